@@ -1,0 +1,74 @@
+//! Counting sort, the workhorse of every stage.
+
+use std::ops::Range;
+
+use fearless_simd::{Simd, prelude::*, u32x4, u32x8};
+
+use crate::{LANES, Scratch};
+
+/// Where each bucket lies in an array that one counting sort has grouped.
+///
+/// A parallel sort takes two stages and shares no writes: each job groups its own chunk into coarse
+/// buckets, then each bucket's job collects its piece from every chunk.
+#[derive(Clone, Debug, Default)]
+pub struct Buckets {
+    ends: Scratch<u32>,
+}
+
+impl Buckets {
+    /// Writes `items` to `grouped` in order of bucket, keeping their order within each. `bucket_count`
+    /// is a power of two.
+    #[inline(always)]
+    pub fn group<T: Copy>(
+        &mut self,
+        bucket_count: usize,
+        items: impl Iterator<Item = T> + Clone,
+        bucket_of: impl Fn(T) -> usize,
+        grouped: &mut [T],
+    ) {
+        assert!(bucket_count.is_power_of_two());
+        let cursors: &mut [u32] = self.ends.room(bucket_count);
+        let mask: usize = cursors.len() - 1;
+        cursors.fill(0);
+        for item in items.clone() {
+            cursors[bucket_of(item) & mask] += 1;
+        }
+        let mut total: u32 = 0;
+        for cursor in cursors.iter_mut() {
+            total += std::mem::replace(cursor, total);
+        }
+        for item in items {
+            let cursor: &mut u32 = &mut cursors[bucket_of(item) & mask];
+            let position = *cursor as usize;
+            *cursor += 1;
+            grouped[position] = item;
+        }
+    }
+
+    /// Records that `len` items form a single bucket, which needs no sort.
+    pub fn single(&mut self, len: usize) {
+        self.ends.room(1)[0] = len as u32;
+    }
+
+    /// The positions of one bucket's items.
+    #[inline]
+    pub fn range(&self, bucket: usize) -> Range<usize> {
+        let start: u32 = bucket.checked_sub(1).map_or(0, |before| self.ends[before]);
+        start as usize..self.ends[bucket] as usize
+    }
+}
+
+/// Replaces each count by the sum of those before it. The length is a multiple of [`LANES`].
+#[inline(always)]
+pub fn counts_to_starts<S: Simd>(simd: S, counts: &mut [u32]) {
+    let zero: u32x8<S> = u32x8::splat(simd, 0);
+    let mut total: u32x8<S> = zero;
+    for lanes in counts.as_chunks_mut::<LANES>().0 {
+        let own: u32x8<S> = u32x8::load_array_ref(simd, lanes);
+        let sums: u32x8<S> = own + zero.slide_within_blocks::<3>(own);
+        let sums: u32x8<S> = sums + zero.slide_within_blocks::<2>(sums);
+        let sums: u32x8<S> = sums + u32x4::splat(simd, 0).combine(u32x4::splat(simd, sums[3]));
+        (total + sums - own).store_array(lanes);
+        total += sums[LANES - 1];
+    }
+}

@@ -1,0 +1,98 @@
+//! Buffers that stop allocating once warm.
+//!
+//! Each grows to a quarter more than it is asked for, so a size that wobbles from frame to frame
+//! never lands just past the capacity, as it sooner or later does with plain doubling.
+
+use std::ops::{Deref, DerefMut};
+
+/// Small counts wobble by much more than a quarter, hence the constant.
+fn with_headroom(len: usize) -> usize {
+    len + len / 4 + 64
+}
+
+/// Working memory whose size is known before it is filled. Old contents stay, so nothing is cleared.
+#[derive(Clone, Debug, Default)]
+pub struct Scratch<T>(Vec<T>);
+
+impl<T: Copy + Default> Scratch<T> {
+    /// The first `len` items, growing to hold them.
+    #[inline]
+    pub fn room(&mut self, len: usize) -> &mut [T] {
+        if len > self.0.len() {
+            self.grow(len);
+        }
+        &mut self.0[..len]
+    }
+
+    #[cold]
+    fn grow(&mut self, len: usize) {
+        let len: usize = with_headroom(len);
+        self.0.reserve_exact(len - self.0.len());
+        self.0.resize(len, T::default());
+    }
+}
+
+impl<T> Deref for Scratch<T> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        &self.0
+    }
+}
+
+/// A vector that is refilled each frame, to a length known only afterwards.
+#[derive(Clone, Debug)]
+pub struct List<T> {
+    items: Vec<T>,
+    planned: usize,
+}
+
+impl<T> List<T> {
+    /// Call when filled: fits the capacity to the longest filling so far, with headroom.
+    pub fn settle(&mut self) {
+        if self.items.len() >= self.planned {
+            self.planned = with_headroom(self.items.len());
+            self.items.reserve_exact(self.planned - self.items.len());
+            self.items.shrink_to(self.planned);
+        }
+    }
+}
+
+impl<T> Default for List<T> {
+    fn default() -> Self {
+        Self { items: Vec::new(), planned: 0 }
+    }
+}
+
+impl<T> Deref for List<T> {
+    type Target = Vec<T>;
+
+    #[inline]
+    fn deref(&self) -> &Vec<T> {
+        &self.items
+    }
+}
+
+impl<T> DerefMut for List<T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Vec<T> {
+        &mut self.items
+    }
+}
+
+/// The first `count` of a pool of buffers, which never shrinks.
+pub fn at_least<T: Default>(pool: &mut Vec<T>, count: usize) -> &mut [T] {
+    if pool.len() < count {
+        pool.resize_with(count, T::default);
+    }
+    &mut pool[..count]
+}
+
+/// Reserves for `additional` items of long-lived state, with at most an eighth to spare.
+#[inline]
+pub fn make_room<T>(items: &mut Vec<T>, additional: usize) {
+    if items.capacity() - items.len() < additional {
+        items.reserve_exact(additional.max(items.len() / 8 + 8));
+    }
+}

@@ -1,0 +1,20 @@
+//! How Throng's kernels run: on which threads, at which SIMD level and in which memory.
+//!
+//! **Internal.** This is what `throng-pairs` and `throng` have in common. Only the types that they
+//! re-export are stable.
+
+mod buckets;
+mod buffer;
+mod clock;
+mod crew;
+mod simd;
+mod threads;
+
+pub use buckets::{Buckets, counts_to_starts};
+pub use buffer::{List, Scratch, at_least, make_room};
+pub use clock::Stopwatch;
+pub use crew::Crew;
+pub use simd::{LANES, Simd, baseline_token, greater, lane_numbers, lesser, wide_token};
+pub use threads::Threads;
+#[cfg(feature = "parallel")]
+pub use threads::ThreadsError;

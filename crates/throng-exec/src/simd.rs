@@ -1,0 +1,117 @@
+//! Run-time choice of instruction set.
+//!
+//! Every kernel is written for [`LANES`] lanes, whatever the registers hold, so that neither results
+//! nor their order depend on the level.
+
+use fearless_simd::{Level, prelude::*, u32x8};
+
+/// The number of `f32` lanes in every kernel.
+pub const LANES: usize = 8;
+
+/// Which SIMD instructions to use. Every choice gives the same bits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Simd {
+    /// The fastest path that this processor can run, detected at run time.
+    #[default]
+    Auto,
+    /// The narrowest path: what every processor of the compilation target has.
+    Baseline,
+}
+
+impl Simd {
+    /// The path that this choice takes here: `avx2`, `sse2`, `neon`, `simd128` or `scalar`.
+    pub fn name(self) -> &'static str {
+        if wide_token(self).is_some() { "avx2" } else { BASELINE_NAME }
+    }
+}
+
+macro_rules! baseline {
+    ($condition:meta, $token:ty, $name:literal, $get:expr) => {
+        #[cfg($condition)]
+        type BaselineToken = $token;
+        #[cfg($condition)]
+        const BASELINE_NAME: &str = $name;
+        /// Proof of the instructions that the compilation target always has.
+        #[cfg($condition)]
+        #[inline]
+        pub fn baseline_token() -> BaselineToken {
+            $get(Level::baseline()).expect("the target enables these instructions")
+        }
+    };
+}
+
+baseline!(target_feature = "sse2", fearless_simd::Sse2, "sse2", Level::as_sse2);
+baseline!(all(target_arch = "aarch64", target_feature = "neon"), fearless_simd::Neon, "neon", Level::as_neon);
+baseline!(
+    all(target_arch = "wasm32", target_feature = "simd128"),
+    fearless_simd::WasmSimd128,
+    "simd128",
+    Level::as_wasm_simd128
+);
+baseline!(
+    not(any(
+        target_feature = "sse2",
+        all(target_arch = "aarch64", target_feature = "neon"),
+        all(target_arch = "wasm32", target_feature = "simd128")
+    )),
+    fearless_simd::Fallback,
+    "scalar",
+    |_: Level| Some(fearless_simd::Fallback::new())
+);
+
+/// Proof of AVX2, if `simd` allows it and the processor has it.
+#[cfg(target_feature = "sse2")]
+#[inline]
+pub fn wide_token(simd: Simd) -> Option<fearless_simd::Avx2> {
+    Level::new().as_avx2().filter(|_| simd == Simd::Auto)
+}
+
+/// This target has nothing wider than its baseline.
+#[cfg(not(target_feature = "sse2"))]
+#[inline]
+pub fn wide_token(_: Simd) -> Option<BaselineToken> {
+    None
+}
+
+/// Compiles `$body` once for each instruction set and runs the one that `$simd` picks.
+///
+/// Whatever `$body` calls must be `#[inline(always)]` to be compiled for that set too.
+#[macro_export]
+macro_rules! vectorized {
+    ($simd:expr, $token:ident => $body:expr) => {
+        match $crate::wide_token($simd) {
+            Some($token) => fearless_simd::Simd::vectorize(
+                $token,
+                #[inline(always)]
+                || $body,
+            ),
+            None => {
+                let $token = $crate::baseline_token();
+                fearless_simd::Simd::vectorize(
+                    $token,
+                    #[inline(always)]
+                    || $body,
+                )
+            }
+        }
+    };
+}
+
+/// `0, 1, ..., 7`.
+#[inline(always)]
+pub fn lane_numbers<S: fearless_simd::Simd>(simd: S) -> u32x8<S> {
+    u32x8::simd_from(simd, [0, 1, 2, 3, 4, 5, 6, 7])
+}
+
+/// The smaller value. `f32::min` may return either of two zeros; this returns `b` on every platform.
+#[inline(always)]
+pub fn lesser<T: PartialOrd>(a: T, b: T) -> T {
+    if a < b { a } else { b }
+}
+
+/// The larger value, and `b` on a tie.
+#[inline(always)]
+pub fn greater<T: PartialOrd>(a: T, b: T) -> T {
+    if a > b { a } else { b }
+}

@@ -1,0 +1,66 @@
+//! The axis-aligned box.
+
+use std::array;
+
+use crate::BoxFault;
+
+/// An axis-aligned box in `N` dimensions, its surface included.
+///
+/// It is valid if every coordinate is finite and `min <= max` on every axis.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct Aabb<const N: usize> {
+    /// The lowest corner.
+    pub min: [f32; N],
+    /// The highest corner.
+    pub max: [f32; N],
+}
+
+impl<const N: usize> Aabb<N> {
+    /// The box that reaches `half_extents` from `center` on each side.
+    #[inline]
+    pub fn around(center: impl Into<[f32; N]>, half_extents: impl Into<[f32; N]>) -> Self {
+        let (center, half): ([f32; N], [f32; N]) = (center.into(), half_extents.into());
+        Self {
+            min: array::from_fn(|axis| center[axis] - half[axis]),
+            max: array::from_fn(|axis| center[axis] + half[axis]),
+        }
+    }
+
+    /// Whether the two share a point. Touching counts.
+    #[inline]
+    pub fn overlaps(&self, other: &Self) -> bool {
+        (0..N).fold(true, |all, axis| {
+            all & (self.min[axis] <= other.max[axis]) & (other.min[axis] <= self.max[axis])
+        })
+    }
+
+    /// Checks that the box is valid.
+    ///
+    /// # Errors
+    /// What is wrong on its first bad axis.
+    pub fn validate(&self) -> Result<(), BoxFault> {
+        for axis in 0..N {
+            if !(self.min[axis].is_finite() && self.max[axis].is_finite()) {
+                return Err(BoxFault::NotFinite { axis });
+            }
+            if self.min[axis] > self.max[axis] {
+                return Err(BoxFault::Inverted { axis });
+            }
+        }
+        Ok(())
+    }
+
+    /// The coordinates numbered from 0 to `2 * N`: the lowest corner, then the highest.
+    #[inline(always)]
+    pub(crate) fn coordinate(&self, number: usize) -> f32 {
+        if number < N { self.min[number] } else { self.max[number - N] }
+    }
+}
+
+/// A point at the origin.
+impl<const N: usize> Default for Aabb<N> {
+    fn default() -> Self {
+        Self { min: [0.0; N], max: [0.0; N] }
+    }
+}

@@ -1,0 +1,24 @@
+//! Every box against every other: the oracle that faster methods are held to.
+
+use crate::{Aabb, Pair, error::OverLimit};
+
+/// Appends the pairs within `first`, or between it and `second`.
+pub(crate) fn search<const N: usize>(
+    first: &[Aabb<N>],
+    second: Option<&[Aabb<N>]>,
+    limit: usize,
+    pairs: &mut Vec<Pair>,
+) -> Result<(), OverLimit> {
+    for (i, a) in first.iter().enumerate() {
+        let skipped: usize = if second.is_some() { 0 } else { i + 1 };
+        for (j, b) in second.unwrap_or(first).iter().enumerate().skip(skipped) {
+            if a.overlaps(b) {
+                pairs.push([i as u32, j as u32]);
+            }
+        }
+        if pairs.len() > limit {
+            return Err(OverLimit);
+        }
+    }
+    Ok(())
+}

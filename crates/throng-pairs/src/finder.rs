@@ -1,0 +1,167 @@
+//! The public face of every search: settings, input checks and the list of pairs.
+
+use std::{any::Any, fmt};
+
+use throng_exec::{Crew, List, Simd, Threads, vectorized};
+
+use crate::{
+    Aabb, Error, Pair, brute,
+    error::OverLimit,
+    ring::{self, Context, RingSearch},
+};
+
+/// The most boxes in one set: 2²⁶, about 67 million.
+pub const MAX_BOXES: usize = 1 << 26;
+
+/// The pair limit until another is set. This many pairs take 240 MB.
+pub const DEFAULT_PAIR_LIMIT: usize = 30_000_000;
+
+/// How pairs are found. Every method finds the same ones.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Method {
+    /// The tuned method, which adapts to the boxes on every call.
+    #[default]
+    Auto,
+    /// Every box against every other, on one thread: too slow to use and too simple to be wrong.
+    Brute,
+}
+
+/// Finds the overlapping pairs among boxes in `N` dimensions, 2 or 3.
+///
+/// Keep one and call it every frame: it holds only settings and working memory, and allocates only
+/// when a job is a quarter larger than any before it.
+pub struct PairFinder<const N: usize> {
+    method: Method,
+    simd: Simd,
+    threads: Threads,
+    pair_limit: usize,
+    ring: RingSearch<N>,
+    pairs: List<Pair>,
+}
+
+impl<const N: usize> PairFinder<N> {
+    /// A finder that uses the tuned method on the calling thread.
+    pub fn new() -> Self {
+        const { assert!(N == 2 || N == 3, "a PairFinder has 2 or 3 dimensions") };
+        Self {
+            method: Method::Auto,
+            simd: Simd::Auto,
+            threads: Threads::single(),
+            pair_limit: DEFAULT_PAIR_LIMIT,
+            ring: RingSearch::default(),
+            pairs: List::default(),
+        }
+    }
+
+    /// Chooses the method.
+    pub fn set_method(&mut self, method: Method) {
+        self.method = method;
+    }
+
+    /// Chooses the SIMD instructions.
+    pub fn set_simd(&mut self, simd: Simd) {
+        self.simd = simd;
+    }
+
+    /// Chooses the threads.
+    pub fn set_threads(&mut self, threads: Threads) {
+        self.threads = threads;
+    }
+
+    /// Sets how many pairs a call may find before it gives up with an error, so that a heap of
+    /// coincident boxes cannot exhaust the machine.
+    pub fn set_pair_limit(&mut self, limit: usize) {
+        self.pair_limit = limit;
+    }
+
+    /// Each pair of boxes that overlap or touch, once, the lower index first.
+    ///
+    /// The order of the pairs is unspecified, but depends only on the boxes and the method.
+    ///
+    /// # Errors
+    /// If a box is not valid, or there are too many boxes or pairs.
+    pub fn find(&mut self, boxes: &[Aabb<N>]) -> Result<&[[u32; 2]], Error> {
+        Self::precompiled()(self, boxes, None)?;
+        Ok(&self.pairs)
+    }
+
+    /// Each `[i, j]` where `first[i]` overlaps or touches `second[j]`, once, in an order as for
+    /// [`find`](Self::find). Overlaps within either set cost nothing.
+    ///
+    /// ```
+    /// use throng_pairs::{Aabb, PairFinder};
+    ///
+    /// let bullets = [Aabb::around([0.0, 0.0], [0.1; 2]), Aabb::around([4.0, 0.0], [0.1; 2])];
+    /// let enemies = [Aabb::around([4.5, 0.0], [0.5; 2])];
+    /// assert_eq!(PairFinder::new().find_between(&bullets, &enemies)?, [[1, 0]]);
+    /// # Ok::<(), throng_pairs::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If a box is not valid, or there are too many boxes or pairs.
+    pub fn find_between(&mut self, first: &[Aabb<N>], second: &[Aabb<N>]) -> Result<&[[u32; 2]], Error> {
+        Self::precompiled()(self, first, Some(second))?;
+        Ok(&self.pairs)
+    }
+
+    /// Generic code is compiled in the caller's crate, at the caller's optimisation level. This fetches
+    /// the copy compiled here, so a debug build with optimised dependencies gets full speed.
+    fn precompiled() -> Search<N> {
+        let search: &dyn Any = SEARCHES[N - 2];
+        *search.downcast_ref().expect("there is a search for each dimension")
+    }
+
+    fn search(&mut self, first: &[Aabb<N>], second: Option<&[Aabb<N>]>) -> Result<(), Error> {
+        let Self { method, simd, pair_limit: limit, .. } = *self;
+        let count: usize = first.len() + second.map_or(0, <[_]>::len);
+        self.pairs.clear();
+        let outcome: Result<(), Error> = Crew::enter(&self.threads, count, ring::BOXES_PER_THREAD, |crew| {
+            validate(simd, first, false)?;
+            validate(simd, second.unwrap_or_default(), true)?;
+            match method {
+                Method::Auto => {
+                    self.ring.search(&Context::new(simd, crew, limit), first, second, &mut self.pairs)
+                }
+                Method::Brute => brute::search(first, second, limit, &mut self.pairs),
+            }
+            .map_err(|OverLimit| Error::TooManyPairs { limit })
+        });
+        self.pairs.settle();
+        outcome
+    }
+}
+
+type Search<const N: usize> = fn(&mut PairFinder<N>, &[Aabb<N>], Option<&[Aabb<N>]>) -> Result<(), Error>;
+
+static SEARCHES: [&(dyn Any + Sync); 2] =
+    [&(PairFinder::<2>::search as Search<2>), &(PairFinder::<3>::search as Search<3>)];
+
+fn validate<const N: usize>(simd: Simd, boxes: &[Aabb<N>], in_second_set: bool) -> Result<(), Error> {
+    if boxes.len() > MAX_BOXES {
+        return Err(Error::TooManyBoxes);
+    }
+    if vectorized!(simd, token => ring::all_valid(token, boxes)) {
+        return Ok(());
+    }
+    boxes.iter().enumerate().try_for_each(|(index, aabb)| {
+        aabb.validate().map_err(|fault| Error::InvalidBox { index, in_second_set, fault })
+    })
+}
+
+impl<const N: usize> Default for PairFinder<N> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<const N: usize> fmt::Debug for PairFinder<N> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("PairFinder")
+            .field("method", &self.method)
+            .field("simd", &self.simd)
+            .field("threads", &self.threads)
+            .field("pair_limit", &self.pair_limit)
+            .finish_non_exhaustive()
+    }
+}

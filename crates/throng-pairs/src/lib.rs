@@ -1,0 +1,39 @@
+//! Boxes in, overlapping pairs out, in 2D and 3D.
+//!
+//! [`PairFinder`] is for boxes that move. It starts afresh on every call, so speed, teleports and
+//! spawns cost it nothing, and it has nothing to tune.
+//!
+//! ```
+//! use throng_pairs::{Aabb, PairFinder};
+//!
+//! let mut finder = PairFinder::<2>::new();
+//! let boxes = [
+//!     Aabb { min: [0.0, 0.0], max: [1.0, 1.0] },
+//!     Aabb { min: [1.0, 0.5], max: [2.0, 2.0] },
+//!     Aabb { min: [5.0, 5.0], max: [6.0, 6.0] },
+//! ];
+//! assert_eq!(finder.find(&boxes)?, [[0, 1]]);
+//! # Ok::<(), throng_pairs::Error>(())
+//! ```
+//!
+//! [`BoxTree`] is for boxes that stay put, and answers box and ray queries.
+//!
+//! The `parallel` feature, on by default, adds threads from rayon.
+
+mod aabb;
+mod brute;
+mod error;
+mod finder;
+mod ring;
+mod tree;
+
+pub use aabb::Aabb;
+pub use error::{BoxFault, Error};
+pub use finder::{DEFAULT_PAIR_LIMIT, MAX_BOXES, Method, PairFinder};
+#[cfg(feature = "parallel")]
+pub use throng_exec::ThreadsError;
+pub use throng_exec::{Simd, Threads};
+pub use tree::{BoxTree, Leaf};
+
+/// Two indexes.
+type Pair = [u32; 2];

@@ -1,0 +1,288 @@
+//! Second stage: one band's entries, sorted by cell, with their boxes in columns.
+
+use fearless_simd::{Simd, f32x8, i32x8, mask32x8, prelude::*, u32x8};
+use throng_exec::{LANES, Scratch, counts_to_starts, lane_numbers};
+
+use super::{
+    entry::{CONTINUED, Entry, INDEX},
+    lanes::{self, BoxLanes},
+    layout::{BAND_CELLS, LENGTH_BITS, MAX_LENGTH, Ring},
+    place::Chunk,
+    set::{Ids, Set},
+};
+use crate::Aabb;
+
+/// How far past the last entry a sweep may read. The entries there meet nothing.
+pub(super) const PADDING: usize = 4 * LANES;
+
+/// A thread's memory for one band of one set.
+pub(super) struct Band<const N: usize> {
+    /// After the sort, where each cell's entries end.
+    cell_ends: Box<[u32; BAND_CELLS]>,
+    sorted: Scratch<Entry>,
+    coordinates: Scratch<f32>,
+    numbers: Scratch<u32>,
+    fullest: usize,
+}
+
+/// A band's entries, a column for each field, all `len + PADDING` long.
+#[derive(Clone, Copy)]
+pub(super) struct Columns<'a, const N: usize> {
+    pub len: usize,
+    min: [&'a [f32]; N],
+    max: [&'a [f32]; N],
+    row: &'a [u32],
+    tag: &'a [u32],
+    /// The first and the last cell covered.
+    pub first: &'a [u32],
+    pub last: &'a [u32],
+    cell_ends: &'a [u32; BAND_CELLS],
+}
+
+/// Eight entries.
+#[derive(Clone, Copy)]
+pub(super) struct EntryLanes<S: Simd, const N: usize> {
+    boxes: BoxLanes<S, N>,
+    /// The row's offset on the ring: equal in entries of the same row.
+    row: u32x8<S>,
+    pub tag: u32x8<S>,
+}
+
+impl<S: Simd, const N: usize> EntryLanes<S, N> {
+    /// The exact test. Rows wound onto the same cells must not meet, or a pair would be found twice.
+    #[inline(always)]
+    pub fn meets(&self, other: &Self) -> mask32x8<S> {
+        self.boxes.overlaps(&other.boxes) & self.row.simd_eq(other.row)
+    }
+}
+
+impl<const N: usize> Default for Band<N> {
+    fn default() -> Self {
+        Self {
+            cell_ends: Box::new([0; BAND_CELLS]),
+            sorted: Scratch::default(),
+            coordinates: Scratch::default(),
+            numbers: Scratch::default(),
+            fullest: 0,
+        }
+    }
+}
+
+impl<const N: usize> Band<N> {
+    /// The most entries that this has held or been reserved for.
+    pub fn fullest(&self) -> usize {
+        self.fullest
+    }
+
+    pub fn reserve(&mut self, len: usize) {
+        self.sorted.room(len + LANES);
+        self.writer(len);
+    }
+
+    /// Collects a band from every chunk.
+    #[inline(always)]
+    pub fn load<S: Simd>(
+        &mut self,
+        simd: S,
+        ring: &Ring<N>,
+        set: Set<'_, N>,
+        chunks: &[Chunk],
+        band: usize,
+    ) -> Columns<'_, N> {
+        let len: usize = self.sort(simd, chunks, band);
+        let sorted: Scratch<Entry> = std::mem::take(&mut self.sorted);
+        let mut writer: Writer<'_, N> = self.writer(len);
+        for (group, entries) in
+            sorted[..len.next_multiple_of(LANES)].as_chunks::<LANES>().0.iter().enumerate()
+        {
+            let mut boxes: [&Aabb<N>; LANES] = [&set.boxes[0]; LANES];
+            for lane in 0..LANES {
+                boxes[lane] = &set.boxes[(entries[lane].tag & INDEX) as usize];
+            }
+            let boxes: BoxLanes<S, N> = BoxLanes::gather(simd, boxes);
+            let span: u32x8<S> = u32x8::simd_from(simd, entries.map(|entry| entry.span));
+            let tag: u32x8<S> = u32x8::simd_from(simd, entries.map(|entry| entry.tag));
+            let first: u32x8<S> = span >> LENGTH_BITS & (BAND_CELLS as u32 - 1);
+            let last: u32x8<S> = first + (span & MAX_LENGTH);
+            let row: u32x8<S> = last - ring.cells(0, boxes.max[0]);
+            writer.write(
+                group * LANES,
+                EntryLanes { boxes, row, tag: callers_tags(set.ids, tag) },
+                first,
+                last,
+            );
+        }
+        writer.pad(len);
+        self.sorted = sorted;
+        self.columns(len)
+    }
+
+    /// Takes a set as it is, as one row of one cell.
+    #[inline(always)]
+    pub fn load_unsorted<S: Simd>(&mut self, simd: S, set: Set<'_, N>) -> Columns<'_, N> {
+        let len: usize = set.boxes.len();
+        let zero: u32x8<S> = u32x8::splat(simd, 0);
+        let mut writer: Writer<'_, N> = self.writer(len);
+        for at in (0..len).step_by(LANES) {
+            let boxes: BoxLanes<S, N> = BoxLanes::gather(simd, lanes::group(set.boxes, at));
+            let index: u32x8<S> = lane_numbers(simd) + at as u32;
+            let index: u32x8<S> = index.simd_lt(len as u32).select(index, zero);
+            writer.write(at, EntryLanes { boxes, row: zero, tag: callers_tags(set.ids, index) }, zero, zero);
+        }
+        writer.pad(len);
+        self.columns(len)
+    }
+
+    #[inline(always)]
+    fn sort<S: Simd>(&mut self, simd: S, chunks: &[Chunk], band: usize) -> usize {
+        let cursors: &mut [u32; BAND_CELLS] = &mut self.cell_ends;
+        cursors.fill(0);
+        let mut len: usize = 0;
+        for chunk in chunks {
+            len += chunk.band(band).len();
+            for entry in chunk.band(band) {
+                cursors[entry.cell()] += 1;
+            }
+        }
+        counts_to_starts(simd, cursors);
+        let sorted: &mut [Entry] = self.sorted.room(len + LANES);
+        for chunk in chunks {
+            for &entry in chunk.band(band) {
+                let position = cursors[entry.cell()] as usize;
+                cursors[entry.cell()] += 1;
+                sorted[position] = entry;
+            }
+        }
+        sorted[len..].fill(Entry::default());
+        len
+    }
+
+    #[inline(always)]
+    fn writer(&mut self, len: usize) -> Writer<'_, N> {
+        self.fullest = self.fullest.max(len);
+        let stride: usize = column_stride(len);
+        let mut coordinates = self.coordinates.room(2 * N * stride).chunks_exact_mut(stride);
+        let mut numbers = self.numbers.room(4 * stride).chunks_exact_mut(stride);
+        let mut coordinate = |_| &mut coordinates.next().expect("there is room for each")[..stride];
+        let mut number = || &mut numbers.next().expect("there is room for each")[..stride];
+        let (min, max) = (std::array::from_fn(&mut coordinate), std::array::from_fn(&mut coordinate));
+        Writer { min, max, row: number(), tag: number(), first: number(), last: number() }
+    }
+
+    #[inline(always)]
+    fn columns(&self, len: usize) -> Columns<'_, N> {
+        let stride: usize = column_stride(len);
+        let coordinate = |column: usize| -> &[f32] { &self.coordinates[column * stride..][..stride] };
+        let number = |column: usize| -> &[u32] { &self.numbers[column * stride..][..stride] };
+        Columns {
+            len,
+            min: std::array::from_fn(coordinate),
+            max: std::array::from_fn(|axis| coordinate(N + axis)),
+            row: number(0),
+            tag: number(1),
+            first: number(2),
+            last: number(3),
+            cell_ends: &self.cell_ends,
+        }
+    }
+}
+
+#[inline(always)]
+fn column_stride(len: usize) -> usize {
+    len.next_multiple_of(LANES) + PADDING
+}
+
+/// Swaps the indexes within a set for those that the caller knows.
+#[inline(always)]
+fn callers_tags<S: Simd>(ids: Ids<'_>, tags: u32x8<S>) -> u32x8<S> {
+    match ids {
+        Ids::From(first) => tags + first,
+        Ids::Listed(ids) => {
+            let listed: [u32; LANES] = tags.to_array().map(|tag| ids[(tag & INDEX) as usize]);
+            u32x8::simd_from(tags.simd, listed) | tags & CONTINUED
+        }
+    }
+}
+
+struct Writer<'a, const N: usize> {
+    min: [&'a mut [f32]; N],
+    max: [&'a mut [f32]; N],
+    row: &'a mut [u32],
+    tag: &'a mut [u32],
+    first: &'a mut [u32],
+    last: &'a mut [u32],
+}
+
+impl<const N: usize> Writer<'_, N> {
+    #[inline(always)]
+    fn write<S: Simd>(&mut self, at: usize, entries: EntryLanes<S, N>, first: u32x8<S>, last: u32x8<S>) {
+        for axis in 0..N {
+            entries.boxes.min[axis].store_slice(&mut self.min[axis][at..at + LANES]);
+            entries.boxes.max[axis].store_slice(&mut self.max[axis][at..at + LANES]);
+        }
+        entries.row.store_slice(&mut self.row[at..at + LANES]);
+        entries.tag.store_slice(&mut self.tag[at..at + LANES]);
+        first.store_slice(&mut self.first[at..at + LANES]);
+        last.store_slice(&mut self.last[at..at + LANES]);
+    }
+
+    #[inline(always)]
+    fn pad(&mut self, len: usize) {
+        self.min[0][len..].fill(f32::INFINITY);
+        self.first[len..].fill(i32::MAX as u32);
+    }
+}
+
+impl<const N: usize> Columns<'_, N> {
+    /// The `len` entries from `at` on. With a constant `len`, reads from it need no bounds checks.
+    #[inline(always)]
+    pub fn window(&self, at: usize, len: usize) -> Self {
+        let mut window: Self = *self;
+        for axis in 0..N {
+            window.min[axis] = &self.min[axis][at..at + len];
+            window.max[axis] = &self.max[axis][at..at + len];
+        }
+        window.row = &self.row[at..at + len];
+        window.tag = &self.tag[at..at + len];
+        window.first = &self.first[at..at + len];
+        window.last = &self.last[at..at + len];
+        window
+    }
+
+    /// The eight entries from `at` on.
+    #[inline(always)]
+    pub fn lanes<S: Simd>(&self, simd: S, at: usize) -> EntryLanes<S, N> {
+        let mut boxes: BoxLanes<S, N> = BoxLanes::splat(simd, &Aabb::default());
+        for axis in 0..N {
+            boxes.min[axis] = f32x8::from_slice(simd, &self.min[axis][at..at + LANES]);
+            boxes.max[axis] = f32x8::from_slice(simd, &self.max[axis][at..at + LANES]);
+        }
+        let row: u32x8<S> = u32x8::from_slice(simd, &self.row[at..at + LANES]);
+        EntryLanes { boxes, row, tag: u32x8::from_slice(simd, &self.tag[at..at + LANES]) }
+    }
+
+    /// One entry in every lane.
+    #[inline(always)]
+    pub fn splat<S: Simd>(&self, simd: S, at: usize) -> EntryLanes<S, N> {
+        let mut aabb: Aabb<N> = Aabb::default();
+        for axis in 0..N {
+            (aabb.min[axis], aabb.max[axis]) = (self.min[axis][at], self.max[axis][at]);
+        }
+        let (row, tag) = (u32x8::splat(simd, self.row[at]), u32x8::splat(simd, self.tag[at]));
+        EntryLanes { boxes: BoxLanes::splat(simd, &aabb), row, tag }
+    }
+
+    /// The lanes whose entry, of those from `at` on, covers the first cell of the one `gap` further on.
+    #[inline(always)]
+    pub fn reaches<S: Simd>(&self, simd: S, at: usize, gap: usize) -> mask32x8<S> {
+        let last: i32x8<S> = u32x8::from_slice(simd, &self.last[at..at + LANES]).bitcast();
+        let first: i32x8<S> = u32x8::from_slice(simd, &self.first[at + gap..at + gap + LANES]).bitcast();
+        !first.simd_gt(last)
+    }
+
+    /// How many entries of a sorted band begin before `cell`.
+    #[inline(always)]
+    pub fn count_before(&self, cell: u32) -> usize {
+        (cell as usize).checked_sub(1).map_or(0, |before| self.cell_ends[before] as usize)
+    }
+}

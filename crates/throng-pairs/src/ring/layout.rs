@@ -1,0 +1,143 @@
+//! The map from space onto the ring.
+
+use fearless_simd::{Simd, f32x8, i32x8, prelude::*, u32x8};
+
+use crate::Aabb;
+
+/// A band has 2^this cells: about as many entries as fit in the first-level cache while swept.
+pub(super) const BAND_BITS: u32 = 11;
+pub(super) const BAND_CELLS: usize = 1 << BAND_BITS;
+
+/// An entry keeps its position and its length in one `u32`.
+pub(super) const LENGTH_BITS: u32 = 8;
+pub(super) const MAX_LENGTH: u32 = (1 << LENGTH_BITS) - 1;
+const MAX_RING_BITS: u32 = 32 - LENGTH_BITS;
+
+/// A box that touches more rows than this is left to a coarser ring.
+const MAX_ROWS: u32 = 64;
+
+/// In typical box sizes, the length of a cell and the width of a row.
+const CELL_LENGTH: f64 = 0.503;
+const ROW_WIDTH: f64 = 4.03;
+
+/// For 2D and 3D, how far round the ring each step along an axis moves a row, in 2⁻³² turns. They are
+/// the golden ratio's inverse and the plastic number's inverse powers, whose multiples spread most
+/// evenly (Martin Roberts' R-sequences).
+const TURNS: [[u32; 3]; 2] = [[0, 0x9E37_79B9, 0], [0, 0xC13F_A9A9, 0x91E1_0DA5]];
+
+/// Adding 2²³ rounds a magnitude to a whole number and leaves that in the low bits.
+const ROUNDER: f32 = 8_388_608.0;
+
+/// Space cut into rows along x, and the rows wound round a ring of cells, each from its own offset.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Ring<const N: usize> {
+    /// Cells (on x) or rows (on other axes) in a unit of length.
+    scale: [f32; N],
+    /// How many cells a step along each axis moves round the ring.
+    pub stride: [u32; N],
+    /// The ring has 2^this cells.
+    bits: u32,
+    /// The most row boundaries that a box may cross on one axis.
+    max_crossings: u32,
+}
+
+/// The cells and rows that a box touches: the first on each axis, and how many more.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Footprint<const N: usize> {
+    pub first: [u32; N],
+    pub more: [u32; N],
+}
+
+impl<const N: usize> Ring<N> {
+    /// A ring for `count` boxes of about `typical_size`.
+    pub fn new(typical_size: [f32; N], count: usize) -> Self {
+        let bits: u32 = (count + count / 4).next_power_of_two().ilog2().clamp(BAND_BITS, MAX_RING_BITS);
+        let scale: [f32; N] = std::array::from_fn(|axis| {
+            let step: f64 = f64::from(typical_size[axis]) * if axis == 0 { CELL_LENGTH } else { ROW_WIDTH };
+            ((1.0 / step) as f32).clamp(0.0, f32::MAX)
+        });
+        let stride: [u32; N] = std::array::from_fn(|axis| stride(N, bits, axis));
+        Self { scale, stride, bits, max_crossings: MAX_CROSSINGS[N - 2][bits as usize] }
+    }
+
+    pub fn band_count(&self) -> usize {
+        1 << (self.bits - BAND_BITS)
+    }
+
+    /// The cell or row of a coordinate, as a wrapping signed number.
+    ///
+    /// Any map that never decreases is correct. This one is linear up to 2²³ and then counts floats,
+    /// so it needs no world bounds and far-off boxes still spread out.
+    #[inline(always)]
+    pub fn cell(&self, axis: usize, coordinate: f32) -> u32 {
+        let scaled: f32 = coordinate * self.scale[axis];
+        let magnitude: u32 = (scaled.abs() + ROUNDER).to_bits() - ROUNDER.to_bits();
+        if scaled < 0.0 { magnitude.wrapping_neg() } else { magnitude }
+    }
+
+    /// [`Ring::cell`] in every lane.
+    #[inline(always)]
+    pub fn cells<S: Simd>(&self, axis: usize, coordinates: f32x8<S>) -> u32x8<S> {
+        let scaled: f32x8<S> = coordinates * self.scale[axis];
+        let magnitude: u32x8<S> = (scaled.abs() + ROUNDER).to_bits() - ROUNDER.to_bits();
+        let sign: u32x8<S> = (scaled.bitcast::<i32x8<S>>() >> 31).bitcast();
+        (magnitude ^ sign) - sign
+    }
+
+    /// Where a box lies, or `None` if it is too large for this ring.
+    #[inline(always)]
+    pub fn footprint(&self, aabb: &Aabb<N>) -> Option<Footprint<N>> {
+        let first: [u32; N] = std::array::from_fn(|axis| self.cell(axis, aabb.min[axis]));
+        let more: [u32; N] =
+            std::array::from_fn(|axis| self.cell(axis, aabb.max[axis]).wrapping_sub(first[axis]));
+        let fits: bool = more[0] <= MAX_LENGTH
+            && more[1..].iter().all(|&crossings| crossings <= self.max_crossings)
+            && more[1..].iter().map(|crossings| crossings + 1).product::<u32>() <= MAX_ROWS;
+        fits.then_some(Footprint { first, more })
+    }
+}
+
+const fn stride(dimensions: usize, bits: u32, axis: usize) -> u32 {
+    (TURNS[dimensions - 2][axis] >> (32 - bits)) | 1
+}
+
+/// The sweep tells rows apart by their offsets, so no two rows that a pair of overlapping boxes can
+/// reach may share one. By dimension and ring size, the most crossings a box for which that holds.
+const MAX_CROSSINGS: [[u32; MAX_RING_BITS as usize + 1]; 2] = {
+    let mut table = [[MAX_ROWS - 1; MAX_RING_BITS as usize + 1]; 2];
+    // In 2D an odd stride visits every cell before it repeats one. 3D needs a search.
+    let mut bits: u32 = BAND_BITS;
+    while bits <= MAX_RING_BITS {
+        table[1][bits as usize] = (nearest_twin_row(bits) - 1) / 2;
+        bits += 1;
+    }
+    table
+};
+
+/// How many steps along y or z, whichever is more, lead to another row with the same offset.
+const fn nearest_twin_row(bits: u32) -> u32 {
+    let mut distance: u32 = 1;
+    while distance < MAX_ROWS {
+        let mut across: i32 = -(distance as i32);
+        while across <= distance as i32 {
+            let (y, z) = (stride(3, bits, 1), stride(3, bits, 2));
+            let far_on_y: u32 = (y * distance).wrapping_add(z.wrapping_mul(across as u32));
+            let far_on_z: u32 = (z * distance).wrapping_add(y.wrapping_mul(across as u32));
+            if far_on_y.trailing_zeros() >= bits || far_on_z.trailing_zeros() >= bits {
+                return distance;
+            }
+            across += 1;
+        }
+        distance += 1;
+    }
+    distance
+}
+
+// The placing kernel takes one crossing on each axis for granted, and a typical box may need it.
+const _: () = {
+    let mut bits: usize = BAND_BITS as usize;
+    while bits <= MAX_RING_BITS as usize {
+        assert!(MAX_CROSSINGS[1][bits] >= 2);
+        bits += 1;
+    }
+};

@@ -1,0 +1,143 @@
+//! The tuned method: a sort and sweep along a ring.
+//!
+//! Space is cut into rows along x, a few boxes wide, and all rows are wound round one ring of about as
+//! many cells as there are boxes. A box becomes an *entry*, a stretch of cells, in each row that it
+//! touches. Entries are counting-sorted by their first cell, and each is tested against those that
+//! begin within it. As space wraps, empty space costs nothing: clusters, outliers and thin worlds all
+//! fill the ring evenly. The ring is cut into *bands* that fit the cache and suit threads.
+//!
+//! This file splits the boxes into size classes, each searched on a ring of its own scale.
+
+mod band;
+mod entry;
+mod hits;
+mod lanes;
+mod layout;
+mod pass;
+mod place;
+mod set;
+mod survey;
+mod sweep;
+
+use throng_exec::{Crew, Simd, at_least, greater};
+
+pub(crate) use self::lanes::all_valid;
+use self::{
+    entry::SECOND_SET,
+    layout::Ring,
+    pass::Pass,
+    set::{Ids, Set, Subset, oversize},
+    survey::Survey,
+};
+use crate::{Aabb, Pair, error::OverLimit};
+
+/// The fewest boxes that repay waking a thread.
+pub(crate) const BOXES_PER_THREAD: usize = 8192;
+
+/// Up to these counts, testing everything is quicker than sorting: within a set, and in the smaller of two.
+const DIRECT_WITHIN: usize = 128;
+const DIRECT_BETWEEN: usize = 32;
+
+/// Bounds the recursion. A class spans a factor of about 100 in size, so `f32` has room for 40 of them.
+const MAX_DEPTH: usize = 48;
+
+/// What holds for the whole of a call.
+pub(crate) struct Context {
+    simd: Simd,
+    crew: Crew,
+    limit: usize,
+}
+
+impl Context {
+    pub fn new(simd: Simd, crew: Crew, limit: usize) -> Self {
+        Self { simd, crew, limit }
+    }
+}
+
+/// The method's working memory.
+#[derive(Default)]
+pub(crate) struct RingSearch<const N: usize> {
+    survey: Survey,
+    pass: Pass<N>,
+    /// The subsets of each depth of the recursion.
+    subsets: Vec<[Subset<N>; 3]>,
+}
+
+impl<const N: usize> RingSearch<N> {
+    /// Appends the pairs within `first`, or between it and `second`. The boxes must be valid.
+    pub fn search(
+        &mut self,
+        context: &Context,
+        first: &[Aabb<N>],
+        second: Option<&[Aabb<N>]>,
+        pairs: &mut Vec<Pair>,
+    ) -> Result<(), OverLimit> {
+        let first = Set { boxes: first, ids: Ids::From(0) };
+        match second {
+            None => self.within(context, first, 0, pairs),
+            Some(boxes) => {
+                self.between(context, [first, Set { boxes, ids: Ids::From(SECOND_SET) }], 0, pairs)
+            }
+        }
+    }
+
+    fn within(
+        &mut self,
+        context: &Context,
+        set: Set<'_, N>,
+        depth: usize,
+        pairs: &mut Vec<Pair>,
+    ) -> Result<(), OverLimit> {
+        if set.len() <= DIRECT_WITHIN || depth == MAX_DEPTH {
+            return self.pass.direct(context, set, None, pairs);
+        }
+        let ring: Ring<N> = Ring::new(self.survey.typical_size(set.boxes), set.len());
+        self.pass.on_ring(context, &ring, &[set], pairs)?;
+        if oversize(self.pass.chunks(0)).next().is_none() {
+            return Ok(());
+        }
+        self.with_subsets(depth, |this, [small, large, _]| {
+            small.take_placed(set, this.pass.chunks(0));
+            large.take_oversize(set, this.pass.chunks(0));
+            this.between(context, [small.as_set(), large.as_set()], depth + 1, pairs)?;
+            this.within(context, large.as_set(), depth + 1, pairs)
+        })
+    }
+
+    fn between(
+        &mut self,
+        context: &Context,
+        [a, b]: [Set<'_, N>; 2],
+        depth: usize,
+        pairs: &mut Vec<Pair>,
+    ) -> Result<(), OverLimit> {
+        let (few, many) = if a.len() <= b.len() { (a, b) } else { (b, a) };
+        if few.len() == 0 {
+            return Ok(());
+        }
+        if few.len() <= DIRECT_BETWEEN || depth == MAX_DEPTH {
+            return self.pass.direct(context, few, Some(many), pairs);
+        }
+        let sizes: [[f32; N]; 2] = [a, b].map(|set| self.survey.typical_size(set.boxes));
+        let larger: [f32; N] = std::array::from_fn(|axis| greater(sizes[0][axis], sizes[1][axis]));
+        self.pass.on_ring(context, &Ring::new(larger, many.len()), &[few, many], pairs)?;
+        if (0..2).all(|side| oversize(self.pass.chunks(side)).next().is_none()) {
+            return Ok(());
+        }
+        self.with_subsets(depth, |this, [small_few, large_few, large_many]| {
+            small_few.take_placed(few, this.pass.chunks(0));
+            large_few.take_oversize(few, this.pass.chunks(0));
+            large_many.take_oversize(many, this.pass.chunks(1));
+            this.between(context, [large_few.as_set(), many], depth + 1, pairs)?;
+            this.between(context, [small_few.as_set(), large_many.as_set()], depth + 1, pairs)
+        })
+    }
+
+    /// Lends the subsets of one depth to `work`, which may recurse.
+    fn with_subsets<R>(&mut self, depth: usize, work: impl FnOnce(&mut Self, &mut [Subset<N>; 3]) -> R) -> R {
+        let mut subsets: [Subset<N>; 3] = std::mem::take(&mut at_least(&mut self.subsets, depth + 1)[depth]);
+        let result: R = work(self, &mut subsets);
+        self.subsets[depth] = subsets;
+        result
+    }
+}

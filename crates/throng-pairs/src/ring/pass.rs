@@ -1,0 +1,172 @@
+//! One pass over one size class: the stages, shared out among threads.
+
+use std::ops::Range;
+
+use throng_exec::{Crew, List, at_least, vectorized};
+
+use super::{
+    BOXES_PER_THREAD, Context,
+    band::{Band, Columns},
+    hits::{Budget, Hits, Sink},
+    layout::Ring,
+    place::{Chunk, Draft},
+    set::Set,
+    sweep,
+};
+use crate::{Pair, error::OverLimit};
+
+/// The fewest boxes in a chunk, and the fewest that it should hand each band.
+const CHUNK_BOXES: usize = 4096;
+const CHUNK_BOXES_PER_BAND: usize = 64;
+
+/// How many boxes of the larger set a direct pass holds in cache at a time.
+const DIRECT_BLOCK: usize = 512;
+
+/// More jobs than threads even out their finishing times.
+const JOBS_PER_THREAD: usize = 8;
+
+/// The memory of a pass.
+#[derive(Default)]
+pub(super) struct Pass<const N: usize> {
+    /// For each set, a pool of chunks and how many are in use.
+    chunks: [(Vec<Chunk>, usize); 2],
+    desks: Vec<Desk<N>>,
+    /// The pairs of each job, if there are several.
+    outputs: Vec<List<Pair>>,
+}
+
+/// One thread's memory. Any thread may get any job, so all desks are sized for the largest.
+#[derive(Default)]
+#[repr(align(128))]
+struct Desk<const N: usize> {
+    draft: Draft,
+    bands: [Band<N>; 2],
+    hits: Hits,
+}
+
+impl<const N: usize> Pass<N> {
+    /// The chunks that the last ring pass made of its first or second set.
+    pub fn chunks(&self, side: usize) -> &[Chunk] {
+        let (pool, used) = &self.chunks[side];
+        &pool[..*used]
+    }
+
+    /// Appends the pairs within one set or between two, among the boxes that fit `ring`.
+    pub fn on_ring(
+        &mut self,
+        context: &Context,
+        ring: &Ring<N>,
+        sets: &[Set<'_, N>],
+        pairs: &mut Vec<Pair>,
+    ) -> Result<(), OverLimit> {
+        let crew: Crew = context.crew.for_items(sets.iter().map(Set::len).sum(), BOXES_PER_THREAD);
+        for (side, set) in sets.iter().enumerate() {
+            self.place(context, crew, ring, side, *set);
+        }
+        let chunks: [&[Chunk]; 2] = self.chunks.each_ref().map(|(pool, used)| &pool[..*used]);
+        let repeats: usize = chunks[0].iter().map(|chunk| chunk.most_entries_of_a_box).max().unwrap_or(1);
+        let budget = Budget::new(context.limit - pairs.len(), repeats);
+        let desks: &mut [Desk<N>] = at_least(&mut self.desks, crew.size());
+        share(crew, desks, &mut self.outputs, ring.band_count(), pairs, |desk, bands, pairs| {
+            let [near, far] = &mut desk.bands;
+            vectorized!(context.simd, simd => {
+                let mut sink = Sink::new(&mut desk.hits, pairs, &budget);
+                for band in bands {
+                    if chunks[..sets.len()].iter().any(|set| set.iter().all(|chunk| chunk.band(band).is_empty())) {
+                        continue;
+                    }
+                    let first: Columns<'_, N> = near.load(simd, ring, sets[0], chunks[0], band);
+                    match sets.get(1) {
+                        None => sweep::within(simd, &first, &mut sink)?,
+                        Some(&set) => sweep::between(simd, [&first, &far.load(simd, ring, set, chunks[1], band)], &mut sink)?,
+                    }
+                }
+                sink.flush(simd)
+            })
+        });
+        for side in 0..sets.len() {
+            let fullest: usize = desks.iter().map(|desk| desk.bands[side].fullest()).max().unwrap_or(0);
+            desks.iter_mut().for_each(|desk| desk.bands[side].reserve(fullest));
+        }
+        budget.check()
+    }
+
+    fn place(&mut self, context: &Context, crew: Crew, ring: &Ring<N>, side: usize, set: Set<'_, N>) {
+        let size: usize = CHUNK_BOXES.max(CHUNK_BOXES_PER_BAND * ring.band_count());
+        let (pool, used) = &mut self.chunks[side];
+        *used = set.len().div_ceil(size);
+        let (chunks, desks) = (at_least(pool, *used), at_least(&mut self.desks, crew.size()));
+        let jobs = chunks.iter_mut().zip(set.boxes.chunks(size)).enumerate();
+        crew.each_with(desks, jobs, |desk, (number, (chunk, boxes))| {
+            vectorized!(context.simd, simd => chunk.place(simd, ring, boxes, (number * size) as u32, &mut desk.draft));
+        });
+        let boxes: usize = size.min(set.len());
+        let entries: usize = chunks.iter().map(|chunk| chunk.entry_count).fold(boxes << (N - 1), usize::max);
+        desks.iter_mut().for_each(|desk| desk.draft.reserve(boxes, entries));
+    }
+
+    /// Appends the pairs within `few`, or between it and `many`, by testing them all.
+    pub fn direct(
+        &mut self,
+        context: &Context,
+        few: Set<'_, N>,
+        many: Option<Set<'_, N>>,
+        pairs: &mut Vec<Pair>,
+    ) -> Result<(), OverLimit> {
+        let count: usize = many.map_or(1, |many| many.len());
+        let crew: Crew = context.crew.for_items(count, BOXES_PER_THREAD);
+        let budget = Budget::new(context.limit - pairs.len(), 1);
+        let desks: &mut [Desk<N>] = at_least(&mut self.desks, crew.size());
+        for Desk { bands: [near, far], .. } in desks.iter_mut() {
+            near.reserve(few.len());
+            far.reserve(count.min(DIRECT_BLOCK));
+        }
+        share(crew, desks, &mut self.outputs, count.div_ceil(DIRECT_BLOCK), pairs, |desk, blocks, pairs| {
+            let [near, far] = &mut desk.bands;
+            vectorized!(context.simd, simd => {
+                let mut sink = Sink::new(&mut desk.hits, pairs, &budget);
+                let few: Columns<'_, N> = near.load_unsorted(simd, few);
+                for block in blocks {
+                    let range: Range<usize> = block * DIRECT_BLOCK..count.min((block + 1) * DIRECT_BLOCK);
+                    let others: Columns<'_, N> = match many {
+                        Some(many) => far.load_unsorted(simd, many.slice(range)),
+                        None => few,
+                    };
+                    for entry in 0..few.len {
+                        let from: usize = if many.is_some() { 0 } else { entry + 1 };
+                        sweep::scan(simd, &few, entry, &others, from, &mut sink)?;
+                    }
+                }
+                sink.flush(simd)
+            })
+        });
+        budget.check()
+    }
+}
+
+/// Has `work` append the pairs of the parts `0..part_count`, in that order however many threads there
+/// are. A job that stops at the limit leaves that on record in its budget.
+fn share<const N: usize>(
+    crew: Crew,
+    desks: &mut [Desk<N>],
+    outputs: &mut Vec<List<Pair>>,
+    part_count: usize,
+    pairs: &mut Vec<Pair>,
+    work: impl Fn(&mut Desk<N>, Range<usize>, &mut Vec<Pair>) -> Result<(), OverLimit> + Sync,
+) {
+    if crew.size() == 1 {
+        let _: Result<(), OverLimit> = work(&mut desks[0], 0..part_count, pairs);
+        return;
+    }
+    let job_count: usize = part_count.min(crew.size() * JOBS_PER_THREAD);
+    let outputs: &mut [List<Pair>] = at_least(outputs, job_count);
+    crew.each_with(desks, outputs.iter_mut().enumerate(), |desk, (job, output)| {
+        output.clear();
+        let parts: Range<usize> = part_count * job / job_count..part_count * (job + 1) / job_count;
+        let _: Result<(), OverLimit> = work(desk, parts, output);
+        output.settle();
+    });
+    for output in outputs {
+        pairs.extend_from_slice(output);
+    }
+}

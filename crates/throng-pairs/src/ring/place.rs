@@ -1,0 +1,197 @@
+//! First stage: a chunk of boxes becomes entries, grouped by band.
+
+use fearless_simd::{Simd, mask32x8, prelude::*, u32x8};
+use throng_exec::{Buckets, LANES, List, Scratch, lane_numbers};
+
+use super::{
+    entry::{Entry, continued},
+    lanes::BoxLanes,
+    layout::{BAND_CELLS, Footprint, LENGTH_BITS, MAX_LENGTH, Ring},
+};
+use crate::Aabb;
+
+/// The entries of a run of boxes.
+#[derive(Default)]
+pub(super) struct Chunk {
+    entries: Scratch<Entry>,
+    bands: Buckets,
+    pub entry_count: usize,
+    /// The most entries that any one box made.
+    pub most_entries_of_a_box: usize,
+    /// The boxes that are too large for the ring, in rising order.
+    pub oversize: List<u32>,
+}
+
+/// A thread's entries before they are grouped.
+#[derive(Default)]
+pub(super) struct Draft {
+    spans: Scratch<u32>,
+    tags: Scratch<u32>,
+    /// Boxes that the SIMD pass leaves to the general one.
+    awkward: Scratch<u32>,
+}
+
+impl Draft {
+    /// The most entries that one box makes in either pass: two for each of 64 rows.
+    const SLACK: usize = 128;
+
+    pub fn reserve(&mut self, boxes: usize, entries: usize) {
+        self.room(entries);
+        self.awkward.room(boxes + LANES);
+    }
+
+    #[inline(always)]
+    fn room(&mut self, entries: usize) -> (&mut [u32], &mut [u32]) {
+        (self.spans.room(entries + Self::SLACK), self.tags.room(entries + Self::SLACK))
+    }
+}
+
+impl Chunk {
+    /// Places `boxes`, the first of which has the index `base`.
+    #[inline(always)]
+    pub fn place<S: Simd, const N: usize>(
+        &mut self,
+        simd: S,
+        ring: &Ring<N>,
+        boxes: &[Aabb<N>],
+        base: u32,
+        draft: &mut Draft,
+    ) {
+        self.oversize.clear();
+        self.most_entries_of_a_box = 1 << (N - 1);
+        let (mut count, awkward) = place_small(simd, ring, boxes, base, draft);
+        for position in 0..awkward {
+            let index: u32 = draft.awkward[position];
+            match ring.footprint(&boxes[(index - base) as usize]) {
+                Some(footprint) => {
+                    let (spans, tags) = draft.room(count);
+                    let made: usize =
+                        place_any(ring, footprint, index, &mut spans[count..], &mut tags[count..]);
+                    self.most_entries_of_a_box = self.most_entries_of_a_box.max(made);
+                    count += made;
+                }
+                None => self.oversize.push(index),
+            }
+        }
+        self.oversize.settle();
+
+        self.entry_count = count;
+        let drafted =
+            draft.spans[..count].iter().zip(&draft.tags[..count]).map(|(&span, &tag)| Entry { span, tag });
+        let entries: &mut [Entry] = self.entries.room(count);
+        if ring.band_count() == 1 {
+            entries.iter_mut().zip(drafted).for_each(|(slot, entry)| *slot = entry);
+            self.bands.single(count);
+        } else {
+            self.bands.group(ring.band_count(), drafted, Entry::band, entries);
+        }
+    }
+
+    #[inline(always)]
+    pub fn band(&self, band: usize) -> &[Entry] {
+        &self.entries[self.bands.range(band)]
+    }
+}
+
+/// Places, without a branch, the boxes that cross at most one row boundary on each axis and no band
+/// boundary. Returns the number of entries, and of boxes left over.
+#[inline(always)]
+fn place_small<S: Simd, const N: usize>(
+    simd: S,
+    ring: &Ring<N>,
+    boxes: &[Aabb<N>],
+    base: u32,
+    draft: &mut Draft,
+) -> (usize, usize) {
+    let corners: usize = 1 << (N - 1);
+    draft.reserve(boxes.len(), boxes.len() * corners);
+    let most: usize = boxes.len() * corners + LANES;
+    let (spans, tags) = (draft.spans.room(most), draft.tags.room(most));
+    let awkward: &mut [u32] = draft.awkward.room(boxes.len() + LANES);
+    let (mut count, mut awkward_count): (usize, usize) = (0, 0);
+
+    let (groups, rest) = boxes.as_chunks::<LANES>();
+    let mut index: u32x8<S> = lane_numbers(simd) + base;
+    for group in groups {
+        let lanes: BoxLanes<S, N> = BoxLanes::gather(simd, group.each_ref());
+        let mut position: u32x8<S> = ring.cells(0, lanes.min[0]);
+        let length: u32x8<S> = ring.cells(0, lanes.max[0]) - position;
+        let mut crosses: [mask32x8<S>; N] = [mask32x8::splat(simd, true); N];
+        // Any bit set here makes the box awkward.
+        let mut excess: u32x8<S> = length & !MAX_LENGTH;
+        for axis in 1..N {
+            let row: u32x8<S> = ring.cells(axis, lanes.min[axis]);
+            let crossings: u32x8<S> = ring.cells(axis, lanes.max[axis]) - row;
+            position += row * ring.stride[axis];
+            crosses[axis] = crossings.simd_eq(1);
+            excess |= crossings & !1;
+        }
+        for corner in 0..corners {
+            let start: u32x8<S> = position + corner_offset(ring, corner).0;
+            excess |= (start ^ (start + length)) & BAND_CELLS as u32;
+        }
+
+        let small: mask32x8<S> = excess.simd_eq(0);
+        for corner in 0..corners {
+            let (offset, marks) = corner_offset(ring, corner);
+            let mut present: mask32x8<S> = small;
+            for axis in 1..N {
+                if marks & continued(axis) != 0 {
+                    present &= crosses[axis];
+                }
+            }
+            let span: u32x8<S> = (position + offset) << LENGTH_BITS | length;
+            span.compress(present).store_slice(&mut spans[count..count + LANES]);
+            (index | marks).compress(present).store_slice(&mut tags[count..count + LANES]);
+            count += present.to_bitmask().count_ones() as usize;
+        }
+        index.compress(!small).store_slice(&mut awkward[awkward_count..awkward_count + LANES]);
+        awkward_count += (!small).to_bitmask().count_ones() as usize;
+        index += LANES as u32;
+    }
+    index.store_slice(&mut awkward[awkward_count..awkward_count + LANES]);
+    (count, awkward_count + rest.len())
+}
+
+/// The ring offset and the marks of the row one further on each axis whose bit is set in `corner`.
+#[inline(always)]
+fn corner_offset<const N: usize>(ring: &Ring<N>, corner: usize) -> (u32, u32) {
+    let (mut offset, mut marks): (u32, u32) = (0, 0);
+    for axis in 1..N {
+        if corner >> (axis - 1) & 1 == 1 {
+            offset += ring.stride[axis];
+            marks |= continued(axis);
+        }
+    }
+    (offset, marks)
+}
+
+/// Writes the entries of any box that fits the ring, and returns their number.
+#[inline(always)]
+fn place_any<const N: usize>(
+    ring: &Ring<N>,
+    Footprint { first, more }: Footprint<N>,
+    index: u32,
+    spans: &mut [u32],
+    tags: &mut [u32],
+) -> usize {
+    let origin: u32 =
+        (0..N).fold(0, |sum: u32, axis| sum.wrapping_add(first[axis].wrapping_mul(ring.stride[axis])));
+    let mut count: usize = 0;
+    let mut write = |entry: Entry| {
+        (spans[count], tags[count]) = (entry.span, entry.tag);
+        count += 1;
+    };
+    for z in 0..if N == 3 { more[N - 1] + 1 } else { 1 } {
+        for y in 0..more[1] + 1 {
+            let position: u32 = origin.wrapping_add(y * ring.stride[1] + z * ring.stride[N - 1]);
+            let marks: u32 = u32::from(y > 0) * continued(1) + u32::from(z > 0) * continued(2);
+            let entry = Entry::new(position, more[0], index | marks);
+            write(entry);
+            if let Some(overhang) = entry.overhang() {
+                write(overhang);
+            }
+        }
+    }
+    count
+}

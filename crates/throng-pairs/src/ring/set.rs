@@ -1,0 +1,81 @@
+//! The boxes of one search, and the size classes split off them.
+
+use std::ops::Range;
+
+use throng_exec::List;
+
+use super::place::Chunk;
+use crate::Aabb;
+
+#[derive(Clone, Copy)]
+pub(super) struct Set<'a, const N: usize> {
+    pub boxes: &'a [Aabb<N>],
+    pub ids: Ids<'a>,
+}
+
+/// The caller's index of each box, marked if it is of the second set.
+#[derive(Clone, Copy)]
+pub(super) enum Ids<'a> {
+    From(u32),
+    Listed(&'a [u32]),
+}
+
+impl<const N: usize> Set<'_, N> {
+    pub fn len(&self) -> usize {
+        self.boxes.len()
+    }
+
+    pub fn slice(&self, range: Range<usize>) -> Self {
+        let ids: Ids<'_> = match self.ids {
+            Ids::From(first) => Ids::From(first + range.start as u32),
+            Ids::Listed(ids) => Ids::Listed(&ids[range.clone()]),
+        };
+        Self { boxes: &self.boxes[range], ids }
+    }
+}
+
+/// A copy of some of a set's boxes.
+#[derive(Default)]
+pub(super) struct Subset<const N: usize> {
+    boxes: List<Aabb<N>>,
+    ids: List<u32>,
+}
+
+impl<const N: usize> Subset<N> {
+    /// Becomes the boxes that the `chunks` of `set` found too large.
+    pub fn take_oversize(&mut self, set: Set<'_, N>, chunks: &[Chunk]) {
+        self.fill(set, oversize(chunks).map(|index| index..index + 1));
+    }
+
+    /// Becomes the boxes that the `chunks` of `set` placed.
+    pub fn take_placed(&mut self, set: Set<'_, N>, chunks: &[Chunk]) {
+        let mut start: usize = 0;
+        self.fill(
+            set,
+            oversize(chunks).chain([set.len()]).map(|end| std::mem::replace(&mut start, end + 1)..end),
+        );
+    }
+
+    fn fill(&mut self, set: Set<'_, N>, runs: impl Iterator<Item = Range<usize>>) {
+        self.boxes.clear();
+        self.ids.clear();
+        for run in runs {
+            let run: Set<'_, N> = set.slice(run);
+            self.boxes.extend_from_slice(run.boxes);
+            match run.ids {
+                Ids::From(first) => self.ids.extend(first..first + run.len() as u32),
+                Ids::Listed(ids) => self.ids.extend_from_slice(ids),
+            }
+        }
+        self.boxes.settle();
+        self.ids.settle();
+    }
+
+    pub fn as_set(&self) -> Set<'_, N> {
+        Set { boxes: &self.boxes, ids: Ids::Listed(&self.ids) }
+    }
+}
+
+pub(super) fn oversize(chunks: &[Chunk]) -> impl Iterator<Item = usize> {
+    chunks.iter().flat_map(|chunk| chunk.oversize.iter().map(|&index| index as usize))
+}

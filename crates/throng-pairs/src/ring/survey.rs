@@ -1,0 +1,121 @@
+//! Choosing the scale of a ring from a sample of the boxes. It decides speed, never results.
+
+use std::array;
+
+use throng_exec::{greater, lesser};
+
+use super::layout::Ring;
+use crate::Aabb;
+
+/// Sizes are estimated from no more boxes than this.
+const SIZE_SAMPLE: usize = 127;
+
+/// A box counts towards the mean size as at most this many medians, so that outliers cannot move it.
+const OUTLIER: f32 = 16.0;
+
+/// Fewer boxes than this are quick even if they all share a cell.
+const SMALLEST_CROWD: usize = 1024;
+
+/// How many neighbours a box must have within a row's width, on average, for a crowd to be looked into.
+const CROWDED: usize = 128;
+
+#[derive(Default)]
+pub(super) struct Survey {
+    sizes: Vec<f32>,
+    /// A hash of the sampled box's neighbourhood, above its index.
+    places: Vec<u64>,
+}
+
+impl Survey {
+    /// A size that suits the ring for `boxes`, and that at least one of them fits.
+    pub fn typical_size<const N: usize>(&mut self, boxes: &[Aabb<N>]) -> [f32; N] {
+        let count: usize = boxes.len().isqrt();
+        let sample = sample(boxes.len(), count.min(SIZE_SAMPLE) | 1).map(|index| &boxes[index]);
+        let mut typical: [f32; N] = array::from_fn(|axis| {
+            let cap: f32 = self.median_size(sample.clone(), axis) * OUTLIER;
+            let sum: f64 = self.sizes.iter().map(|&size| f64::from(lesser(size, cap))).sum();
+            (sum / self.sizes.len() as f64) as f32
+        });
+        // Each round shrinks an axis at least fourfold.
+        for _ in 0..if boxes.len() < SMALLEST_CROWD { 0 } else { 8 } {
+            match self.size_in_crowd(boxes, count, typical) {
+                Some(smaller) if (0..N).any(|axis| smaller[axis] < typical[axis] / 4.0) => {
+                    typical = array::from_fn(|axis| lesser(smaller[axis], typical[axis]));
+                }
+                _ => return self.fitted(sample, typical, boxes.len()),
+            }
+        }
+        self.fitted(sample, typical, boxes.len())
+    }
+
+    /// Slivers that point along different axes have typical sizes that none of them fits.
+    fn fitted<'a, const N: usize>(
+        &self,
+        mut sample: impl Iterator<Item = &'a Aabb<N>> + Clone,
+        typical: [f32; N],
+        count: usize,
+    ) -> [f32; N] {
+        let ring: Ring<N> = Ring::new(typical, count);
+        if sample.clone().any(|aabb| ring.footprint(aabb).is_some()) {
+            return typical;
+        }
+        sample.next().map_or(typical, |aabb| array::from_fn(|axis| size(aabb, axis)))
+    }
+
+    /// Boxes far smaller than the typical one can pack a cell without overlapping, and sweeping them
+    /// would take quadratic time. Among √n sampled boxes, the pairs that share a neighbourhood number
+    /// half of a box's neighbours. If that is many, returns the median size in the fullest one.
+    fn size_in_crowd<const N: usize>(
+        &mut self,
+        boxes: &[Aabb<N>],
+        count: usize,
+        typical: [f32; N],
+    ) -> Option<[f32; N]> {
+        let ring: Ring<N> = Ring::new(typical, boxes.len());
+        let mut places: Vec<u64> = std::mem::take(&mut self.places);
+        places.clear();
+        places.extend(sample(boxes.len(), count).map(|index| {
+            let place: u32 = (0..N).fold(0, |hash: u32, axis| {
+                let cell: u32 = ring.cell(axis, boxes[index].min[axis]);
+                hash.wrapping_mul(0x9E37_79B9).wrapping_add(if axis == 0 { cell >> 3 } else { cell })
+            });
+            u64::from(place) << 32 | index as u64
+        }));
+        places.sort_unstable();
+        let groups = places.chunk_by(|a, b| a >> 32 == b >> 32);
+        let neighbours: usize = groups.clone().map(|group| group.len() * (group.len() - 1)).sum();
+        let size: Option<[f32; N]> =
+            groups.max_by_key(|group| group.len()).filter(|_| neighbours > CROWDED).map(|crowd| {
+                array::from_fn(|axis| {
+                    self.median_size(crowd.iter().map(|&place| &boxes[place as u32 as usize]), axis)
+                })
+            });
+        self.places = places;
+        size
+    }
+
+    /// Leaves all the sizes in `self.sizes`.
+    fn median_size<'a, const N: usize>(
+        &mut self,
+        boxes: impl Iterator<Item = &'a Aabb<N>>,
+        axis: usize,
+    ) -> f32 {
+        self.sizes.clear();
+        self.sizes.extend(boxes.map(|aabb| size(aabb, axis)));
+        let middle: usize = (self.sizes.len() - 1) / 2;
+        *self.sizes.select_nth_unstable_by_key(middle, |size| size.to_bits()).1
+    }
+}
+
+/// `count` indexes below `len`, spread by the golden ratio so that no period in the input lines up.
+fn sample(len: usize, count: usize) -> impl Iterator<Item = usize> + Clone {
+    (0..count as u32).map(move |i| ((u64::from(i.wrapping_mul(0x9E37_79B9)) * len as u64) >> 32) as usize)
+}
+
+/// A box's extent, kept finite, and no finer than its coordinates can resolve so that points have one.
+fn size<const N: usize>(aabb: &Aabb<N>, axis: usize) -> f32 {
+    let far: f32 = aabb.min.iter().fold(0.0, |far: f32, coordinate| greater(far, coordinate.abs()));
+    let resolution: f32 =
+        greater(aabb.min[axis].abs() * f32::EPSILON, greater(far * 1e-18, f32::MIN_POSITIVE));
+    (aabb.max[axis] - aabb.min[axis]).clamp(resolution, f32::MAX)
+}

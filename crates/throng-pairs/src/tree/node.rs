@@ -1,0 +1,82 @@
+//! A node: up to eight children, their bounds side by side.
+
+use std::array;
+
+use throng_exec::{LANES, greater, lesser};
+
+use crate::Aabb;
+
+pub(super) const NO_NODE: u32 = u32::MAX;
+
+#[derive(Clone, Copy)]
+#[repr(align(32))]
+pub(super) struct Node<const N: usize> {
+    /// Unused lanes hold an inverted box, which nothing overlaps.
+    pub min: [[f32; LANES]; N],
+    pub max: [[f32; LANES]; N],
+    /// Leaves at height 0, nodes above that.
+    pub children: [u32; LANES],
+    pub len: usize,
+    pub height: u32,
+    pub parent: u32,
+}
+
+/// A leaf or a node, with its bounds.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Child<const N: usize> {
+    pub index: u32,
+    pub bounds: Aabb<N>,
+}
+
+impl<const N: usize> Node<N> {
+    const NOTHING: Aabb<N> = Aabb { min: [f32::INFINITY; N], max: [f32::NEG_INFINITY; N] };
+
+    pub fn new(height: u32, parent: u32) -> Self {
+        let (min, max) = ([[f32::INFINITY; LANES]; N], [[f32::NEG_INFINITY; LANES]; N]);
+        Self { min, max, children: [0; LANES], len: 0, height, parent }
+    }
+
+    pub fn child(&self, lane: usize) -> Child<N> {
+        let (min, max) =
+            (array::from_fn(|axis| self.min[axis][lane]), array::from_fn(|axis| self.max[axis][lane]));
+        Child { index: self.children[lane], bounds: Aabb { min, max } }
+    }
+
+    pub fn set_bounds(&mut self, lane: usize, bounds: Aabb<N>) {
+        for axis in 0..N {
+            (self.min[axis][lane], self.max[axis][lane]) = (bounds.min[axis], bounds.max[axis]);
+        }
+    }
+
+    pub fn lane_of(&self, child: u32) -> usize {
+        self.children[..self.len]
+            .iter()
+            .position(|&index| index == child)
+            .expect("a parent lists its children")
+    }
+
+    pub fn push(&mut self, child: Child<N>) {
+        self.children[self.len] = child.index;
+        self.set_bounds(self.len, child.bounds);
+        self.len += 1;
+    }
+
+    pub fn remove(&mut self, child: u32) {
+        let (lane, last) = (self.lane_of(child), self.child(self.len - 1));
+        self.children[lane] = last.index;
+        self.set_bounds(lane, last.bounds);
+        self.len -= 1;
+        self.set_bounds(self.len, Self::NOTHING);
+    }
+
+    pub fn bounds(&self) -> Aabb<N> {
+        (0..LANES).fold(Self::NOTHING, |all, lane| union(&all, &self.child(lane).bounds))
+    }
+}
+
+pub(super) fn union<const N: usize>(a: &Aabb<N>, b: &Aabb<N>) -> Aabb<N> {
+    Aabb {
+        min: array::from_fn(|axis| lesser(a.min[axis], b.min[axis])),
+        max: array::from_fn(|axis| greater(a.max[axis], b.max[axis])),
+    }
+}

@@ -1,0 +1,135 @@
+//! Box and ray queries, a node's eight children at a time.
+
+use std::ops::ControlFlow;
+
+use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
+use throng_exec::{LANES, lesser, vectorized};
+
+use super::{BoxTree, node::Node, shape::MAX_LEVELS};
+use crate::{Aabb, Error};
+
+impl<const N: usize> BoxTree<N> {
+    /// Calls `visit` with the id of each box that overlaps or touches `bounds`, until it breaks.
+    ///
+    /// # Errors
+    /// If `bounds` is not valid.
+    pub fn overlapping(
+        &self,
+        bounds: &Aabb<N>,
+        mut visit: impl FnMut(u32) -> ControlFlow<()>,
+    ) -> Result<(), Error> {
+        bounds.validate().map_err(Error::InvalidQuery)?;
+        vectorized!(self.simd, simd => {
+            // For each level above the one in hand, a node and the lanes still to look into.
+            let mut trail: [(u32, u32); MAX_LEVELS] = [(0, 0); MAX_LEVELS];
+            let mut depth: usize = 0;
+            let (mut at, mut lanes): (u32, u32) = (self.root, overlapping_lanes(simd, self.node(self.root), bounds));
+            while lanes != 0 || depth > 0 {
+                if lanes == 0 {
+                    depth -= 1;
+                    (at, lanes) = trail[depth];
+                }
+                let child: u32 = self.node(at).children[lanes.trailing_zeros() as usize % LANES];
+                lanes &= lanes - 1;
+                if self.node(at).height > 0 {
+                    trail[depth] = (at, lanes);
+                    depth += usize::from(lanes != 0);
+                    (at, lanes) = (child, overlapping_lanes(simd, self.node(child), bounds));
+                } else if visit(self.leaves[child as usize].id).is_break() {
+                    return;
+                }
+            }
+        });
+        Ok(())
+    }
+
+    /// Calls `visit` for each box that `origin + t * direction` touches for a `t` from 0 to `range`,
+    /// with its id and the least such `t`, which is 0 if the ray starts inside. Nearer boxes tend to
+    /// come first.
+    ///
+    /// `visit` returns the range from then on: the `t` it was given to look only for nearer boxes,
+    /// infinity to see them all, or a negative number to stop. The range never grows.
+    ///
+    /// # Errors
+    /// If `origin` or `direction` is not finite, or `range` is negative or NaN.
+    pub fn cast_ray(
+        &self,
+        origin: impl Into<[f32; N]>,
+        direction: impl Into<[f32; N]>,
+        mut range: f32,
+        mut visit: impl FnMut(u32, f32) -> f32,
+    ) -> Result<(), Error> {
+        let (origin, direction): ([f32; N], [f32; N]) = (origin.into(), direction.into());
+        if !(origin.iter().chain(&direction).all(|value| value.is_finite()) && range >= 0.0) {
+            return Err(Error::InvalidRay);
+        }
+        vectorized!(self.simd, simd => {
+            let mut stack: [(f32, u32); MAX_LEVELS * LANES] = [(0.0, self.root); MAX_LEVELS * LANES];
+            let mut len: usize = 1;
+            while len > 0 {
+                len -= 1;
+                let (entered, node): (f32, &Node<N>) = (stack[len].0, self.node(stack[len].1));
+                if entered > range {
+                    continue;
+                }
+                let (entries, mut lanes) = crossed_lanes(simd, node, origin, direction, range);
+                let base: usize = len;
+                while lanes != 0 {
+                    let lane = lanes.trailing_zeros() as usize % LANES;
+                    stack[len] = (entries[lane], node.children[lane]);
+                    len += 1;
+                    lanes &= lanes - 1;
+                }
+                stack[base..len].sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+                if node.height == 0 {
+                    for &(entered, leaf) in stack[base..len].iter().rev() {
+                        if entered <= range {
+                            range = lesser(visit(self.leaves[leaf as usize].id, entered), range);
+                        }
+                    }
+                    len = base;
+                }
+            }
+        });
+        Ok(())
+    }
+}
+
+#[inline(always)]
+fn overlapping_lanes<S: Simd, const N: usize>(simd: S, node: &Node<N>, bounds: &Aabb<N>) -> u32 {
+    let mut all: mask32x8<S> = mask32x8::splat(simd, true);
+    for axis in 0..N {
+        all &= f32x8::load_array_ref(simd, &node.min[axis]).simd_le(bounds.max[axis]);
+        all &= f32x8::load_array_ref(simd, &node.max[axis]).simd_ge(bounds.min[axis]);
+    }
+    all.to_bitmask() as u32
+}
+
+/// The slab test: where the ray enters each child, and the lanes where it does.
+///
+/// It divides, since a reciprocal can overflow. Rounding is monotone, so a ray that touches a box
+/// never misses its ancestors.
+#[inline(always)]
+fn crossed_lanes<S: Simd, const N: usize>(
+    simd: S,
+    node: &Node<N>,
+    origin: [f32; N],
+    direction: [f32; N],
+    range: f32,
+) -> ([f32; LANES], u32) {
+    let (mut entry, mut exit) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, lesser(range, f32::MAX)));
+    let mut hit: mask32x8<S> = mask32x8::splat(simd, true);
+    for axis in 0..N {
+        let low: f32x8<S> = f32x8::load_array_ref(simd, &node.min[axis]) - origin[axis];
+        let high: f32x8<S> = f32x8::load_array_ref(simd, &node.max[axis]) - origin[axis];
+        if direction[axis] == 0.0 {
+            hit &= low.simd_le(0.0) & high.simd_ge(0.0);
+        } else {
+            let (near, far) = if direction[axis] > 0.0 { (low, high) } else { (high, low) };
+            let (near, far) = (near / direction[axis], far / direction[axis]);
+            entry = near.simd_gt(entry).select(near, entry);
+            exit = far.simd_lt(exit).select(far, exit);
+        }
+    }
+    (entry.to_array(), (hit & entry.simd_le(exit)).to_bitmask() as u32)
+}

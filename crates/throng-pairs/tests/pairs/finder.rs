@@ -1,0 +1,145 @@
+//! Every SIMD level and thread count finds what brute force finds, in one order.
+
+use rand::RngExt;
+use rand_pcg::Pcg32;
+use throng_pairs::{Aabb, Method, PairFinder, Simd, Threads};
+
+use crate::layouts::{Layout, rng};
+
+type Pairs = Vec<[u32; 2]>;
+
+/// Finders that are kept between checks, so that what one call leaves behind meets the next.
+struct Panel<const N: usize> {
+    oracle: PairFinder<N>,
+    finders: Vec<PairFinder<N>>,
+}
+
+impl<const N: usize> Panel<N> {
+    fn new() -> Self {
+        let mut oracle: PairFinder<N> = PairFinder::new();
+        oracle.set_method(Method::Brute);
+        let mut pools: Vec<Threads> = vec![Threads::single(), Threads::all()];
+        #[cfg(feature = "parallel")]
+        pools.extend([3, 8].map(|count| Threads::new(count).unwrap()));
+        let mut finders: Vec<PairFinder<N>> = Vec::new();
+        for threads in pools {
+            for simd in [Simd::Auto, Simd::Baseline] {
+                let mut finder: PairFinder<N> = PairFinder::new();
+                finder.set_simd(simd);
+                finder.set_threads(threads.clone());
+                finders.push(finder);
+            }
+        }
+        Self { oracle, finders }
+    }
+
+    fn check(&mut self, first: &[Aabb<N>], second: Option<&[Aabb<N>]>, label: &str) -> usize {
+        let find = |finder: &mut PairFinder<N>| -> Pairs {
+            match second {
+                Some(second) => finder.find_between(first, second),
+                None => finder.find(first),
+            }
+            .unwrap()
+            .to_vec()
+        };
+        let mut found: Pairs = find(&mut self.finders[0]);
+        for finder in &mut self.finders[1..] {
+            assert!(find(finder) == found, "{label}: {finder:?} gives other pairs or another order");
+        }
+        found.sort_unstable();
+        let expected: Pairs = find(&mut self.oracle);
+        assert!(found == expected, "{label}: found {} pairs, brute force {}", found.len(), expected.len());
+        expected.len()
+    }
+}
+
+fn within<const N: usize>(counts: impl Iterator<Item = usize> + Clone) {
+    let mut panel: Panel<N> = Panel::new();
+    for layout in Layout::ALL {
+        let check = |count: usize| -> usize {
+            let boxes: Vec<Aabb<N>> = layout.boxes(count, &mut rng(count as u64));
+            panel.check(&boxes, None, &format!("{layout:?} of {count} in {N}D"))
+        };
+        let pairs: usize = counts.clone().map(check).sum();
+        assert!(pairs > 0 || matches!(layout, Layout::AnyBits), "{layout:?} tests nothing");
+    }
+}
+
+#[test]
+fn counts_around_the_lane_width_and_the_switch_to_sorting() {
+    within::<2>((0..35).chain(120..150));
+    within::<3>((0..35).chain(120..150));
+}
+
+#[test]
+fn counts_that_fill_one_band_or_several() {
+    within::<2>([511, 1000, 1700, 4097].into_iter());
+    within::<3>([511, 1000, 1700, 4097].into_iter());
+}
+
+#[test]
+fn counts_that_use_threads_in_2d() {
+    within::<2>([25_003].into_iter());
+}
+
+#[test]
+fn counts_that_use_threads_in_3d() {
+    within::<3>([16_501].into_iter());
+}
+
+fn between<const N: usize>() {
+    let mut panel: Panel<N> = Panel::new();
+    let rng: &mut Pcg32 = &mut rng(N as u64);
+    let mut pairs: usize = 0;
+    for first in Layout::ALL {
+        for second in Layout::ALL {
+            let counts: [usize; 2] = [0; 2].map(|_| [0, 1, 9, 32, 33, 300, 2500][rng.random_range(0..7)]);
+            let sets: [Vec<Aabb<N>>; 2] = [first.boxes(counts[0], rng), second.boxes(counts[1], rng)];
+            pairs += panel.check(&sets[0], Some(&sets[1]), &format!("{first:?} with {second:?}, {counts:?}"));
+        }
+        for counts in [[20_000, 5], [700, 18_000]] {
+            let sets: [Vec<Aabb<N>>; 2] = counts.map(|count| first.boxes(count, rng));
+            pairs += panel.check(&sets[0], Some(&sets[1]), &format!("{first:?}, {counts:?}"));
+        }
+    }
+    assert!(pairs > 10_000);
+}
+
+#[test]
+fn pairs_between_two_sets() {
+    between::<2>();
+    between::<3>();
+}
+
+fn edits<const N: usize>() {
+    let mut panel: Panel<N> = Panel::new();
+    let rng: &mut Pcg32 = &mut rng(7);
+    let mut boxes: Vec<Aabb<N>> = Vec::new();
+    for round in 0..150 {
+        let layout: Layout = Layout::ALL[rng.random_range(0..Layout::ALL.len())];
+        let action: u32 = rng.random_range(0..5);
+        for _ in 0..rng.random_range(0..200) {
+            let index: usize = rng.random_range(0..boxes.len().max(1));
+            match action {
+                0 if !boxes.is_empty() => drop(boxes.remove(index)),
+                1 | 2 if !boxes.is_empty() => boxes[index] = layout.one(1000, rng),
+                _ => boxes.insert(index, layout.one(1000, rng)),
+            }
+        }
+        panel.check(&boxes, None, &format!("round {round}"));
+    }
+}
+
+#[test]
+fn adding_moving_and_removing_in_any_order() {
+    edits::<2>();
+    edits::<3>();
+}
+
+#[test]
+fn brute_force_agrees_with_a_lattice_counted_by_formula() {
+    let tiles: Vec<Aabb<2>> =
+        (0..400).map(|i| Aabb::around([(i % 20) as f32, (i / 20) as f32], [0.5; 2])).collect();
+    let (sides, corners): (usize, usize) = (2 * 20 * 19, 2 * 19 * 19);
+    assert_eq!(Panel::new().check(&tiles, None, "lattice"), sides + corners);
+}

@@ -1,0 +1,6 @@
+//! The finder and the tree, held to brute force.
+
+mod bad_input;
+mod finder;
+mod layouts;
+mod tree;

@@ -1,0 +1,141 @@
+//! The tree against a plain list, under random edits.
+
+use std::{array, ops::ControlFlow};
+
+use rand::RngExt;
+use rand_pcg::Pcg32;
+use throng_pairs::{Aabb, BoxTree, Error, Leaf, Simd};
+
+use crate::layouts::{Layout, rng};
+
+/// Where a ray enters a box, by clipping it against each pair of faces.
+fn entry<const N: usize>(aabb: &Aabb<N>, origin: [f32; N], direction: [f32; N], range: f32) -> Option<f32> {
+    let (mut from, mut to): (f32, f32) = (0.0, range);
+    for axis in 0..N {
+        if direction[axis] == 0.0 {
+            (aabb.min[axis]..=aabb.max[axis]).contains(&origin[axis]).then_some(())?;
+            continue;
+        }
+        let mut times: [f32; 2] =
+            [aabb.min, aabb.max].map(|face| (face[axis] - origin[axis]) / direction[axis]);
+        times.sort_by(f32::total_cmp);
+        from = if times[0] > from { times[0] } else { from };
+        to = if times[1] < to { times[1] } else { to };
+    }
+    (from <= to).then_some(from)
+}
+
+fn random_edits<const N: usize>(layout: Layout, simd: Simd) -> usize {
+    let rng: &mut Pcg32 = &mut rng(layout as u64);
+    let mut tree: BoxTree<N> = BoxTree::new();
+    tree.set_simd(simd);
+    let mut list: Vec<(u32, Leaf, Aabb<N>)> = Vec::new();
+    let mut hits: usize = 0;
+    for id in 0..3000 {
+        let aabb: Aabb<N> = layout.one(500, rng);
+        let index: usize = rng.random_range(0..list.len().max(1));
+        // Grows for the first half, then shrinks to nothing.
+        match (rng.random_range(0..5), id < 1500) {
+            (0, _) if !list.is_empty() => {
+                tree.move_to(list[index].1, aabb).unwrap();
+                list[index].2 = aabb;
+            }
+            (1, true) | (2.., false) if !list.is_empty() => tree.remove(list.remove(index).1).unwrap(),
+            _ => list.push((id, tree.insert(id, aabb).unwrap(), aabb)),
+        }
+        assert_eq!(tree.len(), list.len());
+
+        let query: Aabb<N> = layout.one(500, rng);
+        let mut found: Vec<u32> = Vec::new();
+        let collect = |id: u32| {
+            found.push(id);
+            ControlFlow::Continue(())
+        };
+        tree.overlapping(&query, collect).unwrap();
+        found.sort_unstable();
+        assert!(
+            found.iter().eq(list.iter().filter(|item| item.2.overlaps(&query)).map(|item| &item.0)),
+            "{layout:?}"
+        );
+
+        let (origin, range): ([f32; N], f32) = (query.min, rng.random_range(0.0..20.0));
+        let direction: [f32; N] =
+            array::from_fn(|_| [0.0, 1.0, rng.random_range(-1.0..1.0)][rng.random_range(0..3)]);
+        let expected: Vec<(u32, f32)> = list
+            .iter()
+            .filter_map(|item| Some((item.0, entry(&item.2, origin, direction, range)?)))
+            .collect();
+        let mut crossed: Vec<(u32, f32)> = Vec::new();
+        let all = |id: u32, t: f32| {
+            crossed.push((id, t));
+            f32::INFINITY
+        };
+        tree.cast_ray(origin, direction, range, all).unwrap();
+        crossed.sort_by_key(|hit| hit.0);
+        assert_eq!(crossed, expected, "{layout:?}");
+
+        let mut nearest: Option<f32> = None;
+        tree.cast_ray(origin, direction, range, |_, t| *nearest.insert(t)).unwrap();
+        assert_eq!(nearest, expected.iter().map(|hit| hit.1).min_by(f32::total_cmp), "{layout:?}");
+        hits += found.len() + crossed.len();
+    }
+    hits
+}
+
+#[test]
+fn queries_match_a_list_after_every_edit() {
+    for simd in [Simd::Auto, Simd::Baseline] {
+        let hits: usize = Layout::ALL
+            .map(|layout| random_edits::<2>(layout, simd) + random_edits::<3>(layout, simd))
+            .iter()
+            .sum();
+        assert!(hits > 100_000);
+    }
+}
+
+#[test]
+fn a_query_stops_when_told() {
+    let mut tree: BoxTree<2> = BoxTree::new();
+    let unit: Aabb<2> = Aabb::around([0.0; 2], [1.0; 2]);
+    for id in 0..100 {
+        tree.insert(id, unit).unwrap();
+    }
+    let mut calls: u32 = 0;
+    let stop = |_| {
+        calls += 1;
+        ControlFlow::Break(())
+    };
+    tree.overlapping(&unit, stop).unwrap();
+    let stop = |_, _| {
+        calls += 1;
+        -1.0
+    };
+    tree.cast_ray([0.0; 2], [1.0, 0.0], f32::INFINITY, stop).unwrap();
+    assert_eq!(calls, 2);
+}
+
+#[test]
+fn bad_input_is_refused_and_changes_nothing() {
+    let mut tree: BoxTree<2> = BoxTree::new();
+    let good: Aabb<2> = Aabb::around([0.0; 2], [1.0; 2]);
+    let bad: Aabb<2> = Aabb { min: [1.0; 2], max: [0.0; 2] };
+    let stale: Leaf = tree.insert(1, good).unwrap();
+    tree.remove(stale).unwrap();
+    let leaf: Leaf = tree.insert(2, good).unwrap();
+
+    assert_eq!(tree.remove(stale), Err(Error::UnknownLeaf));
+    assert_eq!(tree.move_to(stale, good), Err(Error::UnknownLeaf));
+    assert!(matches!(tree.insert(9, bad), Err(Error::InvalidBox { index: 9, .. })));
+    assert!(matches!(tree.move_to(leaf, bad), Err(Error::InvalidBox { index: 2, .. })));
+    assert!(matches!(tree.overlapping(&bad, |_| ControlFlow::Break(())), Err(Error::InvalidQuery(_))));
+    assert_eq!(tree.cast_ray([f32::NAN, 0.0], [1.0, 0.0], 1.0, |_, t| t), Err(Error::InvalidRay));
+    assert_eq!(tree.cast_ray([0.0; 2], [1.0, 0.0], f32::NAN, |_, t| t), Err(Error::InvalidRay));
+
+    let mut hits: Vec<(u32, f32)> = Vec::new();
+    let record = |id: u32, t: f32| {
+        hits.push((id, t));
+        t
+    };
+    tree.cast_ray([-3.0, 0.0], [2.0, 0.0], 9.0, record).unwrap();
+    assert_eq!(hits, [(2, 1.0)]);
+}
