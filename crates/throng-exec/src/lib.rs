@@ -14,7 +14,9 @@ pub use buckets::{Buckets, counts_to_starts};
 pub use buffer::{List, Scratch, at_least, make_room};
 pub use clock::Stopwatch;
 pub use crew::Crew;
-pub use simd::{LANES, Simd, baseline_token, greater, lane_numbers, lesser, wide_token};
+pub use simd::{
+    LANES, Simd, baseline_token, count_lanes, greater, lane_numbers, lesser, store_kept, wide_token,
+};
 pub use threads::Threads;
 #[cfg(feature = "parallel")]
 pub use threads::ThreadsError;

@@ -3,7 +3,7 @@
 //! Every kernel is written for [`LANES`] lanes, whatever the registers hold, so that neither results
 //! nor their order depend on the level.
 
-use fearless_simd::{Level, prelude::*, u32x8};
+use fearless_simd::{Level, mask32x8, prelude::*, u32x8};
 
 /// The number of `f32` lanes in every kernel.
 pub const LANES: usize = 8;
@@ -102,6 +102,29 @@ macro_rules! vectorized {
 #[inline(always)]
 pub fn lane_numbers<S: fearless_simd::Simd>(simd: S) -> u32x8<S> {
     u32x8::simd_from(simd, [0, 1, 2, 3, 4, 5, 6, 7])
+}
+
+/// Writes the lanes of `values` that are in `keep` to the front of `out`, and scraps after them.
+#[inline(always)]
+pub fn store_kept<S: fearless_simd::Simd>(values: u32x8<S>, keep: mask32x8<S>, out: &mut [u32]) {
+    let out: &mut [u32] = &mut out[..LANES];
+    // SSE2 cannot shuffle by a variable; plain stores are four times faster than its emulation.
+    #[cfg(target_feature = "sse2")]
+    if matches!(values.simd.level(), Level::Sse2(_)) {
+        let (kept, mut count): (u64, usize) = (keep.to_bitmask(), 0);
+        for lane in 0..LANES {
+            out[count % LANES] = values[lane];
+            count += (kept >> lane & 1) as usize;
+        }
+        return;
+    }
+    values.compress(keep).store_slice(out);
+}
+
+/// The number of lanes in `mask`.
+#[inline(always)]
+pub fn count_lanes<S: fearless_simd::Simd>(mask: mask32x8<S>) -> usize {
+    mask.to_bitmask().count_ones() as usize
 }
 
 /// The smaller value. `f32::min` may return either of two zeros; this returns `b` on every platform.

@@ -51,10 +51,14 @@ impl<const N: usize> Aabb<N> {
         Ok(())
     }
 
-    /// The coordinates numbered from 0 to `2 * N`: the lowest corner, then the highest.
+    /// The lowest corner, then the highest.
+    ///
+    /// Read field by field, boxes are transposed a float at a time; this makes a search a fifth faster.
     #[inline(always)]
-    pub(crate) fn coordinate(&self, number: usize) -> f32 {
-        if number < N { self.min[number] } else { self.max[number - N] }
+    #[expect(unsafe_code, reason = "no safe cast joins two arrays of generic length")]
+    pub(crate) fn coordinates(&self) -> &[f32] {
+        // SAFETY: with `repr(C)`, the two arrays of `N` floats lie end to end and fill `self`.
+        unsafe { std::slice::from_raw_parts(std::ptr::from_ref(self).cast(), 2 * N) }
     }
 }
 

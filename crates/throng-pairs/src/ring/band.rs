@@ -32,7 +32,7 @@ pub(super) struct Columns<'a, const N: usize> {
     min: [&'a [f32]; N],
     max: [&'a [f32]; N],
     row: &'a [u32],
-    tag: &'a [u32],
+    pub tag: &'a [u32],
     /// The first and the last cell covered.
     pub first: &'a [u32],
     pub last: &'a [u32],

@@ -3,26 +3,27 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use fearless_simd::{Simd, mask32x8, prelude::*, u32x8};
-use throng_exec::LANES;
+use throng_exec::{LANES, count_lanes, store_kept};
 
 use super::entry::{CONTINUED, INDEX, SECOND_SET};
 use crate::{Pair, error::OverLimit};
 
-/// How many hits are collected before they are turned into pairs.
+/// How many records are collected before they are turned into pairs.
 const BATCH: usize = 512;
 
-/// How many more may be recorded between two calls of [`Sink::make_room`].
-const BURST: usize = 16 * LANES;
-
-/// A thread's hits: the tags of both entries.
+/// A thread's records. Each says that the entry of some tag hit some of a run of others.
 pub(super) struct Hits {
-    tags: [[u32; BATCH + BURST + LANES]; 2],
-    pairs: [Pair; BATCH + BURST + LANES],
+    tags: [u32; BATCH + LANES],
+    /// The position of the first of the others.
+    starts: [u32; BATCH + LANES],
+    /// A bit for each of the others.
+    bits: [u32; BATCH + LANES],
+    pairs: [Pair; BATCH + LANES],
 }
 
 impl Default for Hits {
     fn default() -> Self {
-        Self { tags: [[0; _]; 2], pairs: [[0; 2]; _] }
+        Self { tags: [0; _], starts: [0; _], bits: [0; _], pairs: [[0; 2]; _] }
     }
 }
 
@@ -55,71 +56,85 @@ impl Budget {
     }
 }
 
-/// Where a sweep records its hits.
-pub(super) struct Sink<'a> {
-    hits: &'a mut Hits,
-    len: usize,
-    pairs: &'a mut Vec<Pair>,
-    budget: &'a Budget,
+/// Where the hits of a job end up.
+pub(super) struct Output<'a> {
+    pub hits: &'a mut Hits,
+    pub pairs: &'a mut Vec<Pair>,
+    pub budget: &'a Budget,
 }
 
-impl<'a> Sink<'a> {
+/// Records hits on one column of entries, without a branch on whether there are any.
+pub(super) struct Recorder<'a, 'b> {
+    output: &'a mut Output<'b>,
+    others: &'a [u32],
+    len: usize,
+}
+
+impl<'a, 'b> Recorder<'a, 'b> {
+    /// `others` are the tags of the entries that get hit.
     #[inline(always)]
-    pub fn new(hits: &'a mut Hits, pairs: &'a mut Vec<Pair>, budget: &'a Budget) -> Self {
-        Self { hits, len: 0, pairs, budget }
+    pub fn new(output: &'a mut Output<'b>, others: &'a [u32]) -> Self {
+        Self { output, others, len: 0 }
     }
 
-    /// Records the lanes that `hit`, without a branch.
     #[inline(always)]
-    pub fn record<S: Simd>(&mut self, hit: mask32x8<S>, a: u32x8<S>, b: u32x8<S>) {
-        let lanes = self.len..self.len + LANES;
-        a.compress(hit).store_slice(&mut self.hits.tags[0][lanes.clone()]);
-        b.compress(hit).store_slice(&mut self.hits.tags[1][lanes]);
-        self.len += hit.to_bitmask().count_ones() as usize;
+    pub fn record<S: Simd>(&mut self, simd: S, tag: u32, start: usize, bits: u32) -> Result<(), OverLimit> {
+        let (hits, at): (&mut Hits, usize) = (self.output.hits, self.len % BATCH);
+        (hits.tags[at], hits.starts[at], hits.bits[at]) = (tag, start as u32, bits);
+        self.advance(simd, usize::from(bits != 0))
     }
 
-    /// Makes room for 16 more calls of [`Sink::record`].
     #[inline(always)]
-    pub fn make_room<S: Simd>(&mut self, simd: S) -> Result<(), OverLimit> {
-        if self.len > BATCH { self.flush(simd) } else { Ok(()) }
+    pub fn record_lanes<S: Simd>(
+        &mut self,
+        tags: u32x8<S>,
+        starts: u32x8<S>,
+        bits: u32x8<S>,
+    ) -> Result<(), OverLimit> {
+        let (hits, at): (&mut Hits, usize) = (self.output.hits, self.len % BATCH);
+        let any: mask32x8<S> = !bits.simd_eq(0);
+        store_kept(tags, any, &mut hits.tags[at..]);
+        store_kept(starts, any, &mut hits.starts[at..]);
+        store_kept(bits, any, &mut hits.bits[at..]);
+        self.advance(tags.simd, count_lanes(any))
+    }
+
+    #[inline(always)]
+    fn advance<S: Simd>(&mut self, simd: S, records: usize) -> Result<(), OverLimit> {
+        self.len += records;
+        if self.len >= BATCH { self.flush(simd) } else { Ok(()) }
     }
 
     #[inline(always)]
     pub fn flush<S: Simd>(&mut self, simd: S) -> Result<(), OverLimit> {
-        let len: usize = std::mem::take(&mut self.len);
-        flush(simd, self.hits, len, self.pairs, self.budget)
+        flush(simd, self.output, self.others, std::mem::take(&mut self.len))
     }
 }
 
-/// Drops repeats, puts each pair in order and strips the marks.
+/// Each round takes one hit from every record, so no branch depends on how many a record holds.
 #[inline(never)]
-fn flush<S: Simd>(
-    simd: S,
-    hits: &mut Hits,
-    len: usize,
-    pairs: &mut Vec<Pair>,
-    budget: &Budget,
-) -> Result<(), OverLimit> {
+fn flush<S: Simd>(simd: S, output: &mut Output<'_>, others: &[u32], mut len: usize) -> Result<(), OverLimit> {
     simd.vectorize(
         #[inline(always)]
         || {
-            let Hits { tags: [first, second], pairs: kept } = hits;
-            first[len..len + LANES].fill(CONTINUED);
-            second[len..len + LANES].fill(CONTINUED);
-            let mut count: usize = 0;
-            for at in (0..len).step_by(LANES) {
-                let a: u32x8<S> = u32x8::from_slice(simd, &first[at..at + LANES]);
-                let b: u32x8<S> = u32x8::from_slice(simd, &second[at..at + LANES]);
-                let new: mask32x8<S> = (a & b & CONTINUED).simd_eq(0);
-                let (a, b) = (a.compress(new) & (SECOND_SET | INDEX), b.compress(new) & (SECOND_SET | INDEX));
-                let (front, back) = (a.min(b) & INDEX).interleave(a.max(b) & INDEX);
-                let room: &mut [u32] = kept[count..count + LANES].as_flattened_mut();
-                front.store_slice(&mut room[..LANES]);
-                back.store_slice(&mut room[LANES..]);
-                count += new.to_bitmask().count_ones() as usize;
+            let Hits { tags, starts, bits, pairs } = &mut *output.hits;
+            let (mut seen, before): (usize, usize) = (0, output.pairs.len());
+            while len > 0 {
+                let (mut found, mut left): (usize, usize) = (0, 0);
+                for record in 0..len.min(BATCH + LANES) {
+                    let (tag, start, hit): (u32, u32, u32) = (tags[record], starts[record], bits[record]);
+                    let other: u32 = others[(start + hit.trailing_zeros()) as usize];
+                    let (a, b): (u32, u32) = (tag & (SECOND_SET | INDEX), other & (SECOND_SET | INDEX));
+                    pairs[found] = [a.min(b), a.max(b) & INDEX];
+                    found += usize::from(tag & other & CONTINUED == 0);
+                    (tags[left], starts[left], bits[left]) = (tag, start, hit & (hit - 1));
+                    left += usize::from(hit & (hit - 1) != 0);
+                }
+                output.pairs.extend_from_slice(&pairs[..found]);
+                seen += std::mem::replace(&mut len, left);
             }
-            pairs.extend_from_slice(&kept[..count]);
-            budget.spend(count, len - count)
+            let found: usize = output.pairs.len() - before;
+            output.budget.spend(found, seen - found)
         },
     )
 }

@@ -50,7 +50,8 @@ impl<S: Simd, const N: usize> BoxLanes<S, N> {
 fn transpose<S: Simd, const N: usize>(simd: S, boxes: [&Aabb<N>; LANES], first: usize) -> [f32x8<S>; 4] {
     let mut rows: [f32x8<S>; 4] = [f32x8::splat(simd, 0.0); 4];
     for row in 0..4 {
-        rows[row] = quad(simd, boxes[row], first).combine(quad(simd, boxes[row + 4], first));
+        let low: f32x4<S> = f32x4::from_slice(simd, &boxes[row].coordinates()[first..first + 4]);
+        rows[row] = low.combine(f32x4::from_slice(simd, &boxes[row + 4].coordinates()[first..first + 4]));
     }
     let (a, b) = zip_halves(rows[0], rows[2]);
     let (c, d) = zip_halves(rows[1], rows[3]);
@@ -58,19 +59,27 @@ fn transpose<S: Simd, const N: usize>(simd: S, boxes: [&Aabb<N>; LANES], first: 
     [first, second, third, fourth]
 }
 
-#[inline(always)]
-fn quad<S: Simd, const N: usize>(simd: S, aabb: &Aabb<N>, first: usize) -> f32x4<S> {
-    let at = |offset: usize| -> f32 { aabb.coordinate(first + offset) };
-    f32x4::simd_from(simd, [at(0), at(1), at(2), at(3)])
-}
-
-/// Interleaves within each half, which is one instruction where crossing the halves is three.
+/// Interleaves the low halves of `a` and `b`, and beside that their high halves.
 #[inline(always)]
 fn zip_halves<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> (f32x8<S>, f32x8<S>) {
-    (
-        f32x8::simd_from(a.simd, [a[0], b[0], a[1], b[1], a[4], b[4], a[5], b[5]]),
-        f32x8::simd_from(a.simd, [a[2], b[2], a[3], b[3], a[6], b[6], a[7], b[7]]),
-    )
+    // AVX2 does both halves at once, which the compiler does not see from the portable form.
+    #[cfg(target_arch = "x86_64")]
+    if let fearless_simd::Level::Avx2(avx2) = a.simd.level() {
+        use std::arch::x86_64::{_mm256_unpackhi_ps, _mm256_unpacklo_ps};
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn unpack(avx2: Avx2, a: [f32; LANES], b: [f32; LANES]) -> [[f32; LANES]; 2] {
+                let (a, b) = (f32x8::simd_from(avx2, a).into(), f32x8::simd_from(avx2, b).into());
+                let low: f32x8<_> = f32x8::simd_from(avx2, _mm256_unpacklo_ps(a, b));
+                [low.to_array(), f32x8::simd_from(avx2, _mm256_unpackhi_ps(a, b)).to_array()]
+            }
+        );
+        let [low, high] = unpack(avx2, a.to_array(), b.to_array());
+        return (f32x8::simd_from(a.simd, low), f32x8::simd_from(a.simd, high));
+    }
+    let ((a_low, a_high), (b_low, b_high)) = (a.split(), b.split());
+    let (low, high) = (a_low.interleave(b_low), a_high.interleave(b_high));
+    (low.0.combine(high.0), low.1.combine(high.1))
 }
 
 /// The groups of eight in `boxes`. The last box fills up a short last group.

@@ -7,7 +7,7 @@ use throng_exec::{Crew, List, at_least, vectorized};
 use super::{
     BOXES_PER_THREAD, Context,
     band::{Band, Columns},
-    hits::{Budget, Hits, Sink},
+    hits::{Budget, Hits, Output},
     layout::Ring,
     place::{Chunk, Draft},
     set::Set,
@@ -70,18 +70,18 @@ impl<const N: usize> Pass<N> {
         share(crew, desks, &mut self.outputs, ring.band_count(), pairs, |desk, bands, pairs| {
             let [near, far] = &mut desk.bands;
             vectorized!(context.simd, simd => {
-                let mut sink = Sink::new(&mut desk.hits, pairs, &budget);
+                let mut output = Output { hits: &mut desk.hits, pairs, budget: &budget };
                 for band in bands {
                     if chunks[..sets.len()].iter().any(|set| set.iter().all(|chunk| chunk.band(band).is_empty())) {
                         continue;
                     }
                     let first: Columns<'_, N> = near.load(simd, ring, sets[0], chunks[0], band);
                     match sets.get(1) {
-                        None => sweep::within(simd, &first, &mut sink)?,
-                        Some(&set) => sweep::between(simd, [&first, &far.load(simd, ring, set, chunks[1], band)], &mut sink)?,
+                        None => sweep::within(simd, &first, &mut output)?,
+                        Some(&set) => sweep::between(simd, [&first, &far.load(simd, ring, set, chunks[1], band)], &mut output)?,
                     }
                 }
-                sink.flush(simd)
+                Ok(())
             })
         });
         for side in 0..sets.len() {
@@ -124,7 +124,7 @@ impl<const N: usize> Pass<N> {
         share(crew, desks, &mut self.outputs, count.div_ceil(DIRECT_BLOCK), pairs, |desk, blocks, pairs| {
             let [near, far] = &mut desk.bands;
             vectorized!(context.simd, simd => {
-                let mut sink = Sink::new(&mut desk.hits, pairs, &budget);
+                let mut output = Output { hits: &mut desk.hits, pairs, budget: &budget };
                 let few: Columns<'_, N> = near.load_unsorted(simd, few);
                 for block in blocks {
                     let range: Range<usize> = block * DIRECT_BLOCK..count.min((block + 1) * DIRECT_BLOCK);
@@ -132,12 +132,9 @@ impl<const N: usize> Pass<N> {
                         Some(many) => far.load_unsorted(simd, many.slice(range)),
                         None => few,
                     };
-                    for entry in 0..few.len {
-                        let from: usize = if many.is_some() { 0 } else { entry + 1 };
-                        sweep::scan(simd, &few, entry, &others, from, &mut sink)?;
-                    }
+                    sweep::across(simd, &few, &others, |entry| if many.is_some() { 0 } else { entry + 1 }, &mut output)?;
                 }
-                sink.flush(simd)
+                Ok(())
             })
         });
         budget.check()

@@ -1,7 +1,7 @@
 //! First stage: a chunk of boxes becomes entries, grouped by band.
 
 use fearless_simd::{Simd, mask32x8, prelude::*, u32x8};
-use throng_exec::{Buckets, LANES, List, Scratch, lane_numbers};
+use throng_exec::{Buckets, LANES, List, Scratch, count_lanes, lane_numbers, store_kept};
 
 use super::{
     entry::{Entry, continued},
@@ -141,12 +141,14 @@ fn place_small<S: Simd, const N: usize>(
                 }
             }
             let span: u32x8<S> = (position + offset) << LENGTH_BITS | length;
-            span.compress(present).store_slice(&mut spans[count..count + LANES]);
-            (index | marks).compress(present).store_slice(&mut tags[count..count + LANES]);
-            count += present.to_bitmask().count_ones() as usize;
+            store_kept(span, present, &mut spans[count..]);
+            store_kept(index | marks, present, &mut tags[count..]);
+            count += count_lanes(present);
         }
-        index.compress(!small).store_slice(&mut awkward[awkward_count..awkward_count + LANES]);
-        awkward_count += (!small).to_bitmask().count_ones() as usize;
+        if small.any_false() {
+            store_kept(index, !small, &mut awkward[awkward_count..]);
+            awkward_count += count_lanes(!small);
+        }
         index += LANES as u32;
     }
     index.store_slice(&mut awkward[awkward_count..awkward_count + LANES]);

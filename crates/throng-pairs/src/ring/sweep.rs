@@ -2,20 +2,20 @@
 //!
 //! The test is exact, so looking past the last such entry is harmless, and loops run in whole strides.
 
-use fearless_simd::Simd;
-use throng_exec::LANES;
+use fearless_simd::{Simd, prelude::*, u32x8};
+use throng_exec::{LANES, lane_numbers};
 
 use super::{
     band::{Columns, EntryLanes},
-    hits::Sink,
+    hits::{Output, Recorder},
 };
 use crate::error::OverLimit;
 
 /// How many neighbours are tried between two looks at whether any lane reaches further.
-const STRIDE: usize = 4;
+const STRIDE: usize = 8;
 
 /// The gap after which lanes that reach further are finished one at a time.
-const MAX_GAP: usize = 3 * STRIDE;
+const MAX_GAP: usize = 16;
 
 /// The pairs within a sorted band. Most entries reach only a few others, so the lanes hold eight
 /// different entries, and all look the same gap ahead.
@@ -23,30 +23,48 @@ const MAX_GAP: usize = 3 * STRIDE;
 pub(super) fn within<S: Simd, const N: usize>(
     simd: S,
     band: &Columns<'_, N>,
-    sink: &mut Sink<'_>,
+    output: &mut Output<'_>,
 ) -> Result<(), OverLimit> {
+    let mut recorder = Recorder::new(output, band.tag);
     for at in (0..band.len).step_by(LANES) {
         let near: Columns<'_, N> = band.window(at, LANES + MAX_GAP + 1);
         let own: EntryLanes<S, N> = near.lanes(simd, 0);
-        let mut reaching: u64 = 0;
-        sink.make_room(simd)?;
+        let (mut hits, mut reaching): (u32x8<S>, u64) = (u32x8::splat(simd, 0), 0);
+        let mut bit: u32x8<S> = u32x8::splat(simd, 1);
         for done in (0..MAX_GAP).step_by(STRIDE) {
             for gap in done + 1..done + 1 + STRIDE {
-                let other: EntryLanes<S, N> = near.lanes(simd, gap);
-                sink.record(own.meets(&other), own.tag, other.tag);
+                hits |= own.meets(&near.lanes(simd, gap)).to_vector().bitcast::<u32x8<S>>() & bit;
+                bit += bit;
             }
-            reaching = fearless_simd::SimdMask::to_bitmask(near.reaches(simd, 0, done + STRIDE + 1));
+            reaching = near.reaches(simd, 0, done + STRIDE + 1).to_bitmask();
             if reaching == 0 {
                 break;
             }
         }
+        recorder.record_lanes(own.tag, lane_numbers(simd) + (at as u32 + 1), hits)?;
         while reaching != 0 {
             let entry: usize = at + reaching.trailing_zeros() as usize;
-            scan(simd, band, entry, band, entry + MAX_GAP + 1, sink)?;
+            scan(simd, band, entry, band, entry + MAX_GAP + 1, &mut recorder)?;
             reaching &= reaching - 1;
         }
     }
-    Ok(())
+    recorder.flush(simd)
+}
+
+/// Each entry of `own` against `others`, from the position that `from` gives for it.
+#[inline(always)]
+pub(super) fn across<S: Simd, const N: usize>(
+    simd: S,
+    own: &Columns<'_, N>,
+    others: &Columns<'_, N>,
+    from: impl Fn(usize) -> usize,
+    output: &mut Output<'_>,
+) -> Result<(), OverLimit> {
+    let mut recorder = Recorder::new(output, others.tag);
+    for entry in 0..own.len {
+        scan(simd, own, entry, others, from(entry), &mut recorder)?;
+    }
+    recorder.flush(simd)
 }
 
 /// The pairs between two sorted bands. The entry that begins first finds the other; the first set
@@ -55,32 +73,31 @@ pub(super) fn within<S: Simd, const N: usize>(
 pub(super) fn between<S: Simd, const N: usize>(
     simd: S,
     [first, second]: [&Columns<'_, N>; 2],
-    sink: &mut Sink<'_>,
+    output: &mut Output<'_>,
 ) -> Result<(), OverLimit> {
     for (own, others, tie_break) in [(first, second, 0), (second, first, 1)] {
-        for entry in 0..own.len {
-            scan(simd, own, entry, others, others.count_before(own.first[entry] + tie_break), sink)?;
-        }
+        across(simd, own, others, |entry| others.count_before(own.first[entry] + tie_break), output)?;
     }
     Ok(())
 }
 
 /// One entry of `own` against `others` from position `from` on, as far as it reaches.
 #[inline(always)]
-pub(super) fn scan<S: Simd, const N: usize>(
+fn scan<S: Simd, const N: usize>(
     simd: S,
     own: &Columns<'_, N>,
     entry: usize,
     others: &Columns<'_, N>,
     mut from: usize,
-    sink: &mut Sink<'_>,
+    recorder: &mut Recorder<'_, '_>,
 ) -> Result<(), OverLimit> {
-    let (last, own): (u32, EntryLanes<S, N>) = (own.last[entry], own.splat(simd, entry));
-    while others.first[from] <= last {
-        let other: EntryLanes<S, N> = others.lanes(simd, from);
-        sink.make_room(simd)?;
-        sink.record(own.meets(&other), own.tag, other.tag);
+    let (last, tag, own): (u32, u32, EntryLanes<S, N>) =
+        (own.last[entry], own.tag[entry], own.splat(simd, entry));
+    loop {
+        recorder.record(simd, tag, from, own.meets(&others.lanes(simd, from)).to_bitmask() as u32)?;
         from += LANES;
+        if others.first[from] > last {
+            return Ok(());
+        }
     }
-    Ok(())
 }

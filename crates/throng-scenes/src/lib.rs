@@ -1,0 +1,4 @@
+//! x
+mod scatter;
+mod workload;
+pub use workload::*;

@@ -1,0 +1,199 @@
+//! Moving boxes, for measuring pair finders.
+
+use std::array;
+
+use rand::RngExt;
+use rand_pcg::Pcg32;
+use throng_exec::lesser;
+use throng_pairs::Aabb;
+
+use crate::scatter::{self, blue_noise, turned, uniform};
+
+/// How far a drifting box moves a frame on each axis, at most.
+const DRIFT: f32 = 0.05;
+
+/// How fast the swirl turns, in radians a second.
+pub(crate) const SWIRL_RATE: f32 = 0.1;
+
+/// A set of boxes and how they move. A box's index says nothing of its place.
+#[derive(Clone, Debug)]
+pub struct Workload<const N: usize> {
+    movers: Vec<Mover<N>>,
+    motion: Motion,
+    scale: f32,
+    speed: f32,
+    boxes: Vec<Aabb<N>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Mover<const N: usize> {
+    /// The middle of the box's clump.
+    home: [f32; N],
+    /// From `home`.
+    position: [f32; N],
+    /// A frame.
+    velocity: [f32; N],
+    half_extents: [f32; N],
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Motion {
+    /// Straight on, reflecting at this distance from home.
+    Drift { reach: f32 },
+    /// About the origin, by this angle so far.
+    Turn { angle: f32 },
+}
+
+impl<const N: usize> Workload<N> {
+    /// Boxes of half-extent 0.25, one to a unit of area or volume, all drifting.
+    pub fn gas(count: usize, seed: u64) -> Self {
+        Self::drifting(count, count as f32, seed, |_, _, _| {})
+    }
+
+    /// A gas whose half-extents follow a power law, from 0.04 to 60.
+    pub fn mixed(count: usize, seed: u64) -> Self {
+        Self::drifting(count, count as f32, seed, |_, mover, rng| {
+            let half: f32 = lesser(0.08 / rng.random::<f32>().sqrt(), 40.0);
+            mover.half_extents = array::from_fn(|_| half * rng.random_range(0.5..1.5));
+        })
+    }
+
+    /// A gas in 16 clumps, scattered over a space 8,000 wide.
+    pub fn clusters(count: usize, seed: u64) -> Self {
+        let rng: &mut Pcg32 = &mut scatter::rng(!seed);
+        let homes: [[f32; N]; 16] = array::from_fn(|_| uniform(rng, [4000.0; N]));
+        Self::drifting(count, count as f32 / 16.0, seed, |_, mover, rng| {
+            mover.home = homes[rng.random_range(0..16)]
+        })
+    }
+
+    /// A gas in which one box in a hundred moves.
+    pub fn calm(count: usize, seed: u64) -> Self {
+        Self::drifting(count, count as f32, seed, |index, mover, _| {
+            if index % 100 != 0 {
+                mover.velocity = [0.0; N];
+            }
+        })
+    }
+
+    fn drifting(
+        count: usize,
+        volume: f32,
+        seed: u64,
+        adjust: impl Fn(usize, &mut Mover<N>, &mut Pcg32),
+    ) -> Self {
+        let rng: &mut Pcg32 = &mut scatter::rng(seed);
+        let reach: f32 = scatter::side::<N>(volume) / 2.0;
+        let mover = |index: usize| -> Mover<N> {
+            let (position, velocity) = (uniform(rng, [reach; N]), uniform(rng, [DRIFT; N]));
+            let mut mover = Mover { home: [0.0; N], position, velocity, half_extents: [0.25; N] };
+            adjust(index, &mut mover, rng);
+            mover
+        };
+        Self::new((0..count).map(mover).collect(), Motion::Drift { reach })
+    }
+
+    fn new(movers: Vec<Mover<N>>, motion: Motion) -> Self {
+        Self { movers, motion, scale: 1.0, speed: 1.0, boxes: Vec::new() }.scaled(1.0, 1.0)
+    }
+
+    /// The same workload with every length times `scale`, and moving `speed` times as fast.
+    #[must_use]
+    pub fn scaled(mut self, scale: f32, speed: f32) -> Self {
+        (self.scale, self.speed) = (scale, speed);
+        self.update_boxes();
+        self
+    }
+
+    /// The boxes of the current frame.
+    pub fn boxes(&self) -> &[Aabb<N>] {
+        &self.boxes
+    }
+
+    /// Moves on by one frame, a sixtieth of a second.
+    pub fn advance(&mut self) {
+        match &mut self.motion {
+            Motion::Turn { angle } => *angle += self.speed * SWIRL_RATE / 60.0,
+            Motion::Drift { reach } => {
+                for Mover { position, velocity, .. } in &mut self.movers {
+                    for axis in 0..N {
+                        position[axis] += velocity[axis] * self.speed;
+                        if position[axis].abs() > *reach && position[axis] * velocity[axis] > 0.0 {
+                            velocity[axis] = -velocity[axis];
+                        }
+                    }
+                }
+            }
+        }
+        self.update_boxes();
+    }
+
+    fn update_boxes(&mut self) {
+        let [cos, sin]: [f32; 2] = match self.motion {
+            Motion::Turn { angle } => turned([1.0, 0.0], angle),
+            Motion::Drift { .. } => [1.0, 0.0],
+        };
+        self.boxes.clear();
+        self.boxes.extend(self.movers.iter().map(|mover| {
+            let mut center: [f32; N] = array::from_fn(|axis| mover.home[axis] + mover.position[axis]);
+            (center[0], center[1]) = (cos * center[0] - sin * center[1], sin * center[0] + cos * center[1]);
+            Aabb::around(center.map(|x| x * self.scale), mover.half_extents.map(|half| half * self.scale))
+        }));
+    }
+}
+
+impl<const N: usize> Mover<N> {
+    fn still(position: [f32; N], half_extents: [f32; N]) -> Self {
+        Self { home: [0.0; N], position, velocity: [0.0; N], half_extents }
+    }
+}
+
+impl Workload<2> {
+    /// The boxes of circles of radius 1 on blue noise, all turning about the centre.
+    pub fn swirl(count: usize, seed: u64) -> Self {
+        let points: Vec<[f32; 2]> = blue_noise(count, &mut scatter::rng(seed));
+        Self::new(
+            points.into_iter().map(|point| Mover::still(point, [1.0; 2])).collect(),
+            Motion::Turn { angle: 0.0 },
+        )
+    }
+}
+
+impl Workload<3> {
+    /// Pierre Terdiman's box-pruning test, which stands still. 10,000 boxes have 11,811 pairs.
+    pub fn pruning(count: usize) -> Self {
+        let mut state: u32 = 42;
+        let mut next = |mask: u32| -> f32 {
+            state = state.wrapping_mul(214_013).wrapping_add(2_531_011);
+            (state >> 16 & mask) as f32
+        };
+        let mover = |_| Mover::still(array::from_fn(|_| next(4095) - 2048.0), array::from_fn(|_| next(127)));
+        Self::new((0..count).map(mover).collect(), Motion::Drift { reach: f32::INFINITY })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use throng_pairs::PairFinder;
+
+    use super::*;
+
+    fn pairs<const N: usize>(workload: &Workload<N>) -> usize {
+        PairFinder::new().find(workload.boxes()).unwrap().len()
+    }
+
+    #[test]
+    fn pruning_has_the_published_pair_count() {
+        assert_eq!(pairs(&Workload::pruning(10_000)), 11_811);
+    }
+
+    /// A box meets those whose centres lie in a unit square about its own: one on average.
+    #[test]
+    fn a_gas_keeps_half_a_pair_a_box() {
+        for mut gas in [Workload::<2>::gas(10_000, 1), Workload::clusters(10_000, 1).scaled(10.0, 10.0)] {
+            let start: Vec<Aabb<2>> = gas.boxes().to_vec();
+            (0..300).for_each(|_| gas.advance());
+            assert!(gas.boxes() != start && (4600..5300).contains(&pairs(&gas)), "{}", pairs(&gas));
+        }
+    }
+}
