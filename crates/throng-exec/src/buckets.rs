@@ -45,6 +45,11 @@ impl Buckets {
         }
     }
 
+    /// Makes room for up to `bucket_count` buckets.
+    pub fn reserve(&mut self, bucket_count: usize) {
+        self.ends.room(bucket_count);
+    }
+
     /// Records that `len` items form a single bucket, which needs no sort.
     pub fn single(&mut self, len: usize) {
         self.ends.room(1)[0] = len as u32;

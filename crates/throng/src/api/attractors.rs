@@ -1,0 +1,51 @@
+//! Points that pull.
+
+use super::{N, World};
+use crate::{
+    AttractorId, Error,
+    attractor::{Falloff, Pull},
+};
+
+/// A point that accelerates every dynamic body towards it, whatever its mass. A negative strength repels.
+///
+/// It is evaluated in every sub-step, so orbits hold; a force applied once a step makes them spiral out.
+#[derive(Clone, Debug, PartialEq)]
+#[must_use]
+pub struct Attractor(Pull<N>);
+
+impl Attractor {
+    /// A sun: the acceleration is `strength / distance²`. Inside `radius` it falls to zero at the
+    /// centre, as in a solid ball, so nothing is flung away by passing close.
+    pub fn inverse_square(position: impl Into<[f32; N]>, strength: f32, radius: f32) -> Self {
+        Self(Pull { position: position.into(), strength, radius, falloff: Falloff::InverseSquare })
+    }
+
+    /// A magnet: the acceleration is `strength` beside the point, and fades evenly to zero at `radius`.
+    pub fn fading(position: impl Into<[f32; N]>, strength: f32, radius: f32) -> Self {
+        Self(Pull { position: position.into(), strength, radius, falloff: Falloff::Fading })
+    }
+}
+
+/// # Attractors
+impl World {
+    /// Adds an attractor.
+    pub fn add_attractor(&mut self, attractor: &Attractor) -> Result<AttractorId, Error> {
+        let pull: Pull<N> = attractor.0.checked()?;
+        self.state.attractors.reserve(1)?;
+        let slot: u32 = self.state.attractors.insert(pull, 0);
+        Ok(AttractorId(self.state.attractors.handle(slot)))
+    }
+
+    /// Replaces an attractor, to move it or change its strength.
+    pub fn set_attractor(&mut self, id: AttractorId, attractor: &Attractor) -> Result<(), Error> {
+        let slot: u32 = self.state.attractors.slot(id.0)?;
+        self.state.attractors[slot] = attractor.0.checked()?;
+        Ok(())
+    }
+
+    /// Removes an attractor.
+    pub fn remove_attractor(&mut self, id: AttractorId) -> Result<(), Error> {
+        self.state.attractors.remove(self.state.attractors.slot(id.0)?);
+        Ok(())
+    }
+}

@@ -1,0 +1,201 @@
+//! Spawning, removing, reading and changing one body.
+
+use super::{Body, Collider, Dim, N, Pack, Spin, World, body::check_velocity};
+use crate::{
+    BodyId, BodyKind, Error, check,
+    dimension::Dimension,
+    state::{BodyRecord, Zone},
+};
+
+/// # Bodies
+impl World {
+    /// Adds a body with its colliders, of which there may be none. [`colliders_of`](Self::colliders_of)
+    /// gives their handles, in the same order.
+    pub fn spawn(&mut self, body: &Body, colliders: &[Collider]) -> Result<BodyId, Error> {
+        check_spawn(body, colliders)?;
+        self.reserve(1, colliders.len())?;
+        Ok(self.spawn_checked(body, colliders))
+    }
+
+    /// Removes a body and its colliders. Their overlaps exit in the next step.
+    pub fn despawn(&mut self, body: BodyId) -> Result<(), Error> {
+        self.state.remove_body(self.state.bodies.pool.slot(body.0)?);
+        Ok(())
+    }
+
+    /// Whether the body is in this world.
+    pub fn contains_body(&self, body: BodyId) -> bool {
+        self.state.bodies.pool.resolve(body.0).is_ok()
+    }
+
+    /// The number of bodies.
+    pub fn body_count(&self) -> usize {
+        self.state.bodies.slots.len()
+    }
+
+    /// Every body, in order of [`BodyId::index`].
+    pub fn bodies(&self) -> impl Iterator<Item = BodyId> {
+        self.state.bodies.pool.live_slots().map(|slot| BodyId(self.state.bodies.pool.handle(slot)))
+    }
+
+    /// Where the body's origin is.
+    pub fn position(&self, body: BodyId) -> Result<[f32; N], Error> {
+        self.motion(body).map(|(pack, lane)| pack.position.get(lane))
+    }
+
+    /// Teleports the body.
+    pub fn set_position(&mut self, body: BodyId, position: impl Into<[f32; N]>) -> Result<(), Error> {
+        let position: [f32; N] = check::finite("position", position.into())?;
+        self.teleport(body, |pack, lane| pack.position.set(lane, position))
+    }
+
+    /// How the body is turned. In 2D, from −π to π.
+    pub fn rotation(&self, body: BodyId) -> Result<output!(Rotation), Error> {
+        self.motion(body).map(|(pack, lane)| Dim::orientation(pack.rotation.get(lane)))
+    }
+
+    /// Turns the body about its origin, at once.
+    pub fn set_rotation(&mut self, body: BodyId, rotation: input!(Rotation)) -> Result<(), Error> {
+        let rotation = Dim::rotation(rotation.into())?;
+        self.teleport(body, |pack, lane| pack.rotation.set(lane, rotation))
+    }
+
+    /// The velocity of the body's centre of mass.
+    pub fn velocity(&self, body: BodyId) -> Result<[f32; N], Error> {
+        self.motion(body).map(|(pack, lane)| pack.velocity.get(lane))
+    }
+
+    /// Sets the velocity. A static body's can only be zero.
+    pub fn set_velocity(&mut self, body: BodyId, velocity: impl Into<[f32; N]>) -> Result<(), Error> {
+        let velocity: [f32; N] = check_velocity(self.is_static(body)?, "velocity", velocity.into())?;
+        self.motion_mut(body).map(|(pack, lane)| pack.velocity.set(lane, velocity))
+    }
+
+    /// How fast the body turns.
+    pub fn angular_velocity(&self, body: BodyId) -> Result<output!(Spin), Error> {
+        self.motion(body).map(|(pack, lane)| pack.spin.get(lane))
+    }
+
+    /// Sets the angular velocity. A static body's can only be zero.
+    pub fn set_angular_velocity(&mut self, body: BodyId, spin: input!(Spin)) -> Result<(), Error> {
+        let spin: Spin = check_velocity(self.is_static(body)?, "angular velocity", spin.into())?;
+        self.motion_mut(body).map(|(pack, lane)| pack.spin.set(lane, spin))
+    }
+
+    /// See [`Body::linear_damping`].
+    pub fn linear_damping(&self, body: BodyId) -> Result<f32, Error> {
+        self.motion(body).map(|(pack, lane)| pack.damping.get(lane)[0])
+    }
+
+    /// Sets the linear damping, zero or more.
+    pub fn set_linear_damping(&mut self, body: BodyId, rate: f32) -> Result<(), Error> {
+        let damping: [f32; 2] = [check::not_negative("linear damping", rate)?, self.angular_damping(body)?];
+        self.motion_mut(body).map(|(pack, lane)| pack.damping.set(lane, damping))
+    }
+
+    /// See [`Body::angular_damping`].
+    pub fn angular_damping(&self, body: BodyId) -> Result<f32, Error> {
+        self.motion(body).map(|(pack, lane)| pack.damping.get(lane)[1])
+    }
+
+    /// Sets the angular damping, zero or more.
+    pub fn set_angular_damping(&mut self, body: BodyId, rate: f32) -> Result<(), Error> {
+        let damping: [f32; 2] = [self.linear_damping(body)?, check::not_negative("angular damping", rate)?];
+        self.motion_mut(body).map(|(pack, lane)| pack.damping.set(lane, damping))
+    }
+
+    /// What moves the body.
+    pub fn body_kind(&self, body: BodyId) -> Result<BodyKind, Error> {
+        self.body_record(body).map(|record| record.kind)
+    }
+
+    /// Changes what moves the body. One that becomes static loses its velocity.
+    pub fn set_body_kind(&mut self, body: BodyId, kind: BodyKind) -> Result<(), Error> {
+        self.body_record_mut(body)?.kind = kind;
+        self.state.settle_body(body.0.slot);
+        self.state.mass_changed(body.0.slot);
+        Ok(())
+    }
+
+    /// See [`Body::enabled`].
+    pub fn is_body_enabled(&self, body: BodyId) -> Result<bool, Error> {
+        self.body_record(body).map(|record| record.enabled)
+    }
+
+    /// Enables or disables the body.
+    pub fn set_body_enabled(&mut self, body: BodyId, enabled: bool) -> Result<(), Error> {
+        self.body_record_mut(body)?.enabled = enabled;
+        self.state.settle_body(body.0.slot);
+        Ok(())
+    }
+
+    /// See [`Body::user_data`].
+    pub fn body_data(&self, body: BodyId) -> Result<u64, Error> {
+        self.body_record(body).map(|record| record.user_data)
+    }
+
+    /// Sets the body's user data.
+    pub fn set_body_data(&mut self, body: BodyId, user_data: u64) -> Result<(), Error> {
+        self.body_record_mut(body).map(|record| record.user_data = user_data)
+    }
+
+    pub(super) fn reserve(&mut self, bodies: usize, colliders: usize) -> Result<(), Error> {
+        self.state.bodies.reserve(bodies)?;
+        self.state.colliders.reserve(colliders)
+    }
+
+    pub(super) fn spawn_checked(&mut self, body: &Body, colliders: &[Collider]) -> BodyId {
+        let slot: u32 = body.insert(&mut self.state);
+        for collider in colliders {
+            collider.attach(&mut self.state, slot);
+        }
+        self.state.update_mass(slot);
+        BodyId(self.state.bodies.pool.handle(slot))
+    }
+
+    #[inline]
+    pub(super) fn motion(&self, body: BodyId) -> Result<(&Pack, usize), Error> {
+        Ok(self.state.bodies.at(self.state.bodies.pool.resolve(body.0)?))
+    }
+
+    #[inline]
+    pub(super) fn motion_mut(&mut self, body: BodyId) -> Result<(&mut Pack, usize), Error> {
+        Ok(self.state.bodies.at_mut(self.state.bodies.pool.resolve(body.0)?))
+    }
+
+    #[inline]
+    pub(super) fn teleport(
+        &mut self,
+        body: BodyId,
+        change: impl FnOnce(&mut Pack, usize),
+    ) -> Result<(), Error> {
+        let row: usize = self.state.bodies.pool.resolve(body.0)?;
+        let (pack, lane) = self.state.bodies.at_mut(row);
+        change(pack, lane);
+        self.state.teleported(row);
+        Ok(())
+    }
+
+    /// Reads the body's record only if its row does not tell.
+    #[inline]
+    pub(super) fn is_static(&self, body: BodyId) -> Result<bool, Error> {
+        let moves: bool = self.state.bodies.zones.of(self.state.bodies.pool.resolve(body.0)?) == Zone::Moving;
+        Ok(!moves && self.body_kind(body)? == BodyKind::Static)
+    }
+
+    pub(super) fn body_record(&self, body: BodyId) -> Result<&BodyRecord, Error> {
+        Ok(&self.state.bodies.pool[self.state.bodies.pool.slot(body.0)?])
+    }
+
+    fn body_record_mut(&mut self, body: BodyId) -> Result<&mut BodyRecord, Error> {
+        let slot: u32 = self.state.bodies.pool.slot(body.0)?;
+        Ok(&mut self.state.bodies.pool[slot])
+    }
+}
+
+pub(super) fn check_spawn(body: &Body, colliders: &[Collider]) -> Result<(), Error> {
+    body.check()?;
+    (0..)
+        .zip(colliders)
+        .try_for_each(|(index, collider)| collider.check().map_err(Error::in_item("collider", index)))
+}

@@ -1,0 +1,129 @@
+//! The description of a body.
+
+use super::{Dim, N, Orientation, Spin};
+use crate::{
+    BodyKind, Error, check,
+    dimension::Dimension,
+    lanes::Floats,
+    state::{BodyRecord, State},
+};
+
+/// A body to [spawn](super::World::spawn). It starts enabled, at rest and upright at the origin.
+#[derive(Clone, Debug, PartialEq)]
+#[must_use]
+pub struct Body {
+    kind: BodyKind,
+    position: [f32; N],
+    rotation: Orientation,
+    velocity: [f32; N],
+    spin: Spin,
+    damping: [f32; 2],
+    enabled: bool,
+    user_data: u64,
+}
+
+impl Body {
+    /// A body of any kind.
+    pub fn new(kind: BodyKind) -> Self {
+        Self {
+            kind,
+            position: [0.0; N],
+            rotation: Dim::UPRIGHT,
+            velocity: [0.0; N],
+            spin: Spin::ZERO,
+            damping: [0.0; 2],
+            enabled: true,
+            user_data: 0,
+        }
+    }
+
+    /// A [static](BodyKind::Static) body; that word is taken in Rust.
+    pub fn fixed() -> Self {
+        Self::new(BodyKind::Static)
+    }
+
+    /// A [kinematic](BodyKind::Kinematic) body.
+    pub fn kinematic() -> Self {
+        Self::new(BodyKind::Kinematic)
+    }
+
+    /// A [dynamic](BodyKind::Dynamic) body.
+    pub fn dynamic() -> Self {
+        Self::new(BodyKind::Dynamic)
+    }
+
+    /// Where its origin is.
+    pub fn position(self, position: impl Into<[f32; N]>) -> Self {
+        Self { position: position.into(), ..self }
+    }
+
+    /// How it is turned about its origin.
+    pub fn rotation(self, rotation: input!(Rotation)) -> Self {
+        Self { rotation: rotation.into(), ..self }
+    }
+
+    /// The velocity of its centre of mass.
+    pub fn velocity(self, velocity: impl Into<[f32; N]>) -> Self {
+        Self { velocity: velocity.into(), ..self }
+    }
+
+    /// How fast it turns: about its centre of mass if it is dynamic, otherwise about its origin.
+    pub fn angular_velocity(self, spin: input!(Spin)) -> Self {
+        Self { spin: spin.into(), ..self }
+    }
+
+    /// How fast a dynamic body's velocity fades: by about a factor of e every `1 / rate` seconds.
+    pub fn linear_damping(self, rate: f32) -> Self {
+        Self { damping: [rate, self.damping[1]], ..self }
+    }
+
+    /// The same for its angular velocity.
+    pub fn angular_damping(self, rate: f32) -> Self {
+        Self { damping: [self.damping[0], rate], ..self }
+    }
+
+    /// A disabled body keeps its state, but neither moves nor overlaps anything.
+    pub fn enabled(self, enabled: bool) -> Self {
+        Self { enabled, ..self }
+    }
+
+    /// Any number of yours. Events repeat it.
+    pub fn user_data(self, user_data: u64) -> Self {
+        Self { user_data, ..self }
+    }
+
+    pub(super) fn check(&self) -> Result<(), Error> {
+        check::finite("position", self.position)?;
+        Dim::rotation(self.rotation)?;
+        check_velocity(self.kind == BodyKind::Static, "velocity", self.velocity)?;
+        check_velocity(self.kind == BodyKind::Static, "angular velocity", self.spin)?;
+        check::not_negative("linear damping", self.damping[0])?;
+        check::not_negative("angular damping", self.damping[1])?;
+        Ok(())
+    }
+
+    /// Adds a body that has been checked, and returns its slot.
+    pub(super) fn insert(&self, state: &mut State<N, Dim>) -> u32 {
+        let slot: u32 = state.bodies.insert(BodyRecord::new(self.kind, self.enabled, self.user_data));
+        let (pack, lane) = state.bodies.at_mut(state.bodies.pool.row(slot));
+        pack.position.set(lane, self.position);
+        pack.rotation.set(lane, Dim::rotation(self.rotation).expect("it was checked"));
+        pack.velocity.set(lane, self.velocity);
+        pack.spin.set(lane, self.spin);
+        pack.damping.set(lane, self.damping);
+        slot
+    }
+}
+
+#[inline]
+pub(super) fn check_velocity<T: Floats>(
+    is_static: bool,
+    what: &'static str,
+    velocity: T,
+) -> Result<T, Error> {
+    if check::finite(what, velocity)? != T::ZERO && is_static {
+        Err(Error::StaticBodyCannotMove)
+    } else {
+        Ok(velocity)
+    }
+}

@@ -1,0 +1,107 @@
+//! The description of a collider.
+
+use super::{Dim, N, Orientation, Pose, Shape};
+use crate::{
+    Error, check,
+    dimension::Dimension,
+    state::{ColliderRecord, Filter, Part, State},
+};
+
+/// A shape to put on a body. It starts solid and enabled, on the body's origin, with a density of 1,
+/// in the first layer, and with every layer in its mask.
+#[derive(Clone, Debug, PartialEq)]
+#[must_use]
+pub struct Collider {
+    shape: Shape,
+    offset: [f32; N],
+    rotation: Orientation,
+    density: f32,
+    filter: Filter,
+    enabled: bool,
+    user_data: u64,
+}
+
+impl Collider {
+    /// A collider of any shape.
+    pub fn new(shape: Shape) -> Self {
+        Self {
+            shape,
+            offset: [0.0; N],
+            rotation: Dim::UPRIGHT,
+            density: 1.0,
+            filter: Filter { layers: 1, mask: u32::MAX, trigger: false },
+            enabled: true,
+            user_data: 0,
+        }
+    }
+
+    /// A [`Shape::Ball`].
+    pub fn ball(radius: f32) -> Self {
+        Self::new(Shape::Ball { radius })
+    }
+
+    /// A [`Shape::Cuboid`].
+    pub fn cuboid(half_extents: impl Into<[f32; N]>) -> Self {
+        Self::new(Shape::Cuboid { half_extents: half_extents.into() })
+    }
+
+    /// Where it sits in its body's frame, within ±1e9.
+    pub fn offset(self, offset: impl Into<[f32; N]>) -> Self {
+        Self { offset: offset.into(), ..self }
+    }
+
+    /// How it is turned in its body's frame.
+    pub fn rotation(self, rotation: input!(Rotation)) -> Self {
+        Self { rotation: rotation.into(), ..self }
+    }
+
+    /// Its mass for each unit of area (2D) or volume (3D), zero or more. Triggers and disabled
+    /// colliders have mass too, so give a sensing zone on a dynamic body a density of zero.
+    pub fn density(self, density: f32) -> Self {
+        Self { density, ..self }
+    }
+
+    /// A trigger reports every collider that overlaps it, solid or trigger, on any other body. Two
+    /// static bodies never pair.
+    pub fn trigger(self, trigger: bool) -> Self {
+        Self { filter: Filter { trigger, ..self.filter }, ..self }
+    }
+
+    /// The layers that it is in, a bit each. Two colliders pair only if each is in a layer of the
+    /// other's mask. Pairs that layers rule out are not searched for.
+    pub fn layers(self, layers: u32) -> Self {
+        Self { filter: Filter { layers, ..self.filter }, ..self }
+    }
+
+    /// The layers that it may pair with, a bit each.
+    pub fn mask(self, mask: u32) -> Self {
+        Self { filter: Filter { mask, ..self.filter }, ..self }
+    }
+
+    /// A disabled collider overlaps nothing.
+    pub fn enabled(self, enabled: bool) -> Self {
+        Self { enabled, ..self }
+    }
+
+    /// Any number of yours. Events repeat it.
+    pub fn user_data(self, user_data: u64) -> Self {
+        Self { user_data, ..self }
+    }
+
+    pub(super) fn check(&self) -> Result<(), Error> {
+        Dim::check_shape(&self.shape)?;
+        checked_offset(self.offset, self.rotation)?;
+        check::not_negative("density", self.density).map(drop)
+    }
+
+    /// Adds a collider that has been checked, and returns its slot.
+    pub(super) fn attach(&self, state: &mut State<N, Dim>, body: u32) -> u32 {
+        let offset: Pose = checked_offset(self.offset, self.rotation).expect("it was checked");
+        let record = ColliderRecord::new(body, self.density, self.enabled, self.user_data);
+        state.attach(record, Part { shape: self.shape.clone(), offset }, self.filter)
+    }
+}
+
+pub(super) fn checked_offset(offset: [f32; N], rotation: Orientation) -> Result<Pose, Error> {
+    Ok(Pose { position: check::offset("offset", offset)?, rotation: Dim::rotation(rotation)? })
+}

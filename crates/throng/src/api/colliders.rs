@@ -1,0 +1,181 @@
+//! Adding, removing, reading and changing colliders.
+
+use super::{Collider, Dim, N, Pose, Shape, World, collider::checked_offset};
+use crate::{
+    BodyId, ColliderId, Error, check,
+    dimension::Dimension,
+    state::{ColliderRecord, Filter, Part},
+};
+
+/// # Colliders
+///
+/// Overlaps follow these changes in the next step. A change of mass keeps the body's velocity.
+impl World {
+    /// Adds a collider to a body.
+    pub fn add_collider(&mut self, body: BodyId, collider: &Collider) -> Result<ColliderId, Error> {
+        let body: u32 = self.state.bodies.pool.slot(body.0)?;
+        collider.check()?;
+        self.reserve(0, 1)?;
+        let slot: u32 = collider.attach(&mut self.state, body);
+        self.state.mass_changed(body);
+        Ok(ColliderId(self.state.colliders.pool.handle(slot)))
+    }
+
+    /// Removes a collider from its body.
+    pub fn remove_collider(&mut self, collider: ColliderId) -> Result<(), Error> {
+        let body: u32 = self.collider_record(collider)?.body;
+        self.state.detach(collider.0.slot);
+        self.state.mass_changed(body);
+        Ok(())
+    }
+
+    /// Whether the collider is in this world.
+    pub fn contains_collider(&self, collider: ColliderId) -> bool {
+        self.state.colliders.pool.resolve(collider.0).is_ok()
+    }
+
+    /// The number of colliders.
+    pub fn collider_count(&self) -> usize {
+        self.state.colliders.parts.len()
+    }
+
+    /// A body's colliders, oldest first.
+    pub fn colliders_of(&self, body: BodyId) -> Result<impl ExactSizeIterator<Item = ColliderId>, Error> {
+        let colliders = &self.state.colliders;
+        Ok(colliders.of(self.body_record(body)?).map(|slot| ColliderId(colliders.pool.handle(slot))))
+    }
+
+    /// The body that the collider is on.
+    pub fn body_of(&self, collider: ColliderId) -> Result<BodyId, Error> {
+        self.collider_record(collider).map(|record| BodyId(self.state.bodies.pool.handle(record.body)))
+    }
+
+    /// The collider's shape.
+    pub fn shape(&self, collider: ColliderId) -> Result<&Shape, Error> {
+        self.part(collider).map(|part| &part.shape)
+    }
+
+    /// Changes the shape.
+    pub fn set_shape(&mut self, collider: ColliderId, shape: Shape) -> Result<(), Error> {
+        Dim::check_shape(&shape)?;
+        self.reshape(collider, |part| part.shape = shape)
+    }
+
+    /// The collider's offset and rotation in its body's frame.
+    pub fn offset(&self, collider: ColliderId) -> Result<([f32; N], output!(Rotation)), Error> {
+        self.part(collider).map(|part| (part.offset.position, Dim::orientation(part.offset.rotation)))
+    }
+
+    /// Moves the collider on its body.
+    pub fn set_offset(
+        &mut self,
+        collider: ColliderId,
+        offset: impl Into<[f32; N]>,
+        rotation: input!(Rotation),
+    ) -> Result<(), Error> {
+        let offset: Pose = checked_offset(offset.into(), rotation.into())?;
+        self.reshape(collider, |part| part.offset = offset)
+    }
+
+    /// The collider's position and rotation in the world.
+    pub fn collider_pose(&self, collider: ColliderId) -> Result<([f32; N], output!(Rotation)), Error> {
+        let pose: Pose =
+            self.state.bodies.pose(self.collider_record(collider)?.body).then(self.part(collider)?.offset);
+        Ok((pose.position, Dim::orientation(pose.rotation)))
+    }
+
+    /// See [`Collider::density`].
+    pub fn density(&self, collider: ColliderId) -> Result<f32, Error> {
+        self.collider_record(collider).map(|record| record.density)
+    }
+
+    /// Sets the density, zero or more.
+    pub fn set_density(&mut self, collider: ColliderId, density: f32) -> Result<(), Error> {
+        self.collider_record_mut(collider)?.density = check::not_negative("density", density)?;
+        self.state.mass_changed(self.collider_record(collider)?.body);
+        Ok(())
+    }
+
+    /// See [`Collider::trigger`].
+    pub fn is_trigger(&self, collider: ColliderId) -> Result<bool, Error> {
+        self.filter(collider).map(|filter| filter.trigger)
+    }
+
+    /// Makes the collider a trigger or solid. An overlap whose `trigger` side changes by this exits
+    /// and enters anew.
+    pub fn set_trigger(&mut self, collider: ColliderId, trigger: bool) -> Result<(), Error> {
+        self.refilter(collider, |filter| Filter { trigger, ..filter })
+    }
+
+    /// See [`Collider::layers`].
+    pub fn layers(&self, collider: ColliderId) -> Result<u32, Error> {
+        self.filter(collider).map(|filter| filter.layers)
+    }
+
+    /// Sets the layers that the collider is in.
+    pub fn set_layers(&mut self, collider: ColliderId, layers: u32) -> Result<(), Error> {
+        self.refilter(collider, |filter| Filter { layers, ..filter })
+    }
+
+    /// See [`Collider::mask`].
+    pub fn mask(&self, collider: ColliderId) -> Result<u32, Error> {
+        self.filter(collider).map(|filter| filter.mask)
+    }
+
+    /// Sets the layers that the collider may pair with.
+    pub fn set_mask(&mut self, collider: ColliderId, mask: u32) -> Result<(), Error> {
+        self.refilter(collider, |filter| Filter { mask, ..filter })
+    }
+
+    /// The collider's own switch, whatever its body's.
+    pub fn is_collider_enabled(&self, collider: ColliderId) -> Result<bool, Error> {
+        self.collider_record(collider).map(|record| record.enabled)
+    }
+
+    /// Enables or disables the collider. Its body's mass stays the same.
+    pub fn set_collider_enabled(&mut self, collider: ColliderId, enabled: bool) -> Result<(), Error> {
+        self.collider_record_mut(collider)?.enabled = enabled;
+        self.state.settle_collider(collider.0.slot);
+        Ok(())
+    }
+
+    /// See [`Collider::user_data`].
+    pub fn collider_data(&self, collider: ColliderId) -> Result<u64, Error> {
+        self.collider_record(collider).map(|record| record.user_data)
+    }
+
+    /// Sets the collider's user data.
+    pub fn set_collider_data(&mut self, collider: ColliderId, user_data: u64) -> Result<(), Error> {
+        self.collider_record_mut(collider).map(|record| record.user_data = user_data)
+    }
+
+    fn collider_record(&self, collider: ColliderId) -> Result<&ColliderRecord, Error> {
+        Ok(&self.state.colliders.pool[self.state.colliders.pool.slot(collider.0)?])
+    }
+
+    fn collider_record_mut(&mut self, collider: ColliderId) -> Result<&mut ColliderRecord, Error> {
+        let slot: u32 = self.state.colliders.pool.slot(collider.0)?;
+        Ok(&mut self.state.colliders.pool[slot])
+    }
+
+    fn part(&self, collider: ColliderId) -> Result<&Part<N, Dim>, Error> {
+        Ok(&self.state.colliders.parts[self.state.colliders.pool.resolve(collider.0)?])
+    }
+
+    fn reshape(&mut self, collider: ColliderId, change: impl FnOnce(&mut Part<N, Dim>)) -> Result<(), Error> {
+        change(&mut self.state.colliders.parts[self.state.colliders.pool.resolve(collider.0)?]);
+        self.state.settle_collider(collider.0.slot);
+        self.state.mass_changed(self.collider_record(collider)?.body);
+        Ok(())
+    }
+
+    fn filter(&self, collider: ColliderId) -> Result<Filter, Error> {
+        Ok(self.state.colliders.probes[self.state.colliders.pool.resolve(collider.0)?].filter())
+    }
+
+    fn refilter(&mut self, collider: ColliderId, change: impl FnOnce(Filter) -> Filter) -> Result<(), Error> {
+        let filter: Filter = change(self.filter(collider)?);
+        self.state.colliders.set_filter(self.state.colliders.pool.row(collider.0.slot), filter);
+        Ok(())
+    }
+}

@@ -1,0 +1,113 @@
+//! Mass, and what pushes on it.
+
+use super::{Dim, N, Spin, World};
+use crate::{BodyId, BodyKind, Error, check, dimension::Dimension, lanes::Floats, math};
+
+/// Whether a push lasts through the next step or acts at once.
+#[derive(Clone, Copy)]
+enum Push {
+    Force,
+    Impulse,
+}
+
+/// # Mass and forces
+///
+/// Forces and impulses are in world space. They act on enabled dynamic bodies, and others ignore them.
+/// A dynamic body without mass is pushed as if it weighed 1, and no torque turns it.
+impl World {
+    /// The sum of the masses of the body's colliders.
+    pub fn mass(&self, body: BodyId) -> Result<f32, Error> {
+        Ok(math::saturate(self.state.moments(self.state.bodies.pool.slot(body.0)?).mass))
+    }
+
+    /// The body's centre of mass, in the world.
+    pub fn center_of_mass(&self, body: BodyId) -> Result<[f32; N], Error> {
+        Ok(self.state.center_of_mass(self.state.bodies.pool.slot(body.0)?))
+    }
+
+    /// The body's inertia about its centre of mass, in its own frame.
+    pub fn inertia(&self, body: BodyId) -> Result<output!(Inertia), Error> {
+        Ok(Dim::inertia(self.state.moments(self.state.bodies.pool.slot(body.0)?).second))
+    }
+
+    /// Pushes on the centre of mass throughout the next step.
+    pub fn apply_force(&mut self, body: BodyId, force: impl Into<[f32; N]>) -> Result<(), Error> {
+        self.push(body, Push::Force, check::finite("force", force.into())?, None, Spin::ZERO)
+    }
+
+    /// Pushes on a point in the world throughout the next step.
+    pub fn apply_force_at(
+        &mut self,
+        body: BodyId,
+        force: impl Into<[f32; N]>,
+        point: impl Into<[f32; N]>,
+    ) -> Result<(), Error> {
+        self.push(body, Push::Force, check::finite("force", force.into())?, Some(point.into()), Spin::ZERO)
+    }
+
+    /// Twists throughout the next step.
+    pub fn apply_torque(&mut self, body: BodyId, torque: input!(Spin)) -> Result<(), Error> {
+        self.push(body, Push::Force, [0.0; N], None, check::finite("torque", torque.into())?)
+    }
+
+    /// Changes the momentum at once.
+    pub fn apply_impulse(&mut self, body: BodyId, impulse: impl Into<[f32; N]>) -> Result<(), Error> {
+        self.push(body, Push::Impulse, check::finite("impulse", impulse.into())?, None, Spin::ZERO)
+    }
+
+    /// Strikes a point in the world.
+    pub fn apply_impulse_at(
+        &mut self,
+        body: BodyId,
+        impulse: impl Into<[f32; N]>,
+        point: impl Into<[f32; N]>,
+    ) -> Result<(), Error> {
+        self.push(
+            body,
+            Push::Impulse,
+            check::finite("impulse", impulse.into())?,
+            Some(point.into()),
+            Spin::ZERO,
+        )
+    }
+
+    /// Changes the angular momentum at once.
+    pub fn apply_angular_impulse(&mut self, body: BodyId, impulse: input!(Spin)) -> Result<(), Error> {
+        self.push(body, Push::Impulse, [0.0; N], None, check::finite("angular impulse", impulse.into())?)
+    }
+
+    fn push(
+        &mut self,
+        body: BodyId,
+        push: Push,
+        linear: [f32; N],
+        point: Option<[f32; N]>,
+        mut angular: Spin,
+    ) -> Result<(), Error> {
+        let point: Option<[f32; N]> = point.map(|point| check::finite("point", point)).transpose()?;
+        let record = *self.body_record(body)?;
+        if record.kind != BodyKind::Dynamic || !record.enabled {
+            return Ok(());
+        }
+        if record.mass_is_stale {
+            self.state.update_mass(body.0.slot);
+        }
+        if let Some(point) = point {
+            angular = Dim::moment(math::sub(point, self.state.center_of_mass(body.0.slot)), linear);
+        }
+        let (pack, lane) = self.motion_mut(body)?;
+        let (sums, names, factor) = match push {
+            Push::Force => ((&mut pack.force, &mut pack.torque), ["total force", "total torque"], 1.0),
+            Push::Impulse => {
+                angular = Dim::response(pack.rotation.get(lane), pack.inverse_inertia.get(lane), angular);
+                let names: [&str; 2] = ["velocity after the impulse", "angular velocity after the impulse"];
+                ((&mut pack.velocity, &mut pack.spin), names, pack.inverse_mass.get(lane))
+            }
+        };
+        let linear: [f32; N] = check::finite(names[0], sums.0.get(lane).plus_scaled(linear, factor))?;
+        let angular: Spin = check::finite(names[1], sums.1.get(lane).plus_scaled(angular, 1.0))?;
+        sums.0.set(lane, linear);
+        sums.1.set(lane, angular);
+        Ok(())
+    }
+}

@@ -1,0 +1,21 @@
+//! The public types of a world. `d2` and `d3` each compile this folder for their own dimension, which
+//! gives users concrete types, and builds every step in this crate at its optimisation level.
+
+mod attractors;
+mod bodies;
+mod body;
+mod bulk;
+mod collider;
+mod colliders;
+mod forces;
+mod triggers;
+mod world;
+
+pub use self::{attractors::Attractor, body::Body, collider::Collider, world::World};
+use super::{Dim, N, Shape};
+use crate::dimension::Dimension;
+
+type Pose = crate::dimension::Pose<N, Dim>;
+type Pack = crate::state::Pack<N, Dim>;
+type Orientation = <Dim as Dimension<N>>::Orientation;
+type Spin = <Dim as Dimension<N>>::Spin;

@@ -1,0 +1,44 @@
+//! Reading what triggers overlap.
+
+use super::World;
+use crate::{
+    ColliderId, Error, Participant, TriggerEvent,
+    state::overlaps::{self, Key},
+};
+
+/// # Triggers
+///
+/// These tell how things stood at the end of the last step; touching counts as overlapping. Events
+/// come in order of the trigger's [index](ColliderId::index), then the other's. Every enter gets exactly
+/// one exit, whatever ends the overlap. Events that are not read cost nothing.
+impl World {
+    /// The overlaps that began in the last step.
+    pub fn trigger_enters(&self) -> impl ExactSizeIterator<Item = TriggerEvent> {
+        self.state.overlaps.entered.as_slice().iter().map(|&key| self.event(key))
+    }
+
+    /// The overlaps that began earlier and went on through the last step.
+    pub fn trigger_stays(&self) -> impl ExactSizeIterator<Item = TriggerEvent> {
+        self.state.overlaps.stayed().map(|key| self.event(key))
+    }
+
+    /// The overlaps that ended in the last step.
+    pub fn trigger_exits(&self) -> impl ExactSizeIterator<Item = TriggerEvent> {
+        self.state.overlaps.exited.as_slice().iter().map(|&key| self.event(key))
+    }
+
+    /// What overlaps a trigger now, or for a solid collider the triggers that it is in: all that has
+    /// entered and not exited, less what has been removed since the last step.
+    ///
+    /// The first call after a step sorts the overlaps; later ones take logarithmic time.
+    pub fn overlapping(&self, collider: ColliderId) -> Result<impl Iterator<Item = Participant>, Error> {
+        let partners = self.state.overlaps.partners(self.state.colliders.pool.slot(collider.0)?);
+        Ok(partners.map(|slot| self.state.participant(slot)).filter(|partner| !partner.removed))
+    }
+
+    #[inline]
+    fn event(&self, key: Key) -> TriggerEvent {
+        let [trigger, other] = overlaps::slots(key);
+        TriggerEvent { trigger: self.state.participant(trigger), other: self.state.participant(other) }
+    }
+}

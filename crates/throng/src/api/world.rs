@@ -1,0 +1,113 @@
+//! The world itself: its settings and its step.
+
+use std::fmt;
+
+use super::{Dim, N};
+use crate::{BodyId, Error, Method, Simd, StepStats, Threads, check, state::State, step::Stepper};
+
+/// Bodies, their colliders, and the events between them.
+///
+/// Every method that takes a handle returns an error if it is stale or from another world, and every
+/// one that takes a number returns an error if it is NaN, infinite or out of range.
+pub struct World {
+    pub(super) state: State<N, Dim>,
+    stepper: Stepper<N>,
+}
+
+impl World {
+    /// An empty world without gravity.
+    pub fn new() -> Self {
+        Self { state: State::new(), stepper: Stepper::new() }
+    }
+
+    /// Moves the world on by `dt` seconds, then finds what overlaps. A `dt` of zero does only the latter.
+    ///
+    /// # Errors
+    /// If `dt` is negative or not finite, nothing happens.
+    ///
+    /// At the [pair limit](Self::set_pair_limit) the bodies have moved, but the overlaps are still
+    /// those of the last good step, and nothing enters or exits. The world can go on: the next good
+    /// step reports all that has changed since.
+    pub fn step(&mut self, dt: f32) -> Result<(), Error> {
+        self.stepper.step(&mut self.state, check::not_negative("time step", dt)?)
+    }
+
+    /// The times and work counters of the last step.
+    pub fn stats(&self) -> &StepStats {
+        &self.stepper.stats
+    }
+
+    /// The bodies that the last step halted because their motion would have overflowed an `f32`. Each
+    /// stayed where it was and lost its velocity; no other body is affected.
+    pub fn halted_bodies(&self) -> &[BodyId] {
+        self.stepper.halted()
+    }
+
+    /// A fingerprint of every body's pose and velocity, and of the overlaps and events. Within one
+    /// version of Throng, the same calls give the same hash everywhere. User data has no part in it.
+    pub fn state_hash(&self) -> u64 {
+        self.state.hash()
+    }
+
+    /// The acceleration of every dynamic body.
+    pub fn gravity(&self) -> [f32; N] {
+        self.state.gravity
+    }
+
+    /// Sets the gravity.
+    pub fn set_gravity(&mut self, gravity: impl Into<[f32; N]>) -> Result<(), Error> {
+        self.state.gravity = check::finite("gravity", gravity.into())?;
+        Ok(())
+    }
+
+    /// How many sub-steps a step takes. It starts at 4.
+    pub fn substeps(&self) -> u32 {
+        self.state.substeps
+    }
+
+    /// Sets the number of sub-steps, from 1 to 1,000.
+    pub fn set_substeps(&mut self, count: u32) -> Result<(), Error> {
+        check::within("number of sub-steps", count as f32, 1.0..=1000.0, "from 1 to 1000")?;
+        self.state.substeps = count;
+        Ok(())
+    }
+
+    /// Sets how many pairs of bounding boxes may overlap before a step gives up with an error, so that
+    /// a heap of coincident bodies cannot exhaust the machine. It starts at
+    /// [`DEFAULT_PAIR_LIMIT`](crate::DEFAULT_PAIR_LIMIT), and cannot be raised above 2³² − 1.
+    pub fn set_pair_limit(&mut self, limit: usize) {
+        self.stepper.broad.pair_limit = limit.min(u32::MAX as usize);
+    }
+
+    /// Chooses the threads, which changes only the speed. A new world uses [`Threads::all`].
+    pub fn set_threads(&mut self, threads: Threads) {
+        self.stepper.set_threads(threads);
+    }
+
+    /// Chooses the SIMD instructions, which changes only the speed.
+    pub fn set_simd(&mut self, simd: Simd) {
+        self.stepper.simd = simd;
+        self.stepper.broad.finder.set_simd(simd);
+        self.state.colliders.tree.set_simd(simd);
+    }
+
+    /// Chooses how pairs are found, which changes only the speed.
+    pub fn set_method(&mut self, method: Method) {
+        self.stepper.broad.finder.set_method(method);
+    }
+}
+
+impl Default for World {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for World {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("World")
+            .field("bodies", &self.body_count())
+            .field("colliders", &self.collider_count())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,38 @@
+//! Checks on input. They run in release builds too.
+
+use std::ops::RangeInclusive;
+
+use crate::{Error, lanes::Floats};
+
+/// Sizes and offsets stay within this, so that products of three or four lengths fit an `f32`.
+pub(crate) const MAX_LENGTH: f32 = 1e9;
+pub(crate) const MIN_LENGTH: f32 = 1e-9;
+
+#[inline]
+pub(crate) fn finite<T: Floats>(what: &'static str, value: T) -> Result<T, Error> {
+    if value.floats().iter().all(|x| x.is_finite()) { Ok(value) } else { Err(Error::NotFinite { what }) }
+}
+
+pub(crate) fn not_negative(what: &'static str, value: f32) -> Result<f32, Error> {
+    within(what, value, 0.0..=f32::MAX, "zero or more")
+}
+
+pub(crate) fn size<T: Floats>(what: &'static str, value: T) -> Result<T, Error> {
+    within(what, value, MIN_LENGTH..=MAX_LENGTH, "from 1e-9 to 1e9")
+}
+
+pub(crate) fn offset<T: Floats>(what: &'static str, value: T) -> Result<T, Error> {
+    within(what, value, -MAX_LENGTH..=MAX_LENGTH, "from -1e9 to 1e9")
+}
+
+pub(crate) fn within<T: Floats>(
+    what: &'static str,
+    value: T,
+    range: RangeInclusive<f32>,
+    expected: &'static str,
+) -> Result<T, Error> {
+    match finite(what, value)?.floats().iter().find(|x| !range.contains(x)) {
+        Some(&value) => Err(Error::OutOfRange { what, value, expected }),
+        None => Ok(value),
+    }
+}

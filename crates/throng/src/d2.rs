@@ -1,0 +1,35 @@
+//! The 2D world. A rotation is an angle, anticlockwise, and so are spins and torques.
+
+use crate::plane::Plane as Dim;
+pub use crate::plane::{Polygon, Shape};
+
+const N: usize = 2;
+
+/// What the API takes for a rotation, and for a spin or a torque.
+macro_rules! input {
+    (Rotation) => {
+        f32
+    };
+    (Spin) => {
+        f32
+    };
+}
+
+/// What it gives back.
+macro_rules! output {
+    (Rotation) => {
+        f32
+    };
+    (Spin) => {
+        f32
+    };
+    (Inertia) => {
+        f32
+    };
+}
+
+#[path = "api/mod.rs"]
+#[allow(clippy::useless_conversion, reason = "3D converts its rotations and spins")]
+mod api;
+
+pub use api::{Attractor, Body, Collider, World};

@@ -1,0 +1,102 @@
+//! All that differs between 2D and 3D. The bookkeeping is written once, against this.
+
+use std::fmt::Debug;
+
+use fearless_simd::{Simd, f32x8, prelude::*};
+use throng_pairs::Aabb;
+
+use crate::{
+    Error,
+    lanes::{Floats, Lanes},
+    mass::{Matrix, Moments},
+    math,
+    state::{Colliders, Pack},
+};
+
+pub(crate) trait Dimension<const N: usize>: Copy + Send + Sync + 'static {
+    /// A unit complex number or quaternion.
+    type Rotation: Floats;
+    /// A rotation as users write it.
+    type Orientation: Floats;
+    /// An angular velocity, a torque or an angular impulse.
+    type Spin: Floats;
+    /// In the body's own frame, about its centre of mass.
+    type InverseInertia: Floats;
+    /// As users read it.
+    type Inertia;
+    type Shape: Clone + Debug + Send + Sync;
+
+    const IDENTITY: Self::Rotation;
+    const UPRIGHT: Self::Orientation;
+
+    fn rotation(orientation: Self::Orientation) -> Result<Self::Rotation, Error>;
+    fn orientation(rotation: Self::Rotation) -> Self::Orientation;
+    fn rotate(rotation: Self::Rotation, vector: [f32; N]) -> [f32; N];
+    /// `inner`, then `outer`.
+    fn compose(outer: Self::Rotation, inner: Self::Rotation) -> Self::Rotation;
+    /// The torque of a force, or the angular impulse of an impulse.
+    fn moment(arm: [f32; N], push: [f32; N]) -> Self::Spin;
+    /// The change of spin that an angular impulse makes.
+    fn response(rotation: Self::Rotation, inverse: Self::InverseInertia, impulse: Self::Spin) -> Self::Spin;
+    /// From the second moments of mass about its centre.
+    fn inertia(second: Matrix<N>) -> Self::Inertia;
+    /// Zero if there is no inertia: such a body keeps its spin.
+    fn inverse_inertia(second: Matrix<N>) -> Self::InverseInertia;
+
+    fn check_shape(shape: &Self::Shape) -> Result<(), Error>;
+    fn ball_radius(shape: &Self::Shape) -> Option<f32>;
+    /// At a density of 1.
+    fn moments(shape: &Self::Shape) -> Moments<N>;
+    fn bounds(shape: &Self::Shape, pose: Pose<N, Self>) -> Aabb<N>;
+
+    /// [`Dimension::rotate`] in every lane.
+    fn rotate_lanes<S: Simd>(
+        simd: S,
+        rotation: &Lanes<Self::Rotation>,
+        vector: [f32x8<S>; N],
+    ) -> [f32x8<S>; N];
+    /// Spins and turns eight bodies through one sub-step of `h` seconds. `keep` is the share of its
+    /// spin that damping leaves each.
+    fn turn<S: Simd>(simd: S, pack: &mut Pack<N, Self>, h: f32, keep: f32x8<S>);
+    /// Moves the pairs of collider rows whose shapes overlap to the front, and returns their number.
+    /// No pair is of two balls.
+    fn keep_overlapping(colliders: &Colliders<N, Self>, pairs: &mut [[u32; 2]]) -> usize;
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Pose<const N: usize, D: Dimension<N>> {
+    pub position: [f32; N],
+    pub rotation: D::Rotation,
+}
+
+impl<const N: usize, D: Dimension<N>> Pose<N, D> {
+    /// Where something at `offset` from this pose is.
+    #[inline]
+    pub fn then(self, offset: Self) -> Self {
+        Self { position: self.point(offset.position), rotation: D::compose(self.rotation, offset.rotation) }
+    }
+
+    #[inline]
+    pub fn point(self, local: [f32; N]) -> [f32; N] {
+        math::add(self.position, D::rotate(self.rotation, local))
+    }
+}
+
+/// `tan(θ/2) / θ`, from `θ²`, by its series: a turn of `θ` without trigonometry, good to 1 in 1,000 at a
+/// radian a sub-step. Past half a turn it stops growing, so that no spin overflows it.
+#[inline(always)]
+pub(crate) fn half_tangent_ratio<S: Simd>(squared: f32x8<S>) -> f32x8<S> {
+    let squared: f32x8<S> = squared.simd_lt(10.0).select(squared, f32x8::splat(squared.simd, 10.0));
+    (squared * (1.0 / 240.0) + 1.0 / 24.0) * squared + 0.5
+}
+
+/// Moves the items that pass to the front, without a branch, and returns their number.
+#[inline(always)]
+pub(crate) fn keep<T: Copy>(items: &mut [T], passes: impl Fn(T) -> bool) -> usize {
+    let mut count: usize = 0;
+    for index in 0..items.len() {
+        items[count] = items[index];
+        count += usize::from(passes(items[count]));
+    }
+    count
+}

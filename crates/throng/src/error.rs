@@ -1,0 +1,128 @@
+//! What can go wrong.
+
+use std::fmt;
+
+/// Why a call was refused. Wherever a variant has a `what`, it names the input at fault, for people.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Error {
+    /// An input is NaN or infinite.
+    #[non_exhaustive]
+    NotFinite {
+        /// The input.
+        what: &'static str,
+    },
+    /// An input is outside its range.
+    #[non_exhaustive]
+    OutOfRange {
+        /// The input.
+        what: &'static str,
+        /// Its value.
+        value: f32,
+        /// The range, in words.
+        expected: &'static str,
+    },
+    /// The vertices do not make a convex polygon.
+    InvalidPolygon(PolygonFault),
+    /// The handle's owner has been removed.
+    #[non_exhaustive]
+    StaleHandle {
+        /// The kind of handle.
+        what: &'static str,
+    },
+    /// The handle belongs to another world.
+    #[non_exhaustive]
+    ForeignHandle {
+        /// The kind of handle.
+        what: &'static str,
+    },
+    /// A static body was given a velocity.
+    StaticBodyCannotMove,
+    /// A bulk call's slices differ in length.
+    #[non_exhaustive]
+    LengthMismatch {
+        /// The number of handles.
+        handles: usize,
+        /// The number of values.
+        values: usize,
+    },
+    /// One item of a slice is at fault.
+    #[non_exhaustive]
+    InItem {
+        /// What the slice holds.
+        what: &'static str,
+        /// The item's index.
+        index: usize,
+        /// What is wrong with it.
+        cause: Box<Error>,
+    },
+    /// A world holds at most 2²⁶ (67 million) each of bodies, colliders and attractors.
+    #[non_exhaustive]
+    WorldFull {
+        /// What there would be too many of.
+        what: &'static str,
+    },
+    /// In a step, more pairs of bounding boxes overlap than the pair limit allows.
+    #[non_exhaustive]
+    TooManyPairs {
+        /// The limit in force.
+        limit: usize,
+    },
+}
+
+/// What is wrong with a polygon. Vertices count from 0, in the order given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PolygonFault {
+    /// It has this many vertices, not from 3 to 64.
+    VertexCount(usize),
+    /// This vertex lies on an earlier one.
+    RepeatedVertex(usize),
+    /// Its vertices lie on one line.
+    Flat,
+    /// It is concave or crosses itself: some vertex lies outside the edge that starts at this one.
+    NotConvex(usize),
+}
+
+impl Error {
+    /// For `map_err`: says which item of a slice an error is about.
+    pub(crate) fn in_item(what: &'static str, index: usize) -> impl FnOnce(Self) -> Self {
+        move |cause| Self::InItem { what, index, cause: Box::new(cause) }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NotFinite { what } => write!(f, "the {what} is NaN or infinite"),
+            Self::OutOfRange { what, value, expected } => {
+                write!(f, "the {what} must be {expected}, not {value:?}")
+            }
+            Self::InvalidPolygon(fault) => write!(f, "the polygon {fault}"),
+            Self::StaleHandle { what } => write!(f, "stale {what} handle: it has been removed"),
+            Self::ForeignHandle { what } => write!(f, "the {what} handle belongs to another world"),
+            Self::StaticBodyCannotMove => {
+                write!(f, "a static body cannot have a velocity; make it kinematic")
+            }
+            Self::LengthMismatch { handles, values } => write!(f, "{handles} handles but {values} values"),
+            Self::InItem { what, index, cause } => write!(f, "{what} {index}: {cause}"),
+            Self::WorldFull { what } => write!(f, "the world has no room for another {what}"),
+            Self::TooManyPairs { limit } => write!(f, "more pairs overlap than the pair limit of {limit}"),
+        }
+    }
+}
+
+impl fmt::Display for PolygonFault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::VertexCount(count) => write!(f, "needs from 3 to 64 vertices, not {count}"),
+            Self::RepeatedVertex(index) => write!(f, "repeats an earlier vertex at vertex {index}"),
+            Self::Flat => write!(f, "has no area: its vertices lie on one line"),
+            Self::NotConvex(index) => {
+                write!(f, "is concave or crosses itself, at the edge from vertex {index}")
+            }
+        }
+    }
+}
+
+impl std::error::Error for Error {}

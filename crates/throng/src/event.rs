@@ -1,0 +1,31 @@
+//! What a step reports.
+
+use crate::{BodyId, ColliderId};
+
+/// A trigger and a collider that began, went on or ceased to overlap.
+///
+/// Two triggers make one event, in which `trigger` is the one with the lower [`ColliderId::index`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct TriggerEvent {
+    /// The trigger.
+    pub trigger: Participant,
+    /// What it overlaps, solid or trigger.
+    pub other: Participant,
+}
+
+/// One side of an event. It is complete even if the collider is gone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Participant {
+    /// The collider.
+    pub collider: ColliderId,
+    /// The collider's user data.
+    pub collider_data: u64,
+    /// The collider's body.
+    pub body: BodyId,
+    /// The body's user data.
+    pub body_data: u64,
+    /// Whether the collider has been removed, alone or with its body.
+    pub removed: bool,
+}

@@ -1,0 +1,121 @@
+//! One quantity of eight bodies, stored a component to a register.
+
+use std::fmt::Debug;
+
+use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
+use throng_exec::LANES;
+
+/// A float or an array of them.
+pub(crate) trait Floats: Copy + PartialEq + Debug + Send + Sync {
+    const ZERO: Self;
+    /// `[[f32; LANES]; K]`, for `K` floats.
+    type Rows: Copy + Send + Sync + AsRef<[[f32; LANES]]> + AsMut<[[f32; LANES]]>;
+    const ZERO_ROWS: Self::Rows;
+
+    fn floats(&self) -> &[f32];
+    fn floats_mut(&mut self) -> &mut [f32];
+
+    /// `self + other * factor`.
+    fn plus_scaled(mut self, other: Self, factor: f32) -> Self {
+        self.floats_mut().iter_mut().zip(other.floats()).for_each(|(sum, term)| *sum += term * factor);
+        self
+    }
+}
+
+impl Floats for f32 {
+    const ZERO: Self = 0.0;
+    type Rows = [[f32; LANES]; 1];
+    const ZERO_ROWS: Self::Rows = [[0.0; LANES]];
+
+    #[inline(always)]
+    fn floats(&self) -> &[f32] {
+        std::slice::from_ref(self)
+    }
+
+    #[inline(always)]
+    fn floats_mut(&mut self) -> &mut [f32] {
+        std::slice::from_mut(self)
+    }
+}
+
+impl<const K: usize> Floats for [f32; K] {
+    const ZERO: Self = [0.0; K];
+    type Rows = [[f32; LANES]; K];
+    const ZERO_ROWS: Self::Rows = [[0.0; LANES]; K];
+
+    #[inline(always)]
+    fn floats(&self) -> &[f32] {
+        self
+    }
+
+    #[inline(always)]
+    fn floats_mut(&mut self) -> &mut [f32] {
+        self
+    }
+}
+
+#[derive(Clone, Copy)]
+#[repr(align(32))]
+pub(crate) struct Lanes<T: Floats>(T::Rows);
+
+impl<T: Floats> Lanes<T> {
+    pub const ZERO: Self = Self(T::ZERO_ROWS);
+
+    #[inline(always)]
+    pub fn get(&self, lane: usize) -> T {
+        let mut value: T = T::ZERO;
+        value.floats_mut().iter_mut().zip(self.0.as_ref()).for_each(|(float, row)| *float = row[lane]);
+        value
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, lane: usize, value: T) {
+        self.0.as_mut().iter_mut().zip(value.floats()).for_each(|(row, &float)| row[lane] = float);
+    }
+
+    /// `K` is the number of floats in a `T`.
+    #[inline(always)]
+    pub fn load<S: Simd, const K: usize>(&self, simd: S) -> [f32x8<S>; K] {
+        let mut registers: [f32x8<S>; K] = [f32x8::splat(simd, 0.0); K];
+        for component in 0..K {
+            registers[component] = f32x8::load_array_ref(simd, &self.0.as_ref()[component]);
+        }
+        registers
+    }
+
+    #[inline(always)]
+    pub fn store<S: Simd, const K: usize>(&mut self, registers: [f32x8<S>; K]) {
+        for component in 0..K {
+            registers[component].store_array(&mut self.0.as_mut()[component]);
+        }
+    }
+
+    /// Takes the lanes in `mask` from `other`.
+    #[inline(always)]
+    pub fn blend<S: Simd>(&mut self, simd: S, mask: mask32x8<S>, other: &Self) {
+        for (own, other) in self.0.as_mut().iter_mut().zip(other.0.as_ref()) {
+            mask.select(f32x8::load_array_ref(simd, other), f32x8::load_array_ref(simd, own))
+                .store_array(own);
+        }
+    }
+
+    /// The lanes in which every component is finite.
+    #[inline(always)]
+    pub fn finite<S: Simd>(&self, simd: S) -> mask32x8<S> {
+        let mut all: mask32x8<S> = mask32x8::splat(simd, true);
+        for row in self.0.as_ref() {
+            all &= f32x8::load_array_ref(simd, row).abs().simd_le(f32::MAX);
+        }
+        all
+    }
+
+    /// The lanes in which some component is not zero.
+    #[inline(always)]
+    pub fn nonzero<S: Simd>(&self, simd: S) -> mask32x8<S> {
+        let mut any: mask32x8<S> = mask32x8::splat(simd, false);
+        for row in self.0.as_ref() {
+            any |= !f32x8::load_array_ref(simd, row).simd_eq(0.0);
+        }
+        any
+    }
+}

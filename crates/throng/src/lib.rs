@@ -1,0 +1,48 @@
+//! A deterministic 2D and 3D physics engine for scenes where tens of thousands of things move.
+//!
+//! Start from [`d2::World`] or [`d3::World`]. They have the same methods, and one program can hold both.
+//!
+//! ```
+//! use throng::d2::{Body, Collider, World};
+//!
+//! let mut world = World::new();
+//! world.spawn(&Body::fixed().position([2.0, 0.0]), &[Collider::ball(1.0).trigger(true)])?;
+//! let player = world.spawn(&Body::dynamic().velocity([60.0, 0.0]), &[Collider::ball(0.5)])?;
+//!
+//! world.step(1.0 / 60.0)?;
+//! assert_eq!(world.trigger_enters().next().unwrap().other.body, player);
+//! # Ok::<(), throng::Error>(())
+//! ```
+//!
+//! - Vectors go in as anything that converts to an array, such as those of any version of glam, and
+//!   come out as arrays. Units are metres, kilograms, seconds and radians.
+//! - A call that returns an [`Error`] has changed nothing; [`d2::World::step`] states the one exception.
+//! - The same calls give the same bits on every platform, SIMD level and thread count.
+//! - The `parallel` feature, on by default, adds threads from rayon.
+
+pub mod d2;
+pub mod d3;
+
+mod attractor;
+mod check;
+mod dimension;
+mod error;
+mod event;
+mod handle;
+mod lanes;
+mod mass;
+mod math;
+mod plane;
+mod space;
+mod state;
+mod stats;
+mod step;
+
+pub use error::{Error, PolygonFault};
+pub use event::{Participant, TriggerEvent};
+pub use handle::{AttractorId, BodyId, ColliderId};
+pub use state::BodyKind;
+pub use stats::{StepStats, StepTimes};
+#[cfg(feature = "parallel")]
+pub use throng_pairs::ThreadsError;
+pub use throng_pairs::{DEFAULT_PAIR_LIMIT, Method, Simd, Threads};

@@ -1,0 +1,152 @@
+//! Two dimensions.
+
+mod overlap;
+mod polygon;
+
+use fearless_simd::{Simd, f32x8, prelude::*};
+use throng_pairs::Aabb;
+
+pub use self::polygon::Polygon;
+use crate::{
+    Error, check,
+    dimension::{Dimension, Pose, half_tangent_ratio},
+    lanes::Lanes,
+    mass::{Matrix, Moments},
+    math::{self, Real},
+    state::{Colliders, Pack},
+};
+
+/// The shape of a 2D collider. Sizes are from 1e-9 to 1e9.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Shape {
+    /// A disc.
+    Ball {
+        /// Its radius.
+        radius: f32,
+    },
+    /// A rectangle.
+    Cuboid {
+        /// Half its width and half its height.
+        half_extents: [f32; 2],
+    },
+    /// A convex polygon.
+    Polygon(Polygon),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Plane;
+
+/// The product of complex numbers, which both rotates a vector and composes rotations.
+#[inline(always)]
+fn times<T: Real>([cos, sin]: [T; 2], [x, y]: [T; 2]) -> [T; 2] {
+    [cos * x - sin * y, sin * x + cos * y]
+}
+
+#[inline(always)]
+fn inverse([cos, sin]: [f32; 2]) -> [f32; 2] {
+    [cos, -sin]
+}
+
+impl Dimension<2> for Plane {
+    type Rotation = [f32; 2];
+    type Orientation = f32;
+    type Spin = f32;
+    type InverseInertia = f32;
+    type Inertia = f32;
+    type Shape = Shape;
+
+    const IDENTITY: [f32; 2] = [1.0, 0.0];
+    const UPRIGHT: f32 = 0.0;
+
+    fn rotation(angle: f32) -> Result<[f32; 2], Error> {
+        let (sin, cos): (f32, f32) = libm::sincosf(check::finite("rotation", angle)?);
+        Ok([cos, sin])
+    }
+
+    fn orientation([cos, sin]: [f32; 2]) -> f32 {
+        libm::atan2f(sin, cos)
+    }
+
+    #[inline]
+    fn rotate(rotation: [f32; 2], vector: [f32; 2]) -> [f32; 2] {
+        times(rotation, vector)
+    }
+
+    #[inline]
+    fn compose(outer: [f32; 2], inner: [f32; 2]) -> [f32; 2] {
+        times(outer, inner)
+    }
+
+    fn moment(arm: [f32; 2], push: [f32; 2]) -> f32 {
+        arm[0] * push[1] - arm[1] * push[0]
+    }
+
+    fn response(_: [f32; 2], inverse: f32, impulse: f32) -> f32 {
+        inverse * impulse
+    }
+
+    fn inertia(second: Matrix<2>) -> f32 {
+        math::saturate(second[0][0] + second[1][1])
+    }
+
+    fn inverse_inertia(second: Matrix<2>) -> f32 {
+        let inertia: f64 = second[0][0] + second[1][1];
+        if inertia > 0.0 { math::saturate(1.0 / inertia) } else { 0.0 }
+    }
+
+    fn check_shape(shape: &Shape) -> Result<(), Error> {
+        match *shape {
+            Shape::Ball { radius } => check::size("radius", radius).map(drop),
+            Shape::Cuboid { half_extents } => check::size("half extent", half_extents).map(drop),
+            Shape::Polygon(_) => Ok(()),
+        }
+    }
+
+    #[inline]
+    fn ball_radius(shape: &Shape) -> Option<f32> {
+        if let Shape::Ball { radius } = *shape { Some(radius) } else { None }
+    }
+
+    fn moments(shape: &Shape) -> Moments<2> {
+        match shape {
+            Shape::Ball { radius } => Moments::ball(*radius),
+            Shape::Cuboid { half_extents } => Moments::cuboid(*half_extents),
+            Shape::Polygon(polygon) => polygon.moments(),
+        }
+    }
+
+    #[inline]
+    fn bounds(shape: &Shape, pose: Pose<2, Self>) -> Aabb<2> {
+        match shape {
+            Shape::Ball { radius } => Aabb::around(pose.position, [*radius; 2]),
+            Shape::Cuboid { half_extents: [x, y] } => {
+                let [cos, sin]: [f32; 2] = pose.rotation.map(f32::abs);
+                Aabb::around(pose.position, [cos * x + sin * y, sin * x + cos * y])
+            }
+            Shape::Polygon(polygon) => polygon.bounds(pose),
+        }
+    }
+
+    #[inline(always)]
+    fn rotate_lanes<S: Simd>(simd: S, rotation: &Lanes<[f32; 2]>, vector: [f32x8<S>; 2]) -> [f32x8<S>; 2] {
+        times(rotation.load(simd), vector)
+    }
+
+    #[inline(always)]
+    fn turn<S: Simd>(simd: S, pack: &mut Pack<2, Self>, h: f32, keep: f32x8<S>) {
+        let ([spin], [torque], [inverse]) =
+            (pack.spin.load(simd), pack.torque.load(simd), pack.inverse_inertia.load(simd));
+        let spin: f32x8<S> = (spin + torque * inverse * h) * keep;
+        let angle: f32x8<S> = spin * h;
+        let tangent: f32x8<S> = angle * half_tangent_ratio(angle * angle);
+        let turned: [f32x8<S>; 2] =
+            times(pack.rotation.load(simd), [-(tangent * tangent) + 1.0, tangent + tangent]);
+        pack.spin.store([spin]);
+        pack.rotation.store(math::scale(turned, math::dot(turned, turned).sqrt().recip()));
+    }
+
+    fn keep_overlapping(colliders: &Colliders<2, Self>, pairs: &mut [[u32; 2]]) -> usize {
+        overlap::keep_overlapping(colliders, pairs)
+    }
+}

@@ -1,0 +1,267 @@
+//! Storage for colliders.
+
+use throng_exec::make_room;
+use throng_pairs::{Aabb, BoxTree, Leaf};
+
+use super::{
+    bodies::BodyRecord,
+    pool::{NONE, Pool},
+    zones::{Zone, Zoned, Zones},
+};
+use crate::{
+    Error,
+    dimension::{Dimension, Pose},
+};
+
+/// What a step seldom reads of a collider.
+#[derive(Clone, Copy)]
+pub(crate) struct ColliderRecord {
+    pub user_data: u64,
+    pub body: u32,
+    /// The body's other colliders, in a ring.
+    previous: u32,
+    next: u32,
+    pub density: f32,
+    /// In the tree, while it is fixed.
+    leaf: Option<Leaf>,
+    pub enabled: bool,
+}
+
+impl ColliderRecord {
+    pub fn new(body: u32, density: f32, enabled: bool, user_data: u64) -> Self {
+        Self { user_data, body, previous: NONE, next: NONE, density, leaf: None, enabled }
+    }
+}
+
+/// What decides whether two colliders may pair, their bodies aside.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Filter {
+    pub layers: u32,
+    pub mask: u32,
+    pub trigger: bool,
+}
+
+impl Filter {
+    #[inline(always)]
+    pub fn meets(self, other: Self) -> bool {
+        (self.layers & other.mask != 0) & (other.layers & self.mask != 0) & (self.trigger | other.trigger)
+    }
+}
+
+/// A shape, and where it sits on its body.
+#[derive(Clone)]
+pub(crate) struct Part<const N: usize, D: Dimension<N>> {
+    pub shape: D::Shape,
+    pub offset: Pose<N, D>,
+}
+
+/// All that it takes to place a plain ball or test a pair of them: half a cache line in 2D.
+#[derive(Clone, Copy)]
+pub(crate) struct Probe<const N: usize> {
+    /// In the world, as of the last placing.
+    pub center: [f32; N],
+    /// Zero for a shape other than a ball.
+    pub radius: f32,
+    pub slot: u32,
+    pub body: u32,
+    layers: u32,
+    mask: u32,
+    trigger: bool,
+    /// A ball on its body's origin.
+    pub plain: bool,
+    /// Its zone is [`Zone::Fixed`].
+    pub fixed: bool,
+}
+
+impl<const N: usize> Probe<N> {
+    #[inline(always)]
+    pub fn is_ball(&self) -> bool {
+        self.radius.to_bits() != 0
+    }
+
+    #[inline(always)]
+    pub fn filter(&self) -> Filter {
+        Filter { layers: self.layers, mask: self.mask, trigger: self.trigger }
+    }
+
+    #[inline(always)]
+    pub fn may_pair_with(&self, other: &Self) -> bool {
+        self.filter().meets(other.filter()) & (self.body != other.body) & !(self.fixed & other.fixed)
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Colliders<const N: usize, D: Dimension<N>> {
+    pub pool: Pool<ColliderRecord>,
+    pub zones: Zones,
+    pub parts: Vec<Part<N, D>>,
+    pub probes: Vec<Probe<N>>,
+    /// In the world, as of the last placing. A plain ball's is not kept up.
+    pub rotations: Vec<D::Rotation>,
+    pub boxes: Vec<Aabb<N>>,
+    /// The slots of the fixed colliders.
+    pub tree: BoxTree<N>,
+    /// Changes whenever a row moves or its filter does.
+    pub revision: u64,
+}
+
+impl<const N: usize, D: Dimension<N>> Colliders<N, D> {
+    pub fn new(world: u32) -> Self {
+        Self {
+            pool: Pool::new("collider", world),
+            zones: Zones::default(),
+            parts: Vec::new(),
+            probes: Vec::new(),
+            rotations: Vec::new(),
+            boxes: Vec::new(),
+            tree: BoxTree::new(),
+            revision: 0,
+        }
+    }
+
+    pub fn reserve(&mut self, additional: usize) -> Result<(), Error> {
+        self.pool.reserve(additional)?;
+        make_room(&mut self.parts, additional);
+        make_room(&mut self.probes, additional);
+        make_room(&mut self.rotations, additional);
+        make_room(&mut self.boxes, additional);
+        Ok(())
+    }
+
+    /// Adds a collider to a body and returns its slot. It takes no part until [`Colliders::settle`].
+    pub fn insert(
+        &mut self,
+        owner: &mut BodyRecord,
+        record: ColliderRecord,
+        part: Part<N, D>,
+        filter: Filter,
+    ) -> u32 {
+        let slot: u32 = self.pool.insert(record, self.parts.len());
+        let (Filter { layers, mask, trigger }, body) = (filter, record.body);
+        self.parts.push(part);
+        self.probes.push(Probe {
+            center: [0.0; N],
+            radius: 0.0,
+            slot,
+            body,
+            layers,
+            mask,
+            trigger,
+            plain: false,
+            fixed: false,
+        });
+        self.rotations.push(D::IDENTITY);
+        self.boxes.push(Aabb::default());
+        self.admit_last();
+
+        if owner.first_collider == NONE {
+            owner.first_collider = slot;
+            self.link(slot, slot);
+        }
+        self.link(self.pool[owner.first_collider].previous, slot);
+        self.link(slot, owner.first_collider);
+        owner.collider_count += 1;
+        self.revision += 1;
+        slot
+    }
+
+    pub fn remove(&mut self, owner: &mut BodyRecord, slot: u32) {
+        let ColliderRecord { previous, next, .. } = self.pool[slot];
+        self.link(previous, next);
+        if owner.first_collider == slot {
+            owner.first_collider = if next == slot { NONE } else { next };
+        }
+        owner.collider_count -= 1;
+
+        self.leave_tree(slot);
+        self.expel(self.pool.row(slot));
+        self.parts.pop();
+        self.probes.pop();
+        self.rotations.pop();
+        self.boxes.pop();
+        self.pool.remove(slot);
+        self.revision += 1;
+    }
+
+    fn link(&mut self, previous: u32, next: u32) {
+        self.pool[previous].next = next;
+        self.pool[next].previous = previous;
+    }
+
+    /// The slot after this one on its body, wrapping round.
+    pub fn next(&self, slot: u32) -> u32 {
+        self.pool[slot].next
+    }
+
+    /// The slots of a body's colliders, oldest first.
+    pub fn of(&self, owner: &BodyRecord) -> impl ExactSizeIterator<Item = u32> + use<'_, N, D> {
+        let mut slot: u32 = owner.first_collider;
+        (0..owner.collider_count).map(move |_| {
+            let next: u32 = self.next(slot);
+            std::mem::replace(&mut slot, next)
+        })
+    }
+
+    pub fn set_filter(&mut self, row: usize, Filter { layers, mask, trigger }: Filter) {
+        self.probes[row] = Probe { layers, mask, trigger, ..self.probes[row] };
+        self.revision += 1;
+    }
+
+    /// Brings all that is derived from a collider's part and from its body up to date.
+    pub fn settle(&mut self, slot: u32, body_zone: Zone, body_pose: Pose<N, D>) {
+        let zone: Zone = if self.pool[slot].enabled { body_zone } else { Zone::Disabled };
+        self.revision += u64::from(zone != self.zones.of(self.pool.row(slot)));
+        let row: usize = self.shift(self.pool.row(slot), zone);
+        let (part, probe): (&Part<N, D>, &mut Probe<N>) = (&self.parts[row], &mut self.probes[row]);
+        probe.radius = D::ball_radius(&part.shape).unwrap_or(0.0);
+        probe.plain = probe.is_ball() && part.offset.position == [0.0; N];
+        probe.fixed = zone == Zone::Fixed;
+        if zone != Zone::Fixed {
+            return self.leave_tree(slot);
+        }
+        (probe.center, self.rotations[row], self.boxes[row]) = part.place(body_pose);
+        let leaf: Result<Leaf, throng_pairs::Error> = match self.pool[slot].leaf {
+            Some(leaf) => self.tree.move_to(leaf, self.boxes[row]).map(|()| leaf),
+            None => self.tree.insert(slot, self.boxes[row]),
+        };
+        self.pool[slot].leaf = Some(leaf.expect("a checked shape at a finite pose has a valid box"));
+    }
+
+    fn leave_tree(&mut self, slot: u32) {
+        if let Some(leaf) = self.pool[slot].leaf.take() {
+            self.tree.remove(leaf).expect("a collider's leaf is in the tree");
+        }
+    }
+
+    /// A row's shape, and where it was last placed.
+    #[inline(always)]
+    pub fn placed(&self, row: u32) -> (&D::Shape, Pose<N, D>) {
+        let row = row as usize;
+        (&self.parts[row].shape, Pose { position: self.probes[row].center, rotation: self.rotations[row] })
+    }
+}
+
+impl<const N: usize, D: Dimension<N>> Part<N, D> {
+    /// The centre, rotation and box in the world. Sizes and offsets are too small to overflow a
+    /// finite position: near the largest `f32` they round away.
+    #[inline]
+    pub fn place(&self, body: Pose<N, D>) -> ([f32; N], D::Rotation, Aabb<N>) {
+        let pose: Pose<N, D> = body.then(self.offset);
+        (pose.position, pose.rotation, D::bounds(&self.shape, pose))
+    }
+}
+
+impl<const N: usize, D: Dimension<N>> Zoned for Colliders<N, D> {
+    fn zones_mut(&mut self) -> &mut Zones {
+        &mut self.zones
+    }
+
+    fn swap_rows(&mut self, a: usize, b: usize) {
+        self.parts.swap(a, b);
+        self.probes.swap(a, b);
+        self.rotations.swap(a, b);
+        self.boxes.swap(a, b);
+        self.pool.set_row(self.probes[a].slot, a);
+        self.pool.set_row(self.probes[b].slot, b);
+    }
+}

@@ -1,0 +1,44 @@
+//! A fingerprint of the simulation, for finding where two runs part ways.
+
+use super::State;
+use crate::{dimension::Dimension, lanes::Floats};
+
+/// Our own, because the standard hashers differ between platforms and releases.
+struct Fingerprint(u64);
+
+impl Fingerprint {
+    /// SplitMix64's finaliser (Steele, Lea and Flood, 2014): every bit in affects every bit out.
+    fn add(&mut self, word: u64) {
+        let mixed: u64 = (self.0 ^ word).wrapping_add(0x9E37_79B9_7F4A_7C15);
+        let mixed: u64 = (mixed ^ mixed >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+        let mixed: u64 = (mixed ^ mixed >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
+        self.0 = mixed ^ mixed >> 31;
+    }
+
+    fn add_floats(&mut self, value: impl Floats) {
+        value.floats().iter().for_each(|float| self.add(float.to_bits().into()));
+    }
+}
+
+impl<const N: usize, D: Dimension<N>> State<N, D> {
+    pub fn hash(&self) -> u64 {
+        let mut hash = Fingerprint(N as u64);
+        for slot in self.bodies.pool.live_slots() {
+            let (pack, lane) = self.bodies.at(self.bodies.pool.row(slot));
+            hash.add(
+                u64::from(slot) << 8
+                    | (self.bodies.pool[slot].kind as u64) << 1
+                    | u64::from(self.bodies.pool[slot].enabled),
+            );
+            hash.add_floats(pack.position.get(lane));
+            hash.add_floats(pack.rotation.get(lane));
+            hash.add_floats(pack.velocity.get(lane));
+            hash.add_floats(pack.spin.get(lane));
+        }
+        for keys in [&self.overlaps.live, &self.overlaps.entered, &self.overlaps.exited] {
+            hash.add(keys.len as u64);
+            keys.as_slice().iter().for_each(|&key| hash.add(key));
+        }
+        hash.0
+    }
+}

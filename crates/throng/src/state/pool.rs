@@ -1,0 +1,163 @@
+//! Slots behind generational handles.
+//!
+//! A slot never moves. It holds what steps seldom read, and the *row* where the rest lies in dense
+//! arrays. A removed slot stays readable until the events that may name it have been replaced, so
+//! events need copy nothing and a reused slot can never be taken for its last owner.
+
+use std::ops::{Index, IndexMut};
+
+use throng_exec::make_room;
+use throng_pairs::MAX_BOXES;
+
+use crate::{Error, handle::Handle};
+
+/// No slot, or no row.
+pub(crate) const NONE: u32 = u32::MAX;
+
+#[derive(Clone, Copy)]
+struct Head {
+    generation: u32,
+    /// `NONE` once removed.
+    row: u32,
+}
+
+#[derive(Clone)]
+pub(crate) struct Pool<T> {
+    what: &'static str,
+    world: u32,
+    heads: Vec<Head>,
+    values: Vec<T>,
+    /// The `age` at which each was inserted.
+    born: Vec<u32>,
+    /// Completed steps, stopping at the largest `u32`.
+    age: u32,
+    free: Vec<u32>,
+    /// Removed since the last completed step, and before it.
+    leaving: Vec<u32>,
+    reported: Vec<u32>,
+}
+
+impl<T> Pool<T> {
+    pub fn new(what: &'static str, world: u32) -> Self {
+        let none = Vec::new;
+        Self {
+            what,
+            world,
+            heads: Vec::new(),
+            values: Vec::new(),
+            born: none(),
+            age: 0,
+            free: none(),
+            leaving: none(),
+            reported: none(),
+        }
+    }
+
+    /// One more than the highest slot ever used.
+    pub fn slot_count(&self) -> usize {
+        self.heads.len()
+    }
+
+    /// Makes room for `additional` insertions.
+    pub fn reserve(&mut self, additional: usize) -> Result<(), Error> {
+        let fresh: usize = additional.saturating_sub(self.free.len());
+        if fresh > MAX_BOXES - self.heads.len() {
+            return Err(Error::WorldFull { what: self.what });
+        }
+        make_room(&mut self.heads, fresh);
+        make_room(&mut self.values, fresh);
+        make_room(&mut self.born, fresh);
+        Ok(())
+    }
+
+    pub fn insert(&mut self, value: T, row: usize) -> u32 {
+        let Some(slot) = self.free.pop() else {
+            self.heads.push(Head { generation: 0, row: row as u32 });
+            self.values.push(value);
+            self.born.push(self.age);
+            return self.heads.len() as u32 - 1;
+        };
+        (self[slot], self.born[slot as usize]) = (value, self.age);
+        self.set_row(slot, row);
+        slot
+    }
+
+    pub fn remove(&mut self, slot: u32) {
+        self.heads[slot as usize].row = NONE;
+        let unseen: bool = self.born[slot as usize] == self.age && self.age < u32::MAX;
+        if unseen { self.release(slot) } else { self.leaving.push(slot) }
+    }
+
+    /// A step has completed: its events replace the last one's, and tell of all that has left since.
+    pub fn end_step(&mut self) {
+        while let Some(slot) = self.reported.pop() {
+            self.release(slot);
+        }
+        self.reported.append(&mut self.leaving);
+        self.age = self.age.saturating_add(1);
+    }
+
+    /// A slot that has run out of generations is never used again.
+    fn release(&mut self, slot: u32) {
+        let head: &mut Head = &mut self.heads[slot as usize];
+        if head.generation < u32::MAX {
+            head.generation += 1;
+            self.free.push(slot);
+        }
+    }
+
+    /// The row of a handle that the user has passed.
+    #[inline]
+    pub fn resolve(&self, handle: Handle) -> Result<usize, Error> {
+        match self.heads.get(handle.slot as usize) {
+            _ if handle.world != self.world => Err(Error::ForeignHandle { what: self.what }),
+            Some(head) if head.generation == handle.generation && head.row != NONE => Ok(head.row as usize),
+            _ => Err(Error::StaleHandle { what: self.what }),
+        }
+    }
+
+    /// The slot of a handle that the user has passed.
+    #[inline]
+    pub fn slot(&self, handle: Handle) -> Result<u32, Error> {
+        self.resolve(handle).map(|_| handle.slot)
+    }
+
+    #[inline]
+    pub fn handle(&self, slot: u32) -> Handle {
+        Handle { slot, generation: self.heads[slot as usize].generation, world: self.world }
+    }
+
+    #[inline]
+    pub fn row(&self, slot: u32) -> usize {
+        self.heads[slot as usize].row as usize
+    }
+
+    pub fn set_row(&mut self, slot: u32, row: usize) {
+        self.heads[slot as usize].row = row as u32;
+    }
+
+    #[inline]
+    pub fn is_live(&self, slot: u32) -> bool {
+        self.heads[slot as usize].row != NONE
+    }
+
+    pub fn live_slots(&self) -> impl Iterator<Item = u32> + Clone {
+        (0..self.heads.len() as u32).filter(|&slot| self.is_live(slot))
+    }
+}
+
+impl<T> Index<u32> for Pool<T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, slot: u32) -> &T {
+        &self.values[slot as usize]
+    }
+}
+
+impl<T> IndexMut<u32> for Pool<T> {
+    #[inline]
+    fn index_mut(&mut self, slot: u32) -> &mut T {
+        &mut self.values[slot as usize]
+    }
+}

@@ -1,0 +1,61 @@
+//! Asking the tree what each moving collider is near, for worlds that are mostly static.
+
+use std::{
+    ops::ControlFlow,
+    sync::atomic::{AtomicUsize, Ordering::Relaxed},
+};
+
+use throng_exec::{Crew, List, at_least};
+
+use super::Pair;
+use crate::{
+    dimension::Dimension,
+    state::{Colliders, Zone},
+};
+
+const QUERIES_PER_JOB: usize = 512;
+
+#[derive(Default)]
+pub(super) struct TreeQueries {
+    outputs: Vec<List<Pair>>,
+}
+
+impl TreeQueries {
+    /// Returns `None` if `pairs` would grow past `limit`.
+    pub fn append<const N: usize, D: Dimension<N>>(
+        &mut self,
+        crew: Crew,
+        colliders: &Colliders<N, D>,
+        limit: usize,
+        pairs: &mut Vec<Pair>,
+    ) -> Option<()> {
+        let moving: usize = colliders.zones.rows(Zone::Moving).len();
+        let outputs: &mut [List<Pair>] = at_least(&mut self.outputs, moving.div_ceil(QUERIES_PER_JOB));
+        let total = AtomicUsize::new(pairs.len());
+        crew.each(outputs.iter_mut().enumerate(), |(job, output)| {
+            output.clear();
+            let mut counted: usize = 0;
+            for mover in (job * QUERIES_PER_JOB..moving).take(QUERIES_PER_JOB) {
+                let found = colliders.tree.overlapping(&colliders.boxes[mover], |slot| {
+                    let row: usize = colliders.pool.row(slot);
+                    if colliders.probes[mover].may_pair_with(&colliders.probes[row]) {
+                        output.push([mover as u32, row as u32]);
+                    }
+                    ControlFlow::Continue(())
+                });
+                found.expect("a world's boxes are valid");
+                // Counting in batches keeps threads off each other's cache line.
+                if output.len() - counted > 4096 {
+                    total.fetch_add(output.len() - std::mem::replace(&mut counted, output.len()), Relaxed);
+                    if total.load(Relaxed) > limit {
+                        break;
+                    }
+                }
+            }
+            total.fetch_add(output.len() - counted, Relaxed);
+            output.settle();
+        });
+        (total.into_inner() <= limit)
+            .then(|| outputs.iter().for_each(|output| pairs.extend_from_slice(output)))
+    }
+}
