@@ -1,0 +1,153 @@
+//! The box file: a box a line, its lowest corner and then its highest.
+
+use anyhow::{Context, Result, bail, ensure};
+use throng_pairs::Aabb;
+
+pub enum Boxes {
+    D2(Vec<Aabb<2>>),
+    D3(Vec<Aabb<3>>),
+}
+
+/// The first box decides the dimension. An error names the line.
+pub fn parse(text: &str) -> Result<Boxes> {
+    let mut boxes: Option<Boxes> = None;
+    let mut heading: Option<usize> = None;
+    let mut fields: Vec<&str> = Vec::new();
+    let line_end: char = if text.contains('\n') { '\n' } else { '\r' };
+    for (number, line) in (1..).zip(text.split(line_end)) {
+        split(line, &mut fields);
+        let mut take_line = || -> Result<()> {
+            if fields.is_empty() {
+                return Ok(());
+            }
+            if boxes.is_none() && is_heading(&fields) {
+                heading = if matches!(fields.len(), 4 | 6) { None } else { heading.or(Some(number)) };
+                return check_column_order(&fields);
+            }
+            match boxes.get_or_insert(if fields.len() == 6 {
+                Boxes::D3(Vec::new())
+            } else {
+                Boxes::D2(Vec::new())
+            }) {
+                Boxes::D2(boxes) => push(boxes, &fields),
+                Boxes::D3(boxes) => push(boxes, &fields),
+            }
+        };
+        take_line().with_context(|| format!("line {number}"))?;
+    }
+    match (boxes, heading) {
+        (None, Some(number)) => {
+            bail!("line {number}: found text, but no header and no boxes; a box is 4 or 6 numbers")
+        }
+        (boxes, _) => Ok(boxes.unwrap_or(Boxes::D2(Vec::new()))),
+    }
+}
+
+/// Splits at semicolons or tabs if there are any, which frees the comma to be a decimal mark; otherwise
+/// at commas or spaces. Drops comments, quotes and empty fields at the end.
+fn split<'a>(line: &'a str, fields: &mut Vec<&'a str>) {
+    let line: &str = line.split('#').next().unwrap_or_default().trim();
+    let inner_comma = |word: &str| word.trim_matches(',').matches(',').count() == 1;
+    let spaced_decimals: bool = line.split_whitespace().count() >= 4
+        && line.split_whitespace().all(|word| inner_comma(word) || !word.contains(','));
+    fields.clear();
+    if line.contains([';', '|']) {
+        fields.extend(line.split([';', '|']));
+    } else if line.contains(',') && !spaced_decimals {
+        let mut quoted: bool = false;
+        fields.extend(line.split(|letter: char| {
+            quoted ^= letter == '"';
+            letter == ',' && !quoted
+        }));
+    } else {
+        fields.extend(line.split_whitespace());
+    }
+    fields.iter_mut().for_each(|field| *field = field.trim().trim_matches('"').trim());
+    while fields.last() == Some(&"") {
+        fields.pop();
+    }
+}
+
+fn number(field: &str) -> Option<f32> {
+    field.parse().ok().or_else(|| field.replace(',', ".").replace('\u{2212}', "-").parse().ok())
+}
+
+/// A title or a header. A line that starts with a number, or is half numbers, is a box gone wrong.
+fn is_heading(fields: &[&str]) -> bool {
+    let numbers: usize = fields.iter().filter(|field| number(field).is_some()).count();
+    number(fields[0]).is_none() && (numbers < 2 || 2 * numbers < fields.len())
+}
+
+/// Columns in another order would often still make valid boxes, and wrong ones.
+fn check_column_order(names: &[&str]) -> Result<()> {
+    if let 4 | 6 = names.len() {
+        let has = |names: &[&str], words: &[&str]| {
+            names.iter().any(|name| words.iter().any(|word| name.to_lowercase().contains(word)))
+        };
+        let (lowest, highest): (&[&str], &[&str]) = names.split_at(names.len() / 2);
+        let interleaved: bool = has(lowest, &["max"]) && has(highest, &["min"]);
+        let sized: bool = has(highest, &["width", "height"]);
+        ensure!(
+            !interleaved && !sized,
+            "the columns must be the minimum corner, then the maximum, as in min_x,min_y,max_x,max_y"
+        );
+    }
+    Ok(())
+}
+
+fn push<const N: usize>(boxes: &mut Vec<Aabb<N>>, fields: &[&str]) -> Result<()> {
+    match fields.len() {
+        count if count == 2 * N => {}
+        count if boxes.is_empty() => bail!("a box is 4 numbers in 2D or 6 in 3D, but this line has {count}"),
+        count => bail!("expected {} numbers, as in the first box, but this line has {count}", 2 * N),
+    }
+    let mut aabb: Aabb<N> = Aabb::default();
+    for (coordinate, field) in aabb.min.iter_mut().chain(&mut aabb.max).zip(fields) {
+        *coordinate = number(field)
+            .with_context(|| format!("{:?} is not a number", field.chars().take(40).collect::<String>()))?;
+    }
+    aabb.validate().with_context(|| format!("box {}", boxes.len()))?;
+    boxes.push(aabb);
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_ways_that_people_save_a_table_read_alike() {
+        let expected =
+            [Aabb { min: [0.0, -1.5], max: [2.25, 3.0] }, Aabb { min: [1.0; 2], max: [1000.0; 2] }];
+        for text in [
+            "0,-1.5,2.25,3\n1,1,1e3,1000",
+            "min_x,min_y,max_x,max_y\r\n0, -1.5, 2.25, 3\r\n\r\n1,1,1e3,1000,\r\n,,,\r\n",
+            "Boxes of level 3\n# exported\nx0 y0 x1 y1\n  0   -1.5 2.25 3 # first\n1\t1\t1e3\t1000\n",
+            "sep=;\n0;-1,5;2,25;3\n1;1;1e3;1000\n",
+            "0\t-1,5\t2,25\t3\r1 1 1000,0 1000\r",
+            "\"0\",\"-1,5\",\"2.25\",\"3\"\n+1,1,1E3,1000.\n",
+        ] {
+            assert!(matches!(parse(text), Ok(Boxes::D2(boxes)) if boxes == expected), "{text}");
+        }
+    }
+
+    #[test]
+    fn an_error_names_the_line_and_the_cause() {
+        for (text, expected) in [
+            ("0,0,1,1\n\n0,nan,1,1", "line 3: box 1: its y coordinate is NaN or infinite"),
+            ("0,0,1e39,1", "line 1: box 0: its x coordinate is NaN or infinite"),
+            ("a,b,c,d\n0,2,1,1", "line 2: box 0: it is inverted"),
+            ("x,0,1,1", "line 1: \"x\" is not a number"),
+            ("0,,1,1", "line 1: \"\" is not a number"),
+            ("0,0,1,1\na,b,c,d", "line 2: \"a\" is not a number"),
+            ("0 0 1 1 1", "line 1: a box is 4 numbers in 2D or 6 in 3D, but this line has 5"),
+            ("0 0 0 1 1 1\n0 0 1 1", "line 2: expected 6 numbers"),
+            ("x_min,x_max,y_min,y_max\n0,1,2,3", "line 1: the columns must be"),
+            ("x,y,width,height\n0,1,2,3", "line 1: the columns must be"),
+            ("hello\nworld", "line 1: found text"),
+        ] {
+            let message: String = format!("{:#}", parse(text).err().expect(text));
+            assert!(message.starts_with(expected), "{message}");
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! The `throng` command.
+
+mod box_file;
+mod options;
+mod pairs;
+mod picture;
+mod report;
+mod run;
+mod tables;
+mod text_file;
+
+use std::{
+    io::{self, BufWriter, Write},
+    process::ExitCode,
+};
+
+use anyhow::Result;
+use clap::Parser;
+use throng_scenes::BUILT_IN;
+
+/// Throng, a physics engine for scenes where tens of thousands of things move at once.
+#[derive(Parser)]
+#[command(name = "throng", version)]
+enum Command {
+    /// List the built-in scenes
+    Scenes,
+    /// Step a built-in scene or a scene file, and print a summary
+    Run(run::Run),
+    /// Print the overlapping pairs in a file of boxes, as `i,j` lines, zero-based and sorted
+    Pairs(pairs::Pairs),
+}
+
+fn main() -> ExitCode {
+    let Err(error) = execute(Command::parse()) else { return ExitCode::SUCCESS };
+    // A reader such as `head` has seen enough.
+    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    eprintln!("error: {error:#}");
+    ExitCode::FAILURE
+}
+
+fn execute(command: Command) -> Result<()> {
+    let out: &mut dyn Write = &mut BufWriter::new(io::stdout());
+    match command {
+        Command::Scenes => {
+            for scene in BUILT_IN {
+                writeln!(out, "{:<19} {:>5}  {}", scene.name, scene.count, scene.about)?;
+            }
+        }
+        Command::Run(run) => run.execute(out)?,
+        Command::Pairs(pairs) => pairs.execute(out)?,
+    }
+    Ok(out.flush()?)
+}

@@ -1,0 +1,39 @@
+//! The CSV files of a run. They hold only numbers and our own words.
+
+use std::io::{Result, Write};
+
+use throng::TriggerEvent;
+use throng_scenes::Simulation;
+
+pub fn event_header(out: &mut dyn Write) -> Result<()> {
+    writeln!(out, "step,event,body_a,collider_a,body_b,collider_b")
+}
+
+/// The last step's events. Side `a` is the trigger.
+pub fn events(out: &mut dyn Write, step: u32, simulation: &dyn Simulation) -> Result<()> {
+    let mut outcome: Result<()> = Ok(());
+    simulation.for_each_event(&mut |name, TriggerEvent { trigger: a, other: b, .. }| {
+        if outcome.is_ok() {
+            let [body_a, collider_a, body_b, collider_b] =
+                [a.body.index(), a.collider.index(), b.body.index(), b.collider.index()];
+            outcome = writeln!(out, "{step},{name},{body_a},{collider_a},{body_b},{collider_b}");
+        }
+    });
+    outcome
+}
+
+/// Each number has the fewest digits that read back as the same `f32`.
+pub fn state(out: &mut dyn Write, simulation: &dyn Simulation) -> Result<()> {
+    let mut outcome: Result<()> =
+        writeln!(out, "{}", ["body,x,y,vx,vy", "body,x,y,z,vx,vy,vz"][simulation.dimensions() - 2]);
+    let mut body: usize = 0;
+    simulation.for_each_body(&mut |position, velocity| {
+        if outcome.is_ok() {
+            let numbers: Vec<String> =
+                position.iter().chain(velocity).map(|number| format!("{number:?}")).collect();
+            outcome = writeln!(out, "{body},{}", numbers.join(","));
+        }
+        body += 1;
+    });
+    outcome
+}

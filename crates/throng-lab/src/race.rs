@@ -1,0 +1,110 @@
+//! Timing contenders in turns. A machine's speed drifts, so only times from one race compare.
+
+use std::time::Duration;
+
+use crate::Summary;
+
+/// One frame of one contender.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Frame {
+    /// How long the timed part took.
+    pub time: Duration,
+    /// What it found, to compare with the other contenders' same frame.
+    pub result: [u64; 2],
+}
+
+/// Something to time. All contenders in a race go through the same frames.
+pub trait Contender {
+    /// Runs the next `frames` frames.
+    fn run(&mut self, frames: usize) -> Vec<Frame>;
+}
+
+impl<F: FnMut() -> Frame> Contender for F {
+    fn run(&mut self, frames: usize) -> Vec<Frame> {
+        (0..frames).map(|_| self()).collect()
+    }
+}
+
+/// How long a race is.
+#[derive(Clone, Copy, Debug)]
+pub struct Schedule {
+    /// Frames before the first round, which do not count.
+    pub warm_up: usize,
+    /// The number of turns that each contender gets.
+    pub rounds: usize,
+    /// Frames that count in a turn. One more comes first, to refill the caches.
+    pub frames: usize,
+}
+
+impl Schedule {
+    /// Sums up the frames that count, out of all that [`race`] returned for a contender.
+    pub fn summarise(&self, frames: &[Frame]) -> Summary {
+        Summary::of(
+            frames[self.warm_up..]
+                .chunks(self.frames + 1)
+                .flat_map(|turn| &turn[1..])
+                .map(|frame| frame.time),
+        )
+    }
+}
+
+/// Returns every frame of each contender. After each round, `goes_on` sees a contender's index and
+/// everyone's frames so far, and may retire it.
+pub fn race(
+    contenders: &mut [Box<dyn Contender + '_>],
+    schedule: Schedule,
+    goes_on: impl Fn(usize, &[Vec<Frame>]) -> bool,
+) -> Vec<Vec<Frame>> {
+    let mut frames: Vec<Vec<Frame>> =
+        contenders.iter_mut().map(|contender| contender.run(schedule.warm_up)).collect();
+    let mut running: Vec<usize> = (0..contenders.len()).collect();
+    for _ in 0..schedule.rounds {
+        for &index in &running {
+            frames[index].extend(contenders[index].run(schedule.frames + 1));
+        }
+        running.retain(|&index| goes_on(index, &frames));
+    }
+    frames
+}
+
+/// The number of pairs, and a hash of them that ignores their order and the order within each.
+pub fn pair_digest(pairs: &[[u32; 2]]) -> [u64; 2] {
+    let hash = |&[a, b]: &[u32; 2]| -> u64 {
+        let mixed: u64 =
+            (u64::from(a.min(b)) << 32 | u64::from(a.max(b))).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        (mixed ^ mixed >> 29).wrapping_mul(0xBF58_476D_1CE4_E5B9)
+    };
+    [pairs.len() as u64, pairs.iter().map(hash).fold(0, u64::wrapping_add)]
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::RefCell;
+
+    use super::*;
+
+    #[test]
+    fn contenders_take_turns_and_only_warm_frames_count() {
+        let log: RefCell<String> = RefCell::default();
+        let contender = |name: char| -> Box<dyn Contender + '_> {
+            let (log, mut number): (&RefCell<String>, u64) = (&log, 0);
+            Box::new(move || {
+                log.borrow_mut().push(name);
+                number += 1;
+                Frame { time: Duration::from_millis(number), result: [0; 2] }
+            })
+        };
+        let schedule = Schedule { warm_up: 1, rounds: 3, frames: 1 };
+        let frames = race(&mut [contender('a'), contender('b')], schedule, |index, frames| {
+            index == 0 || frames[1].len() < 5
+        });
+        assert_eq!(*log.borrow(), "ab aabb aabb aa".replace(' ', ""));
+        assert_eq!([0, 1].map(|index| schedule.summarise(&frames[index]).mean), [5.0, 4.0]);
+    }
+
+    #[test]
+    fn a_digest_ignores_order_and_nothing_else() {
+        assert_eq!(pair_digest(&[[1, 2], [3, 4]]), pair_digest(&[[4, 3], [1, 2]]));
+        assert_ne!(pair_digest(&[[1, 2], [3, 4]]), pair_digest(&[[1, 4], [3, 2]]));
+    }
+}

@@ -1,0 +1,95 @@
+//! The list of built-in scenes.
+
+use crate::{SceneError, Settings, Simulation, d2, d3};
+
+/// A scene of either dimension.
+#[derive(Clone, Debug)]
+pub enum Scene {
+    /// In 2D.
+    D2(d2::Scene),
+    /// In 3D.
+    D3(d3::Scene),
+}
+
+impl Scene {
+    /// Builds the scene's world.
+    ///
+    /// # Errors
+    /// If the engine refuses a value.
+    pub fn start(&self, settings: &Settings) -> Result<Box<dyn Simulation>, SceneError> {
+        Ok(match self {
+            Self::D2(scene) => Box::new(d2::Running::new(scene, settings)?),
+            Self::D3(scene) => Box::new(d3::Running::new(scene, settings)?),
+        })
+    }
+}
+
+/// A scene that is made from a count and a seed.
+#[derive(Clone, Copy, Debug)]
+pub struct BuiltIn {
+    /// What the command calls it.
+    pub name: &'static str,
+    /// One line about it.
+    pub about: &'static str,
+    /// The number of moving bodies unless another is given.
+    pub count: usize,
+    make: fn(usize, u64) -> Scene,
+}
+
+impl BuiltIn {
+    /// The scene of this name.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        BUILT_IN.iter().find(|scene| scene.name == name)
+    }
+
+    /// The scene with `count` moving bodies.
+    pub fn make(&self, count: usize, seed: u64) -> Scene {
+        (self.make)(count, seed)
+    }
+}
+
+/// Every built-in scene.
+pub const BUILT_IN: &[BuiltIn] = &[
+    BuiltIn {
+        name: "triggers",
+        about: "a crowd of trigger circles, green while they overlap",
+        count: 1000,
+        make: |count, seed| Scene::D2(d2::triggers(count, seed)),
+    },
+    BuiltIn {
+        name: "trigger-shapes",
+        about: "the same with spinning rectangles and triangles among them",
+        count: 1000,
+        make: |count, seed| Scene::D2(d2::trigger_shapes(count, seed)),
+    },
+    BuiltIn {
+        name: "triggers-sparse",
+        about: "kinematic trigger circles, one a square metre",
+        count: 1000,
+        make: |count, seed| Scene::D2(d2::sparse_triggers(count, seed)),
+    },
+    BuiltIn {
+        name: "triggers-3d",
+        about: "a crowd of trigger spheres",
+        count: 1000,
+        make: |count, seed| Scene::D3(d3::triggers(count, seed)),
+    },
+    BuiltIn {
+        name: "triggers-sparse-3d",
+        about: "kinematic trigger spheres, one a cubic metre",
+        count: 1000,
+        make: |count, seed| Scene::D3(d3::sparse_triggers(count, seed)),
+    },
+    BuiltIn {
+        name: "swirl",
+        about: "evenly packed trigger circles, all turning about the centre",
+        count: 40_000,
+        make: |count, seed| Scene::D2(d2::swirl(count, seed)),
+    },
+    BuiltIn {
+        name: "planets",
+        about: "planets in circular orbits round a sun, which is the last body",
+        count: 800,
+        make: |count, seed| Scene::D2(d2::planets(count, seed)),
+    },
+];

@@ -1,0 +1,129 @@
+//! 2D scenes.
+
+#[path = "each/mod.rs"]
+mod each;
+
+use std::f32::consts::{PI, TAU};
+
+use rand::RngExt;
+use rand_pcg::Pcg32;
+use serde::Deserialize;
+use throng::d2 as engine;
+
+pub use self::each::{Attractor, Body, Collider, Scene};
+pub(crate) use self::each::{Running, sparse_triggers, triggers};
+use crate::{
+    Falloff, Kind, Outline, Script, file,
+    scatter::{self, blue_noise, turned},
+    workload::SWIRL_RATE,
+};
+
+const N: usize = 2;
+
+/// The pen of 1,000 triggers, in metres.
+const PEN: [f32; N] = [8.8, 6.8];
+
+type Rotation = f32;
+type Spin = f32;
+
+fn upright() -> Rotation {
+    0.0
+}
+
+/// A collider's `shape`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[expect(missing_docs, reason = "docs/scene-file.md describes each key")]
+pub enum Shape {
+    Ball {
+        radius: f32,
+    },
+    Cuboid {
+        #[serde(deserialize_with = "file::numbers")]
+        half_extents: [f32; N],
+    },
+    Polygon {
+        vertices: Vec<[f32; N]>,
+    },
+}
+
+impl Shape {
+    fn build(&self) -> Result<engine::Shape, throng::Error> {
+        Ok(match *self {
+            Self::Ball { radius } => engine::Shape::Ball { radius },
+            Self::Cuboid { half_extents } => engine::Shape::Cuboid { half_extents },
+            Self::Polygon { ref vertices } => {
+                engine::Shape::Polygon(engine::Polygon::new(vertices.iter().copied())?)
+            }
+        })
+    }
+}
+
+/// A shape's outlines, each with its depth.
+fn outlines(shape: &engine::Shape, position: [f32; N], angle: Rotation) -> Vec<(Outline, f32)> {
+    let corners: Vec<[f32; 2]> = match *shape {
+        engine::Shape::Ball { radius } => return vec![(Outline::Circle(position, radius), 0.0)],
+        engine::Shape::Cuboid { half_extents: [x, y] } => vec![[-x, -y], [x, -y], [x, y], [-x, y]],
+        engine::Shape::Polygon(ref polygon) => polygon.vertices().to_vec(),
+        _ => unreachable!("a scene holds no other shape"),
+    };
+    let placed = corners
+        .into_iter()
+        .map(|corner| turned(corner, angle))
+        .map(|[x, y]| [position[0] + x, position[1] + y]);
+    vec![(Outline::Polygon(placed.collect()), 0.0)]
+}
+
+pub(crate) fn trigger_shapes(count: usize, seed: u64) -> Scene {
+    let mut scene: Scene = triggers(count, seed);
+    let rng: &mut Pcg32 = &mut scatter::rng(!seed);
+    for body in &mut scene.bodies {
+        let mut size = || -> f32 { rng.random_range(0.10..0.15) };
+        let shapes: [Shape; 2] = [
+            Shape::Cuboid { half_extents: [size(), 0.7 * size()] },
+            Shape::Polygon {
+                vertices: (0..3)
+                    .map(|corner| turned([1.3 * size(), 0.0], corner as f32 * TAU / 3.0))
+                    .collect(),
+            },
+        ];
+        if let Some(shape) = shapes.into_iter().nth(rng.random_range(0..3)) {
+            body.colliders[0].shape = shape;
+            (body.rotation, body.angular_velocity) = (rng.random_range(-PI..PI), rng.random_range(-2.0..2.0));
+        }
+    }
+    scene
+}
+
+pub(crate) fn swirl(count: usize, seed: u64) -> Scene {
+    let circle =
+        |point: [f32; 2]| Body::trigger(Kind::Kinematic, point, [0.0; 2], Shape::Ball { radius: 1.0 });
+    Scene::new(
+        blue_noise(count, &mut scatter::rng(seed)).into_iter().map(circle).collect(),
+        Script::Swirl { rate: SWIRL_RATE },
+    )
+}
+
+/// The planets are triggers, so that they pass through each other. Their disc grows with the count.
+pub(crate) fn planets(count: usize, seed: u64) -> Scene {
+    const STRENGTH: f32 = 400.0;
+    const SUN_RADIUS: f32 = 3.0;
+    const INNERMOST: f32 = 6.0;
+    let rng: &mut Pcg32 = &mut scatter::rng(seed);
+    let planet = |_| -> Body {
+        let distance: f32 = (INNERMOST * INNERMOST + rng.random::<f32>() * count as f32).sqrt();
+        let (angle, speed): (f32, f32) = (rng.random::<f32>() * TAU, (STRENGTH / distance).sqrt());
+        let ball = Shape::Ball { radius: rng.random_range(0.15..0.35) };
+        Body::trigger(Kind::Dynamic, turned([distance, 0.0], angle), turned([0.0, speed], angle), ball)
+    };
+    let mut sun: Body = Body::trigger(Kind::Static, [0.0; 2], [0.0; 2], Shape::Ball { radius: SUN_RADIUS });
+    sun.colliders[0].trigger = false;
+    let mut scene = Scene::new((0..count).map(planet).chain([sun]).collect(), Script::None);
+    scene.attractors.push(Attractor {
+        falloff: Falloff::InverseSquare,
+        position: [0.0; 2],
+        strength: STRENGTH,
+        radius: SUN_RADIUS,
+    });
+    scene
+}

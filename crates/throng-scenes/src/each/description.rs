@@ -1,0 +1,197 @@
+//! A scene as plain data. Its fields are the keys of the scene file.
+#![expect(missing_docs, reason = "docs/scene-file.md describes each key")]
+
+use serde::{Deserialize, de::IgnoredAny};
+
+use super::{N, Rotation, Shape, Spin, engine, upright};
+use crate::{Falloff, Kind, SceneError, Script, file};
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Scene {
+    #[serde(rename = "version")]
+    _version: IgnoredAny,
+    #[serde(rename = "dimensions")]
+    _dimensions: IgnoredAny,
+    #[serde(default, deserialize_with = "file::numbers")]
+    pub gravity: [f32; N],
+    #[serde(default = "file::time_step", deserialize_with = "file::not_negative")]
+    pub time_step: f32,
+    #[serde(default = "file::substeps")]
+    pub substeps: u32,
+    #[serde(default = "file::yes")]
+    pub sleep: bool,
+    #[serde(default)]
+    pub attractors: Vec<Attractor>,
+    #[serde(default)]
+    pub bodies: Vec<Body>,
+    #[serde(skip)]
+    pub script: Script<N>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Attractor {
+    pub falloff: Falloff,
+    #[serde(default, deserialize_with = "file::numbers")]
+    pub position: [f32; N],
+    pub strength: f32,
+    pub radius: f32,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Body {
+    pub kind: Kind,
+    #[serde(default, deserialize_with = "file::numbers")]
+    pub position: [f32; N],
+    #[serde(default = "upright")]
+    pub rotation: Rotation,
+    #[serde(default, deserialize_with = "file::numbers")]
+    pub velocity: [f32; N],
+    #[serde(default)]
+    pub angular_velocity: Spin,
+    #[serde(default)]
+    pub linear_damping: f32,
+    #[serde(default)]
+    pub angular_damping: f32,
+    #[serde(default = "file::yes")]
+    pub enabled: bool,
+    #[serde(default)]
+    pub user_data: u64,
+    #[serde(default)]
+    pub colliders: Vec<Collider>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Collider {
+    pub shape: Shape,
+    #[serde(default, deserialize_with = "file::numbers")]
+    pub offset: [f32; N],
+    #[serde(default = "upright")]
+    pub rotation: Rotation,
+    #[serde(default = "file::density")]
+    pub density: f32,
+    #[serde(default = "file::friction", deserialize_with = "file::not_negative")]
+    pub friction: f32,
+    #[serde(default, deserialize_with = "file::not_negative")]
+    pub restitution: f32,
+    #[serde(default)]
+    pub trigger: bool,
+    #[serde(default = "file::layers")]
+    pub layers: u32,
+    #[serde(default = "file::mask")]
+    pub mask: u32,
+    #[serde(default = "file::yes")]
+    pub enabled: bool,
+    #[serde(default)]
+    pub user_data: u64,
+}
+
+impl Scene {
+    /// A scene without gravity or sleep.
+    pub(crate) fn new(bodies: Vec<Body>, script: Script<N>) -> Self {
+        Self {
+            _version: IgnoredAny,
+            _dimensions: IgnoredAny,
+            gravity: [0.0; N],
+            time_step: file::time_step(),
+            substeps: file::substeps(),
+            sleep: false,
+            attractors: Vec::new(),
+            bodies,
+            script,
+        }
+    }
+
+    /// # Errors
+    /// If the engine refuses a value.
+    pub fn build(&self) -> Result<engine::World, SceneError> {
+        let mut world = engine::World::new();
+        world.set_gravity(self.gravity).map_err(SceneError::at("gravity"))?;
+        world.set_substeps(self.substeps).map_err(SceneError::at("substeps"))?;
+        for (index, attractor) in self.attractors.iter().enumerate() {
+            world
+                .add_attractor(&attractor.build())
+                .map_err(SceneError::at(format_args!("attractors[{index}]")))?;
+        }
+        for (index, body) in self.bodies.iter().enumerate() {
+            let id =
+                world.spawn(&body.build(), &[]).map_err(SceneError::at(format_args!("bodies[{index}]")))?;
+            for (number, collider) in body.colliders.iter().enumerate() {
+                (collider.build().and_then(|collider| world.add_collider(id, &collider)))
+                    .map_err(SceneError::at(format_args!("bodies[{index}].colliders[{number}]")))?;
+            }
+        }
+        Ok(world)
+    }
+}
+
+impl Attractor {
+    fn build(&self) -> engine::Attractor {
+        match self.falloff {
+            Falloff::InverseSquare => {
+                engine::Attractor::inverse_square(self.position, self.strength, self.radius)
+            }
+            Falloff::Fading => engine::Attractor::fading(self.position, self.strength, self.radius),
+        }
+    }
+}
+
+impl Body {
+    /// A body with one trigger.
+    pub(crate) fn trigger(kind: Kind, position: [f32; N], velocity: [f32; N], shape: Shape) -> Self {
+        let collider = Collider {
+            shape,
+            offset: [0.0; N],
+            rotation: upright(),
+            density: file::density(),
+            friction: file::friction(),
+            restitution: 0.0,
+            trigger: true,
+            layers: file::layers(),
+            mask: file::mask(),
+            enabled: true,
+            user_data: 0,
+        };
+        Self {
+            kind,
+            position,
+            rotation: upright(),
+            velocity,
+            angular_velocity: Spin::default(),
+            linear_damping: 0.0,
+            angular_damping: 0.0,
+            enabled: true,
+            user_data: 0,
+            colliders: vec![collider],
+        }
+    }
+
+    fn build(&self) -> engine::Body {
+        engine::Body::new(self.kind.into())
+            .position(self.position)
+            .rotation(self.rotation)
+            .velocity(self.velocity)
+            .angular_velocity(self.angular_velocity)
+            .linear_damping(self.linear_damping)
+            .angular_damping(self.angular_damping)
+            .enabled(self.enabled)
+            .user_data(self.user_data)
+    }
+}
+
+impl Collider {
+    fn build(&self) -> Result<engine::Collider, throng::Error> {
+        Ok(engine::Collider::new(self.shape.build()?)
+            .offset(self.offset)
+            .rotation(self.rotation)
+            .density(self.density)
+            .trigger(self.trigger)
+            .layers(self.layers)
+            .mask(self.mask)
+            .enabled(self.enabled)
+            .user_data(self.user_data))
+    }
+}

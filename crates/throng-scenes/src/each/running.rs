@@ -1,0 +1,125 @@
+//! A scene's world, driven as a game would drive it.
+
+use throng::{BodyId, Error, StepStats, TriggerEvent};
+
+use super::{Body, N, Scene, engine::World, outlines};
+use crate::{EventCounts, Figure, Kind, Mood, SceneError, Script, Settings, Simulation};
+
+pub(crate) struct Running {
+    world: World,
+    time_step: f32,
+    script: Script<N>,
+    needs_contacts: bool,
+    bodies: Vec<BodyId>,
+    positions: Vec<[f32; N]>,
+    velocities: Vec<[f32; N]>,
+    /// For each collider, how many others it overlaps, kept from the events alone.
+    overlaps: Vec<u32>,
+    counts: EventCounts,
+}
+
+impl Running {
+    pub fn new(scene: &Scene, settings: &Settings) -> Result<Self, SceneError> {
+        let mut world: World = scene.build()?;
+        world.set_threads(settings.threads.clone());
+        world.set_simd(settings.simd);
+        world.set_method(settings.method);
+        world.set_pair_limit(settings.pair_limit);
+        let solids =
+            || scene.bodies.iter().filter(|body| body.colliders.iter().any(|collider| !collider.trigger));
+        Ok(Self {
+            time_step: scene.time_step,
+            script: scene.script,
+            needs_contacts: solids().count() > 1 && solids().any(|body: &Body| body.kind == Kind::Dynamic),
+            bodies: world.bodies().collect(),
+            positions: vec![[0.0; N]; scene.bodies.len()],
+            velocities: vec![[0.0; N]; scene.bodies.len()],
+            overlaps: vec![0; world.collider_count()],
+            counts: EventCounts::default(),
+            world,
+        })
+    }
+}
+
+impl Simulation for Running {
+    fn steer(&mut self) -> Result<(), Error> {
+        if self.script == Script::None {
+            return Ok(());
+        }
+        self.world.read_positions(&self.bodies, &mut self.positions)?;
+        self.world.read_velocities(&self.bodies, &mut self.velocities)?;
+        self.script.steer(&self.positions, &mut self.velocities, self.time_step);
+        self.world.write_velocities(&self.bodies, &self.velocities)
+    }
+
+    fn step(&mut self) -> Result<(), Error> {
+        self.world.step(self.time_step)?;
+        let mut tally = |event: TriggerEvent, change: i32| {
+            for side in [event.trigger, event.other] {
+                let overlaps: &mut u32 = &mut self.overlaps[side.collider.index()];
+                *overlaps = overlaps.wrapping_add_signed(change);
+            }
+        };
+        self.world.trigger_enters().for_each(|event| tally(event, 1));
+        self.world.trigger_exits().for_each(|event| tally(event, -1));
+        self.counts.trigger_enter += self.world.trigger_enters().len() as u64;
+        self.counts.trigger_exit += self.world.trigger_exits().len() as u64;
+        Ok(())
+    }
+
+    fn for_each_event(&self, visit: &mut dyn FnMut(&'static str, TriggerEvent)) {
+        self.world.trigger_exits().for_each(|event| visit("trigger_exit", event));
+        self.world.trigger_enters().for_each(|event| visit("trigger_enter", event));
+    }
+
+    fn for_each_body(&self, visit: &mut dyn FnMut(&[f32], &[f32])) {
+        for &body in &self.bodies {
+            let read = |value: Result<[f32; N], Error>| value.expect("a scene never removes a body");
+            visit(&read(self.world.position(body)), &read(self.world.velocity(body)));
+        }
+    }
+
+    fn event_counts(&self) -> EventCounts {
+        self.counts
+    }
+
+    fn stats(&self) -> &StepStats {
+        self.world.stats()
+    }
+
+    fn state_hash(&self) -> u64 {
+        self.world.state_hash()
+    }
+
+    fn dimensions(&self) -> usize {
+        N
+    }
+
+    fn body_count(&self) -> usize {
+        self.bodies.len()
+    }
+
+    fn needs_contacts(&self) -> bool {
+        self.needs_contacts
+    }
+
+    fn figures(&self) -> Result<Vec<Figure>, Error> {
+        let mut figures: Vec<Figure> = Vec::new();
+        for &body in &self.bodies {
+            for collider in self.world.colliders_of(body)? {
+                if !(self.world.is_body_enabled(body)? && self.world.is_collider_enabled(collider)?) {
+                    continue;
+                }
+                let mood: Mood = match self.overlaps[collider.index()] {
+                    _ if !self.world.is_trigger(collider)? => Mood::Solid,
+                    0 => Mood::Idle,
+                    _ => Mood::Triggered,
+                };
+                let (position, rotation) = self.world.collider_pose(collider)?;
+                let outlines = outlines(self.world.shape(collider)?, position, rotation);
+                figures.extend(outlines.into_iter().map(|(outline, depth)| Figure { outline, depth, mood }));
+            }
+        }
+        Ok(figures)
+    }
+}

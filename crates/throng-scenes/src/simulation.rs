@@ -1,0 +1,100 @@
+//! A running scene of either dimension.
+
+use throng::{DEFAULT_PAIR_LIMIT, Error, Method, Simd, StepStats, Threads, TriggerEvent};
+
+/// How to step a scene.
+#[derive(Clone, Debug)]
+#[expect(missing_docs, reason = "each goes to the world's setter of that name")]
+pub struct Settings {
+    pub threads: Threads,
+    pub simd: Simd,
+    pub method: Method,
+    pub pair_limit: usize,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            threads: Threads::single(),
+            simd: Simd::Auto,
+            method: Method::Auto,
+            pair_limit: DEFAULT_PAIR_LIMIT,
+        }
+    }
+}
+
+/// Events so far, each counted once a pair.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct EventCounts {
+    /// Trigger overlaps that began.
+    pub trigger_enter: u64,
+    /// Trigger overlaps that ended.
+    pub trigger_exit: u64,
+}
+
+/// A collider as seen along the z axis.
+#[derive(Clone, Debug)]
+pub struct Figure {
+    /// Its shape in the picture.
+    pub outline: Outline,
+    /// Its z: the greater is nearer.
+    pub depth: f32,
+    /// What decides its colour.
+    pub mood: Mood,
+}
+
+/// A flat shape.
+#[derive(Clone, Debug)]
+pub enum Outline {
+    /// A centre and a radius.
+    Circle([f32; 2], f32),
+    /// Vertices in order.
+    Polygon(Vec<[f32; 2]>),
+}
+
+/// What decides a collider's colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mood {
+    /// Not a trigger.
+    Solid,
+    /// A trigger with nothing in it.
+    Idle,
+    /// A trigger that overlaps something.
+    Triggered,
+}
+
+/// A running scene. Its bodies' and colliders' indexes count them in the scene's order.
+pub trait Simulation: Send {
+    /// Runs the scene's script: the game's share of a frame.
+    fn steer(&mut self) -> Result<(), Error>;
+
+    /// Steps the world and reads every enter and exit: the engine's share of a frame.
+    fn step(&mut self) -> Result<(), Error>;
+
+    /// Calls `visit` with the name and the content of each of the last step's exits, then its enters.
+    fn for_each_event(&self, visit: &mut dyn FnMut(&'static str, TriggerEvent));
+
+    /// Calls `visit` with each body's position and velocity.
+    fn for_each_body(&self, visit: &mut dyn FnMut(&[f32], &[f32]));
+
+    /// The events of all steps so far.
+    fn event_counts(&self) -> EventCounts;
+
+    /// Those of the last step.
+    fn stats(&self) -> &StepStats;
+
+    /// The world's.
+    fn state_hash(&self) -> u64;
+
+    /// 2 or 3.
+    fn dimensions(&self) -> usize;
+
+    /// The number of bodies.
+    fn body_count(&self) -> usize;
+
+    /// Whether a dynamic body's solid collider has another body's to meet.
+    fn needs_contacts(&self) -> bool;
+
+    /// The enabled colliders, for drawing.
+    fn figures(&self) -> Result<Vec<Figure>, Error>;
+}
