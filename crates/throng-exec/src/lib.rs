@@ -9,6 +9,7 @@ mod clock;
 mod crew;
 mod simd;
 mod threads;
+mod transpose;
 
 pub use buckets::{Buckets, counts_to_starts};
 pub use buffer::{List, Scratch, at_least, make_room};
@@ -20,3 +21,4 @@ pub use simd::{
 pub use threads::Threads;
 #[cfg(feature = "parallel")]
 pub use threads::ThreadsError;
+pub use transpose::transpose;

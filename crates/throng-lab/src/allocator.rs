@@ -10,6 +10,7 @@ use std::{
 #[derive(Debug, Default)]
 pub struct CountingAllocator {
     allocations: AtomicUsize,
+    requested_bytes: AtomicUsize,
     live_bytes: AtomicUsize,
 }
 
@@ -18,6 +19,8 @@ pub struct CountingAllocator {
 pub struct Usage {
     /// Blocks allocated or resized.
     pub allocations: usize,
+    /// The sum of their sizes, which bounds the bytes that resizing copied.
+    pub requested_bytes: usize,
     /// How many more bytes are live afterwards, or zero if fewer are.
     pub kept_bytes: usize,
 }
@@ -25,20 +28,28 @@ pub struct Usage {
 impl CountingAllocator {
     /// One that has counted nothing.
     pub const fn new() -> Self {
-        Self { allocations: AtomicUsize::new(0), live_bytes: AtomicUsize::new(0) }
+        Self {
+            allocations: AtomicUsize::new(0),
+            requested_bytes: AtomicUsize::new(0),
+            live_bytes: AtomicUsize::new(0),
+        }
     }
 
     /// Runs `work`, and tells what the whole process did meanwhile.
     pub fn measure<R>(&self, work: impl FnOnce() -> R) -> (R, Usage) {
-        let before: [usize; 2] = [self.allocations.load(Relaxed), self.live_bytes.load(Relaxed)];
-        let result: R = work();
-        let allocations: usize = self.allocations.load(Relaxed) - before[0];
-        (result, Usage { allocations, kept_bytes: self.live_bytes.load(Relaxed).saturating_sub(before[1]) })
+        let read = || {
+            [&self.allocations, &self.requested_bytes, &self.live_bytes].map(|counter| counter.load(Relaxed))
+        };
+        let (before, result, after): ([usize; 3], R, [usize; 3]) = (read(), work(), read());
+        let [allocations, requested_bytes, kept_bytes] =
+            [0, 1, 2].map(|counter| after[counter].saturating_sub(before[counter]));
+        (result, Usage { allocations, requested_bytes, kept_bytes })
     }
 
     fn count(&self, block: *mut u8, freed: usize, taken: usize) -> *mut u8 {
         if !block.is_null() {
             self.allocations.fetch_add(1, Relaxed);
+            self.requested_bytes.fetch_add(taken, Relaxed);
             self.live_bytes.fetch_add(taken.wrapping_sub(freed), Relaxed);
         }
         block

@@ -51,7 +51,7 @@ impl Schedule {
 /// Returns every frame of each contender. After each round, `goes_on` sees a contender's index and
 /// everyone's frames so far, and may retire it.
 pub fn race(
-    contenders: &mut [Box<dyn Contender + '_>],
+    contenders: &mut [&mut dyn Contender],
     schedule: Schedule,
     goes_on: impl Fn(usize, &[Vec<Frame>]) -> bool,
 ) -> Vec<Vec<Frame>> {
@@ -86,16 +86,16 @@ mod tests {
     #[test]
     fn contenders_take_turns_and_only_warm_frames_count() {
         let log: RefCell<String> = RefCell::default();
-        let contender = |name: char| -> Box<dyn Contender + '_> {
+        let contender = |name: char| {
             let (log, mut number): (&RefCell<String>, u64) = (&log, 0);
-            Box::new(move || {
+            move || {
                 log.borrow_mut().push(name);
                 number += 1;
                 Frame { time: Duration::from_millis(number), result: [0; 2] }
-            })
+            }
         };
         let schedule = Schedule { warm_up: 1, rounds: 3, frames: 1 };
-        let frames = race(&mut [contender('a'), contender('b')], schedule, |index, frames| {
+        let frames = race(&mut [&mut contender('a'), &mut contender('b')], schedule, |index, frames| {
             index == 0 || frames[1].len() < 5
         });
         assert_eq!(*log.borrow(), "ab aabb aabb aa".replace(' ', ""));

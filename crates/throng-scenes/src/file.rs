@@ -51,7 +51,7 @@ impl Scene {
             dimensions: Option<u64>,
         }
 
-        match parse(text)? {
+        match serde_json::from_str(text).map_err(|error| SceneError::Syntax(error.to_string()))? {
             Header { version: 1, dimensions: Some(2) } => parse(text).map(Self::D2),
             Header { version: 1, dimensions: Some(3) } => parse(text).map(Self::D3),
             Header { version: 1, .. } => Err(SceneError::Syntax("`dimensions` must be 2 or 3".into())),
@@ -63,11 +63,7 @@ impl Scene {
 fn parse<T: DeserializeOwned>(text: &str) -> Result<T, SceneError> {
     let syntax = |error: &dyn std::fmt::Display| SceneError::Syntax(error.to_string());
     let mut json = serde_json::Deserializer::from_str(text);
-    let value: T =
-        serde_path_to_error::deserialize(&mut json).map_err(|error| match error.inner().is_data() {
-            true => syntax(&error),
-            false => syntax(error.inner()),
-        })?;
+    let value: T = serde_path_to_error::deserialize(&mut json).map_err(|error| syntax(&error))?;
     json.end().map_err(|error| syntax(&error))?;
     Ok(value)
 }

@@ -10,7 +10,7 @@ use crate::{
     lanes::{Floats, Lanes},
     mass::{Matrix, Moments},
     math,
-    state::{Colliders, Pack},
+    state::{Pack, Part, Probe},
 };
 
 pub(crate) trait Dimension<const N: usize>: Copy + Send + Sync + 'static {
@@ -25,6 +25,8 @@ pub(crate) trait Dimension<const N: usize>: Copy + Send + Sync + 'static {
     /// As users read it.
     type Inertia;
     type Shape: Clone + Debug + Send + Sync;
+    /// What a pair test reads of a turned shape other than a ball, in one small record.
+    type Frame: Copy + Default + Send + Sync;
 
     const IDENTITY: Self::Rotation;
     const UPRIGHT: Self::Orientation;
@@ -47,7 +49,8 @@ pub(crate) trait Dimension<const N: usize>: Copy + Send + Sync + 'static {
     fn ball_radius(shape: &Self::Shape) -> Option<f32>;
     /// At a density of 1.
     fn moments(shape: &Self::Shape) -> Moments<N>;
-    fn bounds(shape: &Self::Shape, pose: Pose<N, Self>) -> Aabb<N>;
+    /// The frame of a shape other than a ball, and its box about its origin.
+    fn frame(shape: &Self::Shape, rotation: Self::Rotation) -> (Self::Frame, Aabb<N>);
 
     /// [`Dimension::rotate`] in every lane.
     fn rotate_lanes<S: Simd>(
@@ -58,9 +61,19 @@ pub(crate) trait Dimension<const N: usize>: Copy + Send + Sync + 'static {
     /// Spins and turns eight bodies through one sub-step of `h` seconds. `keep` is the share of its
     /// spin that damping leaves each.
     fn turn<S: Simd>(simd: S, pack: &mut Pack<N, Self>, h: f32, keep: f32x8<S>);
-    /// Moves the pairs of collider rows whose shapes overlap to the front, and returns their number.
-    /// No pair is of two balls.
-    fn keep_overlapping(colliders: &Colliders<N, Self>, pairs: &mut [[u32; 2]]) -> usize;
+    /// Sets a bit for each of up to 64 pairs whose shapes overlap. The first of each is no ball, and
+    /// the second is one.
+    fn touch_balls(parts: &[Part<N, Self>], pairs: &[Candidate<N, Self>]) -> u64;
+    /// The same where neither is a ball.
+    fn touch(parts: &[Part<N, Self>], pairs: &[Candidate<N, Self>]) -> u64;
+}
+
+/// Two colliders to test, with what the test reads gathered beside them.
+#[derive(Clone, Copy)]
+pub(crate) struct Candidate<const N: usize, D: Dimension<N>> {
+    pub rows: [u32; 2],
+    pub probes: [Probe<N>; 2],
+    pub frames: [D::Frame; 2],
 }
 
 #[derive(Clone, Copy)]
@@ -90,13 +103,8 @@ pub(crate) fn half_tangent_ratio<S: Simd>(squared: f32x8<S>) -> f32x8<S> {
     (squared * (1.0 / 240.0) + 1.0 / 24.0) * squared + 0.5
 }
 
-/// Moves the items that pass to the front, without a branch, and returns their number.
+/// A bit for each item that passes.
 #[inline(always)]
-pub(crate) fn keep<T: Copy>(items: &mut [T], passes: impl Fn(T) -> bool) -> usize {
-    let mut count: usize = 0;
-    for index in 0..items.len() {
-        items[count] = items[index];
-        count += usize::from(passes(items[count]));
-    }
-    count
+pub(crate) fn passing<T>(items: &[T], mut passes: impl FnMut(&T) -> bool) -> u64 {
+    items.iter().rev().fold(0, |bits: u64, item| bits << 1 | u64::from(passes(item)))
 }

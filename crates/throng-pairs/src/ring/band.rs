@@ -22,7 +22,6 @@ pub(super) struct Band<const N: usize> {
     sorted: Scratch<Entry>,
     coordinates: Scratch<f32>,
     numbers: Scratch<u32>,
-    fullest: usize,
 }
 
 /// A band's entries, a column for each field, all `len + PADDING` long.
@@ -63,17 +62,11 @@ impl<const N: usize> Default for Band<N> {
             sorted: Scratch::default(),
             coordinates: Scratch::default(),
             numbers: Scratch::default(),
-            fullest: 0,
         }
     }
 }
 
 impl<const N: usize> Band<N> {
-    /// The most entries that this has held or been reserved for.
-    pub fn fullest(&self) -> usize {
-        self.fullest
-    }
-
     pub fn reserve(&mut self, len: usize) {
         self.sorted.room(len + LANES);
         self.writer(len);
@@ -159,7 +152,6 @@ impl<const N: usize> Band<N> {
 
     #[inline(always)]
     fn writer(&mut self, len: usize) -> Writer<'_, N> {
-        self.fullest = self.fullest.max(len);
         let stride: usize = column_stride(len);
         let mut coordinates = self.coordinates.room(2 * N * stride).chunks_exact_mut(stride);
         let mut numbers = self.numbers.room(4 * stride).chunks_exact_mut(stride);

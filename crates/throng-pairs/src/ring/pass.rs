@@ -67,6 +67,12 @@ impl<const N: usize> Pass<N> {
         let repeats: usize = chunks[0].iter().map(|chunk| chunk.most_entries_of_a_box).max().unwrap_or(1);
         let budget = Budget::new(context.limit - pairs.len(), repeats);
         let desks: &mut [Desk<N>] = at_least(&mut self.desks, crew.size());
+        for side in 0..sets.len() {
+            let entries =
+                |band: usize| -> usize { chunks[side].iter().map(|chunk| chunk.band(band).len()).sum() };
+            let fullest: usize = (0..ring.band_count()).map(entries).fold(0, usize::max);
+            desks.iter_mut().for_each(|desk| desk.bands[side].reserve(fullest));
+        }
         share(crew, desks, &mut self.outputs, ring.band_count(), pairs, |desk, bands, pairs| {
             let [near, far] = &mut desk.bands;
             vectorized!(context.simd, simd => {
@@ -84,10 +90,6 @@ impl<const N: usize> Pass<N> {
                 Ok(())
             })
         });
-        for side in 0..sets.len() {
-            let fullest: usize = desks.iter().map(|desk| desk.bands[side].fullest()).max().unwrap_or(0);
-            desks.iter_mut().for_each(|desk| desk.bands[side].reserve(fullest));
-        }
         budget.check()
     }
 

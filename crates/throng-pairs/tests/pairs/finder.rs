@@ -79,7 +79,7 @@ fn counts_that_fill_one_band_or_several() {
 
 #[test]
 fn counts_that_use_threads_in_2d() {
-    within::<2>([25_003].into_iter());
+    within::<2>([16_403].into_iter());
 }
 
 #[test]

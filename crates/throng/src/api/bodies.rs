@@ -1,6 +1,6 @@
 //! Spawning, removing, reading and changing one body.
 
-use super::{Body, Collider, Dim, N, Pack, Spin, World, body::check_velocity};
+use super::{Body, Collider, Course, Dim, N, Pack, Spin, World, body::check_velocity};
 use crate::{
     BodyId, BodyKind, Error, check,
     dimension::Dimension,
@@ -40,68 +40,72 @@ impl World {
 
     /// Where the body's origin is.
     pub fn position(&self, body: BodyId) -> Result<[f32; N], Error> {
-        self.motion(body).map(|(pack, lane)| pack.position.get(lane))
+        self.course(body).map(|(course, lane)| course.position.get(lane))
     }
 
     /// Teleports the body.
     pub fn set_position(&mut self, body: BodyId, position: impl Into<[f32; N]>) -> Result<(), Error> {
         let position: [f32; N] = check::finite("position", position.into())?;
-        self.teleport(body, |pack, lane| pack.position.set(lane, position))
+        self.course_mut(body).map(|(course, lane)| course.position.set(lane, position))?;
+        self.state.teleported(body.0.slot);
+        Ok(())
     }
 
     /// How the body is turned. In 2D, from −π to π.
     pub fn rotation(&self, body: BodyId) -> Result<output!(Rotation), Error> {
-        self.motion(body).map(|(pack, lane)| Dim::orientation(pack.rotation.get(lane)))
+        self.pack(body).map(|(pack, lane)| Dim::orientation(pack.rotation.get(lane)))
     }
 
     /// Turns the body about its origin, at once.
     pub fn set_rotation(&mut self, body: BodyId, rotation: input!(Rotation)) -> Result<(), Error> {
         let rotation = Dim::rotation(rotation.into())?;
-        self.teleport(body, |pack, lane| pack.rotation.set(lane, rotation))
+        self.pack_mut(body).map(|(pack, lane)| pack.rotation.set(lane, rotation))?;
+        self.state.teleported(body.0.slot);
+        Ok(())
     }
 
     /// The velocity of the body's centre of mass.
     pub fn velocity(&self, body: BodyId) -> Result<[f32; N], Error> {
-        self.motion(body).map(|(pack, lane)| pack.velocity.get(lane))
+        self.course(body).map(|(course, lane)| course.velocity.get(lane))
     }
 
     /// Sets the velocity. A static body's can only be zero.
     pub fn set_velocity(&mut self, body: BodyId, velocity: impl Into<[f32; N]>) -> Result<(), Error> {
         let velocity: [f32; N] = check_velocity(self.is_static(body)?, "velocity", velocity.into())?;
-        self.motion_mut(body).map(|(pack, lane)| pack.velocity.set(lane, velocity))
+        self.course_mut(body).map(|(course, lane)| course.velocity.set(lane, velocity))
     }
 
     /// How fast the body turns.
     pub fn angular_velocity(&self, body: BodyId) -> Result<output!(Spin), Error> {
-        self.motion(body).map(|(pack, lane)| pack.spin.get(lane))
+        self.pack(body).map(|(pack, lane)| pack.spin.get(lane))
     }
 
     /// Sets the angular velocity. A static body's can only be zero.
     pub fn set_angular_velocity(&mut self, body: BodyId, spin: input!(Spin)) -> Result<(), Error> {
         let spin: Spin = check_velocity(self.is_static(body)?, "angular velocity", spin.into())?;
-        self.motion_mut(body).map(|(pack, lane)| pack.spin.set(lane, spin))
+        self.pack_mut(body).map(|(pack, lane)| pack.spin.set(lane, spin))
     }
 
     /// See [`Body::linear_damping`].
     pub fn linear_damping(&self, body: BodyId) -> Result<f32, Error> {
-        self.motion(body).map(|(pack, lane)| pack.damping.get(lane)[0])
+        self.pack(body).map(|(pack, lane)| pack.damping.get(lane)[0])
     }
 
     /// Sets the linear damping, zero or more.
     pub fn set_linear_damping(&mut self, body: BodyId, rate: f32) -> Result<(), Error> {
         let damping: [f32; 2] = [check::not_negative("linear damping", rate)?, self.angular_damping(body)?];
-        self.motion_mut(body).map(|(pack, lane)| pack.damping.set(lane, damping))
+        self.pack_mut(body).map(|(pack, lane)| pack.damping.set(lane, damping))
     }
 
     /// See [`Body::angular_damping`].
     pub fn angular_damping(&self, body: BodyId) -> Result<f32, Error> {
-        self.motion(body).map(|(pack, lane)| pack.damping.get(lane)[1])
+        self.pack(body).map(|(pack, lane)| pack.damping.get(lane)[1])
     }
 
     /// Sets the angular damping, zero or more.
     pub fn set_angular_damping(&mut self, body: BodyId, rate: f32) -> Result<(), Error> {
         let damping: [f32; 2] = [self.linear_damping(body)?, check::not_negative("angular damping", rate)?];
-        self.motion_mut(body).map(|(pack, lane)| pack.damping.set(lane, damping))
+        self.pack_mut(body).map(|(pack, lane)| pack.damping.set(lane, damping))
     }
 
     /// What moves the body.
@@ -153,27 +157,20 @@ impl World {
         BodyId(self.state.bodies.pool.handle(slot))
     }
 
-    #[inline]
-    pub(super) fn motion(&self, body: BodyId) -> Result<(&Pack, usize), Error> {
-        Ok(self.state.bodies.at(self.state.bodies.pool.resolve(body.0)?))
+    fn course(&self, body: BodyId) -> Result<(&Course, usize), Error> {
+        Ok(self.state.bodies.course(self.state.bodies.pool.resolve(body.0)?))
     }
 
-    #[inline]
-    pub(super) fn motion_mut(&mut self, body: BodyId) -> Result<(&mut Pack, usize), Error> {
-        Ok(self.state.bodies.at_mut(self.state.bodies.pool.resolve(body.0)?))
+    fn course_mut(&mut self, body: BodyId) -> Result<(&mut Course, usize), Error> {
+        Ok(self.state.bodies.course_mut(self.state.bodies.pool.resolve(body.0)?))
     }
 
-    #[inline]
-    pub(super) fn teleport(
-        &mut self,
-        body: BodyId,
-        change: impl FnOnce(&mut Pack, usize),
-    ) -> Result<(), Error> {
-        let row: usize = self.state.bodies.pool.resolve(body.0)?;
-        let (pack, lane) = self.state.bodies.at_mut(row);
-        change(pack, lane);
-        self.state.teleported(row);
-        Ok(())
+    fn pack(&self, body: BodyId) -> Result<(&Pack, usize), Error> {
+        Ok(self.state.bodies.pack(self.state.bodies.pool.resolve(body.0)?))
+    }
+
+    fn pack_mut(&mut self, body: BodyId) -> Result<(&mut Pack, usize), Error> {
+        Ok(self.state.bodies.pack_mut(self.state.bodies.pool.resolve(body.0)?))
     }
 
     /// Reads the body's record only if its row does not tell.

@@ -105,10 +105,12 @@ impl Body {
     /// Adds a body that has been checked, and returns its slot.
     pub(super) fn insert(&self, state: &mut State<N, Dim>) -> u32 {
         let slot: u32 = state.bodies.insert(BodyRecord::new(self.kind, self.enabled, self.user_data));
-        let (pack, lane) = state.bodies.at_mut(state.bodies.pool.row(slot));
-        pack.position.set(lane, self.position);
+        let row: usize = state.bodies.pool.row(slot);
+        let (course, lane) = state.bodies.course_mut(row);
+        course.position.set(lane, self.position);
+        course.velocity.set(lane, self.velocity);
+        let (pack, lane) = state.bodies.pack_mut(row);
         pack.rotation.set(lane, Dim::rotation(self.rotation).expect("it was checked"));
-        pack.velocity.set(lane, self.velocity);
         pack.spin.set(lane, self.spin);
         pack.damping.set(lane, self.damping);
         slot

@@ -1,7 +1,7 @@
 //! Many bodies in one call.
 
-use super::{Body, Collider, Dim, N, Pack, World, bodies::check_spawn, body::check_velocity};
-use crate::{BodyId, Error, check, dimension::Dimension};
+use super::{Body, Collider, Dim, N, World, bodies::check_spawn, body::check_velocity};
+use crate::{BodyId, Error, check, dimension::Dimension, state::Zone};
 
 /// # In bulk
 ///
@@ -18,7 +18,7 @@ impl World {
 
     /// Removes the bodies. One that is listed twice is removed once.
     pub fn despawn_many(&mut self, bodies: &[BodyId]) -> Result<(), Error> {
-        check_each(bodies, bodies, |body, _| self.motion(body).map(drop))?;
+        self.check_each(bodies, bodies, |_, _| true, |_, _| Ok(()))?;
         for &body in bodies {
             if self.contains_body(body) {
                 self.state.remove_body(body.0.slot);
@@ -29,7 +29,10 @@ impl World {
 
     /// Copies out the positions. After an error, `positions` may be partly written.
     pub fn read_positions(&self, bodies: &[BodyId], positions: &mut [[f32; N]]) -> Result<(), Error> {
-        self.read(bodies, positions, |pack, lane| pack.position.get(lane))
+        self.read(bodies, positions, |row| {
+            let (course, lane) = self.state.bodies.course(row);
+            course.position.get(lane)
+        })
     }
 
     /// Copies out the rotations, likewise.
@@ -38,32 +41,49 @@ impl World {
         bodies: &[BodyId],
         rotations: &mut [output!(Rotation)],
     ) -> Result<(), Error> {
-        self.read(bodies, rotations, |pack, lane| Dim::orientation(pack.rotation.get(lane)))
+        self.read(bodies, rotations, |row| {
+            let (pack, lane) = self.state.bodies.pack(row);
+            Dim::orientation(pack.rotation.get(lane))
+        })
     }
 
     /// Copies out the velocities, likewise.
     pub fn read_velocities(&self, bodies: &[BodyId], velocities: &mut [[f32; N]]) -> Result<(), Error> {
-        self.read(bodies, velocities, |pack, lane| pack.velocity.get(lane))
+        self.read(bodies, velocities, |row| {
+            let (course, lane) = self.state.bodies.course(row);
+            course.velocity.get(lane)
+        })
     }
 
     /// Teleports the bodies.
     pub fn write_positions(&mut self, bodies: &[BodyId], positions: &[[f32; N]]) -> Result<(), Error> {
-        check_each(bodies, positions, |body, position| {
-            self.motion(body).and(check::finite("position", position)).map(drop)
-        })?;
-        (bodies.iter().zip(positions)).try_for_each(|(&body, &position)| {
-            self.teleport(body, |pack, lane| pack.position.set(lane, position))
-        })
+        self.check_each(
+            bodies,
+            positions,
+            |_, position| is_finite(position),
+            |_, position| check::finite("position", position).map(drop),
+        )?;
+        for (body, &position) in bodies.iter().zip(positions) {
+            let (course, lane) = self.state.bodies.course_mut(self.state.bodies.pool.row(body.0.slot));
+            course.position.set(lane, position);
+            self.state.teleported(body.0.slot);
+        }
+        Ok(())
     }
 
     /// Sets the velocities. A static body's can only be zero.
     pub fn write_velocities(&mut self, bodies: &[BodyId], velocities: &[[f32; N]]) -> Result<(), Error> {
-        check_each(bodies, velocities, |body, velocity| {
+        let is_fine = |row: usize, velocity: [f32; N]| {
+            is_finite(velocity) && self.state.bodies.zones.of(row) == Zone::Moving
+        };
+        self.check_each(bodies, velocities, is_fine, |body, velocity| {
             check_velocity(self.is_static(body)?, "velocity", velocity).map(drop)
         })?;
-        (bodies.iter().zip(velocities)).try_for_each(|(&body, &velocity)| {
-            self.motion_mut(body).map(|(pack, lane)| pack.velocity.set(lane, velocity))
-        })
+        for (body, &velocity) in bodies.iter().zip(velocities) {
+            let (course, lane) = self.state.bodies.course_mut(self.state.bodies.pool.row(body.0.slot));
+            course.velocity.set(lane, velocity);
+        }
+        Ok(())
     }
 
     fn spawn_slices(&mut self, bodies: &[(&Body, &[Collider])]) -> Result<Vec<BodyId>, Error> {
@@ -74,18 +94,40 @@ impl World {
         Ok(bodies.iter().map(|(body, colliders)| self.spawn_checked(body, colliders)).collect())
     }
 
-    fn read<T>(
-        &self,
-        bodies: &[BodyId],
-        values: &mut [T],
-        get: impl Fn(&Pack, usize) -> T,
-    ) -> Result<(), Error> {
+    fn read<T>(&self, bodies: &[BodyId], values: &mut [T], of_row: impl Fn(usize) -> T) -> Result<(), Error> {
         check_lengths(bodies, values)?;
-        for (index, (&body, value)) in bodies.iter().zip(values).enumerate() {
-            let (pack, lane) = self.motion(body).map_err(Error::in_item("body", index))?;
-            *value = get(pack, lane);
+        for (index, (body, value)) in bodies.iter().zip(values).enumerate() {
+            let Some(row) = self.state.bodies.pool.find(body.0) else {
+                return Err(self.bad_handle(bodies, index));
+            };
+            *value = of_row(row);
         }
         Ok(())
+    }
+
+    /// `is_fine` is a quick look at a row and its value. Only where it fails does `check` decide.
+    fn check_each<T: Copy>(
+        &self,
+        bodies: &[BodyId],
+        values: &[T],
+        is_fine: impl Fn(usize, T) -> bool,
+        check: impl Fn(BodyId, T) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        check_lengths(bodies, values)?;
+        for (index, (&body, &value)) in bodies.iter().zip(values).enumerate() {
+            let Some(row) = self.state.bodies.pool.find(body.0) else {
+                return Err(self.bad_handle(bodies, index));
+            };
+            if !is_fine(row, value) {
+                check(body, value).map_err(Error::in_item("body", index))?;
+            }
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn bad_handle(&self, bodies: &[BodyId], index: usize) -> Error {
+        Error::in_item("body", index)(self.state.bodies.pool.refusal(bodies[index].0))
     }
 }
 
@@ -94,14 +136,6 @@ fn check_lengths<T>(bodies: &[BodyId], values: &[T]) -> Result<(), Error> {
     if handles == values { Ok(()) } else { Err(Error::LengthMismatch { handles, values }) }
 }
 
-fn check_each<T: Copy>(
-    bodies: &[BodyId],
-    values: &[T],
-    check: impl Fn(BodyId, T) -> Result<(), Error>,
-) -> Result<(), Error> {
-    check_lengths(bodies, values)?;
-    for (index, (&body, &value)) in bodies.iter().zip(values).enumerate() {
-        check(body, value).map_err(Error::in_item("body", index))?;
-    }
-    Ok(())
+fn is_finite(vector: [f32; N]) -> bool {
+    vector.iter().all(|x| x.is_finite())
 }

@@ -170,7 +170,7 @@ impl World {
     }
 
     fn filter(&self, collider: ColliderId) -> Result<Filter, Error> {
-        Ok(self.state.colliders.probes[self.state.colliders.pool.resolve(collider.0)?].filter())
+        Ok(self.state.colliders.memberships[self.state.colliders.pool.resolve(collider.0)?].filter)
     }
 
     fn refilter(&mut self, collider: ColliderId, change: impl FnOnce(Filter) -> Filter) -> Result<(), Error> {

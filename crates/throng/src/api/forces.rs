@@ -95,19 +95,29 @@ impl World {
         if let Some(point) = point {
             angular = Dim::moment(math::sub(point, self.state.center_of_mass(body.0.slot)), linear);
         }
-        let (pack, lane) = self.motion_mut(body)?;
-        let (sums, names, factor) = match push {
-            Push::Force => ((&mut pack.force, &mut pack.torque), ["total force", "total torque"], 1.0),
-            Push::Impulse => {
-                angular = Dim::response(pack.rotation.get(lane), pack.inverse_inertia.get(lane), angular);
-                let names: [&str; 2] = ["velocity after the impulse", "angular velocity after the impulse"];
-                ((&mut pack.velocity, &mut pack.spin), names, pack.inverse_mass.get(lane))
+        let row: usize = self.state.bodies.pool.row(body.0.slot);
+        let velocity: [f32; N] = self.velocity(body)?;
+        let (pack, lane) = self.state.bodies.pack_mut(row);
+        match push {
+            Push::Force => {
+                let force: [f32; N] =
+                    check::finite("total force", pack.force.get(lane).plus_scaled(linear, 1.0))?;
+                pack.torque.set(
+                    lane,
+                    check::finite("total torque", pack.torque.get(lane).plus_scaled(angular, 1.0))?,
+                );
+                pack.force.set(lane, force);
             }
-        };
-        let linear: [f32; N] = check::finite(names[0], sums.0.get(lane).plus_scaled(linear, factor))?;
-        let angular: Spin = check::finite(names[1], sums.1.get(lane).plus_scaled(angular, 1.0))?;
-        sums.0.set(lane, linear);
-        sums.1.set(lane, angular);
+            Push::Impulse => {
+                let velocity: [f32; N] = velocity.plus_scaled(linear, pack.inverse_mass.get(lane));
+                let velocity: [f32; N] = check::finite("velocity after the impulse", velocity)?;
+                let gain: Spin =
+                    Dim::response(pack.rotation.get(lane), pack.inverse_inertia.get(lane), angular);
+                let spin: Spin = pack.spin.get(lane).plus_scaled(gain, 1.0);
+                pack.spin.set(lane, check::finite("angular velocity after the impulse", spin)?);
+                self.state.bodies.course_mut(row).0.velocity.set(lane, velocity);
+            }
+        }
         Ok(())
     }
 }

@@ -16,6 +16,7 @@ use super::{Dim, N, Shape};
 use crate::dimension::Dimension;
 
 type Pose = crate::dimension::Pose<N, Dim>;
+type Course = crate::state::Course<N>;
 type Pack = crate::state::Pack<N, Dim>;
 type Orientation = <Dim as Dimension<N>>::Orientation;
 type Spin = <Dim as Dimension<N>>::Spin;

@@ -14,17 +14,26 @@ use crate::{
 impl World {
     /// The overlaps that began in the last step.
     pub fn trigger_enters(&self) -> impl ExactSizeIterator<Item = TriggerEvent> {
-        self.state.overlaps.entered.as_slice().iter().map(|&key| self.event(key))
+        self.state.overlaps.entered.as_slice().iter().map(
+            #[inline(always)]
+            |&key| self.event(key),
+        )
     }
 
     /// The overlaps that began earlier and went on through the last step.
     pub fn trigger_stays(&self) -> impl ExactSizeIterator<Item = TriggerEvent> {
-        self.state.overlaps.stayed().map(|key| self.event(key))
+        self.state.overlaps.stayed().map(
+            #[inline(always)]
+            |key| self.event(key),
+        )
     }
 
     /// The overlaps that ended in the last step.
     pub fn trigger_exits(&self) -> impl ExactSizeIterator<Item = TriggerEvent> {
-        self.state.overlaps.exited.as_slice().iter().map(|&key| self.event(key))
+        self.state.overlaps.exited.as_slice().iter().map(
+            #[inline(always)]
+            |&key| self.event(key),
+        )
     }
 
     /// What overlaps a trigger now, or for a solid collider the triggers that it is in: all that has
@@ -36,7 +45,7 @@ impl World {
         Ok(partners.map(|slot| self.state.participant(slot)).filter(|partner| !partner.removed))
     }
 
-    #[inline]
+    #[inline(always)]
     fn event(&self, key: Key) -> TriggerEvent {
         let [trigger, other] = overlaps::slots(key);
         TriggerEvent { trigger: self.state.participant(trigger), other: self.state.participant(other) }

@@ -1,19 +1,21 @@
 //! Two dimensions.
 
+mod corners;
 mod overlap;
 mod polygon;
 
 use fearless_simd::{Simd, f32x8, prelude::*};
 use throng_pairs::Aabb;
 
+use self::corners::Corners;
 pub use self::polygon::Polygon;
 use crate::{
     Error, check,
-    dimension::{Dimension, Pose, half_tangent_ratio},
+    dimension::{Candidate, Dimension, half_tangent_ratio},
     lanes::Lanes,
     mass::{Matrix, Moments},
     math::{self, Real},
-    state::{Colliders, Pack},
+    state::{Pack, Part},
 };
 
 /// The shape of a 2D collider. Sizes are from 1e-9 to 1e9.
@@ -43,11 +45,6 @@ fn times<T: Real>([cos, sin]: [T; 2], [x, y]: [T; 2]) -> [T; 2] {
     [cos * x - sin * y, sin * x + cos * y]
 }
 
-#[inline(always)]
-fn inverse([cos, sin]: [f32; 2]) -> [f32; 2] {
-    [cos, -sin]
-}
-
 impl Dimension<2> for Plane {
     type Rotation = [f32; 2];
     type Orientation = f32;
@@ -55,6 +52,7 @@ impl Dimension<2> for Plane {
     type InverseInertia = f32;
     type Inertia = f32;
     type Shape = Shape;
+    type Frame = Corners;
 
     const IDENTITY: [f32; 2] = [1.0, 0.0];
     const UPRIGHT: f32 = 0.0;
@@ -117,15 +115,23 @@ impl Dimension<2> for Plane {
     }
 
     #[inline]
-    fn bounds(shape: &Shape, pose: Pose<2, Self>) -> Aabb<2> {
-        match shape {
-            Shape::Ball { radius } => Aabb::around(pose.position, [*radius; 2]),
+    fn frame(shape: &Shape, rotation: [f32; 2]) -> (Corners, Aabb<2>) {
+        let corners: Corners = match shape {
+            Shape::Ball { .. } => unreachable!("a ball has no frame"),
             Shape::Cuboid { half_extents: [x, y] } => {
-                let [cos, sin]: [f32; 2] = pose.rotation.map(f32::abs);
-                Aabb::around(pose.position, [cos * x + sin * y, sin * x + cos * y])
+                Corners { x: [-x, *x, *x, -x], y: [-y, -y, *y, *y] }.turned(rotation)
             }
-            Shape::Polygon(polygon) => polygon.bounds(pose),
-        }
+            Shape::Polygon(polygon) if polygon.vertices().len() <= 4 => {
+                Corners::of(polygon.vertices()).turned(rotation)
+            }
+            Shape::Polygon(polygon) => {
+                return (
+                    Corners::too_many(rotation),
+                    corners::bounds(polygon.vertices().iter().map(|&vertex| times(rotation, vertex))),
+                );
+            }
+        };
+        (corners, corners::bounds((0..4).map(|corner| [corners.x[corner], corners.y[corner]])))
     }
 
     #[inline(always)]
@@ -146,7 +152,11 @@ impl Dimension<2> for Plane {
         pack.rotation.store(math::scale(turned, math::dot(turned, turned).sqrt().recip()));
     }
 
-    fn keep_overlapping(colliders: &Colliders<2, Self>, pairs: &mut [[u32; 2]]) -> usize {
-        overlap::keep_overlapping(colliders, pairs)
+    fn touch_balls(parts: &[Part<2, Self>], pairs: &[Candidate<2, Self>]) -> u64 {
+        overlap::touch_balls(parts, pairs)
+    }
+
+    fn touch(parts: &[Part<2, Self>], pairs: &[Candidate<2, Self>]) -> u64 {
+        overlap::touch(parts, pairs)
     }
 }

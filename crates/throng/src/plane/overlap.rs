@@ -1,97 +1,121 @@
-//! Whether two 2D shapes share a point: four edges at a time, in the frame of one of them.
+//! Whether two 2D shapes share a point, four edges at a time. That needs no more than the baseline SIMD.
 
 use fearless_simd::{Simd, f32x4, mask32x4, prelude::*};
 use throng_exec::baseline_token;
 
-use super::{Plane, Shape, inverse, polygon::Edges, times};
+use super::{Plane, Shape, corners::Corners, polygon::MAX_VERTICES};
 use crate::{
-    dimension::{Pose, keep},
+    dimension::{Candidate, passing},
     math,
-    state::Colliders,
+    state::Part,
 };
 
-pub(super) fn keep_overlapping(colliders: &Colliders<2, Plane>, pairs: &mut [[u32; 2]]) -> usize {
-    // Four lanes need nothing wider.
+type Pair = Candidate<2, Plane>;
+
+/// Room for the outline of any polygon.
+type Spare = [Corners; MAX_VERTICES / 4];
+
+pub(super) fn touch_balls(parts: &[Part<2, Plane>], pairs: &[Pair]) -> u64 {
     let simd = baseline_token();
-    keep(pairs, |[a, b]| {
-        let (a, b) = if colliders.probes[a as usize].is_ball() { (b, a) } else { (a, b) };
-        let ((shape_a, pose_a), (shape_b, pose_b)) = (colliders.placed(a), colliders.placed(b));
-        let (mut spare_a, mut spare_b): (Option<Edges>, Option<Edges>) = (None, None);
-        let outline: &[Edges] = edges(shape_a, &mut spare_a);
-        let b_in_a: Pose<2, Plane> = seen_from(pose_a, pose_b);
-        if let Shape::Ball { radius } = *shape_b {
-            return touches_ball(simd, outline, b_in_a.position, radius);
+    passing(pairs, |pair| {
+        let (center, radius) =
+            (math::sub(pair.probes[1].center, pair.probes[0].center), pair.probes[1].radius);
+        match pair.frames[0].stored_rotation() {
+            None => touches_ball(simd, &pair.frames[..1], center, radius),
+            Some(_) => touches_ball(simd, outline(parts, pair, 0, &mut Spare::default()), center, radius),
         }
-        let other: &[Edges] = edges(shape_b, &mut spare_b);
-        !(separates(simd, outline, other, b_in_a)
-            | separates(simd, other, outline, seen_from(pose_b, pose_a)))
     })
 }
 
-#[inline(always)]
-fn edges<'a>(shape: &'a Shape, spare: &'a mut Option<Edges>) -> &'a [Edges] {
-    match shape {
-        Shape::Ball { .. } => &[],
-        Shape::Cuboid { half_extents } => {
-            std::slice::from_ref(spare.insert(Edges::of_rectangle(*half_extents)))
+pub(super) fn touch(parts: &[Part<2, Plane>], pairs: &[Pair]) -> u64 {
+    let simd = baseline_token();
+    passing(pairs, |pair| {
+        let apart: [f32; 2] = math::sub(pair.probes[1].center, pair.probes[0].center);
+        if pair.frames.iter().all(|frame| frame.stored_rotation().is_none()) {
+            return outlines_touch(simd, &pair.frames[..1], &pair.frames[1..], apart);
         }
-        Shape::Polygon(polygon) => polygon.edges(),
+        let [first, second] = &mut <[Spare; 2]>::default();
+        outlines_touch(simd, outline(parts, pair, 0, first), outline(parts, pair, 1, second), apart)
+    })
+}
+
+/// The whole outline of one side of a pair.
+fn outline<'a>(parts: &[Part<2, Plane>], pair: &'a Pair, side: usize, spare: &'a mut Spare) -> &'a [Corners] {
+    match (pair.frames[side].stored_rotation(), &parts[pair.rows[side] as usize].shape) {
+        (Some(rotation), Shape::Polygon(polygon)) => {
+            let fours = polygon.vertices().chunks(4);
+            let outline: &mut [Corners] = &mut spare[..fours.len()];
+            outline
+                .iter_mut()
+                .zip(fours)
+                .for_each(|(corners, four)| *corners = Corners::of(four).turned(rotation));
+            outline
+        }
+        _ => &pair.frames[side..=side],
     }
 }
 
-#[inline(always)]
-fn seen_from(frame: Pose<2, Plane>, pose: Pose<2, Plane>) -> Pose<2, Plane> {
-    let undo: [f32; 2] = inverse(frame.rotation);
-    Pose {
-        position: times(undo, math::sub(pose.position, frame.position)),
-        rotation: times(undo, pose.rotation),
-    }
+/// Four edges: where each starts, and the way to its end. A repeated corner makes one of no length.
+struct Edges<S: Simd> {
+    start: [f32x4<S>; 2],
+    along: [f32x4<S>; 2],
 }
 
-/// How far a point is outside each edge's line, and along it from its start.
-#[inline(always)]
-fn against<S: Simd>(simd: S, edges: &Edges, [x, y]: [f32; 2]) -> (f32x4<S>, f32x4<S>) {
-    let (normal_x, normal_y) =
-        (f32x4::simd_from(simd, edges.normal_x), f32x4::simd_from(simd, edges.normal_y));
-    let (x, y) = (
-        f32x4::splat(simd, x) - f32x4::simd_from(simd, edges.x),
-        f32x4::splat(simd, y) - f32x4::simd_from(simd, edges.y),
-    );
-    (normal_x * x + normal_y * y, normal_x * y - normal_y * x)
+impl<S: Simd> Edges<S> {
+    #[inline(always)]
+    fn of(simd: S, outline: &[Corners], index: usize) -> Self {
+        let load = |corners: &Corners| [f32x4::simd_from(simd, corners.x), f32x4::simd_from(simd, corners.y)];
+        let (start, next) = (load(&outline[index]), load(outline.get(index + 1).unwrap_or(&outline[0])));
+        Self { start, along: math::sub([start[0].slide::<1>(next[0]), start[1].slide::<1>(next[1])], start) }
+    }
+
+    /// The way from each start to a point, and the edges that the point is outside of.
+    #[inline(always)]
+    fn against(&self, simd: S, [x, y]: [f32; 2]) -> ([f32x4<S>; 2], mask32x4<S>) {
+        let to: [f32x4<S>; 2] = math::sub([f32x4::splat(simd, x), f32x4::splat(simd, y)], self.start);
+        (to, (self.along[0] * to[1]).simd_lt(self.along[1] * to[0]))
+    }
 }
 
 /// The ball's centre is inside the outline, or within `radius` of an edge.
 #[inline(always)]
-fn touches_ball<S: Simd>(simd: S, outline: &[Edges], center: [f32; 2], radius: f32) -> bool {
-    let (mut inside, mut near) = (mask32x4::splat(simd, true), mask32x4::splat(simd, false));
-    for edges in outline {
-        let (outside, along) = against(simd, edges, center);
-        let past_end: f32x4<S> = along - f32x4::simd_from(simd, edges.length);
-        let beyond: f32x4<S> =
-            along.simd_lt(0.0).select(along, past_end.simd_gt(0.0).select(past_end, f32x4::splat(simd, 0.0)));
-        inside &= outside.simd_le(0.0);
-        near |= (outside * outside + beyond * beyond).simd_le(radius * radius);
+fn touches_ball<S: Simd>(simd: S, outline: &[Corners], center: [f32; 2], radius: f32) -> bool {
+    let (mut outside, mut near) = (mask32x4::splat(simd, false), mask32x4::splat(simd, false));
+    for index in 0..outline.len() {
+        let edges: Edges<S> = Edges::of(simd, outline, index);
+        let (to, beyond) = edges.against(simd, center);
+        // An edge of no length gives NaN, which the first comparison turns into its start.
+        let share: f32x4<S> = math::dot(to, edges.along) / math::dot(edges.along, edges.along);
+        let share: f32x4<S> = share.simd_gt(0.0).select(share, f32x4::splat(simd, 0.0));
+        let share: f32x4<S> = share.simd_lt(1.0).select(share, f32x4::splat(simd, 1.0));
+        let gap: [f32x4<S>; 2] = math::sub(to, math::scale(edges.along, share));
+        outside |= beyond;
+        near |= math::dot(gap, gap).simd_le(radius * radius);
     }
-    inside.all_true() | near.any_true()
+    outside.all_false() | near.any_true()
 }
 
-/// Some edge of `outline` has all of `other`, which lies at `pose`, outside it.
+/// `second` lies at `apart` from `first`.
 #[inline(always)]
-fn separates<S: Simd>(simd: S, outline: &[Edges], other: &[Edges], pose: Pose<2, Plane>) -> bool {
+fn outlines_touch<S: Simd>(simd: S, first: &[Corners], second: &[Corners], apart: [f32; 2]) -> bool {
+    (separating(simd, first, second, apart) | separating(simd, second, first, [-apart[0], -apart[1]]))
+        .all_false()
+}
+
+/// Has a lane set if some edge of `outline` has all of `other`, which lies at `apart`, outside it.
+#[inline(always)]
+fn separating<S: Simd>(simd: S, outline: &[Corners], other: &[Corners], apart: [f32; 2]) -> mask32x4<S> {
     let mut any: mask32x4<S> = mask32x4::splat(simd, false);
-    for edges in outline {
-        let mut all: mask32x4<S> = mask32x4::splat(simd, true);
+    for index in 0..outline.len() {
+        let (edges, mut all) = (Edges::of(simd, outline, index), mask32x4::splat(simd, true));
         for corners in other {
-            let rotation: [f32x4<S>; 2] =
-                [f32x4::splat(simd, pose.rotation[0]), f32x4::splat(simd, pose.rotation[1])];
-            let [x, y] =
-                times(rotation, [f32x4::simd_from(simd, corners.x), f32x4::simd_from(simd, corners.y)]);
-            let (x, y) = (x + pose.position[0], y + pose.position[1]);
+            let (x, y) =
+                (f32x4::simd_from(simd, corners.x) + apart[0], f32x4::simd_from(simd, corners.y) + apart[1]);
             for corner in 0..4 {
-                all &= against(simd, edges, [x[corner], y[corner]]).0.simd_gt(0.0);
+                all &= edges.against(simd, [x[corner], y[corner]]).1;
             }
         }
         any |= all;
     }
-    any.any_true()
+    any
 }

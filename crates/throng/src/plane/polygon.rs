@@ -2,17 +2,14 @@
 
 use std::{array, fmt, sync::Arc};
 
-use throng_exec::{greater, lesser};
-use throng_pairs::Aabb;
+use throng_exec::greater;
 
-use super::Plane;
 use crate::{
     Error, PolygonFault, check,
-    dimension::Pose,
     mass::{Moments, matrix},
 };
 
-const MAX_VERTICES: usize = 64;
+pub(super) const MAX_VERTICES: usize = 64;
 
 /// How far a vertex may stray outside an edge, as a share of the polygon's reach: the rounding of
 /// vertices that were meant to lie in a row.
@@ -20,38 +17,7 @@ const TOLERANCE: f64 = 4.0 * f32::EPSILON as f64;
 
 /// A convex polygon. Clones share its memory.
 #[derive(Clone, PartialEq)]
-pub struct Polygon(Arc<Outline>);
-
-#[derive(PartialEq)]
-struct Outline {
-    vertices: Box<[[f32; 2]]>,
-    edges: Box<[Edges]>,
-}
-
-/// Four edges side by side. An outline's last edge repeats to fill its last four.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Edges {
-    /// Where each starts.
-    pub x: [f32; 4],
-    pub y: [f32; 4],
-    /// Outward, of length 1.
-    pub normal_x: [f32; 4],
-    pub normal_y: [f32; 4],
-    pub length: [f32; 4],
-}
-
-impl Edges {
-    #[inline(always)]
-    pub fn of_rectangle([x, y]: [f32; 2]) -> Self {
-        Self {
-            x: [-x, x, x, -x],
-            y: [-y, -y, y, y],
-            normal_x: [0.0, 1.0, 0.0, -1.0],
-            normal_y: [-1.0, 0.0, 1.0, 0.0],
-            length: [x + x, y + y, x + x, y + y],
-        }
-    }
-}
+pub struct Polygon(Arc<[[f32; 2]]>);
 
 impl Polygon {
     /// The polygon through 3 to 64 `vertices`, in order, clockwise or anticlockwise.
@@ -64,7 +30,7 @@ impl Polygon {
 
     /// The vertices, anticlockwise.
     pub fn vertices(&self) -> &[[f32; 2]] {
-        &self.0.vertices
+        &self.0
     }
 
     fn from_vec(mut vertices: Vec<[f32; 2]>) -> Result<Self, Error> {
@@ -78,37 +44,7 @@ impl Polygon {
         if !is_anticlockwise(&points).map_err(Error::InvalidPolygon)? {
             vertices.reverse();
         }
-        let four = |first: usize| -> Edges {
-            let starts: [usize; 4] = array::from_fn(|lane| (first + lane).min(vertices.len() - 1));
-            let edges: [[f64; 2]; 4] = starts.map(|i| {
-                between(vertices[i].map(f64::from), vertices[(i + 1) % vertices.len()].map(f64::from))
-            });
-            Edges {
-                x: starts.map(|i| vertices[i][0]),
-                y: starts.map(|i| vertices[i][1]),
-                normal_x: edges.map(|edge| (edge[1] / length(edge)) as f32),
-                normal_y: edges.map(|edge| (-edge[0] / length(edge)) as f32),
-                length: edges.map(|edge| length(edge) as f32),
-            }
-        };
-        let edges: Box<[Edges]> = (0..vertices.len()).step_by(4).map(four).collect();
-        Ok(Self(Arc::new(Outline { vertices: vertices.into(), edges })))
-    }
-
-    #[inline(always)]
-    pub(super) fn edges(&self) -> &[Edges] {
-        &self.0.edges
-    }
-
-    #[inline]
-    pub(super) fn bounds(&self, pose: Pose<2, Plane>) -> Aabb<2> {
-        let mut bounds = Aabb { min: [f32::MAX; 2], max: [f32::MIN; 2] };
-        for &vertex in self.vertices() {
-            let point: [f32; 2] = pose.point(vertex);
-            bounds.min = array::from_fn(|axis| lesser(bounds.min[axis], point[axis]));
-            bounds.max = array::from_fn(|axis| greater(bounds.max[axis], point[axis]));
-        }
-        bounds
+        Ok(Self(vertices.into()))
     }
 
     /// The sum over a fan of triangles.

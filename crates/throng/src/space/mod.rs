@@ -10,11 +10,11 @@ use throng_pairs::Aabb;
 
 use crate::{
     Error, check,
-    dimension::{Dimension, Pose, half_tangent_ratio},
+    dimension::{Candidate, Dimension, half_tangent_ratio},
     lanes::Lanes,
     mass::{Matrix, Moments, matrix},
     math::{self, Real},
-    state::{Colliders, Pack},
+    state::{Pack, Part},
 };
 
 /// The shape of a 3D collider. Sizes are from 1e-9 to 1e9.
@@ -67,6 +67,7 @@ impl Dimension<3> for Space {
     type InverseInertia = [f32; 6];
     type Inertia = [[f32; 3]; 3];
     type Shape = Shape;
+    type Frame = overlap::Cuboid;
 
     const IDENTITY: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
     const UPRIGHT: [f32; 4] = Self::IDENTITY;
@@ -142,17 +143,11 @@ impl Dimension<3> for Space {
     }
 
     #[inline]
-    fn bounds(shape: &Shape, pose: Pose<3, Self>) -> Aabb<3> {
-        match *shape {
-            Shape::Ball { radius } => Aabb::around(pose.position, [radius; 3]),
-            Shape::Cuboid { half_extents } => {
-                let axes: [[f32; 3]; 3] = quaternion::axes(pose.rotation);
-                Aabb::around(
-                    pose.position,
-                    array::from_fn(|i| math::dot(axes.map(|axis| axis[i].abs()), half_extents)),
-                )
-            }
-        }
+    fn frame(shape: &Shape, rotation: [f32; 4]) -> (overlap::Cuboid, Aabb<3>) {
+        let Shape::Cuboid { half_extents } = *shape else { unreachable!("a ball has no frame") };
+        let axes: [[f32; 3]; 3] = quaternion::axes(rotation);
+        let reach: [f32; 3] = array::from_fn(|i| math::dot(axes.map(|axis| axis[i].abs()), half_extents));
+        (overlap::Cuboid { rotation, half_extents }, Aabb::around([0.0; 3], reach))
     }
 
     #[inline(always)]
@@ -173,7 +168,11 @@ impl Dimension<3> for Space {
         pack.rotation.store(math::scale(turned, math::dot(turned, turned).sqrt().recip()));
     }
 
-    fn keep_overlapping(colliders: &Colliders<3, Self>, pairs: &mut [[u32; 2]]) -> usize {
-        overlap::keep_overlapping(colliders, pairs)
+    fn touch_balls(_: &[Part<3, Self>], pairs: &[Candidate<3, Self>]) -> u64 {
+        overlap::touch_balls(pairs)
+    }
+
+    fn touch(_: &[Part<3, Self>], pairs: &[Candidate<3, Self>]) -> u64 {
+        overlap::touch(pairs)
     }
 }

@@ -4,33 +4,50 @@ use std::array;
 
 use throng_exec::greater;
 
-use super::{Shape, Space, quaternion};
-use crate::{dimension::keep, math, state::Colliders};
+use super::{Space, quaternion};
+use crate::{
+    dimension::{Candidate, passing},
+    math,
+};
 
 /// Nearly parallel edges have a cross product that is all rounding. This keeps it from separating.
 const PARALLEL_SLACK: f32 = 1e-6;
 
-pub(super) fn keep_overlapping(colliders: &Colliders<3, Space>, pairs: &mut [[u32; 2]]) -> usize {
-    keep(pairs, |[a, b]| {
-        let (a, b) = if colliders.probes[a as usize].is_ball() { (b, a) } else { (a, b) };
-        let ((shape_a, pose_a), (shape_b, pose_b)) = (colliders.placed(a), colliders.placed(b));
-        let Shape::Cuboid { half_extents } = *shape_a else { unreachable!("two balls never come here") };
-        let undo: [f32; 4] = quaternion::inverse(pose_a.rotation);
-        let center: [f32; 3] = quaternion::rotate(undo, math::sub(pose_b.position, pose_a.position));
-        match *shape_b {
-            Shape::Ball { radius } => {
-                let gap: [f32; 3] =
-                    array::from_fn(|axis| greater(center[axis].abs() - half_extents[axis], 0.0));
-                math::dot(gap, gap) <= radius * radius
-            }
-            Shape::Cuboid { half_extents: other } => cuboids_overlap(
-                half_extents,
-                other,
-                center,
-                quaternion::axes(quaternion::compose(undo, pose_b.rotation)),
-            ),
-        }
+/// A collider's frame.
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+pub(crate) struct Cuboid {
+    pub rotation: [f32; 4],
+    pub half_extents: [f32; 3],
+}
+
+type Pair = Candidate<3, Space>;
+
+pub(super) fn touch_balls(pairs: &[Pair]) -> u64 {
+    passing(pairs, |pair| {
+        let (center, radius): ([f32; 3], f32) = (second_center(pair), pair.probes[1].radius);
+        let gap: [f32; 3] =
+            array::from_fn(|axis| greater(center[axis].abs() - pair.frames[0].half_extents[axis], 0.0));
+        math::dot(gap, gap) <= radius * radius
     })
+}
+
+pub(super) fn touch(pairs: &[Pair]) -> u64 {
+    passing(pairs, |pair| {
+        let [first, second] = &pair.frames;
+        let axes: [[f32; 3]; 3] =
+            quaternion::axes(quaternion::compose(quaternion::inverse(first.rotation), second.rotation));
+        cuboids_overlap(first.half_extents, second.half_extents, second_center(pair), axes)
+    })
+}
+
+/// In the first one's frame.
+#[inline(always)]
+fn second_center(pair: &Pair) -> [f32; 3] {
+    quaternion::rotate(
+        quaternion::inverse(pair.frames[0].rotation),
+        math::sub(pair.probes[1].center, pair.probes[0].center),
+    )
 }
 
 /// The separating-axis test of Gottschalk, Lin and Manocha (1996): three faces of each, and nine pairs

@@ -3,13 +3,13 @@
 use throng_exec::{LANES, make_room};
 
 use super::{
+    packs::{Course, Pack},
     pool::{NONE, Pool},
     zones::{Zone, Zoned, Zones},
 };
 use crate::{
     Error,
     dimension::{Dimension, Pose},
-    lanes::Lanes,
 };
 
 /// What moves a body.
@@ -51,72 +51,30 @@ impl BodyRecord {
     }
 }
 
-/// Declares [`Pack`] and the operations that must cover every one of its fields.
-macro_rules! pack {
-    ($($(#[$doc:meta])* $field:ident: $value:ty,)*) => {
-        /// The motion of eight consecutive rows.
-        #[derive(Clone, Copy)]
-        #[repr(C)]
-        pub(crate) struct Pack<const N: usize, D: Dimension<N>> {
-            $($(#[$doc])* pub $field: Lanes<$value>,)*
-        }
-
-        impl<const N: usize, D: Dimension<N>> Pack<N, D> {
-            const ZERO: Self = Self { $($field: Lanes::ZERO,)* };
-
-            fn clear(&mut self, lane: usize) {
-                $(self.$field.set(lane, Self::ZERO.$field.get(0));)*
-            }
-
-            fn swap(packs: &mut [Self], a: usize, b: usize) {
-                $(
-                    let values = [a, b].map(|row| packs[row / LANES].$field.get(row % LANES));
-                    packs[a / LANES].$field.set(a % LANES, values[1]);
-                    packs[b / LANES].$field.set(b % LANES, values[0]);
-                )*
-            }
-        }
-    };
-}
-
-pack! {
-    /// Of the body's origin.
-    position: [f32; N],
-    /// Of its centre of mass.
-    velocity: [f32; N],
-    rotation: D::Rotation,
-    spin: D::Spin,
-    /// Applied since the last step.
-    force: [f32; N],
-    torque: D::Spin,
-    /// 1 for a dynamic body and 0 for others, which also have no centre offset and no inverse mass.
-    dynamic: f32,
-    /// Linear and angular, a second.
-    damping: [f32; 2],
-    /// The centre of mass, in the body's frame.
-    center: [f32; N],
-    inverse_mass: f32,
-    inverse_inertia: D::InverseInertia,
-}
-
 #[derive(Clone)]
 pub(crate) struct Bodies<const N: usize, D: Dimension<N>> {
     pub pool: Pool<BodyRecord>,
     pub zones: Zones,
     /// The slot of each row.
     pub slots: Vec<u32>,
+    pub courses: Vec<Course<N>>,
     pub packs: Vec<Pack<N, D>>,
+    /// For each pack, whether it may hold a force, a spin, damping or an off-centre mass. If not, a
+    /// step reads only the course, which is under a third of the memory.
+    pub eventful: Vec<bool>,
 }
 
 impl<const N: usize, D: Dimension<N>> Bodies<N, D> {
     pub fn new(world: u32) -> Self {
-        Self { pool: Pool::new("body", world), zones: Zones::default(), slots: Vec::new(), packs: Vec::new() }
+        let (pool, zones) = (Pool::new("body", world), Zones::default());
+        Self { pool, zones, slots: Vec::new(), courses: Vec::new(), packs: Vec::new(), eventful: Vec::new() }
     }
 
     pub fn reserve(&mut self, additional: usize) -> Result<(), Error> {
         self.pool.reserve(additional)?;
         make_room(&mut self.slots, additional);
         let packs: usize = (self.slots.len() + additional).div_ceil(LANES) - self.packs.len();
+        make_room(&mut self.courses, packs);
         make_room(&mut self.packs, packs);
         Ok(())
     }
@@ -126,7 +84,7 @@ impl<const N: usize, D: Dimension<N>> Bodies<N, D> {
         let row: usize = self.slots.len();
         let slot: u32 = self.pool.insert(record, row);
         self.slots.push(slot);
-        self.packs.resize(row / LANES + 1, Pack::ZERO);
+        self.fit_packs();
         self.admit_last();
         self.shift(row, record.zone());
         slot
@@ -136,26 +94,47 @@ impl<const N: usize, D: Dimension<N>> Bodies<N, D> {
         self.expel(self.pool.row(slot));
         self.slots.pop();
         let len: usize = self.slots.len();
+        self.courses[len / LANES].clear(len % LANES);
         self.packs[len / LANES].clear(len % LANES);
-        self.packs.truncate(len.div_ceil(LANES));
+        self.fit_packs();
         self.pool.remove(slot);
+    }
+
+    fn fit_packs(&mut self) {
+        let count: usize = self.slots.len().div_ceil(LANES);
+        self.courses.resize(count, Course::ZERO);
+        self.packs.resize(count, Pack::ZERO);
+        self.eventful.resize(count, false);
+    }
+
+    /// A row's course, and its lane there.
+    #[inline]
+    pub fn course(&self, row: usize) -> (&Course<N>, usize) {
+        (&self.courses[row / LANES], row % LANES)
+    }
+
+    #[inline]
+    pub fn course_mut(&mut self, row: usize) -> (&mut Course<N>, usize) {
+        (&mut self.courses[row / LANES], row % LANES)
     }
 
     /// A row's pack, and its lane there.
     #[inline]
-    pub fn at(&self, row: usize) -> (&Pack<N, D>, usize) {
+    pub fn pack(&self, row: usize) -> (&Pack<N, D>, usize) {
         (&self.packs[row / LANES], row % LANES)
     }
 
     #[inline]
-    pub fn at_mut(&mut self, row: usize) -> (&mut Pack<N, D>, usize) {
+    pub fn pack_mut(&mut self, row: usize) -> (&mut Pack<N, D>, usize) {
+        self.eventful[row / LANES] = true;
         (&mut self.packs[row / LANES], row % LANES)
     }
 
     #[inline]
     pub fn pose(&self, slot: u32) -> Pose<N, D> {
-        let (pack, lane) = self.at(self.pool.row(slot));
-        Pose { position: pack.position.get(lane), rotation: pack.rotation.get(lane) }
+        let row: usize = self.pool.row(slot);
+        let ((course, lane), (pack, _)) = (self.course(row), self.pack(row));
+        Pose { position: course.position.get(lane), rotation: pack.rotation.get(lane) }
     }
 }
 
@@ -165,7 +144,9 @@ impl<const N: usize, D: Dimension<N>> Zoned for Bodies<N, D> {
     }
 
     fn swap_rows(&mut self, a: usize, b: usize) {
+        Course::swap(&mut self.courses, a, b);
         Pack::swap(&mut self.packs, a, b);
+        (self.eventful[a / LANES], self.eventful[b / LANES]) = (true, true);
         self.slots.swap(a, b);
         self.pool.set_row(self.slots[a], a);
         self.pool.set_row(self.slots[b], b);

@@ -6,11 +6,13 @@ use throng_pairs::{Aabb, BoxTree, Leaf};
 use super::{
     bodies::BodyRecord,
     pool::{NONE, Pool},
+    probe::{Filter, Membership, Probe},
     zones::{Zone, Zoned, Zones},
 };
 use crate::{
     Error,
     dimension::{Dimension, Pose},
+    math,
 };
 
 /// What a step seldom reads of a collider.
@@ -33,61 +35,11 @@ impl ColliderRecord {
     }
 }
 
-/// What decides whether two colliders may pair, their bodies aside.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Filter {
-    pub layers: u32,
-    pub mask: u32,
-    pub trigger: bool,
-}
-
-impl Filter {
-    #[inline(always)]
-    pub fn meets(self, other: Self) -> bool {
-        (self.layers & other.mask != 0) & (other.layers & self.mask != 0) & (self.trigger | other.trigger)
-    }
-}
-
 /// A shape, and where it sits on its body.
 #[derive(Clone)]
 pub(crate) struct Part<const N: usize, D: Dimension<N>> {
     pub shape: D::Shape,
     pub offset: Pose<N, D>,
-}
-
-/// All that it takes to place a plain ball or test a pair of them: half a cache line in 2D.
-#[derive(Clone, Copy)]
-pub(crate) struct Probe<const N: usize> {
-    /// In the world, as of the last placing.
-    pub center: [f32; N],
-    /// Zero for a shape other than a ball.
-    pub radius: f32,
-    pub slot: u32,
-    pub body: u32,
-    layers: u32,
-    mask: u32,
-    trigger: bool,
-    /// A ball on its body's origin.
-    pub plain: bool,
-    /// Its zone is [`Zone::Fixed`].
-    pub fixed: bool,
-}
-
-impl<const N: usize> Probe<N> {
-    #[inline(always)]
-    pub fn is_ball(&self) -> bool {
-        self.radius.to_bits() != 0
-    }
-
-    #[inline(always)]
-    pub fn filter(&self) -> Filter {
-        Filter { layers: self.layers, mask: self.mask, trigger: self.trigger }
-    }
-
-    #[inline(always)]
-    pub fn may_pair_with(&self, other: &Self) -> bool {
-        self.filter().meets(other.filter()) & (self.body != other.body) & !(self.fixed & other.fixed)
-    }
 }
 
 #[derive(Clone)]
@@ -96,8 +48,11 @@ pub(crate) struct Colliders<const N: usize, D: Dimension<N>> {
     pub zones: Zones,
     pub parts: Vec<Part<N, D>>,
     pub probes: Vec<Probe<N>>,
-    /// In the world, as of the last placing. A plain ball's is not kept up.
-    pub rotations: Vec<D::Rotation>,
+    pub memberships: Vec<Membership>,
+    /// The slot of each row's body.
+    pub owners: Vec<u32>,
+    /// Empty until there has been a shape other than a ball.
+    pub frames: Vec<D::Frame>,
     pub boxes: Vec<Aabb<N>>,
     /// The slots of the fixed colliders.
     pub tree: BoxTree<N>,
@@ -112,7 +67,9 @@ impl<const N: usize, D: Dimension<N>> Colliders<N, D> {
             zones: Zones::default(),
             parts: Vec::new(),
             probes: Vec::new(),
-            rotations: Vec::new(),
+            memberships: Vec::new(),
+            owners: Vec::new(),
+            frames: Vec::new(),
             boxes: Vec::new(),
             tree: BoxTree::new(),
             revision: 0,
@@ -123,7 +80,11 @@ impl<const N: usize, D: Dimension<N>> Colliders<N, D> {
         self.pool.reserve(additional)?;
         make_room(&mut self.parts, additional);
         make_room(&mut self.probes, additional);
-        make_room(&mut self.rotations, additional);
+        make_room(&mut self.memberships, additional);
+        make_room(&mut self.owners, additional);
+        if !self.frames.is_empty() {
+            make_room(&mut self.frames, additional);
+        }
         make_room(&mut self.boxes, additional);
         Ok(())
     }
@@ -137,20 +98,13 @@ impl<const N: usize, D: Dimension<N>> Colliders<N, D> {
         filter: Filter,
     ) -> u32 {
         let slot: u32 = self.pool.insert(record, self.parts.len());
-        let (Filter { layers, mask, trigger }, body) = (filter, record.body);
         self.parts.push(part);
-        self.probes.push(Probe {
-            center: [0.0; N],
-            radius: 0.0,
-            slot,
-            body,
-            layers,
-            mask,
-            trigger,
-            plain: false,
-            fixed: false,
-        });
-        self.rotations.push(D::IDENTITY);
+        self.probes.push(Probe { center: [0.0; N], radius: 0.0, tag: slot });
+        self.memberships.push(Membership { filter, family: record.body });
+        self.owners.push(record.body);
+        if !self.frames.is_empty() {
+            self.frames.push(D::Frame::default());
+        }
         self.boxes.push(Aabb::default());
         self.admit_last();
 
@@ -161,7 +115,7 @@ impl<const N: usize, D: Dimension<N>> Colliders<N, D> {
         self.link(self.pool[owner.first_collider].previous, slot);
         self.link(slot, owner.first_collider);
         owner.collider_count += 1;
-        self.revision += 1;
+        self.set_filter(self.pool.row(slot), filter);
         slot
     }
 
@@ -177,7 +131,9 @@ impl<const N: usize, D: Dimension<N>> Colliders<N, D> {
         self.expel(self.pool.row(slot));
         self.parts.pop();
         self.probes.pop();
-        self.rotations.pop();
+        self.memberships.pop();
+        self.owners.pop();
+        self.frames.pop();
         self.boxes.pop();
         self.pool.remove(slot);
         self.revision += 1;
@@ -202,8 +158,9 @@ impl<const N: usize, D: Dimension<N>> Colliders<N, D> {
         })
     }
 
-    pub fn set_filter(&mut self, row: usize, Filter { layers, mask, trigger }: Filter) {
-        self.probes[row] = Probe { layers, mask, trigger, ..self.probes[row] };
+    pub fn set_filter(&mut self, row: usize, filter: Filter) {
+        self.memberships[row].filter = filter;
+        self.probes[row].set_flag(Probe::<N>::SOLID, !filter.trigger);
         self.revision += 1;
     }
 
@@ -214,12 +171,15 @@ impl<const N: usize, D: Dimension<N>> Colliders<N, D> {
         let row: usize = self.shift(self.pool.row(slot), zone);
         let (part, probe): (&Part<N, D>, &mut Probe<N>) = (&self.parts[row], &mut self.probes[row]);
         probe.radius = D::ball_radius(&part.shape).unwrap_or(0.0);
-        probe.plain = probe.is_ball() && part.offset.position == [0.0; N];
-        probe.fixed = zone == Zone::Fixed;
+        probe.set_flag(Probe::<N>::PLAIN, probe.is_ball() && part.offset.position == [0.0; N]);
+        if !probe.is_ball() {
+            self.frames.resize(self.parts.len(), D::Frame::default());
+        }
+        self.memberships[row].family = if zone == Zone::Fixed { Membership::FIXED } else { self.owners[row] };
         if zone != Zone::Fixed {
             return self.leave_tree(slot);
         }
-        (probe.center, self.rotations[row], self.boxes[row]) = part.place(body_pose);
+        self.boxes[row] = part.place(body_pose, probe, self.frames.get_mut(row));
         let leaf: Result<Leaf, throng_pairs::Error> = match self.pool[slot].leaf {
             Some(leaf) => self.tree.move_to(leaf, self.boxes[row]).map(|()| leaf),
             None => self.tree.insert(slot, self.boxes[row]),
@@ -232,22 +192,21 @@ impl<const N: usize, D: Dimension<N>> Colliders<N, D> {
             self.tree.remove(leaf).expect("a collider's leaf is in the tree");
         }
     }
-
-    /// A row's shape, and where it was last placed.
-    #[inline(always)]
-    pub fn placed(&self, row: u32) -> (&D::Shape, Pose<N, D>) {
-        let row = row as usize;
-        (&self.parts[row].shape, Pose { position: self.probes[row].center, rotation: self.rotations[row] })
-    }
 }
 
 impl<const N: usize, D: Dimension<N>> Part<N, D> {
-    /// The centre, rotation and box in the world. Sizes and offsets are too small to overflow a
-    /// finite position: near the largest `f32` they round away.
+    /// Puts the collider's probe and frame where its body is, and returns its box. Sizes and offsets
+    /// cannot overflow a finite position: near the largest `f32` they round away.
     #[inline]
-    pub fn place(&self, body: Pose<N, D>) -> ([f32; N], D::Rotation, Aabb<N>) {
+    pub fn place(&self, body: Pose<N, D>, probe: &mut Probe<N>, frame: Option<&mut D::Frame>) -> Aabb<N> {
         let pose: Pose<N, D> = body.then(self.offset);
-        (pose.position, pose.rotation, D::bounds(&self.shape, pose))
+        probe.center = pose.position;
+        let Some(frame) = frame.filter(|_| !probe.is_ball()) else {
+            return Aabb::around(pose.position, [probe.radius; N]);
+        };
+        let reach: Aabb<N>;
+        (*frame, reach) = D::frame(&self.shape, pose.rotation);
+        Aabb { min: math::add(pose.position, reach.min), max: math::add(pose.position, reach.max) }
     }
 }
 
@@ -259,9 +218,13 @@ impl<const N: usize, D: Dimension<N>> Zoned for Colliders<N, D> {
     fn swap_rows(&mut self, a: usize, b: usize) {
         self.parts.swap(a, b);
         self.probes.swap(a, b);
-        self.rotations.swap(a, b);
+        self.memberships.swap(a, b);
+        self.owners.swap(a, b);
+        if !self.frames.is_empty() {
+            self.frames.swap(a, b);
+        }
         self.boxes.swap(a, b);
-        self.pool.set_row(self.probes[a].slot, a);
-        self.pool.set_row(self.probes[b].slot, b);
+        self.pool.set_row(self.probes[a].slot(), a);
+        self.pool.set_row(self.probes[b].slot(), b);
     }
 }

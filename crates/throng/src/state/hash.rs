@@ -24,15 +24,16 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
     pub fn hash(&self) -> u64 {
         let mut hash = Fingerprint(N as u64);
         for slot in self.bodies.pool.live_slots() {
-            let (pack, lane) = self.bodies.at(self.bodies.pool.row(slot));
+            let row: usize = self.bodies.pool.row(slot);
+            let ((course, lane), (pack, _)) = (self.bodies.course(row), self.bodies.pack(row));
             hash.add(
                 u64::from(slot) << 8
                     | (self.bodies.pool[slot].kind as u64) << 1
                     | u64::from(self.bodies.pool[slot].enabled),
             );
-            hash.add_floats(pack.position.get(lane));
+            hash.add_floats(course.position.get(lane));
             hash.add_floats(pack.rotation.get(lane));
-            hash.add_floats(pack.velocity.get(lane));
+            hash.add_floats(course.velocity.get(lane));
             hash.add_floats(pack.spin.get(lane));
         }
         for keys in [&self.overlaps.live, &self.overlaps.entered, &self.overlaps.exited] {

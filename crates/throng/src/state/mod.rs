@@ -4,17 +4,21 @@ mod bodies;
 mod colliders;
 mod hash;
 pub(crate) mod overlaps;
+mod packs;
 mod pool;
+mod probe;
 mod zones;
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
 pub use self::bodies::BodyKind;
 pub(crate) use self::{
-    bodies::{Bodies, BodyRecord, Pack},
-    colliders::{ColliderRecord, Colliders, Filter, Part, Probe},
+    bodies::{Bodies, BodyRecord},
+    colliders::{ColliderRecord, Colliders, Part},
     overlaps::Overlaps,
+    packs::{Course, Pack},
     pool::{NONE, Pool},
+    probe::{Filter, Membership, Probe},
     zones::{Zone, Zoned},
 };
 use crate::{
@@ -82,14 +86,14 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
     pub fn settle_body(&mut self, body: u32) {
         let record: BodyRecord = self.bodies.pool[body];
         let row: usize = self.bodies.shift(self.bodies.pool.row(body), record.zone());
-        let (pack, lane) = self.bodies.at_mut(row);
+        let (pack, lane) = self.bodies.pack_mut(row);
         if record.kind != BodyKind::Dynamic || !record.enabled {
             pack.force.set(lane, Floats::ZERO);
             pack.torque.set(lane, Floats::ZERO);
         }
         if record.kind == BodyKind::Static {
-            pack.velocity.set(lane, Floats::ZERO);
             pack.spin.set(lane, Floats::ZERO);
+            self.bodies.course_mut(row).0.velocity.set(lane, Floats::ZERO);
         }
         let mut collider: u32 = record.first_collider;
         for _ in 0..record.collider_count {
@@ -100,9 +104,9 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
 
     /// Call after changing a body's pose. Each step places the colliders that move.
     #[inline]
-    pub fn teleported(&mut self, row: usize) {
-        if self.bodies.zones.of(row) == Zone::Fixed {
-            self.settle_body(self.bodies.slots[row]);
+    pub fn teleported(&mut self, body: u32) {
+        if self.bodies.zones.of(self.bodies.pool.row(body)) == Zone::Fixed {
+            self.settle_body(body);
         }
     }
 
@@ -137,8 +141,10 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
     pub fn update_mass(&mut self, body: u32) {
         let dynamic: bool = self.bodies.pool[body].kind == BodyKind::Dynamic;
         let Moments { mass, center, second } = if dynamic { self.moments(body) } else { Moments::NONE };
-        let (pack, lane) = self.bodies.at_mut(self.bodies.pool.row(body));
-        pack.dynamic.set(lane, f32::from(dynamic));
+        let row: usize = self.bodies.pool.row(body);
+        let (course, lane) = self.bodies.course_mut(row);
+        course.dynamic.set(lane, f32::from(dynamic));
+        let (pack, lane) = self.bodies.pack_mut(row);
         pack.center.set(lane, center.map(math::saturate));
         pack.inverse_mass.set(lane, if mass > 0.0 { math::saturate(1.0 / mass) } else { f32::from(dynamic) });
         pack.inverse_inertia.set(lane, D::inverse_inertia(second));
@@ -148,7 +154,7 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
     /// A body's centre of mass, in the world.
     pub fn center_of_mass(&self, body: u32) -> [f32; N] {
         let (pose, record): (Pose<N, D>, &BodyRecord) = (self.bodies.pose(body), &self.bodies.pool[body]);
-        let (pack, lane) = self.bodies.at(self.bodies.pool.row(body));
+        let (pack, lane) = self.bodies.pack(self.bodies.pool.row(body));
         let is_stored: bool = record.kind == BodyKind::Dynamic && !record.mass_is_stale;
         pose.point(if is_stored {
             pack.center.get(lane)
@@ -157,14 +163,16 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
         })
     }
 
-    #[inline]
+    /// Nothing here can panic, so the compiler drops the loads of fields that the user does not read.
+    #[inline(always)]
     pub fn participant(&self, collider: u32) -> Participant {
-        let record: &ColliderRecord = &self.colliders.pool[collider];
+        let (body, collider_data) =
+            self.colliders.pool.get(collider).map_or((NONE, 0), |record| (record.body, record.user_data));
         Participant {
             collider: ColliderId(self.colliders.pool.handle(collider)),
-            collider_data: record.user_data,
-            body: BodyId(self.bodies.pool.handle(record.body)),
-            body_data: self.bodies.pool[record.body].user_data,
+            collider_data,
+            body: BodyId(self.bodies.pool.handle(body)),
+            body_data: self.bodies.pool.get(body).map_or(0, |record| record.user_data),
             removed: !self.colliders.pool.is_live(collider),
         }
     }

@@ -109,10 +109,23 @@ impl<T> Pool<T> {
     /// The row of a handle that the user has passed.
     #[inline]
     pub fn resolve(&self, handle: Handle) -> Result<usize, Error> {
-        match self.heads.get(handle.slot as usize) {
-            _ if handle.world != self.world => Err(Error::ForeignHandle { what: self.what }),
-            Some(head) if head.generation == handle.generation && head.row != NONE => Ok(head.row as usize),
-            _ => Err(Error::StaleHandle { what: self.what }),
+        self.find(handle).ok_or_else(|| self.refusal(handle))
+    }
+
+    /// [`Pool::resolve`] for hot loops, where even an error that is never made takes up registers.
+    #[inline]
+    pub fn find(&self, handle: Handle) -> Option<usize> {
+        let head: &Head = self.heads.get(handle.slot as usize)?;
+        (handle.world == self.world && head.generation == handle.generation && head.row != NONE)
+            .then_some(head.row as usize)
+    }
+
+    #[cold]
+    pub fn refusal(&self, handle: Handle) -> Error {
+        if handle.world == self.world {
+            Error::StaleHandle { what: self.what }
+        } else {
+            Error::ForeignHandle { what: self.what }
         }
     }
 
@@ -123,8 +136,17 @@ impl<T> Pool<T> {
     }
 
     #[inline]
+    pub fn get(&self, slot: u32) -> Option<&T> {
+        self.values.get(slot as usize)
+    }
+
+    #[inline]
     pub fn handle(&self, slot: u32) -> Handle {
-        Handle { slot, generation: self.heads[slot as usize].generation, world: self.world }
+        Handle {
+            slot,
+            generation: self.heads.get(slot as usize).map_or(0, |head| head.generation),
+            world: self.world,
+        }
     }
 
     #[inline]
@@ -138,7 +160,7 @@ impl<T> Pool<T> {
 
     #[inline]
     pub fn is_live(&self, slot: u32) -> bool {
-        self.heads[slot as usize].row != NONE
+        self.heads.get(slot as usize).is_some_and(|head| head.row != NONE)
     }
 
     pub fn live_slots(&self) -> impl Iterator<Item = u32> + Clone {

@@ -5,7 +5,7 @@ use throng_pairs::Aabb;
 
 use crate::{
     dimension::Dimension,
-    state::{Bodies, Colliders, Zone},
+    state::{Bodies, Colliders, Probe, Zone},
 };
 
 const COLLIDERS_PER_JOB: usize = 2048;
@@ -16,18 +16,21 @@ pub(super) fn place_moving<const N: usize, D: Dimension<N>>(
     colliders: &mut Colliders<N, D>,
 ) {
     let moving: usize = colliders.zones.rows(Zone::Moving).len();
-    let jobs = (colliders.parts[..moving].chunks(COLLIDERS_PER_JOB))
-        .zip(colliders.probes.chunks_mut(COLLIDERS_PER_JOB))
-        .zip(colliders.rotations.chunks_mut(COLLIDERS_PER_JOB))
-        .zip(colliders.boxes.chunks_mut(COLLIDERS_PER_JOB));
-    crew.each(jobs, |(((parts, probes), rotations), boxes)| {
-        for (((part, probe), rotation), bounds) in parts.iter().zip(probes).zip(rotations).zip(boxes) {
-            if probe.plain {
-                let (pack, lane) = bodies.at(bodies.pool.row(probe.body));
-                probe.center = pack.position.get(lane);
-                *bounds = Aabb::around(probe.center, [probe.radius; N]);
+    let Colliders { parts, probes, owners, frames, boxes, .. } = colliders;
+    let frames = frames.chunks_mut(COLLIDERS_PER_JOB).chain(std::iter::repeat_with(Default::default));
+    let jobs =
+        probes[..moving].chunks_mut(COLLIDERS_PER_JOB).zip(boxes.chunks_mut(COLLIDERS_PER_JOB)).zip(frames);
+    crew.each(jobs.enumerate(), |(job, ((probes, boxes), frames))| {
+        let first: usize = job * COLLIDERS_PER_JOB;
+        for (index, ((probe, bounds), &body)) in
+            probes.iter_mut().zip(boxes).zip(&owners[first..]).enumerate()
+        {
+            if probe.tag & Probe::<N>::PLAIN != 0 {
+                let (course, lane) = bodies.course(bodies.pool.row(body));
+                let center: [f32; N] = course.position.get(lane);
+                (probe.center, *bounds) = (center, Aabb::around(center, [probe.radius; N]));
             } else {
-                (probe.center, *rotation, *bounds) = part.place(bodies.pose(probe.body));
+                *bounds = parts[first + index].place(bodies.pose(body), probe, frames.get_mut(index));
             }
         }
     });

@@ -11,7 +11,7 @@ use crate::{
     dimension::Dimension,
     lanes::Lanes,
     math,
-    state::{Bodies, Pack, State, Zone},
+    state::{Bodies, Course, Pack, State, Zone},
 };
 
 const PACKS_PER_JOB: usize = 256;
@@ -44,14 +44,18 @@ impl<const N: usize> Integrator<N> {
         let State { gravity, substeps, .. } = *state;
         let conditions = Conditions { gravity, pulls: &self.pulls, substeps, h: dt / substeps as f32 };
 
-        let Bodies { pool, zones, slots, packs } = &mut state.bodies;
+        let Bodies { pool, zones, slots, courses, packs, eventful } = &mut state.bodies;
         let moving: usize = zones.rows(Zone::Moving).len();
         self.halted.clear();
         let halted: Mutex<&mut Vec<BodyId>> = Mutex::new(&mut self.halted);
-        crew.each(packs[..moving.div_ceil(LANES)].chunks_mut(PACKS_PER_JOB).enumerate(), |(job, packs)| {
-            vectorized!(simd, simd => for (number, pack) in packs.iter_mut().enumerate() {
+        let jobs = (courses[..moving.div_ceil(LANES)].chunks_mut(PACKS_PER_JOB))
+            .zip(packs.chunks_mut(PACKS_PER_JOB))
+            .zip(eventful.chunks_mut(PACKS_PER_JOB));
+        crew.each(jobs.enumerate(), |(job, ((courses, packs), eventful))| {
+            vectorized!(simd, simd => for (number, course) in courses.iter_mut().enumerate() {
                 let first: usize = (job * PACKS_PER_JOB + number) * LANES;
-                let mut lanes: u64 = advance(simd, pack, lane_numbers(simd).simd_lt((moving - first) as u32), &conditions);
+                let moving: mask32x8<_> = lane_numbers(simd).simd_lt((moving - first) as u32);
+                let mut lanes: u64 = advance(simd, course, &mut packs[number], &mut eventful[number], moving, &conditions);
                 while lanes != 0 {
                     let body = BodyId(pool.handle(slots[first + lanes.trailing_zeros() as usize]));
                     halted.lock().unwrap_or_else(PoisonError::into_inner).push(body);
@@ -69,23 +73,29 @@ impl<const N: usize> Integrator<N> {
 #[inline(always)]
 fn advance<S: Simd, const N: usize, D: Dimension<N>>(
     simd: S,
+    course: &mut Course<N>,
     pack: &mut Pack<N, D>,
+    eventful: &mut bool,
     moving: mask32x8<S>,
     conditions: &Conditions<'_, N>,
 ) -> u64 {
-    let [dynamic] = pack.dynamic.load(simd);
-    let [linear_keep, angular_keep] = math::scale(pack.damping.load(simd), dynamic * conditions.h);
-    let (linear_keep, angular_keep) = ((linear_keep + 1.0).recip(), (angular_keep + 1.0).recip());
+    if !*eventful {
+        let (zero, one) = ([f32x8::splat(simd, 0.0); N], f32x8::splat(simd, 1.0));
+        let (travel, velocity) = fly(simd, course, zero, zero, one, conditions);
+        return commit(simd, course, travel, velocity, moving, mask32x8::splat(simd, true)).to_bitmask();
+    }
 
-    let (start, arm): ([f32x8<S>; N], [f32x8<S>; N]) =
-        (pack.position.load(simd), D::rotate_lanes(simd, &pack.rotation, pack.center.load(simd)));
-    let (mut travel, velocity) = fly(simd, pack, math::add(start, arm), linear_keep, conditions);
+    let ([dynamic], [inverse_mass]) = (course.dynamic.load(simd), pack.inverse_mass.load(simd));
+    let [linear_loss, angular_loss] = math::scale(pack.damping.load(simd), dynamic * conditions.h);
+    let push: [f32x8<S>; N] = math::scale(pack.force.load(simd), inverse_mass);
+    let arm: [f32x8<S>; N] = D::rotate_lanes(simd, &pack.rotation, pack.center.load(simd));
+    let (mut travel, velocity) = fly(simd, course, arm, push, (linear_loss + 1.0).recip(), conditions);
 
     let turning: mask32x8<S> = moving & (pack.spin.nonzero(simd) | pack.torque.nonzero(simd));
     let (rotation, spin) = (pack.rotation, pack.spin);
     if turning.any_true() {
         for _ in 0..conditions.substeps {
-            D::turn(simd, pack, conditions.h, angular_keep);
+            D::turn(simd, pack, conditions.h, (angular_loss + 1.0).recip());
         }
         pack.rotation.blend(simd, !turning, &rotation);
         pack.spin.blend(simd, !turning, &spin);
@@ -97,45 +107,57 @@ fn advance<S: Simd, const N: usize, D: Dimension<N>>(
         }
     }
 
-    let (mut new_position, mut new_velocity): (Lanes<[f32; N]>, Lanes<[f32; N]>) = (Lanes::ZERO, Lanes::ZERO);
-    new_position.store(math::add(start, travel));
-    new_velocity.store(velocity);
-    let finite = new_position.finite(simd)
-        & new_velocity.finite(simd)
-        & pack.rotation.finite(simd)
-        & pack.spin.finite(simd);
-    pack.position.blend(simd, moving & finite, &new_position);
-    pack.velocity.blend(simd, moving & finite, &new_velocity);
-    // Only moving bodies hold forces, and most hold none: unwritten lines stay clean in the cache.
-    if (pack.force.nonzero(simd) | pack.torque.nonzero(simd)).any_true() {
-        (pack.force, pack.torque) = (Lanes::ZERO, Lanes::ZERO);
-    }
-
-    let halted: mask32x8<S> = moving & !finite;
+    let halted: mask32x8<S> =
+        commit(simd, course, travel, velocity, moving, pack.rotation.finite(simd) & pack.spin.finite(simd));
     if halted.any_true() {
         pack.rotation.blend(simd, halted, &rotation);
-        pack.velocity.blend(simd, halted, &Lanes::ZERO);
         pack.spin.blend(simd, halted, &Lanes::ZERO);
     }
+    // Only moving bodies hold forces, so all lanes can be cleared.
+    (pack.force, pack.torque) = (Lanes::ZERO, Lanes::ZERO);
+    *eventful = (pack.spin.nonzero(simd) | pack.damping.nonzero(simd) | pack.center.nonzero(simd)).any_true();
     halted.to_bitmask()
 }
 
-/// How far the centres of mass travel from `centers`, and their velocities at the end. The travel is
-/// summed apart from the position, whose rounding could swallow each sub-step's share.
+/// Moves the lanes in `moving`, but stops and returns those that are not `sound` or would overflow.
 #[inline(always)]
-fn fly<S: Simd, const N: usize, D: Dimension<N>>(
+fn commit<S: Simd, const N: usize>(
     simd: S,
-    pack: &Pack<N, D>,
-    centers: [f32x8<S>; N],
+    course: &mut Course<N>,
+    travel: [f32x8<S>; N],
+    velocity: [f32x8<S>; N],
+    moving: mask32x8<S>,
+    sound: mask32x8<S>,
+) -> mask32x8<S> {
+    let mut next: Course<N> = *course;
+    next.position.store(math::add(course.position.load(simd), travel));
+    next.velocity.store(velocity);
+    let sound: mask32x8<S> = sound & next.position.finite(simd) & next.velocity.finite(simd);
+    next.velocity.blend(simd, !sound, &Lanes::ZERO);
+    course.position.blend(simd, moving & sound, &next.position);
+    course.velocity.blend(simd, moving, &next.velocity);
+    moving & !sound
+}
+
+/// How far the centres of mass, at `arm` from the origins, travel, and their velocities at the end.
+/// `push` is the acceleration from forces, and `keep` the share of velocity that a sub-step's damping
+/// leaves. Travel is summed apart from the position, whose rounding could swallow each sub-step's share.
+#[inline(always)]
+fn fly<S: Simd, const N: usize>(
+    simd: S,
+    course: &Course<N>,
+    arm: [f32x8<S>; N],
+    push: [f32x8<S>; N],
     keep: f32x8<S>,
     conditions: &Conditions<'_, N>,
 ) -> ([f32x8<S>; N], [f32x8<S>; N]) {
-    let ([dynamic], [inverse_mass]) = (pack.dynamic.load(simd), pack.inverse_mass.load(simd));
-    let mut steady: [f32x8<S>; N] = math::scale(pack.force.load(simd), inverse_mass);
+    let ([dynamic], centers) = (course.dynamic.load(simd), math::add(course.position.load(simd), arm));
+    let mut steady: [f32x8<S>; N] = push;
     for axis in 0..N {
-        steady[axis] += dynamic * conditions.gravity[axis];
+        // Adding zero turns -0 into 0, so that the sign of a zero push or arm leaves no trace.
+        steady[axis] += dynamic * conditions.gravity[axis] + 0.0;
     }
-    let (mut travel, mut velocity) = ([f32x8::splat(simd, 0.0); N], pack.velocity.load(simd));
+    let (mut travel, mut velocity) = ([f32x8::splat(simd, 0.0); N], course.velocity.load(simd));
     for _ in 0..conditions.substeps {
         let mut acceleration: [f32x8<S>; N] = steady;
         for pull in conditions.pulls {

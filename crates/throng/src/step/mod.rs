@@ -5,12 +5,18 @@ mod broad;
 mod events;
 mod integrate;
 mod narrow;
+mod sieve;
 
 use std::time::Duration;
 
 use throng_exec::{Crew, Simd, Stopwatch, Threads};
 
-use self::{broad::BroadPhase, events::Differ, integrate::Integrator, narrow::NarrowPhase};
+use self::{
+    broad::{BoxPairs, BroadPhase},
+    events::Differ,
+    integrate::Integrator,
+    narrow::NarrowPhase,
+};
 use crate::{
     BodyId, Error, StepStats,
     dimension::Dimension,
@@ -91,10 +97,11 @@ impl<const N: usize> Stepper<N> {
         bounds::place_moving(crew, &state.bodies, &mut state.colliders);
         stats.times.bounds = watch.lap();
 
-        let pairs: Result<&[[u32; 2]], Error> = self.broad.find(crew, &state.bodies, &state.colliders, stats);
+        let pairs: Result<BoxPairs<'_>, Error> =
+            self.broad.find(crew, &state.bodies, &state.colliders, stats);
         stats.times.pairs = watch.lap();
 
-        let touching = self.narrow.test(crew, &state.colliders, pairs?, stats);
+        let touching = self.narrow.test(crew, self.simd, &state.colliders, pairs?, stats);
         stats.times.shapes = watch.lap();
 
         self.differ.update(crew, touching, &mut state.overlaps);

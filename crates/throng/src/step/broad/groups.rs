@@ -1,11 +1,11 @@
 //! Sorting colliders into groups that pair alike, so that a search can leave whole groups out.
 
-use std::{cmp::Reverse, ops::Range};
+use std::{cell::Cell, cmp::Reverse, ops::Range};
 
 use rustc_hash::FxHashMap;
 use throng_exec::Scratch;
 
-use crate::state::{BodyRecord, Filter, NONE, Pool, Probe};
+use crate::state::{BodyRecord, Filter, Membership, NONE, Pool};
 
 /// A class this small wastes few pairs on itself, and shares one group with all other small ones.
 const SMALL_CLASS: usize = 32;
@@ -17,16 +17,13 @@ const MAX_GROUPS: usize = 256;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Class {
     pub filter: Filter,
-    pub fixed: bool,
-    /// The body, if it moves and has many colliders; otherwise `NONE`.
-    pub body: u32,
+    /// As in [`Membership`], if it is fixed or its body has many colliders; otherwise `NONE`.
+    pub family: u32,
 }
 
 impl Class {
     pub fn meets(self, other: Self) -> bool {
-        self.filter.meets(other.filter)
-            && !(self.fixed && other.fixed)
-            && (self.body == NONE || self.body != other.body)
+        self.filter.meets(other.filter) && (self.family == NONE || self.family != other.family)
     }
 
     /// A class that meets whatever either does.
@@ -38,8 +35,7 @@ impl Class {
                 mask: a.mask | b.mask,
                 trigger: a.trigger | b.trigger,
             },
-            fixed: self.fixed && other.fixed,
-            body: if self.body == other.body { self.body } else { NONE },
+            family: if self.family == other.family { self.family } else { NONE },
         }
     }
 }
@@ -69,6 +65,8 @@ pub(super) struct Groups {
     cursors: Scratch<usize>,
     groups: Vec<Group>,
     members: Scratch<u32>,
+    /// Whether two groups that meet may still hold colliders that do not.
+    pub is_rough: bool,
 }
 
 impl Groups {
@@ -82,8 +80,8 @@ impl Groups {
         &self.members[..self.groups.last().map_or(0, |group| group.members.end)]
     }
 
-    pub fn sort<const N: usize>(&mut self, probes: &[Probe<N>], bodies: &Pool<BodyRecord>) {
-        self.tally(probes, bodies);
+    pub fn sort(&mut self, rows: &[Membership], bodies: &Pool<BodyRecord>) {
+        self.tally(rows, bodies);
         self.tallies.sort_unstable_by_key(|tally| (Reverse(tally.count), tally.number));
 
         self.groups.clear();
@@ -100,11 +98,12 @@ impl Groups {
                 }
                 _ => self.groups.push(Group { class, members: start..start + count }),
             }
+            self.is_rough |= sharing;
             sharing |= count <= SMALL_CLASS || self.groups.len() == MAX_GROUPS;
             start += count;
         }
 
-        let members: &mut [u32] = self.members.room(probes.len());
+        let members: &mut [u32] = self.members.room(rows.len());
         let mut first: u32 = 0;
         for &(number, end) in &self.runs {
             let cursor: &mut usize = &mut cursors[number as usize];
@@ -114,22 +113,20 @@ impl Groups {
         }
     }
 
-    fn tally<const N: usize>(&mut self, probes: &[Probe<N>], bodies: &Pool<BodyRecord>) {
-        let class_of = |probe: &Probe<N>| -> Class {
-            let is_large: bool = !probe.fixed && bodies[probe.body].collider_count as usize > SMALL_CLASS;
-            Class {
-                filter: probe.filter(),
-                fixed: probe.fixed,
-                body: if is_large { probe.body } else { NONE },
-            }
+    fn tally(&mut self, rows: &[Membership], bodies: &Pool<BodyRecord>) {
+        let has_siblings: Cell<bool> = Cell::new(false);
+        let class_of = |&Membership { filter, family }: &Membership| -> Class {
+            let size: usize =
+                if family == Membership::FIXED { usize::MAX } else { bodies[family].collider_count as usize };
+            has_siblings.set(has_siblings.get() | (2..=SMALL_CLASS).contains(&size));
+            Class { filter, family: if size > SMALL_CLASS { family } else { NONE } }
         };
         self.numbers.clear();
         self.tallies.clear();
         self.runs.clear();
         let mut row: usize = 0;
-        while let Some(class) = probes.get(row).map(class_of) {
-            let count: usize =
-                1 + probes[row + 1..].iter().take_while(|probe| class_of(probe) == class).count();
+        while let Some(class) = rows.get(row).map(class_of) {
+            let count: usize = 1 + rows[row + 1..].iter().take_while(|next| class_of(next) == class).count();
             let number: u32 = *self.numbers.entry(class).or_insert_with(|| {
                 self.tallies.push(Tally { class, number: self.tallies.len() as u32, count: 0 });
                 self.tallies.len() as u32 - 1
@@ -138,5 +135,6 @@ impl Groups {
             row += count;
             self.runs.push((number, row as u32));
         }
+        self.is_rough = has_siblings.get();
     }
 }

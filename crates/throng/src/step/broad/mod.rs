@@ -9,7 +9,11 @@ use std::ops::Range;
 use throng_exec::{Crew, List};
 use throng_pairs::{Aabb, DEFAULT_PAIR_LIMIT, PairFinder};
 
-use self::{groups::Groups, plan::Search, statics::TreeQueries};
+use self::{
+    groups::Groups,
+    plan::{Plan, Search},
+    statics::TreeQueries,
+};
 use crate::{
     Error, StepStats,
     dimension::Dimension,
@@ -22,11 +26,19 @@ const STATICS_PER_MOVER: usize = 4;
 
 type Pair = [u32; 2];
 
+/// Pairs of rows whose boxes overlap.
+#[derive(Clone, Copy)]
+pub(super) struct BoxPairs<'a> {
+    pub pairs: &'a [Pair],
+    /// Whether layers or bodies may rule some out. Those are never many more than there are colliders.
+    pub need_filtering: bool,
+}
+
 pub(crate) struct BroadPhase<const N: usize> {
     pub finder: PairFinder<N>,
     pub pair_limit: usize,
     groups: Groups,
-    searches: Vec<Search>,
+    plan: Plan,
     /// The revision of the colliders that the groups and searches were made for.
     planned_for: Option<u64>,
     /// The boxes in the order of the groups' members.
@@ -41,7 +53,7 @@ impl<const N: usize> BroadPhase<N> {
             finder: PairFinder::new(),
             pair_limit: DEFAULT_PAIR_LIMIT,
             groups: Groups::default(),
-            searches: Vec::new(),
+            plan: Plan::default(),
             planned_for: None,
             grouped_boxes: List::default(),
             tree_queries: TreeQueries::default(),
@@ -49,26 +61,26 @@ impl<const N: usize> BroadPhase<N> {
         }
     }
 
-    /// Some of the pairs may be ones that cannot pair, but never many more than there are colliders.
-    pub fn find<D: Dimension<N>>(
+    pub(super) fn find<D: Dimension<N>>(
         &mut self,
         crew: Crew,
         bodies: &Bodies<N, D>,
         colliders: &Colliders<N, D>,
         stats: &mut StepStats,
-    ) -> Result<&[Pair], Error> {
+    ) -> Result<BoxPairs<'_>, Error> {
         let (moving, fixed): (Range<usize>, Range<usize>) =
             (colliders.zones.rows(Zone::Moving), colliders.zones.rows(Zone::Fixed));
         let uses_tree: bool = fixed.len() > STATICS_PER_MOVER * moving.len();
         let count: usize = if uses_tree { moving.end } else { fixed.end };
         if self.planned_for.replace(colliders.revision) != Some(colliders.revision) {
-            self.groups.sort(&colliders.probes[..count], &bodies.pool);
-            plan::plan(self.groups.list(), &mut self.searches);
+            self.groups.sort(&colliders.memberships[..count], &bodies.pool);
+            self.plan.cover(self.groups.list());
         }
-        stats.boxes_searched = self.searches.iter().map(Search::box_count).sum();
+        stats.boxes_searched = self.plan.searches.iter().map(Search::box_count).sum();
 
-        let limit: usize = self.pair_limit;
-        let pairs: Option<&[Pair]> = if !uses_tree && self.searches == [Search::Within(0..count)] {
+        let (limit, need_filtering): (usize, bool) =
+            (self.pair_limit, self.groups.is_rough || self.plan.is_wasteful);
+        let pairs: Option<&[Pair]> = if !uses_tree && self.plan.searches == [Search::Within(0..count)] {
             self.finder.set_pair_limit(limit);
             within_limit(self.finder.find(&colliders.boxes[..count]))
         } else {
@@ -82,19 +94,19 @@ impl<const N: usize> BroadPhase<N> {
             outcome.map(|()| &self.pairs[..])
         };
         stats.box_pairs = pairs.map_or(0, <[_]>::len);
-        pairs.ok_or(Error::TooManyPairs { limit })
+        pairs.map(|pairs| BoxPairs { pairs, need_filtering }).ok_or(Error::TooManyPairs { limit })
     }
 
     /// Returns `None` at the pair limit.
     fn run_searches(&mut self, boxes: &[Aabb<N>]) -> Option<()> {
-        if self.searches.is_empty() {
+        if self.plan.searches.is_empty() {
             return Some(());
         }
         let members: &[u32] = self.groups.members();
         self.grouped_boxes.clear();
         self.grouped_boxes.extend(members.iter().map(|&row| boxes[row as usize]));
         self.grouped_boxes.settle();
-        for search in &self.searches {
+        for search in &self.plan.searches {
             let boxes = |range: &Range<usize>| -> &[Aabb<N>] { &self.grouped_boxes[range.clone()] };
             self.finder.set_pair_limit(self.pair_limit - self.pairs.len());
             let (found, first, second) = match search {

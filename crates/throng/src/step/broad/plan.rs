@@ -26,32 +26,49 @@ impl Search {
     }
 }
 
-pub(super) fn plan(groups: &[Group], searches: &mut Vec<Search>) {
-    searches.clear();
-    within(groups, searches);
+#[derive(Default)]
+pub(super) struct Plan {
+    pub searches: Vec<Search>,
+    /// Whether they cover any two groups that do not meet.
+    pub is_wasteful: bool,
 }
 
-fn within(groups: &[Group], searches: &mut Vec<Search>) {
-    let Some(waste) = waste(groups, groups) else { return };
-    if waste / 2 <= TOLERATED_WASTE * members(groups).len() as u64 {
-        return searches.push(Search::Within(members(groups)));
+impl Plan {
+    pub fn cover(&mut self, groups: &[Group]) {
+        self.searches.clear();
+        self.is_wasteful = false;
+        self.within(groups);
     }
-    let (a, b) = halve(groups);
-    within(a, searches);
-    within(b, searches);
-    between(a, b, searches);
-}
 
-fn between(a: &[Group], b: &[Group], searches: &mut Vec<Search>) {
-    let Some(waste) = waste(a, b) else { return };
-    if waste <= TOLERATED_WASTE * (members(a).len() + members(b).len()) as u64 {
-        return searches.push(Search::Between(members(a), members(b)));
+    fn within(&mut self, groups: &[Group]) {
+        let Some(waste) = waste(groups, groups) else { return };
+        if !self.accept(Search::Within(members(groups)), waste.div_ceil(2)) {
+            let (a, b) = halve(groups);
+            self.within(a);
+            self.within(b);
+            self.between(a, b);
+        }
     }
-    // The side that stays whole is searched twice, so let that be the smaller.
-    let splits_a: bool = b.len() == 1 || (a.len() > 1 && members(a).len() >= members(b).len());
-    let ((first, second), whole) = if splits_a { (halve(a), b) } else { (halve(b), a) };
-    between(first, whole, searches);
-    between(second, whole, searches);
+
+    fn between(&mut self, a: &[Group], b: &[Group]) {
+        let Some(waste) = waste(a, b) else { return };
+        if !self.accept(Search::Between(members(a), members(b)), waste) {
+            // The side that stays whole is searched twice, so let that be the smaller.
+            let splits_a: bool = b.len() == 1 || (a.len() > 1 && members(a).len() >= members(b).len());
+            let ((first, second), whole) = if splits_a { (halve(a), b) } else { (halve(b), a) };
+            self.between(first, whole);
+            self.between(second, whole);
+        }
+    }
+
+    fn accept(&mut self, search: Search, waste: u64) -> bool {
+        let tolerable: bool = waste <= TOLERATED_WASTE * search.box_count() as u64;
+        if tolerable {
+            self.searches.push(search);
+            self.is_wasteful |= waste > 0;
+        }
+        tolerable
+    }
 }
 
 /// How many ordered pairs of members cannot pair, or `None` if none can. It is zero for one group on

@@ -38,7 +38,7 @@ impl TreeQueries {
             for mover in (job * QUERIES_PER_JOB..moving).take(QUERIES_PER_JOB) {
                 let found = colliders.tree.overlapping(&colliders.boxes[mover], |slot| {
                     let row: usize = colliders.pool.row(slot);
-                    if colliders.probes[mover].may_pair_with(&colliders.probes[row]) {
+                    if colliders.memberships[mover].may_pair_with(&colliders.memberships[row]) {
                         output.push([mover as u32, row as u32]);
                     }
                     ControlFlow::Continue(())

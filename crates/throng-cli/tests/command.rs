@@ -1,0 +1,151 @@
+//! The command, run as a user would.
+
+use std::{fs, path::Path, process::Command};
+
+use serde_json::Value;
+use tempfile::TempDir;
+use throng_scenes::{BUILT_IN, Workload};
+
+/// A scratch folder to run in.
+struct Desk(TempDir);
+
+impl Desk {
+    fn with(files: &[(&str, &[u8])]) -> Self {
+        let desk = Self(TempDir::new().unwrap());
+        files.iter().for_each(|(name, content)| fs::write(desk.0.path().join(name), content).unwrap());
+        desk
+    }
+
+    /// Standard output on success, and standard error on failure.
+    fn throng(&self, line: &str) -> Result<String, String> {
+        let output = Command::new(env!("CARGO_BIN_EXE_throng"))
+            .args(line.split(' '))
+            .current_dir(&self.0)
+            .output()
+            .unwrap();
+        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        assert!(output.status.success() || (out.is_empty() && !err.contains("panicked")), "{out}{err}");
+        if output.status.success() { Ok(out) } else { Err(err) }
+    }
+
+    fn json(&self, line: &str) -> Value {
+        serde_json::from_str(&self.throng(&format!("{line} --json")).unwrap()).unwrap()
+    }
+
+    fn read(&self, name: impl AsRef<Path>) -> String {
+        fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+}
+
+const PASSING: &[u8] = br#"{"version": 1, "dimensions": 3, "time_step": 0.25, "bodies": [
+    {"kind": "kinematic", "velocity": [4, 0, 0], "colliders": [{"shape": {"ball": {"radius": 0.5}}}]},
+    {"kind": "static", "position": [3, 0, 0.5], "colliders": [{"shape": {"cuboid": {"half_extents": [1, 1, 1]}}, "trigger": true}]}]}"#;
+
+#[test]
+fn every_listed_scene_runs_and_draws() {
+    let desk = Desk::with(&[]);
+    let listing: String = desk.throng("scenes").unwrap();
+    assert_eq!(listing.lines().count(), BUILT_IN.len());
+    for name in listing.lines().map(|line| line.split(' ').next().unwrap()) {
+        let summary: String =
+            desk.throng(&format!("run {name} --steps 5 --count 300 --png {name}.png")).unwrap();
+        assert!(summary.contains("5 steps") && summary.contains("state hash"), "{summary}");
+        let picture = tiny_skia::Pixmap::load_png(desk.0.path().join(format!("{name}.png"))).unwrap();
+        assert!(
+            picture.pixels().iter().any(|pixel| pixel.red() > 200)
+                && picture.pixels().iter().any(|pixel| pixel.green() > 200)
+        );
+    }
+}
+
+#[test]
+fn the_json_summary_has_the_fixed_keys_and_one_hash() {
+    let desk = Desk::with(&[]);
+    let summary: Value = desk.json("run triggers --threads 1");
+    assert_eq!(["bodies", "steps", "threads"].map(|key| summary[key].as_u64()), [1000, 600, 1].map(Some));
+    assert_eq!((&summary["method"], &summary["simd"]), (&"auto".into(), &throng::Simd::Auto.name().into()));
+    assert!(["mean", "median", "p95"].iter().all(|key| summary["step_ms"][key].as_f64().unwrap() > 0.0));
+    assert!(
+        ["trigger_enter", "trigger_exit", "collision_enter", "collision_exit"]
+            .iter()
+            .all(|key| summary["events"][key].is_u64())
+    );
+    assert_eq!(summary["state_hash"].as_str().unwrap().len(), 16);
+
+    let other: Value = desk.json("run triggers --threads 3 --simd baseline --method brute");
+    assert_eq!((&other["state_hash"], &other["events"]), (&summary["state_hash"], &summary["events"]));
+    assert_eq!((&other["method"], &other["simd"]), (&"brute".into(), &throng::Simd::Baseline.name().into()));
+    assert_ne!(desk.json("run triggers --seed 2")["state_hash"], summary["state_hash"]);
+}
+
+#[test]
+fn a_scene_file_gives_its_events_and_state_as_csv() {
+    let desk = Desk::with(&[("scene.json", &[b"\xEF\xBB\xBF", PASSING].concat())]);
+    let summary: Value = desk.json("run scene.json --steps 6 --events events.csv --state state.csv");
+    assert_eq!(
+        (summary["events"]["trigger_enter"].as_u64(), summary["events"]["trigger_exit"].as_u64()),
+        (Some(1), Some(1))
+    );
+    assert_eq!(
+        desk.read("events.csv"),
+        "step,event,body_a,collider_a,body_b,collider_b\n2,trigger_enter,1,1,0,0\n5,trigger_exit,1,1,0,0\n"
+    );
+    assert_eq!(
+        desk.read("state.csv"),
+        "body,x,y,z,vx,vy,vz\n0,6.0,0.0,0.0,4.0,0.0,0.0\n1,3.0,0.0,0.5,0.0,0.0,0.0\n"
+    );
+}
+
+#[test]
+fn pairs_are_sorted_and_zero_based() {
+    let text: &str = "min_x,min_y,max_x,max_y\n0,0,1,1\n5,5,6,6\n1,0.5,5,5\n0,0,0,0\n";
+    let utf16: Vec<u8> = [0xFEFF].into_iter().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect();
+    let desk = Desk::with(&[("plain.csv", text.as_bytes()), ("wide.csv", &utf16), ("empty.csv", b"")]);
+    for line in ["pairs plain.csv", "pairs plain.csv --method brute", "pairs wide.csv"] {
+        assert_eq!(desk.throng(line).unwrap(), "0,2\n0,3\n1,2\n");
+    }
+    assert_eq!(desk.throng("pairs empty.csv --count").unwrap(), "0\n");
+}
+
+#[test]
+fn the_pruning_boxes_have_their_published_count() {
+    let line = |aabb: &throng_pairs::Aabb<3>| {
+        aabb.min.iter().chain(&aabb.max).map(|x| format!("{x} ")).collect::<String>() + "\n"
+    };
+    let text: String = Workload::pruning(10_000).boxes().iter().map(line).collect();
+    assert_eq!(
+        Desk::with(&[("pruning.txt", text.as_bytes())]).throng("pairs pruning.txt --count").unwrap(),
+        "11811\n"
+    );
+}
+
+#[test]
+fn an_error_names_its_cause_and_loses_no_file() {
+    let heap: String = "0 0 1 1\n".repeat(200_000);
+    let desk = Desk::with(&[
+        ("bad.csv", b"0,0,1,1\n2,0,1,1\n"),
+        ("heap.txt", heap.as_bytes()),
+        ("scene.json", PASSING),
+        ("old.csv", b"old"),
+    ]);
+    for (line, expected) in [
+        ("pairs bad.csv", "bad.csv: line 2: box 1: it is inverted"),
+        ("pairs missing.csv", "cannot read missing.csv"),
+        ("pairs heap.txt --count", "pair limit of 30000000; --pair-limit raises it"),
+        ("pairs bad.csv --method magic", "[possible values: auto, brute]"),
+        ("run trigers", "`trigers` is neither a file nor a built-in scene (triggers, "),
+        ("run bad.csv --state old.csv", "line 1"),
+        ("run scene.json --count 5", "--count and --seed are for built-in scenes"),
+        ("run scene.json --state ./scene.json", "named twice"),
+        ("run triggers --state new.csv --events new.csv", "named twice"),
+        ("run triggers --threads 0", "the thread count must be from 1 to 256"),
+        ("run triggers --count 99999999", "--count"),
+        ("run triggers --events old.csv --state no/such/folder.csv", "cannot write no/such/folder.csv"),
+        ("run triggers --pair-limit 10 --state old.csv", "step 1: more pairs overlap"),
+    ] {
+        let message: String = desk.throng(line).expect_err(line);
+        assert!(message.contains(expected), "{message}");
+    }
+    assert_eq!((desk.read("old.csv").as_str(), desk.read("scene.json").as_bytes()), ("old", PASSING));
+    assert_eq!(fs::read_dir(&desk.0).unwrap().count(), 4);
+}

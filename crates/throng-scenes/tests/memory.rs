@@ -1,0 +1,170 @@
+//! Memory use, under a counting allocator. It counts the whole process, so the tests run one by one on
+//! the main thread: the usual harness allocates beside them.
+
+use libtest_mimic::{Arguments, Trial};
+use throng::{
+    BodyId, Threads,
+    d2::{Body, Collider, World},
+};
+use throng_lab::{CountingAllocator, Usage};
+use throng_pairs::PairFinder;
+use throng_scenes::{BUILT_IN, BuiltIn, Settings, Simulation, Workload};
+
+#[global_allocator]
+static HEAP: CountingAllocator = CountingAllocator::new();
+
+const FRAMES: usize = 120;
+
+macro_rules! trials {
+    ($($test:ident($($threads:expr)?),)*) => {
+        vec![$(Trial::test(stringify!($test($($threads)?)), || {
+            $test($(&Threads::new($threads)?)?);
+            Ok(())
+        })),*]
+    };
+}
+
+fn main() {
+    let trials: Vec<Trial> = trials![
+        warm_finders_allocate_nothing(1),
+        warm_finders_allocate_nothing(2),
+        warm_steps_allocate_nothing(1),
+        warm_steps_allocate_nothing(2),
+        a_world_under_churn_allocates_nothing(),
+        a_finder_takes_under_100_bytes_a_box(1),
+        a_finder_takes_under_100_bytes_a_box(2),
+        a_world_takes_under_400_bytes_a_body(1),
+        a_world_takes_under_400_bytes_a_body(2),
+        spawning_and_removing_scale_with_the_count(),
+    ];
+    libtest_mimic::run(&Arguments { test_threads: Some(1), ..Arguments::from_args() }, trials).exit()
+}
+
+/// Rayon's queue takes a block for every 63 entries into its pool, and frees the old ones in batches.
+fn allowance(threads: &Threads) -> usize {
+    if threads.count() > 1 { FRAMES / 63 + 2 } else { 0 }
+}
+
+fn finder<const N: usize>(threads: &Threads) -> PairFinder<N> {
+    let mut finder: PairFinder<N> = PairFinder::new();
+    finder.set_threads(threads.clone());
+    finder
+}
+
+fn warm_finders_allocate_nothing(threads: &Threads) {
+    fn check<const N: usize>(name: &str, mut workload: Workload<N>, threads: &Threads) {
+        let mut finder: PairFinder<N> = finder(threads);
+        let mut frames = |count: usize| {
+            for _ in 0..count {
+                workload.advance();
+                finder.find(workload.boxes()).unwrap();
+            }
+        };
+        assert!(HEAP.measure(|| frames(5)).1.allocations > 0);
+        let usage: Usage = HEAP.measure(|| frames(FRAMES)).1;
+        assert!(usage.allocations <= allowance(threads), "{name}: {usage:?}");
+    }
+    for count in [100, 1000, 40_000] {
+        check("swirl", Workload::swirl(count, 1), threads);
+        check("mixed", Workload::<2>::mixed(count, 1), threads);
+        check("clusters", Workload::<2>::clusters(count, 1), threads);
+        check("calm", Workload::<2>::calm(count, 1), threads);
+        check("3D gas", Workload::<3>::gas(count, 1), threads);
+    }
+}
+
+fn start(scene: &BuiltIn, count: usize, threads: &Threads) -> Box<dyn Simulation> {
+    scene.make(count, 1).start(&Settings { threads: threads.clone(), ..Settings::default() }).unwrap()
+}
+
+fn warm_steps_allocate_nothing(threads: &Threads) {
+    for (scene, count) in BUILT_IN.iter().flat_map(|scene| [(scene, 1000), (scene, 20_000)]) {
+        let mut simulation: Box<dyn Simulation> = start(scene, count, threads);
+        let mut frames = |count: usize| {
+            (0..count).try_for_each(|_| simulation.steer().and_then(|()| simulation.step())).unwrap()
+        };
+        frames(5);
+        let usage: Usage = HEAP.measure(|| frames(FRAMES)).1;
+        assert!(usage.allocations <= allowance(threads), "{} of {count}: {usage:?}", scene.name);
+    }
+}
+
+/// Bullets in layers of their own come and go among static zones, which are asked what is in them.
+fn a_world_under_churn_allocates_nothing() {
+    for zones in [100, 10_000] {
+        let mut world = World::new();
+        let zone = |i: u32| {
+            (
+                Body::fixed().position([(i % 100) as f32, (i / 100) as f32]),
+                [Collider::ball(0.6).trigger(true)],
+            )
+        };
+        let first: BodyId = world.spawn_many(&(0..zones).map(zone).collect::<Vec<_>>()).unwrap()[0];
+        let (mut bullets, mut seen): (Vec<Option<BodyId>>, usize) = (vec![None; 1000], 0);
+        let mut frames = |frames: std::ops::Range<usize>| {
+            for index in frames.flat_map(|frame| frame * 50..frame * 50 + 50) {
+                bullets[index % 1000].into_iter().try_for_each(|old| world.despawn(old)).unwrap();
+                let bullet = Body::kinematic().position([(index % 97) as f32, 0.0]).velocity([1.0, 0.5]);
+                bullets[index % 1000] =
+                    world.spawn(&bullet, &[Collider::ball(0.1).layers(2 << (index % 2)).mask(1)]).ok();
+                if index % 50 == 0 {
+                    world.step(1.0 / 60.0).unwrap();
+                    seen += world
+                        .overlapping(world.colliders_of(first).unwrap().next().unwrap())
+                        .unwrap()
+                        .count();
+                }
+            }
+        };
+        frames(0..60);
+        assert_eq!(HEAP.measure(|| frames(60..60 + FRAMES)).1.allocations, 0);
+        assert!(seen > FRAMES);
+    }
+}
+
+fn a_finder_takes_under_100_bytes_a_box(threads: &Threads) {
+    for count in [10_000, 40_000, 300_000] {
+        for mut workload in
+            [Workload::<2>::gas(count, 1), Workload::mixed(count, 1), Workload::calm(count, 1)]
+        {
+            let mut finder: PairFinder<2> = finder(threads);
+            let frame = |_| -> usize {
+                workload.advance();
+                finder.find(workload.boxes()).unwrap().len()
+            };
+            let (pairs, usage) = HEAP.measure(|| (0..5).map(frame).fold(0, usize::max));
+            assert!(usage.kept_bytes <= 100 * count + 8 * pairs, "{count}: {usage:?}");
+        }
+    }
+}
+
+/// The scene's own tables of handles, positions, velocities and overlap counts are left out.
+fn a_world_takes_under_400_bytes_a_body(threads: &Threads) {
+    for count in [10_000, 40_000, 66_000] {
+        let warm = || -> Box<dyn Simulation> {
+            let mut simulation: Box<dyn Simulation> =
+                start(BuiltIn::named("triggers").unwrap(), count, threads);
+            (0..5).for_each(|_| simulation.step().unwrap());
+            simulation
+        };
+        let bytes: usize = HEAP.measure(warm).1.kept_bytes / count - (size_of::<BodyId>() + 8 + 8 + 4);
+        assert!(bytes <= 400, "{count}: {bytes}");
+    }
+}
+
+fn spawning_and_removing_scale_with_the_count() {
+    for kind in [Body::dynamic(), Body::fixed()] {
+        let cost = |count: usize| -> usize {
+            let churn = || {
+                let mut world = World::new();
+                let at = |i: usize| kind.clone().position([(i % 500) as f32, (i / 500) as f32]);
+                let bodies: Vec<BodyId> =
+                    (0..count).map(|i| world.spawn(&at(i), &[Collider::ball(0.4)]).unwrap()).collect();
+                world.step(1.0 / 60.0).unwrap();
+                bodies.into_iter().try_for_each(|body| world.despawn(body)).unwrap();
+            };
+            HEAP.measure(churn).1.requested_bytes
+        };
+        assert!(cost(200_000) * 2 <= cost(100_000) * 5);
+    }
+}

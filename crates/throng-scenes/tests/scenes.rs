@@ -1,0 +1,145 @@
+//! The built-in scenes and the scene file.
+
+use throng::{Method, Simd, Threads};
+use throng_scenes::{BUILT_IN, BuiltIn, Scene, Settings, Simulation};
+
+fn run(scene: &Scene, settings: &Settings, steps: usize) -> Box<dyn Simulation> {
+    let mut simulation: Box<dyn Simulation> = scene.start(settings).unwrap();
+    (0..steps).try_for_each(|_| simulation.steer().and_then(|()| simulation.step())).unwrap();
+    simulation
+}
+
+fn positions(simulation: &dyn Simulation) -> Vec<Vec<f32>> {
+    let mut positions: Vec<Vec<f32>> = Vec::new();
+    simulation.for_each_body(&mut |position, _| positions.push(position.to_vec()));
+    positions
+}
+
+#[test]
+fn a_scene_has_one_hash_under_every_setting_and_another_for_another_seed() {
+    for built_in in BUILT_IN {
+        let scene: Scene = built_in.make(17_000, 3);
+        let hash = |settings: Settings, steps: usize| -> u64 { run(&scene, &settings, steps).state_hash() };
+        let expected: u64 = hash(Settings::default(), 20);
+        for (threads, simd) in [(1, Simd::Baseline), (2, Simd::Auto), (8, Simd::Baseline)] {
+            assert_eq!(
+                hash(Settings { threads: Threads::new(threads).unwrap(), simd, ..Settings::default() }, 20),
+                expected
+            );
+        }
+        let small = |seed: u64, method: Method| {
+            run(&built_in.make(500, seed), &Settings { method, ..Settings::default() }, 60).state_hash()
+        };
+        assert_eq!(small(1, Method::Auto), small(1, Method::Brute), "{}", built_in.name);
+        assert_ne!(small(1, Method::Auto), small(2, Method::Auto), "{}", built_in.name);
+    }
+}
+
+#[test]
+fn every_scene_runs_at_the_smallest_counts() {
+    for (built_in, count) in BUILT_IN.iter().flat_map(|scene| [0, 1, 2].map(|count| (scene, count))) {
+        let suns = usize::from(built_in.name == "planets");
+        assert_eq!(run(&built_in.make(count, 1), &Settings::default(), 3).body_count(), count + suns);
+    }
+}
+
+#[test]
+fn triggers_stay_in_their_pen_and_events_balance() {
+    let simulation: Box<dyn Simulation> =
+        run(&BuiltIn::named("triggers").unwrap().make(1000, 1), &Settings::default(), 900);
+    assert!(positions(&*simulation).iter().all(|at| at[0].abs() < 4.44 && at[1].abs() < 3.44));
+    let counts = simulation.event_counts();
+    assert_eq!(counts.trigger_enter - counts.trigger_exit, simulation.stats().overlaps as u64);
+    assert!(counts.trigger_exit > 100_000);
+}
+
+#[test]
+fn planets_and_the_swirl_keep_their_radii() {
+    for name in ["planets", "swirl"] {
+        let scene: Scene = BuiltIn::named(name).unwrap().make(200, 1);
+        let [start, end] = [0, 30_000].map(|steps| positions(&*run(&scene, &Settings::default(), steps)));
+        assert_ne!(start, end);
+        for (start, end) in start.iter().zip(&end) {
+            let [before, after] = [start, end].map(|at| libm::hypotf(at[0], at[1]));
+            assert!((after - before).abs() <= 0.005 * before, "{name}: {before} became {after}");
+        }
+    }
+}
+
+/// The guide's example uses every key.
+#[test]
+fn the_documented_example_loads_whole() {
+    let text: &str = include_str!("../../../docs/scene-file.md")
+        .split("```json")
+        .nth(1)
+        .unwrap()
+        .split("```")
+        .next()
+        .unwrap();
+    let Scene::D2(scene) = Scene::from_json(text).unwrap() else { panic!("it is 2D") };
+    let world = scene.build().unwrap();
+    let body = world.bodies().last().unwrap();
+    let collider = world.colliders_of(body).unwrap().last().unwrap();
+    assert_eq!(
+        (world.gravity(), world.substeps(), scene.time_step, scene.attractors.len()),
+        ([0.0, -10.0], 8, 0.02, 1)
+    );
+    assert_eq!(
+        (world.position(body), world.velocity(body), world.rotation(body)),
+        (Ok([0.0, 2.0]), Ok([1.0, 0.0]), Ok(0.5))
+    );
+    assert_eq!(
+        (world.angular_velocity(body), world.linear_damping(body), world.angular_damping(body)),
+        (Ok(3.0), Ok(0.1), Ok(0.2))
+    );
+    assert_eq!(
+        (world.body_data(body), world.collider_data(collider), world.density(collider)),
+        (Ok(7), Ok(8), Ok(0.0))
+    );
+    assert_eq!(
+        (world.offset(collider), world.layers(collider), world.mask(collider)),
+        (Ok(([1.0, 0.0], 0.25)), Ok(2), Ok(5))
+    );
+    assert_eq!((world.is_trigger(collider), world.is_collider_enabled(collider)), (Ok(true), Ok(false)));
+}
+
+#[test]
+fn a_malformed_file_gets_an_error_that_names_the_place() {
+    let body = |body: &str| {
+        format!("{{\"version\": 1, \"dimensions\": 2, \"bodies\": [{{\"kind\": \"static\"}},\n{body}]}}")
+    };
+    let collider = |collider: &str| body(&format!(r#"{{"kind": "dynamic", "colliders": [{{{collider}}}]}}"#));
+    let cases: [(String, &[&str]); 14] = [
+        (String::new(), &["line 1"]),
+        (r#"{"dimensions": 2}"#.into(), &["missing field `version`"]),
+        (r#"{"version": 2, "joints": []}"#.into(), &["version 2"]),
+        (r#"{"version": 1, "dimensions": 4}"#.into(), &["`dimensions` must be 2 or 3"]),
+        (
+            r#"{"version": 1, "dimensions": 3, "gravity": [0, -10]}"#.into(),
+            &["gravity: expected 3 numbers, found 2"],
+        ),
+        (r#"{"version": 1, "dimensions": 2, "substeps": 0}"#.into(), &["substeps: "]),
+        (body(r#"{"kind": "dynamic",}"#), &["line 2"]),
+        (
+            body(r#"{"kind": "dynamic", "postion": [0, 0]}"#),
+            &["bodies[1]", "unknown field `postion`", "line 2"],
+        ),
+        (body(r#"{"kind": "dynamic", "position": [1e39, 0]}"#), &["bodies[1]", "position", "line 2"]),
+        (body(r#"{"kind": "static", "velocity": [1, 0]}"#), &["bodies[1]: a static body"]),
+        (collider(r#""shape": {"ball": {"radius": -1}}"#), &["bodies[1].colliders[0]: the radius must be"]),
+        (
+            collider(r#""shape": {"ball": {"radius": 1}}, "friction": -1"#),
+            &["bodies[1].colliders[0].friction"],
+        ),
+        (collider(r#""shape": {"cone": {}}"#), &["bodies[1].colliders[0].shape", "`cone`"]),
+        (
+            collider(r#""shape": {"polygon": {"vertices": [[0, 0], [1, 1], [2, 2]]}}"#),
+            &["colliders[0]: the polygon has no area"],
+        ),
+    ];
+    for (text, expected) in cases {
+        let started = Scene::from_json(&text).and_then(|scene| scene.start(&Settings::default()));
+        let message: String = started.err().expect(&text).to_string();
+        assert!(expected.iter().all(|part| message.contains(part)), "{message}");
+    }
+}

@@ -1,0 +1,50 @@
+//! Four corners of an outline, side by side.
+
+use std::array;
+
+use throng_exec::{greater, lesser};
+use throng_pairs::Aabb;
+
+use super::times;
+
+/// Anticlockwise. The last corner repeats if there are fewer than four.
+///
+/// As a collider's frame it is the whole outline, turned as in the world, about the collider's origin.
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+pub(crate) struct Corners {
+    pub x: [f32; 4],
+    pub y: [f32; 4],
+}
+
+impl Corners {
+    #[inline(always)]
+    pub fn of(vertices: &[[f32; 2]]) -> Self {
+        let corners: [[f32; 2]; 4] = array::from_fn(|corner| vertices[corner.min(vertices.len() - 1)]);
+        Self { x: corners.map(|[x, _]| x), y: corners.map(|[_, y]| y) }
+    }
+
+    #[inline(always)]
+    pub fn turned(self, rotation: [f32; 2]) -> Self {
+        Self::of(&array::from_fn::<_, 4, _>(|corner| times(rotation, [self.x[corner], self.y[corner]])))
+    }
+
+    /// The frame of a polygon with more than four corners, which holds its rotation instead.
+    pub fn too_many([cos, sin]: [f32; 2]) -> Self {
+        Self { x: [f32::INFINITY, cos, sin, 0.0], y: [0.0; 4] }
+    }
+
+    /// The rotation that [`Corners::too_many`] stored, if it made this.
+    #[inline(always)]
+    pub fn stored_rotation(&self) -> Option<[f32; 2]> {
+        (self.x[0] == f32::INFINITY).then_some([self.x[1], self.x[2]])
+    }
+}
+
+#[inline(always)]
+pub(super) fn bounds(points: impl Iterator<Item = [f32; 2]>) -> Aabb<2> {
+    points.fold(Aabb { min: [f32::MAX; 2], max: [f32::MIN; 2] }, |Aabb { min, max }, point| Aabb {
+        min: array::from_fn(|axis| lesser(min[axis], point[axis])),
+        max: array::from_fn(|axis| greater(max[axis], point[axis])),
+    })
+}

@@ -1,0 +1,78 @@
+//! The records of a collider that each of its pairs reads. They are read at random, so their size is
+//! most of what a pair costs.
+
+use throng_pairs::MAX_BOXES;
+
+/// All that it takes to test two balls and name their overlap: 16 bytes in 2D.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(crate) struct Probe<const N: usize> {
+    /// In the world, as of the last placing.
+    pub center: [f32; N],
+    /// Zero for a shape other than a ball.
+    pub radius: f32,
+    /// The slot, below the two flags.
+    pub tag: u32,
+}
+
+impl<const N: usize> Probe<N> {
+    pub const SLOT: u32 = MAX_BOXES as u32 - 1;
+    /// A ball on its body's origin.
+    pub const PLAIN: u32 = 1 << 29;
+    /// Not a trigger. Being above the slot, it sorts triggers first.
+    pub const SOLID: u32 = 1 << 30;
+
+    #[inline(always)]
+    pub fn slot(&self) -> u32 {
+        self.tag & Self::SLOT
+    }
+
+    #[inline(always)]
+    pub fn is_ball(&self) -> bool {
+        self.radius.to_bits() != 0
+    }
+
+    pub fn set_flag(&mut self, flag: u32, on: bool) {
+        self.tag = if on { self.tag | flag } else { self.tag & !flag };
+    }
+
+    /// The centre, the radius and the tag's bits, to be loaded in one piece.
+    #[inline(always)]
+    #[expect(unsafe_code, reason = "no safe cast covers an array of generic length and what follows it")]
+    pub fn words(&self) -> &[f32] {
+        // SAFETY: with `repr(C)`, the `N + 2` four-byte fields lie end to end, and any bits are an `f32`.
+        unsafe { std::slice::from_raw_parts(std::ptr::from_ref(self).cast(), N + 2) }
+    }
+}
+
+/// What decides whether two colliders may pair, their bodies aside.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Filter {
+    pub layers: u32,
+    pub mask: u32,
+    pub trigger: bool,
+}
+
+impl Filter {
+    #[inline(always)]
+    pub fn meets(self, other: Self) -> bool {
+        (self.layers & other.mask != 0) & (other.layers & self.mask != 0) & (self.trigger | other.trigger)
+    }
+}
+
+/// The same with the body. It is read only where a search can turn up pairs that are ruled out.
+#[derive(Clone, Copy)]
+pub(crate) struct Membership {
+    pub filter: Filter,
+    /// The body's slot, or one value for all fixed colliders, since none of them pair.
+    pub family: u32,
+}
+
+impl Membership {
+    pub const FIXED: u32 = MAX_BOXES as u32;
+
+    #[inline(always)]
+    pub fn may_pair_with(&self, other: &Self) -> bool {
+        self.filter.meets(other.filter) & (self.family != other.family)
+    }
+}

@@ -1,0 +1,170 @@
+//! Bad and extreme input.
+
+use std::thread;
+
+use throng::Error;
+
+use super::*;
+
+/// A hundred balls that pass through each other near the origin.
+fn crowd() -> (World, Vec<BodyId>) {
+    let rng: &mut Pcg32 = &mut rng(2);
+    let mut world = World::new();
+    let ball = |_| {
+        (Body::dynamic().position(random_vector(rng, 4.0)).velocity(random_vector(rng, 3.0)), [trigger(0.6)])
+    };
+    let bodies: Vec<BodyId> = world.spawn_many(&(0..100).map(ball).collect::<Vec<_>>()).unwrap();
+    (world, bodies)
+}
+
+#[test]
+fn each_refusal_names_its_cause_and_changes_nothing() {
+    const NAN: f32 = f32::NAN;
+    let [(mut world, bodies), (mut control, foreign)] = [crowd(), crowd()];
+    let [(stale, stale_collider, wall), _] = [&mut world, &mut control].map(|world| {
+        let (body, collider) = spawn(world, Body::dynamic(), trigger(1.0));
+        world.despawn(body).unwrap();
+        (body, collider, spawn(world, Body::fixed(), trigger(1.0)).0)
+    });
+    let (body, collider) = (bodies[0], world.colliders_of(bodies[0]).unwrap().next().unwrap());
+    let fine: (Body, [Collider; 1]) = (Body::dynamic(), [trigger(1.0)]);
+
+    let refusals: Vec<(Result<(), Error>, &str)> = vec![
+        (world.step(NAN), "the time step is NaN"),
+        (world.step(-DT), "the time step must be zero or more"),
+        (world.set_gravity(xy(NAN, 0.0)), "the gravity is NaN"),
+        (world.set_substeps(0), "the number of sub-steps must be from 1"),
+        (world.apply_force(body, xy(0.0, NAN)), "the force is NaN"),
+        (world.apply_torque(body, spin_about_z(f32::INFINITY)), "the torque is NaN or infinite"),
+        (world.apply_impulse_at(body, xy(1.0, 0.0), xy(NAN, 0.0)), "the point is NaN"),
+        (
+            world.apply_impulse_at(body, xy(1e30, 0.0), xy(0.0, 1e30)),
+            "the angular velocity after the impulse is",
+        ),
+        (world.set_position(body, xy(NAN, 0.0)), "the position is NaN"),
+        (world.set_rotation(body, about_z(NAN)), "the rotation is NaN"),
+        (world.set_velocity(wall, xy(1.0, 0.0)), "a static body cannot have a velocity"),
+        (world.set_linear_damping(body, -1.0), "the linear damping must be zero or more, not -1.0"),
+        (
+            world.set_shape(collider, Shape::Ball { radius: 0.0 }),
+            "the radius must be from 1e-9 to 1e9, not 0.0",
+        ),
+        (world.set_offset(collider, xy(1e20, 0.0), about_z(0.0)), "the offset must be"),
+        (world.set_density(collider, -2.0), "the density must be zero or more"),
+        (world.add_collider(body, &Collider::cuboid([-1.0; N])).map(drop), "the half extent must be"),
+        (
+            world.spawn(&Body::dynamic(), &[trigger(1.0), trigger(NAN)]).map(drop),
+            "collider 1: the radius is NaN",
+        ),
+        (
+            world.spawn_many(&[fine.clone(), (fine.0.velocity(xy(NAN, 0.0)), fine.1)]).map(drop),
+            "body 1: the velocity is NaN",
+        ),
+        (
+            world.add_attractor(&Attractor::fading([0.0; N], 1.0, 0.0)).map(drop),
+            "the attractor's radius must be",
+        ),
+        (world.despawn(stale), "stale body handle"),
+        (world.remove_collider(stale_collider), "stale collider handle"),
+        (world.set_velocity(foreign[0], xy(1.0, 0.0)), "the body handle belongs to another world"),
+        (world.despawn_many(&[body, stale]), "body 1: stale body handle"),
+        (world.write_positions(&bodies[..2], &[xy(9.0, 9.0), xy(NAN, 0.0)]), "body 1: the position is NaN"),
+        (world.write_velocities(&[body, wall], &[xy(9.0, 9.0); 2]), "body 1: a static body"),
+        (world.write_velocities(&bodies, &[]), "100 handles but 0 values"),
+        (
+            world.read_positions(&foreign[..1], &mut [[0.0; N]]),
+            "body 0: the body handle belongs to another world",
+        ),
+    ];
+    for (outcome, expected) in refusals {
+        let message: String = outcome.expect_err(expected).to_string();
+        assert!(message.starts_with(expected), "{message}");
+    }
+    for _ in 0..10 {
+        assert_eq!((step(&mut world), world.state_hash()), (step(&mut control), control.state_hash()));
+    }
+}
+
+#[test]
+fn far_off_and_runaway_bodies_harm_no_others() {
+    let [(mut world, bodies), (mut control, control_bodies)] = [crowd(), crowd()];
+    let strays: [Body; 5] = [
+        Body::dynamic().position(xy(0.0, -100.0)).velocity(xy(0.0, -1e15)),
+        Body::dynamic().position([1e10; N]),
+        Body::fixed().position([-1e30; N]),
+        Body::kinematic().position(xy(3e38, 0.0)).velocity(xy(3e38, 0.0)),
+        Body::kinematic().position([1e30; N]).angular_velocity(spin_about_z(3e38)),
+    ];
+    let strays: [BodyId; 5] =
+        strays.map(|body| spawn(&mut world, body, Collider::cuboid([50.0; N]).trigger(true)).0);
+    let mut halted: Vec<BodyId> = Vec::new();
+    for _ in 0..120 {
+        assert_eq!(step(&mut world), step(&mut control));
+        halted.extend(world.halted_bodies());
+    }
+    assert!(
+        bodies.iter().zip(control_bodies).all(|(&body, twin)| world.position(body) == control.position(twin))
+    );
+    assert_eq!(halted, [strays[4], strays[3]]);
+    assert!(strays.iter().all(|&body| widen(world.position(body).unwrap()).is_finite()
+        && quaternion(world.rotation(body).unwrap()).is_finite()));
+}
+
+#[test]
+fn a_step_past_the_pair_limit_leaves_a_world_that_can_go_on() {
+    for heap_is_static in [false, true] {
+        let mut world = World::new();
+        world.set_pair_limit(500);
+        let (mover, _) = spawn(&mut world, Body::kinematic().velocity(xy(0.0, 0.6)), trigger(1.0));
+        let [(leaver, _), _] =
+            [0.0, 0.1].map(|x| spawn(&mut world, Body::fixed().position(xy(x, 0.0)), Collider::ball(1.0)));
+        assert_eq!(step(&mut world), [2, 0, 0]);
+
+        world.despawn(leaver).unwrap();
+        let heaped: Body = if heap_is_static { Body::fixed() } else { Body::dynamic() };
+        let heap: Vec<BodyId> = world.spawn_many(&vec![(heaped, [trigger(1.0)]); 600]).unwrap();
+        for _ in 0..2 {
+            assert!(matches!(world.step(DT), Err(Error::TooManyPairs { limit: 500, .. })));
+            assert_eq!(
+                (world.trigger_enters().len(), world.trigger_stays().len(), world.trigger_exits().len()),
+                (0, 2, 0)
+            );
+        }
+        assert_near(world.position(mover).unwrap()[1], 0.03, 1e-5);
+
+        world.despawn_many(&heap[1..]).unwrap();
+        assert_eq!(step(&mut world), [2 - usize::from(heap_is_static), 1, 1]);
+        assert_eq!(
+            world.trigger_exits().next().map(|exit| (exit.other.body, exit.other.removed)),
+            Some((leaver, true))
+        );
+    }
+}
+
+#[test]
+fn a_spot_or_a_line_of_fifty_thousand_fits_a_small_stack() {
+    let work = || {
+        for (kind, pitch) in
+            [(Body::dynamic(), 0.0), (Body::dynamic(), 1.0), (Body::fixed(), 0.0), (Body::fixed(), 1.0)]
+        {
+            let mut world = World::new();
+            world.set_threads(throng::Threads::single());
+            world.set_pair_limit(1_000_000);
+            for i in 0..50_000 {
+                spawn(
+                    &mut world,
+                    kind.clone().position(xy(i as f32 * pitch, 0.0)),
+                    Collider::cuboid([0.5; N]).trigger(true),
+                );
+            }
+            spawn(&mut world, Body::dynamic(), Collider::ball(0.1));
+            let expected: Option<usize> = match (kind == Body::fixed(), pitch == 0.0) {
+                (false, true) => None,
+                (true, false) => Some(1),
+                _ => Some(50_000),
+            };
+            assert_eq!(world.step(DT).ok().map(|()| world.stats().overlaps), expected);
+        }
+    };
+    thread::Builder::new().stack_size(256 * 1024).spawn(work).unwrap().join().unwrap();
+}

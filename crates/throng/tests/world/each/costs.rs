@@ -1,0 +1,93 @@
+//! Cost cliffs, held off by the work counters.
+
+use throng::StepStats;
+
+use super::*;
+
+fn work(world: &mut World) -> StepStats {
+    step(world);
+    *world.stats()
+}
+
+#[test]
+fn coincident_balls_whose_layers_exclude_each_other_cost_no_pairs() {
+    let filters: [fn(u32) -> [u32; 2]; 3] =
+        [|_| [1, 2], |i| [1 << (i % 16), 1 << (16 + i % 7)], |i| [i + 1, 0]];
+    for filter in filters {
+        let mut world = World::new();
+        for [layers, mask] in (0..1000).map(filter) {
+            spawn(&mut world, Body::dynamic(), trigger(1.0).layers(layers).mask(mask));
+        }
+        assert_eq!(work(&mut world).box_pairs, 0);
+    }
+}
+
+#[test]
+fn a_body_does_not_pay_for_its_own_overlapping_colliders() {
+    let mut world = World::new();
+    for i in 0..20 {
+        world.spawn(&Body::dynamic().position(xy(i as f32 * 10.0, 0.0)), &vec![trigger(1.0); 2000]).unwrap();
+        assert_eq!(work(&mut world).box_pairs, 0);
+    }
+    spawn(&mut world, Body::dynamic(), trigger(1.0));
+    let stats: StepStats = work(&mut world);
+    assert_eq!((stats.box_pairs, stats.overlaps), (2000, 2000));
+    assert!(stats.boxes_searched < 6 * stats.moving_colliders);
+}
+
+#[test]
+fn bullets_that_ignore_each_other_pay_only_for_what_they_hit() {
+    let [enemy, player, own_shot, enemy_shot]: [u32; 4] = [1, 2, 4, 8];
+    let rng: &mut Pcg32 = &mut rng(5);
+    let mut world = World::new();
+    for i in 0..50_000 {
+        let (layers, mask) = if i % 3 == 0 { (enemy_shot, player) } else { (own_shot, enemy) };
+        spawn(
+            &mut world,
+            Body::kinematic().position(random_vector(rng, 0.5)),
+            trigger(1.0).layers(layers).mask(mask),
+        );
+    }
+    for i in 0..500 {
+        spawn(
+            &mut world,
+            Body::kinematic().position(xy(i as f32 * 5.0, 0.0)),
+            Collider::ball(1.0).layers(enemy),
+        );
+    }
+    spawn(&mut world, Body::kinematic(), Collider::ball(1.0).layers(player));
+    let stats: StepStats = work(&mut world);
+    assert_eq!(stats.overlaps, 50_000);
+    assert!(stats.box_pairs <= 100_000 && stats.boxes_searched < 110_000, "{stats:?}");
+}
+
+#[test]
+fn the_work_of_a_step_does_not_grow_with_the_static_count() {
+    let stats = |side: u32, as_triggers: bool| -> StepStats {
+        let mut world = World::new();
+        for i in 0..side * side {
+            let tile = Collider::cuboid([0.5; N]).trigger(as_triggers);
+            spawn(&mut world, Body::fixed().position(xy((i % side) as f32, (i / side) as f32)), tile);
+        }
+        spawn(&mut world, Body::dynamic().position(xy(3.5, 3.5)), Collider::ball(0.3).trigger(!as_triggers));
+        let mut stats: StepStats = work(&mut world);
+        stats.times = Default::default();
+        stats
+    };
+    for (side, as_triggers) in [(100, false), (224, true)] {
+        let stats: [StepStats; 2] = [stats(8, as_triggers), stats(side, as_triggers)];
+        assert_eq!(stats[0], stats[1]);
+        assert_eq!(
+            (stats[1].moving_colliders, stats[1].tree_queries, stats[1].box_pairs, stats[1].overlaps),
+            (1, 1, 4, 4)
+        );
+    }
+}
+
+#[test]
+fn disabled_bodies_cost_nothing() {
+    let mut world = World::new();
+    world.spawn_many(&vec![(Body::dynamic().enabled(false), [trigger(1.0)]); 1000]).unwrap();
+    let stats: StepStats = work(&mut world);
+    assert_eq!((stats.moving_bodies, stats.moving_colliders, stats.boxes_searched), (0, 0, 0));
+}

@@ -1,0 +1,99 @@
+//! Parry's BVH, which is Rapier's broad phase.
+
+macro_rules! parry {
+    ($module:ident, $rapier:ident, $n:literal) => {
+        pub mod $module {
+            use throng_pairs::Aabb;
+            use $rapier::parry::{
+                bounding_volume,
+                partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace},
+            };
+
+            use crate::{finders::KeptPairs, job::Finder};
+
+            #[derive(Default)]
+            struct Tree {
+                bvh: Bvh,
+                workspace: BvhWorkspace,
+                boxes: Vec<Aabb<$n>>,
+                /// The leaves that changed in the last frame, and in this one.
+                changed: [Vec<u32>; 2],
+            }
+
+            impl Tree {
+                /// As in Rapier, few changes get a partial refit and no optimisation.
+                fn update(&mut self, boxes: &[Aabb<$n>]) {
+                    let convert =
+                        |aabb: &Aabb<$n>| bounding_volume::Aabb::new(aabb.min.into(), aabb.max.into());
+                    self.changed.swap(0, 1);
+                    self.changed[1].clear();
+                    if self.boxes.is_empty() {
+                        self.bvh =
+                            Bvh::from_iter(BvhBuildStrategy::Binned, boxes.iter().map(convert).enumerate());
+                        self.boxes = boxes.to_vec();
+                        self.changed[1].extend(0..boxes.len() as u32);
+                    }
+                    for (index, (old, new)) in
+                        (0..).zip(self.boxes.iter_mut().zip(boxes)).filter(|(_, (old, new))| *old != *new)
+                    {
+                        *old = *new;
+                        self.bvh.insert_or_update_partially(convert(new), index, 0.0);
+                        self.changed[1].push(index);
+                    }
+                    if 16 * (self.changed[0].len() + self.changed[1].len()) < boxes.len() {
+                        self.bvh.refit_partial(&self.changed[0], &self.changed[1]);
+                    } else {
+                        self.bvh.optimize_incremental(&mut self.workspace);
+                        self.bvh.refit(&mut self.workspace);
+                    }
+                }
+            }
+
+            /// Walks the whole tree against itself in every frame.
+            #[derive(Default)]
+            pub struct Full(Tree, Vec<[u32; 2]>);
+
+            impl Finder<$n> for Full {
+                fn find(&mut self, boxes: &[Aabb<$n>]) -> &[[u32; 2]] {
+                    let Self(tree, pairs) = self;
+                    tree.update(boxes);
+                    pairs.clear();
+                    tree.bvh.traverse_bvtt_single_tree::<false>(&mut tree.workspace, &mut |a, b| {
+                        pairs.push([a, b])
+                    });
+                    pairs
+                }
+            }
+
+            /// Keeps its pairs, and walks only the parts that have changed.
+            #[derive(Default)]
+            pub struct Incremental(Tree, KeptPairs);
+
+            impl Finder<$n> for Incremental {
+                fn find(&mut self, boxes: &[Aabb<$n>]) -> &[[u32; 2]] {
+                    let Self(tree, kept) = self;
+                    tree.update(boxes);
+                    kept.moved.clear();
+                    kept.moved.resize(boxes.len(), false);
+                    tree.changed[1].iter().for_each(|&index| kept.moved[index as usize] = true);
+                    kept.forget_moved();
+                    let mut found = |a: u32, b: u32| {
+                        if kept.moved[a as usize] | kept.moved[b as usize] {
+                            kept.padded.push([a, b]);
+                        }
+                    };
+                    if tree.changed[1].len() == boxes.len() {
+                        tree.bvh.traverse_bvtt_single_tree::<false>(&mut tree.workspace, &mut found);
+                    } else {
+                        tree.bvh.traverse_bvtt_single_tree::<true>(&mut tree.workspace, &mut found);
+                    }
+                    // Without padding, these are exact.
+                    &kept.padded
+                }
+            }
+        }
+    };
+}
+
+parry!(d2, rapier2d, 2);
+parry!(d3, rapier3d, 3);

@@ -1,0 +1,36 @@
+//! Throng beside its rivals, on the same input, in turns.
+//!
+//! It is built twice: with the rivals and every optimisation, to run the races; and as a plain release
+//! build without them, as the worker process that runs Throng.
+
+mod job;
+mod worker;
+
+#[cfg(feature = "rivals")]
+mod engines;
+#[cfg(feature = "rivals")]
+mod finders;
+#[cfg(feature = "rivals")]
+mod remote;
+#[cfg(feature = "rivals")]
+mod sections;
+
+use anyhow::Result;
+use clap::Parser;
+
+#[derive(Parser)]
+enum Command {
+    /// Run the races, and print the tables of docs/performance.md
+    #[cfg(feature = "rivals")]
+    Race(sections::Options),
+    /// Run Throng on a job, for as many frames as each line of input asks
+    Work { job: String },
+}
+
+fn main() -> Result<()> {
+    match Command::parse() {
+        #[cfg(feature = "rivals")]
+        Command::Race(options) => options.run(),
+        Command::Work { job } => worker::serve(serde_json::from_str(&job)?),
+    }
+}

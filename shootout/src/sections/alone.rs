@@ -1,0 +1,134 @@
+//! The races of Throng against itself.
+
+use anyhow::{Result, ensure};
+use throng_lab::{Contender, Frame, Schedule, Summary, race};
+
+use super::{Options, PAIRS, figure, print_header, print_row};
+use crate::{
+    job::{Job, Task},
+    remote::{Duo, Remote},
+};
+
+/// Races Throng on each of `jobs`.
+fn medians(options: &Options, jobs: &[Job], schedule: Schedule) -> Result<Vec<f64>> {
+    let mut workers: Vec<Remote> = jobs.iter().map(|job| options.throng(job)).collect::<Result<_>>()?;
+    let mut entrants: Vec<&mut dyn Contender> = workers.iter_mut().map(|worker| worker as _).collect();
+    Ok(race(&mut entrants, schedule, |_, _| true)
+        .iter()
+        .map(|frames| schedule.summarise(frames).median)
+        .collect())
+}
+
+pub fn scale(options: &Options) -> Result<()> {
+    print_header(&["Workload", "Boxes", "10x larger", "10x smaller", "10x faster", "10x slower"]);
+    for job in options.jobs(
+        PAIRS,
+        &[
+            ("swirl", 40_000),
+            ("gas", 40_000),
+            ("mixed", 40_000),
+            ("clusters", 40_000),
+            ("calm", 40_000),
+            ("gas-3d", 40_000),
+        ],
+    ) {
+        let variants = [(1.0, 1.0), (10.0, 1.0), (0.1, 1.0), (1.0, 10.0), (1.0, 0.1)];
+        let jobs: [Job; 5] =
+            variants.map(|(scale, speed)| Job { task: Task::Pairs { scale, speed }, ..job.clone() });
+        let times: Vec<f64> = medians(options, &jobs, Schedule { warm_up: 10, rounds: 40, frames: 15 })?;
+        print_row(
+            &job,
+            &times[1..]
+                .iter()
+                .map(|time| format!("{:+.0}%", 100.0 * (time / times[0] - 1.0)))
+                .collect::<Vec<_>>(),
+        );
+    }
+    Ok(())
+}
+
+pub fn threads(options: &Options) -> Result<()> {
+    const STEPS: &[(&str, usize)] = &[
+        ("triggers", 1000),
+        ("triggers", 10_000),
+        ("triggers", 20_000),
+        ("triggers", 40_000),
+        ("triggers", 400_000),
+        ("triggers-sparse", 10_000),
+        ("triggers-sparse", 20_000),
+        ("triggers-sparse", 40_000),
+        ("trigger-shapes", 40_000),
+        ("triggers-3d", 40_000),
+    ];
+    const FINDS: &[(&str, usize)] =
+        &[("gas", 10_000), ("gas", 20_000), ("gas", 40_000), ("gas", 1_000_000), ("gas-3d", 40_000)];
+    print_header(&[
+        "Scene or workload",
+        "Count",
+        "One thread, ms",
+        "Two threads",
+        "Two processes",
+        "Share of that",
+        "Serial",
+    ]);
+    for job in options.jobs(Task::Step, STEPS).chain(options.jobs(PAIRS, FINDS)) {
+        let schedule = Schedule { warm_up: 10, rounds: 30, frames: (1_000_000 / job.count).clamp(4, 200) };
+        let (mut one, mut two) = (options.throng(&job)?, options.throng(&Job { threads: 2, ..job.clone() })?);
+        let mut both = Duo([options.throng(&job)?, options.throng(&job)?]);
+        let frames: Vec<Vec<Frame>> = race(&mut [&mut one, &mut two, &mut both], schedule, |_, _| true);
+        ensure!(
+            frames[0].iter().zip(&frames[1]).all(|(a, b)| a.result == b.result),
+            "threads change the results of {job:?}"
+        );
+
+        let measure = |summary: Summary| if job.task == Task::Step { summary.mean } else { summary.median };
+        let [single, threads, processes] = [0, 1, 2].map(|index| measure(schedule.summarise(&frames[index])));
+        let serial: String = match job.task {
+            Task::Step => format!(
+                "{:.0}%",
+                100.0 * two.serial.div_duration_f64(frames[1].iter().map(|frame| frame.time).sum())
+            ),
+            _ => String::new(),
+        };
+        let [by_threads, by_processes] = [threads, processes].map(|time| format!("{:.2}x", single / time));
+        print_row(
+            &job,
+            &[
+                figure(single),
+                by_threads,
+                by_processes,
+                format!("**{:.0}%**", 100.0 * processes / threads),
+                serial,
+            ],
+        );
+    }
+    Ok(())
+}
+
+pub fn memory(options: &Options) -> Result<()> {
+    print_header(&["Scene or workload", "Count", "Bytes each, one thread", "Two threads"]);
+    let finds =
+        options.jobs(PAIRS, &[("gas", 40_000), ("mixed", 40_000), ("calm", 40_000), ("gas", 1_000_000)]);
+    for job in finds.chain(
+        options
+            .jobs(Task::Step, &[("triggers", 40_000), ("triggers-sparse", 40_000), ("triggers-3d", 40_000)]),
+    ) {
+        let bytes = |threads: usize| -> Result<String> {
+            let mut worker: Remote = options.throng(&Job { threads, ..job.clone() })?;
+            worker.run(20);
+            Ok((worker.bytes / job.count).to_string())
+        };
+        print_row(&job, &[bytes(1)?, bytes(2)?]);
+    }
+    Ok(())
+}
+
+pub fn churn(options: &Options) -> Result<()> {
+    print_header(&["Bodies spawned and removed", "Count", "ms", "Twice as many"]);
+    for job in options.jobs(Task::Churn, &[("dynamic", 100_000), ("static", 100_000)]) {
+        let jobs: [Job; 2] = [job.clone(), Job { count: 2 * job.count, ..job.clone() }];
+        let times: Vec<f64> = medians(options, &jobs, Schedule { warm_up: 1, rounds: 8, frames: 2 })?;
+        print_row(&job, &[figure(times[0]), format!("{:.2}x", times[1] / times[0])]);
+    }
+    Ok(())
+}

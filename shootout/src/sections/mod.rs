@@ -1,0 +1,90 @@
+//! The races, each of which prints a Markdown table.
+
+mod alone;
+mod rivalry;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+
+use crate::{
+    job::{Job, Task},
+    remote::Remote,
+};
+
+const PAIRS: Task = Task::Pairs { scale: 1.0, speed: 1.0 };
+
+#[derive(Args)]
+pub struct Options {
+    /// The plain release build of this program
+    #[arg(long)]
+    worker: PathBuf,
+    /// Which tables to make [default: all]
+    sections: Vec<Section>,
+    /// Only the rows whose workload or scene has this name
+    #[arg(long)]
+    only: Option<String>,
+    /// Use at most this many boxes or bodies: a quick check that all contenders agree
+    #[arg(long)]
+    max_count: Option<usize>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Section {
+    /// Pair finding, beside the rivals
+    Pairs,
+    /// Whole steps, beside the rivals
+    Steps,
+    /// Pair finding in larger, smaller, faster and slower scenes
+    Scale,
+    /// Two threads, beside two independent processes
+    Threads,
+    /// Memory, and the cost of spawning
+    Memory,
+}
+
+impl Options {
+    pub fn run(&self) -> Result<()> {
+        for section in if self.sections.is_empty() { Section::value_variants() } else { &self.sections } {
+            match section {
+                Section::Pairs => rivalry::pairs(self),
+                Section::Steps => rivalry::steps(self),
+                Section::Scale => alone::scale(self),
+                Section::Threads => alone::threads(self),
+                Section::Memory => alone::memory(self).and_then(|()| alone::churn(self)),
+            }?;
+        }
+        Ok(())
+    }
+
+    /// The jobs, on one thread, of those rows that are wanted.
+    fn jobs<'a>(&'a self, task: Task, rows: &'a [(&str, usize)]) -> impl Iterator<Item = Job> {
+        let wanted = rows.iter().filter(|row| self.only.as_ref().is_none_or(|only| only == row.0));
+        wanted.map(move |&(name, count)| Job {
+            task,
+            name: name.into(),
+            count: count.min(self.max_count.unwrap_or(count)),
+            threads: 1,
+        })
+    }
+
+    fn throng(&self, job: &Job) -> Result<Remote> {
+        Remote::start(&self.worker, job)
+    }
+}
+
+fn print_header(columns: &[&str]) {
+    println!("\n| {} |\n|{}", columns.join(" | "), "---|".repeat(columns.len()));
+}
+
+fn print_row(job: &Job, cells: &[String]) {
+    let digits: Vec<char> = job.count.to_string().chars().collect();
+    let count: Vec<String> = digits.rchunks(3).rev().map(String::from_iter).collect();
+    println!("| {} | {} | {} |", job.name, count.join(","), cells.join(" | "));
+}
+
+/// Three significant digits.
+fn figure(value: f64) -> String {
+    format!("{value:.*}", (2.0 - value.log10().floor()).clamp(0.0, 6.0) as usize)
+}

@@ -1,0 +1,105 @@
+//! Throng's side of every race.
+
+use std::{
+    cell::Cell,
+    io::{self, Write},
+    rc::Rc,
+    time::{Duration, Instant},
+};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use throng::{
+    BodyId, Threads,
+    d2::{Body, Collider, World},
+};
+use throng_lab::{Contender, CountingAllocator, Frame};
+use throng_pairs::{Aabb, PairFinder};
+use throng_scenes::{Scene, Settings, Simulation};
+
+use crate::job::{AnyWorkload, Finder, Job, Task, finding};
+
+/// The rivals allocate as they step, and must not pay for the counting.
+#[cfg_attr(not(feature = "rivals"), global_allocator)]
+static HEAP: CountingAllocator = CountingAllocator::new();
+
+/// The answer to one line of input.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Reply {
+    pub frames: Vec<(Duration, [u64; 2])>,
+    /// Of those frames' time, how much a world's threads did not share.
+    pub serial: Duration,
+    /// What the finder or the world holds, with a scene's tables for its script.
+    pub bytes: usize,
+}
+
+impl<const N: usize> Finder<N> for PairFinder<N> {
+    fn find(&mut self, boxes: &[Aabb<N>]) -> &[[u32; 2]] {
+        PairFinder::find(self, boxes).expect("a workload's boxes are valid")
+    }
+}
+
+pub fn serve(job: Job) -> Result<()> {
+    let (threads, serial): (Threads, Rc<Cell<Duration>>) = (Threads::new(job.threads)?, Rc::default());
+    let (mut contender, mut bytes): (Box<dyn Contender>, usize) = match job.task {
+        Task::Pairs { .. } => match job.workload() {
+            AnyWorkload::D2(workload) => (finding(workload, finder(threads)), 0),
+            AnyWorkload::D3(workload) => (finding(workload, finder(threads)), 0),
+        },
+        Task::Step => {
+            let (scene, settings): (Scene, Settings) =
+                (job.scene(), Settings { threads, ..Settings::default() });
+            let (simulation, usage) = HEAP.measure(|| scene.start(&settings));
+            (stepping(simulation?, serial.clone()), usage.kept_bytes)
+        }
+        Task::Churn => (Box::new(move || churn(&job)), 0),
+    };
+    for line in io::stdin().lines() {
+        let count: usize = line?.parse()?;
+        let mut frames: Vec<(Duration, [u64; 2])> = Vec::with_capacity(count);
+        bytes += HEAP
+            .measure(|| frames.extend(contender.run(count).iter().map(|frame| (frame.time, frame.result))))
+            .1
+            .kept_bytes;
+        writeln!(
+            io::stdout(),
+            "{}",
+            serde_json::to_string(&Reply { frames, serial: serial.take(), bytes })?
+        )?;
+    }
+    Ok(())
+}
+
+fn finder<const N: usize>(threads: Threads) -> PairFinder<N> {
+    let mut finder: PairFinder<N> = PairFinder::new();
+    finder.set_threads(threads);
+    finder
+}
+
+/// A frame's result is the enters and the exits so far.
+fn stepping(mut simulation: Box<dyn Simulation>, serial: Rc<Cell<Duration>>) -> Box<dyn Contender> {
+    Box::new(move || {
+        simulation.steer().expect("a built-in script is valid");
+        let start = Instant::now();
+        simulation.step().expect("a built-in scene stays under the pair limit");
+        let (time, counts) = (start.elapsed(), simulation.event_counts());
+        // Reading the events, after the step proper, is serial too.
+        serial.set(serial.get() + simulation.stats().times.serial + (time - simulation.stats().times.total));
+        Frame { time, result: [counts.trigger_enter, counts.trigger_exit] }
+    })
+}
+
+fn churn(job: &Job) -> Frame {
+    let body: Body = if job.name == "static" { Body::fixed() } else { Body::dynamic() };
+    let start = Instant::now();
+    let mut world = World::new();
+    world.set_threads(Threads::single());
+    let spawn = |i: usize| {
+        world.spawn(&body.clone().position([(i % 500) as f32, (i / 500) as f32]), &[Collider::ball(0.4)])
+    };
+    let bodies: Vec<BodyId> =
+        (0..job.count).map(spawn).collect::<Result<_, _>>().expect("the bodies are valid");
+    world.step(1.0 / 60.0).expect("nothing overlaps");
+    bodies.into_iter().try_for_each(|body| world.despawn(body)).expect("the handles are live");
+    Frame { time: start.elapsed(), result: [world.body_count() as u64, 0] }
+}

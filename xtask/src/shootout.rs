@@ -1,0 +1,26 @@
+//! Building the shootout twice, and running it.
+
+use anyhow::Result;
+use xshell::{Shell, cmd};
+
+pub fn run(shell: &Shell, chipmunk: bool, arguments: &[String]) -> Result<()> {
+    shell.change_dir("shootout");
+    // Throng gets a plain release build.
+    cmd!(shell, "cargo build --locked --release --no-default-features --target-dir target/plain")
+        .env_remove("RUSTFLAGS")
+        .run()?;
+    let worker: String = format!("target/plain/release/shootout{}", std::env::consts::EXE_SUFFIX);
+
+    let features: &[&str] = if chipmunk { &["--features", "chipmunk"] } else { &[] };
+    let mut race = cmd!(
+        shell,
+        "cargo run --locked --profile rivals {features...} -- race --worker {worker} {arguments...}"
+    );
+    if cfg!(target_arch = "x86_64") {
+        race = race.env("RUSTFLAGS", "-Ctarget-cpu=x86-64-v3");
+        if !cfg!(target_env = "msvc") {
+            race = race.env("CFLAGS", "-march=x86-64-v3");
+        }
+    }
+    Ok(race.run()?)
+}
