@@ -51,14 +51,14 @@ impl<const N: usize> Aabb<N> {
         Ok(())
     }
 
-    /// The lowest corner, then the highest.
+    /// Each box's lowest corner, then its highest.
     ///
-    /// Read field by field, boxes are transposed a float at a time; this makes a search a fifth faster.
+    /// Read field by field, boxes reach the lanes a float at a time; this makes a search a sixth faster.
     #[inline(always)]
     #[expect(unsafe_code, reason = "no safe cast joins two arrays of generic length")]
-    pub(crate) fn coordinates(&self) -> &[f32] {
-        // SAFETY: with `repr(C)`, the two arrays of `N` floats lie end to end and fill `self`.
-        unsafe { std::slice::from_raw_parts(std::ptr::from_ref(self).cast(), 2 * N) }
+    pub(crate) fn coordinates(boxes: &[Self]) -> &[f32] {
+        // SAFETY: with `repr(C)`, the two arrays of `N` floats lie end to end and fill a box.
+        unsafe { std::slice::from_raw_parts(boxes.as_ptr().cast(), 2 * N * boxes.len()) }
     }
 }
 

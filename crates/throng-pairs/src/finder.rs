@@ -1,11 +1,16 @@
 //! The public face of every search: settings, input checks and the list of pairs.
 
-use std::{any::Any, fmt};
+use std::{
+    any::Any,
+    fmt,
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
+};
 
 use throng_exec::{Crew, List, Simd, Threads, vectorized};
 
 use crate::{
     Aabb, Error, Pair, brute,
+    calm::Memory,
     error::OverLimit,
     ring::{self, Context, RingSearch},
 };
@@ -29,14 +34,15 @@ pub enum Method {
 
 /// Finds the overlapping pairs among boxes in `N` dimensions, 2 or 3.
 ///
-/// Keep one and call it every frame: it holds only settings and working memory, and allocates only
-/// when a job is a quarter larger than any before it.
+/// Keep one and call it every frame: it allocates only when a job is a quarter larger than any
+/// before it, and it notices when most boxes have stood still. The boxes may change in any way between calls.
 pub struct PairFinder<const N: usize> {
     method: Method,
     simd: Simd,
     threads: Threads,
     pair_limit: usize,
     ring: RingSearch<N>,
+    memory: Memory<N>,
     pairs: List<Pair>,
 }
 
@@ -50,6 +56,7 @@ impl<const N: usize> PairFinder<N> {
             threads: Threads::single(),
             pair_limit: DEFAULT_PAIR_LIMIT,
             ring: RingSearch::default(),
+            memory: Memory::default(),
             pairs: List::default(),
         }
     }
@@ -77,7 +84,8 @@ impl<const N: usize> PairFinder<N> {
 
     /// Each pair of boxes that overlap or touch, once, the lower index first.
     ///
-    /// The order of the pairs is unspecified, but depends only on the boxes and the method.
+    /// The order of the pairs is unspecified, but repeatable: the same calls give the same order on
+    /// any threads and at any SIMD level.
     ///
     /// # Errors
     /// If a box is not valid, or there are too many boxes or pairs.
@@ -114,20 +122,30 @@ impl<const N: usize> PairFinder<N> {
 
     fn search(&mut self, first: &[Aabb<N>], second: Option<&[Aabb<N>]>) -> Result<(), Error> {
         let Self { method, simd, pair_limit: limit, .. } = *self;
+        let Self { threads, ring, memory, pairs, .. } = self;
+        let may_mend: bool = method == Method::Auto && second.is_none();
+        // Mending is too quick to repay waking threads.
+        if may_mend && memory.mend(ring, &Context { simd, crew: Crew::SOLO, limit }, first, pairs).is_some() {
+            pairs.settle();
+            return Ok(());
+        }
+        memory.forget();
+        pairs.clear();
         let count: usize = first.len() + second.map_or(0, <[_]>::len);
-        self.pairs.clear();
-        let outcome: Result<(), Error> = Crew::enter(&self.threads, count, ring::BOXES_PER_THREAD, |crew| {
-            validate(simd, first, false)?;
-            validate(simd, second.unwrap_or_default(), true)?;
+        let outcome: Result<(), Error> = Crew::enter(threads, count, ring::BOXES_PER_THREAD, |crew| {
+            let context = Context { simd, crew, limit };
+            validate(&context, first, false)?;
+            validate(&context, second.unwrap_or_default(), true)?;
             match method {
-                Method::Auto => {
-                    self.ring.search(&Context::new(simd, crew, limit), first, second, &mut self.pairs)
-                }
-                Method::Brute => brute::search(first, second, limit, &mut self.pairs),
+                Method::Auto => ring.search(&context, first, second, pairs),
+                Method::Brute => brute::search(first, second, limit, pairs),
             }
             .map_err(|OverLimit| Error::TooManyPairs { limit })
         });
-        self.pairs.settle();
+        pairs.settle();
+        if may_mend && outcome.is_ok() {
+            memory.note(first);
+        }
         outcome
     }
 }
@@ -137,11 +155,17 @@ type Search<const N: usize> = fn(&mut PairFinder<N>, &[Aabb<N>], Option<&[Aabb<N
 static SEARCHES: [&(dyn Any + Sync); 2] =
     [&(PairFinder::<2>::search as Search<2>), &(PairFinder::<3>::search as Search<3>)];
 
-fn validate<const N: usize>(simd: Simd, boxes: &[Aabb<N>], in_second_set: bool) -> Result<(), Error> {
+fn validate<const N: usize>(context: &Context, boxes: &[Aabb<N>], in_second_set: bool) -> Result<(), Error> {
     if boxes.len() > MAX_BOXES {
         return Err(Error::TooManyBoxes);
     }
-    if vectorized!(simd, token => ring::all_valid(token, boxes)) {
+    let all_valid = AtomicBool::new(true);
+    context.crew.each(boxes.chunks(ring::BOXES_PER_THREAD / 2), |boxes| {
+        if !vectorized!(context.simd, simd => ring::all_valid(simd, boxes)) {
+            all_valid.store(false, Relaxed);
+        }
+    });
+    if all_valid.into_inner() {
         return Ok(());
     }
     boxes.iter().enumerate().try_for_each(|(index, aabb)| {

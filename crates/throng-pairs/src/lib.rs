@@ -1,7 +1,7 @@
 //! Boxes in, overlapping pairs out, in 2D and 3D.
 //!
-//! [`PairFinder`] is for boxes that move. It starts afresh on every call, so speed, teleports and
-//! spawns cost it nothing, and it has nothing to tune.
+//! [`PairFinder`] is for boxes that move. Speed, teleports and spawns make no difference to it,
+//! and it has nothing to tune.
 //!
 //! ```
 //! use throng_pairs::{Aabb, PairFinder};
@@ -22,6 +22,7 @@
 
 mod aabb;
 mod brute;
+mod calm;
 mod error;
 mod finder;
 mod ring;

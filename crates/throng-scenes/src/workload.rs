@@ -162,12 +162,20 @@ impl Workload<2> {
 impl Workload<3> {
     /// Pierre Terdiman's box-pruning test, which stands still. 10,000 boxes have 11,811 pairs.
     pub fn pruning(count: usize) -> Self {
+        Self::sliding_pruning(count, 0.0)
+    }
+
+    /// The same with every box moving by `shift` along x in each frame, so that no pair can be kept.
+    pub fn sliding_pruning(count: usize, shift: f32) -> Self {
         let mut state: u32 = 42;
         let mut next = |mask: u32| -> f32 {
             state = state.wrapping_mul(214_013).wrapping_add(2_531_011);
             (state >> 16 & mask) as f32
         };
-        let mover = |_| Mover::still(array::from_fn(|_| next(4095) - 2048.0), array::from_fn(|_| next(127)));
+        let mover = |_| Mover {
+            velocity: [shift, 0.0, 0.0],
+            ..Mover::still(array::from_fn(|_| next(4095) - 2048.0), array::from_fn(|_| next(127)))
+        };
         Self::new((0..count).map(mover).collect(), Motion::Drift { reach: f32::INFINITY })
     }
 }

@@ -1,14 +1,18 @@
 //! Parry's BVH, which is Rapier's broad phase.
 
+/// Parry tracks changes only in padded boxes. This is the padding that Rapier gives them.
+const MARGIN: f32 = 0.04;
+
 macro_rules! parry {
     ($module:ident, $rapier:ident, $n:literal) => {
         pub mod $module {
             use throng_pairs::Aabb;
             use $rapier::parry::{
                 bounding_volume,
-                partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace},
+                partitioning::{Bvh, BvhBuildStrategy, BvhLeafUpdateStatus, BvhWorkspace},
             };
 
+            use super::MARGIN;
             use crate::{finders::KeptPairs, job::Finder};
 
             #[derive(Default)]
@@ -22,7 +26,7 @@ macro_rules! parry {
 
             impl Tree {
                 /// As in Rapier, few changes get a partial refit and no optimisation.
-                fn update(&mut self, boxes: &[Aabb<$n>]) {
+                fn update(&mut self, boxes: &[Aabb<$n>], margin: f32) {
                     let convert =
                         |aabb: &Aabb<$n>| bounding_volume::Aabb::new(aabb.min.into(), aabb.max.into());
                     self.changed.swap(0, 1);
@@ -37,8 +41,9 @@ macro_rules! parry {
                         (0..).zip(self.boxes.iter_mut().zip(boxes)).filter(|(_, (old, new))| *old != *new)
                     {
                         *old = *new;
-                        self.bvh.insert_or_update_partially(convert(new), index, 0.0);
-                        self.changed[1].push(index);
+                        if self.bvh.insert_or_update_partially(convert(new), index, margin) != BvhLeafUpdateStatus::Unchanged {
+                            self.changed[1].push(index);
+                        }
                     }
                     if 16 * (self.changed[0].len() + self.changed[1].len()) < boxes.len() {
                         self.bvh.refit_partial(&self.changed[0], &self.changed[1]);
@@ -56,7 +61,7 @@ macro_rules! parry {
             impl Finder<$n> for Full {
                 fn find(&mut self, boxes: &[Aabb<$n>]) -> &[[u32; 2]] {
                     let Self(tree, pairs) = self;
-                    tree.update(boxes);
+                    tree.update(boxes, 0.0);
                     pairs.clear();
                     tree.bvh.traverse_bvtt_single_tree::<false>(&mut tree.workspace, &mut |a, b| {
                         pairs.push([a, b])
@@ -72,7 +77,7 @@ macro_rules! parry {
             impl Finder<$n> for Incremental {
                 fn find(&mut self, boxes: &[Aabb<$n>]) -> &[[u32; 2]] {
                     let Self(tree, kept) = self;
-                    tree.update(boxes);
+                    tree.update(boxes, MARGIN);
                     kept.moved.clear();
                     kept.moved.resize(boxes.len(), false);
                     tree.changed[1].iter().for_each(|&index| kept.moved[index as usize] = true);
@@ -87,8 +92,7 @@ macro_rules! parry {
                     } else {
                         tree.bvh.traverse_bvtt_single_tree::<true>(&mut tree.workspace, &mut found);
                     }
-                    // Without padding, these are exact.
-                    &kept.padded
+                    kept.exact(boxes)
                 }
             }
         }

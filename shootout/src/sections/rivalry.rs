@@ -28,7 +28,8 @@ pub fn pairs(options: &Options) -> Result<()> {
         ("gas", 1_000_000),
         ("gas-3d", 40_000),
         ("pruning", 10_000),
-        ("pruning", 40_000),
+        ("pruning-sliding", 10_000),
+        ("pruning-sliding", 40_000),
     ];
     print_header(&["Workload", "Boxes", "Throng, ms", "Lead", "Lead at p95", "Rivals, ms"]);
     for job in options.jobs(PAIRS, ROWS) {

@@ -97,7 +97,7 @@ impl<const N: usize> Band<N> {
             let tag: u32x8<S> = u32x8::simd_from(simd, entries.map(|entry| entry.tag));
             let first: u32x8<S> = span >> LENGTH_BITS & (BAND_CELLS as u32 - 1);
             let last: u32x8<S> = first + (span & MAX_LENGTH);
-            let row: u32x8<S> = last - ring.cells(0, boxes.max[0]);
+            let row: u32x8<S> = last - ring.grid.cells(0, boxes.max[0]);
             writer.write(
                 group * LANES,
                 EntryLanes { boxes, row, tag: callers_tags(set.ids, tag) },
@@ -190,7 +190,10 @@ fn callers_tags<S: Simd>(ids: Ids<'_>, tags: u32x8<S>) -> u32x8<S> {
     match ids {
         Ids::From(first) => tags + first,
         Ids::Listed(ids) => {
-            let listed: [u32; LANES] = tags.to_array().map(|tag| ids[(tag & INDEX) as usize]);
+            let mut listed: [u32; LANES] = (tags & INDEX).to_array();
+            for index in &mut listed {
+                *index = ids[*index as usize];
+            }
             u32x8::simd_from(tags.simd, listed) | tags & CONTINUED
         }
     }

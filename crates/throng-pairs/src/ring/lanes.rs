@@ -26,7 +26,7 @@ impl<S: Simd, const N: usize> BoxLanes<S, N> {
     /// Transposes eight boxes: their first four coordinates, and in 3D their last four as well.
     #[inline(always)]
     pub fn gather(simd: S, boxes: [&Aabb<N>; LANES]) -> Self {
-        let boxes: [&[f32]; LANES] = boxes.map(Aabb::coordinates);
+        let boxes: [&[f32]; LANES] = boxes.map(|aabb| Aabb::coordinates(std::slice::from_ref(aabb)));
         let (head, tail) = (transpose(simd, boxes, 0), transpose(simd, boxes, 2 * N - 4));
         let mut lanes = Self { min: [head[0]; N], max: [head[0]; N] };
         for axis in 0..N {

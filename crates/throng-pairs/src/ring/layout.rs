@@ -1,7 +1,6 @@
 //! The map from space onto the ring.
 
-use fearless_simd::{Simd, f32x8, i32x8, prelude::*, u32x8};
-
+use super::grid::{Footprint, Grid};
 use crate::Aabb;
 
 /// A band has 2^this cells: about as many entries as fit in the first-level cache while swept.
@@ -25,14 +24,11 @@ const ROW_WIDTH: f64 = 4.03;
 /// evenly (Martin Roberts' R-sequences).
 const TURNS: [[u32; 3]; 2] = [[0, 0x9E37_79B9, 0], [0, 0xC13F_A9A9, 0x91E1_0DA5]];
 
-/// Adding 2²³ rounds a magnitude to a whole number and leaves that in the low bits.
-const ROUNDER: f32 = 8_388_608.0;
-
 /// Space cut into rows along x, and the rows wound round a ring of cells, each from its own offset.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Ring<const N: usize> {
-    /// Cells (on x) or rows (on other axes) in a unit of length.
-    scale: [f32; N],
+    /// Its cells on x are the ring's, and those on other axes are rows.
+    pub grid: Grid<N>,
     /// How many cells a step along each axis moves round the ring.
     pub stride: [u32; N],
     /// The ring has 2^this cells.
@@ -41,55 +37,26 @@ pub(super) struct Ring<const N: usize> {
     max_crossings: u32,
 }
 
-/// The cells and rows that a box touches: the first on each axis, and how many more.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Footprint<const N: usize> {
-    pub first: [u32; N],
-    pub more: [u32; N],
-}
-
 impl<const N: usize> Ring<N> {
     /// A ring for `count` boxes of about `typical_size`.
     pub fn new(typical_size: [f32; N], count: usize) -> Self {
         let bits: u32 = (count + count / 4).next_power_of_two().ilog2().clamp(BAND_BITS, MAX_RING_BITS);
-        let scale: [f32; N] = std::array::from_fn(|axis| {
-            let step: f64 = f64::from(typical_size[axis]) * if axis == 0 { CELL_LENGTH } else { ROW_WIDTH };
-            ((1.0 / step) as f32).clamp(0.0, f32::MAX)
-        });
+        let grid: Grid<N> = Grid::new(
+            typical_size,
+            std::array::from_fn(|axis| if axis == 0 { CELL_LENGTH } else { ROW_WIDTH }),
+        );
         let stride: [u32; N] = std::array::from_fn(|axis| stride(N, bits, axis));
-        Self { scale, stride, bits, max_crossings: MAX_CROSSINGS[N - 2][bits as usize] }
+        Self { grid, stride, bits, max_crossings: MAX_CROSSINGS[N - 2][bits as usize] }
     }
 
     pub fn band_count(&self) -> usize {
         1 << (self.bits - BAND_BITS)
     }
 
-    /// The cell or row of a coordinate, as a wrapping signed number.
-    ///
-    /// Any map that never decreases is correct. This one is linear up to 2²³ and then counts floats,
-    /// so it needs no world bounds and far-off boxes still spread out.
-    #[inline(always)]
-    pub fn cell(&self, axis: usize, coordinate: f32) -> u32 {
-        let scaled: f32 = coordinate * self.scale[axis];
-        let magnitude: u32 = (scaled.abs() + ROUNDER).to_bits() - ROUNDER.to_bits();
-        if scaled < 0.0 { magnitude.wrapping_neg() } else { magnitude }
-    }
-
-    /// [`Ring::cell`] in every lane.
-    #[inline(always)]
-    pub fn cells<S: Simd>(&self, axis: usize, coordinates: f32x8<S>) -> u32x8<S> {
-        let scaled: f32x8<S> = coordinates * self.scale[axis];
-        let magnitude: u32x8<S> = (scaled.abs() + ROUNDER).to_bits() - ROUNDER.to_bits();
-        let sign: u32x8<S> = (scaled.bitcast::<i32x8<S>>() >> 31).bitcast();
-        (magnitude ^ sign) - sign
-    }
-
     /// Where a box lies, or `None` if it is too large for this ring.
     #[inline(always)]
     pub fn footprint(&self, aabb: &Aabb<N>) -> Option<Footprint<N>> {
-        let first: [u32; N] = std::array::from_fn(|axis| self.cell(axis, aabb.min[axis]));
-        let more: [u32; N] =
-            std::array::from_fn(|axis| self.cell(axis, aabb.max[axis]).wrapping_sub(first[axis]));
+        let Footprint { first, more } = self.grid.footprint(aabb);
         let fits: bool = more[0] <= MAX_LENGTH
             && more[1..].iter().all(|&crossings| crossings <= self.max_crossings)
             && more[1..].iter().map(|crossings| crossings + 1).product::<u32>() <= MAX_ROWS;

@@ -10,25 +10,28 @@
 
 mod band;
 mod entry;
+mod grid;
 mod hits;
 mod lanes;
 mod layout;
 mod pass;
 mod place;
+mod screen;
 mod set;
 mod survey;
 mod sweep;
 
 use throng_exec::{Crew, Simd, at_least, greater};
 
-pub(crate) use self::lanes::all_valid;
 use self::{
     entry::SECOND_SET,
     layout::Ring,
     pass::Pass,
-    set::{Ids, Set, Subset, oversize},
+    screen::Screen,
+    set::{Ids, Set, Subset},
     survey::Survey,
 };
+pub(crate) use self::{lanes::all_valid, survey::sample};
 use crate::{Aabb, Pair, error::OverLimit};
 
 /// The fewest boxes that repay waking a thread.
@@ -43,24 +46,19 @@ const MAX_DEPTH: usize = 48;
 
 /// What holds for the whole of a call.
 pub(crate) struct Context {
-    simd: Simd,
-    crew: Crew,
-    limit: usize,
-}
-
-impl Context {
-    pub fn new(simd: Simd, crew: Crew, limit: usize) -> Self {
-        Self { simd, crew, limit }
-    }
+    pub simd: Simd,
+    pub crew: Crew,
+    pub limit: usize,
 }
 
 /// The method's working memory.
 #[derive(Default)]
 pub(crate) struct RingSearch<const N: usize> {
     survey: Survey,
+    screen: Screen,
     pass: Pass<N>,
     /// The subsets of each depth of the recursion.
-    subsets: Vec<[Subset<N>; 3]>,
+    subsets: Vec<[Subset<N>; 4]>,
 }
 
 impl<const N: usize> RingSearch<N> {
@@ -93,12 +91,12 @@ impl<const N: usize> RingSearch<N> {
         }
         let ring: Ring<N> = Ring::new(self.survey.typical_size(set.boxes), set.len());
         self.pass.on_ring(context, &ring, &[set], pairs)?;
-        if oversize(self.pass.chunks(0)).next().is_none() {
+        if self.pass.oversize(0).next().is_none() {
             return Ok(());
         }
-        self.with_subsets(depth, |this, [small, large, _]| {
-            small.take_placed(set, this.pass.chunks(0));
-            large.take_oversize(set, this.pass.chunks(0));
+        self.with_subsets(depth, |this, [small, large, ..]| {
+            small.take_all_but(set, this.pass.oversize(0));
+            large.take(set, this.pass.oversize(0));
             this.between(context, [small.as_set(), large.as_set()], depth + 1, pairs)?;
             this.within(context, large.as_set(), depth + 1, pairs)
         })
@@ -120,22 +118,27 @@ impl<const N: usize> RingSearch<N> {
         }
         let sizes: [[f32; N]; 2] = [a, b].map(|set| self.survey.typical_size(set.boxes));
         let larger: [f32; N] = std::array::from_fn(|axis| greater(sizes[0][axis], sizes[1][axis]));
-        self.pass.on_ring(context, &Ring::new(larger, many.len()), &[few, many], pairs)?;
-        if (0..2).all(|side| oversize(self.pass.chunks(side)).next().is_none()) {
-            return Ok(());
-        }
-        self.with_subsets(depth, |this, [small_few, large_few, large_many]| {
-            small_few.take_placed(few, this.pass.chunks(0));
-            large_few.take_oversize(few, this.pass.chunks(0));
-            large_many.take_oversize(many, this.pass.chunks(1));
+        self.with_subsets(depth, |this, [near, small_few, large_few, large_many]| {
+            let screened: Option<()> = this
+                .screen
+                .near(context, larger, few.boxes, many.boxes)
+                .map(|indexes| near.take(many, indexes));
+            let many: Set<'_, N> = screened.map_or(many, |()| near.as_set());
+            this.pass.on_ring(context, &Ring::new(larger, many.len().max(few.len())), &[few, many], pairs)?;
+            if (0..2).all(|side| this.pass.oversize(side).next().is_none()) {
+                return Ok(());
+            }
+            small_few.take_all_but(few, this.pass.oversize(0));
+            large_few.take(few, this.pass.oversize(0));
+            large_many.take(many, this.pass.oversize(1));
             this.between(context, [large_few.as_set(), many], depth + 1, pairs)?;
             this.between(context, [small_few.as_set(), large_many.as_set()], depth + 1, pairs)
         })
     }
 
     /// Lends the subsets of one depth to `work`, which may recurse.
-    fn with_subsets<R>(&mut self, depth: usize, work: impl FnOnce(&mut Self, &mut [Subset<N>; 3]) -> R) -> R {
-        let mut subsets: [Subset<N>; 3] = std::mem::take(&mut at_least(&mut self.subsets, depth + 1)[depth]);
+    fn with_subsets<R>(&mut self, depth: usize, work: impl FnOnce(&mut Self, &mut [Subset<N>; 4]) -> R) -> R {
+        let mut subsets: [Subset<N>; 4] = std::mem::take(&mut at_least(&mut self.subsets, depth + 1)[depth]);
         let result: R = work(self, &mut subsets);
         self.subsets[depth] = subsets;
         result

@@ -45,10 +45,10 @@ struct Desk<const N: usize> {
 }
 
 impl<const N: usize> Pass<N> {
-    /// The chunks that the last ring pass made of its first or second set.
-    pub fn chunks(&self, side: usize) -> &[Chunk] {
+    /// The boxes of its first or second set that the last ring pass left out, in rising order.
+    pub fn oversize(&self, side: usize) -> impl Iterator<Item = usize> {
         let (pool, used) = &self.chunks[side];
-        &pool[..*used]
+        pool[..*used].iter().flat_map(|chunk| chunk.oversize.iter().map(|&index| index as usize))
     }
 
     /// Appends the pairs within one set or between two, among the boxes that fit `ring`.

@@ -5,8 +5,9 @@ use throng_exec::{Buckets, LANES, List, Scratch, count_lanes, lane_numbers, stor
 
 use super::{
     entry::{Entry, continued},
+    grid::Footprint,
     lanes::BoxLanes,
-    layout::{BAND_CELLS, Footprint, LENGTH_BITS, MAX_LENGTH, Ring},
+    layout::{BAND_CELLS, LENGTH_BITS, MAX_LENGTH, Ring},
 };
 use crate::Aabb;
 
@@ -114,14 +115,14 @@ fn place_small<S: Simd, const N: usize>(
     let mut index: u32x8<S> = lane_numbers(simd) + base;
     for group in groups {
         let lanes: BoxLanes<S, N> = BoxLanes::gather(simd, group.each_ref());
-        let mut position: u32x8<S> = ring.cells(0, lanes.min[0]);
-        let length: u32x8<S> = ring.cells(0, lanes.max[0]) - position;
+        let mut position: u32x8<S> = ring.grid.cells(0, lanes.min[0]);
+        let length: u32x8<S> = ring.grid.cells(0, lanes.max[0]) - position;
         let mut crosses: [mask32x8<S>; N] = [mask32x8::splat(simd, true); N];
         // Any bit set here makes the box awkward.
         let mut excess: u32x8<S> = length & !MAX_LENGTH;
         for axis in 1..N {
-            let row: u32x8<S> = ring.cells(axis, lanes.min[axis]);
-            let crossings: u32x8<S> = ring.cells(axis, lanes.max[axis]) - row;
+            let row: u32x8<S> = ring.grid.cells(axis, lanes.min[axis]);
+            let crossings: u32x8<S> = ring.grid.cells(axis, lanes.max[axis]) - row;
             position += row * ring.stride[axis];
             crosses[axis] = crossings.simd_eq(1);
             excess |= crossings & !1;

@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use throng_exec::List;
 
-use super::place::Chunk;
 use crate::Aabb;
 
 #[derive(Clone, Copy)]
@@ -42,25 +41,28 @@ pub(super) struct Subset<const N: usize> {
 }
 
 impl<const N: usize> Subset<N> {
-    /// Becomes the boxes that the `chunks` of `set` found too large.
-    pub fn take_oversize(&mut self, set: Set<'_, N>, chunks: &[Chunk]) {
-        self.fill(set, oversize(chunks).map(|index| index..index + 1));
-    }
-
-    /// Becomes the boxes that the `chunks` of `set` placed.
-    pub fn take_placed(&mut self, set: Set<'_, N>, chunks: &[Chunk]) {
-        let mut start: usize = 0;
-        self.fill(
-            set,
-            oversize(chunks).chain([set.len()]).map(|end| std::mem::replace(&mut start, end + 1)..end),
-        );
-    }
-
-    fn fill(&mut self, set: Set<'_, N>, runs: impl Iterator<Item = Range<usize>>) {
+    /// Becomes the boxes of `set` at `indexes`.
+    pub fn take(&mut self, set: Set<'_, N>, indexes: impl Iterator<Item = usize>) {
         self.boxes.clear();
         self.ids.clear();
-        for run in runs {
-            let run: Set<'_, N> = set.slice(run);
+        indexes.for_each(|index| {
+            self.boxes.push(set.boxes[index]);
+            self.ids.push(match set.ids {
+                Ids::From(first) => first + index as u32,
+                Ids::Listed(ids) => ids[index],
+            });
+        });
+        self.boxes.settle();
+        self.ids.settle();
+    }
+
+    /// Becomes the boxes of `set` but for those at `indexes`, which rise.
+    pub fn take_all_but(&mut self, set: Set<'_, N>, indexes: impl Iterator<Item = usize>) {
+        self.boxes.clear();
+        self.ids.clear();
+        let mut start: usize = 0;
+        for end in indexes.chain([set.len()]) {
+            let run: Set<'_, N> = set.slice(std::mem::replace(&mut start, end + 1)..end);
             self.boxes.extend_from_slice(run.boxes);
             match run.ids {
                 Ids::From(first) => self.ids.extend(first..first + run.len() as u32),
@@ -74,8 +76,4 @@ impl<const N: usize> Subset<N> {
     pub fn as_set(&self) -> Set<'_, N> {
         Set { boxes: &self.boxes, ids: Ids::Listed(&self.ids) }
     }
-}
-
-pub(super) fn oversize(chunks: &[Chunk]) -> impl Iterator<Item = usize> {
-    chunks.iter().flat_map(|chunk| chunk.oversize.iter().map(|&index| index as usize))
 }

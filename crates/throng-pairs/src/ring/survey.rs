@@ -76,7 +76,7 @@ impl Survey {
         places.clear();
         places.extend(sample(boxes.len(), count).map(|index| {
             let place: u32 = (0..N).fold(0, |hash: u32, axis| {
-                let cell: u32 = ring.cell(axis, boxes[index].min[axis]);
+                let cell: u32 = ring.grid.cell(axis, boxes[index].min[axis]);
                 hash.wrapping_mul(0x9E37_79B9).wrapping_add(if axis == 0 { cell >> 3 } else { cell })
             });
             u64::from(place) << 32 | index as u64
@@ -108,7 +108,7 @@ impl Survey {
 }
 
 /// `count` indexes below `len`, spread by the golden ratio so that no period in the input lines up.
-fn sample(len: usize, count: usize) -> impl Iterator<Item = usize> + Clone {
+pub(crate) fn sample(len: usize, count: usize) -> impl Iterator<Item = usize> + Clone {
     (0..count as u32).map(move |i| ((u64::from(i.wrapping_mul(0x9E37_79B9)) * len as u64) >> 32) as usize)
 }
 

@@ -47,6 +47,20 @@ fn the_first_invalid_box_is_named() {
 }
 
 #[test]
+fn errors_among_still_boxes_are_caught_and_leave_no_trace() {
+    let mut boxes: Vec<Aabb<2>> = Layout::Gas.boxes(5000, &mut rng(3));
+    let mut finder: PairFinder<2> = PairFinder::new();
+    let pairs: Vec<[u32; 2]> = finder.find(&boxes).unwrap().to_vec();
+    finder.set_pair_limit(pairs.len());
+    for (bad, message) in [([f32::NAN; 2], "box 77"), ([-1e9; 2], "inverted"), ([1e9; 2], "pair limit")] {
+        (0..3).for_each(|_| assert_eq!(finder.find(&boxes).unwrap(), pairs));
+        let good: [f32; 2] = std::mem::replace(&mut boxes[77].max, bad);
+        (0..2).for_each(|_| assert!(finder.find(&boxes).unwrap_err().to_string().contains(message)));
+        boxes[77].max = good;
+    }
+}
+
+#[test]
 fn the_limit_is_exact() {
     for layout in [Layout::Gas, Layout::Touching, Layout::Giants, Layout::Medley] {
         for (count, method) in [(100, Method::Auto), (100, Method::Brute), (20_000, Method::Auto)] {

@@ -97,7 +97,7 @@ fn between<const N: usize>() {
             let sets: [Vec<Aabb<N>>; 2] = [first.boxes(counts[0], rng), second.boxes(counts[1], rng)];
             pairs += panel.check(&sets[0], Some(&sets[1]), &format!("{first:?} with {second:?}, {counts:?}"));
         }
-        for counts in [[20_000, 5], [700, 18_000]] {
+        for counts in [[20_000, 5], [700, 18_000], [40_000, 60]] {
             let sets: [Vec<Aabb<N>>; 2] = counts.map(|count| first.boxes(count, rng));
             pairs += panel.check(&sets[0], Some(&sets[1]), &format!("{first:?}, {counts:?}"));
         }
@@ -134,6 +134,35 @@ fn edits<const N: usize>() {
 fn adding_moving_and_removing_in_any_order() {
     edits::<2>();
     edits::<3>();
+}
+
+/// Where little changes, a finder mends its last pairs.
+fn calm<const N: usize>(layout: Layout) {
+    let mut panel: Panel<N> = Panel::new();
+    let rng: &mut Pcg32 = &mut rng(8);
+    let mut boxes: Vec<Aabb<N>> = layout.boxes(4100, rng);
+    for (round, changes) in [0, 0, 0, 1, 40, 150, 3, 900, 5, 5, 60].into_iter().enumerate() {
+        for change in 0..changes {
+            let (index, twin) = (rng.random_range(0..boxes.len()), boxes[boxes.len() - 1]);
+            boxes[if change == 0 { 4099 } else { index }] = match change % 20 {
+                1 | 2 => twin,
+                3 if round % 2 == 0 => Layout::Medley.one(4100, rng),
+                _ => layout.one(4100, rng),
+            };
+        }
+        panel.check(&boxes, None, &format!("{layout:?}, round {round}"));
+        if round == 5 {
+            panel.check(&boxes[..50], Some(&boxes), "between");
+        }
+    }
+}
+
+#[test]
+fn a_few_changes_among_many_still_boxes() {
+    for layout in [Layout::Gas, Layout::Touching, Layout::MixedSizes, Layout::FarOff, Layout::Tiny] {
+        calm::<2>(layout);
+        calm::<3>(layout);
+    }
 }
 
 #[test]

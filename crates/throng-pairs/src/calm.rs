@@ -1,0 +1,141 @@
+//! When few boxes have changed since the last call, mending its pairs instead of finding them all.
+
+use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
+use throng_exec::{LANES, List, Scratch, vectorized};
+
+use crate::{
+    Aabb, Pair,
+    error::OverLimit,
+    ring::{Context, RingSearch, sample},
+};
+
+/// Fewer boxes than this are not worth watching.
+const MIN_BOXES: usize = 4096;
+
+/// Mending pays while at most one box in this many has changed.
+const CALM: usize = 16;
+
+const SENTINELS: usize = 48;
+
+/// Boxes are copied only once a few sentinels have stood still, so a busy scene pays nothing.
+#[derive(Default)]
+pub(crate) struct Memory<const N: usize> {
+    sentinels: Vec<Aabb<N>>,
+    /// The boxes that the finder's pairs are those of, or else nothing.
+    boxes: List<Aabb<N>>,
+    changed: Scratch<u32>,
+    changed_boxes: List<Aabb<N>>,
+    /// A bit for each box.
+    is_changed: Scratch<u64>,
+    found: List<Pair>,
+}
+
+impl<const N: usize> Memory<N> {
+    /// Call when the finder's pairs cease to be those of the last boxes noted.
+    pub fn forget(&mut self) {
+        self.boxes.clear();
+    }
+
+    /// Call when the finder's pairs are all those of `boxes`.
+    pub fn note(&mut self, boxes: &[Aabb<N>]) {
+        if boxes.len() < MIN_BOXES {
+            return;
+        }
+        let sentinels = sample(boxes.len(), SENTINELS).map(|index| boxes[index]);
+        let still: usize =
+            sentinels.clone().zip(&self.sentinels).filter(|(now, before)| now == *before).count();
+        self.sentinels.clear();
+        self.sentinels.extend(sentinels);
+        if still >= SENTINELS - SENTINELS / CALM {
+            self.boxes.extend_from_slice(boxes);
+            self.boxes.settle();
+        }
+    }
+
+    /// Turns the last call's `pairs` into those of `boxes`. Returns `None`, with `pairs` spoilt, if it
+    /// does not have those, if much has changed, or at an invalid box or the limit: a full search then
+    /// tells what is what.
+    pub fn mend(
+        &mut self,
+        search: &mut RingSearch<N>,
+        context: &Context,
+        boxes: &[Aabb<N>],
+        pairs: &mut Vec<Pair>,
+    ) -> Option<()> {
+        if self.boxes.is_empty() || self.boxes.len() != boxes.len() {
+            return None;
+        }
+        let changed: &mut [u32] = self.changed.room(boxes.len() / CALM);
+        let count: usize = vectorized!(context.simd, simd => differences(simd, &self.boxes, boxes, changed))?;
+        let (changed, bits): (&[u32], &mut [u64]) =
+            (&changed[..count], self.is_changed.room(boxes.len().div_ceil(64)));
+        bits.fill(0);
+        self.changed_boxes.clear();
+        for &index in changed {
+            let aabb: Aabb<N> = boxes[index as usize];
+            aabb.validate().ok()?;
+            self.boxes[index as usize] = aabb;
+            self.changed_boxes.push(aabb);
+            bits[index as usize / 64] |= 1 << (index % 64);
+        }
+        self.changed_boxes.settle();
+        let is_changed = |index: u32| -> bool { bits[index as usize / 64] >> (index % 64) & 1 == 1 };
+
+        self.found.clear();
+        let outcome: Result<(), OverLimit> =
+            search.search(context, &self.changed_boxes, Some(boxes), &mut self.found);
+        self.found.settle();
+        outcome.ok()?;
+        if count > 0 {
+            let mut kept: usize = 0;
+            for index in 0..pairs.len() {
+                let [a, b]: Pair = pairs[index];
+                pairs[kept] = [a, b];
+                kept += usize::from(!(is_changed(a) | is_changed(b)));
+            }
+            pairs.truncate(kept);
+        }
+        // A changed box finds itself, and two changed boxes find each other.
+        let found = self.found.iter().map(|&[own, other]| [changed[own as usize], other]);
+        pairs.extend(
+            found
+                .filter(|&[own, other]| own < other || !is_changed(other))
+                .map(|[a, b]| [a.min(b), a.max(b)]),
+        );
+        (pairs.len() <= context.limit).then_some(())
+    }
+}
+
+/// Writes the indexes at which the two differ and returns their number, unless `indexes` is too short.
+#[inline(always)]
+fn differences<S: Simd, const N: usize>(
+    simd: S,
+    before: &[Aabb<N>],
+    now: &[Aabb<N>],
+    indexes: &mut [u32],
+) -> Option<usize> {
+    let mut count: usize = 0;
+    let mut list = |index: usize| -> Option<()> {
+        *indexes.get_mut(count)? = index as u32;
+        count += 1;
+        Some(())
+    };
+    let ((groups_before, rest), (groups_now, _)) = (before.as_chunks::<LANES>(), now.as_chunks::<LANES>());
+    for (group, (before, now)) in groups_before.iter().zip(groups_now).enumerate() {
+        // A bit for each coordinate.
+        let mut differing: u64 = 0;
+        for part in 0..2 * N {
+            let lanes = part * LANES..(part + 1) * LANES;
+            let old: f32x8<S> = f32x8::from_slice(simd, &Aabb::coordinates(before)[lanes.clone()]);
+            let same: mask32x8<S> = old.simd_eq(f32x8::from_slice(simd, &Aabb::coordinates(now)[lanes]));
+            differing |= (same.to_bitmask() ^ 0xFF) << (part * LANES);
+        }
+        while differing != 0 {
+            let lane: usize = differing.trailing_zeros() as usize / (2 * N);
+            list(group * LANES + lane)?;
+            differing &= u64::MAX << (2 * N * (lane + 1));
+        }
+    }
+    (now.len() - rest.len()..now.len()).filter(|&index| before[index] != now[index]).try_for_each(list)?;
+    Some(count)
+}
