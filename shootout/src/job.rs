@@ -41,7 +41,9 @@ impl Job {
         let flat: Workload<2> = match self.name.as_str() {
             "gas-3d" => return AnyWorkload::D3(Workload::gas(count, SEED).scaled(scale, speed)),
             "pruning" => return AnyWorkload::D3(Workload::pruning(count).scaled(scale, speed)),
-            "pruning-sliding" => return AnyWorkload::D3(Workload::sliding_pruning(count, 1.0).scaled(scale, speed)),
+            "pruning-sliding" => {
+                return AnyWorkload::D3(Workload::sliding_pruning(count, 1.0).scaled(scale, speed));
+            }
             "swirl" => Workload::swirl(count, SEED),
             "gas" => Workload::gas(count, SEED),
             "mixed" => Workload::mixed(count, SEED),

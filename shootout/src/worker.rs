@@ -29,7 +29,7 @@ pub struct Reply {
     pub frames: Vec<(Duration, [u64; 2])>,
     /// Of those frames' time, how much a world's threads did not share.
     pub serial: Duration,
-    /// What the finder or the world holds, with a scene's tables for its script.
+    /// What the finder or the world holds.
     pub bytes: usize,
 }
 
@@ -50,7 +50,11 @@ pub fn serve(job: Job) -> Result<()> {
             let (scene, settings): (Scene, Settings) =
                 (job.scene(), Settings { threads, ..Settings::default() });
             let (simulation, usage) = HEAP.measure(|| scene.start(&settings));
-            (stepping(simulation?, serial.clone()), usage.kept_bytes)
+            let simulation: Box<dyn Simulation> = simulation?;
+            // A handle, a position, a velocity and a count for each body.
+            let tables: usize =
+                simulation.body_count() * (size_of::<BodyId>() + 8 * simulation.dimensions() + 4);
+            (stepping(simulation, serial.clone()), usage.kept_bytes - tables)
         }
         Task::Churn => (Box::new(move || churn(&job)), 0),
     };

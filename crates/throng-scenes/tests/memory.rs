@@ -18,7 +18,7 @@ const FRAMES: usize = 120;
 macro_rules! trials {
     ($($test:ident($($threads:expr)?),)*) => {
         vec![$(Trial::test(stringify!($test($($threads)?)), || {
-            $test($(&Threads::new($threads)?)?);
+            $test($(&started($threads))?);
             Ok(())
         })),*]
     };
@@ -40,9 +40,19 @@ fn main() {
     libtest_mimic::run(&Arguments { test_threads: Some(1), ..Arguments::from_args() }, trials).exit()
 }
 
-/// Rayon's queue takes a block for every 63 entries into its pool, and frees the old ones in batches.
+/// Rayon's queue takes a block for every 63 entries into its pool.
 fn allowance(threads: &Threads) -> usize {
-    if threads.count() > 1 { FRAMES / 63 + 2 } else { 0 }
+    if threads.count() > 1 { FRAMES.div_ceil(63) } else { 0 }
+}
+
+/// A pool's threads allocate as they start, which may be some time after it is made.
+fn started(count: usize) -> Threads {
+    if count == 1 {
+        return Threads::single();
+    }
+    let pool = rayon_core::ThreadPoolBuilder::new().num_threads(count).build().unwrap();
+    (0..100).for_each(|_| drop(pool.broadcast(|_| std::thread::yield_now())));
+    Threads::from_pool(pool)
 }
 
 fn finder<const N: usize>(threads: &Threads) -> PairFinder<N> {

@@ -46,3 +46,7 @@ pub use stats::{StepStats, StepTimes};
 #[cfg(feature = "parallel")]
 pub use throng_pairs::ThreadsError;
 pub use throng_pairs::{DEFAULT_PAIR_LIMIT, Method, Simd, Threads};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct Readme;

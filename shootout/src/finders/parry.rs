@@ -41,7 +41,9 @@ macro_rules! parry {
                         (0..).zip(self.boxes.iter_mut().zip(boxes)).filter(|(_, (old, new))| *old != *new)
                     {
                         *old = *new;
-                        if self.bvh.insert_or_update_partially(convert(new), index, margin) != BvhLeafUpdateStatus::Unchanged {
+                        if self.bvh.insert_or_update_partially(convert(new), index, margin)
+                            != BvhLeafUpdateStatus::Unchanged
+                        {
                             self.changed[1].push(index);
                         }
                     }

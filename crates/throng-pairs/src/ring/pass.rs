@@ -23,7 +23,7 @@ const CHUNK_BOXES_PER_BAND: usize = 64;
 const DIRECT_BLOCK: usize = 512;
 
 /// More jobs than threads even out their finishing times.
-const JOBS_PER_THREAD: usize = 8;
+const JOBS_PER_THREAD: usize = 16;
 
 /// The memory of a pass.
 #[derive(Default)]
@@ -165,7 +165,9 @@ fn share<const N: usize>(
         let _: Result<(), OverLimit> = work(desk, parts, output);
         output.settle();
     });
-    for output in outputs {
-        pairs.extend_from_slice(output);
-    }
+    let known: usize = pairs.len();
+    pairs.resize(known + outputs.iter().map(|output| output.len()).sum::<usize>(), [0; 2]);
+    let mut rest: &mut [Pair] = &mut pairs[known..];
+    let copies = outputs.iter().filter_map(|output| Some((rest.split_off_mut(..output.len())?, output)));
+    crew.each(copies, |(place, output)| place.copy_from_slice(output));
 }

@@ -7,7 +7,7 @@ mod node;
 mod query;
 mod shape;
 
-use std::fmt;
+use std::{fmt, num::NonZeroU32};
 
 use throng_exec::{Simd, make_room};
 
@@ -57,14 +57,14 @@ pub struct BoxTree<const N: usize> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Leaf {
     index: u32,
-    generation: u32,
+    generation: NonZeroU32,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct LeafSlot {
     id: u32,
     node: u32,
-    generation: u32,
+    generation: NonZeroU32,
 }
 
 impl<const N: usize> BoxTree<N> {
@@ -107,7 +107,7 @@ impl<const N: usize> BoxTree<N> {
         }
         let index: u32 = self.free_leaves.pop().unwrap_or_else(|| {
             make_room(&mut self.leaves, 1);
-            self.leaves.push(LeafSlot::default());
+            self.leaves.push(LeafSlot { id, node: NO_NODE, generation: NonZeroU32::MIN });
             self.leaves.len() as u32 - 1
         });
         self.leaves[index as usize].id = id;

@@ -96,7 +96,8 @@ fn a_spot_a_line_or_every_scale_fits_a_small_stack() {
     let work = || {
         let mut finder: PairFinder<3> = PairFinder::new();
         finder.set_pair_limit(1_000_000);
-        let layouts: [(fn(u32) -> Aabb<3>, Option<usize>); 3] = [
+        type Placing = fn(u32) -> Aabb<3>;
+        let layouts: [(Placing, Option<usize>); 3] = [
             (|_| Aabb::around([1.0; 3], [0.5; 3]), None),
             (|i| Aabb::around([0.0, i as f32, 0.0], [0.5; 3]), Some(49_999)),
             (

@@ -97,8 +97,8 @@ impl Collider {
     /// Adds a collider that has been checked, and returns its slot.
     pub(super) fn attach(&self, state: &mut State<N, Dim>, body: u32) -> u32 {
         let offset: Pose = checked_offset(self.offset, self.rotation).expect("it was checked");
-        let record = ColliderRecord::new(body, self.density, self.enabled, self.user_data);
-        state.attach(record, Part { shape: self.shape.clone(), offset }, self.filter)
+        let record = ColliderRecord::new(body, self.density, self.user_data);
+        state.attach(record, Part { shape: self.shape.clone(), offset }, self.filter, self.enabled)
     }
 }
 

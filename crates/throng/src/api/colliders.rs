@@ -4,7 +4,7 @@ use super::{Collider, Dim, N, Pose, Shape, World, collider::checked_offset};
 use crate::{
     BodyId, ColliderId, Error, check,
     dimension::Dimension,
-    state::{ColliderRecord, Filter, Part},
+    state::{ColliderRecord, Filter, Part, Probe},
 };
 
 /// # Colliders
@@ -129,13 +129,13 @@ impl World {
 
     /// The collider's own switch, whatever its body's.
     pub fn is_collider_enabled(&self, collider: ColliderId) -> Result<bool, Error> {
-        self.collider_record(collider).map(|record| record.enabled)
+        Ok(!self.state.colliders.probes[self.state.colliders.pool.resolve(collider.0)?]
+            .has(Probe::<N>::DISABLED))
     }
 
     /// Enables or disables the collider. Its body's mass stays the same.
     pub fn set_collider_enabled(&mut self, collider: ColliderId, enabled: bool) -> Result<(), Error> {
-        self.collider_record_mut(collider)?.enabled = enabled;
-        self.state.settle_collider(collider.0.slot);
+        self.state.enable_collider(self.state.colliders.pool.slot(collider.0)?, enabled);
         Ok(())
     }
 

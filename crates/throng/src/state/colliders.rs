@@ -26,12 +26,11 @@ pub(crate) struct ColliderRecord {
     pub density: f32,
     /// In the tree, while it is fixed.
     leaf: Option<Leaf>,
-    pub enabled: bool,
 }
 
 impl ColliderRecord {
-    pub fn new(body: u32, density: f32, enabled: bool, user_data: u64) -> Self {
-        Self { user_data, body, previous: NONE, next: NONE, density, leaf: None, enabled }
+    pub fn new(body: u32, density: f32, user_data: u64) -> Self {
+        Self { user_data, body, previous: NONE, next: NONE, density, leaf: None }
     }
 }
 
@@ -166,7 +165,11 @@ impl<const N: usize, D: Dimension<N>> Colliders<N, D> {
 
     /// Brings all that is derived from a collider's part and from its body up to date.
     pub fn settle(&mut self, slot: u32, body_zone: Zone, body_pose: Pose<N, D>) {
-        let zone: Zone = if self.pool[slot].enabled { body_zone } else { Zone::Disabled };
+        let zone: Zone = if self.probes[self.pool.row(slot)].has(Probe::<N>::DISABLED) {
+            Zone::Disabled
+        } else {
+            body_zone
+        };
         self.revision += u64::from(zone != self.zones.of(self.pool.row(slot)));
         let row: usize = self.shift(self.pool.row(slot), zone);
         let (part, probe): (&Part<N, D>, &mut Probe<N>) = (&self.parts[row], &mut self.probes[row]);

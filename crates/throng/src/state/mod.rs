@@ -30,6 +30,10 @@ use crate::{
     math,
 };
 
+/// The mass of a body with more colliders than this is worked out only when needed, so that adding
+/// them one by one is not quadratic.
+const FEW_COLLIDERS: u32 = 4;
+
 pub(crate) struct State<const N: usize, D: Dimension<N>> {
     pub gravity: [f32; N],
     pub substeps: u32,
@@ -38,8 +42,7 @@ pub(crate) struct State<const N: usize, D: Dimension<N>> {
     /// Attractors are few, so they have no rows.
     pub attractors: Pool<Pull<N>>,
     pub overlaps: Overlaps,
-    /// Slots that may have a stale mass. It is worked out when needed, so that adding a body's
-    /// colliders one by one is not quadratic.
+    /// Slots that may have a stale mass.
     stale_masses: Vec<u32>,
 }
 
@@ -58,10 +61,15 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
         }
     }
 
-    pub fn attach(&mut self, record: ColliderRecord, part: Part<N, D>, filter: Filter) -> u32 {
+    pub fn attach(&mut self, record: ColliderRecord, part: Part<N, D>, filter: Filter, enabled: bool) -> u32 {
         let slot: u32 = self.colliders.insert(&mut self.bodies.pool[record.body], record, part, filter);
-        self.settle_collider(slot);
+        self.enable_collider(slot, enabled);
         slot
+    }
+
+    pub fn enable_collider(&mut self, collider: u32, enabled: bool) {
+        self.colliders.probes[self.colliders.pool.row(collider)].set_flag(Probe::<N>::DISABLED, !enabled);
+        self.settle_collider(collider);
     }
 
     pub fn detach(&mut self, collider: u32) {
@@ -76,7 +84,7 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
         self.bodies.remove(body);
     }
 
-    /// Call after changing a collider's part or enabling it.
+    /// Call after changing a collider's part.
     pub fn settle_collider(&mut self, collider: u32) {
         let body: u32 = self.colliders.pool[collider].body;
         self.colliders.settle(collider, self.bodies.pool[body].zone(), self.bodies.pose(body));
@@ -121,7 +129,9 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
 
     /// Call after changing a body's kind, or the shapes, offsets or densities of its colliders.
     pub fn mass_changed(&mut self, body: u32) {
-        if !std::mem::replace(&mut self.bodies.pool[body].mass_is_stale, true) {
+        if self.bodies.pool[body].collider_count <= FEW_COLLIDERS {
+            self.update_mass(body);
+        } else if !std::mem::replace(&mut self.bodies.pool[body].mass_is_stale, true) {
             // Entries outlive their need, so a world that is never stepped has to shed them here.
             if self.stale_masses.len() > 2 * self.bodies.slots.len() {
                 self.update_masses();

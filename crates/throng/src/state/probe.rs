@@ -11,12 +11,14 @@ pub(crate) struct Probe<const N: usize> {
     pub center: [f32; N],
     /// Zero for a shape other than a ball.
     pub radius: f32,
-    /// The slot, below the two flags.
+    /// The slot, below the flags.
     pub tag: u32,
 }
 
 impl<const N: usize> Probe<N> {
     pub const SLOT: u32 = MAX_BOXES as u32 - 1;
+    /// Its own switch is off.
+    pub const DISABLED: u32 = 1 << 28;
     /// A ball on its body's origin.
     pub const PLAIN: u32 = 1 << 29;
     /// Not a trigger. Being above the slot, it sorts triggers first.
@@ -30,6 +32,11 @@ impl<const N: usize> Probe<N> {
     #[inline(always)]
     pub fn is_ball(&self) -> bool {
         self.radius.to_bits() != 0
+    }
+
+    #[inline(always)]
+    pub fn has(&self, flag: u32) -> bool {
+        self.tag & flag != 0
     }
 
     pub fn set_flag(&mut self, flag: u32, on: bool) {

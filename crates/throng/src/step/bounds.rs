@@ -25,7 +25,7 @@ pub(super) fn place_moving<const N: usize, D: Dimension<N>>(
         for (index, ((probe, bounds), &body)) in
             probes.iter_mut().zip(boxes).zip(&owners[first..]).enumerate()
         {
-            if probe.tag & Probe::<N>::PLAIN != 0 {
+            if probe.has(Probe::<N>::PLAIN) {
                 let (course, lane) = bodies.course(bodies.pool.row(body));
                 let center: [f32; N] = course.position.get(lane);
                 (probe.center, *bounds) = (center, Aabb::around(center, [probe.radius; N]));

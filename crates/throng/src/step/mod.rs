@@ -24,7 +24,7 @@ use crate::{
 };
 
 /// The fewest moving things that repay waking a thread.
-const MOVERS_PER_THREAD: usize = 4096;
+const MOVERS_PER_THREAD: usize = 8192;
 
 /// How a world is stepped, and the memory that steps reuse. Nothing here affects results.
 pub(crate) struct Stepper<const N: usize> {

@@ -77,7 +77,11 @@ impl Groups {
 
     /// The rows, group by group.
     pub fn members(&self) -> &[u32] {
-        &self.members[..self.groups.last().map_or(0, |group| group.members.end)]
+        &self.members[..self.len()]
+    }
+
+    fn len(&self) -> usize {
+        self.groups.last().map_or(0, |group| group.members.end)
     }
 
     pub fn sort(&mut self, rows: &[Membership], bodies: &Pool<BodyRecord>) {
@@ -102,8 +106,12 @@ impl Groups {
             sharing |= count <= SMALL_CLASS || self.groups.len() == MAX_GROUPS;
             start += count;
         }
+    }
 
-        let members: &mut [u32] = self.members.room(rows.len());
+    /// Fills [`Groups::members`], which a single search of all rows does without. Call once after each sort.
+    pub fn list_members(&mut self) {
+        let members: &mut [u32] = self.members.room(self.len());
+        let cursors: &mut [usize] = self.cursors.room(self.tallies.len());
         let mut first: u32 = 0;
         for &(number, end) in &self.runs {
             let cursor: &mut usize = &mut cursors[number as usize];

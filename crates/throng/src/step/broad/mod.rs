@@ -72,15 +72,19 @@ impl<const N: usize> BroadPhase<N> {
             (colliders.zones.rows(Zone::Moving), colliders.zones.rows(Zone::Fixed));
         let uses_tree: bool = fixed.len() > STATICS_PER_MOVER * moving.len();
         let count: usize = if uses_tree { moving.end } else { fixed.end };
+        let is_single = |plan: &Plan| -> bool { !uses_tree && plan.searches == [Search::Within(0..count)] };
         if self.planned_for.replace(colliders.revision) != Some(colliders.revision) {
             self.groups.sort(&colliders.memberships[..count], &bodies.pool);
             self.plan.cover(self.groups.list());
+            if !is_single(&self.plan) {
+                self.groups.list_members();
+            }
         }
         stats.boxes_searched = self.plan.searches.iter().map(Search::box_count).sum();
 
         let (limit, need_filtering): (usize, bool) =
             (self.pair_limit, self.groups.is_rough || self.plan.is_wasteful);
-        let pairs: Option<&[Pair]> = if !uses_tree && self.plan.searches == [Search::Within(0..count)] {
+        let pairs: Option<&[Pair]> = if is_single(&self.plan) {
             self.finder.set_pair_limit(limit);
             within_limit(self.finder.find(&colliders.boxes[..count]))
         } else {

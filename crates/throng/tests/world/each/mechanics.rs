@@ -65,6 +65,20 @@ fn mass_and_inertia_are_the_textbook_ones() {
 }
 
 #[test]
+fn a_body_built_collider_by_collider_weighs_them_all() {
+    let mut world = World::new();
+    let bodies: [BodyId; 2] = [0; 2].map(|_| world.spawn(&Body::dynamic(), &[]).unwrap());
+    for (body, i) in bodies.into_iter().flat_map(|body| (0..20).map(move |i| (body, i))) {
+        world.add_collider(body, &Collider::cuboid([0.5; N]).offset(xy(i as f32, 0.0))).unwrap();
+    }
+    assert_eq!(world.center_of_mass(bodies[0]), Ok(xy(9.5, 0.0)));
+    world.apply_impulse(bodies[0], xy(0.0, 20.0)).unwrap();
+    world.set_gravity(xy(0.0, 60.0)).unwrap();
+    run(&mut world, 1);
+    assert_eq!(bodies.map(|body| world.velocity(body).unwrap()[1].round()), [2.0, 1.0]);
+}
+
+#[test]
 fn a_force_lasts_one_step_and_matches_its_impulse() {
     let mut world = World::new();
     let [pushed, struck, twisted] =
