@@ -11,7 +11,7 @@ pub enum Boxes {
 /// The first box decides the dimension. An error names the line.
 pub fn parse(text: &str) -> Result<Boxes> {
     let mut boxes: Option<Boxes> = None;
-    let mut heading: Option<usize> = None;
+    let (mut title, mut header): (Option<usize>, Option<(usize, bool)>) = (None, None);
     let mut fields: Vec<&str> = Vec::new();
     let line_end: char = if text.contains('\n') { '\n' } else { '\r' };
     for (number, line) in (1..).zip(text.split(line_end)) {
@@ -20,8 +20,11 @@ pub fn parse(text: &str) -> Result<Boxes> {
             if fields.is_empty() {
                 return Ok(());
             }
-            if boxes.is_none() && is_heading(&fields) {
-                heading = if matches!(fields.len(), 4 | 6) { None } else { heading.or(Some(number)) };
+            // A second line in the header's own form is a box gone wrong.
+            let form: (usize, bool) = (fields.len(), line.contains([',', ';', '|', '\t']));
+            if boxes.is_none() && is_heading(&fields) && header != Some(form) {
+                title = title.or(Some(number));
+                header = matches!(fields.len(), 4 | 6).then_some(form).or(header);
                 return check_column_order(&fields);
             }
             match boxes.get_or_insert(if fields.len() == 6 {
@@ -35,7 +38,7 @@ pub fn parse(text: &str) -> Result<Boxes> {
         };
         take_line().with_context(|| format!("line {number}"))?;
     }
-    match (boxes, heading) {
+    match (boxes, title.filter(|_| header.is_none())) {
         (None, Some(number)) => {
             bail!("line {number}: found text, but no header and no boxes; a box is 4 or 6 numbers")
         }
@@ -72,23 +75,28 @@ fn number(field: &str) -> Option<f32> {
     field.parse().ok().or_else(|| field.replace(',', ".").replace('\u{2212}', "-").parse().ok())
 }
 
-/// A title or a header. A line that starts with a number, or is half numbers, is a box gone wrong.
+/// A title or a header. A line that starts like a number, is half numbers or repeats one word, such as
+/// `NA`, is a box gone wrong.
 fn is_heading(fields: &[&str]) -> bool {
     let numbers: usize = fields.iter().filter(|field| number(field).is_some()).count();
-    number(fields[0]).is_none() && (numbers < 2 || 2 * numbers < fields.len())
+    let starts_like_number: bool = number(fields[0]).is_some()
+        || fields[0].trim_start_matches(['-', '+', '.']).starts_with(|c: char| c.is_ascii_digit());
+    let repeats: bool = fields.len() > 1 && fields.iter().all(|field| *field == fields[0]);
+    !starts_like_number && !repeats && (numbers < 2 || 2 * numbers < fields.len())
 }
 
 /// Columns in another order would often still make valid boxes, and wrong ones.
 fn check_column_order(names: &[&str]) -> Result<()> {
     if let 4 | 6 = names.len() {
-        let has = |names: &[&str], words: &[&str]| {
-            names.iter().any(|name| words.iter().any(|word| name.to_lowercase().contains(word)))
-        };
-        let (lowest, highest): (&[&str], &[&str]) = names.split_at(names.len() / 2);
-        let interleaved: bool = has(lowest, &["max"]) && has(highest, &["min"]);
-        let sized: bool = has(highest, &["width", "height"]);
+        let names: Vec<String> = names.iter().map(|name| name.to_lowercase()).collect();
+        let (lowest, highest): (&[String], &[String]) = names.split_at(names.len() / 2);
+        let has = |names: &[String], word: &str| names.iter().any(|name| name.contains(word));
+        let is_x = |name: &String| name.replace("max", "").replace("box", "").contains('x');
+        let swapped: bool =
+            (has(lowest, "max") && has(highest, "min")) || (is_x(&names[0]) && is_x(&names[1]));
+        let sized: bool = has(highest, "width") || has(highest, "height") || highest[..2] == ["w", "h"];
         ensure!(
-            !interleaved && !sized,
+            !swapped && !sized,
             "the columns must be the minimum corner, then the maximum, as in min_x,min_y,max_x,max_y"
         );
     }
@@ -122,7 +130,7 @@ mod tests {
         for text in [
             "0,-1.5,2.25,3\n1,1,1e3,1000",
             "min_x,min_y,max_x,max_y\r\n0, -1.5, 2.25, 3\r\n\r\n1,1,1e3,1000,\r\n,,,\r\n",
-            "Boxes of level 3\n# exported\nx0 y0 x1 y1\n  0   -1.5 2.25 3 # first\n1\t1\t1e3\t1000\n",
+            "Boxes of level 3, as exported\n# by hand\nx0 y0 x1 y1\n  0   -1.5 2.25 3 # first\n1\t1\t1e3\t1000\n",
             "sep=;\n0;-1,5;2,25;3\n1;1;1e3;1000\n",
             "0\t-1,5\t2,25\t3\r1 1 1000,0 1000\r",
             "\"0\",\"-1,5\",\"2.25\",\"3\"\n+1,1,1E3,1000.\n",
@@ -144,6 +152,11 @@ mod tests {
             ("0 0 0 1 1 1\n0 0 1 1", "line 2: expected 6 numbers"),
             ("x_min,x_max,y_min,y_max\n0,1,2,3", "line 1: the columns must be"),
             ("x,y,width,height\n0,1,2,3", "line 1: the columns must be"),
+            ("x,y,w,h\n0,1,2,3", "line 1: the columns must be"),
+            ("x0,x1,y0,y1\n0,1,2,3", "line 1: the columns must be"),
+            ("a,b,c,d\nNA,-,NA,-\n0,0,1,1", "line 2: \"NA\" is not a number"),
+            ("NA,NA,NA,NA\n0,0,1,1", "line 1: \"NA\" is not a number"),
+            ("0f,0f,1f,1f\n0,0,1,1", "line 1: \"0f\" is not a number"),
             ("hello\nworld", "line 1: found text"),
         ] {
             let message: String = format!("{:#}", parse(text).err().expect(text));

@@ -135,7 +135,7 @@ impl Run {
         let style = ProgressStyle::with_template("{bar:40} step {pos} of {len}, {eta} left")?;
         let progress =
             ProgressBar::new(self.steps.into()).with_style(style).with_finish(ProgressFinish::AndClear);
-        let begun = Instant::now();
+        let (begun, mut warned): (Instant, bool) = (Instant::now(), false);
         for step in 1..=self.steps {
             simulation.steer()?;
             let start = Instant::now();
@@ -146,6 +146,12 @@ impl Run {
                 outcome => outcome?,
             }
             report.record(start.elapsed(), simulation.stats());
+            if let Some(body) = simulation.halted_bodies().first().filter(|_| !warned) {
+                progress.suspend(|| {
+                    eprintln!("warning: step {step} halted body {}, whose motion overflowed", body.index())
+                });
+                warned = true;
+            }
             after_step(step, simulation)?;
             if start - begun > PATIENCE {
                 progress.set_position(step.into());

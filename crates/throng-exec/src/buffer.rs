@@ -24,6 +24,12 @@ impl<T: Copy + Default> Scratch<T> {
         &mut self.0[..len]
     }
 
+    /// Frees all but the first `len` items.
+    pub fn shrink_to(&mut self, len: usize) {
+        self.0.truncate(len);
+        self.0.shrink_to_fit();
+    }
+
     #[cold]
     fn grow(&mut self, len: usize) {
         let len: usize = with_headroom(len);

@@ -2,6 +2,8 @@
 
 use std::array;
 
+use throng_exec::{greater, lesser};
+
 use crate::BoxFault;
 
 /// An axis-aligned box in `N` dimensions, its surface included.
@@ -17,6 +19,9 @@ pub struct Aabb<const N: usize> {
 }
 
 impl<const N: usize> Aabb<N> {
+    /// Overlaps no valid box, and adds nothing to a union.
+    pub(crate) const NOTHING: Self = Self { min: [f32::INFINITY; N], max: [f32::NEG_INFINITY; N] };
+
     /// The box that reaches `half_extents` from `center` on each side.
     #[inline]
     pub fn around(center: impl Into<[f32; N]>, half_extents: impl Into<[f32; N]>) -> Self {
@@ -49,6 +54,14 @@ impl<const N: usize> Aabb<N> {
             }
         }
         Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn union(&self, other: &Self) -> Self {
+        Self {
+            min: array::from_fn(|axis| lesser(self.min[axis], other.min[axis])),
+            max: array::from_fn(|axis| greater(self.max[axis], other.max[axis])),
+        }
     }
 
     /// Each box's lowest corner, then its highest.

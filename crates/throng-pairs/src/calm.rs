@@ -25,8 +25,7 @@ pub(crate) struct Memory<const N: usize> {
     boxes: List<Aabb<N>>,
     changed: Scratch<u32>,
     changed_boxes: List<Aabb<N>>,
-    /// A bit for each box.
-    is_changed: Scratch<u64>,
+    is_changed: Scratch<bool>,
     found: List<Pair>,
 }
 
@@ -67,33 +66,28 @@ impl<const N: usize> Memory<N> {
         }
         let changed: &mut [u32] = self.changed.room(boxes.len() / CALM);
         let count: usize = vectorized!(context.simd, simd => differences(simd, &self.boxes, boxes, changed))?;
-        let (changed, bits): (&[u32], &mut [u64]) =
-            (&changed[..count], self.is_changed.room(boxes.len().div_ceil(64)));
-        bits.fill(0);
+        let (changed, flags): (&[u32], &mut [bool]) = (&changed[..count], self.is_changed.room(boxes.len()));
+        flags.fill(false);
         self.changed_boxes.clear();
         for &index in changed {
             let aabb: Aabb<N> = boxes[index as usize];
             aabb.validate().ok()?;
             self.boxes[index as usize] = aabb;
             self.changed_boxes.push(aabb);
-            bits[index as usize / 64] |= 1 << (index % 64);
+            flags[index as usize] = true;
         }
         self.changed_boxes.settle();
-        let is_changed = |index: u32| -> bool { bits[index as usize / 64] >> (index % 64) & 1 == 1 };
+        let is_changed = |index: u32| -> bool { flags[index as usize] };
 
         self.found.clear();
         let outcome: Result<(), OverLimit> =
             search.search(context, &self.changed_boxes, Some(boxes), &mut self.found);
         self.found.settle();
         outcome.ok()?;
-        if count > 0 {
-            let mut kept: usize = 0;
-            for index in 0..pairs.len() {
-                let [a, b]: Pair = pairs[index];
-                pairs[kept] = [a, b];
-                kept += usize::from(!(is_changed(a) | is_changed(b)));
-            }
-            pairs.truncate(kept);
+        let mut next: usize = if count == 0 { pairs.len() } else { 0 };
+        while let Some(gap) = pairs[next..].iter().position(|&[a, b]| is_changed(a) | is_changed(b)) {
+            next += gap;
+            pairs.swap_remove(next);
         }
         // A changed box finds itself, and two changed boxes find each other.
         let found = self.found.iter().map(|&[own, other]| [changed[own as usize], other]);

@@ -18,7 +18,7 @@ use crate::{
 /// The most boxes in one set: 2²⁶, about 67 million.
 pub const MAX_BOXES: usize = 1 << 26;
 
-/// The pair limit until another is set. This many pairs take 240 MB.
+/// The pair limit until another is set. A finder takes 10 bytes a pair, or 20 with threads.
 pub const DEFAULT_PAIR_LIMIT: usize = 30_000_000;
 
 /// How pairs are found. Every method finds the same ones.
@@ -35,7 +35,8 @@ pub enum Method {
 /// Finds the overlapping pairs among boxes in `N` dimensions, 2 or 3.
 ///
 /// Keep one and call it every frame: it allocates only when a job is a quarter larger than any
-/// before it, and it notices when most boxes have stood still. The boxes may change in any way between calls.
+/// before it, or when it first notices that most boxes stand still and starts to mend its last pairs.
+/// The boxes may change in any way between calls.
 pub struct PairFinder<const N: usize> {
     method: Method,
     simd: Simd,
@@ -82,10 +83,15 @@ impl<const N: usize> PairFinder<N> {
         self.pair_limit = limit;
     }
 
+    /// Frees the working memory, which otherwise stays as large as the largest job needed.
+    pub fn shrink_to_fit(&mut self) {
+        (self.ring, self.memory, self.pairs) = Default::default();
+    }
+
     /// Each pair of boxes that overlap or touch, once, the lower index first.
     ///
-    /// The order of the pairs is unspecified, but repeatable: the same calls give the same order on
-    /// any threads and at any SIMD level.
+    /// The order of the pairs is unspecified, but repeatable: the same sequence of calls gives the same
+    /// order on any threads and at any SIMD level. Where few boxes have changed, it depends on earlier calls.
     ///
     /// # Errors
     /// If a box is not valid, or there are too many boxes or pairs.
@@ -95,7 +101,7 @@ impl<const N: usize> PairFinder<N> {
     }
 
     /// Each `[i, j]` where `first[i]` overlaps or touches `second[j]`, once, in an order as for
-    /// [`find`](Self::find). Overlaps within either set cost nothing.
+    /// [`find`](Self::find). Overlaps within either set are not looked for.
     ///
     /// ```
     /// use throng_pairs::{Aabb, PairFinder};

@@ -1,6 +1,6 @@
 //! A running scene of either dimension.
 
-use throng::{DEFAULT_PAIR_LIMIT, Error, Method, Simd, StepStats, Threads, TriggerEvent};
+use throng::{BodyId, DEFAULT_PAIR_LIMIT, Error, Method, Simd, StepStats, Threads, TriggerEvent};
 
 /// How to step a scene.
 #[derive(Clone, Debug)]
@@ -82,6 +82,9 @@ pub trait Simulation: Send {
 
     /// Those of the last step.
     fn stats(&self) -> &StepStats;
+
+    /// The bodies that the last step halted, because their motion overflowed.
+    fn halted_bodies(&self) -> &[BodyId];
 
     /// The world's.
     fn state_hash(&self) -> u64;

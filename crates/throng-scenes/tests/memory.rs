@@ -36,6 +36,7 @@ fn main() {
         a_world_takes_under_400_bytes_a_body(1),
         a_world_takes_under_400_bytes_a_body(2),
         spawning_and_removing_scale_with_the_count(),
+        a_world_gives_back_what_a_heap_took(),
     ];
     libtest_mimic::run(&Arguments { test_threads: Some(1), ..Arguments::from_args() }, trials).exit()
 }
@@ -177,4 +178,20 @@ fn spawning_and_removing_scale_with_the_count() {
         };
         assert!(cost(200_000) * 2 <= cost(100_000) * 5);
     }
+}
+
+fn a_world_gives_back_what_a_heap_took() {
+    let mut world = World::new();
+    let heap_and_clear = || {
+        let heap: Vec<BodyId> =
+            world.spawn_many(&vec![(Body::dynamic(), [Collider::ball(1.0).trigger(true)]); 2000]).unwrap();
+        world.step(0.1).unwrap();
+        world.despawn_many(&heap[3..]).unwrap();
+        (0..2).for_each(|_| world.step(0.1).unwrap());
+        world.shrink_to_fit();
+    };
+    assert!(HEAP.measure(heap_and_clear).1.kept_bytes < 2000 * 400);
+    assert_eq!(world.trigger_stays().len(), 3);
+    world.step(0.1).unwrap();
+    assert_eq!((world.trigger_enters().len(), world.trigger_stays().len()), (0, 3));
 }

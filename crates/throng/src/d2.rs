@@ -33,3 +33,10 @@ macro_rules! output {
 mod api;
 
 pub use api::{Attractor, Body, Collider, World};
+
+impl Collider {
+    /// A [`Shape::Polygon`].
+    pub fn polygon(polygon: Polygon) -> Self {
+        Self::new(Shape::Polygon(polygon))
+    }
+}

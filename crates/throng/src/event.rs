@@ -4,7 +4,8 @@ use crate::{BodyId, ColliderId};
 
 /// A trigger and a collider that began, went on or ceased to overlap.
 ///
-/// Two triggers make one event, in which `trigger` is the one with the lower [`ColliderId::index`].
+/// Two triggers make one event, in which `trigger` is the one with the lower [`ColliderId::index`],
+/// so look for yours on both sides.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct TriggerEvent {

@@ -18,6 +18,8 @@
 //!   come out as arrays. Units are metres, kilograms, seconds and radians.
 //! - A call that returns an [`Error`] has changed nothing; [`d2::World::step`] states the one exception.
 //! - The same calls give the same bits on every platform, SIMD level and thread count.
+//! - Unoptimised, a step is hundreds of times slower. Put `[profile.dev.package."*"]` and `opt-level = 3`
+//!   in your `Cargo.toml`, and your debug builds get full speed.
 //! - The `parallel` feature, on by default, adds threads from rayon.
 
 pub mod d2;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-/// The work of one step.
+/// The work of one step. It is for profiling: what the searches count may change between versions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct StepStats {

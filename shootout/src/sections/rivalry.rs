@@ -13,9 +13,9 @@ use crate::{
 /// A rival this many times slower than the fastest rival retires after its first turn.
 const HOPELESS: f64 = 3.0;
 
-/// Engines round differently and see an overlap a step sooner or later, so their event counts may
-/// differ by this share, beyond one step's worth.
-const EVENT_TOLERANCE: f64 = 0.005;
+/// Engines see an overlap a step sooner or later, and round differently, which makes grazing pairs
+/// flicker. So beyond one step's worth, event counts may differ by this share of all enters.
+const EVENT_TOLERANCE: f64 = 0.01;
 
 pub fn pairs(options: &Options) -> Result<()> {
     const ROWS: &[(&str, usize)] = &[
@@ -65,8 +65,8 @@ pub fn steps(options: &Options) -> Result<()> {
             let last: usize = theirs.len() - 1;
             (0..2).all(|kind| {
                 let [earlier, now] = [last - 1, last].map(|frame| ours[frame].result[kind] as f64);
-                (earlier * (1.0 - EVENT_TOLERANCE) - 2.0..=now * (1.0 + EVENT_TOLERANCE) + 2.0)
-                    .contains(&(theirs[last].result[kind] as f64))
+                let slack: f64 = EVENT_TOLERANCE * ours[last].result[0] as f64;
+                (earlier - slack..=now + slack).contains(&(theirs[last].result[kind] as f64))
             })
         };
         contest(options, &job, engines::rivals(&job), schedule, |summary| summary.mean, agree)?;

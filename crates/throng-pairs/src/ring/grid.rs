@@ -13,8 +13,8 @@ const ROUNDER: f32 = 8_388_608.0;
 /// 2²³ cells either side of the origin and then counts floats, so far-off boxes still spread out.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Grid<const N: usize> {
-    /// Cells in a unit of length.
-    scale: [f32; N],
+    /// Cells in a unit of length, as two factors, since for denormal sizes that overflows an `f32`.
+    scale: [[f32; 2]; N],
 }
 
 /// The cells that a box touches: the first on each axis, as a wrapping signed number, and how many more.
@@ -27,16 +27,17 @@ pub(super) struct Footprint<const N: usize> {
 impl<const N: usize> Grid<N> {
     /// Cells of `typical_size` times `factors`.
     pub fn new(typical_size: [f32; N], factors: [f64; N]) -> Self {
-        Self {
-            scale: array::from_fn(|axis| {
-                ((1.0 / (f64::from(typical_size[axis]) * factors[axis])) as f32).clamp(0.0, f32::MAX)
-            }),
-        }
+        let scale = |axis: usize| -> [f32; 2] {
+            let cells: f64 = 1.0 / (f64::from(typical_size[axis]) * factors[axis]);
+            let boost: f32 = if cells > 1e30 { 1e20 } else { 1.0 };
+            [boost, (cells / f64::from(boost)) as f32]
+        };
+        Self { scale: array::from_fn(scale) }
     }
 
     #[inline(always)]
     pub fn cell(&self, axis: usize, coordinate: f32) -> u32 {
-        let scaled: f32 = coordinate * self.scale[axis];
+        let scaled: f32 = coordinate * self.scale[axis][0] * self.scale[axis][1];
         let magnitude: u32 = (scaled.abs() + ROUNDER).to_bits() - ROUNDER.to_bits();
         if scaled < 0.0 { magnitude.wrapping_neg() } else { magnitude }
     }
@@ -44,7 +45,7 @@ impl<const N: usize> Grid<N> {
     /// [`Grid::cell`] in every lane.
     #[inline(always)]
     pub fn cells<S: Simd>(&self, axis: usize, coordinates: f32x8<S>) -> u32x8<S> {
-        let scaled: f32x8<S> = coordinates * self.scale[axis];
+        let scaled: f32x8<S> = coordinates * self.scale[axis][0] * self.scale[axis][1];
         let magnitude: u32x8<S> = (scaled.abs() + ROUNDER).to_bits() - ROUNDER.to_bits();
         let sign: u32x8<S> = (scaled.bitcast::<i32x8<S>>() >> 31).bitcast();
         (magnitude ^ sign) - sign

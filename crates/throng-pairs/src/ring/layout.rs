@@ -12,12 +12,21 @@ pub(super) const LENGTH_BITS: u32 = 8;
 pub(super) const MAX_LENGTH: u32 = (1 << LENGTH_BITS) - 1;
 const MAX_RING_BITS: u32 = 32 - LENGTH_BITS;
 
-/// A box that touches more rows than this is left to a coarser ring.
+/// A box that touches more rows than this, or more cells in all, is left to a coarser ring. Each cell
+/// that it covers costs it a test, even where it overlaps nothing.
 const MAX_ROWS: u32 = 64;
+const MAX_CELLS: u32 = 1024;
 
-/// In typical box sizes, the length of a cell and the width of a row.
+/// Where boxes would cover this many cells on average, those that cover more are left to one as well.
+const MAX_MEAN_CELLS: u32 = 32;
+
+/// So is one that lies this many cells from the origin. Not much further out coordinates overflow when
+/// scaled, and all boxes there would share a cell.
+pub(super) const HORIZON: u32 = 1 << 29;
+
+/// In typical box sizes, the length of a cell and the width of a row in 2D and in 3D.
 const CELL_LENGTH: f64 = 0.503;
-const ROW_WIDTH: f64 = 4.03;
+const ROW_WIDTH: [f64; 2] = [5.03, 3.53];
 
 /// For 2D and 3D, how far round the ring each step along an axis moves a row, in 2⁻³² turns. They are
 /// the golden ratio's inverse and the plastic number's inverse powers, whose multiples spread most
@@ -35,6 +44,7 @@ pub(super) struct Ring<const N: usize> {
     bits: u32,
     /// The most row boundaries that a box may cross on one axis.
     max_crossings: u32,
+    max_cells: u32,
 }
 
 impl<const N: usize> Ring<N> {
@@ -43,10 +53,21 @@ impl<const N: usize> Ring<N> {
         let bits: u32 = (count + count / 4).next_power_of_two().ilog2().clamp(BAND_BITS, MAX_RING_BITS);
         let grid: Grid<N> = Grid::new(
             typical_size,
-            std::array::from_fn(|axis| if axis == 0 { CELL_LENGTH } else { ROW_WIDTH }),
+            std::array::from_fn(|axis| if axis == 0 { CELL_LENGTH } else { ROW_WIDTH[N - 2] }),
         );
         let stride: [u32; N] = std::array::from_fn(|axis| stride(N, bits, axis));
-        Self { grid, stride, bits, max_crossings: MAX_CROSSINGS[N - 2][bits as usize] }
+        Self { grid, stride, bits, max_crossings: MAX_CROSSINGS[N - 2][bits as usize], max_cells: MAX_CELLS }
+    }
+
+    /// The same ring, but refusing large boxes if `sample` has enough of them to clog it.
+    pub fn unclogged<'a>(self, sample: impl Iterator<Item = &'a Aabb<N>> + Clone) -> Self {
+        let cells = sample
+            .filter_map(|aabb| self.footprint(aabb))
+            .map(|Footprint { more, .. }| more.iter().map(|more| more + 1).product::<u32>());
+        let (count, sum): (u32, u32) =
+            cells.clone().fold((0, 0), |(count, sum), cells| (count + 1, sum + cells));
+        let clogs: bool = sum > MAX_MEAN_CELLS * count && cells.min() <= Some(MAX_MEAN_CELLS);
+        Self { max_cells: if clogs { MAX_MEAN_CELLS } else { MAX_CELLS }, ..self }
     }
 
     pub fn band_count(&self) -> usize {
@@ -58,8 +79,10 @@ impl<const N: usize> Ring<N> {
     pub fn footprint(&self, aabb: &Aabb<N>) -> Option<Footprint<N>> {
         let Footprint { first, more } = self.grid.footprint(aabb);
         let fits: bool = more[0] <= MAX_LENGTH
+            && first.iter().all(|cell| cell.wrapping_add(HORIZON) < 2 * HORIZON)
             && more[1..].iter().all(|&crossings| crossings <= self.max_crossings)
-            && more[1..].iter().map(|crossings| crossings + 1).product::<u32>() <= MAX_ROWS;
+            && more[1..].iter().map(|crossings| crossings + 1).product::<u32>()
+                <= MAX_ROWS.min(self.max_cells / (more[0] + 1));
         fits.then_some(Footprint { first, more })
     }
 }

@@ -41,8 +41,12 @@ pub(crate) const BOXES_PER_THREAD: usize = 8192;
 const DIRECT_WITHIN: usize = 128;
 const DIRECT_BETWEEN: usize = 32;
 
-/// Bounds the recursion. A class spans a factor of about 100 in size, so `f32` has room for 40 of them.
-const MAX_DEPTH: usize = 48;
+/// Screening pays from these counts on, of the smaller set and of the larger.
+const SCREENED: [usize; 2] = [8, 2048];
+
+/// Bounds the recursion. A class spans a factor of 100 or more in size, so `f32` has room for 40 of them,
+/// and each takes up to two levels.
+const MAX_DEPTH: usize = 80;
 
 /// What holds for the whole of a call.
 pub(crate) struct Context {
@@ -86,10 +90,12 @@ impl<const N: usize> RingSearch<N> {
         depth: usize,
         pairs: &mut Vec<Pair>,
     ) -> Result<(), OverLimit> {
-        if set.len() <= DIRECT_WITHIN || depth == MAX_DEPTH {
+        if set.len() <= DIRECT_WITHIN || depth >= MAX_DEPTH {
             return self.pass.direct(context, set, None, pairs);
         }
         let ring: Ring<N> = Ring::new(self.survey.typical_size(set.boxes), set.len());
+        let ring: Ring<N> =
+            ring.unclogged(sample(set.len(), (set.len() / 128).min(64)).map(|index| &set.boxes[index]));
         self.pass.on_ring(context, &ring, &[set], pairs)?;
         if self.pass.oversize(0).next().is_none() {
             return Ok(());
@@ -97,7 +103,7 @@ impl<const N: usize> RingSearch<N> {
         self.with_subsets(depth, |this, [small, large, ..]| {
             small.take_all_but(set, this.pass.oversize(0));
             large.take(set, this.pass.oversize(0));
-            this.between(context, [small.as_set(), large.as_set()], depth + 1, pairs)?;
+            this.between_trimmed(context, [small.as_set(), large.as_set()], depth + 1, pairs)?;
             this.within(context, large.as_set(), depth + 1, pairs)
         })
     }
@@ -113,17 +119,24 @@ impl<const N: usize> RingSearch<N> {
         if few.len() == 0 {
             return Ok(());
         }
-        if few.len() <= DIRECT_BETWEEN || depth == MAX_DEPTH {
-            return self.pass.direct(context, few, Some(many), pairs);
-        }
-        let sizes: [[f32; N]; 2] = [a, b].map(|set| self.survey.typical_size(set.boxes));
-        let larger: [f32; N] = std::array::from_fn(|axis| greater(sizes[0][axis], sizes[1][axis]));
         self.with_subsets(depth, |this, [near, small_few, large_few, large_many]| {
-            let screened: Option<()> = this
-                .screen
-                .near(context, larger, few.boxes, many.boxes)
-                .map(|indexes| near.take(many, indexes));
-            let many: Set<'_, N> = screened.map_or(many, |()| near.as_set());
+            let mut many: Set<'_, N> = many;
+            if few.len() >= SCREENED[0]
+                && many.len() >= SCREENED[1]
+                && let Some(indexes) =
+                    this.screen.near(context, this.survey.typical_size(many.boxes), few.boxes, many.boxes)
+            {
+                near.take(many, indexes);
+                many = near.as_set();
+            }
+            if few.len() <= DIRECT_BETWEEN || many.len() == 0 || depth >= MAX_DEPTH {
+                return this.pass.direct(context, few, Some(many), pairs);
+            }
+            let sizes: [[f32; N]; 2] = [few, many].map(|set| this.survey.typical_size(set.boxes));
+            let larger: [f32; N] = std::array::from_fn(|axis| greater(sizes[0][axis], sizes[1][axis]));
+            if depth == 0 && [few, many].iter().all(|set| this.survey.is_crowded(set.boxes, larger)) {
+                return this.between_trimmed(context, [few, many], depth + 1, pairs);
+            }
             this.pass.on_ring(context, &Ring::new(larger, many.len().max(few.len())), &[few, many], pairs)?;
             if (0..2).all(|side| this.pass.oversize(side).next().is_none()) {
                 return Ok(());
@@ -131,8 +144,27 @@ impl<const N: usize> RingSearch<N> {
             small_few.take_all_but(few, this.pass.oversize(0));
             large_few.take(few, this.pass.oversize(0));
             large_many.take(many, this.pass.oversize(1));
-            this.between(context, [large_few.as_set(), many], depth + 1, pairs)?;
-            this.between(context, [small_few.as_set(), large_many.as_set()], depth + 1, pairs)
+            this.between_trimmed(context, [large_few.as_set(), many], depth + 1, pairs)?;
+            this.between_trimmed(context, [small_few.as_set(), large_many.as_set()], depth + 1, pairs)
+        })
+    }
+
+    /// A heap, or a class of small boxes, can lie whole in one cell of the ring and be tested against all
+    /// that share the cell. So this first cuts each set down to what reaches the other's bounds.
+    fn between_trimmed(
+        &mut self,
+        context: &Context,
+        sets: [Set<'_, N>; 2],
+        depth: usize,
+        pairs: &mut Vec<Pair>,
+    ) -> Result<(), OverLimit> {
+        if sets.iter().any(|set| set.len() <= DIRECT_BETWEEN) {
+            return self.between(context, sets, depth, pairs);
+        }
+        self.with_subsets(depth, |this, [first, second, ..]| {
+            first.take(sets[0], sets[0].reaching(sets[1]));
+            second.take(sets[1], sets[1].reaching(first.as_set()));
+            this.between(context, [first.as_set(), second.as_set()], depth + 1, pairs)
         })
     }
 

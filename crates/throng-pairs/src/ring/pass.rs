@@ -73,7 +73,7 @@ impl<const N: usize> Pass<N> {
             let fullest: usize = (0..ring.band_count()).map(entries).fold(0, usize::max);
             desks.iter_mut().for_each(|desk| desk.bands[side].reserve(fullest));
         }
-        share(crew, desks, &mut self.outputs, ring.band_count(), pairs, |desk, bands, pairs| {
+        share(crew, desks, &mut self.outputs, ring.band_count(), &budget, pairs, |desk, bands, pairs| {
             let [near, far] = &mut desk.bands;
             vectorized!(context.simd, simd => {
                 let mut output = Output { hits: &mut desk.hits, pairs, budget: &budget };
@@ -89,8 +89,7 @@ impl<const N: usize> Pass<N> {
                 }
                 Ok(())
             })
-        });
-        budget.check()
+        })
     }
 
     fn place(&mut self, context: &Context, crew: Crew, ring: &Ring<N>, side: usize, set: Set<'_, N>) {
@@ -123,23 +122,30 @@ impl<const N: usize> Pass<N> {
             near.reserve(few.len());
             far.reserve(count.min(DIRECT_BLOCK));
         }
-        share(crew, desks, &mut self.outputs, count.div_ceil(DIRECT_BLOCK), pairs, |desk, blocks, pairs| {
-            let [near, far] = &mut desk.bands;
-            vectorized!(context.simd, simd => {
-                let mut output = Output { hits: &mut desk.hits, pairs, budget: &budget };
-                let few: Columns<'_, N> = near.load_unsorted(simd, few);
-                for block in blocks {
-                    let range: Range<usize> = block * DIRECT_BLOCK..count.min((block + 1) * DIRECT_BLOCK);
-                    let others: Columns<'_, N> = match many {
-                        Some(many) => far.load_unsorted(simd, many.slice(range)),
-                        None => few,
-                    };
-                    sweep::across(simd, &few, &others, |entry| if many.is_some() { 0 } else { entry + 1 }, &mut output)?;
-                }
-                Ok(())
-            })
-        });
-        budget.check()
+        share(
+            crew,
+            desks,
+            &mut self.outputs,
+            count.div_ceil(DIRECT_BLOCK),
+            &budget,
+            pairs,
+            |desk, blocks, pairs| {
+                let [near, far] = &mut desk.bands;
+                vectorized!(context.simd, simd => {
+                    let mut output = Output { hits: &mut desk.hits, pairs, budget: &budget };
+                    let few: Columns<'_, N> = near.load_unsorted(simd, few);
+                    for block in blocks {
+                        let range: Range<usize> = block * DIRECT_BLOCK..count.min((block + 1) * DIRECT_BLOCK);
+                        let others: Columns<'_, N> = match many {
+                            Some(many) => far.load_unsorted(simd, many.slice(range)),
+                            None => few,
+                        };
+                        sweep::across(simd, &few, &others, |entry| if many.is_some() { 0 } else { entry + 1 }, &mut output)?;
+                    }
+                    Ok(())
+                })
+            },
+        )
     }
 }
 
@@ -150,12 +156,12 @@ fn share<const N: usize>(
     desks: &mut [Desk<N>],
     outputs: &mut Vec<List<Pair>>,
     part_count: usize,
+    budget: &Budget,
     pairs: &mut Vec<Pair>,
     work: impl Fn(&mut Desk<N>, Range<usize>, &mut Vec<Pair>) -> Result<(), OverLimit> + Sync,
-) {
+) -> Result<(), OverLimit> {
     if crew.size() == 1 {
-        let _: Result<(), OverLimit> = work(&mut desks[0], 0..part_count, pairs);
-        return;
+        return work(&mut desks[0], 0..part_count, pairs);
     }
     let job_count: usize = part_count.min(crew.size() * JOBS_PER_THREAD);
     let outputs: &mut [List<Pair>] = at_least(outputs, job_count);
@@ -165,9 +171,11 @@ fn share<const N: usize>(
         let _: Result<(), OverLimit> = work(desk, parts, output);
         output.settle();
     });
+    budget.check()?;
     let known: usize = pairs.len();
     pairs.resize(known + outputs.iter().map(|output| output.len()).sum::<usize>(), [0; 2]);
     let mut rest: &mut [Pair] = &mut pairs[known..];
     let copies = outputs.iter().filter_map(|output| Some((rest.split_off_mut(..output.len())?, output)));
     crew.each(copies, |(place, output)| place.copy_from_slice(output));
+    Ok(())
 }

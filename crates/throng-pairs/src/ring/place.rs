@@ -7,9 +7,12 @@ use super::{
     entry::{Entry, continued},
     grid::Footprint,
     lanes::BoxLanes,
-    layout::{BAND_CELLS, LENGTH_BITS, MAX_LENGTH, Ring},
+    layout::{BAND_CELLS, HORIZON, LENGTH_BITS, Ring},
 };
 use crate::Aabb;
+
+/// The SIMD pass takes boxes that cover up to this many more cells than one, whatever the ring's limits.
+const SMALL_LENGTH: u32 = 15;
 
 /// The entries of a run of boxes.
 #[derive(Default)]
@@ -119,13 +122,13 @@ fn place_small<S: Simd, const N: usize>(
         let length: u32x8<S> = ring.grid.cells(0, lanes.max[0]) - position;
         let mut crosses: [mask32x8<S>; N] = [mask32x8::splat(simd, true); N];
         // Any bit set here makes the box awkward.
-        let mut excess: u32x8<S> = length & !MAX_LENGTH;
+        let mut excess: u32x8<S> = length & !SMALL_LENGTH | (position + HORIZON) & !(2 * HORIZON - 1);
         for axis in 1..N {
             let row: u32x8<S> = ring.grid.cells(axis, lanes.min[axis]);
             let crossings: u32x8<S> = ring.grid.cells(axis, lanes.max[axis]) - row;
             position += row * ring.stride[axis];
             crosses[axis] = crossings.simd_eq(1);
-            excess |= crossings & !1;
+            excess |= crossings & !1 | (row + HORIZON) & !(2 * HORIZON - 1);
         }
         for corner in 0..corners {
             let start: u32x8<S> = position + corner_offset(ring, corner).0;

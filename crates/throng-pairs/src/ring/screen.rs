@@ -11,11 +11,11 @@ use super::{
 };
 use crate::Aabb;
 
-/// In typical box sizes. Nearly all boxes then touch at most two cells on each axis.
-const CELL_SIZE: f64 = 1.51;
+/// In typical box sizes. Most boxes then touch at most two cells on each axis.
+const CELL_SIZE: f64 = 1.21;
 
 /// Cells are hashed into a map with at least this many bits for each one that is marked.
-const BITS_PER_MARK: usize = 64;
+const BITS_PER_MARK: usize = 128;
 
 const BOXES_PER_JOB: usize = 4096;
 

@@ -24,6 +24,12 @@ impl<const N: usize> Set<'_, N> {
         self.boxes.len()
     }
 
+    /// The indexes of the boxes that overlap the bounds of `other`.
+    pub fn reaching(&self, other: Self) -> impl Iterator<Item = usize> {
+        let bounds: Aabb<N> = other.boxes.iter().fold(Aabb::NOTHING, |all, aabb| all.union(aabb));
+        (0..self.len()).filter(move |&index| self.boxes[index].overlaps(&bounds))
+    }
+
     pub fn slice(&self, range: Range<usize>) -> Self {
         let ids: Ids<'_> = match self.ids {
             Ids::From(first) => Ids::From(first + range.start as u32),

@@ -10,8 +10,9 @@ use crate::Aabb;
 /// Sizes are estimated from no more boxes than this.
 const SIZE_SAMPLE: usize = 127;
 
-/// A box counts towards the mean size as at most this many medians, so that outliers cannot move it.
-const OUTLIER: f32 = 16.0;
+/// A box counts towards the mean size as at most this many upper quartiles, so that outliers cannot move
+/// it. The median would not do: where half the boxes are flat, it leaves the other half to a second ring.
+const OUTLIER: f32 = 8.0;
 
 /// Fewer boxes than this are quick even if they all share a cell.
 const SMALLEST_CROWD: usize = 1024;
@@ -27,12 +28,17 @@ pub(super) struct Survey {
 }
 
 impl Survey {
+    /// Whether the boxes lie in heaps.
+    pub fn is_crowded<const N: usize>(&mut self, boxes: &[Aabb<N>], typical: [f32; N]) -> bool {
+        boxes.len() >= SMALLEST_CROWD && self.size_in_crowd(boxes, boxes.len().isqrt(), typical).is_some()
+    }
+
     /// A size that suits the ring for `boxes`, and that at least one of them fits.
     pub fn typical_size<const N: usize>(&mut self, boxes: &[Aabb<N>]) -> [f32; N] {
         let count: usize = boxes.len().isqrt();
         let sample = sample(boxes.len(), count.min(SIZE_SAMPLE) | 1).map(|index| &boxes[index]);
         let mut typical: [f32; N] = array::from_fn(|axis| {
-            let cap: f32 = self.median_size(sample.clone(), axis) * OUTLIER;
+            let cap: f32 = self.size_at_quartile(3, sample.clone(), axis) * OUTLIER;
             let sum: f64 = self.sizes.iter().map(|&size| f64::from(lesser(size, cap))).sum();
             (sum / self.sizes.len() as f64) as f32
         });
@@ -87,7 +93,7 @@ impl Survey {
         let size: Option<[f32; N]> =
             groups.max_by_key(|group| group.len()).filter(|_| neighbours > CROWDED).map(|crowd| {
                 array::from_fn(|axis| {
-                    self.median_size(crowd.iter().map(|&place| &boxes[place as u32 as usize]), axis)
+                    self.size_at_quartile(2, crowd.iter().map(|&place| &boxes[place as u32 as usize]), axis)
                 })
             });
         self.places = places;
@@ -95,15 +101,16 @@ impl Survey {
     }
 
     /// Leaves all the sizes in `self.sizes`.
-    fn median_size<'a, const N: usize>(
+    fn size_at_quartile<'a, const N: usize>(
         &mut self,
+        quartile: usize,
         boxes: impl Iterator<Item = &'a Aabb<N>>,
         axis: usize,
     ) -> f32 {
         self.sizes.clear();
         self.sizes.extend(boxes.map(|aabb| size(aabb, axis)));
-        let middle: usize = (self.sizes.len() - 1) / 2;
-        *self.sizes.select_nth_unstable_by_key(middle, |size| size.to_bits()).1
+        let rank: usize = (self.sizes.len() - 1) * quartile / 4;
+        *self.sizes.select_nth_unstable_by_key(rank, |size| size.to_bits()).1
     }
 }
 
@@ -116,6 +123,6 @@ pub(crate) fn sample(len: usize, count: usize) -> impl Iterator<Item = usize> + 
 fn size<const N: usize>(aabb: &Aabb<N>, axis: usize) -> f32 {
     let far: f32 = aabb.min.iter().fold(0.0, |far: f32, coordinate| greater(far, coordinate.abs()));
     let resolution: f32 =
-        greater(aabb.min[axis].abs() * f32::EPSILON, greater(far * 1e-18, f32::MIN_POSITIVE));
+        greater(aabb.min[axis].abs() * f32::EPSILON, greater(far * 1e-18, f32::from_bits(1)));
     (aabb.max[axis] - aabb.min[axis]).clamp(resolution, f32::MAX)
 }

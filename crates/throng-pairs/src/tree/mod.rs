@@ -70,6 +70,7 @@ struct LeafSlot {
 impl<const N: usize> BoxTree<N> {
     /// An empty tree.
     pub fn new() -> Self {
+        const { assert!(N == 2 || N == 3, "a BoxTree has 2 or 3 dimensions") };
         Self {
             nodes: vec![Node::new(0, NO_NODE)],
             free_nodes: Vec::new(),
@@ -143,7 +144,7 @@ impl<const N: usize> BoxTree<N> {
         validate(slot.id, &bounds)?;
         let node: &mut Node<N> = &mut self.nodes[slot.node as usize];
         let home: Aabb<N> = node.bounds();
-        if node::union(&home, &bounds) == home {
+        if home.union(&bounds) == home {
             node.set_bounds(node.lane_of(leaf.index), bounds);
             self.refit(slot.node);
         } else {

@@ -2,7 +2,7 @@
 
 use std::array;
 
-use throng_exec::{LANES, greater, lesser};
+use throng_exec::LANES;
 
 use crate::Aabb;
 
@@ -29,8 +29,6 @@ pub(super) struct Child<const N: usize> {
 }
 
 impl<const N: usize> Node<N> {
-    const NOTHING: Aabb<N> = Aabb { min: [f32::INFINITY; N], max: [f32::NEG_INFINITY; N] };
-
     pub fn new(height: u32, parent: u32) -> Self {
         let (min, max) = ([[f32::INFINITY; LANES]; N], [[f32::NEG_INFINITY; LANES]; N]);
         Self { min, max, children: [0; LANES], len: 0, height, parent }
@@ -66,17 +64,10 @@ impl<const N: usize> Node<N> {
         self.children[lane] = last.index;
         self.set_bounds(lane, last.bounds);
         self.len -= 1;
-        self.set_bounds(self.len, Self::NOTHING);
+        self.set_bounds(self.len, Aabb::NOTHING);
     }
 
     pub fn bounds(&self) -> Aabb<N> {
-        (0..LANES).fold(Self::NOTHING, |all, lane| union(&all, &self.child(lane).bounds))
-    }
-}
-
-pub(super) fn union<const N: usize>(a: &Aabb<N>, b: &Aabb<N>) -> Aabb<N> {
-    Aabb {
-        min: array::from_fn(|axis| lesser(a.min[axis], b.min[axis])),
-        max: array::from_fn(|axis| greater(a.max[axis], b.max[axis])),
+        (0..LANES).fold(Aabb::NOTHING, |all, lane| all.union(&self.child(lane).bounds))
     }
 }

@@ -4,7 +4,7 @@ use throng_exec::{LANES, make_room};
 
 use super::{
     BoxTree,
-    node::{Child, NO_NODE, Node, union},
+    node::{Child, NO_NODE, Node},
 };
 use crate::Aabb;
 
@@ -22,7 +22,7 @@ impl<const N: usize> BoxTree<N> {
             let node: &Node<N> = self.node(at);
             let cost = |lane: usize| -> (f64, f64) {
                 let bounds: Aabb<N> = node.child(lane).bounds;
-                (size(&union(&bounds, &child.bounds)) - size(&bounds), size(&bounds))
+                (size(&bounds.union(&child.bounds)) - size(&bounds), size(&bounds))
             };
             at = node.children[cheapest((0..node.len).map(|lane| (cost(lane), lane)))];
         }
@@ -150,7 +150,7 @@ fn size<const N: usize>(bounds: &Aabb<N>) -> f64 {
 }
 
 fn size_of_all<const N: usize>(children: &[Child<N>]) -> f64 {
-    size(&children.iter().fold(children[0].bounds, |all, child| union(&all, &child.bounds)))
+    size(&children.iter().fold(children[0].bounds, |all, child| all.union(&child.bounds)))
 }
 
 /// The first choice of the least cost.

@@ -111,6 +111,17 @@ fn pairs_between_two_sets() {
     between::<3>();
 }
 
+#[test]
+fn heaps_that_lie_close_or_just_touch() {
+    let rng: &mut Pcg32 = &mut rng(4);
+    let mut heap = |y: f32| -> Vec<Aabb<2>> {
+        (0..3000).map(|_| Aabb::around([rng.random(), y + rng.random_range(0.0..0.2)], [0.5; 2])).collect()
+    };
+    let [low, near, touching] = [0.0, 1.3, 1.19].map(&mut heap);
+    assert_eq!(Panel::new().check(&low, Some(&near), "near"), 0);
+    assert!(Panel::new().check(&low, Some(&touching), "touching") > 1000);
+}
+
 fn edits<const N: usize>() {
     let mut panel: Panel<N> = Panel::new();
     let rng: &mut Pcg32 = &mut rng(7);

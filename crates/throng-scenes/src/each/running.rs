@@ -87,6 +87,10 @@ impl Simulation for Running {
         self.world.stats()
     }
 
+    fn halted_bodies(&self) -> &[BodyId] {
+        self.world.halted_bodies()
+    }
+
     fn state_hash(&self) -> u64 {
         self.world.state_hash()
     }

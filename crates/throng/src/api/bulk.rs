@@ -18,7 +18,9 @@ impl World {
 
     /// Removes the bodies. One that is listed twice is removed once.
     pub fn despawn_many(&mut self, bodies: &[BodyId]) -> Result<(), Error> {
-        self.check_each(bodies, bodies, |_, _| true, |_, _| Ok(()))?;
+        if let Some(index) = bodies.iter().position(|&body| !self.contains_body(body)) {
+            return Err(self.bad_handle(bodies, index));
+        }
         for &body in bodies {
             if self.contains_body(body) {
                 self.state.remove_body(body.0.slot);
@@ -53,6 +55,40 @@ impl World {
             let (course, lane) = self.state.bodies.course(row);
             course.velocity.get(lane)
         })
+    }
+
+    /// Copies out the angular velocities, likewise.
+    pub fn read_angular_velocities(
+        &self,
+        bodies: &[BodyId],
+        spins: &mut [output!(Spin)],
+    ) -> Result<(), Error> {
+        self.read(bodies, spins, |row| {
+            let (pack, lane) = self.state.bodies.pack(row);
+            pack.spin.get(lane)
+        })
+    }
+
+    /// Turns the bodies, at once.
+    pub fn write_rotations(
+        &mut self,
+        bodies: &[BodyId],
+        rotations: &[output!(Rotation)],
+    ) -> Result<(), Error> {
+        self.check_each(bodies, rotations, |_, _| false, |_, rotation| Dim::rotation(rotation).map(drop))?;
+        bodies.iter().zip(rotations).try_for_each(|(&body, &rotation)| self.set_rotation(body, rotation))
+    }
+
+    /// Sets the angular velocities. A static body's can only be zero.
+    pub fn write_angular_velocities(
+        &mut self,
+        bodies: &[BodyId],
+        spins: &[output!(Spin)],
+    ) -> Result<(), Error> {
+        let check =
+            |body: BodyId, spin| check_velocity(self.is_static(body)?, "angular velocity", spin).map(drop);
+        self.check_each(bodies, spins, |_, _| false, check)?;
+        bodies.iter().zip(spins).try_for_each(|(&body, &spin)| self.set_angular_velocity(body, spin))
     }
 
     /// Teleports the bodies.

@@ -68,7 +68,7 @@ impl Collider {
     }
 
     /// The layers that it is in, a bit each. Two colliders pair only if each is in a layer of the
-    /// other's mask. Pairs that layers rule out are not searched for.
+    /// other's mask. Crowds that layers keep apart are not searched against each other.
     pub fn layers(self, layers: u32) -> Self {
         Self { filter: Filter { layers, ..self.filter }, ..self }
     }

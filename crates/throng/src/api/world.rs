@@ -74,9 +74,17 @@ impl World {
 
     /// Sets how many pairs of bounding boxes may overlap before a step gives up with an error, so that
     /// a heap of coincident bodies cannot exhaust the machine. It starts at
-    /// [`DEFAULT_PAIR_LIMIT`](crate::DEFAULT_PAIR_LIMIT), and cannot be raised above 2³² − 1.
+    /// [`DEFAULT_PAIR_LIMIT`](crate::DEFAULT_PAIR_LIMIT), and cannot be raised above 2³² − 1. A pair takes
+    /// up to about 50 bytes.
     pub fn set_pair_limit(&mut self, limit: usize) {
         self.stepper.broad.pair_limit = limit.min(u32::MAX as usize);
+    }
+
+    /// Frees the working memory that steps keep for the most pairs that they have seen. Results and the
+    /// last step's events are unchanged.
+    pub fn shrink_to_fit(&mut self) {
+        self.stepper.release_memory();
+        self.state.overlaps.shrink_to_fit();
     }
 
     /// Chooses the threads, which changes only the speed. A new world uses [`Threads::all`].

@@ -5,10 +5,11 @@ mod overlap;
 mod polygon;
 
 use fearless_simd::{Simd, f32x8, prelude::*};
+use throng_exec::greater;
 use throng_pairs::Aabb;
 
-use self::corners::Corners;
 pub use self::polygon::Polygon;
+use self::{corners::Corners, polygon::RESOLUTION};
 use crate::{
     Error, check,
     dimension::{Candidate, Dimension, half_tangent_ratio},
@@ -119,7 +120,8 @@ impl Dimension<2> for Plane {
         let corners: Corners = match shape {
             Shape::Ball { .. } => unreachable!("a ball has no frame"),
             Shape::Cuboid { half_extents: [x, y] } => {
-                Corners { x: [-x, *x, *x, -x], y: [-y, -y, *y, *y] }.turned(rotation)
+                let (x, y): (f32, f32) = (greater(*x, y * RESOLUTION), greater(*y, x * RESOLUTION));
+                Corners { x: [-x, x, x, -x], y: [-y, -y, y, y] }.turned(rotation)
             }
             Shape::Polygon(polygon) if polygon.vertices().len() <= 4 => {
                 Corners::of(polygon.vertices()).turned(rotation)

@@ -11,9 +11,9 @@ use crate::{
 
 pub(super) const MAX_VERTICES: usize = 64;
 
-/// How far a vertex may stray outside an edge, as a share of the polygon's reach: the rounding of
-/// vertices that were meant to lie in a row.
-const TOLERANCE: f64 = 4.0 * f32::EPSILON as f64;
+/// As a share of a shape's reach, a length that rounding can blur when the shape is turned. A corner
+/// blunter than this could come out concave, and the line of its edge would then cut through the shape.
+pub(super) const RESOLUTION: f32 = 16.0 * f32::EPSILON;
 
 /// A convex polygon. Clones share its memory.
 #[derive(Clone, PartialEq)]
@@ -28,7 +28,7 @@ impl Polygon {
         Self::from_vec(vertices.into_iter().map(Into::into).collect())
     }
 
-    /// The vertices, anticlockwise.
+    /// The vertices, anticlockwise, less any that lie in a row with their neighbours.
     pub fn vertices(&self) -> &[[f32; 2]] {
         &self.0
     }
@@ -41,8 +41,15 @@ impl Polygon {
             check::offset("coordinate", vertex).map_err(Error::in_item("polygon vertex", index))?;
         }
         let points: Vec<[f64; 2]> = vertices.iter().map(|vertex| vertex.map(f64::from)).collect();
-        if !is_anticlockwise(&points).map_err(Error::InvalidPolygon)? {
+        let slack: f64 = f64::from(RESOLUTION) * points.iter().map(|&point| length(point)).fold(0.0, greater);
+        if !is_anticlockwise(&points, slack).map_err(Error::InvalidPolygon)? {
             vertices.reverse();
+        }
+        while let Some(blunt) = (0..vertices.len()).find(|&index| height(&vertices, index) <= slack) {
+            vertices.remove(blunt);
+            if vertices.len() < 3 {
+                return Err(Error::InvalidPolygon(PolygonFault::Flat));
+            }
         }
         Ok(Self(vertices.into()))
     }
@@ -68,16 +75,15 @@ impl Polygon {
 }
 
 /// Which way a convex polygon winds, or why it is not one.
-fn is_anticlockwise(points: &[[f64; 2]]) -> Result<bool, PolygonFault> {
+fn is_anticlockwise(points: &[[f64; 2]], slack: f64) -> Result<bool, PolygonFault> {
     for (index, &point) in points.iter().enumerate() {
         if points[..index]
             .iter()
-            .any(|&earlier| length(between(earlier, point)) < f64::from(check::MIN_LENGTH))
+            .any(|&earlier| length(between(earlier, point)) < greater(slack, check::MIN_LENGTH.into()))
         {
             return Err(PolygonFault::RepeatedVertex(index));
         }
     }
-    let slack: f64 = TOLERANCE * points.iter().map(|&point| length(point)).fold(0.0, greater);
     // How far each vertex is to the left of an edge.
     let offsets = |start: usize| {
         let edge: [f64; 2] = between(points[start], points[(start + 1) % points.len()]);
@@ -93,6 +99,13 @@ fn is_anticlockwise(points: &[[f64; 2]]) -> Result<bool, PolygonFault> {
         Some(start) => Err(PolygonFault::NotConvex(start)),
         None => Ok(inward > 0.0),
     }
+}
+
+/// How far a vertex of an anticlockwise outline stands out from the line between its neighbours.
+fn height(vertices: &[[f32; 2]], index: usize) -> f64 {
+    let [before, own, after] =
+        [vertices.len() - 1, 0, 1].map(|step| vertices[(index + step) % vertices.len()].map(f64::from));
+    cross(between(before, own), between(before, after)) / length(between(before, after))
 }
 
 fn between(from: [f64; 2], to: [f64; 2]) -> [f64; 2] {

@@ -5,8 +5,9 @@ use throng_pairs::{Aabb, BoxTree, Leaf};
 
 use super::{
     bodies::BodyRecord,
+    filter::{Census, Filter, Membership},
     pool::{NONE, Pool},
-    probe::{Filter, Membership, Probe},
+    probe::Probe,
     zones::{Zone, Zoned, Zones},
 };
 use crate::{
@@ -55,6 +56,8 @@ pub(crate) struct Colliders<const N: usize, D: Dimension<N>> {
     pub boxes: Vec<Aabb<N>>,
     /// The slots of the fixed colliders.
     pub tree: BoxTree<N>,
+    /// Of the colliders in the tree.
+    pub census: Census,
     /// Changes whenever a row moves or its filter does.
     pub revision: u64,
 }
@@ -71,6 +74,7 @@ impl<const N: usize, D: Dimension<N>> Colliders<N, D> {
             frames: Vec::new(),
             boxes: Vec::new(),
             tree: BoxTree::new(),
+            census: Census::default(),
             revision: 0,
         }
     }
@@ -158,7 +162,11 @@ impl<const N: usize, D: Dimension<N>> Colliders<N, D> {
     }
 
     pub fn set_filter(&mut self, row: usize, filter: Filter) {
-        self.memberships[row].filter = filter;
+        let before: Filter = std::mem::replace(&mut self.memberships[row].filter, filter);
+        if self.zones.of(row) == Zone::Fixed {
+            self.census.count(before, -1);
+            self.census.count(filter, 1);
+        }
         self.probes[row].set_flag(Probe::<N>::SOLID, !filter.trigger);
         self.revision += 1;
     }
@@ -185,13 +193,17 @@ impl<const N: usize, D: Dimension<N>> Colliders<N, D> {
         self.boxes[row] = part.place(body_pose, probe, self.frames.get_mut(row));
         let leaf: Result<Leaf, throng_pairs::Error> = match self.pool[slot].leaf {
             Some(leaf) => self.tree.move_to(leaf, self.boxes[row]).map(|()| leaf),
-            None => self.tree.insert(slot, self.boxes[row]),
+            None => {
+                self.census.count(self.memberships[row].filter, 1);
+                self.tree.insert(slot, self.boxes[row])
+            }
         };
         self.pool[slot].leaf = Some(leaf.expect("a checked shape at a finite pose has a valid box"));
     }
 
     fn leave_tree(&mut self, slot: u32) {
         if let Some(leaf) = self.pool[slot].leaf.take() {
+            self.census.count(self.memberships[self.pool.row(slot)].filter, -1);
             self.tree.remove(leaf).expect("a collider's leaf is in the tree");
         }
     }

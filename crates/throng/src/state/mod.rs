@@ -2,6 +2,7 @@
 
 mod bodies;
 mod colliders;
+mod filter;
 mod hash;
 pub(crate) mod overlaps;
 mod packs;
@@ -15,10 +16,11 @@ pub use self::bodies::BodyKind;
 pub(crate) use self::{
     bodies::{Bodies, BodyRecord},
     colliders::{ColliderRecord, Colliders, Part},
+    filter::{Filter, Membership},
     overlaps::Overlaps,
     packs::{Course, Pack},
     pool::{NONE, Pool},
-    probe::{Filter, Membership, Probe},
+    probe::Probe,
     zones::{Zone, Zoned},
 };
 use crate::{

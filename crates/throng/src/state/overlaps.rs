@@ -52,6 +52,13 @@ impl Overlaps {
         }
     }
 
+    pub fn shrink_to_fit(&mut self) {
+        for keys in [&mut self.live, &mut self.entered, &mut self.exited] {
+            keys.buffer.shrink_to(keys.len);
+        }
+        (self.mirrored, self.spare) = Default::default();
+    }
+
     /// The live overlaps that did not just begin.
     pub fn stayed(&self) -> impl ExactSizeIterator<Item = Key> {
         let (live, entered): (&[Key], &[Key]) = (self.live.as_slice(), self.entered.as_slice());

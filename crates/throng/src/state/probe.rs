@@ -1,4 +1,4 @@
-//! The records of a collider that each of its pairs reads. They are read at random, so their size is
+//! The record of a collider that each of its pairs reads. It is read at random, so its size is
 //! most of what a pair costs.
 
 use throng_pairs::MAX_BOXES;
@@ -21,8 +21,10 @@ impl<const N: usize> Probe<N> {
     pub const DISABLED: u32 = 1 << 28;
     /// A ball on its body's origin.
     pub const PLAIN: u32 = 1 << 29;
-    /// Not a trigger. Being above the slot, it sorts triggers first.
+    /// Not a trigger.
     pub const SOLID: u32 = 1 << 30;
+    /// The bits that decide who leads a pair: a trigger, and of two the lower slot.
+    pub const RANK: u32 = Self::SOLID | Self::SLOT;
 
     #[inline(always)]
     pub fn slot(&self) -> u32 {
@@ -49,37 +51,5 @@ impl<const N: usize> Probe<N> {
     pub fn words(&self) -> &[f32] {
         // SAFETY: with `repr(C)`, the `N + 2` four-byte fields lie end to end, and any bits are an `f32`.
         unsafe { std::slice::from_raw_parts(std::ptr::from_ref(self).cast(), N + 2) }
-    }
-}
-
-/// What decides whether two colliders may pair, their bodies aside.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Filter {
-    pub layers: u32,
-    pub mask: u32,
-    pub trigger: bool,
-}
-
-impl Filter {
-    #[inline(always)]
-    pub fn meets(self, other: Self) -> bool {
-        (self.layers & other.mask != 0) & (other.layers & self.mask != 0) & (self.trigger | other.trigger)
-    }
-}
-
-/// The same with the body. It is read only where a search can turn up pairs that are ruled out.
-#[derive(Clone, Copy)]
-pub(crate) struct Membership {
-    pub filter: Filter,
-    /// The body's slot, or one value for all fixed colliders, since none of them pair.
-    pub family: u32,
-}
-
-impl Membership {
-    pub const FIXED: u32 = MAX_BOXES as u32;
-
-    #[inline(always)]
-    pub fn may_pair_with(&self, other: &Self) -> bool {
-        self.filter.meets(other.filter) & (self.family != other.family)
     }
 }

@@ -19,8 +19,14 @@ const FEW_KEYS: usize = 128;
 #[derive(Default)]
 pub(super) struct Differ {
     desks: Vec<Buckets>,
-    /// For each range of triggers, where its enters and its exits were left.
-    leftovers: Vec<[Range<usize>; 2]>,
+    outcomes: Vec<Outcome>,
+}
+
+/// Where one range of triggers lies in the buffers, and after the merge how much of that is events.
+#[derive(Clone, Default)]
+struct Outcome {
+    entered: Range<usize>,
+    exited: Range<usize>,
 }
 
 impl Differ {
@@ -29,37 +35,42 @@ impl Differ {
     pub fn update(&mut self, crew: Crew, touching: Touching<'_>, overlaps: &mut Overlaps) {
         mem::swap(&mut overlaps.live, &mut overlaps.exited);
         let Overlaps { live, entered, exited, .. } = overlaps;
-        let count_in =
-            |range: usize| -> usize { touching.chunks.iter().map(|chunk| chunk.range(range).len()).sum() };
-        live.len = (0..touching.range_count).map(count_in).sum();
+        let outcomes: &mut [Outcome] = at_least(&mut self.outcomes, touching.range_count);
+        live.len = lay_out(touching, exited.as_slice(), outcomes);
+        // It is the next step's `live`.
         exited.buffer.room(live.len);
 
-        let (mut new, mut spare, mut old) =
-            (live.buffer.room(live.len), entered.buffer.room(live.len), exited.buffer.room(exited.len));
-        let mut starts: [usize; 2] = [0; 2];
-        let leftovers: &mut [[Range<usize>; 2]] = at_least(&mut self.leftovers, touching.range_count);
-        let jobs = leftovers.iter_mut().enumerate().map(|(range, leftover)| {
-            let old_count: usize =
-                old.partition_point(|key| key >> (32 + touching.range_bits) <= range as u64);
-            let new_count: usize = count_in(range);
-            let buffers: [&mut [Key]; 3] =
-                [front(&mut new, new_count), front(&mut spare, new_count), front(&mut old, old_count)];
-            let before: [usize; 2] = starts;
-            starts = [starts[0] + new_count, starts[1] + old_count];
-            (range, buffers, before, leftover)
+        let (mut new, mut spare) = (live.buffer.room(live.len), entered.buffer.room(live.len));
+        let mut old: &mut [Key] = exited.buffer.room(exited.len);
+        let jobs = outcomes.iter_mut().enumerate().map(|(range, outcome)| {
+            let (now, before): (usize, usize) = (outcome.entered.len(), outcome.exited.len());
+            (range, outcome, front(&mut new, now), front(&mut spare, now), front(&mut old, before))
         });
         let desks: &mut [Buckets] = at_least(&mut self.desks, crew.size());
         desks.iter_mut().for_each(|desk| desk.reserve(1 << DIGIT_BITS));
-        crew.each_with(desks, jobs, |buckets, (range, [new, spare, old], starts, leftover)| {
+        crew.each_with(desks, jobs, |buckets, (range, outcome, new, spare, old)| {
             sort(buckets, touching, range, new, spare);
-            let counts: [usize; 2] = merge(new, old, spare);
-            *leftover = [0, 1].map(|side| starts[side]..starts[side] + counts[side]);
+            let [enters, exits] = merge(new, old, spare);
+            outcome.entered.end = outcome.entered.start + enters;
+            outcome.exited.end = outcome.exited.start + exits;
         });
 
-        for (side, keys) in [entered, exited].into_iter().enumerate() {
-            close_gaps(keys, leftovers.iter().map(|leftover| leftover[side].clone()));
-        }
+        close_gaps(entered, outcomes.iter().map(|outcome| outcome.entered.clone()));
+        close_gaps(exited, outcomes.iter().map(|outcome| outcome.exited.clone()));
     }
+}
+
+/// Gives each range its place among the new keys and among the `old`. Returns the number of new ones.
+fn lay_out(touching: Touching<'_>, old: &[Key], outcomes: &mut [Outcome]) -> usize {
+    let mut last = Outcome::default();
+    for (range, outcome) in outcomes.iter_mut().enumerate() {
+        let count: usize = touching.chunks.iter().map(|chunk| chunk.range(range).len()).sum();
+        let old_end: usize = old.partition_point(|key| key >> (32 + touching.range_bits) <= range as u64);
+        last =
+            Outcome { entered: last.entered.end..last.entered.end + count, exited: last.exited.end..old_end };
+        *outcome = last.clone();
+    }
+    last.entered.end
 }
 
 fn front<'a>(keys: &mut &'a mut [Key], count: usize) -> &'a mut [Key] {

@@ -39,6 +39,10 @@ impl<const N: usize> Integrator<N> {
         state: &mut State<N, D>,
         dt: f32,
     ) {
+        self.halted.clear();
+        if dt == 0.0 {
+            return;
+        }
         self.pulls.clear();
         self.pulls.extend(state.attractors.live_slots().map(|slot| state.attractors[slot]));
         let State { gravity, substeps, .. } = *state;
@@ -46,7 +50,6 @@ impl<const N: usize> Integrator<N> {
 
         let Bodies { pool, zones, slots, courses, packs, eventful } = &mut state.bodies;
         let moving: usize = zones.rows(Zone::Moving).len();
-        self.halted.clear();
         let halted: Mutex<&mut Vec<BodyId>> = Mutex::new(&mut self.halted);
         let jobs = (courses[..moving.div_ceil(LANES)].chunks_mut(PACKS_PER_JOB))
             .zip(packs.chunks_mut(PACKS_PER_JOB))

@@ -57,6 +57,14 @@ impl<const N: usize> Stepper<N> {
         self.threads = threads;
     }
 
+    pub fn release_memory(&mut self) {
+        let mut broad: BroadPhase<N> = BroadPhase::new();
+        std::mem::swap(&mut broad.finder, &mut self.broad.finder);
+        broad.finder.shrink_to_fit();
+        broad.pair_limit = self.broad.pair_limit;
+        (self.broad, self.narrow) = (broad, NarrowPhase::default());
+    }
+
     pub fn halted(&self) -> &[BodyId] {
         &self.integrator.halted
     }

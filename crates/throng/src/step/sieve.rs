@@ -125,7 +125,7 @@ fn sort_out<S: Simd, const N: usize>(
     let (apart, reach): ([f32x8<S>; N], f32x8<S>) = (math::sub(a.center, b.center), a.radius + b.radius);
     let touching: mask32x8<S> =
         present & a_is_ball & b_is_ball & math::dot(apart, apart).simd_le(reach * reach);
-    let b_leads: mask32x8<S> = (b.tag & !Probe::<N>::PLAIN).simd_lt(a.tag & !Probe::<N>::PLAIN);
+    let b_leads: mask32x8<S> = (b.tag & Probe::<N>::RANK).simd_lt(a.tag & Probe::<N>::RANK);
     touching_balls.push([a.tag & Probe::<N>::SLOT, b.tag & Probe::<N>::SLOT], b_leads, touching);
 
     if (a_is_ball & b_is_ball).any_false() {
@@ -181,7 +181,7 @@ fn test_others<const N: usize, D: Dimension<N>>(
         candidates.iter_mut().zip(&mut rows).for_each(|(candidate, rows)| *candidate = gather(rows));
         let passed: u64 = test(&candidates[..len]);
         for (index, Candidate { probes, .. }) in candidates[..len].iter().enumerate() {
-            let [a, b]: [u32; 2] = probes.map(|probe| probe.tag & !Probe::<N>::PLAIN);
+            let [a, b]: [u32; 2] = probes.map(|probe| probe.tag & Probe::<N>::RANK);
             keys[count] = overlaps::key(a.min(b) & Probe::<N>::SLOT, a.max(b) & Probe::<N>::SLOT);
             count += (passed >> index & 1) as usize;
         }

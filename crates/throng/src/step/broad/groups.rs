@@ -7,7 +7,7 @@ use throng_exec::Scratch;
 
 use crate::state::{BodyRecord, Filter, Membership, NONE, Pool};
 
-/// A class this small wastes few pairs on itself, and shares one group with all other small ones.
+/// A class this small wastes few pairs on itself, and shares a group with those in the same layers.
 const SMALL_CLASS: usize = 32;
 
 /// Planning is quadratic in the number of groups.
@@ -65,18 +65,22 @@ pub(super) struct Groups {
     cursors: Scratch<usize>,
     groups: Vec<Group>,
     members: Scratch<u32>,
+    is_listed: bool,
     /// Whether two groups that meet may still hold colliders that do not.
     pub is_rough: bool,
 }
 
 impl Groups {
-    /// The groups, largest first but for the one of small classes.
+    /// The groups, the large classes first.
     pub fn list(&self) -> &[Group] {
         &self.groups
     }
 
-    /// The rows, group by group.
-    pub fn members(&self) -> &[u32] {
+    /// The rows, group by group. They are listed only when asked for: a single search needs none.
+    pub fn members(&mut self) -> &[u32] {
+        if !std::mem::replace(&mut self.is_listed, true) {
+            self.list_members();
+        }
         &self.members[..self.len()]
     }
 
@@ -87,29 +91,32 @@ impl Groups {
     pub fn sort(&mut self, rows: &[Membership], bodies: &Pool<BodyRecord>) {
         self.tally(rows, bodies);
         self.tallies.sort_unstable_by_key(|tally| (Reverse(tally.count), tally.number));
+        let large: usize =
+            self.tallies.partition_point(|tally| tally.count > SMALL_CLASS).min(MAX_GROUPS / 2);
+        let kin =
+            |class: Class| (class.filter.layers, class.filter.trigger, class.family == Membership::FIXED);
+        self.tallies[large..].sort_unstable_by_key(|tally| (kin(tally.class), tally.number));
 
         self.groups.clear();
+        self.is_listed = false;
         let cursors: &mut [usize] = self.cursors.room(self.tallies.len());
-        let (mut start, mut sharing): (usize, bool) = (0, false);
+        let mut start: usize = 0;
         for &Tally { class, number, count } in &self.tallies {
             cursors[number as usize] = start;
+            let known: usize = self.groups.len();
             match self.groups.last_mut() {
-                Some(shared) if sharing => {
-                    *shared = Group {
-                        class: shared.class.union(class),
-                        members: shared.members.start..start + count,
-                    }
+                Some(last) if known > large && (kin(last.class) == kin(class) || known == MAX_GROUPS) => {
+                    *last =
+                        Group { class: last.class.union(class), members: last.members.start..start + count };
+                    self.is_rough = true;
                 }
                 _ => self.groups.push(Group { class, members: start..start + count }),
             }
-            self.is_rough |= sharing;
-            sharing |= count <= SMALL_CLASS || self.groups.len() == MAX_GROUPS;
             start += count;
         }
     }
 
-    /// Fills [`Groups::members`], which a single search of all rows does without. Call once after each sort.
-    pub fn list_members(&mut self) {
+    fn list_members(&mut self) {
         let members: &mut [u32] = self.members.room(self.len());
         let cursors: &mut [usize] = self.cursors.room(self.tallies.len());
         let mut first: u32 = 0;

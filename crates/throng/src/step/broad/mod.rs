@@ -24,13 +24,15 @@ use crate::{
 /// the finder while there are at most this many for each moving one, and beyond that cost nothing.
 const STATICS_PER_MOVER: usize = 4;
 
+const STEPS_AFTER_A_LOST_GAMBLE: u32 = 64;
+
 type Pair = [u32; 2];
 
 /// Pairs of rows whose boxes overlap.
 #[derive(Clone, Copy)]
 pub(super) struct BoxPairs<'a> {
     pub pairs: &'a [Pair],
-    /// Whether layers or bodies may rule some out. Those are never many more than there are colliders.
+    /// Whether layers or bodies may rule some out.
     pub need_filtering: bool,
 }
 
@@ -41,6 +43,7 @@ pub(crate) struct BroadPhase<const N: usize> {
     plan: Plan,
     /// The revision of the colliders that the groups and searches were made for.
     planned_for: Option<u64>,
+    steps_until_gamble: u32,
     /// The boxes in the order of the groups' members.
     grouped_boxes: List<Aabb<N>>,
     tree_queries: TreeQueries,
@@ -55,6 +58,7 @@ impl<const N: usize> BroadPhase<N> {
             groups: Groups::default(),
             plan: Plan::default(),
             planned_for: None,
+            steps_until_gamble: 0,
             grouped_boxes: List::default(),
             tree_queries: TreeQueries::default(),
             pairs: List::default(),
@@ -72,33 +76,49 @@ impl<const N: usize> BroadPhase<N> {
             (colliders.zones.rows(Zone::Moving), colliders.zones.rows(Zone::Fixed));
         let uses_tree: bool = fixed.len() > STATICS_PER_MOVER * moving.len();
         let count: usize = if uses_tree { moving.end } else { fixed.end };
-        let is_single = |plan: &Plan| -> bool { !uses_tree && plan.searches == [Search::Within(0..count)] };
         if self.planned_for.replace(colliders.revision) != Some(colliders.revision) {
             self.groups.sort(&colliders.memberships[..count], &bodies.pool);
             self.plan.cover(self.groups.list());
-            if !is_single(&self.plan) {
-                self.groups.list_members();
-            }
         }
+        let (boxes, limit): (&[Aabb<N>], usize) = (&colliders.boxes[..count], self.pair_limit);
+        let need_filtering: bool = self.groups.is_rough || self.plan.is_wasteful;
         stats.boxes_searched = self.plan.searches.iter().map(Search::box_count).sum();
 
-        let (limit, need_filtering): (usize, bool) =
-            (self.pair_limit, self.groups.is_rough || self.plan.is_wasteful);
-        let pairs: Option<&[Pair]> = if is_single(&self.plan) {
+        if !uses_tree && self.plan.searches == [Search::Within(0..count)] {
             self.finder.set_pair_limit(limit);
-            within_limit(self.finder.find(&colliders.boxes[..count]))
-        } else {
-            self.pairs.clear();
-            let mut outcome: Option<()> = self.run_searches(&colliders.boxes[..count]);
-            if uses_tree && outcome.is_some() {
-                stats.tree_queries = moving.len();
-                outcome = self.tree_queries.append(crew, colliders, limit, &mut self.pairs);
-            }
-            self.pairs.settle();
-            outcome.map(|()| &self.pairs[..])
+            let pairs: &[Pair] =
+                within_limit(self.finder.find(boxes)).ok_or(Error::TooManyPairs { limit })?;
+            stats.box_pairs = pairs.len();
+            return Ok(BoxPairs { pairs, need_filtering });
+        }
+        self.pairs.clear();
+        let gambled: bool = self.gamble(boxes, stats);
+        let mut outcome: Option<()> = if gambled { Some(()) } else { self.run_searches(boxes) };
+        if uses_tree && outcome.is_some() {
+            outcome = self.tree_queries.append(crew, colliders, limit, &mut self.pairs, stats);
+        }
+        self.pairs.settle();
+        outcome.ok_or(Error::TooManyPairs { limit })?;
+        stats.box_pairs = self.pairs.len();
+        Ok(BoxPairs { pairs: &self.pairs, need_filtering: need_filtering || gambled })
+    }
+
+    /// A plan guards against the worst, and with many layers it searches each box many times. Where it
+    /// does, this tries one search of everything, which gives up once it has cost as much as the plan.
+    fn gamble(&mut self, boxes: &[Aabb<N>], stats: &mut StepStats) -> bool {
+        self.steps_until_gamble = self.steps_until_gamble.saturating_sub(1);
+        if stats.boxes_searched <= 2 * boxes.len() || self.steps_until_gamble > 0 {
+            return false;
+        }
+        self.finder.set_pair_limit(self.pair_limit.min(stats.boxes_searched - boxes.len()));
+        let Some(pairs) = within_limit(self.finder.find(boxes)) else {
+            self.steps_until_gamble = STEPS_AFTER_A_LOST_GAMBLE;
+            stats.boxes_searched += boxes.len();
+            return false;
         };
-        stats.box_pairs = pairs.map_or(0, <[_]>::len);
-        pairs.map(|pairs| BoxPairs { pairs, need_filtering }).ok_or(Error::TooManyPairs { limit })
+        self.pairs.extend_from_slice(pairs);
+        stats.boxes_searched = boxes.len();
+        true
     }
 
     /// Returns `None` at the pair limit.

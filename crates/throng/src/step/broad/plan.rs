@@ -1,7 +1,7 @@
 //! Covering every pair of groups that meet with few searches, which find few pairs that do not.
 //!
 //! One search does for a run of groups unless it could turn up many useless pairs. Otherwise the run
-//! is halved, so a collider takes part in about as many searches as the logarithm of the group count.
+//! is halved, into two searches within and one between.
 
 use std::ops::Range;
 

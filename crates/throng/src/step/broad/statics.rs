@@ -9,8 +9,9 @@ use throng_exec::{Crew, List, at_least};
 
 use super::Pair;
 use crate::{
+    StepStats,
     dimension::Dimension,
-    state::{Colliders, Zone},
+    state::{Colliders, Filter, Zone},
 };
 
 const QUERIES_PER_JOB: usize = 512;
@@ -28,14 +29,18 @@ impl TreeQueries {
         colliders: &Colliders<N, D>,
         limit: usize,
         pairs: &mut Vec<Pair>,
+        stats: &mut StepStats,
     ) -> Option<()> {
         let moving: usize = colliders.zones.rows(Zone::Moving).len();
         let outputs: &mut [List<Pair>] = at_least(&mut self.outputs, moving.div_ceil(QUERIES_PER_JOB));
-        let total = AtomicUsize::new(pairs.len());
+        let (total, queries) = (AtomicUsize::new(pairs.len()), AtomicUsize::new(0));
+        let statics: Filter = colliders.census.union();
         crew.each(outputs.iter_mut().enumerate(), |(job, output)| {
             output.clear();
-            let mut counted: usize = 0;
-            for mover in (job * QUERIES_PER_JOB..moving).take(QUERIES_PER_JOB) {
+            let (mut counted, mut asked): (usize, usize) = (0, 0);
+            let movers = (job * QUERIES_PER_JOB..moving).take(QUERIES_PER_JOB);
+            for mover in movers.filter(|&mover| colliders.memberships[mover].filter.meets(statics)) {
+                asked += 1;
                 let found = colliders.tree.overlapping(&colliders.boxes[mover], |slot| {
                     let row: usize = colliders.pool.row(slot);
                     if colliders.memberships[mover].may_pair_with(&colliders.memberships[row]) {
@@ -53,8 +58,10 @@ impl TreeQueries {
                 }
             }
             total.fetch_add(output.len() - counted, Relaxed);
+            queries.fetch_add(asked, Relaxed);
             output.settle();
         });
+        stats.tree_queries = queries.into_inner();
         (total.into_inner() <= limit)
             .then(|| outputs.iter().for_each(|output| pairs.extend_from_slice(output)))
     }

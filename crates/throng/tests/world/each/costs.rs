@@ -91,3 +91,57 @@ fn disabled_bodies_cost_nothing() {
     let stats: StepStats = work(&mut world);
     assert_eq!((stats.moving_bodies, stats.moving_colliders, stats.boxes_searched), (0, 0, 0));
 }
+
+#[test]
+fn many_layers_in_a_sparse_world_take_one_search() {
+    let rng: &mut Pcg32 = &mut rng(6);
+    let mut world = World::new();
+    for team in (0..32).cycle().take(8000) {
+        spawn(
+            &mut world,
+            Body::kinematic().position(random_vector(rng, 50.0)),
+            trigger(0.3).layers(1 << team).mask(!(1 << team)),
+        );
+    }
+    assert_eq!(work(&mut world).boxes_searched, 8000);
+}
+
+#[test]
+fn many_teams_in_heaps_of_their_own_pay_for_no_pairs() {
+    let mut world = World::new();
+    for team in (0..32).cycle().take(8000) {
+        spawn(
+            &mut world,
+            Body::kinematic().position(xy(team as f32 * 9.0, 0.0)),
+            trigger(0.3).layers(1 << team).mask(!(1 << team)),
+        );
+    }
+    let [first, second] = [work(&mut world), work(&mut world)];
+    assert_eq!(
+        (first.box_pairs, second.box_pairs, first.boxes_searched - second.boxes_searched),
+        (0, 0, 8000)
+    );
+}
+
+#[test]
+fn bullets_of_hundreds_of_masks_still_ignore_each_other() {
+    let mut world = World::new();
+    for mask in (0..300).cycle().take(9000) {
+        spawn(&mut world, Body::kinematic(), trigger(1.0).layers(1).mask(mask << 2 | 2));
+    }
+    spawn(&mut world, Body::kinematic(), Collider::ball(1.0).layers(2));
+    assert_eq!(work(&mut world).box_pairs, 9000);
+}
+
+#[test]
+fn a_mover_that_no_static_collider_can_meet_asks_the_tree_nothing() {
+    let mut world = World::new();
+    let zones: Vec<ColliderId> =
+        (0..100).map(|_| spawn(&mut world, Body::fixed(), trigger(1.0).mask(2)).1).collect();
+    spawn(&mut world, Body::dynamic(), Collider::ball(1.0));
+    assert_eq!(work(&mut world).tree_queries, 0);
+    world.set_mask(zones[7], 1).unwrap();
+    assert_eq!((work(&mut world).tree_queries, world.stats().overlaps), (1, 1));
+    world.remove_collider(zones[7]).unwrap();
+    assert_eq!(work(&mut world).tree_queries, 0);
+}

@@ -87,6 +87,9 @@ fn a_force_lasts_one_step_and_matches_its_impulse() {
     world.apply_impulse_at(struck, xy(0.0, 1.0), xy(0.5, 0.0)).unwrap();
     world.apply_torque(twisted, spin_about_z(30.0)).unwrap();
     world.apply_force(twisted, xy(0.0, 60.0)).unwrap();
+    let hash: u64 = world.state_hash();
+    world.step(0.0).unwrap();
+    assert_eq!(world.state_hash(), hash);
     run(&mut world, 60);
     for body in [pushed, struck, twisted] {
         assert_near(world.velocity(body).unwrap()[1], 0.5, 1e-5);
@@ -193,6 +196,15 @@ fn bulk_calls_do_what_single_ones_do() {
         (0..100).map(|i| if i % 3 == 0 { [0.0; N] } else { random_vector(rng, 9.0) }).collect();
     world.write_positions(&bodies, &positions).unwrap();
     world.write_velocities(&bodies, &velocities).unwrap();
+
+    let spins: Vec<_> =
+        (0..100).map(|i| if i % 3 == 0 { spin_about_z(0.0) } else { random_spin(rng) }).collect();
+    let mut read_spins = vec![spin_about_z(1.0); 100];
+    world.write_angular_velocities(&bodies, &spins).unwrap();
+    world.read_angular_velocities(&bodies, &mut read_spins).unwrap();
+    assert_eq!((&read_spins, world.angular_velocity(bodies[1])), (&spins, Ok(spins[1])));
+    world.write_rotations(&bodies[..2], &[about_z(0.5), about_z(1.5)]).unwrap();
+    assert!(off_by(world.rotation(bodies[1]).unwrap(), 1.5) < 1e-6);
 
     let mut read = (vec![[0.0; N]; 100], vec![[0.0; N]; 100], vec![about_z(0.0); 100]);
     world.read_positions(&bodies, &mut read.0).unwrap();
