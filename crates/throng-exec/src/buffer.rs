@@ -57,8 +57,13 @@ pub struct List<T> {
 impl<T> List<T> {
     /// Call when filled: fits the capacity to the longest filling so far, with headroom.
     pub fn settle(&mut self) {
-        if self.items.len() >= self.planned {
-            self.planned = with_headroom(self.items.len());
+        self.plan_for(self.items.len());
+    }
+
+    /// The same, as if it held `len` items, which is no fewer than it does.
+    pub fn plan_for(&mut self, len: usize) {
+        if len >= self.planned {
+            self.planned = with_headroom(len);
             self.items.reserve_exact(self.planned - self.items.len());
             self.items.shrink_to(self.planned);
         }
@@ -95,10 +100,10 @@ pub fn at_least<T: Default>(pool: &mut Vec<T>, count: usize) -> &mut [T] {
     &mut pool[..count]
 }
 
-/// Reserves for `additional` items of long-lived state, with at most an eighth to spare.
+/// Reserves for `additional` items of long-lived state, with at most a sixteenth to spare.
 #[inline]
 pub fn make_room<T>(items: &mut Vec<T>, additional: usize) {
     if items.capacity() - items.len() < additional {
-        items.reserve_exact(additional.max(items.len() / 8 + 8));
+        items.reserve_exact(additional.max(items.len() / 16 + 16));
     }
 }

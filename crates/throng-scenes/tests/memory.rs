@@ -1,6 +1,8 @@
 //! Memory use, under a counting allocator. It counts the whole process, so the tests run one by one on
 //! the main thread: the usual harness allocates beside them.
 
+use std::sync::LazyLock;
+
 use libtest_mimic::{Arguments, Trial};
 use throng::{
     BodyId, Threads,
@@ -46,14 +48,15 @@ fn allowance(threads: &Threads) -> usize {
     if threads.count() > 1 { FRAMES.div_ceil(63) } else { 0 }
 }
 
-/// A pool's threads allocate as they start, which may be some time after it is made.
+/// One thread, or two. A pool's threads allocate as they start and as they end, at times of their own,
+/// so there is one pool, which is waited for and never dropped.
 fn started(count: usize) -> Threads {
-    if count == 1 {
-        return Threads::single();
-    }
-    let pool = rayon_core::ThreadPoolBuilder::new().num_threads(count).build().unwrap();
-    (0..100).for_each(|_| drop(pool.broadcast(|_| std::thread::yield_now())));
-    Threads::from_pool(pool)
+    static POOL: LazyLock<Threads> = LazyLock::new(|| {
+        let pool = rayon_core::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
+        (0..100).for_each(|_| drop(pool.broadcast(|_| std::thread::yield_now())));
+        Threads::from_pool(pool)
+    });
+    if count == 1 { Threads::single() } else { POOL.clone() }
 }
 
 fn finder<const N: usize>(threads: &Threads) -> PairFinder<N> {

@@ -162,9 +162,8 @@ impl<const N: usize> RingSearch<N> {
             return self.between(context, sets, depth, pairs);
         }
         self.with_subsets(depth, |this, [first, second, ..]| {
-            first.take(sets[0], sets[0].reaching(sets[1]));
-            second.take(sets[1], sets[1].reaching(first.as_set()));
-            this.between(context, [first.as_set(), second.as_set()], depth + 1, pairs)
+            let first: Set<'_, N> = first.trim(sets[0], sets[1]);
+            this.between(context, [first, second.trim(sets[1], first)], depth + 1, pairs)
         })
     }
 

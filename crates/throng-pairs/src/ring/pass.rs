@@ -23,7 +23,7 @@ const CHUNK_BOXES_PER_BAND: usize = 64;
 const DIRECT_BLOCK: usize = 512;
 
 /// More jobs than threads even out their finishing times.
-const JOBS_PER_THREAD: usize = 16;
+const JOBS_PER_THREAD: usize = 8;
 
 /// The memory of a pass.
 #[derive(Default)]
@@ -169,11 +169,16 @@ fn share<const N: usize>(
         output.clear();
         let parts: Range<usize> = part_count * job / job_count..part_count * (job + 1) / job_count;
         let _: Result<(), OverLimit> = work(desk, parts, output);
-        output.settle();
     });
     budget.check()?;
+    // As boxes move, pairs shift from job to job; the largest share is far steadier than any one's.
+    let largest: usize = outputs.iter().map(|output| output.len()).fold(0, usize::max);
+    let total: usize = outputs.iter().map(|output| output.len()).sum();
+    for output in outputs.iter_mut() {
+        output.plan_for(output.len().max(largest.min(2 * total / job_count)));
+    }
     let known: usize = pairs.len();
-    pairs.resize(known + outputs.iter().map(|output| output.len()).sum::<usize>(), [0; 2]);
+    pairs.resize(known + total, [0; 2]);
     let mut rest: &mut [Pair] = &mut pairs[known..];
     let copies = outputs.iter().filter_map(|output| Some((rest.split_off_mut(..output.len())?, output)));
     crew.each(copies, |(place, output)| place.copy_from_slice(output));

@@ -24,12 +24,6 @@ impl<const N: usize> Set<'_, N> {
         self.boxes.len()
     }
 
-    /// The indexes of the boxes that overlap the bounds of `other`.
-    pub fn reaching(&self, other: Self) -> impl Iterator<Item = usize> {
-        let bounds: Aabb<N> = other.boxes.iter().fold(Aabb::NOTHING, |all, aabb| all.union(aabb));
-        (0..self.len()).filter(move |&index| self.boxes[index].overlaps(&bounds))
-    }
-
     pub fn slice(&self, range: Range<usize>) -> Self {
         let ids: Ids<'_> = match self.ids {
             Ids::From(first) => Ids::From(first + range.start as u32),
@@ -77,6 +71,17 @@ impl<const N: usize> Subset<N> {
         }
         self.boxes.settle();
         self.ids.settle();
+    }
+
+    /// `set`, or if that halves it, just its boxes that overlap the bounds of `other`.
+    pub fn trim<'a>(&'a mut self, set: Set<'a, N>, other: Set<'_, N>) -> Set<'a, N> {
+        let bounds: Aabb<N> = other.boxes.iter().fold(Aabb::NOTHING, |all, aabb| all.union(aabb));
+        let reaching = (0..set.len()).filter(|&index| set.boxes[index].overlaps(&bounds));
+        if reaching.clone().count() > set.len() / 2 {
+            return set;
+        }
+        self.take(set, reaching);
+        self.as_set()
     }
 
     pub fn as_set(&self) -> Set<'_, N> {

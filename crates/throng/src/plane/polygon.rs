@@ -17,7 +17,11 @@ pub(super) const RESOLUTION: f32 = 16.0 * f32::EPSILON;
 
 /// A convex polygon. Clones share its memory.
 #[derive(Clone, PartialEq)]
-pub struct Polygon(Arc<[[f32; 2]]>);
+pub struct Polygon(Arc<Vertices>);
+
+/// Behind a thin pointer, which keeps every collider's shape to 16 bytes.
+#[derive(PartialEq)]
+struct Vertices(Box<[[f32; 2]]>);
 
 impl Polygon {
     /// The polygon through 3 to 64 `vertices`, in order, clockwise or anticlockwise.
@@ -30,7 +34,7 @@ impl Polygon {
 
     /// The vertices, anticlockwise, less any that lie in a row with their neighbours.
     pub fn vertices(&self) -> &[[f32; 2]] {
-        &self.0
+        &self.0.0
     }
 
     fn from_vec(mut vertices: Vec<[f32; 2]>) -> Result<Self, Error> {
@@ -51,7 +55,7 @@ impl Polygon {
                 return Err(Error::InvalidPolygon(PolygonFault::Flat));
             }
         }
-        Ok(Self(vertices.into()))
+        Ok(Self(Arc::new(Vertices(vertices.into()))))
     }
 
     /// The sum over a fan of triangles.
