@@ -16,7 +16,7 @@ pub use buffer::{List, Scratch, at_least, make_room};
 pub use clock::Stopwatch;
 pub use crew::Crew;
 pub use simd::{
-    LANES, Simd, baseline_token, count_lanes, greater, lane_numbers, lesser, store_kept, wide_token,
+    LANES, Simd, baseline_token, count_lanes, greater, lane_numbers, lesser, prefetch, store_kept, wide_token,
 };
 pub use threads::Threads;
 #[cfg(feature = "parallel")]

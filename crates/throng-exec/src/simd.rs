@@ -138,3 +138,22 @@ pub fn lesser<T: PartialOrd>(a: T, b: T) -> T {
 pub fn greater<T: PartialOrd>(a: T, b: T) -> T {
     if a > b { a } else { b }
 }
+
+/// Starts fetching an item into the cache, where the processor has a safe way to ask for that.
+#[inline(always)]
+pub fn prefetch<T>(items: &[T], index: usize) {
+    let item: *const T = items.as_ptr().wrapping_add(index);
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+    {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn fetch(_sse2: Sse2, address: *const i8) {
+                _mm_prefetch::<_MM_HINT_T1>(address);
+            }
+        );
+        fetch(baseline_token(), item.cast());
+    }
+    #[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
+    let _ = item;
+}

@@ -1,7 +1,7 @@
 //! The races of Throng against itself.
 
 use anyhow::{Result, ensure};
-use throng_lab::{Contender, Frame, Schedule, Summary, race};
+use throng_lab::{Contender, Frame, Schedule, race};
 
 use super::{Options, PAIRS, figure, print_header, print_row};
 use crate::{
@@ -81,8 +81,7 @@ pub fn threads(options: &Options) -> Result<()> {
             "threads change the results of {job:?}"
         );
 
-        let measure = |summary: Summary| if job.task == Task::Step { summary.mean } else { summary.median };
-        let [single, threads, processes] = [0, 1, 2].map(|index| measure(schedule.summarise(&frames[index])));
+        let [single, threads, processes] = [0, 1, 2].map(|index| schedule.summarise(&frames[index]).median);
         let serial: String = match job.task {
             Task::Step => format!(
                 "{:.0}%",

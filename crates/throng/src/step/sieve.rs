@@ -4,7 +4,7 @@
 //! branches, which lets the processor wait for many at once.
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
-use throng_exec::{LANES, count_lanes, lane_numbers, store_kept, transpose};
+use throng_exec::{LANES, count_lanes, lane_numbers, prefetch, store_kept, transpose};
 
 use super::broad::BoxPairs;
 use crate::{
@@ -61,6 +61,7 @@ pub(super) fn sift<S: Simd, const N: usize, D: Dimension<N>>(
             batch = filter(colliders, batch, &mut allowed);
         }
         tested += batch.len();
+        batch.as_flattened().iter().for_each(|&row| prefetch(&colliders.probes, row as usize));
         for first in (0..batch.len()).step_by(LANES) {
             let rest: &[[u32; 2]] = &batch[first..];
             let eight: [[u32; 2]; LANES] = rest
