@@ -49,7 +49,13 @@ pub fn parse(text: &str) -> Result<Boxes> {
 /// Splits at semicolons or tabs if there are any, which frees the comma to be a decimal mark; otherwise
 /// at commas or spaces. Drops comments, quotes and empty fields at the end.
 fn split<'a>(line: &'a str, fields: &mut Vec<&'a str>) {
-    let line: &str = line.split('#').next().unwrap_or_default().trim();
+    let is_failed_cell = |text: &str| {
+        ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"]
+            .iter()
+            .any(|error| text.starts_with(error))
+    };
+    let comment: Option<usize> = line.find('#').filter(|&start| !is_failed_cell(&line[start..]));
+    let line: &str = line[..comment.unwrap_or(line.len())].trim();
     let inner_comma = |word: &str| word.trim_matches(',').matches(',').count() == 1;
     let spaced_decimals: bool = line.split_whitespace().count() >= 4
         && line.split_whitespace().all(|word| inner_comma(word) || !word.contains(','));
@@ -157,6 +163,7 @@ mod tests {
             ("a,b,c,d\nNA,-,NA,-\n0,0,1,1", "line 2: \"NA\" is not a number"),
             ("NA,NA,NA,NA\n0,0,1,1", "line 1: \"NA\" is not a number"),
             ("0f,0f,1f,1f\n0,0,1,1", "line 1: \"0f\" is not a number"),
+            ("0,0,1,1\n#DIV/0!,0,1,1", "line 2: \"#DIV/0!\" is not a number"),
             ("hello\nworld", "line 1: found text"),
         ] {
             let message: String = format!("{:#}", parse(text).err().expect(text));

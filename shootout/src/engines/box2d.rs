@@ -30,7 +30,7 @@ impl World {
             });
             let sensor = b2ShapeDef { isSensor: true, enableSensorEvents: true, ..b2DefaultShapeDef() };
             let insert = |body: &Body| -> b2BodyId {
-                let (s, c): (f64, f64) = f64::from(body.rotation).sin_cos();
+                let (s, c): (f32, f32) = libm::sincosf(body.rotation);
                 let definition = b2BodyDef {
                     type_: match body.kind {
                         Kind::Static => b2BodyType_b2_staticBody,
@@ -38,7 +38,7 @@ impl World {
                         Kind::Dynamic => b2BodyType_b2_dynamicBody,
                     },
                     position: vector(body.position),
-                    rotation: b2Rot { c: c as f32, s: s as f32 },
+                    rotation: b2Rot { c, s },
                     linearVelocity: vector(body.velocity),
                     angularVelocity: body.angular_velocity,
                     ..b2DefaultBodyDef()

@@ -35,7 +35,7 @@ pub fn pairs(options: &Options) -> Result<()> {
     for job in options.jobs(PAIRS, ROWS) {
         let schedule = match job.count {
             ..=2000 => Schedule { warm_up: 50, rounds: 30, frames: 50 },
-            ..=100_000 => Schedule { warm_up: 5, rounds: 20, frames: 12 },
+            2001..=100_000 => Schedule { warm_up: 5, rounds: 20, frames: 12 },
             _ => Schedule { warm_up: 1, rounds: 5, frames: 3 },
         };
         let agree =

@@ -18,9 +18,14 @@ impl<const N: usize> Panel<N> {
     fn new() -> Self {
         let mut oracle: PairFinder<N> = PairFinder::new();
         oracle.set_method(Method::Brute);
-        let mut pools: Vec<Threads> = vec![Threads::single(), Threads::all()];
-        #[cfg(feature = "parallel")]
-        pools.extend([3, 8].map(|count| Threads::new(count).unwrap()));
+        let pools: Vec<Threads> = vec![
+            Threads::single(),
+            Threads::all(),
+            #[cfg(feature = "parallel")]
+            Threads::new(3).unwrap(),
+            #[cfg(feature = "parallel")]
+            Threads::new(8).unwrap(),
+        ];
         let mut finders: Vec<PairFinder<N>> = Vec::new();
         for threads in pools {
             for simd in [Simd::Auto, Simd::Baseline] {

@@ -206,9 +206,14 @@ fn a_mostly_static_world_follows_the_model() {
 
 #[test]
 fn every_setting_gives_the_same_bits_as_brute_force() {
-    let mut pools: Vec<Threads> = vec![Threads::single(), Threads::all()];
-    #[cfg(feature = "parallel")]
-    pools.extend([3, 8].map(|count| Threads::new(count).unwrap()));
+    let pools: Vec<Threads> = vec![
+        Threads::single(),
+        Threads::all(),
+        #[cfg(feature = "parallel")]
+        Threads::new(3).unwrap(),
+        #[cfg(feature = "parallel")]
+        Threads::new(8).unwrap(),
+    ];
     for (bodies, static_share, filters) in [(26_000, 0.1, 3), (125_000, 0.85, 1)] {
         let mix = Mix { bodies, static_share, filters, steps: 4 };
         let mut oracle = World::new();
