@@ -26,6 +26,11 @@ pub fn png(mut figures: Vec<Figure>) -> Result<Vec<u8>> {
         let Some(path) = trace(outline, pixel, scale as f32) else { continue };
         let [red, green, blue] = match mood {
             Mood::Solid => [240, 196, 92],
+            Mood::Asleep => [112, 136, 200],
+            Mood::Struck(number) => {
+                [8, 16, 24].map(|shift| (number.wrapping_mul(0x9E37_79B9) >> shift) as u8 / 3 * 2 + 85)
+            }
+            Mood::Unyielding => [140, 146, 160],
             Mood::Idle => [232, 84, 80],
             Mood::Triggered => [84, 208, 132],
         };

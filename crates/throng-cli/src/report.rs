@@ -48,7 +48,8 @@ impl Report {
     pub fn write_json(&self, out: &mut dyn Write, simulation: &dyn Simulation) -> Result<()> {
         let (Summary { mean, median, p95 }, stats) =
             (Summary::of(self.steps.iter().copied()), simulation.stats());
-        let EventCounts { trigger_enter, trigger_exit } = simulation.event_counts();
+        let EventCounts { trigger_enter, trigger_exit, collision_enter, collision_exit } =
+            simulation.event_counts();
         let summary: Value = json!({
             "scene": self.scene,
             "dimensions": simulation.dimensions(),
@@ -69,7 +70,7 @@ impl Report {
                 "overlaps": stats.overlaps,
             },
             // Solid colliders do not collide, so there are no such events to count.
-            "events": {"trigger_enter": trigger_enter, "trigger_exit": trigger_exit, "collision_enter": 0, "collision_exit": 0},
+            "events": {"trigger_enter": trigger_enter, "trigger_exit": trigger_exit, "collision_enter": collision_enter, "collision_exit": collision_exit},
             "state_hash": format!("{:016x}", simulation.state_hash()),
         });
         writeln!(out, "{summary}")
@@ -78,7 +79,8 @@ impl Report {
     pub fn write_text(&self, out: &mut dyn Write, simulation: &dyn Simulation) -> Result<()> {
         let (Summary { mean, median, p95 }, stats) =
             (Summary::of(self.steps.iter().copied()), simulation.stats());
-        let EventCounts { trigger_enter, trigger_exit } = simulation.event_counts();
+        let EventCounts { trigger_enter, trigger_exit, collision_enter, collision_exit } =
+            simulation.event_counts();
         let stages: Vec<String> =
             self.stage_means().map(|(name, mean)| format!("{name} {mean:.3}")).collect();
         let (bodies, dimensions, steps) =
@@ -93,10 +95,11 @@ impl Report {
         writeln!(out, "stages, ms  {}", stages.join(", "))?;
         writeln!(
             out,
-            "last step   {} box pairs, {} shape tests, {} overlaps",
-            stats.box_pairs, stats.shape_tests, stats.overlaps
+            "last step   {} box pairs, {} shape tests, {} overlaps, {} contacts, {} bodies asleep",
+            stats.box_pairs, stats.shape_tests, stats.overlaps, stats.contacts, stats.sleeping_bodies
         )?;
         writeln!(out, "events      {trigger_enter} trigger enters, {trigger_exit} trigger exits")?;
+        writeln!(out, "            {collision_enter} collision enters, {collision_exit} collision exits")?;
         writeln!(out, "state hash  {:016x}", simulation.state_hash())
     }
 }

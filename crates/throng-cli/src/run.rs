@@ -52,10 +52,8 @@ impl Run {
             (self.scene.display().to_string(), self.options.settings()?);
         let mut simulation: Box<dyn Simulation> =
             self.load()?.start(&settings).with_context(|| name.clone())?;
-        if simulation.needs_contacts() {
-            eprintln!(
-                "warning: solid colliders pass through each other in this release; only triggers see them"
-            );
+        if simulation.lacks_contacts() {
+            eprintln!("warning: in 3D, solid colliders pass through each other and triggers are not swept");
         }
         self.check_outputs()?;
 

@@ -2,17 +2,16 @@
 
 use std::io::{Result, Write};
 
-use throng::TriggerEvent;
 use throng_scenes::Simulation;
 
 pub fn event_header(out: &mut dyn Write) -> Result<()> {
     writeln!(out, "step,event,body_a,collider_a,body_b,collider_b")
 }
 
-/// The last step's events. Side `a` is the trigger.
+/// The last step's events. Side `a` is the trigger, or of two solids the earlier.
 pub fn events(out: &mut dyn Write, step: u32, simulation: &dyn Simulation) -> Result<()> {
     let mut outcome: Result<()> = Ok(());
-    simulation.for_each_event(&mut |name, TriggerEvent { trigger: a, other: b, .. }| {
+    simulation.for_each_event(&mut |name, [a, b]| {
         if outcome.is_ok() {
             let [body_a, collider_a, body_b, collider_b] =
                 [a.body.index(), a.collider.index(), b.body.index(), b.collider.index()];

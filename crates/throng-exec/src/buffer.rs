@@ -11,8 +11,14 @@ fn with_headroom(len: usize) -> usize {
 }
 
 /// Working memory whose size is known before it is filled. Old contents stay, so nothing is cleared.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Scratch<T>(Vec<T>);
+
+impl<T> Default for Scratch<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
 
 impl<T: Copy + Default> Scratch<T> {
     /// The first `len` items, growing to hold them.
@@ -44,6 +50,13 @@ impl<T> Deref for Scratch<T> {
     #[inline]
     fn deref(&self) -> &[T] {
         &self.0
+    }
+}
+
+impl<T> DerefMut for Scratch<T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [T] {
+        &mut self.0
     }
 }
 

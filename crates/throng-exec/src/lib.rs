@@ -7,6 +7,7 @@ mod buckets;
 mod buffer;
 mod clock;
 mod crew;
+mod sample;
 mod simd;
 mod threads;
 mod transpose;
@@ -15,10 +16,11 @@ pub use buckets::{Buckets, counts_to_starts};
 pub use buffer::{List, Scratch, at_least, make_room};
 pub use clock::Stopwatch;
 pub use crew::Crew;
+pub use sample::sample;
 pub use simd::{
     LANES, Simd, baseline_token, count_lanes, greater, lane_numbers, lesser, prefetch, store_kept, wide_token,
 };
 pub use threads::Threads;
 #[cfg(feature = "parallel")]
 pub use threads::ThreadsError;
-pub use transpose::transpose;
+pub use transpose::{transpose, untranspose};

@@ -1,4 +1,4 @@
-//! From records to lanes.
+//! From records to lanes, and back.
 
 use fearless_simd::{Simd, f32x4, f32x8, prelude::*};
 
@@ -12,6 +12,23 @@ pub fn transpose<S: Simd>(simd: S, records: [&[f32]; LANES], first: usize) -> [f
         let low: f32x4<S> = f32x4::from_slice(simd, &records[row][first..first + 4]);
         rows[row] = low.combine(f32x4::from_slice(simd, &records[row + 4][first..first + 4]));
     }
+    transpose_halves(rows)
+}
+
+/// Turns four registers into eight records of four floats, a record from each lane.
+#[inline(always)]
+pub fn untranspose<S: Simd>(registers: [f32x8<S>; 4]) -> [[f32; 4]; LANES] {
+    let (rows, mut records) = (transpose_halves(registers), [[0.0; 4]; LANES]);
+    for row in 0..4 {
+        let (low, high): (f32x4<S>, f32x4<S>) = rows[row].split();
+        (records[row], records[row + 4]) = (low.to_array(), high.to_array());
+    }
+    records
+}
+
+/// Transposes the 4 × 4 matrix in the low halves, and that in the high halves.
+#[inline(always)]
+fn transpose_halves<S: Simd>(rows: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
     let (a, b) = zip_halves(rows[0], rows[2]);
     let (c, d) = zip_halves(rows[1], rows[3]);
     let ((first, second), (third, fourth)) = (zip_halves(a, c), zip_halves(b, d));

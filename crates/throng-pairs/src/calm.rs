@@ -1,12 +1,12 @@
 //! When few boxes have changed since the last call, mending its pairs instead of finding them all.
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
-use throng_exec::{LANES, List, Scratch, vectorized};
+use throng_exec::{LANES, List, Scratch, sample, vectorized};
 
 use crate::{
     Aabb, Pair,
     error::OverLimit,
-    ring::{Context, RingSearch, sample},
+    ring::{Context, RingSearch},
 };
 
 /// Fewer boxes than this are not worth watching.

@@ -20,7 +20,7 @@ pub enum Error {
     },
     /// A box to query the tree with is not valid.
     InvalidQuery(BoxFault),
-    /// A ray's origin or direction is not finite, or its range is negative or NaN.
+    /// The start or direction of a cast or a search is not finite, or its range is negative or NaN.
     InvalidRay,
     /// The leaf is no longer in the tree.
     UnknownLeaf,

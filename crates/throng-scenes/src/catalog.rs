@@ -1,6 +1,6 @@
 //! The list of built-in scenes.
 
-use crate::{SceneError, Settings, Simulation, d2, d3};
+use crate::{SceneError, Settings, Simulation, d2, d3, rigid};
 
 /// A scene of either dimension.
 #[derive(Clone, Debug)]
@@ -91,5 +91,53 @@ pub const BUILT_IN: &[BuiltIn] = &[
         about: "planets in circular orbits round a sun, which is the last body",
         count: 800,
         make: |count, seed| Scene::D2(d2::planets(count, seed)),
+    },
+    BuiltIn {
+        name: "collisions",
+        about: "elastic circles in a pen; two that collide take the same new colour",
+        count: 200,
+        make: |count, seed| Scene::D2(rigid::collisions(count, seed)),
+    },
+    BuiltIn {
+        name: "collisions-sparse",
+        about: "larger and faster ones, one a square metre",
+        count: 200,
+        make: |count, seed| Scene::D2(rigid::sparse_collisions(count, seed)),
+    },
+    BuiltIn {
+        name: "mixed",
+        about: "the same as collisions, with rectangles among them",
+        count: 200,
+        make: |count, seed| Scene::D2(rigid::mixed(count, seed)),
+    },
+    BuiltIn {
+        name: "bouncing",
+        about: "circles and boxes fall on a slab, the bounciest on the right",
+        count: 100,
+        make: |count, seed| Scene::D2(rigid::bouncing(count, seed)),
+    },
+    BuiltIn {
+        name: "heap",
+        about: "balls dropped in a pen",
+        count: 7000,
+        make: |count, seed| Scene::D2(rigid::heap(count, seed)),
+    },
+    BuiltIn {
+        name: "heap-mixed",
+        about: "balls and boxes dropped in a pen",
+        count: 7000,
+        make: |count, seed| Scene::D2(rigid::mixed_heap(count, seed)),
+    },
+    BuiltIn {
+        name: "pyramid",
+        about: "a pyramid of unit boxes, on a base of 100",
+        count: 5050,
+        make: |count, _| Scene::D2(rigid::pyramid(count)),
+    },
+    BuiltIn {
+        name: "tumbler",
+        about: "small boxes in a turning drum",
+        count: 2025,
+        make: |count, seed| Scene::D2(rigid::tumbler(count, seed)),
     },
 ];

@@ -2,6 +2,7 @@
 
 #[path = "each/mod.rs"]
 mod each;
+mod solids;
 
 use std::f32::consts::{PI, TAU};
 
@@ -45,6 +46,19 @@ pub enum Shape {
     Polygon {
         vertices: Vec<[f32; N]>,
     },
+    Capsule {
+        #[serde(deserialize_with = "file::numbers")]
+        a: [f32; N],
+        #[serde(deserialize_with = "file::numbers")]
+        b: [f32; N],
+        radius: f32,
+    },
+    Segment {
+        #[serde(deserialize_with = "file::numbers")]
+        a: [f32; N],
+        #[serde(deserialize_with = "file::numbers")]
+        b: [f32; N],
+    },
 }
 
 impl Shape {
@@ -52,6 +66,8 @@ impl Shape {
         Ok(match *self {
             Self::Ball { radius } => engine::Shape::Ball { radius },
             Self::Cuboid { half_extents } => engine::Shape::Cuboid { half_extents },
+            Self::Capsule { a, b, radius } => engine::Shape::Capsule { a, b, radius },
+            Self::Segment { a, b } => engine::Shape::Segment { a, b },
             Self::Polygon { ref vertices } => {
                 engine::Shape::Polygon(engine::Polygon::new(vertices.iter().copied())?)
             }
@@ -65,6 +81,16 @@ fn outlines(shape: &engine::Shape, position: [f32; N], angle: Rotation) -> Vec<(
         engine::Shape::Ball { radius } => return vec![(Outline::Circle(position, radius), 0.0)],
         engine::Shape::Cuboid { half_extents: [x, y] } => vec![[-x, -y], [x, -y], [x, y], [-x, y]],
         engine::Shape::Polygon(ref polygon) => polygon.vertices().to_vec(),
+        engine::Shape::Segment { a, b } => vec![a, b],
+        engine::Shape::Capsule { a, b, radius } => {
+            let start: f32 = libm::atan2f(b[1] - a[1], b[0] - a[0]) - PI / 2.0;
+            let cap = |[x, y]: [f32; 2], start: f32| {
+                (0..=12_u8)
+                    .map(move |step| turned([radius, 0.0], start + f32::from(step) * PI / 12.0))
+                    .map(move |[dx, dy]| [x + dx, y + dy])
+            };
+            cap(b, start).chain(cap(a, start + PI)).collect()
+        }
         _ => unreachable!("a scene holds no other shape"),
     };
     let placed = corners

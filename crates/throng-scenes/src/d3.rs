@@ -3,6 +3,7 @@
 #[path = "each/mod.rs"]
 #[allow(clippy::duplicate_mod, reason = "it is written once and compiled for each dimension")]
 mod each;
+mod solids;
 
 use std::array;
 

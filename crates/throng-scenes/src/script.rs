@@ -13,6 +13,8 @@ pub enum Script<const N: usize> {
         /// Half the box's size.
         reach: [f32; N],
     },
+    /// Not at all, but two that collide take the same new colour.
+    Recolour,
     /// They circle the origin.
     Swirl {
         /// In radians a second.
@@ -24,7 +26,7 @@ impl<const N: usize> Script<N> {
     /// Sets the velocities for a step of `dt` from `positions`.
     pub fn steer(&self, positions: &[[f32; N]], velocities: &mut [[f32; N]], dt: f32) {
         match *self {
-            Self::None => {}
+            Self::None | Self::Recolour => {}
             Self::Reflect { reach } => {
                 for (position, velocity) in positions.iter().zip(velocities) {
                     for axis in 0..N {

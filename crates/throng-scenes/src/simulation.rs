@@ -1,6 +1,6 @@
 //! A running scene of either dimension.
 
-use throng::{BodyId, DEFAULT_PAIR_LIMIT, Error, Method, Simd, StepStats, Threads, TriggerEvent};
+use throng::{BodyId, DEFAULT_PAIR_LIMIT, Error, Method, Participant, Simd, StepStats, Threads};
 
 /// How to step a scene.
 #[derive(Clone, Debug)]
@@ -30,6 +30,10 @@ pub struct EventCounts {
     pub trigger_enter: u64,
     /// Trigger overlaps that ended.
     pub trigger_exit: u64,
+    /// Collisions that began.
+    pub collision_enter: u64,
+    /// Collisions that ended.
+    pub collision_exit: u64,
 }
 
 /// A collider as seen along the z axis.
@@ -55,8 +59,14 @@ pub enum Outline {
 /// What decides a collider's colour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mood {
-    /// Not a trigger.
+    /// A solid on a dynamic body.
     Solid,
+    /// One that is asleep.
+    Asleep,
+    /// One that takes its colour from the number of its last collision.
+    Struck(u32),
+    /// A solid on any other body.
+    Unyielding,
     /// A trigger with nothing in it.
     Idle,
     /// A trigger that overlaps something.
@@ -71,8 +81,8 @@ pub trait Simulation: Send {
     /// Steps the world and reads every enter and exit: the engine's share of a frame.
     fn step(&mut self) -> Result<(), Error>;
 
-    /// Calls `visit` with the name and the content of each of the last step's exits, then its enters.
-    fn for_each_event(&self, visit: &mut dyn FnMut(&'static str, TriggerEvent));
+    /// Calls `visit` with the name and the two sides of each of the last step's exits, then its enters.
+    fn for_each_event(&self, visit: &mut dyn FnMut(&'static str, [Participant; 2]));
 
     /// Calls `visit` with each body's position and velocity.
     fn for_each_body(&self, visit: &mut dyn FnMut(&[f32], &[f32]));
@@ -95,8 +105,8 @@ pub trait Simulation: Send {
     /// The number of bodies.
     fn body_count(&self) -> usize;
 
-    /// Whether a dynamic body's solid collider has another body's to meet.
-    fn needs_contacts(&self) -> bool;
+    /// Whether it has solids that should meet, or swept triggers, in a dimension without them.
+    fn lacks_contacts(&self) -> bool;
 
     /// The enabled colliders, for drawing.
     fn figures(&self) -> Result<Vec<Figure>, Error>;

@@ -17,6 +17,10 @@ pub(crate) fn not_negative(what: &'static str, value: f32) -> Result<f32, Error>
     within(what, value, 0.0..=f32::MAX, "zero or more")
 }
 
+pub(crate) fn mass(value: f32) -> Result<f32, Error> {
+    within("mass", value, f32::MIN_POSITIVE..=f32::MAX, "above zero")
+}
+
 pub(crate) fn size<T: Floats>(what: &'static str, value: T) -> Result<T, Error> {
     within(what, value, MIN_LENGTH..=MAX_LENGTH, "from 1e-9 to 1e9")
 }

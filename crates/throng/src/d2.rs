@@ -1,5 +1,16 @@
 //! The 2D world. A rotation is an angle, anticlockwise, and so are spins and torques.
 
+mod collisions;
+mod drawing;
+mod materials;
+mod queries;
+mod query;
+
+pub use self::{
+    collisions::{Collision, TriggerHit},
+    drawing::{Figure, Stroke, Subject},
+    query::{Hit, QueryFilter},
+};
 use crate::plane::Plane as Dim;
 pub use crate::plane::{Polygon, Shape};
 
@@ -38,5 +49,15 @@ impl Collider {
     /// A [`Shape::Polygon`].
     pub fn polygon(polygon: Polygon) -> Self {
         Self::new(Shape::Polygon(polygon))
+    }
+
+    /// A [`Shape::Capsule`].
+    pub fn capsule(a: impl Into<[f32; 2]>, b: impl Into<[f32; 2]>, radius: f32) -> Self {
+        Self::new(Shape::Capsule { a: a.into(), b: b.into(), radius })
+    }
+
+    /// A [`Shape::Segment`].
+    pub fn segment(a: impl Into<[f32; 2]>, b: impl Into<[f32; 2]>) -> Self {
+        Self::new(Shape::Segment { a: a.into(), b: b.into() })
     }
 }

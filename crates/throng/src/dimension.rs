@@ -11,6 +11,7 @@ use crate::{
     mass::{Matrix, Moments},
     math,
     state::{Pack, Part, Probe},
+    step::Solids,
 };
 
 pub(crate) trait Dimension<const N: usize>: Copy + Send + Sync + 'static {
@@ -27,6 +28,9 @@ pub(crate) trait Dimension<const N: usize>: Copy + Send + Sync + 'static {
     type Shape: Clone + Debug + Send + Sync;
     /// What a pair test reads of a turned shape other than a ball, in one small record.
     type Frame: Copy + Default + Send + Sync;
+
+    /// What makes solids push each other.
+    type Solids: Solids<N, Self>;
 
     const IDENTITY: Self::Rotation;
     const UPRIGHT: Self::Orientation;
@@ -47,6 +51,8 @@ pub(crate) trait Dimension<const N: usize>: Copy + Send + Sync + 'static {
 
     fn check_shape(shape: &Self::Shape) -> Result<(), Error>;
     fn ball_radius(shape: &Self::Shape) -> Option<f32>;
+    /// The radius of the corners of a shape other than a ball.
+    fn rounding(shape: &Self::Shape) -> f32;
     /// At a density of 1.
     fn moments(shape: &Self::Shape) -> Moments<N>;
     /// The frame of a shape other than a ball, and its box about its origin.

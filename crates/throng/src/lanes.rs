@@ -58,6 +58,12 @@ impl<const K: usize> Floats for [f32; K] {
 #[repr(align(32))]
 pub(crate) struct Lanes<T: Floats>(T::Rows);
 
+impl<T: Floats> Default for Lanes<T> {
+    fn default() -> Self {
+        Self::ZERO
+    }
+}
+
 impl<T: Floats> Lanes<T> {
     pub const ZERO: Self = Self(T::ZERO_ROWS);
 
@@ -97,6 +103,16 @@ impl<T: Floats> Lanes<T> {
             mask.select(f32x8::load_array_ref(simd, other), f32x8::load_array_ref(simd, own))
                 .store_array(own);
         }
+    }
+
+    /// The sum of the squares of the components.
+    #[inline(always)]
+    pub fn squared<S: Simd>(&self, simd: S) -> f32x8<S> {
+        let mut sum: f32x8<S> = f32x8::splat(simd, 0.0);
+        for row in self.0.as_ref() {
+            sum += f32x8::load_array_ref(simd, row) * f32x8::load_array_ref(simd, row);
+        }
+        sum
     }
 
     /// The lanes in which every component is finite.

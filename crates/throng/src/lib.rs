@@ -39,6 +39,8 @@ mod space;
 mod state;
 mod stats;
 mod step;
+mod tolerances;
+mod wide;
 
 pub use error::{Error, PolygonFault};
 pub use event::{Participant, TriggerEvent};

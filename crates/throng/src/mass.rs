@@ -47,6 +47,12 @@ impl<const N: usize> Moments<N> {
         }
     }
 
+    /// The same spread of another mass.
+    pub fn scaled_to(self, mass: f32) -> Self {
+        let factor: f64 = if self.mass > 0.0 { f64::from(mass) / self.mass } else { 0.0 };
+        Self { mass: mass.into(), center: self.center, second: matrix(|i, j| self.second[i][j] * factor) }
+    }
+
     /// Both masses together, by the parallel-axis theorem.
     pub fn plus(self, other: Self) -> Self {
         if other.mass == 0.0 {

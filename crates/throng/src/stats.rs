@@ -10,13 +10,15 @@ pub struct StepStats {
     pub times: StepTimes,
     /// How many threads had a share. Small steps stay on one.
     pub threads: usize,
-    /// Bodies moved: those that are enabled and not static.
+    /// Bodies moved: those that are enabled, awake and not static.
     pub moving_bodies: usize,
-    /// Their enabled colliders.
+    /// Bodies asleep at the end of the step.
+    pub sleeping_bodies: usize,
+    /// The moving bodies' enabled colliders.
     pub moving_colliders: usize,
     /// Bounding boxes handed to the pair finder, summed over its searches.
     pub boxes_searched: usize,
-    /// Queries of the tree of static colliders.
+    /// Queries of the tree of static and sleeping colliders.
     pub tree_queries: usize,
     /// Pairs of overlapping bounding boxes found. The pair limit applies to this.
     pub box_pairs: usize,
@@ -24,6 +26,12 @@ pub struct StepStats {
     pub shape_tests: usize,
     /// Trigger overlaps at the end of the step.
     pub overlaps: usize,
+    /// Pairs of solids that the solver had: those that touched, or might have.
+    pub contacts: usize,
+    /// Colliders whose paths were checked for tunnelling.
+    pub paths_checked: usize,
+    /// How often queries had to index the moving colliders since the step before.
+    pub query_tree_builds: usize,
 }
 
 /// Wall time by stage. All are zero on `wasm32-unknown-unknown`, which has no clock.
@@ -42,20 +50,29 @@ pub struct StepTimes {
     pub pairs: Duration,
     /// Testing their shapes.
     pub shapes: Duration,
-    /// Sorting the overlaps and comparing them with the last step's.
+    /// Sorting the overlaps and contacts, and comparing them with the last step's.
     pub events: Duration,
+    /// Solving the contacts.
+    pub solve: Duration,
+    /// Stopping fast bodies at what they would have passed through.
+    pub tunnelling: Duration,
+    /// Finding islands and putting them to sleep.
+    pub sleep: Duration,
 }
 
 impl StepTimes {
-    /// Each stage's name and time, in order. Later versions may have more.
+    /// Each stage's name and time. Later versions may have more.
     pub fn stages(&self) -> impl Iterator<Item = (&'static str, Duration)> + use<> {
-        let Self { integrate, bounds, pairs, shapes, events, .. } = *self;
+        let Self { integrate, bounds, pairs, shapes, events, solve, tunnelling, sleep, .. } = *self;
         [
-            ("integrate", integrate),
             ("bounds", bounds),
             ("pairs", pairs),
             ("shapes", shapes),
             ("events", events),
+            ("solve", solve),
+            ("integrate", integrate),
+            ("tunnelling", tunnelling),
+            ("sleep", sleep),
         ]
         .into_iter()
     }

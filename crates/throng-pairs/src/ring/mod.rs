@@ -21,8 +21,9 @@ mod set;
 mod survey;
 mod sweep;
 
-use throng_exec::{Crew, Simd, at_least, greater};
+use throng_exec::{Crew, Simd, at_least, greater, sample};
 
+pub(crate) use self::lanes::all_valid;
 use self::{
     entry::SECOND_SET,
     layout::Ring,
@@ -31,7 +32,6 @@ use self::{
     set::{Ids, Set, Subset},
     survey::Survey,
 };
-pub(crate) use self::{lanes::all_valid, survey::sample};
 use crate::{Aabb, Pair, error::OverLimit};
 
 /// The fewest boxes that repay waking a thread.

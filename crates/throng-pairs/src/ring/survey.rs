@@ -2,7 +2,7 @@
 
 use std::array;
 
-use throng_exec::{greater, lesser};
+use throng_exec::{greater, lesser, sample};
 
 use super::layout::Ring;
 use crate::Aabb;
@@ -112,11 +112,6 @@ impl Survey {
         let rank: usize = (self.sizes.len() - 1) * quartile / 4;
         *self.sizes.select_nth_unstable_by_key(rank, |size| size.to_bits()).1
     }
-}
-
-/// `count` indexes below `len`, spread by the golden ratio so that no period in the input lines up.
-pub(crate) fn sample(len: usize, count: usize) -> impl Iterator<Item = usize> + Clone {
-    (0..count as u32).map(move |i| ((u64::from(i.wrapping_mul(0x9E37_79B9)) * len as u64) >> 32) as usize)
 }
 
 /// A box's extent, kept finite, and no finer than its coordinates can resolve so that points have one.

@@ -5,16 +5,20 @@
 
 mod node;
 mod query;
+mod refill;
 mod shape;
 
 use std::{fmt, num::NonZeroU32};
 
 use throng_exec::{Simd, make_room};
 
-use self::node::{Child, NO_NODE, Node};
+use self::{
+    node::{Child, NO_NODE, Node},
+    refill::Sorter,
+};
 use crate::{Aabb, Error, MAX_BOXES};
 
-/// Boxes in `N` dimensions that seldom move, for box and ray queries.
+/// Boxes in `N` dimensions that seldom move, for box, ray and distance queries.
 ///
 /// Each edit takes logarithmic time and is seen by the next query.
 ///
@@ -51,6 +55,7 @@ pub struct BoxTree<const N: usize> {
     free_leaves: Vec<u32>,
     len: usize,
     simd: Simd,
+    sorter: Sorter,
 }
 
 /// A box in a [`BoxTree`]. It means nothing to any other tree.
@@ -79,6 +84,7 @@ impl<const N: usize> BoxTree<N> {
             free_leaves: Vec::new(),
             len: 0,
             simd: Simd::Auto,
+            sorter: Sorter::default(),
         }
     }
 

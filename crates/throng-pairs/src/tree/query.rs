@@ -1,4 +1,4 @@
-//! Box and ray queries, a node's eight children at a time.
+//! Box, ray and distance queries, a node's eight children at a time.
 
 use std::ops::ControlFlow;
 
@@ -56,43 +56,119 @@ impl<const N: usize> BoxTree<N> {
         &self,
         origin: impl Into<[f32; N]>,
         direction: impl Into<[f32; N]>,
-        mut range: f32,
-        mut visit: impl FnMut(u32, f32) -> f32,
+        range: f32,
+        visit: impl FnMut(u32, f32) -> f32,
     ) -> Result<(), Error> {
-        let (origin, direction): ([f32; N], [f32; N]) = (origin.into(), direction.into());
-        if !(origin.iter().chain(&direction).all(|value| value.is_finite()) && range >= 0.0) {
+        let origin: [f32; N] = origin.into();
+        self.cast_box(&Aabb { min: origin, max: origin }, direction, range, visit)
+    }
+
+    /// [`cast_ray`](Self::cast_ray) for a box that moves by `t * direction`.
+    ///
+    /// # Errors
+    /// If `bounds` is not valid, `direction` is not finite, or `range` is negative or NaN.
+    pub fn cast_box(
+        &self,
+        bounds: &Aabb<N>,
+        direction: impl Into<[f32; N]>,
+        range: f32,
+        visit: impl FnMut(u32, f32) -> f32,
+    ) -> Result<(), Error> {
+        let direction: [f32; N] = direction.into();
+        if !(bounds.validate().is_ok() && direction.iter().all(|value| value.is_finite()) && range >= 0.0) {
             return Err(Error::InvalidRay);
         }
-        vectorized!(self.simd, simd => {
-            let mut stack: [(f32, u32); MAX_LEVELS * LANES] = [(0.0, self.root); MAX_LEVELS * LANES];
-            let mut len: usize = 1;
-            while len > 0 {
-                len -= 1;
-                let (entered, node): (f32, &Node<N>) = (stack[len].0, self.node(stack[len].1));
-                if entered > range {
-                    continue;
-                }
-                let (entries, mut lanes) = crossed_lanes(simd, node, origin, direction, range);
-                let base: usize = len;
-                while lanes != 0 {
-                    let lane = lanes.trailing_zeros() as usize % LANES;
-                    stack[len] = (entries[lane], node.children[lane]);
-                    len += 1;
-                    lanes &= lanes - 1;
-                }
-                stack[base..len].sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
-                if node.height == 0 {
-                    for &(entered, leaf) in stack[base..len].iter().rev() {
-                        if entered <= range {
-                            range = lesser(visit(self.leaves[leaf as usize].id, entered), range);
-                        }
-                    }
-                    len = base;
-                }
-            }
-        });
+        vectorized!(self.simd, simd => self.nearer_first(
+            range,
+            #[inline(always)]
+            |node, range| crossed_lanes(simd, node, bounds, direction, range),
+            visit,
+        ));
         Ok(())
     }
+
+    /// Calls `visit` for each box within `range` of `point`, with its id and its distance. Nearer boxes
+    /// tend to come first. `visit` returns the range from then on, as for [`cast_ray`](Self::cast_ray).
+    ///
+    /// # Errors
+    /// If `point` is not finite, or `range` is negative or NaN.
+    pub fn near(
+        &self,
+        point: impl Into<[f32; N]>,
+        range: f32,
+        visit: impl FnMut(u32, f32) -> f32,
+    ) -> Result<(), Error> {
+        let point: [f32; N] = point.into();
+        if !(point.iter().all(|value| value.is_finite()) && range >= 0.0) {
+            return Err(Error::InvalidRay);
+        }
+        vectorized!(self.simd, simd => self.nearer_first(
+            range,
+            #[inline(always)]
+            |node, range| near_lanes(simd, node, point, range),
+            visit,
+        ));
+        Ok(())
+    }
+
+    /// A walk in depth, the nearest child first. `measure` gives how far a node's children are, and the
+    /// lanes of those within a range.
+    #[inline(always)]
+    fn nearer_first(
+        &self,
+        mut range: f32,
+        measure: impl Fn(&Node<N>, f32) -> ([f32; LANES], u32),
+        mut visit: impl FnMut(u32, f32) -> f32,
+    ) {
+        let mut stack: [(f32, u32); MAX_LEVELS * LANES] = [(0.0, self.root); MAX_LEVELS * LANES];
+        let mut len: usize = 1;
+        while len > 0 {
+            len -= 1;
+            let (entered, node): (f32, &Node<N>) = (stack[len].0, self.node(stack[len].1));
+            if entered > range {
+                continue;
+            }
+            let (entries, mut lanes) = measure(node, range);
+            let base: usize = len;
+            while lanes != 0 {
+                let lane = lanes.trailing_zeros() as usize % LANES;
+                stack[len] = (entries[lane], node.children[lane]);
+                len += 1;
+                lanes &= lanes - 1;
+            }
+            stack[base..len].sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+            if node.height == 0 {
+                for &(entered, leaf) in stack[base..len].iter().rev() {
+                    if entered <= range {
+                        range = lesser(visit(self.leaves[leaf as usize].id, entered), range);
+                    }
+                }
+                len = base;
+            }
+        }
+    }
+}
+
+/// How far each child is from a point, and the lanes of those within `range`.
+#[inline(always)]
+fn near_lanes<S: Simd, const N: usize>(
+    simd: S,
+    node: &Node<N>,
+    point: [f32; N],
+    range: f32,
+) -> ([f32; LANES], u32) {
+    let zero: f32x8<S> = f32x8::splat(simd, 0.0);
+    let (mut squared, mut longest) = (zero, zero);
+    for axis in 0..N {
+        let below: f32x8<S> = f32x8::load_array_ref(simd, &node.min[axis]) - point[axis];
+        let above: f32x8<S> = -(f32x8::load_array_ref(simd, &node.max[axis]) - point[axis]);
+        let gap: f32x8<S> = below.simd_gt(0.0).select(below, above.simd_gt(0.0).select(above, zero));
+        squared += gap * gap;
+        longest = gap.simd_gt(longest).select(gap, longest);
+    }
+    // Where the square overflows, the longest gap is still a lower bound.
+    let distance: f32x8<S> = squared.simd_le(f32::MAX).select(squared.sqrt(), longest);
+    (distance.to_array(), distance.simd_le(range).to_bitmask() as u32 & ((1 << node.len) - 1))
 }
 
 #[inline(always)]
@@ -113,15 +189,15 @@ fn overlapping_lanes<S: Simd, const N: usize>(simd: S, node: &Node<N>, bounds: &
 fn crossed_lanes<S: Simd, const N: usize>(
     simd: S,
     node: &Node<N>,
-    origin: [f32; N],
+    start: &Aabb<N>,
     direction: [f32; N],
     range: f32,
 ) -> ([f32; LANES], u32) {
     let (mut entry, mut exit) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, lesser(range, f32::MAX)));
     let mut hit: mask32x8<S> = mask32x8::splat(simd, true);
     for axis in 0..N {
-        let low: f32x8<S> = f32x8::load_array_ref(simd, &node.min[axis]) - origin[axis];
-        let high: f32x8<S> = f32x8::load_array_ref(simd, &node.max[axis]) - origin[axis];
+        let low: f32x8<S> = f32x8::load_array_ref(simd, &node.min[axis]) - start.max[axis];
+        let high: f32x8<S> = f32x8::load_array_ref(simd, &node.max[axis]) - start.min[axis];
         if direction[axis] == 0.0 {
             hit &= low.simd_le(0.0) & high.simd_ge(0.0);
         } else {

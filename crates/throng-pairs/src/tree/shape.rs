@@ -120,7 +120,7 @@ impl<const N: usize> BoxTree<N> {
         parent
     }
 
-    fn adopt(&mut self, at: u32, child: Child<N>) {
+    pub(super) fn adopt(&mut self, at: u32, child: Child<N>) {
         self.nodes[at as usize].push(child);
         match self.node(at).height {
             0 => self.leaves[child.index as usize].node = at,

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, de::IgnoredAny};
 
-use super::{N, Rotation, Shape, Spin, engine, upright};
+use super::{N, Rotation, Shape, Spin, engine, solids, upright};
 use crate::{Falloff, Kind, SceneError, Script, file};
 
 #[derive(Clone, Debug, Deserialize)]
@@ -21,6 +21,8 @@ pub struct Scene {
     pub substeps: u32,
     #[serde(default = "file::yes")]
     pub sleep: bool,
+    #[serde(default = "file::one")]
+    pub length_unit: f32,
     #[serde(default)]
     pub attractors: Vec<Attractor>,
     #[serde(default)]
@@ -55,6 +57,14 @@ pub struct Body {
     pub linear_damping: f32,
     #[serde(default)]
     pub angular_damping: f32,
+    #[serde(default = "file::one")]
+    pub gravity_scale: f32,
+    #[serde(default)]
+    pub mass: Option<f32>,
+    #[serde(default)]
+    pub rotation_locked: bool,
+    #[serde(default)]
+    pub bullet: bool,
     #[serde(default = "file::yes")]
     pub enabled: bool,
     #[serde(default)]
@@ -71,7 +81,7 @@ pub struct Collider {
     pub offset: [f32; N],
     #[serde(default = "upright")]
     pub rotation: Rotation,
-    #[serde(default = "file::density")]
+    #[serde(default = "file::one")]
     pub density: f32,
     #[serde(default = "file::friction", deserialize_with = "file::not_negative")]
     pub friction: f32,
@@ -79,6 +89,8 @@ pub struct Collider {
     pub restitution: f32,
     #[serde(default)]
     pub trigger: bool,
+    #[serde(default)]
+    pub swept: bool,
     #[serde(default = "file::layers")]
     pub layers: u32,
     #[serde(default = "file::mask")]
@@ -99,6 +111,7 @@ impl Scene {
             time_step: file::time_step(),
             substeps: file::substeps(),
             sleep: false,
+            length_unit: 1.0,
             attractors: Vec::new(),
             bodies,
             script,
@@ -111,6 +124,8 @@ impl Scene {
         let mut world = engine::World::new();
         world.set_gravity(self.gravity).map_err(SceneError::at("gravity"))?;
         world.set_substeps(self.substeps).map_err(SceneError::at("substeps"))?;
+        world.set_sleep_allowed(self.sleep);
+        solids::configure(self, &mut world)?;
         for (index, attractor) in self.attractors.iter().enumerate() {
             world
                 .add_attractor(&attractor.build())
@@ -142,49 +157,69 @@ impl Attractor {
 impl Body {
     /// A body with one trigger.
     pub(crate) fn trigger(kind: Kind, position: [f32; N], velocity: [f32; N], shape: Shape) -> Self {
-        let collider = Collider {
-            shape,
-            offset: [0.0; N],
-            rotation: upright(),
-            density: file::density(),
-            friction: file::friction(),
-            restitution: 0.0,
-            trigger: true,
-            layers: file::layers(),
-            mask: file::mask(),
-            enabled: true,
-            user_data: 0,
-        };
+        Self {
+            velocity,
+            ..Self::new(kind, position, vec![Collider { trigger: true, ..Collider::new(shape) }])
+        }
+    }
+
+    /// A body at rest.
+    pub(crate) fn new(kind: Kind, position: [f32; N], colliders: Vec<Collider>) -> Self {
         Self {
             kind,
             position,
             rotation: upright(),
-            velocity,
+            velocity: [0.0; N],
             angular_velocity: Spin::default(),
             linear_damping: 0.0,
             angular_damping: 0.0,
+            gravity_scale: 1.0,
+            mass: None,
+            rotation_locked: false,
+            bullet: false,
             enabled: true,
             user_data: 0,
-            colliders: vec![collider],
+            colliders,
         }
     }
 
     fn build(&self) -> engine::Body {
-        engine::Body::new(self.kind.into())
+        let body: engine::Body = solids::body(self, engine::Body::new(self.kind.into()))
             .position(self.position)
             .rotation(self.rotation)
             .velocity(self.velocity)
             .angular_velocity(self.angular_velocity)
             .linear_damping(self.linear_damping)
             .angular_damping(self.angular_damping)
+            .gravity_scale(self.gravity_scale)
+            .rotation_locked(self.rotation_locked)
             .enabled(self.enabled)
-            .user_data(self.user_data)
+            .user_data(self.user_data);
+        self.mass.into_iter().fold(body, engine::Body::mass)
     }
 }
 
 impl Collider {
+    /// A solid with every default.
+    pub(crate) fn new(shape: Shape) -> Self {
+        Self {
+            shape,
+            offset: [0.0; N],
+            rotation: upright(),
+            density: 1.0,
+            friction: file::friction(),
+            restitution: 0.0,
+            trigger: false,
+            swept: false,
+            layers: file::layers(),
+            mask: file::mask(),
+            enabled: true,
+            user_data: 0,
+        }
+    }
+
     fn build(&self) -> Result<engine::Collider, throng::Error> {
-        Ok(engine::Collider::new(self.shape.build()?)
+        Ok(solids::collider(self, engine::Collider::new(self.shape.build()?))
             .offset(self.offset)
             .rotation(self.rotation)
             .density(self.density)

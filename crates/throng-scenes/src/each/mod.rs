@@ -9,4 +9,4 @@ pub(crate) use self::{
     running::Running,
     triggers::{sparse_triggers, triggers},
 };
-use super::{N, PEN, Rotation, Shape, Spin, engine, outlines, upright};
+use super::{N, PEN, Rotation, Shape, Spin, engine, outlines, solids, upright};

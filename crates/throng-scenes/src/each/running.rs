@@ -1,8 +1,8 @@
 //! A scene's world, driven as a game would drive it.
 
-use throng::{BodyId, Error, StepStats, TriggerEvent};
+use throng::{BodyId, BodyKind, Error, Participant, StepStats, TriggerEvent};
 
-use super::{Body, N, Scene, engine::World, outlines};
+use super::{Body, N, Scene, engine::World, outlines, solids};
 use crate::{EventCounts, Figure, Kind, Mood, SceneError, Script, Settings, Simulation};
 
 pub(crate) struct Running {
@@ -10,11 +10,14 @@ pub(crate) struct Running {
     time_step: f32,
     script: Script<N>,
     needs_contacts: bool,
+    needs_sweeps: bool,
     bodies: Vec<BodyId>,
     positions: Vec<[f32; N]>,
     velocities: Vec<[f32; N]>,
     /// For each collider, how many others it overlaps, kept from the events alone.
     overlaps: Vec<u32>,
+    /// For each collider, the number of its last collision, if the script recolours.
+    colours: Vec<u32>,
     counts: EventCounts,
 }
 
@@ -31,10 +34,12 @@ impl Running {
             time_step: scene.time_step,
             script: scene.script,
             needs_contacts: solids().count() > 1 && solids().any(|body: &Body| body.kind == Kind::Dynamic),
+            needs_sweeps: scene.bodies.iter().flat_map(|body| &body.colliders).any(|collider| collider.swept),
             bodies: world.bodies().collect(),
             positions: vec![[0.0; N]; scene.bodies.len()],
             velocities: vec![[0.0; N]; scene.bodies.len()],
             overlaps: vec![0; world.collider_count()],
+            colours: vec![0; if scene.script == Script::Recolour { world.collider_count() } else { 0 }],
             counts: EventCounts::default(),
             world,
         })
@@ -43,7 +48,7 @@ impl Running {
 
 impl Simulation for Running {
     fn steer(&mut self) -> Result<(), Error> {
-        if self.script == Script::None {
+        if matches!(self.script, Script::None | Script::Recolour) {
             return Ok(());
         }
         self.world.read_positions(&self.bodies, &mut self.positions)?;
@@ -64,12 +69,23 @@ impl Simulation for Running {
         self.world.trigger_exits().for_each(|event| tally(event, -1));
         self.counts.trigger_enter += self.world.trigger_enters().len() as u64;
         self.counts.trigger_exit += self.world.trigger_exits().len() as u64;
+        for pair in solids::enters(&self.world) {
+            self.counts.collision_enter += 1;
+            for side in pair {
+                if let Some(colour) = self.colours.get_mut(side.collider.index()) {
+                    *colour = self.counts.collision_enter as u32;
+                }
+            }
+        }
+        self.counts.collision_exit += solids::exits(&self.world).count() as u64;
         Ok(())
     }
 
-    fn for_each_event(&self, visit: &mut dyn FnMut(&'static str, TriggerEvent)) {
-        self.world.trigger_exits().for_each(|event| visit("trigger_exit", event));
-        self.world.trigger_enters().for_each(|event| visit("trigger_enter", event));
+    fn for_each_event(&self, visit: &mut dyn FnMut(&'static str, [Participant; 2])) {
+        self.world.trigger_exits().for_each(|event| visit("trigger_exit", [event.trigger, event.other]));
+        solids::exits(&self.world).for_each(|pair| visit("collision_exit", pair));
+        self.world.trigger_enters().for_each(|event| visit("trigger_enter", [event.trigger, event.other]));
+        solids::enters(&self.world).for_each(|pair| visit("collision_enter", pair));
     }
 
     fn for_each_body(&self, visit: &mut dyn FnMut(&[f32], &[f32])) {
@@ -103,8 +119,8 @@ impl Simulation for Running {
         self.bodies.len()
     }
 
-    fn needs_contacts(&self) -> bool {
-        self.needs_contacts
+    fn lacks_contacts(&self) -> bool {
+        (self.needs_contacts || self.needs_sweeps) && !solids::COLLIDE
     }
 
     fn figures(&self) -> Result<Vec<Figure>, Error> {
@@ -115,7 +131,12 @@ impl Simulation for Running {
                     continue;
                 }
                 let mood: Mood = match self.overlaps[collider.index()] {
-                    _ if !self.world.is_trigger(collider)? => Mood::Solid,
+                    _ if !self.world.is_trigger(collider)? => match self.colours.get(collider.index()) {
+                        _ if self.world.body_kind(body)? != BodyKind::Dynamic => Mood::Unyielding,
+                        _ if self.world.is_sleeping(body)? => Mood::Asleep,
+                        Some(&number @ 1..) => Mood::Struck(number),
+                        _ => Mood::Solid,
+                    },
                     0 => Mood::Idle,
                     _ => Mood::Triggered,
                 };

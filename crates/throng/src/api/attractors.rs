@@ -33,19 +33,23 @@ impl World {
         let pull: Pull<N> = attractor.0.checked()?;
         self.state.attractors.reserve(1)?;
         let slot: u32 = self.state.attractors.insert(pull, 0);
+        self.state.wake_all();
         Ok(AttractorId(self.state.attractors.handle(slot)))
     }
 
     /// Replaces an attractor, to move it or change its strength.
     pub fn set_attractor(&mut self, id: AttractorId, attractor: &Attractor) -> Result<(), Error> {
         let slot: u32 = self.state.attractors.slot(id.0)?;
-        self.state.attractors[slot] = attractor.0.checked()?;
+        if std::mem::replace(&mut self.state.attractors[slot], attractor.0.checked()?) != attractor.0 {
+            self.state.wake_all();
+        }
         Ok(())
     }
 
     /// Removes an attractor.
     pub fn remove_attractor(&mut self, id: AttractorId) -> Result<(), Error> {
         self.state.attractors.remove(self.state.attractors.slot(id.0)?);
+        self.state.wake_all();
         Ok(())
     }
 }

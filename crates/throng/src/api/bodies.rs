@@ -17,7 +17,7 @@ impl World {
         Ok(self.spawn_checked(body, colliders))
     }
 
-    /// Removes a body and its colliders. Their overlaps exit in the next step.
+    /// Removes a body and its colliders. Their overlaps and collisions exit in the next step.
     pub fn despawn(&mut self, body: BodyId) -> Result<(), Error> {
         self.state.remove_body(self.state.bodies.pool.slot(body.0)?);
         Ok(())
@@ -72,6 +72,7 @@ impl World {
     /// Sets the velocity. A static body's can only be zero.
     pub fn set_velocity(&mut self, body: BodyId, velocity: impl Into<[f32; N]>) -> Result<(), Error> {
         let velocity: [f32; N] = check_velocity(self.is_static(body)?, "velocity", velocity.into())?;
+        self.state.wake_for(body.0.slot, velocity);
         self.course_mut(body).map(|(course, lane)| course.velocity.set(lane, velocity))
     }
 
@@ -83,6 +84,7 @@ impl World {
     /// Sets the angular velocity. A static body's can only be zero.
     pub fn set_angular_velocity(&mut self, body: BodyId, spin: input!(Spin)) -> Result<(), Error> {
         let spin: Spin = check_velocity(self.is_static(body)?, "angular velocity", spin.into())?;
+        self.state.wake_for(body.0.slot, spin);
         self.pack_mut(body).map(|(pack, lane)| pack.spin.set(lane, spin))
     }
 
@@ -116,7 +118,7 @@ impl World {
     /// Changes what moves the body. One that becomes static loses its velocity.
     pub fn set_body_kind(&mut self, body: BodyId, kind: BodyKind) -> Result<(), Error> {
         self.body_record_mut(body)?.kind = kind;
-        self.state.settle_body(body.0.slot);
+        self.state.body_changed(body.0.slot);
         self.state.mass_changed(body.0.slot);
         Ok(())
     }
@@ -129,7 +131,7 @@ impl World {
     /// Enables or disables the body.
     pub fn set_body_enabled(&mut self, body: BodyId, enabled: bool) -> Result<(), Error> {
         self.body_record_mut(body)?.enabled = enabled;
-        self.state.settle_body(body.0.slot);
+        self.state.body_changed(body.0.slot);
         Ok(())
     }
 
@@ -165,11 +167,11 @@ impl World {
         Ok(self.state.bodies.course_mut(self.state.bodies.pool.resolve(body.0)?))
     }
 
-    fn pack(&self, body: BodyId) -> Result<(&Pack, usize), Error> {
+    pub(super) fn pack(&self, body: BodyId) -> Result<(&Pack, usize), Error> {
         Ok(self.state.bodies.pack(self.state.bodies.pool.resolve(body.0)?))
     }
 
-    fn pack_mut(&mut self, body: BodyId) -> Result<(&mut Pack, usize), Error> {
+    pub(super) fn pack_mut(&mut self, body: BodyId) -> Result<(&mut Pack, usize), Error> {
         Ok(self.state.bodies.pack_mut(self.state.bodies.pool.resolve(body.0)?))
     }
 
@@ -180,11 +182,11 @@ impl World {
         Ok(!moves && self.body_kind(body)? == BodyKind::Static)
     }
 
-    pub(super) fn body_record(&self, body: BodyId) -> Result<&BodyRecord, Error> {
+    pub(crate) fn body_record(&self, body: BodyId) -> Result<&BodyRecord, Error> {
         Ok(&self.state.bodies.pool[self.state.bodies.pool.slot(body.0)?])
     }
 
-    fn body_record_mut(&mut self, body: BodyId) -> Result<&mut BodyRecord, Error> {
+    pub(crate) fn body_record_mut(&mut self, body: BodyId) -> Result<&mut BodyRecord, Error> {
         let slot: u32 = self.state.bodies.pool.slot(body.0)?;
         Ok(&mut self.state.bodies.pool[slot])
     }

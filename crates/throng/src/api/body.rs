@@ -12,14 +12,18 @@ use crate::{
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Body {
-    kind: BodyKind,
-    position: [f32; N],
-    rotation: Orientation,
-    velocity: [f32; N],
-    spin: Spin,
-    damping: [f32; 2],
-    enabled: bool,
-    user_data: u64,
+    pub(crate) kind: BodyKind,
+    pub(crate) position: [f32; N],
+    pub(crate) rotation: Orientation,
+    pub(crate) velocity: [f32; N],
+    pub(crate) spin: Spin,
+    pub(crate) damping: [f32; 2],
+    pub(crate) gravity_scale: f32,
+    pub(crate) mass: Option<f32>,
+    pub(crate) rotation_locked: bool,
+    pub(crate) bullet: bool,
+    pub(crate) enabled: bool,
+    pub(crate) user_data: u64,
 }
 
 impl Body {
@@ -32,6 +36,10 @@ impl Body {
             velocity: [0.0; N],
             spin: Spin::ZERO,
             damping: [0.0; 2],
+            gravity_scale: 1.0,
+            mass: None,
+            rotation_locked: false,
+            bullet: false,
             enabled: true,
             user_data: 0,
         }
@@ -82,6 +90,22 @@ impl Body {
         Self { damping: [self.damping[0], rate], ..self }
     }
 
+    /// How many times the world's gravity acts on it, within ±1e9. It starts at 1. Attractors ignore it.
+    pub fn gravity_scale(self, gravity_scale: f32) -> Self {
+        Self { gravity_scale, ..self }
+    }
+
+    /// Its mass, above zero, in place of the sum of its colliders'. Their densities still decide how the
+    /// mass is spread; if all are zero, it is spread evenly.
+    pub fn mass(self, mass: f32) -> Self {
+        Self { mass: Some(mass), ..self }
+    }
+
+    /// No contact or torque turns a body whose rotation is locked. An angular velocity that you set does.
+    pub fn rotation_locked(self, rotation_locked: bool) -> Self {
+        Self { rotation_locked, ..self }
+    }
+
     /// A disabled body keeps its state, but neither moves nor overlaps anything.
     pub fn enabled(self, enabled: bool) -> Self {
         Self { enabled, ..self }
@@ -99,12 +123,19 @@ impl Body {
         check_velocity(self.kind == BodyKind::Static, "angular velocity", self.spin)?;
         check::not_negative("linear damping", self.damping[0])?;
         check::not_negative("angular damping", self.damping[1])?;
-        Ok(())
+        check::offset("gravity scale", self.gravity_scale)?;
+        self.mass.map(check::mass).transpose().map(drop)
     }
 
     /// Adds a body that has been checked, and returns its slot.
     pub(super) fn insert(&self, state: &mut State<N, Dim>) -> u32 {
-        let slot: u32 = state.bodies.insert(BodyRecord::new(self.kind, self.enabled, self.user_data));
+        let Self { kind, enabled, user_data, rotation_locked, bullet, .. } = *self;
+        let slot: u32 = state.bodies.insert(BodyRecord {
+            rotation_locked,
+            bullet,
+            ..BodyRecord::new(kind, enabled, user_data)
+        });
+        state.given_masses.extend(self.mass.map(|mass| (slot, mass)));
         let row: usize = state.bodies.pool.row(slot);
         let (course, lane) = state.bodies.course_mut(row);
         course.position.set(lane, self.position);
@@ -113,6 +144,7 @@ impl Body {
         pack.rotation.set(lane, Dim::rotation(self.rotation).expect("it was checked"));
         pack.spin.set(lane, self.spin);
         pack.damping.set(lane, self.damping);
+        pack.gravity_scale.set(lane, self.gravity_scale);
         slot
     }
 }

@@ -116,6 +116,7 @@ impl World {
             check_velocity(self.is_static(body)?, "velocity", velocity).map(drop)
         })?;
         for (body, &velocity) in bodies.iter().zip(velocities) {
+            self.state.wake_for(body.0.slot, velocity);
             let (course, lane) = self.state.bodies.course_mut(self.state.bodies.pool.row(body.0.slot));
             course.velocity.set(lane, velocity);
         }

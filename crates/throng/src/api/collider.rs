@@ -4,7 +4,7 @@ use super::{Dim, N, Orientation, Pose, Shape};
 use crate::{
     Error, check,
     dimension::Dimension,
-    state::{ColliderRecord, Filter, Part, State},
+    state::{ColliderRecord, Filter, Material, Part, Roles, State},
 };
 
 /// A shape to put on a body. It starts solid and enabled, on the body's origin, with a density of 1,
@@ -12,13 +12,14 @@ use crate::{
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Collider {
-    shape: Shape,
-    offset: [f32; N],
-    rotation: Orientation,
-    density: f32,
-    filter: Filter,
-    enabled: bool,
-    user_data: u64,
+    pub(crate) shape: Shape,
+    pub(crate) offset: [f32; N],
+    pub(crate) rotation: Orientation,
+    pub(crate) density: f32,
+    pub(crate) material: Material,
+    pub(crate) filter: Filter,
+    pub(crate) enabled: bool,
+    pub(crate) user_data: u64,
 }
 
 impl Collider {
@@ -29,7 +30,8 @@ impl Collider {
             offset: [0.0; N],
             rotation: Dim::UPRIGHT,
             density: 1.0,
-            filter: Filter { layers: 1, mask: u32::MAX, trigger: false },
+            material: Material::DEFAULT,
+            filter: Filter { layers: 1, mask: u32::MAX, roles: Roles::SOLID },
             enabled: true,
             user_data: 0,
         }
@@ -64,7 +66,7 @@ impl Collider {
     /// A trigger reports every collider that overlaps it, solid or trigger, on any other body. Two
     /// static bodies never pair.
     pub fn trigger(self, trigger: bool) -> Self {
-        Self { filter: Filter { trigger, ..self.filter }, ..self }
+        Self { filter: self.filter.with_trigger(trigger), ..self }
     }
 
     /// The layers that it is in, a bit each. Two colliders pair only if each is in a layer of the
@@ -91,6 +93,7 @@ impl Collider {
     pub(super) fn check(&self) -> Result<(), Error> {
         Dim::check_shape(&self.shape)?;
         checked_offset(self.offset, self.rotation)?;
+        self.material.checked()?;
         check::not_negative("density", self.density).map(drop)
     }
 
@@ -98,7 +101,10 @@ impl Collider {
     pub(super) fn attach(&self, state: &mut State<N, Dim>, body: u32) -> u32 {
         let offset: Pose = checked_offset(self.offset, self.rotation).expect("it was checked");
         let record = ColliderRecord::new(body, self.density, self.user_data);
-        state.attach(record, Part { shape: self.shape.clone(), offset }, self.filter, self.enabled)
+        let slot: u32 =
+            state.attach(record, Part { shape: self.shape.clone(), offset }, self.filter, self.enabled);
+        state.colliders.set_material(slot, self.material);
+        slot
     }
 }
 

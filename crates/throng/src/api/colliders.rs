@@ -4,12 +4,12 @@ use super::{Collider, Dim, N, Pose, Shape, World, collider::checked_offset};
 use crate::{
     BodyId, ColliderId, Error, check,
     dimension::Dimension,
-    state::{ColliderRecord, Filter, Part, Probe},
+    state::{ColliderRecord, Filter, Part, Probe, Roles},
 };
 
 /// # Colliders
 ///
-/// Overlaps follow these changes in the next step. A change of mass keeps the body's velocity.
+/// Overlaps and contacts follow these changes in the next step. A change of mass keeps the body's velocity.
 impl World {
     /// Adds a collider to a body.
     pub fn add_collider(&mut self, body: BodyId, collider: &Collider) -> Result<ColliderId, Error> {
@@ -98,13 +98,13 @@ impl World {
 
     /// See [`Collider::trigger`].
     pub fn is_trigger(&self, collider: ColliderId) -> Result<bool, Error> {
-        self.filter(collider).map(|filter| filter.trigger)
+        self.filter(collider).map(|filter| filter.roles.has(Roles::TRIGGER))
     }
 
     /// Makes the collider a trigger or solid. An overlap whose `trigger` side changes by this exits
     /// and enters anew.
     pub fn set_trigger(&mut self, collider: ColliderId, trigger: bool) -> Result<(), Error> {
-        self.refilter(collider, |filter| Filter { trigger, ..filter })
+        self.refilter(collider, |filter| filter.with_trigger(trigger))
     }
 
     /// See [`Collider::layers`].
@@ -163,19 +163,25 @@ impl World {
     }
 
     fn reshape(&mut self, collider: ColliderId, change: impl FnOnce(&mut Part<N, Dim>)) -> Result<(), Error> {
-        change(&mut self.state.colliders.parts[self.state.colliders.pool.resolve(collider.0)?]);
-        self.state.settle_collider(collider.0.slot);
+        let slot: u32 = self.state.colliders.pool.slot(collider.0)?;
+        self.state.edit_collider(slot, |colliders, row| change(&mut colliders.parts[row]));
         self.state.mass_changed(self.collider_record(collider)?.body);
         Ok(())
     }
 
-    fn filter(&self, collider: ColliderId) -> Result<Filter, Error> {
+    pub(crate) fn filter(&self, collider: ColliderId) -> Result<Filter, Error> {
         Ok(self.state.colliders.memberships[self.state.colliders.pool.resolve(collider.0)?].filter)
     }
 
-    fn refilter(&mut self, collider: ColliderId, change: impl FnOnce(Filter) -> Filter) -> Result<(), Error> {
+    pub(crate) fn refilter(
+        &mut self,
+        collider: ColliderId,
+        change: impl FnOnce(Filter) -> Filter,
+    ) -> Result<(), Error> {
         let filter: Filter = change(self.filter(collider)?);
-        self.state.colliders.set_filter(self.state.colliders.pool.row(collider.0.slot), filter);
+        if filter != self.filter(collider)? {
+            self.state.edit_collider(collider.0.slot, |colliders, row| colliders.set_filter(row, filter));
+        }
         Ok(())
     }
 }

@@ -15,9 +15,48 @@ enum Push {
 /// Forces and impulses are in world space. They act on enabled dynamic bodies, and others ignore them.
 /// A dynamic body without mass is pushed as if it weighed 1, and no torque turns it.
 impl World {
-    /// The sum of the masses of the body's colliders.
+    /// The mass that the body was given, or else the sum of its colliders'.
     pub fn mass(&self, body: BodyId) -> Result<f32, Error> {
         Ok(math::saturate(self.state.moments(self.state.bodies.pool.slot(body.0)?).mass))
+    }
+
+    /// Sets the [mass](super::Body::mass) outright, or with `None` leaves it to the colliders again.
+    pub fn set_mass(&mut self, body: BodyId, mass: Option<f32>) -> Result<(), Error> {
+        let slot: u32 = self.state.bodies.pool.slot(body.0)?;
+        match mass {
+            Some(mass) => self.state.given_masses.insert(slot, check::mass(mass)?),
+            None => self.state.given_masses.remove(&slot),
+        };
+        self.state.mass_changed(slot);
+        Ok(())
+    }
+
+    /// See [`Body::gravity_scale`](super::Body::gravity_scale).
+    pub fn gravity_scale(&self, body: BodyId) -> Result<f32, Error> {
+        self.pack(body).map(|(pack, lane)| pack.gravity_scale.get(lane))
+    }
+
+    /// Sets the scale of gravity.
+    pub fn set_gravity_scale(&mut self, body: BodyId, scale: f32) -> Result<(), Error> {
+        let change: f32 = check::offset("gravity scale", scale)? - self.gravity_scale(body)?;
+        self.state.wake_for(body.0.slot, change);
+        self.pack_mut(body).map(|(pack, lane)| pack.gravity_scale.set(lane, scale))
+    }
+
+    /// See [`Body::rotation_locked`](super::Body::rotation_locked).
+    pub fn is_rotation_locked(&self, body: BodyId) -> Result<bool, Error> {
+        self.body_record(body).map(|record| record.rotation_locked)
+    }
+
+    /// Locks or frees the rotation. Locking it stops the body turning.
+    pub fn set_rotation_locked(&mut self, body: BodyId, locked: bool) -> Result<(), Error> {
+        if std::mem::replace(&mut self.body_record_mut(body)?.rotation_locked, locked) != locked {
+            self.state.mass_changed(body.0.slot);
+            if locked {
+                self.pack_mut(body).map(|(pack, lane)| pack.spin.set(lane, Spin::ZERO))?;
+            }
+        }
+        Ok(())
     }
 
     /// The body's centre of mass, in the world.
@@ -92,6 +131,8 @@ impl World {
         if record.mass_is_stale {
             self.state.update_mass(body.0.slot);
         }
+        self.state.wake_for(body.0.slot, linear);
+        self.state.wake_for(body.0.slot, angular);
         if let Some(point) = point {
             angular = Dim::moment(math::sub(point, self.state.center_of_mass(body.0.slot)), linear);
         }

@@ -10,8 +10,8 @@ use crate::{BodyId, Error, Method, Simd, StepStats, Threads, check, state::State
 /// Every method that takes a handle returns an error if it is stale or from another world, and every
 /// one that takes a number returns an error if it is NaN, infinite or out of range.
 pub struct World {
-    pub(super) state: State<N, Dim>,
-    stepper: Stepper<N>,
+    pub(crate) state: State<N, Dim>,
+    pub(crate) stepper: Stepper<N, Dim>,
 }
 
 impl World {
@@ -25,9 +25,9 @@ impl World {
     /// # Errors
     /// If `dt` is negative or not finite, nothing happens.
     ///
-    /// At the [pair limit](Self::set_pair_limit) the bodies have moved, but the overlaps are still
-    /// those of the last good step, and nothing enters or exits. The world can go on: the next good
-    /// step reports all that has changed since.
+    /// If solids reach the [pair limit](Self::set_pair_limit), nothing moves, enters or exits. If triggers
+    /// reach it, the bodies have moved and collided, but the overlaps are still those of the last good
+    /// step. Either way the world can go on: the next good step reports all that has changed since.
     pub fn step(&mut self, dt: f32) -> Result<(), Error> {
         self.stepper.step(&mut self.state, check::not_negative("time step", dt)?)
     }
@@ -43,7 +43,7 @@ impl World {
         self.stepper.halted()
     }
 
-    /// A fingerprint of every body's pose and velocity, and of the overlaps and events. Within one
+    /// A fingerprint of every body's pose and velocity, and of the contacts, overlaps and events. Within one
     /// version of Throng, the same calls give the same hash everywhere. User data has no part in it.
     pub fn state_hash(&self) -> u64 {
         self.state.hash()
@@ -56,7 +56,10 @@ impl World {
 
     /// Sets the gravity.
     pub fn set_gravity(&mut self, gravity: impl Into<[f32; N]>) -> Result<(), Error> {
-        self.state.gravity = check::finite("gravity", gravity.into())?;
+        let gravity: [f32; N] = check::finite("gravity", gravity.into())?;
+        if std::mem::replace(&mut self.state.gravity, gravity) != gravity {
+            self.state.wake_all();
+        }
         Ok(())
     }
 
@@ -75,9 +78,9 @@ impl World {
     /// Sets how many pairs of bounding boxes may overlap before a step gives up with an error, so that
     /// a heap of coincident bodies cannot exhaust the machine. It starts at
     /// [`DEFAULT_PAIR_LIMIT`](crate::DEFAULT_PAIR_LIMIT), and cannot be raised above 2³² − 1. A pair takes
-    /// up to about 50 bytes.
+    /// up to about 50 bytes. A pair of solids takes eight times that, and counts as eight.
     pub fn set_pair_limit(&mut self, limit: usize) {
-        self.stepper.broad.pair_limit = limit.min(u32::MAX as usize);
+        self.stepper.searches.iter_mut().for_each(|search| search.pair_limit = limit.min(u32::MAX as usize));
     }
 
     /// Frees the working memory that steps keep for the most pairs that they have seen. Results and the
@@ -85,6 +88,7 @@ impl World {
     pub fn shrink_to_fit(&mut self) {
         self.stepper.release_memory();
         self.state.overlaps.shrink_to_fit();
+        self.state.contacts.shrink_to_fit();
     }
 
     /// Chooses the threads, which changes only the speed. A new world uses [`Threads::all`].
@@ -95,13 +99,14 @@ impl World {
     /// Chooses the SIMD instructions, which changes only the speed.
     pub fn set_simd(&mut self, simd: Simd) {
         self.stepper.simd = simd;
-        self.stepper.broad.finder.set_simd(simd);
+        self.stepper.searches.iter_mut().for_each(|search| search.finder.set_simd(simd));
+        self.state.movers.simd = simd;
         self.state.colliders.tree.set_simd(simd);
     }
 
     /// Chooses how pairs are found, which changes only the speed.
     pub fn set_method(&mut self, method: Method) {
-        self.stepper.broad.finder.set_method(method);
+        self.stepper.searches.iter_mut().for_each(|search| search.finder.set_method(method));
     }
 }
 

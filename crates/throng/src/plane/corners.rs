@@ -29,6 +29,22 @@ impl Corners {
         Self::of(&array::from_fn::<_, 4, _>(|corner| times(rotation, [self.x[corner], self.y[corner]])))
     }
 
+    #[inline(always)]
+    pub fn corner(&self, index: usize) -> [f32; 2] {
+        [self.x[index], self.y[index]]
+    }
+
+    /// Whether it is the line of a capsule or a segment.
+    #[inline(always)]
+    pub fn is_line(&self) -> bool {
+        (self.x[1] == self.x[2]) & (self.y[1] == self.y[2]) & (self.x[0] != f32::INFINITY)
+    }
+
+    /// How many corners differ.
+    pub fn count(&self) -> usize {
+        if self.is_line() { 2 } else { 3 + usize::from(self.corner(2) != self.corner(3)) }
+    }
+
     /// The frame of a polygon with more than four corners, which holds its rotation instead.
     pub fn too_many([cos, sin]: [f32; 2]) -> Self {
         Self { x: [f32::INFINITY, cos, sin, 0.0], y: [0.0; 4] }

@@ -1,15 +1,21 @@
 //! Two dimensions.
 
+pub(crate) mod cast;
 mod corners;
+pub(crate) mod hull;
+mod manifold;
 mod overlap;
 mod polygon;
+mod shape;
+mod solids;
+mod solver;
 
 use fearless_simd::{Simd, f32x8, prelude::*};
 use throng_exec::greater;
 use throng_pairs::Aabb;
 
-pub use self::polygon::Polygon;
 use self::{corners::Corners, polygon::RESOLUTION};
+pub use self::{polygon::Polygon, shape::Shape};
 use crate::{
     Error, check,
     dimension::{Candidate, Dimension, half_tangent_ratio},
@@ -18,24 +24,6 @@ use crate::{
     math::{self, Real},
     state::{Pack, Part},
 };
-
-/// The shape of a 2D collider. Sizes are from 1e-9 to 1e9.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Shape {
-    /// A disc.
-    Ball {
-        /// Its radius.
-        radius: f32,
-    },
-    /// A rectangle.
-    Cuboid {
-        /// Half its width and half its height.
-        half_extents: [f32; 2],
-    },
-    /// A convex polygon.
-    Polygon(Polygon),
-}
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Plane;
@@ -54,6 +42,7 @@ impl Dimension<2> for Plane {
     type Inertia = f32;
     type Shape = Shape;
     type Frame = Corners;
+    type Solids = solids::Rigid;
 
     const IDENTITY: [f32; 2] = [1.0, 0.0];
     const UPRIGHT: f32 = 0.0;
@@ -95,11 +84,7 @@ impl Dimension<2> for Plane {
     }
 
     fn check_shape(shape: &Shape) -> Result<(), Error> {
-        match *shape {
-            Shape::Ball { radius } => check::size("radius", radius).map(drop),
-            Shape::Cuboid { half_extents } => check::size("half extent", half_extents).map(drop),
-            Shape::Polygon(_) => Ok(()),
-        }
+        shape.check()
     }
 
     #[inline]
@@ -107,12 +92,12 @@ impl Dimension<2> for Plane {
         if let Shape::Ball { radius } = *shape { Some(radius) } else { None }
     }
 
+    fn rounding(shape: &Shape) -> f32 {
+        if let Shape::Capsule { radius, .. } = *shape { radius } else { 0.0 }
+    }
+
     fn moments(shape: &Shape) -> Moments<2> {
-        match shape {
-            Shape::Ball { radius } => Moments::ball(*radius),
-            Shape::Cuboid { half_extents } => Moments::cuboid(*half_extents),
-            Shape::Polygon(polygon) => polygon.moments(),
-        }
+        shape.moments()
     }
 
     #[inline]
@@ -122,6 +107,12 @@ impl Dimension<2> for Plane {
             Shape::Cuboid { half_extents: [x, y] } => {
                 let (x, y): (f32, f32) = (greater(*x, y * RESOLUTION), greater(*y, x * RESOLUTION));
                 Corners { x: [-x, x, x, -x], y: [-y, -y, y, y] }.turned(rotation)
+            }
+            Shape::Segment { a, b } => Corners::of(&[*a, *b]).turned(rotation),
+            Shape::Capsule { a, b, radius } => {
+                let ends: Corners = Corners::of(&[*a, *b]).turned(rotation);
+                let Aabb { min, max } = corners::bounds([ends.corner(0), ends.corner(1)].into_iter());
+                return (ends, Aabb { min: min.map(|x| x - radius), max: max.map(|x| x + radius) });
             }
             Shape::Polygon(polygon) if polygon.vertices().len() <= 4 => {
                 Corners::of(polygon.vertices()).turned(rotation)
@@ -133,7 +124,7 @@ impl Dimension<2> for Plane {
                 );
             }
         };
-        (corners, corners::bounds((0..4).map(|corner| [corners.x[corner], corners.y[corner]])))
+        (corners, corners::bounds((0..4).map(|index| corners.corner(index))))
     }
 
     #[inline(always)]

@@ -3,7 +3,7 @@
 use fearless_simd::{Simd, f32x4, mask32x4, prelude::*};
 use throng_exec::baseline_token;
 
-use super::{Plane, Shape, corners::Corners, polygon::MAX_VERTICES};
+use super::{Plane, Shape, corners::Corners, hull::Hull, polygon::MAX_VERTICES};
 use crate::{
     dimension::{Candidate, passing},
     math,
@@ -18,6 +18,9 @@ type Spare = [Corners; MAX_VERTICES / 4];
 pub(super) fn touch_balls(parts: &[Part<2, Plane>], pairs: &[Pair]) -> u64 {
     let simd = baseline_token();
     passing(pairs, |pair| {
+        if pair.frames[0].is_line() {
+            return hulls_touch(parts, pair);
+        }
         let (center, radius) =
             (math::sub(pair.probes[1].center, pair.probes[0].center), pair.probes[1].radius);
         match pair.frames[0].stored_rotation() {
@@ -30,6 +33,9 @@ pub(super) fn touch_balls(parts: &[Part<2, Plane>], pairs: &[Pair]) -> u64 {
 pub(super) fn touch(parts: &[Part<2, Plane>], pairs: &[Pair]) -> u64 {
     let simd = baseline_token();
     passing(pairs, |pair| {
+        if pair.frames[0].is_line() | pair.frames[1].is_line() {
+            return hulls_touch(parts, pair);
+        }
         let apart: [f32; 2] = math::sub(pair.probes[1].center, pair.probes[0].center);
         if pair.frames.iter().all(|frame| frame.stored_rotation().is_none()) {
             return outlines_touch(simd, &pair.frames[..1], &pair.frames[1..], apart);
@@ -37,6 +43,15 @@ pub(super) fn touch(parts: &[Part<2, Plane>], pairs: &[Pair]) -> u64 {
         let [first, second] = &mut <[Spare; 2]>::default();
         outlines_touch(simd, outline(parts, pair, 0, first), outline(parts, pair, 1, second), apart)
     })
+}
+
+/// A line has no inside for the tests below to go by.
+#[inline(never)]
+fn hulls_touch(parts: &[Part<2, Plane>], pair: &Pair) -> bool {
+    let [first, second]: [Hull<'_>; 2] = [0, 1].map(|side| {
+        Hull::placed(&parts[pair.rows[side] as usize].shape, &pair.probes[side], Some(&pair.frames[side]))
+    });
+    first.overlaps(&second)
 }
 
 /// The whole outline of one side of a pair.

@@ -2,8 +2,9 @@
 
 use std::{array, fmt, sync::Arc};
 
-use throng_exec::greater;
+use throng_exec::{greater, lesser};
 
+use super::hull::{between, cross, length, narrow, widen};
 use crate::{
     Error, PolygonFault, check,
     mass::{Moments, matrix},
@@ -19,9 +20,12 @@ pub(super) const RESOLUTION: f32 = 16.0 * f32::EPSILON;
 #[derive(Clone, PartialEq)]
 pub struct Polygon(Arc<Vertices>);
 
-/// Behind a thin pointer, which keeps every collider's shape to 16 bytes.
+/// Behind a thin pointer, which keeps every collider's shape small.
 #[derive(PartialEq)]
-struct Vertices(Box<[[f32; 2]]>);
+struct Vertices {
+    points: Box<[[f32; 2]]>,
+    core: ([f32; 2], f32),
+}
 
 impl Polygon {
     /// The polygon through 3 to 64 `vertices`, in order, clockwise or anticlockwise.
@@ -34,7 +38,7 @@ impl Polygon {
 
     /// The vertices, anticlockwise, less any that lie in a row with their neighbours.
     pub fn vertices(&self) -> &[[f32; 2]] {
-        &self.0.0
+        &self.0.points
     }
 
     fn from_vec(mut vertices: Vec<[f32; 2]>) -> Result<Self, Error> {
@@ -55,27 +59,40 @@ impl Polygon {
                 return Err(Error::InvalidPolygon(PolygonFault::Flat));
             }
         }
-        Ok(Self(Arc::new(Vertices(vertices.into()))))
+        let center: [f64; 2] = moments(&vertices).center;
+        let clearance = |index: usize| -> f64 {
+            let [start, end] = [index, (index + 1) % vertices.len()].map(|index| widen(vertices[index]));
+            cross(between(start, end), between(start, center)) / length(between(start, end))
+        };
+        let core = (narrow(center), (0..vertices.len()).map(clearance).fold(f64::MAX, lesser) as f32);
+        Ok(Self(Arc::new(Vertices { points: vertices.into(), core })))
     }
 
-    /// The sum over a fan of triangles.
-    pub(super) fn moments(&self) -> Moments<2> {
-        let triangle = |edge: &[[f32; 2]]| -> Moments<2> {
-            let corners: [[f64; 2]; 3] =
-                [self.vertices()[0], edge[0], edge[1]].map(|corner| corner.map(f64::from));
-            let mass: f64 =
-                cross(between(corners[0], corners[1]), between(corners[0], corners[2])).abs() / 2.0;
-            let center: [f64; 2] =
-                array::from_fn(|axis| corners.iter().map(|corner| corner[axis]).sum::<f64>() / 3.0);
-            let arms: [[f64; 2]; 3] = corners.map(|corner| between(center, corner));
-            Moments {
-                mass,
-                center,
-                second: matrix(|i, j| mass / 12.0 * arms.iter().map(|arm| arm[i] * arm[j]).sum::<f64>()),
-            }
-        };
-        self.vertices()[1..].windows(2).map(triangle).fold(Moments::NONE, Moments::plus)
+    /// Its centroid, and how far that is from the nearest edge.
+    pub(super) fn core(&self) -> ([f32; 2], f32) {
+        self.0.core
     }
+
+    pub(super) fn moments(&self) -> Moments<2> {
+        moments(self.vertices())
+    }
+}
+
+/// The sum over a fan of triangles.
+fn moments(vertices: &[[f32; 2]]) -> Moments<2> {
+    let triangle = |edge: &[[f32; 2]]| -> Moments<2> {
+        let corners: [[f64; 2]; 3] = [vertices[0], edge[0], edge[1]].map(|corner| corner.map(f64::from));
+        let mass: f64 = cross(between(corners[0], corners[1]), between(corners[0], corners[2])).abs() / 2.0;
+        let center: [f64; 2] =
+            array::from_fn(|axis| corners.iter().map(|corner| corner[axis]).sum::<f64>() / 3.0);
+        let arms: [[f64; 2]; 3] = corners.map(|corner| between(center, corner));
+        Moments {
+            mass,
+            center,
+            second: matrix(|i, j| mass / 12.0 * arms.iter().map(|arm| arm[i] * arm[j]).sum::<f64>()),
+        }
+    };
+    vertices[1..].windows(2).map(triangle).fold(Moments::NONE, Moments::plus)
 }
 
 /// Which way a convex polygon winds, or why it is not one.
@@ -110,18 +127,6 @@ fn height(vertices: &[[f32; 2]], index: usize) -> f64 {
     let [before, own, after] =
         [vertices.len() - 1, 0, 1].map(|step| vertices[(index + step) % vertices.len()].map(f64::from));
     cross(between(before, own), between(before, after)) / length(between(before, after))
-}
-
-fn between(from: [f64; 2], to: [f64; 2]) -> [f64; 2] {
-    [to[0] - from[0], to[1] - from[1]]
-}
-
-fn cross(a: [f64; 2], b: [f64; 2]) -> f64 {
-    a[0] * b[1] - a[1] * b[0]
-}
-
-fn length([x, y]: [f64; 2]) -> f64 {
-    (x * x + y * y).sqrt()
 }
 
 impl fmt::Debug for Polygon {

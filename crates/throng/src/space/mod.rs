@@ -15,6 +15,7 @@ use crate::{
     mass::{Matrix, Moments, matrix},
     math::{self, Real},
     state::{Pack, Part},
+    step::Intangible,
 };
 
 /// The shape of a 3D collider. Sizes are from 1e-9 to 1e9.
@@ -68,6 +69,7 @@ impl Dimension<3> for Space {
     type Inertia = [[f32; 3]; 3];
     type Shape = Shape;
     type Frame = overlap::Cuboid;
+    type Solids = Intangible;
 
     const IDENTITY: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
     const UPRIGHT: [f32; 4] = Self::IDENTITY;
@@ -133,6 +135,10 @@ impl Dimension<3> for Space {
     #[inline]
     fn ball_radius(shape: &Shape) -> Option<f32> {
         if let Shape::Ball { radius } = *shape { Some(radius) } else { None }
+    }
+
+    fn rounding(_: &Shape) -> f32 {
+        0.0
     }
 
     fn moments(shape: &Shape) -> Moments<3> {

@@ -18,9 +18,9 @@ use crate::{
 pub enum BodyKind {
     /// Nothing, though it can be teleported. Static bodies never pair with each other.
     Static,
-    /// Only the velocity that it is given.
+    /// Only the velocity that it is given. It pushes dynamic bodies, and nothing pushes back.
     Kinematic,
-    /// Gravity, attractors, forces, impulses and damping as well.
+    /// Contacts, gravity, attractors, forces, impulses and damping as well.
     Dynamic,
 }
 
@@ -33,19 +33,33 @@ pub(crate) struct BodyRecord {
     pub collider_count: u32,
     pub kind: BodyKind,
     pub enabled: bool,
+    pub asleep: bool,
+    pub rotation_locked: bool,
+    pub bullet: bool,
     /// Its colliders or its kind have changed since its mass was worked out.
     pub mass_is_stale: bool,
 }
 
 impl BodyRecord {
     pub fn new(kind: BodyKind, enabled: bool, user_data: u64) -> Self {
-        Self { user_data, first_collider: NONE, collider_count: 0, kind, enabled, mass_is_stale: false }
+        Self {
+            user_data,
+            first_collider: NONE,
+            collider_count: 0,
+            kind,
+            enabled,
+            asleep: false,
+            rotation_locked: false,
+            bullet: false,
+            mass_is_stale: false,
+        }
     }
 
     pub fn zone(&self) -> Zone {
         match self.kind {
             _ if !self.enabled => Zone::Disabled,
             BodyKind::Static => Zone::Fixed,
+            BodyKind::Kinematic | BodyKind::Dynamic if self.asleep => Zone::Sleeping,
             BodyKind::Kinematic | BodyKind::Dynamic => Zone::Moving,
         }
     }
@@ -59,8 +73,8 @@ pub(crate) struct Bodies<const N: usize, D: Dimension<N>> {
     pub slots: Vec<u32>,
     pub courses: Vec<Course<N>>,
     pub packs: Vec<Pack<N, D>>,
-    /// For each pack, whether it may hold a force, a spin, damping or an off-centre mass. If not, a
-    /// step reads only the course, which is under a third of the memory.
+    /// For each pack, whether it may hold a force, a spin, damping, scaled gravity or an off-centre mass.
+    /// If not, a step reads only the course, which is under a third of the memory.
     pub eventful: Vec<bool>,
 }
 

@@ -5,13 +5,13 @@ use throng_pairs::{Aabb, BoxTree, Leaf};
 
 use super::{
     bodies::BodyRecord,
-    filter::{Census, Filter, Membership},
+    filter::{Census, Filter, Headcount, Membership, Roles},
     pool::{NONE, Pool},
     probe::Probe,
     zones::{Zone, Zoned, Zones},
 };
 use crate::{
-    Error,
+    BodyKind, Error, check,
     dimension::{Dimension, Pose},
     math,
 };
@@ -25,13 +25,29 @@ pub(crate) struct ColliderRecord {
     previous: u32,
     next: u32,
     pub density: f32,
-    /// In the tree, while it is fixed.
+    /// In the tree, while it rests.
     leaf: Option<Leaf>,
 }
 
 impl ColliderRecord {
     pub fn new(body: u32, density: f32, user_data: u64) -> Self {
         Self { user_data, body, previous: NONE, next: NONE, density, leaf: None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Material {
+    pub friction: f32,
+    pub restitution: f32,
+}
+
+impl Material {
+    pub const DEFAULT: Self = Self { friction: 0.6, restitution: 0.0 };
+
+    pub fn checked(self) -> Result<Self, Error> {
+        check::within("friction", self.friction, 0.0..=1000.0, "from 0 to 1000")?;
+        check::within("restitution", self.restitution, 0.0..=1.0, "from 0 to 1")?;
+        Ok(self)
     }
 }
 
@@ -54,10 +70,16 @@ pub(crate) struct Colliders<const N: usize, D: Dimension<N>> {
     /// Empty until there has been a shape other than a ball.
     pub frames: Vec<D::Frame>,
     pub boxes: Vec<Aabb<N>>,
-    /// The slots of the fixed colliders.
+    /// By slot, up to the last that was not the default.
+    materials: Vec<Material>,
+    /// The slots of the resting colliders.
     pub tree: BoxTree<N>,
     /// Of the colliders in the tree.
     pub census: Census,
+    /// Of all colliders.
+    pub headcount: Headcount,
+    /// Slots whose overlaps with other resting colliders may have changed since the last step.
+    pub stirred: Vec<u32>,
     /// Changes whenever a row moves or its filter does.
     pub revision: u64,
 }
@@ -73,7 +95,10 @@ impl<const N: usize, D: Dimension<N>> Colliders<N, D> {
             owners: Vec::new(),
             frames: Vec::new(),
             boxes: Vec::new(),
+            materials: Vec::new(),
             tree: BoxTree::new(),
+            headcount: Headcount::default(),
+            stirred: Vec::new(),
             census: Census::default(),
             revision: 0,
         }
@@ -118,6 +143,7 @@ impl<const N: usize, D: Dimension<N>> Colliders<N, D> {
         self.link(self.pool[owner.first_collider].previous, slot);
         self.link(slot, owner.first_collider);
         owner.collider_count += 1;
+        self.headcount.count(filter.roles, 1);
         self.set_filter(self.pool.row(slot), filter);
         slot
     }
@@ -130,6 +156,8 @@ impl<const N: usize, D: Dimension<N>> Colliders<N, D> {
         }
         owner.collider_count -= 1;
 
+        self.stir(self.pool.row(slot));
+        self.headcount.count(self.memberships[self.pool.row(slot)].filter.roles, -1);
         self.leave_tree(slot);
         self.expel(self.pool.row(slot));
         self.parts.pop();
@@ -161,33 +189,65 @@ impl<const N: usize, D: Dimension<N>> Colliders<N, D> {
         })
     }
 
+    #[inline]
+    pub fn material(&self, slot: u32) -> Material {
+        self.materials.get(slot as usize).copied().unwrap_or(Material::DEFAULT)
+    }
+
+    pub fn set_material(&mut self, slot: u32, material: Material) {
+        if material != self.material(slot) {
+            self.materials.resize(self.materials.len().max(slot as usize + 1), Material::DEFAULT);
+            self.materials[slot as usize] = material;
+        }
+    }
+
     pub fn set_filter(&mut self, row: usize, filter: Filter) {
         let before: Filter = std::mem::replace(&mut self.memberships[row].filter, filter);
-        if self.zones.of(row) == Zone::Fixed {
+        if self.zones.of(row).rests() {
             self.census.count(before, -1);
             self.census.count(filter, 1);
         }
-        self.probes[row].set_flag(Probe::<N>::SOLID, !filter.trigger);
+        self.headcount.count(before.roles, -1);
+        self.headcount.count(filter.roles, 1);
+        self.probes[row].set_flag(Probe::<N>::SOLID, filter.roles.has(Roles::SOLID));
+        self.stir(row);
         self.revision += 1;
     }
 
+    /// Notes a change to a row. Of two resting colliders that overlap, at least one is asleep.
+    fn stir(&mut self, row: usize) {
+        if self.zones.of(row).rests() && !self.zones.rows(Zone::Sleeping).is_empty() {
+            // A world that is never stepped has to shed repeats here.
+            if self.stirred.len() > 2 * self.pool.slot_count() {
+                self.stirred.sort_unstable();
+                self.stirred.dedup();
+            }
+            self.stirred.push(self.probes[row].slot());
+        }
+    }
+
     /// Brings all that is derived from a collider's part and from its body up to date.
-    pub fn settle(&mut self, slot: u32, body_zone: Zone, body_pose: Pose<N, D>) {
-        let zone: Zone = if self.probes[self.pool.row(slot)].has(Probe::<N>::DISABLED) {
-            Zone::Disabled
-        } else {
-            body_zone
-        };
-        self.revision += u64::from(zone != self.zones.of(self.pool.row(slot)));
-        let row: usize = self.shift(self.pool.row(slot), zone);
+    pub fn settle(&mut self, slot: u32, body: &BodyRecord, body_pose: Pose<N, D>) {
+        let row: usize = self.pool.row(slot);
+        let filter: Filter = self.memberships[row].filter;
+        let roles: Roles = filter.roles.with(Roles::DYNAMIC, body.kind == BodyKind::Dynamic);
+        if roles != filter.roles {
+            self.set_filter(row, Filter { roles, ..filter });
+        }
+        let zone: Zone =
+            if self.probes[row].has(Probe::<N>::DISABLED) { Zone::Disabled } else { body.zone() };
+        self.revision += u64::from(zone != self.zones.of(row));
+        self.stir(row);
+        let row: usize = self.shift(row, zone);
+        self.stir(row);
         let (part, probe): (&Part<N, D>, &mut Probe<N>) = (&self.parts[row], &mut self.probes[row]);
-        probe.radius = D::ball_radius(&part.shape).unwrap_or(0.0);
+        probe.radius = D::ball_radius(&part.shape).unwrap_or(-D::rounding(&part.shape));
         probe.set_flag(Probe::<N>::PLAIN, probe.is_ball() && part.offset.position == [0.0; N]);
         if !probe.is_ball() {
             self.frames.resize(self.parts.len(), D::Frame::default());
         }
-        self.memberships[row].family = if zone == Zone::Fixed { Membership::FIXED } else { self.owners[row] };
-        if zone != Zone::Fixed {
+        self.memberships[row].family = if zone.rests() { Membership::RESTING } else { self.owners[row] };
+        if !zone.rests() {
             return self.leave_tree(slot);
         }
         self.boxes[row] = part.place(body_pose, probe, self.frames.get_mut(row));
@@ -199,6 +259,12 @@ impl<const N: usize, D: Dimension<N>> Colliders<N, D> {
             }
         };
         self.pool[slot].leaf = Some(leaf.expect("a checked shape at a finite pose has a valid box"));
+    }
+
+    /// Where a row is now. Its own box is as of the last step, unless it rests.
+    #[inline]
+    pub fn fresh_box(&self, row: usize, body_pose: Pose<N, D>) -> Aabb<N> {
+        self.parts[row].place(body_pose, &mut { self.probes[row] }, Some(&mut D::Frame::default()))
     }
 
     fn leave_tree(&mut self, slot: u32) {

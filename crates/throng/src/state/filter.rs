@@ -2,18 +2,69 @@
 
 use throng_pairs::MAX_BOXES;
 
+/// What a search for pairs is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    /// A trigger and anything.
+    Overlaps,
+    /// Two solids, at least one of which can be pushed.
+    Contacts,
+}
+
+/// A set of the things that a collider is, or that some colliders are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Roles(u8);
+
+impl Roles {
+    pub const TRIGGER: Self = Self(1);
+    pub const SOLID: Self = Self(2);
+    /// Its body is.
+    pub const DYNAMIC: Self = Self(4);
+    /// If it is a trigger, it sees all along its path.
+    pub const SWEPT: Self = Self(8);
+
+    pub const PUSHED: Self = Self::SOLID.with(Self::DYNAMIC, true);
+    pub const SWEPT_TRIGGER: Self = Self::TRIGGER.with(Self::SWEPT, true);
+
+    /// Whether it has all of `roles`.
+    #[inline(always)]
+    pub fn has(self, roles: Self) -> bool {
+        self.0 & roles.0 == roles.0
+    }
+
+    #[inline(always)]
+    pub const fn with(self, roles: Self, on: bool) -> Self {
+        Self(if on { self.0 | roles.0 } else { self.0 & !roles.0 })
+    }
+}
+
 /// What decides whether two colliders may pair, their bodies aside.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Filter {
     pub layers: u32,
     pub mask: u32,
-    pub trigger: bool,
+    pub roles: Roles,
 }
 
 impl Filter {
     #[inline(always)]
-    pub fn meets(self, other: Self) -> bool {
-        (self.layers & other.mask != 0) & (other.layers & self.mask != 0) & (self.trigger | other.trigger)
+    pub fn meets(self, other: Self, purpose: Purpose) -> bool {
+        let (either, both) = (Roles(self.roles.0 | other.roles.0), Roles(self.roles.0 & other.roles.0));
+        let suits: bool = match purpose {
+            Purpose::Overlaps => either.has(Roles::TRIGGER),
+            Purpose::Contacts => both.has(Roles::SOLID) & either.has(Roles::DYNAMIC),
+        };
+        (self.layers & other.mask != 0) & (other.layers & self.mask != 0) & suits
+    }
+
+    /// A filter that meets whatever either does.
+    pub fn union(self, other: Self) -> Self {
+        let roles: Roles = self.roles.with(other.roles, true);
+        Self { layers: self.layers | other.layers, mask: self.mask | other.mask, roles }
+    }
+
+    pub fn with_trigger(self, trigger: bool) -> Self {
+        Self { roles: self.roles.with(Roles::TRIGGER, trigger).with(Roles::SOLID, !trigger), ..self }
     }
 }
 
@@ -21,40 +72,54 @@ impl Filter {
 #[derive(Clone, Copy)]
 pub(crate) struct Membership {
     pub filter: Filter,
-    /// The body's slot, or one value for all fixed colliders, since none of them pair.
+    /// The body's slot, or one value for all resting colliders, which no search pairs.
     pub family: u32,
 }
 
 impl Membership {
-    pub const FIXED: u32 = MAX_BOXES as u32;
+    pub const RESTING: u32 = MAX_BOXES as u32;
 
     #[inline(always)]
-    pub fn may_pair_with(&self, other: &Self) -> bool {
-        self.filter.meets(other.filter) & (self.family != other.family)
+    pub fn may_pair_with(&self, other: &Self, purpose: Purpose) -> bool {
+        self.filter.meets(other.filter, purpose) & (self.family != other.family)
     }
 }
 
 /// How many of some colliders have each bit of their filters set.
 #[derive(Clone, Default)]
-pub(crate) struct Census {
-    layers: [i32; 32],
-    mask: [i32; 32],
-    triggers: i32,
-}
+pub(crate) struct Census([[i32; 32]; 3]);
 
 impl Census {
     /// Counts a filter in with a `change` of 1, or out with -1.
     pub fn count(&mut self, filter: Filter, change: i32) {
-        for bit in 0..32 {
-            self.layers[bit] += change * (filter.layers >> bit & 1) as i32;
-            self.mask[bit] += change * (filter.mask >> bit & 1) as i32;
+        for (counts, bits) in self.0.iter_mut().zip([filter.layers, filter.mask, filter.roles.0.into()]) {
+            for bit in 0..32 {
+                counts[bit] += change * (bits >> bit & 1) as i32;
+            }
         }
-        self.triggers += change * i32::from(filter.trigger);
     }
 
     /// A filter that meets whatever any of them does.
     pub fn union(&self) -> Filter {
         let bits = |counts: &[i32; 32]| -> u32 { (0..32).map(|bit| u32::from(counts[bit] > 0) << bit).sum() };
-        Filter { layers: bits(&self.layers), mask: bits(&self.mask), trigger: self.triggers > 0 }
+        let [layers, mask, roles] = self.0.each_ref().map(bits);
+        Filter { layers, mask, roles: Roles(roles as u8) }
+    }
+}
+
+/// How many colliders need each of the stages that a step can skip.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Headcount {
+    pub triggers: i32,
+    pub swept_triggers: i32,
+    pub pushed: i32,
+}
+
+impl Headcount {
+    /// As [`Census::count`].
+    pub fn count(&mut self, roles: Roles, change: i32) {
+        self.triggers += change * i32::from(roles.has(Roles::TRIGGER));
+        self.swept_triggers += change * i32::from(roles.has(Roles::SWEPT_TRIGGER));
+        self.pushed += change * i32::from(roles.has(Roles::PUSHED));
     }
 }

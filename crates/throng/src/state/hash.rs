@@ -28,7 +28,8 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
             let ((course, lane), (pack, _)) = (self.bodies.course(row), self.bodies.pack(row));
             hash.add(
                 u64::from(slot) << 8
-                    | (self.bodies.pool[slot].kind as u64) << 1
+                    | (self.bodies.pool[slot].kind as u64) << 2
+                    | u64::from(self.bodies.pool[slot].asleep) << 1
                     | u64::from(self.bodies.pool[slot].enabled),
             );
             hash.add_floats(course.position.get(lane));
@@ -36,9 +37,15 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
             hash.add_floats(course.velocity.get(lane));
             hash.add_floats(pack.spin.get(lane));
         }
-        for keys in [&self.overlaps.live, &self.overlaps.entered, &self.overlaps.exited] {
+        for keys in
+            [&self.overlaps.live, &self.overlaps.dormant, &self.overlaps.entered, &self.overlaps.exited]
+        {
             hash.add(keys.len as u64);
             keys.as_slice().iter().for_each(|&key| hash.add(key));
+        }
+        for contact in self.contacts.now().iter().filter(|contact| contact.touches()) {
+            hash.add(contact.key);
+            hash.add_floats(contact.impulses);
         }
         hash.0
     }

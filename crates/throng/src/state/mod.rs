@@ -2,48 +2,54 @@
 
 mod bodies;
 mod colliders;
+mod contacts;
 mod filter;
 mod hash;
+mod masses;
+mod movers;
 pub(crate) mod overlaps;
 mod packs;
 mod pool;
 mod probe;
+mod sleep;
 mod zones;
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use rustc_hash::FxHashMap;
+
 pub use self::bodies::BodyKind;
 pub(crate) use self::{
     bodies::{Bodies, BodyRecord},
-    colliders::{ColliderRecord, Colliders, Part},
-    filter::{Filter, Membership},
+    colliders::{ColliderRecord, Colliders, Material, Part},
+    contacts::{Contact, Contacts, Reach},
+    filter::{Filter, Membership, Purpose, Roles},
     overlaps::Overlaps,
     packs::{Course, Pack},
     pool::{NONE, Pool},
     probe::Probe,
     zones::{Zone, Zoned},
 };
+use self::{movers::MoverIndex, sleep::Sleepers};
 use crate::{
-    BodyId, ColliderId, Participant,
-    attractor::Pull,
-    dimension::{Dimension, Pose},
-    lanes::Floats,
-    mass::Moments,
-    math,
+    BodyId, ColliderId, Participant, attractor::Pull, dimension::Dimension, lanes::Floats,
+    tolerances::Tolerances,
 };
-
-/// The mass of a body with more colliders than this is worked out only when needed, so that adding
-/// them one by one is not quadratic.
-const FEW_COLLIDERS: u32 = 4;
 
 pub(crate) struct State<const N: usize, D: Dimension<N>> {
     pub gravity: [f32; N],
     pub substeps: u32,
+    pub tolerances: Tolerances,
     pub bodies: Bodies<N, D>,
     pub colliders: Colliders<N, D>,
     /// Attractors are few, so they have no rows.
     pub attractors: Pool<Pull<N>>,
     pub overlaps: Overlaps,
+    pub contacts: Contacts<N>,
+    pub sleepers: Sleepers<N>,
+    pub movers: MoverIndex<N>,
+    /// The masses that were set outright, by body slot.
+    pub given_masses: FxHashMap<u32, f32>,
     /// Slots that may have a stale mass.
     stale_masses: Vec<u32>,
 }
@@ -59,6 +65,11 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
             colliders: Colliders::new(world),
             attractors: Pool::new("attractor", world),
             overlaps: Overlaps::default(),
+            tolerances: Tolerances::for_unit(1.0),
+            contacts: Contacts::default(),
+            sleepers: Sleepers::default(),
+            movers: MoverIndex::default(),
+            given_masses: FxHashMap::default(),
             stale_masses: Vec::new(),
         }
     }
@@ -70,30 +81,63 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
     }
 
     pub fn enable_collider(&mut self, collider: u32, enabled: bool) {
-        self.colliders.probes[self.colliders.pool.row(collider)].set_flag(Probe::<N>::DISABLED, !enabled);
+        self.edit_collider(collider, |colliders, row| {
+            colliders.probes[row].set_flag(Probe::<N>::DISABLED, !enabled)
+        });
+    }
+
+    /// Changes a collider's row, and wakes whatever that may affect.
+    pub fn edit_collider(&mut self, collider: u32, edit: impl FnOnce(&mut Colliders<N, D>, usize)) {
+        self.wake_around(collider);
+        let row: usize = self.colliders.pool.row(collider);
+        edit(&mut self.colliders, row);
         self.settle_collider(collider);
+        self.wake_around(collider);
     }
 
     pub fn detach(&mut self, collider: u32) {
+        self.wake_around(collider);
+        self.movers.edit(collider, || None);
         let body: u32 = self.colliders.pool[collider].body;
         self.colliders.remove(&mut self.bodies.pool[body], collider);
     }
 
     pub fn remove_body(&mut self, body: u32) {
+        self.wake(body);
         while self.bodies.pool[body].first_collider != NONE {
             self.detach(self.bodies.pool[body].first_collider);
         }
+        self.given_masses.remove(&body);
         self.bodies.remove(body);
     }
 
-    /// Call after changing a collider's part.
-    pub fn settle_collider(&mut self, collider: u32) {
+    fn settle_collider(&mut self, collider: u32) {
         let body: u32 = self.colliders.pool[collider].body;
-        self.colliders.settle(collider, self.bodies.pool[body].zone(), self.bodies.pose(body));
+        self.colliders.settle(collider, &self.bodies.pool[body], self.bodies.pose(body));
+        let Self { bodies, colliders, movers, .. } = self;
+        let row: usize = colliders.pool.row(collider);
+        let moves: bool = colliders.zones.of(row) == Zone::Moving;
+        movers.edit(collider, || moves.then(|| colliders.fresh_box(row, bodies.pose(body))));
     }
 
-    /// Call after changing a body's kind, enabling or disabling it, or moving a static one.
-    pub fn settle_body(&mut self, body: u32) {
+    fn for_colliders_of(&mut self, body: u32, visit: impl Fn(&mut Self, u32)) {
+        let mut collider: u32 = self.bodies.pool[body].first_collider;
+        for _ in 0..self.bodies.pool[body].collider_count {
+            visit(self, collider);
+            collider = self.colliders.next(collider);
+        }
+    }
+
+    /// Call after changing a body's kind, or enabling or disabling it.
+    pub fn body_changed(&mut self, body: u32) {
+        self.wake(body);
+        self.for_colliders_of(body, Self::wake_around);
+        self.settle_body(body);
+        self.for_colliders_of(body, Self::wake_around);
+    }
+
+    /// Moves a body and its colliders to the zone that its record names.
+    fn settle_body(&mut self, body: u32) {
         let record: BodyRecord = self.bodies.pool[body];
         let row: usize = self.bodies.shift(self.bodies.pool.row(body), record.zone());
         let (pack, lane) = self.bodies.pack_mut(row);
@@ -105,74 +149,19 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
             pack.spin.set(lane, Floats::ZERO);
             self.bodies.course_mut(row).0.velocity.set(lane, Floats::ZERO);
         }
-        let mut collider: u32 = record.first_collider;
-        for _ in 0..record.collider_count {
-            self.settle_collider(collider);
-            collider = self.colliders.next(collider);
-        }
+        self.bodies.course_mut(row).0.stillness.set(lane, 0.0);
+        self.for_colliders_of(body, Self::settle_collider);
     }
 
     /// Call after changing a body's pose. Each step places the colliders that move.
     #[inline]
     pub fn teleported(&mut self, body: u32) {
-        if self.bodies.zones.of(self.bodies.pool.row(body)) == Zone::Fixed {
-            self.settle_body(body);
-        }
-    }
-
-    /// The mass of a body's colliders, in its frame.
-    pub fn moments(&self, body: u32) -> Moments<N> {
-        let of_collider = |slot: u32| -> Moments<N> {
-            let part: &Part<N, D> = &self.colliders.parts[self.colliders.pool.row(slot)];
-            Moments::of_collider(&part.shape, part.offset, self.colliders.pool[slot].density)
-        };
-        self.colliders.of(&self.bodies.pool[body]).map(of_collider).fold(Moments::NONE, Moments::plus)
-    }
-
-    /// Call after changing a body's kind, or the shapes, offsets or densities of its colliders.
-    pub fn mass_changed(&mut self, body: u32) {
-        if self.bodies.pool[body].collider_count <= FEW_COLLIDERS {
-            self.update_mass(body);
-        } else if !std::mem::replace(&mut self.bodies.pool[body].mass_is_stale, true) {
-            // Entries outlive their need, so a world that is never stepped has to shed them here.
-            if self.stale_masses.len() > 2 * self.bodies.slots.len() {
-                self.update_masses();
-            }
-            self.stale_masses.push(body);
-        }
-    }
-
-    pub fn update_masses(&mut self) {
-        while let Some(body) = self.stale_masses.pop() {
-            if self.bodies.pool.is_live(body) && self.bodies.pool[body].mass_is_stale {
-                self.update_mass(body);
-            }
-        }
-    }
-
-    pub fn update_mass(&mut self, body: u32) {
-        let dynamic: bool = self.bodies.pool[body].kind == BodyKind::Dynamic;
-        let Moments { mass, center, second } = if dynamic { self.moments(body) } else { Moments::NONE };
         let row: usize = self.bodies.pool.row(body);
+        if self.bodies.zones.of(row) != Zone::Moving || self.movers.is_built() {
+            return self.body_changed(body);
+        }
         let (course, lane) = self.bodies.course_mut(row);
-        course.dynamic.set(lane, f32::from(dynamic));
-        let (pack, lane) = self.bodies.pack_mut(row);
-        pack.center.set(lane, center.map(math::saturate));
-        pack.inverse_mass.set(lane, if mass > 0.0 { math::saturate(1.0 / mass) } else { f32::from(dynamic) });
-        pack.inverse_inertia.set(lane, D::inverse_inertia(second));
-        self.bodies.pool[body].mass_is_stale = false;
-    }
-
-    /// A body's centre of mass, in the world.
-    pub fn center_of_mass(&self, body: u32) -> [f32; N] {
-        let (pose, record): (Pose<N, D>, &BodyRecord) = (self.bodies.pose(body), &self.bodies.pool[body]);
-        let (pack, lane) = self.bodies.pack(self.bodies.pool.row(body));
-        let is_stored: bool = record.kind == BodyKind::Dynamic && !record.mass_is_stale;
-        pose.point(if is_stored {
-            pack.center.get(lane)
-        } else {
-            self.moments(body).center.map(math::saturate)
-        })
+        course.stillness.set(lane, 0.0);
     }
 
     /// Nothing here can panic, so the compiler drops the loads of fields that the user does not read.

@@ -30,14 +30,55 @@ impl Keys {
     pub fn as_slice(&self) -> &[Key] {
         &self.buffer[..self.len]
     }
+
+    /// Moves the keys that are `leaving` to the end of `out`.
+    fn extract(&mut self, leaving: impl Fn(Key) -> bool, out: &mut Vec<Key>) {
+        let mut kept: usize = 0;
+        for index in 0..self.len {
+            let key: Key = self.buffer[index];
+            if leaving(key) {
+                out.push(key);
+            } else {
+                self.buffer[kept] = key;
+                kept += 1;
+            }
+        }
+        self.len = kept;
+    }
+
+    fn absorb(&mut self, others: &[Key]) {
+        self.len += others.len();
+        merge_into(self.buffer.room(self.len), others, |&key| key);
+    }
+
+    /// The second halves of the keys whose first is `slot`.
+    fn partners(keys: &[Key], slot: u32) -> impl Iterator<Item = u32> {
+        let from: usize = keys.partition_point(|&other| other < key(slot, 0));
+        keys[from..].iter().map(|&key| slots(key)).take_while(move |pair| pair[0] == slot).map(|pair| pair[1])
+    }
+}
+
+/// Merges sorted `others` with the sorted front of `all`, whose last `others.len()` items are spare.
+pub(super) fn merge_into<T: Copy>(all: &mut [T], others: &[T], key: impl Fn(&T) -> Key) {
+    let mut own: usize = all.len() - others.len();
+    for (before, other) in others.iter().enumerate().rev() {
+        let place: usize = all[..own].partition_point(|item| key(item) < key(other));
+        all.copy_within(place..own, place + before + 1);
+        (all[place + before], own) = (*other, place);
+    }
 }
 
 #[derive(Default)]
 pub(crate) struct Overlaps {
     pub live: Keys,
+    /// Further overlaps, between resting colliders. They last until one of those is stirred, and
+    /// until then no step looks at them.
+    pub dormant: Keys,
+    /// Whether `live` may hold some that belong there.
+    pub may_lull: bool,
     pub entered: Keys,
     pub exited: Keys,
-    /// `live` with each key's halves swapped, sorted when first asked for. Between uses its memory
+    /// All overlaps with their halves swapped, sorted when first asked for. Between uses its memory
     /// waits in `spare`.
     mirrored: OnceLock<List<Key>>,
     spare: Mutex<List<Key>>,
@@ -53,21 +94,41 @@ impl Overlaps {
     }
 
     pub fn shrink_to_fit(&mut self) {
-        for keys in [&mut self.live, &mut self.entered, &mut self.exited] {
+        for keys in [&mut self.live, &mut self.dormant, &mut self.entered, &mut self.exited] {
             keys.buffer.shrink_to(keys.len);
         }
         (self.mirrored, self.spare) = Default::default();
     }
 
-    /// The live overlaps that did not just begin.
+    pub fn len(&self) -> usize {
+        self.live.len + self.dormant.len
+    }
+
+    /// Makes dormant the live keys that are `calm`.
+    pub fn lull(&mut self, calm: impl Fn(Key) -> bool, spare: &mut Vec<Key>) {
+        spare.clear();
+        self.live.extract(calm, spare);
+        self.dormant.absorb(spare);
+    }
+
+    /// Makes live the dormant keys that are `stirred`.
+    pub fn rouse(&mut self, stirred: impl Fn(Key) -> bool, spare: &mut Vec<Key>) {
+        spare.clear();
+        self.dormant.extract(stirred, spare);
+        self.live.absorb(spare);
+    }
+
+    /// The overlaps that did not just begin, in order.
     pub fn stayed(&self) -> impl ExactSizeIterator<Item = Key> {
-        let (live, entered): (&[Key], &[Key]) = (self.live.as_slice(), self.entered.as_slice());
-        let mut skipped: usize = 0;
-        (0..live.len() - entered.len()).map(move |index| {
-            while entered.get(skipped) == Some(&live[index + skipped]) {
-                skipped += 1;
+        let [mut live, mut entered, mut dormant] =
+            [&self.live, &self.entered, &self.dormant].map(Keys::as_slice);
+        (0..self.len() - entered.len()).map(move |_| {
+            while !entered.is_empty() && entered.first() == live.first() {
+                (live, entered) = (&live[1..], &entered[1..]);
             }
-            live[index + skipped]
+            let is_dormant: bool =
+                dormant.first().is_some_and(|key| live.first().is_none_or(|other| key < other));
+            *if is_dormant { &mut dormant } else { &mut live }.split_off_first().expect("they were counted")
         })
     }
 
@@ -77,18 +138,15 @@ impl Overlaps {
             let mut keys: List<Key> =
                 std::mem::take(&mut self.spare.lock().unwrap_or_else(PoisonError::into_inner));
             keys.clear();
-            keys.extend(self.live.as_slice().iter().map(|key| key.rotate_left(32)));
+            keys.extend(
+                self.live.as_slice().iter().chain(self.dormant.as_slice()).map(|key| key.rotate_left(32)),
+            );
             keys.sort_unstable();
             keys.settle();
             keys
         });
-        [mirrored, self.live.as_slice()].into_iter().flat_map(move |keys| {
-            let from: usize = keys.partition_point(|&other| other < key(slot, 0));
-            keys[from..]
-                .iter()
-                .map(|&key| slots(key))
-                .take_while(move |pair| pair[0] == slot)
-                .map(|pair| pair[1])
-        })
+        [mirrored, self.live.as_slice(), self.dormant.as_slice()]
+            .into_iter()
+            .flat_map(move |keys| Keys::partners(keys, slot))
     }
 }

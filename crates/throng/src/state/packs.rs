@@ -43,6 +43,8 @@ lanes_of! {
         velocity: [f32; N],
         /// 1 for a dynamic body and 0 for others, which also have no centre offset and no inverse mass.
         dynamic: f32,
+        /// For how many seconds it has been slow enough to sleep.
+        stillness: f32,
     }
 }
 
@@ -56,6 +58,7 @@ lanes_of! {
         torque: D::Spin,
         /// Linear and angular, a second.
         damping: [f32; 2],
+        gravity_scale: f32,
         /// The centre of mass, in the body's frame.
         center: [f32; N],
         inverse_mass: f32,

@@ -29,7 +29,7 @@ pub(crate) struct Pool<T> {
     values: Vec<T>,
     /// The `age` at which each was inserted.
     born: Vec<u32>,
-    /// Completed steps, stopping at the largest `u32`.
+    /// Counts steps, stopping at the largest `u32`.
     age: u32,
     free: Vec<u32>,
     /// Removed since the last completed step, and before it.
@@ -94,6 +94,11 @@ impl<T> Pool<T> {
             self.release(slot);
         }
         self.reported.append(&mut self.leaving);
+        self.mark_seen();
+    }
+
+    /// From now on an event may name any slot that is live.
+    pub fn mark_seen(&mut self) {
         self.age = self.age.saturating_add(1);
     }
 

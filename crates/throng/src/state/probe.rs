@@ -9,7 +9,7 @@ use throng_pairs::MAX_BOXES;
 pub(crate) struct Probe<const N: usize> {
     /// In the world, as of the last placing.
     pub center: [f32; N],
-    /// Zero for a shape other than a ball.
+    /// A ball's radius. For any other shape, minus the radius of its corners.
     pub radius: f32,
     /// The slot, below the flags.
     pub tag: u32,
@@ -33,7 +33,7 @@ impl<const N: usize> Probe<N> {
 
     #[inline(always)]
     pub fn is_ball(&self) -> bool {
-        self.radius.to_bits() != 0
+        self.radius > 0.0
     }
 
     #[inline(always)]

@@ -4,16 +4,25 @@ use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Zone {
-    /// Enabled, and kinematic or dynamic.
+    /// Enabled and awake, and kinematic or dynamic.
     Moving,
+    Sleeping,
     /// Enabled and static.
     Fixed,
     Disabled,
 }
 
+impl Zone {
+    /// Whether its colliders are in the tree, where they cost a step nothing.
+    #[inline]
+    pub fn rests(self) -> bool {
+        matches!(self, Self::Sleeping | Self::Fixed)
+    }
+}
+
 /// Where each zone's rows end.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Zones([usize; 3]);
+pub(crate) struct Zones([usize; 4]);
 
 impl Zones {
     #[inline]
@@ -21,17 +30,24 @@ impl Zones {
         (zone as usize).checked_sub(1).map_or(0, |before| self.0[before])..self.0[zone as usize]
     }
 
+    /// The rows of the zones that [rest](Zone::rests).
+    #[inline]
+    pub fn resting(&self) -> Range<usize> {
+        self.rows(Zone::Sleeping).start..self.rows(Zone::Fixed).end
+    }
+
     #[inline]
     pub fn of(&self, row: usize) -> Zone {
         match row {
             _ if row < self.0[0] => Zone::Moving,
-            _ if row < self.0[1] => Zone::Fixed,
+            _ if row < self.0[1] => Zone::Sleeping,
+            _ if row < self.0[2] => Zone::Fixed,
             _ => Zone::Disabled,
         }
     }
 }
 
-/// Dense arrays whose rows are grouped by zone. A change of zone is at most two swaps.
+/// Dense arrays whose rows are grouped by zone. A change of zone is at most three swaps.
 pub(crate) trait Zoned {
     fn zones_mut(&mut self) -> &mut Zones;
 

@@ -1,23 +1,77 @@
 //! Moving bodies, eight at a time, by semi-implicit Euler. Each pack takes all its sub-steps at once.
+//! A body with contacts goes where the solver says instead.
 
-use std::sync::{Mutex, PoisonError};
+use std::{
+    ops::Range,
+    sync::{Mutex, PoisonError},
+};
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
-use throng_exec::{Crew, LANES, lane_numbers, vectorized};
+use throng_exec::{LANES, Stopwatch, lane_numbers, vectorized};
 
+use super::solids::Pace;
 use crate::{
-    BodyId,
+    BodyId, StepStats,
     attractor::Pull,
     dimension::Dimension,
     lanes::Lanes,
     math,
     state::{Bodies, Course, Pack, State, Zone},
+    wide,
 };
 
-const PACKS_PER_JOB: usize = 256;
+const PACKS_PER_JOB: usize = 128;
+
+/// A body without contacts may sleep only below this share of the usual speed: nothing holds it still.
+const ADRIFT: f32 = 0.02;
+
+/// The spin below which a body in contact may sleep, in radians a second.
+const SLEEP_SPIN: f32 = 0.1;
+
+/// What the solver made of a body's step.
+pub(crate) struct Solved<const N: usize, D: Dimension<N>> {
+    /// Of the centre of mass.
+    pub travel: [f32; N],
+    pub mean_spin: D::Spin,
+    /// At the end.
+    pub velocity: [f32; N],
+    pub spin: D::Spin,
+}
+
+/// The same for the lanes of a pack that have a bit in `lanes`.
+struct SolvedPack<const N: usize, D: Dimension<N>> {
+    lanes: u64,
+    travel: Lanes<[f32; N]>,
+    mean_spin: Lanes<D::Spin>,
+    velocity: Lanes<[f32; N]>,
+    spin: Lanes<D::Spin>,
+}
+
+impl<const N: usize, D: Dimension<N>> SolvedPack<N, D> {
+    const NONE: Self = Self {
+        lanes: 0,
+        travel: Lanes::ZERO,
+        mean_spin: Lanes::ZERO,
+        velocity: Lanes::ZERO,
+        spin: Lanes::ZERO,
+    };
+
+    #[inline(always)]
+    fn fill(&mut self, rows: Range<usize>, solved: impl Fn(usize) -> Option<Solved<N, D>>) {
+        self.lanes = 0;
+        for row in rows {
+            let (Some(body), lane) = (solved(row), row % LANES) else { continue };
+            self.lanes |= 1 << lane;
+            self.travel.set(lane, body.travel);
+            self.mean_spin.set(lane, body.mean_spin);
+            self.velocity.set(lane, body.velocity);
+            self.spin.set(lane, body.spin);
+        }
+    }
+}
 
 #[derive(Default)]
-pub(super) struct Integrator<const N: usize> {
+pub(crate) struct Integrator<const N: usize> {
     pulls: Vec<Pull<N>>,
     /// The bodies whose motion overflowed in the last step.
     pub halted: Vec<BodyId>,
@@ -29,24 +83,28 @@ struct Conditions<'a, const N: usize> {
     substeps: u32,
     /// The length of a sub-step, in seconds.
     h: f32,
+    /// `None` if nothing may sleep.
+    sleep_speed: Option<f32>,
 }
 
 impl<const N: usize> Integrator<N> {
     pub fn integrate<D: Dimension<N>>(
         &mut self,
-        crew: Crew,
-        simd: throng_exec::Simd,
+        Pace { crew, simd, dt }: Pace,
         state: &mut State<N, D>,
-        dt: f32,
+        solved: Option<impl Fn(usize) -> Option<Solved<N, D>> + Sync>,
+        stats: &mut StepStats,
     ) {
-        self.halted.clear();
+        let watch = Stopwatch::start();
         if dt == 0.0 {
             return;
         }
         self.pulls.clear();
         self.pulls.extend(state.attractors.live_slots().map(|slot| state.attractors[slot]));
         let State { gravity, substeps, .. } = *state;
-        let conditions = Conditions { gravity, pulls: &self.pulls, substeps, h: dt / substeps as f32 };
+        let sleep_speed: Option<f32> = state.sleepers.allowed.then_some(state.tolerances.sleep_speed);
+        let conditions =
+            Conditions { gravity, pulls: &self.pulls, substeps, h: dt / substeps as f32, sleep_speed };
 
         let Bodies { pool, zones, slots, courses, packs, eventful } = &mut state.bodies;
         let moving: usize = zones.rows(Zone::Moving).len();
@@ -55,10 +113,15 @@ impl<const N: usize> Integrator<N> {
             .zip(packs.chunks_mut(PACKS_PER_JOB))
             .zip(eventful.chunks_mut(PACKS_PER_JOB));
         crew.each(jobs.enumerate(), |(job, ((courses, packs), eventful))| {
+            let mut given: SolvedPack<N, D> = SolvedPack::NONE;
             vectorized!(simd, simd => for (number, course) in courses.iter_mut().enumerate() {
                 let first: usize = (job * PACKS_PER_JOB + number) * LANES;
+                if let Some(solved) = &solved {
+                    given.fill(first..moving.min(first + LANES), solved);
+                }
                 let moving: mask32x8<_> = lane_numbers(simd).simd_lt((moving - first) as u32);
-                let mut lanes: u64 = advance(simd, course, &mut packs[number], &mut eventful[number], moving, &conditions);
+                let (pack, eventful) = (&mut packs[number], &mut eventful[number]);
+                let mut lanes: u64 = advance(simd, course, pack, eventful, moving, &given, &conditions);
                 while lanes != 0 {
                     let body = BodyId(pool.handle(slots[first + lanes.trailing_zeros() as usize]));
                     halted.lock().unwrap_or_else(PoisonError::into_inner).push(body);
@@ -67,6 +130,7 @@ impl<const N: usize> Integrator<N> {
             });
         });
         self.halted.sort_unstable();
+        stats.times.integrate = watch.elapsed();
     }
 }
 
@@ -80,19 +144,32 @@ fn advance<S: Simd, const N: usize, D: Dimension<N>>(
     pack: &mut Pack<N, D>,
     eventful: &mut bool,
     moving: mask32x8<S>,
+    given: &SolvedPack<N, D>,
     conditions: &Conditions<'_, N>,
 ) -> u64 {
-    if !*eventful {
+    let is_solved: mask32x8<S> = mask32x8::from_bitmask(simd, given.lanes);
+    if !*eventful && given.lanes == 0 {
         let (zero, one) = ([f32x8::splat(simd, 0.0); N], f32x8::splat(simd, 1.0));
         let (travel, velocity) = fly(simd, course, zero, zero, one, conditions);
+        count_stillness(course, [travel, velocity], zero[0], is_solved, conditions);
         return commit(simd, course, travel, velocity, moving, mask32x8::splat(simd, true)).to_bitmask();
     }
 
     let ([dynamic], [inverse_mass]) = (course.dynamic.load(simd), pack.inverse_mass.load(simd));
     let [linear_loss, angular_loss] = math::scale(pack.damping.load(simd), dynamic * conditions.h);
-    let push: [f32x8<S>; N] = math::scale(pack.force.load(simd), inverse_mass);
+    let mut push: [f32x8<S>; N] = math::scale(pack.force.load(simd), inverse_mass);
+    let [gravity_scale] = pack.gravity_scale.load(simd);
+    let extra_gravity: f32x8<S> = (gravity_scale - 1.0) * dynamic;
+    for axis in 0..N {
+        push[axis] += extra_gravity * conditions.gravity[axis];
+    }
     let arm: [f32x8<S>; N] = D::rotate_lanes(simd, &pack.rotation, pack.center.load(simd));
-    let (mut travel, velocity) = fly(simd, course, arm, push, (linear_loss + 1.0).recip(), conditions);
+    let (travel, velocity) = fly(simd, course, arm, push, (linear_loss + 1.0).recip(), conditions);
+    let mut travel: [f32x8<S>; N] = wide::pick(is_solved, given.travel.load(simd), travel);
+    let velocity: [f32x8<S>; N] = wide::pick(is_solved, given.velocity.load(simd), velocity);
+    let (center_travel, angular_loss) = (travel, wide::only(!is_solved, angular_loss));
+    pack.spin.blend(simd, is_solved, &given.mean_spin);
+    pack.torque.blend(simd, is_solved, &Lanes::ZERO);
 
     let turning: mask32x8<S> = moving & (pack.spin.nonzero(simd) | pack.torque.nonzero(simd));
     let (rotation, spin) = (pack.rotation, pack.spin);
@@ -109,6 +186,8 @@ fn advance<S: Simd, const N: usize, D: Dimension<N>>(
             travel[axis] = turning.select(travel[axis] + swing[axis], travel[axis]);
         }
     }
+    pack.spin.blend(simd, is_solved, &given.spin);
+    count_stillness(course, [center_travel, velocity], pack.spin.squared(simd), is_solved, conditions);
 
     let halted: mask32x8<S> =
         commit(simd, course, travel, velocity, moving, pack.rotation.finite(simd) & pack.spin.finite(simd));
@@ -118,8 +197,32 @@ fn advance<S: Simd, const N: usize, D: Dimension<N>>(
     }
     // Only moving bodies hold forces, so all lanes can be cleared.
     (pack.force, pack.torque) = (Lanes::ZERO, Lanes::ZERO);
-    *eventful = (pack.spin.nonzero(simd) | pack.damping.nonzero(simd) | pack.center.nonzero(simd)).any_true();
+    let is_odd: mask32x8<S> = pack.damping.nonzero(simd)
+        | pack.center.nonzero(simd)
+        | !gravity_scale.simd_eq(1.0) & pack.rotation.nonzero(simd);
+    *eventful = (pack.spin.nonzero(simd) | is_odd).any_true();
     halted.to_bitmask()
+}
+
+/// A kinematic body counts as still only if it is exactly so.
+#[inline(always)]
+fn count_stillness<S: Simd, const N: usize>(
+    course: &mut Course<N>,
+    [travel, velocity]: [[f32x8<S>; N]; 2],
+    spin_squared: f32x8<S>,
+    in_contact: mask32x8<S>,
+    conditions: &Conditions<'_, N>,
+) {
+    let (Some(speed), simd) = (conditions.sleep_speed, spin_squared.simd) else { return };
+    let ([dynamic], [stillness]) = (course.dynamic.load(simd), course.stillness.load(simd));
+    let (share, dt): (f32x8<S>, f32) =
+        (in_contact.select(dynamic, dynamic * ADRIFT), conditions.h * conditions.substeps as f32);
+    let (speed, spin) = (share * speed, share * SLEEP_SPIN);
+    // An overlap that is being undone moves bodies without leaving them any velocity.
+    let is_still: mask32x8<S> = math::dot(velocity, velocity).simd_le(speed * speed)
+        & math::dot(travel, travel).simd_le(speed * speed * (dt * dt))
+        & spin_squared.simd_le(spin * spin);
+    course.stillness.store([wide::only(is_still, stillness + dt)]);
 }
 
 /// Moves the lanes in `moving`, but stops and returns those that are not `sound` or would overflow.

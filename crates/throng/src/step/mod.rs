@@ -1,86 +1,95 @@
-//! A step: a pipeline over flat arrays.
+//! A step: a pipeline over flat arrays. Solids meet before anything moves, and triggers look afterwards.
 
 mod bounds;
-mod broad;
+pub(crate) mod broad;
+mod dormant;
 mod events;
-mod integrate;
-mod narrow;
+pub(crate) mod integrate;
+mod islands;
+mod keys;
 mod sieve;
+pub(crate) mod solids;
+pub(crate) mod sweeps;
+mod triggers;
 
 use std::time::Duration;
 
 use throng_exec::{Crew, Simd, Stopwatch, Threads};
 
+pub(crate) use self::solids::{Intangible, Solids};
 use self::{
-    broad::{BoxPairs, BroadPhase},
-    events::Differ,
-    integrate::Integrator,
-    narrow::NarrowPhase,
+    broad::BroadPhase, integrate::Integrator, islands::Islands, solids::Pace, sweeps::Strike,
+    triggers::TriggerStages,
 };
 use crate::{
     BodyId, Error, StepStats,
     dimension::Dimension,
-    state::{State, Zone},
+    state::{Purpose, State, Zone},
 };
 
 /// The fewest moving things that repay waking a thread.
 const MOVERS_PER_THREAD: usize = 8192;
 
+/// A contact is about as much work as this many moving things.
+const MOVERS_PER_CONTACT: usize = 4;
+
 /// How a world is stepped, and the memory that steps reuse. Nothing here affects results.
-pub(crate) struct Stepper<const N: usize> {
+pub(crate) struct Stepper<const N: usize, D: Dimension<N>> {
     pub simd: Simd,
     pub threads: Threads,
-    pub broad: BroadPhase<N>,
+    /// For contacts, and for overlaps.
+    pub searches: [BroadPhase<N>; 2],
     pub stats: StepStats,
+    solids: D::Solids,
     integrator: Integrator<N>,
-    narrow: NarrowPhase,
-    differ: Differ,
+    triggers: TriggerStages<N>,
+    islands: Islands,
 }
 
-impl<const N: usize> Stepper<N> {
+impl<const N: usize, D: Dimension<N>> Stepper<N, D> {
     pub fn new() -> Self {
         let mut stepper = Self {
             simd: Simd::Auto,
             threads: Threads::single(),
-            broad: BroadPhase::new(),
+            searches: [Purpose::Contacts, Purpose::Overlaps].map(BroadPhase::new),
             stats: StepStats::default(),
+            solids: D::Solids::default(),
             integrator: Integrator::default(),
-            narrow: NarrowPhase::default(),
-            differ: Differ::default(),
+            triggers: TriggerStages::default(),
+            islands: Islands::default(),
         };
         stepper.set_threads(Threads::all());
         stepper
     }
 
     pub fn set_threads(&mut self, threads: Threads) {
-        self.broad.finder.set_threads(threads.clone());
+        self.searches.iter_mut().for_each(|search| search.finder.set_threads(threads.clone()));
         self.threads = threads;
     }
 
     pub fn release_memory(&mut self) {
-        let mut broad: BroadPhase<N> = BroadPhase::new();
-        std::mem::swap(&mut broad.finder, &mut self.broad.finder);
-        broad.finder.shrink_to_fit();
-        broad.pair_limit = self.broad.pair_limit;
-        (self.broad, self.narrow) = (broad, NarrowPhase::default());
+        self.searches.iter_mut().for_each(BroadPhase::release_memory);
+        let strikes = std::mem::take(&mut self.triggers.sweeps.strikes);
+        (self.solids, self.triggers, self.islands) = Default::default();
+        self.triggers.sweeps.strikes = strikes;
     }
 
     pub fn halted(&self) -> &[BodyId] {
         &self.integrator.halted
     }
 
-    pub fn step<D: Dimension<N>>(&mut self, state: &mut State<N, D>, dt: f32) -> Result<(), Error> {
+    pub fn strikes(&self) -> &[Strike<N>] {
+        &self.triggers.sweeps.strikes
+    }
+
+    pub fn step(&mut self, state: &mut State<N, D>, dt: f32) -> Result<(), Error> {
         let watch = Stopwatch::start();
-        self.stats = StepStats {
-            moving_bodies: state.bodies.zones.rows(Zone::Moving).len(),
-            moving_colliders: state.colliders.zones.rows(Zone::Moving).len(),
-            ..StepStats::default()
-        };
-        let movers: usize = self.stats.moving_bodies.max(self.stats.moving_colliders);
+        self.stats = StepStats { query_tree_builds: state.movers.begin_step(), ..StepStats::default() };
+        let work: usize = movers(state) + MOVERS_PER_CONTACT * state.contacts.now().len();
         let outcome: Result<(), Error> =
-            Crew::enter(&self.threads.clone(), movers, MOVERS_PER_THREAD, |crew| {
+            Crew::enter(&self.threads.clone(), work, MOVERS_PER_THREAD, |crew| {
                 let (inside, shared): (Stopwatch, Duration) = (Stopwatch::start(), Crew::shared_time());
-                let outcome: Result<(), Error> = self.run_stages(crew, state, dt);
+                let outcome: Result<(), Error> = self.run_stages(Pace { crew, simd: self.simd, dt }, state);
                 self.stats.threads = crew.size();
                 self.stats.times.serial = inside.elapsed().saturating_sub(Crew::shared_time() - shared);
                 outcome
@@ -89,33 +98,37 @@ impl<const N: usize> Stepper<N> {
         outcome
     }
 
-    fn run_stages<D: Dimension<N>>(
-        &mut self,
-        crew: Crew,
-        state: &mut State<N, D>,
-        dt: f32,
-    ) -> Result<(), Error> {
-        let (stats, mut watch): (&mut StepStats, Stopwatch) = (&mut self.stats, Stopwatch::start());
+    fn run_stages(&mut self, pace: Pace, state: &mut State<N, D>) -> Result<(), Error> {
+        let Self { searches: [for_contacts, for_overlaps], stats, solids, integrator, triggers, .. } = self;
         state.overlaps.begin_step();
-
+        state.contacts.begin_step();
+        triggers.sweeps.strikes.clear();
+        integrator.halted.clear();
         state.update_masses();
-        self.integrator.integrate(crew, self.simd, state, dt);
-        stats.times.integrate = watch.lap();
 
-        bounds::place_moving(crew, &state.bodies, &mut state.colliders);
-        stats.times.bounds = watch.lap();
+        solids.collide(pace, for_contacts, state, stats)?;
+        stats.moving_bodies = state.bodies.zones.rows(Zone::Moving).len();
+        stats.moving_colliders = state.colliders.zones.rows(Zone::Moving).len();
+        let light = Pace { crew: pace.crew.for_items(movers(state), MOVERS_PER_THREAD), ..pace };
+        triggers.sweeps.note_starts(light.crew, state, pace.dt);
+        solids.advance(pace, integrator, state, stats);
+        // Bullets ask the queries' tree, and then move.
+        state.movers.begin_step();
 
-        let pairs: Result<BoxPairs<'_>, Error> =
-            self.broad.find(crew, &state.bodies, &state.colliders, stats);
-        stats.times.pairs = watch.lap();
-
-        let touching = self.narrow.test(crew, self.simd, &state.colliders, pairs?, stats);
-        stats.times.shapes = watch.lap();
-
-        self.differ.update(crew, touching, &mut state.overlaps);
+        if let Err(error) = triggers.run(light, for_overlaps, state, stats) {
+            state.colliders.pool.mark_seen();
+            state.bodies.pool.mark_seen();
+            return Err(error);
+        }
+        let watch = Stopwatch::start();
+        self.islands.lull(state, pace.dt);
         state.end_step();
-        stats.overlaps = state.overlaps.live.len;
-        stats.times.events = watch.lap();
+        stats.sleeping_bodies = state.bodies.zones.rows(Zone::Sleeping).len();
+        stats.times.sleep = watch.elapsed();
         Ok(())
     }
+}
+
+fn movers<const N: usize, D: Dimension<N>>(state: &State<N, D>) -> usize {
+    state.bodies.zones.rows(Zone::Moving).len().max(state.colliders.zones.rows(Zone::Moving).len())
 }

@@ -11,7 +11,7 @@ use crate::{
     dimension::{Candidate, Dimension},
     math,
     state::{
-        Colliders, Probe,
+        Colliders, Probe, Purpose,
         overlaps::{self, Key},
     },
 };
@@ -105,8 +105,10 @@ fn filter<'a, const N: usize, D: Dimension<N>>(
     let mut count: usize = 0;
     for &[a, b] in pairs {
         allowed[count % BATCH] = [a, b];
-        count +=
-            usize::from(colliders.memberships[a as usize].may_pair_with(&colliders.memberships[b as usize]));
+        count += usize::from(
+            colliders.memberships[a as usize]
+                .may_pair_with(&colliders.memberships[b as usize], Purpose::Overlaps),
+        );
     }
     &allowed[..count]
 }

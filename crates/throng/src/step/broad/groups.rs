@@ -5,7 +5,7 @@ use std::{cell::Cell, cmp::Reverse, ops::Range};
 use rustc_hash::FxHashMap;
 use throng_exec::Scratch;
 
-use crate::state::{BodyRecord, Filter, Membership, NONE, Pool};
+use crate::state::{BodyRecord, Filter, Membership, NONE, Pool, Purpose};
 
 /// A class this small wastes few pairs on itself, and shares a group with those in the same layers.
 const SMALL_CLASS: usize = 32;
@@ -17,24 +17,19 @@ const MAX_GROUPS: usize = 256;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Class {
     pub filter: Filter,
-    /// As in [`Membership`], if it is fixed or its body has many colliders; otherwise `NONE`.
+    /// As in [`Membership`], if it rests or its body has many colliders; otherwise `NONE`.
     pub family: u32,
 }
 
 impl Class {
-    pub fn meets(self, other: Self) -> bool {
-        self.filter.meets(other.filter) && (self.family == NONE || self.family != other.family)
+    pub fn meets(self, other: Self, purpose: Purpose) -> bool {
+        self.filter.meets(other.filter, purpose) && (self.family == NONE || self.family != other.family)
     }
 
     /// A class that meets whatever either does.
     fn union(self, other: Self) -> Self {
-        let (a, b): (Filter, Filter) = (self.filter, other.filter);
         Self {
-            filter: Filter {
-                layers: a.layers | b.layers,
-                mask: a.mask | b.mask,
-                trigger: a.trigger | b.trigger,
-            },
+            filter: self.filter.union(other.filter),
             family: if self.family == other.family { self.family } else { NONE },
         }
     }
@@ -94,7 +89,7 @@ impl Groups {
         let large: usize =
             self.tallies.partition_point(|tally| tally.count > SMALL_CLASS).min(MAX_GROUPS / 2);
         let kin =
-            |class: Class| (class.filter.layers, class.filter.trigger, class.family == Membership::FIXED);
+            |class: Class| (class.filter.layers, class.filter.roles, class.family == Membership::RESTING);
         self.tallies[large..].sort_unstable_by_key(|tally| (kin(tally.class), tally.number));
 
         self.groups.clear();
@@ -131,8 +126,11 @@ impl Groups {
     fn tally(&mut self, rows: &[Membership], bodies: &Pool<BodyRecord>) {
         let has_siblings: Cell<bool> = Cell::new(false);
         let class_of = |&Membership { filter, family }: &Membership| -> Class {
-            let size: usize =
-                if family == Membership::FIXED { usize::MAX } else { bodies[family].collider_count as usize };
+            let size: usize = if family == Membership::RESTING {
+                usize::MAX
+            } else {
+                bodies[family].collider_count as usize
+            };
             has_siblings.set(has_siblings.get() | (2..=SMALL_CLASS).contains(&size));
             Class { filter, family: if size > SMALL_CLASS { family } else { NONE } }
         };

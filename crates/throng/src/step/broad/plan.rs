@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use super::groups::Group;
+use crate::state::Purpose;
 
 /// A search is split if it could find more than this many useless pairs for each box.
 const TOLERATED_WASTE: u64 = 2;
@@ -26,14 +27,18 @@ impl Search {
     }
 }
 
-#[derive(Default)]
 pub(super) struct Plan {
+    pub purpose: Purpose,
     pub searches: Vec<Search>,
     /// Whether they cover any two groups that do not meet.
     pub is_wasteful: bool,
 }
 
 impl Plan {
+    pub fn new(purpose: Purpose) -> Self {
+        Self { purpose, searches: Vec::new(), is_wasteful: false }
+    }
+
     pub fn cover(&mut self, groups: &[Group]) {
         self.searches.clear();
         self.is_wasteful = false;
@@ -41,7 +46,7 @@ impl Plan {
     }
 
     fn within(&mut self, groups: &[Group]) {
-        let Some(waste) = waste(groups, groups) else { return };
+        let Some(waste) = waste(groups, groups, self.purpose) else { return };
         if !self.accept(Search::Within(members(groups)), waste.div_ceil(2)) {
             let (a, b) = halve(groups);
             self.within(a);
@@ -51,7 +56,7 @@ impl Plan {
     }
 
     fn between(&mut self, a: &[Group], b: &[Group]) {
-        let Some(waste) = waste(a, b) else { return };
+        let Some(waste) = waste(a, b, self.purpose) else { return };
         if !self.accept(Search::Between(members(a), members(b)), waste) {
             // The side that stays whole is searched twice, so let that be the smaller.
             let splits_a: bool = b.len() == 1 || (a.len() > 1 && members(a).len() >= members(b).len());
@@ -73,11 +78,11 @@ impl Plan {
 
 /// How many ordered pairs of members cannot pair, or `None` if none can. It is zero for one group on
 /// each side, so only runs of several are ever halved.
-fn waste(a: &[Group], b: &[Group]) -> Option<u64> {
+fn waste(a: &[Group], b: &[Group], purpose: Purpose) -> Option<u64> {
     let (mut waste, mut useful): (u64, bool) = (0, false);
     for first in a {
         for second in b {
-            if first.class.meets(second.class) {
+            if first.class.meets(second.class, purpose) {
                 useful = true;
             } else {
                 waste += first.members.len() as u64 * second.members.len() as u64;

@@ -1,4 +1,4 @@
-//! Asking the tree what each moving collider is near, for worlds that are mostly static.
+//! Asking the tree what each moving collider is near, for worlds that are mostly at rest.
 
 use std::{
     ops::ControlFlow,
@@ -11,7 +11,7 @@ use super::Pair;
 use crate::{
     StepStats,
     dimension::Dimension,
-    state::{Colliders, Filter, Zone},
+    state::{Colliders, Filter, Purpose, Zone},
 };
 
 const QUERIES_PER_JOB: usize = 512;
@@ -27,7 +27,7 @@ impl TreeQueries {
         &mut self,
         crew: Crew,
         colliders: &Colliders<N, D>,
-        limit: usize,
+        (purpose, limit): (Purpose, usize),
         pairs: &mut Vec<Pair>,
         stats: &mut StepStats,
     ) -> Option<()> {
@@ -39,11 +39,11 @@ impl TreeQueries {
             output.clear();
             let (mut counted, mut asked): (usize, usize) = (0, 0);
             let movers = (job * QUERIES_PER_JOB..moving).take(QUERIES_PER_JOB);
-            for mover in movers.filter(|&mover| colliders.memberships[mover].filter.meets(statics)) {
+            for mover in movers.filter(|&mover| colliders.memberships[mover].filter.meets(statics, purpose)) {
                 asked += 1;
                 let found = colliders.tree.overlapping(&colliders.boxes[mover], |slot| {
                     let row: usize = colliders.pool.row(slot);
-                    if colliders.memberships[mover].may_pair_with(&colliders.memberships[row]) {
+                    if colliders.memberships[mover].may_pair_with(&colliders.memberships[row], purpose) {
                         output.push([mover as u32, row as u32]);
                     }
                     ControlFlow::Continue(())
@@ -61,7 +61,7 @@ impl TreeQueries {
             queries.fetch_add(asked, Relaxed);
             output.settle();
         });
-        stats.tree_queries = queries.into_inner();
+        stats.tree_queries += queries.into_inner();
         (total.into_inner() <= limit)
             .then(|| outputs.iter().for_each(|output| pairs.extend_from_slice(output)))
     }

@@ -1,0 +1,161 @@
+//! Building a whole tree at once: sort the boxes along a Z-order curve, then pack each level.
+
+use std::{array, num::NonZeroU32};
+
+use throng_exec::{Buckets, LANES, Scratch, greater, sample};
+
+use super::{
+    BoxTree, Leaf, LeafSlot,
+    node::{Child, NO_NODE, Node},
+    validate,
+};
+use crate::{Aabb, Error, MAX_BOXES};
+
+/// The sort takes two digits of this many bits, which makes 16 million cells.
+const DIGIT_BITS: u32 = 12;
+
+/// Fewer boxes than this are sorted by comparison.
+const FEW_BOXES: usize = 512;
+
+const SAMPLES: usize = 64;
+
+#[derive(Clone, Default)]
+pub(super) struct Sorter {
+    /// A place on the curve, above the index of a box.
+    keys: [Scratch<u64>; 2],
+    buckets: Buckets,
+}
+
+impl<const N: usize> BoxTree<N> {
+    /// Replaces all the boxes, many times faster than inserting them, and returns their leaves in order.
+    ///
+    /// # Errors
+    /// If a box is not valid, or there are too many. The tree is then unchanged.
+    pub fn refill(
+        &mut self,
+        boxes: &[(u32, Aabb<N>)],
+    ) -> Result<impl ExactSizeIterator<Item = Leaf> + use<'_, N>, Error> {
+        if boxes.len() > MAX_BOXES {
+            return Err(Error::TooManyBoxes);
+        }
+        boxes.iter().try_for_each(|(id, bounds)| validate(*id, bounds))?;
+        self.renew_leaves(boxes);
+        self.nodes.clear();
+        self.free_nodes.clear();
+
+        let mut sorter: Sorter = std::mem::take(&mut self.sorter);
+        let order: &[u64] = sorter.sort(boxes);
+        self.pack_level(order.len(), 0, |_, place| {
+            let index = order[place] as u32;
+            Child { index, bounds: boxes[index as usize].1 }
+        });
+        self.sorter = sorter;
+        let (mut first, mut height): (usize, u32) = (0, 1);
+        while let count @ 2.. = self.nodes.len() - first {
+            self.pack_level(count, height, |tree, place| Child {
+                index: (first + place) as u32,
+                bounds: tree.nodes[first + place].bounds(),
+            });
+            (first, height) = (first + count, height + 1);
+        }
+        self.root = first as u32;
+        let slots = self.leaves[..boxes.len()].iter().enumerate();
+        Ok(slots.map(|(index, slot)| Leaf { index: index as u32, generation: slot.generation }))
+    }
+
+    /// Gives box `i` leaf `i`, and outdates every earlier [`Leaf`].
+    fn renew_leaves(&mut self, boxes: &[(u32, Aabb<N>)]) {
+        let unused = LeafSlot { id: 0, node: NO_NODE, generation: NonZeroU32::MAX };
+        self.leaves.resize(self.leaves.len().max(boxes.len()), unused);
+        for (index, slot) in self.leaves.iter_mut().enumerate() {
+            let generation: NonZeroU32 = slot.generation.checked_add(1).unwrap_or(NonZeroU32::MIN);
+            *slot = LeafSlot { id: boxes.get(index).map_or(0, |(id, _)| *id), node: NO_NODE, generation };
+        }
+        self.free_leaves.clear();
+        self.free_leaves.extend(boxes.len() as u32..self.leaves.len() as u32);
+        self.len = boxes.len();
+    }
+
+    /// Adds nodes over `count` children. The last two share theirs, so that neither has too few.
+    fn pack_level(&mut self, count: usize, height: u32, child: impl Fn(&Self, usize) -> Child<N>) {
+        let mut next: usize = 0;
+        loop {
+            let left: usize = count - next;
+            let len: usize = if (LANES + 1..2 * LANES).contains(&left) { left / 2 } else { left.min(LANES) };
+            let at = self.nodes.len() as u32;
+            self.nodes.push(Node::new(height, NO_NODE));
+            (next..next + len).for_each(|place| self.adopt(at, child(self, place)));
+            next += len;
+            if next == count {
+                return;
+            }
+        }
+    }
+}
+
+impl Sorter {
+    fn sort<const N: usize>(&mut self, boxes: &[(u32, Aabb<N>)]) -> &[u64] {
+        let [keys, spare] = self.keys.each_mut().map(|keys| keys.room(boxes.len()));
+        if boxes.is_empty() {
+            return keys;
+        }
+        let curve: Curve<N> = Curve::through(boxes);
+        for (index, (key, (_, bounds))) in keys.iter_mut().zip(boxes).enumerate() {
+            *key = u64::from(curve.place(bounds)) << 32 | index as u64;
+        }
+        if keys.len() < FEW_BOXES {
+            keys.sort_unstable();
+        } else {
+            let digit = |number: u32| move |key: u64| (key >> (32 + number * DIGIT_BITS)) as usize;
+            self.buckets.group(1 << DIGIT_BITS, keys.iter().copied(), digit(0), spare);
+            self.buckets.group(1 << DIGIT_BITS, spare.iter().copied(), digit(1), keys);
+        }
+        keys
+    }
+}
+
+struct Curve<const N: usize> {
+    origin: [f32; N],
+    cells_per_length: f32,
+}
+
+impl<const N: usize> Curve<N> {
+    const CELLS: u32 = 1 << (2 * DIGIT_BITS / N as u32);
+
+    /// It spans twice the bulk of a sample, so that a few boxes far away do not coarsen the cells.
+    fn through(boxes: &[(u32, Aabb<N>)]) -> Self {
+        let bulk: [[f32; 2]; N] = array::from_fn(|axis| {
+            let mut middles: [f32; SAMPLES] = [0.0; SAMPLES];
+            for (own, index) in middles.iter_mut().zip(sample(boxes.len(), SAMPLES)) {
+                *own = middle(&boxes[index].1, axis);
+            }
+            middles.sort_unstable_by(f32::total_cmp);
+            [middles[SAMPLES / 16], middles[SAMPLES - 1 - SAMPLES / 16]]
+        });
+        let span: f32 = bulk.iter().map(|[low, high]| high - low).fold(0.0, greater);
+        Self {
+            origin: bulk.map(|[low, _]| low - span / 2.0),
+            cells_per_length: Self::CELLS as f32 / (2.0 * span),
+        }
+    }
+
+    fn place(&self, bounds: &Aabb<N>) -> u32 {
+        (0..N).fold(0, |place: u32, axis| {
+            let cell = ((middle(bounds, axis) - self.origin[axis]) * self.cells_per_length) as u32;
+            place | spread::<N>(cell.min(Self::CELLS - 1)) << axis
+        })
+    }
+}
+
+fn middle<const N: usize>(bounds: &Aabb<N>, axis: usize) -> f32 {
+    0.5 * bounds.min[axis] + 0.5 * bounds.max[axis]
+}
+
+/// Puts `N - 1` zeros after each bit of a cell's coordinate.
+fn spread<const N: usize>(cell: u32) -> u32 {
+    let steps: &[(u32, u32)] = match N {
+        2 => &[(8, 0x00FF_00FF), (4, 0x0F0F_0F0F), (2, 0x3333_3333), (1, 0x5555_5555)],
+        _ => &[(8, 0x0000_F00F), (4, 0x000C_30C3), (2, 0x0024_9249)],
+    };
+    steps.iter().fold(cell, |bits, (shift, mask)| (bits | bits << shift) & mask)
+}

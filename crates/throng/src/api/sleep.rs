@@ -1,0 +1,37 @@
+//! Sleep.
+
+use super::World;
+use crate::{BodyId, Error};
+
+/// # Sleep
+///
+/// Bodies joined by contacts form an island, which falls asleep once all of it has been nearly still
+/// for half a second. A sleeping body costs a step nothing, and keeps its contacts and overlaps.
+///
+/// It wakes when an awake solid reaches it, when it is pushed, moved or changed, when a static solid
+/// beside it is, or when gravity or an attractor changes. A trigger wakes nothing.
+impl World {
+    /// Whether bodies may sleep. They may, at first.
+    pub fn is_sleep_allowed(&self) -> bool {
+        self.state.sleepers.allowed
+    }
+
+    /// Allows or forbids sleep. Forbidding it wakes everything.
+    pub fn set_sleep_allowed(&mut self, allowed: bool) {
+        self.state.sleepers.allowed = allowed;
+        if !allowed {
+            self.state.wake_all();
+        }
+    }
+
+    /// Whether the body is asleep. A static or disabled one never is.
+    pub fn is_sleeping(&self, body: BodyId) -> Result<bool, Error> {
+        self.body_record(body).map(|record| record.asleep)
+    }
+
+    /// Wakes the body's island, and keeps it awake for half a second at least.
+    pub fn wake(&mut self, body: BodyId) -> Result<(), Error> {
+        self.state.keep_awake(self.state.bodies.pool.slot(body.0)?);
+        Ok(())
+    }
+}

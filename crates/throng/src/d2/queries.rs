@@ -1,0 +1,269 @@
+//! Asking the world what is where.
+
+use std::{cmp::Ordering, ops::ControlFlow};
+
+use throng_exec::lesser;
+use throng_pairs::Aabb;
+
+use super::{Hit, QueryFilter, Shape, World};
+use crate::{
+    BodyId, Error, Participant, check,
+    dimension::{Dimension, Pose},
+    plane::{
+        Plane,
+        cast::{Impact, cast},
+        hull::{self, Hull, Point, narrow, widen},
+    },
+    state::{Filter, Part, Roles},
+};
+
+/// # Queries
+///
+/// A query sees every edit at once, and any number may run on different threads. The first after a step
+/// indexes the moving colliders; a world that is asked nothing pays nothing.
+///
+/// Shapes are solid, and touching counts. A cast that starts on or in a collider hits it at a distance
+/// of zero, with a normal against the cast's direction, at the collider's nearest point to its origin.
+///
+/// A query with many results clears the vector that it is given and fills it, the nearest first, and
+/// otherwise in order of [index](crate::ColliderId::index). Directions need not have unit length, and
+/// distances may be infinite.
+impl World {
+    /// The first collider that a ray meets within `max_distance`.
+    pub fn cast_ray(
+        &self,
+        origin: impl Into<[f32; 2]>,
+        direction: impl Into<[f32; 2]>,
+        max_distance: f32,
+        filter: QueryFilter,
+    ) -> Result<Option<Hit>, Error> {
+        self.first_hit(&point("origin", origin.into())?, Course::new(direction.into(), max_distance)?, filter)
+    }
+
+    /// Every collider that a ray meets within `max_distance`, each where the ray enters it.
+    pub fn cast_ray_all(
+        &self,
+        origin: impl Into<[f32; 2]>,
+        direction: impl Into<[f32; 2]>,
+        max_distance: f32,
+        filter: QueryFilter,
+        hits: &mut Vec<Hit>,
+    ) -> Result<(), Error> {
+        let (ray, course) = (point("origin", origin.into())?, Course::new(direction.into(), max_distance)?);
+        hits.clear();
+        self.cast(&ray, course, filter, |hit| {
+            hits.push(hit);
+            f32::INFINITY
+        });
+        hits.sort_unstable_by(nearer);
+        Ok(())
+    }
+
+    /// The first collider that a shape meets as it moves by up to `max_distance` without turning.
+    pub fn cast_shape(
+        &self,
+        shape: &Shape,
+        position: impl Into<[f32; 2]>,
+        rotation: f32,
+        direction: impl Into<[f32; 2]>,
+        max_distance: f32,
+        filter: QueryFilter,
+    ) -> Result<Option<Hit>, Error> {
+        self.first_hit(
+            &posed(shape, position.into(), rotation)?,
+            Course::new(direction.into(), max_distance)?,
+            filter,
+        )
+    }
+
+    /// The colliders that hold a point.
+    pub fn overlap_point(
+        &self,
+        at: impl Into<[f32; 2]>,
+        filter: QueryFilter,
+        found: &mut Vec<Participant>,
+    ) -> Result<(), Error> {
+        self.overlap(&point("point", at.into())?, filter, found);
+        Ok(())
+    }
+
+    /// The colliders whose shapes reach into the upright box with these corners.
+    pub fn overlap_box(
+        &self,
+        min: impl Into<[f32; 2]>,
+        max: impl Into<[f32; 2]>,
+        filter: QueryFilter,
+        found: &mut Vec<Participant>,
+    ) -> Result<(), Error> {
+        let (min, max) =
+            (check::finite("box's corner", min.into())?, check::finite("box's corner", max.into())?);
+        if let Some(axis) = (0..2).find(|&axis| min[axis] > max[axis]) {
+            return Err(Error::OutOfRange {
+                what: "box's size",
+                value: max[axis] - min[axis],
+                expected: "zero or more",
+            });
+        }
+        self.overlap(&Hull::of_box(Aabb { min, max }), filter, found);
+        Ok(())
+    }
+
+    /// The colliders that overlap a shape.
+    pub fn overlap_shape(
+        &self,
+        shape: &Shape,
+        position: impl Into<[f32; 2]>,
+        rotation: f32,
+        filter: QueryFilter,
+        found: &mut Vec<Participant>,
+    ) -> Result<(), Error> {
+        self.overlap(&posed(shape, position.into(), rotation)?, filter, found);
+        Ok(())
+    }
+
+    /// The `count` colliders nearest to a point, within `max_distance`, each with its nearest point. One
+    /// that holds the point is at a distance of zero, with a normal that points up.
+    pub fn nearest(
+        &self,
+        at: impl Into<[f32; 2]>,
+        count: usize,
+        max_distance: f32,
+        filter: QueryFilter,
+        hits: &mut Vec<Hit>,
+    ) -> Result<(), Error> {
+        let (at, mut range): ([f32; 2], f32) =
+            (check::finite("point", at.into())?, checked_distance(max_distance)?);
+        hits.clear();
+        let prune = |hits: &mut Vec<Hit>| {
+            hits.sort_unstable_by(nearer);
+            hits.truncate(count);
+        };
+        for tree in self.state.trees().into_iter().filter(|_| count > 0) {
+            let search = tree.near(at, padded(range), |slot, _| {
+                if let Some((point, distance)) = self.hull(slot, filter).map(|hull| hull.nearest(widen(at)))
+                    && distance as f32 <= range
+                {
+                    let normal: Point =
+                        hull::direction(hull::between(point, widen(at))).unwrap_or([0.0, 1.0]);
+                    hits.push(self.hit(slot, Impact { time: distance, point, normal }));
+                    // Sorting only as the list doubles keeps a large count from being quadratic.
+                    if hits.len() / 2 >= count {
+                        prune(hits);
+                        range = hits[count - 1].distance;
+                    }
+                }
+                padded(range)
+            });
+            search.expect("the point and the range were checked");
+        }
+        prune(hits);
+        Ok(())
+    }
+
+    fn first_hit(&self, mover: &Hull<'_>, course: Course, filter: QueryFilter) -> Result<Option<Hit>, Error> {
+        let mut first: Option<Hit> = None;
+        self.cast(mover, course, filter, |hit| {
+            first.insert(first.map_or(hit, |first| std::cmp::min_by(first, hit, nearer))).distance
+        });
+        Ok(first)
+    }
+
+    /// `found` returns how far to look from then on.
+    fn cast(
+        &self,
+        mover: &Hull<'_>,
+        Course { way, mut range }: Course,
+        filter: QueryFilter,
+        mut found: impl FnMut(Hit) -> f32,
+    ) {
+        let bounds: Aabb<2> = mover.bounds();
+        for tree in self.state.trees() {
+            let search = tree.cast_box(&bounds, narrow(way), padded(range), |slot, _| {
+                let impact: Option<Impact> =
+                    self.hull(slot, filter).and_then(|target| cast(mover, way, f64::MAX, &target));
+                if let Some(impact) = impact.filter(|impact| impact.time as f32 <= range) {
+                    range = lesser(range, found(self.hit(slot, impact)));
+                }
+                padded(range)
+            });
+            search.expect("the cast was checked");
+        }
+    }
+
+    fn overlap(&self, hull: &Hull<'_>, filter: QueryFilter, found: &mut Vec<Participant>) {
+        found.clear();
+        for tree in self.state.trees() {
+            let search = tree.overlapping(&hull.bounds(), |slot| {
+                if self.hull(slot, filter).is_some_and(|other| other.overlaps(hull)) {
+                    found.push(self.state.participant(slot));
+                }
+                ControlFlow::Continue(())
+            });
+            search.expect("the shape was checked");
+        }
+        found.sort_unstable_by_key(|participant| participant.collider.index());
+    }
+
+    /// A collider where it is now, if the filter lets it through.
+    #[inline]
+    fn hull(&self, slot: u32, wanted: QueryFilter) -> Option<Hull<'_>> {
+        let (bodies, colliders) = (&self.state.bodies, &self.state.colliders);
+        let row: usize = colliders.pool.row(slot);
+        let (Filter { layers, roles, .. }, body) = (colliders.memberships[row].filter, colliders.owners[row]);
+        let is_seen: bool = layers & wanted.mask != 0
+            && if roles.has(Roles::TRIGGER) { wanted.triggers } else { wanted.solids }
+            && wanted.excluded.is_none_or(|excluded| excluded != BodyId(bodies.pool.handle(body)));
+        let Part { shape, offset } = &colliders.parts[row];
+        is_seen.then(|| Hull::new(shape, bodies.pose(body).then(*offset)))
+    }
+
+    fn hit(&self, slot: u32, Impact { time, point, normal }: Impact) -> Hit {
+        Hit {
+            target: self.state.participant(slot),
+            distance: crate::math::saturate(time),
+            point: narrow(point),
+            normal: narrow(normal),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Course {
+    /// Of unit length.
+    way: Point,
+    range: f32,
+}
+
+impl Course {
+    fn new(direction: [f32; 2], max_distance: f32) -> Result<Self, Error> {
+        let way: Option<Point> = hull::direction(widen(check::finite("direction", direction)?));
+        let way: Point =
+            way.ok_or(Error::OutOfRange { what: "direction's length", value: 0.0, expected: "above zero" })?;
+        Ok(Self { way, range: checked_distance(max_distance)? })
+    }
+}
+
+fn checked_distance(distance: f32) -> Result<f32, Error> {
+    if distance == f32::INFINITY { Ok(distance) } else { check::not_negative("greatest distance", distance) }
+}
+
+/// The trees round their distances otherwise than the shapes do, and must not prune a tie.
+fn padded(range: f32) -> f32 {
+    range * (1.0 + 16.0 * f32::EPSILON)
+}
+
+fn point(what: &'static str, point: [f32; 2]) -> Result<Hull<'static>, Error> {
+    Ok(Hull::point(widen(check::finite(what, point)?)))
+}
+
+fn posed(shape: &Shape, position: [f32; 2], rotation: f32) -> Result<Hull<'_>, Error> {
+    Plane::check_shape(shape)?;
+    Ok(Hull::new(
+        shape,
+        Pose { position: check::finite("position", position)?, rotation: Plane::rotation(rotation)? },
+    ))
+}
+
+fn nearer(a: &Hit, b: &Hit) -> Ordering {
+    a.distance.total_cmp(&b.distance).then(a.target.collider.index().cmp(&b.target.collider.index()))
+}

@@ -1,0 +1,60 @@
+//! What a query looks for, and what it finds.
+
+use crate::{BodyId, Participant};
+
+/// Which colliders a query sees. It starts with the enabled solids of every layer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct QueryFilter {
+    pub(super) mask: u32,
+    pub(super) solids: bool,
+    pub(super) triggers: bool,
+    pub(super) excluded: Option<BodyId>,
+}
+
+impl QueryFilter {
+    /// The enabled solids of every layer.
+    pub const fn new() -> Self {
+        Self { mask: u32::MAX, solids: true, triggers: false, excluded: None }
+    }
+
+    /// Only colliders in one of these layers. Their own masks play no part.
+    pub const fn mask(self, mask: u32) -> Self {
+        Self { mask, ..self }
+    }
+
+    /// Whether it sees solids.
+    pub const fn solids(self, solids: bool) -> Self {
+        Self { solids, ..self }
+    }
+
+    /// Whether it sees triggers.
+    pub const fn triggers(self, triggers: bool) -> Self {
+        Self { triggers, ..self }
+    }
+
+    /// Leaves out one body, such as the one that is looking. It may have been removed.
+    pub const fn excluding(self, body: BodyId) -> Self {
+        Self { excluded: Some(body), ..self }
+    }
+}
+
+impl Default for QueryFilter {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// A collider that a cast met, or that is near a point.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// The collider.
+    pub target: Participant,
+    /// How far the ray or shape went, or how far the collider is from the point.
+    pub distance: f32,
+    /// On the collider, in the world.
+    pub point: [f32; 2],
+    /// Out of the collider there, of unit length.
+    pub normal: [f32; 2],
+}

@@ -1,0 +1,129 @@
+//! Eight outlines, a corner to a register.
+
+use fearless_simd::{Simd, f32x8, prelude::*};
+use throng_exec::{LANES, transpose};
+
+use crate::{
+    math,
+    plane::{Plane, Shape, corners::Corners, times},
+    state::Colliders,
+    wide,
+};
+
+pub(super) type Vector<S> = [f32x8<S>; 2];
+
+/// A quarter turn clockwise: from the way along an edge to its outward normal.
+#[inline(always)]
+pub(super) fn outward<S: Simd>([x, y]: Vector<S>) -> Vector<S> {
+    [y, -x]
+}
+
+/// A quarter turn anticlockwise: from a normal to its tangent.
+#[inline(always)]
+pub(in crate::plane) fn tangent<S: Simd>([x, y]: Vector<S>) -> Vector<S> {
+    [-y, x]
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Edge<S: Simd> {
+    pub start: Vector<S>,
+    /// Of unit length, or zero.
+    pub along: Vector<S>,
+    /// Zero where a corner repeats.
+    pub length: f32x8<S>,
+}
+
+impl<S: Simd> Edge<S> {
+    /// This one in the lanes of `mask`, and `other` in the rest.
+    #[inline(always)]
+    pub fn or(self, mask: fearless_simd::mask32x8<S>, other: Self) -> Self {
+        Self {
+            start: wide::pick(mask, self.start, other.start),
+            along: wide::pick(mask, self.along, other.along),
+            length: mask.select(self.length, other.length),
+        }
+    }
+
+    #[inline(always)]
+    pub fn at(&self, distance: f32x8<S>) -> Vector<S> {
+        math::add(self.start, math::scale(self.along, distance))
+    }
+
+    /// How far along the edge the foot of `point` is.
+    #[inline(always)]
+    pub fn project(&self, point: Vector<S>) -> f32x8<S> {
+        math::dot(math::sub(point, self.start), self.along)
+    }
+
+    /// How far outside the edge's line `point` is.
+    #[inline(always)]
+    pub fn height(&self, point: Vector<S>) -> f32x8<S> {
+        math::dot(math::sub(point, self.start), outward(self.along))
+    }
+
+    /// The nearest distance to `distance` that is on the edge.
+    #[inline(always)]
+    pub fn confine(&self, distance: f32x8<S>) -> f32x8<S> {
+        wide::least(wide::positive(distance), self.length)
+    }
+}
+
+/// The edges of eight colliders about their origins, turned as in the world. An outline with fewer than
+/// `count` corners repeats its last, which changes no result. `V` is 4, or room for any polygon.
+#[inline(always)]
+pub(super) fn gather<S: Simd, const V: usize>(
+    simd: S,
+    colliders: &Colliders<2, Plane>,
+    rows: [u32; LANES],
+    count: usize,
+) -> [Edge<S>; V] {
+    let zero: f32x8<S> = f32x8::splat(simd, 0.0);
+    let mut edges: [Edge<S>; V] = [Edge { start: [zero; 2], along: [zero; 2], length: zero }; V];
+    if V == 4 {
+        let (mut xs, mut ys): ([&[f32]; LANES], [&[f32]; LANES]) = ([&[]; LANES], [&[]; LANES]);
+        for lane in 0..LANES {
+            let frame: &Corners = &colliders.frames[rows[lane] as usize];
+            (xs[lane], ys[lane]) = (&frame.x, &frame.y);
+        }
+        let (x, y) = (transpose(simd, xs, 0), transpose(simd, ys, 0));
+        for index in 0..4 {
+            edges[index].start = [x[index], y[index]];
+        }
+    } else {
+        for (lane, row) in rows.into_iter().enumerate() {
+            for index in 0..count {
+                [edges[index].start[0][lane], edges[index].start[1][lane]] =
+                    corner(colliders, row as usize, index);
+            }
+        }
+    }
+    for index in 0..count {
+        let way: Vector<S> = math::sub(edges[(index + 1) % count].start, edges[index].start);
+        let length: f32x8<S> = math::dot(way, way).sqrt();
+        // Dividing makes the normal of a level edge exact.
+        let along: Vector<S> = wide::pick(length.simd_gt(0.0), [way[0] / length, way[1] / length], [zero; 2]);
+        (edges[index].along, edges[index].length) = (along, length);
+    }
+    edges
+}
+
+fn corner(colliders: &Colliders<2, Plane>, row: usize, index: usize) -> [f32; 2] {
+    match (colliders.frames[row].stored_rotation(), &colliders.parts[row].shape) {
+        (Some(rotation), Shape::Polygon(polygon)) => {
+            times(rotation, polygon.vertices()[index.min(polygon.vertices().len() - 1)])
+        }
+        _ => colliders.frames[row].corner(index.min(3)),
+    }
+}
+
+/// The most corners that any of these rows has, and at least 4.
+pub(super) fn corner_count(colliders: &Colliders<2, Plane>, rows: &[u32]) -> usize {
+    let count = |&row: &u32| -> usize {
+        if let Shape::Polygon(polygon) = &colliders.parts[row as usize].shape {
+            polygon.vertices().len()
+        } else {
+            4
+        }
+    };
+    rows.iter().map(count).fold(4, usize::max)
+}

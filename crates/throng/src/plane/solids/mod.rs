@@ -1,0 +1,190 @@
+//! The stages in which 2D solids meet: look ahead, pair, collide, solve, move, guard.
+
+mod hidden;
+mod reach;
+mod tunnelling;
+
+use throng_exec::{Scratch, Stopwatch, lesser, vectorized};
+
+pub(super) use self::reach::Mover;
+use self::{hidden::Grounds, tunnelling::Guard};
+use super::{
+    Plane,
+    cast::{Impact, cast},
+    hull::{Hull, narrow, widen},
+    manifold::{self, Manifold, Run, Scene},
+    solver::Solver,
+};
+use crate::{
+    Error, StepStats,
+    state::{
+        Colliders, Contact, Reach, State, Zone,
+        overlaps::{self, Key},
+    },
+    step::{
+        Solids,
+        broad::BroadPhase,
+        integrate::Integrator,
+        solids::{Link, Pace, Roll, Side, carry_over},
+        sweeps::Sweep,
+    },
+};
+
+const CONTACTS_PER_JOB: usize = 1024;
+
+/// A step shorter than this, in seconds, is taken as no time at all by contacts, which divide by it.
+const INSTANT: f32 = 1e-12;
+
+#[derive(Default)]
+pub(crate) struct Rigid {
+    movers: Scratch<Mover>,
+    roll: Roll,
+    /// One of each for every contact.
+    manifolds: Scratch<Manifold>,
+    links: Scratch<Link>,
+    grounds: Grounds,
+    solver: Solver,
+    guard: Guard,
+    sleepers_met: Vec<u32>,
+}
+
+impl Solids<2, Plane> for Rigid {
+    fn collide(
+        &mut self,
+        pace: Pace,
+        broad: &mut BroadPhase<2>,
+        state: &mut State<2, Plane>,
+        stats: &mut StepStats,
+    ) -> Result<(), Error> {
+        // What wakes has contacts of its own, so the search starts over.
+        loop {
+            state.revive_contacts();
+            if state.colliders.headcount.pushed == 0 {
+                state.contacts.draft(0);
+                break;
+            }
+            self.draft(pace, broad, state, stats)?;
+            if self.sleepers_met.is_empty() {
+                break;
+            }
+            self.sleepers_met.drain(..).for_each(|body| state.wake(body));
+        }
+        state.contacts.publish();
+        Ok(())
+    }
+
+    fn advance(
+        &mut self,
+        pace: Pace,
+        integrator: &mut Integrator<2>,
+        state: &mut State<2, Plane>,
+        stats: &mut StepStats,
+    ) {
+        let (mut watch, slop): (Stopwatch, f32) = (Stopwatch::start(), state.tolerances.slop);
+        let links: &mut [Link] = &mut self.links[..state.contacts.now().len()];
+        let is_guarded: bool = state.colliders.headcount.pushed > 0 && pace.dt > 0.0;
+        let moving: usize = if is_guarded { state.bodies.zones.rows(Zone::Moving).len() } else { 0 };
+        let is_buried: &mut [bool] = self.guard.is_buried.room(moving);
+        is_buried.fill(false);
+        let mut count: usize = 0;
+        for link in links.iter() {
+            count += usize::from(link.mode.is_some());
+            if link.is_buried && is_guarded && link.sides.contains(&Side::RESTING) {
+                is_buried[link.sides[0].row().min(link.sides[1].row())] = true;
+            }
+        }
+        stats.contacts =
+            count - self.grounds.drop_hidden(state.contacts.now_mut(), &self.manifolds, links, slop);
+
+        let is_solved: bool = stats.contacts > 0 && pace.dt >= INSTANT;
+        if is_solved {
+            self.solver.tiling.cut(&state.bodies, links, stats.contacts);
+            self.solver.solve(pace, state, &self.manifolds);
+            self.solver.conclude(pace.crew, links, slop, state.contacts.now_mut());
+            state.contacts.substep = pace.dt / state.substeps as f32;
+        } else {
+            for ((contact, link), manifold) in
+                state.contacts.now_mut().iter_mut().zip(links).zip(self.manifolds.iter())
+            {
+                if link.mode.is_some() {
+                    contact.conclude(0.0, lesser(manifold.plane[2], manifold.plane[3]), slop);
+                }
+            }
+        }
+        stats.times.solve = watch.lap();
+
+        let solved = is_solved.then_some(
+            #[inline(always)]
+            |row: usize| self.solver.solved(row, pace.dt),
+        );
+        integrator.integrate(pace, state, solved, stats);
+        watch.lap();
+        if is_guarded {
+            self.guard.check(pace, state, &self.movers[..=stats.moving_colliders], stats);
+        }
+        stats.times.tunnelling = watch.lap();
+    }
+
+    fn sweep(colliders: &Colliders<2, Plane>, rows: [u32; 2], travel: [f32; 2]) -> Option<Sweep<2>> {
+        let [own, other]: [Hull<'_>; 2] = rows.map(|row| row as usize).map(|row| {
+            Hull::placed(&colliders.parts[row].shape, &colliders.probes[row], colliders.frames.get(row))
+        });
+        let (way, overlaps_at_end) = (widen(travel), own.overlaps(&other));
+        // Rounding must not lose a touch at the very end of the way.
+        let impact = cast(&own.moved(way, -1.0), way, 1.0, &other)
+            .or_else(|| cast(&own, way, 0.0, &other).map(|impact| Impact { time: 1.0, ..impact }))?;
+        Some(Sweep {
+            share: impact.time as f32,
+            point: narrow(impact.point),
+            normal: narrow(impact.normal),
+            overlaps_at_end,
+        })
+    }
+}
+
+impl Rigid {
+    /// Drafts the contacts of all that is awake, and lists the sleepers that they reach.
+    fn draft(
+        &mut self,
+        pace: Pace,
+        broad: &mut BroadPhase<2>,
+        state: &mut State<2, Plane>,
+        stats: &mut StepStats,
+    ) -> Result<(), Error> {
+        let (Pace { crew, simd, dt }, mut watch) = (pace, Stopwatch::start());
+        let movers: &[Mover] = reach::look_ahead(pace, state, &mut self.movers);
+        stats.times.bounds += watch.lap();
+
+        let State { bodies, colliders, contacts, .. } = state;
+        let found = broad.find(crew, bodies, colliders, stats);
+        stats.times.pairs += watch.lap();
+
+        let keys: &[Key] = self.roll.call(crew, colliders, found?);
+        stats.shape_tests += keys.len();
+        stats.times.events += watch.lap();
+
+        let h: f32 = dt / state.substeps as f32;
+        let scale: f32 = if dt >= INSTANT && contacts.substep > 0.0 { h / contacts.substep } else { 1.0 };
+        let scene = Scene { colliders, movers, tolerances: state.tolerances, dt };
+        let (before, drafts): (&[Contact<2>], &mut [Contact<2>]) = contacts.draft(keys.len());
+        let (manifolds, links) = (self.manifolds.room(keys.len()), self.links.room(keys.len()));
+        let runs = (drafts.chunks_mut(CONTACTS_PER_JOB))
+            .zip(manifolds.chunks_mut(CONTACTS_PER_JOB).zip(links.chunks_mut(CONTACTS_PER_JOB)))
+            .map(|(contacts, (manifolds, links))| Run { contacts, manifolds, links });
+        crew.each(keys.chunks(CONTACTS_PER_JOB).zip(runs), |(keys, mut run)| {
+            carry_over(keys, before, scale, run.contacts);
+            vectorized!(simd, simd => manifold::collide(simd, &scene, &mut run));
+        });
+        if !bodies.zones.rows(Zone::Sleeping).is_empty() {
+            let near = drafts.iter().zip(links).filter(|(contact, link)| {
+                link.sides.contains(&Side::RESTING) && contact.reach == Reach::Near
+            });
+            let met = near
+                .flat_map(|(contact, _)| overlaps::slots(contact.key))
+                .map(|slot| colliders.pool[slot].body);
+            self.sleepers_met.extend(met.filter(|&body| bodies.pool[body].asleep));
+        }
+        stats.times.shapes += watch.lap();
+        Ok(())
+    }
+}

@@ -1,0 +1,186 @@
+//! The last guard against passing through: after the move, a body whose path crossed something goes
+//! back to where it met it. It keeps its velocity, so the next step's contact does the rest.
+//!
+//! Only a collider's *core* counts, the collider at half its size. What slides along a surface, or has
+//! been stopped by a contact, never gets that deep.
+
+use throng_exec::{List, Scratch, at_least, greater, lesser};
+use throng_pairs::BoxTree;
+
+use super::Mover;
+use crate::{
+    StepStats,
+    dimension::Pose,
+    math,
+    plane::{
+        Plane,
+        cast::cast_from_outside,
+        hull::{Hull, Point, between, length, narrow, toward, widen},
+        times,
+    },
+    state::{Membership, Part, Probe, Purpose, Roles, State},
+    step::solids::Pace,
+};
+
+const COLLIDERS_PER_JOB: usize = 1024;
+
+const CORE: f32 = 0.5;
+
+#[derive(Clone, Copy)]
+struct Stop {
+    body: u32,
+    /// Of the step.
+    share: f32,
+    /// Of the body's origin.
+    position: [f32; 2],
+}
+
+#[derive(Default)]
+struct Findings {
+    stops: List<Stop>,
+    checked: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Guard {
+    /// For each moving body's row, whether it started the step deep in a static solid.
+    pub is_buried: Scratch<bool>,
+    findings: Vec<Findings>,
+    stops: List<Stop>,
+}
+
+impl Guard {
+    /// The probes must still be where the step started.
+    pub fn check(
+        &mut self,
+        pace: Pace,
+        state: &mut State<2, Plane>,
+        movers: &[Mover],
+        stats: &mut StepStats,
+    ) {
+        let jobs = movers[..movers.len() - 1].chunks(COLLIDERS_PER_JOB);
+        let findings: &mut [Findings] = at_least(&mut self.findings, jobs.len());
+        pace.crew.each(findings.iter_mut().zip(jobs).enumerate(), |(job, (findings, movers))| {
+            findings.stops.clear();
+            findings.checked = 0;
+            for (row, mover) in
+                (job * COLLIDERS_PER_JOB..).zip(movers).filter(|(_, mover)| mover.side.is_dynamic())
+            {
+                findings.follow(state, row, mover, self.is_buried[mover.side.row()]);
+            }
+            findings.stops.settle();
+        });
+        self.stops.clear();
+        findings.iter().for_each(|findings| self.stops.extend_from_slice(&findings.stops));
+        stats.paths_checked = findings.iter().map(|findings| findings.checked).sum();
+        self.stops.settle();
+
+        self.stops
+            .sort_unstable_by_key(|stop| (stop.body, stop.share.to_bits(), stop.position.map(f32::to_bits)));
+        self.stops.dedup_by_key(|stop| stop.body);
+        for &Stop { body, share, position } in self.stops.iter() {
+            let row: usize = state.bodies.pool.row(body);
+            let (pack, lane) = state.bodies.pack(row);
+            // Gravity had that much less time to act, or each bounce would gain energy.
+            let unspent: [f32; 2] =
+                math::scale(state.gravity, pack.gravity_scale.get(lane) * (1.0 - share) * pace.dt);
+            let (course, lane) = state.bodies.course_mut(row);
+            let velocity: [f32; 2] = math::sub(course.velocity.get(lane), unspent);
+            course.position.set(lane, position);
+            if velocity.iter().all(|part| part.is_finite()) {
+                course.velocity.set(lane, velocity);
+            }
+        }
+    }
+}
+
+impl Findings {
+    #[inline]
+    fn follow(&mut self, state: &State<2, Plane>, row: usize, mover: &Mover, is_buried: bool) {
+        let State { bodies, colliders, .. } = state;
+        let (probe, part): (&Probe<2>, &Part<2, Plane>) = (&colliders.probes[row], &colliders.parts[row]);
+        let ((course, lane), (pack, _)) = (bodies.course(mover.side.row()), bodies.pack(mover.side.row()));
+        let body: Pose<2, Plane> =
+            Pose { position: course.position.get(lane), rotation: pack.rotation.get(lane) };
+        let (end, (center, inner)) = match probe.has(Probe::<2>::PLAIN) {
+            true => (body, ([0.0; 2], probe.radius)),
+            false => (body.then(part.offset), part.shape.core()),
+        };
+        let travel: [f32; 2] = math::sub(end.position, probe.center);
+        // A shape that lies off its origin can also get somewhere by turning.
+        let leeway: f32 = CORE * inner - if center == [0.0; 2] { 0.0 } else { mover.swing };
+        let is_slow = |way: [f32; 2]| -> bool { leeway > 0.0 && math::dot(way, way) <= leeway * leeway };
+        if is_slow(travel) && !is_buried || !probe.has(Probe::<2>::SOLID) {
+            return;
+        }
+        self.checked += 1;
+        let slot: u32 = colliders.owners[row];
+        // A bullet that went as expected has had a contact with all in its way.
+        let has_strayed: bool = !is_slow(math::sub(travel, mover.travel())) && bodies.pool[slot].bullet;
+        let start: Point = toward(widen(probe.center), widen(times(mover.rotation, center)), 1.0);
+        let way: Point = between(start, widen(end.point(center)));
+        let from_origin: Point = widen(times(end.rotation, center));
+        let whole: Hull<'_> = Hull::new(&part.shape, Pose { position: [0.0; 2], ..end })
+            .moved(between(from_origin, start), 1.0);
+        let path = Path { whole, start, way, membership: colliders.memberships[row] };
+        let mut share: f64 = path.first_touch(state, &colliders.tree);
+        if has_strayed {
+            share = lesser(share, path.first_touch(state, state.trees()[1]));
+        }
+        if share < 1.0 {
+            let from_body: Point = widen(times(body.rotation, part.offset.point(center)));
+            let position: [f32; 2] = narrow(between(from_body, toward(start, way, share)));
+            self.stops.push(Stop { body: slot, share: share as f32, position });
+        }
+    }
+}
+
+/// A collider's move, turned throughout as it is at the end.
+struct Path<'a> {
+    whole: Hull<'a>,
+    /// Of its centre.
+    start: Point,
+    way: Point,
+    membership: Membership,
+}
+
+impl Path<'_> {
+    /// The share of the way at which to stop, or 1.
+    fn first_touch(&self, state: &State<2, Plane>, tree: &BoxTree<2>) -> f64 {
+        let State { bodies, colliders, .. } = state;
+        let core: Hull<'_> = self.whole.scaled_about(self.start, CORE.into());
+        let mut first: f64 = 1.0;
+        let search = tree.cast_box(&core.bounds(), narrow(self.way), 1.0, |slot, _| {
+            let row: usize = colliders.pool.row(slot);
+            let other: &Membership = &colliders.memberships[row];
+            let yields: bool =
+                other.filter.roles.has(Roles::DYNAMIC) && !bodies.pool[self.membership.family].bullet;
+            if self.membership.may_pair_with(other, Purpose::Contacts) && !yields {
+                let part: &Part<2, Plane> = &colliders.parts[row];
+                let target: Hull<'_> =
+                    Hull::new(&part.shape, bodies.pose(colliders.owners[row]).then(part.offset));
+                first =
+                    lesser(first, self.stop_at(&core, &target, state.tolerances.slop.into()).unwrap_or(1.0));
+            }
+            1.0
+        });
+        search.expect("a world's boxes are valid");
+        first
+    }
+
+    fn stop_at(&self, core: &Hull<'_>, target: &Hull<'_>, slop: f64) -> Option<f64> {
+        if core.overlaps(target) {
+            let center: Hull<'_> = Hull::point(self.start);
+            return (!center.overlaps(target))
+                .then(|| cast_from_outside(&center, self.way, 1.0, target))?
+                .map(|_| 0.0);
+        }
+        let deep: f64 = cast_from_outside(core, self.way, 1.0, target)?.time;
+        let touch = (!self.whole.overlaps(target))
+            .then(|| cast_from_outside(&self.whole, self.way, deep, target))
+            .flatten();
+        // Stop a hair short, so that rounding puts no thin shape on the far side of another.
+        let hair: f64 = 0.1 * slop / length(self.way);
+        Some(greater(touch.map_or(0.0, |touch| touch.time) - hair, 0.0))
+    }
+}

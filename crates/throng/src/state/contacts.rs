@@ -1,0 +1,164 @@
+//! The contacts of the last two steps. Collision events are their difference, worked out when read.
+
+use std::mem;
+
+use throng_exec::Scratch;
+
+use super::overlaps::{Key, merge_into};
+
+/// As a share of the slop, a gap that counts as none.
+const ROUNDING: f32 = 0.01;
+
+/// The most steps of pushing that a contact remembers.
+const MAX_LOAD: u8 = 6;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reach {
+    /// Only their boxes overlap.
+    Apart,
+    /// They might have touched, so the solver had them.
+    Near,
+    Touching,
+}
+
+/// Two solids whose boxes overlapped in a step.
+#[derive(Clone, Copy)]
+pub(crate) struct Contact<const N: usize> {
+    /// The lower slot, above the higher.
+    pub key: Key,
+    /// From the first to the second.
+    pub normal: [f32; N],
+    pub point: [f32; N],
+    /// Those of the last sub-step, from which the next step starts: at two points, and of friction.
+    pub impulses: [f32; 3],
+    pub approach_speed: f32,
+    /// Along the normal, over the whole step.
+    pub impulse: f32,
+    pub reach: Reach,
+    pub was_touching: bool,
+    /// It has been copied to the sleepers, who now answer for it.
+    pub asleep: bool,
+    /// Rises with each step in which it pushes, and falls with each in which it does not.
+    pub load: u8,
+}
+
+impl<const N: usize> Contact<N> {
+    #[inline]
+    pub fn touches(&self) -> bool {
+        self.reach == Reach::Touching
+    }
+
+    /// Ends a step in which it gave `impulse`, and after which it has `gap`.
+    #[inline]
+    pub fn conclude(&mut self, impulse: f32, gap: f32, slop: f32) {
+        let allowance: f32 = if self.was_touching { slop } else { ROUNDING * slop };
+        self.reach = if (impulse > 0.0) | (gap <= allowance) { Reach::Touching } else { Reach::Near };
+        self.load = if impulse > 0.0 { MAX_LOAD.min(self.load + 1) } else { self.load.saturating_sub(1) };
+        self.impulse = impulse;
+        // Its bodies have been halted. It must not pass the overflow on.
+        if !(impulse + self.impulses[2] + self.approach_speed).is_finite() {
+            (self.impulses, self.impulse, self.approach_speed) = ([0.0; 3], 0.0, 0.0);
+        }
+    }
+
+    /// Whether it has pushed in most of the last few steps.
+    #[inline]
+    pub fn bears_load(&self) -> bool {
+        self.load >= MAX_LOAD / 2
+    }
+}
+
+impl<const N: usize> Default for Contact<N> {
+    fn default() -> Self {
+        Self {
+            key: 0,
+            normal: [0.0; N],
+            point: [0.0; N],
+            impulses: [0.0; 3],
+            approach_speed: 0.0,
+            impulse: 0.0,
+            reach: Reach::Apart,
+            was_touching: false,
+            asleep: false,
+            load: 0,
+        }
+    }
+}
+
+/// Both lists are in order of key.
+#[derive(Default)]
+pub(crate) struct Contacts<const N: usize> {
+    /// This step's, and the one's before.
+    buffers: [Scratch<Contact<N>>; 2],
+    lens: [usize; 2],
+    /// The length of the sub-steps that the impulses are for, in seconds.
+    pub substep: f32,
+    /// Whether the last step got as far as its contacts. If not, nothing entered or exited.
+    is_fresh: bool,
+}
+
+impl<const N: usize> Contacts<N> {
+    #[inline]
+    pub fn now(&self) -> &[Contact<N>] {
+        &self.buffers[0][..self.lens[0]]
+    }
+
+    pub fn now_mut(&mut self) -> &mut [Contact<N>] {
+        &mut self.buffers[0][..self.lens[0]]
+    }
+
+    pub fn begin_step(&mut self) {
+        self.is_fresh = false;
+    }
+
+    /// The current contacts, and room for `len` that are to follow them.
+    pub fn draft(&mut self, len: usize) -> (&[Contact<N>], &mut [Contact<N>]) {
+        let [now, next] = &mut self.buffers;
+        now.room(len);
+        self.lens[1] = len;
+        (&now[..self.lens[0]], next.room(len))
+    }
+
+    /// Makes the draft current.
+    pub fn publish(&mut self) {
+        self.buffers.swap(0, 1);
+        self.lens.swap(0, 1);
+        self.is_fresh = true;
+    }
+
+    /// Takes back contacts that have woken, given in order of key.
+    pub fn revive(&mut self, woken: &[Contact<N>]) {
+        let mut len: usize = 0;
+        for index in 0..mem::take(&mut self.lens[0]) {
+            let contact: Contact<N> = self.buffers[0][index];
+            self.buffers[0][len] = contact;
+            len += usize::from(!contact.asleep);
+        }
+        self.lens[0] = len + woken.len();
+        merge_into(self.buffers[0].room(self.lens[0]), woken, |contact| contact.key);
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        self.buffers.iter_mut().zip(self.lens).for_each(|(buffer, len)| buffer.shrink_to(len));
+    }
+
+    pub fn entered(&self) -> impl Iterator<Item = &Contact<N>> {
+        self.now().iter().filter(|contact| contact.touches() && !contact.was_touching && self.is_fresh)
+    }
+
+    /// Those that went on touching, and are awake.
+    pub fn stayed(&self) -> impl Iterator<Item = &Contact<N>> {
+        let is_old = |contact: &Contact<N>| contact.was_touching || !self.is_fresh;
+        self.now().iter().filter(move |contact| contact.touches() && !contact.asleep && is_old(contact))
+    }
+
+    /// Those that ceased to touch, as they last were.
+    pub fn exited(&self) -> impl Iterator<Item = &Contact<N>> {
+        let before: &[Contact<N>] = &self.buffers[1][..if self.is_fresh { self.lens[1] } else { 0 }];
+        let mut now: &[Contact<N>] = self.now();
+        before.iter().filter(|old| old.touches() && !old.asleep).filter(move |old| {
+            now = &now[now.iter().take_while(|new| new.key < old.key).count()..];
+            !now.first().is_some_and(|new| new.key == old.key && new.touches())
+        })
+    }
+}

@@ -1,0 +1,172 @@
+//! Sleeping islands: where their contacts wait, and what wakes them.
+
+use std::{mem, ops::ControlFlow};
+
+use throng_pairs::Aabb;
+
+use super::{Contact, NONE, Probe, Reach, State, Zone};
+use crate::{dimension::Dimension, lanes::Floats};
+
+/// What a sleeping body holds on to.
+#[derive(Clone, Copy)]
+struct Sleeper {
+    /// The bodies of an island form a ring.
+    next: u32,
+    /// The first of a chain of cells, or `NONE`.
+    first_cell: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Cell<const N: usize> {
+    contact: Contact<N>,
+    next: u32,
+}
+
+pub(crate) struct Sleepers<const N: usize> {
+    pub allowed: bool,
+    /// Seconds since islands were last looked for.
+    pub since_search: f32,
+    /// By body slot, up to the last that has slept.
+    bodies: Vec<Sleeper>,
+    cells: Vec<Cell<N>>,
+    first_free: u32,
+    /// Chains that have woken. They wait for a step, so that an edit changes no event.
+    woken: Vec<u32>,
+    reviving: Vec<Contact<N>>,
+    disturbed: Vec<u32>,
+}
+
+impl<const N: usize> Default for Sleepers<N> {
+    fn default() -> Self {
+        Self {
+            allowed: true,
+            since_search: 0.0,
+            bodies: Vec::new(),
+            cells: Vec::new(),
+            first_free: NONE,
+            woken: Vec::new(),
+            reviving: Vec::new(),
+            disturbed: Vec::new(),
+        }
+    }
+}
+
+impl<const N: usize> Sleepers<N> {
+    /// The contacts that touched when they fell asleep.
+    pub fn contacts(&self) -> impl Iterator<Item = &Contact<N>> {
+        self.cells.iter().map(|cell| &cell.contact).filter(|contact| contact.touches())
+    }
+
+    /// Adds a body to the island of `leader`, which must have joined itself first.
+    pub fn join(&mut self, body: u32, leader: u32) {
+        let len: usize = self.bodies.len().max(body as usize + 1);
+        self.bodies.resize(len, Sleeper { next: NONE, first_cell: NONE });
+        let next: u32 = mem::replace(&mut self.bodies[leader as usize].next, body);
+        self.bodies[body as usize].next = if body == leader { body } else { next };
+    }
+
+    /// Keeps a contact until a body that has joined an island wakes.
+    pub fn keep(&mut self, body: u32, contact: Contact<N>) {
+        let first: &mut u32 = &mut self.bodies[body as usize].first_cell;
+        let cell = Cell { contact, next: *first };
+        if let Some(free) = self.cells.get_mut(self.first_free as usize) {
+            *first = mem::replace(&mut self.first_free, mem::replace(free, cell).next);
+        } else {
+            *first = self.cells.len() as u32;
+            self.cells.push(cell);
+        }
+    }
+}
+
+impl<const N: usize, D: Dimension<N>> State<N, D> {
+    /// Stops a body that has joined an island.
+    pub fn put_to_sleep(&mut self, body: u32) {
+        let row: usize = self.bodies.pool.row(body);
+        let (pack, lane) = self.bodies.pack_mut(row);
+        pack.spin.set(lane, Floats::ZERO);
+        self.bodies.course_mut(row).0.velocity.set(lane, Floats::ZERO);
+        self.bodies.pool[body].asleep = true;
+        self.settle_body(body);
+    }
+
+    /// Wakes a body's whole island, which moves rows.
+    #[inline]
+    pub fn wake(&mut self, mut body: u32) {
+        while mem::take(&mut self.bodies.pool[body].asleep) {
+            self.settle_body(body);
+            let sleeper: &mut Sleeper = &mut self.sleepers.bodies[body as usize];
+            if sleeper.first_cell != NONE {
+                self.sleepers.woken.push(mem::replace(&mut sleeper.first_cell, NONE));
+            }
+            body = sleeper.next;
+        }
+    }
+
+    /// Wakes a body that is about to be given `motion`, unless that is none.
+    #[inline]
+    pub fn wake_for<T: Floats>(&mut self, body: u32, motion: T) {
+        if self.bodies.zones.of(self.bodies.pool.row(body)) == Zone::Sleeping && motion != T::ZERO {
+            self.wake(body);
+        }
+    }
+
+    /// [`State::wake`], and starts the body's time to sleep anew.
+    pub fn keep_awake(&mut self, body: u32) {
+        self.wake(body);
+        let (course, lane) = self.bodies.course_mut(self.bodies.pool.row(body));
+        course.stillness.set(lane, 0.0);
+    }
+
+    pub fn wake_all(&mut self) {
+        while let Some(row) = self.bodies.zones.rows(Zone::Sleeping).next() {
+            self.wake(self.bodies.slots[row]);
+        }
+    }
+
+    /// Wakes a collider's body, or for a static solid whatever may lean on it.
+    pub(super) fn wake_around(&mut self, collider: u32) {
+        if self.bodies.zones.rows(Zone::Sleeping).is_empty() {
+            return;
+        }
+        self.wake(self.colliders.pool[collider].body);
+        let Self { colliders, sleepers, tolerances, .. } = self;
+        let is_solid_in = |row: usize, zone: Zone| -> bool {
+            colliders.zones.of(row) == zone && colliders.probes[row].has(Probe::<N>::SOLID)
+        };
+        let own: usize = colliders.pool.row(collider);
+        if !is_solid_in(own, Zone::Fixed) {
+            return;
+        }
+        let (Aabb { min, max }, margin) = (colliders.boxes[own], 2.0 * tolerances.margin);
+        let around = Aabb { min: min.map(|x| x - margin), max: max.map(|x| x + margin) };
+        let found = colliders.tree.overlapping(&around, |slot| {
+            if is_solid_in(colliders.pool.row(slot), Zone::Sleeping) {
+                sleepers.disturbed.push(colliders.pool[slot].body);
+            }
+            ControlFlow::Continue(())
+        });
+        found.expect("a world's boxes are valid");
+        while let Some(body) = self.sleepers.disturbed.pop() {
+            self.wake(body);
+        }
+    }
+
+    /// Hands the contacts of all that has woken back to the step.
+    pub fn revive_contacts(&mut self) {
+        let Sleepers { cells, first_free, woken, reviving, .. } = &mut self.sleepers;
+        if woken.is_empty() {
+            return;
+        }
+        reviving.clear();
+        for mut index in woken.drain(..) {
+            while let Some(cell) = cells.get_mut(index as usize) {
+                reviving.push(cell.contact);
+                cell.contact.reach = Reach::Apart;
+                let freed: u32 = mem::replace(first_free, index);
+                index = mem::replace(&mut cell.next, freed);
+            }
+        }
+        reviving.sort_unstable_by_key(|contact| contact.key);
+        self.contacts.revive(reviving);
+    }
+}

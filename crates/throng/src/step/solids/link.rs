@@ -1,0 +1,78 @@
+//! What the solver's schedule needs to know of a contact, in a small record.
+
+/// One of a contact's bodies: its row, below a flag.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Side(u32);
+
+impl Side {
+    const UNYIELDING: u32 = 1 << 31;
+    /// Static, or asleep.
+    pub const RESTING: Self = Self(u32::MAX);
+
+    pub fn moving(row: usize, is_dynamic: bool) -> Self {
+        Self(row as u32 | if is_dynamic { 0 } else { Self::UNYIELDING })
+    }
+
+    #[inline(always)]
+    pub fn is_dynamic(self) -> bool {
+        self.0 & Self::UNYIELDING == 0
+    }
+
+    /// It means nothing for [`Side::RESTING`].
+    #[inline(always)]
+    pub fn row(self) -> usize {
+        (self.0 & !Self::UNYIELDING) as usize
+    }
+}
+
+/// Which kernel solves a contact.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mode {
+    Rest,
+    Bounce,
+    RestOnTwo,
+    BounceOnTwo,
+}
+
+impl Mode {
+    pub const COUNT: usize = 4;
+
+    #[inline(always)]
+    pub fn new(has_two_points: bool, bounces: bool) -> Self {
+        [Self::Rest, Self::Bounce, Self::RestOnTwo, Self::BounceOnTwo]
+            [2 * usize::from(has_two_points) + usize::from(bounces)]
+    }
+
+    pub fn has_two_points(self) -> bool {
+        matches!(self, Self::RestOnTwo | Self::BounceOnTwo)
+    }
+
+    /// Whether a contact with restitution bounces. A bounce keeps energy exactly, at any speed, but can
+    /// neither hold up a pile nor undo an overlap; the soft contact that can, wastes energy.
+    #[inline(always)]
+    pub fn bounces(bears_load: bool, is_deep: bool, is_struck: bool, is_calm: bool) -> bool {
+        if bears_load { is_struck & !is_deep } else { !(is_deep & is_calm) }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Link {
+    pub sides: [Side; 2],
+    /// `None` if the solver has nothing to do.
+    pub mode: Option<Mode>,
+    /// Its only point is the second of the two whose impulses a contact remembers.
+    pub lacks_first: bool,
+    /// It is so deep that a body may be pressed through.
+    pub is_buried: bool,
+}
+
+impl Link {
+    pub const APART: Self =
+        Self { sides: [Side::RESTING; 2], mode: None, lacks_first: false, is_buried: false };
+}
+
+impl Default for Link {
+    fn default() -> Self {
+        Self::APART
+    }
+}

@@ -1,0 +1,86 @@
+//! The roll of a step's contacts: the pairs of solids in order of key, each with what it remembers.
+
+use throng_exec::{Buckets, Crew, Scratch, at_least};
+
+use crate::{
+    dimension::Dimension,
+    state::{
+        Colliders, Contact, Purpose,
+        overlaps::{self, Key},
+    },
+    step::{
+        broad::BoxPairs,
+        keys::{self, Binned, Bins},
+    },
+};
+
+const COLLIDERS_PER_JOB: usize = 1024;
+
+#[derive(Default)]
+pub(crate) struct Roll {
+    bins: Bins,
+    desks: Vec<Buckets>,
+    buffers: [Scratch<Key>; 2],
+}
+
+impl Roll {
+    /// The keys of the pairs that may collide, in order.
+    pub fn call<const N: usize, D: Dimension<N>>(
+        &mut self,
+        crew: Crew,
+        colliders: &Colliders<N, D>,
+        found: BoxPairs<'_>,
+    ) -> &[Key] {
+        let binned: Binned<'_> =
+            self.bins.fill(crew, colliders, COLLIDERS_PER_JOB, found.pairs, &[], |pairs, keys| {
+                let mut count: usize = 0;
+                for pair in pairs {
+                    let [a, b]: [usize; 2] = pair.map(|row| row as usize);
+                    let (first, second): (u32, u32) =
+                        (colliders.probes[a].slot(), colliders.probes[b].slot());
+                    keys[count] = overlaps::key(first.min(second), first.max(second));
+                    let may_pair = || {
+                        colliders.memberships[a].may_pair_with(&colliders.memberships[b], Purpose::Contacts)
+                    };
+                    count += usize::from(!found.need_filtering || may_pair());
+                }
+                (count, count)
+            });
+        let len: usize = (0..binned.range_count).map(|range| binned.len(range)).sum();
+        let [mut sorted, mut spare] = self.buffers.each_mut().map(|buffer| buffer.room(len));
+        let jobs = (0..binned.range_count).map(|range| {
+            (range, keys::front(&mut sorted, binned.len(range)), keys::front(&mut spare, binned.len(range)))
+        });
+        let desks: &mut [Buckets] = at_least(&mut self.desks, crew.size());
+        desks.iter_mut().for_each(keys::ready);
+        crew.each_with(desks, jobs, |buckets, (range, sorted, spare)| {
+            binned.sort(buckets, range, sorted, spare)
+        });
+        &self.buffers[0][..len]
+    }
+}
+
+/// Starts a contact for each key, with what the one of that key among `before` has learnt. `scale` fits
+/// its impulses to this step's length.
+#[inline]
+pub(crate) fn carry_over<const N: usize>(
+    keys: &[Key],
+    before: &[Contact<N>],
+    scale: f32,
+    contacts: &mut [Contact<N>],
+) {
+    let mut next: usize = keys.first().map_or(0, |&first| before.partition_point(|old| old.key < first));
+    let blank: Contact<N> = Contact::default();
+    for (contact, &key) in contacts.iter_mut().zip(keys) {
+        while before.get(next).is_some_and(|old| old.key < key) {
+            next += 1;
+        }
+        let is_known: bool = before.get(next).is_some_and(|old| old.key == key);
+        let old: &Contact<N> = if is_known { &before[next] } else { &blank };
+        next += usize::from(is_known);
+        let was_touching: bool = old.touches();
+        let scale: f32 = if was_touching { scale } else { 0.0 };
+        let impulses: [f32; 3] = old.impulses.map(|impulse| impulse * scale);
+        *contact = Contact { key, impulses, was_touching, load: old.load * u8::from(was_touching), ..blank };
+    }
+}

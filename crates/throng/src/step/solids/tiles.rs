@@ -1,0 +1,191 @@
+//! Cutting the bodies in contact into tiles of space, each of which one job solves in its own cache.
+//!
+//! The contacts between tiles form the *seam*, which is solved after them. The cut depends only on the
+//! scene, so any number of threads solve in the same order.
+
+use std::ops::Range;
+
+use throng_exec::{List, Scratch, at_least, sample};
+
+use super::{Link, Mode, Side};
+use crate::{
+    dimension::Dimension,
+    state::{Bodies, NONE, Zone},
+};
+
+const CONTACTS_PER_TILE: usize = 2048;
+const MAX_TILES: usize = 32;
+const SAMPLES_PER_TILE: usize = 32;
+
+/// A place is a tile's number, above a body's number in that tile.
+const TILE_SHIFT: u32 = 27;
+
+/// A contact, as its tile sees it.
+#[derive(Clone, Copy)]
+pub(crate) struct Member {
+    pub contact: u32,
+    /// Among the tile's bodies, or for the seam among all.
+    pub bodies: [u32; 2],
+    pub mode: Mode,
+}
+
+#[derive(Default)]
+pub(crate) struct Tile {
+    /// In order of contact.
+    pub members: List<Member>,
+    /// The first is a blank, for empty lanes. A body that does not yield is listed anew for each of its
+    /// contacts, so that it ties none of them together.
+    pub bodies: List<Side>,
+    /// Where its bodies start among those of all tiles.
+    pub first_body: usize,
+}
+
+impl Tile {
+    pub fn body_range(&self) -> Range<usize> {
+        self.first_body..self.first_body + self.bodies.len()
+    }
+
+    #[inline]
+    fn admit(&mut self, side: Side) -> u32 {
+        self.bodies.push(side);
+        self.bodies.len() as u32 - 1
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Tiling<const N: usize> {
+    tiles: Vec<Tile>,
+    count: usize,
+    pub seam: List<Member>,
+    /// For each moving row its place, or `NONE` if it has no contact.
+    places: Scratch<u32>,
+    /// A binary tree, with its root at 1: an axis, and where along that to cut.
+    cuts: Vec<(usize, f32)>,
+    samples: List<[f32; N]>,
+}
+
+impl<const N: usize> Tiling<N> {
+    pub fn tiles(&self) -> &[Tile] {
+        &self.tiles[..self.count]
+    }
+
+    pub fn body_count(&self) -> usize {
+        self.tiles().last().map_or(0, |tile| tile.body_range().end)
+    }
+
+    /// Where a moving row is among the bodies of all tiles.
+    #[inline(always)]
+    pub fn find(&self, row: usize) -> Option<usize> {
+        let place: u32 = self.places[row];
+        (place != NONE).then(|| self.tiles[tile_of(place)].first_body + within(place) as usize)
+    }
+
+    /// `active` is the number of links that have a mode.
+    pub fn cut<D: Dimension<N>>(&mut self, bodies: &Bodies<N, D>, links: &[Link], active: usize) {
+        let position = |side: Side| -> [f32; N] {
+            let (course, lane) = bodies.course(side.row());
+            course.position.get(lane)
+        };
+        self.count = 1 << (active / CONTACTS_PER_TILE).clamp(1, MAX_TILES).ilog2();
+        self.samples.clear();
+        let sampled =
+            sample(links.len(), (self.count - 1) * SAMPLES_PER_TILE * 2).map(|index| links[index].sides);
+        self.samples.extend(
+            sampled.filter_map(|sides| sides.into_iter().find(|side| side.is_dynamic())).map(position),
+        );
+        self.samples.plan_for(self.count * SAMPLES_PER_TILE * 2);
+        self.cuts.resize(self.count, (0, 0.0));
+        split(&mut self.cuts, 1, &mut self.samples);
+
+        let Self { count, seam, cuts, .. } = self;
+        let tiles: &mut [Tile] = at_least(&mut self.tiles, *count);
+        let places: &mut [u32] = self.places.room(bodies.zones.rows(Zone::Moving).len());
+        places.fill(NONE);
+        seam.clear();
+        for tile in tiles.iter_mut() {
+            tile.members.clear();
+            tile.bodies.clear();
+            tile.admit(Side::RESTING);
+        }
+        for (contact, link) in links.iter().enumerate() {
+            let Some(mode) = link.mode else { continue };
+            let mut place = |side: Side| -> u32 {
+                if side.is_dynamic() && places[side.row()] == NONE {
+                    let tile: usize = descend(cuts, position(side));
+                    places[side.row()] = (tile as u32) << TILE_SHIFT | tiles[tile].admit(side);
+                }
+                if side.is_dynamic() { places[side.row()] } else { NONE }
+            };
+            let (a, b): (u32, u32) = (place(link.sides[0]), place(link.sides[1]));
+            let (contact, tile): (u32, &mut Tile) = (contact as u32, &mut tiles[tile_of(a.min(b))]);
+            let bodies: [u32; 2] = match (a, b) {
+                (NONE, _) => [tile.admit(link.sides[0]), within(b)],
+                (_, NONE) => [within(a), tile.admit(link.sides[1])],
+                _ if tile_of(a) == tile_of(b) => [within(a), within(b)],
+                _ => {
+                    seam.push(Member { contact, bodies: [a, b], mode });
+                    continue;
+                }
+            };
+            tile.members.push(Member { contact, bodies, mode });
+        }
+
+        let mut first_body: usize = 0;
+        for tile in tiles.iter_mut() {
+            (tile.first_body, first_body) = (first_body, first_body + tile.bodies.len());
+        }
+        // Cuts wander, so every tile is made ready for half as much again as its fair share.
+        let share =
+            |total: usize| -> usize { total / *count + if *count > 1 { total / *count / 2 } else { 0 } };
+        for tile in tiles.iter_mut() {
+            tile.members.plan_for(tile.members.len().max(share(active)));
+            tile.bodies.plan_for(tile.bodies.len().max(share(first_body)));
+        }
+        for member in seam.iter_mut() {
+            member.bodies =
+                member.bodies.map(|place| tiles[tile_of(place)].first_body as u32 + within(place));
+        }
+        seam.plan_for(seam.len().max(if *count > 1 { active / 16 } else { 0 }));
+    }
+}
+
+#[inline(always)]
+fn tile_of(place: u32) -> usize {
+    (place >> TILE_SHIFT) as usize
+}
+
+#[inline(always)]
+fn within(place: u32) -> u32 {
+    place & ((1 << TILE_SHIFT) - 1)
+}
+
+/// Halves `points` across the axis on which their middle half spreads farthest, and so on down.
+fn split<const N: usize>(cuts: &mut [(usize, f32)], node: usize, points: &mut [[f32; N]]) {
+    if node >= cuts.len() {
+        return;
+    }
+    let len: usize = points.len();
+    let mut ranked = |axis: usize, rank: usize| -> f32 {
+        if len == 0 { 0.0 } else { points.select_nth_unstable_by(rank, |a, b| order(a, b, axis)).1[axis] }
+    };
+    let spreads: [f32; N] = std::array::from_fn(|axis| ranked(axis, len * 3 / 4) - ranked(axis, len / 4));
+    let axis: usize = (0..N).fold(0, |best, axis| if spreads[axis] > spreads[best] { axis } else { best });
+    cuts[node] = (axis, ranked(axis, len / 2));
+    let (low, high) = points.split_at_mut(len / 2);
+    split(cuts, 2 * node, low);
+    split(cuts, 2 * node + 1, high);
+}
+
+/// Only equal points tie, so the halves do not depend on how the standard library selects.
+fn order<const N: usize>(a: &[f32; N], b: &[f32; N], axis: usize) -> std::cmp::Ordering {
+    a[axis].total_cmp(&b[axis]).then_with(|| a.map(f32::to_bits).cmp(&b.map(f32::to_bits)))
+}
+
+#[inline]
+fn descend<const N: usize>(cuts: &[(usize, f32)], point: [f32; N]) -> usize {
+    let mut node: usize = 1;
+    while let Some(&(axis, at)) = cuts.get(node) {
+        node = 2 * node + usize::from(point[axis] >= at);
+    }
+    node - cuts.len()
+}

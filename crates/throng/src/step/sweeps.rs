@@ -1,0 +1,171 @@
+//! Swept triggers, which overlap all that they passed during the step.
+
+use throng_exec::{Crew, List, at_least, greater, lesser};
+
+use super::{Solids, bounds, broad::BoxPairs};
+use crate::{
+    StepStats,
+    dimension::Dimension,
+    math,
+    state::{
+        Colliders, Overlaps, Probe, Purpose, Roles, State, Zone,
+        overlaps::{self, Key},
+    },
+};
+
+const PAIRS_PER_JOB: usize = 1024;
+
+/// How two colliders met.
+#[derive(Clone, Copy)]
+pub(crate) struct Sweep<const N: usize> {
+    /// The share of the step before they did. It is zero if they overlapped from the start.
+    pub share: f32,
+    /// On the second, where that is at the end of the step.
+    pub point: [f32; N],
+    /// Out of the second.
+    pub normal: [f32; N],
+    pub overlaps_at_end: bool,
+}
+
+/// An overlap of a swept trigger that began in the last step.
+#[derive(Clone, Copy)]
+pub(crate) struct Strike<const N: usize> {
+    /// The swept trigger's, then the other's.
+    pub slots: [u32; 2],
+    /// In seconds from the start of the step.
+    pub time: f32,
+    pub point: [f32; N],
+    pub normal: [f32; N],
+}
+
+#[derive(Default)]
+struct Findings<const N: usize> {
+    keys: List<Key>,
+    strikes: List<Strike<N>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Sweeps<const N: usize> {
+    dt: f32,
+    /// For each moving row, where it started, and later how far it went. Empty if no trigger is swept.
+    travels: List<[f32; N]>,
+    plain: List<[u32; 2]>,
+    swept: List<[u32; 2]>,
+    findings: Vec<Findings<N>>,
+    keys: List<Key>,
+    /// In order of trigger, then of time.
+    pub strikes: List<Strike<N>>,
+}
+
+impl<const N: usize> Sweeps<N> {
+    /// Call before anything moves.
+    pub(super) fn note_starts<D: Dimension<N>>(&mut self, crew: Crew, state: &mut State<N, D>, dt: f32) {
+        self.dt = dt;
+        self.travels.clear();
+        if state.colliders.headcount.swept_triggers > 0 {
+            bounds::place_moving(crew, &state.bodies, &mut state.colliders);
+            let probes: &[Probe<N>] = &state.colliders.probes[state.colliders.zones.rows(Zone::Moving)];
+            self.travels.extend(probes.iter().map(|probe| probe.center));
+            self.travels.settle();
+        }
+    }
+
+    /// Stretches the placed boxes back to where they started.
+    pub(super) fn stretch<D: Dimension<N>>(&mut self, colliders: &mut Colliders<N, D>) {
+        for ((travel, probe), bounds) in
+            self.travels.iter_mut().zip(&colliders.probes).zip(&mut colliders.boxes)
+        {
+            for axis in 0..N {
+                travel[axis] = (probe.center[axis] - travel[axis]).clamp(f32::MIN / 2.0, f32::MAX / 2.0);
+                bounds.min[axis] = greater(bounds.min[axis] - greater(travel[axis], 0.0), f32::MIN);
+                bounds.max[axis] = lesser(bounds.max[axis] - lesser(travel[axis], 0.0), f32::MAX);
+            }
+        }
+    }
+
+    /// Sweeps the pairs that have a swept trigger. Returns the others, and the keys of those that met.
+    pub(super) fn take<'a, D: Dimension<N>>(
+        &'a mut self,
+        crew: Crew,
+        colliders: &Colliders<N, D>,
+        found: BoxPairs<'a>,
+        before: &Overlaps,
+        stats: &mut StepStats,
+    ) -> (BoxPairs<'a>, &'a [Key]) {
+        if colliders.headcount.swept_triggers == 0 {
+            return (found, &[]);
+        }
+        let Self { dt, travels, plain, swept, findings, keys, strikes } = self;
+        plain.clear();
+        swept.clear();
+        for &pair in found.pairs {
+            let [a, b] = pair.map(|row| &colliders.memberships[row as usize]);
+            if !found.need_filtering || a.may_pair_with(b, Purpose::Overlaps) {
+                let is_swept: bool = [a, b].iter().any(|side| side.filter.roles.has(Roles::SWEPT_TRIGGER));
+                if is_swept { &mut *swept } else { &mut *plain }.push(pair);
+            }
+        }
+        stats.shape_tests += swept.len();
+
+        let findings: &mut [Findings<N>] = at_least(findings, swept.len().div_ceil(PAIRS_PER_JOB).max(1));
+        let shares = swept.chunks(PAIRS_PER_JOB).chain([&[][..]]);
+        crew.each(findings.iter_mut().zip(shares), |(findings, pairs)| {
+            findings.keys.clear();
+            findings.strikes.clear();
+            pairs.iter().for_each(|&pair| findings.sweep(colliders, travels, before, *dt, pair));
+            findings.keys.settle();
+            findings.strikes.settle();
+        });
+        keys.clear();
+        for findings in findings.iter() {
+            keys.extend_from_slice(&findings.keys);
+            strikes.extend_from_slice(&findings.strikes);
+        }
+        strikes.sort_unstable_by_key(|strike| (strike.slots[0], strike.time.to_bits(), strike.slots[1]));
+        plain.settle();
+        swept.settle();
+        keys.settle();
+        strikes.settle();
+        (BoxPairs { pairs: plain, need_filtering: false }, keys)
+    }
+}
+
+impl<const N: usize> Findings<N> {
+    fn sweep<D: Dimension<N>>(
+        &mut self,
+        colliders: &Colliders<N, D>,
+        travels: &[[f32; N]],
+        before: &Overlaps,
+        dt: f32,
+        pair: [u32; 2],
+    ) {
+        let rank = |row: u32| -> u32 { colliders.probes[row as usize].tag & Probe::<N>::RANK };
+        let is_swept = |row: u32| colliders.memberships[row as usize].filter.roles.has(Roles::SWEPT_TRIGGER);
+        let ranked: [u32; 2] = if rank(pair[0]) < rank(pair[1]) { pair } else { [pair[1], pair[0]] };
+        let rows: [u32; 2] = if is_swept(ranked[0]) { ranked } else { [ranked[1], ranked[0]] };
+        let [own, other]: [[f32; N]; 2] =
+            rows.map(|row| travels.get(row as usize).copied().unwrap_or([0.0; N]));
+        let Some(sweep) = D::Solids::sweep(colliders, rows, math::sub(own, other)) else { return };
+
+        let slot = |row: u32| -> u32 { colliders.probes[row as usize].slot() };
+        let key: Key = overlaps::key(slot(ranked[0]), slot(ranked[1]));
+        let is_new: bool = before.live.as_slice().binary_search(&key).is_err();
+        // One that only leaves what it was in has exited.
+        if is_new || sweep.overlaps_at_end || sweep.share > 0.0 {
+            self.keys.push(key);
+        }
+        if is_new {
+            let (slots, time): ([u32; 2], f32) = (rows.map(slot), sweep.share * dt);
+            let point: [f32; N] = math::sub(sweep.point, math::scale(other, 1.0 - sweep.share));
+            self.strikes.push(Strike { slots, time, point, normal: sweep.normal });
+            if is_swept(rows[1]) {
+                self.strikes.push(Strike {
+                    slots: [slots[1], slots[0]],
+                    time,
+                    point,
+                    normal: math::scale(sweep.normal, -1.0),
+                });
+            }
+        }
+    }
+}

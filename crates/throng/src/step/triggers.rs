@@ -1,0 +1,75 @@
+//! The end of a step: what the triggers overlap, now that everything has moved.
+
+use throng_exec::{Stopwatch, vectorized};
+
+use super::{
+    bounds,
+    broad::{BoxPairs, BroadPhase},
+    dormant::Dormant,
+    events::Differ,
+    keys::{Binned, Bins},
+    sieve::sift,
+    solids::Pace,
+    sweeps::Sweeps,
+};
+use crate::{
+    Error, StepStats,
+    dimension::Dimension,
+    state::{State, overlaps::Key},
+};
+
+const COLLIDERS_PER_JOB: usize = 2048;
+
+#[derive(Default)]
+pub(super) struct TriggerStages<const N: usize> {
+    pub sweeps: Sweeps<N>,
+    dormant: Dormant,
+    bins: Bins,
+    differ: Differ,
+}
+
+impl<const N: usize> TriggerStages<N> {
+    pub fn run<D: Dimension<N>>(
+        &mut self,
+        Pace { crew, simd, .. }: Pace,
+        broad: &mut BroadPhase<N>,
+        state: &mut State<N, D>,
+        stats: &mut StepStats,
+    ) -> Result<(), Error> {
+        let State { bodies, colliders, overlaps, .. } = state;
+        if colliders.headcount.triggers == 0 && overlaps.len() == 0 {
+            colliders.stirred.clear();
+            return Ok(());
+        }
+        let mut watch = Stopwatch::start();
+        bounds::place_moving(crew, bodies, colliders);
+        self.sweeps.stretch(colliders);
+        stats.times.bounds += watch.lap();
+
+        self.dormant.update(colliders, overlaps);
+        let limit: usize = broad.pair_limit;
+        let found = broad
+            .find(crew, bodies, colliders, stats)
+            .and_then(|found| self.dormant.add_stirred(colliders, found, limit));
+        stats.times.pairs += watch.lap();
+
+        let (found, swept): (BoxPairs<'_>, &[Key]) =
+            self.sweeps.take(crew, colliders, found?, overlaps, stats);
+        let touching: Binned<'_> = self.bins.fill(
+            crew,
+            colliders,
+            COLLIDERS_PER_JOB,
+            found.pairs,
+            swept,
+            |pairs, keys| vectorized!(simd, simd => sift(simd, colliders, BoxPairs { pairs, ..found }, keys)),
+        );
+        stats.shape_tests += touching.tested();
+        stats.times.shapes += watch.lap();
+
+        self.differ.update(crew, touching, overlaps);
+        colliders.stirred.clear();
+        stats.overlaps = overlaps.len();
+        stats.times.events += watch.lap();
+        Ok(())
+    }
+}
