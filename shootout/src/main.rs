@@ -11,6 +11,8 @@ mod engines;
 #[cfg(feature = "rivals")]
 mod finders;
 #[cfg(feature = "rivals")]
+mod quality;
+#[cfg(feature = "rivals")]
 mod remote;
 #[cfg(feature = "rivals")]
 mod sections;

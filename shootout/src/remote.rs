@@ -10,7 +10,10 @@ use std::{
 use anyhow::{Context, Result};
 use throng_lab::{Contender, Frame};
 
-use crate::{job::Job, worker::Reply};
+use crate::{
+    job::{Job, Motion},
+    worker::Reply,
+};
 
 pub struct Remote {
     child: Child,
@@ -18,6 +21,7 @@ pub struct Remote {
     /// Over all frames so far.
     pub serial: Duration,
     pub bytes: usize,
+    pub motions: Vec<Motion>,
 }
 
 impl Remote {
@@ -28,7 +32,7 @@ impl Remote {
         let mut child: Child =
             command.spawn().with_context(|| format!("cannot start {}", worker.display()))?;
         let replies = BufReader::new(child.stdout.take().context("the worker has no output")?);
-        let mut remote = Self { child, replies, serial: Duration::ZERO, bytes: 0 };
+        let mut remote = Self { child, replies, serial: Duration::ZERO, bytes: 0, motions: Vec::new() };
         remote.run(0);
         Ok(remote)
     }
@@ -40,8 +44,9 @@ impl Remote {
     fn collect(&mut self) -> Vec<Frame> {
         let mut line = String::new();
         self.replies.read_line(&mut line).expect("the worker is alive");
-        let Reply { frames, serial, bytes } = serde_json::from_str(&line).expect("the worker replies");
-        (self.serial, self.bytes) = (self.serial + serial, bytes);
+        let Reply { frames, serial, bytes, motions } =
+            serde_json::from_str(&line).expect("the worker replies");
+        (self.serial, self.bytes, self.motions) = (self.serial + serial, bytes, motions);
         frames.into_iter().map(|(time, result)| Frame { time, result }).collect()
     }
 }

@@ -11,13 +11,13 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use throng::{
     BodyId, Threads,
-    d2::{Body, Collider, World},
+    d2::{Body, Collider, QueryFilter, World},
 };
 use throng_lab::{Contender, CountingAllocator, Frame};
 use throng_pairs::{Aabb, PairFinder};
 use throng_scenes::{Scene, Settings, Simulation};
 
-use crate::job::{AnyWorkload, Finder, Job, Task, finding};
+use crate::job::{AnyWorkload, Finder, Job, Motion, Ray, Task, casting, finding};
 
 /// The rivals allocate as they step, and must not pay for the counting.
 #[cfg_attr(not(feature = "rivals"), global_allocator)]
@@ -31,6 +31,8 @@ pub struct Reply {
     pub serial: Duration,
     /// What the finder or the world holds.
     pub bytes: usize,
+    /// Of a watched world, after those frames.
+    pub motions: Vec<Motion>,
 }
 
 impl<const N: usize> Finder<N> for PairFinder<N> {
@@ -56,6 +58,24 @@ pub fn serve(job: Job) -> Result<()> {
                 simulation.body_count() * (size_of::<BodyId>() + 8 * simulation.dimensions() + 4);
             (stepping(simulation, serial.clone()), usage.kept_bytes - tables)
         }
+        Task::Rays => {
+            let (scene, mut world) = (job.flat_scene(), job.flat_scene().build()?);
+            world.set_threads(threads);
+            let cast = |world: &World, ray: &Ray| -> Option<f32> {
+                let hit = world.cast_ray(ray.origin, ray.direction, Ray::LENGTH, QueryFilter::new());
+                hit.expect("the ray is valid").map(|hit| hit.distance)
+            };
+            (
+                casting(
+                    &scene,
+                    world,
+                    move |world| world.step(scene.time_step).expect("few boxes overlap"),
+                    cast,
+                ),
+                0,
+            )
+        }
+        Task::Watch => return watch(&job),
         Task::Churn => (Box::new(move || churn(&job)), 0),
     };
     for line in io::stdin().lines() {
@@ -68,8 +88,27 @@ pub fn serve(job: Job) -> Result<()> {
         writeln!(
             io::stdout(),
             "{}",
-            serde_json::to_string(&Reply { frames, serial: serial.take(), bytes })?
+            serde_json::to_string(&Reply { frames, serial: serial.take(), bytes, motions: Vec::new() })?
         )?;
+    }
+    Ok(())
+}
+
+fn watch(job: &Job) -> Result<()> {
+    let (scene, mut world) = (job.flat_scene(), job.flat_scene().build()?);
+    for line in io::stdin().lines() {
+        (0..line?.parse()?).try_for_each(|_: usize| world.step(scene.time_step))?;
+        let motion = |body: BodyId| -> Result<Motion> {
+            let (position, angle) = (world.position(body)?, world.rotation(body)?);
+            Ok(Motion {
+                position,
+                angle,
+                velocity: world.velocity(body)?,
+                spin: world.angular_velocity(body)?,
+            })
+        };
+        let motions: Vec<Motion> = world.bodies().map(motion).collect::<Result<_>>()?;
+        writeln!(io::stdout(), "{}", serde_json::to_string(&Reply { motions, ..Reply::default() })?)?;
     }
     Ok(())
 }

@@ -17,7 +17,10 @@ enum Chore {
         /// Race Chipmunk too, which must be installed (Debian: libchipmunk-dev)
         #[arg(long)]
         chipmunk: bool,
-        /// Tables (pairs, steps, scale, threads, memory), `--only NAME` and `--max-count N`
+        /// Give every engine two threads in the `rigid` table, which takes another build of Rapier
+        #[arg(long)]
+        threaded: bool,
+        /// Tables (pairs, steps, rigid, quality, rays, scale, threads, memory), `--only NAME` and `--max-count N`
         #[arg(allow_hyphen_values = true)]
         rest: Vec<String>,
     },
@@ -29,7 +32,7 @@ fn main() -> Result<()> {
     let shell = Shell::new()?;
     shell.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(".."));
     match Chore::parse() {
-        Chore::Shootout { chipmunk, rest } => shootout::run(&shell, chipmunk, &rest),
+        Chore::Shootout { chipmunk, threaded, rest } => shootout::run(&shell, chipmunk, threaded, &rest),
         Chore::Wasm => wasm::check(&shell),
     }
 }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
-pub fn run(shell: &Shell, chipmunk: bool, arguments: &[String]) -> Result<()> {
+pub fn run(shell: &Shell, chipmunk: bool, threaded: bool, arguments: &[String]) -> Result<()> {
     shell.change_dir("shootout");
     // Throng gets a plain release build.
     cmd!(shell, "cargo build --locked --release --no-default-features --target-dir target/plain")
@@ -11,7 +11,8 @@ pub fn run(shell: &Shell, chipmunk: bool, arguments: &[String]) -> Result<()> {
         .run()?;
     let worker: String = format!("target/plain/release/shootout{}", std::env::consts::EXE_SUFFIX);
 
-    let features: &[&str] = if chipmunk { &["--features", "chipmunk"] } else { &[] };
+    let wanted = [(chipmunk, "--features=chipmunk"), (threaded, "--features=threaded")];
+    let features: Vec<&str> = wanted.into_iter().filter_map(|(on, feature)| on.then_some(feature)).collect();
     let mut race = cmd!(
         shell,
         "cargo run --locked --profile rivals {features...} -- race --worker {worker} {arguments...}"

@@ -1,12 +1,13 @@
-//! Box2D, with sensors that see each other. Each reports the other, so a pair makes two events.
+//! Box2D. Its sensors see each other and each reports the other, so such a pair makes two events.
 
 use boxdd_sys::ffi::*;
 use throng_scenes::{
-    Kind,
-    d2::{Body, Scene, Shape},
+    Kind, Script,
+    d2::{Body, Collider, Scene, Shape},
 };
 
-use super::Engine;
+use super::{Engine, Flat};
+use crate::job::{Motion, Ray};
 
 pub struct World {
     world: b2WorldId,
@@ -19,18 +20,29 @@ fn vector([x, y]: [f32; 2]) -> b2Vec2 {
     b2Vec2 { x, y }
 }
 
+fn rotation(angle: f32) -> b2Rot {
+    let (s, c): (f32, f32) = libm::sincosf(angle);
+    b2Rot { c, s }
+}
+
+/// What all Box2D's worlds hold.
+pub fn bytes() -> usize {
+    // SAFETY: it only reads a counter.
+    unsafe { b2GetByteCount() as usize }
+}
+
 impl World {
-    pub fn new(scene: &Scene) -> Self {
+    pub fn new(scene: &Scene, threads: usize) -> Self {
+        let is_elastic: bool = scene.script == Script::Recolour;
         // SAFETY: every definition starts from Box2D's default, and every id is one that it returned.
         unsafe {
-            let world = b2CreateWorld(&b2WorldDef {
-                gravity: vector(scene.gravity),
-                enableSleep: scene.sleep,
-                ..b2DefaultWorldDef()
-            });
-            let sensor = b2ShapeDef { isSensor: true, enableSensorEvents: true, ..b2DefaultShapeDef() };
+            let mut definition: b2WorldDef = b2DefaultWorldDef();
+            (definition.gravity, definition.enableSleep) = (vector(scene.gravity), scene.sleep);
+            definition.workerCount = threads as i32;
+            // By default it drops every bounce below 1 m/s, which is most of a gas's.
+            definition.restitutionThreshold *= f32::from(!is_elastic);
+            let world: b2WorldId = b2CreateWorld(&definition);
             let insert = |body: &Body| -> b2BodyId {
-                let (s, c): (f32, f32) = libm::sincosf(body.rotation);
                 let definition = b2BodyDef {
                     type_: match body.kind {
                         Kind::Static => b2BodyType_b2_staticBody,
@@ -38,37 +50,46 @@ impl World {
                         Kind::Dynamic => b2BodyType_b2_dynamicBody,
                     },
                     position: vector(body.position),
-                    rotation: b2Rot { c, s },
+                    rotation: rotation(body.rotation),
                     linearVelocity: vector(body.velocity),
                     angularVelocity: body.angular_velocity,
                     ..b2DefaultBodyDef()
                 };
                 let id: b2BodyId = b2CreateBody(world, &definition);
-                match body.colliders[0].shape {
-                    Shape::Ball { radius } => {
-                        b2CreateCircleShape(id, &sensor, &b2Circle { center: vector([0.0; 2]), radius })
-                    }
-                    Shape::Cuboid { half_extents: [x, y] } => {
-                        b2CreatePolygonShape(id, &sensor, &b2MakeBox(x, y))
-                    }
-                    Shape::Polygon { ref vertices } => {
-                        let points: Vec<b2Vec2> = vertices.iter().copied().map(vector).collect();
-                        b2CreatePolygonShape(
-                            id,
-                            &sensor,
-                            &b2MakePolygon(&b2ComputeHull(points.as_ptr(), points.len() as i32), 0.0),
-                        )
-                    }
-                };
+                body.colliders.iter().for_each(|collider| attach(id, collider, is_elastic));
                 id
             };
-            Self {
-                world,
-                bodies: scene.bodies.iter().map(insert).collect(),
-                time_step: scene.time_step,
-                substeps: scene.substeps as i32,
-            }
+            let bodies: Vec<b2BodyId> = scene.bodies.iter().map(insert).collect();
+            Self { world, bodies, time_step: scene.time_step, substeps: scene.substeps as i32 }
         }
+    }
+}
+
+/// # Safety
+/// The body must be live.
+unsafe fn attach(body: b2BodyId, collider: &Collider, reports_contacts: bool) {
+    // SAFETY: the definition starts from Box2D's default, and each shape outlives its call.
+    unsafe {
+        let mut definition: b2ShapeDef = b2DefaultShapeDef();
+        (definition.isSensor, definition.enableSensorEvents) = (collider.trigger, collider.trigger);
+        (definition.density, definition.enableContactEvents) = (collider.density, reports_contacts);
+        (definition.material.friction, definition.material.restitution) =
+            (collider.friction, collider.restitution);
+        let center: b2Vec2 = vector(collider.offset);
+        match collider.shape {
+            Shape::Ball { radius } => b2CreateCircleShape(body, &definition, &b2Circle { center, radius }),
+            Shape::Cuboid { half_extents: [x, y] } => b2CreatePolygonShape(
+                body,
+                &definition,
+                &b2MakeOffsetBox(x, y, center, rotation(collider.rotation)),
+            ),
+            Shape::Polygon { ref vertices } => {
+                let points: Vec<b2Vec2> = vertices.iter().copied().map(vector).collect();
+                let hull: b2Hull = b2ComputeHull(points.as_ptr(), points.len() as i32);
+                b2CreatePolygonShape(body, &definition, &b2MakePolygon(&hull, 0.0))
+            }
+            ref other => panic!("no built-in scene has a {other:?}"),
+        };
     }
 }
 
@@ -87,11 +108,30 @@ impl Engine<2> for World {
 
     fn step(&mut self) -> [u64; 2] {
         // SAFETY: the world is live.
-        let events: b2SensorEvents = unsafe {
+        let (sensors, contacts): (b2SensorEvents, b2ContactEvents) = unsafe {
             b2World_Step(self.world, self.time_step, self.substeps);
-            b2World_GetSensorEvents(self.world)
+            (b2World_GetSensorEvents(self.world), b2World_GetContactEvents(self.world))
         };
-        [events.beginCount, events.endCount].map(|count| count as u64 / 2)
+        [sensors.beginCount / 2 + contacts.beginCount, sensors.endCount / 2 + contacts.endCount]
+            .map(|count| count as u64)
+    }
+}
+
+impl Flat for World {
+    fn full_motion(&self, body: usize) -> Motion {
+        let (position, velocity) = self.motion(body);
+        // SAFETY: the body is live.
+        let (b2Rot { c, s }, spin) =
+            unsafe { (b2Body_GetRotation(self.bodies[body]), b2Body_GetAngularVelocity(self.bodies[body])) };
+        Motion { position, angle: libm::atan2f(s, c), velocity, spin }
+    }
+
+    fn cast(&self, ray: &Ray) -> Option<f32> {
+        let way: b2Vec2 = vector(ray.direction.map(|part| part * Ray::LENGTH));
+        // SAFETY: the world is live.
+        let hit: b2RayResult =
+            unsafe { b2World_CastRayClosest(self.world, vector(ray.origin), way, b2DefaultQueryFilter()) };
+        hit.hit.then_some(hit.fraction * Ray::LENGTH)
     }
 }
 

@@ -9,9 +9,12 @@ use std::time::Instant;
 use throng_lab::{Contender, Frame};
 use throng_scenes::{Scene, Script};
 
-use crate::{finders::Rivals, job::Job};
+use crate::{
+    finders::Rivals,
+    job::{Job, Motion, Ray, casting},
+};
 
-trait Engine<const N: usize> {
+pub trait Engine<const N: usize> {
     /// The position and velocity of a body, by its place in the scene.
     fn motion(&self, body: usize) -> ([f32; N], [f32; N]);
 
@@ -21,13 +24,47 @@ trait Engine<const N: usize> {
     fn step(&mut self) -> [u64; 2];
 }
 
+/// A 2D engine.
+pub trait Flat: Engine<2> {
+    fn full_motion(&self, body: usize) -> Motion;
+
+    /// How far the ray goes before its first hit.
+    fn cast(&self, ray: &Ray) -> Option<f32>;
+}
+
+pub fn flat_rivals(job: &Job) -> [(&'static str, Box<dyn Flat>); 2] {
+    let scene = job.flat_scene();
+    [
+        ("Box2D", Box::new(box2d::World::new(&scene, job.threads))),
+        ("Rapier", Box::new(rapier::d2::World::new(&scene).on(job.threads))),
+    ]
+}
+
+pub fn ray_rivals(job: &Job) -> Rivals {
+    let scene = job.flat_scene();
+    flat_rivals(job)
+        .map(|(name, engine)| {
+            (name, casting(&scene, engine, |engine| _ = engine.step(), |engine, ray| engine.cast(ray)))
+        })
+        .into()
+}
+
+pub fn box2d_bytes(job: &Job, steps: usize) -> usize {
+    let before: usize = box2d::bytes();
+    let mut world = box2d::World::new(&job.flat_scene(), 1);
+    for _ in 0..steps {
+        world.step();
+    }
+    box2d::bytes() - before
+}
+
 pub fn rivals(job: &Job) -> Rivals {
     match job.scene() {
         Scene::D2(scene) => {
             let (script, count, dt) = (scene.script, scene.bodies.len(), scene.time_step);
             vec![
-                ("Box2D", stepping(box2d::World::new(&scene), script, count, dt)),
-                ("Rapier", stepping(rapier::d2::World::new(&scene), script, count, dt)),
+                ("Box2D", stepping(box2d::World::new(&scene, job.threads), script, count, dt)),
+                ("Rapier", stepping(rapier::d2::World::new(&scene).on(job.threads), script, count, dt)),
             ]
         }
         Scene::D3(scene) => {

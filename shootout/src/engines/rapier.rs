@@ -1,18 +1,23 @@
-//! Rapier, with sensors that report collision events.
+//! Rapier. Sensors report their events, and so do solids in the scenes that use those.
+
+use rapier2d::prelude as flat;
+
+use super::{Engine, Flat};
+use crate::job::{Motion, Ray};
 
 macro_rules! rapier {
     ($module:ident, $rapier:ident, $n:literal, |$body:ident| $turn:expr, $($shape:pat => $builder:expr,)*) => {
         pub mod $module {
             use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-            use throng_scenes::{Kind, $module::{Body, Scene, Shape}};
+            use throng_scenes::{Kind, Script, $module::{Body, Scene, Shape}};
             use $rapier::prelude::*;
 
             use crate::engines::Engine;
 
             pub struct World {
-                world: PhysicsWorld,
-                bodies: Vec<RigidBodyHandle>,
+                pub(super) world: PhysicsWorld,
+                pub(super) bodies: Vec<RigidBodyHandle>,
             }
 
             /// Counting is cheaper than the channel that Rapier offers.
@@ -22,7 +27,7 @@ macro_rules! rapier {
             impl EventHandler for Counts {
                 fn handle_collision_event(&self, _: &RigidBodySet, _: &ColliderSet, event: CollisionEvent, _: Option<&ContactPair>) {
                     let count: &AtomicU64 = &self.0[usize::from(event.stopped())];
-                    count.store(count.load(Relaxed) + 1, Relaxed);
+                    if cfg!(feature = "threaded") { count.fetch_add(1, Relaxed); } else { count.store(count.load(Relaxed) + 1, Relaxed) }
                 }
 
                 fn handle_contact_force_event(&self, _: f32, _: &RigidBodySet, _: &ColliderSet, _: &ContactPair, _: f32) {}
@@ -44,9 +49,19 @@ macro_rules! rapier {
                         };
                         let (rotation, spin) = $turn;
                         let builder = builder.translation($body.position.into()).rotation(rotation).linvel($body.velocity.into()).angvel(spin);
-                        let collider: ColliderBuilder = match $body.colliders[0].shape { $($shape => $builder,)* };
-                        let sensor = collider.sensor(true).active_events(ActiveEvents::COLLISION_EVENTS);
-                        world.insert(builder.can_sleep(scene.sleep), sensor.active_collision_types(ActiveCollisionTypes::all())).0
+                        let handle: RigidBodyHandle = world.bodies.insert(builder.can_sleep(scene.sleep));
+                        for keys in &$body.colliders {
+                            let mut collider: ColliderBuilder = match keys.shape { $($shape => $builder,)* };
+                            collider = collider.translation(keys.offset.into()).friction(keys.friction).restitution(keys.restitution);
+                            if keys.trigger {
+                                collider = collider.sensor(true).active_collision_types(ActiveCollisionTypes::all());
+                            }
+                            if keys.trigger || scene.script == Script::Recolour {
+                                collider = collider.active_events(ActiveEvents::COLLISION_EVENTS);
+                            }
+                            world.colliders.insert_with_parent(collider, handle, &mut world.bodies);
+                        }
+                        handle
                     };
                     Self { bodies: scene.bodies.iter().map(insert).collect(), world }
                 }
@@ -78,9 +93,37 @@ rapier!(d2, rapier2d, 2, |body| (body.rotation, body.angular_velocity),
     Shape::Polygon { ref vertices } => {
         ColliderBuilder::convex_polyline(vertices.iter().map(|&vertex| vertex.into()).collect()).expect("it is convex")
     },
+    ref other => panic!("no built-in scene has a {other:?}"),
 );
 
 rapier!(d3, rapier3d, 3, |body| (Rotation::from_array(body.rotation).to_scaled_axis(), body.angular_velocity.into()),
     Shape::Ball { radius } => ColliderBuilder::ball(radius),
     Shape::Cuboid { half_extents: [x, y, z] } => ColliderBuilder::cuboid(x, y, z),
 );
+
+impl d2::World {
+    #[cfg(feature = "threaded")]
+    pub fn on(mut self, threads: usize) -> Self {
+        self.world.configure_thread_pool(threads).expect("the threads start");
+        self
+    }
+
+    #[cfg(not(feature = "threaded"))]
+    pub fn on(self, threads: usize) -> Self {
+        assert_eq!(threads, 1, "this build of Rapier has no threads");
+        self
+    }
+}
+
+impl Flat for d2::World {
+    fn full_motion(&self, body: usize) -> Motion {
+        let ((position, velocity), body) = (self.motion(body), &self.world.bodies[self.bodies[body]]);
+        Motion { position, angle: body.rotation().angle(), velocity, spin: body.angvel() }
+    }
+
+    fn cast(&self, ray: &Ray) -> Option<f32> {
+        let ray = flat::Ray::new(ray.origin.into(), ray.direction.into());
+        let hit = self.world.cast_ray_and_get_normal(&ray, Ray::LENGTH, true, flat::QueryFilter::default());
+        hit.map(|(_, hit)| hit.time_of_impact)
+    }
+}

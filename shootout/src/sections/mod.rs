@@ -1,6 +1,7 @@
 //! The races, each of which prints a Markdown table.
 
 mod alone;
+mod rigid;
 mod rivalry;
 
 use std::path::PathBuf;
@@ -34,8 +35,14 @@ pub struct Options {
 enum Section {
     /// Pair finding, beside the rivals
     Pairs,
-    /// Whole steps, beside the rivals
+    /// Whole steps of triggers, beside the rivals
     Steps,
+    /// Whole steps of solid bodies, beside the rivals
+    Rigid,
+    /// Their overlap, drift and energy, beside the rivals
+    Quality,
+    /// A step and many rays, beside the rivals
+    Rays,
     /// Pair finding in larger, smaller, faster and slower scenes
     Scale,
     /// Two threads, beside two independent processes
@@ -50,9 +57,14 @@ impl Options {
             match section {
                 Section::Pairs => rivalry::pairs(self),
                 Section::Steps => rivalry::steps(self),
+                Section::Rigid => rigid::times(self),
+                Section::Quality => rigid::quality(self),
+                Section::Rays => rigid::rays(self),
                 Section::Scale => alone::scale(self),
                 Section::Threads => alone::threads(self),
-                Section::Memory => alone::memory(self).and_then(|()| alone::churn(self)),
+                Section::Memory => {
+                    alone::memory(self).and_then(|()| rigid::memory(self)).and_then(|()| alone::churn(self))
+                }
             }?;
         }
         Ok(())

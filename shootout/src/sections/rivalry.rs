@@ -75,7 +75,7 @@ pub fn steps(options: &Options) -> Result<()> {
 }
 
 /// Races Throng against `rivals`, checks that they `agree` with it, and prints the row.
-fn contest(
+pub(super) fn contest(
     options: &Options,
     job: &Job,
     rivals: Rivals,

@@ -1,0 +1,91 @@
+//! How well an engine did, judged from its bodies' poses alone, by parry's geometry for every engine.
+
+use rapier2d::{
+    math::Pose,
+    parry::{query, shape::SharedShape},
+};
+use throng_pairs::{Aabb, PairFinder};
+use throng_scenes::{
+    Kind,
+    d2::{Scene, Shape},
+};
+
+use crate::job::Motion;
+
+struct Piece {
+    body: usize,
+    shape: SharedShape,
+    offset: Pose,
+}
+
+pub struct Judge {
+    pieces: Vec<Piece>,
+    is_dynamic: Vec<bool>,
+    finder: PairFinder<2>,
+}
+
+impl Judge {
+    pub fn new(scene: &Scene) -> Self {
+        let mut pieces: Vec<Piece> = Vec::new();
+        for (body, keys) in scene.bodies.iter().enumerate() {
+            pieces.extend(keys.colliders.iter().map(|collider| {
+                let shape: SharedShape = match collider.shape {
+                    Shape::Ball { radius } => SharedShape::ball(radius),
+                    Shape::Cuboid { half_extents: [x, y] } => SharedShape::cuboid(x, y),
+                    ref other => panic!("no scene of solids has a {other:?}"),
+                };
+                Piece { body, shape, offset: Pose::new(collider.offset.into(), collider.rotation) }
+            }));
+        }
+        Self {
+            pieces,
+            is_dynamic: scene.bodies.iter().map(|body| body.kind == Kind::Dynamic).collect(),
+            finder: PairFinder::new(),
+        }
+    }
+
+    /// In metres.
+    pub fn deepest_overlap(&mut self, motions: &[Motion]) -> f32 {
+        let pose = |piece: &Piece| {
+            Pose::new(motions[piece.body].position.into(), motions[piece.body].angle) * piece.offset
+        };
+        let bounds = |piece: &Piece| -> Aabb<2> {
+            let bounds = piece.shape.compute_aabb(&pose(piece));
+            Aabb { min: bounds.mins.into(), max: bounds.maxs.into() }
+        };
+        let boxes: Vec<Aabb<2>> = self.pieces.iter().map(bounds).collect();
+        let depth = |pair: &[u32; 2]| -> Option<f32> {
+            let [a, b]: [&Piece; 2] = pair.map(|index| &self.pieces[index as usize]);
+            let contact = query::contact(&pose(a), &*a.shape, &pose(b), &*b.shape, 0.0)
+                .expect("parry knows these shapes");
+            contact.filter(|_| a.body != b.body).map(|contact| -contact.dist)
+        };
+        self.finder
+            .find(&boxes)
+            .expect("no body is lost")
+            .iter()
+            .filter_map(depth)
+            .max_by(f32::total_cmp)
+            .unwrap_or(0.0)
+    }
+
+    /// The mean distance that the dynamic bodies have moved, in metres.
+    pub fn drift(&self, before: &[Motion], after: &[Motion]) -> f32 {
+        let distance = |body: usize| -> f32 {
+            let ([x, y], [to_x, to_y]) = (before[body].position, after[body].position);
+            libm::hypotf(to_x - x, to_y - y)
+        };
+        let dynamic = (0..before.len()).filter(|&body| self.is_dynamic[body]);
+        dynamic.clone().map(distance).sum::<f32>() / dynamic.count() as f32
+    }
+
+    /// Kinetic, at a density of 1.
+    pub fn energy(&self, motions: &[Motion]) -> f64 {
+        let of_piece = |piece: &Piece| -> f64 {
+            let (mass, Motion { velocity: [x, y], spin, .. }) =
+                (piece.shape.mass_properties(1.0), motions[piece.body]);
+            f64::from(mass.mass() * (x * x + y * y) + mass.principal_inertia() * spin * spin) / 2.0
+        };
+        self.pieces.iter().filter(|piece| self.is_dynamic[piece.body]).map(of_piece).sum()
+    }
+}
