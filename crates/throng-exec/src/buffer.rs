@@ -81,6 +81,12 @@ impl<T> List<T> {
             self.items.shrink_to(self.planned);
         }
     }
+
+    /// The length that it was last planned for, or its own if that is more. Buffers that go with it can
+    /// be made this long, and then grow when it does.
+    pub fn expected(&self) -> usize {
+        self.items.len().max(self.planned.saturating_sub(64) * 4 / 5)
+    }
 }
 
 impl<T> Default for List<T> {

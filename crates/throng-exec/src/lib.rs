@@ -7,6 +7,7 @@ mod buckets;
 mod buffer;
 mod clock;
 mod crew;
+mod gather;
 mod sample;
 mod simd;
 mod threads;
@@ -16,6 +17,7 @@ pub use buckets::{Buckets, counts_to_starts};
 pub use buffer::{List, Scratch, at_least, make_room};
 pub use clock::Stopwatch;
 pub use crew::Crew;
+pub use gather::{gather, scatter};
 pub use sample::sample;
 pub use simd::{
     LANES, Simd, baseline_token, count_lanes, greater, lane_numbers, lesser, prefetch, store_kept, wide_token,

@@ -36,7 +36,7 @@ pub enum Shape {
         radius: f32,
     },
     /// A line without thickness, solid from both sides. It weighs as a capsule a hundredth as thick as
-    /// the line is long.
+    /// the line is long. Two solid segments keep 5 mm apart.
     Segment {
         /// One end.
         a: [f32; 2],

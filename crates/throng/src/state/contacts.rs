@@ -10,15 +10,20 @@ use super::overlaps::{Key, merge_into};
 const ROUNDING: f32 = 0.01;
 
 /// The most steps of pushing that a contact remembers.
-const MAX_LOAD: u8 = 6;
+const MAX_LOAD: u8 = 40;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Reach {
+    /// Not even their boxes overlap.
+    Strangers,
     /// Only their boxes overlap.
     Apart,
     /// They might have touched, so the solver had them.
     Near,
     Touching,
+    /// They were put deep inside each other, and are not yet out. Such contacts start each step without
+    /// impulses: in a crowd those would build up against each other, and then burst.
+    Entangled,
 }
 
 /// Two solids whose boxes overlapped in a step.
@@ -35,7 +40,8 @@ pub(crate) struct Contact<const N: usize> {
     /// Along the normal, over the whole step.
     pub impulse: f32,
     pub reach: Reach,
-    pub was_touching: bool,
+    /// In the step before.
+    pub past: Reach,
     /// It has been copied to the sleepers, who now answer for it.
     pub asleep: bool,
     /// Rises with each step in which it pushes, and falls with each in which it does not.
@@ -45,26 +51,26 @@ pub(crate) struct Contact<const N: usize> {
 impl<const N: usize> Contact<N> {
     #[inline]
     pub fn touches(&self) -> bool {
-        self.reach == Reach::Touching
+        self.reach >= Reach::Touching
+    }
+
+    #[inline]
+    pub fn was_touching(&self) -> bool {
+        self.past >= Reach::Touching
     }
 
     /// Ends a step in which it gave `impulse`, and after which it has `gap`.
     #[inline]
     pub fn conclude(&mut self, impulse: f32, gap: f32, slop: f32) {
-        let allowance: f32 = if self.was_touching { slop } else { ROUNDING * slop };
-        self.reach = if (impulse > 0.0) | (gap <= allowance) { Reach::Touching } else { Reach::Near };
+        let allowance: f32 = if self.was_touching() { slop } else { ROUNDING * slop };
+        self.reach =
+            self.reach.max(if (impulse > 0.0) | (gap <= allowance) { Reach::Touching } else { Reach::Near });
         self.load = if impulse > 0.0 { MAX_LOAD.min(self.load + 1) } else { self.load.saturating_sub(1) };
         self.impulse = impulse;
         // Its bodies have been halted. It must not pass the overflow on.
         if !(impulse + self.impulses[2] + self.approach_speed).is_finite() {
             (self.impulses, self.impulse, self.approach_speed) = ([0.0; 3], 0.0, 0.0);
         }
-    }
-
-    /// Whether it has pushed in most of the last few steps.
-    #[inline]
-    pub fn bears_load(&self) -> bool {
-        self.load >= MAX_LOAD / 2
     }
 }
 
@@ -77,8 +83,8 @@ impl<const N: usize> Default for Contact<N> {
             impulses: [0.0; 3],
             approach_speed: 0.0,
             impulse: 0.0,
-            reach: Reach::Apart,
-            was_touching: false,
+            reach: Reach::Strangers,
+            past: Reach::Strangers,
             asleep: false,
             load: 0,
         }
@@ -143,12 +149,12 @@ impl<const N: usize> Contacts<N> {
     }
 
     pub fn entered(&self) -> impl Iterator<Item = &Contact<N>> {
-        self.now().iter().filter(|contact| contact.touches() && !contact.was_touching && self.is_fresh)
+        self.now().iter().filter(|contact| contact.touches() && !contact.was_touching() && self.is_fresh)
     }
 
     /// Those that went on touching, and are awake.
     pub fn stayed(&self) -> impl Iterator<Item = &Contact<N>> {
-        let is_old = |contact: &Contact<N>| contact.was_touching || !self.is_fresh;
+        let is_old = |contact: &Contact<N>| contact.was_touching() || !self.is_fresh;
         self.now().iter().filter(move |contact| contact.touches() && !contact.asleep && is_old(contact))
     }
 

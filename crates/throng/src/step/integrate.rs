@@ -22,7 +22,7 @@ use crate::{
 
 const PACKS_PER_JOB: usize = 128;
 
-/// A body without contacts may sleep only below this share of the usual speed: nothing holds it still.
+/// A body that no contact pushes on may sleep only below this share of the usual speed.
 const ADRIFT: f32 = 0.02;
 
 /// The spin below which a body in contact may sleep, in radians a second.
@@ -36,11 +36,14 @@ pub(crate) struct Solved<const N: usize, D: Dimension<N>> {
     /// At the end.
     pub velocity: [f32; N],
     pub spin: D::Spin,
+    /// Whether contacts are pushing on it.
+    pub is_held: bool,
 }
 
 /// The same for the lanes of a pack that have a bit in `lanes`.
 struct SolvedPack<const N: usize, D: Dimension<N>> {
     lanes: u64,
+    held: u64,
     travel: Lanes<[f32; N]>,
     mean_spin: Lanes<D::Spin>,
     velocity: Lanes<[f32; N]>,
@@ -50,6 +53,7 @@ struct SolvedPack<const N: usize, D: Dimension<N>> {
 impl<const N: usize, D: Dimension<N>> SolvedPack<N, D> {
     const NONE: Self = Self {
         lanes: 0,
+        held: 0,
         travel: Lanes::ZERO,
         mean_spin: Lanes::ZERO,
         velocity: Lanes::ZERO,
@@ -58,10 +62,11 @@ impl<const N: usize, D: Dimension<N>> SolvedPack<N, D> {
 
     #[inline(always)]
     fn fill(&mut self, rows: Range<usize>, solved: impl Fn(usize) -> Option<Solved<N, D>>) {
-        self.lanes = 0;
+        (self.lanes, self.held) = (0, 0);
         for row in rows {
             let (Some(body), lane) = (solved(row), row % LANES) else { continue };
             self.lanes |= 1 << lane;
+            self.held |= u64::from(body.is_held) << lane;
             self.travel.set(lane, body.travel);
             self.mean_spin.set(lane, body.mean_spin);
             self.velocity.set(lane, body.velocity);
@@ -187,7 +192,13 @@ fn advance<S: Simd, const N: usize, D: Dimension<N>>(
         }
     }
     pack.spin.blend(simd, is_solved, &given.spin);
-    count_stillness(course, [center_travel, velocity], pack.spin.squared(simd), is_solved, conditions);
+    count_stillness(
+        course,
+        [center_travel, velocity],
+        pack.spin.squared(simd),
+        mask32x8::from_bitmask(simd, given.held),
+        conditions,
+    );
 
     let halted: mask32x8<S> =
         commit(simd, course, travel, velocity, moving, pack.rotation.finite(simd) & pack.spin.finite(simd));
@@ -210,13 +221,13 @@ fn count_stillness<S: Simd, const N: usize>(
     course: &mut Course<N>,
     [travel, velocity]: [[f32x8<S>; N]; 2],
     spin_squared: f32x8<S>,
-    in_contact: mask32x8<S>,
+    is_held: mask32x8<S>,
     conditions: &Conditions<'_, N>,
 ) {
     let (Some(speed), simd) = (conditions.sleep_speed, spin_squared.simd) else { return };
     let ([dynamic], [stillness]) = (course.dynamic.load(simd), course.stillness.load(simd));
     let (share, dt): (f32x8<S>, f32) =
-        (in_contact.select(dynamic, dynamic * ADRIFT), conditions.h * conditions.substeps as f32);
+        (is_held.select(dynamic, dynamic * ADRIFT), conditions.h * conditions.substeps as f32);
     let (speed, spin) = (share * speed, share * SLEEP_SPIN);
     // An overlap that is being undone moves bodies without leaving them any velocity.
     let is_still: mask32x8<S> = math::dot(velocity, velocity).simd_le(speed * speed)

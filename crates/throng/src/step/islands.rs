@@ -49,11 +49,11 @@ impl Islands {
                 overlaps::slots(contact.key).map(|slot| bodies.pool.row(colliders.pool[slot].body));
             [a.min(b), if a.max(b) < moving { a.max(b) } else { a.min(b) }]
         };
-        for contact in contacts.now().iter().filter(|contact| contact.reach != Reach::Apart) {
+        for contact in contacts.now().iter().filter(|contact| contact.reach >= Reach::Near) {
             let [a, b]: [usize; 2] = rows_of(contact).map(|row| root(parents, row));
             parents[a.max(b)] = a.min(b) as u32;
             // A contact that has just entered would otherwise also be among the sleepers' stays.
-            is_drowsy[a.min(b)] = is_drowsy[a] & is_drowsy[b] & (contact.was_touching | !contact.touches());
+            is_drowsy[a.min(b)] = is_drowsy[a] & is_drowsy[b] & (contact.was_touching() | !contact.touches());
         }
 
         self.sleepers.clear();

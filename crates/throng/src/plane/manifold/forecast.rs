@@ -39,7 +39,7 @@ pub(super) fn forecast<S: Simd>(
         open &= gap.simd_gt(-0.5 * depth)
             & (closing * (one - time)).simd_gt(0.0)
             & (gap - closing * (one - time)).simd_lt(depth)
-            & math::dot(travel, tangent(patch.normal)).abs().simd_gt(slop);
+            & math::dot(travel, tangent(patch.normal)).abs().simd_gt(depth);
         if round == MAX_ROUNDS || open.all_false() {
             patch.gaps = math::add(patch.gaps, [closing * time; 2]);
             return (patch, there, patch.brushes | time.simd_gt(0.0) & closing.simd_lt(0.0));

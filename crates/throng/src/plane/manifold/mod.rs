@@ -5,8 +5,8 @@ mod forecast;
 mod outline;
 mod patch;
 
-use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
-use throng_exec::{LANES, transpose, untranspose};
+use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
+use throng_exec::{LANES, transpose, untranspose, vectorized};
 
 pub(super) use self::outline::tangent;
 use self::{
@@ -40,6 +40,13 @@ pub(super) struct Manifold {
     pub impulses: [f32; 4],
 }
 
+impl Manifold {
+    /// At the deeper point.
+    pub fn gap(&self) -> f32 {
+        throng_exec::lesser(self.plane[2], self.plane[3])
+    }
+}
+
 pub(super) struct Scene<'a> {
     pub colliders: &'a Colliders<2, Plane>,
     /// For each moving row, and then one for all that rest.
@@ -71,8 +78,7 @@ const HULLS: usize = 2;
 const LARGE: usize = 2;
 
 /// Finds the manifold of each contact that may touch during the step.
-#[inline(always)]
-pub(super) fn collide<S: Simd>(simd: S, scene: &Scene<'_>, run: &mut Run<'_>) {
+pub(super) fn collide(simd: throng_exec::Simd, scene: &Scene<'_>, run: &mut Run<'_>) {
     let colliders: &Colliders<2, Plane> = scene.colliders;
     let mut queues: [[Pair; BATCH]; 5] = [[Pair::default(); BATCH]; 5];
     run.links.fill(Link::APART);
@@ -90,11 +96,11 @@ pub(super) fn collide<S: Simd>(simd: S, scene: &Scene<'_>, run: &mut Run<'_>) {
             queues[kind][lens[kind] % BATCH] = Pair { index: index as u32, rows, swapped };
             lens[kind] += 1;
         }
-        drain::<S, BALLS, 4>(simd, scene, &queues[0][..lens[0]], run);
-        drain::<S, HULL_AND_BALL, 4>(simd, scene, &queues[1][..lens[1]], run);
-        drain::<S, HULLS, 4>(simd, scene, &queues[2][..lens[2]], run);
-        drain::<S, HULL_AND_BALL, MAX_VERTICES>(simd, scene, &queues[3][..lens[3]], run);
-        drain::<S, HULLS, MAX_VERTICES>(simd, scene, &queues[4][..lens[4]], run);
+        drain::<BALLS, 4>(simd, scene, &queues[0][..lens[0]], run);
+        drain::<HULL_AND_BALL, 4>(simd, scene, &queues[1][..lens[1]], run);
+        drain::<HULLS, 4>(simd, scene, &queues[2][..lens[2]], run);
+        drain::<HULL_AND_BALL, MAX_VERTICES>(simd, scene, &queues[3][..lens[3]], run);
+        drain::<HULLS, MAX_VERTICES>(simd, scene, &queues[4][..lens[4]], run);
     }
 }
 
@@ -103,6 +109,7 @@ struct Sides<S: Simd> {
     rows: [u32; LANES],
     center: Vector<S>,
     radius: f32x8<S>,
+    tag: u32x8<S>,
     travel: Vector<S>,
     /// From the centre of mass to `center`.
     arm: Vector<S>,
@@ -121,10 +128,18 @@ impl<S: Simd> Sides<S> {
                 (scene.colliders.probes[rows[lane] as usize].words(), &mover.motion);
             swing[lane] = mover.swing;
         }
-        let ([x, y, radius, _], [dx, dy, arm_x, arm_y]) =
+        let ([x, y, radius, tag], [dx, dy, arm_x, arm_y]) =
             (transpose(simd, probes, 0), transpose(simd, motions, 0));
         let swing: f32x8<S> = f32x8::simd_from(simd, swing);
-        Self { rows, center: [x, y], radius: radius.abs(), travel: [dx, dy], arm: [arm_x, arm_y], swing }
+        Self {
+            rows,
+            center: [x, y],
+            radius: radius.abs(),
+            tag: tag.to_bits(),
+            travel: [dx, dy],
+            arm: [arm_x, arm_y],
+            swing,
+        }
     }
 }
 
@@ -135,8 +150,21 @@ impl Scene<'_> {
     }
 }
 
+/// Apart, so that the compiler has a function of a size that it can cope with for each kind.
+#[inline(never)]
+fn drain<const KIND: usize, const V: usize>(
+    simd: throng_exec::Simd,
+    scene: &Scene<'_>,
+    queue: &[Pair],
+    run: &mut Run<'_>,
+) {
+    if !queue.is_empty() {
+        vectorized!(simd, simd => test::<_, KIND, V>(simd, scene, queue, run));
+    }
+}
+
 #[inline(always)]
-fn drain<S: Simd, const KIND: usize, const V: usize>(
+fn test<S: Simd, const KIND: usize, const V: usize>(
     simd: S,
     scene: &Scene<'_>,
     queue: &[Pair],
@@ -151,7 +179,7 @@ fn drain<S: Simd, const KIND: usize, const V: usize>(
         let (a, b) = (Sides::gather(simd, scene, &eight, 0), Sides::gather(simd, scene, &eight, 1));
         let mut touched: u64 = 0;
         for lane in 0..LANES {
-            touched |= u64::from(run.contacts[eight[lane].index as usize].was_touching) << lane;
+            touched |= u64::from(run.contacts[eight[lane].index as usize].was_touching()) << lane;
         }
         let is_new: mask32x8<S> = !mask32x8::from_bitmask(simd, touched);
         let (apart, travel) = (math::sub(b.center, a.center), math::sub(b.travel, a.travel));
@@ -165,7 +193,7 @@ fn drain<S: Simd, const KIND: usize, const V: usize>(
                 is_new,
                 slop,
                 #[inline(always)]
-                |apart, _| patch::of_balls(simd, apart, radii),
+                |apart, _| patch::of_balls(simd, apart, radii, [a.tag, b.tag]),
             )
         } else if KIND == HULL_AND_BALL {
             let hull: [Edge<S>; V] = outline::gather(simd, scene.colliders, a.rows, count);
@@ -181,6 +209,10 @@ fn drain<S: Simd, const KIND: usize, const V: usize>(
             let first: [Edge<S>; V] = outline::gather(simd, scene.colliders, a.rows, count);
             let second: [Edge<S>; V] = outline::gather(simd, scene.colliders, b.rows, count);
             let hulls: [&[Edge<S>]; 2] = [&first[..count], &second[..count]];
+            // Two segments have no inside to push each other out of, so they get a skin.
+            let are_bare: mask32x8<S> =
+                (first[1].length + second[1].length + (radii[0] + radii[1])).simd_eq(0.0);
+            let radii: [f32x8<S>; 2] = pick(are_bare, [f32x8::splat(simd, 0.5 * slop); 2], radii);
             forecast(
                 apart,
                 travel,
@@ -248,12 +280,13 @@ fn record<S: Simd>(
         let [depth_a, depth_b, x, y] = places[lane];
         let sign: f32 = if swapped { -1.0 } else { 1.0 };
         (contact.normal, contact.point) = ([planes[lane][0] * sign, planes[lane][1] * sign], [x, y]);
-        contact.reach = Reach::Near;
+        let is_entangled: bool = is(is_buried) & matches!(contact.past, Reach::Strangers | Reach::Entangled);
+        contact.reach = if is_entangled { Reach::Entangled } else { Reach::Near };
 
         let [first, second] = overlaps::slots(contact.key).map(|slot| scene.colliders.material(slot));
         let restitution: f32 = throng_exec::greater(first.restitution, second.restitution);
-        let bounces: bool =
-            restitution > 0.0 && Mode::bounces(contact.bears_load(), is(is_deep), is(is_struck), is(is_calm));
+        let bounces: bool = restitution > 0.0
+            && Mode::bounces(restitution, contact.load, is(is_deep), is(is_struck), is(is_calm));
         let [at_first, at_second, of_friction] = contact.impulses;
         run.manifolds[index as usize] = Manifold {
             plane: planes[lane],

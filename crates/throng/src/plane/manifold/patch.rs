@@ -2,7 +2,7 @@
 //!
 //! Everything is measured from the first shape's origin, and the second's is `apart` from that.
 
-use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
+use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
 
 use super::outline::{Edge, Vector, outward, tangent};
 use crate::{
@@ -59,11 +59,25 @@ fn direction<S: Simd>(way: Vector<S>, otherwise: Vector<S>) -> Vector<S> {
 }
 
 #[inline(always)]
-pub(super) fn of_balls<S: Simd>(simd: S, apart: Vector<S>, radii: [f32x8<S>; 2]) -> Patch<S> {
-    let zero: f32x8<S> = f32x8::splat(simd, 0.0);
-    // Balls on one spot part along a slant. Along an axis, a crowd of them would form a single line.
-    let normal: Vector<S> = direction(apart, [f32x8::splat(simd, 0.28), f32x8::splat(simd, 0.96)]);
-    Patch::between([zero; 2], apart, normal, radii)
+pub(super) fn of_balls<S: Simd>(
+    simd: S,
+    apart: Vector<S>,
+    radii: [f32x8<S>; 2],
+    tags: [u32x8<S>; 2],
+) -> Patch<S> {
+    let zero: Vector<S> = [f32x8::splat(simd, 0.0); 2];
+    let mut normal: Vector<S> = direction(apart, zero);
+    if math::dot(normal, normal).simd_eq(0.0).any_true() {
+        // Each two balls on one spot part their own way. If all took the same, a crowd would shoot out in a line.
+        let mut scatter: Vector<S> = zero;
+        for (part, factor) in scatter.iter_mut().zip([0x9E37_79B9_u32, 0x85EB_CA6B]) {
+            let bits: u32x8<S> = ((tags[0] * factor) ^ tags[1]) * factor;
+            let from_one_to_two: f32x8<S> = ((bits >> 9) | 0x3F80_0001).bitcast();
+            *part = from_one_to_two - 1.5;
+        }
+        normal = direction(apart, direction(scatter, zero));
+    }
+    Patch::between(zero, apart, normal, radii)
 }
 
 #[inline(always)]

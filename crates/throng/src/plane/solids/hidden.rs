@@ -1,33 +1,39 @@
-//! Dropping the contacts with inner corners, so that ground made of many pieces is as smooth as one.
+//! Dropping new contacts with what lies wholly behind another, so that ground made of many pieces is as
+//! smooth as one.
 //!
-//! Where a body meets the corner of one piece on or behind the plane of its contact with another, that
-//! plane keeps it from ever getting there. But the corner's own plane would stand up like a ramp.
+//! A collider on one tile cannot reach the side or the corner of the next, for the plane of its contact
+//! holds it up. But the plane of that side or corner would stand in its way like a step or a ramp.
 
-use throng_exec::{List, lesser};
+use throng_exec::{List, greater};
 
 use crate::{
     math,
-    plane::manifold::Manifold,
-    state::{Contact, Reach},
-    step::solids::Link,
+    plane::{
+        Plane,
+        hull::{self, Hull, widen},
+        manifold::Manifold,
+    },
+    state::{Colliders, Contact, Reach, Roles, overlaps},
+    step::solids::{Link, Side},
 };
 
-/// A contact is held against at most this many others of its body, so that time stays linear.
-const NEIGHBOURS: usize = 8;
+/// A contact is held against this many others of its collider on each side, so that time stays linear.
+const NEIGHBOURS: usize = 4;
 
 /// Normals that agree this well belong to one surface, which hides no part of itself.
 const SAME_SURFACE: f32 = 0.999_999;
 
-/// A contact with something that does not yield, from the centre of the body that does.
+/// A contact with something that does not yield.
 #[derive(Clone, Copy)]
 struct Ground {
-    row: u32,
+    /// The slot of the collider that does.
+    visitor: u32,
     contact: u32,
+    /// The slot of the ground.
+    slot: u32,
+    side: Side,
     /// Out of the ground.
     normal: [f32; 2],
-    /// On the ground, at the two ends of the contact.
-    points: [[f32; 2]; 2],
-    gap: f32,
 }
 
 #[derive(Default)]
@@ -37,6 +43,7 @@ impl Grounds {
     /// Returns how many it dropped.
     pub fn drop_hidden(
         &mut self,
+        colliders: &Colliders<2, Plane>,
         contacts: &mut [Contact<2>],
         manifolds: &[Manifold],
         links: &mut [Link],
@@ -44,21 +51,27 @@ impl Grounds {
     ) -> usize {
         let Self(grounds) = self;
         grounds.clear();
-        grounds.extend(
-            links.iter().enumerate().filter_map(|(index, link)| Ground::of(index, link, &manifolds[index])),
-        );
+        for (index, link) in links.iter().enumerate() {
+            if link.sides[0].is_dynamic() != link.sides[1].is_dynamic() {
+                let side: Side = link.sides[usize::from(link.sides[0].is_dynamic())];
+                grounds.push(Ground::of(colliders, index, &contacts[index], side));
+            }
+        }
         grounds.settle();
-        grounds.sort_unstable_by_key(|ground| (ground.row, ground.contact));
+        grounds.sort_unstable_by_key(|ground| (ground.visitor, ground.contact));
         let mut dropped: usize = 0;
-        for of_body in grounds.chunk_by(|a, b| a.row == b.row).filter(|of_body| of_body.len() > 1) {
-            for (place, ground) in of_body.iter().enumerate() {
-                let mut others =
-                    of_body.iter().skip(place.saturating_sub(NEIGHBOURS / 2)).take(NEIGHBOURS + 1);
-                if others
-                    .any(|other| links[other.contact as usize].mode.is_some() && other.hides(ground, slop))
+        for visited in grounds.chunk_by(|a, b| a.visitor == b.visitor) {
+            for (place, ground) in visited.iter().enumerate() {
+                let (index, others) = (ground.contact as usize, &visited[place.saturating_sub(NEIGHBOURS)..]);
+                let hides = |other: &Ground| {
+                    links[other.contact as usize].mode.is_some() && other.hides(ground, colliders, slop)
+                };
+                // One that turning has driven in counts after all.
+                if !contacts[index].was_touching()
+                    && manifolds[index].gap() > -slop
+                    && others.iter().take(2 * NEIGHBOURS + 1).any(hides)
                 {
-                    (links[ground.contact as usize], contacts[ground.contact as usize].reach) =
-                        (Link::APART, Reach::Apart);
+                    (links[index], contacts[index].reach) = (Link::APART, Reach::Apart);
                     dropped += 1;
                 }
             }
@@ -68,32 +81,24 @@ impl Grounds {
 }
 
 impl Ground {
-    #[inline]
-    fn of(contact: usize, link: &Link, manifold: &Manifold) -> Option<Self> {
-        let mode = link.mode.filter(|_| link.sides[0].is_dynamic() != link.sides[1].is_dynamic())?;
-        let side: usize = usize::from(link.sides[1].is_dynamic());
-        let ([x, y, first_gap, second_gap], sign) = (manifold.plane, if side == 1 { 1.0 } else { -1.0 });
-        let gaps: [f32; 2] = [first_gap, if mode.has_two_points() { second_gap } else { first_gap }];
-        let gap: f32 = lesser(gaps[0], gaps[1]);
-        let point = |point: usize| -> [f32; 2] {
-            let (depth, offset) = (manifold.surface[side] - sign * gap, manifold.offsets[2 * side + point]);
-            [x * depth - y * offset, y * depth + x * offset]
-        };
-        let points: [[f32; 2]; 2] = [point(0), point(usize::from(mode.has_two_points()))];
-        Some(Self {
-            row: link.sides[side].row() as u32,
-            contact: contact as u32,
-            normal: [x * sign, y * sign],
-            points,
-            gap,
-        })
+    fn of(colliders: &Colliders<2, Plane>, index: usize, contact: &Contact<2>, side: Side) -> Self {
+        let [first, second]: [u32; 2] = overlaps::slots(contact.key);
+        let first_yields: bool =
+            colliders.memberships[colliders.pool.row(first)].filter.roles.has(Roles::DYNAMIC);
+        let (visitor, slot, sign) = if first_yields { (first, second, -1.0) } else { (second, first, 1.0) };
+        Self { visitor, contact: index as u32, slot, side, normal: math::scale(contact.normal, sign) }
     }
 
-    fn hides(&self, other: &Self, slop: f32) -> bool {
-        let is_behind =
-            |point: [f32; 2]| math::dot(math::sub(point, self.points[0]), self.normal) < 0.1 * slop;
-        (-0.5..SAME_SURFACE).contains(&math::dot(self.normal, other.normal))
-            && other.gap > -slop
-            && other.points.into_iter().all(is_behind)
+    fn hides(&self, other: &Self, colliders: &Colliders<2, Plane>, slop: f32) -> bool {
+        let top = |slot: u32| -> f64 {
+            let row: usize = colliders.pool.row(slot);
+            let hull: Hull<'_> =
+                Hull::placed(&colliders.parts[row].shape, &colliders.probes[row], colliders.frames.get(row));
+            hull.vertices().map(|vertex| hull::dot(vertex, widen(self.normal))).fold(f64::MIN, greater)
+                + hull.radius
+        };
+        self.side == other.side
+            && math::dot(self.normal, other.normal) < SAME_SURFACE
+            && top(other.slot) < top(self.slot) + 0.1 * f64::from(slop)
     }
 }

@@ -4,7 +4,7 @@ mod hidden;
 mod reach;
 mod tunnelling;
 
-use throng_exec::{Scratch, Stopwatch, lesser, vectorized};
+use throng_exec::{Scratch, Stopwatch};
 
 pub(super) use self::reach::Mover;
 use self::{hidden::Grounds, tunnelling::Guard};
@@ -84,17 +84,24 @@ impl Solids<2, Plane> for Rigid {
         let links: &mut [Link] = &mut self.links[..state.contacts.now().len()];
         let is_guarded: bool = state.colliders.headcount.pushed > 0 && pace.dt > 0.0;
         let moving: usize = if is_guarded { state.bodies.zones.rows(Zone::Moving).len() } else { 0 };
-        let is_buried: &mut [bool] = self.guard.is_buried.room(moving);
-        is_buried.fill(false);
+        let ways_out: &mut [[f32; 2]] = self.guard.ways_out.room(moving);
+        ways_out.fill([0.0; 2]);
         let mut count: usize = 0;
-        for link in links.iter() {
+        for (link, manifold) in links.iter().zip(self.manifolds.iter()) {
             count += usize::from(link.mode.is_some());
             if link.is_buried && is_guarded && link.sides.contains(&Side::RESTING) {
-                is_buried[link.sides[0].row().min(link.sides[1].row())] = true;
+                let (side, [x, y, ..]) = (usize::from(link.sides[0] == Side::RESTING), manifold.plane);
+                ways_out[link.sides[side].row()] = if side == 1 { [x, y] } else { [-x, -y] };
             }
         }
-        stats.contacts =
-            count - self.grounds.drop_hidden(state.contacts.now_mut(), &self.manifolds, links, slop);
+        stats.contacts = count
+            - self.grounds.drop_hidden(
+                &state.colliders,
+                state.contacts.now_mut(),
+                &self.manifolds,
+                links,
+                slop,
+            );
 
         let is_solved: bool = stats.contacts > 0 && pace.dt >= INSTANT;
         if is_solved {
@@ -107,7 +114,7 @@ impl Solids<2, Plane> for Rigid {
                 state.contacts.now_mut().iter_mut().zip(links).zip(self.manifolds.iter())
             {
                 if link.mode.is_some() {
-                    contact.conclude(0.0, lesser(manifold.plane[2], manifold.plane[3]), slop);
+                    contact.conclude(0.0, manifold.gap(), slop);
                 }
             }
         }
@@ -173,11 +180,11 @@ impl Rigid {
             .map(|(contacts, (manifolds, links))| Run { contacts, manifolds, links });
         crew.each(keys.chunks(CONTACTS_PER_JOB).zip(runs), |(keys, mut run)| {
             carry_over(keys, before, scale, run.contacts);
-            vectorized!(simd, simd => manifold::collide(simd, &scene, &mut run));
+            manifold::collide(simd, &scene, &mut run);
         });
         if !bodies.zones.rows(Zone::Sleeping).is_empty() {
             let near = drafts.iter().zip(links).filter(|(contact, link)| {
-                link.sides.contains(&Side::RESTING) && contact.reach == Reach::Near
+                link.sides.contains(&Side::RESTING) && contact.reach >= Reach::Near
             });
             let met = near
                 .flat_map(|(contact, _)| overlaps::slots(contact.key))

@@ -43,8 +43,8 @@ struct Findings {
 
 #[derive(Default)]
 pub(super) struct Guard {
-    /// For each moving body's row, whether it started the step deep in a static solid.
-    pub is_buried: Scratch<bool>,
+    /// For each moving body's row, the way out of a static solid that it started deep in, or zero.
+    pub ways_out: Scratch<[f32; 2]>,
     findings: Vec<Findings>,
     stops: List<Stop>,
 }
@@ -66,7 +66,7 @@ impl Guard {
             for (row, mover) in
                 (job * COLLIDERS_PER_JOB..).zip(movers).filter(|(_, mover)| mover.side.is_dynamic())
             {
-                findings.follow(state, row, mover, self.is_buried[mover.side.row()]);
+                findings.follow(state, row, mover, self.ways_out[mover.side.row()], pace.dt);
             }
             findings.stops.settle();
         });
@@ -96,7 +96,7 @@ impl Guard {
 
 impl Findings {
     #[inline]
-    fn follow(&mut self, state: &State<2, Plane>, row: usize, mover: &Mover, is_buried: bool) {
+    fn follow(&mut self, state: &State<2, Plane>, row: usize, mover: &Mover, way_out: [f32; 2], dt: f32) {
         let State { bodies, colliders, .. } = state;
         let (probe, part): (&Probe<2>, &Part<2, Plane>) = (&colliders.probes[row], &colliders.parts[row]);
         let ((course, lane), (pack, _)) = (bodies.course(mover.side.row()), bodies.pack(mover.side.row()));
@@ -110,7 +110,12 @@ impl Findings {
         // A shape that lies off its origin can also get somewhere by turning.
         let leeway: f32 = CORE * inner - if center == [0.0; 2] { 0.0 } else { mover.swing };
         let is_slow = |way: [f32; 2]| -> bool { leeway > 0.0 && math::dot(way, way) <= leeway * leeway };
-        if is_slow(travel) && !is_buried || !probe.has(Probe::<2>::SOLID) {
+        if is_slow(travel) && way_out == [0.0; 2] || !probe.has(Probe::<2>::SOLID) {
+            return;
+        }
+        // The shortest way out of something thin may be through it.
+        let pushed_out: f32 = 1.5 * state.tolerances.push_speed * dt;
+        if math::dot(travel, way_out) > 0.0 && math::dot(travel, travel) <= pushed_out * pushed_out {
             return;
         }
         self.checked += 1;
@@ -169,18 +174,13 @@ impl Path<'_> {
     }
 
     fn stop_at(&self, core: &Hull<'_>, target: &Hull<'_>, slop: f64) -> Option<f64> {
-        if core.overlaps(target) {
-            let center: Hull<'_> = Hull::point(self.start);
-            return (!center.overlaps(target))
-                .then(|| cast_from_outside(&center, self.way, 1.0, target))?
-                .map(|_| 0.0);
-        }
-        let deep: f64 = cast_from_outside(core, self.way, 1.0, target)?.time;
-        let touch = (!self.whole.overlaps(target))
-            .then(|| cast_from_outside(&self.whole, self.way, deep, target))
-            .flatten();
-        // Stop a hair short, so that rounding puts no thin shape on the far side of another.
+        // Keeping a hair away leaves rounding no room to put a thin shape on the far side of another.
         let hair: f64 = 0.1 * slop / length(self.way);
-        Some(greater(touch.map_or(0.0, |touch| touch.time) - hair, 0.0))
+        let center: Hull<'_> = Hull::point(self.start);
+        let clear: &Hull<'_> = [core, &center].into_iter().find(|hull| !hull.overlaps(target))?;
+        let deep: f64 = cast_from_outside(clear, self.way, 1.0 + hair, target)?.time;
+        let touch =
+            (!self.whole.overlaps(target)).then(|| cast_from_outside(&self.whole, self.way, deep, target));
+        Some(greater(touch.flatten().map_or(0.0, |touch| touch.time) - hair, 0.0))
     }
 }

@@ -1,9 +1,9 @@
 //! Eight contacts that share no body, with `P` points each.
 
 use fearless_simd::{Simd, f32x8, prelude::*};
-use throng_exec::{LANES, transpose, untranspose};
+use throng_exec::{LANES, gather, scatter, transpose, untranspose};
 
-use super::bodies::{Bodies, Motion, gather, scatter};
+use super::bodies::{Bodies, Motion};
 use crate::{
     lanes::Lanes,
     math,
@@ -80,19 +80,24 @@ impl<S: Simd, const P: usize> Levers<S, P> {
     }
 
     #[inline(always)]
-    pub fn push(&self, pairs: &mut Pairs<S>, point: usize, impulse: f32x8<S>) {
-        self.apply(pairs, self.normal, [-self.offsets[0][point], -self.offsets[1][point]], impulse);
+    pub fn push(&self, pairs: &mut Pairs<S>, impulses: [f32x8<S>; P]) {
+        let sum: f32x8<S> = if P == 2 { impulses[0] + impulses[P - 1] } else { impulses[0] };
+        self.apply(
+            pairs,
+            math::scale(self.normal, sum),
+            [-math::dot(self.offsets[0], impulses), -math::dot(self.offsets[1], impulses)],
+        );
     }
 
-    /// An impulse on the second body along `way`, and its opposite on the first.
+    /// An impulse on the second body and its opposite on the first, given its moment about each.
     #[inline(always)]
-    pub fn apply(&self, [a, b]: &mut Pairs<S>, way: [f32x8<S>; 2], arms: [f32x8<S>; 2], impulse: f32x8<S>) {
+    pub fn apply(&self, [a, b]: &mut Pairs<S>, impulse: [f32x8<S>; 2], moments: [f32x8<S>; 2]) {
         for axis in 0..2 {
-            a[axis] -= way[axis] * self.inverse_masses[0] * impulse;
-            b[axis] += way[axis] * self.inverse_masses[1] * impulse;
+            a[axis] -= impulse[axis] * self.inverse_masses[0];
+            b[axis] += impulse[axis] * self.inverse_masses[1];
         }
-        a[2] -= arms[0] * self.inverse_inertias[0] * impulse;
-        b[2] += arms[1] * self.inverse_inertias[1] * impulse;
+        a[2] -= moments[0] * self.inverse_inertias[0];
+        b[2] += moments[1] * self.inverse_inertias[1];
     }
 }
 
@@ -146,7 +151,7 @@ impl<const P: usize> Batch<P> {
             math::dot([b[0] - a[0], b[1] - a[1]], along) + (b[2] * depths[1] - a[2] * depths[0]);
         let impulse: f32x8<S> =
             wide::least(wide::most(before - mass * sliding, -(friction * load)), friction * load);
-        levers.apply(velocities, along, depths, impulse - before);
+        levers.apply(velocities, math::scale(along, impulse - before), math::scale(depths, impulse - before));
         impulse
     }
 
@@ -199,10 +204,13 @@ impl<const P: usize> Batch<P> {
             // The first sub-step adds back what is taken off here.
             let (impulses, mut unpushed) =
                 (transpose(simd, blocks[3], 0), self.gather(simd, bodies.unpushed));
-            for point in 0..P {
-                levers.push(&mut unpushed, point, -impulses[point]);
-            }
-            levers.apply(&mut unpushed, tangent(levers.normal), [depth_a, depth_b], -impulses[2]);
+            let back: [f32x8<S>; 4] = math::scale(impulses, -1.0);
+            levers.push(&mut unpushed, first::<S, P>(&back));
+            levers.apply(
+                &mut unpushed,
+                math::scale(tangent(levers.normal), back[2]),
+                math::scale([depth_a, depth_b], back[2]),
+            );
             self.scatter(bodies.unpushed, unpushed);
             self.impulses.store(first::<S, P>(&impulses));
             self.friction_impulse.store([impulses[2]]);

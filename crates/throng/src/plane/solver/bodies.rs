@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use fearless_simd::{Simd, f32x8, prelude::*};
-use throng_exec::{LANES, Scratch, transpose, untranspose};
+use throng_exec::Scratch;
 
 use crate::{
     attractor::Pull,
@@ -16,23 +16,6 @@ use crate::{
 /// Along x, along y, about the centre of mass, and a spare.
 pub(super) type Motion = [f32; 4];
 
-#[inline(always)]
-pub(super) fn gather<S: Simd>(simd: S, all: &[Motion], bodies: &[u32; LANES]) -> [f32x8<S>; 4] {
-    let mut records: [&[f32]; LANES] = [&[]; LANES];
-    for lane in 0..LANES {
-        records[lane] = &all[bodies[lane] as usize];
-    }
-    transpose(simd, records, 0)
-}
-
-#[inline(always)]
-pub(super) fn scatter<S: Simd>(all: &mut [Motion], bodies: &[u32; LANES], values: [f32x8<S>; 4]) {
-    let records: [Motion; LANES] = untranspose(values);
-    for lane in 0..LANES {
-        all[bodies[lane] as usize] = records[lane];
-    }
-}
-
 #[derive(Default)]
 pub(super) struct Store([Scratch<Motion>; 6]);
 
@@ -41,10 +24,10 @@ impl Store {
         Bodies::of(self.0.each_mut().map(|column| column.room(len)))
     }
 
-    /// A body's velocity and travel.
+    /// A body's velocity, travel and unpushed velocity.
     #[inline(always)]
-    pub fn outcome(&self, index: usize) -> [Motion; 2] {
-        [self.0[0][index], self.0[1][index]]
+    pub fn outcome(&self, index: usize) -> [Motion; 3] {
+        [self.0[0][index], self.0[1][index], self.0[2][index]]
     }
 }
 

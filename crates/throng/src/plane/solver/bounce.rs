@@ -42,11 +42,9 @@ pub(super) fn bounce<S: Simd, const P: usize>(
 
         let ([restitution], [total]) = (batch.restitution.load(simd), batch.total_impulse.load(simd));
         let impulses: [f32x8<S>; P] = stopping(&levers, batch.masses.load(simd), approaches);
-        let (mut after, mut load) = (before, zero);
-        for point in 0..P {
-            levers.push(&mut after, point, impulses[point] * (restitution + 1.0));
-            load += impulses[point] * (restitution + 1.0);
-        }
+        let (impulses, mut after) = (math::scale(impulses, restitution + 1.0), before);
+        let load: f32x8<S> = if P == 2 { impulses[0] + impulses[P - 1] } else { impulses[0] };
+        levers.push(&mut after, impulses);
         batch.rub(&levers, &mut after, load, zero);
         batch.total_impulse.store([total + load]);
         batch.scatter(bodies.velocities, after);
@@ -59,7 +57,7 @@ pub(super) fn bounce<S: Simd, const P: usize>(
         let early: f32x8<S> = wide::only(hits, wide::positive(wide::least(gaps[0], gaps[P - 1])));
         let closing: f32x8<S> = early * (restitution * restitution - 1.0);
         let mass: f32x8<S> = wide::inverse(levers.inverse_masses[0] + levers.inverse_masses[1]);
-        levers.apply(&mut travels, levers.normal, [zero; 2], closing * mass);
+        levers.apply(&mut travels, math::scale(levers.normal, closing * mass), [zero; 2]);
         batch.scatter(bodies.travels, travels);
     }
 }

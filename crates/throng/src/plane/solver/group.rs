@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use fearless_simd::Simd;
-use throng_exec::{LANES, Scratch};
+use throng_exec::{LANES, List, Scratch, Simd, vectorized};
 
 use super::{
     batch::{Batch, Outcome},
@@ -26,38 +25,40 @@ struct Batches<const P: usize> {
 }
 
 impl<const P: usize> Batches<P> {
-    fn resting(&mut self) -> &mut [Batch<P>] {
-        &mut self.all[..self.resting]
-    }
-
-    fn bouncing(&mut self) -> &mut [Batch<P>] {
-        &mut self.all[self.resting..self.seats.len()]
-    }
-
-    #[inline(always)]
-    fn prepare<S: Simd>(
+    fn prepare(
         &mut self,
-        simd: S,
+        simd: Simd,
         seating: &Seating,
-        sources: (&Vec<Member>, &[Manifold]),
+        members: &List<Member>,
+        manifolds: &[Manifold],
         bodies: &mut Bodies<'_>,
     ) {
         let [resting, bouncing] = [false, true].map(|bounces| seating.range(Mode::new(P == 2, bounces)));
         (self.seats, self.resting) = (resting.start..bouncing.end, resting.len());
-        // As much to spare as the tile's members have.
-        let (members, manifolds) = sources;
-        self.all.room(self.seats.len() * members.capacity() / members.len().max(1) * 4 / 5);
+        // As much to spare as the members have.
+        self.all.room(self.seats.len() * members.expected() / members.len().max(1));
         let batches = self.all.room(self.seats.len()).iter_mut().zip(&seating.batches()[self.seats.clone()]);
-        for (number, (batch, seats)) in batches.enumerate() {
+        vectorized!(simd, simd => for (number, (batch, seats)) in batches.enumerate() {
             batch.prepare(simd, seats, (members, manifolds), bodies, number < self.resting);
-        }
+        });
     }
 
-    #[inline(always)]
-    fn report<S: Simd>(&self, simd: S, seats: &[[u32; LANES]], outcomes: &mut [Outcome]) {
-        for (batch, seats) in self.all.iter().zip(&seats[self.seats.clone()]) {
+    fn bounce(&mut self, simd: Simd, bodies: &mut Bodies<'_>, substep: &Substep) {
+        vectorized!(simd, simd => bounce(simd, &mut self.all[self.resting..self.seats.len()], bodies, substep.h));
+    }
+
+    fn push(&mut self, simd: Simd, bodies: &mut Bodies<'_>, substep: &Substep) {
+        vectorized!(simd, simd => rest::push(simd, &mut self.all[..self.resting], bodies.velocities, *substep));
+    }
+
+    fn relax(&mut self, simd: Simd, bodies: &mut Bodies<'_>, substep: &Substep) {
+        vectorized!(simd, simd => rest::relax(simd, &mut self.all[..self.resting], bodies.velocities, bodies.travels, *substep));
+    }
+
+    fn report(&self, simd: Simd, seats: &[[u32; LANES]], outcomes: &mut [Outcome]) {
+        vectorized!(simd, simd => for (batch, seats) in self.all.iter().zip(&seats[self.seats.clone()]) {
             batch.report(simd, seats, outcomes);
-        }
+        });
     }
 }
 
@@ -73,43 +74,37 @@ pub(super) struct Group {
 
 impl Group {
     /// `body_room` is the most bodies to be ready for.
-    #[inline(always)]
-    pub fn prepare<S: Simd>(
+    pub fn prepare(
         &mut self,
-        simd: S,
-        members: &Vec<Member>,
+        simd: Simd,
+        members: &List<Member>,
         body_room: usize,
         manifolds: &[Manifold],
         bodies: &mut Bodies<'_>,
     ) {
-        self.seating.reserve(members.capacity() * 4 / 5, body_room * 4 / 5);
-        self.outcomes.room(members.len().max(members.capacity() * 4 / 5));
+        self.seating.reserve(members.expected(), body_room);
+        self.outcomes.room(members.expected());
         self.seating.seat(members, bodies.velocities.len());
-        self.singles.prepare(simd, &self.seating, (members, manifolds), bodies);
-        self.doubles.prepare(simd, &self.seating, (members, manifolds), bodies);
+        self.singles.prepare(simd, &self.seating, members, manifolds, bodies);
+        self.doubles.prepare(simd, &self.seating, members, manifolds, bodies);
     }
 
-    #[inline(always)]
-    pub fn bounce<S: Simd>(&mut self, simd: S, bodies: &mut Bodies<'_>, substep: Substep) {
-        bounce(simd, self.singles.bouncing(), bodies, substep.h);
-        bounce(simd, self.doubles.bouncing(), bodies, substep.h);
+    pub fn bounce(&mut self, simd: Simd, bodies: &mut Bodies<'_>, substep: &Substep) {
+        self.singles.bounce(simd, bodies, substep);
+        self.doubles.bounce(simd, bodies, substep);
     }
 
-    #[inline(always)]
-    pub fn push<S: Simd>(&mut self, simd: S, bodies: &mut Bodies<'_>, substep: Substep) {
-        rest::push(simd, self.singles.resting(), bodies, substep);
-        rest::push(simd, self.doubles.resting(), bodies, substep);
+    pub fn push(&mut self, simd: Simd, bodies: &mut Bodies<'_>, substep: &Substep) {
+        self.singles.push(simd, bodies, substep);
+        self.doubles.push(simd, bodies, substep);
     }
 
-    #[inline(always)]
-    pub fn relax<S: Simd>(&mut self, simd: S, bodies: &mut Bodies<'_>, substep: Substep) {
-        rest::relax(simd, self.singles.resting(), bodies, substep);
-        rest::relax(simd, self.doubles.resting(), bodies, substep);
-    }
-
-    #[inline(always)]
-    pub fn report<S: Simd>(&mut self, simd: S) {
-        self.singles.report(simd, self.seating.batches(), &mut self.outcomes);
-        self.doubles.report(simd, self.seating.batches(), &mut self.outcomes);
+    pub fn relax(&mut self, simd: Simd, bodies: &mut Bodies<'_>, substep: &Substep) {
+        self.singles.relax(simd, bodies, substep);
+        self.doubles.relax(simd, bodies, substep);
+        if substep.is_last {
+            self.singles.report(simd, self.seating.batches(), &mut self.outcomes);
+            self.doubles.report(simd, self.seating.batches(), &mut self.outcomes);
+        }
     }
 }

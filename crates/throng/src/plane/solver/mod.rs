@@ -6,7 +6,7 @@ mod bounce;
 mod group;
 mod rest;
 
-use throng_exec::{Crew, at_least, vectorized};
+use throng_exec::{Crew, at_least, baseline_token, vectorized};
 
 use self::{
     batch::Outcome,
@@ -39,50 +39,48 @@ impl Solver {
     /// Takes the bodies of the tiling through all sub-steps, without yet moving them in the world.
     pub fn solve(&mut self, Pace { crew, simd, dt }: Pace, state: &State<2, Plane>, manifolds: &[Manifold]) {
         let Self { tiling, store, groups, seam, pulls } = self;
-        let substep = Substep::new(dt / state.substeps as f32, &state.tolerances);
+        let mut substep = Substep::new(dt / state.substeps as f32, &state.tolerances);
         pulls.clear();
         pulls.extend(state.attractors.live_slots().map(|slot| state.attractors[slot]));
         let (tiles, mut all): (&[Tile], Bodies<'_>) = (tiling.tiles(), store.bodies(tiling.body_count()));
         let groups: &mut [Group] = at_least(groups, tiles.len());
 
         each_tile(crew, tiles, groups, &mut all, |tile, group, bodies| {
-            vectorized!(simd, simd => {
-                bodies.load(simd, state, pulls, &tile.bodies, substep.h);
-                group.prepare(simd, &tile.members, tile.bodies.capacity(), manifolds, bodies);
-            });
+            bodies.load(baseline_token(), state, pulls, &tile.bodies, substep.h);
+            group.prepare(simd, &tile.members, tile.bodies.expected(), manifolds, bodies);
         });
         let body_room: usize = if tiles.len() > 1 { tiling.body_count() } else { 0 };
-        vectorized!(simd, simd => seam.prepare(simd, &tiling.seam, body_room, manifolds, &mut all));
+        seam.prepare(simd, &tiling.seam, body_room, manifolds, &mut all);
 
-        let bounce = |group: &mut Group, bodies: &mut Bodies<'_>| vectorized!(simd, simd => group.bounce(simd, bodies, substep));
-        let push = |group: &mut Group, bodies: &mut Bodies<'_>| vectorized!(simd, simd => group.push(simd, bodies, substep));
-        let relax = |group: &mut Group, bodies: &mut Bodies<'_>| vectorized!(simd, simd => group.relax(simd, bodies, substep));
-        let report = |group: &mut Group| vectorized!(simd, simd => group.report(simd));
         for left in (0..state.substeps).rev() {
-            bounce(seam, &mut all);
+            substep.is_last = left == 0;
+            seam.bounce(simd, &mut all, &substep);
             each_tile(crew, tiles, groups, &mut all, |_, group, bodies| {
-                bounce(group, bodies);
+                group.bounce(simd, bodies, &substep);
                 vectorized!(simd, _simd => bodies.accelerate());
-                push(group, bodies);
+                group.push(simd, bodies, &substep);
             });
-            push(seam, &mut all);
+            seam.push(simd, &mut all, &substep);
             each_tile(crew, tiles, groups, &mut all, |_, group, bodies| {
                 vectorized!(simd, _simd => bodies.travel(substep.h));
-                relax(group, bodies);
-                if left == 0 {
-                    report(group);
-                }
+                group.relax(simd, bodies, &substep);
             });
-            relax(seam, &mut all);
+            seam.relax(simd, &mut all, &substep);
         }
-        report(seam);
     }
 
     /// Where a moving row is to go, if it was solved.
     #[inline(always)]
     pub fn solved(&self, row: usize, dt: f32) -> Option<Solved<2, Plane>> {
-        let [[x, y, spin, _], [dx, dy, angle, _]] = self.store.outcome(self.tiling.find(row)?);
-        Some(Solved { travel: [dx, dy], mean_spin: angle / dt, velocity: [x, y], spin })
+        let [[x, y, spin, _], [dx, dy, angle, _], [free_x, free_y, ..]] =
+            self.store.outcome(self.tiling.find(row)?);
+        Some(Solved {
+            travel: [dx, dy],
+            mean_spin: angle / dt,
+            velocity: [x, y],
+            spin,
+            is_held: (x != free_x) | (y != free_y),
+        })
     }
 
     /// Tells the contacts what became of them.

@@ -8,9 +8,9 @@ use throng_exec::lesser;
 
 use super::{
     batch::{Batch, Levers, Pairs},
-    bodies::Bodies,
+    bodies::Motion,
 };
-use crate::{tolerances::Tolerances, wide};
+use crate::{math, tolerances::Tolerances, wide};
 
 /// The spring's cycles in a sub-step. Much stiffer, and tall stacks start to hum.
 const CYCLES_PER_SUBSTEP: f32 = 0.15;
@@ -32,7 +32,7 @@ impl Spring {
     /// One step of implicit Euler on a damped spring.
     fn new(hertz: f32, h: f32) -> Self {
         let omega: f32 = TAU * hertz;
-        let resistance: f32 = 2.0 * DAMPING_RATIO + h * omega;
+        let resistance: f32 = 2.0 * knob("Z", DAMPING_RATIO) + h * omega;
         let hardness: f32 = h * omega * resistance / (1.0 + h * omega * resistance);
         Self { rate: hardness * omega / resistance, hardness }
     }
@@ -42,7 +42,10 @@ impl Spring {
 pub(super) struct Substep {
     /// Its length, in seconds.
     pub h: f32,
+    pub is_last: bool,
     per_second: f32,
+    /// A gap that is more than rounding.
+    clear: f32,
     soft: Spring,
     firm: Spring,
     push_speed: f32,
@@ -50,30 +53,43 @@ pub(super) struct Substep {
 
 impl Substep {
     pub fn new(h: f32, tolerances: &Tolerances) -> Self {
-        let hertz: f32 = lesser(CYCLES_PER_SUBSTEP / h, MAX_HERTZ);
-        let (soft, firm) = (Spring::new(hertz, h), Spring::new(FIRMNESS * hertz, h));
-        Self { h, per_second: 1.0 / h, soft, firm, push_speed: tolerances.push_speed }
+        let hertz: f32 = lesser(knob("C", CYCLES_PER_SUBSTEP) / h, MAX_HERTZ);
+        let (soft, firm) = (Spring::new(hertz, h), Spring::new(knob("F", FIRMNESS) * hertz, h));
+        Self {
+            h,
+            is_last: false,
+            clear: 0.01 * tolerances.slop,
+            per_second: 1.0 / h,
+            soft,
+            firm,
+            push_speed: tolerances.push_speed,
+        }
     }
 }
+
+fn knob(name: &str, default: f32) -> f32 {
+    std::env::var(name).map_or(default, |v| v.parse().unwrap())
+} // KNOB
 
 /// Before the bodies move. A point with a gap may close it, and no more.
 #[inline(always)]
 pub(super) fn push<S: Simd, const P: usize>(
     simd: S,
     batches: &mut [Batch<P>],
-    bodies: &mut Bodies<'_>,
+    all: &mut [Motion],
     substep: Substep,
 ) {
     let splat = |value: f32| f32x8::splat(simd, value);
     for batch in batches {
         let (levers, mut velocities): (Levers<S, P>, Pairs<S>) =
-            (batch.levers(simd), batch.gather(simd, bodies.velocities));
+            (batch.levers(simd), batch.gather(simd, all));
         let is_firm: mask32x8<S> =
             wide::least(levers.inverse_masses[0], levers.inverse_masses[1]).simd_eq(0.0);
         let rate: f32x8<S> = is_firm.select(splat(substep.firm.rate), splat(substep.soft.rate));
         let hardness: f32x8<S> = is_firm.select(splat(substep.firm.hardness), splat(substep.soft.hardness));
-        let [masses, gaps, mut impulses]: [[f32x8<S>; P]; 3] =
+        let [masses, gaps, before]: [[f32x8<S>; P]; 3] =
             [batch.masses.load(simd), batch.gaps.load(simd), batch.impulses.load(simd)];
+        let (mut alone, mut responses) = (before, masses);
         for point in 0..P {
             let is_open: mask32x8<S> = gaps[point].simd_gt(0.0);
             let bias: f32x8<S> = is_open.select(
@@ -81,14 +97,15 @@ pub(super) fn push<S: Simd, const P: usize>(
                 wide::most(gaps[point] * rate, splat(-substep.push_speed)),
             );
             let hardness: f32x8<S> = is_open.select(splat(1.0), hardness);
-            let wanted: f32x8<S> = hardness * impulses[point] - masses[point] * bias;
-            let impulse: f32x8<S> =
-                wide::positive(wanted - hardness * masses[point] * levers.parting(&velocities, point));
-            levers.push(&mut velocities, point, impulse - impulses[point]);
-            impulses[point] = impulse;
+            responses[point] = hardness * masses[point];
+            alone[point] = hardness * before[point]
+                - masses[point] * bias
+                - responses[point] * levers.parting(&velocities, point);
         }
+        let impulses: [f32x8<S>; P] = agree(&levers, before, alone, responses);
+        levers.push(&mut velocities, math::sub(impulses, before));
         batch.impulses.store(impulses);
-        batch.scatter(bodies.velocities, velocities);
+        batch.scatter(all, velocities);
     }
 }
 
@@ -97,28 +114,56 @@ pub(super) fn push<S: Simd, const P: usize>(
 pub(super) fn relax<S: Simd, const P: usize>(
     simd: S,
     batches: &mut [Batch<P>],
-    bodies: &mut Bodies<'_>,
+    all: &mut [Motion],
+    travels: &[Motion],
     substep: Substep,
 ) {
+    // A gap that would close only after the step is the next step's business, and may be a near miss.
+    let too_far: f32 = if substep.is_last { substep.clear } else { f32::INFINITY };
     for batch in batches {
         let levers: Levers<S, P> = batch.levers(simd);
-        let gaps: [f32x8<S>; P] = batch.measure(simd, &levers, &batch.gather(simd, bodies.travels));
-        let mut velocities: Pairs<S> = batch.gather(simd, bodies.velocities);
-        let [masses, mut impulses]: [[f32x8<S>; P]; 2] = [batch.masses.load(simd), batch.impulses.load(simd)];
+        let gaps: [f32x8<S>; P] = batch.measure(simd, &levers, &batch.gather(simd, travels));
+        batch.gaps.store(gaps);
+        let mut velocities: Pairs<S> = batch.gather(simd, all);
+        let [mut masses, before]: [[f32x8<S>; P]; 2] = [batch.masses.load(simd), batch.impulses.load(simd)];
+        let mut alone: [f32x8<S>; P] = before;
         for point in 0..P {
-            let wanted: f32x8<S> =
-                impulses[point] - masses[point] * (wide::positive(gaps[point]) * substep.per_second);
-            let impulse: f32x8<S> =
-                wide::positive(wanted - masses[point] * levers.parting(&velocities, point));
-            levers.push(&mut velocities, point, impulse - impulses[point]);
-            impulses[point] = impulse;
+            masses[point] =
+                wide::only(gaps[point].simd_le(too_far) | before[point].simd_gt(0.0), masses[point]);
+            alone[point] -= masses[point]
+                * (wide::positive(gaps[point]) * substep.per_second + levers.parting(&velocities, point));
         }
+        let impulses: [f32x8<S>; P] = agree(&levers, before, alone, masses);
+        levers.push(&mut velocities, math::sub(impulses, before));
+        batch.impulses.store(impulses);
         let load: f32x8<S> = if P == 2 { impulses[0] + impulses[P - 1] } else { impulses[0] };
         let ([before], [total]) = (batch.friction_impulse.load(simd), batch.total_impulse.load(simd));
         batch.friction_impulse.store([batch.rub(&levers, &mut velocities, load, before)]);
         batch.total_impulse.store([total + load]);
-        batch.gaps.store(gaps);
-        batch.impulses.store(impulses);
-        batch.scatter(bodies.velocities, velocities);
+        batch.scatter(all, velocities);
     }
+}
+
+/// The impulses that suit all points at once and pull at none. `alone` is what each would want if the
+/// other stayed as `before`, and `responses` how much less it wants for each unit of parting speed.
+/// Taking the points in turn instead would favour one, and twist a box that lands flat.
+#[inline(always)]
+fn agree<S: Simd, const P: usize>(
+    levers: &Levers<S, P>,
+    before: [f32x8<S>; P],
+    mut alone: [f32x8<S>; P],
+    responses: [f32x8<S>; P],
+) -> [f32x8<S>; P] {
+    if P == 2 {
+        let relief: [f32x8<S>; P] = math::scale(responses, levers.coupling(0, P - 1));
+        let determinant: f32x8<S> = -(relief[0] * relief[P - 1]) + 1.0;
+        let change: f32x8<S> =
+            (alone[P - 1] - before[P - 1] - relief[P - 1] * (alone[0] - before[0])) / determinant;
+        // Points that act as one have no single answer, and there taking them in turn is as good.
+        let change: f32x8<S> = wide::most(wide::only(determinant.simd_gt(0.02), change), -before[P - 1]);
+        alone[0] = wide::positive(alone[0] - relief[0] * change);
+        alone[P - 1] -= relief[P - 1] * (alone[0] - before[0]);
+    }
+    alone[P - 1] = wide::positive(alone[P - 1]);
+    alone
 }

@@ -43,15 +43,13 @@ impl Mode {
             [2 * usize::from(has_two_points) + usize::from(bounces)]
     }
 
-    pub fn has_two_points(self) -> bool {
-        matches!(self, Self::RestOnTwo | Self::BounceOnTwo)
-    }
-
     /// Whether a contact with restitution bounces. A bounce keeps energy exactly, at any speed, but can
     /// neither hold up a pile nor undo an overlap; the soft contact that can, wastes energy.
     #[inline(always)]
-    pub fn bounces(bears_load: bool, is_deep: bool, is_struck: bool, is_calm: bool) -> bool {
-        if bears_load { is_struck & !is_deep } else { !(is_deep & is_calm) }
+    pub fn bounces(restitution: f32, load: u8, is_deep: bool, is_struck: bool, is_calm: bool) -> bool {
+        // The livelier a contact, the longer it must push before that is taken for a load and not a rattle.
+        let bears_load: bool = f32::from(load) * (1.0 - restitution * restitution) >= 2.0 || load >= 30;
+        if is_deep { !is_calm && !bears_load && load < 8 } else { is_struck || !bears_load }
     }
 }
 

@@ -5,7 +5,7 @@ use throng_exec::{Buckets, Crew, Scratch, at_least};
 use crate::{
     dimension::Dimension,
     state::{
-        Colliders, Contact, Purpose,
+        Colliders, Contact, Purpose, Reach,
         overlaps::{self, Key},
     },
     step::{
@@ -78,9 +78,9 @@ pub(crate) fn carry_over<const N: usize>(
         let is_known: bool = before.get(next).is_some_and(|old| old.key == key);
         let old: &Contact<N> = if is_known { &before[next] } else { &blank };
         next += usize::from(is_known);
-        let was_touching: bool = old.touches();
-        let scale: f32 = if was_touching { scale } else { 0.0 };
-        let impulses: [f32; 3] = old.impulses.map(|impulse| impulse * scale);
-        *contact = Contact { key, impulses, was_touching, load: old.load * u8::from(was_touching), ..blank };
+        let scale: f32 = if old.reach == Reach::Touching { scale } else { 0.0 };
+        let (impulses, load): ([f32; 3], u8) =
+            (old.impulses.map(|impulse| impulse * scale), old.load * u8::from(old.touches()));
+        *contact = Contact { key, impulses, reach: Reach::Apart, past: old.reach, load, ..blank };
     }
 }

@@ -69,7 +69,7 @@ fn a_body_built_collider_by_collider_weighs_them_all() {
     let mut world = World::new();
     let bodies: [BodyId; 2] = [0; 2].map(|_| world.spawn(&Body::dynamic(), &[]).unwrap());
     for (body, i) in bodies.into_iter().flat_map(|body| (0..20).map(move |i| (body, i))) {
-        world.add_collider(body, &Collider::cuboid([0.5; N]).offset(xy(i as f32, 0.0))).unwrap();
+        world.add_collider(body, &Collider::cuboid([0.5; N]).offset(xy(i as f32, 0.0)).mask(0)).unwrap();
     }
     assert_eq!(world.center_of_mass(bodies[0]), Ok(xy(9.5, 0.0)));
     world.apply_impulse(bodies[0], xy(0.0, 20.0)).unwrap();
@@ -82,7 +82,7 @@ fn a_body_built_collider_by_collider_weighs_them_all() {
 fn a_force_lasts_one_step_and_matches_its_impulse() {
     let mut world = World::new();
     let [pushed, struck, twisted] =
-        [0; 3].map(|_| spawn(&mut world, Body::dynamic(), Collider::cuboid([0.5; N]).density(2.0)).0);
+        [0; 3].map(|_| spawn(&mut world, Body::dynamic(), Collider::cuboid([0.5; N]).density(2.0).mask(0)).0);
     world.apply_force_at(pushed, xy(0.0, 60.0), xy(0.5, 0.0)).unwrap();
     world.apply_impulse_at(struck, xy(0.0, 1.0), xy(0.5, 0.0)).unwrap();
     world.apply_torque(twisted, spin_about_z(30.0)).unwrap();
@@ -228,7 +228,7 @@ fn a_body_moves_alike_whatever_is_beside_it() {
         let body: Body =
             Body::dynamic().position(xy(-0.0, 1.0)).velocity(xy(-0.0, 2.0)).rotation(about_z(0.7));
         let (body, _) = spawn(&mut world, body, Collider::ball(1.0));
-        spawn(&mut world, neighbour, Collider::ball(1.0).offset(xy(0.0, 1.0)));
+        spawn(&mut world, neighbour, Collider::ball(1.0).offset(xy(0.0, 1.0)).mask(0));
         run(&mut world, 20);
         let turn: f32 = off_by(world.rotation(body).unwrap(), 0.0) as f32;
         world

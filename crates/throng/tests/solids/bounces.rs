@@ -1,0 +1,131 @@
+//! Bounces keep their energy, and near misses miss.
+
+use super::*;
+
+/// The heights that a shape dropped from 2 m rises to.
+fn apexes(collider: Collider, half_height: f32, count: usize) -> Vec<f32> {
+    let (mut world, _) = with_floor();
+    let body: BodyId = spawn(&mut world, at(0.0, 2.0 + half_height), collider);
+    let heights: Vec<f32> =
+        (0..90 * count).map(|_| (run(&mut world, 1), height(&world, body) - half_height).1).collect();
+    heights
+        .windows(3)
+        .filter(|three| three[0] < three[1] && three[1] >= three[2])
+        .map(|three| three[1])
+        .take(count)
+        .collect()
+}
+
+#[test]
+fn a_dropped_shape_rises_by_the_square_of_its_restitution() {
+    for (collider, half) in [(Collider::ball(0.5), 0.5), (Collider::ball(0.05), 0.05), (unit_box(), 0.5)] {
+        assert_near(apexes(collider.clone().restitution(0.5), half, 1)[0], 0.5, 0.01);
+        assert_near(apexes(collider.clone().restitution(0.8), half, 1)[0], 1.28, 0.01);
+        assert_near(apexes(collider.restitution(1.0), half, 20)[19], 2.0, 0.01);
+    }
+}
+
+#[test]
+fn bouncy_things_come_to_rest_and_pile_up() {
+    let mut world: World = falling();
+    pen(&mut world, 3.0);
+    let rng: &mut Pcg32 = &mut rng(1);
+    for index in 0..100_u8 {
+        let [x, y]: [f32; 2] =
+            [index % 10, index / 10].map(|cell| f32::from(cell) * 0.55 - 2.5 + rng.random_range(0.0..0.04));
+        spawn(
+            &mut world,
+            at(x, y),
+            if index % 3 == 0 { Collider::cuboid([0.2; 2]) } else { Collider::ball(0.25) }.restitution(0.7),
+        );
+    }
+    run(&mut world, 1200);
+    assert_eq!(world.stats().sleeping_bodies, 100, "{}", kinetic_energy(&world));
+}
+
+fn gas(
+    half: f32,
+    shape: impl Fn(usize) -> Collider,
+    speed: impl Fn(&mut Pcg32) -> f32,
+) -> (World, Vec<BodyId>) {
+    let (mut world, rng) = (World::new(), &mut rng(2));
+    pen(&mut world, half);
+    let fly = |index: usize| -> BodyId {
+        let [x, y]: [f32; 2] = [index % 32, index / 32].map(|cell| ((cell as f32 + 0.5) / 16.0 - 1.0) * half);
+        let ((sin, cos), speed) = (libm::sincosf(rng.random_range(-PI..PI)), speed(rng));
+        spawn(&mut world, at(x, y).velocity([speed * cos, speed * sin]), elastic(shape(index)))
+    };
+    let bodies: Vec<BodyId> = (0..1000).map(fly).collect();
+    (world, bodies)
+}
+
+#[test]
+fn an_elastic_gas_keeps_its_energy_at_any_speed() {
+    let speeds: [fn(&mut Pcg32) -> f32; 3] = [|rng| rng.random_range(0.1..10.0), |_| 0.1, |_| 10.0];
+    for (half, speed) in [16.0, 11.0].into_iter().flat_map(|half| speeds.map(|speed| (half, speed))) {
+        let (mut world, balls) = gas(half, |_| Collider::ball(0.25), speed);
+        let energy: f64 = kinetic_energy(&world);
+        let mut on_a_wall: Vec<u32> = vec![0; balls.len()];
+        for _ in 0..60 {
+            run(&mut world, 60);
+            assert_near(kinetic_energy(&world), energy, 0.01);
+            for (seconds, &ball) in on_a_wall.iter_mut().zip(&balls) {
+                let (position, velocity) = (world.position(ball).unwrap(), world.velocity(ball).unwrap());
+                assert!(position.iter().all(|part| part.abs() < half));
+                let is_stuck: bool =
+                    (0..2).any(|axis| position[axis].abs() > half - 0.255 && velocity[axis].abs() < 1e-4);
+                *seconds = if is_stuck { *seconds + 1 } else { 0 };
+                assert!(*seconds < 3);
+            }
+        }
+    }
+}
+
+#[test]
+fn so_does_one_of_boxes_and_capsules() {
+    let shapes: [Collider; 3] = [
+        Collider::ball(0.25),
+        Collider::cuboid([0.25, 0.15]),
+        Collider::capsule([-0.15, 0.0], [0.15, 0.0], 0.15),
+    ];
+    let (mut world, _) = gas(16.0, |index| shapes[index % 3].clone(), |rng| rng.random_range(0.1..5.0));
+    let energy: f64 = kinetic_energy(&world);
+    run(&mut world, 1800);
+    assert_near(kinetic_energy(&world), energy, 0.01);
+}
+
+#[test]
+fn a_row_of_touching_balls_passes_a_blow_on() {
+    let mut world = World::new();
+    let row: Vec<BodyId> =
+        (0..4_u8).map(|x| spawn(&mut world, at(x.into(), 0.0), elastic(Collider::ball(0.5)))).collect();
+    run(&mut world, 60);
+    spawn(&mut world, at(-2.0, 0.0).velocity([2.0, 0.0]), elastic(Collider::ball(0.5)));
+    run(&mut world, 60);
+    row.iter()
+        .zip([0.0, 0.0, 0.0, 2.0])
+        .for_each(|(&ball, expected)| assert_within(speed(&world, ball), expected, 1e-4));
+}
+
+#[test]
+fn a_near_miss_goes_straight_on_without_an_event() {
+    let diamond = Collider::cuboid([0.5_f32.sqrt() / 2.0; 2]).rotation(PI / 4.0);
+    let shapes: [Collider; 4] =
+        [Collider::ball(0.5), unit_box(), diamond, Collider::capsule([0.0, -0.3], [0.0, 0.3], 0.2)];
+    let rng: &mut Pcg32 = &mut rng(3);
+    for (passing, passed) in shapes.iter().flat_map(|a| shapes.iter().map(move |b| (a, b))) {
+        for round in 0..40_u8 {
+            let mut world = World::new();
+            let speed: f32 = libm::powf(1.2, round.into()) * 0.2;
+            let kind: BodyKind = [BodyKind::Static, BodyKind::Dynamic][usize::from(round % 2)];
+            spawn(&mut world, Body::new(kind), passed.clone().restitution(f32::from(round % 3) / 2.0));
+            let start: Body =
+                at(-1.1 - rng.random_range(0.0..speed * DT), 1.0 + rng.random_range(0.001..0.004));
+            let body: BodyId = spawn(&mut world, start.velocity([speed, 0.0]), passing.clone());
+            while world.position(body).unwrap()[0] < 1.1 {
+                assert_eq!(step(&mut world), [0; 3], "{passing:?} past {passed:?} at {speed}");
+                assert_eq!(world.velocity(body).unwrap(), [speed, 0.0]);
+            }
+        }
+    }
+}

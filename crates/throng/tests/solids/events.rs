@@ -1,0 +1,170 @@
+//! What collisions report, and that every enter gets its exit.
+
+use std::collections::HashSet;
+
+use throng::d2::{Figure, Stroke, Subject};
+
+use super::{geometry::Solid, *};
+
+#[test]
+fn a_collision_tells_where_and_how_hard_in_the_step_that_it_happens() {
+    for ball_first in [false, true] {
+        let mut world = World::new();
+        let mut parts = [
+            (Body::fixed(), unit_box()),
+            (at(0.2, 1.0).velocity([0.0, -6.0]).mass(2.0), Collider::ball(0.25).restitution(0.5)),
+        ];
+        parts.rotate_left(ball_first.into());
+        let [first, _] = parts.map(|(body, collider)| spawn(&mut world, body, collider));
+        assert_eq!([0; 3].map(|_| step(&mut world)), [[0; 3], [0; 3], [1, 0, 0]]);
+        let hit: Collision = world.collision_enters().next().unwrap();
+        assert_eq!((hit.first.body, hit.normal), (first, [0.0, if ball_first { -1.0 } else { 1.0 }]));
+        (0..2).for_each(|axis| assert_within(hit.point[axis], [0.2, 0.5][axis], 1e-5));
+        assert_near(hit.approach_speed, 6.0, 1e-5);
+        assert_near(hit.impulse, 2.0 * 6.0 * 1.5, 1e-5);
+        assert_eq!(step(&mut world), [0, 0, 1]);
+        let exit: Collision = world.collision_exits().next().unwrap();
+        assert_eq!((exit.point, exit.impulse), (hit.point, 0.0));
+    }
+}
+
+#[test]
+fn only_pairs_with_a_dynamic_body_and_matching_layers_collide() {
+    let kinds: [BodyKind; 3] = [BodyKind::Static, BodyKind::Kinematic, BodyKind::Dynamic];
+    for (a, b, mask) in kinds.into_iter().flat_map(|a| kinds.map(|b| [(a, b, 1), (a, b, 2)])).flatten() {
+        let mut world = World::new();
+        world.spawn(&Body::new(a), &[unit_box(), unit_box().offset([-0.5, 0.0])]).unwrap();
+        spawn(&mut world, Body::new(b).position([0.9, 0.0]), unit_box().mask(mask));
+        assert_eq!(step(&mut world)[0], usize::from([a, b].contains(&BodyKind::Dynamic) && mask == 1));
+    }
+}
+
+fn meddle(world: &mut World, rng: &mut Pcg32) -> Result<(), Error> {
+    let bodies: Vec<BodyId> = world.bodies().skip(1).collect();
+    let kind: BodyKind =
+        [BodyKind::Static, BodyKind::Kinematic, BodyKind::Dynamic][rng.random_range(0..8).min(2)];
+    let collider = |rng: &mut Pcg32| Collider::new(random_shape(rng, 0.6)).trigger(rng.random_bool(0.2));
+    if bodies.len() < 25 {
+        let body: Body = Body::new(kind).position(random_vector(rng, 5.0)).angular_damping(5.0).mass(1.0);
+        return world.spawn(&body, &[collider(rng), collider(rng)][..rng.random_range(1..=2)]).map(drop);
+    }
+    let body: BodyId = bodies[rng.random_range(0..bodies.len())];
+    match rng.random_range(0..9) {
+        0 => world.despawn(body),
+        1 => world
+            .set_body_kind(body, kind)
+            .and_then(|()| world.set_velocity(body, [0.0; 2]))
+            .and_then(|()| world.set_angular_velocity(body, 0.0)),
+        2 => world.set_body_enabled(body, rng.random_bool(0.7)),
+        3 => world.set_position(body, random_vector(rng, 5.0)),
+        4 => world.set_shape(collider_of(world, body), random_shape(rng, 0.6)),
+        5 => world.set_mask(collider_of(world, body), rng.random_range(0..4) | 2),
+        6 => world.set_trigger(collider_of(world, body), rng.random_bool(0.3)),
+        7 => world.set_collider_enabled(collider_of(world, body), rng.random_bool(0.7)),
+        _ => world.wake(body),
+    }
+}
+
+type Pairs = HashSet<[ColliderId; 2]>;
+
+fn follow(open: &mut Pairs, [enters, stays, exits]: [Vec<[ColliderId; 2]>; 3]) {
+    exits.iter().for_each(|pair| assert!(open.remove(pair)));
+    assert_eq!((stays.len(), &stays.into_iter().collect()), (open.len(), &*open));
+    enters.into_iter().for_each(|pair| assert!(open.insert(pair)));
+}
+
+#[test]
+fn events_balance_and_match_the_geometry_through_edits_and_sleep() {
+    let (mut slept, mut removed): (usize, usize) = (0, 0);
+    for seed in 0..12 {
+        let (mut world, rng) = (falling(), &mut rng(seed));
+        let (mut touching, mut overlapping): (Pairs, Pairs) = Default::default();
+        pen(&mut world, 6.0);
+        for frame in 0..1500 {
+            if frame < 25 || rng.random_bool(0.03) {
+                meddle(&mut world, rng).unwrap();
+            }
+            world.step(if rng.random_bool(0.01) { 0.0 } else { DT }).unwrap();
+            let collision = |event: Collision| [event.first.collider, event.second.collider];
+            let overlap = |event: throng::TriggerEvent| [event.trigger.collider, event.other.collider];
+            follow(
+                &mut touching,
+                [
+                    world.collision_enters().map(collision).collect(),
+                    world.collision_stays().map(collision).collect(),
+                    world.collision_exits().map(collision).collect(),
+                ],
+            );
+            follow(
+                &mut overlapping,
+                [
+                    world.trigger_enters().map(overlap).collect(),
+                    world.trigger_stays().map(overlap).collect(),
+                    world.trigger_exits().map(overlap).collect(),
+                ],
+            );
+            slept += world.stats().sleeping_bodies;
+            removed +=
+                world.collision_exits().filter(|exit| exit.first.removed || exit.second.removed).count();
+            if frame % 50 == 0 {
+                check_overlaps(&world, &overlapping);
+            }
+        }
+    }
+    assert!(slept > 50_000 && removed > 20, "{slept} {removed}");
+}
+
+fn check_overlaps(world: &World, overlapping: &Pairs) {
+    let enabled = world.bodies().filter(|&body| world.is_body_enabled(body).unwrap());
+    let all: Vec<(BodyId, ColliderId)> = enabled
+        .flat_map(|body| world.colliders_of(body).unwrap().map(move |collider| (body, collider)))
+        .collect();
+    let takes_part = |collider: ColliderId| {
+        world.is_collider_enabled(collider).unwrap() && world.mask(collider).unwrap() & 1 != 0
+    };
+    for &(body, trigger) in all.iter().filter(|(_, collider)| world.is_trigger(*collider).unwrap()) {
+        for &(other_body, other) in &all {
+            let moves: bool =
+                [body, other_body].iter().any(|&body| world.body_kind(body).unwrap() != BodyKind::Static);
+            let gap: f64 = Solid::of(world, trigger).gap(&Solid::of(world, other));
+            let expected: bool =
+                body != other_body && moves && takes_part(trigger) && takes_part(other) && gap < 0.0;
+            assert!(
+                gap.abs() < 1e-4
+                    || expected
+                        == (overlapping.contains(&[trigger, other])
+                            || overlapping.contains(&[other, trigger]))
+            );
+        }
+    }
+}
+
+#[test]
+fn drawing_traces_the_colliders_their_boxes_and_the_contacts() {
+    let (mut world, rng) = (with_floor().0, &mut rng(1));
+    for kind in 0..KINDS {
+        spawn(
+            &mut world,
+            at(3.0 * f32::from(kind), 1.0).rotation(1.0),
+            Collider::new(shape_of_kind(rng, kind, 0.5)),
+        );
+    }
+    run(&mut world, 240);
+    let mut strokes: Vec<Stroke> = Vec::new();
+    world.draw_colliders(|stroke| strokes.push(stroke));
+    world.draw_bounds(|stroke| strokes.push(stroke));
+    world.draw_contacts(|stroke| strokes.push(stroke));
+    let count = |subject: Subject| strokes.iter().filter(|stroke| stroke.subject == subject).count();
+    assert_eq!([Subject::Solid(BodyKind::Static), Subject::Bounds, Subject::Contact].map(count), [4, 28, 6]);
+    assert!(count(Subject::Sleeping) > 10);
+    for Stroke { figure, collider, .. } in strokes
+        .into_iter()
+        .filter(|stroke| stroke.subject != Subject::Bounds && stroke.subject != Subject::Contact)
+    {
+        let point: [f32; 2] = match figure {
+            Figure::Circle { center: [x, y], radius } => [x, y - radius],
+            Figure::Line { to, .. } => to,
+        };
+        assert_within(Solid::of(&world, collider).gap(&Solid::point(point)), 0.0, 0.02);
+    }
+}

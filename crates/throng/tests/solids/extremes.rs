@@ -1,0 +1,164 @@
+//! Bad and extreme input.
+
+use super::*;
+
+#[test]
+fn bad_values_are_refused_by_name_and_change_nothing() {
+    let (mut world, floor) = with_floor();
+    let (ground, all, hash) = (collider_of(&world, floor), QueryFilter::new(), world.state_hash());
+    let mut refused = |body: Body, collider: Collider| world.spawn(&body, &[collider]).map(drop);
+    let mut errors: Vec<(Result<(), Error>, &str)> = vec![
+        (refused(at(0.0, 0.0).mass(0.0), unit_box()), "mass must be above zero"),
+        (refused(at(0.0, 0.0).gravity_scale(f32::NAN), unit_box()), "gravity scale is NaN"),
+        (refused(at(0.0, 0.0), unit_box().friction(-1.0)), "friction must be"),
+        (refused(at(0.0, 0.0), unit_box().restitution(1.5)), "restitution must be from 0 to 1"),
+        (refused(at(0.0, 0.0), Collider::segment([1.0; 2], [1.0; 2])), "segment's length"),
+        (refused(at(0.0, 0.0), Collider::capsule([0.0; 2], [1.0; 2], 0.0)), "radius must be"),
+        (refused(at(0.0, 0.0), Collider::capsule([f32::NAN; 2], [1.0; 2], 1.0)), "end point is NaN"),
+    ];
+    errors.extend([
+        (world.set_length_unit(0.0), "length unit"),
+        (world.set_mass(floor, Some(f32::INFINITY)), "mass is NaN or infinite"),
+        (world.set_restitution(ground, -0.1), "restitution"),
+        (world.cast_ray([0.0; 2], [0.0; 2], 1.0, all).map(drop), "direction's length"),
+        (world.cast_ray([f32::NAN; 2], [1.0; 2], 1.0, all).map(drop), "origin is NaN"),
+        (
+            world.cast_shape(&Shape::Ball { radius: 1.0 }, [0.0; 2], 0.0, [1.0; 2], -1.0, all).map(drop),
+            "distance must be",
+        ),
+        (world.overlap_box([1.0; 2], [0.0; 2], all, &mut Vec::new()), "box's size"),
+        (world.nearest([0.0; 2], 1, f32::NAN, all, &mut Vec::new()), "distance is NaN"),
+    ]);
+    for (outcome, words) in errors {
+        let message: String = outcome.unwrap_err().to_string();
+        assert!(message.contains(words), "{message}");
+    }
+    assert_eq!((world.state_hash(), world.restitution(ground)), (hash, Ok(0.0)));
+}
+
+#[test]
+fn bodies_that_start_inside_each_other_part_gently() {
+    for (a, b, restitution) in
+        (0..KINDS).flat_map(|a| (0..KINDS).map(move |b| (a, b, f32::from((a + b) % 2))))
+    {
+        let (mut world, rng) = (World::new(), &mut rng(a.into()));
+        let bodies: [BodyId; 2] = [a, b].map(|kind| {
+            spawn(
+                &mut world,
+                at(1.0, 1.0).mass(1.0),
+                Collider::new(shape_of_kind(rng, kind, 0.5)).restitution(restitution),
+            )
+        });
+        for _ in 0..120 {
+            run(&mut world, 1);
+            assert!(bodies.iter().all(|&body| speed(&world, body) < 1.0), "{a} {b}");
+            assert!(
+                world
+                    .collision_stays()
+                    .all(|touch| (libm::hypotf(touch.normal[0], touch.normal[1]) - 1.0).abs() < 1e-5)
+            );
+        }
+        let [first, second] = bodies.map(|body| geometry::Solid::of(&world, collider_of(&world, body)));
+        assert!(first.gap(&second) > -0.011, "{a} {b}: {}", first.gap(&second));
+    }
+}
+
+#[test]
+fn a_crowd_on_one_spot_spreads_out_or_meets_the_pair_limit() {
+    let crowded = |count: usize| -> World {
+        let mut world = World::new();
+        world.spawn_many(&vec![(at(0.0, 0.0), [Collider::ball(0.5)]); count]).unwrap();
+        world
+    };
+    let on_a_small_stack = std::thread::Builder::new().stack_size(256 << 10).spawn(move || {
+        let mut world: World = crowded(50_000);
+        world.set_threads(throng::Threads::single());
+        let hash: u64 = world.state_hash();
+        assert!(matches!(world.step(DT), Err(Error::TooManyPairs { .. })));
+        assert_eq!(world.state_hash(), hash);
+
+        let mut world: World = crowded(200);
+        spawn(&mut world, at(0.0, 0.0), Collider::new(shape_of_kind(&mut rng(1), 5, 1.0)));
+        run(&mut world, 600);
+        let fastest: f32 = world.bodies().map(|body| speed(&world, body)).max_by(f32::total_cmp).unwrap();
+        assert!(fastest < 5.0, "{fastest}");
+        assert!(world.stats().contacts < 700, "{}", world.stats().contacts);
+    });
+    on_a_small_stack.unwrap().join().unwrap();
+}
+
+#[test]
+fn collisions_balance_across_a_step_at_the_pair_limit() {
+    let (mut world, _) = with_floor();
+    let [kept, gone] = [0.0, 5.0].map(|x| spawn(&mut world, at(x, 0.5), unit_box()));
+    assert_eq!(step(&mut world), [2, 0, 0]);
+    world.despawn(gone).unwrap();
+    world.set_pair_limit(0);
+    assert!(world.step(DT).is_err());
+    assert_eq!(
+        [world.collision_enters().count(), world.collision_stays().count(), world.collision_exits().count()],
+        [0, 2, 0]
+    );
+    world.set_pair_limit(100);
+    assert_eq!(step(&mut world), [0, 1, 1]);
+    assert!(
+        world
+            .collision_exits()
+            .all(|exit| exit.second.body == gone && exit.second.removed && exit.first.body != kept)
+    );
+}
+
+#[test]
+fn wild_bodies_harm_no_other() {
+    let values: [f32; 6] = [0.0, 1e-30, 1.0, 1e10, 1e30, f32::MAX];
+    for seed in 0..60 {
+        let (rng, [(mut calm, _), (mut world, _)]) = (&mut rng(seed), [with_floor(), with_floor()]);
+        let [expected, watched] = [&mut calm, &mut world]
+            .map(|world| spawn(world, at(0.0, 2.0).rotation(0.3), unit_box().layers(1).mask(1)));
+        let wild = |rng: &mut Pcg32| {
+            values[rng.random_range(0..values.len())] * if rng.random() { 1.0 } else { -1.0 }
+        };
+        for _ in 0..20 {
+            let size: f32 = [1e-8, 1.0, 1e8][rng.random_range(0..3)];
+            let body: Body = at(wild(rng), wild(rng))
+                .velocity([wild(rng), wild(rng)])
+                .angular_velocity(wild(rng))
+                .bullet(rng.random());
+            let collider: Collider = Collider::new(random_shape(rng, size))
+                .density(wild(rng).abs())
+                .restitution(rng.random_range(0..2) as f32);
+            spawn(&mut world, body, collider.layers(2).trigger(rng.random_bool(0.1)).swept(true));
+        }
+        for _ in 0..40 {
+            let dt: f32 = [DT, DT, DT, 1e-20, 1e-6][rng.random_range(0..5)];
+            [&mut calm, &mut world].into_iter().for_each(|world| world.step(dt).unwrap());
+            world
+                .cast_ray([wild(rng), wild(rng)], [1.0, wild(rng)], f32::INFINITY, QueryFilter::new())
+                .unwrap();
+            world
+                .nearest(
+                    [wild(rng), wild(rng)],
+                    usize::MAX,
+                    f32::INFINITY,
+                    QueryFilter::new(),
+                    &mut Vec::new(),
+                )
+                .unwrap();
+            for Collision { point: [x, y], normal: [u, v], approach_speed, impulse, .. } in
+                world.collision_enters().chain(world.collision_stays())
+            {
+                assert!(
+                    [x, y, u, v, approach_speed, impulse].iter().all(|value| value.is_finite()),
+                    "{seed}"
+                );
+            }
+        }
+        assert_eq!(world.position(watched), calm.position(expected), "{seed}");
+        assert!(
+            world
+                .bodies()
+                .flat_map(|body| [world.position(body), world.velocity(body)])
+                .all(|vector| vector.unwrap().iter().all(|part| part.is_finite()))
+        );
+    }
+}

@@ -1,0 +1,92 @@
+//! Stacks stand, and heavy things rest on light ones.
+
+use super::*;
+
+fn awake() -> World {
+    let (mut world, _) = with_floor();
+    world.set_sleep_allowed(false);
+    world
+}
+
+#[test]
+fn a_tower_stands_even_if_it_is_uneven_or_bouncy() {
+    for (levels, stagger, restitution) in [(20, 0.0, 0.0), (12, 0.05, 0.0), (10, 0.0, 0.5)] {
+        let (mut world, rng) = (awake(), &mut rng(1));
+        let level = |level: u8| {
+            spawn(
+                &mut world,
+                at(stagger * rng.random_range(-1.0..1.0), f32::from(level) + 0.5),
+                unit_box().restitution(restitution),
+            )
+        };
+        let top: BodyId = (0..levels).map(level).collect::<Vec<BodyId>>()[usize::from(levels) - 1];
+        let [x, y]: [f32; 2] = world.position(top).unwrap();
+        run(&mut world, 1800);
+        assert_within(world.position(top).unwrap()[0], x, 0.03);
+        assert_within(height(&world, top), y, 0.04);
+        assert!(speed(&world, top) < 0.01, "{levels}: {}", speed(&world, top));
+    }
+}
+
+#[test]
+fn a_pyramid_stands_still() {
+    let mut world: World = awake();
+    let places = (0..30_u8).flat_map(|row| {
+        (0..30 - row).map(move |column| [f32::from(column) + f32::from(row) / 2.0, f32::from(row) + 0.5])
+    });
+    let boxes: Vec<(BodyId, [f32; 2])> =
+        places.map(|[x, y]| (spawn(&mut world, at(x, y), unit_box()), [x, y])).collect();
+    run(&mut world, 900);
+    for (body, [x, y]) in boxes {
+        assert_within(world.position(body).unwrap()[0], x, 0.01);
+        assert_within(height(&world, body), y, 0.03);
+        assert!(speed(&world, body) < 1e-3);
+    }
+}
+
+#[test]
+fn a_box_a_hundred_times_heavier_rests_on_a_light_one() {
+    let mut world: World = awake();
+    let light: BodyId = spawn(&mut world, at(0.0, 0.5), unit_box());
+    let heavy: BodyId = spawn(&mut world, at(0.0, 1.5), unit_box().density(100.0));
+    run(&mut world, 600);
+    assert_within(height(&world, heavy), 1.5, 0.02);
+    assert_within(world.position(light).unwrap()[0], 0.0, 0.01);
+    assert!(speed(&world, heavy) < 0.01);
+}
+
+#[test]
+fn every_shape_comes_to_rest_on_every_other() {
+    for kind in 0..KINDS {
+        let (mut world, rng) = (falling(), &mut rng(kind.into()));
+        pen(&mut world, 4.0);
+        for index in 0..36_u8 {
+            let shape: Shape = shape_of_kind(rng, if index % 2 == 0 { kind } else { index / 2 % KINDS }, 0.5);
+            let body: Body = at(f32::from(index % 6) * 1.3 - 3.2, f32::from(index / 6) * 1.3 - 3.2);
+            spawn(
+                &mut world,
+                body.rotation(rng.random_range(-PI..PI)).mass(1.0).angular_damping(1.0),
+                Collider::new(shape),
+            );
+        }
+        run(&mut world, 1200);
+        assert_eq!(world.stats().sleeping_bodies, 36, "{kind}");
+        for Collision { first, second, .. } in world.collision_stays() {
+            let gap: f64 = geometry::Solid::of(&world, first.collider)
+                .gap(&geometry::Solid::of(&world, second.collider));
+            assert!(gap.abs() < 0.01, "{kind}: {gap}");
+        }
+    }
+}
+
+#[test]
+fn a_plank_with_more_contacts_than_colours_carries_them_all() {
+    let mut world: World = awake();
+    let plank: BodyId = spawn(&mut world, at(0.0, 0.5), Collider::cuboid([60.0, 0.5]));
+    let balls: Vec<BodyId> =
+        (-50..50_i8).map(|x| spawn(&mut world, at(f32::from(x) + 0.5, 1.3), Collider::ball(0.25))).collect();
+    run(&mut world, 120);
+    balls.iter().for_each(|&ball| assert_within(height(&world, ball), 1.25, 0.002));
+    let weight: f32 = (world.mass(plank).unwrap() + 100.0 * world.mass(balls[0]).unwrap()) * GRAVITY;
+    assert_near(world.collision_stays().next().unwrap().impulse / DT, weight, 0.01);
+}
