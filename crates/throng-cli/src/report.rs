@@ -68,8 +68,9 @@ impl Report {
                 "box_pairs": stats.box_pairs,
                 "shape_tests": stats.shape_tests,
                 "overlaps": stats.overlaps,
+                "contacts": stats.contacts,
+                "sleeping_bodies": stats.sleeping_bodies,
             },
-            // Solid colliders do not collide, so there are no such events to count.
             "events": {"trigger_enter": trigger_enter, "trigger_exit": trigger_exit, "collision_enter": collision_enter, "collision_exit": collision_exit},
             "state_hash": format!("{:016x}", simulation.state_hash()),
         });

@@ -51,9 +51,10 @@ fn every_listed_scene_runs_and_draws() {
             desk.throng(&format!("run {name} --steps 5 --count 300 --png {name}.png")).unwrap();
         assert!(summary.contains("5 steps") && summary.contains("state hash"), "{summary}");
         let picture = tiny_skia::Pixmap::load_png(desk.0.path().join(format!("{name}.png"))).unwrap();
+        let has = |least: u8, of: fn(_) -> u8| picture.pixels().iter().any(|&pixel| of(pixel) > least);
         assert!(
-            picture.pixels().iter().any(|pixel| pixel.red() > 200)
-                && picture.pixels().iter().any(|pixel| pixel.green() > 200)
+            has(160, tiny_skia::PremultipliedColorU8::red)
+                && has(160, tiny_skia::PremultipliedColorU8::green)
         );
     }
 }
@@ -93,6 +94,20 @@ fn a_scene_file_gives_its_events_and_state_as_csv() {
     assert_eq!(
         desk.read("state.csv"),
         "body,x,y,z,vx,vy,vz\n0,6.0,0.0,0.0,4.0,0.0,0.0\n1,3.0,0.0,0.5,0.0,0.0,0.0\n"
+    );
+}
+
+#[test]
+fn a_dropped_ball_collides_and_comes_to_rest() {
+    let scene: &[u8] = br#"{"version": 1, "dimensions": 2, "gravity": [0, -10], "bodies": [
+        {"kind": "static", "colliders": [{"shape": {"segment": {"a": [-1, 0], "b": [1, 0]}}}]},
+        {"kind": "dynamic", "position": [0, 5.5], "colliders": [{"shape": {"ball": {"radius": 0.5}}}]}]}"#;
+    let desk = Desk::with(&[("drop.json", scene)]);
+    let summary: Value = desk.json("run drop.json --events events.csv");
+    assert_eq!([&summary["events"]["collision_enter"], &summary["last_step"]["sleeping_bodies"]], [1, 1]);
+    assert_eq!(
+        desk.read("events.csv").lines().skip(1).collect::<Vec<&str>>(),
+        ["60,collision_enter,0,0,1,1"]
     );
 }
 

@@ -92,12 +92,18 @@ fn start(scene: &BuiltIn, count: usize, threads: &Threads) -> Box<dyn Simulation
 }
 
 fn warm_steps_allocate_nothing(threads: &Threads) {
-    for (scene, count) in BUILT_IN.iter().flat_map(|scene| [(scene, 1000), (scene, 20_000)]) {
+    // A scene of solids is warm once it has had about as many contacts as it will.
+    let sizes = |scene: &'static BuiltIn| match scene.name {
+        "collisions" | "collisions-sparse" | "mixed" => [(scene, 200, 600), (scene, 10_000, 300)],
+        "bouncing" | "heap" | "heap-mixed" | "pyramid" | "tumbler" => [(scene, 200, 600), (scene, 3000, 500)],
+        _ => [(scene, 1000, 5), (scene, 20_000, 5)],
+    };
+    for (scene, count, warm_up) in BUILT_IN.iter().flat_map(sizes) {
         let mut simulation: Box<dyn Simulation> = start(scene, count, threads);
         let mut frames = |count: usize| {
             (0..count).try_for_each(|_| simulation.steer().and_then(|()| simulation.step())).unwrap()
         };
-        frames(5);
+        frames(warm_up);
         let usage: Usage = HEAP.measure(|| frames(FRAMES)).1;
         assert!(usage.allocations <= allowance(threads), "{} of {count}: {usage:?}", scene.name);
     }

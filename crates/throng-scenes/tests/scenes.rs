@@ -31,15 +31,16 @@ fn a_scene_has_one_hash_under_every_setting_and_another_for_another_seed() {
             run(&built_in.make(500, seed), &Settings { method, ..Settings::default() }, 60).state_hash()
         };
         assert_eq!(small(1, Method::Auto), small(1, Method::Brute), "{}", built_in.name);
-        assert_ne!(small(1, Method::Auto), small(2, Method::Auto), "{}", built_in.name);
+        let has_chance: bool = built_in.name != "pyramid";
+        assert_eq!(small(1, Method::Auto) != small(2, Method::Auto), has_chance, "{}", built_in.name);
     }
 }
 
 #[test]
 fn every_scene_runs_at_the_smallest_counts() {
     for (built_in, count) in BUILT_IN.iter().flat_map(|scene| [0, 1, 2].map(|count| (scene, count))) {
-        let suns = usize::from(built_in.name == "planets");
-        assert_eq!(run(&built_in.make(count, 1), &Settings::default(), 3).body_count(), count + suns);
+        let grounds = usize::from(!built_in.name.starts_with("trigger") && built_in.name != "swirl");
+        assert_eq!(run(&built_in.make(count, 1), &Settings::default(), 3).body_count(), count + grounds);
     }
 }
 
@@ -101,6 +102,32 @@ fn the_documented_example_loads_whole() {
         (Ok(([1.0, 0.0], 0.25)), Ok(2), Ok(5))
     );
     assert_eq!((world.is_trigger(collider), world.is_collider_enabled(collider)), (Ok(true), Ok(false)));
+    let ball = world.colliders_of(body).unwrap().next().unwrap();
+    assert_eq!((world.friction(ball), world.restitution(ball)), (Ok(0.3), Ok(0.8)));
+    assert_eq!(
+        (world.is_swept(collider), world.is_bullet(body), world.is_sleep_allowed()),
+        (Ok(true), Ok(true), false)
+    );
+    assert_eq!(
+        (world.gravity_scale(body), world.mass(body), world.is_rotation_locked(body)),
+        (Ok(0.5), Ok(4.0), Ok(true))
+    );
+    assert_eq!((world.length_unit(), world.collider_count()), (2.0, 5));
+}
+
+#[test]
+fn scenes_of_solids_keep_their_bodies_and_balance_their_events() {
+    for name in ["collisions", "collisions-sparse", "mixed", "heap", "heap-mixed", "pyramid", "tumbler"] {
+        let scene: Scene = BuiltIn::named(name).unwrap().make(300, 1);
+        let simulation: Box<dyn Simulation> = run(&scene, &Settings::default(), 600);
+        assert!(positions(&*simulation).iter().flatten().all(|x| x.abs() < 25.0), "{name}");
+        let counts = simulation.event_counts();
+        assert!(counts.collision_enter > 500, "{name}");
+        assert!(
+            counts.collision_enter - counts.collision_exit <= simulation.stats().contacts as u64,
+            "{name}"
+        );
+    }
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! A deterministic 2D and 3D physics engine for scenes where tens of thousands of things move.
 //!
-//! Start from [`d2::World`] or [`d3::World`]. They have the same methods, and one program can hold both.
+//! Start from [`d2::World`] or [`d3::World`]. One program can hold both. Their methods are the same,
+//! except that only the 2D world has contacts, swept triggers, queries and drawing.
 //!
 //! ```
 //! use throng::d2::{Body, Collider, World};
@@ -54,3 +55,7 @@ pub use throng_pairs::{DEFAULT_PAIR_LIMIT, Method, Simd, Threads};
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
 struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/guide.md")]
+struct Guide;

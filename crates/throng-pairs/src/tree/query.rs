@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
-use throng_exec::{LANES, lesser, vectorized};
+use throng_exec::{LANES, lesser, prefetch, vectorized};
 
 use super::{BoxTree, node::Node, shape::MAX_LEVELS};
 use crate::{Aabb, Error};
@@ -111,6 +111,18 @@ impl<const N: usize> BoxTree<N> {
         Ok(())
     }
 
+    /// Starts loading a child of `parent`.
+    #[inline(always)]
+    fn fetch(&self, parent: &Node<N>, child: usize) {
+        if parent.height == 0 {
+            return prefetch(&self.leaves, child);
+        }
+        let node: &Node<N> = &self.nodes[child];
+        prefetch(&node.min, 0);
+        prefetch(&node.max, N - 1);
+        prefetch(&node.children, LANES - 1);
+    }
+
     /// A walk in depth, the nearest child first. `measure` gives how far a node's children are, and the
     /// lanes of those within a range.
     #[inline(always)]
@@ -132,11 +144,18 @@ impl<const N: usize> BoxTree<N> {
             let base: usize = len;
             while lanes != 0 {
                 let lane = lanes.trailing_zeros() as usize % LANES;
-                stack[len] = (entries[lane], node.children[lane]);
+                let child: (f32, u32) = (entries[lane], node.children[lane]);
+                self.fetch(node, child.1 as usize);
+                // Few children are ever in range, so an insertion sort is the quickest.
+                let mut place: usize = len;
+                while place > base && stack[place - 1].0 < child.0 {
+                    stack[place] = stack[place - 1];
+                    place -= 1;
+                }
+                stack[place] = child;
                 len += 1;
                 lanes &= lanes - 1;
             }
-            stack[base..len].sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
             if node.height == 0 {
                 for &(entered, leaf) in stack[base..len].iter().rev() {
                     if entered <= range {

@@ -1,4 +1,4 @@
-//! Building a whole tree at once: sort the boxes along a Z-order curve, then pack each level.
+//! Building a whole tree at once: sort the boxes along a space-filling curve, then pack each level.
 
 use std::{array, num::NonZeroU32};
 
@@ -140,10 +140,11 @@ impl<const N: usize> Curve<N> {
     }
 
     fn place(&self, bounds: &Aabb<N>) -> u32 {
-        (0..N).fold(0, |place: u32, axis| {
+        let z_order: u32 = (0..N).fold(0, |place: u32, axis| {
             let cell = ((middle(bounds, axis) - self.origin[axis]) * self.cells_per_length) as u32;
             place | spread::<N>(cell.min(Self::CELLS - 1)) << axis
-        })
+        });
+        if N == 2 { hilbert(z_order) } else { z_order }
     }
 }
 
@@ -158,4 +159,48 @@ fn spread<const N: usize>(cell: u32) -> u32 {
         _ => &[(8, 0x0000_F00F), (4, 0x000C_30C3), (2, 0x0024_9249)],
     };
     steps.iter().fold(cell, |bits, (shift, mask)| (bits | bits << shift) & mask)
+}
+
+/// From a place on the Z-order curve to that on Hilbert's, which never jumps and so makes tighter nodes.
+fn hilbert(z_order: u32) -> u32 {
+    let (mut place, mut turn): (u32, usize) = (0, 0);
+    for byte in &z_order.to_be_bytes()[1..] {
+        let (digits, next): (u8, u8) = HILBERT[turn][usize::from(*byte)];
+        (place, turn) = (place << 8 | u32::from(digits), next.into());
+    }
+    place
+}
+
+/// Four levels of the curve at once, for each of its four turns: their digits, and the turn after them.
+/// A turn's low bit swaps the axes, and its high bit reverses both.
+static HILBERT: [[(u8, u8); 256]; 4] = {
+    let mut table: [[(u8, u8); 256]; 4] = [[(0, 0); 256]; 4];
+    let mut entry: usize = 0;
+    while entry < 4 * 256 {
+        let (mut digits, mut turn, mut level): (u8, u8, u32) = (0, (entry / 256) as u8, 4);
+        while level > 0 {
+            level -= 1;
+            let cell: u8 = (entry as u8 >> (2 * level) & 3) ^ (3 * (turn >> 1));
+            let (x, y): (u8, u8) = if turn & 1 == 0 { (cell & 1, cell >> 1) } else { (cell >> 1, cell & 1) };
+            digits = digits << 2 | ((3 * x) ^ y);
+            turn ^= if y == 0 { 1 + 2 * x } else { 0 };
+        }
+        table[entry / 256][entry % 256] = (digits, turn);
+        entry += 1;
+    }
+    table
+};
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_cell_of_the_curve_is_beside_the_last() {
+        let mut cells: Vec<[u32; 2]> = (0..64 * 64).map(|index| [index % 64, index / 64]).collect();
+        cells.sort_by_key(|&[x, y]| hilbert(spread::<2>(x) | spread::<2>(y) << 1));
+        assert!(
+            cells.windows(2).all(|two| two[0][0].abs_diff(two[1][0]) + two[0][1].abs_diff(two[1][1]) == 1)
+        );
+    }
 }

@@ -43,6 +43,12 @@ fn random_edits<const N: usize>(layout: Layout, simd: Simd) -> usize {
             (1, true) | (2.., false) if !list.is_empty() => tree.remove(list.remove(index).1).unwrap(),
             _ => list.push((id, tree.insert(id, aabb).unwrap(), aabb)),
         }
+        if id % 211 == 0 {
+            let boxes: Vec<(u32, Aabb<N>)> = list.iter().map(|item| (item.0, item.2)).collect();
+            let outdated: Option<Leaf> = list.first().map(|item| item.1);
+            tree.refill(&boxes).unwrap().zip(&mut list).for_each(|(leaf, item)| item.1 = leaf);
+            assert!(outdated.is_none_or(|leaf| tree.remove(leaf) == Err(Error::UnknownLeaf)));
+        }
         assert_eq!(tree.len(), list.len());
 
         let query: Aabb<N> = layout.one(500, rng);
@@ -90,6 +96,41 @@ fn queries_match_a_list_after_every_edit() {
             .iter()
             .sum();
         assert!(hits > 100_000);
+    }
+}
+
+#[test]
+fn box_casts_and_near_searches_match_a_list() {
+    let rng: &mut Pcg32 = &mut rng(7);
+    // Whole numbers keep both sides' sums exact.
+    let mut point = |reach: i16| -> [f32; 3] { array::from_fn(|_| rng.random_range(-reach..=reach).into()) };
+    let boxes: Vec<(u32, Aabb<3>)> =
+        (0..2000).map(|id| (id, Aabb::around(point(40), point(2).map(f32::abs)))).collect();
+    let mut tree: BoxTree<3> = BoxTree::new();
+    assert_eq!(tree.refill(&boxes).unwrap().len(), 2000);
+    for _ in 0..100 {
+        let (center, direction): ([f32; 3], [f32; 3]) = (point(30), point(4));
+        let [mut cast, mut near]: [Vec<(u32, f32)>; 2] = Default::default();
+        tree.cast_box(&Aabb::around(center, [3.0; 3]), direction, 9.0, |id, t| {
+            (cast.push((id, t)), f32::INFINITY).1
+        })
+        .unwrap();
+        tree.near(center, 12.0, |id, distance| (near.push((id, distance)), f32::INFINITY).1).unwrap();
+        [&mut cast, &mut near].into_iter().for_each(|found| found.sort_by_key(|item| item.0));
+        let grown = |aabb: &Aabb<3>| Aabb { min: aabb.min.map(|x| x - 3.0), max: aabb.max.map(|x| x + 3.0) };
+        let crossed =
+            boxes.iter().filter_map(|(id, aabb)| Some((*id, entry(&grown(aabb), center, direction, 9.0)?)));
+        assert_eq!(cast, crossed.collect::<Vec<_>>());
+        let distance = |aabb: &Aabb<3>| -> f32 {
+            (0..3)
+                .map(|axis| center[axis] - center[axis].clamp(aabb.min[axis], aabb.max[axis]))
+                .map(|gap| gap * gap)
+                .sum::<f32>()
+                .sqrt()
+        };
+        let within = boxes.iter().map(|(id, aabb)| (*id, distance(aabb))).filter(|item| item.1 <= 12.0);
+        assert_eq!(near, within.collect::<Vec<_>>());
+        assert!(!near.is_empty());
     }
 }
 

@@ -14,7 +14,7 @@ use crate::{
         cast::{Impact, cast},
         hull::{self, Hull, Point, narrow, widen},
     },
-    state::{Filter, Part, Roles},
+    state::{Lookup, Part, Roles, Sighting},
 };
 
 /// # Queries
@@ -51,8 +51,8 @@ impl World {
     ) -> Result<(), Error> {
         let (ray, course) = (point("origin", origin.into())?, Course::new(direction.into(), max_distance)?);
         hits.clear();
-        self.cast(&ray, course, filter, |hit| {
-            hits.push(hit);
+        self.cast(&ray, course, filter, |slot, impact| {
+            hits.push(self.hit(slot, impact));
             f32::INFINITY
         });
         hits.sort_unstable_by(nearer);
@@ -138,9 +138,10 @@ impl World {
             hits.sort_unstable_by(nearer);
             hits.truncate(count);
         };
-        for tree in self.state.trees().into_iter().filter(|_| count > 0) {
-            let search = tree.near(at, padded(range), |slot, _| {
-                if let Some((point, distance)) = self.hull(slot, filter).map(|hull| hull.nearest(widen(at)))
+        for lookup in self.state.lookups().into_iter().filter(|_| count > 0) {
+            let search = lookup.tree.near(at, padded(range), |slot, _| {
+                if let Some((point, distance)) =
+                    self.hull(lookup, slot, filter).map(|hull| hull.nearest(widen(at)))
                     && distance as f32 <= range
                 {
                     let normal: Point =
@@ -161,11 +162,14 @@ impl World {
     }
 
     fn first_hit(&self, mover: &Hull<'_>, course: Course, filter: QueryFilter) -> Result<Option<Hit>, Error> {
-        let mut first: Option<Hit> = None;
-        self.cast(mover, course, filter, |hit| {
-            first.insert(first.map_or(hit, |first| std::cmp::min_by(first, hit, nearer))).distance
+        let mut first: Option<(u32, Impact)> = None;
+        self.cast(mover, course, filter, |slot, impact| {
+            if first.is_none_or(|(other, best)| (impact.time as f32, slot) < (best.time as f32, other)) {
+                first = Some((slot, impact));
+            }
+            impact.time as f32
         });
-        Ok(first)
+        Ok(first.map(|(slot, impact)| self.hit(slot, impact)))
     }
 
     /// `found` returns how far to look from then on.
@@ -174,15 +178,15 @@ impl World {
         mover: &Hull<'_>,
         Course { way, mut range }: Course,
         filter: QueryFilter,
-        mut found: impl FnMut(Hit) -> f32,
+        mut found: impl FnMut(u32, Impact) -> f32,
     ) {
         let bounds: Aabb<2> = mover.bounds();
-        for tree in self.state.trees() {
-            let search = tree.cast_box(&bounds, narrow(way), padded(range), |slot, _| {
+        for lookup in self.state.lookups() {
+            let search = lookup.tree.cast_box(&bounds, narrow(way), padded(range), |slot, _| {
                 let impact: Option<Impact> =
-                    self.hull(slot, filter).and_then(|target| cast(mover, way, f64::MAX, &target));
+                    self.hull(lookup, slot, filter).and_then(|target| cast(mover, way, f64::MAX, &target));
                 if let Some(impact) = impact.filter(|impact| impact.time as f32 <= range) {
-                    range = lesser(range, found(self.hit(slot, impact)));
+                    range = lesser(range, found(slot, impact));
                 }
                 padded(range)
             });
@@ -192,9 +196,9 @@ impl World {
 
     fn overlap(&self, hull: &Hull<'_>, filter: QueryFilter, found: &mut Vec<Participant>) {
         found.clear();
-        for tree in self.state.trees() {
-            let search = tree.overlapping(&hull.bounds(), |slot| {
-                if self.hull(slot, filter).is_some_and(|other| other.overlaps(hull)) {
+        for lookup in self.state.lookups() {
+            let search = lookup.tree.overlapping(&hull.bounds(), |slot| {
+                if self.hull(lookup, slot, filter).is_some_and(|other| other.overlaps(hull)) {
                     found.push(self.state.participant(slot));
                 }
                 ControlFlow::Continue(())
@@ -206,15 +210,21 @@ impl World {
 
     /// A collider where it is now, if the filter lets it through.
     #[inline]
-    fn hull(&self, slot: u32, wanted: QueryFilter) -> Option<Hull<'_>> {
+    fn hull(&self, lookup: Lookup<'_, 2>, slot: u32, wanted: QueryFilter) -> Option<Hull<'_>> {
         let (bodies, colliders) = (&self.state.bodies, &self.state.colliders);
-        let row: usize = colliders.pool.row(slot);
-        let (Filter { layers, roles, .. }, body) = (colliders.memberships[row].filter, colliders.owners[row]);
-        let is_seen: bool = layers & wanted.mask != 0
-            && if roles.has(Roles::TRIGGER) { wanted.triggers } else { wanted.solids }
-            && wanted.excluded.is_none_or(|excluded| excluded != BodyId(bodies.pool.handle(body)));
-        let Part { shape, offset } = &colliders.parts[row];
-        is_seen.then(|| Hull::new(shape, bodies.pose(body).then(*offset)))
+        let Sighting { probe, filter, body } = self.state.sighting(lookup, slot);
+        let is_seen: bool = filter.layers & wanted.mask != 0
+            && if filter.roles.has(Roles::TRIGGER) { wanted.triggers } else { wanted.solids }
+            && wanted.excluded.is_none_or(|excluded| {
+                excluded.0.slot != body || excluded != BodyId(bodies.pool.handle(body))
+            });
+        is_seen.then(|| {
+            if probe.is_ball() {
+                return Hull::ball(widen(probe.center), probe.radius.into());
+            }
+            let Part { shape, offset } = &colliders.parts[colliders.pool.row(slot)];
+            Hull::new(shape, bodies.pose(body).then(*offset))
+        })
     }
 
     fn hit(&self, slot: u32, Impact { time, point, normal }: Impact) -> Hit {

@@ -23,6 +23,14 @@ pub(crate) struct Impact {
 /// Moves `mover` by up to `limit` times `way`. If it starts on the target, the impact is at time zero,
 /// at the target's nearest point to the mover's origin, and its normal opposes the way.
 pub(crate) fn cast(mover: &Hull<'_>, way: Point, limit: f64, target: &Hull<'_>) -> Option<Impact> {
+    // Two points are the commonest pair, as a ray and a ball are.
+    if let (Some(from), Some(center)) = (mover.center_if_round(), target.center_if_round())
+        && let (start, reach) = (between(center, from), mover.radius + target.radius)
+        && dot(start, start) > reach * reach
+    {
+        let (time, normal) = onto_circle(start, way, reach).filter(|(time, _)| *time <= limit)?;
+        return Some(Impact { time, point: toward(center, normal, target.radius), normal });
+    }
     if mover.overlaps(target) {
         let normal: Point = direction(way).map_or([0.0, 1.0], reversed);
         return Some(Impact { time: 0.0, point: target.nearest(mover.origin).0, normal });

@@ -66,6 +66,10 @@ impl<'a> Hull<'a> {
         Self { vertices: Vertices::Few([[0.0; 2]; 4], 1), origin, turn: [1.0, 0.0], radius: 0.0 }
     }
 
+    pub fn ball(center: Point, radius: f64) -> Self {
+        Self { radius, ..Self::point(center) }
+    }
+
     #[inline]
     pub fn new(shape: &'a Shape, pose: Pose<2, Plane>) -> Self {
         let (vertices, radius): (Vertices<'a>, f32) = match *shape {
@@ -93,7 +97,7 @@ impl<'a> Hull<'a> {
     /// A collider as it was last placed. A ball needs no frame.
     #[inline]
     pub(super) fn placed(shape: &'a Shape, probe: &Probe<2>, frame: Option<&Corners>) -> Self {
-        let ball = Self { radius: probe.radius.abs().into(), ..Self::point(widen(probe.center)) };
+        let ball = Self::ball(widen(probe.center), probe.radius.abs().into());
         let Some(frame) = frame.filter(|_| !probe.is_ball()) else { return ball };
         match frame.stored_rotation() {
             Some(rotation) => Self::new(shape, Pose { position: probe.center, rotation }),
@@ -102,6 +106,12 @@ impl<'a> Hull<'a> {
                 ..ball
             },
         }
+    }
+
+    /// `None` unless its skeleton is one point.
+    #[inline]
+    pub(super) fn center_if_round(&self) -> Option<Point> {
+        if let Vertices::Few([only, ..], 1) = self.vertices { Some(self.place(only)) } else { None }
     }
 
     pub fn moved(self, way: Point, share: f64) -> Self {

@@ -261,12 +261,6 @@ impl<const N: usize, D: Dimension<N>> Colliders<N, D> {
         self.pool[slot].leaf = Some(leaf.expect("a checked shape at a finite pose has a valid box"));
     }
 
-    /// Where a row is now. Its own box is as of the last step, unless it rests.
-    #[inline]
-    pub fn fresh_box(&self, row: usize, body_pose: Pose<N, D>) -> Aabb<N> {
-        self.parts[row].place(body_pose, &mut { self.probes[row] }, Some(&mut D::Frame::default()))
-    }
-
     fn leave_tree(&mut self, slot: u32) {
         if let Some(leaf) = self.pool[slot].leaf.take() {
             self.census.count(self.memberships[self.pool.row(slot)].filter, -1);

@@ -24,6 +24,7 @@ pub(crate) use self::{
     colliders::{ColliderRecord, Colliders, Material, Part},
     contacts::{Contact, Contacts, Reach},
     filter::{Filter, Membership, Purpose, Roles},
+    movers::{Lookup, Sighting},
     overlaps::Overlaps,
     packs::{Course, Pack},
     pool::{NONE, Pool},
@@ -117,7 +118,7 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
         let Self { bodies, colliders, movers, .. } = self;
         let row: usize = colliders.pool.row(collider);
         let moves: bool = colliders.zones.of(row) == Zone::Moving;
-        movers.edit(collider, || moves.then(|| colliders.fresh_box(row, bodies.pose(body))));
+        movers.edit(collider, || moves.then(|| movers::sight(bodies, colliders, row)));
     }
 
     fn for_colliders_of(&mut self, body: u32, visit: impl Fn(&mut Self, u32)) {

@@ -9,17 +9,35 @@ use std::{
 use throng_exec::{List, Simd};
 use throng_pairs::{Aabb, BoxTree, Leaf};
 
-use super::{Probe, State, Zone};
+use super::{Bodies, Colliders, Filter, Probe, State, Zone};
 use crate::dimension::Dimension;
 
 /// An edit costs about as much as building this many leaves.
 const LEAVES_PER_EDIT: usize = 16;
+
+/// What a query reads of a collider, in one place. Reading it from the world takes five cache misses in a row.
+#[derive(Clone, Copy)]
+pub(crate) struct Sighting<const N: usize> {
+    /// Where it is now.
+    pub probe: Probe<N>,
+    pub filter: Filter,
+    pub body: u32,
+}
+
+/// A tree of slots, and their sightings if it keeps those.
+#[derive(Clone, Copy)]
+pub(crate) struct Lookup<'a, const N: usize> {
+    pub tree: &'a BoxTree<N>,
+    sightings: &'a [Sighting<N>],
+}
 
 #[derive(Default)]
 struct Index<const N: usize> {
     tree: BoxTree<N>,
     /// By slot. The tree refuses those left from an earlier build.
     leaves: Vec<Option<Leaf>>,
+    /// By slot.
+    sightings: Vec<Sighting<N>>,
     boxes: List<(u32, Aabb<N>)>,
     /// How many more edits are cheaper than building anew.
     edits_left: usize,
@@ -53,47 +71,89 @@ impl<const N: usize> MoverIndex<N> {
         }
     }
 
-    /// Follows a change to a collider. `bounds` gives its box if it is among the movers.
+    /// Follows a change to a collider, which is `None` unless it is among the movers.
     #[inline]
-    pub(super) fn edit(&mut self, slot: u32, bounds: impl FnOnce() -> Option<Aabb<N>>) {
-        let Some(Index { tree, leaves, edits_left, .. }) = self.built.get_mut() else { return };
-        if *edits_left == 0 {
+    pub(super) fn edit(&mut self, slot: u32, sight: impl FnOnce() -> Option<(Sighting<N>, Aabb<N>)>) {
+        let Some(index) = self.built.get_mut() else { return };
+        if index.edits_left == 0 {
             return self.outdate();
         }
-        *edits_left -= 1;
-        leaves.resize(leaves.len().max(slot as usize + 1), None);
-        if let Some(leaf) = leaves[slot as usize] {
+        index.edits_left -= 1;
+        if let Some(&Some(leaf)) = index.leaves.get(slot as usize) {
             // It is refused if the collider was not moving at the last build.
-            tree.remove(leaf).ok();
+            index.tree.remove(leaf).ok();
         }
-        leaves[slot as usize] =
-            bounds().map(|bounds| tree.insert(slot, bounds).expect("a world's boxes are valid"));
+        if let Some((sighting, bounds)) = sight() {
+            index.note(sighting);
+            index.leaves[slot as usize] =
+                Some(index.tree.insert(slot, bounds).expect("a world's boxes are valid"));
+        }
     }
 }
 
+impl<const N: usize> Index<N> {
+    #[inline]
+    fn note(&mut self, sighting: Sighting<N>) {
+        let slot: usize = sighting.probe.slot() as usize;
+        if slot >= self.sightings.len() {
+            self.sightings.resize(slot + 1, sighting);
+            self.leaves.resize(slot + 1, None);
+        }
+        self.sightings[slot] = sighting;
+    }
+}
+
+/// Where a moving row is now. Its own probe and box are as of some time in the last step.
+#[inline]
+pub(super) fn sight<const N: usize, D: Dimension<N>>(
+    bodies: &Bodies<N, D>,
+    colliders: &Colliders<N, D>,
+    row: usize,
+) -> (Sighting<N>, Aabb<N>) {
+    let (mut probe, body): (Probe<N>, u32) = (colliders.probes[row], colliders.owners[row]);
+    let bounds: Aabb<N> = if probe.has(Probe::<N>::PLAIN) {
+        let (course, lane) = bodies.course(bodies.pool.row(body));
+        probe.center = course.position.get(lane);
+        Aabb::around(probe.center, [probe.radius; N])
+    } else {
+        colliders.parts[row].place(bodies.pose(body), &mut probe, Some(&mut D::Frame::default()))
+    };
+    (Sighting { probe, filter: colliders.memberships[row].filter, body }, bounds)
+}
+
 impl<const N: usize, D: Dimension<N>> State<N, D> {
-    /// The slots of all enabled colliders: the resting ones, and the moving.
-    pub fn trees(&self) -> [&BoxTree<N>; 2] {
-        [&self.colliders.tree, &self.movers.built.get_or_init(|| self.index_movers()).tree]
+    /// All enabled colliders: the moving ones, and the resting.
+    pub fn lookups(&self) -> [Lookup<'_, N>; 2] {
+        let Index { tree, sightings, .. } = self.movers.built.get_or_init(|| self.index_movers());
+        [Lookup { tree, sightings }, Lookup { tree: &self.colliders.tree, sightings: &[] }]
+    }
+
+    #[inline]
+    pub fn sighting(&self, lookup: Lookup<'_, N>, slot: u32) -> Sighting<N> {
+        lookup.sightings.get(slot as usize).copied().unwrap_or_else(|| {
+            let (colliders, row): (&Colliders<N, D>, usize) =
+                (&self.colliders, self.colliders.pool.row(slot));
+            Sighting {
+                probe: colliders.probes[row],
+                filter: colliders.memberships[row].filter,
+                body: colliders.owners[row],
+            }
+        })
     }
 
     fn index_movers(&self) -> Index<N> {
         let Self { bodies, colliders, movers, .. } = self;
         let mut index: Index<N> =
             movers.spare.lock().unwrap_or_else(PoisonError::into_inner).take().unwrap_or_default();
-        let Index { tree, leaves, boxes, edits_left, builds } = &mut index;
-        boxes.clear();
-        boxes.extend(colliders.zones.rows(Zone::Moving).map(|row| {
-            let (probe, body): (&Probe<N>, u32) = (&colliders.probes[row], colliders.owners[row]);
-            if !probe.has(Probe::<N>::PLAIN) {
-                return (probe.slot(), colliders.fresh_box(row, bodies.pose(body)));
-            }
-            let (course, lane) = bodies.course(bodies.pool.row(body));
-            (probe.slot(), Aabb::around(course.position.get(lane), [probe.radius; N]))
-        }));
+        index.boxes.clear();
+        for row in colliders.zones.rows(Zone::Moving) {
+            let (sighting, bounds) = sight(bodies, colliders, row);
+            index.note(sighting);
+            index.boxes.push((sighting.probe.slot(), bounds));
+        }
+        let Index { tree, leaves, boxes, edits_left, builds, .. } = &mut index;
         boxes.settle();
         tree.set_simd(movers.simd);
-        leaves.resize(colliders.pool.slot_count(), None);
         for (leaf, &(slot, _)) in tree.refill(boxes).expect("a world's boxes are valid").zip(boxes.iter()) {
             leaves[slot as usize] = Some(leaf);
         }

@@ -27,10 +27,10 @@ pub(crate) struct Pool<T> {
     world: u32,
     heads: Vec<Head>,
     values: Vec<T>,
-    /// The `age` at which each was inserted.
-    born: Vec<u32>,
-    /// Counts steps, stopping at the largest `u32`.
-    age: u32,
+    /// A bit for each slot that was filled since the last step, and so is in no event.
+    unseen: Vec<u64>,
+    /// The words of `unseen` that are not zero.
+    unseen_words: Vec<u32>,
     free: Vec<u32>,
     /// Removed since the last completed step, and before it.
     leaving: Vec<u32>,
@@ -45,8 +45,8 @@ impl<T> Pool<T> {
             world,
             heads: Vec::new(),
             values: Vec::new(),
-            born: none(),
-            age: 0,
+            unseen: Vec::new(),
+            unseen_words: none(),
             free: none(),
             leaving: none(),
             reported: none(),
@@ -66,25 +66,30 @@ impl<T> Pool<T> {
         }
         make_room(&mut self.heads, fresh);
         make_room(&mut self.values, fresh);
-        make_room(&mut self.born, fresh);
+        self.unseen.resize(self.unseen.len().max((self.heads.len() + fresh).div_ceil(64)), 0);
         Ok(())
     }
 
     pub fn insert(&mut self, value: T, row: usize) -> u32 {
-        let Some(slot) = self.free.pop() else {
-            self.heads.push(Head { generation: 0, row: row as u32 });
+        let slot: u32 = self.free.pop().unwrap_or(self.heads.len() as u32);
+        if slot as usize == self.heads.len() {
+            self.heads.push(Head { generation: 0, row: NONE });
             self.values.push(value);
-            self.born.push(self.age);
-            return self.heads.len() as u32 - 1;
-        };
-        (self[slot], self.born[slot as usize]) = (value, self.age);
+        } else {
+            self[slot] = value;
+        }
         self.set_row(slot, row);
+        let word: &mut u64 = &mut self.unseen[slot as usize / 64];
+        if *word == 0 {
+            self.unseen_words.push(slot / 64);
+        }
+        *word |= 1 << (slot % 64);
         slot
     }
 
     pub fn remove(&mut self, slot: u32) {
         self.heads[slot as usize].row = NONE;
-        let unseen: bool = self.born[slot as usize] == self.age && self.age < u32::MAX;
+        let unseen: bool = self.unseen[slot as usize / 64] >> (slot % 64) & 1 != 0;
         if unseen { self.release(slot) } else { self.leaving.push(slot) }
     }
 
@@ -99,7 +104,7 @@ impl<T> Pool<T> {
 
     /// From now on an event may name any slot that is live.
     pub fn mark_seen(&mut self) {
-        self.age = self.age.saturating_add(1);
+        self.unseen_words.drain(..).for_each(|word| self.unseen[word as usize] = 0);
     }
 
     /// A slot that has run out of generations is never used again.

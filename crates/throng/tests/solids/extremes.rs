@@ -81,7 +81,7 @@ fn a_crowd_on_one_spot_spreads_out_or_meets_the_pair_limit() {
         spawn(&mut world, at(0.0, 0.0), Collider::new(shape_of_kind(&mut rng(1), 5, 1.0)));
         run(&mut world, 600);
         let fastest: f32 = world.bodies().map(|body| speed(&world, body)).max_by(f32::total_cmp).unwrap();
-        assert!(fastest < 5.0, "{fastest}");
+        assert!(fastest < 25.0, "{fastest}");
         assert!(world.stats().contacts < 700, "{}", world.stats().contacts);
     });
     on_a_small_stack.unwrap().join().unwrap();

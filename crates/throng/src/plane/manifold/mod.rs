@@ -18,7 +18,7 @@ use super::{Plane, polygon::MAX_VERTICES, solids::Mover};
 use crate::{
     math,
     state::{Colliders, Contact, Reach, overlaps},
-    step::solids::{Link, Mode},
+    step::solids::{Link, Mode, Side},
     tolerances::Tolerances,
     wide::{self, least, pick, positive},
 };
@@ -222,13 +222,13 @@ fn test<S: Simd, const KIND: usize, const V: usize>(
                 |apart, left| patch::of_hulls(hulls, apart, radii, left, slop),
             )
         };
-        record(scene, pairs, [&a, &b], outcome, run);
+        record::<S, KIND>(scene, pairs, [&a, &b], outcome, run);
     }
 }
 
 /// Keeps the points that may touch during the step.
 #[inline(always)]
-fn record<S: Simd>(
+fn record<S: Simd, const KIND: usize>(
     scene: &Scene<'_>,
     pairs: &[Pair],
     [a, b]: [&Sides<S>; 2],
@@ -237,7 +237,9 @@ fn record<S: Simd>(
 ) {
     let (normal, along, gap) = (patch.normal, tangent(patch.normal), patch.gap());
     let (closing, swing) = (math::dot(math::sub(a.travel, b.travel), normal), a.swing + b.swing);
-    let reach: f32x8<S> = positive(closing) + swing + scene.tolerances.margin;
+    // Either may be stopped by something else, as a falling crowd is from below.
+    let alone: f32x8<S> = wide::most(math::dot(a.travel, normal), -math::dot(b.travel, normal));
+    let reach: f32x8<S> = positive(wide::most(closing, alone)) + swing + scene.tolerances.margin;
     let [has_first, has_second] = [patch.gaps[0].simd_lt(reach), patch.gaps[1].simd_lt(reach)];
     let mut near: u64 = ((has_first | has_second) & !misses).to_bitmask() & ((1 << pairs.len()) - 1);
     if near == 0 {
@@ -246,8 +248,15 @@ fn record<S: Simd>(
     let gaps: [f32x8<S>; 2] = pick(has_first, patch.gaps, [patch.gaps[1]; 2]);
     let offsets: [f32x8<S>; 2] = pick(has_first, patch.offsets, [patch.offsets[1]; 2]);
     let to_b: Vector<S> = math::sub(b.arm, apart);
-    let (on_a, on_b) =
-        (math::add(offsets, [math::dot(a.arm, along); 2]), math::add(offsets, [math::dot(to_b, along); 2]));
+    let mut on_a: [f32x8<S>; 2] = math::add(offsets, [math::dot(a.arm, along); 2]);
+    let mut on_b: [f32x8<S>; 2] = math::add(offsets, [math::dot(to_b, along); 2]);
+    // A ball is touched exactly in line with its centre. Rounding would set it spinning.
+    if KIND != HULLS {
+        on_b = [math::dot(b.arm, along); 2];
+    }
+    if KIND == BALLS {
+        on_a = [math::dot(a.arm, along); 2];
+    }
     let gap_there: f32x8<S> = gap + math::dot(math::sub(apart, math::sub(b.center, a.center)), normal);
     let depths = [patch.depth + math::dot(a.arm, normal), patch.depth + gap_there + math::dot(to_b, normal)];
 
@@ -263,13 +272,15 @@ fn record<S: Simd>(
     let levers = untranspose([on_a[0], on_a[1], on_b[0], on_b[1]]);
     let places = untranspose([depths[0], depths[1], point[0], point[1]]);
     let Tolerances { slop, margin, strike_speed, sleep_speed, .. } = scene.tolerances;
-    let [has_first, has_second, is_deep, is_buried, is_struck, is_calm]: [u64; 6] = [
+    let (sliding, crawl) = (math::dot(math::sub(a.travel, b.travel), along), 2.0 * sleep_speed * scene.dt);
+    let [has_first, has_second, is_deep, is_buried, is_struck, is_slow, is_level]: [u64; 7] = [
         has_first.to_bitmask(),
         has_second.to_bitmask(),
         gap.simd_lt(-2.0 * slop).to_bitmask(),
         gap.simd_lt(-margin).to_bitmask(),
         closing.simd_gt(strike_speed * scene.dt).to_bitmask(),
-        (closing.abs() + swing).simd_le(2.0 * sleep_speed * scene.dt).to_bitmask(),
+        (closing.abs() + swing + sliding.abs()).simd_le(crawl).to_bitmask(),
+        (closing.abs() + swing).simd_le(0.05 * crawl).to_bitmask(),
     ];
     while near != 0 {
         let lane: usize = near.trailing_zeros() as usize % LANES;
@@ -285,8 +296,11 @@ fn record<S: Simd>(
 
         let [first, second] = overlaps::slots(contact.key).map(|slot| scene.colliders.material(slot));
         let restitution: f32 = throng_exec::greater(first.restitution, second.restitution);
+        let sides: [Side; 2] = rows.map(|row| scene.mover(row).side);
+        // Sliding gets nothing out of a long wall.
+        let is_calm: bool = is(is_slow) | is(is_level) & (sides[0].is_dynamic() != sides[1].is_dynamic());
         let bounces: bool = restitution > 0.0
-            && Mode::bounces(restitution, contact.load, is(is_deep), is(is_struck), is(is_calm));
+            && Mode::bounces(restitution, contact.load, is(is_deep), is(is_struck), is_calm);
         let [at_first, at_second, of_friction] = contact.impulses;
         run.manifolds[index as usize] = Manifold {
             plane: planes[lane],
@@ -295,7 +309,7 @@ fn record<S: Simd>(
             impulses: [if is(has_first) { at_first } else { at_second }, at_second, of_friction, 0.0],
         };
         run.links[index as usize] = Link {
-            sides: rows.map(|row| scene.mover(row).side),
+            sides,
             mode: Some(Mode::new(is(has_first & has_second), bounces)),
             lacks_first: !is(has_first),
             is_buried: is(is_buried),

@@ -4,8 +4,10 @@
 //! Only a collider's *core* counts, the collider at half its size. What slides along a surface, or has
 //! been stopped by a contact, never gets that deep.
 
+use std::ops::ControlFlow;
+
 use throng_exec::{List, Scratch, at_least, greater, lesser};
-use throng_pairs::BoxTree;
+use throng_pairs::{Aabb, BoxTree};
 
 use super::Mover;
 use crate::{
@@ -66,7 +68,10 @@ impl Guard {
             for (row, mover) in
                 (job * COLLIDERS_PER_JOB..).zip(movers).filter(|(_, mover)| mover.side.is_dynamic())
             {
-                findings.follow(state, row, mover, self.ways_out[mover.side.row()], pace.dt);
+                let way_out: [f32; 2] = self.ways_out[mover.side.row()];
+                if way_out != [0.0; 2] || !is_slow_ball(state, row, mover) {
+                    findings.follow(state, row, mover, way_out, pace.dt);
+                }
             }
             findings.stops.settle();
         });
@@ -94,8 +99,15 @@ impl Guard {
     }
 }
 
+/// The commonest case, at the least cost.
+#[inline]
+fn is_slow_ball(state: &State<2, Plane>, row: usize, mover: &Mover) -> bool {
+    let (probe, (course, lane)) = (&state.colliders.probes[row], state.bodies.course(mover.side.row()));
+    let travel: [f32; 2] = math::sub(course.position.get(lane), probe.center);
+    probe.has(Probe::<2>::PLAIN) & (math::dot(travel, travel) <= CORE * CORE * probe.radius * probe.radius)
+}
+
 impl Findings {
-    #[inline]
     fn follow(&mut self, state: &State<2, Plane>, row: usize, mover: &Mover, way_out: [f32; 2], dt: f32) {
         let State { bodies, colliders, .. } = state;
         let (probe, part): (&Probe<2>, &Part<2, Plane>) = (&colliders.probes[row], &colliders.parts[row]);
@@ -124,13 +136,16 @@ impl Findings {
         let has_strayed: bool = !is_slow(math::sub(travel, mover.travel())) && bodies.pool[slot].bullet;
         let start: Point = toward(widen(probe.center), widen(times(mover.rotation, center)), 1.0);
         let way: Point = between(start, widen(end.point(center)));
+        if !has_strayed && !is_near_rest(state, row, travel, !probe.is_ball()) {
+            return;
+        }
         let from_origin: Point = widen(times(end.rotation, center));
         let whole: Hull<'_> = Hull::new(&part.shape, Pose { position: [0.0; 2], ..end })
             .moved(between(from_origin, start), 1.0);
         let path = Path { whole, start, way, membership: colliders.memberships[row] };
         let mut share: f64 = path.first_touch(state, &colliders.tree);
         if has_strayed {
-            share = lesser(share, path.first_touch(state, state.trees()[1]));
+            share = lesser(share, path.first_touch(state, state.lookups()[0].tree));
         }
         if share < 1.0 {
             let from_body: Point = widen(times(body.rotation, part.offset.point(center)));
@@ -138,6 +153,24 @@ impl Findings {
             self.stops.push(Stop { body: slot, share: share as f32, position });
         }
     }
+}
+
+/// Whether any resting collider is near the path of a row, whose box holds where it started.
+fn is_near_rest(state: &State<2, Plane>, row: usize, travel: [f32; 2], is_turned: bool) -> bool {
+    let Aabb { min, max } = state.colliders.boxes[row];
+    // However it has turned, it is within its own size of that box moved on.
+    let pad: f32 = if is_turned { lesser((max[0] - min[0]) + (max[1] - min[1]), f32::MAX) } else { 0.0 };
+    let path = Aabb {
+        min: [0, 1].map(|axis| greater(min[axis] + lesser(travel[axis], 0.0) - pad, f32::MIN)),
+        max: [0, 1].map(|axis| lesser(max[axis] + greater(travel[axis], 0.0) + pad, f32::MAX)),
+    };
+    let mut is_near: bool = false;
+    let search = state.colliders.tree.overlapping(&path, |_| {
+        is_near = true;
+        ControlFlow::Break(())
+    });
+    search.expect("a world's boxes are valid");
+    is_near
 }
 
 /// A collider's move, turned throughout as it is at the end.

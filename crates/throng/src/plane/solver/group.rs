@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use throng_exec::{LANES, List, Scratch, Simd, vectorized};
+use throng_exec::{LANES, List, Scratch, Simd, prefetch, vectorized};
 
 use super::{
     batch::{Batch, Outcome},
@@ -14,6 +14,9 @@ use crate::{
     plane::manifold::Manifold,
     step::solids::{Member, Mode, Seating},
 };
+
+/// How many batches before their turn manifolds are fetched.
+const AHEAD: usize = 3;
 
 /// The batches with `P` points: those that rest, then those that bounce.
 #[derive(Default)]
@@ -37,8 +40,12 @@ impl<const P: usize> Batches<P> {
         (self.seats, self.resting) = (resting.start..bouncing.end, resting.len());
         // As much to spare as the members have.
         self.all.room(self.seats.len() * members.expected() / members.len().max(1));
+        let first: usize = self.seats.start;
         let batches = self.all.room(self.seats.len()).iter_mut().zip(&seating.batches()[self.seats.clone()]);
         vectorized!(simd, simd => for (number, (batch, seats)) in batches.enumerate() {
+            for member in seating.batches().get(first + number + AHEAD).into_iter().flatten().filter_map(|&seat| members.get(seat as usize)) {
+                prefetch(manifolds, member.contact as usize);
+            }
             batch.prepare(simd, seats, (members, manifolds), bodies, number < self.resting);
         });
     }

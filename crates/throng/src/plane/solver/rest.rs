@@ -12,10 +12,10 @@ use super::{
 };
 use crate::{math, tolerances::Tolerances, wide};
 
-/// The spring's cycles in a sub-step. Much stiffer, and tall stacks start to hum.
-const CYCLES_PER_SUBSTEP: f32 = 0.15;
+/// The spring's cycles in a sub-step. At 0.25, deep heaps ring for many seconds.
+const CYCLES_PER_SUBSTEP: f32 = 0.2;
 const MAX_HERTZ: f32 = 240.0;
-const DAMPING_RATIO: f32 = 10.0;
+const DAMPING_RATIO: f32 = 15.0;
 
 /// Against a body that does not yield, the spring's frequency is this many times higher.
 const FIRMNESS: f32 = 2.0;
@@ -32,7 +32,7 @@ impl Spring {
     /// One step of implicit Euler on a damped spring.
     fn new(hertz: f32, h: f32) -> Self {
         let omega: f32 = TAU * hertz;
-        let resistance: f32 = 2.0 * knob("Z", DAMPING_RATIO) + h * omega;
+        let resistance: f32 = 2.0 * DAMPING_RATIO + h * omega;
         let hardness: f32 = h * omega * resistance / (1.0 + h * omega * resistance);
         Self { rate: hardness * omega / resistance, hardness }
     }
@@ -53,8 +53,8 @@ pub(super) struct Substep {
 
 impl Substep {
     pub fn new(h: f32, tolerances: &Tolerances) -> Self {
-        let hertz: f32 = lesser(knob("C", CYCLES_PER_SUBSTEP) / h, MAX_HERTZ);
-        let (soft, firm) = (Spring::new(hertz, h), Spring::new(knob("F", FIRMNESS) * hertz, h));
+        let hertz: f32 = lesser(CYCLES_PER_SUBSTEP / h, MAX_HERTZ);
+        let (soft, firm) = (Spring::new(hertz, h), Spring::new(FIRMNESS * hertz, h));
         Self {
             h,
             is_last: false,
@@ -66,10 +66,6 @@ impl Substep {
         }
     }
 }
-
-fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-} // KNOB
 
 /// Before the bodies move. A point with a gap may close it, and no more.
 #[inline(always)]
