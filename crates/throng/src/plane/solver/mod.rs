@@ -1,4 +1,4 @@
-//! The 2D contact solver. In each pass the tiles go side by side, and then the seam between them.
+//! The 2D contact solver. The tiles go side by side, in turns with the seam between them.
 
 mod batch;
 mod bodies;
@@ -52,20 +52,28 @@ impl Solver {
         let body_room: usize = if tiles.len() > 1 { tiling.body_count() } else { 0 };
         seam.prepare(simd, &tiling.seam, body_room, manifolds, &mut all);
 
-        for left in (0..state.substeps).rev() {
-            substep.is_last = left == 0;
-            seam.bounce(simd, &mut all, &substep);
+        // A tile ends one sub-step and starts the next in one job, while its batches are in the cache.
+        for done in 0..=state.substeps {
+            let (ends_one, starts_one): (bool, bool) = (done > 0, done < state.substeps);
+            substep.is_last = !starts_one;
+            if ends_one {
+                seam.push(simd, &mut all, &substep);
+                vectorized!(simd, _simd => all.travel(substep.h));
+                seam.relax(simd, &mut all, &substep);
+            }
+            if starts_one {
+                seam.bounce(simd, &mut all, &substep);
+            }
             each_tile(crew, tiles, groups, &mut all, |_, group, bodies| {
-                group.bounce(simd, bodies, &substep);
-                vectorized!(simd, _simd => bodies.accelerate());
-                group.push(simd, bodies, &substep);
+                if ends_one {
+                    group.relax(simd, bodies, &substep);
+                }
+                if starts_one {
+                    group.bounce(simd, bodies, &substep);
+                    vectorized!(simd, _simd => bodies.accelerate());
+                    group.push(simd, bodies, &substep);
+                }
             });
-            seam.push(simd, &mut all, &substep);
-            each_tile(crew, tiles, groups, &mut all, |_, group, bodies| {
-                vectorized!(simd, _simd => bodies.travel(substep.h));
-                group.relax(simd, bodies, &substep);
-            });
-            seam.relax(simd, &mut all, &substep);
         }
     }
 

@@ -1,6 +1,6 @@
 //! Cutting the bodies in contact into tiles of space, each of which one job solves in its own cache.
 //!
-//! The contacts between tiles form the *seam*, which is solved after them. The cut depends only on the
+//! The contacts between tiles form the *seam*, which is solved in turns with them. The cut depends only on the
 //! scene, so any number of threads solve in the same order.
 
 use std::ops::Range;
@@ -99,7 +99,9 @@ impl<const N: usize> Tiling<N> {
 
         let Self { count, seam, cuts, .. } = self;
         let tiles: &mut [Tile] = at_least(&mut self.tiles, *count);
-        let places: &mut [u32] = self.places.room(bodies.zones.rows(Zone::Moving).len());
+        // One more place stands for every body that does not yield.
+        let moving: usize = bodies.zones.rows(Zone::Moving).len();
+        let places: &mut [u32] = self.places.room(moving + 1);
         places.fill(NONE);
         seam.clear();
         for tile in tiles.iter_mut() {
@@ -107,16 +109,19 @@ impl<const N: usize> Tiling<N> {
             tile.bodies.clear();
             tile.admit(Side::RESTING);
         }
+        for side in links.iter().flat_map(|link| link.sides) {
+            places[if side.is_dynamic() { side.row() } else { moving }] = 0;
+        }
+        places[moving] = NONE;
+        for (row, place) in places.iter_mut().enumerate().filter(|(_, place)| **place != NONE) {
+            let side: Side = Side::moving(row, true);
+            let tile: usize = descend(cuts, position(side));
+            *place = (tile as u32) << TILE_SHIFT | tiles[tile].admit(side);
+        }
         for (contact, link) in links.iter().enumerate() {
             let Some(mode) = link.mode else { continue };
-            let mut place = |side: Side| -> u32 {
-                if side.is_dynamic() && places[side.row()] == NONE {
-                    let tile: usize = descend(cuts, position(side));
-                    places[side.row()] = (tile as u32) << TILE_SHIFT | tiles[tile].admit(side);
-                }
-                if side.is_dynamic() { places[side.row()] } else { NONE }
-            };
-            let (a, b): (u32, u32) = (place(link.sides[0]), place(link.sides[1]));
+            let [a, b]: [u32; 2] =
+                link.sides.map(|side| places[if side.is_dynamic() { side.row() } else { moving }]);
             let (contact, tile): (u32, &mut Tile) = (contact as u32, &mut tiles[tile_of(a.min(b))]);
             let bodies: [u32; 2] = match (a, b) {
                 (NONE, _) => [tile.admit(link.sides[0]), within(b)],

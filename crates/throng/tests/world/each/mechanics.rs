@@ -102,7 +102,7 @@ fn a_force_lasts_one_step_and_matches_its_impulse() {
 fn a_free_body_turns_about_its_centre_of_mass_and_a_kinematic_one_about_its_origin() {
     let mut world = World::new();
     let [(free, _), (driven, tip)] = [Body::dynamic(), Body::kinematic()].map(|body| {
-        spawn(&mut world, body.angular_velocity(spin_about_z(PI)), Collider::ball(1.0).offset(xy(2.0, 0.0)))
+        spawn(&mut world, body.angular_velocity(spin_about_z(PI)), trigger(1.0).offset(xy(2.0, 0.0)))
     });
     run(&mut world, 60);
     assert!(widen(world.center_of_mass(free).unwrap()).distance(widen(xy(2.0, 0.0))) < 1e-4);
