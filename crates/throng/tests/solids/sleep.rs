@@ -4,6 +4,8 @@ use throng::{StepStats, d2::Attractor};
 
 use super::*;
 
+type Edit = fn(&mut World, BodyId) -> Result<(), Error>;
+
 /// A floor and two boxes, one on the other, asleep.
 fn sleeping_stack() -> (World, [BodyId; 3]) {
     let (mut world, floor) = with_floor();
@@ -16,7 +18,7 @@ fn sleeping_stack() -> (World, [BodyId; 3]) {
 
 #[test]
 fn taking_the_floor_away_in_any_way_wakes_what_is_on_it() {
-    let edits: [fn(&mut World, BodyId) -> Result<(), Error>; 10] = [
+    let edits: [Edit; 10] = [
         |world, floor| world.despawn(floor),
         |world, floor| world.set_body_enabled(floor, false),
         |world, floor| world.set_position(floor, [0.0, -50.0]),
@@ -39,7 +41,7 @@ fn taking_the_floor_away_in_any_way_wakes_what_is_on_it() {
 
 #[test]
 fn a_push_or_a_change_wakes_the_whole_island_and_ends_no_contact() {
-    let edits: [fn(&mut World, BodyId) -> Result<(), Error>; 9] = [
+    let edits: [Edit; 9] = [
         |world, body| world.wake(body),
         |world, body| world.apply_force(body, [0.1, 0.0]),
         |world, body| world.apply_angular_impulse(body, 1e-3),
