@@ -46,8 +46,7 @@ impl World {
     /// Teleports the body.
     pub fn set_position(&mut self, body: BodyId, position: impl Into<[f32; N]>) -> Result<(), Error> {
         let position: [f32; N] = check::finite("position", position.into())?;
-        self.course_mut(body).map(|(course, lane)| course.position.set(lane, position))?;
-        self.state.teleported(body.0.slot);
+        self.state.teleport(self.state.bodies.pool.slot(body.0)?, position);
         Ok(())
     }
 
@@ -59,8 +58,11 @@ impl World {
     /// Turns the body about its origin, at once.
     pub fn set_rotation(&mut self, body: BodyId, rotation: input!(Rotation)) -> Result<(), Error> {
         let rotation = Dim::rotation(rotation.into())?;
-        self.pack_mut(body).map(|(pack, lane)| pack.rotation.set(lane, rotation))?;
-        self.state.teleported(body.0.slot);
+        let (pack, lane) = self.pack_mut(body)?;
+        if pack.rotation.get(lane) != rotation {
+            pack.rotation.set(lane, rotation);
+            self.state.teleported(body.0.slot);
+        }
         Ok(())
     }
 
@@ -117,9 +119,10 @@ impl World {
 
     /// Changes what moves the body. One that becomes static loses its velocity.
     pub fn set_body_kind(&mut self, body: BodyId, kind: BodyKind) -> Result<(), Error> {
-        self.body_record_mut(body)?.kind = kind;
-        self.state.body_changed(body.0.slot);
-        self.state.mass_changed(body.0.slot);
+        if std::mem::replace(&mut self.body_record_mut(body)?.kind, kind) != kind {
+            self.state.body_changed(body.0.slot);
+            self.state.mass_changed(body.0.slot);
+        }
         Ok(())
     }
 
@@ -130,8 +133,9 @@ impl World {
 
     /// Enables or disables the body.
     pub fn set_body_enabled(&mut self, body: BodyId, enabled: bool) -> Result<(), Error> {
-        self.body_record_mut(body)?.enabled = enabled;
-        self.state.body_changed(body.0.slot);
+        if std::mem::replace(&mut self.body_record_mut(body)?.enabled, enabled) != enabled {
+            self.state.body_changed(body.0.slot);
+        }
         Ok(())
     }
 

@@ -100,9 +100,7 @@ impl World {
             |_, position| check::finite("position", position).map(drop),
         )?;
         for (body, &position) in bodies.iter().zip(positions) {
-            let (course, lane) = self.state.bodies.course_mut(self.state.bodies.pool.row(body.0.slot));
-            course.position.set(lane, position);
-            self.state.teleported(body.0.slot);
+            self.state.teleport(body.0.slot, position);
         }
         Ok(())
     }

@@ -18,9 +18,9 @@ impl World {
 
     /// Allows or forbids sleep. Forbidding it wakes everything.
     pub fn set_sleep_allowed(&mut self, allowed: bool) {
-        self.state.sleepers.allowed = allowed;
-        if !allowed {
+        if std::mem::replace(&mut self.state.sleepers.allowed, allowed) && !allowed {
             self.state.wake_all();
+            self.state.bodies.courses.iter_mut().for_each(|course| course.stillness = Default::default());
         }
     }
 

@@ -28,8 +28,8 @@ impl Collider {
 }
 
 impl Body {
-    /// No dynamic body passes through a static solid. A bullet passes through no moving one either. It
-    /// pairs with all along its path, so keep it for what needs it.
+    /// No dynamic body passes through a static solid. A bullet passes through no moving one either. While
+    /// a world has one, every fast body pairs with all along its path, so keep it for what needs it.
     pub fn bullet(self, bullet: bool) -> Self {
         Self { bullet, ..self }
     }
@@ -46,7 +46,10 @@ impl World {
     /// scales only the engine's own tolerances. All that you give and get stays in your units.
     pub fn set_length_unit(&mut self, unit: f32) -> Result<(), Error> {
         crate::check::within("length unit", unit, 1e-6..=1e6, "from 1e-6 to 1e6")?;
-        self.state.tolerances = Tolerances::for_unit(unit);
+        if unit != self.length_unit() {
+            self.state.wake_all();
+            self.state.tolerances = Tolerances::for_unit(unit);
+        }
         Ok(())
     }
 
@@ -87,7 +90,8 @@ impl World {
 
     /// Sets whether the body is a bullet.
     pub fn set_bullet(&mut self, body: BodyId, bullet: bool) -> Result<(), Error> {
-        self.body_record_mut(body).map(|record| record.bullet = bullet)
+        self.state.bodies.set_bullet(self.state.bodies.pool.slot(body.0)?, bullet);
+        Ok(())
     }
 
     fn material(&self, collider: ColliderId) -> Result<Material, Error> {

@@ -23,7 +23,8 @@ use crate::{
 /// indexes the moving colliders; a world that is asked nothing pays nothing.
 ///
 /// Shapes are solid, and touching counts. A cast that starts on or in a collider hits it at a distance
-/// of zero, with a normal against the cast's direction, at the collider's nearest point to its origin.
+/// of zero, with a normal against the cast's direction, at the collider's nearest point to its origin,
+/// unless the filter [leaves those out](QueryFilter::from_inside).
 ///
 /// A query with many results clears the vector that it is given and fills it, the nearest first, and
 /// otherwise in order of [index](crate::ColliderId::index). Directions need not have unit length, and
@@ -183,8 +184,10 @@ impl World {
         let bounds: Aabb<2> = mover.bounds();
         for lookup in self.state.lookups() {
             let search = lookup.tree.cast_box(&bounds, narrow(way), padded(range), |slot, _| {
-                let impact: Option<Impact> =
-                    self.hull(lookup, slot, filter).and_then(|target| cast(mover, way, f64::MAX, &target));
+                let impact: Option<Impact> = self
+                    .hull(lookup, slot, filter)
+                    .filter(|target| filter.from_inside || !mover.overlaps(target))
+                    .and_then(|target| cast(mover, way, f64::MAX, &target));
                 if let Some(impact) = impact.filter(|impact| impact.time as f32 <= range) {
                     range = lesser(range, found(slot, impact));
                 }

@@ -9,13 +9,14 @@ pub struct QueryFilter {
     pub(super) mask: u32,
     pub(super) solids: bool,
     pub(super) triggers: bool,
+    pub(super) from_inside: bool,
     pub(super) excluded: Option<BodyId>,
 }
 
 impl QueryFilter {
     /// The enabled solids of every layer.
     pub const fn new() -> Self {
-        Self { mask: u32::MAX, solids: true, triggers: false, excluded: None }
+        Self { mask: u32::MAX, solids: true, triggers: false, from_inside: true, excluded: None }
     }
 
     /// Only colliders in one of these layers. Their own masks play no part.
@@ -31,6 +32,12 @@ impl QueryFilter {
     /// Whether it sees triggers.
     pub const fn triggers(self, triggers: bool) -> Self {
         Self { triggers, ..self }
+    }
+
+    /// Whether a cast sees the colliders that it starts on or in. It does at first. Turn this off to cast
+    /// the shape of something that rests on the ground.
+    pub const fn from_inside(self, from_inside: bool) -> Self {
+        Self { from_inside, ..self }
     }
 
     /// Leaves out one body, such as the one that is looking. It may have been removed.

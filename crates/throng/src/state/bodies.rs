@@ -76,12 +76,22 @@ pub(crate) struct Bodies<const N: usize, D: Dimension<N>> {
     /// For each pack, whether it may hold a force, a spin, damping, scaled gravity or an off-centre mass.
     /// If not, a step reads only the course, which is under a third of the memory.
     pub eventful: Vec<bool>,
+    /// How many are bullets.
+    pub bullets: usize,
 }
 
 impl<const N: usize, D: Dimension<N>> Bodies<N, D> {
     pub fn new(world: u32) -> Self {
         let (pool, zones) = (Pool::new("body", world), Zones::default());
-        Self { pool, zones, slots: Vec::new(), courses: Vec::new(), packs: Vec::new(), eventful: Vec::new() }
+        Self {
+            pool,
+            zones,
+            slots: Vec::new(),
+            courses: Vec::new(),
+            packs: Vec::new(),
+            eventful: Vec::new(),
+            bullets: 0,
+        }
     }
 
     pub fn reserve(&mut self, additional: usize) -> Result<(), Error> {
@@ -98,6 +108,7 @@ impl<const N: usize, D: Dimension<N>> Bodies<N, D> {
         let row: usize = self.slots.len();
         let slot: u32 = self.pool.insert(record, row);
         self.slots.push(slot);
+        self.bullets += usize::from(record.bullet);
         self.fit_packs();
         self.admit_last();
         self.shift(row, record.zone());
@@ -111,7 +122,13 @@ impl<const N: usize, D: Dimension<N>> Bodies<N, D> {
         self.courses[len / LANES].clear(len % LANES);
         self.packs[len / LANES].clear(len % LANES);
         self.fit_packs();
+        self.set_bullet(slot, false);
         self.pool.remove(slot);
+    }
+
+    pub fn set_bullet(&mut self, slot: u32, bullet: bool) {
+        self.bullets += usize::from(bullet);
+        self.bullets -= usize::from(std::mem::replace(&mut self.pool[slot].bullet, bullet));
     }
 
     fn fit_packs(&mut self) {

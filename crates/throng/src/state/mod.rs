@@ -154,6 +154,16 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
         self.for_colliders_of(body, Self::settle_collider);
     }
 
+    /// Putting a body where it is wakes nothing, so a game may copy all its poses in every frame.
+    #[inline]
+    pub fn teleport(&mut self, body: u32, position: [f32; N]) {
+        let (course, lane) = self.bodies.course_mut(self.bodies.pool.row(body));
+        if course.position.get(lane) != position {
+            course.position.set(lane, position);
+            self.teleported(body);
+        }
+    }
+
     /// Call after changing a body's pose. Each step places the colliders that move.
     #[inline]
     pub fn teleported(&mut self, body: u32) {

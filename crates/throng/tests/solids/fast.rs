@@ -76,6 +76,22 @@ fn bullets_that_meet_head_on_never_swap_sides() {
 }
 
 #[test]
+fn a_bullet_meets_a_fast_body_that_is_none() {
+    for (kind, round) in [BodyKind::Dynamic, BodyKind::Kinematic]
+        .into_iter()
+        .flat_map(|kind| (0..50_u8).map(move |round| (kind, round)))
+    {
+        let mut world = World::new();
+        let bullet: BodyId =
+            spawn(&mut world, at(-5.0, 0.0).velocity([200.0, 0.0]).bullet(true), Collider::ball(0.1));
+        let other: Body = Body::new(kind).position([f32::from(round) * 0.15, 0.0]).velocity([-200.0, 0.0]);
+        let other: BodyId = spawn(&mut world, other, Collider::ball(0.1));
+        run(&mut world, 5);
+        assert!(world.position(bullet).unwrap()[0] < world.position(other).unwrap()[0]);
+    }
+}
+
+#[test]
 fn a_bullet_hits_a_moving_plate_even_off_a_wall() {
     for (start, wall) in [(-8.0, 20.0), (1.0, 2.0)] {
         let mut world = World::new();

@@ -1,6 +1,7 @@
 //! 2D solids, sleep, fast bodies and queries, held to closed-form mechanics and to slow references.
 
 mod bounces;
+mod costs;
 mod determinism;
 mod events;
 mod extremes;

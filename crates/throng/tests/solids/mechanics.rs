@@ -142,6 +142,44 @@ fn nor_on_landing_beside_one() {
 }
 
 #[test]
+fn nor_when_pressed_against_them() {
+    for (slider, substeps) in
+        sliders().into_iter().flat_map(|slider| [2, 4, 16].map(|substeps| (slider.clone(), substeps)))
+    {
+        let mut world: World = tiled(TILES[0]);
+        world.set_substeps(substeps).unwrap();
+        let body: BodyId = spawn(&mut world, at(0.013, 0.5).rotation_locked(true), slider.clone());
+        for _ in 0..600 {
+            world.set_velocity(body, [5.0, -8.0]).unwrap();
+            run(&mut world, 1);
+            assert!(
+                (world.velocity(body).unwrap()[0] - 5.0).abs() < 0.02,
+                "{slider:?} at {substeps}: {:?}",
+                world.velocity(body)
+            );
+        }
+    }
+}
+
+#[test]
+fn nor_when_bouncing_off_them_at_speed() {
+    for (shape, start) in [Collider::cuboid([0.15; 2]), Collider::ball(0.15)]
+        .iter()
+        .flat_map(|shape| (0..400_u16).map(move |start| (shape, start)))
+    {
+        let mut world: World = tiled(TILES[0]);
+        let body: Body = at(f32::from(start) / 400.0, 1.15).velocity([48.0, -64.0]).rotation_locked(true);
+        let body: BodyId = spawn(&mut world, body, elastic(shape.clone()));
+        run(&mut world, 3);
+        assert!(
+            (world.velocity(body).unwrap()[0] - 48.0).abs() < 0.5,
+            "{shape:?} from {start}: {:?}",
+            world.velocity(body)
+        );
+    }
+}
+
+#[test]
 fn a_kinematic_body_carries_and_pushes_and_is_not_pushed_back() {
     let (mut world, _) = with_floor();
     let lift: BodyId = spawn(

@@ -190,6 +190,7 @@ fn a_parallel_ray_misses_and_one_from_inside_hits_at_once() {
         assert_eq!(world.cast_ray([-5.0, 1.0], [1.0, 0.0], 10.0, ALL).unwrap(), None);
         let hit: Hit = world.cast_ray([0.0; 2], [0.0, 3.0], 10.0, ALL).unwrap().unwrap();
         assert_eq!((hit.distance, hit.point, hit.normal), (0.0, [0.0; 2], [0.0, -1.0]));
+        assert_eq!(world.cast_ray([0.0; 2], [0.0, 3.0], 10.0, ALL.from_inside(false)).unwrap(), None);
     }
 }
 

@@ -142,3 +142,42 @@ fn a_step_does_no_more_work_for_more_sleepers_or_tiles() {
     assert_eq!((work(20).moving_bodies, work(20).contacts), (1, 1));
     assert_eq!(work(10_000), work(20));
 }
+
+#[test]
+fn a_seesaw_does_not_doze_off_as_it_starts_to_tip() {
+    for (half_length, off_center) in [(2.0, 0.02), (5.0, 0.1), (10.0, 0.1)] {
+        let (mut world, _) = with_floor();
+        spawn(
+            &mut world,
+            Body::fixed(),
+            Collider::polygon(Polygon::new([[-0.3, 0.0], [0.3, 0.0], [0.0, 1.0]]).unwrap()),
+        );
+        let plank: BodyId = spawn(&mut world, at(off_center, 1.1), Collider::cuboid([half_length, 0.1]));
+        run(&mut world, 600);
+        assert!(world.rotation(plank).unwrap() < -0.9 / half_length, "{half_length}");
+    }
+}
+
+#[test]
+fn edits_that_change_nothing_wake_nothing() {
+    let (mut world, bodies) = sleeping_stack();
+    for body in bodies {
+        world.set_position(body, world.position(body).unwrap()).unwrap();
+        world.set_body_kind(body, world.body_kind(body).unwrap()).unwrap();
+        world.set_body_enabled(body, true).unwrap();
+    }
+    assert!(world.is_sleeping(bodies[1]).unwrap());
+}
+
+#[test]
+fn stillness_from_before_sleep_was_forbidden_does_not_count() {
+    let mut world = World::new();
+    let ball: BodyId = spawn(&mut world, at(0.0, 0.0), Collider::ball(0.5));
+    run(&mut world, 31);
+    world.set_sleep_allowed(false);
+    world.set_velocity(ball, [10.0, 0.0]).unwrap();
+    run(&mut world, 10);
+    world.set_sleep_allowed(true);
+    world.step(0.0).unwrap();
+    assert_eq!(speed(&world, ball), 10.0);
+}

@@ -91,3 +91,16 @@ fn a_plank_with_more_contacts_than_colours_carries_them_all() {
     let weight: f32 = (world.mass(plank).unwrap() + 100.0 * world.mass(balls[0]).unwrap()) * GRAVITY;
     assert_near(world.collision_stays().next().unwrap().impulse / DT, weight, 0.01);
 }
+
+#[test]
+fn steps_of_very_different_lengths_leave_a_tower_standing() {
+    let mut world: World = awake();
+    let tower: Vec<BodyId> =
+        (0..10_u8).map(|level| spawn(&mut world, at(0.0, f32::from(level) + 0.5), unit_box())).collect();
+    run(&mut world, 120);
+    for dt in [1e-4, DT, 1e-3, DT].into_iter().cycle().take(400) {
+        world.step(dt).unwrap();
+        assert!(speed(&world, tower[9]) < 0.5);
+    }
+    assert_within(height(&world, tower[9]), 9.5, 0.03);
+}

@@ -1,10 +1,10 @@
-//! Dropping new contacts with what lies wholly behind another, so that ground made of many pieces is as
+//! Dropping the contacts with what lies wholly behind another, so that ground made of many pieces is as
 //! smooth as one.
 //!
 //! A collider on one tile cannot reach the side or the corner of the next, for the plane of its contact
 //! holds it up. But the plane of that side or corner would stand in its way like a step or a ramp.
 
-use throng_exec::{List, greater};
+use throng_exec::{List, greater, lesser};
 
 use crate::{
     math,
@@ -63,14 +63,14 @@ impl Grounds {
         for visited in grounds.chunk_by(|a, b| a.visitor == b.visitor) {
             for (place, ground) in visited.iter().enumerate() {
                 let (index, others) = (ground.contact as usize, &visited[place.saturating_sub(NEIGHBOURS)..]);
-                let hides = |other: &Ground| {
-                    links[other.contact as usize].mode.is_some() && other.hides(ground, colliders, slop)
+                // One that turning has driven in deeper than the other counts after all.
+                let hides = |other: &Ground| -> bool {
+                    links[other.contact as usize].mode.is_some()
+                        && manifolds[index].gap()
+                            > lesser(manifolds[other.contact as usize].gap(), 0.0) - slop
+                        && other.hides(ground, colliders, slop)
                 };
-                // One that turning has driven in counts after all.
-                if !contacts[index].was_touching()
-                    && manifolds[index].gap() > -slop
-                    && others.iter().take(2 * NEIGHBOURS + 1).any(hides)
-                {
+                if others.iter().take(2 * NEIGHBOURS + 1).any(hides) {
                     (links[index], contacts[index].reach) = (Link::APART, Reach::Apart);
                     dropped += 1;
                 }

@@ -1,10 +1,11 @@
 //! The stages in which 2D solids meet: look ahead, pair, collide, solve, move, guard.
 
 mod hidden;
+mod path;
 mod reach;
 mod tunnelling;
 
-use throng_exec::{Scratch, Stopwatch};
+use throng_exec::{Scratch, Stopwatch, lesser};
 
 pub(super) use self::reach::Mover;
 use self::{hidden::Grounds, tunnelling::Guard};
@@ -34,6 +35,10 @@ const CONTACTS_PER_JOB: usize = 1024;
 
 /// A step shorter than this, in seconds, is taken as no time at all by contacts, which divide by it.
 const INSTANT: f32 = 1e-12;
+
+/// Impulses grow at most this much with a longer step. Those of a very short one are mostly not of weight,
+/// and stretched in full they would throw a stack in the air.
+const MAX_STRETCH: f32 = 2.0;
 
 #[derive(Default)]
 pub(crate) struct Rigid {
@@ -171,7 +176,11 @@ impl Rigid {
         stats.times.events += watch.lap();
 
         let h: f32 = dt / state.substeps as f32;
-        let scale: f32 = if dt >= INSTANT && contacts.substep > 0.0 { h / contacts.substep } else { 1.0 };
+        let scale: f32 = if dt >= INSTANT && contacts.substep > 0.0 {
+            lesser(h / contacts.substep, MAX_STRETCH)
+        } else {
+            1.0
+        };
         let scene = Scene { colliders, movers, tolerances: state.tolerances, dt };
         let (before, drafts): (&[Contact<2>], &mut [Contact<2>]) = contacts.draft(keys.len());
         let (manifolds, links) = (self.manifolds.room(keys.len()), self.links.room(keys.len()));

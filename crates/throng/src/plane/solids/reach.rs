@@ -13,8 +13,9 @@ use crate::{
 
 const COLLIDERS_PER_JOB: usize = 1024;
 
-/// A collider that is no bullet looks at most this many of its widths ahead, or a fast crowd would pair
-/// with all of itself. Beyond that, only static solids stop it.
+/// A dynamic collider looks at most this many of its widths ahead, or a fast crowd would pair with all of
+/// itself. Beyond that, only static solids stop it. But while there are bullets, which must meet all that
+/// crosses their paths, there is no limit.
 const WIDTHS_AHEAD: f32 = 2.0;
 
 /// What a collider is expected to do in the step.
@@ -91,7 +92,7 @@ pub(super) fn look_ahead<'a>(
                 WIDTHS_AHEAD * greater(max[0] - min[0], max[1] - min[1]),
                 greater(travel[0].abs(), travel[1].abs()),
             );
-            let is_cut: bool = farthest > limit && !bodies.pool[body].bullet;
+            let is_cut: bool = farthest > limit && side.is_dynamic() && bodies.bullets == 0;
             let ahead: [f32; 2] = if is_cut { math::scale(travel, limit / farthest) } else { travel };
             let pad: f32 = swing + 0.5 * tolerances.margin;
             for axis in 0..2 {

@@ -1,32 +1,29 @@
 //! The last guard against passing through: after the move, a body whose path crossed something goes
 //! back to where it met it. It keeps its velocity, so the next step's contact does the rest.
-//!
-//! Only a collider's *core* counts, the collider at half its size. What slides along a surface, or has
-//! been stopped by a contact, never gets that deep.
 
 use std::ops::ControlFlow;
 
 use throng_exec::{List, Scratch, at_least, greater, lesser};
-use throng_pairs::{Aabb, BoxTree};
+use throng_pairs::Aabb;
 
-use super::Mover;
+use super::{
+    Mover,
+    path::{CORE, Path, Touch},
+};
 use crate::{
     StepStats,
     dimension::Pose,
     math,
     plane::{
         Plane,
-        cast::cast_from_outside,
-        hull::{Hull, Point, between, length, narrow, toward, widen},
+        hull::{Hull, Point, between, narrow, toward, widen},
         times,
     },
-    state::{Membership, Part, Probe, Purpose, Roles, State},
+    state::{Part, Probe, State},
     step::solids::Pace,
 };
 
 const COLLIDERS_PER_JOB: usize = 1024;
-
-const CORE: f32 = 0.5;
 
 #[derive(Clone, Copy)]
 struct Stop {
@@ -143,13 +140,11 @@ impl Findings {
         let whole: Hull<'_> = Hull::new(&part.shape, Pose { position: [0.0; 2], ..end })
             .moved(between(from_origin, start), 1.0);
         let path = Path { whole, start, way, membership: colliders.memberships[row] };
-        let mut share: f64 = path.first_touch(state, &colliders.tree);
-        if has_strayed {
-            share = lesser(share, path.first_touch(state, state.lookups()[0].tree));
-        }
-        if share < 1.0 {
+        let trees = [Some(&colliders.tree), has_strayed.then(|| state.lookups()[0].tree)];
+        let touches = trees.into_iter().flatten().filter_map(|tree| path.first_touch(state, tree));
+        if let Some(Touch { share, center: stop, .. }) = touches.reduce(Touch::earlier) {
             let from_body: Point = widen(times(body.rotation, part.offset.point(center)));
-            let position: [f32; 2] = narrow(between(from_body, toward(start, way, share)));
+            let position: [f32; 2] = narrow(between(from_body, stop));
             self.stops.push(Stop { body: slot, share: share as f32, position });
         }
     }
@@ -171,49 +166,4 @@ fn is_near_rest(state: &State<2, Plane>, row: usize, travel: [f32; 2], is_turned
     });
     search.expect("a world's boxes are valid");
     is_near
-}
-
-/// A collider's move, turned throughout as it is at the end.
-struct Path<'a> {
-    whole: Hull<'a>,
-    /// Of its centre.
-    start: Point,
-    way: Point,
-    membership: Membership,
-}
-
-impl Path<'_> {
-    /// The share of the way at which to stop, or 1.
-    fn first_touch(&self, state: &State<2, Plane>, tree: &BoxTree<2>) -> f64 {
-        let State { bodies, colliders, .. } = state;
-        let core: Hull<'_> = self.whole.scaled_about(self.start, CORE.into());
-        let mut first: f64 = 1.0;
-        let search = tree.cast_box(&core.bounds(), narrow(self.way), 1.0, |slot, _| {
-            let row: usize = colliders.pool.row(slot);
-            let other: &Membership = &colliders.memberships[row];
-            let yields: bool =
-                other.filter.roles.has(Roles::DYNAMIC) && !bodies.pool[self.membership.family].bullet;
-            if self.membership.may_pair_with(other, Purpose::Contacts) && !yields {
-                let part: &Part<2, Plane> = &colliders.parts[row];
-                let target: Hull<'_> =
-                    Hull::new(&part.shape, bodies.pose(colliders.owners[row]).then(part.offset));
-                first =
-                    lesser(first, self.stop_at(&core, &target, state.tolerances.slop.into()).unwrap_or(1.0));
-            }
-            1.0
-        });
-        search.expect("a world's boxes are valid");
-        first
-    }
-
-    fn stop_at(&self, core: &Hull<'_>, target: &Hull<'_>, slop: f64) -> Option<f64> {
-        // Keeping a hair away leaves rounding no room to put a thin shape on the far side of another.
-        let hair: f64 = 0.1 * slop / length(self.way);
-        let center: Hull<'_> = Hull::point(self.start);
-        let clear: &Hull<'_> = [core, &center].into_iter().find(|hull| !hull.overlaps(target))?;
-        let deep: f64 = cast_from_outside(clear, self.way, 1.0 + hair, target)?.time;
-        let touch =
-            (!self.whole.overlaps(target)).then(|| cast_from_outside(&self.whole, self.way, deep, target));
-        Some(greater(touch.flatten().map_or(0.0, |touch| touch.time) - hair, 0.0))
-    }
 }

@@ -1,14 +1,16 @@
 //! Moving bodies, eight at a time, by semi-implicit Euler. Each pack takes all its sub-steps at once.
 //! A body with contacts goes where the solver says instead.
 
-use std::{
-    ops::Range,
-    sync::{Mutex, PoisonError},
-};
+mod solved;
+mod stillness;
+
+use std::sync::{Mutex, PoisonError};
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
 use throng_exec::{LANES, Stopwatch, lane_numbers, vectorized};
 
+pub(crate) use self::solved::Solved;
+use self::{solved::SolvedPack, stillness::Drowse};
 use super::solids::Pace;
 use crate::{
     BodyId, StepStats,
@@ -21,59 +23,6 @@ use crate::{
 };
 
 const PACKS_PER_JOB: usize = 128;
-
-/// A body that no contact pushes on may sleep only below this share of the usual speed.
-const ADRIFT: f32 = 0.02;
-
-/// The spin below which a body in contact may sleep, in radians a second.
-const SLEEP_SPIN: f32 = 0.1;
-
-/// What the solver made of a body's step.
-pub(crate) struct Solved<const N: usize, D: Dimension<N>> {
-    /// Of the centre of mass.
-    pub travel: [f32; N],
-    pub mean_spin: D::Spin,
-    /// At the end.
-    pub velocity: [f32; N],
-    pub spin: D::Spin,
-    /// Whether contacts are pushing on it.
-    pub is_held: bool,
-}
-
-/// The same for the lanes of a pack that have a bit in `lanes`.
-struct SolvedPack<const N: usize, D: Dimension<N>> {
-    lanes: u64,
-    held: u64,
-    travel: Lanes<[f32; N]>,
-    mean_spin: Lanes<D::Spin>,
-    velocity: Lanes<[f32; N]>,
-    spin: Lanes<D::Spin>,
-}
-
-impl<const N: usize, D: Dimension<N>> SolvedPack<N, D> {
-    const NONE: Self = Self {
-        lanes: 0,
-        held: 0,
-        travel: Lanes::ZERO,
-        mean_spin: Lanes::ZERO,
-        velocity: Lanes::ZERO,
-        spin: Lanes::ZERO,
-    };
-
-    #[inline(always)]
-    fn fill(&mut self, rows: Range<usize>, solved: impl Fn(usize) -> Option<Solved<N, D>>) {
-        (self.lanes, self.held) = (0, 0);
-        for row in rows {
-            let (Some(body), lane) = (solved(row), row % LANES) else { continue };
-            self.lanes |= 1 << lane;
-            self.held |= u64::from(body.is_held) << lane;
-            self.travel.set(lane, body.travel);
-            self.mean_spin.set(lane, body.mean_spin);
-            self.velocity.set(lane, body.velocity);
-            self.spin.set(lane, body.spin);
-        }
-    }
-}
 
 #[derive(Default)]
 pub(crate) struct Integrator<const N: usize> {
@@ -88,8 +37,7 @@ struct Conditions<'a, const N: usize> {
     substeps: u32,
     /// The length of a sub-step, in seconds.
     h: f32,
-    /// `None` if nothing may sleep.
-    sleep_speed: Option<f32>,
+    drowse: Drowse,
 }
 
 impl<const N: usize> Integrator<N> {
@@ -107,11 +55,11 @@ impl<const N: usize> Integrator<N> {
         self.pulls.clear();
         self.pulls.extend(state.attractors.live_slots().map(|slot| state.attractors[slot]));
         let State { gravity, substeps, .. } = *state;
-        let sleep_speed: Option<f32> = state.sleepers.allowed.then_some(state.tolerances.sleep_speed);
+        let drowse = Drowse { speed: state.sleepers.allowed.then_some(state.tolerances.sleep_speed), dt };
         let conditions =
-            Conditions { gravity, pulls: &self.pulls, substeps, h: dt / substeps as f32, sleep_speed };
+            Conditions { gravity, pulls: &self.pulls, substeps, h: dt / substeps as f32, drowse };
 
-        let Bodies { pool, zones, slots, courses, packs, eventful } = &mut state.bodies;
+        let Bodies { pool, zones, slots, courses, packs, eventful, .. } = &mut state.bodies;
         let moving: usize = zones.rows(Zone::Moving).len();
         let halted: Mutex<&mut Vec<BodyId>> = Mutex::new(&mut self.halted);
         let jobs = (courses[..moving.div_ceil(LANES)].chunks_mut(PACKS_PER_JOB))
@@ -156,7 +104,7 @@ fn advance<S: Simd, const N: usize, D: Dimension<N>>(
     if !*eventful && given.lanes == 0 {
         let (zero, one) = ([f32x8::splat(simd, 0.0); N], f32x8::splat(simd, 1.0));
         let (travel, velocity) = fly(simd, course, zero, zero, one, conditions);
-        count_stillness(course, [travel, velocity], zero[0], is_solved, conditions);
+        conditions.drowse.count(course, None::<&Pack<N, D>>, [travel, velocity], is_solved);
         return commit(simd, course, travel, velocity, moving, mask32x8::splat(simd, true)).to_bitmask();
     }
 
@@ -192,12 +140,11 @@ fn advance<S: Simd, const N: usize, D: Dimension<N>>(
         }
     }
     pack.spin.blend(simd, is_solved, &given.spin);
-    count_stillness(
+    conditions.drowse.count(
         course,
+        Some(pack),
         [center_travel, velocity],
-        pack.spin.squared(simd),
         mask32x8::from_bitmask(simd, given.held),
-        conditions,
     );
 
     let halted: mask32x8<S> =
@@ -213,27 +160,6 @@ fn advance<S: Simd, const N: usize, D: Dimension<N>>(
         | !gravity_scale.simd_eq(1.0) & pack.rotation.nonzero(simd);
     *eventful = (pack.spin.nonzero(simd) | is_odd).any_true();
     halted.to_bitmask()
-}
-
-/// A kinematic body counts as still only if it is exactly so.
-#[inline(always)]
-fn count_stillness<S: Simd, const N: usize>(
-    course: &mut Course<N>,
-    [travel, velocity]: [[f32x8<S>; N]; 2],
-    spin_squared: f32x8<S>,
-    is_held: mask32x8<S>,
-    conditions: &Conditions<'_, N>,
-) {
-    let (Some(speed), simd) = (conditions.sleep_speed, spin_squared.simd) else { return };
-    let ([dynamic], [stillness]) = (course.dynamic.load(simd), course.stillness.load(simd));
-    let (share, dt): (f32x8<S>, f32) =
-        (is_held.select(dynamic, dynamic * ADRIFT), conditions.h * conditions.substeps as f32);
-    let (speed, spin) = (share * speed, share * SLEEP_SPIN);
-    // An overlap that is being undone moves bodies without leaving them any velocity.
-    let is_still: mask32x8<S> = math::dot(velocity, velocity).simd_le(speed * speed)
-        & math::dot(travel, travel).simd_le(speed * speed * (dt * dt))
-        & spin_squared.simd_le(spin * spin);
-    course.stillness.store([wide::only(is_still, stillness + dt)]);
 }
 
 /// Moves the lanes in `moving`, but stops and returns those that are not `sound` or would overflow.
