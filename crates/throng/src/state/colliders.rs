@@ -25,13 +25,11 @@ pub(crate) struct ColliderRecord {
     previous: u32,
     next: u32,
     pub density: f32,
-    /// In the tree, while it rests.
-    leaf: Option<Leaf>,
 }
 
 impl ColliderRecord {
     pub fn new(body: u32, density: f32, user_data: u64) -> Self {
-        Self { user_data, body, previous: NONE, next: NONE, density, leaf: None }
+        Self { user_data, body, previous: NONE, next: NONE, density }
     }
 }
 
@@ -74,6 +72,8 @@ pub(crate) struct Colliders<const N: usize, D: Dimension<N>> {
     materials: Vec<Material>,
     /// The slots of the resting colliders.
     pub tree: BoxTree<N>,
+    /// By slot, up to the last that has rested.
+    leaves: Vec<Option<Leaf>>,
     /// Of the colliders in the tree.
     pub census: Census,
     /// Of all colliders.
@@ -97,6 +97,7 @@ impl<const N: usize, D: Dimension<N>> Colliders<N, D> {
             boxes: Vec::new(),
             materials: Vec::new(),
             tree: BoxTree::new(),
+            leaves: Vec::new(),
             headcount: Headcount::default(),
             stirred: Vec::new(),
             census: Census::default(),
@@ -251,18 +252,19 @@ impl<const N: usize, D: Dimension<N>> Colliders<N, D> {
             return self.leave_tree(slot);
         }
         self.boxes[row] = part.place(body_pose, probe, self.frames.get_mut(row));
-        let leaf: Result<Leaf, throng_pairs::Error> = match self.pool[slot].leaf {
+        self.leaves.resize(self.leaves.len().max(slot as usize + 1), None);
+        let leaf: Result<Leaf, throng_pairs::Error> = match self.leaves[slot as usize] {
             Some(leaf) => self.tree.move_to(leaf, self.boxes[row]).map(|()| leaf),
             None => {
                 self.census.count(self.memberships[row].filter, 1);
                 self.tree.insert(slot, self.boxes[row])
             }
         };
-        self.pool[slot].leaf = Some(leaf.expect("a checked shape at a finite pose has a valid box"));
+        self.leaves[slot as usize] = Some(leaf.expect("a checked shape at a finite pose has a valid box"));
     }
 
     fn leave_tree(&mut self, slot: u32) {
-        if let Some(leaf) = self.pool[slot].leaf.take() {
+        if let Some(leaf) = self.leaves.get_mut(slot as usize).and_then(Option::take) {
             self.census.count(self.memberships[self.pool.row(slot)].filter, -1);
             self.tree.remove(leaf).expect("a collider's leaf is in the tree");
         }
