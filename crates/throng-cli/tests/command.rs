@@ -51,11 +51,16 @@ fn every_listed_scene_runs_and_draws() {
             desk.throng(&format!("run {name} --steps 5 --count 300 --png {name}.png")).unwrap();
         assert!(summary.contains("5 steps") && summary.contains("state hash"), "{summary}");
         let picture = tiny_skia::Pixmap::load_png(desk.0.path().join(format!("{name}.png"))).unwrap();
-        let has = |least: u8, of: fn(_) -> u8| picture.pixels().iter().any(|&pixel| of(pixel) > least);
-        assert!(
-            has(160, tiny_skia::PremultipliedColorU8::red)
-                && has(160, tiny_skia::PremultipliedColorU8::green)
-        );
+        assert!(picture.pixels().iter().any(|pixel| pixel.red() > 200), "{name}");
+        if name.starts_with("trigger") || ["swirl", "planets"].contains(&name) {
+            assert!(picture.pixels().iter().any(|pixel| pixel.green() > 200), "{name}");
+        } else {
+            let mut colours = picture.pixels().iter().map(|pixel| [pixel.red(), pixel.green(), pixel.blue()]);
+            assert!(
+                colours.any(|colour| matches!(colour, [201..=255, 161..=255, 0..120])),
+                "{name} has no yellow"
+            );
+        }
     }
 }
 
