@@ -58,8 +58,14 @@ impl Buckets {
     /// The positions of one bucket's items.
     #[inline]
     pub fn range(&self, bucket: usize) -> Range<usize> {
-        let start: u32 = bucket.checked_sub(1).map_or(0, |before| self.ends[before]);
-        start as usize..self.ends[bucket] as usize
+        self.span(bucket, bucket)
+    }
+
+    /// The positions of the items of the buckets from `first` to `last`.
+    #[inline]
+    pub fn span(&self, first: usize, last: usize) -> Range<usize> {
+        let start: u32 = first.checked_sub(1).map_or(0, |before| self.ends[before]);
+        start as usize..self.ends[last] as usize
     }
 }
 

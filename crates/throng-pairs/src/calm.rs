@@ -3,11 +3,7 @@
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
 use throng_exec::{LANES, List, Scratch, sample, vectorized};
 
-use crate::{
-    Aabb, Pair,
-    error::OverLimit,
-    ring::{Context, RingSearch},
-};
+use crate::{Aabb, Pair, error::OverLimit, kernel::Context, ring::RingSearch};
 
 /// Fewer boxes than this are not worth watching.
 const MIN_BOXES: usize = 4096;

@@ -5,7 +5,7 @@ use std::fmt;
 use crate::MAX_BOXES;
 
 /// Why a call was refused. The finder or tree is as usable as before.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Error {
     /// A box is not valid.
@@ -31,6 +31,24 @@ pub enum Error {
     TooManyPairs {
         /// The limit in force.
         limit: usize,
+    },
+    /// A parameter of a [`Tuning`](crate::Tuning) is outside its range.
+    #[non_exhaustive]
+    OutOfRange {
+        /// The parameter.
+        what: &'static str,
+        /// Its value.
+        value: f32,
+        /// The range, in words.
+        expected: &'static str,
+    },
+    /// A [`SpatialIndex`](crate::SpatialIndex) named a box that it was not given.
+    #[non_exhaustive]
+    UnknownBox {
+        /// The index that it named.
+        index: u32,
+        /// How many boxes it was given.
+        count: usize,
     },
 }
 
@@ -62,6 +80,12 @@ impl fmt::Display for Error {
             Self::UnknownLeaf => write!(f, "the leaf is no longer in the tree"),
             Self::TooManyBoxes => write!(f, "more than {MAX_BOXES} boxes in one set"),
             Self::TooManyPairs { limit } => write!(f, "more pairs overlap than the pair limit of {limit}"),
+            Self::OutOfRange { what, value, expected } => {
+                write!(f, "the {what} must be {expected}, not {value}")
+            }
+            Self::UnknownBox { index, count } => {
+                write!(f, "the custom index named box {index}, but was given {count} boxes")
+            }
         }
     }
 }

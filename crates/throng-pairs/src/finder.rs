@@ -9,10 +9,13 @@ use std::{
 use throng_exec::{Crew, List, Simd, Threads, vectorized};
 
 use crate::{
-    Aabb, Error, Pair, brute,
+    Aabb, Cell, Error, Method, Pair, SpatialIndex, Tuning, brute,
     calm::Memory,
+    classic::Classic,
+    custom::Custom,
     error::OverLimit,
-    ring::{self, Context, RingSearch},
+    kernel::{BOXES_PER_THREAD, Context, lanes::all_valid},
+    ring::RingSearch,
 };
 
 /// The most boxes in one set: 2²⁶, about 67 million.
@@ -21,17 +24,6 @@ pub const MAX_BOXES: usize = 1 << 26;
 /// The pair limit until another is set. A finder takes 10 bytes a pair, or 20 with threads.
 pub const DEFAULT_PAIR_LIMIT: usize = 30_000_000;
 
-/// How pairs are found. Every method finds the same ones.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Method {
-    /// The tuned method, which adapts to the boxes on every call.
-    #[default]
-    Auto,
-    /// Every box against every other, on one thread: too slow to use and too simple to be wrong.
-    Brute,
-}
-
 /// Finds the overlapping pairs among boxes in `N` dimensions, 2 or 3.
 ///
 /// Keep one and call it every frame: it allocates only when a job is a quarter larger than any
@@ -39,11 +31,15 @@ pub enum Method {
 /// The boxes may change in any way between calls.
 pub struct PairFinder<const N: usize> {
     method: Method,
+    tuning: Tuning,
     simd: Simd,
     threads: Threads,
     pair_limit: usize,
     ring: RingSearch<N>,
     memory: Memory<N>,
+    /// Made by the first search that needs it.
+    classic: Option<Box<Classic<N>>>,
+    custom: Option<Custom<N>>,
     pairs: List<Pair>,
 }
 
@@ -53,18 +49,42 @@ impl<const N: usize> PairFinder<N> {
         const { assert!(N == 2 || N == 3, "a PairFinder has 2 or 3 dimensions") };
         Self {
             method: Method::Auto,
+            tuning: Tuning::new(),
             simd: Simd::Auto,
             threads: Threads::single(),
             pair_limit: DEFAULT_PAIR_LIMIT,
             ring: RingSearch::default(),
             memory: Memory::default(),
+            classic: None,
+            custom: None,
             pairs: List::default(),
         }
     }
 
-    /// Chooses the method.
+    /// Chooses a built-in method. A change frees what the one before had kept.
     pub fn set_method(&mut self, method: Method) {
-        self.method = method;
+        if std::mem::replace(&mut self.method, method) != method || self.custom.is_some() {
+            self.custom = None;
+            self.shrink_to_fit();
+        }
+    }
+
+    /// Sets the parameters of the classic methods.
+    ///
+    /// # Errors
+    /// If one is out of range.
+    pub fn set_tuning(&mut self, tuning: Tuning) -> Result<(), Error> {
+        tuning.validate::<N>()?;
+        if std::mem::replace(&mut self.tuning, tuning) != tuning {
+            self.classic = None;
+        }
+        Ok(())
+    }
+
+    /// Searches with an index of your own, until the next [`set_method`](Self::set_method).
+    pub fn set_index(&mut self, index: impl SpatialIndex<N> + 'static) {
+        self.shrink_to_fit();
+        self.custom = Some(Custom::new(Box::new(index)));
     }
 
     /// Chooses the SIMD instructions.
@@ -85,7 +105,8 @@ impl<const N: usize> PairFinder<N> {
 
     /// Frees the working memory, which otherwise stays as large as the largest job needed.
     pub fn shrink_to_fit(&mut self) {
-        (self.ring, self.memory, self.pairs) = Default::default();
+        (self.ring, self.memory, self.classic, self.pairs) = Default::default();
+        self.custom.iter_mut().for_each(Custom::shrink_to_fit);
     }
 
     /// Each pair of boxes that overlap or touch, once, the lower index first.
@@ -119,6 +140,13 @@ impl<const N: usize> PairFinder<N> {
         Ok(&self.pairs)
     }
 
+    /// Calls `visit` with each cell or node that the last search used, for drawing. [`Method`] says what
+    /// they are for each method.
+    pub fn for_each_cell(&self, mut visit: impl FnMut(Cell<N>)) {
+        self.custom.iter().for_each(|custom| custom.for_each_cell(&mut visit));
+        self.classic.iter().for_each(|classic| classic.for_each_cell(&mut visit));
+    }
+
     /// Generic code is compiled in the caller's crate, at the caller's optimisation level. This fetches
     /// the copy compiled here, so a debug build with optimised dependencies gets full speed.
     fn precompiled() -> Search<N> {
@@ -127,9 +155,9 @@ impl<const N: usize> PairFinder<N> {
     }
 
     fn search(&mut self, first: &[Aabb<N>], second: Option<&[Aabb<N>]>) -> Result<(), Error> {
-        let Self { method, simd, pair_limit: limit, .. } = *self;
-        let Self { threads, ring, memory, pairs, .. } = self;
-        let may_mend: bool = method == Method::Auto && second.is_none();
+        let Self { method, tuning, simd, pair_limit: limit, .. } = *self;
+        let Self { threads, ring, memory, classic, custom, pairs, .. } = self;
+        let may_mend: bool = method == Method::Auto && custom.is_none() && second.is_none();
         // Mending is too quick to repay waking threads.
         if may_mend && memory.mend(ring, &Context { simd, crew: Crew::SOLO, limit }, first, pairs).is_some() {
             pairs.settle();
@@ -138,13 +166,19 @@ impl<const N: usize> PairFinder<N> {
         memory.forget();
         pairs.clear();
         let count: usize = first.len() + second.map_or(0, <[_]>::len);
-        let outcome: Result<(), Error> = Crew::enter(threads, count, ring::BOXES_PER_THREAD, |crew| {
+        let outcome: Result<(), Error> = Crew::enter(threads, count, BOXES_PER_THREAD, |crew| {
             let context = Context { simd, crew, limit };
             validate(&context, first, false)?;
             validate(&context, second.unwrap_or_default(), true)?;
+            if let Some(custom) = custom {
+                return custom.search(first, second, limit, pairs);
+            }
             match method {
                 Method::Auto => ring.search(&context, first, second, pairs),
                 Method::Brute => brute::search(first, second, limit, pairs),
+                _ => classic
+                    .get_or_insert_with(|| Classic::new(method, tuning))
+                    .search(&context, first, second, pairs),
             }
             .map_err(|OverLimit| Error::TooManyPairs { limit })
         });
@@ -165,13 +199,13 @@ fn validate<const N: usize>(context: &Context, boxes: &[Aabb<N>], in_second_set:
     if boxes.len() > MAX_BOXES {
         return Err(Error::TooManyBoxes);
     }
-    let all_valid = AtomicBool::new(true);
-    context.crew.each(boxes.chunks(ring::BOXES_PER_THREAD / 2), |boxes| {
-        if !vectorized!(context.simd, simd => ring::all_valid(simd, boxes)) {
-            all_valid.store(false, Relaxed);
+    let is_valid = AtomicBool::new(true);
+    context.crew.each(boxes.chunks(BOXES_PER_THREAD / 2), |boxes| {
+        if !vectorized!(context.simd, simd => all_valid(simd, boxes)) {
+            is_valid.store(false, Relaxed);
         }
     });
-    if all_valid.into_inner() {
+    if is_valid.into_inner() {
         return Ok(());
     }
     boxes.iter().enumerate().try_for_each(|(index, aabb)| {
@@ -189,6 +223,8 @@ impl<const N: usize> fmt::Debug for PairFinder<N> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("PairFinder")
             .field("method", &self.method)
+            .field("tuning", &self.tuning)
+            .field("has_custom_index", &self.custom.is_some())
             .field("simd", &self.simd)
             .field("threads", &self.threads)
             .field("pair_limit", &self.pair_limit)

@@ -16,6 +16,8 @@
 //! # Ok::<(), throng_pairs::Error>(())
 //! ```
 //!
+//! It can also search with any of the classic indexes of [`Method`], or with your own [`SpatialIndex`].
+//!
 //! [`BoxTree`] is for boxes that stay put, and answers box and ray queries.
 //!
 //! The `parallel` feature, on by default, adds threads from rayon.
@@ -26,18 +28,28 @@
 mod aabb;
 mod brute;
 mod calm;
+mod cell;
+mod classic;
+mod custom;
 mod error;
 mod finder;
+mod kernel;
+mod method;
 mod ring;
 mod tree;
+mod tuning;
 
 pub use aabb::Aabb;
+pub use cell::Cell;
+pub use custom::{Candidates, SpatialIndex};
 pub use error::{BoxFault, Error};
-pub use finder::{DEFAULT_PAIR_LIMIT, MAX_BOXES, Method, PairFinder};
+pub use finder::{DEFAULT_PAIR_LIMIT, MAX_BOXES, PairFinder};
+pub use method::Method;
 #[cfg(feature = "parallel")]
 pub use throng_exec::ThreadsError;
 pub use throng_exec::{Simd, Threads};
 pub use tree::{BoxTree, Leaf};
+pub use tuning::Tuning;
 
 /// Two indexes.
 type Pair = [u32; 2];

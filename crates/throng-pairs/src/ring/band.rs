@@ -4,13 +4,18 @@ use fearless_simd::{Simd, f32x8, i32x8, mask32x8, prelude::*, u32x8};
 use throng_exec::{LANES, Scratch, counts_to_starts, lane_numbers, prefetch};
 
 use super::{
-    entry::{CONTINUED, Entry, INDEX},
-    lanes::{self, BoxLanes},
+    entry::Entry,
     layout::{BAND_CELLS, LENGTH_BITS, MAX_LENGTH, Ring},
     place::Chunk,
-    set::{Ids, Set},
 };
-use crate::Aabb;
+use crate::{
+    Aabb,
+    kernel::{
+        lanes::{self, BoxLanes},
+        set::{Ids, Set},
+        tag::{CONTINUED, INDEX},
+    },
+};
 
 /// How far past the last entry a sweep may read. The entries there meet nothing.
 pub(super) const PADDING: usize = 4 * LANES;

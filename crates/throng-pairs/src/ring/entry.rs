@@ -1,28 +1,14 @@
 //! One box's stretch of one row.
 
 use super::layout::{BAND_BITS, BAND_CELLS, LENGTH_BITS, MAX_LENGTH};
-use crate::MAX_BOXES;
-
-/// The bits of a tag that hold an index.
-pub(super) const INDEX: u32 = MAX_BOXES as u32 - 1;
-
-/// Marks a box of the second set. It lies above the index, so sorting a pair puts the first set first.
-pub(super) const SECOND_SET: u32 = MAX_BOXES as u32;
-
-/// Marks an entry whose box began in an earlier band (axis 0) or an earlier row on that axis. If both
-/// entries of a hit are continued on one axis, their boxes have already met there.
-pub(super) const fn continued(axis: usize) -> u32 {
-    1 << (31 - axis)
-}
-
-pub(super) const CONTINUED: u32 = continued(0) | continued(1) | continued(2);
+use crate::kernel::tag::continued;
 
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C, align(8))]
 pub(super) struct Entry {
     /// The first cell on the ring, above how many more cells it covers.
     pub span: u32,
-    /// The box's index, with the marks above.
+    /// The box's index, with its marks.
     pub tag: u32,
 }
 

@@ -1,7 +1,9 @@
 //! The map from space onto the ring.
 
-use super::grid::{Footprint, Grid};
-use crate::Aabb;
+use crate::{
+    Aabb,
+    kernel::grid::{Footprint, Grid},
+};
 
 /// A band has 2^this cells: about as many entries as fit in the first-level cache while swept.
 pub(super) const BAND_BITS: u32 = 11;

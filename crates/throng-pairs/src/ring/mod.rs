@@ -10,32 +10,26 @@
 
 mod band;
 mod entry;
-mod grid;
-mod hits;
-mod lanes;
 mod layout;
 mod pass;
 mod place;
 mod screen;
-mod set;
 mod survey;
 mod sweep;
 
-use throng_exec::{Crew, Simd, at_least, greater, sample};
+use throng_exec::{at_least, greater, sample};
 
-pub(crate) use self::lanes::all_valid;
-use self::{
-    entry::SECOND_SET,
-    layout::Ring,
-    pass::Pass,
-    screen::Screen,
-    set::{Ids, Set, Subset},
-    survey::Survey,
+pub(crate) use self::survey::Survey;
+use self::{layout::Ring, pass::Pass, screen::Screen};
+use crate::{
+    Aabb, Pair,
+    error::OverLimit,
+    kernel::{
+        Context,
+        set::{Ids, Set, Subset},
+        tag::SECOND_SET,
+    },
 };
-use crate::{Aabb, Pair, error::OverLimit};
-
-/// The fewest boxes that repay waking a thread.
-pub(crate) const BOXES_PER_THREAD: usize = 8192;
 
 /// Up to these counts, testing everything is quicker than sorting: within a set, and in the smaller of two.
 const DIRECT_WITHIN: usize = 128;
@@ -47,13 +41,6 @@ const SCREENED: [usize; 2] = [8, 2048];
 /// Bounds the recursion. A class spans a factor of 100 or more in size, so `f32` has room for 40 of them,
 /// and each takes up to two levels.
 const MAX_DEPTH: usize = 80;
-
-/// What holds for the whole of a call.
-pub(crate) struct Context {
-    pub simd: Simd,
-    pub crew: Crew,
-    pub limit: usize,
-}
 
 /// The method's working memory.
 #[derive(Default)]
@@ -74,7 +61,7 @@ impl<const N: usize> RingSearch<N> {
         second: Option<&[Aabb<N>]>,
         pairs: &mut Vec<Pair>,
     ) -> Result<(), OverLimit> {
-        let first = Set { boxes: first, ids: Ids::From(0) };
+        let first = Set::whole(first);
         match second {
             None => self.within(context, first, 0, pairs),
             Some(boxes) => {

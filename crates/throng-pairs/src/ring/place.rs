@@ -4,12 +4,13 @@ use fearless_simd::{Simd, mask32x8, prelude::*, u32x8};
 use throng_exec::{Buckets, LANES, List, Scratch, count_lanes, lane_numbers, store_kept};
 
 use super::{
-    entry::{Entry, continued},
-    grid::Footprint,
-    lanes::BoxLanes,
+    entry::Entry,
     layout::{BAND_CELLS, HORIZON, LENGTH_BITS, Ring},
 };
-use crate::Aabb;
+use crate::{
+    Aabb,
+    kernel::{grid::Footprint, lanes::BoxLanes, tag::continued},
+};
 
 /// The SIMD pass takes boxes that cover up to this many more cells than one, whatever the ring's limits.
 const SMALL_LENGTH: u32 = 15;

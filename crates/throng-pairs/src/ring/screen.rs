@@ -4,12 +4,14 @@
 use fearless_simd::{Simd, mask32x8, prelude::*, u32x8};
 use throng_exec::{LANES, Scratch, at_least, count_lanes, lane_numbers, store_kept, vectorized};
 
-use super::{
-    Context,
-    grid::{Footprint, Grid},
-    lanes::BoxLanes,
+use crate::{
+    Aabb,
+    kernel::{
+        Context,
+        grid::{Footprint, Grid},
+        lanes::BoxLanes,
+    },
 };
-use crate::Aabb;
 
 /// In typical box sizes. Most boxes then touch at most two cells on each axis.
 const CELL_SIZE: f64 = 1.21;

@@ -21,7 +21,7 @@ const SMALLEST_CROWD: usize = 1024;
 const CROWDED: usize = 128;
 
 #[derive(Default)]
-pub(super) struct Survey {
+pub(crate) struct Survey {
     sizes: Vec<f32>,
     /// A hash of the sampled box's neighbourhood, above its index.
     places: Vec<u64>,

@@ -5,11 +5,11 @@
 use fearless_simd::{Simd, prelude::*, u32x8};
 use throng_exec::{LANES, lane_numbers};
 
-use super::{
-    band::{Columns, EntryLanes},
-    hits::{Output, Recorder},
+use super::band::{Columns, EntryLanes};
+use crate::{
+    error::OverLimit,
+    kernel::hits::{Output, Recorder},
 };
-use crate::error::OverLimit;
 
 /// How many neighbours are tried between two looks at whether any lane reaches further.
 const STRIDE: usize = 8;

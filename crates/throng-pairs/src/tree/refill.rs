@@ -1,23 +1,24 @@
 //! Building a whole tree at once: sort the boxes along a space-filling curve, then pack each level.
 
-use std::{array, num::NonZeroU32};
+use std::num::NonZeroU32;
 
-use throng_exec::{Buckets, LANES, Scratch, greater, sample};
+use throng_exec::{Buckets, LANES, Scratch};
 
 use super::{
     BoxTree, Leaf, LeafSlot,
     node::{Child, NO_NODE, Node},
     validate,
 };
-use crate::{Aabb, Error, MAX_BOXES};
+use crate::{
+    Aabb, Error, MAX_BOXES,
+    kernel::spread::{bulk, longest_side},
+};
 
 /// The sort takes two digits of this many bits, which makes 16 million cells.
 const DIGIT_BITS: u32 = 12;
 
 /// Fewer boxes than this are sorted by comparison.
 const FEW_BOXES: usize = 512;
-
-const SAMPLES: usize = 64;
 
 #[derive(Clone, Default)]
 pub(super) struct Sorter {
@@ -124,32 +125,21 @@ impl<const N: usize> Curve<N> {
 
     /// It spans twice the bulk of a sample, so that a few boxes far away do not coarsen the cells.
     fn through(boxes: &[(u32, Aabb<N>)]) -> Self {
-        let bulk: [[f32; 2]; N] = array::from_fn(|axis| {
-            let mut middles: [f32; SAMPLES] = [0.0; SAMPLES];
-            for (own, index) in middles.iter_mut().zip(sample(boxes.len(), SAMPLES)) {
-                *own = middle(&boxes[index].1, axis);
-            }
-            middles.sort_unstable_by(f32::total_cmp);
-            [middles[SAMPLES / 16], middles[SAMPLES - 1 - SAMPLES / 16]]
-        });
-        let span: f32 = bulk.iter().map(|[low, high]| high - low).fold(0.0, greater);
+        let bulk: Aabb<N> = bulk(boxes.len(), |index| &boxes[index].1);
+        let span: f32 = longest_side(&bulk) as f32;
         Self {
-            origin: bulk.map(|[low, _]| low - span / 2.0),
+            origin: bulk.min.map(|low| low - span / 2.0),
             cells_per_length: Self::CELLS as f32 / (2.0 * span),
         }
     }
 
     fn place(&self, bounds: &Aabb<N>) -> u32 {
         let z_order: u32 = (0..N).fold(0, |place: u32, axis| {
-            let cell = ((middle(bounds, axis) - self.origin[axis]) * self.cells_per_length) as u32;
+            let cell = ((bounds.middle()[axis] - self.origin[axis]) * self.cells_per_length) as u32;
             place | spread::<N>(cell.min(Self::CELLS - 1)) << axis
         });
         if N == 2 { hilbert(z_order) } else { z_order }
     }
-}
-
-fn middle<const N: usize>(bounds: &Aabb<N>, axis: usize) -> f32 {
-    0.5 * bounds.min[axis] + 0.5 * bounds.max[axis]
 }
 
 /// Puts `N - 1` zeros after each bit of a cell's coordinate.

@@ -2,5 +2,6 @@
 
 mod bad_input;
 mod finder;
+mod indexes;
 mod layouts;
 mod tree;

@@ -6,7 +6,7 @@ use throng_exec::{LANES, transpose};
 use crate::Aabb;
 
 #[derive(Clone, Copy)]
-pub(super) struct BoxLanes<S: Simd, const N: usize> {
+pub(crate) struct BoxLanes<S: Simd, const N: usize> {
     pub min: [f32x8<S>; N],
     pub max: [f32x8<S>; N],
 }
@@ -48,7 +48,7 @@ impl<S: Simd, const N: usize> BoxLanes<S, N> {
 
 /// The groups of eight in `boxes`. The last box fills up a short last group.
 #[inline(always)]
-pub(super) fn group<const N: usize>(boxes: &[Aabb<N>], first: usize) -> [&Aabb<N>; LANES] {
+pub(crate) fn group<const N: usize>(boxes: &[Aabb<N>], first: usize) -> [&Aabb<N>; LANES] {
     match boxes[first..].first_chunk::<LANES>() {
         Some(group) => group.each_ref(),
         None => std::array::from_fn(|lane| &boxes[(first + lane).min(boxes.len() - 1)]),

@@ -12,14 +12,14 @@ const ROUNDER: f32 = 8_388_608.0;
 /// Any map from coordinate to cell that never decreases gives correct results. This one is linear for
 /// 2²³ cells either side of the origin and then counts floats, so far-off boxes still spread out.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Grid<const N: usize> {
+pub(crate) struct Grid<const N: usize> {
     /// Cells in a unit of length, as two factors, since for denormal sizes that overflows an `f32`.
     scale: [[f32; 2]; N],
 }
 
 /// The cells that a box touches: the first on each axis, as a wrapping signed number, and how many more.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Footprint<const N: usize> {
+pub(crate) struct Footprint<const N: usize> {
     pub first: [u32; N],
     pub more: [u32; N],
 }

@@ -7,21 +7,33 @@ use throng_exec::List;
 use crate::Aabb;
 
 #[derive(Clone, Copy)]
-pub(super) struct Set<'a, const N: usize> {
+pub(crate) struct Set<'a, const N: usize> {
     pub boxes: &'a [Aabb<N>],
     pub ids: Ids<'a>,
 }
 
 /// The caller's index of each box, marked if it is of the second set.
 #[derive(Clone, Copy)]
-pub(super) enum Ids<'a> {
+pub(crate) enum Ids<'a> {
     From(u32),
     Listed(&'a [u32]),
 }
 
-impl<const N: usize> Set<'_, N> {
+impl<'a, const N: usize> Set<'a, N> {
+    pub fn whole(boxes: &'a [Aabb<N>]) -> Self {
+        Self { boxes, ids: Ids::From(0) }
+    }
+
     pub fn len(&self) -> usize {
         self.boxes.len()
+    }
+
+    #[inline(always)]
+    pub fn id(&self, index: usize) -> u32 {
+        match self.ids {
+            Ids::From(first) => first + index as u32,
+            Ids::Listed(ids) => ids[index],
+        }
     }
 
     pub fn slice(&self, range: Range<usize>) -> Self {
@@ -35,7 +47,7 @@ impl<const N: usize> Set<'_, N> {
 
 /// A copy of some of a set's boxes.
 #[derive(Default)]
-pub(super) struct Subset<const N: usize> {
+pub(crate) struct Subset<const N: usize> {
     boxes: List<Aabb<N>>,
     ids: List<u32>,
 }
@@ -47,10 +59,7 @@ impl<const N: usize> Subset<N> {
         self.ids.clear();
         indexes.for_each(|index| {
             self.boxes.push(set.boxes[index]);
-            self.ids.push(match set.ids {
-                Ids::From(first) => first + index as u32,
-                Ids::Listed(ids) => ids[index],
-            });
+            self.ids.push(set.id(index));
         });
         self.boxes.settle();
         self.ids.settle();

@@ -5,14 +5,14 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use fearless_simd::{Simd, mask32x8, prelude::*, u32x8};
 use throng_exec::{LANES, count_lanes, store_kept};
 
-use super::entry::{CONTINUED, INDEX, SECOND_SET};
+use super::tag::{CONTINUED, INDEX, SECOND_SET};
 use crate::{Pair, error::OverLimit};
 
 /// How many records are collected before they are turned into pairs.
 const BATCH: usize = 512;
 
 /// A thread's records. Each says that the entry of some tag hit some of a run of others.
-pub(super) struct Hits {
+pub(crate) struct Hits {
     tags: [u32; BATCH + LANES],
     /// The position of the first of the others.
     starts: [u32; BATCH + LANES],
@@ -28,7 +28,7 @@ impl Default for Hits {
 }
 
 /// What is left of the pair limit, for all threads.
-pub(super) struct Budget {
+pub(crate) struct Budget {
     limit: usize,
     pairs: AtomicUsize,
     /// Hits dropped as repeats, each weighed by the least share of a pair that it proves. Without
@@ -57,14 +57,14 @@ impl Budget {
 }
 
 /// Where the hits of a job end up.
-pub(super) struct Output<'a> {
+pub(crate) struct Output<'a> {
     pub hits: &'a mut Hits,
     pub pairs: &'a mut Vec<Pair>,
     pub budget: &'a Budget,
 }
 
 /// Records hits on one column of entries, without a branch on whether there are any.
-pub(super) struct Recorder<'a, 'b> {
+pub(crate) struct Recorder<'a, 'b> {
     output: &'a mut Output<'b>,
     others: &'a [u32],
     len: usize,

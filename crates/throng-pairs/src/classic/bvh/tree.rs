@@ -1,0 +1,324 @@
+//! A binary tree of boxes, changed a leaf at a time.
+//!
+//! Rotations keep it balanced in height and, where that leaves a choice, make nodes smaller (Kopta and
+//! others, 2012).
+
+use throng_exec::{List, Scratch};
+
+use crate::{
+    Aabb, Cell,
+    classic::halving::{self, Point},
+};
+
+const NONE: u32 = u32::MAX;
+
+/// Siblings differ in height by at most this. A limit of 1 would leave rotations too little choice.
+const MAX_IMBALANCE: u32 = 3;
+
+/// At that balance, a tree of `MAX_BOXES` leaves is under 60 high. A query's stack holds up to twice that.
+const STACK: usize = 128;
+
+#[derive(Clone, Copy)]
+struct Node<const N: usize> {
+    bounds: Aabb<N>,
+    /// In a leaf, the index of its box.
+    children: [u32; 2],
+    parent: u32,
+    /// 0 for a leaf.
+    height: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Tree<const N: usize> {
+    nodes: List<Node<N>>,
+    free: Vec<u32>,
+    root: u32,
+    /// Each box's leaf.
+    leaves: List<u32>,
+    points: Scratch<Point<N>>,
+}
+
+/// The nodes that a query has yet to look into.
+pub(super) struct Stack([u32; STACK]);
+
+impl Stack {
+    pub fn new() -> Self {
+        Self([0; STACK])
+    }
+}
+
+impl<const N: usize> Tree<N> {
+    /// Replaces all the leaves, by at least one.
+    pub fn rebuild(&mut self, boxes: &[Aabb<N>]) {
+        self.nodes.clear();
+        self.nodes.plan_for(2 * boxes.len());
+        self.free.clear();
+        self.leaves.resize(boxes.len(), NONE);
+        self.leaves.settle();
+        let mut points: Scratch<Point<N>> = std::mem::take(&mut self.points);
+        self.root = self.build(boxes, halving::points(boxes, &mut points), NONE);
+        self.points = points;
+    }
+
+    fn build(&mut self, boxes: &[Aabb<N>], points: &mut [Point<N>], parent: u32) -> u32 {
+        let index: u32 = points[0].index;
+        let at: u32 =
+            self.allocate(Node { bounds: boxes[index as usize], children: [index; 2], parent, height: 0 });
+        if points.len() == 1 {
+            self.leaves[index as usize] = at;
+        } else {
+            let (low, high) = halving::cut(points, points.len() / 2);
+            self.nodes[at as usize].children = [self.build(boxes, low, at), self.build(boxes, high, at)];
+            self.refit(at);
+        }
+        at
+    }
+
+    /// Adds a leaf for the next box.
+    pub fn push(&mut self, bounds: Aabb<N>) {
+        let leaf: u32 =
+            self.allocate(Node { bounds, children: [self.leaves.len() as u32; 2], parent: NONE, height: 0 });
+        self.leaves.push(leaf);
+        self.attach(leaf, self.root);
+    }
+
+    /// Removes the last box, which is not the only one.
+    pub fn pop(&mut self) {
+        let leaf: u32 = self.leaves.pop().expect("there are several");
+        self.detach(leaf);
+        self.free.push(leaf);
+    }
+
+    pub fn move_to(&mut self, index: u32, bounds: Aabb<N>) {
+        let leaf: u32 = self.leaves[index as usize];
+        self.nodes[leaf as usize].bounds = bounds;
+        if leaf == self.root {
+            return;
+        }
+        // A box seldom goes far, so the way down starts at the nearest node that holds it.
+        let mut near: u32 = self.detach(leaf);
+        while near != self.root && !self.node(near).bounds.contains(&bounds) {
+            near = self.node(near).parent;
+        }
+        self.attach(leaf, near);
+    }
+
+    /// Pairs a leaf with the node at or below `at` that makes the tree grow least.
+    fn attach(&mut self, leaf: u32, mut at: u32) {
+        let bounds: Aabb<N> = self.node(leaf).bounds;
+        while let Node { children, height: height @ 1.., bounds: own, .. } = *self.node(at) {
+            let cost = |child: u32| -> f32 {
+                let below: &Node<N> = self.node(child);
+                below.bounds.union(&bounds).girth()
+                    - if below.height > 0 { below.bounds.girth() } else { 0.0 }
+            };
+            let costs: [f32; 2] = children.map(cost);
+            let side: usize = usize::from(costs[1] < costs[0]);
+            if height <= MAX_IMBALANCE && own.girth() < costs[side] {
+                break;
+            }
+            at = children[side];
+        }
+        let parent: u32 = self.node(at).parent;
+        let joint: u32 = self.allocate(Node { bounds, children: [at, leaf], parent, height: 0 });
+        self.replace(parent, at, joint);
+        (self.nodes[at as usize].parent, self.nodes[leaf as usize].parent) = (joint, joint);
+        self.mend(joint);
+    }
+
+    /// Returns the leaf's sibling, which takes their parent's place.
+    fn detach(&mut self, leaf: u32) -> u32 {
+        let joint: u32 = self.node(leaf).parent;
+        let (sibling, parent): (u32, u32) = (self.sibling(leaf), self.node(joint).parent);
+        self.replace(parent, joint, sibling);
+        self.free.push(joint);
+        self.mend(parent);
+        sibling
+    }
+
+    /// Refits and rotates from a node up, until nothing changes.
+    fn mend(&mut self, mut at: u32) {
+        while at != NONE {
+            let before: Node<N> = *self.node(at);
+            self.rotate(at);
+            self.refit(at);
+            if (self.node(at).bounds, self.node(at).height) == (before.bounds, before.height) {
+                return;
+            }
+            at = before.parent;
+        }
+    }
+
+    /// Swaps a child with one of the other child's children, if balance demands it or that shrinks the other.
+    fn rotate(&mut self, at: u32) {
+        let [left, right] = self.node(at).children;
+        let is_lopsided: bool = self.node(left).height.abs_diff(self.node(right).height) > MAX_IMBALANCE;
+        let mut best: (f32, Option<[u32; 3]>) = (if is_lopsided { f32::INFINITY } else { 0.0 }, None);
+        for (child, other) in [(left, right), (right, left)] {
+            let (sinking, Node { bounds, children: [a, b], height: 1.., .. }) =
+                (self.node(child), *self.node(other))
+            else {
+                continue;
+            };
+            for (rising, staying) in [(a, self.node(b)), (b, self.node(a))] {
+                let is_balanced: bool = sinking.height.abs_diff(staying.height) <= MAX_IMBALANCE
+                    && self.node(rising).height.abs_diff(1 + sinking.height.max(staying.height))
+                        <= MAX_IMBALANCE;
+                let growth: f32 = sinking.bounds.union(&staying.bounds).girth() - bounds.girth();
+                if is_balanced & (growth < best.0) {
+                    best = (growth, Some([child, other, rising]));
+                }
+            }
+        }
+        if let Some([child, other, rising]) = best.1 {
+            self.replace(at, child, rising);
+            self.replace(other, rising, child);
+            self.refit(other);
+        }
+    }
+
+    fn refit(&mut self, at: u32) {
+        let [a, b]: [Node<N>; 2] = self.node(at).children.map(|child| *self.node(child));
+        let node: &mut Node<N> = &mut self.nodes[at as usize];
+        (node.bounds, node.height) = (a.bounds.union(&b.bounds), 1 + a.height.max(b.height));
+    }
+
+    fn replace(&mut self, parent: u32, old: u32, new: u32) {
+        self.nodes[new as usize].parent = parent;
+        match self.nodes.get_mut(parent as usize) {
+            Some(Node { children, .. }) => children[usize::from(children[1] == old)] = new,
+            None => self.root = new,
+        }
+    }
+
+    fn allocate(&mut self, node: Node<N>) -> u32 {
+        if let Some(at) = self.free.pop() {
+            self.nodes[at as usize] = node;
+            return at;
+        }
+        self.nodes.push(node);
+        self.nodes.len() as u32 - 1
+    }
+
+    fn node(&self, at: u32) -> &Node<N> {
+        &self.nodes[at as usize]
+    }
+
+    fn sibling(&self, at: u32) -> u32 {
+        let [a, b] = self.node(self.node(at).parent).children;
+        a ^ b ^ at
+    }
+
+    pub fn root(&self) -> [u32; 1] {
+        [self.root]
+    }
+
+    /// The subtrees that hold every box but one.
+    pub fn all_but(&self, index: u32) -> impl Iterator<Item = u32> {
+        let ancestors =
+            std::iter::successors(Some(self.leaves[index as usize]), |&at| Some(self.node(at).parent));
+        ancestors.take_while(|&at| at != self.root).map(|at| self.sibling(at))
+    }
+
+    /// Calls `visit` with each box in turn, neighbours together, and the subtrees that hold the boxes after it.
+    pub fn for_each_box<E>(&self, mut visit: impl FnMut(u32, &[u32]) -> Result<(), E>) -> Result<(), E> {
+        let (Stack(mut later), mut count, mut at): (Stack, usize, u32) = (Stack::new(), 0, self.root);
+        loop {
+            while self.node(at).height > 0 {
+                [at, later[count]] = self.node(at).children;
+                count += 1;
+            }
+            visit(self.node(at).children[0], &later[..count])?;
+            let Some(last) = count.checked_sub(1) else { return Ok(()) };
+            (at, count) = (later[last], last);
+        }
+    }
+
+    /// Calls `visit` with each box in `subtrees` whose leaf overlaps `bounds`.
+    #[inline(always)]
+    pub fn query(
+        &self,
+        Stack(stack): &mut Stack,
+        subtrees: impl IntoIterator<Item = u32>,
+        bounds: &Aabb<N>,
+        mut visit: impl FnMut(u32),
+    ) {
+        let mut count: usize = 0;
+        for at in subtrees {
+            stack[count] = at;
+            count += usize::from(self.node(at).bounds.overlaps(bounds));
+        }
+        while count > 0 {
+            count -= 1;
+            let node: &Node<N> = self.node(stack[count]);
+            if node.height == 0 {
+                visit(node.children[0]);
+                continue;
+            }
+            for child in node.children {
+                stack[count] = child;
+                count += usize::from(self.node(child).bounds.overlaps(bounds));
+            }
+        }
+    }
+
+    pub fn for_each_cell(&self, visit: &mut dyn FnMut(Cell<N>)) {
+        self.visit_below(self.root, 0, visit);
+    }
+
+    fn visit_below(&self, at: u32, depth: u32, visit: &mut dyn FnMut(Cell<N>)) {
+        visit(Cell::new(self.node(at).bounds, depth));
+        if self.node(at).height > 0 {
+            self.node(at).children.iter().for_each(|&child| self.visit_below(child, depth + 1, visit));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Checks the invariants below a node, and returns its number of leaves.
+    fn validate(tree: &Tree<2>, at: u32) -> usize {
+        let node: &Node<2> = tree.node(at);
+        if node.height == 0 {
+            assert_eq!(tree.leaves[node.children[0] as usize], at);
+            return 1;
+        }
+        let [a, b] = node.children.map(|child| tree.node(child));
+        assert!(a.height.abs_diff(b.height) <= MAX_IMBALANCE);
+        assert_eq!((a.parent, b.parent), (at, at));
+        assert_eq!((node.bounds, node.height), (a.bounds.union(&b.bounds), 1 + a.height.max(b.height)));
+        node.children.iter().map(|&child| validate(tree, child)).sum()
+    }
+
+    #[test]
+    fn stays_tight_and_balanced_whatever_the_order() {
+        let layouts: [fn(u32) -> Aabb<2>; 4] = [
+            |_| Aabb::around([0.0; 2], [0.5; 2]),
+            |i| Aabb::around([i as f32, 0.0], [0.5; 2]),
+            |i| Aabb::around([0.0; 2], [i as f32; 2]),
+            |i| Aabb::around([(i * 7919 % 251) as f32, (i * 104_729 % 241) as f32], [(i % 7) as f32; 2]),
+        ];
+        for layout in layouts {
+            let mut tree: Tree<2> = Tree::default();
+            tree.rebuild(&[layout(0)]);
+            (1..3000).for_each(|i| tree.push(layout(i)));
+            assert_eq!(validate(&tree, tree.root), 3000);
+            (0..3000).for_each(|i| tree.move_to(i, layout(i * 13 % 3001)));
+            (0..2900).for_each(|_| tree.pop());
+            assert_eq!(validate(&tree, tree.root), 100);
+        }
+    }
+
+    #[test]
+    fn the_stack_covers_the_thinnest_full_tree() {
+        let mut fewest_leaves: Vec<usize> = (1..=MAX_IMBALANCE as usize + 1).collect();
+        while let [.., shortest, _, _, tallest] = fewest_leaves[..]
+            && tallest <= crate::MAX_BOXES
+        {
+            fewest_leaves.push(shortest + tallest);
+        }
+        assert!(2 * fewest_leaves.len() <= STACK);
+    }
+}

@@ -1,0 +1,198 @@
+//! A packed tree, in which the children of node `i` are nodes `8i..8i + 8` of the level below. It follows the
+//! boxes by refitting, and is packed anew once that has stretched its leaves.
+
+use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
+use throng_exec::{Crew, LANES, Scratch, at_least, lesser, vectorized};
+
+use crate::{
+    Aabb, MAX_BOXES,
+    classic::halving::{self, Point},
+    kernel::{BOXES_PER_THREAD, Context, lanes::BoxLanes},
+};
+
+pub(super) const MAX_LEVELS: usize = MAX_BOXES.ilog2().div_ceil(LANES.ilog2()) as usize;
+
+/// A power of two.
+const BOXES_PER_JOB: usize = 4096;
+
+/// The bounds of eight children, side by side. Unused lanes overlap nothing.
+#[derive(Clone, Copy)]
+#[repr(align(32))]
+pub(super) struct Node<const N: usize> {
+    pub min: [[f32; LANES]; N],
+    pub max: [[f32; LANES]; N],
+}
+
+impl<const N: usize> Default for Node<N> {
+    fn default() -> Self {
+        Self { min: [[0.0; LANES]; N], max: [[0.0; LANES]; N] }
+    }
+}
+
+impl<const N: usize> Node<N> {
+    #[inline(always)]
+    pub fn lanes<S: Simd>(&self, simd: S) -> BoxLanes<S, N> {
+        let mut lanes: BoxLanes<S, N> = BoxLanes::splat(simd, &Aabb::NOTHING);
+        for axis in 0..N {
+            lanes.min[axis] = f32x8::load_array_ref(simd, &self.min[axis]);
+            lanes.max[axis] = f32x8::load_array_ref(simd, &self.max[axis]);
+        }
+        lanes
+    }
+
+    #[inline(always)]
+    pub fn child(&self, lane: usize) -> Aabb<N> {
+        Aabb {
+            min: std::array::from_fn(|axis| self.min[axis][lane]),
+            max: std::array::from_fn(|axis| self.max[axis][lane]),
+        }
+    }
+
+    /// Returns the node's own bounds, and a bit for each child that changed.
+    #[inline(always)]
+    fn refit<S: Simd>(&mut self, simd: S, children: [&Aabb<N>; LANES]) -> (Aabb<N>, u8) {
+        let (old, new): (BoxLanes<S, N>, BoxLanes<S, N>) =
+            (self.lanes(simd), BoxLanes::gather(simd, children));
+        let mut same: mask32x8<S> = mask32x8::splat(simd, true);
+        for axis in 0..N {
+            same &= old.min[axis].simd_eq(new.min[axis]) & old.max[axis].simd_eq(new.max[axis]);
+            (self.min[axis], self.max[axis]) = (new.min[axis].to_array(), new.max[axis].to_array());
+        }
+        (children[1..].iter().fold(*children[0], |all, child| all.union(child)), !(same.to_bitmask() as u8))
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Level<const N: usize> {
+    pub len: usize,
+    pub nodes: Scratch<Node<N>>,
+    pub bounds: Scratch<Aabb<N>>,
+    /// For each node, a bit for each child in or below which the last refit changed a box.
+    pub changes: Scratch<u8>,
+}
+
+impl<const N: usize> Level<N> {
+    /// Makes nodes of `count` children, which `index_of` finds in `children`.
+    fn refit(
+        &mut self,
+        context: &Context,
+        count: usize,
+        children: &[Aabb<N>],
+        index_of: impl Fn(usize) -> usize + Sync,
+    ) {
+        self.len = count.div_ceil(LANES);
+        let per_job: usize = BOXES_PER_JOB / LANES;
+        let jobs = (self.nodes.room(self.len).chunks_mut(per_job)).zip(
+            self.bounds
+                .room(self.len)
+                .chunks_mut(per_job)
+                .zip(self.changes.room(self.len).chunks_mut(per_job)),
+        );
+        context.crew.for_items(count, BOXES_PER_THREAD).each(jobs.enumerate(), |(job, (nodes, (bounds, changes)))| {
+            vectorized!(context.simd, simd => for (number, node) in nodes.iter_mut().enumerate() {
+                let (first, mut group): (usize, [&Aabb<N>; LANES]) = ((job * per_job + number) * LANES, [&Aabb::NOTHING; LANES]);
+                for lane in 0..LANES {
+                    if first + lane < count {
+                        group[lane] = &children[index_of(first + lane)];
+                    }
+                }
+                (bounds[number], changes[number]) = node.refit(simd, group);
+            });
+        });
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Levels<const N: usize> {
+    /// The box in each lane of the leaves.
+    pub order: Scratch<u32>,
+    count: usize,
+    /// The leaves first.
+    levels: Vec<Level<N>>,
+    height: usize,
+    /// Of each leaf, when it was packed.
+    girths: Scratch<f32>,
+    points: Scratch<Point<N>>,
+}
+
+impl<const N: usize> Levels<N> {
+    /// The leaves first, and last the root alone.
+    #[inline(always)]
+    pub fn all(&self) -> &[Level<N>] {
+        &self.levels[..self.height]
+    }
+
+    /// Returns whether every box kept its lane.
+    pub fn update(&mut self, context: &Context, boxes: &[Aabb<N>], max_growth: f32) -> bool {
+        let is_kept: bool = self.count == boxes.len() && {
+            self.refit_leaves(context, boxes);
+            self.squared_growth() <= f64::from(max_growth * max_growth)
+        };
+        if !is_kept {
+            self.pack(context.crew, boxes);
+            self.refit_leaves(context, boxes);
+            let leaves: &Level<N> = &self.levels[0];
+            self.girths
+                .room(leaves.len)
+                .iter_mut()
+                .zip(leaves.bounds.iter())
+                .for_each(|(girth, leaf)| *girth = leaf.girth());
+        }
+        self.height = 1;
+        while self.levels[self.height - 1].len > 1 {
+            self.height += 1;
+            let [.., below, above] = at_least(&mut self.levels, self.height) else {
+                unreachable!("there are two")
+            };
+            above.refit(context, below.len, &below.bounds, |index| index);
+            for (own, children) in above.changes.iter_mut().zip(below.changes[..below.len].chunks(LANES)) {
+                *own = children.iter().rev().fold(0, |bits, &child| bits << 1 | u8::from(child != 0));
+            }
+        }
+        is_kept
+    }
+
+    fn refit_leaves(&mut self, context: &Context, boxes: &[Aabb<N>]) {
+        at_least(&mut self.levels, 1)[0]
+            .refit(context, boxes.len(), boxes, |place| self.order[place] as usize);
+    }
+
+    /// A leaf meets about this many times as many others as it did, and at most all of them. The mean of the
+    /// leaves' own ratios cannot be swamped by one that is far off.
+    fn squared_growth(&self) -> f64 {
+        let leaves: &Level<N> = &self.levels[0];
+        let growth = |(leaf, &packed): (&Aabb<N>, &f32)| -> f64 {
+            let ratio: f32 = if leaf.girth() > packed { leaf.girth() / packed } else { 1.0 };
+            lesser(ratio * ratio, leaves.len as f32).into()
+        };
+        leaves.bounds[..leaves.len].iter().zip(self.girths.iter()).map(growth).sum::<f64>()
+            / leaves.len as f64
+    }
+
+    /// Halves the boxes again and again, at powers of two, so that each node's lie together.
+    fn pack(&mut self, crew: Crew, boxes: &[Aabb<N>]) {
+        let points: &mut [Point<N>] = halving::points(boxes, &mut self.points);
+        let mut size: usize = points.len().next_power_of_two();
+        while size > BOXES_PER_JOB {
+            crew.each(points.chunks_mut(size).filter(|part| part.len() > size / 2), |part| {
+                _ = halving::cut(part, size / 2)
+            });
+            size /= 2;
+        }
+        crew.each(points.chunks_mut(size), halve_to_leaves);
+        self.order
+            .room(points.len().next_multiple_of(LANES))
+            .iter_mut()
+            .zip(points)
+            .for_each(|(index, point)| *index = point.index);
+        self.count = boxes.len();
+    }
+}
+
+fn halve_to_leaves<const N: usize>(points: &mut [Point<N>]) {
+    if points.len() > LANES {
+        let (low, high) = halving::cut(points, points.len().next_power_of_two() / 2);
+        halve_to_leaves(low);
+        halve_to_leaves(high);
+    }
+}

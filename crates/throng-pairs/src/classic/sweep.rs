@@ -1,0 +1,197 @@
+//! Sweep and prune: sort the boxes along one axis, and test each against those that begin before it ends.
+
+use fearless_simd::Simd;
+use throng_exec::{LANES, List, vectorized};
+
+use super::{
+    Index,
+    columns::{ColumnStore, Columns, Item},
+};
+use crate::{
+    Aabb, Cell, Tuning,
+    error::OverLimit,
+    kernel::{
+        Context,
+        hits::{Output, Recorder},
+        spread::{bulk, side},
+        tag::SECOND_SET,
+    },
+    ring::Survey,
+};
+
+/// The axis is chosen again after this many calls, and whenever the last order was of no use.
+const CALLS_PER_CHOICE: u32 = 64;
+
+/// A change of axis costs a full sort, so the other must be this much better.
+const RELUCTANCE: f64 = 1.25;
+
+/// Beyond this many moves a box, an insertion sort is slower than a full one.
+const MOVES_PER_BOX: usize = 32;
+
+#[derive(Default)]
+pub(super) struct SweepAndPrune<const N: usize> {
+    axis: usize,
+    /// `None` if the user has chosen.
+    calls_until_choice: Option<u32>,
+    survey: Survey,
+    /// The boxes, and the probes.
+    lines: [Line<N>; 2],
+}
+
+/// One set of boxes, in order along the axis.
+#[derive(Default)]
+struct Line<const N: usize> {
+    /// Each box's low edge and index.
+    order: List<(f32, u32)>,
+    columns: ColumnStore<N>,
+}
+
+impl<const N: usize> Line<N> {
+    /// Returns whether the last order was of use.
+    fn sort(&mut self, boxes: &[Aabb<N>], axis: usize, mark: u32) -> bool {
+        let known: usize = self.order.len();
+        if known > boxes.len() {
+            self.order.retain(|&(_, index)| (index as usize) < boxes.len());
+        }
+        self.order.extend((known..boxes.len()).map(|index| (0.0, index as u32)));
+        self.order.settle();
+        self.order.iter_mut().for_each(|(edge, index)| *edge = boxes[*index as usize].min[axis]);
+        let was_close: bool = insertion_sort(&mut self.order);
+        if !was_close {
+            self.order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        }
+        self.columns.fill(
+            self.order.iter().map(|&(_, index)| Item { bounds: boxes[index as usize], tag: index | mark }),
+        );
+        was_close
+    }
+}
+
+/// Gives up, and returns false, if the order is far off.
+fn insertion_sort(order: &mut [(f32, u32)]) -> bool {
+    let mut moves_left: usize = MOVES_PER_BOX * order.len();
+    for next in 1..order.len() {
+        let (own, mut at): ((f32, u32), usize) = (order[next], next);
+        while at > 0 && order[at - 1].0 > own.0 {
+            order[at] = order[at - 1];
+            at -= 1;
+        }
+        order[at] = own;
+        let Some(left) = moves_left.checked_sub(next - at) else { return false };
+        moves_left = left;
+    }
+    true
+}
+
+impl<const N: usize> SweepAndPrune<N> {
+    pub fn new(tuning: Tuning) -> Self {
+        Self {
+            axis: tuning.axis.unwrap_or(0),
+            calls_until_choice: tuning.axis.is_none().then_some(0),
+            ..Self::default()
+        }
+    }
+
+    fn update(&mut self, boxes: &[Aabb<N>]) {
+        if self.calls_until_choice == Some(0) {
+            self.choose_axis(boxes);
+        }
+        let axis: usize = self.axis;
+        if !self.lines[0].sort(boxes, axis, 0) && self.calls_until_choice.is_some() {
+            self.choose_axis(boxes);
+            if self.axis != axis {
+                self.lines[0].sort(boxes, self.axis, 0);
+            }
+        }
+        self.calls_until_choice = self.calls_until_choice.map(|calls| calls - 1);
+    }
+
+    /// The best axis is that along which the world is the most boxes long.
+    fn choose_axis(&mut self, boxes: &[Aabb<N>]) {
+        let (bulk, size): (Aabb<N>, [f32; N]) =
+            (bulk(boxes.len(), |index| &boxes[index]), self.survey.typical_size(boxes));
+        let length = |axis: usize| -> f64 {
+            side(&bulk, axis) / f64::from(size[axis]) * if axis == self.axis { RELUCTANCE } else { 1.0 }
+        };
+        self.axis =
+            (0..N).fold(self.axis, |best, axis| if length(axis) > length(best) { axis } else { best });
+        self.calls_until_choice = Some(CALLS_PER_CHOICE);
+    }
+}
+
+/// Tests `own` against `others` from position `at` on, for as long as they begin before it ends.
+#[inline(always)]
+fn sweep<S: Simd, const N: usize>(
+    simd: S,
+    axis: usize,
+    own: &Item<N>,
+    (others, mut at): (&Columns<'_, N>, usize),
+    recorder: &mut Recorder<'_, '_>,
+) -> Result<(), OverLimit> {
+    let (edges, end): (&[f32], f32) = (others.min[axis], own.bounds.max[axis]);
+    loop {
+        others.scan(simd, own, at..at + LANES, recorder)?;
+        if edges[at + LANES - 1] > end {
+            return Ok(());
+        }
+        at += LANES;
+    }
+}
+
+impl<const N: usize> Index<N> for SweepAndPrune<N> {
+    fn within(
+        &mut self,
+        context: &Context,
+        boxes: &[Aabb<N>],
+        output: &mut Output<'_>,
+    ) -> Result<(), OverLimit> {
+        self.update(boxes);
+        vectorized!(context.simd, simd => {
+            let columns: Columns<'_, N> = self.lines[0].columns.view();
+            let mut recorder = Recorder::new(output, columns.tags);
+            for at in 0..columns.len {
+                sweep(simd, self.axis, &columns.item(at), (&columns, at + 1), &mut recorder)?;
+            }
+            recorder.flush(simd)
+        })
+    }
+
+    /// The box that begins first finds the other; the first set takes ties.
+    fn between(
+        &mut self,
+        context: &Context,
+        boxes: &[Aabb<N>],
+        probes: &[Aabb<N>],
+        output: &mut Output<'_>,
+    ) -> Result<(), OverLimit> {
+        self.update(boxes);
+        let axis: usize = self.axis;
+        self.lines[1].sort(probes, axis, SECOND_SET);
+        vectorized!(context.simd, simd => {
+            for side in 0..2 {
+                let (own, others) = (self.lines[side].columns.view(), self.lines[1 - side].columns.view());
+                let (mut recorder, mut from) = (Recorder::new(output, others.tags), 0);
+                for at in 0..own.len {
+                    let edge: f32 = own.min[axis][at];
+                    while others.min[axis][from] < edge || (side == 1 && others.min[axis][from] == edge) {
+                        from += 1;
+                    }
+                    sweep(simd, axis, &own.item(at), (&others, from), &mut recorder)?;
+                }
+                recorder.flush(simd)?;
+            }
+            Ok(())
+        })
+    }
+
+    fn for_each_cell(&self, visit: &mut dyn FnMut(Cell<N>)) {
+        let columns: Columns<'_, N> = self.lines[0].columns.view();
+        let boxes = (0..columns.len).map(|at| columns.item(at).bounds);
+        let corner: [f32; N] = boxes.clone().fold(Aabb::NOTHING, |all, bounds| all.union(&bounds)).min;
+        for Aabb { min, max } in boxes {
+            let mut interval = Aabb { min: corner, max: corner };
+            (interval.min[self.axis], interval.max[self.axis]) = (min[self.axis], max[self.axis]);
+            visit(Cell::new(interval, 0));
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! A user's own index, and the checks that keep its results those of every other.
+
+use std::{fmt, ops::ControlFlow};
+
+use throng_exec::List;
+
+use crate::{Aabb, Cell, Error, Pair};
+
+/// An index of your own: boxes in, pairs out.
+///
+/// It need only miss no pair. Those that it names are tested exactly, put in order and rid of repeats.
+///
+/// ```
+/// use std::ops::ControlFlow;
+/// use throng_pairs::{Aabb, Candidates, PairFinder, SpatialIndex};
+///
+/// /// Sorts the boxes from left to right.
+/// #[derive(Default)]
+/// struct LeftToRight(Vec<u32>);
+///
+/// impl SpatialIndex<2> for LeftToRight {
+///     fn find(&mut self, boxes: &[Aabb<2>], pairs: &mut Candidates<'_, 2>) -> ControlFlow<()> {
+///         let left = |index: u32| boxes[index as usize].min[0];
+///         self.0.clear();
+///         self.0.extend(0..boxes.len() as u32);
+///         self.0.sort_unstable_by(|&a, &b| left(a).total_cmp(&left(b)));
+///         for (place, &a) in self.0.iter().enumerate() {
+///             for &b in self.0[place + 1..].iter().take_while(|&&b| left(b) <= boxes[a as usize].max[0]) {
+///                 pairs.add(a, b)?;
+///             }
+///         }
+///         ControlFlow::Continue(())
+///     }
+/// }
+///
+/// let mut finder = PairFinder::new();
+/// finder.set_index(LeftToRight::default());
+/// let boxes = [[1.5, 0.0], [0.0, 9.0], [0.0, 0.0]].map(|center| Aabb::around(center, [1.0; 2]));
+/// assert_eq!(finder.find(&boxes)?, [[0, 2]]);
+/// # Ok::<(), throng_pairs::Error>(())
+/// ```
+pub trait SpatialIndex<const N: usize>: Send + Sync {
+    /// Adds to `pairs` every two of `boxes` that overlap or touch. The boxes are valid, and may have changed
+    /// in any way since the last call. Break only when [`Candidates::add`] does.
+    fn find(&mut self, boxes: &[Aabb<N>], pairs: &mut Candidates<'_, N>) -> ControlFlow<()>;
+
+    /// Lists the cells or nodes of the last search, for drawing. Unless you write this, there are none.
+    fn for_each_cell(&self, visit: &mut dyn FnMut(Cell<N>)) {
+        let _ = visit;
+    }
+}
+
+/// Takes the pairs that a [`SpatialIndex`] finds.
+pub struct Candidates<'a, const N: usize> {
+    boxes: &'a [Aabb<N>],
+    second_set: Option<usize>,
+    limit: usize,
+    pairs: &'a mut Vec<Pair>,
+    error: Option<Error>,
+}
+
+impl<const N: usize> Candidates<'_, N> {
+    /// Names two boxes that may overlap, by their places in the slice, in either order.
+    ///
+    /// It breaks once the search has failed, at the pair limit or because there is no such box.
+    pub fn add(&mut self, a: u32, b: u32) -> ControlFlow<()> {
+        let (low, high): (usize, usize) = (a.min(b) as usize, a.max(b) as usize);
+        let is_wanted: bool = self.second_set.map_or(low != high, |start| low < start && start <= high);
+        if high >= self.boxes.len() {
+            self.error = Some(Error::UnknownBox { index: high as u32, count: self.boxes.len() });
+        } else if is_wanted && self.error.is_none() && self.boxes[low].overlaps(&self.boxes[high]) {
+            self.pairs.push([low as u32, (high - self.second_set.unwrap_or(0)) as u32]);
+            // Repeats must not count against the limit, nor be sorted out at each call.
+            if self.pairs.len() > self.limit.saturating_add(self.limit / 2) {
+                self.drop_repeats();
+            }
+        }
+        if self.error.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+
+    /// In a search between two sets, the place where the second begins. Pairs within a set are then dropped,
+    /// so an index may save itself finding them.
+    pub fn second_set(&self) -> Option<usize> {
+        self.second_set
+    }
+
+    fn drop_repeats(&mut self) {
+        self.pairs.sort_unstable_by_key(|&[a, b]| u64::from(a) << 32 | u64::from(b));
+        self.pairs.dedup();
+        if self.pairs.len() > self.limit {
+            self.error.get_or_insert(Error::TooManyPairs { limit: self.limit });
+        }
+    }
+}
+
+impl<const N: usize> fmt::Debug for Candidates<'_, N> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Candidates").field("second_set", &self.second_set).finish_non_exhaustive()
+    }
+}
+
+pub(crate) struct Custom<const N: usize> {
+    index: Box<dyn SpatialIndex<N>>,
+    both_sets: List<Aabb<N>>,
+}
+
+impl<const N: usize> Custom<N> {
+    pub fn new(index: Box<dyn SpatialIndex<N>>) -> Self {
+        Self { index, both_sets: List::default() }
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        self.both_sets = List::default();
+    }
+
+    pub fn for_each_cell(&self, visit: &mut dyn FnMut(Cell<N>)) {
+        self.index.for_each_cell(visit);
+    }
+
+    pub fn search(
+        &mut self,
+        first: &[Aabb<N>],
+        second: Option<&[Aabb<N>]>,
+        limit: usize,
+        pairs: &mut Vec<Pair>,
+    ) -> Result<(), Error> {
+        let boxes: &[Aabb<N>] = second.map_or(first, |second| {
+            self.both_sets.clear();
+            self.both_sets.extend_from_slice(first);
+            self.both_sets.extend_from_slice(second);
+            self.both_sets.settle();
+            &self.both_sets
+        });
+        let mut found =
+            Candidates { boxes, second_set: second.map(|_| first.len()), limit, pairs, error: None };
+        let _: ControlFlow<()> = self.index.find(boxes, &mut found);
+        found.drop_repeats();
+        found.error.map_or(Ok(()), Err)
+    }
+}
