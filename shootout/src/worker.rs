@@ -13,7 +13,7 @@ use throng::{
     BodyId, Threads,
     d2::{Body, Collider, QueryFilter, World},
 };
-use throng_lab::{Contender, CountingAllocator, Frame};
+use throng_lab::{Contender, TrackingAllocator, Frame};
 use throng_pairs::{Aabb, PairFinder};
 use throng_scenes::{Scene, Settings, Simulation};
 
@@ -21,7 +21,7 @@ use crate::job::{AnyWorkload, Finder, Job, Motion, Ray, Task, casting, finding};
 
 /// The rivals allocate as they step, and must not pay for the counting.
 #[cfg_attr(not(feature = "rivals"), global_allocator)]
-static HEAP: CountingAllocator = CountingAllocator::new();
+static HEAP: TrackingAllocator = TrackingAllocator::new();
 
 /// The answer to one line of input.
 #[derive(Default, Serialize, Deserialize)]

@@ -3,6 +3,8 @@
 use anyhow::{Context, Result, bail, ensure};
 use throng_pairs::Aabb;
 
+use crate::fields;
+
 pub enum Boxes {
     D2(Vec<Aabb<2>>),
     D3(Vec<Aabb<3>>),
@@ -13,8 +15,7 @@ pub fn parse(text: &str) -> Result<Boxes> {
     let mut boxes: Option<Boxes> = None;
     let (mut title, mut header): (Option<usize>, Option<(usize, bool)>) = (None, None);
     let mut fields: Vec<&str> = Vec::new();
-    let line_end: char = if text.contains('\n') { '\n' } else { '\r' };
-    for (number, line) in (1..).zip(text.split(line_end)) {
+    for (number, line) in fields::lines(text) {
         split(line, &mut fields);
         let mut take_line = || -> Result<()> {
             if fields.is_empty() {
@@ -49,13 +50,7 @@ pub fn parse(text: &str) -> Result<Boxes> {
 /// Splits at semicolons or tabs if there are any, which frees the comma to be a decimal mark; otherwise
 /// at commas or spaces. Drops comments, quotes and empty fields at the end.
 fn split<'a>(line: &'a str, fields: &mut Vec<&'a str>) {
-    let is_failed_cell = |text: &str| {
-        ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"]
-            .iter()
-            .any(|error| text.starts_with(error))
-    };
-    let comment: Option<usize> = line.find('#').filter(|&start| !is_failed_cell(&line[start..]));
-    let line: &str = line[..comment.unwrap_or(line.len())].trim();
+    let line: &str = fields::uncommented(line).trim();
     let inner_comma = |word: &str| word.trim_matches(',').matches(',').count() == 1;
     let spaced_decimals: bool = line.split_whitespace().count() >= 4
         && line.split_whitespace().all(|word| inner_comma(word) || !word.contains(','));
@@ -63,32 +58,19 @@ fn split<'a>(line: &'a str, fields: &mut Vec<&'a str>) {
     if line.contains([';', '|']) {
         fields.extend(line.split([';', '|']));
     } else if line.contains(',') && !spaced_decimals {
-        let mut quoted: bool = false;
-        fields.extend(line.split(|letter: char| {
-            quoted ^= letter == '"';
-            letter == ',' && !quoted
-        }));
+        fields.extend(fields::split_unquoted(line, ','));
     } else {
         fields.extend(line.split_whitespace());
     }
-    fields.iter_mut().for_each(|field| *field = field.trim().trim_matches('"').trim());
-    while fields.last() == Some(&"") {
-        fields.pop();
-    }
-}
-
-fn number(field: &str) -> Option<f32> {
-    field.parse().ok().or_else(|| field.replace(',', ".").replace('\u{2212}', "-").parse().ok())
+    fields::tidy(fields);
 }
 
 /// A title or a header. A line that starts like a number, is half numbers or repeats one word, such as
 /// `NA`, is a box gone wrong.
 fn is_heading(fields: &[&str]) -> bool {
-    let numbers: usize = fields.iter().filter(|field| number(field).is_some()).count();
-    let starts_like_number: bool = number(fields[0]).is_some()
-        || fields[0].trim_start_matches(['-', '+', '.']).starts_with(|c: char| c.is_ascii_digit());
+    let numbers: usize = fields.iter().filter(|field| fields::number::<f32>(field).is_some()).count();
     let repeats: bool = fields.len() > 1 && fields.iter().all(|field| *field == fields[0]);
-    !starts_like_number && !repeats && (numbers < 2 || 2 * numbers < fields.len())
+    !fields::starts_like_number(fields[0]) && !repeats && (numbers < 2 || 2 * numbers < fields.len())
 }
 
 /// Columns in another order would often still make valid boxes, and wrong ones.
@@ -117,8 +99,7 @@ fn push<const N: usize>(boxes: &mut Vec<Aabb<N>>, fields: &[&str]) -> Result<()>
     }
     let mut aabb: Aabb<N> = Aabb::default();
     for (coordinate, field) in aabb.min.iter_mut().chain(&mut aabb.max).zip(fields) {
-        *coordinate = number(field)
-            .with_context(|| format!("{:?} is not a number", field.chars().take(40).collect::<String>()))?;
+        *coordinate = fields::required_number(field)?;
     }
     aabb.validate().with_context(|| format!("box {}", boxes.len()))?;
     boxes.push(aabb);

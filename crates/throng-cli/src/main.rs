@@ -1,13 +1,19 @@
 //! The `throng` command.
 
+mod bench;
 mod box_file;
+mod compare;
+mod fields;
+mod method;
 mod options;
+mod output_file;
 mod pairs;
 mod picture;
 mod report;
 mod run;
 mod tables;
 mod text_file;
+mod timings;
 
 use std::{
     io::{self, BufWriter, Write},
@@ -16,7 +22,11 @@ use std::{
 
 use anyhow::Result;
 use clap::Parser;
+use throng_lab::TrackingAllocator;
 use throng_scenes::BUILT_IN;
+
+#[global_allocator]
+static HEAP: TrackingAllocator = TrackingAllocator::new();
 
 /// Throng, a physics engine for scenes where tens of thousands of things move at once.
 #[derive(Parser)]
@@ -28,6 +38,10 @@ enum Command {
     Run(run::Run),
     /// Print the overlapping pairs in a file of boxes, as `i,j` lines, zero-based and sorted
     Pairs(pairs::Pairs),
+    /// Race the spatial indexes, on built-in workloads or on your own boxes
+    Bench(bench::Bench),
+    /// Test whether two sets of timings differ, and by how much
+    Compare(compare::Compare),
 }
 
 fn main() -> ExitCode {
@@ -50,6 +64,8 @@ fn execute(command: Command) -> Result<()> {
         }
         Command::Run(run) => run.execute(out)?,
         Command::Pairs(pairs) => pairs.execute(out)?,
+        Command::Bench(bench) => bench.execute(out)?,
+        Command::Compare(compare) => compare.execute(out)?,
     }
     Ok(out.flush()?)
 }

@@ -40,11 +40,7 @@ impl Pairs {
         settings: Settings,
         out: &mut dyn Write,
     ) -> Result<()> {
-        let mut finder: PairFinder<N> = PairFinder::new();
-        finder.set_method(settings.method);
-        finder.set_simd(settings.simd);
-        finder.set_threads(settings.threads);
-        finder.set_pair_limit(settings.pair_limit);
+        let mut finder: PairFinder<N> = settings.finder()?;
         let pairs: &[[u32; 2]] = match finder.find(boxes) {
             Err(error @ Error::TooManyPairs { .. }) => bail!("{error}; --pair-limit raises it"),
             found => found?,

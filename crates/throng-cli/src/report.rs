@@ -7,8 +7,11 @@ use std::{
 
 use serde_json::{Map, Value, json};
 use throng::{StepStats, StepTimes};
-use throng_lab::Summary;
+use throng_lab::{Summary, Usage, text::bytes};
 use throng_scenes::{EventCounts, Settings, Simulation};
+
+/// `throng compare` tests the means of this many stretches of a run, as successive steps are correlated.
+const ROUNDS: usize = 10;
 
 pub struct Report {
     scene: String,
@@ -18,10 +21,15 @@ pub struct Report {
     steps: Vec<Duration>,
     /// Each stage's name and its time over all steps.
     stages: Vec<(&'static str, Duration)>,
+    /// Of building the world, and of all steps.
+    memory: Usage,
+    step_allocations: usize,
+    /// From 1, or 0 if none did.
+    last_allocating_step: usize,
 }
 
 impl Report {
-    pub fn new(scene: String, method: String, settings: &Settings) -> Self {
+    pub fn new(scene: String, method: String, settings: &Settings, building: Usage) -> Self {
         let stages: Vec<(&str, Duration)> = StepTimes::default().stages().collect();
         Self {
             scene,
@@ -30,11 +38,19 @@ impl Report {
             threads: settings.threads.count(),
             steps: Vec::new(),
             stages,
+            memory: building,
+            step_allocations: 0,
+            last_allocating_step: 0,
         }
     }
 
-    pub fn record(&mut self, time: Duration, stats: &StepStats) {
+    pub fn record(&mut self, time: Duration, usage: Usage, stats: &StepStats) {
         self.steps.push(time);
+        self.memory = self.memory.then(usage);
+        self.step_allocations += usage.allocations;
+        if usage.allocations > 0 {
+            self.last_allocating_step = self.steps.len();
+        }
         self.stages.iter_mut().zip(stats.times.stages()).for_each(|(sum, (_, time))| sum.1 += time);
     }
 
@@ -45,8 +61,19 @@ impl Report {
             .map(|&(name, sum)| (name, sum.as_secs_f64() * 1e3 / self.steps.len().max(1) as f64))
     }
 
+    fn allocations_per_step(&self) -> f64 {
+        self.step_allocations as f64 / self.steps.len().max(1) as f64
+    }
+
+    /// In milliseconds.
+    fn round_means(&self) -> Vec<f64> {
+        let (steps, rounds): (usize, usize) = (self.steps.len(), ROUNDS.min(self.steps.len()));
+        let round = |number: usize| &self.steps[steps * number / rounds..steps * (number + 1) / rounds];
+        (0..rounds).map(|number| Summary::of(round(number).iter().copied()).mean).collect()
+    }
+
     pub fn write_json(&self, out: &mut dyn Write, simulation: &dyn Simulation) -> Result<()> {
-        let (Summary { mean, median, p95 }, stats) =
+        let (Summary { mean, median, p95, worst }, stats) =
             (Summary::of(self.steps.iter().copied()), simulation.stats());
         let EventCounts { trigger_enter, trigger_exit, collision_enter, collision_exit } =
             simulation.event_counts();
@@ -58,8 +85,15 @@ impl Report {
             "method": self.method,
             "simd": self.simd,
             "threads": self.threads,
-            "step_ms": {"mean": mean, "median": median, "p95": p95},
+            "step_ms": {"mean": mean, "median": median, "p95": p95, "worst": worst},
+            "round_ms": self.round_means(),
             "stage_ms": self.stage_means().map(|(name, mean)| (name.to_owned(), mean.into())).collect::<Map<String, Value>>(),
+            "memory": {
+                "live_bytes": self.memory.kept_bytes,
+                "peak_bytes": self.memory.peak_bytes,
+                "allocations_per_step": self.allocations_per_step(),
+                "last_allocating_step": self.last_allocating_step,
+            },
             "last_step": {
                 "threads": stats.threads,
                 "moving_bodies": stats.moving_bodies,
@@ -78,7 +112,7 @@ impl Report {
     }
 
     pub fn write_text(&self, out: &mut dyn Write, simulation: &dyn Simulation) -> Result<()> {
-        let (Summary { mean, median, p95 }, stats) =
+        let (Summary { mean, median, p95, worst }, stats) =
             (Summary::of(self.steps.iter().copied()), simulation.stats());
         let EventCounts { trigger_enter, trigger_exit, collision_enter, collision_exit } =
             simulation.event_counts();
@@ -92,8 +126,18 @@ impl Report {
             "engine      method {}, simd {}, threads {} ({} used)",
             self.method, self.simd, self.threads, stats.threads
         )?;
-        writeln!(out, "step, ms    mean {mean:.3}, median {median:.3}, p95 {p95:.3}")?;
+        writeln!(out, "step, ms    mean {mean:.3}, median {median:.3}, p95 {p95:.3}, worst {worst:.3}")?;
         writeln!(out, "stages, ms  {}", stages.join(", "))?;
+        let [live, peak]: [String; 2] = [self.memory.kept_bytes, self.memory.peak_bytes].map(bytes);
+        let calm: String = match self.last_allocating_step {
+            0 => String::new(),
+            step => format!(", the last in step {step}"),
+        };
+        writeln!(
+            out,
+            "memory      {live} live, {peak} at the peak; {:.2} allocations a step{calm}",
+            self.allocations_per_step()
+        )?;
         writeln!(
             out,
             "last step   {} box pairs, {} shape tests, {} overlaps, {} contacts, {} bodies asleep",

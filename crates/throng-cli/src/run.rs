@@ -1,18 +1,19 @@
 //! `throng run`.
 
 use std::{
-    fs::{self, File},
-    io::{BufWriter, Write},
-    path::{Path, PathBuf},
+    io::Write,
+    path::PathBuf,
     time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, value_parser};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use throng_exec::{frame_mark, plot};
+use throng_lab::Usage;
 use throng_scenes::{BUILT_IN, BuiltIn, Scene, Settings, Simulation};
 
-use crate::{options::Options, picture, report::Report, tables, text_file};
+use crate::{HEAP, options::Options, output_file, picture, report::Report, tables, text_file};
 
 /// A run that ends sooner shows no progress bar.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -50,16 +51,21 @@ impl Run {
     pub fn execute(&self, out: &mut dyn Write) -> Result<()> {
         let (name, settings): (String, Settings) =
             (self.scene.display().to_string(), self.options.settings()?);
-        let mut simulation: Box<dyn Simulation> =
-            self.load()?.start(&settings).with_context(|| name.clone())?;
+        let scene: Scene = self.load()?;
+        let (simulation, building): (_, Usage) = HEAP.measure(|| scene.start(&settings));
+        drop(scene);
+        let mut simulation: Box<dyn Simulation> = simulation.with_context(|| name.clone())?;
         if simulation.lacks_contacts() {
             eprintln!("warning: in 3D, solid colliders pass through each other and triggers are not swept");
         }
-        self.check_outputs()?;
+        output_file::check(
+            self.built_in().is_none().then_some(&*self.scene),
+            [&self.events, &self.state, &self.png],
+        )?;
 
-        let mut report = Report::new(name, self.options.method_name(), &settings);
+        let mut report = Report::new(name, self.options.method.text.clone(), &settings, building);
         match &self.events {
-            Some(path) => write_file(path, |file| {
+            Some(path) => output_file::write(path, |file| {
                 tables::event_header(file)?;
                 self.simulate(&mut *simulation, &mut report, |step, simulation| {
                     Ok(tables::events(file, step, simulation)?)
@@ -68,11 +74,11 @@ impl Run {
             None => self.simulate(&mut *simulation, &mut report, |_, _| Ok(()))?,
         }
         if let Some(path) = &self.state {
-            write_file(path, |file| Ok(tables::state(file, &*simulation)?))?;
+            output_file::write(path, |file| Ok(tables::state(file, &*simulation)?))?;
         }
         if let Some(path) = &self.png {
             let png: Vec<u8> = picture::png(simulation.figures()?)?;
-            write_file(path, |file| Ok(file.write_all(&png)?))?;
+            output_file::write(path, |file| Ok(file.write_all(&png)?))?;
         }
         Ok(if self.json {
             report.write_json(out, &*simulation)
@@ -103,27 +109,6 @@ impl Run {
         Scene::from_json(&text_file::read(&self.scene)?).with_context(|| name.to_string())
     }
 
-    /// Finds out before a long run that an output cannot be written, or would replace another file of
-    /// this run. Changes no file.
-    fn check_outputs(&self) -> Result<()> {
-        let mut taken: Vec<PathBuf> =
-            self.scene.canonicalize().into_iter().filter(|_| self.built_in().is_none()).collect();
-        for path in [&self.events, &self.state, &self.png].into_iter().flatten() {
-            let exists: bool = path.symlink_metadata().is_ok();
-            if exists && !path.is_file() && !path.is_dir() {
-                continue;
-            }
-            File::options().append(true).create(true).open(path).with_context(|| cannot_write(path))?;
-            let real: PathBuf = path.canonicalize().with_context(|| cannot_write(path))?;
-            if !exists {
-                fs::remove_file(path)?;
-            }
-            ensure!(!taken.contains(&real), "{} is named twice, and would be overwritten", path.display());
-            taken.push(real);
-        }
-        Ok(())
-    }
-
     fn simulate(
         &self,
         simulation: &mut dyn Simulation,
@@ -137,13 +122,16 @@ impl Run {
         for step in 1..=self.steps {
             simulation.steer()?;
             let start = Instant::now();
-            match simulation.step() {
+            let ((outcome, time), usage) = HEAP.measure(|| (simulation.step(), start.elapsed()));
+            plot!("allocations", usage.allocations);
+            frame_mark!();
+            match outcome {
                 Err(error @ throng::Error::TooManyPairs { .. }) => {
                     bail!("step {step}: {error}; --pair-limit raises it")
                 }
                 outcome => outcome?,
             }
-            report.record(start.elapsed(), simulation.stats());
+            report.record(time, usage, simulation.stats());
             if let Some(body) = simulation.halted_bodies().first().filter(|_| !warned) {
                 progress.suspend(|| {
                     eprintln!("warning: step {step} halted body {}, whose motion overflowed", body.index())
@@ -157,15 +145,4 @@ impl Run {
         }
         Ok(())
     }
-}
-
-fn write_file(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    let mut file = BufWriter::new(File::create(path).with_context(|| cannot_write(path))?);
-    let outcome: Result<()> = fill(&mut file).and_then(|()| Ok(file.flush()?));
-    outcome
-        .map_err(|error| if error.is::<std::io::Error>() { error.context(cannot_write(path)) } else { error })
-}
-
-fn cannot_write(path: &Path) -> String {
-    format!("cannot write {}", path.display())
 }

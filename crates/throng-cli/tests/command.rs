@@ -152,7 +152,10 @@ fn an_error_names_its_cause_and_loses_no_file() {
         ("pairs bad.csv", "bad.csv: line 2: box 1: it is inverted"),
         ("pairs missing.csv", "cannot read missing.csv"),
         ("pairs heap.txt --count", "pair limit of 30000000; --pair-limit raises it"),
-        ("pairs bad.csv --method magic", "[possible values: auto, brute]"),
+        (
+            "pairs bad.csv --method magic",
+            "[possible values: auto, brute, quadtree, octree, loose, sweep, grid, hash, bvh, cached-bvh, rtree]",
+        ),
         ("run trigers", "`trigers` is neither a file nor a built-in scene (triggers, "),
         ("run bad.csv --state old.csv", "line 1"),
         ("run scene.json --count 5", "--count and --seed are for built-in scenes"),

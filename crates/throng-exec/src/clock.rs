@@ -17,10 +17,4 @@ impl Stopwatch {
     pub fn elapsed(self) -> Duration {
         self.0.map_or(Duration::ZERO, |start| start.elapsed())
     }
-
-    /// The time since the start, which becomes now.
-    pub fn lap(&mut self) -> Duration {
-        let before: Self = std::mem::replace(self, Self::start());
-        self.0.zip(before.0).map_or(Duration::ZERO, |(now, before)| now - before)
-    }
 }

@@ -97,6 +97,7 @@ fn wave<D: Send, J: Send>(
     let claim = |slot: &Mutex<Option<J>>| -> Option<J> { slot.lock().ok()?.take() };
     let watch = Stopwatch::start();
     fan_out(&mut desks[..members], &|desk: &mut D| {
+        crate::zone!("worker");
         let own: usize = thread_index() % members;
         share(own).iter().filter_map(claim).for_each(|job| work(desk, job));
         for other in (own + 1..own + members).map(|member| share(member % members)) {

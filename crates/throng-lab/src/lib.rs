@@ -1,11 +1,17 @@
-//! Instruments for measuring Throng: a race in rounds, summaries of timings and a counting allocator.
+//! Instruments for measuring Throng: races in rounds, their reports, Welch's test and a tracking allocator.
 //!
 //! **Internal.** Its API is not stable.
 
+pub mod bench;
+pub mod compare;
+
 mod allocator;
+mod contenders;
 mod race;
 mod summary;
+pub mod text;
 
-pub use allocator::{CountingAllocator, Usage};
-pub use race::{Contender, Frame, Schedule, pair_digest, race};
+pub use allocator::{Damage, TrackingAllocator, Usage};
+pub use contenders::{Finder, finding, finding_with, pair_digest, stepping};
+pub use race::{Contender, Frame, Schedule, race};
 pub use summary::Summary;

@@ -17,6 +17,11 @@ pub struct Frame {
 pub trait Contender {
     /// Runs the next `frames` frames.
     fn run(&mut self, frames: usize) -> Vec<Frame>;
+
+    /// The most bytes that it has held, if they are counted.
+    fn peak_bytes(&self) -> Option<usize> {
+        None
+    }
 }
 
 impl<F: FnMut() -> Frame> Contender for F {
@@ -39,12 +44,12 @@ pub struct Schedule {
 impl Schedule {
     /// Sums up the frames that count, out of all that [`race`] returned for a contender.
     pub fn summarise(&self, frames: &[Frame]) -> Summary {
-        Summary::of(
-            frames[self.warm_up..]
-                .chunks(self.frames + 1)
-                .flat_map(|turn| &turn[1..])
-                .map(|frame| frame.time),
-        )
+        Summary::of(self.turns(frames).flatten().map(|frame| frame.time))
+    }
+
+    /// The same frames, round by round.
+    pub fn turns<'a>(&self, frames: &'a [Frame]) -> impl Iterator<Item = &'a [Frame]> + use<'a> {
+        frames[self.warm_up..].chunks(self.frames + 1).map(|turn| &turn[1..])
     }
 }
 
@@ -53,7 +58,7 @@ impl Schedule {
 pub fn race(
     contenders: &mut [&mut dyn Contender],
     schedule: Schedule,
-    goes_on: impl Fn(usize, &[Vec<Frame>]) -> bool,
+    mut goes_on: impl FnMut(usize, &[Vec<Frame>]) -> bool,
 ) -> Vec<Vec<Frame>> {
     let mut frames: Vec<Vec<Frame>> =
         contenders.iter_mut().map(|contender| contender.run(schedule.warm_up)).collect();
@@ -65,16 +70,6 @@ pub fn race(
         running.retain(|&index| goes_on(index, &frames));
     }
     frames
-}
-
-/// The number of pairs, and a hash of them that ignores their order and the order within each.
-pub fn pair_digest(pairs: &[[u32; 2]]) -> [u64; 2] {
-    let hash = |&[a, b]: &[u32; 2]| -> u64 {
-        let mixed: u64 =
-            (u64::from(a.min(b)) << 32 | u64::from(a.max(b))).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        (mixed ^ mixed >> 29).wrapping_mul(0xBF58_476D_1CE4_E5B9)
-    };
-    [pairs.len() as u64, pairs.iter().map(hash).fold(0, u64::wrapping_add)]
 }
 
 #[cfg(test)]
@@ -100,11 +95,5 @@ mod tests {
         });
         assert_eq!(*log.borrow(), "ab aabb aabb aa".replace(' ', ""));
         assert_eq!([0, 1].map(|index| schedule.summarise(&frames[index]).mean), [5.0, 4.0]);
-    }
-
-    #[test]
-    fn a_digest_ignores_order_and_nothing_else() {
-        assert_eq!(pair_digest(&[[1, 2], [3, 4]]), pair_digest(&[[4, 3], [1, 2]]));
-        assert_ne!(pair_digest(&[[1, 2], [3, 4]]), pair_digest(&[[1, 4], [3, 2]]));
     }
 }

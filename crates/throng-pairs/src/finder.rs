@@ -6,7 +6,7 @@ use std::{
     sync::atomic::{AtomicBool, Ordering::Relaxed},
 };
 
-use throng_exec::{Crew, List, Simd, Threads, vectorized};
+use throng_exec::{Crew, List, Simd, Threads, vectorized, zone};
 
 use crate::{
     Aabb, Cell, Error, Method, Pair, SpatialIndex, Tuning, brute,
@@ -155,6 +155,7 @@ impl<const N: usize> PairFinder<N> {
     }
 
     fn search(&mut self, first: &[Aabb<N>], second: Option<&[Aabb<N>]>) -> Result<(), Error> {
+        zone!("find pairs");
         let Self { method, tuning, simd, pair_limit: limit, .. } = *self;
         let Self { threads, ring, memory, classic, custom, pairs, .. } = self;
         let may_mend: bool = method == Method::Auto && custom.is_none() && second.is_none();

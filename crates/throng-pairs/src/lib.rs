@@ -20,7 +20,8 @@
 //!
 //! [`BoxTree`] is for boxes that stay put, and answers box and ray queries.
 //!
-//! The `parallel` feature, on by default, adds threads from rayon.
+//! The `parallel` feature, on by default, adds threads from rayon. The `tracy` feature adds zones for the
+//! Tracy profiler.
 //!
 //! Unoptimised, a search is hundreds of times slower. Put `[profile.dev.package."*"]` and `opt-level = 3`
 //! in your `Cargo.toml`, and the finder runs at full speed in your debug builds.

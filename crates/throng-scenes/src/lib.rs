@@ -19,4 +19,4 @@ pub use error::SceneError;
 pub use file::{Falloff, Kind};
 pub use script::Script;
 pub use simulation::{EventCounts, Figure, Mood, Outline, Settings, Simulation};
-pub use workload::Workload;
+pub use workload::{AnyWorkload, MakeWorkload, Workload};

@@ -1,6 +1,7 @@
 //! A running scene of either dimension.
 
-use throng::{BodyId, DEFAULT_PAIR_LIMIT, Error, Method, Participant, Simd, StepStats, Threads};
+use throng::{BodyId, DEFAULT_PAIR_LIMIT, Error, Method, Participant, Simd, StepStats, Threads, Tuning};
+use throng_pairs::PairFinder;
 
 /// How to step a scene.
 #[derive(Clone, Debug)]
@@ -9,6 +10,7 @@ pub struct Settings {
     pub threads: Threads,
     pub simd: Simd,
     pub method: Method,
+    pub tuning: Tuning,
     pub pair_limit: usize,
 }
 
@@ -18,8 +20,22 @@ impl Default for Settings {
             threads: Threads::single(),
             simd: Simd::Auto,
             method: Method::Auto,
+            tuning: Tuning::new(),
             pair_limit: DEFAULT_PAIR_LIMIT,
         }
+    }
+}
+
+impl Settings {
+    /// A pair finder with these settings.
+    pub fn finder<const N: usize>(&self) -> Result<PairFinder<N>, throng_pairs::Error> {
+        let mut finder: PairFinder<N> = PairFinder::new();
+        finder.set_method(self.method);
+        finder.set_tuning(self.tuning)?;
+        finder.set_simd(self.simd);
+        finder.set_threads(self.threads.clone());
+        finder.set_pair_limit(self.pair_limit);
+        Ok(finder)
     }
 }
 

@@ -4,7 +4,7 @@ use std::array;
 
 use rand::RngExt;
 use rand_pcg::Pcg32;
-use throng_exec::lesser;
+use throng_exec::{greater, lesser};
 use throng_pairs::Aabb;
 
 use crate::scatter::{self, blue_noise, turned, uniform};
@@ -19,9 +19,10 @@ pub(crate) const SWIRL_RATE: f32 = 0.1;
 #[derive(Clone, Debug)]
 pub struct Workload<const N: usize> {
     movers: Vec<Mover<N>>,
-    motion: Motion,
+    motion: Motion<N>,
     scale: f32,
     speed: f32,
+    size: f32,
     boxes: Vec<Aabb<N>>,
 }
 
@@ -36,12 +37,14 @@ struct Mover<const N: usize> {
     half_extents: [f32; N],
 }
 
-#[derive(Clone, Copy, Debug)]
-enum Motion {
+#[derive(Clone, Debug)]
+enum Motion<const N: usize> {
     /// Straight on, reflecting at this distance from home.
     Drift { reach: f32 },
     /// About the origin, by this angle so far.
     Turn { angle: f32 },
+    /// A drift about each of these boxes, with positions counted in its own sizes.
+    Wander { places: Vec<Aabb<N>> },
 }
 
 impl<const N: usize> Workload<N> {
@@ -76,6 +79,14 @@ impl<const N: usize> Workload<N> {
         })
     }
 
+    /// Given boxes, each drifting about its place as fast for its size as those of a gas, by up to two sizes.
+    pub fn wandering(places: &[Aabb<N>], seed: u64) -> Self {
+        let rng: &mut Pcg32 = &mut scatter::rng(seed);
+        let mover =
+            |_| Mover { velocity: uniform(rng, [2.0 * DRIFT; N]), ..Mover::still([0.0; N], [0.0; N]) };
+        Self::new(places.iter().map(mover).collect(), Motion::Wander { places: places.to_vec() })
+    }
+
     fn drifting(
         count: usize,
         volume: f32,
@@ -93,14 +104,22 @@ impl<const N: usize> Workload<N> {
         Self::new((0..count).map(mover).collect(), Motion::Drift { reach })
     }
 
-    fn new(movers: Vec<Mover<N>>, motion: Motion) -> Self {
-        Self { movers, motion, scale: 1.0, speed: 1.0, boxes: Vec::new() }.scaled(1.0, 1.0)
+    fn new(movers: Vec<Mover<N>>, motion: Motion<N>) -> Self {
+        Self { movers, motion, scale: 1.0, speed: 1.0, size: 1.0, boxes: Vec::new() }.scaled(1.0, 1.0)
     }
 
     /// The same workload with every length times `scale`, and moving `speed` times as fast.
     #[must_use]
     pub fn scaled(mut self, scale: f32, speed: f32) -> Self {
         (self.scale, self.speed) = (scale, speed);
+        self.update_boxes();
+        self
+    }
+
+    /// The same workload with each box `size` times as large, and in the same place.
+    #[must_use]
+    pub fn resized(mut self, size: f32) -> Self {
+        self.size = size;
         self.update_boxes();
         self
     }
@@ -114,32 +133,59 @@ impl<const N: usize> Workload<N> {
     pub fn advance(&mut self) {
         match &mut self.motion {
             Motion::Turn { angle } => *angle += self.speed * SWIRL_RATE / 60.0,
-            Motion::Drift { reach } => {
-                for Mover { position, velocity, .. } in &mut self.movers {
-                    for axis in 0..N {
-                        position[axis] += velocity[axis] * self.speed;
-                        if position[axis].abs() > *reach && position[axis] * velocity[axis] > 0.0 {
-                            velocity[axis] = -velocity[axis];
-                        }
-                    }
-                }
-            }
+            &mut Motion::Drift { reach } => self.drift(reach),
+            Motion::Wander { .. } => self.drift(2.0),
         }
         self.update_boxes();
     }
 
+    fn drift(&mut self, reach: f32) {
+        for Mover { position, velocity, .. } in &mut self.movers {
+            for axis in 0..N {
+                position[axis] += velocity[axis] * self.speed;
+                if position[axis].abs() > reach && position[axis] * velocity[axis] > 0.0 {
+                    velocity[axis] = -velocity[axis];
+                }
+            }
+        }
+    }
+
     fn update_boxes(&mut self) {
-        let [cos, sin]: [f32; 2] = match self.motion {
-            Motion::Turn { angle } => turned([1.0, 0.0], angle),
-            Motion::Drift { .. } => [1.0, 0.0],
-        };
         self.boxes.clear();
+        let [cos, sin]: [f32; 2] = match &self.motion {
+            Motion::Turn { angle } => turned([1.0, 0.0], *angle),
+            Motion::Drift { .. } => [1.0, 0.0],
+            Motion::Wander { places } => {
+                let wandered = |(place, mover): (&Aabb<N>, &Mover<N>)| {
+                    displaced(place, mover.position, self.size, self.scale)
+                };
+                return self.boxes.extend(places.iter().zip(&self.movers).map(wandered));
+            }
+        };
         self.boxes.extend(self.movers.iter().map(|mover| {
             let mut center: [f32; N] = array::from_fn(|axis| mover.home[axis] + mover.position[axis]);
             (center[0], center[1]) = (cos * center[0] - sin * center[1], sin * center[0] + cos * center[1]);
-            Aabb::around(center.map(|x| x * self.scale), mover.half_extents.map(|half| half * self.scale))
+            Aabb::around(
+                center.map(|x| x * self.scale),
+                mover.half_extents.map(|half| half * self.size * self.scale),
+            )
         }));
     }
+}
+
+/// `place` moved by `shift` of its own sizes, and grown. It stays valid, and unchanged if nothing is asked.
+fn displaced<const N: usize>(place: &Aabb<N>, shift: [f32; N], size: f32, scale: f32) -> Aabb<N> {
+    let mut moved: Aabb<N> = *place;
+    for axis in 0..N {
+        let side: f64 = f64::from(place.max[axis]) - f64::from(place.min[axis]);
+        let edge = |edge: f32, outward: f64| -> f32 {
+            let offset: f64 = side * (f64::from(shift[axis]) + outward * (f64::from(size) - 1.0));
+            (((f64::from(edge) + offset) * f64::from(scale)) as f32).clamp(f32::MIN, f32::MAX)
+        };
+        moved.min[axis] = edge(place.min[axis], -0.5);
+        moved.max[axis] = greater(edge(place.max[axis], 0.5), moved.min[axis]);
+    }
+    moved
 }
 
 impl<const N: usize> Mover<N> {
@@ -180,6 +226,45 @@ impl Workload<3> {
     }
 }
 
+/// A workload of either dimension.
+#[derive(Clone, Debug)]
+#[expect(missing_docs, reason = "the names are the dimensions")]
+pub enum AnyWorkload {
+    D2(Workload<2>),
+    D3(Workload<3>),
+}
+
+/// Makes a workload from a count and a seed.
+pub type MakeWorkload = fn(usize, u64) -> AnyWorkload;
+
+impl AnyWorkload {
+    /// The built-in ones, by name.
+    pub const BUILT_IN: &[(&str, MakeWorkload)] = &[
+        ("swirl", |count, seed| Self::D2(Workload::swirl(count, seed))),
+        ("gas", |count, seed| Self::D2(Workload::gas(count, seed))),
+        ("mixed", |count, seed| Self::D2(Workload::mixed(count, seed))),
+        ("clusters", |count, seed| Self::D2(Workload::clusters(count, seed))),
+        ("calm", |count, seed| Self::D2(Workload::calm(count, seed))),
+        ("gas-3d", |count, seed| Self::D3(Workload::gas(count, seed))),
+        ("pruning", |count, _| Self::D3(Workload::pruning(count))),
+        ("pruning-sliding", |count, _| Self::D3(Workload::sliding_pruning(count, 1.0))),
+    ];
+
+    /// What makes the built-in one of that name.
+    pub fn named(name: &str) -> Option<MakeWorkload> {
+        Self::BUILT_IN.iter().find(|known| known.0 == name).map(|known| known.1)
+    }
+
+    /// [`Workload::scaled`] and [`Workload::resized`].
+    #[must_use]
+    pub fn adjusted(self, scale: f32, speed: f32, size: f32) -> Self {
+        match self {
+            Self::D2(workload) => Self::D2(workload.scaled(scale, speed).resized(size)),
+            Self::D3(workload) => Self::D3(workload.scaled(scale, speed).resized(size)),
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use throng_pairs::PairFinder;
@@ -193,6 +278,19 @@ mod tests {
     #[test]
     fn pruning_has_the_published_pair_count() {
         assert_eq!(pairs(&Workload::pruning(10_000)), 11_811);
+    }
+
+    #[test]
+    fn given_boxes_start_as_they_are_and_stay_valid() {
+        let places =
+            [Aabb { min: [0.1, -7.3], max: [0.7, 1e9] }, Aabb { min: [f32::MIN; 2], max: [f32::MAX; 2] }];
+        let mut workload: Workload<2> = Workload::wandering(&places, 1);
+        assert_eq!(workload.boxes(), places);
+        workload = workload.resized(3.0);
+        (0..100).for_each(|_| workload.advance());
+        let [small, giant] = workload.boxes() else { panic!("there are two") };
+        assert!(small.min[0] != places[0].min[0] && (small.max[0] - small.min[0] - 1.8).abs() < 1e-5);
+        assert_eq!(giant.validate(), Ok(()));
     }
 
     /// A box meets those whose centres lie in a unit square about its own: one on average.

@@ -8,12 +8,12 @@ use throng::{
     BodyId, Threads,
     d2::{Body, Collider, World},
 };
-use throng_lab::{CountingAllocator, Usage};
+use throng_lab::{TrackingAllocator, Usage};
 use throng_pairs::PairFinder;
 use throng_scenes::{BUILT_IN, BuiltIn, Settings, Simulation, Workload};
 
 #[global_allocator]
-static HEAP: CountingAllocator = CountingAllocator::new();
+static HEAP: TrackingAllocator = TrackingAllocator::new();
 
 const FRAMES: usize = 120;
 

@@ -16,6 +16,19 @@ fn positions(simulation: &dyn Simulation) -> Vec<Vec<f32>> {
 }
 
 #[test]
+fn every_index_gives_the_same_hash() {
+    for built_in in BUILT_IN {
+        let hash = |method: Method| {
+            run(&built_in.make(300, 3), &Settings { method, ..Settings::default() }, 150).state_hash()
+        };
+        let expected: u64 = hash(Method::Auto);
+        for &method in Method::ALL {
+            assert_eq!(hash(method), expected, "{} with {method:?}", built_in.name);
+        }
+    }
+}
+
+#[test]
 fn a_scene_has_one_hash_under_every_setting_and_another_for_another_seed() {
     for built_in in BUILT_IN {
         let scene: Scene = built_in.make(17_000, 3);

@@ -68,6 +68,14 @@ pub enum Error {
         /// The limit in force.
         limit: usize,
     },
+    /// In a step, a custom [`SpatialIndex`](crate::SpatialIndex) named a box that it was not given.
+    #[non_exhaustive]
+    FaultyIndex {
+        /// The index that it named.
+        index: u32,
+        /// How many boxes it was given.
+        count: usize,
+    },
 }
 
 /// What is wrong with a polygon. Vertices count from 0, in the order given.
@@ -85,6 +93,17 @@ pub enum PolygonFault {
 }
 
 impl Error {
+    pub(crate) fn of_finder(error: throng_pairs::Error) -> Self {
+        match error {
+            throng_pairs::Error::TooManyPairs { limit, .. } => Self::TooManyPairs { limit },
+            throng_pairs::Error::OutOfRange { what, value, expected, .. } => {
+                Self::OutOfRange { what, value, expected }
+            }
+            throng_pairs::Error::UnknownBox { index, count, .. } => Self::FaultyIndex { index, count },
+            other => unreachable!("a world's boxes are valid, and few enough: {other}"),
+        }
+    }
+
     /// For `map_err`: says which item of a slice an error is about.
     pub(crate) fn in_item(what: &'static str, index: usize) -> impl FnOnce(Self) -> Self {
         move |cause| Self::InItem { what, index, cause: Box::new(cause) }
@@ -108,6 +127,9 @@ impl fmt::Display for Error {
             Self::InItem { what, index, cause } => write!(f, "{what} {index}: {cause}"),
             Self::WorldFull { what } => write!(f, "the world has no room for another {what}"),
             Self::TooManyPairs { limit } => write!(f, "more pairs overlap than the pair limit of {limit}"),
+            Self::FaultyIndex { index, count } => {
+                write!(f, "the custom index named box {index}, but was given {count} boxes")
+            }
         }
     }
 }

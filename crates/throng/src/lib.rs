@@ -21,7 +21,8 @@
 //! - The same calls give the same bits on every platform, SIMD level and thread count.
 //! - Unoptimised, a step is hundreds of times slower. Put `[profile.dev.package."*"]` and `opt-level = 3`
 //!   in your `Cargo.toml`, and your debug builds get full speed.
-//! - The `parallel` feature, on by default, adds threads from rayon.
+//! - The `parallel` feature, on by default, adds threads from rayon. The `tracy` feature shows each step's
+//!   stages, workers and counts in the Tracy profiler.
 
 pub mod d2;
 pub mod d3;
@@ -50,7 +51,9 @@ pub use state::BodyKind;
 pub use stats::{StepStats, StepTimes};
 #[cfg(feature = "parallel")]
 pub use throng_pairs::ThreadsError;
-pub use throng_pairs::{DEFAULT_PAIR_LIMIT, Method, Simd, Threads};
+pub use throng_pairs::{
+    Aabb, Candidates, Cell, DEFAULT_PAIR_LIMIT, Method, Simd, SpatialIndex, Threads, Tuning,
+};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]

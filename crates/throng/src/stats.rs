@@ -77,3 +77,15 @@ impl StepTimes {
         .into_iter()
     }
 }
+
+/// Does `$work` as one stage of a step: adds its time to that stage's in `$stats`, and shows it to a profiler.
+macro_rules! stage {
+    ($stats:ident.$name:ident, $work:expr) => {{
+        throng_exec::zone!(stringify!($name));
+        let (watch, result) = (throng_exec::Stopwatch::start(), $work);
+        $stats.times.$name += watch.elapsed();
+        result
+    }};
+}
+
+pub(crate) use stage;

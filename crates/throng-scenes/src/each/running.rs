@@ -27,6 +27,7 @@ impl Running {
         world.set_threads(settings.threads.clone());
         world.set_simd(settings.simd);
         world.set_method(settings.method);
+        world.set_tuning(settings.tuning).map_err(SceneError::at("tuning"))?;
         world.set_pair_limit(settings.pair_limit);
         let solids =
             || scene.bodies.iter().filter(|body| body.colliders.iter().any(|collider| !collider.trigger));

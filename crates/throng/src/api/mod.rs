@@ -8,6 +8,7 @@ mod bulk;
 mod collider;
 mod colliders;
 mod forces;
+mod index;
 mod sleep;
 mod triggers;
 mod world;

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{Dim, N};
-use crate::{BodyId, Error, Method, Simd, StepStats, Threads, check, state::State, step::Stepper};
+use crate::{BodyId, Error, Simd, StepStats, Threads, check, state::State, step::Stepper};
 
 /// Bodies, their colliders, and the events between them.
 ///
@@ -27,7 +27,8 @@ impl World {
     ///
     /// If solids reach the [pair limit](Self::set_pair_limit), nothing moves, enters or exits. If triggers
     /// reach it, the bodies have moved and collided, but the overlaps are still those of the last good
-    /// step. Either way the world can go on: the next good step reports all that has changed since.
+    /// step. Either way the world can go on: the next good step reports all that has changed since. The same
+    /// goes for an [index of your own](Self::set_index) that names a box it was not given.
     pub fn step(&mut self, dt: f32) -> Result<(), Error> {
         self.stepper.step(&mut self.state, check::not_negative("time step", dt)?)
     }
@@ -99,14 +100,9 @@ impl World {
     /// Chooses the SIMD instructions, which changes only the speed.
     pub fn set_simd(&mut self, simd: Simd) {
         self.stepper.simd = simd;
-        self.stepper.searches.iter_mut().for_each(|search| search.finder.set_simd(simd));
+        self.stepper.finders().for_each(|finders| finders.set_simd(simd));
         self.state.movers.simd = simd;
         self.state.colliders.tree.set_simd(simd);
-    }
-
-    /// Chooses how pairs are found, which changes only the speed.
-    pub fn set_method(&mut self, method: Method) {
-        self.stepper.searches.iter_mut().for_each(|search| search.finder.set_method(method));
     }
 }
 

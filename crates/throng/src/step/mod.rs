@@ -14,17 +14,22 @@ mod triggers;
 
 use std::time::Duration;
 
-use throng_exec::{Crew, Simd, Stopwatch, Threads};
+use throng_exec::{Crew, Simd, Stopwatch, Threads, frame_mark, plot, zone};
 
 pub(crate) use self::solids::{Intangible, Solids};
 use self::{
-    broad::BroadPhase, integrate::Integrator, islands::Islands, solids::Pace, sweeps::Strike,
+    broad::{BroadPhase, Finders},
+    integrate::Integrator,
+    islands::Islands,
+    solids::Pace,
+    sweeps::Strike,
     triggers::TriggerStages,
 };
 use crate::{
     BodyId, Error, StepStats,
     dimension::Dimension,
     state::{Purpose, State, Zone},
+    stats::stage,
 };
 
 /// The fewest moving things that repay waking a thread.
@@ -62,8 +67,12 @@ impl<const N: usize, D: Dimension<N>> Stepper<N, D> {
         stepper
     }
 
+    pub fn finders(&mut self) -> impl Iterator<Item = &mut Finders<N>> {
+        self.searches.iter_mut().map(|search| &mut search.finders)
+    }
+
     pub fn set_threads(&mut self, threads: Threads) {
-        self.searches.iter_mut().for_each(|search| search.finder.set_threads(threads.clone()));
+        self.finders().for_each(|finders| finders.set_threads(threads.clone()));
         self.threads = threads;
     }
 
@@ -83,7 +92,9 @@ impl<const N: usize, D: Dimension<N>> Stepper<N, D> {
     }
 
     pub fn step(&mut self, state: &mut State<N, D>, dt: f32) -> Result<(), Error> {
+        zone!("step");
         let watch = Stopwatch::start();
+        self.finders().for_each(Finders::rewind);
         self.stats = StepStats { query_tree_builds: state.movers.begin_step(), ..StepStats::default() };
         let work: usize = movers(state) + MOVERS_PER_CONTACT * state.contacts.now().len();
         let outcome: Result<(), Error> =
@@ -95,6 +106,10 @@ impl<const N: usize, D: Dimension<N>> Stepper<N, D> {
                 outcome
             });
         self.stats.times.total = watch.elapsed();
+        plot!("box pairs", self.stats.box_pairs);
+        plot!("contacts", self.stats.contacts);
+        plot!("overlaps", self.stats.overlaps);
+        frame_mark!("steps");
         outcome
     }
 
@@ -120,11 +135,11 @@ impl<const N: usize, D: Dimension<N>> Stepper<N, D> {
             state.bodies.pool.mark_seen();
             return Err(error);
         }
-        let watch = Stopwatch::start();
-        self.islands.lull(state, pace.dt);
-        state.end_step();
+        stage!(stats.sleep, {
+            self.islands.lull(state, pace.dt);
+            state.end_step();
+        });
         stats.sleeping_bodies = state.bodies.zones.rows(Zone::Sleeping).len();
-        stats.times.sleep = watch.elapsed();
         Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! The end of a step: what the triggers overlap, now that everything has moved.
 
-use throng_exec::{Stopwatch, vectorized};
+use throng_exec::vectorized;
 
 use super::{
     bounds,
@@ -16,6 +16,7 @@ use crate::{
     Error, StepStats,
     dimension::Dimension,
     state::{State, overlaps::Key},
+    stats::stage,
 };
 
 const COLLIDERS_PER_JOB: usize = 2048;
@@ -41,35 +42,34 @@ impl<const N: usize> TriggerStages<N> {
             colliders.stirred.clear();
             return Ok(());
         }
-        let mut watch = Stopwatch::start();
-        bounds::place_moving(crew, bodies, colliders);
-        self.sweeps.stretch(colliders);
-        stats.times.bounds += watch.lap();
-
-        self.dormant.update(colliders, overlaps);
-        let limit: usize = broad.pair_limit;
-        let found = broad
-            .find(crew, bodies, colliders, stats)
-            .and_then(|found| self.dormant.add_stirred(colliders, found, limit));
-        stats.times.pairs += watch.lap();
-
-        let (found, swept): (BoxPairs<'_>, &[Key]) =
-            self.sweeps.take(crew, colliders, found?, overlaps, stats);
-        let touching: Binned<'_> = self.bins.fill(
-            crew,
-            colliders,
-            COLLIDERS_PER_JOB,
-            found.pairs,
-            swept,
-            |pairs, keys| vectorized!(simd, simd => sift(simd, colliders, BoxPairs { pairs, ..found }, keys)),
-        );
+        stage!(stats.bounds, {
+            bounds::place_moving(crew, bodies, colliders);
+            self.sweeps.stretch(colliders);
+        });
+        let found = stage!(stats.pairs, {
+            self.dormant.update(colliders, overlaps);
+            let limit: usize = broad.pair_limit;
+            broad
+                .find(crew, bodies, colliders, stats)
+                .and_then(|found| self.dormant.add_stirred(colliders, found, limit))
+        });
+        let found: BoxPairs<'_> = found?;
+        let touching: Binned<'_> = stage!(stats.shapes, {
+            let (found, swept): (BoxPairs<'_>, &[Key]) =
+                self.sweeps.take(crew, colliders, found, overlaps, stats);
+            self.bins.fill(
+                crew,
+                colliders,
+                COLLIDERS_PER_JOB,
+                found.pairs,
+                swept,
+                |pairs, keys| vectorized!(simd, simd => sift(simd, colliders, BoxPairs { pairs, ..found }, keys)),
+            )
+        });
         stats.shape_tests += touching.tested();
-        stats.times.shapes += watch.lap();
-
-        self.differ.update(crew, touching, overlaps);
+        stage!(stats.events, self.differ.update(crew, touching, overlaps));
         colliders.stirred.clear();
         stats.overlaps = overlaps.len();
-        stats.times.events += watch.lap();
         Ok(())
     }
 }

@@ -5,7 +5,7 @@ mod path;
 mod reach;
 mod tunnelling;
 
-use throng_exec::{Scratch, Stopwatch, lesser};
+use throng_exec::{Scratch, lesser};
 
 pub(super) use self::reach::Mover;
 use self::{hidden::Grounds, tunnelling::Guard};
@@ -22,6 +22,7 @@ use crate::{
         Colliders, Contact, Reach, State, Zone,
         overlaps::{self, Key},
     },
+    stats::stage,
     step::{
         Solids,
         broad::BroadPhase,
@@ -85,9 +86,49 @@ impl Solids<2, Plane> for Rigid {
         state: &mut State<2, Plane>,
         stats: &mut StepStats,
     ) {
-        let (mut watch, slop): (Stopwatch, f32) = (Stopwatch::start(), state.tolerances.slop);
-        let links: &mut [Link] = &mut self.links[..state.contacts.now().len()];
         let is_guarded: bool = state.colliders.headcount.pushed > 0 && pace.dt > 0.0;
+        let is_solved: bool = stage!(stats.solve, self.solve(pace, is_guarded, state, stats));
+        let solved = is_solved.then_some(
+            #[inline(always)]
+            |row: usize| self.solver.solved(row, pace.dt),
+        );
+        stage!(stats.integrate, integrator.integrate(pace, state, solved));
+        if is_guarded {
+            stage!(
+                stats.tunnelling,
+                self.guard.check(pace, state, &self.movers[..=stats.moving_colliders], stats)
+            );
+        }
+    }
+
+    fn sweep(colliders: &Colliders<2, Plane>, rows: [u32; 2], travel: [f32; 2]) -> Option<Sweep<2>> {
+        let [own, other]: [Hull<'_>; 2] = rows.map(|row| row as usize).map(|row| {
+            Hull::placed(&colliders.parts[row].shape, &colliders.probes[row], colliders.frames.get(row))
+        });
+        let (way, overlaps_at_end) = (widen(travel), own.overlaps(&other));
+        // Rounding must not lose a touch at the very end of the way.
+        let impact = cast(&own.moved(way, -1.0), way, 1.0, &other)
+            .or_else(|| cast(&own, way, 0.0, &other).map(|impact| Impact { time: 1.0, ..impact }))?;
+        Some(Sweep {
+            share: impact.time as f32,
+            point: narrow(impact.point),
+            normal: narrow(impact.normal),
+            overlaps_at_end,
+        })
+    }
+}
+
+impl Rigid {
+    /// Takes the step's contacts through the solver, and returns whether there was anything to solve.
+    fn solve(
+        &mut self,
+        pace: Pace,
+        is_guarded: bool,
+        state: &mut State<2, Plane>,
+        stats: &mut StepStats,
+    ) -> bool {
+        let slop: f32 = state.tolerances.slop;
+        let links: &mut [Link] = &mut self.links[..state.contacts.now().len()];
         let moving: usize = if is_guarded { state.bodies.zones.rows(Zone::Moving).len() } else { 0 };
         let ways_out: &mut [[f32; 2]] = self.guard.ways_out.room(moving);
         ways_out.fill([0.0; 2]);
@@ -123,38 +164,9 @@ impl Solids<2, Plane> for Rigid {
                 }
             }
         }
-        stats.times.solve = watch.lap();
-
-        let solved = is_solved.then_some(
-            #[inline(always)]
-            |row: usize| self.solver.solved(row, pace.dt),
-        );
-        integrator.integrate(pace, state, solved, stats);
-        watch.lap();
-        if is_guarded {
-            self.guard.check(pace, state, &self.movers[..=stats.moving_colliders], stats);
-        }
-        stats.times.tunnelling = watch.lap();
+        is_solved
     }
 
-    fn sweep(colliders: &Colliders<2, Plane>, rows: [u32; 2], travel: [f32; 2]) -> Option<Sweep<2>> {
-        let [own, other]: [Hull<'_>; 2] = rows.map(|row| row as usize).map(|row| {
-            Hull::placed(&colliders.parts[row].shape, &colliders.probes[row], colliders.frames.get(row))
-        });
-        let (way, overlaps_at_end) = (widen(travel), own.overlaps(&other));
-        // Rounding must not lose a touch at the very end of the way.
-        let impact = cast(&own.moved(way, -1.0), way, 1.0, &other)
-            .or_else(|| cast(&own, way, 0.0, &other).map(|impact| Impact { time: 1.0, ..impact }))?;
-        Some(Sweep {
-            share: impact.time as f32,
-            point: narrow(impact.point),
-            normal: narrow(impact.normal),
-            overlaps_at_end,
-        })
-    }
-}
-
-impl Rigid {
     /// Drafts the contacts of all that is awake, and lists the sleepers that they reach.
     fn draft(
         &mut self,
@@ -163,17 +175,12 @@ impl Rigid {
         state: &mut State<2, Plane>,
         stats: &mut StepStats,
     ) -> Result<(), Error> {
-        let (Pace { crew, simd, dt }, mut watch) = (pace, Stopwatch::start());
-        let movers: &[Mover] = reach::look_ahead(pace, state, &mut self.movers);
-        stats.times.bounds += watch.lap();
-
+        let Pace { crew, simd, dt } = pace;
+        let movers: &[Mover] = stage!(stats.bounds, reach::look_ahead(pace, state, &mut self.movers));
         let State { bodies, colliders, contacts, .. } = state;
-        let found = broad.find(crew, bodies, colliders, stats);
-        stats.times.pairs += watch.lap();
-
-        let keys: &[Key] = self.roll.call(crew, colliders, found?);
+        let found = stage!(stats.pairs, broad.find(crew, bodies, colliders, stats))?;
+        let keys: &[Key] = stage!(stats.events, self.roll.call(crew, colliders, found));
         stats.shape_tests += keys.len();
-        stats.times.events += watch.lap();
 
         let h: f32 = dt / state.substeps as f32;
         let scale: f32 = if dt >= INSTANT && contacts.substep > 0.0 {
@@ -187,10 +194,13 @@ impl Rigid {
         let runs = (drafts.chunks_mut(CONTACTS_PER_JOB))
             .zip(manifolds.chunks_mut(CONTACTS_PER_JOB).zip(links.chunks_mut(CONTACTS_PER_JOB)))
             .map(|(contacts, (manifolds, links))| Run { contacts, manifolds, links });
-        crew.each(keys.chunks(CONTACTS_PER_JOB).zip(runs), |(keys, mut run)| {
-            carry_over(keys, before, scale, run.contacts);
-            manifold::collide(simd, &scene, &mut run);
-        });
+        stage!(
+            stats.shapes,
+            crew.each(keys.chunks(CONTACTS_PER_JOB).zip(runs), |(keys, mut run)| {
+                carry_over(keys, before, scale, run.contacts);
+                manifold::collide(simd, &scene, &mut run);
+            })
+        );
         if !bodies.zones.rows(Zone::Sleeping).is_empty() {
             let near = drafts.iter().zip(links).filter(|(contact, link)| {
                 link.sides.contains(&Side::RESTING) && contact.reach >= Reach::Near
@@ -200,7 +210,6 @@ impl Rigid {
                 .map(|slot| colliders.pool[slot].body);
             self.sleepers_met.extend(met.filter(|&body| bodies.pool[body].asleep));
         }
-        stats.times.shapes += watch.lap();
         Ok(())
     }
 }

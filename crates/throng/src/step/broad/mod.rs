@@ -1,5 +1,6 @@
 //! Finding the pairs of collider rows whose boxes overlap, and that may pair.
 
+mod finders;
 mod groups;
 mod plan;
 mod statics;
@@ -9,6 +10,7 @@ use std::ops::Range;
 use throng_exec::{Crew, List};
 use throng_pairs::{Aabb, DEFAULT_PAIR_LIMIT, PairFinder};
 
+pub(crate) use self::finders::{Choice, Finders, Installer};
 use self::{
     groups::Groups,
     plan::{Plan, Search},
@@ -40,7 +42,7 @@ pub(crate) struct BoxPairs<'a> {
 }
 
 pub(crate) struct BroadPhase<const N: usize> {
-    pub finder: PairFinder<N>,
+    pub finders: Finders<N>,
     pub pair_limit: usize,
     groups: Groups,
     plan: Plan,
@@ -56,7 +58,7 @@ pub(crate) struct BroadPhase<const N: usize> {
 impl<const N: usize> BroadPhase<N> {
     pub fn new(purpose: Purpose) -> Self {
         Self {
-            finder: PairFinder::new(),
+            finders: Finders::new(),
             pair_limit: DEFAULT_PAIR_LIMIT,
             groups: Groups::default(),
             plan: Plan::new(purpose),
@@ -70,8 +72,8 @@ impl<const N: usize> BroadPhase<N> {
 
     pub fn release_memory(&mut self) {
         let mut fresh = Self { pair_limit: self.pair_limit, ..Self::new(self.plan.purpose) };
-        std::mem::swap(&mut fresh.finder, &mut self.finder);
-        fresh.finder.shrink_to_fit();
+        std::mem::swap(&mut fresh.finders, &mut self.finders);
+        fresh.finders.keep_one();
         *self = fresh;
     }
 
@@ -96,26 +98,34 @@ impl<const N: usize> BroadPhase<N> {
             self.plan.cover(self.groups.list());
         }
         let (boxes, limit): (&[Aabb<N>], usize) = (&colliders.boxes[..count], self.room());
-        let too_many = Error::TooManyPairs { limit: self.pair_limit };
+        // Each search has its own share of the limit.
+        let pair_limit: usize = self.pair_limit;
+        let in_full = |error: Error| match error {
+            Error::TooManyPairs { .. } => Error::TooManyPairs { limit: pair_limit },
+            other => other,
+        };
+        self.finders.rewind();
         let need_filtering: bool = self.groups.is_rough || self.plan.is_wasteful;
         let planned: usize = self.plan.searches.iter().map(Search::box_count).sum();
         stats.boxes_searched += planned;
 
         if !uses_tree && self.plan.searches == [Search::Within(0..count)] {
-            self.finder.set_pair_limit(limit);
-            let pairs: &[Pair] = within_limit(self.finder.find(boxes)).ok_or(too_many)?;
+            let pairs: &[Pair] =
+                self.finders.next(limit).find(boxes).map_err(Error::of_finder).map_err(in_full)?;
             stats.box_pairs += pairs.len();
             return Ok(BoxPairs { pairs, need_filtering });
         }
         self.pairs.clear();
         let gambled: bool = self.gamble(boxes, planned, stats);
-        let mut outcome: Option<()> = if gambled { Some(()) } else { self.run_searches(boxes) };
-        if uses_tree && outcome.is_some() {
-            outcome =
-                self.tree_queries.append(crew, colliders, (self.plan.purpose, limit), &mut self.pairs, stats);
+        let mut outcome: Result<(), Error> = if gambled { Ok(()) } else { self.run_searches(boxes) };
+        if uses_tree && outcome.is_ok() {
+            outcome = self
+                .tree_queries
+                .append(crew, colliders, (self.plan.purpose, limit), &mut self.pairs, stats)
+                .ok_or(Error::TooManyPairs { limit });
         }
         self.pairs.settle();
-        outcome.ok_or(too_many)?;
+        outcome.map_err(in_full)?;
         stats.box_pairs += self.pairs.len();
         Ok(BoxPairs { pairs: &self.pairs, need_filtering: need_filtering || gambled })
     }
@@ -127,8 +137,7 @@ impl<const N: usize> BroadPhase<N> {
         if planned <= 2 * boxes.len() || self.steps_until_gamble > 0 {
             return false;
         }
-        self.finder.set_pair_limit(self.room().min(planned - boxes.len()));
-        let Some(pairs) = within_limit(self.finder.find(boxes)) else {
+        let Ok(pairs) = self.finders.next(self.room().min(planned - boxes.len())).find(boxes) else {
             self.steps_until_gamble = STEPS_AFTER_A_LOST_GAMBLE;
             stats.boxes_searched += boxes.len();
             return false;
@@ -138,10 +147,9 @@ impl<const N: usize> BroadPhase<N> {
         true
     }
 
-    /// Returns `None` at the pair limit.
-    fn run_searches(&mut self, boxes: &[Aabb<N>]) -> Option<()> {
+    fn run_searches(&mut self, boxes: &[Aabb<N>]) -> Result<(), Error> {
         if self.plan.searches.is_empty() {
-            return Some(());
+            return Ok(());
         }
         let room: usize = self.room();
         let members: &[u32] = self.groups.members();
@@ -150,24 +158,18 @@ impl<const N: usize> BroadPhase<N> {
         self.grouped_boxes.settle();
         for search in &self.plan.searches {
             let boxes = |range: &Range<usize>| -> &[Aabb<N>] { &self.grouped_boxes[range.clone()] };
-            self.finder.set_pair_limit(room - self.pairs.len());
+            let finder: &mut PairFinder<N> = self.finders.next(room - self.pairs.len());
             let (found, first, second) = match search {
-                Search::Within(all) => (self.finder.find(boxes(all)), all.start, all.start),
-                Search::Between(a, b) => (self.finder.find_between(boxes(a), boxes(b)), a.start, b.start),
+                Search::Within(all) => (finder.find(boxes(all)), all.start, all.start),
+                Search::Between(a, b) => (finder.find_between(boxes(a), boxes(b)), a.start, b.start),
             };
             self.pairs.extend(
-                within_limit(found)?
+                found
+                    .map_err(Error::of_finder)?
                     .iter()
                     .map(|&[i, j]| [members[first + i as usize], members[second + j as usize]]),
             );
         }
-        Some(())
-    }
-}
-
-fn within_limit(found: Result<&[Pair], throng_pairs::Error>) -> Option<&[Pair]> {
-    match found {
-        Err(throng_pairs::Error::TooManyPairs { .. }) => None,
-        other => Some(other.expect("a world's boxes are valid, and few enough")),
+        Ok(())
     }
 }

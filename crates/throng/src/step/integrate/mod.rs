@@ -7,13 +7,13 @@ mod stillness;
 use std::sync::{Mutex, PoisonError};
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
-use throng_exec::{LANES, Stopwatch, lane_numbers, vectorized};
+use throng_exec::{LANES, lane_numbers, vectorized};
 
 pub(crate) use self::solved::Solved;
 use self::{solved::SolvedPack, stillness::Drowse};
 use super::solids::Pace;
 use crate::{
-    BodyId, StepStats,
+    BodyId,
     attractor::Pull,
     dimension::Dimension,
     lanes::Lanes,
@@ -46,9 +46,7 @@ impl<const N: usize> Integrator<N> {
         Pace { crew, simd, dt }: Pace,
         state: &mut State<N, D>,
         solved: Option<impl Fn(usize) -> Option<Solved<N, D>> + Sync>,
-        stats: &mut StepStats,
     ) {
-        let watch = Stopwatch::start();
         if dt == 0.0 {
             return;
         }
@@ -83,7 +81,6 @@ impl<const N: usize> Integrator<N> {
             });
         });
         self.halted.sort_unstable();
-        stats.times.integrate = watch.elapsed();
     }
 }
 

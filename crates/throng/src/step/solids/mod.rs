@@ -22,6 +22,7 @@ use crate::{
     Error, StepStats,
     dimension::Dimension,
     state::{Colliders, State},
+    stats::stage,
 };
 
 /// How a step is run.
@@ -79,7 +80,7 @@ impl<const N: usize, D: Dimension<N>> Solids<N, D> for Intangible {
         state: &mut State<N, D>,
         stats: &mut StepStats,
     ) {
-        integrator.integrate(pace, state, None::<fn(usize) -> Option<Solved<N, D>>>, stats);
+        stage!(stats.integrate, integrator.integrate(pace, state, None::<fn(usize) -> Option<Solved<N, D>>>));
     }
 
     fn sweep(_: &Colliders<N, D>, _: [u32; 2], _: [f32; N]) -> Option<Sweep<N>> {

@@ -3,6 +3,7 @@
 mod bad_input;
 mod costs;
 mod events;
+mod indexes;
 mod mechanics;
 mod model;
 mod shapes;

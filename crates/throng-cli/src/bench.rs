@@ -1,0 +1,245 @@
+//! `throng bench`.
+
+use std::{
+    fs,
+    io::{self, IsTerminal, Write},
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use anyhow::{Context, Result, ensure};
+use clap::{Args, builder::PossibleValuesParser, value_parser};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use throng::{Method, Threads};
+use throng_lab::bench::{self, Case, Entrant, Heat, Rules, Source, samples::Samples};
+use throng_scenes::{AnyWorkload, BUILT_IN, BuiltIn, Settings};
+
+use crate::{
+    HEAP,
+    box_file::{self, Boxes},
+    method::{self, TunedMethod},
+    options::CommonOptions,
+    output_file, text_file,
+};
+
+const WORKLOADS: [&str; 7] = ["swirl", "gas", "mixed", "clusters", "calm", "gas-3d", "pruning"];
+const COUNTS: [usize; 5] = [10, 100, 1000, 10_000, 100_000];
+
+#[derive(Args)]
+pub struct Bench {
+    /// Race on your own boxes: a box a line, the minimum corner and then the maximum
+    file: Option<PathBuf>,
+    #[arg(long, alias = "method", value_name = "NAMES", value_delimiter = ',', help = format!("Which to race: {} [default: all]", method::HELP))]
+    methods: Vec<TunedMethod>,
+    /// Built-in sets of moving boxes [default: all but the last, unless a file or a scene is given]
+    #[arg(long, alias = "workload", value_name = "NAMES", value_delimiter = ',')]
+    #[arg(value_parser = PossibleValuesParser::new(AnyWorkload::BUILT_IN.iter().map(|workload| workload.0)))]
+    workloads: Vec<String>,
+    /// Built-in scenes, whose whole steps are timed (see `throng scenes`)
+    #[arg(long, alias = "scene", value_name = "NAMES", value_delimiter = ',', hide_possible_values = true)]
+    #[arg(value_parser = PossibleValuesParser::new(BUILT_IN.iter().map(|scene| scene.name)))]
+    scenes: Vec<String>,
+    /// Numbers of boxes or bodies [default: 10,100,1000,10000,100000; a file's or a scene's own]
+    #[arg(long, alias = "count", value_name = "LIST", value_delimiter = ',', value_parser = value_parser!(u32).range(1..=10_000_000))]
+    counts: Vec<u32>,
+    /// Factors on the boxes' speed [default: 1; for a file, 0,1]
+    #[arg(long, alias = "speed", value_name = "LIST", value_delimiter = ',', value_parser = |text: &str| within(text, 0.0, 1e3))]
+    speeds: Vec<f32>,
+    /// Factors on the boxes' size
+    #[arg(long, alias = "size", value_name = "LIST", value_delimiter = ',', default_value = "1", value_parser = |text: &str| within(text, 1e-3, 1e3))]
+    sizes: Vec<f32>,
+    /// How many turns each method gets
+    #[arg(long, value_name = "N", default_value_t = 10, value_parser = value_parser!(u32).range(1..=10_000))]
+    rounds: u32,
+    /// About how long each case may take; methods too slow for it are dropped [default: 0.4, and 2.5 more for each 100,000 boxes]
+    #[arg(long, value_name = "SECONDS", value_parser = |text: &str| within(text, 1e-3, 1e5))]
+    budget: Option<f32>,
+    /// How many threads to use
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    threads: usize,
+    #[command(flatten)]
+    common: CommonOptions,
+    /// Write a report with plots, as one page
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Write the report's scaling plots to a folder, as SVG files
+    #[arg(long, value_name = "FOLDER")]
+    plots: Option<PathBuf>,
+    /// Write every timed frame to a CSV file
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+    /// Print every timed frame as JSON, in place of the tables
+    #[arg(long)]
+    json: bool,
+}
+
+fn within(text: &str, low: f32, high: f32) -> Result<f32> {
+    text.parse()
+        .ok()
+        .filter(|value| (low..=high).contains(value))
+        .with_context(|| format!("expected a number from {low} to {high}"))
+}
+
+/// The first of each that `key` tells apart, or else `default`.
+fn distinct<T: Clone, K: PartialEq>(given: &[T], default: &[T], key: impl Fn(&T) -> K) -> Vec<T> {
+    let items: &[T] = if given.is_empty() { default } else { given };
+    let is_first =
+        |&(place, item): &(usize, &T)| items[..place].iter().all(|earlier| key(earlier) != key(item));
+    items.iter().enumerate().filter(is_first).map(|(_, item)| item.clone()).collect()
+}
+
+impl Bench {
+    pub fn execute(&self, out: &mut dyn Write) -> Result<()> {
+        let (cases, settings): (Vec<Case>, Settings) =
+            (self.cases()?, self.common.settings(Threads::new(self.threads)?));
+        output_file::check(self.file.as_deref(), [&self.html, &self.csv])?;
+        if let Some(folder) = &self.plots {
+            fs::create_dir_all(folder).with_context(|| output_file::cannot_write(folder))?;
+        }
+        if cfg!(debug_assertions) {
+            eprintln!("warning: this is a debug build; time one made with --release");
+        }
+        let setup: String = format!(
+            "Throng {}, simd {}, threads {}",
+            env!("CARGO_PKG_VERSION"),
+            settings.simd.name(),
+            self.threads
+        );
+        let mut heats: Vec<Heat> = Vec::new();
+        let outcome: Result<()> = self.race(&cases, &settings, |heat| {
+            let is_first: bool = heats.is_empty();
+            heats.push(heat.clone());
+            if !self.json {
+                write!(out, "{}", if is_first { format!("{setup}\n\n") } else { String::new() })?;
+                bench::write_table(out, heat)?;
+            }
+            Ok(out.flush()?)
+        });
+        // A late failure must not cost the heats before it.
+        if !heats.is_empty() {
+            self.write_files(&heats, &setup)?;
+        }
+        outcome?;
+        if self.json { Samples::of(&heats).write_json(out) } else { Ok(()) }
+    }
+
+    fn cases(&self) -> Result<Vec<Case>> {
+        let (mut cases, given): (Vec<Case>, Vec<usize>) =
+            (Vec::new(), self.counts.iter().map(|&count| count as usize).collect());
+        let mut add = |name: String, source: Source, counts: &[usize], speeds: &[f32]| {
+            for count in distinct(&given, counts, |&count| count) {
+                for speed in distinct(&self.speeds, speeds, |&speed| speed) {
+                    let case =
+                        |size: f32| Case { name: name.clone(), source: source.clone(), count, speed, size };
+                    cases.extend(distinct(&self.sizes, &[], |&size| size).into_iter().map(case));
+                }
+            }
+        };
+        if let Some(path) = &self.file {
+            let (source, count): (Source, usize) =
+                read_boxes(path).with_context(|| path.display().to_string())?;
+            ensure!(
+                given.iter().all(|&wanted| wanted <= count),
+                "--counts asks for more than the file's {count} boxes"
+            );
+            add(
+                format!("file:{}", path.file_name().unwrap_or_default().display()),
+                source,
+                &[count],
+                &[0.0, 1.0],
+            );
+        }
+        let default: &[&str] = if self.file.is_none() && self.scenes.is_empty() { &WORKLOADS } else { &[] };
+        for name in
+            distinct(&Vec::from_iter(self.workloads.iter().map(String::as_str)), default, |&name| name)
+        {
+            add(
+                name.to_owned(),
+                Source::Workload(AnyWorkload::named(name).context("no such workload")?),
+                &COUNTS,
+                &[1.0],
+            );
+        }
+        for name in distinct(&self.scenes, &[], String::clone) {
+            ensure!(
+                self.speeds.iter().chain(&self.sizes).all(|&factor| factor == 1.0),
+                "--speeds and --sizes are for workloads and files, not for scenes"
+            );
+            let scene: &BuiltIn = BuiltIn::named(&name).context("no such scene")?;
+            add(format!("scene:{name}"), Source::Scene(scene), &[scene.count], &[1.0]);
+        }
+        Ok(cases)
+    }
+
+    fn race(
+        &self,
+        cases: &[Case],
+        settings: &Settings,
+        mut done: impl FnMut(&Heat) -> Result<()>,
+    ) -> Result<()> {
+        let all: Vec<TunedMethod> = Method::ALL.iter().copied().map(TunedMethod::untuned).collect();
+        let entrant = |TunedMethod { text, method, tuning }: TunedMethod| -> Entrant {
+            let settings = Settings { method, tuning, ..settings.clone() };
+            Entrant::new(text, move |_, input| input.contender(&settings, &HEAP).map(Some))
+        };
+        let entrants: Vec<Entrant> =
+            distinct(&self.methods, &all, |method| method.text.clone()).into_iter().map(entrant).collect();
+        let rules = Rules {
+            budget: self.budget.map(Duration::from_secs_f32),
+            rounds: self.rounds as usize,
+            pair_limit: settings.pair_limit,
+        };
+        let style = ProgressStyle::with_template("{bar:30} {msg}")?;
+        let progress = ProgressBar::new(100 * cases.len() as u64)
+            .with_style(style)
+            .with_finish(ProgressFinish::AndClear);
+        for (number, case) in (0..).zip(cases) {
+            let message: String = format!("case {} of {}: {case}", number + 1, cases.len());
+            // The tables show progress by themselves; without them or a bar, a log would be silent.
+            if self.json && !io::stderr().is_terminal() {
+                eprintln!("{message}");
+            }
+            progress.set_message(message);
+            let heat: Heat = rules.heat(case, &entrants, &mut |share| {
+                progress.set_position(100 * number + (100.0 * share) as u64)
+            })?;
+            progress.suspend(|| done(&heat))?;
+        }
+        Ok(())
+    }
+
+    fn write_files(&self, heats: &[Heat], setup: &str) -> Result<()> {
+        if let Some(path) = &self.csv {
+            output_file::write(path, |file| Samples::of(heats).write_csv(file))?;
+        }
+        if let Some(path) = &self.html {
+            let page: String = bench::html(heats, setup)?;
+            output_file::write(path, |file| Ok(file.write_all(page.as_bytes())?))?;
+        }
+        if let Some(folder) = &self.plots {
+            let plots: Vec<(String, String)> = bench::scaling_plots(heats)?;
+            if plots.is_empty() {
+                eprintln!("warning: there is nothing to plot without several counts, speeds or sizes");
+            }
+            for (title, svg) in plots {
+                let words: Vec<&str> = title
+                    .split(|letter: char| !letter.is_alphanumeric())
+                    .filter(|word| !word.is_empty())
+                    .collect();
+                output_file::write(&folder.join(words.join("-") + ".svg"), |file| {
+                    Ok(file.write_all(svg.as_bytes())?)
+                })?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn read_boxes(path: &Path) -> Result<(Source, usize)> {
+    let (count, source): (usize, Source) = match box_file::parse(&text_file::read(path)?)? {
+        Boxes::D2(boxes) => (boxes.len(), Source::Boxes2(boxes.into())),
+        Boxes::D3(boxes) => (boxes.len(), Source::Boxes3(boxes.into())),
+    };
+    ensure!(count > 0, "it has no boxes");
+    Ok((source, count))
+}

@@ -1,0 +1,155 @@
+//! Reading timings from a file, whose form is told by its content.
+
+mod own;
+mod table;
+mod tracy;
+
+use anyhow::{Result, ensure};
+
+use self::table::Table;
+
+/// Which of a file's timings are wanted.
+pub struct Selection<'a> {
+    pub column: Option<&'a str>,
+    pub zone: Option<&'a str>,
+    /// The values of [`own::KEYS`].
+    pub series: [Option<&'a str>; 5],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Unit {
+    pub name: &'static str,
+    nanoseconds: f64,
+}
+
+impl Unit {
+    const NS: Self = Self { name: "ns", nanoseconds: 1.0 };
+    const US: Self = Self { name: "us", nanoseconds: 1e3 };
+    const MS: Self = Self { name: "ms", nanoseconds: 1e6 };
+    const S: Self = Self { name: "s", nanoseconds: 1e9 };
+
+    /// That which a column's name ends in, as in `time_ms` or `Time (ms)`.
+    fn of_column(name: &str) -> Option<Self> {
+        let word: &str = name.rsplit(|letter: char| !letter.is_alphabetic()).find(|word| !word.is_empty())?;
+        [Self::NS, Self::US, Self::MS, Self::S]
+            .into_iter()
+            .find(|unit| unit.name == word.replace(['µ', 'μ'], "u").to_lowercase())
+    }
+}
+
+#[derive(Debug)]
+pub struct Timings {
+    pub values: Vec<f64>,
+    pub unit: Option<Unit>,
+    /// Which part of the file they are, if not all of it.
+    pub part: String,
+    /// Whether each is the mean of a run of frames.
+    pub are_rounds: bool,
+}
+
+impl Timings {
+    pub fn noun(&self) -> &'static str {
+        if self.are_rounds { "rounds" } else { "samples" }
+    }
+
+    pub fn converted(mut self, wanted: Option<Unit>) -> Self {
+        if let Some((own, wanted)) = self.unit.zip(wanted).filter(|(own, wanted)| own != wanted) {
+            self.values.iter_mut().for_each(|value| *value *= own.nanoseconds / wanted.nanoseconds);
+            self.unit = Some(wanted);
+        }
+        self
+    }
+}
+
+pub fn parse(text: &str, selection: &Selection<'_>) -> Result<Timings> {
+    if text.trim_start().starts_with('{') {
+        return own::from_json(text, selection);
+    }
+    let table: Table<'_> = Table::of(text, selection.column.is_some())?;
+    if tracy::wrote(&table) {
+        tracy::zone(&table, selection.zone)
+    } else if own::wrote(&table) {
+        own::from_csv(&table, selection)
+    } else {
+        // An option that picked nothing would leave a mix of timings to pass for the ones asked for.
+        let is_picking: bool = selection.zone.is_some() || selection.series.iter().any(Option::is_some);
+        ensure!(
+            !is_picking || table.header.len() <= 1 || selection.column.is_some(),
+            "this is neither Tracy's export nor the output of `throng bench`; choose a column with --column"
+        );
+        table.column(selection.column)
+    }
+}
+
+/// At most a dozen of some names, each once.
+fn listed<T: AsRef<str>>(names: impl Iterator<Item = T>) -> String {
+    let mut shown: Vec<String> = Vec::new();
+    for name in names.map(|name| name.as_ref().chars().take(60).collect::<String>()) {
+        if !shown.contains(&name) {
+            if shown.len() == 12 {
+                return shown.join(", ") + " and more";
+            }
+            shown.push(name);
+        }
+    }
+    shown.join(", ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const ANY: Selection<'static> = Selection { column: None, zone: None, series: [None; 5] };
+
+    #[test]
+    fn the_ways_that_people_save_timings_read_alike() {
+        for (text, column) in [
+            ("1.5\n2\n3.25", None),
+            ("Run 3, as measured\r\n# by hand\r\ntime\r\n 1.5 \r\n\r\n2e0 # second\r\n\"3.25\"\r\n", None),
+            ("1,5\r2\r3,25\r", None),
+            ("time\n1,5\n2,0\n3,25\n", None),
+            ("1.5,\n2,\n,\n3.25,\n", None),
+            ("frame,time\n0,1.5\n1,2\n2,3.25\n", None),
+            ("Timings, 2026\nscene,old,new\n\"a, b\",9,1.5\nc,9,2\n,,\nd,8,3.25\ne,7,\n", Some("New")),
+            ("sep=;\nold;new\n9,5;1,5\n9;2\n8;3,25\n", Some("new")),
+            ("1.5\t7\n2\t8\n3.25\t1\n", Some("1")),
+            ("old new\n7 1.5\n8  2\n1 3.25\n", Some("new")),
+        ] {
+            let values = parse(text, &Selection { column, ..ANY }).map(|timings| timings.values);
+            assert_eq!(values.map_err(|error| format!("{error:#}")), Ok(vec![1.5, 2.0, 3.25]), "{text}");
+        }
+    }
+
+    #[test]
+    fn an_error_names_the_line_and_the_cause() {
+        for (text, column, expected) in [
+            ("1\n2\nslow\n3", None, "line 3: \"slow\" is not a number"),
+            ("1.5ms\n2\n3", None, "line 1: \"1.5ms\" is not a number"),
+            ("1\nNaN\n3", None, "line 2: \"NaN\" is not a finite"),
+            ("1\n#DIV/0!\n3", None, "line 2: \"#DIV/0!\" is not"),
+            ("a,b\n1.5,2\n3,4", None, "choose one with --column: a, b"),
+            ("a,b\n1.5,2\n3,4", Some("c"), "no column \"c\""),
+            ("a,b\n1,2\n3,4,5\n6,7", Some("b"), "line 3: it has 3 fields"),
+            ("0,15\n1,17\n2,16", None, "decimal commas or two columns"),
+            ("1,234\n987\n1,050", None, "decimal marks or"),
+            ("name,src_file,src_line,total_ns,total_perc,counts,mean_ns\na,b,1,2,3,4,5", None, "-u"),
+            ("{\"version\": 2, \"results\": 0}", None, "version 2"),
+        ] {
+            let message: String = format!("{:#}", parse(text, &Selection { column, ..ANY }).expect_err(text));
+            assert!(message.contains(expected), "{message}");
+        }
+    }
+
+    #[test]
+    fn a_zone_of_tracys_export() {
+        let text: &str = "name,src_file,src_line,ns_since_start,exec_time_ns,thread,value\n\
+            step,a.rs,7,100,50,1,\nsort<a, b>,b.cpp,9,110,5,1,x, y\nstep,a.rs,7,200,70,1,3\nstep,a.rs,7,300,-1,1,\n";
+        let zone =
+            |zone: Option<&str>| parse(text, &Selection { zone, ..ANY }).map_err(|error| error.to_string());
+        assert_eq!(zone(Some("step")).unwrap().converted(Some(Unit::US)).values, [0.05, 0.07]);
+        assert_eq!(zone(Some("sort<a, b>")).unwrap().values, [5.0]);
+        assert!(
+            [None, Some("draw")].iter().all(|&name| zone(name).unwrap_err().ends_with("step, sort<a, b>"))
+        );
+    }
+}

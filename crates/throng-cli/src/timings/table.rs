@@ -1,0 +1,179 @@
+//! A table of any columns, or of one.
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::{Timings, Unit, listed};
+use crate::fields;
+
+pub struct Table<'a> {
+    /// Empty if it has none.
+    pub header: Vec<&'a str>,
+    /// Each with its line number.
+    rows: Vec<(usize, &'a str)>,
+    /// `None` if there is one column. A space stands for any run of blanks.
+    separator: Option<char>,
+}
+
+impl<'a> Table<'a> {
+    /// The last line is the surest to be data, so it shows the separator, and which lines are titles.
+    pub fn of(text: &'a str, has_columns: bool) -> Result<Self> {
+        let is_filled = |line: &(usize, &str)| {
+            !fields::uncommented(line.1).trim_matches([',', ';', '|', '\t', ' ', '"']).is_empty()
+        };
+        let mut table = Self {
+            header: Vec::new(),
+            rows: fields::lines(text).filter(is_filled).collect(),
+            separator: None,
+        };
+        let Some(&(_, last)) = table.rows.last() else { return Ok(table) };
+        // A header with Tracy's columns vouches for its rows, whose names may hold anything.
+        let known: Option<usize> = table.rows.iter().position(|line| line.1.contains("src_line"));
+        let unquoted: String = known
+            .map_or(fields::uncommented(last), |place| table.rows[place].1)
+            .split('"')
+            .step_by(2)
+            .collect();
+        table.separator = ['\t', ';', '|', ',']
+            .into_iter()
+            .find(|&mark| unquoted.contains(mark))
+            .or(unquoted.trim().contains(' ').then_some(' '));
+        let width: usize = table.fields(last).len();
+        let is_data = |line: &(usize, &str)| {
+            let fields: Vec<&str> = table.fields(line.1);
+            fields::starts_like_number(fields[0])
+                || (fields.len() >= width
+                    && table.separator != Some(' ')
+                    && fields.iter().any(|field| fields::number::<f64>(field).is_some()))
+        };
+        let first: usize =
+            known.map(|place| place + 1).or(table.rows.iter().position(is_data)).unwrap_or(table.rows.len());
+        table.header = first.checked_sub(1).map_or(Vec::new(), |place| table.fields(table.rows[place].1));
+        ensure!(
+            first < table.rows.len() || first <= 1 || known.is_some(),
+            "line {}: found text, but no timings",
+            table.rows[0].0
+        );
+        table.rows.drain(..first);
+        if table.header.len() < 2 && !has_columns && matches!(table.separator, None | Some(',')) {
+            table.settle_commas()?;
+        }
+        Ok(table)
+    }
+
+    /// Without a header to tell, lines such as `1,5` are taken for one column with decimal commas.
+    fn settle_commas(&mut self) -> Result<()> {
+        let is_whole = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+        let parts = || {
+            self.rows
+                .iter()
+                .map(|row| fields::uncommented(row.1).trim())
+                .map(|line| line.split_once(',').unwrap_or((line, "0")))
+        };
+        if !parts().all(|(whole, fraction)| is_whole(whole) && is_whole(fraction)) {
+            return Ok(());
+        }
+        let commas: usize = self.rows.iter().filter(|row| fields::uncommented(row.1).contains(',')).count();
+        let firsts: Vec<f64> = parts().filter_map(|part| part.0.parse().ok()).collect();
+        ensure!(
+            commas < self.rows.len() || !counts_up(&firsts),
+            "these may be decimal commas or two columns; add a header, or choose one with --column"
+        );
+        let thousands: usize = parts()
+            .filter(|(whole, fraction)| fraction.len() == 3 && whole.len() <= 3 && !whole.starts_with('0'))
+            .count();
+        ensure!(
+            commas == 0 || thousands < commas || commas == self.rows.len(),
+            "the commas may be decimal marks or mark thousands; save the numbers without them"
+        );
+        self.separator = None;
+        Ok(())
+    }
+
+    /// At least one.
+    fn fields(&self, line: &'a str) -> Vec<&'a str> {
+        let mut fields: Vec<&str> = self.raw_fields(fields::uncommented(line));
+        fields::tidy(&mut fields);
+        fields.resize(fields.len().max(1), "");
+        fields
+    }
+
+    fn raw_fields(&self, line: &'a str) -> Vec<&'a str> {
+        match self.separator {
+            None => vec![line],
+            Some(' ') => line.split_whitespace().collect(),
+            Some(mark) => fields::split_unquoted(line, mark).collect(),
+        }
+    }
+
+    /// Each row's line number and fields, as they stand, for files in which `#` starts no comment.
+    pub fn raw_rows(&self) -> impl Iterator<Item = (usize, Vec<&'a str>)> {
+        self.rows.iter().map(|&(number, line)| (number, self.raw_fields(line)))
+    }
+
+    pub fn place_of(&self, name: &str) -> Option<usize> {
+        let place = |is_it: &dyn Fn(&str) -> bool| self.header.iter().position(|own| is_it(own));
+        place(&|own| own == name).or_else(|| place(&|own| own.eq_ignore_ascii_case(name)))
+    }
+
+    /// The column of that name or number, or else the only one that can be timings.
+    pub fn column(&self, name: Option<&str>) -> Result<Timings> {
+        let first: Vec<&str> = self.rows.first().map_or(vec![""], |row| self.fields(row.1));
+        let width: usize = if self.header.len() >= first.len() { self.header.len() } else { first.len() };
+        let header: &[&str] = if self.header.len() == width { &self.header } else { &[] };
+        let choices = || if header.is_empty() { format!("1 to {width}") } else { listed(header.iter()) };
+        let place: usize = match name {
+            Some(name) => {
+                let numbered: Option<usize> = name.parse().ok().filter(|number| (1..=width).contains(number));
+                let named: Option<usize> = self.place_of(name).filter(|_| !header.is_empty());
+                named
+                    .or(numbered.map(|number| number - 1))
+                    .with_context(|| format!("it has no column {name:?}, only {}", choices()))?
+            }
+            None if width == 1 => 0,
+            None => {
+                let may_be_timings = |&place: &usize| {
+                    first
+                        .get(place)
+                        .is_none_or(|field| field.is_empty() || fields::number::<f64>(field).is_some())
+                        && !self.numbers(place, width).is_ok_and(|values| counts_up(&values))
+                };
+                match (0..width).filter(may_be_timings).take(2).collect::<Vec<usize>>()[..] {
+                    [only] => only,
+                    _ => bail!("it has several columns; choose one with --column: {}", choices()),
+                }
+            }
+        };
+        let title: String = header.get(place).map_or((place + 1).to_string(), |&name| name.to_owned());
+        let part: String = if width == 1 { String::new() } else { format!("column {title}") };
+        Ok(Timings {
+            values: self.numbers(place, width)?,
+            unit: Unit::of_column(&title),
+            part,
+            are_rounds: false,
+        })
+    }
+
+    /// Empty cells are skipped, as columns may differ in length.
+    fn numbers(&self, place: usize, width: usize) -> Result<Vec<f64>> {
+        let cell = |line: &'a str| -> Result<Option<f64>> {
+            let fields: Vec<&str> = self.fields(line);
+            ensure!(fields.len() <= width, "it has {} fields, and the table {width}", fields.len());
+            fields.get(place).filter(|field| !field.is_empty()).map(|field| timing(field)).transpose()
+        };
+        self.rows
+            .iter()
+            .filter_map(|&(number, line)| cell(line).with_context(|| format!("line {number}")).transpose())
+            .collect()
+    }
+}
+
+pub fn timing(field: &str) -> Result<f64> {
+    let value: f64 = fields::required_number(field)?;
+    ensure!(value.is_finite(), "{field:?} is not a finite number");
+    Ok(value)
+}
+
+/// Whether they number the rows.
+fn counts_up(values: &[f64]) -> bool {
+    values.len() >= 3 && values.windows(2).all(|two| two[1] == two[0] + 1.0)
+}

@@ -1,0 +1,43 @@
+//! The output of `tracy-csvexport -u`: a row for each time that a zone ran.
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::{
+    Timings, Unit, listed,
+    table::{Table, timing},
+};
+use crate::fields::unquoted;
+
+pub fn wrote(table: &Table<'_>) -> bool {
+    table.header.starts_with(&["name", "src_file", "src_line"])
+}
+
+/// The times of the zone of that name, or else of the only one.
+pub fn zone(table: &Table<'_>, name: Option<&str>) -> Result<Timings> {
+    ensure!(
+        table.place_of("exec_time_ns") == Some(4),
+        "this is Tracy's summary; export each time that a zone ran, with `tracy-csvexport -u`"
+    );
+    let mut runs: Vec<(String, f64)> = Vec::new();
+    for (number, fields) in table.raw_rows() {
+        // Tracy does not quote a name with commas in it, so the columns are found by their three numbers.
+        let are_numbers = |three: &[&str]| three.iter().all(|field| timing(unquoted(field)).is_ok());
+        let extra: usize = (fields.windows(3).skip(2).position(are_numbers))
+            .with_context(|| format!("line {number}: expected a name, a file, a line, a start and a time"))?;
+        runs.push((unquoted(&fields[..=extra].join(",")).to_owned(), timing(unquoted(fields[extra + 4]))?));
+    }
+    let names = || listed(runs.iter().map(|run| &run.0));
+    let first: &str = runs.first().map(|run| run.0.as_str()).context("it has no zones")?;
+    let name: &str = match name {
+        Some(name) if runs.iter().all(|run| run.0 != name) => {
+            bail!("it has no zone {name:?}, only {}", names())
+        }
+        None if runs.iter().any(|run| run.0 != first) => {
+            bail!("it has several zones; choose one with --zone: {}", names())
+        }
+        _ => name.unwrap_or(first),
+    };
+    // A zone that the capture cut short has a negative time.
+    let values: Vec<f64> = runs.iter().filter(|run| run.0 == name && run.1 >= 0.0).map(|run| run.1).collect();
+    Ok(Timings { values, unit: Some(Unit::NS), part: format!("zone {name}"), are_rounds: false })
+}

@@ -1,0 +1,75 @@
+//! A bench as one HTML page that needs no other file.
+
+use anyhow::Result;
+use maud::{DOCTYPE, PreEscaped, html};
+
+use super::{Heat, plots, table};
+use crate::text::figure;
+
+const STYLE: &str = "
+body { font: 15px/1.45 system-ui, sans-serif; max-width: 1480px; margin: 2em auto; padding: 0 1em; color: #1a1a1a; background: #fff }
+p { max-width: 46em }
+svg { max-width: 100%; height: auto }
+section { display: flex; flex-wrap: wrap; gap: 1em; align-items: center }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums }
+th, td { padding: .15em .7em; text-align: right; border-bottom: 1px solid #e4e4e4 }
+th:first-child, td:first-child { text-align: left }
+tr.dropped { color: #777 }
+";
+
+/// `setup` says how it was run. All text is escaped, that in the plots by their own library.
+pub fn html(heats: &[Heat], setup: &str) -> Result<String> {
+    let (scaling, traces) =
+        (plots::scaling_plots(heats)?, heats.iter().map(plots::trace).collect::<Result<Vec<String>>>()?);
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { "Throng bench" }
+                style { (PreEscaped(STYLE)) }
+            }
+            body {
+                h1 { "Throng bench" }
+                p {
+                    (setup) ". The methods took turns on the same frames, and found the same pairs in each. "
+                    "A machine's speed drifts, so compare times within one case."
+                }
+                h2 { "The fastest" }
+                table {
+                    tr { th { "case" } th { "fastest" } th { "median, ms" } th { "next" } th { "to best" } }
+                    @for (number, heat) in heats.iter().enumerate() {
+                        tr {
+                            td { a href={ "#case-" (number) } { (heat.case) } }
+                            td { (heat.entries[0].name) }
+                            td { (figure(heat.entries[0].summary.median)) }
+                            @let [name, _, _, _, ratio, ..] = heat.entries.get(1).map(|next| table::row(heat, next)).unwrap_or_default();
+                            td { (name) }
+                            td { (ratio) }
+                        }
+                    }
+                }
+                @if !scaling.is_empty() {
+                    h2 { "Scaling" }
+                    p { "Both axes are logarithmic. A line ends where its method became too slow for the time budget." }
+                    section { @for (_, plot) in &scaling { (PreEscaped(plot)) } }
+                }
+                h2 { "Each case, frame by frame" }
+                @for (number, (heat, trace)) in heats.iter().zip(&traces).enumerate() {
+                    h3 id={ "case-" (number) } { (table::title(heat)) }
+                    section {
+                        table {
+                            tr { @for column in table::COLUMNS { th { (column) } } }
+                            @for entry in &heat.entries {
+                                tr.dropped[entry.was_dropped] { @for cell in table::row(heat, entry) { td { (cell) } } }
+                            }
+                        }
+                        (PreEscaped(trace))
+                    }
+                }
+            }
+        }
+    };
+    Ok(page.into_string())
+}

@@ -1,0 +1,6 @@
+//! Whether two sets of timings differ, and by how much.
+
+mod student;
+mod welch;
+
+pub use self::welch::{Comparison, Sample};

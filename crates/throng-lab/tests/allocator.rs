@@ -1,0 +1,104 @@
+//! The tracking allocator, called directly. The writes planted here stay within the frames that it adds.
+#![expect(unsafe_code, reason = "an overrun cannot be planted without it")]
+
+use std::alloc::{GlobalAlloc, Layout};
+
+use throng_lab::{Damage, TrackingAllocator, Usage};
+
+struct Block<'a> {
+    heap: &'a TrackingAllocator,
+    start: *mut u8,
+    layout: Layout,
+}
+
+impl<'a> Block<'a> {
+    fn new(heap: &'a TrackingAllocator, size: usize, align: usize) -> Self {
+        let layout: Layout = Layout::from_size_align(size, align).unwrap();
+        // SAFETY: the size is not zero.
+        let block = Self { heap, start: unsafe { heap.alloc(layout) }, layout };
+        assert!(!block.start.is_null() && block.start.addr().is_multiple_of(align));
+        (0..size).for_each(|offset| block.write(offset as isize, offset as u8));
+        block
+    }
+
+    fn write(&self, offset: isize, byte: u8) {
+        // SAFETY: callers stay within the block, or with a guard within its frame.
+        unsafe { self.start.offset(offset).write(byte) }
+    }
+
+    /// Returns the bytes that it kept.
+    fn resize(&mut self, size: usize) -> &[u8] {
+        let kept: usize = size.min(self.layout.size());
+        // SAFETY: the block is live and of this layout, and the bytes kept have been written.
+        unsafe {
+            self.start = self.heap.realloc(self.start, self.layout, size);
+            self.layout = Layout::from_size_align(size, self.layout.align()).unwrap();
+            std::slice::from_raw_parts(self.start, kept)
+        }
+    }
+}
+
+impl Drop for Block<'_> {
+    fn drop(&mut self) {
+        // SAFETY: the block is live and of this layout.
+        unsafe { self.heap.dealloc(self.start, self.layout) }
+    }
+}
+
+#[test]
+fn counts_are_exact_with_or_without_a_guard() {
+    for heap in &[TrackingAllocator::new(), TrackingAllocator::guarded()] {
+        let (kept, first) = heap.measure(|| {
+            drop(Block::new(heap, 1000, 8));
+            let (mut block, inner) = heap.measure(|| Block::new(heap, 3, 1));
+            assert_eq!((inner.peak_bytes, block.resize(50)), (3, &[0, 1, 2][..]));
+            block
+        });
+        assert_eq!(
+            first,
+            Usage { allocations: 3, requested_bytes: 1053, kept_bytes: 50, freed_bytes: 0, peak_bytes: 1000 }
+        );
+        let second: Usage = heap.measure(|| drop((Block::new(heap, 990, 2), kept))).1;
+        assert_eq!(
+            first.then(second),
+            Usage { allocations: 4, requested_bytes: 2043, kept_bytes: 0, freed_bytes: 0, peak_bytes: 1040 }
+        );
+    }
+}
+
+#[test]
+fn the_walk_sees_every_live_block_of_every_thread() {
+    let heap: &TrackingAllocator = &TrackingAllocator::guarded();
+    let churn = || {
+        let mut blocks: Vec<Block<'_>> =
+            (0..3000).map(|i| Block::new(heap, 1 + i % 77, 1 << (i % 13))).collect();
+        (0..2000).for_each(|i| drop(blocks.swap_remove(i * 7919 % blocks.len())));
+        blocks
+    };
+    let blocks: Vec<Block<'_>> = std::thread::scope(|scope| {
+        scope.spawn(|| drop(churn()));
+        churn()
+    });
+    assert_eq!(heap.check(), Ok(1000));
+    drop(blocks);
+    assert_eq!(heap.check(), Ok(0));
+}
+
+#[test]
+fn a_planted_overrun_is_caught_by_the_walk_and_on_free() {
+    for (offset, size) in
+        [(21, Some(21)), (52, Some(21)), (-1, Some(21)), (-32, Some(21)), (-33, None), (-41, None)]
+    {
+        for frees_first in [false, true] {
+            let heap: &TrackingAllocator = &TrackingAllocator::guarded();
+            let [_older, victim, _newer] = [100, 21, 7].map(|size| Block::new(heap, size, 4));
+            assert_eq!(heap.check(), Ok(3));
+            let expected = Damage { address: victim.start.addr(), size, is_overrun: offset > 0 };
+            victim.write(offset, 0x55);
+            let _live: Option<Block<'_>> = (!frees_first).then_some(victim);
+            assert_eq!(heap.check(), Err(expected), "at {offset}");
+            drop(Block::new(heap, 5, 1));
+            assert_eq!(heap.check(), Err(expected), "it is remembered");
+        }
+    }
+}

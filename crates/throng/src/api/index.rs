@@ -1,0 +1,37 @@
+//! Choosing how a world finds its pairs.
+
+use std::sync::Arc;
+
+use super::{N, World};
+use crate::{
+    Cell, Error, Method, SpatialIndex, Tuning,
+    step::broad::{Choice, Installer},
+};
+
+impl World {
+    /// Chooses how pairs are found, which changes only the speed.
+    pub fn set_method(&mut self, method: Method) {
+        self.stepper.finders().for_each(|finders| finders.choose(Choice::BuiltIn(method)));
+    }
+
+    /// Sets the parameters of the classic methods, which change only the speed.
+    pub fn set_tuning(&mut self, tuning: Tuning) -> Result<(), Error> {
+        self.stepper.finders().try_for_each(|finders| finders.set_tuning(tuning)).map_err(Error::of_finder)
+    }
+
+    /// Finds pairs with an index of your own, until the next [`set_method`](Self::set_method). If it misses
+    /// none, it changes only the speed.
+    ///
+    /// A step searches once for solids and once for triggers, and more often where layers keep large groups
+    /// apart. Each search gets its own index from `make`, as in `world.set_index(MyIndex::default)`. The index
+    /// sees only boxes: layers, the order of events and the world's state remain the world's.
+    pub fn set_index<I: SpatialIndex<N> + 'static>(&mut self, make: impl Fn() -> I + Send + Sync + 'static) {
+        let install: Installer<N> = Arc::new(move |finder| finder.set_index(make()));
+        self.stepper.finders().for_each(|finders| finders.choose(Choice::Custom(install.clone())));
+    }
+
+    /// Calls `visit` with each cell or node of the indexes that the last step searched, for drawing.
+    pub fn for_each_cell(&self, mut visit: impl FnMut(Cell<N>)) {
+        self.stepper.searches.iter().for_each(|search| search.finders.for_each_cell(&mut visit));
+    }
+}
