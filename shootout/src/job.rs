@@ -3,9 +3,8 @@
 use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
-use throng_lab::{Contender, Frame, pair_digest};
-use throng_pairs::Aabb;
-use throng_scenes::{BuiltIn, Scene, Workload, d2};
+use throng_lab::{Contender, Frame};
+use throng_scenes::{AnyWorkload, BuiltIn, Scene, d2};
 
 const SEED: u64 = 1;
 
@@ -16,6 +15,8 @@ pub struct Job {
     pub name: String,
     pub count: usize,
     pub threads: usize,
+    /// The name of Throng's.
+    pub method: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -32,30 +33,11 @@ pub enum Task {
     Churn,
 }
 
-pub enum AnyWorkload {
-    D2(Workload<2>),
-    D3(Workload<3>),
-}
-
 impl Job {
     pub fn workload(&self) -> AnyWorkload {
-        let (Task::Pairs { scale, speed }, count) = (self.task, self.count) else {
-            panic!("{self:?} has no workload")
-        };
-        let flat: Workload<2> = match self.name.as_str() {
-            "gas-3d" => return AnyWorkload::D3(Workload::gas(count, SEED).scaled(scale, speed)),
-            "pruning" => return AnyWorkload::D3(Workload::pruning(count).scaled(scale, speed)),
-            "pruning-sliding" => {
-                return AnyWorkload::D3(Workload::sliding_pruning(count, 1.0).scaled(scale, speed));
-            }
-            "swirl" => Workload::swirl(count, SEED),
-            "gas" => Workload::gas(count, SEED),
-            "mixed" => Workload::mixed(count, SEED),
-            "clusters" => Workload::clusters(count, SEED),
-            "calm" => Workload::calm(count, SEED),
-            other => panic!("no workload is called {other}"),
-        };
-        AnyWorkload::D2(flat.scaled(scale, speed))
+        let Task::Pairs { scale, speed } = self.task else { panic!("{self:?} has no workload") };
+        AnyWorkload::named(&self.name).expect("a built-in workload")(self.count, SEED)
+            .adjusted(scale, speed, 1.0)
     }
 
     pub fn scene(&self) -> Scene {
@@ -117,23 +99,5 @@ pub fn casting<W: 'static>(
         let result: [u64; 2] =
             hits.fold([0; 2], |[count, sum], distance| [count + 1, sum + (distance * 1000.0) as u64]);
         Frame { time: start.elapsed(), result }
-    })
-}
-
-/// Boxes in, the exact overlapping pairs out.
-pub trait Finder<const N: usize> {
-    fn find(&mut self, boxes: &[Aabb<N>]) -> &[[u32; 2]];
-}
-
-/// Times `finder` on each frame of `workload`.
-pub fn finding<const N: usize>(
-    mut workload: Workload<N>,
-    mut finder: impl Finder<N> + 'static,
-) -> Box<dyn Contender> {
-    Box::new(move || {
-        workload.advance();
-        let start = Instant::now();
-        let pairs: &[[u32; 2]] = finder.find(workload.boxes());
-        Frame { time: start.elapsed(), result: pair_digest(pairs) }
     })
 }

@@ -56,6 +56,10 @@ impl Contender for Remote {
         self.ask(frames);
         self.collect()
     }
+
+    fn peak_bytes(&self) -> Option<usize> {
+        Some(self.bytes)
+    }
 }
 
 impl Drop for Remote {

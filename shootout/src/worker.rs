@@ -7,17 +7,16 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use throng::{
-    BodyId, Threads,
+    BodyId, Method, Threads,
     d2::{Body, Collider, QueryFilter, World},
 };
-use throng_lab::{Contender, TrackingAllocator, Frame};
-use throng_pairs::{Aabb, PairFinder};
+use throng_lab::{Contender, Frame, TrackingAllocator, finding_with};
 use throng_scenes::{Scene, Settings, Simulation};
 
-use crate::job::{AnyWorkload, Finder, Job, Motion, Ray, Task, casting, finding};
+use crate::job::{Job, Motion, Ray, Task, casting};
 
 /// The rivals allocate as they step, and must not pay for the counting.
 #[cfg_attr(not(feature = "rivals"), global_allocator)]
@@ -35,22 +34,14 @@ pub struct Reply {
     pub motions: Vec<Motion>,
 }
 
-impl<const N: usize> Finder<N> for PairFinder<N> {
-    fn find(&mut self, boxes: &[Aabb<N>]) -> &[[u32; 2]] {
-        PairFinder::find(self, boxes).expect("a workload's boxes are valid")
-    }
-}
-
 pub fn serve(job: Job) -> Result<()> {
-    let (threads, serial): (Threads, Rc<Cell<Duration>>) = (Threads::new(job.threads)?, Rc::default());
+    let method: Method = Method::named(&job.method).context("no such method")?;
+    let settings = Settings { threads: Threads::new(job.threads)?, method, ..Settings::default() };
+    let serial: Rc<Cell<Duration>> = Rc::default();
     let (mut contender, mut bytes): (Box<dyn Contender>, usize) = match job.task {
-        Task::Pairs { .. } => match job.workload() {
-            AnyWorkload::D2(workload) => (finding(workload, finder(threads)), 0),
-            AnyWorkload::D3(workload) => (finding(workload, finder(threads)), 0),
-        },
+        Task::Pairs { .. } => (finding_with(job.workload(), &settings, &HEAP)?, 0),
         Task::Step => {
-            let (scene, settings): (Scene, Settings) =
-                (job.scene(), Settings { threads, ..Settings::default() });
+            let scene: Scene = job.scene();
             let (simulation, usage) = HEAP.measure(|| scene.start(&settings));
             let simulation: Box<dyn Simulation> = simulation?;
             // A handle, a position, a velocity and a count for each body.
@@ -60,7 +51,7 @@ pub fn serve(job: Job) -> Result<()> {
         }
         Task::Rays => {
             let (scene, mut world) = (job.flat_scene(), job.flat_scene().build()?);
-            world.set_threads(threads);
+            world.set_threads(settings.threads);
             let cast = |world: &World, ray: &Ray| -> Option<f32> {
                 let hit = world.cast_ray(ray.origin, ray.direction, Ray::LENGTH, QueryFilter::new());
                 hit.expect("the ray is valid").map(|hit| hit.distance)
@@ -111,12 +102,6 @@ fn watch(job: &Job) -> Result<()> {
         writeln!(io::stdout(), "{}", serde_json::to_string(&Reply { motions, ..Reply::default() })?)?;
     }
     Ok(())
-}
-
-fn finder<const N: usize>(threads: Threads) -> PairFinder<N> {
-    let mut finder: PairFinder<N> = PairFinder::new();
-    finder.set_threads(threads);
-    finder
 }
 
 /// A frame's result is the enters and the exits so far.

@@ -45,6 +45,49 @@ impl Buckets {
         }
     }
 
+    /// The same for few buckets, where `item` gives each of as many items as `grouped` holds. An increment
+    /// then often waits for the one before, so several runs of the items go at once, each with its own counters.
+    #[inline(always)]
+    pub fn group_few<T: Copy>(
+        &mut self,
+        bucket_count: usize,
+        item: impl Fn(usize) -> T,
+        bucket_of: impl Fn(T) -> usize,
+        grouped: &mut [T],
+    ) {
+        const RUNS: usize = 4;
+        assert!(bucket_count.is_power_of_two());
+        let cursors: &mut [[u32; RUNS]] = self.ends.room(RUNS * bucket_count).as_chunks_mut().0;
+        let (mask, len, run_len): (usize, usize, usize) =
+            (cursors.len() - 1, grouped.len(), grouped.len() / RUNS);
+        cursors.fill([0; RUNS]);
+        interleave::<RUNS>(
+            len,
+            run_len,
+            #[inline(always)]
+            |run, index| cursors[bucket_of(item(index)) & mask][run] += 1,
+        );
+        let mut total: u32 = 0;
+        for cursor in cursors.as_flattened_mut() {
+            total += std::mem::replace(cursor, total);
+        }
+        interleave::<RUNS>(
+            len,
+            run_len,
+            #[inline(always)]
+            |run, index| {
+                let item: T = item(index);
+                let cursor: &mut u32 = &mut cursors[bucket_of(item) & mask][run];
+                let position = *cursor as usize;
+                *cursor += 1;
+                grouped[position] = item;
+            },
+        );
+        for bucket in 0..bucket_count {
+            self.ends[bucket] = self.ends[RUNS * bucket + RUNS - 1];
+        }
+    }
+
     /// Makes room for up to `bucket_count` buckets.
     pub fn reserve(&mut self, bucket_count: usize) {
         self.ends.room(bucket_count);
@@ -67,6 +110,17 @@ impl Buckets {
         let start: u32 = first.checked_sub(1).map_or(0, |before| self.ends[before]);
         start as usize..self.ends[last] as usize
     }
+}
+
+/// Visits the indexes below `len` as `RUNS` runs in turn. The last run takes what is left over.
+#[inline(always)]
+fn interleave<const RUNS: usize>(len: usize, run_len: usize, mut visit: impl FnMut(usize, usize)) {
+    for step in 0..run_len {
+        for run in 0..RUNS {
+            visit(run, run * run_len + step);
+        }
+    }
+    (RUNS * run_len..len).for_each(|index| visit(RUNS - 1, index));
 }
 
 /// Replaces each count by the sum of those before it. The length is a multiple of [`LANES`].

@@ -6,12 +6,14 @@ use throng_exec::{LANES, List, Scratch, sample, vectorized};
 use crate::{Aabb, Pair, error::OverLimit, kernel::Context, ring::RingSearch};
 
 /// Fewer boxes than this are not worth watching.
-const MIN_BOXES: usize = 4096;
+const MIN_BOXES: usize = 48;
 
 /// Mending pays while at most one box in this many has changed.
 const CALM: usize = 16;
 
-const SENTINELS: usize = 48;
+/// One box in this many is a sentinel, within these numbers.
+const BOXES_PER_SENTINEL: usize = 32;
+const SENTINELS: [usize; 2] = [4, 48];
 
 /// Boxes are copied only once a few sentinels have stood still, so a busy scene pays nothing.
 #[derive(Default)]
@@ -36,12 +38,13 @@ impl<const N: usize> Memory<N> {
         if boxes.len() < MIN_BOXES {
             return;
         }
-        let sentinels = sample(boxes.len(), SENTINELS).map(|index| boxes[index]);
+        let count: usize = (boxes.len() / BOXES_PER_SENTINEL).clamp(SENTINELS[0], SENTINELS[1]);
+        let sentinels = sample(boxes.len(), count).map(|index| boxes[index]);
         let still: usize =
             sentinels.clone().zip(&self.sentinels).filter(|(now, before)| now == *before).count();
         self.sentinels.clear();
         self.sentinels.extend(sentinels);
-        if still >= SENTINELS - SENTINELS / CALM {
+        if still >= count - count.div_ceil(CALM) {
             self.boxes.extend_from_slice(boxes);
             self.boxes.settle();
         }
@@ -62,6 +65,9 @@ impl<const N: usize> Memory<N> {
         }
         let changed: &mut [u32] = self.changed.room(boxes.len() / CALM);
         let count: usize = vectorized!(context.simd, simd => differences(simd, &self.boxes, boxes, changed))?;
+        if count == 0 {
+            return (pairs.len() <= context.limit).then_some(());
+        }
         let (changed, flags): (&[u32], &mut [bool]) = (&changed[..count], self.is_changed.room(boxes.len()));
         flags.fill(false);
         self.changed_boxes.clear();
@@ -80,7 +86,7 @@ impl<const N: usize> Memory<N> {
             search.search(context, &self.changed_boxes, Some(boxes), &mut self.found);
         self.found.settle();
         outcome.ok()?;
-        let mut next: usize = if count == 0 { pairs.len() } else { 0 };
+        let mut next: usize = 0;
         while let Some(gap) = pairs[next..].iter().position(|&[a, b]| is_changed(a) | is_changed(b)) {
             next += gap;
             pairs.swap_remove(next);

@@ -24,6 +24,9 @@ pub const MAX_BOXES: usize = 1 << 26;
 /// The pair limit until another is set. A finder takes 10 bytes a pair, or 20 with threads.
 pub const DEFAULT_PAIR_LIMIT: usize = 30_000_000;
 
+/// So few boxes are done before SIMD or threads could be set up.
+const TINY: usize = 12;
+
 /// Finds the overlapping pairs among boxes in `N` dimensions, 2 or 3.
 ///
 /// Keep one and call it every frame: it allocates only when a job is a quarter larger than any
@@ -159,6 +162,14 @@ impl<const N: usize> PairFinder<N> {
         let Self { method, tuning, simd, pair_limit: limit, .. } = *self;
         let Self { threads, ring, memory, classic, custom, pairs, .. } = self;
         let may_mend: bool = method == Method::Auto && custom.is_none() && second.is_none();
+        if may_mend && first.len() <= TINY {
+            memory.forget();
+            pairs.clear();
+            pairs.plan_for(TINY * TINY / 2);
+            name_first_invalid(first, false)?;
+            return brute::search(first, None, limit, pairs)
+                .map_err(|OverLimit| Error::TooManyPairs { limit });
+        }
         // Mending is too quick to repay waking threads.
         if may_mend && memory.mend(ring, &Context { simd, crew: Crew::SOLO, limit }, first, pairs).is_some() {
             pairs.settle();
@@ -206,9 +217,10 @@ fn validate<const N: usize>(context: &Context, boxes: &[Aabb<N>], in_second_set:
             is_valid.store(false, Relaxed);
         }
     });
-    if is_valid.into_inner() {
-        return Ok(());
-    }
+    if is_valid.into_inner() { Ok(()) } else { name_first_invalid(boxes, in_second_set) }
+}
+
+fn name_first_invalid<const N: usize>(boxes: &[Aabb<N>], in_second_set: bool) -> Result<(), Error> {
     boxes.iter().enumerate().try_for_each(|(index, aabb)| {
         aabb.validate().map_err(|fault| Error::InvalidBox { index, in_second_set, fault })
     })

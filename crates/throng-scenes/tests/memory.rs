@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use libtest_mimic::{Arguments, Trial};
 use throng::{
-    BodyId, Threads,
+    BodyId, Method, Threads,
     d2::{Body, Collider, World},
 };
 use throng_lab::{TrackingAllocator, Usage};
@@ -30,6 +30,7 @@ fn main() {
     let trials: Vec<Trial> = trials![
         warm_finders_allocate_nothing(1),
         warm_finders_allocate_nothing(2),
+        warm_indexes_allocate_nothing(),
         warm_steps_allocate_nothing(1),
         warm_steps_allocate_nothing(2),
         a_world_under_churn_allocates_nothing(),
@@ -84,6 +85,27 @@ fn warm_finders_allocate_nothing(threads: &Threads) {
         check("clusters", Workload::<2>::clusters(count, 1), threads);
         check("calm", Workload::<2>::calm(count, 1), threads);
         check("3D gas", Workload::<3>::gas(count, 1), threads);
+    }
+}
+
+/// A kept index is warm once its boxes have had time to leave their first places.
+fn warm_indexes_allocate_nothing() {
+    fn check<const N: usize>(name: &str, mut workload: Workload<N>, method: Method) {
+        let mut finder: PairFinder<N> = Settings { method, ..Settings::default() }.finder().unwrap();
+        let mut frames = |count: usize| {
+            for _ in 0..count {
+                workload.advance();
+                finder.find(workload.boxes()).unwrap();
+            }
+        };
+        frames(FRAMES);
+        assert_eq!(HEAP.measure(|| frames(FRAMES)).1.allocations, 0, "{method:?} on {name}");
+    }
+    for &method in Method::ALL {
+        check("swirl", Workload::swirl(2000, 1), method);
+        check("mixed", Workload::<2>::mixed(2000, 1), method);
+        check("calm", Workload::<2>::calm(2000, 1), method);
+        check("3D gas", Workload::<3>::gas(2000, 1), method);
     }
 }
 

@@ -4,10 +4,10 @@
 use std::ffi::c_void;
 
 use boxdd_sys::ffi::*;
+use throng_lab::Finder;
 use throng_pairs::Aabb;
 
 use super::KeptPairs;
-use crate::job::Finder;
 
 pub struct Tree {
     tree: b2DynamicTree,

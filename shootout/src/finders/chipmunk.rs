@@ -2,9 +2,8 @@
 
 use std::{ffi::c_void, ptr::null_mut};
 
+use throng_lab::Finder;
 use throng_pairs::Aabb;
-
-use crate::job::Finder;
 
 #[repr(C)]
 struct Bounds([f64; 4]);

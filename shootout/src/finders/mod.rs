@@ -6,31 +6,49 @@ mod chipmunk;
 mod parry;
 mod rebuilt;
 
-use throng_lab::Contender;
-
-use crate::job::{AnyWorkload, Job, finding};
+use throng_lab::{Contender, finding};
+use throng_scenes::AnyWorkload::{self, D2, D3};
 
 pub type Rivals = Vec<(&'static str, Box<dyn Contender>)>;
 
-pub fn rivals(job: &Job) -> Rivals {
-    match job.workload() {
-        AnyWorkload::D2(workload) => vec![
-            ("parry", finding(workload.clone(), parry::d2::Full::default())),
-            ("parry, pairs kept", finding(workload.clone(), parry::d2::Incremental::default())),
-            ("broccoli", finding(workload.clone(), rebuilt::Broccoli::default())),
-            ("rstar", finding(workload.clone(), rebuilt::RStar::default())),
-            ("Box2D's tree", finding(workload.clone(), box2d::Tree::new())),
-            #[cfg(feature = "chipmunk")]
-            ("Chipmunk's tree", finding(workload.clone(), chipmunk::Index::tree(workload.boxes()))),
-            #[cfg(feature = "chipmunk")]
-            ("Chipmunk's hash", finding(workload.clone(), chipmunk::Index::hash(workload.boxes()))),
-        ],
-        AnyWorkload::D3(workload) => vec![
-            ("parry", finding(workload.clone(), parry::d3::Full::default())),
-            ("parry, pairs kept", finding(workload.clone(), parry::d3::Incremental::default())),
-            ("rstar", finding(workload.clone(), rebuilt::RStar::default())),
-        ],
-    }
+pub const NAMES: &[&str] = &[
+    "parry",
+    "parry, pairs kept",
+    "broccoli",
+    "rstar",
+    "Box2D's tree",
+    #[cfg(feature = "chipmunk")]
+    "Chipmunk's tree",
+    #[cfg(feature = "chipmunk")]
+    "Chipmunk's hash",
+];
+
+/// All that work in the workload's dimension.
+pub fn rivals(workload: &AnyWorkload) -> Rivals {
+    NAMES.iter().filter_map(|&name| Some((name, rival(name, workload.clone())?))).collect()
+}
+
+/// The rivals allocate as they go, and must not pay for counting, so their memory is not known.
+pub fn rival(name: &str, workload: AnyWorkload) -> Option<Box<dyn Contender>> {
+    Some(match (name, workload) {
+        ("parry", D2(workload)) => finding(workload, parry::d2::Full::default(), None),
+        ("parry", D3(workload)) => finding(workload, parry::d3::Full::default(), None),
+        ("parry, pairs kept", D2(workload)) => finding(workload, parry::d2::Incremental::default(), None),
+        ("parry, pairs kept", D3(workload)) => finding(workload, parry::d3::Incremental::default(), None),
+        ("broccoli", D2(workload)) => finding(workload, rebuilt::Broccoli::default(), None),
+        ("rstar", D2(workload)) => finding(workload, rebuilt::RStar::default(), None),
+        ("rstar", D3(workload)) => finding(workload, rebuilt::RStar::default(), None),
+        ("Box2D's tree", D2(workload)) => finding(workload, box2d::Tree::new(), None),
+        #[cfg(feature = "chipmunk")]
+        ("Chipmunk's tree", D2(workload)) => {
+            finding(workload.clone(), chipmunk::Index::tree(workload.boxes()), None)
+        }
+        #[cfg(feature = "chipmunk")]
+        ("Chipmunk's hash", D2(workload)) => {
+            finding(workload.clone(), chipmunk::Index::hash(workload.boxes()), None)
+        }
+        _ => return None,
+    })
 }
 
 /// The pairs of padded boxes that an engine keeps between steps. Both engines keep them in a hash

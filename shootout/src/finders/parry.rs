@@ -6,6 +6,7 @@ const MARGIN: f32 = 0.04;
 macro_rules! parry {
     ($module:ident, $rapier:ident, $n:literal) => {
         pub mod $module {
+            use throng_lab::Finder;
             use throng_pairs::Aabb;
             use $rapier::parry::{
                 bounding_volume,

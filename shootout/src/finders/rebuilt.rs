@@ -5,9 +5,8 @@ use rstar::{
     RTree,
     primitives::{GeomWithData, Rectangle},
 };
+use throng_lab::Finder;
 use throng_pairs::Aabb;
-
-use crate::job::Finder;
 
 #[derive(Default)]
 pub struct Broccoli {

@@ -1,6 +1,7 @@
 //! The races, each of which prints a Markdown table.
 
 mod alone;
+mod indexes;
 mod rigid;
 mod rivalry;
 
@@ -8,6 +9,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
+use throng_lab::text::{figure, grouped};
 
 use crate::{
     job::{Job, Task},
@@ -35,6 +37,8 @@ pub struct Options {
 enum Section {
     /// Pair finding, beside the rivals
     Pairs,
+    /// Each classic index, beside the rivals
+    Indexes,
     /// Whole steps of triggers, beside the rivals
     Steps,
     /// Whole steps of solid bodies, beside the rivals
@@ -56,6 +60,7 @@ impl Options {
         for section in if self.sections.is_empty() { Section::value_variants() } else { &self.sections } {
             match section {
                 Section::Pairs => rivalry::pairs(self),
+                Section::Indexes => indexes::race(self),
                 Section::Steps => rivalry::steps(self),
                 Section::Rigid => rigid::times(self),
                 Section::Quality => rigid::quality(self),
@@ -78,6 +83,7 @@ impl Options {
             name: name.into(),
             count: count.min(self.max_count.unwrap_or(count)),
             threads: 1,
+            method: "auto".into(),
         })
     }
 
@@ -91,12 +97,5 @@ fn print_header(columns: &[&str]) {
 }
 
 fn print_row(job: &Job, cells: &[String]) {
-    let digits: Vec<char> = job.count.to_string().chars().collect();
-    let count: Vec<String> = digits.rchunks(3).rev().map(String::from_iter).collect();
-    println!("| {} | {} | {} |", job.name, count.join(","), cells.join(" | "));
-}
-
-/// Three significant digits.
-fn figure(value: f64) -> String {
-    format!("{value:.*}", (2.0 - value.log10().floor()).clamp(0.0, 6.0) as usize)
+    println!("| {} | {} | {} |", job.name, grouped(job.count), cells.join(" | "));
 }

@@ -40,7 +40,7 @@ pub fn pairs(options: &Options) -> Result<()> {
         };
         let agree =
             |ours: &[Frame], theirs: &[Frame]| ours.iter().zip(theirs).all(|(a, b)| a.result == b.result);
-        contest(options, &job, finders::rivals(&job), schedule, |summary| summary.median, agree)?;
+        contest(options, &job, finders::rivals(&job.workload()), schedule, |summary| summary.median, agree)?;
     }
     Ok(())
 }

@@ -7,14 +7,20 @@ use crate::Aabb;
 /// The middle of a box, and its index.
 #[derive(Clone, Copy)]
 pub(super) struct Point<const N: usize> {
-    at: [f32; N],
+    /// Each is [`ordered`].
+    at: [i32; N],
     pub index: u32,
 }
 
 impl<const N: usize> Default for Point<N> {
     fn default() -> Self {
-        Self { at: [0.0; N], index: 0 }
+        Self { at: [0; N], index: 0 }
     }
+}
+
+/// From the bits of a float to a whole number that sorts as it does, and back.
+fn ordered(bits: i32) -> i32 {
+    bits ^ ((bits >> 31) & i32::MAX)
 }
 
 pub(super) fn points<'a, const N: usize>(
@@ -23,7 +29,7 @@ pub(super) fn points<'a, const N: usize>(
 ) -> &'a mut [Point<N>] {
     let points: &mut [Point<N>] = memory.room(boxes.len());
     for (index, (point, bounds)) in (0..).zip(points.iter_mut().zip(boxes)) {
-        *point = Point { at: bounds.middle(), index };
+        *point = Point { at: bounds.middle().map(|x| ordered(x.to_bits() as i32)), index };
     }
     points
 }
@@ -33,10 +39,16 @@ pub(super) fn cut<const N: usize>(
     points: &mut [Point<N>],
     count: usize,
 ) -> (&mut [Point<N>], &mut [Point<N>]) {
-    let Aabb { min, max } =
-        points.iter().fold(Aabb::NOTHING, |all, point| all.union(&Aabb { min: point.at, max: point.at }));
-    let side = |axis: usize| -> f32 { max[axis] - min[axis] };
+    let (mut min, mut max): ([i32; N], [i32; N]) = (points[0].at, points[0].at);
+    for point in &*points {
+        for axis in 0..N {
+            (min[axis], max[axis]) = (min[axis].min(point.at[axis]), max[axis].max(point.at[axis]));
+        }
+    }
+    let side = |axis: usize| -> f32 {
+        f32::from_bits(ordered(max[axis]) as u32) - f32::from_bits(ordered(min[axis]) as u32)
+    };
     let axis: usize = (1..N).fold(0, |best, axis| if side(axis) > side(best) { axis } else { best });
-    points.select_nth_unstable_by(count, |a, b| a.at[axis].total_cmp(&b.at[axis]));
+    points.select_nth_unstable_by_key(count, |point| point.at[axis % N]);
     points.split_at_mut(count)
 }

@@ -25,7 +25,7 @@ use crate::{
 };
 
 /// For 2D and 3D.
-const CAPACITY: [u32; 2] = [12, 32];
+const CAPACITY: [u32; 2] = [8, 16];
 const LOOSENESS: f32 = 1.5;
 
 /// The root is 2^this steps wide.

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use fearless_simd::Simd;
-use throng_exec::{List, Scratch, vectorized};
+use throng_exec::{Buckets, List, Scratch, vectorized};
 
 use super::{
     Index,
@@ -23,7 +23,7 @@ use crate::{
 };
 
 /// For 2D and 3D. Eight boxes are tested at once, so leaves are best far fuller than in a scalar tree.
-const CAPACITY: [u32; 2] = [96, 192];
+const CAPACITY: [u32; 2] = [80, 160];
 const MAX_DEPTH: u32 = 20;
 
 /// Among a node's boxes, those that stay in it come first, and then those of each child.
@@ -35,6 +35,8 @@ pub(super) struct Quadtree<const N: usize> {
     nodes: List<Node<N>>,
     items: [Scratch<Item<N>>; 2],
     places: Scratch<u8>,
+    order: Scratch<u32>,
+    parts: Buckets,
     columns: ColumnStore<N>,
     /// A stack of the boxes that reach into each node on the way down.
     guests: List<Item<N>>,
@@ -60,6 +62,8 @@ impl<const N: usize> Quadtree<N> {
             nodes: List::default(),
             items: Default::default(),
             places: Scratch::default(),
+            order: Scratch::default(),
+            parts: Buckets::default(),
             columns: ColumnStore::default(),
             guests: List::default(),
             pending: Vec::with_capacity((tuning.max_depth.unwrap_or(MAX_DEPTH) as usize + 1) << N),
@@ -96,33 +100,31 @@ impl<const N: usize> Quadtree<N> {
         let [items, unsorted] = self.items.each_mut().map(|items| &mut items[start..end]);
         let (middle, places): ([f32; N], &mut [u8]) = (cell.middle(), &mut self.places[start..end]);
         unsorted.copy_from_slice(items);
-        let mut ends: [usize; 16] = [0; 16];
         for (place, Item { bounds, .. }) in places.iter_mut().zip(&*unsorted) {
             let sides = |corner: &[f32; N]| -> u8 {
                 (0..N).map(|axis| u8::from(corner[axis] >= middle[axis]) << axis).sum()
             };
             *place = (1 + sides(&bounds.min)) * u8::from(sides(&bounds.min) == sides(&bounds.max));
-            ends[usize::from(*place) % 16] += 1;
         }
-        let mut total: usize = 0;
-        ends.iter_mut().for_each(|end| total += std::mem::replace(end, total));
-        for (&place, item) in places.iter().zip(&*unsorted) {
-            items[ends[usize::from(place) % 16]] = *item;
-            ends[usize::from(place) % 16] += 1;
-        }
+        let order: &mut [u32] = self.order.room(items.len());
+        self.parts.group_few(2 << N, |index| index as u32, |index| places[index as usize].into(), order);
+        items.iter_mut().zip(order).for_each(|(item, &mut index)| *item = unsorted[index as usize]);
+        let part = |place: usize| -> Range<usize> {
+            start + self.parts.range(place).start..start + self.parts.range(place).end
+        };
 
         let first_child: usize = self.nodes.len();
-        for sides in (0..1 << N).filter(|&sides| ends[sides] < ends[sides + 1]) {
-            let [cell, reach] = [cell, reach].map(|mut part| {
+        for sides in (0..1 << N).filter(|&sides| !part(1 + sides).is_empty()) {
+            let [cell, reach] = [cell, reach].map(|mut half| {
                 for axis in 0..N {
-                    (if sides >> axis & 1 == 1 { &mut part.min } else { &mut part.max })[axis] = middle[axis];
+                    (if sides >> axis & 1 == 1 { &mut half.min } else { &mut half.max })[axis] = middle[axis];
                 }
-                part
+                half
             });
-            let items: Range<usize> = start + ends[sides]..start + ends[sides + 1];
+            let items: Range<usize> = part(1 + sides);
             self.nodes.push(Node { cell, reach, depth: depth + 1, items, children: 0..0 });
         }
-        self.nodes[at].items.end = start + ends[STRADDLING];
+        self.nodes[at].items.end = part(STRADDLING).end;
         self.nodes[at].children = first_child..self.nodes.len();
     }
 

@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
-use throng_exec::List;
+use fearless_simd::{Simd, prelude::*, u32x8};
+use throng_exec::{LANES, List};
 
+use super::tag::{CONTINUED, INDEX};
 use crate::Aabb;
 
 #[derive(Clone, Copy)]
@@ -17,6 +19,23 @@ pub(crate) struct Set<'a, const N: usize> {
 pub(crate) enum Ids<'a> {
     From(u32),
     Listed(&'a [u32]),
+}
+
+impl Ids<'_> {
+    /// Swaps the indexes within a set for those that the caller knows.
+    #[inline(always)]
+    pub fn swap_in<S: Simd>(self, tags: u32x8<S>) -> u32x8<S> {
+        match self {
+            Self::From(first) => tags + first,
+            Self::Listed(ids) => {
+                let mut listed: [u32; LANES] = (tags & INDEX).to_array();
+                for index in &mut listed {
+                    *index = ids[*index as usize];
+                }
+                u32x8::simd_from(tags.simd, listed) | tags & CONTINUED
+            }
+        }
+    }
 }
 
 impl<'a, const N: usize> Set<'a, N> {

@@ -1,7 +1,7 @@
 //! Second stage: one band's entries, sorted by cell, with their boxes in columns.
 
 use fearless_simd::{Simd, f32x8, i32x8, mask32x8, prelude::*, u32x8};
-use throng_exec::{LANES, Scratch, counts_to_starts, lane_numbers, prefetch};
+use throng_exec::{LANES, Scratch, counts_to_starts, prefetch};
 
 use super::{
     entry::Entry,
@@ -10,11 +10,7 @@ use super::{
 };
 use crate::{
     Aabb,
-    kernel::{
-        lanes::{self, BoxLanes},
-        set::{Ids, Set},
-        tag::{CONTINUED, INDEX},
-    },
+    kernel::{lanes::BoxLanes, set::Set, tag::INDEX},
 };
 
 /// How far past the last entry a sweep may read. The entries there meet nothing.
@@ -103,31 +99,10 @@ impl<const N: usize> Band<N> {
             let first: u32x8<S> = span >> LENGTH_BITS & (BAND_CELLS as u32 - 1);
             let last: u32x8<S> = first + (span & MAX_LENGTH);
             let row: u32x8<S> = last - ring.grid.cells(0, boxes.max[0]);
-            writer.write(
-                group * LANES,
-                EntryLanes { boxes, row, tag: callers_tags(set.ids, tag) },
-                first,
-                last,
-            );
+            writer.write(group * LANES, EntryLanes { boxes, row, tag: set.ids.swap_in(tag) }, first, last);
         }
         writer.pad(len);
         self.sorted = sorted;
-        self.columns(len)
-    }
-
-    /// Takes a set as it is, as one row of one cell.
-    #[inline(always)]
-    pub fn load_unsorted<S: Simd>(&mut self, simd: S, set: Set<'_, N>) -> Columns<'_, N> {
-        let len: usize = set.boxes.len();
-        let zero: u32x8<S> = u32x8::splat(simd, 0);
-        let mut writer: Writer<'_, N> = self.writer(len);
-        for at in (0..len).step_by(LANES) {
-            let boxes: BoxLanes<S, N> = BoxLanes::gather(simd, lanes::group(set.boxes, at));
-            let index: u32x8<S> = lane_numbers(simd) + at as u32;
-            let index: u32x8<S> = index.simd_lt(len as u32).select(index, zero);
-            writer.write(at, EntryLanes { boxes, row: zero, tag: callers_tags(set.ids, index) }, zero, zero);
-        }
-        writer.pad(len);
         self.columns(len)
     }
 
@@ -189,21 +164,6 @@ impl<const N: usize> Band<N> {
 #[inline(always)]
 fn column_stride(len: usize) -> usize {
     len.next_multiple_of(LANES) + PADDING
-}
-
-/// Swaps the indexes within a set for those that the caller knows.
-#[inline(always)]
-fn callers_tags<S: Simd>(ids: Ids<'_>, tags: u32x8<S>) -> u32x8<S> {
-    match ids {
-        Ids::From(first) => tags + first,
-        Ids::Listed(ids) => {
-            let mut listed: [u32; LANES] = (tags & INDEX).to_array();
-            for index in &mut listed {
-                *index = ids[*index as usize];
-            }
-            u32x8::simd_from(tags.simd, listed) | tags & CONTINUED
-        }
-    }
 }
 
 struct Writer<'a, const N: usize> {

@@ -52,7 +52,9 @@ pub(super) struct Ring<const N: usize> {
 impl<const N: usize> Ring<N> {
     /// A ring for `count` boxes of about `typical_size`.
     pub fn new(typical_size: [f32; N], count: usize) -> Self {
-        let bits: u32 = (count + count / 4).next_power_of_two().ilog2().clamp(BAND_BITS, MAX_RING_BITS);
+        // One band needs no sort into bands, which is worth some crowding.
+        let cells: usize = if count <= 2 * BAND_CELLS { BAND_CELLS } else { count + count / 4 };
+        let bits: u32 = cells.next_power_of_two().ilog2().min(MAX_RING_BITS);
         let grid: Grid<N> = Grid::new(
             typical_size,
             std::array::from_fn(|axis| if axis == 0 { CELL_LENGTH } else { ROW_WIDTH[N - 2] }),

@@ -9,6 +9,7 @@
 //! This file splits the boxes into size classes, each searched on a ring of its own scale.
 
 mod band;
+mod direct;
 mod entry;
 mod layout;
 mod pass;
@@ -32,7 +33,7 @@ use crate::{
 };
 
 /// Up to these counts, testing everything is quicker than sorting: within a set, and in the smaller of two.
-const DIRECT_WITHIN: usize = 128;
+const DIRECT_WITHIN: usize = 176;
 const DIRECT_BETWEEN: usize = 32;
 
 /// Screening pays from these counts on, of the smaller set and of the larger.

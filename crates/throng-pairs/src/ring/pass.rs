@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use throng_exec::{Crew, List, at_least, vectorized};
+use throng_exec::{Crew, List, Scratch, at_least, vectorized};
 
 use super::{
     band::{Band, Columns},
+    direct,
     layout::Ring,
     place::{Chunk, Draft},
     sweep,
@@ -15,8 +16,8 @@ use crate::{
     error::OverLimit,
     kernel::{
         BOXES_PER_THREAD, Context,
-        hits::{Budget, Hits, Output},
-        set::Set,
+        hits::{Budget, Hits, Output, Recorder},
+        set::{Ids, Set},
         share::share,
     },
 };
@@ -25,7 +26,7 @@ use crate::{
 const CHUNK_BOXES: usize = 4096;
 const CHUNK_BOXES_PER_BAND: usize = 64;
 
-/// How many boxes of the larger set a direct pass holds in cache at a time.
+/// A direct pass is shared out in blocks of this many boxes of the larger set.
 const DIRECT_BLOCK: usize = 512;
 
 /// The memory of a pass.
@@ -36,6 +37,8 @@ pub(super) struct Pass<const N: usize> {
     desks: Vec<Desk<N>>,
     /// The pairs of each job, if there are several.
     outputs: Vec<List<Pair>>,
+    /// Of the smaller set in a direct pass.
+    tags: Scratch<u32>,
 }
 
 /// One thread's memory. Any thread may get any job, so all desks are sized for the largest.
@@ -117,37 +120,28 @@ impl<const N: usize> Pass<N> {
         many: Option<Set<'_, N>>,
         pairs: &mut Vec<Pair>,
     ) -> Result<(), OverLimit> {
-        let count: usize = many.map_or(1, |many| many.len());
-        let crew: Crew = context.crew.for_items(count, BOXES_PER_THREAD);
+        let (is_same_set, many): (bool, Set<'_, N>) = (many.is_none(), many.unwrap_or(few));
+        let crew: Crew = context.crew.for_items(many.len(), BOXES_PER_THREAD);
         let budget = Budget::new(context.limit - pairs.len(), 1);
-        let desks: &mut [Desk<N>] = at_least(&mut self.desks, crew.size());
-        for Desk { bands: [near, far], .. } in desks.iter_mut() {
-            near.reserve(few.len());
-            far.reserve(count.min(DIRECT_BLOCK));
-        }
-        share(
-            crew,
-            desks,
-            &mut self.outputs,
-            count.div_ceil(DIRECT_BLOCK),
-            &budget,
-            pairs,
-            |desk, blocks, pairs| {
-                let [near, far] = &mut desk.bands;
-                vectorized!(context.simd, simd => {
-                    let mut output = Output { hits: &mut desk.hits, pairs, budget: &budget };
-                    let few: Columns<'_, N> = near.load_unsorted(simd, few);
-                    for block in blocks {
-                        let range: Range<usize> = block * DIRECT_BLOCK..count.min((block + 1) * DIRECT_BLOCK);
-                        let others: Columns<'_, N> = match many {
-                            Some(many) => far.load_unsorted(simd, many.slice(range)),
-                            None => few,
-                        };
-                        sweep::across(simd, &few, &others, |entry| if many.is_some() { 0 } else { entry + 1 }, &mut output)?;
-                    }
-                    Ok(())
-                })
-            },
-        )
+        let tags: &[u32] = match few.ids {
+            Ids::Listed(ids) => ids,
+            Ids::From(first) => {
+                let tags: &mut [u32] = self.tags.room(few.len());
+                tags.iter_mut().enumerate().for_each(|(index, tag)| *tag = first + index as u32);
+                tags
+            }
+        };
+        let (desks, blocks) = (at_least(&mut self.desks, crew.size()), many.len().div_ceil(DIRECT_BLOCK));
+        share(crew, desks, &mut self.outputs, blocks, &budget, pairs, |desk, blocks, pairs| {
+            vectorized!(context.simd, simd => {
+                let mut output = Output { hits: &mut desk.hits, pairs, budget: &budget };
+                let mut recorder = Recorder::new(&mut output, tags);
+                for block in blocks {
+                    let part: Range<usize> = block * DIRECT_BLOCK..many.len().min((block + 1) * DIRECT_BLOCK);
+                    direct::test_all(simd, (many, part), (few.boxes, is_same_set), &mut recorder)?;
+                }
+                Ok(())
+            })
+        })
     }
 }

@@ -88,7 +88,13 @@ impl Chunk {
             entries.iter_mut().zip(drafted).for_each(|(slot, entry)| *slot = entry);
             self.bands.single(count);
         } else {
-            self.bands.group(ring.band_count(), drafted, Entry::band, entries);
+            let (spans, tags): (&[u32], &[u32]) = (&draft.spans[..count], &draft.tags[..count]);
+            self.bands.group_few(
+                ring.band_count(),
+                |index| Entry { span: spans[index], tag: tags[index] },
+                Entry::band,
+                entries,
+            );
         }
     }
 

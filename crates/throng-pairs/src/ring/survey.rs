@@ -14,6 +14,9 @@ const SIZE_SAMPLE: usize = 127;
 /// it. The median would not do: where half the boxes are flat, it leaves the other half to a second ring.
 const OUTLIER: f32 = 8.0;
 
+/// Sizes with a long tail want larger cells: by this many times the gap from median to mean, and up to double.
+const LONG_TAIL: f64 = 3.0;
+
 /// Fewer boxes than this are quick even if they all share a cell.
 const SMALLEST_CROWD: usize = 1024;
 
@@ -40,7 +43,9 @@ impl Survey {
         let mut typical: [f32; N] = array::from_fn(|axis| {
             let cap: f32 = self.size_at_quartile(3, sample.clone(), axis) * OUTLIER;
             let sum: f64 = self.sizes.iter().map(|&size| f64::from(lesser(size, cap))).sum();
-            (sum / self.sizes.len() as f64) as f32
+            let mean: f64 = sum / self.sizes.len() as f64;
+            let skew: f64 = (mean - f64::from(self.quartile(2))).clamp(0.0, mean / LONG_TAIL);
+            lesser((mean + LONG_TAIL * skew) as f32, f32::MAX)
         });
         // Each round shrinks an axis at least fourfold.
         for _ in 0..if boxes.len() < SMALLEST_CROWD { 0 } else { 8 } {
@@ -109,6 +114,10 @@ impl Survey {
     ) -> f32 {
         self.sizes.clear();
         self.sizes.extend(boxes.map(|aabb| size(aabb, axis)));
+        self.quartile(quartile)
+    }
+
+    fn quartile(&mut self, quartile: usize) -> f32 {
         let rank: usize = (self.sizes.len() - 1) * quartile / 4;
         *self.sizes.select_nth_unstable_by_key(rank, |size| size.to_bits()).1
     }

@@ -51,22 +51,6 @@ pub(super) fn within<S: Simd, const N: usize>(
     recorder.flush(simd)
 }
 
-/// Each entry of `own` against `others`, from the position that `from` gives for it.
-#[inline(always)]
-pub(super) fn across<S: Simd, const N: usize>(
-    simd: S,
-    own: &Columns<'_, N>,
-    others: &Columns<'_, N>,
-    from: impl Fn(usize) -> usize,
-    output: &mut Output<'_>,
-) -> Result<(), OverLimit> {
-    let mut recorder = Recorder::new(output, others.tag);
-    for entry in 0..own.len {
-        scan(simd, own, entry, others, from(entry), &mut recorder)?;
-    }
-    recorder.flush(simd)
-}
-
 /// The pairs between two sorted bands. The entry that begins first finds the other; the first set
 /// takes ties.
 #[inline(always)]
@@ -76,7 +60,11 @@ pub(super) fn between<S: Simd, const N: usize>(
     output: &mut Output<'_>,
 ) -> Result<(), OverLimit> {
     for (own, others, tie_break) in [(first, second, 0), (second, first, 1)] {
-        across(simd, own, others, |entry| others.count_before(own.first[entry] + tie_break), output)?;
+        let mut recorder = Recorder::new(output, others.tag);
+        for entry in 0..own.len {
+            scan(simd, own, entry, others, others.count_before(own.first[entry] + tie_break), &mut recorder)?;
+        }
+        recorder.flush(simd)?;
     }
     Ok(())
 }

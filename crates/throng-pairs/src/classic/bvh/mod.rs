@@ -22,7 +22,7 @@ const BLOCK: usize = 64;
 pub(super) struct Bvh<const N: usize>(PaddedTree<N>);
 
 impl<const N: usize> Bvh<N> {
-    const PADDING: Padding = Padding { share: 0.1, lookahead: 8.0 };
+    const PADDING: Padding = Padding { share: 0.05, lookahead: 12.0 };
 
     pub fn new(tuning: Tuning) -> Self {
         Self(PaddedTree::new(tuning, Self::PADDING))
@@ -73,7 +73,7 @@ pub(super) struct CachedBvh<const N: usize> {
 }
 
 impl<const N: usize> CachedBvh<N> {
-    const PADDING: Padding = Padding { share: 0.1, lookahead: 16.0 };
+    const PADDING: Padding = Padding { share: 0.1, lookahead: 20.0 };
 
     pub fn new(tuning: Tuning) -> Self {
         Self {

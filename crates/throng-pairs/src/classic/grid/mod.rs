@@ -27,8 +27,8 @@ use crate::{
     ring::Survey,
 };
 
-/// In typical box sizes, for 2D and 3D. Eight boxes are tested at once, so cells are best a few boxes wide.
-const CELL_SIZE: [f64; 2] = [3.0, 3.0];
+/// In typical box sizes. Eight boxes are tested at once, so cells are best a few boxes wide.
+const CELL_SIZE: f64 = 3.0;
 
 /// Each level's cells are at least this many times as wide as the last one's.
 const COARSENING: f64 = 2.0;
@@ -70,7 +70,7 @@ impl<const N: usize, T: Table<N>> Grids<N, T> {
                 (finer, _) => {
                     let typical: [f32; N] = self.survey.typical_size(set.boxes);
                     let least = |axis: usize| finer.map_or(0.0, |finer| COARSENING * finer.cell_size[axis]);
-                    array::from_fn(|axis| greater(CELL_SIZE[N - 2] * f64::from(typical[axis]), least(axis)))
+                    array::from_fn(|axis| greater(CELL_SIZE * f64::from(typical[axis]), least(axis)))
                 }
             };
             let store: &mut Store<N> = &mut at_least(&mut self.stores, depth + 1)[depth];

@@ -23,7 +23,8 @@ use crate::{
     },
 };
 
-const MAX_GROWTH: f32 = 1.2;
+/// For 2D and 3D.
+const MAX_GROWTH: [f32; 2] = [1.35, 1.2];
 
 /// The last pairs are kept while at most one box in this many has changed.
 const CALM: usize = 8;
@@ -63,7 +64,7 @@ impl Default for Desk {
 
 impl<const N: usize> Rtree<N> {
     pub fn new(tuning: Tuning) -> Self {
-        Self { max_growth: tuning.max_growth.unwrap_or(MAX_GROWTH), ..Self::default() }
+        Self { max_growth: tuning.max_growth.unwrap_or(MAX_GROWTH[N - 2]), ..Self::default() }
     }
 
     /// If few boxes have changed, appends the last pairs of the others, and returns true.

@@ -1,5 +1,8 @@
 //! The command, run as a user would.
 
+mod bench;
+mod compare;
+
 use std::{fs, path::Path, process::Command};
 
 use serde_json::Value;
