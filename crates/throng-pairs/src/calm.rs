@@ -8,6 +8,9 @@ use crate::{Aabb, Pair, error::OverLimit, kernel::Context, ring::RingSearch};
 /// Fewer boxes than this are not worth watching.
 const MIN_BOXES: usize = 48;
 
+/// Fewer boxes than this always have room for their copy, so that sentinels that pause allocate nothing.
+const ALWAYS_READY: usize = 4096;
+
 /// Mending pays while at most one box in this many has changed.
 const CALM: usize = 16;
 
@@ -37,6 +40,10 @@ impl<const N: usize> Memory<N> {
     pub fn note(&mut self, boxes: &[Aabb<N>]) {
         if boxes.len() < MIN_BOXES {
             return;
+        }
+        if boxes.len() < ALWAYS_READY {
+            self.boxes.plan_for(boxes.len());
+            self.changed.room(boxes.len() / CALM);
         }
         let count: usize = (boxes.len() / BOXES_PER_SENTINEL).clamp(SENTINELS[0], SENTINELS[1]);
         let sentinels = sample(boxes.len(), count).map(|index| boxes[index]);

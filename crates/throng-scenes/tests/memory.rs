@@ -88,7 +88,7 @@ fn warm_finders_allocate_nothing(threads: &Threads) {
     }
 }
 
-/// A kept index is warm once its boxes have had time to leave their first places.
+/// An index is warm once boxes have left their first places, and the swirl has turned to its widest.
 fn warm_indexes_allocate_nothing() {
     fn check<const N: usize>(name: &str, mut workload: Workload<N>, method: Method) {
         let mut finder: PairFinder<N> = Settings { method, ..Settings::default() }.finder().unwrap();
@@ -102,7 +102,7 @@ fn warm_indexes_allocate_nothing() {
         assert_eq!(HEAP.measure(|| frames(FRAMES)).1.allocations, 0, "{method:?} on {name}");
     }
     for &method in Method::ALL {
-        check("swirl", Workload::swirl(2000, 1), method);
+        check("swirl", Workload::swirl(2000, 1).scaled(1.0, 4.0), method);
         check("mixed", Workload::<2>::mixed(2000, 1), method);
         check("calm", Workload::<2>::calm(2000, 1), method);
         check("3D gas", Workload::<3>::gas(2000, 1), method);

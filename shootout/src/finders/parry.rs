@@ -14,7 +14,7 @@ macro_rules! parry {
             };
 
             use super::MARGIN;
-            use crate::{finders::KeptPairs, job::Finder};
+            use crate::finders::KeptPairs;
 
             #[derive(Default)]
             struct Tree {

@@ -75,7 +75,7 @@ impl<'a> Table<'a> {
         let commas: usize = self.rows.iter().filter(|row| fields::uncommented(row.1).contains(',')).count();
         let firsts: Vec<f64> = parts().filter_map(|part| part.0.parse().ok()).collect();
         ensure!(
-            commas < self.rows.len() || !counts_up(&firsts),
+            commas < self.rows.len() || !self.header.is_empty() || !counts_up(&firsts),
             "these may be decimal commas or two columns; add a header, or choose one with --column"
         );
         let thousands: usize = parts()

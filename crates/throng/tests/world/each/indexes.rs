@@ -33,7 +33,7 @@ fn history(mut before_step: impl FnMut(usize, &mut World)) -> Vec<u64> {
         let [layers, mask]: [u32; 2] = [[1, 6], [2, 1], [4, 5]][number % 3];
         let collider =
             Collider::new(random_shape(rng)).trigger(number.is_multiple_of(2)).layers(layers).mask(mask);
-        spawn(world, body.position(random_vector(rng, 30.0 / N as f32)), collider).0
+        spawn(world, body.position(random_vector(rng, [15.0, 5.0][N - 2])), collider).0
     };
     let mut bodies: Vec<BodyId> = (0..450).map(|number| add(&mut world, number)).collect();
     let mut enters: usize = 0;
