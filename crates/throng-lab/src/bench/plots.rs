@@ -145,7 +145,7 @@ where
         .y_label_area_size(76)
         .build_cartesian_2d(
             across,
-            (decade(times.start, f64::floor)..decade(times.end * 1.01, f64::ceil)).log_scale(),
+            (0.98 * decade(times.start, f64::floor)..1.02 * decade(times.end, f64::ceil)).log_scale(),
         )?;
     chart
         .configure_mesh()

@@ -8,23 +8,25 @@ use crate::{
     text::{bytes, figure, grouped},
 };
 
-pub(super) const COLUMNS: [&str; 7] = ["method", "median, ms", "p95", "worst", "to best", "memory", "frames"];
+pub(super) const COLUMNS: [&str; 8] =
+    ["method", "median, ms", "mean", "p95", "worst", "to best", "memory", "frames"];
 
 pub(super) fn title(heat: &Heat) -> String {
     format!("{}: {} pairs", heat.case, grouped(heat.pairs))
 }
 
 /// The cells under [`COLUMNS`].
-pub(super) fn row(heat: &Heat, entry: &Entry) -> [String; 7] {
-    let (Summary { median, p95, worst, .. }, name): (Summary, String) = (entry.summary, entry.name.clone());
+pub(super) fn row(heat: &Heat, entry: &Entry) -> [String; 8] {
+    let (Summary { median, mean, p95, worst }, name): (Summary, String) = (entry.summary, entry.name.clone());
     let frames: usize = entry.rounds.iter().map(Vec::len).sum();
     if frames == 0 {
-        return [name.as_str(), "-", "-", "-", "-", "-", "too slow to start"].map(str::to_owned);
+        return [name.as_str(), "-", "-", "-", "-", "-", "-", "too slow to start"].map(str::to_owned);
     }
     let best: f64 = heat.entries[0].summary.median;
     [
         name,
         figure(median),
+        figure(mean),
         figure(p95),
         figure(worst),
         if best > 0.0 { format!("{}x", figure(median / best)) } else { "-".to_owned() },
@@ -39,12 +41,12 @@ pub fn write_table(out: &mut dyn Write, heat: &Heat) -> Result<()> {
     let width: usize =
         heat.entries.iter().map(|entry| entry.name.chars().count()).fold(COLUMNS[0].len(), usize::max);
     let rows = heat.entries.iter().map(|entry| row(heat, entry));
-    for [name, median, p95, worst, ratio, memory, frames] in
+    for [name, median, mean, p95, worst, ratio, memory, frames] in
         [COLUMNS.map(str::to_owned)].into_iter().chain(rows)
     {
         writeln!(
             out,
-            "  {name:<width$} {median:>11} {p95:>10} {worst:>10} {ratio:>8} {memory:>9}  {frames}"
+            "  {name:<width$} {median:>11} {mean:>10} {p95:>10} {worst:>10} {ratio:>8} {memory:>9}  {frames}"
         )?;
     }
     writeln!(out)

@@ -83,7 +83,7 @@ impl<const N: usize> Band<N> {
         chunks: &[Chunk],
         band: usize,
     ) -> Columns<'_, N> {
-        let len: usize = self.sort(simd, set, chunks, band);
+        let len: usize = self.sort(simd, ring, set, chunks, band);
         let sorted: Scratch<Entry> = std::mem::take(&mut self.sorted);
         let mut writer: Writer<'_, N> = self.writer(len);
         for (group, entries) in
@@ -107,9 +107,16 @@ impl<const N: usize> Band<N> {
     }
 
     #[inline(always)]
-    fn sort<S: Simd>(&mut self, simd: S, set: Set<'_, N>, chunks: &[Chunk], band: usize) -> usize {
+    fn sort<S: Simd>(
+        &mut self,
+        simd: S,
+        ring: &Ring<N>,
+        set: Set<'_, N>,
+        chunks: &[Chunk],
+        band: usize,
+    ) -> usize {
         let cursors: &mut [u32; BAND_CELLS] = &mut self.cell_ends;
-        cursors.fill(0);
+        cursors[..ring.band_cells() as usize].fill(0);
         let mut len: usize = 0;
         for chunk in chunks {
             len += chunk.band(band).len();
@@ -117,7 +124,7 @@ impl<const N: usize> Band<N> {
                 cursors[entry.cell()] += 1;
             }
         }
-        counts_to_starts(simd, cursors);
+        counts_to_starts(simd, &mut cursors[..ring.band_cells() as usize]);
         let sorted: &mut [Entry] = self.sorted.room(len + LANES);
         for chunk in chunks {
             for &entry in chunk.band(band) {

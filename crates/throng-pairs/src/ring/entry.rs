@@ -1,6 +1,6 @@
 //! One box's stretch of one row.
 
-use super::layout::{BAND_BITS, BAND_CELLS, LENGTH_BITS, MAX_LENGTH};
+use super::layout::{BAND_BITS, BAND_CELLS, LENGTH_BITS, MAX_LENGTH, Ring};
 use crate::kernel::tag::continued;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -15,8 +15,8 @@ pub(super) struct Entry {
 impl Entry {
     /// `position` may be any number of turns round the ring.
     #[inline(always)]
-    pub fn new(position: u32, length: u32, tag: u32) -> Self {
-        Self { span: position << LENGTH_BITS | length, tag }
+    pub fn new<const N: usize>(ring: &Ring<N>, position: u32, length: u32, tag: u32) -> Self {
+        Self { span: (position & ring.mask()) << LENGTH_BITS | length, tag }
     }
 
     /// The band, once wrapped to the ring's number of them.
@@ -33,9 +33,9 @@ impl Entry {
 
     /// The part that sticks out into the next band.
     #[inline(always)]
-    pub fn overhang(self) -> Option<Self> {
-        let inside = (BAND_CELLS - self.cell()) as u32;
+    pub fn overhang<const N: usize>(self, ring: &Ring<N>) -> Option<Self> {
+        let inside: u32 = ring.band_cells() - self.cell() as u32;
         let length: u32 = (self.span & MAX_LENGTH).checked_sub(inside)?;
-        Some(Self::new((self.span >> LENGTH_BITS) + inside, length, self.tag | continued(0)))
+        Some(Self::new(ring, (self.span >> LENGTH_BITS) + inside, length, self.tag | continued(0)))
     }
 }

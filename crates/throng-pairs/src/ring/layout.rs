@@ -12,6 +12,9 @@ pub(super) const BAND_CELLS: usize = 1 << BAND_BITS;
 /// An entry keeps its position and its length in one `u32`.
 pub(super) const LENGTH_BITS: u32 = 8;
 pub(super) const MAX_LENGTH: u32 = (1 << LENGTH_BITS) - 1;
+
+/// A ring smaller than a band saves a small search from clearing and summing cells. It holds any entry.
+const MIN_RING_BITS: u32 = LENGTH_BITS + 1;
 const MAX_RING_BITS: u32 = 32 - LENGTH_BITS;
 
 /// A box that touches more rows than this, or more cells in all, is left to a coarser ring. Each cell
@@ -53,8 +56,9 @@ impl<const N: usize> Ring<N> {
     /// A ring for `count` boxes of about `typical_size`.
     pub fn new(typical_size: [f32; N], count: usize) -> Self {
         // One band needs no sort into bands, which is worth some crowding.
-        let cells: usize = if count <= 2 * BAND_CELLS { BAND_CELLS } else { count + count / 4 };
-        let bits: u32 = cells.next_power_of_two().ilog2().min(MAX_RING_BITS);
+        let cells: usize =
+            (count + count / 4).min(if count <= 2 * BAND_CELLS { BAND_CELLS } else { usize::MAX });
+        let bits: u32 = cells.next_power_of_two().ilog2().clamp(MIN_RING_BITS, MAX_RING_BITS);
         let grid: Grid<N> = Grid::new(
             typical_size,
             std::array::from_fn(|axis| if axis == 0 { CELL_LENGTH } else { ROW_WIDTH[N - 2] }),
@@ -75,7 +79,19 @@ impl<const N: usize> Ring<N> {
     }
 
     pub fn band_count(&self) -> usize {
-        1 << (self.bits - BAND_BITS)
+        1 << self.bits.saturating_sub(BAND_BITS)
+    }
+
+    /// The number of cells in a band.
+    #[inline(always)]
+    pub fn band_cells(&self) -> u32 {
+        1 << self.bits.min(BAND_BITS)
+    }
+
+    /// Wraps a position round the ring.
+    #[inline(always)]
+    pub fn mask(&self) -> u32 {
+        (1 << self.bits) - 1
     }
 
     /// Where a box lies, or `None` if it is too large for this ring.
@@ -100,7 +116,7 @@ const fn stride(dimensions: usize, bits: u32, axis: usize) -> u32 {
 const MAX_CROSSINGS: [[u32; MAX_RING_BITS as usize + 1]; 2] = {
     let mut table = [[MAX_ROWS - 1; MAX_RING_BITS as usize + 1]; 2];
     // In 2D an odd stride visits every cell before it repeats one. 3D needs a search.
-    let mut bits: u32 = BAND_BITS;
+    let mut bits: u32 = MIN_RING_BITS;
     while bits <= MAX_RING_BITS {
         table[1][bits as usize] = (nearest_twin_row(bits) - 1) / 2;
         bits += 1;
@@ -129,7 +145,7 @@ const fn nearest_twin_row(bits: u32) -> u32 {
 
 // The placing kernel takes one crossing on each axis for granted, and a typical box may need it.
 const _: () = {
-    let mut bits: usize = BAND_BITS as usize;
+    let mut bits: usize = MIN_RING_BITS as usize;
     while bits <= MAX_RING_BITS as usize {
         assert!(MAX_CROSSINGS[1][bits] >= 2);
         bits += 1;

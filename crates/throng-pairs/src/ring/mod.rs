@@ -32,8 +32,9 @@ use crate::{
     },
 };
 
-/// Up to these counts, testing everything is quicker than sorting: within a set, and in the smaller of two.
-const DIRECT_WITHIN: usize = 176;
+/// Up to these counts, testing everything is quicker than sorting: within a set in 2D and in 3D, and in
+/// the smaller of two sets.
+const DIRECT_WITHIN: [usize; 2] = [144, 184];
 const DIRECT_BETWEEN: usize = 32;
 
 /// Screening pays from these counts on, of the smaller set and of the larger.
@@ -78,7 +79,7 @@ impl<const N: usize> RingSearch<N> {
         depth: usize,
         pairs: &mut Vec<Pair>,
     ) -> Result<(), OverLimit> {
-        if set.len() <= DIRECT_WITHIN || depth >= MAX_DEPTH {
+        if set.len() <= DIRECT_WITHIN[N - 2] || depth >= MAX_DEPTH {
             return self.pass.direct(context, set, None, pairs);
         }
         let ring: Ring<N> = Ring::new(self.survey.typical_size(set.boxes), set.len());

@@ -5,7 +5,7 @@ use throng_exec::{Buckets, LANES, List, Scratch, count_lanes, lane_numbers, stor
 
 use super::{
     entry::Entry,
-    layout::{BAND_CELLS, HORIZON, LENGTH_BITS, Ring},
+    layout::{HORIZON, LENGTH_BITS, Ring},
 };
 use crate::{
     Aabb,
@@ -139,7 +139,7 @@ fn place_small<S: Simd, const N: usize>(
         }
         for corner in 0..corners {
             let start: u32x8<S> = position + corner_offset(ring, corner).0;
-            excess |= (start ^ (start + length)) & BAND_CELLS as u32;
+            excess |= (start ^ (start + length)) & ring.band_cells();
         }
 
         let small: mask32x8<S> = excess.simd_eq(0);
@@ -151,7 +151,7 @@ fn place_small<S: Simd, const N: usize>(
                     present &= crosses[axis];
                 }
             }
-            let span: u32x8<S> = (position + offset) << LENGTH_BITS | length;
+            let span: u32x8<S> = ((position + offset) & ring.mask()) << LENGTH_BITS | length;
             store_kept(span, present, &mut spans[count..]);
             store_kept(index | marks, present, &mut tags[count..]);
             count += count_lanes(present);
@@ -199,9 +199,9 @@ fn place_any<const N: usize>(
         for y in 0..more[1] + 1 {
             let position: u32 = origin.wrapping_add(y * ring.stride[1] + z * ring.stride[N - 1]);
             let marks: u32 = u32::from(y > 0) * continued(1) + u32::from(z > 0) * continued(2);
-            let entry = Entry::new(position, more[0], index | marks);
+            let entry = Entry::new(ring, position, more[0], index | marks);
             write(entry);
-            if let Some(overhang) = entry.overhang() {
+            if let Some(overhang) = entry.overhang(ring) {
                 write(overhang);
             }
         }

@@ -73,13 +73,13 @@ fn within<const N: usize>(counts: impl Iterator<Item = usize> + Clone) {
 #[test]
 fn counts_around_the_lane_width_and_the_switch_to_sorting() {
     within::<2>((0..35).chain(120..150));
-    within::<3>((0..35).chain(120..150));
+    within::<3>((0..35).chain(120..150).chain(180..190));
 }
 
 #[test]
 fn counts_that_fill_one_band_or_several() {
-    within::<2>([511, 1000, 1700, 4097].into_iter());
-    within::<3>([511, 1000, 1700, 4097].into_iter());
+    within::<2>([300, 409, 511, 1000, 1700, 4097].into_iter());
+    within::<3>([300, 409, 511, 1000, 1700, 4097].into_iter());
 }
 
 #[test]
@@ -153,17 +153,17 @@ fn adding_moving_and_removing_in_any_order() {
 }
 
 /// Where little changes, a finder mends its last pairs.
-fn calm<const N: usize>(layout: Layout) {
+fn calm<const N: usize>(layout: Layout, count: usize) {
     let mut panel: Panel<N> = Panel::new();
     let rng: &mut Pcg32 = &mut rng(8);
-    let mut boxes: Vec<Aabb<N>> = layout.boxes(4100, rng);
+    let mut boxes: Vec<Aabb<N>> = layout.boxes(count, rng);
     for (round, changes) in [0, 0, 0, 1, 40, 150, 3, 900, 5, 5, 60].into_iter().enumerate() {
-        for change in 0..changes {
+        for change in 0..(changes * count).div_ceil(4100) {
             let (index, twin) = (rng.random_range(0..boxes.len()), boxes[boxes.len() - 1]);
-            boxes[if change == 0 { 4099 } else { index }] = match change % 20 {
+            boxes[if change == 0 { count - 1 } else { index }] = match change % 20 {
                 1 | 2 => twin,
-                3 if round % 2 == 0 => Layout::Medley.one(4100, rng),
-                _ => layout.one(4100, rng),
+                3 if round % 2 == 0 => Layout::Medley.one(count, rng),
+                _ => layout.one(count, rng),
             };
         }
         panel.check(&boxes, None, &format!("{layout:?}, round {round}"));
@@ -176,8 +176,10 @@ fn calm<const N: usize>(layout: Layout) {
 #[test]
 fn a_few_changes_among_many_still_boxes() {
     for layout in [Layout::Gas, Layout::Touching, Layout::MixedSizes, Layout::FarOff, Layout::Tiny] {
-        calm::<2>(layout);
-        calm::<3>(layout);
+        for count in [61, 700, 4100] {
+            calm::<2>(layout, count);
+            calm::<3>(layout, count);
+        }
     }
 }
 
