@@ -1,6 +1,9 @@
 //! `throng compare`.
 
-use std::{io::Write, path::PathBuf};
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
@@ -12,7 +15,7 @@ use throng_lab::{
 
 use crate::{
     text_file,
-    timings::{self, Selection, Timings},
+    timings::{self, Form, Selection, Timings},
 };
 
 /// Above this correlation between neighbours, the true interval is nearly twice as wide or more.
@@ -66,8 +69,7 @@ struct Side {
 
 impl Compare {
     pub fn execute(&self, out: &mut dyn Write) -> Result<()> {
-        let a: Side = self.side(0, None)?;
-        let b: Side = self.side(1, a.timings.unit)?;
+        let [a, b]: [Side; 2] = self.sides()?;
         let found: Comparison = Comparison::of(&a.sample, &b.sample)?;
         let unit: Option<&str> = a.timings.unit.or(b.timings.unit).map(|unit| unit.name);
         if self.json {
@@ -111,8 +113,8 @@ impl Compare {
         if let Some(speedup) = found.speedup {
             let interval: String = found
                 .speedup_interval
-                .map_or("unbounded".to_owned(), |[low, high]| format!("{low:.3} to {high:.3}"));
-            writeln!(out, "A / B       {speedup:.3}, 95% interval {interval}")?;
+                .map_or("unbounded".to_owned(), |[low, high]| format!("{} to {}", figure(low), figure(high)));
+            writeln!(out, "A / B       {}, 95% interval {interval}", figure(speedup))?;
         }
         let p: String = match found.p {
             ..1e-300 => "below 1e-300".to_owned(),
@@ -123,9 +125,35 @@ impl Compare {
         Ok(writeln!(out, "verdict     {}", verdict(&found))?)
     }
 
-    /// Reads A or B, in `unit` if the file tells its own.
-    fn side(&self, number: usize, unit: Option<timings::Unit>) -> Result<Side> {
-        let (letter, path): (&str, &PathBuf) = [("A", &self.a), ("B", &self.b)][number];
+    fn sides(&self) -> Result<[Side; 2]> {
+        let mut a: Timings = self.read(0, &self.a)?;
+        let mut b: Timings = self.read(1, &self.b)?.converted(a.unit);
+        let either = |takes: fn(Form) -> bool| takes(a.form) || takes(b.form);
+        let series = [&self.method, &self.workload, &self.count, &self.speed, &self.size];
+        ensure!(
+            self.column.is_empty() || either(|form| form == Form::Table),
+            "--column is for plain tables, and neither file is one"
+        );
+        ensure!(
+            self.zone.is_empty() || either(|form| form == Form::Tracy),
+            "--zone is for Tracy's export, and neither file is one"
+        );
+        ensure!(
+            series.iter().all(|given| given.is_empty()) || either(|form| matches!(form, Form::Bench { .. })),
+            "--method, --workload, --count, --speed and --size are for the output of `throng bench`, and neither file is that"
+        );
+        if let (Some(unit), None) | (None, Some(unit)) = (a.unit, b.unit) {
+            eprintln!("warning: only one file names its unit, so both are taken to be in {}", unit.name);
+        }
+        if [a.form, b.form] == [Form::Bench { is_scene: true }; 2] {
+            let shared: usize = a.values.len().min(b.values.len()).max(2);
+            [&mut a, &mut b].into_iter().for_each(|timings| timings.values.truncate(shared));
+        }
+        Ok([Side::new("A", &self.a, a)?, Side::new("B", &self.b, b)?])
+    }
+
+    /// `number` is 0 for A and 1 for B.
+    fn read(&self, number: usize, path: &Path) -> Result<Timings> {
         let options =
             [&self.column, &self.zone, &self.method, &self.workload, &self.count, &self.speed, &self.size];
         ensure!(
@@ -135,19 +163,20 @@ impl Compare {
         let [column, zone, method, workload, count, speed, size] =
             options.map(|given| given.get(number).or(given.first()).map(String::as_str));
         let selection = Selection { column, zone, series: [method, workload, count, speed, size] };
-        let text: String = text_file::read(path)?;
-        let read = || -> Result<(Sample, Timings)> {
-            let timings: Timings = timings::parse(&text, &selection)?.converted(unit);
-            let hint: &str = if timings.are_rounds {
-                "its rounds are the samples, as successive frames are correlated"
-            } else {
-                ""
-            };
-            let sample: Result<Sample> = Sample::of(&timings.values);
-            Ok((if hint.is_empty() { sample } else { sample.context(hint) }?, timings))
-        };
-        let (sample, timings) = read().with_context(|| path.display().to_string())?;
-        if !timings.are_rounds && sample.count >= FEWEST_TO_TELL && sample.autocorrelation > CORRELATED {
+        timings::parse(&text_file::read(path)?, &selection).with_context(|| path.display().to_string())
+    }
+}
+
+impl Side {
+    fn new(letter: &'static str, path: &Path, timings: Timings) -> Result<Self> {
+        let origin: String =
+            format!("{}: {}", path.display(), timings.part).trim_end_matches(": ").to_owned();
+        ensure!(
+            timings.values.len() >= 2 || !matches!(timings.form, Form::Bench { .. }),
+            "{origin}: too few samples: a test needs 2 rounds; run the bench with a larger --budget, or more --rounds"
+        );
+        let sample: Sample = Sample::of(&timings.values).with_context(|| origin.clone())?;
+        if !timings.are_rounds() && sample.count >= FEWEST_TO_TELL && sample.autocorrelation > CORRELATED {
             eprintln!(
                 "warning: {letter}'s successive samples are correlated ({:.2}), so the intervals are too narrow; compare the means of several runs",
                 sample.autocorrelation
@@ -156,9 +185,7 @@ impl Compare {
         if timings.values.iter().any(|&value| value < 0.0) {
             eprintln!("warning: {letter} has timings below zero");
         }
-        let origin: String =
-            [path.display().to_string(), timings.part.clone()].join(": ").trim_end_matches(": ").to_owned();
-        Ok(Side { letter, origin, timings, sample })
+        Ok(Self { letter, origin, timings, sample })
     }
 }
 

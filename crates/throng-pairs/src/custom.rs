@@ -41,7 +41,8 @@ use crate::{Aabb, Cell, Error, Pair};
 /// ```
 pub trait SpatialIndex<const N: usize>: Send + Sync {
     /// Adds to `pairs` every two of `boxes` that overlap or touch. The boxes are valid, and may have changed
-    /// in any way since the last call. Break only when [`Candidates::add`] does.
+    /// in any way since the last call. Break when [`Candidates::add`] does, or to fail the search with
+    /// [`Error::IndexGaveUp`].
     fn find(&mut self, boxes: &[Aabb<N>], pairs: &mut Candidates<'_, N>) -> ControlFlow<()>;
 
     /// Lists the cells or nodes of the last search, for drawing. Unless you write this, there are none.
@@ -133,7 +134,9 @@ impl<const N: usize> Custom<N> {
         });
         let mut found =
             Candidates { boxes, second_set: second.map(|_| first.len()), limit, pairs, error: None };
-        let _: ControlFlow<()> = self.index.find(boxes, &mut found);
+        if self.index.find(boxes, &mut found).is_break() {
+            found.error.get_or_insert(Error::IndexGaveUp);
+        }
         found.drop_repeats();
         found.error.map_or(Ok(()), Err)
     }

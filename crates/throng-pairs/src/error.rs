@@ -50,6 +50,8 @@ pub enum Error {
         /// How many boxes it was given.
         count: usize,
     },
+    /// A [`SpatialIndex`](crate::SpatialIndex) broke off its search for a reason of its own.
+    IndexGaveUp,
 }
 
 /// What is wrong with a box.
@@ -83,6 +85,7 @@ impl fmt::Display for Error {
             Self::OutOfRange { what, value, expected } => {
                 write!(f, "the {what} must be {expected}, not {value}")
             }
+            Self::IndexGaveUp => write!(f, "the custom index broke off its search"),
             Self::UnknownBox { index, count } => {
                 write!(f, "the custom index named box {index}, but was given {count} boxes")
             }

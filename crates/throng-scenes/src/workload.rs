@@ -143,7 +143,8 @@ impl<const N: usize> Workload<N> {
         for Mover { position, velocity, .. } in &mut self.movers {
             for axis in 0..N {
                 position[axis] += velocity[axis] * self.speed;
-                if position[axis].abs() > reach && position[axis] * velocity[axis] > 0.0 {
+                while position[axis].abs() > reach {
+                    position[axis] = 2.0 * reach.copysign(position[axis]) - position[axis];
                     velocity[axis] = -velocity[axis];
                 }
             }
@@ -296,7 +297,11 @@ mod tests {
     /// A box meets those whose centres lie in a unit square about its own: one on average.
     #[test]
     fn a_gas_keeps_half_a_pair_a_box() {
-        for mut gas in [Workload::<2>::gas(10_000, 1), Workload::clusters(10_000, 1).scaled(10.0, 10.0)] {
+        for mut gas in [
+            Workload::<2>::gas(10_000, 1),
+            Workload::clusters(10_000, 1).scaled(10.0, 10.0),
+            Workload::gas(10_000, 1).scaled(1.0, 1000.0),
+        ] {
             let start: Vec<Aabb<2>> = gas.boxes().to_vec();
             (0..300).for_each(|_| gas.advance());
             assert!(gas.boxes() != start && (4600..5300).contains(&pairs(&gas)), "{}", pairs(&gas));

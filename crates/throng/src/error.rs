@@ -68,14 +68,8 @@ pub enum Error {
         /// The limit in force.
         limit: usize,
     },
-    /// In a step, a custom [`SpatialIndex`](crate::SpatialIndex) named a box that it was not given.
-    #[non_exhaustive]
-    FaultyIndex {
-        /// The index that it named.
-        index: u32,
-        /// How many boxes it was given.
-        count: usize,
-    },
+    /// In a step, a custom [`SpatialIndex`](crate::SpatialIndex) gave up, or named a box that it was not given.
+    IndexFailed(throng_pairs::Error),
 }
 
 /// What is wrong with a polygon. Vertices count from 0, in the order given.
@@ -99,7 +93,9 @@ impl Error {
             throng_pairs::Error::OutOfRange { what, value, expected, .. } => {
                 Self::OutOfRange { what, value, expected }
             }
-            throng_pairs::Error::UnknownBox { index, count, .. } => Self::FaultyIndex { index, count },
+            throng_pairs::Error::UnknownBox { .. } | throng_pairs::Error::IndexGaveUp => {
+                Self::IndexFailed(error)
+            }
             other => unreachable!("a world's boxes are valid, and few enough: {other}"),
         }
     }
@@ -127,9 +123,7 @@ impl fmt::Display for Error {
             Self::InItem { what, index, cause } => write!(f, "{what} {index}: {cause}"),
             Self::WorldFull { what } => write!(f, "the world has no room for another {what}"),
             Self::TooManyPairs { limit } => write!(f, "more pairs overlap than the pair limit of {limit}"),
-            Self::FaultyIndex { index, count } => {
-                write!(f, "the custom index named box {index}, but was given {count} boxes")
-            }
+            Self::IndexFailed(cause) => write!(f, "{cause}"),
         }
     }
 }

@@ -4,7 +4,7 @@ mod own;
 mod table;
 mod tracy;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use self::table::Table;
 
@@ -28,13 +28,33 @@ impl Unit {
     const MS: Self = Self { name: "ms", nanoseconds: 1e6 };
     const S: Self = Self { name: "s", nanoseconds: 1e9 };
 
-    /// That which a column's name ends in, as in `time_ms` or `Time (ms)`.
-    fn of_column(name: &str) -> Option<Self> {
-        let word: &str = name.rsplit(|letter: char| !letter.is_alphabetic()).find(|word| !word.is_empty())?;
-        [Self::NS, Self::US, Self::MS, Self::S]
-            .into_iter()
-            .find(|unit| unit.name == word.replace(['µ', 'μ'], "u").to_lowercase())
+    fn named(word: &str) -> Option<Self> {
+        match word.to_lowercase().replace(['µ', 'μ'], "u").as_str() {
+            "ns" | "nsec" | "nanos" | "nanoseconds" => Some(Self::NS),
+            "us" | "usec" | "micros" | "microseconds" => Some(Self::US),
+            "ms" | "msec" | "millis" | "milliseconds" => Some(Self::MS),
+            "s" | "sec" | "secs" | "seconds" => Some(Self::S),
+            _ => None,
+        }
     }
+
+    /// That which a column's name ends in, as in `time_ms` or `Time (ms)`, unless it is a rate.
+    fn of_column(name: &str) -> Option<Self> {
+        let words = || name.rsplit(|letter: char| !letter.is_alphabetic()).filter(|word| !word.is_empty());
+        Self::named(words().next()?).filter(|_| !name.contains('/') && words().all(|word| word != "per"))
+    }
+}
+
+/// The kinds of file, which take different options.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Form {
+    Table,
+    Tracy,
+    /// A scene changes as it runs, so its rounds compare only with the same ones.
+    Bench {
+        is_scene: bool,
+    },
+    Run,
 }
 
 #[derive(Debug)]
@@ -43,13 +63,17 @@ pub struct Timings {
     pub unit: Option<Unit>,
     /// Which part of the file they are, if not all of it.
     pub part: String,
-    /// Whether each is the mean of a run of frames.
-    pub are_rounds: bool,
+    pub form: Form,
 }
 
 impl Timings {
+    /// Whether each is the mean of a run of frames.
+    pub fn are_rounds(&self) -> bool {
+        matches!(self.form, Form::Bench { .. } | Form::Run)
+    }
+
     pub fn noun(&self) -> &'static str {
-        if self.are_rounds { "rounds" } else { "samples" }
+        if self.are_rounds() { "rounds" } else { "samples" }
     }
 
     pub fn converted(mut self, wanted: Option<Unit>) -> Self {
@@ -65,18 +89,12 @@ pub fn parse(text: &str, selection: &Selection<'_>) -> Result<Timings> {
     if text.trim_start().starts_with('{') {
         return own::from_json(text, selection);
     }
-    let table: Table<'_> = Table::of(text, selection.column.is_some())?;
+    let table: Table<'_> = Table::of(text, selection.column)?;
     if tracy::wrote(&table) {
         tracy::zone(&table, selection.zone)
     } else if own::wrote(&table) {
         own::from_csv(&table, selection)
     } else {
-        // An option that picked nothing would leave a mix of timings to pass for the ones asked for.
-        let is_picking: bool = selection.zone.is_some() || selection.series.iter().any(Option::is_some);
-        ensure!(
-            !is_picking || table.header.len() <= 1 || selection.column.is_some(),
-            "this is neither Tracy's export nor the output of `throng bench`; choose a column with --column"
-        );
         table.column(selection.column)
     }
 }
@@ -114,6 +132,10 @@ mod tests {
             ("sep=;\nold;new\n9,5;1,5\n9;2\n8;3,25\n", Some("new")),
             ("1.5\t7\n2\t8\n3.25\t1\n", Some("1")),
             ("old new\n7 1.5\n8  2\n1 3.25\n", Some("new")),
+            ("time\n1,5\n2,0\n3,25\n", Some("time")),
+            ("run,ms\na,1.5\nb,2\nc,3.25\nTotal,6.75\nAverage:,2.25\n", None),
+            ("frame,2025,2026\n1,1.5,9\n2,2,9\n3,3.25,8\n", Some("2025")),
+            ("frame,time\n0,1.5\n10,2\n30,3.25\n", None),
         ] {
             let values = parse(text, &Selection { column, ..ANY }).map(|timings| timings.values);
             assert_eq!(values.map_err(|error| format!("{error:#}")), Ok(vec![1.5, 2.0, 3.25]), "{text}");
@@ -131,6 +153,10 @@ mod tests {
             ("a,b\n1.5,2\n3,4", Some("c"), "no column \"c\""),
             ("a,b\n1,2\n3,4,5\n6,7", Some("b"), "line 3: it has 3 fields"),
             ("0,15\n1,17\n2,16", None, "decimal commas or two columns"),
+            ("0,15\n2,17\n4,16", None, "decimal commas or two columns"),
+            ("a,b\nx,\"1,234\"\ny,987", None, "decimal marks or"),
+            ("n,time\n0,NA\n10,2.5\n20,2", None, "line 2: \"NA\" is not a number"),
+            ("1.5 ms\n900 us", None, "line 1: give the unit once"),
             ("1,234\n987\n1,050", None, "decimal marks or"),
             ("name,src_file,src_line,total_ns,total_perc,counts,mean_ns\na,b,1,2,3,4,5", None, "-u"),
             ("{\"version\": 2, \"results\": 0}", None, "version 2"),
@@ -138,6 +164,13 @@ mod tests {
             let message: String = format!("{:#}", parse(text, &Selection { column, ..ANY }).expect_err(text));
             assert!(message.contains(expected), "{message}");
         }
+    }
+
+    #[test]
+    fn a_unit_comes_from_a_columns_name() {
+        let units =
+            ["time_ms", "Time (seconds)", "µs", "frames/s", "frames per sec", "items"].map(Unit::of_column);
+        assert_eq!(units, [Some(Unit::MS), Some(Unit::S), Some(Unit::US), None, None, None]);
     }
 
     #[test]

@@ -7,7 +7,7 @@ use serde_json::Value;
 use throng_lab::bench::samples::{COLUMNS, Samples};
 
 use super::{
-    Selection, Timings, Unit, listed,
+    Form, Selection, Timings, Unit, listed,
     table::{Table, timing},
 };
 use crate::fields::{self, unquoted};
@@ -55,7 +55,7 @@ pub fn from_json(text: &str, selection: &Selection<'_>) -> Result<Timings> {
             values,
             unit: Some(Unit::MS),
             part: format!("{method} on {scene}"),
-            are_rounds: true,
+            form: Form::Run,
         });
     }
     ensure!(
@@ -107,13 +107,15 @@ fn pick(bench: &Bench, selection: &Selection<'_>) -> Result<Timings> {
             listed(left.iter().map(|keys| &keys[place]))
         );
     }
-    let [method, workload, count, ..] = left[0];
+    let [method, workload, count, speed, size] = left[0];
+    let factors = [("speed", speed), ("size", size)].into_iter().filter(|factor| factor.1 != "1");
+    let factors: String = factors.map(|(name, factor)| format!(", {name} {factor}")).collect();
     let rounds = bench[left[0]].values().filter(|frames| !frames.is_empty());
     let values: Vec<f64> = rounds.map(|frames| frames.iter().sum::<f64>() / frames.len() as f64).collect();
     Ok(Timings {
         values,
         unit: Some(Unit::MS),
-        part: format!("{method} on {workload} at {count}"),
-        are_rounds: true,
+        part: format!("{method} on {workload} at {count}{factors}"),
+        form: Form::Bench { is_scene: workload.starts_with("scene:") },
     })
 }

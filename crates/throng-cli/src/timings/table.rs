@@ -2,8 +2,14 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{Timings, Unit, listed};
+use super::{Form, Timings, Unit, listed};
 use crate::fields;
+
+/// Rows that spreadsheets put under a table, by their first cell.
+const SUMMARIES: [&str; 9] = ["total", "sum", "average", "avg", "mean", "median", "min", "max", "stdev"];
+
+/// Columns that number the rows.
+const COUNTERS: [&str; 7] = ["frame", "step", "run", "round", "sample", "index", "id"];
 
 pub struct Table<'a> {
     /// Empty if it has none.
@@ -16,7 +22,7 @@ pub struct Table<'a> {
 
 impl<'a> Table<'a> {
     /// The last line is the surest to be data, so it shows the separator, and which lines are titles.
-    pub fn of(text: &'a str, has_columns: bool) -> Result<Self> {
+    pub fn of(text: &'a str, column: Option<&str>) -> Result<Self> {
         let is_filled = |line: &(usize, &str)| {
             !fields::uncommented(line.1).trim_matches([',', ';', '|', '\t', ' ', '"']).is_empty()
         };
@@ -25,6 +31,13 @@ impl<'a> Table<'a> {
             rows: fields::lines(text).filter(is_filled).collect(),
             separator: None,
         };
+        let is_tracys: bool = text.contains("src_line");
+        table.rows.retain(|line| {
+            let first: &str = line.1.split([',', ';', '|', '\t', ' ', ':']).next().unwrap_or_default();
+            is_tracys
+                || !SUMMARIES.iter().any(|word| word.eq_ignore_ascii_case(fields::unquoted(first)))
+                || !line.1.contains(|letter: char| letter.is_ascii_digit())
+        });
         let Some(&(_, last)) = table.rows.last() else { return Ok(table) };
         // A header with Tracy's columns vouches for its rows, whose names may hold anything.
         let known: Option<usize> = table.rows.iter().position(|line| line.1.contains("src_line"));
@@ -37,13 +50,16 @@ impl<'a> Table<'a> {
             .into_iter()
             .find(|&mark| unquoted.contains(mark))
             .or(unquoted.trim().contains(' ').then_some(' '));
-        let width: usize = table.fields(last).len();
+        let last: Vec<&str> = table.fields(last);
         let is_data = |line: &(usize, &str)| {
             let fields: Vec<&str> = table.fields(line.1);
+            // A header may have numbers for names, but then it has a word above the first number of a row.
+            let is_named: bool = is_number(last[0]) && fields[0].starts_with(char::is_alphabetic);
             fields::starts_like_number(fields[0])
-                || (fields.len() >= width
+                || (fields.len() >= last.len()
                     && table.separator != Some(' ')
-                    && fields.iter().any(|field| fields::number::<f64>(field).is_some()))
+                    && !is_named
+                    && fields.iter().any(|field| is_number(field)))
         };
         let first: usize =
             known.map(|place| place + 1).or(table.rows.iter().position(is_data)).unwrap_or(table.rows.len());
@@ -54,7 +70,12 @@ impl<'a> Table<'a> {
             table.rows[0].0
         );
         table.rows.drain(..first);
-        if table.header.len() < 2 && !has_columns && matches!(table.separator, None | Some(',')) {
+        let is_one_column: bool = match table.header[..] {
+            [] => column.is_none(),
+            [name] => column.is_none_or(|column| column == "1" || column.eq_ignore_ascii_case(name)),
+            _ => false,
+        };
+        if is_one_column && matches!(table.separator, None | Some(',')) {
             table.settle_commas()?;
         }
         Ok(table)
@@ -77,13 +98,6 @@ impl<'a> Table<'a> {
         ensure!(
             commas < self.rows.len() || !self.header.is_empty() || !counts_up(&firsts),
             "these may be decimal commas or two columns; add a header, or choose one with --column"
-        );
-        let thousands: usize = parts()
-            .filter(|(whole, fraction)| fraction.len() == 3 && whole.len() <= 3 && !whole.starts_with('0'))
-            .count();
-        ensure!(
-            commas == 0 || thousands < commas || commas == self.rows.len(),
-            "the commas may be decimal marks or mark thousands; save the numbers without them"
         );
         self.separator = None;
         Ok(())
@@ -132,10 +146,14 @@ impl<'a> Table<'a> {
             None if width == 1 => 0,
             None => {
                 let may_be_timings = |&place: &usize| {
-                    first
+                    let is_counter: bool = header
                         .get(place)
-                        .is_none_or(|field| field.is_empty() || fields::number::<f64>(field).is_some())
-                        && !self.numbers(place, width).is_ok_and(|values| counts_up(&values))
+                        .is_some_and(|name| COUNTERS.contains(&name.to_lowercase().as_str()));
+                    self.rows.iter().any(|row| {
+                        self.fields(row.1).get(place).is_some_and(|field| fields::starts_like_number(field))
+                    }) && !self
+                        .numbers(place, width)
+                        .is_ok_and(|values| counts_up(&values) || (is_counter && values.is_sorted()))
                 };
                 match (0..width).filter(may_be_timings).take(2).collect::<Vec<usize>>()[..] {
                     [only] => only,
@@ -149,22 +167,42 @@ impl<'a> Table<'a> {
             values: self.numbers(place, width)?,
             unit: Unit::of_column(&title),
             part,
-            are_rounds: false,
+            form: Form::Table,
         })
     }
 
     /// Empty cells are skipped, as columns may differ in length.
     fn numbers(&self, place: usize, width: usize) -> Result<Vec<f64>> {
-        let cell = |line: &'a str| -> Result<Option<f64>> {
+        let mut cells: Vec<(usize, &str)> = Vec::new();
+        for &(number, line) in &self.rows {
             let fields: Vec<&str> = self.fields(line);
-            ensure!(fields.len() <= width, "it has {} fields, and the table {width}", fields.len());
-            fields.get(place).filter(|field| !field.is_empty()).map(|field| timing(field)).transpose()
-        };
-        self.rows
-            .iter()
-            .filter_map(|&(number, line)| cell(line).with_context(|| format!("line {number}")).transpose())
-            .collect()
+            ensure!(
+                fields.len() <= width,
+                "line {number}: it has {} fields, and the table {width}",
+                fields.len()
+            );
+            let has_unit: bool = fields.get(place + 1).is_some_and(|next| Unit::named(next).is_some());
+            ensure!(
+                !has_unit,
+                "line {number}: give the unit once, in a header such as time_ms, and the timings as bare numbers"
+            );
+            cells.extend(fields.get(place).filter(|field| !field.is_empty()).map(|&field| (number, field)));
+        }
+        // Semicolons are used where commas are decimal marks.
+        let commas = || cells.iter().filter_map(|cell| cell.1.split_once(','));
+        let are_thousands: bool = self.separator != Some(';')
+            && (1..cells.len()).contains(&commas().count())
+            && commas().all(|(whole, rest)| rest.len() == 3 && whole.len() <= 3 && !whole.starts_with('0'));
+        ensure!(
+            !are_thousands,
+            "the commas may be decimal marks or mark thousands; save the numbers without them"
+        );
+        cells.iter().map(|&(number, cell)| timing(cell).with_context(|| format!("line {number}"))).collect()
     }
+}
+
+fn is_number(field: &str) -> bool {
+    fields::number::<f64>(field).is_some()
 }
 
 pub fn timing(field: &str) -> Result<f64> {
@@ -175,5 +213,8 @@ pub fn timing(field: &str) -> Result<f64> {
 
 /// Whether they number the rows.
 fn counts_up(values: &[f64]) -> bool {
-    values.len() >= 3 && values.windows(2).all(|two| two[1] == two[0] + 1.0)
+    let step = |two: &[f64]| -> f64 { two[1] - two[0] };
+    values.len() >= 3
+        && step(values) >= 1.0
+        && values.windows(2).all(|two| step(two) == step(values) && two[1].fract() == 0.0)
 }

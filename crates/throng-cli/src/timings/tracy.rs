@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail, ensure};
 
 use super::{
-    Timings, Unit, listed,
+    Form, Timings, Unit, listed,
     table::{Table, timing},
 };
 use crate::fields::unquoted;
@@ -39,5 +39,5 @@ pub fn zone(table: &Table<'_>, name: Option<&str>) -> Result<Timings> {
     };
     // A zone that the capture cut short has a negative time.
     let values: Vec<f64> = runs.iter().filter(|run| run.0 == name && run.1 >= 0.0).map(|run| run.1).collect();
-    Ok(Timings { values, unit: Some(Unit::NS), part: format!("zone {name}"), are_rounds: false })
+    Ok(Timings { values, unit: Some(Unit::NS), part: format!("zone {name}"), form: Form::Tracy })
 }

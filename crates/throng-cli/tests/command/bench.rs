@@ -71,7 +71,9 @@ fn a_users_boxes_are_raced_still_and_moving_and_their_name_stays_text() {
     const NAME: &str = "=1+1,'a'&amp;.csv";
     let desk = Desk::with(&[(NAME, TILES)]);
     let table: String = desk
-        .throng(&format!("bench {NAME} --methods grid,rtree --budget 0.02 --csv out.csv --html out.html"))
+        .throng(&format!(
+            "bench {NAME} --methods grid,rtree --rounds 2 --budget 20 --csv out.csv --html out.html"
+        ))
         .unwrap();
     assert!(table.contains("4 boxes, speed 0: 2 pairs") && table.matches("rtree").count() == 2, "{table}");
     assert!(desk.read("out.csv").lines().skip(1).all(|row| row.starts_with("\"file:=1+1,")));

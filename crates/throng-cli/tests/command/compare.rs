@@ -55,8 +55,9 @@ fn our_own_output_is_tested_by_round() {
     );
     assert!(desk.throng("compare made.csv made.csv").unwrap_err().contains("--method"));
 
-    let race: Value =
-        desk.json("bench --scenes triggers --count 50 --methods auto,quadtree --rounds 3 --csv race.csv");
+    let race: Value = desk.json(
+        "bench --scenes triggers --count 50 --methods auto,quadtree --rounds 3 --budget 20 --csv race.csv",
+    );
     fs::write(desk.0.path().join("race.json"), race.to_string()).unwrap();
     let found: Value = desk.json("compare race.csv race.json --method quadtree --workload triggers");
     assert_figures(&found, &[("speedup", 1.0), ("p", 1.0)]);
@@ -76,6 +77,7 @@ fn what_cannot_be_tested_gets_a_message() {
         ("none fine", "none: too few"),
         ("fine one", "one: too few"),
         ("flat flat", "do not vary"),
+        ("fine fine --zone step", "neither file"),
         ("fine gone", "cannot read gone"),
     ] {
         let message: String = desk.throng(&format!("compare {line}")).expect_err(line);

@@ -66,7 +66,9 @@ fn spaced<const N: usize>(boxes: &[Aabb<N>], count: usize) -> Vec<Aabb<N>> {
 
 impl fmt::Display for Case {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let things: &str = if matches!(self.source, Source::Scene(_)) { "bodies" } else { "boxes" };
+        let nouns: [&str; 2] =
+            if matches!(self.source, Source::Scene(_)) { ["body", "bodies"] } else { ["box", "boxes"] };
+        let things: &str = nouns[usize::from(self.count != 1)];
         write!(f, "{}, {} {things}", self.name, grouped(self.count))?;
         let mut factors =
             [("speed", self.speed), ("size", self.size)].into_iter().filter(|factor| factor.1 != 1.0);

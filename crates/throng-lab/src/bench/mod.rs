@@ -6,6 +6,7 @@ mod plots;
 mod report;
 pub mod samples;
 mod table;
+mod turns;
 
 pub use self::{
     case::{Case, Input, Source},

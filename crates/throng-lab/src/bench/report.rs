@@ -44,7 +44,7 @@ pub fn html(heats: &[Heat], setup: &str) -> Result<String> {
                             td { a href={ "#case-" (number) } { (heat.case) } }
                             td { (heat.entries[0].name) }
                             td { (figure(heat.entries[0].summary.median)) }
-                            @let [name, _, _, _, _, ratio, ..] = heat.entries.get(1).map(|next| table::row(heat, next)).unwrap_or_default();
+                            @let [name, _, _, _, _, ratio, ..] = heat.entries.get(1).map(table::row).unwrap_or_default();
                             td { (name) }
                             td { (ratio) }
                         }
@@ -62,7 +62,7 @@ pub fn html(heats: &[Heat], setup: &str) -> Result<String> {
                         table {
                             tr { @for column in table::COLUMNS { th { (column) } } }
                             @for entry in &heat.entries {
-                                tr.dropped[entry.was_dropped] { @for cell in table::row(heat, entry) { td { (cell) } } }
+                                tr.dropped[entry.was_dropped] { @for cell in table::row(entry) { td { (cell) } } }
                             }
                         }
                         (PreEscaped(trace))

@@ -16,20 +16,19 @@ pub(super) fn title(heat: &Heat) -> String {
 }
 
 /// The cells under [`COLUMNS`].
-pub(super) fn row(heat: &Heat, entry: &Entry) -> [String; 8] {
+pub(super) fn row(entry: &Entry) -> [String; 8] {
     let (Summary { median, mean, p95, worst }, name): (Summary, String) = (entry.summary, entry.name.clone());
     let frames: usize = entry.rounds.iter().map(Vec::len).sum();
     if frames == 0 {
         return [name.as_str(), "-", "-", "-", "-", "-", "-", "too slow to start"].map(str::to_owned);
     }
-    let best: f64 = heat.entries[0].summary.median;
     [
         name,
         figure(median),
         figure(mean),
         figure(p95),
         figure(worst),
-        if best > 0.0 { format!("{}x", figure(median / best)) } else { "-".to_owned() },
+        entry.to_best.map_or("-".to_owned(), |ratio| figure(ratio) + "x"),
         entry.peak_bytes.map_or("-".to_owned(), bytes),
         grouped(frames) + if entry.was_dropped { ", then dropped" } else { "" },
     ]
@@ -40,7 +39,7 @@ pub fn write_table(out: &mut dyn Write, heat: &Heat) -> Result<()> {
     writeln!(out, "{}", title(heat))?;
     let width: usize =
         heat.entries.iter().map(|entry| entry.name.chars().count()).fold(COLUMNS[0].len(), usize::max);
-    let rows = heat.entries.iter().map(|entry| row(heat, entry));
+    let rows = heat.entries.iter().map(row);
     for [name, median, mean, p95, worst, ratio, memory, frames] in
         [COLUMNS.map(str::to_owned)].into_iter().chain(rows)
     {

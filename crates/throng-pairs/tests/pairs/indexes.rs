@@ -379,10 +379,18 @@ fn a_custom_index_is_checked_drawn_and_replaced() {
             pairs.add(0, boxes.len() as u32)
         }
     }
+    struct Quitter;
+    impl SpatialIndex<2> for Quitter {
+        fn find(&mut self, _: &[Aabb<2>], _: &mut Candidates<'_, 2>) -> ControlFlow<()> {
+            ControlFlow::Break(())
+        }
+    }
     let (mut finder, mut depths): (PairFinder<2>, Vec<u32>) = (sloppy(), Vec::new());
     finder.for_each_cell(|cell| depths.push(cell.depth));
     assert_eq!(depths, [7]);
     let boxes: [Aabb<2>; 2] = [Aabb::default(); 2];
+    finder.set_index(Quitter);
+    assert_eq!(finder.find(&boxes), Err(Error::IndexGaveUp));
     finder.set_index(OffByOne);
     assert!(matches!(finder.find(&boxes), Err(Error::UnknownBox { index: 2, count: 2, .. })));
     finder.set_method(Method::Auto);

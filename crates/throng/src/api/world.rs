@@ -28,7 +28,7 @@ impl World {
     /// If solids reach the [pair limit](Self::set_pair_limit), nothing moves, enters or exits. If triggers
     /// reach it, the bodies have moved and collided, but the overlaps are still those of the last good
     /// step. Either way the world can go on: the next good step reports all that has changed since. The same
-    /// goes for an [index of your own](Self::set_index) that names a box it was not given.
+    /// goes for an [index of your own](Self::set_index) that fails.
     pub fn step(&mut self, dt: f32) -> Result<(), Error> {
         self.stepper.step(&mut self.state, check::not_negative("time step", dt)?)
     }

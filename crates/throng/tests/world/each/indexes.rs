@@ -108,7 +108,9 @@ fn a_faulty_index_or_parameter_is_an_error_that_the_world_survives() {
     let refusal: Error = world.set_tuning(Tuning::new().cell_size(-1.0)).unwrap_err();
     assert!(matches!(refusal, Error::OutOfRange { what: "cell size", .. }));
     world.set_index(|| OffByOne);
-    assert!(matches!(world.step(DT), Err(Error::FaultyIndex { index: 2, count: 2, .. })));
+    assert!(
+        matches!(world.step(DT), Err(error @ Error::IndexFailed(_)) if error.to_string().contains("named box 2"))
+    );
     world.set_method(Method::Grid);
     assert_eq!(step(&mut world)[0], 1);
 }
