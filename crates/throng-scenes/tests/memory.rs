@@ -99,7 +99,8 @@ fn warm_indexes_allocate_nothing() {
             }
         };
         frames(FRAMES);
-        assert_eq!(HEAP.measure(|| frames(FRAMES)).1.allocations, 0, "{method:?} on {name}");
+        let usage: Usage = HEAP.measure(|| frames(FRAMES)).1;
+        assert_eq!(usage.allocations, 0, "{method:?} on {name}: {usage:?}");
     }
     for &method in Method::ALL {
         check("swirl", Workload::swirl(2000, 1).scaled(1.0, 4.0), method);

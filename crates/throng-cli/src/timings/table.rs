@@ -51,12 +51,15 @@ impl<'a> Table<'a> {
             .find(|&mark| unquoted.contains(mark))
             .or(unquoted.trim().contains(' ').then_some(' '));
         let last: Vec<&str> = table.fields(last);
+        // The last row may end in empty cells, so a row near it can be wider.
+        let width: usize =
+            table.rows.iter().rev().take(3).map(|line| table.fields(line.1).len()).fold(0, usize::max);
         let is_data = |line: &(usize, &str)| {
             let fields: Vec<&str> = table.fields(line.1);
             // A header may have numbers for names, but then it has a word above the first number of a row.
             let is_named: bool = is_number(last[0]) && fields[0].starts_with(char::is_alphabetic);
             fields::starts_like_number(fields[0])
-                || (fields.len() >= last.len()
+                || (fields.len() >= width
                     && table.separator != Some(' ')
                     && !is_named
                     && fields.iter().any(|field| is_number(field)))

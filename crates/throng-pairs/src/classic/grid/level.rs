@@ -34,6 +34,8 @@ pub(super) struct Store<const N: usize> {
     /// The indexes of the others.
     pub oversize: List<u32>,
     slots: Buckets,
+    /// A table doubles at a stroke when the boxes spread a little, so there is room for that.
+    slot_room: usize,
     pub columns: ColumnStore<N>,
     /// In a hashed grid, each box's [`row_key`].
     rows: Scratch<u32>,
@@ -72,6 +74,10 @@ impl<const N: usize, T: Table<N>> Level<N, T> {
             }
         }
         store.oversize.settle();
+        if level.table.slot_count() > store.slot_room {
+            store.slot_room = 2 * level.table.slot_count();
+            store.slots.reserve(store.slot_room);
+        }
         store.slots.group(
             level.table.slot_count(),
             filed[..count].iter().copied(),

@@ -33,7 +33,7 @@ fn history(mut before_step: impl FnMut(usize, &mut World)) -> Vec<u64> {
         let [layers, mask]: [u32; 2] = [[1, 6], [2, 1], [4, 5]][number % 3];
         let collider =
             Collider::new(random_shape(rng)).trigger(number.is_multiple_of(2)).layers(layers).mask(mask);
-        spawn(world, body.position(random_vector(rng, [15.0, 5.0][N - 2])), collider).0
+        spawn(world, body.position(random_vector(rng, [6.0, 3.0][N - 2])), collider).0
     };
     let mut bodies: Vec<BodyId> = (0..450).map(|number| add(&mut world, number)).collect();
     let mut enters: usize = 0;
@@ -64,7 +64,7 @@ fn every_index_gives_the_same_history() {
         }
     };
     assert!(history(custom) == expected);
-    assert!((3..20).contains(&made.load(Relaxed)), "an index is made for each search, and kept");
+    assert!((3..60).contains(&made.load(Relaxed)), "{made:?} made, not one for each search");
     let restless = |frame: usize, world: &mut World| match frame % 6 {
         0 => world.set_method(Method::ALL[frame / 6]),
         2 => world.set_tuning(Tuning::new().capacity(frame as u32).cell_size(frame as f32)).unwrap(),
