@@ -35,7 +35,7 @@ use crate::{
 /// Up to these counts, testing everything is quicker than sorting: within a set in 2D and in 3D, and in
 /// the smaller of two sets.
 const DIRECT_WITHIN: [usize; 2] = [144, 184];
-const DIRECT_BETWEEN: usize = 32;
+const DIRECT_BETWEEN: usize = 96;
 
 /// Screening pays from these counts on, of the smaller set and of the larger.
 const SCREENED: [usize; 2] = [8, 2048];
@@ -90,10 +90,31 @@ impl<const N: usize> RingSearch<N> {
             return Ok(());
         }
         self.with_subsets(depth, |this, [small, large, ..]| {
-            small.take_all_but(set, this.pass.oversize(0));
             large.take(set, this.pass.oversize(0));
-            this.between_trimmed(context, [small.as_set(), large.as_set()], depth + 1, pairs)?;
+            if large.as_set().len() <= DIRECT_BETWEEN {
+                this.oversize_against_rest(context, large.as_set(), set, pairs)?;
+            } else {
+                small.take_all_but(set, this.pass.oversize(0));
+                this.between_trimmed(context, [small.as_set(), large.as_set()], depth + 1, pairs)?;
+            }
             this.within(context, large.as_set(), depth + 1, pairs)
+        })
+    }
+
+    /// Tests the few `oversize` boxes of `set` against the runs of boxes between them, which need no copy.
+    fn oversize_against_rest(
+        &mut self,
+        context: &Context,
+        oversize: Set<'_, N>,
+        set: Set<'_, N>,
+        pairs: &mut Vec<Pair>,
+    ) -> Result<(), OverLimit> {
+        let mut ends: [usize; DIRECT_BETWEEN + 1] = [set.len(); _];
+        ends.iter_mut().zip(self.pass.oversize(0)).for_each(|(end, index)| *end = index);
+        let mut start: usize = 0;
+        ends[..=oversize.len()].iter().try_for_each(|&end| {
+            let run: Set<'_, N> = set.slice(std::mem::replace(&mut start, end + 1)..end);
+            self.pass.direct(context, oversize, Some(run), pairs)
         })
     }
 

@@ -98,11 +98,12 @@ fn between<const N: usize>() {
     let mut pairs: usize = 0;
     for first in Layout::ALL {
         for second in Layout::ALL {
-            let counts: [usize; 2] = [0; 2].map(|_| [0, 1, 9, 32, 33, 300, 2500][rng.random_range(0..7)]);
+            let counts: [usize; 2] =
+                [0; 2].map(|_| [0, 1, 9, 32, 33, 96, 97, 300, 2500][rng.random_range(0..9)]);
             let sets: [Vec<Aabb<N>>; 2] = [first.boxes(counts[0], rng), second.boxes(counts[1], rng)];
             pairs += panel.check(&sets[0], Some(&sets[1]), &format!("{first:?} with {second:?}, {counts:?}"));
         }
-        for counts in [[20_000, 5], [700, 18_000], [40_000, 60]] {
+        for counts in [[20_000, 5], [700, 18_000], [40_000, 60], [40_000, 110]] {
             let sets: [Vec<Aabb<N>>; 2] = counts.map(|count| first.boxes(count, rng));
             pairs += panel.check(&sets[0], Some(&sets[1]), &format!("{first:?}, {counts:?}"));
         }
