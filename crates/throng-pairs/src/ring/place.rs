@@ -15,6 +15,9 @@ use crate::{
 /// The SIMD pass takes boxes that cover up to this many more cells than one, whatever the ring's limits.
 const SMALL_LENGTH: u32 = 15;
 
+/// Among more bands than this, two entries in a row seldom share one.
+const FEW_BANDS: usize = 128;
+
 /// The entries of a run of boxes.
 #[derive(Default)]
 pub(super) struct Chunk {
@@ -87,6 +90,8 @@ impl Chunk {
         if ring.band_count() == 1 {
             entries.iter_mut().zip(drafted).for_each(|(slot, entry)| *slot = entry);
             self.bands.single(count);
+        } else if ring.band_count() > FEW_BANDS {
+            self.bands.group(ring.band_count(), drafted, Entry::band, entries);
         } else {
             let (spans, tags): (&[u32], &[u32]) = (&draft.spans[..count], &draft.tags[..count]);
             self.bands.group_few(

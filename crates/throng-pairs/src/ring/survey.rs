@@ -15,7 +15,10 @@ const SIZE_SAMPLE: usize = 127;
 const OUTLIER: f32 = 8.0;
 
 /// Sizes with a long tail want larger cells: by this many times the gap from median to mean, and up to double.
-const LONG_TAIL: f64 = 3.0;
+const LONG_TAIL: f64 = 5.0;
+
+/// A sample of even sizes can have a gap of this share of the mean by chance, which does not count.
+const CHANCE_GAP: f64 = 0.1;
 
 /// Fewer boxes than this are quick even if they all share a cell.
 const SMALLEST_CROWD: usize = 1024;
@@ -44,7 +47,8 @@ impl Survey {
             let cap: f32 = self.size_at_quartile(3, sample.clone(), axis) * OUTLIER;
             let sum: f64 = self.sizes.iter().map(|&size| f64::from(lesser(size, cap))).sum();
             let mean: f64 = sum / self.sizes.len() as f64;
-            let skew: f64 = (mean - f64::from(self.quartile(2))).clamp(0.0, mean / LONG_TAIL);
+            let skew: f64 =
+                ((1.0 - CHANCE_GAP) * mean - f64::from(self.quartile(2))).clamp(0.0, mean / LONG_TAIL);
             lesser((mean + LONG_TAIL * skew) as f32, f32::MAX)
         });
         // Each round shrinks an axis at least fourfold.
