@@ -1,4 +1,4 @@
-//! Eight records of four floats, from anywhere in an array to lanes and back.
+//! Eight records of four or eight floats, from anywhere in an array to lanes and back.
 #![expect(
     unsafe_code,
     reason = "one check of eight indexes, where eight checks spill the solver's registers"
@@ -8,17 +8,24 @@ use fearless_simd::{Simd, f32x8, prelude::*, u32x8};
 
 use crate::{LANES, transpose, untranspose};
 
+/// Records of four floats leave the last four registers zero.
+///
 /// # Panics
 /// If an index is out of range.
 #[inline(always)]
-pub fn gather<S: Simd>(simd: S, records: &[[f32; 4]], indexes: &[u32; LANES]) -> [f32x8<S>; 4] {
+pub fn gather<S: Simd, R: AsRef<[f32]>>(simd: S, records: &[R], indexes: &[u32; LANES]) -> [f32x8<S>; 8] {
     check(simd, records.len(), indexes);
     let mut chosen: [&[f32]; LANES] = [&[]; LANES];
     for lane in 0..LANES {
         // SAFETY: every index was checked.
-        chosen[lane] = unsafe { records.get_unchecked(indexes[lane] as usize) };
+        chosen[lane] = unsafe { records.get_unchecked(indexes[lane] as usize) }.as_ref();
     }
-    transpose(simd, chosen, 0)
+    let mut values: [f32x8<S>; 8] = [f32x8::splat(simd, 0.0); 8];
+    values[..4].copy_from_slice(&transpose(simd, chosen, 0));
+    if chosen[0].len() == 8 {
+        values[4..].copy_from_slice(&transpose(simd, chosen, 4));
+    }
+    values
 }
 
 /// Of two lanes with one index, the later wins.
@@ -26,12 +33,17 @@ pub fn gather<S: Simd>(simd: S, records: &[[f32; 4]], indexes: &[u32; LANES]) ->
 /// # Panics
 /// If an index is out of range.
 #[inline(always)]
-pub fn scatter<S: Simd>(records: &mut [[f32; 4]], indexes: &[u32; LANES], values: [f32x8<S>; 4]) {
+pub fn scatter<S: Simd, R: AsMut<[f32]>>(records: &mut [R], indexes: &[u32; LANES], values: [f32x8<S>; 8]) {
     check(values[0].simd, records.len(), indexes);
-    let values: [[f32; 4]; LANES] = untranspose(values);
+    let ([a, b, c, d, e, f, g, h], indexes): ([f32x8<S>; 8], [u32; LANES]) = (values, *indexes);
+    let (heads, tails) = (untranspose([a, b, c, d]), untranspose([e, f, g, h]));
     for lane in 0..LANES {
         // SAFETY: every index was checked.
-        *unsafe { records.get_unchecked_mut(indexes[lane] as usize) } = values[lane];
+        let record: &mut [f32] = unsafe { records.get_unchecked_mut(indexes[lane] as usize) }.as_mut();
+        record[..4].copy_from_slice(&heads[lane]);
+        if record.len() == 8 {
+            record[4..].copy_from_slice(&tails[lane]);
+        }
     }
 }
 

@@ -2,11 +2,21 @@
 
 use std::ops::RangeInclusive;
 
-use crate::{Error, lanes::Floats};
+use throng_exec::greater;
+
+use crate::{
+    Error,
+    convex::{between, length, widen},
+    lanes::Floats,
+};
 
 /// Sizes and offsets stay within this, so that products of three or four lengths fit an `f32`.
 pub(crate) const MAX_LENGTH: f32 = 1e9;
 pub(crate) const MIN_LENGTH: f32 = 1e-9;
+
+/// As a share of a shape's reach, a length that rounding can blur when the shape is turned. A corner
+/// blunter than this could come out concave, and the line of its edge would then cut through the shape.
+pub(crate) const RESOLUTION: f32 = 16.0 * f32::EPSILON;
 
 #[inline]
 pub(crate) fn finite<T: Floats>(what: &'static str, value: T) -> Result<T, Error> {
@@ -27,6 +37,16 @@ pub(crate) fn size<T: Floats>(what: &'static str, value: T) -> Result<T, Error> 
 
 pub(crate) fn offset<T: Floats>(what: &'static str, value: T) -> Result<T, Error> {
     within(what, value, -MAX_LENGTH..=MAX_LENGTH, "from -1e9 to 1e9")
+}
+
+/// The ends of a capsule or a segment.
+pub(crate) fn ends<const N: usize>(what: &'static str, a: [f32; N], b: [f32; N]) -> Result<(), Error> {
+    let (a, b) = (widen(offset("end point", a)?), widen(offset("end point", b)?));
+    let value = length(between(a, b)) as f32;
+    if value < greater(MIN_LENGTH, length(a) as f32 * RESOLUTION) {
+        return Err(Error::OutOfRange { what, value, expected: "enough to tell its ends apart" });
+    }
+    Ok(())
 }
 
 pub(crate) fn within<T: Floats>(

@@ -1,16 +1,8 @@
 //! The 2D world. A rotation is an angle, anticlockwise, and so are spins and torques.
 
-mod collisions;
-mod drawing;
-mod materials;
-mod queries;
-mod query;
+mod figure;
 
-pub use self::{
-    collisions::{Collision, TriggerHit},
-    drawing::{Figure, Stroke, Subject},
-    query::{Hit, QueryFilter},
-};
+pub use self::figure::Figure;
 use crate::plane::Plane as Dim;
 pub use crate::plane::{Polygon, Shape};
 
@@ -43,17 +35,12 @@ macro_rules! output {
 #[allow(clippy::useless_conversion, reason = "3D converts its rotations and spins")]
 mod api;
 
-pub use api::{Attractor, Body, Collider, World};
+pub use api::{Attractor, Body, Collider, Collision, Hit, QueryFilter, Stroke, Subject, TriggerHit, World};
 
 impl Collider {
     /// A [`Shape::Polygon`].
     pub fn polygon(polygon: Polygon) -> Self {
         Self::new(Shape::Polygon(polygon))
-    }
-
-    /// A [`Shape::Capsule`].
-    pub fn capsule(a: impl Into<[f32; 2]>, b: impl Into<[f32; 2]>, radius: f32) -> Self {
-        Self::new(Shape::Capsule { a: a.into(), b: b.into(), radius })
     }
 
     /// A [`Shape::Segment`].

@@ -1,6 +1,10 @@
 //! The 3D world. A rotation is a quaternion, `[x, y, z, w]`, which is normalised on the way in. Spins
 //! and torques are vectors in world space, by the right-hand rule.
 
+mod figure;
+mod locks;
+
+pub use self::figure::Figure;
 pub use crate::space::Shape;
 use crate::space::Space as Dim;
 
@@ -29,4 +33,4 @@ macro_rules! output {
 #[allow(clippy::duplicate_mod, reason = "the API is written once and compiled for each dimension")]
 mod api;
 
-pub use api::{Attractor, Body, Collider, World};
+pub use api::{Attractor, Body, Collider, Collision, Hit, QueryFilter, Stroke, Subject, TriggerHit, World};

@@ -7,14 +7,15 @@ use throng_pairs::Aabb;
 
 use crate::{
     Error,
+    convex::Convex,
     lanes::{Floats, Lanes},
     mass::{Matrix, Moments},
     math,
     state::{Pack, Part, Probe},
-    step::Solids,
+    step::{narrow::Manifold, solver::Kernel},
 };
 
-pub(crate) trait Dimension<const N: usize>: Copy + Send + Sync + 'static {
+pub(crate) trait Dimension<const N: usize>: Copy + Default + Send + Sync + 'static {
     /// A unit complex number or quaternion.
     type Rotation: Floats;
     /// A rotation as users write it.
@@ -28,9 +29,16 @@ pub(crate) trait Dimension<const N: usize>: Copy + Send + Sync + 'static {
     type Shape: Clone + Debug + Send + Sync;
     /// What a pair test reads of a turned shape other than a ball, in one small record.
     type Frame: Copy + Default + Send + Sync;
+    type Hull<'a>: Convex<'a, N, Self>;
 
-    /// What makes solids push each other.
-    type Solids: Solids<N, Self>;
+    /// A vector and then a spin, padded to four or eight floats.
+    type Motion: Floats + Default + AsRef<[f32]> + AsMut<[f32]>;
+    /// What a contact remembers: an impulse at each of its points, and then those of friction.
+    type Impulses: Floats + Default;
+    type Manifold: Manifold<N, Self>;
+    /// What solves the contacts with one point, and those with more.
+    type Singles: Kernel<N, Self>;
+    type Multiples: Kernel<N, Self>;
 
     const IDENTITY: Self::Rotation;
     const UPRIGHT: Self::Orientation;
@@ -40,6 +48,8 @@ pub(crate) trait Dimension<const N: usize>: Copy + Send + Sync + 'static {
     fn rotate(rotation: Self::Rotation, vector: [f32; N]) -> [f32; N];
     /// `inner`, then `outer`.
     fn compose(outer: Self::Rotation, inner: Self::Rotation) -> Self::Rotation;
+    /// The velocity that a spin gives the end of an arm.
+    fn swirl(spin: Self::Spin, arm: [f32; N]) -> [f32; N];
     /// The torque of a force, or the angular impulse of an impulse.
     fn moment(arm: [f32; N], push: [f32; N]) -> Self::Spin;
     /// The change of spin that an angular impulse makes.
@@ -47,12 +57,16 @@ pub(crate) trait Dimension<const N: usize>: Copy + Send + Sync + 'static {
     /// From the second moments of mass about its centre.
     fn inertia(second: Matrix<N>) -> Self::Inertia;
     /// Zero if there is no inertia: such a body keeps its spin.
-    fn inverse_inertia(second: Matrix<N>) -> Self::InverseInertia;
+    fn inverse_inertia(second: Matrix<N>, locks: [bool; 3]) -> Self::InverseInertia;
+    /// The inverse mass and inertia in the world, as the solver's kernels take them.
+    fn inverses(rotation: Self::Rotation, mass: f32, inertia: Self::InverseInertia) -> Self::Motion;
 
     fn check_shape(shape: &Self::Shape) -> Result<(), Error>;
     fn ball_radius(shape: &Self::Shape) -> Option<f32>;
     /// The radius of the corners of a shape other than a ball.
     fn rounding(shape: &Self::Shape) -> f32;
+    /// The centre of a shape, and the radius of a ball there that it holds.
+    fn core(shape: &Self::Shape) -> ([f32; N], f32);
     /// At a density of 1.
     fn moments(shape: &Self::Shape) -> Moments<N>;
     /// The frame of a shape other than a ball, and its box about its origin.
@@ -67,6 +81,16 @@ pub(crate) trait Dimension<const N: usize>: Copy + Send + Sync + 'static {
     /// Spins and turns eight bodies through one sub-step of `h` seconds. `keep` is the share of its
     /// spin that damping leaves each.
     fn turn<S: Simd>(simd: S, pack: &mut Pack<N, Self>, h: f32, keep: f32x8<S>);
+    /// The spins of eight bodies that have turned from `start` at the solver's mean spin, given that and its
+    /// last. The solver holds each body's inertia fixed.
+    fn spin_after_contacts<S: Simd>(
+        simd: S,
+        pack: &Pack<N, Self>,
+        start: &Lanes<Self::Rotation>,
+        mean_and_last: [&Lanes<Self::Spin>; 2],
+    ) -> Lanes<Self::Spin>;
+    /// About the axis that is hardest to turn about.
+    fn least_inverse_inertia<S: Simd>(simd: S, inverse: &Lanes<Self::InverseInertia>) -> f32x8<S>;
     /// Sets a bit for each of up to 64 pairs whose shapes overlap. The first of each is no ball, and
     /// the second is one.
     fn touch_balls(parts: &[Part<N, Self>], pairs: &[Candidate<N, Self>]) -> u64;

@@ -14,6 +14,22 @@ pub(crate) trait Floats: Copy + PartialEq + Debug + Send + Sync {
 
     fn floats(&self) -> &[f32];
     fn floats_mut(&mut self) -> &mut [f32];
+    fn flat(all: &[Self]) -> &[f32];
+    fn flat_mut(all: &mut [Self]) -> &mut [f32];
+
+    /// As many of `floats` as it holds.
+    #[inline(always)]
+    fn first_of(floats: &[f32]) -> Self {
+        let mut value: Self = Self::ZERO;
+        value.floats_mut().copy_from_slice(&floats[..Self::ZERO.floats().len()]);
+        value
+    }
+
+    #[inline(always)]
+    fn scaled(mut self, factor: f32) -> Self {
+        self.floats_mut().iter_mut().for_each(|part| *part *= factor);
+        self
+    }
 
     /// `self + other * factor`.
     fn plus_scaled(mut self, other: Self, factor: f32) -> Self {
@@ -36,6 +52,16 @@ impl Floats for f32 {
     fn floats_mut(&mut self) -> &mut [f32] {
         std::slice::from_mut(self)
     }
+
+    #[inline(always)]
+    fn flat(all: &[Self]) -> &[f32] {
+        all
+    }
+
+    #[inline(always)]
+    fn flat_mut(all: &mut [Self]) -> &mut [f32] {
+        all
+    }
 }
 
 impl<const K: usize> Floats for [f32; K] {
@@ -51,6 +77,16 @@ impl<const K: usize> Floats for [f32; K] {
     #[inline(always)]
     fn floats_mut(&mut self) -> &mut [f32] {
         self
+    }
+
+    #[inline(always)]
+    fn flat(all: &[Self]) -> &[f32] {
+        all.as_flattened()
+    }
+
+    #[inline(always)]
+    fn flat_mut(all: &mut [Self]) -> &mut [f32] {
+        all.as_flattened_mut()
     }
 }
 

@@ -1,7 +1,6 @@
 //! A deterministic 2D and 3D physics engine for scenes where tens of thousands of things move.
 //!
-//! Start from [`d2::World`] or [`d3::World`]. One program can hold both. Their methods are the same,
-//! except that only the 2D world has contacts, swept triggers, queries and drawing.
+//! Start from [`d2::World`] or [`d3::World`]. One program can hold both. Their methods are the same.
 //!
 //! ```
 //! use throng::d2::{Body, Collider, World};
@@ -29,6 +28,7 @@ pub mod d3;
 
 mod attractor;
 mod check;
+mod convex;
 mod dimension;
 mod error;
 mod event;

@@ -2,6 +2,8 @@
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
 
+use crate::math;
+
 #[inline(always)]
 pub(crate) fn least<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> f32x8<S> {
     a.simd_lt(b).select(a, b)
@@ -10,6 +12,35 @@ pub(crate) fn least<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> f32x8<S> {
 #[inline(always)]
 pub(crate) fn most<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> f32x8<S> {
     a.simd_gt(b).select(a, b)
+}
+
+#[inline(always)]
+pub(crate) fn least_of<S: Simd, const K: usize>(values: [f32x8<S>; K]) -> f32x8<S> {
+    let mut lowest: f32x8<S> = values[0];
+    for part in 1..K {
+        lowest = least(lowest, values[part]);
+    }
+    lowest
+}
+
+/// The nearest to `value` that is within `limit` of zero. NaN becomes `-limit`.
+#[inline(always)]
+pub(crate) fn within<S: Simd>(value: f32x8<S>, limit: f32x8<S>) -> f32x8<S> {
+    least(most(value, -limit), limit)
+}
+
+#[inline(always)]
+pub(crate) fn abs<S: Simd, const K: usize>(mut values: [f32x8<S>; K]) -> [f32x8<S>; K] {
+    for part in 0..K {
+        values[part] = values[part].abs();
+    }
+    values
+}
+
+/// -1 below zero, and otherwise 1.
+#[inline(always)]
+pub(crate) fn sign<S: Simd>(value: f32x8<S>) -> f32x8<S> {
+    value.simd_lt(0.0).select(f32x8::splat(value.simd, -1.0), f32x8::splat(value.simd, 1.0))
 }
 
 /// `value`, or zero if that is more. NaN becomes zero.
@@ -41,4 +72,17 @@ pub(crate) fn pick<S: Simd, const K: usize>(
         a[part] = mask.select(a[part], b[part]);
     }
     a
+}
+
+/// The direction of `way`, or `otherwise` where it is too short to have one.
+#[inline(always)]
+pub(crate) fn direction<S: Simd, const N: usize>(
+    mut way: [f32x8<S>; N],
+    otherwise: [f32x8<S>; N],
+) -> [f32x8<S>; N] {
+    let length: f32x8<S> = math::dot(way, way).sqrt();
+    for axis in 0..N {
+        way[axis] /= length;
+    }
+    pick(length.simd_gt(1e-15), way, otherwise)
 }

@@ -20,7 +20,7 @@ pub struct Body {
     pub(crate) damping: [f32; 2],
     pub(crate) gravity_scale: f32,
     pub(crate) mass: Option<f32>,
-    pub(crate) rotation_locked: bool,
+    pub(crate) locks: [bool; 3],
     pub(crate) bullet: bool,
     pub(crate) enabled: bool,
     pub(crate) user_data: u64,
@@ -38,7 +38,7 @@ impl Body {
             damping: [0.0; 2],
             gravity_scale: 1.0,
             mass: None,
-            rotation_locked: false,
+            locks: [false; 3],
             bullet: false,
             enabled: true,
             user_data: 0,
@@ -102,8 +102,8 @@ impl Body {
     }
 
     /// No contact or torque turns a body whose rotation is locked. An angular velocity that you set does.
-    pub fn rotation_locked(self, rotation_locked: bool) -> Self {
-        Self { rotation_locked, ..self }
+    pub fn rotation_locked(self, locked: bool) -> Self {
+        Self { locks: [locked; 3], ..self }
     }
 
     /// A disabled body keeps its state, but neither moves nor overlaps anything.
@@ -129,12 +129,9 @@ impl Body {
 
     /// Adds a body that has been checked, and returns its slot.
     pub(super) fn insert(&self, state: &mut State<N, Dim>) -> u32 {
-        let Self { kind, enabled, user_data, rotation_locked, bullet, .. } = *self;
-        let slot: u32 = state.bodies.insert(BodyRecord {
-            rotation_locked,
-            bullet,
-            ..BodyRecord::new(kind, enabled, user_data)
-        });
+        let Self { kind, enabled, user_data, locks, bullet, .. } = *self;
+        let slot: u32 =
+            state.bodies.insert(BodyRecord { locks, bullet, ..BodyRecord::new(kind, enabled, user_data) });
         state.given_masses.extend(self.mass.map(|mass| (slot, mass)));
         let row: usize = state.bodies.pool.row(slot);
         let (course, lane) = state.bodies.course_mut(row);

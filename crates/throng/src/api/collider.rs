@@ -47,6 +47,11 @@ impl Collider {
         Self::new(Shape::Cuboid { half_extents: half_extents.into() })
     }
 
+    /// A [`Shape::Capsule`].
+    pub fn capsule(a: impl Into<[f32; N]>, b: impl Into<[f32; N]>, radius: f32) -> Self {
+        Self::new(Shape::Capsule { a: a.into(), b: b.into(), radius })
+    }
+
     /// Where it sits in its body's frame, within ±1e9.
     pub fn offset(self, offset: impl Into<[f32; N]>) -> Self {
         Self { offset: offset.into(), ..self }

@@ -169,11 +169,11 @@ impl World {
         Ok(())
     }
 
-    pub(crate) fn filter(&self, collider: ColliderId) -> Result<Filter, Error> {
+    pub(super) fn filter(&self, collider: ColliderId) -> Result<Filter, Error> {
         Ok(self.state.colliders.memberships[self.state.colliders.pool.resolve(collider.0)?].filter)
     }
 
-    pub(crate) fn refilter(
+    pub(super) fn refilter(
         &mut self,
         collider: ColliderId,
         change: impl FnOnce(Filter) -> Filter,

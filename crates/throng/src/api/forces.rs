@@ -45,16 +45,24 @@ impl World {
 
     /// See [`Body::rotation_locked`](super::Body::rotation_locked).
     pub fn is_rotation_locked(&self, body: BodyId) -> Result<bool, Error> {
-        self.body_record(body).map(|record| record.rotation_locked)
+        self.body_record(body).map(|record| record.locks == [true; 3])
     }
 
     /// Locks or frees the rotation. Locking it stops the body turning.
     pub fn set_rotation_locked(&mut self, body: BodyId, locked: bool) -> Result<(), Error> {
-        if std::mem::replace(&mut self.body_record_mut(body)?.rotation_locked, locked) != locked {
+        self.set_locks(body, [locked; 3])
+    }
+
+    pub(crate) fn set_locks(&mut self, body: BodyId, locks: [bool; 3]) -> Result<(), Error> {
+        let before: [bool; 3] = std::mem::replace(&mut self.body_record_mut(body)?.locks, locks);
+        if before != locks {
             self.state.mass_changed(body.0.slot);
-            if locked {
-                self.pack_mut(body).map(|(pack, lane)| pack.spin.set(lane, Spin::ZERO))?;
+            let (pack, lane) = self.pack_mut(body)?;
+            let mut spin: Spin = pack.spin.get(lane);
+            for (axis, part) in spin.floats_mut().iter_mut().enumerate() {
+                *part = if locks[axis] && !before[axis] { 0.0 } else { *part };
             }
+            pack.spin.set(lane, spin);
         }
         Ok(())
     }

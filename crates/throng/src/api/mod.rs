@@ -7,17 +7,31 @@ mod body;
 mod bulk;
 mod collider;
 mod colliders;
+mod collisions;
+mod drawing;
 mod forces;
 mod index;
+mod materials;
+mod queries;
+mod query;
 mod sleep;
 mod triggers;
 mod world;
 
-pub use self::{attractors::Attractor, body::Body, collider::Collider, world::World};
-use super::{Dim, N, Shape};
+pub use self::{
+    attractors::Attractor,
+    body::Body,
+    collider::Collider,
+    collisions::{Collision, TriggerHit},
+    drawing::{Stroke, Subject},
+    query::{Hit, QueryFilter},
+    world::World,
+};
+use super::{Dim, Figure, N, Shape, figure::trace};
 use crate::dimension::Dimension;
 
 type Pose = crate::dimension::Pose<N, Dim>;
+type Hull<'a> = <Dim as Dimension<N>>::Hull<'a>;
 type Course = crate::state::Course<N>;
 type Pack = crate::state::Pack<N, Dim>;
 type Orientation = <Dim as Dimension<N>>::Orientation;

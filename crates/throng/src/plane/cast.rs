@@ -5,48 +5,18 @@
 
 use throng_exec::greater;
 
-use super::hull::{Hull, Point, between, cross, direction, dot, length, toward};
+use super::hull::{Hull, Point, cross};
+use crate::{
+    convex::{Impact, between, direction, onto_ball, reversed, toward},
+    math::dot,
+};
 
 /// As a share of a distance, how far rounding can put a point behind a surface that it is in front of.
 const ROUNDING: f64 = 1e-12;
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Impact {
-    /// In multiples of the way moved.
-    pub time: f64,
-    /// On the target.
-    pub point: Point,
-    /// Out of the target.
-    pub normal: Point,
-}
-
-/// Moves `mover` by up to `limit` times `way`. If it starts on the target, the impact is at time zero,
-/// at the target's nearest point to the mover's origin, and its normal opposes the way.
-pub(crate) fn cast(mover: &Hull<'_>, way: Point, limit: f64, target: &Hull<'_>) -> Option<Impact> {
-    // Two points are the commonest pair, as a ray and a ball are.
-    if let (Some(from), Some(center)) = (mover.center_if_round(), target.center_if_round())
-        && let (start, reach) = (between(center, from), mover.radius + target.radius)
-        && dot(start, start) > reach * reach
-    {
-        let (time, normal) = onto_circle(start, way, reach).filter(|(time, _)| *time <= limit)?;
-        return Some(Impact { time, point: toward(center, normal, target.radius), normal });
-    }
-    if mover.overlaps(target) {
-        let normal: Point = direction(way).map_or([0.0, 1.0], reversed);
-        return Some(Impact { time: 0.0, point: target.nearest(mover.origin).0, normal });
-    }
-    cast_from_outside(mover, way, limit, target)
-}
-
-/// [`cast`] for hulls that are known to start apart.
-pub(super) fn cast_from_outside(
-    mover: &Hull<'_>,
-    way: Point,
-    limit: f64,
-    target: &Hull<'_>,
-) -> Option<Impact> {
+pub(super) fn from_outside(mover: &Hull<'_>, way: Point, limit: f64, target: &Hull<'_>) -> Option<Impact<2>> {
     let reach: f64 = mover.radius + target.radius;
-    let mut first: Option<Impact> = None;
+    let mut first: Option<Impact<2>> = None;
     let mut offer = |time: f64, on_skeleton: Point, normal: Point| {
         if first.map_or(time <= limit, |first| time < first.time) {
             first = Some(Impact { time, point: toward(on_skeleton, normal, target.radius), normal });
@@ -61,17 +31,13 @@ pub(super) fn cast_from_outside(
     if reach > 0.0 {
         for own in mover.vertices() {
             for corner in target.vertices() {
-                if let Some((time, normal)) = onto_circle(between(corner, own), way, reach) {
+                if let Some((time, normal)) = onto_ball(between(corner, own), way, reach) {
                     offer(time, corner, normal);
                 }
             }
         }
     }
     first
-}
-
-fn reversed([x, y]: Point) -> Point {
-    [0.0 - x, 0.0 - y]
 }
 
 /// Reports the time, the vertex and the edge's normal wherever a vertex of `mover` comes within `reach`
@@ -101,20 +67,4 @@ fn onto_edges(
             }
         }
     }
-}
-
-/// The time and normal at which a point at `start` from a circle's centre meets it.
-fn onto_circle(start: Point, way: Point, radius: f64) -> Option<(f64, Point)> {
-    if dot(start, way) >= 0.0 {
-        return None;
-    }
-    // Measuring from the closest approach keeps a small circle sharp from far away.
-    let closest_time: f64 = -dot(start, way) / dot(way, way);
-    let closest: Point = toward(start, way, closest_time);
-    let inside: f64 = radius * radius - dot(closest, closest);
-    if inside < 0.0 {
-        return None;
-    }
-    let earlier: f64 = inside.sqrt() / length(way);
-    Some((greater(closest_time - earlier, 0.0), direction(toward(closest, way, -earlier))?))
 }

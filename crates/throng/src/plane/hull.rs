@@ -1,47 +1,20 @@
-//! Any shape as a convex outline with rounded corners, for what is done one pair at a time: distances,
-//! overlaps and casts. It works in `f64`, where no valid shape overflows and a long cast stays sharp.
+//! Any 2D shape as a convex outline with rounded corners.
 
 use throng_exec::{greater, lesser};
 use throng_pairs::Aabb;
 
-use super::{Plane, Shape, corners::Corners};
-use crate::{dimension::Pose, math, state::Probe};
+use super::{Plane, Shape, cast, corners::Corners};
+use crate::{
+    convex::{self, Convex, Impact, between, length, toward, widen},
+    dimension::Pose,
+    math::dot,
+    state::Probe,
+};
 
-pub(crate) type Point = [f64; 2];
-
-pub(crate) fn widen(vector: [f32; 2]) -> Point {
-    vector.map(f64::from)
-}
-
-pub(crate) fn narrow(point: Point) -> [f32; 2] {
-    point.map(math::saturate)
-}
-
-pub(crate) fn between(from: Point, to: Point) -> Point {
-    [to[0] - from[0], to[1] - from[1]]
-}
-
-/// `from + way * share`.
-pub(crate) fn toward(from: Point, way: Point, share: f64) -> Point {
-    [from[0] + way[0] * share, from[1] + way[1] * share]
-}
-
-pub(crate) fn dot(a: Point, b: Point) -> f64 {
-    a[0] * b[0] + a[1] * b[1]
-}
+pub(super) type Point = convex::Point<2>;
 
 pub(super) fn cross(a: Point, b: Point) -> f64 {
     a[0] * b[1] - a[1] * b[0]
-}
-
-pub(crate) fn length(vector: Point) -> f64 {
-    dot(vector, vector).sqrt()
-}
-
-/// `None` for a vector of no length.
-pub(crate) fn direction(vector: Point) -> Option<Point> {
-    let length: f64 = length(vector);
-    (length > 0.0).then(|| vector.map(|part| part / length))
 }
 
 #[derive(Clone, Copy)]
@@ -55,23 +28,20 @@ enum Vertices<'a> {
 pub(crate) struct Hull<'a> {
     /// Anticlockwise.
     vertices: Vertices<'a>,
-    pub origin: Point,
+    origin: Point,
     /// A complex number that turns and scales the vertices.
     pub turn: Point,
     pub radius: f64,
 }
 
-impl<'a> Hull<'a> {
-    pub fn point(origin: Point) -> Self {
-        Self { vertices: Vertices::Few([[0.0; 2]; 4], 1), origin, turn: [1.0, 0.0], radius: 0.0 }
-    }
-
-    pub fn ball(center: Point, radius: f64) -> Self {
-        Self { radius, ..Self::point(center) }
+impl<'a> Convex<'a, 2, Plane> for Hull<'a> {
+    #[inline]
+    fn ball(origin: Point, radius: f64) -> Self {
+        Self { vertices: Vertices::Few([[0.0; 2]; 4], 1), origin, turn: [1.0, 0.0], radius }
     }
 
     #[inline]
-    pub fn new(shape: &'a Shape, pose: Pose<2, Plane>) -> Self {
+    fn new(shape: &'a Shape, pose: Pose<2, Plane>) -> Self {
         let (vertices, radius): (Vertices<'a>, f32) = match *shape {
             Shape::Ball { radius } => (Vertices::Few([[0.0; 2]; 4], 1), radius),
             Shape::Cuboid { half_extents: [x, y] } => {
@@ -84,7 +54,7 @@ impl<'a> Hull<'a> {
         Self { vertices, origin: widen(pose.position), turn: widen(pose.rotation), radius: radius.into() }
     }
 
-    pub fn of_box(Aabb { min, max }: Aabb<2>) -> Self {
+    fn of_box(Aabb { min, max }: Aabb<2>) -> Self {
         let corners: [[f32; 2]; 4] = [min, [max[0], min[1]], max, [min[0], max[1]]];
         let vertices: Vertices<'a> = match [0, 1].map(|axis| min[axis] < max[axis]) {
             [true, true] => Vertices::Few(corners, 4),
@@ -94,9 +64,8 @@ impl<'a> Hull<'a> {
         Self { vertices, ..Self::point([0.0; 2]) }
     }
 
-    /// A collider as it was last placed. A ball needs no frame.
     #[inline]
-    pub(super) fn placed(shape: &'a Shape, probe: &Probe<2>, frame: Option<&Corners>) -> Self {
+    fn placed(shape: &'a Shape, probe: &Probe<2>, frame: Option<&Corners>) -> Self {
         let ball = Self::ball(widen(probe.center), probe.radius.abs().into());
         let Some(frame) = frame.filter(|_| !probe.is_ball()) else { return ball };
         match frame.stored_rotation() {
@@ -108,21 +77,63 @@ impl<'a> Hull<'a> {
         }
     }
 
-    /// `None` unless its skeleton is one point.
     #[inline]
-    pub(super) fn center_if_round(&self) -> Option<Point> {
+    fn center_if_round(&self) -> Option<Point> {
         if let Vertices::Few([only, ..], 1) = self.vertices { Some(self.place(only)) } else { None }
     }
 
-    pub fn moved(self, way: Point, share: f64) -> Self {
+    fn moved(self, way: Point, share: f64) -> Self {
         Self { origin: toward(self.origin, way, share), ..self }
     }
 
-    pub(super) fn scaled_about(self, center: Point, factor: f64) -> Self {
+    fn scaled_about(self, center: Point, factor: f64) -> Self {
         let origin: Point = toward(center, between(center, self.origin), factor);
         Self { origin, turn: self.turn.map(|part| part * factor), radius: self.radius * factor, ..self }
     }
 
+    fn origin(&self) -> Point {
+        self.origin
+    }
+
+    fn radius(&self) -> f64 {
+        self.radius
+    }
+
+    #[inline]
+    fn skeleton_reach(&self, direction: Point) -> f64 {
+        self.vertices().map(|vertex| dot(vertex, direction)).fold(f64::MIN, greater)
+    }
+
+    fn nearest(&self, point: Point) -> (Point, f64) {
+        let way: Point = between(point, self.nearest_on_outline(point));
+        let distance: f64 = length(way) - self.radius;
+        if distance <= 0.0 || !self.separates(&Self::point(point)) && self.local().len() > 2 {
+            return (point, 0.0);
+        }
+        (toward(point, way, distance / length(way)), distance)
+    }
+
+    fn overlaps(&self, other: &Self) -> bool {
+        let reach: f64 = self.radius + other.radius;
+        let comes_near = |own: &Self, other: &Self| -> bool {
+            other
+                .vertices()
+                .map(|vertex| between(vertex, own.nearest_on_outline(vertex)))
+                .any(|way| dot(way, way) <= reach * reach)
+        };
+        match (self.local().len(), other.local().len()) {
+            (1, 1) => comes_near(self, other),
+            _ if !self.separates(other) && !other.separates(self) => true,
+            _ => reach > 0.0 && (comes_near(self, other) || comes_near(other, self)),
+        }
+    }
+
+    fn cast_from_outside(&self, way: Point, limit: f64, target: &Self) -> Option<Impact<2>> {
+        cast::from_outside(self, way, limit, target)
+    }
+}
+
+impl Hull<'_> {
     #[inline]
     fn local(&self) -> &[[f32; 2]] {
         match &self.vertices {
@@ -149,15 +160,6 @@ impl<'a> Hull<'a> {
         self.vertices().map(move |vertex| [std::mem::replace(&mut last, vertex), vertex])
     }
 
-    /// A box that holds it, with room for the rounding in the boxes that it is held against.
-    pub fn bounds(&self) -> Aabb<2> {
-        let extreme = |axis: usize, sign: f64| -> f32 {
-            let far: f64 = self.vertices().map(|vertex| vertex[axis] * sign).fold(f64::MIN, greater);
-            math::saturate((far + self.radius + (far.abs() + self.radius) * f64::from(f32::EPSILON)) * sign)
-        };
-        Aabb { min: [0, 1].map(|axis| extreme(axis, -1.0)), max: [0, 1].map(|axis| extreme(axis, 1.0)) }
-    }
-
     /// The nearest point of the skeleton's outline.
     fn nearest_on_outline(&self, point: Point) -> Point {
         let mut best: (f64, Point) = (f64::INFINITY, point);
@@ -172,32 +174,6 @@ impl<'a> Hull<'a> {
             }
         }
         best.1
-    }
-
-    /// Its nearest point and the distance to that. For a point inside, those are the point and zero.
-    pub fn nearest(&self, point: Point) -> (Point, f64) {
-        let way: Point = between(point, self.nearest_on_outline(point));
-        let distance: f64 = length(way) - self.radius;
-        if distance <= 0.0 || !self.separates(&Self::point(point)) && self.local().len() > 2 {
-            return (point, 0.0);
-        }
-        (toward(point, way, distance / length(way)), distance)
-    }
-
-    /// Whether the two share a point.
-    pub fn overlaps(&self, other: &Self) -> bool {
-        let reach: f64 = self.radius + other.radius;
-        let comes_near = |own: &Self, other: &Self| -> bool {
-            other
-                .vertices()
-                .map(|vertex| between(vertex, own.nearest_on_outline(vertex)))
-                .any(|way| dot(way, way) <= reach * reach)
-        };
-        match (self.local().len(), other.local().len()) {
-            (1, 1) => comes_near(self, other),
-            _ if !self.separates(other) && !other.separates(self) => true,
-            _ => reach > 0.0 && (comes_near(self, other) || comes_near(other, self)),
-        }
     }
 
     /// Whether all of the other's skeleton is beyond one edge of this one's, or past an end of a line.

@@ -1,31 +1,33 @@
 //! Two dimensions.
 
-pub(crate) mod cast;
+mod cast;
 mod corners;
-pub(crate) mod hull;
+mod hull;
+mod levers;
 mod manifold;
 mod overlap;
 mod polygon;
 mod shape;
-mod solids;
-mod solver;
 
 use fearless_simd::{Simd, f32x8, prelude::*};
 use throng_exec::greater;
 use throng_pairs::Aabb;
 
-use self::{corners::Corners, polygon::RESOLUTION};
+pub(crate) use self::hull::Hull;
+use self::{corners::Corners, levers::Levers};
 pub use self::{polygon::Polygon, shape::Shape};
 use crate::{
-    Error, check,
+    Error,
+    check::{self, RESOLUTION},
     dimension::{Candidate, Dimension, half_tangent_ratio},
     lanes::Lanes,
     mass::{Matrix, Moments},
     math::{self, Real},
     state::{Pack, Part},
+    step::solver::Batches,
 };
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Plane;
 
 /// The product of complex numbers, which both rotates a vector and composes rotations.
@@ -42,7 +44,12 @@ impl Dimension<2> for Plane {
     type Inertia = f32;
     type Shape = Shape;
     type Frame = Corners;
-    type Solids = solids::Rigid;
+    type Hull<'a> = Hull<'a>;
+    type Motion = [f32; 4];
+    type Impulses = [f32; 3];
+    type Manifold = manifold::Manifold;
+    type Singles = Batches<Levers<1>, 1>;
+    type Multiples = Batches<Levers<2>, 2>;
 
     const IDENTITY: [f32; 2] = [1.0, 0.0];
     const UPRIGHT: f32 = 0.0;
@@ -66,6 +73,11 @@ impl Dimension<2> for Plane {
         times(outer, inner)
     }
 
+    #[inline]
+    fn swirl(spin: f32, [x, y]: [f32; 2]) -> [f32; 2] {
+        [-y * spin, x * spin]
+    }
+
     fn moment(arm: [f32; 2], push: [f32; 2]) -> f32 {
         arm[0] * push[1] - arm[1] * push[0]
     }
@@ -78,9 +90,14 @@ impl Dimension<2> for Plane {
         math::saturate(second[0][0] + second[1][1])
     }
 
-    fn inverse_inertia(second: Matrix<2>) -> f32 {
+    fn inverse_inertia(second: Matrix<2>, _: [bool; 3]) -> f32 {
         let inertia: f64 = second[0][0] + second[1][1];
         if inertia > 0.0 { math::saturate(1.0 / inertia) } else { 0.0 }
+    }
+
+    #[inline]
+    fn inverses(_: [f32; 2], mass: f32, inertia: f32) -> [f32; 4] {
+        [mass, mass, inertia, 0.0]
     }
 
     fn check_shape(shape: &Shape) -> Result<(), Error> {
@@ -94,6 +111,11 @@ impl Dimension<2> for Plane {
 
     fn rounding(shape: &Shape) -> f32 {
         if let Shape::Capsule { radius, .. } = *shape { radius } else { 0.0 }
+    }
+
+    #[inline]
+    fn core(shape: &Shape) -> ([f32; 2], f32) {
+        shape.core()
     }
 
     fn moments(shape: &Shape) -> Moments<2> {
@@ -143,6 +165,21 @@ impl Dimension<2> for Plane {
             times(pack.rotation.load(simd), [-(tangent * tangent) + 1.0, tangent + tangent]);
         pack.spin.store([spin]);
         pack.rotation.store(math::scale(turned, math::dot(turned, turned).sqrt().recip()));
+    }
+
+    #[inline(always)]
+    fn spin_after_contacts<S: Simd>(
+        _: S,
+        _: &Pack<2, Self>,
+        _: &Lanes<[f32; 2]>,
+        [_, last]: [&Lanes<f32>; 2],
+    ) -> Lanes<f32> {
+        *last
+    }
+
+    #[inline(always)]
+    fn least_inverse_inertia<S: Simd>(simd: S, inverse: &Lanes<f32>) -> f32x8<S> {
+        inverse.load::<S, 1>(simd)[0]
     }
 
     fn touch_balls(parts: &[Part<2, Self>], pairs: &[Candidate<2, Self>]) -> u64 {

@@ -5,6 +5,7 @@ use throng_exec::baseline_token;
 
 use super::{Plane, Shape, corners::Corners, hull::Hull, polygon::MAX_VERTICES};
 use crate::{
+    convex::Convex,
     dimension::{Candidate, passing},
     math,
     state::Part,

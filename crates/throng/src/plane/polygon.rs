@@ -4,17 +4,15 @@ use std::{array, fmt, sync::Arc};
 
 use throng_exec::{greater, lesser};
 
-use super::hull::{between, cross, length, narrow, widen};
+use super::hull::cross;
 use crate::{
-    Error, PolygonFault, check,
+    Error, PolygonFault,
+    check::{self, RESOLUTION},
+    convex::{between, length, narrow, widen},
     mass::{Moments, matrix},
 };
 
 pub(super) const MAX_VERTICES: usize = 64;
-
-/// As a share of a shape's reach, a length that rounding can blur when the shape is turned. A corner
-/// blunter than this could come out concave, and the line of its edge would then cut through the shape.
-pub(super) const RESOLUTION: f32 = 16.0 * f32::EPSILON;
 
 /// A convex polygon. Clones share its memory.
 #[derive(Clone, PartialEq)]

@@ -2,11 +2,12 @@
 
 use std::f64::consts::PI;
 
-use throng_exec::{greater, lesser};
+use throng_exec::lesser;
 
-use super::polygon::{Polygon, RESOLUTION};
+use super::polygon::Polygon;
 use crate::{
     Error, check,
+    convex::{between, length, widen},
     mass::{Moments, matrix},
 };
 
@@ -52,9 +53,9 @@ impl Shape {
             Self::Cuboid { half_extents } => check::size("half extent", half_extents).map(drop),
             Self::Polygon(_) => Ok(()),
             Self::Capsule { a, b, radius } => {
-                check::size("radius", radius).and(check_ends("capsule's length", a, b))
+                check::size("radius", radius).and(check::ends("capsule's length", a, b))
             }
-            Self::Segment { a, b } => check_ends("segment's length", a, b),
+            Self::Segment { a, b } => check::ends("segment's length", a, b),
         }
     }
 
@@ -65,11 +66,10 @@ impl Shape {
             Self::Cuboid { half_extents } => Moments::cuboid(half_extents),
             Self::Polygon(ref polygon) => polygon.moments(),
             Self::Capsule { a, b, radius } => capsule_moments(a, b, radius.into()),
-            Self::Segment { a, b } => capsule_moments(a, b, length(a, b) / 200.0),
+            Self::Segment { a, b } => capsule_moments(a, b, length(between(widen(a), widen(b))) / 200.0),
         }
     }
 
-    /// The centre of the shape, and the radius of a disc there that it holds.
     #[inline]
     pub(super) fn core(&self) -> ([f32; 2], f32) {
         let middle = |a: [f32; 2], b: [f32; 2]| [(a[0] + b[0]) / 2.0, (a[1] + b[1]) / 2.0];
@@ -83,23 +83,9 @@ impl Shape {
     }
 }
 
-fn length(a: [f32; 2], b: [f32; 2]) -> f64 {
-    let [x, y]: [f64; 2] = [0, 1].map(|axis| f64::from(b[axis]) - f64::from(a[axis]));
-    (x * x + y * y).sqrt()
-}
-
-fn check_ends(what: &'static str, a: [f32; 2], b: [f32; 2]) -> Result<(), Error> {
-    let reach: f64 = length([0.0; 2], check::offset("end point", a)?);
-    let value = length(a, check::offset("end point", b)?) as f32;
-    if value < greater(check::MIN_LENGTH, reach as f32 * RESOLUTION) {
-        return Err(Error::OutOfRange { what, value, expected: "enough to tell its ends apart" });
-    }
-    Ok(())
-}
-
 /// A rectangle and two half discs.
 fn capsule_moments(a: [f32; 2], b: [f32; 2], radius: f64) -> Moments<2> {
-    let half: f64 = length(a, b) / 2.0;
+    let half: f64 = length(between(widen(a), widen(b))) / 2.0;
     let (rectangle, disc): (f64, f64) = (4.0 * half * radius, PI * radius * radius);
     let across: f64 = (rectangle / 3.0 + disc / 4.0) * radius * radius;
     let caps: f64 = disc * (radius * radius / 4.0 + half * half + 8.0 * half * radius / (3.0 * PI));

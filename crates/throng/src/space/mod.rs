@@ -1,75 +1,54 @@
 //! Three dimensions.
 
+mod cast;
+mod frame;
+mod hull;
+mod inertia;
+mod levers;
+mod line;
+mod manifold;
 mod overlap;
 mod quaternion;
+mod shape;
+mod tumble;
 
-use std::{array, ops::Neg};
-
-use fearless_simd::{Simd, f32x8, prelude::*};
+use fearless_simd::{Simd, f32x8};
 use throng_pairs::Aabb;
 
+pub(crate) use self::hull::Hull;
+pub use self::shape::Shape;
+use self::{
+    frame::Frame,
+    inertia::Inertia,
+    levers::{Alone, Levers, Shared},
+};
 use crate::{
     Error, check,
-    dimension::{Candidate, Dimension, half_tangent_ratio},
+    dimension::{Candidate, Dimension},
     lanes::Lanes,
-    mass::{Matrix, Moments, matrix},
-    math::{self, Real},
+    mass::{Matrix, Moments},
+    math,
     state::{Pack, Part},
-    step::Intangible,
+    step::solver::Batches,
 };
 
-/// The shape of a 3D collider. Sizes are from 1e-9 to 1e9.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Shape {
-    /// A solid sphere.
-    Ball {
-        /// Its radius.
-        radius: f32,
-    },
-    /// A box.
-    Cuboid {
-        /// Half its size along each axis.
-        half_extents: [f32; 3],
-    },
-}
-
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Space;
-
-/// Applies an inverse inertia, given in the body's frame as `[xx, yy, zz, yz, zx, xy]`, in world space.
-#[inline(always)]
-fn response<T: Real + Neg<Output = T>>(
-    rotation: [T; 4],
-    [xx, yy, zz, yz, zx, xy]: [T; 6],
-    impulse: [T; 3],
-) -> [T; 3] {
-    let local: [T; 3] = quaternion::rotate(quaternion::inverse(rotation), impulse);
-    quaternion::rotate(
-        rotation,
-        [math::dot([xx, xy, zx], local), math::dot([xy, yy, yz], local), math::dot([zx, yz, zz], local)],
-    )
-}
-
-fn inertia_tensor(second: Matrix<3>) -> Matrix<3> {
-    matrix(|i, j| {
-        if i == j {
-            second[(i + 1) % 3][(i + 1) % 3] + second[(i + 2) % 3][(i + 2) % 3]
-        } else {
-            -second[i][j]
-        }
-    })
-}
 
 impl Dimension<3> for Space {
     type Rotation = [f32; 4];
     type Orientation = [f32; 4];
     type Spin = [f32; 3];
-    type InverseInertia = [f32; 6];
+    type InverseInertia = [f32; 8];
     type Inertia = [[f32; 3]; 3];
     type Shape = Shape;
-    type Frame = overlap::Cuboid;
-    type Solids = Intangible;
+    type Frame = Frame;
+    type Hull<'a> = Hull;
+    type Motion = [f32; 8];
+    type Impulses = [f32; 7];
+    type Manifold = manifold::Manifold;
+    type Singles = Batches<Levers<Alone, 1>, 1>;
+    type Multiples = Batches<Levers<Shared, 4>, 4>;
 
     const IDENTITY: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
     const UPRIGHT: [f32; 4] = Self::IDENTITY;
@@ -102,34 +81,35 @@ impl Dimension<3> for Space {
         quaternion::compose(outer, inner)
     }
 
+    #[inline]
+    fn swirl(spin: [f32; 3], arm: [f32; 3]) -> [f32; 3] {
+        math::cross(spin, arm)
+    }
+
     fn moment(arm: [f32; 3], push: [f32; 3]) -> [f32; 3] {
         math::cross(arm, push)
     }
 
-    fn response(rotation: [f32; 4], inverse: [f32; 6], impulse: [f32; 3]) -> [f32; 3] {
-        response(rotation, inverse, impulse)
+    fn response(rotation: [f32; 4], inverse: [f32; 8], impulse: [f32; 3]) -> [f32; 3] {
+        math::onto(&Inertia::of(inverse).in_world(rotation), impulse)
     }
 
     fn inertia(second: Matrix<3>) -> [[f32; 3]; 3] {
-        inertia_tensor(second).map(|row| row.map(math::saturate))
+        inertia::tensor(second).map(|row| row.map(math::saturate))
     }
 
-    fn inverse_inertia(second: Matrix<3>) -> [f32; 6] {
-        let tensor: Matrix<3> = inertia_tensor(second);
-        let cofactor = |i: usize, j: usize| -> f64 {
-            let (i1, i2, j1, j2) = ((i + 1) % 3, (i + 2) % 3, (j + 1) % 3, (j + 2) % 3);
-            tensor[i1][j1] * tensor[i2][j2] - tensor[i1][j2] * tensor[i2][j1]
-        };
-        let determinant: f64 = (0..3).map(|j| tensor[0][j] * cofactor(0, j)).sum();
-        [(0, 0), (1, 1), (2, 2), (1, 2), (2, 0), (0, 1)]
-            .map(|(i, j)| if determinant > 0.0 { math::saturate(cofactor(i, j) / determinant) } else { 0.0 })
+    fn inverse_inertia(second: Matrix<3>, locks: [bool; 3]) -> [f32; 8] {
+        inertia::inverse(second, locks)
+    }
+
+    #[inline]
+    fn inverses(rotation: [f32; 4], mass: f32, inertia: [f32; 8]) -> [f32; 8] {
+        let [[xx, xy, zx], [_, yy, yz], [_, _, zz]] = Inertia::of(inertia).in_world(rotation);
+        [mass, xx, yy, zz, yz, zx, xy, 0.0]
     }
 
     fn check_shape(shape: &Shape) -> Result<(), Error> {
-        match *shape {
-            Shape::Ball { radius } => check::size("radius", radius).map(drop),
-            Shape::Cuboid { half_extents } => check::size("half extent", half_extents).map(drop),
-        }
+        shape.check()
     }
 
     #[inline]
@@ -137,23 +117,22 @@ impl Dimension<3> for Space {
         if let Shape::Ball { radius } = *shape { Some(radius) } else { None }
     }
 
-    fn rounding(_: &Shape) -> f32 {
-        0.0
-    }
-
-    fn moments(shape: &Shape) -> Moments<3> {
-        match *shape {
-            Shape::Ball { radius } => Moments::ball(radius),
-            Shape::Cuboid { half_extents } => Moments::cuboid(half_extents),
-        }
+    fn rounding(shape: &Shape) -> f32 {
+        if let Shape::Capsule { radius, .. } = *shape { radius } else { 0.0 }
     }
 
     #[inline]
-    fn frame(shape: &Shape, rotation: [f32; 4]) -> (overlap::Cuboid, Aabb<3>) {
-        let Shape::Cuboid { half_extents } = *shape else { unreachable!("a ball has no frame") };
-        let axes: [[f32; 3]; 3] = quaternion::axes(rotation);
-        let reach: [f32; 3] = array::from_fn(|i| math::dot(axes.map(|axis| axis[i].abs()), half_extents));
-        (overlap::Cuboid { rotation, half_extents }, Aabb::around([0.0; 3], reach))
+    fn core(shape: &Shape) -> ([f32; 3], f32) {
+        shape.core()
+    }
+
+    fn moments(shape: &Shape) -> Moments<3> {
+        shape.moments()
+    }
+
+    #[inline]
+    fn frame(shape: &Shape, rotation: [f32; 4]) -> (Frame, Aabb<3>) {
+        Frame::of(shape, rotation)
     }
 
     #[inline(always)]
@@ -163,22 +142,29 @@ impl Dimension<3> for Space {
 
     #[inline(always)]
     fn turn<S: Simd>(simd: S, pack: &mut Pack<3, Self>, h: f32, keep: f32x8<S>) {
-        let rotation: [f32x8<S>; 4] = pack.rotation.load(simd);
-        let gain: [f32x8<S>; 3] =
-            response(rotation, pack.inverse_inertia.load(simd), math::scale(pack.torque.load(simd), h));
-        let spin: [f32x8<S>; 3] = math::scale(math::add(pack.spin.load(simd), gain), keep);
-        let angle: [f32x8<S>; 3] = math::scale(spin, h);
-        let [x, y, z] = math::scale(angle, half_tangent_ratio(math::dot(angle, angle)));
-        let turned: [f32x8<S>; 4] = quaternion::compose([x, y, z, f32x8::splat(simd, 1.0)], rotation);
-        pack.spin.store(spin);
-        pack.rotation.store(math::scale(turned, math::dot(turned, turned).sqrt().recip()));
+        tumble::turn(simd, pack, h, keep);
+    }
+
+    #[inline(always)]
+    fn spin_after_contacts<S: Simd>(
+        simd: S,
+        pack: &Pack<3, Self>,
+        start: &Lanes<[f32; 4]>,
+        mean_and_last: [&Lanes<[f32; 3]>; 2],
+    ) -> Lanes<[f32; 3]> {
+        tumble::spin_after_contacts(simd, pack, start, mean_and_last)
+    }
+
+    #[inline(always)]
+    fn least_inverse_inertia<S: Simd>(simd: S, inverse: &Lanes<[f32; 8]>) -> f32x8<S> {
+        Inertia::of(inverse.load(simd)).inverses[2]
     }
 
     fn touch_balls(_: &[Part<3, Self>], pairs: &[Candidate<3, Self>]) -> u64 {
         overlap::touch_balls(pairs)
     }
 
-    fn touch(_: &[Part<3, Self>], pairs: &[Candidate<3, Self>]) -> u64 {
-        overlap::touch(pairs)
+    fn touch(parts: &[Part<3, Self>], pairs: &[Candidate<3, Self>]) -> u64 {
+        overlap::touch(parts, pairs)
     }
 }

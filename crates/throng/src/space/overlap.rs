@@ -1,51 +1,68 @@
-//! Whether two 3D shapes share a point, tested in the frame of a cuboid.
+//! Whether two 3D shapes share a point.
 
 use std::array;
 
-use throng_exec::greater;
+use throng_exec::{greater, lesser};
 
-use super::{Space, quaternion};
+use super::{Hull, Space, quaternion};
 use crate::{
+    convex::Convex,
     dimension::{Candidate, passing},
     math,
+    state::Part,
 };
 
 /// Nearly parallel edges have a cross product that is all rounding. This keeps it from separating.
 const PARALLEL_SLACK: f32 = 1e-6;
 
-/// A collider's frame.
-#[derive(Clone, Copy, Default)]
-#[repr(align(32))]
-pub(crate) struct Cuboid {
-    pub rotation: [f32; 4],
-    pub half_extents: [f32; 3],
-}
-
 type Pair = Candidate<3, Space>;
 
 pub(super) fn touch_balls(pairs: &[Pair]) -> u64 {
     passing(pairs, |pair| {
+        if pair.probes[0].radius < 0.0 {
+            return capsule_touches_ball(pair);
+        }
         let (center, radius): ([f32; 3], f32) = (second_center(pair), pair.probes[1].radius);
         let gap: [f32; 3] =
-            array::from_fn(|axis| greater(center[axis].abs() - pair.frames[0].half_extents[axis], 0.0));
+            array::from_fn(|axis| greater(center[axis].abs() - pair.frames[0].half()[axis], 0.0));
         math::dot(gap, gap) <= radius * radius
     })
 }
 
-pub(super) fn touch(pairs: &[Pair]) -> u64 {
+pub(super) fn touch(parts: &[Part<3, Space>], pairs: &[Pair]) -> u64 {
     passing(pairs, |pair| {
+        if pair.probes.iter().any(|probe| probe.radius < 0.0) {
+            return hulls_touch(parts, pair);
+        }
         let [first, second] = &pair.frames;
         let axes: [[f32; 3]; 3] =
-            quaternion::axes(quaternion::compose(quaternion::inverse(first.rotation), second.rotation));
-        cuboids_overlap(first.half_extents, second.half_extents, second_center(pair), axes)
+            quaternion::axes(quaternion::compose(quaternion::inverse(first.rotation()), second.rotation()));
+        cuboids_overlap(first.half(), second.half(), second_center(pair), axes)
     })
+}
+
+#[inline(always)]
+fn capsule_touches_ball(Pair { probes: [capsule, ball], frames: [frame, _], .. }: &Pair) -> bool {
+    let (center, half) = (math::sub(math::sub(ball.center, capsule.center), frame.middle()), frame.half());
+    let share: f32 = lesser(greater(math::dot(center, half) / math::dot(half, half), -1.0), 1.0);
+    let (gap, reach): ([f32; 3], f32) =
+        (math::sub(center, math::scale(half, share)), ball.radius - capsule.radius);
+    math::dot(gap, gap) <= reach * reach
+}
+
+#[inline(never)]
+fn hulls_touch(parts: &[Part<3, Space>], pair: &Pair) -> bool {
+    let hull = |side: usize| {
+        Hull::placed(&parts[pair.rows[side] as usize].shape, &pair.probes[side], Some(&pair.frames[side]))
+    };
+    hull(0).overlaps(&hull(1))
 }
 
 /// In the first one's frame.
 #[inline(always)]
 fn second_center(pair: &Pair) -> [f32; 3] {
     quaternion::rotate(
-        quaternion::inverse(pair.frames[0].rotation),
+        quaternion::inverse(pair.frames[0].rotation()),
         math::sub(pair.probes[1].center, pair.probes[0].center),
     )
 }

@@ -6,7 +6,7 @@ use crate::math::{self, Real};
 
 #[inline(always)]
 pub(super) fn rotate<T: Real>([x, y, z, w]: [T; 4], vector: [T; 3]) -> [T; 3] {
-    let twice: [T; 3] = math::scale(math::cross([x, y, z], vector), 2.0);
+    let twice: [T; 3] = math::cross([x + x, y + y, z + z], vector);
     math::add(math::add(vector, math::scale(twice, w)), math::cross([x, y, z], twice))
 }
 
@@ -23,14 +23,16 @@ pub(super) fn inverse<T: Neg<Output = T>>([x, y, z, w]: [T; 4]) -> [T; 4] {
     [-x, -y, -z, w]
 }
 
-/// Where the rotation takes the x, y and z axes.
+/// Where the rotation takes the x, y and z axes, times its squared length. So they are at right angles
+/// even if that is not quite 1.
 #[inline(always)]
-pub(super) fn axes(rotation: [f32; 4]) -> [[f32; 3]; 3] {
-    let [x, y, z, w] = rotation;
-    let (xx, yy, zz) = (2.0 * x * x, 2.0 * y * y, 2.0 * z * z);
+pub(super) fn axes<T: Real>([x, y, z, w]: [T; 4]) -> [[T; 3]; 3] {
+    let (xx, yy, zz, ww) = (x * x, y * y, z * z, w * w);
+    let (xy, yz, zx) = ((x + x) * y, (y + y) * z, (z + z) * x);
+    let [wx, wy, wz]: [T; 3] = math::scale([x, y, z], w + w);
     [
-        [1.0 - yy - zz, 2.0 * (x * y + w * z), 2.0 * (x * z - w * y)],
-        [2.0 * (x * y - w * z), 1.0 - xx - zz, 2.0 * (y * z + w * x)],
-        [2.0 * (x * z + w * y), 2.0 * (y * z - w * x), 1.0 - xx - yy],
+        [(ww + xx) - (yy + zz), xy + wz, zx - wy],
+        [xy - wz, (ww + yy) - (xx + zz), yz + wx],
+        [zx + wy, yz - wx, (ww + zz) - (xx + yy)],
     ]
 }

@@ -34,7 +34,8 @@ pub(crate) struct BodyRecord {
     pub kind: BodyKind,
     pub enabled: bool,
     pub asleep: bool,
-    pub rotation_locked: bool,
+    /// About each axis of the world. In 2D all are alike.
+    pub locks: [bool; 3],
     pub bullet: bool,
     /// Its colliders or its kind have changed since its mass was worked out.
     pub mass_is_stale: bool,
@@ -49,7 +50,7 @@ impl BodyRecord {
             kind,
             enabled,
             asleep: false,
-            rotation_locked: false,
+            locks: [false; 3],
             bullet: false,
             mass_is_stale: false,
         }

@@ -12,6 +12,7 @@ use super::{
 };
 use crate::{
     BodyKind, Error, check,
+    convex::Convex,
     dimension::{Dimension, Pose},
     math,
 };
@@ -268,6 +269,12 @@ impl<const N: usize, D: Dimension<N>> Colliders<N, D> {
             self.census.count(self.memberships[self.pool.row(slot)].filter, -1);
             self.tree.remove(leaf).expect("a collider's leaf is in the tree");
         }
+    }
+
+    /// A row as it was last placed.
+    #[inline]
+    pub fn hull(&self, row: usize) -> D::Hull<'_> {
+        Convex::placed(&self.parts[row].shape, &self.probes[row], self.frames.get(row))
     }
 }
 

@@ -5,6 +5,7 @@ use std::mem;
 use throng_exec::Scratch;
 
 use super::overlaps::{Key, merge_into};
+use crate::{dimension::Dimension, lanes::Floats};
 
 /// As a share of the slop, a gap that counts as none.
 const ROUNDING: f32 = 0.01;
@@ -28,14 +29,14 @@ pub(crate) enum Reach {
 
 /// Two solids whose boxes overlapped in a step.
 #[derive(Clone, Copy)]
-pub(crate) struct Contact<const N: usize> {
+pub(crate) struct Contact<const N: usize, D: Dimension<N>> {
     /// The lower slot, above the higher.
     pub key: Key,
     /// From the first to the second.
     pub normal: [f32; N],
     pub point: [f32; N],
-    /// Those of the last sub-step, from which the next step starts: at two points, and of friction.
-    pub impulses: [f32; 3],
+    /// Those of the last sub-step, from which the next step starts.
+    pub impulses: D::Impulses,
     pub approach_speed: f32,
     /// Along the normal, over the whole step.
     pub impulse: f32,
@@ -48,7 +49,7 @@ pub(crate) struct Contact<const N: usize> {
     pub load: u8,
 }
 
-impl<const N: usize> Contact<N> {
+impl<const N: usize, D: Dimension<N>> Contact<N, D> {
     #[inline]
     pub fn touches(&self) -> bool {
         self.reach >= Reach::Touching
@@ -68,19 +69,19 @@ impl<const N: usize> Contact<N> {
         self.load = if impulse > 0.0 { MAX_LOAD.min(self.load + 1) } else { self.load.saturating_sub(1) };
         self.impulse = impulse;
         // Its bodies have been halted. It must not pass the overflow on.
-        if !(impulse + self.impulses[2] + self.approach_speed).is_finite() {
-            (self.impulses, self.impulse, self.approach_speed) = ([0.0; 3], 0.0, 0.0);
+        if !(impulse + self.impulses.floats().iter().sum::<f32>() + self.approach_speed).is_finite() {
+            (self.impulses, self.impulse, self.approach_speed) = (Floats::ZERO, 0.0, 0.0);
         }
     }
 }
 
-impl<const N: usize> Default for Contact<N> {
+impl<const N: usize, D: Dimension<N>> Default for Contact<N, D> {
     fn default() -> Self {
         Self {
             key: 0,
             normal: [0.0; N],
             point: [0.0; N],
-            impulses: [0.0; 3],
+            impulses: Floats::ZERO,
             approach_speed: 0.0,
             impulse: 0.0,
             reach: Reach::Strangers,
@@ -93,9 +94,9 @@ impl<const N: usize> Default for Contact<N> {
 
 /// Both lists are in order of key.
 #[derive(Default)]
-pub(crate) struct Contacts<const N: usize> {
+pub(crate) struct Contacts<const N: usize, D: Dimension<N>> {
     /// This step's, and the one's before.
-    buffers: [Scratch<Contact<N>>; 2],
+    buffers: [Scratch<Contact<N, D>>; 2],
     lens: [usize; 2],
     /// The length of the sub-steps that the impulses are for, in seconds.
     pub substep: f32,
@@ -103,13 +104,13 @@ pub(crate) struct Contacts<const N: usize> {
     is_fresh: bool,
 }
 
-impl<const N: usize> Contacts<N> {
+impl<const N: usize, D: Dimension<N>> Contacts<N, D> {
     #[inline]
-    pub fn now(&self) -> &[Contact<N>] {
+    pub fn now(&self) -> &[Contact<N, D>] {
         &self.buffers[0][..self.lens[0]]
     }
 
-    pub fn now_mut(&mut self) -> &mut [Contact<N>] {
+    pub fn now_mut(&mut self) -> &mut [Contact<N, D>] {
         &mut self.buffers[0][..self.lens[0]]
     }
 
@@ -118,7 +119,7 @@ impl<const N: usize> Contacts<N> {
     }
 
     /// The current contacts, and room for `len` that are to follow them.
-    pub fn draft(&mut self, len: usize) -> (&[Contact<N>], &mut [Contact<N>]) {
+    pub fn draft(&mut self, len: usize) -> (&[Contact<N, D>], &mut [Contact<N, D>]) {
         let [now, next] = &mut self.buffers;
         now.room(len);
         self.lens[1] = len;
@@ -133,10 +134,10 @@ impl<const N: usize> Contacts<N> {
     }
 
     /// Takes back contacts that have woken, given in order of key.
-    pub fn revive(&mut self, woken: &[Contact<N>]) {
+    pub fn revive(&mut self, woken: &[Contact<N, D>]) {
         let mut len: usize = 0;
         for index in 0..mem::take(&mut self.lens[0]) {
-            let contact: Contact<N> = self.buffers[0][index];
+            let contact: Contact<N, D> = self.buffers[0][index];
             self.buffers[0][len] = contact;
             len += usize::from(!contact.asleep);
         }
@@ -148,20 +149,20 @@ impl<const N: usize> Contacts<N> {
         self.buffers.iter_mut().zip(self.lens).for_each(|(buffer, len)| buffer.shrink_to(len));
     }
 
-    pub fn entered(&self) -> impl Iterator<Item = &Contact<N>> {
+    pub fn entered(&self) -> impl Iterator<Item = &Contact<N, D>> {
         self.now().iter().filter(|contact| contact.touches() && !contact.was_touching() && self.is_fresh)
     }
 
     /// Those that went on touching, and are awake.
-    pub fn stayed(&self) -> impl Iterator<Item = &Contact<N>> {
-        let is_old = |contact: &Contact<N>| contact.was_touching() || !self.is_fresh;
+    pub fn stayed(&self) -> impl Iterator<Item = &Contact<N, D>> {
+        let is_old = |contact: &Contact<N, D>| contact.was_touching() || !self.is_fresh;
         self.now().iter().filter(move |contact| contact.touches() && !contact.asleep && is_old(contact))
     }
 
     /// Those that ceased to touch, as they last were.
-    pub fn exited(&self) -> impl Iterator<Item = &Contact<N>> {
-        let before: &[Contact<N>] = &self.buffers[1][..if self.is_fresh { self.lens[1] } else { 0 }];
-        let mut now: &[Contact<N>] = self.now();
+    pub fn exited(&self) -> impl Iterator<Item = &Contact<N, D>> {
+        let before: &[Contact<N, D>] = &self.buffers[1][..if self.is_fresh { self.lens[1] } else { 0 }];
+        let mut now: &[Contact<N, D>] = self.now();
         before.iter().filter(|old| old.touches() && !old.asleep).filter(move |old| {
             now = &now[now.iter().take_while(|new| new.key < old.key).count()..];
             !now.first().is_some_and(|new| new.key == old.key && new.touches())

@@ -56,14 +56,14 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
     pub fn update_mass(&mut self, body: u32) {
         let dynamic: bool = self.bodies.pool[body].kind == BodyKind::Dynamic;
         let Moments { mass, center, second } = if dynamic { self.moments(body) } else { Moments::NONE };
-        let (row, locked): (usize, bool) =
-            (self.bodies.pool.row(body), self.bodies.pool[body].rotation_locked);
+        let (row, locks): (usize, [bool; 3]) = (self.bodies.pool.row(body), self.bodies.pool[body].locks);
         let (course, lane) = self.bodies.course_mut(row);
         course.dynamic.set(lane, f32::from(dynamic));
         let (pack, lane) = self.bodies.pack_mut(row);
         pack.center.set(lane, center.map(math::saturate));
         pack.inverse_mass.set(lane, if mass > 0.0 { math::saturate(1.0 / mass) } else { f32::from(dynamic) });
-        pack.inverse_inertia.set(lane, if locked { Floats::ZERO } else { D::inverse_inertia(second) });
+        pack.inverse_inertia
+            .set(lane, if locks == [true; 3] { Floats::ZERO } else { D::inverse_inertia(second, locks) });
         self.bodies.pool[body].mass_is_stale = false;
     }
 

@@ -28,7 +28,7 @@ pub(crate) use self::{
     overlaps::Overlaps,
     packs::{Course, Pack},
     pool::{NONE, Pool},
-    probe::Probe,
+    probe::{Probe, ProbeLanes},
     zones::{Zone, Zoned},
 };
 use self::{movers::MoverIndex, sleep::Sleepers};
@@ -46,8 +46,8 @@ pub(crate) struct State<const N: usize, D: Dimension<N>> {
     /// Attractors are few, so they have no rows.
     pub attractors: Pool<Pull<N>>,
     pub overlaps: Overlaps,
-    pub contacts: Contacts<N>,
-    pub sleepers: Sleepers<N>,
+    pub contacts: Contacts<N, D>,
+    pub sleepers: Sleepers<N, D>,
     pub movers: MoverIndex<N>,
     /// The masses that were set outright, by body slot.
     pub given_masses: FxHashMap<u32, f32>,

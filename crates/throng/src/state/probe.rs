@@ -1,6 +1,8 @@
 //! The record of a collider that each of its pairs reads. It is read at random, so its size is
 //! most of what a pair costs.
 
+use fearless_simd::{Simd, f32x8, prelude::*, u32x8};
+use throng_exec::{LANES, transpose};
 use throng_pairs::MAX_BOXES;
 
 /// All that it takes to test two balls and name their overlap: 16 bytes in 2D.
@@ -48,8 +50,29 @@ impl<const N: usize> Probe<N> {
     /// The centre, the radius and the tag's bits, to be loaded in one piece.
     #[inline(always)]
     #[expect(unsafe_code, reason = "no safe cast covers an array of generic length and what follows it")]
-    pub fn words(&self) -> &[f32] {
+    fn words(&self) -> &[f32] {
         // SAFETY: with `repr(C)`, the `N + 2` four-byte fields lie end to end, and any bits are an `f32`.
         unsafe { std::slice::from_raw_parts(std::ptr::from_ref(self).cast(), N + 2) }
+    }
+}
+
+/// Eight probes.
+pub(crate) struct ProbeLanes<S: Simd, const N: usize> {
+    pub center: [f32x8<S>; N],
+    pub radius: f32x8<S>,
+    pub tag: u32x8<S>,
+}
+
+impl<S: Simd, const N: usize> ProbeLanes<S, N> {
+    #[inline(always)]
+    pub fn gather(simd: S, probes: &[Probe<N>], rows: [u32; LANES]) -> Self {
+        let mut records: [&[f32]; LANES] = [&[]; LANES];
+        for lane in 0..LANES {
+            records[lane] = probes[rows[lane] as usize].words();
+        }
+        let (head, tail) = (transpose(simd, records, 0), transpose(simd, records, N - 2));
+        let mut center: [f32x8<S>; N] = [head[0]; N];
+        center.copy_from_slice(&head[..N]);
+        Self { center, radius: head[N], tag: tail[3].to_bits() }
     }
 }

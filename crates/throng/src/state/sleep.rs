@@ -17,26 +17,26 @@ struct Sleeper {
 }
 
 #[derive(Clone, Copy)]
-struct Cell<const N: usize> {
-    contact: Contact<N>,
+struct Cell<const N: usize, D: Dimension<N>> {
+    contact: Contact<N, D>,
     next: u32,
 }
 
-pub(crate) struct Sleepers<const N: usize> {
+pub(crate) struct Sleepers<const N: usize, D: Dimension<N>> {
     pub allowed: bool,
     /// Seconds since islands were last looked for.
     pub since_search: f32,
     /// By body slot, up to the last that has slept.
     bodies: Vec<Sleeper>,
-    cells: Vec<Cell<N>>,
+    cells: Vec<Cell<N, D>>,
     first_free: u32,
     /// Chains that have woken. They wait for a step, so that an edit changes no event.
     woken: Vec<u32>,
-    reviving: Vec<Contact<N>>,
+    reviving: Vec<Contact<N, D>>,
     disturbed: Vec<u32>,
 }
 
-impl<const N: usize> Default for Sleepers<N> {
+impl<const N: usize, D: Dimension<N>> Default for Sleepers<N, D> {
     fn default() -> Self {
         Self {
             allowed: true,
@@ -51,9 +51,9 @@ impl<const N: usize> Default for Sleepers<N> {
     }
 }
 
-impl<const N: usize> Sleepers<N> {
+impl<const N: usize, D: Dimension<N>> Sleepers<N, D> {
     /// The contacts that touched when they fell asleep.
-    pub fn contacts(&self) -> impl Iterator<Item = &Contact<N>> {
+    pub fn contacts(&self) -> impl Iterator<Item = &Contact<N, D>> {
         self.cells.iter().map(|cell| &cell.contact).filter(|contact| contact.touches())
     }
 
@@ -66,7 +66,7 @@ impl<const N: usize> Sleepers<N> {
     }
 
     /// Keeps a contact until a body that has joined an island wakes.
-    pub fn keep(&mut self, body: u32, contact: Contact<N>) {
+    pub fn keep(&mut self, body: u32, contact: Contact<N, D>) {
         let first: &mut u32 = &mut self.bodies[body as usize].first_cell;
         let cell = Cell { contact, next: *first };
         if let Some(free) = self.cells.get_mut(self.first_free as usize) {

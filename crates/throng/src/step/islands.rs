@@ -44,7 +44,7 @@ impl Islands {
             (parents[row], is_drowsy[row]) = (row as u32, is_still(row));
         }
         // A static body stands in for the other of its contact.
-        let rows_of = |contact: &Contact<N>| -> [usize; 2] {
+        let rows_of = |contact: &Contact<N, D>| -> [usize; 2] {
             let [a, b]: [usize; 2] =
                 overlaps::slots(contact.key).map(|slot| bodies.pool.row(colliders.pool[slot].body));
             [a.min(b), if a.max(b) < moving { a.max(b) } else { a.min(b) }]

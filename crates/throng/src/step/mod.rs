@@ -4,11 +4,13 @@ mod bounds;
 pub(crate) mod broad;
 mod dormant;
 mod events;
-pub(crate) mod integrate;
+mod integrate;
 mod islands;
 mod keys;
+pub(crate) mod narrow;
 mod sieve;
 pub(crate) mod solids;
+pub(crate) mod solver;
 pub(crate) mod sweeps;
 mod triggers;
 
@@ -16,12 +18,11 @@ use std::time::Duration;
 
 use throng_exec::{Crew, Simd, Stopwatch, Threads, frame_mark, plot, zone};
 
-pub(crate) use self::solids::{Intangible, Solids};
 use self::{
     broad::{BroadPhase, Finders},
     integrate::Integrator,
     islands::Islands,
-    solids::Pace,
+    solids::Solids,
     sweeps::Strike,
     triggers::TriggerStages,
 };
@@ -38,6 +39,15 @@ const MOVERS_PER_THREAD: usize = 8192;
 /// A contact is about as much work as this many moving things.
 const MOVERS_PER_CONTACT: usize = 4;
 
+/// How a step is run.
+#[derive(Clone, Copy)]
+struct Pace {
+    crew: Crew,
+    simd: Simd,
+    /// The length of the step, in seconds.
+    dt: f32,
+}
+
 /// How a world is stepped, and the memory that steps reuse. Nothing here affects results.
 pub(crate) struct Stepper<const N: usize, D: Dimension<N>> {
     pub simd: Simd,
@@ -45,7 +55,7 @@ pub(crate) struct Stepper<const N: usize, D: Dimension<N>> {
     /// For contacts, and for overlaps.
     pub searches: [BroadPhase<N>; 2],
     pub stats: StepStats,
-    solids: D::Solids,
+    solids: Solids<N, D>,
     integrator: Integrator<N>,
     triggers: TriggerStages<N>,
     islands: Islands,
@@ -58,7 +68,7 @@ impl<const N: usize, D: Dimension<N>> Stepper<N, D> {
             threads: Threads::single(),
             searches: [Purpose::Contacts, Purpose::Overlaps].map(BroadPhase::new),
             stats: StepStats::default(),
-            solids: D::Solids::default(),
+            solids: Solids::default(),
             integrator: Integrator::default(),
             triggers: TriggerStages::default(),
             islands: Islands::default(),

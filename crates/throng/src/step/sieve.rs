@@ -4,14 +4,14 @@
 //! branches, which lets the processor wait for many at once.
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
-use throng_exec::{LANES, count_lanes, lane_numbers, prefetch, store_kept, transpose};
+use throng_exec::{LANES, count_lanes, lane_numbers, prefetch, store_kept};
 
 use super::broad::BoxPairs;
 use crate::{
     dimension::{Candidate, Dimension},
     math,
     state::{
-        Colliders, Probe, Purpose,
+        Colliders, Probe, ProbeLanes, Purpose,
         overlaps::{self, Key},
     },
 };
@@ -123,7 +123,9 @@ fn sort_out<S: Simd, const N: usize>(
     present: mask32x8<S>,
     [touching_balls, with_ball, without_ball]: &mut [Queue; 3],
 ) {
-    let (a, b) = (ProbeLanes::gather(simd, probes, &pairs, 0), ProbeLanes::gather(simd, probes, &pairs, 1));
+    let (firsts, seconds): ([u32; LANES], [u32; LANES]) =
+        (pairs.map(|pair| pair[0]), pairs.map(|pair| pair[1]));
+    let (a, b) = (ProbeLanes::gather(simd, probes, firsts), ProbeLanes::gather(simd, probes, seconds));
     let (a_is_ball, b_is_ball) = (a.radius.simd_gt(0.0), b.radius.simd_gt(0.0));
     let (apart, reach): ([f32x8<S>; N], f32x8<S>) = (math::sub(a.center, b.center), a.radius + b.radius);
     let touching: mask32x8<S> =
@@ -132,33 +134,10 @@ fn sort_out<S: Simd, const N: usize>(
     touching_balls.push([a.tag & Probe::<N>::SLOT, b.tag & Probe::<N>::SLOT], b_leads, touching);
 
     if (a_is_ball & b_is_ball).any_false() {
-        let rows: [u32x8<S>; 2] = [
-            u32x8::simd_from(simd, pairs.map(|pair| pair[0])),
-            u32x8::simd_from(simd, pairs.map(|pair| pair[1])),
-        ];
+        let rows: [u32x8<S>; 2] = [u32x8::simd_from(simd, firsts), u32x8::simd_from(simd, seconds)];
         with_ball.push(rows, a_is_ball, present & (a_is_ball ^ b_is_ball));
         // Rounding can make a test depend on the order of its shapes, so rows must not decide that.
         without_ball.push(rows, b_leads, present & !(a_is_ball | b_is_ball));
-    }
-}
-
-struct ProbeLanes<S: Simd, const N: usize> {
-    center: [f32x8<S>; N],
-    radius: f32x8<S>,
-    tag: u32x8<S>,
-}
-
-impl<S: Simd, const N: usize> ProbeLanes<S, N> {
-    #[inline(always)]
-    fn gather(simd: S, probes: &[Probe<N>], pairs: &[[u32; 2]; LANES], side: usize) -> Self {
-        let mut records: [&[f32]; LANES] = [&[]; LANES];
-        for lane in 0..LANES {
-            records[lane] = probes[pairs[lane][side] as usize].words();
-        }
-        let (head, tail) = (transpose(simd, records, 0), transpose(simd, records, N - 2));
-        let mut center: [f32x8<S>; N] = [head[0]; N];
-        center.copy_from_slice(&head[..N]);
-        Self { center, radius: head[N], tag: tail[3].to_bits() }
     }
 }
 

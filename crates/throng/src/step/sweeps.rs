@@ -2,9 +2,10 @@
 
 use throng_exec::{Crew, List, at_least, greater, lesser};
 
-use super::{Solids, bounds, broad::BoxPairs};
+use super::{bounds, broad::BoxPairs};
 use crate::{
     StepStats,
+    convex::{Convex, Impact, narrow, widen},
     dimension::Dimension,
     math,
     state::{
@@ -17,14 +18,26 @@ const PAIRS_PER_JOB: usize = 1024;
 
 /// How two colliders met.
 #[derive(Clone, Copy)]
-pub(crate) struct Sweep<const N: usize> {
+struct Sweep<const N: usize> {
     /// The share of the step before they did. It is zero if they overlapped from the start.
-    pub share: f32,
+    share: f32,
     /// On the second, where that is at the end of the step.
-    pub point: [f32; N],
+    point: [f32; N],
     /// Out of the second.
-    pub normal: [f32; N],
-    pub overlaps_at_end: bool,
+    normal: [f32; N],
+    overlaps_at_end: bool,
+}
+
+impl<const N: usize> Sweep<N> {
+    /// Of two placed colliders, of which the first has moved by `travel` against the second.
+    fn of<D: Dimension<N>>(colliders: &Colliders<N, D>, rows: [u32; 2], travel: [f32; N]) -> Option<Self> {
+        let [own, other]: [D::Hull<'_>; 2] = rows.map(|row| colliders.hull(row as usize));
+        let (way, overlaps_at_end) = (widen(travel), own.overlaps(&other));
+        // Rounding must not lose a touch at the very end of the way.
+        let Impact { time, point, normal } = (own.moved(way, -1.0).cast(way, 1.0, &other))
+            .or_else(|| own.cast(way, 0.0, &other).map(|impact| Impact { time: 1.0, ..impact }))?;
+        Some(Self { share: time as f32, point: narrow(point), normal: narrow(normal), overlaps_at_end })
+    }
 }
 
 /// An overlap of a swept trigger that began in the last step.
@@ -145,7 +158,7 @@ impl<const N: usize> Findings<N> {
         let rows: [u32; 2] = if is_swept(ranked[0]) { ranked } else { [ranked[1], ranked[0]] };
         let [own, other]: [[f32; N]; 2] =
             rows.map(|row| travels.get(row as usize).copied().unwrap_or([0.0; N]));
-        let Some(sweep) = D::Solids::sweep(colliders, rows, math::sub(own, other)) else { return };
+        let Some(sweep) = Sweep::of(colliders, rows, math::sub(own, other)) else { return };
 
         let slot = |row: u32| -> u32 { colliders.probes[row as usize].slot() };
         let key: Key = overlaps::key(slot(ranked[0]), slot(ranked[1]));

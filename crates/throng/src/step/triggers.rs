@@ -3,13 +3,12 @@
 use throng_exec::vectorized;
 
 use super::{
-    bounds,
+    Pace, bounds,
     broad::{BoxPairs, BroadPhase},
     dormant::Dormant,
     events::Differ,
     keys::{Binned, Bins},
     sieve::sift,
-    solids::Pace,
     sweeps::Sweeps,
 };
 use crate::{

@@ -2,16 +2,14 @@
 //!
 //! Everything is measured from the first shape's origin, and the second's is `apart` from that.
 
-use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
+use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
 
 use super::outline::{Edge, Vector, outward, tangent};
 use crate::{
     math,
-    wide::{least, most, pick, positive},
+    step::narrow::{ABSENT, Gauge},
+    wide::{direction, least, most, pick, positive},
 };
-
-/// The gap of a point that is not there.
-pub(super) const ABSENT: f32 = f32::INFINITY;
 
 /// A normal, and up to two points in order along its tangent.
 #[derive(Clone, Copy)]
@@ -24,14 +22,14 @@ pub(super) struct Patch<S: Simd> {
     pub offsets: [f32x8<S>; 2],
     /// How far along the normal the first shape's surface is, at the deeper point.
     pub depth: f32x8<S>,
-    /// Whether they only brush corners, as a box does that slides from one tile to the next.
+    /// As in a [`Gauge`].
     pub brushes: mask32x8<S>,
 }
 
 impl<S: Simd> Patch<S> {
     /// A single point, between discs about `first` and `second`.
     #[inline(always)]
-    fn between(first: Vector<S>, second: Vector<S>, normal: Vector<S>, radii: [f32x8<S>; 2]) -> Self {
+    pub fn between(first: Vector<S>, second: Vector<S>, normal: Vector<S>, radii: [f32x8<S>; 2]) -> Self {
         let simd: S = normal[0].simd;
         Self {
             normal,
@@ -46,38 +44,9 @@ impl<S: Simd> Patch<S> {
     }
 
     #[inline(always)]
-    pub fn gap(&self) -> f32x8<S> {
-        least(self.gaps[0], self.gaps[1])
+    pub fn gauged(self) -> (Gauge<S, 2>, Self) {
+        (Gauge { normal: self.normal, gap: least(self.gaps[0], self.gaps[1]), brushes: self.brushes }, self)
     }
-}
-
-/// The direction of `way`, or `otherwise` where it is too short to have one.
-#[inline(always)]
-fn direction<S: Simd>(way: Vector<S>, otherwise: Vector<S>) -> Vector<S> {
-    let length: f32x8<S> = math::dot(way, way).sqrt();
-    pick(length.simd_gt(1e-15), [way[0] / length, way[1] / length], otherwise)
-}
-
-#[inline(always)]
-pub(super) fn of_balls<S: Simd>(
-    simd: S,
-    apart: Vector<S>,
-    radii: [f32x8<S>; 2],
-    tags: [u32x8<S>; 2],
-) -> Patch<S> {
-    let zero: Vector<S> = [f32x8::splat(simd, 0.0); 2];
-    let mut normal: Vector<S> = direction(apart, zero);
-    if math::dot(normal, normal).simd_eq(0.0).any_true() {
-        // Each two balls on one spot part their own way. If all took the same, a crowd would shoot out in a line.
-        let mut scatter: Vector<S> = zero;
-        for (part, factor) in scatter.iter_mut().zip([0x9E37_79B9_u32, 0x85EB_CA6B]) {
-            let bits: u32x8<S> = ((tags[0] * factor) ^ tags[1]) * factor;
-            let from_one_to_two: f32x8<S> = ((bits >> 9) | 0x3F80_0001).bitcast();
-            *part = from_one_to_two - 1.5;
-        }
-        normal = direction(apart, direction(scatter, zero));
-    }
-    Patch::between(zero, apart, normal, radii)
 }
 
 #[inline(always)]

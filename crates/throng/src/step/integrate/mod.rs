@@ -11,7 +11,7 @@ use throng_exec::{LANES, lane_numbers, vectorized};
 
 pub(crate) use self::solved::Solved;
 use self::{solved::SolvedPack, stillness::Drowse};
-use super::solids::Pace;
+use super::Pace;
 use crate::{
     BodyId,
     attractor::Pull,
@@ -41,7 +41,7 @@ struct Conditions<'a, const N: usize> {
 }
 
 impl<const N: usize> Integrator<N> {
-    pub fn integrate<D: Dimension<N>>(
+    pub(super) fn integrate<D: Dimension<N>>(
         &mut self,
         Pace { crew, simd, dt }: Pace,
         state: &mut State<N, D>,
@@ -136,7 +136,11 @@ fn advance<S: Simd, const N: usize, D: Dimension<N>>(
             travel[axis] = turning.select(travel[axis] + swing[axis], travel[axis]);
         }
     }
-    pack.spin.blend(simd, is_solved, &given.spin);
+    if given.lanes != 0 {
+        let end: Lanes<D::Spin> =
+            D::spin_after_contacts(simd, pack, &rotation, [&given.mean_spin, &given.spin]);
+        pack.spin.blend(simd, is_solved, &end);
+    }
     conditions.drowse.count(
         course,
         Some(pack),

@@ -45,7 +45,7 @@ impl Drowse {
             let (spin, [inverse_mass]) = (pack.spin.squared(simd), pack.inverse_mass.load(simd));
             is_still &= spin.simd_le(share * share * (SLEEP_SPIN * SLEEP_SPIN))
                 & (spin * inverse_mass * (RIM * RIM))
-                    .simd_le(limit * pack.inverse_inertia.squared(simd).sqrt());
+                    .simd_le(limit * D::least_inverse_inertia(simd, &pack.inverse_inertia));
         }
         course.stillness.store([wide::only(is_still, stillness + self.dt)]);
     }

@@ -30,17 +30,17 @@ impl Side {
 pub(crate) enum Mode {
     Rest,
     Bounce,
-    RestOnTwo,
-    BounceOnTwo,
+    RestOnMany,
+    BounceOnMany,
 }
 
 impl Mode {
     pub const COUNT: usize = 4;
 
     #[inline(always)]
-    pub fn new(has_two_points: bool, bounces: bool) -> Self {
-        [Self::Rest, Self::Bounce, Self::RestOnTwo, Self::BounceOnTwo]
-            [2 * usize::from(has_two_points) + usize::from(bounces)]
+    pub fn new(has_many_points: bool, bounces: bool) -> Self {
+        [Self::Rest, Self::Bounce, Self::RestOnMany, Self::BounceOnMany]
+            [2 * usize::from(has_many_points) + usize::from(bounces)]
     }
 
     /// Whether a contact with restitution bounces. A bounce keeps energy exactly, at any speed, but can
@@ -58,15 +58,14 @@ pub(crate) struct Link {
     pub sides: [Side; 2],
     /// `None` if the solver has nothing to do.
     pub mode: Option<Mode>,
-    /// Its only point is the second of the two whose impulses a contact remembers.
-    pub lacks_first: bool,
+    /// If it has one point, which that is of those whose impulses a contact remembers. Otherwise 0.
+    pub lone_point: u8,
     /// It is so deep that a body may be pressed through.
     pub is_buried: bool,
 }
 
 impl Link {
-    pub const APART: Self =
-        Self { sides: [Side::RESTING; 2], mode: None, lacks_first: false, is_buried: false };
+    pub const APART: Self = Self { sides: [Side::RESTING; 2], mode: None, lone_point: 0, is_buried: false };
 }
 
 impl Default for Link {

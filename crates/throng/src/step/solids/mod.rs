@@ -1,89 +1,213 @@
-//! The bookkeeping of contacts, which is the same in every dimension, and the hooks for what is not.
+//! The stages in which solids meet: look ahead, pair, collide, solve, move, guard.
 
+mod hidden;
 mod link;
+mod path;
+mod reach;
 mod roll;
 mod seating;
 mod tiles;
+mod tunnelling;
 
-use throng_exec::{Crew, Simd};
+use throng_exec::{List, Scratch, lesser};
 
-pub(crate) use self::{
-    link::{Link, Mode, Side},
+use self::{
+    hidden::Grounds,
     roll::{Roll, carry_over},
+    tunnelling::Guard,
+};
+pub(super) use self::{
+    link::Side,
+    tiles::{Tile, Tiling},
+};
+pub(crate) use self::{
+    link::{Link, Mode},
+    reach::Mover,
     seating::Seating,
-    tiles::{Member, Tile, Tiling},
+    tiles::Member,
 };
 use super::{
+    Pace,
     broad::BroadPhase,
-    integrate::{Integrator, Solved},
-    sweeps::Sweep,
+    integrate::Integrator,
+    narrow::{self, Manifold, Run, Scene},
+    solver::Solver,
 };
 use crate::{
     Error, StepStats,
     dimension::Dimension,
-    state::{Colliders, State},
+    math,
+    state::{
+        Contact, Reach, State, Zone,
+        overlaps::{self, Key},
+    },
     stats::stage,
 };
 
-/// How a step is run.
-#[derive(Clone, Copy)]
-pub(crate) struct Pace {
-    pub crew: Crew,
-    pub simd: Simd,
-    /// The length of the step, in seconds.
-    pub dt: f32,
+const CONTACTS_PER_JOB: usize = 1024;
+
+/// A step shorter than this, in seconds, is taken as no time at all by contacts, which divide by it.
+const INSTANT: f32 = 1e-12;
+
+/// Impulses grow at most this much with a longer step. Those of a very short one are mostly not of weight,
+/// and stretched in full they would throw a stack in the air.
+const MAX_STRETCH: f32 = 2.0;
+
+#[derive(Default)]
+pub(super) struct Solids<const N: usize, D: Dimension<N>> {
+    movers: Scratch<Mover<N, D>>,
+    roll: Roll,
+    /// One of each for every contact.
+    manifolds: Scratch<D::Manifold>,
+    links: Scratch<Link>,
+    grounds: Grounds<N>,
+    solver: Solver<N, D>,
+    guard: Guard<N>,
+    sleepers_met: Vec<u32>,
 }
 
-/// The stages in which solids meet, with the memory that they reuse.
-pub(crate) trait Solids<const N: usize, D: Dimension<N>>: Default + Send + Sync {
+impl<const N: usize, D: Dimension<N>> Solids<N, D> {
     /// Finds the step's contacts, and wakes whatever they reach.
-    fn collide(
+    pub fn collide(
         &mut self,
         pace: Pace,
         broad: &mut BroadPhase<N>,
         state: &mut State<N, D>,
         stats: &mut StepStats,
-    ) -> Result<(), Error>;
-
-    /// Moves every body through the step.
-    fn advance(
-        &mut self,
-        pace: Pace,
-        integrator: &mut Integrator<N>,
-        state: &mut State<N, D>,
-        stats: &mut StepStats,
-    );
-
-    /// What happened between two placed colliders while the first moved by `travel` against the second.
-    fn sweep(colliders: &Colliders<N, D>, rows: [u32; 2], travel: [f32; N]) -> Option<Sweep<N>>;
-}
-
-/// A dimension whose solids pass through each other, and whose triggers cannot be swept.
-#[derive(Default)]
-pub(crate) struct Intangible;
-
-impl<const N: usize, D: Dimension<N>> Solids<N, D> for Intangible {
-    fn collide(
-        &mut self,
-        _: Pace,
-        _: &mut BroadPhase<N>,
-        _: &mut State<N, D>,
-        _: &mut StepStats,
     ) -> Result<(), Error> {
+        // What wakes has contacts of its own, so the search starts over.
+        loop {
+            state.revive_contacts();
+            if state.colliders.headcount.pushed == 0 {
+                state.contacts.draft(0);
+                break;
+            }
+            self.draft(pace, broad, state, stats)?;
+            if self.sleepers_met.is_empty() {
+                break;
+            }
+            self.sleepers_met.drain(..).for_each(|body| state.wake(body));
+        }
+        state.contacts.publish();
         Ok(())
     }
 
-    fn advance(
+    /// Moves every body through the step.
+    pub fn advance(
         &mut self,
         pace: Pace,
         integrator: &mut Integrator<N>,
         state: &mut State<N, D>,
         stats: &mut StepStats,
     ) {
-        stage!(stats.integrate, integrator.integrate(pace, state, None::<fn(usize) -> Option<Solved<N, D>>>));
+        let is_guarded: bool = state.colliders.headcount.pushed > 0 && pace.dt > 0.0;
+        let is_solved: bool = stage!(stats.solve, self.solve(pace, is_guarded, state, stats));
+        let solved = is_solved.then_some(
+            #[inline(always)]
+            |row: usize| self.solver.solved(row, pace.dt),
+        );
+        stage!(stats.integrate, integrator.integrate(pace, state, solved));
+        if is_guarded {
+            stage!(
+                stats.tunnelling,
+                self.guard.check(pace, state, &self.movers[..=stats.moving_colliders], stats)
+            );
+        }
     }
 
-    fn sweep(_: &Colliders<N, D>, _: [u32; 2], _: [f32; N]) -> Option<Sweep<N>> {
-        unreachable!("this dimension's API makes no swept triggers")
+    /// Takes the step's contacts through the solver, and returns whether there was anything to solve.
+    fn solve(
+        &mut self,
+        pace: Pace,
+        is_guarded: bool,
+        state: &mut State<N, D>,
+        stats: &mut StepStats,
+    ) -> bool {
+        let slop: f32 = state.tolerances.slop;
+        let links: &mut [Link] = &mut self.links[..state.contacts.now().len()];
+        let moving: usize = if is_guarded { state.bodies.zones.rows(Zone::Moving).len() } else { 0 };
+        let ways_out: &mut List<[f32; N]> = &mut self.guard.ways_out;
+        ways_out.clear();
+        ways_out.plan_for(moving);
+        ways_out.resize(moving, [0.0; N]);
+        let mut count: usize = 0;
+        for (link, manifold) in links.iter().zip(self.manifolds.iter()) {
+            count += usize::from(link.mode.is_some());
+            if link.is_buried && is_guarded && link.sides.contains(&Side::RESTING) {
+                let side: usize = usize::from(link.sides[0] == Side::RESTING);
+                ways_out[link.sides[side].row()] = math::scale(manifold.normal(), [-1.0, 1.0][side]);
+            }
+        }
+        stats.contacts = count
+            - self.grounds.drop_hidden(
+                &state.colliders,
+                state.contacts.now_mut(),
+                &self.manifolds,
+                links,
+                slop,
+            );
+
+        let is_solved: bool = stats.contacts > 0 && pace.dt >= INSTANT;
+        if is_solved {
+            self.solver.tiling.cut(&state.bodies, links, stats.contacts);
+            self.solver.solve(pace, state, &self.manifolds);
+            self.solver.conclude(pace.crew, links, slop, state.contacts.now_mut());
+            state.contacts.substep = pace.dt / state.substeps as f32;
+        } else {
+            for ((contact, link), manifold) in
+                state.contacts.now_mut().iter_mut().zip(links).zip(self.manifolds.iter())
+            {
+                if link.mode.is_some() {
+                    contact.conclude(0.0, manifold.gap(), slop);
+                }
+            }
+        }
+        is_solved
+    }
+
+    /// Drafts the contacts of all that is awake, and lists the sleepers that they reach.
+    fn draft(
+        &mut self,
+        pace: Pace,
+        broad: &mut BroadPhase<N>,
+        state: &mut State<N, D>,
+        stats: &mut StepStats,
+    ) -> Result<(), Error> {
+        let Pace { crew, simd, dt } = pace;
+        let movers: &[Mover<N, D>] = stage!(stats.bounds, reach::look_ahead(pace, state, &mut self.movers));
+        let State { bodies, colliders, contacts, .. } = state;
+        let found = stage!(stats.pairs, broad.find(crew, bodies, colliders, stats))?;
+        let keys: &[Key] = stage!(stats.events, self.roll.call(crew, colliders, found));
+        stats.shape_tests += keys.len();
+
+        let h: f32 = dt / state.substeps as f32;
+        let scale: f32 = if dt >= INSTANT && contacts.substep > 0.0 {
+            lesser(h / contacts.substep, MAX_STRETCH)
+        } else {
+            1.0
+        };
+        let scene = Scene { colliders, movers, tolerances: state.tolerances, dt };
+        let (before, drafts): (&[Contact<N, D>], &mut [Contact<N, D>]) = contacts.draft(keys.len());
+        let (manifolds, links) = (self.manifolds.room(keys.len()), self.links.room(keys.len()));
+        let runs = (drafts.chunks_mut(CONTACTS_PER_JOB))
+            .zip(manifolds.chunks_mut(CONTACTS_PER_JOB).zip(links.chunks_mut(CONTACTS_PER_JOB)))
+            .map(|(contacts, (manifolds, links))| Run { contacts, manifolds, links });
+        stage!(
+            stats.shapes,
+            crew.each(keys.chunks(CONTACTS_PER_JOB).zip(runs), |(keys, mut run)| {
+                carry_over(keys, before, scale, run.contacts);
+                narrow::collide(simd, &scene, &mut run);
+            })
+        );
+        if !bodies.zones.rows(Zone::Sleeping).is_empty() {
+            let near = drafts.iter().zip(links).filter(|(contact, link)| {
+                link.sides.contains(&Side::RESTING) && contact.reach >= Reach::Near
+            });
+            let met = near
+                .flat_map(|(contact, _)| overlaps::slots(contact.key))
+                .map(|slot| colliders.pool[slot].body);
+            self.sleepers_met.extend(met.filter(|&body| bodies.pool[body].asleep));
+        }
+        Ok(())
     }
 }

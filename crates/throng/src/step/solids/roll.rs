@@ -4,6 +4,7 @@ use throng_exec::{Buckets, Crew, Scratch, at_least};
 
 use crate::{
     dimension::Dimension,
+    lanes::Floats,
     state::{
         Colliders, Contact, Purpose, Reach,
         overlaps::{self, Key},
@@ -63,24 +64,24 @@ impl Roll {
 /// Starts a contact for each key, with what the one of that key among `before` has learnt. `scale` fits
 /// its impulses to this step's length.
 #[inline]
-pub(crate) fn carry_over<const N: usize>(
+pub(crate) fn carry_over<const N: usize, D: Dimension<N>>(
     keys: &[Key],
-    before: &[Contact<N>],
+    before: &[Contact<N, D>],
     scale: f32,
-    contacts: &mut [Contact<N>],
+    contacts: &mut [Contact<N, D>],
 ) {
     let mut next: usize = keys.first().map_or(0, |&first| before.partition_point(|old| old.key < first));
-    let blank: Contact<N> = Contact::default();
+    let blank: Contact<N, D> = Contact::default();
     for (contact, &key) in contacts.iter_mut().zip(keys) {
         while before.get(next).is_some_and(|old| old.key < key) {
             next += 1;
         }
         let is_known: bool = before.get(next).is_some_and(|old| old.key == key);
-        let old: &Contact<N> = if is_known { &before[next] } else { &blank };
+        let old: &Contact<N, D> = if is_known { &before[next] } else { &blank };
         next += usize::from(is_known);
         let scale: f32 = if old.reach == Reach::Touching { scale } else { 0.0 };
-        let (impulses, load): ([f32; 3], u8) =
-            (old.impulses.map(|impulse| impulse * scale), old.load * u8::from(old.touches()));
+        let (impulses, load): (D::Impulses, u8) =
+            (old.impulses.scaled(scale), old.load * u8::from(old.touches()));
         *contact = Contact { key, impulses, reach: Reach::Apart, past: old.reach, load, ..blank };
     }
 }

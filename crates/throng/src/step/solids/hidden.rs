@@ -4,28 +4,28 @@
 //! A collider on one tile cannot reach the side or the corner of the next, for the plane of its contact
 //! holds it up. But the plane of that side or corner would stand in its way like a step or a ramp.
 
-use throng_exec::{List, greater, lesser};
+use throng_exec::{List, lesser};
 
+use super::{Link, Side};
 use crate::{
+    convex::{Convex, widen},
+    dimension::Dimension,
     math,
-    plane::{
-        Plane,
-        hull::{self, Hull, widen},
-        manifold::Manifold,
-    },
     state::{Colliders, Contact, Reach, Roles, overlaps},
-    step::solids::{Link, Side},
+    step::narrow::Manifold,
 };
 
 /// A contact is held against this many others of its collider on each side, so that time stays linear.
-const NEIGHBOURS: usize = 4;
+const fn neighbours(dimensions: usize) -> usize {
+    if dimensions == 2 { 4 } else { 12 }
+}
 
 /// Normals that agree this well belong to one surface, which hides no part of itself.
 const SAME_SURFACE: f32 = 0.999_999;
 
 /// A contact with something that does not yield.
 #[derive(Clone, Copy)]
-struct Ground {
+struct Ground<const N: usize> {
     /// The slot of the collider that does.
     visitor: u32,
     contact: u32,
@@ -33,19 +33,19 @@ struct Ground {
     slot: u32,
     side: Side,
     /// Out of the ground.
-    normal: [f32; 2],
+    normal: [f32; N],
 }
 
 #[derive(Default)]
-pub(super) struct Grounds(List<Ground>);
+pub(super) struct Grounds<const N: usize>(List<Ground<N>>);
 
-impl Grounds {
+impl<const N: usize> Grounds<N> {
     /// Returns how many it dropped.
-    pub fn drop_hidden(
+    pub fn drop_hidden<D: Dimension<N>>(
         &mut self,
-        colliders: &Colliders<2, Plane>,
-        contacts: &mut [Contact<2>],
-        manifolds: &[Manifold],
+        colliders: &Colliders<N, D>,
+        contacts: &mut [Contact<N, D>],
+        manifolds: &[D::Manifold],
         links: &mut [Link],
         slop: f32,
     ) -> usize {
@@ -62,15 +62,16 @@ impl Grounds {
         let mut dropped: usize = 0;
         for visited in grounds.chunk_by(|a, b| a.visitor == b.visitor) {
             for (place, ground) in visited.iter().enumerate() {
-                let (index, others) = (ground.contact as usize, &visited[place.saturating_sub(NEIGHBOURS)..]);
+                let (index, others) =
+                    (ground.contact as usize, &visited[place.saturating_sub(neighbours(N))..]);
                 // One that turning has driven in deeper than the other counts after all.
-                let hides = |other: &Ground| -> bool {
+                let hides = |other: &Ground<N>| -> bool {
                     links[other.contact as usize].mode.is_some()
                         && manifolds[index].gap()
                             > lesser(manifolds[other.contact as usize].gap(), 0.0) - slop
                         && other.hides(ground, colliders, slop)
                 };
-                if others.iter().take(2 * NEIGHBOURS + 1).any(hides) {
+                if others.iter().take(2 * neighbours(N) + 1).any(hides) {
                     (links[index], contacts[index].reach) = (Link::APART, Reach::Apart);
                     dropped += 1;
                 }
@@ -80,8 +81,13 @@ impl Grounds {
     }
 }
 
-impl Ground {
-    fn of(colliders: &Colliders<2, Plane>, index: usize, contact: &Contact<2>, side: Side) -> Self {
+impl<const N: usize> Ground<N> {
+    fn of<D: Dimension<N>>(
+        colliders: &Colliders<N, D>,
+        index: usize,
+        contact: &Contact<N, D>,
+        side: Side,
+    ) -> Self {
         let [first, second]: [u32; 2] = overlaps::slots(contact.key);
         let first_yields: bool =
             colliders.memberships[colliders.pool.row(first)].filter.roles.has(Roles::DYNAMIC);
@@ -89,13 +95,10 @@ impl Ground {
         Self { visitor, contact: index as u32, slot, side, normal: math::scale(contact.normal, sign) }
     }
 
-    fn hides(&self, other: &Self, colliders: &Colliders<2, Plane>, slop: f32) -> bool {
+    fn hides<D: Dimension<N>>(&self, other: &Self, colliders: &Colliders<N, D>, slop: f32) -> bool {
         let top = |slot: u32| -> f64 {
-            let row: usize = colliders.pool.row(slot);
-            let hull: Hull<'_> =
-                Hull::placed(&colliders.parts[row].shape, &colliders.probes[row], colliders.frames.get(row));
-            hull.vertices().map(|vertex| hull::dot(vertex, widen(self.normal))).fold(f64::MIN, greater)
-                + hull.radius
+            let hull: D::Hull<'_> = colliders.hull(colliders.pool.row(slot));
+            hull.skeleton_reach(widen(self.normal)) + hull.radius()
         };
         self.side == other.side
             && math::dot(self.normal, other.normal) < SAME_SURFACE

@@ -1,9 +1,9 @@
 //! The last guard against passing through: after the move, a body whose path crossed something goes
 //! back to where it met it. It keeps its velocity, so the next step's contact does the rest.
 
-use std::ops::ControlFlow;
+use std::{array, ops::ControlFlow};
 
-use throng_exec::{List, Scratch, at_least, greater, lesser};
+use throng_exec::{List, at_least, greater, lesser};
 use throng_pairs::Aabb;
 
 use super::{
@@ -12,61 +12,57 @@ use super::{
 };
 use crate::{
     StepStats,
-    dimension::Pose,
+    convex::{Convex, Point, between, narrow, toward, widen},
+    dimension::{Dimension, Pose},
     math,
-    plane::{
-        Plane,
-        hull::{Hull, Point, between, narrow, toward, widen},
-        times,
-    },
     state::{Part, Probe, State},
-    step::solids::Pace,
+    step::Pace,
 };
 
 const COLLIDERS_PER_JOB: usize = 1024;
 
 #[derive(Clone, Copy)]
-struct Stop {
+struct Stop<const N: usize> {
     body: u32,
     /// Of the step.
     share: f32,
     /// Of the body's origin.
-    position: [f32; 2],
+    position: [f32; N],
 }
 
 #[derive(Default)]
-struct Findings {
-    stops: List<Stop>,
+struct Findings<const N: usize> {
+    stops: List<Stop<N>>,
     checked: usize,
 }
 
 #[derive(Default)]
-pub(super) struct Guard {
+pub(super) struct Guard<const N: usize> {
     /// For each moving body's row, the way out of a static solid that it started deep in, or zero.
-    pub ways_out: Scratch<[f32; 2]>,
-    findings: Vec<Findings>,
-    stops: List<Stop>,
+    pub ways_out: List<[f32; N]>,
+    findings: Vec<Findings<N>>,
+    stops: List<Stop<N>>,
 }
 
-impl Guard {
+impl<const N: usize> Guard<N> {
     /// The probes must still be where the step started.
-    pub fn check(
+    pub fn check<D: Dimension<N>>(
         &mut self,
         pace: Pace,
-        state: &mut State<2, Plane>,
-        movers: &[Mover],
+        state: &mut State<N, D>,
+        movers: &[Mover<N, D>],
         stats: &mut StepStats,
     ) {
         let jobs = movers[..movers.len() - 1].chunks(COLLIDERS_PER_JOB);
-        let findings: &mut [Findings] = at_least(&mut self.findings, jobs.len());
+        let findings: &mut [Findings<N>] = at_least(&mut self.findings, jobs.len());
         pace.crew.each(findings.iter_mut().zip(jobs).enumerate(), |(job, (findings, movers))| {
             findings.stops.clear();
             findings.checked = 0;
             for (row, mover) in
                 (job * COLLIDERS_PER_JOB..).zip(movers).filter(|(_, mover)| mover.side.is_dynamic())
             {
-                let way_out: [f32; 2] = self.ways_out[mover.side.row()];
-                if way_out != [0.0; 2] || !is_slow_ball(state, row, mover) {
+                let way_out: [f32; N] = self.ways_out[mover.side.row()];
+                if way_out != [0.0; N] || !is_slow_ball(state, row, mover) {
                     findings.follow(state, row, mover, way_out, pace.dt);
                 }
             }
@@ -84,10 +80,10 @@ impl Guard {
             let row: usize = state.bodies.pool.row(body);
             let (pack, lane) = state.bodies.pack(row);
             // Gravity had that much less time to act, or each bounce would gain energy.
-            let unspent: [f32; 2] =
+            let unspent: [f32; N] =
                 math::scale(state.gravity, pack.gravity_scale.get(lane) * (1.0 - share) * pace.dt);
             let (course, lane) = state.bodies.course_mut(row);
-            let velocity: [f32; 2] = math::sub(course.velocity.get(lane), unspent);
+            let velocity: [f32; N] = math::sub(course.velocity.get(lane), unspent);
             course.position.set(lane, position);
             if velocity.iter().all(|part| part.is_finite()) {
                 course.velocity.set(lane, velocity);
@@ -98,28 +94,39 @@ impl Guard {
 
 /// The commonest case, at the least cost.
 #[inline]
-fn is_slow_ball(state: &State<2, Plane>, row: usize, mover: &Mover) -> bool {
+fn is_slow_ball<const N: usize, D: Dimension<N>>(
+    state: &State<N, D>,
+    row: usize,
+    mover: &Mover<N, D>,
+) -> bool {
     let (probe, (course, lane)) = (&state.colliders.probes[row], state.bodies.course(mover.side.row()));
-    let travel: [f32; 2] = math::sub(course.position.get(lane), probe.center);
-    probe.has(Probe::<2>::PLAIN) & (math::dot(travel, travel) <= CORE * CORE * probe.radius * probe.radius)
+    let travel: [f32; N] = math::sub(course.position.get(lane), probe.center);
+    probe.has(Probe::<N>::PLAIN) & (math::dot(travel, travel) <= CORE * CORE * probe.radius * probe.radius)
 }
 
-impl Findings {
-    fn follow(&mut self, state: &State<2, Plane>, row: usize, mover: &Mover, way_out: [f32; 2], dt: f32) {
+impl<const N: usize> Findings<N> {
+    fn follow<D: Dimension<N>>(
+        &mut self,
+        state: &State<N, D>,
+        row: usize,
+        mover: &Mover<N, D>,
+        way_out: [f32; N],
+        dt: f32,
+    ) {
         let State { bodies, colliders, .. } = state;
-        let (probe, part): (&Probe<2>, &Part<2, Plane>) = (&colliders.probes[row], &colliders.parts[row]);
+        let (probe, part): (&Probe<N>, &Part<N, D>) = (&colliders.probes[row], &colliders.parts[row]);
         let ((course, lane), (pack, _)) = (bodies.course(mover.side.row()), bodies.pack(mover.side.row()));
-        let body: Pose<2, Plane> =
+        let body: Pose<N, D> =
             Pose { position: course.position.get(lane), rotation: pack.rotation.get(lane) };
-        let (end, (center, inner)) = match probe.has(Probe::<2>::PLAIN) {
-            true => (body, ([0.0; 2], probe.radius)),
-            false => (body.then(part.offset), part.shape.core()),
+        let (end, (center, inner)) = match probe.has(Probe::<N>::PLAIN) {
+            true => (body, ([0.0; N], probe.radius)),
+            false => (body.then(part.offset), D::core(&part.shape)),
         };
-        let travel: [f32; 2] = math::sub(end.position, probe.center);
+        let travel: [f32; N] = math::sub(end.position, probe.center);
         // A shape that lies off its origin can also get somewhere by turning.
-        let leeway: f32 = CORE * inner - if center == [0.0; 2] { 0.0 } else { mover.swing };
-        let is_slow = |way: [f32; 2]| -> bool { leeway > 0.0 && math::dot(way, way) <= leeway * leeway };
-        if is_slow(travel) && way_out == [0.0; 2] || !probe.has(Probe::<2>::SOLID) {
+        let leeway: f32 = CORE * inner - if center == [0.0; N] { 0.0 } else { mover.swing };
+        let is_slow = |way: [f32; N]| -> bool { leeway > 0.0 && math::dot(way, way) <= leeway * leeway };
+        if is_slow(travel) && way_out == [0.0; N] || !probe.has(Probe::<N>::SOLID) {
             return;
         }
         // The shortest way out of something thin may be through it.
@@ -131,33 +138,38 @@ impl Findings {
         let slot: u32 = colliders.owners[row];
         // A bullet that went as expected has had a contact with all in its way.
         let has_strayed: bool = !is_slow(math::sub(travel, mover.travel())) && bodies.pool[slot].bullet;
-        let start: Point = toward(widen(probe.center), widen(times(mover.rotation, center)), 1.0);
-        let way: Point = between(start, widen(end.point(center)));
+        let start: Point<N> = toward(widen(probe.center), widen(D::rotate(mover.rotation, center)), 1.0);
+        let way: Point<N> = between(start, widen(end.point(center)));
         if !has_strayed && !is_near_rest(state, row, travel, !probe.is_ball()) {
             return;
         }
-        let from_origin: Point = widen(times(end.rotation, center));
-        let whole: Hull<'_> = Hull::new(&part.shape, Pose { position: [0.0; 2], ..end })
+        let from_origin: Point<N> = widen(D::rotate(end.rotation, center));
+        let whole: D::Hull<'_> = D::Hull::new(&part.shape, Pose { position: [0.0; N], ..end })
             .moved(between(from_origin, start), 1.0);
-        let path = Path { whole, start, way, membership: colliders.memberships[row] };
+        let path: Path<'_, N, D> = Path { whole, start, way, membership: colliders.memberships[row] };
         let trees = [Some(&colliders.tree), has_strayed.then(|| state.lookups()[0].tree)];
         let touches = trees.into_iter().flatten().filter_map(|tree| path.first_touch(state, tree));
         if let Some(Touch { share, center: stop, .. }) = touches.reduce(Touch::earlier) {
-            let from_body: Point = widen(times(body.rotation, part.offset.point(center)));
-            let position: [f32; 2] = narrow(between(from_body, stop));
+            let from_body: Point<N> = widen(D::rotate(body.rotation, part.offset.point(center)));
+            let position: [f32; N] = narrow(between(from_body, stop));
             self.stops.push(Stop { body: slot, share: share as f32, position });
         }
     }
 }
 
 /// Whether any resting collider is near the path of a row, whose box holds where it started.
-fn is_near_rest(state: &State<2, Plane>, row: usize, travel: [f32; 2], is_turned: bool) -> bool {
+fn is_near_rest<const N: usize, D: Dimension<N>>(
+    state: &State<N, D>,
+    row: usize,
+    travel: [f32; N],
+    is_turned: bool,
+) -> bool {
     let Aabb { min, max } = state.colliders.boxes[row];
     // However it has turned, it is within its own size of that box moved on.
-    let pad: f32 = if is_turned { lesser((max[0] - min[0]) + (max[1] - min[1]), f32::MAX) } else { 0.0 };
+    let pad: f32 = if is_turned { lesser(math::sum(math::sub(max, min)), f32::MAX) } else { 0.0 };
     let path = Aabb {
-        min: [0, 1].map(|axis| greater(min[axis] + lesser(travel[axis], 0.0) - pad, f32::MIN)),
-        max: [0, 1].map(|axis| lesser(max[axis] + greater(travel[axis], 0.0) + pad, f32::MAX)),
+        min: array::from_fn(|axis| greater(min[axis] + lesser(travel[axis], 0.0) - pad, f32::MIN)),
+        max: array::from_fn(|axis| lesser(max[axis] + greater(travel[axis], 0.0) + pad, f32::MAX)),
     };
     let mut is_near: bool = false;
     let search = state.colliders.tree.overlapping(&path, |_| {

@@ -1,6 +1,6 @@
 //! Reading what solids touch, and what swept triggers hit.
 
-use super::World;
+use super::{Dim, N, World};
 use crate::{
     Participant,
     state::{Contact, overlaps},
@@ -14,10 +14,10 @@ pub struct Collision {
     pub first: Participant,
     /// The other.
     pub second: Participant,
-    /// Where they touch, in the world: the middle, if that is along an edge.
-    pub point: [f32; 2],
+    /// Where they touch, in the world: the middle, if that is along an edge or over a face.
+    pub point: [f32; N],
     /// From the first to the second, of unit length.
-    pub normal: [f32; 2],
+    pub normal: [f32; N],
     /// How fast they were closing along the normal as the step began, zero or more.
     pub approach_speed: f32,
     /// How hard they pushed each other along the normal over the step.
@@ -36,9 +36,9 @@ pub struct TriggerHit {
     /// normal are those of a [cast](World::cast_shape) that starts inside.
     pub time: f32,
     /// On the other, in the world, at that time.
-    pub point: [f32; 2],
+    pub point: [f32; N],
     /// Out of the other, of unit length.
-    pub normal: [f32; 2],
+    pub normal: [f32; N],
 }
 
 /// # Collisions
@@ -89,7 +89,7 @@ impl World {
     #[inline(always)]
     fn collision(
         &self,
-        &Contact { key, point, normal, approach_speed, impulse, .. }: &Contact<2>,
+        &Contact { key, point, normal, approach_speed, impulse, .. }: &Contact<N, Dim>,
     ) -> Collision {
         let [first, second] = overlaps::slots(key);
         let (first, second) = (self.state.participant(first), self.state.participant(second));

@@ -1,9 +1,10 @@
 //! The world as circles and lines, for any renderer.
 
-use super::World;
+use super::{Figure, Hull, N, World, trace};
 use crate::{
-    BodyKind, ColliderId, math,
-    plane::hull::{self, Hull, Point, narrow, toward},
+    BodyKind, ColliderId,
+    convex::Convex,
+    math,
     state::{BodyRecord, Part, Roles, Zone, overlaps},
 };
 
@@ -20,25 +21,6 @@ pub struct Stroke {
     pub subject: Subject,
     /// The collider that it belongs to: for a contact, the first.
     pub collider: ColliderId,
-}
-
-/// All that a renderer has to be able to draw. There will be no more kinds.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Figure {
-    /// The outline of a circle.
-    Circle {
-        /// Its centre.
-        center: [f32; 2],
-        /// Its radius.
-        radius: f32,
-    },
-    /// A straight line.
-    Line {
-        /// One end.
-        from: [f32; 2],
-        /// The other.
-        to: [f32; 2],
-    },
 }
 
 /// What a [`Stroke`] shows.
@@ -59,7 +41,7 @@ pub enum Subject {
 
 /// # Debug drawing
 impl World {
-    /// Outlines every enabled collider. A ball has a spoke, to show it turn.
+    /// Outlines every enabled collider. A ball has a spoke in 2D and three circles in 3D, to show it turn.
     pub fn draw_colliders(&self, mut draw: impl FnMut(Stroke)) {
         self.for_each_hull(|row, collider, hull| {
             let body: &BodyRecord = &self.state.bodies.pool[self.state.colliders.owners[row]];
@@ -68,31 +50,16 @@ impl World {
                 _ if body.asleep => Subject::Sleeping,
                 _ => Subject::Solid(body.kind),
             };
-            let is_segment: bool = hull.vertices().len() == 2 && hull.radius == 0.0;
-            for [from, to] in hull.edges().skip(is_segment.into()) {
-                if hull.radius > 0.0 {
-                    draw(Stroke {
-                        figure: Figure::Circle { center: narrow(to), radius: hull.radius as f32 },
-                        subject,
-                        collider,
-                    });
-                }
-                let ends: [Point; 2] = match hull::direction(hull::between(from, to)) {
-                    Some([x, y]) => [from, to].map(|end| toward(end, [y, -x], hull.radius)),
-                    None => [to, toward(to, hull.turn, hull.radius)],
-                };
-                let [from, to]: [[f32; 2]; 2] = ends.map(narrow);
-                draw(Stroke { figure: Figure::Line { from, to }, subject, collider });
-            }
+            trace(&hull, |figure| draw(Stroke { figure, subject, collider }));
         });
     }
 
     /// Outlines the bounding box of every enabled collider.
     pub fn draw_bounds(&self, mut draw: impl FnMut(Stroke)) {
         self.for_each_hull(|_, collider, hull| {
-            for [from, to] in Hull::of_box(hull.bounds()).edges().map(|edge| edge.map(narrow)) {
-                draw(Stroke { figure: Figure::Line { from, to }, subject: Subject::Bounds, collider });
-            }
+            trace(&Hull::of_box(hull.bounds()), |figure| {
+                draw(Stroke { figure, subject: Subject::Bounds, collider })
+            });
         });
     }
 
@@ -100,7 +67,7 @@ impl World {
     pub fn draw_contacts(&self, mut draw: impl FnMut(Stroke)) {
         let (awake, asleep) = (&self.state.contacts, &self.state.sleepers);
         for contact in awake.entered().chain(awake.stayed()).chain(asleep.contacts()) {
-            let to: [f32; 2] =
+            let to: [f32; N] =
                 math::add(contact.point, math::scale(contact.normal, NORMAL_LENGTH * self.length_unit()));
             let collider = ColliderId(self.state.colliders.pool.handle(overlaps::slots(contact.key)[0]));
             draw(Stroke {

@@ -1,5 +1,6 @@
 //! What a query looks for, and what it finds.
 
+use super::N;
 use crate::{BodyId, Participant};
 
 /// Which colliders a query sees. It starts with the enabled solids of every layer.
@@ -61,7 +62,7 @@ pub struct Hit {
     /// How far the ray or shape went, or how far the collider is from the point.
     pub distance: f32,
     /// On the collider, in the world.
-    pub point: [f32; 2],
+    pub point: [f32; N],
     /// Out of the collider there, of unit length.
-    pub normal: [f32; 2],
+    pub normal: [f32; N],
 }

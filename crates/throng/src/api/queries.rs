@@ -5,17 +5,16 @@ use std::{cmp::Ordering, ops::ControlFlow};
 use throng_exec::lesser;
 use throng_pairs::Aabb;
 
-use super::{Hit, QueryFilter, Shape, World};
+use super::{Dim, Hit, Hull, N, Orientation, Pose, QueryFilter, Shape, World};
 use crate::{
     BodyId, Error, Participant, check,
-    dimension::{Dimension, Pose},
-    plane::{
-        Plane,
-        cast::{Impact, cast},
-        hull::{self, Hull, Point, narrow, widen},
-    },
+    convex::{self, Convex, narrow, widen},
+    dimension::Dimension,
     state::{Lookup, Part, Roles, Sighting},
 };
+
+type Point = convex::Point<N>;
+type Impact = convex::Impact<N>;
 
 /// # Queries
 ///
@@ -33,8 +32,8 @@ impl World {
     /// The first collider that a ray meets within `max_distance`.
     pub fn cast_ray(
         &self,
-        origin: impl Into<[f32; 2]>,
-        direction: impl Into<[f32; 2]>,
+        origin: impl Into<[f32; N]>,
+        direction: impl Into<[f32; N]>,
         max_distance: f32,
         filter: QueryFilter,
     ) -> Result<Option<Hit>, Error> {
@@ -44,8 +43,8 @@ impl World {
     /// Every collider that a ray meets within `max_distance`, each where the ray enters it.
     pub fn cast_ray_all(
         &self,
-        origin: impl Into<[f32; 2]>,
-        direction: impl Into<[f32; 2]>,
+        origin: impl Into<[f32; N]>,
+        direction: impl Into<[f32; N]>,
         max_distance: f32,
         filter: QueryFilter,
         hits: &mut Vec<Hit>,
@@ -64,14 +63,14 @@ impl World {
     pub fn cast_shape(
         &self,
         shape: &Shape,
-        position: impl Into<[f32; 2]>,
-        rotation: f32,
-        direction: impl Into<[f32; 2]>,
+        position: impl Into<[f32; N]>,
+        rotation: input!(Rotation),
+        direction: impl Into<[f32; N]>,
         max_distance: f32,
         filter: QueryFilter,
     ) -> Result<Option<Hit>, Error> {
         self.first_hit(
-            &posed(shape, position.into(), rotation)?,
+            &posed(shape, position.into(), rotation.into())?,
             Course::new(direction.into(), max_distance)?,
             filter,
         )
@@ -80,7 +79,7 @@ impl World {
     /// The colliders that hold a point.
     pub fn overlap_point(
         &self,
-        at: impl Into<[f32; 2]>,
+        at: impl Into<[f32; N]>,
         filter: QueryFilter,
         found: &mut Vec<Participant>,
     ) -> Result<(), Error> {
@@ -91,14 +90,14 @@ impl World {
     /// The colliders whose shapes reach into the upright box with these corners.
     pub fn overlap_box(
         &self,
-        min: impl Into<[f32; 2]>,
-        max: impl Into<[f32; 2]>,
+        min: impl Into<[f32; N]>,
+        max: impl Into<[f32; N]>,
         filter: QueryFilter,
         found: &mut Vec<Participant>,
     ) -> Result<(), Error> {
         let (min, max) =
             (check::finite("box's corner", min.into())?, check::finite("box's corner", max.into())?);
-        if let Some(axis) = (0..2).find(|&axis| min[axis] > max[axis]) {
+        if let Some(axis) = (0..N).find(|&axis| min[axis] > max[axis]) {
             return Err(Error::OutOfRange {
                 what: "box's size",
                 value: max[axis] - min[axis],
@@ -113,12 +112,12 @@ impl World {
     pub fn overlap_shape(
         &self,
         shape: &Shape,
-        position: impl Into<[f32; 2]>,
-        rotation: f32,
+        position: impl Into<[f32; N]>,
+        rotation: input!(Rotation),
         filter: QueryFilter,
         found: &mut Vec<Participant>,
     ) -> Result<(), Error> {
-        self.overlap(&posed(shape, position.into(), rotation)?, filter, found);
+        self.overlap(&posed(shape, position.into(), rotation.into())?, filter, found);
         Ok(())
     }
 
@@ -126,13 +125,13 @@ impl World {
     /// that holds the point is at a distance of zero, with a normal that points up.
     pub fn nearest(
         &self,
-        at: impl Into<[f32; 2]>,
+        at: impl Into<[f32; N]>,
         count: usize,
         max_distance: f32,
         filter: QueryFilter,
         hits: &mut Vec<Hit>,
     ) -> Result<(), Error> {
-        let (at, mut range): ([f32; 2], f32) =
+        let (at, mut range): ([f32; N], f32) =
             (check::finite("point", at.into())?, checked_distance(max_distance)?);
         hits.clear();
         let prune = |hits: &mut Vec<Hit>| {
@@ -146,7 +145,7 @@ impl World {
                     && distance as f32 <= range
                 {
                     let normal: Point =
-                        hull::direction(hull::between(point, widen(at))).unwrap_or([0.0, 1.0]);
+                        convex::direction(convex::between(point, widen(at))).unwrap_or(convex::up());
                     hits.push(self.hit(slot, Impact { time: distance, point, normal }));
                     // Sorting only as the list doubles keeps a large count from being quadratic.
                     if hits.len() / 2 >= count {
@@ -181,13 +180,13 @@ impl World {
         filter: QueryFilter,
         mut found: impl FnMut(u32, Impact) -> f32,
     ) {
-        let bounds: Aabb<2> = mover.bounds();
+        let bounds: Aabb<N> = mover.bounds();
         for lookup in self.state.lookups() {
             let search = lookup.tree.cast_box(&bounds, narrow(way), padded(range), |slot, _| {
                 let impact: Option<Impact> = self
                     .hull(lookup, slot, filter)
                     .filter(|target| filter.from_inside || !mover.overlaps(target))
-                    .and_then(|target| cast(mover, way, f64::MAX, &target));
+                    .and_then(|target| mover.cast(way, f64::MAX, &target));
                 if let Some(impact) = impact.filter(|impact| impact.time as f32 <= range) {
                     range = lesser(range, found(slot, impact));
                 }
@@ -213,7 +212,7 @@ impl World {
 
     /// A collider where it is now, if the filter lets it through.
     #[inline]
-    fn hull(&self, lookup: Lookup<'_, 2>, slot: u32, wanted: QueryFilter) -> Option<Hull<'_>> {
+    fn hull(&self, lookup: Lookup<'_, N>, slot: u32, wanted: QueryFilter) -> Option<Hull<'_>> {
         let (bodies, colliders) = (&self.state.bodies, &self.state.colliders);
         let Sighting { probe, filter, body } = self.state.sighting(lookup, slot);
         let is_seen: bool = filter.layers & wanted.mask != 0
@@ -248,8 +247,8 @@ struct Course {
 }
 
 impl Course {
-    fn new(direction: [f32; 2], max_distance: f32) -> Result<Self, Error> {
-        let way: Option<Point> = hull::direction(widen(check::finite("direction", direction)?));
+    fn new(direction: [f32; N], max_distance: f32) -> Result<Self, Error> {
+        let way: Option<Point> = convex::direction(widen(check::finite("direction", direction)?));
         let way: Point =
             way.ok_or(Error::OutOfRange { what: "direction's length", value: 0.0, expected: "above zero" })?;
         Ok(Self { way, range: checked_distance(max_distance)? })
@@ -265,15 +264,15 @@ fn padded(range: f32) -> f32 {
     range * (1.0 + 16.0 * f32::EPSILON)
 }
 
-fn point(what: &'static str, point: [f32; 2]) -> Result<Hull<'static>, Error> {
+fn point(what: &'static str, point: [f32; N]) -> Result<Hull<'static>, Error> {
     Ok(Hull::point(widen(check::finite(what, point)?)))
 }
 
-fn posed(shape: &Shape, position: [f32; 2], rotation: f32) -> Result<Hull<'_>, Error> {
-    Plane::check_shape(shape)?;
+fn posed(shape: &Shape, position: [f32; N], rotation: Orientation) -> Result<Hull<'_>, Error> {
+    Dim::check_shape(shape)?;
     Ok(Hull::new(
         shape,
-        Pose { position: check::finite("position", position)?, rotation: Plane::rotation(rotation)? },
+        Pose { position: check::finite("position", position)?, rotation: Dim::rotation(rotation)? },
     ))
 }
 

@@ -1,0 +1,51 @@
+//! 3D shapes as circles and lines.
+
+use crate::{
+    convex::{narrow, toward},
+    space::Hull,
+};
+
+/// All that a renderer has to be able to draw. There will be no more kinds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Figure {
+    /// The outline of a circle.
+    Circle {
+        /// Its centre.
+        center: [f32; 3],
+        /// Square to its plane, of unit length.
+        normal: [f32; 3],
+        /// Its radius.
+        radius: f32,
+    },
+    /// A straight line.
+    Line {
+        /// One end.
+        from: [f32; 3],
+        /// The other.
+        to: [f32; 3],
+    },
+}
+
+pub(super) fn trace(hull: &Hull, mut draw: impl FnMut(Figure)) {
+    let Hull { center, axes, half, radius, .. } = *hull;
+    let line = |middle: [f64; 3], axis: usize| -> Figure {
+        let [from, to]: [[f32; 3]; 2] =
+            [-1.0, 1.0].map(|end| narrow(toward(middle, axes[axis], end * half[axis])));
+        Figure::Line { from, to }
+    };
+    if radius == 0.0 {
+        return hull.edges().for_each(|(middle, axis)| draw(line(middle, axis)));
+    }
+    let ends: &[f64] = if half[0] > 0.0 { &[-half[0], half[0]] } else { &[0.0] };
+    for &end in ends {
+        let center: [f32; 3] = narrow(toward(center, axes[0], end));
+        axes.map(narrow)
+            .into_iter()
+            .for_each(|normal| draw(Figure::Circle { center, normal, radius: radius as f32 }));
+    }
+    if half[0] > 0.0 {
+        for (axis, side) in [(1, -radius), (1, radius), (2, -radius), (2, radius)] {
+            draw(line(toward(center, axes[axis], side), 0));
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! A cuboid against a ball or another cuboid, in the first's frame.
+
+use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
+
+use super::{
+    Frames, Vector,
+    axes::{self, Widest},
+    clip::{Face, Largest, clip, spread},
+    corners::Corners,
+    patch::{Patch, basis},
+};
+use crate::{
+    math,
+    space::{line, quaternion},
+    step::narrow::{Eight, Forecast, Gauge},
+    wide::{self, least, positive},
+};
+
+/// As a share of a face, how far outside it a point is still taken. The edges of equal boxes lie on each other.
+const ROUNDING: f32 = 1e-5;
+
+#[inline(always)]
+pub(super) fn with_ball<S: Simd>(eight: &Eight<'_, S, 3>, cuboid: &Frames<S>, slop: f32) -> Patch<S, 1> {
+    let axes: [Vector<S>; 3] = quaternion::axes(cuboid.rotation);
+    let mut forecast: Forecast<S, 3, ()> = eight.forecast(
+        [math::onto(&axes, eight.apart()), math::onto(&axes, eight.travel())],
+        slop,
+        #[inline(always)]
+        |center, _| {
+            let (way, beyond) =
+                (line::excess(center, cuboid.half), math::sub(wide::abs(center), cuboid.half));
+            let face: Vector<S> = Largest::of(beyond).unit(center[0].simd);
+            let normal: Vector<S> =
+                wide::direction(way, math::scale(face, wide::sign(math::dot(face, center))));
+            let inside: f32x8<S> = positive(-math::dot(face, beyond));
+            (Gauge::round(normal, math::dot(way, normal) - inside - eight.b.radius), ())
+        },
+    );
+    forecast.gauge.normal = math::along(&axes, forecast.gauge.normal);
+    forecast.apart = math::add(eight.apart(), math::scale(eight.travel(), forecast.time));
+    Patch::of_ball(forecast, eight.b.radius)
+}
+
+/// The second of two cuboids, in the first's frame, with the separating axis test of Gottschalk, Lin and
+/// Manocha (1996). The points are the corners of what their two nearest faces share, seen along its normal.
+/// That serves an edge across an edge too, and does not jump as such a contact flattens into one of faces.
+#[inline(always)]
+pub(super) fn with_box<S: Simd>(eight: &Eight<'_, S, 3>, [a, b]: &[Frames<S>; 2], slop: f32) -> Patch<S, 4> {
+    let own: [Vector<S>; 3] = quaternion::axes(a.rotation);
+    let axes: [Vector<S>; 3] =
+        quaternion::axes(quaternion::compose(quaternion::inverse(a.rotation), b.rotation));
+    let thinnest: f32x8<S> = least(wide::least_of(a.half), wide::least_of(b.half));
+    let visible: f32x8<S> = least(thinnest * 0.5, f32x8::splat(thinnest.simd, slop));
+    let Forecast { gauge: Gauge { normal, gap, .. }, apart: center, time, head_start, misses, .. } = eight
+        .forecast(
+            [math::onto(&own, eight.apart()), math::onto(&own, eight.travel())],
+            slop,
+            #[inline(always)]
+            |center, left| (gauge([a.half, b.half], &axes, [center, left], visible, slop), ()),
+        );
+
+    let face: Face<S> = Face::toward(normal, a.half);
+    let facing: Vector<S> = math::onto(&axes, normal);
+    let mut edges: [Vector<S>; 3] = axes;
+    for axis in 0..3 {
+        edges[axis] = math::scale(axes[axis], b.half[axis] * wide::sign(-facing[axis]));
+    }
+    // Each points to the first, so together they lead to the second's deepest corner.
+    let [first, second, out] = Largest::of(wide::abs(facing)).last_of(edges);
+    let other: [Vector<S>; 3] =
+        [face.see_point(math::add(center, out)), face.see_way(first), face.see_way(second)];
+
+    let basis: [Vector<S>; 3] = basis(math::along(&own, normal));
+    let tangents: [Vector<S>; 2] =
+        [face.axis.last(math::onto(&own, basis[1])), face.axis.last(math::onto(&own, basis[2]))];
+    let mut corners: Corners<S> = Corners::new(tangents, face.level);
+    offer_shared_corners(&mut corners, [face.half[0], face.half[1]], other);
+    if (corners.is_empty() & gap.simd_le(0.0)).any_true() {
+        // A face that won a near tie can miss the other by a hair.
+        let [x, y, _] = math::add(other[0], math::add(other[1], other[2]));
+        let nearest: Vector<S> = [wide::within(x, face.half[0]), wide::within(y, face.half[1]), gap];
+        corners.offer(nearest, corners.is_empty() & gap.simd_le(0.0));
+    }
+    let (gaps, spots) = corners.chosen(visible * 0.01, visible * 0.1);
+    let apart: Vector<S> = math::add(eight.apart(), math::scale(eight.travel(), time));
+    Patch {
+        basis,
+        gaps: math::add(gaps, [head_start; 4]),
+        spots,
+        depth: spread(a.half, normal),
+        apart,
+        misses,
+    }
+}
+
+/// The second has these `axes`, is at `center`, and has `left` to go. They only brush if along some other
+/// face's axis they get no deeper than is `visible`.
+#[inline(always)]
+fn gauge<S: Simd>(
+    [a, b]: [Vector<S>; 2],
+    axes: &[Vector<S>; 3],
+    [center, left]: [Vector<S>; 2],
+    visible: f32x8<S>,
+    slop: f32,
+) -> Gauge<S, 3> {
+    let upright: [Vector<S>; 3] = axes::upright(visible.simd);
+    let (mut widest, mut is_shallow) = (Widest::new(center, slop), [[visible.simd_lt(0.0); 3]; 2]);
+    for (side, faces) in [&upright, axes].into_iter().enumerate() {
+        for axis in 0..3 {
+            let (height, ahead, reach) = if side == 0 {
+                (center[axis], left[axis], a[axis] + spread(b, [axes[0][axis], axes[1][axis], axes[2][axis]]))
+            } else {
+                (math::dot(center, axes[axis]), math::dot(left, axes[axis]), b[axis] + spread(a, axes[axis]))
+            };
+            let gap: f32x8<S> = height.abs() - reach;
+            is_shallow[side][axis] = (gap - positive(-(ahead * wide::sign(height)))).simd_gt(-visible);
+            widest.offer(faces[axis], gap, side);
+        }
+    }
+    for edge in 0..3 {
+        let sides: [usize; 2] = [(edge + 1) % 3, (edge + 2) % 3];
+        for axis in 0..3 {
+            let across = axes::Across::new(axis, axes[edge]);
+            let reach: f32x8<S> = across.spread(a)
+                + b[sides[0]] * across.dot(axes[sides[0]]).abs()
+                + b[sides[1]] * across.dot(axes[sides[1]]).abs();
+            widest.offer_edges(&across, reach);
+        }
+    }
+    let (normal, gap): (Vector<S>, f32x8<S>) = widest.found();
+    let mut brushes: mask32x8<S> = visible.simd_lt(0.0);
+    for (side, facing) in [normal, math::onto(axes, normal)].into_iter().enumerate() {
+        for axis in 0..3 {
+            brushes |= is_shallow[side][axis] & facing[axis].abs().simd_lt(0.5);
+        }
+    }
+    Gauge { normal, gap, brushes: brushes & gap.simd_gt(-slop) }
+}
+
+/// Every corner of what a rectangle shares with a parallelogram is an end of one of the latter's edges, cut
+/// to the rectangle, or a corner of the rectangle.
+#[inline(always)]
+fn offer_shared_corners<S: Simd>(
+    corners: &mut Corners<S>,
+    half: [f32x8<S>; 2],
+    [middle, first, second]: [Vector<S>; 3],
+) {
+    let grown: [f32x8<S>; 2] = math::scale(half, 1.0 + ROUNDING);
+    for [way, aside] in [[first, second], [second, first]] {
+        for start in [math::add(middle, aside), math::sub(middle, aside)] {
+            let [from, to] = clip([start[0], start[1]], [way[0], way[1]], grown);
+            corners.offer(math::add(start, math::scale(way, from)), from.simd_le(to));
+            corners.offer(math::add(start, math::scale(way, to)), from.simd_le(to));
+        }
+    }
+    let per_area: f32x8<S> = (first[0] * second[1] - first[1] * second[0]).recip();
+    for [x, y] in [[half[0], half[1]], [-half[0], half[1]], [-half[0], -half[1]], [half[0], -half[1]]] {
+        let [dx, dy] = [x - middle[0], y - middle[1]];
+        let shares: [f32x8<S>; 2] =
+            math::scale([dx * second[1] - dy * second[0], dy * first[0] - dx * first[1]], per_area);
+        let is_inside: mask32x8<S> =
+            shares[0].abs().simd_le(1.0 + ROUNDING) & shares[1].abs().simd_le(1.0 + ROUNDING);
+        corners.offer([x, y, middle[2] + math::dot(shares, [first[2], second[2]])], is_inside);
+    }
+}

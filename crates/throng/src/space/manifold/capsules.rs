@@ -1,0 +1,173 @@
+//! A capsule against a ball, another capsule or a cuboid. One that lies along the other has two points.
+
+use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
+
+use super::{
+    Frames, Vector,
+    axes::{self, Across, Widest},
+    clip::{Face, clip, spread},
+    patch::{Patch, basis},
+};
+use crate::{
+    math::{self, cross, dot},
+    space::{line, quaternion},
+    step::narrow::{ABSENT, Eight, Forecast, Gauge},
+    wide::{self, least, most, pick},
+};
+
+/// As a share of their radii, how far to one side of a capsule's crest another still lies on it.
+const CREST: f32 = 0.05;
+
+/// As a share of the radii, a distance between two skeletons that is too short to give a normal.
+const BURIED: f32 = 1e-3;
+
+#[inline(always)]
+pub(super) fn with_ball<S: Simd>(eight: &Eight<'_, S, 3>, capsule: &Frames<S>, slop: f32) -> Patch<S, 1> {
+    let reach: f32x8<S> = eight.a.radius + eight.b.radius;
+    let forecast: Forecast<S, 3, ()> = eight.forecast(
+        [eight.apart(), eight.travel()],
+        slop,
+        #[inline(always)]
+        |apart, _| {
+            let way: Vector<S> = from_line(math::sub(apart, capsule.middle), capsule.half);
+            (round(way, [capsule.half; 2], reach), ())
+        },
+    );
+    Patch::of_ball(forecast, eight.b.radius)
+}
+
+#[inline(always)]
+pub(super) fn with_capsule<S: Simd>(
+    eight: &Eight<'_, S, 3>,
+    [a, b]: &[Frames<S>; 2],
+    slop: f32,
+) -> Patch<S, 2> {
+    let (reach, offset) = (eight.a.radius + eight.b.radius, math::sub(b.middle, a.middle));
+    let own: Vector<S> = wide::direction(a.half, a.half);
+    let (square, length) = (cross(own, b.half), dot(own, a.half));
+    let Forecast { gauge, details: nearest, apart, head_start, misses, .. } = eight.forecast(
+        [eight.apart(), eight.travel()],
+        slop,
+        #[inline(always)]
+        |apart, _| {
+            // Where the whole lines are nearest, then the nearest to that on each in turn. Parallel ones give NaN.
+            let middle: Vector<S> = math::add(apart, offset);
+            let first: f32x8<S> =
+                wide::within(dot(cross(middle, b.half), square) / dot(square, square), length);
+            let share: f32x8<S> = share_of(math::sub(math::scale(own, first), middle), b.half);
+            let way: Vector<S> = from_line(math::add(middle, math::scale(b.half, share)), a.half);
+            (round(way, [a.half, b.half], reach), share)
+        },
+    );
+
+    let (basis, middle) = (basis(gauge.normal), math::add(apart, offset));
+    let aside: Vector<S> = wide::direction(cross(own, gauge.normal), basis[1]);
+    let [from, to] = clip(
+        [dot(middle, own), dot(middle, aside)],
+        [dot(b.half, own), dot(b.half, aside)],
+        [length, reach * CREST],
+    );
+    // Two that cross share a stretch of the crest that is no longer than it is wide.
+    let lies_along: mask32x8<S> = ((to - from) * dot(b.half, own).abs()).simd_gt(reach * (4.0 * CREST));
+    let shares: [f32x8<S>; 2] = pick(lies_along, [least(from, nearest), most(to, nearest)], [nearest; 2]);
+    let (mut gaps, mut spots) = (shares, [shares; 2]);
+    for end in 0..2 {
+        let point: Vector<S> = math::add(middle, math::scale(b.half, shares[end]));
+        gaps[end] = most(dot(from_line(point, a.half), gauge.normal) - reach, gauge.gap) + head_start;
+        [_, spots[0][end], spots[1][end]] = math::onto(&basis, math::add(a.middle, point));
+    }
+    gaps[1] = lies_along.select(gaps[1], f32x8::splat(reach.simd, ABSENT));
+    let depth: f32x8<S> = dot(a.middle, gauge.normal) + dot(a.half, gauge.normal).abs() + eight.a.radius;
+    Patch { basis, gaps, spots, depth, apart, misses }
+}
+
+/// The capsule comes second, and is measured in the cuboid's frame.
+#[inline(always)]
+pub(super) fn on_box<S: Simd>(
+    eight: &Eight<'_, S, 3>,
+    [cuboid, capsule]: &[Frames<S>; 2],
+    slop: f32,
+) -> Patch<S, 2> {
+    let (axes, radius) = (quaternion::axes(cuboid.rotation), eight.b.radius);
+    let (half, start) = (math::onto(&axes, capsule.half), math::add(eight.apart(), capsule.middle));
+    let Forecast { gauge, details: nearest, apart: middle, time, head_start, misses } = eight.forecast(
+        [math::onto(&axes, start), math::onto(&axes, eight.travel())],
+        slop,
+        #[inline(always)]
+        |middle, _| {
+            let share: f32x8<S> = line::nearest_share(middle, half, cuboid.half);
+            let way: Vector<S> = line::excess(math::add(middle, math::scale(half, share)), cuboid.half);
+            let (mut normal, mut distance) = (wide::direction(way, way), dot(way, way).sqrt());
+            let rounding: f32x8<S> = math::sum(math::add(wide::abs(middle), wide::abs(half))) * 1e-5;
+            let is_clear: mask32x8<S> = distance.simd_gt(radius * BURIED + rounding);
+            if is_clear.any_false() {
+                let (way_out, gap) = way_out_of_box(middle, half, cuboid.half, slop);
+                (normal, distance) = (pick(is_clear, normal, way_out), is_clear.select(distance, gap));
+            }
+            (Gauge::round(normal, distance - radius), share)
+        },
+    );
+
+    let (face, basis) = (Face::toward(gauge.normal, cuboid.half), basis(math::along(&axes, gauge.normal)));
+    let (seen, way) = (face.see_point(middle), face.see_way(half));
+    // One that lies along an edge is seen exactly on it.
+    let hair: f32x8<S> = least(radius * 0.01, f32x8::splat(radius.simd, 0.1 * slop));
+    let [from, to] = clip([seen[0], seen[1]], [way[0], way[1]], [face.half[0] + hair, face.half[1] + hair]);
+    let has_two: mask32x8<S> = ((to - from) * (way[0].abs() + way[1].abs())).simd_gt(hair * 10.0);
+    let deeper: f32x8<S> = way[2].simd_gt(0.0).select(from, to);
+    let shares: [f32x8<S>; 2] = pick(has_two, [from, to], [from.simd_le(to).select(deeper, nearest); 2]);
+    let mut gaps: [f32x8<S>; 2] = math::add([seen[2] - radius; 2], math::scale(shares, way[2]));
+    let (mut spots, absent) = ([shares; 2], f32x8::splat(radius.simd, ABSENT));
+    let apart: Vector<S> = math::add(eight.apart(), math::scale(eight.travel(), time));
+    for end in 0..2 {
+        gaps[end] = has_two.select(most(gaps[end], gauge.gap), [gauge.gap, absent][end]) + head_start;
+        let point: Vector<S> =
+            math::add(math::add(apart, capsule.middle), math::scale(capsule.half, shares[end]));
+        [_, spots[0][end], spots[1][end]] = math::onto(&basis, point);
+    }
+    Patch { basis, gaps, spots, depth: spread(cuboid.half, gauge.normal), apart, misses }
+}
+
+/// For a line that reaches into a box: the shortest way out, and the gap along that.
+#[inline(always)]
+fn way_out_of_box<S: Simd>(
+    middle: Vector<S>,
+    half: Vector<S>,
+    cuboid: Vector<S>,
+    slop: f32,
+) -> (Vector<S>, f32x8<S>) {
+    let mut widest: Widest<S> = Widest::new(middle, slop);
+    for (axis, face) in axes::upright(half[0].simd).into_iter().enumerate() {
+        widest.offer(face, middle[axis].abs() - (cuboid[axis] + half[axis].abs()), 0);
+        let across: Across<S> = Across::new(axis, half);
+        widest.offer_edges(&across, across.spread(cuboid));
+    }
+    widest.found()
+}
+
+/// Where on the line from `-half` to `half` a point is nearest.
+#[inline(always)]
+fn share_of<S: Simd>(point: Vector<S>, half: Vector<S>) -> f32x8<S> {
+    wide::within(dot(point, half) / dot(half, half), f32x8::splat(half[0].simd, 1.0))
+}
+
+/// The way from there to the point.
+#[inline(always)]
+fn from_line<S: Simd>(point: Vector<S>, half: Vector<S>) -> Vector<S> {
+    math::sub(point, math::scale(half, share_of(point, half)))
+}
+
+/// Of two round shapes whose skeletons are `way` apart. Skeletons that meet part square to both their `lines`.
+#[inline(always)]
+fn round<S: Simd>(way: Vector<S>, lines: [Vector<S>; 2], reach: f32x8<S>) -> Gauge<S, 3> {
+    let mut normal: Vector<S> = wide::direction(way, way);
+    let is_clear: mask32x8<S> = dot(way, normal).simd_gt(reach * BURIED);
+    if is_clear.any_false() {
+        let (own, other) = (wide::direction(lines[0], lines[0]), wide::direction(lines[1], lines[1]));
+        let square: Vector<S> = cross(own, other);
+        let square: Vector<S> =
+            pick(dot(square, square).simd_gt(1e-8), wide::direction(square, square), basis(own)[1]);
+        normal = pick(is_clear, normal, math::scale(square, wide::sign(dot(square, way))));
+    }
+    Gauge::round(normal, dot(way, normal) - reach)
+}

@@ -1,0 +1,152 @@
+//! Turning eight bodies, with the gyroscopic term.
+//!
+//! A free body's motion splits into three that are each a plain rotation: one about its angular momentum,
+//! and one about each of two principal axes (McLachlan, 1993; Reich, 1994). Taking those in turn keeps
+//! angular momentum to rounding, lets no error in energy build up, and is as stable for a thin rod as for a cube.
+
+use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
+use throng_exec::LANES;
+
+use super::{Space, inertia::Inertia, quaternion};
+use crate::{
+    dimension::{Dimension, half_tangent_ratio},
+    lanes::Lanes,
+    math,
+    state::Pack,
+    wide::{self, pick},
+};
+
+type Vector<S> = [f32x8<S>; 3];
+type Rotation<S> = [f32x8<S>; 4];
+
+/// Moments that differ by less than this factor are alike but for rounding.
+const LOPSIDED: f32 = 1.000_01;
+
+/// In radians a sub-step. Faster than this the split could gain energy, so the body keeps its spin.
+const FASTEST: f32 = 1.0;
+
+#[inline(always)]
+pub(super) fn turn<S: Simd>(simd: S, pack: &mut Pack<3, Space>, h: f32, keep: f32x8<S>) {
+    let (rotation, inertia): (Rotation<S>, Inertia<f32x8<S>>) =
+        (pack.rotation.load(simd), Inertia::of(pack.inverse_inertia.load(simd)));
+    let mut spin: Vector<S> = pack.spin.load(simd);
+    let is_twisted: mask32x8<S> = pack.torque.nonzero(simd);
+    if is_twisted.any_true() {
+        spin = pick(is_twisted, math::add(spin, math::scale(twist(simd, pack, &inertia), h)), spin);
+    }
+    spin = math::scale(spin, keep);
+    let mut turned: Rotation<S> = spun(rotation, spin, h);
+    let tumbles: mask32x8<S> =
+        is_lopsided(&inertia) & (math::dot(spin, spin) * (h * h)).simd_lt(FASTEST * FASTEST);
+    if tumbles.any_true() {
+        let (tumbled, after): (Rotation<S>, Vector<S>) = tumble(rotation, spin, &inertia, h);
+        (turned, spin) = (pick(tumbles, tumbled, turned), pick(tumbles, after, spin));
+    }
+    pack.spin.store(spin);
+    pack.rotation.store(normalised(turned));
+}
+
+/// The last spin gains what the mean one did by tumbling. Then it gets back the energy that the solver gave
+/// it, which a body that contacts have turned another way would otherwise gain or lose.
+#[inline(always)]
+pub(super) fn spin_after_contacts<S: Simd>(
+    simd: S,
+    pack: &Pack<3, Space>,
+    start: &Lanes<[f32; 4]>,
+    [mean, last]: [&Lanes<[f32; 3]>; 2],
+) -> Lanes<[f32; 3]> {
+    let (inertia, mut result) = (Inertia::of(pack.inverse_inertia.load(simd)), *last);
+    if is_lopsided(&inertia).any_true() {
+        let spin: Vector<S> = math::add(last.load(simd), math::sub(pack.spin.load(simd), mean.load(simd)));
+        let ratio: f32x8<S> = energy(start.load(simd), last.load(simd), &inertia)
+            * wide::inverse(energy(pack.rotation.load(simd), spin, &inertia));
+        let factor: f32x8<S> = wide::least(ratio.sqrt(), f32x8::splat(simd, 2.0));
+        result.store(pick(is_lopsided(&inertia), math::scale(spin, factor), last.load(simd)));
+    }
+    result
+}
+
+#[inline(always)]
+fn is_lopsided<S: Simd>(
+    Inertia { inverses: [most, _, least], locks, .. }: &Inertia<f32x8<S>>,
+) -> mask32x8<S> {
+    most.simd_gt(*least * LOPSIDED) & least.simd_ge(f32::MIN_POSITIVE) & locks.simd_eq(0.0)
+}
+
+/// The angular acceleration that the torques make.
+#[inline(always)]
+fn twist<S: Simd>(simd: S, pack: &Pack<3, Space>, inertia: &Inertia<f32x8<S>>) -> Vector<S> {
+    let mut twist: Lanes<[f32; 3]> = Lanes::ZERO;
+    twist.store(inertia.free_response(pack.rotation.load(simd), pack.torque.load(simd)));
+    for lane in (0..LANES).filter(|&lane| inertia.locks[lane] != 0.0) {
+        twist.set(
+            lane,
+            Space::response(pack.rotation.get(lane), pack.inverse_inertia.get(lane), pack.torque.get(lane)),
+        );
+    }
+    twist.load(simd)
+}
+
+#[inline(always)]
+fn normalised<S: Simd>(rotation: Rotation<S>) -> Rotation<S> {
+    let [x, y, z, w] = rotation;
+    let length: f32x8<S> = math::dot(rotation, rotation).sqrt();
+    [x / length, y / length, z / length, w / length]
+}
+
+/// Not of unit length.
+#[inline(always)]
+fn spun<S: Simd>(rotation: Rotation<S>, spin: Vector<S>, h: f32) -> Rotation<S> {
+    let angle: Vector<S> = math::scale(spin, h);
+    let [x, y, z] = math::scale(angle, half_tangent_ratio(math::dot(angle, angle)));
+    quaternion::compose([x, y, z, f32x8::splat(x.simd, 1.0)], rotation)
+}
+
+/// The inverse moments, in units of the middle one.
+#[inline(always)]
+fn ratios<S: Simd>(Inertia { inverses: [most, middle, least], .. }: &Inertia<f32x8<S>>) -> Vector<S> {
+    [*most / *middle, f32x8::splat(most.simd, 1.0), *least / *middle]
+}
+
+/// In units of half the middle moment.
+#[inline(always)]
+fn energy<S: Simd>(rotation: Rotation<S>, spin: Vector<S>, inertia: &Inertia<f32x8<S>>) -> f32x8<S> {
+    let [x, y, z] =
+        quaternion::rotate(quaternion::inverse(quaternion::compose(rotation, inertia.frame)), spin);
+    let [first, _, third] = ratios(inertia);
+    x * x / first + y * y + z * z / third
+}
+
+/// The rotation, not of unit length, and the spin after `h` seconds.
+#[inline(always)]
+fn tumble<S: Simd>(
+    rotation: Rotation<S>,
+    spin: Vector<S>,
+    inertia: &Inertia<f32x8<S>>,
+    h: f32,
+) -> (Rotation<S>, Vector<S>) {
+    let (mut frame, ratios): (Rotation<S>, Vector<S>) =
+        (normalised(quaternion::compose(rotation, inertia.frame)), ratios(inertia));
+    // In units of the middle moment, so it is also the spin of the first motion.
+    let [x, y, z] = quaternion::rotate(quaternion::inverse(frame), spin);
+    let mut momentum: Vector<S> = [x / ratios[0], y, z / ratios[2]];
+    frame = spun(frame, quaternion::rotate(frame, momentum), h);
+    for (axis, time) in [(0, 0.5 * h), (2, h), (0, 0.5 * h)] {
+        let (next, last): (usize, usize) = ((axis + 1) % 3, (axis + 2) % 3);
+        let angle: f32x8<S> = (ratios[axis] - 1.0) * momentum[axis] * time;
+        let tangent: f32x8<S> = angle * half_tangent_ratio(angle * angle);
+        let before: Rotation<S> = frame;
+        (frame[axis], frame[3]) = (before[axis] + before[3] * tangent, before[3] - before[axis] * tangent);
+        (frame[next], frame[last]) =
+            (before[next] + before[last] * tangent, before[last] - before[next] * tangent);
+        // The momentum stays where it is in the world, so it turns back in the body.
+        let sin: f32x8<S> = (tangent + tangent) / (tangent * tangent + 1.0);
+        let (u, v) = (momentum[next], momentum[last]);
+        (momentum[next], momentum[last]) = (u + sin * (v - tangent * u), v - sin * (u + tangent * v));
+    }
+    frame = normalised(frame);
+    (
+        quaternion::compose(frame, quaternion::inverse(inertia.frame)),
+        quaternion::rotate(frame, math::mul(momentum, ratios)),
+    )
+}

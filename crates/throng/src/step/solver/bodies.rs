@@ -1,0 +1,132 @@
+//! The bodies in contact, as the solver keeps them: a record a quantity, which loads in one or two pieces.
+
+use std::ops::Range;
+
+use fearless_simd::{Simd, f32x8, prelude::*};
+use throng_exec::Scratch;
+
+use crate::{attractor::Pull, dimension::Dimension, lanes::Floats, math, state::State, step::solids::Side};
+
+#[derive(Default)]
+pub(super) struct Store<const N: usize, D: Dimension<N>>([Scratch<D::Motion>; 6]);
+
+impl<const N: usize, D: Dimension<N>> Store<N, D> {
+    pub fn bodies(&mut self, len: usize) -> Bodies<'_, N, D> {
+        Bodies::of(self.0.each_mut().map(|column| column.room(len)))
+    }
+
+    /// A body's velocity, travel and unpushed velocity.
+    #[inline(always)]
+    pub fn outcome(&self, index: usize) -> [D::Motion; 3] {
+        [self.0[0][index], self.0[1][index], self.0[2][index]]
+    }
+}
+
+pub(crate) struct Bodies<'a, const N: usize, D: Dimension<N>> {
+    pub velocities: &'a mut [D::Motion],
+    /// Since the start of the step.
+    pub travels: &'a mut [D::Motion],
+    /// What the velocity would be had no resting contact pushed in this sub-step.
+    pub unpushed: &'a mut [D::Motion],
+    /// What gravity and forces add to it in a sub-step.
+    pub kicks: &'a mut [D::Motion],
+    /// The share of it that a sub-step's damping leaves.
+    keeps: &'a mut [D::Motion],
+    /// As [`Dimension::inverses`] gives them.
+    pub inverses: &'a mut [D::Motion],
+}
+
+impl<'a, const N: usize, D: Dimension<N>> Bodies<'a, N, D> {
+    fn of([velocities, travels, unpushed, kicks, keeps, inverses]: [&'a mut [D::Motion]; 6]) -> Self {
+        Self { velocities, travels, unpushed, kicks, keeps, inverses }
+    }
+
+    pub fn reborrow(&mut self) -> Bodies<'_, N, D> {
+        Bodies::of([self.velocities, self.travels, self.unpushed, self.kicks, self.keeps, self.inverses])
+    }
+
+    /// Cuts off the bodies of the next tile.
+    pub fn take(&mut self, tile: Range<usize>) -> Self {
+        let Self { velocities, travels, unpushed, kicks, keeps, inverses } = self;
+        let columns = [velocities, travels, unpushed, kicks, keeps, inverses];
+        Self::of(
+            columns.map(|column| column.split_off_mut(..tile.len()).expect("the tiles add up to the whole")),
+        )
+    }
+
+    #[inline(always)]
+    pub fn load<S: Simd>(&mut self, simd: S, state: &State<N, D>, pulls: &[Pull<N>], sides: &[Side], h: f32) {
+        self.travels.fill(Floats::ZERO);
+        for (index, &side) in sides.iter().enumerate() {
+            let [mut velocity, mut kick, mut inverse]: [D::Motion; 3] = [Floats::ZERO; 3];
+            let mut damping: [f32; 2] = [0.0; 2];
+            if side != Side::RESTING {
+                let ((course, lane), (pack, _)) =
+                    (state.bodies.course(side.row()), state.bodies.pack(side.row()));
+                velocity = motion::<N, D>(course.velocity.get(lane), pack.spin.get(lane));
+                if side.is_dynamic() {
+                    let (rotation, mass) = (pack.rotation.get(lane), pack.inverse_mass.get(lane));
+                    let gravity: [f32; N] = math::scale(state.gravity, pack.gravity_scale.get(lane));
+                    let mut acceleration: [f32; N] =
+                        math::add(gravity, math::scale(pack.force.get(lane), mass));
+                    for pull in pulls {
+                        // Taken where the sub-steps are on average, so that touching bodies keep their orbit.
+                        let arm: [f32; N] = D::rotate(rotation, pack.center.get(lane));
+                        let ahead: [f32; N] =
+                            math::scale(course.velocity.get(lane), 0.5 * h * (state.substeps - 1) as f32);
+                        let center: [f32; N] = math::add(course.position.get(lane), math::add(arm, ahead));
+                        let pull: [f32x8<S>; N] = pull.at(simd, center.map(|part| f32x8::splat(simd, part)));
+                        acceleration = math::add(acceleration, pull.map(|part| part[0]));
+                    }
+                    let (inertia, mut twist) = (pack.inverse_inertia.get(lane), pack.torque.get(lane));
+                    if twist != Floats::ZERO {
+                        twist = D::response(rotation, inertia, twist);
+                    }
+                    kick = motion::<N, D>(acceleration, twist).scaled(h);
+                    (damping, inverse) = (pack.damping.get(lane), D::inverses(rotation, mass, inertia));
+                }
+            }
+            let [linear, angular]: [f32; 2] = damping.map(|rate| 1.0 / (1.0 + rate * h));
+            for (part, keep) in self.keeps[index].floats_mut().iter_mut().enumerate() {
+                *keep = if part < N { linear } else { angular };
+            }
+            (self.velocities[index], self.unpushed[index]) = (velocity, velocity);
+            (self.kicks[index], self.inverses[index]) = (kick, inverse);
+        }
+    }
+
+    /// Starts a sub-step: forces, damping, and the last sub-step's impulses again. A contact's normal and
+    /// arms stay fixed through a step, so those are what the body gained then, and no contact is read.
+    #[inline(always)]
+    pub fn accelerate(&mut self) {
+        let forces = Floats::flat(self.kicks).iter().zip(Floats::flat(self.keeps));
+        let velocities = Floats::flat_mut(self.velocities).iter_mut().zip(Floats::flat_mut(self.unpushed));
+        for ((velocity, unpushed), (kick, keep)) in velocities.zip(forces) {
+            let pushed: f32 = *velocity - *unpushed;
+            *unpushed = (*velocity + kick) * keep;
+            *velocity = *unpushed + pushed;
+        }
+    }
+
+    #[inline(always)]
+    pub fn travel(&mut self, h: f32) {
+        for (travel, velocity) in Floats::flat_mut(self.travels).iter_mut().zip(Floats::flat(self.velocities))
+        {
+            *travel += velocity * h;
+        }
+    }
+}
+
+#[inline(always)]
+fn motion<const N: usize, D: Dimension<N>>(linear: [f32; N], angular: D::Spin) -> D::Motion {
+    let mut motion: D::Motion = Floats::ZERO;
+    motion.floats_mut()[..N].copy_from_slice(&linear);
+    motion.floats_mut()[N..][..angular.floats().len()].copy_from_slice(angular.floats());
+    motion
+}
+
+/// The linear and the angular.
+#[inline(always)]
+pub(super) fn parts<const N: usize, D: Dimension<N>>(motion: D::Motion) -> ([f32; N], D::Spin) {
+    (Floats::first_of(motion.floats()), Floats::first_of(&motion.floats()[N..]))
+}

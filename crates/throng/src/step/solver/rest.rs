@@ -1,0 +1,132 @@
+//! Contacts that hold: the soft step of Erin Catto's "Solver2D" (2024). In each sub-step a stiff, damped
+//! spring pushes overlaps apart, the bodies move, and a rigid pass takes back the speed that the spring gave.
+
+use std::f32::consts::TAU;
+
+use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
+use throng_exec::lesser;
+
+use super::{Levers, Pairs, batch::Batch};
+use crate::{dimension::Dimension, math, tolerances::Tolerances, wide};
+
+/// The spring's cycles in a sub-step. At 0.25, deep heaps ring for many seconds.
+const CYCLES_PER_SUBSTEP: f32 = 0.2;
+const MAX_HERTZ: f32 = 240.0;
+const DAMPING_RATIO: f32 = 15.0;
+
+/// Against a body that does not yield, the spring's frequency is this many times higher.
+const FIRMNESS: f32 = 2.0;
+
+#[derive(Clone, Copy)]
+struct Spring {
+    /// The speed to part at, for each length of overlap.
+    rate: f32,
+    /// The share of a rigid contact's impulse that it gives.
+    hardness: f32,
+}
+
+impl Spring {
+    /// One step of implicit Euler on a damped spring.
+    fn new(hertz: f32, h: f32) -> Self {
+        let omega: f32 = TAU * hertz;
+        let resistance: f32 = 2.0 * DAMPING_RATIO + h * omega;
+        let hardness: f32 = h * omega * resistance / (1.0 + h * omega * resistance);
+        Self { rate: hardness * omega / resistance, hardness }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Substep {
+    /// Its length, in seconds.
+    pub h: f32,
+    pub is_last: bool,
+    pub slop: f32,
+    /// How much the spring gives way, as a share of how much the bodies do.
+    pub softness: f32,
+    per_second: f32,
+    /// A gap that is more than rounding.
+    clear: f32,
+    soft: Spring,
+    firm: Spring,
+    push_speed: f32,
+}
+
+impl Substep {
+    pub fn new(h: f32, tolerances: &Tolerances) -> Self {
+        let hertz: f32 = lesser(CYCLES_PER_SUBSTEP / h, MAX_HERTZ);
+        let (soft, firm) = (Spring::new(hertz, h), Spring::new(FIRMNESS * hertz, h));
+        Self {
+            h,
+            is_last: false,
+            slop: tolerances.slop,
+            softness: 1.0 / soft.hardness - 1.0,
+            clear: 0.01 * tolerances.slop,
+            per_second: 1.0 / h,
+            soft,
+            firm,
+            push_speed: tolerances.push_speed,
+        }
+    }
+}
+
+/// Before the bodies move. A point with a gap may close it, and no more.
+#[inline(always)]
+pub(super) fn push<S: Simd, const N: usize, D: Dimension<N>, const P: usize>(
+    simd: S,
+    batch: &mut Batch<impl Levers<N, D, P>, P>,
+    all: &mut [D::Motion],
+    substep: &Substep,
+) {
+    let splat = |value: f32| f32x8::splat(simd, value);
+    let mut velocities: Pairs<S> = batch.gather(simd, all);
+    let is_firm: mask32x8<S> = wide::least_of(batch.levers.inverse_masses(simd)).simd_eq(0.0);
+    let rate: f32x8<S> = is_firm.select(splat(substep.firm.rate), splat(substep.soft.rate));
+    let hardness: f32x8<S> = is_firm.select(splat(substep.firm.hardness), splat(substep.soft.hardness));
+    let [masses, gaps, before]: [[f32x8<S>; P]; 3] =
+        [batch.masses.load(simd), batch.gaps.load(simd), batch.impulses.load(simd)];
+    let (mut alone, mut responses, partings) = (before, masses, batch.levers.parting(&velocities));
+    for point in 0..P {
+        let is_open: mask32x8<S> = gaps[point].simd_gt(0.0);
+        let bias: f32x8<S> = is_open.select(
+            gaps[point] * substep.per_second,
+            wide::most(gaps[point] * rate, splat(-substep.push_speed)),
+        );
+        let hardness: f32x8<S> = is_open.select(splat(1.0), hardness);
+        responses[point] = hardness * masses[point];
+        alone[point] = hardness * before[point] - masses[point] * bias - responses[point] * partings[point];
+    }
+    let impulses: [f32x8<S>; P] = batch.levers.agree(before, alone, responses);
+    batch.levers.push(&mut velocities, math::sub(impulses, before));
+    batch.impulses.store(impulses);
+    batch.scatter(all, velocities);
+}
+
+/// After the bodies move: the same without the spring, and friction.
+#[inline(always)]
+pub(super) fn relax<S: Simd, const N: usize, D: Dimension<N>, const P: usize>(
+    simd: S,
+    batch: &mut Batch<impl Levers<N, D, P>, P>,
+    all: &mut [D::Motion],
+    travels: &[D::Motion],
+    substep: &Substep,
+) {
+    // A gap that would close only after the step is the next step's business, and may be a near miss.
+    let too_far: f32 = if substep.is_last { substep.clear } else { f32::INFINITY };
+    let gaps: [f32x8<S>; P] =
+        math::add(batch.first_gaps.load(simd), batch.levers.parting(&batch.gather(simd, travels)));
+    batch.gaps.store(gaps);
+    let mut velocities: Pairs<S> = batch.gather(simd, all);
+    let [mut masses, before]: [[f32x8<S>; P]; 2] = [batch.masses.load(simd), batch.impulses.load(simd)];
+    let (mut alone, partings) = (before, batch.levers.parting(&velocities));
+    for point in 0..P {
+        masses[point] = wide::only(gaps[point].simd_le(too_far) | before[point].simd_gt(0.0), masses[point]);
+        alone[point] -= masses[point] * (wide::positive(gaps[point]) * substep.per_second + partings[point]);
+    }
+    let impulses: [f32x8<S>; P] = batch.levers.agree(before, alone, masses);
+    batch.levers.push(&mut velocities, math::sub(impulses, before));
+    batch.impulses.store(impulses);
+    batch.levers.rub(&mut velocities, impulses);
+    let [total] = batch.total_impulse.load(simd);
+    batch.total_impulse.store([total + math::sum(impulses)]);
+    batch.scatter(all, velocities);
+}
