@@ -1,19 +1,19 @@
 //! Queries, against asking the slow reference about every collider.
 
-use throng::{Participant, d2::Hit};
+use throng::Participant;
 
-use super::{
-    geometry::{Solid, widen},
-    *,
-};
+use super::*;
 
 const ALL: QueryFilter = QueryFilter::new();
 
+/// Scenes shrink by this, so that a query meets about as much in either dimension.
+const SCALE: f32 = per_dimension(1.0, 0.4);
+
 fn scatter(world: &mut World, rng: &mut Pcg32, reach: f32) -> BodyId {
     let kind: BodyKind = [BodyKind::Static, BodyKind::Kinematic][rng.random_range(0..2)];
-    let velocity: [f32; 2] =
-        if kind == BodyKind::Kinematic && rng.random() { random_vector(rng, 1.0) } else { [0.0; 2] };
-    let body: Body = Body::new(kind).position(random_vector(rng, reach)).rotation(rng.random_range(-PI..PI));
+    let velocity: [f32; N] =
+        if kind == BodyKind::Kinematic && rng.random() { random_vector(rng, 1.0) } else { [0.0; N] };
+    let body: Body = Body::new(kind).position(random_vector(rng, reach)).rotation(random_rotation(rng));
     let collider: Collider = Collider::new(random_shape(rng, 1.0)).offset(random_vector(rng, 0.5));
     spawn(
         world,
@@ -25,12 +25,12 @@ fn scatter(world: &mut World, rng: &mut Pcg32, reach: f32) -> BodyId {
 /// Calls `check` with a changing world, a filter, and the colliders that it lets through.
 fn ask(seed: u64, mut check: impl FnMut(&mut Pcg32, &World, QueryFilter, &[(ColliderId, Solid)])) {
     let (mut world, rng) = (World::new(), &mut rng(seed));
-    let mut bodies: Vec<BodyId> = (0..60).map(|_| scatter(&mut world, rng, 8.0)).collect();
+    let mut bodies: Vec<BodyId> = (0..60).map(|_| scatter(&mut world, rng, 8.0 * SCALE)).collect();
     for _ in 0..400 {
         let index: usize = rng.random_range(0..bodies.len());
         match rng.random_range(0..6) {
-            0 => world.despawn(bodies[index]).map(|()| bodies[index] = scatter(&mut world, rng, 8.0)),
-            1 => world.set_position(bodies[index], random_vector(rng, 8.0)),
+            0 => world.despawn(bodies[index]).map(|()| bodies[index] = scatter(&mut world, rng, 8.0 * SCALE)),
+            1 => world.set_position(bodies[index], random_vector(rng, 8.0 * SCALE)),
             2 => world.set_shape(collider_of(&world, bodies[index]), random_shape(rng, 1.0)),
             3 => world.set_body_enabled(bodies[index], rng.random_bool(0.7)),
             _ => world.step(DT),
@@ -51,7 +51,7 @@ fn ask(seed: u64, mut check: impl FnMut(&mut Pcg32, &World, QueryFilter, &[(Coll
 }
 
 /// How far `mover` goes along `way` to each solid that it meets, or `None` if it grazes one.
-fn distances(mover: &Solid, way: [f32; 2], solids: &[(ColliderId, Solid)]) -> Option<Vec<f64>> {
+fn distances(mover: &Solid, way: [f32; N], solids: &[(ColliderId, Solid)]) -> Option<Vec<f64>> {
     let meetings: Vec<(f64, Option<f64>)> =
         solids.iter().map(|(_, solid)| solid.meet(mover, widen(way))).collect();
     let mut distances: Vec<f64> =
@@ -60,25 +60,18 @@ fn distances(mover: &Solid, way: [f32; 2], solids: &[(ColliderId, Solid)]) -> Op
     meetings.iter().all(|(least, _)| !(1e-9..1e-4).contains(&least.abs())).then_some(distances)
 }
 
-fn check_hit(world: &World, hit: &Hit, mover: &Solid, way: [f32; 2]) {
-    let target: Solid = Solid::of(world, hit.target.collider);
-    if hit.distance > 0.0 {
-        assert_within(target.gap(&Solid::point(hit.point)), 0.0, 1e-4);
-        let closing: f64 = -widen(way).normalize().dot(widen(hit.normal)) * f64::from(hit.distance);
-        assert_within(target.gap_along(mover, widen(hit.normal)), closing, 1e-4);
-    }
-}
-
 #[test]
 fn rays_match() {
     let (mut hits, mut total): (Vec<Hit>, usize) = (Vec::new(), 0);
     ask(1, |rng, world, filter, solids| {
-        let (origin, way): ([f32; 2], [f32; 2]) = (random_vector(rng, 9.0), random_vector(rng, 15.0));
+        let (origin, way): ([f32; N], [f32; N]) =
+            (random_vector(rng, 9.0 * SCALE), random_vector(rng, 15.0 * SCALE));
         let Some(expected) = distances(&Solid::point(origin), way, solids) else { return };
         world.cast_ray_all(origin, way, widen(way).length() as f32, filter, &mut hits).unwrap();
         assert_eq!(hits.len(), expected.len());
         hits.iter().zip(expected).for_each(|(hit, distance)| assert_within(hit.distance, distance, 1e-3));
-        hits.iter().for_each(|hit| check_hit(world, hit, &Solid::point(origin), way));
+        hits.iter()
+            .for_each(|hit| Solid::of(world, hit.target.collider).check_hit(hit, &Solid::point(origin), way));
         assert_eq!(
             world.cast_ray(origin, way, widen(way).length() as f32, filter).unwrap().as_ref(),
             hits.first()
@@ -92,16 +85,17 @@ fn rays_match() {
 fn shape_casts_match() {
     let mut total: usize = 0;
     ask(2, |rng, world, filter, solids| {
-        let (shape, position, angle) =
-            (random_shape(rng, 0.5), random_vector(rng, 9.0), rng.random_range(-PI..PI));
-        let (mover, way): (Solid, [f32; 2]) = (Solid::new(&shape, position, angle), random_vector(rng, 8.0));
+        let (shape, position, turn) =
+            (random_shape(rng, 0.5), random_vector(rng, 9.0 * SCALE), random_rotation(rng));
+        let (mover, way): (Solid, [f32; N]) =
+            (Solid::new(&shape, position, turn), random_vector(rng, 8.0 * SCALE));
         let Some(expected) = distances(&mover, way, solids) else { return };
         let hit: Option<Hit> =
-            world.cast_shape(&shape, position, angle, way, widen(way).length() as f32, filter).unwrap();
+            world.cast_shape(&shape, position, turn, way, widen(way).length() as f32, filter).unwrap();
         assert_eq!(hit.is_some(), !expected.is_empty());
         if let Some(hit) = hit {
             assert_within(hit.distance, expected[0], 1e-3);
-            check_hit(world, &hit, &mover, way);
+            Solid::of(world, hit.target.collider).check_hit(&hit, &mover, way);
             total += usize::from(hit.distance > 0.0);
         }
     });
@@ -119,27 +113,31 @@ fn overlaps_and_the_nearest_match() {
             assert_eq!(found.iter().map(|found| found.collider).collect::<Vec<_>>(), expected);
             total += found.len();
         };
-        let ([x, y], shape): ([f32; 2], Shape) = (random_vector(rng, 8.0), random_shape(rng, 2.0));
-        world.overlap_point([x, y], filter, &mut found).unwrap();
-        compare(&found, Solid::point([x, y]));
-        world.overlap_box([x - 2.0, y - 1.0], [x + 2.0, y + 1.0], filter, &mut found).unwrap();
-        compare(&found, Solid::new(&Shape::Cuboid { half_extents: [2.0, 1.0] }, [x, y], 0.0));
-        world.overlap_shape(&shape, [x, y], 1.0, filter, &mut found).unwrap();
-        compare(&found, Solid::new(&shape, [x, y], 1.0));
+        let (point, shape): ([f32; N], Shape) = (random_vector(rng, 8.0 * SCALE), random_shape(rng, 2.0));
+        world.overlap_point(point, filter, &mut found).unwrap();
+        compare(&found, Solid::point(point));
+        let half_extents: [f32; N] = xyz(2.0, 1.0, 0.5);
+        let [min, max]: [[f32; N]; 2] =
+            [-1.0, 1.0].map(|side| narrow(widen(point) + side * widen(half_extents)));
+        world.overlap_box(min, max, filter, &mut found).unwrap();
+        compare(&found, Solid::new(&Shape::Cuboid { half_extents }, point, about_z(0.0)));
+        let turn: Rotation = rotation(random_tilt(rng) * quaternion(about_z(1.0)));
+        world.overlap_shape(&shape, point, turn, filter, &mut found).unwrap();
+        compare(&found, Solid::new(&shape, point, turn));
 
         let (count, range): (usize, f32) =
-            (rng.random_range(0..9), [3.0, f32::INFINITY][rng.random_range(0..2)]);
-        world.nearest([x, y], count, range, filter, &mut hits).unwrap();
+            (rng.random_range(0..9), [3.0 * SCALE, f32::INFINITY][rng.random_range(0..2)]);
+        world.nearest(point, count, range, filter, &mut hits).unwrap();
         let mut gaps: Vec<f64> = solids
             .iter()
-            .map(|(_, solid)| solid.gap(&Solid::point([x, y])))
+            .map(|(_, solid)| solid.gap(&Solid::point(point)))
             .filter(|&gap| gap <= range.into())
             .collect();
         gaps.sort_by(f64::total_cmp);
         assert_eq!(hits.len(), count.min(gaps.len()));
         for (hit, gap) in hits.iter().zip(gaps) {
             assert_within(hit.distance, gap.clamp(0.0, f64::MAX), 1e-4);
-            assert_within(widen(hit.point).distance(widen([x, y])), hit.distance, 1e-4);
+            assert_within(widen(hit.point).distance(widen(point)), hit.distance, 1e-4);
         }
     });
     assert!(total > 500, "{total}");
@@ -152,10 +150,10 @@ fn edits_between_queries_cost_no_rebuild_and_no_query_costs_nothing() {
         (0..20_000_u16).map(|x| spawn(&mut world, at(f32::from(x) * 2.0, 0.0), unit_box())).collect();
     for (x, &body) in (0..1000_u16).map(|x| f32::from(x) * 2.0).zip(&bodies) {
         let look = |world: &World| {
-            world.cast_ray([x, 5.0], [0.0, -1.0], 9.0, ALL).unwrap().map(|hit| hit.target.body)
+            world.cast_ray(xy(x, 5.0), xy(0.0, -1.0), 9.0, ALL).unwrap().map(|hit| hit.target.body)
         };
         assert_eq!(look(&world), Some(body));
-        if body.index() % 2 == 0 { world.set_position(body, [x, 50.0]) } else { world.despawn(body) }
+        if body.index() % 2 == 0 { world.set_position(body, xy(x, 50.0)) } else { world.despawn(body) }
             .unwrap();
         assert_eq!(look(&world), None);
     }
@@ -165,11 +163,20 @@ fn edits_between_queries_cost_no_rebuild_and_no_query_costs_nothing() {
 #[test]
 fn threads_can_ask_at_once() {
     let (mut world, rng) = (World::new(), &mut rng(4));
-    (0..3000).for_each(|_| _ = scatter(&mut world, rng, 50.0));
+    (0..3000).for_each(|_| _ = scatter(&mut world, rng, per_dimension(50.0, 12.0)));
     run(&mut world, 1);
     let fan = || -> Vec<Option<Hit>> {
         (0..200_u8)
-            .map(|x| world.cast_ray([0.0, 60.0], [f32::from(x) - 100.0, -100.0], f32::INFINITY, ALL).unwrap())
+            .map(|x| {
+                world
+                    .cast_ray(
+                        xy(0.0, per_dimension(60.0, 14.0)),
+                        xyz(f32::from(x) - 100.0, -100.0, f32::from(x % 50) - 25.0),
+                        f32::INFINITY,
+                        ALL,
+                    )
+                    .unwrap()
+            })
             .collect()
     };
     let fans: [Vec<Option<Hit>>; 4] =
@@ -181,16 +188,13 @@ fn threads_can_ask_at_once() {
 fn a_parallel_ray_misses_and_one_from_inside_hits_at_once() {
     for kind in 0..KINDS {
         let mut world = World::new();
-        let shape: Shape = if kind == 3 {
-            Shape::Segment { a: [-1.0, 0.0], b: [1.0, 0.0] }
-        } else {
-            shape_of_kind(&mut rng(1), kind, 0.9)
-        };
-        spawn(&mut world, Body::fixed(), Collider::new(shape));
-        assert_eq!(world.cast_ray([-5.0, 1.0], [1.0, 0.0], 10.0, ALL).unwrap(), None);
-        let hit: Hit = world.cast_ray([0.0; 2], [0.0, 3.0], 10.0, ALL).unwrap().unwrap();
-        assert_eq!((hit.distance, hit.point, hit.normal), (0.0, [0.0; 2], [0.0, -1.0]));
-        assert_eq!(world.cast_ray([0.0; 2], [0.0, 3.0], 10.0, ALL.from_inside(false)).unwrap(), None);
+        let collider: Collider =
+            if kind == 3 { sheet(-1.0, 1.0) } else { Collider::new(shape_of_kind(&mut rng(1), kind, 0.9)) };
+        spawn(&mut world, Body::fixed(), collider);
+        assert_eq!(world.cast_ray(xy(-5.0, 1.0), xy(1.0, 0.0), 10.0, ALL).unwrap(), None);
+        let hit: Hit = world.cast_ray([0.0; N], xy(0.0, 3.0), 10.0, ALL).unwrap().unwrap();
+        assert_eq!((hit.distance, hit.point, hit.normal), (0.0, [0.0; N], xy(0.0, -1.0)));
+        assert_eq!(world.cast_ray([0.0; N], xy(0.0, 3.0), 10.0, ALL.from_inside(false)).unwrap(), None);
     }
 }
 
@@ -198,8 +202,9 @@ fn a_parallel_ray_misses_and_one_from_inside_hits_at_once() {
 fn a_capsule_cast_at_one_degree_gets_the_wall_s_normal() {
     let (world, _) = with_floor();
     let (capsule, (sin, cos)) =
-        (Shape::Capsule { a: [0.0, -0.5], b: [0.0, 0.5], radius: 0.25 }, libm::sincosf(PI / 180.0));
-    let hit: Hit = world.cast_shape(&capsule, [0.0, 1.0], 0.0, [cos, -sin], 100.0, ALL).unwrap().unwrap();
-    assert_eq!(hit.normal, [0.0, 1.0]);
+        (Shape::Capsule { a: xy(0.0, -0.5), b: xy(0.0, 0.5), radius: 0.25 }, libm::sincosf(PI / 180.0));
+    let hit: Hit =
+        world.cast_shape(&capsule, xy(0.0, 1.0), about_z(0.0), xy(cos, -sin), 100.0, ALL).unwrap().unwrap();
+    assert_eq!(hit.normal, xy(0.0, 1.0));
     assert_near(hit.distance, 0.25 / sin, 1e-5);
 }

@@ -12,22 +12,23 @@ fn bad_values_are_refused_by_name_and_change_nothing() {
         (refused(at(0.0, 0.0).gravity_scale(f32::NAN), unit_box()), "gravity scale is NaN"),
         (refused(at(0.0, 0.0), unit_box().friction(-1.0)), "friction must be"),
         (refused(at(0.0, 0.0), unit_box().restitution(1.5)), "restitution must be from 0 to 1"),
-        (refused(at(0.0, 0.0), Collider::segment([1.0; 2], [1.0; 2])), "segment's length"),
-        (refused(at(0.0, 0.0), Collider::capsule([0.0; 2], [1.0; 2], 0.0)), "radius must be"),
-        (refused(at(0.0, 0.0), Collider::capsule([f32::NAN; 2], [1.0; 2], 1.0)), "end point is NaN"),
+        (refused(at(0.0, 0.0), Collider::capsule([0.0; N], [1.0; N], 0.0)), "radius must be"),
+        (refused(at(0.0, 0.0), Collider::capsule([f32::NAN; N], [1.0; N], 1.0)), "end point is NaN"),
     ];
     errors.extend([
         (world.set_length_unit(0.0), "length unit"),
         (world.set_mass(floor, Some(f32::INFINITY)), "mass is NaN or infinite"),
         (world.set_restitution(ground, -0.1), "restitution"),
-        (world.cast_ray([0.0; 2], [0.0; 2], 1.0, all).map(drop), "direction's length"),
-        (world.cast_ray([f32::NAN; 2], [1.0; 2], 1.0, all).map(drop), "origin is NaN"),
+        (world.cast_ray([0.0; N], [0.0; N], 1.0, all).map(drop), "direction's length"),
+        (world.cast_ray([f32::NAN; N], [1.0; N], 1.0, all).map(drop), "origin is NaN"),
         (
-            world.cast_shape(&Shape::Ball { radius: 1.0 }, [0.0; 2], 0.0, [1.0; 2], -1.0, all).map(drop),
+            world
+                .cast_shape(&Shape::Ball { radius: 1.0 }, [0.0; N], about_z(0.0), [1.0; N], -1.0, all)
+                .map(drop),
             "distance must be",
         ),
-        (world.overlap_box([1.0; 2], [0.0; 2], all, &mut Vec::new()), "box's size"),
-        (world.nearest([0.0; 2], 1, f32::NAN, all, &mut Vec::new()), "distance is NaN"),
+        (world.overlap_box([1.0; N], [0.0; N], all, &mut Vec::new()), "box's size"),
+        (world.nearest([0.0; N], 1, f32::NAN, all, &mut Vec::new()), "distance is NaN"),
     ]);
     for (outcome, words) in errors {
         let message: String = outcome.unwrap_err().to_string();
@@ -45,20 +46,16 @@ fn bodies_that_start_inside_each_other_part_gently() {
         let bodies: [BodyId; 2] = [a, b].map(|kind| {
             spawn(
                 &mut world,
-                at(1.0, 1.0).mass(1.0),
+                placed([1.0; N]).rotation(rotation(random_tilt(rng))).mass(1.0),
                 Collider::new(shape_of_kind(rng, kind, 0.5)).restitution(restitution),
             )
         });
         for _ in 0..120 {
             run(&mut world, 1);
             assert!(bodies.iter().all(|&body| speed(&world, body) < 1.0), "{a} {b}");
-            assert!(
-                world
-                    .collision_stays()
-                    .all(|touch| (libm::hypotf(touch.normal[0], touch.normal[1]) - 1.0).abs() < 1e-5)
-            );
+            assert!(world.collision_stays().all(|touch| (widen(touch.normal).length() - 1.0).abs() < 1e-5));
         }
-        let [first, second] = bodies.map(|body| geometry::Solid::of(&world, collider_of(&world, body)));
+        let [first, second] = bodies.map(|body| Solid::of(&world, collider_of(&world, body)));
         assert!(first.gap(&second) > -0.011, "{a} {b}: {}", first.gap(&second));
     }
 }
@@ -78,11 +75,12 @@ fn a_crowd_on_one_spot_spreads_out_or_meets_the_pair_limit() {
         assert_eq!(world.state_hash(), hash);
 
         let mut world: World = crowded(200);
-        spawn(&mut world, at(0.0, 0.0), Collider::new(shape_of_kind(&mut rng(1), 5, 1.0)));
+        spawn(&mut world, at(0.0, 0.0), Collider::new(shape_of_kind(&mut rng(1), KINDS - 1, 1.0)));
         run(&mut world, 600);
         let fastest: f32 = world.bodies().map(|body| speed(&world, body)).max_by(f32::total_cmp).unwrap();
         assert!(fastest < 25.0, "{fastest}");
-        assert!(world.stats().contacts < 700, "{}", world.stats().contacts);
+        // Packed balls have twice as many neighbours in 3D.
+        assert!(world.stats().contacts < per_dimension(700, 1400), "{}", world.stats().contacts);
     });
     on_a_small_stack.unwrap().join().unwrap();
 }
@@ -114,15 +112,17 @@ fn wild_bodies_harm_no_other() {
     for seed in 0..60 {
         let (rng, [(mut calm, _), (mut world, _)]) = (&mut rng(seed), [with_floor(), with_floor()]);
         let [expected, watched] = [&mut calm, &mut world]
-            .map(|world| spawn(world, at(0.0, 2.0).rotation(0.3), unit_box().layers(1).mask(1)));
+            .map(|world| spawn(world, at(0.0, 2.0).rotation(about_z(0.3)), unit_box().layers(1).mask(1)));
         let wild = |rng: &mut Pcg32| {
             values[rng.random_range(0..values.len())] * if rng.random() { 1.0 } else { -1.0 }
         };
+        let wild_vector = |rng: &mut Pcg32| -> [f32; N] { array::from_fn(|_| wild(rng)) };
         for _ in 0..20 {
             let size: f32 = [1e-8, 1.0, 1e8][rng.random_range(0..3)];
-            let body: Body = at(wild(rng), wild(rng))
-                .velocity([wild(rng), wild(rng)])
-                .angular_velocity(wild(rng))
+            let body: Body = placed(wild_vector(rng))
+                .rotation(rotation(random_tilt(rng)))
+                .velocity(wild_vector(rng))
+                .angular_velocity(spin_from(|| wild(rng)))
                 .bullet(rng.random());
             let collider: Collider = Collider::new(random_shape(rng, size))
                 .density(wild(rng).abs())
@@ -133,22 +133,25 @@ fn wild_bodies_harm_no_other() {
             let dt: f32 = [DT, DT, DT, 1e-20, 1e-6][rng.random_range(0..5)];
             [&mut calm, &mut world].into_iter().for_each(|world| world.step(dt).unwrap());
             world
-                .cast_ray([wild(rng), wild(rng)], [1.0, wild(rng)], f32::INFINITY, QueryFilter::new())
-                .unwrap();
-            world
-                .nearest(
-                    [wild(rng), wild(rng)],
-                    usize::MAX,
+                .cast_ray(
+                    wild_vector(rng),
+                    array::from_fn(|axis| if axis == 0 { 1.0 } else { wild(rng) }),
                     f32::INFINITY,
                     QueryFilter::new(),
-                    &mut Vec::new(),
                 )
                 .unwrap();
-            for Collision { point: [x, y], normal: [u, v], approach_speed, impulse, .. } in
+            world
+                .nearest(wild_vector(rng), usize::MAX, f32::INFINITY, QueryFilter::new(), &mut Vec::new())
+                .unwrap();
+            for Collision { point, normal, approach_speed, impulse, .. } in
                 world.collision_enters().chain(world.collision_stays())
             {
                 assert!(
-                    [x, y, u, v, approach_speed, impulse].iter().all(|value| value.is_finite()),
+                    point
+                        .iter()
+                        .chain(&normal)
+                        .chain(&[approach_speed, impulse])
+                        .all(|value| value.is_finite()),
                     "{seed}"
                 );
             }
@@ -159,6 +162,11 @@ fn wild_bodies_harm_no_other() {
                 .bodies()
                 .flat_map(|body| [world.position(body), world.velocity(body)])
                 .all(|vector| vector.unwrap().iter().all(|part| part.is_finite()))
+        );
+        assert!(
+            world
+                .bodies()
+                .all(|body| attitude(&world, body).is_finite() && angular_velocity(&world, body).is_finite())
         );
     }
 }

@@ -1,8 +1,8 @@
 //! Sleep costs nothing, changes no event, and ends when it should.
 
-use throng::{StepStats, d2::Attractor};
+use throng::StepStats;
 
-use super::*;
+use super::{engine::Attractor, *};
 
 type Edit = fn(&mut World, BodyId) -> Result<(), Error>;
 
@@ -21,11 +21,13 @@ fn taking_the_floor_away_in_any_way_wakes_what_is_on_it() {
     let edits: [Edit; 10] = [
         |world, floor| world.despawn(floor),
         |world, floor| world.set_body_enabled(floor, false),
-        |world, floor| world.set_position(floor, [0.0, -50.0]),
-        |world, floor| world.write_positions(&[floor], &[[0.0, -50.0]]),
+        |world, floor| world.set_position(floor, xy(0.0, -50.0)),
+        |world, floor| world.write_positions(&[floor], &[xy(0.0, -50.0)]),
         |world, floor| world.set_body_kind(floor, BodyKind::Dynamic),
         |world, floor| world.remove_collider(collider_of(world, floor)),
-        |world, floor| world.set_shape(collider_of(world, floor), Shape::Cuboid { half_extents: [5.0, 0.1] }),
+        |world, floor| {
+            world.set_shape(collider_of(world, floor), Shape::Cuboid { half_extents: xyz(5.0, 0.1, 5.0) })
+        },
         |world, floor| world.set_mask(collider_of(world, floor), 0),
         |world, floor| world.set_trigger(collider_of(world, floor), true),
         |world, floor| world.set_collider_enabled(collider_of(world, floor), false),
@@ -43,18 +45,18 @@ fn taking_the_floor_away_in_any_way_wakes_what_is_on_it() {
 fn a_push_or_a_change_wakes_the_whole_island_and_ends_no_contact() {
     let edits: [Edit; 9] = [
         |world, body| world.wake(body),
-        |world, body| world.apply_force(body, [0.1, 0.0]),
-        |world, body| world.apply_angular_impulse(body, 1e-3),
-        |world, body| world.write_velocities(&[body], &[[0.01, 0.0]]),
+        |world, body| world.apply_force(body, xy(0.1, 0.0)),
+        |world, body| world.apply_angular_impulse(body, spin_about_z(1e-3)),
+        |world, body| world.write_velocities(&[body], &[xy(0.01, 0.0)]),
         |world, body| world.set_mass(body, Some(2.0)),
         |world, body| world.set_gravity_scale(body, 1.1),
         |world, body| world.set_friction(collider_of(world, body), 0.1),
-        |world, _| world.set_gravity([0.0, -11.0]),
-        |world, _| world.add_attractor(&Attractor::fading([0.0; 2], 1.0, 9.0)).map(drop),
+        |world, _| world.set_gravity(xy(0.0, -11.0)),
+        |world, _| world.add_attractor(&Attractor::fading([0.0; N], 1.0, 9.0)).map(drop),
     ];
     for edit in edits {
         let (mut world, [_, low, high]) = sleeping_stack();
-        world.set_velocity(high, [0.0; 2]).unwrap();
+        world.set_velocity(high, [0.0; N]).unwrap();
         assert!(world.is_sleeping(low).unwrap());
         edit(&mut world, high).unwrap();
         assert!(!world.is_sleeping(low).unwrap());
@@ -68,7 +70,7 @@ fn a_blow_lands_on_a_sleeper_as_on_one_awake() {
     let [asleep, awake] = [true, false].map(|sleeps| -> f32 {
         let (mut world, [_, _, high]) = sleeping_stack();
         world.set_sleep_allowed(sleeps);
-        spawn(&mut world, at(-2.0, 1.6).velocity([20.0, 0.0]), Collider::ball(0.3));
+        spawn(&mut world, at(-2.0, 1.6).velocity(xy(20.0, 0.0)), Collider::ball(0.3));
         run(&mut world, 6);
         speed(&world, high)
     });
@@ -83,7 +85,7 @@ fn a_platform_sleeps_with_its_load_and_wakes_it_by_moving() {
     let load: BodyId = spawn(&mut world, at(0.0, 1.0), unit_box());
     run(&mut world, 60);
     assert_eq!(world.stats().sleeping_bodies, 2);
-    world.set_velocity(platform, [0.0, -0.01]).unwrap();
+    world.set_velocity(platform, xy(0.0, -0.01)).unwrap();
     run(&mut world, 600);
     assert_within(height(&world, load), 0.9, 0.002);
 }
@@ -91,7 +93,7 @@ fn a_platform_sleeps_with_its_load_and_wakes_it_by_moving() {
 #[test]
 fn a_slow_drifter_does_not_freeze() {
     let mut world = World::new();
-    let body: BodyId = spawn(&mut world, at(0.0, 0.0).velocity([0.0, 0.01]), unit_box());
+    let body: BodyId = spawn(&mut world, at(0.0, 0.0).velocity(xy(0.0, 0.01)), unit_box());
     run(&mut world, 600);
     assert_near(height(&world, body), 0.1, 1e-3);
 }
@@ -105,14 +107,14 @@ fn triggers_see_sleepers_and_wake_none() {
     };
     for kind in [BodyKind::Static, BodyKind::Kinematic] {
         let zone: BodyId =
-            spawn(&mut world, Body::new(kind).position([0.0, 1.0]), Collider::ball(0.3).trigger(true));
+            spawn(&mut world, Body::new(kind).position(xy(0.0, 1.0)), Collider::ball(0.3).trigger(true));
         assert_eq!(counts(&mut world), [2, 0, 0]);
         (0..60).for_each(|_| assert_eq!(counts(&mut world), [0, 2, 0]));
         assert_eq!(
             (world.stats().shape_tests, world.overlapping(collider_of(&world, zone)).unwrap().count()),
             (0, 2)
         );
-        world.set_position(zone, [0.0, 2.0]).unwrap();
+        world.set_position(zone, xy(0.0, 2.0)).unwrap();
         assert_eq!(counts(&mut world), [0, 1, 1]);
         assert!(world.is_sleeping(low).unwrap());
         world.wake(high).unwrap();
@@ -127,12 +129,12 @@ fn a_step_does_no_more_work_for_more_sleepers_or_tiles() {
     let work = |count: u16| -> StepStats {
         let mut world: World = falling();
         for x in (0..count).map(f32::from) {
-            spawn(&mut world, Body::fixed().position([x, -0.5]), unit_box());
-            spawn(&mut world, Body::fixed().position([x, 0.5]), Collider::ball(0.1).trigger(true));
-            spawn(&mut world, at(x, 0.3), Collider::cuboid([0.3; 2]));
+            spawn(&mut world, Body::fixed().position(xy(x, -0.5)), unit_box());
+            spawn(&mut world, Body::fixed().position(xy(x, 0.5)), Collider::ball(0.1).trigger(true));
+            spawn(&mut world, at(x, 0.3), Collider::cuboid([0.3; N]));
         }
-        spawn(&mut world, Body::fixed().position([-10.0, 0.0]), Collider::cuboid([5.0, 0.5]));
-        spawn(&mut world, at(-14.0, 1.0).velocity([1.0, 0.0]), Collider::ball(0.5));
+        spawn(&mut world, Body::fixed().position(xy(-10.0, 0.0)), Collider::cuboid(xyz(5.0, 0.5, 5.0)));
+        spawn(&mut world, at(-14.0, 1.0).velocity(xy(1.0, 0.0)), Collider::ball(0.5));
         run(&mut world, 60);
         let mut stats: StepStats = *world.stats();
         assert_eq!((stats.sleeping_bodies, stats.overlaps), (count.into(), count.into()));
@@ -147,14 +149,11 @@ fn a_step_does_no_more_work_for_more_sleepers_or_tiles() {
 fn a_seesaw_does_not_doze_off_as_it_starts_to_tip() {
     for (half_length, off_center) in [(2.0, 0.02), (5.0, 0.1), (10.0, 0.1)] {
         let (mut world, _) = with_floor();
-        spawn(
-            &mut world,
-            Body::fixed(),
-            Collider::polygon(Polygon::new([[-0.3, 0.0], [0.3, 0.0], [0.0, 1.0]]).unwrap()),
-        );
-        let plank: BodyId = spawn(&mut world, at(off_center, 1.1), Collider::cuboid([half_length, 0.1]));
+        spawn(&mut world, Body::fixed(), ridge());
+        let plank: BodyId =
+            spawn(&mut world, at(off_center, 1.1), Collider::cuboid(xyz(half_length, 0.1, 0.5)));
         run(&mut world, 600);
-        assert!(world.rotation(plank).unwrap() < -0.9 / half_length, "{half_length}");
+        assert!(angle_about_z(&world, plank) < (-0.9 / half_length).into(), "{half_length}");
     }
 }
 
@@ -175,7 +174,7 @@ fn stillness_from_before_sleep_was_forbidden_does_not_count() {
     let ball: BodyId = spawn(&mut world, at(0.0, 0.0), Collider::ball(0.5));
     run(&mut world, 31);
     world.set_sleep_allowed(false);
-    world.set_velocity(ball, [10.0, 0.0]).unwrap();
+    world.set_velocity(ball, xy(10.0, 0.0)).unwrap();
     run(&mut world, 10);
     world.set_sleep_allowed(true);
     world.step(0.0).unwrap();

@@ -1,37 +1,28 @@
 //! Nothing tunnels, and swept triggers see all along their paths.
 
-use throng::d2::TriggerHit;
-
-use super::{
-    geometry::{Solid, widen},
-    *,
-};
+use super::{engine::TriggerHit, *};
 
 #[test]
 fn no_body_leaves_a_pen_of_thin_walls_at_any_speed() {
     let rng: &mut Pcg32 = &mut rng(1);
     for round in 0..360_u16 {
         let mut world: World = falling();
-        let corners: [[f32; 2]; 4] = [[-3.0, -3.0], [3.0, -3.0], [3.0, 3.0], [-3.0, 3.0]];
-        world
-            .spawn(
-                &Body::fixed(),
-                &[0, 1, 2, 3].map(|side| Collider::segment(corners[side], corners[(side + 1) % 4])),
-            )
-            .unwrap();
+        world.spawn(&Body::fixed(), &thin_walls(3.0)).unwrap();
         let speed: f32 = libm::powf(10.0, 1.0 + f32::from(round / 6 % 10));
         let throw = |index: u8| -> BodyId {
             let body: Body = at(f32::from(index) - 1.0, 0.0)
                 .velocity(random_vector(rng, speed))
-                .angular_velocity(rng.random_range(-50.0..50.0));
-            let shape: Shape = shape_of_kind(rng, (round % 6) as u8, [0.02, 0.1, 0.4][usize::from(index)]);
+                .rotation(rotation(random_tilt(rng)))
+                .angular_velocity(spin_from(|| rng.random_range(-50.0..50.0)));
+            let shape: Shape =
+                shape_of_kind(rng, (round % u16::from(KINDS)) as u8, [0.02, 0.1, 0.4][usize::from(index)]);
             spawn(&mut world, body, Collider::new(shape).restitution(f32::from(round / 60 % 3) / 2.0))
         };
         let bodies: [BodyId; 3] = [0, 1, 2].map(throw);
         for _ in 0..60 {
             run(&mut world, 1);
             for body in bodies {
-                let center: [f32; 2] = world.center_of_mass(body).unwrap();
+                let center: [f32; N] = world.center_of_mass(body).unwrap();
                 assert!(center.iter().all(|part| part.abs() <= 3.0), "round {round}, {body:?}: {center:?}");
             }
         }
@@ -42,33 +33,40 @@ fn no_body_leaves_a_pen_of_thin_walls_at_any_speed() {
 fn nor_is_one_struck_or_pressed_through() {
     for (speed, density) in [(100.0, 100.0), (1.0, 1e5)] {
         let mut world: World = falling();
-        spawn(&mut world, Body::fixed(), Collider::segment([-50.0, 0.0], [50.0, 0.0]));
+        spawn(&mut world, Body::fixed(), sheet(-50.0, 50.0));
         let pea: BodyId = spawn(&mut world, at(0.0, 0.05), Collider::ball(0.05));
         spawn(
             &mut world,
-            at(0.0, 2.0).velocity([0.0, -speed]).rotation_locked(true),
+            at(0.0, 2.0).velocity(xy(0.0, -speed)).rotation_locked(true),
             unit_box().density(density),
         );
         for _ in 0..120 {
             run(&mut world, 1);
-            assert!(height(&world, pea) >= 0.0 || world.position(pea).unwrap()[0].abs() > 50.0);
+            assert!(height(&world, pea) >= 0.0 || level(position(&world, pea)).abs().max_element() > 50.0);
         }
     }
 }
 
+fn along(line: DVec3, length: f32) -> [f32; N] {
+    narrow(line * f64::from(length))
+}
+
 #[test]
 fn bullets_that_meet_head_on_never_swap_sides() {
+    let rng: &mut Pcg32 = &mut rng(3);
     for round in 0..90_u8 {
+        let line: DVec3 = random_tilt(rng) * DVec3::X;
         let (mut world, restitution) = (World::new(), f32::from(round % 3) / 2.0);
         let [left, right]: [BodyId; 2] = [-1.0, 1.0].map(|side: f32| {
-            let body: Body =
-                at(side * (5.0 + f32::from(round) * 0.04), 0.0).velocity([-200.0 * side, 0.0]).bullet(true);
+            let body: Body = placed(along(line, side * (5.0 + f32::from(round) * 0.04)))
+                .velocity(along(line, -200.0 * side))
+                .bullet(true);
             spawn(&mut world, body, Collider::ball(0.1).restitution(restitution))
         });
         let mut enters: usize = 0;
         for _ in 0..6 {
             enters += step(&mut world)[0];
-            assert!(world.position(right).unwrap()[0] - world.position(left).unwrap()[0] > 0.19);
+            assert!((position(&world, right) - position(&world, left)).dot(line) > 0.19);
         }
         assert_eq!(enters, 1);
         assert_within(speed(&world, left), 200.0 * restitution, 0.01);
@@ -77,17 +75,22 @@ fn bullets_that_meet_head_on_never_swap_sides() {
 
 #[test]
 fn a_bullet_meets_a_fast_body_that_is_none() {
+    let rng: &mut Pcg32 = &mut rng(4);
     for (kind, round) in [BodyKind::Dynamic, BodyKind::Kinematic]
         .into_iter()
         .flat_map(|kind| (0..50_u8).map(move |round| (kind, round)))
     {
-        let mut world = World::new();
-        let bullet: BodyId =
-            spawn(&mut world, at(-5.0, 0.0).velocity([200.0, 0.0]).bullet(true), Collider::ball(0.1));
-        let other: Body = Body::new(kind).position([f32::from(round) * 0.15, 0.0]).velocity([-200.0, 0.0]);
+        let (mut world, line): (World, DVec3) = (World::new(), random_tilt(rng) * DVec3::X);
+        let bullet: BodyId = spawn(
+            &mut world,
+            placed(along(line, -5.0)).velocity(along(line, 200.0)).bullet(true),
+            Collider::ball(0.1),
+        );
+        let other: Body =
+            Body::new(kind).position(along(line, f32::from(round) * 0.15)).velocity(along(line, -200.0));
         let other: BodyId = spawn(&mut world, other, Collider::ball(0.1));
         run(&mut world, 5);
-        assert!(world.position(bullet).unwrap()[0] < world.position(other).unwrap()[0]);
+        assert!(position(&world, bullet).dot(line) < position(&world, other).dot(line));
     }
 }
 
@@ -95,11 +98,18 @@ fn a_bullet_meets_a_fast_body_that_is_none() {
 fn a_bullet_hits_a_moving_plate_even_off_a_wall() {
     for (start, wall) in [(-8.0, 20.0), (1.0, 2.0)] {
         let mut world = World::new();
-        spawn(&mut world, Body::fixed().position([wall, 0.0]), elastic(Collider::cuboid([0.1, 5.0])));
-        let plate: BodyId =
-            spawn(&mut world, at(0.0, 0.0).velocity([0.0, 1.0]).mass(100.0), Collider::cuboid([0.02, 2.0]));
+        spawn(
+            &mut world,
+            Body::fixed().position(xy(wall, 0.0)),
+            elastic(Collider::cuboid(xyz(0.1, 5.0, 5.0))),
+        );
+        let plate: BodyId = spawn(
+            &mut world,
+            at(0.0, 0.0).velocity(xyz(0.0, 1.0, 0.5)).mass(100.0),
+            Collider::cuboid(xyz(0.02, 2.0, 2.0)),
+        );
         let bullet: BodyId =
-            spawn(&mut world, at(start, 0.0).velocity([600.0, 0.0]).bullet(true), Collider::ball(0.02));
+            spawn(&mut world, at(start, 0.0).velocity(xy(600.0, 0.0)).bullet(true), Collider::ball(0.02));
         for _ in 0..10 {
             run(&mut world, 1);
             assert!((world.position(bullet).unwrap()[0] - world.position(plate).unwrap()[0]) * start > 0.0);
@@ -111,7 +121,7 @@ fn a_bullet_hits_a_moving_plate_even_off_a_wall() {
 fn projectile(world: &mut World, x: f32, speed: f32) -> BodyId {
     spawn(
         world,
-        Body::kinematic().position([x, 0.0]).velocity([speed, 0.0]),
+        Body::kinematic().position(xy(x, 0.0)).velocity(xy(speed, 0.0)),
         Collider::ball(0.05).trigger(true).swept(true),
     )
 }
@@ -124,14 +134,14 @@ fn trigger_step(world: &mut World) -> [usize; 3] {
 #[test]
 fn a_swept_trigger_enters_with_its_time_and_then_exits() {
     let mut world = World::new();
-    let [far, near] =
-        [9.0, 7.0].map(|x| spawn(&mut world, Body::fixed().position([x, 0.0]), Collider::cuboid([0.1, 1.0])));
+    let [far, near] = [9.0, 7.0]
+        .map(|x| spawn(&mut world, Body::fixed().position(xy(x, 0.0)), Collider::cuboid(xyz(0.1, 1.0, 1.0))));
     let shot: BodyId = projectile(&mut world, 0.0, 300.0);
     assert_eq!([trigger_step(&mut world), trigger_step(&mut world)], [[0, 0, 0], [2, 2, 0]]);
     let hits: Vec<TriggerHit> = world.trigger_hits().collect();
     assert_eq!([hits[0].trigger.body, hits[0].other.body, hits[1].other.body], [shot, near, far]);
     assert_near(hits[0].time, 1.85 / 300.0, 1e-4);
-    assert_eq!((hits[0].point, hits[0].normal), ([6.9, 0.0], [-1.0, 0.0]));
+    assert_eq!((hits[0].point, hits[0].normal), (xy(6.9, 0.0), xy(-1.0, 0.0)));
     assert_eq!([trigger_step(&mut world), trigger_step(&mut world)], [[0, 0, 2], [0, 0, 0]]);
 }
 
@@ -141,10 +151,10 @@ fn it_sees_what_it_starts_in_and_what_flies_through_it_but_no_teleport() {
     spawn(&mut world, Body::fixed(), unit_box());
     let shot: BodyId = projectile(&mut world, 0.0, 300.0);
     assert_eq!([trigger_step(&mut world), trigger_step(&mut world)], [[1, 1, 0], [0, 0, 1]]);
-    world.set_velocity(shot, [0.0; 2]).unwrap();
-    world.set_position(shot, [-10.0, 0.0]).unwrap();
+    world.set_velocity(shot, [0.0; N]).unwrap();
+    world.set_position(shot, xy(-10.0, 0.0)).unwrap();
     assert_eq!(trigger_step(&mut world), [0; 3]);
-    spawn(&mut world, at(-10.0, -2.0).velocity([0.0, 300.0]), Collider::ball(0.05));
+    spawn(&mut world, at(-10.0, -2.0).velocity(xy(0.0, 300.0)), Collider::ball(0.05));
     assert_eq!(trigger_step(&mut world), [1, 1, 0]);
     assert_within(world.trigger_hits().next().unwrap().point[1], -0.05, 1e-5);
 }
@@ -154,10 +164,11 @@ fn sweeps_of_every_shape_match_the_reference() {
     let (rng, mut hits): (&mut Pcg32, usize) = (&mut rng(2), 0);
     for _ in 0..3000 {
         let mut world = World::new();
-        let ways: [[f32; 2]; 2] = [random_vector(rng, 6.0), random_vector(rng, 2.0)];
+        let ways: [[f32; N]; 2] = [random_vector(rng, 6.0), random_vector(rng, 2.0)];
         let [own, other]: [Solid; 2] = [0, 1].map(|side| {
-            let body: Body =
-                Body::kinematic().position(random_vector(rng, 2.0)).rotation(rng.random_range(-PI..PI));
+            let body: Body = Body::kinematic()
+                .position(random_vector(rng, per_dimension(2.0, 1.2)))
+                .rotation(random_rotation(rng));
             let collider: Collider = Collider::new(random_shape(rng, 1.0)).trigger(side == 0).swept(true);
             let body: BodyId = spawn(&mut world, body.velocity(ways[side].map(|part| part / DT)), collider);
             Solid::of(&world, collider_of(&world, body))

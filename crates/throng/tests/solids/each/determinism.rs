@@ -8,12 +8,14 @@ use super::*;
 fn history(configure: impl Fn(&mut World)) -> (Vec<(u64, String)>, usize) {
     let (mut world, rng) = (falling(), &mut rng(1));
     configure(&mut world);
-    pen(&mut world, 16.0);
-    for index in 0..3600_u16 {
-        let [x, y]: [f32; 2] = [index % 60, index / 60].map(|cell| f32::from(cell) * 0.52 - 15.5);
+    let (half, side): (f32, usize) = per_dimension((16.0, 60), (4.4, 16));
+    pen(&mut world, half);
+    for index in 0..3600 {
+        let place: [f32; N] = cell(index, side).map(|cell| cell * 0.52 - (half - 0.5));
         let collider: Collider =
             Collider::new(random_shape(rng, 0.35)).restitution(f32::from(index % 5 == 0) * 0.6);
-        let body: Body = at(x, y)
+        let body: Body = placed(place)
+            .rotation(rotation(random_tilt(rng)))
             .velocity(random_vector(rng, if index % 97 == 0 { 90.0 } else { 2.0 }))
             .bullet(index % 97 == 0);
         spawn(&mut world, body, collider.trigger(index % 50 == 0).swept(index % 100 == 0));

@@ -2,28 +2,21 @@
 
 use super::*;
 
-fn awake() -> World {
-    let (mut world, _) = with_floor();
-    world.set_sleep_allowed(false);
-    world
-}
-
 #[test]
 fn a_tower_stands_even_if_it_is_uneven_or_bouncy() {
     for (levels, stagger, restitution) in [(20, 0.0, 0.0), (12, 0.05, 0.0), (10, 0.0, 0.5)] {
         let (mut world, rng) = (awake(), &mut rng(1));
-        let level = |level: u8| {
-            spawn(
-                &mut world,
-                at(stagger * rng.random_range(-1.0..1.0), f32::from(level) + 0.5),
-                unit_box().restitution(restitution),
-            )
+        let storey = |storey: u8| -> BodyId {
+            let place: [f32; N] = array::from_fn(|axis| {
+                if axis == 1 { f32::from(storey) + 0.5 } else { stagger * rng.random_range(-1.0..1.0) }
+            });
+            spawn(&mut world, placed(place), unit_box().restitution(restitution))
         };
-        let top: BodyId = (0..levels).map(level).collect::<Vec<BodyId>>()[usize::from(levels) - 1];
-        let [x, y]: [f32; 2] = world.position(top).unwrap();
+        let top: BodyId = (0..levels).map(storey).collect::<Vec<BodyId>>()[usize::from(levels) - 1];
+        let start: DVec3 = position(&world, top);
         run(&mut world, 1800);
-        assert_within(world.position(top).unwrap()[0], x, 0.03);
-        assert_within(height(&world, top), y, 0.06);
+        assert_close(level(position(&world, top)), level(start), 0.03);
+        assert_within(height(&world, top), start.y, 0.06);
         assert!(speed(&world, top) < 0.01, "{levels}: {}", speed(&world, top));
     }
 }
@@ -31,15 +24,19 @@ fn a_tower_stands_even_if_it_is_uneven_or_bouncy() {
 #[test]
 fn a_pyramid_stands_still() {
     let mut world: World = awake();
-    let places = (0..30_u8).flat_map(|row| {
-        (0..30 - row).map(move |column| [f32::from(column) + f32::from(row) / 2.0, f32::from(row) + 0.5])
+    let rows: u16 = per_dimension(30, 10);
+    let places = (0..rows).flat_map(|row| {
+        let (side, inset): (u16, f32) = (rows - row, f32::from(row) / 2.0);
+        (0..side.pow(N as u32 - 1)).map(move |index| {
+            xyz(f32::from(index % side) + inset, f32::from(row) + 0.5, f32::from(index / side) + inset)
+        })
     });
-    let boxes: Vec<(BodyId, [f32; 2])> =
-        places.map(|[x, y]| (spawn(&mut world, at(x, y), unit_box()), [x, y])).collect();
+    let boxes: Vec<(BodyId, DVec3)> =
+        places.map(|place| (spawn(&mut world, placed(place), unit_box()), widen(place))).collect();
     run(&mut world, 900);
-    for (body, [x, y]) in boxes {
-        assert_within(world.position(body).unwrap()[0], x, 0.02);
-        assert_within(height(&world, body), y, 0.03);
+    for (body, start) in boxes {
+        assert_close(level(position(&world, body)), level(start), 0.02);
+        assert_within(height(&world, body), start.y, 0.03);
         assert!(speed(&world, body) < 1e-3);
     }
 }
@@ -51,7 +48,7 @@ fn a_box_a_hundred_times_heavier_rests_on_a_light_one() {
     let heavy: BodyId = spawn(&mut world, at(0.0, 1.5), unit_box().density(100.0));
     run(&mut world, 600);
     assert_within(height(&world, heavy), 1.5, 0.02);
-    assert_within(world.position(light).unwrap()[0], 0.0, 0.01);
+    assert_close(level(position(&world, light)), DVec3::ZERO, 0.01);
     assert!(speed(&world, heavy) < 0.01);
 }
 
@@ -59,13 +56,15 @@ fn a_box_a_hundred_times_heavier_rests_on_a_light_one() {
 fn every_shape_comes_to_rest_on_every_other() {
     for kind in 0..KINDS {
         let (mut world, rng) = (falling(), &mut rng(kind.into()));
-        pen(&mut world, 4.0);
+        let (half, side, pitch, first): (f32, usize, f32, f32) =
+            per_dimension((4.0, 6, 1.3, -3.2), (2.3, 4, 1.1, -1.65));
+        pen(&mut world, half);
         for index in 0..36_u8 {
             let shape: Shape = shape_of_kind(rng, if index % 2 == 0 { kind } else { index / 2 % KINDS }, 0.5);
-            let body: Body = at(f32::from(index % 6) * 1.3 - 3.2, f32::from(index / 6) * 1.3 - 3.2);
+            let body: Body = placed(cell(index.into(), side).map(|cell| cell * pitch + first));
             spawn(
                 &mut world,
-                body.rotation(rng.random_range(-PI..PI)).mass(1.0).angular_damping(1.0),
+                body.rotation(random_rotation(rng)).mass(1.0).angular_damping(1.0),
                 Collider::new(shape),
             );
         }
@@ -73,8 +72,7 @@ fn every_shape_comes_to_rest_on_every_other() {
         assert!(world.bodies().all(|body| speed(&world, body) < 0.05), "{kind}");
         assert!(world.collision_stays().count() > 36);
         for Collision { first, second, .. } in world.collision_stays() {
-            let gap: f64 = geometry::Solid::of(&world, first.collider)
-                .gap(&geometry::Solid::of(&world, second.collider));
+            let gap: f64 = Solid::of(&world, first.collider).gap(&Solid::of(&world, second.collider));
             assert!(gap.abs() < 0.01, "{kind}: {gap}");
         }
     }
@@ -83,9 +81,16 @@ fn every_shape_comes_to_rest_on_every_other() {
 #[test]
 fn a_plank_with_more_contacts_than_colours_carries_them_all() {
     let mut world: World = awake();
-    let plank: BodyId = spawn(&mut world, at(0.0, 0.5), Collider::cuboid([60.0, 0.5]));
-    let balls: Vec<BodyId> =
-        (-50..50_i8).map(|x| spawn(&mut world, at(f32::from(x) + 0.5, 1.3), Collider::ball(0.25))).collect();
+    let plank: BodyId = spawn(&mut world, at(0.0, 0.5), Collider::cuboid(xyz(60.0, 0.5, 1.0)));
+    let balls: Vec<BodyId> = (-50..50_i8)
+        .map(|x| {
+            spawn(
+                &mut world,
+                placed(xyz(f32::from(x) + 0.5, 1.3, f32::from(x % 2) / 2.0)),
+                Collider::ball(0.25),
+            )
+        })
+        .collect();
     run(&mut world, 120);
     balls.iter().for_each(|&ball| assert_within(height(&world, ball), 1.25, 0.002));
     let weight: f32 = (world.mass(plank).unwrap() + 100.0 * world.mass(balls[0]).unwrap()) * GRAVITY;

@@ -28,16 +28,14 @@ fn a_dropped_shape_rises_by_the_square_of_its_restitution() {
 #[test]
 fn bouncy_things_come_to_rest_and_pile_up() {
     let mut world: World = falling();
-    pen(&mut world, 3.0);
+    let (half, side, first): (f32, usize, f32) = per_dimension((3.0, 10, -2.5), (1.5, 5, -1.1));
+    pen(&mut world, half);
     let rng: &mut Pcg32 = &mut rng(1);
-    for index in 0..100_u8 {
-        let [x, y]: [f32; 2] =
-            [index % 10, index / 10].map(|cell| f32::from(cell) * 0.55 - 2.5 + rng.random_range(0.0..0.04));
-        spawn(
-            &mut world,
-            at(x, y),
-            if index % 3 == 0 { Collider::cuboid([0.2; 2]) } else { Collider::ball(0.25) }.restitution(0.7),
-        );
+    for index in 0..100 {
+        let place: [f32; N] = cell(index, side).map(|cell| cell * 0.55 + first + rng.random_range(0.0..0.04));
+        let collider: Collider =
+            if index % 3 == 0 { Collider::cuboid([0.2; N]) } else { Collider::ball(0.25) };
+        spawn(&mut world, placed(place), collider.restitution(0.7));
     }
     run(&mut world, 1200);
     assert_eq!(world.stats().sleeping_bodies, 100, "{}", kinetic_energy(&world));
@@ -51,9 +49,10 @@ fn gas(
     let (mut world, rng) = (World::new(), &mut rng(2));
     pen(&mut world, half);
     let fly = |index: usize| -> BodyId {
-        let [x, y]: [f32; 2] = [index % 32, index / 32].map(|cell| ((cell as f32 + 0.5) / 16.0 - 1.0) * half);
-        let ((sin, cos), speed) = (libm::sincosf(rng.random_range(-PI..PI)), speed(rng));
-        spawn(&mut world, at(x, y).velocity([speed * cos, speed * sin]), elastic(shape(index)))
+        let side: usize = per_dimension(32, 10);
+        let place: [f32; N] = cell(index, side).map(|cell| ((cell + 0.5) / (side / 2) as f32 - 1.0) * half);
+        let (direction, speed): ([f32; N], f32) = (random_direction(rng), speed(rng));
+        spawn(&mut world, placed(place).velocity(direction.map(|part| speed * part)), elastic(shape(index)))
     };
     let bodies: Vec<BodyId> = (0..1000).map(fly).collect();
     (world, bodies)
@@ -62,7 +61,9 @@ fn gas(
 #[test]
 fn an_elastic_gas_keeps_its_energy_at_any_speed() {
     let speeds: [fn(&mut Pcg32) -> f32; 3] = [|rng| rng.random_range(0.1..10.0), |_| 0.1, |_| 10.0];
-    for (half, speed) in [16.0, 11.0].into_iter().flat_map(|half| speeds.map(|speed| (half, speed))) {
+    for (half, speed) in
+        per_dimension([16.0, 11.0], [5.0, 3.3]).into_iter().flat_map(|half| speeds.map(|speed| (half, speed)))
+    {
         let (mut world, balls) = gas(half, |_| Collider::ball(0.25), speed);
         let energy: f64 = kinetic_energy(&world);
         let mut on_a_wall: Vec<u32> = vec![0; balls.len()];
@@ -73,7 +74,7 @@ fn an_elastic_gas_keeps_its_energy_at_any_speed() {
                 let (position, velocity) = (world.position(ball).unwrap(), world.velocity(ball).unwrap());
                 assert!(position.iter().all(|part| part.abs() < half));
                 let is_stuck: bool =
-                    (0..2).any(|axis| position[axis].abs() > half - 0.255 && velocity[axis].abs() < 1e-4);
+                    (0..N).any(|axis| position[axis].abs() > half - 0.255 && velocity[axis].abs() < 1e-4);
                 *seconds = if is_stuck { *seconds + 1 } else { 0 };
                 assert!(*seconds < 3);
             }
@@ -85,10 +86,11 @@ fn an_elastic_gas_keeps_its_energy_at_any_speed() {
 fn so_does_one_of_boxes_and_capsules() {
     let shapes: [Collider; 3] = [
         Collider::ball(0.25),
-        Collider::cuboid([0.25, 0.15]),
-        Collider::capsule([-0.15, 0.0], [0.15, 0.0], 0.15),
+        Collider::cuboid(xyz(0.25, 0.15, 0.2)),
+        Collider::capsule(xy(-0.15, 0.0), xy(0.15, 0.0), 0.15),
     ];
-    let (mut world, _) = gas(16.0, |index| shapes[index % 3].clone(), |rng| rng.random_range(0.1..5.0));
+    let (mut world, _) =
+        gas(per_dimension(16.0, 5.0), |index| shapes[index % 3].clone(), |rng| rng.random_range(0.1..5.0));
     let energy: f64 = kinetic_energy(&world);
     run(&mut world, 1800);
     assert_near(kinetic_energy(&world), energy, 0.01);
@@ -100,7 +102,7 @@ fn a_row_of_touching_balls_passes_a_blow_on() {
     let row: Vec<BodyId> =
         (0..4_u8).map(|x| spawn(&mut world, at(x.into(), 0.0), elastic(Collider::ball(0.5)))).collect();
     run(&mut world, 60);
-    spawn(&mut world, at(-2.0, 0.0).velocity([2.0, 0.0]), elastic(Collider::ball(0.5)));
+    spawn(&mut world, at(-2.0, 0.0).velocity(xy(2.0, 0.0)), elastic(Collider::ball(0.5)));
     run(&mut world, 60);
     row.iter()
         .zip([0.0, 0.0, 0.0, 2.0])
@@ -109,22 +111,33 @@ fn a_row_of_touching_balls_passes_a_blow_on() {
 
 #[test]
 fn a_near_miss_goes_straight_on_without_an_event() {
-    let diamond = Collider::cuboid([0.5_f32.sqrt() / 2.0; 2]).rotation(PI / 4.0);
+    let diamond = Collider::cuboid([0.5_f32.sqrt() / 2.0; 2]).rotation(about_z(PI / 4.0));
     let shapes: [Collider; 4] =
-        [Collider::ball(0.5), unit_box(), diamond, Collider::capsule([0.0, -0.3], [0.0, 0.3], 0.2)];
+        [Collider::ball(0.5), unit_box(), diamond, Collider::capsule(xy(0.0, -0.3), xy(0.0, 0.3), 0.2)];
     let rng: &mut Pcg32 = &mut rng(3);
     for (passing, passed) in shapes.iter().flat_map(|a| shapes.iter().map(move |b| (a, b))) {
         for round in 0..40_u8 {
             let mut world = World::new();
             let speed: f32 = libm::powf(1.2, round.into()) * 0.2;
             let kind: BodyKind = [BodyKind::Static, BodyKind::Dynamic][usize::from(round % 2)];
-            spawn(&mut world, Body::new(kind), passed.clone().restitution(f32::from(round % 3) / 2.0));
-            let start: Body =
-                at(-1.1 - rng.random_range(0.0..speed * DT), 1.0 + rng.random_range(0.001..0.004));
-            let body: BodyId = spawn(&mut world, start.velocity([speed, 0.0]), passing.clone());
-            while world.position(body).unwrap()[0] < 1.1 {
+            // Every other pair of rounds leaves the faces and edges parallel.
+            let frame: DQuat = random_tilt(rng);
+            let [first, second]: [Rotation; 2] =
+                [0; 2].map(|_| rotation(if round % 4 < 2 { frame } else { frame * random_yaw(rng) }));
+            spawn(
+                &mut world,
+                Body::new(kind).rotation(first),
+                passed.clone().restitution(f32::from(round % 3) / 2.0),
+            );
+            let clear: f32 = per_dimension(1.1, 1.5);
+            let start: [f32; N] =
+                xy(-clear - rng.random_range(0.0..speed * DT), 1.0 + rng.random_range(0.001..0.004));
+            let velocity: [f32; N] = turned(frame, xy(speed, 0.0));
+            let body: Body = placed(turned(frame, start)).rotation(second).velocity(velocity);
+            let body: BodyId = spawn(&mut world, body, passing.clone());
+            while position(&world, body).dot(frame * DVec3::X) < clear.into() {
                 assert_eq!(step(&mut world), [0; 3], "{passing:?} past {passed:?} at {speed}");
-                assert_eq!(world.velocity(body).unwrap(), [speed, 0.0]);
+                assert_eq!(world.velocity(body).unwrap(), velocity);
             }
         }
     }

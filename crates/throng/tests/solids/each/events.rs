@@ -2,9 +2,13 @@
 
 use std::collections::HashSet;
 
-use throng::d2::{Figure, Stroke, Subject};
+use super::{
+    engine::{Stroke, Subject},
+    *,
+};
 
-use super::{geometry::Solid, *};
+/// How far from the middle of its pen a meddled body is put.
+const REACH: f32 = per_dimension(5.0, 2.0);
 
 #[test]
 fn a_collision_tells_where_and_how_hard_in_the_step_that_it_happens() {
@@ -12,14 +16,17 @@ fn a_collision_tells_where_and_how_hard_in_the_step_that_it_happens() {
         let mut world = World::new();
         let mut parts = [
             (Body::fixed(), unit_box()),
-            (at(0.2, 1.0).velocity([0.0, -6.0]).mass(2.0), Collider::ball(0.25).restitution(0.5)),
+            (
+                placed(xyz(0.2, 1.0, -0.1)).velocity(xy(0.0, -6.0)).mass(2.0),
+                Collider::ball(0.25).restitution(0.5),
+            ),
         ];
         parts.rotate_left(ball_first.into());
         let [first, _] = parts.map(|(body, collider)| spawn(&mut world, body, collider));
         assert_eq!([0; 3].map(|_| step(&mut world)), [[0; 3], [0; 3], [1, 0, 0]]);
         let hit: Collision = world.collision_enters().next().unwrap();
-        assert_eq!((hit.first.body, hit.normal), (first, [0.0, if ball_first { -1.0 } else { 1.0 }]));
-        (0..2).for_each(|axis| assert_within(hit.point[axis], [0.2, 0.5][axis], 1e-5));
+        assert_eq!((hit.first.body, hit.normal), (first, xy(0.0, if ball_first { -1.0 } else { 1.0 })));
+        (0..N).for_each(|axis| assert_within(hit.point[axis], [0.2, 0.5, -0.1][axis], 1e-5));
         assert_near(hit.approach_speed, 6.0, 1e-5);
         assert_near(hit.impulse, 2.0 * 6.0 * 1.5, 1e-5);
         assert_eq!(step(&mut world), [0, 0, 1]);
@@ -33,8 +40,8 @@ fn only_pairs_with_a_dynamic_body_and_matching_layers_collide() {
     let kinds: [BodyKind; 3] = [BodyKind::Static, BodyKind::Kinematic, BodyKind::Dynamic];
     for (a, b, mask) in kinds.into_iter().flat_map(|a| kinds.map(|b| [(a, b, 1), (a, b, 2)])).flatten() {
         let mut world = World::new();
-        world.spawn(&Body::new(a), &[unit_box(), unit_box().offset([-0.5, 0.0])]).unwrap();
-        spawn(&mut world, Body::new(b).position([0.9, 0.0]), unit_box().mask(mask));
+        world.spawn(&Body::new(a), &[unit_box(), unit_box().offset(xy(-0.5, 0.0))]).unwrap();
+        spawn(&mut world, Body::new(b).position(xy(0.9, 0.0)), unit_box().mask(mask));
         assert_eq!(step(&mut world)[0], usize::from([a, b].contains(&BodyKind::Dynamic) && mask == 1));
     }
 }
@@ -45,7 +52,11 @@ fn meddle(world: &mut World, rng: &mut Pcg32) -> Result<(), Error> {
         [BodyKind::Static, BodyKind::Kinematic, BodyKind::Dynamic][rng.random_range(0..8).min(2)];
     let collider = |rng: &mut Pcg32| Collider::new(random_shape(rng, 0.6)).trigger(rng.random_bool(0.2));
     if bodies.len() < 25 {
-        let body: Body = Body::new(kind).position(random_vector(rng, 5.0)).angular_damping(5.0).mass(1.0);
+        let body: Body = Body::new(kind)
+            .position(random_vector(rng, REACH))
+            .rotation(rotation(random_tilt(rng)))
+            .angular_damping(5.0)
+            .mass(1.0);
         return world.spawn(&body, &[collider(rng), collider(rng)][..rng.random_range(1..=2)]).map(drop);
     }
     let body: BodyId = bodies[rng.random_range(0..bodies.len())];
@@ -53,10 +64,10 @@ fn meddle(world: &mut World, rng: &mut Pcg32) -> Result<(), Error> {
         0 => world.despawn(body),
         1 => world
             .set_body_kind(body, kind)
-            .and_then(|()| world.set_velocity(body, [0.0; 2]))
-            .and_then(|()| world.set_angular_velocity(body, 0.0)),
+            .and_then(|()| world.set_velocity(body, [0.0; N]))
+            .and_then(|()| world.set_angular_velocity(body, spin_about_z(0.0))),
         2 => world.set_body_enabled(body, rng.random_bool(0.7)),
-        3 => world.set_position(body, random_vector(rng, 5.0)),
+        3 => world.set_position(body, random_vector(rng, REACH)),
         4 => world.set_shape(collider_of(world, body), random_shape(rng, 0.6)),
         5 => world.set_mask(collider_of(world, body), rng.random_range(0..4) | 2),
         6 => world.set_trigger(collider_of(world, body), rng.random_bool(0.3)),
@@ -79,7 +90,7 @@ fn events_balance_and_match_the_geometry_through_edits_and_sleep() {
     for seed in 0..12 {
         let (mut world, rng) = (falling(), &mut rng(seed));
         let (mut touching, mut overlapping): (Pairs, Pairs) = Default::default();
-        pen(&mut world, 6.0);
+        pen(&mut world, REACH + 1.0);
         for frame in 0..1500 {
             if frame < 25 || rng.random_bool(0.03) {
                 meddle(&mut world, rng).unwrap();
@@ -145,7 +156,7 @@ fn drawing_traces_the_colliders_their_boxes_and_the_contacts() {
     for kind in 0..KINDS {
         spawn(
             &mut world,
-            at(3.0 * f32::from(kind), 1.0).rotation(1.0),
+            at(3.0 * f32::from(kind), 1.0).rotation(about_z(1.0)),
             Collider::new(shape_of_kind(rng, kind, 0.5)),
         );
     }
@@ -155,16 +166,17 @@ fn drawing_traces_the_colliders_their_boxes_and_the_contacts() {
     world.draw_bounds(|stroke| strokes.push(stroke));
     world.draw_contacts(|stroke| strokes.push(stroke));
     let count = |subject: Subject| strokes.iter().filter(|stroke| stroke.subject == subject).count();
-    assert_eq!([Subject::Solid(BodyKind::Static), Subject::Bounds, Subject::Contact].map(count), [4, 28, 6]);
+    let (edges, shapes): (usize, usize) = (per_dimension(4, 12), KINDS.into());
+    assert_eq!(
+        [Subject::Solid(BodyKind::Static), Subject::Bounds, Subject::Contact].map(count),
+        [edges, edges * (shapes + 1), shapes]
+    );
     assert!(count(Subject::Sleeping) > 10);
     for Stroke { figure, collider, .. } in strokes
         .into_iter()
         .filter(|stroke| stroke.subject != Subject::Bounds && stroke.subject != Subject::Contact)
     {
-        let point: [f32; 2] = match figure {
-            Figure::Circle { center: [x, y], radius } => [x, y - radius],
-            Figure::Line { to, .. } => to,
-        };
-        assert_within(Solid::of(&world, collider).gap(&Solid::point(point)), 0.0, 0.02);
+        let gap = |point: [f32; N]| -> f64 { Solid::of(&world, collider).gap(&Solid::point(point)) };
+        assert_within(points_on(figure).into_iter().map(gap).max_by(f64::total_cmp).unwrap(), 0.0, 0.02);
     }
 }

@@ -1,0 +1,81 @@
+//! Building worlds, and running them.
+
+use super::*;
+
+pub const DT: f32 = 1.0 / 60.0;
+pub const GRAVITY: f32 = 10.0;
+
+pub fn falling() -> World {
+    let mut world = World::new();
+    world.set_gravity(xy(0.0, -GRAVITY)).unwrap();
+    world
+}
+
+/// A falling world, and its floor, whose top is at zero.
+pub fn with_floor() -> (World, BodyId) {
+    let mut world: World = falling();
+    let floor: BodyId =
+        spawn(&mut world, Body::fixed().position(xy(0.0, -1.0)), Collider::cuboid(xyz(200.0, 1.0, 200.0)));
+    (world, floor)
+}
+
+/// One with a floor in which nothing sleeps.
+pub fn awake() -> World {
+    let (mut world, _) = with_floor();
+    world.set_sleep_allowed(false);
+    world
+}
+
+pub fn spawn(world: &mut World, body: Body, collider: Collider) -> BodyId {
+    world.spawn(&body, &[collider]).unwrap()
+}
+
+pub fn at(x: f32, y: f32) -> Body {
+    placed(xy(x, y))
+}
+
+pub fn placed(position: [f32; N]) -> Body {
+    Body::dynamic().position(position)
+}
+
+pub fn unit_box() -> Collider {
+    Collider::cuboid([0.5; N])
+}
+
+pub fn elastic(collider: Collider) -> Collider {
+    collider.friction(0.0).restitution(1.0)
+}
+
+pub fn random_shape(rng: &mut Pcg32, size: f32) -> Shape {
+    let kind: u8 = rng.random_range(0..KINDS);
+    shape_of_kind(rng, kind, size)
+}
+
+/// Walls that close in a square or a cube, which reaches `half` from the origin.
+pub fn walls(half: f32, half_thickness: f32) -> [Collider; 2 * N] {
+    array::from_fn(|side| {
+        let (mut half_extents, mut offset): ([f32; N], [f32; N]) =
+            ([half + 2.0 * half_thickness; N], [0.0; N]);
+        half_extents[side % N] = half_thickness;
+        offset[side % N] = (half + half_thickness) * [1.0, -1.0][side / N];
+        Collider::cuboid(half_extents).offset(offset)
+    })
+}
+
+pub fn pen(world: &mut World, half: f32) {
+    world.spawn(&Body::fixed(), &walls(half, 1.0)).unwrap();
+}
+
+pub fn collider_of(world: &World, body: BodyId) -> ColliderId {
+    world.colliders_of(body).unwrap().next().unwrap()
+}
+
+pub fn run(world: &mut World, steps: usize) {
+    (0..steps).for_each(|_| world.step(DT).unwrap());
+}
+
+/// Steps, and returns the numbers of collisions that entered, stayed and exited.
+pub fn step(world: &mut World) -> [usize; 3] {
+    run(world, 1);
+    [world.collision_enters().count(), world.collision_stays().count(), world.collision_exits().count()]
+}
