@@ -2,3 +2,4 @@
 //! compiled for both dimensions.
 
 mod d2;
+mod d3;

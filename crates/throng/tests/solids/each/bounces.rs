@@ -111,7 +111,7 @@ fn a_row_of_touching_balls_passes_a_blow_on() {
 
 #[test]
 fn a_near_miss_goes_straight_on_without_an_event() {
-    let diamond = Collider::cuboid([0.5_f32.sqrt() / 2.0; 2]).rotation(about_z(PI / 4.0));
+    let diamond = Collider::cuboid([0.5_f32.sqrt() / 2.0; N]).rotation(about_z(PI / 4.0));
     let shapes: [Collider; 4] =
         [Collider::ball(0.5), unit_box(), diamond, Collider::capsule(xy(0.0, -0.3), xy(0.0, 0.3), 0.2)];
     let rng: &mut Pcg32 = &mut rng(3);

@@ -70,7 +70,11 @@ fn a_blow_lands_on_a_sleeper_as_on_one_awake() {
     let [asleep, awake] = [true, false].map(|sleeps| -> f32 {
         let (mut world, [_, _, high]) = sleeping_stack();
         world.set_sleep_allowed(sleeps);
-        spawn(&mut world, at(-2.0, 1.6).velocity(xy(20.0, 0.0)), Collider::ball(0.3));
+        spawn(
+            &mut world,
+            at(-2.0, 1.6).velocity(xy(20.0, 0.0)),
+            Collider::ball(0.3).density(per_dimension(1.0, 2.5)),
+        );
         run(&mut world, 6);
         speed(&world, high)
     });
