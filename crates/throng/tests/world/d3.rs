@@ -44,9 +44,13 @@ fn random_spin(rng: &mut Pcg32) -> [f32; 3] {
     array::from_fn(|_| rng.random_range(-5.0..5.0))
 }
 
-/// A rod, whose edges decide most of its overlaps.
+/// A rod, whose edges decide most of its overlaps, or a capsule off its origin.
 fn random_other_shape(rng: &mut Pcg32) -> Shape {
-    Shape::Cuboid { half_extents: [rng.random_range(0.8..1.5), 0.15, 0.1] }
+    if rng.random() {
+        return Shape::Cuboid { half_extents: [rng.random_range(0.8..1.5), 0.15, 0.1] };
+    }
+    let [a, b]: [[f32; 3]; 2] = [0; 2].map(|_| array::from_fn(|_| rng.random_range(-0.7..0.7)));
+    Shape::Capsule { a, b, radius: rng.random_range(0.1..0.5) }
 }
 
 fn other_points(shape: &Shape) -> Vec<DVec3> {

@@ -72,6 +72,7 @@ fn solid(world: &World, collider: ColliderId) -> Solid {
             };
             ((0..1 << N).map(corner).collect(), 0.0)
         }
+        Shape::Capsule { a, b, radius } => (vec![widen(a), widen(b)], radius),
         #[allow(
             unreachable_patterns,
             reason = "reachable from outside the engine, where shapes are not exhaustive"
