@@ -43,7 +43,7 @@ pub(super) fn turn<S: Simd>(simd: S, pack: &mut Pack<3, Space>, h: f32, keep: f3
         (turned, spin) = (pick(tumbles, tumbled, turned), pick(tumbles, after, spin));
     }
     pack.spin.store(spin);
-    pack.rotation.store(normalised(turned));
+    pack.rotation.store(math::scale(turned, math::dot(turned, turned).sqrt().recip()));
 }
 
 /// The last spin gains what the mean one did by tumbling. Then it gets back the energy that the solver gave
@@ -87,11 +87,16 @@ fn twist<S: Simd>(simd: S, pack: &Pack<3, Space>, inertia: &Inertia<f32x8<S>>) -
     twist.load(simd)
 }
 
+/// The axes of a rotation of any length. Taking one that was normalised for exact would scale the spin by the
+/// same rounding in every sub-step.
 #[inline(always)]
-fn normalised<S: Simd>(rotation: Rotation<S>) -> Rotation<S> {
-    let [x, y, z, w] = rotation;
-    let length: f32x8<S> = math::dot(rotation, rotation).sqrt();
-    [x / length, y / length, z / length, w / length]
+fn axes<S: Simd>(rotation: Rotation<S>) -> [Vector<S>; 3] {
+    let (mut axes, squared) = (quaternion::axes(rotation), math::dot(rotation, rotation));
+    axes.as_flattened_mut().iter_mut().for_each(
+        #[inline(always)]
+        |part| *part /= squared,
+    );
+    axes
 }
 
 /// Not of unit length.
@@ -126,11 +131,11 @@ fn tumble<S: Simd>(
     h: f32,
 ) -> (Rotation<S>, Vector<S>) {
     let (mut frame, ratios): (Rotation<S>, Vector<S>) =
-        (normalised(quaternion::compose(rotation, inertia.frame)), ratios(inertia));
+        (quaternion::compose(rotation, inertia.frame), ratios(inertia));
     // In units of the middle moment, so it is also the spin of the first motion.
-    let [x, y, z] = quaternion::rotate(quaternion::inverse(frame), spin);
+    let [x, y, z] = math::onto(&axes(frame), spin);
     let mut momentum: Vector<S> = [x / ratios[0], y, z / ratios[2]];
-    frame = spun(frame, quaternion::rotate(frame, momentum), h);
+    frame = spun(frame, math::along(&axes(frame), momentum), h);
     for (axis, time) in [(0, 0.5 * h), (2, h), (0, 0.5 * h)] {
         let (next, last): (usize, usize) = ((axis + 1) % 3, (axis + 2) % 3);
         let angle: f32x8<S> = (ratios[axis] - 1.0) * momentum[axis] * time;
@@ -144,9 +149,8 @@ fn tumble<S: Simd>(
         let (u, v) = (momentum[next], momentum[last]);
         (momentum[next], momentum[last]) = (u + sin * (v - tangent * u), v - sin * (u + tangent * v));
     }
-    frame = normalised(frame);
     (
         quaternion::compose(frame, quaternion::inverse(inertia.frame)),
-        quaternion::rotate(frame, math::mul(momentum, ratios)),
+        math::along(&axes(frame), math::mul(momentum, ratios)),
     )
 }
