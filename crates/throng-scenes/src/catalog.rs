@@ -1,6 +1,6 @@
 //! The list of built-in scenes.
 
-use crate::{SceneError, Settings, Simulation, d2, d3, rigid};
+use crate::{SceneError, Settings, Simulation, d2, d3};
 
 /// A scene of either dimension.
 #[derive(Clone, Debug)]
@@ -96,48 +96,72 @@ pub const BUILT_IN: &[BuiltIn] = &[
         name: "collisions",
         about: "elastic circles in a pen; two that collide take the same new colour",
         count: 200,
-        make: |count, seed| Scene::D2(rigid::collisions(count, seed)),
+        make: |count, seed| Scene::D2(d2::collisions(count, seed)),
     },
     BuiltIn {
         name: "collisions-sparse",
         about: "larger and faster ones, one a square metre",
         count: 200,
-        make: |count, seed| Scene::D2(rigid::sparse_collisions(count, seed)),
+        make: |count, seed| Scene::D2(d2::sparse_collisions(count, seed)),
     },
     BuiltIn {
         name: "mixed",
         about: "the same as collisions, with rectangles among them",
         count: 200,
-        make: |count, seed| Scene::D2(rigid::mixed(count, seed)),
+        make: |count, seed| Scene::D2(d2::mixed(count, seed)),
     },
     BuiltIn {
         name: "bouncing",
         about: "circles and boxes fall on a slab, the bounciest on the right",
         count: 100,
-        make: |count, seed| Scene::D2(rigid::bouncing(count, seed)),
+        make: |count, seed| Scene::D2(d2::bouncing(count, seed)),
     },
     BuiltIn {
         name: "heap",
         about: "balls dropped in a pen",
         count: 7000,
-        make: |count, seed| Scene::D2(rigid::heap(count, seed)),
+        make: |count, seed| Scene::D2(d2::heap(count, seed)),
     },
     BuiltIn {
         name: "heap-mixed",
         about: "balls and boxes dropped in a pen",
         count: 7000,
-        make: |count, seed| Scene::D2(rigid::mixed_heap(count, seed)),
+        make: |count, seed| Scene::D2(d2::mixed_heap(count, seed)),
     },
     BuiltIn {
         name: "pyramid",
         about: "a pyramid of unit boxes, on a base of 100",
         count: 5050,
-        make: |count, _| Scene::D2(rigid::pyramid(count)),
+        make: |count, _| Scene::D2(d2::pyramid(count)),
     },
     BuiltIn {
         name: "tumbler",
         about: "small boxes in a turning drum",
         count: 2025,
-        make: |count, seed| Scene::D2(rigid::tumbler(count, seed)),
+        make: |count, seed| Scene::D2(d2::tumbler(count, seed)),
+    },
+    BuiltIn {
+        name: "collisions-3d",
+        about: "elastic spheres in a pen; two that collide take the same new colour",
+        count: 200,
+        make: |count, seed| Scene::D3(d3::collisions(count, seed)),
+    },
+    BuiltIn {
+        name: "collisions-sparse-3d",
+        about: "larger and faster ones, one a cubic metre",
+        count: 200,
+        make: |count, seed| Scene::D3(d3::sparse_collisions(count, seed)),
+    },
+    BuiltIn {
+        name: "heap-3d",
+        about: "spheres and cubes dropped in a pen",
+        count: 800,
+        make: |count, seed| Scene::D3(d3::mixed_heap(count, seed)),
+    },
+    BuiltIn {
+        name: "pyramid-3d",
+        about: "a pyramid of unit cubes, one deep, on a base of 50",
+        count: 1275,
+        make: |count, _| Scene::D3(d3::pyramid(count)),
     },
 ];

@@ -2,6 +2,7 @@
 
 #[path = "each/mod.rs"]
 mod each;
+mod rigid;
 mod solids;
 
 use std::f32::consts::{PI, TAU};
@@ -12,7 +13,10 @@ use serde::Deserialize;
 use throng::d2 as engine;
 
 pub use self::each::{Attractor, Body, Collider, Scene};
-pub(crate) use self::each::{Running, sparse_triggers, triggers};
+pub(crate) use self::{
+    each::{Running, collisions, mixed_heap, pyramid, sparse_collisions, sparse_triggers, triggers},
+    rigid::{bouncing, heap, mixed, tumbler},
+};
 use crate::{
     Falloff, Kind, Outline, Script, file,
     scatter::{self, blue_noise, turned},
@@ -23,6 +27,9 @@ const N: usize = 2;
 
 /// The pen of 1,000 triggers, in metres.
 const PEN: [f32; N] = [8.8, 6.8];
+
+/// The side of the square that each body of `collisions` has to itself: 200 fill 8.8 × 6.8 m.
+const ROOM: f32 = 0.547;
 
 type Rotation = f32;
 type Spin = f32;

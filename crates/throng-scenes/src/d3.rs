@@ -11,13 +11,19 @@ use serde::Deserialize;
 use throng::d3 as engine;
 
 pub use self::each::{Attractor, Body, Collider, Scene};
-pub(crate) use self::each::{Running, sparse_triggers, triggers};
+pub(crate) use self::each::{
+    Running, collisions, mixed_heap, pyramid, sparse_collisions, sparse_triggers, triggers,
+};
 use crate::{Outline, file};
 
 const N: usize = 3;
 
 /// The pen of 1,000 triggers, in metres: as crowded as the 2D one.
 const PEN: [f32; N] = [3.4, 2.6, 2.2];
+
+/// The side of the cube that each body of `collisions` has to itself, in metres: the least at which none start
+/// overlapping.
+const ROOM: f32 = 0.43;
 
 type Rotation = [f32; 4];
 type Spin = [f32; 3];

@@ -8,7 +8,6 @@ pub mod d3;
 mod catalog;
 mod error;
 mod file;
-mod rigid;
 mod scatter;
 mod script;
 mod simulation;

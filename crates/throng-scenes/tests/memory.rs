@@ -116,7 +116,7 @@ fn start(scene: &BuiltIn, count: usize, threads: &Threads) -> Box<dyn Simulation
 
 fn warm_steps_allocate_nothing(threads: &Threads) {
     // A scene of solids is warm once it has had about as many contacts as it will.
-    let sizes = |scene: &'static BuiltIn| match scene.name {
+    let sizes = |scene: &'static BuiltIn| match scene.name.trim_end_matches("-3d") {
         "collisions" | "collisions-sparse" | "mixed" => [(scene, 200, 600), (scene, 10_000, 600)],
         "bouncing" | "heap" | "heap-mixed" | "pyramid" | "tumbler" => [(scene, 200, 600), (scene, 3000, 500)],
         _ => [(scene, 1000, 5), (scene, 20_000, 5)],

@@ -1,7 +1,8 @@
 //! The built-in scenes and the scene file.
 
+use glam::Vec3;
 use throng::{Method, Simd, Threads};
-use throng_scenes::{BUILT_IN, BuiltIn, Scene, Settings, Simulation};
+use throng_scenes::{BUILT_IN, BuiltIn, Scene, Settings, Simulation, d3};
 
 fn run(scene: &Scene, settings: &Settings, steps: usize) -> Box<dyn Simulation> {
     let mut simulation: Box<dyn Simulation> = scene.start(settings).unwrap();
@@ -44,7 +45,7 @@ fn a_scene_has_one_hash_under_every_setting_and_another_for_another_seed() {
             run(&built_in.make(500, seed), &Settings { method, ..Settings::default() }, 60).state_hash()
         };
         assert_eq!(small(1, Method::Auto), small(1, Method::Brute), "{}", built_in.name);
-        let has_chance: bool = built_in.name != "pyramid";
+        let has_chance: bool = !built_in.name.starts_with("pyramid");
         assert_eq!(small(1, Method::Auto) != small(2, Method::Auto), has_chance, "{}", built_in.name);
     }
 }
@@ -130,7 +131,9 @@ fn the_documented_example_loads_whole() {
 
 #[test]
 fn scenes_of_solids_keep_their_bodies_and_balance_their_events() {
-    for name in ["collisions", "collisions-sparse", "mixed", "heap", "heap-mixed", "pyramid", "tumbler"] {
+    let flat: [&str; 7] =
+        ["collisions", "collisions-sparse", "mixed", "heap", "heap-mixed", "pyramid", "tumbler"];
+    for name in flat.into_iter().chain(["collisions-3d", "collisions-sparse-3d", "heap-3d", "pyramid-3d"]) {
         let scene: Scene = BuiltIn::named(name).unwrap().make(300, 1);
         let simulation: Box<dyn Simulation> = run(&scene, &Settings::default(), 600);
         assert!(positions(&*simulation).iter().flatten().all(|x| x.abs() < 25.0), "{name}");
@@ -140,6 +143,37 @@ fn scenes_of_solids_keep_their_bodies_and_balance_their_events() {
             counts.collision_enter - counts.collision_exit <= simulation.stats().contacts as u64,
             "{name}"
         );
+    }
+}
+
+#[test]
+fn the_3d_solids_start_apart_and_inside_their_pens() {
+    let reach = |collider: &d3::Collider| -> Vec3 {
+        match collider.shape {
+            d3::Shape::Ball { radius } => Vec3::splat(radius),
+            d3::Shape::Cuboid { half_extents } => half_extents.into(),
+        }
+    };
+    for (name, walls) in
+        [("collisions-3d", 6), ("collisions-sparse-3d", 6), ("heap-3d", 5), ("pyramid-3d", 1)]
+    {
+        let Scene::D3(scene) = BuiltIn::named(name).unwrap().make(1000, 1) else { panic!("{name} is 3D") };
+        let (pen, bodies): (&d3::Body, &[d3::Body]) = scene.bodies.split_last().unwrap();
+        assert_eq!((bodies.len(), pen.colliders.len()), (1000, walls), "{name}");
+        for (index, body) in bodies.iter().enumerate() {
+            assert!(
+                Vec3::from(body.position).abs().cmplt(reach(&pen.colliders[0]).with_y(f32::MAX)).all(),
+                "{name}"
+            );
+            for other in &scene.bodies[index + 1..] {
+                for collider in &other.colliders {
+                    let between: Vec3 =
+                        Vec3::from(other.position) + Vec3::from(collider.offset) - Vec3::from(body.position);
+                    let gaps: Vec3 = between.abs() - reach(collider) - reach(&body.colliders[0]);
+                    assert!(gaps.max_element() >= 0.0, "{name}: body {index}");
+                }
+            }
+        }
     }
 }
 

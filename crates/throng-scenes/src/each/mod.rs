@@ -1,12 +1,14 @@
 //! What `d2` and `d3` have alike. Each compiles this folder for its own dimension.
 
 mod description;
+pub(super) mod rigid;
 mod running;
 mod triggers;
 
 pub use self::description::{Attractor, Body, Collider, Scene};
 pub(crate) use self::{
+    rigid::{collisions, mixed_heap, pyramid, sparse_collisions},
     running::Running,
     triggers::{sparse_triggers, triggers},
 };
-use super::{N, PEN, Rotation, Shape, Spin, engine, outlines, solids, upright};
+use super::{N, PEN, ROOM, Rotation, Shape, Spin, engine, outlines, solids, upright};
