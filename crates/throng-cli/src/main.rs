@@ -59,7 +59,7 @@ fn execute(command: Command) -> Result<()> {
     match command {
         Command::Scenes => {
             for scene in BUILT_IN {
-                writeln!(out, "{:<19} {:>5}  {}", scene.name, scene.count, scene.about)?;
+                writeln!(out, "{:<20} {:>5}  {}", scene.name, scene.count, scene.about)?;
             }
         }
         Command::Run(run) => run.execute(out)?,

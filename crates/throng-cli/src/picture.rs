@@ -1,7 +1,7 @@
 //! Drawing a scene without a window.
 
 use anyhow::{Context, Result};
-use throng_scenes::{Figure, Mood, Outline};
+use throng_scenes::{Figure, Fill, Mood, Outline};
 use tiny_skia::{Color, FillRule, Paint, Path, PathBuilder, Pixmap, Stroke, Transform};
 
 /// In pixels.
@@ -22,9 +22,9 @@ pub fn png(mut figures: Vec<Figure>) -> Result<Vec<u8>> {
     pixmap.fill(Color::from_rgba8(18, 20, 26, 255));
 
     figures.sort_by(|a, b| a.depth.total_cmp(&b.depth));
-    for Figure { outline, mood, .. } in &figures {
+    for Figure { outline, mood, fill, .. } in &figures {
         let Some(path) = trace(outline, pixel, scale as f32) else { continue };
-        let [red, green, blue] = match mood {
+        let colour: [u8; 3] = match mood {
             Mood::Solid => [240, 196, 92],
             Mood::Asleep => [112, 136, 200],
             Mood::Struck(number) => {
@@ -34,13 +34,23 @@ pub fn png(mut figures: Vec<Figure>) -> Result<Vec<u8>> {
             Mood::Idle => [232, 84, 80],
             Mood::Triggered => [84, 208, 132],
         };
-        let mut paint: Paint<'_> = Paint::default();
-        paint.set_color_rgba8(red, green, blue, 110);
-        pixmap.fill_path(&path, &paint, FillRule::Winding, Transform::identity(), None);
-        paint.set_color_rgba8(red, green, blue, 255);
-        pixmap.stroke_path(&path, &paint, &Stroke::default(), Transform::identity(), None);
+        let (inside, edge): (Paint<'_>, Paint<'_>) = match *fill {
+            Fill::Empty => (paint(colour, 0), paint(colour, 70)),
+            Fill::Tinted => (paint(colour, 110), paint(colour, 255)),
+            Fill::Lit(share) => {
+                (paint(colour.map(|part| (f32::from(part) * share) as u8), 255), paint(colour, 255))
+            }
+        };
+        pixmap.fill_path(&path, &inside, FillRule::Winding, Transform::identity(), None);
+        pixmap.stroke_path(&path, &edge, &Stroke::default(), Transform::identity(), None);
     }
     Ok(pixmap.encode_png()?)
+}
+
+fn paint([red, green, blue]: [u8; 3], alpha: u8) -> Paint<'static> {
+    let mut paint: Paint<'_> = Paint::default();
+    paint.set_color_rgba8(red, green, blue, alpha);
+    paint
 }
 
 fn trace(outline: &Outline, pixel: impl Fn([f32; 2]) -> [f32; 2], scale: f32) -> Option<Path> {

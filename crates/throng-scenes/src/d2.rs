@@ -2,6 +2,7 @@
 
 #[path = "each/mod.rs"]
 mod each;
+mod figures;
 mod rigid;
 mod solids;
 
@@ -18,7 +19,7 @@ pub(crate) use self::{
     rigid::{bouncing, heap, mixed, tumbler},
 };
 use crate::{
-    Falloff, Kind, Outline, Script, file,
+    Falloff, Kind, Script, file,
     scatter::{self, blue_noise, turned},
     workload::SWIRL_RATE,
 };
@@ -80,31 +81,6 @@ impl Shape {
             }
         })
     }
-}
-
-/// A shape's outlines, each with its depth.
-fn outlines(shape: &engine::Shape, position: [f32; N], angle: Rotation) -> Vec<(Outline, f32)> {
-    let corners: Vec<[f32; 2]> = match *shape {
-        engine::Shape::Ball { radius } => return vec![(Outline::Circle(position, radius), 0.0)],
-        engine::Shape::Cuboid { half_extents: [x, y] } => vec![[-x, -y], [x, -y], [x, y], [-x, y]],
-        engine::Shape::Polygon(ref polygon) => polygon.vertices().to_vec(),
-        engine::Shape::Segment { a, b } => vec![a, b],
-        engine::Shape::Capsule { a, b, radius } => {
-            let start: f32 = libm::atan2f(b[1] - a[1], b[0] - a[0]) - PI / 2.0;
-            let cap = |[x, y]: [f32; 2], start: f32| {
-                (0..=12_u8)
-                    .map(move |step| turned([radius, 0.0], start + f32::from(step) * PI / 12.0))
-                    .map(move |[dx, dy]| [x + dx, y + dy])
-            };
-            cap(b, start).chain(cap(a, start + PI)).collect()
-        }
-        _ => unreachable!("a scene holds no other shape"),
-    };
-    let placed = corners
-        .into_iter()
-        .map(|corner| turned(corner, angle))
-        .map(|[x, y]| [position[0] + x, position[1] + y]);
-    vec![(Outline::Polygon(placed.collect()), 0.0)]
 }
 
 pub(crate) fn trigger_shapes(count: usize, seed: u64) -> Scene {

@@ -3,9 +3,8 @@
 #[path = "each/mod.rs"]
 #[allow(clippy::duplicate_mod, reason = "it is written once and compiled for each dimension")]
 mod each;
+mod figures;
 mod solids;
-
-use std::array;
 
 use serde::Deserialize;
 use throng::d3 as engine;
@@ -14,7 +13,7 @@ pub use self::each::{Attractor, Body, Collider, Scene};
 pub(crate) use self::each::{
     Running, collisions, mixed_heap, pyramid, sparse_collisions, sparse_triggers, triggers,
 };
-use crate::{Outline, file};
+use crate::file;
 
 const N: usize = 3;
 
@@ -53,28 +52,4 @@ impl Shape {
             Self::Cuboid { half_extents } => engine::Shape::Cuboid { half_extents },
         })
     }
-}
-
-/// A shape's outlines as seen along z, each with its depth.
-fn outlines(shape: &engine::Shape, position: [f32; N], rotation: Rotation) -> Vec<(Outline, f32)> {
-    let half: [f32; N] = match *shape {
-        engine::Shape::Ball { radius } => {
-            return vec![(Outline::Circle([position[0], position[1]], radius), position[2])];
-        }
-        engine::Shape::Cuboid { half_extents } => half_extents,
-        _ => unreachable!("a scene holds no other shape"),
-    };
-    let face = |number: usize| -> (Outline, f32) {
-        let (normal, side): (usize, f32) = (number / 2, [-1.0, 1.0][number % 2]);
-        let corners: [[f32; 3]; 4] = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]].map(|[u, v]| {
-            let local =
-                glam::Vec3::from(array::from_fn(|axis| [side, u, v][(axis + 3 - normal) % 3] * half[axis]));
-            (glam::Quat::from_array(rotation) * local + glam::Vec3::from(position)).into()
-        });
-        (
-            Outline::Polygon(corners.map(|[x, y, _]| [x, y]).to_vec()),
-            corners.iter().map(|corner| corner[2] / 4.0).sum(),
-        )
-    };
-    (0..6).map(face).collect()
 }

@@ -7,6 +7,7 @@ pub mod d3;
 
 mod catalog;
 mod error;
+mod figure;
 mod file;
 mod scatter;
 mod script;
@@ -15,7 +16,8 @@ mod workload;
 
 pub use catalog::{BUILT_IN, BuiltIn, Scene};
 pub use error::SceneError;
+pub use figure::{Figure, Fill, Mood, Outline};
 pub use file::{Falloff, Kind};
 pub use script::Script;
-pub use simulation::{EventCounts, Figure, Mood, Outline, Settings, Simulation};
+pub use simulation::{EventCounts, Settings, Simulation};
 pub use workload::{AnyWorkload, MakeWorkload, Workload};

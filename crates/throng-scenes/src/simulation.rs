@@ -3,6 +3,8 @@
 use throng::{BodyId, DEFAULT_PAIR_LIMIT, Error, Method, Participant, Simd, StepStats, Threads, Tuning};
 use throng_pairs::PairFinder;
 
+use crate::Figure;
+
 /// How to step a scene.
 #[derive(Clone, Debug)]
 #[expect(missing_docs, reason = "each goes to the world's setter of that name")]
@@ -50,43 +52,6 @@ pub struct EventCounts {
     pub collision_enter: u64,
     /// Collisions that ended.
     pub collision_exit: u64,
-}
-
-/// A collider as seen along the z axis.
-#[derive(Clone, Debug)]
-pub struct Figure {
-    /// Its shape in the picture.
-    pub outline: Outline,
-    /// Its z: the greater is nearer.
-    pub depth: f32,
-    /// What decides its colour.
-    pub mood: Mood,
-}
-
-/// A flat shape.
-#[derive(Clone, Debug)]
-pub enum Outline {
-    /// A centre and a radius.
-    Circle([f32; 2], f32),
-    /// Vertices in order.
-    Polygon(Vec<[f32; 2]>),
-}
-
-/// What decides a collider's colour.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mood {
-    /// A solid on a dynamic body.
-    Solid,
-    /// One that is asleep.
-    Asleep,
-    /// One that takes its colour from the number of its last collision.
-    Struck(u32),
-    /// A solid on any other body.
-    Unyielding,
-    /// A trigger with nothing in it.
-    Idle,
-    /// A trigger that overlaps something.
-    Triggered,
 }
 
 /// A running scene. Its bodies' and colliders' indexes count them in the scene's order.

@@ -6,9 +6,10 @@ mod running;
 mod triggers;
 
 pub use self::description::{Attractor, Body, Collider, Scene};
+pub(super) use self::running::Model;
 pub(crate) use self::{
     rigid::{collisions, mixed_heap, pyramid, sparse_collisions},
     running::Running,
     triggers::{sparse_triggers, triggers},
 };
-use super::{N, PEN, ROOM, Rotation, Shape, Spin, engine, outlines, solids, upright};
+use super::{N, PEN, ROOM, Rotation, Shape, Spin, engine, figures::figures, solids, upright};

@@ -2,8 +2,20 @@
 
 use throng::{BodyId, BodyKind, Error, Participant, StepStats, TriggerEvent};
 
-use super::{Body, N, Scene, engine::World, outlines, solids};
+use super::{
+    Body, N, Rotation, Scene,
+    engine::{Shape, World},
+    figures, solids,
+};
 use crate::{EventCounts, Figure, Kind, Mood, SceneError, Script, Settings, Simulation};
+
+/// A collider that is to be drawn, and its pose in the world.
+pub struct Model<'a> {
+    pub shape: &'a Shape,
+    pub position: [f32; N],
+    pub rotation: Rotation,
+    pub mood: Mood,
+}
 
 pub(crate) struct Running {
     world: World,
@@ -125,7 +137,7 @@ impl Simulation for Running {
     }
 
     fn figures(&self) -> Result<Vec<Figure>, Error> {
-        let mut figures: Vec<Figure> = Vec::new();
+        let mut models: Vec<Model<'_>> = Vec::new();
         for &body in &self.bodies {
             for collider in self.world.colliders_of(body)? {
                 if !(self.world.is_body_enabled(body)? && self.world.is_collider_enabled(collider)?) {
@@ -142,10 +154,9 @@ impl Simulation for Running {
                     _ => Mood::Triggered,
                 };
                 let (position, rotation) = self.world.collider_pose(collider)?;
-                let outlines = outlines(self.world.shape(collider)?, position, rotation);
-                figures.extend(outlines.into_iter().map(|(outline, depth)| Figure { outline, depth, mood }));
+                models.push(Model { shape: self.world.shape(collider)?, position, rotation, mood });
             }
         }
-        Ok(figures)
+        Ok(figures(&models))
     }
 }
