@@ -17,11 +17,14 @@ pub fn run(shell: &Shell, chipmunk: bool, threaded: bool, arguments: &[String]) 
         shell,
         "cargo run --locked --profile rivals {features...} -- race --worker {worker} {arguments...}"
     );
+    // The crates of Box2D and Box3D build them at -O2 with their assertions on, unlike their own release builds.
+    let is_msvc: bool = cfg!(target_env = "msvc");
+    let mut c_flags: String = if is_msvc { "-DNDEBUG" } else { "-DNDEBUG -O3" }.into();
     if cfg!(target_arch = "x86_64") {
         race = race.env("RUSTFLAGS", "-Ctarget-cpu=x86-64-v3");
-        if !cfg!(target_env = "msvc") {
-            race = race.env("CFLAGS", "-march=x86-64-v3");
+        if !is_msvc {
+            c_flags += " -march=x86-64-v3";
         }
     }
-    Ok(race.run()?)
+    Ok(race.env("CFLAGS", c_flags).run()?)
 }
