@@ -55,9 +55,6 @@ impl Run {
         let (simulation, building): (_, Usage) = HEAP.measure(|| scene.start(&settings));
         drop(scene);
         let mut simulation: Box<dyn Simulation> = simulation.with_context(|| name.clone())?;
-        if simulation.lacks_contacts() {
-            eprintln!("warning: in 3D, solid colliders pass through each other and triggers are not swept");
-        }
         output_file::check(
             self.built_in().is_none().then_some(&*self.scene),
             [&self.events, &self.state, &self.png],

@@ -14,6 +14,9 @@ fn tumbling(dimensions: usize) -> Scene {
         let (kind, speed): (&str, f32) = if i.is_multiple_of(5) { ("static", 0.0) } else { ("dynamic", 1.0) };
         let other: &str = match dimensions {
             2 => r#"{"polygon": {"vertices": [[0, 0], [0.6, -0.2], [0.9, 0.3], [0.5, 0.8], [0.1, 0.5]]}}"#,
+            _ if i.is_multiple_of(2) => {
+                r#"{"capsule": {"a": [0, 0, 0], "b": [0.6, 0.2, -0.3], "radius": 0.2}}"#
+            }
             _ => r#"{"cuboid": {"half_extents": [0.7, 0.1, 0.2]}}"#,
         };
         format!(

@@ -4,7 +4,6 @@
 mod each;
 mod figures;
 mod rigid;
-mod solids;
 
 use std::f32::consts::{PI, TAU};
 
@@ -34,9 +33,14 @@ const ROOM: f32 = 0.547;
 
 type Rotation = f32;
 type Spin = f32;
+type Lock = bool;
 
 fn upright() -> Rotation {
     0.0
+}
+
+fn locked(body: engine::Body, lock: Lock) -> engine::Body {
+    body.rotation_locked(lock)
 }
 
 /// A collider's `shape`.

@@ -4,7 +4,6 @@
 #[allow(clippy::duplicate_mod, reason = "it is written once and compiled for each dimension")]
 mod each;
 mod figures;
-mod solids;
 
 use serde::Deserialize;
 use throng::d3 as engine;
@@ -31,6 +30,29 @@ fn upright() -> Rotation {
     [0.0, 0.0, 0.0, 1.0]
 }
 
+/// A body's `rotation_locked`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(untagged, expecting = "expected true, false or an array of three booleans")]
+pub enum Lock {
+    /// About every axis, or none.
+    All(bool),
+    /// About the world's x, y and z.
+    Axes([bool; N]),
+}
+
+impl Default for Lock {
+    fn default() -> Self {
+        Self::All(false)
+    }
+}
+
+fn locked(body: engine::Body, lock: Lock) -> engine::Body {
+    match lock {
+        Lock::All(locked) => body.rotation_locked(locked),
+        Lock::Axes(axes) => body.locked_axes(axes),
+    }
+}
+
 /// A collider's `shape`.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
@@ -43,6 +65,13 @@ pub enum Shape {
         #[serde(deserialize_with = "file::numbers")]
         half_extents: [f32; N],
     },
+    Capsule {
+        #[serde(deserialize_with = "file::numbers")]
+        a: [f32; N],
+        #[serde(deserialize_with = "file::numbers")]
+        b: [f32; N],
+        radius: f32,
+    },
 }
 
 impl Shape {
@@ -50,6 +79,7 @@ impl Shape {
         Ok(match *self {
             Self::Ball { radius } => engine::Shape::Ball { radius },
             Self::Cuboid { half_extents } => engine::Shape::Cuboid { half_extents },
+            Self::Capsule { a, b, radius } => engine::Shape::Capsule { a, b, radius },
         })
     }
 }

@@ -86,9 +86,6 @@ pub trait Simulation: Send {
     /// The number of bodies.
     fn body_count(&self) -> usize;
 
-    /// Whether it has solids that should meet, or swept triggers, in a dimension without them.
-    fn lacks_contacts(&self) -> bool;
-
     /// The enabled colliders, for drawing.
     fn figures(&self) -> Result<Vec<Figure>, Error>;
 }

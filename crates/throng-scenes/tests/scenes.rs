@@ -1,8 +1,11 @@
 //! The built-in scenes and the scene file.
 
 use glam::Vec3;
-use throng::{Method, Simd, Threads};
-use throng_scenes::{BUILT_IN, BuiltIn, Scene, Settings, Simulation, d3};
+use throng::{
+    BodyId, ColliderId, Method, Simd, Threads,
+    d3::{Shape, World},
+};
+use throng_scenes::{BUILT_IN, BuiltIn, Scene, SceneError, Settings, Simulation, d3};
 
 fn run(scene: &Scene, settings: &Settings, steps: usize) -> Box<dyn Simulation> {
     let mut simulation: Box<dyn Simulation> = scene.start(settings).unwrap();
@@ -152,6 +155,7 @@ fn the_3d_solids_start_apart_and_inside_their_pens() {
         match collider.shape {
             d3::Shape::Ball { radius } => Vec3::splat(radius),
             d3::Shape::Cuboid { half_extents } => half_extents.into(),
+            d3::Shape::Capsule { .. } => panic!("no built-in scene has a capsule"),
         }
     };
     for (name, walls) in
@@ -177,13 +181,84 @@ fn the_3d_solids_start_apart_and_inside_their_pens() {
     }
 }
 
+/// A 3D scene of one dynamic body with these keys.
+fn lone_3d_body(keys: &str) -> Result<d3::Scene, SceneError> {
+    let text: String = format!(
+        r#"{{"version": 1, "dimensions": 3, "length_unit": 2, "bodies": [{{"kind": "dynamic", {keys}}}]}}"#
+    );
+    let Scene::D3(scene) = Scene::from_json(&text)? else { panic!("it is 3D") };
+    Ok(scene)
+}
+
+#[test]
+fn a_3d_file_has_capsules_and_the_keys_of_contacts() {
+    let keys: &str = r#""bullet": true, "colliders": [
+        {"shape": {"capsule": {"a": [0, 1, 2], "b": [3, 4, 5], "radius": 0.5}}, "friction": 0.3, "restitution": 0.8},
+        {"shape": {"ball": {"radius": 1}}, "trigger": true, "swept": true}]"#;
+    let world: World = lone_3d_body(keys).unwrap().build().unwrap();
+    let body: BodyId = world.bodies().next().unwrap();
+    let colliders: Vec<ColliderId> = world.colliders_of(body).unwrap().collect();
+    assert_eq!(
+        world.shape(colliders[0]),
+        Ok(&Shape::Capsule { a: [0.0, 1.0, 2.0], b: [3.0, 4.0, 5.0], radius: 0.5 })
+    );
+    assert_eq!((world.friction(colliders[0]), world.restitution(colliders[0])), (Ok(0.3), Ok(0.8)));
+    assert_eq!(
+        (world.is_swept(colliders[1]), world.is_bullet(body), world.length_unit()),
+        (Ok(true), Ok(true), 2.0)
+    );
+}
+
+#[test]
+fn a_3d_body_turns_only_about_the_axes_that_are_not_locked() {
+    for (lock, turns) in [
+        ("false", [true; 3]),
+        ("true", [false; 3]),
+        ("[true, false, false]", [false, true, true]),
+        ("[false, true, true]", [true, false, false]),
+        ("[false, false, true]", [true, true, false]),
+    ] {
+        let keys: String =
+            format!(r#""rotation_locked": {lock}, "colliders": [{{"shape": {{"ball": {{"radius": 1}}}}}}]"#);
+        let mut world: World = lone_3d_body(&keys).unwrap().build().unwrap();
+        let body: BodyId = world.bodies().next().unwrap();
+        world.apply_torque(body, [1.0; 3]).unwrap();
+        world.step(0.1).unwrap();
+        assert_eq!(world.angular_velocity(body).unwrap().map(|part| part != 0.0), turns, "{lock}");
+    }
+}
+
+#[test]
+fn a_bad_lock_or_capsule_in_3d_gets_an_error_that_names_the_place() {
+    let error = |keys: &str| -> String {
+        lone_3d_body(keys).and_then(|scene| scene.build()).expect_err(keys).to_string()
+    };
+    for lock in ["1", "null", r#""y""#, "[]", "[true, false]", "[true, false, true, false]", "[1, 0, 1]"] {
+        let message: String = error(&format!(r#""rotation_locked": {lock}"#));
+        assert!(
+            message.contains("bodies[0].rotation_locked: expected true, false or an array of three booleans"),
+            "{message}"
+        );
+    }
+    for (capsule, expected) in [
+        (
+            r#""a": [0, 0], "b": [0, 1, 0], "radius": 1"#,
+            "colliders[0].shape.capsule.a: expected 3 numbers, found 2",
+        ),
+        (r#""a": [0, 0, 0], "b": [0, 1, 0], "radius": -1"#, "colliders[0]: the radius must be"),
+    ] {
+        let message: String = error(&format!(r#""colliders": [{{"shape": {{"capsule": {{{capsule}}}}}}}]"#));
+        assert!(message.contains(expected), "{message}");
+    }
+}
+
 #[test]
 fn a_malformed_file_gets_an_error_that_names_the_place() {
     let body = |body: &str| {
         format!("{{\"version\": 1, \"dimensions\": 2, \"bodies\": [{{\"kind\": \"static\"}},\n{body}]}}")
     };
     let collider = |collider: &str| body(&format!(r#"{{"kind": "dynamic", "colliders": [{{{collider}}}]}}"#));
-    let cases: [(String, &[&str]); 14] = [
+    let cases: [(String, &[&str]); 15] = [
         (String::new(), &["line 1"]),
         (r#"{"dimensions": 2}"#.into(), &["missing field `version`"]),
         (r#"{"version": 2, "joints": []}"#.into(), &["version 2"]),
@@ -199,6 +274,10 @@ fn a_malformed_file_gets_an_error_that_names_the_place() {
             &["bodies[1]", "unknown field `postion`", "line 2"],
         ),
         (body(r#"{"kind": "dynamic", "position": [1e39, 0]}"#), &["bodies[1]", "position", "line 2"]),
+        (
+            body(r#"{"kind": "dynamic", "rotation_locked": [true, false, true]}"#),
+            &["bodies[1].rotation_locked", "expected a boolean"],
+        ),
         (body(r#"{"kind": "static", "velocity": [1, 0]}"#), &["bodies[1]: a static body"]),
         (collider(r#""shape": {"ball": {"radius": -1}}"#), &["bodies[1].colliders[0]: the radius must be"]),
         (

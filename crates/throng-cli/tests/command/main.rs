@@ -120,6 +120,28 @@ fn a_dropped_ball_collides_and_comes_to_rest() {
 }
 
 #[test]
+fn a_capsule_dropped_in_3d_comes_to_rest_and_shows_behind_a_wall() {
+    let scene: &[u8] = br#"{"version": 1, "dimensions": 3, "gravity": [0, -10, 0], "bodies": [
+        {"kind": "static", "colliders": [{"shape": {"cuboid": {"half_extents": [4, 0.5, 4]}}},
+            {"shape": {"cuboid": {"half_extents": [6, 6, 0.1]}}, "offset": [0, 0, 2]}]},
+        {"kind": "dynamic", "position": [0, 3, 0], "rotation_locked": [true, false, true],
+         "colliders": [{"shape": {"capsule": {"a": [0, -1, 0], "b": [0.5, 1, 0], "radius": 0.5}}}]}]}"#;
+    let desk = Desk::with(&[("drop.json", scene)]);
+    let summary: Value = desk.json("run drop.json --state state.csv --png drop.png");
+    assert_eq!([&summary["events"]["collision_enter"], &summary["last_step"]["sleeping_bodies"]], [1, 1]);
+    // It leans, so only its locks keep it standing.
+    let height: f32 =
+        desk.read("state.csv").lines().last().unwrap().split(',').nth(2).unwrap().parse().unwrap();
+    assert!((height - 2.0).abs() < 0.01, "{height}");
+
+    // The capsule covers about 2.7 m² of a picture that is some 15 m high.
+    let picture = tiny_skia::Pixmap::load_png(desk.0.path().join("drop.png")).unwrap();
+    let blue: usize =
+        picture.pixels().iter().filter(|pixel| pixel.blue().saturating_sub(pixel.red()) > 50).count();
+    assert!((9000..16_000).contains(&blue), "{blue}");
+}
+
+#[test]
 fn pairs_are_sorted_and_zero_based() {
     let text: &str = "min_x,min_y,max_x,max_y\n0,0,1,1\n5,5,6,6\n1,0.5,5,5\n0,0,0,0\n";
     let utf16: Vec<u8> = [0xFEFF].into_iter().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect();

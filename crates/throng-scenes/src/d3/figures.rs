@@ -5,7 +5,7 @@ use std::array;
 use glam::{Quat, Vec3};
 
 use super::{each::Model, engine::Shape};
-use crate::{Figure, Fill, Mood, Outline};
+use crate::{Figure, Fill, Mood, Outline, figure::stadium};
 
 /// How far the eye is raised, and turned about y, in radians.
 const PITCH: f32 = 0.4;
@@ -43,6 +43,11 @@ fn parts(model: &Model<'_>, view: Quat, focus: Option<Vec3>) -> Vec<Figure> {
     match *model.shape {
         Shape::Ball { radius } => {
             vec![figure(Outline::Circle(flat(Vec3::ZERO), radius), center.z, ROUND, true)]
+        }
+        Shape::Capsule { a, b, radius } => {
+            let (a, b): (Vec3, Vec3) = (a.into(), b.into());
+            let depth: f32 = (center + turn * a.midpoint(b)).z;
+            vec![figure(Outline::Polygon(stadium(flat(a), flat(b), radius)), depth, ROUND, true)]
         }
         Shape::Cuboid { half_extents } => {
             let face = |(axis, side): (usize, f32)| -> Option<Figure> {

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, de::IgnoredAny};
 
-use super::{N, Rotation, Shape, Spin, engine, solids, upright};
+use super::{Lock, N, Rotation, Shape, Spin, engine, locked, upright};
 use crate::{Falloff, Kind, SceneError, Script, file};
 
 #[derive(Clone, Debug, Deserialize)]
@@ -62,7 +62,7 @@ pub struct Body {
     #[serde(default)]
     pub mass: Option<f32>,
     #[serde(default)]
-    pub rotation_locked: bool,
+    pub rotation_locked: Lock,
     #[serde(default)]
     pub bullet: bool,
     #[serde(default = "file::yes")]
@@ -125,7 +125,7 @@ impl Scene {
         world.set_gravity(self.gravity).map_err(SceneError::at("gravity"))?;
         world.set_substeps(self.substeps).map_err(SceneError::at("substeps"))?;
         world.set_sleep_allowed(self.sleep);
-        solids::configure(self, &mut world)?;
+        world.set_length_unit(self.length_unit).map_err(SceneError::at("length_unit"))?;
         for (index, attractor) in self.attractors.iter().enumerate() {
             world
                 .add_attractor(&attractor.build())
@@ -175,7 +175,7 @@ impl Body {
             angular_damping: 0.0,
             gravity_scale: 1.0,
             mass: None,
-            rotation_locked: false,
+            rotation_locked: Lock::default(),
             bullet: false,
             enabled: true,
             user_data: 0,
@@ -184,7 +184,7 @@ impl Body {
     }
 
     fn build(&self) -> engine::Body {
-        let body: engine::Body = solids::body(self, engine::Body::new(self.kind.into()))
+        let body: engine::Body = locked(engine::Body::new(self.kind.into()), self.rotation_locked)
             .position(self.position)
             .rotation(self.rotation)
             .velocity(self.velocity)
@@ -192,7 +192,7 @@ impl Body {
             .linear_damping(self.linear_damping)
             .angular_damping(self.angular_damping)
             .gravity_scale(self.gravity_scale)
-            .rotation_locked(self.rotation_locked)
+            .bullet(self.bullet)
             .enabled(self.enabled)
             .user_data(self.user_data);
         self.mass.into_iter().fold(body, engine::Body::mass)
@@ -219,11 +219,14 @@ impl Collider {
     }
 
     fn build(&self) -> Result<engine::Collider, throng::Error> {
-        Ok(solids::collider(self, engine::Collider::new(self.shape.build()?))
+        Ok(engine::Collider::new(self.shape.build()?)
             .offset(self.offset)
             .rotation(self.rotation)
             .density(self.density)
+            .friction(self.friction)
+            .restitution(self.restitution)
             .trigger(self.trigger)
+            .swept(self.swept)
             .layers(self.layers)
             .mask(self.mask)
             .enabled(self.enabled)

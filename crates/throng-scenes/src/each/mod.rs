@@ -12,4 +12,4 @@ pub(crate) use self::{
     running::Running,
     triggers::{sparse_triggers, triggers},
 };
-use super::{N, PEN, ROOM, Rotation, Shape, Spin, engine, figures::figures, solids, upright};
+use super::{Lock, N, PEN, ROOM, Rotation, Shape, Spin, engine, figures::figures, locked, upright};

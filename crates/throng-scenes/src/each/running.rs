@@ -3,11 +3,11 @@
 use throng::{BodyId, BodyKind, Error, Participant, StepStats, TriggerEvent};
 
 use super::{
-    Body, N, Rotation, Scene,
+    N, Rotation, Scene,
     engine::{Shape, World},
-    figures, solids,
+    figures,
 };
-use crate::{EventCounts, Figure, Kind, Mood, SceneError, Script, Settings, Simulation};
+use crate::{EventCounts, Figure, Mood, SceneError, Script, Settings, Simulation};
 
 /// A collider that is to be drawn, and its pose in the world.
 pub struct Model<'a> {
@@ -21,8 +21,6 @@ pub(crate) struct Running {
     world: World,
     time_step: f32,
     script: Script<N>,
-    needs_contacts: bool,
-    needs_sweeps: bool,
     bodies: Vec<BodyId>,
     positions: Vec<[f32; N]>,
     velocities: Vec<[f32; N]>,
@@ -41,13 +39,9 @@ impl Running {
         world.set_method(settings.method);
         world.set_tuning(settings.tuning).map_err(SceneError::at("tuning"))?;
         world.set_pair_limit(settings.pair_limit);
-        let solids =
-            || scene.bodies.iter().filter(|body| body.colliders.iter().any(|collider| !collider.trigger));
         Ok(Self {
             time_step: scene.time_step,
             script: scene.script,
-            needs_contacts: solids().count() > 1 && solids().any(|body: &Body| body.kind == Kind::Dynamic),
-            needs_sweeps: scene.bodies.iter().flat_map(|body| &body.colliders).any(|collider| collider.swept),
             bodies: world.bodies().collect(),
             positions: vec![[0.0; N]; scene.bodies.len()],
             velocities: vec![[0.0; N]; scene.bodies.len()],
@@ -82,23 +76,23 @@ impl Simulation for Running {
         self.world.trigger_exits().for_each(|event| tally(event, -1));
         self.counts.trigger_enter += self.world.trigger_enters().len() as u64;
         self.counts.trigger_exit += self.world.trigger_exits().len() as u64;
-        for pair in solids::enters(&self.world) {
+        for collision in self.world.collision_enters() {
             self.counts.collision_enter += 1;
-            for side in pair {
+            for side in [collision.first, collision.second] {
                 if let Some(colour) = self.colours.get_mut(side.collider.index()) {
                     *colour = self.counts.collision_enter as u32;
                 }
             }
         }
-        self.counts.collision_exit += solids::exits(&self.world).count() as u64;
+        self.counts.collision_exit += self.world.collision_exits().count() as u64;
         Ok(())
     }
 
     fn for_each_event(&self, visit: &mut dyn FnMut(&'static str, [Participant; 2])) {
         self.world.trigger_exits().for_each(|event| visit("trigger_exit", [event.trigger, event.other]));
-        solids::exits(&self.world).for_each(|pair| visit("collision_exit", pair));
+        self.world.collision_exits().for_each(|event| visit("collision_exit", [event.first, event.second]));
         self.world.trigger_enters().for_each(|event| visit("trigger_enter", [event.trigger, event.other]));
-        solids::enters(&self.world).for_each(|pair| visit("collision_enter", pair));
+        self.world.collision_enters().for_each(|event| visit("collision_enter", [event.first, event.second]));
     }
 
     fn for_each_body(&self, visit: &mut dyn FnMut(&[f32], &[f32])) {
@@ -130,10 +124,6 @@ impl Simulation for Running {
 
     fn body_count(&self) -> usize {
         self.bodies.len()
-    }
-
-    fn lacks_contacts(&self) -> bool {
-        (self.needs_contacts || self.needs_sweeps) && !solids::COLLIDE
     }
 
     fn figures(&self) -> Result<Vec<Figure>, Error> {
