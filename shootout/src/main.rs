@@ -3,15 +3,15 @@
 //! It is built twice: with the rivals and every optimisation, to run the races; and as a plain release
 //! build without them, as the worker process that runs Throng.
 
+mod d2;
+mod d3;
 mod job;
 mod worker;
 
 #[cfg(feature = "rivals")]
-mod engines;
-#[cfg(feature = "rivals")]
 mod finders;
 #[cfg(feature = "rivals")]
-mod quality;
+mod grades;
 #[cfg(feature = "rivals")]
 mod remote;
 #[cfg(feature = "rivals")]

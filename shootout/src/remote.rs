@@ -8,12 +8,10 @@ use std::{
 };
 
 use anyhow::{Context, Result};
+use serde_json::Value;
 use throng_lab::{Contender, Frame};
 
-use crate::{
-    job::{Job, Motion},
-    worker::Reply,
-};
+use crate::{job::Job, worker::Reply};
 
 pub struct Remote {
     child: Child,
@@ -21,7 +19,7 @@ pub struct Remote {
     /// Over all frames so far.
     pub serial: Duration,
     pub bytes: usize,
-    pub motions: Vec<Motion>,
+    pub motions: Value,
 }
 
 impl Remote {
@@ -32,7 +30,7 @@ impl Remote {
         let mut child: Child =
             command.spawn().with_context(|| format!("cannot start {}", worker.display()))?;
         let replies = BufReader::new(child.stdout.take().context("the worker has no output")?);
-        let mut remote = Self { child, replies, serial: Duration::ZERO, bytes: 0, motions: Vec::new() };
+        let mut remote = Self { child, replies, serial: Duration::ZERO, bytes: 0, motions: Value::Null };
         remote.run(0);
         Ok(remote)
     }

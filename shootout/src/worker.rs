@@ -9,14 +9,15 @@ use std::{
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use throng::{
     BodyId, Method, Threads,
-    d2::{Body, Collider, QueryFilter, World},
+    d2::{Body, Collider, World},
 };
 use throng_lab::{Contender, Frame, TrackingAllocator, finding_with};
 use throng_scenes::{Scene, Settings, Simulation};
 
-use crate::job::{Job, Motion, Ray, Task, casting};
+use crate::job::{Job, Task, on_scene};
 
 /// The rivals allocate as they step, and must not pay for the counting.
 #[cfg_attr(not(feature = "rivals"), global_allocator)]
@@ -30,8 +31,8 @@ pub struct Reply {
     pub serial: Duration,
     /// What the finder or the world holds.
     pub bytes: usize,
-    /// Of a watched world, after those frames.
-    pub motions: Vec<Motion>,
+    /// Of a watched world, after those frames: a list of its dimension's `Motion`.
+    pub motions: Value,
 }
 
 pub fn serve(job: Job) -> Result<()> {
@@ -49,24 +50,8 @@ pub fn serve(job: Job) -> Result<()> {
                 simulation.body_count() * (size_of::<BodyId>() + 8 * simulation.dimensions() + 4);
             (stepping(simulation, serial.clone()), usage.kept_bytes - tables)
         }
-        Task::Rays => {
-            let (scene, mut world) = (job.flat_scene(), job.flat_scene().build()?);
-            world.set_threads(settings.threads);
-            let cast = |world: &World, ray: &Ray| -> Option<f32> {
-                let hit = world.cast_ray(ray.origin, ray.direction, Ray::LENGTH, QueryFilter::new());
-                hit.expect("the ray is valid").map(|hit| hit.distance)
-            };
-            (
-                casting(
-                    &scene,
-                    world,
-                    move |world| world.step(scene.time_step).expect("few boxes overlap"),
-                    cast,
-                ),
-                0,
-            )
-        }
-        Task::Watch => return watch(&job),
+        Task::Rays => (on_scene!(job, ours::casting(settings.threads))?, 0),
+        Task::Watch => return on_scene!(job, ours::watch()),
         Task::Churn => (Box::new(move || churn(&job)), 0),
     };
     for line in io::stdin().lines() {
@@ -79,27 +64,8 @@ pub fn serve(job: Job) -> Result<()> {
         writeln!(
             io::stdout(),
             "{}",
-            serde_json::to_string(&Reply { frames, serial: serial.take(), bytes, motions: Vec::new() })?
+            serde_json::to_string(&Reply { frames, serial: serial.take(), bytes, motions: Value::Null })?
         )?;
-    }
-    Ok(())
-}
-
-fn watch(job: &Job) -> Result<()> {
-    let (scene, mut world) = (job.flat_scene(), job.flat_scene().build()?);
-    for line in io::stdin().lines() {
-        (0..line?.parse()?).try_for_each(|_: usize| world.step(scene.time_step))?;
-        let motion = |body: BodyId| -> Result<Motion> {
-            let (position, angle) = (world.position(body)?, world.rotation(body)?);
-            Ok(Motion {
-                position,
-                angle,
-                velocity: world.velocity(body)?,
-                spin: world.angular_velocity(body)?,
-            })
-        };
-        let motions: Vec<Motion> = world.bodies().map(motion).collect::<Result<_>>()?;
-        writeln!(io::stdout(), "{}", serde_json::to_string(&Reply { motions, ..Reply::default() })?)?;
     }
     Ok(())
 }
@@ -113,7 +79,13 @@ fn stepping(mut simulation: Box<dyn Simulation>, serial: Rc<Cell<Duration>>) -> 
         let (time, counts) = (start.elapsed(), simulation.event_counts());
         // Reading the events, after the step proper, is serial too.
         serial.set(serial.get() + simulation.stats().times.serial + (time - simulation.stats().times.total));
-        Frame { time, result: [counts.trigger_enter, counts.trigger_exit] }
+        Frame {
+            time,
+            result: [
+                counts.trigger_enter + counts.collision_enter,
+                counts.trigger_exit + counts.collision_exit,
+            ],
+        }
     })
 }
 

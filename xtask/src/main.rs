@@ -20,7 +20,8 @@ enum Chore {
         /// Give every engine two threads in the `rigid` table, which takes another build of Rapier
         #[arg(long)]
         threaded: bool,
-        /// Tables (pairs, steps, rigid, quality, rays, scale, threads, memory), `--only NAME` and `--max-count N`
+        /// Tables (pairs, steps, rigid, quality, rays, scale, threads, memory), `--only NAME`,
+        /// `--dimensions N` and `--max-count N`
         #[arg(allow_hyphen_values = true)]
         rest: Vec<String>,
     },

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use throng_lab::{Contender, Frame, Schedule, race};
 
-use super::{Options, PAIRS, figure, print_header, print_row};
+use super::{Options, PAIRS, figure, print_header, print_row, rigid};
 use crate::{
     job::{Job, Task},
     remote::{Duo, Remote},
@@ -59,6 +59,7 @@ pub fn threads(options: &Options) -> Result<()> {
         ("triggers-sparse", 40_000),
         ("trigger-shapes", 40_000),
         ("triggers-3d", 40_000),
+        ("heap-3d", 8000),
     ];
     const FINDS: &[(&str, usize)] =
         &[("gas", 10_000), ("gas", 20_000), ("gas", 40_000), ("gas", 1_000_000), ("gas-3d", 40_000)];
@@ -72,7 +73,11 @@ pub fn threads(options: &Options) -> Result<()> {
         "Serial",
     ]);
     for job in options.jobs(Task::Step, STEPS).chain(options.jobs(PAIRS, FINDS)) {
-        let schedule = Schedule { warm_up: 10, rounds: 30, frames: (1_000_000 / job.count).clamp(4, 200) };
+        let schedule: Schedule = match job.name.as_str() {
+            // A heap changes as it settles, so it is timed over the same steps as beside the rivals.
+            "heap-3d" => rigid::SCHEDULE,
+            _ => Schedule { warm_up: 10, rounds: 30, frames: (1_000_000 / job.count).clamp(4, 200) },
+        };
         let (mut one, mut two) = (options.throng(&job)?, options.throng(&Job { threads: 2, ..job.clone() })?);
         let mut both = Duo([options.throng(&job)?, options.throng(&job)?]);
         let frames: Vec<Vec<Frame>> = race(&mut [&mut one, &mut two, &mut both], schedule, |_, _| true);

@@ -8,7 +8,7 @@ mod rivalry;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::{Args, ValueEnum};
+use clap::{Args, ValueEnum, value_parser};
 use throng_lab::text::{figure, grouped};
 
 use crate::{
@@ -28,6 +28,9 @@ pub struct Options {
     /// Only the rows whose workload or scene has this name
     #[arg(long)]
     only: Option<String>,
+    /// Only the rows in this many dimensions
+    #[arg(long, value_parser = value_parser!(u8).range(2..=3))]
+    dimensions: Option<u8>,
     /// Use at most this many boxes or bodies: a quick check that all contenders agree
     #[arg(long)]
     max_count: Option<usize>,
@@ -77,7 +80,10 @@ impl Options {
 
     /// The jobs, on one thread, of those rows that are wanted.
     fn jobs<'a>(&'a self, task: Task, rows: &'a [(&str, usize)]) -> impl Iterator<Item = Job> {
-        let wanted = rows.iter().filter(|row| self.only.as_ref().is_none_or(|only| only == row.0));
+        let wanted = rows.iter().filter(|(name, _)| {
+            self.only.as_ref().is_none_or(|only| only == name)
+                && self.dimensions.is_none_or(|count| count == dimensions(name))
+        });
         wanted.map(move |&(name, count)| Job {
             task,
             name: name.into(),
@@ -90,6 +96,11 @@ impl Options {
     fn throng(&self, job: &Job) -> Result<Remote> {
         Remote::start(&self.worker, job)
     }
+}
+
+/// Those of the scene or workload of this name.
+fn dimensions(name: &str) -> u8 {
+    if name.ends_with("-3d") || name.starts_with("pruning") { 3 } else { 2 }
 }
 
 fn print_header(columns: &[&str]) {

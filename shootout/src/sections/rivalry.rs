@@ -5,9 +5,8 @@ use throng_lab::{Contender, Frame, Schedule, Summary, race};
 
 use super::{Options, PAIRS, figure, print_header, print_row};
 use crate::{
-    engines,
     finders::{self, Rivals},
-    job::{Job, Task},
+    job::{Job, Task, on_scene},
 };
 
 /// A rival this many times slower than the fastest rival retires after its first turn.
@@ -69,7 +68,8 @@ pub fn steps(options: &Options) -> Result<()> {
                 (earlier - slack..=now + slack).contains(&(theirs[last].result[kind] as f64))
             })
         };
-        contest(options, &job, engines::rivals(&job), schedule, |summary| summary.mean, agree)?;
+        let rivals: Rivals = on_scene!(job, rivals::stepping(job.threads));
+        contest(options, &job, rivals, schedule, |summary| summary.mean, agree)?;
     }
     Ok(())
 }

@@ -6,8 +6,9 @@ use throng_scenes::{
     d2::{Body, Collider, Scene, Shape},
 };
 
-use super::{Engine, Flat};
-use crate::job::{Motion, Ray};
+use super::each::{motion::Motion, rays::Ray, rivals::Engine};
+
+pub const NAME: &str = "Box2D";
 
 pub struct World {
     world: b2WorldId,
@@ -93,12 +94,19 @@ unsafe fn attach(body: b2BodyId, collider: &Collider, reports_contacts: bool) {
     }
 }
 
-impl Engine<2> for World {
-    fn motion(&self, body: usize) -> ([f32; 2], [f32; 2]) {
+impl Engine for World {
+    fn motion(&self, body: usize) -> Motion {
+        let (id, array): (b2BodyId, _) = (self.bodies[body], |b2Vec2 { x, y }| [x, y]);
         // SAFETY: the body is live.
-        let (position, velocity) =
-            unsafe { (b2Body_GetPosition(self.bodies[body]), b2Body_GetLinearVelocity(self.bodies[body])) };
-        ([position.x, position.y], [velocity.x, velocity.y])
+        unsafe {
+            let b2Rot { c, s } = b2Body_GetRotation(id);
+            Motion {
+                position: array(b2Body_GetPosition(id)),
+                rotation: libm::atan2f(s, c),
+                velocity: array(b2Body_GetLinearVelocity(id)),
+                spin: b2Body_GetAngularVelocity(id),
+            }
+        }
     }
 
     fn set_velocity(&mut self, body: usize, velocity: [f32; 2]) {
@@ -114,16 +122,6 @@ impl Engine<2> for World {
         };
         [sensors.beginCount / 2 + contacts.beginCount, sensors.endCount / 2 + contacts.endCount]
             .map(|count| count as u64)
-    }
-}
-
-impl Flat for World {
-    fn full_motion(&self, body: usize) -> Motion {
-        let (position, velocity) = self.motion(body);
-        // SAFETY: the body is live.
-        let (b2Rot { c, s }, spin) =
-            unsafe { (b2Body_GetRotation(self.bodies[body]), b2Body_GetAngularVelocity(self.bodies[body])) };
-        Motion { position, angle: libm::atan2f(s, c), velocity, spin }
     }
 
     fn cast(&self, ray: &Ray) -> Option<f32> {

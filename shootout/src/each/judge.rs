@@ -1,16 +1,17 @@
 //! How well an engine did, judged from its bodies' poses alone, by parry's geometry for every engine.
 
-use rapier2d::{
-    math::Pose,
-    parry::{query, shape::SharedShape},
-};
 use throng_pairs::{Aabb, PairFinder};
-use throng_scenes::{
-    Kind,
-    d2::{Scene, Shape},
-};
+use throng_scenes::Kind;
 
-use crate::job::Motion;
+use super::{
+    N, geometry,
+    motion::Motion,
+    rapier::{
+        math::{Pose, Vector},
+        parry::{mass_properties::MassProperties, query, shape::SharedShape},
+    },
+    scenes::Scene,
+};
 
 struct Piece {
     body: usize,
@@ -21,20 +22,17 @@ struct Piece {
 pub struct Judge {
     pieces: Vec<Piece>,
     is_dynamic: Vec<bool>,
-    finder: PairFinder<2>,
+    finder: PairFinder<N>,
 }
 
 impl Judge {
     pub fn new(scene: &Scene) -> Self {
         let mut pieces: Vec<Piece> = Vec::new();
         for (body, keys) in scene.bodies.iter().enumerate() {
-            pieces.extend(keys.colliders.iter().map(|collider| {
-                let shape: SharedShape = match collider.shape {
-                    Shape::Ball { radius } => SharedShape::ball(radius),
-                    Shape::Cuboid { half_extents: [x, y] } => SharedShape::cuboid(x, y),
-                    ref other => panic!("no scene of solids has a {other:?}"),
-                };
-                Piece { body, shape, offset: Pose::new(collider.offset.into(), collider.rotation) }
+            pieces.extend(keys.colliders.iter().map(|collider| Piece {
+                body,
+                shape: geometry::shape(&collider.shape),
+                offset: geometry::pose(collider.offset, collider.rotation),
             }));
         }
         Self {
@@ -46,14 +44,14 @@ impl Judge {
 
     /// In metres.
     pub fn deepest_overlap(&mut self, motions: &[Motion]) -> f32 {
-        let pose = |piece: &Piece| {
-            Pose::new(motions[piece.body].position.into(), motions[piece.body].angle) * piece.offset
+        let pose = |piece: &Piece| -> Pose {
+            geometry::pose(motions[piece.body].position, motions[piece.body].rotation) * piece.offset
         };
-        let bounds = |piece: &Piece| -> Aabb<2> {
+        let bounds = |piece: &Piece| -> Aabb<N> {
             let bounds = piece.shape.compute_aabb(&pose(piece));
             Aabb { min: bounds.mins.into(), max: bounds.maxs.into() }
         };
-        let boxes: Vec<Aabb<2>> = self.pieces.iter().map(bounds).collect();
+        let boxes: Vec<Aabb<N>> = self.pieces.iter().map(bounds).collect();
         let depth = |pair: &[u32; 2]| -> Option<f32> {
             let [a, b]: [&Piece; 2] = pair.map(|index| &self.pieces[index as usize]);
             let contact = query::contact(&pose(a), &*a.shape, &pose(b), &*b.shape, 0.0)
@@ -72,8 +70,7 @@ impl Judge {
     /// The mean distance that the dynamic bodies have moved, in metres.
     pub fn drift(&self, before: &[Motion], after: &[Motion]) -> f32 {
         let distance = |body: usize| -> f32 {
-            let ([x, y], [to_x, to_y]) = (before[body].position, after[body].position);
-            libm::hypotf(to_x - x, to_y - y)
+            Vector::from(before[body].position).distance(after[body].position.into())
         };
         let dynamic = (0..before.len()).filter(|&body| self.is_dynamic[body]);
         dynamic.clone().map(distance).sum::<f32>() / dynamic.count() as f32
@@ -82,9 +79,10 @@ impl Judge {
     /// Kinetic, at a density of 1.
     pub fn energy(&self, motions: &[Motion]) -> f64 {
         let of_piece = |piece: &Piece| -> f64 {
-            let (mass, Motion { velocity: [x, y], spin, .. }) =
+            let (mass, motion): (MassProperties, Motion) =
                 (piece.shape.mass_properties(1.0), motions[piece.body]);
-            f64::from(mass.mass() * (x * x + y * y) + mass.principal_inertia() * spin * spin) / 2.0
+            let linear: f32 = mass.mass() * Vector::from(motion.velocity).length_squared() / 2.0;
+            f64::from(linear + geometry::spin_energy(&mass, motion.rotation, motion.spin))
         };
         self.pieces.iter().filter(|piece| self.is_dynamic[piece.body]).map(of_piece).sum()
     }

@@ -1,0 +1,35 @@
+//! A 2D scene's values in the types of Rapier and parry.
+
+use rapier2d::prelude::{MassProperties, Pose, RigidBody, RigidBodyBuilder, SharedShape};
+use throng_scenes::d2::Shape;
+
+use super::{N, Rotation, Spin};
+
+pub fn shape(shape: &Shape) -> SharedShape {
+    match *shape {
+        Shape::Ball { radius } => SharedShape::ball(radius),
+        Shape::Cuboid { half_extents: [x, y] } => SharedShape::cuboid(x, y),
+        Shape::Polygon { ref vertices } => {
+            SharedShape::convex_polyline(vertices.iter().map(|&vertex| vertex.into()).collect())
+                .expect("it is convex")
+        }
+        ref other => panic!("no built-in scene has a {other:?}"),
+    }
+}
+
+pub fn pose(position: [f32; N], rotation: Rotation) -> Pose {
+    Pose::new(position.into(), rotation)
+}
+
+pub fn spinning(body: RigidBodyBuilder, spin: Spin) -> RigidBodyBuilder {
+    body.angvel(spin)
+}
+
+pub fn rotation_and_spin(body: &RigidBody) -> (Rotation, Spin) {
+    (body.rotation().angle(), body.angvel())
+}
+
+/// In joules.
+pub fn spin_energy(mass: &MassProperties, _: Rotation, spin: Spin) -> f32 {
+    mass.principal_inertia() * spin * spin / 2.0
+}
