@@ -10,7 +10,7 @@ use super::{
 use crate::{
     lanes::Lanes,
     math,
-    step::solver::{self, Pairs, Start, Substep},
+    step::solver::{self, Pairs, Pass, Start, Substep},
     wide,
 };
 
@@ -129,6 +129,7 @@ impl<const P: usize> solver::Levers<2, Plane, P> for Levers<P> {
     #[inline(always)]
     fn agree<S: Simd>(
         &self,
+        _: Pass,
         before: [f32x8<S>; P],
         mut alone: [f32x8<S>; P],
         responses: [f32x8<S>; P],

@@ -12,9 +12,6 @@ use crate::{
     state::Part,
 };
 
-/// Nearly parallel edges have a cross product that is all rounding. This keeps it from separating.
-const PARALLEL_SLACK: f32 = 1e-6;
-
 type Pair = Candidate<3, Space>;
 
 pub(super) fn touch_balls(pairs: &[Pair]) -> u64 {
@@ -76,15 +73,13 @@ fn cuboids_overlap(a: [f32; 3], b: [f32; 3], center: [f32; 3], axes: [[f32; 3]; 
         apart |= center[i].abs() > a[i] + math::dot(b, spread.map(|axis| axis[i]));
         apart |= math::dot(center, axes[i]).abs() > b[i] + math::dot(a, spread[i]);
     }
-    let spread: [[f32; 3]; 3] = spread.map(|axis| axis.map(|share| share + PARALLEL_SLACK));
-    for i in 0..3 {
-        let (i1, i2): (usize, usize) = ((i + 1) % 3, (i + 2) % 3);
-        for j in 0..3 {
-            let (j1, j2): (usize, usize) = ((j + 1) % 3, (j + 2) % 3);
-            let reach: f32 =
-                a[i1] * spread[j][i2] + a[i2] * spread[j][i1] + b[j1] * spread[j2][i] + b[j2] * spread[j1][i];
-            apart |= (center[i2] * axes[j][i1] - center[i1] * axes[j][i2]).abs() > reach;
-        }
+    for (i, j) in (0..9).map(|pair| (pair / 3, pair % 3)) {
+        // Between nearly parallel edges this axis is all rounding, but what is measured along it still holds.
+        let (i1, i2, j1, j2): (usize, usize, usize, usize) =
+            ((i + 1) % 3, (i + 2) % 3, (j + 1) % 3, (j + 2) % 3);
+        let along = |vector: [f32; 3]| -> f32 { (vector[i2] * axes[j][i1] - vector[i1] * axes[j][i2]).abs() };
+        let own: f32 = a[i1] * spread[j][i2] + a[i2] * spread[j][i1];
+        apart |= along(center) > own + b[j1] * along(axes[j1]) + b[j2] * along(axes[j2]);
     }
     !apart
 }

@@ -26,6 +26,8 @@ pub(super) struct Footing {
     turns: [[Lanes<[f32; 3]>; 3]; 2],
 
     twisting_mass: Lanes<f32>,
+    /// How much a unit impulse against twisting makes them slide along each tangent.
+    twist_slides: Lanes<[f32; 2]>,
     /// What sliding meets the way that it is easiest, and its inverse. A mass for each direction would bend
     /// friction away from the way that a body slides.
     sliding_mass: Lanes<[f32; 2]>,
@@ -60,7 +62,7 @@ impl Footing {
         ];
         let (basis, zero) = (basis([x, y, z]), f32x8::splat(simd, 0.0));
         let straight: f32x8<S> = inverses[0][0] + inverses[1][0];
-        let (mut give, mut sliding, mut twisting) = ([[zero; 3]; 3], [straight, straight, zero], zero);
+        let (mut give, mut sliding, mut twisting) = ([[zero; 3]; 3], [straight, straight, zero], [zero; 3]);
         give[0][0] = straight;
         for side in 0..2 {
             let ([_, xx, yy, zz, yz, zx, xy, _], [depth, u, v, _]) = (inverses[side], arms[side]);
@@ -84,7 +86,7 @@ impl Footing {
                 second[0] * u - second[1] * depth,
                 first[0] * u - first[1] * depth,
             ];
-            (sliding, twisting) = (math::add(sliding, own), twisting + nn);
+            (sliding, twisting) = (math::add(sliding, own), math::add(twisting, [nn, first[0], second[0]]));
         }
         (give[1][0], give[2][0], give[2][1]) = (give[0][1], give[0][2], give[1][2]);
 
@@ -96,7 +98,8 @@ impl Footing {
             self.basis[axis].store(basis[axis]);
         }
         self.inverse_masses.store([inverses[0][0], inverses[1][0]]);
-        self.twisting_mass.store([wide::inverse(twisting)]);
+        self.twisting_mass.store([wide::inverse(twisting[0])]);
+        self.twist_slides.store([twisting[1], twisting[2]]);
         self.sliding_mass.store([wide::inverse(easiest), easiest]);
         self.friction.store([arms[0][3]]);
         self.grip.store([twist, u, v]);
@@ -168,11 +171,14 @@ impl Footing {
         let (simd, [[_, along_u, along_v], [twisting, ..]]) = (load.simd, self.relative(velocities));
         let (before, [friction]): (Vector<S>, _) = (self.grip.load(simd), self.friction.load(simd));
         let ([twisting_mass], [mass, ease]) = (self.twisting_mass.load(simd), self.sliding_mass.load(simd));
+        let twist: f32x8<S> = wide::within(before[0] - twisting_mass * twisting, friction * leverage);
+        let [along_u, along_v] =
+            math::add([along_u, along_v], math::scale(self.twist_slides.load(simd), twist - before[0]));
         // As speeds, whose squares stay in range whatever the masses.
         let wanted: [f32x8<S>; 2] = [before[1] * ease - along_u, before[2] * ease - along_v];
         let (speed, limit) = (dot(wanted, wanted).sqrt(), friction * load * ease);
         let [u, v] = math::scale(wanted, speed.simd_gt(limit).select(mass * (limit / speed), mass));
-        let grip: Vector<S> = [wide::within(before[0] - twisting_mass * twisting, friction * leverage), u, v];
+        let grip: Vector<S> = [twist, u, v];
         self.grip.store(grip);
         self.drag(velocities, math::sub(grip, before));
     }

@@ -16,7 +16,7 @@ use super::{
 use crate::{
     lanes::Lanes,
     math::{self, dot},
-    step::solver::{self, Pairs, Start, Substep},
+    step::solver::{self, Pairs, Pass, Start, Substep},
     wide,
 };
 
@@ -63,7 +63,8 @@ impl<H: Sharing<P>, const P: usize> solver::Levers<3, Space, P> for Levers<H, P>
                 is_level[point] = gaps[point].simd_lt(gap + slop);
                 leverages[point] = wide::most((us[point] * us[point] + vs[point] * vs[point]).sqrt(), slop);
             }
-            let masses: [f32x8<S>; P] = self.sharing.prepare(spots, &give, is_level, substep.softness);
+            let [_, hardness] = substep.springs([inverses[0][0], inverses[1][0]]);
+            let masses: [f32x8<S>; P] = self.sharing.prepare(spots, &give, is_level, hardness);
             for point in 0..P {
                 [start.masses[point], start.impulses[point]] = wide::pick(
                     gaps[point].simd_lt(FAR),
@@ -109,11 +110,12 @@ impl<H: Sharing<P>, const P: usize> solver::Levers<3, Space, P> for Levers<H, P>
     #[inline(always)]
     fn agree<S: Simd>(
         &self,
+        pass: Pass,
         before: [f32x8<S>; P],
         alone: [f32x8<S>; P],
         responses: [f32x8<S>; P],
     ) -> [f32x8<S>; P] {
-        self.sharing.agree(before, alone, responses)
+        self.sharing.agree(pass, before, alone, responses)
     }
 
     #[inline(always)]

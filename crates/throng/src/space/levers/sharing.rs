@@ -5,28 +5,34 @@ use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
 use crate::{
     lanes::Lanes,
     math::{self, dot},
+    step::solver::Pass,
     wide::{self, only, positive},
 };
+
+/// Four points are one too many to have a single answer. Even the rigid pass gives way by this share, which
+/// picks the most even. Any more would be felt under a body a hundred times heavier.
+const LEAST_GIVE: f32 = 1e-4;
 
 /// The rounds in which a bounce's impulse is shared out.
 const BOUNCE_ROUNDS: usize = 4;
 
 /// The last two are those of [`Levers`](crate::step::solver::Levers).
 pub(crate) trait Sharing<const P: usize>: Copy + Default + Send + Sync {
-    /// Returns what an impulse at each point meets. `give` is the footing's, and the points that are `level`
+    /// Returns what an impulse at each point meets. `give` is the footing's, `hardness` the spring's, and the points that are `level`
     /// with the deepest are solved at once.
     fn prepare<S: Simd>(
         &mut self,
         spots: [[f32x8<S>; P]; 2],
         give: &[[f32x8<S>; 3]; 3],
         is_level: [mask32x8<S>; P],
-        softness: f32,
+        hardness: f32x8<S>,
     ) -> [f32x8<S>; P];
     /// How far along each tangent the points are from the middle, unless one is there alone.
     fn spots<S: Simd>(&self, simd: S) -> Option<[[f32x8<S>; P]; 2]>;
 
     fn agree<S: Simd>(
         &self,
+        pass: Pass,
         before: [f32x8<S>; P],
         alone: [f32x8<S>; P],
         responses: [f32x8<S>; P],
@@ -44,7 +50,7 @@ impl Sharing<1> for Alone {
         _: [[f32x8<S>; 1]; 2],
         give: &[[f32x8<S>; 3]; 3],
         _: [mask32x8<S>; 1],
-        _: f32,
+        _: f32x8<S>,
     ) -> [f32x8<S>; 1] {
         [wide::inverse(give[0][0])]
     }
@@ -55,7 +61,13 @@ impl Sharing<1> for Alone {
     }
 
     #[inline(always)]
-    fn agree<S: Simd>(&self, _: [f32x8<S>; 1], [alone]: [f32x8<S>; 1], _: [f32x8<S>; 1]) -> [f32x8<S>; 1] {
+    fn agree<S: Simd>(
+        &self,
+        _: Pass,
+        _: [f32x8<S>; 1],
+        [alone]: [f32x8<S>; 1],
+        _: [f32x8<S>; 1],
+    ) -> [f32x8<S>; 1] {
         [positive(alone)]
     }
 
@@ -72,9 +84,8 @@ pub(crate) struct Shared {
     spots: [Lanes<[f32; 4]>; 2],
     /// How much a unit impulse at one parts them at another.
     couplings: Symmetric,
-    /// The `L D Lᵀ` of that among the level points, with the inverse of `D`. Four points are one too many to
-    /// have a single answer, and the spring's softness picks the most even.
-    factors: Symmetric,
+    /// For each [`Pass`], the [factors](Symmetric::factored) of that among the level points.
+    factors: [Symmetric; 2],
 }
 
 #[derive(Clone, Copy, Default)]
@@ -95,27 +106,49 @@ impl Symmetric {
     fn set<S: Simd>(&mut self, i: usize, j: usize, value: f32x8<S>) {
         self.0[Self::place(i, j)].store([value]);
     }
-}
 
-impl Shared {
-    /// The changes that give all the level points what they want.
+    /// The `L D Lᵀ` of the rows and columns that are `kept`, with the inverse of `D`, once all but the
+    /// diagonal are multiplied by `hardness`.
     #[inline(always)]
-    fn at_once<S: Simd>(&self, simd: S, mut wanted: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
+    fn factored<S: Simd>(&self, is_kept: [mask32x8<S>; 4], hardness: f32x8<S>) -> Self {
+        // Row by row, `L D` up to the diagonal.
+        let (mut factors, mut row, simd) = (Self::default(), [hardness; 4], hardness.simd);
         for i in 0..4 {
-            wanted[i] *= self.couplings.get(simd, i, i);
+            for j in 0..=i {
+                let entry: f32x8<S> = self.get(simd, i, j);
+                row[j] = only(is_kept[i] & is_kept[j], if i == j { entry } else { entry * hardness });
+                for k in 0..j {
+                    row[j] -= row[k] * factors.get(simd, j, k);
+                }
+                factors.set(
+                    i,
+                    j,
+                    if i == j { wide::inverse(row[j]) } else { row[j] * factors.get(simd, j, j) },
+                );
+            }
+        }
+        factors
+    }
+
+    /// Of factors: what the matrix takes to `values`.
+    #[inline(always)]
+    fn solve<S: Simd>(&self, simd: S, mut values: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
+        for i in 0..4 {
             for j in 0..i {
-                wanted[i] -= self.factors.get(simd, i, j) * wanted[j];
+                values[i] -= self.get(simd, i, j) * values[j];
             }
         }
         for i in (0..4).rev() {
-            wanted[i] *= self.factors.get(simd, i, i);
+            values[i] *= self.get(simd, i, i);
             for j in i + 1..4 {
-                wanted[i] -= self.factors.get(simd, j, i) * wanted[j];
+                values[i] -= self.get(simd, j, i) * values[j];
             }
         }
-        wanted
+        values
     }
+}
 
+impl Shared {
     /// How much impulses at the other points part them at one.
     #[inline(always)]
     fn relief<S: Simd>(&self, impulses: &[f32x8<S>; 4], point: usize) -> f32x8<S> {
@@ -136,34 +169,22 @@ impl Sharing<4> for Shared {
         [us, vs]: [[f32x8<S>; 4]; 2],
         give: &[[f32x8<S>; 3]; 3],
         is_level: [mask32x8<S>; 4],
-        softness: f32,
+        hardness: f32x8<S>,
     ) -> [f32x8<S>; 4] {
         self.spots[0].store(us);
         self.spots[1].store(vs);
-        // Row by row, `L D` up to the diagonal.
-        let (mut masses, mut rows, simd) = (us, [us; 4], us[0].simd);
+        let (mut masses, simd) = (us, hardness.simd);
         for i in 0..4 {
             let [middle, along_u, along_v] =
                 math::add(give[0], math::add(math::scale(give[1], us[i]), math::scale(give[2], vs[i])));
             for j in 0..=i {
-                let coupling: f32x8<S> = middle + (along_u * us[j] + along_v * vs[j]);
-                self.couplings.set(i, j, coupling);
-                rows[i][j] = only(
-                    is_level[i] & is_level[j],
-                    if i == j { coupling * (1.0 + softness) } else { coupling },
-                );
-                for k in 0..j {
-                    rows[i][j] -= rows[i][k] * self.factors.get(simd, j, k);
-                }
-                let factor = if i == j {
-                    wide::inverse(rows[i][i])
-                } else {
-                    rows[i][j] * self.factors.get(simd, j, j)
-                };
-                self.factors.set(i, j, factor);
+                self.couplings.set(i, j, middle + (along_u * us[j] + along_v * vs[j]));
             }
             masses[i] = wide::inverse(self.couplings.get(simd, i, i));
         }
+        self.factors[Pass::Spring as usize] = self.couplings.factored(is_level, hardness);
+        self.factors[Pass::Rigid as usize] =
+            self.couplings.factored(is_level, f32x8::splat(simd, 1.0 - LEAST_GIVE));
         masses
     }
 
@@ -172,19 +193,27 @@ impl Sharing<4> for Shared {
         Some([self.spots[0].load(simd), self.spots[1].load(simd)])
     }
 
-    /// The level points at once, unless one would pull, and then every point in turn.
+    /// The level points at once, as far as none pulls, and then every point in turn.
     #[inline(always)]
     fn agree<S: Simd>(
         &self,
+        pass: Pass,
         before: [f32x8<S>; 4],
         mut alone: [f32x8<S>; 4],
         responses: [f32x8<S>; 4],
     ) -> [f32x8<S>; 4] {
-        let mut changes: [f32x8<S>; 4] = self.at_once(before[0].simd, math::sub(alone, before));
-        let pushes: mask32x8<S> = wide::least_of(math::add(before, changes)).simd_ge(0.0);
+        let (mut wanted, simd): ([f32x8<S>; 4], S) = (math::sub(alone, before), before[0].simd);
         for point in 0..4 {
-            changes[point] = only(pushes, changes[point]);
+            wanted[point] *= self.couplings.get(simd, point, point);
         }
+        let mut changes: [f32x8<S>; 4] = self.factors[pass as usize].solve(simd, wanted);
+        let mut share: f32x8<S> = f32x8::splat(simd, 1.0);
+        for point in 0..4 {
+            share = (before[point] + changes[point])
+                .simd_lt(0.0)
+                .select(wide::least(-before[point] / changes[point], share), share);
+        }
+        changes = math::scale(changes, share);
         for point in 0..4 {
             alone[point] = positive(alone[point] - responses[point] * self.relief(&changes, point));
             changes[point] = alone[point] - before[point];
@@ -201,7 +230,7 @@ impl Sharing<4> for Shared {
                 masses[point] = only(approaches[point].simd_gt(0.0), masses[point]);
                 alone[point] = masses[point] * (approaches[point] - self.relief(&impulses, point));
             }
-            impulses = self.agree(impulses, alone, masses);
+            impulses = self.agree(Pass::Rigid, impulses, alone, masses);
         }
         // Whatever is left unsettled, this much of them keeps energy exactly.
         for point in 0..4 {

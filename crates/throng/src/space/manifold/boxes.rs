@@ -6,13 +6,13 @@ use super::{
     Frames, Vector,
     axes::{self, Widest},
     clip::{Face, Largest, clip, spread},
-    corners::Corners,
+    corners::choose,
     patch::{Patch, basis},
 };
 use crate::{
     math,
     space::{line, quaternion},
-    step::narrow::{Eight, Forecast, Gauge},
+    step::narrow::{ABSENT, Eight, Forecast, Gauge},
     wide::{self, least, positive},
 };
 
@@ -73,15 +73,20 @@ pub(super) fn with_box<S: Simd>(eight: &Eight<'_, S, 3>, [a, b]: &[Frames<S>; 2]
     let basis: [Vector<S>; 3] = basis(math::along(&own, normal));
     let tangents: [Vector<S>; 2] =
         [face.axis.last(math::onto(&own, basis[1])), face.axis.last(math::onto(&own, basis[2]))];
-    let mut corners: Corners<S> = Corners::new(tangents, face.level);
-    offer_shared_corners(&mut corners, [face.half[0], face.half[1]], other);
-    if (corners.is_empty() & gap.simd_le(0.0)).any_true() {
-        // A face that won a near tie can miss the other by a hair.
-        let [x, y, _] = math::add(other[0], math::add(other[1], other[2]));
-        let nearest: Vector<S> = [wide::within(x, face.half[0]), wide::within(y, face.half[1]), gap];
-        corners.offer(nearest, corners.is_empty() & gap.simd_le(0.0));
+    let mut corners: [Vector<S>; 12] = shared_corners([face.half[0], face.half[1]], other);
+    let mut is_lost: mask32x8<S> = gap.simd_le(0.0);
+    for corner in &corners {
+        is_lost &= corner[2].simd_eq(ABSENT);
     }
-    let (gaps, spots) = corners.chosen(visible * 0.01, visible * 0.1);
+    // A face that won a near tie can miss the other by a hair.
+    let [x, y, _] = math::add(other[0], math::add(other[1], other[2]));
+    corners[0] =
+        wide::pick(is_lost, [wide::within(x, face.half[0]), wide::within(y, face.half[1]), gap], corners[0]);
+    for corner in &mut corners {
+        let on_face: Vector<S> = [corner[0], corner[1], face.level];
+        (corner[0], corner[1]) = (math::dot(on_face, tangents[0]), math::dot(on_face, tangents[1]));
+    }
+    let (gaps, spots) = choose(&corners, visible * 0.1, visible);
     let apart: Vector<S> = math::add(eight.apart(), math::scale(eight.travel(), time));
     Patch {
         basis,
@@ -140,26 +145,26 @@ fn gauge<S: Simd>(
 /// Every corner of what a rectangle shares with a parallelogram is an end of one of the latter's edges, cut
 /// to the rectangle, or a corner of the rectangle.
 #[inline(always)]
-fn offer_shared_corners<S: Simd>(
-    corners: &mut Corners<S>,
-    half: [f32x8<S>; 2],
-    [middle, first, second]: [Vector<S>; 3],
-) {
-    let grown: [f32x8<S>; 2] = math::scale(half, 1.0 + ROUNDING);
-    for [way, aside] in [[first, second], [second, first]] {
-        for start in [math::add(middle, aside), math::sub(middle, aside)] {
-            let [from, to] = clip([start[0], start[1]], [way[0], way[1]], grown);
-            corners.offer(math::add(start, math::scale(way, from)), from.simd_le(to));
-            corners.offer(math::add(start, math::scale(way, to)), from.simd_le(to));
-        }
-    }
+fn shared_corners<S: Simd>(half: [f32x8<S>; 2], [middle, first, second]: [Vector<S>; 3]) -> [Vector<S>; 12] {
+    let (grown, absent) = (math::scale(half, 1.0 + ROUNDING), f32x8::splat(half[0].simd, ABSENT));
     let per_area: f32x8<S> = (first[0] * second[1] - first[1] * second[0]).recip();
-    for [x, y] in [[half[0], half[1]], [-half[0], half[1]], [-half[0], -half[1]], [half[0], -half[1]]] {
+    let mut corners: [Vector<S>; 12] = [middle; 12];
+    for side in 0..4 {
+        let (way, aside) = if side < 2 { (first, second) } else { (second, first) };
+        let start: Vector<S> =
+            if side % 2 == 0 { math::add(middle, aside) } else { math::sub(middle, aside) };
+        let shares: [f32x8<S>; 2] = clip([start[0], start[1]], [way[0], way[1]], grown);
+        for end in 0..2 {
+            let [x, y, gap] = math::add(start, math::scale(way, shares[end]));
+            corners[2 * side + end] = [x, y, shares[0].simd_le(shares[1]).select(gap, absent)];
+        }
+
+        let [x, y] =
+            [if side < 2 { half[0] } else { -half[0] }, if side % 2 == 0 { half[1] } else { -half[1] }];
         let [dx, dy] = [x - middle[0], y - middle[1]];
-        let shares: [f32x8<S>; 2] =
-            math::scale([dx * second[1] - dy * second[0], dy * first[0] - dx * first[1]], per_area);
-        let is_inside: mask32x8<S> =
-            shares[0].abs().simd_le(1.0 + ROUNDING) & shares[1].abs().simd_le(1.0 + ROUNDING);
-        corners.offer([x, y, middle[2] + math::dot(shares, [first[2], second[2]])], is_inside);
+        let [s, t] = math::scale([dx * second[1] - dy * second[0], dy * first[0] - dx * first[1]], per_area);
+        let is_inside: mask32x8<S> = s.abs().simd_le(1.0 + ROUNDING) & t.abs().simd_le(1.0 + ROUNDING);
+        corners[8 + side] = [x, y, is_inside.select(middle[2] + (s * first[2] + t * second[2]), absent)];
     }
+    corners
 }

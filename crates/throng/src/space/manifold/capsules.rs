@@ -109,23 +109,35 @@ pub(super) fn on_box<S: Simd>(
     );
 
     let (face, basis) = (Face::toward(gauge.normal, cuboid.half), basis(math::along(&axes, gauge.normal)));
-    let (seen, way) = (face.see_point(middle), face.see_way(half));
-    // One that lies along an edge is seen exactly on it.
-    let hair: f32x8<S> = least(radius * 0.01, f32x8::splat(radius.simd, 0.1 * slop));
-    let [from, to] = clip([seen[0], seen[1]], [way[0], way[1]], [face.half[0] + hair, face.half[1] + hair]);
-    let has_two: mask32x8<S> = ((to - from) * (way[0].abs() + way[1].abs())).simd_gt(hair * 10.0);
+    let (mut seen, way) = (face.see_point(middle), face.see_way(half));
+    // One that lies along an edge is seen exactly on it, and rests on a crest as on another capsule.
+    let crest: f32x8<S> = least(radius * CREST, f32x8::splat(radius.simd, slop));
+    let (mut window, mut is_on_edge) = ([crest; 2], crest.simd_lt(0.0));
+    for axis in 0..2 {
+        let is_along: mask32x8<S> = (way[axis].abs() * 4.0).simd_lt(way[1 - axis].abs());
+        let is_on_this: mask32x8<S> = is_along & face.normal[axis].abs().simd_gt(CREST);
+        seen[axis] -= wide::only(is_on_this, face.half[axis] * wide::sign(face.normal[axis]));
+        window[axis] = wide::only(!is_on_this, face.half[axis]) + is_along.select(crest, crest * 0.1);
+        is_on_edge |= is_on_this;
+    }
+    let [from, to] = clip([seen[0], seen[1]], [way[0], way[1]], window);
+    let has_two: mask32x8<S> = ((to - from) * (way[0].abs() + way[1].abs())).simd_gt(crest);
     let deeper: f32x8<S> = way[2].simd_gt(0.0).select(from, to);
     let shares: [f32x8<S>; 2] = pick(has_two, [from, to], [from.simd_le(to).select(deeper, nearest); 2]);
     let mut gaps: [f32x8<S>; 2] = math::add([seen[2] - radius; 2], math::scale(shares, way[2]));
     let (mut spots, absent) = ([shares; 2], f32x8::splat(radius.simd, ABSENT));
+    let depth: f32x8<S> = spread(cuboid.half, gauge.normal);
     let apart: Vector<S> = math::add(eight.apart(), math::scale(eight.travel(), time));
     for end in 0..2 {
-        gaps[end] = has_two.select(most(gaps[end], gauge.gap), [gauge.gap, absent][end]) + head_start;
+        let least_gap: f32x8<S> =
+            dot(math::add(middle, math::scale(half, shares[end])), gauge.normal) - depth - radius;
+        let gap: f32x8<S> = is_on_edge.select(least_gap, most(gaps[end], least_gap));
+        gaps[end] = has_two.select(gap, [gauge.gap, absent][end]) + head_start;
         let point: Vector<S> =
             math::add(math::add(apart, capsule.middle), math::scale(capsule.half, shares[end]));
         [_, spots[0][end], spots[1][end]] = math::onto(&basis, point);
     }
-    Patch { basis, gaps, spots, depth: spread(cuboid.half, gauge.normal), apart, misses }
+    Patch { basis, gaps, spots, depth, apart, misses }
 }
 
 /// For a line that reaches into a box: the shortest way out, and the gap along that.
@@ -164,7 +176,8 @@ fn round<S: Simd>(way: Vector<S>, lines: [Vector<S>; 2], reach: f32x8<S>) -> Gau
     let is_clear: mask32x8<S> = dot(way, normal).simd_gt(reach * BURIED);
     if is_clear.any_false() {
         let (own, other) = (wide::direction(lines[0], lines[0]), wide::direction(lines[1], lines[1]));
-        let square: Vector<S> = cross(own, other);
+        // Nearly parallel lines have a cross product that is largely rounding, and not square to either.
+        let square: Vector<S> = cross(own, math::sub(other, math::scale(own, dot(own, other))));
         let square: Vector<S> =
             pick(dot(square, square).simd_gt(1e-8), wide::direction(square, square), basis(own)[1]);
         normal = pick(is_clear, normal, math::scale(square, wide::sign(dot(square, way))));

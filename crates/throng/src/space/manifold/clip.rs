@@ -49,7 +49,7 @@ pub(super) struct Face<S: Simd> {
     pub axis: Largest<S>,
     /// Cycled like the normal, as is the next.
     pub half: Vector<S>,
-    normal: Vector<S>,
+    pub normal: Vector<S>,
     /// Where along its axis it lies.
     pub level: f32x8<S>,
 }

@@ -101,7 +101,7 @@ impl<S: Simd, const N: usize> Eight<'_, S, N> {
             // Sliding gets nothing out of a long wall.
             let is_calm: bool = is(is_slow) | is(is_level) & (sides[0].is_dynamic() != sides[1].is_dynamic());
             let bounces: bool = restitution > 0.0
-                && Mode::bounces(restitution, contact.load, is(is_deep), is(is_struck), is_calm);
+                && Mode::bounces(restitution, &mut contact.load, is(is_deep), is(is_struck), is_calm);
 
             let own: u32 = present >> lane & 0x0101_0101;
             let has_many: bool = P > 1 && own & own.wrapping_sub(1) != 0;

@@ -9,6 +9,13 @@ use crate::dimension::Dimension;
 /// A [`Dimension::Motion`] of each side of eight contacts. What a dimension leaves unused compiles to nothing.
 pub(crate) type Pairs<S> = [[f32x8<S>; 8]; 2];
 
+/// How contacts hold in a pass over them.
+#[derive(Clone, Copy)]
+pub(crate) enum Pass {
+    Spring,
+    Rigid,
+}
+
 /// What eight contacts start a step with.
 pub(crate) struct Start<S: Simd, const P: usize> {
     pub gaps: [f32x8<S>; P],
@@ -45,6 +52,7 @@ pub(crate) trait Levers<const N: usize, D: Dimension<N>, const P: usize>:
     /// Taking the points in turn instead would favour one, and twist a box that lands flat.
     fn agree<S: Simd>(
         &self,
+        pass: Pass,
         before: [f32x8<S>; P],
         alone: [f32x8<S>; P],
         responses: [f32x8<S>; P],

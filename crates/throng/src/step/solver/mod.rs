@@ -17,7 +17,7 @@ use self::{
 };
 pub(crate) use self::{
     kernel::{Batches, Kernel},
-    levers::{Levers, Pairs, Start},
+    levers::{Levers, Pairs, Pass, Start},
     rest::Substep,
 };
 use super::{

@@ -6,7 +6,7 @@ use std::f32::consts::TAU;
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
 use throng_exec::lesser;
 
-use super::{Levers, Pairs, batch::Batch};
+use super::{Levers, Pairs, Pass, batch::Batch};
 use crate::{dimension::Dimension, math, tolerances::Tolerances, wide};
 
 /// The spring's cycles in a sub-step. At 0.25, deep heaps ring for many seconds.
@@ -41,8 +41,6 @@ pub(crate) struct Substep {
     pub h: f32,
     pub is_last: bool,
     pub slop: f32,
-    /// How much the spring gives way, as a share of how much the bodies do.
-    pub softness: f32,
     per_second: f32,
     /// A gap that is more than rounding.
     clear: f32,
@@ -59,13 +57,23 @@ impl Substep {
             h,
             is_last: false,
             slop: tolerances.slop,
-            softness: 1.0 / soft.hardness - 1.0,
             clear: 0.01 * tolerances.slop,
             per_second: 1.0 / h,
             soft,
             firm,
             push_speed: tolerances.push_speed,
         }
+    }
+
+    /// The rate and the hardness of the springs between these bodies.
+    #[inline(always)]
+    pub fn springs<S: Simd>(&self, inverse_masses: [f32x8<S>; 2]) -> [f32x8<S>; 2] {
+        let (simd, Self { soft, firm, .. }) = (inverse_masses[0].simd, self);
+        let is_firm: mask32x8<S> = wide::least_of(inverse_masses).simd_eq(0.0);
+        [
+            is_firm.select(f32x8::splat(simd, firm.rate), f32x8::splat(simd, soft.rate)),
+            is_firm.select(f32x8::splat(simd, firm.hardness), f32x8::splat(simd, soft.hardness)),
+        ]
     }
 }
 
@@ -79,9 +87,7 @@ pub(super) fn push<S: Simd, const N: usize, D: Dimension<N>, const P: usize>(
 ) {
     let splat = |value: f32| f32x8::splat(simd, value);
     let mut velocities: Pairs<S> = batch.gather(simd, all);
-    let is_firm: mask32x8<S> = wide::least_of(batch.levers.inverse_masses(simd)).simd_eq(0.0);
-    let rate: f32x8<S> = is_firm.select(splat(substep.firm.rate), splat(substep.soft.rate));
-    let hardness: f32x8<S> = is_firm.select(splat(substep.firm.hardness), splat(substep.soft.hardness));
+    let [rate, hardness] = substep.springs(batch.levers.inverse_masses(simd));
     let [masses, gaps, before]: [[f32x8<S>; P]; 3] =
         [batch.masses.load(simd), batch.gaps.load(simd), batch.impulses.load(simd)];
     let (mut alone, mut responses, partings) = (before, masses, batch.levers.parting(&velocities));
@@ -95,7 +101,7 @@ pub(super) fn push<S: Simd, const N: usize, D: Dimension<N>, const P: usize>(
         responses[point] = hardness * masses[point];
         alone[point] = hardness * before[point] - masses[point] * bias - responses[point] * partings[point];
     }
-    let impulses: [f32x8<S>; P] = batch.levers.agree(before, alone, responses);
+    let impulses: [f32x8<S>; P] = batch.levers.agree(Pass::Spring, before, alone, responses);
     batch.levers.push(&mut velocities, math::sub(impulses, before));
     batch.impulses.store(impulses);
     batch.scatter(all, velocities);
@@ -122,7 +128,7 @@ pub(super) fn relax<S: Simd, const N: usize, D: Dimension<N>, const P: usize>(
         masses[point] = wide::only(gaps[point].simd_le(too_far) | before[point].simd_gt(0.0), masses[point]);
         alone[point] -= masses[point] * (wide::positive(gaps[point]) * substep.per_second + partings[point]);
     }
-    let impulses: [f32x8<S>; P] = batch.levers.agree(before, alone, masses);
+    let impulses: [f32x8<S>; P] = batch.levers.agree(Pass::Rigid, before, alone, masses);
     batch.levers.push(&mut velocities, math::sub(impulses, before));
     batch.impulses.store(impulses);
     batch.levers.rub(&mut velocities, impulses);
