@@ -57,14 +57,16 @@ impl<H: Sharing<P>, const P: usize> solver::Levers<3, Space, P> for Levers<H, P>
                 block(simd, manifolds, |manifold| &manifold.gaps),
                 block(simd, manifolds, |manifold| &manifold.impulses),
             );
-            let (mut spots, mut is_level) = ([leverages; 2], [gap.simd_lt(gap); P]);
+            let (mut spots, mut is_active) = ([leverages; 2], [gap.simd_lt(gap); P]);
             for point in 0..P {
                 (spots[0][point], spots[1][point]) = (us[point], vs[point]);
-                is_level[point] = gaps[point].simd_lt(gap + slop);
+                // Solving for a point that will stay open would only make it pull.
+                is_active[point] = gaps[point].simd_lt(wide::positive(gap) + slop * 0.01)
+                    | impulses[point].simd_gt(0.0) & gaps[point].simd_lt(FAR);
                 leverages[point] = wide::most((us[point] * us[point] + vs[point] * vs[point]).sqrt(), slop);
             }
             let [_, hardness] = substep.springs([inverses[0][0], inverses[1][0]]);
-            let masses: [f32x8<S>; P] = self.sharing.prepare(spots, &give, is_level, hardness);
+            let masses: [f32x8<S>; P] = self.sharing.prepare(spots, &give, is_active, hardness);
             for point in 0..P {
                 [start.masses[point], start.impulses[point]] = wide::pick(
                     gaps[point].simd_lt(FAR),

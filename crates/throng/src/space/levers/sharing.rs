@@ -18,13 +18,13 @@ const BOUNCE_ROUNDS: usize = 4;
 
 /// The last two are those of [`Levers`](crate::step::solver::Levers).
 pub(crate) trait Sharing<const P: usize>: Copy + Default + Send + Sync {
-    /// Returns what an impulse at each point meets. `give` is the footing's, `hardness` the spring's, and the points that are `level`
-    /// with the deepest are solved at once.
+    /// Returns what an impulse at each point meets. `give` is the footing's, `hardness` the spring's, and the points that are active
+    /// are solved at once.
     fn prepare<S: Simd>(
         &mut self,
         spots: [[f32x8<S>; P]; 2],
         give: &[[f32x8<S>; 3]; 3],
-        is_level: [mask32x8<S>; P],
+        is_active: [mask32x8<S>; P],
         hardness: f32x8<S>,
     ) -> [f32x8<S>; P];
     /// How far along each tangent the points are from the middle, unless one is there alone.
@@ -84,7 +84,7 @@ pub(crate) struct Shared {
     spots: [Lanes<[f32; 4]>; 2],
     /// How much a unit impulse at one parts them at another.
     couplings: Symmetric,
-    /// For each [`Pass`], the [factors](Symmetric::factored) of that among the level points.
+    /// For each [`Pass`], the [factors](Symmetric::factored) of that among the active points.
     factors: [Symmetric; 2],
 }
 
@@ -168,7 +168,7 @@ impl Sharing<4> for Shared {
         &mut self,
         [us, vs]: [[f32x8<S>; 4]; 2],
         give: &[[f32x8<S>; 3]; 3],
-        is_level: [mask32x8<S>; 4],
+        is_active: [mask32x8<S>; 4],
         hardness: f32x8<S>,
     ) -> [f32x8<S>; 4] {
         self.spots[0].store(us);
@@ -182,9 +182,9 @@ impl Sharing<4> for Shared {
             }
             masses[i] = wide::inverse(self.couplings.get(simd, i, i));
         }
-        self.factors[Pass::Spring as usize] = self.couplings.factored(is_level, hardness);
+        self.factors[Pass::Spring as usize] = self.couplings.factored(is_active, hardness);
         self.factors[Pass::Rigid as usize] =
-            self.couplings.factored(is_level, f32x8::splat(simd, 1.0 - LEAST_GIVE));
+            self.couplings.factored(is_active, f32x8::splat(simd, 1.0 - LEAST_GIVE));
         masses
     }
 
@@ -193,7 +193,8 @@ impl Sharing<4> for Shared {
         Some([self.spots[0].load(simd), self.spots[1].load(simd)])
     }
 
-    /// The level points at once, as far as none pulls, and then every point in turn.
+    /// The active points at once, unless one would pull. Then all step towards what each wants, as far as
+    /// helps most, which favours none.
     #[inline(always)]
     fn agree<S: Simd>(
         &self,
@@ -207,18 +208,21 @@ impl Sharing<4> for Shared {
             wanted[point] *= self.couplings.get(simd, point, point);
         }
         let mut changes: [f32x8<S>; 4] = self.factors[pass as usize].solve(simd, wanted);
-        let mut share: f32x8<S> = f32x8::splat(simd, 1.0);
+        let pushes: mask32x8<S> = wide::least_of(math::add(before, changes)).simd_ge(0.0);
+        changes = wide::pick(pushes, changes, [f32x8::splat(simd, 0.0); 4]);
+
+        let impulses: [f32x8<S>; 4] = math::add(before, changes);
+        let (mut steps, mut weights, mut met) = (wanted, wanted, wanted);
         for point in 0..4 {
-            share = (before[point] + changes[point])
-                .simd_lt(0.0)
-                .select(wide::least(-before[point] / changes[point], share), share);
+            alone[point] -= responses[point] * self.relief(&changes, point);
+            steps[point] = positive(alone[point]) - impulses[point];
         }
-        changes = math::scale(changes, share);
         for point in 0..4 {
-            alone[point] = positive(alone[point] - responses[point] * self.relief(&changes, point));
-            changes[point] = alone[point] - before[point];
+            weights[point] = steps[point] * self.couplings.get(simd, point, point);
+            met[point] = steps[point] + responses[point] * self.relief(&steps, point);
         }
-        alone
+        let share: f32x8<S> = dot(weights, math::sub(alone, impulses)) / dot(weights, met);
+        math::add(impulses, math::scale(steps, wide::least(share.abs(), f32x8::splat(simd, 1.0))))
     }
 
     #[inline(always)]
@@ -231,6 +235,9 @@ impl Sharing<4> for Shared {
                 alone[point] = masses[point] * (approaches[point] - self.relief(&impulses, point));
             }
             impulses = self.agree(Pass::Rigid, impulses, alone, masses);
+            for point in 0..4 {
+                impulses[point] = only(approaches[point].simd_gt(0.0), impulses[point]);
+            }
         }
         // Whatever is left unsettled, this much of them keeps energy exactly.
         for point in 0..4 {

@@ -47,8 +47,16 @@ pub(super) fn choose<S: Simd>(
         }
         shallowest = wide::most(shallowest, gaps[place]);
     }
-    let mut is_wanted: mask32x8<S> =
-        shallowest.simd_gt(wide::positive(spare[2])) | (spare[2] + slop).simd_lt(wide::least_of(gaps));
+    // Where edges lie on each other, rounding makes a corner in the middle of a side.
+    let mut stands_out: mask32x8<S> = far.simd_lt(0.0);
+    for place in 0..4 {
+        let (from, to) = (four[place], four[(place + 1) % 4]);
+        let outside: f32x8<S> =
+            (spare[0] - from[0]) * (to[1] - from[1]) - (spare[1] - from[1]) * (to[0] - from[0]);
+        stands_out |= outside.simd_gt(distance(from, to) * slop);
+    }
+    let mut is_wanted: mask32x8<S> = stands_out & shallowest.simd_gt(wide::positive(spare[2]))
+        | (spare[2] + slop).simd_lt(wide::least_of(gaps));
     for place in 0..4 {
         let yields: mask32x8<S> = is_wanted & gaps[place].simd_eq(shallowest);
         [spots[0][place], spots[1][place], gaps[place]] =

@@ -47,7 +47,7 @@ impl<const N: usize, D: Dimension<N>> Solver<N, D> {
     /// Takes the bodies of the tiling through all sub-steps, without yet moving them in the world.
     pub fn solve(&mut self, Pace { crew, simd, dt }: Pace, state: &State<N, D>, manifolds: &[D::Manifold]) {
         let Self { tiling, store, groups, seam, pulls } = self;
-        let mut substep = Substep::new(dt / state.substeps as f32, &state.tolerances);
+        let mut substep = Substep::new(dt / state.substeps as f32, D::SPRING_CYCLES, &state.tolerances);
         pulls.clear();
         pulls.extend(state.attractors.live_slots().map(|slot| state.attractors[slot]));
         let (tiles, mut all): (&[Tile], Bodies<'_, N, D>) =

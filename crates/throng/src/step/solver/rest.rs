@@ -9,8 +9,6 @@ use throng_exec::lesser;
 use super::{Levers, Pairs, Pass, batch::Batch};
 use crate::{dimension::Dimension, math, tolerances::Tolerances, wide};
 
-/// The spring's cycles in a sub-step. At 0.25, deep heaps ring for many seconds.
-const CYCLES_PER_SUBSTEP: f32 = 0.2;
 const MAX_HERTZ: f32 = 240.0;
 const DAMPING_RATIO: f32 = 15.0;
 
@@ -50,8 +48,9 @@ pub(crate) struct Substep {
 }
 
 impl Substep {
-    pub fn new(h: f32, tolerances: &Tolerances) -> Self {
-        let hertz: f32 = lesser(CYCLES_PER_SUBSTEP / h, MAX_HERTZ);
+    /// The spring goes through `cycles` in a sub-step.
+    pub fn new(h: f32, cycles: f32, tolerances: &Tolerances) -> Self {
+        let hertz: f32 = lesser(cycles / h, MAX_HERTZ);
         let (soft, firm) = (Spring::new(hertz, h), Spring::new(FIRMNESS * hertz, h));
         Self {
             h,
