@@ -141,6 +141,13 @@ impl<T: Floats> Lanes<T> {
         }
     }
 
+    #[inline(always)]
+    pub fn add_scaled<S: Simd>(&mut self, simd: S, other: &Self, factor: f32) {
+        for (own, other) in self.0.as_mut().iter_mut().zip(other.0.as_ref()) {
+            (f32x8::load_array_ref(simd, own) + f32x8::load_array_ref(simd, other) * factor).store_array(own);
+        }
+    }
+
     /// The sum of the squares of the components.
     #[inline(always)]
     pub fn squared<S: Simd>(&self, simd: S) -> f32x8<S> {

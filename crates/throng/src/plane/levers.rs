@@ -73,6 +73,7 @@ impl<const P: usize> solver::Levers<2, Plane, P> for Levers<P> {
         simd: S,
         manifolds: [&Manifold; LANES],
         [a, b]: &Pairs<S>,
+        leans: Option<Pairs<S>>,
         _: &Substep,
     ) -> Start<S, P> {
         let mut blocks: [[&[f32]; LANES]; 4] = [[&[]; LANES]; 4];
@@ -81,9 +82,12 @@ impl<const P: usize> solver::Levers<2, Plane, P> for Levers<P> {
             (blocks[0][lane], blocks[1][lane], blocks[2][lane], blocks[3][lane]) =
                 (plane, offsets, surface, impulses);
         }
-        let (plane, offsets) = (transpose(simd, blocks[0], 0), transpose(simd, blocks[1], 0));
+        let (plane, mut offsets) = (transpose(simd, blocks[0], 0), transpose(simd, blocks[1], 0));
         let [depth_a, depth_b, friction, restitution] = transpose(simd, blocks[2], 0);
         let impulses: [f32x8<S>; 4] = transpose(simd, blocks[3], 0);
+        if let Some([a, b]) = leans {
+            offsets = math::sub(offsets, [a[2] * depth_a, a[2] * depth_a, b[2] * depth_b, b[2] * depth_b]);
+        }
         self.normal.store([plane[0], plane[1]]);
         self.inverse_masses.store([a[0], b[0]]);
         self.inverse_inertias.store([a[2], b[2]]);

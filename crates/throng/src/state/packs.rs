@@ -53,6 +53,8 @@ lanes_of! {
     Pack [const N: usize, D: Dimension<N>] [N, D] {
         rotation: D::Rotation,
         spin: D::Spin,
+        /// How far it has turned since it came to rest on something.
+        lean: D::Spin,
         /// Applied since the last step.
         force: [f32; N],
         torque: D::Spin,

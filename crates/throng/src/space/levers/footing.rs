@@ -53,6 +53,7 @@ impl Footing {
         simd: S,
         manifolds: [&Manifold; LANES],
         inverses: &Pairs<S>,
+        leans: Option<Pairs<S>>,
     ) -> Prepared<S> {
         let [x, y, z, gap] = block(simd, manifolds, |manifold| &manifold.plane);
         let [impulse, twist, u, v] = block(simd, manifolds, |manifold| &manifold.grip);
@@ -65,7 +66,12 @@ impl Footing {
         let (mut give, mut sliding, mut twisting) = ([[zero; 3]; 3], [straight, straight, zero], [zero; 3]);
         give[0][0] = straight;
         for side in 0..2 {
-            let ([_, xx, yy, zz, yz, zx, xy, _], [depth, u, v, _]) = (inverses[side], arms[side]);
+            let ([_, xx, yy, zz, yz, zx, xy, _], [depth, mut u, mut v, _]) = (inverses[side], arms[side]);
+            if let Some(leans) = &leans {
+                let [_, about_u, about_v] =
+                    math::onto(&basis, [leans[side][3], leans[side][4], leans[side][5]]);
+                (u, v) = (u - about_v * depth, v + about_u * depth);
+            }
             let (mut local, tensor) = (basis, [[xx, xy, zx], [xy, yy, yz], [zx, yz, zz]]);
             for axis in 0..3 {
                 let turn: Vector<S> = math::onto(&tensor, basis[axis]);

@@ -37,9 +37,11 @@ impl<H: Sharing<P>, const P: usize> solver::Levers<3, Space, P> for Levers<H, P>
         simd: S,
         manifolds: [&Manifold; LANES],
         inverses: &Pairs<S>,
+        leans: Option<Pairs<S>>,
         substep: &Substep,
     ) -> Start<S, P> {
-        let Prepared { gap, impulse, restitution, give } = self.footing.prepare(simd, manifolds, inverses);
+        let Prepared { gap, impulse, restitution, give } =
+            self.footing.prepare(simd, manifolds, inverses, leans);
         let slop: f32x8<S> = f32x8::splat(simd, substep.slop);
         let mut start = Start {
             gaps: [gap; P],

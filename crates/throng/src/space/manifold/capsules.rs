@@ -12,7 +12,7 @@ use crate::{
     math::{self, cross, dot},
     space::{line, quaternion},
     step::narrow::{ABSENT, Eight, Forecast, Gauge},
-    wide::{self, least, most, pick},
+    wide::{self, least, most, only, pick, positive},
 };
 
 /// As a share of their radii, how far to one side of a capsule's crest another still lies on it.
@@ -109,35 +109,38 @@ pub(super) fn on_box<S: Simd>(
     );
 
     let (face, basis) = (Face::toward(gauge.normal, cuboid.half), basis(math::along(&axes, gauge.normal)));
-    let (mut seen, way) = (face.see_point(middle), face.see_way(half));
+    let (seen, way) = (face.see_point(middle), face.see_way(half));
     // One that lies along an edge is seen exactly on it, and rests on a crest as on another capsule.
     let crest: f32x8<S> = least(radius * CREST, f32x8::splat(radius.simd, slop));
-    let (mut window, mut is_on_edge) = ([crest; 2], crest.simd_lt(0.0));
+    let (mut start, mut window, mut slopes) = ([crest; 2], [crest; 2], [crest; 2]);
     for axis in 0..2 {
         let is_along: mask32x8<S> = (way[axis].abs() * 4.0).simd_lt(way[1 - axis].abs());
-        let is_on_this: mask32x8<S> = is_along & face.normal[axis].abs().simd_gt(CREST);
-        seen[axis] -= wide::only(is_on_this, face.half[axis] * wide::sign(face.normal[axis]));
-        window[axis] = wide::only(!is_on_this, face.half[axis]) + is_along.select(crest, crest * 0.1);
-        is_on_edge |= is_on_this;
+        let is_on_edge: mask32x8<S> = is_along & face.normal[axis].abs().simd_gt(CREST);
+        start[axis] = seen[axis] - only(is_on_edge, face.half[axis] * wide::sign(face.normal[axis]));
+        window[axis] = only(!is_on_edge, face.half[axis]) + is_along.select(crest, crest * 0.1);
+        slopes[axis] = only(!is_on_edge, face.normal[axis]);
     }
-    let [from, to] = clip([seen[0], seen[1]], [way[0], way[1]], window);
+    let [from, to] = clip(start, [way[0], way[1]], window);
     let has_two: mask32x8<S> = ((to - from) * (way[0].abs() + way[1].abs())).simd_gt(crest);
-    let deeper: f32x8<S> = way[2].simd_gt(0.0).select(from, to);
-    let shares: [f32x8<S>; 2] = pick(has_two, [from, to], [from.simd_le(to).select(deeper, nearest); 2]);
-    let mut gaps: [f32x8<S>; 2] = math::add([seen[2] - radius; 2], math::scale(shares, way[2]));
-    let (mut spots, absent) = ([shares; 2], f32x8::splat(radius.simd, ABSENT));
-    let depth: f32x8<S> = spread(cuboid.half, gauge.normal);
+    // One that reaches into the box has no nearest point, but an end that is deepest.
+    let lone: f32x8<S> = from.simd_le(to).select(way[2].simd_gt(0.0).select(from, to), nearest);
+    let shares: [f32x8<S>; 2] = pick(has_two, [from, to], [lone; 2]);
+
+    let (mut gaps, mut spots, depth) = (shares, [shares; 2], spread(cuboid.half, gauge.normal));
     let apart: Vector<S> = math::add(eight.apart(), math::scale(eight.travel(), time));
     for end in 0..2 {
-        let least_gap: f32x8<S> =
-            dot(math::add(middle, math::scale(half, shares[end])), gauge.normal) - depth - radius;
-        let gap: f32x8<S> = is_on_edge.select(least_gap, most(gaps[end], least_gap));
-        gaps[end] = has_two.select(gap, [gauge.gap, absent][end]) + head_start;
+        // Its height over the box's highest point, and how far the face falls away from that.
+        gaps[end] = dot(math::add(middle, math::scale(half, shares[end])), gauge.normal) - depth - radius;
+        for axis in 0..2 {
+            let place: f32x8<S> = seen[axis] + way[axis] * shares[end];
+            gaps[end] += positive(slopes[axis].abs() * face.half[axis] - slopes[axis] * place);
+        }
         let point: Vector<S> =
             math::add(math::add(apart, capsule.middle), math::scale(capsule.half, shares[end]));
         [_, spots[0][end], spots[1][end]] = math::onto(&basis, point);
     }
-    Patch { basis, gaps, spots, depth, apart, misses }
+    gaps = pick(has_two, gaps, [gauge.gap, f32x8::splat(radius.simd, ABSENT)]);
+    Patch { basis, gaps: math::add(gaps, [head_start; 2]), spots, depth, apart, misses }
 }
 
 /// For a line that reaches into a box: the shortest way out, and the gap along that.

@@ -1,6 +1,7 @@
 //! Moving bodies, eight at a time, by semi-implicit Euler. Each pack takes all its sub-steps at once.
 //! A body with contacts goes where the solver says instead.
 
+mod lean;
 mod solved;
 mod stillness;
 
@@ -141,12 +142,9 @@ fn advance<S: Simd, const N: usize, D: Dimension<N>>(
             D::spin_after_contacts(simd, pack, &rotation, [&given.mean_spin, &given.spin]);
         pack.spin.blend(simd, is_solved, &end);
     }
-    conditions.drowse.count(
-        course,
-        Some(pack),
-        [center_travel, velocity],
-        mask32x8::from_bitmask(simd, given.held),
-    );
+    let is_held: mask32x8<S> = mask32x8::from_bitmask(simd, given.held);
+    lean::follow(simd, pack, &given.mean_spin, conditions.drowse.dt, [moving, is_held]);
+    conditions.drowse.count(course, Some(pack), [center_travel, velocity], is_held);
 
     let halted: mask32x8<S> =
         commit(simd, course, travel, velocity, moving, pack.rotation.finite(simd) & pack.spin.finite(simd));
@@ -159,7 +157,7 @@ fn advance<S: Simd, const N: usize, D: Dimension<N>>(
     let is_odd: mask32x8<S> = pack.damping.nonzero(simd)
         | pack.center.nonzero(simd)
         | !gravity_scale.simd_eq(1.0) & pack.rotation.nonzero(simd);
-    *eventful = (pack.spin.nonzero(simd) | is_odd).any_true();
+    *eventful = (pack.spin.nonzero(simd) | pack.lean.nonzero(simd) | is_odd).any_true();
     halted.to_bitmask()
 }
 

@@ -49,11 +49,11 @@ impl Mode {
     /// Whether a contact with restitution bounces. A bounce keeps energy exactly, at any speed, but can
     /// neither hold up a pile nor undo an overlap; the soft contact that can, wastes energy.
     ///
-    /// Lying deep and calm adds to its `load`. One step of that may be chance, as in a dense gas.
+    /// Lying deep and calm adds to its `load`. A few steps of that may be chance, as in a dense gas.
     #[inline(always)]
     pub fn bounces(restitution: f32, load: &mut u8, is_deep: bool, is_struck: bool, is_calm: bool) -> bool {
         if is_deep && (is_calm || *load >= STUCK) {
-            *load = (*load + STUCK / 2 + 1).min(STUCK + 1).max(*load);
+            *load = (*load + 2).min(STUCK + 1).max(*load);
         }
         // The livelier a contact, the longer it must push before that is taken for a load and not a rattle.
         let bears_load: bool = f32::from(*load) * (1.0 - restitution * restitution) >= 2.0 || *load >= 30;

@@ -84,8 +84,9 @@ impl<L, const P: usize> Batch<L, P> {
             manifolds[lane] = member.map_or(&blank, |member| &source.manifolds[member.contact as usize]);
         }
         let inverses: Pairs<S> = self.gather(simd, bodies.inverses);
+        let leans: Option<Pairs<S>> = if P > 1 { Some(self.gather(simd, bodies.leans)) } else { None };
         let Start { gaps, masses, impulses, restitution } =
-            self.levers.prepare(simd, manifolds, &inverses, &source.substep);
+            self.levers.prepare(simd, manifolds, &inverses, leans, &source.substep);
         self.first_gaps.store(gaps);
         self.gaps.store(gaps);
         self.masses.store(masses);

@@ -8,7 +8,7 @@ use throng_exec::Scratch;
 use crate::{attractor::Pull, dimension::Dimension, lanes::Floats, math, state::State, step::solids::Side};
 
 #[derive(Default)]
-pub(super) struct Store<const N: usize, D: Dimension<N>>([Scratch<D::Motion>; 6]);
+pub(super) struct Store<const N: usize, D: Dimension<N>>([Scratch<D::Motion>; 7]);
 
 impl<const N: usize, D: Dimension<N>> Store<N, D> {
     pub fn bodies(&mut self, len: usize) -> Bodies<'_, N, D> {
@@ -34,21 +34,31 @@ pub(crate) struct Bodies<'a, const N: usize, D: Dimension<N>> {
     keeps: &'a mut [D::Motion],
     /// As [`Dimension::inverses`] gives them.
     pub inverses: &'a mut [D::Motion],
+    /// The turn of each since it came to rest.
+    pub leans: &'a mut [D::Motion],
 }
 
 impl<'a, const N: usize, D: Dimension<N>> Bodies<'a, N, D> {
-    fn of([velocities, travels, unpushed, kicks, keeps, inverses]: [&'a mut [D::Motion]; 6]) -> Self {
-        Self { velocities, travels, unpushed, kicks, keeps, inverses }
+    fn of([velocities, travels, unpushed, kicks, keeps, inverses, leans]: [&'a mut [D::Motion]; 7]) -> Self {
+        Self { velocities, travels, unpushed, kicks, keeps, inverses, leans }
     }
 
     pub fn reborrow(&mut self) -> Bodies<'_, N, D> {
-        Bodies::of([self.velocities, self.travels, self.unpushed, self.kicks, self.keeps, self.inverses])
+        Bodies::of([
+            self.velocities,
+            self.travels,
+            self.unpushed,
+            self.kicks,
+            self.keeps,
+            self.inverses,
+            self.leans,
+        ])
     }
 
     /// Cuts off the bodies of the next tile.
     pub fn take(&mut self, tile: Range<usize>) -> Self {
-        let Self { velocities, travels, unpushed, kicks, keeps, inverses } = self;
-        let columns = [velocities, travels, unpushed, kicks, keeps, inverses];
+        let Self { velocities, travels, unpushed, kicks, keeps, inverses, leans } = self;
+        let columns = [velocities, travels, unpushed, kicks, keeps, inverses, leans];
         Self::of(
             columns.map(|column| column.split_off_mut(..tile.len()).expect("the tiles add up to the whole")),
         )
@@ -58,7 +68,7 @@ impl<'a, const N: usize, D: Dimension<N>> Bodies<'a, N, D> {
     pub fn load<S: Simd>(&mut self, simd: S, state: &State<N, D>, pulls: &[Pull<N>], sides: &[Side], h: f32) {
         self.travels.fill(Floats::ZERO);
         for (index, &side) in sides.iter().enumerate() {
-            let [mut velocity, mut kick, mut inverse]: [D::Motion; 3] = [Floats::ZERO; 3];
+            let [mut velocity, mut kick, mut inverse, mut lean]: [D::Motion; 4] = [Floats::ZERO; 4];
             let mut damping: [f32; 2] = [0.0; 2];
             if side != Side::RESTING {
                 let ((course, lane), (pack, _)) =
@@ -82,6 +92,7 @@ impl<'a, const N: usize, D: Dimension<N>> Bodies<'a, N, D> {
                     if twist != Floats::ZERO {
                         twist = D::response(rotation, inertia, twist);
                     }
+                    lean = motion::<N, D>([0.0; N], pack.lean.get(lane));
                     kick = motion::<N, D>(acceleration, twist).scaled(h);
                     (damping, inverse) = (pack.damping.get(lane), D::inverses(rotation, mass, inertia));
                 }
@@ -91,7 +102,7 @@ impl<'a, const N: usize, D: Dimension<N>> Bodies<'a, N, D> {
                 *keep = if part < N { linear } else { angular };
             }
             (self.velocities[index], self.unpushed[index]) = (velocity, velocity);
-            (self.kicks[index], self.inverses[index]) = (kick, inverse);
+            (self.kicks[index], self.inverses[index], self.leans[index]) = (kick, inverse, lean);
         }
     }
 

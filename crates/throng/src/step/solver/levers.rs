@@ -30,12 +30,14 @@ pub(crate) struct Start<S: Simd, const P: usize> {
 pub(crate) trait Levers<const N: usize, D: Dimension<N>, const P: usize>:
     Copy + Default + Send + Sync
 {
-    /// Takes in the manifolds, with their friction so far, and each side's [`Dimension::inverses`].
+    /// Takes in the manifolds, with their friction so far, and each side's [`Dimension::inverses`]. The arms
+    /// are turned back by any `leans`.
     fn prepare<S: Simd>(
         &mut self,
         simd: S,
         manifolds: [&D::Manifold; LANES],
         inverses: &Pairs<S>,
+        leans: Option<Pairs<S>>,
         substep: &Substep,
     ) -> Start<S, P>;
 
