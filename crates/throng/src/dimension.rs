@@ -44,6 +44,8 @@ pub(crate) trait Dimension<const N: usize>: Copy + Default + Send + Sync + 'stat
     const UPRIGHT: Self::Orientation;
     /// Those of a contact's spring in a sub-step. Any more, and a heavy body on a light one never settles.
     const SPRING_CYCLES: f32;
+    /// A contact is about as much work as this many moving things.
+    const CONTACT_COST: usize;
 
     fn rotation(orientation: Self::Orientation) -> Result<Self::Rotation, Error>;
     fn orientation(rotation: Self::Rotation) -> Self::Orientation;

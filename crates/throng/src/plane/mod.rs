@@ -54,6 +54,7 @@ impl Dimension<2> for Plane {
     const IDENTITY: [f32; 2] = [1.0, 0.0];
     const UPRIGHT: f32 = 0.0;
     const SPRING_CYCLES: f32 = 0.2;
+    const CONTACT_COST: usize = 4;
 
     fn rotation(angle: f32) -> Result<[f32; 2], Error> {
         let (sin, cos): (f32, f32) = libm::sincosf(check::finite("rotation", angle)?);

@@ -54,6 +54,7 @@ impl Dimension<3> for Space {
     const UPRIGHT: [f32; 4] = Self::IDENTITY;
     /// Four such springs hold a box as stiffly as the two in 2D.
     const SPRING_CYCLES: f32 = 0.175;
+    const CONTACT_COST: usize = 8;
 
     fn rotation(quaternion: [f32; 4]) -> Result<[f32; 4], Error> {
         let parts: [f64; 4] = check::finite("rotation", quaternion)?.map(f64::from);

@@ -36,9 +36,6 @@ use crate::{
 /// The fewest moving things that repay waking a thread.
 const MOVERS_PER_THREAD: usize = 8192;
 
-/// A contact is about as much work as this many moving things.
-const MOVERS_PER_CONTACT: usize = 4;
-
 /// How a step is run.
 #[derive(Clone, Copy)]
 struct Pace {
@@ -106,7 +103,7 @@ impl<const N: usize, D: Dimension<N>> Stepper<N, D> {
         let watch = Stopwatch::start();
         self.finders().for_each(Finders::rewind);
         self.stats = StepStats { query_tree_builds: state.movers.begin_step(), ..StepStats::default() };
-        let work: usize = movers(state) + MOVERS_PER_CONTACT * state.contacts.now().len();
+        let work: usize = movers(state) + D::CONTACT_COST * state.contacts.now().len();
         let outcome: Result<(), Error> =
             Crew::enter(&self.threads.clone(), work, MOVERS_PER_THREAD, |crew| {
                 let (inside, shared): (Stopwatch, Duration) = (Stopwatch::start(), Crew::shared_time());

@@ -14,6 +14,10 @@ use crate::{
 
 type Vector<S> = [f32x8<S>; 3];
 
+/// In radians a second. Left alone below this, the twist of a rolling ball does not dwindle into the
+/// subnormal numbers, which some processors are very slow at.
+const NO_TWIST: f32 = 1e-9;
+
 /// Vectors in the basis are along the normal, and then along each tangent.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
@@ -177,6 +181,7 @@ impl Footing {
         let (simd, [[_, along_u, along_v], [twisting, ..]]) = (load.simd, self.relative(velocities));
         let (before, [friction]): (Vector<S>, _) = (self.grip.load(simd), self.friction.load(simd));
         let ([twisting_mass], [mass, ease]) = (self.twisting_mass.load(simd), self.sliding_mass.load(simd));
+        let twisting: f32x8<S> = wide::only(twisting.abs().simd_gt(NO_TWIST), twisting);
         let twist: f32x8<S> = wide::within(before[0] - twisting_mass * twisting, friction * leverage);
         let [along_u, along_v] =
             math::add([along_u, along_v], math::scale(self.twist_slides.load(simd), twist - before[0]));

@@ -208,7 +208,12 @@ impl Sharing<4> for Shared {
             wanted[point] *= self.couplings.get(simd, point, point);
         }
         let mut changes: [f32x8<S>; 4] = self.factors[pass as usize].solve(simd, wanted);
-        let pushes: mask32x8<S> = wide::least_of(math::add(before, changes)).simd_ge(0.0);
+        let mut pushes: mask32x8<S> = wide::least_of(math::add(before, changes)).simd_ge(0.0);
+        if matches!(pass, Pass::Rigid) && pushes.any_false() {
+            // Points that act as one turn a hair between their gaps into a pull. The spring's factors forgive more.
+            changes = wide::pick(pushes, changes, self.factors[Pass::Spring as usize].solve(simd, wanted));
+            pushes = wide::least_of(math::add(before, changes)).simd_ge(0.0);
+        }
         changes = wide::pick(pushes, changes, [f32x8::splat(simd, 0.0); 4]);
 
         let impulses: [f32x8<S>; 4] = math::add(before, changes);
@@ -222,7 +227,13 @@ impl Sharing<4> for Shared {
             met[point] = steps[point] + responses[point] * self.relief(&steps, point);
         }
         let share: f32x8<S> = dot(weights, math::sub(alone, impulses)) / dot(weights, met);
-        math::add(impulses, math::scale(steps, wide::least(share.abs(), f32x8::splat(simd, 1.0))))
+        let mut impulses: [f32x8<S>; 4] =
+            math::add(impulses, math::scale(steps, wide::least(share.abs(), f32x8::splat(simd, 1.0))));
+        for point in 0..4 {
+            // One that would rather pull lets go, or short steps would leave it a trace for ever.
+            impulses[point] = only(impulses[point].simd_gt(alone[point] * -0.25), impulses[point]);
+        }
+        impulses
     }
 
     #[inline(always)]

@@ -44,7 +44,7 @@ use crate::{
     stats::stage,
 };
 
-const CONTACTS_PER_JOB: usize = 1024;
+const CONTACTS_PER_JOB: usize = 512;
 
 /// A step shorter than this, in seconds, is taken as no time at all by contacts, which divide by it.
 const INSTANT: f32 = 1e-12;

@@ -15,7 +15,7 @@ use crate::{
     step::Pace,
 };
 
-const COLLIDERS_PER_JOB: usize = 1024;
+const COLLIDERS_PER_JOB: usize = 256;
 
 /// A dynamic collider looks at most this many of its widths ahead, or a fast crowd would pair with all of
 /// itself. Beyond that, only static solids stop it. But while there are bullets, which must meet all that

@@ -14,6 +14,8 @@ use crate::{
 };
 
 const CONTACTS_PER_TILE: usize = 2048;
+/// In moving things. A second thread repays smaller tiles.
+const WORK_FOR_TWO: usize = 8192;
 const MAX_TILES: usize = 32;
 const SAMPLES_PER_TILE: usize = 32;
 
@@ -86,7 +88,8 @@ impl<const N: usize> Tiling<N> {
             let (course, lane) = bodies.course(side.row());
             course.position.get(lane)
         };
-        self.count = 1 << (active / CONTACTS_PER_TILE).clamp(1, MAX_TILES).ilog2();
+        let least: usize = if active * D::CONTACT_COST >= WORK_FOR_TWO { 2 } else { 1 };
+        self.count = 1 << (active / CONTACTS_PER_TILE).clamp(least, MAX_TILES).ilog2();
         self.samples.clear();
         let sampled =
             sample(links.len(), (self.count - 1) * SAMPLES_PER_TILE * 2).map(|index| links[index].sides);

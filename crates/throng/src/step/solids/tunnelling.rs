@@ -19,7 +19,7 @@ use crate::{
     step::Pace,
 };
 
-const COLLIDERS_PER_JOB: usize = 1024;
+const COLLIDERS_PER_JOB: usize = 512;
 
 #[derive(Clone, Copy)]
 struct Stop<const N: usize> {
