@@ -196,20 +196,26 @@ fn a_world_takes_under_400_bytes_a_body(threads: &Threads) {
 }
 
 fn spawning_and_removing_scale_with_the_count() {
-    for kind in [Body::dynamic(), Body::fixed()] {
-        let cost = |count: usize| -> usize {
-            let churn = || {
-                let mut world = World::new();
-                let at = |i: usize| kind.clone().position([(i % 500) as f32, (i / 500) as f32]);
-                let bodies: Vec<BodyId> =
-                    (0..count).map(|i| world.spawn(&at(i), &[Collider::ball(0.4)]).unwrap()).collect();
-                world.step(1.0 / 60.0).unwrap();
-                bodies.into_iter().try_for_each(|body| world.despawn(body)).unwrap();
-            };
-            HEAP.measure(churn).1.requested_bytes
+    macro_rules! check {
+        ($d:ident, $place:expr) => {
+            for kind in [throng::$d::Body::dynamic(), throng::$d::Body::fixed()] {
+                let cost = |count: usize| -> usize {
+                    let churn = || {
+                        let (mut world, ball) = (throng::$d::World::new(), [throng::$d::Collider::ball(0.4)]);
+                        let at = |i: usize| kind.clone().position($place((i % 500) as f32, (i / 500) as f32));
+                        let bodies: Vec<BodyId> =
+                            (0..count).map(|i| world.spawn(&at(i), &ball).unwrap()).collect();
+                        world.step(1.0 / 60.0).unwrap();
+                        bodies.into_iter().try_for_each(|body| world.despawn(body)).unwrap();
+                    };
+                    HEAP.measure(churn).1.requested_bytes
+                };
+                assert!(cost(200_000) * 2 <= cost(100_000) * 5);
+            }
         };
-        assert!(cost(200_000) * 2 <= cost(100_000) * 5);
     }
+    check!(d2, |x: f32, y: f32| [x, y]);
+    check!(d3, |x: f32, z: f32| [x, 0.0, z]);
 }
 
 fn a_world_gives_back_what_a_heap_took() {
