@@ -1,6 +1,7 @@
 //! A deterministic 2D and 3D physics engine for scenes where tens of thousands of things move.
 //!
-//! Start from [`d2::World`] or [`d3::World`]. One program can hold both. Their methods are the same.
+//! Start from [`d2::World`] or [`d3::World`]. One program can hold both. Their methods are the same, but
+//! that 3D can also lock single axes.
 //!
 //! ```
 //! use throng::d2::{Body, Collider, World};

@@ -60,7 +60,7 @@ impl World {
             let (pack, lane) = self.pack_mut(body)?;
             let mut spin: Spin = pack.spin.get(lane);
             for (axis, part) in spin.floats_mut().iter_mut().enumerate() {
-                *part = if locks[axis] && !before[axis] { 0.0 } else { *part };
+                *part = if locks[axis] && (!before[axis] || locks == [true; 3]) { 0.0 } else { *part };
             }
             pack.spin.set(lane, spin);
         }

@@ -2,6 +2,8 @@
 
 use std::{array, ops::Neg};
 
+use throng_exec::greater;
+
 use super::quaternion;
 use crate::{
     mass::{Matrix, matrix},
@@ -10,6 +12,10 @@ use crate::{
 
 /// Jacobi's method needs about five sweeps.
 const MAX_SWEEPS: usize = 12;
+
+/// No moment counts as less than this share of the greatest. In the world's frame, the rounding of a
+/// needle's huge inverse about its own axis would swamp the other two.
+const LEAST_MOMENT: f64 = 1e-5;
 
 /// The eight floats of a [`Space`](super::Space)'s inverse inertia, of one body or of eight.
 #[derive(Clone, Copy)]
@@ -77,9 +83,10 @@ pub(super) fn tensor(second: Matrix<3>) -> Matrix<3> {
 /// The floats of an [`Inertia`], from the second moments of mass.
 pub(super) fn inverse(second: Matrix<3>, locks: [bool; 3]) -> [f32; 8] {
     let (frame, principal): ([f64; 4], Matrix<3>) = diagonalised(tensor(second));
-    let is_sound: bool = principal[0][0] > 0.0;
+    let is_sound: bool = principal[2][2] > 0.0;
+    let moment = |axis: usize| -> f64 { greater(principal[axis][axis], LEAST_MOMENT * principal[2][2]) };
     let [first, second, third]: [f32; 3] =
-        array::from_fn(|axis| if is_sound { math::saturate(1.0 / principal[axis][axis]) } else { 0.0 });
+        array::from_fn(|axis| if is_sound { math::saturate(1.0 / moment(axis)) } else { 0.0 });
     let [x, y, z, w]: [f32; 4] = frame.map(|part| part as f32);
     [x, y, z, w, first, second, third, math::dot(locks.map(f32::from), [1.0, 2.0, 4.0])]
 }

@@ -18,6 +18,11 @@ impl Side {
         self.0 & Self::UNYIELDING == 0
     }
 
+    #[inline(always)]
+    pub fn is_kinematic(self) -> bool {
+        !self.is_dynamic() && self != Self::RESTING
+    }
+
     /// It means nothing for [`Side::RESTING`].
     #[inline(always)]
     pub fn row(self) -> usize {

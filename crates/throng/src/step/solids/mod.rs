@@ -108,9 +108,10 @@ impl<const N: usize, D: Dimension<N>> Solids<N, D> {
         );
         stage!(stats.integrate, integrator.integrate(pace, state, solved));
         if is_guarded {
+            let (movers, tiling) = (&self.movers[..=stats.moving_colliders], &self.solver.tiling);
             stage!(
                 stats.tunnelling,
-                self.guard.check(pace, state, &self.movers[..=stats.moving_colliders], stats)
+                self.guard.check(pace, state, movers, is_solved.then_some(tiling), stats)
             );
         }
     }

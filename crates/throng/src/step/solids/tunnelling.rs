@@ -7,7 +7,7 @@ use throng_exec::{List, at_least, greater, lesser};
 use throng_pairs::Aabb;
 
 use super::{
-    Mover,
+    Mover, Tiling,
     path::{CORE, Path, Touch},
 };
 use crate::{
@@ -45,12 +45,13 @@ pub(super) struct Guard<const N: usize> {
 }
 
 impl<const N: usize> Guard<N> {
-    /// The probes must still be where the step started.
+    /// The probes must still be where the step started. There is a `tiling` if anything was solved.
     pub fn check<D: Dimension<N>>(
         &mut self,
         pace: Pace,
         state: &mut State<N, D>,
         movers: &[Mover<N, D>],
+        tiling: Option<&Tiling<N>>,
         stats: &mut StepStats,
     ) {
         let jobs = movers[..movers.len() - 1].chunks(COLLIDERS_PER_JOB);
@@ -63,7 +64,9 @@ impl<const N: usize> Guard<N> {
             {
                 let way_out: [f32; N] = self.ways_out[mover.side.row()];
                 if way_out != [0.0; N] || !is_slow_ball(state, row, mover) {
-                    findings.follow(state, row, mover, way_out, pace.dt);
+                    let is_solved: bool =
+                        tiling.is_some_and(|tiling| tiling.find(mover.side.row()).is_some());
+                    findings.follow(state, row, mover, way_out, is_solved, pace.dt);
                 }
             }
             findings.stops.settle();
@@ -111,6 +114,7 @@ impl<const N: usize> Findings<N> {
         row: usize,
         mover: &Mover<N, D>,
         way_out: [f32; N],
+        is_solved: bool,
         dt: f32,
     ) {
         let State { bodies, colliders, .. } = state;
@@ -136,8 +140,11 @@ impl<const N: usize> Findings<N> {
         }
         self.checked += 1;
         let slot: u32 = colliders.owners[row];
-        // A bullet that went as expected has had a contact with all in its way.
-        let has_strayed: bool = !is_slow(math::sub(travel, mover.travel())) && bodies.pool[slot].bullet;
+        // A bullet that went as expected has had a contact with all in its way. But a corner can obey its
+        // contact by spinning away, while the middle flies on.
+        let may_have_spun: bool = is_solved && !probe.is_ball();
+        let has_strayed: bool =
+            (may_have_spun || !is_slow(math::sub(travel, mover.travel()))) && bodies.pool[slot].bullet;
         let start: Point<N> = toward(widen(probe.center), widen(D::rotate(mover.rotation, center)), 1.0);
         let way: Point<N> = between(start, widen(end.point(center)));
         if !has_strayed && !is_near_rest(state, row, travel, !probe.is_ball()) {

@@ -7,6 +7,7 @@ mod group;
 mod kernel;
 mod levers;
 mod rest;
+mod turntable;
 
 use throng_exec::{Crew, at_least, baseline_token, vectorized};
 
@@ -56,6 +57,7 @@ impl<const N: usize, D: Dimension<N>> Solver<N, D> {
 
         each_tile(crew, tiles, groups, &mut all, |tile, group, bodies| {
             bodies.load(baseline_token(), state, pulls, &tile.bodies, substep.h);
+            turntable::lead_riders(tile, manifolds, substep.h, bodies);
             group.prepare(simd, &tile.members, tile.bodies.expected(), (manifolds, substep), bodies);
         });
         let body_room: usize = if tiles.len() > 1 { tiling.body_count() } else { 0 };

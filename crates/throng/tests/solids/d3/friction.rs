@@ -88,3 +88,17 @@ fn a_turntable_takes_a_box_round_with_it() {
     assert_close(angular_velocity(&world, rider), DVec3::Y, 0.01);
     assert_close(position(&world, rider), DQuat::from_rotation_y(3.0) * DVec3::new(1.0, 1.0, 0.0), 0.15);
 }
+
+#[test]
+fn and_keeps_it_at_its_radius_for_a_minute() {
+    for substeps in [4, 16] {
+        let (mut world, table): (World, Body) =
+            (falling(), Body::kinematic().angular_velocity([0.0, 1.0, 0.0]));
+        world.set_substeps(substeps).unwrap();
+        spawn(&mut world, table, Collider::cuboid([5.0, 0.5, 5.0]));
+        let rider: Body = at(2.0, 1.0).velocity([0.0, 0.0, -2.0]).angular_velocity([0.0, 1.0, 0.0]);
+        let rider: BodyId = spawn(&mut world, rider, unit_box());
+        run(&mut world, 3600);
+        assert_within(level(position(&world, rider)).length(), 2.0, 0.05);
+    }
+}

@@ -119,6 +119,14 @@ fn locking_an_axis_stops_the_turn_about_it_and_reads_back() {
 }
 
 #[test]
+fn locking_the_rest_of_the_axes_stops_all_turning() {
+    let (mut world, body) = (World::new(), at(0.0, 0.0).locked_axes([true, false, true]));
+    let ball: BodyId = spawn(&mut world, body.angular_velocity([1.0; 3]), Collider::ball(0.5));
+    world.set_rotation_locked(ball, true).unwrap();
+    assert_eq!(world.angular_velocity(ball), Ok([0.0; 3]));
+}
+
+#[test]
 fn freeing_an_axis_wakes_a_leaning_box_and_lets_it_fall() {
     let (mut world, _) = with_floor();
     let body: BodyId =

@@ -136,3 +136,24 @@ fn a_laden_table_rests_on_its_four_legs() {
         );
     }
 }
+
+#[test]
+fn a_needle_that_lands_stays_near_the_floor() {
+    let rng: &mut Pcg32 = &mut rng(7);
+    for thickness in [3e-3, 1e-3, 1e-4, 1e-6] {
+        let needles = [
+            Collider::cuboid([thickness, 1.0, thickness]),
+            Collider::capsule([0.0, -1.0, 0.0], [0.0, 1.0, 0.0], thickness),
+        ];
+        for needle in needles.iter().cycle().take(20) {
+            let (mut world, _) = with_floor();
+            let body: BodyId = spawn(&mut world, at(0.0, 1.5).rotation(random_rotation(rng)), needle.clone());
+            run(&mut world, 300);
+            assert!(
+                (-0.01..=1.01).contains(&height(&world, body)),
+                "{thickness}: {}",
+                position(&world, body)
+            );
+        }
+    }
+}

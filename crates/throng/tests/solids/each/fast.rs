@@ -118,6 +118,21 @@ fn a_bullet_hits_a_moving_plate_even_off_a_wall() {
     }
 }
 
+#[test]
+fn a_bolt_that_is_set_spinning_by_a_moving_plate_stays_on_its_side() {
+    let rng: &mut Pcg32 = &mut rng(5);
+    for round in 0..1200_usize {
+        let mut world = World::new();
+        let kind: BodyKind = [BodyKind::Kinematic, BodyKind::Dynamic][round % 2];
+        let plate: BodyId = spawn(&mut world, Body::new(kind), Collider::cuboid(xyz(0.02, 200.0, 200.0)));
+        let bolt: Body = at(-2.0, 0.0).velocity(xy([100.0, 300.0, 700.0][round % 3], 0.0)).bullet(true);
+        let bolt: BodyId =
+            spawn(&mut world, bolt.rotation(random_rotation(rng)), Collider::cuboid(xyz(0.2, 0.01, 0.01)));
+        run(&mut world, 10);
+        assert!(position(&world, bolt).x < position(&world, plate).x, "round {round}");
+    }
+}
+
 fn projectile(world: &mut World, x: f32, speed: f32) -> BodyId {
     spawn(
         world,
