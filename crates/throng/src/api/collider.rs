@@ -4,7 +4,7 @@ use super::{Dim, N, Orientation, Pose, Shape};
 use crate::{
     Error, check,
     dimension::Dimension,
-    state::{ColliderRecord, Filter, Material, Part, Roles, State},
+    state::{ColliderRecord, Filter, Material, Part, Roles, State, USUAL_DENSITY},
 };
 
 /// A shape to put on a body. It starts solid and enabled, on the body's origin, with a density of 1,
@@ -29,7 +29,7 @@ impl Collider {
             shape,
             offset: [0.0; N],
             rotation: Dim::UPRIGHT,
-            density: 1.0,
+            density: USUAL_DENSITY,
             material: Material::DEFAULT,
             filter: Filter { layers: 1, mask: u32::MAX, roles: Roles::SOLID },
             enabled: true,
@@ -105,10 +105,12 @@ impl Collider {
     /// Adds a collider that has been checked, and returns its slot.
     pub(super) fn attach(&self, state: &mut State<N, Dim>, body: u32) -> u32 {
         let offset: Pose = checked_offset(self.offset, self.rotation).expect("it was checked");
-        let record = ColliderRecord::new(body, self.density, self.user_data);
-        let slot: u32 =
-            state.attach(record, Part { shape: self.shape.clone(), offset }, self.filter, self.enabled);
-        state.colliders.set_material(slot, self.material);
+        let record = ColliderRecord::new(body, self.user_data);
+        let part = Part { shape: self.shape.clone(), offset };
+        let slot: u32 = state.colliders.insert(&mut state.bodies.pool[body], record, part, self.filter);
+        state.colliders.materials.set(slot, self.material);
+        state.colliders.densities.set(slot, self.density);
+        state.enable_collider(slot, self.enabled);
         slot
     }
 }

@@ -86,13 +86,15 @@ impl World {
 
     /// See [`Collider::density`].
     pub fn density(&self, collider: ColliderId) -> Result<f32, Error> {
-        self.collider_record(collider).map(|record| record.density)
+        Ok(self.state.colliders.densities.get(self.state.colliders.pool.slot(collider.0)?))
     }
 
     /// Sets the density, zero or more.
     pub fn set_density(&mut self, collider: ColliderId, density: f32) -> Result<(), Error> {
-        self.collider_record_mut(collider)?.density = check::not_negative("density", density)?;
-        self.state.mass_changed(self.collider_record(collider)?.body);
+        let density: f32 = check::not_negative("density", density)?;
+        let body: u32 = self.collider_record(collider)?.body;
+        self.state.colliders.densities.set(collider.0.slot, density);
+        self.state.mass_changed(body);
         Ok(())
     }
 

@@ -95,13 +95,13 @@ impl World {
     }
 
     fn material(&self, collider: ColliderId) -> Result<Material, Error> {
-        Ok(self.state.colliders.material(self.state.colliders.pool.slot(collider.0)?))
+        Ok(self.state.colliders.materials.get(self.state.colliders.pool.slot(collider.0)?))
     }
 
     fn set_material(&mut self, collider: ColliderId, material: Material) -> Result<(), Error> {
         if material.checked()? != self.material(collider)? {
             self.state.edit_collider(collider.0.slot, |colliders, _| {
-                colliders.set_material(collider.0.slot, material)
+                colliders.materials.set(collider.0.slot, material)
             });
         }
         Ok(())

@@ -4,6 +4,7 @@ use throng_exec::make_room;
 use throng_pairs::{Aabb, BoxTree, Leaf};
 
 use super::{
+    Overrides,
     bodies::BodyRecord,
     filter::{Census, Filter, Headcount, Membership, Roles},
     pool::{NONE, Pool},
@@ -19,20 +20,22 @@ use crate::{
 
 /// What a step seldom reads of a collider.
 #[derive(Clone, Copy)]
+#[repr(Rust, packed(4))]
 pub(crate) struct ColliderRecord {
     pub user_data: u64,
     pub body: u32,
     /// The body's other colliders, in a ring.
     previous: u32,
     next: u32,
-    pub density: f32,
 }
 
 impl ColliderRecord {
-    pub fn new(body: u32, density: f32, user_data: u64) -> Self {
-        Self { user_data, body, previous: NONE, next: NONE, density }
+    pub fn new(body: u32, user_data: u64) -> Self {
+        Self { user_data, body, previous: NONE, next: NONE }
     }
 }
+
+pub(crate) const USUAL_DENSITY: f32 = 1.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Material {
@@ -69,8 +72,8 @@ pub(crate) struct Colliders<const N: usize, D: Dimension<N>> {
     /// Empty until there has been a shape other than a ball.
     pub frames: Vec<D::Frame>,
     pub boxes: Vec<Aabb<N>>,
-    /// By slot, up to the last that was not the default.
-    materials: Vec<Material>,
+    pub materials: Overrides<Material>,
+    pub densities: Overrides<f32>,
     /// The slots of the resting colliders.
     pub tree: BoxTree<N>,
     /// By slot, up to the last that has rested.
@@ -96,7 +99,8 @@ impl<const N: usize, D: Dimension<N>> Colliders<N, D> {
             owners: Vec::new(),
             frames: Vec::new(),
             boxes: Vec::new(),
-            materials: Vec::new(),
+            materials: Overrides::new(Material::DEFAULT),
+            densities: Overrides::new(USUAL_DENSITY),
             tree: BoxTree::new(),
             leaves: Vec::new(),
             headcount: Headcount::default(),
@@ -189,18 +193,6 @@ impl<const N: usize, D: Dimension<N>> Colliders<N, D> {
             let next: u32 = self.next(slot);
             std::mem::replace(&mut slot, next)
         })
-    }
-
-    #[inline]
-    pub fn material(&self, slot: u32) -> Material {
-        self.materials.get(slot as usize).copied().unwrap_or(Material::DEFAULT)
-    }
-
-    pub fn set_material(&mut self, slot: u32, material: Material) {
-        if material != self.material(slot) {
-            self.materials.resize(self.materials.len().max(slot as usize + 1), Material::DEFAULT);
-            self.materials[slot as usize] = material;
-        }
     }
 
     pub fn set_filter(&mut self, row: usize, filter: Filter) {

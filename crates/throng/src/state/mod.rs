@@ -8,6 +8,7 @@ mod hash;
 mod masses;
 mod movers;
 pub(crate) mod overlaps;
+mod overrides;
 mod packs;
 mod pool;
 mod probe;
@@ -21,11 +22,12 @@ use rustc_hash::FxHashMap;
 pub use self::bodies::BodyKind;
 pub(crate) use self::{
     bodies::{Bodies, BodyRecord},
-    colliders::{ColliderRecord, Colliders, Material, Part},
+    colliders::{ColliderRecord, Colliders, Material, Part, USUAL_DENSITY},
     contacts::{Contact, Contacts, Reach},
     filter::{Filter, Membership, Purpose, Roles},
     movers::{Lookup, Sighting},
     overlaps::Overlaps,
+    overrides::Overrides,
     packs::{Course, Pack},
     pool::{NONE, Pool},
     probe::{Probe, ProbeLanes},
@@ -73,12 +75,6 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
             given_masses: FxHashMap::default(),
             stale_masses: Vec::new(),
         }
-    }
-
-    pub fn attach(&mut self, record: ColliderRecord, part: Part<N, D>, filter: Filter, enabled: bool) -> u32 {
-        let slot: u32 = self.colliders.insert(&mut self.bodies.pool[record.body], record, part, filter);
-        self.enable_collider(slot, enabled);
-        slot
     }
 
     pub fn enable_collider(&mut self, collider: u32, enabled: bool) {

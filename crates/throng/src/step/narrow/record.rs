@@ -94,7 +94,8 @@ impl<S: Simd, const N: usize> Eight<'_, S, N> {
                 is(is_buried) & matches!(contact.past, Reach::Strangers | Reach::Entangled);
             contact.reach = if is_entangled { Reach::Entangled } else { Reach::Near };
 
-            let [first, second] = overlaps::slots(contact.key).map(|slot| scene.colliders.material(slot));
+            let [first, second] =
+                overlaps::slots(contact.key).map(|slot| scene.colliders.materials.get(slot));
             let restitution: f32 = greater(first.restitution, second.restitution);
             let material = Material { friction: (first.friction * second.friction).sqrt(), restitution };
             let sides: [Side; 2] = rows.map(|row| scene.mover(row).side);

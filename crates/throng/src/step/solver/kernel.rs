@@ -56,8 +56,9 @@ impl<const N: usize, D: Dimension<N>, L: Levers<N, D, P>, const P: usize> Kernel
     ) {
         let [resting, bouncing] = [false, true].map(|bounces| seating.range(Mode::new(P > 1, bounces)));
         (self.seats, self.resting) = (resting.start..bouncing.end, resting.len());
-        // As much to spare as the members have.
-        self.all.room(self.seats.len() * expected / source.members.len().max(1));
+        // These get their share of the members yet to come, in full batches: a few members' are mostly empty.
+        let to_come: usize = (expected - source.members.len()) / LANES;
+        self.all.room(self.seats.len() + to_come * self.seats.len() / seating.batches().len().max(1));
         let seats: &[[u32; LANES]] = &seating.batches()[self.seats.start..];
         vectorized!(simd, simd => for (number, batch) in self.all.room(self.seats.len()).iter_mut().enumerate() {
             let soon = seats.get(number + AHEAD).into_iter().flatten();

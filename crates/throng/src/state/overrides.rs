@@ -1,0 +1,26 @@
+//! A value for every slot, which takes no memory while all have the usual one.
+
+#[derive(Clone)]
+pub(crate) struct Overrides<T> {
+    usual: T,
+    /// By slot, up to the last that was unusual.
+    values: Vec<T>,
+}
+
+impl<T: Copy + PartialEq> Overrides<T> {
+    pub fn new(usual: T) -> Self {
+        Self { usual, values: Vec::new() }
+    }
+
+    #[inline]
+    pub fn get(&self, slot: u32) -> T {
+        self.values.get(slot as usize).copied().unwrap_or(self.usual)
+    }
+
+    pub fn set(&mut self, slot: u32, value: T) {
+        if value != self.get(slot) {
+            self.values.resize(self.values.len().max(slot as usize + 1), self.usual);
+            self.values[slot as usize] = value;
+        }
+    }
+}
