@@ -3,12 +3,18 @@
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
 use throng_exec::{LANES, List, Scratch, sample, vectorized};
 
-use crate::{Aabb, Pair, error::OverLimit, kernel::Context, ring::RingSearch};
+use crate::{
+    Aabb, Pair,
+    error::OverLimit,
+    kernel::Context,
+    ring::{DIRECT_BETWEEN, RingSearch},
+};
 
 /// Fewer boxes than this are not worth watching.
 const MIN_BOXES: usize = 48;
 
-/// Fewer boxes than this always have room for their copy, so that sentinels that pause allocate nothing.
+/// Fewer boxes than this always have room to be mended, so that coming to rest allocates nothing. For that,
+/// they are mended only while so few change that those can be tested against all.
 const ALWAYS_READY: usize = 4096;
 
 /// Mending pays while at most one box in this many has changed.
@@ -36,14 +42,21 @@ impl<const N: usize> Memory<N> {
         self.boxes.clear();
     }
 
-    /// Call when the finder's pairs are all those of `boxes`.
-    pub fn note(&mut self, boxes: &[Aabb<N>]) {
+    /// Call when the finder's pairs are all those of `boxes`, `pair_count` in all.
+    pub fn note(&mut self, boxes: &[Aabb<N>], pair_count: usize) {
         if boxes.len() < MIN_BOXES {
             return;
         }
         if boxes.len() < ALWAYS_READY {
             self.boxes.plan_for(boxes.len());
-            self.changed.room(boxes.len() / CALM);
+            let most: usize = most_changes(boxes.len());
+            self.changed.room(most);
+            self.changed_boxes.clear();
+            self.changed_boxes.plan_for(most);
+            self.is_changed.room(boxes.len());
+            // Each finds itself, and perhaps twice as many others as the mean box.
+            self.found.clear();
+            self.found.plan_for(most + 4 * pair_count / boxes.len() * most);
         }
         let count: usize = (boxes.len() / BOXES_PER_SENTINEL).clamp(SENTINELS[0], SENTINELS[1]);
         let sentinels = sample(boxes.len(), count).map(|index| boxes[index]);
@@ -70,7 +83,7 @@ impl<const N: usize> Memory<N> {
         if self.boxes.is_empty() || self.boxes.len() != boxes.len() {
             return None;
         }
-        let changed: &mut [u32] = self.changed.room(boxes.len() / CALM);
+        let changed: &mut [u32] = self.changed.room(most_changes(boxes.len()));
         let count: usize = vectorized!(context.simd, simd => differences(simd, &self.boxes, boxes, changed))?;
         if count == 0 {
             return (pairs.len() <= context.limit).then_some(());
@@ -89,8 +102,11 @@ impl<const N: usize> Memory<N> {
         let is_changed = |index: u32| -> bool { flags[index as usize] };
 
         self.found.clear();
-        let outcome: Result<(), OverLimit> =
-            search.search(context, &self.changed_boxes, Some(boxes), &mut self.found);
+        let outcome: Result<(), OverLimit> = if boxes.len() < ALWAYS_READY {
+            search.few_against(context, &self.changed_boxes, boxes, &mut self.found)
+        } else {
+            search.search(context, &self.changed_boxes, Some(boxes), &mut self.found)
+        };
         self.found.settle();
         outcome.ok()?;
         let mut next: usize = 0;
@@ -107,6 +123,11 @@ impl<const N: usize> Memory<N> {
         );
         (pairs.len() <= context.limit).then_some(())
     }
+}
+
+/// The most of `count` boxes that may have changed for their pairs to be mended.
+fn most_changes(count: usize) -> usize {
+    if count < ALWAYS_READY { DIRECT_BETWEEN.min(count / CALM) } else { count / CALM }
 }
 
 /// Writes the indexes at which the two differ and returns their number, unless `indexes` is too short.

@@ -30,7 +30,7 @@ const TINY: usize = 12;
 /// Finds the overlapping pairs among boxes in `N` dimensions, 2 or 3.
 ///
 /// Keep one and call it every frame: it allocates only when a job is a quarter larger than any
-/// before it, or when it first notices that most boxes stand still and starts to mend its last pairs.
+/// before it, or when it first notices that most of 4,096 boxes or more stand still, and mends its last pairs.
 /// The boxes may change in any way between calls.
 pub struct PairFinder<const N: usize> {
     method: Method,
@@ -196,7 +196,7 @@ impl<const N: usize> PairFinder<N> {
         });
         pairs.settle();
         if may_mend && outcome.is_ok() {
-            memory.note(first);
+            memory.note(first, pairs.len());
         }
         outcome
     }

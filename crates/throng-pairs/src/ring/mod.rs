@@ -35,7 +35,7 @@ use crate::{
 /// Up to these counts, testing everything is quicker than sorting: within a set in 2D and in 3D, and in
 /// the smaller of two sets.
 const DIRECT_WITHIN: [usize; 2] = [144, 184];
-const DIRECT_BETWEEN: usize = 96;
+pub(crate) const DIRECT_BETWEEN: usize = 96;
 
 /// Screening pays from these counts on, of the smaller set and of the larger.
 const SCREENED: [usize; 2] = [8, 2048];
@@ -63,6 +63,7 @@ impl<const N: usize> RingSearch<N> {
         second: Option<&[Aabb<N>]>,
         pairs: &mut Vec<Pair>,
     ) -> Result<(), OverLimit> {
+        self.pass.tags.room(DIRECT_BETWEEN);
         let first = Set::whole(first);
         match second {
             None => self.within(context, first, 0, pairs),
@@ -70,6 +71,22 @@ impl<const N: usize> RingSearch<N> {
                 self.between(context, [first, Set { boxes, ids: Ids::From(SECOND_SET) }], 0, pairs)
             }
         }
+    }
+
+    /// Appends the pairs between at most [`DIRECT_BETWEEN`] boxes and `many`. After any search, this needs no memory.
+    pub fn few_against(
+        &mut self,
+        context: &Context,
+        few: &[Aabb<N>],
+        many: &[Aabb<N>],
+        pairs: &mut Vec<Pair>,
+    ) -> Result<(), OverLimit> {
+        self.pass.direct(
+            context,
+            Set::whole(few),
+            Some(Set { boxes: many, ids: Ids::From(SECOND_SET) }),
+            pairs,
+        )
     }
 
     fn within(

@@ -38,7 +38,7 @@ pub(super) struct Pass<const N: usize> {
     /// The pairs of each job, if there are several.
     outputs: Vec<List<Pair>>,
     /// Of the smaller set in a direct pass.
-    tags: Scratch<u32>,
+    pub tags: Scratch<u32>,
 }
 
 /// One thread's memory. Any thread may get any job, so all desks are sized for the largest.
