@@ -17,7 +17,7 @@ enum Chore {
         /// Race Chipmunk too, which must be installed (Debian: libchipmunk-dev)
         #[arg(long)]
         chipmunk: bool,
-        /// Give every engine two threads in the `rigid` table, which takes another build of Rapier
+        /// Give every engine two threads in the `rigid` and `steps` tables, which takes another build of Rapier
         #[arg(long)]
         threaded: bool,
         /// Tables (pairs, steps, rigid, quality, rays, scale, threads, memory), `--only NAME`,

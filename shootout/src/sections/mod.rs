@@ -18,6 +18,9 @@ use crate::{
 
 const PAIRS: Task = Task::Pairs { scale: 1.0, speed: 1.0 };
 
+/// Only a build with the `threaded` feature has Rapier's threads, which cost it time on one.
+const THREADS: usize = if cfg!(feature = "threaded") { 2 } else { 1 };
+
 #[derive(Args)]
 pub struct Options {
     /// The plain release build of this program

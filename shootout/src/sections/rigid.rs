@@ -3,7 +3,7 @@
 use anyhow::Result;
 use throng_lab::{Contender, Frame, Schedule};
 
-use super::{Options, figure, print_header, print_row, rivalry::contest};
+use super::{Options, THREADS, figure, print_header, print_row, rivalry::contest};
 use crate::{
     finders::Rivals,
     grades::Grades,
@@ -27,9 +27,6 @@ const ROWS: &[(&str, usize)] = &[
     ("heap-3d", 8000),
     ("pyramid-3d", 1275),
 ];
-
-/// Only a build with the `threaded` feature has Rapier's threads, which cost it time on one.
-const THREADS: usize = if cfg!(feature = "threaded") { 2 } else { 1 };
 
 /// The first 300 steps.
 pub(super) const SCHEDULE: Schedule = Schedule { warm_up: 0, rounds: 15, frames: 19 };

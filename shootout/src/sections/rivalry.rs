@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use throng_lab::{Contender, Frame, Schedule, Summary, race};
 
-use super::{Options, PAIRS, figure, print_header, print_row};
+use super::{Options, PAIRS, THREADS, figure, print_header, print_row};
 use crate::{
     finders::{self, Rivals},
     job::{Job, Task, on_scene},
@@ -57,8 +57,15 @@ pub fn steps(options: &Options) -> Result<()> {
         ("triggers-3d", 40_000),
         ("triggers-sparse-3d", 40_000),
     ];
-    print_header(&["Scene", "Bodies", "Throng, ms", "Lead", "Lead at p95", "Rivals, ms"]);
-    for job in options.jobs(Task::Step, ROWS) {
+    print_header(&[
+        "Scene",
+        "Bodies",
+        &format!("Throng on {THREADS}, ms"),
+        "Lead",
+        "Lead at p95",
+        "Rivals, ms",
+    ]);
+    for job in options.jobs(Task::Step, ROWS).map(|job| Job { threads: THREADS, ..job }) {
         let schedule = Schedule { warm_up: 10, rounds: 10, frames: if job.count <= 2000 { 60 } else { 12 } };
         let agree = |ours: &[Frame], theirs: &[Frame]| -> bool {
             let last: usize = theirs.len() - 1;
