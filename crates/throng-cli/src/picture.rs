@@ -30,6 +30,7 @@ pub fn png(mut figures: Vec<Figure>) -> Result<Vec<u8>> {
             Mood::Struck(number) => {
                 [8, 16, 24].map(|shift| (number.wrapping_mul(0x9E37_79B9) >> shift) as u8 / 3 * 2 + 85)
             }
+            Mood::Particle => [88, 176, 240],
             Mood::Unyielding => [140, 146, 160],
             Mood::Idle => [232, 84, 80],
             Mood::Triggered => [84, 208, 132],

@@ -75,12 +75,19 @@ impl Report {
     pub fn write_json(&self, out: &mut dyn Write, simulation: &dyn Simulation) -> Result<()> {
         let (Summary { mean, median, p95, worst }, stats) =
             (Summary::of(self.steps.iter().copied()), simulation.stats());
-        let EventCounts { trigger_enter, trigger_exit, collision_enter, collision_exit } =
-            simulation.event_counts();
+        let EventCounts {
+            trigger_enter,
+            trigger_exit,
+            collision_enter,
+            collision_exit,
+            particle_enter,
+            particle_exit,
+        } = simulation.event_counts();
         let summary: Value = json!({
             "scene": self.scene,
             "dimensions": simulation.dimensions(),
             "bodies": simulation.body_count(),
+            "particles": simulation.particle_count(),
             "steps": self.steps.len(),
             "method": self.method,
             "simd": self.simd,
@@ -104,8 +111,10 @@ impl Report {
                 "overlaps": stats.overlaps,
                 "contacts": stats.contacts,
                 "sleeping_bodies": stats.sleeping_bodies,
+                "particle_sorts": stats.particle_sorts,
             },
-            "events": {"trigger_enter": trigger_enter, "trigger_exit": trigger_exit, "collision_enter": collision_enter, "collision_exit": collision_exit},
+            "events": {"trigger_enter": trigger_enter, "trigger_exit": trigger_exit, "collision_enter": collision_enter, "collision_exit": collision_exit,
+                       "particle_enter": particle_enter, "particle_exit": particle_exit},
             "state_hash": format!("{:016x}", simulation.state_hash()),
         });
         writeln!(out, "{summary}")
@@ -114,13 +123,22 @@ impl Report {
     pub fn write_text(&self, out: &mut dyn Write, simulation: &dyn Simulation) -> Result<()> {
         let (Summary { mean, median, p95, worst }, stats) =
             (Summary::of(self.steps.iter().copied()), simulation.stats());
-        let EventCounts { trigger_enter, trigger_exit, collision_enter, collision_exit } =
-            simulation.event_counts();
+        let EventCounts {
+            trigger_enter,
+            trigger_exit,
+            collision_enter,
+            collision_exit,
+            particle_enter,
+            particle_exit,
+        } = simulation.event_counts();
         let stages: Vec<String> =
             self.stage_means().map(|(name, mean)| format!("{name} {mean:.3}")).collect();
         let (bodies, dimensions, steps) =
             (simulation.body_count(), simulation.dimensions(), self.steps.len());
-        writeln!(out, "scene       {}: {bodies} bodies in {dimensions}D, {steps} steps", self.scene)?;
+        let particles: usize = simulation.particle_count();
+        let others: String =
+            if particles > 0 { format!(" and {particles} particles") } else { String::new() };
+        writeln!(out, "scene       {}: {bodies} bodies{others} in {dimensions}D, {steps} steps", self.scene)?;
         writeln!(
             out,
             "engine      method {}, simd {}, threads {} ({} used)",
@@ -145,6 +163,9 @@ impl Report {
         )?;
         writeln!(out, "events      {trigger_enter} trigger enters, {trigger_exit} trigger exits")?;
         writeln!(out, "            {collision_enter} collision enters, {collision_exit} collision exits")?;
+        if particle_enter > 0 {
+            writeln!(out, "            {particle_enter} particle enters, {particle_exit} particle exits")?;
+        }
         writeln!(out, "state hash  {:016x}", simulation.state_hash())
     }
 }

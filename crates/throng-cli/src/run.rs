@@ -25,7 +25,7 @@ pub struct Run {
     /// How many steps to take
     #[arg(long, value_name = "N", default_value_t = 600, value_parser = value_parser!(u32).range(..=100_000_000))]
     steps: u32,
-    /// How many moving bodies a built-in scene has
+    /// How many moving bodies or particles a built-in scene has
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=10_000_000))]
     count: Option<u32>,
     /// The seed of a built-in scene [default: 1]

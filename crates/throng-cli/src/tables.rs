@@ -21,18 +21,20 @@ pub fn events(out: &mut dyn Write, step: u32, simulation: &dyn Simulation) -> Re
     outcome
 }
 
-/// Each number has the fewest digits that read back as the same `f32`.
+/// Particles are numbered on from the last body. Each number has the fewest digits that read back as the same `f32`.
 pub fn state(out: &mut dyn Write, simulation: &dyn Simulation) -> Result<()> {
     let mut outcome: Result<()> =
         writeln!(out, "{}", ["body,x,y,vx,vy", "body,x,y,z,vx,vy,vz"][simulation.dimensions() - 2]);
     let mut body: usize = 0;
-    simulation.for_each_body(&mut |position, velocity| {
+    let mut write_row = |position: &[f32], velocity: &[f32]| {
         if outcome.is_ok() {
             let numbers: Vec<String> =
                 position.iter().chain(velocity).map(|number| format!("{number:?}")).collect();
             outcome = writeln!(out, "{body},{}", numbers.join(","));
         }
         body += 1;
-    });
+    };
+    simulation.for_each_body(&mut write_row);
+    simulation.for_each_particle(&mut write_row);
     outcome
 }

@@ -31,7 +31,7 @@ pub struct BuiltIn {
     pub name: &'static str,
     /// One line about it.
     pub about: &'static str,
-    /// The number of moving bodies unless another is given.
+    /// The number of moving bodies, or particles, unless another is given.
     pub count: usize,
     make: fn(usize, u64) -> Scene,
 }
@@ -42,7 +42,7 @@ impl BuiltIn {
         BUILT_IN.iter().find(|scene| scene.name == name)
     }
 
-    /// The scene with `count` moving bodies.
+    /// The scene with `count` of them.
     pub fn make(&self, count: usize, seed: u64) -> Scene {
         (self.make)(count, seed)
     }
@@ -163,5 +163,41 @@ pub const BUILT_IN: &[BuiltIn] = &[
         about: "a pyramid of unit cubes, one deep, on a base of 50",
         count: 1275,
         make: |count, _| Scene::D3(d3::pyramid(count)),
+    },
+    BuiltIn {
+        name: "ball-pit",
+        about: "particles fall in a box",
+        count: 7000,
+        make: |count, seed| Scene::D2(d2::ball_pit(count, seed)),
+    },
+    BuiltIn {
+        name: "ball-pit-stirred",
+        about: "the same, under a moving attractor",
+        count: 7000,
+        make: |count, seed| Scene::D2(d2::stirred_pit(count, seed)),
+    },
+    BuiltIn {
+        name: "fountain",
+        about: "particles are poured at a target, and stirred; a crate and a buoy float",
+        count: 7000,
+        make: |count, seed| Scene::D2(d2::fountain(count, seed)),
+    },
+    BuiltIn {
+        name: "ball-pit-3d",
+        about: "particles fall in a shaft",
+        count: 7000,
+        make: |count, seed| Scene::D3(d3::ball_pit(count, seed)),
+    },
+    BuiltIn {
+        name: "ball-pit-stirred-3d",
+        about: "the same, under a moving attractor",
+        count: 7000,
+        make: |count, seed| Scene::D3(d3::stirred_pit(count, seed)),
+    },
+    BuiltIn {
+        name: "fountain-3d",
+        about: "the fountain with spheres",
+        count: 7000,
+        make: |count, seed| Scene::D3(d3::fountain(count, seed)),
     },
 ];

@@ -12,9 +12,12 @@ use rand_pcg::Pcg32;
 use serde::Deserialize;
 use throng::d2 as engine;
 
-pub use self::each::{Attractor, Body, Collider, Scene};
+pub use self::each::{Attractor, Body, Collider, Particle, Scene};
 pub(crate) use self::{
-    each::{Running, collisions, mixed_heap, pyramid, sparse_collisions, sparse_triggers, triggers},
+    each::{
+        Running, ball_pit, collisions, fountain, mixed_heap, pyramid, sparse_collisions, sparse_triggers,
+        stirred_pit, triggers,
+    },
     rigid::{bouncing, heap, mixed, tumbler},
 };
 use crate::{

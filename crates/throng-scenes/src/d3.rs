@@ -8,9 +8,10 @@ mod figures;
 use serde::Deserialize;
 use throng::d3 as engine;
 
-pub use self::each::{Attractor, Body, Collider, Scene};
+pub use self::each::{Attractor, Body, Collider, Particle, Scene};
 pub(crate) use self::each::{
-    Running, collisions, mixed_heap, pyramid, sparse_collisions, sparse_triggers, triggers,
+    Running, ball_pit, collisions, fountain, mixed_heap, pyramid, sparse_collisions, sparse_triggers,
+    stirred_pit, triggers,
 };
 use crate::file;
 

@@ -48,6 +48,8 @@ pub enum Mood {
     Struck(u32),
     /// A solid on any other body.
     Unyielding,
+    /// A particle.
+    Particle,
     /// A trigger with nothing in it.
     Idle,
     /// A trigger that overlaps something.

@@ -94,6 +94,7 @@ defaults! {
     yes: bool = true;
     time_step: f32 = 1.0 / 60.0;
     substeps: u32 = 4;
+    particle_substeps: u32 = 15;
     one: f32 = 1.0;
     friction: f32 = 0.6;
     layers: u32 = 1;

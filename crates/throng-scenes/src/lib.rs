@@ -18,6 +18,6 @@ pub use catalog::{BUILT_IN, BuiltIn, Scene};
 pub use error::SceneError;
 pub use figure::{Figure, Fill, Mood, Outline};
 pub use file::{Falloff, Kind};
-pub use script::Script;
+pub use script::{Orbit, Pouring, Script};
 pub use simulation::{EventCounts, Settings, Simulation};
 pub use workload::{AnyWorkload, MakeWorkload, Workload};

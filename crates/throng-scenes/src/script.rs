@@ -20,13 +20,56 @@ pub enum Script<const N: usize> {
         /// In radians a second.
         rate: f32,
     },
+    /// The first attractor moves.
+    Stir {
+        /// Its path.
+        orbit: Orbit<N>,
+        /// Particles that are poured in meanwhile.
+        pouring: Option<Pouring<N>>,
+    },
+}
+
+/// A level circle, which in 2D is seen from the side.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Orbit<const N: usize> {
+    /// Its centre.
+    pub center: [f32; N],
+    /// Its radius.
+    pub radius: f32,
+    /// In radians a second.
+    pub rate: f32,
+}
+
+/// A stream of particles.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pouring<const N: usize> {
+    /// Where it starts.
+    pub nozzle: [f32; N],
+    /// What it is aimed to pass through.
+    pub target: [f32; N],
+    /// The most that are out at once.
+    pub count: usize,
+    /// How many come in a step.
+    pub each_step: usize,
+    /// The least and the greatest.
+    pub radii: [f32; 2],
+    /// For their radii and their scatter.
+    pub seed: u64,
+}
+
+impl<const N: usize> Orbit<N> {
+    /// The point on it after so many seconds.
+    pub fn at(&self, time: f32) -> [f32; N] {
+        let [z, x]: [f32; 2] = turned([self.radius, 0.0], self.rate * time);
+        std::array::from_fn(|axis| self.center[axis] + [x, 0.0, z][axis])
+    }
 }
 
 impl<const N: usize> Script<N> {
     /// Sets the velocities for a step of `dt` from `positions`.
     pub fn steer(&self, positions: &[[f32; N]], velocities: &mut [[f32; N]], dt: f32) {
         match *self {
-            Self::None | Self::Recolour => {}
+            Self::None | Self::Recolour | Self::Stir { .. } => {}
             Self::Reflect { reach } => {
                 for (position, velocity) in positions.iter().zip(velocities) {
                     for axis in 0..N {

@@ -52,6 +52,10 @@ pub struct EventCounts {
     pub collision_enter: u64,
     /// Collisions that ended.
     pub collision_exit: u64,
+    /// Particles that came into a trigger.
+    pub particle_enter: u64,
+    /// Particles that left one.
+    pub particle_exit: u64,
 }
 
 /// A running scene. Its bodies' and colliders' indexes count them in the scene's order.
@@ -67,6 +71,9 @@ pub trait Simulation: Send {
 
     /// Calls `visit` with each body's position and velocity.
     fn for_each_body(&self, visit: &mut dyn FnMut(&[f32], &[f32]));
+
+    /// The same for each particle, in the scene's order.
+    fn for_each_particle(&self, visit: &mut dyn FnMut(&[f32], &[f32]));
 
     /// The events of all steps so far.
     fn event_counts(&self) -> EventCounts;
@@ -86,6 +93,9 @@ pub trait Simulation: Send {
     /// The number of bodies.
     fn body_count(&self) -> usize;
 
-    /// The enabled colliders, for drawing.
+    /// The number of particles.
+    fn particle_count(&self) -> usize;
+
+    /// The enabled colliders and the particles, for drawing.
     fn figures(&self) -> Result<Vec<Figure>, Error>;
 }

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use throng_exec::greater;
+use throng_pairs::Aabb;
 
 use crate::{
     Error,
@@ -37,6 +38,23 @@ pub(crate) fn size<T: Floats>(what: &'static str, value: T) -> Result<T, Error> 
 
 pub(crate) fn offset<T: Floats>(what: &'static str, value: T) -> Result<T, Error> {
     within(what, value, -MAX_LENGTH..=MAX_LENGTH, "from -1e9 to 1e9")
+}
+
+pub(crate) fn substeps(count: u32) -> Result<u32, Error> {
+    within("number of sub-steps", count as f32, 1.0..=1000.0, "from 1 to 1000").map(|_| count)
+}
+
+/// The corners of an upright box.
+pub(crate) fn corners<const N: usize>(min: [f32; N], max: [f32; N]) -> Result<Aabb<N>, Error> {
+    let (min, max) = (finite("box's corner", min)?, finite("box's corner", max)?);
+    match (0..N).find(|&axis| min[axis] > max[axis]) {
+        Some(axis) => Err(Error::OutOfRange {
+            what: "box's size",
+            value: max[axis] - min[axis],
+            expected: "zero or more",
+        }),
+        None => Ok(Aabb { min, max }),
+    }
 }
 
 /// The ends of a capsule or a segment.

@@ -35,7 +35,9 @@ macro_rules! output {
 #[allow(clippy::useless_conversion, reason = "3D converts its rotations and spins")]
 mod api;
 
-pub use api::{Attractor, Body, Collider, Collision, Hit, QueryFilter, Stroke, Subject, TriggerHit, World};
+pub use api::{
+    Attractor, Body, Collider, Collision, Hit, Particle, QueryFilter, Stroke, Subject, TriggerHit, World,
+};
 
 impl Collider {
     /// A [`Shape::Polygon`].

@@ -33,4 +33,6 @@ macro_rules! output {
 #[allow(clippy::duplicate_mod, reason = "the API is written once and compiled for each dimension")]
 mod api;
 
-pub use api::{Attractor, Body, Collider, Collision, Hit, QueryFilter, Stroke, Subject, TriggerHit, World};
+pub use api::{
+    Attractor, Body, Collider, Collision, Hit, Particle, QueryFilter, Stroke, Subject, TriggerHit, World,
+};

@@ -12,7 +12,7 @@ use crate::{
     mass::{Matrix, Moments},
     math,
     state::{Pack, Part, Probe},
-    step::{narrow::Manifold, solver::Kernel},
+    step::{narrow::Manifold, particles::Outline, solver::Kernel},
 };
 
 pub(crate) trait Dimension<const N: usize>: Copy + Default + Send + Sync + 'static {
@@ -52,6 +52,10 @@ pub(crate) trait Dimension<const N: usize>: Copy + Default + Send + Sync + 'stat
     fn rotate(rotation: Self::Rotation, vector: [f32; N]) -> [f32; N];
     /// `inner`, then `outer`.
     fn compose(outer: Self::Rotation, inner: Self::Rotation) -> Self::Rotation;
+    /// Turned on by a small angle, in the world.
+    fn turned(rotation: Self::Rotation, angle: Self::Spin) -> Self::Rotation;
+    /// The small angle that takes one to the other.
+    fn turn_between(from: Self::Rotation, to: Self::Rotation) -> Self::Spin;
     /// The velocity that a spin gives the end of an arm.
     fn swirl(spin: Self::Spin, arm: [f32; N]) -> [f32; N];
     /// The torque of a force, or the angular impulse of an impulse.
@@ -69,6 +73,8 @@ pub(crate) trait Dimension<const N: usize>: Copy + Default + Send + Sync + 'stat
     fn ball_radius(shape: &Self::Shape) -> Option<f32>;
     /// The radius of the corners of a shape other than a ball.
     fn rounding(shape: &Self::Shape) -> f32;
+    /// A shape as particles meet it.
+    fn outline(shape: &Self::Shape) -> Outline<'_, N>;
     /// The centre of a shape, and the radius of a ball there that it holds.
     fn core(shape: &Self::Shape) -> ([f32; N], f32);
     /// At a density of 1.

@@ -56,7 +56,7 @@ pub enum Error {
         /// What is wrong with it.
         cause: Box<Error>,
     },
-    /// A world holds at most 2²⁶ (67 million) each of bodies, colliders and attractors.
+    /// A world holds at most 2²⁶ (67 million) each of bodies, colliders, attractors and particles.
     #[non_exhaustive]
     WorldFull {
         /// What there would be too many of.

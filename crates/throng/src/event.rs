@@ -1,6 +1,6 @@
 //! What a step reports.
 
-use crate::{BodyId, ColliderId};
+use crate::{BodyId, ColliderId, ParticleId};
 
 /// A trigger and a collider that began, went on or ceased to overlap.
 ///
@@ -13,6 +13,20 @@ pub struct TriggerEvent {
     pub trigger: Participant,
     /// What it overlaps, solid or trigger.
     pub other: Participant,
+}
+
+/// A trigger and a particle that began or ceased to overlap. It is complete even if either is gone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ParticleEvent {
+    /// The trigger.
+    pub trigger: Participant,
+    /// The particle.
+    pub particle: ParticleId,
+    /// The particle's user data.
+    pub particle_data: u64,
+    /// Whether the particle has been removed.
+    pub particle_removed: bool,
 }
 
 /// One side of an event. It is complete even if the collider is gone.

@@ -47,3 +47,4 @@ macro_rules! handle {
 handle!(BodyId, "a body");
 handle!(ColliderId, "a collider");
 handle!(AttractorId, "an attractor");
+handle!(ParticleId, "a particle");

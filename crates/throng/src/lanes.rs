@@ -31,6 +31,14 @@ pub(crate) trait Floats: Copy + PartialEq + Debug + Send + Sync {
         self
     }
 
+    fn dot(self, other: Self) -> f32 {
+        self.floats().iter().zip(other.floats()).fold(0.0, |sum: f32, (own, other)| sum + own * other)
+    }
+
+    fn length(self) -> f32 {
+        self.dot(self).sqrt()
+    }
+
     /// `self + other * factor`.
     fn plus_scaled(mut self, other: Self, factor: f32) -> Self {
         self.floats_mut().iter_mut().zip(other.floats()).for_each(|(sum, term)| *sum += term * factor);

@@ -46,8 +46,8 @@ mod tolerances;
 mod wide;
 
 pub use error::{Error, PolygonFault};
-pub use event::{Participant, TriggerEvent};
-pub use handle::{AttractorId, BodyId, ColliderId};
+pub use event::{Participant, ParticleEvent, TriggerEvent};
+pub use handle::{AttractorId, BodyId, ColliderId, ParticleId};
 pub use state::BodyKind;
 pub use stats::{StepStats, StepTimes};
 #[cfg(feature = "parallel")]

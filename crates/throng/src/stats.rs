@@ -32,6 +32,8 @@ pub struct StepStats {
     pub paths_checked: usize,
     /// How often queries had to index the moving colliders since the step before.
     pub query_tree_builds: usize,
+    /// How often the particles were sorted and their neighbours listed: once at rest, and at most once a sub-step.
+    pub particle_sorts: usize,
 }
 
 /// Wall time by stage. All are zero on `wasm32-unknown-unknown`, which has no clock.
@@ -56,6 +58,8 @@ pub struct StepTimes {
     pub solve: Duration,
     /// Stopping fast bodies at what they would have passed through.
     pub tunnelling: Duration,
+    /// Stepping the particles, and finding those in triggers.
+    pub particles: Duration,
     /// Finding islands and putting them to sleep.
     pub sleep: Duration,
 }
@@ -63,7 +67,8 @@ pub struct StepTimes {
 impl StepTimes {
     /// Each stage's name and time. Later versions may have more.
     pub fn stages(&self) -> impl Iterator<Item = (&'static str, Duration)> + use<> {
-        let Self { integrate, bounds, pairs, shapes, events, solve, tunnelling, sleep, .. } = *self;
+        let Self { integrate, bounds, pairs, shapes, events, solve, tunnelling, particles, sleep, .. } =
+            *self;
         [
             ("bounds", bounds),
             ("pairs", pairs),
@@ -72,6 +77,7 @@ impl StepTimes {
             ("solve", solve),
             ("integrate", integrate),
             ("tunnelling", tunnelling),
+            ("particles", particles),
             ("sleep", sleep),
         ]
         .into_iter()

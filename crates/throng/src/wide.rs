@@ -4,6 +4,16 @@ use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
 
 use crate::math;
 
+/// One vector in every lane.
+#[inline(always)]
+pub(crate) fn splat<S: Simd, const N: usize>(simd: S, vector: [f32; N]) -> [f32x8<S>; N] {
+    let mut lanes: [f32x8<S>; N] = [f32x8::splat(simd, 0.0); N];
+    for axis in 0..N {
+        lanes[axis] = f32x8::splat(simd, vector[axis]);
+    }
+    lanes
+}
+
 #[inline(always)]
 pub(crate) fn least<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> f32x8<S> {
     a.simd_lt(b).select(a, b)

@@ -36,7 +36,7 @@ fn parts(model: &Model<'_>, view: Quat, focus: Option<Vec3>) -> Vec<Figure> {
         let (depth, fill): (f32, Fill) = match model.mood {
             Mood::Idle | Mood::Triggered => (depth, Fill::Tinted),
             Mood::Unyielding => (f32::MIN, if is_backdrop { Fill::Tinted } else { Fill::Empty }),
-            Mood::Solid | Mood::Asleep | Mood::Struck(_) => (depth, Fill::Lit(brightness)),
+            Mood::Solid | Mood::Asleep | Mood::Struck(_) | Mood::Particle => (depth, Fill::Lit(brightness)),
         };
         Figure { outline, depth, mood: model.mood, fill }
     };

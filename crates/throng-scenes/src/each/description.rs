@@ -2,6 +2,7 @@
 #![expect(missing_docs, reason = "docs/scene-file.md describes each key")]
 
 use serde::{Deserialize, de::IgnoredAny};
+use throng::AttractorId;
 
 use super::{Lock, N, Rotation, Shape, Spin, engine, locked, upright};
 use crate::{Falloff, Kind, SceneError, Script, file};
@@ -27,6 +28,14 @@ pub struct Scene {
     pub attractors: Vec<Attractor>,
     #[serde(default)]
     pub bodies: Vec<Body>,
+    #[serde(default = "file::particle_substeps")]
+    pub particle_substeps: u32,
+    #[serde(default)]
+    pub particle_friction: f32,
+    #[serde(default)]
+    pub particle_damping: f32,
+    #[serde(default)]
+    pub particles: Vec<Particle>,
     #[serde(skip)]
     pub script: Script<N>,
 }
@@ -101,6 +110,24 @@ pub struct Collider {
     pub user_data: u64,
 }
 
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Particle {
+    pub radius: f32,
+    #[serde(default, deserialize_with = "file::numbers")]
+    pub position: [f32; N],
+    #[serde(default, deserialize_with = "file::numbers")]
+    pub velocity: [f32; N],
+    #[serde(default)]
+    pub mass: Option<f32>,
+    #[serde(default = "file::layers")]
+    pub layers: u32,
+    #[serde(default = "file::mask")]
+    pub mask: u32,
+    #[serde(default)]
+    pub user_data: u64,
+}
+
 impl Scene {
     /// A scene without gravity or sleep.
     pub(crate) fn new(bodies: Vec<Body>, script: Script<N>) -> Self {
@@ -114,6 +141,10 @@ impl Scene {
             length_unit: 1.0,
             attractors: Vec::new(),
             bodies,
+            particle_substeps: file::particle_substeps(),
+            particle_friction: 0.0,
+            particle_damping: 0.0,
+            particles: Vec::new(),
             script,
         }
     }
@@ -121,15 +152,18 @@ impl Scene {
     /// # Errors
     /// If the engine refuses a value.
     pub fn build(&self) -> Result<engine::World, SceneError> {
-        let mut world = engine::World::new();
+        self.build_with_attractors().map(|(world, _)| world)
+    }
+
+    pub(super) fn build_with_attractors(&self) -> Result<(engine::World, Vec<AttractorId>), SceneError> {
+        let (mut world, mut attractors) = (engine::World::new(), Vec::new());
         world.set_gravity(self.gravity).map_err(SceneError::at("gravity"))?;
         world.set_substeps(self.substeps).map_err(SceneError::at("substeps"))?;
         world.set_sleep_allowed(self.sleep);
         world.set_length_unit(self.length_unit).map_err(SceneError::at("length_unit"))?;
         for (index, attractor) in self.attractors.iter().enumerate() {
-            world
-                .add_attractor(&attractor.build())
-                .map_err(SceneError::at(format_args!("attractors[{index}]")))?;
+            let added = world.add_attractor(&attractor.build());
+            attractors.push(added.map_err(SceneError::at(format_args!("attractors[{index}]")))?);
         }
         for (index, body) in self.bodies.iter().enumerate() {
             let id =
@@ -139,12 +173,43 @@ impl Scene {
                     .map_err(SceneError::at(format_args!("bodies[{index}].colliders[{number}]")))?;
             }
         }
-        Ok(world)
+        world.set_particle_substeps(self.particle_substeps).map_err(SceneError::at("particle_substeps"))?;
+        world.set_particle_friction(self.particle_friction).map_err(SceneError::at("particle_friction"))?;
+        world.set_particle_damping(self.particle_damping).map_err(SceneError::at("particle_damping"))?;
+        for (index, particle) in self.particles.iter().enumerate() {
+            world
+                .spawn_particle(&particle.build())
+                .map_err(SceneError::at(format_args!("particles[{index}]")))?;
+        }
+        Ok((world, attractors))
+    }
+}
+
+impl Particle {
+    /// One at rest, with every default.
+    pub(crate) fn new(position: [f32; N], radius: f32) -> Self {
+        Self {
+            radius,
+            position,
+            velocity: [0.0; N],
+            mass: None,
+            layers: file::layers(),
+            mask: file::mask(),
+            user_data: 0,
+        }
+    }
+
+    fn build(&self) -> engine::Particle {
+        let particle = engine::Particle::new(self.radius).position(self.position).velocity(self.velocity);
+        self.mass.into_iter().fold(
+            particle.layers(self.layers).mask(self.mask).user_data(self.user_data),
+            engine::Particle::mass,
+        )
     }
 }
 
 impl Attractor {
-    fn build(&self) -> engine::Attractor {
+    pub(super) fn build(&self) -> engine::Attractor {
         match self.falloff {
             Falloff::InverseSquare => {
                 engine::Attractor::inverse_square(self.position, self.strength, self.radius)

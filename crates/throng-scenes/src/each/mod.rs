@@ -1,13 +1,16 @@
 //! What `d2` and `d3` have alike. Each compiles this folder for its own dimension.
 
 mod description;
+mod emitter;
+mod pits;
 pub(super) mod rigid;
 mod running;
 mod triggers;
 
-pub use self::description::{Attractor, Body, Collider, Scene};
+pub use self::description::{Attractor, Body, Collider, Particle, Scene};
 pub(super) use self::running::Model;
 pub(crate) use self::{
+    pits::{ball_pit, fountain, stirred_pit},
     rigid::{collisions, mixed_heap, pyramid, sparse_collisions},
     running::Running,
     triggers::{sparse_triggers, triggers},

@@ -12,13 +12,13 @@ use crate::{
 };
 
 /// The axis that points up.
-const UP: usize = 1;
+pub const UP: usize = 1;
 
 /// Half the thickness of walls and floors, in metres.
 pub const WALL: f32 = 0.5;
 
 /// A vector with one part on `axis` and another on every other axis.
-fn vector(axis: usize, along: f32, across: f32) -> [f32; N] {
+pub fn vector(axis: usize, along: f32, across: f32) -> [f32; N] {
     array::from_fn(|index| if index == axis { along } else { across })
 }
 

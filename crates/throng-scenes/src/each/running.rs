@@ -1,11 +1,12 @@
 //! A scene's world, driven as a game would drive it.
 
-use throng::{BodyId, BodyKind, Error, Participant, StepStats, TriggerEvent};
+use throng::{AttractorId, BodyId, BodyKind, Error, Participant, ParticleId, StepStats, TriggerEvent};
 
 use super::{
-    N, Rotation, Scene,
+    Attractor, N, Rotation, Scene,
+    emitter::Emitter,
     engine::{Shape, World},
-    figures,
+    figures, upright,
 };
 use crate::{EventCounts, Figure, Mood, SceneError, Script, Settings, Simulation};
 
@@ -29,11 +30,17 @@ pub(crate) struct Running {
     /// For each collider, the number of its last collision, if the script recolours.
     colours: Vec<u32>,
     counts: EventCounts,
+    /// In the scene's order, and then as they were poured.
+    particles: Vec<ParticleId>,
+    /// The attractor that a script may move.
+    stirrer: Option<(AttractorId, Attractor)>,
+    emitter: Option<Emitter>,
+    steps: u32,
 }
 
 impl Running {
     pub fn new(scene: &Scene, settings: &Settings) -> Result<Self, SceneError> {
-        let mut world: World = scene.build()?;
+        let (mut world, attractors): (World, Vec<AttractorId>) = scene.build_with_attractors()?;
         world.set_threads(settings.threads.clone());
         world.set_simd(settings.simd);
         world.set_method(settings.method);
@@ -48,6 +55,14 @@ impl Running {
             overlaps: vec![0; world.collider_count()],
             colours: vec![0; if scene.script == Script::Recolour { world.collider_count() } else { 0 }],
             counts: EventCounts::default(),
+            particles: world.particles().collect(),
+            stirrer: attractors.into_iter().zip(scene.attractors.iter().cloned()).next(),
+            emitter: if let Script::Stir { pouring, .. } = scene.script {
+                pouring.map(Emitter::new)
+            } else {
+                None
+            },
+            steps: 0,
             world,
         })
     }
@@ -55,7 +70,14 @@ impl Running {
 
 impl Simulation for Running {
     fn steer(&mut self) -> Result<(), Error> {
-        if matches!(self.script, Script::None | Script::Recolour) {
+        if let (Script::Stir { orbit, .. }, Some((id, attractor))) = (self.script, &mut self.stirrer) {
+            attractor.position = orbit.at(self.steps as f32 * self.time_step);
+            self.world.set_attractor(*id, &attractor.build())?;
+        }
+        if let Some(emitter) = &mut self.emitter {
+            emitter.pour(&mut self.world, &mut self.particles, self.time_step)?;
+        }
+        if matches!(self.script, Script::None | Script::Recolour | Script::Stir { .. }) {
             return Ok(());
         }
         self.world.read_positions(&self.bodies, &mut self.positions)?;
@@ -84,6 +106,11 @@ impl Simulation for Running {
                 }
             }
         }
+        self.world.particle_enters().for_each(|event| self.overlaps[event.trigger.collider.index()] += 1);
+        self.world.particle_exits().for_each(|event| self.overlaps[event.trigger.collider.index()] -= 1);
+        self.counts.particle_enter += self.world.particle_enters().len() as u64;
+        self.counts.particle_exit += self.world.particle_exits().len() as u64;
+        self.steps += 1;
         self.counts.collision_exit += self.world.collision_exits().count() as u64;
         Ok(())
     }
@@ -99,6 +126,16 @@ impl Simulation for Running {
         for &body in &self.bodies {
             let read = |value: Result<[f32; N], Error>| value.expect("a scene never removes a body");
             visit(&read(self.world.position(body)), &read(self.world.velocity(body)));
+        }
+    }
+
+    fn for_each_particle(&self, visit: &mut dyn FnMut(&[f32], &[f32])) {
+        for &particle in &self.particles {
+            let read = |value: Result<[f32; N], Error>| value.expect("a scene replaces what it removes");
+            visit(
+                &read(self.world.particle_position(particle)),
+                &read(self.world.particle_velocity(particle)),
+            );
         }
     }
 
@@ -126,6 +163,10 @@ impl Simulation for Running {
         self.bodies.len()
     }
 
+    fn particle_count(&self) -> usize {
+        self.particles.len()
+    }
+
     fn figures(&self) -> Result<Vec<Figure>, Error> {
         let mut models: Vec<Model<'_>> = Vec::new();
         for &body in &self.bodies {
@@ -146,6 +187,10 @@ impl Simulation for Running {
                 let (position, rotation) = self.world.collider_pose(collider)?;
                 models.push(Model { shape: self.world.shape(collider)?, position, rotation, mood });
             }
+        }
+        let balls: Vec<Shape> = self.world.particle_radii().map(|radius| Shape::Ball { radius }).collect();
+        for (shape, &position) in balls.iter().zip(self.world.particle_positions()) {
+            models.push(Model { shape, position, rotation: upright(), mood: Mood::Particle });
         }
         Ok(figures(&models))
     }

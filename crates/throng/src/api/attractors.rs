@@ -6,7 +6,7 @@ use crate::{
     attractor::{Falloff, Pull},
 };
 
-/// A point that accelerates every dynamic body towards it, whatever its mass. A negative strength repels.
+/// A point that accelerates every dynamic body and particle towards it, whatever its mass. A negative strength repels.
 ///
 /// It is evaluated in every sub-step, so orbits hold; a force applied once a step makes them spiral out.
 #[derive(Clone, Debug, PartialEq)]

@@ -12,9 +12,13 @@ mod drawing;
 mod forces;
 mod index;
 mod materials;
+mod particle;
+mod particle_search;
+mod particles;
 mod queries;
 mod query;
 mod sleep;
+mod swarm;
 mod triggers;
 mod world;
 
@@ -24,6 +28,7 @@ pub use self::{
     collider::Collider,
     collisions::{Collision, TriggerHit},
     drawing::{Stroke, Subject},
+    particle::Particle,
     query::{Hit, QueryFilter},
     world::World,
 };

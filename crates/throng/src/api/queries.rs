@@ -95,16 +95,7 @@ impl World {
         filter: QueryFilter,
         found: &mut Vec<Participant>,
     ) -> Result<(), Error> {
-        let (min, max) =
-            (check::finite("box's corner", min.into())?, check::finite("box's corner", max.into())?);
-        if let Some(axis) = (0..N).find(|&axis| min[axis] > max[axis]) {
-            return Err(Error::OutOfRange {
-                what: "box's size",
-                value: max[axis] - min[axis],
-                expected: "zero or more",
-            });
-        }
-        self.overlap(&Hull::of_box(Aabb { min, max }), filter, found);
+        self.overlap(&Hull::of_box(check::corners(min.into(), max.into())?), filter, found);
         Ok(())
     }
 

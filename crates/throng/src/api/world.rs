@@ -5,7 +5,7 @@ use std::fmt;
 use super::{Dim, N};
 use crate::{BodyId, Error, Simd, StepStats, Threads, check, state::State, step::Stepper};
 
-/// Bodies, their colliders, and the events between them.
+/// Bodies, their colliders, particles, and the events between them.
 ///
 /// Every method that takes a handle returns an error if it is stale or from another world, and every
 /// one that takes a number returns an error if it is NaN, infinite or out of range.
@@ -44,13 +44,13 @@ impl World {
         self.stepper.halted()
     }
 
-    /// A fingerprint of every body's pose and velocity, and of the contacts, overlaps and events. Within one
+    /// A fingerprint of every body's and particle's pose and velocity, and of the contacts, overlaps and events. Within one
     /// version of Throng, the same calls give the same hash everywhere. User data has no part in it.
     pub fn state_hash(&self) -> u64 {
         self.state.hash()
     }
 
-    /// The acceleration of every dynamic body.
+    /// The acceleration of every dynamic body and particle.
     pub fn gravity(&self) -> [f32; N] {
         self.state.gravity
     }
@@ -64,15 +64,14 @@ impl World {
         Ok(())
     }
 
-    /// How many sub-steps a step takes. It starts at 4.
+    /// How many sub-steps bodies take in a step. It starts at 4.
     pub fn substeps(&self) -> u32 {
         self.state.substeps
     }
 
     /// Sets the number of sub-steps, from 1 to 1,000.
     pub fn set_substeps(&mut self, count: u32) -> Result<(), Error> {
-        check::within("number of sub-steps", count as f32, 1.0..=1000.0, "from 1 to 1000")?;
-        self.state.substeps = count;
+        self.state.substeps = check::substeps(count)?;
         Ok(())
     }
 
@@ -90,6 +89,8 @@ impl World {
         self.stepper.release_memory();
         self.state.overlaps.shrink_to_fit();
         self.state.contacts.shrink_to_fit();
+        self.state.particles.overlaps.shrink_to_fit();
+        self.state.particles.index.release_memory();
     }
 
     /// Chooses the threads, which changes only the speed. A new world uses [`Threads::all`].
@@ -102,6 +103,7 @@ impl World {
         self.stepper.simd = simd;
         self.stepper.finders().for_each(|finders| finders.set_simd(simd));
         self.state.movers.simd = simd;
+        self.state.particles.index.simd = simd;
         self.state.colliders.tree.set_simd(simd);
     }
 }
@@ -117,6 +119,7 @@ impl fmt::Debug for World {
         f.debug_struct("World")
             .field("bodies", &self.body_count())
             .field("colliders", &self.collider_count())
+            .field("particles", &self.particle_count())
             .finish_non_exhaustive()
     }
 }

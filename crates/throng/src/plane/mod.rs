@@ -20,11 +20,11 @@ use crate::{
     Error,
     check::{self, RESOLUTION},
     dimension::{Candidate, Dimension, half_tangent_ratio},
-    lanes::Lanes,
+    lanes::{Floats, Lanes},
     mass::{Matrix, Moments},
     math::{self, Real},
     state::{Pack, Part},
-    step::solver::Batches,
+    step::{particles::Outline, solver::Batches},
 };
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -75,6 +75,18 @@ impl Dimension<2> for Plane {
         times(outer, inner)
     }
 
+    fn turned(rotation: [f32; 2], angle: f32) -> [f32; 2] {
+        if angle == 0.0 {
+            return rotation;
+        }
+        let turned: [f32; 2] = times([1.0 - 0.25 * angle * angle, angle], rotation);
+        turned.scaled(1.0 / turned.length())
+    }
+
+    fn turn_between(from: [f32; 2], to: [f32; 2]) -> f32 {
+        Self::moment(from, to)
+    }
+
     #[inline]
     fn swirl(spin: f32, [x, y]: [f32; 2]) -> [f32; 2] {
         [-y * spin, x * spin]
@@ -113,6 +125,17 @@ impl Dimension<2> for Plane {
 
     fn rounding(shape: &Shape) -> f32 {
         if let Shape::Capsule { radius, .. } = *shape { radius } else { 0.0 }
+    }
+
+    #[inline(always)]
+    fn outline(shape: &Shape) -> Outline<'_, 2> {
+        match *shape {
+            Shape::Ball { radius } => Outline::Round { a: [0.0; 2], b: [0.0; 2], radius },
+            Shape::Cuboid { half_extents } => Outline::Cuboid { half_extents },
+            Shape::Polygon(ref polygon) => Outline::Polygon(polygon.vertices()),
+            Shape::Capsule { a, b, radius } => Outline::Round { a, b, radius },
+            Shape::Segment { a, b } => Outline::Round { a, b, radius: 0.0 },
+        }
     }
 
     #[inline]

@@ -25,11 +25,11 @@ use self::{
 use crate::{
     Error, check,
     dimension::{Candidate, Dimension},
-    lanes::Lanes,
+    lanes::{Floats, Lanes},
     mass::{Matrix, Moments},
     math,
     state::{Pack, Part},
-    step::solver::Batches,
+    step::{particles::Outline, solver::Batches},
 };
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -84,6 +84,19 @@ impl Dimension<3> for Space {
         quaternion::compose(outer, inner)
     }
 
+    fn turned(rotation: [f32; 4], angle: [f32; 3]) -> [f32; 4] {
+        if angle == [0.0; 3] {
+            return rotation;
+        }
+        let turned: [f32; 4] = quaternion::compose([angle[0], angle[1], angle[2], 2.0], rotation);
+        turned.scaled(1.0 / turned.length())
+    }
+
+    fn turn_between(from: [f32; 4], to: [f32; 4]) -> [f32; 3] {
+        let [x, y, z, w]: [f32; 4] = quaternion::compose(to, quaternion::inverse(from));
+        math::scale([x, y, z], 2.0 * w)
+    }
+
     #[inline]
     fn swirl(spin: [f32; 3], arm: [f32; 3]) -> [f32; 3] {
         math::cross(spin, arm)
@@ -122,6 +135,15 @@ impl Dimension<3> for Space {
 
     fn rounding(shape: &Shape) -> f32 {
         if let Shape::Capsule { radius, .. } = *shape { radius } else { 0.0 }
+    }
+
+    #[inline(always)]
+    fn outline(shape: &Shape) -> Outline<'_, 3> {
+        match *shape {
+            Shape::Ball { radius } => Outline::Round { a: [0.0; 3], b: [0.0; 3], radius },
+            Shape::Cuboid { half_extents } => Outline::Cuboid { half_extents },
+            Shape::Capsule { a, b, radius } => Outline::Round { a, b, radius },
+        }
     }
 
     #[inline]

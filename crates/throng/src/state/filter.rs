@@ -12,7 +12,7 @@ pub(crate) enum Purpose {
 }
 
 /// A set of the things that a collider is, or that some colliders are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Roles(u8);
 
 impl Roles {
@@ -39,7 +39,7 @@ impl Roles {
 }
 
 /// What decides whether two colliders may pair, their bodies aside.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Filter {
     pub layers: u32,
     pub mask: u32,

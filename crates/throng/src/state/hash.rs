@@ -1,18 +1,22 @@
 //! A fingerprint of the simulation, for finding where two runs part ways.
 
-use super::State;
+use super::{Particles, State, particles::octet};
 use crate::{dimension::Dimension, lanes::Floats};
 
 /// Our own, because the standard hashers differ between platforms and releases.
 struct Fingerprint(u64);
 
+/// SplitMix64's finaliser (Steele, Lea and Flood, 2014): every bit in affects every bit out.
+pub(crate) fn mix(word: u64) -> u64 {
+    let mixed: u64 = word.wrapping_add(0x9E37_79B9_7F4A_7C15);
+    let mixed: u64 = (mixed ^ mixed >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    let mixed: u64 = (mixed ^ mixed >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
+    mixed ^ mixed >> 31
+}
+
 impl Fingerprint {
-    /// SplitMix64's finaliser (Steele, Lea and Flood, 2014): every bit in affects every bit out.
     fn add(&mut self, word: u64) {
-        let mixed: u64 = (self.0 ^ word).wrapping_add(0x9E37_79B9_7F4A_7C15);
-        let mixed: u64 = (mixed ^ mixed >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-        let mixed: u64 = (mixed ^ mixed >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
-        self.0 = mixed ^ mixed >> 31;
+        self.0 = mix(self.0 ^ word);
     }
 
     fn add_floats(&mut self, value: impl Floats) {
@@ -46,6 +50,15 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
         for contact in self.contacts.now().iter().filter(|contact| contact.touches()) {
             hash.add(contact.key);
             hash.add_floats(contact.impulses);
+        }
+        let Particles { slots, positions, velocities, overlaps, .. } = &self.particles;
+        for (row, &slot) in slots.iter().enumerate() {
+            hash.add(slot.into());
+            hash.add_floats(positions[row]);
+            hash.add_floats(octet::get(velocities, row));
+        }
+        for (kind, keys) in [&overlaps.live, &overlaps.entered, &overlaps.exited].into_iter().enumerate() {
+            keys.as_slice().iter().for_each(|&key| hash.add(key | (kind as u64) << 62));
         }
         hash.0
     }

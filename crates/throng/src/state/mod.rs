@@ -10,6 +10,7 @@ mod movers;
 pub(crate) mod overlaps;
 mod overrides;
 mod packs;
+pub(crate) mod particles;
 mod pool;
 mod probe;
 mod sleep;
@@ -18,6 +19,7 @@ mod zones;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use rustc_hash::FxHashMap;
+use throng_pairs::Aabb;
 
 pub use self::bodies::BodyKind;
 pub(crate) use self::{
@@ -25,10 +27,12 @@ pub(crate) use self::{
     colliders::{ColliderRecord, Colliders, Material, Part, USUAL_DENSITY},
     contacts::{Contact, Contacts, Reach},
     filter::{Filter, Membership, Purpose, Roles},
+    hash::mix,
     movers::{Lookup, Sighting},
     overlaps::Overlaps,
     overrides::Overrides,
     packs::{Course, Pack},
+    particles::Particles,
     pool::{NONE, Pool},
     probe::{Probe, ProbeLanes},
     zones::{Zone, Zoned},
@@ -47,6 +51,7 @@ pub(crate) struct State<const N: usize, D: Dimension<N>> {
     pub colliders: Colliders<N, D>,
     /// Attractors are few, so they have no rows.
     pub attractors: Pool<Pull<N>>,
+    pub particles: Particles<N>,
     pub overlaps: Overlaps,
     pub contacts: Contacts<N, D>,
     pub sleepers: Sleepers<N, D>,
@@ -67,6 +72,7 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
             bodies: Bodies::new(world),
             colliders: Colliders::new(world),
             attractors: Pool::new("attractor", world),
+            particles: Particles::new(world),
             overlaps: Overlaps::default(),
             tolerances: Tolerances::for_unit(1.0),
             contacts: Contacts::default(),
@@ -171,6 +177,11 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
         course.stillness.set(lane, 0.0);
     }
 
+    /// The box of a collider's row where its body is now.
+    pub fn placed_bounds(&self, row: usize) -> Aabb<N> {
+        movers::sight(&self.bodies, &self.colliders, row).1
+    }
+
     /// Nothing here can panic, so the compiler drops the loads of fields that the user does not read.
     #[inline(always)]
     pub fn participant(&self, collider: u32) -> Participant {
@@ -190,5 +201,6 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
         self.bodies.pool.end_step();
         self.colliders.pool.end_step();
         self.attractors.end_step();
+        self.particles.pool.end_step();
     }
 }

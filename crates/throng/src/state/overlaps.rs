@@ -132,6 +132,11 @@ impl Overlaps {
         })
     }
 
+    /// The second halves of the live keys whose first is `trigger`.
+    pub fn held_by(&self, trigger: u32) -> impl Iterator<Item = u32> {
+        Keys::partners(self.live.as_slice(), trigger)
+    }
+
     /// The slots that overlap `slot`, on either side of a key.
     pub fn partners(&self, slot: u32) -> impl Iterator<Item = u32> {
         let mirrored: &[Key] = self.mirrored.get_or_init(|| {

@@ -69,7 +69,7 @@ fn lay_out(touching: Binned<'_>, old: &[Key], outcomes: &mut [Outcome]) -> usize
 
 /// Writes the keys that are only in `new` to `entered`, and moves those that are only in `old` to its
 /// front. Returns the number of each.
-fn merge(new: &[Key], old: &mut [Key], entered: &mut [Key]) -> [usize; 2] {
+pub(super) fn merge(new: &[Key], old: &mut [Key], entered: &mut [Key]) -> [usize; 2] {
     let (mut i, mut j, mut enters, mut exits): (usize, usize, usize, usize) = (0, 0, 0, 0);
     while i < new.len() && j < old.len() {
         let (now, before): (Key, Key) = (new[i], old[j]);

@@ -98,7 +98,7 @@ impl Binned<'_> {
     pub fn sort(&self, buckets: &mut Buckets, range: usize, sorted: &mut [Key], spare: &mut [Key]) {
         let digits = digits(0, self.slot_bits).chain(digits(32, self.range_bits));
         let passes: usize = if sorted.len() < FEW_KEYS { 0 } else { digits.clone().count() };
-        let (mut from, mut to) = if passes.is_multiple_of(2) { (sorted, spare) } else { (spare, sorted) };
+        let (from, to) = if passes.is_multiple_of(2) { (sorted, spare) } else { (spare, sorted) };
         let mut rest: &mut [Key] = from;
         for keys in self.chunks.iter().map(|chunk| &chunk.keys[chunk.ranges.range(range)]) {
             front(&mut rest, keys.len()).copy_from_slice(keys);
@@ -106,10 +106,34 @@ impl Binned<'_> {
         if passes == 0 {
             return from.sort_unstable();
         }
-        for (shift, bits) in digits {
-            buckets.group(1 << bits, from.iter().copied(), |key| (key >> shift) as usize, to);
-            mem::swap(&mut from, &mut to);
-        }
+        radix_passes(buckets, digits, from, to);
+    }
+}
+
+/// Sorts keys whose lower and upper halves have so many `bits`.
+pub(super) fn sort_by_digits(buckets: &mut Buckets, bits: [u32; 2], keys: &mut [Key], spare: &mut [Key]) {
+    ready(buckets);
+    let digits = digits(0, bits[0]).chain(digits(32, bits[1]));
+    if keys.len() < FEW_KEYS {
+        return keys.sort_unstable();
+    }
+    if digits.clone().count().is_multiple_of(2) {
+        return radix_passes(buckets, digits, keys, spare);
+    }
+    spare.copy_from_slice(keys);
+    radix_passes(buckets, digits, spare, keys);
+}
+
+/// The result is in `from` after an even number of passes, and otherwise in `to`.
+fn radix_passes<'a>(
+    buckets: &mut Buckets,
+    digits: impl Iterator<Item = (u32, u32)>,
+    mut from: &'a mut [Key],
+    mut to: &'a mut [Key],
+) {
+    for (shift, bits) in digits {
+        buckets.group(1 << bits, from.iter().copied(), |key| (key >> shift) as usize, to);
+        mem::swap(&mut from, &mut to);
     }
 }
 

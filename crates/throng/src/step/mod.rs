@@ -8,6 +8,7 @@ mod integrate;
 mod islands;
 mod keys;
 pub(crate) mod narrow;
+pub(crate) mod particles;
 mod sieve;
 pub(crate) mod solids;
 pub(crate) mod solver;
@@ -22,6 +23,7 @@ use self::{
     broad::{BroadPhase, Finders},
     integrate::Integrator,
     islands::Islands,
+    particles::ParticleStages,
     solids::Solids,
     sweeps::Strike,
     triggers::TriggerStages,
@@ -35,6 +37,9 @@ use crate::{
 
 /// The fewest moving things that repay waking a thread.
 const MOVERS_PER_THREAD: usize = 8192;
+
+/// So many sub-steps of a particle are about as much work as a moving thing.
+const PARTICLE_SUBSTEPS_PER_MOVER: usize = 6;
 
 /// How a step is run.
 #[derive(Clone, Copy)]
@@ -54,6 +59,7 @@ pub(crate) struct Stepper<const N: usize, D: Dimension<N>> {
     pub stats: StepStats,
     solids: Solids<N, D>,
     integrator: Integrator<N>,
+    particles: ParticleStages<N, D>,
     triggers: TriggerStages<N>,
     islands: Islands,
 }
@@ -67,6 +73,7 @@ impl<const N: usize, D: Dimension<N>> Stepper<N, D> {
             stats: StepStats::default(),
             solids: Solids::default(),
             integrator: Integrator::default(),
+            particles: ParticleStages::default(),
             triggers: TriggerStages::default(),
             islands: Islands::default(),
         };
@@ -86,7 +93,7 @@ impl<const N: usize, D: Dimension<N>> Stepper<N, D> {
     pub fn release_memory(&mut self) {
         self.searches.iter_mut().for_each(BroadPhase::release_memory);
         let strikes = std::mem::take(&mut self.triggers.sweeps.strikes);
-        (self.solids, self.triggers, self.islands) = Default::default();
+        (self.solids, self.particles, self.triggers, self.islands) = Default::default();
         self.triggers.sweeps.strikes = strikes;
     }
 
@@ -103,7 +110,7 @@ impl<const N: usize, D: Dimension<N>> Stepper<N, D> {
         let watch = Stopwatch::start();
         self.finders().for_each(Finders::rewind);
         self.stats = StepStats { query_tree_builds: state.movers.begin_step(), ..StepStats::default() };
-        let work: usize = movers(state) + D::CONTACT_COST * state.contacts.now().len();
+        let work: usize = body_work(state).max(particle_work(state));
         let outcome: Result<(), Error> =
             Crew::enter(&self.threads.clone(), work, MOVERS_PER_THREAD, |crew| {
                 let (inside, shared): (Stopwatch, Duration) = (Stopwatch::start(), Crew::shared_time());
@@ -121,7 +128,18 @@ impl<const N: usize, D: Dimension<N>> Stepper<N, D> {
     }
 
     fn run_stages(&mut self, pace: Pace, state: &mut State<N, D>) -> Result<(), Error> {
-        let Self { searches: [for_contacts, for_overlaps], stats, solids, integrator, triggers, .. } = self;
+        let Self {
+            searches: [for_contacts, for_overlaps],
+            stats,
+            solids,
+            integrator,
+            particles,
+            triggers,
+            ..
+        } = self;
+        let [pace, swarm]: [Pace; 2] = [body_work(state), particle_work(state)]
+            .map(|work| Pace { crew: pace.crew.for_items(work, MOVERS_PER_THREAD), ..pace });
+        state.particles.overlaps.begin_step();
         state.overlaps.begin_step();
         state.contacts.begin_step();
         triggers.sweeps.strikes.clear();
@@ -133,15 +151,25 @@ impl<const N: usize, D: Dimension<N>> Stepper<N, D> {
         stats.moving_colliders = state.colliders.zones.rows(Zone::Moving).len();
         let light = Pace { crew: pace.crew.for_items(movers(state), MOVERS_PER_THREAD), ..pace };
         triggers.sweeps.note_starts(light.crew, state, pace.dt);
+        stage!(stats.particles, particles.note_starts(state));
         solids.advance(pace, integrator, state, stats);
         // Bullets ask the queries' tree, and then move.
         state.movers.begin_step();
+        let watched: Result<(), Error> = stage!(stats.particles, {
+            particles.run(swarm, state, solids.solved(state.contacts.now().len()), stats);
+            particles.watch.look(pace.simd, state, for_overlaps.pair_limit)
+        });
 
-        if let Err(error) = triggers.run(light, for_overlaps, state, stats) {
+        let outcome: Result<(), Error> =
+            watched.and_then(|()| triggers.run(light, for_overlaps, state, stats));
+        particles.wake_pushed(state);
+        if let Err(error) = outcome {
+            state.particles.pool.mark_seen();
             state.colliders.pool.mark_seen();
             state.bodies.pool.mark_seen();
             return Err(error);
         }
+        stage!(stats.particles, particles.watch.report(&mut state.particles.overlaps));
         stage!(stats.sleep, {
             self.islands.lull(state, pace.dt);
             state.end_step();
@@ -149,6 +177,15 @@ impl<const N: usize, D: Dimension<N>> Stepper<N, D> {
         stats.sleeping_bodies = state.bodies.zones.rows(Zone::Sleeping).len();
         Ok(())
     }
+}
+
+/// In moving things.
+fn body_work<const N: usize, D: Dimension<N>>(state: &State<N, D>) -> usize {
+    movers(state) + D::CONTACT_COST * state.contacts.now().len()
+}
+
+fn particle_work<const N: usize, D: Dimension<N>>(state: &State<N, D>) -> usize {
+    state.particles.len().saturating_mul(state.particles.substeps as usize) / PARTICLE_SUBSTEPS_PER_MOVER
 }
 
 fn movers<const N: usize, D: Dimension<N>>(state: &State<N, D>) -> usize {

@@ -12,7 +12,7 @@ use self::{outline::Edge, patch::Patch, record::record};
 use super::{Plane, polygon::MAX_VERTICES};
 use crate::{
     state::Colliders,
-    step::narrow::{self, Eight, Pair},
+    step::narrow::{self, Eight, Pair, Spot},
     wide::pick,
 };
 
@@ -67,6 +67,19 @@ impl narrow::Manifold<2, Plane> for Manifold {
 
     fn gap(&self) -> f32 {
         lesser(self.plane[2], self.plane[3])
+    }
+
+    fn friction(&self) -> f32 {
+        self.surface[2]
+    }
+
+    fn spots(&self, has_many: bool, mut visit: impl FnMut(Spot<2>)) {
+        for point in 0..=usize::from(has_many) {
+            let arm = |side: usize| {
+                super::times(self.normal(), [self.surface[side], self.offsets[2 * side + point]])
+            };
+            visit(Spot { arms: [arm(0), arm(1)], gap: self.plane[2 + point] });
+        }
     }
 }
 

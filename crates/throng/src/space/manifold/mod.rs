@@ -9,14 +9,16 @@ mod patch;
 mod record;
 
 use fearless_simd::{Simd, f32x8};
-use throng_exec::{LANES, transpose, vectorized};
+use throng_exec::{LANES, baseline_token, transpose, vectorized};
 
 pub(super) use self::patch::basis;
 use self::record::record;
 use super::Space;
 use crate::{
+    math,
     state::{Colliders, Probe},
-    step::narrow::{self, Eight, Pair},
+    step::narrow::{self, Eight, Pair, Spot},
+    wide,
 };
 
 type Scene<'a> = narrow::Scene<'a, 3, Space>;
@@ -75,6 +77,27 @@ impl narrow::Manifold<3, Space> for Manifold {
 
     fn gap(&self) -> f32 {
         self.plane[3]
+    }
+
+    fn friction(&self) -> f32 {
+        self.arms[0][3]
+    }
+
+    fn spots(&self, has_many: bool, mut visit: impl FnMut(Spot<3>)) {
+        let axes: [[f32; 3]; 3] =
+            basis(wide::splat(baseline_token(), self.normal())).map(|axis| axis.map(|part| part[0]));
+        let mut visit_at = |[u, v]: [f32; 2], gap: f32| {
+            visit(Spot {
+                arms: self.arms.map(|arm| math::along(&axes, [arm[0], arm[1] + u, arm[2] + v])),
+                gap,
+            });
+        };
+        if !has_many {
+            return visit_at([0.0; 2], self.gap());
+        }
+        for point in (0..4).filter(|&point| self.gaps[point] < FAR) {
+            visit_at(self.spots.map(|along| along[point]), self.gaps[point]);
+        }
     }
 }
 

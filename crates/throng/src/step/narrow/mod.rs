@@ -37,6 +37,16 @@ pub(crate) trait Manifold<const N: usize, D: Dimension<N>>: Copy + Default + Sen
     fn normal(&self) -> [f32; N];
     /// At the deepest point.
     fn gap(&self) -> f32;
+    fn friction(&self) -> f32;
+    /// Visits each of its points. Its link says whether it has more than one.
+    fn spots(&self, has_many: bool, visit: impl FnMut(Spot<N>));
+}
+
+/// One point of a manifold.
+pub(crate) struct Spot<const N: usize> {
+    /// From each side's centre of mass.
+    pub arms: [[f32; N]; 2],
+    pub gap: f32,
 }
 
 pub(crate) struct Scene<'a, const N: usize, D: Dimension<N>> {

@@ -79,6 +79,10 @@ pub(crate) struct Link {
 
 impl Link {
     pub const APART: Self = Self { sides: [Side::RESTING; 2], mode: None, lone_point: 0, is_buried: false };
+
+    pub fn has_many_points(&self) -> bool {
+        matches!(self.mode, Some(Mode::RestOnMany | Mode::BounceOnMany))
+    }
 }
 
 impl Default for Link {

@@ -31,6 +31,7 @@ use super::{
     broad::BroadPhase,
     integrate::Integrator,
     narrow::{self, Manifold, Run, Scene},
+    particles::Solved,
     solver::Solver,
 };
 use crate::{
@@ -47,7 +48,7 @@ use crate::{
 const CONTACTS_PER_JOB: usize = 512;
 
 /// A step shorter than this, in seconds, is taken as no time at all by contacts, which divide by it.
-const INSTANT: f32 = 1e-12;
+pub(super) const INSTANT: f32 = 1e-12;
 
 /// Impulses grow at most this much with a longer step. Those of a very short one are mostly not of weight,
 /// and stretched in full they would throw a stack in the air.
@@ -114,6 +115,11 @@ impl<const N: usize, D: Dimension<N>> Solids<N, D> {
                 self.guard.check(pace, state, movers, is_solved.then_some(tiling), stats)
             );
         }
+    }
+
+    /// The contacts as the solver had them, of which there were `count`.
+    pub fn solved(&self, count: usize) -> Solved<'_, N, D> {
+        Solved { links: &self.links[..count], manifolds: &self.manifolds[..count] }
     }
 
     /// Takes the step's contacts through the solver, and returns whether there was anything to solve.

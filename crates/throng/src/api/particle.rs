@@ -1,0 +1,69 @@
+//! The description of a particle.
+
+use super::N;
+use crate::{
+    Error, check,
+    state::particles::{Bead, usual_mass},
+};
+
+/// A ball without rotation, to [spawn](super::World::spawn_particle) by the hundred thousand. It starts at
+/// rest at the origin, with a density of 1, in the first layer, and with every layer in its mask.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct Particle {
+    bead: Bead<N>,
+    mass: Option<f32>,
+}
+
+impl Particle {
+    /// A particle of a radius from 1e-9 to 1e9.
+    pub fn new(radius: f32) -> Self {
+        let (position, velocity) = ([0.0; N], [0.0; N]);
+        Self {
+            bead: Bead { position, velocity, radius, mass: 0.0, layers: 1, mask: u32::MAX, user_data: 0 },
+            mass: None,
+        }
+    }
+
+    /// Where its centre is.
+    pub fn position(self, position: impl Into<[f32; N]>) -> Self {
+        Self { bead: Bead { position: position.into(), ..self.bead }, ..self }
+    }
+
+    /// Its velocity.
+    pub fn velocity(self, velocity: impl Into<[f32; N]>) -> Self {
+        Self { bead: Bead { velocity: velocity.into(), ..self.bead }, ..self }
+    }
+
+    /// Its mass, from 1e-30 to 1e30, in place of its area (2D) or volume (3D).
+    pub fn mass(self, mass: f32) -> Self {
+        Self { mass: Some(mass), ..self }
+    }
+
+    /// The layers that it is in, a bit each. It meets a particle or a collider only if each is in a layer of
+    /// the other's mask.
+    pub fn layers(self, layers: u32) -> Self {
+        Self { bead: Bead { layers, ..self.bead }, ..self }
+    }
+
+    /// The layers that it may meet, a bit each.
+    pub fn mask(self, mask: u32) -> Self {
+        Self { bead: Bead { mask, ..self.bead }, ..self }
+    }
+
+    /// Any number of yours. Events repeat it.
+    pub fn user_data(self, user_data: u64) -> Self {
+        Self { bead: Bead { user_data, ..self.bead }, ..self }
+    }
+
+    pub(super) fn checked(&self) -> Result<Bead<N>, Error> {
+        check::finite("position", self.bead.position)?;
+        check::finite("velocity", self.bead.velocity)?;
+        let radius: f32 = check::size("radius", self.bead.radius)?;
+        Ok(Bead { mass: self.mass.map_or_else(|| Ok(usual_mass::<N>(radius)), check_mass)?, ..self.bead })
+    }
+}
+
+pub(super) fn check_mass(mass: f32) -> Result<f32, Error> {
+    check::within("particle's mass", mass, 1e-30..=1e30, "from 1e-30 to 1e30")
+}

@@ -1,0 +1,104 @@
+//! Finding particles: by box, by radius, and in triggers.
+
+use throng_pairs::Aabb;
+
+use super::{Hull, N, World};
+use crate::{
+    ColliderId, Error, ParticleEvent, ParticleId, check,
+    convex::{Convex, between, length, widen},
+    state::{
+        Particles,
+        overlaps::{self, Key},
+    },
+};
+
+/// # Finding particles
+///
+/// The other queries and events know nothing of particles. These two queries see every edit at once, and
+/// touching counts. Each clears the vector that it is given, and fills it in order of
+/// [index](ParticleId::index) with the particles that are in a layer of `mask`.
+///
+/// A trigger sees particles where they are at the end of each step, and a swept one sees those all along its
+/// own path. Events come in order of the trigger's index, then the particle's, and every enter gets exactly
+/// one exit, whatever ends the overlap.
+impl World {
+    /// The particles that reach into the upright box with these corners.
+    pub fn particles_in_box(
+        &self,
+        min: impl Into<[f32; N]>,
+        max: impl Into<[f32; N]>,
+        mask: u32,
+        found: &mut Vec<ParticleId>,
+    ) -> Result<(), Error> {
+        self.find_particles(check::corners(min.into(), max.into())?, 0.0, mask, found);
+        Ok(())
+    }
+
+    /// The particles that reach within `radius` of a point.
+    pub fn particles_in_radius(
+        &self,
+        center: impl Into<[f32; N]>,
+        radius: f32,
+        mask: u32,
+        found: &mut Vec<ParticleId>,
+    ) -> Result<(), Error> {
+        let center: [f32; N] = check::finite("point", center.into())?;
+        self.find_particles(
+            Aabb { min: center, max: center },
+            check::not_negative("radius", radius)?,
+            mask,
+            found,
+        );
+        Ok(())
+    }
+
+    /// The particles that a trigger holds: all that have entered and not exited, less those removed since the
+    /// last step.
+    pub fn particles_in_trigger(
+        &self,
+        trigger: ColliderId,
+    ) -> Result<impl Iterator<Item = ParticleId>, Error> {
+        let Particles { pool, overlaps, .. } = &self.state.particles;
+        let held = overlaps.held_by(self.state.colliders.pool.slot(trigger.0)?);
+        Ok(held.filter(|&slot| pool.is_live(slot)).map(|slot| ParticleId(pool.handle(slot))))
+    }
+
+    /// The particles that came into a trigger in the last step.
+    pub fn particle_enters(&self) -> impl ExactSizeIterator<Item = ParticleEvent> {
+        self.state.particles.overlaps.entered.as_slice().iter().map(|&key| self.particle_event(key))
+    }
+
+    /// The particles that left one in the last step.
+    pub fn particle_exits(&self) -> impl ExactSizeIterator<Item = ParticleEvent> {
+        self.state.particles.overlaps.exited.as_slice().iter().map(|&key| self.particle_event(key))
+    }
+
+    /// Those that reach within `range` of a box.
+    fn find_particles(&self, Aabb { min, max }: Aabb<N>, range: f32, mask: u32, found: &mut Vec<ParticleId>) {
+        let all: &Particles<N> = &self.state.particles;
+        let [low, high]: [Aabb<N>; 2] =
+            [min, max].map(|corner| Hull::ball(widen(corner), range.into()).bounds());
+        found.clear();
+        all.near(Aabb { min: low.min, max: high.max }, |row| {
+            let center: [f32; N] = all.positions[row];
+            let nearest: [f32; N] = std::array::from_fn(|axis| center[axis].clamp(min[axis], max[axis]));
+            let reach: f64 = f64::from(range) + f64::from(all.radii.get(row));
+            if all.layers.get(row) & mask != 0 && length(between(widen(center), widen(nearest))) <= reach {
+                found.push(ParticleId(all.pool.handle(all.slots[row])));
+            }
+        });
+        found.sort_unstable_by_key(|particle| particle.index());
+        found.dedup();
+    }
+
+    #[inline]
+    fn particle_event(&self, key: Key) -> ParticleEvent {
+        let ([trigger, slot], pool) = (overlaps::slots(key), &self.state.particles.pool);
+        ParticleEvent {
+            trigger: self.state.participant(trigger),
+            particle: ParticleId(pool.handle(slot)),
+            particle_data: pool.get(slot).copied().unwrap_or(0),
+            particle_removed: !pool.is_live(slot),
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! Adding and removing particles, and reading and changing one at a time.
+
+use super::{N, Particle, World, particle::check_mass};
+use crate::{
+    Error, ParticleId, check,
+    state::{
+        Particles,
+        particles::{Bead, octet},
+    },
+};
+
+/// # Particles
+///
+/// Particles collide with each other and with every solid collider, push dynamic bodies and keep them awake,
+/// and fall under gravity and attractors. They never sleep, and make no collision events.
+///
+/// Particles that are put inside each other, by spawning, moving or enlarging them, do not burst apart: they
+/// give way as if they had shrunk, and regain their full size within two seconds.
+impl World {
+    /// Adds a particle.
+    pub fn spawn_particle(&mut self, particle: &Particle) -> Result<ParticleId, Error> {
+        let bead: Bead<N> = particle.checked()?;
+        self.state.particles.reserve(1)?;
+        Ok(self.insert_particle(&bead))
+    }
+
+    /// Adds particles, and returns their handles in order. An error names the one at fault, and adds none.
+    pub fn spawn_particles(&mut self, particles: &[Particle]) -> Result<Vec<ParticleId>, Error> {
+        for (index, particle) in particles.iter().enumerate() {
+            particle.checked().map_err(Error::in_item("particle", index))?;
+        }
+        self.state.particles.reserve(particles.len())?;
+        let insert = |particle: &Particle| self.insert_particle(&particle.checked().expect("it was checked"));
+        Ok(particles.iter().map(insert).collect())
+    }
+
+    /// Removes a particle.
+    pub fn despawn_particle(&mut self, particle: ParticleId) -> Result<(), Error> {
+        self.state.particles.pool.slot(particle.0).map(|slot| self.state.particles.remove(slot))
+    }
+
+    /// Removes particles. One that is listed twice is removed once. An error names the one at fault, and
+    /// removes none.
+    pub fn despawn_particles(&mut self, particles: &[ParticleId]) -> Result<(), Error> {
+        for (index, &particle) in particles.iter().enumerate() {
+            self.particle_row(particle).map_err(Error::in_item("particle", index))?;
+        }
+        for &particle in particles {
+            if self.contains_particle(particle) {
+                self.state.particles.remove(particle.0.slot);
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the particle is in this world.
+    pub fn contains_particle(&self, particle: ParticleId) -> bool {
+        self.state.particles.pool.find(particle.0).is_some()
+    }
+
+    /// The number of particles.
+    pub fn particle_count(&self) -> usize {
+        self.state.particles.len()
+    }
+
+    /// Where the particle's centre is.
+    pub fn particle_position(&self, particle: ParticleId) -> Result<[f32; N], Error> {
+        self.particle_row(particle).map(|row| self.state.particles.positions[row])
+    }
+
+    /// Teleports the particle.
+    pub fn set_particle_position(
+        &mut self,
+        particle: ParticleId,
+        position: impl Into<[f32; N]>,
+    ) -> Result<(), Error> {
+        let position: [f32; N] = check::finite("position", position.into())?;
+        self.edit_particle(particle, |all, row| all.set_position(row, position))
+    }
+
+    /// The particle's velocity.
+    pub fn particle_velocity(&self, particle: ParticleId) -> Result<[f32; N], Error> {
+        self.particle_row(particle).map(|row| octet::get(&self.state.particles.velocities, row))
+    }
+
+    /// Sets the velocity.
+    pub fn set_particle_velocity(
+        &mut self,
+        particle: ParticleId,
+        velocity: impl Into<[f32; N]>,
+    ) -> Result<(), Error> {
+        let velocity: [f32; N] = check::finite("velocity", velocity.into())?;
+        self.edit_particle(particle, |all, row| octet::set(&mut all.velocities, row, velocity))
+    }
+
+    /// The particle's radius.
+    pub fn particle_radius(&self, particle: ParticleId) -> Result<f32, Error> {
+        self.particle_row(particle).map(|row| self.state.particles.radii.get(row))
+    }
+
+    /// Sets the radius. The mass stays the same.
+    pub fn set_particle_radius(&mut self, particle: ParticleId, radius: f32) -> Result<(), Error> {
+        if check::size("radius", radius)? == self.particle_radius(particle)? {
+            return Ok(());
+        }
+        self.edit_particle(particle, |all, row| all.set_radius(row, radius))
+    }
+
+    /// See [`Particle::mass`].
+    pub fn particle_mass(&self, particle: ParticleId) -> Result<f32, Error> {
+        self.particle_row(particle).map(|row| self.state.particles.masses.get(row))
+    }
+
+    /// Sets the mass.
+    pub fn set_particle_mass(&mut self, particle: ParticleId, mass: f32) -> Result<(), Error> {
+        let mass: f32 = check_mass(mass)?;
+        self.edit_particle(particle, |all, row| all.masses.set(row, mass, all.slots.len()))
+    }
+
+    /// See [`Particle::layers`].
+    pub fn particle_layers(&self, particle: ParticleId) -> Result<u32, Error> {
+        self.particle_row(particle).map(|row| self.state.particles.layers.get(row))
+    }
+
+    /// Sets the layers that the particle is in.
+    pub fn set_particle_layers(&mut self, particle: ParticleId, layers: u32) -> Result<(), Error> {
+        self.edit_particle(particle, |all, row| all.set_filter(row, layers, all.masks.get(row)))
+    }
+
+    /// See [`Particle::mask`].
+    pub fn particle_mask(&self, particle: ParticleId) -> Result<u32, Error> {
+        self.particle_row(particle).map(|row| self.state.particles.masks.get(row))
+    }
+
+    /// Sets the layers that the particle may meet.
+    pub fn set_particle_mask(&mut self, particle: ParticleId, mask: u32) -> Result<(), Error> {
+        self.edit_particle(particle, |all, row| all.set_filter(row, all.layers.get(row), mask))
+    }
+
+    /// See [`Particle::user_data`].
+    pub fn particle_data(&self, particle: ParticleId) -> Result<u64, Error> {
+        self.state.particles.pool.slot(particle.0).map(|slot| self.state.particles.pool[slot])
+    }
+
+    /// Sets the particle's user data.
+    pub fn set_particle_data(&mut self, particle: ParticleId, user_data: u64) -> Result<(), Error> {
+        self.edit_particle(particle, |all, _| all.pool[particle.0.slot] = user_data)
+    }
+
+    fn insert_particle(&mut self, bead: &Bead<N>) -> ParticleId {
+        let slot: u32 = self.state.particles.insert(bead);
+        ParticleId(self.state.particles.pool.handle(slot))
+    }
+
+    fn particle_row(&self, particle: ParticleId) -> Result<usize, Error> {
+        self.state.particles.pool.resolve(particle.0)
+    }
+
+    fn edit_particle(
+        &mut self,
+        particle: ParticleId,
+        edit: impl FnOnce(&mut Particles<N>, usize),
+    ) -> Result<(), Error> {
+        self.particle_row(particle).map(|row| edit(&mut self.state.particles, row))
+    }
+}

@@ -1,0 +1,103 @@
+//! Finding the particles in a box. The first search after a step builds the index, so a world that asks
+//! nothing pays nothing.
+
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use fearless_simd::{f32x8, prelude::*};
+use throng_exec::{LANES, Simd, greater, lesser, vectorized};
+use throng_pairs::Aabb;
+
+use super::{Grid, Particles, fit, padded};
+
+#[derive(Default)]
+struct Index<const N: usize> {
+    grid: Grid<N>,
+    /// By cell. A removal moves rows, but no slot.
+    slots: Vec<u32>,
+    keys: Vec<u32>,
+    /// The slots that have been put somewhere since it was built. Every search reads them all.
+    arrivals: Vec<u32>,
+}
+
+#[derive(Default)]
+pub(crate) struct ParticleIndex<const N: usize> {
+    pub simd: Simd,
+    built: OnceLock<Index<N>>,
+    /// Where the memory waits between uses.
+    spare: Mutex<Option<Index<N>>>,
+}
+
+impl<const N: usize> ParticleIndex<N> {
+    pub fn outdate(&mut self) {
+        if let Some(index) = self.built.take() {
+            self.spare = Mutex::new(Some(index));
+        }
+    }
+
+    pub fn release_memory(&mut self) {
+        (self.built, self.spare) = Default::default();
+    }
+
+    pub(super) fn note_arrival(&mut self, slot: u32) {
+        let Some(index) = self.built.get_mut() else { return };
+        if index.arrivals.len() < most_arrivals(index.slots.len()) {
+            index.arrivals.push(slot);
+        } else {
+            self.outdate();
+        }
+    }
+}
+
+/// Where edits and searches alternate, this many balances reading the arrivals against building anew.
+fn most_arrivals(len: usize) -> usize {
+    2 * len.isqrt() + 64
+}
+
+impl<const N: usize> Particles<N> {
+    /// Visits the row of every particle that reaches into `bounds`, and of some others, some twice.
+    pub fn near(&self, bounds: Aabb<N>, mut visit: impl FnMut(usize)) {
+        if self.slots.is_empty() {
+            return;
+        }
+        let Index { grid, slots, arrivals, .. } = self.index.built.get_or_init(|| self.build_index());
+        let mut visit_live = |slots: &[u32]| {
+            slots
+                .iter()
+                .filter(|&&slot| self.pool.is_live(slot))
+                .for_each(|&slot| visit(self.pool.row(slot)));
+        };
+        grid.spans_in(bounds, |span| visit_live(&slots[span]));
+        visit_live(arrivals);
+    }
+
+    fn build_index(&self) -> Index<N> {
+        let mut index: Index<N> =
+            self.index.spare.lock().unwrap_or_else(PoisonError::into_inner).take().unwrap_or_default();
+        let (Index { grid, slots, keys, arrivals }, len) = (&mut index, self.len());
+        let mut bounds: Aabb<N> = Aabb::around(self.positions[0], [0.0; N]);
+        for position in &self.positions {
+            for axis in 0..N {
+                bounds.min[axis] = lesser(bounds.min[axis], position[axis]);
+                bounds.max[axis] = greater(bounds.max[axis], position[axis]);
+            }
+        }
+        grid.classify(&self.radii, len);
+        grid.lay_out(bounds, 0.0);
+        fit(keys, padded(len), 0);
+        fit(slots, len, 0);
+        vectorized!(self.index.simd, simd => {
+            for (pack, (points, keys)) in self.positions.chunks(LANES).zip(keys.as_chunks_mut().0).enumerate() {
+                let mut lanes: [f32x8<_>; N] = [f32x8::splat(simd, 0.0); N];
+                for (lane, point) in points.iter().enumerate() {
+                    (0..N).for_each(|axis| lanes[axis][lane] = point[axis]);
+                }
+                grid.keys(lanes, f32x8::load_array(simd, self.radii.eight(pack * LANES))).store_array(keys);
+            }
+            grid.sort(simd, &keys[..len], slots);
+        });
+        slots.iter_mut().for_each(|row| *row = self.slots[*row as usize]);
+        arrivals.clear();
+        arrivals.reserve(most_arrivals(len));
+        index
+    }
+}

@@ -1,0 +1,283 @@
+//! Particles and dynamic bodies pushing each other.
+//!
+//! The bodies take their own step first. Then, in each of the particles' sub-steps, those that are touched
+//! trade impulses with them, and stray from the path that they were given.
+
+mod grip;
+mod paths;
+mod proxy;
+mod stops;
+
+use throng_exec::{List, greater};
+
+pub(super) use self::paths::{Moment, Paths};
+use self::{
+    grip::Grip,
+    paths::{Snapshot, farthest},
+    proxy::{Proxy, Shift},
+    stops::{Adjacency, Stop},
+};
+use super::push::ANTICIPATION;
+use crate::{
+    dimension::Dimension,
+    lanes::Floats,
+    math,
+    state::{
+        Material, NONE, State,
+        particles::{Octet, octet},
+    },
+    step::{
+        narrow::{Manifold, Spot},
+        solids::{Link, Side},
+    },
+};
+
+/// Passes over the touches and stops in a sub-step.
+const ITERATIONS: usize = 3;
+
+/// A particle that is about to press on a dynamic body.
+#[derive(Clone, Copy)]
+pub(super) struct Touch<const N: usize> {
+    /// Their rows.
+    pub particle: u32,
+    pub body: u32,
+    /// Out of the body.
+    pub normal: [f32; N],
+    pub point: [f32; N],
+    pub material: Material,
+}
+
+/// A touch, ready to be solved.
+#[derive(Clone, Copy)]
+struct Press<const N: usize> {
+    particle: u32,
+    proxy: u32,
+    normal: [f32; N],
+    arm: [f32; N],
+    /// The particle's inverse mass, and the sum of that and the body's along the normal.
+    gives: [f32; 2],
+    /// The speed at which the two are to part.
+    rebound: f32,
+    friction: f32,
+    grip: Grip<N>,
+}
+
+/// The contacts that the bodies' own step solved.
+#[derive(Clone, Copy)]
+pub(crate) struct Solved<'a, const N: usize, D: Dimension<N>> {
+    pub links: &'a [Link],
+    pub manifolds: &'a [D::Manifold],
+}
+
+#[derive(Default)]
+pub(super) struct Coupling<const N: usize, D: Dimension<N>> {
+    pub paths: Paths<N, D>,
+    /// The length of a sub-step, in seconds.
+    h: f32,
+    presses: List<Press<N>>,
+    stops: List<Stop<N>>,
+    adjacency: Adjacency,
+    /// The slots of the bodies that the step has moved.
+    pub pushed: List<u32>,
+}
+
+impl<const N: usize, D: Dimension<N>> Coupling<N, D> {
+    pub fn begin_substep(&mut self, number: u32, count: u32) {
+        let paths: &mut Paths<N, D> = &mut self.paths;
+        (paths.times, self.h) =
+            ([number, number + 1].map(|end| end as f32 / count as f32), paths.dt / count as f32);
+        for proxy in paths.proxies.iter_mut() {
+            proxy.now = [proxy.now[1], proxy.ends[0].toward(&proxy.ends[1], paths.times[1], paths.dt)];
+            proxy.strays[0] = proxy.strays[1];
+            proxy.stray(self.h, paths.times[1] * paths.dt);
+        }
+    }
+
+    /// Trades the impulses of a sub-step. Afterwards the bodies are walls like any other.
+    pub fn exchange<'a>(
+        &mut self,
+        state: &mut State<N, D>,
+        solved: Solved<'_, N, D>,
+        touches: impl Iterator<Item = &'a Touch<N>>,
+        (ways, calm_speed): (&mut [Octet<N>], f32),
+    ) {
+        self.presses.clear();
+        touches.for_each(|touch| self.prepare(state, touch, calm_speed));
+        self.presses.settle();
+        self.stops.iter().for_each(|stop| stop.warm_start(&mut self.paths.proxies));
+        for _ in 0..ITERATIONS {
+            for press in self.presses.iter_mut() {
+                press.solve(&mut self.paths.proxies[press.proxy as usize], &mut state.particles.velocities);
+            }
+            // A push spreads by one body in each pass.
+            for index in 0..self.paths.proxies.len() {
+                let Proxy { is_braced, gain, .. } = self.paths.proxies[index];
+                if !is_braced && gain.way != [0.0; N] {
+                    self.brace(state, solved, index);
+                }
+            }
+            self.stops.iter_mut().for_each(|stop| stop.solve(&mut self.paths.proxies, self.h));
+        }
+        for press in self.presses.iter() {
+            let (row, held): (usize, f32) =
+                (press.particle as usize, press.gives[0] * self.h * (1.0 + ANTICIPATION));
+            let way: [f32; N] = octet::get(ways, row).plus_scaled(press.grip.friction, held);
+            if way.length().is_finite() {
+                octet::set(ways, row, way);
+            }
+        }
+        let elapsed: f32 = self.paths.times[1] * self.paths.dt;
+        self.paths.proxies.iter_mut().for_each(|proxy| proxy.stray(self.h, elapsed));
+    }
+
+    /// Moves the pushed bodies to where they have strayed.
+    pub fn finish(&mut self, state: &mut State<N, D>) {
+        self.paths.proxies.settle();
+        for Proxy { row, ends: [_, end], arm, gain, strays: [_, stray], .. } in self.paths.proxies.drain(..) {
+            let (row, moved): (usize, Snapshot<N, D>) = (row as usize, end.shifted(&stray));
+            self.paths.proxy_of[row] = NONE;
+            let swing: [f32; N] = math::sub(D::rotate(end.rotation, arm), D::rotate(moved.rotation, arm));
+            let (velocity, spin) = (math::add(end.velocity, gain.way), end.spin.plus_scaled(gain.turn, 1.0));
+            let (course, lane) = state.bodies.course_mut(row);
+            let position: [f32; N] = math::add(course.position.get(lane), math::add(stray.way, swing));
+            let all = [position.floats(), velocity.floats(), spin.floats(), moved.rotation.floats()];
+            if all.into_iter().flatten().all(|part| part.is_finite()) {
+                course.position.set(lane, position);
+                course.velocity.set(lane, velocity);
+                let (pack, _) = state.bodies.pack_mut(row);
+                pack.rotation.set(lane, moved.rotation);
+                pack.spin.set(lane, spin);
+                self.pushed.push(state.bodies.slots[row]);
+            }
+        }
+        self.pushed.settle();
+        self.stops.settle();
+        self.stops.clear();
+        self.adjacency.is_listed = false;
+    }
+
+    fn prepare(&mut self, state: &State<N, D>, touch: &Touch<N>, calm_speed: f32) {
+        let Touch { particle, body, normal, point, material: Material { friction, restitution } } = *touch;
+        let index: u32 = self.proxy(state, body as usize);
+        let proxy: &Proxy<N, D> = &self.paths.proxies[index as usize];
+        let (arm, give): ([f32; N], f32) =
+            (math::sub(point, proxy.center()), 1.0 / state.particles.masses.get(particle as usize));
+        let velocity: [f32; N] = octet::get(&state.particles.velocities, particle as usize);
+        let approach: f32 = math::dot(math::sub(proxy.velocity_at(arm), velocity), normal);
+        let (gives, rebound) = (
+            [give, give + proxy.give(arm, normal)],
+            if approach > calm_speed { restitution * approach } else { 0.0 },
+        );
+        self.presses.push(Press {
+            particle,
+            proxy: index,
+            normal,
+            arm,
+            gives,
+            rebound,
+            friction,
+            grip: Grip::NONE,
+        });
+    }
+
+    /// That of a body's row, made if it has none.
+    fn proxy(&mut self, state: &State<N, D>, row: usize) -> u32 {
+        let (paths, State { bodies, colliders, .. }) = (&mut self.paths, state);
+        if paths.proxy_of[row] == NONE {
+            let (ends, (pack, lane)) = (paths.ends(bodies, row), bodies.pack(row));
+            let own = colliders.of(&bodies.pool[bodies.slots[row]]).map(|slot| colliders.pool.row(slot));
+            let rim: f32 =
+                own.map(|row| farthest(state.placed_bounds(row), ends[1].center)).fold(paths.leeway, greater);
+            let leeways: [f32; 2] = [paths.leeway_of(&ends[0], &ends[1]), paths.leeway / rim];
+            paths.proxy_of[row] = paths.proxies.len() as u32;
+            paths.proxies.push(Proxy {
+                row: row as u32,
+                ends,
+                now: paths.times.map(|share| ends[0].toward(&ends[1], share, paths.dt)),
+                arm: pack.center.get(lane),
+                inverse_mass: pack.inverse_mass.get(lane),
+                inverse_inertia: pack.inverse_inertia.get(lane),
+                gain: Shift::NONE,
+                strays: [Shift::NONE; 2],
+                leeways,
+                is_braced: false,
+            });
+        }
+        paths.proxy_of[row]
+    }
+
+    /// Makes stops of a proxy's contacts, but for those that its neighbours have made.
+    fn brace(&mut self, state: &State<N, D>, solved: Solved<'_, N, D>, index: usize) {
+        let (row, mut adjacency) =
+            (self.paths.proxies[index].row as usize, std::mem::take(&mut self.adjacency));
+        for &[_, contact] in adjacency.of(solved.links, self.paths.proxy_of.len(), row) {
+            let (link, manifold) = (&solved.links[contact as usize], &solved.manifolds[contact as usize]);
+            let own = usize::from(!link.sides[0].is_dynamic() || link.sides[0].row() != row);
+            let other: Side = link.sides[1 - own];
+            let partner: u32 = if other.is_dynamic() { self.proxy(state, other.row()) } else { NONE };
+            if self.paths.proxies.get(partner as usize).is_some_and(|proxy| proxy.is_braced) {
+                continue;
+            }
+            let ways: [Shift<N, D>; 2] = [link.sides[own], other].map(|side| self.way_of(state, side));
+            let (normal, first): ([f32; N], usize) =
+                (math::scale(manifold.normal(), [-1.0, 1.0][own]), self.stops.len());
+            manifold.spots(link.has_many_points(), |Spot { arms, gap }| {
+                let arms: [[f32; N]; 2] = [arms[own], arms[1 - own]];
+                let way: [f32; N] = math::sub(ways[0].at(arms[0]), ways[1].at(arms[1]));
+                let is_sliding: bool = way.length() > state.tolerances.sleep_speed * self.paths.dt;
+                let slack: f32 = greater(gap + math::dot(way, normal), 0.0);
+                let bears: f32 = f32::from(slack < state.tolerances.slop);
+                self.stops.push(Stop {
+                    proxies: [index as u32, partner],
+                    arms,
+                    normal,
+                    slack,
+                    preload: bears,
+                    spare_load: if is_sliding { 0.0 } else { bears },
+                    friction: manifold.friction(),
+                    grip: Grip::NONE,
+                });
+            });
+            let bearing: f32 = greater(self.stops[first..].iter().map(|stop| stop.preload).sum(), 1.0);
+            let load: f32 = state.contacts.now()[contact as usize].impulse * self.h / self.paths.dt / bearing;
+            for stop in &mut self.stops[first..] {
+                (stop.preload, stop.spare_load) = (stop.preload * load, stop.spare_load * load);
+            }
+        }
+        (self.paths.proxies[index].is_braced, self.adjacency) = (true, adjacency);
+    }
+
+    /// How far its own step took one side of a contact.
+    fn way_of(&self, state: &State<N, D>, side: Side) -> Shift<N, D> {
+        if side == Side::RESTING {
+            return Shift::NONE;
+        }
+        let [start, end] = self.paths.ends(&state.bodies, side.row());
+        Shift {
+            way: math::sub(end.center, start.center),
+            turn: D::turn_between(start.rotation, end.rotation),
+        }
+    }
+}
+
+impl<const N: usize> Press<N> {
+    fn solve<D: Dimension<N>>(&mut self, proxy: &mut Proxy<N, D>, velocities: &mut [Octet<N>]) {
+        let Self { normal, arm, gives: [own_give, give], .. } = *self;
+        let mut velocity: [f32; N] = octet::get(velocities, self.particle as usize);
+        let parting: f32 = math::dot(math::sub(velocity, proxy.velocity_at(arm)), normal);
+        let impulse: [f32; N] = self.grip.press(normal, (self.rebound - parting) / give, 0.0);
+        velocity = velocity.plus_scaled(impulse, own_give);
+        proxy.strike(arm, math::scale(impulse, -1.0));
+        if self.friction > 0.0 {
+            let (motion, limit) =
+                (math::sub(velocity, proxy.velocity_at(arm)), self.friction * self.grip.pressure);
+            let impulse: [f32; N] =
+                self.grip.rub(normal, motion, limit, |along| own_give + proxy.give(arm, along));
+            velocity = velocity.plus_scaled(impulse, own_give);
+            proxy.strike(arm, math::scale(impulse, -1.0));
+        }
+        if velocity.length().is_finite() {
+            octet::set(velocities, self.particle as usize, velocity);
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! The contacts of a pushed body, as limits on how it strays. Without them, sand would press a crate into
+//! the floor for a whole step.
+
+use throng_exec::{Buckets, List, Scratch, greater};
+
+use super::{
+    Grip,
+    proxy::{Proxy, Shift},
+};
+use crate::{dimension::Dimension, math, step::solids::Link};
+
+/// The share of an overshoot that a stop takes back in a sub-step.
+const RECOVERY: f32 = 0.2;
+
+/// One point of a contact.
+#[derive(Clone, Copy)]
+pub(super) struct Stop<const N: usize> {
+    /// The second is `NONE` if it is not dynamic.
+    pub proxies: [u32; 2],
+    pub arms: [[f32; N]; 2],
+    /// Towards the first.
+    pub normal: [f32; N],
+    /// The gap that the bodies' own step left.
+    pub slack: f32,
+    /// The impulse that their own step gave it in a sub-step. Particles that lift a body take this over first.
+    pub preload: f32,
+    /// The part of that on which friction can still draw.
+    pub spare_load: f32,
+    pub friction: f32,
+    pub grip: Grip<N>,
+}
+
+/// Each dynamic body's contacts, listed when first needed in a step.
+#[derive(Default)]
+pub(super) struct Adjacency {
+    pub is_listed: bool,
+    /// A body's row, and the index of a contact.
+    entries: Scratch<[u32; 2]>,
+    rows: Buckets,
+}
+
+impl Adjacency {
+    pub fn of(&mut self, links: &[Link], row_count: usize, row: usize) -> &[[u32; 2]] {
+        if !std::mem::replace(&mut self.is_listed, true) {
+            let solved = links.iter().enumerate().filter(|(_, link)| link.mode.is_some());
+            let entries = solved.flat_map(|(index, link)| {
+                link.sides
+                    .into_iter()
+                    .filter(|side| side.is_dynamic())
+                    .map(move |side| [side.row() as u32, index as u32])
+            });
+            let room: &mut [[u32; 2]] = self.entries.room(2 * links.len());
+            self.rows.group(row_count.next_power_of_two(), entries, |[row, _]| row as usize, room);
+        }
+        &self.entries[self.rows.range(row)]
+    }
+}
+
+impl<const N: usize> Stop<N> {
+    /// Gives the impulse of the sub-step before again.
+    pub fn warm_start<D: Dimension<N>>(&self, proxies: &mut List<Proxy<N, D>>) {
+        self.strike(proxies, self.grip.impulse(self.normal));
+    }
+
+    pub fn solve<D: Dimension<N>>(&mut self, proxies: &mut List<Proxy<N, D>>, h: f32) {
+        let gap: f32 = self.slack + math::dot(self.relative(proxies, |proxy| &proxy.strays[0]), self.normal);
+        let parting: f32 = math::dot(self.relative(proxies, |proxy| &proxy.gain), self.normal)
+            + greater(gap, RECOVERY * gap) / h;
+        let impulse: [f32; N] =
+            self.grip.press(self.normal, -parting / self.give(proxies, self.normal), -self.preload);
+        self.strike(proxies, impulse);
+
+        let limit: f32 = self.friction * greater(self.grip.pressure + self.spare_load, 0.0);
+        let (motion, mut grip) = (self.relative(proxies, |proxy| &proxy.gain), self.grip);
+        let impulse: [f32; N] = grip.rub(self.normal, motion, limit, |along| self.give(proxies, along));
+        self.grip = grip;
+        self.strike(proxies, impulse);
+    }
+
+    fn relative<D: Dimension<N>>(
+        &self,
+        proxies: &[Proxy<N, D>],
+        part: impl Fn(&Proxy<N, D>) -> &Shift<N, D>,
+    ) -> [f32; N] {
+        let at = |side: usize| {
+            proxies.get(self.proxies[side] as usize).map_or([0.0; N], |proxy| part(proxy).at(self.arms[side]))
+        };
+        math::sub(at(0), at(1))
+    }
+
+    fn give<D: Dimension<N>>(&self, proxies: &[Proxy<N, D>], direction: [f32; N]) -> f32 {
+        let of = |side: usize| {
+            proxies
+                .get(self.proxies[side] as usize)
+                .map_or(0.0, |proxy| proxy.give(self.arms[side], direction))
+        };
+        of(0) + of(1)
+    }
+
+    fn strike<D: Dimension<N>>(&self, proxies: &mut [Proxy<N, D>], impulse: [f32; N]) {
+        for (side, sign) in [1.0, -1.0].into_iter().enumerate() {
+            if let Some(proxy) = proxies.get_mut(self.proxies[side] as usize) {
+                proxy.strike(self.arms[side], math::scale(impulse, sign));
+            }
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Sorting the particles and listing their neighbours anew, with a skin that suits how fast they move.
+
+use throng_exec::{greater, lesser, vectorized};
+use throng_pairs::Aabb;
+
+use super::{Workspace, extent::Extent, jobs::Cut, records, scan::Crowd};
+use crate::{state::Particles, step::Pace};
+
+/// The thickest skin, as a share of a diameter, in 2D and in 3D. Beyond it longer lists cost more than sorts.
+const THICKEST: [f32; 2] = [0.4, 0.25];
+
+/// The thinnest that is worth having.
+const THINNEST: f32 = 0.02;
+
+/// Particles may speed up by this factor before a skin runs out early.
+const CAUTION: f32 = 1.25;
+
+/// Each round of shrinking newcomers lets the grid see many times more of a dense heap of them.
+const SHRINKING_ROUNDS: usize = 4;
+
+impl<const N: usize> Workspace<N> {
+    /// The lists are wanted for `seconds`. Returns their skin.
+    pub fn regroup(&mut self, pace: Pace, particles: &mut Particles<N>, seconds: f32, is_first: bool) -> f32 {
+        let mut skin: f32 = self.list(pace, particles, seconds, is_first);
+        for round in (1..=SHRINKING_ROUNDS).filter(|_| is_first) {
+            let is_drastic: bool = self.shrink_newcomers(particles);
+            if !is_drastic || round == SHRINKING_ROUNDS {
+                break;
+            }
+            skin = self.list(pace, particles, seconds, true);
+        }
+        if is_first && particles.is_growing {
+            self.publish(pace, particles);
+        }
+        skin
+    }
+
+    fn list(
+        &mut self,
+        pace: Pace,
+        particles: &mut Particles<N>,
+        seconds: f32,
+        may_have_resized: bool,
+    ) -> f32 {
+        if may_have_resized || particles.is_growing {
+            self.grid.classify(&particles.sizes, particles.len());
+        }
+        let skin: f32 = self.skin(particles, particles.closing_speed * CAUTION * seconds, pace.dt);
+        self.grid.lay_out(self.bounds(pace, Cut::new(particles.len())), skin);
+        self.sort(pace, particles);
+        self.publish(pace, particles);
+        self.neighbours
+            .find(pace, &Crowd { particles, grid: &self.grid, columns: Self::columns(&self.ways), skin });
+        skin
+    }
+
+    /// A skin that takes the fewest sorts to allow for `closing`, and is no thicker than that needs.
+    fn skin(&self, particles: &Particles<N>, closing: f32, dt: f32) -> f32 {
+        // The smallest set the scale, but for a few that are only shrunk for now.
+        let mut ignored: usize = if particles.is_growing { particles.len() / 10 } else { 0 };
+        let mut levels = self.grid.levels.iter().rev();
+        let smallest =
+            levels.find(|level| ignored.checked_sub(level.count).map(|rest| ignored = rest).is_none());
+        let diameter: f32 = 2.0 * smallest.expect("there are particles").largest;
+        let thickest: f32 = THICKEST[N - 2] * diameter;
+        let each_substep: f32 = particles.closing_speed * dt / particles.substeps as f32;
+        if each_substep >= thickest { 0.0 } else { lesser(greater(closing, THINNEST * diameter), thickest) }
+    }
+
+    fn bounds(&self, pace: Pace, cut: Cut) -> Aabb<N> {
+        vectorized!(pace.simd, simd => {
+            let mut extent: Extent<_, N> = Extent::new(simd);
+            for job in cut.jobs() {
+                for (pack, records) in job.packs().zip(self.records[job.first..].as_chunks().0) {
+                    extent.take(job.live(simd, pack), records::positions(simd, records));
+                }
+            }
+            extent.bounds()
+        })
+    }
+}

@@ -1,0 +1,124 @@
+//! Putting the particles in order of cell, so that neighbours in space are near in memory.
+
+use std::mem;
+
+use fearless_simd::{f32x8, prelude::*};
+use throng_exec::{Crew, LANES, gather, vectorized};
+
+use super::{
+    Workspace,
+    jobs::Cut,
+    records::{self, Looks},
+};
+use crate::{
+    state::particles::{Octet, Particles, octet},
+    step::Pace,
+    wide,
+};
+
+impl<const N: usize> Workspace<N> {
+    /// Sorts by the grid as it has been laid out. Leaves the positions in [`Workspace::columns`], and not yet
+    /// in the records.
+    pub fn sort(&mut self, Pace { crew, simd, .. }: Pace, particles: &mut Particles<N>) {
+        let Self { grid, records, ways, clearances, keys, order, .. } = self;
+        let cut = Cut::new(particles.len());
+        crew.each(cut.jobs().zip(cut.rows(keys)), |(job, keys)| {
+            let records: &[_] = records[job.first..].as_chunks().0;
+            vectorized!(simd, simd => for pack in job.packs() {
+                let sizes: f32x8<_> = f32x8::load_array(simd, particles.sizes.eight(job.row(pack)));
+                grid.keys(records::positions(simd, &records[pack]), sizes).store_array(&mut keys[pack]);
+            });
+        });
+        vectorized!(simd, simd => grid.sort(simd, &keys[..cut.len], order));
+        order[cut.len..].fill(0);
+
+        let Particles { slots, velocities, shears, crowding, radii, sizes, masses, layers, masks, .. } =
+            particles;
+        for vectors in [velocities, shears].into_iter().filter(|vectors| !vectors.is_empty()) {
+            reorder_vectors(crew, cut, order, vectors, ways);
+            mem::swap(vectors, ways);
+        }
+        for column in [slots, layers.rows_mut(), masks.rows_mut()] {
+            reorder(crew, cut, order, column, keys);
+        }
+        let floats: &mut [f32] = ways.as_flattened_mut().as_flattened_mut();
+        for column in [crowding, clearances, radii.rows_mut(), sizes.rows_mut(), masses.rows_mut()] {
+            reorder(crew, cut, order, column, floats);
+        }
+
+        let mut columns = floats.chunks_mut(keys.len()).map(|column| cut.rows(column));
+        let mut columns: [_; N] = std::array::from_fn(|_| columns.next().expect("there is one an axis"));
+        let jobs =
+            cut.jobs().map(|job| (job, columns.each_mut().map(|shares| shares.next().unwrap_or_default())));
+        crew.each(jobs, |(job, columns)| {
+            let order: &[[u32; LANES]] = order[job.first..].as_chunks().0;
+            vectorized!(simd, simd => for pack in job.packs() {
+                let record: [f32x8<_>; 8] = gather(simd, records, &order[pack]);
+                for axis in 0..N {
+                    record[axis].store_array(&mut columns[axis][pack]);
+                }
+            });
+        });
+    }
+
+    /// Writes all the records anew, from [`Workspace::columns`].
+    pub fn publish(&mut self, Pace { crew, simd, .. }: Pace, particles: &Particles<N>) {
+        let Self { records, extras, ways, .. } = self;
+        let (cut, columns): (Cut, [&[f32]; N]) = (Cut::new(particles.len()), Self::columns(ways));
+        let has_extras: bool = particles.friction > 0.0 || N == 3 && particles.sizes.common().is_none();
+        crate::state::particles::fit(extras, if has_extras { records.len() } else { 0 }, [0.0; 4]);
+        crew.each(cut.jobs().zip(cut.rows(records).zip(cut.rows(extras))), |(job, (records, extras))| {
+            vectorized!(simd, simd => for pack in job.packs() {
+                let (row, one): (usize, f32x8<_>) = (job.row(pack), f32x8::splat(simd, 1.0));
+                let crowding: f32x8<_> = f32x8::from_slice(simd, &particles.crowding[row..row + LANES]);
+                let mut looks: Looks<_, N> = Looks {
+                    position: [one; N],
+                    give: wide::most(crowding, one) / f32x8::load_array(simd, particles.masses.eight(row)),
+                    size: f32x8::load_array(simd, particles.sizes.eight(row)),
+                    shear: octet::load(simd, particles.shears.get(row / LANES).unwrap_or(&[[0.0; LANES]; N])),
+                };
+                for axis in 0..N {
+                    looks.position[axis] = f32x8::from_slice(simd, &columns[axis][row..row + LANES]);
+                }
+                looks.publish(&mut records[pack], extras.get_mut(pack));
+            });
+        });
+    }
+
+    /// The positions, a column an axis. From a sort until the next push, they borrow the memory of the ways.
+    pub fn columns(ways: &[Octet<N>]) -> [&[f32]; N] {
+        let (floats, len): (&[f32], usize) = (ways.as_flattened().as_flattened(), ways.len() * LANES);
+        std::array::from_fn(|axis| &floats[axis * len..][..len])
+    }
+}
+
+/// An empty column stays so.
+fn reorder<T: Copy + Send + Sync>(crew: Crew, cut: Cut, order: &[u32], column: &mut [T], spare: &mut [T]) {
+    if column.is_empty() {
+        return;
+    }
+    crew.each(cut.jobs().zip(cut.rows(spare)), |(job, spare)| {
+        let column: &[T] = column;
+        for (new, &old) in spare.as_flattened_mut().iter_mut().zip(&order[job.first..job.end]) {
+            *new = column[old as usize];
+        }
+    });
+    column[..cut.len].copy_from_slice(&spare[..cut.len]);
+}
+
+fn reorder_vectors<const N: usize>(
+    crew: Crew,
+    cut: Cut,
+    order: &[u32],
+    old: &[Octet<N>],
+    new: &mut [Octet<N>],
+) {
+    crew.each(cut.jobs().zip(cut.packs(new)), |(job, new)| {
+        let order: &[[u32; LANES]] = order[job.first..].as_chunks().0;
+        for (new, rows) in new.iter_mut().zip(order) {
+            for lane in 0..LANES {
+                octet::set(std::slice::from_mut(new), lane, octet::get(old, rows[lane] as usize));
+            }
+        }
+    });
+}

@@ -1,0 +1,165 @@
+//! Which particles the triggers hold at the end of a step. Whichever side is fewer searches the other.
+
+use std::{mem, ops::ControlFlow};
+
+use fearless_simd::{f32x8, prelude::*};
+use throng_exec::{Buckets, LANES, List, Scratch, Simd, vectorized};
+use throng_pairs::Aabb;
+
+use super::{
+    extent::{grown, union},
+    walls::Stance,
+};
+use crate::{
+    Error,
+    convex::{Convex, widen},
+    dimension::{Dimension, Pose},
+    math,
+    state::{
+        Filter, Overlaps, Purpose, Roles, State, Zone,
+        overlaps::{self, Key},
+    },
+    step::{events::merge, keys::sort_by_digits},
+};
+
+#[derive(Default)]
+pub(crate) struct Watch<const N: usize> {
+    /// For each moving collider, where it started. Empty if no trigger is swept.
+    starts: List<[f32; N]>,
+    /// The rows of the particles that one trigger may hold.
+    candidates: List<u32>,
+    keys: List<Key>,
+    spare: Scratch<Key>,
+    buckets: Buckets,
+}
+
+impl<const N: usize> Watch<N> {
+    pub(super) fn note_starts<D: Dimension<N>>(&mut self, state: &State<N, D>) {
+        self.starts.clear();
+        if state.colliders.headcount.swept_triggers > 0 {
+            self.starts.extend(state.colliders.zones.rows(Zone::Moving).map(|row| pose(state, row).position));
+            self.starts.settle();
+        }
+    }
+
+    /// Finds the overlaps, and changes nothing yet.
+    pub fn look<D: Dimension<N>>(
+        &mut self,
+        simd: Simd,
+        state: &State<N, D>,
+        limit: usize,
+    ) -> Result<(), Error> {
+        let State { colliders, particles, .. } = state;
+        self.keys.clear();
+        if colliders.headcount.triggers == 0 || particles.len() == 0 {
+            return Ok(());
+        }
+        let watches = |filter: Filter| filter.meets(particles.filter(), Purpose::Overlaps);
+        let is_watched_at_rest: bool = watches(colliders.census.union());
+        let asks_tree: bool = colliders.zones.resting().len() > particles.len();
+        let resting = colliders.zones.resting().filter(|_| is_watched_at_rest && !asks_tree);
+        for row in colliders.zones.rows(Zone::Moving).chain(resting) {
+            if watches(colliders.memberships[row].filter) {
+                self.search(simd, state, row);
+                self.check(limit)?;
+            }
+        }
+        for particle in (0..particles.len()).filter(|_| is_watched_at_rest && asks_tree) {
+            let at: [f32; N] = particles.positions[particle];
+            let search = colliders.tree.overlapping(
+                &grown(Aabb { min: at, max: at }, particles.radii.get(particle)),
+                |slot| {
+                    let row: usize = colliders.pool.row(slot);
+                    let Filter { layers, mask, roles } = colliders.memberships[row].filter;
+                    if roles.has(Roles::TRIGGER) && particles.meets(particle, layers, mask) {
+                        self.candidates.clear();
+                        self.candidates.push(particle as u32);
+                        self.test(simd, state, row);
+                    }
+                    ControlFlow::Continue(())
+                },
+            );
+            search.expect("a grown box is valid");
+            self.check(limit)?;
+        }
+        self.keys.settle();
+        let bits = [particles.pool.slot_count(), colliders.pool.slot_count()]
+            .map(|count| count.next_power_of_two().ilog2());
+        let (len, room): (usize, usize) = (self.keys.len(), self.keys.expected());
+        sort_by_digits(&mut self.buckets, bits, &mut self.keys, &mut self.spare.room(room)[..len]);
+        self.keys.dedup();
+        Ok(())
+    }
+
+    /// Makes what it last found the present overlaps, and works out the events.
+    pub fn report(&mut self, overlaps: &mut Overlaps) {
+        if self.keys.is_empty() && overlaps.len() == 0 {
+            return;
+        }
+        mem::swap(&mut overlaps.live, &mut overlaps.exited);
+        let (Overlaps { live, entered, exited, .. }, room) = (overlaps, self.keys.expected());
+        live.len = self.keys.len();
+        live.buffer.room(room)[..live.len].copy_from_slice(&self.keys);
+        let old: &mut [Key] = &mut exited.buffer.room(room.max(exited.len))[..exited.len];
+        [entered.len, exited.len] = merge(&self.keys, old, entered.buffer.room(room));
+    }
+
+    fn check(&self, limit: usize) -> Result<(), Error> {
+        if self.keys.len() > limit { Err(Error::TooManyPairs { limit }) } else { Ok(()) }
+    }
+
+    /// Adds the overlaps of one trigger.
+    fn search<D: Dimension<N>>(&mut self, simd: Simd, state: &State<N, D>, row: usize) {
+        let (State { colliders, particles, .. }, end) = (state, pose(state, row));
+        let Filter { layers, mask, roles } = colliders.memberships[row].filter;
+        let start: Option<&[f32; N]> = self.starts.get(row).filter(|_| roles.has(Roles::SWEPT));
+        let back: [f32; N] = start.map_or([0.0; N], |&start| math::sub(start, end.position));
+        let bounds: Aabb<N> = state.placed_bounds(row);
+        let bounds: Aabb<N> =
+            union(Aabb { min: math::add(bounds.min, back), max: math::add(bounds.max, back) }, bounds);
+        self.candidates.clear();
+        particles.near(grown(bounds, 0.0), |particle| {
+            self.candidates.extend(particles.meets(particle, layers, mask).then_some(particle as u32));
+        });
+        self.candidates.settle();
+        self.test(simd, state, row);
+        if back == [0.0; N] {
+            return;
+        }
+        let (hull, slot) = (D::Hull::new(&colliders.parts[row].shape, end), colliders.probes[row].slot());
+        for particle in self.candidates.iter().map(|&particle| particle as usize) {
+            let ball =
+                D::Hull::ball(widen(particles.positions[particle]), particles.radii.get(particle).into());
+            let key: Key = overlaps::key(slot, particles.slots[particle]);
+            // One that only leaves what it was in has exited.
+            let is_passed: bool = hull
+                .moved(widen(back), 1.0)
+                .cast(widen(math::scale(back, -1.0)), 1.0, &ball)
+                .is_some_and(|impact| {
+                    impact.time > 0.0 || particles.overlaps.live.as_slice().binary_search(&key).is_err()
+                });
+            self.keys.extend(is_passed.then_some(key));
+        }
+    }
+
+    /// Adds the candidates that overlap a trigger where it is now.
+    fn test<D: Dimension<N>>(&mut self, simd: Simd, state: &State<N, D>, row: usize) {
+        let State { colliders, particles, .. } = state;
+        let (stance, outline) = (Stance::of(pose(state, row)), D::outline(&colliders.parts[row].shape));
+        vectorized!(simd, simd => for rows in self.candidates.chunks(LANES) {
+            let (mut centers, mut radii) = ([f32x8::splat(simd, 0.0); N], f32x8::splat(simd, 0.0));
+            for (lane, &row) in rows.iter().enumerate() {
+                (0..N).for_each(|axis| centers[axis][lane] = particles.positions[row as usize][axis]);
+                radii[lane] = particles.radii.get(row as usize);
+            }
+            let touching: u64 = outline.gauge(stance.local_point(centers)).0.simd_le(radii).to_bitmask();
+            let held = rows.iter().enumerate().filter(|(lane, _)| touching >> lane & 1 != 0);
+            let slot: u32 = colliders.probes[row].slot();
+            self.keys.extend(held.map(|(_, &row)| overlaps::key(slot, particles.slots[row as usize])));
+        });
+    }
+}
+
+fn pose<const N: usize, D: Dimension<N>>(state: &State<N, D>, row: usize) -> Pose<N, D> {
+    state.bodies.pose(state.colliders.owners[row]).then(state.colliders.parts[row].offset)
+}
