@@ -8,6 +8,7 @@ mod buffer;
 mod clock;
 mod crew;
 mod gather;
+mod picks;
 mod profile;
 mod sample;
 mod simd;
@@ -19,11 +20,13 @@ pub use buffer::{List, Scratch, at_least, make_room};
 pub use clock::Stopwatch;
 pub use crew::Crew;
 pub use gather::{gather, scatter};
+pub use picks::Picks;
 #[cfg(feature = "tracy")]
 pub use profile::tracy_client;
 pub use sample::sample;
 pub use simd::{
-    LANES, Simd, baseline_token, count_lanes, greater, lane_numbers, lesser, prefetch, store_kept, wide_token,
+    LANES, Simd, baseline_token, count_lanes, greater, lane_numbers, lesser, prefetch, set_lanes, store_kept,
+    wide_token,
 };
 pub use threads::Threads;
 #[cfg(feature = "parallel")]

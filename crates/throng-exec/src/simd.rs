@@ -121,6 +121,23 @@ pub fn store_kept<S: fearless_simd::Simd>(values: u32x8<S>, keep: mask32x8<S>, o
     values.compress(keep).store_slice(out);
 }
 
+/// The numbers of the lanes that have a bit in `bits`, and scraps after them.
+#[inline(always)]
+pub fn set_lanes<S: fearless_simd::Simd>(simd: S, bits: u8) -> u32x8<S> {
+    #[repr(align(32))]
+    struct Table([[u32; LANES]; 256]);
+    static TABLE: Table = {
+        let (mut table, mut entry): ([[u32; LANES]; 256], usize) = ([[0; LANES]; 256], 0);
+        while entry < 256 * LANES {
+            let (bits, lane): (usize, usize) = (entry / LANES, entry % LANES);
+            table[bits][(bits % (1 << lane)).count_ones() as usize] = lane as u32;
+            entry += 1;
+        }
+        Table(table)
+    };
+    u32x8::load_array_ref(simd, &TABLE.0[usize::from(bits)])
+}
+
 /// The number of lanes in `mask`.
 #[inline(always)]
 pub fn count_lanes<S: fearless_simd::Simd>(mask: mask32x8<S>) -> usize {

@@ -14,14 +14,21 @@ pub(crate) fn splat<S: Simd, const N: usize>(simd: S, vector: [f32; N]) -> [f32x
     lanes
 }
 
+/// On x86, and only there, one instruction is defined as just this comparison and choice.
+const HAS_PLAIN_MIN: bool = cfg!(target_feature = "sse2");
+
+/// `b` on a tie or a NaN.
 #[inline(always)]
+#[allow(clippy::disallowed_methods, reason = "see `HAS_PLAIN_MIN`")]
 pub(crate) fn least<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> f32x8<S> {
-    a.simd_lt(b).select(a, b)
+    if HAS_PLAIN_MIN { a.min(b) } else { a.simd_lt(b).select(a, b) }
 }
 
+/// Likewise.
 #[inline(always)]
+#[allow(clippy::disallowed_methods, reason = "see `HAS_PLAIN_MIN`")]
 pub(crate) fn most<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> f32x8<S> {
-    a.simd_gt(b).select(a, b)
+    if HAS_PLAIN_MIN { a.max(b) } else { a.simd_gt(b).select(a, b) }
 }
 
 #[inline(always)]
@@ -62,7 +69,7 @@ pub(crate) fn positive<S: Simd>(value: f32x8<S>) -> f32x8<S> {
 /// `value` in the lanes of `mask`, and zero in the others.
 #[inline(always)]
 pub(crate) fn only<S: Simd>(mask: mask32x8<S>, value: f32x8<S>) -> f32x8<S> {
-    mask.select(value, f32x8::splat(value.simd, 0.0))
+    f32x8::from_bits(mask.to_vector().cast_unsigned() & value.to_bits())
 }
 
 /// `1 / value`, or zero where `value` is too small to have a finite one.

@@ -1,10 +1,11 @@
 //! The description of a particle.
 
 use super::N;
-use crate::{
-    Error, check,
-    state::particles::{Bead, usual_mass},
-};
+use crate::{Error, check, mass::Moments, state::particles::Bead};
+
+/// Between these, the square of any length over a mass fits an `f32`.
+const LIGHTEST: f32 = 1e-12;
+const HEAVIEST: f32 = 1e12;
 
 /// A ball without rotation, to [spawn](super::World::spawn_particle) by the hundred thousand. It starts at
 /// rest at the origin, with a density of 1, in the first layer, and with every layer in its mask.
@@ -35,7 +36,7 @@ impl Particle {
         Self { bead: Bead { velocity: velocity.into(), ..self.bead }, ..self }
     }
 
-    /// Its mass, from 1e-30 to 1e30, in place of its area (2D) or volume (3D).
+    /// Its mass, from 1e-12 to 1e12, in place of its area (2D) or volume (3D).
     pub fn mass(self, mass: f32) -> Self {
         Self { mass: Some(mass), ..self }
     }
@@ -60,10 +61,16 @@ impl Particle {
         check::finite("position", self.bead.position)?;
         check::finite("velocity", self.bead.velocity)?;
         let radius: f32 = check::size("radius", self.bead.radius)?;
-        Ok(Bead { mass: self.mass.map_or_else(|| Ok(usual_mass::<N>(radius)), check_mass)?, ..self.bead })
+        Ok(Bead {
+            mass: self.mass.map_or_else(
+                || Ok((Moments::<N>::ball(radius).mass as f32).clamp(LIGHTEST, HEAVIEST)),
+                check_mass,
+            )?,
+            ..self.bead
+        })
     }
 }
 
 pub(super) fn check_mass(mass: f32) -> Result<f32, Error> {
-    check::within("particle's mass", mass, 1e-30..=1e30, "from 1e-30 to 1e30")
+    check::within("particle's mass", mass, LIGHTEST..=HEAVIEST, "from 1e-12 to 1e12")
 }

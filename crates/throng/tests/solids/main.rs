@@ -1,4 +1,4 @@
-//! Solids, sleep, fast bodies and queries, held to closed-form mechanics and to slow references. `each/` is
+//! Solids, particles, sleep, fast bodies and queries, held to closed-form mechanics and to slow references. `each/` is
 //! compiled for both dimensions.
 
 mod d2;

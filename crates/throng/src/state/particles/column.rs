@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use fearless_simd::{Simd, f32x8, prelude::*, u32x8};
 use throng_exec::LANES;
 
 use super::{fit, padded};
@@ -27,12 +28,6 @@ impl<T: Copy + PartialEq> Column<T> {
     #[inline(always)]
     pub fn get(&self, row: usize) -> T {
         self.rows.get(row).copied().unwrap_or(self.common)
-    }
-
-    /// Eight rows, from any `first`.
-    #[inline(always)]
-    pub fn eight(&self, first: usize) -> [T; LANES] {
-        self.rows.get(first..).and_then(<[T]>::first_chunk).copied().unwrap_or([self.common; LANES])
     }
 
     /// Empty if all have the [common](Column::common) value.
@@ -68,3 +63,20 @@ impl<T: Copy + PartialEq> Column<T> {
         }
     }
 }
+
+macro_rules! loadable {
+    ($($value:ty => $lanes:ident),*) => {$(
+        impl Column<$value> {
+            /// Eight rows, from any `first`.
+            #[inline(always)]
+            pub fn load<S: Simd>(&self, simd: S, first: usize) -> $lanes<S> {
+                match self.common() {
+                    Some(common) => $lanes::splat(simd, common),
+                    None => $lanes::from_slice(simd, &self.rows[first..first + LANES]),
+                }
+            }
+        }
+    )*};
+}
+
+loadable!(f32 => f32x8, u32 => u32x8);

@@ -91,7 +91,7 @@ impl<const N: usize> Particles<N> {
                 for (lane, point) in points.iter().enumerate() {
                     (0..N).for_each(|axis| lanes[axis][lane] = point[axis]);
                 }
-                grid.keys(lanes, f32x8::load_array(simd, self.radii.eight(pack * LANES))).store_array(keys);
+                grid.keys(lanes, self.radii.load(simd, pack * LANES)).store_array(keys);
             }
             grid.sort(simd, &keys[..len], slots);
         });

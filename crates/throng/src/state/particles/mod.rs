@@ -14,7 +14,7 @@ pub(crate) use self::{
     octet::Octet,
 };
 use super::{Filter, Overlaps, Pool, Roles};
-use crate::{Error, math};
+use crate::Error;
 
 /// The crowding of a particle that has been put somewhere, and may lie deep inside others.
 pub(crate) const NEWCOMER: f32 = 0.0;
@@ -214,9 +214,4 @@ impl<const N: usize> Particles<N> {
         [&mut self.radii, &mut self.sizes, &mut self.masses].into_iter().for_each(|all| all.resize(len));
         [&mut self.layers, &mut self.masks].into_iter().for_each(|all| all.resize(len));
     }
-}
-
-/// That of a ball of density 1.
-pub(crate) fn usual_mass<const N: usize>(radius: f32) -> f32 {
-    math::saturate(crate::mass::Moments::<N>::ball(radius).mass)
 }

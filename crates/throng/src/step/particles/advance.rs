@@ -55,7 +55,7 @@ impl<const N: usize> Advance<'_, N> {
             gone.take(live, way);
 
             let crowding: f32x8<S> = f32x8::from_slice(simd, &self.crowding[row..row + LANES]);
-            let give: f32x8<S> = crowding / f32x8::load_array(simd, self.masses.eight(row));
+            let give: f32x8<S> = crowding / self.masses.load(simd, row);
             let mut looks: Looks<S, N> =
                 Looks { position, give, size: f32x8::splat(simd, self.size), shear: way };
             if let Some(shear) = share.shears.get_mut(pack) {
@@ -63,8 +63,7 @@ impl<const N: usize> Advance<'_, N> {
                 octet::store(shear, looks.shear);
             }
             if let Some(sizes) = share.sizes.get_mut(pack) {
-                let (size, radius) =
-                    (f32x8::load_array_ref(simd, sizes), f32x8::load_array(simd, self.radii.eight(row)));
+                let (size, radius) = (f32x8::load_array_ref(simd, sizes), self.radii.load(simd, row));
                 looks.size = wide::least(size + radius * self.growth, radius);
                 looks.size.store_array(sizes);
                 growth = wide::most(growth, wide::only(live, looks.size - size));

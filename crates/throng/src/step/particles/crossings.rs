@@ -6,7 +6,7 @@ use throng_exec::{Buckets, LANES, List, Scratch, at_least, vectorized};
 
 use super::{
     jobs::Cut,
-    scan::{Crowd, MOST_FOUND, Seeker},
+    scan::{Crowd, ROOM, Room, Scan},
 };
 use crate::step::Pace;
 
@@ -30,14 +30,14 @@ impl Crossings {
         let found: &mut [List<[u32; 2]>] = at_least(&mut self.found, cut.jobs().len());
         crew.each(cut.jobs().zip(found.iter_mut()), |(job, pairs)| {
             pairs.clear();
-            let (mut larger, mut first_smaller): ([u32; MOST_FOUND], usize) = ([0; MOST_FOUND], 0);
+            let (mut larger, mut first_smaller): (Room, usize) = ([0; ROOM], 0);
             vectorized!(simd, simd => for level in &crowd.grid.levels {
                 first_smaller += level.count;
-                let steps: [u32; 9] = level.steps();
+                let scan: Scan<'_, _, N, false> = Scan::new(simd, crowd, level);
                 for first in (first_smaller.max(job.first)..job.end).step_by(LANES) {
                     let keys: [u32; LANES] = level.keys(crowd.positions(simd, first)).to_array();
                     for (row, key) in (first..job.end).zip(keys) {
-                        let count: usize = Seeker::<_, N, false>::new(simd, crowd, row).scan(level, &steps, key, &mut larger);
+                        let count: usize = scan.around(row, key, &mut larger).count;
                         pairs.extend(larger[..count].iter().map(|&other| [row as u32, other]));
                     }
                 }

@@ -6,6 +6,7 @@ mod bodies;
 mod crossings;
 mod extent;
 mod jobs;
+mod load;
 mod neighbours;
 mod newcomers;
 mod push;
@@ -156,7 +157,8 @@ impl<const N: usize, D: Dimension<N>> ParticleStages<N, D> {
         particles.stiff_substep = greater(particles.stiff_substep / (1.0 + STIFFENING * pace.dt), h);
         let (Workspace { records, ways, clearances, keys, order, .. }, rows) =
             (&mut self.workspace, padded(cut.len));
-        fit(records, rows, [0.0; 4]);
+        fit(records, rows, records::NOBODY);
+        records[rows - 1] = records::NOBODY;
         fit(ways, rows / LANES, [[0.0; LANES]; N]);
         fit(keys, rows, 0);
         fit(order, rows, 0);
@@ -187,7 +189,7 @@ impl<const N: usize, D: Dimension<N>> ParticleStages<N, D> {
             friction,
             keep: 1.0 / (1.0 + particles.damping * h),
             masses,
-            size: sizes.get(0),
+            size: sizes.common(),
             records,
             extras,
         };

@@ -1,17 +1,20 @@
 //! Lists of neighbours (Verlet, 1967), which hold every contact until some two have closed by the skin.
 //!
 //! A pack's list is rows of eight: the first neighbour of each of its particles, then the second. One
-//! that has run out names itself.
+//! that has run out names [`records::NOBODY`].
 
-use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
-use throng_exec::{LANES, Scratch, at_least, lane_numbers, transpose, vectorized};
+use std::ops::Range;
+
+use fearless_simd::{Simd, f32x8, i32x8, prelude::*, u32x8};
+use throng_exec::{LANES, Picks, Scratch, at_least, vectorized};
 
 use super::{
     crossings::Crossings,
     jobs::{Cut, Job},
-    scan::{Crowd, MOST_FOUND, Seeker},
+    records::{self, Record},
+    scan::{Crowd, Found, ROOM, Room, Scan},
 };
-use crate::{state::particles::Level, step::Pace};
+use crate::{state::particles::padded, step::Pace};
 
 /// The rows that a pack needs in a dense pile of equal balls, in 2D and in 3D.
 const USUAL_ROWS: [usize; 2] = [8, 13];
@@ -20,7 +23,7 @@ const USUAL_ROWS: [usize; 2] = [8, 13];
 #[derive(Default)]
 #[repr(align(128))]
 pub(super) struct Lists {
-    rows: Vec<[u32; LANES]>,
+    rows: Picks,
     /// Where each pack's rows begin, and where the last's end.
     starts: Vec<u32>,
     /// Whether a particle lies exactly on another of its level.
@@ -41,17 +44,17 @@ impl Neighbours {
         let (cut, crossings): (Cut, &Crossings) = (Cut::new(crowd.particles.len()), &self.crossings);
         let lists: &mut [Lists] = at_least(&mut self.lists, cut.jobs().len());
         let desks: &mut [Scratch<u32>] = at_least(&mut self.desks, pace.crew.size());
-        desks.iter_mut().for_each(|desk| _ = desk.room(MOST_FOUND + 1024));
+        desks.iter_mut().for_each(|desk| _ = desk.room(ROOM + 256));
         pace.crew.each_with(desks, cut.jobs().zip(lists), |desk, (job, lists)| {
-            lists.rows.clear();
             lists.starts.clear();
             lists.starts.reserve_exact(cut.packs_per_job + 1);
             lists.starts.push(0);
+            let rows: usize = if crowd.collides() { cut.packs_per_job * USUAL_ROWS[N - 2] } else { 0 };
+            lists.rows.reset(padded(cut.len) as u32 - 1, rows);
             if !crowd.collides() {
                 lists.has_twins = false;
                 return lists.starts.resize(cut.packs_per_job + 1, 0);
             }
-            lists.rows.reserve_exact(cut.packs_per_job * USUAL_ROWS[N - 2]);
             if crowd.is_alike() {
                 vectorized!(pace.simd, simd => lists.fill::<_, N, true>(simd, job, crowd, crossings, desk));
             } else {
@@ -62,10 +65,24 @@ impl Neighbours {
 }
 
 impl Lists {
-    /// The list of one of the job's packs.
+    /// The records of the neighbours of one of the job's packs, a row at a time.
     #[inline(always)]
-    pub fn of(&self, pack: usize) -> &[[u32; LANES]] {
-        &self.rows[self.starts[pack] as usize..self.starts[pack + 1] as usize]
+    pub fn follow<'a>(
+        &'a self,
+        pack: usize,
+        records: &'a [Record],
+    ) -> impl Iterator<Item = [&'a Record; LANES]> {
+        self.rows.follow(self.range(pack), records)
+    }
+
+    /// The rows of the neighbours of one of the job's particles, and then the padding.
+    pub fn of(&self, particle: usize) -> impl Iterator<Item = usize> {
+        self.rows.lane(self.range(particle / LANES), particle % LANES)
+    }
+
+    #[inline(always)]
+    fn range(&self, pack: usize) -> Range<usize> {
+        self.starts[pack] as usize..self.starts[pack + 1] as usize
     }
 
     #[inline(always)]
@@ -77,74 +94,55 @@ impl Lists {
         crossings: &Crossings,
         desk: &mut Scratch<u32>,
     ) {
-        let (crowd, mut levels) = (&{ *crowd }, crowd.grid.levels.iter());
-        let mut level: Level<N> = *levels.next().expect("there are particles");
-        let (mut steps, mut level_end): ([u32; 9], usize) = (level.steps(), level.count);
-        let mut twins: mask32x8<S> = mask32x8::splat(simd, false);
+        let mut levels = crowd.grid.levels.iter();
+        let mut scan: Scan<'_, S, N, ALIKE> =
+            Scan::new(simd, crowd, levels.next().expect("there are particles"));
+        let mut level_end: usize = scan.level.count;
+        self.has_twins = false;
         for first in (job.first..job.end).step_by(LANES) {
-            let sizes: f32x8<S> = f32x8::load_array(simd, crowd.particles.sizes.eight(first));
+            let sizes: f32x8<S> = crowd.particles.sizes.load(simd, first);
             let keys: [u32; LANES] = crowd.grid.keys(crowd.positions(simd, first), sizes).to_array();
-            let (mut starts, mut counts, mut total): ([usize; LANES], [u32; LANES], usize) =
+            let (mut starts, mut counts, mut total): ([u32; LANES], [u32; LANES], usize) =
                 ([0; LANES], [0; LANES], 0);
-            for (lane, row) in (first..job.end.min(first + LANES)).enumerate() {
-                while !ALIKE && row >= level_end {
-                    level = *levels.next().expect("every row is in a level");
-                    (steps, level_end) = (level.steps(), level_end + level.count);
-                }
-                starts[lane] = total;
+            for lane in 0..LANES.min(job.end - first) {
+                let (row, start): (usize, usize) = (first + lane, total);
                 if !ALIKE {
+                    while row >= level_end {
+                        scan = Scan::new(simd, crowd, levels.next().expect("every row is in a level"));
+                        level_end += scan.level.count;
+                    }
                     let pairs: &[[u32; 2]] = crossings.of(row);
                     let found: &mut [u32] = &mut desk.room(total + pairs.len())[total..];
                     found.iter_mut().zip(pairs).for_each(|(found, pair)| *found = pair[1]);
                     total += pairs.len();
                 }
-                let found = desk.room(total + MOST_FOUND).last_chunk_mut().expect("there is room");
-                let mut seeker: Seeker<'_, S, N, ALIKE> = Seeker::new(simd, crowd, row);
-                total += seeker.scan(&level, &steps, keys[lane] - level.first_cell, found);
-                (counts[lane], twins) = ((total - starts[lane]) as u32, twins | seeker.twins);
+                let room: &mut Room = desk.room(total + ROOM).last_chunk_mut().expect("there is room");
+                let Found { count, has_twin } = scan.around(row, keys[lane] - scan.level.first_cell, room);
+                (total, self.has_twins) = (total + count, self.has_twins | has_twin);
+                (starts[lane], counts[lane]) = (start as u32, (total - start) as u32);
             }
-            self.append(simd, first, starts, counts, desk.room(2 * total + LANES));
+            self.append(simd, starts, counts, desk.room(2 * total + LANES));
         }
-        self.has_twins = twins.any_true();
     }
 
     /// Turns the neighbours of a pack's particles, which lie in `found` one after another, into rows.
     #[inline(always)]
-    fn append<S: Simd>(
-        &mut self,
-        simd: S,
-        first: usize,
-        starts: [usize; LANES],
-        counts: [u32; LANES],
-        found: &[u32],
-    ) {
+    fn append<S: Simd>(&mut self, simd: S, starts: [u32; LANES], counts: [u32; LANES], found: &[u32]) {
         let longest = counts.into_iter().fold(0, u32::max) as usize;
-        let (own, counts): (u32x8<S>, u32x8<S>) =
-            (lane_numbers(simd) + first as u32, u32x8::load_array(simd, counts));
-        let end: usize = self.rows.len() + longest;
-        if end + 4 > self.rows.capacity() {
-            self.rows.reserve_exact(longest + end / 4 + 4);
-        }
+        let counts: i32x8<S> = u32x8::load_array(simd, counts).cast_signed();
         for place in (0..longest).step_by(4) {
-            let mut fours: [[f32; 4]; LANES] = [[0.0; 4]; LANES];
+            let (mut fours, found): ([[f32; 4]; LANES], &[u32]) = ([[0.0; 4]; LANES], &found[place..]);
             for lane in 0..LANES {
-                let four: &[u32; 4] = found[starts[lane] + place..].first_chunk().expect("there is room");
-                fours[lane] = four.map(f32::from_bits);
+                let start = starts[lane] as usize;
+                fours[lane] = found[start..start + 4].as_array().expect("there are four").map(f32::from_bits);
             }
-            let (mut each, mut rows): ([&[f32]; LANES], [[u32; LANES]; 4]) = ([&[]; LANES], [[0; LANES]; 4]);
-            for lane in 0..LANES {
-                each[lane] = &fours[lane];
+            let (others, mut rows) = (records::lanes(simd, fours.each_ref()), [u32x8::splat(simd, 0); 4]);
+            for row in 0..4 {
+                rows[row] = others[row].to_bits()
+                    | counts.simd_lt((place + row + 1) as i32).to_vector().cast_unsigned();
             }
-            for (row, others) in transpose(simd, each, 0).into_iter().enumerate() {
-                rows[row] = counts
-                    .cast_signed()
-                    .simd_gt((place + row) as i32)
-                    .select(others.to_bits(), own)
-                    .to_array();
-            }
-            self.rows.extend_from_slice(&rows);
+            self.rows.push(rows, (longest - place).min(4));
         }
-        self.rows.truncate(end);
-        self.starts.push(end as u32);
+        self.starts.push(self.rows.count() as u32);
     }
 }

@@ -3,7 +3,7 @@
 
 use std::array;
 
-use throng_exec::{LANES, greater};
+use throng_exec::greater;
 
 use super::{Workspace, jobs::Cut, records};
 use crate::{
@@ -33,9 +33,7 @@ impl<const N: usize> Workspace<N> {
                 continue;
             }
             for row in (job.first..job.end).filter(|&row| crowding[row] == NEWCOMER || lists.has_twins) {
-                let others =
-                    lists.of((row - job.first) / LANES).iter().map(|rows| rows[row % LANES] as usize);
-                for other in others.take_while(|&other| other != row) {
+                for other in lists.of(row - job.first).take_while(|&other| other < len) {
                     let apart: [f32; N] = math::sub(position(row), position(other));
                     let share: f32 = math::dot(apart, apart).sqrt() / (sizes.get(row) + sizes.get(other));
                     if share == 0.0 && self.twins.last() != Some(&(row as u32)) {

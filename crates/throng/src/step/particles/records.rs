@@ -1,13 +1,17 @@
 //! What a particle shows its neighbours, in records of 16 bytes that they gather at random.
 
 use fearless_simd::{Simd, f32x8};
-use throng_exec::{LANES, gather, transpose, untranspose};
+use throng_exec::{LANES, transpose, untranspose};
 
 /// The position, the give, and in 2D the size.
 pub(super) type Record = [f32; 4];
 
 /// The shear, and in 3D the size. There are none unless friction or mixed sizes in 3D call for them.
 pub(super) type Extra = [f32; 4];
+
+/// The last record, which pads the lists of neighbours. It is too far off to touch anything, and near enough that
+/// the way to it is finite.
+pub(super) const NOBODY: Record = [1e18; 4];
 
 /// Eight particles, as others see them.
 #[derive(Clone, Copy)]
@@ -20,16 +24,12 @@ pub(super) struct Looks<S: Simd, const N: usize> {
 }
 
 impl<S: Simd, const N: usize> Looks<S, N> {
-    /// Those that `rows` name. Without `EXTRAS` there is no shear, and in 3D all are of one `size`.
+    /// Without extras there is no shear, and in 3D all are of one `size`.
     #[inline(always)]
-    pub fn gather<const EXTRAS: bool>(
-        records: &[Record],
-        extras: &[Extra],
-        rows: &[u32; LANES],
-        size: f32x8<S>,
-    ) -> Self {
-        let record: [f32x8<S>; 8] = gather(size.simd, records, rows);
-        let extra: [f32x8<S>; 8] = if EXTRAS { gather(size.simd, extras, rows) } else { [size; 8] };
+    pub fn of(records: [&Record; LANES], extras: Option<[&Extra; LANES]>, size: f32x8<S>) -> Self {
+        let record: [f32x8<S>; 4] = lanes(size.simd, records);
+        let extra: [f32x8<S>; 4] =
+            if let Some(extras) = extras { lanes(size.simd, extras) } else { [size; 4] };
         let size: f32x8<S> = if N == 2 { record[3] } else { extra[3] };
         Self { position: first(&record), give: record[N], size, shear: first(&extra) }
     }
@@ -50,11 +50,16 @@ impl<S: Simd, const N: usize> Looks<S, N> {
 /// The positions in the records of a pack.
 #[inline(always)]
 pub(super) fn positions<S: Simd, const N: usize>(simd: S, records: &[Record; LANES]) -> [f32x8<S>; N] {
+    first(&lanes(simd, records.each_ref()))
+}
+
+#[inline(always)]
+pub(super) fn lanes<S: Simd>(simd: S, records: [&Record; LANES]) -> [f32x8<S>; 4] {
     let mut each: [&[f32]; LANES] = [&[]; LANES];
     for lane in 0..LANES {
-        each[lane] = &records[lane];
+        each[lane] = records[lane];
     }
-    first(&transpose(simd, each, 0))
+    transpose(simd, each, 0)
 }
 
 #[inline(always)]

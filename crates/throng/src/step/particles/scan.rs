@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
-use throng_exec::{LANES, count_lanes, lane_numbers, store_kept};
+use throng_exec::{LANES, set_lanes};
 
 use crate::{
     math,
@@ -14,8 +14,10 @@ use crate::{
 /// other, no cell holds so many; where they do, this keeps the work from growing as the square of their number.
 const RANKS: usize = 48;
 
-/// The most that one [`Seeker::scan`] writes.
-pub(super) const MOST_FOUND: usize = 27 * (2 * RANKS + 1) + LANES;
+/// More than one particle can find.
+pub(super) const ROOM: usize = (27 * (2 * RANKS + 1)).next_power_of_two() + LANES;
+
+pub(super) type Room = [u32; ROOM];
 
 /// The sorted particles.
 #[derive(Clone, Copy)]
@@ -27,15 +29,30 @@ pub(super) struct Crowd<'a, const N: usize> {
     pub skin: f32,
 }
 
-/// A particle that is looking for its neighbours. If `ALIKE`, all are of one size, and layers part none.
-pub(super) struct Seeker<'a, S: Simd, const N: usize, const ALIKE: bool> {
-    crowd: &'a Crowd<'a, N>,
+/// A search of one level. If `ALIKE`, all particles are of one size, and layers part none.
+pub(super) struct Scan<'a, S: Simd, const N: usize, const ALIKE: bool> {
+    simd: S,
+    crowd: Crowd<'a, N>,
+    pub level: Level<N>,
+    /// From a cell to the first of each run of three around it, its own run first.
+    steps: [u32; 9],
+    /// Those of the level's cells. Empty if any is so full that ranks matter.
+    starts: &'a [u32],
+}
+
+/// The particle that is looking.
+struct Seeker<S: Simd, const N: usize> {
     row: usize,
     position: [f32x8<S>; N],
     /// Its size and the skin; if `ALIKE`, the square of that and another's size.
     reach: f32x8<S>,
-    /// The lanes in which it has met another at its very position.
-    pub twins: mask32x8<S>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Found {
+    pub count: usize,
+    /// Whether one is at its very position.
+    pub has_twin: bool,
 }
 
 impl<const N: usize> Crowd<'_, N> {
@@ -59,79 +76,125 @@ impl<const N: usize> Crowd<'_, N> {
     }
 }
 
-impl<'a, S: Simd, const N: usize, const ALIKE: bool> Seeker<'a, S, N, ALIKE> {
+impl<'a, S: Simd, const N: usize, const ALIKE: bool> Scan<'a, S, N, ALIKE> {
     #[inline(always)]
-    pub fn new(simd: S, crowd: &'a Crowd<'a, N>, row: usize) -> Self {
-        let size: f32 = crowd.particles.sizes.get(row);
-        let reach: f32 =
-            if ALIKE { (2.0 * size + crowd.skin) * (2.0 * size + crowd.skin) } else { size + crowd.skin };
-        let mut position: [f32x8<S>; N] = [f32x8::splat(simd, 0.0); N];
-        for axis in 0..N {
-            position[axis] = f32x8::splat(simd, crowd.columns[axis][row]);
+    pub fn new(simd: S, crowd: &Crowd<'a, N>, level: &Level<N>) -> Self {
+        let (mut crowd, mut steps): (Crowd<'a, N>, [u32; 9]) =
+            (*crowd, level.steps().map(|step| step.wrapping_sub(1)));
+        steps.swap(0, Level::<N>::RUNS / 2);
+        // Columns that are seen to be equally long need one check of an index between them.
+        for axis in 1..N {
+            crowd.columns[axis] = &crowd.columns[axis][..crowd.columns[0].len()];
         }
-        Self { crowd, row, position, reach: f32x8::splat(simd, reach), twins: mask32x8::splat(simd, false) }
+        let cells: usize = if crowd.grid.fullest as usize <= RANKS { level.mask as usize + 2 } else { 0 };
+        Self {
+            simd,
+            crowd,
+            level: *level,
+            steps,
+            starts: &crowd.grid.starts[level.first_cell as usize..][..cells],
+        }
     }
 
-    /// Writes the rows of its neighbours in and around one cell of a level to `found`, and returns their number.
+    /// Writes the rows of a particle's neighbours in and around one of the level's cells to `room`.
     #[inline(always)]
-    pub fn scan(
-        &mut self,
-        level: &Level<N>,
-        steps: &[u32; 9],
-        key: u32,
-        found: &mut [u32; MOST_FOUND],
-    ) -> usize {
-        let (grid, mut count): (&Grid<N>, usize) = (self.crowd.grid, 0);
-        let is_roomy: bool = grid.fullest as usize <= RANKS;
-        for step in &steps[..Level::<N>::RUNS] {
-            let first: u32 = key.wrapping_add(*step).wrapping_sub(1) & level.mask;
-            if is_roomy & (first < level.mask - 1) {
-                count = self.sift(grid.span(level, first..first + 3), found, count);
-                continue;
-            }
-            let home: Range<usize> = grid.span(level, key..key + 1);
-            let rank: usize = if home.contains(&self.row) { self.row - home.start } else { 0 };
-            for cell in (first..first + 3).map(|cell| cell & level.mask) {
-                let Range { start, end } = grid.span(level, cell..cell + 1);
-                let peers: Range<usize> =
-                    end.min(start + rank.saturating_sub(RANKS))..end.min(start + rank + RANKS + 1);
-                count = self.sift(peers, found, count);
-            }
+    pub fn around(&self, row: usize, key: u32, room: &mut Room) -> Found {
+        let Crowd { particles, columns, skin, .. } = self.crowd;
+        let size: f32 = if ALIKE { self.level.largest } else { particles.sizes.get(row) };
+        let reach: f32 = if ALIKE { (2.0 * size + skin) * (2.0 * size + skin) } else { size + skin };
+        let reach: f32x8<S> = f32x8::splat(self.simd, reach);
+        let mut seeker: Seeker<S, N> = Seeker { row, position: [reach; N], reach };
+        for axis in 0..N {
+            seeker.position[axis] = f32x8::splat(self.simd, columns[axis][row]);
         }
-        count
+        let mut runs: [[u32; 2]; 9] = [[0; 2]; 9];
+        for run in 0..Level::<N>::RUNS {
+            let first = (key.wrapping_add(self.steps[run]) & self.level.mask) as usize;
+            let Some(&[start, _, _, end]) = self.starts.get(first..first + 4) else {
+                return self.cell_by_cell(seeker, key, room);
+            };
+            runs[run] = [start, end];
+        }
+        // All tests come before any is acted on, and every run gets one, so that nothing waits or branches.
+        let (mut near, mut has_twin, mut long): ([u8; 9], bool, u32) = ([0; 9], false, 0);
+        for run in 0..Level::<N>::RUNS {
+            let [start, end]: [u32; 2] = runs[run];
+            near[run] = self.test(&seeker, start, end - start, (run == 0).then_some(&mut has_twin));
+            long |= u32::from(end - start > LANES as u32) << run;
+        }
+        let mut count: usize = 0;
+        for run in 0..Level::<N>::RUNS {
+            count = self.note(runs[run][0], near[run], count, room);
+        }
+        let mut found = Found { count, has_twin };
+        while long != 0 {
+            let [start, end]: [u32; 2] = runs[long.trailing_zeros() as usize];
+            self.sift(&seeker, start + LANES as u32..end, &mut found, room);
+            long &= long - 1;
+        }
+        found
+    }
+
+    /// The same where a run wraps round the table, or ranks matter.
+    #[inline(always)]
+    fn cell_by_cell(&self, seeker: Seeker<S, N>, key: u32, room: &mut Room) -> Found {
+        let (grid, level, mut found) = (self.crowd.grid, &self.level, Found { count: 0, has_twin: false });
+        let home: Range<usize> = grid.span(level, key..key + 1);
+        let rank: usize = if home.contains(&seeker.row) { seeker.row - home.start } else { 0 };
+        for index in 0..3 * Level::<N>::RUNS {
+            let cell: u32 =
+                key.wrapping_add(self.steps[index / 3]).wrapping_add(index as u32 % 3) & level.mask;
+            let Range { start, end } = grid.span(level, cell..cell + 1);
+            let peers: Range<usize> =
+                end.min(start + rank.saturating_sub(RANKS))..end.min(start + rank + RANKS + 1);
+            self.sift(&seeker, peers.start as u32..peers.end as u32, &mut found, room);
+        }
+        found
     }
 
     #[inline(always)]
     fn sift(
-        &mut self,
-        Range { start: mut first, end }: Range<usize>,
-        found: &mut [u32; MOST_FOUND],
-        mut count: usize,
-    ) -> usize {
-        let (simd, particles): (S, &Particles<N>) = (self.reach.simd, self.crowd.particles);
-        // One round even of an empty run: that is cheaper than a branch that cannot be predicted.
-        loop {
-            let apart: [f32x8<S>; N] = math::sub(self.position, self.crowd.positions(simd, first));
-            let (squared, rows): (f32x8<S>, u32x8<S>) =
-                (math::dot(apart, apart), lane_numbers(simd) + first as u32);
-            let mut keep: mask32x8<S> =
-                rows.cast_signed().simd_lt(end as i32) & !rows.simd_eq(self.row as u32);
-            if ALIKE {
-                keep &= squared.simd_lt(self.reach);
-            } else {
-                let reach: f32x8<S> = self.reach + f32x8::load_array(simd, particles.sizes.eight(first));
-                let layers: u32x8<S> = u32x8::load_array(simd, particles.layers.eight(first));
-                let masks: u32x8<S> = u32x8::load_array(simd, particles.masks.eight(first));
-                keep &= squared.simd_lt(reach * reach)
-                    & !((layers & particles.masks.get(self.row)).simd_eq(0)
-                        | (masks & particles.layers.get(self.row)).simd_eq(0));
-            }
-            self.twins |= keep & squared.simd_eq(0.0);
-            store_kept(rows, keep, &mut found[count..]);
-            (count, first) = (count + count_lanes(keep), first + LANES);
-            if first >= end {
-                return count;
-            }
+        &self,
+        seeker: &Seeker<S, N>,
+        Range { start: mut first, end }: Range<u32>,
+        found: &mut Found,
+        room: &mut Room,
+    ) {
+        while first < end {
+            let near: u8 = self.test(seeker, first, end - first, Some(&mut found.has_twin));
+            found.count = self.note(first, near, found.count, room);
+            first += LANES as u32;
         }
+    }
+
+    /// A bit for each neighbour among the first eight of `len` rows. Rows that may hold the seeker need `has_twin`.
+    #[inline(always)]
+    fn test(&self, seeker: &Seeker<S, N>, first: u32, len: u32, has_twin: Option<&mut bool>) -> u8 {
+        let first = first as usize;
+        let (simd, particles): (S, &Particles<N>) = (self.simd, self.crowd.particles);
+        let apart: [f32x8<S>; N] = math::sub(seeker.position, self.crowd.positions(simd, first));
+        let squared: f32x8<S> = math::dot(apart, apart);
+        let is_near: mask32x8<S> = if ALIKE {
+            squared.simd_lt(seeker.reach)
+        } else {
+            let reach: f32x8<S> = seeker.reach + particles.sizes.load(simd, first);
+            let layers: u32x8<S> = particles.layers.load(simd, first) & particles.masks.get(seeker.row);
+            let masks: u32x8<S> = particles.masks.load(simd, first) & particles.layers.get(seeker.row);
+            squared.simd_lt(reach * reach) & !(layers.simd_eq(0) | masks.simd_eq(0))
+        };
+        let mut near: u32 = is_near.to_bitmask() as u32 & ((1 << len.min(LANES as u32)) - 1);
+        if let Some(has_twin) = has_twin {
+            near &= !(1 << seeker.row.wrapping_sub(first).min(LANES));
+            *has_twin |= near & squared.simd_eq(0.0).to_bitmask() as u32 != 0;
+        }
+        near as u8
+    }
+
+    /// Writes the rows of a test after the `count` that have been found, and returns the new count.
+    #[inline(always)]
+    fn note(&self, first: u32, near: u8, count: usize, room: &mut Room) -> usize {
+        let place: usize = count % (ROOM - LANES);
+        (set_lanes(self.simd, near) + first).store_slice(&mut room[place..place + LANES]);
+        count + near.count_ones() as usize
     }
 }

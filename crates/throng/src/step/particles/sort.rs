@@ -25,7 +25,7 @@ impl<const N: usize> Workspace<N> {
         crew.each(cut.jobs().zip(cut.rows(keys)), |(job, keys)| {
             let records: &[_] = records[job.first..].as_chunks().0;
             vectorized!(simd, simd => for pack in job.packs() {
-                let sizes: f32x8<_> = f32x8::load_array(simd, particles.sizes.eight(job.row(pack)));
+                let sizes: f32x8<_> = particles.sizes.load(simd, job.row(pack));
                 grid.keys(records::positions(simd, &records[pack]), sizes).store_array(&mut keys[pack]);
             });
         });
@@ -67,14 +67,15 @@ impl<const N: usize> Workspace<N> {
         let (cut, columns): (Cut, [&[f32]; N]) = (Cut::new(particles.len()), Self::columns(ways));
         let has_extras: bool = particles.friction > 0.0 || N == 3 && particles.sizes.common().is_none();
         crate::state::particles::fit(extras, if has_extras { records.len() } else { 0 }, [0.0; 4]);
+        extras.last_mut().into_iter().for_each(|nobody| *nobody = [0.0; 4]);
         crew.each(cut.jobs().zip(cut.rows(records).zip(cut.rows(extras))), |(job, (records, extras))| {
             vectorized!(simd, simd => for pack in job.packs() {
                 let (row, one): (usize, f32x8<_>) = (job.row(pack), f32x8::splat(simd, 1.0));
                 let crowding: f32x8<_> = f32x8::from_slice(simd, &particles.crowding[row..row + LANES]);
                 let mut looks: Looks<_, N> = Looks {
                     position: [one; N],
-                    give: wide::most(crowding, one) / f32x8::load_array(simd, particles.masses.eight(row)),
-                    size: f32x8::load_array(simd, particles.sizes.eight(row)),
+                    give: wide::most(crowding, one) / particles.masses.load(simd, row),
+                    size: particles.sizes.load(simd, row),
                     shear: octet::load(simd, particles.shears.get(row / LANES).unwrap_or(&[[0.0; LANES]; N])),
                 };
                 for axis in 0..N {

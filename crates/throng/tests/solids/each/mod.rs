@@ -8,6 +8,7 @@ mod extremes;
 mod fast;
 mod manifolds;
 mod mechanics;
+mod particles;
 mod queries;
 mod seams;
 mod sleep;

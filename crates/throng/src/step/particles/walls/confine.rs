@@ -52,7 +52,7 @@ impl<const N: usize, D: Dimension<N>> Walls<'_, N, D> {
                 clearance = self.confine_pack(&mut flight, length, flights, survey, desk);
                 octet::store(&mut flights.ways[pack], flight.way);
                 octet::store(&mut flights.velocities[pack], flight.velocity);
-                length = flights.lengths(simd, pack);
+                length = flight.length();
             }
             (clearance - length).store_array(&mut flights.clearances[pack]);
         }
@@ -72,7 +72,7 @@ impl<const N: usize, D: Dimension<N>> Walls<'_, N, D> {
             (*flight, (length.simd_gt(flight.radius) & flight.live).any_true());
         let (mut allowed, mut searches): (f32x8<S>, usize) = (length + flight.radius * (2.0 * ESCAPE), 0);
         loop {
-            let reach: f32x8<S> = allowed + flight.radius;
+            let reach: f32x8<S> = flight.if_live(allowed + flight.radius);
             let (walls, mut distance) = survey.around(self, flights, (flight, reach), &mut desk.walls);
             desk.near.clear();
             for (index, wall) in walls.iter().enumerate() {
@@ -87,8 +87,8 @@ impl<const N: usize, D: Dimension<N>> Walls<'_, N, D> {
             }
             let near: Near<'_, S, N> = Near { walls, indexes: &desk.near, reach, is_fast };
             let wedged: mask32x8<S> = self.resolve(near, flight, &mut distance);
-            let gone: f32x8<S> = math::dot(flight.way, flight.way).sqrt();
-            let is_beyond: mask32x8<S> = flight.live & !gone.simd_le(allowed);
+            let gone: f32x8<S> = math::dot(flight.way, flight.way);
+            let is_beyond: mask32x8<S> = flight.live & !gone.simd_le(allowed * allowed);
             searches += 1;
             if is_beyond.all_false() || searches == SEARCHES {
                 // Where it is, it is known to be on the right side of every still wall.
@@ -97,7 +97,7 @@ impl<const N: usize, D: Dimension<N>> Walls<'_, N, D> {
                 flight.velocity = wide::pick(wedged | is_beyond, still, flight.velocity);
                 return distance - flight.radius;
             }
-            (*flight, allowed) = (given, gone.simd_gt(allowed).select(gone * 2.0, allowed));
+            (*flight, allowed) = (given, wide::most(gone.sqrt() * 2.0, allowed));
         }
     }
 

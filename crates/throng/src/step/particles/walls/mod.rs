@@ -9,7 +9,7 @@ mod wall;
 
 use std::{array, ops::ControlFlow};
 
-use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
+use fearless_simd::{Simd, f32x8, mask32x8};
 use throng_exec::LANES;
 use throng_pairs::Aabb;
 
@@ -100,7 +100,8 @@ impl<const N: usize, D: Dimension<N>> Walls<'_, N, D> {
         let stance = Stance::of(self.bodies.pose(colliders.owners[row]).then(colliders.parts[row].offset));
         let own: Material = colliders.materials.get(colliders.probes[row].slot());
         let material = Material { friction: (own.friction * self.friction).sqrt(), ..own };
-        Wall { kind, row: row as u32, bounds, stance, filter, material }
+        let is_mixed: bool = self.particles.layers.common().zip(self.particles.masks.common()).is_none();
+        Wall { kind, row: row as u32, bounds, stance, filter: is_mixed.then_some(filter), material }
     }
 
     fn body_row(&self, wall: &Wall<N>) -> usize {
@@ -141,11 +142,10 @@ impl<const N: usize, D: Dimension<N>> Walls<'_, N, D> {
 }
 
 impl<const N: usize> Flights<'_, N> {
-    /// How far a pack's particles are about to go.
+    /// No less than how far a pack's particles are about to go.
     #[inline(always)]
     fn lengths<S: Simd>(&self, simd: S, pack: usize) -> f32x8<S> {
-        let way: [f32x8<S>; N] = octet::load(simd, &self.ways[pack]);
-        math::dot(way, way).sqrt()
+        math::sum(wide::abs(octet::load(simd, &self.ways[pack])))
     }
 
     #[inline(always)]

@@ -12,7 +12,6 @@ use crate::{
     dimension::Dimension,
     math,
     step::particles::extent::{Extent, grown},
-    wide,
 };
 
 /// With more walls than this around a job, each pack searches for itself.
@@ -84,7 +83,7 @@ impl<const N: usize> Survey<N> {
         let simd: S = reach.simd;
         while self.status != Status::Overfull {
             let depth: f32x8<S> = -wall::outside(self.region, flight.from);
-            if self.status != Status::Unmade && (depth.simd_ge(reach) | !flight.live).all_true() {
+            if self.status != Status::Unmade && depth.simd_ge(reach).all_true() {
                 return (&self.walls, depth);
             }
             if self.status == Status::Fresh {
@@ -146,5 +145,5 @@ fn put_in_order<const N: usize>(walls: &mut Vec<Wall<N>>) {
 /// The lanes whose clearance does not cover the way that they are about to go.
 #[inline(always)]
 pub(super) fn at_risk<S: Simd>(clearance: f32x8<S>, length: f32x8<S>, live: mask32x8<S>) -> mask32x8<S> {
-    live & !wide::positive(clearance).simd_gt(length)
+    live & clearance.simd_le(length)
 }

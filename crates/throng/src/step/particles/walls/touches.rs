@@ -34,7 +34,7 @@ impl<const N: usize, D: Dimension<N>> Walls<'_, N, D> {
             }
             let flight: Flight<S, N> = flights.flight(simd, &self.particles, pack);
             let (height, reach): (f32x8<S>, f32x8<S>) =
-                (flight.radius * (1.0 + HAIR), length + flight.radius * 1.5);
+                (flight.radius * (1.0 + HAIR), flight.if_live(length + flight.radius * 1.5));
             let (walls, _) = survey.around(self, flights, (&flight, reach), &mut desk.walls);
             for wall in walls.iter().take_while(|wall| wall.kind == Kind::Dynamic) {
                 let lanes: mask32x8<S> = wall.rough_distance(&flight).simd_lt(reach);

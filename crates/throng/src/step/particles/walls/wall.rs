@@ -16,7 +16,8 @@ use crate::{
 #[derive(Clone, Copy)]
 pub(in crate::step::particles) struct Stance<const N: usize> {
     pub origin: [f32; N],
-    axes: [[f32; N]; N],
+    /// `None` if it is upright.
+    axes: Option<[[f32; N]; N]>,
 }
 
 /// In the order in which they have their say, so that what cannot give way has the last word.
@@ -36,7 +37,8 @@ pub(in crate::step::particles) struct Wall<const N: usize> {
     pub bounds: Aabb<N>,
     /// As the bodies' step left it.
     pub stance: Stance<N>,
-    pub filter: Filter,
+    /// `None` if it meets every particle.
+    pub filter: Option<Filter>,
     /// Combined with the particles'.
     pub material: Material,
 }
@@ -64,7 +66,7 @@ pub(in crate::step::particles) struct Flight<S: Simd, const N: usize> {
 impl<const N: usize> Stance<N> {
     pub fn of<D: Dimension<N>>(Pose { position, rotation }: Pose<N, D>) -> Self {
         let axis = |axis: usize| D::rotate(rotation, array::from_fn(|other| f32::from(other == axis)));
-        Self { origin: position, axes: array::from_fn(axis) }
+        Self { origin: position, axes: (rotation != D::IDENTITY).then(|| array::from_fn(axis)) }
     }
 
     #[inline(always)]
@@ -74,16 +76,17 @@ impl<const N: usize> Stance<N> {
 
     #[inline(always)]
     pub fn local<S: Simd>(&self, vector: [f32x8<S>; N]) -> [f32x8<S>; N] {
+        let Some(axes) = &self.axes else { return vector };
         let mut local: [f32x8<S>; N] = vector;
         for axis in 0..N {
-            local[axis] = math::dot(vector, wide::splat(vector[0].simd, self.axes[axis]));
+            local[axis] = math::dot(vector, wide::splat(vector[0].simd, axes[axis]));
         }
         local
     }
 
     #[inline(always)]
     pub fn world<S: Simd>(&self, local: [f32x8<S>; N]) -> [f32x8<S>; N] {
-        combine(&self.axes, local)
+        if let Some(axes) = &self.axes { combine(axes, local) } else { local }
     }
 }
 
@@ -104,10 +107,10 @@ impl<const N: usize> Wall<N> {
     /// No more than the distance from each centre, and infinite for particles that pass through it.
     #[inline(always)]
     pub fn rough_distance<S: Simd>(&self, flight: &Flight<S, N>) -> f32x8<S> {
-        let passes: mask32x8<S> =
-            (flight.layers & self.filter.mask).simd_eq(0) | (flight.masks & self.filter.layers).simd_eq(0);
-        (passes | !flight.live)
-            .select(f32x8::splat(flight.radius.simd, f32::INFINITY), outside(self.bounds, flight.from))
+        let distance: f32x8<S> = outside(self.bounds, flight.from);
+        let Some(Filter { layers, mask, .. }) = self.filter else { return distance };
+        let passes: mask32x8<S> = (flight.layers & mask).simd_eq(0) | (flight.masks & layers).simd_eq(0);
+        passes.select(f32x8::splat(distance.simd, f32::INFINITY), distance)
     }
 }
 
@@ -123,6 +126,18 @@ pub(super) fn outside<S: Simd, const N: usize>(bounds: Aabb<N>, point: [f32x8<S>
 }
 
 impl<S: Simd, const N: usize> Flight<S, N> {
+    /// No less than how far each is about to go.
+    #[inline(always)]
+    pub fn length(&self) -> f32x8<S> {
+        math::sum(wide::abs(self.way))
+    }
+
+    /// A reach within which the lanes without a particle find nothing.
+    #[inline(always)]
+    pub fn if_live(&self, reach: f32x8<S>) -> f32x8<S> {
+        self.live.select(reach, f32x8::splat(reach.simd, f32::NEG_INFINITY))
+    }
+
     /// Of the pack that starts at `row`.
     #[inline(always)]
     pub fn new(
@@ -132,16 +147,8 @@ impl<S: Simd, const N: usize> Flight<S, N> {
         live: mask32x8<S>,
     ) -> Self {
         let simd: S = way[0].simd;
-        let radius: f32x8<S> = f32x8::load_array(simd, particles.radii.eight(row));
-        let layers: u32x8<S> = u32x8::load_array(simd, particles.layers.eight(row));
-        Self {
-            from,
-            way,
-            velocity,
-            radius,
-            layers,
-            masks: u32x8::load_array(simd, particles.masks.eight(row)),
-            live,
-        }
+        let radius: f32x8<S> = particles.radii.load(simd, row);
+        let layers: u32x8<S> = particles.layers.load(simd, row);
+        Self { from, way, velocity, radius, layers, masks: particles.masks.load(simd, row), live }
     }
 }

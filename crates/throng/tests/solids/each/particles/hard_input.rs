@@ -1,0 +1,112 @@
+//! What is refused, and what is extreme but harmless.
+
+use super::{super::engine::Attractor, *};
+
+#[test]
+fn bad_input_is_refused_by_name_and_changes_nothing() {
+    let (mut world, mut other): (World, World) = (pit(2), World::new());
+    let (id, foreign): (ParticleId, ParticleId) =
+        (world.particles().next().unwrap(), add(&mut other, bead([0.0; N])));
+    let (before, nan, good): (u64, [f32; N], Particle) = (world.state_hash(), [f32::NAN; N], bead([0.0; N]));
+    let mut velocities: Vec<[f32; N]> = vec![[1.0; N]; world.particle_count()];
+    velocities[7] = nan;
+    let refusals = [
+        (world.spawn_particle(&bead(nan)).map(drop), "position is NaN"),
+        (world.spawn_particle(&good.velocity([f32::INFINITY; N])).map(drop), "velocity is NaN or infinite"),
+        (world.spawn_particle(&Particle::new(0.0)).map(drop), "radius must be"),
+        (world.spawn_particle(&good.mass(0.0)).map(drop), "mass must be"),
+        (world.spawn_particles(&[good, Particle::new(f32::NAN)]).map(drop), "particle 1: the radius"),
+        (world.despawn_particles(&[id, foreign]), "particle 1: the particle handle belongs to another world"),
+        (world.set_particle_position(id, nan), "position"),
+        (world.set_particle_velocity(id, nan), "velocity"),
+        (world.set_particle_radius(id, -1.0), "radius"),
+        (world.set_particle_mass(id, f32::NAN), "mass"),
+        (world.write_particle_velocities(&velocities), "particle 7: the velocity"),
+        (world.write_particle_velocities(&velocities[..3]), "but 3 values"),
+        (world.set_particle_substeps(0), "sub-steps"),
+        (world.set_particle_friction(f32::NAN), "friction"),
+        (world.set_particle_damping(-1.0), "damping"),
+        (world.particles_in_box([1.0; N], [0.0; N], 1, &mut Vec::new()), "box's size"),
+        (world.particles_in_radius(nan, 1.0, 1, &mut Vec::new()), "point"),
+    ];
+    for (outcome, words) in refusals {
+        let message: String = outcome.unwrap_err().to_string();
+        assert!(message.contains(words), "{message}");
+    }
+    assert_eq!(world.state_hash(), before);
+}
+
+#[test]
+fn those_that_fly_off_harm_no_other() {
+    let mut world: World = pit(6);
+    run(&mut world, 300);
+    let pile: Vec<(ParticleId, DVec3)> = world.particles().map(|id| (id, place(&world, id))).collect();
+    for far in [1e10, -1e18, 1e18, 1e30, 1e30, f32::MAX, f32::MIN] {
+        add(&mut world, bead([far; N]).velocity([far; N]));
+        add(&mut world, bead(xy(5.0, 5.0)).velocity(xy(far.abs(), 0.0)));
+    }
+    run(&mut world, 60);
+    let moved: f64 = pile.iter().map(|&(id, before)| place(&world, id).distance(before)).sum();
+    assert!(moved / (pile.len() as f64) < 0.1 * f64::from(RADIUS), "{moved}");
+    assert!(pile.iter().all(|&(id, _)| motion(&world, id).length() < 0.3));
+    assert!(world.particle_positions().as_flattened().iter().all(|part| part.is_finite()));
+}
+
+#[test]
+fn no_mix_of_extremes_makes_a_nan_or_a_panic() {
+    let rng: &mut Pcg32 = &mut rng(1);
+    let any = |rng: &mut Pcg32, most: f32| {
+        libm::powf(
+            10.0,
+            if rng.random() { rng.random_range(-1.0..1.0) } else { rng.random_range(-most..most) },
+        )
+    };
+    for round in 0..400 {
+        let vector = |rng: &mut Pcg32| -> [f32; N] {
+            let reach: f32 = any(rng, 38.0);
+            random_vector(rng, reach)
+        };
+        let mut world = World::new();
+        world.set_gravity(vector(rng)).unwrap();
+        world.set_particle_friction(if round % 2 == 0 { 0.0 } else { any(rng, 3.0) }).unwrap();
+        world.set_particle_damping(if round % 3 == 0 { any(rng, 38.0) } else { 0.0 }).unwrap();
+        world.add_attractor(&Attractor::inverse_square(vector(rng), any(rng, 38.0), any(rng, 9.0))).unwrap();
+        for kind in [
+            Body::fixed(),
+            Body::kinematic().velocity(vector(rng)),
+            Body::dynamic().velocity(vector(rng)),
+            Body::dynamic(),
+        ] {
+            let size: f32 = any(rng, 7.0);
+            let collider =
+                Collider::new(random_shape(rng, size)).density(any(rng, 20.0)).restitution(rng.random());
+            spawn(
+                &mut world,
+                kind.position(vector(rng)),
+                collider.trigger(rng.random_ratio(1, 4)).swept(true),
+            );
+        }
+        for _ in 0..30 {
+            let particle = Particle::new(any(rng, 9.0)).position(vector(rng)).velocity(vector(rng));
+            add(&mut world, if rng.random() { particle } else { particle.mass(any(rng, 12.0)) });
+        }
+        for _ in 0..5 {
+            world.step(DT * any(rng, 30.0)).unwrap();
+            let bodies = world
+                .bodies()
+                .flat_map(|body| [world.position(body).unwrap(), world.velocity(body).unwrap()]);
+            let all =
+                world.particle_positions().iter().copied().chain(world.particle_velocities()).chain(bodies);
+            assert!(all.flatten().all(f32::is_finite), "round {round}");
+        }
+    }
+}
+
+/// All pairs of these would be five billion.
+#[test]
+fn a_hundred_thousand_at_one_point_take_a_step() {
+    let mut world = World::new();
+    world.spawn_particles(&vec![bead([0.0; N]); 100_000]).unwrap();
+    run(&mut world, 2);
+    assert!(fastest(&world) < 100.0 * f64::from(RADIUS), "{}", fastest(&world));
+}
