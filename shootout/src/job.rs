@@ -26,6 +26,8 @@ pub enum Task {
     Rays,
     /// Step a scene, and show how its bodies move.
     Watch,
+    /// Step a pit of particles, and judge it.
+    Pit,
     /// Spawn bodies one by one, step once and remove them.
     Churn,
 }

@@ -6,6 +6,7 @@
 mod d2;
 mod d3;
 mod job;
+mod pile;
 mod worker;
 
 #[cfg(feature = "rivals")]
@@ -16,6 +17,8 @@ mod grades;
 mod remote;
 #[cfg(feature = "rivals")]
 mod sections;
+#[cfg(feature = "rivals")]
+mod textbook;
 
 use anyhow::Result;
 use clap::Parser;

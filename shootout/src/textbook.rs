@@ -59,7 +59,8 @@ impl<const N: usize> Textbook<N> {
 
     /// The velocities after sub-steps of `h` seconds.
     pub fn velocities(&self, h: f32) -> impl Iterator<Item = [f32; N]> {
-        (self.positions.iter().zip(&self.previous)).map(move |(now, before)| array::from_fn(|axis| (now[axis] - before[axis]) / h))
+        (self.positions.iter().zip(&self.previous))
+            .map(move |(now, before)| array::from_fn(|axis| (now[axis] - before[axis]) / h))
     }
 
     pub fn step(&mut self, dt: f32, substeps: u32, magnet: Option<Magnet<N>>) {
@@ -72,7 +73,8 @@ impl<const N: usize> Textbook<N> {
 
     /// Returns the last cell that holds a ball.
     fn integrate(&mut self, h: f32, magnet: Option<Magnet<N>>) -> u32 {
-        let (limits, per_cell): ([f32; N], f32) = (self.reach.map(|reach| reach - self.radius), 0.5 / self.radius);
+        let (limits, per_cell): ([f32; N], f32) =
+            (self.reach.map(|reach| reach - self.radius), 0.5 / self.radius);
         let mut last_cell: u32 = 0;
         let sorted = self.positions.iter().zip(&self.previous);
         for ((ball, cell), (&now, before)) in self.balls.iter_mut().zip(&mut self.cells).zip(sorted) {
@@ -108,7 +110,8 @@ impl<const N: usize> Textbook<N> {
         for (ball, &cell) in self.balls.iter().zip(&self.cells) {
             let row = cursors[cell as usize] as usize;
             cursors[cell as usize] += 1;
-            (self.positions[row], self.previous[row], self.sorted_cells[row]) = (ball.position, ball.previous, cell);
+            (self.positions[row], self.previous[row], self.sorted_cells[row]) =
+                (ball.position, ball.previous, cell);
         }
     }
 
@@ -121,7 +124,11 @@ impl<const N: usize> Textbook<N> {
             let mut own: [f32; N] = positions[row];
             part(&mut own, &mut positions[row + 1..starts[cell + 2] as usize], diameter);
             for middle in later.iter().map(|step| cell + step) {
-                part(&mut own, &mut positions[starts[middle - 1] as usize..starts[middle + 2] as usize], diameter);
+                part(
+                    &mut own,
+                    &mut positions[starts[middle - 1] as usize..starts[middle + 2] as usize],
+                    diameter,
+                );
             }
             positions[row] = own;
         }

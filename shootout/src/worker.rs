@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use throng::{
-    BodyId, Method, Threads,
+    BodyId, Method, ParticleId, Threads,
     d2::{Body, Collider, World},
 };
 use throng_lab::{Contender, Frame, TrackingAllocator, finding_with};
@@ -41,14 +41,19 @@ pub fn serve(job: Job) -> Result<()> {
     let serial: Rc<Cell<Duration>> = Rc::default();
     let (mut contender, mut bytes): (Box<dyn Contender>, usize) = match job.task {
         Task::Pairs { .. } => (finding_with(job.workload(), &settings, &HEAP)?, 0),
-        Task::Step => {
+        Task::Step | Task::Pit => {
             let scene: Scene = job.scene();
             let (simulation, usage) = HEAP.measure(|| scene.start(&settings));
             let simulation: Box<dyn Simulation> = simulation?;
-            // A handle, a position, a velocity and a count for each body.
+            // A handle, a position, a velocity and a count for each body, and a handle for each particle.
             let tables: usize =
                 simulation.body_count() * (size_of::<BodyId>() + 8 * simulation.dimensions() + 4);
-            (stepping(simulation, serial.clone()), usage.kept_bytes - tables)
+            let bytes: usize =
+                usage.kept_bytes - tables - simulation.particle_count() * size_of::<ParticleId>();
+            match job.task {
+                Task::Pit => (on_scene!(job, ours::pit(simulation)), bytes),
+                _ => (stepping(simulation, serial.clone()), bytes),
+            }
         }
         Task::Rays => (on_scene!(job, ours::casting(settings.threads))?, 0),
         Task::Watch => return on_scene!(job, ours::watch()),

@@ -18,6 +18,12 @@ pub fn events(out: &mut dyn Write, step: u32, simulation: &dyn Simulation) -> Re
             outcome = writeln!(out, "{step},{name},{body_a},{collider_a},{body_b},{collider_b}");
         }
     });
+    simulation.for_each_particle_event(&mut |name, trigger, place| {
+        if outcome.is_ok() {
+            let [body, collider]: [usize; 2] = [trigger.body.index(), trigger.collider.index()];
+            outcome = writeln!(out, "{step},{name},{body},{collider},{},", simulation.body_count() + place);
+        }
+    });
     outcome
 }
 

@@ -69,6 +69,9 @@ pub trait Simulation: Send {
     /// Calls `visit` with the name and the two sides of each of the last step's exits, then its enters.
     fn for_each_event(&self, visit: &mut dyn FnMut(&'static str, [Participant; 2]));
 
+    /// The same for particles: the name, the trigger, and the particle's place in the scene's order.
+    fn for_each_particle_event(&self, visit: &mut dyn FnMut(&'static str, Participant, usize));
+
     /// Calls `visit` with each body's position and velocity.
     fn for_each_body(&self, visit: &mut dyn FnMut(&[f32], &[f32]));
 

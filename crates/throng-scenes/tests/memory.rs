@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use libtest_mimic::{Arguments, Trial};
 use throng::{
-    BodyId, Method, Threads,
+    BodyId, Method, ParticleId, Threads,
     d2::{Body, Collider, World},
 };
 use throng_lab::{TrackingAllocator, Usage};
@@ -38,6 +38,7 @@ fn main() {
         a_finder_takes_under_100_bytes_a_box(2),
         a_world_takes_under_400_bytes_a_body(1),
         a_world_takes_under_400_bytes_a_body(2),
+        a_pit_takes_under_160_bytes_a_particle(2),
         spawning_and_removing_scale_with_the_count(),
         a_world_gives_back_what_a_heap_took(),
     ];
@@ -119,6 +120,8 @@ fn warm_steps_allocate_nothing(threads: &Threads) {
     let sizes = |scene: &'static BuiltIn| match scene.name.trim_end_matches("-3d") {
         "collisions" | "collisions-sparse" | "mixed" => [(scene, 200, 600), (scene, 10_000, 600)],
         "bouncing" | "heap" | "heap-mixed" | "pyramid" | "tumbler" => [(scene, 200, 600), (scene, 3000, 500)],
+        "ball-pit" | "ball-pit-stirred" => [(scene, 200, 300), (scene, 7000, 480)],
+        "fountain" => [(scene, 200, 1200), (scene, 3000, 1200)],
         _ => [(scene, 1000, 5), (scene, 20_000, 5)],
     };
     for (scene, count, warm_up) in BUILT_IN.iter().flat_map(sizes) {
@@ -192,6 +195,21 @@ fn a_world_takes_under_400_bytes_a_body(threads: &Threads) {
         };
         let bytes: usize = HEAP.measure(warm).1.kept_bytes / count - (size_of::<BodyId>() + 8 + 8 + 4);
         assert!(bytes <= 400, "{count}: {bytes}");
+    }
+}
+
+/// Its lists are longest as the balls land. The scene's own table of handles is left out.
+fn a_pit_takes_under_160_bytes_a_particle(threads: &Threads) {
+    for (name, count) in
+        ["ball-pit", "ball-pit-3d"].into_iter().flat_map(|name| [(name, 7000), (name, 27_000)])
+    {
+        let landed = || -> Box<dyn Simulation> {
+            let mut simulation: Box<dyn Simulation> = start(BuiltIn::named(name).unwrap(), count, threads);
+            (0..200).for_each(|_| simulation.step().unwrap());
+            simulation
+        };
+        let bytes: usize = HEAP.measure(landed).1.kept_bytes / count - size_of::<ParticleId>();
+        assert!(bytes <= 160, "{name} of {count}: {bytes}");
     }
 }
 

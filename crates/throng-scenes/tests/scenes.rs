@@ -57,7 +57,13 @@ fn a_scene_has_one_hash_under_every_setting_and_another_for_another_seed() {
 fn every_scene_runs_at_the_smallest_counts() {
     for (built_in, count) in BUILT_IN.iter().flat_map(|scene| [0, 1, 2].map(|count| (scene, count))) {
         let grounds = usize::from(!built_in.name.starts_with("trigger") && built_in.name != "swirl");
-        assert_eq!(run(&built_in.make(count, 1), &Settings::default(), 3).body_count(), count + grounds);
+        let expected: [usize; 2] = match built_in.name {
+            name if name.starts_with("ball-pit") => [grounds, count],
+            name if name.starts_with("fountain") => [grounds + 3, count],
+            _ => [count + grounds, 0],
+        };
+        let simulation: Box<dyn Simulation> = run(&built_in.make(count, 1), &Settings::default(), 3);
+        assert_eq!([simulation.body_count(), simulation.particle_count()], expected);
     }
 }
 
@@ -81,6 +87,41 @@ fn planets_and_the_swirl_keep_their_radii() {
             let [before, after] = [start, end].map(|at| libm::hypotf(at[0], at[1]));
             assert!((after - before).abs() <= 0.005 * before, "{name}: {before} became {after}");
         }
+    }
+}
+
+/// The figures that docs/particles.md gives for the pit of 7,000, by brute force.
+#[test]
+fn a_ball_pit_settles_with_little_overlap() {
+    for (name, half_width) in [("ball-pit", 1.78), ("ball-pit-3d", 0.0935)] {
+        let (mut balls, mut energy): (Vec<Vec3>, f32) = (Vec::new(), 0.0);
+        let widen = |parts: &[f32]| Vec3::new(parts[0], parts[1], parts.get(2).copied().unwrap_or(0.0));
+        run(&BuiltIn::named(name).unwrap().make(7000, 1), &Settings::default(), 480).for_each_particle(
+            &mut |at, velocity| {
+                balls.push(widen(at));
+                energy += widen(velocity).length_squared();
+            },
+        );
+        let distances =
+            balls.iter().enumerate().flat_map(|(index, a)| balls[..index].iter().map(|b| a.distance(*b)));
+        let overlap: f32 = (0.01 - distances.min_by(f32::total_cmp).unwrap()) / 0.005;
+        assert!(overlap < 0.05 && (energy / 7000.0).sqrt() < 0.005, "{name}: {overlap}, {energy}");
+        let widest: f32 = balls.iter().map(|at| at.x.abs()).max_by(f32::total_cmp).unwrap();
+        assert!(
+            (widest + 0.005 - half_width).abs() < 1e-4
+                && balls.iter().all(|at| (-0.9951..-0.8).contains(&at.y))
+        );
+    }
+}
+
+#[test]
+fn the_fountain_hits_its_target_and_floats_its_crate() {
+    for name in ["fountain", "fountain-3d"] {
+        let scene: Scene = BuiltIn::named(name).unwrap().make(7000, 1);
+        let [start, end] = [0, 700].map(|steps| run(&scene, &Settings::default(), steps));
+        assert_eq!(end.particle_count(), 7000);
+        assert!(end.event_counts().particle_enter > 5000, "{name}: {:?}", end.event_counts());
+        assert!(positions(&*end)[0][1] > positions(&*start)[0][1], "{name}: {:?}", positions(&*end));
     }
 }
 
@@ -119,6 +160,28 @@ fn the_documented_example_loads_whole() {
         (Ok(([1.0, 0.0], 0.25)), Ok(2), Ok(5))
     );
     assert_eq!((world.is_trigger(collider), world.is_collider_enabled(collider)), (Ok(true), Ok(false)));
+    let particle = world.particles().last().unwrap();
+    assert_eq!(
+        (world.particle_substeps(), world.particle_friction(), world.particle_damping()),
+        (20, 0.4, 0.3)
+    );
+    assert_eq!(
+        (
+            world.particle_position(particle),
+            world.particle_velocity(particle),
+            world.particle_radius(particle)
+        ),
+        (Ok([3.0, 1.0]), Ok([0.0, 2.0]), Ok(0.2))
+    );
+    assert_eq!(
+        (
+            world.particle_mass(particle),
+            world.particle_layers(particle),
+            world.particle_mask(particle),
+            world.particle_data(particle)
+        ),
+        (Ok(3.0), Ok(4), Ok(3), Ok(9))
+    );
     let ball = world.colliders_of(body).unwrap().next().unwrap();
     assert_eq!((world.friction(ball), world.restitution(ball)), (Ok(0.3), Ok(0.8)));
     assert_eq!(

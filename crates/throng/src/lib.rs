@@ -67,3 +67,7 @@ struct Guide;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/indexes.md")]
 struct Indexes;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/particles.md")]
+struct Particles;

@@ -8,6 +8,8 @@ pub(super) mod rays;
 #[cfg(feature = "rivals")]
 mod judge;
 #[cfg(feature = "rivals")]
+pub mod pits;
+#[cfg(feature = "rivals")]
 pub mod quality;
 #[cfg(feature = "rivals")]
 mod rapier_world;

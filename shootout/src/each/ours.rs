@@ -1,18 +1,27 @@
 //! Throng in the races that need its world itself.
 
-use std::io::{self, Write};
+use std::{
+    array,
+    io::{self, Write},
+    time::Instant,
+};
 
 use anyhow::Result;
 use throng::{BodyId, Threads};
 use throng_lab::Contender;
+use throng_scenes::Simulation;
 
 use super::{
+    N,
     engine::{Hit, QueryFilter, World},
     motion::Motion,
     rays::{self, Ray},
     scenes::Scene,
 };
-use crate::worker::Reply;
+use crate::{
+    pile::{Balls, judged},
+    worker::Reply,
+};
 
 pub fn casting(scene: &Scene, threads: Threads) -> Result<Box<dyn Contender>> {
     let (mut world, time_step): (World, f32) = (scene.build()?, scene.time_step);
@@ -24,6 +33,26 @@ pub fn casting(scene: &Scene, threads: Threads) -> Result<Box<dyn Contender>> {
         hit.map(|hit| hit.distance)
     };
     Ok(rays::casting(scene, world, move |world| world.step(time_step).expect("few boxes overlap"), cast))
+}
+
+pub fn pit(scene: &Scene, simulation: Box<dyn Simulation>) -> Box<dyn Contender> {
+    let radius: f32 = scene.particles[0].radius;
+    judged(
+        simulation,
+        |simulation, _| {
+            simulation.steer().expect("a built-in script is valid");
+            let start = Instant::now();
+            simulation.step().expect("a pit has no pairs");
+            start.elapsed()
+        },
+        move |simulation| {
+            let mut balls: Balls<N> = Vec::new();
+            simulation.for_each_particle(&mut |at, velocity| {
+                balls.push([at, velocity].map(|all| array::from_fn(|axis| all[axis] / radius)))
+            });
+            balls
+        },
+    )
 }
 
 /// Takes as many steps as each line of input asks, and replies with every body's motion.

@@ -2,6 +2,7 @@
 
 mod alone;
 mod indexes;
+mod particles;
 mod rigid;
 mod rivalry;
 
@@ -53,6 +54,10 @@ enum Section {
     Quality,
     /// A step and many rays, beside the rivals
     Rays,
+    /// Ball pits, beside the textbook method and the rivals
+    Particles,
+    /// Larger pits, their memory, and the largest that holds 60 Hz
+    Crowds,
     /// Pair finding in larger, smaller, faster and slower scenes
     Scale,
     /// Two threads, beside two independent processes
@@ -71,6 +76,8 @@ impl Options {
                 Section::Rigid => rigid::times(self),
                 Section::Quality => rigid::quality(self),
                 Section::Rays => rigid::rays(self),
+                Section::Particles => particles::pits(self),
+                Section::Crowds => particles::counts(self).and_then(|()| particles::most_at_60_hz(self)),
                 Section::Scale => alone::scale(self),
                 Section::Threads => alone::threads(self),
                 Section::Memory => {

@@ -229,7 +229,7 @@ impl Body {
     }
 
     /// A body at rest.
-    pub(crate) fn new(kind: Kind, position: [f32; N], colliders: Vec<Collider>) -> Self {
+    pub fn new(kind: Kind, position: [f32; N], colliders: Vec<Collider>) -> Self {
         Self {
             kind,
             position,
@@ -266,7 +266,7 @@ impl Body {
 
 impl Collider {
     /// A solid with every default.
-    pub(crate) fn new(shape: Shape) -> Self {
+    pub fn new(shape: Shape) -> Self {
         Self {
             shape,
             offset: [0.0; N],

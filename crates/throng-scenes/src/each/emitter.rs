@@ -28,7 +28,7 @@ impl Emitter {
         Self { pouring, rng: scatter::rng(pouring.seed), poured: 0 }
     }
 
-    /// Pours one step's worth. Once all are out, the oldest make way.
+    /// Pours one step's worth. Once all are out, the oldest make way. Each has its place in `particles` as its user data.
     pub fn pour(&mut self, world: &mut World, particles: &mut Vec<ParticleId>, dt: f32) -> Result<(), Error> {
         let Pouring { nozzle, target, count, each_step, radii, .. } = self.pouring;
         let way: [f32; N] = array::from_fn(|axis| target[axis] - nozzle[axis]);
@@ -47,6 +47,7 @@ impl Emitter {
                 [place % width, place / width].map(|cell| (cell as f32 - (width - 1) as f32 / 2.0) * pitch);
             let spot = array::from_fn(|axis| nozzle[axis] + velocity[axis] * lead + [0.0, up, aside][axis]);
             let particle = Particle::new(self.rng.random_range(radii[0]..radii[1]))
+                .user_data((self.poured % count) as u64)
                 .position(spot)
                 .velocity(jittered(&mut self.rng, velocity, 0.02 * SPEED));
             match particles.get_mut(self.poured % count) {

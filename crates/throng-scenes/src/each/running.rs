@@ -1,6 +1,8 @@
 //! A scene's world, driven as a game would drive it.
 
-use throng::{AttractorId, BodyId, BodyKind, Error, Participant, ParticleId, StepStats, TriggerEvent};
+use throng::{
+    AttractorId, BodyId, BodyKind, Error, Participant, ParticleEvent, ParticleId, StepStats, TriggerEvent,
+};
 
 use super::{
     Attractor, N, Rotation, Scene,
@@ -120,6 +122,14 @@ impl Simulation for Running {
         self.world.collision_exits().for_each(|event| visit("collision_exit", [event.first, event.second]));
         self.world.trigger_enters().for_each(|event| visit("trigger_enter", [event.trigger, event.other]));
         self.world.collision_enters().for_each(|event| visit("collision_enter", [event.first, event.second]));
+    }
+
+    fn for_each_particle_event(&self, visit: &mut dyn FnMut(&'static str, Participant, usize)) {
+        let place = |event: ParticleEvent| {
+            if self.emitter.is_some() { event.particle_data as usize } else { event.particle.index() }
+        };
+        self.world.particle_exits().for_each(|event| visit("particle_exit", event.trigger, place(event)));
+        self.world.particle_enters().for_each(|event| visit("particle_enter", event.trigger, place(event)));
     }
 
     fn for_each_body(&self, visit: &mut dyn FnMut(&[f32], &[f32])) {

@@ -194,7 +194,10 @@ impl<const N: usize> Particles<N> {
     /// Drops the columns whose rows have come to be the same.
     pub fn unify(&mut self) {
         let len: usize = self.len();
-        [&mut self.radii, &mut self.sizes, &mut self.masses].into_iter().for_each(|all| all.unify(0..len));
+        [&mut self.radii, &mut self.masses].into_iter().for_each(|all| all.unify(0..len));
+        if !self.is_growing {
+            self.sizes.unify(0..len);
+        }
         [&mut self.layers, &mut self.masks].into_iter().for_each(|all| all.unify(0..len));
     }
 

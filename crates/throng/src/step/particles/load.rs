@@ -15,6 +15,8 @@ pub(super) struct Load<S: Simd, const N: usize> {
     /// instructions that wait for that fill the processor's queues.
     pending: ([f32x8<S>; N], f32x8<S>),
     pub contacts: f32x8<S>,
+    /// The greatest shove of any one contact, over its distance.
+    hardest: f32x8<S>,
     /// The shear that friction could not hold.
     slip: [f32x8<S>; N],
 }
@@ -23,13 +25,19 @@ impl<S: Simd, const N: usize> Load<S, N> {
     #[inline(always)]
     pub fn new(simd: S) -> Self {
         let zero: f32x8<S> = f32x8::splat(simd, 0.0);
-        Self { shove: [zero; N], pending: ([zero; N], zero), contacts: zero, slip: [zero; N] }
+        Self { shove: [zero; N], pending: ([zero; N], zero), contacts: zero, hardest: zero, slip: [zero; N] }
     }
 
     /// Half the sum of each overlap over its give.
     #[inline(always)]
     pub fn shove(&self) -> [f32x8<S>; N] {
         math::add(self.shove, math::scale(self.pending.0, self.pending.1))
+    }
+
+    /// About the greatest shove of any one contact.
+    #[inline(always)]
+    pub fn hardest<const FRICTION: bool>(&self, size: f32x8<S>) -> f32x8<S> {
+        (if FRICTION { self.hardest } else { wide::most(self.hardest, self.pending.1) }) * (size + size)
     }
 
     /// The two touch if their centres are within `reach`.
@@ -42,6 +50,9 @@ impl<S: Simd, const N: usize> Load<S, N> {
         friction: f32,
     ) {
         self.shove = self.shove();
+        if !FRICTION {
+            self.hardest = wide::most(self.hardest, self.pending.1);
+        }
         let (apart, one) = (math::sub(own.position, other.position), f32x8::splat(reach.simd, 1.0));
         let squared: f32x8<S> = math::dot(apart, apart);
         let (depth, give): (f32x8<S>, f32x8<S>) =
@@ -63,6 +74,7 @@ impl<S: Simd, const N: usize> Load<S, N> {
         let held: f32x8<S> = wide::only(touches, wide::least(limit, one));
         self.pending =
             (math::sub(math::scale(apart, pressure), math::scale(across, held * (0.5 * GRIP))), give.recip());
+        self.hardest = wide::most(self.hardest, pressure * self.pending.1);
         self.slip = math::add(self.slip, math::scale(across, wide::only(touches, one - held)));
     }
 

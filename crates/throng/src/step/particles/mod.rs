@@ -14,19 +14,20 @@ mod records;
 mod regroup;
 mod scan;
 mod sort;
+mod substep;
 mod triggers;
 mod walls;
+mod workspace;
 
-use throng_exec::{LANES, List, at_least, greater, vectorized};
+use throng_exec::{List, at_least, greater};
 
 use self::{
-    advance::{Advance, Advanced, Drift},
+    advance::Drift,
     bodies::{Coupling, Touch},
     jobs::Cut,
-    neighbours::Neighbours,
-    push::{Forces, Pushed},
-    records::{Extra, Record},
-    walls::{Desk, Flights, Survey, Traits, Walls},
+    push::STIFFNESS,
+    walls::{Desk, Survey},
+    workspace::Workspace,
 };
 pub(crate) use self::{bodies::Solved, triggers::Watch, walls::Outline};
 use super::{Pace, solids::INSTANT};
@@ -35,32 +36,12 @@ use crate::{
     attractor::Pull,
     dimension::Dimension,
     lanes::Floats,
-    state::{
-        State,
-        particles::{Grid, Octet, Particles, fit, padded},
-    },
+    state::{Particles, State},
 };
 
 /// When sub-steps get shorter, the one that contacts are stiff for follows at this rate, a second. At once,
 /// one very short step would turn the overlaps of a pile into an explosion.
-const STIFFENING: f32 = 2.0;
-
-/// What a step needs for each particle, besides its state.
-#[derive(Default)]
-struct Workspace<const N: usize> {
-    records: Vec<Record>,
-    extras: Vec<Extra>,
-    /// How far each is about to go in the sub-step.
-    ways: Vec<Octet<N>>,
-    /// How far each can go without touching a collider.
-    clearances: Vec<f32>,
-    grid: Grid<N>,
-    keys: Vec<u32>,
-    order: Vec<u32>,
-    neighbours: Neighbours,
-    /// The rows that lie exactly on another.
-    twins: Vec<u32>,
-}
+const STIFFENING: f32 = 0.5;
 
 /// What a step needs for each job.
 #[derive(Default)]
@@ -88,6 +69,8 @@ struct Plan {
     cut: Cut,
     /// The length of a sub-step, in seconds.
     h: f32,
+    /// How far a shove moves a unit of mass.
+    stiffness: f32,
     /// What comes slower than this is at rest.
     calm_speed: f32,
     may_push_bodies: bool,
@@ -155,123 +138,25 @@ impl<const N: usize, D: Dimension<N>> ParticleStages<N, D> {
         let particles: &mut Particles<N> = &mut state.particles;
         let (cut, h): (Cut, f32) = (Cut::new(particles.len()), pace.dt / particles.substeps as f32);
         particles.stiff_substep = greater(particles.stiff_substep / (1.0 + STIFFENING * pace.dt), h);
-        let (Workspace { records, ways, clearances, keys, order, .. }, rows) =
-            (&mut self.workspace, padded(cut.len));
-        fit(records, rows, records::NOBODY);
-        records[rows - 1] = records::NOBODY;
-        fit(ways, rows / LANES, [[0.0; LANES]; N]);
-        fit(keys, rows, 0);
-        fit(order, rows, 0);
-        clearances.clear();
-        fit(clearances, rows, 0.0);
-        pace.crew.each(cut.jobs().zip(cut.rows(records)), |(job, records)| {
-            for (record, position) in
-                records.as_flattened_mut().iter_mut().zip(&particles.positions[job.first..job.end])
-            {
-                record[..N].copy_from_slice(position);
-            }
-        });
+        let firmness: f32 = h / particles.stiff_substep;
+        self.workspace.load(pace.crew, particles);
         at_least(&mut self.outlooks, cut.jobs().len()).iter_mut().for_each(|outlook| outlook.survey.forget());
-        Desk::level(at_least(&mut self.desks, pace.crew.size()));
-        Plan { pace, cut, h, calm_speed: 2.0 * state.gravity.length() * h, may_push_bodies }
-    }
-
-    fn push(&mut self, Plan { pace, cut, h, calm_speed, may_push_bodies }: Plan, state: &mut State<N, D>) {
-        let Workspace { records, extras, ways, clearances, neighbours, .. } = &mut self.workspace;
-        let State { bodies, colliders, particles, gravity, .. } = state;
-        let Particles { velocities, shears, crowding, radii, sizes, masses, layers, masks, .. } = particles;
-        let (firmness, friction): (f32, f32) = (h / particles.stiff_substep, particles.friction);
-        let forces: Forces<'_, N> = Forces {
-            h,
-            firmness: firmness * firmness,
-            gravity: *gravity,
-            pulls: &self.pulls,
-            friction,
-            keep: 1.0 / (1.0 + particles.damping * h),
-            masses,
-            size: sizes.common(),
-            records,
-            extras,
-        };
-        let (paths, particles) = (&self.coupling.paths, Traits { radii, layers, masks });
-        let walls: Walls<'_, N, D> = Walls { bodies, colliders, paths, particles, friction, calm_speed };
-        let shares = (cut.jobs().zip(cut.packs(velocities).zip(cut.packs(ways))))
-            .zip(cut.packs(shears).zip(cut.rows(crowding)))
-            .map(|((job, (velocities, ways)), (shears, crowding))| Pushed {
-                job,
-                velocities,
-                ways,
-                shears,
-                crowding,
-            });
-        let jobs = shares.zip(neighbours.lists.iter().zip(&mut self.outlooks)).zip(cut.rows(clearances));
-        pace.crew.each_with(&mut self.desks, jobs, |desk, ((mut pushed, (lists, outlook)), clearances)| {
-            vectorized!(pace.simd, simd => forces.push(simd, lists, &mut pushed));
-            if may_push_bodies {
-                let Pushed { job, velocities, ways, .. } = pushed;
-                let flights = Flights {
-                    job,
-                    records: records[job.first..].as_chunks().0,
-                    ways,
-                    velocities,
-                    clearances,
-                };
-                let Outlook { survey, touches, .. } = outlook;
-                vectorized!(pace.simd, simd => walls.find_touches(simd, &flights, (survey, desk), touches));
-                touches.settle();
-            }
-        });
-    }
-
-    /// Returns the most by which any gap has closed.
-    fn advance(&mut self, Plan { pace, cut, h, calm_speed, .. }: Plan, state: &mut State<N, D>) -> f32 {
-        let Workspace { records, extras, ways, clearances, .. } = &mut self.workspace;
-        let State { bodies, colliders, particles, .. } = state;
-        let Particles { velocities, shears, crowding, radii, sizes, masses, layers, masks, friction, .. } =
-            particles;
-        let advance: Advance<'_, N> =
-            Advance { crowding, masses, radii, size: sizes.get(0), growth: newcomers::GROWTH * h };
-        let (paths, particles) = (&self.coupling.paths, Traits { radii, layers, masks });
-        let walls: Walls<'_, N, D> =
-            Walls { bodies, colliders, paths, particles, friction: *friction, calm_speed };
-        let shares = (cut.rows(records).zip(cut.rows(extras)))
-            .zip(cut.packs(shears).zip(cut.rows(sizes.rows_mut())))
-            .map(|((records, extras), (shears, sizes))| Advanced { records, extras, shears, sizes });
-        let motions = cut.packs(ways).zip(cut.packs(velocities)).zip(cut.rows(clearances));
-        let jobs = cut.jobs().zip(&mut self.outlooks).zip(shares.zip(motions));
-        pace.crew.each_with(
-            &mut self.desks,
-            jobs,
-            |desk, ((job, outlook), (share, ((ways, velocities), clearances)))| {
-                let mut flights = Flights { job, records: share.records, ways, velocities, clearances };
-                vectorized!(pace.simd, simd => walls.confine(simd, &mut flights, &mut outlook.survey, desk));
-                outlook.drift = vectorized!(pace.simd, simd => advance.run(simd, job, ways, share));
-            },
-        );
-        let drifts = self.outlooks[..cut.jobs().len()].iter().map(|outlook| outlook.drift);
-        let all = drifts.reduce(|a, b| Drift {
-            ways: extent::union(a.ways, b.ways),
-            growth: greater(a.growth, b.growth),
-        });
-        all.map_or(0.0, |drift| drift.closing())
+        at_least(&mut self.desks, pace.crew.size());
+        let (stiffness, calm_speed) =
+            (2.0 * STIFFNESS * firmness * firmness, 2.0 * state.gravity.length() * h);
+        Plan { pace, cut, h, stiffness, calm_speed, may_push_bodies }
     }
 
     fn finish(&mut self, Plan { pace, cut, .. }: Plan, state: &mut State<N, D>) {
         self.coupling.finish(state);
-        let Particles { pool, slots, positions, radii, sizes, has_newcomers, is_growing, .. } =
-            &mut state.particles;
-        let records: &[Record] = &self.workspace.records;
-        pace.crew.each(
-            cut.jobs().zip(positions.chunks_mut(cut.packs_per_job * LANES)),
-            |(job, positions)| {
-                positions
-                    .iter_mut()
-                    .zip(&records[job.first..])
-                    .for_each(|(position, record)| *position = records::first(record));
-            },
-        );
-        slots.iter().enumerate().for_each(|(row, &slot)| pool.set_row(slot, row));
+        self.workspace.store(pace.crew, &mut state.particles);
+        let Particles { radii, sizes, has_newcomers, is_growing, .. } = &mut state.particles;
         *has_newcomers = false;
         *is_growing = *is_growing && (0..cut.len).any(|row| sizes.get(row) < radii.get(row));
+
+        // Any job may come to hold the touches that one has now, and any thread to take it.
+        let touches: usize = self.outlooks.iter().map(|outlook| outlook.touches.len()).max().unwrap_or(0);
+        self.outlooks.iter_mut().for_each(|outlook| outlook.touches.plan_for(touches));
+        Desk::level(&mut self.desks);
     }
 }

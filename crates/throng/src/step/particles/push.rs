@@ -21,7 +21,7 @@ use crate::{
 };
 
 /// The share of an overlap that a lone contact undoes in a sub-step.
-const STIFFNESS: f32 = 0.84;
+pub(super) const STIFFNESS: f32 = 0.84;
 
 /// A particle's way anticipates this share of its next change of velocity, which damps the fastest
 /// vibrations of a pile and leaves its bulk motion alone (Tchamwa and Wielgosz, 1997).
@@ -46,8 +46,8 @@ const MIN_SPEED: f32 = 1e-18;
 pub(super) struct Forces<'a, const N: usize> {
     /// The length of a sub-step, in seconds.
     pub h: f32,
-    /// The share of their full stiffness that contacts have.
-    pub firmness: f32,
+    /// How far a shove moves a unit of mass.
+    pub stiffness: f32,
     pub gravity: [f32; N],
     pub pulls: &'a [Pull<N>],
     pub friction: f32,
@@ -67,6 +67,7 @@ pub(super) struct Pushed<'a, const N: usize> {
     pub ways: &'a mut [Octet<N>],
     pub shears: &'a mut [Octet<N>],
     pub crowding: &'a mut [[f32; LANES]],
+    pub squeezes: &'a mut [[u32; LANES]],
 }
 
 impl<const N: usize> Forces<'_, N> {
@@ -86,7 +87,7 @@ impl<const N: usize> Forces<'_, N> {
         &self,
         simd: S,
         lists: &Lists,
-        Pushed { job, ways, shears, crowding, .. }: &mut Pushed<'_, N>,
+        Pushed { job, ways, shears, crowding, squeezes, .. }: &mut Pushed<'_, N>,
     ) {
         let size: f32x8<S> = f32x8::splat(simd, self.size.unwrap_or(0.0));
         let least_crowding: f32x8<S> = f32x8::splat(simd, if FRICTION { GRIP_CROWDING } else { 1.0 });
@@ -107,6 +108,9 @@ impl<const N: usize> Forces<'_, N> {
                 load.add::<FRICTION>(&own, &other, reach, self.friction);
             }
             octet::store(&mut ways[pack], load.shove());
+            load.hardest::<FRICTION>(if SIZED { own.size } else { size })
+                .to_bits()
+                .store_array(&mut squeezes[pack]);
             let felt: f32x8<S> = load.contacts * (least_crowding * (CROWDING / N as f32));
             let kept: f32x8<S> = f32x8::load_array_ref(simd, &crowding[pack]) * CROWDING_KEPT;
             wide::most(felt, wide::most(kept, least_crowding)).store_array(&mut crowding[pack]);
@@ -120,8 +124,7 @@ impl<const N: usize> Forces<'_, N> {
     #[inline(always)]
     fn accelerate<S: Simd>(&self, simd: S, Pushed { job, velocities, ways, .. }: &mut Pushed<'_, N>) {
         let Self { h, keep, pulls, .. } = *self;
-        let (strength, fall): (f32, [f32; N]) =
-            (2.0 * STIFFNESS * self.firmness / h, math::scale(self.gravity, h));
+        let (strength, fall): (f32, [f32; N]) = (self.stiffness / h, math::scale(self.gravity, h));
         let records = self.records[job.first..].as_chunks::<LANES>().0;
         for (((pack, records), velocities), ways) in
             job.packs().zip(records).zip(velocities.iter_mut()).zip(ways.iter_mut())

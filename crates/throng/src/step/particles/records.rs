@@ -57,7 +57,7 @@ pub(super) fn positions<S: Simd, const N: usize>(simd: S, records: &[Record; LAN
 pub(super) fn lanes<S: Simd>(simd: S, records: [&Record; LANES]) -> [f32x8<S>; 4] {
     let mut each: [&[f32]; LANES] = [&[]; LANES];
     for lane in 0..LANES {
-        each[lane] = records[lane];
+        each[lane] = records[lane].as_slice();
     }
     transpose(simd, each, 0)
 }

@@ -20,7 +20,7 @@ impl<const N: usize> Workspace<N> {
     /// Sorts by the grid as it has been laid out. Leaves the positions in [`Workspace::columns`], and not yet
     /// in the records.
     pub fn sort(&mut self, Pace { crew, simd, .. }: Pace, particles: &mut Particles<N>) {
-        let Self { grid, records, ways, clearances, keys, order, .. } = self;
+        let Self { grid, records, ways, clearances, squeezes: keys, order, .. } = self;
         let cut = Cut::new(particles.len());
         crew.each(cut.jobs().zip(cut.rows(keys)), |(job, keys)| {
             let records: &[_] = records[job.first..].as_chunks().0;

@@ -18,11 +18,11 @@ impl<const N: usize> Grip<N> {
         self.friction.plus_scaled(normal, self.pressure)
     }
 
-    /// Adds to the pressure, which stays at `least` or more, and returns the impulse to give.
-    pub fn press(&mut self, normal: [f32; N], more: f32, least: f32) -> [f32; N] {
+    /// Adds to the pressure, which stays at `least` or more, and returns how much it gained.
+    pub fn press(&mut self, more: f32, least: f32) -> f32 {
         let before: f32 = self.pressure;
         self.pressure = greater(before + more, least);
-        math::scale(normal, self.pressure - before)
+        self.pressure - before
     }
 
     /// Returns the impulse that stops `motion` across the normal, with the friction within `limit`.

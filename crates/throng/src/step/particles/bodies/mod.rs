@@ -5,27 +5,28 @@
 
 mod grip;
 mod paths;
+mod press;
 mod proxy;
 mod stops;
 
 use throng_exec::{List, greater};
 
-pub(super) use self::paths::{Moment, Paths};
 use self::{
     grip::Grip,
     paths::{Snapshot, farthest},
+    press::{Pacing, Press},
     proxy::{Proxy, Shift},
     stops::{Adjacency, Stop},
 };
-use super::push::ANTICIPATION;
+pub(super) use self::{
+    paths::{Moment, Paths},
+    press::Touch,
+};
 use crate::{
     dimension::Dimension,
     lanes::Floats,
     math,
-    state::{
-        Material, NONE, State,
-        particles::{Octet, octet},
-    },
+    state::{NONE, State, particles::Octet},
     step::{
         narrow::{Manifold, Spot},
         solids::{Link, Side},
@@ -34,33 +35,6 @@ use crate::{
 
 /// Passes over the touches and stops in a sub-step.
 const ITERATIONS: usize = 3;
-
-/// A particle that is about to press on a dynamic body.
-#[derive(Clone, Copy)]
-pub(super) struct Touch<const N: usize> {
-    /// Their rows.
-    pub particle: u32,
-    pub body: u32,
-    /// Out of the body.
-    pub normal: [f32; N],
-    pub point: [f32; N],
-    pub material: Material,
-}
-
-/// A touch, ready to be solved.
-#[derive(Clone, Copy)]
-struct Press<const N: usize> {
-    particle: u32,
-    proxy: u32,
-    normal: [f32; N],
-    arm: [f32; N],
-    /// The particle's inverse mass, and the sum of that and the body's along the normal.
-    gives: [f32; 2],
-    /// The speed at which the two are to part.
-    rebound: f32,
-    friction: f32,
-    grip: Grip<N>,
-}
 
 /// The contacts that the bodies' own step solved.
 #[derive(Clone, Copy)]
@@ -102,7 +76,16 @@ impl<const N: usize, D: Dimension<N>> Coupling<N, D> {
         (ways, calm_speed): (&mut [Octet<N>], f32),
     ) {
         self.presses.clear();
-        touches.for_each(|touch| self.prepare(state, touch, calm_speed));
+        for touch in touches {
+            let index: u32 = self.proxy(state, touch.body as usize);
+            let pace = Pacing { h: self.h, calm_speed, push_speed: state.tolerances.push_speed };
+            self.presses.push(Press::new(
+                touch,
+                (index, &self.paths.proxies[index as usize]),
+                &mut state.particles,
+                pace,
+            ));
+        }
         self.presses.settle();
         self.stops.iter().for_each(|stop| stop.warm_start(&mut self.paths.proxies));
         for _ in 0..ITERATIONS {
@@ -118,14 +101,7 @@ impl<const N: usize, D: Dimension<N>> Coupling<N, D> {
             }
             self.stops.iter_mut().for_each(|stop| stop.solve(&mut self.paths.proxies, self.h));
         }
-        for press in self.presses.iter() {
-            let (row, held): (usize, f32) =
-                (press.particle as usize, press.gives[0] * self.h * (1.0 + ANTICIPATION));
-            let way: [f32; N] = octet::get(ways, row).plus_scaled(press.grip.friction, held);
-            if way.length().is_finite() {
-                octet::set(ways, row, way);
-            }
-        }
+        self.presses.iter().for_each(|press| press.hold(ways, self.h));
         let elapsed: f32 = self.paths.times[1] * self.paths.dt;
         self.paths.proxies.iter_mut().for_each(|proxy| proxy.stray(self.h, elapsed));
     }
@@ -154,30 +130,6 @@ impl<const N: usize, D: Dimension<N>> Coupling<N, D> {
         self.stops.settle();
         self.stops.clear();
         self.adjacency.is_listed = false;
-    }
-
-    fn prepare(&mut self, state: &State<N, D>, touch: &Touch<N>, calm_speed: f32) {
-        let Touch { particle, body, normal, point, material: Material { friction, restitution } } = *touch;
-        let index: u32 = self.proxy(state, body as usize);
-        let proxy: &Proxy<N, D> = &self.paths.proxies[index as usize];
-        let (arm, give): ([f32; N], f32) =
-            (math::sub(point, proxy.center()), 1.0 / state.particles.masses.get(particle as usize));
-        let velocity: [f32; N] = octet::get(&state.particles.velocities, particle as usize);
-        let approach: f32 = math::dot(math::sub(proxy.velocity_at(arm), velocity), normal);
-        let (gives, rebound) = (
-            [give, give + proxy.give(arm, normal)],
-            if approach > calm_speed { restitution * approach } else { 0.0 },
-        );
-        self.presses.push(Press {
-            particle,
-            proxy: index,
-            normal,
-            arm,
-            gives,
-            rebound,
-            friction,
-            grip: Grip::NONE,
-        });
     }
 
     /// That of a body's row, made if it has none.
@@ -256,28 +208,6 @@ impl<const N: usize, D: Dimension<N>> Coupling<N, D> {
         Shift {
             way: math::sub(end.center, start.center),
             turn: D::turn_between(start.rotation, end.rotation),
-        }
-    }
-}
-
-impl<const N: usize> Press<N> {
-    fn solve<D: Dimension<N>>(&mut self, proxy: &mut Proxy<N, D>, velocities: &mut [Octet<N>]) {
-        let Self { normal, arm, gives: [own_give, give], .. } = *self;
-        let mut velocity: [f32; N] = octet::get(velocities, self.particle as usize);
-        let parting: f32 = math::dot(math::sub(velocity, proxy.velocity_at(arm)), normal);
-        let impulse: [f32; N] = self.grip.press(normal, (self.rebound - parting) / give, 0.0);
-        velocity = velocity.plus_scaled(impulse, own_give);
-        proxy.strike(arm, math::scale(impulse, -1.0));
-        if self.friction > 0.0 {
-            let (motion, limit) =
-                (math::sub(velocity, proxy.velocity_at(arm)), self.friction * self.grip.pressure);
-            let impulse: [f32; N] =
-                self.grip.rub(normal, motion, limit, |along| own_give + proxy.give(arm, along));
-            velocity = velocity.plus_scaled(impulse, own_give);
-            proxy.strike(arm, math::scale(impulse, -1.0));
-        }
-        if velocity.length().is_finite() {
-            octet::set(velocities, self.particle as usize, velocity);
         }
     }
 }

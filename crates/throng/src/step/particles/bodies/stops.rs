@@ -66,9 +66,8 @@ impl<const N: usize> Stop<N> {
         let gap: f32 = self.slack + math::dot(self.relative(proxies, |proxy| &proxy.strays[0]), self.normal);
         let parting: f32 = math::dot(self.relative(proxies, |proxy| &proxy.gain), self.normal)
             + greater(gap, RECOVERY * gap) / h;
-        let impulse: [f32; N] =
-            self.grip.press(self.normal, -parting / self.give(proxies, self.normal), -self.preload);
-        self.strike(proxies, impulse);
+        let pressure: f32 = self.grip.press(-parting / self.give(proxies, self.normal), -self.preload);
+        self.strike(proxies, math::scale(self.normal, pressure));
 
         let limit: f32 = self.friction * greater(self.grip.pressure + self.spare_load, 0.0);
         let (motion, mut grip) = (self.relative(proxies, |proxy| &proxy.gain), self.grip);

@@ -1,6 +1,7 @@
 //! Keeping particles out of walls, whatever pushes them and however fast they go.
 
-use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
+use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
+use throng_exec::lane_numbers;
 
 use super::{
     Barrier, Desk, ESCAPE, Encounter, Flights, Survey, Walls,
@@ -23,12 +24,18 @@ const SLIGHT: f32 = 1.0 / 64.0;
 /// How often a search is widened for a particle that moving walls carry beyond it.
 const SEARCHES: usize = 3;
 
+/// A particle is squeezed if one contact moves it by this share of its radius. A wall then lifts it by the second
+/// share of the excess.
+const SQUEEZED: f32 = 0.02;
+const BUCKLING: f32 = 0.25;
+
 /// The walls within reach of one flight.
 #[derive(Clone, Copy)]
 struct Near<'a, S: Simd, const N: usize> {
     walls: &'a [Wall<N>],
     indexes: &'a [u32],
     reach: f32x8<S>,
+    lift: f32x8<S>,
     /// Whether any goes farther than its radius.
     is_fast: bool,
 }
@@ -49,7 +56,8 @@ impl<const N: usize, D: Dimension<N>> Walls<'_, N, D> {
             let mut clearance: f32x8<S> = f32x8::load_array_ref(simd, &flights.clearances[pack]);
             if at_risk(clearance, length, flights.job.live(simd, pack)).any_true() {
                 let mut flight: Flight<S, N> = flights.flight(simd, &self.particles, pack);
-                clearance = self.confine_pack(&mut flight, length, flights, survey, desk);
+                let lift: f32x8<S> = self.lift(flights, pack, flight.radius);
+                clearance = self.confine_pack(&mut flight, [length, lift], flights, survey, desk);
                 octet::store(&mut flights.ways[pack], flight.way);
                 octet::store(&mut flights.velocities[pack], flight.velocity);
                 length = flight.length();
@@ -58,12 +66,24 @@ impl<const N: usize, D: Dimension<N>> Walls<'_, N, D> {
         }
     }
 
+    /// On a flat wall, a row of particles is so straight that it would never buckle, however hard it is squeezed.
+    /// So the wall lifts every other one, if a contact pushes that far harder than it is pushed to the wall.
+    #[inline(always)]
+    fn lift<S: Simd>(&self, flights: &Flights<'_, N>, pack: usize, radius: f32x8<S>) -> f32x8<S> {
+        let simd: S = radius.simd;
+        let shove: f32x8<S> = f32x8::from_bits(u32x8::load_array_ref(simd, &flights.squeezes[pack]));
+        let way: f32x8<S> =
+            shove / self.particles.masses.load(simd, flights.job.row(pack)) * self.plan.stiffness;
+        let lift: f32x8<S> = wide::least(wide::positive(way - radius * SQUEEZED) * BUCKLING, radius * ESCAPE);
+        wide::only((lane_numbers(simd) & 1).simd_eq(0), lift)
+    }
+
     /// Returns the clearance at the start of the way.
     #[inline(always)]
     fn confine_pack<S: Simd>(
         &self,
         flight: &mut Flight<S, N>,
-        length: f32x8<S>,
+        [length, lift]: [f32x8<S>; 2],
         flights: &Flights<'_, N>,
         survey: &mut Survey<N>,
         desk: &mut Desk<N>,
@@ -85,7 +105,7 @@ impl<const N: usize, D: Dimension<N>> Walls<'_, N, D> {
             if desk.near.is_empty() {
                 return distance - flight.radius;
             }
-            let near: Near<'_, S, N> = Near { walls, indexes: &desk.near, reach, is_fast };
+            let near: Near<'_, S, N> = Near { walls, indexes: &desk.near, reach, lift, is_fast };
             let wedged: mask32x8<S> = self.resolve(near, flight, &mut distance);
             let gone: f32x8<S> = math::dot(flight.way, flight.way);
             let is_beyond: mask32x8<S> = flight.live & !gone.simd_le(allowed * allowed);
@@ -125,8 +145,9 @@ impl<const N: usize, D: Dimension<N>> Walls<'_, N, D> {
                 if wall.kind == Kind::Still {
                     *distance = wide::least(*distance, lanes.select(encounter.barrier.start, rough));
                 }
-                let is_pushed: mask32x8<S> =
-                    self.push_out(wall, &encounter, lanes, flight).simd_gt(flight.radius * SLIGHT);
+                let push: f32x8<S> = self.push_out(wall, &encounter, (lanes, near.lift), flight);
+                let is_pushed: mask32x8<S> = push.simd_gt(flight.radius * SLIGHT);
+                near.lift = wide::only(!push.simd_gt(0.0), near.lift);
                 // A long push is rounded, so even the wall that gave it must look again.
                 quiet = if is_pushed.any_true() { usize::from(!near.is_fast) } else { quiet + 1 };
                 if quiet == count {
@@ -163,11 +184,13 @@ impl<const N: usize, D: Dimension<N>> Walls<'_, N, D> {
         &self,
         wall: &Wall<N>,
         encounter: &Encounter<S, N>,
-        lanes: mask32x8<S>,
+        (lanes, lift): (mask32x8<S>, f32x8<S>),
         flight: &mut Flight<S, N>,
     ) -> f32x8<S> {
         let Barrier { normal, start, end } = encounter.barrier;
         let height: f32x8<S> = wide::least(start + flight.radius * ESCAPE, flight.radius);
+        let is_lifted: mask32x8<S> = lift.simd_gt(0.0) & start.simd_lt(flight.radius * (1.0 + SLIGHT));
+        let height: f32x8<S> = is_lifted.select(wide::most(height, end + lift), height);
         let hits: mask32x8<S> = lanes & end.simd_lt(height);
         let push: f32x8<S> = wide::only(hits, height - end);
         let mut way: [f32x8<S>; N] = math::add(flight.way, math::scale(normal, push));
@@ -177,7 +200,7 @@ impl<const N: usize, D: Dimension<N>> Walls<'_, N, D> {
             let relative: [f32x8<S>; N] = math::sub(flight.velocity, encounter.wall_velocity);
             let approach: f32x8<S> = wide::positive(-math::dot(relative, normal));
             let gain: f32x8<S> =
-                approach + wide::only(approach.simd_gt(self.calm_speed), approach * restitution);
+                approach + wide::only(approach.simd_gt(self.plan.calm_speed), approach * restitution);
             let mut velocity: [f32x8<S>; N] = math::add(flight.velocity, math::scale(normal, gain));
             if friction > 0.0 {
                 let pressed: f32x8<S> = wide::least(push, wide::positive(start - end));

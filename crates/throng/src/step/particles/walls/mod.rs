@@ -23,6 +23,7 @@ pub(super) use self::{
     wall::{Stance, Traits},
 };
 use super::{
+    Plan,
     bodies::{Moment, Paths},
     extent::grown,
     jobs::Job,
@@ -47,15 +48,14 @@ pub(super) struct Walls<'a, const N: usize, D: Dimension<N>> {
     pub colliders: &'a Colliders<N, D>,
     pub paths: &'a Paths<N, D>,
     pub particles: Traits<'a>,
-    pub friction: f32,
-    /// What comes slower than this is at rest, and does not bounce.
-    pub calm_speed: f32,
+    pub plan: Plan,
 }
 
 /// One job's particles.
 pub(super) struct Flights<'a, const N: usize> {
     pub job: Job,
     pub records: &'a [[Record; LANES]],
+    pub squeezes: &'a [[u32; LANES]],
     pub ways: &'a mut [Octet<N>],
     pub velocities: &'a mut [Octet<N>],
     pub clearances: &'a mut [[f32; LANES]],
@@ -99,7 +99,7 @@ impl<const N: usize, D: Dimension<N>> Walls<'_, N, D> {
         };
         let stance = Stance::of(self.bodies.pose(colliders.owners[row]).then(colliders.parts[row].offset));
         let own: Material = colliders.materials.get(colliders.probes[row].slot());
-        let material = Material { friction: (own.friction * self.friction).sqrt(), ..own };
+        let material = Material { friction: (own.friction * self.particles.friction).sqrt(), ..own };
         let is_mixed: bool = self.particles.layers.common().zip(self.particles.masks.common()).is_none();
         Wall { kind, row: row as u32, bounds, stance, filter: is_mixed.then_some(filter), material }
     }

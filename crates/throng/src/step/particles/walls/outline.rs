@@ -7,6 +7,9 @@ use crate::{math, wide};
 /// A path that passes a shape at this share of a radius or more is taken to miss it on the way.
 const GRAZE: f32 = 0.75;
 
+/// After a way of this many radii, rounding hides on which side of its last plane it began.
+const LONG: f32 = 1024.0;
+
 /// Near a graze a round halves the way left, and most hits take one.
 const MAX_ROUNDS: usize = 12;
 
@@ -49,7 +52,8 @@ impl<const N: usize> Outline<'_, N> {
         // The plane nearest the end is the one to slide along: at a seam, that nearest the start is a bump.
         let (end, normal): Gauge<S, N> = self.gauge(math::add(start, way));
         let at_end = Barrier { normal, start: end - math::dot(normal, way), end };
-        let is_behind: mask32x8<S> = lanes & at_end.start.simd_lt(radius * 0.5);
+        let is_behind: mask32x8<S> =
+            lanes & (at_end.start.simd_lt(radius * 0.5) | math::sum(wide::abs(way)).simd_gt(radius * LONG));
         if is_behind.all_false() {
             return at_end;
         }

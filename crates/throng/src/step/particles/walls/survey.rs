@@ -12,6 +12,7 @@ use crate::{
     dimension::Dimension,
     math,
     step::particles::extent::{Extent, grown},
+    wide,
 };
 
 /// With more walls than this around a job, each pack searches for itself.
@@ -101,7 +102,7 @@ impl<const N: usize> Survey<N> {
         extent.take_around(flight.live, flight.from, range);
         let mut points: [[f32; N]; LANES] = [[0.0; N]; LANES];
         for lane in 0..LANES {
-            (0..N).for_each(|axis| points[lane][axis] = flight.from[axis][lane]);
+            points[lane] = wide::lane(flight.from, lane);
         }
         let count = flight.live.to_bitmask().count_ones() as usize;
         search(walls, grown(extent.bounds(), 0.0), &points[..count], &range.to_array()[..count], own);

@@ -1,16 +1,14 @@
 //! Finding the particles that are about to press on dynamic bodies.
 
-use std::array;
-
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
-use throng_exec::List;
+use throng_exec::{LANES, List};
 
 use super::{
-    Barrier, Desk, Flights, Survey, Walls,
+    Barrier, Desk, Encounter, Flights, Survey, Walls,
     survey::at_risk,
-    wall::{Flight, Kind},
+    wall::{Flight, Kind, Wall},
 };
-use crate::{dimension::Dimension, math, step::particles::bodies::Touch, wide};
+use crate::{dimension::Dimension, lanes::Floats, math, step::particles::bodies::Touch, wide};
 
 /// A gap of this share of a radius counts as none, or a touch would come and go with rounding.
 const HAIR: f32 = 1.0 / 256.0;
@@ -42,21 +40,57 @@ impl<const N: usize, D: Dimension<N>> Walls<'_, N, D> {
                     continue;
                 }
                 let Barrier { normal, start, end } = self.encounter(wall, &flight, lanes).barrier;
-                let mut hits: u64 = (lanes & end.simd_lt(height)).to_bitmask();
+                let hits: u64 = (lanes & end.simd_lt(height)).to_bitmask();
                 let share: f32x8<S> = wide::only(start.simd_gt(height), (start - height) / (start - end));
                 let center: [f32x8<S>; N] = math::add(flight.from, math::scale(flight.way, share));
                 let point: [f32x8<S>; N] = math::sub(center, math::scale(normal, flight.radius));
-                while hits != 0 {
-                    let lane = hits.trailing_zeros() as usize;
-                    hits &= hits - 1;
+                let first: usize = touches.len();
+                let mut rest: u64 = hits;
+                while rest != 0 {
+                    let lane = rest.trailing_zeros() as usize;
+                    rest &= rest - 1;
                     touches.push(Touch {
                         particle: (flights.job.row(pack) + lane) as u32,
                         body: self.body_row(wall) as u32,
-                        normal: array::from_fn(|axis| normal[axis][lane]),
-                        point: array::from_fn(|axis| point[axis][lane]),
+                        normal: wide::lane(normal, lane),
+                        point: wide::lane(point, lane),
+                        overlap: flight.radius[lane] - start[lane],
                         material: wall.material,
+                        free: wide::lane(normal, lane),
+                        backed_velocity: None,
                     });
                 }
+                for backing in walls.iter().filter(|wall| hits != 0 && wall.kind != Kind::Dynamic) {
+                    self.back(backing, &flight, reach, &mut touches[first..]);
+                }
+            }
+        }
+    }
+
+    /// Notes the touches that press a particle against a wall which cannot give way.
+    #[inline(always)]
+    fn back<S: Simd>(
+        &self,
+        wall: &Wall<N>,
+        flight: &Flight<S, N>,
+        reach: f32x8<S>,
+        touches: &mut [Touch<N>],
+    ) {
+        let lanes: mask32x8<S> = wall.rough_distance(flight).simd_lt(reach);
+        if lanes.all_false() {
+            return;
+        }
+        let Encounter { barrier, wall_velocity, .. } = self.encounter(wall, flight, lanes);
+        let rests: u64 = (lanes & barrier.start.simd_lt(flight.radius * (1.0 + HAIR))).to_bitmask();
+        for touch in touches {
+            let lane: usize = touch.particle as usize % LANES;
+            let normal: [f32; N] = wide::lane(barrier.normal, lane);
+            let pressed: f32 = math::dot(touch.free, normal);
+            if rests >> lane & 1 != 0 && pressed < 0.0 {
+                let velocity: [f32; N] = touch.backed_velocity.unwrap_or(wide::lane(flight.velocity, lane));
+                let approach: f32 = math::dot(math::sub(wide::lane(wall_velocity, lane), velocity), normal);
+                touch.free = touch.free.plus_scaled(normal, -pressed);
+                touch.backed_velocity = Some(velocity.plus_scaled(normal, approach));
             }
         }
     }

@@ -43,12 +43,14 @@ pub(in crate::step::particles) struct Wall<const N: usize> {
     pub material: Material,
 }
 
-/// The columns that walls read.
+/// What walls read of the particles.
 #[derive(Clone, Copy)]
 pub(in crate::step::particles) struct Traits<'a> {
     pub radii: &'a Column<f32>,
+    pub masses: &'a Column<f32>,
     pub layers: &'a Column<u32>,
     pub masks: &'a Column<u32>,
+    pub friction: f32,
 }
 
 /// Eight particles that are about to move.

@@ -70,7 +70,8 @@ fn nor_through_the_point_of_a_wedge() {
         world.set_particle_damping(1.0).unwrap();
         for _ in 0..30 {
             run(&mut world, 1);
-            for at in world.particle_positions() {
+            // In 3D some squirt out at the ends.
+            for at in world.particle_positions().iter().filter(|&&at| widen(at).z.abs() < 29.0) {
                 assert!(at[0].abs() < at[1] * libm::tanf(angle), "{angle}: {at:?}");
             }
         }

@@ -1,0 +1,81 @@
+//! The two halves of a sub-step, each of which shares the particles out among the threads.
+
+use throng_exec::{greater, vectorized};
+
+use super::{
+    Outlook, ParticleStages, Plan, Workspace,
+    advance::{Advance, Advanced, Drift},
+    extent, newcomers,
+    push::{Forces, Pushed},
+    walls::{Flights, Traits, Walls},
+};
+use crate::{
+    dimension::Dimension,
+    state::{Particles, State},
+};
+
+impl<const N: usize, D: Dimension<N>> ParticleStages<N, D> {
+    /// Gives every particle its way, and lists those that are about to press on a body.
+    pub(super) fn push(&mut self, plan: Plan, state: &mut State<N, D>) {
+        let (Plan { pace, cut, h, stiffness, .. }, friction) = (plan, state.particles.friction);
+        let Workspace { records, extras, ways, squeezes, clearances, neighbours, .. } = &mut self.workspace;
+        let State { bodies, colliders, particles, gravity, .. } = state;
+        let Particles { velocities, shears, crowding, radii, sizes, masses, layers, masks, damping, .. } =
+            particles;
+        let (gravity, pulls, keep, size) =
+            (*gravity, &self.pulls, 1.0 / (1.0 + *damping * h), sizes.common());
+        let forces: Forces<'_, N> =
+            Forces { h, stiffness, gravity, pulls, friction, keep, masses, size, records, extras };
+        let particles = Traits { radii, masses, layers, masks, friction };
+        let walls: Walls<'_, N, D> =
+            Walls { bodies, colliders, paths: &self.coupling.paths, particles, plan };
+
+        let motions = cut.packs(velocities).zip(cut.packs(ways)).zip(cut.packs(shears));
+        let loads = cut.rows(crowding).zip(cut.rows(squeezes)).zip(cut.rows(clearances));
+        let jobs = cut.jobs().zip(neighbours.lists.iter().zip(&mut self.outlooks)).zip(motions.zip(loads));
+        pace.crew.each_with(&mut self.desks, jobs, |desk, ((job, (lists, outlook)), (motions, loads))| {
+            let (((velocities, ways), shears), ((crowding, squeezes), clearances)) = (motions, loads);
+            let mut pushed: Pushed<'_, N> = Pushed { job, velocities, ways, shears, crowding, squeezes };
+            vectorized!(pace.simd, simd => forces.push(simd, lists, &mut pushed));
+            if plan.may_push_bodies {
+                let (records, Outlook { survey, touches, .. }) =
+                    (records[job.first..].as_chunks().0, outlook);
+                let flights: Flights<'_, N> =
+                    Flights { job, records, squeezes, ways, velocities, clearances };
+                vectorized!(pace.simd, simd => walls.find_touches(simd, &flights, (survey, desk), touches));
+            }
+        });
+    }
+
+    /// Moves every particle as far as the walls let it. Returns the most by which any gap has closed.
+    pub(super) fn advance(&mut self, plan: Plan, state: &mut State<N, D>) -> f32 {
+        let (Plan { pace, cut, h, .. }, friction) = (plan, state.particles.friction);
+        let Workspace { records, extras, ways, squeezes, clearances, .. } = &mut self.workspace;
+        let State { bodies, colliders, particles, .. } = state;
+        let Particles { velocities, shears, crowding, radii, sizes, masses, layers, masks, .. } = particles;
+        let advance: Advance<'_, N> =
+            Advance { crowding, masses, radii, size: sizes.get(0), growth: newcomers::GROWTH * h };
+        let particles = Traits { radii, masses, layers, masks, friction };
+        let walls: Walls<'_, N, D> =
+            Walls { bodies, colliders, paths: &self.coupling.paths, particles, plan };
+
+        let shares = (cut.rows(records).zip(cut.rows(extras)))
+            .zip(cut.packs(shears).zip(cut.rows(sizes.rows_mut())))
+            .map(|((records, extras), (shears, sizes))| Advanced { records, extras, shears, sizes });
+        let motions = cut.packs(ways).zip(cut.packs(velocities)).zip(cut.rows(clearances));
+        let jobs = cut.jobs().zip(&mut self.outlooks).zip(shares.zip(motions));
+        pace.crew.each_with(&mut self.desks, jobs, |desk, ((job, outlook), (share, motions))| {
+            let (((ways, velocities), clearances), squeezes) = (motions, squeezes[job.first..].as_chunks().0);
+            let mut flights: Flights<'_, N> =
+                Flights { job, records: share.records, squeezes, ways, velocities, clearances };
+            vectorized!(pace.simd, simd => walls.confine(simd, &mut flights, &mut outlook.survey, desk));
+            outlook.drift = vectorized!(pace.simd, simd => advance.run(simd, job, ways, share));
+        });
+        let drifts = self.outlooks[..cut.jobs().len()].iter().map(|outlook| outlook.drift);
+        let both = |a: Drift<N>, b: Drift<N>| Drift {
+            ways: extent::union(a.ways, b.ways),
+            growth: greater(a.growth, b.growth),
+        };
+        drifts.reduce(both).map_or(0.0, |drift| drift.closing())
+    }
+}

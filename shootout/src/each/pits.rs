@@ -1,0 +1,101 @@
+//! The rivals in a ball pit: the textbook method, and the rigid-body engines.
+
+use std::time::{Duration, Instant};
+
+use throng_lab::Contender;
+use throng_scenes::{Kind, Script};
+
+use super::{
+    N,
+    rivals::{Engine, engines},
+    scenes::{Body, Collider, Particle, Scene, Shape},
+};
+use crate::{
+    finders::Rivals,
+    pile::{Balls, judged},
+    textbook::{Magnet, Textbook},
+};
+
+/// The radius that the rigid-body engines are given, in metres. Their tolerances are made for about this size.
+const RIGID_RADIUS: f32 = 0.5;
+
+pub fn rivals(scene: &Scene, with_engines: bool) -> Rivals {
+    let mut rivals: Rivals = vec![("textbook", textbook(scene))];
+    if with_engines {
+        let count: usize = scene.particles.len();
+        rivals.extend(engines(&as_bodies(scene), 1).map(|(name, engine)| (name, rigid(engine, count))));
+    }
+    rivals
+}
+
+fn timed(work: impl FnOnce()) -> Duration {
+    let start = Instant::now();
+    work();
+    start.elapsed()
+}
+
+fn textbook(scene: &Scene) -> Box<dyn Contender> {
+    let (radius, dt, substeps): (f32, f32, u32) =
+        (scene.particles[0].radius, scene.time_step, scene.particle_substeps);
+    let (script, attractor) = (scene.script, scene.attractors.first().cloned());
+    let positions: Vec<[f32; N]> = scene.particles.iter().map(|particle| particle.position).collect();
+    let step = move |pit: &mut Textbook<N>, steps: usize| -> Duration {
+        let magnet: Option<Magnet<N>> = match (script, &attractor) {
+            (Script::Stir { orbit, .. }, Some(keys)) => Some(Magnet {
+                position: orbit.at(steps as f32 * dt),
+                strength: keys.strength,
+                radius: keys.radius,
+            }),
+            _ => None,
+        };
+        timed(|| pit.step(dt, substeps, magnet))
+    };
+    let balls = move |pit: &Textbook<N>| -> Balls<N> {
+        let both = pit.positions().iter().zip(pit.velocities(dt / substeps as f32));
+        both.map(|(&position, velocity)| [position, velocity].map(|vector| vector.map(|part| part / radius)))
+            .collect()
+    };
+    judged(Textbook::new(positions, radius, reach(scene), scene.gravity), step, balls)
+}
+
+/// Half the size of the space within the walls.
+fn reach(scene: &Scene) -> [f32; N] {
+    std::array::from_fn(|axis| {
+        let wall: &Collider =
+            scene.bodies[0].colliders.iter().find(|wall| wall.offset[axis] > 0.0).expect("it is closed");
+        let Shape::Cuboid { half_extents } = wall.shape else { panic!("a wall is a cuboid") };
+        wall.offset[axis] - half_extents[axis]
+    })
+}
+
+fn rigid(engine: Box<dyn Engine>, count: usize) -> Box<dyn Contender> {
+    judged(
+        engine,
+        |engine, _| timed(|| _ = engine.step()),
+        move |engine| {
+            let motions = (1..=count).map(|body| engine.motion(body));
+            motions
+                .map(|motion| {
+                    [motion.position, motion.velocity].map(|all| all.map(|part| part / RIGID_RADIUS))
+                })
+                .collect()
+        },
+    )
+}
+
+/// The same pit with a frictionless body for each particle, after the walls. Lengths and gravity are scaled alike, so
+/// the motion is the same.
+fn as_bodies(pit: &Scene) -> Scene {
+    let (factor, mut scene): (f32, Scene) = (RIGID_RADIUS / pit.particles[0].radius, pit.clone());
+    let scaled = |vector: [f32; N]| -> [f32; N] { vector.map(|part| part * factor) };
+    for wall in &mut scene.bodies[0].colliders {
+        let Shape::Cuboid { half_extents } = wall.shape else { panic!("a wall is a cuboid") };
+        (wall.shape, wall.offset) =
+            (Shape::Cuboid { half_extents: scaled(half_extents) }, scaled(wall.offset));
+    }
+    let ball = Collider { friction: 0.0, ..Collider::new(Shape::Ball { radius: RIGID_RADIUS }) };
+    let body = |particle: Particle| Body::new(Kind::Dynamic, scaled(particle.position), vec![ball.clone()]);
+    scene.bodies.extend(scene.particles.drain(..).map(body));
+    scene.gravity = scaled(pit.gravity);
+    scene
+}
