@@ -39,7 +39,7 @@ impl Picks {
             scaled[row] = (index + index).to_array();
         }
         if self.rows.capacity() - len < 4 {
-            self.rows.reserve_exact(len / 4 + 4);
+            self.rows.reserve_exact(len / 16 + 4);
         }
         self.rows.extend_from_slice(&scaled);
         self.rows.truncate(len + count);

@@ -7,7 +7,7 @@ use throng_exec::{greater, lesser};
 
 use super::{
     Attractor, Body, Collider, N, Particle, Scene, Shape,
-    rigid::{UP, cube, jittered, solid, vector, walls},
+    rigid::{UP, cube, jittered, solid, thin_walls, vector},
 };
 use crate::{Falloff, Kind, Orbit, Pouring, Script, scatter};
 
@@ -36,7 +36,8 @@ fn reach(count: usize) -> [f32; N] {
 }
 
 fn empty_pit(reach: [f32; N]) -> Scene {
-    let mut scene = Scene::new(vec![Body::new(Kind::Static, [0.0; N], walls(reach))], Script::None);
+    let mut scene =
+        Scene::new(vec![Body::new(Kind::Static, [0.0; N], thin_walls(reach, 2.0 * RADIUS))], Script::None);
     scene.gravity = vector(UP, -1.0, 0.0);
     scene
 }
@@ -45,8 +46,8 @@ fn empty_pit(reach: [f32; N]) -> Scene {
 fn add_stirrer(scene: &mut Scene, reach: [f32; N], count: usize) -> Orbit<N> {
     let pile: f32 = 2.0 * RADIUS * depth(count);
     let center: [f32; N] = vector(UP, 1.5 * pile - HALF_HEIGHT, 0.0);
-    let orbit = Orbit { center, radius: 0.7 * reach[0], rate: lesser(0.7 / reach[0], 3.0) };
-    let radius: f32 = greater(3.0 * pile, reach[0] / 3.0);
+    let orbit = Orbit { center, radius: 0.7 * reach[0], rate: lesser(1.5 / reach[0], 3.0) };
+    let radius: f32 = 3.0 * pile;
     scene.attractors.push(Attractor {
         falloff: Falloff::Fading,
         position: orbit.at(0.0),

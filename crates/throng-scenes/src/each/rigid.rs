@@ -40,10 +40,14 @@ pub fn slab(offset: [f32; N], half_extents: [f32; N]) -> Collider {
 
 /// The floor, the sides and last the lid, around a space that has this `reach` from the origin.
 pub fn walls(reach: [f32; N]) -> Vec<Collider> {
+    thin_walls(reach, WALL)
+}
+
+pub fn thin_walls(reach: [f32; N], half_thickness: f32) -> Vec<Collider> {
     let wall = |(axis, side): (usize, f32)| -> Collider {
-        let mut half_extents: [f32; N] = reach.map(|length| length + 2.0 * WALL);
-        half_extents[axis] = WALL;
-        slab(vector(axis, side * (reach[axis] + WALL), 0.0), half_extents)
+        let mut half_extents: [f32; N] = reach.map(|length| length + 2.0 * half_thickness);
+        half_extents[axis] = half_thickness;
+        slab(vector(axis, side * (reach[axis] + half_thickness), 0.0), half_extents)
     };
     let sides = (0..N).filter(|&axis| axis != UP).flat_map(|axis| [(axis, -1.0), (axis, 1.0)]);
     [(UP, -1.0)].into_iter().chain(sides).chain([(UP, 1.0)]).map(wall).collect()

@@ -80,7 +80,7 @@ impl World {
             [min, max].map(|corner| Hull::ball(widen(corner), range.into()).bounds());
         found.clear();
         all.near(Aabb { min: low.min, max: high.max }, |row| {
-            let center: [f32; N] = all.positions[row];
+            let center: [f32; N] = all.positions()[row];
             let nearest: [f32; N] = std::array::from_fn(|axis| center[axis].clamp(min[axis], max[axis]));
             let reach: f64 = f64::from(range) + f64::from(all.radii.get(row));
             if all.layers.get(row) & mask != 0 && length(between(widen(center), widen(nearest))) <= reach {

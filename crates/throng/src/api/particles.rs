@@ -65,7 +65,7 @@ impl World {
 
     /// Where the particle's centre is.
     pub fn particle_position(&self, particle: ParticleId) -> Result<[f32; N], Error> {
-        self.particle_row(particle).map(|row| self.state.particles.positions[row])
+        self.particle_row(particle).map(|row| self.state.particles.positions()[row])
     }
 
     /// Teleports the particle.

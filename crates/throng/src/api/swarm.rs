@@ -17,7 +17,7 @@ impl World {
 
     /// Their centres, packed and ready for a GPU buffer.
     pub fn particle_positions(&self) -> &[[f32; N]] {
-        &self.state.particles.positions
+        self.state.particles.positions()
     }
 
     /// Their velocities.

@@ -51,10 +51,10 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
             hash.add(contact.key);
             hash.add_floats(contact.impulses);
         }
-        let Particles { slots, positions, velocities, overlaps, .. } = &self.particles;
+        let Particles { slots, velocities, overlaps, .. } = &self.particles;
         for (row, &slot) in slots.iter().enumerate() {
             hash.add(slot.into());
-            hash.add_floats(positions[row]);
+            hash.add_floats(self.particles.positions()[row]);
             hash.add_floats(octet::get(velocities, row));
         }
         for (kind, keys) in [&overlaps.live, &overlaps.entered, &overlaps.exited].into_iter().enumerate() {

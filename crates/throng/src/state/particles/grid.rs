@@ -91,12 +91,12 @@ impl<const N: usize> Grid<N> {
 
     /// A counting sort: fills `order` with the indexes of `keys`, by cell, and keeps their order in each.
     #[inline(always)]
-    pub fn sort<S: Simd>(&mut self, simd: S, keys: &[u32], order: &mut [u32]) {
+    pub fn sort<S: Simd>(&mut self, simd: S, keys: impl Iterator<Item = u32> + Clone, order: &mut [u32]) {
         let cursors: &mut [u32] = &mut self.starts[1..];
-        keys.iter().for_each(|&key| cursors[key as usize] += 1);
+        keys.clone().for_each(|key| cursors[key as usize] += 1);
         self.fullest = cursors.iter().fold(0, |most: u32, &count| most.max(count));
         counts_to_starts(simd, cursors);
-        for (index, &key) in keys.iter().enumerate() {
+        for (index, key) in keys.enumerate() {
             let cursor: &mut u32 = &mut cursors[key as usize];
             order[*cursor as usize] = index as u32;
             *cursor += 1;
@@ -143,7 +143,7 @@ impl<const N: usize> Level<N> {
     pub const RUNS: usize = 3_usize.pow(N as u32 - 1);
 
     fn new(largest: f32, count: usize) -> Self {
-        let mask = (count + count / 4).max(FEWEST_CELLS).next_power_of_two() as u32 - 1;
+        let mask = count.max(FEWEST_CELLS).next_power_of_two() as u32 - 1;
         Self { largest, count, cells_per_length: 0.0, strides: [1; N], corner: 0, mask, first_cell: 0 }
     }
 

@@ -74,8 +74,8 @@ impl<const N: usize> Particles<N> {
         let mut index: Index<N> =
             self.index.spare.lock().unwrap_or_else(PoisonError::into_inner).take().unwrap_or_default();
         let (Index { grid, slots, keys, arrivals }, len) = (&mut index, self.len());
-        let mut bounds: Aabb<N> = Aabb::around(self.positions[0], [0.0; N]);
-        for position in &self.positions {
+        let mut bounds: Aabb<N> = Aabb::around(self.positions()[0], [0.0; N]);
+        for position in self.positions() {
             for axis in 0..N {
                 bounds.min[axis] = lesser(bounds.min[axis], position[axis]);
                 bounds.max[axis] = greater(bounds.max[axis], position[axis]);
@@ -86,14 +86,14 @@ impl<const N: usize> Particles<N> {
         fit(keys, padded(len), 0);
         fit(slots, len, 0);
         vectorized!(self.index.simd, simd => {
-            for (pack, (points, keys)) in self.positions.chunks(LANES).zip(keys.as_chunks_mut().0).enumerate() {
+            for (pack, (points, keys)) in self.positions().chunks(LANES).zip(keys.as_chunks_mut().0).enumerate() {
                 let mut lanes: [f32x8<_>; N] = [f32x8::splat(simd, 0.0); N];
                 for (lane, point) in points.iter().enumerate() {
                     (0..N).for_each(|axis| lanes[axis][lane] = point[axis]);
                 }
                 grid.keys(lanes, self.radii.load(simd, pack * LANES)).store_array(keys);
             }
-            grid.sort(simd, &keys[..len], slots);
+            grid.sort(simd, keys[..len].iter().copied(), slots);
         });
         slots.iter_mut().for_each(|row| *row = self.slots[*row as usize]);
         arrivals.clear();

@@ -36,8 +36,8 @@ pub(crate) struct Particles<const N: usize> {
     pub pool: Pool<u64>,
     /// The slot of each row.
     pub slots: Vec<u32>,
-    /// As of the last step or edit. A step works on a copy.
-    pub positions: Vec<[f32; N]>,
+    /// The memory of [`Particles::positions`]. A step works on a copy of those, and borrows this meanwhile.
+    pub places: Vec<Octet<N>>,
     pub velocities: Vec<Octet<N>>,
     /// How far each has moved while friction held it. Empty without friction.
     pub shears: Vec<Octet<N>>,
@@ -83,7 +83,7 @@ impl<const N: usize> Particles<N> {
         Self {
             pool: Pool::new("particle", world),
             slots: Vec::new(),
-            positions: Vec::new(),
+            places: Vec::new(),
             velocities: Vec::new(),
             shears: Vec::new(),
             crowding: Vec::new(),
@@ -109,10 +109,15 @@ impl<const N: usize> Particles<N> {
         self.slots.len()
     }
 
+    /// As of the last step or edit.
+    #[inline]
+    pub fn positions(&self) -> &[[f32; N]] {
+        &self.places.as_flattened().as_flattened().as_chunks().0[..self.len()]
+    }
+
     pub fn reserve(&mut self, additional: usize) -> Result<(), Error> {
         self.pool.reserve(additional)?;
         make_room(&mut self.slots, additional);
-        make_room(&mut self.positions, additional);
         self.fit_columns(self.len() + additional);
         self.fit_columns(self.len());
         Ok(())
@@ -123,8 +128,8 @@ impl<const N: usize> Particles<N> {
         let (row, len): (usize, usize) = (self.len(), self.len() + 1);
         let slot: u32 = self.pool.insert(bead.user_data, row);
         self.slots.push(slot);
-        self.positions.push(bead.position);
         self.fit_columns(len);
+        octet::as_vectors(&mut self.places)[row] = bead.position;
         octet::set(&mut self.velocities, row, bead.velocity);
         self.masses.set(row, bead.mass, len);
         self.layers.set(row, bead.layers, len);
@@ -139,7 +144,7 @@ impl<const N: usize> Particles<N> {
         self.pool.set_row(self.slots[last], row);
         self.pool.remove(slot);
         self.slots.swap_remove(row);
-        self.positions.swap_remove(row);
+        octet::as_vectors(&mut self.places).swap(row, last);
         for vectors in [&mut self.velocities, &mut self.shears].into_iter().filter(|all| !all.is_empty()) {
             let vector: [f32; N] = octet::get(vectors, last);
             octet::set(vectors, row, vector);
@@ -155,7 +160,7 @@ impl<const N: usize> Particles<N> {
     }
 
     pub fn set_position(&mut self, row: usize, position: [f32; N]) {
-        if std::mem::replace(&mut self.positions[row], position) != position {
+        if std::mem::replace(&mut octet::as_vectors(&mut self.places)[row], position) != position {
             self.arrive(row);
         }
     }
@@ -211,6 +216,7 @@ impl<const N: usize> Particles<N> {
 
     fn fit_columns(&mut self, len: usize) {
         let packs: usize = padded(len) / LANES;
+        fit(&mut self.places, packs, [[0.0; LANES]; N]);
         fit(&mut self.velocities, packs, [[0.0; LANES]; N]);
         fit(&mut self.shears, if self.friction > 0.0 { packs } else { 0 }, [[0.0; LANES]; N]);
         fit(&mut self.crowding, padded(len), 1.0);

@@ -5,8 +5,14 @@ use std::array;
 use fearless_simd::{Simd, f32x8, prelude::*};
 use throng_exec::LANES;
 
-/// Unlike [`Lanes`](crate::lanes::Lanes) it is plain floats, so the sort can borrow a buffer of them as flat memory.
+/// Unlike [`Lanes`](crate::lanes::Lanes) it is plain floats, so a buffer of them can be used as flat memory.
 pub(crate) type Octet<const N: usize> = [[f32; LANES]; N];
+
+/// The same memory as plain vectors.
+#[inline(always)]
+pub(crate) fn as_vectors<const N: usize>(octets: &mut [Octet<N>]) -> &mut [[f32; N]] {
+    octets.as_flattened_mut().as_flattened_mut().as_chunks_mut().0
+}
 
 #[inline(always)]
 pub(crate) fn get<const N: usize>(octets: &[Octet<N>], row: usize) -> [f32; N] {

@@ -17,7 +17,7 @@ use super::{
 use crate::{state::particles::padded, step::Pace};
 
 /// The rows that a pack needs in a dense pile of equal balls, in 2D and in 3D.
-const USUAL_ROWS: [usize; 2] = [8, 13];
+const USUAL_ROWS: [usize; 2] = [10, 14];
 
 /// The lists of one job's packs.
 #[derive(Default)]
@@ -49,7 +49,7 @@ impl Neighbours {
             lists.starts.clear();
             lists.starts.reserve_exact(cut.packs_per_job + 1);
             lists.starts.push(0);
-            let rows: usize = if crowd.collides() { cut.packs_per_job * USUAL_ROWS[N - 2] } else { 0 };
+            let rows: usize = if crowd.collides() { job.packs().len() * USUAL_ROWS[N - 2] } else { 0 };
             lists.rows.reset(padded(cut.len) as u32 - 1, rows);
             if !crowd.collides() {
                 lists.has_twins = false;

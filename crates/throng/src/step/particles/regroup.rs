@@ -7,7 +7,7 @@ use super::{Workspace, extent::Extent, jobs::Cut, records, scan::Crowd};
 use crate::{state::Particles, step::Pace};
 
 /// The thickest skin, as a share of a diameter, in 2D and in 3D. Beyond it longer lists cost more than sorts.
-const THICKEST: [f32; 2] = [0.6, 0.3];
+const THICKEST: [f32; 2] = [0.6, 0.25];
 
 /// The thinnest that is worth having.
 const THINNEST: f32 = 0.02;

@@ -12,7 +12,7 @@ use crate::{
 
 /// Two particles meet only if their ranks in their cells are this close. Unless they lie inside each
 /// other, no cell holds so many; where they do, this keeps the work from growing as the square of their number.
-const RANKS: usize = 48;
+const RANKS: usize = 37;
 
 /// More than one particle can find.
 pub(super) const ROOM: usize = (27 * (2 * RANKS + 1)).next_power_of_two() + LANES;

@@ -17,19 +17,20 @@ use crate::{
 };
 
 impl<const N: usize> Workspace<N> {
-    /// Sorts by the grid as it has been laid out. Leaves the positions in [`Workspace::columns`], and not yet
-    /// in the records.
+    /// Sorts by the grid as it has been laid out. The ways are its spare memory, and it leaves the positions there,
+    /// as [`Workspace::columns`], and not yet in the records.
     pub fn sort(&mut self, Pace { crew, simd, .. }: Pace, particles: &mut Particles<N>) {
-        let Self { grid, records, ways, clearances, squeezes: keys, order, .. } = self;
+        let Self { grid, records, ways, clearances, squeezes: order, .. } = self;
         let cut = Cut::new(particles.len());
+        let keys: &mut [f32] = ways.as_flattened_mut().as_flattened_mut();
         crew.each(cut.jobs().zip(cut.rows(keys)), |(job, keys)| {
             let records: &[_] = records[job.first..].as_chunks().0;
             vectorized!(simd, simd => for pack in job.packs() {
                 let sizes: f32x8<_> = particles.sizes.load(simd, job.row(pack));
-                grid.keys(records::positions(simd, &records[pack]), sizes).store_array(&mut keys[pack]);
+                f32x8::from_bits(grid.keys(records::positions(simd, &records[pack]), sizes)).store_array(&mut keys[pack]);
             });
         });
-        vectorized!(simd, simd => grid.sort(simd, &keys[..cut.len], order));
+        vectorized!(simd, simd => grid.sort(simd, keys[..cut.len].iter().map(|key| key.to_bits()), order));
         order[cut.len..].fill(0);
 
         let Particles { slots, velocities, shears, crowding, radii, sizes, masses, layers, masks, .. } =
@@ -38,15 +39,20 @@ impl<const N: usize> Workspace<N> {
             reorder_vectors(crew, cut, order, vectors, ways);
             mem::swap(vectors, ways);
         }
-        for column in [slots, layers.rows_mut(), masks.rows_mut()] {
-            reorder(crew, cut, order, column, keys);
-        }
         let floats: &mut [f32] = ways.as_flattened_mut().as_flattened_mut();
-        for column in [crowding, clearances, radii.rows_mut(), sizes.rows_mut(), masses.rows_mut()] {
-            reorder(crew, cut, order, column, floats);
+        for column in [slots, layers.rows_mut(), masks.rows_mut()].into_iter().filter(|rows| !rows.is_empty())
+        {
+            reorder(crew, cut, order, |row| f32::from_bits(column[row]), floats);
+            column.iter_mut().zip(&floats[..cut.len]).for_each(|(word, float)| *word = float.to_bits());
+        }
+        let columns: [&mut [f32]; 5] =
+            [crowding, clearances, radii.rows_mut(), sizes.rows_mut(), masses.rows_mut()];
+        for column in columns.into_iter().filter(|rows| !rows.is_empty()) {
+            reorder(crew, cut, order, |row| column[row], floats);
+            column[..cut.len].copy_from_slice(&floats[..cut.len]);
         }
 
-        let mut columns = floats.chunks_mut(keys.len()).map(|column| cut.rows(column));
+        let mut columns = floats.chunks_mut(order.len()).map(|column| cut.rows(column));
         let mut columns: [_; N] = std::array::from_fn(|_| columns.next().expect("there is one an axis"));
         let jobs =
             cut.jobs().map(|job| (job, columns.each_mut().map(|shares| shares.next().unwrap_or_default())));
@@ -93,18 +99,12 @@ impl<const N: usize> Workspace<N> {
     }
 }
 
-/// An empty column stays so.
-fn reorder<T: Copy + Send + Sync>(crew: Crew, cut: Cut, order: &[u32], column: &mut [T], spare: &mut [T]) {
-    if column.is_empty() {
-        return;
-    }
-    crew.each(cut.jobs().zip(cut.rows(spare)), |(job, spare)| {
-        let column: &[T] = column;
-        for (new, &old) in spare.as_flattened_mut().iter_mut().zip(&order[job.first..job.end]) {
-            *new = column[old as usize];
+fn reorder(crew: Crew, cut: Cut, order: &[u32], old: impl Fn(usize) -> f32 + Sync, new: &mut [f32]) {
+    crew.each(cut.jobs().zip(cut.rows(new)), |(job, new)| {
+        for (new, &row) in new.as_flattened_mut().iter_mut().zip(&order[job.first..job.end]) {
+            *new = old(row as usize);
         }
     });
-    column[..cut.len].copy_from_slice(&spare[..cut.len]);
 }
 
 fn reorder_vectors<const N: usize>(

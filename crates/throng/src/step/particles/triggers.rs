@@ -65,7 +65,7 @@ impl<const N: usize> Watch<N> {
             }
         }
         for particle in (0..particles.len()).filter(|_| is_watched_at_rest && asks_tree) {
-            let at: [f32; N] = particles.positions[particle];
+            let at: [f32; N] = particles.positions()[particle];
             let search = colliders.tree.overlapping(
                 &grown(Aabb { min: at, max: at }, particles.radii.get(particle)),
                 |slot| {
@@ -129,7 +129,7 @@ impl<const N: usize> Watch<N> {
         let (hull, slot) = (D::Hull::new(&colliders.parts[row].shape, end), colliders.probes[row].slot());
         for particle in self.candidates.iter().map(|&particle| particle as usize) {
             let ball =
-                D::Hull::ball(widen(particles.positions[particle]), particles.radii.get(particle).into());
+                D::Hull::ball(widen(particles.positions()[particle]), particles.radii.get(particle).into());
             let key: Key = overlaps::key(slot, particles.slots[particle]);
             // One that only leaves what it was in has exited.
             let is_passed: bool = hull
@@ -149,7 +149,7 @@ impl<const N: usize> Watch<N> {
         vectorized!(simd, simd => for rows in self.candidates.chunks(LANES) {
             let (mut centers, mut radii) = ([f32x8::splat(simd, 0.0); N], f32x8::splat(simd, 0.0));
             for (lane, &row) in rows.iter().enumerate() {
-                (0..N).for_each(|axis| centers[axis][lane] = particles.positions[row as usize][axis]);
+                (0..N).for_each(|axis| centers[axis][lane] = particles.positions()[row as usize][axis]);
                 radii[lane] = particles.radii.get(row as usize);
             }
             let touching: u64 = outline.gauge(stance.local_point(centers)).0.simd_le(radii).to_bitmask();

@@ -1,5 +1,7 @@
 //! What a step needs for each particle, besides its state.
 
+use std::mem;
+
 use throng_exec::{Crew, LANES};
 
 use super::{
@@ -7,21 +9,19 @@ use super::{
     neighbours::Neighbours,
     records::{self, Extra, NOBODY, Record},
 };
-use crate::state::particles::{Grid, Octet, Particles, fit, padded};
+use crate::state::particles::{Grid, Octet, Particles, fit, octet, padded};
 
 #[derive(Default)]
 pub(super) struct Workspace<const N: usize> {
     pub records: Vec<Record>,
     pub extras: Vec<Extra>,
-    /// How far each is about to go in the sub-step.
+    /// How far each is about to go in the sub-step. Empty between steps.
     pub ways: Vec<Octet<N>>,
-    /// The bits of the hardest shove on each in the sub-step. A sort borrows them for its keys.
+    /// The bits of the hardest shove on each in the sub-step. A sort borrows them for its order.
     pub squeezes: Vec<u32>,
     /// How far each can go without touching a collider.
     pub clearances: Vec<f32>,
     pub grid: Grid<N>,
-    /// For each row after a sort, the row that it was.
-    pub order: Vec<u32>,
     pub neighbours: Neighbours,
     /// The rows that lie exactly on another.
     pub twins: Vec<u32>,
@@ -29,26 +29,26 @@ pub(super) struct Workspace<const N: usize> {
 
 impl<const N: usize> Workspace<N> {
     /// Takes in the positions, as a step starts.
-    pub fn load(&mut self, crew: Crew, particles: &Particles<N>) {
+    pub fn load(&mut self, crew: Crew, particles: &mut Particles<N>) {
         let (cut, rows): (Cut, usize) = (Cut::new(particles.len()), padded(particles.len()));
         fit(&mut self.records, rows, NOBODY);
         self.records[rows - 1] = NOBODY;
-        fit(&mut self.ways, rows / LANES, [[0.0; LANES]; N]);
         fit(&mut self.squeezes, rows, 0);
-        fit(&mut self.order, rows, 0);
         self.clearances.clear();
         fit(&mut self.clearances, rows, 0.0);
         crew.each(cut.jobs().zip(cut.rows(&mut self.records)), |(job, records)| {
-            let positions: &[[f32; N]] = &particles.positions[job.first..job.end];
+            let positions: &[[f32; N]] = &particles.positions()[job.first..job.end];
             for (record, position) in records.as_flattened_mut().iter_mut().zip(positions) {
                 record[..N].copy_from_slice(position);
             }
         });
+        mem::swap(&mut self.ways, &mut particles.places);
     }
 
     /// Gives them back as it ends, and tells each handle its row.
-    pub fn store(&self, crew: Crew, Particles { pool, slots, positions, .. }: &mut Particles<N>) {
-        let cut = Cut::new(slots.len());
+    pub fn store(&mut self, crew: Crew, Particles { pool, slots, places, .. }: &mut Particles<N>) {
+        mem::swap(&mut self.ways, places);
+        let (cut, positions): (Cut, &mut [[f32; N]]) = (Cut::new(slots.len()), octet::as_vectors(places));
         crew.each(cut.jobs().zip(positions.chunks_mut(cut.packs_per_job * LANES)), |(job, positions)| {
             for (position, record) in positions.iter_mut().zip(&self.records[job.first..]) {
                 *position = records::first(record);

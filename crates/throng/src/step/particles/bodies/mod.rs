@@ -33,6 +33,9 @@ use crate::{
     },
 };
 
+/// A contact that slides at this share of the speed of sleep has used up its friction.
+const CREEP: f32 = 0.1;
+
 /// Passes over the touches and stops in a sub-step.
 const ITERATIONS: usize = 3;
 
@@ -140,6 +143,7 @@ impl<const N: usize, D: Dimension<N>> Coupling<N, D> {
             let own = colliders.of(&bodies.pool[bodies.slots[row]]).map(|slot| colliders.pool.row(slot));
             let rim: f32 =
                 own.map(|row| farthest(state.placed_bounds(row), ends[1].center)).fold(paths.leeway, greater);
+            let lag: f32 = 0.5 / state.particles.substeps as f32 - 0.5 / state.substeps as f32;
             let leeways: [f32; 2] = [paths.leeway_of(&ends[0], &ends[1]), paths.leeway / rim];
             paths.proxy_of[row] = paths.proxies.len() as u32;
             paths.proxies.push(Proxy {
@@ -150,6 +154,7 @@ impl<const N: usize, D: Dimension<N>> Coupling<N, D> {
                 inverse_mass: pack.inverse_mass.get(lane),
                 inverse_inertia: pack.inverse_inertia.get(lane),
                 gain: Shift::NONE,
+                trim: math::scale(math::sub(ends[1].velocity, ends[0].velocity), lag),
                 strays: [Shift::NONE; 2],
                 leeways,
                 is_braced: false,
@@ -165,6 +170,7 @@ impl<const N: usize, D: Dimension<N>> Coupling<N, D> {
         for &[_, contact] in adjacency.of(solved.links, self.paths.proxy_of.len(), row) {
             let (link, manifold) = (&solved.links[contact as usize], &solved.manifolds[contact as usize]);
             let own = usize::from(!link.sides[0].is_dynamic() || link.sides[0].row() != row);
+            self.paths.proxies[index].trim = [0.0; N];
             let other: Side = link.sides[1 - own];
             let partner: u32 = if other.is_dynamic() { self.proxy(state, other.row()) } else { NONE };
             if self.paths.proxies.get(partner as usize).is_some_and(|proxy| proxy.is_braced) {
@@ -176,7 +182,7 @@ impl<const N: usize, D: Dimension<N>> Coupling<N, D> {
             manifold.spots(link.has_many_points(), |Spot { arms, gap }| {
                 let arms: [[f32; N]; 2] = [arms[own], arms[1 - own]];
                 let way: [f32; N] = math::sub(ways[0].at(arms[0]), ways[1].at(arms[1]));
-                let is_sliding: bool = way.length() > state.tolerances.sleep_speed * self.paths.dt;
+                let is_sliding: bool = way.length() > CREEP * state.tolerances.sleep_speed * self.paths.dt;
                 let slack: f32 = greater(gap + math::dot(way, normal), 0.0);
                 let bears: f32 = f32::from(slack < state.tolerances.slop);
                 self.stops.push(Stop {

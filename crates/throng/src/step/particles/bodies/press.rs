@@ -34,6 +34,8 @@ pub(in crate::step::particles) struct Touch<const N: usize> {
     pub free: [f32; N],
     /// If there are such walls, the velocity that they leave it.
     pub backed_velocity: Option<[f32; N]>,
+    /// Whether friction holds it between the body and such a wall, like a chock.
+    pub is_locked: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -81,7 +83,7 @@ impl<const N: usize> Press<N> {
         let approach: f32 =
             math::dot(math::sub(proxy.velocity_at(arm), octet::get(&particles.velocities, row)), normal);
         let rebound: f32 = greater(if approach > calm_speed { restitution * approach } else { 0.0 }, lift);
-        let inverse_mass: f32 = 1.0 / particles.masses.get(row);
+        let inverse_mass: f32 = if touch.is_locked { 0.0 } else { 1.0 / particles.masses.get(row) };
         let response: [f32; N] = math::scale(touch.free, inverse_mass);
         let give: f32 = greater(math::dot(response, normal), 0.0) + proxy.give(arm, normal);
         Self {

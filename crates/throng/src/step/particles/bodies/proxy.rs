@@ -25,6 +25,8 @@ pub(super) struct Proxy<const N: usize, D: Dimension<N>> {
     pub inverse_inertia: D::InverseInertia,
     /// What particles have added to its velocity and spin.
     pub gain: Shift<N, D>,
+    /// What it strays at besides. Bodies take longer sub-steps, in which they fall a little farther than particles do.
+    pub trim: [f32; N],
     /// How far it has strayed, at the start and the end of the sub-step.
     pub strays: [Shift<N, D>; 2],
     /// The most that it may, in length and in radians. Its contacts were found for no more.
@@ -78,7 +80,7 @@ impl<const N: usize, D: Dimension<N>> Proxy<N, D> {
     pub fn stray(&mut self, h: f32, elapsed: f32) {
         let (start, now): (&Snapshot<N, D>, &Snapshot<N, D>) = (&self.ends[0], &self.now[1]);
         let turned: D::Spin = start.spin.plus_scaled(now.spin, 1.0).scaled(0.5 * elapsed);
-        let way: [f32; N] = self.strays[0].way.plus_scaled(self.gain.way, h);
+        let way: [f32; N] = self.strays[0].way.plus_scaled(math::add(self.gain.way, self.trim), h);
         let turn: D::Spin = self.strays[0].turn.plus_scaled(self.gain.turn, h);
         self.strays[1] = Shift {
             way: rein_in(way, math::sub(now.center, start.center), self.leeways[0]),

@@ -5,7 +5,6 @@ use throng_exec::lane_numbers;
 
 use super::{
     Barrier, Desk, ESCAPE, Encounter, Flights, Survey, Walls,
-    survey::at_risk,
     wall::{Flight, Kind, Wall},
 };
 use crate::{
@@ -29,6 +28,9 @@ const SEARCHES: usize = 3;
 const SQUEEZED: f32 = 0.02;
 const BUCKLING: f32 = 0.25;
 
+/// The share by which a wall lifts one that is not, so that no column of them stands against it unheld.
+const WOBBLE: f32 = 1.0 / 64.0;
+
 /// The walls within reach of one flight.
 #[derive(Clone, Copy)]
 struct Near<'a, S: Simd, const N: usize> {
@@ -51,18 +53,18 @@ impl<const N: usize, D: Dimension<N>> Walls<'_, N, D> {
         desk: &mut Desk<N>,
     ) {
         survey.begin_pass();
-        for pack in flights.job.packs() {
-            let mut length: f32x8<S> = flights.lengths(simd, pack);
-            let mut clearance: f32x8<S> = f32x8::load_array_ref(simd, &flights.clearances[pack]);
-            if at_risk(clearance, length, flights.job.live(simd, pack)).any_true() {
+        for first in flights.job.packs().step_by(64) {
+            let mut packs: u64 = flights.spend_clearances(simd, first);
+            while packs != 0 {
+                let pack: usize = first + packs.trailing_zeros() as usize;
+                packs &= packs - 1;
                 let mut flight: Flight<S, N> = flights.flight(simd, &self.particles, pack);
                 let lift: f32x8<S> = self.lift(flights, pack, flight.radius);
-                clearance = self.confine_pack(&mut flight, [length, lift], flights, survey, desk);
+                let clearance: f32x8<S> = self.confine_pack(&mut flight, lift, flights, survey, desk);
                 octet::store(&mut flights.ways[pack], flight.way);
                 octet::store(&mut flights.velocities[pack], flight.velocity);
-                length = flight.length();
+                flight.if_live(clearance - flight.length()).store_array(&mut flights.clearances[pack]);
             }
-            (clearance - length).store_array(&mut flights.clearances[pack]);
         }
     }
 
@@ -74,7 +76,8 @@ impl<const N: usize, D: Dimension<N>> Walls<'_, N, D> {
         let shove: f32x8<S> = f32x8::from_bits(u32x8::load_array_ref(simd, &flights.squeezes[pack]));
         let way: f32x8<S> =
             shove / self.particles.masses.load(simd, flights.job.row(pack)) * self.plan.stiffness;
-        let lift: f32x8<S> = wide::least(wide::positive(way - radius * SQUEEZED) * BUCKLING, radius * ESCAPE);
+        let lift: f32x8<S> =
+            wide::least(wide::most((way - radius * SQUEEZED) * BUCKLING, way * WOBBLE), radius * ESCAPE);
         wide::only((lane_numbers(simd) & 1).simd_eq(0), lift)
     }
 
@@ -83,11 +86,12 @@ impl<const N: usize, D: Dimension<N>> Walls<'_, N, D> {
     fn confine_pack<S: Simd>(
         &self,
         flight: &mut Flight<S, N>,
-        [length, lift]: [f32x8<S>; 2],
+        lift: f32x8<S>,
         flights: &Flights<'_, N>,
         survey: &mut Survey<N>,
         desk: &mut Desk<N>,
     ) -> f32x8<S> {
+        let length: f32x8<S> = flight.length();
         let (given, is_fast): (Flight<S, N>, bool) =
             (*flight, (length.simd_gt(flight.radius) & flight.live).any_true());
         let (mut allowed, mut searches): (f32x8<S>, usize) = (length + flight.radius * (2.0 * ESCAPE), 0);

@@ -9,7 +9,7 @@ mod wall;
 
 use std::{array, ops::ControlFlow};
 
-use fearless_simd::{Simd, f32x8, mask32x8};
+use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
 use throng_exec::LANES;
 use throng_pairs::Aabb;
 
@@ -142,6 +142,20 @@ impl<const N: usize, D: Dimension<N>> Walls<'_, N, D> {
 }
 
 impl<const N: usize> Flights<'_, N> {
+    /// Takes their ways from the clearances of up to 64 packs, and returns a bit for each in which one has run out.
+    /// A lane without a particle never has any, so that what it holds decides nothing.
+    #[inline(always)]
+    fn spend_clearances<S: Simd>(&mut self, simd: S, first: usize) -> u64 {
+        let (end, mut packs): (usize, u64) = (self.job.packs().end.min(first + 64), 0);
+        for (way, clearance) in self.ways[first..end].iter().zip(&mut self.clearances[first..end]).rev() {
+            let left: f32x8<S> =
+                f32x8::load_array_ref(simd, clearance) - math::sum(wide::abs(octet::load(simd, way)));
+            left.store_array(clearance);
+            packs = packs << 1 | u64::from(left.simd_le(0.0).any_true());
+        }
+        packs
+    }
+
     /// No less than how far a pack's particles are about to go.
     #[inline(always)]
     fn lengths<S: Simd>(&self, simd: S, pack: usize) -> f32x8<S> {

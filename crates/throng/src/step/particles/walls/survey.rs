@@ -1,6 +1,6 @@
 //! Which walls a pack has to consider. Where a job has few around it, one search serves all its packs.
 
-use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
+use fearless_simd::{Simd, f32x8, prelude::*};
 use throng_exec::{LANES, List, greater};
 use throng_pairs::Aabb;
 
@@ -141,10 +141,4 @@ fn search<const N: usize, D: Dimension<N>>(
 fn put_in_order<const N: usize>(walls: &mut Vec<Wall<N>>) {
     walls.sort_unstable_by_key(|wall| (wall.kind, wall.row));
     walls.dedup_by_key(|wall| wall.row);
-}
-
-/// The lanes whose clearance does not cover the way that they are about to go.
-#[inline(always)]
-pub(super) fn at_risk<S: Simd>(clearance: f32x8<S>, length: f32x8<S>, live: mask32x8<S>) -> mask32x8<S> {
-    live & clearance.simd_le(length)
 }

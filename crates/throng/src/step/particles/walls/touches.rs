@@ -1,11 +1,10 @@
 //! Finding the particles that are about to press on dynamic bodies.
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
-use throng_exec::{LANES, List};
+use throng_exec::{LANES, List, lesser};
 
 use super::{
     Barrier, Desk, Encounter, Flights, Survey, Walls,
-    survey::at_risk,
     wall::{Flight, Kind, Wall},
 };
 use crate::{dimension::Dimension, lanes::Floats, math, step::particles::bodies::Touch, wide};
@@ -27,7 +26,7 @@ impl<const N: usize, D: Dimension<N>> Walls<'_, N, D> {
         for pack in flights.job.packs() {
             let length: f32x8<S> = flights.lengths(simd, pack);
             let clearance: f32x8<S> = f32x8::load_array_ref(simd, &flights.clearances[pack]);
-            if at_risk(clearance, length, flights.job.live(simd, pack)).all_false() {
+            if clearance.simd_gt(length).all_true() {
                 continue;
             }
             let flight: Flight<S, N> = flights.flight(simd, &self.particles, pack);
@@ -58,6 +57,7 @@ impl<const N: usize, D: Dimension<N>> Walls<'_, N, D> {
                         material: wall.material,
                         free: wide::lane(normal, lane),
                         backed_velocity: None,
+                        is_locked: false,
                     });
                 }
                 for backing in walls.iter().filter(|wall| hits != 0 && wall.kind != Kind::Dynamic) {
@@ -88,9 +88,14 @@ impl<const N: usize, D: Dimension<N>> Walls<'_, N, D> {
             let pressed: f32 = math::dot(touch.free, normal);
             if rests >> lane & 1 != 0 && pressed < 0.0 {
                 let velocity: [f32; N] = touch.backed_velocity.unwrap_or(wide::lane(flight.velocity, lane));
-                let approach: f32 = math::dot(math::sub(wide::lane(wall_velocity, lane), velocity), normal);
+                let carried: [f32; N] = wide::lane(wall_velocity, lane);
+                let approach: f32 = math::dot(math::sub(carried, velocity), normal);
                 touch.free = touch.free.plus_scaled(normal, -pressed);
-                touch.backed_velocity = Some(velocity.plus_scaled(normal, approach));
+                // Friction holds a wedge if it is more than the tangent of half the angle.
+                let friction: f32 = lesser(touch.material.friction, wall.material.friction);
+                touch.is_locked |= touch.free.length() < friction * (1.0 - pressed);
+                touch.backed_velocity =
+                    Some(if touch.is_locked { carried } else { velocity.plus_scaled(normal, approach) });
             }
         }
     }

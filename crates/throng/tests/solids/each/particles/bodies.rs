@@ -107,6 +107,7 @@ fn a_heavy_load_presses_no_stack_into_the_floor() {
 #[test]
 fn a_heavy_crate_rests_on_a_few_grains_on_the_floor() {
     let (mut world, _) = with_floor();
+    world.set_particle_friction(0.5).unwrap();
     let corners =
         [(-0.4, -0.4), (0.4, -0.4), (0.0, 0.4)].map(|(x, z)| add(&mut world, bead(xyz(x, RADIUS, z))));
     let body: BodyId = spawn(&mut world, at(0.0, 1.0).mass(1000.0), unit_box());
