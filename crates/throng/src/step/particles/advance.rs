@@ -1,11 +1,11 @@
 //! The end of a sub-step: each particle goes its way, and shows its neighbours where it is.
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
-use throng_exec::{LANES, greater};
+use throng_exec::{LANES, greater, lesser};
 use throng_pairs::Aabb;
 
 use super::{
-    extent::Extent,
+    extent::{Extent, union},
     jobs::Job,
     records::{self, Extra, Looks, Record},
 };
@@ -24,6 +24,8 @@ pub(super) struct Advance<'a, const N: usize> {
     pub size: f32,
     /// The share of its radius that a shrunken particle gains.
     pub growth: f32,
+    /// A guess at the middle of all ways.
+    pub middle: [f32; N],
 }
 
 /// One job's share of what is changed.
@@ -39,6 +41,8 @@ pub(super) struct Advanced<'a, const N: usize> {
 pub(super) struct Drift<const N: usize> {
     /// The box around the ways gone.
     pub ways: Aabb<N>,
+    /// The square of the farthest that any is from the guess at their middle.
+    pub farthest: f32,
     /// The most that a size has gained.
     pub growth: f32,
 }
@@ -47,11 +51,14 @@ impl<const N: usize> Advance<'_, N> {
     #[inline(always)]
     pub fn run<S: Simd>(&self, simd: S, job: Job, ways: &[Octet<N>], share: Advanced<'_, N>) -> Drift<N> {
         let (mut gone, mut growth): (Extent<S, N>, f32x8<S>) = (Extent::new(simd), f32x8::splat(simd, 0.0));
+        let (middle, mut farthest): ([f32x8<S>; N], f32x8<S>) = (wide::splat(simd, self.middle), growth);
         for pack in job.packs() {
             let (row, live): (usize, mask32x8<S>) = (job.row(pack), job.live(simd, pack));
             let from: [f32x8<S>; N] = records::positions(simd, &share.records[pack]);
             let position: [f32x8<S>; N] = math::add(from, octet::load(simd, &ways[pack]));
             let way: [f32x8<S>; N] = math::sub(position, from);
+            let aside: [f32x8<S>; N] = math::sub(way, middle);
+            farthest = wide::most(farthest, wide::only(live, math::dot(aside, aside)));
             gone.take(live, way);
 
             let crowding: f32x8<S> = f32x8::from_slice(simd, &self.crowding[row..row + LANES]);
@@ -70,14 +77,25 @@ impl<const N: usize> Advance<'_, N> {
             }
             looks.publish(&mut share.records[pack], share.extras.get_mut(pack));
         }
-        Drift { ways: gone.bounds(), growth: growth.to_array().into_iter().fold(0.0, greater) }
+        let [farthest, growth] =
+            [farthest, growth].map(|lanes| lanes.to_array().into_iter().fold(0.0, greater));
+        Drift { ways: gone.bounds(), farthest, growth }
     }
 }
 
 impl<const N: usize> Drift<N> {
-    /// The most by which any gap has closed.
+    pub fn with(self, other: Self) -> Self {
+        let (farthest, growth) = (greater(self.farthest, other.farthest), greater(self.growth, other.growth));
+        Self { ways: union(self.ways, other.ways), farthest, growth }
+    }
+
+    pub fn middle(&self) -> [f32; N] {
+        math::scale(math::add(self.ways.min, self.ways.max), 0.5)
+    }
+
+    /// The most by which any gap has closed: all ways lie within a box, and within a ball.
     pub fn closing(&self) -> f32 {
         let spread: [f32; N] = math::sub(self.ways.max, self.ways.min);
-        math::dot(spread, spread).sqrt() + 2.0 * self.growth
+        lesser(math::dot(spread, spread), 4.0 * self.farthest).sqrt() + 2.0 * self.growth
     }
 }

@@ -99,14 +99,11 @@ impl<const N: usize, D: Dimension<N>> ParticleStages<N, D> {
         let (plan, substeps): (Plan, u32) = (self.begin(pace, state), state.particles.substeps);
         // How much closer any two may yet come before the lists could miss a contact.
         let mut allowance: f32 = -1.0;
+        let mut middle: [f32; N] = [0.0; N];
         for number in 0..substeps {
             if allowance < 0.0 {
-                allowance = self.workspace.regroup(
-                    pace,
-                    &mut state.particles,
-                    plan.h * (substeps - number - 1) as f32,
-                    number == 0,
-                );
+                allowance =
+                    self.workspace.regroup(pace, &mut state.particles, substeps - number, number == 0);
                 stats.particle_sorts += 1;
             }
             self.coupling.begin_substep(number, substeps);
@@ -117,7 +114,9 @@ impl<const N: usize, D: Dimension<N>> ParticleStages<N, D> {
                     self.outlooks[..plan.cut.jobs().len()].iter().flat_map(|outlook| outlook.touches.iter());
                 self.coupling.exchange(state, solved, touches, (&mut self.workspace.ways, plan.calm_speed));
             }
-            let closing: f32 = self.advance(plan, state);
+            let drift: Drift<N> = self.advance(plan, state, middle);
+            let closing: f32 = drift.closing();
+            middle = drift.middle();
             (allowance, state.particles.closing_speed) = (allowance - closing, closing / plan.h);
         }
         self.finish(plan, state);

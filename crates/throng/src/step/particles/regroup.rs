@@ -10,24 +10,30 @@ use crate::{state::Particles, step::Pace};
 const THICKEST: [f32; 2] = [0.6, 0.25];
 
 /// The thinnest that is worth having.
-const THINNEST: f32 = 0.02;
+const THINNEST: f32 = 0.05;
 
 /// Particles may speed up by this factor before a skin runs out early.
-const CAUTION: f32 = 1.25;
+const CAUTION: f32 = 1.1;
 
 /// Each round of shrinking newcomers lets the grid see many times more of a dense heap of them.
 const SHRINKING_ROUNDS: usize = 4;
 
 impl<const N: usize> Workspace<N> {
-    /// The lists are wanted for `seconds`. Returns their skin.
-    pub fn regroup(&mut self, pace: Pace, particles: &mut Particles<N>, seconds: f32, is_first: bool) -> f32 {
-        let mut skin: f32 = self.list(pace, particles, seconds, is_first);
+    /// The lists are wanted for so many `substeps`. Returns their skin.
+    pub fn regroup(
+        &mut self,
+        pace: Pace,
+        particles: &mut Particles<N>,
+        substeps: u32,
+        is_first: bool,
+    ) -> f32 {
+        let mut skin: f32 = self.list(pace, particles, substeps, is_first);
         for round in (1..=SHRINKING_ROUNDS).filter(|_| is_first) {
             let is_drastic: bool = self.shrink_newcomers(particles);
             if !is_drastic || round == SHRINKING_ROUNDS {
                 break;
             }
-            skin = self.list(pace, particles, seconds, true);
+            skin = self.list(pace, particles, substeps, true);
         }
         if is_first && particles.is_growing {
             self.publish(pace, particles);
@@ -39,13 +45,13 @@ impl<const N: usize> Workspace<N> {
         &mut self,
         pace: Pace,
         particles: &mut Particles<N>,
-        seconds: f32,
+        substeps: u32,
         may_have_resized: bool,
     ) -> f32 {
         if may_have_resized || particles.is_growing {
             self.grid.classify(&particles.sizes, particles.len());
         }
-        let skin: f32 = self.skin(particles, particles.closing_speed * CAUTION * seconds, pace.dt);
+        let skin: f32 = self.skin(particles, substeps, pace.dt);
         self.grid.lay_out(self.bounds(pace, Cut::new(particles.len())), skin);
         self.sort(pace, particles);
         self.publish(pace, particles);
@@ -54,8 +60,8 @@ impl<const N: usize> Workspace<N> {
         skin
     }
 
-    /// A skin that takes the fewest sorts to allow for `closing`, and is no thicker than that needs.
-    fn skin(&self, particles: &Particles<N>, closing: f32, dt: f32) -> f32 {
+    /// A skin that takes the fewest sorts to last for `substeps`, and is no thicker than that needs.
+    fn skin(&self, particles: &Particles<N>, substeps: u32, dt: f32) -> f32 {
         // The smallest set the scale, but for a few that are only shrunk for now.
         let mut ignored: usize = if particles.is_growing { particles.len() / 10 } else { 0 };
         let mut levels = self.grid.levels.iter().rev();
@@ -63,8 +69,13 @@ impl<const N: usize> Workspace<N> {
             levels.find(|level| ignored.checked_sub(level.count).map(|rest| ignored = rest).is_none());
         let diameter: f32 = 2.0 * smallest.expect("there are particles").largest;
         let thickest: f32 = THICKEST[N - 2] * diameter;
-        let each_substep: f32 = particles.closing_speed * dt / particles.substeps as f32;
-        if each_substep >= thickest { 0.0 } else { lesser(greater(closing, THINNEST * diameter), thickest) }
+        let closing: f32 = CAUTION * particles.closing_speed * dt / particles.substeps as f32;
+        // Lists always serve the sub-step that they are made in.
+        let sorts: u32 = substeps.div_ceil(((thickest / closing) as u32).saturating_add(1));
+        match substeps.div_ceil(sorts) - 1 {
+            0 => 0.0,
+            later => lesser(greater(later as f32 * closing, THINNEST * diameter), thickest),
+        }
     }
 
     fn bounds(&self, pace: Pace, cut: Cut) -> Aabb<N> {

@@ -1,11 +1,11 @@
 //! The two halves of a sub-step, each of which shares the particles out among the threads.
 
-use throng_exec::{greater, vectorized};
+use throng_exec::vectorized;
 
 use super::{
     Outlook, ParticleStages, Plan, Workspace,
     advance::{Advance, Advanced, Drift},
-    extent, newcomers,
+    newcomers,
     push::{Forces, Pushed},
     walls::{Flights, Traits, Walls},
 };
@@ -47,14 +47,14 @@ impl<const N: usize, D: Dimension<N>> ParticleStages<N, D> {
         });
     }
 
-    /// Moves every particle as far as the walls let it. Returns the most by which any gap has closed.
-    pub(super) fn advance(&mut self, plan: Plan, state: &mut State<N, D>) -> f32 {
+    /// Moves every particle as far as the walls let it. `middle` is a guess at the middle of their ways.
+    pub(super) fn advance(&mut self, plan: Plan, state: &mut State<N, D>, middle: [f32; N]) -> Drift<N> {
         let (Plan { pace, cut, h, .. }, friction) = (plan, state.particles.friction);
         let Workspace { records, extras, ways, squeezes, clearances, .. } = &mut self.workspace;
         let State { bodies, colliders, particles, .. } = state;
         let Particles { velocities, shears, crowding, radii, sizes, masses, layers, masks, .. } = particles;
         let advance: Advance<'_, N> =
-            Advance { crowding, masses, radii, size: sizes.get(0), growth: newcomers::GROWTH * h };
+            Advance { crowding, masses, radii, size: sizes.get(0), growth: newcomers::GROWTH * h, middle };
         let particles = Traits { radii, masses, layers, masks, friction };
         let walls: Walls<'_, N, D> =
             Walls { bodies, colliders, paths: &self.coupling.paths, particles, plan };
@@ -72,10 +72,6 @@ impl<const N: usize, D: Dimension<N>> ParticleStages<N, D> {
             outlook.drift = vectorized!(pace.simd, simd => advance.run(simd, job, ways, share));
         });
         let drifts = self.outlooks[..cut.jobs().len()].iter().map(|outlook| outlook.drift);
-        let both = |a: Drift<N>, b: Drift<N>| Drift {
-            ways: extent::union(a.ways, b.ways),
-            growth: greater(a.growth, b.growth),
-        };
-        drifts.reduce(both).map_or(0.0, |drift| drift.closing())
+        drifts.reduce(Drift::with).expect("there are particles")
     }
 }
