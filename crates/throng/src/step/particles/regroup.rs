@@ -1,6 +1,6 @@
 //! Sorting the particles and listing their neighbours anew, with a skin that suits how fast they move.
 
-use throng_exec::{greater, lesser, vectorized};
+use throng_exec::{lesser, vectorized};
 use throng_pairs::Aabb;
 
 use super::{Workspace, extent::Extent, jobs::Cut, records, scan::Crowd};
@@ -9,8 +9,8 @@ use crate::{state::Particles, step::Pace};
 /// The thickest skin, as a share of a diameter, in 2D and in 3D. Beyond it longer lists cost more than sorts.
 const THICKEST: [f32; 2] = [0.6, 0.25];
 
-/// The thinnest that is worth having.
-const THINNEST: f32 = 0.05;
+/// A skin is this much thicker than it seems to need, in diameters: a pile at rest still has its slips.
+const SPARE: f32 = 0.08;
 
 /// Particles may speed up by this factor before a skin runs out early.
 const CAUTION: f32 = 1.1;
@@ -74,7 +74,7 @@ impl<const N: usize> Workspace<N> {
         let sorts: u32 = substeps.div_ceil(((thickest / closing) as u32).saturating_add(1));
         match substeps.div_ceil(sorts) - 1 {
             0 => 0.0,
-            later => lesser(greater(later as f32 * closing, THINNEST * diameter), thickest),
+            later => lesser(later as f32 * closing + SPARE * diameter, thickest),
         }
     }
 

@@ -15,9 +15,18 @@ use crate::{
 const RANKS: usize = 37;
 
 /// More than one particle can find.
-pub(super) const ROOM: usize = (27 * (2 * RANKS + 1)).next_power_of_two() + LANES;
+pub(super) const ROOM: usize = 27 * (2 * RANKS + 1) + LANES;
 
 pub(super) type Room = [u32; ROOM];
+
+/// The bits of the first so many lanes, for any run's length.
+const FIRST_LANES: [u8; (3 * RANKS).next_power_of_two()] = {
+    let (mut bits, mut len) = ([u8::MAX; _], 0);
+    while len < LANES {
+        (bits[len], len) = ((1 << len) - 1, len + 1);
+    }
+    bits
+};
 
 /// The sorted particles.
 #[derive(Clone, Copy)]
@@ -182,7 +191,8 @@ impl<'a, S: Simd, const N: usize, const ALIKE: bool> Scan<'a, S, N, ALIKE> {
             let masks: u32x8<S> = particles.masks.load(simd, first) & particles.layers.get(seeker.row);
             squared.simd_lt(reach * reach) & !(layers.simd_eq(0) | masks.simd_eq(0))
         };
-        let mut near: u32 = is_near.to_bitmask() as u32 & ((1 << len.min(LANES as u32)) - 1);
+        let mut near: u32 =
+            is_near.to_bitmask() as u32 & u32::from(FIRST_LANES[len as usize % FIRST_LANES.len()]);
         if let Some(has_twin) = has_twin {
             near &= !(1 << seeker.row.wrapping_sub(first).min(LANES));
             *has_twin |= near & squared.simd_eq(0.0).to_bitmask() as u32 != 0;
@@ -193,8 +203,7 @@ impl<'a, S: Simd, const N: usize, const ALIKE: bool> Scan<'a, S, N, ALIKE> {
     /// Writes the rows of a test after the `count` that have been found, and returns the new count.
     #[inline(always)]
     fn note(&self, first: u32, near: u8, count: usize, room: &mut Room) -> usize {
-        let place: usize = count % (ROOM - LANES);
-        (set_lanes(self.simd, near) + first).store_slice(&mut room[place..place + LANES]);
+        (set_lanes(self.simd, near) + first).store_slice(&mut room[count..count + LANES]);
         count + near.count_ones() as usize
     }
 }
