@@ -15,6 +15,8 @@ use crate::{
 pub(crate) const MAX_LENGTH: f32 = 1e9;
 pub(crate) const MIN_LENGTH: f32 = 1e-9;
 
+pub(crate) const MAX_SUBSTEPS: u32 = 1000;
+
 /// As a share of a shape's reach, a length that rounding can blur when the shape is turned. A corner
 /// blunter than this could come out concave, and the line of its edge would then cut through the shape.
 pub(crate) const RESOLUTION: f32 = 16.0 * f32::EPSILON;
@@ -41,7 +43,7 @@ pub(crate) fn offset<T: Floats>(what: &'static str, value: T) -> Result<T, Error
 }
 
 pub(crate) fn substeps(count: u32) -> Result<u32, Error> {
-    within("number of sub-steps", count as f32, 1.0..=1000.0, "from 1 to 1000").map(|_| count)
+    within("number of sub-steps", count as f32, 1.0..=MAX_SUBSTEPS as f32, "from 1 to 1000").map(|_| count)
 }
 
 /// The corners of an upright box.

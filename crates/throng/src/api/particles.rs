@@ -14,7 +14,7 @@ use crate::{
 /// Particles collide with each other and with every solid collider, push dynamic bodies and keep them awake,
 /// and fall under gravity and attractors. They never sleep, and make no collision events.
 ///
-/// Particles that are put inside each other, by spawning, moving or enlarging them, do not burst apart: they
+/// Particles that are put inside each other, by spawning, moving or enlarging them or by a change of layers, do not burst apart: they
 /// give way as if they had shrunk, and regain their full size within two seconds.
 impl World {
     /// Adds a particle.

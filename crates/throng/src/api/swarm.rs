@@ -30,11 +30,15 @@ impl World {
         (0..self.particle_count()).map(|row| self.state.particles.radii.get(row))
     }
 
-    /// Sets the velocity of every particle. An error names the one at fault, and changes none.
-    pub fn write_particle_velocities(&mut self, velocities: &[[f32; N]]) -> Result<(), Error> {
+    /// Sets the velocity of every particle, in the present order. An error names the one at fault, and changes none.
+    pub fn set_particle_velocities(&mut self, velocities: &[[f32; N]]) -> Result<(), Error> {
         let particles: &mut Particles<N> = &mut self.state.particles;
         if velocities.len() != particles.len() {
-            return Err(Error::LengthMismatch { handles: particles.len(), values: velocities.len() });
+            return Err(Error::OutOfRange {
+                what: "number of velocities",
+                value: velocities.len() as f32,
+                expected: "the number of particles",
+            });
         }
         for (index, &velocity) in velocities.iter().enumerate() {
             check::finite("velocity", velocity).map_err(Error::in_item("particle", index))?;
@@ -52,15 +56,14 @@ impl World {
     /// How many sub-steps particles take in a step. It starts at 15, whatever the [bodies'](Self::substeps).
     ///
     /// The overlaps in a pile go as the weight on them times the square of a sub-step's length: twice the
-    /// sub-steps bear four times the depth.
+    /// sub-steps bear four times the depth. A step that is much longer than those before it takes more of them.
     pub fn particle_substeps(&self) -> u32 {
         self.state.particles.substeps
     }
 
     /// Sets the number of sub-steps, from 1 to 1,000.
     pub fn set_particle_substeps(&mut self, count: u32) -> Result<(), Error> {
-        self.state.particles.substeps = check::substeps(count)?;
-        Ok(())
+        check::substeps(count).map(|count| self.state.particles.set_substeps(count))
     }
 
     /// The friction of all particles. It starts at zero, which flows like a liquid and is fastest. Against a

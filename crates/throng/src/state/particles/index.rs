@@ -81,7 +81,7 @@ impl<const N: usize> Particles<N> {
                 bounds.max[axis] = greater(bounds.max[axis], position[axis]);
             }
         }
-        grid.classify(&self.radii, len);
+        grid.classify(self, &self.radii);
         grid.lay_out(bounds, 0.0);
         fit(keys, padded(len), 0);
         fit(slots, len, 0);
@@ -91,7 +91,7 @@ impl<const N: usize> Particles<N> {
                 for (lane, point) in points.iter().enumerate() {
                     (0..N).for_each(|axis| lanes[axis][lane] = point[axis]);
                 }
-                grid.keys(lanes, self.radii.load(simd, pack * LANES)).store_array(keys);
+                grid.keys(self, &self.radii, pack * LANES, lanes).store_array(keys);
             }
             grid.sort(simd, keys[..len].iter().copied(), slots);
         });

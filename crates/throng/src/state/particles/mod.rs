@@ -3,16 +3,13 @@
 mod column;
 mod grid;
 mod index;
+mod level;
 pub(crate) mod octet;
 
 use throng_exec::{LANES, make_room};
 
 use self::index::ParticleIndex;
-pub(crate) use self::{
-    column::Column,
-    grid::{Grid, Level},
-    octet::Octet,
-};
+pub(crate) use self::{column::Column, grid::Grid, level::Level, octet::Octet};
 use super::{Filter, Overlaps, Pool, Roles};
 use crate::Error;
 
@@ -58,6 +55,8 @@ pub(crate) struct Particles<const N: usize> {
     pub stiff_substep: f32,
     /// The most that any two were closing at as the last step ended.
     pub closing_speed: f32,
+    /// How often twins have been parted, so that each try goes another way.
+    pub partings: u32,
     pub has_newcomers: bool,
     /// Whether any size may be below its radius.
     pub is_growing: bool,
@@ -97,6 +96,7 @@ impl<const N: usize> Particles<N> {
             damping: 0.0,
             stiff_substep: 0.0,
             closing_speed: 0.0,
+            partings: 0,
             has_newcomers: false,
             is_growing: false,
             overlaps: Overlaps::default(),
@@ -169,6 +169,11 @@ impl<const N: usize> Particles<N> {
         self.radii.set(row, radius, self.slots.len());
         self.sizes.set(row, radius, self.slots.len());
         self.arrive(row);
+    }
+
+    pub fn set_substeps(&mut self, count: u32) {
+        self.stiff_substep *= self.substeps as f32 / count as f32;
+        self.substeps = count;
     }
 
     pub fn set_friction(&mut self, friction: f32) {

@@ -1,14 +1,16 @@
 //! Neighbours in different levels. The smaller looks for the larger, which would have to search a great
 //! many small cells; then both are told.
 
-use fearless_simd::prelude::*;
+use std::ops::Range;
+
+use fearless_simd::Simd;
 use throng_exec::{Buckets, LANES, List, Scratch, at_least, vectorized};
 
 use super::{
     jobs::Cut,
     scan::{Crowd, ROOM, Room, Scan},
 };
-use crate::step::Pace;
+use crate::{state::particles::Level, step::Pace};
 
 #[derive(Default)]
 pub(super) struct Crossings {
@@ -30,18 +32,14 @@ impl Crossings {
         let found: &mut [List<[u32; 2]>] = at_least(&mut self.found, cut.jobs().len());
         crew.each(cut.jobs().zip(found.iter_mut()), |(job, pairs)| {
             pairs.clear();
-            let (mut larger, mut first_smaller): (Room, usize) = ([0; ROOM], 0);
-            vectorized!(simd, simd => for level in &crowd.grid.levels {
-                first_smaller += level.count;
-                let scan: Scan<'_, _, N, false> = Scan::new(simd, crowd, level);
-                for first in (first_smaller.max(job.first)..job.end).step_by(LANES) {
-                    let keys: [u32; LANES] = level.keys(crowd.positions(simd, first)).to_array();
-                    for (row, key) in (first..job.end).zip(keys) {
-                        let count: usize = scan.around(row, key, &mut larger).count;
-                        pairs.extend(larger[..count].iter().map(|&other| [row as u32, other]));
-                    }
+            let (mut room, mut start, levels): (Room, usize, &[Level<N>]) = ([0; ROOM], 0, &crowd.grid.levels);
+            for (index, own) in levels.iter().enumerate() {
+                let rows: Range<usize> = start.max(job.first)..job.end.min(start + own.count);
+                start += own.count;
+                for larger in levels[..index].iter().filter(|larger| !rows.is_empty() && larger.meets(own)) {
+                    vectorized!(simd, simd => look_up(Scan::new(simd, crowd, larger), rows.clone(), &mut room, pairs));
                 }
-            });
+            }
         });
         let total: usize = found.iter().map(|pairs| pairs.len()).sum();
         // Pairs pass from job to job, so even one that has few is given room for its share.
@@ -56,5 +54,21 @@ impl Crossings {
     #[inline(always)]
     pub fn of(&self, row: usize) -> &[[u32; 2]] {
         if self.is_empty { &[] } else { &self.grouped[self.rows.range(row)] }
+    }
+}
+
+/// Adds the neighbours that some rows have in a level that is not their own.
+#[inline(always)]
+fn look_up<S: Simd, const N: usize>(
+    scan: Scan<'_, S, N, false>,
+    rows: Range<usize>,
+    room: &mut Room,
+    pairs: &mut Vec<[u32; 2]>,
+) {
+    for first in rows.clone().step_by(LANES) {
+        for (row, key) in (first..rows.end).zip(scan.keys(first)) {
+            let count: usize = scan.around(row, key, room).count;
+            pairs.extend(room[..count].iter().map(|&other| [row as u32, other]));
+        }
     }
 }

@@ -34,6 +34,7 @@ use super::{Pace, solids::INSTANT};
 use crate::{
     StepStats,
     attractor::Pull,
+    check::MAX_SUBSTEPS,
     dimension::Dimension,
     lanes::Floats,
     state::{Particles, State},
@@ -42,6 +43,10 @@ use crate::{
 /// When sub-steps get shorter, the one that contacts are stiff for follows at this rate, a second. At once,
 /// one very short step would turn the overlaps of a pile into an explosion.
 const STIFFENING: f32 = 0.5;
+
+/// Sub-steps grow by at most this factor from step to step. One long frame gets more of them, or it would crush a
+/// pile, which would then erupt.
+const SOFTENING: f32 = 1.1;
 
 /// What a step needs for each job.
 #[derive(Default)]
@@ -67,6 +72,7 @@ pub(super) struct ParticleStages<const N: usize, D: Dimension<N>> {
 struct Plan {
     pace: Pace,
     cut: Cut,
+    substeps: u32,
     /// The length of a sub-step, in seconds.
     h: f32,
     /// How far a shove moves a unit of mass.
@@ -96,19 +102,19 @@ impl<const N: usize, D: Dimension<N>> ParticleStages<N, D> {
         if state.particles.len() == 0 || pace.dt < INSTANT {
             return;
         }
-        let (plan, substeps): (Plan, u32) = (self.begin(pace, state), state.particles.substeps);
+        let plan @ Plan { substeps, h, .. } = self.begin(pace, state);
         // How much closer any two may yet come before the lists could miss a contact.
         let mut allowance: f32 = -1.0;
         let mut middle: [f32; N] = [0.0; N];
         for number in 0..substeps {
             if allowance < 0.0 {
                 allowance =
-                    self.workspace.regroup(pace, &mut state.particles, substeps - number, number == 0);
+                    self.workspace.regroup(pace, &mut state.particles, (substeps - number, h), number == 0);
                 stats.particle_sorts += 1;
             }
             self.coupling.begin_substep(number, substeps);
             self.push(plan, state);
-            self.workspace.part_twins(&state.particles);
+            self.workspace.part_twins(&mut state.particles);
             if plan.may_push_bodies {
                 let touches =
                     self.outlooks[..plan.cut.jobs().len()].iter().flat_map(|outlook| outlook.touches.iter());
@@ -117,7 +123,7 @@ impl<const N: usize, D: Dimension<N>> ParticleStages<N, D> {
             let drift: Drift<N> = self.advance(plan, state, middle);
             let closing: f32 = drift.closing();
             middle = drift.middle();
-            (allowance, state.particles.closing_speed) = (allowance - closing, closing / plan.h);
+            (allowance, state.particles.closing_speed) = (allowance - closing, closing / h);
         }
         self.finish(plan, state);
     }
@@ -135,7 +141,10 @@ impl<const N: usize, D: Dimension<N>> ParticleStages<N, D> {
         self.pulls.extend(state.attractors.live_slots().map(|slot| state.attractors[slot]));
 
         let particles: &mut Particles<N> = &mut state.particles;
-        let (cut, h): (Cut, f32) = (Cut::new(particles.len()), pace.dt / particles.substeps as f32);
+        let needed: f32 =
+            if particles.stiff_substep > 0.0 { pace.dt / (SOFTENING * particles.stiff_substep) } else { 0.0 };
+        let substeps: u32 = (needed.ceil() as u32).clamp(particles.substeps, MAX_SUBSTEPS);
+        let (cut, h): (Cut, f32) = (Cut::new(particles.len()), pace.dt / substeps as f32);
         particles.stiff_substep = greater(particles.stiff_substep / (1.0 + STIFFENING * pace.dt), h);
         let firmness: f32 = h / particles.stiff_substep;
         self.workspace.load(pace.crew, particles);
@@ -143,7 +152,7 @@ impl<const N: usize, D: Dimension<N>> ParticleStages<N, D> {
         at_least(&mut self.desks, pace.crew.size());
         let (stiffness, calm_speed) =
             (2.0 * STIFFNESS * firmness * firmness, 2.0 * state.gravity.length() * h);
-        Plan { pace, cut, h, stiffness, calm_speed, may_push_bodies }
+        Plan { pace, cut, substeps, h, stiffness, calm_speed, may_push_bodies }
     }
 
     fn finish(&mut self, Plan { pace, cut, .. }: Plan, state: &mut State<N, D>) {

@@ -1,7 +1,7 @@
 //! Lists of neighbours (Verlet, 1967), which hold every contact until some two have closed by the skin.
 //!
 //! A pack's list is rows of eight: the first neighbour of each of its particles, then the second. One
-//! that has run out names [`records::NOBODY`].
+//! that has run out names [`records::nobody`].
 
 use std::ops::Range;
 
@@ -42,6 +42,7 @@ impl Neighbours {
     pub fn find<const N: usize>(&mut self, pace: Pace, crowd: &Crowd<'_, N>) {
         self.crossings.find(pace, crowd);
         let (cut, crossings): (Cut, &Crossings) = (Cut::new(crowd.particles.len()), &self.crossings);
+        let collides: bool = crowd.collides();
         let lists: &mut [Lists] = at_least(&mut self.lists, cut.jobs().len());
         let desks: &mut [Scratch<u32>] = at_least(&mut self.desks, pace.crew.size());
         desks.iter_mut().for_each(|desk| _ = desk.room(ROOM + 256));
@@ -49,9 +50,9 @@ impl Neighbours {
             lists.starts.clear();
             lists.starts.reserve_exact(cut.packs_per_job + 1);
             lists.starts.push(0);
-            let rows: usize = if crowd.collides() { job.packs().len() * USUAL_ROWS[N - 2] } else { 0 };
+            let rows: usize = if collides { job.packs().len() * USUAL_ROWS[N - 2] } else { 0 };
             lists.rows.reset(padded(cut.len) as u32 - 1, rows);
-            if !crowd.collides() {
+            if !collides {
                 lists.has_twins = false;
                 return lists.starts.resize(cut.packs_per_job + 1, 0);
             }
@@ -100,8 +101,9 @@ impl Lists {
         let mut level_end: usize = scan.level.count;
         self.has_twins = false;
         for first in (job.first..job.end).step_by(LANES) {
-            let sizes: f32x8<S> = crowd.particles.sizes.load(simd, first);
-            let keys: [u32; LANES] = crowd.grid.keys(crowd.positions(simd, first), sizes).to_array();
+            let points: [f32x8<S>; N] = crowd.positions(simd, first);
+            let keys: [u32; LANES] =
+                crowd.grid.keys(crowd.particles, &crowd.particles.sizes, first, points).to_array();
             let (mut starts, mut counts, mut total): ([u32; LANES], [u32; LANES], usize) =
                 ([0; LANES], [0; LANES], 0);
             for lane in 0..LANES.min(job.end - first) {
@@ -117,7 +119,11 @@ impl Lists {
                     total += pairs.len();
                 }
                 let room: &mut Room = desk.room(total + ROOM).last_chunk_mut().expect("there is room");
-                let Found { count, has_twin } = scan.around(row, keys[lane] - scan.level.first_cell, room);
+                let Found { count, has_twin } = if ALIKE || scan.level.meets(&scan.level) {
+                    scan.around(row, keys[lane] - scan.level.first_cell, room)
+                } else {
+                    Found { count: 0, has_twin: false }
+                };
                 (total, self.has_twins) = (total + count, self.has_twins | has_twin);
                 (starts[lane], counts[lane]) = (start as u32, (total - start) as u32);
             }

@@ -8,7 +8,10 @@ use throng_exec::greater;
 use super::{Workspace, jobs::Cut, records};
 use crate::{
     math,
-    state::particles::{NEWCOMER, Particles, octet},
+    state::{
+        mix,
+        particles::{NEWCOMER, Particles, octet},
+    },
 };
 
 /// How much of its radius a particle grows back in a second.
@@ -39,7 +42,9 @@ impl<const N: usize> Workspace<N> {
                     if share == 0.0 && self.twins.last() != Some(&(row as u32)) {
                         self.twins.push(row as u32);
                     }
-                    if share == 0.0 || share < 1.0 - TOLERATED && crowding[row] == NEWCOMER {
+                    // Twins that are still growing have been parted before, and must grow enough to stay apart.
+                    let is_grown: bool = sizes.get(row) == radii.get(row);
+                    if share == 0.0 && is_grown || share < 1.0 - TOLERATED && crowding[row] == NEWCOMER {
                         for row in [row, other] {
                             let size: f32 = greater(sizes.get(row) * share, radii.get(row) * SMALLEST);
                             (is_drastic, *is_growing) = (is_drastic || size < 0.5 * sizes.get(row), true);
@@ -53,12 +58,15 @@ impl<const N: usize> Workspace<N> {
     }
 
     /// No contact can tell which way to push twins, so each takes a step of its own, as if by chance.
-    pub fn part_twins(&mut self, particles: &Particles<N>) {
+    pub fn part_twins(&mut self, particles: &mut Particles<N>) {
+        particles.partings = particles.partings.wrapping_add(u32::from(!self.twins.is_empty()));
         for row in self.twins.drain(..).map(|row| row as usize) {
-            let mut bits: u64 = crate::state::mix(particles.slots[row].into());
+            let (radius, size): (f32, f32) = (particles.radii.get(row), particles.sizes.get(row));
+            let reach: f32 = if size < 2.0 * SMALLEST * radius { radius } else { 4.0 * size };
+            let mut bits: u64 = mix(u64::from(particles.partings) << 32 | u64::from(particles.slots[row]));
             let step: [f32; N] = array::from_fn(|_| {
                 bits = bits.rotate_left(16);
-                f32::from(bits as i16) / 65536.0 * particles.radii.get(row)
+                f32::from(bits as i16) / 65536.0 * reach
             });
             let way: [f32; N] = math::add(octet::get(&self.ways, row), step);
             octet::set(&mut self.ways, row, way);

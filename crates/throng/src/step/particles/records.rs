@@ -11,7 +11,9 @@ pub(super) type Extra = [f32; 4];
 
 /// The last record, which pads the lists of neighbours. It is too far off to touch anything, and near enough that
 /// the way to it is finite.
-pub(super) const NOBODY: Record = [1e18; 4];
+pub(super) const fn nobody<const N: usize>() -> Record {
+    if N == 2 { [1e18, 1e18, 1.0, 0.0] } else { [1e18, 1e18, 1e18, 1.0] }
+}
 
 /// Eight particles, as others see them.
 #[derive(Clone, Copy)]

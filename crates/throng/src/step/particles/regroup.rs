@@ -19,21 +19,21 @@ const CAUTION: f32 = 1.1;
 const SHRINKING_ROUNDS: usize = 4;
 
 impl<const N: usize> Workspace<N> {
-    /// The lists are wanted for so many `substeps`. Returns their skin.
+    /// The lists are wanted for so many `substeps` of `h` seconds. Returns their skin.
     pub fn regroup(
         &mut self,
         pace: Pace,
         particles: &mut Particles<N>,
-        substeps: u32,
+        (substeps, h): (u32, f32),
         is_first: bool,
     ) -> f32 {
-        let mut skin: f32 = self.list(pace, particles, substeps, is_first);
+        let mut skin: f32 = self.list(pace, particles, (substeps, h), is_first);
         for round in (1..=SHRINKING_ROUNDS).filter(|_| is_first) {
             let is_drastic: bool = self.shrink_newcomers(particles);
             if !is_drastic || round == SHRINKING_ROUNDS {
                 break;
             }
-            skin = self.list(pace, particles, substeps, true);
+            skin = self.list(pace, particles, (substeps, h), true);
         }
         if is_first && particles.is_growing {
             self.publish(pace, particles);
@@ -45,13 +45,13 @@ impl<const N: usize> Workspace<N> {
         &mut self,
         pace: Pace,
         particles: &mut Particles<N>,
-        substeps: u32,
+        (substeps, h): (u32, f32),
         may_have_resized: bool,
     ) -> f32 {
         if may_have_resized || particles.is_growing {
-            self.grid.classify(&particles.sizes, particles.len());
+            self.grid.classify(particles, &particles.sizes);
         }
-        let skin: f32 = self.skin(particles, substeps, pace.dt);
+        let skin: f32 = self.skin(particles, substeps, h);
         self.grid.lay_out(self.bounds(pace, Cut::new(particles.len())), skin);
         self.sort(pace, particles);
         self.publish(pace, particles);
@@ -61,7 +61,7 @@ impl<const N: usize> Workspace<N> {
     }
 
     /// A skin that takes the fewest sorts to last for `substeps`, and is no thicker than that needs.
-    fn skin(&self, particles: &Particles<N>, substeps: u32, dt: f32) -> f32 {
+    fn skin(&self, particles: &Particles<N>, substeps: u32, h: f32) -> f32 {
         // The smallest set the scale, but for a few that are only shrunk for now.
         let mut ignored: usize = if particles.is_growing { particles.len() / 10 } else { 0 };
         let mut levels = self.grid.levels.iter().rev();
@@ -69,7 +69,7 @@ impl<const N: usize> Workspace<N> {
             levels.find(|level| ignored.checked_sub(level.count).map(|rest| ignored = rest).is_none());
         let diameter: f32 = 2.0 * smallest.expect("there are particles").largest;
         let thickest: f32 = THICKEST[N - 2] * diameter;
-        let closing: f32 = CAUTION * particles.closing_speed * dt / particles.substeps as f32;
+        let closing: f32 = CAUTION * particles.closing_speed * h;
         // Lists always serve the sub-step that they are made in.
         let sorts: u32 = substeps.div_ceil(((thickest / closing) as u32).saturating_add(1));
         match substeps.div_ceil(sorts) - 1 {

@@ -45,7 +45,7 @@ pub(super) struct Scan<'a, S: Simd, const N: usize, const ALIKE: bool> {
     pub level: Level<N>,
     /// From a cell to the first of each run of three around it, its own run first.
     steps: [u32; 9],
-    /// Those of the level's cells. Empty if any is so full that ranks matter.
+    /// Those of the level's cells. Empty if one is so full that ranks matter.
     starts: &'a [u32],
 }
 
@@ -67,12 +67,12 @@ pub(super) struct Found {
 impl<const N: usize> Crowd<'_, N> {
     pub fn is_alike(&self) -> bool {
         let Particles { sizes, layers, masks, .. } = self.particles;
-        sizes.common().is_some() && layers.common().zip(masks.common()).is_some_and(|(a, b)| a & b != 0)
+        sizes.common().is_some() && layers.common().is_some() && masks.common().is_some()
     }
 
     /// Whether there may be two whose layers let them collide.
     pub fn collides(&self) -> bool {
-        self.particles.layers.common().zip(self.particles.masks.common()).is_none_or(|(a, b)| a & b != 0)
+        self.grid.levels.iter().any(|level| self.grid.levels.iter().any(|other| level.meets(other)))
     }
 
     #[inline(always)]
@@ -95,7 +95,7 @@ impl<'a, S: Simd, const N: usize, const ALIKE: bool> Scan<'a, S, N, ALIKE> {
         for axis in 1..N {
             crowd.columns[axis] = &crowd.columns[axis][..crowd.columns[0].len()];
         }
-        let cells: usize = if crowd.grid.fullest as usize <= RANKS { level.mask as usize + 2 } else { 0 };
+        let cells: usize = if level.fullest as usize <= RANKS { level.mask as usize + 2 } else { 0 };
         Self {
             simd,
             crowd,
@@ -103,6 +103,12 @@ impl<'a, S: Simd, const N: usize, const ALIKE: bool> Scan<'a, S, N, ALIKE> {
             steps,
             starts: &crowd.grid.starts[level.first_cell as usize..][..cells],
         }
+    }
+
+    /// The level's cells in which the eight rows from `first` lie.
+    #[inline(always)]
+    pub fn keys(&self, first: usize) -> [u32; LANES] {
+        self.level.keys(self.crowd.positions(self.simd, first)).to_array()
     }
 
     /// Writes the rows of a particle's neighbours in and around one of the level's cells to `room`.

@@ -26,8 +26,8 @@ impl<const N: usize> Workspace<N> {
         crew.each(cut.jobs().zip(cut.rows(keys)), |(job, keys)| {
             let records: &[_] = records[job.first..].as_chunks().0;
             vectorized!(simd, simd => for pack in job.packs() {
-                let sizes: f32x8<_> = particles.sizes.load(simd, job.row(pack));
-                f32x8::from_bits(grid.keys(records::positions(simd, &records[pack]), sizes)).store_array(&mut keys[pack]);
+                let points: [f32x8<_>; N] = records::positions(simd, &records[pack]);
+                f32x8::from_bits(grid.keys(particles, &particles.sizes, job.row(pack), points)).store_array(&mut keys[pack]);
             });
         });
         vectorized!(simd, simd => grid.sort(simd, keys[..cut.len].iter().map(|key| key.to_bits()), order));

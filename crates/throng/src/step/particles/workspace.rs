@@ -7,7 +7,7 @@ use throng_exec::{Crew, LANES};
 use super::{
     jobs::Cut,
     neighbours::Neighbours,
-    records::{self, Extra, NOBODY, Record},
+    records::{self, Extra, Record, nobody},
 };
 use crate::state::particles::{Grid, Octet, Particles, fit, octet, padded};
 
@@ -31,8 +31,8 @@ impl<const N: usize> Workspace<N> {
     /// Takes in the positions, as a step starts.
     pub fn load(&mut self, crew: Crew, particles: &mut Particles<N>) {
         let (cut, rows): (Cut, usize) = (Cut::new(particles.len()), padded(particles.len()));
-        fit(&mut self.records, rows, NOBODY);
-        self.records[rows - 1] = NOBODY;
+        fit(&mut self.records, rows, nobody::<N>());
+        self.records[rows - 1] = nobody::<N>();
         fit(&mut self.squeezes, rows, 0);
         self.clearances.clear();
         fit(&mut self.clearances, rows, 0.0);

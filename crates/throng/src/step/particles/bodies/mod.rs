@@ -143,7 +143,7 @@ impl<const N: usize, D: Dimension<N>> Coupling<N, D> {
             let own = colliders.of(&bodies.pool[bodies.slots[row]]).map(|slot| colliders.pool.row(slot));
             let rim: f32 =
                 own.map(|row| farthest(state.placed_bounds(row), ends[1].center)).fold(paths.leeway, greater);
-            let lag: f32 = 0.5 / state.particles.substeps as f32 - 0.5 / state.substeps as f32;
+            let lag: f32 = 0.5 * self.h / paths.dt - 0.5 / state.substeps as f32;
             let leeways: [f32; 2] = [paths.leeway_of(&ends[0], &ends[1]), paths.leeway / rim];
             paths.proxy_of[row] = paths.proxies.len() as u32;
             paths.proxies.push(Proxy {

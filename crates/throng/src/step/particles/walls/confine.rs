@@ -8,6 +8,7 @@ use super::{
     wall::{Flight, Kind, Wall},
 };
 use crate::{
+    check::MAX_LENGTH,
     dimension::Dimension,
     math,
     state::{Material, particles::octet},
@@ -121,7 +122,8 @@ impl<const N: usize, D: Dimension<N>> Walls<'_, N, D> {
                 flight.velocity = wide::pick(wedged | is_beyond, still, flight.velocity);
                 return distance - flight.radius;
             }
-            (*flight, allowed) = (given, wide::most(gone.sqrt() * 2.0, allowed));
+            let wanted: f32x8<S> = wide::least(gone.sqrt() * 2.0, f32x8::splat(reach.simd, MAX_LENGTH));
+            (*flight, allowed) = (given, wide::most(wanted, allowed));
         }
     }
 
@@ -176,8 +178,9 @@ impl<const N: usize, D: Dimension<N>> Walls<'_, N, D> {
             let lanes: mask32x8<S> = wall.rough_distance(flight).simd_lt(near.reach);
             let Encounter { barrier: Barrier { normal, start, end }, .. } =
                 self.encounter(wall, flight, lanes);
-            let crosses: mask32x8<S> = lanes & start.simd_gt(deep) & end.simd_lt(deep);
             let share: f32x8<S> = (deep - start) / math::dot(normal, flight.way);
+            let crosses: mask32x8<S> =
+                lanes & start.simd_gt(deep) & end.simd_lt(deep) & share.simd_gt(0.0) & share.simd_lt(1.0);
             flight.way = wide::pick(crosses, math::scale(flight.way, share), flight.way);
         }
     }

@@ -210,6 +210,41 @@ fn steps_of_uneven_length_leave_a_pile_calm() {
 }
 
 #[test]
+fn long_frames_crush_no_pile() {
+    let mut world: World = pit(8);
+    run(&mut world, 400);
+    for dt in [0.25, 0.1, DT, 1.0, DT] {
+        world.step(dt).unwrap();
+        assert!(fastest(&world) < 0.5 && deepest_overlap(&world) < 0.06, "{dt}: {}", deepest_overlap(&world));
+    }
+}
+
+#[test]
+fn those_squeezed_into_one_corner_come_apart() {
+    for (count, gravity) in [(20, 10.0), (2, 100.0), (20, 100.0)] {
+        let mut world = World::new();
+        world.set_gravity([-gravity; N]).unwrap();
+        pen(&mut world, 0.5);
+        world.spawn_particles(&vec![bead([-0.45; N]); count]).unwrap();
+        run(&mut world, 400);
+        assert!(deepest_overlap(&world) < 0.2, "{count}, {gravity}: {}", deepest_overlap(&world));
+    }
+}
+
+#[test]
+fn a_crowd_that_passes_through_itself_hides_no_contact() {
+    for mask in [0, 4] {
+        let mut world = World::new();
+        let first: ParticleId = add(&mut world, bead(xy(-0.3, 0.0)).velocity(xy(1.0, 0.0)));
+        world.spawn_particles(&vec![bead([0.0; N]).layers(2).mask(mask); 20_000]).unwrap();
+        let second: ParticleId = add(&mut world, bead([0.0; N]));
+        run(&mut world, 20);
+        // The restitution that docs/particles.md gives.
+        assert_within((motion(&world, second) - motion(&world, first)).x, 0.75, 0.05);
+    }
+}
+
+#[test]
 fn threads_lanes_user_data_and_freed_memory_change_no_bit() {
     let hash = |threads: Threads, simd: Simd, data: u64| -> u64 {
         let (rng, mut world): (&mut Pcg32, World) = (&mut rng(7), falling());

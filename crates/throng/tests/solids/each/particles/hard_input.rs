@@ -21,8 +21,8 @@ fn bad_input_is_refused_by_name_and_changes_nothing() {
         (world.set_particle_velocity(id, nan), "velocity"),
         (world.set_particle_radius(id, -1.0), "radius"),
         (world.set_particle_mass(id, f32::NAN), "mass"),
-        (world.write_particle_velocities(&velocities), "particle 7: the velocity"),
-        (world.write_particle_velocities(&velocities[..3]), "but 3 values"),
+        (world.set_particle_velocities(&velocities), "particle 7: the velocity"),
+        (world.set_particle_velocities(&velocities[..3]), "the number of particles, not 3"),
         (world.set_particle_substeps(0), "sub-steps"),
         (world.set_particle_friction(f32::NAN), "friction"),
         (world.set_particle_damping(-1.0), "damping"),
@@ -100,6 +100,22 @@ fn no_mix_of_extremes_makes_a_nan_or_a_panic() {
             assert!(all.flatten().all(f32::is_finite), "round {round}");
         }
     }
+}
+
+#[test]
+fn a_graze_at_ten_billion_metres_a_second_stays_finite() {
+    let mut world: World = falling();
+    world.set_particle_substeps(1).unwrap();
+    let post = Collider::capsule(xy(0.669_973_13, 0.287_552_48), xy(0.650_736_7, -0.783_947_7), 0.248_445_5);
+    spawn(
+        &mut world,
+        Body::fixed().position(xy(-0.092_369_2, -0.694_536_7)).rotation(about_z(0.010_456_681)),
+        post,
+    );
+    let particle = Particle::new(0.210_725_55).position(xy(0.112_045_17, -0.844_520_75));
+    let id: ParticleId = add(&mut world, particle.velocity(xy(-74_939_280.0, -9_999_439_000.0)));
+    run(&mut world, 1);
+    assert!(place(&world, id).is_finite());
 }
 
 /// All pairs of these would be five billion.
