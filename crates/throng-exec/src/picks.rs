@@ -29,17 +29,17 @@ impl Picks {
         self.rows.reserve_exact(rows);
     }
 
-    /// Adds the first `count` of four rows. Any index beyond the last becomes the last.
+    /// Adds the first `count` of some rows. Any index beyond the last becomes the last.
     #[inline(always)]
     #[allow(clippy::disallowed_methods, reason = "whole numbers have one zero")]
-    pub fn push<S: Simd>(&mut self, rows: [u32x8<S>; 4], count: usize) {
-        let (len, mut scaled): (usize, [[u32; LANES]; 4]) = (self.rows.len(), [[0; LANES]; 4]);
-        for row in 0..4 {
+    pub fn push<S: Simd, const K: usize>(&mut self, rows: [u32x8<S>; K], count: usize) {
+        let (len, mut scaled): (usize, [[u32; LANES]; K]) = (self.rows.len(), [[0; LANES]; K]);
+        for row in 0..K {
             let index: u32x8<S> = rows[row].min(self.last);
             scaled[row] = (index + index).to_array();
         }
-        if self.rows.capacity() - len < 4 {
-            self.rows.reserve_exact(len / 16 + 4);
+        if self.rows.capacity() - len < K {
+            self.rows.reserve_exact(len / 16 + K);
         }
         self.rows.extend_from_slice(&scaled);
         self.rows.truncate(len + count);

@@ -34,6 +34,8 @@ pub(crate) struct Level<const N: usize> {
     pub fullest: u32,
     cells_per_length: f32,
     strides: [u32; N],
+    /// Runs of up to this many cells share none. If they did, its particles would be met twice.
+    pub clear_width: u32,
     /// Taken from every key, so that the table wraps at the edge of the crowd.
     corner: u32,
     /// One less than its number of cells, which is a power of two.
@@ -56,6 +58,7 @@ impl<const N: usize> Level<N> {
             fullest: 0,
             cells_per_length: 0.0,
             strides: [1; N],
+            clear_width: 0,
             corner: 0,
             mask,
             first_cell: 0,
@@ -102,18 +105,20 @@ impl<const N: usize> Level<N> {
             cells *= f64::from(low[axis].abs_diff(self.cell(max[axis]))) + if axis == 1 { 0.0 } else { 2.0 };
         }
         let table = f64::from(self.mask + 1);
-        if cells > 2.0 * table || !self.keeps_runs_apart() {
+        if cells > 2.0 * table || self.least_step() < 3 {
             self.strides =
                 array::from_fn(|axis| if axis == 0 { 1 } else { (SCATTERING[axis - 1] * table) as u32 });
         }
-        self.corner = self.fold(low);
+        (self.corner, self.clear_width) = (self.fold(low), self.least_step());
     }
 
-    /// If two runs of a neighbourhood shared a cell, its particles would be met twice.
-    fn keeps_runs_apart(&self) -> bool {
+    /// The least distance in the table between any two of the runs around a cell.
+    fn least_step(&self) -> u32 {
         let steps: [u32; 9] = self.steps();
-        let are_apart = |a: u32, b: u32| a.wrapping_sub(b).wrapping_add(2) & self.mask > 4;
-        (0..Self::RUNS).all(|run| steps[..run].iter().all(|&earlier| are_apart(earlier, steps[run])))
+        let distance = |a: u32, b: u32| (a.wrapping_sub(b) & self.mask).min(b.wrapping_sub(a) & self.mask);
+        let distances =
+            (0..Self::RUNS).flat_map(|run| (0..run).map(move |earlier| distance(steps[earlier], steps[run])));
+        distances.min().expect("there are several runs")
     }
 
     /// What to add to a key for the middle of each of the [`Level::RUNS`] around it.

@@ -50,6 +50,12 @@ impl Crossings {
         self.rows.group(cut.len.next_power_of_two(), both_ways, |[row, _]| row as usize, grouped);
     }
 
+    /// Whether any of some rows has a pair.
+    #[inline(always)]
+    pub fn involve(&self, rows: Range<usize>) -> bool {
+        !self.is_empty && !self.rows.span(rows.start, rows.end - 1).is_empty()
+    }
+
     /// The pairs whose first is `row`.
     #[inline(always)]
     pub fn of(&self, row: usize) -> &[[u32; 2]] {

@@ -15,6 +15,7 @@ mod regroup;
 mod scan;
 mod sort;
 mod substep;
+mod sweep;
 mod triggers;
 mod walls;
 mod workspace;

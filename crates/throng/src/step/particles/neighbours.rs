@@ -13,6 +13,7 @@ use super::{
     jobs::{Cut, Job},
     records::{self, Record},
     scan::{Crowd, Found, ROOM, Room, Scan},
+    sweep::Sweep,
 };
 use crate::{state::particles::padded, step::Pace};
 
@@ -99,11 +100,22 @@ impl Lists {
         let mut scan: Scan<'_, S, N, ALIKE> =
             Scan::new(simd, crowd, levels.next().expect("there are particles"));
         let mut level_end: usize = scan.level.count;
+        let is_unlayered: bool =
+            crowd.particles.layers.common().zip(crowd.particles.masks.common()).is_some();
         self.has_twins = false;
         for first in (job.first..job.end).step_by(LANES) {
             let points: [f32x8<S>; N] = crowd.positions(simd, first);
             let keys: [u32; LANES] =
                 crowd.grid.keys(crowd.particles, &crowd.particles.sizes, first, points).to_array();
+            let is_plain: bool = first + LANES <= job.end.min(level_end)
+                && (ALIKE
+                    || is_unlayered && !scan.level.is_aloof && !crossings.involve(first..first + LANES));
+            if is_plain && let Some(sweep) = Sweep::of(&scan, first, keys) {
+                self.has_twins |= sweep.has_twins;
+                sweep.write::<N>(&mut self.rows);
+                self.starts.push(self.rows.count() as u32);
+                continue;
+            }
             let (mut starts, mut counts, mut total): ([u32; LANES], [u32; LANES], usize) =
                 ([0; LANES], [0; LANES], 0);
             for lane in 0..LANES.min(job.end - first) {

@@ -40,13 +40,13 @@ pub(super) struct Crowd<'a, const N: usize> {
 
 /// A search of one level. If `ALIKE`, all particles are of one size, and layers part none.
 pub(super) struct Scan<'a, S: Simd, const N: usize, const ALIKE: bool> {
-    simd: S,
-    crowd: Crowd<'a, N>,
+    pub simd: S,
+    pub crowd: Crowd<'a, N>,
     pub level: Level<N>,
     /// From a cell to the first of each run of three around it, its own run first.
-    steps: [u32; 9],
+    pub steps: [u32; 9],
     /// Those of the level's cells. Empty if one is so full that ranks matter.
-    starts: &'a [u32],
+    pub starts: &'a [u32],
 }
 
 /// The particle that is looking.
