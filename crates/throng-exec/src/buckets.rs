@@ -114,7 +114,7 @@ impl Buckets {
 
 /// Visits the indexes below `len` as `RUNS` runs in turn. The last run takes what is left over.
 #[inline(always)]
-fn interleave<const RUNS: usize>(len: usize, run_len: usize, mut visit: impl FnMut(usize, usize)) {
+pub fn interleave<const RUNS: usize>(len: usize, run_len: usize, mut visit: impl FnMut(usize, usize)) {
     for step in 0..run_len {
         for run in 0..RUNS {
             visit(run, run * run_len + step);

@@ -15,7 +15,7 @@ mod simd;
 mod threads;
 mod transpose;
 
-pub use buckets::{Buckets, counts_to_starts};
+pub use buckets::{Buckets, counts_to_starts, interleave};
 pub use buffer::{List, Scratch, at_least, make_room};
 pub use clock::Stopwatch;
 pub use crew::Crew;

@@ -3,11 +3,15 @@
 use std::ops::Range;
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
-use throng_exec::counts_to_starts;
+use throng_exec::{counts_to_starts, interleave};
 use throng_pairs::Aabb;
 
 use super::{Column, Level, Particles, fit};
 use crate::state::{Filter, Roles};
+
+/// Rows that are nearly in order count in the same cell one after another, and each would wait for the last. So
+/// several stretches of them go at once.
+const STREAMS: usize = 4;
 
 /// The particles within a factor of two in size.
 #[derive(Clone, Copy, Default)]
@@ -87,21 +91,32 @@ impl<const N: usize> Grid<N> {
         keys
     }
 
-    /// A counting sort: fills `order` with the indexes of `keys`, by cell, and keeps their order in each.
+    /// A counting sort: fills `order` with its own indexes, by their keys.
     #[inline(always)]
-    pub fn sort<S: Simd>(&mut self, simd: S, keys: impl Iterator<Item = u32> + Clone, order: &mut [u32]) {
+    pub fn sort<S: Simd>(&mut self, simd: S, key: impl Fn(usize) -> u32, order: &mut [u32]) {
         let cursors: &mut [u32] = &mut self.starts[1..];
-        keys.clone().for_each(|key| cursors[key as usize] += 1);
+        interleave::<STREAMS>(
+            order.len(),
+            order.len() / STREAMS,
+            #[inline(always)]
+            |_, index| cursors[key(index) as usize] += 1,
+        );
         for level in &mut self.levels {
             let counts: &[u32] = &cursors[level.first_cell as usize..][..=level.mask as usize];
             level.fullest = counts.iter().fold(0, |most: u32, &count| most.max(count));
         }
         counts_to_starts(simd, cursors);
-        for (index, key) in keys.enumerate() {
-            let cursor: &mut u32 = &mut cursors[key as usize];
-            order[*cursor as usize] = index as u32;
-            *cursor += 1;
-        }
+        interleave::<STREAMS>(
+            order.len(),
+            order.len() / STREAMS,
+            #[inline(always)]
+            |_, index| {
+                let cursor: &mut u32 = &mut cursors[key(index) as usize];
+                let place = *cursor as usize;
+                *cursor += 1;
+                order[place] = index as u32;
+            },
+        );
     }
 
     /// Where some cells of a level lie in sorted order.

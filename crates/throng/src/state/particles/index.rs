@@ -93,7 +93,7 @@ impl<const N: usize> Particles<N> {
                 }
                 grid.keys(self, &self.radii, pack * LANES, lanes).store_array(keys);
             }
-            grid.sort(simd, keys[..len].iter().copied(), slots);
+            grid.sort(simd, |row| keys[row], slots);
         });
         slots.iter_mut().for_each(|row| *row = self.slots[*row as usize]);
         arrivals.clear();

@@ -30,7 +30,7 @@ impl<const N: usize> Workspace<N> {
                 f32x8::from_bits(grid.keys(particles, &particles.sizes, job.row(pack), points)).store_array(&mut keys[pack]);
             });
         });
-        vectorized!(simd, simd => grid.sort(simd, keys[..cut.len].iter().map(|key| key.to_bits()), order));
+        vectorized!(simd, simd => grid.sort(simd, |row| keys[row].to_bits(), &mut order[..cut.len]));
         order[cut.len..].fill(0);
 
         let Particles { slots, velocities, shears, crowding, radii, sizes, masses, layers, masks, .. } =

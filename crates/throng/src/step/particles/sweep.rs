@@ -1,5 +1,5 @@
 //! Listing the neighbours of a whole pack at once. Its particles lie in a row of cells, so they share nine short
-//! runs of candidates (three in 2D). This takes half the time of [scanning](super::scan) for each.
+//! runs of candidates (three in 2D). In a dense crowd this is faster than [scanning](super::scan) for each.
 
 use fearless_simd::{Simd, f32x8, i32x8, mask32x8, prelude::*, u32x8};
 use throng_exec::{LANES, Picks};
