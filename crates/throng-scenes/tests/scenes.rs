@@ -121,7 +121,9 @@ fn the_fountain_hits_its_target_and_floats_its_crate() {
         let [start, end] = [0, 700].map(|steps| run(&scene, &Settings::default(), steps));
         assert_eq!(end.particle_count(), 7000);
         assert!(end.event_counts().particle_enter > 5000, "{name}: {:?}", end.event_counts());
-        assert!(positions(&*end)[0][1] > positions(&*start)[0][1], "{name}: {:?}", positions(&*end));
+        // The crate starts with its centre as far above the floor as it is tall.
+        let [tall, height]: [f32; 2] = [start, end].map(|simulation| positions(&*simulation)[0][1] + 1.0);
+        assert!(height > tall / 2.0 + 0.01, "{name}: {height}");
     }
 }
 

@@ -18,7 +18,7 @@ use super::{
 use crate::{state::particles::padded, step::Pace};
 
 /// The rows that a pack needs in a dense pile of equal balls, in 2D and in 3D.
-const USUAL_ROWS: [usize; 2] = [10, 14];
+const USUAL_ROWS: [usize; 2] = [10, 13];
 
 /// The lists of one job's packs.
 #[derive(Default)]

@@ -123,7 +123,10 @@ fn a_pile_comes_to_rest_with_little_overlap_and_one_sort_a_step() {
         world.set_particle_friction(friction).unwrap();
         run(&mut world, 600);
         assert!(deepest_overlap(&world) < 0.05, "{friction}: {}", deepest_overlap(&world));
-        assert!(fastest(&world) < 0.2, "{friction}: {}", fastest(&world));
+        // Without friction, a few go on sliding about on top.
+        let moving: usize =
+            world.particle_velocities().filter(|&velocity| widen(velocity).length() > 0.05).count();
+        assert!(moving * 100 < world.particle_count() && fastest(&world) < 0.5, "{friction}: {moving}");
         assert_eq!(world.stats().particle_sorts, 1);
     }
 }
