@@ -287,5 +287,6 @@ fn threads_lanes_user_data_and_freed_memory_change_no_bit() {
     };
     let expected: u64 = hash(Threads::single(), Simd::Auto, 0);
     assert_eq!(hash(Threads::single(), Simd::Baseline, 7), expected);
+    #[cfg(feature = "parallel")]
     assert_eq!(hash(Threads::new(3).unwrap(), Simd::Auto, 0), expected);
 }
