@@ -86,7 +86,8 @@ impl<const N: usize> Particles<N> {
         fit(keys, padded(len), 0);
         fit(slots, len, 0);
         vectorized!(self.index.simd, simd => {
-            for (pack, (points, keys)) in self.positions().chunks(LANES).zip(keys.as_chunks_mut().0).enumerate() {
+            let packs = self.positions().chunks(LANES).zip(keys.as_chunks_mut().0);
+            for (pack, (points, keys)) in packs.enumerate() {
                 let mut lanes: [f32x8<_>; N] = [f32x8::splat(simd, 0.0); N];
                 for (lane, point) in points.iter().enumerate() {
                     (0..N).for_each(|axis| lanes[axis][lane] = point[axis]);

@@ -32,12 +32,15 @@ impl Crossings {
         let found: &mut [List<[u32; 2]>] = at_least(&mut self.found, cut.jobs().len());
         crew.each(cut.jobs().zip(found.iter_mut()), |(job, pairs)| {
             pairs.clear();
-            let (mut room, mut start, levels): (Room, usize, &[Level<N>]) = ([0; ROOM], 0, &crowd.grid.levels);
+            let (mut room, mut start, levels): (Room, usize, &[Level<N>]) =
+                ([0; ROOM], 0, &crowd.grid.levels);
             for (index, own) in levels.iter().enumerate() {
                 let rows: Range<usize> = start.max(job.first)..job.end.min(start + own.count);
                 start += own.count;
                 for larger in levels[..index].iter().filter(|larger| !rows.is_empty() && larger.meets(own)) {
-                    vectorized!(simd, simd => look_up(Scan::new(simd, crowd, larger), rows.clone(), &mut room, pairs));
+                    vectorized!(simd, simd => {
+                        look_up(Scan::new(simd, crowd, larger), rows.clone(), &mut room, pairs);
+                    });
                 }
             }
         });

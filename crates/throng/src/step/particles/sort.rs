@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use fearless_simd::{f32x8, prelude::*};
+use fearless_simd::{f32x8, prelude::*, u32x8};
 use throng_exec::{Crew, LANES, gather, vectorized};
 
 use super::{
@@ -27,7 +27,8 @@ impl<const N: usize> Workspace<N> {
             let records: &[_] = records[job.first..].as_chunks().0;
             vectorized!(simd, simd => for pack in job.packs() {
                 let points: [f32x8<_>; N] = records::positions(simd, &records[pack]);
-                f32x8::from_bits(grid.keys(particles, &particles.sizes, job.row(pack), points)).store_array(&mut keys[pack]);
+                let cells: u32x8<_> = grid.keys(particles, &particles.sizes, job.row(pack), points);
+                f32x8::from_bits(cells).store_array(&mut keys[pack]);
             });
         });
         vectorized!(simd, simd => grid.sort(simd, |row| keys[row].to_bits(), &mut order[..cut.len]));

@@ -90,7 +90,8 @@ impl<S: Simd> Sweep<S> {
                     (bits | near & open, is_open.select(u32x8::splat(simd, self.starts[run]), start));
                 (self.near[run], is_open) = (near & (near + open), is_open & near.simd_eq(0));
             }
-            if is_open.all_true() {
+            // Not `is_open.all_true()`, which LLVM 22 cannot compile for wasm.
+            if bits.cast_signed().simd_gt(0).all_false() {
                 return;
             }
             // As a float, the lowest bit has its number in the exponent.
