@@ -121,12 +121,13 @@ fn a_pile_comes_to_rest_with_little_overlap_and_one_sort_a_step() {
     for friction in [0.0, 0.5] {
         let mut world: World = pit(per_dimension(14, 8));
         world.set_particle_friction(friction).unwrap();
-        run(&mut world, 600);
+        // Without friction, a few on top go on sliding about for many seconds.
+        let rests: bool = (0..40).any(|_| {
+            run(&mut world, 60);
+            fastest(&world) < 0.05
+        });
+        assert!(rests, "{friction}: {}", fastest(&world));
         assert!(deepest_overlap(&world) < 0.05, "{friction}: {}", deepest_overlap(&world));
-        // Without friction, a few go on sliding about on top.
-        let moving: usize =
-            world.particle_velocities().filter(|&velocity| widen(velocity).length() > 0.05).count();
-        assert!(moving * 100 < world.particle_count() && fastest(&world) < 0.5, "{friction}: {moving}");
         assert_eq!(world.stats().particle_sorts, 1);
     }
 }
