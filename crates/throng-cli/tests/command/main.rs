@@ -54,6 +54,12 @@ fn every_listed_scene_runs_and_draws() {
             desk.throng(&format!("run {name} --steps 5 --count 300 --png {name}.png")).unwrap();
         assert!(summary.contains("5 steps") && summary.contains("state hash"), "{summary}");
         let picture = tiny_skia::Pixmap::load_png(desk.0.path().join(format!("{name}.png"))).unwrap();
+        if name.starts_with("ball-pit") {
+            let has_particles: bool =
+                picture.pixels().iter().any(|pixel| pixel.blue() > 200 && pixel.red() < 120);
+            assert!(has_particles, "{name} has no blue");
+            continue;
+        }
         assert!(picture.pixels().iter().any(|pixel| pixel.red() > 200), "{name}");
         if name.starts_with("trigger") || ["swirl", "planets"].contains(&name) {
             assert!(picture.pixels().iter().any(|pixel| pixel.green() > 200), "{name}");
