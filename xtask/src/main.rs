@@ -1,7 +1,10 @@
 //! Chores that need more than cargo.
 
+mod pictures;
+mod serve;
 mod shootout;
 mod wasm;
+mod web;
 
 use std::path::Path;
 
@@ -27,6 +30,17 @@ enum Chore {
     },
     /// Check that every scene has the same state hash in wasm, under node, as it has here
     Wasm,
+    /// Build the playground's page into target/site, and serve it to this machine
+    Web {
+        /// The port; 0 takes any that is free
+        #[arg(long, default_value_t = 8080)]
+        port: u16,
+        /// Only build it
+        #[arg(long)]
+        no_serve: bool,
+    },
+    /// Make the README's pictures anew
+    Pictures,
 }
 
 fn main() -> Result<()> {
@@ -35,5 +49,8 @@ fn main() -> Result<()> {
     match Chore::parse() {
         Chore::Shootout { chipmunk, threaded, rest } => shootout::run(&shell, chipmunk, threaded, &rest),
         Chore::Wasm => wasm::check(&shell),
+        Chore::Web { no_serve: true, .. } => web::build(&shell).map(drop),
+        Chore::Web { port, .. } => serve::folder(&web::build(&shell)?, port),
+        Chore::Pictures => pictures::make(&shell),
     }
 }

@@ -12,6 +12,7 @@ use clap::{Args, builder::PossibleValuesParser, value_parser};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use throng::{Method, Threads};
 use throng_lab::bench::{self, Case, Entrant, Heat, Rules, Source, samples::Samples};
+use throng_lab::text_file;
 use throng_scenes::{AnyWorkload, BUILT_IN, BuiltIn, Settings};
 
 use crate::{
@@ -19,7 +20,7 @@ use crate::{
     box_file::{self, Boxes},
     method::{self, TunedMethod},
     options::CommonOptions,
-    output_file, text_file,
+    output_file,
 };
 
 const WORKLOADS: [&str; 7] = ["swirl", "gas", "mixed", "clusters", "calm", "gas-3d", "pruning"];

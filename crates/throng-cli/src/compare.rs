@@ -11,12 +11,10 @@ use serde_json::{Value, json};
 use throng_lab::{
     compare::{Comparison, Sample},
     text::figure,
+    text_file,
 };
 
-use crate::{
-    text_file,
-    timings::{self, Form, Selection, Timings},
-};
+use crate::timings::{self, Form, Selection, Timings};
 
 /// Above this correlation between neighbours, the true interval is nearly twice as wide or more.
 const CORRELATED: f64 = 0.5;

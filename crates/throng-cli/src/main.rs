@@ -12,7 +12,6 @@ mod picture;
 mod report;
 mod run;
 mod tables;
-mod text_file;
 mod timings;
 
 use std::{

@@ -4,13 +4,13 @@ use std::{io::Write, path::PathBuf};
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
+use throng_lab::text_file;
 use throng_pairs::{Aabb, Error, PairFinder};
 use throng_scenes::Settings;
 
 use crate::{
     box_file::{self, Boxes},
     options::Options,
-    text_file,
 };
 
 #[derive(Args)]

@@ -10,10 +10,17 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, value_parser};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use throng_exec::{frame_mark, plot};
-use throng_lab::Usage;
+use throng_lab::{Usage, text_file};
 use throng_scenes::{BUILT_IN, BuiltIn, Scene, Settings, Simulation};
 
-use crate::{HEAP, options::Options, output_file, picture, report::Report, tables, text_file};
+use crate::{
+    HEAP,
+    options::Options,
+    output_file,
+    picture::{self, Film},
+    report::Report,
+    tables,
+};
 
 /// A run that ends sooner shows no progress bar.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -42,6 +49,12 @@ pub struct Run {
     /// Draw the final state to a PNG file
     #[arg(long, value_name = "FILE")]
     png: Option<PathBuf>,
+    /// Draw the run to an animated GIF file
+    #[arg(long, value_name = "FILE")]
+    gif: Option<PathBuf>,
+    /// The longer side of those pictures [default: 1000 for a PNG, 600 for a GIF]
+    #[arg(long, value_name = "PIXELS", value_parser = value_parser!(u16).range(32..=4096))]
+    size: Option<u16>,
     /// Print the summary as one JSON object
     #[arg(long)]
     json: bool,
@@ -57,25 +70,35 @@ impl Run {
         let mut simulation: Box<dyn Simulation> = simulation.with_context(|| name.clone())?;
         output_file::check(
             self.built_in().is_none().then_some(&*self.scene),
-            [&self.events, &self.state, &self.png],
+            [&self.events, &self.state, &self.png, &self.gif],
         )?;
 
         let mut report = Report::new(name, self.options.method.text.clone(), &settings, building);
+        let film = self.gif.as_ref().map(|_| Film::new(&*simulation, self.steps, self.size.unwrap_or(600)));
+        let mut film: Option<Film> = film.transpose()?;
+        let mut shoot = |step: u32, simulation: &dyn Simulation| -> Result<()> {
+            film.as_mut().map_or(Ok(()), |film| film.record(step, simulation))
+        };
         match &self.events {
             Some(path) => output_file::write(path, |file| {
                 tables::event_header(file)?;
                 self.simulate(&mut *simulation, &mut report, |step, simulation| {
-                    Ok(tables::events(file, step, simulation)?)
+                    tables::events(file, step, simulation)?;
+                    shoot(step, simulation)
                 })
             })?,
-            None => self.simulate(&mut *simulation, &mut report, |_, _| Ok(()))?,
+            None => self.simulate(&mut *simulation, &mut report, shoot)?,
         }
         if let Some(path) = &self.state {
             output_file::write(path, |file| Ok(tables::state(file, &*simulation)?))?;
         }
         if let Some(path) = &self.png {
-            let png: Vec<u8> = picture::png(simulation.figures()?)?;
+            let png: Vec<u8> = picture::png(&*simulation, self.size.unwrap_or(1000))?;
             output_file::write(path, |file| Ok(file.write_all(&png)?))?;
+        }
+        if let Some((path, film)) = self.gif.as_ref().zip(film) {
+            let gif: Vec<u8> = film.finish()?;
+            output_file::write(path, |file| Ok(file.write_all(&gif)?))?;
         }
         Ok(if self.json {
             report.write_json(out, &*simulation)

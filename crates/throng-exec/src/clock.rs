@@ -1,20 +1,34 @@
 //! Timing that is safe to call on every target.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-/// Measures wall time. Bare wasm has no clock, so there it always reads zero.
+#[cfg(all(target_family = "wasm", target_os = "unknown"))]
+static CLOCK: std::sync::OnceLock<fn() -> Duration> = std::sync::OnceLock::new();
+
+/// Gives bare wasm the host's clock, which must never go back. Only the first call counts.
+#[cfg(all(target_family = "wasm", target_os = "unknown"))]
+pub fn lend_clock(clock: fn() -> Duration) {
+    CLOCK.get_or_init(|| clock);
+}
+
+/// Measures wall time. Bare wasm has no clock, so there it reads zero unless the host has lent one.
 #[derive(Clone, Copy, Debug)]
-pub struct Stopwatch(Option<Instant>);
+pub struct Stopwatch(
+    #[cfg(not(all(target_family = "wasm", target_os = "unknown")))] std::time::Instant,
+    #[cfg(all(target_family = "wasm", target_os = "unknown"))] Duration,
+);
 
 impl Stopwatch {
     /// Starts from now.
     pub fn start() -> Self {
-        let has_clock: bool = !cfg!(all(target_family = "wasm", target_os = "unknown"));
-        Self(has_clock.then(Instant::now))
+        #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
+        return Self(std::time::Instant::now());
+        #[cfg(all(target_family = "wasm", target_os = "unknown"))]
+        return Self(CLOCK.get().map_or(Duration::ZERO, |now| now()));
     }
 
     /// The time since the start.
     pub fn elapsed(self) -> Duration {
-        self.0.map_or(Duration::ZERO, |start| start.elapsed())
+        Self::start().0 - self.0
     }
 }

@@ -18,6 +18,8 @@ mod transpose;
 pub use buckets::{Buckets, counts_to_starts, interleave};
 pub use buffer::{List, Scratch, at_least, make_room};
 pub use clock::Stopwatch;
+#[cfg(all(target_family = "wasm", target_os = "unknown"))]
+pub use clock::lend_clock;
 pub use crew::Crew;
 pub use gather::{gather, scatter};
 pub use picks::Picks;

@@ -36,6 +36,12 @@ pub struct BuiltIn {
     make: fn(usize, u64) -> Scene,
 }
 
+impl PartialEq for BuiltIn {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
 impl BuiltIn {
     /// The scene of this name.
     pub fn named(name: &str) -> Option<&'static Self> {

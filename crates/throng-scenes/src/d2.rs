@@ -2,11 +2,11 @@
 
 #[path = "each/mod.rs"]
 mod each;
-mod figures;
 mod rigid;
 
 use std::f32::consts::{PI, TAU};
 
+use glam::Quat;
 use rand::RngExt;
 use rand_pcg::Pcg32;
 use serde::Deserialize;
@@ -21,8 +21,9 @@ pub(crate) use self::{
     rigid::{bouncing, heap, mixed, tumbler},
 };
 use crate::{
-    Falloff, Kind, Script, file,
+    Falloff, Form, Kind, Script, file,
     scatter::{self, blue_noise, turned},
+    sight::widen,
     workload::SWIRL_RATE,
 };
 
@@ -40,6 +41,21 @@ type Lock = bool;
 
 fn upright() -> Rotation {
     0.0
+}
+
+fn quaternion(angle: Rotation) -> Quat {
+    Quat::from_rotation_z(angle)
+}
+
+fn form(shape: &engine::Shape) -> Form<'_> {
+    match *shape {
+        engine::Shape::Ball { radius } => Form::Ball { radius },
+        engine::Shape::Cuboid { half_extents } => Form::Cuboid { half_extents: widen(half_extents) },
+        engine::Shape::Capsule { a, b, radius } => Form::Capsule { a: widen(a), b: widen(b), radius },
+        engine::Shape::Segment { a, b } => Form::Capsule { a: widen(a), b: widen(b), radius: 0.0 },
+        engine::Shape::Polygon(ref polygon) => Form::Polygon(polygon.vertices()),
+        _ => unreachable!("a scene holds no other shape"),
+    }
 }
 
 fn locked(body: engine::Body, lock: Lock) -> engine::Body {

@@ -3,8 +3,8 @@
 #[path = "each/mod.rs"]
 #[allow(clippy::duplicate_mod, reason = "it is written once and compiled for each dimension")]
 mod each;
-mod figures;
 
+use glam::Quat;
 use serde::Deserialize;
 use throng::d3 as engine;
 
@@ -13,7 +13,7 @@ pub(crate) use self::each::{
     Running, ball_pit, collisions, fountain, mixed_heap, pyramid, sparse_collisions, sparse_triggers,
     stirred_pit, triggers,
 };
-use crate::file;
+use crate::{Form, file};
 
 const N: usize = 3;
 
@@ -29,6 +29,19 @@ type Spin = [f32; 3];
 
 fn upright() -> Rotation {
     [0.0, 0.0, 0.0, 1.0]
+}
+
+fn quaternion(rotation: Rotation) -> Quat {
+    Quat::from_array(rotation)
+}
+
+fn form(shape: &engine::Shape) -> Form<'_> {
+    match *shape {
+        engine::Shape::Ball { radius } => Form::Ball { radius },
+        engine::Shape::Cuboid { half_extents } => Form::Cuboid { half_extents: half_extents.into() },
+        engine::Shape::Capsule { a, b, radius } => Form::Capsule { a: a.into(), b: b.into(), radius },
+        _ => unreachable!("a scene holds no other shape"),
+    }
 }
 
 /// A body's `rotation_locked`.

@@ -47,6 +47,8 @@ pub struct Pouring<const N: usize> {
     pub nozzle: [f32; N],
     /// What it is aimed to pass through.
     pub target: [f32; N],
+    /// Along the line to the target, in metres a second.
+    pub speed: f32,
     /// The most that are out at once.
     pub count: usize,
     /// How many come in a step.

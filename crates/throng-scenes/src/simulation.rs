@@ -3,7 +3,7 @@
 use throng::{BodyId, DEFAULT_PAIR_LIMIT, Error, Method, Participant, Simd, StepStats, Threads, Tuning};
 use throng_pairs::PairFinder;
 
-use crate::Figure;
+use crate::{Hands, Sight};
 
 /// How to step a scene.
 #[derive(Clone, Debug)]
@@ -59,7 +59,7 @@ pub struct EventCounts {
 }
 
 /// A running scene. Its bodies' and colliders' indexes count them in the scene's order.
-pub trait Simulation: Send {
+pub trait Simulation: Sight + Hands + Send {
     /// Runs the scene's script: the game's share of a frame.
     fn steer(&mut self) -> Result<(), Error>;
 
@@ -99,6 +99,6 @@ pub trait Simulation: Send {
     /// The number of particles.
     fn particle_count(&self) -> usize;
 
-    /// The enabled colliders and the particles, for drawing.
-    fn figures(&self) -> Result<Vec<Figure>, Error>;
+    /// The length of a step, in seconds.
+    fn time_step(&self) -> f32;
 }

@@ -283,7 +283,7 @@ impl Collider {
         }
     }
 
-    fn build(&self) -> Result<engine::Collider, throng::Error> {
+    pub(super) fn build(&self) -> Result<engine::Collider, throng::Error> {
         Ok(engine::Collider::new(self.shape.build()?)
             .offset(self.offset)
             .rotation(self.rotation)

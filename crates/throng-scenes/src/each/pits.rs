@@ -98,6 +98,7 @@ pub fn fountain(count: usize, seed: u64) -> Scene {
     let pouring = Pouring {
         nozzle: at(-0.6, 0.2),
         target,
+        speed: 2.0,
         count,
         each_step: count.div_ceil(600),
         radii: [0.7 * RADIUS, 1.3 * RADIUS],

@@ -1,42 +1,32 @@
 //! A scene's world, driven as a game would drive it.
 
-use throng::{
-    AttractorId, BodyId, BodyKind, Error, Participant, ParticleEvent, ParticleId, StepStats, TriggerEvent,
-};
+use rand_pcg::Pcg32;
+use throng::{AttractorId, BodyId, Error, Participant, ParticleEvent, ParticleId, StepStats, TriggerEvent};
 
-use super::{
-    Attractor, N, Rotation, Scene,
-    emitter::Emitter,
-    engine::{Shape, World},
-    figures, upright,
-};
-use crate::{EventCounts, Figure, Mood, SceneError, Script, Settings, Simulation};
-
-/// A collider that is to be drawn, and its pose in the world.
-pub struct Model<'a> {
-    pub shape: &'a Shape,
-    pub position: [f32; N],
-    pub rotation: Rotation,
-    pub mood: Mood,
-}
+use super::{Attractor, N, Scene, emitter::Emitter, engine::World, grip::Grip, survey::Survey};
+use crate::{EventCounts, SceneError, Script, Settings, Simulation, scatter};
 
 pub(crate) struct Running {
-    world: World,
+    pub(super) world: World,
     time_step: f32,
-    script: Script<N>,
-    bodies: Vec<BodyId>,
+    pub(super) script: Script<N>,
+    pub(super) survey: Survey,
+    pub(super) bodies: Vec<BodyId>,
     positions: Vec<[f32; N]>,
     velocities: Vec<[f32; N]>,
     /// For each collider, how many others it overlaps, kept from the events alone.
-    overlaps: Vec<u32>,
+    pub(super) overlaps: Vec<u32>,
     /// For each collider, the number of its last collision, if the script recolours.
-    colours: Vec<u32>,
+    pub(super) colours: Vec<u32>,
     counts: EventCounts,
     /// In the scene's order, and then as they were poured.
-    particles: Vec<ParticleId>,
+    pub(super) particles: Vec<ParticleId>,
     /// The attractor that a script may move.
     stirrer: Option<(AttractorId, Attractor)>,
-    emitter: Option<Emitter>,
+    pub(super) emitter: Option<Emitter>,
+    pub(super) grip: Option<Grip>,
+    /// For what a user adds and throws.
+    pub(super) rng: Pcg32,
     steps: u32,
 }
 
@@ -48,9 +38,10 @@ impl Running {
         world.set_method(settings.method);
         world.set_tuning(settings.tuning).map_err(SceneError::at("tuning"))?;
         world.set_pair_limit(settings.pair_limit);
-        Ok(Self {
+        let mut running = Self {
             time_step: scene.time_step,
             script: scene.script,
+            survey: Survey::new(scene),
             bodies: world.bodies().collect(),
             positions: vec![[0.0; N]; scene.bodies.len()],
             velocities: vec![[0.0; N]; scene.bodies.len()],
@@ -59,14 +50,15 @@ impl Running {
             counts: EventCounts::default(),
             particles: world.particles().collect(),
             stirrer: attractors.into_iter().zip(scene.attractors.iter().cloned()).next(),
-            emitter: if let Script::Stir { pouring, .. } = scene.script {
-                pouring.map(Emitter::new)
-            } else {
-                None
-            },
+            emitter: None,
+            grip: None,
+            rng: scatter::rng(0),
             steps: 0,
             world,
-        })
+        };
+        running.survey = running.survey.clone().measure(&running, scene).map_err(SceneError::at("bodies"))?;
+        running.emitter = Emitter::of(scene, running.survey.stage);
+        Ok(running)
     }
 }
 
@@ -76,16 +68,18 @@ impl Simulation for Running {
             attractor.position = orbit.at(self.steps as f32 * self.time_step);
             self.world.set_attractor(*id, &attractor.build())?;
         }
-        if let Some(emitter) = &mut self.emitter {
+        if let Some(emitter) = self.emitter.as_mut().filter(|emitter| emitter.tap.is_open) {
             emitter.pour(&mut self.world, &mut self.particles, self.time_step)?;
         }
-        if matches!(self.script, Script::None | Script::Recolour | Script::Stir { .. }) {
-            return Ok(());
+        if matches!(self.script, Script::Reflect { .. } | Script::Swirl { .. }) {
+            self.positions.resize(self.bodies.len(), [0.0; N]);
+            self.velocities.resize(self.bodies.len(), [0.0; N]);
+            self.world.read_positions(&self.bodies, &mut self.positions)?;
+            self.world.read_velocities(&self.bodies, &mut self.velocities)?;
+            self.script.steer(&self.positions, &mut self.velocities, self.time_step);
+            self.world.write_velocities(&self.bodies, &self.velocities)?;
         }
-        self.world.read_positions(&self.bodies, &mut self.positions)?;
-        self.world.read_velocities(&self.bodies, &mut self.velocities)?;
-        self.script.steer(&self.positions, &mut self.velocities, self.time_step);
-        self.world.write_velocities(&self.bodies, &self.velocities)
+        self.grip.as_ref().map_or(Ok(()), |grip| grip.steer(&mut self.world, self.time_step))
     }
 
     fn step(&mut self) -> Result<(), Error> {
@@ -125,8 +119,9 @@ impl Simulation for Running {
     }
 
     fn for_each_particle_event(&self, visit: &mut dyn FnMut(&'static str, Participant, usize)) {
+        let is_poured: bool = matches!(self.script, Script::Stir { pouring: Some(_), .. });
         let place = |event: ParticleEvent| {
-            if self.emitter.is_some() { event.particle_data as usize } else { event.particle.index() }
+            if is_poured { event.particle_data as usize } else { event.particle.index() }
         };
         self.world.particle_exits().for_each(|event| visit("particle_exit", event.trigger, place(event)));
         self.world.particle_enters().for_each(|event| visit("particle_enter", event.trigger, place(event)));
@@ -134,14 +129,14 @@ impl Simulation for Running {
 
     fn for_each_body(&self, visit: &mut dyn FnMut(&[f32], &[f32])) {
         for &body in &self.bodies {
-            let read = |value: Result<[f32; N], Error>| value.expect("a scene never removes a body");
+            let read = |value: Result<[f32; N], Error>| value.expect("removed bodies are struck off");
             visit(&read(self.world.position(body)), &read(self.world.velocity(body)));
         }
     }
 
     fn for_each_particle(&self, visit: &mut dyn FnMut(&[f32], &[f32])) {
         for &particle in &self.particles {
-            let read = |value: Result<[f32; N], Error>| value.expect("a scene replaces what it removes");
+            let read = |value: Result<[f32; N], Error>| value.expect("removed particles are struck off");
             visit(
                 &read(self.world.particle_position(particle)),
                 &read(self.world.particle_velocity(particle)),
@@ -177,31 +172,7 @@ impl Simulation for Running {
         self.particles.len()
     }
 
-    fn figures(&self) -> Result<Vec<Figure>, Error> {
-        let mut models: Vec<Model<'_>> = Vec::new();
-        for &body in &self.bodies {
-            for collider in self.world.colliders_of(body)? {
-                if !(self.world.is_body_enabled(body)? && self.world.is_collider_enabled(collider)?) {
-                    continue;
-                }
-                let mood: Mood = match self.overlaps[collider.index()] {
-                    _ if !self.world.is_trigger(collider)? => match self.colours.get(collider.index()) {
-                        _ if self.world.body_kind(body)? != BodyKind::Dynamic => Mood::Unyielding,
-                        _ if self.world.is_sleeping(body)? => Mood::Asleep,
-                        Some(&number @ 1..) => Mood::Struck(number),
-                        _ => Mood::Solid,
-                    },
-                    0 => Mood::Idle,
-                    _ => Mood::Triggered,
-                };
-                let (position, rotation) = self.world.collider_pose(collider)?;
-                models.push(Model { shape: self.world.shape(collider)?, position, rotation, mood });
-            }
-        }
-        let balls: Vec<Shape> = self.world.particle_radii().map(|radius| Shape::Ball { radius }).collect();
-        for (shape, &position) in balls.iter().zip(self.world.particle_positions()) {
-            models.push(Model { shape, position, rotation: upright(), mood: Mood::Particle });
-        }
-        Ok(figures(&models))
+    fn time_step(&self) -> f32 {
+        self.time_step
     }
 }

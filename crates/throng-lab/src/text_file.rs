@@ -19,7 +19,8 @@ pub fn read(path: &Path) -> Result<String> {
     read_bytes().and_then(decode).with_context(|| format!("cannot read {}", path.display()))
 }
 
-fn decode(bytes: Vec<u8>) -> Result<String> {
+/// The same for bytes that have been read already.
+pub fn decode(bytes: Vec<u8>) -> Result<String> {
     let utf16 = |body: &[u8], unit: fn([u8; 2]) -> u16| -> String {
         String::from_utf16_lossy(&body.as_chunks().0.iter().map(|&pair| unit(pair)).collect::<Vec<u16>>())
     };

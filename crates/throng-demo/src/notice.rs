@@ -1,0 +1,44 @@
+//! Telling the user what went wrong, without stopping anything.
+
+use eframe::egui::{self, Align2, Color32, Rect, RichText};
+
+/// An error can quote a file at any length.
+const MAX_CHARACTERS: usize = 600;
+
+#[derive(Default)]
+pub struct Notice(Option<String>);
+
+impl Notice {
+    /// Shows the error, if there is one, in place of any other.
+    pub fn check<T>(&mut self, outcome: anyhow::Result<T>) -> Option<T> {
+        outcome.map_err(|error| self.set(&format!("{error:#}"))).ok()
+    }
+
+    pub fn set(&mut self, text: &str) {
+        self.0 = Some(match text.char_indices().nth(MAX_CHARACTERS) {
+            Some((end, _)) => format!("{}…", &text[..end]),
+            None => text.to_owned(),
+        });
+    }
+
+    pub fn clear(&mut self) {
+        self.0 = None;
+    }
+
+    pub fn show(&mut self, context: &egui::Context, over: Rect) {
+        let Some(text) = &self.0 else { return };
+        let area = egui::Area::new(egui::Id::unique("notice")).pivot(Align2::CENTER_TOP).constrain_to(over);
+        let frame = egui::Frame::new().fill(Color32::from_rgb(96, 30, 36)).inner_margin(12).corner_radius(6);
+        let shown = area.fixed_pos(over.center_top() + egui::vec2(0.0, 60.0)).show(context, |ui| {
+            let contents = frame.show(ui, |ui| {
+                ui.set_width((over.width() - 60.0).clamp(100.0, 520.0));
+                ui.label(RichText::new(text).color(Color32::WHITE));
+                ui.button("Dismiss").clicked()
+            });
+            contents.inner
+        });
+        if shown.inner {
+            self.clear();
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! The list of scenes.
+
+use eframe::egui::{Align, Layout, Ui};
+use throng_scenes::BUILT_IN;
+
+use super::{Command, style};
+use crate::app::Source;
+
+pub fn show(ui: &mut Ui, source: &Source) -> Option<Command> {
+    let mut command: Option<Command> = None;
+    ui.with_layout(Layout::top_down_justified(Align::LEFT), |ui| {
+        ui.spacing_mut().item_spacing.y = 2.0;
+        for (title, is_3d) in [("2D SCENES", false), ("3D SCENES", true)] {
+            style::section(ui, title);
+            for scene in BUILT_IN.iter().filter(|scene| scene.name.ends_with("-3d") == is_3d) {
+                let is_running: bool = matches!(source, Source::BuiltIn(recipe) if recipe.scene == scene);
+                if ui.selectable_label(is_running, scene.name).on_hover_text(scene.about).clicked() {
+                    command = Some(Command::Pick(scene));
+                }
+            }
+        }
+        style::section(ui, "YOUR OWN");
+        if ui.button("Open a scene file…").clicked() {
+            command = Some(Command::OpenFile);
+        }
+        style::aside(ui, "or drop one here");
+    });
+    command
+}

@@ -1,0 +1,46 @@
+//! The look of the controls.
+
+use eframe::egui::{self, Color32, RichText, Ui};
+use throng_scenes::palette::Colour;
+
+pub const TEXT: Color32 = Color32::from_rgb(226, 230, 240);
+pub const DIM: Color32 = Color32::from_rgb(142, 150, 170);
+pub const ACCENT: Color32 = Color32::from_rgb(246, 200, 92);
+
+pub fn colour([red, green, blue]: Colour) -> Color32 {
+    Color32::from_rgb(red, green, blue)
+}
+
+pub fn apply(context: &egui::Context) {
+    context.set_theme(egui::Theme::Dark);
+    context.style_mut_of(egui::Theme::Dark, |style| {
+        style.spacing.button_padding = egui::vec2(8.0, 2.0);
+        style.interaction.selectable_labels = false;
+        let visuals: &mut egui::Visuals = &mut style.visuals;
+        (visuals.panel_fill, visuals.window_fill) = (colour([23, 26, 36]), colour([32, 36, 50]));
+        visuals.extreme_bg_color = colour([15, 17, 24]);
+        visuals.selection.bg_fill = colour([44, 96, 188]);
+        visuals.selection.stroke.color = Color32::WHITE;
+        visuals.weak_text_color = Some(DIM);
+        visuals.slider_trailing_fill = true;
+        let widgets = &mut visuals.widgets;
+        widgets.noninteractive.bg_stroke.color = colour([40, 45, 60]);
+        for (widget, fill) in [(&mut widgets.inactive, [42, 47, 64]), (&mut widgets.hovered, [58, 65, 88])] {
+            (widget.bg_fill, widget.weak_bg_fill) = (colour(fill), colour(fill));
+        }
+        for widget in [&mut widgets.noninteractive, &mut widgets.inactive] {
+            widget.fg_stroke.color = TEXT;
+        }
+    });
+}
+
+/// The heading of a group of controls.
+pub fn section(ui: &mut Ui, title: &str) {
+    ui.add_space(8.0);
+    ui.label(RichText::new(title).size(11.0).color(ACCENT));
+}
+
+/// A line of explanation.
+pub fn aside(ui: &mut Ui, text: &str) {
+    ui.label(RichText::new(text).size(11.5).color(DIM));
+}

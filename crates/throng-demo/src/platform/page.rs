@@ -1,0 +1,125 @@
+//! The playground in a page. web/index.html is the other half.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use eframe::egui::DroppedFile;
+use throng::Threads;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::{JsFuture, spawn_local};
+use web_sys::{File, HtmlCanvasElement, js_sys::Uint8Array};
+
+use crate::{
+    app::{Launch, Playground},
+    scene_file::{Inbox, SceneFile},
+    setup::Setup,
+};
+
+/// A page has at most 4 GiB of memory, and a scene takes several times the size of its file.
+const MAX_FILE_BYTES: f64 = 64.0 * 1024.0 * 1024.0;
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_namespace = performance, js_name = now)]
+    fn milliseconds() -> f64;
+
+    #[wasm_bindgen(js_namespace = throng)]
+    fn canvas() -> HtmlCanvasElement;
+
+    #[wasm_bindgen(js_namespace = throng)]
+    fn query() -> String;
+
+    #[wasm_bindgen(js_namespace = throng, js_name = setQuery)]
+    fn set_query(query: &str);
+
+    #[wasm_bindgen(js_namespace = throng, js_name = setTranscript)]
+    fn set_transcript(transcript: &str);
+
+    #[wasm_bindgen(js_namespace = throng)]
+    fn started();
+
+    #[wasm_bindgen(js_namespace = throng)]
+    fn fail(message: &str);
+}
+
+/// Starts drawing on the page's canvas, as its URL says.
+///
+/// # Errors
+/// Never: the page shows what goes wrong.
+pub fn run() -> Result<()> {
+    throng_exec::lend_clock(|| Duration::from_secs_f64(milliseconds() / 1e3));
+    let (setup, faults) = Setup::from_query(&query());
+    let wants_transcript: bool =
+        form_urlencoded::parse(query().as_bytes()).any(|(key, _)| key == "transcript");
+    let launch = Launch { setup, file: None, faults, host: Host { wants_transcript, shared: None } };
+    std::panic::set_hook(Box::new(|panic| fail(&format!("The playground has stopped: it {panic}"))));
+    spawn_local(async {
+        let options = eframe::WebOptions {
+            webgl_context_option: eframe::WebGlContextOption::WebGl2,
+            ..Default::default()
+        };
+        let create: eframe::AppCreator<'_> =
+            Box::new(|creation| Ok(Box::new(Playground::new(creation, launch)?)));
+        match eframe::WebRunner::new().start(canvas(), options, create).await {
+            Ok(()) => started(),
+            Err(error) => fail(&format!("The playground cannot start: {}", describe(&error))),
+        }
+    });
+    Ok(())
+}
+
+pub(crate) struct Host {
+    pub wants_transcript: bool,
+    /// What the URL holds.
+    shared: Option<Setup>,
+}
+
+impl Host {
+    /// Keeps the settings in the URL.
+    pub fn share(&mut self, setup: Setup) {
+        if self.shared.replace(setup) != Some(setup) {
+            set_query(&setup.to_query());
+        }
+    }
+
+    pub fn publish(&mut self, transcript: &str) {
+        set_transcript(transcript);
+    }
+}
+
+/// Threads would need headers that a static host may not send.
+pub(crate) fn max_threads() -> usize {
+    1
+}
+
+pub(crate) fn threads(_: usize) -> Result<Threads> {
+    Ok(Threads::single())
+}
+
+pub(crate) fn ask_for_file(inbox: Inbox) {
+    spawn_local(async move {
+        if let Some(file) = rfd::AsyncFileDialog::new().pick_file().await {
+            inbox.deliver(read(file.inner()).await);
+        }
+    });
+}
+
+pub(crate) fn read_dropped_file(file: &dyn DroppedFile, inbox: Inbox) {
+    if let Some(file) = file.web_file().cloned() {
+        spawn_local(async move { inbox.deliver(read(&file).await) });
+    }
+}
+
+async fn read(file: &File) -> Result<SceneFile> {
+    let text = async {
+        ensure!(file.size() <= MAX_FILE_BYTES, "it is larger than a page's limit of 64 MiB");
+        let buffer: JsValue =
+            JsFuture::from(file.array_buffer()).await.map_err(|error| anyhow!(describe(&error)))?;
+        throng_lab::text_file::decode(Uint8Array::new(&buffer).to_vec())
+    };
+    SceneFile::parse(file.name(), None, &text.await.with_context(|| format!("cannot read {}", file.name()))?)
+}
+
+fn describe(error: &JsValue) -> String {
+    error.as_string().unwrap_or_else(|| format!("{error:?}"))
+}

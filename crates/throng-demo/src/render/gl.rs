@@ -1,0 +1,252 @@
+//! All the calls into OpenGL, which are the same for WebGL2.
+//!
+//! They are sound because the context is current whenever egui calls back, every handle comes from it, and
+//! each buffer's layout is that of the slice that filled it.
+#![expect(unsafe_code, reason = "every function of OpenGL is unsafe")]
+
+use std::marker::PhantomData;
+
+use anyhow::{Error, Result, ensure};
+use eframe::{
+    egui_glow::ShaderVersion,
+    glow::{self, Context, HasContext},
+};
+
+use crate::sketch::instance::Instance;
+
+/// The value of a uniform.
+#[derive(Clone, Copy)]
+pub enum Uniform {
+    Float(f32),
+    Vec2([f32; 2]),
+    Vec3([f32; 3]),
+    Mat3([f32; 9]),
+    /// The number of a texture unit.
+    Texture(i32),
+}
+
+/// What a draw call does about depth.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    Ignore,
+    Test,
+    TestAndWrite,
+}
+
+pub struct Program {
+    handle: glow::Program,
+    /// Those of one instance, in triangles.
+    vertices: i32,
+}
+
+impl Program {
+    /// `parts` together hold both stages, which `VERTEX` tells apart.
+    pub fn new(gl: &Context, vertices: i32, parts: &[&str]) -> Result<Self> {
+        let version: &str = if ShaderVersion::get(gl).is_embedded() { "300 es" } else { "330" };
+        let stages = [
+            (glow::VERTEX_SHADER, "#define VERTEX\n#define VARYING out"),
+            (glow::FRAGMENT_SHADER, "#define VARYING in"),
+        ];
+        // SAFETY: see the top of the file.
+        unsafe {
+            let handle: glow::Program = gl.create_program().map_err(Error::msg)?;
+            for (stage, defines) in stages {
+                let shader: glow::Shader = gl.create_shader(stage).map_err(Error::msg)?;
+                gl.shader_source(shader, &format!("#version {version}\n{defines}\n{}", parts.concat()));
+                gl.compile_shader(shader);
+                ensure!(gl.get_shader_compile_status(shader), "{}", gl.get_shader_info_log(shader));
+                gl.attach_shader(handle, shader);
+                gl.delete_shader(shader);
+            }
+            gl.link_program(handle);
+            ensure!(gl.get_program_link_status(handle), "{}", gl.get_program_info_log(handle));
+            Ok(Self { handle, vertices })
+        }
+    }
+
+    /// Colours have their alpha multiplied in, as in egui, whose blending stays in force.
+    pub fn draw<T>(&self, gl: &Context, instances: &Buffer<T>, depth: Depth, uniforms: &[(&str, Uniform)]) {
+        if instances.count == 0 {
+            return;
+        }
+        // SAFETY: see the top of the file.
+        unsafe {
+            gl.use_program(Some(self.handle));
+            for (name, value) in uniforms {
+                let Some(place) = &gl.get_uniform_location(self.handle, name) else { continue };
+                match *value {
+                    Uniform::Float(value) => gl.uniform_1_f32(Some(place), value),
+                    Uniform::Vec2(value) => gl.uniform_2_f32_slice(Some(place), &value),
+                    Uniform::Vec3(value) => gl.uniform_3_f32_slice(Some(place), &value),
+                    Uniform::Mat3(value) => gl.uniform_matrix_3_f32_slice(Some(place), false, &value),
+                    Uniform::Texture(unit) => gl.uniform_1_i32(Some(place), unit),
+                }
+            }
+            if depth == Depth::Ignore {
+                gl.disable(glow::DEPTH_TEST)
+            } else {
+                gl.enable(glow::DEPTH_TEST)
+            }
+            gl.depth_mask(depth == Depth::TestAndWrite);
+            gl.bind_vertex_array(Some(instances.layout));
+            gl.draw_arrays_instanced(glow::TRIANGLES, 0, self.vertices, instances.count);
+        }
+    }
+}
+
+/// Instances on the GPU.
+pub struct Buffer<T> {
+    layout: glow::VertexArray,
+    memory: glow::Buffer,
+    count: i32,
+    kind: PhantomData<T>,
+}
+
+impl Buffer<()> {
+    /// One instance of nothing, for a program that needs no data.
+    pub fn single(gl: &Context) -> Result<Self> {
+        Self::without_layout(gl, 1)
+    }
+}
+
+impl<T> Buffer<T> {
+    fn without_layout(gl: &Context, count: i32) -> Result<Self> {
+        // SAFETY: see the top of the file.
+        let (layout, memory) = unsafe { (gl.create_vertex_array(), gl.create_buffer()) };
+        Ok(Self {
+            layout: layout.map_err(Error::msg)?,
+            memory: memory.map_err(Error::msg)?,
+            count,
+            kind: PhantomData,
+        })
+    }
+}
+
+impl<T: Instance> Buffer<T> {
+    pub fn new(gl: &Context) -> Result<Self> {
+        let buffer: Self = Self::without_layout(gl, 0)?;
+        let fields = T::FLOATS.iter().map(|&floats| (floats, glow::FLOAT)).chain([(4, glow::UNSIGNED_BYTE)]);
+        assert_eq!(4 * (T::FLOATS.iter().sum::<i32>() as usize + 1), size_of::<T>());
+        // SAFETY: see the top of the file.
+        unsafe {
+            gl.bind_vertex_array(Some(buffer.layout));
+            gl.bind_buffer(glow::ARRAY_BUFFER, Some(buffer.memory));
+            let mut offset: i32 = 0;
+            for (location, (size, kind)) in (0..).zip(fields) {
+                gl.enable_vertex_attrib_array(location);
+                gl.vertex_attrib_pointer_f32(
+                    location,
+                    size,
+                    kind,
+                    kind != glow::FLOAT,
+                    size_of::<T>() as i32,
+                    offset,
+                );
+                gl.vertex_attrib_divisor(location, 1);
+                offset += 4 * size;
+            }
+            gl.bind_vertex_array(None);
+        }
+        Ok(buffer)
+    }
+
+    pub fn upload(&mut self, gl: &Context, instances: &[T]) {
+        self.count = instances.len() as i32;
+        // SAFETY: see the top of the file.
+        unsafe {
+            gl.bind_buffer(glow::ARRAY_BUFFER, Some(self.memory));
+            gl.buffer_data_u8_slice(glow::ARRAY_BUFFER, bytemuck::cast_slice(instances), glow::STREAM_DRAW);
+        }
+    }
+}
+
+/// A picture with depth, off the screen.
+pub struct Target {
+    framebuffer: glow::Framebuffer,
+    /// Colour and depth, which take texture units 0 and 1.
+    textures: [glow::Texture; 2],
+    size: [i32; 2],
+    /// The most pixels that a side can have.
+    pub limit: i32,
+}
+
+impl Target {
+    pub fn new(gl: &Context) -> Result<Self> {
+        // SAFETY: see the top of the file.
+        unsafe {
+            Ok(Self {
+                framebuffer: gl.create_framebuffer().map_err(Error::msg)?,
+                textures: [
+                    gl.create_texture().map_err(Error::msg)?,
+                    gl.create_texture().map_err(Error::msg)?,
+                ],
+                size: [0; 2],
+                limit: gl.get_parameter_i32(glow::MAX_TEXTURE_SIZE),
+            })
+        }
+    }
+
+    /// Clears it to `background`, and sends draw calls to it.
+    pub fn begin(&mut self, gl: &Context, size: [i32; 2], [red, green, blue]: [f32; 3]) {
+        let formats = [
+            (glow::RGBA8, glow::RGBA, glow::UNSIGNED_BYTE, glow::LINEAR, glow::COLOR_ATTACHMENT0),
+            (
+                glow::DEPTH_COMPONENT24,
+                glow::DEPTH_COMPONENT,
+                glow::UNSIGNED_INT,
+                glow::NEAREST,
+                glow::DEPTH_ATTACHMENT,
+            ),
+        ];
+        let is_resized: bool = std::mem::replace(&mut self.size, size) != size;
+        // SAFETY: see the top of the file.
+        unsafe {
+            gl.bind_framebuffer(glow::FRAMEBUFFER, Some(self.framebuffer));
+            for (texture, (stored, format, kind, filter, attachment)) in
+                self.textures.into_iter().zip(formats).filter(|_| is_resized)
+            {
+                let nothing = glow::PixelUnpackData::Slice(None);
+                gl.bind_texture(glow::TEXTURE_2D, Some(texture));
+                gl.tex_image_2d(
+                    glow::TEXTURE_2D,
+                    0,
+                    stored as i32,
+                    size[0],
+                    size[1],
+                    0,
+                    format,
+                    kind,
+                    nothing,
+                );
+                for (name, value) in [
+                    (glow::TEXTURE_MIN_FILTER, filter),
+                    (glow::TEXTURE_MAG_FILTER, filter),
+                    (glow::TEXTURE_WRAP_S, glow::CLAMP_TO_EDGE),
+                    (glow::TEXTURE_WRAP_T, glow::CLAMP_TO_EDGE),
+                ] {
+                    gl.tex_parameter_i32(glow::TEXTURE_2D, name, value as i32);
+                }
+                gl.framebuffer_texture_2d(glow::FRAMEBUFFER, attachment, glow::TEXTURE_2D, Some(texture), 0);
+            }
+            gl.disable(glow::SCISSOR_TEST);
+            gl.viewport(0, 0, size[0], size[1]);
+            gl.depth_mask(true);
+            gl.clear_color(red, green, blue, 1.0);
+            gl.clear(glow::COLOR_BUFFER_BIT | glow::DEPTH_BUFFER_BIT);
+        }
+    }
+
+    /// Sends draw calls to a part of the screen again, and lets them read this.
+    pub fn end(&self, gl: &Context, screen: Option<glow::Framebuffer>, [x, y, width, height]: [i32; 4]) {
+        // SAFETY: see the top of the file.
+        unsafe {
+            gl.bind_framebuffer(glow::FRAMEBUFFER, screen);
+            gl.enable(glow::SCISSOR_TEST);
+            gl.viewport(x, y, width, height);
+            for (unit, texture) in [glow::TEXTURE0, glow::TEXTURE1].into_iter().zip(self.textures).rev() {
+                gl.active_texture(unit);
+                gl.bind_texture(glow::TEXTURE_2D, Some(texture));
+            }
+        }
+    }
+}

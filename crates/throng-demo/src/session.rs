@@ -1,0 +1,102 @@
+//! One run of one scene.
+
+use anyhow::{Context, Result};
+use throng::{Method, Threads};
+use throng_exec::Stopwatch;
+use throng_scenes::{Dials, Scene, Settings, Simulation};
+
+use crate::{
+    HEAP,
+    history::{History, Sample},
+    pacer::Pacer,
+    platform,
+    setup::Engine,
+};
+
+/// About 400 MB of pairs, which a browser can still give.
+const PAIR_LIMIT: usize = 8_000_000;
+
+/// Above this many bodies a step by brute force takes seconds.
+pub const BRUTE_LIMIT: usize = 50_000;
+
+pub struct Session {
+    pub simulation: Box<dyn Simulation>,
+    pub history: History,
+    pub pacer: Pacer,
+    /// What the scene asks for, and what is in force.
+    own: Dials,
+    pub dials: Dials,
+    applied: Engine,
+}
+
+impl Session {
+    pub fn start(scene: &Scene) -> Result<Self> {
+        let (substeps, particle_substeps, sleep_allowed): (u32, u32, bool) = match scene {
+            Scene::D2(keys) => (keys.substeps, keys.particle_substeps, keys.sleep),
+            Scene::D3(keys) => (keys.substeps, keys.particle_substeps, keys.sleep),
+        };
+        let own = Dials {
+            method: Method::Auto,
+            threads: Threads::all(),
+            substeps,
+            particle_substeps,
+            sleep_allowed,
+        };
+        let settings = Settings { threads: Threads::all(), pair_limit: PAIR_LIMIT, ..Settings::default() };
+        Ok(Self {
+            simulation: scene.start(&settings)?,
+            history: History::default(),
+            pacer: Pacer::default(),
+            dials: own.clone(),
+            own,
+            applied: Engine::default(),
+        })
+    }
+
+    pub fn is_flat(&self) -> bool {
+        self.simulation.dimensions() == 2
+    }
+
+    pub fn can_use(&self, method: Method) -> bool {
+        method != Method::Brute || self.simulation.body_count() <= BRUTE_LIMIT
+    }
+
+    /// Puts the user's choices in force, if they have changed.
+    pub fn apply(&mut self, engine: Engine) -> Result<()> {
+        let old: Engine = std::mem::replace(&mut self.applied, engine);
+        if old == engine {
+            return Ok(());
+        }
+        self.dials = Dials {
+            method: engine.method,
+            threads: match engine.threads {
+                threads if threads == old.threads => self.dials.threads.clone(),
+                threads => threads.map_or(Ok(Threads::all()), platform::threads)?,
+            },
+            substeps: engine.substeps.unwrap_or(self.own.substeps),
+            particle_substeps: engine.particle_substeps.unwrap_or(self.own.particle_substeps),
+            sleep_allowed: engine.sleep.unwrap_or(self.own.sleep_allowed),
+        };
+        Ok(self.simulation.adjust(&self.dials)?)
+    }
+
+    /// Takes the steps that are due in a frame that comes `elapsed` seconds after the last.
+    pub fn advance(&mut self, elapsed: f32, user_is_busy: bool) -> Result<()> {
+        let (mut pacer, time_step): (Pacer, f32) =
+            (std::mem::take(&mut self.pacer), self.simulation.time_step());
+        let outcome: Result<()> = pacer.frame(elapsed, time_step, user_is_busy, || self.step());
+        self.pacer = pacer;
+        outcome
+    }
+
+    /// Takes one step, and tells how many seconds that took.
+    pub fn step(&mut self) -> Result<f32> {
+        let (watch, number): (Stopwatch, usize) = (Stopwatch::start(), self.history.steps + 1);
+        self.simulation.steer().with_context(|| format!("step {number}"))?;
+        let (outcome, usage) = HEAP.measure(|| self.simulation.step());
+        outcome.with_context(|| format!("step {number}"))?;
+        let stats = *self.simulation.stats();
+        self.history.record(Sample { stats, allocations: usage.allocations, method: self.dials.method });
+        Ok(watch.elapsed().as_secs_f32())
+    }
+}

@@ -1,0 +1,59 @@
+//! The lines that are drawn over a scene.
+
+use glam::Vec3;
+use throng::Error;
+use throng_scenes::{Bounds, Simulation, palette};
+
+use super::instance::{Line, Rgba, rgba};
+use crate::Overlays;
+
+/// More would be a blur, and too slow to draw.
+pub const MAX_LINES: usize = 1_500_000;
+
+const BOX: Rgba = [226, 232, 255, 150];
+const CONTACT: Rgba = [255, 64, 160, 255];
+const CELL_OPACITY: u8 = 150;
+
+#[derive(Debug, Default)]
+pub struct Lines {
+    /// Of cells and boxes, which solids hide.
+    pub edges: Vec<Line>,
+    /// They lie inside solids, so nothing hides them.
+    pub contacts: Vec<Line>,
+    pub cell_count: usize,
+}
+
+impl Lines {
+    pub fn update(&mut self, simulation: &dyn Simulation, overlays: Overlays) -> Result<(), Error> {
+        let Self { edges, contacts, cell_count } = self;
+        edges.clear();
+        contacts.clear();
+        *cell_count = 0;
+        let dimensions: usize = simulation.dimensions();
+        let mut outline = |mut bounds: Bounds, colour: Rgba| {
+            if dimensions == 2 {
+                bounds.min.z = 0.0;
+            }
+            if edges.len() < MAX_LINES {
+                edges.extend(bounds.edges(dimensions).map(|ends: [Vec3; 2]| Line { ends, colour }));
+            }
+        };
+        if overlays.cells {
+            // A cell at the edge of a grid can reach very far, and would be clipped badly.
+            let horizon: Bounds = simulation.stage().grown(100.0 * simulation.stage().size().max_element());
+            simulation.for_each_cell(&mut |bounds, depth| {
+                *cell_count += 1;
+                if let Some(bounds) = bounds.within(horizon).non_empty() {
+                    outline(bounds, rgba(palette::hue(depth + 1), CELL_OPACITY));
+                }
+            });
+        }
+        if overlays.boxes {
+            simulation.for_each_model(&mut |model| outline(model.bounds(), BOX))?;
+        }
+        if overlays.contacts {
+            simulation.for_each_contact(&mut |ends| contacts.push(Line { ends, colour: CONTACT }));
+        }
+        Ok(())
+    }
+}

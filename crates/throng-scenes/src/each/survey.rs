@@ -1,0 +1,108 @@
+//! The scale of a scene as it begins, so that a camera and a user's hands can suit any scene.
+
+use glam::Vec3;
+use throng::Error;
+use throng_exec::greater;
+
+use super::{Collider, N, Scene, Shape};
+use crate::{Bounds, Falloff, Form, Kind, Mood, Script, Sight, sight::widen};
+
+/// How far beyond what moves the stage may reach to take in walls: as a share of its size, and in typical radii.
+const MARGIN: f32 = if N == 2 { 0.6 } else { 0.1 };
+const MARGIN_RADII: f32 = 20.0;
+
+/// Keeps sums of coordinates finite.
+const HORIZON: f32 = 1e15;
+
+#[derive(Clone, Debug)]
+pub struct Survey {
+    pub stage: Bounds,
+    /// The radius of a body that a user adds.
+    pub toy_radius: f32,
+    /// What it is made of.
+    pub stuff: Collider,
+    /// The mean speed of the bodies that move.
+    pub speed: f32,
+    pub sun: Option<Sun>,
+}
+
+/// An inverse-square attractor.
+#[derive(Clone, Copy, Debug)]
+pub struct Sun {
+    pub position: Vec3,
+    pub strength: f32,
+    pub radius: f32,
+}
+
+impl Survey {
+    /// All but the sizes, which [`measure`](Self::measure) adds.
+    pub fn new(scene: &Scene) -> Self {
+        let movers = scene.bodies.iter().filter(|body| body.kind != Kind::Static);
+        let speeds: f32 = movers.clone().map(|body| widen(body.velocity).length()).sum();
+        // Light enough to float on particles.
+        let cork = Collider { density: 0.3, ..Collider::new(Shape::Ball { radius: 1.0 }) };
+        let mut suns = scene.attractors.iter().filter(|keys| keys.falloff == Falloff::InverseSquare);
+        Self {
+            stage: Bounds::point(Vec3::ZERO).grown(1.0),
+            toy_radius: 0.05,
+            stuff: movers.clone().flat_map(|body| &body.colliders).next().cloned().unwrap_or(cork),
+            speed: speeds / movers.count().max(1) as f32,
+            sun: suns.find(|keys| keys.strength > 0.0).map(|keys| Sun {
+                position: widen(keys.position),
+                strength: keys.strength,
+                radius: keys.radius,
+            }),
+        }
+    }
+
+    pub fn measure(mut self, sight: &dyn Sight, scene: &Scene) -> Result<Self, Error> {
+        let (mut all, mut action): (Bounds, Bounds) = (Bounds::EMPTY, Bounds::EMPTY);
+        let [mut bodies, mut grains]: [Mean; 2] = Default::default();
+        sight.for_each_model(&mut |model| {
+            let bounds: Bounds = model.bounds();
+            all = all.union(bounds);
+            if model.mood != Mood::Unyielding || matches!(model.form, Form::Ball { .. }) {
+                action = action.union(bounds);
+                bodies.add(bounds.size().max_element() / 2.0);
+            }
+        })?;
+        sight.for_each_grain(&mut |grain| {
+            action = action.union(Bounds::point(grain.position).grown(grain.radius));
+            grains.add(grain.radius);
+        });
+        if let Script::Stir { pouring: Some(pouring), .. } = scene.script {
+            action = action.union(Bounds::point(widen(pouring.nozzle)));
+        }
+        if scene.gravity[1] < 0.0 {
+            // They will fall to the floor.
+            action.min.y = all.union(action).min.y;
+        }
+        let radius: Option<f32> = bodies.get().or(grains.get());
+        let margin: f32 = greater(MARGIN * action.size().max_element(), MARGIN_RADII * radius.unwrap_or(0.0));
+        let stage: Bounds =
+            action.non_empty().map_or(all, |_| all.union(action).within(action.grown(margin)));
+        self.stage = stage.within(Bounds::point(Vec3::ZERO).grown(HORIZON)).non_empty().unwrap_or(self.stage);
+        if N == 2 {
+            (self.stage.min.z, self.stage.max.z) = (0.0, 0.0);
+        }
+        let fitting: Option<f32> = grains.get().map(|radius| 6.0 * radius).or(bodies.get());
+        self.toy_radius = greater(fitting.unwrap_or(0.0), greater(self.stage.size().y / 60.0, 1e-6));
+        Ok(self)
+    }
+}
+
+#[derive(Default)]
+struct Mean {
+    sum: f64,
+    count: u32,
+}
+
+impl Mean {
+    fn add(&mut self, value: f32) {
+        (self.sum, self.count) = (self.sum + f64::from(value), self.count + 1);
+    }
+
+    fn get(&self) -> Option<f32> {
+        (self.count > 0).then(|| (self.sum / f64::from(self.count)) as f32)
+    }
+}

@@ -1,0 +1,103 @@
+//! What there is to see of a running scene. It is the same in both dimensions: a 2D scene lies at z = 0.
+
+use glam::{Quat, Vec3};
+use throng::{ColliderId, Error, ParticleId};
+
+use crate::{Bounds, Mood};
+
+/// Looking at a running scene.
+pub trait Sight {
+    /// Calls `visit` with each enabled collider.
+    fn for_each_model(&self, visit: &mut dyn FnMut(&Model<'_>)) -> Result<(), Error>;
+
+    /// Calls `visit` with each particle, in an order that changes.
+    fn for_each_grain(&self, visit: &mut dyn FnMut(&Grain));
+
+    /// Calls `visit` with the two ends of each contact's normal.
+    fn for_each_contact(&self, visit: &mut dyn FnMut([Vec3; 2]));
+
+    /// Calls `visit` with each cell or node of the spatial index, and its depth.
+    fn for_each_cell(&self, visit: &mut dyn FnMut(Bounds, u32));
+
+    /// Where a camera should look: about what moves, as the scene began.
+    fn stage(&self) -> Bounds;
+}
+
+/// A collider, where it is in the world.
+#[derive(Clone, Copy, Debug)]
+pub struct Model<'a> {
+    /// Its handle.
+    pub id: ColliderId,
+    /// Its shape.
+    pub form: Form<'a>,
+    /// That of the shape's origin.
+    pub position: Vec3,
+    /// A trigger ball's is left out, as it would not show.
+    pub rotation: Quat,
+    /// What decides its colour.
+    pub mood: Mood,
+    /// Whether its body sleeps.
+    pub is_asleep: bool,
+    /// Whether it is a trigger that other things should show through: a static one, or one beside other colliders.
+    pub is_zone: bool,
+}
+
+/// A shape of either dimension.
+#[derive(Clone, Copy, Debug)]
+#[expect(missing_docs, reason = "they are those of the engine's shapes; a segment is a capsule of no radius")]
+pub enum Form<'a> {
+    Ball { radius: f32 },
+    Cuboid { half_extents: Vec3 },
+    Capsule { a: Vec3, b: Vec3, radius: f32 },
+    Polygon(&'a [[f32; 2]]),
+}
+
+/// A particle.
+#[derive(Clone, Copy, Debug)]
+#[expect(missing_docs, reason = "they are the particle's own")]
+pub struct Grain {
+    pub id: ParticleId,
+    pub position: Vec3,
+    pub radius: f32,
+    pub speed: f32,
+}
+
+impl Model<'_> {
+    /// Takes a point from the shape's frame to the world's.
+    pub fn place(&self, local: Vec3) -> Vec3 {
+        self.position + self.rotation * local
+    }
+
+    /// The least upright box that holds it. That of a round shape has depth even in 2D.
+    pub fn bounds(&self) -> Bounds {
+        match self.form {
+            Form::Ball { radius } => Bounds::point(self.position).grown(radius),
+            Form::Cuboid { half_extents } => {
+                let reach: Vec3 = glam::Mat3::from_quat(self.rotation).abs() * half_extents;
+                Bounds { min: self.position - reach, max: self.position + reach }
+            }
+            Form::Capsule { a, b, radius } => {
+                Bounds::point(self.place(a)).union(Bounds::point(self.place(b))).grown(radius)
+            }
+            Form::Polygon(vertices) => (vertices.iter())
+                .map(|&[x, y]| Bounds::point(self.place(Vec3::new(x, y, 0.0))))
+                .fold(Bounds::EMPTY, Bounds::union),
+        }
+    }
+}
+
+/// Whether a face of a wall or floor hides what is behind it. Only those that look towards `focus`, the
+/// middle of the action, do; so a pen never hides what is in it.
+pub fn is_backdrop(point: Vec3, normal: Vec3, focus: Vec3) -> bool {
+    normal.dot(focus - point) > 0.0
+}
+
+/// A vector of either dimension in space.
+pub(crate) fn widen<const N: usize>(vector: [f32; N]) -> Vec3 {
+    Vec3::new(vector[0], vector[1], vector.get(2).copied().unwrap_or(0.0))
+}
+
+/// The other way.
+pub(crate) fn narrow<const N: usize>(vector: Vec3) -> [f32; N] {
+    std::array::from_fn(|axis| vector[axis])
+}

@@ -1,0 +1,18 @@
+//! Making the README's pictures.
+
+use anyhow::Result;
+use xshell::{Shell, cmd};
+
+const RUNS: [&str; 3] = [
+    "fountain --steps 420 --size 400 --gif docs/pictures/fountain.gif",
+    "heap-3d --steps 200 --size 400 --png docs/pictures/heap-3d.png",
+    "trigger-shapes --count 500 --steps 60 --size 400 --png docs/pictures/trigger-shapes.png",
+];
+
+pub fn make(shell: &Shell) -> Result<()> {
+    shell.create_dir("docs/pictures")?;
+    for run in RUNS {
+        cmd!(shell, "cargo run --quiet --release -- run").args(run.split(' ')).ignore_stdout().run()?;
+    }
+    Ok(())
+}

@@ -1,0 +1,41 @@
+//! Building the playground's page.
+
+use std::{io::Write, path::PathBuf};
+
+use anyhow::{Result, ensure};
+use flate2::{Compression, write::GzEncoder};
+use wasm_bindgen_cli_support::Bindgen;
+use xshell::Shell;
+
+use crate::wasm::{self, SIMD, TARGET};
+
+/// The most that the page may take to download, in bytes of gzip.
+const SIZE_LIMIT: usize = 3_000_000;
+
+/// Makes the static folder, and tells where it is.
+pub fn build(shell: &Shell) -> Result<PathBuf> {
+    let arguments =
+        "--locked --package throng-demo --bin throng-demo --profile web --target-dir target/wasm-simd128";
+    wasm::cargo(shell, "build", SIMD)?.args(arguments.split(' ')).run()?;
+
+    let site: PathBuf = shell.create_dir("target/site")?.canonicalize()?;
+    Bindgen::new()
+        .input_path(shell.current_dir().join(format!("target/wasm-simd128/{TARGET}/web/throng-demo.wasm")))
+        .out_name("throng")
+        .web(true)?
+        .omit_default_module_path(false)
+        .remove_name_section(true)
+        .typescript(false)
+        .generate(&site)?;
+    shell.copy_file("crates/throng-demo/web/index.html", &site)?;
+
+    let mut size: usize = 0;
+    for file in shell.read_dir(&site)?.iter().filter(|path| path.is_file()) {
+        let mut gzip = GzEncoder::new(Vec::new(), Compression::default());
+        gzip.write_all(&shell.read_binary_file(file)?)?;
+        size += gzip.finish()?.len();
+    }
+    eprintln!("{} holds the page: {:.2} MB with gzip", site.display(), size as f64 / 1e6);
+    ensure!(size < SIZE_LIMIT, "the page is over its limit of {} MB", SIZE_LIMIT as f64 / 1e6);
+    Ok(site)
+}
