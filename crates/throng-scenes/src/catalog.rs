@@ -64,7 +64,7 @@ pub const BUILT_IN: &[BuiltIn] = &[
     },
     BuiltIn {
         name: "trigger-shapes",
-        about: "the same with spinning rectangles and triangles among them",
+        about: "trigger circles, and spinning rectangles and triangles",
         count: 1000,
         make: |count, seed| Scene::D2(d2::trigger_shapes(count, seed)),
     },
@@ -106,13 +106,13 @@ pub const BUILT_IN: &[BuiltIn] = &[
     },
     BuiltIn {
         name: "collisions-sparse",
-        about: "larger and faster ones, one a square metre",
+        about: "fast elastic circles, one a square metre",
         count: 200,
         make: |count, seed| Scene::D2(d2::sparse_collisions(count, seed)),
     },
     BuiltIn {
         name: "mixed",
-        about: "the same as collisions, with rectangles among them",
+        about: "elastic circles and rectangles in a pen",
         count: 200,
         make: |count, seed| Scene::D2(d2::mixed(count, seed)),
     },
@@ -154,7 +154,7 @@ pub const BUILT_IN: &[BuiltIn] = &[
     },
     BuiltIn {
         name: "collisions-sparse-3d",
-        about: "larger and faster ones, one a cubic metre",
+        about: "fast elastic spheres, one a cubic metre",
         count: 200,
         make: |count, seed| Scene::D3(d3::sparse_collisions(count, seed)),
     },
@@ -178,7 +178,7 @@ pub const BUILT_IN: &[BuiltIn] = &[
     },
     BuiltIn {
         name: "ball-pit-stirred",
-        about: "the same, under a moving attractor",
+        about: "particles in a box, under a moving attractor",
         count: 7000,
         make: |count, seed| Scene::D2(d2::stirred_pit(count, seed)),
     },
@@ -196,13 +196,13 @@ pub const BUILT_IN: &[BuiltIn] = &[
     },
     BuiltIn {
         name: "ball-pit-stirred-3d",
-        about: "the same, under a moving attractor",
+        about: "particles in a shaft, under a moving attractor",
         count: 7000,
         make: |count, seed| Scene::D3(d3::stirred_pit(count, seed)),
     },
     BuiltIn {
         name: "fountain-3d",
-        about: "the fountain with spheres",
+        about: "spheres are poured at a target, and stirred; a crate and a buoy float",
         count: 7000,
         make: |count, seed| Scene::D3(d3::fountain(count, seed)),
     },

@@ -23,8 +23,9 @@ const SOLIDS: [Colour; 4] = [[246, 200, 92], [244, 172, 78], [250, 220, 116], [2
 const HEAT: [Colour; 256] =
     gradient(&[[56, 132, 244], [64, 208, 236], [214, 246, 236], [255, 206, 110], [255, 110, 104]]);
 
-/// The speed of a particle at the hot end, in radii a second.
+/// Speeds in radii a second: that at the hot end, and that beyond which colours change less and less.
 const HOTTEST: f32 = 480.0;
+const KNEE: f32 = 240.0;
 
 /// Once round the hues.
 const WHEEL: [Colour; 256] = gradient(&[
@@ -58,7 +59,11 @@ impl Model<'_> {
     /// Its colour while it is awake.
     pub fn colour(&self) -> Colour {
         match self.mood {
-            Mood::Solid => SOLIDS[scattered(self.id.index() as u32) * SOLIDS.len() / 256],
+            Mood::Solid => {
+                // Squaring breaks up the stripes that a lattice would show.
+                let mixed: u32 = (self.id.index() as u32).wrapping_mul(0x2545_F491) >> 12;
+                SOLIDS[scattered(mixed.wrapping_mul(mixed)) * SOLIDS.len() / 256]
+            }
             Mood::Struck(number) => hue(number),
             Mood::Unyielding => UNYIELDING,
             Mood::Sun => SUN,
@@ -72,7 +77,8 @@ impl Grain {
     /// Its colour, which tells its speed.
     #[inline]
     pub fn colour(&self) -> Colour {
-        HEAT[usize::from((self.speed * (255.0 / HOTTEST) / self.radius) as u8)]
+        let heat: f32 = self.speed / (self.speed + KNEE * self.radius);
+        HEAT[usize::from((heat * (255.0 * (HOTTEST + KNEE) / HOTTEST)) as u8)]
     }
 }
 

@@ -116,13 +116,13 @@ fn a_ball_pit_settles_with_little_overlap() {
 
 #[test]
 fn the_fountain_hits_its_target_and_floats_its_crate() {
-    for name in ["fountain", "fountain-3d"] {
+    for (name, floor) in [("fountain", -1.0), ("fountain-3d", -0.25)] {
         let scene: Scene = BuiltIn::named(name).unwrap().make(7000, 1);
         let [start, end] = [0, 700].map(|steps| run(&scene, &Settings::default(), steps));
         assert_eq!(end.particle_count(), 7000);
         assert!(end.event_counts().particle_enter > 5000, "{name}: {:?}", end.event_counts());
         // The crate starts with its centre as far above the floor as it is tall.
-        let [tall, height]: [f32; 2] = [start, end].map(|simulation| positions(&*simulation)[0][1] + 1.0);
+        let [tall, height]: [f32; 2] = [start, end].map(|simulation| positions(&*simulation)[0][1] - floor);
         assert!(height > tall / 2.0 + 0.01, "{name}: {height}");
     }
 }

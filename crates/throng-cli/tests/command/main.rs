@@ -2,6 +2,7 @@
 
 mod bench;
 mod compare;
+mod film;
 
 use std::{fs, path::Path, process::Command};
 

@@ -124,7 +124,8 @@ impl Renderer {
             self.target.end(gl, painter.intermediate_fbo(), place);
             self.programs.creases.draw(gl, &self.screen, Depth::Ignore, &on_screen);
         }
-        self.programs.line.draw(gl, &self.contacts, Depth::Ignore, &on_screen);
+        let bold: Uniforms = uniforms(shot, size, 2.0 * info.pixels_per_point, Faces::All);
+        self.programs.line.draw(gl, &self.contacts, Depth::Ignore, &bold);
     }
 
     fn paint_flat(&self, gl: &Context, uniforms: &Uniforms) {

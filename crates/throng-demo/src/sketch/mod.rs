@@ -114,8 +114,7 @@ fn paint(model: &Model<'_>, shows_sleep: bool) -> Rgba {
     let opacity: u8 = match model.mood {
         Mood::Idle | Mood::Triggered if model.is_zone => 50,
         Mood::Idle | Mood::Triggered | Mood::Unyielding => 96,
-        Mood::Solid | Mood::Struck(_) => 196,
-        Mood::Sun => u8::MAX,
+        Mood::Solid | Mood::Struck(_) | Mood::Sun => u8::MAX,
     };
     rgba(colour, opacity)
 }

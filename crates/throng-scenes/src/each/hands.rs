@@ -19,11 +19,11 @@ use crate::{
 };
 
 /// The reach of a pull, and the height of a toss, as shares of the stage's height.
-const PULL_REACH: f32 = 0.6;
+const PULL_REACH: f32 = 1.0;
 const TOSS_HEIGHT: f32 = 0.6;
 
 /// The strength of a pull, as a multiple of gravity.
-const PULL_STRENGTH: f32 = 4.0;
+const PULL_STRENGTH: f32 = 3.5;
 
 /// The radius within which particles are removed, as a multiple of that of the one that was picked.
 const ERASER: f32 = 8.0;

@@ -45,7 +45,7 @@ fn empty_pit(reach: [f32; N]) -> Scene {
 /// An attractor that passes to and fro above the pile, and lifts the balls below it.
 fn add_stirrer(scene: &mut Scene, reach: [f32; N], count: usize) -> Orbit<N> {
     let pile: f32 = 2.0 * RADIUS * depth(count);
-    let center: [f32; N] = vector(UP, 1.5 * pile - HALF_HEIGHT, 0.0);
+    let center: [f32; N] = vector(UP, 1.5 * pile - reach[UP], 0.0);
     let orbit = Orbit { center, radius: 0.7 * reach[0], rate: lesser(1.5 / reach[0], 3.0) };
     let radius: f32 = 3.0 * pile;
     scene.attractors.push(Attractor {
@@ -82,14 +82,15 @@ pub fn stirred_pit(count: usize, seed: u64) -> Scene {
 /// Balls of many sizes are poured at a target, and a crate and a buoy come to float on them.
 pub fn fountain(count: usize, seed: u64) -> Scene {
     let side: f32 = greater(reach(count)[0] * if N == 2 { 0.6 } else { 1.5 }, 0.2);
-    let (reach, size): ([f32; N], f32) = (vector(UP, HALF_HEIGHT, side), lesser(side / 3.0, 0.2));
-    let at = |x: f32, y: f32| -> [f32; N] { array::from_fn(|axis| [x * side, y, 0.0][axis]) };
+    let top: f32 = if N == 2 { HALF_HEIGHT } else { 1.25 * side };
+    let (reach, size): ([f32; N], f32) = (vector(UP, top, side), lesser(side / 3.0, 0.2));
+    let at = |x: f32, y: f32| -> [f32; N] { array::from_fn(|axis| [x * side, y * top, 0.0][axis]) };
     let mut scene: Scene = empty_pit(reach);
     let target: [f32; N] = at(0.2, 0.1);
     let rim = |radius: f32| Collider::new(Shape::Ball { radius });
     let mut floats: [Body; 2] = [
-        solid(at(-0.4, size - HALF_HEIGHT), cube(size)),
-        solid(at(0.6, size - HALF_HEIGHT), Shape::Ball { radius: size / 2.0 }),
+        solid(at(-0.4, size / top - 1.0), cube(size)),
+        solid(at(0.6, size / top - 1.0), Shape::Ball { radius: size / 2.0 }),
     ];
     floats.iter_mut().for_each(|body| body.colliders[0].density = 0.3);
     let bullseye =
@@ -98,7 +99,7 @@ pub fn fountain(count: usize, seed: u64) -> Scene {
     let pouring = Pouring {
         nozzle: at(-0.6, 0.2),
         target,
-        speed: 2.0,
+        speed: 2.0 * top.sqrt(),
         count,
         each_step: count.div_ceil(600),
         radii: [0.7 * RADIUS, 1.3 * RADIUS],

@@ -4,12 +4,14 @@ use glam::Vec3;
 use throng::Error;
 use throng_exec::greater;
 
-use super::{Collider, N, Scene, Shape};
+use super::{Body, Collider, N, Scene, Shape, Spin};
 use crate::{Bounds, Falloff, Form, Kind, Mood, Script, Sight, sight::widen};
 
-/// How far beyond what moves the stage may reach to take in walls: as a share of its size, and in typical radii.
-const MARGIN: f32 = if N == 2 { 0.6 } else { 0.1 };
-const MARGIN_RADII: f32 = 20.0;
+/// How far beyond what moves the stage may reach to take in walls, as a share of its longest side.
+const MARGINS: Vec3 = if N == 2 { Vec3::new(0.15, 0.6, 0.0) } else { Vec3::splat(0.05) };
+
+/// Round a few bodies it may reach this many of their radii.
+const ELBOW_ROOM: f32 = 20.0;
 
 /// Keeps sums of coordinates finite.
 const HORIZON: f32 = 1e15;
@@ -77,10 +79,20 @@ impl Survey {
             // They will fall to the floor.
             action.min.y = all.union(action).min.y;
         }
-        let radius: Option<f32> = bodies.get().or(grains.get());
-        let margin: f32 = greater(MARGIN * action.size().max_element(), MARGIN_RADII * radius.unwrap_or(0.0));
-        let stage: Bounds =
-            action.non_empty().map_or(all, |_| all.union(action).within(action.grown(margin)));
+        let (radius, span): (f32, f32) =
+            (bodies.get().or(grains.get()).unwrap_or(0.0), action.size().max_element());
+        let margins: Vec3 = (MARGINS * span).max(Vec3::splat(ELBOW_ROOM * radius - span));
+        let about = Bounds { min: action.min - margins, max: action.max + margins };
+        let mut stage: Bounds = action.non_empty().map_or(all, |_| all.union(action).within(about));
+        let is_drum = |body: &Body| {
+            body.kind == Kind::Kinematic
+                && body.angular_velocity != Spin::default()
+                && body.colliders.len() > 1
+        };
+        if matches!(scene.script, Script::Swirl { .. }) || scene.bodies.iter().any(is_drum) {
+            // Its corners will come round.
+            stage = Bounds::point(stage.center()).grown(0.48 * stage.size().length());
+        }
         self.stage = stage.within(Bounds::point(Vec3::ZERO).grown(HORIZON)).non_empty().unwrap_or(self.stage);
         if N == 2 {
             (self.stage.min.z, self.stage.max.z) = (0.0, 0.0);

@@ -11,6 +11,6 @@ void main() {
 }
 #else
 void main() {
-    pixel = paint(length(offset) - reach, 0.0);
+    pixel = paint(length(offset) - reach, 0.0, 0.0);
 }
 #endif

@@ -1,4 +1,4 @@
-// 2D shapes: a bright edge round a paler inside. Lengths are in pixels.
+// 2D shapes. Lengths are in pixels.
 
 #ifdef VERTEX
 // Smaller shapes are drawn at this size, so that none vanishes.
@@ -13,8 +13,10 @@ vec4 place(vec2 offset) {
 }
 #else
 // `outside` is the distance from the outline, and `mark` how much of the edge's colour to add within.
-vec4 paint(float outside, float mark) {
+// A sheer shape has a bright edge. An opaque one has a dark edge, by `rim`, which parts it from its neighbours.
+vec4 paint(float outside, float mark, float rim) {
     float edge = max(clamp(outside + stroke + 0.5, 0.0, 1.0), mark);
-    return vec4(tint.rgb, 1.0) * mix(tint.a, 1.0, edge) * clamp(0.5 - outside, 0.0, 1.0);
+    vec4 inside = tint.a < 1.0 ? vec4(tint.rgb, 1.0) * mix(tint.a, 1.0, edge) : vec4(tint.rgb * (1.0 - rim * edge), 1.0);
+    return inside * clamp(0.5 - outside, 0.0, 1.0);
 }
 #endif

@@ -15,8 +15,8 @@ void main() {
     vec2 beyond = abs(offset) - shape.xy;
     float outside = length(max(beyond, 0.0)) + min(max(beyond.x, beyond.y), 0.0) - shape.z;
     // A solid ball that is large enough has a spoke, to show it turn.
-    bool has_spoke = shape.x == 0.0 && tint.a > 0.5 && offset.x > 0.0;
+    bool has_spoke = shape.x == 0.0 && tint.a == 1.0 && offset.x > 0.0;
     float spoke = clamp(0.5 + 0.5 * stroke - abs(offset.y), 0.0, 1.0) * smoothstep(3.0, 6.0, shape.z);
-    pixel = paint(outside, has_spoke ? spoke : 0.0);
+    pixel = paint(outside, has_spoke ? spoke : 0.0, 0.35 * smoothstep(0.5, 3.0, shape.y + shape.z));
 }
 #endif

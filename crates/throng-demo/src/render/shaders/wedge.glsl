@@ -15,6 +15,6 @@ void main() {
 }
 #else
 void main() {
-    pixel = paint(outside, 0.0);
+    pixel = paint(outside, 0.0, 0.35);
 }
 #endif

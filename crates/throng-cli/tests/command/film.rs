@@ -1,0 +1,57 @@
+//! `throng run --gif`.
+
+use std::fs::File;
+
+use super::Desk;
+
+/// A ball crosses the picture in a second, along a floor.
+const ROLLING: &[u8] = br#"{"version": 1, "dimensions": 2, "bodies": [
+    {"kind": "static", "position": [0, -2], "colliders": [{"shape": {"cuboid": {"half_extents": [5, 0.1]}}}]},
+    {"kind": "dynamic", "position": [-4, 0], "velocity": [8, 0], "colliders": [{"shape": {"ball": {"radius": 0.75}}}]}]}"#;
+
+/// The film's width, its length in seconds, and where across each frame the middle of what is warm lies.
+fn watch(desk: &Desk, name: &str) -> (usize, f32, Vec<f32>) {
+    let mut options = gif::DecodeOptions::new();
+    options.set_color_output(gif::ColorOutput::RGBA);
+    let mut decoder = options.read_info(File::open(desk.0.path().join(name)).unwrap()).unwrap();
+    assert_eq!(decoder.repeat(), gif::Repeat::Infinite);
+    let width: usize = decoder.width().into();
+    let mut screen: Vec<[u8; 4]> = vec![[0; 4]; width * usize::from(decoder.height())];
+    let (mut seconds, mut places): (f32, Vec<f32>) = (0.0, Vec::new());
+    while let Some(frame) = decoder.read_next_frame().unwrap() {
+        for (shown, &pixel) in screen.iter_mut().zip(frame.buffer.as_chunks().0) {
+            *shown = if pixel[3] == 0 { *shown } else { pixel };
+        }
+        assert!(screen.iter().all(|pixel| pixel[3] == 255));
+        let warm = (0..screen.len()).filter(|&at| screen[at][0].saturating_sub(screen[at][2]) > 60);
+        places.push(warm.clone().map(|at| (at % width) as f32 + 0.5).sum::<f32>() / warm.count() as f32);
+        seconds += f32::from(frame.delay) / 100.0;
+    }
+    (width, seconds, places)
+}
+
+#[test]
+fn a_film_shows_the_motion_in_real_time_and_changes_nothing() {
+    let desk = Desk::with(&[("roll.json", ROLLING)]);
+    let filmed = desk.json("run roll.json --steps 60 --gif roll.gif --size 200");
+    assert_eq!(filmed["state_hash"], desk.json("run roll.json --steps 60")["state_hash"]);
+    let (width, seconds, places) = watch(&desk, "roll.gif");
+    assert_eq!((width, places.len()), (200, 21));
+    assert!((seconds - 1.05).abs() < 1e-3);
+    for (frame, place) in places.iter().enumerate() {
+        // The floor's 10 m take all but the margins.
+        let expected: f32 = 100.0 + (0.4 * frame as f32 - 4.0) * 19.36;
+        assert!((place - expected).abs() < 1.0, "{frame}: {place}, not {expected}");
+    }
+}
+
+#[test]
+fn a_long_run_is_sped_up_and_one_of_no_steps_is_a_still() {
+    let desk = Desk::with(&[]);
+    for (steps, frames) in [(8000, 401), (0, 1)] {
+        desk.throng(&format!("run collisions-3d --count 3 --steps {steps} --gif a.gif --size 32")).unwrap();
+        assert_eq!(watch(&desk, "a.gif").2.len(), frames);
+    }
+    assert!(desk.throng("run heap --gif a.gif --png a.gif").unwrap_err().contains("named twice"));
+    assert!(desk.throng("run heap --gif a.gif --size 5000").unwrap_err().contains("32..=4096"));
+}

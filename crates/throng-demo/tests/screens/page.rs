@@ -1,0 +1,242 @@
+//! The page, served by the README's command, in headless Chromium through WebDriver.
+
+use std::{os::unix::fs::MetadataExt, process::Command, thread};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use glam::Vec2;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::{
+    screen::{Input, LIT, Label, Picture, Process, Screen},
+    tour,
+};
+
+const FLAGS: &str = "--headless --enable-unsafe-swiftshader --no-first-run --disable-quic --disable-sync --no-proxy-server \
+                     --disable-background-networking --disable-component-update";
+
+struct Page {
+    agent: ureq::Agent,
+    session: String,
+    site: String,
+    mouse: std::cell::Cell<Vec2>,
+    _programs: [Process; 2],
+    _profile: TempDir,
+}
+
+/// The word after `prefix` in the first line of a program's output that has one.
+fn announced(command: &mut Command, prefix: &str) -> (Process, String) {
+    let (process, lines) = Process::start(command);
+    let mut lines = lines.map_while(Result::ok);
+    let word = lines.find_map(|line| {
+        Some(line.split_once(prefix)?.1.split(' ').next()?.trim_end_matches('.').to_owned())
+    });
+    thread::spawn(move || lines.count());
+    (process, word.unwrap_or_else(|| panic!("{command:?} ended early")))
+}
+
+impl Page {
+    fn open(flag: &str) -> Self {
+        let mut cargo = Command::new(env!("CARGO"));
+        // Cargo would take what it told this test for settings, and build everything again.
+        for (name, _) in std::env::vars()
+            .filter(|(name, _)| name.starts_with("CARGO_PKG") || name.starts_with("CARGO_MANIFEST"))
+        {
+            cargo.env_remove(name);
+        }
+        let (server, site) = announced(cargo.args(["xtask", "web", "--port", "0"]), "Open ");
+        let (driver, port) = announced(Command::new("chromedriver").arg("--port=0"), "successfully on port ");
+
+        let profile = TempDir::new().unwrap();
+        let mut flags: Vec<String> =
+            FLAGS.split(' ').chain(flag.split_whitespace()).map(String::from).collect();
+        flags.push(format!("--user-data-dir={}", profile.path().display()));
+        // Chromium refuses root its sandbox.
+        flags.extend((profile.path().metadata().unwrap().uid() == 0).then(|| "--no-sandbox".into()));
+        let mut page = Self {
+            agent: ureq::Agent::config_builder().proxy(None).http_status_as_error(false).build().into(),
+            session: format!("http://127.0.0.1:{port}/session"),
+            site,
+            mouse: Default::default(),
+            _programs: [server, driver],
+            _profile: profile,
+        };
+        let started: Value =
+            page.post("", json!({"capabilities": {"alwaysMatch": {"goog:chromeOptions": {"args": flags}}}}));
+        page.session = format!("{}/{}", page.session, started["sessionId"].as_str().unwrap());
+        page.resize(1280, 760, false);
+        page
+    }
+
+    fn post(&self, path: &str, body: Value) -> Value {
+        let mut response = self.agent.post(format!("{}{path}", self.session)).send_json(body).unwrap();
+        let mut answer: Value = response.body_mut().read_json().unwrap();
+        assert!(response.status().is_success(), "{path}: {answer}");
+        answer["value"].take()
+    }
+
+    fn devtools(&self, command: &str, parameters: Value) -> Value {
+        self.post("/goog/cdp/execute", json!({"cmd": command, "params": parameters}))
+    }
+
+    fn resize(&self, width: u32, height: u32, is_phone: bool) {
+        let metrics: Value =
+            json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": is_phone});
+        self.devtools("Emulation.setDeviceMetricsOverride", metrics);
+        self.devtools(
+            "Emulation.setTouchEmulationEnabled",
+            json!({"enabled": is_phone, "maxTouchPoints": 2}),
+        );
+    }
+
+    fn visit(&self, query: &str) {
+        self.post("/url", json!({"url": format!("{}{query}&transcript", self.site)}));
+    }
+
+    fn script(&self, script: &str, arguments: Value) -> Value {
+        self.post("/execute/sync", json!({"script": script, "args": arguments}))
+    }
+
+    fn text(&self, expression: &str) -> String {
+        self.script(&format!("return {expression}"), json!([])).as_str().unwrap_or_default().into()
+    }
+
+    fn drop_file(&self, name: &str, text: &str) {
+        let script: &str = "const dataTransfer = new DataTransfer();
+                            dataTransfer.items.add(new File([arguments[1]], arguments[0]));
+                            throng.canvas().dispatchEvent(new DragEvent('drop', {dataTransfer}));";
+        self.script(script, json!([name, text]));
+    }
+
+    /// Puts fingers down at the first list of places, moves them through the others, and lifts them.
+    fn touch(&self, path: &[&[Vec2]]) {
+        let kinds = ["touchStart"].into_iter().chain(std::iter::repeat("touchMove"));
+        for (kind, fingers) in kinds.zip(path.iter().copied()).chain([("touchEnd", &[][..])]) {
+            let points = fingers.iter().enumerate().map(|(id, at)| json!({"id": id, "x": at.x, "y": at.y}));
+            self.devtools(
+                "Input.dispatchTouchEvent",
+                json!({"type": kind, "touchPoints": points.collect::<Value>()}),
+            );
+            if path.len() > 1 || kind == "touchEnd" {
+                self.next_frames();
+            }
+        }
+    }
+
+    fn next_frames(&self) {
+        let script: &str = "requestAnimationFrame(() => requestAnimationFrame(arguments[0]))";
+        self.post("/execute/async", json!({"script": script, "args": []}));
+    }
+}
+
+impl Screen for Page {
+    fn labels(&self) -> Vec<Label> {
+        serde_json::from_str(&self.text("throng.transcript ?? '[]'")).unwrap()
+    }
+
+    fn picture(&self) -> Picture {
+        let shot: Value = self.devtools("Page.captureScreenshot", json!({"optimizeForSpeed": true}));
+        let png: Vec<u8> = BASE64_STANDARD.decode(shot["data"].as_str().unwrap()).unwrap();
+        let pixmap = tiny_skia::Pixmap::decode_png(&png).unwrap();
+        let pixels = pixmap.pixels().iter().map(|pixel| [pixel.red(), pixel.green(), pixel.blue()]);
+        Picture { width: pixmap.width() as usize, pixels: pixels.collect() }
+    }
+
+    fn send(&self, input: Input<'_>) {
+        let button = |kind: &str, button: u8| json!({"type": kind, "button": button});
+        let (source, actions): (&str, Value) = match input {
+            Input::Move(spot) => {
+                self.mouse.set(spot.round());
+                ("pointer", json!([{"type": "pointerMove", "x": spot.x as i32, "y": spot.y as i32}]))
+            }
+            Input::Press => ("pointer", json!([button("pointerDown", 0)])),
+            Input::Release => ("pointer", json!([button("pointerUp", 0)])),
+            Input::RightClick => ("pointer", json!([button("pointerDown", 2), button("pointerUp", 2)])),
+            Input::Wheel(notches) => {
+                let [x, y]: [i32; 2] = self.mouse.get().as_ivec2().into();
+                (
+                    "wheel",
+                    json!([{"type": "scroll", "x": x, "y": y, "deltaX": 0, "deltaY": -40 * i32::from(notches)}]),
+                )
+            }
+            Input::Key(name) => {
+                let key: String = name.replace("space", " ").replace("Return", "\u{e007}");
+                ("key", json!([{"type": "keyDown", "value": key}, {"type": "keyUp", "value": key}]))
+            }
+        };
+        self.post("/actions", json!({"actions": [{"type": source, "id": source, "actions": actions}]}));
+        if !matches!(input, Input::Press) {
+            self.next_frames();
+        }
+    }
+}
+
+impl Drop for Page {
+    fn drop(&mut self) {
+        // This closes the browser, if one opened.
+        drop(self.agent.delete(&self.session).call());
+    }
+}
+
+#[test]
+#[ignore = "needs Chromium and its driver"]
+fn the_page_plays_built_in_scenes() {
+    let page = Page::open("");
+    page.visit("?scene=planets&paused");
+    tour::built_in_scenes(&page);
+}
+
+#[test]
+#[ignore = "needs Chromium and its driver"]
+fn the_url_keeps_the_settings_and_files_can_be_dropped() {
+    let page = Page::open("");
+    let screen: &dyn Screen = &page;
+    page.visit("?scene=mixed&count=50&method=fastest&paused");
+    screen.expect_counter("bodies", 51.0);
+    screen.expect_text("method=fastest: expected one of");
+    screen.click("bvh");
+    screen.click("cells");
+    let shared: &str = "?scene=mixed&count=50&method=bvh&show=cells&paused=yes";
+    screen.expect(shared, || page.text("location.search") == shared);
+    page.visit(shared);
+    screen.click("Step");
+    screen.expect("the tree of 50 bodies", || (99.0..=110.0).contains(&screen.counter("cells drawn")));
+    screen.click("cells");
+
+    page.drop_file("ball.json", &format!("\u{feff}{}", tour::GOOD_FILE));
+    tour::one_ball(screen);
+    page.drop_file("bad.json", tour::BAD_FILE);
+    tour::bad_file(screen);
+}
+
+#[test]
+#[ignore = "needs Chromium and its driver"]
+fn a_phone_plays_by_touch() {
+    let page = Page::open("");
+    let screen: &dyn Screen = &page;
+    page.resize(400, 800, true);
+    page.visit("?scene=heap&paused");
+    let tap = |text: &str| page.touch(&[&[screen.find(text)]]);
+    tap("Scenes");
+    tap("planets");
+    screen.expect_text("circular orbits");
+    screen.expect_text("Two\u{a0}fingers");
+    page.touch(&[&[Vec2::new(100.0, 400.0)]]);
+
+    let sun = || page.picture().pixels.into_iter().filter(|&pixel| pixel == [255, 224, 130]).count();
+    let small: usize = screen.until("the sun", || Some(sun()).filter(|&pixels| pixels > 200));
+    let apart = |gap: f32| [Vec2::new(200.0 - gap, 450.0), Vec2::new(200.0 + gap, 450.0)];
+    page.touch(&[&apart(40.0), &apart(60.0), &apart(80.0), &apart(120.0)]);
+    screen.expect("a larger sun", || sun() > 3 * small);
+    tap("Plot");
+    screen.expect_counter("bodies", 802.0);
+}
+
+#[test]
+#[ignore = "needs Chromium and its driver"]
+fn a_browser_without_webgl2_is_told_so() {
+    let page = Page::open("--disable-3d-apis");
+    page.visit("?scene=heap");
+    assert!(page.text("document.body.innerText").contains("needs WebGL2"));
+    assert!(page.picture().pixels.into_iter().filter(|&pixel| LIT(pixel)).count() > 500);
+}

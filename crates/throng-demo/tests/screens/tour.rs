@@ -1,0 +1,152 @@
+//! What a user does in a window and in a page alike. It begins paused.
+
+use glam::Vec2;
+
+use crate::screen::{BLUE, GREEN, Input, LIT, PINK, RED, Screen, WARM};
+
+/// One ball on a floor.
+pub const GOOD_FILE: &str = r#"{"version": 1, "dimensions": 2, "gravity": [0, -10], "bodies": [
+    {"kind": "static", "colliders": [{"shape": {"cuboid": {"half_extents": [4, 0.2]}}},
+                                     {"shape": {"segment": {"a": [-4, 5], "b": [4, 5]}}}]},
+    {"kind": "dynamic", "position": [0, 0.7], "colliders": [{"shape": {"ball": {"radius": 0.5}}}]}]}"#;
+
+pub const BAD_FILE: &str = r#"{"version": 1, "dimensions": 2, "bodies": [{"kind": "static", "colour": 3}]}"#;
+const BAD_FILE_FAULT: &str = "bodies[0].colour: unknown field";
+
+pub fn built_in_scenes(screen: &dyn Screen) {
+    triggers_and_indexes(screen);
+    ball_pit(screen);
+    solids_in_3d(screen);
+}
+
+fn triggers_and_indexes(screen: &dyn Screen) {
+    screen.click("triggers");
+    screen.expect_counter("bodies", 1000.0);
+    screen.expect("red alone before a step", || {
+        screen.spots(RED).len() > 5000 && screen.spots(GREEN).is_empty()
+    });
+    screen.click("Step");
+    screen.expect_counter("steps", 1.0);
+    screen.expect("mostly green", || screen.spots(GREEN).len() > 4 * screen.spots(RED).len());
+    let pairs: f64 = screen.counter("box pairs");
+    assert!(pairs > 1000.0 && screen.counter("overlaps") > 1000.0 && screen.counter("allocations") > 0.0);
+
+    // Another index finds the same pairs, and has cells to draw.
+    screen.click("Reset");
+    screen.expect_counter("steps", 0.0);
+    screen.click("quadtree");
+    screen.click("Step");
+    screen.expect_counter("box pairs", pairs);
+    let plain: usize = screen.spots(LIT).len();
+    screen.click("cells");
+    screen.expect("cells", || screen.counter("cells drawn") > 10.0 && screen.spots(LIT).len() > plain + 1000);
+
+    screen.click("brute");
+    screen.click("Play");
+    screen.expect_counter("cells drawn", 0.0);
+    screen.expect_text("brute has no cells");
+    screen.wait_steps(40.0);
+    screen.send(Input::Key("space"));
+    screen.find("Play");
+    assert!(screen.counter("pairs") > 0.0, "the stages have a clock");
+    screen.click("cells");
+    screen.click("auto");
+
+    let [low, high]: [Vec2; 2] = screen.view();
+    screen.click("Box");
+    screen.click_at(Vec2::new(low.x + 15.0, high.y - 15.0));
+    screen.expect_counter("bodies", 1001.0);
+    screen.send(Input::RightClick);
+    screen.expect_counter("bodies", 1000.0);
+}
+
+fn ball_pit(screen: &dyn Screen) {
+    screen.click("ball-pit");
+    screen.expect_counter("particles", 7000.0);
+    screen.click("Play");
+    screen.wait_steps(120.0);
+    let pile: Vec2 = screen.middle(BLUE);
+    let hand: Vec2 = pile - Vec2::new(60.0, 110.0);
+    let near_hand = || screen.spots(LIT).iter().filter(|spot| spot.distance(hand) < 50.0).count();
+    let before: usize = near_hand();
+    screen.send(Input::Move(hand));
+    screen.send(Input::Press);
+    screen.expect("balls at the hand", || near_hand() > before + 2000);
+    screen.send(Input::Release);
+
+    let rate: f64 = screen.counter("Pour a step");
+    screen.send(Input::Wheel(2));
+    screen.expect("a higher rate", || screen.counter("Pour a step") > rate);
+    screen.send(Input::Key("Return"));
+    screen.expect("more particles", || screen.counter("particles") > 7100.0);
+    screen.send(Input::Key("space"));
+    screen.find("Play");
+}
+
+fn solids_in_3d(screen: &dyn Screen) {
+    screen.click("heap-3d");
+    screen.expect_counter("bodies", 801.0);
+    screen.expect("lit solids", || screen.spots(WARM).len() > 10_000 && screen.spots(BLUE).is_empty());
+    screen.click("Remove");
+    screen.click_at(screen.middle(WARM));
+    screen.expect_counter("bodies", 800.0);
+
+    let before: Vec<Vec2> = screen.spots(WARM);
+    let start: Vec2 = screen.view()[0] + 20.0;
+    for input in [
+        Input::Move(start),
+        Input::Press,
+        Input::Move(start + 20.0),
+        Input::Move(start + 90.0),
+        Input::Release,
+    ] {
+        screen.send(input);
+    }
+    screen.expect("another side", || screen.spots(WARM).len().abs_diff(before.len()) > 500);
+    screen.send(Input::Move(screen.middle(WARM)));
+    screen.send(Input::Wheel(6));
+    screen.expect("larger solids", || screen.spots(WARM).len() > before.len() * 3 / 2);
+}
+
+/// For a screen that has just opened [`GOOD_FILE`].
+pub fn one_ball(screen: &dyn Screen) {
+    screen.expect_text("ball.json");
+    screen.expect_counter("bodies", 2.0);
+    screen.click("Play");
+    screen.expect_counter("asleep", 1.0);
+    screen.click("contacts");
+    screen.expect("a contact", || !screen.spots(PINK).is_empty());
+    screen.click("contacts");
+    screen.click("sleep");
+    screen.expect("a blue ball", || screen.spots(WARM).is_empty() && screen.spots(BLUE).len() > 500);
+    screen.click("sleep");
+
+    let rest: Vec2 =
+        screen.until("the ball", || (screen.spots(WARM).len() > 500).then(|| screen.middle(WARM)));
+    let aloft: Vec2 = rest + Vec2::new(40.0, -120.0);
+    [Input::Move(rest), Input::Press, Input::Move(aloft)].into_iter().for_each(|input| screen.send(input));
+    screen.expect("the ball in the hand", || screen.middle(WARM).distance(aloft) < 4.0);
+    screen.wait_steps(30.0);
+    screen.send(Input::Release);
+    screen.expect("the ball on the floor", || (screen.middle(WARM).y - rest.y).abs() < 3.0);
+
+    screen.send(Input::Key("space"));
+    screen.find("Play");
+    screen.send(Input::Key("t"));
+    for _ in 0..10 {
+        let steps: f64 = screen.counter("steps");
+        screen.send(Input::Key("s"));
+        screen.expect_counter("steps", steps + 1.0);
+    }
+    screen.expect("the ball in the air", || screen.middle(WARM).y < rest.y - 20.0);
+    screen.click("Play");
+}
+
+/// For a running scene that has just been given [`BAD_FILE`].
+pub fn bad_file(screen: &dyn Screen) {
+    screen.expect_text(BAD_FILE_FAULT);
+    screen.wait_steps(20.0);
+    screen.expect_counter("bodies", 2.0);
+    screen.click("Dismiss");
+    screen.expect("no error", || screen.labels().iter().all(|label| !label.0.contains(BAD_FILE_FAULT)));
+}

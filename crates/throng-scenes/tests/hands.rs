@@ -1,0 +1,176 @@
+//! Reaching into running scenes.
+
+use glam::Vec3;
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg32;
+use throng_scenes::{BUILT_IN, Bounds, BuiltIn, Mood, Ray, Scene, Settings, Simulation, Toy};
+
+fn start(name: &str, count: usize) -> Box<dyn Simulation> {
+    BuiltIn::named(name).unwrap().make(count, 1).start(&Settings::default()).unwrap()
+}
+
+fn run(simulation: &mut dyn Simulation, steps: usize) {
+    (0..steps).try_for_each(|_| simulation.steer().and_then(|()| simulation.step())).unwrap();
+}
+
+/// Through a point, from far in front.
+fn ray(point: Vec3) -> Ray {
+    Ray { origin: point + 50.0 * Vec3::Z, direction: Vec3::NEG_Z, slack: 0.0 }
+}
+
+fn bodies(simulation: &dyn Simulation) -> Vec<Vec3> {
+    let mut positions: Vec<Vec3> = Vec::new();
+    simulation
+        .for_each_body(&mut |at, _| positions.push(Vec3::new(at[0], at[1], *at.get(2).unwrap_or(&0.0))));
+    positions
+}
+
+fn particles(simulation: &dyn Simulation) -> Vec<Vec3> {
+    let mut positions: Vec<Vec3> = Vec::new();
+    simulation.for_each_grain(&mut |grain| positions.push(grain.position));
+    positions
+}
+
+#[test]
+fn a_body_is_dragged_through_the_front_wall_of_its_pen_and_falls_when_let_go() {
+    for name in ["heap", "heap-3d"] {
+        let simulation: &mut dyn Simulation = &mut *start(name, 1);
+        run(simulation, 120);
+        let rest: Vec3 = bodies(simulation)[0];
+        assert!(!simulation.grab(ray(rest + Vec3::Y * 0.6)).unwrap(), "{name}");
+        assert!(simulation.grab(ray(rest)).unwrap(), "{name}");
+        simulation.pull(ray(rest + Vec3::Y)).unwrap();
+        run(simulation, 60);
+        assert!(bodies(simulation)[0].distance(rest + Vec3::Y) < 0.02, "{name}");
+        simulation.release().unwrap();
+        run(simulation, 120);
+        assert!((bodies(simulation)[0].y - rest.y).abs() < 0.02, "{name}");
+    }
+}
+
+#[test]
+fn a_ray_removes_the_nearest_body_that_no_floor_hides() {
+    let text: &str = r#"{"version": 1, "dimensions": 3, "bodies": [
+        {"kind": "dynamic", "position": [0, 1, -2], "colliders": [{"shape": {"ball": {"radius": 0.5}}}]},
+        {"kind": "dynamic", "position": [0, 1, 2], "colliders": [{"shape": {"ball": {"radius": 0.5}}}]},
+        {"kind": "dynamic", "position": [3, -1, 0], "colliders": [{"shape": {"ball": {"radius": 0.2}}}]},
+        {"kind": "static", "position": [0, -0.5, 0], "colliders": [{"shape": {"cuboid": {"half_extents": [9, 0.1, 9]}}}]}]}"#;
+    let simulation: &mut dyn Simulation =
+        &mut *Scene::from_json(text).unwrap().start(&Settings::default()).unwrap();
+    simulation.remove(Ray { origin: Vec3::new(3.0, 9.0, 0.0), direction: Vec3::NEG_Y, slack: 0.0 }).unwrap();
+    assert_eq!(simulation.body_count(), 4);
+    simulation.remove(ray(Vec3::Y)).unwrap();
+    assert_eq!(bodies(simulation).iter().map(|at| at.z).collect::<Vec<f32>>(), [-2.0, 0.0, 0.0]);
+}
+
+#[test]
+fn an_added_planet_keeps_its_orbit() {
+    for radius in [2.0, 12.0] {
+        let simulation: &mut dyn Simulation = &mut *start("planets", 10);
+        simulation.add(Toy::Planet, ray(Vec3::X * radius)).unwrap();
+        run(simulation, 20);
+        assert!(bodies(simulation)[11].y > 1.0);
+        for _ in 0..20 {
+            run(simulation, 50);
+            assert!((bodies(simulation)[11].length() / radius - 1.0).abs() < 0.02);
+        }
+    }
+}
+
+#[test]
+fn a_pit_is_pulled_tossed_poured_into_and_dug_out() {
+    for name in ["ball-pit", "ball-pit-3d"] {
+        let simulation: &mut dyn Simulation = &mut *start(name, 2000);
+        let height =
+            |simulation: &dyn Simulation| particles(simulation).iter().map(|at| at.y).sum::<f32>() / 2000.0;
+        run(simulation, 240);
+        let (rest, stage): (f32, Bounds) = (height(simulation), simulation.stage());
+        simulation.pull(ray(stage.center().with_y(stage.min.y + 0.5 * stage.size().y))).unwrap();
+        run(simulation, 60);
+        assert!(height(simulation) > rest + 0.05, "{name}");
+        simulation.release().unwrap();
+        run(simulation, 300);
+        assert!(height(simulation) < rest + 0.01, "{name}");
+        simulation.toss().unwrap();
+        run(simulation, 30);
+        assert!(height(simulation) > rest + 0.15, "{name}");
+        run(simulation, 300);
+
+        let target: Vec3 = stage.center() + 0.1 * stage.size();
+        let tap = simulation.tap().unwrap();
+        (tap.is_open, tap.each_step, tap.target) = (true, 2, target);
+        run(simulation, 40);
+        assert_eq!(simulation.particle_count(), 2080);
+        assert!(particles(simulation).iter().any(|at| at.distance(target) < 0.02), "{name}");
+
+        simulation.remove(Ray { slack: 0.005, ..ray(Vec3::Y * -0.98) }).unwrap();
+        assert!((1600..2060).contains(&simulation.particle_count()), "{name}");
+        assert_eq!(simulation.particle_count(), particles(simulation).len());
+    }
+}
+
+#[test]
+fn two_that_collide_take_the_same_new_colour() {
+    let simulation: &mut dyn Simulation = &mut *start("collisions", 30);
+    let mut checked: usize = 0;
+    for _ in 0..200 {
+        run(simulation, 1);
+        let (mut colours, mut last): (Vec<[u8; 3]>, Option<[usize; 2]>) = Default::default();
+        simulation.for_each_model(&mut |model| colours.push(model.colour())).unwrap();
+        simulation.for_each_event(&mut |name, sides| {
+            last = (name == "collision_enter").then_some(sides.map(|side| side.collider.index()));
+        });
+        if let Some([first, second @ ..30]) = last {
+            assert_eq!(colours[first], colours[second]);
+            assert!(colours.iter().filter(|&&colour| colour == colours[first]).count() < 5);
+            checked += 1;
+        }
+    }
+    assert!(checked > 10);
+}
+
+/// Slots are reused, and what is held may be removed. Circles that are green must be just those that overlap.
+#[test]
+fn every_scene_bears_any_meddling() {
+    let rng: &mut Pcg32 = &mut Pcg32::seed_from_u64(7);
+    for scene in BUILT_IN {
+        let simulation: &mut dyn Simulation = &mut *start(scene.name, 40);
+        let (stage, is_all_circles): (Bounds, bool) =
+            (simulation.stage(), scene.name.starts_with("triggers"));
+        for _ in 0..300 {
+            let anywhere: Vec3 = stage.min + stage.size() * Vec3::from(rng.random::<[f32; 3]>());
+            let body: Option<Vec3> = bodies(simulation).get(rng.random_range(0..80)).copied();
+            let ray: Ray = ray(body.unwrap_or(anywhere));
+            match rng.random_range(0..16) {
+                0..3 => simulation.grab(ray).map(drop),
+                3..6 => simulation.pull(ray),
+                6 => simulation.release(),
+                7..9 => simulation.add(Toy::Ball, ray),
+                9 if !is_all_circles => simulation.add(Toy::Box, ray),
+                10 => simulation.add(Toy::Planet, ray),
+                11 => simulation.toss(),
+                _ => simulation.remove(ray),
+            }
+            .unwrap();
+            simulation.tap().into_iter().for_each(|tap| (tap.is_open, tap.target) = (true, anywhere));
+            run(simulation, 1);
+        }
+        assert!(
+            bodies(simulation).iter().chain(&particles(simulation)).all(|at| at.is_finite()),
+            "{}",
+            scene.name
+        );
+
+        let mut balls: Vec<(Vec3, f32, Mood)> = Vec::new();
+        simulation
+            .for_each_model(&mut |model| {
+                balls.push((model.position, model.bounds().size().x / 2.0, model.mood))
+            })
+            .unwrap();
+        for &(center, radius, mood) in balls.iter().filter(|_| is_all_circles) {
+            let touched: usize =
+                balls.iter().filter(|other| other.0.distance(center) <= other.1 + radius).count();
+            assert_eq!(mood, if touched > 1 { Mood::Triggered } else { Mood::Idle }, "{}", scene.name);
+        }
+    }
+}
