@@ -6,7 +6,7 @@ use anyhow::{Context as _, Result};
 use eframe::egui::{self, Ui};
 use throng::Method;
 use throng_lab::text::grouped;
-use throng_scenes::{Scene, Toy, palette::BACKGROUND};
+use throng_scenes::{Toy, palette::BACKGROUND};
 
 use crate::{
     notice::Notice,
@@ -16,6 +16,7 @@ use crate::{
     scene_file::{Inbox, SceneFile},
     session::{BRUTE_LIMIT, Session},
     setup::{Engine, Recipe, Setup},
+    source::Source,
     transcript,
     viewport::Viewport,
 };
@@ -30,38 +31,6 @@ pub struct Launch {
     /// What was wrong with the settings.
     pub faults: Vec<anyhow::Error>,
     pub host: Host,
-}
-
-/// What a session was started from.
-#[derive(Clone)]
-pub enum Source {
-    BuiltIn(Recipe),
-    File(Rc<SceneFile>),
-}
-
-impl Source {
-    /// A name, and a line about it.
-    fn heading(&self) -> [&str; 2] {
-        match self {
-            Self::BuiltIn(recipe) => [recipe.scene.name, recipe.scene.about],
-            Self::File(file) if file.path.is_some() => [&file.name, "a scene file, which Reset reads again"],
-            Self::File(file) => [&file.name, "a scene file"],
-        }
-    }
-
-    fn start(&self) -> Result<Session> {
-        match self {
-            Self::BuiltIn(Recipe { scene, count, seed }) => {
-                // They keep sleep off for the sake of benchmarks, which a game would not.
-                let mut scene: Scene = scene.make(*count, *seed);
-                let (Scene::D2(throng_scenes::d2::Scene { sleep, .. })
-                | Scene::D3(throng_scenes::d3::Scene { sleep, .. })) = &mut scene;
-                *sleep = true;
-                Session::start(&scene)
-            }
-            Self::File(file) => Session::start(&file.scene).with_context(|| file.name.clone()),
-        }
-    }
 }
 
 pub struct Playground {
@@ -139,15 +108,7 @@ impl Playground {
                 self.switch(Source::BuiltIn(self.setup.recipe));
             }
             Command::OpenFile => platform::ask_for_file(self.inbox.clone()),
-            Command::Reset => {
-                let source: Source = match &self.source {
-                    Source::File(file) if let Some(path) = &file.path => {
-                        Source::File(Rc::new(SceneFile::read(path.clone())?))
-                    }
-                    source => source.clone(),
-                };
-                self.restart(source);
-            }
+            Command::Reset => _ = self.restart(self.source.refreshed()?),
             Command::Step => {
                 self.setup.is_paused = true;
                 self.session.step()?;

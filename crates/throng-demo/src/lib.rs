@@ -4,6 +4,7 @@
 
 mod app;
 mod camera;
+mod captions;
 mod history;
 mod notice;
 mod pacer;
@@ -15,6 +16,7 @@ mod scene_file;
 mod session;
 mod setup;
 mod sketch;
+mod source;
 mod transcript;
 mod viewport;
 

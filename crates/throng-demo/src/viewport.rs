@@ -1,23 +1,19 @@
-//! The view of the scene, and what is written and marked on it.
+//! The view of the scene.
 
 use std::sync::Arc;
 
 use anyhow::Result;
 use eframe::{
-    egui::{
-        self, Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, TextFormat, Ui, mutex::Mutex,
-        text::LayoutJob, vec2,
-    },
+    egui::{self, Ui, mutex::Mutex},
     egui_glow::CallbackFn,
     glow,
 };
 use throng_exec::Stopwatch;
-use throng_scenes::Toy;
 
 use crate::{
     Overlays, Sketch,
     camera::Camera,
-    panels::style::{ACCENT, DIM, TEXT},
+    captions,
     pointer::{Pointer, Tool},
     render::{Renderer, Shot},
     session::Session,
@@ -110,8 +106,17 @@ impl Viewport {
         let callback = CallbackFn::new(move |info, painter| renderer.lock().paint(painter, &info, &shot));
         painter.add(egui::PaintCallback { rect: view.rect, callback: Arc::new(callback) });
 
-        self.mark(&painter, session);
-        self.caption(&painter, view.rect, session, heading, setup.is_paused);
+        let state: String = match session.pacer.speed() {
+            _ if self.renderer.lock().sketch.lines.edges.len() >= MAX_LINES => {
+                "too many lines to draw them all".into()
+            }
+            _ if setup.is_paused => "paused".into(),
+            speed @ ..0.9 => format!("slowed to {:.0}% of real time", 100.0 * speed),
+            _ => String::new(),
+        };
+        captions::marks(&painter, &self.camera, self.pointer.hand(), &mut *session.simulation);
+        captions::title(&painter, heading, &state);
+        captions::keys(&painter, self.pointer.tool, &mut *session.simulation);
         acted.map(drop)
     }
 
@@ -125,101 +130,4 @@ impl Viewport {
         self.sketch_ms += 0.1 * (watch.elapsed().as_secs_f64() * 1e3 - self.sketch_ms);
         Ok(())
     }
-
-    /// The hand, and the emitter with its aim.
-    fn mark(&self, painter: &Painter, session: &mut Session) {
-        let bright = Stroke::new(1.5, Color32::WHITE);
-        if let Some(hand) = self.pointer.hand() {
-            let held: Option<Pos2> =
-                session.simulation.held_point().and_then(|point| self.camera.project(point));
-            held.into_iter().for_each(|held| _ = painter.line_segment([held, hand], bright));
-            painter.circle_stroke(hand, if held.is_some() { 4.0 } else { 14.0 }, bright);
-        }
-        let Some(&mut tap) = session.simulation.tap() else { return };
-        if let [Some(nozzle), Some(target)] = [tap.nozzle, tap.target].map(|point| self.camera.project(point))
-        {
-            let stroke = Stroke::new(1.5, if tap.is_open { ACCENT } else { DIM });
-            painter.circle_stroke(nozzle, 7.0, stroke);
-            for arm in [vec2(6.0, 0.0), vec2(0.0, 6.0)] {
-                painter.line_segment([target - arm, target + arm], stroke);
-            }
-        }
-    }
-
-    /// The scene's name at the top, and the keys at the bottom.
-    fn caption(
-        &self,
-        painter: &Painter,
-        rect: Rect,
-        session: &mut Session,
-        [name, about]: [&str; 2],
-        is_paused: bool,
-    ) {
-        let write = |runs: &[(&str, f32, Color32)], corner: Align2| {
-            let mut job = LayoutJob::default();
-            job.wrap.max_width = rect.width() - 32.0;
-            for &(text, size, colour) in runs {
-                job.append(text, 0.0, TextFormat::simple(FontId::proportional(size), colour));
-            }
-            let galley = painter.layout_job(job);
-            let place: Rect = corner.align_size_within_rect(galley.size(), rect.shrink2(vec2(14.0, 10.0)));
-            painter.rect_filled(place.expand(4.0), 5.0, Color32::from_rgba_unmultiplied(15, 17, 24, 200));
-            painter.galley(place.min, galley, TEXT);
-        };
-        let state: String = match session.pacer.speed() {
-            _ if self.renderer.lock().sketch.lines.edges.len() >= MAX_LINES => {
-                "   too many lines to draw them all".into()
-            }
-            _ if is_paused => "   paused".into(),
-            speed @ ..0.9 => format!("   slowed to {:.0}% of real time", 100.0 * speed),
-            _ => String::new(),
-        };
-        write(
-            &[(name, 18.0, TEXT), (&state, 13.0, ACCENT), ("\n", 13.0, DIM), (about, 13.0, DIM)],
-            Align2::LEFT_TOP,
-        );
-
-        let is_touch: bool = painter.ctx().input(|input| input.has_touch_screen());
-        let hints = hints(self.pointer.tool, session.is_flat(), session.simulation.tap().is_some(), is_touch);
-        // No-break spaces keep a hint on one line.
-        let words = hints.iter().flat_map(|(key, does)| [format!("{key} "), does.to_string()]);
-        let words: Vec<String> = words.map(|words| words.replace(' ', "\u{a0}")).collect();
-        let runs = words
-            .chunks(2)
-            .flat_map(|hint| [(&*hint[0], 12.5, TEXT), (&*hint[1], 12.5, DIM), ("     ", 12.5, DIM)]);
-        write(&runs.collect::<Vec<_>>(), Align2::LEFT_BOTTOM);
-    }
-}
-
-/// Each gesture or key that has no button, and what it does.
-fn hints(tool: Tool, is_flat: bool, has_tap: bool, is_touch: bool) -> Vec<(&'static str, &'static str)> {
-    let (click, look): (&str, &str) =
-        (if is_touch { "Tap" } else { "Click" }, if is_flat { "pans" } else { "orbits" });
-    let mut hints: Vec<(&str, &str)> = match tool {
-        Tool::Hand if has_tap => vec![(click, "pulls balls in"), ("Drag", "moves a body")],
-        Tool::Hand => {
-            vec![("Drag", if is_flat { "moves a body, or pans" } else { "moves a body, or orbits" })]
-        }
-        Tool::Add(Toy::Ball) => vec![(click, "adds a ball"), ("Drag", look)],
-        Tool::Add(Toy::Box) => vec![(click, "adds a box"), ("Drag", look)],
-        Tool::Add(Toy::Planet) => vec![(click, "adds a planet"), ("Drag", look)],
-        Tool::Remove => vec![(click, "removes"), ("Drag", look)],
-        Tool::Aim => vec![(click, "aims the emitter")],
-    };
-    if is_touch {
-        hints.push(("Two fingers", if is_flat { "pan and zoom" } else { "orbit and zoom" }));
-        return hints;
-    }
-    hints.extend([("Right click", "removes"), ("Right drag", look)]);
-    hints.extend((!is_flat).then_some(("Shift drag", "pans")));
-    match has_tap {
-        true => hints.extend([
-            ("P", "aims"),
-            ("Enter", "pours"),
-            ("Wheel", "sets the rate"),
-            ("Ctrl wheel", "zooms"),
-        ]),
-        false => hints.push(("Wheel", "zooms")),
-    }
-    hints
 }

@@ -8,11 +8,11 @@ use throng_lab::text::{figure, grouped};
 
 use super::style::{aside, section};
 use crate::{
-    app::Source,
     platform,
     pointer::MAX_RATE,
     session::{BRUTE_LIMIT, Session},
     setup::{COUNTS, Engine, SUBSTEPS, Setup},
+    source::Source,
 };
 
 pub fn show(ui: &mut Ui, setup: &mut Setup, source: &Source, session: &mut Session) {

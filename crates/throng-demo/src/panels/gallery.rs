@@ -4,7 +4,7 @@ use eframe::egui::{Align, Layout, Ui};
 use throng_scenes::BUILT_IN;
 
 use super::{Command, style};
-use crate::app::Source;
+use crate::source::Source;
 
 pub fn show(ui: &mut Ui, source: &Source) -> Option<Command> {
     let mut command: Option<Command> = None;

@@ -9,7 +9,7 @@ mod toolbar;
 use eframe::egui::{Panel, RichText, ScrollArea, Ui};
 use throng_scenes::BuiltIn;
 
-use crate::{app::Source, session::Session, setup::Setup, viewport::Viewport};
+use crate::{session::Session, setup::Setup, source::Source, viewport::Viewport};
 
 /// A screen of fewer points across, or down, shows one panel at a time.
 const ROOMY: [f32; 2] = [900.0, 520.0];

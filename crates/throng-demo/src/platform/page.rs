@@ -35,6 +35,9 @@ extern "C" {
     #[wasm_bindgen(js_namespace = throng, js_name = setTranscript)]
     fn set_transcript(transcript: &str);
 
+    #[wasm_bindgen(js_namespace = throng, js_name = expectsFingers)]
+    pub(crate) fn expects_fingers() -> bool;
+
     #[wasm_bindgen(js_namespace = throng)]
     fn started();
 

@@ -85,6 +85,10 @@ impl Host {
     }
 }
 
+pub(crate) fn expects_fingers() -> bool {
+    false
+}
+
 pub(crate) fn max_threads() -> usize {
     Threads::all().count()
 }

@@ -80,8 +80,7 @@ impl Page {
     }
 
     fn resize(&self, width: u32, height: u32, is_phone: bool) {
-        let metrics: Value =
-            json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": is_phone});
+        let metrics: Value = json!({"width": width, "height": height, "deviceScaleFactor": if is_phone { 2 } else { 1 }, "mobile": is_phone});
         self.devtools("Emulation.setDeviceMetricsOverride", metrics);
         self.devtools(
             "Emulation.setTouchEmulationEnabled",

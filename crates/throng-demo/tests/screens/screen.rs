@@ -10,7 +10,7 @@ use std::{
 use glam::Vec2;
 
 /// Software rendering on a busy machine can be very slow.
-const PATIENCE: Duration = Duration::from_secs(20);
+const PATIENCE: Duration = Duration::from_secs(90);
 
 /// A piece of text, and where its middle is.
 pub type Label = (String, f32, f32);
@@ -32,7 +32,7 @@ pub enum Input<'a> {
     Key(&'a str),
 }
 
-/// A window or a page. Each pixel is a point.
+/// A window or a page. On a desktop each pixel is a point.
 pub trait Screen {
     /// Those of the latest frame.
     fn labels(&self) -> Vec<Label>;

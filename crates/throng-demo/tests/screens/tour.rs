@@ -1,6 +1,8 @@
 //! What a user does in a window and in a page alike. It begins paused.
 
-use glam::Vec2;
+use std::collections::HashSet;
+
+use glam::{UVec2, Vec2};
 
 use crate::screen::{BLUE, GREEN, Input, LIT, PINK, RED, Screen, WARM};
 
@@ -102,7 +104,9 @@ fn solids_in_3d(screen: &dyn Screen) {
     ] {
         screen.send(input);
     }
-    screen.expect("another side", || screen.spots(WARM).len().abs_diff(before.len()) > 500);
+    let was_warm: HashSet<UVec2> = before.iter().map(|spot| spot.as_uvec2()).collect();
+    let newly_warm = || screen.spots(WARM).iter().filter(|spot| !was_warm.contains(&spot.as_uvec2())).count();
+    screen.expect("another side", || newly_warm() > before.len() / 5);
     screen.send(Input::Move(screen.middle(WARM)));
     screen.send(Input::Wheel(6));
     screen.expect("larger solids", || screen.spots(WARM).len() > before.len() * 3 / 2);
