@@ -4,9 +4,9 @@ use anyhow::Result;
 use xshell::{Shell, cmd};
 
 const RUNS: [&str; 3] = [
-    "fountain --steps 420 --size 400 --gif docs/pictures/fountain.gif",
-    "heap-3d --steps 200 --size 400 --png docs/pictures/heap-3d.png",
-    "trigger-shapes --count 500 --steps 60 --size 400 --png docs/pictures/trigger-shapes.png",
+    "fountain --count 3000 --steps 270 --size 270 --gif docs/pictures/fountain.gif",
+    "heap-3d --steps 200 --size 270 --png docs/pictures/heap-3d.png",
+    "trigger-shapes --count 250 --steps 60 --size 340 --png docs/pictures/trigger-shapes.png",
 ];
 
 pub fn make(shell: &Shell) -> Result<()> {

@@ -42,7 +42,7 @@ fn medians(simulation: &mut dyn Simulation) -> Result<[f64; 2]> {
         let start = Instant::now();
         simulation.step()?;
         let stepped = Instant::now();
-        sketch.update(simulation, Overlays::default())?;
+        sketch.update(simulation, 1, Overlays::default())?;
         sketch.dot_bytes().clone_into(black_box(&mut staging));
         times[1].push(stepped.elapsed());
         times[0].push(stepped - start);

@@ -126,7 +126,7 @@ impl Viewport {
         self.span = (steps - before).max(1);
         let renderer: &mut Renderer = &mut self.renderer.lock();
         renderer.is_uploaded = false;
-        renderer.sketch.update(&*session.simulation, overlays)?;
+        renderer.sketch.update(&*session.simulation, self.span, overlays)?;
         self.sketch_ms += 0.1 * (watch.elapsed().as_secs_f64() * 1e3 - self.sketch_ms);
         Ok(())
     }

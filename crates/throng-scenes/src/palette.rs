@@ -49,14 +49,16 @@ pub enum Mood {
     Unyielding,
     /// One of those that others orbit.
     Sun,
-    /// A trigger with nothing in it.
-    Idle,
-    /// A trigger that overlaps something.
-    Triggered,
+    /// A trigger.
+    Trigger {
+        /// Whether anything is in it.
+        is_overlapping: bool,
+    },
 }
 
 impl Model<'_> {
     /// Its colour while it is awake.
+    #[inline]
     pub fn colour(&self) -> Colour {
         match self.mood {
             Mood::Solid => {
@@ -67,8 +69,7 @@ impl Model<'_> {
             Mood::Struck(number) => hue(number),
             Mood::Unyielding => UNYIELDING,
             Mood::Sun => SUN,
-            Mood::Idle => IDLE,
-            Mood::Triggered => TRIGGERED,
+            Mood::Trigger { is_overlapping } => [IDLE, TRIGGERED][usize::from(is_overlapping)],
         }
     }
 }
@@ -77,7 +78,8 @@ impl Grain {
     /// Its colour, which tells its speed.
     #[inline]
     pub fn colour(&self) -> Colour {
-        let heat: f32 = self.speed / (self.speed + KNEE * self.radius);
+        let speed: f32 = self.velocity.length();
+        let heat: f32 = speed / (speed + KNEE * self.radius);
         HEAT[usize::from((heat * (255.0 * (HOTTEST + KNEE) / HOTTEST)) as u8)]
     }
 }

@@ -1,7 +1,7 @@
 //! What there is to see of a running scene. It is the same in both dimensions: a 2D scene lies at z = 0.
 
 use glam::{Quat, Vec3};
-use throng::{ColliderId, Error, ParticleId};
+use throng::{ColliderId, Error};
 
 use crate::{Bounds, Mood};
 
@@ -10,8 +10,13 @@ pub trait Sight {
     /// Calls `visit` with each enabled collider.
     fn for_each_model(&self, visit: &mut dyn FnMut(&Model<'_>)) -> Result<(), Error>;
 
-    /// Calls `visit` with each particle, in an order that changes.
-    fn for_each_grain(&self, visit: &mut dyn FnMut(&Grain));
+    /// Calls `visit` with the particles, a few hundred at a time, in an order that changes.
+    fn for_each_handful(&self, visit: &mut dyn FnMut(&[Grain]));
+
+    /// The same, one at a time.
+    fn for_each_grain(&self, visit: &mut dyn FnMut(&Grain)) {
+        self.for_each_handful(&mut |grains| grains.iter().for_each(&mut *visit));
+    }
 
     /// Calls `visit` with the two ends of each contact's normal.
     fn for_each_contact(&self, visit: &mut dyn FnMut([Vec3; 2]));
@@ -32,7 +37,7 @@ pub struct Model<'a> {
     pub form: Form<'a>,
     /// That of the shape's origin.
     pub position: Vec3,
-    /// A trigger ball's is left out, as it would not show.
+    /// A trigger ball's may be left out, as it would not show.
     pub rotation: Quat,
     /// What decides its colour.
     pub mood: Mood,
@@ -53,13 +58,12 @@ pub enum Form<'a> {
 }
 
 /// A particle.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 #[expect(missing_docs, reason = "they are the particle's own")]
 pub struct Grain {
-    pub id: ParticleId,
     pub position: Vec3,
     pub radius: f32,
-    pub speed: f32,
+    pub velocity: Vec3,
 }
 
 impl Model<'_> {

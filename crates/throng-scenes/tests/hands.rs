@@ -170,7 +170,7 @@ fn every_scene_bears_any_meddling() {
         for &(center, radius, mood) in balls.iter().filter(|_| is_all_circles) {
             let touched: usize =
                 balls.iter().filter(|other| other.0.distance(center) <= other.1 + radius).count();
-            assert_eq!(mood, if touched > 1 { Mood::Triggered } else { Mood::Idle }, "{}", scene.name);
+            assert_eq!(mood, Mood::Trigger { is_overlapping: touched > 1 }, "{}", scene.name);
         }
     }
 }

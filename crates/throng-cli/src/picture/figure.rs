@@ -97,7 +97,7 @@ fn silhouette(model: &Model<'_>, is_flat: bool) -> Figure {
         Form::Polygon(vertices) => Outline::Polygon(vertices.iter().copied().map(flat).collect()),
     };
     let fill: Fill = match model.mood {
-        Mood::Idle | Mood::Triggered if is_flat || model.is_zone => Fill::Tinted,
+        Mood::Trigger { .. } if is_flat || model.is_zone => Fill::Tinted,
         Mood::Unyielding if is_flat => Fill::Tinted,
         _ if !is_flat && matches!(outline, Outline::Circle(..)) => Fill::Round,
         _ => Fill::Flat(0.78),
@@ -138,11 +138,7 @@ fn faces(model: &Model<'_>, half_extents: Vec3, focus: Vec3) -> impl Iterator<It
 }
 
 fn colour(model: &Model<'_>) -> Colour {
-    if model.is_asleep && !matches!(model.mood, Mood::Idle | Mood::Triggered) {
-        ASLEEP
-    } else {
-        model.colour()
-    }
+    if model.is_asleep && !matches!(model.mood, Mood::Trigger { .. }) { ASLEEP } else { model.colour() }
 }
 
 /// A capsule's outline.

@@ -59,6 +59,7 @@ impl Instance for Line {
     const FLOATS: &[i32] = &[3, 3];
 }
 
+#[inline]
 pub fn rgba([red, green, blue]: [u8; 3], alpha: u8) -> Rgba {
     [red, green, blue, alpha]
 }

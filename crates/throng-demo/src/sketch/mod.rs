@@ -4,10 +4,11 @@ pub mod instance;
 mod overlay;
 mod trail;
 
+use bytemuck::Zeroable;
 use glam::{Quat, Vec3};
-use throng::{ColliderId, Error, ParticleId};
+use throng::Error;
 use throng_scenes::{
-    Form, Model, Mood, Simulation,
+    Form, Grain, Model, Mood, Simulation,
     palette::{ASLEEP, Colour},
 };
 
@@ -39,30 +40,45 @@ pub struct Sketch {
     /// By [`Batch`].
     pub(crate) solids: [Vec<Solid>; 6],
     pub(crate) lines: Lines,
-    collider_trail: Trail<ColliderId, Pose>,
-    particle_trail: Trail<ParticleId, Vec3>,
+    trail: Trail,
 }
 
 impl Sketch {
-    /// Replaces the lists with the scene as it is now. Each thing's previous place is that in the last call.
+    /// Replaces the lists with the scene as it is now, `steps` after the last call.
     ///
     /// # Errors
     /// If the scene has a stale handle, which is a bug.
-    pub fn update(&mut self, simulation: &dyn Simulation, overlays: Overlays) -> Result<(), Error> {
+    pub fn update(
+        &mut self,
+        simulation: &dyn Simulation,
+        steps: usize,
+        overlays: Overlays,
+    ) -> Result<(), Error> {
         self.dots.clear();
         self.solids.iter_mut().for_each(Vec::clear);
         simulation.for_each_model(&mut |model| self.add(model, paint(model, overlays.sleep)))?;
-        simulation.for_each_grain(&mut |grain| {
-            let previous: Vec3 = self.particle_trail.advance(grain.id.index(), grain.id, grain.position);
-            let colour: Rgba = rgba(grain.colour(), u8::MAX);
-            self.dots.push(Dot { position: grain.position, previous, radius: grain.radius, colour });
-        });
+        simulation
+            .for_each_handful(&mut |grains| self.add_grains(grains, steps as f32 * simulation.time_step()));
         self.lines.update(simulation, overlays)
     }
 
     /// The memory that goes to the GPU for balls without a pattern, particles among them.
     pub fn dot_bytes(&self) -> &[u8] {
         bytemuck::cast_slice(&self.dots)
+    }
+
+    /// Particles change their order in each step, so they go back along their velocities: looking up where
+    /// they were took twice as long.
+    fn add_grains(&mut self, grains: &[Grain], seconds: f32) {
+        let start: usize = self.dots.len();
+        self.dots.resize(start + grains.len(), Dot::zeroed());
+        // A `Dot` that is built first and then moved stalls the processor.
+        for (dot, grain) in self.dots[start..].iter_mut().zip(grains) {
+            dot.position = grain.position;
+            dot.previous = grain.position - grain.velocity * seconds;
+            dot.radius = grain.radius;
+            dot.colour = rgba(grain.colour(), u8::MAX);
+        }
     }
 
     fn add(&mut self, model: &Model<'_>, colour: Rgba) {
@@ -77,7 +93,7 @@ impl Sketch {
             Form::Ball { .. } | Form::Cuboid { .. } => (model.position, model.rotation),
         };
         let pose = Pose { position, rotation: rotation.into() };
-        let previous: Pose = self.collider_trail.advance(model.id.index(), model.id, pose);
+        let previous: Pose = self.trail.advance(model.id, pose);
         let mut push = |batch: Batch, size: [f32; 4]| {
             self.solids[batch as usize].push(Solid { pose, previous, size, colour });
         };
@@ -91,7 +107,9 @@ impl Sketch {
                 push(rounds, [0.0, 0.0, 0.0, radius]);
             }
             Form::Ball { radius } => {
-                self.dots.push(Dot { position, previous: previous.position, radius, colour })
+                let dot: &mut Dot = self.dots.push_mut(Dot::zeroed());
+                (dot.position, dot.previous, dot.radius, dot.colour) =
+                    (position, previous.position, radius, colour);
             }
             Form::Capsule { a, b, radius } => push(rounds, [a.distance(b) / 2.0, 0.0, 0.0, radius]),
             Form::Cuboid { half_extents } => push(cuboids, half_extents.extend(0.0).into()),
@@ -112,8 +130,8 @@ fn middle(vertices: &[[f32; 2]]) -> Vec3 {
 fn paint(model: &Model<'_>, shows_sleep: bool) -> Rgba {
     let colour: Colour = if shows_sleep && model.is_asleep { ASLEEP } else { model.colour() };
     let opacity: u8 = match model.mood {
-        Mood::Idle | Mood::Triggered if model.is_zone => 50,
-        Mood::Idle | Mood::Triggered | Mood::Unyielding => 96,
+        Mood::Trigger { .. } if model.is_zone => 50,
+        Mood::Trigger { .. } | Mood::Unyielding => 96,
         Mood::Solid | Mood::Struck(_) | Mood::Sun => u8::MAX,
     };
     rgba(colour, opacity)
@@ -121,27 +139,32 @@ fn paint(model: &Model<'_>, shows_sleep: bool) -> Rgba {
 
 #[cfg(test)]
 mod tests {
-    use throng_scenes::{BuiltIn, Settings};
+    use throng_scenes::{Ray, Scene, Settings, Toy};
 
     use super::*;
 
-    /// Steps reorder particles, and the fountain gives the slots of old ones to new ones.
+    /// Halfway back, what falls freely is about where it was a step ago.
     #[test]
-    fn each_particle_comes_from_where_it_was() {
-        let mut simulation =
-            BuiltIn::named("fountain").unwrap().make(60, 1).start(&Settings::default()).unwrap();
-        let (mut sketch, mut before): (Sketch, Vec<(ParticleId, Vec3)>) = Default::default();
-        for _ in 0..150 {
-            simulation.steer().and_then(|()| simulation.step()).unwrap();
-            sketch.update(&*simulation, Overlays::default()).unwrap();
-            let mut now: Vec<(ParticleId, Vec3)> = Vec::new();
-            simulation.for_each_grain(&mut |grain| now.push((grain.id, grain.position)));
-            for (dot, new) in sketch.dots.iter().rev().zip(now.iter().rev()) {
-                let old = before.iter().find(|old| old.0 == new.0).unwrap_or(new);
-                assert_eq!([dot.previous, dot.position], [old.1, new.1]);
-            }
-            before = now;
-        }
-        assert_eq!(before.len(), 60);
+    fn things_come_from_where_they_were() {
+        let text: &str = r#"{"version": 1, "dimensions": 2, "gravity": [0, -1], "particles": [{"radius": 0.1, "velocity": [3, 0]}],
+            "bodies": [{"kind": "dynamic", "position": [0, 5], "velocity": [-6, 0], "colliders": [{"shape": {"ball": {"radius": 1}}}]}]}"#;
+        let mut simulation = Scene::from_json(text).unwrap().start(&Settings::default()).unwrap();
+        let mut sketch = Sketch::default();
+        sketch.update(&*simulation, 1, Overlays::default()).unwrap();
+        (0..2).try_for_each(|_| simulation.step()).unwrap();
+        sketch.update(&*simulation, 2, Overlays::default()).unwrap();
+        let (dot, solid): (Dot, Solid) = (sketch.dots[0], sketch.solids[Batch::Rounds as usize][0]);
+        assert!(dot.position.midpoint(dot.previous).distance(Vec3::new(0.05, 0.0, 0.0)) < 1e-3);
+        assert!(
+            solid.pose.position.midpoint(solid.previous.position).distance(Vec3::new(-0.1, 5.0, 0.0)) < 1e-3
+        );
+
+        // A new body in the slot of an old one does not fly in from there.
+        let at = |x: f32, y: f32| Ray { origin: Vec3::new(x, y, 0.0), direction: Vec3::NEG_Z, slack: 0.0 };
+        simulation.remove(at(0.0, 5.0)).unwrap();
+        (0..2).try_for_each(|_| simulation.step()).unwrap();
+        simulation.add(Toy::Ball, at(9.0, 9.0)).unwrap();
+        sketch.update(&*simulation, 2, Overlays::default()).unwrap();
+        assert_eq!(sketch.solids[Batch::Rounds as usize][0].previous.position, Vec3::new(9.0, 9.0, 0.0));
     }
 }

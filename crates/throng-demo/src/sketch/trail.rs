@@ -1,22 +1,22 @@
-//! Where things were in the last sketch.
+//! Where colliders were in the last sketch.
+
+use throng::ColliderId;
+
+use super::instance::Pose;
 
 /// A table by the index of a handle.
-#[derive(Debug)]
-pub struct Trail<Id, Place>(Vec<Option<(Id, Place)>>);
+#[derive(Debug, Default)]
+pub struct Trail(Vec<(ColliderId, Pose)>);
 
-impl<Id: Copy + PartialEq, Place: Copy> Trail<Id, Place> {
-    /// Notes where something is, and tells where it was. What is new has always been there.
+impl Trail {
+    /// Notes where a collider is, and tells where it was. One that is new has always been there.
     #[inline]
-    pub fn advance(&mut self, index: usize, id: Id, place: Place) -> Place {
-        if index >= self.0.len() {
-            self.0.resize(index + 1, None);
+    pub fn advance(&mut self, id: ColliderId, pose: Pose) -> Pose {
+        if id.index() >= self.0.len() {
+            // The handle matches at its own index alone.
+            self.0.resize(id.index() + 1, (id, pose));
         }
-        self.0[index].replace((id, place)).filter(|old| old.0 == id).map_or(place, |old| old.1)
-    }
-}
-
-impl<Id, Place> Default for Trail<Id, Place> {
-    fn default() -> Self {
-        Self(Vec::new())
+        let (old_id, old_pose): (ColliderId, Pose) = std::mem::replace(&mut self.0[id.index()], (id, pose));
+        if old_id == id { old_pose } else { pose }
     }
 }

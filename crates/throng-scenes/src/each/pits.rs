@@ -105,6 +105,9 @@ pub fn fountain(count: usize, seed: u64) -> Scene {
         radii: [0.7 * RADIUS, 1.3 * RADIUS],
         seed,
     };
-    scene.script = Script::Stir { orbit: add_stirrer(&mut scene, reach, count), pouring: Some(pouring) };
+    // In a small box a quick stirrer would swing the whole pool round.
+    let orbit: Orbit<N> = add_stirrer(&mut scene, reach, count);
+    scene.script =
+        Script::Stir { orbit: Orbit { rate: lesser(orbit.rate, 1.5), ..orbit }, pouring: Some(pouring) };
     scene
 }

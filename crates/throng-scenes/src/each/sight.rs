@@ -3,8 +3,10 @@
 use glam::{Quat, Vec3};
 use throng::{BodyId, BodyKind, ColliderId, Error};
 
-use super::{Running, engine::Figure, form, quaternion};
+use super::{N, Running, engine::Figure, form, quaternion};
 use crate::{Bounds, Form, Grain, Model, Mood, Sight, sight::widen};
+
+const HANDFUL: usize = 256;
 
 impl Sight for Running {
     fn for_each_model(&self, visit: &mut dyn FnMut(&Model<'_>)) -> Result<(), Error> {
@@ -14,7 +16,7 @@ impl Sight for Running {
                 let is_alone: bool = colliders.len() == 1;
                 for collider in colliders {
                     if self.world.is_collider_enabled(collider)? {
-                        visit(&self.model(body, collider, is_alone)?);
+                        self.visit_model(body, collider, is_alone, visit)?;
                     }
                 }
             }
@@ -22,13 +24,19 @@ impl Sight for Running {
         Ok(())
     }
 
-    fn for_each_grain(&self, visit: &mut dyn FnMut(&Grain)) {
+    fn for_each_handful(&self, visit: &mut dyn FnMut(&[Grain])) {
         let world = &self.world;
-        let motions = world.particle_positions().iter().zip(world.particle_velocities());
-        for ((id, radius), (&position, velocity)) in
-            world.particles().zip(world.particle_radii()).zip(motions)
-        {
-            visit(&Grain { id, position: widen(position), radius, speed: widen(velocity).length() });
+        let mut grains: [Grain; HANDFUL] = [Grain::default(); _];
+        let (mut radii, mut velocities) = (world.particle_radii(), world.particle_velocities());
+        for positions in world.particle_positions().chunks(HANDFUL) {
+            let grains: &mut [Grain] = &mut grains[..positions.len()];
+            grains.iter_mut().zip(positions).for_each(|(grain, &position)| grain.position = widen(position));
+            grains.iter_mut().zip(&mut radii).for_each(|(grain, radius)| grain.radius = radius);
+            grains
+                .iter_mut()
+                .zip(&mut velocities)
+                .for_each(|(grain, velocity)| grain.velocity = widen(velocity));
+            visit(grains);
         }
     }
 
@@ -53,31 +61,39 @@ impl Sight for Running {
 
 impl Running {
     #[inline]
-    fn model(&self, body: BodyId, id: ColliderId, is_alone: bool) -> Result<Model<'_>, Error> {
+    fn visit_model(
+        &self,
+        body: BodyId,
+        id: ColliderId,
+        is_alone: bool,
+        visit: &mut dyn FnMut(&Model<'_>),
+    ) -> Result<(), Error> {
         let world = &self.world;
-        let (form, kind): (Form<'_>, BodyKind) = (form(world.shape(id)?), world.body_kind(body)?);
-        let (is_trigger, (position, rotation)) = (world.is_trigger(id)?, world.collider_pose(id)?);
-        let position: Vec3 = widen(position);
-        let is_sun = || self.survey.sun.is_some_and(|sun| sun.position == position);
-        let mood: Mood = match (is_trigger, kind) {
-            (true, _) if self.overlaps[id.index()] == 0 => Mood::Idle,
-            (true, _) => Mood::Triggered,
-            (false, BodyKind::Dynamic) => match self.colours.get(id.index()) {
-                Some(&number @ 1..) => Mood::Struck(number),
-                _ => Mood::Solid,
-            },
-            _ if matches!(form, Form::Ball { .. }) && is_sun() => Mood::Sun,
-            _ => Mood::Unyielding,
-        };
-        let is_featureless: bool = is_trigger && matches!(form, Form::Ball { .. });
-        Ok(Model {
+        let (is_trigger, kind): (bool, BodyKind) = (world.is_trigger(id)?, world.body_kind(body)?);
+        let mut model = Model {
             id,
-            form,
-            position,
-            rotation: if is_featureless { Quat::IDENTITY } else { quaternion(rotation) },
-            mood,
+            form: form(world.shape(id)?),
+            position: widen(world.position(body)?),
+            rotation: Quat::IDENTITY,
+            mood: Mood::Unyielding,
             is_asleep: world.is_sleeping(body)?,
             is_zone: is_trigger && (kind == BodyKind::Static || !is_alone),
-        })
+        };
+        let is_ball: bool = matches!(model.form, Form::Ball { .. });
+        // The commonest collider of a large scene needs no more.
+        if !(is_trigger && is_ball && world.offset(id)?.0 == [0.0; N]) {
+            let (position, rotation) = world.collider_pose(id)?;
+            (model.position, model.rotation) = (widen(position), quaternion(rotation));
+        }
+        if is_trigger {
+            model.mood = Mood::Trigger { is_overlapping: self.overlaps[id.index()] > 0 };
+        } else if kind == BodyKind::Dynamic {
+            let struck = self.colours.get(id.index()).filter(|&&number| number > 0);
+            model.mood = struck.map_or(Mood::Solid, |&number| Mood::Struck(number));
+        } else if is_ball && self.survey.sun.is_some_and(|sun| sun.position == model.position) {
+            model.mood = Mood::Sun;
+        }
+        visit(&model);
+        Ok(())
     }
 }
