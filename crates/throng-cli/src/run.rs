@@ -11,7 +11,7 @@ use clap::{Args, value_parser};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use throng_exec::{frame_mark, plot};
 use throng_lab::{Usage, text_file};
-use throng_scenes::{BUILT_IN, BuiltIn, Scene, Settings, Simulation};
+use throng_scenes::{BUILT_IN, Bounds, BuiltIn, Scene, Settings, Simulation};
 
 use crate::{
     HEAP,
@@ -74,8 +74,7 @@ impl Run {
         )?;
 
         let mut report = Report::new(name, self.options.method.text.clone(), &settings, building);
-        let film = self.gif.as_ref().map(|_| Film::new(&*simulation, self.steps, self.size.unwrap_or(600)));
-        let mut film: Option<Film> = film.transpose()?;
+        let mut film: Option<Film> = self.gif.as_ref().map(|_| self.film(&*simulation)).transpose()?;
         let mut shoot = |step: u32, simulation: &dyn Simulation| -> Result<()> {
             film.as_mut().map_or(Ok(()), |film| film.record(step, simulation))
         };
@@ -105,6 +104,13 @@ impl Run {
         } else {
             report.write_text(out, &*simulation)
         }?)
+    }
+
+    /// A built-in scene stays on its stage. Things in a file may go anywhere among the rest.
+    fn film(&self, simulation: &dyn Simulation) -> Result<Film> {
+        let stage: Bounds = simulation.stage();
+        let frame: Bounds = if self.built_in().is_some() { stage } else { stage.union(simulation.bounds()?) };
+        Film::new(simulation, frame, self.steps, self.size.unwrap_or(600))
     }
 
     fn built_in(&self) -> Option<&'static BuiltIn> {

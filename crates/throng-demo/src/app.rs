@@ -1,6 +1,6 @@
 //! The playground as a whole: what happens in a frame.
 
-use std::{rc::Rc, sync::mpsc::Receiver};
+use std::{path::PathBuf, rc::Rc, sync::mpsc::Receiver};
 
 use anyhow::{Context as _, Result};
 use eframe::egui::{self, Ui};
@@ -27,7 +27,7 @@ const BUSY_SECONDS: f32 = 0.5;
 /// How the playground begins.
 pub struct Launch {
     pub setup: Setup,
-    pub file: Option<Result<SceneFile>>,
+    pub file: Option<PathBuf>,
     /// What was wrong with the settings.
     pub faults: Vec<anyhow::Error>,
     pub host: Host,
@@ -43,6 +43,8 @@ pub struct Playground {
     inbox: Inbox,
     arrivals: Receiver<Result<SceneFile>>,
     host: Host,
+    /// A file from the command line that has yet to open. Reset tries it again.
+    awaited: Option<PathBuf>,
     /// When the last frame was, if the scene ran in it.
     last_frame: Option<f64>,
 }
@@ -56,10 +58,23 @@ impl Playground {
         let session: Session = source.start()?;
         let viewport = Viewport::new(creation.gl.as_deref().context("there is no OpenGL")?, &session)?;
         let (panels, notice, last_frame) = Default::default();
-        let mut this =
-            Self { setup, source, session, viewport, panels, notice, inbox, arrivals, host, last_frame };
+        let mut this = Self {
+            setup,
+            source,
+            session,
+            viewport,
+            panels,
+            notice,
+            inbox,
+            arrivals,
+            host,
+            awaited: file,
+            last_frame,
+        };
         this.choose_first_tool();
-        file.into_iter().for_each(|file| this.open(file));
+        if let Some(path) = this.awaited.clone() {
+            this.open(SceneFile::read(path));
+        }
         // A file that opened has taken the settings back to its own.
         this.setup = setup;
         if !faults.is_empty() {
@@ -74,6 +89,7 @@ impl Playground {
         let Some(session) = self.notice.check(source.start()) else { return false };
         let is_same_stage: bool = session.simulation.stage() == self.session.simulation.stage();
         (self.session, self.source, self.last_frame) = (session, source, None);
+        self.awaited = None;
         self.notice.clear();
         self.viewport.restart();
         if !is_same_stage {
@@ -93,7 +109,9 @@ impl Playground {
     }
 
     fn open(&mut self, file: Result<SceneFile>) {
-        self.notice.check(file).into_iter().for_each(|file| self.switch(Source::File(Rc::new(file))));
+        if let Some(file) = self.notice.check(file) {
+            self.switch(Source::File(Rc::new(file)));
+        }
     }
 
     fn choose_first_tool(&mut self) {
@@ -108,13 +126,14 @@ impl Playground {
                 self.switch(Source::BuiltIn(self.setup.recipe));
             }
             Command::OpenFile => platform::ask_for_file(self.inbox.clone()),
+            Command::Reset if let Some(path) = self.awaited.clone() => self.open(SceneFile::read(path)),
             Command::Reset => _ = self.restart(self.source.refreshed()?),
             Command::Step => {
                 self.setup.is_paused = true;
                 self.session.step()?;
             }
             Command::Toss => self.session.simulation.toss()?,
-            Command::Fit => self.viewport.fit(&self.session),
+            Command::Fit => self.viewport.refit(&self.session)?,
         }
         Ok(())
     }
@@ -131,12 +150,12 @@ impl Playground {
         if !self.session.can_use(self.setup.engine.method) {
             self.setup.engine.method = Method::Auto;
             self.notice.set(&format!(
-                "Brute force stops at {} bodies, so the index is now auto.",
+                "Brute force stops at {} colliders, so the index is now auto.",
                 grouped(BRUTE_LIMIT)
             ));
         }
         if !is_dragging {
-            self.host.share(self.setup);
+            self.host.share(self.setup, matches!(self.source, Source::File(_)));
         }
         self.session.apply(self.setup.engine)
     }
@@ -175,9 +194,11 @@ impl eframe::App for Playground {
             context.request_repaint();
         }
         let view: egui::Rect = ui.available_rect_before_wrap();
-        let outcome: Result<()> = (self.reconcile(context.input(|input| input.pointer.any_down())))
+        let is_dragging: bool = context.input(|input| input.pointer.any_down());
+        // A step should have the settings of this frame, and so should a scene that a command starts.
+        let outcome: Result<()> = (self.reconcile(is_dragging))
             .and_then(|()| command.map_or(Ok(()), |command| self.obey(command)))
-            .and_then(|()| self.reconcile(true))
+            .and_then(|()| self.reconcile(is_dragging))
             .and_then(|()| self.advance(&context, view));
         self.notice.check(outcome);
 

@@ -34,7 +34,7 @@ pub struct Camera {
     yaw: f32,
     pitch: f32,
     /// Until the user moves it, it fits the stage to a window of any size.
-    is_fitted: bool,
+    pub is_fitted: bool,
 }
 
 impl Camera {

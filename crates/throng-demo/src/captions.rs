@@ -10,8 +10,8 @@ use crate::{
     pointer::Tool,
 };
 
-/// A view of fewer points across has no room for words.
-const NARROWEST: f32 = 260.0;
+/// A view of fewer points across, or down, has no room for words.
+const SMALLEST: [f32; 2] = [260.0, 160.0];
 
 /// Marks the hand, and the emitter with its aim.
 pub fn marks(painter: &Painter, camera: &Camera, hand: Option<Pos2>, simulation: &mut dyn Simulation) {
@@ -63,7 +63,7 @@ pub fn keys(painter: &Painter, tool: Tool, simulation: &mut dyn Simulation) {
 /// Each run has its text, size and colour.
 fn write<'a>(painter: &Painter, corner: Align2, runs: impl IntoIterator<Item = (&'a str, f32, Color32)>) {
     let room: Rect = painter.clip_rect().shrink2(vec2(14.0, 10.0));
-    if room.width() < NARROWEST {
+    if room.width() < SMALLEST[0] || room.height() < SMALLEST[1] {
         return;
     }
     let mut job = LayoutJob::default();

@@ -7,9 +7,6 @@ use throng_scenes::{Simulation, Tap, Toy};
 
 use crate::camera::Camera;
 
-/// The most particles that an emitter can be set to pour in a step.
-pub const MAX_RATE: usize = 500;
-
 /// A click pulls for this many steps, as a shorter pull would not show.
 const SHORTEST_PULL: usize = 24;
 
@@ -171,14 +168,14 @@ impl Pointer {
     ) {
         camera.zoom(input.zoom_delta(), spot);
         let scrolled: f32 = input.smooth_scroll_delta.y;
-        let Some(Tap { each_step, .. }) = simulation.tap() else {
+        let Some(Tap { each_step, most_each_step, .. }) = simulation.tap() else {
             return camera.zoom(libm::expf(0.15 * scrolled / NOTCH), spot);
         };
         self.scrolled += scrolled;
         while self.scrolled.abs() > NOTCH / 2.0 {
             let changed: usize =
                 if self.scrolled > 0.0 { *each_step * 5 / 4 + 1 } else { (*each_step - 1) * 4 / 5 };
-            *each_step = changed.clamp(1, MAX_RATE);
+            *each_step = changed.clamp(1, *most_each_step);
             self.scrolled -= NOTCH.copysign(self.scrolled);
         }
     }

@@ -16,7 +16,7 @@ use crate::{
 /// About 400 MB of pairs, which a browser can still give.
 const PAIR_LIMIT: usize = 8_000_000;
 
-/// Above this many bodies a step by brute force takes seconds.
+/// Above this many colliders a step by brute force takes seconds.
 pub const BRUTE_LIMIT: usize = 50_000;
 
 pub struct Session {
@@ -58,7 +58,12 @@ impl Session {
     }
 
     pub fn can_use(&self, method: Method) -> bool {
-        method != Method::Brute || self.simulation.body_count() <= BRUTE_LIMIT
+        method != Method::Brute || self.simulation.collider_count() <= BRUTE_LIMIT
+    }
+
+    /// Whether the chosen index has taken a step. Until then the cells are those of the last.
+    pub fn has_indexed(&self) -> bool {
+        self.history.samples.back().is_some_and(|sample| sample.method == self.dials.method)
     }
 
     /// Puts the user's choices in force, if they have changed.

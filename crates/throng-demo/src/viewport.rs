@@ -18,7 +18,6 @@ use crate::{
     render::{Renderer, Shot},
     session::Session,
     setup::Setup,
-    sketch::MAX_LINES,
 };
 
 /// 3D gives up its four samples a pixel when this many frames in a row have been slow for some other reason than steps.
@@ -28,6 +27,7 @@ const SLOW_FRAME_SECONDS: f32 = 0.03;
 pub struct Viewport {
     pub pointer: Pointer,
     pub camera: Camera,
+    shows_all: bool,
     renderer: Arc<Mutex<Renderer>>,
     /// What the sketch shows: after how many steps, and with which overlays.
     sketched: Option<(usize, Overlays)>,
@@ -44,6 +44,7 @@ impl Viewport {
             pointer: Pointer::default(),
             camera: Camera::new(session.simulation.stage(), session.is_flat()),
             renderer: Arc::new(Mutex::new(Renderer::new(gl)?)),
+            shows_all: false,
             sketched: None,
             span: 1,
             sketch_ms: 0.0,
@@ -59,7 +60,18 @@ impl Viewport {
     }
 
     pub fn fit(&mut self, session: &Session) {
-        self.camera = Camera::new(session.simulation.stage(), session.is_flat());
+        (self.camera, self.shows_all) = (Camera::new(session.simulation.stage(), session.is_flat()), false);
+    }
+
+    /// Frames all that there is now, or if that was the last thing done, the stage again.
+    pub fn refit(&mut self, session: &Session) -> Result<()> {
+        if self.shows_all && self.camera.is_fitted {
+            self.fit(session);
+        } else {
+            (self.camera, self.shows_all) =
+                (Camera::new(session.simulation.bounds()?, session.is_flat()), true);
+        }
+        Ok(())
     }
 
     /// Takes note of how long the last frame spent on all but steps.
@@ -87,8 +99,9 @@ impl Viewport {
         self.camera.place(view.rect);
         let steps: usize = session.history.steps;
         let acted: Result<bool> = self.pointer.act(&view, &mut self.camera, &mut *session.simulation, steps);
-        if !matches!(acted, Ok(false)) || self.sketched != Some((steps, setup.overlays)) {
-            self.sketch(session, setup.overlays)?;
+        let overlays = Overlays { cells: setup.overlays.cells && session.has_indexed(), ..setup.overlays };
+        if !matches!(acted, Ok(false)) || self.sketched != Some((steps, overlays)) {
+            self.sketch(session, overlays)?;
             // The counters beside the view were drawn before this.
             ui.ctx().request_repaint();
         }
@@ -107,9 +120,7 @@ impl Viewport {
         painter.add(egui::PaintCallback { rect: view.rect, callback: Arc::new(callback) });
 
         let state: String = match session.pacer.speed() {
-            _ if self.renderer.lock().sketch.lines.edges.len() >= MAX_LINES => {
-                "too many lines to draw them all".into()
-            }
+            _ if self.renderer.lock().sketch.lines.is_full() => "too many lines to draw them all".into(),
             _ if setup.is_paused => "paused".into(),
             speed @ ..0.9 => format!("slowed to {:.0}% of real time", 100.0 * speed),
             _ => String::new(),

@@ -15,6 +15,9 @@ impl Bounds {
     /// The box that adds nothing to a union.
     pub const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
 
+    /// What a view is cut down to, which keeps sums of its coordinates finite.
+    pub const HORIZON: Self = Self { min: Vec3::splat(-1e15), max: Vec3::splat(1e15) };
+
     /// The box of one point.
     pub fn point(point: Vec3) -> Self {
         Self { min: point, max: point }

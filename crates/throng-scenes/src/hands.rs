@@ -82,6 +82,8 @@ pub struct Tap {
     pub is_open: bool,
     /// How many particles come in a step.
     pub each_step: usize,
+    /// The most that should: a wider stream would not fit, or would replace them all in mid-air.
+    pub most_each_step: usize,
     /// Where they start.
     pub nozzle: Vec3,
     /// What they are aimed to pass through.

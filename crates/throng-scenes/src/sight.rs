@@ -26,6 +26,18 @@ pub trait Sight {
 
     /// Where a camera should look: about what moves, as the scene began.
     fn stage(&self) -> Bounds;
+
+    /// The box round all that there is now, or the stage if there is nothing.
+    fn bounds(&self) -> Result<Bounds, Error> {
+        let mut all: Bounds = Bounds::EMPTY;
+        self.for_each_model(&mut |model| all = all.union(model.bounds()))?;
+        self.for_each_grain(&mut |grain| all = all.union(Bounds::point(grain.position).grown(grain.radius)));
+        let stage: Bounds = self.stage();
+        if stage.size().z == 0.0 {
+            (all.min.z, all.max.z) = (0.0, 0.0);
+        }
+        Ok(all.within(Bounds::HORIZON).non_empty().unwrap_or(stage))
+    }
 }
 
 /// A collider, where it is in the world.
@@ -45,6 +57,8 @@ pub struct Model<'a> {
     pub is_asleep: bool,
     /// Whether it is a trigger that other things should show through: a static one, or one beside other colliders.
     pub is_zone: bool,
+    /// Whether it is a slab at the edge of the stage, of which only the [backdrops](is_backdrop) are opaque.
+    pub is_wall: bool,
 }
 
 /// A shape of either dimension.

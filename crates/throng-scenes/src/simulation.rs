@@ -96,6 +96,9 @@ pub trait Simulation: Sight + Hands + Send {
     /// The number of bodies.
     fn body_count(&self) -> usize;
 
+    /// The number of colliders.
+    fn collider_count(&self) -> usize;
+
     /// The number of particles.
     fn particle_count(&self) -> usize;
 

@@ -64,6 +64,27 @@ fn a_ray_removes_the_nearest_body_that_no_floor_hides() {
 }
 
 #[test]
+fn a_kinematic_cube_is_no_wall() {
+    let text: &str = r#"{"version": 1, "dimensions": 3, "bodies": [
+        {"kind": "kinematic", "colliders": [{"shape": {"cuboid": {"half_extents": [1, 1, 1]}}}]}]}"#;
+    let mut simulation = Scene::from_json(text).unwrap().start(&Settings::default()).unwrap();
+    assert!(simulation.grab(ray(Vec3::ZERO)).unwrap());
+}
+
+#[test]
+fn the_widest_stream_stays_in_its_pit_and_fills_it() {
+    for name in ["ball-pit", "ball-pit-3d", "fountain", "fountain-3d"] {
+        let simulation: &mut dyn Simulation = &mut *start(name, 3000);
+        let pit: Bounds = simulation.bounds().unwrap();
+        let tap = simulation.tap().unwrap();
+        (tap.is_open, tap.each_step) = (true, tap.most_each_step);
+        run(simulation, 130);
+        assert_eq!(simulation.bounds().unwrap(), pit, "{name}");
+        assert_eq!(simulation.particle_count(), if name.starts_with("ball") { 8000 } else { 3000 });
+    }
+}
+
+#[test]
 fn an_added_planet_keeps_its_orbit() {
     for radius in [2.0, 12.0] {
         let simulation: &mut dyn Simulation = &mut *start("planets", 10);

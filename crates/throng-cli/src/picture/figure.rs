@@ -120,10 +120,12 @@ fn faces(model: &Model<'_>, half_extents: Vec3, focus: Vec3) -> impl Iterator<It
             )
         };
         let normal: Vec3 = model.rotation * Vec3::AXES[axis] * side;
-        let (depth, fill): (f32, Fill) = match model.mood {
-            Mood::Unyielding if is_backdrop(point([0.0; 2]), normal, focus) => (f32::MIN, Fill::Tinted),
-            Mood::Unyielding => (f32::MIN, Fill::Empty),
-            _ if model.is_zone => (model.position.z, Fill::Tinted),
+        let (depth, fill): (f32, Fill) = match model {
+            Model { is_wall: true, .. } if is_backdrop(point([0.0; 2]), normal, focus) => {
+                (f32::MIN, Fill::Tinted)
+            }
+            Model { is_wall: true, .. } => (f32::MIN, Fill::Empty),
+            Model { is_zone: true, .. } => (model.position.z, Fill::Tinted),
             _ => (model.position.z, Fill::Flat(0.56 + 0.4 * normal.dot(LIGHT))),
         };
         let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]].map(point).map(Vec3::truncate);

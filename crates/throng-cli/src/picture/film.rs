@@ -12,8 +12,8 @@ use throng_scenes::{
 
 use super::{canvas::Canvas, figure};
 
-/// How long a frame is shown, in hundredths of a second.
-const DELAY: u16 = 5;
+/// About how long a frame is shown, in seconds.
+const FRAME_TIME: f64 = 0.05;
 
 /// A run that would take more is sped up.
 const MAX_FRAMES: u32 = 400;
@@ -24,30 +24,36 @@ const SHADES: u8 = 7;
 /// The entry that leaves a pixel as it was, which compresses well. The background follows it.
 const UNCHANGED: u8 = 0;
 
-/// Frames of a scene's stage, which loop.
+/// Frames of a fixed part of a scene, which loop.
 pub struct Film {
     encoder: Encoder<Vec<u8>>,
     canvas: Canvas,
     palette: Palette,
     steps_a_frame: u32,
+    /// How long one is shown, in hundredths of a second.
+    delay: f64,
     /// The entry that each pixel shows.
     shown: Vec<u8>,
 }
 
 impl Film {
     /// One for a run of `steps`, with its first frame. Its longer side has `size` pixels.
-    pub fn new(simulation: &dyn Simulation, steps: u32, size: u16) -> Result<Self> {
+    pub fn new(simulation: &dyn Simulation, frame: Bounds, steps: u32, size: u16) -> Result<Self> {
         let view: Quat = figure::view(simulation);
-        let corners = simulation.stage().corners().map(|corner| Bounds::point(view * corner));
+        let corners = frame.corners().map(|corner| Bounds::point(view * corner));
         let canvas = Canvas::new(corners.into_iter().fold(Bounds::EMPTY, Bounds::union), size)?;
         let ([width, height], palette): ([u32; 2], Palette) = (canvas.size(), Palette::new());
         let mut encoder =
             Encoder::new(Vec::new(), width.try_into()?, height.try_into()?, palette.colours.as_flattened())?;
         encoder.set_repeat(Repeat::Infinite)?;
-        let real_time: u32 = (f32::from(DELAY) / 100.0 / simulation.time_step()).round() as u32;
+        let real_time: u32 = ((FRAME_TIME / f64::from(simulation.time_step())).round() as u32).max(1);
         let steps_a_frame: u32 = real_time.min(steps).max(steps.div_ceil(MAX_FRAMES)).max(1);
+        let seconds: f64 = f64::from(steps_a_frame) * f64::from(simulation.time_step());
+        // Players slow down frames that are shorter than this.
+        let delay: f64 =
+            (100.0 * if steps_a_frame > real_time { FRAME_TIME } else { seconds }).clamp(2.0, 6e4);
         let shown: Vec<u8> = vec![UNCHANGED; (width * height) as usize];
-        let mut film = Self { encoder, canvas, palette, steps_a_frame, shown };
+        let mut film = Self { encoder, canvas, palette, steps_a_frame, delay, shown };
         film.record(0, simulation)?;
         Ok(film)
     }
@@ -64,8 +70,11 @@ impl Film {
             if std::mem::replace(shown, entry) == entry { UNCHANGED } else { entry }
         });
         let changes: Vec<u8> = changes.collect();
+        // Rounding the start of each frame keeps the whole in time.
+        let start = |number: u32| -> f64 { (f64::from(number) * self.delay).round() };
+        let delay = (start(step / self.steps_a_frame + 1) - start(step / self.steps_a_frame)) as u16;
         let frame = Frame::from_indexed_pixels(width as u16, height as u16, changes, Some(UNCHANGED));
-        Ok(self.encoder.write_frame(&Frame { delay: DELAY, dispose: DisposalMethod::Keep, ..frame })?)
+        Ok(self.encoder.write_frame(&Frame { delay, dispose: DisposalMethod::Keep, ..frame })?)
     }
 
     pub fn finish(self) -> Result<Vec<u8>> {

@@ -46,6 +46,19 @@ fn a_film_shows_the_motion_in_real_time_and_changes_nothing() {
 }
 
 #[test]
+fn any_time_step_is_shown_in_real_time() {
+    for (time_step, frames) in [(1.0 / 30.0, 31), (0.1, 61), (0.007, 9)] {
+        let text: String =
+            String::from_utf8_lossy(ROLLING).replacen('{', &format!(r#"{{"time_step": {time_step}, "#), 1);
+        let desk = Desk::with(&[("roll.json", text.as_bytes())]);
+        desk.throng("run roll.json --steps 60 --gif roll.gif --size 32").unwrap();
+        let (_, seconds, places) = watch(&desk, "roll.gif");
+        assert_eq!(places.len(), frames);
+        assert!((seconds / frames as f32 - (60 / (frames - 1)) as f32 * time_step).abs() < 1e-3, "{seconds}");
+    }
+}
+
+#[test]
 fn a_long_run_is_sped_up_and_one_of_no_steps_is_a_still() {
     let desk = Desk::with(&[]);
     for (steps, frames) in [(8000, 401), (0, 1)] {

@@ -9,7 +9,6 @@ use throng_lab::text::{figure, grouped};
 use super::style::{aside, section};
 use crate::{
     platform,
-    pointer::MAX_RATE,
     session::{BRUTE_LIMIT, Session},
     setup::{COUNTS, Engine, SUBSTEPS, Setup},
     source::Source,
@@ -51,6 +50,10 @@ pub fn show(ui: &mut Ui, setup: &mut Setup, source: &Source, session: &mut Sessi
     });
     if setup.overlays.cells && matches!(setup.engine.method, Method::Auto | Method::Brute) {
         aside(ui, &format!("{} has no cells to draw. Try another index.", setup.engine.method.name()));
+    } else if setup.overlays.cells && !session.has_indexed() {
+        aside(ui, "The cells will show after a step.");
+    } else if setup.overlays.cells && session.simulation.stats().sleeping_bodies > 0 {
+        aside(ui, "An index may leave out bodies that sleep.");
     }
     if setup.overlays.sleep {
         aside(ui, if may_sleep { "Sleeping bodies are blue." } else { "Bodies may not sleep now." });
@@ -63,7 +66,8 @@ fn sliders(ui: &mut Ui, engine: &mut Engine, session: &mut Session) {
     if let Some(tap) = simulation.tap() {
         engine.particle_substeps =
             slider(ui, "of particles", dials.particle_substeps, SUBSTEPS).or(engine.particle_substeps);
-        tap.each_step = slider(ui, "Pour a step", tap.each_step, 1..=MAX_RATE).unwrap_or(tap.each_step);
+        tap.each_step =
+            slider(ui, "Pour a step", tap.each_step, 1..=tap.most_each_step).unwrap_or(tap.each_step);
     }
     if platform::max_threads() > 1 {
         engine.threads =
@@ -93,7 +97,7 @@ fn method_button(ui: &mut Ui, method: Method, chosen: &mut Method, session: &Ses
     let button = Button::selectable(*chosen == method, name).right_text(time);
     let response = ui.add_enabled(session.can_use(method), button);
     if response
-        .on_disabled_hover_text(format!("Brute force stops at {} bodies.", grouped(BRUTE_LIMIT)))
+        .on_disabled_hover_text(format!("Brute force stops at {} colliders.", grouped(BRUTE_LIMIT)))
         .clicked()
     {
         *chosen = method;

@@ -116,7 +116,10 @@ fn marks(top: f64) -> Vec<GridMark> {
     let power: f64 = libm::exp10(libm::log10(top / 5.0).floor());
     let fitting = [1.0, 2.0, 5.0].map(|digit| digit * power).into_iter().find(|step| 5.0 * step >= top);
     let step_size: f64 = fitting.unwrap_or(10.0 * power);
-    (1..=5).map(|count| GridMark { value: f64::from(count) * step_size, step_size: top }).collect()
+    (1..=5)
+        .map(|count| GridMark { value: f64::from(count) * step_size, step_size: top })
+        .filter(|mark| mark.value < 0.94 * top)
+        .collect()
 }
 
 fn stage_times(ui: &mut Ui, history: &History) {

@@ -12,6 +12,8 @@ pub fn colour([red, green, blue]: Colour) -> Color32 {
 }
 
 pub fn apply(context: &egui::Context) {
+    // In a heavy scene, a press and its release can be seconds apart.
+    context.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
     context.set_theme(egui::Theme::Dark);
     context.style_mut_of(egui::Theme::Dark, |style| {
         style.spacing.button_padding = egui::vec2(8.0, 2.0);

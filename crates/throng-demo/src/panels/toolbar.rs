@@ -48,7 +48,7 @@ pub fn show(
 }
 
 /// Only stepping repeats while its key is held. Keys with Ctrl or Alt are the browser's or the system's, and
-/// a control that has the focus keeps all keys.
+/// a control that has the focus keeps those that it uses.
 fn is_typed(ui: &Ui, wanted: Key) -> bool {
     let is_wanted = |event: &Event| match *event {
         Event::Key { key, pressed: true, repeat, modifiers, .. } => {
@@ -56,5 +56,8 @@ fn is_typed(ui: &Ui, wanted: Key) -> bool {
         }
         _ => false,
     };
-    ui.memory(|memory| memory.focused().is_none()) && ui.input(|input| input.events.iter().any(is_wanted))
+    let presses_controls: bool = matches!(wanted, Key::Space | Key::Enter);
+    let is_taken: bool =
+        ui.ctx().text_edit_focused() || (presses_controls && ui.memory(|memory| memory.focused().is_some()));
+    !is_taken && ui.input(|input| input.events.iter().any(is_wanted))
 }

@@ -74,14 +74,14 @@ pub fn run() -> Result<()> {
 pub(crate) struct Host {
     pub wants_transcript: bool,
     /// What the URL holds.
-    shared: Option<Setup>,
+    shared: Option<(Setup, bool)>,
 }
 
 impl Host {
-    /// Keeps the settings in the URL.
-    pub fn share(&mut self, setup: Setup) {
-        if self.shared.replace(setup) != Some(setup) {
-            set_query(&setup.to_query());
+    /// Keeps the settings in the URL. It cannot hold a file, and should not name another scene.
+    pub fn share(&mut self, setup: Setup, has_file: bool) {
+        if self.shared.replace((setup, has_file)) != Some((setup, has_file)) {
+            set_query(&if has_file { String::new() } else { setup.to_query() });
         }
     }
 

@@ -1,6 +1,9 @@
 //! The playground in a window.
 
-use std::{io::Write, path::Path};
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::{Arg, ArgMatches, Command};
@@ -11,7 +14,7 @@ use throng_scenes::BuiltIn;
 use crate::{
     app::{Launch, Playground},
     scene_file::{Inbox, SceneFile},
-    setup::{KEYS, Setup, YES_OR_NO},
+    setup::{KEYS, Setup},
 };
 
 /// Opens the window, as the command line says.
@@ -37,7 +40,7 @@ fn command() -> Command {
         let argument: Arg = Arg::new(key).value_name(form).help(help);
         match key {
             "scene" => argument,
-            _ if form == YES_OR_NO => argument.long(key).num_args(0..=1).default_missing_value("yes"),
+            "paused" => argument.long(key).num_args(0..=1).require_equals(true).default_missing_value("yes"),
             _ => argument.long(key),
         }
     });
@@ -50,13 +53,13 @@ fn command() -> Command {
 }
 
 fn launch(arguments: &ArgMatches) -> Result<Launch> {
-    let (mut setup, mut file): (Setup, Option<Result<SceneFile>>) = (Setup::default(), None);
+    let (mut setup, mut file): (Setup, Option<PathBuf>) = (Setup::default(), None);
     for (key, ..) in KEYS {
         let Some(value) = arguments.get_one::<String>(key) else { continue };
         if key == "scene" && BuiltIn::named(value).is_none() && Path::new(value).exists() {
             let is_resized: bool = arguments.contains_id("count") || arguments.contains_id("seed");
             ensure!(!is_resized, "--count and --seed are for built-in scenes, not for files");
-            file = Some(SceneFile::read(value.into()));
+            file = Some(value.into());
         } else if key == "scene" {
             setup
                 .set(key, value)
@@ -77,7 +80,7 @@ pub(crate) struct Host {
 
 impl Host {
     /// A window has no address to keep the settings in.
-    pub fn share(&mut self, _: Setup) {}
+    pub fn share(&mut self, _: Setup, _: bool) {}
 
     /// A line of standard output a frame, until nobody reads it.
     pub fn publish(&mut self, transcript: &str) {

@@ -130,7 +130,7 @@ impl Renderer {
 
     fn paint_flat(&self, gl: &Context, uniforms: &Uniforms) {
         let Programs { disc, slab, wedge, line, .. } = &self.programs;
-        for batch in [Batch::CuboidZones, Batch::RoundZones, Batch::Walls, Batch::Cuboids, Batch::Rounds] {
+        for batch in [Batch::CuboidZones, Batch::RoundZones, Batch::Cuboids, Batch::Rounds] {
             slab.draw(gl, &self.solids[batch as usize], Depth::Ignore, uniforms);
         }
         wedge.draw(gl, &self.solids[Batch::Wedges as usize], Depth::Ignore, uniforms);

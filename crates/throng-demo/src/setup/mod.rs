@@ -121,13 +121,10 @@ pub const KEYS: [(&str, &str, &str); 9] = [
     ),
     ("substeps", "N", "How many sub-steps bodies take"),
     ("particle-substeps", "N", "How many particles take"),
-    ("sleep", YES_OR_NO, "Whether bodies may sleep"),
+    ("sleep", "yes|no", "Whether bodies may sleep"),
     ("show", "LIST", "Overlays, separated by commas: cells, boxes, contacts, sleep"),
-    ("paused", YES_OR_NO, "Whether to wait at the start"),
+    ("paused", "yes|no", "Whether to wait at the start"),
 ];
-
-/// The form of a value that may be left out, to mean yes.
-pub const YES_OR_NO: &str = "yes|no";
 
 fn number(value: &str, range: RangeInclusive<usize>) -> Result<usize> {
     (value.parse().ok().filter(|number| range.contains(number))).with_context(|| {

@@ -22,19 +22,18 @@ impl Setup {
         let shown: Vec<&str> =
             self.overlays.switches().into_iter().filter_map(|(name, is_on)| is_on.then_some(name)).collect();
         let word = |is_on: bool| -> String { if is_on { "yes" } else { "no" }.into() };
-        let values: [Option<String>; KEYS.len()] = [
-            Some(scene.name.into()),
-            (count != scene.count).then(|| count.to_string()),
-            (seed != FIRST_SEED).then(|| seed.to_string()),
-            (engine.method != Method::Auto).then(|| engine.method.name().into()),
-            engine.substeps.map(|count| count.to_string()),
-            engine.particle_substeps.map(|count| count.to_string()),
-            engine.sleep.map(word),
-            (!shown.is_empty()).then(|| shown.join(",")),
-            is_paused.then(|| word(true)),
+        let values: [(&str, Option<String>); KEYS.len()] = [
+            ("scene", Some(scene.name.into())),
+            ("count", (count != scene.count).then(|| count.to_string())),
+            ("seed", (seed != FIRST_SEED).then(|| seed.to_string())),
+            ("method", (engine.method != Method::Auto).then(|| engine.method.name().into())),
+            ("substeps", engine.substeps.map(|count| count.to_string())),
+            ("particle-substeps", engine.particle_substeps.map(|count| count.to_string())),
+            ("sleep", engine.sleep.map(word)),
+            ("show", (!shown.is_empty()).then(|| shown.join(","))),
+            ("paused", is_paused.then(|| word(true))),
         ];
-        let pairs =
-            KEYS.iter().zip(values).filter_map(|((key, ..), value)| Some(format!("{key}={}", value?)));
+        let pairs = values.into_iter().filter_map(|(key, value)| Some(format!("{key}={}", value?)));
         pairs.collect::<Vec<String>>().join("&")
     }
 }

@@ -12,7 +12,7 @@ use throng_scenes::{
     palette::{ASLEEP, Colour},
 };
 
-pub use self::overlay::{Lines, MAX_LINES};
+pub use self::overlay::Lines;
 use self::{
     instance::{Dot, Pose, Rgba, Solid, rgba},
     trail::Trail,
@@ -27,7 +27,7 @@ pub enum Batch {
     Cuboids,
     /// The triangles of polygons, each from the middle to one edge.
     Wedges,
-    /// Cuboids that nothing can push.
+    /// Cuboids that are partly glass.
     Walls,
     RoundZones,
     CuboidZones,
@@ -97,9 +97,9 @@ impl Sketch {
         let mut push = |batch: Batch, size: [f32; 4]| {
             self.solids[batch as usize].push(Solid { pose, previous, size, colour });
         };
-        let [rounds, cuboids]: [Batch; 2] = match model.mood {
-            _ if model.is_zone => [Batch::RoundZones, Batch::CuboidZones],
-            Mood::Unyielding => [Batch::Rounds, Batch::Walls],
+        let [rounds, cuboids]: [Batch; 2] = match model {
+            Model { is_zone: true, .. } => [Batch::RoundZones, Batch::CuboidZones],
+            Model { is_wall: true, .. } => [Batch::Rounds, Batch::Walls],
             _ => [Batch::Rounds, Batch::Cuboids],
         };
         match model.form {

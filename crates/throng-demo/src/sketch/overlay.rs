@@ -8,7 +8,7 @@ use super::instance::{Line, Rgba, rgba};
 use crate::Overlays;
 
 /// More would be a blur, and too slow to draw.
-pub const MAX_LINES: usize = 1_500_000;
+const MAX_LINES: usize = 1_500_000;
 
 const BOX: Rgba = [226, 232, 255, 150];
 const CONTACT: Rgba = [255, 64, 160, 255];
@@ -24,6 +24,10 @@ pub struct Lines {
 }
 
 impl Lines {
+    pub fn is_full(&self) -> bool {
+        self.edges.len() + self.contacts.len() >= MAX_LINES
+    }
+
     pub fn update(&mut self, simulation: &dyn Simulation, overlays: Overlays) -> Result<(), Error> {
         let Self { edges, contacts, cell_count } = self;
         edges.clear();
@@ -52,7 +56,11 @@ impl Lines {
             simulation.for_each_model(&mut |model| outline(model.bounds(), BOX))?;
         }
         if overlays.contacts {
-            simulation.for_each_contact(&mut |ends| contacts.push(Line { ends, colour: CONTACT }));
+            simulation.for_each_contact(&mut |ends| {
+                if edges.len() + contacts.len() < MAX_LINES {
+                    contacts.push(Line { ends, colour: CONTACT });
+                }
+            });
         }
         Ok(())
     }

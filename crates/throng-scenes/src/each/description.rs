@@ -199,7 +199,7 @@ impl Particle {
         }
     }
 
-    fn build(&self) -> engine::Particle {
+    pub(super) fn build(&self) -> engine::Particle {
         let particle = engine::Particle::new(self.radius).position(self.position).velocity(self.velocity);
         self.mass.into_iter().fold(
             particle.layers(self.layers).mask(self.mask).user_data(self.user_data),

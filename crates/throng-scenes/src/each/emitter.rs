@@ -6,7 +6,7 @@ use glam::Vec3;
 use rand::RngExt;
 use rand_pcg::Pcg32;
 use throng::{Error, ParticleId};
-use throng_exec::greater;
+use throng_exec::{greater, lesser};
 
 use super::{
     N, Scene,
@@ -18,50 +18,68 @@ use crate::{
     sight::{narrow, widen},
 };
 
+/// In radii, how far apart they leave the nozzle.
+const PITCH: f32 = 2.2;
+
+/// At the highest rate, a particle lasts this many steps.
+const SHORTEST_LIFE: usize = 120;
+
 pub struct Emitter {
     pub tap: Tap,
-    /// Along the line to the target, in metres a second.
-    speed: f32,
-    /// The most that are out at once.
-    count: usize,
-    radii: [f32; 2],
+    pouring: Pouring<N>,
+    /// Their mass, layers and mask.
+    kind: super::Particle,
     rng: Pcg32,
+    /// With those that the scene began with.
     poured: usize,
 }
 
 impl Emitter {
     /// The one that the scene's script runs, or for any other scene with particles, a closed one.
     pub fn of(scene: &Scene, stage: Bounds) -> Option<Self> {
-        if let Script::Stir { pouring: Some(pouring), .. } = scene.script {
-            let Pouring { nozzle, target, speed, count, each_step, radii, seed } = pouring;
-            let tap = Tap { is_open: true, each_step, nozzle: widen(nozzle), target: widen(target) };
-            return Some(Self { tap, speed, count, radii, rng: scatter::rng(seed), poured: 0 });
-        }
-        let (radius, count): (f32, usize) = (scene.particles.first()?.radius, scene.particles.len());
-        let at = |x: f32, y: f32| -> Vec3 { stage.min + stage.size() * Vec3::new(x, y, 0.5) };
-        let each_step: usize = count.div_ceil(600).max(6);
+        let (pouring, is_open): (Pouring<N>, bool) = match scene.script {
+            Script::Stir { pouring: Some(pouring), .. } => (pouring, true),
+            _ => (Self::improvise(scene, stage)?, false),
+        };
+        let Pouring { nozzle, target, count, each_step, radii, seed, .. } = pouring;
+        let room: f32 = narrow::<N>(stage.size()).into_iter().fold(f32::MAX, lesser);
+        let abreast: usize = ((0.35 * room / (PITCH * radii[1])) as usize).clamp(1, 1000);
+        let fitting: usize = abreast.pow(N as u32 - 1).saturating_mul(layers(&pouring, scene.time_step));
+        let most_each_step: usize = fitting.min(count / SHORTEST_LIFE).max(each_step);
         Some(Self {
-            tap: Tap { is_open: false, each_step, nozzle: at(0.3, 0.7), target: at(0.6, 0.6) },
+            tap: Tap { is_open, each_step, most_each_step, nozzle: widen(nozzle), target: widen(target) },
+            kind: scene.particles.first().cloned().unwrap_or(super::Particle::new(nozzle, radii[1])),
+            rng: scatter::rng(seed),
+            poured: scene.particles.len(),
+            pouring,
+        })
+    }
+
+    /// More of the scene's first particle, from high on its stage.
+    fn improvise(scene: &Scene, stage: Bounds) -> Option<Pouring<N>> {
+        let (radius, count): (f32, usize) = (scene.particles.first()?.radius, scene.particles.len());
+        let at = |x: f32, y: f32| -> [f32; N] { narrow(stage.min + stage.size() * Vec3::new(x, y, 0.5)) };
+        Some(Pouring {
+            nozzle: at(0.3, 0.7),
+            target: at(0.6, 0.6),
             speed: greater((2.0 * widen(scene.gravity).length() * stage.size().y).sqrt(), 100.0 * radius),
             count: count + count.max(5000),
+            each_step: count.div_ceil(600).max(6),
             radii: [radius; 2],
-            rng: scatter::rng(0),
-            poured: 0,
+            seed: 0,
         })
     }
 
     /// Pours one step's worth. Once all are out, the oldest make way. The user data of each is its number, up to
     /// the most that are out at once.
     pub fn pour(&mut self, world: &mut World, particles: &mut Vec<ParticleId>, dt: f32) -> Result<(), Error> {
-        let Self { tap, speed, count, radii: [least, most], .. } = *self;
+        let (tap, Pouring { speed, count, radii: [least, most], .. }) = (self.tap, self.pouring);
         let (nozzle, way): ([f32; N], [f32; N]) = (narrow(tap.nozzle), narrow(tap.target - tap.nozzle));
         let seconds: f32 = greater(way.iter().map(|part| part * part).sum::<f32>().sqrt() / speed, dt);
         let velocity: [f32; N] =
             array::from_fn(|axis| way[axis] / seconds - 0.5 * world.gravity()[axis] * seconds);
 
-        // They leave in layers across the stream, as many as clear the nozzle in a step.
-        let pitch: f32 = 2.2 * most;
-        let layers: usize = ((speed * dt / pitch) as usize).max(1);
+        let (pitch, layers): (f32, usize) = (PITCH * most, layers(&self.pouring, dt));
         let across: f32 = tap.each_step.div_ceil(layers) as f32;
         let width = if N == 2 { across } else { across.sqrt().ceil() } as usize;
         let forward: Vec3 = widen(velocity).normalize_or(Vec3::X);
@@ -71,7 +89,9 @@ impl Emitter {
             let [up, aside] =
                 [place % width, place / width].map(|cell| (cell as f32 - (width - 1) as f32 / 2.0) * pitch);
             let offset: Vec3 = sideways.cross(forward) * up + sideways * aside;
-            let particle = Particle::new(least + (most - least) * self.rng.random::<f32>())
+            let radius: f32 = least + (most - least) * self.rng.random::<f32>();
+            let particle: Particle = super::Particle { radius, ..self.kind.clone() }
+                .build()
                 .user_data((self.poured % count) as u64)
                 .position(array::from_fn(|axis| nozzle[axis] + velocity[axis] * lead + offset[axis]))
                 .velocity(jittered(&mut self.rng, velocity, 0.02 * speed));
@@ -86,4 +106,9 @@ impl Emitter {
         }
         Ok(())
     }
+}
+
+/// They leave in layers across the stream, as many as clear the nozzle in a step of `dt`.
+fn layers(pouring: &Pouring<N>, dt: f32) -> usize {
+    ((pouring.speed * dt / (PITCH * pouring.radii[1])) as usize).max(1)
 }

@@ -7,7 +7,7 @@ use throng_exec::greater;
 
 use super::{
     Collider, N, Running, Shape,
-    engine::{self, Attractor, Body, Hit, QueryFilter},
+    engine::{Attractor, Body, Hit, QueryFilter},
     grip::Grip,
     rigid::cube,
     survey::Sun,
@@ -176,9 +176,10 @@ impl Running {
         if self.world.is_trigger(hit.target.collider) == Ok(true) {
             return self.is_of_kind(hit, BodyKind::Static);
         }
-        !self.is_of_kind(hit, BodyKind::Dynamic)
-            && matches!(self.world.shape(hit.target.collider), Ok(engine::Shape::Cuboid { .. }))
-            && !is_backdrop(widen(hit.point), widen(hit.normal), self.stage().center())
+        let mut is_wall: bool = false;
+        let seen = self
+            .visit_model(hit.target.body, hit.target.collider, true, &mut |model| is_wall = model.is_wall);
+        seen.is_ok() && is_wall && !is_backdrop(widen(hit.point), widen(hit.normal), self.stage().center())
     }
 
     fn is_of_kind(&self, hit: &Hit, kind: BodyKind) -> bool {

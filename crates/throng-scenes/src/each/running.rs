@@ -168,6 +168,10 @@ impl Simulation for Running {
         self.bodies.len()
     }
 
+    fn collider_count(&self) -> usize {
+        self.world.collider_count()
+    }
+
     fn particle_count(&self) -> usize {
         self.particles.len()
     }

@@ -61,7 +61,7 @@ impl Sight for Running {
 
 impl Running {
     #[inline]
-    fn visit_model(
+    pub(super) fn visit_model(
         &self,
         body: BodyId,
         id: ColliderId,
@@ -77,6 +77,7 @@ impl Running {
             rotation: Quat::IDENTITY,
             mood: Mood::Unyielding,
             is_asleep: world.is_sleeping(body)?,
+            is_wall: false,
             is_zone: is_trigger && (kind == BodyKind::Static || !is_alone),
         };
         let is_ball: bool = matches!(model.form, Form::Ball { .. });
@@ -92,6 +93,8 @@ impl Running {
             model.mood = struck.map_or(Mood::Solid, |&number| Mood::Struck(number));
         } else if is_ball && self.survey.sun.is_some_and(|sun| sun.position == model.position) {
             model.mood = Mood::Sun;
+        } else if let Form::Cuboid { half_extents } = model.form {
+            model.is_wall = N == 3 && self.survey.is_wall(&model, half_extents);
         }
         visit(&model);
         Ok(())

@@ -2,19 +2,16 @@
 
 use glam::Vec3;
 use throng::Error;
-use throng_exec::greater;
+use throng_exec::{greater, lesser};
 
 use super::{Body, Collider, N, Scene, Shape, Spin};
-use crate::{Bounds, Falloff, Form, Kind, Mood, Script, Sight, sight::widen};
+use crate::{Bounds, Falloff, Form, Kind, Model, Mood, Script, Sight, sight::widen};
 
 /// How far beyond what moves the stage may reach to take in walls, as a share of its longest side.
 const MARGINS: Vec3 = if N == 2 { Vec3::new(0.15, 0.6, 0.0) } else { Vec3::splat(0.05) };
 
 /// Round a few bodies it may reach this many of their radii.
 const ELBOW_ROOM: f32 = 20.0;
-
-/// Keeps sums of coordinates finite.
-const HORIZON: f32 = 1e15;
 
 #[derive(Clone, Debug)]
 pub struct Survey {
@@ -47,7 +44,10 @@ impl Survey {
         Self {
             stage: Bounds::point(Vec3::ZERO).grown(1.0),
             toy_radius: 0.05,
-            stuff: movers.clone().flat_map(|body| &body.colliders).next().cloned().unwrap_or(cork),
+            stuff: (movers
+                .clone()
+                .find_map(|body| body.colliders.iter().min_by_key(|collider| collider.trigger)))
+            .map_or(cork, Collider::clone),
             speed: speeds / movers.count().max(1) as f32,
             sun: suns.find(|keys| keys.strength > 0.0).map(|keys| Sun {
                 position: widen(keys.position),
@@ -84,6 +84,10 @@ impl Survey {
         let margins: Vec3 = (MARGINS * span).max(Vec3::splat(ELBOW_ROOM * radius - span));
         let about = Bounds { min: action.min - margins, max: action.max + margins };
         let mut stage: Bounds = action.non_empty().map_or(all, |_| all.union(action).within(about));
+        if stage == action {
+            // No wall is near to frame them.
+            stage = stage.grown(greater(ELBOW_ROOM * radius - span, 0.0));
+        }
         let is_drum = |body: &Body| {
             body.kind == Kind::Kinematic
                 && body.angular_velocity != Spin::default()
@@ -93,13 +97,23 @@ impl Survey {
             // Its corners will come round.
             stage = Bounds::point(stage.center()).grown(0.48 * stage.size().length());
         }
-        self.stage = stage.within(Bounds::point(Vec3::ZERO).grown(HORIZON)).non_empty().unwrap_or(self.stage);
+        self.stage = stage.within(Bounds::HORIZON).non_empty().unwrap_or(self.stage);
         if N == 2 {
             (self.stage.min.z, self.stage.max.z) = (0.0, 0.0);
         }
         let fitting: Option<f32> = grains.get().map(|radius| 6.0 * radius).or(bodies.get());
-        self.toy_radius = greater(fitting.unwrap_or(0.0), greater(self.stage.size().y / 60.0, 1e-6));
+        self.toy_radius = greater(fitting.unwrap_or(0.0), greater(self.stage.size().y / 60.0, 1e-9));
         Ok(self)
+    }
+
+    /// Whether a box is thin, broad, and far enough out to hide much of the stage.
+    pub fn is_wall(&self, model: &Model<'_>, half_extents: Vec3) -> bool {
+        let (thinnest, reach): (usize, Vec3) = (half_extents.min_position(), self.stage.size() / 2.0);
+        let breadth: f32 = lesser(half_extents[(thinnest + 1) % 3], half_extents[(thinnest + 2) % 3]);
+        let normal: Vec3 = model.rotation * Vec3::AXES[thinnest];
+        let distance: f32 = normal.dot(model.position - self.stage.center()).abs() + half_extents[thinnest];
+        breadth > greater(1.5 * half_extents[thinnest], 0.5 * reach.min_element())
+            && distance > 0.7 * normal.abs().dot(reach)
     }
 }
 
