@@ -5,6 +5,9 @@ use throng_scenes::{AnyWorkload, BuiltIn, Scene};
 
 const SEED: u64 = 1;
 
+/// How many frames a game with rollback keeps.
+pub const SNAPSHOTS: usize = 8;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Job {
     pub task: Task,
@@ -28,6 +31,10 @@ pub enum Task {
     Watch,
     /// Step a pit of particles, and judge it.
     Pit,
+    /// Step a scene, and save it into one of a ring of snapshots.
+    Save,
+    /// The same, and go back to the oldest of them.
+    Restore,
     /// Spawn bodies one by one, step once and remove them.
     Churn,
 }

@@ -8,6 +8,7 @@ mod buffer;
 mod clock;
 mod crew;
 mod gather;
+mod paged;
 mod picks;
 mod profile;
 mod sample;
@@ -22,6 +23,7 @@ pub use clock::Stopwatch;
 pub use clock::lend_clock;
 pub use crew::Crew;
 pub use gather::{gather, scatter};
+pub use paged::Paged;
 pub use picks::Picks;
 #[cfg(feature = "tracy")]
 pub use profile::tracy_client;

@@ -6,11 +6,11 @@ use std::sync::LazyLock;
 use libtest_mimic::{Arguments, Trial};
 use throng::{
     BodyId, Method, ParticleId, Threads,
-    d2::{Body, Collider, World},
+    d2::{Body, Collider, Particle, Snapshot, World},
 };
 use throng_lab::{TrackingAllocator, Usage};
 use throng_pairs::PairFinder;
-use throng_scenes::{BUILT_IN, BuiltIn, Settings, Simulation, Workload};
+use throng_scenes::{BUILT_IN, BuiltIn, Scene, Settings, Simulation, Workload};
 
 #[global_allocator]
 static HEAP: TrackingAllocator = TrackingAllocator::new();
@@ -34,6 +34,7 @@ fn main() {
         warm_steps_allocate_nothing(1),
         warm_steps_allocate_nothing(2),
         a_world_under_churn_allocates_nothing(),
+        warm_snapshots_allocate_nothing(),
         a_finder_takes_under_100_bytes_a_box(1),
         a_finder_takes_under_100_bytes_a_box(2),
         a_world_takes_under_400_bytes_a_body(1),
@@ -136,6 +137,31 @@ fn warm_steps_allocate_nothing(threads: &Threads) {
 }
 
 /// Bullets in layers of their own come and go among static zones, which are asked what is in them.
+fn warm_snapshots_allocate_nothing() {
+    let Scene::D2(scene) = BuiltIn::named("heap-mixed").unwrap().make(1000, 1) else { panic!("it is 2D") };
+    let (mut world, mut ring): (World, [Snapshot; 4]) = (scene.build().unwrap(), Default::default());
+    world.set_threads(Threads::single());
+    world.spawn(&Body::fixed(), &[Collider::ball(6.0).trigger(true)]).unwrap();
+    world.spawn_particles(&vec![Particle::new(0.1).position([0.0, 10.0]); 100]).unwrap();
+    let mut frames = |count: usize| -> usize {
+        let frame = |frame: usize| -> usize {
+            let shot: BodyId =
+                world.spawn(&Body::dynamic().position([0.0, 30.0]), &[Collider::ball(0.1)]).unwrap();
+            world.step(1.0 / 60.0).unwrap();
+            world.despawn(shot).unwrap();
+            let copies = || {
+                world.save(&mut ring[frame % 4]);
+                world.restore(&ring[(frame + 1) % 4]);
+                world.restore(&ring[frame % 4]);
+            };
+            HEAP.measure(copies).1.allocations
+        };
+        (0..count).map(frame).sum()
+    };
+    assert!(frames(4 * FRAMES) > 0);
+    assert_eq!(frames(FRAMES), 0);
+}
+
 fn a_world_under_churn_allocates_nothing() {
     for zones in [100, 10_000] {
         let mut world = World::new();

@@ -34,5 +34,6 @@ macro_rules! output {
 mod api;
 
 pub use api::{
-    Attractor, Body, Collider, Collision, Hit, Particle, QueryFilter, Stroke, Subject, TriggerHit, World,
+    Attractor, Body, Collider, Collision, Hit, Particle, QueryFilter, Snapshot, Stroke, Subject, TriggerHit,
+    World,
 };

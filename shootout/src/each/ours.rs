@@ -8,17 +8,18 @@ use std::{
 
 use anyhow::Result;
 use throng::{BodyId, Threads};
-use throng_lab::Contender;
+use throng_lab::{Contender, Frame};
 use throng_scenes::Simulation;
 
 use super::{
     N,
-    engine::{Hit, QueryFilter, World},
+    engine::{Hit, QueryFilter, Snapshot, World},
     motion::Motion,
     rays::{self, Ray},
     scenes::Scene,
 };
 use crate::{
+    job::SNAPSHOTS,
     pile::{Balls, judged},
     worker::Reply,
 };
@@ -33,6 +34,29 @@ pub fn casting(scene: &Scene, threads: Threads) -> Result<Box<dyn Contender>> {
         hit.map(|hit| hit.distance)
     };
     Ok(rays::casting(scene, world, move |world| world.step(time_step).expect("few boxes overlap"), cast))
+}
+
+/// Times the save, or the restore. That undoes as many steps as the ring allows, and is then undone itself.
+pub fn rolling_back(scene: &Scene, times_restore: bool) -> Result<Box<dyn Contender>> {
+    let (mut world, time_step): (World, f32) = (scene.build()?, scene.time_step);
+    world.set_threads(Threads::single());
+    let mut ring: [Snapshot; SNAPSHOTS] = Default::default();
+    ring.iter_mut().for_each(|snapshot| world.save(snapshot));
+    Ok(Box::new(move || {
+        world.step(time_step).expect("few boxes overlap");
+        ring.rotate_left(1);
+        let [oldest, .., newest] = &mut ring;
+        let start = Instant::now();
+        world.save(newest);
+        let mut time = start.elapsed();
+        if times_restore {
+            let start = Instant::now();
+            world.restore(oldest);
+            time = start.elapsed();
+            world.restore(newest);
+        }
+        Frame { time, result: [world.body_count() as u64, 0] }
+    }))
 }
 
 pub fn pit(scene: &Scene, simulation: Box<dyn Simulation>) -> Box<dyn Contender> {

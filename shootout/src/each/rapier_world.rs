@@ -63,6 +63,20 @@ impl World {
         };
         Self { bodies: scene.bodies.iter().map(insert).collect(), world }
     }
+
+    /// A clone of all that it needs to go on.
+    pub fn state(&self) -> impl Sized + use<> {
+        let PhysicsWorld { islands, broad_phase, narrow_phase, bodies, colliders, .. } = &self.world;
+        let joints = (self.world.impulse_joints.clone(), self.world.multibody_joints.clone());
+        (
+            islands.clone(),
+            broad_phase.clone(),
+            narrow_phase.clone(),
+            bodies.clone(),
+            colliders.clone(),
+            joints,
+        )
+    }
 }
 
 fn body(keys: &scenes::Body) -> RigidBodyBuilder {

@@ -1,6 +1,6 @@
 //! The rival engines, each built from the same scene and steered by the same script.
 
-use std::time::Instant;
+use std::{hint::black_box, time::Instant};
 
 use throng_lab::{Contender, Frame};
 use throng_scenes::Script;
@@ -12,7 +12,7 @@ use super::{
     rays::{self, Ray},
     scenes::Scene,
 };
-use crate::finders::Rivals;
+use crate::{finders::Rivals, job::SNAPSHOTS};
 
 pub trait Engine {
     /// That of a body, by its place in the scene.
@@ -43,6 +43,20 @@ pub fn casting(scene: &Scene, threads: usize) -> Rivals {
         rays::casting(scene, engine, |engine| _ = engine.step(), |engine, ray| engine.cast(ray))
     };
     engines(scene, threads).map(|(name, engine)| (name, contender(engine))).into()
+}
+
+/// Dropping the oldest clone is left out of the time.
+pub fn cloning(scene: &Scene) -> Box<dyn Contender> {
+    let (mut world, count) = (rapier_world::World::new(scene, 1), scene.bodies.len() as u64);
+    let mut ring: [_; SNAPSHOTS] = std::array::from_fn(|_| world.state());
+    Box::new(move || {
+        world.step();
+        ring.rotate_left(1);
+        let start = Instant::now();
+        let (state, time) = (black_box(world.state()), start.elapsed());
+        ring[0] = state;
+        Frame { time, result: [count, 0] }
+    })
 }
 
 /// The name of the rival that counts its memory, and the bytes that it holds after some steps.

@@ -5,6 +5,7 @@ mod indexes;
 mod particles;
 mod rigid;
 mod rivalry;
+mod rollback;
 
 use std::path::PathBuf;
 
@@ -54,6 +55,8 @@ enum Section {
     Quality,
     /// A step and many rays, beside the rivals
     Rays,
+    /// Saving and restoring a world, beside cloning Rapier's
+    Rollback,
     /// Ball pits, beside the textbook method and the rivals
     Particles,
     /// Larger pits, their memory, and the largest that holds 60 Hz
@@ -76,6 +79,7 @@ impl Options {
                 Section::Rigid => rigid::times(self),
                 Section::Quality => rigid::quality(self),
                 Section::Rays => rigid::rays(self),
+                Section::Rollback => rollback::snapshots(self),
                 Section::Particles => particles::pits(self),
                 Section::Crowds => particles::counts(self).and_then(|()| particles::most_at_60_hz(self)),
                 Section::Scale => alone::scale(self),

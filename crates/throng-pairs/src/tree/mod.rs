@@ -10,7 +10,7 @@ mod shape;
 
 use std::{fmt, num::NonZeroU32};
 
-use throng_exec::{Simd, make_room};
+use throng_exec::{Paged, Simd, clone_by_field};
 
 use self::{
     node::{Child, NO_NODE, Node},
@@ -46,17 +46,18 @@ use crate::{Aabb, Error, MAX_BOXES};
 /// assert_eq!(first, Some((8, 9.0)));
 /// # Ok::<(), throng_pairs::Error>(())
 /// ```
-#[derive(Clone)]
 pub struct BoxTree<const N: usize> {
-    nodes: Vec<Node<N>>,
+    nodes: Paged<Node<N>>,
     free_nodes: Vec<u32>,
     root: u32,
-    leaves: Vec<LeafSlot>,
+    leaves: Paged<LeafSlot>,
     free_leaves: Vec<u32>,
     len: usize,
     simd: Simd,
     sorter: Sorter,
 }
+
+clone_by_field!([const N: usize] BoxTree<N> { nodes, free_nodes, root, leaves, free_leaves, len, simd; keep sorter });
 
 /// A box in a [`BoxTree`]. It means nothing to any other tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -77,10 +78,10 @@ impl<const N: usize> BoxTree<N> {
     pub fn new() -> Self {
         const { assert!(N == 2 || N == 3, "a BoxTree has 2 or 3 dimensions") };
         Self {
-            nodes: vec![Node::new(0, NO_NODE)],
+            nodes: vec![Node::new(0, NO_NODE)].into(),
             free_nodes: Vec::new(),
             root: 0,
-            leaves: Vec::new(),
+            leaves: Paged::default(),
             free_leaves: Vec::new(),
             len: 0,
             simd: Simd::Auto,
@@ -113,7 +114,7 @@ impl<const N: usize> BoxTree<N> {
             return Err(Error::TooManyBoxes);
         }
         let index: u32 = self.free_leaves.pop().unwrap_or_else(|| {
-            make_room(&mut self.leaves, 1);
+            self.leaves.make_room(1);
             self.leaves.push(LeafSlot { id, node: NO_NODE, generation: NonZeroU32::MIN });
             self.leaves.len() as u32 - 1
         });

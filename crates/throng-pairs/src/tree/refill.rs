@@ -20,7 +20,7 @@ const DIGIT_BITS: u32 = 12;
 /// Fewer boxes than this are sorted by comparison.
 const FEW_BOXES: usize = 512;
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Sorter {
     /// A place on the curve, above the index of a box.
     keys: [Scratch<u64>; 2],
@@ -68,7 +68,7 @@ impl<const N: usize> BoxTree<N> {
     fn renew_leaves(&mut self, boxes: &[(u32, Aabb<N>)]) {
         let unused = LeafSlot { id: 0, node: NO_NODE, generation: NonZeroU32::MAX };
         self.leaves.resize(self.leaves.len().max(boxes.len()), unused);
-        for (index, slot) in self.leaves.iter_mut().enumerate() {
+        for (index, slot) in self.leaves.front_mut(usize::MAX).iter_mut().enumerate() {
             let generation: NonZeroU32 = slot.generation.checked_add(1).unwrap_or(NonZeroU32::MIN);
             *slot = LeafSlot { id: boxes.get(index).map_or(0, |(id, _)| *id), node: NO_NODE, generation };
         }

@@ -1,6 +1,6 @@
 //! Keeping the tree in shape: where a child goes, and how nodes split and dissolve.
 
-use throng_exec::{LANES, make_room};
+use throng_exec::LANES;
 
 use super::{
     BoxTree,
@@ -134,7 +134,7 @@ impl<const N: usize> BoxTree<N> {
             self.nodes[index as usize] = node;
             return index;
         }
-        make_room(&mut self.nodes, 1);
+        self.nodes.make_room(1);
         self.nodes.push(node);
         self.nodes.len() as u32 - 1
     }

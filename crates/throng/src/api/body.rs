@@ -132,7 +132,7 @@ impl Body {
         let Self { kind, enabled, user_data, locks, bullet, .. } = *self;
         let slot: u32 =
             state.bodies.insert(BodyRecord { locks, bullet, ..BodyRecord::new(kind, enabled, user_data) });
-        state.given_masses.extend(self.mass.map(|mass| (slot, mass)));
+        state.given_masses.set(slot, self.mass);
         let row: usize = state.bodies.pool.row(slot);
         let (course, lane) = state.bodies.course_mut(row);
         course.position.set(lane, self.position);

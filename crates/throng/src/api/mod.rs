@@ -18,6 +18,7 @@ mod particles;
 mod queries;
 mod query;
 mod sleep;
+mod snapshot;
 mod swarm;
 mod triggers;
 mod world;
@@ -30,6 +31,7 @@ pub use self::{
     drawing::{Stroke, Subject},
     particle::Particle,
     query::{Hit, QueryFilter},
+    snapshot::Snapshot,
     world::World,
 };
 use super::{Dim, Figure, N, Shape, figure::trace};

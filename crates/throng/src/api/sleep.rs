@@ -20,7 +20,12 @@ impl World {
     pub fn set_sleep_allowed(&mut self, allowed: bool) {
         if std::mem::replace(&mut self.state.sleepers.allowed, allowed) && !allowed {
             self.state.wake_all();
-            self.state.bodies.courses.iter_mut().for_each(|course| course.stillness = Default::default());
+            self.state
+                .bodies
+                .courses
+                .front_mut(usize::MAX)
+                .iter_mut()
+                .for_each(|course| course.stillness = Default::default());
         }
     }
 

@@ -1,6 +1,6 @@
 //! Storage for bodies.
 
-use throng_exec::{LANES, make_room};
+use throng_exec::{LANES, Paged, clone_by_field};
 
 use super::{
     packs::{Course, Pack},
@@ -66,14 +66,13 @@ impl BodyRecord {
     }
 }
 
-#[derive(Clone)]
 pub(crate) struct Bodies<const N: usize, D: Dimension<N>> {
     pub pool: Pool<BodyRecord>,
     pub zones: Zones,
     /// The slot of each row.
-    pub slots: Vec<u32>,
-    pub courses: Vec<Course<N>>,
-    pub packs: Vec<Pack<N, D>>,
+    pub slots: Paged<u32>,
+    pub courses: Paged<Course<N>>,
+    pub packs: Paged<Pack<N, D>>,
     /// For each pack, whether it may hold a force, a spin, damping, scaled gravity or an off-centre mass.
     /// If not, a step reads only the course, which is under a third of the memory.
     pub eventful: Vec<bool>,
@@ -81,15 +80,17 @@ pub(crate) struct Bodies<const N: usize, D: Dimension<N>> {
     pub bullets: usize,
 }
 
+clone_by_field!([const N: usize, D: Dimension<N>] Bodies<N, D> { pool, zones, slots, courses, packs, eventful, bullets });
+
 impl<const N: usize, D: Dimension<N>> Bodies<N, D> {
     pub fn new(world: u32) -> Self {
         let (pool, zones) = (Pool::new("body", world), Zones::default());
         Self {
             pool,
             zones,
-            slots: Vec::new(),
-            courses: Vec::new(),
-            packs: Vec::new(),
+            slots: Paged::default(),
+            courses: Paged::default(),
+            packs: Paged::default(),
             eventful: Vec::new(),
             bullets: 0,
         }
@@ -97,10 +98,10 @@ impl<const N: usize, D: Dimension<N>> Bodies<N, D> {
 
     pub fn reserve(&mut self, additional: usize) -> Result<(), Error> {
         self.pool.reserve(additional)?;
-        make_room(&mut self.slots, additional);
+        self.slots.make_room(additional);
         let packs: usize = (self.slots.len() + additional).div_ceil(LANES) - self.packs.len();
-        make_room(&mut self.courses, packs);
-        make_room(&mut self.packs, packs);
+        self.courses.make_room(packs);
+        self.packs.make_room(packs);
         Ok(())
     }
 
@@ -176,8 +177,8 @@ impl<const N: usize, D: Dimension<N>> Zoned for Bodies<N, D> {
     }
 
     fn swap_rows(&mut self, a: usize, b: usize) {
-        Course::swap(&mut self.courses, a, b);
-        Pack::swap(&mut self.packs, a, b);
+        Course::swap(self.courses.lend_for([a / LANES, b / LANES]), a, b);
+        Pack::swap(self.packs.lend_for([a / LANES, b / LANES]), a, b);
         (self.eventful[a / LANES], self.eventful[b / LANES]) = (true, true);
         self.slots.swap(a, b);
         self.pool.set_row(self.slots[a], a);

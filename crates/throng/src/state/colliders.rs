@@ -1,6 +1,6 @@
 //! Storage for colliders.
 
-use throng_exec::make_room;
+use throng_exec::{Paged, clone_by_field};
 use throng_pairs::{Aabb, BoxTree, Leaf};
 
 use super::{
@@ -60,24 +60,23 @@ pub(crate) struct Part<const N: usize, D: Dimension<N>> {
     pub offset: Pose<N, D>,
 }
 
-#[derive(Clone)]
 pub(crate) struct Colliders<const N: usize, D: Dimension<N>> {
     pub pool: Pool<ColliderRecord>,
     pub zones: Zones,
-    pub parts: Vec<Part<N, D>>,
-    pub probes: Vec<Probe<N>>,
-    pub memberships: Vec<Membership>,
+    pub parts: Paged<Part<N, D>>,
+    pub probes: Paged<Probe<N>>,
+    pub memberships: Paged<Membership>,
     /// The slot of each row's body.
-    pub owners: Vec<u32>,
+    pub owners: Paged<u32>,
     /// Empty until there has been a shape other than a ball.
-    pub frames: Vec<D::Frame>,
-    pub boxes: Vec<Aabb<N>>,
+    pub frames: Paged<D::Frame>,
+    pub boxes: Paged<Aabb<N>>,
     pub materials: Overrides<Material>,
     pub densities: Overrides<f32>,
     /// The slots of the resting colliders.
     pub tree: BoxTree<N>,
     /// By slot, up to the last that has rested.
-    leaves: Vec<Option<Leaf>>,
+    leaves: Paged<Option<Leaf>>,
     /// Of the colliders in the tree.
     pub census: Census,
     /// Of all colliders.
@@ -88,21 +87,26 @@ pub(crate) struct Colliders<const N: usize, D: Dimension<N>> {
     pub revision: u64,
 }
 
+clone_by_field!([const N: usize, D: Dimension<N>] Colliders<N, D> {
+    pool, zones, parts, probes, memberships, owners, frames, boxes, materials, densities, tree, leaves, census,
+    headcount, stirred, revision
+});
+
 impl<const N: usize, D: Dimension<N>> Colliders<N, D> {
     pub fn new(world: u32) -> Self {
         Self {
             pool: Pool::new("collider", world),
             zones: Zones::default(),
-            parts: Vec::new(),
-            probes: Vec::new(),
-            memberships: Vec::new(),
-            owners: Vec::new(),
-            frames: Vec::new(),
-            boxes: Vec::new(),
+            parts: Paged::default(),
+            probes: Paged::default(),
+            memberships: Paged::default(),
+            owners: Paged::default(),
+            frames: Paged::default(),
+            boxes: Paged::default(),
             materials: Overrides::new(Material::DEFAULT),
             densities: Overrides::new(USUAL_DENSITY),
             tree: BoxTree::new(),
-            leaves: Vec::new(),
+            leaves: Paged::default(),
             headcount: Headcount::default(),
             stirred: Vec::new(),
             census: Census::default(),
@@ -112,14 +116,14 @@ impl<const N: usize, D: Dimension<N>> Colliders<N, D> {
 
     pub fn reserve(&mut self, additional: usize) -> Result<(), Error> {
         self.pool.reserve(additional)?;
-        make_room(&mut self.parts, additional);
-        make_room(&mut self.probes, additional);
-        make_room(&mut self.memberships, additional);
-        make_room(&mut self.owners, additional);
+        self.parts.make_room(additional);
+        self.probes.make_room(additional);
+        self.memberships.make_room(additional);
+        self.owners.make_room(additional);
         if !self.frames.is_empty() {
-            make_room(&mut self.frames, additional);
+            self.frames.make_room(additional);
         }
-        make_room(&mut self.boxes, additional);
+        self.boxes.make_room(additional);
         Ok(())
     }
 

@@ -104,6 +104,25 @@ pub(crate) struct Contacts<const N: usize, D: Dimension<N>> {
     is_fresh: bool,
 }
 
+impl<const N: usize, D: Dimension<N>> Clone for Contacts<N, D> {
+    fn clone(&self) -> Self {
+        let mut copy = Self::default();
+        copy.clone_from(self);
+        copy
+    }
+
+    /// The step before is read only for its exits, which are few.
+    fn clone_from(&mut self, source: &Self) {
+        let [now, before] = &mut self.buffers;
+        now.room(source.lens[0]).copy_from_slice(source.now());
+        // It is the next step's draft, so it needs the same room.
+        let exits: &mut [Contact<N, D>] = before.room(source.lens[0].max(source.lens[1]));
+        let exit_count: usize = exits.iter_mut().zip(source.exited()).map(|(to, from)| *to = *from).count();
+        (self.lens, self.substep, self.is_fresh) =
+            ([source.lens[0], exit_count], source.substep, source.is_fresh);
+    }
+}
+
 impl<const N: usize, D: Dimension<N>> Contacts<N, D> {
     #[inline]
     pub fn now(&self) -> &[Contact<N, D>] {

@@ -16,10 +16,10 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
     /// A body's mass, in its frame. One that was given is spread as the colliders' own, or else evenly.
     pub fn moments(&self, body: u32) -> Moments<N> {
         let own: Moments<N> = self.collider_moments(body, |slot| self.colliders.densities.get(slot));
-        match self.given_masses.get(&body) {
+        match self.given_masses.get(body) {
             None => own,
-            Some(&mass) if own.mass > 0.0 => own.scaled_to(mass),
-            Some(&mass) => self.collider_moments(body, |_| 1.0).scaled_to(mass),
+            Some(mass) if own.mass > 0.0 => own.scaled_to(mass),
+            Some(mass) => self.collider_moments(body, |_| 1.0).scaled_to(mass),
         }
     }
 

@@ -18,7 +18,7 @@ mod zones;
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use rustc_hash::FxHashMap;
+use throng_exec::clone_by_field;
 use throng_pairs::Aabb;
 
 pub use self::bodies::BodyKind;
@@ -57,10 +57,15 @@ pub(crate) struct State<const N: usize, D: Dimension<N>> {
     pub sleepers: Sleepers<N, D>,
     pub movers: MoverIndex<N>,
     /// The masses that were set outright, by body slot.
-    pub given_masses: FxHashMap<u32, f32>,
+    pub given_masses: Overrides<Option<f32>>,
     /// Slots that may have a stale mass.
     stale_masses: Vec<u32>,
 }
+
+clone_by_field!([const N: usize, D: Dimension<N>] State<N, D> {
+    gravity, substeps, tolerances, bodies, colliders, attractors, particles, overlaps, contacts, sleepers,
+    given_masses, stale_masses; keep movers
+});
 
 impl<const N: usize, D: Dimension<N>> State<N, D> {
     pub fn new() -> Self {
@@ -78,9 +83,18 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
             contacts: Contacts::default(),
             sleepers: Sleepers::default(),
             movers: MoverIndex::default(),
-            given_masses: FxHashMap::default(),
+            given_masses: Overrides::new(None),
             stale_masses: Vec::new(),
         }
+    }
+
+    /// Becomes a copy of `saved`, and drops the indexes that queries have built.
+    pub fn restore(&mut self, saved: &Self) {
+        self.clone_from(saved);
+        self.movers.outdate();
+        self.particles.index.outdate();
+        self.overlaps.outdate_mirror();
+        self.particles.overlaps.outdate_mirror();
     }
 
     pub fn enable_collider(&mut self, collider: u32, enabled: bool) {
@@ -110,7 +124,7 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
         while self.bodies.pool[body].first_collider != NONE {
             self.detach(self.bodies.pool[body].first_collider);
         }
-        self.given_masses.remove(&body);
+        self.given_masses.set(body, None);
         self.bodies.remove(body);
     }
 

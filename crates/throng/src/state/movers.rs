@@ -65,7 +65,7 @@ impl<const N: usize> MoverIndex<N> {
         spare.as_mut().map_or(0, |index| mem::take(&mut index.builds))
     }
 
-    fn outdate(&mut self) {
+    pub(super) fn outdate(&mut self) {
         if let Some(index) = self.built.take() {
             self.spare = Mutex::new(Some(index));
         }

@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use throng_exec::{List, Scratch};
+use throng_exec::{List, Scratch, clone_by_field};
 
 /// The slot of a trigger, above the slot of what it overlaps. Sorting these fixes the order of events,
 /// whatever found them.
@@ -19,10 +19,21 @@ pub(crate) fn slots(key: Key) -> [u32; 2] {
 }
 
 /// Keys in rising order.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(crate) struct Keys {
     pub buffer: Scratch<Key>,
     pub len: usize,
+}
+
+impl Clone for Keys {
+    fn clone(&self) -> Self {
+        Self { buffer: self.buffer.clone(), len: self.len }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.buffer.room(source.len).copy_from_slice(source.as_slice());
+        self.len = source.len;
+    }
 }
 
 impl Keys {
@@ -84,10 +95,16 @@ pub(crate) struct Overlaps {
     spare: Mutex<List<Key>>,
 }
 
+clone_by_field!([] Overlaps { live, dormant, may_lull, entered, exited; keep mirrored, spare });
+
 impl Overlaps {
     /// Forgets the last step's events.
     pub fn begin_step(&mut self) {
         (self.entered.len, self.exited.len) = (0, 0);
+        self.outdate_mirror();
+    }
+
+    pub fn outdate_mirror(&mut self) {
         if let Some(keys) = self.mirrored.take() {
             self.spare = Mutex::new(keys);
         }

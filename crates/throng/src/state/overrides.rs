@@ -1,15 +1,18 @@
 //! A value for every slot, which takes no memory while all have the usual one.
 
-#[derive(Clone)]
+use throng_exec::{Paged, clone_by_field};
+
 pub(crate) struct Overrides<T> {
     usual: T,
     /// By slot, up to the last that was unusual.
-    values: Vec<T>,
+    values: Paged<T>,
 }
+
+clone_by_field!([T: Clone] Overrides<T> { usual, values });
 
 impl<T: Copy + PartialEq> Overrides<T> {
     pub fn new(usual: T) -> Self {
-        Self { usual, values: Vec::new() }
+        Self { usual, values: Paged::default() }
     }
 
     #[inline]

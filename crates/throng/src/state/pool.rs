@@ -6,7 +6,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use throng_exec::make_room;
+use throng_exec::{Paged, clone_by_field};
 use throng_pairs::MAX_BOXES;
 
 use crate::{Error, handle::Handle};
@@ -21,12 +21,11 @@ struct Head {
     row: u32,
 }
 
-#[derive(Clone)]
 pub(crate) struct Pool<T> {
     what: &'static str,
     world: u32,
-    heads: Vec<Head>,
-    values: Vec<T>,
+    heads: Paged<Head>,
+    values: Paged<T>,
     /// A bit for each slot that was filled since the last step, and so is in no event.
     unseen: Vec<u64>,
     /// The words of `unseen` that are not zero.
@@ -37,14 +36,16 @@ pub(crate) struct Pool<T> {
     reported: Vec<u32>,
 }
 
+clone_by_field!([T: Clone] Pool<T> { what, world, heads, values, unseen, unseen_words, free, leaving, reported });
+
 impl<T> Pool<T> {
     pub fn new(what: &'static str, world: u32) -> Self {
         let none = Vec::new;
         Self {
             what,
             world,
-            heads: Vec::new(),
-            values: Vec::new(),
+            heads: Paged::default(),
+            values: Paged::default(),
             unseen: Vec::new(),
             unseen_words: none(),
             free: none(),
@@ -64,8 +65,8 @@ impl<T> Pool<T> {
         if fresh > MAX_BOXES - self.heads.len() {
             return Err(Error::WorldFull { what: self.what });
         }
-        make_room(&mut self.heads, fresh);
-        make_room(&mut self.values, fresh);
+        self.heads.make_room(fresh);
+        self.values.make_room(fresh);
         self.unseen.resize(self.unseen.len().max((self.heads.len() + fresh).div_ceil(64)), 0);
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 use std::{mem, ops::ControlFlow};
 
+use throng_exec::{Paged, clone_by_field};
 use throng_pairs::Aabb;
 
 use super::{Contact, NONE, Probe, Reach, State, Zone};
@@ -27,8 +28,8 @@ pub(crate) struct Sleepers<const N: usize, D: Dimension<N>> {
     /// Seconds since islands were last looked for.
     pub since_search: f32,
     /// By body slot, up to the last that has slept.
-    bodies: Vec<Sleeper>,
-    cells: Vec<Cell<N, D>>,
+    bodies: Paged<Sleeper>,
+    cells: Paged<Cell<N, D>>,
     first_free: u32,
     /// Chains that have woken. They wait for a step, so that an edit changes no event.
     woken: Vec<u32>,
@@ -36,13 +37,17 @@ pub(crate) struct Sleepers<const N: usize, D: Dimension<N>> {
     disturbed: Vec<u32>,
 }
 
+clone_by_field!([const N: usize, D: Dimension<N>] Sleepers<N, D> {
+    allowed, since_search, bodies, cells, first_free, woken; keep reviving, disturbed
+});
+
 impl<const N: usize, D: Dimension<N>> Default for Sleepers<N, D> {
     fn default() -> Self {
         Self {
             allowed: true,
             since_search: 0.0,
-            bodies: Vec::new(),
-            cells: Vec::new(),
+            bodies: Paged::default(),
+            cells: Paged::default(),
             first_free: NONE,
             woken: Vec::new(),
             reviving: Vec::new(),

@@ -17,9 +17,15 @@ pub(super) fn place_moving<const N: usize, D: Dimension<N>>(
 ) {
     let moving: usize = colliders.zones.rows(Zone::Moving).len();
     let Colliders { parts, probes, owners, frames, boxes, .. } = colliders;
-    let frames = frames.chunks_mut(COLLIDERS_PER_JOB).chain(std::iter::repeat_with(Default::default));
-    let jobs =
-        probes[..moving].chunks_mut(COLLIDERS_PER_JOB).zip(boxes.chunks_mut(COLLIDERS_PER_JOB)).zip(frames);
+    let frames = frames
+        .front_mut(moving)
+        .chunks_mut(COLLIDERS_PER_JOB)
+        .chain(std::iter::repeat_with(Default::default));
+    let jobs = probes
+        .front_mut(moving)
+        .chunks_mut(COLLIDERS_PER_JOB)
+        .zip(boxes.front_mut(moving).chunks_mut(COLLIDERS_PER_JOB))
+        .zip(frames);
     crew.each(jobs.enumerate(), |(job, ((probes, boxes), frames))| {
         let first: usize = job * COLLIDERS_PER_JOB;
         for (index, ((probe, bounds), &body)) in

@@ -105,6 +105,13 @@ impl<const N: usize, D: Dimension<N>> Stepper<N, D> {
         &self.triggers.sweeps.strikes
     }
 
+    /// Goes on from a restored state, whose last step left these.
+    pub fn resume(&mut self, halted: &[BodyId], strikes: &[Strike<N>]) {
+        halted.clone_into(&mut self.integrator.halted);
+        strikes.clone_into(&mut self.triggers.sweeps.strikes);
+        self.searches.iter_mut().for_each(BroadPhase::forget_plan);
+    }
+
     pub fn step(&mut self, state: &mut State<N, D>, dt: f32) -> Result<(), Error> {
         zone!("step");
         let watch = Stopwatch::start();

@@ -85,8 +85,9 @@ impl<const N: usize> Sweeps<N> {
 
     /// Stretches the placed boxes back to where they started.
     pub(super) fn stretch<D: Dimension<N>>(&mut self, colliders: &mut Colliders<N, D>) {
+        let count: usize = self.travels.len();
         for ((travel, probe), bounds) in
-            self.travels.iter_mut().zip(&colliders.probes).zip(&mut colliders.boxes)
+            self.travels.iter_mut().zip(colliders.probes.iter()).zip(colliders.boxes.front_mut(count))
         {
             for axis in 0..N {
                 travel[axis] = (probe.center[axis] - travel[axis]).clamp(f32::MIN / 2.0, f32::MAX / 2.0);

@@ -3,16 +3,17 @@
 use std::ops::Range;
 
 use fearless_simd::{Simd, f32x8, prelude::*, u32x8};
-use throng_exec::LANES;
+use throng_exec::{LANES, clone_by_field};
 
 use super::{fit, padded};
 
-#[derive(Clone)]
 pub(crate) struct Column<T> {
     common: T,
     /// Empty, or [`padded`].
     rows: Vec<T>,
 }
+
+clone_by_field!([T: Clone] Column<T> { common, rows });
 
 impl<T: Copy + PartialEq> Column<T> {
     pub fn new(common: T) -> Self {

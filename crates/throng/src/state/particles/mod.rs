@@ -6,7 +6,7 @@ mod index;
 mod level;
 pub(crate) mod octet;
 
-use throng_exec::{LANES, make_room};
+use throng_exec::{LANES, clone_by_field, make_room};
 
 use self::index::ParticleIndex;
 pub(crate) use self::{column::Column, grid::Grid, level::Level, octet::Octet};
@@ -65,6 +65,11 @@ pub(crate) struct Particles<const N: usize> {
     pub overlaps: Overlaps,
     pub index: ParticleIndex<N>,
 }
+
+clone_by_field!([const N: usize] Particles<N> {
+    pool, slots, places, velocities, shears, crowding, radii, sizes, masses, layers, masks, substeps, friction,
+    damping, stiff_substep, closing_speed, partings, has_newcomers, is_growing, overlaps; keep index
+});
 
 /// The length of a column of `len` rows: eight can be read from any of them.
 pub(crate) fn padded(len: usize) -> usize {

@@ -77,6 +77,11 @@ impl<const N: usize> BroadPhase<N> {
         *self = fresh;
     }
 
+    /// Revisions count along one history, and mean nothing in another.
+    pub fn forget_plan(&mut self) {
+        self.planned_for = None;
+    }
+
     /// The most pairs that a search may find.
     fn room(&self) -> usize {
         self.pair_limit / if self.plan.purpose == Purpose::Contacts { PAIRS_PER_CONTACT } else { 1 }

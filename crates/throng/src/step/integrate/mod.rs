@@ -61,8 +61,8 @@ impl<const N: usize> Integrator<N> {
         let Bodies { pool, zones, slots, courses, packs, eventful, .. } = &mut state.bodies;
         let moving: usize = zones.rows(Zone::Moving).len();
         let halted: Mutex<&mut Vec<BodyId>> = Mutex::new(&mut self.halted);
-        let jobs = (courses[..moving.div_ceil(LANES)].chunks_mut(PACKS_PER_JOB))
-            .zip(packs.chunks_mut(PACKS_PER_JOB))
+        let jobs = (courses.front_mut(moving.div_ceil(LANES)).chunks_mut(PACKS_PER_JOB))
+            .zip(packs.front_mut(moving.div_ceil(LANES)).chunks_mut(PACKS_PER_JOB))
             .zip(eventful.chunks_mut(PACKS_PER_JOB));
         crew.each(jobs.enumerate(), |(job, ((courses, packs), eventful))| {
             let mut given: SolvedPack<N, D> = SolvedPack::NONE;

@@ -57,9 +57,17 @@ pub(super) fn look_ahead<'a, const N: usize, D: Dimension<N>>(
     let movers: &mut [Mover<N, D>] = movers.room(moving + 1);
     movers[moving] = Mover::default();
     let Colliders { parts, probes, owners, frames, boxes, memberships, .. } = colliders;
-    let frames = frames.chunks_mut(COLLIDERS_PER_JOB).chain(std::iter::repeat_with(Default::default));
+    let frames = frames
+        .front_mut(moving)
+        .chunks_mut(COLLIDERS_PER_JOB)
+        .chain(std::iter::repeat_with(Default::default));
     let jobs = (movers[..moving].chunks_mut(COLLIDERS_PER_JOB))
-        .zip(probes.chunks_mut(COLLIDERS_PER_JOB).zip(boxes.chunks_mut(COLLIDERS_PER_JOB)))
+        .zip(
+            probes
+                .front_mut(moving)
+                .chunks_mut(COLLIDERS_PER_JOB)
+                .zip(boxes.front_mut(moving).chunks_mut(COLLIDERS_PER_JOB)),
+        )
         .zip(frames);
     crew.each(jobs.enumerate(), |(job, ((movers, (probes, boxes)), frames))| {
         for (index, (mover, (probe, bounds))) in

@@ -10,6 +10,7 @@ mod manifolds;
 mod mechanics;
 mod particles;
 mod queries;
+mod rollback;
 mod seams;
 mod sleep;
 mod stacks;

@@ -1,0 +1,74 @@
+//! Saving a world in memory, and going back to it.
+
+use std::fmt;
+
+use throng_exec::clone_by_field;
+
+use super::{Dim, N, World};
+use crate::{BodyId, state::State, step::sweeps::Strike};
+
+/// A world as it once was, to go back to. A new one holds an empty world.
+///
+/// Keep a few and [`save`](World::save) into them in turn: each reuses its memory.
+pub struct Snapshot {
+    state: State<N, Dim>,
+    /// The events that the stages keep.
+    halted: Vec<BodyId>,
+    strikes: Vec<Strike<N>>,
+}
+
+impl Snapshot {
+    /// One of an empty world.
+    pub fn new() -> Self {
+        Self { state: State::new(), halted: Vec::new(), strikes: Vec::new() }
+    }
+}
+
+/// # Snapshots
+///
+/// A snapshot has all that the world can tell or that decides what it will do: bodies, colliders, particles,
+/// attractors, settings, contacts, sleep, the last step's events, and which handles come next. The same calls
+/// after a restore give the same bits, handles and events as they did after the save.
+///
+/// It leaves out what belongs to the machine: threads, SIMD, the spatial index, the pair limit and the
+/// [statistics](Self::stats).
+///
+/// Both calls copy only the memory that differs between the world and the snapshot, so what is static or
+/// asleep costs next to nothing. Neither allocates once both have held as much before.
+impl World {
+    /// Overwrites a snapshot with the world as it is now.
+    pub fn save(&self, snapshot: &mut Snapshot) {
+        snapshot.state.clone_from(&self.state);
+        self.stepper.halted().clone_into(&mut snapshot.halted);
+        self.stepper.strikes().clone_into(&mut snapshot.strikes);
+    }
+
+    /// Makes the world what it was.
+    ///
+    /// The handles of that time are valid again. Forget those made since: they will be given out anew.
+    ///
+    /// The snapshot may be of another world. This one then becomes its twin, and takes its handles in place
+    /// of its own.
+    pub fn restore(&mut self, snapshot: &Snapshot) {
+        self.state.restore(&snapshot.state);
+        self.state.colliders.tree.set_simd(self.stepper.simd);
+        self.stepper.resume(&snapshot.halted, &snapshot.strikes);
+    }
+}
+
+clone_by_field!([] Snapshot { state, halted, strikes });
+
+impl Default for Snapshot {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for Snapshot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Snapshot")
+            .field("bodies", &self.state.bodies.slots.len())
+            .field("particles", &self.state.particles.len())
+            .finish_non_exhaustive()
+    }
+}
