@@ -1,9 +1,10 @@
 //! Chores that need more than cargo.
 
+mod hashes;
 mod pictures;
 mod serve;
 mod shootout;
-mod wasm;
+mod target;
 mod web;
 
 use std::path::Path;
@@ -23,13 +24,16 @@ enum Chore {
         /// Give every engine two threads in the `rigid` and `steps` tables, which takes another build of Rapier
         #[arg(long)]
         threaded: bool,
-        /// Tables (pairs, steps, rigid, quality, rays, scale, threads, memory), `--only NAME`,
-        /// `--dimensions N` and `--max-count N`
+        /// Tables (pairs, indexes, steps, rigid, quality, rays, rollback, particles, crowds, scale, threads,
+        /// memory), `--only NAME`, `--dimensions N` and `--max-count N`
         #[arg(allow_hyphen_values = true)]
         rest: Vec<String>,
     },
-    /// Check that every scene has the same state hash in wasm, under node, as it has here
-    Wasm,
+    /// Check that every scene has the same state hash in other builds as in this machine's release build
+    Hashes {
+        /// [default: all]
+        builds: Vec<hashes::Build>,
+    },
     /// Build the playground's page into target/site, and serve it to this machine
     Web {
         /// The port; 0 takes any that is free
@@ -48,7 +52,7 @@ fn main() -> Result<()> {
     shell.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(".."));
     match Chore::parse() {
         Chore::Shootout { chipmunk, threaded, rest } => shootout::run(&shell, chipmunk, threaded, &rest),
-        Chore::Wasm => wasm::check(&shell),
+        Chore::Hashes { builds } => hashes::check(&shell, &builds),
         Chore::Web { no_serve: true, .. } => web::build(&shell).map(drop),
         Chore::Web { port, .. } => serve::folder(&web::build(&shell)?, port),
         Chore::Pictures => pictures::make(&shell),

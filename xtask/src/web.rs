@@ -7,20 +7,19 @@ use flate2::{Compression, write::GzEncoder};
 use wasm_bindgen_cli_support::Bindgen;
 use xshell::Shell;
 
-use crate::wasm::{self, SIMD, TARGET};
+use crate::target::WASM;
 
 /// The most that the page may take to download, in bytes of gzip.
 const SIZE_LIMIT: usize = 3_000_000;
 
 /// Makes the static folder, and tells where it is.
 pub fn build(shell: &Shell) -> Result<PathBuf> {
-    let arguments =
-        "--locked --package throng-demo --bin throng-demo --profile web --target-dir target/wasm-simd128";
-    wasm::cargo(shell, "build", SIMD)?.args(arguments.split(' ')).run()?;
+    let (build, folder) = WASM.build(shell, "web")?;
+    build.args(["--package", "throng-demo", "--bin", "throng-demo"]).run()?;
 
     let site: PathBuf = shell.create_dir("target/site")?.canonicalize()?;
     Bindgen::new()
-        .input_path(shell.current_dir().join(format!("target/wasm-simd128/{TARGET}/web/throng-demo.wasm")))
+        .input_path(folder.join("throng-demo.wasm"))
         .out_name("throng")
         .web(true)?
         .omit_default_module_path(false)

@@ -12,12 +12,12 @@ use clap::{Args, builder::PossibleValuesParser, value_parser};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use throng::{Method, Threads};
 use throng_lab::bench::{self, Case, Entrant, Heat, Rules, Source, samples::Samples};
-use throng_lab::text_file;
 use throng_scenes::{AnyWorkload, BUILT_IN, BuiltIn, Settings};
 
 use crate::{
     HEAP,
     box_file::{self, Boxes},
+    fields,
     method::{self, TunedMethod},
     options::CommonOptions,
     output_file,
@@ -91,8 +91,10 @@ fn distinct<T: Clone, K: PartialEq>(given: &[T], default: &[T], key: impl Fn(&T)
 
 impl Bench {
     pub fn execute(&self, out: &mut dyn Write) -> Result<()> {
-        let (cases, settings): (Vec<Case>, Settings) =
-            (self.cases()?, self.common.settings(Threads::new(self.threads)?));
+        let (cases, settings): (Vec<Case>, Settings) = (
+            self.cases()?,
+            self.common.settings(Settings { threads: Threads::new(self.threads)?, ..Settings::default() }),
+        );
         output_file::check(self.file.as_deref(), [&self.html, &self.csv])?;
         if let Some(folder) = &self.plots {
             fs::create_dir_all(folder).with_context(|| output_file::cannot_write(folder))?;
@@ -237,7 +239,7 @@ impl Bench {
 }
 
 fn read_boxes(path: &Path) -> Result<(Source, usize)> {
-    let (count, source): (usize, Source) = match box_file::parse(&text_file::read(path)?)? {
+    let (count, source): (usize, Source) = match box_file::parse(&fields::read(path)?)? {
         Boxes::D2(boxes) => (boxes.len(), Source::Boxes2(boxes.into())),
         Boxes::D3(boxes) => (boxes.len(), Source::Boxes3(boxes.into())),
     };

@@ -3,7 +3,10 @@
 use anyhow::{Context, Result, bail, ensure};
 use throng_pairs::Aabb;
 
-use crate::fields;
+use crate::{
+    fields,
+    numbers::{self, Marks},
+};
 
 pub enum Boxes {
     D2(Vec<Aabb<2>>),
@@ -14,8 +17,9 @@ pub enum Boxes {
 pub fn parse(text: &str) -> Result<Boxes> {
     let mut boxes: Option<Boxes> = None;
     let (mut title, mut header): (Option<usize>, Option<(usize, bool)>) = (None, None);
-    let mut fields: Vec<&str> = Vec::new();
-    for (number, line) in fields::lines(text) {
+    let (mut fields, mut marks): (Vec<&str>, Marks) = Default::default();
+    let mut columns: Option<Columns> = None;
+    for (number, line) in fields::lines(text)? {
         split(line, &mut fields);
         let mut take_line = || -> Result<()> {
             if fields.is_empty() {
@@ -25,9 +29,15 @@ pub fn parse(text: &str) -> Result<Boxes> {
             let form: (usize, bool) = (fields.len(), line.contains([',', ';', '|', '\t']));
             if boxes.is_none() && is_heading(&fields) && header != Some(form) {
                 title = title.or(Some(number));
-                header = matches!(fields.len(), 4 | 6).then_some(form).or(header);
-                return check_column_order(&fields);
+                columns = Columns::named(&fields).or(columns.take());
+                header = (columns.is_some() || matches!(fields.len(), 4 | 6)).then_some(form).or(header);
+                return if columns.is_some() { Ok(()) } else { check_column_order(&fields) };
             }
+            if let Some(columns) = &columns {
+                columns.pick(&mut fields)?;
+            }
+            marks.has_semicolons |= line.contains(';');
+            fields.iter().for_each(|field| marks.note(number, field));
             match boxes.get_or_insert(if fields.len() == 6 {
                 Boxes::D3(Vec::new())
             } else {
@@ -39,6 +49,7 @@ pub fn parse(text: &str) -> Result<Boxes> {
         };
         take_line().with_context(|| format!("line {number}"))?;
     }
+    marks.check()?;
     match (boxes, title.filter(|_| header.is_none())) {
         (None, Some(number)) => {
             bail!("line {number}: found text, but no header and no boxes; a box is 4 or 6 numbers")
@@ -68,12 +79,45 @@ fn split<'a>(line: &'a str, fields: &mut Vec<&'a str>) {
 /// A title or a header. A line that starts like a number, is half numbers or repeats one word, such as
 /// `NA`, is a box gone wrong.
 fn is_heading(fields: &[&str]) -> bool {
-    let numbers: usize = fields.iter().filter(|field| fields::number::<f32>(field).is_some()).count();
+    let numbers: usize = fields.iter().filter(|field| numbers::parse::<f32>(field).is_some()).count();
     let repeats: bool = fields.len() > 1 && fields.iter().all(|field| *field == fields[0]);
-    !fields::starts_like_number(fields[0]) && !repeats && (numbers < 2 || 2 * numbers < fields.len())
+    !numbers::starts_like_one(fields[0]) && !repeats && (numbers < 2 || 2 * numbers < fields.len())
 }
 
-/// Columns in another order would often still make valid boxes, and wrong ones.
+/// Where a header such as `id,x_min,x_max,y_min,y_max` has each coordinate.
+struct Columns {
+    /// In a box's order.
+    places: Vec<usize>,
+    width: usize,
+}
+
+impl Columns {
+    fn named(header: &[&str]) -> Option<Self> {
+        let letters = |name: &&str| name.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "");
+        let names: Vec<String> = header.iter().map(letters).collect();
+        let place = |end: &str, axis: &str| -> Option<usize> {
+            let spellings: [String; 2] = [format!("{end}{axis}"), format!("{axis}{end}")];
+            let mut places = (0..names.len()).filter(|&place| spellings.contains(&names[place]));
+            places.next().filter(|_| places.next().is_none())
+        };
+        let has_z: bool = place("min", "z").or(place("max", "z")).is_some();
+        let axes: &[&str] = &["x", "y", "z"][..2 + usize::from(has_z)];
+        let places = ["min", "max"].into_iter().flat_map(|end| axes.iter().map(move |axis| place(end, axis)));
+        Some(Self { places: places.collect::<Option<Vec<usize>>>()?, width: header.len() })
+    }
+
+    /// Leaves a row's coordinates, in a box's order.
+    fn pick(&self, fields: &mut Vec<&str>) -> Result<()> {
+        let (count, width): (usize, usize) = (fields.len(), self.width);
+        let is_whole: bool = count <= width && self.places.iter().all(|&place| place < count);
+        ensure!(is_whole, "the header has {width} columns, but this line has {count}");
+        self.places.iter().for_each(|&place| fields.push(fields[place]));
+        fields.drain(..count);
+        Ok(())
+    }
+}
+
+/// For a header whose names do not tell each coordinate. Columns in another order would often still make valid boxes, and wrong ones.
 fn check_column_order(names: &[&str]) -> Result<()> {
     if let 4 | 6 = names.len() {
         let names: Vec<String> = names.iter().map(|name| name.to_lowercase()).collect();
@@ -99,7 +143,7 @@ fn push<const N: usize>(boxes: &mut Vec<Aabb<N>>, fields: &[&str]) -> Result<()>
     }
     let mut aabb: Aabb<N> = Aabb::default();
     for (coordinate, field) in aabb.min.iter_mut().chain(&mut aabb.max).zip(fields) {
-        *coordinate = fields::required_number(field)?;
+        *coordinate = numbers::required(field)?;
     }
     aabb.validate().with_context(|| format!("box {}", boxes.len()))?;
     boxes.push(aabb);
@@ -118,6 +162,8 @@ mod tests {
             "0,-1.5,2.25,3\n1,1,1e3,1000",
             "min_x,min_y,max_x,max_y\r\n0, -1.5, 2.25, 3\r\n\r\n1,1,1e3,1000,\r\n,,,\r\n",
             "Boxes of level 3, as exported\n# by hand\nx0 y0 x1 y1\n  0   -1.5 2.25 3 # first\n1\t1\t1e3\t1000\n",
+            "Name,X Min,X Max,Y Min,Y Max,note\na,0,2.25,-1.5,3,first\nb,1,\"1,000.0\",1,1000,\n",
+            "0;-1,5;2,250;3\n1;1;1.000,0;1\u{A0}000\n",
             "sep=;\n0;-1,5;2,25;3\n1;1;1e3;1000\n",
             "0\t-1,5\t2,25\t3\r1 1 1000,0 1000\r",
             "\"0\",\"-1,5\",\"2.25\",\"3\"\n+1,1,1E3,1000.\n",
@@ -137,7 +183,10 @@ mod tests {
             ("0,0,1,1\na,b,c,d", "line 2: \"a\" is not a number"),
             ("0 0 1 1 1", "line 1: a box is 4 numbers in 2D or 6 in 3D, but this line has 5"),
             ("0 0 0 1 1 1\n0 0 1 1", "line 2: expected 6 numbers"),
-            ("x_min,x_max,y_min,y_max\n0,1,2,3", "line 1: the columns must be"),
+            ("max_a,max_b,min_a,min_b\n0,1,2,3", "line 1: the columns must be"),
+            ("x_min,x_max,y_min,y_max\n0,1,2,3,5", "line 2: the header has 4 columns, but this line has 5"),
+            ("0.5\t0\t900\t1,250", "line 1: in numbers such as 1,250, the marks may be"),
+            ("0;0,5;1;1\n0;0;900;1.250", "line 2: in numbers such as 1.250, the marks may be"),
             ("x,y,width,height\n0,1,2,3", "line 1: the columns must be"),
             ("x,y,w,h\n0,1,2,3", "line 1: the columns must be"),
             ("x0,x1,y0,y1\n0,1,2,3", "line 1: the columns must be"),

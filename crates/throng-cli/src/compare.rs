@@ -11,7 +11,6 @@ use serde_json::{Value, json};
 use throng_lab::{
     compare::{Comparison, Sample},
     text::figure,
-    text_file,
 };
 
 use crate::timings::{self, Form, Selection, Timings};
@@ -161,7 +160,7 @@ impl Compare {
         let [column, zone, method, workload, count, speed, size] =
             options.map(|given| given.get(number).or(given.first()).map(String::as_str));
         let selection = Selection { column, zone, series: [method, workload, count, speed, size] };
-        timings::parse(&text_file::read(path)?, &selection).with_context(|| path.display().to_string())
+        timings::parse(&crate::fields::read(path)?, &selection).with_context(|| path.display().to_string())
     }
 }
 

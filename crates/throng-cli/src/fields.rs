@@ -1,22 +1,33 @@
-//! Lines, fields and numbers, as people and spreadsheets save them.
+//! Lines and fields, as people and spreadsheets save them.
 
-use std::str::FromStr;
+use std::{io, path::Path};
 
-use anyhow::{Context, Result};
+use anyhow::{Result, bail};
 
-/// Each line with its number, from 1.
-pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let line_end: char = if text.contains('\n') { '\n' } else { '\r' };
-    (1..).zip(text.split(line_end).map(|line| line.trim_end_matches('\r')))
+const MAX_LINES: usize = 20_000_000;
+const MAX_LINE_BYTES: usize = 1 << 16;
+
+/// The text of a box file or a file of timings.
+pub fn read(path: &Path) -> io::Result<String> {
+    throng_files::text::read(path, MAX_LINES)
 }
 
-/// What comes before any `#`, unless that starts a spreadsheet's word for a failed cell.
+/// Each line with its number, from 1.
+pub fn lines(text: &str) -> Result<impl Iterator<Item = (usize, &str)>> {
+    let line_end: char = if text.contains('\n') { '\n' } else { '\r' };
+    let lines = (1..).zip(text.split(line_end).map(|line| line.trim_end_matches('\r')));
+    if let Some((number, _)) = lines.clone().find(|line| line.1.len() > MAX_LINE_BYTES) {
+        bail!("line {number}: it is longer than the limit of {MAX_LINE_BYTES} bytes");
+    }
+    Ok(lines)
+}
+
+/// What comes before any `#`, unless that starts a spreadsheet's word for a failed cell. Of a Markdown
+/// fence, nothing.
 pub fn uncommented(line: &str) -> &str {
-    let is_failed_cell = |text: &str| {
-        ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"]
-            .iter()
-            .any(|error| text.starts_with(error))
-    };
+    if line.starts_with("```") {
+        return "";
+    }
     let is_comment = |&start: &usize| {
         !is_failed_cell(&line[start..]) && line[..start].matches('"').count().is_multiple_of(2)
     };
@@ -44,16 +55,14 @@ pub fn tidy(fields: &mut Vec<&str>) {
     }
 }
 
-/// With a decimal point or comma.
-pub fn number<T: FromStr>(field: &str) -> Option<T> {
-    field.parse().ok().or_else(|| field.replace(',', ".").replace('\u{2212}', "-").parse().ok())
+/// Whether it stands where a number is missing, and so is no column's name.
+pub fn is_gap(field: &str) -> bool {
+    is_failed_cell(field)
+        || ["na", "n/a", "null", "none", "-", "?"].iter().any(|gap| gap.eq_ignore_ascii_case(field))
 }
 
-pub fn required_number<T: FromStr>(field: &str) -> Result<T> {
-    number(field).with_context(|| format!("{:?} is not a number", field.chars().take(40).collect::<String>()))
-}
-
-pub fn starts_like_number(field: &str) -> bool {
-    number::<f32>(field).is_some()
-        || field.trim_start_matches(['-', '+', '.']).starts_with(|letter: char| letter.is_ascii_digit())
+fn is_failed_cell(text: &str) -> bool {
+    ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"]
+        .iter()
+        .any(|error| text.starts_with(error))
 }

@@ -4,7 +4,10 @@ mod bench;
 mod box_file;
 mod compare;
 mod fields;
+#[cfg(test)]
+mod fuzz;
 mod method;
+mod numbers;
 mod options;
 mod output_file;
 mod pairs;

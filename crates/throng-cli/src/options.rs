@@ -7,11 +7,13 @@ use throng_scenes::Settings;
 
 use crate::method::{self, TunedMethod};
 
+const PAIR_LIMIT_HELP: &str = "Give up when more than this many pairs of boxes overlap at once";
+
 /// Those of a command that uses one method.
 #[derive(Args)]
 pub struct Options {
-    #[arg(long, value_name = "NAME", default_value = "auto", help = format!("How to find pairs: {}", method::HELP))]
-    pub method: TunedMethod,
+    #[arg(long, value_name = "NAME", help = format!("How to find pairs: {} [default: auto]", method::HELP))]
+    pub method: Option<TunedMethod>,
     /// How many threads to use [default: all]
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
@@ -21,12 +23,11 @@ pub struct Options {
 
 #[derive(Args)]
 pub struct CommonOptions {
-    /// Which SIMD instructions to use
-    #[arg(long, value_enum, value_name = "PATH", default_value = "auto")]
-    simd: SimdName,
-    /// Give up when more than this many pairs of boxes overlap at once
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_PAIR_LIMIT)]
-    pair_limit: usize,
+    /// Which SIMD instructions to use [default: auto]
+    #[arg(long, value_enum, value_name = "PATH")]
+    simd: Option<SimdName>,
+    #[arg(long, value_name = "N", help = format!("{PAIR_LIMIT_HELP} [default: {DEFAULT_PAIR_LIMIT}]"))]
+    pair_limit: Option<usize>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -38,22 +39,23 @@ enum SimdName {
 }
 
 impl Options {
-    pub fn settings(&self) -> Result<Settings> {
+    /// `base` has the settings for which no option is given.
+    pub fn settings(&self, base: Settings) -> Result<Settings> {
         let threads: Threads = self.threads.map_or_else(|| Ok(Threads::all()), Threads::new)?;
-        Ok(Settings {
-            method: self.method.method,
-            tuning: self.method.tuning,
-            ..self.common.settings(threads)
-        })
+        let (method, tuning) =
+            self.method.as_ref().map_or((base.method, base.tuning), |given| (given.method, given.tuning));
+        Ok(self.common.settings(Settings { threads, method, tuning, ..base }))
     }
 }
 
 impl CommonOptions {
-    pub fn settings(&self, threads: Threads) -> Settings {
+    /// Likewise.
+    pub fn settings(&self, base: Settings) -> Settings {
         let simd: Simd = match self.simd {
-            SimdName::Auto => Simd::Auto,
-            SimdName::Baseline => Simd::Baseline,
+            None => base.simd,
+            Some(SimdName::Auto) => Simd::Auto,
+            Some(SimdName::Baseline) => Simd::Baseline,
         };
-        Settings { threads, simd, pair_limit: self.pair_limit, ..Settings::default() }
+        Settings { simd, pair_limit: self.pair_limit.unwrap_or(base.pair_limit), ..base }
     }
 }

@@ -4,12 +4,12 @@ use std::{io::Write, path::PathBuf};
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
-use throng_lab::text_file;
 use throng_pairs::{Aabb, Error, PairFinder};
 use throng_scenes::Settings;
 
 use crate::{
     box_file::{self, Boxes},
+    fields,
     options::Options,
 };
 
@@ -26,8 +26,8 @@ pub struct Pairs {
 
 impl Pairs {
     pub fn execute(&self, out: &mut dyn Write) -> Result<()> {
-        let settings: Settings = self.options.settings()?;
-        let boxes: Result<Boxes> = box_file::parse(&text_file::read(&self.file)?);
+        let settings: Settings = self.options.settings(Settings::default())?;
+        let boxes: Result<Boxes> = box_file::parse(&fields::read(&self.file)?);
         match boxes.with_context(|| self.file.display().to_string())? {
             Boxes::D2(boxes) => self.print(&boxes, settings, out),
             Boxes::D3(boxes) => self.print(&boxes, settings, out),

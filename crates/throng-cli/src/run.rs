@@ -10,8 +10,8 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, value_parser};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use throng_exec::{frame_mark, plot};
-use throng_lab::{Usage, text_file};
-use throng_scenes::{BUILT_IN, Bounds, BuiltIn, Scene, Settings, Simulation};
+use throng_lab::Usage;
+use throng_scenes::{BUILT_IN, Bounds, BuiltIn, Scene, SceneError, Settings, Simulation};
 
 use crate::{
     HEAP,
@@ -46,6 +46,9 @@ pub struct Run {
     /// Write the final positions and velocities to a CSV file
     #[arg(long, value_name = "FILE")]
     state: Option<PathBuf>,
+    /// Write the final world to a scene file
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
     /// Draw the final state to a PNG file
     #[arg(long, value_name = "FILE")]
     png: Option<PathBuf>,
@@ -62,18 +65,19 @@ pub struct Run {
 
 impl Run {
     pub fn execute(&self, out: &mut dyn Write) -> Result<()> {
-        let (name, settings): (String, Settings) =
-            (self.scene.display().to_string(), self.options.settings()?);
-        let scene: Scene = self.load()?;
+        let (name, scene): (String, Scene) = (self.scene.display().to_string(), self.load()?);
+        let settings: Settings =
+            self.options.settings(scene.own_settings().with_context(|| name.clone())?)?;
         let (simulation, building): (_, Usage) = HEAP.measure(|| scene.start(&settings));
         drop(scene);
         let mut simulation: Box<dyn Simulation> = simulation.with_context(|| name.clone())?;
         output_file::check(
             self.built_in().is_none().then_some(&*self.scene),
-            [&self.events, &self.state, &self.png, &self.gif],
+            [&self.events, &self.state, &self.save, &self.png, &self.gif],
         )?;
 
-        let mut report = Report::new(name, self.options.method.text.clone(), &settings, building);
+        let method: &str = self.options.method.as_ref().map_or(settings.method.name(), |method| &method.text);
+        let mut report = Report::new(name, method.into(), &settings, building);
         let mut film: Option<Film> = self.gif.as_ref().map(|_| self.film(&*simulation)).transpose()?;
         let mut shoot = |step: u32, simulation: &dyn Simulation| -> Result<()> {
             film.as_mut().map_or(Ok(()), |film| film.record(step, simulation))
@@ -90,6 +94,9 @@ impl Run {
         }
         if let Some(path) = &self.state {
             output_file::write(path, |file| Ok(tables::state(file, &*simulation)?))?;
+        }
+        if let Some(path) = &self.save {
+            simulation.save(path)?;
         }
         if let Some(path) = &self.png {
             let png: Vec<u8> = picture::png(&*simulation, self.size.unwrap_or(1000))?;
@@ -132,7 +139,10 @@ impl Run {
             self.count.is_none() && self.seed.is_none(),
             "--count and --seed are for built-in scenes, not for files"
         );
-        Scene::from_json(&text_file::read(&self.scene)?).with_context(|| name.to_string())
+        match Scene::read(&self.scene) {
+            Err(SceneError::Io(error)) => Err(error.into()),
+            scene => scene.with_context(|| name.to_string()),
+        }
     }
 
     fn simulate(

@@ -23,7 +23,7 @@ impl SceneFile {
 
     pub fn read(path: PathBuf) -> Result<Self> {
         let name: String = path.file_name().unwrap_or(path.as_os_str()).display().to_string();
-        let text: String = throng_lab::text_file::read(&path)?;
+        let text: String = throng_files::text::read(&path, usize::MAX)?;
         Self::parse(name, Some(path), &text)
     }
 }

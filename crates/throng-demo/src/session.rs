@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use throng::{Method, Threads};
 use throng_exec::Stopwatch;
-use throng_scenes::{Dials, Scene, Settings, Simulation};
+use throng_scenes::{Dials, Scene, Settings, Simulation, d2, d3};
 
 use crate::{
     HEAP,
@@ -32,8 +32,8 @@ pub struct Session {
 impl Session {
     pub fn start(scene: &Scene) -> Result<Self> {
         let (substeps, particle_substeps, sleep_allowed): (u32, u32, bool) = match scene {
-            Scene::D2(keys) => (keys.substeps, keys.particle_substeps, keys.sleep),
-            Scene::D3(keys) => (keys.substeps, keys.particle_substeps, keys.sleep),
+            Scene::D2(d2::Scene { keys, .. }) => (keys.substeps, keys.particle_substeps, keys.sleep),
+            Scene::D3(d3::Scene { keys, .. }) => (keys.substeps, keys.particle_substeps, keys.sleep),
         };
         let own = Dials {
             method: Method::Auto,

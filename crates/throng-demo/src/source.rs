@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use anyhow::{Context, Result};
-use throng_scenes::{Scene, d2, d3};
+use throng_scenes::Scene;
 
 use crate::{scene_file::SceneFile, session::Session, setup::Recipe};
 
@@ -28,8 +28,10 @@ impl Source {
             Self::BuiltIn(Recipe { scene, count, seed }) => {
                 // They keep sleep off for the sake of benchmarks, which a game would not.
                 let mut scene: Scene = scene.make(*count, *seed);
-                let (Scene::D2(d2::Scene { sleep, .. }) | Scene::D3(d3::Scene { sleep, .. })) = &mut scene;
-                *sleep = true;
+                match &mut scene {
+                    Scene::D2(scene) => scene.keys.sleep = true,
+                    Scene::D3(scene) => scene.keys.sleep = true,
+                }
                 Session::start(&scene)
             }
             Self::File(file) => Session::start(&file.scene).with_context(|| file.name.clone()),

@@ -29,8 +29,8 @@ pub use picks::Picks;
 pub use profile::tracy_client;
 pub use sample::sample;
 pub use simd::{
-    LANES, Simd, baseline_token, count_lanes, greater, lane_numbers, lesser, prefetch, set_lanes, store_kept,
-    wide_token,
+    HAS_WIDE_PATH, Kernel, LANES, Simd, baseline_token, count_lanes, greater, lane_numbers, lesser, prefetch,
+    set_lanes, store_kept, wide_token,
 };
 pub use threads::Threads;
 #[cfg(feature = "parallel")]

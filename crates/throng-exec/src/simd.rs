@@ -60,6 +60,9 @@ baseline!(
     |_: Level| Some(fearless_simd::Fallback::new())
 );
 
+/// As a constant, it keeps other targets from compiling each kernel twice.
+pub const HAS_WIDE_PATH: bool = cfg!(target_feature = "sse2");
+
 /// Proof of AVX2, if `simd` allows it and the processor has it.
 #[cfg(target_feature = "sse2")]
 #[inline]
@@ -74,6 +77,20 @@ pub fn wide_token(_: Simd) -> Option<BaselineToken> {
     None
 }
 
+/// A closure that `vectorized!` has made.
+pub trait Kernel<R>: FnOnce() -> R + Sized {
+    /// Runs it with the instructions of `token`.
+    fn run_with<S: fearless_simd::Simd>(self, token: S) -> R;
+}
+
+impl<R, F: FnOnce() -> R> Kernel<R> for F {
+    // Otherwise rustc copies a kernel into every codegen unit that can reach it, and optimises each copy.
+    #[inline(never)]
+    fn run_with<S: fearless_simd::Simd>(self, token: S) -> R {
+        token.vectorize(self)
+    }
+}
+
 /// Compiles `$body` once for each instruction set and runs the one that `$simd` picks.
 ///
 /// Whatever `$body` calls must be `#[inline(always)]` to be compiled for that set too.
@@ -81,17 +98,17 @@ pub fn wide_token(_: Simd) -> Option<BaselineToken> {
 macro_rules! vectorized {
     ($simd:expr, $token:ident => $body:expr) => {
         match $crate::wide_token($simd) {
-            Some($token) => fearless_simd::Simd::vectorize(
-                $token,
+            Some($token) if $crate::HAS_WIDE_PATH => $crate::Kernel::run_with(
                 #[inline(always)]
                 || $body,
+                $token,
             ),
-            None => {
+            _ => {
                 let $token = $crate::baseline_token();
-                fearless_simd::Simd::vectorize(
-                    $token,
+                $crate::Kernel::run_with(
                     #[inline(always)]
                     || $body,
+                    $token,
                 )
             }
         }

@@ -10,7 +10,6 @@ mod contenders;
 mod race;
 mod summary;
 pub mod text;
-pub mod text_file;
 
 pub use allocator::{Damage, TrackingAllocator, Usage};
 pub use contenders::{Finder, finding, finding_with, pair_digest, stepping};

@@ -18,14 +18,23 @@ use crate::Error;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[must_use]
 pub struct Tuning {
-    pub(crate) capacity: Option<u32>,
-    pub(crate) max_depth: Option<u32>,
-    pub(crate) looseness: Option<f32>,
-    pub(crate) axis: Option<usize>,
-    pub(crate) cell_size: Option<f32>,
-    pub(crate) padding: Option<f32>,
-    pub(crate) lookahead: Option<f32>,
-    pub(crate) max_growth: Option<f32>,
+    // Public only so that the scene file can hold them.
+    #[doc(hidden)]
+    pub capacity: Option<u32>,
+    #[doc(hidden)]
+    pub max_depth: Option<u32>,
+    #[doc(hidden)]
+    pub looseness: Option<f32>,
+    #[doc(hidden)]
+    pub axis: Option<usize>,
+    #[doc(hidden)]
+    pub cell_size: Option<f32>,
+    #[doc(hidden)]
+    pub padding: Option<f32>,
+    #[doc(hidden)]
+    pub lookahead: Option<f32>,
+    #[doc(hidden)]
+    pub max_growth: Option<f32>,
 }
 
 impl Tuning {

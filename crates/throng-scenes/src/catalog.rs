@@ -1,6 +1,13 @@
 //! The list of built-in scenes.
 
-use crate::{SceneError, Settings, Simulation, d2, d3};
+use std::path::Path;
+
+use throng_files::{
+    scene::{self, AnyDescription},
+    text,
+};
+
+use crate::{SceneError, Script, Settings, Simulation, d2, d3};
 
 /// A scene of either dimension.
 #[derive(Clone, Debug)]
@@ -12,7 +19,28 @@ pub enum Scene {
 }
 
 impl Scene {
-    /// Builds the scene's world.
+    /// Reads a scene file.
+    pub fn read(path: &Path) -> Result<Self, SceneError> {
+        Self::from_json(&text::read(path, usize::MAX).map_err(SceneError::Io)?)
+    }
+
+    /// Reads the text of one.
+    pub fn from_json(text: &str) -> Result<Self, SceneError> {
+        Ok(match scene::read(text)? {
+            AnyDescription::D2(keys) => Self::D2(d2::Scene { keys, script: Script::None }),
+            AnyDescription::D3(keys) => Self::D3(d3::Scene { keys, script: Script::None }),
+        })
+    }
+
+    /// The settings that it asks for, on one thread.
+    pub fn own_settings(&self) -> Result<Settings, SceneError> {
+        match self {
+            Self::D2(scene) => scene.own_settings(),
+            Self::D3(scene) => scene.own_settings(),
+        }
+    }
+
+    /// Builds the scene's world, with these settings in place of its own.
     ///
     /// # Errors
     /// If the engine refuses a value.

@@ -9,10 +9,11 @@ use std::f32::consts::{PI, TAU};
 use glam::Quat;
 use rand::RngExt;
 use rand_pcg::Pcg32;
-use serde::Deserialize;
 use throng::d2 as engine;
+pub use throng_files::scene::d2::{Attractor, Body, Collider, Description, Particle, Shape};
+use throng_files::scene::d2::{Rotation, Spin, upright};
 
-pub use self::each::{Attractor, Body, Collider, Particle, Scene};
+pub use self::each::Scene;
 pub(crate) use self::{
     each::{
         Running, ball_pit, collisions, fountain, mixed_heap, pyramid, sparse_collisions, sparse_triggers,
@@ -21,7 +22,7 @@ pub(crate) use self::{
     rigid::{bouncing, heap, mixed, tumbler},
 };
 use crate::{
-    Falloff, Form, Kind, Script, file,
+    Falloff, Form, Kind, Script,
     scatter::{self, blue_noise, turned},
     sight::widen,
     workload::SWIRL_RATE,
@@ -34,14 +35,6 @@ const PEN: [f32; N] = [8.8, 6.8];
 
 /// The side of the square that each body of `collisions` has to itself: 200 fill 8.8 × 6.8 m.
 const ROOM: f32 = 0.547;
-
-type Rotation = f32;
-type Spin = f32;
-type Lock = bool;
-
-fn upright() -> Rotation {
-    0.0
-}
 
 fn quaternion(angle: Rotation) -> Quat {
     Quat::from_rotation_z(angle)
@@ -58,58 +51,10 @@ fn form(shape: &engine::Shape) -> Form<'_> {
     }
 }
 
-fn locked(body: engine::Body, lock: Lock) -> engine::Body {
-    body.rotation_locked(lock)
-}
-
-/// A collider's `shape`.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
-#[expect(missing_docs, reason = "docs/scene-file.md describes each key")]
-pub enum Shape {
-    Ball {
-        radius: f32,
-    },
-    Cuboid {
-        #[serde(deserialize_with = "file::numbers")]
-        half_extents: [f32; N],
-    },
-    Polygon {
-        vertices: Vec<[f32; N]>,
-    },
-    Capsule {
-        #[serde(deserialize_with = "file::numbers")]
-        a: [f32; N],
-        #[serde(deserialize_with = "file::numbers")]
-        b: [f32; N],
-        radius: f32,
-    },
-    Segment {
-        #[serde(deserialize_with = "file::numbers")]
-        a: [f32; N],
-        #[serde(deserialize_with = "file::numbers")]
-        b: [f32; N],
-    },
-}
-
-impl Shape {
-    fn build(&self) -> Result<engine::Shape, throng::Error> {
-        Ok(match *self {
-            Self::Ball { radius } => engine::Shape::Ball { radius },
-            Self::Cuboid { half_extents } => engine::Shape::Cuboid { half_extents },
-            Self::Capsule { a, b, radius } => engine::Shape::Capsule { a, b, radius },
-            Self::Segment { a, b } => engine::Shape::Segment { a, b },
-            Self::Polygon { ref vertices } => {
-                engine::Shape::Polygon(engine::Polygon::new(vertices.iter().copied())?)
-            }
-        })
-    }
-}
-
 pub(crate) fn trigger_shapes(count: usize, seed: u64) -> Scene {
     let mut scene: Scene = triggers(count, seed);
     let rng: &mut Pcg32 = &mut scatter::rng(!seed);
-    for body in &mut scene.bodies {
+    for body in &mut scene.keys.bodies {
         let mut size = || -> f32 { rng.random_range(0.10..0.15) };
         let shapes: [Shape; 2] = [
             Shape::Cuboid { half_extents: [size(), 0.7 * size()] },
@@ -151,7 +96,7 @@ pub(crate) fn planets(count: usize, seed: u64) -> Scene {
     let mut sun: Body = Body::trigger(Kind::Static, [0.0; 2], [0.0; 2], Shape::Ball { radius: SUN_RADIUS });
     sun.colliders[0].trigger = false;
     let mut scene = Scene::new((0..count).map(planet).chain([sun]).collect(), Script::None);
-    scene.attractors.push(Attractor {
+    scene.keys.attractors.push(Attractor {
         falloff: Falloff::InverseSquare,
         position: [0.0; 2],
         strength: STRENGTH,

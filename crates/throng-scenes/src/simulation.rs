@@ -1,9 +1,11 @@
 //! A running scene of either dimension.
 
+use std::path::Path;
+
 use throng::{BodyId, DEFAULT_PAIR_LIMIT, Error, Method, Participant, Simd, StepStats, Threads, Tuning};
 use throng_pairs::PairFinder;
 
-use crate::{Hands, Sight};
+use crate::{Hands, SceneError, Sight};
 
 /// How to step a scene.
 #[derive(Clone, Debug)]
@@ -77,6 +79,9 @@ pub trait Simulation: Sight + Hands + Send {
 
     /// The same for each particle, in the scene's order.
     fn for_each_particle(&self, visit: &mut dyn FnMut(&[f32], &[f32]));
+
+    /// Writes the world as it is now to a scene file.
+    fn save(&self, path: &Path) -> Result<(), SceneError>;
 
     /// The events of all steps so far.
     fn event_counts(&self) -> EventCounts;

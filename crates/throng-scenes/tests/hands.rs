@@ -76,11 +76,14 @@ fn the_widest_stream_stays_in_its_pit_and_fills_it() {
     for name in ["ball-pit", "ball-pit-3d", "fountain", "fountain-3d"] {
         let simulation: &mut dyn Simulation = &mut *start(name, 3000);
         let pit: Bounds = simulation.bounds().unwrap();
+        let full: usize = if name.starts_with("ball") { 8000 } else { 3000 };
+        let missing: usize = full - simulation.particle_count();
         let tap = simulation.tap().unwrap();
         (tap.is_open, tap.each_step) = (true, tap.most_each_step);
-        run(simulation, 130);
+        let steps: usize = missing / tap.each_step + 10;
+        run(simulation, steps);
         assert_eq!(simulation.bounds().unwrap(), pit, "{name}");
-        assert_eq!(simulation.particle_count(), if name.starts_with("ball") { 8000 } else { 3000 });
+        assert_eq!(simulation.particle_count(), full, "{name}");
     }
 }
 

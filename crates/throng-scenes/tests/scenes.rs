@@ -142,7 +142,7 @@ fn the_documented_example_loads_whole() {
     let body = world.bodies().last().unwrap();
     let collider = world.colliders_of(body).unwrap().last().unwrap();
     assert_eq!(
-        (world.gravity(), world.substeps(), scene.time_step, scene.attractors.len()),
+        (world.gravity(), world.substeps(), scene.keys.time_step, scene.keys.attractors.len()),
         ([0.0, -10.0], 8, 0.02, 1)
     );
     assert_eq!(
@@ -158,7 +158,7 @@ fn the_documented_example_loads_whole() {
         (Ok(7), Ok(8), Ok(0.0))
     );
     assert_eq!(
-        (world.offset(collider), world.layers(collider), world.mask(collider)),
+        (world.local_pose(collider), world.layers(collider), world.mask(collider)),
         (Ok(([1.0, 0.0], 0.25)), Ok(2), Ok(5))
     );
     assert_eq!((world.is_trigger(collider), world.is_collider_enabled(collider)), (Ok(true), Ok(false)));
@@ -227,14 +227,14 @@ fn the_3d_solids_start_apart_and_inside_their_pens() {
         [("collisions-3d", 6), ("collisions-sparse-3d", 6), ("heap-3d", 5), ("pyramid-3d", 1)]
     {
         let Scene::D3(scene) = BuiltIn::named(name).unwrap().make(1000, 1) else { panic!("{name} is 3D") };
-        let (pen, bodies): (&d3::Body, &[d3::Body]) = scene.bodies.split_last().unwrap();
+        let (pen, bodies): (&d3::Body, &[d3::Body]) = scene.keys.bodies.split_last().unwrap();
         assert_eq!((bodies.len(), pen.colliders.len()), (1000, walls), "{name}");
         for (index, body) in bodies.iter().enumerate() {
             assert!(
                 Vec3::from(body.position).abs().cmplt(reach(&pen.colliders[0]).with_y(f32::MAX)).all(),
                 "{name}"
             );
-            for other in &scene.bodies[index + 1..] {
+            for other in &scene.keys.bodies[index + 1..] {
                 for collider in &other.colliders {
                     let between: Vec3 =
                         Vec3::from(other.position) + Vec3::from(collider.offset) - Vec3::from(body.position);

@@ -46,7 +46,7 @@ fn main() -> Result<(), Error> {
             let [wish_x, wish_y]: [f32; 2] = wish(position);
             velocities.push([x + (wish_x - x) * EAGERNESS, y + (wish_y - y) * EAGERNESS]);
         }
-        world.set_particle_velocities(&velocities)?;
+        world.write_particle_velocities(&velocities)?;
 
         world.step(1.0 / 60.0)?;
 

@@ -76,10 +76,14 @@ pub(crate) trait Convex<'a, const N: usize, D: Dimension<N>>: Copy {
             return Some(Impact { time, point: toward(center, normal, target.radius()), normal });
         }
         if self.overlaps(target) {
-            let normal: Point<N> = direction(way).map_or(up(), reversed);
-            return Some(Impact { time: 0.0, point: target.nearest(self.origin()).0, normal });
+            return Some(target.impact_from(self.origin(), way));
         }
         self.cast_from_outside(way, limit, target)
+    }
+
+    /// That of a cast which starts on it.
+    fn impact_from(&self, origin: Point<N>, way: Point<N>) -> Impact<N> {
+        Impact { time: 0.0, point: self.nearest(origin).0, normal: direction(way).map_or(up(), reversed) }
     }
 }
 

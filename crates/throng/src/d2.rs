@@ -1,5 +1,7 @@
 //! The 2D world. A rotation is an angle, anticlockwise, and so are spins and torques.
 
+#[cfg(feature = "scene-file")]
+mod convert;
 mod figure;
 
 pub use self::figure::Figure;
@@ -35,9 +37,11 @@ macro_rules! output {
 #[allow(clippy::useless_conversion, reason = "3D converts its rotations and spins")]
 mod api;
 
+#[cfg(feature = "scene-file")]
+pub use api::Scene;
 pub use api::{
-    Attractor, Body, Collider, Collision, Hit, Particle, QueryFilter, Snapshot, Stroke, Subject, TriggerHit,
-    World,
+    Attractor, Body, Collider, Collision, Hit, Particle, ParticleHit, QueryFilter, Snapshot, Stroke, Subject,
+    TriggerHit, World,
 };
 
 impl Collider {

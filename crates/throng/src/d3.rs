@@ -1,6 +1,8 @@
 //! The 3D world. A rotation is a quaternion, `[x, y, z, w]`, which is normalised on the way in. Spins
 //! and torques are vectors in world space, by the right-hand rule.
 
+#[cfg(feature = "scene-file")]
+mod convert;
 mod figure;
 mod locks;
 
@@ -33,7 +35,9 @@ macro_rules! output {
 #[allow(clippy::duplicate_mod, reason = "the API is written once and compiled for each dimension")]
 mod api;
 
+#[cfg(feature = "scene-file")]
+pub use api::Scene;
 pub use api::{
-    Attractor, Body, Collider, Collision, Hit, Particle, QueryFilter, Snapshot, Stroke, Subject, TriggerHit,
-    World,
+    Attractor, Body, Collider, Collision, Hit, Particle, ParticleHit, QueryFilter, Snapshot, Stroke, Subject,
+    TriggerHit, World,
 };

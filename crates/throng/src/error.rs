@@ -38,7 +38,7 @@ pub enum Error {
     },
     /// A static body was given a velocity.
     StaticBodyCannotMove,
-    /// A bulk call's slices differ in length.
+    /// A bulk call has not as many values as handles. For all particles at once, those are the world's.
     #[non_exhaustive]
     LengthMismatch {
         /// The number of handles.

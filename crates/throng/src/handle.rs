@@ -29,7 +29,8 @@ macro_rules! handle {
     ($name:ident, $what:literal) => {
         #[doc = concat!("Names ", $what, " in one world.")]
         ///
-        /// After a removal it never names anything else, and using it is an error.
+        /// After a removal it never names anything else, and using it is an error. But one that was made
+        /// since a snapshot is given out anew once that is restored.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub struct $name(pub(crate) Handle);
 

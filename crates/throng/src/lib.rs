@@ -21,8 +21,14 @@
 //! - The same calls give the same bits on every platform, SIMD level and thread count.
 //! - Unoptimised, a step is hundreds of times slower. Put `[profile.dev.package."*"]` and `opt-level = 3`
 //!   in your `Cargo.toml`, and your debug builds get full speed.
-//! - The `parallel` feature, on by default, adds threads from rayon. The `tracy` feature shows each step's
-//!   stages, workers and counts in the Tracy profiler.
+//! - A program written against this reference keeps working in every later release. Items that are hidden
+//!   from it are for Throng's own crates.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `parallel` (default) | threads, from rayon |
+//! | `scene-file` | `Scene`, in `d2` and `d3`: saving a world as a JSON file, and loading it |
+//! | `tracy` | each step's stages, workers and counts in the Tracy profiler |
 
 pub mod d2;
 pub mod d3;
@@ -38,6 +44,8 @@ mod lanes;
 mod mass;
 mod math;
 mod plane;
+#[cfg(feature = "scene-file")]
+mod scene_error;
 mod space;
 mod state;
 mod stats;
@@ -48,6 +56,8 @@ mod wide;
 pub use error::{Error, PolygonFault};
 pub use event::{Participant, ParticleEvent, TriggerEvent};
 pub use handle::{AttractorId, BodyId, ColliderId, ParticleId};
+#[cfg(feature = "scene-file")]
+pub use scene_error::SceneError;
 pub use state::BodyKind;
 pub use stats::{StepStats, StepTimes};
 #[cfg(feature = "parallel")]

@@ -38,7 +38,7 @@ impl World {
         // SAFETY: every definition starts from Box2D's default, and every id is one that it returned.
         unsafe {
             let mut definition: b2WorldDef = b2DefaultWorldDef();
-            (definition.gravity, definition.enableSleep) = (vector(scene.gravity), scene.sleep);
+            (definition.gravity, definition.enableSleep) = (vector(scene.keys.gravity), scene.keys.sleep);
             definition.workerCount = threads as i32;
             // By default it drops every bounce below 1 m/s, which is most of a gas's.
             definition.restitutionThreshold *= f32::from(!is_elastic);
@@ -60,8 +60,8 @@ impl World {
                 body.colliders.iter().for_each(|collider| attach(id, collider, is_elastic));
                 id
             };
-            let bodies: Vec<b2BodyId> = scene.bodies.iter().map(insert).collect();
-            Self { world, bodies, time_step: scene.time_step, substeps: scene.substeps as i32 }
+            let bodies: Vec<b2BodyId> = scene.keys.bodies.iter().map(insert).collect();
+            Self { world, bodies, time_step: scene.keys.time_step, substeps: scene.keys.substeps as i32 }
         }
     }
 }

@@ -37,7 +37,7 @@ impl World {
         // SAFETY: every definition starts from Box3D's default, and every id is one that it returned.
         unsafe {
             let mut definition: b3WorldDef = b3DefaultWorldDef();
-            (definition.gravity, definition.enableSleep) = (vector(scene.gravity), scene.sleep);
+            (definition.gravity, definition.enableSleep) = (vector(scene.keys.gravity), scene.keys.sleep);
             // Above one, it starts threads of its own.
             definition.workerCount = threads as u32;
             // By default it drops every bounce below 1 m/s, which is most of a gas's.
@@ -62,9 +62,9 @@ impl World {
             };
             Self {
                 world,
-                bodies: scene.bodies.iter().map(insert).collect(),
-                time_step: scene.time_step,
-                substeps: scene.substeps as i32,
+                bodies: scene.keys.bodies.iter().map(insert).collect(),
+                time_step: scene.keys.time_step,
+                substeps: scene.keys.substeps as i32,
             }
         }
     }

@@ -28,7 +28,7 @@ pub struct Judge {
 impl Judge {
     pub fn new(scene: &Scene) -> Self {
         let mut pieces: Vec<Piece> = Vec::new();
-        for (body, keys) in scene.bodies.iter().enumerate() {
+        for (body, keys) in scene.keys.bodies.iter().enumerate() {
             pieces.extend(keys.colliders.iter().map(|collider| Piece {
                 body,
                 shape: geometry::shape(&collider.shape),
@@ -37,7 +37,7 @@ impl Judge {
         }
         Self {
             pieces,
-            is_dynamic: scene.bodies.iter().map(|body| body.kind == Kind::Dynamic).collect(),
+            is_dynamic: scene.keys.bodies.iter().map(|body| body.kind == Kind::Dynamic).collect(),
             finder: PairFinder::new(),
         }
     }

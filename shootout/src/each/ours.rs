@@ -25,7 +25,7 @@ use crate::{
 };
 
 pub fn casting(scene: &Scene, threads: Threads) -> Result<Box<dyn Contender>> {
-    let (mut world, time_step): (World, f32) = (scene.build()?, scene.time_step);
+    let (mut world, time_step): (World, f32) = (scene.build()?, scene.keys.time_step);
     world.set_threads(threads);
     let cast = |world: &World, ray: &Ray| -> Option<f32> {
         let hit: Option<Hit> = world
@@ -38,7 +38,7 @@ pub fn casting(scene: &Scene, threads: Threads) -> Result<Box<dyn Contender>> {
 
 /// Times the save, or the restore. That undoes as many steps as the ring allows, and is then undone itself.
 pub fn rolling_back(scene: &Scene, times_restore: bool) -> Result<Box<dyn Contender>> {
-    let (mut world, time_step): (World, f32) = (scene.build()?, scene.time_step);
+    let (mut world, time_step): (World, f32) = (scene.build()?, scene.keys.time_step);
     world.set_threads(Threads::single());
     let mut ring: [Snapshot; SNAPSHOTS] = Default::default();
     ring.iter_mut().for_each(|snapshot| world.save(snapshot));
@@ -60,7 +60,7 @@ pub fn rolling_back(scene: &Scene, times_restore: bool) -> Result<Box<dyn Conten
 }
 
 pub fn pit(scene: &Scene, simulation: Box<dyn Simulation>) -> Box<dyn Contender> {
-    let radius: f32 = scene.particles[0].radius;
+    let radius: f32 = scene.keys.particles[0].radius;
     judged(
         simulation,
         |simulation, _| {
@@ -83,7 +83,7 @@ pub fn pit(scene: &Scene, simulation: Box<dyn Simulation>) -> Box<dyn Contender>
 pub fn watch(scene: &Scene) -> Result<()> {
     let mut world: World = scene.build()?;
     for line in io::stdin().lines() {
-        (0..line?.parse()?).try_for_each(|_: usize| world.step(scene.time_step))?;
+        (0..line?.parse()?).try_for_each(|_: usize| world.step(scene.keys.time_step))?;
         let motion = |body: BodyId| -> Result<Motion> {
             Ok(Motion {
                 position: world.position(body)?,

@@ -22,7 +22,7 @@ const RIGID_RADIUS: f32 = 0.5;
 pub fn rivals(scene: &Scene, with_engines: bool) -> Rivals {
     let mut rivals: Rivals = vec![("textbook", textbook(scene))];
     if with_engines {
-        let count: usize = scene.particles.len();
+        let count: usize = scene.keys.particles.len();
         rivals.extend(engines(&as_bodies(scene), 1).map(|(name, engine)| (name, rigid(engine, count))));
     }
     rivals
@@ -36,9 +36,9 @@ fn timed(work: impl FnOnce()) -> Duration {
 
 fn textbook(scene: &Scene) -> Box<dyn Contender> {
     let (radius, dt, substeps): (f32, f32, u32) =
-        (scene.particles[0].radius, scene.time_step, scene.particle_substeps);
-    let (script, attractor) = (scene.script, scene.attractors.first().cloned());
-    let positions: Vec<[f32; N]> = scene.particles.iter().map(|particle| particle.position).collect();
+        (scene.keys.particles[0].radius, scene.keys.time_step, scene.keys.particle_substeps);
+    let (script, attractor) = (scene.script, scene.keys.attractors.first().cloned());
+    let positions: Vec<[f32; N]> = scene.keys.particles.iter().map(|particle| particle.position).collect();
     let step = move |pit: &mut Textbook<N>, steps: usize| -> Duration {
         let magnet: Option<Magnet<N>> = match (script, &attractor) {
             (Script::Stir { orbit, .. }, Some(keys)) => Some(Magnet {
@@ -55,14 +55,14 @@ fn textbook(scene: &Scene) -> Box<dyn Contender> {
         both.map(|(&position, velocity)| [position, velocity].map(|vector| vector.map(|part| part / radius)))
             .collect()
     };
-    judged(Textbook::new(positions, radius, reach(scene), scene.gravity), step, balls)
+    judged(Textbook::new(positions, radius, reach(scene), scene.keys.gravity), step, balls)
 }
 
 /// Half the size of the space within the walls.
 fn reach(scene: &Scene) -> [f32; N] {
     std::array::from_fn(|axis| {
         let wall: &Collider =
-            scene.bodies[0].colliders.iter().find(|wall| wall.offset[axis] > 0.0).expect("it is closed");
+            scene.keys.bodies[0].colliders.iter().find(|wall| wall.offset[axis] > 0.0).expect("it is closed");
         let Shape::Cuboid { half_extents } = wall.shape else { panic!("a wall is a cuboid") };
         wall.offset[axis] - half_extents[axis]
     })
@@ -86,16 +86,16 @@ fn rigid(engine: Box<dyn Engine>, count: usize) -> Box<dyn Contender> {
 /// The same pit with a frictionless body for each particle, after the walls. Lengths and gravity are scaled alike, so
 /// the motion is the same.
 fn as_bodies(pit: &Scene) -> Scene {
-    let (factor, mut scene): (f32, Scene) = (RIGID_RADIUS / pit.particles[0].radius, pit.clone());
+    let (factor, mut scene): (f32, Scene) = (RIGID_RADIUS / pit.keys.particles[0].radius, pit.clone());
     let scaled = |vector: [f32; N]| -> [f32; N] { vector.map(|part| part * factor) };
-    for wall in &mut scene.bodies[0].colliders {
+    for wall in &mut scene.keys.bodies[0].colliders {
         let Shape::Cuboid { half_extents } = wall.shape else { panic!("a wall is a cuboid") };
         (wall.shape, wall.offset) =
             (Shape::Cuboid { half_extents: scaled(half_extents) }, scaled(wall.offset));
     }
     let ball = Collider { friction: 0.0, ..Collider::new(Shape::Ball { radius: RIGID_RADIUS }) };
     let body = |particle: Particle| Body::new(Kind::Dynamic, scaled(particle.position), vec![ball.clone()]);
-    scene.bodies.extend(scene.particles.drain(..).map(body));
-    scene.gravity = scaled(pit.gravity);
+    scene.keys.bodies.extend(scene.keys.particles.drain(..).map(body));
+    scene.keys.gravity = scaled(pit.keys.gravity);
     scene
 }

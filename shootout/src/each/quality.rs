@@ -25,7 +25,7 @@ pub fn grades(scene: &Scene, mut throng: Remote) -> Vec<(&'static str, Grades)> 
             for _ in 0..steps {
                 engine.step();
             }
-            (0..scene.bodies.len()).map(|body| engine.motion(body)).collect()
+            (0..scene.keys.bodies.len()).map(|body| engine.motion(body)).collect()
         };
         (name, grade(scene, advance))
     });

@@ -50,18 +50,18 @@ impl World {
         #[cfg(feature = "threaded")]
         world.configure_thread_pool(threads).expect("the threads start");
         assert!(threads == 1 || cfg!(feature = "threaded"), "this build of Rapier has no threads");
-        world.gravity = scene.gravity.into();
-        world.integration_parameters.dt = scene.time_step;
-        world.integration_parameters.num_solver_iterations = scene.substeps as usize;
+        world.gravity = scene.keys.gravity.into();
+        world.integration_parameters.dt = scene.keys.time_step;
+        world.integration_parameters.num_solver_iterations = scene.keys.substeps as usize;
         let insert = |keys: &scenes::Body| -> RigidBodyHandle {
-            let handle: RigidBodyHandle = world.bodies.insert(body(keys).can_sleep(scene.sleep));
+            let handle: RigidBodyHandle = world.bodies.insert(body(keys).can_sleep(scene.keys.sleep));
             for keys in &keys.colliders {
                 let collider: ColliderBuilder = collider(keys, scene.script == Script::Recolour);
                 world.colliders.insert_with_parent(collider, handle, &mut world.bodies);
             }
             handle
         };
-        Self { bodies: scene.bodies.iter().map(insert).collect(), world }
+        Self { bodies: scene.keys.bodies.iter().map(insert).collect(), world }
     }
 
     /// A clone of all that it needs to go on.

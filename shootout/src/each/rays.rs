@@ -22,14 +22,14 @@ impl Ray {
     /// 10,000 rays in all directions, from between the bodies of a scene that starts on a 1 m lattice.
     /// Each starts on its body's inward side, since engines differ on a ray that starts in a wall.
     fn all(scene: &Scene) -> Vec<Self> {
-        let first: [f32; N] = scene.bodies[0].position;
+        let first: [f32; N] = scene.keys.bodies[0].position;
         let ray = |(number, body): (usize, &Body)| -> Self {
             let corner = |axis: usize| -> f32 {
                 (body.position[axis] - first[axis]).round() + first[axis] - 0.5 * body.position[axis].signum()
             };
             Self { origin: array::from_fn(corner), direction: direction(number) }
         };
-        scene.bodies.iter().cycle().enumerate().take(10_000).map(ray).collect()
+        scene.keys.bodies.iter().cycle().enumerate().take(10_000).map(ray).collect()
     }
 }
 

@@ -47,7 +47,7 @@ pub fn casting(scene: &Scene, threads: usize) -> Rivals {
 
 /// Dropping the oldest clone is left out of the time.
 pub fn cloning(scene: &Scene) -> Box<dyn Contender> {
-    let (mut world, count) = (rapier_world::World::new(scene, 1), scene.bodies.len() as u64);
+    let (mut world, count) = (rapier_world::World::new(scene, 1), scene.keys.bodies.len() as u64);
     let mut ring: [_; SNAPSHOTS] = std::array::from_fn(|_| world.state());
     Box::new(move || {
         world.step();
@@ -71,7 +71,7 @@ pub fn bytes(scene: &Scene, steps: usize) -> (&'static str, usize) {
 
 /// The script runs outside the timing, and touches only the bodies whose velocity it changes.
 fn steered(mut engine: Box<dyn Engine>, scene: &Scene) -> Box<dyn Contender> {
-    let (script, count, dt): (Script<N>, usize, f32) = (scene.script, scene.bodies.len(), scene.time_step);
+    let (script, count, dt): (Script<N>, usize, f32) = (scene.script, scene.keys.bodies.len(), scene.keys.time_step);
     let mut totals: [u64; 2] = [0; 2];
     Box::new(move || {
         let (positions, before): (Vec<[f32; N]>, Vec<[f32; N]>) = (0..count)

@@ -1,6 +1,7 @@
 //! Reading timings from a file, whose form is told by its content.
 
 mod own;
+mod sequence;
 mod table;
 mod tracy;
 
@@ -136,6 +137,8 @@ mod tests {
             ("run,ms\na,1.5\nb,2\nc,3.25\nTotal,6.75\nAverage:,2.25\n", None),
             ("frame,2025,2026\n1,1.5,9\n2,2,9\n3,3.25,8\n", Some("2025")),
             ("frame,time\n0,1.5\n10,2\n30,3.25\n", None),
+            ("```csv\nframe,time\n0,1.5\n1,2\n2,3.25\n```\n", None),
+            ("Throng 0.1\n1.5\n2\n3.25\n", None),
         ] {
             let values = parse(text, &Selection { column, ..ANY }).map(|timings| timings.values);
             assert_eq!(values.map_err(|error| format!("{error:#}")), Ok(vec![1.5, 2.0, 3.25]), "{text}");
@@ -156,6 +159,12 @@ mod tests {
             ("0,15\n2,17\n4,16", None, "decimal commas or two columns"),
             ("a,b\nx,\"1,234\"\ny,987", None, "decimal marks or"),
             ("n,time\n0,NA\n10,2.5\n20,2", None, "line 2: \"NA\" is not a number"),
+            ("time\nn/a\n1.5\n2", None, "line 2: \"n/a\" is not a number"),
+            ("time\n#DIV/0!\n1.5\n2", None, "line 2: \"#DIV/0!\" is not a number"),
+            ("time\nabout 1.5\n1.5\n2", None, "line 2: \"about 1.5\" is not a number"),
+            ("time\n１．５\n1.5\n2", None, "line 2: \"１．５\" is not a number"),
+            ("frame\n0\n1\n2", None, "none of its columns holds timings"),
+            ("a;b\nx;1.234\ny;987,5", None, "line 2: in numbers such as 1.234, the marks may be"),
             ("1.5 ms\n900 us", None, "line 1: give the unit once"),
             ("1,234\n987\n1,050", None, "decimal marks or"),
             ("name,src_file,src_line,total_ns,total_perc,counts,mean_ns\na,b,1,2,3,4,5", None, "-u"),

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail, ensure};
-use serde_json::Value;
+use serde::{Deserialize, de::IgnoredAny};
 use throng_lab::bench::samples::{COLUMNS, Samples};
 
 use super::{
     Form, Selection, Timings, Unit, listed,
     table::{Table, timing},
 };
-use crate::fields::{self, unquoted};
+use crate::{fields::unquoted, numbers};
 
 /// What tells one series of a bench from another. Each is a column, and an option.
 pub const KEYS: [&str; 5] = ["method", "workload", "count", "speed", "size"];
@@ -35,10 +35,7 @@ pub fn from_csv(table: &Table<'_>, selection: &Selection<'_>) -> Result<Timings>
         let mut add = || -> Result<()> {
             let [method, workload, count, speed, size] = KEYS.map(|key| cell(key).map(plain));
             let rounds = bench.entry([method?, workload?, count?, speed?, size?]).or_default();
-            rounds
-                .entry(fields::required_number(cell("round")?)?)
-                .or_default()
-                .push(timing(cell("time_ms")?)?);
+            rounds.entry(numbers::required(cell("round")?)?).or_default().push(timing(cell("time_ms")?)?);
             Ok(())
         };
         add().with_context(|| format!("line {number}"))?;
@@ -47,10 +44,19 @@ pub fn from_csv(table: &Table<'_>, selection: &Selection<'_>) -> Result<Timings>
 }
 
 pub fn from_json(text: &str, selection: &Selection<'_>) -> Result<Timings> {
-    let mut file: Value = serde_json::from_str(text)?;
-    if let Some(rounds) = file.get_mut("round_ms") {
-        let values: Vec<f64> = serde_json::from_value(rounds.take()).context("round_ms")?;
-        let [method, scene] = ["method", "scene"].map(|key| file[key].as_str().unwrap_or("?"));
+    /// The keys of `run`, and those that tell a file of `bench`.
+    #[derive(Deserialize)]
+    struct Summary {
+        round_ms: Option<Vec<f64>>,
+        method: Option<String>,
+        scene: Option<String>,
+        version: Option<u64>,
+        results: Option<IgnoredAny>,
+    }
+
+    let file: Summary = serde_json::from_str(text)?;
+    if let Some(values) = file.round_ms {
+        let [method, scene]: [String; 2] = [file.method, file.scene].map(|name| name.unwrap_or("?".into()));
         return Ok(Timings {
             values,
             unit: Some(Unit::MS),
@@ -58,17 +64,14 @@ pub fn from_json(text: &str, selection: &Selection<'_>) -> Result<Timings> {
             form: Form::Run,
         });
     }
+    let version: u64 = (file.results.and(file.version))
+        .context("this JSON is from neither `throng bench --json` nor `throng run --json`")?;
     ensure!(
-        file.get("results").is_some(),
-        "this JSON is from neither `throng bench --json` nor `throng run --json`"
-    );
-    ensure!(
-        file["version"] == Samples::VERSION,
-        "it is of version {}, and this release reads version {}",
-        file["version"],
+        version == Samples::VERSION,
+        "it is of version {version}, and this release reads version {}",
         Samples::VERSION
     );
-    let series = serde_json::from_value::<Samples>(file)?.results.into_iter().map(|series| {
+    let series = serde_json::from_str::<Samples>(text)?.results.into_iter().map(|series| {
         let keys = [
             series.method,
             series.workload,
@@ -83,7 +86,7 @@ pub fn from_json(text: &str, selection: &Selection<'_>) -> Result<Timings> {
 
 /// One spelling of a number, and other text as it is.
 fn plain(text: &str) -> String {
-    fields::number::<f64>(text).map_or_else(|| text.replace("\"\"", "\""), |number| number.to_string())
+    numbers::parse::<f64>(text).map_or_else(|| text.replace("\"\"", "\""), |number| number.to_string())
 }
 
 fn pick(bench: &Bench, selection: &Selection<'_>) -> Result<Timings> {

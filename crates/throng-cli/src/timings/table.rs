@@ -2,14 +2,19 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{Form, Timings, Unit, listed};
-use crate::fields;
+use super::{Form, Timings, Unit, listed, sequence::Sequence};
+use crate::{
+    fields,
+    numbers::{self, Marks},
+};
 
 /// Rows that spreadsheets put under a table, by their first cell.
 const SUMMARIES: [&str; 9] = ["total", "sum", "average", "avg", "mean", "median", "min", "max", "stdev"];
 
 /// Columns that number the rows.
 const COUNTERS: [&str; 7] = ["frame", "step", "run", "round", "sample", "index", "id"];
+
+const MAX_COLUMNS: usize = 1000;
 
 pub struct Table<'a> {
     /// Empty if it has none.
@@ -28,7 +33,7 @@ impl<'a> Table<'a> {
         };
         let mut table = Self {
             header: Vec::new(),
-            rows: fields::lines(text).filter(is_filled).collect(),
+            rows: fields::lines(text)?.filter(is_filled).collect(),
             separator: None,
         };
         let is_tracys: bool = text.contains("src_line");
@@ -58,7 +63,8 @@ impl<'a> Table<'a> {
             let fields: Vec<&str> = table.fields(line.1);
             // A header may have numbers for names, but then it has a word above the first number of a row.
             let is_named: bool = is_number(last[0]) && fields[0].starts_with(char::is_alphabetic);
-            fields::starts_like_number(fields[0])
+            numbers::starts_like_one(fields[0])
+                || (width == 1 && fields::is_gap(fields[0]))
                 || (fields.len() >= width
                     && table.separator != Some(' ')
                     && !is_named
@@ -66,6 +72,15 @@ impl<'a> Table<'a> {
         };
         let first: usize =
             known.map(|place| place + 1).or(table.rows.iter().position(is_data)).unwrap_or(table.rows.len());
+        // Under a header of one word, a line that ends in a number is a timing gone wrong.
+        if let [.., (_, above), (number, line)] = table.rows[..first]
+            && width == 1
+            && !above.trim().contains(' ')
+        {
+            let is_timing: bool =
+                line.rsplit(' ').next().is_some_and(|word| word.contains(['.', ',']) && is_number(word));
+            ensure!(!is_timing, "line {number}: {:?} is not a number", line.trim());
+        }
         table.header = first.checked_sub(1).map_or(Vec::new(), |place| table.fields(table.rows[place].1));
         ensure!(
             first < table.rows.len() || first <= 1 || known.is_some(),
@@ -97,9 +112,10 @@ impl<'a> Table<'a> {
             return Ok(());
         }
         let commas: usize = self.rows.iter().filter(|row| fields::uncommented(row.1).contains(',')).count();
-        let firsts: Vec<f64> = parts().filter_map(|part| part.0.parse().ok()).collect();
+        let mut firsts = Sequence::default();
+        parts().for_each(|part| firsts.add(part.0));
         ensure!(
-            commas < self.rows.len() || !self.header.is_empty() || !counts_up(&firsts),
+            commas < self.rows.len() || !self.header.is_empty() || !firsts.counts_up(),
             "these may be decimal commas or two columns; add a header, or choose one with --column"
         );
         self.separator = None;
@@ -136,8 +152,12 @@ impl<'a> Table<'a> {
     pub fn column(&self, name: Option<&str>) -> Result<Timings> {
         let first: Vec<&str> = self.rows.first().map_or(vec![""], |row| self.fields(row.1));
         let width: usize = if self.header.len() >= first.len() { self.header.len() } else { first.len() };
+        ensure!(width <= MAX_COLUMNS, "it has {width} columns, and the limit is {MAX_COLUMNS}");
         let header: &[&str] = if self.header.len() == width { &self.header } else { &[] };
         let choices = || if header.is_empty() { format!("1 to {width}") } else { listed(header.iter()) };
+        let is_counter = |place: usize| {
+            header.get(place).is_some_and(|name| COUNTERS.contains(&name.to_lowercase().as_str()))
+        };
         let place: usize = match name {
             Some(name) => {
                 let numbered: Option<usize> = name.parse().ok().filter(|number| (1..=width).contains(number));
@@ -146,20 +166,19 @@ impl<'a> Table<'a> {
                     .or(numbered.map(|number| number - 1))
                     .with_context(|| format!("it has no column {name:?}, only {}", choices()))?
             }
-            None if width == 1 => 0,
+            None if width == 1 && !is_counter(0) => 0,
             None => {
+                let columns: Vec<Sequence> = self.sequences(width);
                 let may_be_timings = |&place: &usize| {
-                    let is_counter: bool = header
-                        .get(place)
-                        .is_some_and(|name| COUNTERS.contains(&name.to_lowercase().as_str()));
-                    self.rows.iter().any(|row| {
-                        self.fields(row.1).get(place).is_some_and(|field| fields::starts_like_number(field))
-                    }) && !self
-                        .numbers(place, width)
-                        .is_ok_and(|values| counts_up(&values) || (is_counter && values.is_sorted()))
+                    let column: &Sequence = &columns[place];
+                    column.has_number() && !column.counts_up() && !(is_counter(place) && column.never_falls())
                 };
                 match (0..width).filter(may_be_timings).take(2).collect::<Vec<usize>>()[..] {
                     [only] => only,
+                    [] => bail!(
+                        "none of its columns holds timings; if one does, choose it with --column: {}",
+                        choices()
+                    ),
                     _ => bail!("it has several columns; choose one with --column: {}", choices()),
                 }
             }
@@ -172,6 +191,15 @@ impl<'a> Table<'a> {
             part,
             form: Form::Table,
         })
+    }
+
+    /// What each column is like, from one pass.
+    fn sequences(&self, width: usize) -> Vec<Sequence> {
+        let mut columns: Vec<Sequence> = vec![Sequence::default(); width];
+        for row in &self.rows {
+            columns.iter_mut().zip(self.fields(row.1)).for_each(|(column, cell)| column.add(cell));
+        }
+        columns
     }
 
     /// Empty cells are skipped, as columns may differ in length.
@@ -191,33 +219,20 @@ impl<'a> Table<'a> {
             );
             cells.extend(fields.get(place).filter(|field| !field.is_empty()).map(|&field| (number, field)));
         }
-        // Semicolons are used where commas are decimal marks.
-        let commas = || cells.iter().filter_map(|cell| cell.1.split_once(','));
-        let are_thousands: bool = self.separator != Some(';')
-            && (1..cells.len()).contains(&commas().count())
-            && commas().all(|(whole, rest)| rest.len() == 3 && whole.len() <= 3 && !whole.starts_with('0'));
-        ensure!(
-            !are_thousands,
-            "the commas may be decimal marks or mark thousands; save the numbers without them"
-        );
+        let mut marks = Marks::default();
+        marks.has_semicolons = self.separator == Some(';');
+        cells.iter().for_each(|&(number, cell)| marks.note(number, cell));
+        marks.check()?;
         cells.iter().map(|&(number, cell)| timing(cell).with_context(|| format!("line {number}"))).collect()
     }
 }
 
 fn is_number(field: &str) -> bool {
-    fields::number::<f64>(field).is_some()
+    numbers::parse::<f64>(field).is_some()
 }
 
 pub fn timing(field: &str) -> Result<f64> {
-    let value: f64 = fields::required_number(field)?;
+    let value: f64 = numbers::required(field)?;
     ensure!(value.is_finite(), "{field:?} is not a finite number");
     Ok(value)
-}
-
-/// Whether they number the rows.
-fn counts_up(values: &[f64]) -> bool {
-    let step = |two: &[f64]| -> f64 { two[1] - two[0] };
-    values.len() >= 3
-        && step(values) >= 1.0
-        && values.windows(2).all(|two| step(two) == step(values) && two[1].fract() == 0.0)
 }

@@ -47,7 +47,7 @@ fn a_film_shows_the_motion_in_real_time_and_changes_nothing() {
 
 #[test]
 fn any_time_step_is_shown_in_real_time() {
-    for (time_step, frames) in [(1.0 / 30.0, 31), (0.1, 61), (0.007, 9)] {
+    for (time_step, frames) in [(0.025, 31), (1.0 / 30.0, 61), (0.1, 61), (0.007, 9)] {
         let text: String =
             String::from_utf8_lossy(ROLLING).replacen('{', &format!(r#"{{"time_step": {time_step}, "#), 1);
         let desk = Desk::with(&[("roll.json", text.as_bytes())]);

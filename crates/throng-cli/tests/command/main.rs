@@ -3,6 +3,8 @@
 mod bench;
 mod compare;
 mod film;
+#[cfg(target_os = "linux")]
+mod limits;
 
 use std::{fs, path::Path, process::Command};
 
@@ -109,6 +111,21 @@ fn a_scene_file_gives_its_events_and_state_as_csv() {
     assert_eq!(
         desk.read("state.csv"),
         "body,x,y,z,vx,vy,vz\n0,6.0,0.0,0.0,4.0,0.0,0.0\n1,3.0,0.0,0.5,0.0,0.0,0.0\n"
+    );
+}
+
+#[test]
+fn a_saved_run_goes_on_with_its_own_settings_unless_others_are_given() {
+    let desk = Desk::with(&[("scene.json", PASSING), ("half.json", b"old")]);
+    desk.throng("run scene.json --steps 3 --method grid:cell-size=2 --pair-limit 70 --save half.json")
+        .unwrap();
+    assert_eq!(desk.json("run half.json --steps 3 --state state.csv --save end.json")["method"], "grid");
+    assert!(desk.read("state.csv").contains("\n0,6.0,0.0,0.0,4.0,0.0,0.0\n"));
+    assert!(desk.read("end.json").contains(r#""tuning": {"cell_size": 2.0},"#));
+
+    assert_eq!(desk.json("run half.json --method auto --save end.json")["method"], "auto");
+    assert!(
+        desk.read("end.json").contains(r#""pair_limit": 70,"#) && !desk.read("end.json").contains("tuning")
     );
 }
 

@@ -118,7 +118,7 @@ async fn read(file: &File) -> Result<SceneFile> {
         ensure!(file.size() <= MAX_FILE_BYTES, "it is larger than a page's limit of 64 MiB");
         let buffer: JsValue =
             JsFuture::from(file.array_buffer()).await.map_err(|error| anyhow!(describe(&error)))?;
-        throng_lab::text_file::decode(Uint8Array::new(&buffer).to_vec())
+        Ok(throng_files::text::decode(Uint8Array::new(&buffer).to_vec())?)
     };
     SceneFile::parse(file.name(), None, &text.await.with_context(|| format!("cannot read {}", file.name()))?)
 }

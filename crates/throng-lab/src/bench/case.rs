@@ -43,14 +43,14 @@ pub struct Case {
 #[expect(missing_docs, reason = "the names are the types")]
 pub enum Input {
     Workload(AnyWorkload),
-    Scene(Scene),
+    Scene(Box<Scene>),
 }
 
 impl Case {
     /// Makes its boxes or bodies.
     pub fn input(&self) -> Input {
         let workload: AnyWorkload = match &self.source {
-            Source::Scene(scene) => return Input::Scene(scene.make(self.count, SEED)),
+            Source::Scene(scene) => return Input::Scene(Box::new(scene.make(self.count, SEED))),
             Source::Workload(make) => make(self.count, SEED),
             Source::Boxes2(boxes) => AnyWorkload::D2(Workload::wandering(&spaced(boxes, self.count), SEED)),
             Source::Boxes3(boxes) => AnyWorkload::D3(Workload::wandering(&spaced(boxes, self.count), SEED)),

@@ -44,25 +44,29 @@ impl Emitter {
         let Pouring { nozzle, target, count, each_step, radii, seed, .. } = pouring;
         let room: f32 = narrow::<N>(stage.size()).into_iter().fold(f32::MAX, lesser);
         let abreast: usize = ((0.35 * room / (PITCH * radii[1])) as usize).clamp(1, 1000);
-        let fitting: usize = abreast.pow(N as u32 - 1).saturating_mul(layers(&pouring, scene.time_step));
+        let fitting: usize = abreast.pow(N as u32 - 1).saturating_mul(layers(&pouring, scene.keys.time_step));
         let most_each_step: usize = fitting.min(count / SHORTEST_LIFE).max(each_step);
         Some(Self {
             tap: Tap { is_open, each_step, most_each_step, nozzle: widen(nozzle), target: widen(target) },
-            kind: scene.particles.first().cloned().unwrap_or(super::Particle::new(nozzle, radii[1])),
+            kind: scene.keys.particles.first().cloned().unwrap_or(super::Particle::new(nozzle, radii[1])),
             rng: scatter::rng(seed),
-            poured: scene.particles.len(),
+            poured: scene.keys.particles.len(),
             pouring,
         })
     }
 
     /// More of the scene's first particle, from high on its stage.
     fn improvise(scene: &Scene, stage: Bounds) -> Option<Pouring<N>> {
-        let (radius, count): (f32, usize) = (scene.particles.first()?.radius, scene.particles.len());
+        let (radius, count): (f32, usize) =
+            (scene.keys.particles.first()?.radius, scene.keys.particles.len());
         let at = |x: f32, y: f32| -> [f32; N] { narrow(stage.min + stage.size() * Vec3::new(x, y, 0.5)) };
         Some(Pouring {
             nozzle: at(0.3, 0.7),
             target: at(0.6, 0.6),
-            speed: greater((2.0 * widen(scene.gravity).length() * stage.size().y).sqrt(), 100.0 * radius),
+            speed: greater(
+                (2.0 * widen(scene.keys.gravity).length() * stage.size().y).sqrt(),
+                100.0 * radius,
+            ),
             count: count + count.max(5000),
             each_step: count.div_ceil(600).max(6),
             radii: [radius; 2],
@@ -90,8 +94,12 @@ impl Emitter {
                 [place % width, place / width].map(|cell| (cell as f32 - (width - 1) as f32 / 2.0) * pitch);
             let offset: Vec3 = sideways.cross(forward) * up + sideways * aside;
             let radius: f32 = least + (most - least) * self.rng.random::<f32>();
-            let particle: Particle = super::Particle { radius, ..self.kind.clone() }
-                .build()
+            let super::Particle { mass, layers, mask, .. } = self.kind;
+            let particle: Particle = mass
+                .into_iter()
+                .fold(Particle::new(radius), Particle::mass)
+                .layers(layers)
+                .mask(mask)
                 .user_data((self.poured % count) as u64)
                 .position(array::from_fn(|axis| nozzle[axis] + velocity[axis] * lead + offset[axis]))
                 .velocity(jittered(&mut self.rng, velocity, 0.02 * speed));

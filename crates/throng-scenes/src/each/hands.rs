@@ -6,10 +6,9 @@ use throng::{BodyId, BodyKind, Error, ParticleId};
 use throng_exec::greater;
 
 use super::{
-    Collider, N, Running, Shape,
-    engine::{Attractor, Body, Hit, QueryFilter},
+    N, Running,
+    engine::{Attractor, Body, Collider, Hit, QueryFilter},
     grip::Grip,
-    rigid::cube,
     survey::Sun,
 };
 use crate::{
@@ -58,10 +57,15 @@ impl Hands for Running {
 
     fn add(&mut self, toy: Toy, ray: Ray) -> Result<(), Error> {
         let radius: f32 = self.survey.toy_radius;
-        let shape: Shape = if toy == Toy::Box { cube(2.0 * radius) } else { Shape::Ball { radius } };
-        let Collider { density, friction, restitution, trigger, layers, mask, .. } = self.survey.stuff;
-        let collider =
-            Collider { density, friction, restitution, trigger, layers, mask, ..Collider::new(shape) };
+        let super::Collider { density, friction, restitution, trigger, layers, mask, .. } = self.survey.stuff;
+        let collider: Collider =
+            if toy == Toy::Box { Collider::cuboid([radius; N]) } else { Collider::ball(radius) }
+                .density(density)
+                .friction(friction)
+                .restitution(restitution)
+                .trigger(trigger)
+                .layers(layers)
+                .mask(mask);
 
         // Rays do not see particles, so among those a surface may be buried.
         let surface: Option<Hit> =
@@ -76,7 +80,7 @@ impl Hands for Running {
             None => uniform(&mut self.rng, [self.survey.speed; N]),
         };
         let body: Body = Body::dynamic().position(narrow::<N>(position)).velocity(velocity);
-        let body: BodyId = self.world.spawn(&body, &[collider.build()?])?;
+        let body: BodyId = self.world.spawn(&body, &[collider])?;
         self.bodies.push(body);
         for index in self.world.colliders_of(body)?.map(|collider| collider.index()) {
             self.overlaps.resize(self.overlaps.len().max(index + 1), 0);
@@ -126,7 +130,7 @@ impl Hands for Running {
             }
         }
         let velocities: Vec<[f32; N]> = self.world.particle_velocities().map(thrown).collect();
-        self.world.set_particle_velocities(&velocities)
+        self.world.write_particle_velocities(&velocities)
     }
 
     fn tap(&mut self) -> Option<&mut Tap> {

@@ -1,21 +1,24 @@
 //! What `d2` and `d3` have alike. Each compiles this folder for its own dimension.
 
-mod description;
 mod emitter;
 mod grip;
 mod hands;
 mod pits;
 pub(super) mod rigid;
 mod running;
+mod scene;
 mod sight;
 mod survey;
 mod triggers;
 
-pub use self::description::{Attractor, Body, Collider, Particle, Scene};
+pub use self::scene::Scene;
 pub(crate) use self::{
     pits::{ball_pit, fountain, stirred_pit},
     rigid::{collisions, mixed_heap, pyramid, sparse_collisions},
     running::Running,
     triggers::{sparse_triggers, triggers},
 };
-use super::{Lock, N, PEN, ROOM, Rotation, Shape, Spin, engine, form, locked, quaternion, upright};
+use super::{
+    Attractor, Body, Collider, Description, N, PEN, Particle, ROOM, Rotation, Shape, Spin, engine, form,
+    quaternion, upright,
+};

@@ -38,7 +38,7 @@ fn reach(count: usize) -> [f32; N] {
 fn empty_pit(reach: [f32; N]) -> Scene {
     let mut scene =
         Scene::new(vec![Body::new(Kind::Static, [0.0; N], thin_walls(reach, 2.0 * RADIUS))], Script::None);
-    scene.gravity = vector(UP, -1.0, 0.0);
+    scene.keys.gravity = vector(UP, -1.0, 0.0);
     scene
 }
 
@@ -48,7 +48,7 @@ fn add_stirrer(scene: &mut Scene, reach: [f32; N], count: usize) -> Orbit<N> {
     let center: [f32; N] = vector(UP, 1.5 * pile - reach[UP], 0.0);
     let orbit = Orbit { center, radius: 0.7 * reach[0], rate: lesser(1.5 / reach[0], 3.0) };
     let radius: f32 = 3.0 * pile;
-    scene.attractors.push(Attractor {
+    scene.keys.attractors.push(Attractor {
         falloff: Falloff::Fading,
         position: orbit.at(0.0),
         strength: 3.0,
@@ -69,7 +69,7 @@ pub fn ball_pit(count: usize, seed: u64) -> Scene {
         Particle::new(jittered(rng, point, 0.4 * RADIUS), RADIUS)
     };
     let mut scene: Scene = empty_pit(reach);
-    scene.particles = (0..count).map(ball).collect();
+    scene.keys.particles = (0..count).map(ball).collect();
     scene
 }
 
@@ -95,7 +95,7 @@ pub fn fountain(count: usize, seed: u64) -> Scene {
     floats.iter_mut().for_each(|body| body.colliders[0].density = 0.3);
     let bullseye =
         Body::new(Kind::Static, target, vec![rim(size / 2.0), Collider { trigger: true, ..rim(size) }]);
-    scene.bodies.splice(..0, floats.into_iter().chain([bullseye]));
+    scene.keys.bodies.splice(..0, floats.into_iter().chain([bullseye]));
     let pouring = Pouring {
         nozzle: at(-0.6, 0.2),
         target,

@@ -79,7 +79,7 @@ pub fn jittered(rng: &mut Pcg32, point: [f32; N], most: f32) -> [f32; N] {
 
 pub fn falling(bodies: Vec<Body>) -> Scene {
     let mut scene = Scene::new(bodies, Script::None);
-    scene.gravity = vector(UP, -10.0, 0.0);
+    scene.keys.gravity = vector(UP, -10.0, 0.0);
     scene
 }
 

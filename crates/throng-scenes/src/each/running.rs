@@ -1,9 +1,18 @@
 //! A scene's world, driven as a game would drive it.
 
+use std::path::Path;
+
 use rand_pcg::Pcg32;
 use throng::{AttractorId, BodyId, Error, Participant, ParticleEvent, ParticleId, StepStats, TriggerEvent};
+use throng_files::scene::Unreadable;
 
-use super::{Attractor, N, Scene, emitter::Emitter, engine::World, grip::Grip, survey::Survey};
+use super::{
+    Attractor, N, Scene,
+    emitter::Emitter,
+    engine::{self, World},
+    grip::Grip,
+    survey::Survey,
+};
 use crate::{EventCounts, SceneError, Script, Settings, Simulation, scatter};
 
 pub(crate) struct Running {
@@ -32,41 +41,48 @@ pub(crate) struct Running {
 
 impl Running {
     pub fn new(scene: &Scene, settings: &Settings) -> Result<Self, SceneError> {
-        let (mut world, attractors): (World, Vec<AttractorId>) = scene.build_with_attractors()?;
+        let mut world: World = scene.build()?;
         world.set_threads(settings.threads.clone());
         world.set_simd(settings.simd);
         world.set_method(settings.method);
-        world.set_tuning(settings.tuning).map_err(SceneError::at("tuning"))?;
+        world.set_tuning(settings.tuning).map_err(refused("tuning"))?;
         world.set_pair_limit(settings.pair_limit);
+        let stirrer = world.attractors().zip(scene.keys.attractors.iter().cloned()).next();
         let mut running = Self {
-            time_step: scene.time_step,
+            time_step: scene.keys.time_step,
             script: scene.script,
             survey: Survey::new(scene),
             bodies: world.bodies().collect(),
-            positions: vec![[0.0; N]; scene.bodies.len()],
-            velocities: vec![[0.0; N]; scene.bodies.len()],
+            positions: vec![[0.0; N]; scene.keys.bodies.len()],
+            velocities: vec![[0.0; N]; scene.keys.bodies.len()],
             overlaps: vec![0; world.collider_count()],
             colours: vec![0; if scene.script == Script::Recolour { world.collider_count() } else { 0 }],
             counts: EventCounts::default(),
             particles: world.particles().collect(),
-            stirrer: attractors.into_iter().zip(scene.attractors.iter().cloned()).next(),
+            stirrer,
             emitter: None,
             grip: None,
             rng: scatter::rng(0),
             steps: 0,
             world,
         };
-        running.survey = running.survey.clone().measure(&running, scene).map_err(SceneError::at("bodies"))?;
+        running.survey = running.survey.clone().measure(&running, scene).map_err(refused("bodies"))?;
         running.emitter = Emitter::of(scene, running.survey.stage);
         Ok(running)
     }
 }
 
+/// For `map_err`: blames a key of the scene.
+fn refused(key: &str) -> impl FnOnce(Error) -> SceneError {
+    move |cause| Unreadable::Malformed(format!("{key}: {cause}")).into()
+}
+
 impl Simulation for Running {
     fn steer(&mut self) -> Result<(), Error> {
-        if let (Script::Stir { orbit, .. }, Some((id, attractor))) = (self.script, &mut self.stirrer) {
-            attractor.position = orbit.at(self.steps as f32 * self.time_step);
-            self.world.set_attractor(*id, &attractor.build())?;
+        if let (Script::Stir { orbit, .. }, Some((id, attractor))) = (self.script, &self.stirrer) {
+            let position: [f32; N] = orbit.at(self.steps as f32 * self.time_step);
+            let magnet = engine::Attractor::fading(position, attractor.strength, attractor.radius);
+            self.world.set_attractor(*id, &magnet)?;
         }
         if let Some(emitter) = self.emitter.as_mut().filter(|emitter| emitter.tap.is_open) {
             emitter.pour(&mut self.world, &mut self.particles, self.time_step)?;
@@ -142,6 +158,12 @@ impl Simulation for Running {
                 &read(self.world.particle_velocity(particle)),
             );
         }
+    }
+
+    fn save(&self, path: &Path) -> Result<(), SceneError> {
+        let mut scene = engine::Scene::of(&self.world);
+        scene.set_time_step(self.time_step).map_err(refused("time_step"))?;
+        scene.write(path)
     }
 
     fn event_counts(&self) -> EventCounts {

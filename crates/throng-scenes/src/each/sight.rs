@@ -82,7 +82,7 @@ impl Running {
         };
         let is_ball: bool = matches!(model.form, Form::Ball { .. });
         // The commonest collider of a large scene needs no more.
-        if !(is_trigger && is_ball && world.offset(id)?.0 == [0.0; N]) {
+        if !(is_trigger && is_ball && world.local_pose(id)?.0 == [0.0; N]) {
             let (position, rotation) = world.collider_pose(id)?;
             (model.position, model.rotation) = (widen(position), quaternion(rotation));
         }

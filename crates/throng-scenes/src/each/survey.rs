@@ -36,11 +36,11 @@ pub struct Sun {
 impl Survey {
     /// All but the sizes, which [`measure`](Self::measure) adds.
     pub fn new(scene: &Scene) -> Self {
-        let movers = scene.bodies.iter().filter(|body| body.kind != Kind::Static);
+        let movers = scene.keys.bodies.iter().filter(|body| body.kind != Kind::Static);
         let speeds: f32 = movers.clone().map(|body| widen(body.velocity).length()).sum();
         // Light enough to float on particles.
         let cork = Collider { density: 0.3, ..Collider::new(Shape::Ball { radius: 1.0 }) };
-        let mut suns = scene.attractors.iter().filter(|keys| keys.falloff == Falloff::InverseSquare);
+        let mut suns = scene.keys.attractors.iter().filter(|keys| keys.falloff == Falloff::InverseSquare);
         Self {
             stage: Bounds::point(Vec3::ZERO).grown(1.0),
             toy_radius: 0.05,
@@ -75,7 +75,7 @@ impl Survey {
         if let Script::Stir { pouring: Some(pouring), .. } = scene.script {
             action = action.union(Bounds::point(widen(pouring.nozzle)));
         }
-        if scene.gravity[1] < 0.0 {
+        if scene.keys.gravity[1] < 0.0 {
             // They will fall to the floor.
             action.min.y = all.union(action).min.y;
         }
@@ -93,7 +93,7 @@ impl Survey {
                 && body.angular_velocity != Spin::default()
                 && body.colliders.len() > 1
         };
-        if matches!(scene.script, Script::Swirl { .. }) || scene.bodies.iter().any(is_drum) {
+        if matches!(scene.script, Script::Swirl { .. }) || scene.keys.bodies.iter().any(is_drum) {
             // Its corners will come round.
             stage = Bounds::point(stage.center()).grown(0.48 * stage.size().length());
         }
@@ -106,14 +106,14 @@ impl Survey {
         Ok(self)
     }
 
-    /// Whether a box is thin, broad, and far enough out to hide much of the stage.
+    /// Whether a box is thin, and either as broad as the stage, or half that and far enough out to hide much of it.
     pub fn is_wall(&self, model: &Model<'_>, half_extents: Vec3) -> bool {
         let (thinnest, reach): (usize, Vec3) = (half_extents.min_position(), self.stage.size() / 2.0);
         let breadth: f32 = lesser(half_extents[(thinnest + 1) % 3], half_extents[(thinnest + 2) % 3]);
         let normal: Vec3 = model.rotation * Vec3::AXES[thinnest];
         let distance: f32 = normal.dot(model.position - self.stage.center()).abs() + half_extents[thinnest];
         breadth > greater(1.5 * half_extents[thinnest], 0.5 * reach.min_element())
-            && distance > 0.7 * normal.abs().dot(reach)
+            && (breadth > reach.min_element() || distance > 0.7 * normal.abs().dot(reach))
     }
 }
 

@@ -52,4 +52,9 @@ impl World {
         self.state.wake_all();
         Ok(())
     }
+
+    /// Every attractor, in order of [`AttractorId::index`].
+    pub fn attractors(&self) -> impl Iterator<Item = AttractorId> {
+        self.state.attractors.live_slots().map(|slot| AttractorId(self.state.attractors.handle(slot)))
+    }
 }

@@ -50,7 +50,7 @@ impl World {
         Ok(())
     }
 
-    /// How the body is turned. In 2D, from −π to π.
+    /// How the body is turned. That is an angle from −π to π in 2D, and a unit quaternion in 3D.
     pub fn rotation(&self, body: BodyId) -> Result<output!(Rotation), Error> {
         self.pack(body).map(|(pack, lane)| Dim::orientation(pack.rotation.get(lane)))
     }

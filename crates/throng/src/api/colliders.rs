@@ -62,12 +62,12 @@ impl World {
     }
 
     /// The collider's offset and rotation in its body's frame.
-    pub fn offset(&self, collider: ColliderId) -> Result<([f32; N], output!(Rotation)), Error> {
+    pub fn local_pose(&self, collider: ColliderId) -> Result<([f32; N], output!(Rotation)), Error> {
         self.part(collider).map(|part| (part.offset.position, Dim::orientation(part.offset.rotation)))
     }
 
     /// Moves the collider on its body.
-    pub fn set_offset(
+    pub fn set_local_pose(
         &mut self,
         collider: ColliderId,
         offset: impl Into<[f32; N]>,

@@ -1,8 +1,8 @@
-//! Reading what solids touch, and what swept triggers hit.
+//! Reading what solids touch.
 
 use super::{Dim, N, World};
 use crate::{
-    Participant,
+    BodyId, Participant,
     state::{Contact, overlaps},
 };
 
@@ -10,7 +10,7 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Collision {
-    /// The one with the lower [index](crate::ColliderId::index), so look for yours on both sides.
+    /// The one with the lower [index](crate::ColliderId::index), so look for yours on both sides, or use [`seen_from`](Self::seen_from).
     pub first: Participant,
     /// The other.
     pub second: Participant,
@@ -24,21 +24,13 @@ pub struct Collision {
     pub impulse: f32,
 }
 
-/// How a swept trigger came to overlap something.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct TriggerHit {
-    /// The swept trigger.
-    pub trigger: Participant,
-    /// What it met.
-    pub other: Participant,
-    /// Seconds from the start of the step. If they overlapped from the start it is zero, and the point and
-    /// normal are those of a [cast](World::cast_shape) that starts inside.
-    pub time: f32,
-    /// On the other, in the world, at that time.
-    pub point: [f32; N],
-    /// Out of the other, of unit length.
-    pub normal: [f32; N],
+impl Collision {
+    /// The same with `body` as the first, if it is one of the two. The normal then points away from it.
+    pub fn seen_from(self, body: BodyId) -> Option<Self> {
+        let Self { first, second, normal, .. } = self;
+        let swapped = Self { first: second, second: first, normal: normal.map(|part| -part), ..self };
+        [self, swapped].into_iter().find(|collision| collision.first.body == body)
+    }
 }
 
 /// # Collisions
@@ -70,19 +62,6 @@ impl World {
             approach_speed: 0.0,
             impulse: 0.0,
             ..self.collision(contact)
-        })
-    }
-
-    /// A hit for each of the last step's [enters](Self::trigger_enters) that has a
-    /// [swept](super::Collider::swept) trigger, or two if both are. They come in order of the trigger's
-    /// index and then of time, so the first of a projectile's is what it struck first.
-    ///
-    /// Both colliders count as moving in straight lines, turned as they are at the end of the step.
-    /// A teleport is not swept.
-    pub fn trigger_hits(&self) -> impl ExactSizeIterator<Item = TriggerHit> {
-        self.stepper.strikes().iter().map(|strike| {
-            let [trigger, other]: [Participant; 2] = strike.slots.map(|slot| self.state.participant(slot));
-            TriggerHit { trigger, other, time: strike.time, point: strike.point, normal: strike.normal }
         })
     }
 

@@ -126,7 +126,7 @@ impl World {
         push: Push,
         linear: [f32; N],
         point: Option<[f32; N]>,
-        mut angular: Spin,
+        angular: Spin,
     ) -> Result<(), Error> {
         let point: Option<[f32; N]> = point.map(|point| check::finite("point", point)).transpose()?;
         let record = *self.body_record(body)?;
@@ -136,32 +136,42 @@ impl World {
         if record.mass_is_stale {
             self.state.update_mass(body.0.slot);
         }
+        let angular: Spin = point.map_or(angular, |point| {
+            Dim::moment(math::sub(point, self.state.center_of_mass(body.0.slot)), linear)
+        });
+        // A push that is refused must not wake the body, so the totals come first.
+        let (pack, lane) = self.pack(body)?;
+        let totals: ([f32; N], Spin) = match push {
+            Push::Force => (
+                check::finite("total force", pack.force.get(lane).plus_scaled(linear, 1.0))?,
+                check::finite("total torque", pack.torque.get(lane).plus_scaled(angular, 1.0))?,
+            ),
+            Push::Impulse => {
+                let velocity: [f32; N] =
+                    self.velocity(body)?.plus_scaled(linear, pack.inverse_mass.get(lane));
+                let gain: Spin =
+                    Dim::response(pack.rotation.get(lane), pack.inverse_inertia.get(lane), angular);
+                (
+                    check::finite("velocity after the impulse", velocity)?,
+                    check::finite(
+                        "angular velocity after the impulse",
+                        pack.spin.get(lane).plus_scaled(gain, 1.0),
+                    )?,
+                )
+            }
+        };
         self.state.wake_for(body.0.slot, linear);
         self.state.wake_for(body.0.slot, angular);
-        if let Some(point) = point {
-            angular = Dim::moment(math::sub(point, self.state.center_of_mass(body.0.slot)), linear);
-        }
         let row: usize = self.state.bodies.pool.row(body.0.slot);
-        let velocity: [f32; N] = self.velocity(body)?;
         let (pack, lane) = self.state.bodies.pack_mut(row);
         match push {
             Push::Force => {
-                let force: [f32; N] =
-                    check::finite("total force", pack.force.get(lane).plus_scaled(linear, 1.0))?;
-                pack.torque.set(
-                    lane,
-                    check::finite("total torque", pack.torque.get(lane).plus_scaled(angular, 1.0))?,
-                );
-                pack.force.set(lane, force);
+                pack.force.set(lane, totals.0);
+                pack.torque.set(lane, totals.1);
             }
             Push::Impulse => {
-                let velocity: [f32; N] = velocity.plus_scaled(linear, pack.inverse_mass.get(lane));
-                let velocity: [f32; N] = check::finite("velocity after the impulse", velocity)?;
-                let gain: Spin =
-                    Dim::response(pack.rotation.get(lane), pack.inverse_inertia.get(lane), angular);
-                let spin: Spin = pack.spin.get(lane).plus_scaled(gain, 1.0);
-                pack.spin.set(lane, check::finite("angular velocity after the impulse", spin)?);
-                self.state.bodies.course_mut(row).0.velocity.set(lane, velocity);
+                pack.spin.set(lane, totals.1);
+                self.state.bodies.course_mut(row).0.velocity.set(lane, totals.0);
             }
         }
         Ok(())

@@ -8,10 +8,22 @@ use crate::{
     step::broad::{Choice, Installer},
 };
 
+/// # Finding pairs
 impl World {
+    /// How pairs are found, unless that is by an [index of your own](Self::set_index). It starts at
+    /// [`Method::Auto`].
+    pub fn method(&self) -> Option<Method> {
+        self.stepper.searches[0].finders.method()
+    }
+
     /// Chooses how pairs are found, which changes only the speed.
     pub fn set_method(&mut self, method: Method) {
         self.stepper.finders().for_each(|finders| finders.choose(Choice::BuiltIn(method)));
+    }
+
+    /// The parameters of the classic methods.
+    pub fn tuning(&self) -> Tuning {
+        self.stepper.searches[0].finders.tuning()
     }
 
     /// Sets the parameters of the classic methods, which change only the speed.

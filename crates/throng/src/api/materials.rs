@@ -21,7 +21,7 @@ impl Collider {
     }
 
     /// A swept trigger overlaps all that it passed during a step, and all that passed through it, however
-    /// fast: see [`World::trigger_hits`]. It means nothing on a solid.
+    /// fast: see [`World::trigger_hits`] and [`World::particle_hits`]. It means nothing on a solid.
     pub fn swept(self, swept: bool) -> Self {
         Self { filter: Filter { roles: self.filter.roles.with(Roles::SWEPT, swept), ..self.filter }, ..self }
     }

@@ -17,23 +17,31 @@ mod particle_search;
 mod particles;
 mod queries;
 mod query;
+#[cfg(feature = "scene-file")]
+mod scene;
 mod sleep;
 mod snapshot;
 mod swarm;
+mod sweeps;
 mod triggers;
 mod world;
 
+#[cfg(feature = "scene-file")]
+pub use self::scene::Scene;
 pub use self::{
     attractors::Attractor,
     body::Body,
     collider::Collider,
-    collisions::{Collision, TriggerHit},
+    collisions::Collision,
     drawing::{Stroke, Subject},
     particle::Particle,
     query::{Hit, QueryFilter},
     snapshot::Snapshot,
+    sweeps::{ParticleHit, TriggerHit},
     world::World,
 };
+#[cfg(feature = "scene-file")]
+use super::convert;
 use super::{Dim, Figure, N, Shape, figure::trace};
 use crate::dimension::Dimension;
 

@@ -61,14 +61,12 @@ impl Particle {
         check::finite("position", self.bead.position)?;
         check::finite("velocity", self.bead.velocity)?;
         let radius: f32 = check::size("radius", self.bead.radius)?;
-        Ok(Bead {
-            mass: self.mass.map_or_else(
-                || Ok((Moments::<N>::ball(radius).mass as f32).clamp(LIGHTEST, HEAVIEST)),
-                check_mass,
-            )?,
-            ..self.bead
-        })
+        Ok(Bead { mass: self.mass.map_or_else(|| Ok(usual_mass(radius)), check_mass)?, ..self.bead })
     }
+}
+
+pub(super) fn usual_mass(radius: f32) -> f32 {
+    (Moments::<N>::ball(radius).mass as f32).clamp(LIGHTEST, HEAVIEST)
 }
 
 pub(super) fn check_mass(mass: f32) -> Result<f32, Error> {

@@ -19,7 +19,8 @@ type Impact = convex::Impact<N>;
 /// # Queries
 ///
 /// A query sees every edit at once, and any number may run on different threads. The first after a step
-/// indexes the moving colliders; a world that is asked nothing pays nothing.
+/// indexes the moving colliders, unless its mask has only layers that none has ever been in. A world that is
+/// asked nothing pays nothing.
 ///
 /// Shapes are solid, and touching counts. A cast that starts on or in a collider hits it at a distance
 /// of zero, with a normal against the cast's direction, at the collider's nearest point to its origin,
@@ -129,7 +130,7 @@ impl World {
             hits.sort_unstable_by(nearer);
             hits.truncate(count);
         };
-        for lookup in self.state.lookups().into_iter().filter(|_| count > 0) {
+        for lookup in self.lookups(filter).filter(|_| count > 0) {
             let search = lookup.tree.near(at, padded(range), |slot, _| {
                 if let Some((point, distance)) =
                     self.hull(lookup, slot, filter).map(|hull| hull.nearest(widen(at)))
@@ -172,7 +173,7 @@ impl World {
         mut found: impl FnMut(u32, Impact) -> f32,
     ) {
         let bounds: Aabb<N> = mover.bounds();
-        for lookup in self.state.lookups() {
+        for lookup in self.lookups(filter) {
             let search = lookup.tree.cast_box(&bounds, narrow(way), padded(range), |slot, _| {
                 let impact: Option<Impact> = self
                     .hull(lookup, slot, filter)
@@ -189,7 +190,7 @@ impl World {
 
     fn overlap(&self, hull: &Hull<'_>, filter: QueryFilter, found: &mut Vec<Participant>) {
         found.clear();
-        for lookup in self.state.lookups() {
+        for lookup in self.lookups(filter) {
             let search = lookup.tree.overlapping(&hull.bounds(), |slot| {
                 if self.hull(lookup, slot, filter).is_some_and(|other| other.overlaps(hull)) {
                     found.push(self.state.participant(slot));
@@ -199,6 +200,15 @@ impl World {
             search.expect("the shape was checked");
         }
         found.sort_unstable_by_key(|participant| participant.collider.index());
+    }
+
+    /// Indexing the movers is most of a first query's cost, and a line of sight to the walls needs none of them.
+    #[inline]
+    fn lookups(&self, wanted: QueryFilter) -> impl Iterator<Item = Lookup<'_, N>> {
+        let [solids, triggers]: [u32; 2] = self.state.colliders.moving_layers;
+        let may_move: bool =
+            wanted.solids && solids & wanted.mask != 0 || wanted.triggers && triggers & wanted.mask != 0;
+        may_move.then(|| self.state.moving_lookup()).into_iter().chain([self.state.resting_lookup()])
     }
 
     /// A collider where it is now, if the filter lets it through.

@@ -1,7 +1,7 @@
 //! Sleep.
 
 use super::World;
-use crate::{BodyId, Error};
+use crate::{BodyId, Error, state::Zone};
 
 /// # Sleep
 ///
@@ -32,6 +32,11 @@ impl World {
     /// Whether the body is asleep. A static or disabled one never is.
     pub fn is_sleeping(&self, body: BodyId) -> Result<bool, Error> {
         self.body_record(body).map(|record| record.asleep)
+    }
+
+    /// The number of bodies that are asleep.
+    pub fn sleeping_body_count(&self) -> usize {
+        self.state.bodies.zones.rows(Zone::Sleeping).len()
     }
 
     /// Wakes the body's island, and keeps it awake for half a second at least.

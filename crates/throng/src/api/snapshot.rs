@@ -14,13 +14,13 @@ pub struct Snapshot {
     state: State<N, Dim>,
     /// The events that the stages keep.
     halted: Vec<BodyId>,
-    strikes: Vec<Strike<N>>,
+    strikes: [Vec<Strike<N>>; 2],
 }
 
 impl Snapshot {
     /// One of an empty world.
     pub fn new() -> Self {
-        Self { state: State::new(), halted: Vec::new(), strikes: Vec::new() }
+        Self { state: State::new(), halted: Vec::new(), strikes: Default::default() }
     }
 }
 
@@ -40,7 +40,11 @@ impl World {
     pub fn save(&self, snapshot: &mut Snapshot) {
         snapshot.state.clone_from(&self.state);
         self.stepper.halted().clone_into(&mut snapshot.halted);
-        self.stepper.strikes().clone_into(&mut snapshot.strikes);
+        self.stepper
+            .strikes()
+            .into_iter()
+            .zip(&mut snapshot.strikes)
+            .for_each(|(own, saved)| own.clone_into(saved));
     }
 
     /// Makes the world what it was.

@@ -31,14 +31,10 @@ impl World {
     }
 
     /// Sets the velocity of every particle, in the present order. An error names the one at fault, and changes none.
-    pub fn set_particle_velocities(&mut self, velocities: &[[f32; N]]) -> Result<(), Error> {
+    pub fn write_particle_velocities(&mut self, velocities: &[[f32; N]]) -> Result<(), Error> {
         let particles: &mut Particles<N> = &mut self.state.particles;
         if velocities.len() != particles.len() {
-            return Err(Error::OutOfRange {
-                what: "number of velocities",
-                value: velocities.len() as f32,
-                expected: "the number of particles",
-            });
+            return Err(Error::LengthMismatch { handles: particles.len(), values: velocities.len() });
         }
         for (index, &velocity) in velocities.iter().enumerate() {
             check::finite("velocity", velocity).map_err(Error::in_item("particle", index))?;

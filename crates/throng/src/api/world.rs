@@ -44,8 +44,11 @@ impl World {
         self.stepper.halted()
     }
 
-    /// A fingerprint of every body's and particle's pose and velocity, and of the contacts, overlaps and events. Within one
-    /// version of Throng, the same calls give the same hash everywhere. User data has no part in it.
+    /// A fingerprint of every body's and particle's pose and velocity, and of the contacts, overlaps and events.
+    /// Within one version of Throng, the same calls give the same hash everywhere.
+    ///
+    /// Shapes, masses, layers, gravity and other settings show in it only once they have changed any of those,
+    /// and user data never does.
     pub fn state_hash(&self) -> u64 {
         self.state.hash()
     }
@@ -75,10 +78,15 @@ impl World {
         Ok(())
     }
 
-    /// Sets how many pairs of bounding boxes may overlap before a step gives up with an error, so that
+    /// How many pairs of bounding boxes may overlap before a step gives up with an error, so that
     /// a heap of coincident bodies cannot exhaust the machine. It starts at
-    /// [`DEFAULT_PAIR_LIMIT`](crate::DEFAULT_PAIR_LIMIT), and cannot be raised above 2³² − 1. A pair takes
-    /// up to about 50 bytes. A pair of solids takes eight times that, and counts as eight.
+    /// [`DEFAULT_PAIR_LIMIT`](crate::DEFAULT_PAIR_LIMIT). A pair takes up to about 50 bytes. A pair of solids
+    /// takes eight times that, and counts as eight.
+    pub fn pair_limit(&self) -> usize {
+        self.stepper.searches[0].pair_limit
+    }
+
+    /// Sets the pair limit, which cannot be raised above 2³² − 1.
     pub fn set_pair_limit(&mut self, limit: usize) {
         self.stepper.searches.iter_mut().for_each(|search| search.pair_limit = limit.min(u32::MAX as usize));
     }
@@ -93,9 +101,19 @@ impl World {
         self.state.particles.index.release_memory();
     }
 
-    /// Chooses the threads, which changes only the speed. A new world uses [`Threads::all`].
+    /// The threads that share a step. A new world uses [`Threads::all`].
+    pub fn threads(&self) -> &Threads {
+        &self.stepper.threads
+    }
+
+    /// Chooses the threads, which changes only the speed.
     pub fn set_threads(&mut self, threads: Threads) {
         self.stepper.set_threads(threads);
+    }
+
+    /// Which SIMD instructions are used. It starts at [`Simd::Auto`].
+    pub fn simd(&self) -> Simd {
+        self.stepper.simd
     }
 
     /// Chooses the SIMD instructions, which changes only the speed.

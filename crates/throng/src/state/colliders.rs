@@ -79,6 +79,8 @@ pub(crate) struct Colliders<const N: usize, D: Dimension<N>> {
     leaves: Paged<Option<Leaf>>,
     /// Of the colliders in the tree.
     pub census: Census,
+    /// Every layer that a moving solid has ever been in, and a moving trigger.
+    pub moving_layers: [u32; 2],
     /// Of all colliders.
     pub headcount: Headcount,
     /// Slots whose overlaps with other resting colliders may have changed since the last step.
@@ -89,7 +91,7 @@ pub(crate) struct Colliders<const N: usize, D: Dimension<N>> {
 
 clone_by_field!([const N: usize, D: Dimension<N>] Colliders<N, D> {
     pool, zones, parts, probes, memberships, owners, frames, boxes, materials, densities, tree, leaves, census,
-    headcount, stirred, revision
+    moving_layers, headcount, stirred, revision
 });
 
 impl<const N: usize, D: Dimension<N>> Colliders<N, D> {
@@ -110,6 +112,7 @@ impl<const N: usize, D: Dimension<N>> Colliders<N, D> {
             headcount: Headcount::default(),
             stirred: Vec::new(),
             census: Census::default(),
+            moving_layers: [0; 2],
             revision: 0,
         }
     }
@@ -245,6 +248,9 @@ impl<const N: usize, D: Dimension<N>> Colliders<N, D> {
             self.frames.resize(self.parts.len(), D::Frame::default());
         }
         self.memberships[row].family = if zone.rests() { Membership::RESTING } else { self.owners[row] };
+        if zone == Zone::Moving {
+            self.moving_layers[usize::from(roles.has(Roles::TRIGGER))] |= filter.layers;
+        }
         if !zone.rests() {
             return self.leave_tree(slot);
         }

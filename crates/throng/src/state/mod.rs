@@ -5,6 +5,7 @@ mod colliders;
 mod contacts;
 mod filter;
 mod hash;
+mod lazy;
 mod masses;
 mod movers;
 pub(crate) mod overlaps;

@@ -1,15 +1,12 @@
 //! A tree of the moving colliders, for queries. The first query after a step builds it, and edits
 //! then keep it up to date, so a world that asks nothing pays nothing.
 
-use std::{
-    mem,
-    sync::{Mutex, OnceLock, PoisonError},
-};
+use std::mem;
 
 use throng_exec::{List, Simd};
 use throng_pairs::{Aabb, BoxTree, Leaf};
 
-use super::{Bodies, Colliders, Filter, Probe, State, Zone};
+use super::{Bodies, Colliders, Filter, Probe, State, Zone, lazy::Lazy};
 use crate::dimension::Dimension;
 
 /// An edit costs about as much as building this many leaves.
@@ -47,34 +44,28 @@ struct Index<const N: usize> {
 #[derive(Default)]
 pub(crate) struct MoverIndex<const N: usize> {
     pub simd: Simd,
-    built: OnceLock<Index<N>>,
-    /// Where the memory waits between uses.
-    spare: Mutex<Option<Index<N>>>,
+    lazy: Lazy<Index<N>>,
 }
 
 impl<const N: usize> MoverIndex<N> {
     #[inline]
     pub fn is_built(&self) -> bool {
-        self.built.get().is_some()
+        self.lazy.is_built()
     }
 
     /// Outdates the tree, and returns how often it was built since the last call.
     pub fn begin_step(&mut self) -> usize {
-        self.outdate();
-        let spare: &mut Option<Index<N>> = self.spare.get_mut().unwrap_or_else(PoisonError::into_inner);
-        spare.as_mut().map_or(0, |index| mem::take(&mut index.builds))
+        self.lazy.outdate().map_or(0, |index| mem::take(&mut index.builds))
     }
 
     pub(super) fn outdate(&mut self) {
-        if let Some(index) = self.built.take() {
-            self.spare = Mutex::new(Some(index));
-        }
+        self.lazy.outdate();
     }
 
     /// Follows a change to a collider, which is `None` unless it is among the movers.
     #[inline]
     pub(super) fn edit(&mut self, slot: u32, sight: impl FnOnce() -> Option<(Sighting<N>, Aabb<N>)>) {
-        let Some(index) = self.built.get_mut() else { return };
+        let Some(index) = self.lazy.built_mut() else { return };
         if index.edits_left == 0 {
             return self.outdate();
         }
@@ -122,10 +113,15 @@ pub(super) fn sight<const N: usize, D: Dimension<N>>(
 }
 
 impl<const N: usize, D: Dimension<N>> State<N, D> {
-    /// All enabled colliders: the moving ones, and the resting.
-    pub fn lookups(&self) -> [Lookup<'_, N>; 2] {
-        let Index { tree, sightings, .. } = self.movers.built.get_or_init(|| self.index_movers());
-        [Lookup { tree, sightings }, Lookup { tree: &self.colliders.tree, sightings: &[] }]
+    /// The colliders that move.
+    pub fn moving_lookup(&self) -> Lookup<'_, N> {
+        let Index { tree, sightings, .. } = self.movers.lazy.get_or_rebuild(|index| self.index_movers(index));
+        Lookup { tree, sightings }
+    }
+
+    /// Those that are static or asleep.
+    pub fn resting_lookup(&self) -> Lookup<'_, N> {
+        Lookup { tree: &self.colliders.tree, sightings: &[] }
     }
 
     #[inline]
@@ -141,23 +137,20 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
         })
     }
 
-    fn index_movers(&self) -> Index<N> {
+    fn index_movers(&self, index: &mut Index<N>) {
         let Self { bodies, colliders, movers, .. } = self;
-        let mut index: Index<N> =
-            movers.spare.lock().unwrap_or_else(PoisonError::into_inner).take().unwrap_or_default();
         index.boxes.clear();
         for row in colliders.zones.rows(Zone::Moving) {
             let (sighting, bounds) = sight(bodies, colliders, row);
             index.note(sighting);
             index.boxes.push((sighting.probe.slot(), bounds));
         }
-        let Index { tree, leaves, boxes, edits_left, builds, .. } = &mut index;
+        let Index { tree, leaves, boxes, edits_left, builds, .. } = index;
         boxes.settle();
         tree.set_simd(movers.simd);
         for (leaf, &(slot, _)) in tree.refill(boxes).expect("a world's boxes are valid").zip(boxes.iter()) {
             leaves[slot as usize] = Some(leaf);
         }
         (*edits_left, *builds) = (boxes.len() / LEAVES_PER_EDIT + 64, *builds + 1);
-        index
     }
 }

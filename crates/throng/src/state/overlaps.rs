@@ -1,8 +1,8 @@
 //! The trigger overlaps as of the last completed step, and how they differ from the one before.
 
-use std::sync::{Mutex, OnceLock, PoisonError};
-
 use throng_exec::{List, Scratch, clone_by_field};
+
+use super::lazy::Lazy;
 
 /// The slot of a trigger, above the slot of what it overlaps. Sorting these fixes the order of events,
 /// whatever found them.
@@ -89,13 +89,11 @@ pub(crate) struct Overlaps {
     pub may_lull: bool,
     pub entered: Keys,
     pub exited: Keys,
-    /// All overlaps with their halves swapped, sorted when first asked for. Between uses its memory
-    /// waits in `spare`.
-    mirrored: OnceLock<List<Key>>,
-    spare: Mutex<List<Key>>,
+    /// All overlaps with their halves swapped, sorted.
+    mirrored: Lazy<List<Key>>,
 }
 
-clone_by_field!([] Overlaps { live, dormant, may_lull, entered, exited; keep mirrored, spare });
+clone_by_field!([] Overlaps { live, dormant, may_lull, entered, exited; keep mirrored });
 
 impl Overlaps {
     /// Forgets the last step's events.
@@ -105,16 +103,14 @@ impl Overlaps {
     }
 
     pub fn outdate_mirror(&mut self) {
-        if let Some(keys) = self.mirrored.take() {
-            self.spare = Mutex::new(keys);
-        }
+        self.mirrored.outdate();
     }
 
     pub fn shrink_to_fit(&mut self) {
         for keys in [&mut self.live, &mut self.dormant, &mut self.entered, &mut self.exited] {
             keys.buffer.shrink_to(keys.len);
         }
-        (self.mirrored, self.spare) = Default::default();
+        self.mirrored = Lazy::default();
     }
 
     pub fn len(&self) -> usize {
@@ -156,16 +152,13 @@ impl Overlaps {
 
     /// The slots that overlap `slot`, on either side of a key.
     pub fn partners(&self, slot: u32) -> impl Iterator<Item = u32> {
-        let mirrored: &[Key] = self.mirrored.get_or_init(|| {
-            let mut keys: List<Key> =
-                std::mem::take(&mut self.spare.lock().unwrap_or_else(PoisonError::into_inner));
+        let mirrored: &[Key] = self.mirrored.get_or_rebuild(|keys| {
             keys.clear();
             keys.extend(
                 self.live.as_slice().iter().chain(self.dormant.as_slice()).map(|key| key.rotate_left(32)),
             );
             keys.sort_unstable();
             keys.settle();
-            keys
         });
         [mirrored, self.live.as_slice(), self.dormant.as_slice()]
             .into_iter()

@@ -17,7 +17,7 @@ mod triggers;
 
 use std::time::Duration;
 
-use throng_exec::{Crew, Simd, Stopwatch, Threads, frame_mark, plot, zone};
+use throng_exec::{Crew, List, Simd, Stopwatch, Threads, frame_mark, plot, zone};
 
 use self::{
     broad::{BroadPhase, Finders},
@@ -92,23 +92,28 @@ impl<const N: usize, D: Dimension<N>> Stepper<N, D> {
 
     pub fn release_memory(&mut self) {
         self.searches.iter_mut().for_each(BroadPhase::release_memory);
-        let strikes = std::mem::take(&mut self.triggers.sweeps.strikes);
+        let strikes: [List<Strike<N>>; 2] = self.strikes_mut().map(std::mem::take);
         (self.solids, self.particles, self.triggers, self.islands) = Default::default();
-        self.triggers.sweeps.strikes = strikes;
+        [self.triggers.sweeps.strikes, self.particles.watch.strikes] = strikes;
     }
 
     pub fn halted(&self) -> &[BodyId] {
         &self.integrator.halted
     }
 
-    pub fn strikes(&self) -> &[Strike<N>] {
-        &self.triggers.sweeps.strikes
+    /// On colliders, and on particles.
+    pub fn strikes(&self) -> [&[Strike<N>]; 2] {
+        [&self.triggers.sweeps.strikes, &self.particles.watch.strikes]
+    }
+
+    fn strikes_mut(&mut self) -> [&mut List<Strike<N>>; 2] {
+        [&mut self.triggers.sweeps.strikes, &mut self.particles.watch.strikes]
     }
 
     /// Goes on from a restored state, whose last step left these.
-    pub fn resume(&mut self, halted: &[BodyId], strikes: &[Strike<N>]) {
+    pub fn resume(&mut self, halted: &[BodyId], strikes: &[Vec<Strike<N>>; 2]) {
         halted.clone_into(&mut self.integrator.halted);
-        strikes.clone_into(&mut self.triggers.sweeps.strikes);
+        strikes.iter().zip(self.strikes_mut()).for_each(|(saved, own)| saved[..].clone_into(own));
         self.searches.iter_mut().for_each(BroadPhase::forget_plan);
     }
 
@@ -150,6 +155,7 @@ impl<const N: usize, D: Dimension<N>> Stepper<N, D> {
         state.overlaps.begin_step();
         state.contacts.begin_step();
         triggers.sweeps.strikes.clear();
+        particles.watch.strikes.clear();
         integrator.halted.clear();
         state.update_masses();
 
@@ -169,6 +175,9 @@ impl<const N: usize, D: Dimension<N>> Stepper<N, D> {
 
         let outcome: Result<(), Error> =
             watched.and_then(|()| triggers.run(light, for_overlaps, state, stats));
+        if outcome.is_ok() {
+            stage!(stats.particles, particles.watch.time_strikes(state, pace.dt));
+        }
         particles.wake_pushed(state);
         if let Err(error) = outcome {
             state.particles.pool.mark_seen();

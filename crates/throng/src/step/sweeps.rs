@@ -51,6 +51,13 @@ pub(crate) struct Strike<const N: usize> {
     pub normal: [f32; N],
 }
 
+impl<const N: usize> Strike<N> {
+    /// By trigger, then by time.
+    pub fn rank(&self) -> (u32, u32, u32) {
+        (self.slots[0], self.time.to_bits(), self.slots[1])
+    }
+}
+
 #[derive(Default)]
 struct Findings<const N: usize> {
     keys: List<Key>,
@@ -135,7 +142,7 @@ impl<const N: usize> Sweeps<N> {
             keys.extend_from_slice(&findings.keys);
             strikes.extend_from_slice(&findings.strikes);
         }
-        strikes.sort_unstable_by_key(|strike| (strike.slots[0], strike.time.to_bits(), strike.slots[1]));
+        strikes.sort_unstable_by_key(Strike::rank);
         plain.settle();
         swept.settle();
         keys.settle();

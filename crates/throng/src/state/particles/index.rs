@@ -1,13 +1,12 @@
 //! Finding the particles in a box. The first search after a step builds the index, so a world that asks
 //! nothing pays nothing.
 
-use std::sync::{Mutex, OnceLock, PoisonError};
-
 use fearless_simd::{f32x8, prelude::*};
 use throng_exec::{LANES, Simd, greater, lesser, vectorized};
 use throng_pairs::Aabb;
 
 use super::{Grid, Particles, fit, padded};
+use crate::state::lazy::Lazy;
 
 #[derive(Default)]
 struct Index<const N: usize> {
@@ -22,24 +21,20 @@ struct Index<const N: usize> {
 #[derive(Default)]
 pub(crate) struct ParticleIndex<const N: usize> {
     pub simd: Simd,
-    built: OnceLock<Index<N>>,
-    /// Where the memory waits between uses.
-    spare: Mutex<Option<Index<N>>>,
+    lazy: Lazy<Index<N>>,
 }
 
 impl<const N: usize> ParticleIndex<N> {
     pub fn outdate(&mut self) {
-        if let Some(index) = self.built.take() {
-            self.spare = Mutex::new(Some(index));
-        }
+        self.lazy.outdate();
     }
 
     pub fn release_memory(&mut self) {
-        (self.built, self.spare) = Default::default();
+        self.lazy = Lazy::default();
     }
 
     pub(super) fn note_arrival(&mut self, slot: u32) {
-        let Some(index) = self.built.get_mut() else { return };
+        let Some(index) = self.lazy.built_mut() else { return };
         if index.arrivals.len() < most_arrivals(index.slots.len()) {
             index.arrivals.push(slot);
         } else {
@@ -59,7 +54,8 @@ impl<const N: usize> Particles<N> {
         if self.slots.is_empty() {
             return;
         }
-        let Index { grid, slots, arrivals, .. } = self.index.built.get_or_init(|| self.build_index());
+        let Index { grid, slots, arrivals, .. } =
+            self.index.lazy.get_or_rebuild(|index| self.build_index(index));
         let mut visit_live = |slots: &[u32]| {
             slots
                 .iter()
@@ -70,10 +66,8 @@ impl<const N: usize> Particles<N> {
         visit_live(arrivals);
     }
 
-    fn build_index(&self) -> Index<N> {
-        let mut index: Index<N> =
-            self.index.spare.lock().unwrap_or_else(PoisonError::into_inner).take().unwrap_or_default();
-        let (Index { grid, slots, keys, arrivals }, len) = (&mut index, self.len());
+    fn build_index(&self, index: &mut Index<N>) {
+        let (Index { grid, slots, keys, arrivals }, len) = (index, self.len());
         let mut bounds: Aabb<N> = Aabb::around(self.positions()[0], [0.0; N]);
         for position in self.positions() {
             for axis in 0..N {
@@ -99,6 +93,5 @@ impl<const N: usize> Particles<N> {
         slots.iter_mut().for_each(|row| *row = self.slots[*row as usize]);
         arrivals.clear();
         arrivals.reserve(most_arrivals(len));
-        index
     }
 }

@@ -41,6 +41,14 @@ impl<const N: usize> Finders<N> {
         Self { choice, tuning: Tuning::new(), simd: Simd::Auto, threads: Threads::single(), pool, used: 0 }
     }
 
+    pub fn method(&self) -> Option<Method> {
+        if let Choice::BuiltIn(method) = self.choice { Some(method) } else { None }
+    }
+
+    pub fn tuning(&self) -> Tuning {
+        self.tuning
+    }
+
     pub fn choose(&mut self, choice: Choice<N>) {
         if !matches!((&self.choice, &choice), (Choice::BuiltIn(old), Choice::BuiltIn(new)) if old == new) {
             self.keep_one();

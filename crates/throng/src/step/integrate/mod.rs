@@ -146,8 +146,10 @@ fn advance<S: Simd, const N: usize, D: Dimension<N>>(
     lean::follow(simd, pack, &given.mean_spin, conditions.drowse.dt, [moving, is_held]);
     conditions.drowse.count(course, Some(pack), [center_travel, velocity], is_held);
 
-    let halted: mask32x8<S> =
-        commit(simd, course, travel, velocity, moving, pack.rotation.finite(simd) & pack.spin.finite(simd));
+    // A turn whose square overflows leaves a rotation of all zeros.
+    let is_sound: mask32x8<S> =
+        pack.rotation.finite(simd) & pack.rotation.nonzero(simd) & pack.spin.finite(simd);
+    let halted: mask32x8<S> = commit(simd, course, travel, velocity, moving, is_sound);
     if halted.any_true() {
         pack.rotation.blend(simd, halted, &rotation);
         pack.spin.blend(simd, halted, &Lanes::ZERO);

@@ -12,14 +12,14 @@ use super::{
 };
 use crate::{
     Error,
-    convex::{Convex, widen},
+    convex::{Convex, Impact, Point, between, narrow, widen},
     dimension::{Dimension, Pose},
     math,
     state::{
-        Filter, Overlaps, Purpose, Roles, State, Zone,
+        Filter, Overlaps, Particles, Purpose, Roles, State, Zone,
         overlaps::{self, Key},
     },
-    step::{events::merge, keys::sort_by_digits},
+    step::{events::merge, keys::sort_by_digits, sweeps::Strike},
 };
 
 #[derive(Default)]
@@ -31,6 +31,8 @@ pub(crate) struct Watch<const N: usize> {
     keys: List<Key>,
     spare: Scratch<Key>,
     buckets: Buckets,
+    /// The enters of swept triggers, in order of trigger and then of time. The other slot is a particle's.
+    pub strikes: List<Strike<N>>,
 }
 
 impl<const N: usize> Watch<N> {
@@ -91,6 +93,37 @@ impl<const N: usize> Watch<N> {
         Ok(())
     }
 
+    /// Works out how the swept triggers met those that it last found and that are new to them.
+    pub fn time_strikes<D: Dimension<N>>(&mut self, state: &State<N, D>, dt: f32) {
+        let State { colliders, particles, .. } = state;
+        if colliders.headcount.swept_triggers == 0 {
+            return;
+        }
+        for keys in self.keys.chunk_by(|&a, &b| overlaps::slots(a)[0] == overlaps::slots(b)[0]) {
+            let row: usize = colliders.pool.row(overlaps::slots(keys[0])[0]);
+            if !colliders.memberships[row].filter.roles.has(Roles::SWEPT) {
+                continue;
+            }
+            let end: Pose<N, D> = pose(state, row);
+            let start: [f32; N] = self.starts.get(row).copied().unwrap_or(end.position);
+            let way: Point<N> = between(widen(start), widen(end.position));
+            let hull = D::Hull::new(&colliders.parts[row].shape, end);
+            for &key in
+                keys.iter().filter(|key| particles.overlaps.live.as_slice().binary_search(key).is_err())
+            {
+                let slots: [u32; 2] = overlaps::slots(key);
+                let ball = ball::<N, D>(particles, particles.pool.row(slots[1]));
+                // The overlap was found in `f32`, and a graze may be none in `f64`.
+                let Impact { time, point, normal } = (hull.moved(way, -1.0).cast(way, 1.0, &ball))
+                    .unwrap_or_else(|| Impact { time: 1.0, ..ball.impact_from(hull.origin(), way) });
+                let time: f32 = if way == [0.0; N] { 0.0 } else { time as f32 * dt };
+                self.strikes.push(Strike { slots, time, point: narrow(point), normal: narrow(normal) });
+            }
+        }
+        self.strikes.sort_unstable_by_key(Strike::rank);
+        self.strikes.settle();
+    }
+
     /// Makes what it last found the present overlaps, and works out the events.
     pub fn report(&mut self, overlaps: &mut Overlaps) {
         if self.keys.is_empty() && overlaps.len() == 0 {
@@ -128,8 +161,7 @@ impl<const N: usize> Watch<N> {
         }
         let (hull, slot) = (D::Hull::new(&colliders.parts[row].shape, end), colliders.probes[row].slot());
         for particle in self.candidates.iter().map(|&particle| particle as usize) {
-            let ball =
-                D::Hull::ball(widen(particles.positions()[particle]), particles.radii.get(particle).into());
+            let ball = ball::<N, D>(particles, particle);
             let key: Key = overlaps::key(slot, particles.slots[particle]);
             // One that only leaves what it was in has exited.
             let is_passed: bool = hull
@@ -158,6 +190,10 @@ impl<const N: usize> Watch<N> {
             self.keys.extend(held.map(|(_, &row)| overlaps::key(slot, particles.slots[row as usize])));
         });
     }
+}
+
+fn ball<'a, const N: usize, D: Dimension<N>>(particles: &Particles<N>, row: usize) -> D::Hull<'a> {
+    D::Hull::ball(widen(particles.positions()[row]), particles.radii.get(row).into())
 }
 
 fn pose<const N: usize, D: Dimension<N>>(state: &State<N, D>, row: usize) -> Pose<N, D> {

@@ -154,7 +154,7 @@ impl<const N: usize> Findings<N> {
         let whole: D::Hull<'_> = D::Hull::new(&part.shape, Pose { position: [0.0; N], ..end })
             .moved(between(from_origin, start), 1.0);
         let path: Path<'_, N, D> = Path { whole, start, way, membership: colliders.memberships[row] };
-        let trees = [Some(&colliders.tree), has_strayed.then(|| state.lookups()[0].tree)];
+        let trees = [Some(&colliders.tree), has_strayed.then(|| state.moving_lookup().tree)];
         let touches = trees.into_iter().flatten().filter_map(|tree| path.first_touch(state, tree));
         if let Some(Touch { share, center: stop, .. }) = touches.reduce(Touch::earlier) {
             let from_body: Point<N> = widen(D::rotate(body.rotation, part.offset.point(center)));

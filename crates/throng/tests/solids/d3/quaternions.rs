@@ -26,7 +26,7 @@ fn a_zero_or_non_finite_quaternion_is_refused_by_name_and_changes_nothing() {
             world.spawn_many(&[(fine, [unit_box().rotation(bad)])]).map(drop),
             world.add_collider(bodies[0], &unit_box().rotation(bad)).map(drop),
             world.set_rotation(bodies[0], bad),
-            world.set_offset(collider, [1.0; 3], bad),
+            world.set_local_pose(collider, [1.0; 3], bad),
             world.write_rotations(&bodies, &[about_y(1.0), bad]),
             world.cast_shape(&ROD, [0.0, 5.0, 0.0], bad, [0.0, -1.0, 0.0], 9.0, all).map(drop),
             world.overlap_shape(&Shape::Ball { radius: 1.0 }, [0.0; 3], bad, all, &mut Vec::new()),

@@ -33,3 +33,21 @@ fn a_ball_on_a_field_of_tiles_pays_only_for_those_that_it_is_near() {
         );
     }
 }
+
+#[test]
+fn a_ray_that_looks_only_for_walls_does_not_index_the_crowd() {
+    const WALLS: u32 = 2;
+    let mut world = World::new();
+    let wall: BodyId = spawn(&mut world, Body::fixed().position(xy(9.0, 0.0)), unit_box().layers(WALLS));
+    let walker: BodyId = spawn(&mut world, at(5.0, 0.0), unit_box());
+    spawn(&mut world, at(3.0, 0.0), unit_box().layers(WALLS).trigger(true));
+    let look = |world: &mut World| -> (BodyId, usize) {
+        let hit: Option<Hit> =
+            world.cast_ray([0.0; N], xy(1.0, 0.0), 20.0, QueryFilter::new().mask(WALLS)).unwrap();
+        run(world, 1);
+        (hit.unwrap().target.body, world.stats().query_tree_builds)
+    };
+    assert_eq!(look(&mut world), (wall, 0));
+    world.set_layers(collider_of(&world, walker), WALLS).unwrap();
+    assert_eq!(look(&mut world), (walker, 1));
+}

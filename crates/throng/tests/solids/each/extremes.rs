@@ -170,3 +170,29 @@ fn wild_bodies_harm_no_other() {
         );
     }
 }
+
+#[test]
+fn a_spin_too_fast_to_square_halts_its_body_and_leaves_its_rotation() {
+    let mut world = World::new();
+    let body: BodyId = spawn(&mut world, Body::kinematic().angular_velocity(spin_about_z(1e25)), unit_box());
+    world.set_substeps(1).unwrap();
+    for rate in [1e13, 1e25] {
+        world.set_angular_velocity(body, spin_about_z(rate)).and(world.step(DT)).unwrap();
+        let hit: Option<Hit> = world.cast_ray(xy(5.0, 0.0), xy(-1.0, 0.0), 9.0, QueryFilter::new()).unwrap();
+        assert!((4.29..4.51).contains(&hit.unwrap().distance), "{rate}: {hit:?}");
+    }
+    assert_eq!(world.halted_bodies(), [body]);
+}
+
+#[test]
+fn a_push_that_is_refused_wakes_nothing() {
+    let (mut world, floor): (World, BodyId) = with_floor();
+    let body: BodyId = spawn(&mut world, at(0.0, 0.5).mass(0.01), unit_box());
+    run(&mut world, 60);
+    assert!(world.apply_impulse(body, xy(f32::MAX, 0.0)).is_err());
+    assert_eq!((world.is_sleeping(body), world.sleeping_body_count()), (Ok(true), 1));
+
+    let [down, up] =
+        [body, floor].map(|side| world.collision_stays().find_map(|touch| touch.seen_from(side)).unwrap());
+    assert_eq!((down.second.body, down.normal, up.normal), (floor, xy(0.0, -1.0), xy(0.0, 1.0)));
+}

@@ -128,7 +128,7 @@ fn history(world: &mut World, frames: std::ops::Range<u64>, salt: u64) -> Vec<St
 
 #[test]
 fn a_pile_in_mid_impact_repeats_itself_to_the_bit() {
-    let (mut world, mut snapshot): (World, Snapshot) = (arena(1000), Snapshot::new());
+    let (mut world, mut snapshot): (World, Snapshot) = (arena(per_dimension(1000, 400)), Snapshot::new());
     world.set_threads(Threads::single());
     let at_90: String = history(&mut world, 0..90, 0).pop().unwrap();
     world.save(&mut snapshot);

@@ -49,7 +49,7 @@ fn each_refusal_names_its_cause_and_changes_nothing() {
             world.set_shape(collider, Shape::Ball { radius: 0.0 }),
             "the radius must be from 1e-9 to 1e9, not 0.0",
         ),
-        (world.set_offset(collider, xy(1e20, 0.0), about_z(0.0)), "the offset must be"),
+        (world.set_local_pose(collider, xy(1e20, 0.0), about_z(0.0)), "the offset must be"),
         (world.set_density(collider, -2.0), "the density must be zero or more"),
         (world.add_collider(body, &Collider::cuboid([-1.0; N])).map(drop), "the half extent must be"),
         (

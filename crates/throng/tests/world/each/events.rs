@@ -16,7 +16,7 @@ fn whatever_ends_an_overlap_gives_one_exit() {
         (|world, _, collider| world.set_collider_enabled(collider, false), false),
         (|world, _, collider| world.set_layers(collider, 0), false),
         (|world, _, collider| world.set_shape(collider, Shape::Ball { radius: 0.1 }), false),
-        (|world, _, collider| world.set_offset(collider, xy(9.0, 0.0), about_z(0.0)), false),
+        (|world, _, collider| world.set_local_pose(collider, xy(9.0, 0.0), about_z(0.0)), false),
         (|world, _, collider| world.remove_collider(collider), true),
         (|world, body, _| world.despawn(body), true),
         (|world, body, _| world.despawn_many(&[body, body]), true),

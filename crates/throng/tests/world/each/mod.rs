@@ -79,7 +79,7 @@ fn solid(world: &World, collider: ColliderId) -> Solid {
         )]
         ref other => (other_points(other), 0.0),
     };
-    let (body, (offset, turn)) = (world.body_of(collider).unwrap(), world.offset(collider).unwrap());
+    let (body, (offset, turn)) = (world.body_of(collider).unwrap(), world.local_pose(collider).unwrap());
     let (position, rotation) =
         (widen(world.position(body).unwrap()), quaternion(world.rotation(body).unwrap()));
     let place = |point: DVec3| position + rotation * (widen(offset) + quaternion(turn) * point);

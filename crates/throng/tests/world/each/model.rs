@@ -83,7 +83,9 @@ impl Mix {
             (7, _) | (_, None) => world.add_collider(body, &self.collider(rng)).map(drop),
             (8, Some(collider)) => world.remove_collider(collider),
             (9, Some(collider)) => world.set_shape(collider, random_shape(rng)),
-            (10, Some(collider)) => world.set_offset(collider, random_vector(rng, 1.0), random_rotation(rng)),
+            (10, Some(collider)) => {
+                world.set_local_pose(collider, random_vector(rng, 1.0), random_rotation(rng))
+            }
             (11, Some(collider)) => world.set_trigger(collider, rng.random()),
             (12, Some(collider)) => world.set_layers(collider, self.filter(rng)),
             (13, Some(collider)) => world.set_mask(collider, self.filter(rng)),

@@ -120,7 +120,7 @@ impl<const N: usize, D: Dimension<N>> Coupling<N, D> {
             let (course, lane) = state.bodies.course_mut(row);
             let position: [f32; N] = math::add(course.position.get(lane), math::add(stray.way, swing));
             let all = [position.floats(), velocity.floats(), spin.floats(), moved.rotation.floats()];
-            if all.into_iter().flatten().all(|part| part.is_finite()) {
+            if all.into_iter().flatten().all(|part| part.is_finite()) && moved.rotation != Floats::ZERO {
                 course.position.set(lane, position);
                 course.velocity.set(lane, velocity);
                 let (pack, _) = state.bodies.pack_mut(row);

@@ -78,7 +78,7 @@ fn velocities_are_written_in_the_order_of_the_positions() {
     let ids: Vec<ParticleId> = world.spawn_particles(&block(&mut rng(2), 100, 5, 0.0)).unwrap();
     run(&mut world, 1);
     let outward: Vec<[f32; N]> = world.particle_positions().to_vec();
-    world.set_particle_velocities(&outward).unwrap();
+    world.write_particle_velocities(&outward).unwrap();
     assert!(ids.iter().all(|&id| motion(&world, id) == place(&world, id)));
 }
 

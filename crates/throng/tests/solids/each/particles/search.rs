@@ -155,3 +155,29 @@ fn the_pair_limit_holds_back_the_events_and_loses_none() {
     run(&mut world, 1);
     assert_eq!(world.particle_enters().len(), 100);
 }
+
+#[test]
+fn a_swept_trigger_hits_particles_in_order_of_time() {
+    let mut world = World::new();
+    // The shot's radius and theirs add up to 0.1, so the third is struck 0.08 before it is passed.
+    let [far, near, aside, missed]: [ParticleId; 4] =
+        [xy(4.0, 0.0), xy(1.0, 0.0), xy(2.0, 0.06), xy(3.0, 0.11)].map(|at| add(&mut world, bead(at)));
+    let shot: Collider = Collider::ball(0.05).trigger(true);
+    spawn(&mut world, Body::kinematic().velocity(xy(300.0, 0.0)), shot.clone().swept(true));
+    spawn(&mut world, Body::fixed().position(xy(3.0, 0.2)), shot);
+    run(&mut world, 1);
+
+    assert!(world.particle_enters().any(|event| event.particle == missed));
+    let expected = [(near, 0.9, xy(-1.0, 0.0)), (aside, 1.92, xy(-0.8, -0.6)), (far, 3.9, xy(-1.0, 0.0))];
+    assert_eq!(world.particle_hits().len(), expected.len());
+    for (hit, (particle, distance, normal)) in world.particle_hits().zip(expected) {
+        let point: DVec3 = place(&world, particle) + widen(normal) * f64::from(RADIUS);
+        assert!(hit.particle == particle && (hit.time * 300.0 - distance).abs() < 1e-5, "{hit:?}");
+        assert!(
+            widen(hit.normal).distance(widen(normal)) + widen(hit.point).distance(point) < 1e-5,
+            "{hit:?}"
+        );
+    }
+    run(&mut world, 1);
+    assert_eq!(world.particle_hits().len(), 0);
+}

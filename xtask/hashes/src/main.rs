@@ -1,11 +1,11 @@
-//! Prints the state hash of each built-in scene, and of one for each dimension that uses all the
-//! arithmetic that they do not. `cargo xtask wasm` calls the same functions in wasm.
+//! `throng-hashes COUNT STEPS` prints the state hash of each built-in scene, and of one for each dimension that
+//! uses all the arithmetic that they do not. In wasm, node calls the same two functions.
 #![expect(unsafe_code, reason = "wasm needs unmangled names")]
 
 use throng_scenes::{BUILT_IN, Scene, Settings, Simulation};
 
 /// Lopsided, damped, spinning bodies of every shape fall round attractors and through static zones.
-fn tumbling(dimensions: usize) -> Scene {
+fn tumbling(dimensions: usize, count: usize) -> Scene {
     let vector = |parts: [f32; 3]| -> String { format!("{:?}", &parts[..dimensions]) };
     let turn =
         |angle: f32| if dimensions == 2 { angle.to_string() } else { format!("[{angle}, 0.3, -0.5, 1]") };
@@ -38,7 +38,7 @@ fn tumbling(dimensions: usize) -> Scene {
     let attractors = ["fading", "inverse_square"]
         .map(|falloff| format!(r#"{{"falloff": "{falloff}", "strength": 30, "radius": 9}}"#));
     let (attractors, bodies): (String, String) =
-        (attractors.join(","), (0..400).map(body).collect::<Vec<_>>().join(","));
+        (attractors.join(","), (0..count.min(400) as u16).map(body).collect::<Vec<_>>().join(","));
     let gravity: String = vector([0.0, -10.0, 0.0]);
     let text = format!(
         r#"{{"version": 1, "dimensions": {dimensions}, "gravity": {gravity}, "attractors": [{attractors}], "bodies": [{bodies}]}}"#
@@ -52,18 +52,26 @@ pub extern "C" fn scene_count() -> usize {
     BUILT_IN.len() + 2
 }
 
-/// A scene's state hash after 200 steps.
+/// The state hash of a scene of `count` things, after so many steps.
 #[unsafe(no_mangle)]
-pub extern "C" fn scene_hash(index: usize) -> u64 {
-    let scene: Scene =
-        BUILT_IN.get(index).map_or_else(|| tumbling(index - BUILT_IN.len() + 2), |scene| scene.make(5000, 1));
+pub extern "C" fn scene_hash(index: usize, count: usize, steps: usize) -> u64 {
+    let scene: Scene = match BUILT_IN.get(index) {
+        Some(scene) => scene.make(count, 1),
+        None => tumbling(index - BUILT_IN.len() + 2, count),
+    };
     let mut simulation: Box<dyn Simulation> = scene.start(&Settings::default()).expect("the scene is valid");
-    (0..200)
+    (0..steps)
         .try_for_each(|_| simulation.steer().and_then(|()| simulation.step()))
         .expect("it stays under the pair limit");
     simulation.state_hash()
 }
 
 fn main() {
-    (0..scene_count()).for_each(|index| println!("{}", scene_hash(index)));
+    let [count, steps]: [usize; 2] = [1, 2].map(|place| {
+        std::env::args()
+            .nth(place)
+            .and_then(|text| text.parse().ok())
+            .expect("give a count and a number of steps")
+    });
+    (0..scene_count()).for_each(|index| println!("{:016x}", scene_hash(index, count, steps)));
 }

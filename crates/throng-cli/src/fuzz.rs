@@ -1,0 +1,100 @@
+//! Every reader of ours, given good files that were damaged at random. `FUZZ_SECONDS=600` goes on for so long.
+
+use std::{
+    env, panic,
+    time::{Duration, Instant},
+};
+
+use rand::{RngExt, SeedableRng, seq::IndexedRandom};
+use rand_pcg::Pcg32;
+use throng_scenes::{Scene, Settings};
+
+use crate::{
+    box_file::{self, Boxes},
+    method::TunedMethod,
+    timings::{self, Selection},
+};
+
+/// How many files are tried unless a time is given.
+const FILES: u64 = 30_000;
+
+const SAMPLES: [&str; 12] = [
+    include_str!("../../throng-scenes/tests/fixtures/version-1-2d.json"),
+    include_str!("../../throng-scenes/tests/fixtures/version-1-3d.json"),
+    "Boxes\nmin_x,min_y,max_x,max_y\n0,-1.5,2.25,3\n1,1,1e3,1000 # last\n",
+    "sep=;\r\n0;-1,5;0;2,25;3;1\r\n\"1\";1;1;2;2;2\r\n",
+    "time_ms\n1,5\n2\n3,25\n",
+    "Run 3\nframe\told\tnew\n0\t1.5\t2\n1\t2\t3\n2\t1\t\nTotal\t4.5\t5\n",
+    "name,src_file,src_line,ns_since_start,exec_time_ns,thread\nstep,a.rs,7,100,50,1\nstep,a.rs,7,200,70,1\n",
+    "workload,count,speed,size,method,round,frame,time_ms\ngas,10,1,1,auto,0,0,1.5\ngas,10,1,1,auto,1,0,2\n",
+    r#"{"scene": "heap", "method": "auto", "round_ms": [1.5, 2, 3]}"#,
+    r#"{"version": 1, "results": [{"workload": "gas", "count": 10, "speed": 1, "size": 1, "method": "auto", "pairs": 3,
+        "median_ms": 1, "mean_ms": 1, "p95_ms": 1, "worst_ms": 1, "memory_bytes": 9, "dropped": false, "rounds_ms": [[1, 2], [3]]}]}"#,
+    "loose:capacity=8:max-depth=6:looseness=2",
+    "sweep:axis=y",
+];
+
+#[rustfmt::skip]
+const SCRAPS: [&str; 36] = [
+    ",", ";", "|", "\t", " ", "\n", "\r", "\"", "#", ":", "=", "-", ".", "{", "}", "[", "]", "`", "\\", "\0", "\u{FEFF}",
+    "\u{2212}", "µs", "É", "0", "99999999999999999999", "e38", "e-45", "e999", "NaN", "inf", "null", "Total", "#N/A",
+    "src_line", "X",
+];
+
+#[test]
+fn no_file_makes_a_reader_panic_or_pass_on_a_bad_value() {
+    let time: Option<Duration> =
+        env::var("FUZZ_SECONDS").ok().map(|text| Duration::from_secs(text.parse().unwrap()));
+    let (start, mut accepted, mut files): (Instant, [u64; 4], u64) = (Instant::now(), [0; 4], 0);
+    while time.map_or(files < FILES, |time| start.elapsed() < time) {
+        let bytes: Vec<u8> = damaged(&mut Pcg32::seed_from_u64(files));
+        let outcome = panic::catch_unwind(|| read(bytes.clone()));
+        let outcome: [bool; 4] = outcome.unwrap_or_else(|_| panic!("in \"{}\"", bytes.escape_ascii()));
+        accepted.iter_mut().zip(outcome).for_each(|(count, is_read)| *count += u64::from(is_read));
+        files += 1;
+    }
+    println!("{files} files, of which {accepted:?} were read as boxes, timings, scenes and methods");
+    assert!(accepted.iter().all(|&count| count > files / 1000), "too few get past the first check");
+}
+
+fn damaged(rng: &mut Pcg32) -> Vec<u8> {
+    let mut bytes: Vec<u8> = SAMPLES.choose(rng).unwrap().as_bytes().into();
+    for _ in 0..*[1, 1, 2, 3, 8].choose(rng).unwrap() {
+        let donor: &[u8] = SAMPLES.choose(rng).unwrap().as_bytes();
+        let graft: Vec<u8> = match rng.random_range(0..8) {
+            0 => vec![rng.random()],
+            1 => Vec::new(),
+            2 => donor
+                .iter()
+                .skip(rng.random_range(0..donor.len()))
+                .take(rng.random_range(1..40))
+                .copied()
+                .collect(),
+            _ => SCRAPS.choose(rng).unwrap().as_bytes().into(),
+        };
+        let start: usize = rng.random_range(0..=bytes.len());
+        let end: usize = bytes.len().min(start + [0, 0, 1, 2, 20, 2000].choose(rng).unwrap());
+        bytes.splice(start..end, graft);
+    }
+    bytes
+}
+
+/// Gives the file to each reader, and tells which took it.
+fn read(bytes: Vec<u8>) -> [bool; 4] {
+    let Ok(text) = throng_files::text::decode(bytes) else { return [false; 4] };
+    let boxes = box_file::parse(&text).map(|boxes| match boxes {
+        Boxes::D2(boxes) => assert!(boxes.iter().all(|bounds| bounds.validate().is_ok())),
+        Boxes::D3(boxes) => assert!(boxes.iter().all(|bounds| bounds.validate().is_ok())),
+    });
+    let timings: [bool; 3] = [None, Some("new"), Some("2")].map(|column| {
+        let timings = timings::parse(&text, &Selection { column, zone: None, series: [None; 5] });
+        timings.map(|timings| assert!(timings.values.iter().all(|value| value.is_finite()))).is_ok()
+    });
+    let scene =
+        Scene::from_json(&text).and_then(|scene| scene.start(&Settings::default())).map(|mut scene| {
+            scene.step().unwrap();
+            scene
+                .for_each_body(&mut |at, velocity| assert!(at.iter().chain(velocity).all(|x| x.is_finite())));
+        });
+    [boxes.is_ok(), timings[0], scene.is_ok(), text.parse::<TunedMethod>().is_ok()]
+}

@@ -1,0 +1,57 @@
+//! A 3D scene.
+
+#[path = "description.rs"]
+#[allow(clippy::duplicate_mod, reason = "it is written once and compiled for each dimension")]
+mod description;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::description::{Attractor, Body, Collider, Description, Particle};
+use super::values::numbers;
+
+const N: usize = 3;
+
+pub type Rotation = [f32; 4];
+pub type Spin = [f32; 3];
+
+pub fn upright() -> Rotation {
+    [0.0, 0.0, 0.0, 1.0]
+}
+
+fn is_upright(rotation: &Rotation) -> bool {
+    rotation.map(f32::to_bits) == upright().map(f32::to_bits)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected true, false or an array of three booleans")]
+pub enum Lock {
+    /// About every axis, or none.
+    All(bool),
+    /// About the world's x, y and z.
+    Axes([bool; N]),
+}
+
+impl Default for Lock {
+    fn default() -> Self {
+        Self::All(false)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Shape {
+    Ball {
+        radius: f32,
+    },
+    Cuboid {
+        #[serde(deserialize_with = "numbers")]
+        half_extents: [f32; N],
+    },
+    Capsule {
+        #[serde(deserialize_with = "numbers")]
+        a: [f32; N],
+        #[serde(deserialize_with = "numbers")]
+        b: [f32; N],
+        radius: f32,
+    },
+}

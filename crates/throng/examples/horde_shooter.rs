@@ -1,0 +1,134 @@
+//! 50,000 particles chase a player round walls, into 600 swept bullets a second.
+//! A bullet hurts the first enemy on its path, unless a wall comes sooner. The dead respawn at the rim.
+
+use std::{
+    f32::consts::TAU,
+    time::{Duration, Instant},
+};
+
+use throng::{
+    BodyId, Error, ParticleId,
+    d2::{Body, Collider, Particle, QueryFilter, World},
+};
+
+const DT: f32 = 1.0 / 60.0;
+const FRAMES: u32 = 300;
+const ENEMIES: u32 = 50_000;
+const ENEMY_RADIUS: f32 = 0.25; // m
+const ENEMY_SPEED: f32 = 4.0; // m/s
+const HEALTH: u64 = 2; // hits; what is left of it is the particle's user data
+const GUNS: u32 = 10; // each fires once a frame
+const BULLET_RADIUS: f32 = 0.05; // m
+const BULLET_SPEED: f32 = 300.0; // m/s: ten enemies' widths a step
+const BULLET_LIFE: u32 = 20; // frames
+
+const WALL: u32 = 1;
+const ENEMY: u32 = 2;
+const PLAYER: u32 = 4;
+const BULLET: u32 = 8;
+
+fn polar(radius: f32, angle: f32) -> [f32; 2] {
+    [radius * libm::cosf(angle), radius * libm::sinf(angle)]
+}
+
+/// The `n`th seed of a sunflower, which spreads points evenly without random numbers.
+fn seed(n: u32, radius: f32) -> [f32; 2] {
+    polar(radius, (f64::from(n) * 0.381_966_011_25).fract() as f32 * TAU)
+}
+
+fn enemy(position: [f32; 2]) -> Particle {
+    Particle::new(ENEMY_RADIUS).position(position).layers(ENEMY).user_data(HEALTH)
+}
+
+/// Blends each velocity towards the chase. Replacing it would undo the push of the crowd.
+fn steer(world: &mut World, target: [f32; 2], velocities: &mut Vec<[f32; 2]>) -> Result<(), Error> {
+    velocities.clear();
+    velocities.extend(world.particle_positions().iter().zip(world.particle_velocities()).map(|(at, v)| {
+        let to: [f32; 2] = [target[0] - at[0], target[1] - at[1]];
+        let scale: f32 = ENEMY_SPEED / (to[0] * to[0] + to[1] * to[1] + 1e-6).sqrt();
+        [0, 1].map(|axis| v[axis] + 0.05 * (to[axis] * scale - v[axis]))
+    }));
+    world.write_particle_velocities(velocities)
+}
+
+/// What each bullet struck first in the last step: an enemy, or `None` for a wall.
+fn first_hits(world: &World) -> Vec<(BodyId, f32, Option<ParticleId>)> {
+    let walls = world.trigger_hits().map(|hit| (hit.trigger.body, hit.time, None));
+    let enemies = world.particle_hits().map(|hit| (hit.trigger.body, hit.time, Some(hit.particle)));
+    let mut hits: Vec<_> = walls.chain(enemies).collect();
+    hits.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+    hits.dedup_by_key(|hit| hit.0);
+    hits
+}
+
+fn main() -> Result<(), Error> {
+    let mut world = World::new();
+    world.set_particle_substeps(4)?; // a crowd bears far less weight than a pile
+    for n in 0..300 {
+        let place = Body::fixed().position(seed(n, 6.0 * (n as f32 + 1.0).sqrt())).rotation(n as f32);
+        world.spawn(&place, &[Collider::cuboid([2.0, 0.1]).layers(WALL)])?;
+    }
+    let player: BodyId = world.spawn(&Body::kinematic(), &[Collider::ball(0.5).layers(PLAYER)])?;
+    let horde: Vec<Particle> =
+        (0..ENEMIES).map(|n| enemy(seed(n, (400.0 + 0.3 * n as f32).sqrt()))).collect();
+    world.spawn_particles(&horde)?;
+    let shot = [Collider::ball(BULLET_RADIUS).trigger(true).swept(true).layers(BULLET).mask(WALL | ENEMY)];
+
+    let mut bullets: Vec<(BodyId, u32, [f32; 2])> = Vec::new(); // with the frame and place of firing
+    let mut velocities: Vec<[f32; 2]> = Vec::new();
+    let (mut wounds, mut kills, mut stopped) = (0, 0, 0);
+    let (start, mut stepping) = (Instant::now(), Duration::ZERO);
+    for frame in 0..FRAMES {
+        world.set_velocity(player, polar(2.0, frame as f32 * DT))?;
+        let muzzle: [f32; 2] = world.position(player)?;
+        steer(&mut world, muzzle, &mut velocities)?;
+        for gun in 0..GUNS {
+            let bullet = Body::kinematic().position(muzzle).velocity(seed(frame * GUNS + gun, BULLET_SPEED));
+            bullets.push((world.spawn(&bullet, &shot)?, frame, muzzle));
+        }
+
+        world.step(DT)?;
+        stepping += world.stats().times.total;
+
+        for (bullet, time, victim) in first_hits(&world) {
+            // A ray from the muzzle checks that no wall came before the hit.
+            let &(_, fired, from) = bullets.iter().find(|entry| entry.0 == bullet).expect("it is in flight");
+            let flown: f32 = ((frame - fired) as f32 * DT + time) * BULLET_SPEED;
+            let walls = QueryFilter::new().mask(WALL);
+            assert_eq!(
+                world.cast_ray(from, world.velocity(bullet)?, flown, walls)?,
+                None,
+                "shot through a wall"
+            );
+            world.despawn(bullet)?;
+
+            let Some(victim) = victim else {
+                stopped += 1;
+                continue;
+            };
+            match world.particle_data(victim) {
+                Err(_) => {} // another bullet killed it in this step
+                Ok(1) => {
+                    world.despawn_particle(victim)?;
+                    world.spawn_particle(&enemy(seed(kills, 130.0)))?;
+                    kills += 1;
+                }
+                Ok(health) => {
+                    world.set_particle_data(victim, health - 1)?;
+                    wounds += 1;
+                }
+            }
+        }
+        bullets.retain(|entry| world.contains_body(entry.0));
+        for (bullet, ..) in bullets.extract_if(.., |entry| frame - entry.1 >= BULLET_LIFE) {
+            world.despawn(bullet)?;
+        }
+    }
+
+    let (own, step): (Duration, Duration) = ((start.elapsed() - stepping) / FRAMES, stepping / FRAMES);
+    println!("{} shots: {wounds} wounds, {kills} kills, {stopped} stopped by walls", FRAMES * GUNS);
+    println!("a frame of {ENEMIES} enemies: {own:.2?} in the game, {step:.2?} in the step");
+    assert_eq!(world.particle_count(), ENEMIES as usize);
+    assert!(kills > 100 && stopped > 100);
+    Ok(())
+}

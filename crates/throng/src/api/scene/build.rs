@@ -1,0 +1,131 @@
+//! From the keys of a scene file to a world.
+
+use throng_files::scene::{self as file, Falloff, Kind};
+
+use super::{
+    super::{Attractor, Body, Collider, Particle, World},
+    convert, keys,
+};
+use crate::{BodyId, BodyKind, Error, Method, SceneError, Simd, Tuning};
+
+impl World {
+    /// For Throng's built-in scenes, which have no text.
+    #[doc(hidden)]
+    pub fn from_description(scene: &keys::Description) -> Result<Self, SceneError> {
+        let mut world: Self = with_settings(scene)?;
+        for (index, keys) in scene.attractors.iter().enumerate() {
+            world
+                .add_attractor(&attractor(keys))
+                .map_err(SceneError::at(format_args!("attractors[{index}]")))?;
+        }
+        for (index, keys) in scene.bodies.iter().enumerate() {
+            let in_body = |cause: Error| SceneError::at(format_args!("bodies[{index}]"))(cause);
+            let id: BodyId = world.spawn(&body(keys), &[]).map_err(in_body)?;
+            for (number, keys) in keys.colliders.iter().enumerate() {
+                (collider(keys).and_then(|collider| world.add_collider(id, &collider)))
+                    .map_err(SceneError::at(format_args!("bodies[{index}].colliders[{number}]")))?;
+            }
+            if (keys.force, keys.torque) != Default::default() {
+                world
+                    .apply_force(id, keys.force)
+                    .and_then(|()| world.apply_torque(id, keys.torque))
+                    .map_err(in_body)?;
+            }
+        }
+        for (index, keys) in scene.particles.iter().enumerate() {
+            world
+                .spawn_particle(&particle(keys))
+                .map_err(SceneError::at(format_args!("particles[{index}]")))?;
+        }
+        Ok(world)
+    }
+}
+
+fn with_settings(scene: &keys::Description) -> Result<World, SceneError> {
+    let mut world = World::new();
+    world.set_gravity(scene.gravity).map_err(SceneError::at("gravity"))?;
+    world.set_substeps(scene.substeps).map_err(SceneError::at("substeps"))?;
+    world.set_sleep_allowed(scene.sleep);
+    world.set_length_unit(scene.length_unit).map_err(SceneError::at("length_unit"))?;
+    world.set_particle_substeps(scene.particle_substeps).map_err(SceneError::at("particle_substeps"))?;
+    world.set_particle_friction(scene.particle_friction).map_err(SceneError::at("particle_friction"))?;
+    world.set_particle_damping(scene.particle_damping).map_err(SceneError::at("particle_damping"))?;
+    world.set_method(scene.method.as_deref().map_or(Ok(Method::Auto), method)?);
+    world.set_tuning(tuning(scene.tuning)).map_err(SceneError::at("tuning"))?;
+    world.set_simd(match scene.simd {
+        file::Simd::Auto => Simd::Auto,
+        file::Simd::Baseline => Simd::Baseline,
+    });
+    if let Some(limit) = scene.pair_limit {
+        world.set_pair_limit(limit.try_into().unwrap_or(usize::MAX));
+    }
+    Ok(world)
+}
+
+fn method(name: &str) -> Result<Method, SceneError> {
+    Method::named(&name.replace('_', "-")).ok_or_else(|| {
+        let names: Vec<&str> = Method::ALL.iter().map(|method| method.name()).collect();
+        SceneError::Malformed {
+            message: format!("method: unknown method `{name:.40}`, expected one of {}", names.join(", ")),
+        }
+    })
+}
+
+fn tuning(keys: file::Tuning) -> Tuning {
+    let file::Tuning { capacity, max_depth, looseness, axis, cell_size, padding, lookahead, max_growth } =
+        keys;
+    Tuning { capacity, max_depth, looseness, axis, cell_size, padding, lookahead, max_growth }
+}
+
+fn attractor(&keys::Attractor { falloff, position, strength, radius }: &keys::Attractor) -> Attractor {
+    match falloff {
+        Falloff::InverseSquare => Attractor::inverse_square(position, strength, radius),
+        Falloff::Fading => Attractor::fading(position, strength, radius),
+    }
+}
+
+fn body(keys: &keys::Body) -> Body {
+    Body {
+        kind: match keys.kind {
+            Kind::Static => BodyKind::Static,
+            Kind::Kinematic => BodyKind::Kinematic,
+            Kind::Dynamic => BodyKind::Dynamic,
+        },
+        position: keys.position,
+        rotation: keys.rotation,
+        velocity: keys.velocity,
+        spin: keys.angular_velocity,
+        damping: [keys.linear_damping, keys.angular_damping],
+        gravity_scale: keys.gravity_scale,
+        mass: keys.mass,
+        locks: convert::locks(keys.rotation_locked),
+        bullet: keys.bullet,
+        enabled: keys.enabled,
+        user_data: keys.user_data,
+    }
+}
+
+fn collider(keys: &keys::Collider) -> Result<Collider, Error> {
+    Ok(Collider::new(convert::shape(&keys.shape)?)
+        .offset(keys.offset)
+        .rotation(keys.rotation)
+        .density(keys.density)
+        .friction(keys.friction)
+        .restitution(keys.restitution)
+        .trigger(keys.trigger)
+        .swept(keys.swept)
+        .layers(keys.layers)
+        .mask(keys.mask)
+        .enabled(keys.enabled)
+        .user_data(keys.user_data))
+}
+
+fn particle(keys: &keys::Particle) -> Particle {
+    let particle: Particle = Particle::new(keys.radius)
+        .position(keys.position)
+        .velocity(keys.velocity)
+        .layers(keys.layers)
+        .mask(keys.mask)
+        .user_data(keys.user_data);
+    keys.mass.map_or(particle, |mass| particle.mass(mass))
+}

@@ -1,0 +1,109 @@
+//! From a world to the keys of a scene file.
+
+use throng_files::scene::{self as file, Kind};
+
+use super::{
+    super::{Dim, N, World, particle::usual_mass},
+    convert, keys,
+};
+use crate::{
+    BodyKind, DEFAULT_PAIR_LIMIT, Method, Simd, Tuning,
+    attractor::{Falloff, Pull},
+    state::{BodyRecord, Filter, Material, Part, Particles, Probe, Roles, State, particles::octet},
+};
+
+pub fn world(world: &World) -> keys::Description {
+    let state: &State<N, Dim> = &world.state;
+    keys::Description {
+        gravity: world.gravity(),
+        substeps: world.substeps(),
+        sleep: world.is_sleep_allowed(),
+        length_unit: world.length_unit(),
+        particle_substeps: world.particle_substeps(),
+        particle_friction: world.particle_friction(),
+        particle_damping: world.particle_damping(),
+        method: world.method().filter(|&method| method != Method::Auto).map(|method| method.name().into()),
+        tuning: tuning(world.tuning()),
+        simd: if world.simd() == Simd::Baseline { file::Simd::Baseline } else { file::Simd::Auto },
+        pair_limit: (world.pair_limit() != DEFAULT_PAIR_LIMIT).then_some(world.pair_limit() as u64),
+        attractors: state.attractors.live_slots().map(|slot| attractor(state.attractors[slot])).collect(),
+        bodies: state.bodies.pool.live_slots().map(|slot| body(state, slot)).collect(),
+        particles: state.particles.pool.live_slots().map(|slot| particle(&state.particles, slot)).collect(),
+        ..keys::Description::default()
+    }
+}
+
+fn tuning(tuning: Tuning) -> file::Tuning {
+    let Tuning { capacity, max_depth, looseness, axis, cell_size, padding, lookahead, max_growth } = tuning;
+    file::Tuning { capacity, max_depth, looseness, axis, cell_size, padding, lookahead, max_growth }
+}
+
+fn attractor(Pull { position, strength, radius, falloff }: Pull<N>) -> keys::Attractor {
+    let falloff: file::Falloff = match falloff {
+        Falloff::InverseSquare => file::Falloff::InverseSquare,
+        Falloff::Fading => file::Falloff::Fading,
+    };
+    keys::Attractor { falloff, position, strength, radius }
+}
+
+fn body(state: &State<N, Dim>, slot: u32) -> keys::Body {
+    let (record, row): (&BodyRecord, usize) = (&state.bodies.pool[slot], state.bodies.pool.row(slot));
+    let ((course, lane), (pack, _)) = (state.bodies.course(row), state.bodies.pack(row));
+    keys::Body {
+        kind: match record.kind {
+            BodyKind::Static => Kind::Static,
+            BodyKind::Kinematic => Kind::Kinematic,
+            BodyKind::Dynamic => Kind::Dynamic,
+        },
+        position: course.position.get(lane),
+        rotation: convert::rotation_key(pack.rotation.get(lane)),
+        velocity: course.velocity.get(lane),
+        angular_velocity: pack.spin.get(lane),
+        force: pack.force.get(lane),
+        torque: pack.torque.get(lane),
+        linear_damping: pack.damping.get(lane)[0],
+        angular_damping: pack.damping.get(lane)[1],
+        gravity_scale: pack.gravity_scale.get(lane),
+        mass: state.given_masses.get(slot),
+        rotation_locked: convert::lock_key(record.locks),
+        bullet: record.bullet,
+        enabled: record.enabled,
+        user_data: record.user_data,
+        colliders: state.colliders.of(record).map(|slot| collider(state, slot)).collect(),
+    }
+}
+
+fn collider(State { colliders, .. }: &State<N, Dim>, slot: u32) -> keys::Collider {
+    let row: usize = colliders.pool.row(slot);
+    let Part { shape, offset } = &colliders.parts[row];
+    let Material { friction, restitution } = colliders.materials.get(slot);
+    let Filter { layers, mask, roles } = colliders.memberships[row].filter;
+    keys::Collider {
+        shape: convert::shape_key(shape),
+        offset: offset.position,
+        rotation: convert::rotation_key(offset.rotation),
+        density: colliders.densities.get(slot),
+        friction,
+        restitution,
+        trigger: roles.has(Roles::TRIGGER),
+        swept: roles.has(Roles::SWEPT),
+        layers,
+        mask,
+        enabled: !colliders.probes[row].has(Probe::<N>::DISABLED),
+        user_data: colliders.pool[slot].user_data,
+    }
+}
+
+fn particle(all: &Particles<N>, slot: u32) -> keys::Particle {
+    let row: usize = all.pool.row(slot);
+    let radius: f32 = all.radii.get(row);
+    keys::Particle {
+        radius,
+        position: all.positions()[row],
+        velocity: octet::get(&all.velocities, row),
+        mass: Some(all.masses.get(row)).filter(|&mass| mass != usual_mass(radius)),
+        layers: all.layers.get(row),
+        mask: all.masks.get(row),
+        user_data: all.pool[slot],
+    }
+}

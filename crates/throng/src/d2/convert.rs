@@ -1,0 +1,46 @@
+//! To and from those keys of a scene file that only 2D has.
+
+use throng_files::scene::AnyDescription;
+pub(super) use throng_files::scene::d2 as keys;
+
+use super::{Dim, Polygon, Shape};
+use crate::{Error, dimension::Dimension};
+
+pub(super) fn of_this_dimension(scene: AnyDescription) -> Option<keys::Description> {
+    if let AnyDescription::D2(scene) = scene { Some(scene) } else { None }
+}
+
+/// The angle that gives the same cosine and sine again, if one does. The arctangent may miss it by a bit.
+pub(super) fn rotation_key(rotation: [f32; 2]) -> f32 {
+    let angle: f32 = Dim::orientation(rotation);
+    let near: [f32; 3] = [angle, angle.next_down(), angle.next_up()];
+    near.into_iter().find(|&angle| Dim::rotation(angle) == Ok(rotation)).unwrap_or(angle)
+}
+
+pub(super) fn locks(key: keys::Lock) -> [bool; 3] {
+    [key; 3]
+}
+
+pub(super) fn lock_key(locks: [bool; 3]) -> keys::Lock {
+    locks[0]
+}
+
+pub(super) fn shape(key: &keys::Shape) -> Result<Shape, Error> {
+    Ok(match *key {
+        keys::Shape::Ball { radius } => Shape::Ball { radius },
+        keys::Shape::Cuboid { half_extents } => Shape::Cuboid { half_extents },
+        keys::Shape::Capsule { a, b, radius } => Shape::Capsule { a, b, radius },
+        keys::Shape::Segment { a, b } => Shape::Segment { a, b },
+        keys::Shape::Polygon { ref vertices } => Shape::Polygon(Polygon::new(vertices.iter().copied())?),
+    })
+}
+
+pub(super) fn shape_key(shape: &Shape) -> keys::Shape {
+    match *shape {
+        Shape::Ball { radius } => keys::Shape::Ball { radius },
+        Shape::Cuboid { half_extents } => keys::Shape::Cuboid { half_extents },
+        Shape::Capsule { a, b, radius } => keys::Shape::Capsule { a, b, radius },
+        Shape::Segment { a, b } => keys::Shape::Segment { a, b },
+        Shape::Polygon(ref polygon) => keys::Shape::Polygon { vertices: polygon.vertices().into() },
+    }
+}

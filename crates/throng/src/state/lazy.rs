@@ -1,0 +1,43 @@
+//! What is built only when a query asks for it.
+
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+/// Any thread may build it, through a shared reference. Once outdated, it keeps its memory for the next build.
+#[derive(Default)]
+pub(super) struct Lazy<T> {
+    built: OnceLock<T>,
+    /// Optional, as making a default to leave here may allocate.
+    spare: Mutex<Option<T>>,
+}
+
+impl<T: Default> Lazy<T> {
+    /// `rebuild` is given the outdated value.
+    #[inline]
+    pub fn get_or_rebuild(&self, rebuild: impl FnOnce(&mut T)) -> &T {
+        self.built.get_or_init(|| {
+            let mut value: T =
+                self.spare.lock().unwrap_or_else(PoisonError::into_inner).take().unwrap_or_default();
+            rebuild(&mut value);
+            value
+        })
+    }
+
+    #[inline]
+    pub fn is_built(&self) -> bool {
+        self.built.get().is_some()
+    }
+
+    #[inline]
+    pub fn built_mut(&mut self) -> Option<&mut T> {
+        self.built.get_mut()
+    }
+
+    /// Returns the outdated value, if it was ever built.
+    pub fn outdate(&mut self) -> Option<&mut T> {
+        let spare: &mut Option<T> = self.spare.get_mut().unwrap_or_else(PoisonError::into_inner);
+        if let Some(value) = self.built.take() {
+            *spare = Some(value);
+        }
+        spare.as_mut()
+    }
+}
