@@ -25,6 +25,9 @@
 //!
 //! Unoptimised, a search is hundreds of times slower. Put `[profile.dev.package."*"]` and `opt-level = 3`
 //! in your `Cargo.toml`, and the finder runs at full speed in your debug builds.
+//!
+//! A program written against this reference keeps working in every later release. Items that are hidden
+//! from it are for Throng's own crates.
 
 mod aabb;
 mod brute;

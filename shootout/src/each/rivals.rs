@@ -71,7 +71,8 @@ pub fn bytes(scene: &Scene, steps: usize) -> (&'static str, usize) {
 
 /// The script runs outside the timing, and touches only the bodies whose velocity it changes.
 fn steered(mut engine: Box<dyn Engine>, scene: &Scene) -> Box<dyn Contender> {
-    let (script, count, dt): (Script<N>, usize, f32) = (scene.script, scene.keys.bodies.len(), scene.keys.time_step);
+    let (script, count, dt): (Script<N>, usize, f32) =
+        (scene.script, scene.keys.bodies.len(), scene.keys.time_step);
     let mut totals: [u64; 2] = [0; 2];
     Box::new(move || {
         let (positions, before): (Vec<[f32; N]>, Vec<[f32; N]>) = (0..count)
