@@ -62,9 +62,10 @@ pub fn parse(text: &str) -> Result<Boxes> {
 /// at commas or spaces. Drops comments, quotes and empty fields at the end.
 fn split<'a>(line: &'a str, fields: &mut Vec<&'a str>) {
     let line: &str = fields::uncommented(line).trim();
-    let inner_comma = |word: &str| word.trim_matches(',').matches(',').count() == 1;
+    let is_decimal =
+        |word: &str| word.trim_matches(',').matches(',').count() == 1 && numbers::starts_like_one(word);
     let spaced_decimals: bool = line.split_whitespace().count() >= 4
-        && line.split_whitespace().all(|word| inner_comma(word) || !word.contains(','));
+        && line.split_whitespace().all(|word| is_decimal(word) || !word.contains(','));
     fields.clear();
     if line.contains([';', '|']) {
         fields.extend(line.split([';', '|']));

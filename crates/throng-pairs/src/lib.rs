@@ -23,8 +23,15 @@
 //! The `parallel` feature, on by default, adds threads from rayon. The `tracy` feature adds zones for the
 //! Tracy profiler.
 //!
-//! Unoptimised, a search is hundreds of times slower. Put `[profile.dev.package."*"]` and `opt-level = 3`
-//! in your `Cargo.toml`, and the finder runs at full speed in your debug builds.
+//! Unoptimised, a search is hundreds of times slower. With this in your `Cargo.toml`, the finder runs at
+//! full speed in your debug builds:
+//!
+//! ```toml
+//! [profile.dev.package."*"]
+//! opt-level = 3
+//! debug-assertions = false
+//! overflow-checks = false
+//! ```
 //!
 //! A program written against this reference keeps working in every later release. Items that are hidden
 //! from it are for Throng's own crates.

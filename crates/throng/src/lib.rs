@@ -19,8 +19,14 @@
 //!   come out as arrays. Units are metres, kilograms, seconds and radians.
 //! - A call that returns an [`Error`] has changed nothing; [`d2::World::step`] states the one exception.
 //! - The same calls give the same bits on every platform, SIMD level and thread count.
-//! - Unoptimised, a step is hundreds of times slower. Put `[profile.dev.package."*"]` and `opt-level = 3`
-//!   in your `Cargo.toml`, and your debug builds get full speed.
+//! - Unoptimised, a step is hundreds of times slower. With this in your `Cargo.toml`, your debug builds get
+//!   full speed:
+//!   ```toml
+//!   [profile.dev.package."*"]
+//!   opt-level = 3
+//!   debug-assertions = false
+//!   overflow-checks = false
+//!   ```
 //! - A program written against this reference keeps working in every later release. Items that are hidden
 //!   from it are for Throng's own crates.
 //!
