@@ -10,7 +10,7 @@ use throng::{
 };
 
 const PLAYERS: usize = 2;
-const FRAMES: i32 = 600;
+const FRAMES: i32 = 300;
 const FRAMES_BACK: usize = 7;
 
 /// The bits of a player's input.
