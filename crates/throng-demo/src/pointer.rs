@@ -92,16 +92,12 @@ impl Pointer {
             }
         }
         if let Some(spot) =
-            input.events.iter().find_map(press).filter(|_| view.hovered() || view.clicked() || view.dragged())
+            primary(&input, true).filter(|_| view.hovered() || view.clicked() || view.dragged())
         {
             self.spot = spot;
             self.gesture = Some(self.begin(camera, simulation, steps, input.modifiers.shift)?);
-        } else if self.gesture == Some(Gesture::Looking) || view.dragged_by(PointerButton::Secondary) {
-            if input.modifiers.shift {
-                camera.pan(view.drag_delta())
-            } else {
-                camera.swing(view.drag_delta())
-            }
+        } else if view.dragged_by(PointerButton::Secondary) {
+            look(&input, camera, view.drag_delta());
         } else if view.dragged_by(PointerButton::Middle) {
             camera.pan(view.drag_delta());
         }
@@ -139,17 +135,21 @@ impl Pointer {
     fn follow(
         &mut self,
         input: &InputState,
-        camera: &Camera,
+        camera: &mut Camera,
         simulation: &mut dyn Simulation,
         steps: usize,
     ) -> Result<()> {
         let Some(gesture) = self.gesture else { return Ok(()) };
         let is_down: bool = input.pointer.primary_down();
-        self.spot = input.pointer.latest_pos().filter(|_| is_down).unwrap_or(self.spot);
+        // A slow frame may hold all of a drag, of which egui then reports nothing.
+        let reached: Option<Pos2> = if is_down { input.pointer.latest_pos() } else { primary(input, false) };
+        let may_be_click: bool = gesture == Gesture::Looking && input.pointer.could_any_button_be_click();
+        let before: Pos2 = self.spot;
+        self.spot = reached.filter(|_| !may_be_click).unwrap_or(before);
         match gesture {
             Gesture::Holding | Gesture::Pulling { .. } => simulation.pull(camera.ray(self.spot))?,
             Gesture::Aiming => aim(simulation, camera, self.spot),
-            Gesture::Looking => {}
+            Gesture::Looking => look(input, camera, self.spot - before),
         }
         if !is_down && !matches!(gesture, Gesture::Pulling { until_step } if steps < until_step) {
             self.gesture = None;
@@ -181,11 +181,18 @@ impl Pointer {
     }
 }
 
-fn press(event: &egui::Event) -> Option<Pos2> {
-    match *event {
-        egui::Event::PointerButton { pos, button: PointerButton::Primary, pressed: true, .. } => Some(pos),
+/// Where the main button last went down in this frame, or else up.
+fn primary(input: &InputState, is_press: bool) -> Option<Pos2> {
+    input.events.iter().rev().find_map(|event| match *event {
+        egui::Event::PointerButton { pos, button: PointerButton::Primary, pressed, .. } => {
+            (pressed == is_press).then_some(pos)
+        }
         _ => None,
-    }
+    })
+}
+
+fn look(input: &InputState, camera: &mut Camera, drag: egui::Vec2) {
+    if input.modifiers.shift { camera.pan(drag) } else { camera.swing(drag) }
 }
 
 fn aim(simulation: &mut dyn Simulation, camera: &Camera, spot: Pos2) {
