@@ -20,6 +20,9 @@ use crate::{state::particles::padded, step::Pace};
 /// The rows that a pack needs in a dense pile of equal balls, in 2D and in 3D.
 const USUAL_ROWS: [usize; 2] = [10, 13];
 
+/// The same among mixed sizes, where the largest of a pack has more neighbours.
+const MIXED_ROWS: [usize; 2] = [13, 17];
+
 /// The lists of one job's packs.
 #[derive(Default)]
 #[repr(align(128))]
@@ -44,6 +47,8 @@ impl Neighbours {
         self.crossings.find(pace, crowd);
         let (cut, crossings): (Cut, &Crossings) = (Cut::new(crowd.particles.len()), &self.crossings);
         let collides: bool = crowd.collides();
+        let usual_rows: [usize; 2] =
+            if crowd.particles.sizes.common().is_some() { USUAL_ROWS } else { MIXED_ROWS };
         let lists: &mut [Lists] = at_least(&mut self.lists, cut.jobs().len());
         let desks: &mut [Scratch<u32>] = at_least(&mut self.desks, pace.crew.size());
         desks.iter_mut().for_each(|desk| _ = desk.room(ROOM + 256));
@@ -51,7 +56,7 @@ impl Neighbours {
             lists.starts.clear();
             lists.starts.reserve_exact(cut.packs_per_job + 1);
             lists.starts.push(0);
-            let rows: usize = if collides { job.packs().len() * USUAL_ROWS[N - 2] } else { 0 };
+            let rows: usize = if collides { job.packs().len() * usual_rows[N - 2] } else { 0 };
             lists.rows.reset(padded(cut.len) as u32 - 1, rows);
             if !collides {
                 lists.has_twins = false;
