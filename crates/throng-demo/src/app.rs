@@ -188,16 +188,16 @@ impl eframe::App for Playground {
         }
 
         let before: Setup = self.setup;
-        let command =
+        let commands: Vec<Command> =
             self.panels.show(ui, &mut self.setup, &self.source, &mut self.session, &mut self.viewport);
-        if command.is_some() || before != self.setup {
+        if !commands.is_empty() || before != self.setup {
             context.request_repaint();
         }
         let view: egui::Rect = ui.available_rect_before_wrap();
         let is_dragging: bool = context.input(|input| input.pointer.any_down());
         // A step should have the settings of this frame, and so should a scene that a command starts.
         let outcome: Result<()> = (self.reconcile(is_dragging))
-            .and_then(|()| command.map_or(Ok(()), |command| self.obey(command)))
+            .and_then(|()| commands.into_iter().try_for_each(|command| self.obey(command)))
             .and_then(|()| self.reconcile(is_dragging))
             .and_then(|()| self.advance(&context, view));
         self.notice.check(outcome);

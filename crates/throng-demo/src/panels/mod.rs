@@ -47,9 +47,9 @@ impl Panels {
         source: &Source,
         session: &mut Session,
         viewport: &mut Viewport,
-    ) -> Option<Command> {
+    ) -> Vec<Command> {
         let is_roomy: bool = ui.available_width() >= ROOMY[0] && ui.available_height() >= ROOMY[1];
-        let mut command: Option<Command> = None;
+        let mut commands: Vec<Command> = Vec::new();
         Panel::top("toolbar").show(ui, |ui| {
             ui.add_space(4.0);
             ui.horizontal_wrapped(|ui| {
@@ -59,7 +59,7 @@ impl Panels {
                     self.tabs(ui);
                 }
                 ui.add_space(8.0);
-                command = toolbar::show(ui, setup, session, &mut viewport.pointer.tool, is_roomy);
+                commands = toolbar::show(ui, setup, session, &mut viewport.pointer.tool, is_roomy);
             });
             ui.add_space(4.0);
         });
@@ -70,7 +70,7 @@ impl Panels {
         };
         if is_open(Tab::Scenes) {
             let panel: Panel = Panel::left("scenes").exact_size(168.0);
-            scrolled(ui, panel, &mut |ui| command = command.or(gallery::show(ui, source)));
+            scrolled(ui, panel, &mut |ui| commands.extend(gallery::show(ui, source)));
         }
         if is_open(Tab::Controls) {
             let panel: Panel = Panel::right("controls").exact_size(232.0);
@@ -81,10 +81,10 @@ impl Panels {
             let panel: Panel = Panel::bottom("plot").exact_size(if is_stacked { 290.0 } else { 184.0 });
             panel.resizable(false).show(ui, |ui| plot::show(ui, session, viewport, is_stacked));
         }
-        if matches!(command, Some(Command::Pick(_))) {
+        if commands.iter().any(|command| matches!(command, Command::Pick(_))) {
             self.open = None;
         }
-        command
+        commands
     }
 
     fn tabs(&mut self, ui: &mut Ui) {

@@ -11,7 +11,7 @@ pub fn show(
     session: &mut Session,
     tool: &mut Tool,
     shows_keys: bool,
-) -> Option<Command> {
+) -> Vec<Command> {
     let button = |ui: &mut Ui, name: &str, key: Key, is_selected: bool| -> bool {
         let button = Button::new(name).selected(is_selected).frame(true);
         ui.add(if shows_keys {
@@ -25,14 +25,15 @@ pub fn show(
     if button(ui, if setup.is_paused { "Play" } else { "Pause" }, Key::Space, setup.is_paused) {
         setup.is_paused ^= true;
     }
-    let mut command: Option<Command> = None;
+    // A slow frame may hold several keys.
+    let mut commands: Vec<Command> = Vec::new();
     for (name, key, wanted) in [
         ("Step", Key::S, Command::Step),
         ("Reset", Key::R, Command::Reset),
         ("Fit", Key::F, Command::Fit),
         ("Throw", Key::T, Command::Toss),
     ] {
-        command = button(ui, name, key, false).then_some(wanted).or(command);
+        commands.extend(button(ui, name, key, false).then_some(wanted));
     }
     ui.add_space(16.0);
     for (choice, name, key) in Tool::ALL {
@@ -44,7 +45,7 @@ pub fn show(
         ui.add_space(16.0);
         tap.is_open ^= button(ui, "Pour", Key::Enter, tap.is_open);
     }
-    command
+    commands
 }
 
 /// Only stepping repeats while its key is held. Keys with Ctrl or Alt are the browser's or the system's, and
