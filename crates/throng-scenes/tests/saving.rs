@@ -3,7 +3,7 @@
 use std::fs;
 
 use tempfile::TempDir;
-use throng::{BodyId, Method, SceneError, Simd, Tuning, d2, d3};
+use throng::{BodyId, ColliderId, Method, SceneError, Simd, Tuning, d2, d3};
 use throng_scenes::{BUILT_IN, Scene};
 
 /// Between them they have every key of version 1. They must open in every release, so never change them.
@@ -42,6 +42,18 @@ fn forces_and_the_settings_of_speed_reach_the_world() {
     let body: BodyId = world.bodies().next().unwrap();
     world.step(0.5).unwrap();
     assert_eq!((world.velocity(body), world.angular_velocity(body)), (Ok([1.0, 0.0]), Ok(1.5)));
+}
+
+#[test]
+fn a_restitution_of_minus_zero_is_saved_as_it_is_loaded() {
+    let mut world = d2::World::new();
+    let ball = d2::Collider::ball(1.0).friction(0.1).restitution(-0.0);
+    let body: BodyId = world.spawn(&d2::Body::dynamic(), &[ball]).unwrap();
+    let collider: ColliderId = world.colliders_of(body).unwrap().next().unwrap();
+    world.set_friction(collider, 0.6).unwrap();
+    let text: String = d2::Scene::of(&world).to_json().unwrap();
+    let loaded: d2::World = d2::Scene::from_json(&text).unwrap().to_world().unwrap();
+    assert_eq!(d2::Scene::of(&loaded).to_json().unwrap(), text);
 }
 
 #[test]

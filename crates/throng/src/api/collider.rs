@@ -108,7 +108,7 @@ impl Collider {
         let record = ColliderRecord::new(body, self.user_data);
         let part = Part { shape: self.shape.clone(), offset };
         let slot: u32 = state.colliders.insert(&mut state.bodies.pool[body], record, part, self.filter);
-        state.colliders.materials.set(slot, self.material);
+        state.colliders.materials.set(slot, self.material.checked().expect("it was checked"));
         state.colliders.densities.set(slot, self.density);
         state.enable_collider(slot, self.enabled);
         slot

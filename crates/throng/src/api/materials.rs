@@ -99,7 +99,8 @@ impl World {
     }
 
     fn set_material(&mut self, collider: ColliderId, material: Material) -> Result<(), Error> {
-        if material.checked()? != self.material(collider)? {
+        let material: Material = material.checked()?;
+        if material != self.material(collider)? {
             self.state.edit_collider(collider.0.slot, |colliders, _| {
                 colliders.materials.set(collider.0.slot, material)
             });

@@ -49,7 +49,8 @@ impl Material {
     pub fn checked(self) -> Result<Self, Error> {
         check::within("friction", self.friction, 0.0..=1000.0, "from 0 to 1000")?;
         check::within("restitution", self.restitution, 0.0..=1.0, "from 0 to 1")?;
-        Ok(self)
+        // Adding zero clears the sign of a zero, so equal materials have equal bits.
+        Ok(Self { friction: self.friction + 0.0, restitution: self.restitution + 0.0 })
     }
 }
 
