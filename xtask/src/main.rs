@@ -1,6 +1,7 @@
 //! Chores that need more than cargo.
 
 mod hashes;
+mod install;
 mod pictures;
 mod serve;
 mod shootout;
@@ -43,6 +44,8 @@ enum Chore {
         #[arg(long)]
         no_serve: bool,
     },
+    /// Install the command and use the library outside the checkout, from the packages and by git URL
+    InstallCheck,
     /// Make the README's pictures anew
     Pictures,
 }
@@ -55,6 +58,7 @@ fn main() -> Result<()> {
         Chore::Hashes { builds } => hashes::check(&shell, &builds),
         Chore::Web { no_serve: true, .. } => web::build(&shell).map(drop),
         Chore::Web { port, .. } => serve::folder(&web::build(&shell)?, port),
+        Chore::InstallCheck => install::check(&shell),
         Chore::Pictures => pictures::make(&shell),
     }
 }

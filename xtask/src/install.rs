@@ -1,0 +1,79 @@
+//! Getting Throng as its users do, outside the checkout: from its packages, and by git URL.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use xshell::{Shell, TempDir, cmd};
+
+const UNPUBLISHED: [&str; 3] = ["--exclude=throng-demo", "--exclude=throng-hashes", "--exclude=xtask"];
+
+/// How the README names the library.
+const DEPENDENCY: &str = r#"path = "../throng/crates/throng""#;
+
+/// It tries the last commit, so the checkout must be clean.
+pub fn check(shell: &Shell) -> Result<()> {
+    let (checkout, outside): (PathBuf, TempDir) =
+        (shell.current_dir().canonicalize()?, shell.create_temp_dir()?);
+    let (url, readme): (String, String) =
+        (format!("file://{}", checkout.display()), shell.read_file("README.md")?);
+    shell.set_var("CARGO_TARGET_DIR", outside.path().join("target"));
+    cmd!(shell, "cargo package --locked --workspace {UNPUBLISHED...}").run()?;
+
+    shell.change_dir(outside.path());
+    let packaged: String = install(shell, "from-package", &unpack(shell)?)?;
+    let cloned: String =
+        install(shell, "from-git", &["--locked", "--git", &url, "throng-cli"].map(String::from))?;
+    ensure!(packaged == cloned, "the packaged command ends in\n{packaged}\nbut that from git in\n{cloned}");
+    println!("The command installs from its package and by git URL, and both give the same state.");
+    run_example(shell, &readme, &url)
+}
+
+/// Returns the arguments that install the command with the other packages in place of the registry's.
+fn unpack(shell: &Shell) -> Result<Vec<String>> {
+    let mut arguments: Vec<String> = Vec::new();
+    for file in
+        shell.read_dir("target/package")?.iter().filter(|file| file.extension() == Some("crate".as_ref()))
+    {
+        cmd!(shell, "tar -xzf {file}").run()?;
+        let folder: &str =
+            file.file_stem().and_then(|stem| stem.to_str()).context("a package has no name")?;
+        let (name, _version): (&str, &str) = folder.rsplit_once('-').context("a package has no version")?;
+        arguments.push(match name {
+            "throng-cli" => format!("--path={folder}"),
+            _ => format!(
+                "--config=patch.crates-io.{name}.path='{}'",
+                shell.current_dir().join(folder).display()
+            ),
+        });
+    }
+    Ok(arguments)
+}
+
+/// Returns the state in which the installed command leaves a small scene.
+fn install(shell: &Shell, root: &str, source: &[String]) -> Result<String> {
+    cmd!(shell, "cargo install --root {root} {source...}").run()?;
+    let program: PathBuf = shell.current_dir().join(root).join("bin/throng");
+    cmd!(shell, "{program} run heap --count 20 --steps 60 --state {root}.csv").ignore_stdout().run()?;
+    Ok(shell.read_file(Path::new(root).with_extension("csv"))?)
+}
+
+fn run_example(shell: &Shell, readme: &str, url: &str) -> Result<()> {
+    let manifest: &str = first_block(readme, "toml")?;
+    ensure!(manifest.contains(DEPENDENCY), "the README no longer depends on `{DEPENDENCY}`");
+    let manifest: String = manifest.replace(DEPENDENCY, &format!("git = {url:?}"));
+    shell.write_file(
+        "game/Cargo.toml",
+        format!("[package]\nname = \"game\"\nedition = \"2024\"\n\n{manifest}"),
+    )?;
+    shell.write_file("game/src/main.rs", first_block(readme, "rust")?)?;
+    let output: String = cmd!(shell, "cargo run --manifest-path game/Cargo.toml").read()?;
+    ensure!(!output.is_empty(), "the README's example printed nothing");
+    println!("The README's example runs in a new project:\n{output}");
+    Ok(())
+}
+
+fn first_block<'a>(markdown: &'a str, language: &str) -> Result<&'a str> {
+    let rest: Option<(&str, &str)> = markdown.split_once(&format!("```{language}\n"));
+    let block: Option<(&str, &str)> = rest.and_then(|(_, rest)| rest.split_once("```"));
+    Ok(block.with_context(|| format!("the README has no block of {language}"))?.0)
+}
