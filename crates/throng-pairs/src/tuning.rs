@@ -17,23 +17,23 @@ use crate::Error;
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[must_use]
+#[non_exhaustive]
 pub struct Tuning {
-    // Public only so that the scene file can hold them.
-    #[doc(hidden)]
+    /// See [`Tuning::capacity()`].
     pub capacity: Option<u32>,
-    #[doc(hidden)]
+    /// See [`Tuning::max_depth()`].
     pub max_depth: Option<u32>,
-    #[doc(hidden)]
+    /// See [`Tuning::looseness()`].
     pub looseness: Option<f32>,
-    #[doc(hidden)]
+    /// See [`Tuning::axis()`].
     pub axis: Option<usize>,
-    #[doc(hidden)]
+    /// See [`Tuning::cell_size()`].
     pub cell_size: Option<f32>,
-    #[doc(hidden)]
+    /// See [`Tuning::padding()`].
     pub padding: Option<f32>,
-    #[doc(hidden)]
+    /// See [`Tuning::lookahead()`].
     pub lookahead: Option<f32>,
-    #[doc(hidden)]
+    /// See [`Tuning::max_growth()`].
     pub max_growth: Option<f32>,
 }
 

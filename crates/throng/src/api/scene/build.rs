@@ -72,9 +72,18 @@ fn method(name: &str) -> Result<Method, SceneError> {
 }
 
 fn tuning(keys: file::Tuning) -> Tuning {
-    let file::Tuning { capacity, max_depth, looseness, axis, cell_size, padding, lookahead, max_growth } =
-        keys;
-    Tuning { capacity, max_depth, looseness, axis, cell_size, padding, lookahead, max_growth }
+    let mut tuning = Tuning::new();
+    file::Tuning {
+        capacity: tuning.capacity,
+        max_depth: tuning.max_depth,
+        looseness: tuning.looseness,
+        axis: tuning.axis,
+        cell_size: tuning.cell_size,
+        padding: tuning.padding,
+        lookahead: tuning.lookahead,
+        max_growth: tuning.max_growth,
+    } = keys;
+    tuning
 }
 
 fn attractor(&keys::Attractor { falloff, position, strength, radius }: &keys::Attractor) -> Attractor {

@@ -34,7 +34,8 @@ pub fn world(world: &World) -> keys::Description {
 }
 
 fn tuning(tuning: Tuning) -> file::Tuning {
-    let Tuning { capacity, max_depth, looseness, axis, cell_size, padding, lookahead, max_growth } = tuning;
+    let Tuning { capacity, max_depth, looseness, axis, cell_size, padding, lookahead, max_growth, .. } =
+        tuning;
     file::Tuning { capacity, max_depth, looseness, axis, cell_size, padding, lookahead, max_growth }
 }
 
