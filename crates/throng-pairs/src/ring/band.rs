@@ -241,12 +241,11 @@ impl<const N: usize> Columns<'_, N> {
         EntryLanes { boxes: BoxLanes::splat(simd, &aabb), row, tag }
     }
 
-    /// The lanes whose entry, of those from `at` on, covers the first cell of the one `gap` further on.
+    /// The lanes whose entry, of those from `at` on, begins no later than that lane of `cells`.
     #[inline(always)]
-    pub fn reaches<S: Simd>(&self, simd: S, at: usize, gap: usize) -> mask32x8<S> {
-        let last: i32x8<S> = u32x8::from_slice(simd, &self.last[at..at + LANES]).bitcast();
-        let first: i32x8<S> = u32x8::from_slice(simd, &self.first[at + gap..at + gap + LANES]).bitcast();
-        !first.simd_gt(last)
+    pub fn begin_by<S: Simd>(&self, cells: u32x8<S>, at: usize) -> mask32x8<S> {
+        let first: i32x8<S> = u32x8::from_slice(cells.simd, &self.first[at..at + LANES]).bitcast();
+        !first.simd_gt(cells.cast_signed())
     }
 
     /// How many entries of a sorted band begin before `cell`.

@@ -14,8 +14,11 @@ use crate::{
 /// How many neighbours are tried between two looks at whether any lane reaches further.
 const STRIDE: usize = 8;
 
-/// The gap after which lanes that reach further are finished one at a time.
-const MAX_GAP: usize = 16;
+/// How many neighbours are tried before their hits are recorded.
+const ROUND: usize = 16;
+
+/// After a round in which fewer lanes than this reach further, those are finished one at a time.
+const FEW_LANES: u32 = 4;
 
 /// The pairs within a sorted band. Most entries reach only a few others, so the lanes hold eight
 /// different entries, and all look the same gap ahead.
@@ -27,24 +30,29 @@ pub(super) fn within<S: Simd, const N: usize>(
 ) -> Result<(), OverLimit> {
     let mut recorder = Recorder::new(output, band.tag);
     for at in (0..band.len).step_by(LANES) {
-        let near: Columns<'_, N> = band.window(at, LANES + MAX_GAP + 1);
-        let own: EntryLanes<S, N> = near.lanes(simd, 0);
-        let (mut hits, mut reaching): (u32x8<S>, u64) = (u32x8::splat(simd, 0), 0);
-        let mut bit: u32x8<S> = u32x8::splat(simd, 1);
-        for done in (0..MAX_GAP).step_by(STRIDE) {
-            for gap in done + 1..done + 1 + STRIDE {
-                hits |= own.meets(&near.lanes(simd, gap)).to_vector().bitcast::<u32x8<S>>() & bit;
-                bit += bit;
+        let first: Columns<'_, N> = band.window(at, LANES);
+        let (own, last): (EntryLanes<S, N>, u32x8<S>) =
+            (first.lanes(simd, 0), u32x8::from_slice(simd, first.last));
+        let (mut tried, mut reaching): (usize, u64) = (0, 0xFF);
+        while reaching.count_ones() >= FEW_LANES {
+            let near: Columns<'_, N> = band.window(at + tried, LANES + ROUND + 1);
+            let (mut hits, mut bit): (u32x8<S>, u32x8<S>) = (u32x8::splat(simd, 0), u32x8::splat(simd, 1));
+            for done in (0..ROUND).step_by(STRIDE) {
+                for gap in done + 1..done + 1 + STRIDE {
+                    hits |= own.meets(&near.lanes(simd, gap)).to_vector().bitcast::<u32x8<S>>() & bit;
+                    bit += bit;
+                }
+                reaching = near.begin_by(last, done + STRIDE + 1).to_bitmask();
+                if reaching == 0 {
+                    break;
+                }
             }
-            reaching = near.reaches(simd, 0, done + STRIDE + 1).to_bitmask();
-            if reaching == 0 {
-                break;
-            }
+            recorder.record_lanes(own.tag, lane_numbers(simd) + (at + tried + 1) as u32, hits)?;
+            tried += ROUND;
         }
-        recorder.record_lanes(own.tag, lane_numbers(simd) + (at as u32 + 1), hits)?;
         while reaching != 0 {
             let entry: usize = at + reaching.trailing_zeros() as usize;
-            scan(simd, band, entry, band, entry + MAX_GAP + 1, &mut recorder)?;
+            scan(simd, band, entry, band, entry + tried + 1, &mut recorder)?;
             reaching &= reaching - 1;
         }
     }
