@@ -41,7 +41,10 @@ impl Picks {
         if self.rows.capacity() - len < K {
             self.rows.reserve_exact(len / 16 + K);
         }
-        self.rows.extend_from_slice(&scaled);
+        // `extend_from_slice` would be a call, and another to copy.
+        for row in scaled {
+            self.rows.push(row);
+        }
         self.rows.truncate(len + count);
     }
 
