@@ -70,6 +70,8 @@ pub(crate) trait Dimension<const N: usize>: Copy + Default + Send + Sync + 'stat
     fn inverses(rotation: Self::Rotation, mass: f32, inertia: Self::InverseInertia) -> Self::Motion;
 
     fn check_shape(shape: &Self::Shape) -> Result<(), Error>;
+    /// A number below four, which is the same for shapes that share their kernels.
+    fn form(shape: &Self::Shape) -> usize;
     fn ball_radius(shape: &Self::Shape) -> Option<f32>;
     /// The radius of the corners of a shape other than a ball.
     fn rounding(shape: &Self::Shape) -> f32;

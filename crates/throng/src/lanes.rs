@@ -111,6 +111,16 @@ impl<T: Floats> Default for Lanes<T> {
 impl<T: Floats> Lanes<T> {
     pub const ZERO: Self = Self(T::ZERO_ROWS);
 
+    /// As many of `registers` as it holds.
+    #[inline(always)]
+    pub fn first_of<S: Simd>(registers: &[f32x8<S>]) -> Self {
+        let mut lanes: Self = Self::ZERO;
+        for (row, register) in lanes.0.as_mut().iter_mut().zip(registers) {
+            register.store_array(row);
+        }
+        lanes
+    }
+
     #[inline(always)]
     pub fn get(&self, lane: usize) -> T {
         let mut value: T = T::ZERO;

@@ -5,7 +5,7 @@ use std::array;
 use throng_exec::{greater, lesser};
 use throng_pairs::Aabb;
 
-use super::times;
+use crate::math;
 
 /// Anticlockwise. The last corner repeats if there are fewer than four.
 ///
@@ -25,8 +25,19 @@ impl Corners {
     }
 
     #[inline(always)]
-    pub fn turned(self, rotation: [f32; 2]) -> Self {
-        Self::of(&array::from_fn::<_, 4, _>(|corner| times(rotation, [self.x[corner], self.y[corner]])))
+    pub fn turned(self, [cos, sin]: [f32; 2]) -> Self {
+        let Self { x, y } = self;
+        Self {
+            x: math::sub(math::scale(x, cos), math::scale(y, sin)),
+            y: math::add(math::scale(x, sin), math::scale(y, cos)),
+        }
+    }
+
+    #[inline(always)]
+    pub fn bounds(&self) -> Aabb<2> {
+        let least = |[a, b, c, d]: [f32; 4]| -> f32 { lesser(lesser(a, c), lesser(b, d)) };
+        let most = |[a, b, c, d]: [f32; 4]| -> f32 { greater(greater(a, c), greater(b, d)) };
+        Aabb { min: [least(self.x), least(self.y)], max: [most(self.x), most(self.y)] }
     }
 
     #[inline(always)]

@@ -118,6 +118,14 @@ impl Dimension<2> for Plane {
         shape.check()
     }
 
+    fn form(shape: &Shape) -> usize {
+        match shape {
+            Shape::Ball { .. } => manifold::BALL,
+            Shape::Polygon(polygon) if polygon.vertices().len() > 4 => manifold::LARGE_HULL,
+            _ => manifold::HULL,
+        }
+    }
+
     #[inline]
     fn ball_radius(shape: &Shape) -> Option<f32> {
         if let Shape::Ball { radius } = *shape { Some(radius) } else { None }
@@ -147,7 +155,7 @@ impl Dimension<2> for Plane {
         shape.moments()
     }
 
-    #[inline]
+    #[inline(always)]
     fn frame(shape: &Shape, rotation: [f32; 2]) -> (Corners, Aabb<2>) {
         let corners: Corners = match shape {
             Shape::Ball { .. } => unreachable!("a ball has no frame"),
@@ -158,7 +166,7 @@ impl Dimension<2> for Plane {
             Shape::Segment { a, b } => Corners::of(&[*a, *b]).turned(rotation),
             Shape::Capsule { a, b, radius } => {
                 let ends: Corners = Corners::of(&[*a, *b]).turned(rotation);
-                let Aabb { min, max } = corners::bounds([ends.corner(0), ends.corner(1)].into_iter());
+                let Aabb { min, max } = ends.bounds();
                 return (ends, Aabb { min: min.map(|x| x - radius), max: max.map(|x| x + radius) });
             }
             Shape::Polygon(polygon) if polygon.vertices().len() <= 4 => {
@@ -171,7 +179,7 @@ impl Dimension<2> for Plane {
                 );
             }
         };
-        (corners, corners::bounds((0..4).map(|index| corners.corner(index))))
+        (corners, corners.bounds())
     }
 
     #[inline(always)]

@@ -128,6 +128,14 @@ impl Dimension<3> for Space {
         shape.check()
     }
 
+    fn form(shape: &Shape) -> usize {
+        match shape {
+            Shape::Ball { .. } => manifold::BALL,
+            Shape::Capsule { .. } => manifold::CAPSULE,
+            Shape::Cuboid { .. } => manifold::CUBOID,
+        }
+    }
+
     #[inline]
     fn ball_radius(shape: &Shape) -> Option<f32> {
         if let Shape::Ball { radius } = *shape { Some(radius) } else { None }

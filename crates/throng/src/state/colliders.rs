@@ -244,7 +244,9 @@ impl<const N: usize, D: Dimension<N>> Colliders<N, D> {
         self.stir(row);
         let (part, probe): (&Part<N, D>, &mut Probe<N>) = (&self.parts[row], &mut self.probes[row]);
         probe.radius = D::ball_radius(&part.shape).unwrap_or(-D::rounding(&part.shape));
-        probe.set_flag(Probe::<N>::PLAIN, probe.is_ball() && part.offset.position == [0.0; N]);
+        probe.set_form(D::form(&part.shape));
+        probe.set_flag(Probe::<N>::CENTERED, part.offset.position == [0.0; N]);
+        probe.set_flag(Probe::<N>::PLAIN, probe.is_ball() && probe.has(Probe::<N>::CENTERED));
         if !probe.is_ball() {
             self.frames.resize(self.parts.len(), D::Frame::default());
         }
@@ -284,7 +286,7 @@ impl<const N: usize, D: Dimension<N>> Colliders<N, D> {
 impl<const N: usize, D: Dimension<N>> Part<N, D> {
     /// Puts the collider's probe and frame where its body is, and returns its box. Sizes and offsets
     /// cannot overflow a finite position: near the largest `f32` they round away.
-    #[inline]
+    #[inline(always)]
     pub fn place(&self, body: Pose<N, D>, probe: &mut Probe<N>, frame: Option<&mut D::Frame>) -> Aabb<N> {
         let pose: Pose<N, D> = body.then(self.offset);
         probe.center = pose.position;

@@ -181,10 +181,17 @@ impl<const N: usize, D: Dimension<N>> Contacts<N, D> {
     /// Those that ceased to touch, as they last were.
     pub fn exited(&self) -> impl Iterator<Item = &Contact<N, D>> {
         let before: &[Contact<N, D>] = &self.buffers[1][..if self.is_fresh { self.lens[1] } else { 0 }];
-        let mut now: &[Contact<N, D>] = self.now();
-        before.iter().filter(|old| old.touches() && !old.asleep).filter(move |old| {
-            now = &now[now.iter().take_while(|new| new.key < old.key).count()..];
-            !now.first().is_some_and(|new| new.key == old.key && new.touches())
+        let (now, mut next): (&[Contact<N, D>], usize) = (self.now(), 0);
+        before.iter().filter(move |old| {
+            let mut goes_on: bool = false;
+            while let Some(new) = now.get(next).filter(|new| new.key <= old.key) {
+                next += 1;
+                if new.key == old.key {
+                    goes_on = new.touches();
+                    break;
+                }
+            }
+            old.touches() & !old.asleep & !goes_on
         })
     }
 }

@@ -20,6 +20,12 @@ impl<T: Copy + PartialEq> Overrides<T> {
         self.values.get(slot as usize).copied().unwrap_or(self.usual)
     }
 
+    /// The usual value, if no slot has ever had another.
+    #[inline]
+    pub fn uniform(&self) -> Option<T> {
+        self.values.is_empty().then_some(self.usual)
+    }
+
     pub fn set(&mut self, slot: u32, value: T) {
         if value != self.get(slot) {
             self.values.resize(self.values.len().max(slot as usize + 1), self.usual);

@@ -165,6 +165,13 @@ impl<T> Pool<T> {
         self.heads[slot as usize].row as usize
     }
 
+    /// [`Pool::row`] for a loop that writes, in which the compiler would find the table anew each time.
+    #[inline(always)]
+    pub fn rows(&self) -> impl Fn(u32) -> u32 {
+        let heads: &[Head] = &self.heads;
+        move |slot| heads[slot as usize].row
+    }
+
     pub fn set_row(&mut self, slot: u32, row: usize) {
         self.heads[slot as usize].row = row as u32;
     }

@@ -19,12 +19,16 @@ pub(crate) struct Probe<const N: usize> {
 
 impl<const N: usize> Probe<N> {
     pub const SLOT: u32 = MAX_BOXES as u32 - 1;
+    /// Two bits from here up hold its shape's [`Dimension::form`](crate::dimension::Dimension::form).
+    const FORM_SHIFT: u32 = Self::SLOT.count_ones();
     /// Its own switch is off.
     pub const DISABLED: u32 = 1 << 28;
     /// A ball on its body's origin.
     pub const PLAIN: u32 = 1 << 29;
     /// Not a trigger.
     pub const SOLID: u32 = 1 << 30;
+    /// Any shape on its body's origin.
+    pub const CENTERED: u32 = 1 << 31;
     /// The bits that decide who leads a pair: a trigger, and of two the lower slot.
     pub const RANK: u32 = Self::SOLID | Self::SLOT;
 
@@ -36,6 +40,15 @@ impl<const N: usize> Probe<N> {
     #[inline(always)]
     pub fn is_ball(&self) -> bool {
         self.radius > 0.0
+    }
+
+    #[inline(always)]
+    pub fn form(&self) -> usize {
+        (self.tag >> Self::FORM_SHIFT & 3) as usize
+    }
+
+    pub fn set_form(&mut self, form: usize) {
+        self.tag = self.tag & !(3 << Self::FORM_SHIFT) | (form as u32) << Self::FORM_SHIFT;
     }
 
     #[inline(always)]

@@ -92,6 +92,6 @@ impl Dormant {
         };
         self.pairs.extend(found.pairs.iter().filter(may_pair));
         self.pairs.settle();
-        Ok(BoxPairs { pairs: &self.pairs, need_filtering: false })
+        Ok(BoxPairs::filtered(&self.pairs))
     }
 }

@@ -147,7 +147,7 @@ impl<const N: usize> Sweeps<N> {
         swept.settle();
         keys.settle();
         strikes.settle();
-        (BoxPairs { pairs: plain, need_filtering: false }, keys)
+        (BoxPairs::filtered(plain), keys)
     }
 }
 

@@ -5,14 +5,13 @@ mod patch;
 mod record;
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
-use throng_exec::{LANES, lesser, vectorized};
+use throng_exec::{lesser, vectorized};
 
 pub(super) use self::outline::tangent;
 use self::{outline::Edge, patch::Patch, record::record};
 use super::{Plane, polygon::MAX_VERTICES};
 use crate::{
-    state::Colliders,
-    step::narrow::{self, Eight, Pair, Spot},
+    step::narrow::{self, Eight, Octet, Spot},
     wide::pick,
 };
 
@@ -34,7 +33,12 @@ pub(crate) struct Manifold {
     pub impulses: [f32; 4],
 }
 
-/// The kinds of pair, by their number of shapes other than balls. Polygons of over four corners make more.
+/// The forms of shape. A large hull has over four corners.
+pub(super) const BALL: usize = 0;
+pub(super) const HULL: usize = 1;
+pub(super) const LARGE_HULL: usize = 2;
+
+/// The kinds of pair, by their number of shapes other than balls. Large hulls make more.
 const BALLS: usize = 0;
 const HULL_AND_BALL: usize = 1;
 const HULLS: usize = 2;
@@ -42,15 +46,13 @@ const LARGE: usize = 2;
 
 impl narrow::Manifold<2, Plane> for Manifold {
     #[inline(always)]
-    fn kind_of(colliders: &Colliders<2, Plane>, [a, b]: [usize; 2]) -> (usize, bool) {
-        let (a_is_hull, b_is_hull) = (!colliders.probes[a].is_ball(), !colliders.probes[b].is_ball());
-        let is_large =
-            |row: usize| colliders.frames.get(row).is_some_and(|frame| frame.stored_rotation().is_some());
-        let large: bool = a_is_hull && is_large(a) || b_is_hull && is_large(b);
+    fn kind_of([a, b]: [usize; 2]) -> (usize, bool) {
+        let (a_is_hull, b_is_hull, large): (bool, bool, bool) =
+            (a != BALL, b != BALL, a.max(b) == LARGE_HULL);
         (usize::from(a_is_hull) + usize::from(b_is_hull) + LARGE * usize::from(large), b_is_hull & !a_is_hull)
     }
 
-    fn find(simd: throng_exec::Simd, kind: usize, scene: &Scene<'_>, pairs: &[Pair], run: &mut Run<'_>) {
+    fn find(simd: throng_exec::Simd, kind: usize, scene: &Scene<'_>, pairs: &[Octet], run: &mut Run<'_>) {
         let kernels = [
             drain::<BALLS, 4>,
             drain::<HULL_AND_BALL, 4>,
@@ -86,11 +88,11 @@ impl narrow::Manifold<2, Plane> for Manifold {
 fn drain<const KIND: usize, const V: usize>(
     simd: throng_exec::Simd,
     scene: &Scene<'_>,
-    queue: &[Pair],
+    queue: &[Octet],
     run: &mut Run<'_>,
 ) {
-    vectorized!(simd, simd => for pairs in queue.chunks(LANES) {
-        test::<_, KIND, V>(simd, scene, &Eight::gather(simd, scene, pairs, run), run);
+    vectorized!(simd, simd => for pairs in queue {
+        test::<_, KIND, V>(simd, scene, &Eight::gather(simd, scene, pairs), run);
     });
 }
 

@@ -1,6 +1,6 @@
 //! Eight outlines, a corner to a register.
 
-use fearless_simd::{Simd, f32x8, prelude::*};
+use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
 use throng_exec::{LANES, transpose};
 
 use crate::{
@@ -34,9 +34,22 @@ pub(super) struct Edge<S: Simd> {
 }
 
 impl<S: Simd> Edge<S> {
+    #[inline(always)]
+    fn new(start: Vector<S>, end: Vector<S>) -> Self {
+        let way: Vector<S> = math::sub(end, start);
+        let length: f32x8<S> = math::dot(way, way).sqrt();
+        // Dividing makes the normal of a level edge exact.
+        let is_long: mask32x8<S> = length.simd_gt(0.0);
+        Self {
+            start,
+            along: [wide::only(is_long, way[0] / length), wide::only(is_long, way[1] / length)],
+            length,
+        }
+    }
+
     /// This one in the lanes of `mask`, and `other` in the rest.
     #[inline(always)]
-    pub fn or(self, mask: fearless_simd::mask32x8<S>, other: Self) -> Self {
+    pub fn or(self, mask: mask32x8<S>, other: Self) -> Self {
         Self {
             start: wide::pick(mask, self.start, other.start),
             along: wide::pick(mask, self.along, other.along),
@@ -77,32 +90,27 @@ pub(super) fn gather<S: Simd, const V: usize>(
     rows: [u32; LANES],
     count: usize,
 ) -> [Edge<S>; V] {
-    let zero: f32x8<S> = f32x8::splat(simd, 0.0);
-    let mut edges: [Edge<S>; V] = [Edge { start: [zero; 2], along: [zero; 2], length: zero }; V];
+    let zero: Vector<S> = [f32x8::splat(simd, 0.0); 2];
     if V == 4 {
         let (mut xs, mut ys): ([&[f32]; LANES], [&[f32]; LANES]) = ([&[]; LANES], [&[]; LANES]);
         for lane in 0..LANES {
             let frame: &Corners = &colliders.frames[rows[lane] as usize];
             (xs[lane], ys[lane]) = (&frame.x, &frame.y);
         }
-        let (x, y) = (transpose(simd, xs, 0), transpose(simd, ys, 0));
-        for index in 0..4 {
-            edges[index].start = [x[index], y[index]];
-        }
-    } else {
-        for (lane, row) in rows.into_iter().enumerate() {
-            for index in 0..count {
-                [edges[index].start[0][lane], edges[index].start[1][lane]] =
-                    corner(colliders, row as usize, index);
-            }
+        let ([x0, x1, x2, x3], [y0, y1, y2, y3]) = (transpose(simd, xs, 0), transpose(simd, ys, 0));
+        let (a, b, c, d) = ([x0, y0], [x1, y1], [x2, y2], [x3, y3]);
+        let edges: [Edge<S>; 4] = [Edge::new(a, b), Edge::new(b, c), Edge::new(c, d), Edge::new(d, a)];
+        return *edges.first_chunk().expect("`V` is 4");
+    }
+    let mut edges: [Edge<S>; V] = [Edge { start: zero, along: zero, length: zero[0] }; V];
+    for (lane, row) in rows.into_iter().enumerate() {
+        for index in 0..count {
+            [edges[index].start[0][lane], edges[index].start[1][lane]] =
+                corner(colliders, row as usize, index);
         }
     }
     for index in 0..count {
-        let way: Vector<S> = math::sub(edges[(index + 1) % count].start, edges[index].start);
-        let length: f32x8<S> = math::dot(way, way).sqrt();
-        // Dividing makes the normal of a level edge exact.
-        let along: Vector<S> = wide::pick(length.simd_gt(0.0), [way[0] / length, way[1] / length], [zero; 2]);
-        (edges[index].along, edges[index].length) = (along, length);
+        edges[index] = Edge::new(edges[index].start, edges[(index + 1) % count].start);
     }
     edges
 }

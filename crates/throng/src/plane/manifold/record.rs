@@ -10,7 +10,6 @@ use super::{
 };
 use crate::{
     math,
-    state::Material,
     step::narrow::{Eight, Forecast},
     wide::pick,
 };
@@ -24,7 +23,7 @@ pub(super) fn record<S: Simd, const KIND: usize>(
 ) {
     let (Eight { a, b, .. }, normal, along) = (eight, patch.normal, tangent(patch.normal));
     patch.gaps = math::add(patch.gaps, [head_start; 2]);
-    let Some(touch) = eight.touch(normal, patch.gaps, misses, scene.tolerances.margin) else { return };
+    let Some(touch) = eight.touch(scene, normal, patch.gaps, misses) else { return };
     let gaps: [f32x8<S>; 2] = pick(touch.has[0], patch.gaps, [patch.gaps[1]; 2]);
     let offsets: [f32x8<S>; 2] = pick(touch.has[0], patch.offsets, [patch.offsets[1]; 2]);
     let to_b: Vector<S> = math::sub(b.arm, apart);
@@ -48,17 +47,18 @@ pub(super) fn record<S: Simd, const KIND: usize>(
 
     let planes = untranspose([normal[0], normal[1], gaps[0], gaps[1]]);
     let levers = untranspose([on_a[0], on_a[1], on_b[0], on_b[1]]);
+    let surfaces = untranspose([depths[0], depths[1], touch.friction, touch.restitution]);
     eight.record(
         scene,
         touch,
         on_surface,
         run,
         #[inline(always)]
-        |manifold, lane, [at_first, at_second, of_friction], Material { friction, restitution }, _| {
+        |manifold, lane, [at_first, at_second, of_friction], _| {
             *manifold = Manifold {
                 plane: planes[lane],
                 offsets: levers[lane],
-                surface: [depths[0][lane], depths[1][lane], friction, restitution],
+                surface: surfaces[lane],
                 impulses: [at_first, at_second, of_friction, 0.0],
             };
         },

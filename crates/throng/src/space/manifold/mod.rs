@@ -16,8 +16,7 @@ use self::record::record;
 use super::Space;
 use crate::{
     math,
-    state::{Colliders, Probe},
-    step::narrow::{self, Eight, Pair, Spot},
+    step::narrow::{self, Eight, Octet, Spot},
     wide,
 };
 
@@ -46,20 +45,18 @@ pub(crate) struct Manifold {
     pub impulses: [f32; 4],
 }
 
-/// A pair's first shape is the later of these.
-const BALL: usize = 0;
-const CAPSULE: usize = 1;
-const CUBOID: usize = 2;
+/// The forms of shape. A pair's first is the later of these.
+pub(super) const BALL: usize = 0;
+pub(super) const CAPSULE: usize = 1;
+pub(super) const CUBOID: usize = 2;
 
 impl narrow::Manifold<3, Space> for Manifold {
     #[inline(always)]
-    fn kind_of(colliders: &Colliders<3, Space>, rows: [usize; 2]) -> (usize, bool) {
-        let kind = |probe: &Probe<3>| usize::from(!probe.is_ball()) + usize::from(probe.radius == 0.0);
-        let [a, b]: [usize; 2] = rows.map(|row| kind(&colliders.probes[row]));
+    fn kind_of([a, b]: [usize; 2]) -> (usize, bool) {
         (a + b + usize::from(a.max(b) == CUBOID), b > a)
     }
 
-    fn find(simd: throng_exec::Simd, kind: usize, scene: &Scene<'_>, pairs: &[Pair], run: &mut Run<'_>) {
+    fn find(simd: throng_exec::Simd, kind: usize, scene: &Scene<'_>, pairs: &[Octet], run: &mut Run<'_>) {
         let kernels = [
             drain::<BALL, BALL>,
             drain::<CAPSULE, BALL>,
@@ -104,11 +101,11 @@ impl narrow::Manifold<3, Space> for Manifold {
 fn drain<const FIRST: usize, const SECOND: usize>(
     simd: throng_exec::Simd,
     scene: &Scene<'_>,
-    queue: &[Pair],
+    queue: &[Octet],
     run: &mut Run<'_>,
 ) {
-    vectorized!(simd, simd => for pairs in queue.chunks(LANES) {
-        test::<_, FIRST, SECOND>(simd, scene, &Eight::gather(simd, scene, pairs, run), run);
+    vectorized!(simd, simd => for pairs in queue {
+        test::<_, FIRST, SECOND>(simd, scene, &Eight::gather(simd, scene, pairs), run);
     });
 }
 

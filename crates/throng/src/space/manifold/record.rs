@@ -6,7 +6,6 @@ use throng_exec::{LANES, untranspose};
 use super::{FAR, Run, Scene, Vector, patch::Patch};
 use crate::{
     math,
-    state::Material,
     step::narrow::Eight,
     wide::{self, only},
 };
@@ -20,7 +19,7 @@ pub(super) fn record<S: Simd, const P: usize>(
     run: &mut Run<'_>,
 ) {
     let (normal, zero): (Vector<S>, f32x8<S>) = (basis[0], f32x8::splat(depth.simd, 0.0));
-    let Some(touch) = eight.touch(normal, gaps, misses, scene.tolerances.margin) else { return };
+    let Some(touch) = eight.touch(scene, normal, gaps, misses) else { return };
 
     // Friction acts among the points that bear the load, which are those as deep as the deepest.
     let mut middle: Vector<S> = [depth, spots[0][0], spots[1][0]];
@@ -50,7 +49,7 @@ pub(super) fn record<S: Simd, const P: usize>(
         let own: Vector<S> =
             if are_balls[side] { [from_origins[side][0], zero, zero] } else { from_origins[side] };
         let [depth, u, v] = math::add(own, math::onto(&basis, sides.arm));
-        arms[side] = untranspose([depth, u, v, zero]);
+        arms[side] = untranspose([depth, u, v, [touch.friction, touch.restitution][side]]);
     }
     let planes: [[f32; 4]; LANES] = untranspose([normal[0], normal[1], normal[2], touch.gap]);
     let (gaps, us, vs) = (untranspose(points[0]), untranspose(points[1]), untranspose(points[2]));
@@ -60,9 +59,8 @@ pub(super) fn record<S: Simd, const P: usize>(
         math::along(&basis, middle),
         run,
         #[inline(always)]
-        |manifold, lane, [a, b, c, d, twist, u, v], Material { friction, restitution }, has_many| {
+        |manifold, lane, [a, b, c, d, twist, u, v], has_many| {
             (manifold.plane, manifold.arms) = (planes[lane], [arms[0][lane], arms[1][lane]]);
-            (manifold.arms[0][3], manifold.arms[1][3]) = (friction, restitution);
             manifold.grip = [a, twist, u, v];
             if has_many {
                 (manifold.gaps, manifold.spots, manifold.impulses) =

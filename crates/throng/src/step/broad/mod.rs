@@ -39,6 +39,14 @@ pub(crate) struct BoxPairs<'a> {
     pub pairs: &'a [Pair],
     /// Whether layers or bodies may rule some out.
     pub need_filtering: bool,
+    /// Even then, none whose rows are both below this.
+    pub trusted_rows: u32,
+}
+
+impl<'a> BoxPairs<'a> {
+    pub fn filtered(pairs: &'a [Pair]) -> Self {
+        Self { pairs, need_filtering: false, trusted_rows: u32::MAX }
+    }
 }
 
 pub(crate) struct BroadPhase<const N: usize> {
@@ -111,6 +119,8 @@ impl<const N: usize> BroadPhase<N> {
         };
         self.finders.rewind();
         let need_filtering: bool = self.groups.is_rough || self.plan.is_wasteful;
+        let trusted_rows: u32 =
+            if self.plan.movers_all_meet && !self.groups.is_rough { moving.end as u32 } else { 0 };
         let planned: usize = self.plan.searches.iter().map(Search::box_count).sum();
         stats.boxes_searched += planned;
 
@@ -118,7 +128,7 @@ impl<const N: usize> BroadPhase<N> {
             let pairs: &[Pair] =
                 self.finders.next(limit).find(boxes).map_err(Error::of_finder).map_err(in_full)?;
             stats.box_pairs += pairs.len();
-            return Ok(BoxPairs { pairs, need_filtering });
+            return Ok(BoxPairs { pairs, need_filtering, trusted_rows });
         }
         self.pairs.clear();
         let gambled: bool = self.gamble(boxes, planned, stats);
@@ -132,7 +142,7 @@ impl<const N: usize> BroadPhase<N> {
         self.pairs.settle();
         outcome.map_err(in_full)?;
         stats.box_pairs += self.pairs.len();
-        Ok(BoxPairs { pairs: &self.pairs, need_filtering: need_filtering || gambled })
+        Ok(BoxPairs { pairs: &self.pairs, need_filtering: need_filtering || gambled, trusted_rows })
     }
 
     /// A plan guards against the worst, and with many layers it searches each box many times. Where it

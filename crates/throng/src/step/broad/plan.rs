@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::groups::Group;
-use crate::state::Purpose;
+use crate::state::{Membership, Purpose};
 
 /// A search is split if it could find more than this many useless pairs for each box.
 const TOLERATED_WASTE: u64 = 2;
@@ -32,17 +32,21 @@ pub(super) struct Plan {
     pub searches: Vec<Search>,
     /// Whether they cover any two groups that do not meet.
     pub is_wasteful: bool,
+    pub movers_all_meet: bool,
 }
 
 impl Plan {
     pub fn new(purpose: Purpose) -> Self {
-        Self { purpose, searches: Vec::new(), is_wasteful: false }
+        Self { purpose, searches: Vec::new(), is_wasteful: false, movers_all_meet: true }
     }
 
     pub fn cover(&mut self, groups: &[Group]) {
         self.searches.clear();
         self.is_wasteful = false;
         self.within(groups);
+        let movers =
+            groups.iter().map(|group| group.class).filter(|class| class.family != Membership::RESTING);
+        self.movers_all_meet = movers.clone().all(|a| movers.clone().all(|b| a.meets(b, self.purpose)));
     }
 
     fn within(&mut self, groups: &[Group]) {

@@ -46,7 +46,7 @@ impl<const N: usize> Integrator<N> {
         &mut self,
         Pace { crew, simd, dt }: Pace,
         state: &mut State<N, D>,
-        solved: Option<impl Fn(usize) -> Option<Solved<N, D>> + Sync>,
+        solved: Option<Solved<'_, N, D>>,
     ) {
         if dt == 0.0 {
             return;
@@ -69,7 +69,7 @@ impl<const N: usize> Integrator<N> {
             vectorized!(simd, simd => for (number, course) in courses.iter_mut().enumerate() {
                 let first: usize = (job * PACKS_PER_JOB + number) * LANES;
                 if let Some(solved) = &solved {
-                    given.fill(first..moving.min(first + LANES), solved);
+                    given.fill(simd, solved, first, dt);
                 }
                 let moving: mask32x8<_> = lane_numbers(simd).simd_lt((moving - first) as u32);
                 let (pack, eventful) = (&mut packs[number], &mut eventful[number]);

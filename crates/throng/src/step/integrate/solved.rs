@@ -1,26 +1,26 @@
 //! The solver's results, on their way back into the bodies' lanes.
 
-use std::ops::Range;
+use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
+use throng_exec::{LANES, gather};
 
-use throng_exec::LANES;
+use crate::{dimension::Dimension, lanes::Lanes, state::NONE};
 
-use crate::{dimension::Dimension, lanes::Lanes};
-
-/// What the solver made of a body's step.
-pub(crate) struct Solved<const N: usize, D: Dimension<N>> {
-    /// Of the centre of mass.
-    pub travel: [f32; N],
-    pub mean_spin: D::Spin,
+/// What the solver made of its bodies' step.
+pub(crate) struct Solved<'a, const N: usize, D: Dimension<N>> {
+    /// Where each moving row is among the others, or `NONE`.
+    pub places: &'a [u32],
     /// At the end.
-    pub velocity: [f32; N],
-    pub spin: D::Spin,
-    /// Whether contacts are pushing on it.
-    pub is_held: bool,
+    pub velocities: &'a [D::Motion],
+    /// Of the centres of mass.
+    pub travels: &'a [D::Motion],
+    /// What the velocities would be had no contact pushed in the last sub-step.
+    pub unpushed: &'a [D::Motion],
 }
 
 /// The same for the lanes of a pack that have a bit in `lanes`.
 pub(super) struct SolvedPack<const N: usize, D: Dimension<N>> {
     pub lanes: u64,
+    /// Those that contacts are pushing on.
     pub held: u64,
     pub travel: Lanes<[f32; N]>,
     pub mean_spin: Lanes<D::Spin>,
@@ -39,16 +39,24 @@ impl<const N: usize, D: Dimension<N>> SolvedPack<N, D> {
     };
 
     #[inline(always)]
-    pub fn fill(&mut self, rows: Range<usize>, solved: impl Fn(usize) -> Option<Solved<N, D>>) {
-        (self.lanes, self.held) = (0, 0);
-        for row in rows {
-            let (Some(body), lane) = (solved(row), row % LANES) else { continue };
-            self.lanes |= 1 << lane;
-            self.held |= u64::from(body.is_held) << lane;
-            self.travel.set(lane, body.travel);
-            self.mean_spin.set(lane, body.mean_spin);
-            self.velocity.set(lane, body.velocity);
-            self.spin.set(lane, body.spin);
+    pub fn fill<S: Simd>(&mut self, simd: S, solved: &Solved<'_, N, D>, first_row: usize, dt: f32) {
+        let places: u32x8<S> = u32x8::from_slice(simd, &solved.places[first_row..][..LANES]);
+        let is_solved: mask32x8<S> = !places.simd_eq(NONE);
+        (self.lanes, self.held) = (is_solved.to_bitmask(), 0);
+        if self.lanes == 0 {
+            return;
         }
+        let places: [u32; LANES] = is_solved.select(places, u32x8::splat(simd, 0)).to_array();
+        let (velocity, unpushed) =
+            (gather(simd, solved.velocities, &places), gather(simd, solved.unpushed, &places));
+        let mut travel: [f32x8<S>; 8] = gather(simd, solved.travels, &places);
+        for axis in 0..N {
+            self.held |= (is_solved & !velocity[axis].simd_eq(unpushed[axis])).to_bitmask();
+        }
+        for part in N..8 {
+            travel[part] /= dt;
+        }
+        (self.travel, self.mean_spin) = (Lanes::first_of(&travel), Lanes::first_of(&travel[N..]));
+        (self.velocity, self.spin) = (Lanes::first_of(&velocity), Lanes::first_of(&velocity[N..]));
     }
 }

@@ -2,23 +2,26 @@
 //! in batches by kind of shape. Each dimension brings its geometry.
 
 mod forecast;
+mod queue;
 mod record;
 mod sides;
 
+use std::array;
+
 use throng_exec::Simd;
 
+use self::queue::Queue;
 pub(crate) use self::{
     forecast::{Forecast, Gauge},
+    queue::Octet,
     sides::Eight,
 };
 use super::solids::{Link, Mover};
 use crate::{
     dimension::Dimension,
-    state::{Colliders, Contact, overlaps},
+    state::{Colliders, Contact, Probe, overlaps},
     tolerances::Tolerances,
 };
-
-const BATCH: usize = 256;
 
 /// No dimension has more kinds of pair.
 const KINDS: usize = 6;
@@ -28,10 +31,10 @@ pub(crate) const ABSENT: f32 = f32::INFINITY;
 
 /// What the solver reads of a contact, and how that is found.
 pub(crate) trait Manifold<const N: usize, D: Dimension<N>>: Copy + Default + Send + Sync {
-    /// The kind of a pair of rows, and whether its kernel takes them the other way round.
-    fn kind_of(colliders: &Colliders<N, D>, rows: [usize; 2]) -> (usize, bool);
+    /// The kind of a pair of [forms](Dimension::form), and whether its kernel takes them the other way round.
+    fn kind_of(forms: [usize; 2]) -> (usize, bool);
     /// Records those of some pairs of one kind that may touch during the step.
-    fn find(simd: Simd, kind: usize, scene: &Scene<'_, N, D>, pairs: &[Pair], run: &mut Run<'_, N, D>);
+    fn find(simd: Simd, kind: usize, scene: &Scene<'_, N, D>, pairs: &[Octet], run: &mut Run<'_, N, D>);
 
     /// From the first of its link's sides to the second.
     fn normal(&self) -> [f32; N];
@@ -52,16 +55,9 @@ pub(crate) struct Spot<const N: usize> {
 pub(crate) struct Scene<'a, const N: usize, D: Dimension<N>> {
     pub colliders: &'a Colliders<N, D>,
     /// For each moving row, and then one for all that rest.
-    pub movers: &'a [Mover<N, D>],
+    pub movers: &'a [Mover<N>],
     pub tolerances: Tolerances,
     pub dt: f32,
-}
-
-impl<const N: usize, D: Dimension<N>> Scene<'_, N, D> {
-    #[inline(always)]
-    fn mover(&self, row: u32) -> &Mover<N, D> {
-        &self.movers[(row as usize).min(self.movers.len() - 1)]
-    }
 }
 
 /// A run of contacts, and what is to be made of each.
@@ -71,34 +67,32 @@ pub(crate) struct Run<'a, const N: usize, D: Dimension<N>> {
     pub links: &'a mut [Link],
 }
 
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Pair {
-    /// In the run.
-    index: u32,
-    /// In the kernel's order.
-    rows: [u32; 2],
-    swapped: bool,
-}
+/// One thread's queues.
+#[derive(Default)]
+pub(super) struct Desk([Queue; KINDS]);
 
-/// Finds the manifold of each contact that may touch during the step.
-pub(super) fn collide<const N: usize, D: Dimension<N>>(
-    simd: Simd,
-    scene: &Scene<'_, N, D>,
-    run: &mut Run<'_, N, D>,
-) {
-    let mut queues: [[Pair; BATCH]; KINDS] = [[Pair::default(); BATCH]; KINDS];
-    run.links.fill(Link::APART);
-    for first in (0..run.contacts.len()).step_by(BATCH) {
-        let mut lens: [usize; KINDS] = [0; KINDS];
-        for (index, contact) in run.contacts.iter().enumerate().skip(first).take(BATCH) {
-            let [a, b]: [usize; 2] = overlaps::slots(contact.key).map(|slot| scene.colliders.pool.row(slot));
-            let (kind, swapped): (usize, bool) = D::Manifold::kind_of(scene.colliders, [a, b]);
-            let rows: [u32; 2] = if swapped { [b as u32, a as u32] } else { [a as u32, b as u32] };
-            queues[kind][lens[kind] % BATCH] = Pair { index: index as u32, rows, swapped };
-            lens[kind] += 1;
-        }
-        for kind in (0..KINDS).filter(|&kind| lens[kind] > 0) {
-            D::Manifold::find(simd, kind, scene, &queues[kind][..lens[kind]], run);
+impl Desk {
+    /// Finds the manifold of each contact that may touch during the step.
+    pub fn collide<const N: usize, D: Dimension<N>>(
+        &mut self,
+        simd: Simd,
+        scene: &Scene<'_, N, D>,
+        run: &mut Run<'_, N, D>,
+    ) {
+        let kinds: [[(usize, bool); 4]; 4] =
+            array::from_fn(|first| array::from_fn(|second| D::Manifold::kind_of([first, second])));
+        let (row_of, probes): (_, &[Probe<N>]) = (scene.colliders.pool.rows(), &scene.colliders.probes);
+        run.links.fill(Link::APART);
+        for first in (0..run.contacts.len()).step_by(Queue::CAPACITY) {
+            for (index, contact) in (first..).zip(&run.contacts[first..]).take(Queue::CAPACITY) {
+                let [a, b]: [u32; 2] = overlaps::slots(contact.key).map(&row_of);
+                let (kind, swapped): (usize, bool) =
+                    kinds[probes[a as usize].form()][probes[b as usize].form()];
+                self.0[kind].push(index, contact, [a, b], swapped);
+            }
+            for (kind, queue) in self.0.iter_mut().enumerate().filter(|(_, queue)| !queue.is_empty()) {
+                D::Manifold::find(simd, kind, scene, queue.drain(), run);
+            }
         }
     }
 }

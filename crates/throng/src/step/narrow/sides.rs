@@ -1,10 +1,16 @@
 //! Where the colliders of eight pairs are, and where they are going.
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
-use throng_exec::{LANES, transpose};
+use throng_exec::LANES;
 
-use super::{Pair, Run, Scene};
-use crate::{dimension::Dimension, lanes::Floats, math, state::ProbeLanes, step::solids::Mover, wide};
+use super::{Octet, Scene};
+use crate::{
+    dimension::Dimension,
+    math,
+    state::{ProbeLanes, Reach},
+    step::solids::MoverLanes,
+    wide,
+};
 
 /// One side of eight pairs.
 pub(crate) struct Sides<S: Simd, const N: usize> {
@@ -12,7 +18,9 @@ pub(crate) struct Sides<S: Simd, const N: usize> {
     pub center: [f32x8<S>; N],
     /// Of a ball, or of another shape's corners.
     pub radius: f32x8<S>,
-    tag: u32x8<S>,
+    pub(super) tag: u32x8<S>,
+    /// The bits of a [`Side`](crate::step::solids::Side).
+    pub(super) side: u32x8<S>,
     pub travel: [f32x8<S>; N],
     /// From the centre of mass to `center`.
     pub arm: [f32x8<S>; N],
@@ -21,26 +29,16 @@ pub(crate) struct Sides<S: Simd, const N: usize> {
 
 impl<S: Simd, const N: usize> Sides<S, N> {
     #[inline(always)]
-    fn gather<D: Dimension<N>>(simd: S, scene: &Scene<'_, N, D>, pairs: &[Pair; LANES], side: usize) -> Self {
-        let mut motions: [&[f32]; LANES] = [&[]; LANES];
-        let (mut rows, mut swing) = ([0; LANES], [0.0; LANES]);
-        for lane in 0..LANES {
-            rows[lane] = pairs[lane].rows[side];
-            let mover: &Mover<N, D> = scene.mover(rows[lane]);
-            (motions[lane], swing[lane]) = (mover.motion.floats(), mover.swing);
-        }
+    fn gather<D: Dimension<N>>(simd: S, scene: &Scene<'_, N, D>, rows: [u32; LANES]) -> Self {
         let ProbeLanes { center, radius, tag } = ProbeLanes::gather(simd, &scene.colliders.probes, rows);
-        let (head, tail) = (transpose(simd, motions, 0), transpose(simd, motions, 2 * N - 4));
-        let (mut travel, mut arm) = (center, center);
-        travel.copy_from_slice(&head[..N]);
-        arm.copy_from_slice(&tail[4 - N..]);
-        Self { rows, center, radius: radius.abs(), tag, travel, arm, swing: f32x8::simd_from(simd, swing) }
+        let MoverLanes { travel, arm, swing, side } = MoverLanes::gather(simd, scene.movers, rows);
+        Self { rows, center, radius: radius.abs(), tag, side, travel, arm, swing }
     }
 }
 
-/// Up to eight pairs. The lanes beyond them repeat those.
+/// Up to eight pairs.
 pub(crate) struct Eight<'a, S: Simd, const N: usize> {
-    pub(super) pairs: &'a [Pair],
+    pub(super) pairs: &'a Octet,
     pub a: Sides<S, N>,
     pub b: Sides<S, N>,
     /// Those that did not touch in the last step.
@@ -49,22 +47,9 @@ pub(crate) struct Eight<'a, S: Simd, const N: usize> {
 
 impl<'a, S: Simd, const N: usize> Eight<'a, S, N> {
     #[inline(always)]
-    pub fn gather<D: Dimension<N>>(
-        simd: S,
-        scene: &Scene<'_, N, D>,
-        pairs: &'a [Pair],
-        run: &Run<'_, N, D>,
-    ) -> Self {
-        let eight: [Pair; LANES] = pairs
-            .first_chunk()
-            .copied()
-            .unwrap_or_else(|| std::array::from_fn(|lane| pairs[lane % pairs.len()]));
-        let (a, b) = (Sides::gather(simd, scene, &eight, 0), Sides::gather(simd, scene, &eight, 1));
-        let mut touched: u64 = 0;
-        for lane in 0..LANES {
-            touched |= u64::from(run.contacts[eight[lane].index as usize].was_touching()) << lane;
-        }
-        Self { pairs, a, b, is_new: !mask32x8::from_bitmask(simd, touched) }
+    pub fn gather<D: Dimension<N>>(simd: S, scene: &Scene<'_, N, D>, pairs: &'a Octet) -> Self {
+        let (a, b) = (Sides::gather(simd, scene, pairs.rows[0]), Sides::gather(simd, scene, pairs.rows[1]));
+        Self { pairs, a, b, is_new: !(pairs.had(simd, Reach::Touching) | pairs.had(simd, Reach::Entangled)) }
     }
 
     /// From the first's origin to the second's.

@@ -66,7 +66,7 @@ impl<const N: usize> Grounds<N> {
                     (ground.contact as usize, &visited[place.saturating_sub(neighbours(N))..]);
                 // One that turning has driven in deeper than the other counts after all.
                 let hides = |other: &Ground<N>| -> bool {
-                    links[other.contact as usize].mode.is_some()
+                    links[other.contact as usize].is_solved()
                         && manifolds[index].gap()
                             > lesser(manifolds[other.contact as usize].gap(), 0.0) - slop
                         && other.hides(ground, colliders, slop)

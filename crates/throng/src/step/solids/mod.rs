@@ -2,6 +2,7 @@
 
 mod hidden;
 mod link;
+mod mover;
 mod path;
 mod reach;
 mod roll;
@@ -9,7 +10,7 @@ mod seating;
 mod tiles;
 mod tunnelling;
 
-use throng_exec::{List, Scratch, lesser};
+use throng_exec::{List, Scratch, at_least, lesser};
 
 use self::{
     hidden::Grounds,
@@ -21,8 +22,8 @@ pub(super) use self::{
     tiles::{Tile, Tiling},
 };
 pub(crate) use self::{
-    link::{Link, Mode},
-    reach::Mover,
+    link::{Link, Links, Mode},
+    mover::{Mover, MoverLanes},
     seating::Seating,
     tiles::Member,
 };
@@ -30,7 +31,7 @@ use super::{
     Pace,
     broad::BroadPhase,
     integrate::Integrator,
-    narrow::{self, Manifold, Run, Scene},
+    narrow::{Desk, Manifold, Run, Scene},
     particles::Solved,
     solver::Solver,
 };
@@ -56,11 +57,12 @@ const MAX_STRETCH: f32 = 2.0;
 
 #[derive(Default)]
 pub(super) struct Solids<const N: usize, D: Dimension<N>> {
-    movers: Scratch<Mover<N, D>>,
+    movers: Scratch<Mover<N>>,
     roll: Roll,
     /// One of each for every contact.
     manifolds: Scratch<D::Manifold>,
     links: Scratch<Link>,
+    desks: Vec<Desk>,
     grounds: Grounds<N>,
     solver: Solver<N, D>,
     guard: Guard<N>,
@@ -103,11 +105,7 @@ impl<const N: usize, D: Dimension<N>> Solids<N, D> {
     ) {
         let is_guarded: bool = state.colliders.headcount.pushed > 0 && pace.dt > 0.0;
         let is_solved: bool = stage!(stats.solve, self.solve(pace, is_guarded, state, stats));
-        let solved = is_solved.then_some(
-            #[inline(always)]
-            |row: usize| self.solver.solved(row, pace.dt),
-        );
-        stage!(stats.integrate, integrator.integrate(pace, state, solved));
+        stage!(stats.integrate, integrator.integrate(pace, state, is_solved.then(|| self.solver.solved())));
         if is_guarded {
             let (movers, tiling) = (&self.movers[..=stats.moving_colliders], &self.solver.tiling);
             stage!(
@@ -139,8 +137,8 @@ impl<const N: usize, D: Dimension<N>> Solids<N, D> {
         ways_out.resize(moving, [0.0; N]);
         let mut count: usize = 0;
         for (link, manifold) in links.iter().zip(self.manifolds.iter()) {
-            count += usize::from(link.mode.is_some());
-            if link.is_buried && is_guarded && link.sides.contains(&Side::RESTING) {
+            count += usize::from(link.is_solved());
+            if link.is_buried() && is_guarded && link.sides.contains(&Side::RESTING) {
                 let side: usize = usize::from(link.sides[0] == Side::RESTING);
                 ways_out[link.sides[side].row()] = math::scale(manifold.normal(), [-1.0, 1.0][side]);
             }
@@ -164,7 +162,7 @@ impl<const N: usize, D: Dimension<N>> Solids<N, D> {
             for ((contact, link), manifold) in
                 state.contacts.now_mut().iter_mut().zip(links).zip(self.manifolds.iter())
             {
-                if link.mode.is_some() {
+                if link.is_solved() {
                     contact.conclude(0.0, manifold.gap(), slop);
                 }
             }
@@ -181,7 +179,7 @@ impl<const N: usize, D: Dimension<N>> Solids<N, D> {
         stats: &mut StepStats,
     ) -> Result<(), Error> {
         let Pace { crew, simd, dt } = pace;
-        let movers: &[Mover<N, D>] = stage!(stats.bounds, reach::look_ahead(pace, state, &mut self.movers));
+        let movers: &[Mover<N>] = stage!(stats.bounds, reach::look_ahead(pace, state, &mut self.movers));
         let State { bodies, colliders, contacts, .. } = state;
         let found = stage!(stats.pairs, broad.find(crew, bodies, colliders, stats))?;
         let keys: &[Key] = stage!(stats.events, self.roll.call(crew, colliders, found));
@@ -199,11 +197,12 @@ impl<const N: usize, D: Dimension<N>> Solids<N, D> {
         let runs = (drafts.chunks_mut(CONTACTS_PER_JOB))
             .zip(manifolds.chunks_mut(CONTACTS_PER_JOB).zip(links.chunks_mut(CONTACTS_PER_JOB)))
             .map(|(contacts, (manifolds, links))| Run { contacts, manifolds, links });
+        let desks: &mut [Desk] = at_least(&mut self.desks, crew.size());
         stage!(
             stats.shapes,
-            crew.each(keys.chunks(CONTACTS_PER_JOB).zip(runs), |(keys, mut run)| {
+            crew.each_with(desks, keys.chunks(CONTACTS_PER_JOB).zip(runs), |desk, (keys, mut run)| {
                 carry_over(keys, before, scale, run.contacts);
-                narrow::collide(simd, &scene, &mut run);
+                desk.collide(simd, &scene, &mut run);
             })
         );
         if !bodies.zones.rows(Zone::Sleeping).is_empty() {

@@ -6,7 +6,7 @@ use crate::{
     dimension::Dimension,
     lanes::Floats,
     state::{
-        Colliders, Contact, Purpose, Reach,
+        Colliders, Contact, Membership, Probe, Purpose, Reach,
         overlaps::{self, Key},
     },
     step::{
@@ -32,18 +32,17 @@ impl Roll {
         colliders: &Colliders<N, D>,
         found: BoxPairs<'_>,
     ) -> &[Key] {
+        let trusted: usize = if found.need_filtering { found.trusted_rows as usize } else { usize::MAX };
         let binned: Binned<'_> =
             self.bins.fill(crew, colliders, COLLIDERS_PER_JOB, found.pairs, &[], |pairs, keys| {
-                let mut count: usize = 0;
+                let (probes, mut count): (&[Probe<N>], usize) = (&colliders.probes, 0);
+                let memberships: &[Membership] = &colliders.memberships[..probes.len()];
                 for pair in pairs {
                     let [a, b]: [usize; 2] = pair.map(|row| row as usize);
-                    let (first, second): (u32, u32) =
-                        (colliders.probes[a].slot(), colliders.probes[b].slot());
+                    let (first, second): (u32, u32) = (probes[a].slot(), probes[b].slot());
                     keys[count] = overlaps::key(first.min(second), first.max(second));
-                    let may_pair = || {
-                        colliders.memberships[a].may_pair_with(&colliders.memberships[b], Purpose::Contacts)
-                    };
-                    count += usize::from(!found.need_filtering || may_pair());
+                    let may_pair = || memberships[a].may_pair_with(&memberships[b], Purpose::Contacts);
+                    count += usize::from(a.max(b) < trusted || may_pair());
                 }
                 (count, count)
             });

@@ -55,10 +55,12 @@ impl Seating {
         for (colour, member) in colours.iter_mut().zip(members) {
             let ([a, b], mode): ([usize; 2], usize) =
                 (member.bodies.map(|body| body as usize), member.mode as usize);
-            *colour = (palettes[a].masks[mode] | palettes[b].masks[mode]).trailing_ones();
-            if *colour < MASKED {
-                palettes[a].masks[mode] |= 1 << *colour;
-                palettes[b].masks[mode] |= 1 << *colour;
+            let masks: [u32; 2] = [palettes[a].masks[mode], palettes[b].masks[mode]];
+            let free: u32 = !(masks[0] | masks[1]);
+            if free != 0 {
+                let lowest: u32 = free & free.wrapping_neg();
+                (palettes[a].masks[mode], palettes[b].masks[mode]) = (masks[0] | lowest, masks[1] | lowest);
+                *colour = free.trailing_zeros();
             } else {
                 let beyond: u32 = palettes[a].beyond.max(palettes[b].beyond);
                 (palettes[a].beyond, palettes[b].beyond, *colour) = (beyond + 1, beyond + 1, MASKED + beyond);

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use throng_exec::{List, Scratch, at_least, sample};
+use throng_exec::{LANES, List, Scratch, at_least, sample};
 
 use super::{Link, Mode, Side};
 use crate::{
@@ -59,7 +59,7 @@ pub(crate) struct Tiling<const N: usize> {
     tiles: Vec<Tile>,
     count: usize,
     pub seam: List<Member>,
-    /// For each moving row its place, or `NONE` if it has no contact.
+    /// For each moving row its place, or `NONE` if it has no contact. Once cut, places count through all tiles.
     places: Scratch<u32>,
     /// A binary tree, with its root at 1: an axis, and where along that to cut.
     cuts: Vec<(usize, f32)>,
@@ -75,14 +75,12 @@ impl<const N: usize> Tiling<N> {
         self.tiles().last().map_or(0, |tile| tile.body_range().end)
     }
 
-    /// Where a moving row is among the bodies of all tiles.
-    #[inline(always)]
-    pub fn find(&self, row: usize) -> Option<usize> {
-        let place: u32 = self.places[row];
-        (place != NONE).then(|| self.tiles[tile_of(place)].first_body + within(place) as usize)
+    /// Where each moving row is among the bodies of all tiles, or `NONE`, up to a whole number of packs.
+    pub fn places(&self) -> &[u32] {
+        &self.places
     }
 
-    /// `active` is the number of links that have a mode.
+    /// `active` is the number of links that are solved.
     pub fn cut<D: Dimension<N>>(&mut self, bodies: &Bodies<N, D>, links: &[Link], active: usize) {
         let position = |side: Side| -> [f32; N] {
             let (course, lane) = bodies.course(side.row());
@@ -104,7 +102,7 @@ impl<const N: usize> Tiling<N> {
         let tiles: &mut [Tile] = at_least(&mut self.tiles, *count);
         // One more place stands for every body that does not yield.
         let moving: usize = bodies.zones.rows(Zone::Moving).len();
-        let places: &mut [u32] = self.places.room(moving + 1);
+        let places: &mut [u32] = self.places.room((moving + 1).next_multiple_of(LANES));
         places.fill(NONE);
         seam.clear();
         for tile in tiles.iter_mut() {
@@ -112,8 +110,9 @@ impl<const N: usize> Tiling<N> {
             tile.bodies.clear();
             tile.admit(Side::RESTING);
         }
-        for side in links.iter().flat_map(|link| link.sides) {
-            places[if side.is_dynamic() { side.row() } else { moving }] = 0;
+        let places: &mut [u32] = &mut places[..=moving];
+        for &Link { sides: [a, b], .. } in links {
+            (places[a.dynamic_row_or(moving)], places[b.dynamic_row_or(moving)]) = (0, 0);
         }
         places[moving] = NONE;
         for (row, place) in places.iter_mut().enumerate().filter(|(_, place)| **place != NONE) {
@@ -121,15 +120,15 @@ impl<const N: usize> Tiling<N> {
             let tile: usize = descend(cuts, position(side));
             *place = (tile as u32) << TILE_SHIFT | tiles[tile].admit(side);
         }
-        for (contact, link) in links.iter().enumerate() {
-            let Some(mode) = link.mode else { continue };
-            let [a, b]: [u32; 2] =
-                link.sides.map(|side| places[if side.is_dynamic() { side.row() } else { moving }]);
-            let (contact, tile): (u32, &mut Tile) = (contact as u32, &mut tiles[tile_of(a.min(b))]);
+        for (contact, link) in (0..).zip(links).filter(|(_, link)| link.is_solved()) {
+            let ([first, second], mode): ([Side; 2], Mode) = (link.sides, link.mode());
+            let (a, b): (u32, u32) =
+                (places[first.dynamic_row_or(moving)], places[second.dynamic_row_or(moving)]);
+            let tile: &mut Tile = &mut tiles[tile_of(a.min(b))];
             let bodies: [u32; 2] = match (a, b) {
-                (NONE, _) => [tile.admit(link.sides[0]), within(b)],
-                (_, NONE) => [within(a), tile.admit(link.sides[1])],
-                _ if tile_of(a) == tile_of(b) => [within(a), within(b)],
+                (NONE, _) => [tile.admit(first), within(b)],
+                (_, NONE) => [within(a), tile.admit(second)],
+                _ if tile_of(a ^ b) == 0 => [within(a), within(b)],
                 _ => {
                     seam.push(Member { contact, bodies: [a, b], mode });
                     continue;
@@ -138,8 +137,9 @@ impl<const N: usize> Tiling<N> {
             tile.members.push(Member { contact, bodies, mode });
         }
 
-        let mut first_body: usize = 0;
-        for tile in tiles.iter_mut() {
+        let (mut first_body, mut firsts): (usize, [u32; MAX_TILES]) = (0, [0; MAX_TILES]);
+        for (tile, first) in tiles.iter_mut().zip(&mut firsts) {
+            *first = first_body as u32;
             (tile.first_body, first_body) = (first_body, first_body + tile.bodies.len());
         }
         // Cuts wander, so every tile is made ready for half as much again as its fair share.
@@ -149,9 +149,12 @@ impl<const N: usize> Tiling<N> {
             tile.members.plan_for(tile.members.len().max(share(active)));
             tile.bodies.plan_for(tile.bodies.len().max(share(first_body)));
         }
-        for member in seam.iter_mut() {
-            member.bodies =
-                member.bodies.map(|place| tiles[tile_of(place)].first_body as u32 + within(place));
+        if *count > 1 {
+            let among_all = |place: u32| -> u32 {
+                if place == NONE { NONE } else { firsts[tile_of(place)] + within(place) }
+            };
+            seam.iter_mut().for_each(|member| member.bodies = member.bodies.map(among_all));
+            places.iter_mut().for_each(|place| *place = among_all(*place));
         }
         seam.plan_for(seam.len().max(if *count > 1 { active / 16 } else { 0 }));
     }

@@ -8,14 +8,14 @@ use throng_pairs::Aabb;
 
 use super::{
     Mover, Tiling,
-    path::{CORE, Path, Touch},
+    path::{Path, Touch},
 };
 use crate::{
     StepStats,
     convex::{Convex, Point, between, narrow, toward, widen},
     dimension::{Dimension, Pose},
     math,
-    state::{Part, Probe, State},
+    state::{NONE, Part, Probe, State},
     step::Pace,
 };
 
@@ -50,7 +50,7 @@ impl<const N: usize> Guard<N> {
         &mut self,
         pace: Pace,
         state: &mut State<N, D>,
-        movers: &[Mover<N, D>],
+        movers: &[Mover<N>],
         tiling: Option<&Tiling<N>>,
         stats: &mut StepStats,
     ) {
@@ -60,12 +60,12 @@ impl<const N: usize> Guard<N> {
             findings.stops.clear();
             findings.checked = 0;
             for (row, mover) in
-                (job * COLLIDERS_PER_JOB..).zip(movers).filter(|(_, mover)| mover.side.is_dynamic())
+                (job * COLLIDERS_PER_JOB..).zip(movers).filter(|(_, mover)| mover.side().is_dynamic())
             {
-                let way_out: [f32; N] = self.ways_out[mover.side.row()];
-                if way_out != [0.0; N] || !is_slow_ball(state, row, mover) {
+                let way_out: [f32; N] = self.ways_out[mover.side().row()];
+                if way_out != [0.0; N] || !is_plainly_slow(state, row, mover) {
                     let is_solved: bool =
-                        tiling.is_some_and(|tiling| tiling.find(mover.side.row()).is_some());
+                        tiling.is_some_and(|tiling| tiling.places()[mover.side().row()] != NONE);
                     findings.follow(state, row, mover, way_out, is_solved, pace.dt);
                 }
             }
@@ -96,15 +96,15 @@ impl<const N: usize> Guard<N> {
 }
 
 /// The commonest case, at the least cost.
-#[inline]
-fn is_slow_ball<const N: usize, D: Dimension<N>>(
+#[inline(always)]
+fn is_plainly_slow<const N: usize, D: Dimension<N>>(
     state: &State<N, D>,
     row: usize,
-    mover: &Mover<N, D>,
+    mover: &Mover<N>,
 ) -> bool {
-    let (probe, (course, lane)) = (&state.colliders.probes[row], state.bodies.course(mover.side.row()));
+    let (probe, (course, lane)) = (&state.colliders.probes[row], state.bodies.course(mover.side().row()));
     let travel: [f32; N] = math::sub(course.position.get(lane), probe.center);
-    probe.has(Probe::<N>::PLAIN) & (math::dot(travel, travel) <= CORE * CORE * probe.radius * probe.radius)
+    probe.has(Probe::<N>::CENTERED) & mover.is_short(travel)
 }
 
 impl<const N: usize> Findings<N> {
@@ -112,25 +112,23 @@ impl<const N: usize> Findings<N> {
         &mut self,
         state: &State<N, D>,
         row: usize,
-        mover: &Mover<N, D>,
+        mover: &Mover<N>,
         way_out: [f32; N],
         is_solved: bool,
         dt: f32,
     ) {
         let State { bodies, colliders, .. } = state;
         let (probe, part): (&Probe<N>, &Part<N, D>) = (&colliders.probes[row], &colliders.parts[row]);
-        let ((course, lane), (pack, _)) = (bodies.course(mover.side.row()), bodies.pack(mover.side.row()));
+        let ((course, lane), (pack, _)) =
+            (bodies.course(mover.side().row()), bodies.pack(mover.side().row()));
         let body: Pose<N, D> =
             Pose { position: course.position.get(lane), rotation: pack.rotation.get(lane) };
-        let (end, (center, inner)) = match probe.has(Probe::<N>::PLAIN) {
-            true => (body, ([0.0; N], probe.radius)),
-            false => (body.then(part.offset), D::core(&part.shape)),
+        let (end, center): (Pose<N, D>, [f32; N]) = match probe.has(Probe::<N>::PLAIN) {
+            true => (body, [0.0; N]),
+            false => (body.then(part.offset), D::core(&part.shape).0),
         };
         let travel: [f32; N] = math::sub(end.position, probe.center);
-        // A shape that lies off its origin can also get somewhere by turning.
-        let leeway: f32 = CORE * inner - if center == [0.0; N] { 0.0 } else { mover.swing };
-        let is_slow = |way: [f32; N]| -> bool { leeway > 0.0 && math::dot(way, way) <= leeway * leeway };
-        if is_slow(travel) && way_out == [0.0; N] || !probe.has(Probe::<N>::SOLID) {
+        if mover.is_short(travel) && way_out == [0.0; N] || !probe.has(Probe::<N>::SOLID) {
             return;
         }
         // The shortest way out of something thin may be through it.
@@ -144,8 +142,8 @@ impl<const N: usize> Findings<N> {
         // contact by spinning away, while the middle flies on.
         let may_have_spun: bool = is_solved && !probe.is_ball();
         let has_strayed: bool =
-            (may_have_spun || !is_slow(math::sub(travel, mover.travel()))) && bodies.pool[slot].bullet;
-        let start: Point<N> = toward(widen(probe.center), widen(D::rotate(mover.rotation, center)), 1.0);
+            (may_have_spun || !mover.is_short(math::sub(travel, mover.travel()))) && bodies.pool[slot].bullet;
+        let start: Point<N> = toward(widen(probe.center), widen(mover.core), 1.0);
         let way: Point<N> = between(start, widen(end.point(center)));
         if !has_strayed && !is_near_rest(state, row, travel, !probe.is_ball()) {
             return;

@@ -15,10 +15,9 @@ impl<const N: usize, D: Dimension<N>> Store<N, D> {
         Bodies::of(self.0.each_mut().map(|column| column.room(len)))
     }
 
-    /// A body's velocity, travel and unpushed velocity.
-    #[inline(always)]
-    pub fn outcome(&self, index: usize) -> [D::Motion; 3] {
-        [self.0[0][index], self.0[1][index], self.0[2][index]]
+    /// The velocities, travels and unpushed velocities.
+    pub fn outcome(&self) -> [&[D::Motion]; 3] {
+        [&self.0[0], &self.0[1], &self.0[2]]
     }
 }
 

@@ -88,14 +88,10 @@ impl<const N: usize, D: Dimension<N>> Solver<N, D> {
         }
     }
 
-    /// Where a moving row is to go, if it was solved.
-    #[inline(always)]
-    pub fn solved(&self, row: usize, dt: f32) -> Option<Solved<N, D>> {
-        let [(velocity, spin), (travel, angle), (free, _)] =
-            self.store.outcome(self.tiling.find(row)?).map(bodies::parts::<N, D>);
-        let mut mean_spin: D::Spin = angle;
-        mean_spin.floats_mut().iter_mut().for_each(|part| *part /= dt);
-        Some(Solved { travel, mean_spin, velocity, spin, is_held: velocity != free })
+    /// Where the bodies that were solved are to go.
+    pub fn solved(&self) -> Solved<'_, N, D> {
+        let [velocities, travels, unpushed] = self.store.outcome();
+        Solved { places: self.tiling.places(), velocities, travels, unpushed }
     }
 
     /// Tells the contacts what became of them.
@@ -114,8 +110,7 @@ impl<const N: usize, D: Dimension<N>> Solver<N, D> {
                     contact.impulses = impulses;
                     // A lone point's goes back to its own place.
                     contact.impulses.floats_mut()[0] = 0.0;
-                    contact.impulses.floats_mut()[usize::from(links[index as usize].lone_point)] =
-                        impulses.floats()[0];
+                    contact.impulses.floats_mut()[links[index as usize].lone_point()] = impulses.floats()[0];
                     contact.approach_speed = approach_speed;
                     contact.conclude(total, gap, slop);
                 }

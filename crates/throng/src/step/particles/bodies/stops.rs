@@ -42,7 +42,7 @@ pub(super) struct Adjacency {
 impl Adjacency {
     pub fn of(&mut self, links: &[Link], row_count: usize, row: usize) -> &[[u32; 2]] {
         if !std::mem::replace(&mut self.is_listed, true) {
-            let solved = links.iter().enumerate().filter(|(_, link)| link.mode.is_some());
+            let solved = links.iter().enumerate().filter(|(_, link)| link.is_solved());
             let entries = solved.flat_map(|(index, link)| {
                 link.sides
                     .into_iter()
