@@ -20,7 +20,7 @@ pub enum Error {
     },
     /// A box to query the tree with is not valid.
     InvalidQuery(BoxFault),
-    /// The start or direction of a cast or a search is not finite, or its range is negative or NaN.
+    /// A point or a direction is not finite, or a range is negative or NaN.
     InvalidRay,
     /// The leaf is no longer in the tree.
     UnknownLeaf,

@@ -34,7 +34,8 @@
 //! ```
 //!
 //! A program written against this reference keeps working in every later release. Items that are hidden
-//! from it are for Throng's own crates.
+//! from it are for Throng's own crates. The wording of errors, and any order that is not stated, may change
+//! between versions; limits and the least version of Rust may rise.
 
 mod aabb;
 mod brute;

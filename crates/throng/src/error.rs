@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::FinderError;
+
 /// Why a call was refused. Wherever a variant has a `what`, it names the input at fault, for people.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -69,7 +71,11 @@ pub enum Error {
         limit: usize,
     },
     /// In a step, a custom [`SpatialIndex`](crate::SpatialIndex) gave up, or named a box that it was not given.
-    IndexFailed(throng_pairs::Error),
+    #[non_exhaustive]
+    IndexFailed {
+        /// Which of those it did.
+        cause: FinderError,
+    },
 }
 
 /// What is wrong with a polygon. Vertices count from 0, in the order given.
@@ -87,14 +93,14 @@ pub enum PolygonFault {
 }
 
 impl Error {
-    pub(crate) fn of_finder(error: throng_pairs::Error) -> Self {
+    pub(crate) fn of_finder(error: FinderError) -> Self {
         match error {
-            throng_pairs::Error::TooManyPairs { limit, .. } => Self::TooManyPairs { limit },
-            throng_pairs::Error::OutOfRange { what, value, expected, .. } => {
+            FinderError::TooManyPairs { limit, .. } => Self::TooManyPairs { limit },
+            FinderError::OutOfRange { what, value, expected, .. } => {
                 Self::OutOfRange { what, value, expected }
             }
-            throng_pairs::Error::UnknownBox { .. } | throng_pairs::Error::IndexGaveUp => {
-                Self::IndexFailed(error)
+            FinderError::UnknownBox { .. } | FinderError::IndexGaveUp => {
+                Self::IndexFailed { cause: error }
             }
             other => unreachable!("a world's boxes are valid, and few enough: {other}"),
         }
@@ -123,7 +129,7 @@ impl fmt::Display for Error {
             Self::InItem { what, index, cause } => write!(f, "{what} {index}: {cause}"),
             Self::WorldFull { what } => write!(f, "the world has no room for another {what}"),
             Self::TooManyPairs { limit } => write!(f, "more pairs overlap than the pair limit of {limit}"),
-            Self::IndexFailed(cause) => write!(f, "{cause}"),
+            Self::IndexFailed { cause } => write!(f, "{cause}"),
         }
     }
 }

@@ -16,20 +16,21 @@ pub struct TriggerEvent {
 }
 
 /// A trigger and a particle that began or ceased to overlap. It is complete even if either is gone.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ParticleEvent {
     /// The trigger.
     pub trigger: Participant,
     /// The particle.
     pub particle: ParticleId,
-    /// The particle's user data.
+    /// The particle's user data, as it stands when the event is read.
     pub particle_data: u64,
     /// Whether the particle has been removed.
     pub particle_removed: bool,
 }
 
-/// One side of an event. It is complete even if the collider is gone.
+/// One side of an event. It is complete even if the collider is gone. The user data and `removed` are as they
+/// stand when the event is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Participant {

@@ -18,7 +18,7 @@
 //! - Vectors go in as anything that converts to an array, such as those of any version of glam, and
 //!   come out as arrays. Units are metres, kilograms, seconds and radians.
 //! - A call that returns an [`Error`] has changed nothing; [`d2::World::step`] states the one exception.
-//! - The same calls give the same bits on every platform, SIMD level and thread count.
+//! - Within one version, the same calls give the same bits on every platform, SIMD level and thread count.
 //! - Unoptimised, a step is hundreds of times slower. With this in your `Cargo.toml`, your debug builds get
 //!   full speed:
 //!   ```toml
@@ -28,7 +28,8 @@
 //!   overflow-checks = false
 //!   ```
 //! - A program written against this reference keeps working in every later release. Items that are hidden
-//!   from it are for Throng's own crates.
+//!   from it are for Throng's own crates. The bits of results, tolerances, work counters and the wording of
+//!   errors may change between versions; limits and the least version of Rust may rise.
 //!
 //! | Feature | Adds |
 //! |---|---|
@@ -69,7 +70,7 @@ pub use stats::{StepStats, StepTimes};
 #[cfg(feature = "parallel")]
 pub use throng_pairs::ThreadsError;
 pub use throng_pairs::{
-    Aabb, Candidates, Cell, DEFAULT_PAIR_LIMIT, Method, Simd, SpatialIndex, Threads, Tuning,
+    Aabb, BoxFault, Candidates, Cell, DEFAULT_PAIR_LIMIT, Error as FinderError, Method, Simd, SpatialIndex, Threads, Tuning,
 };
 
 #[cfg(doctest)]

@@ -15,7 +15,7 @@ pub enum SceneError {
     /// The text is not a scene of this dimension.
     #[non_exhaustive]
     Malformed {
-        /// For people. It names the key and the line.
+        /// For people. It names the key, and as a rule the line.
         message: String,
     },
     /// The file is of this version, which this release does not know.

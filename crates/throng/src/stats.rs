@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 /// The work of one step. It is for profiling: what the searches count may change between versions.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct StepStats {
     /// Wall time by stage.
@@ -20,7 +20,7 @@ pub struct StepStats {
     pub boxes_searched: usize,
     /// Queries of the tree of static and sleeping colliders.
     pub tree_queries: usize,
-    /// Pairs of overlapping bounding boxes found. The pair limit applies to this.
+    /// Pairs of overlapping bounding boxes found, summed over the searches.
     pub box_pairs: usize,
     /// Those whose layers and bodies let them pair, and whose shapes were therefore tested.
     pub shape_tests: usize,

@@ -59,7 +59,7 @@ pub struct BoxTree<const N: usize> {
 
 clone_by_field!([const N: usize] BoxTree<N> { nodes, free_nodes, root, leaves, free_leaves, len, simd; keep sorter });
 
-/// A box in a [`BoxTree`]. It means nothing to any other tree.
+/// A box in a [`BoxTree`]. Give it to no other tree, which may take it for one of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Leaf {
     index: u32,

@@ -60,7 +60,8 @@ impl<const N: usize> BoxTree<N> {
         visit: impl FnMut(u32, f32) -> f32,
     ) -> Result<(), Error> {
         let origin: [f32; N] = origin.into();
-        self.cast_box(&Aabb { min: origin, max: origin }, direction, range, visit)
+        // Its box can be at fault only through the origin.
+        self.cast_box(&Aabb { min: origin, max: origin }, direction, range, visit).map_err(|_| Error::InvalidRay)
     }
 
     /// [`cast_ray`](Self::cast_ray) for a box that moves by `t * direction`.
@@ -75,7 +76,8 @@ impl<const N: usize> BoxTree<N> {
         visit: impl FnMut(u32, f32) -> f32,
     ) -> Result<(), Error> {
         let direction: [f32; N] = direction.into();
-        if !(bounds.validate().is_ok() && direction.iter().all(|value| value.is_finite()) && range >= 0.0) {
+        bounds.validate().map_err(Error::InvalidQuery)?;
+        if !(direction.iter().all(|value| value.is_finite()) && range >= 0.0) {
             return Err(Error::InvalidRay);
         }
         vectorized!(self.simd, simd => self.nearer_first(

@@ -169,6 +169,7 @@ fn bad_input_is_refused_and_changes_nothing() {
     assert!(matches!(tree.insert(9, bad), Err(Error::InvalidBox { index: 9, .. })));
     assert!(matches!(tree.move_to(leaf, bad), Err(Error::InvalidBox { index: 2, .. })));
     assert!(matches!(tree.overlapping(&bad, |_| ControlFlow::Break(())), Err(Error::InvalidQuery(_))));
+    assert!(matches!(tree.cast_box(&bad, [1.0, 0.0], 1.0, |_, t| t), Err(Error::InvalidQuery(_))));
     assert_eq!(tree.cast_ray([f32::NAN, 0.0], [1.0, 0.0], 1.0, |_, t| t), Err(Error::InvalidRay));
     assert_eq!(tree.cast_ray([0.0; 2], [1.0, 0.0], f32::NAN, |_, t| t), Err(Error::InvalidRay));
 

@@ -66,7 +66,7 @@ impl World {
         Ok(())
     }
 
-    /// The velocity of the body's centre of mass.
+    /// The velocity of the point that the body turns about: its centre of mass if it is dynamic, and otherwise its origin.
     pub fn velocity(&self, body: BodyId) -> Result<[f32; N], Error> {
         self.course(body).map(|(course, lane)| course.velocity.get(lane))
     }

@@ -70,7 +70,7 @@ impl Body {
         Self { rotation: rotation.into(), ..self }
     }
 
-    /// The velocity of its centre of mass.
+    /// The velocity of its centre of mass if it is dynamic, and otherwise of its origin.
     pub fn velocity(self, velocity: impl Into<[f32; N]>) -> Self {
         Self { velocity: velocity.into(), ..self }
     }

@@ -4,6 +4,7 @@ use super::{Collider, Dim, N, Pose, Shape, World, collider::checked_offset};
 use crate::{
     BodyId, ColliderId, Error, check,
     dimension::Dimension,
+    lanes::Floats,
     state::{ColliderRecord, Filter, Part, Probe, Roles},
 };
 
@@ -58,7 +59,10 @@ impl World {
     /// Changes the shape.
     pub fn set_shape(&mut self, collider: ColliderId, shape: Shape) -> Result<(), Error> {
         Dim::check_shape(&shape)?;
-        self.reshape(collider, |part| part.shape = shape)
+        if shape != self.part(collider)?.shape {
+            self.reshape(collider, |part| part.shape = shape);
+        }
+        Ok(())
     }
 
     /// The collider's offset and rotation in its body's frame.
@@ -74,7 +78,11 @@ impl World {
         rotation: input!(Rotation),
     ) -> Result<(), Error> {
         let offset: Pose = checked_offset(offset.into(), rotation.into())?;
-        self.reshape(collider, |part| part.offset = offset)
+        let before: Pose = self.part(collider)?.offset;
+        if offset.position != before.position || offset.rotation.floats() != before.rotation.floats() {
+            self.reshape(collider, |part| part.offset = offset);
+        }
+        Ok(())
     }
 
     /// The collider's position and rotation in the world.
@@ -92,9 +100,10 @@ impl World {
     /// Sets the density, zero or more.
     pub fn set_density(&mut self, collider: ColliderId, density: f32) -> Result<(), Error> {
         let density: f32 = check::not_negative("density", density)?;
-        let body: u32 = self.collider_record(collider)?.body;
-        self.state.colliders.densities.set(collider.0.slot, density);
-        self.state.mass_changed(body);
+        if density != self.density(collider)? {
+            self.state.colliders.densities.set(collider.0.slot, density);
+            self.state.mass_changed(self.collider_record(collider)?.body);
+        }
         Ok(())
     }
 
@@ -137,7 +146,9 @@ impl World {
 
     /// Enables or disables the collider. Its body's mass stays the same.
     pub fn set_collider_enabled(&mut self, collider: ColliderId, enabled: bool) -> Result<(), Error> {
-        self.state.enable_collider(self.state.colliders.pool.slot(collider.0)?, enabled);
+        if enabled != self.is_collider_enabled(collider)? {
+            self.state.enable_collider(collider.0.slot, enabled);
+        }
         Ok(())
     }
 
@@ -164,11 +175,11 @@ impl World {
         Ok(&self.state.colliders.parts[self.state.colliders.pool.resolve(collider.0)?])
     }
 
-    fn reshape(&mut self, collider: ColliderId, change: impl FnOnce(&mut Part<N, Dim>)) -> Result<(), Error> {
-        let slot: u32 = self.state.colliders.pool.slot(collider.0)?;
+    /// The handle has been checked.
+    fn reshape(&mut self, collider: ColliderId, change: impl FnOnce(&mut Part<N, Dim>)) {
+        let slot: u32 = collider.0.slot;
         self.state.edit_collider(slot, |colliders, row| change(&mut colliders.parts[row]));
-        self.state.mass_changed(self.collider_record(collider)?.body);
-        Ok(())
+        self.state.mass_changed(self.state.colliders.pool[slot].body);
     }
 
     pub(super) fn filter(&self, collider: ColliderId) -> Result<Filter, Error> {

@@ -19,8 +19,8 @@ pub struct Stroke {
     pub figure: Figure,
     /// What it shows, to choose a colour by.
     pub subject: Subject,
-    /// The collider that it belongs to: for a contact, the first.
-    pub collider: ColliderId,
+    /// The collider that it belongs to: for a contact, the first. Later versions may draw things that have none.
+    pub collider: Option<ColliderId>,
 }
 
 /// What a [`Stroke`] shows.
@@ -50,7 +50,7 @@ impl World {
                 _ if body.asleep => Subject::Sleeping,
                 _ => Subject::Solid(body.kind),
             };
-            trace(&hull, |figure| draw(Stroke { figure, subject, collider }));
+            trace(&hull, |figure| draw(Stroke { figure, subject, collider: Some(collider) }));
         });
     }
 
@@ -58,7 +58,7 @@ impl World {
     pub fn draw_bounds(&self, mut draw: impl FnMut(Stroke)) {
         self.for_each_hull(|_, collider, hull| {
             trace(&Hull::of_box(hull.bounds()), |figure| {
-                draw(Stroke { figure, subject: Subject::Bounds, collider })
+                draw(Stroke { figure, subject: Subject::Bounds, collider: Some(collider) })
             });
         });
     }
@@ -73,7 +73,7 @@ impl World {
             draw(Stroke {
                 figure: Figure::Line { from: contact.point, to },
                 subject: Subject::Contact,
-                collider,
+                collider: Some(collider),
             });
         }
     }

@@ -23,8 +23,10 @@ impl World {
     /// Sets the [mass](super::Body::mass) outright, or with `None` leaves it to the colliders again.
     pub fn set_mass(&mut self, body: BodyId, mass: Option<f32>) -> Result<(), Error> {
         let slot: u32 = self.state.bodies.pool.slot(body.0)?;
-        self.state.given_masses.set(slot, mass.map(check::mass).transpose()?);
-        self.state.mass_changed(slot);
+        if mass.map(check::mass).transpose()? != self.state.given_masses.get(slot) {
+            self.state.given_masses.set(slot, mass);
+            self.state.mass_changed(slot);
+        }
         Ok(())
     }
 

@@ -36,7 +36,7 @@ impl World {
         origin: impl Into<[f32; N]>,
         direction: impl Into<[f32; N]>,
         max_distance: f32,
-        filter: QueryFilter,
+        filter: QueryFilter<'_>,
     ) -> Result<Option<Hit>, Error> {
         self.first_hit(&point("origin", origin.into())?, Course::new(direction.into(), max_distance)?, filter)
     }
@@ -47,7 +47,7 @@ impl World {
         origin: impl Into<[f32; N]>,
         direction: impl Into<[f32; N]>,
         max_distance: f32,
-        filter: QueryFilter,
+        filter: QueryFilter<'_>,
         hits: &mut Vec<Hit>,
     ) -> Result<(), Error> {
         let (ray, course) = (point("origin", origin.into())?, Course::new(direction.into(), max_distance)?);
@@ -68,7 +68,7 @@ impl World {
         rotation: input!(Rotation),
         direction: impl Into<[f32; N]>,
         max_distance: f32,
-        filter: QueryFilter,
+        filter: QueryFilter<'_>,
     ) -> Result<Option<Hit>, Error> {
         self.first_hit(
             &posed(shape, position.into(), rotation.into())?,
@@ -81,7 +81,7 @@ impl World {
     pub fn overlap_point(
         &self,
         at: impl Into<[f32; N]>,
-        filter: QueryFilter,
+        filter: QueryFilter<'_>,
         found: &mut Vec<Participant>,
     ) -> Result<(), Error> {
         self.overlap(&point("point", at.into())?, filter, found);
@@ -93,7 +93,7 @@ impl World {
         &self,
         min: impl Into<[f32; N]>,
         max: impl Into<[f32; N]>,
-        filter: QueryFilter,
+        filter: QueryFilter<'_>,
         found: &mut Vec<Participant>,
     ) -> Result<(), Error> {
         self.overlap(&Hull::of_box(check::corners(min.into(), max.into())?), filter, found);
@@ -106,7 +106,7 @@ impl World {
         shape: &Shape,
         position: impl Into<[f32; N]>,
         rotation: input!(Rotation),
-        filter: QueryFilter,
+        filter: QueryFilter<'_>,
         found: &mut Vec<Participant>,
     ) -> Result<(), Error> {
         self.overlap(&posed(shape, position.into(), rotation.into())?, filter, found);
@@ -120,7 +120,7 @@ impl World {
         at: impl Into<[f32; N]>,
         count: usize,
         max_distance: f32,
-        filter: QueryFilter,
+        filter: QueryFilter<'_>,
         hits: &mut Vec<Hit>,
     ) -> Result<(), Error> {
         let (at, mut range): ([f32; N], f32) =
@@ -153,7 +153,7 @@ impl World {
         Ok(())
     }
 
-    fn first_hit(&self, mover: &Hull<'_>, course: Course, filter: QueryFilter) -> Result<Option<Hit>, Error> {
+    fn first_hit(&self, mover: &Hull<'_>, course: Course, filter: QueryFilter<'_>) -> Result<Option<Hit>, Error> {
         let mut first: Option<(u32, Impact)> = None;
         self.cast(mover, course, filter, |slot, impact| {
             if first.is_none_or(|(other, best)| (impact.time as f32, slot) < (best.time as f32, other)) {
@@ -169,7 +169,7 @@ impl World {
         &self,
         mover: &Hull<'_>,
         Course { way, mut range }: Course,
-        filter: QueryFilter,
+        filter: QueryFilter<'_>,
         mut found: impl FnMut(u32, Impact) -> f32,
     ) {
         let bounds: Aabb<N> = mover.bounds();
@@ -188,7 +188,7 @@ impl World {
         }
     }
 
-    fn overlap(&self, hull: &Hull<'_>, filter: QueryFilter, found: &mut Vec<Participant>) {
+    fn overlap(&self, hull: &Hull<'_>, filter: QueryFilter<'_>, found: &mut Vec<Participant>) {
         found.clear();
         for lookup in self.lookups(filter) {
             let search = lookup.tree.overlapping(&hull.bounds(), |slot| {
@@ -204,7 +204,7 @@ impl World {
 
     /// Indexing the movers is most of a first query's cost, and a line of sight to the walls needs none of them.
     #[inline]
-    fn lookups(&self, wanted: QueryFilter) -> impl Iterator<Item = Lookup<'_, N>> {
+    fn lookups(&self, wanted: QueryFilter<'_>) -> impl Iterator<Item = Lookup<'_, N>> {
         let [solids, triggers]: [u32; 2] = self.state.colliders.moving_layers;
         let may_move: bool =
             wanted.solids && solids & wanted.mask != 0 || wanted.triggers && triggers & wanted.mask != 0;
@@ -213,14 +213,12 @@ impl World {
 
     /// A collider where it is now, if the filter lets it through.
     #[inline]
-    fn hull(&self, lookup: Lookup<'_, N>, slot: u32, wanted: QueryFilter) -> Option<Hull<'_>> {
+    fn hull(&self, lookup: Lookup<'_, N>, slot: u32, wanted: QueryFilter<'_>) -> Option<Hull<'_>> {
         let (bodies, colliders) = (&self.state.bodies, &self.state.colliders);
         let Sighting { probe, filter, body } = self.state.sighting(lookup, slot);
         let is_seen: bool = filter.layers & wanted.mask != 0
             && if filter.roles.has(Roles::TRIGGER) { wanted.triggers } else { wanted.solids }
-            && wanted.excluded.is_none_or(|excluded| {
-                excluded.0.slot != body || excluded != BodyId(bodies.pool.handle(body))
-            });
+            && !wanted.excludes(body, || BodyId(bodies.pool.handle(body)));
         is_seen.then(|| {
             if probe.is_ball() {
                 return Hull::ball(widen(probe.center), probe.radius.into());

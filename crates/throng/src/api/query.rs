@@ -4,20 +4,21 @@ use super::N;
 use crate::{BodyId, Participant};
 
 /// Which colliders a query sees. It starts with the enabled solids of every layer.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 #[must_use]
-pub struct QueryFilter {
+pub struct QueryFilter<'a> {
     pub(super) mask: u32,
     pub(super) solids: bool,
     pub(super) triggers: bool,
     pub(super) from_inside: bool,
-    pub(super) excluded: Option<BodyId>,
+    excluded: Option<BodyId>,
+    all_excluded: &'a [BodyId],
 }
 
-impl QueryFilter {
+impl<'a> QueryFilter<'a> {
     /// The enabled solids of every layer.
     pub const fn new() -> Self {
-        Self { mask: u32::MAX, solids: true, triggers: false, from_inside: true, excluded: None }
+        Self { mask: u32::MAX, solids: true, triggers: false, from_inside: true, excluded: None, all_excluded: &[] }
     }
 
     /// Only colliders in one of these layers. Their own masks play no part.
@@ -41,13 +42,25 @@ impl QueryFilter {
         Self { from_inside, ..self }
     }
 
-    /// Leaves out one body, such as the one that is looking. It may have been removed.
+    /// Leaves out one body, such as the one that is looking. It may have been removed. A second call
+    /// replaces the first.
     pub const fn excluding(self, body: BodyId) -> Self {
         Self { excluded: Some(body), ..self }
     }
+
+    /// Leaves out these bodies too, in place of any earlier list. Keep it short: it is read for each collider in reach.
+    pub const fn excluding_all(self, bodies: &'a [BodyId]) -> Self {
+        Self { all_excluded: bodies, ..self }
+    }
+
+    /// Whether it leaves out the body in `slot`, whose handle is fetched only if need be.
+    #[inline]
+    pub(super) fn excludes(&self, slot: u32, handle: impl Fn() -> BodyId) -> bool {
+        self.excluded.iter().chain(self.all_excluded).any(|&body| body.0.slot == slot && body == handle())
+    }
 }
 
-impl Default for QueryFilter {
+impl Default for QueryFilter<'_> {
     fn default() -> Self {
         Self::new()
     }

@@ -44,7 +44,8 @@ impl World {
         self.stepper.halted()
     }
 
-    /// A fingerprint of every body's and particle's pose and velocity, and of the contacts, overlaps and events.
+    /// A fingerprint of every body's and particle's pose and velocity, of which bodies are of what kind, enabled
+    /// or asleep, of the contacts' impulses, and of the triggers' overlaps, enters and exits.
     /// Within one version of Throng, the same calls give the same hash everywhere.
     ///
     /// Shapes, masses, layers, gravity and other settings show in it only once they have changed any of those,

@@ -54,7 +54,7 @@ impl Walk {
         }
     }
 
-    fn filter(&mut self) -> QueryFilter {
+    fn filter(&mut self) -> QueryFilter<'static> {
         let filter: QueryFilter = QueryFilter::new().mask(self.dice.layers()).triggers(self.dice.flag());
         match self.dice.below(6) {
             0 => filter.solids(false),

@@ -62,7 +62,7 @@ fn with_settings(scene: &keys::Description) -> Result<World, SceneError> {
     Ok(world)
 }
 
-fn method(name: &str) -> Result<Method, SceneError> {
+pub(super) fn method(name: &str) -> Result<Method, SceneError> {
     Method::named(&name.replace('_', "-")).ok_or_else(|| {
         let names: Vec<&str> = Method::ALL.iter().map(|method| method.name()).collect();
         SceneError::Malformed {

@@ -21,7 +21,7 @@ use crate::{Error, SceneError, check};
 /// colliders, particles, attractors, settings, and the forces that wait for the next step.
 ///
 /// It has nothing that steps have worked out. A world built from it starts awake, and its first step reports
-/// every overlap and contact as an enter. Handles are new, though in the same order, so find things by their
+/// every overlap and contact as an enter. Handles are new, and the sides of an event may swap, so find things by their
 /// user data. To go on bit for bit from the middle of a run, use a [`Snapshot`](super::Snapshot).
 ///
 /// ```
@@ -45,7 +45,8 @@ impl Scene {
         Self(describe::world(world))
     }
 
-    /// Builds a new world.
+    /// Builds a new world. The file's [pair limit](World::set_pair_limit) and [method](World::set_method) come with
+    /// it, so set your own before stepping a file that you do not trust.
     ///
     /// # Errors
     /// If the world refuses a value.
@@ -84,9 +85,11 @@ impl Scene {
     /// # Errors
     /// If it is malformed, has an unknown key, holds too much, or is of a newer version or the other dimension.
     pub fn from_json(text: &str) -> Result<Self, SceneError> {
-        convert::of_this_dimension(scene::read(text)?).map(Self).ok_or_else(|| SceneError::Malformed {
+        let keys: Description = convert::of_this_dimension(scene::read(text)?).ok_or_else(|| SceneError::Malformed {
             message: format!("`dimensions` must be {N} for `throng::d{N}`, but it is {}", 5 - N),
-        })
+        })?;
+        keys.method.as_deref().map(build::method).transpose()?;
+        Ok(Self(keys))
     }
 
     /// The text of a file: a line for each body and particle, without the keys that are at their defaults.

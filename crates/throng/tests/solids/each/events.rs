@@ -176,7 +176,7 @@ fn drawing_traces_the_colliders_their_boxes_and_the_contacts() {
         .into_iter()
         .filter(|stroke| stroke.subject != Subject::Bounds && stroke.subject != Subject::Contact)
     {
-        let gap = |point: [f32; N]| -> f64 { Solid::of(&world, collider).gap(&Solid::point(point)) };
+        let gap = |point: [f32; N]| -> f64 { Solid::of(&world, collider.unwrap()).gap(&Solid::point(point)) };
         assert_within(points_on(figure).into_iter().map(gap).max_by(f64::total_cmp).unwrap(), 0.0, 0.02);
     }
 }

@@ -39,14 +39,14 @@ fn ask(seed: u64, mut check: impl FnMut(&mut Pcg32, &World, QueryFilter, &[(Coll
         let (mask, triggers): (u32, bool) = (rng.random_range(1..4), rng.random());
         let seen = bodies
             .iter()
-            .filter(|&&body| body != bodies[0] && world.is_body_enabled(body).unwrap())
+            .filter(|&&body| !bodies[..3].contains(&body) && world.is_body_enabled(body).unwrap())
             .map(|&body| collider_of(&world, body));
         let seen = seen.filter(|&collider| {
             world.layers(collider).unwrap() & mask != 0 && (triggers || !world.is_trigger(collider).unwrap())
         });
         let solids: Vec<(ColliderId, Solid)> =
             seen.map(|collider| (collider, Solid::of(&world, collider))).collect();
-        check(rng, &world, ALL.mask(mask).triggers(triggers).excluding(bodies[0]), &solids);
+        check(rng, &world, ALL.mask(mask).triggers(triggers).excluding(bodies[0]).excluding_all(&bodies[1..3]), &solids);
     }
 }
 

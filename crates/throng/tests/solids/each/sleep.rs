@@ -168,6 +168,13 @@ fn edits_that_change_nothing_wake_nothing() {
         world.set_position(body, world.position(body).unwrap()).unwrap();
         world.set_body_kind(body, world.body_kind(body).unwrap()).unwrap();
         world.set_body_enabled(body, true).unwrap();
+        world.set_mass(body, None).unwrap();
+        let collider: ColliderId = collider_of(&world, body);
+        let (offset, rotation): ([f32; N], Rotation) = world.local_pose(collider).unwrap();
+        world.set_local_pose(collider, offset, rotation).unwrap();
+        world.set_shape(collider, world.shape(collider).unwrap().clone()).unwrap();
+        world.set_density(collider, world.density(collider).unwrap()).unwrap();
+        world.set_collider_enabled(collider, true).unwrap();
     }
     assert!(world.is_sleeping(bodies[1]).unwrap());
 }

@@ -109,7 +109,7 @@ fn a_faulty_index_or_parameter_is_an_error_that_the_world_survives() {
     assert!(matches!(refusal, Error::OutOfRange { what: "cell size", .. }));
     world.set_index(|| OffByOne);
     assert!(
-        matches!(world.step(DT), Err(error @ Error::IndexFailed(_)) if error.to_string().contains("named box 2"))
+        matches!(world.step(DT), Err(error @ Error::IndexFailed { .. }) if error.to_string().contains("named box 2"))
     );
     world.set_method(Method::Grid);
     assert_eq!(step(&mut world)[0], 1);
