@@ -30,24 +30,30 @@ const COUNTS: [usize; 5] = [10, 100, 1000, 10_000, 100_000];
 pub struct Bench {
     /// Race on your own boxes: a box a line, the minimum corner and then the maximum
     file: Option<PathBuf>,
-    #[arg(long, alias = "method", value_name = "NAMES", value_delimiter = ',', help = format!("Which to race: {} [default: all]", method::HELP))]
+    #[arg(long, visible_alias = "method", value_name = "NAMES", value_delimiter = ',', help = format!("Which to race: {} [default: all]", method::HELP))]
     methods: Vec<TunedMethod>,
     /// Built-in sets of moving boxes [default: all but the last, unless a file or a scene is given]
-    #[arg(long, alias = "workload", value_name = "NAMES", value_delimiter = ',')]
+    #[arg(long, visible_alias = "workload", value_name = "NAMES", value_delimiter = ',')]
     #[arg(value_parser = PossibleValuesParser::new(AnyWorkload::BUILT_IN.iter().map(|workload| workload.0)))]
     workloads: Vec<String>,
     /// Built-in scenes, whose whole steps are timed (see `throng scenes`)
-    #[arg(long, alias = "scene", value_name = "NAMES", value_delimiter = ',', hide_possible_values = true)]
+    #[arg(
+        long,
+        visible_alias = "scene",
+        value_name = "NAMES",
+        value_delimiter = ',',
+        hide_possible_values = true
+    )]
     #[arg(value_parser = PossibleValuesParser::new(BUILT_IN.iter().map(|scene| scene.name)))]
     scenes: Vec<String>,
     /// Numbers of boxes or bodies [default: 10,100,1000,10000,100000; a file's or a scene's own]
-    #[arg(long, alias = "count", value_name = "LIST", value_delimiter = ',', value_parser = value_parser!(u32).range(1..=10_000_000))]
+    #[arg(long, visible_alias = "count", value_name = "LIST", value_delimiter = ',', value_parser = value_parser!(u32).range(1..=10_000_000))]
     counts: Vec<u32>,
     /// Factors on the boxes' speed [default: 1; for a file, 0,1]
-    #[arg(long, alias = "speed", value_name = "LIST", value_delimiter = ',', value_parser = |text: &str| within(text, 0.0, 1e3))]
+    #[arg(long, visible_alias = "speed", value_name = "LIST", value_delimiter = ',', value_parser = |text: &str| within(text, 0.0, 1e3))]
     speeds: Vec<f32>,
     /// Factors on the boxes' size
-    #[arg(long, alias = "size", value_name = "LIST", value_delimiter = ',', default_value = "1", value_parser = |text: &str| within(text, 1e-3, 1e3))]
+    #[arg(long, visible_alias = "size", value_name = "LIST", value_delimiter = ',', default_value = "1", value_parser = |text: &str| within(text, 1e-3, 1e3))]
     sizes: Vec<f32>,
     /// How many turns each method gets
     #[arg(long, value_name = "N", default_value_t = 10, value_parser = value_parser!(u32).range(1..=10_000))]
@@ -121,9 +127,11 @@ impl Bench {
         // A late failure must not cost the heats before it.
         if !heats.is_empty() {
             self.write_files(&heats, &setup)?;
+            if self.json {
+                Samples::of(&heats).write_json(out)?;
+            }
         }
-        outcome?;
-        if self.json { Samples::of(&heats).write_json(out) } else { Ok(()) }
+        outcome
     }
 
     fn cases(&self) -> Result<Vec<Case>> {

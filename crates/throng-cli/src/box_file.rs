@@ -20,7 +20,16 @@ pub fn parse(text: &str) -> Result<Boxes> {
     let (mut fields, mut marks): (Vec<&str>, Marks) = Default::default();
     let mut columns: Option<Columns> = None;
     for (number, line) in fields::lines(text)? {
-        split(line, &mut fields);
+        let is_tabbed: bool = split(line, &mut fields);
+        // Tabs may only be lining the columns up, unless a header gives the empty cells a place.
+        if is_tabbed
+            && match &columns {
+                Some(columns) => fields.len() > columns.width,
+                None => boxes.is_some() || Columns::named(&fields).is_none(),
+            }
+        {
+            fields.retain(|field| !field.is_empty());
+        }
         let mut take_line = || -> Result<()> {
             if fields.is_empty() {
                 return Ok(());
@@ -58,16 +67,19 @@ pub fn parse(text: &str) -> Result<Boxes> {
     }
 }
 
-/// Splits at semicolons or tabs if there are any, which frees the comma to be a decimal mark; otherwise
-/// at commas or spaces. Drops comments, quotes and empty fields at the end.
-fn split<'a>(line: &'a str, fields: &mut Vec<&'a str>) {
-    let line: &str = fields::uncommented(line).trim();
+/// Splits at semicolons, bars or tabs, which frees the comma to be a decimal mark; otherwise at commas or
+/// spaces. Drops comments, quotes and empty fields at the end. Returns whether it split at tabs.
+fn split<'a>(line: &'a str, fields: &mut Vec<&'a str>) -> bool {
+    let whole: &str = fields::uncommented(line);
+    let (line, is_tabbed): (&str, bool) = (whole.trim(), is_tabbed(whole));
     let is_decimal =
         |word: &str| word.trim_matches(',').matches(',').count() == 1 && numbers::starts_like_one(word);
     let spaced_decimals: bool = line.split_whitespace().count() >= 4
         && line.split_whitespace().all(|word| is_decimal(word) || !word.contains(','));
     fields.clear();
-    if line.contains([';', '|']) {
+    if is_tabbed {
+        fields.extend(whole.split('\t'));
+    } else if line.contains([';', '|']) {
         fields.extend(line.split([';', '|']));
     } else if line.contains(',') && !spaced_decimals {
         fields.extend(fields::split_unquoted(line, ','));
@@ -75,6 +87,19 @@ fn split<'a>(line: &'a str, fields: &mut Vec<&'a str>) {
         fields.extend(line.split_whitespace());
     }
     fields::tidy(fields);
+    is_tabbed
+}
+
+/// Whether tabs alone part enough cells for a box.
+fn is_tabbed(line: &str) -> bool {
+    let cells = || line.split('\t').map(str::trim).filter(|cell| !cell.is_empty());
+    let has_other_separator = |cell: &str| {
+        cell.ends_with([',', ';', '|'])
+            || cell.starts_with([',', ';', '|'])
+            || (cell.contains(' ')
+                && cell.split_whitespace().all(|word| numbers::parse::<f32>(word).is_some()))
+    };
+    cells().count() >= 4 && !cells().any(has_other_separator)
 }
 
 /// A title or a header. A line that starts like a number, is half numbers or repeats one word, such as
@@ -125,9 +150,12 @@ fn check_column_order(names: &[&str]) -> Result<()> {
         let (lowest, highest): (&[String], &[String]) = names.split_at(names.len() / 2);
         let has = |names: &[String], word: &str| names.iter().any(|name| name.contains(word));
         let is_x = |name: &String| name.replace("max", "").replace("box", "").contains('x');
-        let swapped: bool =
-            (has(lowest, "max") && has(highest, "min")) || (is_x(&names[0]) && is_x(&names[1]));
-        let sized: bool = has(highest, "width") || has(highest, "height") || highest[..2] == ["w", "h"];
+        let swapped: bool = (has(lowest, "max") && has(highest, "min"))
+            || (is_x(&names[0]) && is_x(&names[1]))
+            || has(lowest, "right");
+        let sized: bool = ["width", "height", "size", "half", "extent"].iter().any(|word| has(highest, word))
+            || highest[..2] == ["w", "h"]
+            || highest[..2] == ["hx", "hy"];
         ensure!(
             !swapped && !sized,
             "the columns must be the minimum corner, then the maximum, as in min_x,min_y,max_x,max_y"
@@ -164,6 +192,9 @@ mod tests {
             "min_x,min_y,max_x,max_y\r\n0, -1.5, 2.25, 3\r\n\r\n1,1,1e3,1000,\r\n,,,\r\n",
             "Boxes of level 3, as exported\n# by hand\nx0 y0 x1 y1\n  0   -1.5 2.25 3 # first\n1\t1\t1e3\t1000\n",
             "Name,X Min,X Max,Y Min,Y Max,note\na,0,2.25,-1.5,3,first\nb,1,\"1,000.0\",1,1000,\n",
+            "X Min\tX Max\tY Min\tY Max\n0\t2,25\t-1,5\t3\n1\t\t1000\t1\t1000\n",
+            "\tname\tx_min\ty_min\tx_max\ty_max\n0\t\t0\t-1.5\t2.25\t3\n1\told crate\t1\t1\t1e3\t1e3\n",
+            "\t0\t\t-1.5\t2.25\t3\n1,\t1,\t1e3,\t1000\n",
             "0;-1,5;2,250;3\n1;1;1.000,0;1\u{A0}000\n",
             "sep=;\n0;-1,5;2,25;3\n1;1;1e3;1000\n",
             "0\t-1,5\t2,25\t3\r1 1 1000,0 1000\r",
@@ -190,6 +221,8 @@ mod tests {
             ("0;0,5;1;1\n0;0;900;1.250", "line 2: in numbers such as 1.250, the marks may be"),
             ("x,y,width,height\n0,1,2,3", "line 1: the columns must be"),
             ("x,y,w,h\n0,1,2,3", "line 1: the columns must be"),
+            ("left,right,bottom,top\n0,1,2,3", "line 1: the columns must be"),
+            ("cx,cy,hx,hy\n0,1,2,3", "line 1: the columns must be"),
             ("x0,x1,y0,y1\n0,1,2,3", "line 1: the columns must be"),
             ("a,b,c,d\nNA,-,NA,-\n0,0,1,1", "line 2: \"NA\" is not a number"),
             ("NA,NA,NA,NA\n0,0,1,1", "line 1: \"NA\" is not a number"),

@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
 /// Finds out before a long run that an output cannot be written, or would replace another file of
 /// this run. Changes no file.
@@ -31,8 +31,10 @@ pub fn check<const N: usize>(input: Option<&Path>, outputs: [&Option<PathBuf>; N
 pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     let mut file = BufWriter::new(File::create(path).with_context(|| cannot_write(path))?);
     let outcome: Result<()> = fill(&mut file).and_then(|()| Ok(file.flush()?));
-    outcome
-        .map_err(|error| if error.is::<std::io::Error>() { error.context(cannot_write(path)) } else { error })
+    // As text, so that a broken pipe here is not taken for that of standard output, which is no failure.
+    outcome.map_err(|error| {
+        if error.is::<std::io::Error>() { anyhow!("{}: {error:#}", cannot_write(path)) } else { error }
+    })
 }
 
 pub fn cannot_write(path: &Path) -> String {

@@ -7,7 +7,7 @@ use std::{
 
 use serde_json::{Map, Value, json};
 use throng::{StepStats, StepTimes};
-use throng_lab::{Summary, Usage, text::bytes};
+use throng_lab::{Summary, Usage, bench::samples::Samples, text::bytes};
 use throng_scenes::{EventCounts, Settings, Simulation};
 
 /// `throng compare` tests the means of this many stretches of a run, as successive steps are correlated.
@@ -84,6 +84,7 @@ impl Report {
             particle_exit,
         } = simulation.event_counts();
         let summary: Value = json!({
+            "version": Samples::VERSION,
             "scene": self.scene,
             "dimensions": simulation.dimensions(),
             "bodies": simulation.body_count(),

@@ -135,6 +135,7 @@ mod tests {
             ("old new\n7 1.5\n8  2\n1 3.25\n", Some("new")),
             ("time\n1,5\n2,0\n3,25\n", Some("time")),
             ("run,ms\na,1.5\nb,2\nc,3.25\nTotal,6.75\nAverage:,2.25\n", None),
+            ("mean,median,p95\n1,1,1.5\n1,1,2\n1,1,3.25\n", Some("p95")),
             ("frame,2025,2026\n1,1.5,9\n2,2,9\n3,3.25,8\n", Some("2025")),
             ("frame,time\n0,1.5\n10,2\n30,3.25\n", None),
             ("```csv\nframe,time\n0,1.5\n1,2\n2,3.25\n```\n", None),

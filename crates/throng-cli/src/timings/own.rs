@@ -55,6 +55,10 @@ pub fn from_json(text: &str, selection: &Selection<'_>) -> Result<Timings> {
     }
 
     let file: Summary = serde_json::from_str(text)?;
+    if let Some(version) = file.version.filter(|_| file.round_ms.is_some() || file.results.is_some()) {
+        let known: u64 = Samples::VERSION;
+        ensure!(version == known, "it is of version {version}, and this release reads version {known}");
+    }
     if let Some(values) = file.round_ms {
         let [method, scene]: [String; 2] = [file.method, file.scene].map(|name| name.unwrap_or("?".into()));
         return Ok(Timings {
@@ -64,13 +68,8 @@ pub fn from_json(text: &str, selection: &Selection<'_>) -> Result<Timings> {
             form: Form::Run,
         });
     }
-    let version: u64 = (file.results.and(file.version))
+    (file.results.and(file.version))
         .context("this JSON is from neither `throng bench --json` nor `throng run --json`")?;
-    ensure!(
-        version == Samples::VERSION,
-        "it is of version {version}, and this release reads version {}",
-        Samples::VERSION
-    );
     let series = serde_json::from_str::<Samples>(text)?.results.into_iter().map(|series| {
         let keys = [
             series.method,

@@ -38,10 +38,14 @@ impl<'a> Table<'a> {
         };
         let is_tracys: bool = text.contains("src_line");
         table.rows.retain(|line| {
-            let first: &str = line.1.split([',', ';', '|', '\t', ' ', ':']).next().unwrap_or_default();
+            let mut cells = line.1.split([',', ';', '|', '\t', ' ', ':']).map(fields::unquoted);
+            let first: &str = cells.next().unwrap_or_default();
             is_tracys
-                || !SUMMARIES.iter().any(|word| word.eq_ignore_ascii_case(fields::unquoted(first)))
-                || !line.1.contains(|letter: char| letter.is_ascii_digit())
+                || !SUMMARIES.iter().any(|word| word.eq_ignore_ascii_case(first))
+                || !cells.any(|cell| {
+                    !cell.starts_with(char::is_alphabetic)
+                        && cell.contains(|letter: char| letter.is_ascii_digit())
+                })
         });
         let Some(&(_, last)) = table.rows.last() else { return Ok(table) };
         // A header with Tracy's columns vouches for its rows, whose names may hold anything.
