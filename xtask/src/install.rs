@@ -37,7 +37,11 @@ fn unpack(shell: &Shell) -> Result<Vec<String>> {
         cmd!(shell, "tar -xzf {file}").run()?;
         let folder: &str =
             file.file_stem().and_then(|stem| stem.to_str()).context("a package has no name")?;
-        let (name, _version): (&str, &str) = folder.rsplit_once('-').context("a package has no version")?;
+        let name: &str = folder
+            .split(|letter: char| letter.is_ascii_digit())
+            .next()
+            .unwrap_or(folder)
+            .trim_end_matches('-');
         arguments.push(match name {
             "throng-cli" => format!("--path={folder}"),
             _ => format!(
