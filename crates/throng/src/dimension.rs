@@ -11,8 +11,9 @@ use crate::{
     lanes::{Floats, Lanes},
     mass::{Matrix, Moments},
     math,
+    outline::Outline,
     state::{Pack, Part, Probe},
-    step::{narrow::Manifold, particles::Outline, solver::Kernel},
+    step::{narrow::Manifold, solver::Kernel},
 };
 
 pub(crate) trait Dimension<const N: usize>: Copy + Default + Send + Sync + 'static {

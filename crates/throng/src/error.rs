@@ -99,9 +99,7 @@ impl Error {
             FinderError::OutOfRange { what, value, expected, .. } => {
                 Self::OutOfRange { what, value, expected }
             }
-            FinderError::UnknownBox { .. } | FinderError::IndexGaveUp => {
-                Self::IndexFailed { cause: error }
-            }
+            FinderError::UnknownBox { .. } | FinderError::IndexGaveUp => Self::IndexFailed { cause: error },
             other => unreachable!("a world's boxes are valid, and few enough: {other}"),
         }
     }

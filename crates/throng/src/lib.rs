@@ -50,6 +50,7 @@ mod handle;
 mod lanes;
 mod mass;
 mod math;
+mod outline;
 mod plane;
 #[cfg(feature = "scene-file")]
 mod scene_error;
@@ -70,7 +71,8 @@ pub use stats::{StepStats, StepTimes};
 #[cfg(feature = "parallel")]
 pub use throng_pairs::ThreadsError;
 pub use throng_pairs::{
-    Aabb, BoxFault, Candidates, Cell, DEFAULT_PAIR_LIMIT, Error as FinderError, Method, Simd, SpatialIndex, Threads, Tuning,
+    Aabb, BoxFault, Candidates, Cell, DEFAULT_PAIR_LIMIT, Error as FinderError, Method, Simd, SpatialIndex,
+    Threads, Tuning,
 };
 
 #[cfg(doctest)]

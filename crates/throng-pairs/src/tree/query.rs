@@ -61,7 +61,8 @@ impl<const N: usize> BoxTree<N> {
     ) -> Result<(), Error> {
         let origin: [f32; N] = origin.into();
         // Its box can be at fault only through the origin.
-        self.cast_box(&Aabb { min: origin, max: origin }, direction, range, visit).map_err(|_| Error::InvalidRay)
+        self.cast_box(&Aabb { min: origin, max: origin }, direction, range, visit)
+            .map_err(|_| Error::InvalidRay)
     }
 
     /// [`cast_ray`](Self::cast_ray) for a box that moves by `t * direction`.

@@ -153,7 +153,12 @@ impl World {
         Ok(())
     }
 
-    fn first_hit(&self, mover: &Hull<'_>, course: Course, filter: QueryFilter<'_>) -> Result<Option<Hit>, Error> {
+    fn first_hit(
+        &self,
+        mover: &Hull<'_>,
+        course: Course,
+        filter: QueryFilter<'_>,
+    ) -> Result<Option<Hit>, Error> {
         let mut first: Option<(u32, Impact)> = None;
         self.cast(mover, course, filter, |slot, impact| {
             if first.is_none_or(|(other, best)| (impact.time as f32, slot) < (best.time as f32, other)) {

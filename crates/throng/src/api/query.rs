@@ -18,7 +18,14 @@ pub struct QueryFilter<'a> {
 impl<'a> QueryFilter<'a> {
     /// The enabled solids of every layer.
     pub const fn new() -> Self {
-        Self { mask: u32::MAX, solids: true, triggers: false, from_inside: true, excluded: None, all_excluded: &[] }
+        Self {
+            mask: u32::MAX,
+            solids: true,
+            triggers: false,
+            from_inside: true,
+            excluded: None,
+            all_excluded: &[],
+        }
     }
 
     /// Only colliders in one of these layers. Their own masks play no part.

@@ -28,8 +28,9 @@ use crate::{
     lanes::{Floats, Lanes},
     mass::{Matrix, Moments},
     math,
+    outline::Outline,
     state::{Pack, Part},
-    step::{particles::Outline, solver::Batches},
+    step::solver::Batches,
 };
 
 #[derive(Clone, Copy, Debug, Default)]

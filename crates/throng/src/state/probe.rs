@@ -17,6 +17,8 @@ pub(crate) struct Probe<const N: usize> {
     pub tag: u32,
 }
 
+const _: () = assert!(3 << Probe::<2>::FORM_SHIFT < Probe::<2>::DISABLED);
+
 impl<const N: usize> Probe<N> {
     pub const SLOT: u32 = MAX_BOXES as u32 - 1;
     /// Two bits from here up hold its shape's [`Dimension::form`](crate::dimension::Dimension::form).

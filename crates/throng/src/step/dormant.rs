@@ -92,6 +92,6 @@ impl Dormant {
         };
         self.pairs.extend(found.pairs.iter().filter(may_pair));
         self.pairs.settle();
-        Ok(BoxPairs::filtered(&self.pairs))
+        Ok(BoxPairs::trusted(&self.pairs))
     }
 }

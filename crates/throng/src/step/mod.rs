@@ -41,6 +41,9 @@ const MOVERS_PER_THREAD: usize = 8192;
 /// So many sub-steps of a particle are about as much work as a moving thing.
 const PARTICLE_SUBSTEPS_PER_MOVER: usize = 6;
 
+/// A step shorter than this, in seconds, is taken as no time at all by contacts, which divide by it.
+const INSTANT: f32 = 1e-12;
+
 /// How a step is run.
 #[derive(Clone, Copy)]
 struct Pace {

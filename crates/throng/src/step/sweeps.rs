@@ -147,7 +147,7 @@ impl<const N: usize> Sweeps<N> {
         swept.settle();
         keys.settle();
         strikes.settle();
-        (BoxPairs::filtered(plain), keys)
+        (BoxPairs::trusted(plain), keys)
     }
 }
 

@@ -85,9 +85,10 @@ impl Scene {
     /// # Errors
     /// If it is malformed, has an unknown key, holds too much, or is of a newer version or the other dimension.
     pub fn from_json(text: &str) -> Result<Self, SceneError> {
-        let keys: Description = convert::of_this_dimension(scene::read(text)?).ok_or_else(|| SceneError::Malformed {
-            message: format!("`dimensions` must be {N} for `throng::d{N}`, but it is {}", 5 - N),
-        })?;
+        let keys: Description =
+            convert::of_this_dimension(scene::read(text)?).ok_or_else(|| SceneError::Malformed {
+                message: format!("`dimensions` must be {N} for `throng::d{N}`, but it is {}", 5 - N),
+            })?;
         keys.method.as_deref().map(build::method).transpose()?;
         Ok(Self(keys))
     }

@@ -11,7 +11,7 @@ pub(super) use self::outline::tangent;
 use self::{outline::Edge, patch::Patch, record::record};
 use super::{Plane, polygon::MAX_VERTICES};
 use crate::{
-    step::narrow::{self, Eight, Octet, Spot},
+    step::narrow::{self, Eight, PairPack, Spot},
     wide::pick,
 };
 
@@ -52,7 +52,7 @@ impl narrow::Manifold<2, Plane> for Manifold {
         (usize::from(a_is_hull) + usize::from(b_is_hull) + LARGE * usize::from(large), b_is_hull & !a_is_hull)
     }
 
-    fn find(simd: throng_exec::Simd, kind: usize, scene: &Scene<'_>, pairs: &[Octet], run: &mut Run<'_>) {
+    fn find(simd: throng_exec::Simd, kind: usize, scene: &Scene<'_>, pairs: &[PairPack], run: &mut Run<'_>) {
         let kernels = [
             drain::<BALLS, 4>,
             drain::<HULL_AND_BALL, 4>,
@@ -88,7 +88,7 @@ impl narrow::Manifold<2, Plane> for Manifold {
 fn drain<const KIND: usize, const V: usize>(
     simd: throng_exec::Simd,
     scene: &Scene<'_>,
-    queue: &[Octet],
+    queue: &[PairPack],
     run: &mut Run<'_>,
 ) {
     vectorized!(simd, simd => for pairs in queue {

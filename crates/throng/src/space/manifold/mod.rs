@@ -16,7 +16,7 @@ use self::record::record;
 use super::Space;
 use crate::{
     math,
-    step::narrow::{self, Eight, Octet, Spot},
+    step::narrow::{self, Eight, PairPack, Spot},
     wide,
 };
 
@@ -56,7 +56,7 @@ impl narrow::Manifold<3, Space> for Manifold {
         (a + b + usize::from(a.max(b) == CUBOID), b > a)
     }
 
-    fn find(simd: throng_exec::Simd, kind: usize, scene: &Scene<'_>, pairs: &[Octet], run: &mut Run<'_>) {
+    fn find(simd: throng_exec::Simd, kind: usize, scene: &Scene<'_>, pairs: &[PairPack], run: &mut Run<'_>) {
         let kernels = [
             drain::<BALL, BALL>,
             drain::<CAPSULE, BALL>,
@@ -101,7 +101,7 @@ impl narrow::Manifold<3, Space> for Manifold {
 fn drain<const FIRST: usize, const SECOND: usize>(
     simd: throng_exec::Simd,
     scene: &Scene<'_>,
-    queue: &[Octet],
+    queue: &[PairPack],
     run: &mut Run<'_>,
 ) {
     vectorized!(simd, simd => for pairs in queue {

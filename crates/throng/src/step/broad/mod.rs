@@ -44,7 +44,7 @@ pub(crate) struct BoxPairs<'a> {
 }
 
 impl<'a> BoxPairs<'a> {
-    pub fn filtered(pairs: &'a [Pair]) -> Self {
+    pub fn trusted(pairs: &'a [Pair]) -> Self {
         Self { pairs, need_filtering: false, trusted_rows: u32::MAX }
     }
 }

@@ -2,6 +2,8 @@
 //! in batches by kind of shape. Each dimension brings its geometry.
 
 mod forecast;
+mod link;
+mod mover;
 mod queue;
 mod record;
 mod sides;
@@ -13,10 +15,11 @@ use throng_exec::Simd;
 use self::queue::Queue;
 pub(crate) use self::{
     forecast::{Forecast, Gauge},
-    queue::Octet,
+    link::{Link, Links, Mode, Side},
+    mover::{Mover, MoverLanes},
+    queue::PairPack,
     sides::Eight,
 };
-use super::solids::{Link, Mover};
 use crate::{
     dimension::Dimension,
     state::{Colliders, Contact, Probe, overlaps},
@@ -34,7 +37,7 @@ pub(crate) trait Manifold<const N: usize, D: Dimension<N>>: Copy + Default + Sen
     /// The kind of a pair of [forms](Dimension::form), and whether its kernel takes them the other way round.
     fn kind_of(forms: [usize; 2]) -> (usize, bool);
     /// Records those of some pairs of one kind that may touch during the step.
-    fn find(simd: Simd, kind: usize, scene: &Scene<'_, N, D>, pairs: &[Octet], run: &mut Run<'_, N, D>);
+    fn find(simd: Simd, kind: usize, scene: &Scene<'_, N, D>, pairs: &[PairPack], run: &mut Run<'_, N, D>);
 
     /// From the first of its link's sides to the second.
     fn normal(&self) -> [f32; N];
@@ -69,9 +72,9 @@ pub(crate) struct Run<'a, const N: usize, D: Dimension<N>> {
 
 /// One thread's queues.
 #[derive(Default)]
-pub(super) struct Desk([Queue; KINDS]);
+pub(super) struct Queues([Queue; KINDS]);
 
-impl Desk {
+impl Queues {
     /// Finds the manifold of each contact that may touch during the step.
     pub fn collide<const N: usize, D: Dimension<N>>(
         &mut self,

@@ -13,7 +13,7 @@ use crate::{
 /// Up to eight pairs. The lanes beyond them repeat the first.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
-pub(crate) struct Octet {
+pub(crate) struct PairPack {
     /// In the run.
     pub(super) contacts: [u32; LANES],
     /// In the kernel's order.
@@ -22,7 +22,7 @@ pub(crate) struct Octet {
     notes: [u32; LANES],
 }
 
-impl Octet {
+impl PairPack {
     #[inline(always)]
     pub(super) fn loads<S: Simd>(&self, simd: S) -> u32x8<S> {
         self.note(simd, 0)
@@ -51,7 +51,7 @@ impl Octet {
 
 #[derive(Default)]
 pub(super) struct Queue {
-    octets: [Octet; Self::CAPACITY / LANES],
+    octets: [PairPack; Self::CAPACITY / LANES],
     len: usize,
 }
 
@@ -78,9 +78,9 @@ impl Queue {
     }
 
     /// Empties a queue that is not empty.
-    pub fn drain(&mut self) -> &[Octet] {
+    pub fn drain(&mut self) -> &[PairPack] {
         let len: usize = mem::take(&mut self.len);
-        let Octet { rows: [a, b], notes, .. } = &mut self.octets[(len - 1) / LANES];
+        let PairPack { rows: [a, b], notes, .. } = &mut self.octets[(len - 1) / LANES];
         for lane in (len - 1) % LANES + 1..LANES {
             (a[lane], b[lane], notes[lane]) = (a[0], b[0], notes[0] & 0x00FF_FFFF);
         }

@@ -3,13 +3,12 @@
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
 use throng_exec::{LANES, untranspose};
 
-use super::{Eight, Run, Scene, sides::Sides};
+use super::{Eight, Link, Links, Mode, Run, Scene, Side, sides::Sides};
 use crate::{
     dimension::Dimension,
     lanes::Floats,
     math,
     state::{Contact, Material, Overrides, Probe, Reach},
-    step::solids::{Link, Links, Mode, Side},
     tolerances::Tolerances,
     wide::{self, least, positive},
 };

@@ -3,12 +3,11 @@
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
 use throng_exec::LANES;
 
-use super::{Octet, Scene};
+use super::{MoverLanes, PairPack, Scene};
 use crate::{
     dimension::Dimension,
     math,
     state::{ProbeLanes, Reach},
-    step::solids::MoverLanes,
     wide,
 };
 
@@ -19,7 +18,7 @@ pub(crate) struct Sides<S: Simd, const N: usize> {
     /// Of a ball, or of another shape's corners.
     pub radius: f32x8<S>,
     pub(super) tag: u32x8<S>,
-    /// The bits of a [`Side`](crate::step::solids::Side).
+    /// The bits of a [`Side`](super::Side).
     pub(super) side: u32x8<S>,
     pub travel: [f32x8<S>; N],
     /// From the centre of mass to `center`.
@@ -38,7 +37,7 @@ impl<S: Simd, const N: usize> Sides<S, N> {
 
 /// Up to eight pairs.
 pub(crate) struct Eight<'a, S: Simd, const N: usize> {
-    pub(super) pairs: &'a Octet,
+    pub(super) pairs: &'a PairPack,
     pub a: Sides<S, N>,
     pub b: Sides<S, N>,
     /// Those that did not touch in the last step.
@@ -47,7 +46,7 @@ pub(crate) struct Eight<'a, S: Simd, const N: usize> {
 
 impl<'a, S: Simd, const N: usize> Eight<'a, S, N> {
     #[inline(always)]
-    pub fn gather<D: Dimension<N>>(simd: S, scene: &Scene<'_, N, D>, pairs: &'a Octet) -> Self {
+    pub fn gather<D: Dimension<N>>(simd: S, scene: &Scene<'_, N, D>, pairs: &'a PairPack) -> Self {
         let (a, b) = (Sides::gather(simd, scene, pairs.rows[0]), Sides::gather(simd, scene, pairs.rows[1]));
         Self { pairs, a, b, is_new: !(pairs.had(simd, Reach::Touching) | pairs.had(simd, Reach::Entangled)) }
     }

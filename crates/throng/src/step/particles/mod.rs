@@ -30,8 +30,8 @@ use self::{
     walls::{Desk, Survey},
     workspace::Workspace,
 };
-pub(crate) use self::{bodies::Solved, triggers::Watch, walls::Outline};
-use super::{Pace, solids::INSTANT};
+pub(crate) use self::{bodies::Solved, triggers::Watch};
+use super::{INSTANT, Pace};
 use crate::{
     StepStats,
     attractor::Pull,

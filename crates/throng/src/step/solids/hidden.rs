@@ -6,13 +6,13 @@
 
 use throng_exec::{List, lesser};
 
-use super::{Link, Side};
 use crate::{
     convex::{Convex, widen},
     dimension::Dimension,
     math,
     state::{Colliders, Contact, Reach, Roles, overlaps},
     step::narrow::Manifold,
+    step::narrow::{Link, Side},
 };
 
 /// A contact is held against this many others of its collider on each side, so that time stays linear.

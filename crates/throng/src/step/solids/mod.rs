@@ -1,13 +1,9 @@
 //! The stages in which solids meet: look ahead, pair, collide, solve, move, guard.
 
 mod hidden;
-mod link;
-mod mover;
 mod path;
 mod reach;
 mod roll;
-mod seating;
-mod tiles;
 mod tunnelling;
 
 use throng_exec::{List, Scratch, at_least, lesser};
@@ -17,21 +13,11 @@ use self::{
     roll::{Roll, carry_over},
     tunnelling::Guard,
 };
-pub(super) use self::{
-    link::Side,
-    tiles::{Tile, Tiling},
-};
-pub(crate) use self::{
-    link::{Link, Links, Mode},
-    mover::{Mover, MoverLanes},
-    seating::Seating,
-    tiles::Member,
-};
 use super::{
-    Pace,
+    INSTANT, Pace,
     broad::BroadPhase,
     integrate::Integrator,
-    narrow::{Desk, Manifold, Run, Scene},
+    narrow::{Link, Manifold, Mover, Queues, Run, Scene, Side},
     particles::Solved,
     solver::Solver,
 };
@@ -48,9 +34,6 @@ use crate::{
 
 const CONTACTS_PER_JOB: usize = 512;
 
-/// A step shorter than this, in seconds, is taken as no time at all by contacts, which divide by it.
-pub(super) const INSTANT: f32 = 1e-12;
-
 /// Impulses grow at most this much with a longer step. Those of a very short one are mostly not of weight,
 /// and stretched in full they would throw a stack in the air.
 const MAX_STRETCH: f32 = 2.0;
@@ -62,7 +45,7 @@ pub(super) struct Solids<const N: usize, D: Dimension<N>> {
     /// One of each for every contact.
     manifolds: Scratch<D::Manifold>,
     links: Scratch<Link>,
-    desks: Vec<Desk>,
+    desks: Vec<Queues>,
     grounds: Grounds<N>,
     solver: Solver<N, D>,
     guard: Guard<N>,
@@ -197,7 +180,7 @@ impl<const N: usize, D: Dimension<N>> Solids<N, D> {
         let runs = (drafts.chunks_mut(CONTACTS_PER_JOB))
             .zip(manifolds.chunks_mut(CONTACTS_PER_JOB).zip(links.chunks_mut(CONTACTS_PER_JOB)))
             .map(|(contacts, (manifolds, links))| Run { contacts, manifolds, links });
-        let desks: &mut [Desk] = at_least(&mut self.desks, crew.size());
+        let desks: &mut [Queues] = at_least(&mut self.desks, crew.size());
         stage!(
             stats.shapes,
             crew.each_with(desks, keys.chunks(CONTACTS_PER_JOB).zip(runs), |desk, (keys, mut run)| {

@@ -5,7 +5,7 @@ use std::array;
 use throng_exec::{LANES, Scratch, greater, lesser};
 use throng_pairs::Aabb;
 
-use super::{Mover, Side, path::CORE};
+use super::path::CORE;
 use crate::{
     check::MAX_LENGTH,
     dimension::{Dimension, Pose},
@@ -13,6 +13,7 @@ use crate::{
     math,
     state::{Colliders, Course, Pack, Part, Probe, Roles, State, Zone},
     step::Pace,
+    step::narrow::{Mover, Side},
 };
 
 const COLLIDERS_PER_JOB: usize = 256;

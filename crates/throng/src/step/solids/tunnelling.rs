@@ -6,10 +6,7 @@ use std::{array, ops::ControlFlow};
 use throng_exec::{List, at_least, greater, lesser};
 use throng_pairs::Aabb;
 
-use super::{
-    Mover, Tiling,
-    path::{Path, Touch},
-};
+use super::path::{Path, Touch};
 use crate::{
     StepStats,
     convex::{Convex, Point, between, narrow, toward, widen},
@@ -17,6 +14,7 @@ use crate::{
     math,
     state::{NONE, Part, Probe, State},
     step::Pace,
+    step::{narrow::Mover, solver::Tiling},
 };
 
 const COLLIDERS_PER_JOB: usize = 512;

@@ -3,13 +3,12 @@
 use fearless_simd::{Simd, f32x8, prelude::*};
 use throng_exec::{LANES, gather, scatter};
 
-use super::{Levers, Pairs, Start, Substep, bodies::Bodies};
+use super::{Levers, Member, Pairs, Start, Substep, bodies::Bodies};
 use crate::{
     dimension::Dimension,
     lanes::{Floats, Lanes},
     math,
     state::NONE,
-    step::solids::Member,
     wide,
 };
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use fearless_simd::{Simd, f32x8, prelude::*};
 use throng_exec::Scratch;
 
-use crate::{attractor::Pull, dimension::Dimension, lanes::Floats, math, state::State, step::solids::Side};
+use crate::{attractor::Pull, dimension::Dimension, lanes::Floats, math, state::State, step::narrow::Side};
 
 #[derive(Default)]
 pub(super) struct Store<const N: usize, D: Dimension<N>>([Scratch<D::Motion>; 7]);

@@ -3,15 +3,12 @@
 use throng_exec::{List, Scratch, Simd};
 
 use super::{
-    Kernel,
+    Kernel, Member, Seating,
     batch::{Outcome, Source},
     bodies::Bodies,
     rest::Substep,
 };
-use crate::{
-    dimension::Dimension,
-    step::solids::{Member, Seating},
-};
+use crate::dimension::Dimension;
 
 #[derive(Default)]
 #[repr(align(128))]

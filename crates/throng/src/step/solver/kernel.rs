@@ -5,16 +5,13 @@ use std::ops::Range;
 use throng_exec::{LANES, Scratch, Simd, prefetch, vectorized};
 
 use super::{
-    Levers,
+    Levers, Seating,
     batch::{Batch, Outcome, Source},
     bodies::Bodies,
     bounce::bounce,
     rest::{self, Substep},
 };
-use crate::{
-    dimension::Dimension,
-    step::solids::{Mode, Seating},
-};
+use crate::{dimension::Dimension, step::narrow::Mode};
 
 /// How many batches before their turn manifolds are fetched.
 const AHEAD: usize = 3;

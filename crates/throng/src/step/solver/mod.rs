@@ -7,6 +7,8 @@ mod group;
 mod kernel;
 mod levers;
 mod rest;
+mod seating;
+mod tiles;
 mod turntable;
 
 use throng_exec::{Crew, at_least, baseline_token, vectorized};
@@ -20,12 +22,10 @@ pub(crate) use self::{
     kernel::{Batches, Kernel},
     levers::{Levers, Pairs, Pass, Start},
     rest::Substep,
+    seating::Seating,
+    tiles::{Member, Tile, Tiling},
 };
-use super::{
-    Pace,
-    integrate::Solved,
-    solids::{Link, Member, Tile, Tiling},
-};
+use super::{Pace, integrate::Solved, narrow::Link};
 use crate::{
     attractor::Pull,
     dimension::Dimension,

@@ -1,13 +1,11 @@
 //! A contact's arms stay fixed through a step, so a body that rides on a turning kinematic one would go off
 //! along the tangent to its circle in each, and creep outward.
 
-use super::bodies::{Bodies, parts};
-use crate::{
-    dimension::Dimension,
-    lanes::Floats,
-    math,
-    step::{narrow::Manifold, solids::Tile},
+use super::{
+    Tile,
+    bodies::{Bodies, parts},
 };
+use crate::{dimension::Dimension, lanes::Floats, math, step::narrow::Manifold};
 
 /// Makes each contact's copy of a kinematic body accelerate as its surface does under the moving rider.
 /// Only the part along the surface counts, as a roller's top does not sink when it turns.

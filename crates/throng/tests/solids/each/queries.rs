@@ -46,7 +46,12 @@ fn ask(seed: u64, mut check: impl FnMut(&mut Pcg32, &World, QueryFilter, &[(Coll
         });
         let solids: Vec<(ColliderId, Solid)> =
             seen.map(|collider| (collider, Solid::of(&world, collider))).collect();
-        check(rng, &world, ALL.mask(mask).triggers(triggers).excluding(bodies[0]).excluding_all(&bodies[1..3]), &solids);
+        check(
+            rng,
+            &world,
+            ALL.mask(mask).triggers(triggers).excluding(bodies[0]).excluding_all(&bodies[1..3]),
+            &solids,
+        );
     }
 }
 

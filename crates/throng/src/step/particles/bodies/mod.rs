@@ -28,8 +28,8 @@ use crate::{
     math,
     state::{NONE, State, particles::Octet},
     step::{
+        narrow::{Link, Side},
         narrow::{Manifold, Spot},
-        solids::{Link, Side},
     },
 };
 

@@ -7,7 +7,7 @@ use super::{
     Grip,
     proxy::{Proxy, Shift},
 };
-use crate::{dimension::Dimension, math, step::solids::Link};
+use crate::{dimension::Dimension, math, step::narrow::Link};
 
 /// The share of an overshoot that a stop takes back in a sub-step.
 const RECOVERY: f32 = 0.2;

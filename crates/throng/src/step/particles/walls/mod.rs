@@ -2,7 +2,6 @@
 //! *clearance*, and until that is used up it costs one subtraction.
 
 mod confine;
-mod outline;
 mod survey;
 mod touches;
 mod wall;
@@ -13,11 +12,7 @@ use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
 use throng_exec::LANES;
 use throng_pairs::Aabb;
 
-pub(crate) use self::outline::Outline;
-use self::{
-    outline::Barrier,
-    wall::{Flight, Kind, Wall},
-};
+use self::wall::{Flight, Kind, Wall};
 pub(super) use self::{
     survey::{Desk, Survey},
     wall::{Stance, Traits},
@@ -32,6 +27,7 @@ use super::{
 use crate::{
     dimension::Dimension,
     math,
+    outline::Barrier,
     state::{
         Bodies, Colliders, Material, Purpose, Roles, Zone,
         particles::{Octet, octet},

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use throng_exec::{LANES, Scratch};
 
-use super::{Member, Mode};
-use crate::state::NONE;
+use super::Member;
+use crate::{state::NONE, step::narrow::Mode};
 
 /// The colours that a body's mask covers.
 const MASKED: u32 = u32::BITS;

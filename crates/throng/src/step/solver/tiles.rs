@@ -7,10 +7,10 @@ use std::ops::Range;
 
 use throng_exec::{LANES, List, Scratch, at_least, sample};
 
-use super::{Link, Mode, Side};
 use crate::{
     dimension::Dimension,
     state::{Bodies, NONE, Zone},
+    step::narrow::{Link, Mode, Side},
 };
 
 const CONTACTS_PER_TILE: usize = 2048;

@@ -31,7 +31,7 @@ pub(crate) enum Outline<'a, const N: usize> {
 
 /// A plane with the whole shape behind it, and how high above that a path starts and ends.
 #[derive(Clone, Copy)]
-pub(in crate::step::particles) struct Barrier<S: Simd, const N: usize> {
+pub(crate) struct Barrier<S: Simd, const N: usize> {
     pub normal: [f32x8<S>; N],
     pub start: f32x8<S>,
     pub end: f32x8<S>,
@@ -43,7 +43,7 @@ impl<const N: usize> Outline<'_, N> {
     /// For balls that go from `start` by `way`. One that is kept a radius above its barrier cannot have
     /// passed through the shape, however far it goes. Only the `lanes` are sure to be right.
     #[inline(always)]
-    pub(in crate::step::particles) fn barrier<S: Simd>(
+    pub fn barrier<S: Simd>(
         &self,
         [start, way]: [[f32x8<S>; N]; 2],
         radius: f32x8<S>,
@@ -79,7 +79,7 @@ impl<const N: usize> Outline<'_, N> {
 
     /// The distance, which is negative inside, and the way out.
     #[inline(always)]
-    pub(in crate::step::particles) fn gauge<S: Simd>(&self, point: [f32x8<S>; N]) -> Gauge<S, N> {
+    pub fn gauge<S: Simd>(&self, point: [f32x8<S>; N]) -> Gauge<S, N> {
         match *self {
             Self::Round { a, b, radius } => {
                 let along: [f32; N] = math::sub(b, a);
