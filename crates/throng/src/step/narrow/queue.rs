@@ -51,7 +51,7 @@ impl PairPack {
 
 #[derive(Default)]
 pub(super) struct Queue {
-    octets: [PairPack; Self::CAPACITY / LANES],
+    packs: [PairPack; Self::CAPACITY / LANES],
     len: usize,
 }
 
@@ -70,20 +70,20 @@ impl Queue {
         [a, b]: [u32; 2],
         swapped: bool,
     ) {
-        let (octet, lane) = (&mut self.octets[self.len % Self::CAPACITY / LANES], self.len % LANES);
-        octet.contacts[lane] = index as u32;
-        (octet.rows[usize::from(swapped)][lane], octet.rows[usize::from(!swapped)][lane]) = (a, b);
-        octet.notes[lane] = u32::from_le_bytes([contact.load, contact.past as u8, swapped.into(), 1]);
+        let (pack, lane) = (&mut self.packs[self.len % Self::CAPACITY / LANES], self.len % LANES);
+        pack.contacts[lane] = index as u32;
+        (pack.rows[usize::from(swapped)][lane], pack.rows[usize::from(!swapped)][lane]) = (a, b);
+        pack.notes[lane] = u32::from_le_bytes([contact.load, contact.past as u8, swapped.into(), 1]);
         self.len += 1;
     }
 
     /// Empties a queue that is not empty.
     pub fn drain(&mut self) -> &[PairPack] {
         let len: usize = mem::take(&mut self.len);
-        let PairPack { rows: [a, b], notes, .. } = &mut self.octets[(len - 1) / LANES];
+        let PairPack { rows: [a, b], notes, .. } = &mut self.packs[(len - 1) / LANES];
         for lane in (len - 1) % LANES + 1..LANES {
             (a[lane], b[lane], notes[lane]) = (a[0], b[0], notes[0] & 0x00FF_FFFF);
         }
-        &self.octets[..len.div_ceil(LANES)]
+        &self.packs[..len.div_ceil(LANES)]
     }
 }
