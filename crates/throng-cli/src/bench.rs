@@ -125,13 +125,14 @@ impl Bench {
             Ok(out.flush()?)
         });
         // A late failure must not cost the heats before it.
-        if !heats.is_empty() {
-            self.write_files(&heats, &setup)?;
-            if self.json {
-                Samples::of(&heats).write_json(out)?;
-            }
+        if heats.is_empty() {
+            return outcome;
         }
-        outcome
+        let saved: Result<()> = self.write_files(&heats, &setup);
+        if self.json {
+            Samples::of(&heats).write_json(out)?;
+        }
+        outcome.and(saved)
     }
 
     fn cases(&self) -> Result<Vec<Case>> {

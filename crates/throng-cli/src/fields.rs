@@ -4,6 +4,8 @@ use std::{io, path::Path};
 
 use anyhow::{Result, bail};
 
+use crate::numbers;
+
 const MAX_LINES: usize = 20_000_000;
 const MAX_LINE_BYTES: usize = 1 << 16;
 
@@ -41,6 +43,13 @@ pub fn split_unquoted(line: &str, separator: char) -> impl Iterator<Item = &str>
         quoted ^= letter == '"';
         letter == separator && !quoted
     })
+}
+
+/// Whether each comma is in a word that is a number, so that spaces may be what separates the fields.
+pub fn has_only_decimal_commas(line: &str) -> bool {
+    let is_decimal =
+        |word: &str| word.trim_matches(',').matches(',').count() == 1 && numbers::starts_like_one(word);
+    line.split_whitespace().all(|word| is_decimal(word) || !word.contains(','))
 }
 
 pub fn unquoted(field: &str) -> &str {

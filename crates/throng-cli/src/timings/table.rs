@@ -9,7 +9,10 @@ use crate::{
 };
 
 /// Rows that spreadsheets put under a table, by their first cell.
-const SUMMARIES: [&str; 9] = ["total", "sum", "average", "avg", "mean", "median", "min", "max", "stdev"];
+const SUMMARIES: [&str; 13] = [
+    "total", "sum", "average", "avg", "mean", "median", "min", "max", "stdev", "stddev", "std", "standard",
+    "variance",
+];
 
 /// Columns that number the rows.
 const COUNTERS: [&str; 7] = ["frame", "step", "run", "round", "sample", "index", "id"];
@@ -37,16 +40,7 @@ impl<'a> Table<'a> {
             separator: None,
         };
         let is_tracys: bool = text.contains("src_line");
-        table.rows.retain(|line| {
-            let mut cells = line.1.split([',', ';', '|', '\t', ' ', ':']).map(fields::unquoted);
-            let first: &str = cells.next().unwrap_or_default();
-            is_tracys
-                || !SUMMARIES.iter().any(|word| word.eq_ignore_ascii_case(first))
-                || !cells.any(|cell| {
-                    !cell.starts_with(char::is_alphabetic)
-                        && cell.contains(|letter: char| letter.is_ascii_digit())
-                })
-        });
+        table.rows.retain(|line| is_tracys || !is_summary(line.1));
         let Some(&(_, last)) = table.rows.last() else { return Ok(table) };
         // A header with Tracy's columns vouches for its rows, whose names may hold anything.
         let known: Option<usize> = table.rows.iter().position(|line| line.1.contains("src_line"));
@@ -55,9 +49,10 @@ impl<'a> Table<'a> {
             .split('"')
             .step_by(2)
             .collect();
+        let is_spaced: bool = table.has_spaced_decimals(&unquoted);
         table.separator = ['\t', ';', '|', ',']
             .into_iter()
-            .find(|&mark| unquoted.contains(mark))
+            .find(|&mark| unquoted.contains(mark) && !(mark == ',' && is_spaced))
             .or(unquoted.trim().contains(' ').then_some(' '));
         let last: Vec<&str> = table.fields(last);
         // The last row may end in empty cells, so a row near it can be wider.
@@ -74,8 +69,9 @@ impl<'a> Table<'a> {
                     && !is_named
                     && fields.iter().any(|field| is_number(field)))
         };
-        let first: usize =
-            known.map(|place| place + 1).or(table.rows.iter().position(is_data)).unwrap_or(table.rows.len());
+        let first: usize = (known.map(|place| place + 1).or(table.rows.iter().position(is_data)))
+            .or_else(|| table.first_under_header(width))
+            .unwrap_or(table.rows.len());
         // Under a header of one word, a line that ends in a number is a timing gone wrong.
         if let [.., (_, above), (number, line)] = table.rows[..first]
             && width == 1
@@ -101,6 +97,31 @@ impl<'a> Table<'a> {
             table.settle_commas()?;
         }
         Ok(table)
+    }
+
+    /// With only spaces between cells, a row that starts with a name looks like a title, but for its header.
+    fn first_under_header(&self, width: usize) -> Option<usize> {
+        let has_number = |line: &str| -> Option<bool> {
+            let fields: Vec<&str> = self.fields(line);
+            (fields.len() == width).then(|| fields.into_iter().any(is_number))
+        };
+        let is_start = |&row: &usize| {
+            has_number(self.rows[row - 1].1) == Some(false) && has_number(self.rows[row].1) == Some(true)
+        };
+        (1..self.rows.len()).find(is_start)
+    }
+
+    /// Whether a row such as `3 1,25` has spaces between its cells. In `run 1,25` only a header can tell.
+    fn has_spaced_decimals(&self, row: &str) -> bool {
+        let words: Vec<&str> = row.split_whitespace().collect();
+        let is_text = |line: &&str| !line.split_whitespace().any(is_number);
+        let header = || self.rows.iter().rev().map(|line| fields::uncommented(line.1)).find(is_text);
+        words.len() > 1
+            && fields::has_only_decimal_commas(row)
+            && (words.iter().all(|word| is_number(word))
+                || header().is_some_and(|header| {
+                    !header.contains(',') && header.split_whitespace().count() == words.len()
+                }))
     }
 
     /// Without a header to tell, lines such as `1,5` are taken for one column with decimal commas.
@@ -229,6 +250,18 @@ impl<'a> Table<'a> {
         marks.check()?;
         cells.iter().map(|&(number, cell)| timing(cell).with_context(|| format!("line {number}"))).collect()
     }
+}
+
+/// A header may start with the same word, and go on to names such as `95th` or `99%`.
+fn is_summary(line: &str) -> bool {
+    let mut cells = line.split([',', ';', '|', '\t', ' ', ':']).map(fields::unquoted);
+    let is_figure = |cell: &str| {
+        !cell.starts_with(char::is_alphabetic)
+            && cell.contains(|letter: char| letter.is_ascii_digit())
+            && !["th", "%"].iter().any(|end| cell.ends_with(end))
+    };
+    cells.next().is_some_and(|first| SUMMARIES.iter().any(|word| word.eq_ignore_ascii_case(first)))
+        && cells.any(is_figure)
 }
 
 fn is_number(field: &str) -> bool {

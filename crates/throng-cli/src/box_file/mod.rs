@@ -1,8 +1,13 @@
 //! The box file: a box a line, its lowest corner and then its highest.
 
-use anyhow::{Context, Result, bail, ensure};
+mod header;
+
+use std::mem;
+
+use anyhow::{Context, Result, bail};
 use throng_pairs::Aabb;
 
+use self::header::Columns;
 use crate::{
     fields,
     numbers::{self, Marks},
@@ -19,31 +24,38 @@ pub fn parse(text: &str) -> Result<Boxes> {
     let (mut title, mut header): (Option<usize>, Option<(usize, bool)>) = (None, None);
     let (mut fields, mut marks): (Vec<&str>, Marks) = Default::default();
     let mut columns: Option<Columns> = None;
+    // It counts only if no header with names follows.
+    let mut order: Result<()> = Ok(());
     for (number, line) in fields::lines(text)? {
-        let is_tabbed: bool = split(line, &mut fields);
-        // Tabs may only be lining the columns up, unless a header gives the empty cells a place.
-        if is_tabbed
-            && match &columns {
-                Some(columns) => fields.len() > columns.width,
-                None => boxes.is_some() || Columns::named(&fields).is_none(),
-            }
-        {
+        let tabs: Option<usize> = split(line, &mut fields);
+        if fields.is_empty() {
+            continue;
+        }
+        let named: Option<Columns> = boxes.is_none().then(|| Columns::named(&fields)).flatten();
+        // Tabs only line the columns up, unless a header gives the empty cells a place.
+        if tabs.is_some() && columns.is_none() {
             fields.retain(|field| !field.is_empty());
         }
-        let mut take_line = || -> Result<()> {
-            if fields.is_empty() {
-                return Ok(());
-            }
-            // A second line in the header's own form is a box gone wrong.
+        if boxes.is_none() {
             let form: (usize, bool) = (fields.len(), line.contains([',', ';', '|', '\t']));
-            if boxes.is_none() && is_heading(&fields) && header != Some(form) {
+            // Under a header, a line in its form is a box gone wrong. So is any with a digit, under names.
+            let is_row: bool = header == Some(form)
+                || (columns.is_some() && line.contains(|letter: char| letter.is_ascii_digit()));
+            if named.is_some() || (is_heading(&fields) && !is_row) {
                 title = title.or(Some(number));
-                columns = Columns::named(&fields).or(columns.take());
+                columns = named.or(columns);
                 header = (columns.is_some() || matches!(fields.len(), 4 | 6)).then_some(form).or(header);
-                return if columns.is_some() { Ok(()) } else { check_column_order(&fields) };
+                order = order
+                    .and(header::check_order(&fields, !form.1).with_context(|| format!("line {number}")));
+                continue;
             }
+            if columns.is_none() {
+                mem::replace(&mut order, Ok(()))?;
+            }
+        }
+        let mut take_line = || -> Result<()> {
             if let Some(columns) = &columns {
-                columns.pick(&mut fields)?;
+                columns.pick(&mut fields, tabs)?;
             }
             marks.has_semicolons |= line.contains(';');
             fields.iter().for_each(|field| marks.note(number, field));
@@ -68,14 +80,11 @@ pub fn parse(text: &str) -> Result<Boxes> {
 }
 
 /// Splits at semicolons, bars or tabs, which frees the comma to be a decimal mark; otherwise at commas or
-/// spaces. Drops comments, quotes and empty fields at the end. Returns whether it split at tabs.
-fn split<'a>(line: &'a str, fields: &mut Vec<&'a str>) -> bool {
+/// spaces. Drops comments, quotes and empty fields at the end. Returns how many tabs it split at, if it did.
+fn split<'a>(line: &'a str, fields: &mut Vec<&'a str>) -> Option<usize> {
     let whole: &str = fields::uncommented(line);
     let (line, is_tabbed): (&str, bool) = (whole.trim(), is_tabbed(whole));
-    let is_decimal =
-        |word: &str| word.trim_matches(',').matches(',').count() == 1 && numbers::starts_like_one(word);
-    let spaced_decimals: bool = line.split_whitespace().count() >= 4
-        && line.split_whitespace().all(|word| is_decimal(word) || !word.contains(','));
+    let spaced_decimals: bool = line.split_whitespace().count() >= 4 && fields::has_only_decimal_commas(line);
     fields.clear();
     if is_tabbed {
         fields.extend(whole.split('\t'));
@@ -87,7 +96,7 @@ fn split<'a>(line: &'a str, fields: &mut Vec<&'a str>) -> bool {
         fields.extend(line.split_whitespace());
     }
     fields::tidy(fields);
-    is_tabbed
+    is_tabbed.then(|| whole.matches('\t').count())
 }
 
 /// Whether tabs alone part enough cells for a box.
@@ -108,60 +117,6 @@ fn is_heading(fields: &[&str]) -> bool {
     let numbers: usize = fields.iter().filter(|field| numbers::parse::<f32>(field).is_some()).count();
     let repeats: bool = fields.len() > 1 && fields.iter().all(|field| *field == fields[0]);
     !numbers::starts_like_one(fields[0]) && !repeats && (numbers < 2 || 2 * numbers < fields.len())
-}
-
-/// Where a header such as `id,x_min,x_max,y_min,y_max` has each coordinate.
-struct Columns {
-    /// In a box's order.
-    places: Vec<usize>,
-    width: usize,
-}
-
-impl Columns {
-    fn named(header: &[&str]) -> Option<Self> {
-        let letters = |name: &&str| name.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "");
-        let names: Vec<String> = header.iter().map(letters).collect();
-        let place = |end: &str, axis: &str| -> Option<usize> {
-            let spellings: [String; 2] = [format!("{end}{axis}"), format!("{axis}{end}")];
-            let mut places = (0..names.len()).filter(|&place| spellings.contains(&names[place]));
-            places.next().filter(|_| places.next().is_none())
-        };
-        let has_z: bool = place("min", "z").or(place("max", "z")).is_some();
-        let axes: &[&str] = &["x", "y", "z"][..2 + usize::from(has_z)];
-        let places = ["min", "max"].into_iter().flat_map(|end| axes.iter().map(move |axis| place(end, axis)));
-        Some(Self { places: places.collect::<Option<Vec<usize>>>()?, width: header.len() })
-    }
-
-    /// Leaves a row's coordinates, in a box's order.
-    fn pick(&self, fields: &mut Vec<&str>) -> Result<()> {
-        let (count, width): (usize, usize) = (fields.len(), self.width);
-        let is_whole: bool = count <= width && self.places.iter().all(|&place| place < count);
-        ensure!(is_whole, "the header has {width} columns, but this line has {count}");
-        self.places.iter().for_each(|&place| fields.push(fields[place]));
-        fields.drain(..count);
-        Ok(())
-    }
-}
-
-/// For a header whose names do not tell each coordinate. Columns in another order would often still make valid boxes, and wrong ones.
-fn check_column_order(names: &[&str]) -> Result<()> {
-    if let 4 | 6 = names.len() {
-        let names: Vec<String> = names.iter().map(|name| name.to_lowercase()).collect();
-        let (lowest, highest): (&[String], &[String]) = names.split_at(names.len() / 2);
-        let has = |names: &[String], word: &str| names.iter().any(|name| name.contains(word));
-        let is_x = |name: &String| name.replace("max", "").replace("box", "").contains('x');
-        let swapped: bool = (has(lowest, "max") && has(highest, "min"))
-            || (is_x(&names[0]) && is_x(&names[1]))
-            || has(lowest, "right");
-        let sized: bool = ["width", "height", "size", "half", "extent"].iter().any(|word| has(highest, word))
-            || highest[..2] == ["w", "h"]
-            || highest[..2] == ["hx", "hy"];
-        ensure!(
-            !swapped && !sized,
-            "the columns must be the minimum corner, then the maximum, as in min_x,min_y,max_x,max_y"
-        );
-    }
-    Ok(())
 }
 
 fn push<const N: usize>(boxes: &mut Vec<Aabb<N>>, fields: &[&str]) -> Result<()> {
@@ -196,6 +151,13 @@ mod tests {
             "\tname\tx_min\ty_min\tx_max\ty_max\n0\t\t0\t-1.5\t2.25\t3\n1\told crate\t1\t1\t1e3\t1e3\n",
             "\t0\t\t-1.5\t2.25\t3\n1,\t1,\t1e3,\t1000\n",
             "0;-1,5;2,250;3\n1;1;1.000,0;1\u{A0}000\n",
+            "a,b,c,d,e,min_x,min_y,max_x,max_y,note\nv,w,x,y,z,0,-1.5,2.25,3,\nv,w,x,y,z,1,1,1e3,1e3,last\n",
+            "min_x\t\tmin_y\t\tmax_x\t\tmax_y\n0\t-1.5\t2.25\t3\n1\t\t1\t\t1e3\t\t1e3\n",
+            "\tmin_x\tmin_y\tmax_x\tmax_y\n0\t-1.5\t2.25\t3\n1\t1\t1e3\t1e3\n",
+            "Copyright 2026 Acme Games\n0,-1.5,2.25,3\n1,1,1e3,1000",
+            "Boxes from second half\n0 -1.5 2.25 3\n1 1 1e3 1000",
+            "Level 3, final, full size, by hand\nmin_x,min_y,max_x,max_y\n-----\n0,-1.5,2.25,3\n1,1,1e3,1000",
+            "extent_x0,extent_y0,extent_x1,extent_y1\n0,-1.5,2.25,3\n1,1,1e3,1000",
             "sep=;\n0;-1,5;2,25;3\n1;1;1e3;1000\n",
             "0\t-1,5\t2,25\t3\r1 1 1000,0 1000\r",
             "\"0\",\"-1,5\",\"2.25\",\"3\"\n+1,1,1E3,1000.\n",
@@ -222,6 +184,11 @@ mod tests {
             ("x,y,width,height\n0,1,2,3", "line 1: the columns must be"),
             ("x,y,w,h\n0,1,2,3", "line 1: the columns must be"),
             ("left,right,bottom,top\n0,1,2,3", "line 1: the columns must be"),
+            ("x y width height\n0 1 2 3", "line 1: the columns must be"),
+            ("x,y,dx,dy\n0,1,2,3", "line 1: the columns must be"),
+            ("x,y,z,l,w,h\n0,1,2,3,4,5", "line 1: the columns must be"),
+            ("name,min_x,min_y,max_x,max_y\ncrate #1,0,0,1,1", "line 2: the header has 5 columns"),
+            ("\tmin_x\tmin_y\tmax_x\tmax_y\n0\t0\t1\t1\t", "line 2: the header has 5 columns"),
             ("cx,cy,hx,hy\n0,1,2,3", "line 1: the columns must be"),
             ("x0,x1,y0,y1\n0,1,2,3", "line 1: the columns must be"),
             ("a,b,c,d\nNA,-,NA,-\n0,0,1,1", "line 2: \"NA\" is not a number"),
