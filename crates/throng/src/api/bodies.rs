@@ -1,6 +1,9 @@
 //! Spawning, removing, reading and changing one body.
 
-use super::{Body, Collider, Course, Dim, N, Pack, Spin, World, body::check_velocity};
+use super::{
+    Body, Collider, Course, Dim, N, Pack, Rotation, Spin, World,
+    body::{check_velocity, next_rotation},
+};
 use crate::{
     BodyId, BodyKind, Error, check,
     dimension::Dimension,
@@ -57,8 +60,8 @@ impl World {
 
     /// Turns the body about its origin, at once.
     pub fn set_rotation(&mut self, body: BodyId, rotation: input!(Rotation)) -> Result<(), Error> {
-        let rotation = Dim::rotation(rotation.into())?;
         let (pack, lane) = self.pack_mut(body)?;
+        let rotation: Rotation = next_rotation(pack.rotation.get(lane), rotation.into())?;
         if pack.rotation.get(lane) != rotation {
             pack.rotation.set(lane, rotation);
             self.state.teleported(body.0.slot);

@@ -1,6 +1,6 @@
 //! The description of a body.
 
-use super::{Dim, N, Orientation, Spin};
+use super::{Dim, N, Orientation, Rotation, Spin};
 use crate::{
     BodyKind, Error, check,
     dimension::Dimension,
@@ -144,6 +144,15 @@ impl Body {
         pack.gravity_scale.set(lane, self.gravity_scale);
         slot
     }
+}
+
+/// The rotation that takes the place of `held` when a user sets `given`. An angle is rounded as it is read and
+/// again as it is set, so one that is only written back keeps `held`. Otherwise its body would never sleep.
+pub(super) fn next_rotation(held: Rotation, given: Orientation) -> Result<Rotation, Error> {
+    let rotation: Rotation = Dim::rotation(given)?;
+    // This spares nearly every real turn an arctangent.
+    let is_close: bool = rotation.iter().zip(held).all(|(new, old)| (new - old).abs() < 1e-5);
+    Ok(if is_close && Dim::orientation(held) == given { held } else { rotation })
 }
 
 #[inline]

@@ -115,6 +115,6 @@ impl Collider {
     }
 }
 
-pub(super) fn checked_offset(offset: [f32; N], rotation: Orientation) -> Result<Pose, Error> {
+fn checked_offset(offset: [f32; N], rotation: Orientation) -> Result<Pose, Error> {
     Ok(Pose { position: check::offset("offset", offset)?, rotation: Dim::rotation(rotation)? })
 }

@@ -1,6 +1,6 @@
 //! Adding, removing, reading and changing colliders.
 
-use super::{Collider, Dim, N, Pose, Shape, World, collider::checked_offset};
+use super::{Collider, Dim, N, Pose, Shape, World, body::next_rotation};
 use crate::{
     BodyId, ColliderId, Error, check,
     dimension::Dimension,
@@ -77,8 +77,11 @@ impl World {
         offset: impl Into<[f32; N]>,
         rotation: input!(Rotation),
     ) -> Result<(), Error> {
-        let offset: Pose = checked_offset(offset.into(), rotation.into())?;
         let before: Pose = self.part(collider)?.offset;
+        let offset = Pose {
+            position: check::offset("offset", offset.into())?,
+            rotation: next_rotation(before.rotation, rotation.into())?,
+        };
         if offset.position != before.position || offset.rotation.floats() != before.rotation.floats() {
             self.reshape(collider, |part| part.offset = offset);
         }

@@ -49,5 +49,6 @@ type Pose = crate::dimension::Pose<N, Dim>;
 type Hull<'a> = <Dim as Dimension<N>>::Hull<'a>;
 type Course = crate::state::Course<N>;
 type Pack = crate::state::Pack<N, Dim>;
+type Rotation = <Dim as Dimension<N>>::Rotation;
 type Orientation = <Dim as Dimension<N>>::Orientation;
 type Spin = <Dim as Dimension<N>>::Spin;

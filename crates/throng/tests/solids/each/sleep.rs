@@ -66,6 +66,43 @@ fn a_push_or_a_change_wakes_the_whole_island_and_ends_no_contact() {
 }
 
 #[test]
+fn writing_back_what_was_read_changes_nothing() {
+    let [mut untouched, mut synced] = [(); 2].map(|()| -> World {
+        let (mut world, rng): (World, &mut Pcg32) = (with_floor().0, &mut Pcg32::seed_from_u64(1));
+        for place in -50..50_i16 {
+            let body: Body = at(3.0 * f32::from(place), 1.0).rotation(random_rotation(rng));
+            spawn(&mut world, body, unit_box().rotation(random_rotation(rng)));
+        }
+        world
+    });
+    let bodies: Vec<BodyId> = synced.bodies().collect();
+    for _ in 0..400 {
+        run(&mut untouched, 1);
+        run(&mut synced, 1);
+        for &body in &bodies {
+            synced.set_position(body, synced.position(body).unwrap()).unwrap();
+            synced.set_rotation(body, synced.rotation(body).unwrap()).unwrap();
+            synced.set_velocity(body, synced.velocity(body).unwrap()).unwrap();
+            synced.set_angular_velocity(body, synced.angular_velocity(body).unwrap()).unwrap();
+            let collider: ColliderId = collider_of(&synced, body);
+            let (offset, rotation) = synced.local_pose(collider).unwrap();
+            synced.set_local_pose(collider, offset, rotation).unwrap();
+        }
+    }
+    assert_eq!([untouched.stats().sleeping_bodies, synced.stats().sleeping_bodies], [100; 2]);
+    assert_eq!(synced.state_hash(), untouched.state_hash());
+}
+
+#[test]
+fn the_least_turn_is_no_writing_back() {
+    let mut world = World::new();
+    let body: BodyId = spawn(&mut world, at(0.0, 0.0), unit_box());
+    let upright: Rotation = world.rotation(body).unwrap();
+    world.set_rotation(body, about_z(1e-9)).unwrap();
+    assert_ne!(world.rotation(body).unwrap(), upright);
+}
+
+#[test]
 fn a_blow_lands_on_a_sleeper_as_on_one_awake() {
     let [asleep, awake] = [true, false].map(|sleeps| -> f32 {
         let (mut world, [_, _, high]) = sleeping_stack();
