@@ -24,7 +24,7 @@ const NODE_RUNNER: &str = "
 pub enum Build {
     /// This machine's, unoptimised and with every assertion
     Debug,
-    /// wasm with SIMD, under node
+    /// wasm with SIMD, built as for the playground, under node
     Wasm,
     /// wasm without SIMD, under node
     ScalarWasm,
@@ -48,9 +48,9 @@ impl Build {
             Self::Debug => shell.cmd(native(shell, "unoptimised")?),
             Self::Wasm | Self::ScalarWasm => {
                 let target: Target = if matches!(self, Self::Wasm) { WASM } else { SCALAR_WASM };
-                cmd!(shell, "node -e {NODE_RUNNER}").arg(foreign(shell, target)?.with_extension("wasm"))
+                cmd!(shell, "node -e {NODE_RUNNER}").arg(target.build(shell, PROGRAM)?.with_extension("wasm"))
             }
-            Self::Aarch64 => cmd!(shell, "qemu-aarch64").arg(foreign(shell, AARCH64)?),
+            Self::Aarch64 => cmd!(shell, "qemu-aarch64").arg(AARCH64.build(shell, PROGRAM)?),
         };
         run.args(size).read().with_context(|| format!("cannot run the {self:?} build"))
     }
@@ -74,10 +74,4 @@ pub fn check(shell: &Shell, builds: &[Build]) -> Result<()> {
 fn native(shell: &Shell, profile: &str) -> Result<PathBuf> {
     cmd!(shell, "cargo build --locked --package {PROGRAM} --profile {profile} --target-dir target").run()?;
     Ok(shell.current_dir().join(format!("target/{profile}/{PROGRAM}{EXE_SUFFIX}")))
-}
-
-fn foreign(shell: &Shell, target: Target) -> Result<PathBuf> {
-    let (build, folder) = target.build(shell, "release")?;
-    build.args(["--package", PROGRAM]).run()?;
-    Ok(folder.join(PROGRAM))
 }

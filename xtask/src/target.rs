@@ -3,7 +3,7 @@
 use std::{env, path::PathBuf};
 
 use anyhow::{Context, Result};
-use xshell::{Cmd, Shell, cmd};
+use xshell::{Shell, cmd};
 
 #[derive(Clone, Copy)]
 pub struct Target {
@@ -13,6 +13,10 @@ pub struct Target {
     flags: &'static str,
     /// Builds with other flags would replace each other in one folder.
     folder: &'static str,
+    /// Any but `dev`.
+    profile: &'static str,
+    /// Those that are built for it. Naming them all settles the same features for each, so they share one engine.
+    packages: &'static [&'static str],
 }
 
 pub const WASM: Target = Target {
@@ -20,6 +24,8 @@ pub const WASM: Target = Target {
     toolchain: "THRONG_WASM_RUST",
     flags: "-Ctarget-feature=+simd128",
     folder: "target/wasm-simd128",
+    profile: "web",
+    packages: &["throng-demo", "throng-hashes"],
 };
 
 pub const SCALAR_WASM: Target =
@@ -31,23 +37,26 @@ pub const AARCH64: Target = Target {
     toolchain: "THRONG_AARCH64_RUST",
     flags: "-Clinker=aarch64-linux-gnu-gcc -Ctarget-feature=+crt-static",
     folder: "target/aarch64",
+    profile: "release",
+    packages: &["throng-hashes"],
 };
 
 impl Target {
-    /// `cargo build`, with a profile other than `dev`. It also tells the folder that the result will be in.
-    pub fn build<'a>(self, shell: &'a Shell, profile: &str) -> Result<(Cmd<'a>, PathBuf)> {
-        let Self { triple, toolchain, flags, folder } = self;
+    /// Builds a program, and tells where it is, but for its extension.
+    pub fn build(self, shell: &Shell, program: &str) -> Result<PathBuf> {
+        let Self { triple, toolchain, flags, folder, profile, packages } = self;
         let toolchain: PathBuf = env::var_os(toolchain).unwrap_or_default().into();
         let (cargo, rustc): (PathBuf, PathBuf) = (toolchain.join("cargo"), toolchain.join("rustc"));
         if !shell.path_exists(cmd!(shell, "{rustc} --print target-libdir --target {triple}").read()?) {
             (cmd!(shell, "rustup target add {triple}").run())
                 .with_context(|| format!("this Rust toolchain lacks the target {triple}"))?;
         }
-        let build: Cmd<'a> =
-            cmd!(shell, "{cargo} build --locked --target {triple} --profile {profile} --target-dir {folder}");
-        Ok((
-            build.env("RUSTC", rustc).env("RUSTFLAGS", flags),
-            shell.current_dir().join(folder).join(triple).join(profile),
-        ))
+        cmd!(shell, "{cargo} build --locked --target {triple} --profile {profile} --target-dir {folder}")
+            .args(packages.iter().flat_map(|package| ["--package", package]))
+            .args(["--bin", program])
+            .env("RUSTC", rustc)
+            .env("RUSTFLAGS", flags)
+            .run()?;
+        Ok(shell.current_dir().join(folder).join(triple).join(profile).join(program))
     }
 }

@@ -14,12 +14,10 @@ const SIZE_LIMIT: usize = 3_000_000;
 
 /// Makes the static folder, and tells where it is.
 pub fn build(shell: &Shell) -> Result<PathBuf> {
-    let (build, folder) = WASM.build(shell, "web")?;
-    build.args(["--package", "throng-demo", "--bin", "throng-demo"]).run()?;
-
+    let module: PathBuf = WASM.build(shell, "throng-demo")?.with_extension("wasm");
     let site: PathBuf = shell.create_dir("target/site")?.canonicalize()?;
     Bindgen::new()
-        .input_path(folder.join("throng-demo.wasm"))
+        .input_path(module)
         .out_name("throng")
         .web(true)?
         .omit_default_module_path(false)
