@@ -40,6 +40,8 @@ pub(crate) trait Convex<'a, const N: usize, D: Dimension<N>>: Copy {
     fn center_if_round(&self) -> Option<Point<N>>;
     /// The greatest dot product of `direction` and a point of the skeleton.
     fn skeleton_reach(&self, direction: Point<N>) -> f64;
+    /// The greatest distance from `point` to the skeleton.
+    fn skeleton_span(&self, point: Point<N>) -> f64;
     /// Its nearest point and the distance to that. For a point inside, those are the point and zero.
     fn nearest(&self, point: Point<N>) -> (Point<N>, f64);
     /// Whether the two share a point.

@@ -104,6 +104,10 @@ impl<'a> Convex<'a, 2, Plane> for Hull<'a> {
         self.vertices().map(|vertex| dot(vertex, direction)).fold(f64::MIN, greater)
     }
 
+    fn skeleton_span(&self, point: Point) -> f64 {
+        self.vertices().map(|vertex| length(between(point, vertex))).fold(0.0, greater)
+    }
+
     fn nearest(&self, point: Point) -> (Point, f64) {
         let way: Point = between(point, self.nearest_on_outline(point));
         let distance: f64 = length(way) - self.radius;

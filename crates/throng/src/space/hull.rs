@@ -101,6 +101,11 @@ impl Convex<'_, 3, Space> for Hull {
         dot(self.center, direction) + self.spread(direction)
     }
 
+    fn skeleton_span(&self, point: Point) -> f64 {
+        let local: Point = math::onto(&self.axes, between(self.center, point));
+        length(math::add(local.map(f64::abs), self.half))
+    }
+
     fn nearest(&self, point: Point) -> (Point, f64) {
         let way: Point = self.nearest_to_line(point, [0.0; 3]).way;
         let distance: f64 = length(way) - self.radius;

@@ -4,6 +4,7 @@
 mod forecast;
 mod link;
 mod mover;
+mod orbit;
 mod queue;
 mod record;
 mod sides;
@@ -22,7 +23,7 @@ pub(crate) use self::{
 };
 use crate::{
     dimension::Dimension,
-    state::{Colliders, Contact, Probe, overlaps},
+    state::{Bodies, Colliders, Contact, Probe, overlaps},
     tolerances::Tolerances,
 };
 
@@ -56,6 +57,7 @@ pub(crate) struct Spot<const N: usize> {
 }
 
 pub(crate) struct Scene<'a, const N: usize, D: Dimension<N>> {
+    pub bodies: &'a Bodies<N, D>,
     pub colliders: &'a Colliders<N, D>,
     /// For each moving row, and then one for all that rest.
     pub movers: &'a [Mover<N>],

@@ -47,6 +47,7 @@ impl<S: Simd, const N: usize> Eight<'_, S, N> {
             (has[point], gap) = (gaps[point].simd_lt(reach), least(gap, gaps[point]));
         }
         let lanes: u64 = (gap.simd_lt(reach) & !misses & self.pairs.are_there(gap.simd)).to_bitmask();
+        let lanes: u64 = lanes & !self.out_of_reach(scene, (normal, gap), lanes);
         if lanes == 0 {
             return None;
         }

@@ -174,7 +174,7 @@ impl<const N: usize, D: Dimension<N>> Solids<N, D> {
         } else {
             1.0
         };
-        let scene = Scene { colliders, movers, tolerances: state.tolerances, dt };
+        let scene = Scene { bodies, colliders, movers, tolerances: state.tolerances, dt };
         let (before, drafts): (&[Contact<N, D>], &mut [Contact<N, D>]) = contacts.draft(keys.len());
         let (manifolds, links) = (self.manifolds.room(keys.len()), self.links.room(keys.len()));
         let runs = (drafts.chunks_mut(CONTACTS_PER_JOB))

@@ -13,6 +13,7 @@ mod queries;
 mod rollback;
 mod seams;
 mod sleep;
+mod spinners;
 mod stacks;
 
 mod geometry;
