@@ -88,7 +88,7 @@ fn and_a_brick_that_tumbles_just_above_a_floor() {
     let hovering = || -> (World, BodyId) {
         let (mut world, _) = with_floor();
         let body: Body = spinning(DQuat::from_rotation_x(1.2), NEAR_THE_MIDDLE).gravity_scale(0.0);
-        let clear: f32 = widen(BRICK).length() as f32 + 0.008;
+        let clear: f32 = widen(BRICK).length() as f32 + 0.0045;
         let brick: BodyId = spawn(&mut world, body.position([0.0, clear, 0.0]), Collider::cuboid(BRICK));
         (world, brick)
     };
