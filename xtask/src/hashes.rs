@@ -26,7 +26,7 @@ pub enum Build {
     Debug,
     /// wasm with SIMD, built as for the playground, under node
     Wasm,
-    /// wasm without SIMD, under node
+    /// The same without SIMD
     ScalarWasm,
     /// NEON, under qemu (Debian: qemu-user, gcc-aarch64-linux-gnu, libc6-dev-arm64-cross)
     Aarch64,

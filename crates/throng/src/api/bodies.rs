@@ -59,6 +59,9 @@ impl World {
     }
 
     /// Turns the body about its origin, at once.
+    ///
+    /// Giving it just what [`rotation`](Self::rotation) reads changes nothing. In 2D a body holds more than
+    /// that angle tells, so copying it to another world need not give the same bits there.
     pub fn set_rotation(&mut self, body: BodyId, rotation: input!(Rotation)) -> Result<(), Error> {
         let (pack, lane) = self.pack_mut(body)?;
         let rotation: Rotation = next_rotation(pack.rotation.get(lane), rotation.into())?;

@@ -70,7 +70,7 @@ impl World {
         self.part(collider).map(|part| (part.offset.position, Dim::orientation(part.offset.rotation)))
     }
 
-    /// Moves the collider on its body.
+    /// Moves the collider on its body. Giving it just what [`local_pose`](Self::local_pose) reads changes nothing.
     pub fn set_local_pose(
         &mut self,
         collider: ColliderId,

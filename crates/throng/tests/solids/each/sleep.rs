@@ -95,11 +95,15 @@ fn writing_back_what_was_read_changes_nothing() {
 
 #[test]
 fn the_least_turn_is_no_writing_back() {
-    let mut world = World::new();
-    let body: BodyId = spawn(&mut world, at(0.0, 0.0), unit_box());
-    let upright: Rotation = world.rotation(body).unwrap();
-    world.set_rotation(body, about_z(1e-9)).unwrap();
-    assert_ne!(world.rotation(body).unwrap(), upright);
+    let (mut world, [floor, low, _]) = sleeping_stack();
+    let upright: Rotation = world.rotation(floor).unwrap();
+    world.write_rotations(&[floor, low], &[upright, world.rotation(low).unwrap()]).unwrap();
+    run(&mut world, 1);
+    assert!(world.is_sleeping(low).unwrap());
+    world.write_rotations(&[floor], &[about_z(1e-9)]).unwrap();
+    run(&mut world, 1);
+    assert_ne!(world.rotation(floor).unwrap(), upright);
+    assert!(!world.is_sleeping(low).unwrap());
 }
 
 #[test]
