@@ -7,7 +7,9 @@ mod buckets;
 mod buffer;
 mod clock;
 mod crew;
+mod float_mode;
 mod gather;
+mod min_max;
 mod paged;
 mod picks;
 mod profile;
@@ -22,7 +24,9 @@ pub use clock::Stopwatch;
 #[cfg(all(target_family = "wasm", target_os = "unknown"))]
 pub use clock::lend_clock;
 pub use crew::Crew;
+pub use float_mode::{FloatMode, ieee};
 pub use gather::{gather, scatter};
+pub use min_max::{least, most};
 pub use paged::Paged;
 pub use picks::Picks;
 #[cfg(feature = "tracy")]

@@ -8,6 +8,9 @@ use rayon_core::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
 /// Which threads do the work. Every choice gives the same bits, and small jobs stay on the calling
 /// thread whatever the choice.
+///
+/// The calling thread always takes part, and a pool's threads help when they are free. So a call never waits
+/// for a busy pool, and may be made under a lock that the pool's other jobs want.
 #[derive(Clone, Debug)]
 pub struct Threads(pub(crate) Pool);
 

@@ -6,7 +6,7 @@ use std::{
     sync::atomic::{AtomicBool, Ordering::Relaxed},
 };
 
-use throng_exec::{Crew, List, Simd, Threads, vectorized, zone};
+use throng_exec::{Crew, List, Simd, Threads, ieee, vectorized, zone};
 
 use crate::{
     Aabb, Cell, Error, Method, Pair, SpatialIndex, Tuning, brute,
@@ -120,7 +120,7 @@ impl<const N: usize> PairFinder<N> {
     /// # Errors
     /// If a box is not valid, or there are too many boxes or pairs.
     pub fn find(&mut self, boxes: &[Aabb<N>]) -> Result<&[[u32; 2]], Error> {
-        Self::precompiled()(self, boxes, None)?;
+        ieee(|| Self::precompiled()(self, boxes, None))?;
         Ok(&self.pairs)
     }
 
@@ -139,7 +139,7 @@ impl<const N: usize> PairFinder<N> {
     /// # Errors
     /// If a box is not valid, or there are too many boxes or pairs.
     pub fn find_between(&mut self, first: &[Aabb<N>], second: &[Aabb<N>]) -> Result<&[[u32; 2]], Error> {
-        Self::precompiled()(self, first, Some(second))?;
+        ieee(|| Self::precompiled()(self, first, Some(second)))?;
         Ok(&self.pairs)
     }
 

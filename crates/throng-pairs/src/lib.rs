@@ -21,7 +21,7 @@
 //! [`BoxTree`] is for boxes that stay put, and answers box and ray queries.
 //!
 //! The `parallel` feature, on by default, adds threads from rayon. The `tracy` feature adds zones for the
-//! Tracy profiler.
+//! Tracy profiler, which your own `tracy-client` dependency turns on.
 //!
 //! Unoptimised, a search is hundreds of times slower. With this in your `Cargo.toml`, the finder runs at
 //! full speed in your debug builds:

@@ -1,6 +1,7 @@
 //! Small operations on eight lanes that give the same bits everywhere.
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
+pub(crate) use throng_exec::{least, most};
 
 use crate::math;
 
@@ -22,23 +23,6 @@ pub(crate) fn lane<S: Simd, const N: usize>(lanes: [f32x8<S>; N], lane: usize) -
         vector[axis] = lanes[axis][lane];
     }
     vector
-}
-
-/// On x86, and only there, one instruction is defined as just this comparison and choice.
-const HAS_PLAIN_MIN: bool = cfg!(target_feature = "sse2");
-
-/// `b` on a tie or a NaN.
-#[inline(always)]
-#[allow(clippy::disallowed_methods, reason = "see `HAS_PLAIN_MIN`")]
-pub(crate) fn least<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> f32x8<S> {
-    if HAS_PLAIN_MIN { a.min(b) } else { a.simd_lt(b).select(a, b) }
-}
-
-/// Likewise.
-#[inline(always)]
-#[allow(clippy::disallowed_methods, reason = "see `HAS_PLAIN_MIN`")]
-pub(crate) fn most<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> f32x8<S> {
-    if HAS_PLAIN_MIN { a.max(b) } else { a.simd_gt(b).select(a, b) }
 }
 
 #[inline(always)]

@@ -1,0 +1,173 @@
+//! Sharing one stage's jobs among threads without allocating.
+//!
+//! The calling thread leads: it runs all that is serial, and takes jobs like any other. A pool's threads help
+//! if they are free. The leader waits only for jobs that a helper has begun, and runs none of the pool's other
+//! work, so it finishes whatever the pool is doing and whatever locks it holds.
+
+#[cfg(feature = "parallel")]
+mod board;
+#[cfg(feature = "parallel")]
+mod leader;
+#[cfg(feature = "parallel")]
+mod recruiter;
+#[cfg(feature = "parallel")]
+mod wave;
+
+use std::{cell::Cell, time::Duration};
+
+use crate::Threads;
+
+thread_local! {
+    static SHARED_TIME: Cell<Duration> = const { Cell::new(Duration::ZERO) };
+}
+
+/// The threads that may work on a call: the caller, and helpers.
+#[derive(Clone, Copy, Debug)]
+pub struct Crew {
+    size: usize,
+}
+
+impl Crew {
+    /// The calling thread alone.
+    pub const SOLO: Self = Self { size: 1 };
+
+    /// Runs `work` on the calling thread, with a member for every `grain` of the `items` but no more than there
+    /// are threads. A crew of one wakes no thread, as that takes tens of microseconds. A call within
+    /// another shares its helpers.
+    pub fn enter<R>(threads: &Threads, items: usize, grain: usize, work: impl FnOnce(Crew) -> R) -> R {
+        let wanted = items / grain;
+        let crew = Self { size: if wanted > 1 { wanted.min(threads.count()) } else { 1 } };
+        #[cfg(feature = "parallel")]
+        let _call = (crew.size > 1).then(|| leader::Call::open(threads, crew.size - 1));
+        work(crew)
+    }
+
+    /// The number of members.
+    pub fn size(self) -> usize {
+        self.size
+    }
+
+    /// The part of this crew that `items` can keep busy, at `grain` items a member.
+    pub fn for_items(self, items: usize, grain: usize) -> Self {
+        Self { size: (items / grain).clamp(1, self.size) }
+    }
+
+    /// Runs every job, in any order.
+    pub fn each<J: Send>(self, jobs: impl Iterator<Item = J>, work: impl Fn(J) + Sync) {
+        // A vector of `()` owns no memory.
+        self.each_with(&mut vec![(); self.size], jobs, |(), job| work(job));
+    }
+
+    /// As [`Crew::each`], and each member has one of the `desks` to itself.
+    pub fn each_with<D: Send, J: Send>(
+        self,
+        desks: &mut [D],
+        jobs: impl Iterator<Item = J>,
+        work: impl Fn(&mut D, J) + Sync,
+    ) {
+        #[cfg(feature = "parallel")]
+        if self.size > 1 {
+            return wave::run_all(&mut desks[..self.size], jobs, &work);
+        }
+        jobs.for_each(|job| work(&mut desks[0], job));
+    }
+
+    /// The total time that this thread has spent leading stages of more than one member.
+    pub fn shared_time() -> Duration {
+        SHARED_TIME.get()
+    }
+}
+
+#[cfg(all(test, feature = "parallel"))]
+mod tests {
+    use std::{
+        panic::{AssertUnwindSafe, catch_unwind},
+        sync::{
+            Arc, Barrier,
+            atomic::{AtomicUsize, Ordering::Relaxed},
+        },
+        thread,
+    };
+
+    use rayon_core::{ThreadPool, ThreadPoolBuilder};
+
+    use super::*;
+    use crate::FloatMode;
+
+    fn pool(count: usize) -> Arc<ThreadPool> {
+        Arc::new(ThreadPoolBuilder::new().num_threads(count).build().unwrap())
+    }
+
+    /// A stage that ends only if every member takes one of its jobs.
+    fn all_together(crew: Crew, work: impl Fn() + Sync) {
+        let barrier = Barrier::new(crew.size());
+        crew.each(0..crew.size(), |_| {
+            barrier.wait();
+            work();
+        });
+    }
+
+    #[test]
+    fn every_member_comes_to_every_call_from_outside_a_pool_and_from_inside() {
+        let pool = pool(5);
+        let calls = |threads: Threads| {
+            for size in [5, 2, 5, 3, 5].repeat(10) {
+                Crew::enter(&threads, size, 1, |crew| {
+                    assert_eq!(crew.size(), size);
+                    all_together(crew, || ());
+                    Crew::enter(&threads, 5, 1, |inner| all_together(inner, || ()));
+                });
+            }
+        };
+        calls(Threads::from_pool(pool.clone()));
+        pool.install(|| calls(Threads::from_pool(pool.clone())));
+        pool.install(|| calls(Threads::all()));
+    }
+
+    #[test]
+    fn helpers_that_have_fallen_asleep_are_woken() {
+        Crew::enter(&Threads::new(3).unwrap(), 3, 1, |crew| {
+            all_together(crew, || ());
+            thread::sleep(Duration::from_millis(200));
+            all_together(crew, || ());
+        });
+    }
+
+    #[test]
+    fn each_job_runs_once_with_a_desk_to_itself() {
+        let threads = Threads::new(4).unwrap();
+        for count in (0..300).cycle().take(3000) {
+            let mut desks = [const { Vec::new() }; 4];
+            let inner_jobs = AtomicUsize::new(0);
+            Crew::enter(&threads, 4, 1, |crew| {
+                crew.each_with(&mut desks, 0..count, |desk, job| {
+                    desk.push(job);
+                    crew.each(0..2, |_| _ = inner_jobs.fetch_add(1, Relaxed));
+                });
+            });
+            let mut done = desks.concat();
+            done.sort_unstable();
+            assert!(done.into_iter().eq(0..count) && inner_jobs.into_inner() == 2 * count);
+        }
+    }
+
+    #[test]
+    fn a_panic_on_any_member_reaches_the_caller_and_spoils_no_later_call() {
+        let threads = Threads::new(3).unwrap();
+        let leader = thread::current().id();
+        for on_leader in [false, true] {
+            let job = || assert!((thread::current().id() == leader) != on_leader, "on purpose");
+            let call = || Crew::enter(&threads, 3, 1, |crew| all_together(crew, job));
+            assert_eq!(catch_unwind(AssertUnwindSafe(call)).unwrap_err().downcast_ref(), Some(&"on purpose"));
+        }
+        Crew::enter(&threads, 3, 1, |crew| all_together(crew, || ()));
+    }
+
+    #[test]
+    fn helpers_compute_in_the_default_mode_whatever_their_own() {
+        let threads = FloatMode::FLUSH_TO_ZERO.run(|| Threads::new(3).unwrap());
+        Crew::enter(&threads, 3, 1, |crew| {
+            all_together(crew, || assert_eq!(FloatMode::current(), FloatMode::DEFAULT))
+        });
+    }
+}

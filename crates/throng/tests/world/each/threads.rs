@@ -1,0 +1,85 @@
+//! A step finishes on the calling thread, whatever the pool is doing.
+
+use std::{
+    sync::{Arc, Barrier, Mutex, mpsc},
+    thread,
+    time::Duration,
+};
+
+use rayon_core::{ThreadPool, ThreadPoolBuilder};
+use throng::Threads;
+
+use super::{engine::QueryFilter, *};
+
+/// Enough movers for a step to want two threads.
+fn crowd(threads: Threads) -> World {
+    let mut world = World::new();
+    world.set_threads(threads);
+    let rng = &mut rng(1);
+    for index in 0..20_000 {
+        let body = Body::dynamic().position(random_vector(rng, 100.0)).velocity(random_vector(rng, 5.0));
+        spawn(&mut world, body, Collider::ball(0.5).trigger(index % 2 == 0));
+    }
+    world
+}
+
+fn pool() -> Arc<ThreadPool> {
+    Arc::new(ThreadPoolBuilder::new().num_threads(2).build().unwrap())
+}
+
+fn hash_after_steps(mut world: World) -> u64 {
+    (0..5).for_each(|_| _ = step(&mut world));
+    world.state_hash()
+}
+
+/// Turns a deadlock into a failure.
+fn finish<R: Send + 'static>(work: impl FnOnce() -> R + Send + 'static) -> R {
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || sender.send(work()));
+    receiver.recv_timeout(Duration::from_secs(120)).expect("it deadlocked or panicked")
+}
+
+#[test]
+fn a_pool_that_is_never_free_changes_no_bit() {
+    let pool = pool();
+    let gate = Arc::new(Barrier::new(3));
+    for gate in [gate.clone(), gate.clone()] {
+        pool.spawn(move || (0..2).for_each(|_| _ = gate.wait()));
+    }
+    gate.wait();
+    let hash = finish(|| hash_after_steps(crowd(Threads::from_pool(pool))));
+    gate.wait();
+    assert_eq!(hash, hash_after_steps(crowd(Threads::single())));
+}
+
+/// In each frame the pool is handed queries that wait for the lock under which the world is stepped.
+fn step_beside_queries(threads: Threads, spawn: impl Fn(Box<dyn FnOnce() + Send>)) -> mpsc::Receiver<bool> {
+    let world = Arc::new(Mutex::new(crowd(threads)));
+    let (answers, receiver) = mpsc::channel();
+    for _ in 0..10 {
+        let mut locked = world.lock().unwrap();
+        for _ in 0..100 {
+            let (world, answers) = (world.clone(), answers.clone());
+            spawn(Box::new(move || {
+                let hit = world.lock().unwrap().cast_ray([0.0; N], xy(1.0, 0.0), 1.0, QueryFilter::new());
+                answers.send(hit.is_ok()).unwrap();
+            }));
+        }
+        step(&mut locked);
+        assert_eq!(locked.stats().threads, locked.threads().count().min(2));
+    }
+    receiver
+}
+
+#[test]
+fn a_world_behind_a_lock_steps_while_the_pool_waits_for_that_lock() {
+    let setups: [fn(Arc<ThreadPool>) -> mpsc::Receiver<bool>; 4] = [
+        |_| step_beside_queries(Threads::all(), rayon_core::spawn),
+        |pool| step_beside_queries(Threads::from_pool(pool.clone()), |job| pool.spawn(job)),
+        |pool| pool.install(|| step_beside_queries(Threads::all(), rayon_core::spawn)),
+        |pool| pool.install(|| step_beside_queries(Threads::from_pool(pool.clone()), rayon_core::spawn)),
+    ];
+    for setup in setups {
+        assert_eq!(finish(move || setup(pool()).into_iter().filter(|&is_ok| is_ok).count()), 1000);
+    }
+}
