@@ -42,6 +42,7 @@ fn main() {
         a_pit_takes_under_160_bytes_a_particle(2),
         spawning_and_removing_scale_with_the_count(),
         a_world_gives_back_what_a_heap_took(),
+        solids_on_one_spot_are_refused_before_they_take_much(),
     ];
     libtest_mimic::run(&Arguments { test_threads: Some(1), ..Arguments::from_args() }, trials).exit()
 }
@@ -143,6 +144,7 @@ fn warm_snapshots_allocate_nothing() {
     world.set_threads(Threads::single());
     world.spawn(&Body::fixed(), &[Collider::ball(6.0).trigger(true)]).unwrap();
     world.spawn_particles(&vec![Particle::new(0.1).position([0.0, 10.0]); 100]).unwrap();
+    ring.iter_mut().for_each(|snapshot| world.save(snapshot));
     let mut frames = |count: usize| -> usize {
         let frame = |frame: usize| -> usize {
             let shot: BodyId =
@@ -151,8 +153,8 @@ fn warm_snapshots_allocate_nothing() {
             world.despawn(shot).unwrap();
             let copies = || {
                 world.save(&mut ring[frame % 4]);
-                world.restore(&ring[(frame + 1) % 4]);
-                world.restore(&ring[frame % 4]);
+                world.restore(&ring[(frame + 1) % 4]).unwrap();
+                world.restore(&ring[frame % 4]).unwrap();
             };
             HEAP.measure(copies).1.allocations
         };
@@ -276,4 +278,30 @@ fn a_world_gives_back_what_a_heap_took() {
     assert_eq!(world.trigger_stays().len(), 3);
     world.step(0.1).unwrap();
     assert_eq!((world.trigger_enters().len(), world.trigger_stays().len()), (0, 3));
+}
+
+fn solids_on_one_spot_are_refused_before_they_take_much() {
+    macro_rules! check {
+        ($d:ident, $half_extents:expr, $most:expr) => {
+            let peak = |count: usize| {
+                let mut world = throng::$d::World::new();
+                let cube = (throng::$d::Body::dynamic(), [throng::$d::Collider::cuboid($half_extents)]);
+                world.spawn_many(&vec![cube; count]).unwrap();
+                let (outcome, usage) = HEAP.measure(|| world.step(1.0 / 60.0));
+                (outcome, usage.peak_bytes >> 20)
+            };
+            let (outcome, megabytes) = peak($most);
+            assert!(outcome.is_ok() && megabytes < 700, "{outcome:?}, {megabytes} MB");
+            for count in [$most + 50, 2000, 20_000] {
+                let (outcome, megabytes) = peak(count);
+                assert!(
+                    matches!(outcome, Err(throng::Error::TooManyPairs { stepped: false, .. })),
+                    "{count}"
+                );
+                assert!(megabytes < 64, "{count}: {megabytes} MB");
+            }
+        };
+    }
+    check!(d2, [0.5; 2], 1000);
+    check!(d3, [0.5; 3], 700);
 }

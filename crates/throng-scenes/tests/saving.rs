@@ -1,9 +1,9 @@
 //! Saving a world as a scene file, and opening what was saved. The random walk does so with random worlds.
 
-use std::fs;
+use std::{f32::consts::PI, fs};
 
 use tempfile::TempDir;
-use throng::{BodyId, ColliderId, Method, SceneError, Simd, Tuning, d2, d3};
+use throng::{BodyId, ColliderId, DEFAULT_PAIR_LIMIT, Method, SceneError, Simd, Tuning, d2, d3};
 use throng_scenes::{BUILT_IN, Scene};
 
 /// Between them they have every key of version 1. They must open in every release, so never change them.
@@ -19,10 +19,66 @@ fn version_1_passes_through_a_world_with_nothing_lost() {
     let scene = d2::Scene::from_json(FLAT).unwrap();
     let mut again = d2::Scene::of(&scene.to_world().unwrap());
     again.set_time_step(scene.time_step()).unwrap();
-    assert_eq!(again.to_json().unwrap(), FLAT);
+    let upgraded = |text: &str| text.replace("\"version\": 1", "\"version\": 2");
+    assert_eq!(again.to_json().unwrap(), upgraded(FLAT).replace("\"trigger", "\"density\": 1.0, \"trigger"));
 
     let world: d3::World = d3::Scene::from_json(SOLID).unwrap().to_world().unwrap();
-    assert_eq!(d3::Scene::of(&world).to_json().unwrap(), SOLID);
+    assert_eq!(d3::Scene::of(&world).to_json().unwrap(), upgraded(SOLID));
+}
+
+#[test]
+fn a_trigger_has_mass_in_version_1_and_none_in_version_2() {
+    // Each gives the mass and the inertia of a body with a solid disc of radius 1 and a trigger of radius 2.
+    let weigh = |version: u32, [body, solid, trigger]: [&str; 3]| {
+        let text = format!(
+            r#"{{"version": {version}, "dimensions": 2, "bodies": [{{"kind": "dynamic", {body} "colliders": [
+            {{{solid} "shape": {{"ball": {{"radius": 1}}}}}}, {{{trigger} "shape": {{"ball": {{"radius": 2}}}}, "trigger": true}}]}}]}}"#
+        );
+        let opened = d2::Scene::from_json(&text).unwrap();
+        let saved = d2::Scene::of(&opened.to_world().unwrap()).to_json().unwrap();
+        let [first, second] = [opened, d2::Scene::from_json(&saved).unwrap()].map(|scene| {
+            let world = scene.to_world().unwrap();
+            let body = world.bodies().next().unwrap();
+            [world.mass(body).unwrap(), world.inertia(body).unwrap()]
+        });
+        assert_eq!(first, second);
+        first
+    };
+    let [mass, none, some] = [r#""mass": 10,"#, r#""density": 0,"#, r#""density": 3,"#];
+    for (keys, old, new) in [
+        (["", "", ""], [5.0 * PI, 8.5 * PI], [PI, 0.5 * PI]),
+        (["", "", none], [PI, 0.5 * PI], [PI, 0.5 * PI]),
+        (["", "", some], [13.0 * PI, 24.5 * PI], [13.0 * PI, 24.5 * PI]),
+        ([mass, "", ""], [10.0, 17.0], [10.0, 5.0]),
+        ([mass, none, ""], [10.0, 20.0], [10.0, 5.0]),
+        ([mass, none, none], [10.0, 17.0], [10.0, 5.0]),
+    ] {
+        for (found, expected) in
+            weigh(1, keys).into_iter().zip(old).chain(weigh(2, keys).into_iter().zip(new))
+        {
+            assert!((found - expected).abs() < 1e-5 * expected, "{keys:?}: {found} for {expected}");
+        }
+    }
+
+    let text = SOLID.replace(r#"{"radius": 0.5}}"#, r#"{"radius": 0.5}}, "trigger": true"#);
+    let [plain, sensing] = [SOLID, &text].map(|text| {
+        let world = d3::Scene::from_json(text).unwrap().to_world().unwrap();
+        let body = world.bodies().last().unwrap();
+        (world.mass(body), world.is_trigger(world.colliders_of(body).unwrap().next().unwrap()).unwrap())
+    });
+    assert_eq!((plain.0, plain.1, sensing.1), (sensing.0, false, true));
+}
+
+#[test]
+fn a_file_can_lower_the_pair_limit_and_cannot_raise_it() {
+    for version in ["1", "2"] {
+        for (asked, expected) in [(70, 70), (30_000_001, DEFAULT_PAIR_LIMIT), (u64::MAX, DEFAULT_PAIR_LIMIT)]
+        {
+            let text = format!(r#"{{"version": {version}, "dimensions": 3, "pair_limit": {asked}}}"#);
+            assert_eq!(d3::Scene::from_json(&text).unwrap().to_world().unwrap().pair_limit(), expected);
+            assert_eq!(Scene::from_json(&text).unwrap().own_settings().unwrap().pair_limit, expected);
+        }
+    }
 }
 
 #[test]
@@ -99,8 +155,8 @@ fn a_file_opens_alike_in_any_letter_case_and_encoding() {
 
 #[test]
 fn an_error_names_the_version_or_the_key_as_it_was_written() {
-    let newer: String = FLAT.replace("\"version\": 1", "\"joints\": [], \"version\": 2");
-    assert!(matches!(d2::Scene::from_json(&newer), Err(SceneError::Version(2))));
+    let newer: String = FLAT.replace("\"version\": 1", "\"joints\": [], \"version\": 3");
+    assert!(matches!(d2::Scene::from_json(&newer), Err(SceneError::Version(3))));
     for (own, other, expected) in [
         ("bullet", "isBullet", "unknown field `isBullet`"),
         ("\"padding", "\"margin", "tuning.margin: unknown field `margin`"),

@@ -323,10 +323,11 @@ fn a_malformed_file_gets_an_error_that_names_the_place() {
         format!("{{\"version\": 1, \"dimensions\": 2, \"bodies\": [{{\"kind\": \"static\"}},\n{body}]}}")
     };
     let collider = |collider: &str| body(&format!(r#"{{"kind": "dynamic", "colliders": [{{{collider}}}]}}"#));
-    let cases: [(String, &[&str]); 15] = [
+    let cases: [(String, &[&str]); 16] = [
         (String::new(), &["line 1"]),
         (r#"{"dimensions": 2}"#.into(), &["missing field `version`"]),
-        (r#"{"version": 2, "joints": []}"#.into(), &["version 2"]),
+        (r#"{"version": 3, "joints": []}"#.into(), &["version 3", "versions 1 to 2"]),
+        (r#"{"version": 0, "dimensions": 2}"#.into(), &["version 0"]),
         (r#"{"version": 1, "dimensions": 4}"#.into(), &["`dimensions` must be 2 or 3"]),
         (
             r#"{"version": 1, "dimensions": 3, "gravity": [0, -10]}"#.into(),

@@ -104,9 +104,9 @@ impl Game {
         cell.save(frame, Some(saved), Some(checksum));
     }
 
-    fn load(&mut self, saved: &Saved) {
-        self.world.restore(&saved.world);
+    fn load(&mut self, saved: &Saved) -> Result<(), throng::Error> {
         self.scores = saved.scores;
+        self.world.restore(&saved.world)
     }
 }
 
@@ -124,7 +124,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             match request {
                 GgrsRequest::SaveGameState { cell, frame } => game.save(&cell, frame),
                 GgrsRequest::LoadGameState { cell, .. } => {
-                    game.load(&*cell.data().ok_or("the frame was never saved")?);
+                    game.load(&*cell.data().ok_or("the frame was never saved")?)?;
                     rollbacks += 1;
                 }
                 GgrsRequest::AdvanceFrame { inputs } => {

@@ -90,10 +90,10 @@ impl Server {
         Ok(())
     }
 
-    fn rewind(&mut self, tick: usize) {
+    fn rewind(&mut self, tick: usize) -> Result<(), throng::Error> {
         let (snapshot, ledger) = &self.ring[tick % RING];
-        self.world.restore(snapshot);
         self.ledger.clone_from(ledger);
+        self.world.restore(snapshot)
     }
 }
 
@@ -119,7 +119,7 @@ fn play(level: &Path, max_lag: usize) -> Fallible<Server> {
             oldest = oldest.min(tick);
         }
         if oldest < now {
-            server.rewind(oldest);
+            server.rewind(oldest)?;
             replayed += now - oldest;
         }
         (oldest..=now).try_for_each(|tick| server.tick(tick, &received[tick]))?;

@@ -4,6 +4,14 @@ use std::fmt;
 
 use crate::FinderError;
 
+/// How many bodies a query's filter can exclude one by one, and how many lists of them.
+pub(crate) const MAX_EXCLUDED_BODIES: usize = 16;
+pub(crate) const MAX_EXCLUDED_LISTS: usize = 4;
+
+/// What a step that failed has done.
+const STEPPED: &str = "the world has moved on, but its triggers still hold what they held before";
+const NOT_STEPPED: &str = "nothing has moved";
+
 /// Why a call was refused. Wherever a variant has a `what`, it names the input at fault, for people.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -69,13 +77,23 @@ pub enum Error {
     TooManyPairs {
         /// The limit in force.
         limit: usize,
+        /// How many pairs of the kind that failed it allows this world.
+        allowed: usize,
+        /// Whether time has moved on. If so the pairs are those of triggers, and otherwise those of solids.
+        stepped: bool,
     },
     /// In a step, a custom [`SpatialIndex`](crate::SpatialIndex) gave up, or named a box that it was not given.
     #[non_exhaustive]
     IndexFailed {
         /// Which of those it did.
         cause: FinderError,
+        /// Whether time has moved on.
+        stepped: bool,
     },
+    /// Nothing has been saved to the snapshot.
+    EmptySnapshot,
+    /// A query's filter has had more calls of `excluding` or `excluding_all` than it has room for.
+    TooManyExclusions,
 }
 
 /// What is wrong with a polygon. Vertices count from 0, in the order given.
@@ -93,15 +111,16 @@ pub enum PolygonFault {
 }
 
 impl Error {
-    pub(crate) fn of_finder(error: FinderError) -> Self {
-        match error {
-            FinderError::TooManyPairs { limit, .. } => Self::TooManyPairs { limit },
-            FinderError::OutOfRange { what, value, expected, .. } => {
-                Self::OutOfRange { what, value, expected }
-            }
-            FinderError::UnknownBox { .. } | FinderError::IndexGaveUp => Self::IndexFailed { cause: error },
-            other => unreachable!("a world's boxes are valid, and few enough: {other}"),
-        }
+    pub(crate) fn of_tuning(error: FinderError) -> Self {
+        let FinderError::OutOfRange { what, value, expected, .. } = error else {
+            unreachable!("a tuning can only be out of range: {error}")
+        };
+        Self::OutOfRange { what, value, expected }
+    }
+
+    /// Triggers are searched once bodies have moved.
+    pub(crate) fn too_many_overlaps(limit: usize) -> Self {
+        Self::TooManyPairs { limit, allowed: limit, stepped: true }
     }
 
     /// For `map_err`: says which item of a slice an error is about.
@@ -126,8 +145,21 @@ impl fmt::Display for Error {
             Self::LengthMismatch { handles, values } => write!(f, "{handles} handles but {values} values"),
             Self::InItem { what, index, cause } => write!(f, "{what} {index}: {cause}"),
             Self::WorldFull { what } => write!(f, "the world has no room for another {what}"),
-            Self::TooManyPairs { limit } => write!(f, "more pairs overlap than the pair limit of {limit}"),
-            Self::IndexFailed { cause } => write!(f, "{cause}"),
+            Self::TooManyPairs { limit, stepped: true, .. } => {
+                write!(f, "more pairs overlap than the pair limit of {limit}: {STEPPED}")
+            }
+            Self::TooManyPairs { limit, allowed, stepped: false } => write!(
+                f,
+                "more pairs of solids overlap than the {allowed} that the pair limit of {limit} allows this world: {NOT_STEPPED}"
+            ),
+            Self::IndexFailed { cause, stepped } => {
+                write!(f, "{cause}: {}", if *stepped { STEPPED } else { NOT_STEPPED })
+            }
+            Self::EmptySnapshot => write!(f, "nothing has been saved to the snapshot"),
+            Self::TooManyExclusions => write!(
+                f,
+                "a query filter excludes at most {MAX_EXCLUDED_BODIES} single bodies and {MAX_EXCLUDED_LISTS} lists; give `excluding_all` one longer list"
+            ),
         }
     }
 }

@@ -148,8 +148,9 @@ fn from_cuboid<S: Simd, const N: usize>(point: [f32x8<S>; N], half_extents: [f32
     if faces_corner.all_false() {
         return (farthest, face);
     }
+    // Adding zero clears the sign of a zero, on which no result may depend.
     for axis in 0..N {
-        outside[axis] = outside[axis].copysign(point[axis]);
+        outside[axis] = outside[axis].copysign(point[axis] + 0.0);
     }
     let (distance, normal): Gauge<S, N> = unit(outside, face);
     (faces_corner.select(distance, farthest), wide::pick(faces_corner, normal, face))

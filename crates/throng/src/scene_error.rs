@@ -60,7 +60,10 @@ impl fmt::Display for SceneError {
             Self::Io(cause) => write!(f, "{cause}"),
             Self::Malformed { message } => write!(f, "{message}"),
             Self::Version(version) => {
-                write!(f, "the scene file is of version {version}, and this release reads version {VERSION}")
+                write!(
+                    f,
+                    "the scene file is of version {version}, and this release reads versions 1 to {VERSION}"
+                )
             }
             Self::TooMany { what } => write!(f, "a scene file holds at most {MAX_ITEMS} {what}"),
             Self::Refused { place, cause } => write!(f, "{place}: {cause}"),

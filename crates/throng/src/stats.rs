@@ -8,7 +8,7 @@ use std::time::Duration;
 pub struct StepStats {
     /// Wall time by stage.
     pub times: StepTimes,
-    /// How many threads had a share. Small steps stay on one.
+    /// How many threads were offered a share. Small steps stay on one.
     pub threads: usize,
     /// Bodies moved: those that are enabled, awake and not static.
     pub moving_bodies: usize,
@@ -40,7 +40,7 @@ pub struct StepStats {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct StepTimes {
-    /// The whole step, with any wait for threads to wake.
+    /// The whole step.
     pub total: Duration,
     /// The part of the stages below during which work was not shared among threads.
     pub serial: Duration,

@@ -2,10 +2,13 @@
 
 #[path = "description.rs"]
 mod description;
+#[path = "migration.rs"]
+mod migration;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::description::{Attractor, Body, Collider, Description, Particle};
+pub(super) use self::migration::migrated;
 use super::values::{Zero, numbers};
 
 const N: usize = 2;

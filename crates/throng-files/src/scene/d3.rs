@@ -3,10 +3,14 @@
 #[path = "description.rs"]
 #[allow(clippy::duplicate_mod, reason = "it is written once and compiled for each dimension")]
 mod description;
+#[path = "migration.rs"]
+#[allow(clippy::duplicate_mod, reason = "likewise")]
+mod migration;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::description::{Attractor, Body, Collider, Description, Particle};
+pub(super) use self::migration::migrated;
 use super::values::numbers;
 
 const N: usize = 3;

@@ -102,8 +102,8 @@ pub struct Collider {
     pub offset: [f32; N],
     #[serde(default = "upright", skip_serializing_if = "is_upright")]
     pub rotation: Rotation,
-    #[serde(default = "one", skip_serializing_if = "is_one")]
-    pub density: f32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub density: Option<f32>,
     #[serde(default = "friction", deserialize_with = "not_negative", skip_serializing_if = "is_friction")]
     pub friction: f32,
     #[serde(default, deserialize_with = "not_negative", skip_serializing_if = "Zero::is_zero")]
@@ -210,7 +210,7 @@ impl Collider {
             shape,
             offset: [0.0; N],
             rotation: upright(),
-            density: 1.0,
+            density: None,
             friction: friction(),
             restitution: 0.0,
             trigger: false,

@@ -18,7 +18,7 @@ pub use self::{
 };
 
 /// The newest version of the format.
-pub const VERSION: u64 = 1;
+pub const VERSION: u64 = 2;
 
 /// The most bodies in a file, and likewise colliders, particles and attractors.
 pub const MAX_ITEMS: usize = 10_000_000;

@@ -8,7 +8,7 @@ use serde::{
 };
 
 use super::{
-    AnyDescription, MAX_ITEMS, VERSION, case,
+    AnyDescription, MAX_ITEMS, VERSION, case, d2, d3,
     values::{some_whole, whole},
 };
 
@@ -45,12 +45,12 @@ struct Census {
     attractors: Vec<IgnoredAny>,
 }
 
-/// Reads a scene of either dimension.
+/// Reads a scene of either dimension and any version, as one of the newest version.
 pub fn read(text: &str) -> Result<AnyDescription, Unreadable> {
     let written: &str = text.trim_start_matches('\u{FEFF}');
     let source = Source { written, folded: case::folded(written) };
     let Header { version, dimensions } = source.parse()?;
-    if version != VERSION {
+    if !(1..=VERSION).contains(&version) {
         return Err(Unreadable::Version(version));
     }
     if text.len() > MAX_ITEMS {
@@ -59,8 +59,8 @@ pub fn read(text: &str) -> Result<AnyDescription, Unreadable> {
         check_counts([bodies.len(), colliders, particles.len(), attractors.len()])?;
     }
     match dimensions {
-        Some(2) => source.parse().map(AnyDescription::D2),
-        Some(3) => source.parse().map(AnyDescription::D3),
+        Some(2) => source.parse().map(d2::migrated).map(AnyDescription::D2),
+        Some(3) => source.parse().map(d3::migrated).map(AnyDescription::D3),
         _ => Err(Unreadable::Malformed("`dimensions` must be 2 or 3".into())),
     }
 }

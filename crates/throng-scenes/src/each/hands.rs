@@ -60,12 +60,12 @@ impl Hands for Running {
         let super::Collider { density, friction, restitution, trigger, layers, mask, .. } = self.survey.stuff;
         let collider: Collider =
             if toy == Toy::Box { Collider::cuboid([radius; N]) } else { Collider::ball(radius) }
-                .density(density)
                 .friction(friction)
                 .restitution(restitution)
                 .trigger(trigger)
                 .layers(layers)
                 .mask(mask);
+        let collider = density.into_iter().fold(collider, Collider::density);
 
         // Rays do not see particles, so among those a surface may be buried.
         let surface: Option<Hit> =

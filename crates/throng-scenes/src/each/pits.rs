@@ -92,7 +92,7 @@ pub fn fountain(count: usize, seed: u64) -> Scene {
         solid(at(-0.4, size / top - 1.0), cube(size)),
         solid(at(0.6, size / top - 1.0), Shape::Ball { radius: size / 2.0 }),
     ];
-    floats.iter_mut().for_each(|body| body.colliders[0].density = 0.3);
+    floats.iter_mut().for_each(|body| body.colliders[0].density = Some(0.3));
     let bullseye =
         Body::new(Kind::Static, target, vec![rim(size / 2.0), Collider { trigger: true, ..rim(size) }]);
     scene.keys.bodies.splice(..0, floats.into_iter().chain([bullseye]));

@@ -39,7 +39,7 @@ impl Survey {
         let movers = scene.keys.bodies.iter().filter(|body| body.kind != Kind::Static);
         let speeds: f32 = movers.clone().map(|body| widen(body.velocity).length()).sum();
         // Light enough to float on particles.
-        let cork = Collider { density: 0.3, ..Collider::new(Shape::Ball { radius: 1.0 }) };
+        let cork = Collider { density: Some(0.3), ..Collider::new(Shape::Ball { radius: 1.0 }) };
         let mut suns = scene.keys.attractors.iter().filter(|keys| keys.falloff == Falloff::InverseSquare);
         Self {
             stage: Bounds::point(Vec3::ZERO).grown(1.0),

@@ -1,5 +1,7 @@
 //! Points that pull.
 
+use throng_exec::ieee;
+
 use super::{N, World};
 use crate::{
     AttractorId, Error,
@@ -30,20 +32,24 @@ impl Attractor {
 impl World {
     /// Adds an attractor.
     pub fn add_attractor(&mut self, attractor: &Attractor) -> Result<AttractorId, Error> {
-        let pull: Pull<N> = attractor.0.checked()?;
-        self.state.attractors.reserve(1)?;
-        let slot: u32 = self.state.attractors.insert(pull, 0);
-        self.state.wake_all();
-        Ok(AttractorId(self.state.attractors.handle(slot)))
+        ieee(|| {
+            let pull: Pull<N> = attractor.0.checked()?;
+            self.state.attractors.reserve(1)?;
+            let slot: u32 = self.state.attractors.insert(pull, 0);
+            self.state.wake_all();
+            Ok(AttractorId(self.state.attractors.handle(slot)))
+        })
     }
 
     /// Replaces an attractor, to move it or change its strength.
     pub fn set_attractor(&mut self, id: AttractorId, attractor: &Attractor) -> Result<(), Error> {
-        let slot: u32 = self.state.attractors.slot(id.0)?;
-        if std::mem::replace(&mut self.state.attractors[slot], attractor.0.checked()?) != attractor.0 {
-            self.state.wake_all();
-        }
-        Ok(())
+        ieee(|| {
+            let slot: u32 = self.state.attractors.slot(id.0)?;
+            if std::mem::replace(&mut self.state.attractors[slot], attractor.0.checked()?) != attractor.0 {
+                self.state.wake_all();
+            }
+            Ok(())
+        })
     }
 
     /// Removes an attractor.

@@ -1,5 +1,7 @@
 //! Spawning, removing, reading and changing one body.
 
+use throng_exec::ieee;
+
 use super::{
     Body, Collider, Course, Dim, N, Pack, Rotation, Spin, World,
     body::{check_velocity, next_rotation},
@@ -15,9 +17,11 @@ impl World {
     /// Adds a body with its colliders, of which there may be none. [`colliders_of`](Self::colliders_of)
     /// gives their handles, in the same order.
     pub fn spawn(&mut self, body: &Body, colliders: &[Collider]) -> Result<BodyId, Error> {
-        check_spawn(body, colliders)?;
-        self.reserve(1, colliders.len())?;
-        Ok(self.spawn_checked(body, colliders))
+        ieee(|| {
+            check_spawn(body, colliders)?;
+            self.reserve(1, colliders.len())?;
+            Ok(self.spawn_checked(body, colliders))
+        })
     }
 
     /// Removes a body and its colliders. Their overlaps and collisions exit in the next step.
@@ -48,14 +52,16 @@ impl World {
 
     /// Teleports the body.
     pub fn set_position(&mut self, body: BodyId, position: impl Into<[f32; N]>) -> Result<(), Error> {
-        let position: [f32; N] = check::finite("position", position.into())?;
-        self.state.teleport(self.state.bodies.pool.slot(body.0)?, position);
-        Ok(())
+        ieee(|| {
+            let position: [f32; N] = check::finite("position", position.into())?;
+            self.state.teleport(self.state.bodies.pool.slot(body.0)?, position);
+            Ok(())
+        })
     }
 
     /// How the body is turned. That is an angle from −π to π in 2D, and a unit quaternion in 3D.
     pub fn rotation(&self, body: BodyId) -> Result<output!(Rotation), Error> {
-        self.pack(body).map(|(pack, lane)| Dim::orientation(pack.rotation.get(lane)))
+        ieee(|| self.pack(body).map(|(pack, lane)| Dim::orientation(pack.rotation.get(lane))))
     }
 
     /// Turns the body about its origin, at once.
@@ -63,13 +69,15 @@ impl World {
     /// Giving it just what [`rotation`](Self::rotation) reads changes nothing. In 2D a body holds more than
     /// that angle tells, so copying it to another world need not give the same bits there.
     pub fn set_rotation(&mut self, body: BodyId, rotation: input!(Rotation)) -> Result<(), Error> {
-        let (pack, lane) = self.pack_mut(body)?;
-        let rotation: Rotation = next_rotation(pack.rotation.get(lane), rotation.into())?;
-        if pack.rotation.get(lane) != rotation {
-            pack.rotation.set(lane, rotation);
-            self.state.teleported(body.0.slot);
-        }
-        Ok(())
+        ieee(|| {
+            let (pack, lane) = self.pack_mut(body)?;
+            let rotation: Rotation = next_rotation(pack.rotation.get(lane), rotation.into())?;
+            if pack.rotation.get(lane) != rotation {
+                pack.rotation.set(lane, rotation);
+                self.state.teleported(body.0.slot);
+            }
+            Ok(())
+        })
     }
 
     /// The velocity of the point that the body turns about: its centre of mass if it is dynamic, and otherwise its origin.
@@ -79,9 +87,11 @@ impl World {
 
     /// Sets the velocity. A static body's can only be zero.
     pub fn set_velocity(&mut self, body: BodyId, velocity: impl Into<[f32; N]>) -> Result<(), Error> {
-        let velocity: [f32; N] = check_velocity(self.is_static(body)?, "velocity", velocity.into())?;
-        self.state.wake_for(body.0.slot, velocity);
-        self.course_mut(body).map(|(course, lane)| course.velocity.set(lane, velocity))
+        ieee(|| {
+            let velocity: [f32; N] = check_velocity(self.is_static(body)?, "velocity", velocity.into())?;
+            self.state.wake_for(body.0.slot, velocity);
+            self.course_mut(body).map(|(course, lane)| course.velocity.set(lane, velocity))
+        })
     }
 
     /// How fast the body turns.
@@ -91,9 +101,11 @@ impl World {
 
     /// Sets the angular velocity. A static body's can only be zero.
     pub fn set_angular_velocity(&mut self, body: BodyId, spin: input!(Spin)) -> Result<(), Error> {
-        let spin: Spin = check_velocity(self.is_static(body)?, "angular velocity", spin.into())?;
-        self.state.wake_for(body.0.slot, spin);
-        self.pack_mut(body).map(|(pack, lane)| pack.spin.set(lane, spin))
+        ieee(|| {
+            let spin: Spin = check_velocity(self.is_static(body)?, "angular velocity", spin.into())?;
+            self.state.wake_for(body.0.slot, spin);
+            self.pack_mut(body).map(|(pack, lane)| pack.spin.set(lane, spin))
+        })
     }
 
     /// See [`Body::linear_damping`].
@@ -103,8 +115,11 @@ impl World {
 
     /// Sets the linear damping, zero or more.
     pub fn set_linear_damping(&mut self, body: BodyId, rate: f32) -> Result<(), Error> {
-        let damping: [f32; 2] = [check::not_negative("linear damping", rate)?, self.angular_damping(body)?];
-        self.pack_mut(body).map(|(pack, lane)| pack.damping.set(lane, damping))
+        ieee(|| {
+            let damping: [f32; 2] =
+                [check::not_negative("linear damping", rate)?, self.angular_damping(body)?];
+            self.pack_mut(body).map(|(pack, lane)| pack.damping.set(lane, damping))
+        })
     }
 
     /// See [`Body::angular_damping`].
@@ -114,8 +129,11 @@ impl World {
 
     /// Sets the angular damping, zero or more.
     pub fn set_angular_damping(&mut self, body: BodyId, rate: f32) -> Result<(), Error> {
-        let damping: [f32; 2] = [self.linear_damping(body)?, check::not_negative("angular damping", rate)?];
-        self.pack_mut(body).map(|(pack, lane)| pack.damping.set(lane, damping))
+        ieee(|| {
+            let damping: [f32; 2] =
+                [self.linear_damping(body)?, check::not_negative("angular damping", rate)?];
+            self.pack_mut(body).map(|(pack, lane)| pack.damping.set(lane, damping))
+        })
     }
 
     /// What moves the body.

@@ -96,7 +96,7 @@ impl Body {
     }
 
     /// Its mass, above zero, in place of the sum of its colliders'. Their densities still decide how the
-    /// mass is spread; if all are zero, it is spread evenly.
+    /// mass is spread; if all are zero, it is spread evenly over the solids, or over the triggers if there is no solid.
     pub fn mass(self, mass: f32) -> Self {
         Self { mass: Some(mass), ..self }
     }

@@ -1,5 +1,7 @@
 //! Many bodies in one call.
 
+use throng_exec::ieee;
+
 use super::{Body, Collider, Dim, N, World, bodies::check_spawn, body::check_velocity};
 use crate::{BodyId, Error, check, dimension::Dimension, state::Zone};
 
@@ -18,9 +20,7 @@ impl World {
 
     /// Removes the bodies. One that is listed twice is removed once.
     pub fn despawn_many(&mut self, bodies: &[BodyId]) -> Result<(), Error> {
-        if let Some(index) = bodies.iter().position(|&body| !self.contains_body(body)) {
-            return Err(self.bad_handle(bodies, index));
-        }
+        self.check_handles(bodies)?;
         for &body in bodies {
             if self.contains_body(body) {
                 self.state.remove_body(body.0.slot);
@@ -29,7 +29,7 @@ impl World {
         Ok(())
     }
 
-    /// Copies out the positions. After an error, `positions` may be partly written.
+    /// Copies out the positions.
     pub fn read_positions(&self, bodies: &[BodyId], positions: &mut [[f32; N]]) -> Result<(), Error> {
         self.read(bodies, positions, |row| {
             let (course, lane) = self.state.bodies.course(row);
@@ -37,19 +37,21 @@ impl World {
         })
     }
 
-    /// Copies out the rotations, likewise.
+    /// Copies out the rotations.
     pub fn read_rotations(
         &self,
         bodies: &[BodyId],
         rotations: &mut [output!(Rotation)],
     ) -> Result<(), Error> {
-        self.read(bodies, rotations, |row| {
-            let (pack, lane) = self.state.bodies.pack(row);
-            Dim::orientation(pack.rotation.get(lane))
+        ieee(|| {
+            self.read(bodies, rotations, |row| {
+                let (pack, lane) = self.state.bodies.pack(row);
+                Dim::orientation(pack.rotation.get(lane))
+            })
         })
     }
 
-    /// Copies out the velocities, likewise.
+    /// Copies out the velocities.
     pub fn read_velocities(&self, bodies: &[BodyId], velocities: &mut [[f32; N]]) -> Result<(), Error> {
         self.read(bodies, velocities, |row| {
             let (course, lane) = self.state.bodies.course(row);
@@ -57,7 +59,7 @@ impl World {
         })
     }
 
-    /// Copies out the angular velocities, likewise.
+    /// Copies out the angular velocities.
     pub fn read_angular_velocities(
         &self,
         bodies: &[BodyId],
@@ -75,8 +77,15 @@ impl World {
         bodies: &[BodyId],
         rotations: &[output!(Rotation)],
     ) -> Result<(), Error> {
-        self.check_each(bodies, rotations, |_, _| false, |_, rotation| Dim::rotation(rotation).map(drop))?;
-        bodies.iter().zip(rotations).try_for_each(|(&body, &rotation)| self.set_rotation(body, rotation))
+        ieee(|| {
+            self.check_each(
+                bodies,
+                rotations,
+                |_, _| false,
+                |_, rotation| Dim::rotation(rotation).map(drop),
+            )?;
+            bodies.iter().zip(rotations).try_for_each(|(&body, &rotation)| self.set_rotation(body, rotation))
+        })
     }
 
     /// Sets the angular velocities. A static body's can only be zero.
@@ -85,59 +94,72 @@ impl World {
         bodies: &[BodyId],
         spins: &[output!(Spin)],
     ) -> Result<(), Error> {
-        let check =
-            |body: BodyId, spin| check_velocity(self.is_static(body)?, "angular velocity", spin).map(drop);
-        self.check_each(bodies, spins, |_, _| false, check)?;
-        bodies.iter().zip(spins).try_for_each(|(&body, &spin)| self.set_angular_velocity(body, spin))
+        ieee(|| {
+            let check = |body: BodyId, spin| {
+                check_velocity(self.is_static(body)?, "angular velocity", spin).map(drop)
+            };
+            self.check_each(bodies, spins, |_, _| false, check)?;
+            bodies.iter().zip(spins).try_for_each(|(&body, &spin)| self.set_angular_velocity(body, spin))
+        })
     }
 
     /// Teleports the bodies.
     pub fn write_positions(&mut self, bodies: &[BodyId], positions: &[[f32; N]]) -> Result<(), Error> {
-        self.check_each(
-            bodies,
-            positions,
-            |_, position| is_finite(position),
-            |_, position| check::finite("position", position).map(drop),
-        )?;
-        for (body, &position) in bodies.iter().zip(positions) {
-            self.state.teleport(body.0.slot, position);
-        }
-        Ok(())
+        ieee(|| {
+            self.check_each(
+                bodies,
+                positions,
+                |_, position| is_finite(position),
+                |_, position| check::finite("position", position).map(drop),
+            )?;
+            for (body, &position) in bodies.iter().zip(positions) {
+                self.state.teleport(body.0.slot, position);
+            }
+            Ok(())
+        })
     }
 
     /// Sets the velocities. A static body's can only be zero.
     pub fn write_velocities(&mut self, bodies: &[BodyId], velocities: &[[f32; N]]) -> Result<(), Error> {
-        let is_fine = |row: usize, velocity: [f32; N]| {
-            is_finite(velocity) && self.state.bodies.zones.of(row) == Zone::Moving
-        };
-        self.check_each(bodies, velocities, is_fine, |body, velocity| {
-            check_velocity(self.is_static(body)?, "velocity", velocity).map(drop)
-        })?;
-        for (body, &velocity) in bodies.iter().zip(velocities) {
-            self.state.wake_for(body.0.slot, velocity);
-            let (course, lane) = self.state.bodies.course_mut(self.state.bodies.pool.row(body.0.slot));
-            course.velocity.set(lane, velocity);
-        }
-        Ok(())
+        ieee(|| {
+            let is_fine = |row: usize, velocity: [f32; N]| {
+                is_finite(velocity) && self.state.bodies.zones.of(row) == Zone::Moving
+            };
+            self.check_each(bodies, velocities, is_fine, |body, velocity| {
+                check_velocity(self.is_static(body)?, "velocity", velocity).map(drop)
+            })?;
+            for (body, &velocity) in bodies.iter().zip(velocities) {
+                self.state.wake_for(body.0.slot, velocity);
+                let (course, lane) = self.state.bodies.course_mut(self.state.bodies.pool.row(body.0.slot));
+                course.velocity.set(lane, velocity);
+            }
+            Ok(())
+        })
     }
 
     fn spawn_slices(&mut self, bodies: &[(&Body, &[Collider])]) -> Result<Vec<BodyId>, Error> {
-        for (index, (body, colliders)) in bodies.iter().enumerate() {
-            check_spawn(body, colliders).map_err(Error::in_item("body", index))?;
-        }
-        self.reserve(bodies.len(), bodies.iter().map(|(_, colliders)| colliders.len()).sum())?;
-        Ok(bodies.iter().map(|(body, colliders)| self.spawn_checked(body, colliders)).collect())
+        ieee(|| {
+            for (index, (body, colliders)) in bodies.iter().enumerate() {
+                check_spawn(body, colliders).map_err(Error::in_item("body", index))?;
+            }
+            self.reserve(bodies.len(), bodies.iter().map(|(_, colliders)| colliders.len()).sum())?;
+            Ok(bodies.iter().map(|(body, colliders)| self.spawn_checked(body, colliders)).collect())
+        })
     }
 
     fn read<T>(&self, bodies: &[BodyId], values: &mut [T], of_row: impl Fn(usize) -> T) -> Result<(), Error> {
         check_lengths(bodies, values)?;
-        for (index, (body, value)) in bodies.iter().zip(values).enumerate() {
-            let Some(row) = self.state.bodies.pool.find(body.0) else {
-                return Err(self.bad_handle(bodies, index));
-            };
-            *value = of_row(row);
+        self.check_handles(bodies)?;
+        let row_of = self.state.bodies.pool.rows();
+        for (body, value) in bodies.iter().zip(values) {
+            *value = of_row(row_of(body.0.slot) as usize);
         }
         Ok(())
+    }
+
+    fn check_handles(&self, bodies: &[BodyId]) -> Result<(), Error> {
+        let bad = bodies.iter().position(|body| self.state.bodies.pool.find(body.0).is_none());
+        bad.map_or(Ok(()), |index| Err(self.bad_handle(bodies, index)))
     }
 
     /// `is_fine` is a quick look at a row and its value. Only where it fails does `check` decide.

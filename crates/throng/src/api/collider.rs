@@ -4,7 +4,7 @@ use super::{Dim, N, Orientation, Pose, Shape};
 use crate::{
     Error, check,
     dimension::Dimension,
-    state::{ColliderRecord, Filter, Material, Part, Roles, State, USUAL_DENSITY},
+    state::{ColliderRecord, Filter, Material, Part, Roles, State},
 };
 
 /// A shape to put on a body. It starts solid and enabled, on the body's origin, with a density of 1,
@@ -15,7 +15,7 @@ pub struct Collider {
     pub(crate) shape: Shape,
     pub(crate) offset: [f32; N],
     pub(crate) rotation: Orientation,
-    pub(crate) density: f32,
+    pub(crate) density: Option<f32>,
     pub(crate) material: Material,
     pub(crate) filter: Filter,
     pub(crate) enabled: bool,
@@ -29,7 +29,7 @@ impl Collider {
             shape,
             offset: [0.0; N],
             rotation: Dim::UPRIGHT,
-            density: USUAL_DENSITY,
+            density: None,
             material: Material::DEFAULT,
             filter: Filter { layers: 1, mask: u32::MAX, roles: Roles::SOLID },
             enabled: true,
@@ -62,14 +62,14 @@ impl Collider {
         Self { rotation: rotation.into(), ..self }
     }
 
-    /// Its mass for each unit of area (2D) or volume (3D), zero or more. Triggers and disabled
-    /// colliders have mass too, so give a sensing zone on a dynamic body a density of zero.
+    /// Its mass for each unit of area (2D) or volume (3D), zero or more. Unless given, it is 1 while the collider
+    /// is solid and 0 while it is a trigger. A disabled collider keeps its mass.
     pub fn density(self, density: f32) -> Self {
-        Self { density, ..self }
+        Self { density: Some(density), ..self }
     }
 
     /// A trigger reports every collider that overlaps it, solid or trigger, on any other body. Two
-    /// static bodies never pair.
+    /// static bodies never pair. It weighs nothing unless it is given a [density](Self::density).
     pub fn trigger(self, trigger: bool) -> Self {
         Self { filter: self.filter.with_trigger(trigger), ..self }
     }
@@ -99,7 +99,7 @@ impl Collider {
         Dim::check_shape(&self.shape)?;
         checked_offset(self.offset, self.rotation)?;
         self.material.checked()?;
-        check::not_negative("density", self.density).map(drop)
+        self.density.map(|density| check::not_negative("density", density)).transpose().map(drop)
     }
 
     /// Adds a collider that has been checked, and returns its slot.
@@ -109,7 +109,7 @@ impl Collider {
         let part = Part { shape: self.shape.clone(), offset };
         let slot: u32 = state.colliders.insert(&mut state.bodies.pool[body], record, part, self.filter);
         state.colliders.materials.set(slot, self.material.checked().expect("it was checked"));
-        state.colliders.densities.set(slot, self.density);
+        state.colliders.given_densities.set(slot, self.density);
         state.enable_collider(slot, self.enabled);
         slot
     }

@@ -1,5 +1,7 @@
 //! Adding, removing, reading and changing colliders.
 
+use throng_exec::ieee;
+
 use super::{Collider, Dim, N, Pose, Shape, World, body::next_rotation};
 use crate::{
     BodyId, ColliderId, Error, check,
@@ -14,12 +16,14 @@ use crate::{
 impl World {
     /// Adds a collider to a body.
     pub fn add_collider(&mut self, body: BodyId, collider: &Collider) -> Result<ColliderId, Error> {
-        let body: u32 = self.state.bodies.pool.slot(body.0)?;
-        collider.check()?;
-        self.reserve(0, 1)?;
-        let slot: u32 = collider.attach(&mut self.state, body);
-        self.state.mass_changed(body);
-        Ok(ColliderId(self.state.colliders.pool.handle(slot)))
+        ieee(|| {
+            let body: u32 = self.state.bodies.pool.slot(body.0)?;
+            collider.check()?;
+            self.reserve(0, 1)?;
+            let slot: u32 = collider.attach(&mut self.state, body);
+            self.state.mass_changed(body);
+            Ok(ColliderId(self.state.colliders.pool.handle(slot)))
+        })
     }
 
     /// Removes a collider from its body.
@@ -58,16 +62,20 @@ impl World {
 
     /// Changes the shape.
     pub fn set_shape(&mut self, collider: ColliderId, shape: Shape) -> Result<(), Error> {
-        Dim::check_shape(&shape)?;
-        if shape != self.part(collider)?.shape {
-            self.reshape(collider, |part| part.shape = shape);
-        }
-        Ok(())
+        ieee(|| {
+            Dim::check_shape(&shape)?;
+            if shape != self.part(collider)?.shape {
+                self.reshape(collider, |part| part.shape = shape);
+            }
+            Ok(())
+        })
     }
 
     /// The collider's offset and rotation in its body's frame.
     pub fn local_pose(&self, collider: ColliderId) -> Result<([f32; N], output!(Rotation)), Error> {
-        self.part(collider).map(|part| (part.offset.position, Dim::orientation(part.offset.rotation)))
+        ieee(|| {
+            self.part(collider).map(|part| (part.offset.position, Dim::orientation(part.offset.rotation)))
+        })
     }
 
     /// Moves the collider on its body. Giving it just what [`local_pose`](Self::local_pose) reads changes nothing.
@@ -77,37 +85,47 @@ impl World {
         offset: impl Into<[f32; N]>,
         rotation: input!(Rotation),
     ) -> Result<(), Error> {
-        let before: Pose = self.part(collider)?.offset;
-        let offset = Pose {
-            position: check::offset("offset", offset.into())?,
-            rotation: next_rotation(before.rotation, rotation.into())?,
-        };
-        if offset.position != before.position || offset.rotation.floats() != before.rotation.floats() {
-            self.reshape(collider, |part| part.offset = offset);
-        }
-        Ok(())
+        ieee(|| {
+            let before: Pose = self.part(collider)?.offset;
+            let offset = Pose {
+                position: check::offset("offset", offset.into())?,
+                rotation: next_rotation(before.rotation, rotation.into())?,
+            };
+            if offset.position != before.position || offset.rotation.floats() != before.rotation.floats() {
+                self.reshape(collider, |part| part.offset = offset);
+            }
+            Ok(())
+        })
     }
 
     /// The collider's position and rotation in the world.
     pub fn collider_pose(&self, collider: ColliderId) -> Result<([f32; N], output!(Rotation)), Error> {
-        let pose: Pose =
-            self.state.bodies.pose(self.collider_record(collider)?.body).then(self.part(collider)?.offset);
-        Ok((pose.position, Dim::orientation(pose.rotation)))
+        ieee(|| {
+            let pose: Pose = self
+                .state
+                .bodies
+                .pose(self.collider_record(collider)?.body)
+                .then(self.part(collider)?.offset);
+            Ok((pose.position, Dim::orientation(pose.rotation)))
+        })
     }
 
     /// See [`Collider::density`].
     pub fn density(&self, collider: ColliderId) -> Result<f32, Error> {
-        Ok(self.state.colliders.densities.get(self.state.colliders.pool.slot(collider.0)?))
+        Ok(self.state.colliders.density(self.state.colliders.pool.slot(collider.0)?))
     }
 
     /// Sets the density, zero or more.
     pub fn set_density(&mut self, collider: ColliderId, density: f32) -> Result<(), Error> {
-        let density: f32 = check::not_negative("density", density)?;
-        if density != self.density(collider)? {
-            self.state.colliders.densities.set(collider.0.slot, density);
-            self.state.mass_changed(self.collider_record(collider)?.body);
-        }
-        Ok(())
+        ieee(|| {
+            let density: f32 = check::not_negative("density", density)?;
+            let before = self.density(collider)?;
+            self.state.colliders.given_densities.set(collider.0.slot, Some(density));
+            if density != before {
+                self.state.mass_changed(self.collider_record(collider)?.body);
+            }
+            Ok(())
+        })
     }
 
     /// See [`Collider::trigger`].
@@ -116,9 +134,13 @@ impl World {
     }
 
     /// Makes the collider a trigger or solid. An overlap whose `trigger` side changes by this exits
-    /// and enters anew.
+    /// and enters anew. Unless the collider was given a [density](Collider::density), it loses or gains its mass.
     pub fn set_trigger(&mut self, collider: ColliderId, trigger: bool) -> Result<(), Error> {
-        self.refilter(collider, |filter| filter.with_trigger(trigger))
+        if trigger != self.is_trigger(collider)? {
+            self.refilter(collider, |filter| filter.with_trigger(trigger))?;
+            self.state.mass_changed(self.collider_record(collider)?.body);
+        }
+        Ok(())
     }
 
     /// See [`Collider::layers`].

@@ -1,5 +1,7 @@
 //! Mass, and what pushes on it.
 
+use throng_exec::ieee;
+
 use super::{Dim, N, Spin, World};
 use crate::{BodyId, BodyKind, Error, check, dimension::Dimension, lanes::Floats, math};
 
@@ -17,7 +19,7 @@ enum Push {
 impl World {
     /// The mass that the body was given, or else the sum of its colliders'.
     pub fn mass(&self, body: BodyId) -> Result<f32, Error> {
-        Ok(math::saturate(self.state.moments(self.state.bodies.pool.slot(body.0)?).mass))
+        ieee(|| Ok(math::saturate(self.state.moments(self.state.bodies.pool.slot(body.0)?).mass)))
     }
 
     /// Sets the [mass](super::Body::mass) outright, or with `None` leaves it to the colliders again.
@@ -37,9 +39,11 @@ impl World {
 
     /// Sets the scale of gravity.
     pub fn set_gravity_scale(&mut self, body: BodyId, scale: f32) -> Result<(), Error> {
-        let change: f32 = check::offset("gravity scale", scale)? - self.gravity_scale(body)?;
-        self.state.wake_for(body.0.slot, change);
-        self.pack_mut(body).map(|(pack, lane)| pack.gravity_scale.set(lane, scale))
+        ieee(|| {
+            let change: f32 = check::offset("gravity scale", scale)? - self.gravity_scale(body)?;
+            self.state.wake_for(body.0.slot, change);
+            self.pack_mut(body).map(|(pack, lane)| pack.gravity_scale.set(lane, scale))
+        })
     }
 
     /// See [`Body::rotation_locked`](super::Body::rotation_locked).
@@ -68,12 +72,12 @@ impl World {
 
     /// The body's centre of mass, in the world.
     pub fn center_of_mass(&self, body: BodyId) -> Result<[f32; N], Error> {
-        Ok(self.state.center_of_mass(self.state.bodies.pool.slot(body.0)?))
+        ieee(|| Ok(self.state.center_of_mass(self.state.bodies.pool.slot(body.0)?)))
     }
 
     /// The body's inertia about its centre of mass, in its own frame.
     pub fn inertia(&self, body: BodyId) -> Result<output!(Inertia), Error> {
-        Ok(Dim::inertia(self.state.moments(self.state.bodies.pool.slot(body.0)?).second))
+        ieee(|| Ok(Dim::inertia(self.state.moments(self.state.bodies.pool.slot(body.0)?).second)))
     }
 
     /// Pushes on the centre of mass throughout the next step.
@@ -130,52 +134,54 @@ impl World {
         point: Option<[f32; N]>,
         angular: Spin,
     ) -> Result<(), Error> {
-        let point: Option<[f32; N]> = point.map(|point| check::finite("point", point)).transpose()?;
-        let record = *self.body_record(body)?;
-        if record.kind != BodyKind::Dynamic || !record.enabled {
-            return Ok(());
-        }
-        if record.mass_is_stale {
-            self.state.update_mass(body.0.slot);
-        }
-        let angular: Spin = point.map_or(angular, |point| {
-            Dim::moment(math::sub(point, self.state.center_of_mass(body.0.slot)), linear)
-        });
-        // A push that is refused must not wake the body, so the totals come first.
-        let (pack, lane) = self.pack(body)?;
-        let totals: ([f32; N], Spin) = match push {
-            Push::Force => (
-                check::finite("total force", pack.force.get(lane).plus_scaled(linear, 1.0))?,
-                check::finite("total torque", pack.torque.get(lane).plus_scaled(angular, 1.0))?,
-            ),
-            Push::Impulse => {
-                let velocity: [f32; N] =
-                    self.velocity(body)?.plus_scaled(linear, pack.inverse_mass.get(lane));
-                let gain: Spin =
-                    Dim::response(pack.rotation.get(lane), pack.inverse_inertia.get(lane), angular);
-                (
-                    check::finite("velocity after the impulse", velocity)?,
-                    check::finite(
-                        "angular velocity after the impulse",
-                        pack.spin.get(lane).plus_scaled(gain, 1.0),
-                    )?,
-                )
+        ieee(|| {
+            let point: Option<[f32; N]> = point.map(|point| check::finite("point", point)).transpose()?;
+            let record = *self.body_record(body)?;
+            if record.kind != BodyKind::Dynamic || !record.enabled {
+                return Ok(());
             }
-        };
-        self.state.wake_for(body.0.slot, linear);
-        self.state.wake_for(body.0.slot, angular);
-        let row: usize = self.state.bodies.pool.row(body.0.slot);
-        let (pack, lane) = self.state.bodies.pack_mut(row);
-        match push {
-            Push::Force => {
-                pack.force.set(lane, totals.0);
-                pack.torque.set(lane, totals.1);
+            if record.mass_is_stale {
+                self.state.update_mass(body.0.slot);
             }
-            Push::Impulse => {
-                pack.spin.set(lane, totals.1);
-                self.state.bodies.course_mut(row).0.velocity.set(lane, totals.0);
+            let angular: Spin = point.map_or(angular, |point| {
+                Dim::moment(math::sub(point, self.state.center_of_mass(body.0.slot)), linear)
+            });
+            // A push that is refused must not wake the body, so the totals come first.
+            let (pack, lane) = self.pack(body)?;
+            let totals: ([f32; N], Spin) = match push {
+                Push::Force => (
+                    check::finite("total force", pack.force.get(lane).plus_scaled(linear, 1.0))?,
+                    check::finite("total torque", pack.torque.get(lane).plus_scaled(angular, 1.0))?,
+                ),
+                Push::Impulse => {
+                    let velocity: [f32; N] =
+                        self.velocity(body)?.plus_scaled(linear, pack.inverse_mass.get(lane));
+                    let gain: Spin =
+                        Dim::response(pack.rotation.get(lane), pack.inverse_inertia.get(lane), angular);
+                    (
+                        check::finite("velocity after the impulse", velocity)?,
+                        check::finite(
+                            "angular velocity after the impulse",
+                            pack.spin.get(lane).plus_scaled(gain, 1.0),
+                        )?,
+                    )
+                }
+            };
+            self.state.wake_for(body.0.slot, linear);
+            self.state.wake_for(body.0.slot, angular);
+            let row: usize = self.state.bodies.pool.row(body.0.slot);
+            let (pack, lane) = self.state.bodies.pack_mut(row);
+            match push {
+                Push::Force => {
+                    pack.force.set(lane, totals.0);
+                    pack.torque.set(lane, totals.1);
+                }
+                Push::Impulse => {
+                    pack.spin.set(lane, totals.1);
+                    self.state.bodies.course_mut(row).0.velocity.set(lane, totals.0);
+                }
             }
-        }
-        Ok(())
+            Ok(())
+        })
     }
 }

@@ -28,7 +28,7 @@ impl World {
 
     /// Sets the parameters of the classic methods, which change only the speed.
     pub fn set_tuning(&mut self, tuning: Tuning) -> Result<(), Error> {
-        self.stepper.finders().try_for_each(|finders| finders.set_tuning(tuning)).map_err(Error::of_finder)
+        self.stepper.finders().try_for_each(|finders| finders.set_tuning(tuning)).map_err(Error::of_tuning)
     }
 
     /// Finds pairs with an index of your own, until the next [`set_method`](Self::set_method). If it misses

@@ -1,5 +1,7 @@
 //! How solids behave where they touch, and how fast things are kept from passing through.
 
+use throng_exec::ieee;
+
 use super::{Body, Collider, World};
 use crate::{
     BodyId, ColliderId, Error,
@@ -45,12 +47,14 @@ impl World {
     /// Sets the length of a metre, from 1e-6 to 1e6: 50 for a game in which a metre is 50 pixels. It
     /// scales only the engine's own tolerances. All that you give and get stays in your units.
     pub fn set_length_unit(&mut self, unit: f32) -> Result<(), Error> {
-        crate::check::within("length unit", unit, 1e-6..=1e6, "from 1e-6 to 1e6")?;
-        if unit != self.length_unit() {
-            self.state.wake_all();
-            self.state.tolerances = Tolerances::for_unit(unit);
-        }
-        Ok(())
+        ieee(|| {
+            crate::check::within("length unit", unit, 1e-6..=1e6, "from 1e-6 to 1e6")?;
+            if unit != self.length_unit() {
+                self.state.wake_all();
+                self.state.tolerances = Tolerances::for_unit(unit);
+            }
+            Ok(())
+        })
     }
 
     /// See [`Collider::friction`].
@@ -99,12 +103,14 @@ impl World {
     }
 
     fn set_material(&mut self, collider: ColliderId, material: Material) -> Result<(), Error> {
-        let material: Material = material.checked()?;
-        if material != self.material(collider)? {
-            self.state.edit_collider(collider.0.slot, |colliders, _| {
-                colliders.materials.set(collider.0.slot, material)
-            });
-        }
-        Ok(())
+        ieee(|| {
+            let material: Material = material.checked()?;
+            if material != self.material(collider)? {
+                self.state.edit_collider(collider.0.slot, |colliders, _| {
+                    colliders.materials.set(collider.0.slot, material)
+                });
+            }
+            Ok(())
+        })
     }
 }

@@ -1,5 +1,6 @@
 //! Finding particles: by box, by radius, and in triggers.
 
+use throng_exec::ieee;
 use throng_pairs::Aabb;
 
 use super::{Hull, N, World};
@@ -30,8 +31,10 @@ impl World {
         mask: u32,
         found: &mut Vec<ParticleId>,
     ) -> Result<(), Error> {
-        self.find_particles(check::corners(min.into(), max.into())?, 0.0, mask, found);
-        Ok(())
+        ieee(|| {
+            self.find_particles(check::corners(min.into(), max.into())?, 0.0, mask, found);
+            Ok(())
+        })
     }
 
     /// The particles that reach within `radius` of a point.
@@ -42,14 +45,16 @@ impl World {
         mask: u32,
         found: &mut Vec<ParticleId>,
     ) -> Result<(), Error> {
-        let center: [f32; N] = check::finite("point", center.into())?;
-        self.find_particles(
-            Aabb { min: center, max: center },
-            check::not_negative("radius", radius)?,
-            mask,
-            found,
-        );
-        Ok(())
+        ieee(|| {
+            let center: [f32; N] = check::finite("point", center.into())?;
+            self.find_particles(
+                Aabb { min: center, max: center },
+                check::not_negative("radius", radius)?,
+                mask,
+                found,
+            );
+            Ok(())
+        })
     }
 
     /// The particles that a trigger holds: all that have entered and not exited, less those removed since the

@@ -1,5 +1,7 @@
 //! Adding and removing particles, and reading and changing one at a time.
 
+use throng_exec::ieee;
+
 use super::{N, Particle, World, particle::check_mass};
 use crate::{
     Error, ParticleId, check,
@@ -19,19 +21,24 @@ use crate::{
 impl World {
     /// Adds a particle.
     pub fn spawn_particle(&mut self, particle: &Particle) -> Result<ParticleId, Error> {
-        let bead: Bead<N> = particle.checked()?;
-        self.state.particles.reserve(1)?;
-        Ok(self.insert_particle(&bead))
+        ieee(|| {
+            let bead: Bead<N> = particle.checked()?;
+            self.state.particles.reserve(1)?;
+            Ok(self.insert_particle(&bead))
+        })
     }
 
     /// Adds particles, and returns their handles in order. An error names the one at fault, and adds none.
     pub fn spawn_particles(&mut self, particles: &[Particle]) -> Result<Vec<ParticleId>, Error> {
-        for (index, particle) in particles.iter().enumerate() {
-            particle.checked().map_err(Error::in_item("particle", index))?;
-        }
-        self.state.particles.reserve(particles.len())?;
-        let insert = |particle: &Particle| self.insert_particle(&particle.checked().expect("it was checked"));
-        Ok(particles.iter().map(insert).collect())
+        ieee(|| {
+            for (index, particle) in particles.iter().enumerate() {
+                particle.checked().map_err(Error::in_item("particle", index))?;
+            }
+            self.state.particles.reserve(particles.len())?;
+            let insert =
+                |particle: &Particle| self.insert_particle(&particle.checked().expect("it was checked"));
+            Ok(particles.iter().map(insert).collect())
+        })
     }
 
     /// Removes a particle.
@@ -161,6 +168,6 @@ impl World {
         particle: ParticleId,
         edit: impl FnOnce(&mut Particles<N>, usize),
     ) -> Result<(), Error> {
-        self.particle_row(particle).map(|row| edit(&mut self.state.particles, row))
+        self.particle_row(particle).map(|row| ieee(|| edit(&mut self.state.particles, row)))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{cmp::Ordering, ops::ControlFlow};
 
-use throng_exec::lesser;
+use throng_exec::{ieee, lesser};
 use throng_pairs::Aabb;
 
 use super::{Dim, Hit, Hull, N, Orientation, Pose, QueryFilter, Shape, World};
@@ -38,7 +38,13 @@ impl World {
         max_distance: f32,
         filter: QueryFilter<'_>,
     ) -> Result<Option<Hit>, Error> {
-        self.first_hit(&point("origin", origin.into())?, Course::new(direction.into(), max_distance)?, filter)
+        ieee(|| {
+            self.first_hit(
+                &point("origin", origin.into())?,
+                Course::new(direction.into(), max_distance)?,
+                &filter,
+            )
+        })
     }
 
     /// Every collider that a ray meets within `max_distance`, each where the ray enters it.
@@ -50,14 +56,18 @@ impl World {
         filter: QueryFilter<'_>,
         hits: &mut Vec<Hit>,
     ) -> Result<(), Error> {
-        let (ray, course) = (point("origin", origin.into())?, Course::new(direction.into(), max_distance)?);
-        hits.clear();
-        self.cast(&ray, course, filter, |slot, impact| {
-            hits.push(self.hit(slot, impact));
-            f32::INFINITY
-        });
-        hits.sort_unstable_by(nearer);
-        Ok(())
+        ieee(|| {
+            let (ray, course) =
+                (point("origin", origin.into())?, Course::new(direction.into(), max_distance)?);
+            filter.exclusions.check()?;
+            hits.clear();
+            self.cast(&ray, course, &filter, |slot, impact| {
+                hits.push(self.hit(slot, impact));
+                f32::INFINITY
+            });
+            hits.sort_unstable_by(nearer);
+            Ok(())
+        })
     }
 
     /// The first collider that a shape meets as it moves by up to `max_distance` without turning.
@@ -70,11 +80,13 @@ impl World {
         max_distance: f32,
         filter: QueryFilter<'_>,
     ) -> Result<Option<Hit>, Error> {
-        self.first_hit(
-            &posed(shape, position.into(), rotation.into())?,
-            Course::new(direction.into(), max_distance)?,
-            filter,
-        )
+        ieee(|| {
+            self.first_hit(
+                &posed(shape, position.into(), rotation.into())?,
+                Course::new(direction.into(), max_distance)?,
+                &filter,
+            )
+        })
     }
 
     /// The colliders that hold a point.
@@ -84,8 +96,7 @@ impl World {
         filter: QueryFilter<'_>,
         found: &mut Vec<Participant>,
     ) -> Result<(), Error> {
-        self.overlap(&point("point", at.into())?, filter, found);
-        Ok(())
+        ieee(|| self.overlap(&point("point", at.into())?, &filter, found))
     }
 
     /// The colliders whose shapes reach into the upright box with these corners.
@@ -96,8 +107,7 @@ impl World {
         filter: QueryFilter<'_>,
         found: &mut Vec<Participant>,
     ) -> Result<(), Error> {
-        self.overlap(&Hull::of_box(check::corners(min.into(), max.into())?), filter, found);
-        Ok(())
+        ieee(|| self.overlap(&Hull::of_box(check::corners(min.into(), max.into())?), &filter, found))
     }
 
     /// The colliders that overlap a shape.
@@ -109,8 +119,7 @@ impl World {
         filter: QueryFilter<'_>,
         found: &mut Vec<Participant>,
     ) -> Result<(), Error> {
-        self.overlap(&posed(shape, position.into(), rotation.into())?, filter, found);
-        Ok(())
+        ieee(|| self.overlap(&posed(shape, position.into(), rotation.into())?, &filter, found))
     }
 
     /// The `count` colliders nearest to a point, within `max_distance`, each with its nearest point. One
@@ -123,42 +132,46 @@ impl World {
         filter: QueryFilter<'_>,
         hits: &mut Vec<Hit>,
     ) -> Result<(), Error> {
-        let (at, mut range): ([f32; N], f32) =
-            (check::finite("point", at.into())?, checked_distance(max_distance)?);
-        hits.clear();
-        let prune = |hits: &mut Vec<Hit>| {
-            hits.sort_unstable_by(nearer);
-            hits.truncate(count);
-        };
-        for lookup in self.lookups(filter).filter(|_| count > 0) {
-            let search = lookup.tree.near(at, padded(range), |slot, _| {
-                if let Some((point, distance)) =
-                    self.hull(lookup, slot, filter).map(|hull| hull.nearest(widen(at)))
-                    && distance as f32 <= range
-                {
-                    let normal: Point =
-                        convex::direction(convex::between(point, widen(at))).unwrap_or(convex::up());
-                    hits.push(self.hit(slot, Impact { time: distance, point, normal }));
-                    // Sorting only as the list doubles keeps a large count from being quadratic.
-                    if hits.len() / 2 >= count {
-                        prune(hits);
-                        range = hits[count - 1].distance;
+        ieee(|| {
+            let (at, mut range): ([f32; N], f32) =
+                (check::finite("point", at.into())?, checked_distance(max_distance)?);
+            filter.exclusions.check()?;
+            hits.clear();
+            let prune = |hits: &mut Vec<Hit>| {
+                hits.sort_unstable_by(nearer);
+                hits.truncate(count);
+            };
+            for lookup in self.lookups(&filter).filter(|_| count > 0) {
+                let search = lookup.tree.near(at, padded(range), |slot, _| {
+                    if let Some((point, distance)) =
+                        self.hull(lookup, slot, &filter).map(|hull| hull.nearest(widen(at)))
+                        && distance as f32 <= range
+                    {
+                        let normal: Point =
+                            convex::direction(convex::between(point, widen(at))).unwrap_or(convex::up());
+                        hits.push(self.hit(slot, Impact { time: distance, point, normal }));
+                        // Sorting only as the list doubles keeps a large count from being quadratic.
+                        if hits.len() / 2 >= count {
+                            prune(hits);
+                            range = hits[count - 1].distance;
+                        }
                     }
-                }
-                padded(range)
-            });
-            search.expect("the point and the range were checked");
-        }
-        prune(hits);
-        Ok(())
+                    padded(range)
+                });
+                search.expect("the point and the range were checked");
+            }
+            prune(hits);
+            Ok(())
+        })
     }
 
     fn first_hit(
         &self,
         mover: &Hull<'_>,
         course: Course,
-        filter: QueryFilter<'_>,
+        filter: &QueryFilter<'_>,
     ) -> Result<Option<Hit>, Error> {
+        filter.exclusions.check()?;
         let mut first: Option<(u32, Impact)> = None;
         self.cast(mover, course, filter, |slot, impact| {
             if first.is_none_or(|(other, best)| (impact.time as f32, slot) < (best.time as f32, other)) {
@@ -174,7 +187,7 @@ impl World {
         &self,
         mover: &Hull<'_>,
         Course { way, mut range }: Course,
-        filter: QueryFilter<'_>,
+        filter: &QueryFilter<'_>,
         mut found: impl FnMut(u32, Impact) -> f32,
     ) {
         let bounds: Aabb<N> = mover.bounds();
@@ -193,7 +206,13 @@ impl World {
         }
     }
 
-    fn overlap(&self, hull: &Hull<'_>, filter: QueryFilter<'_>, found: &mut Vec<Participant>) {
+    fn overlap(
+        &self,
+        hull: &Hull<'_>,
+        filter: &QueryFilter<'_>,
+        found: &mut Vec<Participant>,
+    ) -> Result<(), Error> {
+        filter.exclusions.check()?;
         found.clear();
         for lookup in self.lookups(filter) {
             let search = lookup.tree.overlapping(&hull.bounds(), |slot| {
@@ -205,11 +224,12 @@ impl World {
             search.expect("the shape was checked");
         }
         found.sort_unstable_by_key(|participant| participant.collider.index());
+        Ok(())
     }
 
     /// Indexing the movers is most of a first query's cost, and a line of sight to the walls needs none of them.
     #[inline]
-    fn lookups(&self, wanted: QueryFilter<'_>) -> impl Iterator<Item = Lookup<'_, N>> {
+    fn lookups(&self, wanted: &QueryFilter<'_>) -> impl Iterator<Item = Lookup<'_, N>> {
         let [solids, triggers]: [u32; 2] = self.state.colliders.moving_layers;
         let may_move: bool =
             wanted.solids && solids & wanted.mask != 0 || wanted.triggers && triggers & wanted.mask != 0;
@@ -218,12 +238,12 @@ impl World {
 
     /// A collider where it is now, if the filter lets it through.
     #[inline]
-    fn hull(&self, lookup: Lookup<'_, N>, slot: u32, wanted: QueryFilter<'_>) -> Option<Hull<'_>> {
+    fn hull(&self, lookup: Lookup<'_, N>, slot: u32, wanted: &QueryFilter<'_>) -> Option<Hull<'_>> {
         let (bodies, colliders) = (&self.state.bodies, &self.state.colliders);
         let Sighting { probe, filter, body } = self.state.sighting(lookup, slot);
         let is_seen: bool = filter.layers & wanted.mask != 0
             && if filter.roles.has(Roles::TRIGGER) { wanted.triggers } else { wanted.solids }
-            && !wanted.excludes(body, || BodyId(bodies.pool.handle(body)));
+            && !wanted.exclusions.contains(body, || BodyId(bodies.pool.handle(body)));
         is_seen.then(|| {
             if probe.is_ball() {
                 return Hull::ball(widen(probe.center), probe.radius.into());

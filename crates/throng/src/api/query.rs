@@ -1,7 +1,7 @@
 //! What a query looks for, and what it finds.
 
 use super::N;
-use crate::{BodyId, Participant};
+use crate::{BodyId, Participant, exclusions::Exclusions};
 
 /// Which colliders a query sees. It starts with the enabled solids of every layer.
 #[derive(Clone, Copy, Debug)]
@@ -11,8 +11,7 @@ pub struct QueryFilter<'a> {
     pub(super) solids: bool,
     pub(super) triggers: bool,
     pub(super) from_inside: bool,
-    excluded: Option<BodyId>,
-    all_excluded: &'a [BodyId],
+    pub(super) exclusions: Exclusions<'a>,
 }
 
 impl<'a> QueryFilter<'a> {
@@ -23,8 +22,7 @@ impl<'a> QueryFilter<'a> {
             solids: true,
             triggers: false,
             from_inside: true,
-            excluded: None,
-            all_excluded: &[],
+            exclusions: Exclusions::NONE,
         }
     }
 
@@ -49,21 +47,21 @@ impl<'a> QueryFilter<'a> {
         Self { from_inside, ..self }
     }
 
-    /// Leaves out one body, such as the one that is looking. It may have been removed. A second call
-    /// replaces the first.
-    pub const fn excluding(self, body: BodyId) -> Self {
-        Self { excluded: Some(body), ..self }
+    /// Also leaves out this body, such as the one that is looking. It may have been removed.
+    ///
+    /// A filter has room for 16 such bodies, and a query refuses one that was given more. Use
+    /// [`excluding_all`](Self::excluding_all) for any number.
+    pub const fn excluding(mut self, body: BodyId) -> Self {
+        self.exclusions.add_body(body);
+        self
     }
 
-    /// Leaves out these bodies too, in place of any earlier list. Keep it short: it is read for each collider in reach.
-    pub const fn excluding_all(self, bodies: &'a [BodyId]) -> Self {
-        Self { all_excluded: bodies, ..self }
-    }
-
-    /// Whether it leaves out the body in `slot`, whose handle is fetched only if need be.
-    #[inline]
-    pub(super) fn excludes(&self, slot: u32, handle: impl Fn() -> BodyId) -> bool {
-        self.excluded.iter().chain(self.all_excluded).any(|&body| body.0.slot == slot && body == handle())
+    /// Also leaves out these bodies. Keep the list short: it is read for each collider in reach.
+    ///
+    /// A filter has room for 4 lists, and a query refuses one that was given more.
+    pub const fn excluding_all(mut self, bodies: &'a [BodyId]) -> Self {
+        self.exclusions.add_list(bodies);
+        self
     }
 }
 

@@ -5,12 +5,13 @@ use std::fmt;
 use throng_exec::clone_by_field;
 
 use super::{Dim, N, World};
-use crate::{BodyId, state::State, step::sweeps::Strike};
+use crate::{BodyId, Error, state::State, step::sweeps::Strike};
 
-/// A world as it once was, to go back to. A new one holds an empty world.
+/// A world as it once was, to go back to.
 ///
 /// Keep a few and [`save`](World::save) into them in turn: each reuses its memory.
 pub struct Snapshot {
+    is_saved: bool,
     state: State<N, Dim>,
     /// The events that the stages keep.
     halted: Vec<BodyId>,
@@ -18,9 +19,9 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    /// One of an empty world.
+    /// One to save to. Until then it cannot be restored.
     pub fn new() -> Self {
-        Self { state: State::new(), halted: Vec::new(), strikes: Default::default() }
+        Self { is_saved: false, state: State::new(), halted: Vec::new(), strikes: Default::default() }
     }
 }
 
@@ -38,6 +39,7 @@ impl Snapshot {
 impl World {
     /// Overwrites a snapshot with the world as it is now.
     pub fn save(&self, snapshot: &mut Snapshot) {
+        snapshot.is_saved = true;
         snapshot.state.clone_from(&self.state);
         self.stepper.halted().clone_into(&mut snapshot.halted);
         self.stepper
@@ -53,14 +55,21 @@ impl World {
     ///
     /// The snapshot may be of another world. This one then becomes its twin, and takes its handles in place
     /// of its own.
-    pub fn restore(&mut self, snapshot: &Snapshot) {
+    ///
+    /// # Errors
+    /// If nothing has been saved to the snapshot. The world then stays as it is.
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
+        if !snapshot.is_saved {
+            return Err(Error::EmptySnapshot);
+        }
         self.state.restore(&snapshot.state);
         self.state.colliders.tree.set_simd(self.stepper.simd);
         self.stepper.resume(&snapshot.halted, &snapshot.strikes);
+        Ok(())
     }
 }
 
-clone_by_field!([] Snapshot { state, halted, strikes });
+clone_by_field!([] Snapshot { is_saved, state, halted, strikes });
 
 impl Default for Snapshot {
     fn default() -> Self {
@@ -71,6 +80,7 @@ impl Default for Snapshot {
 impl fmt::Debug for Snapshot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Snapshot")
+            .field("is_saved", &self.is_saved)
             .field("bodies", &self.state.bodies.slots.len())
             .field("particles", &self.state.particles.len())
             .finish_non_exhaustive()

@@ -1,5 +1,7 @@
 //! All the particles at once, and the settings that they share.
 
+use throng_exec::ieee;
+
 use super::{N, World};
 use crate::{
     Error, ParticleId, check,
@@ -59,7 +61,7 @@ impl World {
 
     /// Sets the number of sub-steps, from 1 to 1,000.
     pub fn set_particle_substeps(&mut self, count: u32) -> Result<(), Error> {
-        check::substeps(count).map(|count| self.state.particles.set_substeps(count))
+        ieee(|| check::substeps(count).map(|count| self.state.particles.set_substeps(count)))
     }
 
     /// The friction of all particles. It starts at zero, which flows like a liquid and is fastest. Against a
@@ -70,9 +72,11 @@ impl World {
 
     /// Sets the friction, from 0 to 1,000.
     pub fn set_particle_friction(&mut self, friction: f32) -> Result<(), Error> {
-        Material { friction, ..Material::DEFAULT }
-            .checked()
-            .map(|_| self.state.particles.set_friction(friction))
+        ieee(|| {
+            Material { friction, ..Material::DEFAULT }
+                .checked()
+                .map(|_| self.state.particles.set_friction(friction))
+        })
     }
 
     /// How fast every particle's velocity fades: by about a factor of e every `1 / rate` seconds. It starts at zero.
@@ -82,7 +86,9 @@ impl World {
 
     /// Sets the damping, zero or more.
     pub fn set_particle_damping(&mut self, rate: f32) -> Result<(), Error> {
-        self.state.particles.damping = check::not_negative("particle damping", rate)?;
-        Ok(())
+        ieee(|| {
+            self.state.particles.damping = check::not_negative("particle damping", rate)?;
+            Ok(())
+        })
     }
 }

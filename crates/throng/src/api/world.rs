@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use throng_exec::ieee;
+
 use super::{Dim, N};
 use crate::{BodyId, Error, Simd, StepStats, Threads, check, state::State, step::Stepper};
 
@@ -25,12 +27,16 @@ impl World {
     /// # Errors
     /// If `dt` is negative or not finite, nothing happens.
     ///
-    /// If solids reach the [pair limit](Self::set_pair_limit), nothing moves, enters or exits. If triggers
-    /// reach it, the bodies have moved and collided, but the overlaps are still those of the last good
-    /// step. Either way the world can go on: the next good step reports all that has changed since. The same
-    /// goes for an [index of your own](Self::set_index) that fails.
+    /// At the [pair limit](Self::set_pair_limit), or if an [index of your own](Self::set_index) fails, the error's
+    /// `stepped` tells whether time has moved on:
+    ///
+    /// - If the search for solids failed, it has not. Nothing has moved, entered or exited.
+    /// - If the search for triggers failed, it has. Bodies and particles have moved, collided and slept just as in
+    ///   a good step. Triggers hold what they held before and report nothing, not even what a swept one passed.
+    ///
+    /// Either way the world can go on, and the next good step reports every overlap that has begun or ended since.
     pub fn step(&mut self, dt: f32) -> Result<(), Error> {
-        self.stepper.step(&mut self.state, check::not_negative("time step", dt)?)
+        ieee(|| self.stepper.step(&mut self.state, check::not_negative("time step", dt)?))
     }
 
     /// The times and work counters of the last step.
@@ -44,12 +50,12 @@ impl World {
         self.stepper.halted()
     }
 
-    /// A fingerprint of every body's and particle's pose and velocity, of which bodies are of what kind, enabled
-    /// or asleep, of the contacts' impulses, and of the triggers' overlaps, enters and exits.
-    /// Within one version of Throng, the same calls give the same hash everywhere.
+    /// A fingerprint of all that decides what the world will do: its settings, every property of its bodies, colliders,
+    /// particles and attractors, waiting forces, contacts, overlaps, sleep, and which handles come next. Within one
+    /// version of Throng, the same calls give the same hash everywhere.
     ///
-    /// Shapes, masses, layers, gravity and other settings show in it only once they have changed any of those,
-    /// and user data never does.
+    /// It leaves out what changes no result: user data, the sign of a zero, threads, SIMD, the spatial index and the
+    /// pair limit. It reads the whole world at each call, and a step does nothing for it.
     pub fn state_hash(&self) -> u64 {
         self.state.hash()
     }
@@ -61,11 +67,13 @@ impl World {
 
     /// Sets the gravity.
     pub fn set_gravity(&mut self, gravity: impl Into<[f32; N]>) -> Result<(), Error> {
-        let gravity: [f32; N] = check::finite("gravity", gravity.into())?;
-        if std::mem::replace(&mut self.state.gravity, gravity) != gravity {
-            self.state.wake_all();
-        }
-        Ok(())
+        ieee(|| {
+            let gravity: [f32; N] = check::finite("gravity", gravity.into())?;
+            if std::mem::replace(&mut self.state.gravity, gravity) != gravity {
+                self.state.wake_all();
+            }
+            Ok(())
+        })
     }
 
     /// How many sub-steps bodies take in a step. It starts at 4.
@@ -81,8 +89,11 @@ impl World {
 
     /// How many pairs of bounding boxes may overlap before a step gives up with an error, so that
     /// a heap of coincident bodies cannot exhaust the machine. It starts at
-    /// [`DEFAULT_PAIR_LIMIT`](crate::DEFAULT_PAIR_LIMIT). A pair takes up to about 50 bytes. A pair of solids
-    /// takes eight times that, and counts as eight.
+    /// [`DEFAULT_PAIR_LIMIT`](crate::DEFAULT_PAIR_LIMIT). A pair with a trigger takes about 60 bytes.
+    ///
+    /// Pairs of solids take far more, so a step may have an eighth as many. It may also have no more than 32 for
+    /// each enabled collider, which is several times what the densest pile has, plus a 64th of the limit in 2D or
+    /// a 128th in 3D. By default that lets about 1,000 solids lie on one spot in 2D, and 700 in 3D.
     pub fn pair_limit(&self) -> usize {
         self.stepper.searches[0].pair_limit
     }

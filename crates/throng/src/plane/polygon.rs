@@ -2,7 +2,7 @@
 
 use std::{array, fmt, sync::Arc};
 
-use throng_exec::{greater, lesser};
+use throng_exec::{greater, ieee, lesser};
 
 use super::hull::cross;
 use crate::{
@@ -31,7 +31,7 @@ impl Polygon {
     /// # Errors
     /// If they do not make a convex polygon with an area, or a coordinate is beyond ±1e9.
     pub fn new(vertices: impl IntoIterator<Item = impl Into<[f32; 2]>>) -> Result<Self, Error> {
-        Self::from_vec(vertices.into_iter().map(Into::into).collect())
+        ieee(|| Self::from_vec(vertices.into_iter().map(Into::into).collect()))
     }
 
     /// The vertices, anticlockwise, less any that lie in a row with their neighbours.

@@ -35,8 +35,6 @@ impl ColliderRecord {
     }
 }
 
-pub(crate) const USUAL_DENSITY: f32 = 1.0;
-
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Material {
     pub friction: f32,
@@ -73,7 +71,7 @@ pub(crate) struct Colliders<const N: usize, D: Dimension<N>> {
     pub frames: Paged<D::Frame>,
     pub boxes: Paged<Aabb<N>>,
     pub materials: Overrides<Material>,
-    pub densities: Overrides<f32>,
+    pub given_densities: Overrides<Option<f32>>,
     /// The slots of the resting colliders.
     pub tree: BoxTree<N>,
     /// By slot, up to the last that has rested.
@@ -91,8 +89,8 @@ pub(crate) struct Colliders<const N: usize, D: Dimension<N>> {
 }
 
 clone_by_field!([const N: usize, D: Dimension<N>] Colliders<N, D> {
-    pool, zones, parts, probes, memberships, owners, frames, boxes, materials, densities, tree, leaves, census,
-    moving_layers, headcount, stirred, revision
+    pool, zones, parts, probes, memberships, owners, frames, boxes, materials, given_densities, tree, leaves,
+    census, moving_layers, headcount, stirred, revision
 });
 
 impl<const N: usize, D: Dimension<N>> Colliders<N, D> {
@@ -107,7 +105,7 @@ impl<const N: usize, D: Dimension<N>> Colliders<N, D> {
             frames: Paged::default(),
             boxes: Paged::default(),
             materials: Overrides::new(Material::DEFAULT),
-            densities: Overrides::new(USUAL_DENSITY),
+            given_densities: Overrides::new(None),
             tree: BoxTree::new(),
             leaves: Paged::default(),
             headcount: Headcount::default(),
@@ -201,6 +199,15 @@ impl<const N: usize, D: Dimension<N>> Colliders<N, D> {
             let next: u32 = self.next(slot);
             std::mem::replace(&mut slot, next)
         })
+    }
+
+    pub fn is_solid(&self, slot: u32) -> bool {
+        self.memberships[self.pool.row(slot)].filter.roles.has(Roles::SOLID)
+    }
+
+    /// The density that was given, or else 1 for a solid and 0 for a trigger.
+    pub fn density(&self, slot: u32) -> f32 {
+        self.given_densities.get(slot).unwrap_or_else(|| f32::from(self.is_solid(slot)))
     }
 
     pub fn set_filter(&mut self, row: usize, filter: Filter) {

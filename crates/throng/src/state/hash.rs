@@ -1,65 +1,217 @@
-//! A fingerprint of the simulation, for finding where two runs part ways.
+//! A fingerprint of all the state that decides the future, for finding where two runs part ways.
+//!
+//! Records are taken apart without `..`, so a new field does not compile until it is hashed here or set
+//! aside with `_`. What is set aside is user data, a cache, or derived from what is hashed.
 
-use super::{Particles, State, particles::octet};
-use crate::{dimension::Dimension, lanes::Floats};
-
-/// Our own, because the standard hashers differ between platforms and releases.
-struct Fingerprint(u64);
-
-/// SplitMix64's finaliser (Steele, Lea and Flood, 2014): every bit in affects every bit out.
-pub(crate) fn mix(word: u64) -> u64 {
-    let mixed: u64 = word.wrapping_add(0x9E37_79B9_7F4A_7C15);
-    let mixed: u64 = (mixed ^ mixed >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-    let mixed: u64 = (mixed ^ mixed >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
-    mixed ^ mixed >> 31
-}
-
-impl Fingerprint {
-    fn add(&mut self, word: u64) {
-        self.0 = mix(self.0 ^ word);
-    }
-
-    fn add_floats(&mut self, value: impl Floats) {
-        value.floats().iter().for_each(|float| self.add(float.to_bits().into()));
-    }
-}
+use super::{
+    Bodies, BodyRecord, Colliders, Contact, Course, Filter, Material, Overlaps, Pack, Part, Particles, Probe,
+    Reach, Roles, State, Zone, particles::octet,
+};
+use crate::{
+    attractor::Pull,
+    dimension::{Dimension, Pose},
+    fingerprint::Fingerprint,
+    outline::Outline,
+};
 
 impl<const N: usize, D: Dimension<N>> State<N, D> {
     pub fn hash(&self) -> u64 {
-        let mut hash = Fingerprint(N as u64);
-        for slot in self.bodies.pool.live_slots() {
-            let row: usize = self.bodies.pool.row(slot);
-            let ((course, lane), (pack, _)) = (self.bodies.course(row), self.bodies.pack(row));
-            hash.add(
-                u64::from(slot) << 8
-                    | (self.bodies.pool[slot].kind as u64) << 2
-                    | u64::from(self.bodies.pool[slot].asleep) << 1
-                    | u64::from(self.bodies.pool[slot].enabled),
-            );
-            hash.add_floats(course.position.get(lane));
-            hash.add_floats(pack.rotation.get(lane));
-            hash.add_floats(course.velocity.get(lane));
-            hash.add_floats(pack.spin.get(lane));
+        let Self {
+            gravity,
+            substeps,
+            tolerances,
+            bodies,
+            colliders,
+            attractors,
+            particles,
+            overlaps,
+            contacts,
+            sleepers,
+            given_masses,
+            movers: _,
+            stale_masses: _,
+        } = self;
+        let mut hash = Fingerprint::new(N as u64);
+        hash.floats(*gravity);
+        hash.word(*substeps);
+        hash.floats(tolerances.unit);
+
+        add_bodies(&mut hash, bodies);
+        for &slot in bodies.slots.iter() {
+            hash.optional(given_masses.get(slot));
+            colliders.of(&bodies.pool[slot]).for_each(|collider| hash.word(collider));
         }
-        for keys in
-            [&self.overlaps.live, &self.overlaps.dormant, &self.overlaps.entered, &self.overlaps.exited]
-        {
-            hash.add(keys.len as u64);
-            keys.as_slice().iter().for_each(|&key| hash.add(key));
+        add_colliders(&mut hash, colliders);
+        add_particles(&mut hash, particles);
+        attractors.add_to(&mut hash);
+        for slot in attractors.live_slots() {
+            let Pull { position, strength, radius, falloff } = attractors[slot];
+            hash.pair(slot, falloff as u32);
+            hash.floats(position);
+            hash.floats([strength, radius]);
         }
-        for contact in self.contacts.now().iter().filter(|contact| contact.touches()) {
-            hash.add(contact.key);
-            hash.add_floats(contact.impulses);
+
+        add_overlaps(&mut hash, overlaps);
+        hash.floats(contacts.substep);
+        hash.word(contacts.now().len() as u64);
+        contacts.now().iter().for_each(|contact| add_contact(&mut hash, contact));
+        sleepers.add_to(&mut hash, &bodies.slots[bodies.zones.rows(Zone::Sleeping)]);
+        hash.finish()
+    }
+}
+
+/// In order of row, on which the solver's tiles depend.
+fn add_bodies<const N: usize, D: Dimension<N>>(hash: &mut Fingerprint, bodies: &Bodies<N, D>) {
+    let Bodies { pool, slots, courses: _, packs: _, zones: _, eventful: _, bullets: _ } = bodies;
+    pool.add_to(hash);
+    for (row, &slot) in slots.iter().enumerate() {
+        let BodyRecord {
+            kind,
+            enabled,
+            asleep,
+            locks: [x, y, z],
+            bullet,
+            collider_count,
+            first_collider: _,
+            user_data: _,
+            mass_is_stale: _,
+        } = pool[slot];
+        hash.pair(slot, collider_count);
+        hash.word(kind as u64);
+        hash.flags([enabled, asleep, x, y, z, bullet]);
+
+        let (Course { position, velocity, stillness, dynamic: _ }, lane) = bodies.course(row);
+        hash.floats(position.get(lane));
+        hash.floats(velocity.get(lane));
+        let Pack {
+            rotation,
+            spin,
+            lean,
+            force,
+            torque,
+            damping,
+            gravity_scale,
+            center: _,
+            inverse_mass: _,
+            inverse_inertia: _,
+        } = bodies.pack(row).0;
+        hash.floats(rotation.get(lane));
+        [spin, lean, torque].into_iter().for_each(|lanes| hash.floats(lanes.get(lane)));
+        hash.floats(force.get(lane));
+        hash.floats(damping.get(lane));
+        hash.floats([gravity_scale.get(lane), stillness.get(lane)]);
+    }
+}
+
+/// In order of slot, as no result depends on a collider's row.
+fn add_colliders<const N: usize, D: Dimension<N>>(hash: &mut Fingerprint, colliders: &Colliders<N, D>) {
+    let Colliders { pool, parts, probes, memberships, materials, given_densities, .. } = colliders;
+    pool.add_to(hash);
+    for slot in pool.live_slots() {
+        let row = pool.row(slot);
+        let Part { shape, offset: Pose { position, rotation } } = &parts[row];
+        add_shape(hash, D::outline(shape));
+        hash.floats(*position);
+        hash.floats(*rotation);
+
+        let Filter { layers, mask, roles } = memberships[row].filter;
+        hash.pair(layers, mask);
+        hash.flags([
+            roles.has(Roles::TRIGGER),
+            roles.has(Roles::SWEPT),
+            probes[row].has(Probe::<N>::DISABLED),
+        ]);
+        let Material { friction, restitution } = materials.get(slot);
+        hash.floats([friction, restitution]);
+        hash.optional(given_densities.get(slot));
+    }
+}
+
+fn add_shape<const N: usize>(hash: &mut Fingerprint, shape: Outline<'_, N>) {
+    match shape {
+        Outline::Round { a, b, radius } => {
+            hash.pair(0, 0);
+            hash.floats(a);
+            hash.floats(b);
+            hash.floats(radius);
         }
-        let Particles { slots, velocities, overlaps, .. } = &self.particles;
-        for (row, &slot) in slots.iter().enumerate() {
-            hash.add(slot.into());
-            hash.add_floats(self.particles.positions()[row]);
-            hash.add_floats(octet::get(velocities, row));
+        Outline::Cuboid { half_extents } => {
+            hash.pair(1, 0);
+            hash.floats(half_extents);
         }
-        for (kind, keys) in [&overlaps.live, &overlaps.entered, &overlaps.exited].into_iter().enumerate() {
-            keys.as_slice().iter().for_each(|&key| hash.add(key | (kind as u64) << 62));
+        Outline::Polygon(vertices) => {
+            hash.pair(2, vertices.len() as u32);
+            vertices.iter().for_each(|&vertex| hash.floats(vertex));
         }
-        hash.0
+    }
+}
+
+/// In order of row, which is the order in which their contacts are summed.
+fn add_particles<const N: usize>(hash: &mut Fingerprint, particles: &Particles<N>) {
+    let Particles {
+        pool,
+        slots,
+        velocities,
+        shears,
+        crowding,
+        radii,
+        sizes,
+        masses,
+        layers,
+        masks,
+        substeps,
+        friction,
+        damping,
+        stiff_substep,
+        closing_speed,
+        partings,
+        has_newcomers,
+        is_growing,
+        overlaps,
+        places: _,
+        index: _,
+    } = particles;
+    pool.add_to(hash);
+    hash.pair(*substeps, *partings);
+    hash.floats([*friction, *damping, *stiff_substep, *closing_speed]);
+    hash.flags([*has_newcomers, *is_growing]);
+    for (row, (&slot, &position)) in slots.iter().zip(particles.positions()).enumerate() {
+        hash.word(slot);
+        hash.floats(position);
+        hash.floats(octet::get(velocities, row));
+        hash.floats([crowding[row], radii.get(row), sizes.get(row), masses.get(row)]);
+        hash.pair(layers.get(row), masks.get(row));
+        if !shears.is_empty() {
+            hash.floats(octet::get(shears, row));
+        }
+    }
+    add_overlaps(hash, overlaps);
+}
+
+fn add_overlaps(hash: &mut Fingerprint, overlaps: &Overlaps) {
+    for keys in [&overlaps.live, &overlaps.dormant, &overlaps.entered, &overlaps.exited] {
+        hash.list(keys.as_slice());
+    }
+}
+
+/// The next step reads only these of a contact. The rest describes the last step's events.
+pub(super) fn add_contact<const N: usize, D: Dimension<N>>(hash: &mut Fingerprint, contact: &Contact<N, D>) {
+    let Contact {
+        key,
+        reach,
+        asleep,
+        load,
+        impulses,
+        past: _,
+        normal: _,
+        point: _,
+        approach_speed: _,
+        impulse: _,
+    } = *contact;
+    hash.word(key);
+    hash.pair(reach as u32, asleep.into());
+    if reach >= Reach::Touching {
+        hash.word(load);
+        hash.floats(impulses);
     }
 }

@@ -19,16 +19,15 @@ mod zones;
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use throng_exec::clone_by_field;
+use throng_exec::{clone_by_field, ieee};
 use throng_pairs::Aabb;
 
 pub use self::bodies::BodyKind;
 pub(crate) use self::{
     bodies::{Bodies, BodyRecord},
-    colliders::{ColliderRecord, Colliders, Material, Part, USUAL_DENSITY},
+    colliders::{ColliderRecord, Colliders, Material, Part},
     contacts::{Contact, Contacts, Reach},
     filter::{Filter, Membership, Purpose, Roles},
-    hash::mix,
     movers::{Lookup, Sighting},
     overlaps::Overlaps,
     overrides::Overrides,
@@ -130,12 +129,14 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
     }
 
     fn settle_collider(&mut self, collider: u32) {
-        let body: u32 = self.colliders.pool[collider].body;
-        self.colliders.settle(collider, &self.bodies.pool[body], self.bodies.pose(body));
-        let Self { bodies, colliders, movers, .. } = self;
-        let row: usize = colliders.pool.row(collider);
-        let moves: bool = colliders.zones.of(row) == Zone::Moving;
-        movers.edit(collider, || moves.then(|| movers::sight(bodies, colliders, row)));
+        ieee(|| {
+            let body: u32 = self.colliders.pool[collider].body;
+            self.colliders.settle(collider, &self.bodies.pool[body], self.bodies.pose(body));
+            let Self { bodies, colliders, movers, .. } = self;
+            let row: usize = colliders.pool.row(collider);
+            let moves: bool = colliders.zones.of(row) == Zone::Moving;
+            movers.edit(collider, || moves.then(|| movers::sight(bodies, colliders, row)));
+        })
     }
 
     fn for_colliders_of(&mut self, body: u32, visit: impl Fn(&mut Self, u32)) {
@@ -217,5 +218,12 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
         self.colliders.pool.end_step();
         self.attractors.end_step();
         self.particles.pool.end_step();
+    }
+
+    /// Keeps every removed slot, as the exits of its overlaps are still to be reported.
+    pub fn end_step_with_stale_overlaps(&mut self) {
+        self.bodies.pool.mark_seen();
+        self.colliders.pool.mark_seen();
+        self.particles.pool.mark_seen();
     }
 }

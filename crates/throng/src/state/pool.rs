@@ -9,7 +9,7 @@ use std::ops::{Index, IndexMut};
 use throng_exec::{Paged, clone_by_field};
 use throng_pairs::MAX_BOXES;
 
-use crate::{Error, handle::Handle};
+use crate::{Error, fingerprint::Fingerprint, handle::Handle};
 
 /// No slot, or no row.
 pub(crate) const NONE: u32 = u32::MAX;
@@ -179,6 +179,13 @@ impl<T> Pool<T> {
     #[inline]
     pub fn is_live(&self, slot: u32) -> bool {
         self.heads.get(slot as usize).is_some_and(|head| head.row != NONE)
+    }
+
+    /// Hashes which handles there are, and which come next.
+    pub fn add_to(&self, hash: &mut Fingerprint) {
+        hash.word(self.heads.len() as u64);
+        self.heads.iter().for_each(|head| hash.pair(head.generation, (head.row != NONE).into()));
+        [&self.free, &self.leaving, &self.reported].into_iter().for_each(|slots| hash.list(slots));
     }
 
     pub fn live_slots(&self) -> impl Iterator<Item = u32> + Clone {

@@ -2,11 +2,11 @@
 
 use std::{mem, ops::ControlFlow};
 
-use throng_exec::{Paged, clone_by_field};
+use throng_exec::{Paged, clone_by_field, ieee};
 use throng_pairs::Aabb;
 
-use super::{Contact, NONE, Probe, Reach, State, Zone};
-use crate::{dimension::Dimension, lanes::Floats};
+use super::{Contact, NONE, Probe, Reach, State, Zone, hash::add_contact};
+use crate::{dimension::Dimension, fingerprint::Fingerprint, lanes::Floats};
 
 /// What a sleeping body holds on to.
 #[derive(Clone, Copy)]
@@ -60,6 +60,14 @@ impl<const N: usize, D: Dimension<N>> Sleepers<N, D> {
     /// The contacts that touched when they fell asleep.
     pub fn contacts(&self) -> impl Iterator<Item = &Contact<N, D>> {
         self.cells.iter().map(|cell| &cell.contact).filter(|contact| contact.touches())
+    }
+
+    /// Hashes the settings, the islands of the bodies that are `asleep`, and the contacts that wait for a step.
+    pub fn add_to(&self, hash: &mut Fingerprint, asleep: &[u32]) {
+        hash.word(self.allowed);
+        hash.floats(self.since_search);
+        asleep.iter().for_each(|&body| hash.word(self.bodies[body as usize].next));
+        self.contacts().for_each(|contact| add_contact(hash, contact));
     }
 
     /// Adds a body to the island of `leader`, which must have joined itself first.
@@ -142,13 +150,15 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
         if !is_solid_in(own, Zone::Fixed) {
             return;
         }
-        let (Aabb { min, max }, margin) = (colliders.boxes[own], 2.0 * tolerances.margin);
-        let around = Aabb { min: min.map(|x| x - margin), max: max.map(|x| x + margin) };
-        let found = colliders.tree.overlapping(&around, |slot| {
-            if is_solid_in(colliders.pool.row(slot), Zone::Sleeping) {
-                sleepers.disturbed.push(colliders.pool[slot].body);
-            }
-            ControlFlow::Continue(())
+        let found = ieee(|| {
+            let (Aabb { min, max }, margin) = (colliders.boxes[own], 2.0 * tolerances.margin);
+            let around = Aabb { min: min.map(|x| x - margin), max: max.map(|x| x + margin) };
+            colliders.tree.overlapping(&around, |slot| {
+                if is_solid_in(colliders.pool.row(slot), Zone::Sleeping) {
+                    sleepers.disturbed.push(colliders.pool[slot].body);
+                }
+                ControlFlow::Continue(())
+            })
         });
         found.expect("a world's boxes are valid");
         while let Some(body) = self.sleepers.disturbed.pop() {

@@ -79,7 +79,7 @@ impl Dormant {
             });
             search.expect("a world's boxes are valid");
             if self.pairs.len() + found.pairs.len() > limit {
-                return Err(Error::TooManyPairs { limit });
+                return Err(Error::too_many_overlaps(limit));
             }
         }
         if self.pairs.is_empty() {

@@ -179,22 +179,19 @@ impl<const N: usize, D: Dimension<N>> Stepper<N, D> {
         let outcome: Result<(), Error> =
             watched.and_then(|()| triggers.run(light, for_overlaps, state, stats));
         if outcome.is_ok() {
-            stage!(stats.particles, particles.watch.time_strikes(state, pace.dt));
+            stage!(stats.particles, {
+                particles.watch.time_strikes(state, pace.dt);
+                particles.watch.report(&mut state.particles.overlaps);
+            });
         }
+        // No body's motion depends on the triggers, so the step goes on to its end even if they failed.
         particles.wake_pushed(state);
-        if let Err(error) = outcome {
-            state.particles.pool.mark_seen();
-            state.colliders.pool.mark_seen();
-            state.bodies.pool.mark_seen();
-            return Err(error);
-        }
-        stage!(stats.particles, particles.watch.report(&mut state.particles.overlaps));
         stage!(stats.sleep, {
             self.islands.lull(state, pace.dt);
-            state.end_step();
+            if outcome.is_ok() { state.end_step() } else { state.end_step_with_stale_overlaps() }
         });
         stats.sleeping_bodies = state.bodies.zones.rows(Zone::Sleeping).len();
-        Ok(())
+        outcome
     }
 }
 

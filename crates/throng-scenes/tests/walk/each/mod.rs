@@ -1,7 +1,7 @@
 //! A walk over a world. `d2` and `d3` each compile this folder.
 //!
-//! A twin with another index, SIMD path and thread count gets only the calls that succeed, and must give the
-//! same answers. So a call that is refused can leave no trace, and no setting can change a bit.
+//! A twin with another index, SIMD path, thread count and floating-point mode gets only the calls that succeed,
+//! and must give the same answers. So a call that is refused can leave no trace, and no setting can change a bit.
 
 mod calls;
 mod handles;
@@ -12,7 +12,8 @@ mod reading;
 
 use std::fmt::{self, Debug};
 
-use throng::{Error, SceneError};
+use throng::{DEFAULT_PAIR_LIMIT, Error, SceneError};
+use throng_exec::FloatMode;
 
 use self::{handles::Handles, ledger::Ledger, reading::Reading};
 use super::{
@@ -21,6 +22,9 @@ use super::{
     locks, own_collider, own_shape, rotation, rotation_parts, set_locks, spin, with_locks,
 };
 use crate::{boxes::Everything, dice::Dice, trail};
+
+/// It shows any call that computes in its caller's mode.
+const TWIN_MODE: FloatMode = FloatMode::FLUSH_AND_TRUNCATE;
 
 struct Walk {
     dice: Dice,
@@ -75,7 +79,7 @@ impl Walk {
         };
         let (saves, reading, mut twin): ([Save; 2], Reading, World) =
             ([save(), save()], Reading::of(&world), World::new());
-        twin.restore(&saves[0].snapshot);
+        twin.restore(&saves[0].snapshot).unwrap();
         Self { dice, world, twin, handles, ledger: Ledger::default(), reading, saves }
     }
 
@@ -89,7 +93,7 @@ impl Walk {
         let outcome: Result<T, Error> = call(&mut self.world);
         let before: Reading = self.read();
         match &outcome {
-            Ok(_) => assert_eq!(outcome, call(&mut self.twin)),
+            Ok(_) => assert_eq!(outcome, TWIN_MODE.run(|| call(&mut self.twin))),
             Err(error) => self.reading.assert_same(&before, &error.to_string()),
         }
         outcome.ok()
@@ -106,14 +110,14 @@ impl Walk {
             return assert_eq!(self.apply(format_args!("step({dt:?})"), |world| world.step(dt)), None);
         }
         trail::note(format_args!("step({dt:?})"));
-        match [self.world.step(dt), self.twin.step(dt)] {
+        match [self.world.step(dt), TWIN_MODE.run(|| self.twin.step(dt))] {
             [Ok(()), Ok(())] => {}
             [Err(own @ Error::TooManyPairs { .. }), Err(other)] => assert_eq!(own, other),
             other => panic!("{other:?}"),
         }
         self.read();
         self.ledger.enter_step(&self.world);
-        self.reading.assert_same(&Reading::of(&self.twin), "the twin");
+        self.reading.assert_same(&TWIN_MODE.run(|| Reading::of(&self.twin)), "the twin");
         // Staying at the most sub-steps would take most of the walk's time.
         if self.world.substeps().max(self.world.particle_substeps()) > 100 {
             self.apply(format_args!("few sub-steps"), |world| {
@@ -149,8 +153,8 @@ impl Walk {
             (save.handles, save.ledger) = (self.handles.clone(), self.ledger.clone());
             save.reading = self.reading.clone();
         } else {
-            self.world.restore(&save.snapshot);
-            self.twin.restore(&save.snapshot.clone());
+            self.world.restore(&save.snapshot).unwrap();
+            self.twin.restore(&save.snapshot.clone()).unwrap();
             (self.handles, self.ledger) = (save.handles.clone(), save.ledger.clone());
             self.reading = Reading::of(&self.world);
             self.reading.assert_same(&save.reading, "the restored world");
@@ -162,11 +166,14 @@ impl Walk {
         let load = |text: &str| -> Result<World, SceneError> { Scene::from_json(text)?.to_world() };
         let text: String = Scene::of(&self.world).to_json().unwrap();
         let loaded: World = load(&text).unwrap_or_else(|error| panic!("{error}, in {text}"));
+        TWIN_MODE.run(|| {
+            assert_eq!(Scene::of(&self.world).to_json().unwrap(), text);
+            assert_eq!(load(&text).unwrap().state_hash(), loaded.state_hash());
+        });
         self.reading.assert_same_settings(&Reading::of(&loaded));
-        let machine = |world: &World| {
-            (world.method().unwrap_or_default(), world.tuning(), world.simd(), world.pair_limit())
-        };
+        let machine = |world: &World| (world.method().unwrap_or_default(), world.tuning(), world.simd());
         assert_eq!(machine(&loaded), machine(&self.world));
+        assert_eq!(loaded.pair_limit(), self.world.pair_limit().min(DEFAULT_PAIR_LIMIT));
     }
 
     /// Every enter has had its exit once all is gone.

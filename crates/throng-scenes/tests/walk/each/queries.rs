@@ -59,7 +59,7 @@ impl Walk {
         match self.dice.below(6) {
             0 => filter.solids(false),
             1 => filter.from_inside(false),
-            2 => filter.excluding(self.body()),
+            2 => self.several(Self::body).into_iter().fold(filter, QueryFilter::excluding),
             _ => filter,
         }
     }
@@ -83,7 +83,9 @@ impl Walk {
             assert!(matches!(many(world, bodies, &mut values), Err(Error::LengthMismatch { .. })));
             values.pop();
             let expected: Option<Vec<T>> = bodies.iter().map(|&body| one(world, body).ok()).collect();
-            assert_eq!(many(world, bodies, &mut values).ok().map(|()| values), expected);
+            let untouched = values.clone();
+            assert_eq!(many(world, bodies, &mut values).is_ok(), expected.is_some());
+            assert_eq!(values, expected.unwrap_or(untouched));
         }
 
         let bodies: Vec<BodyId> = self.several(Self::body);

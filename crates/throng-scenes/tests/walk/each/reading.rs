@@ -1,6 +1,7 @@
 //! All that a world's getters tell, with nothing NaN or infinite in it.
 
 use throng::{BodyId, BodyKind, ColliderId, Error, ParticleId};
+use throng_exec::ieee;
 
 use super::{N, World, engine::Shape, locks, rotation_parts};
 
@@ -100,7 +101,8 @@ impl Reading {
             body_kind, is_body_enabled, body_data, mass, gravity_scale, is_rotation_locked, is_bullet, contains_body);
         note!(self.results, world(body): rotation, center_of_mass, inertia, is_sleeping);
         locks(world, body).note("locks", &mut self.settings);
-        let rotation = rotation_parts(world.rotation(body).unwrap());
+        let rotation = world.rotation(body).unwrap();
+        let rotation = ieee(|| rotation_parts(rotation));
         assert!((rotation.iter().map(|part| part * part).sum::<f32>() - 1.0).abs() < 1e-5, "{rotation:?}");
         self.rotations.extend(rotation.map(|part| ("rotation", part)));
         for collider in world.colliders_of(body).unwrap() {
@@ -115,7 +117,7 @@ impl Reading {
         self.shapes.push(world.shape(collider).unwrap().clone());
         let (offset, turn): ([f32; N], _) = world.local_pose(collider).unwrap();
         offset.note("offset", &mut self.settings);
-        self.rotations.extend(rotation_parts(turn).map(|part| ("offset", part)));
+        self.rotations.extend(ieee(|| rotation_parts(turn)).map(|part| ("offset", part)));
         let (position, rotation): ([f32; N], _) = world.collider_pose(collider).unwrap();
         position.note("collider_pose", &mut self.results);
         rotation.note("collider_pose", &mut self.results);

@@ -1,43 +1,46 @@
 //! From the keys of a scene file to a world.
 
+use throng_exec::ieee;
 use throng_files::scene::{self as file, Falloff, Kind};
 
 use super::{
     super::{Attractor, Body, Collider, Particle, World},
     convert, keys,
 };
-use crate::{BodyId, BodyKind, Error, Method, SceneError, Simd, Tuning};
+use crate::{BodyId, BodyKind, DEFAULT_PAIR_LIMIT, Error, Method, SceneError, Simd, Tuning};
 
 impl World {
     /// For Throng's built-in scenes, which have no text.
     #[doc(hidden)]
     pub fn from_description(scene: &keys::Description) -> Result<Self, SceneError> {
-        let mut world: Self = with_settings(scene)?;
-        for (index, keys) in scene.attractors.iter().enumerate() {
-            world
-                .add_attractor(&attractor(keys))
-                .map_err(SceneError::at(format_args!("attractors[{index}]")))?;
-        }
-        for (index, keys) in scene.bodies.iter().enumerate() {
-            let in_body = |cause: Error| SceneError::at(format_args!("bodies[{index}]"))(cause);
-            let id: BodyId = world.spawn(&body(keys), &[]).map_err(in_body)?;
-            for (number, keys) in keys.colliders.iter().enumerate() {
-                (collider(keys).and_then(|collider| world.add_collider(id, &collider)))
-                    .map_err(SceneError::at(format_args!("bodies[{index}].colliders[{number}]")))?;
-            }
-            if (keys.force, keys.torque) != Default::default() {
+        ieee(|| {
+            let mut world: Self = with_settings(scene)?;
+            for (index, keys) in scene.attractors.iter().enumerate() {
                 world
-                    .apply_force(id, keys.force)
-                    .and_then(|()| world.apply_torque(id, keys.torque))
-                    .map_err(in_body)?;
+                    .add_attractor(&attractor(keys))
+                    .map_err(SceneError::at(format_args!("attractors[{index}]")))?;
             }
-        }
-        for (index, keys) in scene.particles.iter().enumerate() {
-            world
-                .spawn_particle(&particle(keys))
-                .map_err(SceneError::at(format_args!("particles[{index}]")))?;
-        }
-        Ok(world)
+            for (index, keys) in scene.bodies.iter().enumerate() {
+                let in_body = |cause: Error| SceneError::at(format_args!("bodies[{index}]"))(cause);
+                let id: BodyId = world.spawn(&body(keys), &[]).map_err(in_body)?;
+                for (number, keys) in keys.colliders.iter().enumerate() {
+                    (collider(keys).and_then(|collider| world.add_collider(id, &collider)))
+                        .map_err(SceneError::at(format_args!("bodies[{index}].colliders[{number}]")))?;
+                }
+                if (keys.force, keys.torque) != Default::default() {
+                    world
+                        .apply_force(id, keys.force)
+                        .and_then(|()| world.apply_torque(id, keys.torque))
+                        .map_err(in_body)?;
+                }
+            }
+            for (index, keys) in scene.particles.iter().enumerate() {
+                world
+                    .spawn_particle(&particle(keys))
+                    .map_err(SceneError::at(format_args!("particles[{index}]")))?;
+            }
+            Ok(world)
+        })
     }
 }
 
@@ -57,7 +60,8 @@ fn with_settings(scene: &keys::Description) -> Result<World, SceneError> {
         file::Simd::Baseline => Simd::Baseline,
     });
     if let Some(limit) = scene.pair_limit {
-        world.set_pair_limit(limit.try_into().unwrap_or(usize::MAX));
+        // The limit guards the machine's memory against the file, so the file may only lower it.
+        world.set_pair_limit(limit.min(DEFAULT_PAIR_LIMIT as u64) as usize);
     }
     Ok(world)
 }
@@ -115,10 +119,9 @@ fn body(keys: &keys::Body) -> Body {
 }
 
 fn collider(keys: &keys::Collider) -> Result<Collider, Error> {
-    Ok(Collider::new(convert::shape(&keys.shape)?)
+    Ok(Collider { density: keys.density, ..Collider::new(convert::shape(&keys.shape)?) }
         .offset(keys.offset)
         .rotation(keys.rotation)
-        .density(keys.density)
         .friction(keys.friction)
         .restitution(keys.restitution)
         .trigger(keys.trigger)

@@ -5,6 +5,7 @@ mod describe;
 
 use std::{fmt, path::Path};
 
+use throng_exec::ieee;
 use throng_files::{atomic, scene, text};
 
 use self::keys::Description;
@@ -17,8 +18,8 @@ use crate::{Error, SceneError, check};
 /// A world as data, to keep in a JSON file. It needs the `scene-file` feature. Every later release will open
 /// the files that this one writes.
 ///
-/// It has all that you can set on a world but its threads and an [index of your own](World::set_index): bodies,
-/// colliders, particles, attractors, settings, and the forces that wait for the next step.
+/// It has all that you can set on a world but its threads, a raised pair limit and an
+/// [index of your own](World::set_index): bodies, colliders, particles, attractors, settings, and the forces that wait for the next step.
 ///
 /// It has nothing that steps have worked out. A world built from it starts awake, and its first step reports
 /// every overlap and contact as an enter. Handles are new, and the sides of an event may swap, so find things by their
@@ -42,11 +43,11 @@ pub struct Scene(Description);
 impl Scene {
     /// The world as it is now, with a time step of 1/60 s.
     pub fn of(world: &World) -> Self {
-        Self(describe::world(world))
+        ieee(|| Self(describe::world(world)))
     }
 
-    /// Builds a new world. The file's [pair limit](World::set_pair_limit) and [method](World::set_method) come with
-    /// it, so set your own before stepping a file that you do not trust.
+    /// Builds a new world. The file's [method](World::set_method) comes with it, and so does its
+    /// [pair limit](World::set_pair_limit) if that is below the default: only your program can raise it.
     ///
     /// # Errors
     /// If the world refuses a value.
@@ -61,7 +62,7 @@ impl Scene {
 
     /// Sets the time step, zero or more.
     pub fn set_time_step(&mut self, dt: f32) -> Result<(), Error> {
-        check::not_negative("time step", dt).map(|dt| self.0.time_step = dt)
+        ieee(|| check::not_negative("time step", dt).map(|dt| self.0.time_step = dt))
     }
 
     /// Reads a file in UTF-8 or UTF-16.
@@ -85,12 +86,14 @@ impl Scene {
     /// # Errors
     /// If it is malformed, has an unknown key, holds too much, or is of a newer version or the other dimension.
     pub fn from_json(text: &str) -> Result<Self, SceneError> {
-        let keys: Description =
-            convert::of_this_dimension(scene::read(text)?).ok_or_else(|| SceneError::Malformed {
-                message: format!("`dimensions` must be {N} for `throng::d{N}`, but it is {}", 5 - N),
-            })?;
-        keys.method.as_deref().map(build::method).transpose()?;
-        Ok(Self(keys))
+        ieee(|| {
+            let keys: Description =
+                convert::of_this_dimension(scene::read(text)?).ok_or_else(|| SceneError::Malformed {
+                    message: format!("`dimensions` must be {N} for `throng::d{N}`, but it is {}", 5 - N),
+                })?;
+            keys.method.as_deref().map(build::method).transpose()?;
+            Ok(Self(keys))
+        })
     }
 
     /// The text of a file: a line for each body and particle, without the keys that are at their defaults.
@@ -98,10 +101,12 @@ impl Scene {
     /// # Errors
     /// If it holds too much to read again.
     pub fn to_json(&self) -> Result<String, SceneError> {
-        let Description { bodies, particles, attractors, .. } = &self.0;
-        let colliders: usize = bodies.iter().map(|body| body.colliders.len()).sum();
-        scene::check_counts([bodies.len(), colliders, particles.len(), attractors.len()])?;
-        Ok(self.0.to_json())
+        ieee(|| {
+            let Description { bodies, particles, attractors, .. } = &self.0;
+            let colliders: usize = bodies.iter().map(|body| body.colliders.len()).sum();
+            scene::check_counts([bodies.len(), colliders, particles.len(), attractors.len()])?;
+            Ok(self.0.to_json())
+        })
     }
 }
 

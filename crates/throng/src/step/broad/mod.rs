@@ -2,6 +2,7 @@
 
 mod finders;
 mod groups;
+mod limit;
 mod plan;
 mod statics;
 
@@ -13,6 +14,7 @@ use throng_pairs::{Aabb, DEFAULT_PAIR_LIMIT, PairFinder};
 pub(crate) use self::finders::{Choice, Finders, Installer};
 use self::{
     groups::Groups,
+    limit::{Allowance, Failure},
     plan::{Plan, Search},
     statics::TreeQueries,
 };
@@ -25,9 +27,6 @@ use crate::{
 /// A box costs the finder about a fifth of what a query costs the tree. So resting colliders go through
 /// the finder while there are at most this many for each moving one, and beyond that cost nothing.
 const STATICS_PER_MOVER: usize = 4;
-
-/// A pair of solids takes this many times the memory of others, and counts so against the pair limit.
-const PAIRS_PER_CONTACT: usize = 8;
 
 const STEPS_AFTER_A_LOST_GAMBLE: u32 = 64;
 
@@ -90,11 +89,6 @@ impl<const N: usize> BroadPhase<N> {
         self.planned_for = None;
     }
 
-    /// The most pairs that a search may find.
-    fn room(&self) -> usize {
-        self.pair_limit / if self.plan.purpose == Purpose::Contacts { PAIRS_PER_CONTACT } else { 1 }
-    }
-
     pub fn find<D: Dimension<N>>(
         &mut self,
         crew: Crew,
@@ -110,13 +104,9 @@ impl<const N: usize> BroadPhase<N> {
             self.groups.sort(&colliders.memberships[..count], &bodies.pool);
             self.plan.cover(self.groups.list());
         }
-        let (boxes, limit): (&[Aabb<N>], usize) = (&colliders.boxes[..count], self.room());
-        // Each search has its own share of the limit.
-        let pair_limit: usize = self.pair_limit;
-        let in_full = |error: Error| match error {
-            Error::TooManyPairs { .. } => Error::TooManyPairs { limit: pair_limit },
-            other => other,
-        };
+        let boxes = &colliders.boxes[..count];
+        let allowance = Allowance::new::<N>(self.plan.purpose, self.pair_limit, fixed.end);
+        let limit = allowance.pairs;
         self.finders.rewind();
         let need_filtering: bool = self.groups.is_rough || self.plan.is_wasteful;
         let trusted_rows: u32 =
@@ -126,33 +116,33 @@ impl<const N: usize> BroadPhase<N> {
 
         if !uses_tree && self.plan.searches == [Search::Within(0..count)] {
             let pairs: &[Pair] =
-                self.finders.next(limit).find(boxes).map_err(Error::of_finder).map_err(in_full)?;
+                self.finders.next(limit).find(boxes).map_err(|error| allowance.explain(error.into()))?;
             stats.box_pairs += pairs.len();
             return Ok(BoxPairs { pairs, need_filtering, trusted_rows });
         }
         self.pairs.clear();
-        let gambled: bool = self.gamble(boxes, planned, stats);
-        let mut outcome: Result<(), Error> = if gambled { Ok(()) } else { self.run_searches(boxes) };
+        let gambled: bool = self.gamble(boxes, planned, limit, stats);
+        let mut outcome = if gambled { Ok(()) } else { self.run_searches(boxes, limit) };
         if uses_tree && outcome.is_ok() {
             outcome = self
                 .tree_queries
                 .append(crew, colliders, (self.plan.purpose, limit), &mut self.pairs, stats)
-                .ok_or(Error::TooManyPairs { limit });
+                .ok_or(Failure::TooManyPairs);
         }
         self.pairs.settle();
-        outcome.map_err(in_full)?;
+        outcome.map_err(|failure| allowance.explain(failure))?;
         stats.box_pairs += self.pairs.len();
         Ok(BoxPairs { pairs: &self.pairs, need_filtering: need_filtering || gambled, trusted_rows })
     }
 
     /// A plan guards against the worst, and with many layers it searches each box many times. Where it
     /// does, this tries one search of everything, which gives up once it has cost as much as the plan.
-    fn gamble(&mut self, boxes: &[Aabb<N>], planned: usize, stats: &mut StepStats) -> bool {
+    fn gamble(&mut self, boxes: &[Aabb<N>], planned: usize, limit: usize, stats: &mut StepStats) -> bool {
         self.steps_until_gamble = self.steps_until_gamble.saturating_sub(1);
         if planned <= 2 * boxes.len() || self.steps_until_gamble > 0 {
             return false;
         }
-        let Ok(pairs) = self.finders.next(self.room().min(planned - boxes.len())).find(boxes) else {
+        let Ok(pairs) = self.finders.next(limit.min(planned - boxes.len())).find(boxes) else {
             self.steps_until_gamble = STEPS_AFTER_A_LOST_GAMBLE;
             stats.boxes_searched += boxes.len();
             return false;
@@ -162,27 +152,23 @@ impl<const N: usize> BroadPhase<N> {
         true
     }
 
-    fn run_searches(&mut self, boxes: &[Aabb<N>]) -> Result<(), Error> {
+    fn run_searches(&mut self, boxes: &[Aabb<N>], limit: usize) -> Result<(), Failure> {
         if self.plan.searches.is_empty() {
             return Ok(());
         }
-        let room: usize = self.room();
         let members: &[u32] = self.groups.members();
         self.grouped_boxes.clear();
         self.grouped_boxes.extend(members.iter().map(|&row| boxes[row as usize]));
         self.grouped_boxes.settle();
         for search in &self.plan.searches {
             let boxes = |range: &Range<usize>| -> &[Aabb<N>] { &self.grouped_boxes[range.clone()] };
-            let finder: &mut PairFinder<N> = self.finders.next(room - self.pairs.len());
+            let finder: &mut PairFinder<N> = self.finders.next(limit - self.pairs.len());
             let (found, first, second) = match search {
                 Search::Within(all) => (finder.find(boxes(all)), all.start, all.start),
                 Search::Between(a, b) => (finder.find_between(boxes(a), boxes(b)), a.start, b.start),
             };
             self.pairs.extend(
-                found
-                    .map_err(Error::of_finder)?
-                    .iter()
-                    .map(|&[i, j]| [members[first + i as usize], members[second + j as usize]]),
+                found?.iter().map(|&[i, j]| [members[first + i as usize], members[second + j as usize]]),
             );
         }
         Ok(())

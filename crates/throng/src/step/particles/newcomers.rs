@@ -7,11 +7,9 @@ use throng_exec::greater;
 
 use super::{Workspace, jobs::Cut, records};
 use crate::{
+    fingerprint::mix,
     math,
-    state::{
-        mix,
-        particles::{NEWCOMER, Particles, octet},
-    },
+    state::particles::{NEWCOMER, Particles, octet},
 };
 
 /// How much of its radius a particle grows back in a second.

@@ -138,7 +138,7 @@ impl<const N: usize> Watch<N> {
     }
 
     fn check(&self, limit: usize) -> Result<(), Error> {
-        if self.keys.len() > limit { Err(Error::TooManyPairs { limit }) } else { Ok(()) }
+        if self.keys.len() > limit { Err(Error::too_many_overlaps(limit)) } else { Ok(()) }
     }
 
     /// Adds the overlaps of one trigger.

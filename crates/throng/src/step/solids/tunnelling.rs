@@ -74,8 +74,9 @@ impl<const N: usize> Guard<N> {
         stats.paths_checked = findings.iter().map(|findings| findings.checked).sum();
         self.stops.settle();
 
-        self.stops
-            .sort_unstable_by_key(|stop| (stop.body, stop.share.to_bits(), stop.position.map(f32::to_bits)));
+        // Adding zero clears the sign of a zero, on which no result may depend.
+        let bits = |x: f32| (x + 0.0).to_bits();
+        self.stops.sort_unstable_by_key(|stop| (stop.body, bits(stop.share), stop.position.map(bits)));
         self.stops.dedup_by_key(|stop| stop.body);
         for &Stop { body, share, position } in self.stops.iter() {
             let row: usize = state.bodies.pool.row(body);

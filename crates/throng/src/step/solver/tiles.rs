@@ -189,6 +189,8 @@ fn split<const N: usize>(cuts: &mut [(usize, f32)], node: usize, points: &mut [[
 
 /// Only equal points tie, so the halves do not depend on how the standard library selects.
 fn order<const N: usize>(a: &[f32; N], b: &[f32; N], axis: usize) -> std::cmp::Ordering {
+    // Adding zero clears the sign of a zero, on which no result may depend.
+    let [a, b] = [a, b].map(|point| point.map(|x| x + 0.0));
     a[axis].total_cmp(&b[axis]).then_with(|| a.map(f32::to_bits).cmp(&b.map(f32::to_bits)))
 }
 

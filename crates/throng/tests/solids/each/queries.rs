@@ -213,3 +213,33 @@ fn a_capsule_cast_at_one_degree_gets_the_wall_s_normal() {
     assert_eq!(hit.normal, xy(0.0, 1.0));
     assert_near(hit.distance, 0.25 / sin, 1e-5);
 }
+
+#[test]
+fn exclusions_add_up_and_too_many_are_refused() {
+    let mut world = World::new();
+    let row: Vec<BodyId> = (1..=30)
+        .map(|x| spawn(&mut world, Body::fixed().position(xy(x as f32, 0.0)), Collider::ball(0.2)))
+        .collect();
+    let first =
+        |filter| world.cast_ray([0.0; N], xy(1.0, 0.0), 99.0, filter).map(|hit| hit.unwrap().target.body);
+    let one_by_one = |count: usize| row[..count].iter().copied().fold(ALL, QueryFilter::excluding);
+    for count in 0..=16 {
+        assert_eq!(first(one_by_one(count)), Ok(row[count]));
+    }
+    let full = row[16..28].chunks(3).fold(one_by_one(16), QueryFilter::excluding_all);
+    assert_eq!(first(full), Ok(row[28]));
+
+    let (mut hits, mut found) = (Vec::new(), Vec::new());
+    world.nearest([0.0; N], 3, 99.0, full, &mut hits).unwrap();
+    world.overlap_point(xy(30.0, 0.0), full, &mut found).unwrap();
+    for overfull in [one_by_one(17), full.excluding_all(&row[28..29])] {
+        let outcomes = [
+            first(overfull).map(drop),
+            world.cast_ray_all([0.0; N], xy(1.0, 0.0), 99.0, overfull, &mut hits),
+            world.nearest([0.0; N], 3, 99.0, overfull, &mut hits),
+            world.overlap_point([0.0; N], overfull, &mut found),
+        ];
+        assert_eq!(outcomes, [const { Err(Error::TooManyExclusions) }; 4]);
+        assert_eq!((hits.len(), found.len()), (2, 1));
+    }
+}

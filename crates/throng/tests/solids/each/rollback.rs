@@ -133,13 +133,13 @@ fn a_pile_in_mid_impact_repeats_itself_to_the_bit() {
     let at_90: String = history(&mut world, 0..90, 0).pop().unwrap();
     world.save(&mut snapshot);
     let expected: Vec<String> = history(&mut world, 90..360, 0);
-    world.restore(&snapshot);
+    world.restore(&snapshot).unwrap();
     assert!(observe(&world) == at_90 && history(&mut world, 90..360, 0) == expected);
 
     #[cfg(feature = "parallel")]
     for count in [2, 8] {
         world.set_threads(Threads::new(count).unwrap());
-        world.restore(&snapshot);
+        world.restore(&snapshot).unwrap();
         assert!(history(&mut world, 90..360, count as u64) == expected, "{count} threads");
     }
 }
@@ -163,7 +163,7 @@ fn wrong_guesses_leave_no_trace() {
         }
         // Edits that no step has seen are undone too.
         play(&mut world, frame + 2000, 0);
-        world.restore(&ring[frame as usize % 6]);
+        world.restore(&ring[frame as usize % 6]).unwrap();
         assert!(observe(&world) == expected[frame as usize - 1], "back at frame {frame}");
     }
     assert!(most_asleep >= 3);
@@ -179,14 +179,29 @@ fn another_world_becomes_a_twin() {
     play(&mut world, 900, 0);
     world.save(&mut snapshot);
     let own: BodyId = twin.bodies().next().unwrap();
-    twin.restore(&snapshot.clone());
+    twin.restore(&snapshot.clone()).unwrap();
     assert!(matches!(twin.position(own), Err(Error::ForeignHandle { .. })));
     assert!(world.bodies().eq(twin.bodies()));
     assert!(history(&mut twin, 80..160, 0) == history(&mut world, 80..160, 0));
 
-    twin.restore(&Snapshot::new());
+    World::new().save(&mut snapshot);
+    twin.restore(&snapshot).unwrap();
     run(&mut twin, 1);
     assert_eq!((twin.body_count(), twin.particle_count(), twin.gravity()), (0, 0, [0.0; N]));
+}
+
+#[test]
+fn a_snapshot_that_nothing_was_saved_to_is_refused() {
+    let mut world = arena(60);
+    history(&mut world, 0..10, 0);
+    let before = observe(&world);
+    let mut overwritten = Snapshot::new();
+    world.save(&mut overwritten);
+    overwritten.clone_from(&Snapshot::new());
+    for snapshot in [Snapshot::new(), Snapshot::default().clone(), overwritten] {
+        assert_eq!(world.restore(&snapshot), Err(Error::EmptySnapshot));
+        assert!(observe(&world) == before);
+    }
 }
 
 #[test]
@@ -199,6 +214,6 @@ fn user_data_and_halted_bodies_come_back() {
     world.set_body_data(body, 8).unwrap();
     world.despawn(body).unwrap();
     run(&mut world, 3);
-    world.restore(&snapshot);
+    world.restore(&snapshot).unwrap();
     assert_eq!((world.body_data(body), world.halted_bodies()), (Ok(7), &[body][..]));
 }

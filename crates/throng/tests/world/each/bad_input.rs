@@ -124,7 +124,7 @@ fn a_step_past_the_pair_limit_leaves_a_world_that_can_go_on() {
         let heaped: Body = if heap_is_static { Body::fixed() } else { Body::dynamic() };
         let heap: Vec<BodyId> = world.spawn_many(&vec![(heaped, [trigger(1.0)]); 600]).unwrap();
         for _ in 0..2 {
-            assert!(matches!(world.step(DT), Err(Error::TooManyPairs { limit: 500, .. })));
+            assert!(matches!(world.step(DT), Err(Error::TooManyPairs { limit: 500, stepped: true, .. })));
             assert_eq!(
                 (world.trigger_enters().len(), world.trigger_stays().len(), world.trigger_exits().len()),
                 (0, 2, 0)
@@ -167,4 +167,56 @@ fn a_spot_or_a_line_of_fifty_thousand_fits_a_small_stack() {
         }
     };
     thread::Builder::new().stack_size(256 * 1024).spawn(work).unwrap().join().unwrap();
+}
+
+#[test]
+fn a_failed_step_has_moved_all_or_nothing_and_says_which() {
+    let scene = |heaped: Collider| {
+        let mut world = World::new();
+        world.set_gravity(xy(0.0, -10.0)).unwrap();
+        spawn(&mut world, Body::fixed().position(xy(0.0, -9.0)), Collider::cuboid([9.0; N]));
+        spawn(&mut world, Body::dynamic().position(xy(0.0, 1.0)), Collider::cuboid([0.5; N]));
+        world.spawn_many(&vec![(Body::dynamic().position(xy(50.0, 0.0)), [heaped]); 40]).unwrap();
+        world
+    };
+    let bodies = |world: &World| -> Vec<_> {
+        world
+            .bodies()
+            .map(|body| (world.position(body), world.velocity(body), world.is_sleeping(body)))
+            .collect()
+    };
+
+    let [mut limited, mut free] = [(); 2].map(|()| scene(trigger(1.0)));
+    limited.set_pair_limit(500);
+    for _ in 0..120 {
+        let error = limited.step(DT).unwrap_err();
+        assert!(matches!(error, Error::TooManyPairs { stepped: true, allowed: 500, .. }));
+        assert!(error.to_string().contains("has moved on"));
+        free.step(DT).unwrap();
+        assert_eq!(bodies(&limited), bodies(&free));
+        assert_eq!(limited.collision_enters().count(), free.collision_enters().count());
+    }
+    assert_eq!(limited.sleeping_body_count(), 1);
+    limited.set_pair_limit(1000);
+    assert_eq!(step(&mut limited), [40 * 39 / 2, 0, 0]);
+
+    let mut world = scene(Collider::ball(1.0));
+    world.set_pair_limit(800);
+    let before = (bodies(&world), world.state_hash());
+    let error = world.step(DT).unwrap_err();
+    assert!(matches!(error, Error::TooManyPairs { stepped: false, allowed: 100, limit: 800, .. }));
+    assert!(error.to_string().contains("nothing has moved"));
+    assert_eq!((bodies(&world), world.state_hash()), before);
+}
+
+#[test]
+fn a_bulk_read_that_fails_writes_nothing() {
+    let mut world = World::new();
+    let bodies = [1.0, 2.0, 3.0].map(|x| spawn(&mut world, Body::dynamic().position([x; N]), trigger(1.0)).0);
+    world.despawn(bodies[2]).unwrap();
+    for read in [World::read_positions, World::read_velocities] {
+        let mut values = [[7.0; N]; 3];
+        assert!(matches!(read(&world, &bodies, &mut values), Err(Error::InItem { index: 2, .. })));
+        assert_eq!(values, [[7.0; N]; 3]);
+    }
 }

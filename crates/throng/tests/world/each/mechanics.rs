@@ -102,7 +102,11 @@ fn a_force_lasts_one_step_and_matches_its_impulse() {
 fn a_free_body_turns_about_its_centre_of_mass_and_a_kinematic_one_about_its_origin() {
     let mut world = World::new();
     let [(free, _), (driven, tip)] = [Body::dynamic(), Body::kinematic()].map(|body| {
-        spawn(&mut world, body.angular_velocity(spin_about_z(PI)), trigger(1.0).offset(xy(2.0, 0.0)))
+        spawn(
+            &mut world,
+            body.angular_velocity(spin_about_z(PI)),
+            trigger(1.0).density(1.0).offset(xy(2.0, 0.0)),
+        )
     });
     run(&mut world, 60);
     assert!(widen(world.center_of_mass(free).unwrap()).distance(widen(xy(2.0, 0.0))) < 1e-4);
@@ -244,4 +248,40 @@ fn a_body_moves_alike_whatever_is_beside_it() {
         bits(Body::fixed()),
         bits(Body::dynamic().angular_velocity(spin_about_z(3.0)).linear_damping(1.0))
     );
+}
+
+#[test]
+fn a_trigger_weighs_nothing_unless_it_is_given_a_density() {
+    let mut world = World::new();
+    let properties =
+        |world: &World, body| (world.mass(body), world.inertia(body), world.center_of_mass(body));
+    let sensor = trigger(5.0).offset(xy(2.0, 0.0));
+    for (body, solid) in [
+        (Body::dynamic(), Collider::ball(0.5)),
+        (Body::dynamic().mass(3.0), Collider::ball(0.5)),
+        (Body::dynamic().mass(3.0), Collider::ball(0.5).density(0.0)),
+    ] {
+        let bare = world.spawn(&body, std::slice::from_ref(&solid)).unwrap();
+        let sensing = world.spawn(&body, &[solid, sensor.clone()]).unwrap();
+        assert_eq!(properties(&world, sensing), properties(&world, bare));
+    }
+
+    let (ball, collider) = spawn(&mut world, Body::dynamic(), Collider::ball(0.5));
+    let solid_mass = world.mass(ball).unwrap();
+    for given in [Collider::ball(0.5).density(2.0).trigger(true), trigger(0.5).density(2.0)] {
+        let (body, _) = spawn(&mut world, Body::dynamic(), given);
+        assert_eq!(world.mass(body), Ok(2.0 * solid_mass));
+    }
+
+    // The density of a collider that was given none follows its trigger flag, in the step's own inverse mass too.
+    let weigh = |world: &mut World, is_trigger: bool| {
+        world.set_trigger(collider, is_trigger).unwrap();
+        world.set_velocity(ball, [0.0; N]).unwrap();
+        world.apply_impulse(ball, xy(solid_mass, 0.0)).unwrap();
+        (world.density(collider).unwrap(), world.velocity(ball).unwrap()[0])
+    };
+    assert_eq!(weigh(&mut world, true), (0.0, solid_mass));
+    assert_near(weigh(&mut world, false).1, 1.0, 1e-6);
+    world.set_density(collider, 1.0).unwrap();
+    assert_eq!(weigh(&mut world, true), weigh(&mut world, false));
 }

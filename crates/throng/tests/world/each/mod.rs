@@ -3,10 +3,14 @@
 mod bad_input;
 mod costs;
 mod events;
+mod float_mode;
+mod hash;
 mod indexes;
 mod mechanics;
 mod model;
 mod shapes;
+#[cfg(feature = "parallel")]
+mod threads;
 
 use std::array;
 
