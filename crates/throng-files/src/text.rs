@@ -11,66 +11,51 @@ use crate::{MAX_BYTES, cannot};
 /// Limits are checked after each read of this many bytes.
 const CHUNK: u64 = 1 << 20;
 
-/// Turns two bytes into a unit of UTF-16.
-type ByteOrder = fn([u8; 2]) -> u16;
-
-/// The file's text, from UTF-8 or UTF-16. Reading stops as soon as it shows to be too long, or no text.
+/// The file's text, from UTF-8, or from UTF-16 with a byte-order mark. Reading stops as soon as it shows to be
+/// too long, or no text.
 pub fn read(path: &Path, max_lines: usize) -> io::Result<String> {
     let read_file = || -> io::Result<String> {
         let file: File = File::open(path)?;
         check_size(file.metadata()?.len())?;
-        decode(read_within_limits(file, max_lines)?)
+        read_within_limits(file, max_lines)
     };
     read_file().map_err(cannot("read", path))
 }
 
 /// The text of bytes that have been read already.
 pub fn decode(bytes: Vec<u8>) -> io::Result<String> {
-    let mut text: String = match utf16_order(&bytes) {
-        Some(unit) => char::decode_utf16(bytes.as_chunks().0.iter().map(|&pair| unit(pair)))
-            .map(|letter| letter.unwrap_or(char::REPLACEMENT_CHARACTER))
-            .collect(),
-        // Only titles and comments can hold bytes of an older encoding, and they are not used.
-        None => String::from_utf8(bytes)
-            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()),
-    };
-    check_is_text(text.as_bytes())?;
-    text.drain(..text.len() - text.trim_start_matches('\u{FEFF}').len());
-    Ok(text)
+    read_within_limits(&bytes[..], usize::MAX)
 }
 
 /// A pipe has no length to ask for, and may never end.
-fn read_within_limits(mut source: impl Read, max_lines: usize) -> io::Result<Vec<u8>> {
-    let (mut bytes, mut line_ends): (Vec<u8>, [usize; 2]) = (Vec::new(), [0; 2]);
+fn read_within_limits(mut source: impl Read, max_lines: usize) -> io::Result<String> {
+    // It follows a byte-order mark, and replaces bytes of an older encoding, which only names and comments can hold.
+    let mut decoder = encoding_rs::UTF_8.new_decoder();
+    let mut text = String::new();
+    let mut size = 0;
+    let mut line_ends = [0; 2];
     loop {
-        let start: usize = bytes.len();
-        if source.by_ref().take(CHUNK).read_to_end(&mut bytes)? == 0 {
-            return Ok(bytes);
-        }
-        check_size(bytes.len() as u64)?;
-        if utf16_order(&bytes).is_none() {
-            check_is_text(&bytes[start..])?;
+        let mut bytes = Vec::new();
+        let is_last = (source.by_ref().take(CHUNK).read_to_end(&mut bytes)? as u64) < CHUNK;
+        size += bytes.len() as u64;
+        check_size(size)?;
+        let room = decoder.max_utf8_buffer_length(bytes.len()).expect("a chunk is far from overflowing");
+        let mut part = String::with_capacity(room);
+        let _ = decoder.decode_to_string(&bytes, &mut part, is_last);
+        if part.contains('\0') {
+            return Err(refusal("it is not text in UTF-8, or in UTF-16 with a byte-order mark".into()));
         }
         for (count, end) in line_ends.iter_mut().zip([b'\n', b'\r']) {
-            *count += bytes[start..].iter().filter(|&&byte| byte == end).count();
+            *count += part.bytes().filter(|&byte| byte == end).count();
             if *count > max_lines {
                 return Err(refusal(format!("it has more than the limit of {max_lines} lines")));
             }
         }
+        text.push_str(&part);
+        if is_last {
+            return Ok(text);
+        }
     }
-}
-
-/// From the byte-order mark, or without one from a first letter in ASCII.
-fn utf16_order(bytes: &[u8]) -> Option<ByteOrder> {
-    match bytes {
-        [0xFF, 0xFE, ..] | [1..=0x7F, 0, ..] => Some(u16::from_le_bytes),
-        [0xFE, 0xFF, ..] | [0, 1..=0x7F, ..] => Some(u16::from_be_bytes),
-        _ => None,
-    }
-}
-
-fn check_is_text(utf8: &[u8]) -> io::Result<()> {
-    if utf8.contains(&0) { Err(refusal("it is not text in UTF-8 or UTF-16".into())) } else { Ok(()) }
 }
 
 pub(crate) fn check_size(bytes: u64) -> io::Result<()> {
@@ -89,15 +74,26 @@ fn refusal(reason: String) -> io::Error {
 mod tests {
     use super::*;
 
+    fn utf16(text: &str, order: fn(u16) -> [u8; 2]) -> Vec<u8> {
+        text.encode_utf16().flat_map(order).collect()
+    }
+
+    /// The text is long enough that a chunk ends within a letter.
     #[test]
     fn every_encoding_gives_the_same_text() {
-        let plain: &str = "time (µs)\r\n1,5\r\n";
-        for text in [plain.to_owned(), format!("\u{FEFF}{plain}")] {
-            let wide = |bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<u8>>();
-            for bytes in [text.clone().into_bytes(), wide(u16::to_le_bytes), wide(u16::to_be_bytes)] {
-                assert_eq!(read_within_limits(&bytes[..], 2).and_then(decode).unwrap(), plain);
-            }
+        let plain = format!("time (µs)\r\n1,5\r\n# {}", "🦀".repeat(300_000));
+        let marked = format!("\u{FEFF}{plain}");
+        let wide = [u16::to_le_bytes, u16::to_be_bytes].map(|order| utf16(&marked, order));
+        for bytes in wide.into_iter().chain([plain.clone().into(), marked.into()]) {
+            assert!(read_within_limits(&bytes[..], 2).unwrap() == plain);
         }
+    }
+
+    #[test]
+    fn an_older_encoding_keeps_its_numbers_and_unmarked_utf16_is_refused() {
+        assert_eq!(decode(b"caf\xE9,1".into()).unwrap(), "caf\u{FFFD},1");
+        let message = decode(utf16("0,0,1,1", u16::to_le_bytes)).unwrap_err().to_string();
+        assert!(message.contains("byte-order mark"), "{message}");
     }
 
     #[test]

@@ -144,7 +144,8 @@ fn a_file_opens_alike_in_any_letter_case_and_encoding() {
             d2::Scene::from_json(&text).unwrap().to_world().unwrap().method(),
             Some(Method::CachedBvh)
         );
-        for bytes in [text.clone().into_bytes(), text.encode_utf16().flat_map(u16::to_le_bytes).collect()] {
+        let marked = format!("\u{FEFF}{}", text.trim_start_matches('\u{FEFF}'));
+        for bytes in [text.clone().into_bytes(), marked.encode_utf16().flat_map(u16::to_le_bytes).collect()] {
             fs::write(folder.path().join("scene.json"), bytes).unwrap();
             let [found, expected] = [&d2::Scene::read(folder.path().join("scene.json")).unwrap(), &expected]
                 .map(|scene| d2::Scene::of(&scene.to_world().unwrap()).to_json().unwrap());
