@@ -11,7 +11,7 @@ mod race;
 mod summary;
 pub mod text;
 
-pub use allocator::{Damage, TrackingAllocator, Usage};
+pub use allocator::{Damage, Shortage, TrackingAllocator, Usage};
 pub use contenders::{Finder, finding, finding_with, pair_digest, stepping};
 pub use race::{Contender, Frame, Schedule, race};
 pub use summary::Summary;

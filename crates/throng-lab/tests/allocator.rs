@@ -67,6 +67,20 @@ fn counts_are_exact_with_or_without_a_guard() {
 }
 
 #[test]
+fn a_limit_refuses_only_what_would_pass_it() {
+    let heap = &TrackingAllocator::new();
+    assert_eq!(heap.room(), None);
+    heap.set_limit(1000);
+    let mut block = Block::new(heap, 600, 8);
+    // SAFETY: the block is live and of this layout, and no size is zero.
+    let refused = unsafe { [heap.alloc(block.layout), heap.realloc(block.start, block.layout, 1001)] };
+    assert_eq!((refused.map(<*mut u8>::is_null), heap.room()), ([true; 2], Some(400)));
+    assert_eq!(block.resize(1000)[599], 599_usize as u8);
+    drop(block);
+    assert_eq!(heap.room(), Some(1000));
+}
+
+#[test]
 fn the_walk_sees_every_live_block_of_every_thread() {
     let heap: &TrackingAllocator = &TrackingAllocator::guarded();
     let churn = || {

@@ -27,6 +27,18 @@ pub struct TrackingAllocator {
     /// Since the last measurement began.
     peak_bytes: AtomicUsize,
     guard: Option<Guard>,
+    /// The most bytes that may be live, or zero for as many as the system gives.
+    limit: AtomicUsize,
+    on_shortage: Option<fn(Shortage) -> !>,
+}
+
+/// A request that the system or the limit refused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shortage {
+    /// How many bytes were live.
+    pub live_bytes: usize,
+    /// How many more were asked for.
+    pub wanted_bytes: usize,
 }
 
 /// What some work did to the heap.
@@ -71,7 +83,26 @@ impl TrackingAllocator {
             live_bytes: AtomicUsize::new(0),
             peak_bytes: AtomicUsize::new(0),
             guard: None,
+            limit: AtomicUsize::new(0),
+            on_shortage: None,
         }
+    }
+
+    /// One that calls `end` when a request is refused, where Rust would abort. `end` must neither allocate nor unwind.
+    pub const fn ending_with(end: fn(Shortage) -> !) -> Self {
+        Self { on_shortage: Some(end), ..Self::new() }
+    }
+
+    /// Refuses whatever would make more than `bytes` live. A system that overcommits refuses nothing itself, and
+    /// kills the process once the memory is used.
+    pub fn set_limit(&self, bytes: usize) {
+        self.limit.store(bytes.max(1), Relaxed);
+    }
+
+    /// How many more bytes the limit allows, if there is one.
+    pub fn room(&self) -> Option<usize> {
+        let limit = self.limit.load(Relaxed);
+        (limit > 0).then(|| limit.saturating_sub(self.live_bytes.load(Relaxed)))
     }
 
     /// One that also puts canaries before and after each block, and checks them when it is freed.
@@ -105,13 +136,19 @@ impl TrackingAllocator {
         (result, usage)
     }
 
-    fn count(&self, block: *mut u8, freed: usize, taken: usize) -> *mut u8 {
+    /// Counts a request that trades `freed` bytes for `taken`, and makes it unless it would pass the limit.
+    fn request(&self, freed: usize, taken: usize, allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
+        let wanted_bytes = taken.saturating_sub(freed);
+        let block =
+            if self.room().is_some_and(|room| wanted_bytes > room) { ptr::null_mut() } else { allocate() };
         if !block.is_null() {
             self.allocations.fetch_add(1, Relaxed);
             self.requested_bytes.fetch_add(taken, Relaxed);
             let growth: usize = taken.wrapping_sub(freed);
             self.peak_bytes
                 .fetch_max(self.live_bytes.fetch_add(growth, Relaxed).wrapping_add(growth), Relaxed);
+        } else if let Some(end) = self.on_shortage {
+            end(Shortage { live_bytes: self.live_bytes.load(Relaxed), wanted_bytes });
         }
         block
     }
@@ -120,17 +157,16 @@ impl TrackingAllocator {
 // SAFETY: every call goes to the system allocator or to the guard, and a block goes back where it came from.
 unsafe impl GlobalAlloc for TrackingAllocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        let block: *mut u8 = match &self.guard {
+        self.request(0, layout.size(), || match &self.guard {
             Some(guard) => guard.allocate(layout),
             // SAFETY: the caller's promises are those that the system asks for.
             None => unsafe { SYSTEM.alloc(layout) },
-        };
-        self.count(block, 0, layout.size())
+        })
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         // SAFETY: the caller promises that the block is ours and of this layout, and that the size is valid.
-        let moved: *mut u8 = unsafe {
+        self.request(layout.size(), size, || unsafe {
             match &self.guard {
                 Some(guard) => {
                     let moved: *mut u8 =
@@ -143,8 +179,7 @@ unsafe impl GlobalAlloc for TrackingAllocator {
                 }
                 None => SYSTEM.realloc(block, layout, size),
             }
-        };
-        self.count(moved, layout.size(), size)
+        })
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
