@@ -1,7 +1,6 @@
 //! `throng bench`.
 
 use std::{
-    fs,
     io::{self, IsTerminal, Write},
     path::{Path, PathBuf},
     time::Duration,
@@ -17,10 +16,11 @@ use throng_scenes::{AnyWorkload, BUILT_IN, BuiltIn, Settings};
 use crate::{
     HEAP,
     box_file::{self, Boxes},
-    fields,
+    first_row::FirstRow,
+    memory,
     method::{self, TunedMethod},
     options::CommonOptions,
-    output_file,
+    outputs::Outputs,
 };
 
 const WORKLOADS: [&str; 7] = ["swirl", "gas", "mixed", "clusters", "calm", "gas-3d", "pruning"];
@@ -30,6 +30,8 @@ const COUNTS: [usize; 5] = [10, 100, 1000, 10_000, 100_000];
 pub struct Bench {
     /// Race on your own boxes: a box a line, the minimum corner and then the maximum
     file: Option<PathBuf>,
+    #[command(flatten)]
+    first_row: FirstRow,
     #[arg(long, visible_alias = "method", value_name = "NAMES", value_delimiter = ',', help = format!("Which to race: {} [default: all]", method::HELP))]
     methods: Vec<TunedMethod>,
     /// Built-in sets of moving boxes [default: all but the last, unless a file or a scene is given]
@@ -101,9 +103,15 @@ impl Bench {
             self.cases()?,
             self.common.settings(Settings { threads: Threads::new(self.threads)?, ..Settings::default() }),
         );
-        output_file::check(self.file.as_deref(), [&self.html, &self.csv])?;
-        if let Some(folder) = &self.plots {
-            fs::create_dir_all(folder).with_context(|| output_file::cannot_write(folder))?;
+        let plot = self.plots.as_deref().map(Outputs::first_in);
+        Outputs::check(self.file.as_deref(), [&self.html, &self.csv, &plot].into_iter().flatten())?;
+        for case in &cases {
+            match &case.source {
+                Source::Scene(scene) => memory::check_scene(scene, case.count),
+                Source::Workload(make) => memory::check_count(case.count, |count| make(count, 1)),
+                Source::Boxes2(_) | Source::Boxes3(_) => Ok(()),
+            }
+            .with_context(|| case.name.clone())?;
         }
         if cfg!(debug_assertions) {
             eprintln!("warning: this is a debug build; time one made with --release");
@@ -132,7 +140,8 @@ impl Bench {
         if self.json {
             Samples::of(&heats).write_json(out)?;
         }
-        outcome.and(saved)
+        // A closed standard output is no failure, and must not hide one.
+        saved.and(outcome)
     }
 
     fn cases(&self) -> Result<Vec<Case>> {
@@ -148,8 +157,7 @@ impl Bench {
             }
         };
         if let Some(path) = &self.file {
-            let (source, count): (Source, usize) =
-                read_boxes(path).with_context(|| path.display().to_string())?;
+            let (source, count): (Source, usize) = read_boxes(path, self.first_row)?;
             ensure!(
                 given.iter().all(|&wanted| wanted <= count),
                 "--counts asks for more than the file's {count} boxes"
@@ -221,37 +229,36 @@ impl Bench {
     }
 
     fn write_files(&self, heats: &[Heat], setup: &str) -> Result<()> {
+        let mut outputs = Outputs::new(self.file.as_deref());
         if let Some(path) = &self.csv {
-            output_file::write(path, |file| Samples::of(heats).write_csv(file))?;
+            outputs.write(path, |file| Samples::of(heats).write_csv(file))?;
         }
         if let Some(path) = &self.html {
-            let page: String = bench::html(heats, setup)?;
-            output_file::write(path, |file| Ok(file.write_all(page.as_bytes())?))?;
+            outputs.write_bytes(path, bench::html(heats, setup)?.as_bytes())?;
         }
         if let Some(folder) = &self.plots {
             let plots: Vec<(String, String)> = bench::scaling_plots(heats)?;
             if plots.is_empty() {
                 eprintln!("warning: there is nothing to plot without several counts, speeds or sizes");
             }
+            outputs.make_folder(folder)?;
             for (title, svg) in plots {
                 let words: Vec<&str> = title
                     .split(|letter: char| !letter.is_alphanumeric())
                     .filter(|word| !word.is_empty())
                     .collect();
-                output_file::write(&folder.join(words.join("-") + ".svg"), |file| {
-                    Ok(file.write_all(svg.as_bytes())?)
-                })?;
+                outputs.write_bytes(&folder.join(words.join("-") + ".svg"), svg.as_bytes())?;
             }
         }
-        Ok(())
+        outputs.commit()
     }
 }
 
-fn read_boxes(path: &Path) -> Result<(Source, usize)> {
-    let (count, source): (usize, Source) = match box_file::parse(&fields::read(path)?)? {
+fn read_boxes(path: &Path, first_row: FirstRow) -> Result<(Source, usize)> {
+    let (count, source): (usize, Source) = match box_file::read(path, first_row)? {
         Boxes::D2(boxes) => (boxes.len(), Source::Boxes2(boxes.into())),
         Boxes::D3(boxes) => (boxes.len(), Source::Boxes3(boxes.into())),
     };
-    ensure!(count > 0, "it has no boxes");
+    ensure!(count > 0, "{}: it has no boxes", path.display());
     Ok((source, count))
 }

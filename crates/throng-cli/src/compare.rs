@@ -13,7 +13,10 @@ use throng_lab::{
     text::figure,
 };
 
-use crate::timings::{self, Form, Selection, Timings};
+use crate::{
+    first_row::FirstRow,
+    timings::{self, Form, Selection, Timings},
+};
 
 /// Above this correlation between neighbours, the true interval is nearly twice as wide or more.
 const CORRELATED: f64 = 0.5;
@@ -33,6 +36,8 @@ pub struct Compare {
     /// The column of a table: its name, or its number from 1
     #[arg(long, value_name = "NAME")]
     column: Vec<String>,
+    #[command(flatten)]
+    first_row: FirstRow,
     /// The zone of a file from `tracy-csvexport -u`
     #[arg(long, value_name = "NAME")]
     zone: Vec<String>,
@@ -159,7 +164,12 @@ impl Compare {
         );
         let [column, zone, method, workload, count, speed, size] =
             options.map(|given| given.get(number).or(given.first()).map(String::as_str));
-        let selection = Selection { column, zone, series: [method, workload, count, speed, size] };
+        let selection = Selection {
+            column,
+            zone,
+            series: [method, workload, count, speed, size],
+            first_row: self.first_row,
+        };
         timings::parse(&crate::fields::read(path)?, &selection).with_context(|| path.display().to_string())
     }
 }

@@ -10,7 +10,8 @@ use rand_pcg::Pcg32;
 use throng_scenes::{Scene, Settings};
 
 use crate::{
-    box_file::{self, Boxes},
+    box_file::{Boxes, Table},
+    first_row::FirstRow,
     method::TunedMethod,
     timings::{self, Selection},
 };
@@ -18,11 +19,15 @@ use crate::{
 /// How many files are tried unless a time is given.
 const FILES: u64 = 30_000;
 
-const SAMPLES: [&str; 12] = [
+const SAMPLES: [&str; 16] = [
     include_str!("../../throng-scenes/tests/fixtures/version-1-2d.json"),
     include_str!("../../throng-scenes/tests/fixtures/version-1-3d.json"),
     "Boxes\nmin_x,min_y,max_x,max_y\n0,-1.5,2.25,3\n1,1,1e3,1000 # last\n",
     "sep=;\r\n0;-1,5;0;2,25;3;1\r\n\"1\";1;1;2;2;2\r\n",
+    "name,west,east,top,bottom\n#1,0,1,5,4\n\"a,\n\"\"b\"\"\",-1e300,5400001.2,3,2 # last\n",
+    "# x0 x1 y0 y1 z0 z1\n0 1 5 6 0 0\n2 3 5 6 1 2\n",
+    "\t0\t1\t2\t3\n0\t0\t0\t1\t1\n1\t5\t5\t6\t6\n",
+    "run,new\n#1,1.5\n\"a\nb\",2\nc #3,3\n",
     "time_ms\n1,5\n2\n3,25\n",
     "Run 3\nframe\told\tnew\n0\t1.5\t2\n1\t2\t3\n2\t1\t\nTotal\t4.5\t5\n",
     "name,src_file,src_line,ns_since_start,exec_time_ns,thread\nstep,a.rs,7,100,50,1\nstep,a.rs,7,200,70,1\n",
@@ -82,12 +87,13 @@ fn damaged(rng: &mut Pcg32) -> Vec<u8> {
 /// Gives the file to each reader, and tells which took it.
 fn read(bytes: Vec<u8>) -> [bool; 4] {
     let Ok(text) = throng_files::text::decode(bytes) else { return [false; 4] };
-    let boxes = box_file::parse(&text).map(|boxes| match boxes {
+    let first_row = FirstRow { header: text.len() % 5 == 0, no_header: text.len() % 5 == 1 };
+    let boxes = Table::parse(&text, first_row).map(|table| match table.narrowed() {
         Boxes::D2(boxes) => assert!(boxes.iter().all(|bounds| bounds.validate().is_ok())),
         Boxes::D3(boxes) => assert!(boxes.iter().all(|bounds| bounds.validate().is_ok())),
     });
     let timings: [bool; 3] = [None, Some("new"), Some("2")].map(|column| {
-        let timings = timings::parse(&text, &Selection { column, zone: None, series: [None; 5] });
+        let timings = timings::parse(&text, &Selection { column, zone: None, series: [None; 5], first_row });
         timings.map(|timings| assert!(timings.values.iter().all(|value| value.is_finite()))).is_ok()
     });
     let scene =

@@ -4,16 +4,19 @@ mod bench;
 mod box_file;
 mod compare;
 mod fields;
+mod first_row;
 #[cfg(test)]
 mod fuzz;
+mod memory;
 mod method;
 mod numbers;
 mod options;
-mod output_file;
+mod outputs;
 mod pairs;
 mod picture;
 mod report;
 mod run;
+mod signals;
 mod tables;
 mod timings;
 
@@ -28,7 +31,7 @@ use throng_lab::TrackingAllocator;
 use throng_scenes::BUILT_IN;
 
 #[global_allocator]
-static HEAP: TrackingAllocator = TrackingAllocator::new();
+static HEAP: TrackingAllocator = TrackingAllocator::ending_with(memory::end);
 
 /// Throng, a physics engine for scenes where tens of thousands of things move at once.
 #[derive(Parser)]
@@ -47,9 +50,12 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    memory::set_limit();
     let Err(error) = execute(Command::parse()) else { return ExitCode::SUCCESS };
-    // A reader such as `head` has seen enough.
-    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+    // A reader such as `head` has seen enough. An output file's error is reworded, so it has no system's code.
+    let is_closed =
+        |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe && error.raw_os_error().is_some();
+    if error.downcast_ref().is_some_and(is_closed) {
         return ExitCode::SUCCESS;
     }
     eprintln!("error: {error:#}");

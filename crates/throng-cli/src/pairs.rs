@@ -2,14 +2,14 @@
 
 use std::{io::Write, path::PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use clap::Args;
 use throng_pairs::{Aabb, Error, PairFinder};
 use throng_scenes::Settings;
 
 use crate::{
     box_file::{self, Boxes},
-    fields,
+    first_row::FirstRow,
     options::Options,
 };
 
@@ -21,14 +21,15 @@ pub struct Pairs {
     #[arg(long)]
     count: bool,
     #[command(flatten)]
+    first_row: FirstRow,
+    #[command(flatten)]
     options: Options,
 }
 
 impl Pairs {
     pub fn execute(&self, out: &mut dyn Write) -> Result<()> {
         let settings: Settings = self.options.settings(Settings::default())?;
-        let boxes: Result<Boxes> = box_file::parse(&fields::read(&self.file)?);
-        match boxes.with_context(|| self.file.display().to_string())? {
+        match box_file::read(&self.file, self.first_row)? {
             Boxes::D2(boxes) => self.print(&boxes, settings, out),
             Boxes::D3(boxes) => self.print(&boxes, settings, out),
         }

@@ -10,13 +10,14 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, value_parser};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use throng_exec::{frame_mark, plot};
+use throng_files::MAX_BYTES;
 use throng_lab::Usage;
 use throng_scenes::{BUILT_IN, Bounds, BuiltIn, Scene, SceneError, Settings, Simulation};
 
 use crate::{
-    HEAP,
+    HEAP, memory,
     options::Options,
-    output_file,
+    outputs::Outputs,
     picture::{self, Film},
     report::Report,
     tables,
@@ -65,16 +66,17 @@ pub struct Run {
 
 impl Run {
     pub fn execute(&self, out: &mut dyn Write) -> Result<()> {
+        let input = self.built_in().is_none().then_some(&*self.scene);
+        Outputs::check(
+            input,
+            [&self.events, &self.state, &self.save, &self.png, &self.gif].into_iter().flatten(),
+        )?;
         let (name, scene): (String, Scene) = (self.scene.display().to_string(), self.load()?);
         let settings: Settings =
             self.options.settings(scene.own_settings().with_context(|| name.clone())?)?;
         let (simulation, building): (_, Usage) = HEAP.measure(|| scene.start(&settings));
         drop(scene);
         let mut simulation: Box<dyn Simulation> = simulation.with_context(|| name.clone())?;
-        output_file::check(
-            self.built_in().is_none().then_some(&*self.scene),
-            [&self.events, &self.state, &self.save, &self.png, &self.gif],
-        )?;
 
         let method: &str = self.options.method.as_ref().map_or(settings.method.name(), |method| &method.text);
         let mut report = Report::new(name, method.into(), &settings, building);
@@ -82,8 +84,9 @@ impl Run {
         let mut shoot = |step: u32, simulation: &dyn Simulation| -> Result<()> {
             film.as_mut().map_or(Ok(()), |film| film.record(step, simulation))
         };
+        let mut outputs = Outputs::new(input);
         match &self.events {
-            Some(path) => output_file::write(path, |file| {
+            Some(path) => outputs.write(path, |file| {
                 tables::event_header(file)?;
                 self.simulate(&mut *simulation, &mut report, |step, simulation| {
                     tables::events(file, step, simulation)?;
@@ -93,19 +96,24 @@ impl Run {
             None => self.simulate(&mut *simulation, &mut report, shoot)?,
         }
         if let Some(path) = &self.state {
-            output_file::write(path, |file| Ok(tables::state(file, &*simulation)?))?;
+            outputs.write(path, |file| Ok(tables::state(file, &*simulation)?))?;
         }
         if let Some(path) = &self.save {
-            simulation.save(path)?;
+            let json = simulation.to_json()?;
+            ensure!(
+                json.len() <= MAX_BYTES,
+                "cannot write {}: it is larger than the limit of 1 GiB",
+                path.display()
+            );
+            outputs.write_bytes(path, json.as_bytes())?;
         }
         if let Some(path) = &self.png {
-            let png: Vec<u8> = picture::png(&*simulation, self.size.unwrap_or(1000))?;
-            output_file::write(path, |file| Ok(file.write_all(&png)?))?;
+            outputs.write_bytes(path, &picture::png(&*simulation, self.size.unwrap_or(1000))?)?;
         }
         if let Some((path, film)) = self.gif.as_ref().zip(film) {
-            let gif: Vec<u8> = film.finish()?;
-            output_file::write(path, |file| Ok(file.write_all(&gif)?))?;
+            outputs.write_bytes(path, &film.finish()?)?;
         }
+        outputs.commit()?;
         Ok(if self.json {
             report.write_json(out, &*simulation)
         } else {
@@ -126,9 +134,9 @@ impl Run {
 
     fn load(&self) -> Result<Scene> {
         if let Some(scene) = self.built_in() {
-            return Ok(
-                scene.make(self.count.map_or(scene.count, |count| count as usize), self.seed.unwrap_or(1))
-            );
+            let count = self.count.map_or(scene.count, |count| count as usize);
+            memory::check_scene(scene, count)?;
+            return Ok(scene.make(count, self.seed.unwrap_or(1)));
         }
         let name = self.scene.display();
         if !self.scene.exists() {

@@ -1,7 +1,5 @@
 //! A running scene of either dimension.
 
-use std::path::Path;
-
 use throng::{BodyId, DEFAULT_PAIR_LIMIT, Error, Method, Participant, Simd, StepStats, Threads, Tuning};
 use throng_pairs::PairFinder;
 
@@ -80,8 +78,8 @@ pub trait Simulation: Sight + Hands + Send {
     /// The same for each particle, in the scene's order.
     fn for_each_particle(&self, visit: &mut dyn FnMut(&[f32], &[f32]));
 
-    /// Writes the world as it is now to a scene file.
-    fn save(&self, path: &Path) -> Result<(), SceneError>;
+    /// The world as it is now, as the text of a scene file.
+    fn to_json(&self) -> Result<String, SceneError>;
 
     /// The events of all steps so far.
     fn event_counts(&self) -> EventCounts;

@@ -1,108 +1,179 @@
-//! What a box file's header says of its columns.
+//! Which columns a box file's header gives to the coordinates.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
-const SIZES: [&str; 7] = ["width", "height", "depth", "length", "size", "half", "extent"];
+use super::names::{End, Name};
 
 /// The first two of a set of sizes, by their short names.
-const SHORT_SIZES: [[&str; 2]; 6] =
-    [["w", "h"], ["l", "w"], ["hx", "hy"], ["dx", "dy"], ["rx", "ry"], ["sx", "sy"]];
+const SHORT_SIZES: [[&str; 2]; 8] = [
+    ["w", "h"],
+    ["h", "w"],
+    ["l", "w"],
+    ["hx", "hy"],
+    ["dx", "dy"],
+    ["rx", "ry"],
+    ["sx", "sy"],
+    ["vx", "vy"],
+];
 
-const SIDES: [&str; 8] = ["min", "max", "left", "right", "bottom", "top", "near", "far"];
-
-/// Where a header such as `id,x_min,x_max,y_min,y_max` has each coordinate.
-pub struct Columns {
-    cells: Layout,
-    /// The same without the header's empty cells, for tabs that only line the columns up.
-    packed: Layout,
+/// How sure a header is of its coordinates, least first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Certainty {
+    /// Its words are unknown, so they may mean another order.
+    Unknown,
+    /// It fits a corner and then a corner, or has only placeholders such as `a,b,c,d`.
+    ByPlace,
+    /// It names each coordinate.
+    ByName,
 }
 
-impl Columns {
-    pub fn named(header: &[&str]) -> Option<Self> {
-        let names: Vec<&str> = header.iter().copied().filter(|name| !name.is_empty()).collect();
-        Some(Self { cells: Layout::named(header)?, packed: Layout::named(&names)? })
+#[derive(Clone)]
+pub struct Header {
+    /// The column of each coordinate, in a box's order.
+    pub places: Vec<usize>,
+    pub width: usize,
+    pub certainty: Certainty,
+    /// The axes on which either column may be the minimum.
+    pub reversible: Vec<usize>,
+    /// The columns that have no name.
+    pub blanks: Vec<usize>,
+}
+
+impl Header {
+    /// One such as `id,x_min,x_max,y_min,y_max` or `west,east,south,north`.
+    pub fn by_name(cells: &[&str]) -> Option<Self> {
+        let names: Vec<Name> = cells.iter().map(|cell| Name::new(cell)).collect();
+        let mut sets: Vec<&[String]> =
+            names.iter().filter(|name| name.end.is_some()).map(|name| &name.rest[..]).collect();
+        sets.sort_unstable();
+        sets.dedup();
+        let among = |is_member: &dyn Fn(&Name) -> bool| axes(&names, is_member);
+        // Names that share a prefix or a unit belong together. Of several boxes in a row, only a bare one is plain.
+        let axes = among(&Name::is_plain).or_else(|| among(&|name| name.rest.is_empty())).or_else(|| {
+            let mut found = sets.iter().filter_map(|&set| among(&|name| name.rest == set));
+            found.next().filter(|_| found.next().is_none())
+        })?;
+        let is_reversible = |&axis: &usize| matches!(names[axes[axis][0]].end, Some(End::Either(_)));
+        Some(Self {
+            reversible: (0..axes.len()).filter(is_reversible).collect(),
+            ..Self::new(
+                cells,
+                [0, 1].iter().flat_map(|&end| axes.iter().map(move |axis| axis[end])).collect(),
+                Certainty::ByName,
+            )
+        })
+    }
+
+    /// One with four or six columns, beside those of labels. Columns in another order would often still make
+    /// valid boxes, and wrong ones, so names that show one are an error. If it `may_be_prose`, it is a header
+    /// only if each word may name a coordinate.
+    pub fn by_place(cells: &[&str], may_be_prose: bool) -> Result<Option<Self>> {
+        let all: Vec<Name> = cells.iter().map(|cell| Name::new(cell)).collect();
+        let places: Vec<usize> = (0..all.len()).filter(|&place| !all[place].is_label()).collect();
+        let names: Vec<&Name> = places.iter().map(|&place| &all[place]).collect();
+        if !matches!(names.len(), 4 | 6) {
+            // An id and three coordinates, such as `id,x,y,r`, would pass for a box.
+            let has_axes = names.iter().filter(|name| name.axis.is_some()).count() >= 2;
+            ensure!(!(has_axes && matches!(all.len(), 4 | 6) && !may_be_prose), WRONG_ORDER);
+            return Ok(None);
+        }
+        let is_coordinate = |name: &&Name| {
+            name.axis.is_some() || name.end.is_some() || name.is_size() || name.words.concat().len() <= 2
+        };
+        if may_be_prose && !names.iter().all(is_coordinate) {
+            return Ok(Some(Self::new(cells, places, Certainty::Unknown)));
+        }
+        if are_placeholders(&names) {
+            return Ok(Some(Self::new(cells, places, Certainty::ByPlace)));
+        }
+        check_order(&names)?;
+        let is_sure = names.iter().all(|name| name.loose_axis().is_some())
+            || names.iter().all(|name| matches!(name.end, Some(End::Min | End::Max)));
+        Ok(Some(Self::new(cells, places, if is_sure { Certainty::ByPlace } else { Certainty::Unknown })))
+    }
+
+    fn new(cells: &[&str], places: Vec<usize>, certainty: Certainty) -> Self {
+        let blanks = (0..cells.len()).filter(|&place| cells[place].is_empty()).collect();
+        Self { places, width: cells.len(), certainty, reversible: Vec::new(), blanks }
+    }
+
+    /// The same with only the columns that `keeps` holds for, which include the coordinates.
+    fn narrowed(&self, keeps: impl Fn(&usize) -> bool) -> Self {
+        let kept_before = |place: usize| (0..place).filter(&keeps).count();
+        Self {
+            places: self.places.iter().map(|&place| kept_before(place)).collect(),
+            width: kept_before(self.width),
+            blanks: Vec::new(),
+            ..self.clone()
+        }
+    }
+
+    /// For a comment, whose other words need not be columns.
+    pub fn without_other_columns(&self) -> Self {
+        self.narrowed(|place| self.places.contains(place))
     }
 
     /// Leaves a row's coordinates, in a box's order. `tabs` is how many the row was split at, if it was.
     pub fn pick(&self, fields: &mut Vec<&str>, tabs: Option<usize>) -> Result<()> {
-        let Self { cells, packed } = self;
         let is_filled = |field: &&str| !field.is_empty();
         let fits_only_packed = || -> bool {
-            !cells.places.iter().all(|&place| fields.get(place).is_some_and(is_filled))
-                && fields.iter().copied().filter(is_filled).count() == packed.width
+            !self.places.iter().all(|&place| fields.get(place).is_some_and(is_filled))
+                && fields.iter().copied().filter(is_filled).count() == self.width - self.blanks.len()
         };
+        // Such tabs only line the columns up.
         if tabs
-            .is_some_and(|tabs| fields.len() > cells.width || (tabs + 1 != cells.width && fits_only_packed()))
+            .is_some_and(|tabs| fields.len() > self.width || (tabs + 1 != self.width && fits_only_packed()))
         {
             fields.retain(is_filled);
-            return packed.pick(fields);
+            return self.narrowed(|place| !self.blanks.contains(place)).pick(fields, None);
         }
-        cells.pick(fields)
-    }
-}
-
-struct Layout {
-    /// In a box's order.
-    places: Vec<usize>,
-    width: usize,
-}
-
-impl Layout {
-    fn named(header: &[&str]) -> Option<Self> {
-        let letters = |name: &&str| name.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "");
-        let names: Vec<String> = header.iter().map(letters).collect();
-        let place = |end: &str, axis: &str| -> Option<usize> {
-            let spellings: [String; 2] = [format!("{end}{axis}"), format!("{axis}{end}")];
-            let mut places = (0..names.len()).filter(|&place| spellings.contains(&names[place]));
-            places.next().filter(|_| places.next().is_none())
-        };
-        let has_z: bool = place("min", "z").or(place("max", "z")).is_some();
-        let axes: &[&str] = &["x", "y", "z"][..2 + usize::from(has_z)];
-        let places = ["min", "max"].into_iter().flat_map(|end| axes.iter().map(move |axis| place(end, axis)));
-        Some(Self { places: places.collect::<Option<Vec<usize>>>()?, width: header.len() })
-    }
-
-    fn pick(&self, fields: &mut Vec<&str>) -> Result<()> {
-        let (count, width): (usize, usize) = (fields.len(), self.width);
-        let is_whole: bool = count <= width && self.places.iter().all(|&place| place < count);
-        ensure!(is_whole, "the header has {width} columns, but this line has {count}");
+        let count = fields.len();
+        if count > self.width || self.places.iter().any(|&place| place >= count) {
+            bail!("the header has {} columns, but this line has {count}", self.width);
+        }
         self.places.iter().for_each(|&place| fields.push(fields[place]));
         fields.drain(..count);
         Ok(())
     }
 }
 
-/// For a header whose names do not tell each coordinate. Columns in another order would often still make
-/// valid boxes, and wrong ones. Words with only spaces between them may be a title instead.
-pub fn check_order(names: &[&str], is_spaced: bool) -> Result<()> {
-    let names: Vec<String> = names.iter().map(|name| name.to_lowercase()).collect();
-    if !matches!(names.len(), 4 | 6) || (is_spaced && !names.iter().all(|name| may_name_a_coordinate(name))) {
-        return Ok(());
-    }
-    let (lowest, highest): (&[String], &[String]) = names.split_at(names.len() / 2);
-    let has = |names: &[String], word: &str| names.iter().any(|name| name.contains(word));
-    let is_x = |name: &String| ["max", "box", "extent"].iter().fold(name.clone(), without).contains('x');
-    let is_swapped: bool = (has(lowest, "max") && has(highest, "min"))
-        || (is_x(&names[0]) && is_x(&names[1]))
-        || has(lowest, "right");
-    let is_sized: bool = SIZES.iter().any(|word| has(highest, word) != has(lowest, word))
-        || SHORT_SIZES.iter().any(|pair| highest[..2] == *pair);
-    ensure!(
-        !is_swapped && !is_sized,
-        "the columns must be the minimum corner, then the maximum, as in min_x,min_y,max_x,max_y"
-    );
+/// The columns of each axis's minimum and maximum, if the members are just those of two or three axes.
+fn axes(names: &[Name], is_member: &dyn Fn(&Name) -> bool) -> Option<Vec<[usize; 2]>> {
+    let members = names.iter().enumerate().filter(|(_, name)| is_member(name));
+    let mut columns: Vec<(usize, End, usize)> =
+        members.filter_map(|(place, name)| Some((name.axis?, name.end?, place))).collect();
+    columns.sort_unstable();
+    let ends = |columns: &[(usize, End, usize)]| match *columns {
+        [(_, End::Min, min), (_, End::Max, max)] => Some([min, max]),
+        [(_, End::Numbered(a), min), (_, End::Numbered(b), max)]
+        | [(_, End::Either(a), min), (_, End::Either(b), max)] => (a != b).then_some([min, max]),
+        _ => None,
+    };
+    let axes: Vec<[usize; 2]> = columns.chunk_by(|a, b| a.0 == b.0).map(ends).collect::<Option<_>>()?;
+    matches!(axes.len(), 2 | 3).then_some(axes)
+}
+
+const WRONG_ORDER: &str = "the columns must be the minimum corner, then the maximum, or have names that tell, \
+                           as in min_x,min_y,max_x,max_y";
+
+fn check_order(names: &[&Name]) -> Result<()> {
+    let (lowest, highest) = names.split_at(names.len() / 2);
+    let has = |names: &[&Name], end: End| names.iter().any(|name| name.end == Some(end));
+    let is_swapped = has(lowest, End::Max) || has(highest, End::Min);
+    let has_other_axes = lowest.iter().zip(highest).any(|(low, high)| low.loose_axis() != high.loose_axis());
+    let sizes = names.iter().filter(|name| name.is_size()).count();
+    // A word that all share, as in `extent_a`, is a prefix.
+    let is_sized = (sizes > 0 && !names.iter().all(|name| name.words[0] == names[0].words[0]))
+        || SHORT_SIZES.iter().any(|pair| highest[..2].iter().map(|name| name.words.concat()).eq(*pair));
+    ensure!(!is_swapped && !has_other_axes && !is_sized, WRONG_ORDER);
     Ok(())
 }
 
-fn without(name: String, word: &&str) -> String {
-    name.replace(word, "")
-}
-
-fn may_name_a_coordinate(name: &str) -> bool {
-    let letters: &str = name.trim_matches(|letter: char| !letter.is_alphabetic());
-    let axes: [char; 3] = ['x', 'y', 'z'];
-    (1..=2).contains(&letters.len())
-        || letters.starts_with(axes)
-        || letters.ends_with(axes)
-        || SIZES.iter().chain(&SIDES).any(|word| letters.contains(word))
+/// Whether they only count, as `a,b,c,d` and `V1,V2,V3,V4` do.
+fn are_placeholders(names: &[&Name]) -> bool {
+    let texts: Vec<Vec<u8>> = names.iter().map(|name| name.words.concat().into_bytes()).collect();
+    texts.windows(2).all(|pair| {
+        let [a, b] = [&pair[0], &pair[1]].map(|text| text.split_last());
+        a.zip(b).is_some_and(|(a, b)| a.1 == b.1 && a.0.checked_add(1) == Some(*b.0))
+    })
 }

@@ -1,204 +1,183 @@
-//! The box file: a box a line, its lowest corner and then its highest.
+//! The box file: a box a row, its lowest corner and then its highest, unless a header says otherwise.
 
 mod header;
+mod names;
+mod narrow;
+mod preamble;
+mod separator;
+#[cfg(test)]
+mod tests;
+mod totals;
 
-use std::mem;
+use std::path::Path;
 
-use anyhow::{Context, Result, bail};
-use throng_pairs::Aabb;
+use anyhow::{Context, Result, bail, ensure};
+use throng_pairs::{Aabb, BoxFault};
 
-use self::header::Columns;
+use self::{header::Certainty, preamble::Heading, totals::Totals};
 use crate::{
-    fields,
+    fields::{self, Line, Lines, Splitter},
+    first_row::FirstRow,
     numbers::{self, Marks},
 };
 
+/// Boxes that overlap just where those of the file do.
 pub enum Boxes {
     D2(Vec<Aabb<2>>),
     D3(Vec<Aabb<3>>),
 }
 
-/// The first box decides the dimension. An error names the line.
-pub fn parse(text: &str) -> Result<Boxes> {
-    let mut boxes: Option<Boxes> = None;
-    let (mut title, mut header): (Option<usize>, Option<(usize, bool)>) = (None, None);
-    let (mut fields, mut marks): (Vec<&str>, Marks) = Default::default();
-    let mut columns: Option<Columns> = None;
-    // It counts only if no header with names follows.
-    let mut order: Result<()> = Ok(());
-    for (number, line) in fields::lines(text)? {
-        let tabs: Option<usize> = split(line, &mut fields);
-        if fields.is_empty() {
-            continue;
-        }
-        let named: Option<Columns> = boxes.is_none().then(|| Columns::named(&fields)).flatten();
-        // Tabs only line the columns up, unless a header gives the empty cells a place.
-        if tabs.is_some() && columns.is_none() {
-            fields.retain(|field| !field.is_empty());
-        }
-        if boxes.is_none() {
-            let form: (usize, bool) = (fields.len(), line.contains([',', ';', '|', '\t']));
-            // Under a header, a line in its form is a box gone wrong. So is any with a digit, under names.
-            let is_row: bool = header == Some(form)
-                || (columns.is_some() && line.contains(|letter: char| letter.is_ascii_digit()));
-            if named.is_some() || (is_heading(&fields) && !is_row) {
-                title = title.or(Some(number));
-                columns = named.or(columns);
-                header = (columns.is_some() || matches!(fields.len(), 4 | 6)).then_some(form).or(header);
-                order = order
-                    .and(header::check_order(&fields, !form.1).with_context(|| format!("line {number}")));
+pub fn read(path: &Path, first_row: FirstRow) -> Result<Boxes> {
+    let table = Table::parse(&fields::read(path)?, first_row).with_context(|| path.display().to_string())?;
+    Ok(table.narrowed())
+}
+
+/// The boxes as written.
+#[derive(Default)]
+pub struct Table {
+    /// Of each box, the minimum corner and then the maximum.
+    coordinates: Vec<f64>,
+    /// How many a box has. The first box decides.
+    width: usize,
+    /// For each axis whose columns may be in either order, whether they are reversed, once a box has shown it.
+    is_reversed: [Option<bool>; 3],
+    marks: Marks,
+    totals: Totals,
+}
+
+impl Table {
+    /// An error names the line.
+    pub fn parse(text: &str, first_row: FirstRow) -> Result<Self> {
+        let mut lines = Lines::of(text)?;
+        let splitter = &mut Splitter::new();
+        let heading = preamble::read(&mut lines, splitter, first_row)?;
+        let heading = heading.as_ref();
+        let mut table = Self::default();
+        while let Some(line) = lines.next() {
+            let is_comment = fields::uncommented(line.text).trim().is_empty();
+            if is_comment && !heading.is_some_and(|heading| heading.has_row(line.text, splitter)) {
                 continue;
             }
-            if columns.is_none() {
-                mem::replace(&mut order, Ok(()))?;
+            let (row, separator) =
+                match heading.filter(|heading| heading.header.width > heading.header.places.len()) {
+                    Some(heading) => named_row(heading, line, &mut lines, splitter)?,
+                    None => bare_row(line),
+                };
+            let tabs = (separator == '\t').then(|| row.matches('\t').count());
+            table.marks.has_semicolons |= separator == ';';
+            let fields = splitter.split(row, separator);
+            if let Err(error) = table.add(line.number, fields, tabs, heading) {
+                // A mark for thousands that was taken for a decimal one is the likelier cause of that.
+                if matches!(error.downcast_ref(), Some(BoxFault::Inverted { .. })) {
+                    table.marks.check()?;
+                }
+                return Err(error.context(format!("line {}", line.number)));
             }
         }
-        let mut take_line = || -> Result<()> {
-            if let Some(columns) = &columns {
-                columns.pick(&mut fields, tabs)?;
+        table.marks.check()?;
+        if let Some(heading) = heading.filter(|heading| heading.header.certainty == Certainty::Unknown) {
+            ensure!(
+                !table.may_be_by_axis(),
+                "line {}: these names do not tell whether the columns are min_x,min_y,max_x,max_y or \
+                 min_x,max_x,min_y,max_y, and the numbers fit both; name them so, or pass --header for the first",
+                heading.line
+            );
+        }
+        Ok(table)
+    }
+
+    pub fn narrowed(&self) -> Boxes {
+        if self.width == 6 {
+            Boxes::D3(narrow::boxes(&self.coordinates))
+        } else {
+            Boxes::D2(narrow::boxes(&self.coordinates))
+        }
+    }
+
+    fn add(
+        &mut self,
+        line: usize,
+        mut fields: Vec<&str>,
+        tabs: Option<usize>,
+        heading: Option<&Heading>,
+    ) -> Result<()> {
+        let header = heading.map(|heading| &heading.header);
+        if let Some(header) = header {
+            // What the last column holds after a `#` matters to nothing.
+            fields::drop_comment(&mut fields, |place| {
+                place + 1 >= header.width || header.places.contains(&place)
+            });
+        }
+        let Some(&name) = fields.first() else { return Ok(()) };
+        match header {
+            Some(header) => header.pick(&mut fields, tabs)?,
+            // Tabs only line the columns up, unless a header gives the empty cells a place.
+            None => fields.retain(|field| tabs.is_none() || !field.is_empty()),
+        }
+        match (self.width, fields.len()) {
+            (0, count @ (4 | 6)) => self.width = count,
+            (0, count) => bail!("a box is 4 numbers in 2D or 6 in 3D, but this line has {count}"),
+            (width, count) => ensure!(
+                count == width,
+                "expected {width} numbers, as in the first box, but this line has {count}"
+            ),
+        }
+        let start = self.coordinates.len();
+        for field in fields {
+            self.marks.note(line, field);
+            self.coordinates.push(numbers::required(field)?);
+        }
+        let (min, max) = self.coordinates[start..].split_at_mut(self.width / 2);
+        for (axis, (min, max)) in min.iter_mut().zip(max).enumerate() {
+            let is_reversible = header.is_some_and(|header| header.reversible.contains(&axis));
+            if is_reversible && min != max && *self.is_reversed[axis].get_or_insert(min > max) {
+                std::mem::swap(min, max);
             }
-            marks.has_semicolons |= line.contains(';');
-            fields.iter().for_each(|field| marks.note(number, field));
-            match boxes.get_or_insert(if fields.len() == 6 {
-                Boxes::D3(Vec::new())
+            let fault = if !(min.is_finite() && max.is_finite()) {
+                BoxFault::NotFinite { axis }
+            } else if min > max {
+                BoxFault::Inverted { axis }
             } else {
-                Boxes::D2(Vec::new())
-            }) {
-                Boxes::D2(boxes) => push(boxes, &fields),
-                Boxes::D3(boxes) => push(boxes, &fields),
-            }
-        };
-        take_line().with_context(|| format!("line {number}"))?;
-    }
-    marks.check()?;
-    match (boxes, title.filter(|_| header.is_none())) {
-        (None, Some(number)) => {
-            bail!("line {number}: found text, but no header and no boxes; a box is 4 or 6 numbers")
+                continue;
+            };
+            return Err(fault).context(format!("box {}", start / self.width));
         }
-        (boxes, _) => Ok(boxes.unwrap_or(Boxes::D2(Vec::new()))),
-    }
-}
-
-/// Splits at semicolons, bars or tabs, which frees the comma to be a decimal mark; otherwise at commas or
-/// spaces. Drops comments, quotes and empty fields at the end. Returns how many tabs it split at, if it did.
-fn split<'a>(line: &'a str, fields: &mut Vec<&'a str>) -> Option<usize> {
-    let whole: &str = fields::uncommented(line);
-    let (line, is_tabbed): (&str, bool) = (whole.trim(), is_tabbed(whole));
-    let spaced_decimals: bool = line.split_whitespace().count() >= 4 && fields::has_only_decimal_commas(line);
-    fields.clear();
-    if is_tabbed {
-        fields.extend(whole.split('\t'));
-    } else if line.contains([';', '|']) {
-        fields.extend(line.split([';', '|']));
-    } else if line.contains(',') && !spaced_decimals {
-        fields.extend(fields::split_unquoted(line, ','));
-    } else {
-        fields.extend(line.split_whitespace());
-    }
-    fields::tidy(fields);
-    is_tabbed.then(|| whole.matches('\t').count())
-}
-
-/// Whether tabs alone part enough cells for a box.
-fn is_tabbed(line: &str) -> bool {
-    let cells = || line.split('\t').map(str::trim).filter(|cell| !cell.is_empty());
-    let has_other_separator = |cell: &str| {
-        cell.ends_with([',', ';', '|'])
-            || cell.starts_with([',', ';', '|'])
-            || (cell.contains(' ')
-                && cell.split_whitespace().all(|word| numbers::parse::<f32>(word).is_some()))
-    };
-    cells().count() >= 4 && !cells().any(has_other_separator)
-}
-
-/// A title or a header. A line that starts like a number, is half numbers or repeats one word, such as
-/// `NA`, is a box gone wrong.
-fn is_heading(fields: &[&str]) -> bool {
-    let numbers: usize = fields.iter().filter(|field| numbers::parse::<f32>(field).is_some()).count();
-    let repeats: bool = fields.len() > 1 && fields.iter().all(|field| *field == fields[0]);
-    !numbers::starts_like_one(fields[0]) && !repeats && (numbers < 2 || 2 * numbers < fields.len())
-}
-
-fn push<const N: usize>(boxes: &mut Vec<Aabb<N>>, fields: &[&str]) -> Result<()> {
-    match fields.len() {
-        count if count == 2 * N => {}
-        count if boxes.is_empty() => bail!("a box is 4 numbers in 2D or 6 in 3D, but this line has {count}"),
-        count => bail!("expected {} numbers, as in the first box, but this line has {count}", 2 * N),
-    }
-    let mut aabb: Aabb<N> = Aabb::default();
-    for (coordinate, field) in aabb.min.iter_mut().chain(&mut aabb.max).zip(fields) {
-        *coordinate = numbers::required(field)?;
-    }
-    aabb.validate().with_context(|| format!("box {}", boxes.len()))?;
-    boxes.push(aabb);
-    Ok(())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_ways_that_people_save_a_table_read_alike() {
-        let expected =
-            [Aabb { min: [0.0, -1.5], max: [2.25, 3.0] }, Aabb { min: [1.0; 2], max: [1000.0; 2] }];
-        for text in [
-            "0,-1.5,2.25,3\n1,1,1e3,1000",
-            "min_x,min_y,max_x,max_y\r\n0, -1.5, 2.25, 3\r\n\r\n1,1,1e3,1000,\r\n,,,\r\n",
-            "Boxes of level 3, as exported\n# by hand\nx0 y0 x1 y1\n  0   -1.5 2.25 3 # first\n1\t1\t1e3\t1000\n",
-            "Name,X Min,X Max,Y Min,Y Max,note\na,0,2.25,-1.5,3,first\nb,1,\"1,000.0\",1,1000,\n",
-            "X Min\tX Max\tY Min\tY Max\n0\t2,25\t-1,5\t3\n1\t\t1000\t1\t1000\n",
-            "\tname\tx_min\ty_min\tx_max\ty_max\n0\t\t0\t-1.5\t2.25\t3\n1\told crate\t1\t1\t1e3\t1e3\n",
-            "\t0\t\t-1.5\t2.25\t3\n1,\t1,\t1e3,\t1000\n",
-            "0;-1,5;2,250;3\n1;1;1.000,0;1\u{A0}000\n",
-            "a,b,c,d,e,min_x,min_y,max_x,max_y,note\nv,w,x,y,z,0,-1.5,2.25,3,\nv,w,x,y,z,1,1,1e3,1e3,last\n",
-            "min_x\t\tmin_y\t\tmax_x\t\tmax_y\n0\t-1.5\t2.25\t3\n1\t\t1\t\t1e3\t\t1e3\n",
-            "\tmin_x\tmin_y\tmax_x\tmax_y\n0\t-1.5\t2.25\t3\n1\t1\t1e3\t1e3\n",
-            "Copyright 2026 Acme Games\n0,-1.5,2.25,3\n1,1,1e3,1000",
-            "Boxes from second half\n0 -1.5 2.25 3\n1 1 1e3 1000",
-            "Level 3, final, full size, by hand\nmin_x,min_y,max_x,max_y\n-----\n0,-1.5,2.25,3\n1,1,1e3,1000",
-            "extent_x0,extent_y0,extent_x1,extent_y1\n0,-1.5,2.25,3\n1,1,1e3,1000",
-            "sep=;\n0;-1,5;2,25;3\n1;1;1e3;1000\n",
-            "0\t-1,5\t2,25\t3\r1 1 1000,0 1000\r",
-            "\"0\",\"-1,5\",\"2.25\",\"3\"\n+1,1,1E3,1000.\n",
-        ] {
-            assert!(matches!(parse(text), Ok(Boxes::D2(boxes)) if boxes == expected), "{text}");
+        if self.totals.are_in(name, &self.coordinates[start..]) {
+            self.coordinates.truncate(start);
+        } else {
+            self.totals.add(&self.coordinates[start..]);
         }
+        Ok(())
     }
 
-    #[test]
-    fn an_error_names_the_line_and_the_cause() {
-        for (text, expected) in [
-            ("0,0,1,1\n\n0,nan,1,1", "line 3: box 1: its y coordinate is NaN or infinite"),
-            ("0,0,1e39,1", "line 1: box 0: its x coordinate is NaN or infinite"),
-            ("a,b,c,d\n0,2,1,1", "line 2: box 0: it is inverted"),
-            ("x,0,1,1", "line 1: \"x\" is not a number"),
-            ("0,,1,1", "line 1: \"\" is not a number"),
-            ("0,0,1,1\na,b,c,d", "line 2: \"a\" is not a number"),
-            ("0 0 1 1 1", "line 1: a box is 4 numbers in 2D or 6 in 3D, but this line has 5"),
-            ("0 0 0 1 1 1\n0 0 1 1", "line 2: expected 6 numbers"),
-            ("max_a,max_b,min_a,min_b\n0,1,2,3", "line 1: the columns must be"),
-            ("x_min,x_max,y_min,y_max\n0,1,2,3,5", "line 2: the header has 4 columns, but this line has 5"),
-            ("0.5\t0\t900\t1,250", "line 1: in numbers such as 1,250, the marks may be"),
-            ("0;0,5;1;1\n0;0;900;1.250", "line 2: in numbers such as 1.250, the marks may be"),
-            ("x,y,width,height\n0,1,2,3", "line 1: the columns must be"),
-            ("x,y,w,h\n0,1,2,3", "line 1: the columns must be"),
-            ("left,right,bottom,top\n0,1,2,3", "line 1: the columns must be"),
-            ("x y width height\n0 1 2 3", "line 1: the columns must be"),
-            ("x,y,dx,dy\n0,1,2,3", "line 1: the columns must be"),
-            ("x,y,z,l,w,h\n0,1,2,3,4,5", "line 1: the columns must be"),
-            ("name,min_x,min_y,max_x,max_y\ncrate #1,0,0,1,1", "line 2: the header has 5 columns"),
-            ("\tmin_x\tmin_y\tmax_x\tmax_y\n0\t0\t1\t1\t", "line 2: the header has 5 columns"),
-            ("cx,cy,hx,hy\n0,1,2,3", "line 1: the columns must be"),
-            ("x0,x1,y0,y1\n0,1,2,3", "line 1: the columns must be"),
-            ("a,b,c,d\nNA,-,NA,-\n0,0,1,1", "line 2: \"NA\" is not a number"),
-            ("NA,NA,NA,NA\n0,0,1,1", "line 1: \"NA\" is not a number"),
-            ("0f,0f,1f,1f\n0,0,1,1", "line 1: \"0f\" is not a number"),
-            ("0,0,1,1\n#DIV/0!,0,1,1", "line 2: \"#DIV/0!\" is not a number"),
-            ("hello\nworld", "line 1: found text"),
-        ] {
-            let message: String = format!("{:#}", parse(text).err().expect(text));
-            assert!(message.starts_with(expected), "{message}");
-        }
+    /// Whether there are boxes to pair, and they would be as valid with each axis's two ends side by side.
+    fn may_be_by_axis(&self) -> bool {
+        self.coordinates.len() > self.width && self.coordinates.chunks(2).all(|ends| ends[0] <= ends[1])
     }
+}
+
+/// The text and the separator of a row that has only numbers.
+fn bare_row(line: Line<'_>) -> (&str, char) {
+    let text = fields::uncommented(line.text);
+    (text, separator::of(text))
+}
+
+/// Those of a row whose other columns may hold anything, so that the header's separator is the one to trust.
+/// A row that lacks it, as under a header that was typed into a comment, shows its own.
+fn named_row<'a>(
+    heading: &Heading,
+    line: Line<'a>,
+    lines: &mut Lines<'a>,
+    splitter: &mut Splitter<'a>,
+) -> Result<(&'a str, char)> {
+    let coordinates = heading.header.places.len();
+    let mut beyond = lines.clone();
+    let row = beyond.row(line, heading.separator, splitter)?;
+    let is_enough = |field: &&str| heading.separator != ' ' || numbers::parse::<f64>(field).is_some();
+    if splitter.raw(row.text, heading.separator).into_iter().filter(is_enough).count() >= coordinates {
+        *lines = beyond;
+        return Ok((row.text, heading.separator));
+    }
+    let separator = separator::of(line.text);
+    Ok((lines.row(line, separator, splitter)?.text, separator))
 }

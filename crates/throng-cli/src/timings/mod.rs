@@ -8,6 +8,7 @@ mod tracy;
 use anyhow::Result;
 
 use self::table::Table;
+use crate::first_row::FirstRow;
 
 /// Which of a file's timings are wanted.
 pub struct Selection<'a> {
@@ -15,6 +16,7 @@ pub struct Selection<'a> {
     pub zone: Option<&'a str>,
     /// The values of [`own::KEYS`].
     pub series: [Option<&'a str>; 5],
+    pub first_row: FirstRow,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -90,7 +92,7 @@ pub fn parse(text: &str, selection: &Selection<'_>) -> Result<Timings> {
     if text.trim_start().starts_with('{') {
         return own::from_json(text, selection);
     }
-    let table: Table<'_> = Table::of(text, selection.column)?;
+    let table: Table<'_> = Table::of(text, selection.column, selection.first_row)?;
     if tracy::wrote(&table) {
         tracy::zone(&table, selection.zone)
     } else if own::wrote(&table) {
@@ -118,7 +120,12 @@ fn listed<T: AsRef<str>>(names: impl Iterator<Item = T>) -> String {
 mod tests {
     use super::*;
 
-    const ANY: Selection<'static> = Selection { column: None, zone: None, series: [None; 5] };
+    const ANY: Selection<'static> = Selection {
+        column: None,
+        zone: None,
+        series: [None; 5],
+        first_row: FirstRow { header: false, no_header: false },
+    };
 
     #[test]
     fn the_ways_that_people_save_timings_read_alike() {
@@ -145,6 +152,14 @@ mod tests {
             ("frame,2025,2026\n1,1.5,9\n2,2,9\n3,3.25,8\n", Some("2025")),
             ("frame,time\n0,1.5\n10,2\n30,3.25\n", None),
             ("```csv\nframe,time\n0,1.5\n1,2\n2,3.25\n```\n", None),
+            ("run,ms\n#1,1.5\n# a comment\nrun #2,2 # slow, again\n\"#3\",3.25\n", None),
+            ("run #;ms\n#1;1,5\n#2;2\n#3;3,25\n", Some("ms")),
+            ("run,ms\n\"a\n1,9\",1.5\n\"b \"\"c\"\", d\",2\n\"e;\nf\",3.25\n", None),
+            ("run,ms\na,1.5\nb,2\nc;d|e,3.25\n", None),
+            ("frame,ms\n0,1.5\n#1,9\n2,2\n3,3.25\n", Some("ms")),
+            ("# old new\n7 1.5\n8 2\n1 3.25\n", Some("new")),
+            (",0\n0,1.5\n1,2\n2,3.25\n", None),
+            ("run,ms\nz,\na,1.5\nb,2\nc,3.25\n", Some("ms")),
             ("Throng 0.1\n1.5\n2\n3.25\n", None),
         ] {
             let values = parse(text, &Selection { column, ..ANY }).map(|timings| timings.values);
@@ -172,6 +187,13 @@ mod tests {
             ("time\n１．５\n1.5\n2", None, "line 2: \"１．５\" is not a number"),
             ("frame\n0\n1\n2", None, "none of its columns holds timings"),
             ("a;b\nx;1.234\ny;987,5", None, "line 2: in numbers such as 1.234, the marks may be"),
+            ("0\n1.5\n2", None, "line 1: 0 may be data, or a header"),
+            ("0,1\n1.5,7\n2,9", Some("2"), "line 1: 0,1 may be data, or a header"),
+            ("ms,run\n1.5,\"a\n2,b\n3,c\n", None, "line 2: a quote opens"),
+            ("run,ms\na,n/a\nb,2\nc,1.5", None, "line 2: \"n/a\" is not a number"),
+            ("run,ms\na,#DIV/0!\nb,2\nc,1.5", None, "line 2: \"#DIV/0!\" is not a number"),
+            ("run,ms\na,about 1.5\nb,2\nc,1.5", None, "line 2: \"about 1.5\" is not a number"),
+            ("run,ms\na,1.5 ms\nb,2 ms", None, "line 2: \"1.5 ms\" is not a number"),
             ("1.5 ms\n900 us", None, "line 1: give the unit once"),
             ("1,234\n987\n1,050", None, "decimal marks or"),
             ("name,src_file,src_line,total_ns,total_perc,counts,mean_ns\na,b,1,2,3,4,5", None, "-u"),
@@ -180,6 +202,19 @@ mod tests {
             let message: String = format!("{:#}", parse(text, &Selection { column, ..ANY }).expect_err(text));
             assert!(message.contains(expected), "{message}");
         }
+    }
+
+    #[test]
+    fn a_first_row_of_numbers_is_what_it_is_declared_to_be() {
+        for (header, expected) in [(true, &[1.5, 2.0][..]), (false, &[0.0, 1.5, 2.0])] {
+            let first_row = FirstRow { header, no_header: !header };
+            assert_eq!(parse("0\n1.5\n2\n", &Selection { first_row, ..ANY }).unwrap().values, expected);
+        }
+    }
+
+    #[test]
+    fn a_unit_in_a_commented_header_counts() {
+        assert_eq!(parse("# time_us\n1.5\n2\n", &ANY).unwrap().unit, Some(Unit::US));
     }
 
     #[test]

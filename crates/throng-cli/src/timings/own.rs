@@ -85,7 +85,7 @@ pub fn from_json(text: &str, selection: &Selection<'_>) -> Result<Timings> {
 
 /// One spelling of a number, and other text as it is.
 fn plain(text: &str) -> String {
-    numbers::parse::<f64>(text).map_or_else(|| text.replace("\"\"", "\""), |number| number.to_string())
+    numbers::parse::<f64>(text).map_or_else(|| text.to_owned(), |number| number.to_string())
 }
 
 fn pick(bench: &Bench, selection: &Selection<'_>) -> Result<Timings> {

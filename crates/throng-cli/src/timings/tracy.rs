@@ -9,7 +9,7 @@ use super::{
 use crate::fields::unquoted;
 
 pub fn wrote(table: &Table<'_>) -> bool {
-    table.header.starts_with(&["name", "src_file", "src_line"])
+    table.header.iter().take(3).eq(["name", "src_file", "src_line"])
 }
 
 /// The times of the zone of that name, or else of the only one.
@@ -21,10 +21,10 @@ pub fn zone(table: &Table<'_>, name: Option<&str>) -> Result<Timings> {
     let mut runs: Vec<(String, f64)> = Vec::new();
     for (number, fields) in table.raw_rows() {
         // Tracy does not quote a name with commas in it, so the columns are found by their three numbers.
-        let are_numbers = |three: &[&str]| three.iter().all(|field| timing(unquoted(field)).is_ok());
+        let are_numbers = |three: &[String]| three.iter().all(|field| timing(unquoted(field)).is_ok());
         let extra: usize = (fields.windows(3).skip(2).position(are_numbers))
             .with_context(|| format!("line {number}: expected a name, a file, a line, a start and a time"))?;
-        runs.push((unquoted(&fields[..=extra].join(",")).to_owned(), timing(unquoted(fields[extra + 4]))?));
+        runs.push((unquoted(&fields[..=extra].join(",")).to_owned(), timing(unquoted(&fields[extra + 4]))?));
     }
     let names = || listed(runs.iter().map(|run| &run.0));
     let first: &str = runs.first().map(|run| run.0.as_str()).context("it has no zones")?;

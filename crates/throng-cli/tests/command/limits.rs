@@ -1,16 +1,12 @@
 //! Files past a limit, given to a command that has little memory.
 
-use std::{fs::File, process::Command};
+use std::fs::File;
 
 use super::Desk;
 
 /// Runs a shell's line in 400 MB, with `$0` for the command, and gives the error that it must end in.
 fn refusal(desk: &Desk, line: &str) -> String {
-    let output = Command::new("sh")
-        .args(["-c", &format!("ulimit -v 400000; {line}"), env!("CARGO_BIN_EXE_throng")])
-        .current_dir(&desk.0)
-        .output()
-        .unwrap();
+    let output = desk.shell(&format!("ulimit -v 400000; {line}"));
     let message: String = String::from_utf8(output.stderr).unwrap();
     assert_eq!(output.status.code(), Some(1), "{line}: {message}");
     message
@@ -42,12 +38,20 @@ fn what_is_past_a_limit_is_refused_before_it_takes_the_memory() {
     }
 }
 
-/// The system refuses to let the new file grow past its first block.
 #[test]
-fn a_save_that_runs_out_of_room_keeps_the_old_file() {
-    let desk = Desk::with(&[("level.json", b"old")]);
-    let message: String =
-        refusal(&desk, "trap '' XFSZ; ulimit -f 1; $0 run heap --threads 1 --steps 0 --save level.json");
-    assert!(message.contains("cannot write level.json"), "{message}");
-    assert_eq!((desk.read("level.json").as_str(), std::fs::read_dir(&desk.0).unwrap().count()), ("old", 1));
+fn a_job_too_large_for_the_memory_ends_in_an_error_and_changes_no_file() {
+    let desk = Desk::with(&[("old", b"kept")]);
+    for (line, expected) in [
+        ("$0 run triggers --count 10000000 --state old", "a count of 10,000,000 needs more than"),
+        ("$0 bench --scenes heap --counts 10,10000000 --csv old --plots new", "a count of 10,000,000 needs"),
+        // These pass the first check, and run out on the way.
+        ("$0 run heap --count 490000 --events old --state new", "this process holds"),
+        ("$0 bench --workloads gas --counts 5000000 --html old", "out of memory"),
+        ("yes 0 0 1 1 | head -n 20000 | $0 pairs /dev/stdin --pair-limit 999999999", "this process holds"),
+        ("yes 0 0 1 1 | head -n 15000000 | $0 pairs /dev/stdin", "this process holds"),
+    ] {
+        let message = refusal(&desk, line);
+        assert!(message.contains("out of memory") && message.contains(expected), "{line}: {message}");
+        desk.assert_holds_only("old", "kept");
+    }
 }

@@ -5,6 +5,8 @@ mod compare;
 mod film;
 #[cfg(target_os = "linux")]
 mod limits;
+#[cfg(target_os = "linux")]
+mod outputs;
 
 use std::{fs, path::Path, process::Command};
 
@@ -174,6 +176,39 @@ fn pairs_are_sorted_and_zero_based() {
         assert_eq!(desk.throng(line).unwrap(), "0,2\n0,3\n1,2\n");
     }
     assert_eq!(desk.throng("pairs empty.csv --count").unwrap(), "0\n");
+}
+
+/// As floats, each grid would be a heap with billions of pairs, or no numbers at all.
+#[test]
+fn pairs_are_exact_for_doubles_of_any_size() {
+    const SIDE: u32 = 200;
+    for (origin, pitch) in [(5.4e6, 1e-4), (-1e15, 1.0), (1e300, 1e290), (0.0, 1e-300)] {
+        // Tiles touch along x, and have gaps along y.
+        let tile = |number: u32| {
+            let [x, y] = [number % SIDE, number / SIDE].map(f64::from);
+            [x, y, x + 1.0, y + 0.5].map(|place| format!("{:e} ", origin + place * pitch)).concat() + "\n"
+        };
+        let text = "-7e15 0 -6e15 1\n".to_owned() + &String::from_iter((0..SIDE * SIDE).map(tile));
+        let desk = Desk::with(&[("tiles", text.as_bytes())]);
+        let count = SIDE * (SIDE - 1);
+        assert_eq!(
+            desk.throng(&format!("pairs tiles --count --pair-limit {count}")),
+            Ok(format!("{count}\n"))
+        );
+        assert!(desk.throng("pairs tiles").unwrap().starts_with("1,2\n2,3\n"));
+    }
+}
+
+#[test]
+fn a_first_row_that_may_be_a_header_is_declared_by_an_option() {
+    let desk = Desk::with(&[("frame.csv", b"0,1,2,3\n0,0,1,1\n5,5,6,6\n")]);
+    for command in ["pairs frame.csv", "bench frame.csv", "compare frame.csv frame.csv --column 1"] {
+        assert!(desk.throng(command).unwrap_err().contains("line 1: 0,1,2,3 may be data, or a header"));
+    }
+    assert_eq!(desk.throng("pairs frame.csv --header").unwrap(), "");
+    assert_eq!(desk.throng("pairs frame.csv --no-header").unwrap(), "0,1\n");
+    assert_eq!(desk.json("bench frame.csv --header --methods auto --rounds 1")["results"][0]["count"], 2);
+    assert_eq!(desk.json("compare frame.csv frame.csv --column 1 --header")["a"]["count"], 2);
 }
 
 #[test]

@@ -1,7 +1,5 @@
 //! A scene's world, driven as a game would drive it.
 
-use std::path::Path;
-
 use rand_pcg::Pcg32;
 use throng::{AttractorId, BodyId, Error, Participant, ParticleEvent, ParticleId, StepStats, TriggerEvent};
 use throng_files::scene::Unreadable;
@@ -160,10 +158,10 @@ impl Simulation for Running {
         }
     }
 
-    fn save(&self, path: &Path) -> Result<(), SceneError> {
+    fn to_json(&self) -> Result<String, SceneError> {
         let mut scene = engine::Scene::of(&self.world);
         scene.set_time_step(self.time_step).map_err(refused("time_step"))?;
-        scene.write(path)
+        scene.to_json()
     }
 
     fn event_counts(&self) -> EventCounts {

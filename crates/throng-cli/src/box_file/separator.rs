@@ -1,0 +1,34 @@
+//! What separates the fields of a line in a box file.
+
+use std::borrow::Cow;
+
+use crate::{fields, numbers};
+
+/// Tabs, semicolons or bars, which free the comma to be a decimal mark; otherwise commas or spaces.
+pub fn of(line: &str) -> char {
+    let line =
+        if line.contains('"') { Cow::Owned(fields::outside_quotes(line)) } else { Cow::Borrowed(line) };
+    if line.contains('\t') && is_tabbed(&line) {
+        return '\t';
+    }
+    let count = |mark: char| line.matches(mark).count();
+    // A box has at least three, so fewer beside enough commas are a part of a name.
+    let is_separator = |&mark: &char| count(mark) >= 3 || (count(mark) > 0 && count(',') < 3);
+    let is_spaced = || line.split_whitespace().count() >= 4 && fields::has_only_decimal_commas(&line);
+    [';', '|']
+        .into_iter()
+        .find(is_separator)
+        .unwrap_or_else(|| if line.contains(',') && !is_spaced() { ',' } else { ' ' })
+}
+
+/// Whether tabs alone part enough cells for a box.
+fn is_tabbed(line: &str) -> bool {
+    let cells = || line.split('\t').map(str::trim).filter(|cell| !cell.is_empty());
+    let has_other_separator = |cell: &str| {
+        cell.ends_with([',', ';', '|'])
+            || cell.starts_with([',', ';', '|'])
+            || (cell.contains(' ')
+                && cell.split_whitespace().all(|word| numbers::parse::<f64>(word).is_some()))
+    };
+    cells().count() >= 4 && !cells().any(has_other_separator)
+}
