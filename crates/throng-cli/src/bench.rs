@@ -105,14 +105,7 @@ impl Bench {
         );
         let plot = self.plots.as_deref().map(Outputs::first_in);
         Outputs::check(self.file.as_deref(), [&self.html, &self.csv, &plot].into_iter().flatten())?;
-        for case in &cases {
-            match &case.source {
-                Source::Scene(scene) => memory::check_scene(scene, case.count),
-                Source::Workload(make) => memory::check_count(case.count, |count| make(count, 1)),
-                Source::Boxes2(_) | Source::Boxes3(_) => Ok(()),
-            }
-            .with_context(|| case.name.clone())?;
-        }
+        cases.iter().try_for_each(|case| check_memory(case).with_context(|| case.name.clone()))?;
         if cfg!(debug_assertions) {
             eprintln!("warning: this is a debug build; time one made with --release");
         }
@@ -252,6 +245,17 @@ impl Bench {
         }
         outputs.commit()
     }
+}
+
+/// A case holds its input and at least one contender. A file's boxes have been found room for already.
+fn check_memory(case: &Case) -> Result<()> {
+    if matches!(case.source, Source::Boxes2(_) | Source::Boxes3(_)) {
+        return Ok(());
+    }
+    memory::check_count(case.count, |count| {
+        let input = Case { count, size: 1.0, ..case.clone() }.input();
+        input.contender(&Settings::default(), &HEAP).map(|mut contender| contender.run(1))
+    })
 }
 
 fn read_boxes(path: &Path, first_row: FirstRow) -> Result<(Source, usize)> {

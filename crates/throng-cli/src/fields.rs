@@ -83,21 +83,13 @@ impl<'a> Iterator for Lines<'a> {
 }
 
 /// Splits rows into fields. It keeps a reader for each separator, as one is slow to build.
+#[derive(Default)]
 pub struct Splitter<'a> {
-    readers: [Reader<Cursor<&'a str>>; SEPARATORS.len()],
+    readers: [Option<Reader<Cursor<&'a str>>>; SEPARATORS.len()],
     record: StringRecord,
 }
 
 impl<'a> Splitter<'a> {
-    pub fn new() -> Self {
-        let reader = |separator: char| {
-            let mut builder = ReaderBuilder::new();
-            builder.delimiter(separator as u8).has_headers(false).flexible(true).buffer_capacity(256);
-            builder.from_reader(Cursor::new(""))
-        };
-        Self { readers: SEPARATORS.map(reader), record: StringRecord::new() }
-    }
-
     /// A row's fields, without quotes, and as they stand otherwise.
     pub fn raw(&mut self, row: &'a str, separator: char) -> Vec<&str> {
         // Only a quoted field can hold a blank, and without one the blanks may be of any kind.
@@ -118,7 +110,11 @@ impl<'a> Splitter<'a> {
     /// Reads the first record of `text`, and tells how many bytes it took.
     fn read(&mut self, text: &'a str, separator: char) -> usize {
         let place = SEPARATORS.iter().position(|&known| known == separator).expect("it is a separator");
-        let reader = &mut self.readers[place];
+        let reader = self.readers[place].get_or_insert_with(|| {
+            let mut builder = ReaderBuilder::new();
+            builder.delimiter(separator as u8).has_headers(false).flexible(true).buffer_capacity(256);
+            builder.from_reader(Cursor::new(""))
+        });
         *reader.get_mut() = Cursor::new(text);
         reader.seek_raw(SeekFrom::Start(0), Position::new()).expect("the text is in memory");
         reader.read_record(&mut self.record).expect("the text is UTF-8, and rows may be of any length");

@@ -7,7 +7,6 @@ use throng_lab::{
     Shortage,
     text::{bytes, grouped},
 };
-use throng_scenes::{BuiltIn, Settings};
 
 use crate::HEAP;
 
@@ -56,11 +55,6 @@ pub fn set_limit() {
 
 #[cfg(not(target_os = "linux"))]
 pub fn set_limit() {}
-
-/// As [`check_count`], for a built-in scene.
-pub fn check_scene(scene: &BuiltIn, count: usize) -> Result<()> {
-    check_count(count, |count| scene.make(count, 1).start(&Settings::default()))
-}
 
 /// Refuses at once a count that is sure not to fit, by what `build` takes for a small one.
 pub fn check_count<T>(count: usize, build: impl FnOnce(usize) -> T) -> Result<()> {

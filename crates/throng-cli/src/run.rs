@@ -135,7 +135,7 @@ impl Run {
     fn load(&self) -> Result<Scene> {
         if let Some(scene) = self.built_in() {
             let count = self.count.map_or(scene.count, |count| count as usize);
-            memory::check_scene(scene, count)?;
+            memory::check_count(count, |count| scene.make(count, 1).start(&Settings::default()))?;
             return Ok(scene.make(count, self.seed.unwrap_or(1)));
         }
         let name = self.scene.display();

@@ -81,7 +81,10 @@ impl Header {
             name.axis.is_some() || name.end.is_some() || name.is_size() || name.words.concat().len() <= 2
         };
         if may_be_prose && !names.iter().all(is_coordinate) {
-            return Ok(Some(Self::new(cells, places, Certainty::Unknown)));
+            // A header capitalises all of its names or none.
+            let is_sentence = cells[0].starts_with(char::is_uppercase)
+                && cells.iter().any(|cell| cell.starts_with(char::is_lowercase));
+            return Ok((!is_sentence).then(|| Self::new(cells, places, Certainty::Unknown)));
         }
         if are_placeholders(&names) {
             return Ok(Some(Self::new(cells, places, Certainty::ByPlace)));

@@ -49,7 +49,7 @@ impl Table {
     /// An error names the line.
     pub fn parse(text: &str, first_row: FirstRow) -> Result<Self> {
         let mut lines = Lines::of(text)?;
-        let splitter = &mut Splitter::new();
+        let splitter = &mut Splitter::default();
         let heading = preamble::read(&mut lines, splitter, first_row)?;
         let heading = heading.as_ref();
         let mut table = Self::default();

@@ -193,6 +193,14 @@ fn a_first_row_that_may_number_the_columns_must_be_declared() {
 }
 
 #[test]
+fn a_title_of_four_words_is_no_header() {
+    assert_eq!(
+        parse("My little test boxes\n0 0 1 1\n1 1 2 2"),
+        Ok(vec![0.0, 0.0, 1.0, 1.0, 1.0, 1.0, 2.0, 2.0])
+    );
+}
+
+#[test]
 fn a_box_that_is_only_called_a_total_stays() {
     let boxes = parse("word,x0,y0,x1,y1\nTea,0,5,1,6\nMilk,2,7,3,9\nTotal,0,10,2,11").unwrap();
     assert_eq!(boxes[8..], [0.0, 10.0, 2.0, 11.0]);

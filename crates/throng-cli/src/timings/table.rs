@@ -52,7 +52,7 @@ impl<'a> Table<'a> {
                 .collect(),
             separator: None,
             names: Vec::new(),
-            splitter: RefCell::new(Splitter::new()),
+            splitter: RefCell::default(),
         };
         // Tracy's names may hold anything, and it quotes none.
         if let Some(header) = lines.clone().find(|line| is_tracys && line.text.contains("src_line")) {

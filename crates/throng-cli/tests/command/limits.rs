@@ -44,9 +44,9 @@ fn a_job_too_large_for_the_memory_ends_in_an_error_and_changes_no_file() {
     for (line, expected) in [
         ("$0 run triggers --count 10000000 --state old", "a count of 10,000,000 needs more than"),
         ("$0 bench --scenes heap --counts 10,10000000 --csv old --plots new", "a count of 10,000,000 needs"),
+        ("$0 bench --counts 10000000 --html old", "swirl: out of memory: a count of 10,000,000 needs"),
         // These pass the first check, and run out on the way.
         ("$0 run heap --count 490000 --events old --state new", "this process holds"),
-        ("$0 bench --workloads gas --counts 5000000 --html old", "out of memory"),
         ("yes 0 0 1 1 | head -n 20000 | $0 pairs /dev/stdin --pair-limit 999999999", "this process holds"),
         ("yes 0 0 1 1 | head -n 15000000 | $0 pairs /dev/stdin", "this process holds"),
     ] {
