@@ -87,9 +87,25 @@ impl Source<'_> {
                 _ => error.to_string(),
             };
             let line: &str = self.written.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
-            Unreadable::Malformed(shortened(case::respelled(&message, line)))
+            let hint = if error.is_syntax() { syntax_hint(line) } else { "" };
+            Unreadable::Malformed(shortened(case::respelled(&message, line) + hint))
         })
     }
+}
+
+/// What people write that JSON does not have, and for which serde says only that it expected a value. No key or
+/// name of a scene holds any of these.
+fn syntax_hint(line: &str) -> &'static str {
+    let causes: [(&[&str], &str); 4] = [
+        (&["//", "/*", "#"], "; JSON has no comments"),
+        (&["```"], "; remove the Markdown fence"),
+        (&["NaN", "nan", "Infinity", "inf"], "; every number must be finite"),
+        (&["'", "“", "”"], "; JSON takes only straight double quotes"),
+    ];
+    causes
+        .into_iter()
+        .find(|(signs, _)| signs.iter().any(|sign| line.contains(sign)))
+        .map_or("", |(_, hint)| hint)
 }
 
 /// Without its middle, if it is too long. The end has the line.

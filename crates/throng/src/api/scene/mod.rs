@@ -65,7 +65,7 @@ impl Scene {
         ieee(|| check::not_negative("time step", dt).map(|dt| self.0.time_step = dt))
     }
 
-    /// Reads a file in UTF-8 or UTF-16.
+    /// Reads a file in UTF-8, or in UTF-16 with a byte-order mark.
     ///
     /// # Errors
     /// If it cannot be read, and as for [`from_json`](Self::from_json).
