@@ -8,6 +8,7 @@ const SEED: u64 = 1;
 /// How many frames a game with rollback keeps.
 pub const SNAPSHOTS: usize = 8;
 
+/// Workers of earlier builds read this too, so a task whose timing changes its meaning takes a new name.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Job {
     pub task: Task,
@@ -25,8 +26,8 @@ pub enum Task {
     Pairs { scale: f32, speed: f32 },
     /// Step a scene and read its events.
     Step,
-    /// Step a scene, then cast rays into it.
-    Rays,
+    /// Cast rays into a scene, after a step that is not timed.
+    Cast,
     /// Step a scene, and show how its bodies move.
     Watch,
     /// Step a pit of particles, and judge it.

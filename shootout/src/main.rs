@@ -1,20 +1,23 @@
 //! Throng beside its rivals, on the same input, in turns.
 //!
 //! It is built twice: with the rivals and every optimisation, to run the races; and as a plain release
-//! build without them, as the worker process that runs Throng.
+//! build without them, as the worker process that runs Throng. That build can also race one worker against another.
 
+mod against;
 mod d2;
 mod d3;
 mod job;
 mod pile;
+mod remote;
+mod rows;
+mod selection;
+mod table;
 mod worker;
 
 #[cfg(feature = "rivals")]
 mod finders;
 #[cfg(feature = "rivals")]
 mod grades;
-#[cfg(feature = "rivals")]
-mod remote;
 #[cfg(feature = "rivals")]
 mod sections;
 #[cfg(feature = "rivals")]
@@ -28,6 +31,8 @@ enum Command {
     /// Run the races, and print the tables of docs/performance.md
     #[cfg(feature = "rivals")]
     Race(sections::Options),
+    /// Race two builds of Throng, and fail if a row has lost speed
+    Against(against::Options),
     /// Run Throng on a job, for as many frames as each line of input asks
     Work { job: String },
 }
@@ -36,6 +41,7 @@ fn main() -> Result<()> {
     match Command::parse() {
         #[cfg(feature = "rivals")]
         Command::Race(options) => options.run(),
+        Command::Against(options) => options.run(),
         Command::Work { job } => worker::serve(serde_json::from_str(&job)?),
     }
 }

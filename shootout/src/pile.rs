@@ -10,7 +10,7 @@ pub const STEPS: usize = 480;
 /// The position and the velocity of each ball, in radii.
 pub type Balls<const N: usize> = Vec<[[f32; N]; 2]>;
 
-/// The last frame's result is the deepest overlap and the root mean square of the speeds, in millionths of a radius.
+/// The last frame's result is the bits of the deepest overlap and of the root mean square of the speeds, in radii.
 pub fn judged<T: 'static, const N: usize>(
     mut pit: T,
     mut step: impl FnMut(&mut T, usize) -> Duration + 'static,
@@ -20,18 +20,14 @@ pub fn judged<T: 'static, const N: usize>(
     Box::new(move || {
         let time: Duration = step(&mut pit, steps);
         steps += 1;
-        Frame {
-            time,
-            result: if steps == STEPS {
-                judge(&balls(&pit)).map(|figure| (figure * 1e6) as u64)
-            } else {
-                [0; 2]
-            },
-        }
+        Frame { time, result: if steps == STEPS { judge(&balls(&pit)).map(f64::to_bits) } else { [0; 2] } }
     })
 }
 
 fn judge<const N: usize>(balls: &Balls<N>) -> [f64; 2] {
+    if !balls.as_flattened().as_flattened().iter().all(|part| part.is_finite()) {
+        return [f64::NAN; 2];
+    }
     let squared = |vector: [f32; N]| -> f64 { vector.iter().map(|&part| f64::from(part * part)).sum() };
     let (mut cells, mut deepest): (HashMap<[i64; N], Vec<[f32; N]>>, f64) = (HashMap::new(), 0.0);
     for &[at, _] in balls {

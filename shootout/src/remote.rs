@@ -1,7 +1,7 @@
 //! Throng as a contender: a worker process that runs only when it is asked to.
 
 use std::{
-    io::{BufRead, BufReader, Write},
+    io::{self, BufRead, BufReader, Write},
     path::Path,
     process::{Child, ChildStdout, Command, Stdio},
     time::Duration,
@@ -23,20 +23,29 @@ pub struct Remote {
 }
 
 impl Remote {
-    /// Returns once the worker has built its input, so that this disturbs no one's turn.
-    pub fn start(worker: &Path, job: &Job) -> Result<Self> {
+    /// Returns once the worker has built its input, so that this disturbs no one's turn. It returns `None` if
+    /// the worker ends instead, which then prints why.
+    pub fn start(worker: &Path, job: &Job) -> Result<Option<Self>> {
         let mut command = Command::new(worker);
         command.arg("work").arg(serde_json::to_string(job)?).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut child: Child =
             command.spawn().with_context(|| format!("cannot start {}", worker.display()))?;
         let replies = BufReader::new(child.stdout.take().context("the worker has no output")?);
         let mut remote = Self { child, replies, serial: Duration::ZERO, bytes: 0, motions: Value::Null };
-        remote.run(0);
-        Ok(remote)
+        let is_ready = remote.ask(0).is_ok() && !remote.replies.fill_buf()?.is_empty();
+        Ok(is_ready.then(|| {
+            remote.collect();
+            remote
+        }))
     }
 
-    fn ask(&mut self, frames: usize) {
-        writeln!(self.child.stdin.as_ref().expect("it is piped"), "{frames}").expect("the worker is alive");
+    /// The same for a job that the worker must be able to run.
+    pub fn require(worker: &Path, job: &Job) -> Result<Self> {
+        Self::start(worker, job)?.with_context(|| format!("{} cannot run {job:?}", worker.display()))
+    }
+
+    fn ask(&mut self, frames: usize) -> io::Result<()> {
+        writeln!(self.child.stdin.as_ref().expect("it is piped"), "{frames}")
     }
 
     fn collect(&mut self) -> Vec<Frame> {
@@ -51,7 +60,7 @@ impl Remote {
 
 impl Contender for Remote {
     fn run(&mut self, frames: usize) -> Vec<Frame> {
-        self.ask(frames);
+        self.ask(frames).expect("the worker is alive");
         self.collect()
     }
 
@@ -68,11 +77,13 @@ impl Drop for Remote {
 }
 
 /// Two workers at once. A frame takes as long as their combined throughput allows.
+#[cfg(feature = "rivals")]
 pub struct Duo(pub [Remote; 2]);
 
+#[cfg(feature = "rivals")]
 impl Contender for Duo {
     fn run(&mut self, frames: usize) -> Vec<Frame> {
-        self.0.iter_mut().for_each(|remote| remote.ask(frames));
+        self.0.iter_mut().for_each(|remote| remote.ask(frames).expect("the worker is alive"));
         let [first, second] = self.0.each_mut().map(Remote::collect);
         let combine = |(a, b): (Frame, Frame)| Frame {
             time: a.time.mul_f64(b.time.div_duration_f64(a.time + b.time)),

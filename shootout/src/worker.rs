@@ -55,8 +55,10 @@ pub fn serve(job: Job) -> Result<()> {
                 _ => (stepping(simulation, serial.clone()), bytes),
             }
         }
-        Task::Rays => (on_scene!(job, ours::casting(settings.threads))?, 0),
-        Task::Save | Task::Restore => (on_scene!(job, ours::rolling_back(job.task == Task::Restore))?, 0),
+        Task::Cast => (on_scene!(job, ours::casting(settings.threads))?, 0),
+        Task::Save | Task::Restore => {
+            (on_scene!(job, ours::rolling_back(settings.threads, job.task == Task::Restore))?, 0)
+        }
         Task::Watch => return on_scene!(job, ours::watch()),
         Task::Churn => (Box::new(move || churn(&job)), 0),
     };

@@ -22,11 +22,16 @@ enum Chore {
         /// Race Chipmunk too, which must be installed (Debian: libchipmunk-dev)
         #[arg(long)]
         chipmunk: bool,
-        /// Give every engine two threads in the `rigid` and `steps` tables, which takes another build of Rapier
+        /// Give every engine two threads in the `rigid` and `steps` tables, which takes another build of Rapier.
+        /// With `--against`, give both builds two threads in every table
         #[arg(long)]
         threaded: bool,
-        /// Tables (pairs, indexes, steps, rigid, quality, rays, rollback, particles, crowds, scale, threads,
-        /// memory), `--only NAME`, `--dimensions N` and `--max-count N`
+        /// Race no rival, but the Throng of this git revision or of this worker program, and fail if a row keeps
+        /// under 90% of its speed
+        #[arg(long, value_name = "REVISION|WORKER", conflicts_with = "chipmunk")]
+        against: Option<String>,
+        /// Tables (pairs, indexes, steps, rigid, rays, rollback, particles and, but for `--against`, quality, crowds,
+        /// sixty-hz, scale, threads, memory), `--only NAMES`, `--counts COUNTS`, `--dimensions N` and `--max-count N`
         #[arg(allow_hyphen_values = true)]
         rest: Vec<String>,
     },
@@ -54,7 +59,10 @@ fn main() -> Result<()> {
     let shell = Shell::new()?;
     shell.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(".."));
     match Chore::parse() {
-        Chore::Shootout { chipmunk, threaded, rest } => shootout::run(&shell, chipmunk, threaded, &rest),
+        Chore::Shootout { against: Some(base), threaded, rest, .. } => {
+            shootout::against(&shell, &base, threaded, &rest)
+        }
+        Chore::Shootout { chipmunk, threaded, rest, .. } => shootout::run(&shell, chipmunk, threaded, &rest),
         Chore::Hashes { builds } => hashes::check(&shell, &builds),
         Chore::Web { no_serve: true, .. } => web::build(&shell).map(drop),
         Chore::Web { port, .. } => serve::folder(&web::build(&shell)?, port),

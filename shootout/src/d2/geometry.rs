@@ -1,6 +1,9 @@
 //! A 2D scene's values in the types of Rapier and parry.
 
-use rapier2d::prelude::{MassProperties, Pose, RigidBody, RigidBodyBuilder, SharedShape};
+use rapier2d::{
+    math::Rotation as Complex,
+    prelude::{MassProperties, Pose, RigidBody, RigidBodyBuilder, SharedShape},
+};
 use throng_scenes::d2::Shape;
 
 use super::{N, Rotation, Spin};
@@ -19,6 +22,11 @@ pub fn shape(shape: &Shape) -> SharedShape {
 
 pub fn pose(position: [f32; N], rotation: Rotation) -> Pose {
     Pose::new(position.into(), rotation)
+}
+
+/// The rotation that a spin makes in so many seconds.
+pub fn turn(spin: Spin, time: f32) -> Complex {
+    Complex::new(spin * time)
 }
 
 pub fn spinning(body: RigidBodyBuilder, spin: Spin) -> RigidBodyBuilder {

@@ -20,6 +20,11 @@ pub fn pose(position: [f32; N], rotation: Rotation) -> Pose {
     Pose::from_parts(position.into(), Quaternion::from_array(rotation))
 }
 
+/// The rotation that a spin makes in so many seconds.
+pub fn turn(spin: Spin, time: f32) -> Quaternion {
+    Quaternion::from_scaled_axis(Vector::from(spin) * time)
+}
+
 /// Spheres and cubes feel no gyroscopic force, so Rapier is spared the work.
 pub fn spinning(body: RigidBodyBuilder, spin: Spin) -> RigidBodyBuilder {
     body.angvel(spin.into()).gyroscopic_forces_enabled(false)

@@ -8,9 +8,13 @@ pub(super) mod rays;
 #[cfg(feature = "rivals")]
 mod judge;
 #[cfg(feature = "rivals")]
+pub mod materials;
+#[cfg(feature = "rivals")]
 pub mod pits;
 #[cfg(feature = "rivals")]
 pub mod quality;
+#[cfg(feature = "rivals")]
+mod rapier_triggers;
 #[cfg(feature = "rivals")]
 mod rapier_world;
 #[cfg(feature = "rivals")]

@@ -37,9 +37,9 @@ pub fn casting(scene: &Scene, threads: Threads) -> Result<Box<dyn Contender>> {
 }
 
 /// Times the save, or the restore. That undoes as many steps as the ring allows, and is then undone itself.
-pub fn rolling_back(scene: &Scene, times_restore: bool) -> Result<Box<dyn Contender>> {
+pub fn rolling_back(scene: &Scene, threads: Threads, times_restore: bool) -> Result<Box<dyn Contender>> {
     let (mut world, time_step): (World, f32) = (scene.build()?, scene.keys.time_step);
-    world.set_threads(Threads::single());
+    world.set_threads(threads);
     let mut ring: [Snapshot; SNAPSHOTS] = Default::default();
     ring.iter_mut().for_each(|snapshot| world.save(snapshot));
     Ok(Box::new(move || {

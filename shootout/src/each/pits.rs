@@ -1,4 +1,4 @@
-//! The rivals in a ball pit: the textbook method, and the rigid-body engines.
+//! The other contenders in a ball pit: the rigid-body engines, and the textbook method as our own baseline.
 
 use std::time::{Duration, Instant};
 
@@ -19,13 +19,15 @@ use crate::{
 /// The radius that the rigid-body engines are given, in metres. Their tolerances are made for about this size.
 const RIGID_RADIUS: f32 = 0.5;
 
-pub fn rivals(scene: &Scene, with_engines: bool) -> Rivals {
-    let mut rivals: Rivals = vec![("textbook", textbook(scene))];
-    if with_engines {
-        let count: usize = scene.keys.particles.len();
-        rivals.extend(engines(&as_bodies(scene), 1).map(|(name, engine)| (name, rigid(engine, count))));
-    }
-    rivals
+pub fn rivals(scene: &Scene) -> Rivals {
+    let count = scene.keys.particles.len();
+    engines(&as_bodies(scene), 1).map(|(name, engine)| (name, rigid(engine, count))).into()
+}
+
+/// The speed of a ball that has fallen from the lid to the floor, in radii a second.
+pub fn fall_speed(scene: &Scene) -> f64 {
+    let height = 2.0 * reach(scene)[1];
+    f64::from((2.0 * scene.keys.gravity[1].abs() * height).sqrt() / scene.keys.particles[0].radius)
 }
 
 fn timed(work: impl FnOnce()) -> Duration {
@@ -34,7 +36,7 @@ fn timed(work: impl FnOnce()) -> Duration {
     start.elapsed()
 }
 
-fn textbook(scene: &Scene) -> Box<dyn Contender> {
+pub fn textbook(scene: &Scene) -> Box<dyn Contender> {
     let (radius, dt, substeps): (f32, f32, u32) =
         (scene.keys.particles[0].radius, scene.keys.time_step, scene.keys.particle_substeps);
     let (script, attractor) = (scene.script, scene.keys.attractors.first().cloned());

@@ -20,7 +20,13 @@ pub struct World {
 
 /// Counting is cheaper than the channel that Rapier offers.
 #[derive(Default)]
-struct Counts([AtomicU64; 2]);
+pub struct Counts([AtomicU64; 2]);
+
+impl Counts {
+    pub fn enters_and_exits(self) -> [u64; 2] {
+        self.0.map(AtomicU64::into_inner)
+    }
+}
 
 impl EventHandler for Counts {
     fn handle_collision_event(
@@ -44,12 +50,18 @@ impl EventHandler for Counts {
     fn handle_soft_body_tear_event(&self, _: &SoftBodySet, _: &SoftBodyTearEvent) {}
 }
 
+pub fn empty(threads: usize) -> PhysicsWorld {
+    assert!(threads == 1 || cfg!(feature = "threaded"), "this build of Rapier has no threads");
+    #[cfg_attr(not(feature = "threaded"), expect(unused_mut, reason = "only its pool is set"))]
+    let mut world = PhysicsWorld::new();
+    #[cfg(feature = "threaded")]
+    world.configure_thread_pool(threads).expect("the threads start");
+    world
+}
+
 impl World {
     pub fn new(scene: &Scene, threads: usize) -> Self {
-        let mut world = PhysicsWorld::new();
-        #[cfg(feature = "threaded")]
-        world.configure_thread_pool(threads).expect("the threads start");
-        assert!(threads == 1 || cfg!(feature = "threaded"), "this build of Rapier has no threads");
+        let mut world = empty(threads);
         world.gravity = scene.keys.gravity.into();
         world.integration_parameters.dt = scene.keys.time_step;
         world.integration_parameters.num_solver_iterations = scene.keys.substeps as usize;
@@ -90,12 +102,15 @@ fn body(keys: &scenes::Body) -> RigidBodyBuilder {
         .linvel(keys.velocity.into())
 }
 
-fn collider(keys: &scenes::Collider, reports_contacts: bool) -> ColliderBuilder {
+/// Rapier averages two materials by default. These rules are those of Throng, Box2D and Box3D.
+pub fn collider(keys: &scenes::Collider, reports_contacts: bool) -> ColliderBuilder {
     let mut collider: ColliderBuilder = ColliderBuilder::new(geometry::shape(&keys.shape))
         .position(geometry::pose(keys.offset, keys.rotation))
         .density(keys.density)
         .friction(keys.friction)
-        .restitution(keys.restitution);
+        .friction_combine_rule(CoefficientCombineRule::GeometricMean)
+        .restitution(keys.restitution)
+        .restitution_combine_rule(CoefficientCombineRule::Max);
     if keys.trigger {
         collider = collider.sensor(true).active_collision_types(ActiveCollisionTypes::all());
     }
@@ -119,7 +134,7 @@ impl Engine for World {
     fn step(&mut self) -> [u64; 2] {
         let counts = Counts::default();
         self.world.step_with_events(&(), &counts);
-        counts.0.map(AtomicU64::into_inner)
+        counts.enters_and_exits()
     }
 
     fn cast(&self, ray: &Ray) -> Option<f32> {

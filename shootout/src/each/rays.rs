@@ -33,7 +33,8 @@ impl Ray {
     }
 }
 
-/// Times a step and the rays after it. A frame's result is the number of hits, and their distances in mm.
+/// Steps, and times only the rays after that. No query comes between, so whatever an engine puts off until
+/// its first query is in the time. A frame's result is the number of hits, and their distances in mm.
 pub fn casting<W: 'static>(
     scene: &Scene,
     mut world: W,
@@ -42,8 +43,8 @@ pub fn casting<W: 'static>(
 ) -> Box<dyn Contender> {
     let rays: Vec<Ray> = Ray::all(scene);
     Box::new(move || {
-        let start = Instant::now();
         step(&mut world);
+        let start = Instant::now();
         let hits = rays.iter().filter_map(|ray| cast(&world, ray));
         let result: [u64; 2] =
             hits.fold([0; 2], |[count, sum], distance| [count + 1, sum + (distance * 1000.0) as u64]);

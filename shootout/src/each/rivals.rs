@@ -8,7 +8,7 @@ use throng_scenes::Script;
 use super::{
     N, boxnd,
     motion::Motion,
-    rapier_world,
+    rapier_triggers, rapier_world,
     rays::{self, Ray},
     scenes::Scene,
 };
@@ -36,6 +36,15 @@ pub fn engines(scene: &Scene, threads: usize) -> [(&'static str, Box<dyn Engine>
 
 pub fn stepping(scene: &Scene, threads: usize) -> Rivals {
     engines(scene, threads).map(|(name, engine)| (name, steered(engine, scene))).into()
+}
+
+/// For a scene of triggers alone. Its bodies fly straight, so further sub-steps would only cost an engine time.
+pub fn sensing(scene: &Scene, threads: usize) -> Rivals {
+    let mut scene = scene.clone();
+    scene.keys.substeps = 1;
+    let mut rivals = stepping(&scene, threads);
+    rivals.push((rapier_triggers::NAME, rapier_triggers::stepping(&scene, threads)));
+    rivals
 }
 
 pub fn casting(scene: &Scene, threads: usize) -> Rivals {

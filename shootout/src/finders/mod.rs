@@ -11,7 +11,7 @@ use throng_scenes::AnyWorkload::{self, D2, D3};
 
 pub type Rivals = Vec<(&'static str, Box<dyn Contender>)>;
 
-pub const NAMES: &[&str] = &[
+const NAMES: &[&str] = &[
     "parry",
     "parry, pairs kept",
     "broccoli",
@@ -23,13 +23,14 @@ pub const NAMES: &[&str] = &[
     "Chipmunk's hash",
 ];
 
-/// All that work in the workload's dimension.
-pub fn rivals(workload: &AnyWorkload) -> Rivals {
-    NAMES.iter().filter_map(|&name| Some((name, rival(name, workload.clone())?))).collect()
+/// All that work in the workload's dimension, and whose names start with `prefix`.
+pub fn rivals(workload: &AnyWorkload, prefix: &str) -> Rivals {
+    let wanted = NAMES.iter().filter(|name| name.starts_with(prefix));
+    wanted.filter_map(|&name| Some((name, rival(name, workload.clone())?))).collect()
 }
 
 /// The rivals allocate as they go, and must not pay for counting, so their memory is not known.
-pub fn rival(name: &str, workload: AnyWorkload) -> Option<Box<dyn Contender>> {
+fn rival(name: &str, workload: AnyWorkload) -> Option<Box<dyn Contender>> {
     Some(match (name, workload) {
         ("parry", D2(workload)) => finding(workload, parry::d2::Full::default(), None),
         ("parry", D3(workload)) => finding(workload, parry::d3::Full::default(), None),

@@ -1,28 +1,30 @@
 //! The races of Throng against itself.
 
 use anyhow::{Result, ensure};
-use throng_lab::{Contender, Frame, Schedule, race};
+use throng_lab::{Contender, Frame, Schedule, race, text::figure};
 
-use super::{Options, PAIRS, figure, print_header, print_row, rigid};
+use super::Options;
 use crate::{
     job::{Job, Task},
     remote::{Duo, Remote},
+    rows::{FIND, RIGID_SCHEDULE},
+    table::{print_header, print_row},
 };
 
 /// Races Throng on each of `jobs`.
-fn medians(options: &Options, jobs: &[Job], schedule: Schedule) -> Result<Vec<f64>> {
+fn means(options: &Options, jobs: &[Job], schedule: Schedule) -> Result<Vec<f64>> {
     let mut workers: Vec<Remote> = jobs.iter().map(|job| options.throng(job)).collect::<Result<_>>()?;
     let mut entrants: Vec<&mut dyn Contender> = workers.iter_mut().map(|worker| worker as _).collect();
     Ok(race(&mut entrants, schedule, |_, _| true)
         .iter()
-        .map(|frames| schedule.summarise(frames).median)
+        .map(|frames| schedule.summarise(frames).mean)
         .collect())
 }
 
 pub fn scale(options: &Options) -> Result<()> {
     print_header(&["Workload", "Boxes", "10x larger", "10x smaller", "10x faster", "10x slower"]);
     for job in options.jobs(
-        PAIRS,
+        FIND,
         &[
             ("swirl", 40_000),
             ("gas", 40_000),
@@ -35,7 +37,7 @@ pub fn scale(options: &Options) -> Result<()> {
         let variants = [(1.0, 1.0), (10.0, 1.0), (0.1, 1.0), (1.0, 10.0), (1.0, 0.1)];
         let jobs: [Job; 5] =
             variants.map(|(scale, speed)| Job { task: Task::Pairs { scale, speed }, ..job.clone() });
-        let times: Vec<f64> = medians(options, &jobs, Schedule { warm_up: 10, rounds: 40, frames: 15 })?;
+        let times: Vec<f64> = means(options, &jobs, Schedule { warm_up: 10, rounds: 40, frames: 15 })?;
         print_row(
             &job,
             &times[1..]
@@ -72,10 +74,10 @@ pub fn threads(options: &Options) -> Result<()> {
         "Share of that",
         "Serial",
     ]);
-    for job in options.jobs(Task::Step, STEPS).chain(options.jobs(PAIRS, FINDS)) {
+    for job in options.jobs(Task::Step, STEPS).chain(options.jobs(FIND, FINDS)) {
         let schedule: Schedule = match job.name.as_str() {
             // A heap changes as it settles, so it is timed over the same steps as beside the rivals.
-            "heap-3d" => rigid::SCHEDULE,
+            "heap-3d" => RIGID_SCHEDULE,
             _ => Schedule { warm_up: 10, rounds: 30, frames: (1_000_000 / job.count).clamp(4, 200) },
         };
         let (mut one, mut two) = (options.throng(&job)?, options.throng(&Job { threads: 2, ..job.clone() })?);
@@ -86,7 +88,7 @@ pub fn threads(options: &Options) -> Result<()> {
             "threads change the results of {job:?}"
         );
 
-        let [single, threads, processes] = [0, 1, 2].map(|index| schedule.summarise(&frames[index]).median);
+        let [single, threads, processes] = [0, 1, 2].map(|index| schedule.summarise(&frames[index]).mean);
         let serial: String = match job.task {
             Task::Step => format!(
                 "{:.0}%",
@@ -112,7 +114,7 @@ pub fn threads(options: &Options) -> Result<()> {
 pub fn memory(options: &Options) -> Result<()> {
     print_header(&["Scene or workload", "Count", "Bytes each, one thread", "Two threads"]);
     let finds =
-        options.jobs(PAIRS, &[("gas", 40_000), ("mixed", 40_000), ("calm", 40_000), ("gas", 1_000_000)]);
+        options.jobs(FIND, &[("gas", 40_000), ("mixed", 40_000), ("calm", 40_000), ("gas", 1_000_000)]);
     for job in finds.chain(
         options
             .jobs(Task::Step, &[("triggers", 40_000), ("triggers-sparse", 40_000), ("triggers-3d", 40_000)]),
@@ -131,7 +133,7 @@ pub fn churn(options: &Options) -> Result<()> {
     print_header(&["Bodies spawned and removed", "Count", "ms", "Twice as many"]);
     for job in options.jobs(Task::Churn, &[("dynamic", 100_000), ("static", 100_000)]) {
         let jobs: [Job; 2] = [job.clone(), Job { count: 2 * job.count, ..job.clone() }];
-        let times: Vec<f64> = medians(options, &jobs, Schedule { warm_up: 1, rounds: 8, frames: 2 })?;
+        let times: Vec<f64> = means(options, &jobs, Schedule { warm_up: 1, rounds: 8, frames: 2 })?;
         print_row(&job, &[figure(times[0]), format!("{:.2}x", times[1] / times[0])]);
     }
     Ok(())

@@ -1,65 +1,41 @@
 //! Solid bodies beside the rivals: time, quality, rays and memory.
 
 use anyhow::Result;
-use throng_lab::{Contender, Frame, Schedule};
+use throng_lab::{Contender, Frame, text::figure};
 
-use super::{Options, THREADS, figure, print_header, print_row, rivalry::contest};
+use super::{
+    Options, THREADS,
+    contest::{COLUMNS, contest},
+};
 use crate::{
-    finders::Rivals,
     grades::Grades,
     job::{Job, Task, on_scene},
     remote::Remote,
+    rows::{RAYS, RAYS_SCHEDULE, RIGID, RIGID_SCHEDULE},
+    table::{print_header, print_row},
 };
 
-const ROWS: &[(&str, usize)] = &[
-    ("collisions", 200),
-    ("collisions", 10_000),
-    ("collisions-sparse", 10_000),
-    ("mixed", 10_000),
-    ("bouncing", 1000),
-    ("heap", 7000),
-    ("heap-mixed", 7000),
-    ("tumbler", 2025),
-    ("pyramid", 5050),
-    ("collisions-3d", 10_000),
-    ("collisions-sparse-3d", 10_000),
-    ("heap-3d", 800),
-    ("heap-3d", 8000),
-    ("pyramid-3d", 1275),
-];
-
-/// The first 300 steps.
-pub(super) const SCHEDULE: Schedule = Schedule { warm_up: 0, rounds: 15, frames: 19 };
-
 pub fn times(options: &Options) -> Result<()> {
-    print_header(&[
-        "Scene",
-        "Bodies",
-        &format!("Throng on {THREADS}, ms"),
-        "Lead",
-        "Lead at p95",
-        "Rivals, ms",
-    ]);
-    for job in options.jobs(Task::Step, ROWS).map(|job| Job { threads: THREADS, ..job }) {
-        let rivals: Rivals = on_scene!(job, rivals::stepping(job.threads));
+    print_header(&[["Scene", "Bodies", &format!("Throng on {THREADS}, ms")], COLUMNS].concat());
+    for job in options.jobs(Task::Step, RIGID).map(|job| Job { threads: THREADS, ..job }) {
+        let rivals = on_scene!(job, rivals::stepping(job.threads));
         // Collisions are chaotic, so no two engines count the same events. Quality is what compares.
-        contest(options, &job, rivals, SCHEDULE, |summary| summary.mean, |_, _| true)?;
+        print_row(&job, &contest(options, &job, rivals, RIGID_SCHEDULE, |_, _| true)?.cells());
     }
     Ok(())
 }
 
 pub fn rays(options: &Options) -> Result<()> {
-    print_header(&["Step and 10,000 rays", "Bodies", "Throng, ms", "Lead", "Lead at p95", "Rivals, ms"]);
-    for job in options.jobs(Task::Rays, &[("collisions-sparse", 40_000), ("collisions-sparse-3d", 40_000)]) {
+    print_header(&[["10,000 rays in", "Bodies", "Throng, ms"], COLUMNS].concat());
+    for job in options.jobs(Task::Cast, RAYS) {
         // The worlds part ways at their first collisions, so only the first frame's hits compare.
         let agree = |ours: &[Frame], theirs: &[Frame]| -> bool {
             (0..2).all(|kind| {
                 ours[0].result[kind].abs_diff(theirs[0].result[kind]) <= ours[0].result[kind] / 50
             })
         };
-        let schedule = Schedule { warm_up: 5, rounds: 10, frames: 10 };
-        let rivals: Rivals = on_scene!(job, rivals::casting(job.threads));
-        contest(options, &job, rivals, schedule, |summary| summary.mean, agree)?;
+        let rivals = on_scene!(job, rivals::casting(job.threads));
+        print_row(&job, &contest(options, &job, rivals, RAYS_SCHEDULE, agree)?.cells());
     }
     Ok(())
 }
@@ -74,7 +50,7 @@ pub fn quality(options: &Options) -> Result<()> {
         "Drift, mm",
         "Energy kept",
     ]);
-    for job in options.jobs(Task::Watch, &ROWS[1..]) {
+    for job in options.jobs(Task::Watch, &RIGID[1..]) {
         let throng: Remote = options.throng(&job)?;
         for (engine, grades) in on_scene!(job, quality::grades(throng)) {
             print_grades(&job, engine, &grades);

@@ -1,13 +1,14 @@
 //! Saving and restoring a world, beside cloning Rapier's.
 
 use anyhow::Result;
-use throng_lab::{Contender, Schedule, race, text::figure};
+use throng_lab::{Contender, race, text::figure};
 
-use super::{Options, print_header, print_row};
-use crate::job::{Job, Task, on_scene};
-
-const ROWS: [(&str, usize); 4] =
-    [("heap", 7000), ("heap-3d", 8000), ("collisions", 10_000), ("triggers", 10_000)];
+use super::Options;
+use crate::{
+    job::{Job, Task, on_scene},
+    rows::{ROLLBACK, ROLLBACK_SCHEDULE},
+    table::{print_header, print_row},
+};
 
 pub fn snapshots(options: &Options) -> Result<()> {
     print_header(&[
@@ -20,18 +21,17 @@ pub fn snapshots(options: &Options) -> Result<()> {
         "Share of a step",
         "Lead",
     ]);
-    for job in options.jobs(Task::Step, &ROWS) {
+    for job in options.jobs(Task::Step, ROLLBACK) {
         let mut contenders: Vec<Box<dyn Contender>> = Vec::new();
         for task in [Task::Step, Task::Save, Task::Restore] {
             contenders.push(Box::new(options.throng(&Job { task, ..job.clone() })?));
         }
         contenders.push(on_scene!(job, rivals::cloning()));
-        let schedule = Schedule { warm_up: 120, rounds: 10, frames: 17 };
         let mut entrants: Vec<&mut dyn Contender> =
             contenders.iter_mut().map(|each| &mut **each as _).collect();
-        let times: Vec<f64> = race(&mut entrants, schedule, |_, _| true)
+        let times: Vec<f64> = race(&mut entrants, ROLLBACK_SCHEDULE, |_, _| true)
             .iter()
-            .map(|frames| schedule.summarise(frames).median)
+            .map(|frames| ROLLBACK_SCHEDULE.summarise(frames).mean)
             .collect();
         let slower: f64 = if times[1] > times[2] { times[1] } else { times[2] };
         let mut cells: Vec<String> = times.iter().copied().map(figure).collect();

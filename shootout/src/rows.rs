@@ -1,0 +1,100 @@
+//! The rows of the main tables and how long each is timed, beside the rivals or beside another build.
+
+use throng_lab::Schedule;
+
+use crate::{job::Task, pile};
+
+/// Each is the name of a scene or a workload, and a count.
+pub type Rows = &'static [(&'static str, usize)];
+
+/// Finding the pairs of a workload at its own size and speed.
+pub const FIND: Task = Task::Pairs { scale: 1.0, speed: 1.0 };
+
+pub const PAIRS: Rows = &[
+    ("swirl", 40_000),
+    ("gas", 40_000),
+    ("mixed", 40_000),
+    ("clusters", 40_000),
+    ("calm", 40_000),
+    ("gas", 1000),
+    ("gas", 1_000_000),
+    ("gas-3d", 40_000),
+    ("pruning", 10_000),
+    ("pruning-sliding", 10_000),
+    ("pruning-sliding", 40_000),
+];
+
+/// Each row, the index that Throng uses on it, and the start of the name of the rivals of that kind.
+pub const INDEXES: &[((&str, usize), &str, &str)] = &[
+    (("swirl", 40_000), "bvh", "Box2D's tree"),
+    (("swirl", 40_000), "cached-bvh", "Chipmunk's tree"),
+    (("swirl", 40_000), "rtree", "parry"),
+    (("gas", 40_000), "grid", "Chipmunk's hash"),
+    (("gas", 40_000), "hash", "Chipmunk's hash"),
+];
+
+pub fn pairs_schedule(count: usize) -> Schedule {
+    match count {
+        ..=2000 => Schedule { warm_up: 50, rounds: 30, frames: 50 },
+        2001..=100_000 => Schedule { warm_up: 5, rounds: 20, frames: 12 },
+        _ => Schedule { warm_up: 1, rounds: 5, frames: 3 },
+    }
+}
+
+pub const TRIGGERS: Rows = &[
+    ("triggers", 1000),
+    ("triggers", 40_000),
+    ("triggers-sparse", 1000),
+    ("triggers-sparse", 40_000),
+    ("trigger-shapes", 1000),
+    ("trigger-shapes", 40_000),
+    ("swirl", 40_000),
+    ("triggers-3d", 1000),
+    ("triggers-3d", 40_000),
+    ("triggers-sparse-3d", 40_000),
+];
+
+pub fn triggers_schedule(count: usize) -> Schedule {
+    Schedule { warm_up: 10, rounds: 10, frames: if count <= 2000 { 60 } else { 12 } }
+}
+
+pub const RIGID: Rows = &[
+    ("collisions", 200),
+    ("collisions", 10_000),
+    ("collisions-sparse", 10_000),
+    ("mixed", 10_000),
+    ("bouncing", 1000),
+    ("heap", 7000),
+    ("heap-mixed", 7000),
+    ("tumbler", 2025),
+    ("pyramid", 5050),
+    ("collisions-3d", 10_000),
+    ("collisions-sparse-3d", 10_000),
+    ("heap-3d", 800),
+    ("heap-3d", 8000),
+    ("pyramid-3d", 1275),
+];
+
+/// The first 300 steps.
+pub const RIGID_SCHEDULE: Schedule = Schedule { warm_up: 0, rounds: 15, frames: 19 };
+
+pub const RAYS: Rows = &[("collisions-sparse", 40_000), ("collisions-sparse-3d", 40_000)];
+
+pub const RAYS_SCHEDULE: Schedule = Schedule { warm_up: 5, rounds: 10, frames: 10 };
+
+pub const ROLLBACK: Rows = &[("heap", 7000), ("heap-3d", 8000), ("collisions", 10_000), ("triggers", 10_000)];
+
+pub const ROLLBACK_SCHEDULE: Schedule = Schedule { warm_up: 120, rounds: 10, frames: 17 };
+
+pub const PITS: Rows = &[
+    ("ball-pit", 7000),
+    ("ball-pit", 100_000),
+    ("ball-pit-stirred", 7000),
+    ("ball-pit-stirred", 100_000),
+    ("ball-pit-3d", 7000),
+    ("ball-pit-3d", 100_000),
+    ("ball-pit-stirred-3d", 7000),
+    ("ball-pit-stirred-3d", 100_000),
+];
+
+pub const PIT_SCHEDULE: Schedule = Schedule { warm_up: 0, rounds: pile::STEPS / 20, frames: 19 };
