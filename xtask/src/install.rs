@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use xshell::{Shell, TempDir, cmd};
 
-const UNPUBLISHED: [&str; 3] = ["--exclude=throng-demo", "--exclude=throng-hashes", "--exclude=xtask"];
+const UNPUBLISHED: [&str; 4] =
+    ["--exclude=throng-checks", "--exclude=throng-demo", "--exclude=throng-hashes", "--exclude=xtask"];
 
 /// How the README names the library.
 const DEPENDENCY: &str = r#"path = "../throng/crates/throng""#;

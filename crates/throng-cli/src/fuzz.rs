@@ -20,8 +20,8 @@ use crate::{
 const FILES: u64 = 30_000;
 
 const SAMPLES: [&str; 16] = [
-    include_str!("../../throng-scenes/tests/fixtures/version-1-2d.json"),
-    include_str!("../../throng-scenes/tests/fixtures/version-1-3d.json"),
+    include_str!("../tests/fixtures/version-1-2d.json"),
+    include_str!("../tests/fixtures/version-1-3d.json"),
     "Boxes\nmin_x,min_y,max_x,max_y\n0,-1.5,2.25,3\n1,1,1e3,1000 # last\n",
     "sep=;\r\n0;-1,5;0;2,25;3;1\r\n\"1\";1;1;2;2;2\r\n",
     "name,west,east,top,bottom\n#1,0,1,5,4\n\"a,\n\"\"b\"\"\",-1e300,5400001.2,3,2 # last\n",

@@ -65,3 +65,7 @@ pub use tuning::Tuning;
 
 /// Two indexes.
 type Pair = [u32; 2];
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -80,17 +80,5 @@ pub use throng_pairs::{
 };
 
 #[cfg(doctest)]
-#[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../README.md")]
 struct Readme;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/guide.md")]
-struct Guide;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/indexes.md")]
-struct Indexes;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/particles.md")]
-struct Particles;
