@@ -83,9 +83,12 @@ pub fn contest(
 }
 
 /// Only rivals that are still running compare, since a scene may grow costlier after another has retired.
+/// The medians must agree with the means, or one stall of the machine could retire the fastest rival.
 fn is_hopeless(own: &[Frame], rivals: &[Vec<Frame>], schedule: Schedule) -> bool {
-    let mean = |frames: &[Frame]| schedule.summarise(frames).mean;
-    rivals.iter().any(|rival| rival.len() == own.len() && mean(own) > HOPELESS * mean(rival))
+    let Summary { mean, median, .. } = schedule.summarise(own);
+    let mut running =
+        rivals.iter().filter(|rival| rival.len() == own.len()).map(|rival| schedule.summarise(rival));
+    running.any(|rival| mean > HOPELESS * rival.mean && median > HOPELESS * rival.median)
 }
 
 #[cfg(test)]
@@ -93,6 +96,15 @@ mod tests {
     use std::time::Duration;
 
     use super::*;
+
+    #[test]
+    fn one_stall_retires_no_one() {
+        let turn =
+            |times: [u64; 4]| times.map(|time| Frame { time: Duration::from_millis(time), result: [0; 2] });
+        let (schedule, steady) = (Schedule { warm_up: 0, rounds: 1, frames: 3 }, [turn([2; 4]).into()]);
+        assert!(!is_hopeless(&turn([1, 1, 100, 1]), &steady, schedule));
+        assert!(is_hopeless(&turn([7; 4]), &steady, schedule));
+    }
 
     #[test]
     fn a_retired_rival_neither_retires_another_nor_sets_the_lead() {
