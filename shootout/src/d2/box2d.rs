@@ -73,7 +73,8 @@ unsafe fn attach(body: b2BodyId, collider: &Collider, reports_contacts: bool) {
     unsafe {
         let mut definition: b2ShapeDef = b2DefaultShapeDef();
         (definition.isSensor, definition.enableSensorEvents) = (collider.trigger, collider.trigger);
-        (definition.density, definition.enableContactEvents) = (collider.density, reports_contacts);
+        (definition.density, definition.enableContactEvents) =
+            (collider.density.unwrap_or(1.0), reports_contacts);
         (definition.material.friction, definition.material.restitution) =
             (collider.friction, collider.restitution);
         let center: b2Vec2 = vector(collider.offset);

@@ -78,7 +78,8 @@ unsafe fn attach(body: b3BodyId, collider: &Collider, reports_contacts: bool) {
     unsafe {
         let mut definition: b3ShapeDef = b3DefaultShapeDef();
         (definition.isSensor, definition.enableSensorEvents) = (collider.trigger, collider.trigger);
-        (definition.density, definition.enableContactEvents) = (collider.density, reports_contacts);
+        (definition.density, definition.enableContactEvents) =
+            (collider.density.unwrap_or(1.0), reports_contacts);
         (definition.baseMaterial.friction, definition.baseMaterial.restitution) =
             (collider.friction, collider.restitution);
         let center: b3Vec3 = vector(collider.offset);

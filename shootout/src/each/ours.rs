@@ -51,9 +51,9 @@ pub fn rolling_back(scene: &Scene, threads: Threads, times_restore: bool) -> Res
         let mut time = start.elapsed();
         if times_restore {
             let start = Instant::now();
-            world.restore(oldest);
+            world.restore(oldest).expect("the ring is full");
             time = start.elapsed();
-            world.restore(newest);
+            world.restore(newest).expect("the ring is full");
         }
         Frame { time, result: [world.body_count() as u64, 0] }
     }))

@@ -106,7 +106,7 @@ fn body(keys: &scenes::Body) -> RigidBodyBuilder {
 pub fn collider(keys: &scenes::Collider, reports_contacts: bool) -> ColliderBuilder {
     let mut collider: ColliderBuilder = ColliderBuilder::new(geometry::shape(&keys.shape))
         .position(geometry::pose(keys.offset, keys.rotation))
-        .density(keys.density)
+        .density(keys.density.unwrap_or(1.0))
         .friction(keys.friction)
         .friction_combine_rule(CoefficientCombineRule::GeometricMean)
         .restitution(keys.restitution)
