@@ -46,6 +46,20 @@ impl Bounds {
         self.min.cmple(self.max).all().then_some(self)
     }
 
+    /// As a camera can frame it: flat if `stage` is, within the horizon, and `stage` itself if it is empty.
+    pub(crate) fn framed(mut self, stage: Self) -> Self {
+        if stage.size().z == 0.0 {
+            (self.min.z, self.max.z) = (0.0, 0.0);
+        }
+        self.within(Self::HORIZON).non_empty().unwrap_or(stage)
+    }
+
+    /// Whether all of it lies further along `direction` than all of `other`.
+    pub(crate) fn is_beyond(self, other: Self, direction: Vec3) -> bool {
+        let is_rising = direction.cmpgt(Vec3::ZERO);
+        direction.dot(Vec3::select(is_rising, self.min - other.max, self.max - other.min)) > 0.0
+    }
+
     /// Its middle.
     pub fn center(self) -> Vec3 {
         self.min / 2.0 + self.max / 2.0

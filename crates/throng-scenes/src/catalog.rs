@@ -57,7 +57,7 @@ impl Scene {
 pub struct BuiltIn {
     /// What the command calls it.
     pub name: &'static str,
-    /// One line about it.
+    /// One line about it, which is true at any count.
     pub about: &'static str,
     /// The number of moving bodies, or particles, unless another is given.
     pub count: usize,
@@ -92,13 +92,13 @@ pub const BUILT_IN: &[BuiltIn] = &[
     },
     BuiltIn {
         name: "trigger-shapes",
-        about: "trigger circles, and spinning rectangles and triangles",
+        about: "triggers of mixed shapes: circles, spinning rectangles and triangles",
         count: 1000,
         make: |count, seed| Scene::D2(d2::trigger_shapes(count, seed)),
     },
     BuiltIn {
         name: "triggers-sparse",
-        about: "kinematic trigger circles, one a square metre",
+        about: "kinematic trigger circles, one per square metre",
         count: 1000,
         make: |count, seed| Scene::D2(d2::sparse_triggers(count, seed)),
     },
@@ -110,7 +110,7 @@ pub const BUILT_IN: &[BuiltIn] = &[
     },
     BuiltIn {
         name: "triggers-sparse-3d",
-        about: "kinematic trigger spheres, one a cubic metre",
+        about: "kinematic trigger spheres, one per cubic metre",
         count: 1000,
         make: |count, seed| Scene::D3(d3::sparse_triggers(count, seed)),
     },
@@ -122,7 +122,7 @@ pub const BUILT_IN: &[BuiltIn] = &[
     },
     BuiltIn {
         name: "planets",
-        about: "planets in circular orbits round a sun, which is the last body",
+        about: "planets in circular orbits round a sun",
         count: 800,
         make: |count, seed| Scene::D2(d2::planets(count, seed)),
     },
@@ -134,7 +134,7 @@ pub const BUILT_IN: &[BuiltIn] = &[
     },
     BuiltIn {
         name: "collisions-sparse",
-        about: "fast elastic circles, one a square metre",
+        about: "fast elastic circles, one per square metre",
         count: 200,
         make: |count, seed| Scene::D2(d2::sparse_collisions(count, seed)),
     },
@@ -164,7 +164,7 @@ pub const BUILT_IN: &[BuiltIn] = &[
     },
     BuiltIn {
         name: "pyramid",
-        about: "a pyramid of unit boxes, on a base of 100",
+        about: "a pyramid of unit boxes",
         count: 5050,
         make: |count, _| Scene::D2(d2::pyramid(count)),
     },
@@ -182,7 +182,7 @@ pub const BUILT_IN: &[BuiltIn] = &[
     },
     BuiltIn {
         name: "collisions-sparse-3d",
-        about: "fast elastic spheres, one a cubic metre",
+        about: "fast elastic spheres, one per cubic metre",
         count: 200,
         make: |count, seed| Scene::D3(d3::sparse_collisions(count, seed)),
     },
@@ -194,7 +194,7 @@ pub const BUILT_IN: &[BuiltIn] = &[
     },
     BuiltIn {
         name: "pyramid-3d",
-        about: "a pyramid of unit cubes, one deep, on a base of 50",
+        about: "a pyramid of unit cubes, one cube deep",
         count: 1275,
         make: |count, _| Scene::D3(d3::pyramid(count)),
     },
@@ -212,7 +212,7 @@ pub const BUILT_IN: &[BuiltIn] = &[
     },
     BuiltIn {
         name: "fountain",
-        about: "particles are poured at a target, and stirred; a crate and a buoy float",
+        about: "particles poured at a target and stirred, with a crate and a buoy",
         count: 7000,
         make: |count, seed| Scene::D2(d2::fountain(count, seed)),
     },
@@ -230,7 +230,7 @@ pub const BUILT_IN: &[BuiltIn] = &[
     },
     BuiltIn {
         name: "fountain-3d",
-        about: "spheres are poured at a target, and stirred; a crate and a buoy float",
+        about: "particles poured at a target and stirred, with a crate and a buoy",
         count: 7000,
         make: |count, seed| Scene::D3(d3::fountain(count, seed)),
     },

@@ -26,8 +26,11 @@ pub trait Hands {
     /// Removes the first body along a ray, or if there is none a few particles.
     fn remove(&mut self, ray: Ray) -> Result<(), Error>;
 
-    /// Throws everything up.
+    /// Throws every dynamic body and particle up.
     fn toss(&mut self) -> Result<(), Error>;
+
+    /// Whether that would move anything.
+    fn can_toss(&self) -> bool;
 
     /// The emitter, which every scene with particles has.
     fn tap(&mut self) -> Option<&mut Tap>;

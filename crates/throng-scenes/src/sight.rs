@@ -32,12 +32,11 @@ pub trait Sight {
         let mut all: Bounds = Bounds::EMPTY;
         self.for_each_model(&mut |model| all = all.union(model.bounds()))?;
         self.for_each_grain(&mut |grain| all = all.union(Bounds::point(grain.position).grown(grain.radius)));
-        let stage: Bounds = self.stage();
-        if stage.size().z == 0.0 {
-            (all.min.z, all.max.z) = (0.0, 0.0);
-        }
-        Ok(all.within(Bounds::HORIZON).non_empty().unwrap_or(stage))
+        Ok(all.framed(self.stage()))
     }
+
+    /// The same, without what has fallen past the stage and past all that could stop it.
+    fn bounds_in_play(&self) -> Result<Bounds, Error>;
 }
 
 /// A collider, where it is in the world.

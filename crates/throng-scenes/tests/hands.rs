@@ -134,6 +134,63 @@ fn a_pit_is_pulled_tossed_poured_into_and_dug_out() {
 }
 
 #[test]
+fn a_toss_is_offered_just_where_it_moves_something() {
+    for scene in BUILT_IN {
+        for has_toy in [false, true] {
+            let [mut tossed, mut left] = [(); 2].map(|()| start(scene.name, 20));
+            for simulation in [&mut tossed, &mut left] {
+                if has_toy {
+                    simulation.add(Toy::Ball, ray(simulation.stage().center())).unwrap();
+                }
+            }
+            let is_offered = tossed.can_toss();
+            tossed.toss().unwrap();
+            run(&mut *tossed, 2);
+            run(&mut *left, 2);
+            let has_moved = bodies(&*tossed) != bodies(&*left) || particles(&*tossed) != particles(&*left);
+            assert_eq!(is_offered, has_moved, "{}, with a toy: {has_toy}", scene.name);
+        }
+    }
+}
+
+#[test]
+fn no_toss_is_offered_once_the_last_dynamic_body_is_removed() {
+    let mut simulation = start("heap", 1);
+    simulation.remove(ray(bodies(&*simulation)[0])).unwrap();
+    assert!(!simulation.can_toss());
+    simulation.add(Toy::Box, ray(Vec3::ZERO)).unwrap();
+    assert!(simulation.can_toss());
+}
+
+#[test]
+fn what_falls_for_ever_is_out_of_play_whichever_way_gravity_points() {
+    for down in [-1.0, 1.0] {
+        let text = r#"{"version": 1, "dimensions": 2, "gravity": [0, DOWN], "bodies": [
+            {"kind": "static", "colliders": [{"shape": {"cuboid": {"half_extents": [2, 0.2]}}}]},
+            {"kind": "dynamic", "position": [5, 0], "colliders": [{"shape": {"ball": {"radius": 0.5}}}]},
+            {"kind": "dynamic", "position": [-5, 0], "velocity": [-3, 0], "gravity_scale": 0,
+             "colliders": [{"shape": {"ball": {"radius": 0.5}}}]}],
+            "particles": [{"position": [8, 0], "radius": 0.5}]}"#;
+        let scene = Scene::from_json(&text.replace("DOWN", &down.to_string())).unwrap();
+        let mut simulation = scene.start(&Settings::default()).unwrap();
+        run(&mut *simulation, 10);
+        assert_eq!(simulation.bounds_in_play().unwrap(), simulation.bounds().unwrap());
+        run(&mut *simulation, 590);
+        assert!(simulation.bounds().unwrap().size().y > 45.0);
+        // The floor is left, and the weightless ball that has drifted far off the stage.
+        let in_play = simulation.bounds_in_play().unwrap();
+        assert!(in_play.size().y == 1.0 && in_play.max.x == 2.0 && in_play.min.x < -35.0, "{in_play:?}");
+    }
+}
+
+#[test]
+fn no_caption_gives_a_number_that_the_count_could_change() {
+    for scene in BUILT_IN {
+        assert!(!scene.about.contains(char::is_numeric), "{}: {}", scene.name, scene.about);
+    }
+}
+
+#[test]
 fn two_that_collide_take_the_same_new_colour() {
     let simulation: &mut dyn Simulation = &mut *start("collisions", 30);
     let mut checked: usize = 0;

@@ -12,7 +12,7 @@ use super::{
     survey::Sun,
 };
 use crate::{
-    Dials, Hands, Ray, Script, Sight, Tap, Toy, is_backdrop,
+    Dials, Hands, Ray, Script, Sight, Simulation, Tap, Toy, is_backdrop,
     scatter::uniform,
     sight::{narrow, widen},
 };
@@ -82,6 +82,7 @@ impl Hands for Running {
         let body: Body = Body::dynamic().position(narrow::<N>(position)).velocity(velocity);
         let body: BodyId = self.world.spawn(&body, &[collider])?;
         self.bodies.push(body);
+        self.dynamic_count += 1;
         for index in self.world.colliders_of(body)?.map(|collider| collider.index()) {
             self.overlaps.resize(self.overlaps.len().max(index + 1), 0);
             if self.script == Script::Recolour {
@@ -99,6 +100,7 @@ impl Hands for Running {
     fn remove(&mut self, ray: Ray) -> Result<(), Error> {
         if let Some(hit) = self.pick(ray)? {
             self.bodies.retain(|&body| body != hit.target.body);
+            self.dynamic_count -= usize::from(self.is_of_kind(&hit, BodyKind::Dynamic));
             return self.world.despawn(hit.target.body);
         }
         let mut first: Option<(Vec3, f32)> = None;
@@ -131,6 +133,12 @@ impl Hands for Running {
         }
         let velocities: Vec<[f32; N]> = self.world.particle_velocities().map(thrown).collect();
         self.world.write_particle_velocities(&velocities)
+    }
+
+    fn can_toss(&self) -> bool {
+        // A swirl sets every body's velocity before each step.
+        let has_free_bodies = self.dynamic_count > 0 && !matches!(self.script, Script::Swirl { .. });
+        self.time_step() > 0.0 && (has_free_bodies || !self.particles.is_empty())
     }
 
     fn tap(&mut self) -> Option<&mut Tap> {

@@ -11,7 +11,7 @@ use super::{
     grip::Grip,
     survey::Survey,
 };
-use crate::{EventCounts, SceneError, Script, Settings, Simulation, scatter};
+use crate::{EventCounts, Kind, SceneError, Script, Settings, Simulation, scatter};
 
 pub(crate) struct Running {
     pub(super) world: World,
@@ -19,6 +19,8 @@ pub(crate) struct Running {
     pub(super) script: Script<N>,
     pub(super) survey: Survey,
     pub(super) bodies: Vec<BodyId>,
+    /// How many of those are dynamic and enabled.
+    pub(super) dynamic_count: usize,
     positions: Vec<[f32; N]>,
     velocities: Vec<[f32; N]>,
     /// For each collider, how many others it overlaps, kept from the events alone.
@@ -51,6 +53,12 @@ impl Running {
             script: scene.script,
             survey: Survey::new(scene),
             bodies: world.bodies().collect(),
+            dynamic_count: scene
+                .keys
+                .bodies
+                .iter()
+                .filter(|body| body.kind == Kind::Dynamic && body.enabled)
+                .count(),
             positions: vec![[0.0; N]; scene.keys.bodies.len()],
             velocities: vec![[0.0; N]; scene.keys.bodies.len()],
             overlaps: vec![0; world.collider_count()],

@@ -10,18 +10,7 @@ const HANDFUL: usize = 256;
 
 impl Sight for Running {
     fn for_each_model(&self, visit: &mut dyn FnMut(&Model<'_>)) -> Result<(), Error> {
-        for &body in &self.bodies {
-            if self.world.is_body_enabled(body)? {
-                let colliders = self.world.colliders_of(body)?;
-                let is_alone: bool = colliders.len() == 1;
-                for collider in colliders {
-                    if self.world.is_collider_enabled(collider)? {
-                        self.visit_model(body, collider, is_alone, visit)?;
-                    }
-                }
-            }
-        }
-        Ok(())
+        self.bodies.iter().try_for_each(|&body| self.visit_body(body, visit))
     }
 
     fn for_each_handful(&self, visit: &mut dyn FnMut(&[Grain])) {
@@ -57,9 +46,59 @@ impl Sight for Running {
     fn stage(&self) -> Bounds {
         self.survey.stage
     }
+
+    fn bounds_in_play(&self) -> Result<Bounds, Error> {
+        let world = &self.world;
+        let mut all = Bounds::EMPTY;
+        for &body in &self.bodies {
+            if world.body_kind(body)? != BodyKind::Dynamic {
+                all = all.union(self.bounds_of(body)?);
+            }
+        }
+        let ground = all.union(self.stage());
+        let is_lost = |bounds: Bounds, velocity: Vec3, gravity: Vec3| {
+            velocity.dot(gravity) > 0.0 && bounds.is_beyond(ground, gravity)
+        };
+        let gravity = widen(world.gravity());
+        for &body in &self.bodies {
+            if world.body_kind(body)? == BodyKind::Dynamic {
+                let bounds = self.bounds_of(body)?;
+                if !is_lost(bounds, widen(world.velocity(body)?), gravity * world.gravity_scale(body)?) {
+                    all = all.union(bounds);
+                }
+            }
+        }
+        self.for_each_grain(&mut |grain| {
+            let bounds = Bounds::point(grain.position).grown(grain.radius);
+            if !is_lost(bounds, grain.velocity, gravity) {
+                all = all.union(bounds);
+            }
+        });
+        Ok(all.framed(self.stage()))
+    }
 }
 
 impl Running {
+    fn bounds_of(&self, body: BodyId) -> Result<Bounds, Error> {
+        let mut bounds = Bounds::EMPTY;
+        self.visit_body(body, &mut |model| bounds = bounds.union(model.bounds()))?;
+        Ok(bounds)
+    }
+
+    #[inline]
+    fn visit_body(&self, body: BodyId, visit: &mut dyn FnMut(&Model<'_>)) -> Result<(), Error> {
+        if self.world.is_body_enabled(body)? {
+            let colliders = self.world.colliders_of(body)?;
+            let is_alone: bool = colliders.len() == 1;
+            for collider in colliders {
+                if self.world.is_collider_enabled(collider)? {
+                    self.visit_model(body, collider, is_alone, visit)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
     #[inline]
     pub(super) fn visit_model(
         &self,
