@@ -86,14 +86,20 @@ impl Playground {
 
     /// Starts a scene, and tells whether that worked. If not, the running one goes on.
     fn restart(&mut self, source: Source) -> bool {
-        let Some(session) = self.notice.check(source.start()) else { return false };
+        let Some(mut session) = self.notice.check(source.start()) else { return false };
+        session.brake = self.session.brake;
+        session.brake.restart();
         let is_same_stage: bool = session.simulation.stage() == self.session.simulation.stage();
         (self.session, self.source, self.last_frame) = (session, source, None);
         self.awaited = None;
         self.notice.clear();
         self.viewport.restart();
-        if !is_same_stage {
+        if !(is_same_stage && self.viewport.camera.is_worth_keeping(self.session.simulation.stage())) {
             self.viewport.fit(&self.session);
+        }
+        // A file may have lost its sun or its particles since it was last read.
+        if !self.viewport.pointer.tool.suits(&mut *self.session.simulation) {
+            self.choose_first_tool();
         }
         true
     }
@@ -130,6 +136,7 @@ impl Playground {
             Command::Reset => _ = self.restart(self.source.refreshed()?),
             Command::Step => {
                 self.setup.is_paused = true;
+                self.session.brake.stay_paused();
                 self.session.step()?;
             }
             Command::Toss => self.session.simulation.toss()?,
@@ -153,6 +160,13 @@ impl Playground {
                 "Brute force stops at {} colliders, so the index is now auto.",
                 grouped(BRUTE_LIMIT)
             ));
+        }
+        if let (Some(rate), Some(tap)) = (&mut self.setup.engine.pour_rate, self.session.simulation.tap())
+            && *rate > tap.most_each_step
+        {
+            *rate = tap.most_each_step;
+            self.notice
+                .set(&format!("The pour rate is now {}, the most that this scene takes.", grouped(*rate)));
         }
         if !is_dragging {
             self.host.share(self.setup, matches!(self.source, Source::File(_)));
@@ -190,7 +204,7 @@ impl eframe::App for Playground {
         let before: Setup = self.setup;
         let commands: Vec<Command> =
             self.panels.show(ui, &mut self.setup, &self.source, &mut self.session, &mut self.viewport);
-        if !commands.is_empty() || before != self.setup {
+        if !commands.is_empty() {
             context.request_repaint();
         }
         let view: egui::Rect = ui.available_rect_before_wrap();
@@ -199,12 +213,18 @@ impl eframe::App for Playground {
         let outcome: Result<()> = (self.reconcile(is_dragging))
             .and_then(|()| commands.into_iter().try_for_each(|command| self.obey(command)))
             .and_then(|()| self.reconcile(is_dragging))
+            .and_then(|()| self.session.work_brake(&mut self.setup.is_paused))
             .and_then(|()| self.advance(&context, view));
         self.notice.check(outcome);
 
-        let shown: Result<()> = self.viewport.show(ui, &mut self.session, &self.setup, self.source.heading());
+        let shown: Result<()> =
+            self.viewport.show(ui, &mut self.session, &mut self.setup, self.source.heading());
         self.notice.check(shown);
         self.notice.show(&context, view);
+        // The controls were drawn before these changes.
+        if before != self.setup {
+            context.request_repaint();
+        }
     }
 
     fn clear_color(&self, _: &egui::Visuals) -> [f32; 4] {

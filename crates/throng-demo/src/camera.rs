@@ -19,6 +19,9 @@ const ORBIT_RATE: f32 = 0.006;
 /// How far a view can be zoomed from the size of the stage, in and out.
 const ZOOM_RANGE: [f32; 2] = [1e-4, 1e3];
 
+/// A stage of fewer points across is too small to make out.
+const SPECK: f32 = 40.0;
+
 /// By how many points a click may miss.
 const SLACK: f32 = 6.0;
 
@@ -102,6 +105,17 @@ impl Camera {
         (seen.z < 0.0).then(|| self.rect.center() + eframe::egui::vec2(seen.x, -seen.y) * scale)
     }
 
+    /// Whether the user has placed it, and it would show a scene that starts again on `stage`.
+    pub fn is_worth_keeping(&self, stage: Bounds) -> bool {
+        let spots: Vec<Pos2> =
+            stage.corners().into_iter().filter_map(|corner| self.project(corner)).collect();
+        let seen = Rect::from_points(&spots);
+        // With only some corners in front of it, the eye is within the stage or close beside it.
+        let is_close = (1..8).contains(&spots.len());
+        let is_in_view = seen.intersects(self.rect) && seen.size().max_elem() > SPECK;
+        !self.is_fitted && (is_close || is_in_view)
+    }
+
     /// Slides the scene by so many points.
     pub fn pan(&mut self, shift: eframe::egui::Vec2) {
         self.target -= self.across(shift);
@@ -146,6 +160,23 @@ mod tests {
     use eframe::egui::{pos2, vec2};
 
     use super::*;
+
+    #[test]
+    fn only_a_view_of_the_stage_that_the_user_chose_is_worth_keeping() {
+        for depth in [0.0, 3.0] {
+            let stage = Bounds { min: Vec3::new(-9.0, 0.0, -depth), max: Vec3::new(9.0, 5.0, depth) };
+            let rect = Rect::from_min_size(Pos2::ZERO, vec2(900.0, 500.0));
+            let is_kept = |zoom: f32, pan: f32| {
+                let mut camera = Camera::new(stage, depth == 0.0);
+                camera.place(rect);
+                camera.zoom(zoom, rect.center());
+                camera.pan(vec2(0.0, pan));
+                camera.is_worth_keeping(stage)
+            };
+            assert!(is_kept(50.0, 0.0) && is_kept(0.5, 100.0));
+            assert!(!is_kept(1.0, 0.0) && !is_kept(0.01, 0.0) && !is_kept(1.0, 2000.0));
+        }
+    }
 
     #[test]
     fn the_stage_fits_and_rays_go_through_what_is_drawn() {

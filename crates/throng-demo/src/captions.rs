@@ -5,7 +5,7 @@ use throng_scenes::{Simulation, Toy};
 
 use crate::{
     camera::Camera,
-    panels::style::{ACCENT, DIM, TEXT},
+    panels::style::{ACCENT, BACKING, DIM, TEXT},
     platform,
     pointer::Tool,
 };
@@ -73,7 +73,7 @@ fn write<'a>(painter: &Painter, corner: Align2, runs: impl IntoIterator<Item = (
     }
     let galley = painter.layout_job(job);
     let place: Rect = corner.align_size_within_rect(galley.size(), room);
-    painter.rect_filled(place.expand(4.0), 5.0, Color32::from_rgba_unmultiplied(15, 17, 24, 200));
+    painter.rect_filled(place.expand(4.0), 5.0, BACKING);
     painter.galley(place.min, galley, TEXT);
 }
 
@@ -81,28 +81,29 @@ fn write<'a>(painter: &Painter, corner: Align2, runs: impl IntoIterator<Item = (
 fn hints(tool: Tool, is_flat: bool, has_tap: bool, is_touch: bool) -> Vec<(&'static str, &'static str)> {
     let (click, look): (&str, &str) =
         (if is_touch { "Tap" } else { "Click" }, if is_flat { "pans" } else { "orbits" });
+    let removes = if has_tap { "removes a body or particles" } else { "removes a body" };
     let mut hints: Vec<(&str, &str)> = match tool {
-        Tool::Hand if has_tap => vec![(click, "pulls balls in"), ("Drag", "moves a body")],
+        Tool::Hand if has_tap => vec![(click, "pulls particles in"), ("Drag", "moves a body")],
         Tool::Hand => {
             vec![("Drag", if is_flat { "moves a body, or pans" } else { "moves a body, or orbits" })]
         }
         Tool::Add(Toy::Ball) => vec![(click, "adds a ball"), ("Drag", look)],
         Tool::Add(Toy::Box) => vec![(click, "adds a box"), ("Drag", look)],
         Tool::Add(Toy::Planet) => vec![(click, "adds a planet"), ("Drag", look)],
-        Tool::Remove => vec![(click, "removes"), ("Drag", look)],
+        Tool::Remove => vec![(click, removes), ("Drag", look)],
         Tool::Aim => vec![(click, "aims the emitter")],
     };
     if is_touch {
         hints.push(("Two fingers", if is_flat { "pan and zoom" } else { "orbit and zoom" }));
         return hints;
     }
-    hints.extend([("Right click", "removes"), ("Right drag", look)]);
+    hints.extend([("Right click", removes), ("Right drag", look)]);
     hints.extend((!is_flat).then_some(("Shift drag", "pans")));
     match has_tap {
         true => hints.extend([
-            ("P", "aims"),
+            ("P", "aims the emitter"),
             ("Enter", "pours"),
-            ("Wheel", "sets the rate"),
+            ("Wheel", "sets the pour rate"),
             ("Ctrl wheel", "zooms"),
         ]),
         false => hints.push(("Wheel", "zooms")),

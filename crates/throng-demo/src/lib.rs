@@ -3,6 +3,8 @@
 //! **Internal.** Its API is not stable. docs/playground.md says how it is used and how it works.
 
 mod app;
+mod brake;
+mod brute_cost;
 mod camera;
 mod captions;
 mod history;
@@ -17,6 +19,7 @@ mod session;
 mod setup;
 mod sketch;
 mod source;
+mod status;
 mod transcript;
 mod viewport;
 

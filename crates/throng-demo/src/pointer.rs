@@ -75,6 +75,7 @@ impl Pointer {
         view: &Response,
         camera: &mut Camera,
         simulation: &mut dyn Simulation,
+        pour_rate: &mut Option<usize>,
         steps: usize,
     ) -> Result<bool> {
         let input: InputState = view.ctx.input(InputState::clone);
@@ -86,7 +87,7 @@ impl Pointer {
             return Ok(false);
         }
         if let Some(spot) = view.hover_pos() {
-            self.scroll(&input, spot, camera, simulation);
+            self.scroll(&input, spot, camera, simulation, pour_rate);
             if input.key_pressed(Key::P) || input.key_down(Key::P) {
                 aim(simulation, camera, spot);
             }
@@ -158,24 +159,25 @@ impl Pointer {
         Ok(())
     }
 
-    /// The wheel zooms, but where there is an emitter it sets the rate, and zooms only with Ctrl.
+    /// The wheel zooms, but where there is an emitter it sets the pour rate, and zooms only with Ctrl.
     fn scroll(
         &mut self,
         input: &InputState,
         spot: Pos2,
         camera: &mut Camera,
         simulation: &mut dyn Simulation,
+        pour_rate: &mut Option<usize>,
     ) {
         camera.zoom(input.zoom_delta(), spot);
         let scrolled: f32 = input.smooth_scroll_delta.y;
-        let Some(Tap { each_step, most_each_step, .. }) = simulation.tap() else {
+        let Some(&mut Tap { each_step, most_each_step, .. }) = simulation.tap() else {
             return camera.zoom(libm::expf(0.15 * scrolled / NOTCH), spot);
         };
         self.scrolled += scrolled;
         while self.scrolled.abs() > NOTCH / 2.0 {
-            let changed: usize =
-                if self.scrolled > 0.0 { *each_step * 5 / 4 + 1 } else { (*each_step - 1) * 4 / 5 };
-            *each_step = changed.clamp(1, *most_each_step);
+            let rate = pour_rate.unwrap_or(each_step);
+            let changed = if self.scrolled > 0.0 { rate * 5 / 4 + 1 } else { (rate - 1) * 4 / 5 };
+            *pour_rate = Some(changed.clamp(1, most_each_step));
             self.scrolled -= NOTCH.copysign(self.scrolled);
         }
     }

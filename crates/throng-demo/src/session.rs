@@ -7,6 +7,8 @@ use throng_scenes::{Dials, Scene, Settings, Simulation, d2, d3};
 
 use crate::{
     HEAP,
+    brake::Brake,
+    brute_cost::BruteCost,
     history::{History, Sample},
     pacer::Pacer,
     platform,
@@ -23,9 +25,12 @@ pub struct Session {
     pub simulation: Box<dyn Simulation>,
     pub history: History,
     pub pacer: Pacer,
+    pub brake: Brake,
+    brute_cost: BruteCost,
     /// What the scene asks for, and what is in force.
     own: Dials,
     pub dials: Dials,
+    own_pour_rate: Option<usize>,
     applied: Engine,
 }
 
@@ -43,8 +48,12 @@ impl Session {
             sleep_allowed,
         };
         let settings = Settings { threads: Threads::all(), pair_limit: PAIR_LIMIT, ..Settings::default() };
+        let mut simulation = scene.start(&settings)?;
         Ok(Self {
-            simulation: scene.start(&settings)?,
+            own_pour_rate: simulation.tap().map(|tap| tap.each_step),
+            simulation,
+            brake: Brake::default(),
+            brute_cost: BruteCost::default(),
             history: History::default(),
             pacer: Pacer::default(),
             dials: own.clone(),
@@ -61,6 +70,35 @@ impl Session {
         method != Method::Brute || self.simulation.collider_count() <= BRUTE_LIMIT
     }
 
+    /// What an index is called in this scene's dimension.
+    pub fn name_of(&self, method: Method) -> &'static str {
+        if method == Method::Octree && !self.is_flat() { "octree" } else { method.name() }
+    }
+
+    /// About what a step by brute force would take: the last step, with its search replaced.
+    pub fn brute_step_ms(&self) -> f64 {
+        let colliders = self.simulation.collider_count();
+        let Some(Sample { stats, .. }) = self.history.samples.back() else {
+            return self.brute_cost.search_ms(colliders);
+        };
+        let rest = stats.times.total.saturating_sub(stats.times.pairs);
+        rest.as_secs_f64() * 1e3 + self.brute_cost.search_ms(stats.boxes_searched.min(colliders))
+    }
+
+    /// Pauses if the next step would freeze the playground, and resumes once it would not.
+    pub fn work_brake(&mut self, is_paused: &mut bool) -> Result<()> {
+        self.brute_cost.refine(self.is_flat())?;
+        let method = self.dials.method;
+        let step_ms = match method {
+            Method::Brute => {
+                self.history.time_of(method).into_iter().chain([self.brute_step_ms()]).max_by(f64::total_cmp)
+            }
+            _ => self.history.sustained_ms(method),
+        };
+        self.brake.update(method, step_ms.unwrap_or(0.0), is_paused);
+        Ok(())
+    }
+
     /// Whether the chosen index has taken a step. Until then the cells are those of the last.
     pub fn has_indexed(&self) -> bool {
         self.history.samples.back().is_some_and(|sample| sample.method == self.dials.method)
@@ -71,6 +109,9 @@ impl Session {
         let old: Engine = std::mem::replace(&mut self.applied, engine);
         if old == engine {
             return Ok(());
+        }
+        if let (Some(tap), Some(rate)) = (self.simulation.tap(), engine.pour_rate.or(self.own_pour_rate)) {
+            tap.each_step = rate;
         }
         self.dials = Dials {
             method: engine.method,

@@ -18,6 +18,7 @@ use crate::{
     render::{Renderer, Shot},
     session::Session,
     setup::Setup,
+    status,
 };
 
 /// 3D gives up its four samples a pixel when this many frames in a row have been slow for some other reason than steps.
@@ -63,13 +64,13 @@ impl Viewport {
         (self.camera, self.shows_all) = (Camera::new(session.simulation.stage(), session.is_flat()), false);
     }
 
-    /// Frames all that there is now, or if that was the last thing done, the stage again.
+    /// Frames all that is still in play, or if that was the last thing done, the stage again.
     pub fn refit(&mut self, session: &Session) -> Result<()> {
         if self.shows_all && self.camera.is_fitted {
             self.fit(session);
         } else {
             (self.camera, self.shows_all) =
-                (Camera::new(session.simulation.bounds()?, session.is_flat()), true);
+                (Camera::new(session.simulation.bounds_in_play()?, session.is_flat()), true);
         }
         Ok(())
     }
@@ -89,7 +90,7 @@ impl Viewport {
         &mut self,
         ui: &mut Ui,
         session: &mut Session,
-        setup: &Setup,
+        setup: &mut Setup,
         heading: [&str; 2],
     ) -> Result<()> {
         let (view, painter) = ui.allocate_painter(ui.available_size(), egui::Sense::click_and_drag());
@@ -98,7 +99,13 @@ impl Viewport {
         }
         self.camera.place(view.rect);
         let steps: usize = session.history.steps;
-        let acted: Result<bool> = self.pointer.act(&view, &mut self.camera, &mut *session.simulation, steps);
+        let acted: Result<bool> = self.pointer.act(
+            &view,
+            &mut self.camera,
+            &mut *session.simulation,
+            &mut setup.engine.pour_rate,
+            steps,
+        );
         let overlays = Overlays { cells: setup.overlays.cells && session.has_indexed(), ..setup.overlays };
         if !matches!(acted, Ok(false)) || self.sketched != Some((steps, overlays)) {
             self.sketch(session, overlays)?;
@@ -119,11 +126,13 @@ impl Viewport {
         let callback = CallbackFn::new(move |info, painter| renderer.lock().paint(painter, &info, &shot));
         painter.add(egui::PaintCallback { rect: view.rect, callback: Arc::new(callback) });
 
-        let state: String = match session.pacer.speed() {
-            _ if self.renderer.lock().sketch.lines.is_full() => "too many lines to draw them all".into(),
+        let state: String = match session.brake.step_ms() {
+            Some(step_ms) => status::braked(step_ms),
+            _ if self.renderer.lock().sketch.lines.is_full() => {
+                "the overlays have too many lines to draw".into()
+            }
             _ if setup.is_paused => "paused".into(),
-            speed @ ..0.9 => format!("slowed to {:.0}% of real time", 100.0 * speed),
-            _ => String::new(),
+            _ => status::running(session.simulation.time_step(), session.pacer.speed()),
         };
         captions::marks(&painter, &self.camera, self.pointer.hand(), &mut *session.simulation);
         captions::title(&painter, heading, &state);

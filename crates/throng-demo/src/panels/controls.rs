@@ -2,16 +2,17 @@
 
 use std::ops::RangeInclusive;
 
-use eframe::egui::{Button, Grid, Slider, SliderClamping, Ui, emath::Numeric};
+use eframe::egui::{Button, Grid, RichText, Slider, SliderClamping, Ui, emath::Numeric};
 use throng::Method;
-use throng_lab::text::{figure, grouped};
+use throng_lab::text::grouped;
 
-use super::style::{aside, section};
+use super::style::{ACCENT, aside, section};
 use crate::{
     platform,
     session::{BRUTE_LIMIT, Session},
     setup::{COUNTS, Engine, SUBSTEPS, Setup},
     source::Source,
+    status,
 };
 
 pub fn show(ui: &mut Ui, setup: &mut Setup, source: &Source, session: &mut Session) {
@@ -25,12 +26,15 @@ pub fn show(ui: &mut Ui, setup: &mut Setup, source: &Source, session: &mut Sessi
         }
         sliders(ui, &mut setup.engine, session);
     });
+    if session.simulation.tap().is_some() {
+        aside(ui, "The pour rate is in particles per step.");
+    }
     let mut may_sleep: bool = session.dials.sleep_allowed;
     if ui.checkbox(&mut may_sleep, "Bodies may sleep").changed() {
         setup.engine.sleep = Some(may_sleep);
     }
     if platform::max_threads() == 1 {
-        aside(ui, "There is only one thread here.");
+        aside(ui, "The engine has only one thread here.");
     }
 
     section(ui, "SPATIAL INDEX");
@@ -38,8 +42,12 @@ pub fn show(ui: &mut Ui, setup: &mut Setup, source: &Source, session: &mut Sessi
         ui.spacing_mut().item_spacing.y = 2.0;
         Method::ALL.iter().for_each(|&method| method_button(ui, method, &mut setup.engine.method, session));
     });
+    if let Some(step_ms) = session.brake.step_ms() {
+        ui.label(RichText::new(status::braked(step_ms)).size(11.5).color(ACCENT));
+    }
+    aside(ui, "The index finds which bodies may touch. Each time is that of a whole step.");
     if session.simulation.tap().is_some() {
-        aside(ui, "It serves bodies. Particles have a grid of their own.");
+        aside(ui, "Particles use a grid of their own.");
     }
 
     section(ui, "OVERLAYS");
@@ -56,7 +64,10 @@ pub fn show(ui: &mut Ui, setup: &mut Setup, source: &Source, session: &mut Sessi
         aside(ui, "An index may leave out bodies that sleep.");
     }
     if setup.overlays.sleep {
-        aside(ui, if may_sleep { "Sleeping bodies are blue." } else { "Bodies may not sleep now." });
+        aside(
+            ui,
+            if may_sleep { "Sleeping bodies are blue." } else { "Sleep is off, so no body turns blue." },
+        );
     }
 }
 
@@ -65,9 +76,9 @@ fn sliders(ui: &mut Ui, engine: &mut Engine, session: &mut Session) {
     engine.substeps = slider(ui, "Sub-steps", dials.substeps, SUBSTEPS).or(engine.substeps);
     if let Some(tap) = simulation.tap() {
         engine.particle_substeps =
-            slider(ui, "of particles", dials.particle_substeps, SUBSTEPS).or(engine.particle_substeps);
-        tap.each_step =
-            slider(ui, "Pour a step", tap.each_step, 1..=tap.most_each_step).unwrap_or(tap.each_step);
+            slider(ui, "Particle\nsub-steps", dials.particle_substeps, SUBSTEPS).or(engine.particle_substeps);
+        let rate = engine.pour_rate.unwrap_or(tap.each_step);
+        engine.pour_rate = slider(ui, "Pour rate", rate, 1..=tap.most_each_step).or(engine.pour_rate);
     }
     if platform::max_threads() > 1 {
         engine.threads =
@@ -78,23 +89,27 @@ fn sliders(ui: &mut Ui, engine: &mut Engine, session: &mut Session) {
 /// A row of the grid. Tells the new value, if the user has changed it.
 fn slider<T: Numeric>(ui: &mut Ui, name: &str, mut value: T, range: RangeInclusive<T>) -> Option<T> {
     ui.label(name);
+    let has_choice = range.start() < range.end();
     let slider = (Slider::new(&mut value, range).logarithmic(true).clamping(SliderClamping::Edits))
         .update_while_editing(false)
         .custom_formatter(|number, _| grouped(number as usize))
         .custom_parser(|text| {
             text.replace([',', ' '], "").parse().ok().filter(|number: &f64| number.is_finite())
         });
-    let is_changed: bool = ui.add(slider).changed();
+    let is_changed: bool = ui.add_enabled(has_choice, slider).changed();
     ui.end_row();
     is_changed.then_some(value)
 }
 
-/// Beside each method is the step time that it had when it last ran.
+/// Beside each method is the step time that it had when it last ran. Until brute force has run, it
+/// has an estimate, as it alone can take thousands of times as long as the others.
 fn method_button(ui: &mut Ui, method: Method, chosen: &mut Method, session: &Session) {
-    let name: &str = if method == Method::Octree && !session.is_flat() { "octree" } else { method.name() };
-    let time: String =
-        session.history.time_of(method).map(|time| format!("{} ms", figure(time))).unwrap_or_default();
-    let button = Button::selectable(*chosen == method, name).right_text(time);
+    let time: String = match session.history.time_of(method) {
+        Some(ms) => status::duration(ms),
+        None if method == Method::Brute => status::rough_duration(session.brute_step_ms()),
+        None => String::new(),
+    };
+    let button = Button::selectable(*chosen == method, session.name_of(method)).right_text(time);
     let response = ui.add_enabled(session.can_use(method), button);
     if response
         .on_disabled_hover_text(format!("Brute force stops at {} colliders.", grouped(BRUTE_LIMIT)))

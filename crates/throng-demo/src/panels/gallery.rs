@@ -1,12 +1,26 @@
 //! The list of scenes.
 
-use eframe::egui::{Align, Layout, Ui};
+use eframe::egui::{Align, Layout, ScrollArea, Ui};
 use throng_scenes::BUILT_IN;
 
 use super::{Command, style};
-use crate::source::Source;
+use crate::{platform, source::Source};
 
 pub fn show(ui: &mut Ui, source: &Source) -> Option<Command> {
+    let mut command: Option<Command> = None;
+    style::section(ui, "YOUR OWN SCENE");
+    if ui.button("Open a scene file…").clicked() {
+        command = Some(Command::OpenFile);
+    }
+    if !platform::expects_fingers() {
+        style::aside(ui, "You can also drop one here.");
+    }
+    // Only the list scrolls, so that the button is always in sight.
+    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| command = list(ui, source).or(command));
+    command
+}
+
+fn list(ui: &mut Ui, source: &Source) -> Option<Command> {
     let mut command: Option<Command> = None;
     ui.with_layout(Layout::top_down_justified(Align::LEFT), |ui| {
         ui.spacing_mut().item_spacing.y = 2.0;
@@ -19,11 +33,6 @@ pub fn show(ui: &mut Ui, source: &Source) -> Option<Command> {
                 }
             }
         }
-        style::section(ui, "YOUR OWN");
-        if ui.button("Open a scene file…").clicked() {
-            command = Some(Command::OpenFile);
-        }
-        style::aside(ui, "or drop one here");
     });
     command
 }

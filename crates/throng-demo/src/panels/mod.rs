@@ -1,18 +1,27 @@
 //! The controls round the view.
 
 mod controls;
+mod counters;
 mod gallery;
 mod plot;
+mod plot_layout;
 pub mod style;
 mod toolbar;
 
-use eframe::egui::{Panel, RichText, ScrollArea, Ui};
+use eframe::egui::{Button, Label, Panel, RichText, ScrollArea, Ui, vec2};
+use throng_exec::lesser;
 use throng_scenes::BuiltIn;
 
 use crate::{session::Session, setup::Setup, source::Source, viewport::Viewport};
 
 /// A screen of fewer points across, or down, shows one panel at a time.
 const ROOMY: [f32; 2] = [900.0, 520.0];
+
+/// Its two lines fit beside the name on a screen of 320 points.
+const TAGLINE: &str = "A 2D and 3D physics engine in Rust, for\ntens of thousands of moving things";
+
+/// The least width, in points, at which the tabs fit beside the name and the tagline.
+const TABS_BESIDE_NAME: f32 = 560.0;
 
 /// What a control asks for, beyond a change of settings.
 #[derive(Clone, Copy, Debug)]
@@ -54,11 +63,17 @@ impl Panels {
             ui.add_space(4.0);
             ui.horizontal_wrapped(|ui| {
                 ui.spacing_mut().interact_size.y = 26.0;
-                ui.label(RichText::new("Throng").size(20.0).color(style::ACCENT));
                 if !is_roomy {
+                    ui.spacing_mut().item_spacing.x = 4.0;
+                    ui.spacing_mut().button_padding.x = 7.0;
+                }
+                ui.label(RichText::new("Throng").size(20.0).color(style::ACCENT));
+                ui.add(Label::new(RichText::new(TAGLINE).size(11.5).color(style::DIM)).extend());
+                if is_roomy {
+                    ui.add_space(8.0);
+                } else {
                     self.tabs(ui);
                 }
-                ui.add_space(8.0);
                 commands = toolbar::show(ui, setup, session, &mut viewport.pointer.tool, is_roomy);
             });
             ui.add_space(4.0);
@@ -69,29 +84,39 @@ impl Panels {
             panel.resizable(false).show(ui, |ui| ScrollArea::vertical().auto_shrink(false).show(ui, add));
         };
         if is_open(Tab::Scenes) {
-            let panel: Panel = Panel::left("scenes").exact_size(168.0);
-            scrolled(ui, panel, &mut |ui| commands.extend(gallery::show(ui, source)));
+            let panel: Panel = Panel::left("scenes").exact_size(176.0);
+            panel.resizable(false).show(ui, |ui| commands.extend(gallery::show(ui, source)));
         }
         if is_open(Tab::Controls) {
-            let panel: Panel = Panel::right("controls").exact_size(232.0);
+            let panel: Panel = Panel::right("controls").exact_size(248.0);
             scrolled(ui, panel, &mut |ui| controls::show(ui, setup, source, session));
         }
         if is_open(Tab::Plot) {
             let is_stacked: bool = ui.available_width() < plot::SIDE_BY_SIDE;
-            let panel: Panel = Panel::bottom("plot").exact_size(if is_stacked { 290.0 } else { 184.0 });
-            panel.resizable(false).show(ui, |ui| plot::show(ui, session, viewport, is_stacked));
+            let height = lesser(plot::height(is_stacked), ui.available_height());
+            let panel: Panel = Panel::bottom("plot").exact_size(height);
+            scrolled(ui, panel, &mut |ui| plot::show(ui, session, viewport, is_stacked));
         }
-        if commands.iter().any(|command| matches!(command, Command::Pick(_))) {
+        if commands.iter().any(|command| matches!(command, Command::Pick(_) | Command::OpenFile)) {
             self.open = None;
         }
         commands
     }
 
+    /// They fill the rest of a row, and their outline sets them apart from the buttons that act on the scene.
     fn tabs(&mut self, ui: &mut Ui) {
+        if ui.max_rect().width() < TABS_BESIDE_NAME {
+            ui.end_row();
+        }
+        let room = ui.available_size_before_wrap().x - 2.0 * ui.spacing().item_spacing.x;
+        let size = vec2((room / 3.0).floor() - 1.0, 0.0);
         for (tab, name) in [(Tab::Scenes, "Scenes"), (Tab::Controls, "Controls"), (Tab::Plot, "Plot")] {
-            if ui.selectable_label(self.open == Some(tab), name).clicked() {
-                self.open = (self.open != Some(tab)).then_some(tab);
+            let is_open = self.open == Some(tab);
+            let button = Button::new(name).selected(is_open).right_text(if is_open { "–" } else { "+" });
+            if ui.add(button.stroke((1.0, style::DIM)).min_size(size)).clicked() {
+                self.open = (!is_open).then_some(tab);
             }
         }
+        ui.end_row();
     }
 }

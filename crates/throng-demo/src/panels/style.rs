@@ -1,11 +1,14 @@
 //! The look of the controls.
 
-use eframe::egui::{self, Color32, RichText, Ui};
+use eframe::egui::{self, Color32, RichText, Ui, style::ScrollStyle};
 use throng_scenes::palette::Colour;
 
 pub const TEXT: Color32 = Color32::from_rgb(226, 230, 240);
 pub const DIM: Color32 = Color32::from_rgb(142, 150, 170);
 pub const ACCENT: Color32 = Color32::from_rgb(246, 200, 92);
+
+/// Behind words that are written over a picture.
+pub const BACKING: Color32 = Color32::from_rgba_premultiplied(12, 13, 19, 200);
 
 pub fn colour([red, green, blue]: Colour) -> Color32 {
     Color32::from_rgb(red, green, blue)
@@ -17,6 +20,8 @@ pub fn apply(context: &egui::Context) {
     context.set_theme(egui::Theme::Dark);
     context.style_mut_of(egui::Theme::Dark, |style| {
         style.spacing.button_padding = egui::vec2(8.0, 2.0);
+        // The default bar shows only under a mouse, so nothing would say that a panel goes on.
+        style.spacing.scroll = ScrollStyle { foreground_color: true, ..ScrollStyle::solid() };
         style.interaction.selectable_labels = false;
         let visuals: &mut egui::Visuals = &mut style.visuals;
         (visuals.panel_fill, visuals.window_fill) = (colour([23, 26, 36]), colour([32, 36, 50]));

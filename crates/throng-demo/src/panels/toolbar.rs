@@ -12,37 +12,39 @@ pub fn show(
     tool: &mut Tool,
     shows_keys: bool,
 ) -> Vec<Command> {
-    let button = |ui: &mut Ui, name: &str, key: Key, is_selected: bool| -> bool {
-        let button = Button::new(name).selected(is_selected).frame(true);
-        ui.add(if shows_keys {
-            button.right_text(RichText::new(key.name()).size(11.0).color(Color32::from_white_alpha(130)))
-        } else {
-            button
-        })
-        .clicked()
-            || is_typed(ui, key)
+    let button_if = |ui: &mut Ui, is_enabled: bool, name: &str, key: Key, is_selected: bool| -> bool {
+        let mut button = Button::new(name).selected(is_selected).frame(true);
+        if shows_keys {
+            button =
+                button.right_text(RichText::new(key.name()).size(11.0).color(Color32::from_white_alpha(130)));
+        }
+        ui.add_enabled(is_enabled, button).clicked() || (is_enabled && is_typed(ui, key))
     };
+    let button =
+        |ui: &mut Ui, name: &str, key: Key, is_selected: bool| button_if(ui, true, name, key, is_selected);
     if button(ui, if setup.is_paused { "Play" } else { "Pause" }, Key::Space, setup.is_paused) {
         setup.is_paused ^= true;
     }
     // A slow frame may hold several keys.
     let mut commands: Vec<Command> = Vec::new();
-    for (name, key, wanted) in [
-        ("Step", Key::S, Command::Step),
-        ("Reset", Key::R, Command::Reset),
-        ("Fit", Key::F, Command::Fit),
-        ("Throw", Key::T, Command::Toss),
-    ] {
+    for (name, key, wanted) in
+        [("Step", Key::S, Command::Step), ("Reset", Key::R, Command::Reset), ("Fit", Key::F, Command::Fit)]
+    {
         commands.extend(button(ui, name, key, false).then_some(wanted));
     }
-    ui.add_space(16.0);
+    if button_if(ui, session.simulation.can_toss(), "Throw", Key::T, false) {
+        commands.push(Command::Toss);
+    }
+    // A small screen has no room for gaps between the groups.
+    let gap = if shows_keys { 16.0 } else { 0.0 };
+    ui.add_space(gap);
     for (choice, name, key) in Tool::ALL {
         if choice.suits(&mut *session.simulation) && button(ui, name, key, *tool == choice) {
             *tool = choice;
         }
     }
     if let Some(tap) = session.simulation.tap() {
-        ui.add_space(16.0);
+        ui.add_space(gap);
         tap.is_open ^= button(ui, "Pour", Key::Enter, tap.is_open);
     }
     commands

@@ -115,7 +115,7 @@ pub(crate) fn read_dropped_file(file: &dyn DroppedFile, inbox: Inbox) {
 
 async fn read(file: &File) -> Result<SceneFile> {
     let text = async {
-        ensure!(file.size() <= MAX_FILE_BYTES, "it is larger than a page's limit of 64 MiB");
+        ensure!(file.size() <= MAX_FILE_BYTES, "the file is larger than a page's limit of 64 MiB");
         let buffer: JsValue =
             JsFuture::from(file.array_buffer()).await.map_err(|error| anyhow!(describe(&error)))?;
         Ok(throng_files::text::decode(Uint8Array::new(&buffer).to_vec())?)

@@ -41,6 +41,8 @@ pub struct Engine {
     pub substeps: Option<u32>,
     pub particle_substeps: Option<u32>,
     pub sleep: Option<bool>,
+    /// How many particles the emitter pours in a step.
+    pub pour_rate: Option<usize>,
 }
 
 /// What is drawn over a scene.
@@ -99,6 +101,7 @@ impl Setup {
                 "substeps" => engine.substeps = Some(substeps()? as u32),
                 "particle-substeps" => engine.particle_substeps = Some(substeps()? as u32),
                 "sleep" => engine.sleep = Some(yes_or_no(value)?),
+                "pour-rate" => engine.pour_rate = Some(number(value, COUNTS)?),
                 "paused" => *is_paused = yes_or_no(value)?,
                 "show" => *overlays = named_overlays(value)?,
                 _ => bail!("there is no such setting"),
@@ -110,7 +113,7 @@ impl Setup {
 }
 
 /// Each key, the form of its value, and what it means.
-pub const KEYS: [(&str, &str, &str); 9] = [
+pub const KEYS: [(&str, &str, &str); 10] = [
     ("scene", "SCENE", "A built-in scene (see `throng scenes`) or a scene file"),
     ("count", "N", "How many moving bodies or particles a built-in scene has"),
     ("seed", "N", "The seed of a built-in scene"),
@@ -120,10 +123,11 @@ pub const KEYS: [(&str, &str, &str); 9] = [
         "The spatial index: auto, brute, quadtree, loose, sweep, grid, hash, bvh, cached-bvh or rtree",
     ),
     ("substeps", "N", "How many sub-steps bodies take"),
-    ("particle-substeps", "N", "How many particles take"),
+    ("particle-substeps", "N", "How many sub-steps particles take"),
     ("sleep", "yes|no", "Whether bodies may sleep"),
+    ("pour-rate", "N", "How many particles the emitter pours in a step"),
     ("show", "LIST", "Overlays, separated by commas: cells, boxes, contacts, sleep"),
-    ("paused", "yes|no", "Whether to wait at the start"),
+    ("paused", "yes|no", "Whether the scene starts paused"),
 ];
 
 fn number(value: &str, range: RangeInclusive<usize>) -> Result<usize> {

@@ -30,6 +30,7 @@ impl Setup {
             ("substeps", engine.substeps.map(|count| count.to_string())),
             ("particle-substeps", engine.particle_substeps.map(|count| count.to_string())),
             ("sleep", engine.sleep.map(word)),
+            ("pour-rate", engine.pour_rate.map(|rate| rate.to_string())),
             ("show", (!shown.is_empty()).then(|| shown.join(","))),
             ("paused", is_paused.then(|| word(true))),
         ];
@@ -45,7 +46,7 @@ mod tests {
     #[test]
     fn a_query_keeps_every_setting() {
         let query: &str = "scene=heap-3d&count=90&seed=7&method=cached-bvh&substeps=8&particle-substeps=3\
-                           &sleep=no&show=cells,sleep&paused=yes";
+                           &sleep=no&pour-rate=20&show=cells,sleep&paused=yes";
         let (setup, faults) = Setup::from_query(query);
         assert!(faults.is_empty() && setup.is_paused && setup.overlays.cells && !setup.overlays.boxes);
         assert_eq!((setup.recipe.count, setup.engine.method), (90, Method::CachedBvh));

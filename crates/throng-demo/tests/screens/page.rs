@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::{
-    screen::{Input, LIT, Label, Picture, Process, Screen},
+    screen::{Input, LIT, Label, Picture, Process, Screen, WARM},
     tour,
 };
 
@@ -229,6 +229,116 @@ fn a_phone_plays_by_touch() {
     screen.expect("a larger sun", || sun() > 3 * small);
     tap("Plot");
     screen.expect_counter("bodies", 802.0);
+}
+
+#[test]
+#[ignore = "needs Chromium and its driver"]
+fn an_index_that_would_freeze_the_page_says_so_and_pauses() {
+    let page = Page::open("");
+    let screen: &dyn Screen = &page;
+    page.visit("?scene=swirl&count=50000&method=brute");
+    screen.expect_text("would freeze the playground for about");
+    screen.expect_counter("steps", 0.0);
+    let beside_brute = screen.labels().into_iter().skip_while(|label| label.0 != "brute").nth(1).unwrap().0;
+    assert!(beside_brute.starts_with("about"), "{beside_brute}");
+    screen.click("auto");
+    screen.wait_steps(2.0);
+    assert!(!screen.has_text("would freeze"));
+}
+
+#[test]
+#[ignore = "needs Chromium and its driver"]
+fn the_controls_and_captions_suit_the_scene() {
+    let page = Page::open("");
+    let screen: &dyn Screen = &page;
+    page.visit("?scene=fountain&count=1200&pour-rate=500&paused");
+    screen.expect_text("The pour rate is now 10,");
+    screen.click("Dismiss");
+    screen.send(Input::Move(screen.view()[0]));
+    let shared = "?scene=fountain&count=1200&pour-rate=10&paused=yes";
+    screen.expect(shared, || page.text("location.search") == shared);
+    screen.click("Step");
+    screen.expect_counter("particles", 10.0);
+
+    // A disabled button is dimmer.
+    let brightness = || {
+        let (picture, middle) = (page.picture(), screen.find("Throw"));
+        (-15..15).map(|x| picture.at(middle + Vec2::X * x as f32)[0]).max().unwrap()
+    };
+    let enabled = brightness();
+    screen.click("triggers-sparse");
+    screen.expect("a dim Throw", || brightness() < enabled - 40);
+
+    // The ball misses the floor. Fit leaves it out, and Reset goes back to where it starts.
+    page.drop_file("miss.json", &tour::GOOD_FILE.replace("[0, 0.7]", "[7, 4]"));
+    screen.expect_text("miss.json");
+    let start = screen.middle(WARM);
+    screen.click("Play");
+    screen.wait_steps(180.0);
+    screen.click("Pause");
+    screen.click("Fit");
+    let [low, high] = screen.view();
+    screen.expect("a wide floor", || {
+        let floor = screen.spots(LIT);
+        floor.iter().any(|spot| spot.x < low.x.midpoint(high.x) - 200.0) && screen.spots(WARM).is_empty()
+    });
+    screen.click("Reset");
+    screen.expect("the ball where it was", || screen.middle(WARM).distance(start) < 2.0);
+
+    page.drop_file("still.json", &tour::GOOD_FILE.replacen('{', r#"{"time_step": 0, "#, 1));
+    screen.expect_text("still.json");
+    screen.click("Play");
+    screen.wait_steps(10.0);
+    screen.expect_text("time stands still");
+}
+
+#[test]
+#[ignore = "needs Chromium and its driver"]
+fn small_screens_cut_nothing_off() {
+    const PANEL: [u8; 3] = [23, 26, 36];
+    let page = Page::open("");
+    let screen: &dyn Screen = &page;
+    page.visit("?scene=swirl&paused");
+    screen.click("Step");
+    for (width, height) in [(1366, 620), (390, 664), (320, 568), (740, 360)] {
+        page.resize(width, height, false);
+        page.next_frames();
+        let has_tabs = width < 900;
+        let open = |tab: &str| {
+            if has_tabs {
+                let beside = screen.find(tab) + Vec2::new(0.0, 9.0);
+                assert_ne!(page.picture().at(beside), PANEL, "{tab} looks like plain text at {width}");
+                screen.click(tab);
+            }
+        };
+        let expect_whole = |text: &str| {
+            let is_whole = || screen.labels().iter().any(|label| label.0.contains(text) && label.3);
+            screen.expect(&format!("all of `{text}` at {width}"), is_whole);
+        };
+        expect_whole("physics engine");
+
+        open("Scenes");
+        expect_whole("Open a scene file");
+        assert!(!screen.has_text("fountain-3d"), "the list should need scrolling at {width}");
+        screen.send(Input::Move(Vec2::ONE));
+        let row = screen.find("triggers").y;
+        screen.expect("a scroll bar", || {
+            let picture = page.picture();
+            (160..172).any(|x| picture.at(Vec2::new(x as f32, row))[0] > 100)
+        });
+
+        open("Plot");
+        screen.expect_counter("bodies", 40_000.0);
+        screen.find("allocations");
+        let cut: Vec<Label> = screen
+            .labels()
+            .into_iter()
+            .skip_while(|label| label.0 != "step, ms")
+            .filter(|label| !label.3)
+            .collect();
+        assert!(cut.is_empty(), "{cut:?} at {width}");
+        open("Plot");
+    }
 }
 
 #[test]

@@ -12,8 +12,8 @@ use glam::Vec2;
 /// Software rendering on a busy machine can be very slow.
 const PATIENCE: Duration = Duration::from_secs(90);
 
-/// A piece of text, and where its middle is.
-pub type Label = (String, f32, f32);
+/// A piece of text, where its middle is, and whether all of it shows.
+pub type Label = (String, f32, f32, bool);
 
 pub struct Picture {
     pub width: usize,
@@ -30,6 +30,12 @@ pub enum Input<'a> {
     Wheel(u8),
     /// A letter, a digit, `space` or `Return`.
     Key(&'a str),
+}
+
+impl Picture {
+    pub fn at(&self, spot: Vec2) -> [u8; 3] {
+        self.pixels[spot.y as usize * self.width + spot.x as usize]
+    }
 }
 
 /// A window or a page. On a desktop each pixel is a point.
@@ -73,14 +79,18 @@ impl dyn Screen + '_ {
 
     #[track_caller]
     pub fn expect_text(&self, part: &str) {
-        self.expect(part, || self.labels().iter().any(|label| label.0.contains(part)));
+        self.expect(part, || self.has_text(part));
+    }
+
+    pub fn has_text(&self, part: &str) -> bool {
+        self.labels().iter().any(|label| label.0.contains(part))
     }
 
     /// Where the first label with just this text is.
     #[track_caller]
     pub fn find(&self, text: &str) -> Vec2 {
         self.until(text, || {
-            self.labels().into_iter().find(|label| label.0 == text).map(|(_, x, y)| Vec2::new(x, y))
+            self.labels().into_iter().find(|label| label.0 == text).map(|(_, x, y, _)| Vec2::new(x, y))
         })
     }
 
@@ -116,7 +126,7 @@ impl dyn Screen + '_ {
     /// Opposite corners of the view, within its captions.
     pub fn view(&self) -> [Vec2; 2] {
         let right: f32 = self.find("SETTINGS").x - 40.0;
-        [Vec2::new(175.0, self.find("Throng").y + 70.0), Vec2::new(right, self.find("step, ms").y - 72.0)]
+        [Vec2::new(183.0, self.find("Throng").y + 70.0), Vec2::new(right, self.find("step, ms").y - 72.0)]
     }
 
     /// The pixels of the view that are of a shade.

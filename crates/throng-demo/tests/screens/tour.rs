@@ -76,13 +76,20 @@ fn ball_pit(screen: &dyn Screen) {
     screen.expect("balls at the hand", || near_hand() > before + 2000);
     screen.send(Input::Release);
 
-    let rate: f64 = screen.counter("Pour a step");
+    let rate: f64 = screen.counter("Pour rate");
     screen.send(Input::Wheel(2));
-    screen.expect("a higher rate", || screen.counter("Pour a step") > rate);
+    screen.expect("a higher rate", || screen.counter("Pour rate") > rate);
     screen.send(Input::Key("Return"));
     screen.expect("more particles", || screen.counter("particles") > 7100.0);
     screen.send(Input::Key("space"));
     screen.find("Play");
+
+    let rate = screen.counter("Pour rate");
+    screen.click("Reset");
+    screen.expect_counter("particles", 7000.0);
+    screen.click("Pour");
+    screen.click("Step");
+    screen.expect_counter("particles", 7000.0 + rate);
 }
 
 fn solids_in_3d(screen: &dyn Screen) {
@@ -152,5 +159,5 @@ pub fn bad_file(screen: &dyn Screen) {
     screen.wait_steps(20.0);
     screen.expect_counter("bodies", 2.0);
     screen.click("Dismiss");
-    screen.expect("no error", || screen.labels().iter().all(|label| !label.0.contains(BAD_FILE_FAULT)));
+    screen.expect("no error", || !screen.has_text(BAD_FILE_FAULT));
 }

@@ -1,0 +1,76 @@
+//! The two tables beside the plot: the time of each stage, and the counts.
+
+use eframe::egui::{Align, Color32, Layout, RichText, Ui, Vec2, vec2};
+use throng::StepStats;
+use throng_exec::lesser;
+use throng_lab::text::{figure, grouped};
+
+use super::{
+    plot::{stage_ms, stages},
+    style::DIM,
+};
+use crate::{
+    history::{History, Sample},
+    session::Session,
+    viewport::Viewport,
+};
+
+/// That of both tables, in points, where there is room.
+pub const WIDTH: f32 = 320.0;
+
+const GAP: f32 = 20.0;
+
+pub fn show(ui: &mut Ui, session: &Session, viewport: &Viewport) {
+    let width = (lesser(WIDTH, ui.available_width()) - GAP) / 2.0;
+    ui.horizontal_top(|ui| {
+        ui.spacing_mut().item_spacing.x = GAP;
+        column(ui, width, |ui| stage_times(ui, &session.history));
+        column(ui, width, |ui| counters(ui, session, viewport));
+    });
+}
+
+fn stage_times(ui: &mut Ui, history: &History) {
+    let total: f64 = history.recent(Sample::total_ms);
+    row(ui, None, "step, ms", &figure(total));
+    for (stage, name, colour) in stages() {
+        row(ui, Some(colour), name, &format!("{:.2}", history.recent(|sample| stage_ms(sample, stage))));
+    }
+}
+
+fn counters(ui: &mut Ui, session: &Session, viewport: &Viewport) {
+    let last: Option<&Sample> = session.history.samples.back();
+    let stats: StepStats = last.map(|sample| sample.stats).unwrap_or_default();
+    row(ui, None, "drawing prep, ms", &format!("{:.2}", viewport.sketch_ms));
+    for (name, count) in [
+        ("steps", session.history.steps),
+        ("bodies", session.simulation.body_count()),
+        ("asleep", stats.sleeping_bodies),
+        ("particles", session.simulation.particle_count()),
+        ("box pairs", stats.box_pairs),
+        ("overlaps", stats.overlaps),
+        ("solid contacts", stats.contacts),
+        ("cells drawn", viewport.cell_count()),
+        ("allocations", last.map_or(0, |sample| sample.allocations)),
+    ] {
+        row(ui, None, name, &grouped(count));
+    }
+}
+
+fn column(ui: &mut Ui, width: f32, add: impl FnOnce(&mut Ui)) {
+    ui.allocate_ui_with_layout(vec2(width, 0.0), Layout::top_down(Align::LEFT), |ui| {
+        ui.spacing_mut().item_spacing = vec2(5.0, 1.0);
+        ui.spacing_mut().interact_size.y = 15.5;
+        add(ui);
+    });
+}
+
+fn row(ui: &mut Ui, swatch: Option<Color32>, name: &str, value: &str) {
+    ui.horizontal(|ui| {
+        if let Some(colour) = swatch {
+            let (_, rect) = ui.allocate_space(Vec2::splat(8.0));
+            ui.painter().rect_filled(rect, 2.0, colour);
+        }
+        ui.label(RichText::new(name).size(12.0).color(DIM));
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.label(RichText::new(value).size(12.0)));
+    });
+}
