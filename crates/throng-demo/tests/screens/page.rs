@@ -298,7 +298,7 @@ fn small_screens_cut_nothing_off() {
     const PANEL: [u8; 3] = [23, 26, 36];
     let page = Page::open("");
     let screen: &dyn Screen = &page;
-    page.visit("?scene=swirl&paused");
+    page.visit("?scene=triggers&paused");
     screen.click("Step");
     for (width, height) in [(1366, 620), (390, 664), (320, 568), (740, 360)] {
         page.resize(width, height, false);
@@ -328,7 +328,7 @@ fn small_screens_cut_nothing_off() {
         });
 
         open("Plot");
-        screen.expect_counter("bodies", 40_000.0);
+        screen.expect_counter("bodies", 1000.0);
         screen.find("allocations");
         let cut: Vec<Label> = screen
             .labels()
