@@ -183,7 +183,7 @@ impl<const N: usize> PairFinder<N> {
             validate(&context, first, false)?;
             validate(&context, second.unwrap_or_default(), true)?;
             if let Some(custom) = custom {
-                return custom.search(first, second, limit, pairs);
+                return Crew::alone(|| custom.search(first, second, limit, pairs));
             }
             match method {
                 Method::Auto => ring.search(&context, first, second, pairs),

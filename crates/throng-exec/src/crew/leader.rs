@@ -1,6 +1,6 @@
-//! What a thread keeps in order to lead calls: its board, and its way of recruiting helpers.
+//! What a thread keeps in order to lead calls: its board, and a recruiter for each pool that it has used.
 
-use std::{cell::Cell, marker::PhantomData, sync::Arc};
+use std::{cell::RefCell, marker::PhantomData, sync::Arc};
 
 use super::{
     board::{Board, Part},
@@ -8,53 +8,75 @@ use super::{
 };
 use crate::Threads;
 
+#[derive(Default)]
 struct Leader {
     board: Arc<Board>,
-    recruiter: Recruiter,
-    /// How many helpers the open call has asked for, or zero between calls.
-    helpers: Cell<usize>,
+    /// One for each pool, as a recruiter is stuck for as long as its pool is busy.
+    recruiters: RefCell<Vec<Recruiter>>,
+    /// What the open call has asked for.
+    demand: RefCell<Option<Demand>>,
+}
+
+#[derive(Clone)]
+struct Demand {
+    threads: Threads,
+    helpers: usize,
 }
 
 thread_local! {
     /// While a thread is ending this may be gone, and the thread then works alone.
-    static LEADER: Leader = {
-        let board = Arc::<Board>::default();
-        Leader { recruiter: Recruiter::new(board.clone()), board, helpers: Cell::new(0) }
-    };
+    static LEADER: Leader = Leader::default();
 }
 
-/// While one lives, this thread's stages are offered to helpers.
+impl Leader {
+    /// Dismisses the present helpers and asks for others, without waiting for them. Returns the last demand.
+    fn replace_demand(&self, demand: Option<Demand>) -> Option<Demand> {
+        self.board.dismiss();
+        if let Some(Demand { threads, helpers }) = &demand {
+            let mut recruiters = self.recruiters.borrow_mut();
+            recruiters.retain(Recruiter::has_pool);
+            let place =
+                recruiters.iter().position(|recruiter| recruiter.serves(threads)).unwrap_or_else(|| {
+                    recruiters.push(Recruiter::new(self.board.clone(), threads));
+                    recruiters.len() - 1
+                });
+            recruiters[place].recruit(*helpers);
+        }
+        self.demand.replace(demand)
+    }
+
+    fn helpers(&self) -> usize {
+        self.demand.borrow().as_ref().map_or(0, |demand| demand.helpers)
+    }
+}
+
+/// While one lives, this thread's stages are offered to the helpers that it names. Then the outer call's return.
 pub struct Call {
-    is_outermost: bool,
-    /// It closes the call of the thread that opened it.
+    outer: Option<Demand>,
     on_this_thread: PhantomData<*const ()>,
 }
 
 impl Call {
-    /// Asks for helpers, unless an outer call has asked for as many, and does not wait for them.
-    pub fn open(threads: &Threads, helpers: usize) -> Self {
-        let is_outermost = LEADER.try_with(|leader| {
-            let asked = leader.helpers.get();
-            if helpers > asked {
-                leader.helpers.set(helpers);
-                leader.board.dismiss();
-                leader.recruiter.recruit(threads, helpers);
-            }
-            asked == 0
-        });
-        Self { is_outermost: is_outermost == Ok(true), on_this_thread: PhantomData }
+    /// `None` if an outer call has as many helpers already.
+    pub fn with_helpers(threads: &Threads, helpers: usize) -> Option<Self> {
+        Self::open_if(|present| helpers > present, || Some(Demand { threads: threads.clone(), helpers }))
+    }
+
+    /// `None` if there is no helper to dismiss.
+    pub fn without_helpers() -> Option<Self> {
+        Self::open_if(|present| present > 0, || None)
+    }
+
+    fn open_if(is_needed: impl Fn(usize) -> bool, demand: impl Fn() -> Option<Demand>) -> Option<Self> {
+        let outer =
+            LEADER.try_with(|leader| is_needed(leader.helpers()).then(|| leader.replace_demand(demand())));
+        Some(Self { outer: outer.ok()??, on_this_thread: PhantomData })
     }
 }
 
 impl Drop for Call {
     fn drop(&mut self) {
-        if self.is_outermost {
-            LEADER.with(|leader| {
-                leader.helpers.set(0);
-                leader.recruiter.cancel();
-                leader.board.dismiss();
-            });
-        }
+        LEADER.with(|leader| leader.replace_demand(self.outer.take()));
     }
 }
 

@@ -38,8 +38,16 @@ impl Crew {
         let wanted = items / grain;
         let crew = Self { size: if wanted > 1 { wanted.min(threads.count()) } else { 1 } };
         #[cfg(feature = "parallel")]
-        let _call = (crew.size > 1).then(|| leader::Call::open(threads, crew.size - 1));
+        let _call = (crew.size > 1).then(|| leader::Call::with_helpers(threads, crew.size - 1));
         work(crew)
+    }
+
+    /// Runs the user's code, with this thread's helpers given back to their pool meanwhile. That code may wait for
+    /// the pool, and a helper waits for the call to end, so together they could deadlock.
+    pub fn alone<R>(work: impl FnOnce() -> R) -> R {
+        #[cfg(feature = "parallel")]
+        let _call = leader::Call::without_helpers();
+        work()
     }
 
     /// The number of members.
@@ -122,6 +130,28 @@ mod tests {
         calls(Threads::from_pool(pool.clone()));
         pool.install(|| calls(Threads::from_pool(pool.clone())));
         pool.install(|| calls(Threads::all()));
+    }
+
+    #[test]
+    fn the_whole_pool_is_free_for_the_users_code_and_helps_again_after_it() {
+        let pool = pool(3);
+        Crew::enter(&Threads::from_pool(pool.clone()), 3, 1, |crew| {
+            all_together(crew, || ());
+            assert_eq!(Crew::alone(|| pool.broadcast(|_| ())).len(), 3);
+            all_together(crew, || ());
+        });
+    }
+
+    #[test]
+    fn a_busy_pool_does_not_keep_another_from_helping() {
+        let busy = pool(2);
+        let gate = Arc::new(Barrier::new(3));
+        let held = gate.clone();
+        busy.spawn_broadcast(move |_| (0..2).for_each(|_| _ = held.wait()));
+        gate.wait();
+        Crew::enter(&Threads::from_pool(busy.clone()), 2, 1, |_| thread::sleep(Duration::from_millis(50)));
+        Crew::enter(&Threads::new(2).unwrap(), 2, 1, |crew| all_together(crew, || ()));
+        gate.wait();
     }
 
     #[test]

@@ -1,13 +1,13 @@
 //! Bringing a rayon pool's threads to a board, without blocking and without allocating.
 //!
 //! Rayon offers one or the other: `install` blocks until the pool has a free thread, and `spawn` allocates. So a
-//! leader has a thread of its own, asleep but for a moment in each call, that blocks in its place.
+//! leader has a thread for each pool, asleep but for a moment in each call, that blocks in its place.
 
 use std::{
     cell::OnceCell,
     ops::Range,
     sync::{
-        Arc,
+        Arc, Weak,
         atomic::{AtomicBool, Ordering::SeqCst},
     },
     thread::{self, Thread},
@@ -23,14 +23,14 @@ use crate::{Threads, threads::Pool};
 const STACK_BYTES: usize = 256 << 10;
 
 struct Request {
-    /// `None` for the global pool.
-    pool: Option<Arc<ThreadPool>>,
     shift: usize,
     helpers: usize,
 }
 
 struct Inbox {
     board: Arc<Board>,
+    /// `None` for the pool that the leader runs in, or else the global one.
+    pool: Option<Weak<ThreadPool>>,
     /// Only the latest counts, so nothing piles up while a pool is busy.
     request: AtomicCell<Option<Request>>,
     /// Whether a job that will read the request is queued in the leader's own pool.
@@ -45,26 +45,30 @@ pub struct Recruiter {
 }
 
 impl Recruiter {
-    pub fn new(board: Arc<Board>) -> Self {
-        let inbox = Inbox { board, request: None.into(), is_spawned: false.into(), is_closed: false.into() };
+    pub fn new(board: Arc<Board>, threads: &Threads) -> Self {
+        let pool = given_pool(threads).map(Arc::downgrade);
+        let inbox =
+            Inbox { board, pool, request: None.into(), is_spawned: false.into(), is_closed: false.into() };
         Self { inbox: Arc::new(inbox), thread: OnceCell::new() }
     }
 
+    pub fn serves(&self, threads: &Threads) -> bool {
+        self.inbox.pool.as_ref().map(Weak::as_ptr) == given_pool(threads).map(Arc::as_ptr)
+    }
+
+    /// Whether its pool still exists.
+    pub fn has_pool(&self) -> bool {
+        self.inbox.pool.as_ref().is_none_or(|pool| pool.strong_count() > 0)
+    }
+
     /// Asks for helpers for the board's present shift.
-    pub fn recruit(&self, threads: &Threads, helpers: usize) {
-        let pool = if let Pool::Given(pool) = &threads.0 { Some(pool.clone()) } else { None };
-        let is_own_pool = pool.is_none() && rayon_core::current_thread_index().is_some();
-        self.inbox.request.store(Some(Request { pool, shift: self.inbox.board.shift(), helpers }));
-        if is_own_pool {
+    pub fn recruit(&self, helpers: usize) {
+        self.inbox.request.store(Some(Request { shift: self.inbox.board.shift(), helpers }));
+        if self.inbox.pool.is_none() && rayon_core::current_thread_index().is_some() {
             self.spawn_in_own_pool();
         } else if let Some(thread) = self.thread.get_or_init(|| self.start_thread()) {
             thread.unpark();
         }
-    }
-
-    /// Drops a request that has not been read.
-    pub fn cancel(&self) {
-        self.inbox.request.store(None);
     }
 
     /// No other thread can name the pool that the leader runs in, so this case costs an allocation.
@@ -102,14 +106,19 @@ impl Drop for Recruiter {
 impl Inbox {
     /// If there is a request, blocks until its helpers have come and gone.
     fn serve(&self) -> bool {
-        let Some(Request { pool, shift, helpers }) = self.request.take() else { return false };
+        let request = self.request.take().filter(|request| request.shift == self.board.shift());
+        let Some(Request { shift, helpers }) = request else { return false };
         let help = || fan_out(&self.board, shift, 1..helpers + 1);
-        match pool {
-            Some(pool) => pool.install(help),
+        match &self.pool {
+            Some(pool) => pool.upgrade().iter().for_each(|pool| pool.install(help)),
             None => rayon_core::scope(|_| help()),
         }
         true
     }
+}
+
+fn given_pool(threads: &Threads) -> Option<&Arc<ThreadPool>> {
+    if let Pool::Given(pool) = &threads.0 { Some(pool) } else { None }
 }
 
 /// Offers each of the `members` to a thread of the current pool.

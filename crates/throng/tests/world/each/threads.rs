@@ -1,13 +1,14 @@
 //! A step finishes on the calling thread, whatever the pool is doing.
 
 use std::{
+    ops::ControlFlow,
     sync::{Arc, Barrier, Mutex, mpsc},
     thread,
     time::Duration,
 };
 
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
-use throng::Threads;
+use throng::{Aabb, Candidates, SpatialIndex, Threads};
 
 use super::{engine::QueryFilter, *};
 
@@ -82,4 +83,22 @@ fn a_world_behind_a_lock_steps_while_the_pool_waits_for_that_lock() {
     for setup in setups {
         assert_eq!(finish(move || setup(pool()).into_iter().filter(|&is_ok| is_ok).count()), 1000);
     }
+}
+
+/// Names no pair, once every thread of the pool has been free to run a job of its own.
+struct PoolHungry(Arc<ThreadPool>);
+
+impl SpatialIndex<N> for PoolHungry {
+    fn find(&mut self, _: &[Aabb<N>], _: &mut Candidates<'_, N>) -> ControlFlow<()> {
+        self.0.broadcast(|_| ());
+        ControlFlow::Continue(())
+    }
+}
+
+#[test]
+fn an_index_of_the_users_may_wait_for_the_same_pool() {
+    let pool = pool();
+    let mut world = crowd(Threads::from_pool(pool.clone()));
+    world.set_index(move || PoolHungry(pool.clone()));
+    assert_eq!(finish(move || (0..20).map(|_| step(&mut world)).last()), Some([0; 3]));
 }
