@@ -286,7 +286,12 @@ fn solids_on_one_spot_are_refused_before_they_take_much() {
             let peak = |count: usize| {
                 let mut world = throng::$d::World::new();
                 let cube = (throng::$d::Body::dynamic(), [throng::$d::Collider::cuboid($half_extents)]);
-                world.spawn_many(&vec![cube; count]).unwrap();
+                world.spawn_many(&vec![cube.clone(); count]).unwrap();
+                // Other colliders give a heap no more room.
+                for place in (10..60_000).filter(|_| count == 2000) {
+                    let far = throng::$d::Body::fixed().position($half_extents.map(|_: f32| place as f32));
+                    world.spawn(&far, &cube.1).unwrap();
+                }
                 let (outcome, usage) = HEAP.measure(|| world.step(1.0 / 60.0));
                 (outcome, usage.peak_bytes >> 20)
             };
@@ -298,7 +303,7 @@ fn solids_on_one_spot_are_refused_before_they_take_much() {
                     matches!(outcome, Err(throng::Error::TooManyPairs { stepped: false, .. })),
                     "{count}"
                 );
-                assert!(megabytes < 64, "{count}: {megabytes} MB");
+                assert!(megabytes < 160, "{count}: {megabytes} MB");
             }
         };
     }

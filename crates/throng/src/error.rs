@@ -77,7 +77,7 @@ pub enum Error {
     TooManyPairs {
         /// The limit in force.
         limit: usize,
-        /// How many pairs of the kind that failed it allows this world.
+        /// How many pairs it allows of the kind that there were too many of.
         allowed: usize,
         /// Whether time has moved on. If so the pairs are those of triggers, and otherwise those of solids.
         stepped: bool,
@@ -150,7 +150,7 @@ impl fmt::Display for Error {
             }
             Self::TooManyPairs { limit, allowed, stepped: false } => write!(
                 f,
-                "more pairs of solids overlap than the {allowed} that the pair limit of {limit} allows this world: {NOT_STEPPED}"
+                "more pairs of solids are within a step's reach of each other than the {allowed} that the pair limit of {limit} allows them: {NOT_STEPPED}"
             ),
             Self::IndexFailed { cause, stepped } => {
                 write!(f, "{cause}: {}", if *stepped { STEPPED } else { NOT_STEPPED })

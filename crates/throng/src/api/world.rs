@@ -54,8 +54,9 @@ impl World {
     /// particles and attractors, waiting forces, contacts, overlaps, sleep, and which handles come next. Within one
     /// version of Throng, the same calls give the same hash everywhere.
     ///
-    /// It leaves out what changes no result: user data, the sign of a zero, threads, SIMD, the spatial index and the
-    /// pair limit. It reads the whole world at each call, and a step does nothing for it.
+    /// It leaves out user data, the sign of a zero, and what belongs to the machine: threads, SIMD, the spatial index and
+    /// the pair limit. None of those changes a step that succeeds. It reads the whole world at each call, and a step
+    /// does nothing for it.
     pub fn state_hash(&self) -> u64 {
         self.state.hash()
     }
@@ -91,9 +92,9 @@ impl World {
     /// a heap of coincident bodies cannot exhaust the machine. It starts at
     /// [`DEFAULT_PAIR_LIMIT`](crate::DEFAULT_PAIR_LIMIT). A pair with a trigger takes about 60 bytes.
     ///
-    /// Pairs of solids take far more, so a step may have an eighth as many. It may also have no more than 32 for
-    /// each enabled collider, which is several times what the densest pile has, plus a 64th of the limit in 2D or
-    /// a 128th in 3D. By default that lets about 1,000 solids lie on one spot in 2D, and 700 in 3D.
+    /// Pairs of solids take far more, so a step may have an eighth as many. Pairs of two solids that each have over 64 take
+    /// more still, and may be a 60th of the limit in 2D or a 120th in 3D. By default that lets 1,000 solids lie on one
+    /// spot in 2D, and 700 in 3D.
     pub fn pair_limit(&self) -> usize {
         self.stepper.searches[0].pair_limit
     }

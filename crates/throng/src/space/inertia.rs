@@ -104,7 +104,8 @@ fn diagonalised(tensor: Matrix<3>) -> ([f64; 4], Matrix<3>) {
             }
             continue;
         }
-        let (sin, cos): (f64, f64) = libm::sincos(libm::atan2(0.0 - 2.0 * skew, rise) / 4.0);
+        // Adding zero clears the sign of a zero, on which no result may depend.
+        let (sin, cos): (f64, f64) = libm::sincos(libm::atan2(-2.0 * (skew + 0.0), rise) / 4.0);
         let mut turn: [f64; 4] = [0.0, 0.0, 0.0, cos];
         turn[3 - i - j] = if j == i + 1 { sin } else { -sin };
         (frame, settled) = (quaternion::compose(frame, turn), 0);

@@ -75,7 +75,7 @@ pub(crate) struct Colliders<const N: usize, D: Dimension<N>> {
     /// The slots of the resting colliders.
     pub tree: BoxTree<N>,
     /// By slot, up to the last that has rested.
-    leaves: Paged<Option<Leaf>>,
+    pub(super) leaves: Paged<Option<Leaf>>,
     /// Of the colliders in the tree.
     pub census: Census,
     /// Every layer that a moving solid has ever been in, and a moving trigger.

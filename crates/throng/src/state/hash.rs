@@ -105,7 +105,25 @@ fn add_bodies<const N: usize, D: Dimension<N>>(hash: &mut Fingerprint, bodies: &
 
 /// In order of slot, as no result depends on a collider's row.
 fn add_colliders<const N: usize, D: Dimension<N>>(hash: &mut Fingerprint, colliders: &Colliders<N, D>) {
-    let Colliders { pool, parts, probes, memberships, materials, given_densities, .. } = colliders;
+    let Colliders {
+        pool,
+        parts,
+        probes,
+        memberships,
+        materials,
+        given_densities,
+        zones: _,
+        owners: _,
+        frames: _,
+        boxes: _,
+        tree: _,
+        leaves: _,
+        census: _,
+        moving_layers: _,
+        headcount: _,
+        stirred: _,
+        revision: _,
+    } = colliders;
     pool.add_to(hash);
     for slot in pool.live_slots() {
         let row = pool.row(slot);

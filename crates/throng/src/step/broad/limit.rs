@@ -1,17 +1,24 @@
 //! The pair limit, which keeps a heap of coincident colliders from exhausting the machine's memory.
 
-use crate::{Error, FinderError, state::Purpose};
+use throng_exec::Scratch;
+
+use crate::{
+    Error, FinderError,
+    state::{
+        Purpose,
+        overlaps::{self, Key},
+    },
+};
 
 /// A pair of solids in a pile takes this many times the memory of a pair with a trigger.
 const PAIRS_PER_CONTACT: usize = 8;
 
-/// Several times what a collider has in the densest pile. Solids that lie in each other have far more, and
-/// those cost more each, as their contacts share bodies and so cannot share a wide batch.
-const CONTACTS_PER_COLLIDER: usize = 32;
+/// A solid with more pairs than this, which is several times what one has in the densest pile, is crowded.
+const CROWD: u8 = 64;
 
-/// What a contact beyond [`CONTACTS_PER_COLLIDER`] counts as, in 2D and in 3D. Such a contact takes up to 1 kB
-/// and 2.6 kB, so at the default limit they stay near half a gigabyte.
-const PAIRS_PER_CROWDED_CONTACT: [usize; 2] = [64, 128];
+/// What a pair of two crowded solids counts as, in 2D and in 3D. Such contacts share bodies and so cannot share a
+/// wide batch. Each takes up to 1 kB and 2.6 kB, which at the default limit comes to about half a gigabyte.
+const PAIRS_PER_CROWDED_CONTACT: [usize; 2] = [60, 120];
 
 /// How many pairs the searches for one purpose may find in a step.
 #[derive(Clone, Copy)]
@@ -38,12 +45,10 @@ impl From<FinderError> for Failure {
 }
 
 impl Allowance {
-    /// For a world of so many enabled `colliders`.
-    pub fn new<const N: usize>(purpose: Purpose, pair_limit: usize, colliders: usize) -> Self {
-        let crowded = CONTACTS_PER_COLLIDER * colliders + pair_limit / PAIRS_PER_CROWDED_CONTACT[N - 2];
+    pub fn new(purpose: Purpose, pair_limit: usize) -> Self {
         let pairs = match purpose {
             Purpose::Overlaps => pair_limit,
-            Purpose::Contacts => crowded.min(pair_limit / PAIRS_PER_CONTACT),
+            Purpose::Contacts => pair_limit / PAIRS_PER_CONTACT,
         };
         Self { pairs, pair_limit, purpose }
     }
@@ -57,5 +62,33 @@ impl Allowance {
             }
             Failure::Index(cause) => Error::IndexFailed { cause, stepped },
         }
+    }
+}
+
+/// Refuses a heap of solids that lie within reach of each other, before their contacts take any memory.
+#[derive(Default)]
+pub(crate) struct CrowdGuard {
+    /// By collider slot, its number of pairs, up to 255.
+    pair_counts: Scratch<u8>,
+}
+
+impl CrowdGuard {
+    /// `keys` are the step's pairs of solids, whose slots are below `slot_count`.
+    pub fn check<const N: usize>(
+        &mut self,
+        keys: &[Key],
+        slot_count: usize,
+        limit: usize,
+    ) -> Result<(), Error> {
+        let allowed = limit / PAIRS_PER_CROWDED_CONTACT[N - 2];
+        if keys.len() <= allowed {
+            return Ok(());
+        }
+        let counts = self.pair_counts.room(slot_count);
+        counts.fill(0);
+        let pairs = || keys.iter().map(|&key| overlaps::slots(key).map(|slot| slot as usize));
+        pairs().flatten().for_each(|slot| counts[slot] = counts[slot].saturating_add(1));
+        let crowded = pairs().filter(|pair| pair.iter().all(|&slot| counts[slot] > CROWD)).count();
+        if crowded <= allowed { Ok(()) } else { Err(Error::TooManyPairs { limit, allowed, stepped: false }) }
     }
 }

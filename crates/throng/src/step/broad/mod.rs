@@ -11,7 +11,10 @@ use std::ops::Range;
 use throng_exec::{Crew, List};
 use throng_pairs::{Aabb, DEFAULT_PAIR_LIMIT, PairFinder};
 
-pub(crate) use self::finders::{Choice, Finders, Installer};
+pub(crate) use self::{
+    finders::{Choice, Finders, Installer},
+    limit::CrowdGuard,
+};
 use self::{
     groups::Groups,
     limit::{Allowance, Failure},
@@ -105,7 +108,7 @@ impl<const N: usize> BroadPhase<N> {
             self.plan.cover(self.groups.list());
         }
         let boxes = &colliders.boxes[..count];
-        let allowance = Allowance::new::<N>(self.plan.purpose, self.pair_limit, fixed.end);
+        let allowance = Allowance::new(self.plan.purpose, self.pair_limit);
         let limit = allowance.pairs;
         self.finders.rewind();
         let need_filtering: bool = self.groups.is_rough || self.plan.is_wasteful;

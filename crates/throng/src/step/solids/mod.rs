@@ -15,7 +15,7 @@ use self::{
 };
 use super::{
     INSTANT, Pace,
-    broad::BroadPhase,
+    broad::{BroadPhase, CrowdGuard},
     integrate::Integrator,
     narrow::{Link, Manifold, Mover, Queues, Run, Scene, Side},
     particles::Solved,
@@ -42,6 +42,7 @@ const MAX_STRETCH: f32 = 2.0;
 pub(super) struct Solids<const N: usize, D: Dimension<N>> {
     movers: Scratch<Mover<N>>,
     roll: Roll,
+    crowd_guard: CrowdGuard,
     /// One of each for every contact.
     manifolds: Scratch<D::Manifold>,
     links: Scratch<Link>,
@@ -166,6 +167,7 @@ impl<const N: usize, D: Dimension<N>> Solids<N, D> {
         let State { bodies, colliders, contacts, .. } = state;
         let found = stage!(stats.pairs, broad.find(crew, bodies, colliders, stats))?;
         let keys: &[Key] = stage!(stats.events, self.roll.call(crew, colliders, found));
+        self.crowd_guard.check::<N>(keys, colliders.pool.slot_count(), broad.pair_limit)?;
         stats.shape_tests += keys.len();
 
         let h: f32 = dt / state.substeps as f32;
