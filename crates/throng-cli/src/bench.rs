@@ -115,26 +115,36 @@ impl Bench {
             settings.simd.name(),
             self.threads
         );
+        let has_files = [&self.html, &self.csv, &self.plots].iter().any(|path| path.is_some());
         let mut heats: Vec<Heat> = Vec::new();
         let outcome: Result<()> = self.race(&cases, &settings, |heat| {
             let is_first: bool = heats.is_empty();
             heats.push(heat.clone());
-            if !self.json {
-                write!(out, "{}", if is_first { format!("{setup}\n\n") } else { String::new() })?;
-                bench::write_table(out, heat)?;
+            match self.print(out, heat, is_first.then_some(setup.as_str())) {
+                // A reader such as `head` has seen enough, but the files are still wanted.
+                Err(error) if has_files && crate::is_closed_pipe(&error) => Ok(()),
+                printed => printed,
             }
-            Ok(out.flush()?)
         });
-        // A late failure must not cost the heats before it.
+        // A late failure must cost neither the heats before it nor the files of an earlier run.
         if heats.is_empty() {
             return outcome;
         }
-        let saved: Result<()> = self.write_files(&heats, &setup);
+        let saved: Result<()> = self.write_files(&heats, &setup, outcome.is_err());
         if self.json {
             Samples::of(&heats).write_json(out)?;
         }
         // A closed standard output is no failure, and must not hide one.
         saved.and(outcome)
+    }
+
+    /// A heat's table, under `title` if there is one.
+    fn print(&self, out: &mut dyn Write, heat: &Heat, title: Option<&str>) -> Result<()> {
+        if !self.json {
+            title.map_or(Ok(()), |title| write!(out, "{title}\n\n"))?;
+            bench::write_table(out, heat)?;
+        }
+        Ok(out.flush()?)
     }
 
     fn cases(&self) -> Result<Vec<Case>> {
@@ -221,8 +231,9 @@ impl Bench {
         Ok(())
     }
 
-    fn write_files(&self, heats: &[Heat], setup: &str) -> Result<()> {
+    fn write_files(&self, heats: &[Heat], setup: &str, are_partial: bool) -> Result<()> {
         let mut outputs = Outputs::new(self.file.as_deref());
+        outputs.are_partial = are_partial;
         if let Some(path) = &self.csv {
             outputs.write(path, |file| Samples::of(heats).write_csv(file))?;
         }

@@ -140,9 +140,16 @@ pub fn uncommented(line: &str) -> &str {
 pub fn comment(line: &str) -> Option<&str> {
     let line = line.trim_start();
     let text = line.strip_prefix(['#', '%']).or(line.strip_prefix("//")).filter(|_| !is_failed_cell(line))?;
-    // A label such as `columns:` is no column.
-    let text = text.trim_start_matches(['#', '%']);
-    Some(text.split_once(": ").map_or(text, |(_, names)| names))
+    Some(text.trim_start_matches(['#', '%']))
+}
+
+/// The parts of a comment of which one may be a header, as in `columns: x y` and `x y: metres`. A last word in
+/// brackets is left out if it is the only such, as in `x y (metres)`.
+pub fn clauses(comment: &str) -> impl Iterator<Item = &str> {
+    comment.split(": ").map(|clause| match clause.split_once(" (") {
+        Some((names, note)) if !note.contains('(') && note.trim_end().ends_with(')') => names,
+        _ => clause,
+    })
 }
 
 /// Drops the comment at the end of a row in which names may hold `#`. It starts at the first `#` in a field

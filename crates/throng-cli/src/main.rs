@@ -52,14 +52,17 @@ enum Command {
 fn main() -> ExitCode {
     memory::set_limit();
     let Err(error) = execute(Command::parse()) else { return ExitCode::SUCCESS };
-    // A reader such as `head` has seen enough. An output file's error is reworded, so it has no system's code.
-    let is_closed =
-        |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe && error.raw_os_error().is_some();
-    if error.downcast_ref().is_some_and(is_closed) {
+    if is_closed_pipe(&error) {
         return ExitCode::SUCCESS;
     }
     eprintln!("error: {error:#}");
     ExitCode::FAILURE
+}
+
+/// Whether a reader such as `head` has seen enough. An output file's error is reworded, so it has no system's code.
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let cause = error.downcast_ref::<io::Error>();
+    cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe && cause.raw_os_error().is_some())
 }
 
 fn execute(command: Command) -> Result<()> {

@@ -18,12 +18,19 @@ pub struct Outputs {
     drafts: Vec<Draft>,
     /// Those that were made for outputs, outermost first.
     new_folders: Vec<PathBuf>,
+    /// Whether the results are incomplete, and so must replace no file.
+    pub are_partial: bool,
 }
 
 impl Outputs {
     pub fn new(input: Option<&Path>) -> Self {
         let input = input.and_then(|input| input.canonicalize().ok());
-        Self { taken: input.into_iter().collect(), drafts: Vec::new(), new_folders: Vec::new() }
+        Self {
+            taken: input.into_iter().collect(),
+            drafts: Vec::new(),
+            new_folders: Vec::new(),
+            are_partial: false,
+        }
     }
 
     /// Finds out before a long run that a file cannot be written, or is the input or another output.
@@ -51,6 +58,10 @@ impl Outputs {
 
     pub fn write(&mut self, path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
         let mut draft = self.open(path)?;
+        if self.are_partial && draft.target().is_some_and(Path::exists) {
+            eprintln!("note: {} is left as it was", path.display());
+            return Ok(());
+        }
         let mut buffer = BufWriter::new(&mut draft);
         fill(&mut buffer)?;
         buffer.flush()?;

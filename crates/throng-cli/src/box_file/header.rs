@@ -37,6 +37,8 @@ pub struct Header {
     pub reversible: Vec<usize>,
     /// The columns that have no name.
     pub blanks: Vec<usize>,
+    /// Whether its words could as well be a sentence.
+    pub may_be_prose: bool,
 }
 
 impl Header {
@@ -49,10 +51,12 @@ impl Header {
         sets.dedup();
         let among = |is_member: &dyn Fn(&Name) -> bool| axes(&names, is_member);
         // Names that share a prefix or a unit belong together. Of several boxes in a row, only a bare one is plain.
-        let axes = among(&Name::is_plain).or_else(|| among(&|name| name.rest.is_empty())).or_else(|| {
-            let mut found = sets.iter().filter_map(|&set| among(&|name| name.rest == set));
-            found.next().filter(|_| found.next().is_none())
-        })?;
+        let mut axes =
+            among(&Name::is_plain).or_else(|| among(&|name| name.rest.is_empty())).or_else(|| {
+                let mut found = sets.iter().filter_map(|&set| among(&|name| name.rest == set));
+                found.next().filter(|_| found.next().is_none())
+            })?;
+        axes.extend(third_axis(&names, &axes));
         let is_reversible = |&axis: &usize| matches!(names[axes[axis][0]].end, Some(End::Either(_)));
         Some(Self {
             reversible: (0..axes.len()).filter(is_reversible).collect(),
@@ -84,7 +88,9 @@ impl Header {
             // A header capitalises all of its names or none.
             let is_sentence = cells[0].starts_with(char::is_uppercase)
                 && cells.iter().any(|cell| cell.starts_with(char::is_lowercase));
-            return Ok((!is_sentence).then(|| Self::new(cells, places, Certainty::Unknown)));
+            return Ok(
+                (!is_sentence).then(|| Self { may_be_prose, ..Self::new(cells, places, Certainty::Unknown) })
+            );
         }
         if are_placeholders(&names) {
             return Ok(Some(Self::new(cells, places, Certainty::ByPlace)));
@@ -97,7 +103,7 @@ impl Header {
 
     fn new(cells: &[&str], places: Vec<usize>, certainty: Certainty) -> Self {
         let blanks = (0..cells.len()).filter(|&place| cells[place].is_empty()).collect();
-        Self { places, width: cells.len(), certainty, reversible: Vec::new(), blanks }
+        Self { places, width: cells.len(), certainty, reversible: Vec::new(), blanks, may_be_prose: false }
     }
 
     /// The same with only the columns that `keeps` holds for, which include the coordinates.
@@ -132,7 +138,13 @@ impl Header {
         }
         let count = fields.len();
         if count > self.width || self.places.iter().any(|&place| place >= count) {
-            bail!("the header has {} columns, but this line has {count}", self.width);
+            let has_names = count > self.width && self.width > self.places.len();
+            let hint = if has_names {
+                "; a name with a separator in it needs quotes, with no blank before them"
+            } else {
+                ""
+            };
+            bail!("the header has {} columns, but this line has {count}{hint}", self.width);
         }
         self.places.iter().for_each(|&place| fields.push(fields[place]));
         fields.drain(..count);
@@ -147,13 +159,31 @@ fn axes(names: &[Name], is_member: &dyn Fn(&Name) -> bool) -> Option<Vec<[usize;
         members.filter_map(|(place, name)| Some((name.axis?, name.end?, place))).collect();
     columns.sort_unstable();
     let ends = |columns: &[(usize, End, usize)]| match *columns {
-        [(_, End::Min, min), (_, End::Max, max)] => Some([min, max]),
-        [(_, End::Numbered(a), min), (_, End::Numbered(b), max)]
-        | [(_, End::Either(a), min), (_, End::Either(b), max)] => (a != b).then_some([min, max]),
+        [(_, low, min), (_, high, max)] => low.pairs_with(high).then_some([min, max]),
         _ => None,
     };
     let axes: Vec<[usize; 2]> = columns.chunk_by(|a, b| a.0 == b.0).map(ends).collect::<Option<_>>()?;
     matches!(axes.len(), 2 | 3).then_some(axes)
+}
+
+/// The columns of an axis that is named otherwise than the two `found`, as `min_depth` is beside `min_lon`. Its
+/// words must say that it is one, or else its minimum must stand among theirs: `min_price` is no coordinate.
+fn third_axis(names: &[Name], found: &[[usize; 2]]) -> Option<[usize; 2]> {
+    let taken = found.as_flattened();
+    let others =
+        || names.iter().enumerate().filter(|(place, name)| name.end.is_some() && !taken.contains(place));
+    // Another horizontal axis belongs to another box.
+    if found.len() != 2 || others().any(|(_, name)| name.axis.is_some() && !name.is_vertical()) {
+        return None;
+    }
+    let span = *taken.iter().min()?..*taken.iter().max()?;
+    let mut thirds =
+        others().flat_map(|low| others().map(move |high| (low, high))).filter(|((min, low), (_, high))| {
+            (low.axis, &low.rest) == (high.axis, &high.rest)
+                && low.end.zip(high.end).is_some_and(|(low, high)| low.pairs_with(high))
+                && (low.is_vertical() || (low.end == Some(End::Min) && span.contains(min)))
+        });
+    thirds.next().filter(|_| thirds.next().is_none()).map(|((min, _), (max, _))| [min, max])
 }
 
 const WRONG_ORDER: &str = "the columns must be the minimum corner, then the maximum, or have names that tell, \

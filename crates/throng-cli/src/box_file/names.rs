@@ -11,6 +11,17 @@ pub enum End {
     Either(u8),
 }
 
+impl End {
+    /// Whether it is the minimum of an axis whose maximum is `high`.
+    pub fn pairs_with(self, high: Self) -> bool {
+        match (self, high) {
+            (Self::Min, Self::Max) => true,
+            (Self::Numbered(a), Self::Numbered(b)) | (Self::Either(a), Self::Either(b)) => a < b,
+            _ => false,
+        }
+    }
+}
+
 /// The words for each axis. The first three are x, y and z.
 const AXES: [&[&str]; 6] = [
     &["x"],
@@ -93,6 +104,15 @@ impl Name {
         self.axis.is_some_and(|axis| axis < 3)
             && matches!(self.end, Some(End::Min | End::Max))
             && self.rest.is_empty()
+    }
+
+    /// Whether it names an axis that can be a third beside two others, with at most a unit such as `m` beside that.
+    pub fn is_vertical(&self) -> bool {
+        let is_direction = |word: &String| ["depth", "height"].contains(&word.as_str());
+        let is_third =
+            |axis: usize| axis.checked_sub(AXES.len()).map_or(axis % 3 == 2, |side| !SIDES[side].1);
+        self.axis.map_or(self.rest.iter().any(is_direction), is_third)
+            && self.rest.iter().all(|word| is_direction(word) || word.len() <= 2)
     }
 
     pub fn is_label(&self) -> bool {

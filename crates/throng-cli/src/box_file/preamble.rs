@@ -75,9 +75,11 @@ impl Preamble {
         if let Some(comment) = fields::comment(line.text) {
             // It cannot outweigh a header that is no comment.
             if heading.is_none_or(|heading| heading.is_comment) {
-                let separator = separator::of(comment);
-                let header = by_name(&splitter.split(comment, separator), separator);
-                self.note(line, header, &splitter.split(comment, separator), separator, true);
+                for clause in fields::clauses(comment) {
+                    let separator = separator::of(clause);
+                    let header = by_name(&splitter.split(clause, separator), separator);
+                    self.note(line, header, &splitter.split(clause, separator), separator, true);
+                }
             }
             return Ok(true);
         }
@@ -189,7 +191,7 @@ impl Preamble {
             Certainty::Unknown => {
                 heading.separator != separator
                     || width < header.places.len()
-                    || (heading.is_comment && separator == ' ')
+                    || (heading.is_comment && separator == ' ' && header.may_be_prose)
             }
         };
         if first_row.header {

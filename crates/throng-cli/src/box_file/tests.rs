@@ -77,6 +77,12 @@ fn an_error_names_the_line_and_the_cause() {
         ("name,x0,y0,x1,y1\n\"big,0,0,1,1\n\"small,0,0,1,1\n", "line 2: a quote opens"),
         ("x0,y0,x1,y1,name\n0,0,1,1,\"big\n0,0,1,1,small\n", "line 2: a quote opens"),
         ("0.5\t0\t1\t1\n900\t0\t1,300\t1", "line 2: in numbers such as 1,300"),
+        ("# l r b t\n0 1 5 6\n2 3 5 6", "line 1: these names do not tell"),
+        ("# left top width height (pixels)\n0 1 5 6", "line 1: the columns must be"),
+        (
+            "name,x0,y0,x1,y1,note\na, 0, 0, 1, 1, \"x, y\"",
+            "line 2: the header has 6 columns, but this line has 7; a name",
+        ),
         ("hello\nworld", "line 1: found text"),
     ] {
         let message = parse(text).expect_err(text);
@@ -130,6 +136,11 @@ fn columns_of_labels_are_no_coordinates() {
         "# boxes as xmin xmax ymin ymax\n0 1 5 6\n2 3 7 9",
         "# name min_x min_y max_x max_y\ncrate #1,0,5,1,6\n#2,2,7,3,9",
         "name,x0,y0,x1,y1\na,0,5,1,6\nb,2,7,3,9\nTotal,2,12,4,15\nAverage:,1,6,2,7.5",
+        "# xmin xmax ymin ymax: metres\n0 1 5 6\n2 3 7 9",
+        "# xmin xmax ymin ymax (metres)\n0 1 5 6\n2 3 7 9",
+        "name,x0,y0,x1,y1\na,0,5,1,6\nb,2,7,3,9\nGrand Total,2,12,4,15",
+        "min_x,min_y,max_x,max_y,min_price,max_price\n0,5,1,6,1,2\n2,7,3,9,3,4",
+        "min_x,min_y,max_x,max_y,left,top,right,bottom\n0,5,1,6,0,0,1,1\n2,7,3,9,0,0,1,1",
         "ax,ay,bx,by\n0,5,1,6\n2,7,3,9",
     ] {
         assert_eq!(parse(text), Ok(CORNERS.into()), "{text}");
@@ -204,4 +215,25 @@ fn a_title_of_four_words_is_no_header() {
 fn a_box_that_is_only_called_a_total_stays() {
     let boxes = parse("word,x0,y0,x1,y1\nTea,0,5,1,6\nMilk,2,7,3,9\nTotal,0,10,2,11").unwrap();
     assert_eq!(boxes[8..], [0.0, 10.0, 2.0, 11.0]);
+}
+
+#[test]
+fn a_mean_is_known_however_it_was_rounded() {
+    for mean in ["0.67,0.67,2,2", "0.7,0.7,2.3,2.3", "0.6666667,0.6666667,2.333333,2.333333"] {
+        let text = format!("name,x0,y0,x1,y1\na,0,0,1,1\nb,0,0,2,2\nc,2,2,4,4\nAverage,{mean}");
+        assert_eq!(parse(&text).map(|numbers| numbers.len()), Ok(12), "{mean}");
+    }
+}
+
+#[test]
+fn a_third_axis_may_be_named_otherwise_than_the_first_two() {
+    for text in [
+        "min_lon,min_lat,min_depth,max_lon,max_lat,max_depth\n0,1,2,3,4,5",
+        "min_lon,min_lat,min_t,max_lon,max_lat,max_t\n0,1,2,3,4,5",
+        "min_x,min_y,max_x,max_y,min_height,max_height\n0,1,3,4,2,5",
+        "x_min,x_max,y_min,y_max,top,bottom\n0,3,1,4,5,2",
+        "x_min,x_max,y_min,y_max,z_min_m,z_max_m,min_price,max_price\n0,3,1,4,2,5,8,9",
+    ] {
+        assert_eq!(parse(text), Ok(vec![0.0, 1.0, 2.0, 3.0, 4.0, 5.0]), "{text}");
+    }
 }

@@ -15,16 +15,22 @@ impl Totals {
 
     /// Whether a row both is called a sum or a mean and is one, but for the rounding of a spreadsheet.
     pub fn are_in(&self, name: &str, coordinates: &[f64]) -> bool {
-        let is_any =
-            |words: [&str; 2]| words.iter().any(|word| word.eq_ignore_ascii_case(name.trim_end_matches(':')));
-        let is_mean = is_any(["average", "mean"]);
-        if self.count < 2 || !(is_mean || is_any(["total", "sum"])) {
+        let name = name.to_lowercase();
+        let is_any = |words: &[&str]| words.iter().any(|word| name.contains(word));
+        let is_mean = is_any(&["average", "avg", "mean"]);
+        if self.count < 2 || !(is_mean || is_any(&["total", "sum"])) {
             return false;
         }
         let divisor = if is_mean { self.count as f64 } else { 1.0 };
         self.sums
             .iter()
             .zip(coordinates)
-            .all(|(sum, found)| (sum / divisor - found).abs() <= 1e-6 * found.abs())
+            .all(|(sum, found)| (sum / divisor - found).abs() <= rounding(*found))
     }
+}
+
+/// How far rounding may have moved a number: half a unit of its last decimal, or a millionth of it.
+fn rounding(number: f64) -> f64 {
+    let decimals = number.to_string().split_once('.').map_or(0, |(_, decimals)| decimals.len());
+    (0..decimals).fold(0.5, |half, _| half / 10.0) + 1e-6 * number.abs()
 }

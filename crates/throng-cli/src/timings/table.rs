@@ -203,7 +203,8 @@ impl<'a> Table<'a> {
     fn find_hidden_header(&mut self, lines: Lines<'a>, first_row: FirstRow) -> Result<()> {
         let Some(&(number, row)) = self.rows.first() else { return Ok(()) };
         let cells = self.fields(row);
-        let above = lines.take(number - 1).last().and_then(|line| fields::comment(line.text));
+        let above =
+            lines.take(number - 1).last().and_then(|line| fields::comment(line.text)?.rsplit(": ").next());
         if let Some(comment) = above {
             let separator = self.separator_of(comment).unwrap_or(' ');
             let names = self.splitter.get_mut().split(comment, separator);

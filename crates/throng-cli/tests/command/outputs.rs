@@ -71,9 +71,13 @@ fn a_signal_leaves_no_draft() {
             .unwrap();
         child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
         assert!(desk.shell(&format!("kill -{signal} {}", child.id())).status.success());
+        let _unread = child.stdout.take();
         // A test that runs in the background ignores Ctrl-C, and then so does the command.
-        child.kill().unwrap();
-        assert!(child.wait().unwrap().signal().is_some());
+        if signal == 2 {
+            child.kill().unwrap();
+        }
+        let ended_by = child.wait().unwrap().signal();
+        assert!(ended_by == Some(signal) || (signal, ended_by) == (2, Some(9)), "{signal}: {ended_by:?}");
         desk.assert_holds_only("old", "kept");
     }
 }
@@ -116,4 +120,16 @@ fn pipes_and_descriptors_are_written_in_place_and_in_order() {
         assert!(desk.shell(line).status.success(), "{line}");
         assert!(desk.read("log").starts_with(&format!("{before}{tables}")), "{line}");
     }
+}
+
+#[test]
+fn a_bench_that_stops_early_replaces_no_file_with_a_part() {
+    let desk = Desk::with(&[("old", b"kept")]);
+    let bench = "bench --workloads gas --counts 10,1000 --methods auto --rounds 3 --budget 0.1";
+    assert!(desk.throng(&format!("{bench} --pair-limit 20 --csv new --html old")).is_err());
+    assert_eq!(desk.read("old"), "kept");
+    assert!(desk.read("new").contains("gas,10,") && !desk.read("new").contains("gas,1000,"));
+
+    assert!(desk.shell(&format!("$0 {bench} --csv old | true")).status.success());
+    assert!(desk.read("old").contains("gas,1000,"));
 }
