@@ -126,7 +126,10 @@ fn pipes_and_descriptors_are_written_in_place_and_in_order() {
 fn a_bench_that_stops_early_replaces_no_file_with_a_part() {
     let desk = Desk::with(&[("old", b"kept")]);
     let bench = "bench --workloads gas --counts 10,1000 --methods auto --rounds 3 --budget 0.1";
-    assert!(desk.throng(&format!("{bench} --pair-limit 20 --csv new --html old")).is_err());
+    assert_eq!(
+        desk.shell(&format!("$0 {bench} --pair-limit 20 --csv new --html old")).status.code(),
+        Some(1)
+    );
     assert_eq!(desk.read("old"), "kept");
     assert!(desk.read("new").contains("gas,10,") && !desk.read("new").contains("gas,1000,"));
 

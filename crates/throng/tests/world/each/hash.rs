@@ -141,10 +141,10 @@ fn worlds_that_differ_in_the_signs_of_zeros_have_one_future() {
                 .unwrap();
         }
         let hashes: Vec<_> = (0..6).map(|_| (step(&mut world), world.state_hash())).collect();
-        assert!(count < 3000 || world.stats().contacts > 4096, "{} contacts", world.stats().contacts);
+        assert!(count < 6000 || world.stats().contacts > 4096, "{} contacts", world.stats().contacts);
         hashes
     };
-    for (count, seed) in (0..200).map(|seed| (2 + seed as usize % 20, seed)).chain([(3000, 1)]) {
+    for (count, seed) in (0..200).map(|seed| (2 + seed as usize % 20, seed)).chain([(6000, 1)]) {
         assert_eq!(history(1, count, seed), history(2, count, seed), "{count} bodies, seed {seed}");
     }
 }
