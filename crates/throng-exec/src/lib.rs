@@ -6,29 +6,28 @@
 mod buckets;
 mod buffer;
 mod clock;
-mod crew;
 mod float_mode;
 mod gather;
+mod gather_list;
 mod min_max;
 mod paged;
-mod picks;
 mod profile;
 mod sample;
 mod simd;
 mod threads;
 mod transpose;
+mod workers;
 
 pub use buckets::{Buckets, counts_to_starts, interleave};
 pub use buffer::{List, Scratch, at_least, make_room};
 pub use clock::Stopwatch;
 #[cfg(all(target_family = "wasm", target_os = "unknown"))]
 pub use clock::lend_clock;
-pub use crew::Crew;
 pub use float_mode::{FloatMode, ieee};
 pub use gather::{gather, scatter};
+pub use gather_list::GatherList;
 pub use min_max::{least, most};
 pub use paged::Paged;
-pub use picks::Picks;
 #[cfg(feature = "tracy")]
 pub use profile::tracy_client;
 pub use sample::sample;
@@ -40,3 +39,4 @@ pub use threads::Threads;
 #[cfg(feature = "parallel")]
 pub use threads::ThreadsError;
 pub use transpose::{transpose, untranspose};
+pub use workers::Workers;

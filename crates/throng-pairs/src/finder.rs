@@ -6,7 +6,7 @@ use std::{
     sync::atomic::{AtomicBool, Ordering::Relaxed},
 };
 
-use throng_exec::{Crew, List, Simd, Threads, ieee, vectorized, zone};
+use throng_exec::{List, Simd, Threads, Workers, ieee, vectorized, zone};
 
 use crate::{
     Aabb, Cell, Error, Method, Pair, SpatialIndex, Tuning, brute,
@@ -171,19 +171,21 @@ impl<const N: usize> PairFinder<N> {
                 .map_err(|OverLimit| Error::TooManyPairs { limit });
         }
         // Mending is too quick to repay waking threads.
-        if may_mend && memory.mend(ring, &Context { simd, crew: Crew::SOLO, limit }, first, pairs).is_some() {
+        if may_mend
+            && memory.mend(ring, &Context { simd, workers: Workers::SOLO, limit }, first, pairs).is_some()
+        {
             pairs.settle();
             return Ok(());
         }
         memory.forget();
         pairs.clear();
         let count: usize = first.len() + second.map_or(0, <[_]>::len);
-        let outcome: Result<(), Error> = Crew::enter(threads, count, BOXES_PER_THREAD, |crew| {
-            let context = Context { simd, crew, limit };
+        let outcome: Result<(), Error> = Workers::enter(threads, count, BOXES_PER_THREAD, |workers| {
+            let context = Context { simd, workers, limit };
             validate(&context, first, false)?;
             validate(&context, second.unwrap_or_default(), true)?;
             if let Some(custom) = custom {
-                return Crew::alone(|| custom.search(first, second, limit, pairs));
+                return Workers::alone(|| custom.search(first, second, limit, pairs));
             }
             match method {
                 Method::Auto => ring.search(&context, first, second, pairs),
@@ -212,7 +214,7 @@ fn validate<const N: usize>(context: &Context, boxes: &[Aabb<N>], in_second_set:
         return Err(Error::TooManyBoxes);
     }
     let is_valid = AtomicBool::new(true);
-    context.crew.each(boxes.chunks(BOXES_PER_THREAD / 2), |boxes| {
+    context.workers.each(boxes.chunks(BOXES_PER_THREAD / 2), |boxes| {
         if !vectorized!(context.simd, simd => all_valid(simd, boxes)) {
             is_valid.store(false, Relaxed);
         }

@@ -4,19 +4,19 @@ use super::*;
 
 const TILES: &[u8] = b"0 0 1 1\n1 0 2 1\n2 0 3 1\n9 9 10 10\n";
 
-fn results(desk: &Desk, line: &str) -> Vec<Value> {
-    desk.json(line)["results"].as_array().unwrap().clone()
+fn results(scratch: &WorkerScratch, line: &str) -> Vec<Value> {
+    scratch.json(line)["results"].as_array().unwrap().clone()
 }
 
 #[test]
 fn every_method_name_gives_the_same_pairs_and_hash() {
-    let desk = Desk::with(&[("tiles", TILES)]);
-    let hash: Value = desk.json("run triggers --steps 30")["state_hash"].take();
+    let scratch = WorkerScratch::with(&[("tiles", TILES)]);
+    let hash: Value = scratch.json("run triggers --steps 30")["state_hash"].take();
     let names =
         "brute quadtree octree loose sweep grid hash bvh cached-bvh rtree grid:cell-size=0.3 sweep:axis=y";
     for name in names.split(' ') {
-        assert_eq!(desk.throng(&format!("pairs tiles --method {name}")).unwrap(), "0,1\n1,2\n");
-        let summary: Value = desk.json(&format!("run triggers --steps 30 --method {name}"));
+        assert_eq!(scratch.throng(&format!("pairs tiles --method {name}")).unwrap(), "0,1\n1,2\n");
+        let summary: Value = scratch.json(&format!("run triggers --steps 30 --method {name}"));
         assert_eq!((&summary["method"], &summary["state_hash"]), (&name.into(), &hash));
     }
 }
@@ -24,7 +24,7 @@ fn every_method_name_gives_the_same_pairs_and_hash() {
 #[test]
 fn a_run_tells_its_memory() {
     let memory = |count: usize| {
-        Desk::with(&[]).json(&format!("run triggers --threads 1 --steps 50 --count {count}"))["memory"].take()
+        WorkerScratch::with(&[]).json(&format!("run triggers --threads 1 --steps 50 --count {count}"))["memory"].take()
     };
     let figure = |memory: &Value, key: &str| memory[key].as_f64().unwrap();
     let (small, large): (Value, Value) = (memory(2000), memory(12_000));
@@ -40,9 +40,9 @@ fn a_run_tells_its_memory() {
 
 #[test]
 fn every_case_is_raced_and_written_alike() {
-    let desk = Desk::with(&[]);
+    let scratch = WorkerScratch::with(&[]);
     let line = "bench --workloads gas,gas-3d --counts 10,300 --sizes 1,2 --rounds 2 --budget 0.05 --csv all.csv --html all.html --plots plots";
-    let results: Vec<Value> = results(&desk, line);
+    let results: Vec<Value> = results(&scratch, line);
     assert_eq!(results.len(), 8 * throng::Method::ALL.len());
     let mut rows: Vec<String> = vec!["workload,count,speed,size,method,round,frame,time_ms".into()];
     for result in &results {
@@ -56,36 +56,36 @@ fn every_case_is_raced_and_written_alike() {
             rows.extend(times.iter().enumerate().map(|(frame, time)| format!("{start},{frame},{time}")));
         }
     }
-    assert!(desk.read("all.csv").lines().eq(&rows));
+    assert!(scratch.read("all.csv").lines().eq(&rows));
     let pairs = |case: usize| results[case * throng::Method::ALL.len()]["pairs"].as_u64().unwrap();
     assert!(pairs(3) > 3 * pairs(2), "boxes twice as wide meet four times as many");
 
-    let page: String = desk.read("all.html");
+    let page: String = scratch.read("all.html");
     assert_eq!(page.matches("<svg").count(), 4 + 4 + 8);
     assert!(!page.contains("<script") && !page.contains("src=") && !page.contains("NaN"));
-    assert!(page.contains(&desk.read("plots/gas-3d-by-count-size-2.svg")));
+    assert!(page.contains(&scratch.read("plots/gas-3d-by-count-size-2.svg")));
 }
 
 #[test]
 fn a_users_boxes_are_raced_still_and_moving_and_their_name_stays_text() {
     const NAME: &str = "=1+1,'a'&amp;.csv";
-    let desk = Desk::with(&[(NAME, TILES)]);
-    let table: String = desk
+    let scratch = WorkerScratch::with(&[(NAME, TILES)]);
+    let table: String = scratch
         .throng(&format!(
             "bench {NAME} --methods grid,rtree --rounds 2 --budget 20 --csv out.csv --html out.html"
         ))
         .unwrap();
     assert!(table.contains("4 boxes, speed 0: 2 pairs") && table.matches("rtree").count() == 2, "{table}");
-    assert!(desk.read("out.csv").lines().skip(1).all(|row| row.starts_with("\"file:=1+1,")));
-    let page: String = desk.read("out.html");
+    assert!(scratch.read("out.csv").lines().skip(1).all(|row| row.starts_with("\"file:=1+1,")));
+    let page: String = scratch.read("out.html");
     assert!(page.contains("&amp;amp;.csv") && !page.contains("&amp;.csv"));
-    let found: Value = desk.json("compare out.csv out.csv --method grid --method rtree --speed 0");
+    let found: Value = scratch.json("compare out.csv out.csv --method grid --method rtree --speed 0");
     assert!(found["a"]["source"].as_str().unwrap().contains(NAME));
 }
 
 #[test]
 fn bad_requests_are_refused_before_any_file_changes() {
-    let desk = Desk::with(&[("tiles", TILES), ("empty", b""), ("old.csv", b"kept")]);
+    let scratch = WorkerScratch::with(&[("tiles", TILES), ("empty", b""), ("old.csv", b"kept")]);
     for (line, expected) in [
         ("--methods grid:capacity=3", "grid has no parameter `capacity`, only cell-size"),
         ("--methods auto:axis=x", "auto has no parameters"),
@@ -102,8 +102,8 @@ fn bad_requests_are_refused_before_any_file_changes() {
         ("tiles --html nowhere/out.html", "cannot write"),
         ("tiles --pair-limit 1", "--pair-limit raises it"),
     ] {
-        let message: String = desk.throng(&format!("bench --csv old.csv {line}")).expect_err(line);
+        let message: String = scratch.throng(&format!("bench --csv old.csv {line}")).expect_err(line);
         assert!(message.contains(expected), "{line}: {message}");
     }
-    assert_eq!((desk.read("old.csv").as_str(), desk.read("tiles").as_bytes()), ("kept", TILES));
+    assert_eq!((scratch.read("old.csv").as_str(), scratch.read("tiles").as_bytes()), ("kept", TILES));
 }

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 
-use super::Desk;
+use super::WorkerScratch;
 
 /// A ball crosses the picture in a second, along a floor.
 const ROLLING: &[u8] = br#"{"version": 1, "dimensions": 2, "bodies": [
@@ -10,10 +10,10 @@ const ROLLING: &[u8] = br#"{"version": 1, "dimensions": 2, "bodies": [
     {"kind": "dynamic", "position": [-4, 0], "velocity": [8, 0], "colliders": [{"shape": {"ball": {"radius": 0.75}}}]}]}"#;
 
 /// The film's width, its length in seconds, and where across each frame the middle of what is warm lies.
-fn watch(desk: &Desk, name: &str) -> (usize, f32, Vec<f32>) {
+fn watch(scratch: &WorkerScratch, name: &str) -> (usize, f32, Vec<f32>) {
     let mut options = gif::DecodeOptions::new();
     options.set_color_output(gif::ColorOutput::RGBA);
-    let mut decoder = options.read_info(File::open(desk.0.path().join(name)).unwrap()).unwrap();
+    let mut decoder = options.read_info(File::open(scratch.0.path().join(name)).unwrap()).unwrap();
     assert_eq!(decoder.repeat(), gif::Repeat::Infinite);
     let width: usize = decoder.width().into();
     let mut screen: Vec<[u8; 4]> = vec![[0; 4]; width * usize::from(decoder.height())];
@@ -32,10 +32,10 @@ fn watch(desk: &Desk, name: &str) -> (usize, f32, Vec<f32>) {
 
 #[test]
 fn a_film_shows_the_motion_in_real_time_and_changes_nothing() {
-    let desk = Desk::with(&[("roll.json", ROLLING)]);
-    let filmed = desk.json("run roll.json --steps 60 --gif roll.gif --size 200");
-    assert_eq!(filmed["state_hash"], desk.json("run roll.json --steps 60")["state_hash"]);
-    let (width, seconds, places) = watch(&desk, "roll.gif");
+    let scratch = WorkerScratch::with(&[("roll.json", ROLLING)]);
+    let filmed = scratch.json("run roll.json --steps 60 --gif roll.gif --size 200");
+    assert_eq!(filmed["state_hash"], scratch.json("run roll.json --steps 60")["state_hash"]);
+    let (width, seconds, places) = watch(&scratch, "roll.gif");
     assert_eq!((width, places.len()), (200, 21));
     assert!((seconds - 1.05).abs() < 1e-3);
     for (frame, place) in places.iter().enumerate() {
@@ -50,9 +50,9 @@ fn any_time_step_is_shown_in_real_time() {
     for (time_step, frames) in [(0.025, 31), (1.0 / 30.0, 61), (0.1, 61), (0.007, 9)] {
         let text: String =
             String::from_utf8_lossy(ROLLING).replacen('{', &format!(r#"{{"time_step": {time_step}, "#), 1);
-        let desk = Desk::with(&[("roll.json", text.as_bytes())]);
-        desk.throng("run roll.json --steps 60 --gif roll.gif --size 32").unwrap();
-        let (_, seconds, places) = watch(&desk, "roll.gif");
+        let scratch = WorkerScratch::with(&[("roll.json", text.as_bytes())]);
+        scratch.throng("run roll.json --steps 60 --gif roll.gif --size 32").unwrap();
+        let (_, seconds, places) = watch(&scratch, "roll.gif");
         assert_eq!(places.len(), frames);
         assert!((seconds / frames as f32 - (60 / (frames - 1)) as f32 * time_step).abs() < 1e-3, "{seconds}");
     }
@@ -60,11 +60,13 @@ fn any_time_step_is_shown_in_real_time() {
 
 #[test]
 fn a_long_run_is_sped_up_and_one_of_no_steps_is_a_still() {
-    let desk = Desk::with(&[]);
+    let scratch = WorkerScratch::with(&[]);
     for (steps, frames) in [(8000, 401), (0, 1)] {
-        desk.throng(&format!("run collisions-3d --count 3 --steps {steps} --gif a.gif --size 32")).unwrap();
-        assert_eq!(watch(&desk, "a.gif").2.len(), frames);
+        scratch
+            .throng(&format!("run collisions-3d --count 3 --steps {steps} --gif a.gif --size 32"))
+            .unwrap();
+        assert_eq!(watch(&scratch, "a.gif").2.len(), frames);
     }
-    assert!(desk.throng("run heap --gif a.gif --png a.gif").unwrap_err().contains("named twice"));
-    assert!(desk.throng("run heap --gif a.gif --size 5000").unwrap_err().contains("32..=4096"));
+    assert!(scratch.throng("run heap --gif a.gif --png a.gif").unwrap_err().contains("named twice"));
+    assert!(scratch.throng("run heap --gif a.gif --size 5000").unwrap_err().contains("32..=4096"));
 }

@@ -2,11 +2,11 @@
 
 use std::fs::File;
 
-use super::Desk;
+use super::WorkerScratch;
 
 /// Runs a shell's line in 400 MB, with `$0` for the command, and gives the error that it must end in.
-fn refusal(desk: &Desk, line: &str) -> String {
-    let output = desk.shell(&format!("ulimit -v 400000; {line}"));
+fn refusal(scratch: &WorkerScratch, line: &str) -> String {
+    let output = scratch.shell(&format!("ulimit -v 400000; {line}"));
     let message: String = String::from_utf8(output.stderr).unwrap();
     assert_eq!(output.status.code(), Some(1), "{line}: {message}");
     message
@@ -16,12 +16,12 @@ fn refusal(desk: &Desk, line: &str) -> String {
 fn what_is_past_a_limit_is_refused_before_it_takes_the_memory() {
     let crowd: String =
         format!(r#"{{"version": 1, "dimensions": 3, "bodies": [{}{{}}]}}"#, "{},".repeat(10_000_000));
-    let desk = Desk::with(&[
+    let scratch = WorkerScratch::with(&[
         ("crowd.json", crowd.as_bytes()),
         ("line.txt", "1 ".repeat(20_000_000).as_bytes()),
         ("wide.txt", format!("{}\n", "1.5;".repeat(1001)).repeat(3).as_bytes()),
     ]);
-    File::create(desk.0.path().join("huge")).unwrap().set_len(1 << 31).unwrap();
+    File::create(scratch.0.path().join("huge")).unwrap().set_len(1 << 31).unwrap();
     for (line, expected) in [
         ("$0 run huge", "cannot read huge: it is larger than the limit of 1 GiB"),
         ("$0 pairs huge", "cannot read huge: it is larger than the limit of 1 GiB"),
@@ -33,14 +33,14 @@ fn what_is_past_a_limit_is_refused_before_it_takes_the_memory() {
         ("$0 compare line.txt line.txt", "line 1: it is longer than the limit of 65536 bytes"),
         ("$0 compare wide.txt wide.txt", "1001 columns, and the limit is 1000"),
     ] {
-        let message: String = refusal(&desk, line);
+        let message: String = refusal(&scratch, line);
         assert!(message.contains(expected), "{line}: {message}");
     }
 }
 
 #[test]
 fn a_job_too_large_for_the_memory_ends_in_an_error_and_changes_no_file() {
-    let desk = Desk::with(&[("old", b"kept")]);
+    let scratch = WorkerScratch::with(&[("old", b"kept")]);
     for (line, expected) in [
         ("$0 run triggers --count 10000000 --state old", "a count of 10,000,000 needs more than"),
         ("$0 bench --scenes heap --counts 10,10000000 --csv old --plots new", "a count of 10,000,000 needs"),
@@ -50,8 +50,8 @@ fn a_job_too_large_for_the_memory_ends_in_an_error_and_changes_no_file() {
         ("yes 0 0 1 1 | head -n 20000 | $0 pairs /dev/stdin --pair-limit 999999999", "this process holds"),
         ("yes 0 0 1 1 | head -n 15000000 | $0 pairs /dev/stdin", "this process holds"),
     ] {
-        let message = refusal(&desk, line);
+        let message = refusal(&scratch, line);
         assert!(message.contains("out of memory") && message.contains(expected), "{line}: {message}");
-        desk.assert_holds_only("old", "kept");
+        scratch.assert_holds_only("old", "kept");
     }
 }

@@ -11,7 +11,7 @@ use super::*;
 const OUTPUTS: [&str; 5] = ["--events", "--state", "--save", "--png", "--gif"];
 const BENCH: &str = "bench --workloads gas --counts 10,20 --methods auto --rounds 20 --budget 0.1";
 
-impl Desk {
+impl WorkerScratch {
     /// Runs a shell's line, with `$0` for the command.
     pub fn shell(&self, line: &str) -> Output {
         Command::new("sh")
@@ -34,17 +34,17 @@ fn an_output_that_runs_out_of_room_keeps_the_old_file() {
     let runs = OUTPUTS.map(|option| format!("run triggers --threads 1 --steps 5 {option} old"));
     let benches = ["--csv old", "--html old", "--plots new/plots"].map(|option| format!("{BENCH} {option}"));
     for line in runs.iter().chain(&benches) {
-        let desk = Desk::with(&[("old", b"kept")]);
-        let output = desk.shell(&format!("trap '' XFSZ; ulimit -f 1; $0 {line}"));
+        let scratch = WorkerScratch::with(&[("old", b"kept")]);
+        let output = scratch.shell(&format!("trap '' XFSZ; ulimit -f 1; $0 {line}"));
         let message = String::from_utf8_lossy(&output.stderr);
         assert!(output.status.code() == Some(1) && message.contains("cannot write"), "{line}: {message}");
-        desk.assert_holds_only("old", "kept");
+        scratch.assert_holds_only("old", "kept");
     }
 }
 
 #[test]
 fn a_run_that_fails_replaces_none_of_its_outputs() {
-    let desk = Desk::with(&[("old", b"kept")]);
+    let scratch = WorkerScratch::with(&[("old", b"kept")]);
     for (line, expected) in [
         ("run triggers --pair-limit 10 --events old --state new", "more pairs overlap"),
         ("run triggers --steps 1 --events old --state new --png /dev/full", "cannot write /dev/full"),
@@ -52,9 +52,9 @@ fn a_run_that_fails_replaces_none_of_its_outputs() {
         ("bench --csv old --plots old", "cannot write old"),
         ("bench --csv new --plots new/plots", "named twice"),
     ] {
-        let message = desk.throng(line).expect_err(line);
+        let message = scratch.throng(line).expect_err(line);
         assert!(message.contains(expected), "{line}: {message}");
-        desk.assert_holds_only("old", "kept");
+        scratch.assert_holds_only("old", "kept");
     }
 }
 
@@ -62,15 +62,15 @@ fn a_run_that_fails_replaces_none_of_its_outputs() {
 #[test]
 fn a_signal_leaves_no_draft() {
     for signal in [2, 15, 9] {
-        let desk = Desk::with(&[("old", b"kept")]);
+        let scratch = WorkerScratch::with(&[("old", b"kept")]);
         let mut child = Command::new(env!("CARGO_BIN_EXE_throng"))
             .args("run triggers --steps 2 --events new --save old --size 2000 --png /dev/stdout".split(' '))
-            .current_dir(&desk.0)
+            .current_dir(&scratch.0)
             .stdout(Stdio::piped())
             .spawn()
             .unwrap();
         child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
-        assert!(desk.shell(&format!("kill -{signal} {}", child.id())).status.success());
+        assert!(scratch.shell(&format!("kill -{signal} {}", child.id())).status.success());
         let _unread = child.stdout.take();
         // A test that runs in the background ignores Ctrl-C, and then so does the command.
         if signal == 2 {
@@ -78,15 +78,16 @@ fn a_signal_leaves_no_draft() {
         }
         let ended_by = child.wait().unwrap().signal();
         assert!(ended_by == Some(signal) || (signal, ended_by) == (2, Some(9)), "{signal}: {ended_by:?}");
-        desk.assert_holds_only("old", "kept");
+        scratch.assert_holds_only("old", "kept");
     }
 }
 
 #[test]
 fn no_link_lets_an_output_be_the_input_or_another_output() {
-    let desk = Desk::with(&[("scene.json", PASSING), ("boxes", b"0 0 1 1\n")]);
+    let scratch = WorkerScratch::with(&[("scene.json", PASSING), ("boxes", b"0 0 1 1\n")]);
     assert!(
-        desk.shell("ln scene.json hard; ln -s scene.json soft; ln -s new ahead; ln boxes twin")
+        scratch
+            .shell("ln scene.json hard; ln -s scene.json soft; ln -s new ahead; ln boxes twin")
             .status
             .success()
     );
@@ -99,17 +100,17 @@ fn no_link_lets_an_output_be_the_input_or_another_output() {
         "bench boxes --csv twin",
     ];
     for line in links.chain(others.map(String::from)) {
-        assert!(desk.throng(&line).expect_err(&line).contains("named twice"), "{line}");
+        assert!(scratch.throng(&line).expect_err(&line).contains("named twice"), "{line}");
     }
-    assert!(!desk.shell("$0 run scene.json --state /dev/stdout >> scene.json").status.success());
-    assert_eq!((desk.read("hard").as_bytes(), fs::read_dir(&desk.0).unwrap().count()), (PASSING, 6));
+    assert!(!scratch.shell("$0 run scene.json --state /dev/stdout >> scene.json").status.success());
+    assert_eq!((scratch.read("hard").as_bytes(), fs::read_dir(&scratch.0).unwrap().count()), (PASSING, 6));
 }
 
 #[test]
 fn pipes_and_descriptors_are_written_in_place_and_in_order() {
-    let desk = Desk::with(&[("scene.json", PASSING)]);
-    desk.throng("run scene.json --events events --state state").unwrap();
-    let tables = desk.read("events") + &desk.read("state");
+    let scratch = WorkerScratch::with(&[("scene.json", PASSING)]);
+    scratch.throng("run scene.json --events events --state state").unwrap();
+    let tables = scratch.read("events") + &scratch.read("state");
     for (line, before) in [
         ("$0 run scene.json --events /dev/stdout --state /dev/stdout | cat > log", ""),
         ("$0 run scene.json --events /dev/stdout --state /dev/stdout > log", ""),
@@ -117,22 +118,22 @@ fn pipes_and_descriptors_are_written_in_place_and_in_order() {
         ("echo old > log; $0 run scene.json --events /dev/fd/3 --state /dev/fd/3 3>> log", "old\n"),
         ("mkfifo a b; cat a b > log & $0 run scene.json --events a --state b --png /dev/null; wait", ""),
     ] {
-        assert!(desk.shell(line).status.success(), "{line}");
-        assert!(desk.read("log").starts_with(&format!("{before}{tables}")), "{line}");
+        assert!(scratch.shell(line).status.success(), "{line}");
+        assert!(scratch.read("log").starts_with(&format!("{before}{tables}")), "{line}");
     }
 }
 
 #[test]
 fn a_bench_that_stops_early_replaces_no_file_with_a_part() {
-    let desk = Desk::with(&[("old", b"kept")]);
+    let scratch = WorkerScratch::with(&[("old", b"kept")]);
     let bench = "bench --workloads gas --counts 10,1000 --methods auto --rounds 3 --budget 0.1";
     assert_eq!(
-        desk.shell(&format!("$0 {bench} --pair-limit 20 --csv new --html old")).status.code(),
+        scratch.shell(&format!("$0 {bench} --pair-limit 20 --csv new --html old")).status.code(),
         Some(1)
     );
-    assert_eq!(desk.read("old"), "kept");
-    assert!(desk.read("new").contains("gas,10,") && !desk.read("new").contains("gas,1000,"));
+    assert_eq!(scratch.read("old"), "kept");
+    assert!(scratch.read("new").contains("gas,10,") && !scratch.read("new").contains("gas,1000,"));
 
-    assert!(desk.shell(&format!("$0 {bench} --csv old | true")).status.success());
-    assert!(desk.read("old").contains("gas,1000,"));
+    assert!(scratch.shell(&format!("$0 {bench} --csv old | true")).status.success());
+    assert!(scratch.read("old").contains("gas,1000,"));
 }

@@ -8,7 +8,7 @@ pub mod share;
 pub mod spread;
 pub mod tag;
 
-use throng_exec::{Crew, Simd};
+use throng_exec::{Simd, Workers};
 
 /// The fewest boxes that repay waking a thread.
 pub(crate) const BOXES_PER_THREAD: usize = 8192;
@@ -16,6 +16,6 @@ pub(crate) const BOXES_PER_THREAD: usize = 8192;
 /// What holds for the whole of a call.
 pub(crate) struct Context {
     pub simd: Simd,
-    pub crew: Crew,
+    pub workers: Workers,
     pub limit: usize,
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use throng_exec::{Crew, List, at_least};
+use throng_exec::{List, Workers, at_least};
 
 use super::hits::Budget;
 use crate::{Pair, error::OverLimit};
@@ -12,24 +12,24 @@ const JOBS_PER_THREAD: usize = 8;
 
 /// Has `work` append the pairs of the parts `0..part_count`, in that order however many threads there
 /// are. A job that stops at the limit leaves that on record in its budget.
-pub(crate) fn share<Desk: Send>(
-    crew: Crew,
-    desks: &mut [Desk],
+pub(crate) fn share<WorkerScratch: Send>(
+    workers: Workers,
+    scratches: &mut [WorkerScratch],
     outputs: &mut Vec<List<Pair>>,
     part_count: usize,
     budget: &Budget,
     pairs: &mut Vec<Pair>,
-    work: impl Fn(&mut Desk, Range<usize>, &mut Vec<Pair>) -> Result<(), OverLimit> + Sync,
+    work: impl Fn(&mut WorkerScratch, Range<usize>, &mut Vec<Pair>) -> Result<(), OverLimit> + Sync,
 ) -> Result<(), OverLimit> {
-    if crew.size() == 1 {
-        return work(&mut desks[0], 0..part_count, pairs);
+    if workers.size() == 1 {
+        return work(&mut scratches[0], 0..part_count, pairs);
     }
-    let job_count: usize = part_count.min(crew.size() * JOBS_PER_THREAD);
+    let job_count: usize = part_count.min(workers.size() * JOBS_PER_THREAD);
     let outputs: &mut [List<Pair>] = at_least(outputs, job_count);
-    crew.each_with(desks, outputs.iter_mut().enumerate(), |desk, (job, output)| {
+    workers.each_with(scratches, outputs.iter_mut().enumerate(), |scratch, (job, output)| {
         output.clear();
         let parts: Range<usize> = part_count * job / job_count..part_count * (job + 1) / job_count;
-        let _: Result<(), OverLimit> = work(desk, parts, output);
+        let _: Result<(), OverLimit> = work(scratch, parts, output);
     });
     budget.check()?;
     // As boxes move, pairs shift from job to job; the largest share is far steadier than any one's.
@@ -42,6 +42,6 @@ pub(crate) fn share<Desk: Send>(
     pairs.resize(known + total, [0; 2]);
     let mut rest: &mut [Pair] = &mut pairs[known..];
     let copies = outputs.iter().filter_map(|output| Some((rest.split_off_mut(..output.len())?, output)));
-    crew.each(copies, |(place, output)| place.copy_from_slice(output));
+    workers.each(copies, |(place, output)| place.copy_from_slice(output));
     Ok(())
 }

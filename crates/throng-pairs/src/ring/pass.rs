@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use throng_exec::{Crew, List, Scratch, at_least, vectorized};
+use throng_exec::{List, Scratch, Workers, at_least, vectorized};
 
 use super::{
     band::{Band, Columns},
@@ -34,17 +34,17 @@ const DIRECT_BLOCK: usize = 512;
 pub(super) struct Pass<const N: usize> {
     /// For each set, a pool of chunks and how many are in use.
     chunks: [(Vec<Chunk>, usize); 2],
-    desks: Vec<Desk<N>>,
+    scratches: Vec<WorkerScratch<N>>,
     /// The pairs of each job, if there are several.
     outputs: Vec<List<Pair>>,
     /// Of the smaller set in a direct pass.
     pub tags: Scratch<u32>,
 }
 
-/// One thread's memory. Any thread may get any job, so all desks are sized for the largest.
+/// One thread's memory. Any thread may get any job, so all scratches are sized for the largest.
 #[derive(Default)]
 #[repr(align(128))]
-struct Desk<const N: usize> {
+struct WorkerScratch<const N: usize> {
     draft: Draft,
     bands: [Band<N>; 2],
     hits: Hits,
@@ -65,51 +65,59 @@ impl<const N: usize> Pass<N> {
         sets: &[Set<'_, N>],
         pairs: &mut Vec<Pair>,
     ) -> Result<(), OverLimit> {
-        let crew: Crew = context.crew.for_items(sets.iter().map(Set::len).sum(), BOXES_PER_THREAD);
+        let workers: Workers = context.workers.for_items(sets.iter().map(Set::len).sum(), BOXES_PER_THREAD);
         for (side, set) in sets.iter().enumerate() {
-            self.place(context, crew, ring, side, *set);
+            self.place(context, workers, ring, side, *set);
         }
         let chunks: [&[Chunk]; 2] = self.chunks.each_ref().map(|(pool, used)| &pool[..*used]);
         let repeats: usize = chunks[0].iter().map(|chunk| chunk.most_entries_of_a_box).max().unwrap_or(1);
         let budget = Budget::new(context.limit - pairs.len(), repeats);
-        let desks: &mut [Desk<N>] = at_least(&mut self.desks, crew.size());
+        let scratches: &mut [WorkerScratch<N>] = at_least(&mut self.scratches, workers.size());
         for side in 0..sets.len() {
             let entries =
                 |band: usize| -> usize { chunks[side].iter().map(|chunk| chunk.band(band).len()).sum() };
             let fullest: usize = (0..ring.band_count()).map(entries).fold(0, usize::max);
-            desks.iter_mut().for_each(|desk| desk.bands[side].reserve(fullest));
+            scratches.iter_mut().for_each(|scratch| scratch.bands[side].reserve(fullest));
         }
-        share(crew, desks, &mut self.outputs, ring.band_count(), &budget, pairs, |desk, bands, pairs| {
-            let [near, far] = &mut desk.bands;
-            vectorized!(context.simd, simd => {
-                let mut output = Output { hits: &mut desk.hits, pairs, budget: &budget };
-                for band in bands {
-                    if chunks[..sets.len()].iter().any(|set| set.iter().all(|chunk| chunk.band(band).is_empty())) {
-                        continue;
+        share(
+            workers,
+            scratches,
+            &mut self.outputs,
+            ring.band_count(),
+            &budget,
+            pairs,
+            |scratch, bands, pairs| {
+                let [near, far] = &mut scratch.bands;
+                vectorized!(context.simd, simd => {
+                    let mut output = Output { hits: &mut scratch.hits, pairs, budget: &budget };
+                    for band in bands {
+                        if chunks[..sets.len()].iter().any(|set| set.iter().all(|chunk| chunk.band(band).is_empty())) {
+                            continue;
+                        }
+                        let first: Columns<'_, N> = near.load(simd, ring, sets[0], chunks[0], band);
+                        match sets.get(1) {
+                            None => sweep::within(simd, &first, &mut output)?,
+                            Some(&set) => sweep::between(simd, [&first, &far.load(simd, ring, set, chunks[1], band)], &mut output)?,
+                        }
                     }
-                    let first: Columns<'_, N> = near.load(simd, ring, sets[0], chunks[0], band);
-                    match sets.get(1) {
-                        None => sweep::within(simd, &first, &mut output)?,
-                        Some(&set) => sweep::between(simd, [&first, &far.load(simd, ring, set, chunks[1], band)], &mut output)?,
-                    }
-                }
-                Ok(())
-            })
-        })
+                    Ok(())
+                })
+            },
+        )
     }
 
-    fn place(&mut self, context: &Context, crew: Crew, ring: &Ring<N>, side: usize, set: Set<'_, N>) {
+    fn place(&mut self, context: &Context, workers: Workers, ring: &Ring<N>, side: usize, set: Set<'_, N>) {
         let size: usize = CHUNK_BOXES.max(CHUNK_BOXES_PER_BAND * ring.band_count());
         let (pool, used) = &mut self.chunks[side];
         *used = set.len().div_ceil(size);
-        let (chunks, desks) = (at_least(pool, *used), at_least(&mut self.desks, crew.size()));
+        let (chunks, scratches) = (at_least(pool, *used), at_least(&mut self.scratches, workers.size()));
         let jobs = chunks.iter_mut().zip(set.boxes.chunks(size)).enumerate();
-        crew.each_with(desks, jobs, |desk, (number, (chunk, boxes))| {
-            vectorized!(context.simd, simd => chunk.place(simd, ring, boxes, (number * size) as u32, &mut desk.draft));
+        workers.each_with(scratches, jobs, |scratch, (number, (chunk, boxes))| {
+            vectorized!(context.simd, simd => chunk.place(simd, ring, boxes, (number * size) as u32, &mut scratch.draft));
         });
         let boxes: usize = size.min(set.len());
         let entries: usize = chunks.iter().map(|chunk| chunk.entry_count).fold(boxes << (N - 1), usize::max);
-        desks.iter_mut().for_each(|desk| desk.draft.reserve(boxes, entries));
+        scratches.iter_mut().for_each(|scratch| scratch.draft.reserve(boxes, entries));
     }
 
     /// Appends the pairs within `few`, or between it and `many`, by testing them all.
@@ -121,7 +129,7 @@ impl<const N: usize> Pass<N> {
         pairs: &mut Vec<Pair>,
     ) -> Result<(), OverLimit> {
         let (is_same_set, many): (bool, Set<'_, N>) = (many.is_none(), many.unwrap_or(few));
-        let crew: Crew = context.crew.for_items(many.len(), BOXES_PER_THREAD);
+        let workers: Workers = context.workers.for_items(many.len(), BOXES_PER_THREAD);
         let budget = Budget::new(context.limit - pairs.len(), 1);
         let tags: &[u32] = match few.ids {
             Ids::Listed(ids) => ids,
@@ -131,10 +139,11 @@ impl<const N: usize> Pass<N> {
                 tags
             }
         };
-        let (desks, blocks) = (at_least(&mut self.desks, crew.size()), many.len().div_ceil(DIRECT_BLOCK));
-        share(crew, desks, &mut self.outputs, blocks, &budget, pairs, |desk, blocks, pairs| {
+        let (scratches, blocks) =
+            (at_least(&mut self.scratches, workers.size()), many.len().div_ceil(DIRECT_BLOCK));
+        share(workers, scratches, &mut self.outputs, blocks, &budget, pairs, |scratch, blocks, pairs| {
             vectorized!(context.simd, simd => {
-                let mut output = Output { hits: &mut desk.hits, pairs, budget: &budget };
+                let mut output = Output { hits: &mut scratch.hits, pairs, budget: &budget };
                 let mut recorder = Recorder::new(&mut output, tags);
                 for block in blocks {
                     let part: Range<usize> = block * DIRECT_BLOCK..many.len().min((block + 1) * DIRECT_BLOCK);

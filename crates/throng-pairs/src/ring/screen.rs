@@ -59,7 +59,7 @@ impl Screen {
         let passed: &mut [(Scratch<u32>, usize)] =
             at_least(&mut self.passed, many.len().div_ceil(BOXES_PER_JOB));
         let jobs = passed.iter_mut().zip(many.chunks(BOXES_PER_JOB)).enumerate();
-        context.crew.for_items(many.len(), 4 * BOXES_PER_JOB).each(jobs, |(job, ((indexes, count), boxes))| {
+        context.workers.for_items(many.len(), 4 * BOXES_PER_JOB).each(jobs, |(job, ((indexes, count), boxes))| {
             let indexes: &mut [u32] = indexes.room(boxes.len() + LANES);
             *count = vectorized!(context.simd, simd => pass(simd, &grid, map, bits, boxes, (job * BOXES_PER_JOB) as u32, indexes));
         });

@@ -1,6 +1,6 @@
 //! Placing the moving colliders where their bodies now are.
 
-use throng_exec::Crew;
+use throng_exec::Workers;
 use throng_pairs::Aabb;
 
 use crate::{
@@ -11,7 +11,7 @@ use crate::{
 const COLLIDERS_PER_JOB: usize = 2048;
 
 pub(super) fn place_moving<const N: usize, D: Dimension<N>>(
-    crew: Crew,
+    workers: Workers,
     bodies: &Bodies<N, D>,
     colliders: &mut Colliders<N, D>,
 ) {
@@ -26,7 +26,7 @@ pub(super) fn place_moving<const N: usize, D: Dimension<N>>(
         .chunks_mut(COLLIDERS_PER_JOB)
         .zip(boxes.front_mut(moving).chunks_mut(COLLIDERS_PER_JOB))
         .zip(frames);
-    crew.each(jobs.enumerate(), |(job, ((probes, boxes), frames))| {
+    workers.each(jobs.enumerate(), |(job, ((probes, boxes), frames))| {
         let first: usize = job * COLLIDERS_PER_JOB;
         for (index, ((probe, bounds), &body)) in
             probes.iter_mut().zip(boxes).zip(&owners[first..]).enumerate()

@@ -2,7 +2,7 @@
 
 use std::{mem, ops::Range};
 
-use throng_exec::{Buckets, Crew, at_least};
+use throng_exec::{Buckets, Workers, at_least};
 
 use super::keys::{self, Binned, front};
 use crate::state::{
@@ -12,7 +12,7 @@ use crate::state::{
 
 #[derive(Default)]
 pub(super) struct Differ {
-    desks: Vec<Buckets>,
+    scratches: Vec<Buckets>,
     outcomes: Vec<Outcome>,
 }
 
@@ -26,7 +26,7 @@ struct Outcome {
 impl Differ {
     /// Three buffers take turns: last step's keys are whittled down in place to become the exits, and
     /// the sort's second buffer becomes the enters.
-    pub fn update(&mut self, crew: Crew, touching: Binned<'_>, overlaps: &mut Overlaps) {
+    pub fn update(&mut self, workers: Workers, touching: Binned<'_>, overlaps: &mut Overlaps) {
         mem::swap(&mut overlaps.live, &mut overlaps.exited);
         let Overlaps { live, entered, exited, .. } = overlaps;
         let outcomes: &mut [Outcome] = at_least(&mut self.outcomes, touching.range_count);
@@ -40,9 +40,9 @@ impl Differ {
             let (now, before): (usize, usize) = (outcome.entered.len(), outcome.exited.len());
             (range, outcome, front(&mut new, now), front(&mut spare, now), front(&mut old, before))
         });
-        let desks: &mut [Buckets] = at_least(&mut self.desks, crew.size());
-        desks.iter_mut().for_each(keys::ready);
-        crew.each_with(desks, jobs, |buckets, (range, outcome, new, spare, old)| {
+        let scratches: &mut [Buckets] = at_least(&mut self.scratches, workers.size());
+        scratches.iter_mut().for_each(keys::ready);
+        workers.each_with(scratches, jobs, |buckets, (range, outcome, new, spare, old)| {
             touching.sort(buckets, range, new, spare);
             let [enters, exits] = merge(new, old, spare);
             outcome.entered.end = outcome.entered.start + enters;

@@ -3,7 +3,7 @@
 
 use std::mem;
 
-use throng_exec::{Buckets, Crew, LANES, Scratch, at_least};
+use throng_exec::{Buckets, LANES, Scratch, Workers, at_least};
 
 use crate::{
     dimension::Dimension,
@@ -21,7 +21,7 @@ const FEW_KEYS: usize = 128;
 #[derive(Default)]
 pub(super) struct Bins {
     /// Each thread's keys, before they are grouped.
-    desks: Vec<Scratch<Key>>,
+    scratches: Vec<Scratch<Key>>,
     chunks: Vec<KeyChunk>,
 }
 
@@ -50,7 +50,7 @@ impl Bins {
     /// it tested. The work is cut by the number of colliders, which is steadier than that of pairs.
     pub fn fill<const N: usize, D: Dimension<N>>(
         &mut self,
-        crew: Crew,
+        workers: Workers,
         colliders: &Colliders<N, D>,
         colliders_per_job: usize,
         pairs: &[[u32; 2]],
@@ -68,16 +68,16 @@ impl Bins {
         };
 
         let share: usize = pairs.len().div_ceil(job_count);
-        let desks: &mut [Scratch<Key>] = at_least(&mut self.desks, crew.size());
-        for desk in desks.iter_mut() {
-            desk.room(share + LANES);
+        let scratches: &mut [Scratch<Key>] = at_least(&mut self.scratches, workers.size());
+        for scratch in scratches.iter_mut() {
+            scratch.room(share + LANES);
         }
         let chunks: &mut [KeyChunk] = at_least(&mut self.chunks, job_count + 1);
-        crew.each_with(desks, chunks[..job_count].iter_mut().enumerate(), |desk, (job, chunk)| {
+        workers.each_with(scratches, chunks[..job_count].iter_mut().enumerate(), |scratch, (job, chunk)| {
             let pairs: &[[u32; 2]] = &pairs[pairs.len().min(job * share)..pairs.len().min((job + 1) * share)];
             let count: usize;
-            (count, chunk.tested) = make(pairs, desk.room(share + LANES));
-            group(chunk, &desk[..count]);
+            (count, chunk.tested) = make(pairs, scratch.room(share + LANES));
+            group(chunk, &scratch[..count]);
         });
         group(&mut chunks[job_count], ready_made);
         chunks[job_count].tested = 0;

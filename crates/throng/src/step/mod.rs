@@ -17,7 +17,7 @@ mod triggers;
 
 use std::time::Duration;
 
-use throng_exec::{Crew, List, Simd, Stopwatch, Threads, frame_mark, plot, zone};
+use throng_exec::{List, Simd, Stopwatch, Threads, Workers, frame_mark, plot, zone};
 
 use self::{
     broad::{BroadPhase, Finders},
@@ -47,7 +47,7 @@ const INSTANT: f32 = 1e-12;
 /// How a step is run.
 #[derive(Clone, Copy)]
 struct Pace {
-    crew: Crew,
+    workers: Workers,
     simd: Simd,
     /// The length of the step, in seconds.
     dt: f32,
@@ -127,11 +127,12 @@ impl<const N: usize, D: Dimension<N>> Stepper<N, D> {
         self.stats = StepStats { query_tree_builds: state.movers.begin_step(), ..StepStats::default() };
         let work: usize = body_work(state).max(particle_work(state));
         let outcome: Result<(), Error> =
-            Crew::enter(&self.threads.clone(), work, MOVERS_PER_THREAD, |crew| {
-                let (inside, shared): (Stopwatch, Duration) = (Stopwatch::start(), Crew::shared_time());
-                let outcome: Result<(), Error> = self.run_stages(Pace { crew, simd: self.simd, dt }, state);
-                self.stats.threads = crew.size();
-                self.stats.times.serial = inside.elapsed().saturating_sub(Crew::shared_time() - shared);
+            Workers::enter(&self.threads.clone(), work, MOVERS_PER_THREAD, |workers| {
+                let (inside, shared): (Stopwatch, Duration) = (Stopwatch::start(), Workers::shared_time());
+                let outcome: Result<(), Error> =
+                    self.run_stages(Pace { workers, simd: self.simd, dt }, state);
+                self.stats.threads = workers.size();
+                self.stats.times.serial = inside.elapsed().saturating_sub(Workers::shared_time() - shared);
                 outcome
             });
         self.stats.times.total = watch.elapsed();
@@ -153,7 +154,7 @@ impl<const N: usize, D: Dimension<N>> Stepper<N, D> {
             ..
         } = self;
         let [pace, swarm]: [Pace; 2] = [body_work(state), particle_work(state)]
-            .map(|work| Pace { crew: pace.crew.for_items(work, MOVERS_PER_THREAD), ..pace });
+            .map(|work| Pace { workers: pace.workers.for_items(work, MOVERS_PER_THREAD), ..pace });
         state.particles.overlaps.begin_step();
         state.overlaps.begin_step();
         state.contacts.begin_step();
@@ -165,8 +166,8 @@ impl<const N: usize, D: Dimension<N>> Stepper<N, D> {
         solids.collide(pace, for_contacts, state, stats)?;
         stats.moving_bodies = state.bodies.zones.rows(Zone::Moving).len();
         stats.moving_colliders = state.colliders.zones.rows(Zone::Moving).len();
-        let light = Pace { crew: pace.crew.for_items(movers(state), MOVERS_PER_THREAD), ..pace };
-        triggers.sweeps.note_starts(light.crew, state, pace.dt);
+        let light = Pace { workers: pace.workers.for_items(movers(state), MOVERS_PER_THREAD), ..pace };
+        triggers.sweeps.note_starts(light.workers, state, pace.dt);
         stage!(stats.particles, particles.note_starts(state));
         solids.advance(pace, integrator, state, stats);
         // Bullets ask the queries' tree, and then move.

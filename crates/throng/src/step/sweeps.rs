@@ -1,6 +1,6 @@
 //! Swept triggers, which overlap all that they passed during the step.
 
-use throng_exec::{Crew, List, at_least, greater, lesser};
+use throng_exec::{List, Workers, at_least, greater, lesser};
 
 use super::{bounds, broad::BoxPairs};
 use crate::{
@@ -79,11 +79,16 @@ pub(crate) struct Sweeps<const N: usize> {
 
 impl<const N: usize> Sweeps<N> {
     /// Call before anything moves.
-    pub(super) fn note_starts<D: Dimension<N>>(&mut self, crew: Crew, state: &mut State<N, D>, dt: f32) {
+    pub(super) fn note_starts<D: Dimension<N>>(
+        &mut self,
+        workers: Workers,
+        state: &mut State<N, D>,
+        dt: f32,
+    ) {
         self.dt = dt;
         self.travels.clear();
         if state.colliders.headcount.swept_triggers > 0 {
-            bounds::place_moving(crew, &state.bodies, &mut state.colliders);
+            bounds::place_moving(workers, &state.bodies, &mut state.colliders);
             let probes: &[Probe<N>] = &state.colliders.probes[state.colliders.zones.rows(Zone::Moving)];
             self.travels.extend(probes.iter().map(|probe| probe.center));
             self.travels.settle();
@@ -107,7 +112,7 @@ impl<const N: usize> Sweeps<N> {
     /// Sweeps the pairs that have a swept trigger. Returns the others, and the keys of those that met.
     pub(super) fn take<'a, D: Dimension<N>>(
         &'a mut self,
-        crew: Crew,
+        workers: Workers,
         colliders: &Colliders<N, D>,
         found: BoxPairs<'a>,
         before: &Overlaps,
@@ -130,7 +135,7 @@ impl<const N: usize> Sweeps<N> {
 
         let findings: &mut [Findings<N>] = at_least(findings, swept.len().div_ceil(PAIRS_PER_JOB).max(1));
         let shares = swept.chunks(PAIRS_PER_JOB).chain([&[][..]]);
-        crew.each(findings.iter_mut().zip(shares), |(findings, pairs)| {
+        workers.each(findings.iter_mut().zip(shares), |(findings, pairs)| {
             findings.keys.clear();
             findings.strikes.clear();
             pairs.iter().for_each(|&pair| findings.sweep(colliders, travels, before, *dt, pair));

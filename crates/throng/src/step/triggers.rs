@@ -31,7 +31,7 @@ pub(super) struct TriggerStages<const N: usize> {
 impl<const N: usize> TriggerStages<N> {
     pub fn run<D: Dimension<N>>(
         &mut self,
-        Pace { crew, simd, .. }: Pace,
+        Pace { workers, simd, .. }: Pace,
         broad: &mut BroadPhase<N>,
         state: &mut State<N, D>,
         stats: &mut StepStats,
@@ -42,22 +42,22 @@ impl<const N: usize> TriggerStages<N> {
             return Ok(());
         }
         stage!(stats.bounds, {
-            bounds::place_moving(crew, bodies, colliders);
+            bounds::place_moving(workers, bodies, colliders);
             self.sweeps.stretch(colliders);
         });
         let found = stage!(stats.pairs, {
             self.dormant.update(colliders, overlaps);
             let limit: usize = broad.pair_limit;
             broad
-                .find(crew, bodies, colliders, stats)
+                .find(workers, bodies, colliders, stats)
                 .and_then(|found| self.dormant.add_stirred(colliders, found, limit))
         });
         let found: BoxPairs<'_> = found?;
         let touching: Binned<'_> = stage!(stats.shapes, {
             let (found, swept): (BoxPairs<'_>, &[Key]) =
-                self.sweeps.take(crew, colliders, found, overlaps, stats);
+                self.sweeps.take(workers, colliders, found, overlaps, stats);
             self.bins.fill(
-                crew,
+                workers,
                 colliders,
                 COLLIDERS_PER_JOB,
                 found.pairs,
@@ -66,7 +66,7 @@ impl<const N: usize> TriggerStages<N> {
             )
         });
         stats.shape_tests += touching.tested();
-        stage!(stats.events, self.differ.update(crew, touching, overlaps));
+        stage!(stats.events, self.differ.update(workers, touching, overlaps));
         colliders.stirred.clear();
         stats.overlaps = overlaps.len();
         Ok(())

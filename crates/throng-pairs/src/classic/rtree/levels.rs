@@ -2,7 +2,7 @@
 //! boxes by refitting, and is packed anew once that has stretched its leaves.
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
-use throng_exec::{Crew, LANES, Scratch, at_least, lesser, vectorized};
+use throng_exec::{LANES, Scratch, Workers, at_least, lesser, vectorized};
 
 use crate::{
     Aabb, MAX_BOXES,
@@ -88,7 +88,7 @@ impl<const N: usize> Level<N> {
                 .chunks_mut(per_job)
                 .zip(self.changes.room(self.len).chunks_mut(per_job)),
         );
-        context.crew.for_items(count, BOXES_PER_THREAD).each(jobs.enumerate(), |(job, (nodes, (bounds, changes)))| {
+        context.workers.for_items(count, BOXES_PER_THREAD).each(jobs.enumerate(), |(job, (nodes, (bounds, changes)))| {
             vectorized!(context.simd, simd => for (number, node) in nodes.iter_mut().enumerate() {
                 let (first, mut group): (usize, [&Aabb<N>; LANES]) = ((job * per_job + number) * LANES, [&Aabb::NOTHING; LANES]);
                 for lane in 0..LANES {
@@ -129,7 +129,7 @@ impl<const N: usize> Levels<N> {
             self.squared_growth() <= f64::from(max_growth * max_growth)
         };
         if !is_kept {
-            self.pack(context.crew, boxes);
+            self.pack(context.workers, boxes);
             self.refit_leaves(context, boxes);
             let leaves: &Level<N> = &self.levels[0];
             self.girths
@@ -170,16 +170,16 @@ impl<const N: usize> Levels<N> {
     }
 
     /// Halves the boxes again and again, at powers of two, so that each node's lie together.
-    fn pack(&mut self, crew: Crew, boxes: &[Aabb<N>]) {
+    fn pack(&mut self, workers: Workers, boxes: &[Aabb<N>]) {
         let points: &mut [Point<N>] = halving::points(boxes, &mut self.points);
         let mut size: usize = points.len().next_power_of_two();
         while size > BOXES_PER_JOB {
-            crew.each(points.chunks_mut(size).filter(|part| part.len() > size / 2), |part| {
+            workers.each(points.chunks_mut(size).filter(|part| part.len() > size / 2), |part| {
                 _ = halving::cut(part, size / 2)
             });
             size /= 2;
         }
-        crew.each(points.chunks_mut(size), halve_to_leaves);
+        workers.each(points.chunks_mut(size), halve_to_leaves);
         self.order
             .room(points.len().next_multiple_of(LANES))
             .iter_mut()

@@ -40,7 +40,7 @@ pub(super) struct Rtree<const N: usize> {
     max_growth: f32,
     tree: Levels<N>,
     meetings: [List<Meeting>; 2],
-    desks: Vec<Desk>,
+    scratches: Vec<WorkerScratch>,
     outputs: Vec<List<Pair>>,
     /// The pairs of the boxes in the tree, if `is_complete`.
     cache: List<Pair>,
@@ -50,13 +50,13 @@ pub(super) struct Rtree<const N: usize> {
 
 /// One thread's memory.
 #[repr(align(128))]
-struct Desk {
+struct WorkerScratch {
     hits: Hits,
     /// For each level, the meetings still to hold.
     pending: [Vec<Meeting>; MAX_LEVELS],
 }
 
-impl Default for Desk {
+impl Default for WorkerScratch {
     fn default() -> Self {
         Self { hits: Hits::default(), pending: std::array::from_fn(|_| Vec::with_capacity(LANES * LANES)) }
     }
@@ -113,19 +113,19 @@ impl<const N: usize> Rtree<N> {
             meetings.settle();
             level -= 1;
         }
-        let desks: &mut [Desk] = at_least(&mut self.desks, context.crew.size());
+        let scratches: &mut [WorkerScratch] = at_least(&mut self.scratches, context.workers.size());
         share(
-            context.crew,
-            desks,
+            context.workers,
+            scratches,
             &mut self.outputs,
             meetings.len().div_ceil(PART),
             &budget,
             pairs,
-            |desk, parts, pairs| {
-                let mut output = Output { hits: &mut desk.hits, pairs, budget: &budget };
+            |scratch, parts, pairs| {
+                let mut output = Output { hits: &mut scratch.hits, pairs, budget: &budget };
                 vectorized!(context.simd, simd => {
                     for part in parts {
-                        walk.hold(simd, level, &meetings[items_of(part, meetings.len())], &mut desk.pending, &mut output)?;
+                        walk.hold(simd, level, &meetings[items_of(part, meetings.len())], &mut scratch.pending, &mut output)?;
                     }
                     Ok(())
                 })
@@ -167,16 +167,16 @@ impl<const N: usize> Index<N> for Rtree<N> {
         self.is_complete = false;
         let (walk, budget) =
             (Walk { levels: self.tree.all(), order: &self.tree.order, only_changed: false }, output.budget);
-        let desks: &mut [Desk] = at_least(&mut self.desks, context.crew.size());
+        let scratches: &mut [WorkerScratch] = at_least(&mut self.scratches, context.workers.size());
         share(
-            context.crew,
-            desks,
+            context.workers,
+            scratches,
             &mut self.outputs,
             probes.len().div_ceil(PART),
             budget,
             output.pairs,
-            |desk, parts, pairs| {
-                let mut output = Output { hits: &mut desk.hits, pairs, budget };
+            |scratch, parts, pairs| {
+                let mut output = Output { hits: &mut scratch.hits, pairs, budget };
                 vectorized!(context.simd, simd => {
                     let mut recorder = Recorder::new(&mut output, walk.order);
                     for part in parts {

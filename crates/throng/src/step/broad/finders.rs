@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use throng_exec::Crew;
+use throng_exec::Workers;
 use throng_pairs::{Cell, Error, Method, PairFinder, Simd, Threads, Tuning};
 
 /// Gives a finder an index of the user's own.
@@ -18,7 +18,7 @@ impl<const N: usize> Choice<N> {
     fn apply(&self, finder: &mut PairFinder<N>) {
         match self {
             Self::BuiltIn(method) => finder.set_method(*method),
-            Self::Custom(install) => Crew::alone(|| install(finder)),
+            Self::Custom(install) => Workers::alone(|| install(finder)),
         }
     }
 }

@@ -8,7 +8,7 @@ mod statics;
 
 use std::ops::Range;
 
-use throng_exec::{Crew, List};
+use throng_exec::{List, Workers};
 use throng_pairs::{Aabb, DEFAULT_PAIR_LIMIT, PairFinder};
 
 pub(crate) use self::{
@@ -94,7 +94,7 @@ impl<const N: usize> BroadPhase<N> {
 
     pub fn find<D: Dimension<N>>(
         &mut self,
-        crew: Crew,
+        workers: Workers,
         bodies: &Bodies<N, D>,
         colliders: &Colliders<N, D>,
         stats: &mut StepStats,
@@ -129,7 +129,7 @@ impl<const N: usize> BroadPhase<N> {
         if uses_tree && outcome.is_ok() {
             outcome = self
                 .tree_queries
-                .append(crew, colliders, (self.plan.purpose, limit), &mut self.pairs, stats)
+                .append(workers, colliders, (self.plan.purpose, limit), &mut self.pairs, stats)
                 .ok_or(Failure::TooManyPairs);
         }
         self.pairs.settle();

@@ -5,7 +5,7 @@ use std::{
     sync::atomic::{AtomicUsize, Ordering::Relaxed},
 };
 
-use throng_exec::{Crew, List, at_least};
+use throng_exec::{List, Workers, at_least};
 
 use super::Pair;
 use crate::{
@@ -25,7 +25,7 @@ impl TreeQueries {
     /// Returns `None` if `pairs` would grow past `limit`.
     pub fn append<const N: usize, D: Dimension<N>>(
         &mut self,
-        crew: Crew,
+        workers: Workers,
         colliders: &Colliders<N, D>,
         (purpose, limit): (Purpose, usize),
         pairs: &mut Vec<Pair>,
@@ -35,7 +35,7 @@ impl TreeQueries {
         let outputs: &mut [List<Pair>] = at_least(&mut self.outputs, moving.div_ceil(QUERIES_PER_JOB));
         let (total, queries) = (AtomicUsize::new(pairs.len()), AtomicUsize::new(0));
         let statics: Filter = colliders.census.union();
-        crew.each(outputs.iter_mut().enumerate(), |(job, output)| {
+        workers.each(outputs.iter_mut().enumerate(), |(job, output)| {
             output.clear();
             let (mut counted, mut asked): (usize, usize) = (0, 0);
             let movers = (job * QUERIES_PER_JOB..moving).take(QUERIES_PER_JOB);

@@ -44,7 +44,7 @@ struct Conditions<'a, const N: usize> {
 impl<const N: usize> Integrator<N> {
     pub(super) fn integrate<D: Dimension<N>>(
         &mut self,
-        Pace { crew, simd, dt }: Pace,
+        Pace { workers, simd, dt }: Pace,
         state: &mut State<N, D>,
         solved: Option<Solved<'_, N, D>>,
     ) {
@@ -64,7 +64,7 @@ impl<const N: usize> Integrator<N> {
         let jobs = (courses.front_mut(moving.div_ceil(LANES)).chunks_mut(PACKS_PER_JOB))
             .zip(packs.front_mut(moving.div_ceil(LANES)).chunks_mut(PACKS_PER_JOB))
             .zip(eventful.chunks_mut(PACKS_PER_JOB));
-        crew.each(jobs.enumerate(), |(job, ((courses, packs), eventful))| {
+        workers.each(jobs.enumerate(), |(job, ((courses, packs), eventful))| {
             let mut given: SolvedPack<N, D> = SolvedPack::NONE;
             vectorized!(simd, simd => for (number, course) in courses.iter_mut().enumerate() {
                 let first: usize = (job * PACKS_PER_JOB + number) * LANES;

@@ -23,14 +23,14 @@ pub(super) struct Crossings {
 }
 
 impl Crossings {
-    pub fn find<const N: usize>(&mut self, Pace { crew, simd, .. }: Pace, crowd: &Crowd<'_, N>) {
+    pub fn find<const N: usize>(&mut self, Pace { workers, simd, .. }: Pace, crowd: &Crowd<'_, N>) {
         self.is_empty = crowd.grid.levels.len() == 1 || !crowd.collides();
         if self.is_empty {
             return;
         }
         let cut = Cut::new(crowd.particles.len());
         let found: &mut [List<[u32; 2]>] = at_least(&mut self.found, cut.jobs().len());
-        crew.each(cut.jobs().zip(found.iter_mut()), |(job, pairs)| {
+        workers.each(cut.jobs().zip(found.iter_mut()), |(job, pairs)| {
             pairs.clear();
             let (mut room, mut start, levels): (Room, usize, &[Level<N>]) =
                 ([0; ROOM], 0, &crowd.grid.levels);

@@ -27,7 +27,7 @@ use self::{
     bodies::{Coupling, Touch},
     jobs::Cut,
     push::STIFFNESS,
-    walls::{Desk, Survey},
+    walls::{Survey, WorkerScratch},
     workspace::Workspace,
 };
 pub(crate) use self::{bodies::Solved, triggers::Watch};
@@ -62,7 +62,7 @@ struct Outlook<const N: usize> {
 pub(super) struct ParticleStages<const N: usize, D: Dimension<N>> {
     workspace: Workspace<N>,
     outlooks: Vec<Outlook<N>>,
-    desks: Vec<Desk<N>>,
+    scratches: Vec<WorkerScratch<N>>,
     coupling: Coupling<N, D>,
     pulls: Vec<Pull<N>>,
     pub watch: Watch<N>,
@@ -148,9 +148,9 @@ impl<const N: usize, D: Dimension<N>> ParticleStages<N, D> {
         let (cut, h): (Cut, f32) = (Cut::new(particles.len()), pace.dt / substeps as f32);
         particles.stiff_substep = greater(particles.stiff_substep / (1.0 + STIFFENING * pace.dt), h);
         let firmness: f32 = h / particles.stiff_substep;
-        self.workspace.load(pace.crew, particles);
+        self.workspace.load(pace.workers, particles);
         at_least(&mut self.outlooks, cut.jobs().len()).iter_mut().for_each(|outlook| outlook.survey.forget());
-        at_least(&mut self.desks, pace.crew.size());
+        at_least(&mut self.scratches, pace.workers.size());
         let (stiffness, calm_speed) =
             (2.0 * STIFFNESS * firmness * firmness, 2.0 * state.gravity.length() * h);
         Plan { pace, cut, substeps, h, stiffness, calm_speed, may_push_bodies }
@@ -158,7 +158,7 @@ impl<const N: usize, D: Dimension<N>> ParticleStages<N, D> {
 
     fn finish(&mut self, Plan { pace, cut, .. }: Plan, state: &mut State<N, D>) {
         self.coupling.finish(state);
-        self.workspace.store(pace.crew, &mut state.particles);
+        self.workspace.store(pace.workers, &mut state.particles);
         let Particles { radii, sizes, has_newcomers, is_growing, .. } = &mut state.particles;
         *has_newcomers = false;
         *is_growing = *is_growing && (0..cut.len).any(|row| sizes.get(row) < radii.get(row));
@@ -166,6 +166,6 @@ impl<const N: usize, D: Dimension<N>> ParticleStages<N, D> {
         // Any job may come to hold the touches that one has now, and any thread to take it.
         let touches: usize = self.outlooks.iter().map(|outlook| outlook.touches.len()).max().unwrap_or(0);
         self.outlooks.iter_mut().for_each(|outlook| outlook.touches.plan_for(touches));
-        Desk::level(&mut self.desks);
+        WorkerScratch::level(&mut self.scratches);
     }
 }

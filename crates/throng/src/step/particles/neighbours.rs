@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use fearless_simd::{Simd, f32x8, i32x8, prelude::*, u32x8};
-use throng_exec::{LANES, Picks, Scratch, at_least, vectorized};
+use throng_exec::{GatherList, LANES, Scratch, at_least, vectorized};
 
 use super::{
     crossings::Crossings,
@@ -27,7 +27,7 @@ const MIXED_ROWS: [usize; 2] = [13, 17];
 #[derive(Default)]
 #[repr(align(128))]
 pub(super) struct Lists {
-    rows: Picks,
+    rows: GatherList,
     /// Where each pack's rows begin, and where the last's end.
     starts: Vec<u32>,
     /// Whether a particle lies exactly on another of its level.
@@ -39,7 +39,7 @@ pub(super) struct Neighbours {
     pub lists: Vec<Lists>,
     crossings: Crossings,
     /// For each thread, the neighbours of one pack, particle by particle.
-    desks: Vec<Scratch<u32>>,
+    scratches: Vec<Scratch<u32>>,
 }
 
 impl Neighbours {
@@ -50,9 +50,9 @@ impl Neighbours {
         let usual_rows: [usize; 2] =
             if crowd.particles.sizes.common().is_some() { USUAL_ROWS } else { MIXED_ROWS };
         let lists: &mut [Lists] = at_least(&mut self.lists, cut.jobs().len());
-        let desks: &mut [Scratch<u32>] = at_least(&mut self.desks, pace.crew.size());
-        desks.iter_mut().for_each(|desk| _ = desk.room(ROOM + 256));
-        pace.crew.each_with(desks, cut.jobs().zip(lists), |desk, (job, lists)| {
+        let scratches: &mut [Scratch<u32>] = at_least(&mut self.scratches, pace.workers.size());
+        scratches.iter_mut().for_each(|scratch| _ = scratch.room(ROOM + 256));
+        pace.workers.each_with(scratches, cut.jobs().zip(lists), |scratch, (job, lists)| {
             lists.starts.clear();
             lists.starts.reserve_exact(cut.packs_per_job + 1);
             lists.starts.push(0);
@@ -63,9 +63,9 @@ impl Neighbours {
                 return lists.starts.resize(cut.packs_per_job + 1, 0);
             }
             if crowd.is_alike() {
-                vectorized!(pace.simd, simd => lists.fill::<_, N, true>(simd, job, crowd, crossings, desk));
+                vectorized!(pace.simd, simd => lists.fill::<_, N, true>(simd, job, crowd, crossings, scratch));
             } else {
-                vectorized!(pace.simd, simd => lists.fill::<_, N, false>(simd, job, crowd, crossings, desk));
+                vectorized!(pace.simd, simd => lists.fill::<_, N, false>(simd, job, crowd, crossings, scratch));
             }
         });
     }
@@ -99,7 +99,7 @@ impl Lists {
         job: Job,
         crowd: &Crowd<'_, N>,
         crossings: &Crossings,
-        desk: &mut Scratch<u32>,
+        scratch: &mut Scratch<u32>,
     ) {
         let mut levels = crowd.grid.levels.iter();
         let mut scan: Scan<'_, S, N, ALIKE> =
@@ -131,11 +131,11 @@ impl Lists {
                         level_end += scan.level.count;
                     }
                     let pairs: &[[u32; 2]] = crossings.of(row);
-                    let found: &mut [u32] = &mut desk.room(total + pairs.len())[total..];
+                    let found: &mut [u32] = &mut scratch.room(total + pairs.len())[total..];
                     found.iter_mut().zip(pairs).for_each(|(found, pair)| *found = pair[1]);
                     total += pairs.len();
                 }
-                let room: &mut Room = desk.room(total + ROOM).last_chunk_mut().expect("there is room");
+                let room: &mut Room = scratch.room(total + ROOM).last_chunk_mut().expect("there is room");
                 let Found { count, has_twin } = if ALIKE || scan.level.meets(&scan.level) {
                     scan.around(row, keys[lane] - scan.level.first_cell, room)
                 } else {
@@ -144,7 +144,7 @@ impl Lists {
                 (total, self.has_twins) = (total + count, self.has_twins | has_twin);
                 (starts[lane], counts[lane]) = (start as u32, (total - start) as u32);
             }
-            self.append(simd, starts, counts, desk.room(2 * total + LANES));
+            self.append(simd, starts, counts, scratch.room(2 * total + LANES));
         }
     }
 

@@ -3,7 +3,7 @@
 use std::mem;
 
 use fearless_simd::{f32x8, prelude::*, u32x8};
-use throng_exec::{Crew, LANES, gather, vectorized};
+use throng_exec::{LANES, Workers, gather, vectorized};
 
 use super::{
     Workspace,
@@ -19,11 +19,11 @@ use crate::{
 impl<const N: usize> Workspace<N> {
     /// Sorts by the grid as it has been laid out. The ways are its spare memory, and it leaves the positions there,
     /// as [`Workspace::columns`], and not yet in the records.
-    pub fn sort(&mut self, Pace { crew, simd, .. }: Pace, particles: &mut Particles<N>) {
+    pub fn sort(&mut self, Pace { workers, simd, .. }: Pace, particles: &mut Particles<N>) {
         let Self { grid, records, ways, clearances, squeezes: order, .. } = self;
         let cut = Cut::new(particles.len());
         let keys: &mut [f32] = ways.as_flattened_mut().as_flattened_mut();
-        crew.each(cut.jobs().zip(cut.rows(keys)), |(job, keys)| {
+        workers.each(cut.jobs().zip(cut.rows(keys)), |(job, keys)| {
             let records: &[_] = records[job.first..].as_chunks().0;
             vectorized!(simd, simd => for pack in job.packs() {
                 let points: [f32x8<_>; N] = records::positions(simd, &records[pack]);
@@ -37,19 +37,19 @@ impl<const N: usize> Workspace<N> {
         let Particles { slots, velocities, shears, crowding, radii, sizes, masses, layers, masks, .. } =
             particles;
         for vectors in [velocities, shears].into_iter().filter(|vectors| !vectors.is_empty()) {
-            reorder_vectors(crew, cut, order, vectors, ways);
+            reorder_vectors(workers, cut, order, vectors, ways);
             mem::swap(vectors, ways);
         }
         let floats: &mut [f32] = ways.as_flattened_mut().as_flattened_mut();
         for column in [slots, layers.rows_mut(), masks.rows_mut()].into_iter().filter(|rows| !rows.is_empty())
         {
-            reorder(crew, cut, order, |row| f32::from_bits(column[row]), floats);
+            reorder(workers, cut, order, |row| f32::from_bits(column[row]), floats);
             column.iter_mut().zip(&floats[..cut.len]).for_each(|(word, float)| *word = float.to_bits());
         }
         let columns: [&mut [f32]; 5] =
             [crowding, clearances, radii.rows_mut(), sizes.rows_mut(), masses.rows_mut()];
         for column in columns.into_iter().filter(|rows| !rows.is_empty()) {
-            reorder(crew, cut, order, |row| column[row], floats);
+            reorder(workers, cut, order, |row| column[row], floats);
             column[..cut.len].copy_from_slice(&floats[..cut.len]);
         }
 
@@ -57,7 +57,7 @@ impl<const N: usize> Workspace<N> {
         let mut columns: [_; N] = std::array::from_fn(|_| columns.next().expect("there is one an axis"));
         let jobs =
             cut.jobs().map(|job| (job, columns.each_mut().map(|shares| shares.next().unwrap_or_default())));
-        crew.each(jobs, |(job, columns)| {
+        workers.each(jobs, |(job, columns)| {
             let order: &[[u32; LANES]] = order[job.first..].as_chunks().0;
             vectorized!(simd, simd => for pack in job.packs() {
                 let record: [f32x8<_>; 8] = gather(simd, records, &order[pack]);
@@ -69,13 +69,13 @@ impl<const N: usize> Workspace<N> {
     }
 
     /// Writes all the records anew, from [`Workspace::columns`].
-    pub fn publish(&mut self, Pace { crew, simd, .. }: Pace, particles: &Particles<N>) {
+    pub fn publish(&mut self, Pace { workers, simd, .. }: Pace, particles: &Particles<N>) {
         let Self { records, extras, ways, .. } = self;
         let (cut, columns): (Cut, [&[f32]; N]) = (Cut::new(particles.len()), Self::columns(ways));
         let has_extras: bool = particles.friction > 0.0 || N == 3 && particles.sizes.common().is_none();
         crate::state::particles::fit(extras, if has_extras { records.len() } else { 0 }, [0.0; 4]);
         extras.last_mut().into_iter().for_each(|nobody| *nobody = [0.0; 4]);
-        crew.each(cut.jobs().zip(cut.rows(records).zip(cut.rows(extras))), |(job, (records, extras))| {
+        workers.each(cut.jobs().zip(cut.rows(records).zip(cut.rows(extras))), |(job, (records, extras))| {
             vectorized!(simd, simd => for pack in job.packs() {
                 let (row, one): (usize, f32x8<_>) = (job.row(pack), f32x8::splat(simd, 1.0));
                 let crowding: f32x8<_> = f32x8::from_slice(simd, &particles.crowding[row..row + LANES]);
@@ -100,8 +100,8 @@ impl<const N: usize> Workspace<N> {
     }
 }
 
-fn reorder(crew: Crew, cut: Cut, order: &[u32], old: impl Fn(usize) -> f32 + Sync, new: &mut [f32]) {
-    crew.each(cut.jobs().zip(cut.rows(new)), |(job, new)| {
+fn reorder(workers: Workers, cut: Cut, order: &[u32], old: impl Fn(usize) -> f32 + Sync, new: &mut [f32]) {
+    workers.each(cut.jobs().zip(cut.rows(new)), |(job, new)| {
         for (new, &row) in new.as_flattened_mut().iter_mut().zip(&order[job.first..job.end]) {
             *new = old(row as usize);
         }
@@ -109,13 +109,13 @@ fn reorder(crew: Crew, cut: Cut, order: &[u32], old: impl Fn(usize) -> f32 + Syn
 }
 
 fn reorder_vectors<const N: usize>(
-    crew: Crew,
+    workers: Workers,
     cut: Cut,
     order: &[u32],
     old: &[Octet<N>],
     new: &mut [Octet<N>],
 ) {
-    crew.each(cut.jobs().zip(cut.packs(new)), |(job, new)| {
+    workers.each(cut.jobs().zip(cut.packs(new)), |(job, new)| {
         let order: &[[u32; LANES]] = order[job.first..].as_chunks().0;
         for (new, rows) in new.iter_mut().zip(order) {
             for lane in 0..LANES {

@@ -33,7 +33,7 @@ impl<const N: usize, D: Dimension<N>> ParticleStages<N, D> {
         let motions = cut.packs(velocities).zip(cut.packs(ways)).zip(cut.packs(shears));
         let loads = cut.rows(crowding).zip(cut.rows(squeezes)).zip(cut.rows(clearances));
         let jobs = cut.jobs().zip(neighbours.lists.iter().zip(&mut self.outlooks)).zip(motions.zip(loads));
-        pace.crew.each_with(&mut self.desks, jobs, |desk, ((job, (lists, outlook)), (motions, loads))| {
+        pace.workers.each_with(&mut self.scratches, jobs, |scratch, ((job, (lists, outlook)), (motions, loads))| {
             let (((velocities, ways), shears), ((crowding, squeezes), clearances)) = (motions, loads);
             let mut pushed: Pushed<'_, N> = Pushed { job, velocities, ways, shears, crowding, squeezes };
             vectorized!(pace.simd, simd => forces.push(simd, lists, &mut pushed));
@@ -42,7 +42,7 @@ impl<const N: usize, D: Dimension<N>> ParticleStages<N, D> {
                     (records[job.first..].as_chunks().0, outlook);
                 let flights: Flights<'_, N> =
                     Flights { job, records, squeezes, ways, velocities, clearances };
-                vectorized!(pace.simd, simd => walls.find_touches(simd, &flights, (survey, desk), touches));
+                vectorized!(pace.simd, simd => walls.find_touches(simd, &flights, (survey, scratch), touches));
             }
         });
     }
@@ -64,11 +64,11 @@ impl<const N: usize, D: Dimension<N>> ParticleStages<N, D> {
             .map(|((records, extras), (shears, sizes))| Advanced { records, extras, shears, sizes });
         let motions = cut.packs(ways).zip(cut.packs(velocities)).zip(cut.rows(clearances));
         let jobs = cut.jobs().zip(&mut self.outlooks).zip(shares.zip(motions));
-        pace.crew.each_with(&mut self.desks, jobs, |desk, ((job, outlook), (share, motions))| {
+        pace.workers.each_with(&mut self.scratches, jobs, |scratch, ((job, outlook), (share, motions))| {
             let (((ways, velocities), clearances), squeezes) = (motions, squeezes[job.first..].as_chunks().0);
             let mut flights: Flights<'_, N> =
                 Flights { job, records: share.records, squeezes, ways, velocities, clearances };
-            vectorized!(pace.simd, simd => walls.confine(simd, &mut flights, &mut outlook.survey, desk));
+            vectorized!(pace.simd, simd => walls.confine(simd, &mut flights, &mut outlook.survey, scratch));
             outlook.drift = vectorized!(pace.simd, simd => advance.run(simd, job, ways, share));
         });
         let drifts = self.outlooks[..cut.jobs().len()].iter().map(|outlook| outlook.drift);

@@ -2,7 +2,7 @@
 //! runs of candidates (three in 2D). In a dense crowd this is faster than [scanning](super::scan) for each.
 
 use fearless_simd::{Simd, f32x8, i32x8, mask32x8, prelude::*, u32x8};
-use throng_exec::{LANES, Picks};
+use throng_exec::{GatherList, LANES};
 
 use super::scan::Scan;
 use crate::{math, state::particles::Level};
@@ -79,7 +79,7 @@ impl<S: Simd> Sweep<S> {
 
     /// Adds a row for each lane's first neighbour, then one for its second, until all have run out.
     #[inline(always)]
-    pub fn write<const N: usize>(mut self, list: &mut Picks) {
+    pub fn write<const N: usize>(mut self, list: &mut GatherList) {
         let simd: S = self.near[0].simd;
         loop {
             let (mut bits, mut start) = (u32x8::splat(simd, 0), u32x8::splat(simd, 0));

@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use throng_exec::{Crew, LANES};
+use throng_exec::{LANES, Workers};
 
 use super::{
     jobs::Cut,
@@ -29,14 +29,14 @@ pub(super) struct Workspace<const N: usize> {
 
 impl<const N: usize> Workspace<N> {
     /// Takes in the positions, as a step starts.
-    pub fn load(&mut self, crew: Crew, particles: &mut Particles<N>) {
+    pub fn load(&mut self, workers: Workers, particles: &mut Particles<N>) {
         let (cut, rows): (Cut, usize) = (Cut::new(particles.len()), padded(particles.len()));
         fit(&mut self.records, rows, nobody::<N>());
         self.records[rows - 1] = nobody::<N>();
         fit(&mut self.squeezes, rows, 0);
         self.clearances.clear();
         fit(&mut self.clearances, rows, 0.0);
-        crew.each(cut.jobs().zip(cut.rows(&mut self.records)), |(job, records)| {
+        workers.each(cut.jobs().zip(cut.rows(&mut self.records)), |(job, records)| {
             let positions: &[[f32; N]] = &particles.positions()[job.first..job.end];
             for (record, position) in records.as_flattened_mut().iter_mut().zip(positions) {
                 record[..N].copy_from_slice(position);
@@ -46,10 +46,10 @@ impl<const N: usize> Workspace<N> {
     }
 
     /// Gives them back as it ends, and tells each handle its row.
-    pub fn store(&mut self, crew: Crew, Particles { pool, slots, places, .. }: &mut Particles<N>) {
+    pub fn store(&mut self, workers: Workers, Particles { pool, slots, places, .. }: &mut Particles<N>) {
         mem::swap(&mut self.ways, places);
         let (cut, positions): (Cut, &mut [[f32; N]]) = (Cut::new(slots.len()), octet::as_vectors(places));
-        crew.each(cut.jobs().zip(positions.chunks_mut(cut.packs_per_job * LANES)), |(job, positions)| {
+        workers.each(cut.jobs().zip(positions.chunks_mut(cut.packs_per_job * LANES)), |(job, positions)| {
             for (position, record) in positions.iter_mut().zip(&self.records[job.first..]) {
                 *position = records::first(record);
             }

@@ -46,7 +46,7 @@ pub(super) struct Solids<const N: usize, D: Dimension<N>> {
     /// One of each for every contact.
     manifolds: Scratch<D::Manifold>,
     links: Scratch<Link>,
-    desks: Vec<Queues>,
+    scratches: Vec<Queues>,
     grounds: Grounds<N>,
     solver: Solver<N, D>,
     guard: Guard<N>,
@@ -140,7 +140,7 @@ impl<const N: usize, D: Dimension<N>> Solids<N, D> {
         if is_solved {
             self.solver.tiling.cut(&state.bodies, links, stats.contacts);
             self.solver.solve(pace, state, &self.manifolds);
-            self.solver.conclude(pace.crew, links, slop, state.contacts.now_mut());
+            self.solver.conclude(pace.workers, links, slop, state.contacts.now_mut());
             state.contacts.substep = pace.dt / state.substeps as f32;
         } else {
             for ((contact, link), manifold) in
@@ -162,11 +162,11 @@ impl<const N: usize, D: Dimension<N>> Solids<N, D> {
         state: &mut State<N, D>,
         stats: &mut StepStats,
     ) -> Result<(), Error> {
-        let Pace { crew, simd, dt } = pace;
+        let Pace { workers, simd, dt } = pace;
         let movers: &[Mover<N>] = stage!(stats.bounds, reach::look_ahead(pace, state, &mut self.movers));
         let State { bodies, colliders, contacts, .. } = state;
-        let found = stage!(stats.pairs, broad.find(crew, bodies, colliders, stats))?;
-        let keys: &[Key] = stage!(stats.events, self.roll.call(crew, colliders, found));
+        let found = stage!(stats.pairs, broad.find(workers, bodies, colliders, stats))?;
+        let keys: &[Key] = stage!(stats.events, self.roll.call(workers, colliders, found));
         self.crowd_guard.check::<N>(keys, colliders.pool.slot_count(), broad.pair_limit)?;
         stats.shape_tests += keys.len();
 
@@ -182,13 +182,17 @@ impl<const N: usize, D: Dimension<N>> Solids<N, D> {
         let runs = (drafts.chunks_mut(CONTACTS_PER_JOB))
             .zip(manifolds.chunks_mut(CONTACTS_PER_JOB).zip(links.chunks_mut(CONTACTS_PER_JOB)))
             .map(|(contacts, (manifolds, links))| Run { contacts, manifolds, links });
-        let desks: &mut [Queues] = at_least(&mut self.desks, crew.size());
+        let scratches: &mut [Queues] = at_least(&mut self.scratches, workers.size());
         stage!(
             stats.shapes,
-            crew.each_with(desks, keys.chunks(CONTACTS_PER_JOB).zip(runs), |desk, (keys, mut run)| {
-                carry_over(keys, before, scale, run.contacts);
-                desk.collide(simd, &scene, &mut run);
-            })
+            workers.each_with(
+                scratches,
+                keys.chunks(CONTACTS_PER_JOB).zip(runs),
+                |scratch, (keys, mut run)| {
+                    carry_over(keys, before, scale, run.contacts);
+                    scratch.collide(simd, &scene, &mut run);
+                }
+            )
         );
         if !bodies.zones.rows(Zone::Sleeping).is_empty() {
             let near = drafts.iter().zip(links).filter(|(contact, link)| {

@@ -25,7 +25,7 @@ const WIDTHS_AHEAD: f32 = 2.0;
 
 /// Returns a mover for each moving row, and then one for all that rest.
 pub(super) fn look_ahead<'a, const N: usize, D: Dimension<N>>(
-    Pace { crew, dt, .. }: Pace,
+    Pace { workers, dt, .. }: Pace,
     state: &mut State<N, D>,
     movers: &'a mut Scratch<Mover<N>>,
 ) -> &'a [Mover<N>] {
@@ -46,7 +46,7 @@ pub(super) fn look_ahead<'a, const N: usize, D: Dimension<N>>(
                 .zip(boxes.front_mut(moving).chunks_mut(COLLIDERS_PER_JOB)),
         )
         .zip(frames);
-    crew.each(jobs.enumerate(), |(job, ((movers, (probes, boxes)), frames))| {
+    workers.each(jobs.enumerate(), |(job, ((movers, (probes, boxes)), frames))| {
         let (first, len): (usize, usize) = (job * COLLIDERS_PER_JOB, movers.len());
         let (row_of, courses, packs): (_, &[Course<N>], &[Pack<N, D>]) =
             (bodies.pool.rows(), &bodies.courses, &bodies.packs);

@@ -1,6 +1,6 @@
 //! The roll of a step's contacts: the pairs of solids in order of key, each with what it remembers.
 
-use throng_exec::{Buckets, Crew, Scratch, at_least};
+use throng_exec::{Buckets, Scratch, Workers, at_least};
 
 use crate::{
     dimension::Dimension,
@@ -20,7 +20,7 @@ const COLLIDERS_PER_JOB: usize = 1024;
 #[derive(Default)]
 pub(crate) struct Roll {
     bins: Bins,
-    desks: Vec<Buckets>,
+    scratches: Vec<Buckets>,
     buffers: [Scratch<Key>; 2],
 }
 
@@ -28,13 +28,13 @@ impl Roll {
     /// The keys of the pairs that may collide, in order.
     pub fn call<const N: usize, D: Dimension<N>>(
         &mut self,
-        crew: Crew,
+        workers: Workers,
         colliders: &Colliders<N, D>,
         found: BoxPairs<'_>,
     ) -> &[Key] {
         let trusted: usize = if found.need_filtering { found.trusted_rows as usize } else { usize::MAX };
         let binned: Binned<'_> =
-            self.bins.fill(crew, colliders, COLLIDERS_PER_JOB, found.pairs, &[], |pairs, keys| {
+            self.bins.fill(workers, colliders, COLLIDERS_PER_JOB, found.pairs, &[], |pairs, keys| {
                 let (probes, mut count): (&[Probe<N>], usize) = (&colliders.probes, 0);
                 let memberships: &[Membership] = &colliders.memberships[..probes.len()];
                 for pair in pairs {
@@ -51,9 +51,9 @@ impl Roll {
         let jobs = (0..binned.range_count).map(|range| {
             (range, keys::front(&mut sorted, binned.len(range)), keys::front(&mut spare, binned.len(range)))
         });
-        let desks: &mut [Buckets] = at_least(&mut self.desks, crew.size());
-        desks.iter_mut().for_each(keys::ready);
-        crew.each_with(desks, jobs, |buckets, (range, sorted, spare)| {
+        let scratches: &mut [Buckets] = at_least(&mut self.scratches, workers.size());
+        scratches.iter_mut().for_each(keys::ready);
+        workers.each_with(scratches, jobs, |buckets, (range, sorted, spare)| {
             binned.sort(buckets, range, sorted, spare)
         });
         &self.buffers[0][..len]

@@ -54,7 +54,7 @@ impl<const N: usize> Guard<N> {
     ) {
         let jobs = movers[..movers.len() - 1].chunks(COLLIDERS_PER_JOB);
         let findings: &mut [Findings<N>] = at_least(&mut self.findings, jobs.len());
-        pace.crew.each(findings.iter_mut().zip(jobs).enumerate(), |(job, (findings, movers))| {
+        pace.workers.each(findings.iter_mut().zip(jobs).enumerate(), |(job, (findings, movers))| {
             findings.stops.clear();
             findings.checked = 0;
             for (row, mover) in

@@ -11,7 +11,7 @@ mod seating;
 mod tiles;
 mod turntable;
 
-use throng_exec::{Crew, at_least, baseline_token, vectorized};
+use throng_exec::{Workers, at_least, baseline_token, vectorized};
 
 use self::{
     batch::Outcome,
@@ -46,7 +46,12 @@ pub(super) struct Solver<const N: usize, D: Dimension<N>> {
 
 impl<const N: usize, D: Dimension<N>> Solver<N, D> {
     /// Takes the bodies of the tiling through all sub-steps, without yet moving them in the world.
-    pub fn solve(&mut self, Pace { crew, simd, dt }: Pace, state: &State<N, D>, manifolds: &[D::Manifold]) {
+    pub fn solve(
+        &mut self,
+        Pace { workers, simd, dt }: Pace,
+        state: &State<N, D>,
+        manifolds: &[D::Manifold],
+    ) {
         let Self { tiling, store, groups, seam, pulls } = self;
         let mut substep = Substep::new(dt / state.substeps as f32, D::SPRING_CYCLES, &state.tolerances);
         pulls.clear();
@@ -55,7 +60,7 @@ impl<const N: usize, D: Dimension<N>> Solver<N, D> {
             (tiling.tiles(), store.bodies(tiling.body_count()));
         let groups: &mut [Group<N, D>] = at_least(groups, tiles.len());
 
-        each_tile(crew, tiles, groups, &mut all, |tile, group, bodies| {
+        each_tile(workers, tiles, groups, &mut all, |tile, group, bodies| {
             bodies.load(baseline_token(), state, pulls, &tile.bodies, substep.h);
             turntable::lead_riders(tile, manifolds, substep.h, bodies);
             group.prepare(simd, &tile.members, tile.bodies.expected(), (manifolds, substep), bodies);
@@ -75,7 +80,7 @@ impl<const N: usize, D: Dimension<N>> Solver<N, D> {
             if starts_one {
                 seam.bounce(simd, &mut all, substep);
             }
-            each_tile(crew, tiles, groups, &mut all, |_, group, bodies| {
+            each_tile(workers, tiles, groups, &mut all, |_, group, bodies| {
                 if ends_one {
                     group.relax(simd, bodies, substep);
                 }
@@ -95,8 +100,8 @@ impl<const N: usize, D: Dimension<N>> Solver<N, D> {
     }
 
     /// Tells the contacts what became of them.
-    pub fn conclude(&self, crew: Crew, links: &[Link], slop: f32, contacts: &mut [Contact<N, D>]) {
-        crew.each(contacts.chunks_mut(CONTACTS_PER_JOB).enumerate(), |(job, contacts)| {
+    pub fn conclude(&self, workers: Workers, links: &[Link], slop: f32, contacts: &mut [Contact<N, D>]) {
+        workers.each(contacts.chunks_mut(CONTACTS_PER_JOB).enumerate(), |(job, contacts)| {
             let first: usize = job * CONTACTS_PER_JOB;
             let tiles = self.tiling.tiles().iter().map(|tile| &tile.members).zip(&self.groups);
             for (members, group) in tiles.chain([(&self.tiling.seam, &self.seam)]) {
@@ -120,7 +125,7 @@ impl<const N: usize, D: Dimension<N>> Solver<N, D> {
 }
 
 fn each_tile<const N: usize, D: Dimension<N>>(
-    crew: Crew,
+    workers: Workers,
     tiles: &[Tile],
     groups: &mut [Group<N, D>],
     all: &mut Bodies<'_, N, D>,
@@ -128,5 +133,5 @@ fn each_tile<const N: usize, D: Dimension<N>>(
 ) {
     let mut rest: Bodies<'_, N, D> = all.reborrow();
     let jobs = tiles.iter().zip(groups).map(|(tile, group)| (tile, group, rest.take(tile.body_range())));
-    crew.for_items(tiles.len(), 1).each(jobs, |(tile, group, mut bodies)| work(tile, group, &mut bodies));
+    workers.for_items(tiles.len(), 1).each(jobs, |(tile, group, mut bodies)| work(tile, group, &mut bodies));
 }

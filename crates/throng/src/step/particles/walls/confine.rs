@@ -4,7 +4,7 @@ use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
 use throng_exec::lane_numbers;
 
 use super::{
-    Barrier, Desk, ESCAPE, Encounter, Flights, Survey, Walls,
+    Barrier, ESCAPE, Encounter, Flights, Survey, Walls, WorkerScratch,
     wall::{Flight, Kind, Wall},
 };
 use crate::{
@@ -51,7 +51,7 @@ impl<const N: usize, D: Dimension<N>> Walls<'_, N, D> {
         simd: S,
         flights: &mut Flights<'_, N>,
         survey: &mut Survey<N>,
-        desk: &mut Desk<N>,
+        scratch: &mut WorkerScratch<N>,
     ) {
         survey.begin_pass();
         for first in flights.job.packs().step_by(64) {
@@ -61,7 +61,7 @@ impl<const N: usize, D: Dimension<N>> Walls<'_, N, D> {
                 packs &= packs - 1;
                 let mut flight: Flight<S, N> = flights.flight(simd, &self.particles, pack);
                 let lift: f32x8<S> = self.lift(flights, pack, flight.radius);
-                let clearance: f32x8<S> = self.confine_pack(&mut flight, lift, flights, survey, desk);
+                let clearance: f32x8<S> = self.confine_pack(&mut flight, lift, flights, survey, scratch);
                 octet::store(&mut flights.ways[pack], flight.way);
                 octet::store(&mut flights.velocities[pack], flight.velocity);
                 flight.if_live(clearance - flight.length()).store_array(&mut flights.clearances[pack]);
@@ -90,7 +90,7 @@ impl<const N: usize, D: Dimension<N>> Walls<'_, N, D> {
         lift: f32x8<S>,
         flights: &Flights<'_, N>,
         survey: &mut Survey<N>,
-        desk: &mut Desk<N>,
+        scratch: &mut WorkerScratch<N>,
     ) -> f32x8<S> {
         let length: f32x8<S> = flight.length();
         let (given, is_fast): (Flight<S, N>, bool) =
@@ -98,19 +98,19 @@ impl<const N: usize, D: Dimension<N>> Walls<'_, N, D> {
         let (mut allowed, mut searches): (f32x8<S>, usize) = (length + flight.radius * (2.0 * ESCAPE), 0);
         loop {
             let reach: f32x8<S> = flight.if_live(allowed + flight.radius);
-            let (walls, mut distance) = survey.around(self, flights, (flight, reach), &mut desk.walls);
-            desk.near.clear();
+            let (walls, mut distance) = survey.around(self, flights, (flight, reach), &mut scratch.walls);
+            scratch.near.clear();
             for (index, wall) in walls.iter().enumerate() {
                 let rough: f32x8<S> = wall.rough_distance(flight);
                 let is_near: bool = rough.simd_lt(reach).any_true();
-                desk.near.extend(is_near.then_some(index as u32));
+                scratch.near.extend(is_near.then_some(index as u32));
                 distance =
                     if is_near && wall.kind == Kind::Still { distance } else { wide::least(distance, rough) };
             }
-            if desk.near.is_empty() {
+            if scratch.near.is_empty() {
                 return distance - flight.radius;
             }
-            let near: Near<'_, S, N> = Near { walls, indexes: &desk.near, reach, lift, is_fast };
+            let near: Near<'_, S, N> = Near { walls, indexes: &scratch.near, reach, lift, is_fast };
             let wedged: mask32x8<S> = self.resolve(near, flight, &mut distance);
             let gone: f32x8<S> = math::dot(flight.way, flight.way);
             let is_beyond: mask32x8<S> = flight.live & !gone.simd_le(allowed * allowed);

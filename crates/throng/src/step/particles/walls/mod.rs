@@ -14,7 +14,7 @@ use throng_pairs::Aabb;
 
 use self::wall::{Flight, Kind, Wall};
 pub(super) use self::{
-    survey::{Desk, Survey},
+    survey::{Survey, WorkerScratch},
     wall::{Stance, Traits},
 };
 use super::{

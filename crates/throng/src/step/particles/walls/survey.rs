@@ -44,19 +44,19 @@ enum Status {
 
 /// A thread's working memory.
 #[derive(Default)]
-pub(in crate::step::particles) struct Desk<const N: usize> {
+pub(in crate::step::particles) struct WorkerScratch<const N: usize> {
     pub(super) walls: List<Wall<N>>,
     /// The indexes of those within reach.
     pub(super) near: List<u32>,
 }
 
-impl<const N: usize> Desk<N> {
-    /// Gives it room for whatever any desk has held, as the next step may hand it that job.
-    pub fn level(desks: &mut [Self]) {
-        let walls: usize = desks.iter().map(|desk| desk.walls.expected()).max().unwrap_or(0);
-        for desk in desks {
-            desk.walls.plan_for(walls);
-            desk.near.plan_for(walls.max(desk.near.len()));
+impl<const N: usize> WorkerScratch<N> {
+    /// Gives it room for whatever any scratch has held, as the next step may hand it that job.
+    pub fn level(scratches: &mut [Self]) {
+        let walls: usize = scratches.iter().map(|scratch| scratch.walls.expected()).max().unwrap_or(0);
+        for scratch in scratches {
+            scratch.walls.plan_for(walls);
+            scratch.near.plan_for(walls.max(scratch.near.len()));
         }
     }
 }

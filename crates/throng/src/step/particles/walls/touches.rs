@@ -4,7 +4,7 @@ use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
 use throng_exec::{LANES, List, lesser};
 
 use super::{
-    Barrier, Desk, Encounter, Flights, Survey, Walls,
+    Barrier, Encounter, Flights, Survey, Walls, WorkerScratch,
     wall::{Flight, Kind, Wall},
 };
 use crate::{dimension::Dimension, lanes::Floats, math, step::particles::bodies::Touch, wide};
@@ -18,7 +18,7 @@ impl<const N: usize, D: Dimension<N>> Walls<'_, N, D> {
         &self,
         simd: S,
         flights: &Flights<'_, N>,
-        (survey, desk): (&mut Survey<N>, &mut Desk<N>),
+        (survey, scratch): (&mut Survey<N>, &mut WorkerScratch<N>),
         touches: &mut List<Touch<N>>,
     ) {
         survey.begin_pass();
@@ -32,7 +32,7 @@ impl<const N: usize, D: Dimension<N>> Walls<'_, N, D> {
             let flight: Flight<S, N> = flights.flight(simd, &self.particles, pack);
             let (height, reach): (f32x8<S>, f32x8<S>) =
                 (flight.radius * (1.0 + HAIR), flight.if_live(length + flight.radius * 1.5));
-            let (walls, _) = survey.around(self, flights, (&flight, reach), &mut desk.walls);
+            let (walls, _) = survey.around(self, flights, (&flight, reach), &mut scratch.walls);
             for wall in walls.iter().take_while(|wall| wall.kind == Kind::Dynamic) {
                 let lanes: mask32x8<S> = wall.rough_distance(&flight).simd_lt(reach);
                 if lanes.all_false() {

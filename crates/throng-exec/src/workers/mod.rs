@@ -23,23 +23,23 @@ thread_local! {
 
 /// The threads that may work on a call: the caller, and helpers.
 #[derive(Clone, Copy, Debug)]
-pub struct Crew {
+pub struct Workers {
     size: usize,
 }
 
-impl Crew {
+impl Workers {
     /// The calling thread alone.
     pub const SOLO: Self = Self { size: 1 };
 
     /// Runs `work` on the calling thread, with a member for every `grain` of the `items` but no more than there
-    /// are threads. A crew of one wakes no thread, as that takes tens of microseconds. A call within
+    /// are threads. One worker wakes no thread, as that takes tens of microseconds. A call within
     /// another shares its helpers.
-    pub fn enter<R>(threads: &Threads, items: usize, grain: usize, work: impl FnOnce(Crew) -> R) -> R {
+    pub fn enter<R>(threads: &Threads, items: usize, grain: usize, work: impl FnOnce(Workers) -> R) -> R {
         let wanted = items / grain;
-        let crew = Self { size: if wanted > 1 { wanted.min(threads.count()) } else { 1 } };
+        let workers = Self { size: if wanted > 1 { wanted.min(threads.count()) } else { 1 } };
         #[cfg(feature = "parallel")]
-        let _call = (crew.size > 1).then(|| leader::Call::with_helpers(threads, crew.size - 1));
-        work(crew)
+        let _call = (workers.size > 1).then(|| leader::Call::with_helpers(threads, workers.size - 1));
+        work(workers)
     }
 
     /// Runs the user's code, with this thread's helpers given back to their pool meanwhile. That code may wait for
@@ -55,7 +55,7 @@ impl Crew {
         self.size
     }
 
-    /// The part of this crew that `items` can keep busy, at `grain` items a member.
+    /// Those of these workers that `items` can keep busy, at `grain` items a member.
     pub fn for_items(self, items: usize, grain: usize) -> Self {
         Self { size: (items / grain).clamp(1, self.size) }
     }
@@ -66,18 +66,18 @@ impl Crew {
         self.each_with(&mut vec![(); self.size], jobs, |(), job| work(job));
     }
 
-    /// As [`Crew::each`], and each member has one of the `desks` to itself.
+    /// As [`Workers::each`], and each member has one of the `scratches` to itself.
     pub fn each_with<D: Send, J: Send>(
         self,
-        desks: &mut [D],
+        scratches: &mut [D],
         jobs: impl Iterator<Item = J>,
         work: impl Fn(&mut D, J) + Sync,
     ) {
         #[cfg(feature = "parallel")]
         if self.size > 1 {
-            return wave::run_all(&mut desks[..self.size], jobs, &work);
+            return wave::run_all(&mut scratches[..self.size], jobs, &work);
         }
-        jobs.for_each(|job| work(&mut desks[0], job));
+        jobs.for_each(|job| work(&mut scratches[0], job));
     }
 
     /// The total time that this thread has spent leading stages of more than one member.
@@ -107,9 +107,9 @@ mod tests {
     }
 
     /// A stage that ends only if every member takes one of its jobs.
-    fn all_together(crew: Crew, work: impl Fn() + Sync) {
-        let barrier = Barrier::new(crew.size());
-        crew.each(0..crew.size(), |_| {
+    fn all_together(workers: Workers, work: impl Fn() + Sync) {
+        let barrier = Barrier::new(workers.size());
+        workers.each(0..workers.size(), |_| {
             barrier.wait();
             work();
         });
@@ -120,10 +120,10 @@ mod tests {
         let pool = pool(5);
         let calls = |threads: Threads| {
             for size in [5, 2, 5, 3, 5].repeat(10) {
-                Crew::enter(&threads, size, 1, |crew| {
-                    assert_eq!(crew.size(), size);
-                    all_together(crew, || ());
-                    Crew::enter(&threads, 5, 1, |inner| all_together(inner, || ()));
+                Workers::enter(&threads, size, 1, |workers| {
+                    assert_eq!(workers.size(), size);
+                    all_together(workers, || ());
+                    Workers::enter(&threads, 5, 1, |inner| all_together(inner, || ()));
                 });
             }
         };
@@ -135,10 +135,10 @@ mod tests {
     #[test]
     fn the_whole_pool_is_free_for_the_users_code_and_helps_again_after_it() {
         let pool = pool(3);
-        Crew::enter(&Threads::from_pool(pool.clone()), 3, 1, |crew| {
-            all_together(crew, || ());
-            assert_eq!(Crew::alone(|| pool.broadcast(|_| ())).len(), 3);
-            all_together(crew, || ());
+        Workers::enter(&Threads::from_pool(pool.clone()), 3, 1, |workers| {
+            all_together(workers, || ());
+            assert_eq!(Workers::alone(|| pool.broadcast(|_| ())).len(), 3);
+            all_together(workers, || ());
         });
     }
 
@@ -149,33 +149,33 @@ mod tests {
         let held = gate.clone();
         busy.spawn_broadcast(move |_| (0..2).for_each(|_| _ = held.wait()));
         gate.wait();
-        Crew::enter(&Threads::from_pool(busy.clone()), 2, 1, |_| thread::sleep(Duration::from_millis(50)));
-        Crew::enter(&Threads::new(2).unwrap(), 2, 1, |crew| all_together(crew, || ()));
+        Workers::enter(&Threads::from_pool(busy.clone()), 2, 1, |_| thread::sleep(Duration::from_millis(50)));
+        Workers::enter(&Threads::new(2).unwrap(), 2, 1, |workers| all_together(workers, || ()));
         gate.wait();
     }
 
     #[test]
     fn helpers_that_have_fallen_asleep_are_woken() {
-        Crew::enter(&Threads::new(3).unwrap(), 3, 1, |crew| {
-            all_together(crew, || ());
+        Workers::enter(&Threads::new(3).unwrap(), 3, 1, |workers| {
+            all_together(workers, || ());
             thread::sleep(Duration::from_millis(200));
-            all_together(crew, || ());
+            all_together(workers, || ());
         });
     }
 
     #[test]
-    fn each_job_runs_once_with_a_desk_to_itself() {
+    fn each_job_runs_once_with_a_scratch_to_itself() {
         let threads = Threads::new(4).unwrap();
         for count in (0..300).cycle().take(3000) {
-            let mut desks = [const { Vec::new() }; 4];
+            let mut scratches = [const { Vec::new() }; 4];
             let inner_jobs = AtomicUsize::new(0);
-            Crew::enter(&threads, 4, 1, |crew| {
-                crew.each_with(&mut desks, 0..count, |desk, job| {
-                    desk.push(job);
-                    crew.each(0..2, |_| _ = inner_jobs.fetch_add(1, Relaxed));
+            Workers::enter(&threads, 4, 1, |workers| {
+                workers.each_with(&mut scratches, 0..count, |scratch, job| {
+                    scratch.push(job);
+                    workers.each(0..2, |_| _ = inner_jobs.fetch_add(1, Relaxed));
                 });
             });
-            let mut done = desks.concat();
+            let mut done = scratches.concat();
             done.sort_unstable();
             assert!(done.into_iter().eq(0..count) && inner_jobs.into_inner() == 2 * count);
         }
@@ -187,17 +187,17 @@ mod tests {
         let leader = thread::current().id();
         for on_leader in [false, true] {
             let job = || assert!((thread::current().id() == leader) != on_leader, "on purpose");
-            let call = || Crew::enter(&threads, 3, 1, |crew| all_together(crew, job));
+            let call = || Workers::enter(&threads, 3, 1, |workers| all_together(workers, job));
             assert_eq!(catch_unwind(AssertUnwindSafe(call)).unwrap_err().downcast_ref(), Some(&"on purpose"));
         }
-        Crew::enter(&threads, 3, 1, |crew| all_together(crew, || ()));
+        Workers::enter(&threads, 3, 1, |workers| all_together(workers, || ()));
     }
 
     #[test]
     fn helpers_compute_in_the_default_mode_whatever_their_own() {
         let threads = FloatMode::FLUSH_TO_ZERO.run(|| Threads::new(3).unwrap());
-        Crew::enter(&threads, 3, 1, |crew| {
-            all_together(crew, || assert_eq!(FloatMode::current(), FloatMode::DEFAULT))
+        Workers::enter(&threads, 3, 1, |workers| {
+            all_together(workers, || assert_eq!(FloatMode::current(), FloatMode::DEFAULT))
         });
     }
 }

@@ -14,13 +14,13 @@ type Record = [f32; 4];
 
 /// A list of indexes into arrays of records of four floats.
 #[derive(Debug, Default)]
-pub struct Picks {
+pub struct GatherList {
     /// In half records, which x86 can scale for free. Each is even, and at most twice `last`.
     rows: Vec<[u32; LANES]>,
     last: u32,
 }
 
-impl Picks {
+impl GatherList {
     /// Empties the list, for indexes up to `last`, and makes room for `rows`.
     pub fn reset(&mut self, last: u32, rows: usize) {
         assert!(last <= u32::MAX / 2);

@@ -1,4 +1,4 @@
-//! Dealing a stage's jobs to the members of a crew.
+//! Dealing a stage's jobs to the workers.
 
 use crossbeam_utils::atomic::AtomicCell;
 
@@ -24,13 +24,13 @@ impl<T> Offers<T> {
     }
 }
 
-/// Runs every job, with a member for each of the `desks`.
+/// Runs every job, with a member for each of the `scratches`.
 pub fn run_all<D: Send, J: Send>(
-    desks: &mut [D],
+    scratches: &mut [D],
     mut jobs: impl Iterator<Item = J>,
     work: &(impl Fn(&mut D, J) + Sync),
 ) {
-    while run_wave(desks, &mut jobs, work) == WAVE {}
+    while run_wave(scratches, &mut jobs, work) == WAVE {}
 }
 
 /// Runs up to [`WAVE`] jobs, and returns their number.
@@ -39,7 +39,7 @@ pub fn run_all<D: Send, J: Send>(
 /// helps the others, from the far end of theirs, so the leader covers for a member that never comes.
 #[inline(never)]
 fn run_wave<D: Send, J: Send>(
-    desks: &mut [D],
+    scratches: &mut [D],
     jobs: &mut impl Iterator<Item = J>,
     work: &(impl Fn(&mut D, J) + Sync),
 ) -> usize {
@@ -47,16 +47,16 @@ fn run_wave<D: Send, J: Send>(
     waiting.fill(jobs);
     let count = waiting.len;
     let mut seats = Offers::new();
-    seats.fill(desks.iter_mut().take(count));
+    seats.fill(scratches.iter_mut().take(count));
     let members = seats.len;
 
     let share = |member: usize| &waiting.slots[count * member / members..count * (member + 1) / members];
     let take_part = |own: usize| {
-        let Some(desk) = seats.slots.get(own).and_then(AtomicCell::take) else { return };
+        let Some(scratch) = seats.slots.get(own).and_then(AtomicCell::take) else { return };
         crate::zone!("worker");
-        share(own).iter().filter_map(AtomicCell::take).for_each(|job| work(desk, job));
+        share(own).iter().filter_map(AtomicCell::take).for_each(|job| work(scratch, job));
         for other in (own + 1..own + members).map(|member| share(member % members)) {
-            other.iter().rev().filter_map(AtomicCell::take).for_each(|job| work(desk, job));
+            other.iter().rev().filter_map(AtomicCell::take).for_each(|job| work(scratch, job));
         }
     };
     if members > 1 {
