@@ -65,28 +65,8 @@ impl<const N: usize> Aabb<N> {
     }
 
     #[inline]
-    pub(crate) fn contains(&self, other: &Self) -> bool {
-        (0..N).fold(true, |all, axis| {
-            all & (self.min[axis] <= other.min[axis]) & (other.max[axis] <= self.max[axis])
-        })
-    }
-
-    #[inline]
     pub(crate) fn middle(&self) -> [f32; N] {
         array::from_fn(|axis| 0.5 * self.min[axis] + 0.5 * self.max[axis])
-    }
-
-    /// An eighth of the sum of its extents, which cannot overflow. Unlike area, it tells flat boxes apart.
-    #[inline]
-    pub(crate) fn girth(&self) -> f32 {
-        (0..N).map(|axis| 0.125 * self.max[axis] - 0.125 * self.min[axis]).sum()
-    }
-
-    /// The nearest valid box to one that may reach beyond `f32`.
-    #[inline]
-    pub(crate) fn saturated(min: [f64; N], max: [f64; N]) -> Self {
-        let narrow = |x: f64| -> f32 { lesser(greater(x as f32, f32::MIN), f32::MAX) };
-        Self { min: min.map(narrow), max: max.map(narrow) }
     }
 
     /// Each box's lowest corner, then its highest.

@@ -11,12 +11,18 @@ use throng_exec::{List, Simd, Threads, Workers, ieee, vectorized, zone};
 use crate::{
     Aabb, Cell, Error, Method, Pair, SpatialIndex, Tuning, brute,
     calm::Memory,
-    classic::Classic,
     custom::Custom,
     error::OverLimit,
     kernel::{BOXES_PER_THREAD, Context, lanes::all_valid},
     ring::RingSearch,
 };
+
+#[cfg(feature = "classic-indexes")]
+type ClassicIndex<const N: usize> = Box<crate::classic::Classic<N>>;
+
+/// Without the feature there is no classic index, so this type has no values.
+#[cfg(not(feature = "classic-indexes"))]
+type ClassicIndex<const N: usize> = std::convert::Infallible;
 
 /// The most boxes in one set: 2²⁶, about 67 million.
 pub const MAX_BOXES: usize = 1 << 26;
@@ -41,7 +47,7 @@ pub struct PairFinder<const N: usize> {
     ring: RingSearch<N>,
     memory: Memory<N>,
     /// Made by the first search that needs it.
-    classic: Option<Box<Classic<N>>>,
+    classic: Option<ClassicIndex<N>>,
     custom: Option<Custom<N>>,
     pairs: List<Pair>,
 }
@@ -147,6 +153,7 @@ impl<const N: usize> PairFinder<N> {
     /// they are for each method.
     pub fn for_each_cell(&self, mut visit: impl FnMut(Cell<N>)) {
         self.custom.iter().for_each(|custom| custom.for_each_cell(&mut visit));
+        #[cfg(feature = "classic-indexes")]
         self.classic.iter().for_each(|classic| classic.for_each_cell(&mut visit));
     }
 
@@ -159,8 +166,8 @@ impl<const N: usize> PairFinder<N> {
 
     fn search(&mut self, first: &[Aabb<N>], second: Option<&[Aabb<N>]>) -> Result<(), Error> {
         zone!("find pairs");
-        let Self { method, tuning, simd, pair_limit: limit, .. } = *self;
-        let Self { threads, ring, memory, classic, custom, pairs, .. } = self;
+        let Self { method, simd, pair_limit: limit, .. } = *self;
+        let Self { threads, ring, memory, custom, pairs, .. } = self;
         let may_mend: bool = method == Method::Auto && custom.is_none() && second.is_none();
         if may_mend && first.len() <= TINY {
             memory.forget();
@@ -190,8 +197,10 @@ impl<const N: usize> PairFinder<N> {
             match method {
                 Method::Auto => ring.search(&context, first, second, pairs),
                 Method::Brute => brute::search(first, second, limit, pairs),
-                _ => classic
-                    .get_or_insert_with(|| Classic::new(method, tuning))
+                #[cfg(feature = "classic-indexes")]
+                _ => self
+                    .classic
+                    .get_or_insert_with(|| crate::classic::Classic::new(method, self.tuning))
                     .search(&context, first, second, pairs),
             }
             .map_err(|OverLimit| Error::TooManyPairs { limit })

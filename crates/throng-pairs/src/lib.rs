@@ -20,8 +20,18 @@
 //!
 //! [`BoxTree`] is for boxes that stay put, and answers box and ray queries.
 //!
-//! The `parallel` feature, on by default, adds threads from rayon. The `tracy` feature adds zones for the
-//! Tracy profiler, which your own `tracy-client` dependency turns on.
+//! # Features
+//!
+//! | Feature | Default | Adds |
+//! |---|---|---|
+//! | `classic-indexes` | on | every variant of [`Method`] other than `Auto` and `Brute` |
+//! | `parallel` | on | threads, from rayon |
+//! | `tracy` | off | zones for the Tracy profiler, which your own `tracy-client` dependency turns on |
+//!
+//! Turn `classic-indexes` off to shorten the build if you use only the default method, [`BoxTree`] or an
+//! index of your own. A [`Tuning`] then has no effect.
+//!
+//! # Debug builds
 //!
 //! Unoptimised, a search is hundreds of times slower. With this in your `Cargo.toml`, the finder runs at
 //! full speed in your debug builds:
@@ -33,6 +43,8 @@
 //! overflow-checks = false
 //! ```
 //!
+//! # Stability
+//!
 //! A program written against this reference keeps working in every later release. Items that are hidden
 //! from it are for Throng's own crates. The wording of errors, and any order that is not stated, may change
 //! between versions; limits and the least version of Rust may rise.
@@ -41,6 +53,7 @@ mod aabb;
 mod brute;
 mod calm;
 mod cell;
+#[cfg(feature = "classic-indexes")]
 mod classic;
 mod custom;
 mod error;

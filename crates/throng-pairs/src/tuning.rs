@@ -11,6 +11,7 @@ use crate::Error;
 /// use throng_pairs::{Method, PairFinder, Tuning};
 ///
 /// let mut finder = PairFinder::<2>::new();
+/// # #[cfg(feature = "classic-indexes")]
 /// finder.set_method(Method::Quadtree);
 /// finder.set_tuning(Tuning::new().capacity(8).max_depth(6))?;
 /// # Ok::<(), throng_pairs::Error>(())

@@ -11,6 +11,7 @@ use throng_exec::{Buckets, List, Scratch, vectorized};
 
 use super::{
     Index,
+    bounds::{cube, inlier_bounds, widened},
     columns::{ColumnStore, Columns, Item, as_probes},
     span,
 };
@@ -20,7 +21,7 @@ use crate::{
     kernel::{
         Context,
         hits::{Output, Recorder},
-        spread::{cube, longest_side, territory, widened},
+        spread::longest_side,
     },
 };
 
@@ -160,7 +161,7 @@ impl<const N: usize> LooseTree<N> {
     }
 
     fn update(&mut self, boxes: &[Aabb<N>]) {
-        let territory: Aabb<N> = territory(boxes);
+        let territory: Aabb<N> = inlier_bounds(boxes);
         if !self.shape.suits(&territory, boxes.len()) {
             self.shape = Shape::new(&territory, boxes.len(), &self.tuning);
             self.homes.clear();

@@ -1,5 +1,6 @@
 //! The classic spatial indexes, behind one interface.
 
+mod bounds;
 mod bvh;
 mod columns;
 mod grid;

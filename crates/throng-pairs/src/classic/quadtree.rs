@@ -10,6 +10,7 @@ use throng_exec::{Buckets, List, Scratch, vectorized};
 
 use super::{
     Index,
+    bounds::{cube, inlier_bounds},
     columns::{ColumnStore, Columns, Item, as_probes},
 };
 use crate::{
@@ -18,7 +19,6 @@ use crate::{
     kernel::{
         Context,
         hits::{Output, Recorder},
-        spread::{cube, territory},
     },
 };
 
@@ -77,7 +77,7 @@ impl<const N: usize> Quadtree<N> {
         let reach = Aabb { min: [f32::MIN; N], max: [f32::MAX; N] };
         self.nodes.clear();
         self.nodes.push(Node {
-            cell: cube(&territory(boxes)),
+            cell: cube(&inlier_bounds(boxes)),
             reach,
             depth: 0,
             items: 0..boxes.len(),

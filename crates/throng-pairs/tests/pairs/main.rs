@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod finder;
+#[cfg(feature = "classic-indexes")]
 mod indexes;
 mod layouts;
 mod tree;

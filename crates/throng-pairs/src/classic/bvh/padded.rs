@@ -39,7 +39,7 @@ impl Padding {
     #[inline]
     fn still_fits<const N: usize>(self, padded: &Aabb<N>, now: &Aabb<N>) -> bool {
         let most_growth: f32 = 1.0 + 2.0 * self.share + MAX_STRETCH * N as f32;
-        padded.contains(now) & (padded.girth() <= 2.0 * most_growth * now.girth())
+        padded.contains(now) & (padded.scaled_perimeter() <= 2.0 * most_growth * now.scaled_perimeter())
     }
 }
 

@@ -109,12 +109,12 @@ impl<const N: usize> Tree<N> {
         while let Node { children, height: height @ 1.., bounds: own, .. } = *self.node(at) {
             let cost = |child: u32| -> f32 {
                 let below: &Node<N> = self.node(child);
-                below.bounds.union(&bounds).girth()
-                    - if below.height > 0 { below.bounds.girth() } else { 0.0 }
+                below.bounds.union(&bounds).scaled_perimeter()
+                    - if below.height > 0 { below.bounds.scaled_perimeter() } else { 0.0 }
             };
             let costs: [f32; 2] = children.map(cost);
             let side: usize = usize::from(costs[1] < costs[0]);
-            if height <= MAX_IMBALANCE && own.girth() < costs[side] {
+            if height <= MAX_IMBALANCE && own.scaled_perimeter() < costs[side] {
                 break;
             }
             at = children[side];
@@ -164,7 +164,8 @@ impl<const N: usize> Tree<N> {
                 let is_balanced: bool = sinking.height.abs_diff(staying.height) <= MAX_IMBALANCE
                     && self.node(rising).height.abs_diff(1 + sinking.height.max(staying.height))
                         <= MAX_IMBALANCE;
-                let growth: f32 = sinking.bounds.union(&staying.bounds).girth() - bounds.girth();
+                let growth: f32 =
+                    sinking.bounds.union(&staying.bounds).scaled_perimeter() - bounds.scaled_perimeter();
                 if is_balanced & (growth < best.0) {
                     best = (growth, Some([child, other, rising]));
                 }

@@ -2,10 +2,7 @@
 
 use std::array;
 
-use crate::{
-    Aabb,
-    kernel::{grid::Grid, spread::territory},
-};
+use crate::{Aabb, classic::bounds::inlier_bounds, kernel::grid::Grid};
 
 /// A map from cells to slots, in which the cells of a row along x follow each other.
 pub(in crate::classic) trait Table<const N: usize>: Send + Sync + Sized {
@@ -49,7 +46,7 @@ impl<const N: usize> Table<N> for Dense<N> {
     const IS_HASHED: bool = false;
 
     fn new(boxes: &[Aabb<N>], cell_size: &mut [f64; N]) -> Self {
-        let territory: Aabb<N> = territory(boxes);
+        let territory: Aabb<N> = inlier_bounds(boxes);
         loop {
             let footprint = grid_of(*cell_size).footprint(&territory);
             let cells: [i32; N] = footprint.more.map(|more| more as i32 + 1);

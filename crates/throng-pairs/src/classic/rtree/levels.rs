@@ -136,7 +136,7 @@ impl<const N: usize> Levels<N> {
                 .room(leaves.len)
                 .iter_mut()
                 .zip(leaves.bounds.iter())
-                .for_each(|(girth, leaf)| *girth = leaf.girth());
+                .for_each(|(girth, leaf)| *girth = leaf.scaled_perimeter());
         }
         self.height = 1;
         while self.levels[self.height - 1].len > 1 {
@@ -162,7 +162,8 @@ impl<const N: usize> Levels<N> {
     fn squared_growth(&self) -> f64 {
         let leaves: &Level<N> = &self.levels[0];
         let growth = |(leaf, &packed): (&Aabb<N>, &f32)| -> f64 {
-            let ratio: f32 = if leaf.girth() > packed { leaf.girth() / packed } else { 1.0 };
+            let ratio: f32 =
+                if leaf.scaled_perimeter() > packed { leaf.scaled_perimeter() / packed } else { 1.0 };
             lesser(ratio * ratio, leaves.len as f32).into()
         };
         leaves.bounds[..leaves.len].iter().zip(self.girths.iter()).map(growth).sum::<f64>()
