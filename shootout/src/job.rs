@@ -1,7 +1,7 @@
 //! What a contender is to run. Each builds its own copy of the input from this.
 
 use serde::{Deserialize, Serialize};
-use throng_scenes::{AnyWorkload, BuiltIn, Scene};
+use throng_scenes::{AnyScene, AnyWorkload, BuiltIn};
 
 const SEED: u64 = 1;
 
@@ -47,7 +47,7 @@ impl Job {
             .adjusted(scale, speed, 1.0)
     }
 
-    pub fn scene(&self) -> Scene {
+    pub fn scene(&self) -> AnyScene {
         BuiltIn::named(&self.name).expect("a built-in scene").make(self.count, SEED)
     }
 }
@@ -56,8 +56,8 @@ impl Job {
 macro_rules! on_scene {
     ($job:expr, $module:ident::$function:ident($($argument:expr),*)) => {
         match $job.scene() {
-            throng_scenes::Scene::D2(scene) => $crate::d2::$module::$function(&scene, $($argument),*),
-            throng_scenes::Scene::D3(scene) => $crate::d3::$module::$function(&scene, $($argument),*),
+            throng_scenes::AnyScene::D2(scene) => $crate::d2::$module::$function(&scene, $($argument),*),
+            throng_scenes::AnyScene::D3(scene) => $crate::d3::$module::$function(&scene, $($argument),*),
         }
     };
 }

@@ -15,7 +15,7 @@ use throng::{
     d2::{Body, Collider, World},
 };
 use throng_lab::{Contender, Frame, TrackingAllocator, finding_with};
-use throng_scenes::{Scene, Settings, Simulation};
+use throng_scenes::{AnyScene, Settings, Simulation};
 
 use crate::job::{Job, Task, on_scene};
 
@@ -42,7 +42,7 @@ pub fn serve(job: Job) -> Result<()> {
     let (mut contender, mut bytes): (Box<dyn Contender>, usize) = match job.task {
         Task::Pairs { .. } => (finding_with(job.workload(), &settings, &HEAP)?, 0),
         Task::Step | Task::Pit => {
-            let scene: Scene = job.scene();
+            let scene: AnyScene = job.scene();
             let (simulation, usage) = HEAP.measure(|| scene.start(&settings));
             let simulation: Box<dyn Simulation> = simulation?;
             // A handle, a position, a velocity and a count for each body, and a handle for each particle.

@@ -7,7 +7,7 @@ use std::{
 
 use rand::{RngExt, SeedableRng, seq::IndexedRandom};
 use rand_pcg::Pcg32;
-use throng_scenes::{Scene, Settings};
+use throng_scenes::{AnyScene, Settings};
 
 use crate::{
     box_file::{Boxes, Table},
@@ -97,7 +97,7 @@ fn read(bytes: Vec<u8>) -> [bool; 4] {
         timings.map(|timings| assert!(timings.values.iter().all(|value| value.is_finite()))).is_ok()
     });
     let scene =
-        Scene::from_json(&text).and_then(|scene| scene.start(&Settings::default())).map(|mut scene| {
+        AnyScene::from_json(&text).and_then(|scene| scene.start(&Settings::default())).map(|mut scene| {
             scene.step().unwrap();
             scene
                 .for_each_body(&mut |at, velocity| assert!(at.iter().chain(velocity).all(|x| x.is_finite())));

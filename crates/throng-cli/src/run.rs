@@ -12,7 +12,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use throng_exec::{frame_mark, plot};
 use throng_files::MAX_BYTES;
 use throng_lab::Usage;
-use throng_scenes::{BUILT_IN, Bounds, BuiltIn, Scene, SceneError, Settings, Simulation};
+use throng_scenes::{AnyScene, BUILT_IN, Bounds, BuiltIn, SceneError, Settings, Simulation};
 
 use crate::{
     HEAP, memory,
@@ -71,7 +71,7 @@ impl Run {
             input,
             [&self.events, &self.state, &self.save, &self.png, &self.gif].into_iter().flatten(),
         )?;
-        let (name, scene): (String, Scene) = (self.scene.display().to_string(), self.load()?);
+        let (name, scene): (String, AnyScene) = (self.scene.display().to_string(), self.load()?);
         let settings: Settings =
             self.options.settings(scene.own_settings().with_context(|| name.clone())?)?;
         let (simulation, building): (_, Usage) = HEAP.measure(|| scene.start(&settings));
@@ -123,7 +123,7 @@ impl Run {
 
     /// A built-in scene stays on its stage. Things in a file may go anywhere among the rest.
     fn film(&self, simulation: &dyn Simulation) -> Result<Film> {
-        let stage: Bounds = simulation.stage();
+        let stage: Bounds = simulation.view_bounds();
         let frame: Bounds = if self.built_in().is_some() { stage } else { stage.union(simulation.bounds()?) };
         Film::new(simulation, frame, self.steps, self.size.unwrap_or(600))
     }
@@ -132,7 +132,7 @@ impl Run {
         self.scene.to_str().and_then(BuiltIn::named)
     }
 
-    fn load(&self) -> Result<Scene> {
+    fn load(&self) -> Result<AnyScene> {
         if let Some(scene) = self.built_in() {
             let count = self.count.map_or(scene.count, |count| count as usize);
             memory::check_count(count, |count| scene.make(count, 1).start(&Settings::default()))?;
@@ -147,7 +147,7 @@ impl Run {
             self.count.is_none() && self.seed.is_none(),
             "--count and --seed are for built-in scenes, not for files"
         );
-        match Scene::read(&self.scene) {
+        match AnyScene::read(&self.scene) {
             Err(SceneError::Io(error)) => Err(error.into()),
             scene => scene.with_context(|| name.to_string()),
         }

@@ -6,7 +6,7 @@ use anyhow::{Context as _, Result};
 use eframe::egui::{self, Ui};
 use throng::Method;
 use throng_lab::text::grouped;
-use throng_scenes::{Toy, palette::BACKGROUND};
+use throng_scenes::{SpawnKind, palette::BACKGROUND};
 
 use crate::{
     notice::Notice,
@@ -89,12 +89,12 @@ impl Playground {
         let Some(mut session) = self.notice.check(source.start()) else { return false };
         session.brake = self.session.brake;
         session.brake.restart();
-        let is_same_stage: bool = session.simulation.stage() == self.session.simulation.stage();
+        let is_same_stage: bool = session.simulation.view_bounds() == self.session.simulation.view_bounds();
         (self.session, self.source, self.last_frame) = (session, source, None);
         self.awaited = None;
         self.notice.clear();
         self.viewport.restart();
-        if !(is_same_stage && self.viewport.camera.is_worth_keeping(self.session.simulation.stage())) {
+        if !(is_same_stage && self.viewport.camera.is_worth_keeping(self.session.simulation.view_bounds())) {
             self.viewport.fit(&self.session);
         }
         // A file may have lost its sun or its particles since it was last read.
@@ -122,7 +122,7 @@ impl Playground {
 
     fn choose_first_tool(&mut self) {
         let has_sun: bool = self.session.simulation.has_sun();
-        self.viewport.pointer.tool = if has_sun { Tool::Add(Toy::Planet) } else { Tool::Hand };
+        self.viewport.pointer.tool = if has_sun { Tool::Add(SpawnKind::Planet) } else { Tool::Hand };
     }
 
     fn obey(&mut self, command: Command) -> Result<()> {
@@ -161,10 +161,10 @@ impl Playground {
                 grouped(BRUTE_LIMIT)
             ));
         }
-        if let (Some(rate), Some(tap)) = (&mut self.setup.engine.pour_rate, self.session.simulation.tap())
-            && *rate > tap.most_each_step
+        if let (Some(rate), Some(tap)) = (&mut self.setup.engine.pour_rate, self.session.simulation.emitter())
+            && *rate > tap.max_per_step
         {
-            *rate = tap.most_each_step;
+            *rate = tap.max_per_step;
             self.notice
                 .set(&format!("The pour rate is now {}, the most that this scene takes.", grouped(*rate)));
         }

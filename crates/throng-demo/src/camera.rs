@@ -89,13 +89,13 @@ impl Camera {
 
     /// The line of sight through a point of the screen.
     pub fn ray(&self, point: Pos2) -> Ray {
-        let (offset, slack): (Vec3, f32) =
+        let (offset, tolerance): (Vec3, f32) =
             (self.across(point - self.rect.center()), SLACK * self.point_size());
         if self.is_flat {
-            return Ray { origin: self.target + offset, direction: Vec3::NEG_Z, slack };
+            return Ray { origin: self.target + offset, direction: Vec3::NEG_Z, tolerance };
         }
         let direction: Vec3 = self.orientation() * Vec3::NEG_Z + offset / self.distance();
-        Ray { origin: self.eye(), direction: direction.normalize(), slack }
+        Ray { origin: self.eye(), direction: direction.normalize(), tolerance }
     }
 
     /// Where a point of the world is on the screen, unless it is behind the eye.
@@ -196,7 +196,9 @@ mod tests {
             camera.place(rect);
             assert!(camera.project(fixed).unwrap().distance(pos2(100.0, 90.0)) < 0.01);
             for corner in stage.corners() {
-                assert!(camera.ray(camera.project(corner).unwrap()).nearest(corner).distance(corner) < 1e-3);
+                assert!(
+                    camera.ray(camera.project(corner).unwrap()).closest_point(corner).distance(corner) < 1e-3
+                );
             }
         }
     }

@@ -1,7 +1,7 @@
 //! What is written and marked on the view.
 
 use eframe::egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, TextFormat, text::LayoutJob, vec2};
-use throng_scenes::{Simulation, Toy};
+use throng_scenes::{Simulation, SpawnKind};
 
 use crate::{
     camera::Camera,
@@ -23,9 +23,9 @@ pub fn marks(painter: &Painter, camera: &Camera, hand: Option<Pos2>, simulation:
         }
         painter.circle_stroke(hand, if held.is_some() { 4.0 } else { 14.0 }, bright);
     }
-    let Some(&mut tap) = simulation.tap() else { return };
+    let Some(&mut tap) = simulation.emitter() else { return };
     if let [Some(nozzle), Some(target)] = [tap.nozzle, tap.target].map(|point| camera.project(point)) {
-        let stroke = Stroke::new(1.5, if tap.is_open { ACCENT } else { DIM });
+        let stroke = Stroke::new(1.5, if tap.is_on { ACCENT } else { DIM });
         painter.circle_stroke(nozzle, 7.0, stroke);
         for arm in [vec2(6.0, 0.0), vec2(0.0, 6.0)] {
             painter.line_segment([target - arm, target + arm], stroke);
@@ -48,7 +48,7 @@ pub fn title(painter: &Painter, [name, about]: [&str; 2], state: &str) {
 /// Writes the keys and gestures at the bottom.
 pub fn keys(painter: &Painter, tool: Tool, simulation: &mut dyn Simulation) {
     let is_touch: bool = platform::expects_fingers() || painter.ctx().input(|input| input.has_touch_screen());
-    let hints = hints(tool, simulation.dimensions() == 2, simulation.tap().is_some(), is_touch);
+    let hints = hints(tool, simulation.dimensions() == 2, simulation.emitter().is_some(), is_touch);
     // No-break spaces keep a hint on one line.
     let joined = |words: &str, end: &str| -> String { words.replace(' ', "\u{a0}") + end };
     let hints: Vec<[String; 2]> =
@@ -87,9 +87,9 @@ fn hints(tool: Tool, is_flat: bool, has_tap: bool, is_touch: bool) -> Vec<(&'sta
         Tool::Hand => {
             vec![("Drag", if is_flat { "moves a body, or pans" } else { "moves a body, or orbits" })]
         }
-        Tool::Add(Toy::Ball) => vec![(click, "adds a ball"), ("Drag", look)],
-        Tool::Add(Toy::Box) => vec![(click, "adds a box"), ("Drag", look)],
-        Tool::Add(Toy::Planet) => vec![(click, "adds a planet"), ("Drag", look)],
+        Tool::Add(SpawnKind::Ball) => vec![(click, "adds a ball"), ("Drag", look)],
+        Tool::Add(SpawnKind::Box) => vec![(click, "adds a box"), ("Drag", look)],
+        Tool::Add(SpawnKind::Planet) => vec![(click, "adds a planet"), ("Drag", look)],
         Tool::Remove => vec![(click, removes), ("Drag", look)],
         Tool::Aim => vec![(click, "aims the emitter")],
     };

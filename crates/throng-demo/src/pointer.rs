@@ -3,7 +3,7 @@
 use anyhow::Result;
 use eframe::egui::{self, InputState, Key, PointerButton, Pos2, Response};
 use glam::Vec3;
-use throng_scenes::{Simulation, Tap, Toy};
+use throng_scenes::{EmitterControls, Simulation, SpawnKind};
 
 use crate::camera::Camera;
 
@@ -19,7 +19,7 @@ pub enum Tool {
     /// It drags a body, or else pulls particles, or else moves the camera.
     #[default]
     Hand,
-    Add(Toy),
+    Add(SpawnKind),
     Remove,
     Aim,
 }
@@ -28,17 +28,17 @@ impl Tool {
     /// Each tool, its name and its key.
     pub const ALL: [(Self, &str, Key); 6] = [
         (Self::Hand, "Hand", Key::Num1),
-        (Self::Add(Toy::Ball), "Ball", Key::Num2),
-        (Self::Add(Toy::Box), "Box", Key::Num3),
+        (Self::Add(SpawnKind::Ball), "Ball", Key::Num2),
+        (Self::Add(SpawnKind::Box), "Box", Key::Num3),
         (Self::Remove, "Remove", Key::Num4),
-        (Self::Add(Toy::Planet), "Planet", Key::Num5),
+        (Self::Add(SpawnKind::Planet), "Planet", Key::Num5),
         (Self::Aim, "Aim", Key::Num6),
     ];
 
     pub fn suits(self, simulation: &mut dyn Simulation) -> bool {
         match self {
-            Self::Add(Toy::Planet) => simulation.has_sun(),
-            Self::Aim => simulation.tap().is_some(),
+            Self::Add(SpawnKind::Planet) => simulation.has_sun(),
+            Self::Aim => simulation.emitter().is_some(),
             _ => true,
         }
     }
@@ -125,7 +125,7 @@ impl Pointer {
         Ok(match self.tool {
             _ if is_shifted => Gesture::Looking,
             Tool::Hand if simulation.grab(camera.ray(self.spot))? => Gesture::Holding,
-            Tool::Hand if simulation.tap().is_some() => {
+            Tool::Hand if simulation.emitter().is_some() => {
                 Gesture::Pulling { until_step: steps + SHORTEST_PULL }
             }
             Tool::Aim => Gesture::Aiming,
@@ -170,14 +170,14 @@ impl Pointer {
     ) {
         camera.zoom(input.zoom_delta(), spot);
         let scrolled: f32 = input.smooth_scroll_delta.y;
-        let Some(&mut Tap { each_step, most_each_step, .. }) = simulation.tap() else {
+        let Some(&mut EmitterControls { per_step, max_per_step, .. }) = simulation.emitter() else {
             return camera.zoom(libm::expf(0.15 * scrolled / NOTCH), spot);
         };
         self.scrolled += scrolled;
         while self.scrolled.abs() > NOTCH / 2.0 {
-            let rate = pour_rate.unwrap_or(each_step);
+            let rate = pour_rate.unwrap_or(per_step);
             let changed = if self.scrolled > 0.0 { rate * 5 / 4 + 1 } else { (rate - 1) * 4 / 5 };
-            *pour_rate = Some(changed.clamp(1, most_each_step));
+            *pour_rate = Some(changed.clamp(1, max_per_step));
             self.scrolled -= NOTCH.copysign(self.scrolled);
         }
     }
@@ -198,8 +198,8 @@ fn look(input: &InputState, camera: &mut Camera, drag: egui::Vec2) {
 }
 
 fn aim(simulation: &mut dyn Simulation, camera: &Camera, spot: Pos2) {
-    let target: Vec3 = camera.ray(spot).nearest(simulation.stage().center());
-    if let Some(tap) = simulation.tap() {
+    let target: Vec3 = camera.ray(spot).closest_point(simulation.view_bounds().center());
+    if let Some(tap) = simulation.emitter() {
         tap.target = target;
     }
 }

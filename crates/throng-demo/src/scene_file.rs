@@ -7,18 +7,18 @@ use std::{
 
 use anyhow::{Context, Result};
 use eframe::egui;
-use throng_scenes::Scene;
+use throng_scenes::AnyScene;
 
 pub struct SceneFile {
     pub name: String,
     /// Where it can be read again. A page is never told.
     pub path: Option<PathBuf>,
-    pub scene: Scene,
+    pub scene: AnyScene,
 }
 
 impl SceneFile {
     pub fn parse(name: String, path: Option<PathBuf>, text: &str) -> Result<Self> {
-        Ok(Self { scene: Scene::from_json(text).with_context(|| name.clone())?, name, path })
+        Ok(Self { scene: AnyScene::from_json(text).with_context(|| name.clone())?, name, path })
     }
 
     pub fn read(path: PathBuf) -> Result<Self> {

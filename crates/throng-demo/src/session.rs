@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use throng::{Method, Threads};
 use throng_exec::Stopwatch;
-use throng_scenes::{Dials, Scene, Settings, Simulation, d2, d3};
+use throng_scenes::{AnyScene, LiveSettings, Settings, Simulation, d2, d3};
 
 use crate::{
     HEAP,
@@ -28,19 +28,23 @@ pub struct Session {
     pub brake: Brake,
     brute_cost: BruteCost,
     /// What the scene asks for, and what is in force.
-    own: Dials,
-    pub dials: Dials,
+    own: LiveSettings,
+    pub dials: LiveSettings,
     own_pour_rate: Option<usize>,
     applied: Engine,
 }
 
 impl Session {
-    pub fn start(scene: &Scene) -> Result<Self> {
+    pub fn start(scene: &AnyScene) -> Result<Self> {
         let (substeps, particle_substeps, sleep_allowed): (u32, u32, bool) = match scene {
-            Scene::D2(d2::Scene { keys, .. }) => (keys.substeps, keys.particle_substeps, keys.sleep),
-            Scene::D3(d3::Scene { keys, .. }) => (keys.substeps, keys.particle_substeps, keys.sleep),
+            AnyScene::D2(d2::SceneDef { description, .. }) => {
+                (description.substeps, description.particle_substeps, description.sleep)
+            }
+            AnyScene::D3(d3::SceneDef { description, .. }) => {
+                (description.substeps, description.particle_substeps, description.sleep)
+            }
         };
-        let own = Dials {
+        let own = LiveSettings {
             method: Method::Auto,
             threads: Threads::all(),
             substeps,
@@ -50,7 +54,7 @@ impl Session {
         let settings = Settings { threads: Threads::all(), pair_limit: PAIR_LIMIT, ..Settings::default() };
         let mut simulation = scene.start(&settings)?;
         Ok(Self {
-            own_pour_rate: simulation.tap().map(|tap| tap.each_step),
+            own_pour_rate: simulation.emitter().map(|tap| tap.per_step),
             simulation,
             brake: Brake::default(),
             brute_cost: BruteCost::default(),
@@ -110,10 +114,11 @@ impl Session {
         if old == engine {
             return Ok(());
         }
-        if let (Some(tap), Some(rate)) = (self.simulation.tap(), engine.pour_rate.or(self.own_pour_rate)) {
-            tap.each_step = rate;
+        if let (Some(tap), Some(rate)) = (self.simulation.emitter(), engine.pour_rate.or(self.own_pour_rate))
+        {
+            tap.per_step = rate;
         }
-        self.dials = Dials {
+        self.dials = LiveSettings {
             method: engine.method,
             threads: match engine.threads {
                 threads if threads == old.threads => self.dials.threads.clone(),
@@ -123,7 +128,7 @@ impl Session {
             particle_substeps: engine.particle_substeps.unwrap_or(self.own.particle_substeps),
             sleep_allowed: engine.sleep.unwrap_or(self.own.sleep_allowed),
         };
-        Ok(self.simulation.adjust(&self.dials)?)
+        Ok(self.simulation.apply_settings(&self.dials)?)
     }
 
     /// Takes the steps that are due in a frame that comes `elapsed` seconds after the last.

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use anyhow::{Context, Result};
-use throng_scenes::Scene;
+use throng_scenes::AnyScene;
 
 use crate::{scene_file::SceneFile, session::Session, setup::Recipe};
 
@@ -27,10 +27,10 @@ impl Source {
         match self {
             Self::BuiltIn(Recipe { scene, count, seed }) => {
                 // They keep sleep off for the sake of benchmarks, which a game would not.
-                let mut scene: Scene = scene.make(*count, *seed);
+                let mut scene: AnyScene = scene.make(*count, *seed);
                 match &mut scene {
-                    Scene::D2(scene) => scene.keys.sleep = true,
-                    Scene::D3(scene) => scene.keys.sleep = true,
+                    AnyScene::D2(scene) => scene.description.sleep = true,
+                    AnyScene::D3(scene) => scene.description.sleep = true,
                 }
                 Session::start(&scene)
             }

@@ -43,7 +43,7 @@ impl Viewport {
     pub fn new(gl: &glow::Context, session: &Session) -> Result<Self> {
         Ok(Self {
             pointer: Pointer::default(),
-            camera: Camera::new(session.simulation.stage(), session.is_flat()),
+            camera: Camera::new(session.simulation.view_bounds(), session.is_flat()),
             renderer: Arc::new(Mutex::new(Renderer::new(gl)?)),
             shows_all: false,
             sketched: None,
@@ -61,7 +61,8 @@ impl Viewport {
     }
 
     pub fn fit(&mut self, session: &Session) {
-        (self.camera, self.shows_all) = (Camera::new(session.simulation.stage(), session.is_flat()), false);
+        (self.camera, self.shows_all) =
+            (Camera::new(session.simulation.view_bounds(), session.is_flat()), false);
     }
 
     /// Frames all that is still in play, or if that was the last thing done, the stage again.
@@ -119,7 +120,7 @@ impl Viewport {
         let shot = Shot {
             camera: self.camera,
             lag: lag / self.span as f32,
-            focus: session.simulation.stage().center(),
+            focus: session.simulation.view_bounds().center(),
             is_fine: self.slow_frames < PATIENCE || (setup.is_paused && !view.dragged()),
         };
         let renderer: Arc<Mutex<Renderer>> = self.renderer.clone();

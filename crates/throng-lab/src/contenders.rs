@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 use throng_pairs::{Aabb, PairFinder};
-use throng_scenes::{AnyWorkload, Scene, Settings, Simulation, Workload};
+use throng_scenes::{AnyScene, AnyWorkload, Settings, Simulation, Workload};
 
 use crate::{Contender, Frame, TrackingAllocator, Usage};
 
@@ -93,7 +93,7 @@ pub fn finding_with(
 /// Times each step of a built-in scene, with the reading of its events. A frame's result is its box pairs and
 /// its state hash.
 pub fn stepping(
-    scene: &Scene,
+    scene: &AnyScene,
     settings: &Settings,
     heap: &'static TrackingAllocator,
 ) -> Result<Box<dyn Contender>> {

@@ -16,7 +16,7 @@ impl Bounds {
     pub const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
 
     /// What a view is cut down to, which keeps sums of its coordinates finite.
-    pub const HORIZON: Self = Self { min: Vec3::splat(-1e15), max: Vec3::splat(1e15) };
+    pub const LIMIT: Self = Self { min: Vec3::splat(-1e15), max: Vec3::splat(1e15) };
 
     /// The box of one point.
     pub fn point(point: Vec3) -> Self {
@@ -31,7 +31,7 @@ impl Bounds {
 
     /// The part of this that is in `other`.
     #[must_use]
-    pub fn within(self, other: Self) -> Self {
+    pub fn intersection(self, other: Self) -> Self {
         Self { min: self.min.max(other.min), max: self.max.min(other.max) }
     }
 
@@ -51,7 +51,7 @@ impl Bounds {
         if stage.size().z == 0.0 {
             (self.min.z, self.max.z) = (0.0, 0.0);
         }
-        self.within(Self::HORIZON).non_empty().unwrap_or(stage)
+        self.intersection(Self::LIMIT).non_empty().unwrap_or(stage)
     }
 
     /// Whether all of it lies further along `direction` than all of `other`.

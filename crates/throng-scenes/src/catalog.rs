@@ -11,14 +11,14 @@ use crate::{SceneError, Script, Settings, Simulation, d2, d3};
 
 /// A scene of either dimension.
 #[derive(Clone, Debug)]
-pub enum Scene {
+pub enum AnyScene {
     /// In 2D.
-    D2(d2::Scene),
+    D2(d2::SceneDef),
     /// In 3D.
-    D3(d3::Scene),
+    D3(d3::SceneDef),
 }
 
-impl Scene {
+impl AnyScene {
     /// Reads a scene file.
     pub fn read(path: &Path) -> Result<Self, SceneError> {
         Self::from_json(&text::read(path, usize::MAX).map_err(SceneError::Io)?)
@@ -27,8 +27,8 @@ impl Scene {
     /// Reads the text of one.
     pub fn from_json(text: &str) -> Result<Self, SceneError> {
         Ok(match scene::read(text)? {
-            AnyDescription::D2(keys) => Self::D2(d2::Scene { keys, script: Script::None }),
-            AnyDescription::D3(keys) => Self::D3(d3::Scene { keys, script: Script::None }),
+            AnyDescription::D2(description) => Self::D2(d2::SceneDef { description, script: Script::None }),
+            AnyDescription::D3(description) => Self::D3(d3::SceneDef { description, script: Script::None }),
         })
     }
 
@@ -61,7 +61,7 @@ pub struct BuiltIn {
     pub about: &'static str,
     /// The number of moving bodies, or particles, unless another is given.
     pub count: usize,
-    make: fn(usize, u64) -> Scene,
+    make: fn(usize, u64) -> AnyScene,
 }
 
 impl PartialEq for BuiltIn {
@@ -77,7 +77,7 @@ impl BuiltIn {
     }
 
     /// The scene with `count` of them.
-    pub fn make(&self, count: usize, seed: u64) -> Scene {
+    pub fn make(&self, count: usize, seed: u64) -> AnyScene {
         (self.make)(count, seed)
     }
 }
@@ -88,150 +88,150 @@ pub const BUILT_IN: &[BuiltIn] = &[
         name: "triggers",
         about: "a crowd of trigger circles, green while they overlap",
         count: 1000,
-        make: |count, seed| Scene::D2(d2::triggers(count, seed)),
+        make: |count, seed| AnyScene::D2(d2::triggers(count, seed)),
     },
     BuiltIn {
         name: "trigger-shapes",
         about: "triggers of mixed shapes: circles, spinning rectangles and triangles",
         count: 1000,
-        make: |count, seed| Scene::D2(d2::trigger_shapes(count, seed)),
+        make: |count, seed| AnyScene::D2(d2::trigger_shapes(count, seed)),
     },
     BuiltIn {
         name: "triggers-sparse",
         about: "kinematic trigger circles, one per square metre",
         count: 1000,
-        make: |count, seed| Scene::D2(d2::sparse_triggers(count, seed)),
+        make: |count, seed| AnyScene::D2(d2::sparse_triggers(count, seed)),
     },
     BuiltIn {
         name: "triggers-3d",
         about: "a crowd of trigger spheres",
         count: 1000,
-        make: |count, seed| Scene::D3(d3::triggers(count, seed)),
+        make: |count, seed| AnyScene::D3(d3::triggers(count, seed)),
     },
     BuiltIn {
         name: "triggers-sparse-3d",
         about: "kinematic trigger spheres, one per cubic metre",
         count: 1000,
-        make: |count, seed| Scene::D3(d3::sparse_triggers(count, seed)),
+        make: |count, seed| AnyScene::D3(d3::sparse_triggers(count, seed)),
     },
     BuiltIn {
         name: "swirl",
         about: "evenly packed trigger circles, all turning about the centre",
         count: 40_000,
-        make: |count, seed| Scene::D2(d2::swirl(count, seed)),
+        make: |count, seed| AnyScene::D2(d2::swirl(count, seed)),
     },
     BuiltIn {
         name: "planets",
         about: "planets in circular orbits round a sun",
         count: 800,
-        make: |count, seed| Scene::D2(d2::planets(count, seed)),
+        make: |count, seed| AnyScene::D2(d2::planets(count, seed)),
     },
     BuiltIn {
         name: "collisions",
         about: "elastic circles in a pen; two that collide take the same new colour",
         count: 200,
-        make: |count, seed| Scene::D2(d2::collisions(count, seed)),
+        make: |count, seed| AnyScene::D2(d2::collisions(count, seed)),
     },
     BuiltIn {
         name: "collisions-sparse",
         about: "fast elastic circles, one per square metre",
         count: 200,
-        make: |count, seed| Scene::D2(d2::sparse_collisions(count, seed)),
+        make: |count, seed| AnyScene::D2(d2::sparse_collisions(count, seed)),
     },
     BuiltIn {
         name: "mixed",
         about: "elastic circles and rectangles in a pen",
         count: 200,
-        make: |count, seed| Scene::D2(d2::mixed(count, seed)),
+        make: |count, seed| AnyScene::D2(d2::mixed(count, seed)),
     },
     BuiltIn {
         name: "bouncing",
         about: "circles and boxes fall on a slab, the bounciest on the right",
         count: 100,
-        make: |count, seed| Scene::D2(d2::bouncing(count, seed)),
+        make: |count, seed| AnyScene::D2(d2::bouncing(count, seed)),
     },
     BuiltIn {
         name: "heap",
         about: "balls dropped in a pen",
         count: 7000,
-        make: |count, seed| Scene::D2(d2::heap(count, seed)),
+        make: |count, seed| AnyScene::D2(d2::heap(count, seed)),
     },
     BuiltIn {
         name: "heap-mixed",
         about: "balls and boxes dropped in a pen",
         count: 7000,
-        make: |count, seed| Scene::D2(d2::mixed_heap(count, seed)),
+        make: |count, seed| AnyScene::D2(d2::mixed_heap(count, seed)),
     },
     BuiltIn {
         name: "pyramid",
         about: "a pyramid of unit boxes",
         count: 5050,
-        make: |count, _| Scene::D2(d2::pyramid(count)),
+        make: |count, _| AnyScene::D2(d2::pyramid(count)),
     },
     BuiltIn {
         name: "tumbler",
         about: "small boxes in a turning drum",
         count: 2025,
-        make: |count, seed| Scene::D2(d2::tumbler(count, seed)),
+        make: |count, seed| AnyScene::D2(d2::tumbler(count, seed)),
     },
     BuiltIn {
         name: "collisions-3d",
         about: "elastic spheres in a pen; two that collide take the same new colour",
         count: 200,
-        make: |count, seed| Scene::D3(d3::collisions(count, seed)),
+        make: |count, seed| AnyScene::D3(d3::collisions(count, seed)),
     },
     BuiltIn {
         name: "collisions-sparse-3d",
         about: "fast elastic spheres, one per cubic metre",
         count: 200,
-        make: |count, seed| Scene::D3(d3::sparse_collisions(count, seed)),
+        make: |count, seed| AnyScene::D3(d3::sparse_collisions(count, seed)),
     },
     BuiltIn {
         name: "heap-3d",
         about: "spheres and cubes dropped in a pen",
         count: 800,
-        make: |count, seed| Scene::D3(d3::mixed_heap(count, seed)),
+        make: |count, seed| AnyScene::D3(d3::mixed_heap(count, seed)),
     },
     BuiltIn {
         name: "pyramid-3d",
         about: "a pyramid of unit cubes, one cube deep",
         count: 1275,
-        make: |count, _| Scene::D3(d3::pyramid(count)),
+        make: |count, _| AnyScene::D3(d3::pyramid(count)),
     },
     BuiltIn {
         name: "ball-pit",
         about: "particles fall in a box",
         count: 7000,
-        make: |count, seed| Scene::D2(d2::ball_pit(count, seed)),
+        make: |count, seed| AnyScene::D2(d2::ball_pit(count, seed)),
     },
     BuiltIn {
         name: "ball-pit-stirred",
         about: "particles in a box, under a moving attractor",
         count: 7000,
-        make: |count, seed| Scene::D2(d2::stirred_pit(count, seed)),
+        make: |count, seed| AnyScene::D2(d2::stirred_pit(count, seed)),
     },
     BuiltIn {
         name: "fountain",
         about: "particles poured at a target and stirred, with a crate and a buoy",
         count: 7000,
-        make: |count, seed| Scene::D2(d2::fountain(count, seed)),
+        make: |count, seed| AnyScene::D2(d2::fountain(count, seed)),
     },
     BuiltIn {
         name: "ball-pit-3d",
         about: "particles fall in a shaft",
         count: 7000,
-        make: |count, seed| Scene::D3(d3::ball_pit(count, seed)),
+        make: |count, seed| AnyScene::D3(d3::ball_pit(count, seed)),
     },
     BuiltIn {
         name: "ball-pit-stirred-3d",
         about: "particles in a shaft, under a moving attractor",
         count: 7000,
-        make: |count, seed| Scene::D3(d3::stirred_pit(count, seed)),
+        make: |count, seed| AnyScene::D3(d3::stirred_pit(count, seed)),
     },
     BuiltIn {
         name: "fountain-3d",
         about: "particles poured at a target and stirred, with a crate and a buoy",
         count: 7000,
-        make: |count, seed| Scene::D3(d3::fountain(count, seed)),
+        make: |count, seed| AnyScene::D3(d3::fountain(count, seed)),
     },
 ];

@@ -13,7 +13,7 @@ use throng::d2 as engine;
 pub use throng_files::scene::d2::{Attractor, Body, Collider, Description, Particle, Shape};
 use throng_files::scene::d2::{Rotation, Spin, upright};
 
-pub use self::each::Scene;
+pub use self::each::SceneDef;
 pub(crate) use self::{
     each::{
         Running, ball_pit, collisions, fountain, mixed_heap, pyramid, sparse_collisions, sparse_triggers,
@@ -22,7 +22,7 @@ pub(crate) use self::{
     rigid::{bouncing, heap, mixed, tumbler},
 };
 use crate::{
-    Falloff, Form, Kind, Script,
+    Falloff, Kind, Script, ShapeView,
     scatter::{self, blue_noise, turned},
     sight::widen,
     workload::SWIRL_RATE,
@@ -40,21 +40,21 @@ fn quaternion(angle: Rotation) -> Quat {
     Quat::from_rotation_z(angle)
 }
 
-fn form(shape: &engine::Shape) -> Form<'_> {
+fn form(shape: &engine::Shape) -> ShapeView<'_> {
     match *shape {
-        engine::Shape::Ball { radius } => Form::Ball { radius },
-        engine::Shape::Cuboid { half_extents } => Form::Cuboid { half_extents: widen(half_extents) },
-        engine::Shape::Capsule { a, b, radius } => Form::Capsule { a: widen(a), b: widen(b), radius },
-        engine::Shape::Segment { a, b } => Form::Capsule { a: widen(a), b: widen(b), radius: 0.0 },
-        engine::Shape::Polygon(ref polygon) => Form::Polygon(polygon.vertices()),
+        engine::Shape::Ball { radius } => ShapeView::Ball { radius },
+        engine::Shape::Cuboid { half_extents } => ShapeView::Cuboid { half_extents: widen(half_extents) },
+        engine::Shape::Capsule { a, b, radius } => ShapeView::Capsule { a: widen(a), b: widen(b), radius },
+        engine::Shape::Segment { a, b } => ShapeView::Capsule { a: widen(a), b: widen(b), radius: 0.0 },
+        engine::Shape::Polygon(ref polygon) => ShapeView::Polygon(polygon.vertices()),
         _ => unreachable!("a scene holds no other shape"),
     }
 }
 
-pub(crate) fn trigger_shapes(count: usize, seed: u64) -> Scene {
-    let mut scene: Scene = triggers(count, seed);
+pub(crate) fn trigger_shapes(count: usize, seed: u64) -> SceneDef {
+    let mut scene: SceneDef = triggers(count, seed);
     let rng: &mut Pcg32 = &mut scatter::rng(!seed);
-    for body in &mut scene.keys.bodies {
+    for body in &mut scene.description.bodies {
         let mut size = || -> f32 { rng.random_range(0.10..0.15) };
         let shapes: [Shape; 2] = [
             Shape::Cuboid { half_extents: [size(), 0.7 * size()] },
@@ -72,17 +72,17 @@ pub(crate) fn trigger_shapes(count: usize, seed: u64) -> Scene {
     scene
 }
 
-pub(crate) fn swirl(count: usize, seed: u64) -> Scene {
+pub(crate) fn swirl(count: usize, seed: u64) -> SceneDef {
     let circle =
         |point: [f32; 2]| Body::trigger(Kind::Kinematic, point, [0.0; 2], Shape::Ball { radius: 1.0 });
-    Scene::new(
+    SceneDef::new(
         blue_noise(count, &mut scatter::rng(seed)).into_iter().map(circle).collect(),
         Script::Swirl { rate: SWIRL_RATE },
     )
 }
 
 /// The planets are triggers, so that they pass through each other. Their disc grows with the count.
-pub(crate) fn planets(count: usize, seed: u64) -> Scene {
+pub(crate) fn planets(count: usize, seed: u64) -> SceneDef {
     const STRENGTH: f32 = 400.0;
     const SUN_RADIUS: f32 = 3.0;
     const INNERMOST: f32 = 6.0;
@@ -95,8 +95,8 @@ pub(crate) fn planets(count: usize, seed: u64) -> Scene {
     };
     let mut sun: Body = Body::trigger(Kind::Static, [0.0; 2], [0.0; 2], Shape::Ball { radius: SUN_RADIUS });
     sun.colliders[0].trigger = false;
-    let mut scene = Scene::new((0..count).map(planet).chain([sun]).collect(), Script::None);
-    scene.keys.attractors.push(Attractor {
+    let mut scene = SceneDef::new((0..count).map(planet).chain([sun]).collect(), Script::None);
+    scene.description.attractors.push(Attractor {
         falloff: Falloff::InverseSquare,
         position: [0.0; 2],
         strength: STRENGTH,

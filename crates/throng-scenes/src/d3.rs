@@ -9,12 +9,12 @@ use throng::d3 as engine;
 pub use throng_files::scene::d3::{Attractor, Body, Collider, Description, Particle, Shape};
 use throng_files::scene::d3::{Rotation, Spin, upright};
 
-pub use self::each::Scene;
+pub use self::each::SceneDef;
 pub(crate) use self::each::{
     Running, ball_pit, collisions, fountain, mixed_heap, pyramid, sparse_collisions, sparse_triggers,
     stirred_pit, triggers,
 };
-use crate::Form;
+use crate::ShapeView;
 
 const N: usize = 3;
 
@@ -29,11 +29,11 @@ fn quaternion(rotation: Rotation) -> Quat {
     Quat::from_array(rotation)
 }
 
-fn form(shape: &engine::Shape) -> Form<'_> {
+fn form(shape: &engine::Shape) -> ShapeView<'_> {
     match *shape {
-        engine::Shape::Ball { radius } => Form::Ball { radius },
-        engine::Shape::Cuboid { half_extents } => Form::Cuboid { half_extents: half_extents.into() },
-        engine::Shape::Capsule { a, b, radius } => Form::Capsule { a: a.into(), b: b.into(), radius },
+        engine::Shape::Ball { radius } => ShapeView::Ball { radius },
+        engine::Shape::Cuboid { half_extents } => ShapeView::Cuboid { half_extents: half_extents.into() },
+        engine::Shape::Capsule { a, b, radius } => ShapeView::Capsule { a: a.into(), b: b.into(), radius },
         _ => unreachable!("a scene holds no other shape"),
     }
 }

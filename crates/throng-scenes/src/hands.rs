@@ -4,7 +4,7 @@ use glam::Vec3;
 use throng::{Error, Method, Threads};
 
 /// Reaching into a running scene. Static bodies are out of reach.
-pub trait Hands {
+pub trait Interactive {
     /// Takes hold of the first body along a ray, and tells whether there was one.
     fn grab(&mut self, ray: Ray) -> Result<bool, Error>;
 
@@ -18,7 +18,7 @@ pub trait Hands {
     fn held_point(&self) -> Option<Vec3>;
 
     /// Adds a body of the stuff that the scene's own are made of. A planet needs [a sun](Self::has_sun).
-    fn add(&mut self, toy: Toy, ray: Ray) -> Result<(), Error>;
+    fn add(&mut self, toy: SpawnKind, ray: Ray) -> Result<(), Error>;
 
     /// Whether there is an inverse-square attractor to orbit.
     fn has_sun(&self) -> bool;
@@ -33,10 +33,10 @@ pub trait Hands {
     fn can_toss(&self) -> bool;
 
     /// The emitter, which every scene with particles has.
-    fn tap(&mut self) -> Option<&mut Tap>;
+    fn emitter(&mut self) -> Option<&mut EmitterControls>;
 
     /// Changes how the world is stepped.
-    fn adjust(&mut self, dials: &Dials) -> Result<(), Error>;
+    fn apply_settings(&mut self, dials: &LiveSettings) -> Result<(), Error>;
 }
 
 /// A line of sight. In 2D it runs along z.
@@ -47,7 +47,7 @@ pub struct Ray {
     /// Of unit length.
     pub direction: Vec3,
     /// In 2D, by how much it may miss a body that is too small to hit, in metres.
-    pub slack: f32,
+    pub tolerance: f32,
 }
 
 impl Ray {
@@ -57,19 +57,19 @@ impl Ray {
     }
 
     /// How far along it comes nearest to a point.
-    pub fn passes(&self, point: Vec3) -> f32 {
+    pub fn project(&self, point: Vec3) -> f32 {
         self.direction.dot(point - self.origin)
     }
 
     /// Where it does.
-    pub fn nearest(&self, point: Vec3) -> Vec3 {
-        self.at(self.passes(point))
+    pub fn closest_point(&self, point: Vec3) -> Vec3 {
+        self.at(self.project(point))
     }
 }
 
 /// A body that can be added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Toy {
+pub enum SpawnKind {
     /// A circle or a sphere.
     Ball,
     /// A square or a cube.
@@ -80,13 +80,13 @@ pub enum Toy {
 
 /// The controls of an emitter.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Tap {
+pub struct EmitterControls {
     /// Whether it pours.
-    pub is_open: bool,
+    pub is_on: bool,
     /// How many particles come in a step.
-    pub each_step: usize,
+    pub per_step: usize,
     /// The most that should: a wider stream would not fit, or would replace them all in mid-air.
-    pub most_each_step: usize,
+    pub max_per_step: usize,
     /// Where they start.
     pub nozzle: Vec3,
     /// What they are aimed to pass through.
@@ -96,7 +96,7 @@ pub struct Tap {
 /// What can be changed while a scene runs.
 #[derive(Clone, Debug)]
 #[expect(missing_docs, reason = "each goes to the world's setter of that name")]
-pub struct Dials {
+pub struct LiveSettings {
     pub method: Method,
     pub threads: Threads,
     pub substeps: u32,

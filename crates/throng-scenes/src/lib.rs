@@ -16,11 +16,11 @@ mod simulation;
 mod workload;
 
 pub use bounds::Bounds;
-pub use catalog::{BUILT_IN, BuiltIn, Scene};
-pub use hands::{Dials, Hands, Ray, Tap, Toy};
-pub use palette::Mood;
-pub use script::{Orbit, Pouring, Script};
-pub use sight::{Form, Grain, Model, Sight, is_backdrop};
+pub use catalog::{AnyScene, BUILT_IN, BuiltIn};
+pub use hands::{EmitterControls, Interactive, LiveSettings, Ray, SpawnKind};
+pub use palette::Appearance;
+pub use script::{Orbit, ParticleStream, Script};
+pub use sight::{ColliderView, Drawable, ParticleView, ShapeView, is_backdrop};
 pub use simulation::{EventCounts, Settings, Simulation};
 pub use throng::SceneError;
 pub use throng_files::scene::{Falloff, Kind};

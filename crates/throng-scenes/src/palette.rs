@@ -1,6 +1,6 @@
 //! The colours of a scene, for pictures and the playground alike.
 
-use crate::{Grain, Model};
+use crate::{ColliderView, ParticleView};
 
 /// Red, green and blue.
 pub type Colour = [u8; 3];
@@ -40,13 +40,13 @@ const WHEEL: [Colour; 256] = gradient(&[
 
 /// What decides a collider's colour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mood {
+pub enum Appearance {
     /// A solid on a dynamic body.
     Solid,
     /// One that takes its colour from the number of its last collision.
-    Struck(u32),
+    Collided(u32),
     /// A solid on any other body.
-    Unyielding,
+    Obstacle,
     /// One of those that others orbit.
     Sun,
     /// A trigger.
@@ -56,25 +56,25 @@ pub enum Mood {
     },
 }
 
-impl Model<'_> {
+impl ColliderView<'_> {
     /// Its colour while it is awake.
     #[inline]
     pub fn colour(&self) -> Colour {
-        match self.mood {
-            Mood::Solid => {
+        match self.appearance {
+            Appearance::Solid => {
                 // Squaring breaks up the stripes that a lattice would show.
                 let mixed: u32 = (self.id.index() as u32).wrapping_mul(0x2545_F491) >> 12;
                 SOLIDS[scattered(mixed.wrapping_mul(mixed)) * SOLIDS.len() / 256]
             }
-            Mood::Struck(number) => hue(number),
-            Mood::Unyielding => UNYIELDING,
-            Mood::Sun => SUN,
-            Mood::Trigger { is_overlapping } => [IDLE, TRIGGERED][usize::from(is_overlapping)],
+            Appearance::Collided(number) => hue(number),
+            Appearance::Obstacle => UNYIELDING,
+            Appearance::Sun => SUN,
+            Appearance::Trigger { is_overlapping } => [IDLE, TRIGGERED][usize::from(is_overlapping)],
         }
     }
 }
 
-impl Grain {
+impl ParticleView {
     /// Its colour, which tells its speed.
     #[inline]
     pub fn colour(&self) -> Colour {

@@ -11,7 +11,7 @@ pub enum Script<const N: usize> {
     /// They turn back on leaving a box about the origin.
     Reflect {
         /// Half the box's size.
-        reach: [f32; N],
+        half_extents: [f32; N],
     },
     /// Not at all, but two that collide take the same new colour.
     Recolour,
@@ -25,7 +25,7 @@ pub enum Script<const N: usize> {
         /// Its path.
         orbit: Orbit<N>,
         /// Particles that are poured in meanwhile.
-        pouring: Option<Pouring<N>>,
+        stream: Option<ParticleStream<N>>,
     },
 }
 
@@ -42,7 +42,7 @@ pub struct Orbit<const N: usize> {
 
 /// A stream of particles.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Pouring<const N: usize> {
+pub struct ParticleStream<const N: usize> {
     /// Where it starts.
     pub nozzle: [f32; N],
     /// What it is aimed to pass through.
@@ -52,7 +52,7 @@ pub struct Pouring<const N: usize> {
     /// The most that are out at once.
     pub count: usize,
     /// How many come in a step.
-    pub each_step: usize,
+    pub per_step: usize,
     /// The least and the greatest.
     pub radii: [f32; 2],
     /// For their radii and their scatter.
@@ -72,7 +72,7 @@ impl<const N: usize> Script<N> {
     pub fn steer(&self, positions: &[[f32; N]], velocities: &mut [[f32; N]], dt: f32) {
         match *self {
             Self::None | Self::Recolour | Self::Stir { .. } => {}
-            Self::Reflect { reach } => {
+            Self::Reflect { half_extents: reach } => {
                 for (position, velocity) in positions.iter().zip(velocities) {
                     for axis in 0..N {
                         let leaving: bool =

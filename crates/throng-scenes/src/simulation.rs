@@ -3,7 +3,7 @@
 use throng::{BodyId, DEFAULT_PAIR_LIMIT, Error, Method, Participant, Simd, StepStats, Threads, Tuning};
 use throng_pairs::PairFinder;
 
-use crate::{Hands, SceneError, Sight};
+use crate::{Drawable, Interactive, SceneError};
 
 /// How to step a scene.
 #[derive(Clone, Debug)]
@@ -59,7 +59,7 @@ pub struct EventCounts {
 }
 
 /// A running scene. Its bodies' and colliders' indexes count them in the scene's order.
-pub trait Simulation: Sight + Hands + Send {
+pub trait Simulation: Drawable + Interactive + Send {
     /// Runs the scene's script: the game's share of a frame.
     fn steer(&mut self) -> Result<(), Error>;
 

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
-use throng_scenes::{BUILT_IN, Bounds, BuiltIn, Mood, Ray, Scene, Settings, Simulation, Toy};
+use throng_scenes::{AnyScene, Appearance, BUILT_IN, Bounds, BuiltIn, Ray, Settings, Simulation, SpawnKind};
 
 fn start(name: &str, count: usize) -> Box<dyn Simulation> {
     BuiltIn::named(name).unwrap().make(count, 1).start(&Settings::default()).unwrap()
@@ -15,7 +15,7 @@ fn run(simulation: &mut dyn Simulation, steps: usize) {
 
 /// Through a point, from far in front.
 fn ray(point: Vec3) -> Ray {
-    Ray { origin: point + 50.0 * Vec3::Z, direction: Vec3::NEG_Z, slack: 0.0 }
+    Ray { origin: point + 50.0 * Vec3::Z, direction: Vec3::NEG_Z, tolerance: 0.0 }
 }
 
 fn bodies(simulation: &dyn Simulation) -> Vec<Vec3> {
@@ -27,7 +27,7 @@ fn bodies(simulation: &dyn Simulation) -> Vec<Vec3> {
 
 fn particles(simulation: &dyn Simulation) -> Vec<Vec3> {
     let mut positions: Vec<Vec3> = Vec::new();
-    simulation.for_each_grain(&mut |grain| positions.push(grain.position));
+    simulation.for_each_particle_view(&mut |particle| positions.push(particle.position));
     positions
 }
 
@@ -56,8 +56,10 @@ fn a_ray_removes_the_nearest_body_that_no_floor_hides() {
         {"kind": "dynamic", "position": [3, -1, 0], "colliders": [{"shape": {"ball": {"radius": 0.2}}}]},
         {"kind": "static", "position": [0, -0.5, 0], "colliders": [{"shape": {"cuboid": {"half_extents": [9, 0.1, 9]}}}]}]}"#;
     let simulation: &mut dyn Simulation =
-        &mut *Scene::from_json(text).unwrap().start(&Settings::default()).unwrap();
-    simulation.remove(Ray { origin: Vec3::new(3.0, 9.0, 0.0), direction: Vec3::NEG_Y, slack: 0.0 }).unwrap();
+        &mut *AnyScene::from_json(text).unwrap().start(&Settings::default()).unwrap();
+    simulation
+        .remove(Ray { origin: Vec3::new(3.0, 9.0, 0.0), direction: Vec3::NEG_Y, tolerance: 0.0 })
+        .unwrap();
     assert_eq!(simulation.body_count(), 4);
     simulation.remove(ray(Vec3::Y)).unwrap();
     assert_eq!(bodies(simulation).iter().map(|at| at.z).collect::<Vec<f32>>(), [-2.0, 0.0, 0.0]);
@@ -67,7 +69,7 @@ fn a_ray_removes_the_nearest_body_that_no_floor_hides() {
 fn a_kinematic_cube_is_no_wall() {
     let text: &str = r#"{"version": 1, "dimensions": 3, "bodies": [
         {"kind": "kinematic", "colliders": [{"shape": {"cuboid": {"half_extents": [1, 1, 1]}}}]}]}"#;
-    let mut simulation = Scene::from_json(text).unwrap().start(&Settings::default()).unwrap();
+    let mut simulation = AnyScene::from_json(text).unwrap().start(&Settings::default()).unwrap();
     assert!(simulation.grab(ray(Vec3::ZERO)).unwrap());
 }
 
@@ -78,9 +80,9 @@ fn the_widest_stream_stays_in_its_pit_and_fills_it() {
         let pit: Bounds = simulation.bounds().unwrap();
         let full: usize = if name.starts_with("ball") { 8000 } else { 3000 };
         let missing: usize = full - simulation.particle_count();
-        let tap = simulation.tap().unwrap();
-        (tap.is_open, tap.each_step) = (true, tap.most_each_step);
-        let steps: usize = missing / tap.each_step + 10;
+        let emitter = simulation.emitter().unwrap();
+        (emitter.is_on, emitter.per_step) = (true, emitter.max_per_step);
+        let steps: usize = missing / emitter.per_step + 10;
         run(simulation, steps);
         assert_eq!(simulation.bounds().unwrap(), pit, "{name}");
         assert_eq!(simulation.particle_count(), full, "{name}");
@@ -91,7 +93,7 @@ fn the_widest_stream_stays_in_its_pit_and_fills_it() {
 fn an_added_planet_keeps_its_orbit() {
     for radius in [2.0, 12.0] {
         let simulation: &mut dyn Simulation = &mut *start("planets", 10);
-        simulation.add(Toy::Planet, ray(Vec3::X * radius)).unwrap();
+        simulation.add(SpawnKind::Planet, ray(Vec3::X * radius)).unwrap();
         run(simulation, 20);
         assert!(bodies(simulation)[11].y > 1.0);
         for _ in 0..20 {
@@ -108,7 +110,7 @@ fn a_pit_is_pulled_tossed_poured_into_and_dug_out() {
         let height =
             |simulation: &dyn Simulation| particles(simulation).iter().map(|at| at.y).sum::<f32>() / 2000.0;
         run(simulation, 240);
-        let (rest, stage): (f32, Bounds) = (height(simulation), simulation.stage());
+        let (rest, stage): (f32, Bounds) = (height(simulation), simulation.view_bounds());
         simulation.pull(ray(stage.center().with_y(stage.min.y + 0.5 * stage.size().y))).unwrap();
         run(simulation, 60);
         assert!(height(simulation) > rest + 0.05, "{name}");
@@ -121,13 +123,13 @@ fn a_pit_is_pulled_tossed_poured_into_and_dug_out() {
         run(simulation, 300);
 
         let target: Vec3 = stage.center() + 0.1 * stage.size();
-        let tap = simulation.tap().unwrap();
-        (tap.is_open, tap.each_step, tap.target) = (true, 2, target);
+        let emitter = simulation.emitter().unwrap();
+        (emitter.is_on, emitter.per_step, emitter.target) = (true, 2, target);
         run(simulation, 40);
         assert_eq!(simulation.particle_count(), 2080);
         assert!(particles(simulation).iter().any(|at| at.distance(target) < 0.02), "{name}");
 
-        simulation.remove(Ray { slack: 0.005, ..ray(Vec3::Y * -0.98) }).unwrap();
+        simulation.remove(Ray { tolerance: 0.005, ..ray(Vec3::Y * -0.98) }).unwrap();
         assert!((1600..2060).contains(&simulation.particle_count()), "{name}");
         assert_eq!(simulation.particle_count(), particles(simulation).len());
     }
@@ -140,7 +142,7 @@ fn a_toss_is_offered_just_where_it_moves_something() {
             let [mut tossed, mut left] = [(); 2].map(|()| start(scene.name, 20));
             for simulation in [&mut tossed, &mut left] {
                 if has_toy {
-                    simulation.add(Toy::Ball, ray(simulation.stage().center())).unwrap();
+                    simulation.add(SpawnKind::Ball, ray(simulation.view_bounds().center())).unwrap();
                 }
             }
             let is_offered = tossed.can_toss();
@@ -158,7 +160,7 @@ fn no_toss_is_offered_once_the_last_dynamic_body_is_removed() {
     let mut simulation = start("heap", 1);
     simulation.remove(ray(bodies(&*simulation)[0])).unwrap();
     assert!(!simulation.can_toss());
-    simulation.add(Toy::Box, ray(Vec3::ZERO)).unwrap();
+    simulation.add(SpawnKind::Box, ray(Vec3::ZERO)).unwrap();
     assert!(simulation.can_toss());
 }
 
@@ -171,7 +173,7 @@ fn what_falls_for_ever_is_out_of_play_whichever_way_gravity_points() {
             {"kind": "dynamic", "position": [-5, 0], "velocity": [-3, 0], "gravity_scale": 0,
              "colliders": [{"shape": {"ball": {"radius": 0.5}}}]}],
             "particles": [{"position": [8, 0], "radius": 0.5}]}"#;
-        let scene = Scene::from_json(&text.replace("DOWN", &down.to_string())).unwrap();
+        let scene = AnyScene::from_json(&text.replace("DOWN", &down.to_string())).unwrap();
         let mut simulation = scene.start(&Settings::default()).unwrap();
         run(&mut *simulation, 10);
         assert_eq!(simulation.bounds_in_play().unwrap(), simulation.bounds().unwrap());
@@ -197,7 +199,7 @@ fn two_that_collide_take_the_same_new_colour() {
     for _ in 0..200 {
         run(simulation, 1);
         let (mut colours, mut last): (Vec<[u8; 3]>, Option<[usize; 2]>) = Default::default();
-        simulation.for_each_model(&mut |model| colours.push(model.colour())).unwrap();
+        simulation.for_each_collider_view(&mut |collider| colours.push(collider.colour())).unwrap();
         simulation.for_each_event(&mut |name, sides| {
             last = (name == "collision_enter").then_some(sides.map(|side| side.collider.index()));
         });
@@ -217,7 +219,7 @@ fn every_scene_bears_any_meddling() {
     for scene in BUILT_IN {
         let simulation: &mut dyn Simulation = &mut *start(scene.name, 40);
         let (stage, is_all_circles): (Bounds, bool) =
-            (simulation.stage(), scene.name.starts_with("triggers"));
+            (simulation.view_bounds(), scene.name.starts_with("triggers"));
         for _ in 0..300 {
             let anywhere: Vec3 = stage.min + stage.size() * Vec3::from(rng.random::<[f32; 3]>());
             let body: Option<Vec3> = bodies(simulation).get(rng.random_range(0..80)).copied();
@@ -226,14 +228,17 @@ fn every_scene_bears_any_meddling() {
                 0..3 => simulation.grab(ray).map(drop),
                 3..6 => simulation.pull(ray),
                 6 => simulation.release(),
-                7..9 => simulation.add(Toy::Ball, ray),
-                9 if !is_all_circles => simulation.add(Toy::Box, ray),
-                10 => simulation.add(Toy::Planet, ray),
+                7..9 => simulation.add(SpawnKind::Ball, ray),
+                9 if !is_all_circles => simulation.add(SpawnKind::Box, ray),
+                10 => simulation.add(SpawnKind::Planet, ray),
                 11 => simulation.toss(),
                 _ => simulation.remove(ray),
             }
             .unwrap();
-            simulation.tap().into_iter().for_each(|tap| (tap.is_open, tap.target) = (true, anywhere));
+            simulation
+                .emitter()
+                .into_iter()
+                .for_each(|emitter| (emitter.is_on, emitter.target) = (true, anywhere));
             run(simulation, 1);
         }
         assert!(
@@ -242,16 +247,16 @@ fn every_scene_bears_any_meddling() {
             scene.name
         );
 
-        let mut balls: Vec<(Vec3, f32, Mood)> = Vec::new();
+        let mut balls: Vec<(Vec3, f32, Appearance)> = Vec::new();
         simulation
-            .for_each_model(&mut |model| {
-                balls.push((model.position, model.bounds().size().x / 2.0, model.mood))
+            .for_each_collider_view(&mut |collider| {
+                balls.push((collider.position, collider.bounds().size().x / 2.0, collider.appearance))
             })
             .unwrap();
-        for &(center, radius, mood) in balls.iter().filter(|_| is_all_circles) {
+        for &(center, radius, appearance) in balls.iter().filter(|_| is_all_circles) {
             let touched: usize =
                 balls.iter().filter(|other| other.0.distance(center) <= other.1 + radius).count();
-            assert_eq!(mood, Mood::Trigger { is_overlapping: touched > 1 }, "{}", scene.name);
+            assert_eq!(appearance, Appearance::Trigger { is_overlapping: touched > 1 }, "{}", scene.name);
         }
     }
 }

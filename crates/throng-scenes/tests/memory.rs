@@ -10,7 +10,7 @@ use throng::{
 };
 use throng_lab::{TrackingAllocator, Usage};
 use throng_pairs::PairFinder;
-use throng_scenes::{BUILT_IN, BuiltIn, Scene, Settings, Simulation, Workload};
+use throng_scenes::{AnyScene, BUILT_IN, BuiltIn, Settings, Simulation, Workload};
 
 #[global_allocator]
 static HEAP: TrackingAllocator = TrackingAllocator::new();
@@ -139,7 +139,7 @@ fn warm_steps_allocate_nothing(threads: &Threads) {
 
 /// Bullets in layers of their own come and go among static zones, which are asked what is in them.
 fn warm_snapshots_allocate_nothing() {
-    let Scene::D2(scene) = BuiltIn::named("heap-mixed").unwrap().make(1000, 1) else { panic!("it is 2D") };
+    let AnyScene::D2(scene) = BuiltIn::named("heap-mixed").unwrap().make(1000, 1) else { panic!("it is 2D") };
     let (mut world, mut ring): (World, [Snapshot; 4]) = (scene.build().unwrap(), Default::default());
     world.set_threads(Threads::single());
     world.spawn(&Body::fixed(), &[Collider::ball(6.0).trigger(true)]).unwrap();

@@ -4,7 +4,7 @@ use std::{f32::consts::PI, fs};
 
 use tempfile::TempDir;
 use throng::{BodyId, ColliderId, DEFAULT_PAIR_LIMIT, Method, SceneError, Simd, Tuning, d2, d3};
-use throng_scenes::{BUILT_IN, Scene};
+use throng_scenes::{AnyScene, BUILT_IN};
 
 /// Between them they have every key of version 1. They must open in every release, so never change them.
 const FLAT: &str = include_str!("fixtures/version-1-2d.json");
@@ -76,7 +76,7 @@ fn a_file_can_lower_the_pair_limit_and_cannot_raise_it() {
         {
             let text = format!(r#"{{"version": {version}, "dimensions": 3, "pair_limit": {asked}}}"#);
             assert_eq!(d3::Scene::from_json(&text).unwrap().to_world().unwrap().pair_limit(), expected);
-            assert_eq!(Scene::from_json(&text).unwrap().own_settings().unwrap().pair_limit, expected);
+            assert_eq!(AnyScene::from_json(&text).unwrap().own_settings().unwrap().pair_limit, expected);
         }
     }
 }
@@ -126,8 +126,8 @@ fn a_saved_built_in_scene_runs_to_the_same_bits() {
     }
     for built_in in BUILT_IN {
         let [own, loaded]: [u64; 2] = match built_in.make(300, 1) {
-            Scene::D2(scene) => hashes!(d2, scene),
-            Scene::D3(scene) => hashes!(d3, scene),
+            AnyScene::D2(scene) => hashes!(d2, scene),
+            AnyScene::D3(scene) => hashes!(d3, scene),
         };
         assert_eq!(own, loaded, "{}", built_in.name);
     }

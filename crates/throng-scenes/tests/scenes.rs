@@ -5,9 +5,9 @@ use throng::{
     BodyId, ColliderId, Method, Simd, Threads,
     d3::{Shape, World},
 };
-use throng_scenes::{BUILT_IN, BuiltIn, Scene, SceneError, Settings, Simulation, d3};
+use throng_scenes::{AnyScene, BUILT_IN, BuiltIn, SceneError, Settings, Simulation, d3};
 
-fn run(scene: &Scene, settings: &Settings, steps: usize) -> Box<dyn Simulation> {
+fn run(scene: &AnyScene, settings: &Settings, steps: usize) -> Box<dyn Simulation> {
     let mut simulation: Box<dyn Simulation> = scene.start(settings).unwrap();
     (0..steps).try_for_each(|_| simulation.steer().and_then(|()| simulation.step())).unwrap();
     simulation
@@ -35,7 +35,7 @@ fn every_index_gives_the_same_hash() {
 #[test]
 fn a_scene_has_one_hash_under_every_setting_and_another_for_another_seed() {
     for built_in in BUILT_IN {
-        let scene: Scene = built_in.make(17_000, 3);
+        let scene: AnyScene = built_in.make(17_000, 3);
         let hash = |settings: Settings, steps: usize| -> u64 { run(&scene, &settings, steps).state_hash() };
         let expected: u64 = hash(Settings::default(), 20);
         for (threads, simd) in [(1, Simd::Baseline), (2, Simd::Auto), (8, Simd::Baseline)] {
@@ -80,7 +80,7 @@ fn triggers_stay_in_their_pen_and_events_balance() {
 #[test]
 fn planets_and_the_swirl_keep_their_radii() {
     for name in ["planets", "swirl"] {
-        let scene: Scene = BuiltIn::named(name).unwrap().make(200, 1);
+        let scene: AnyScene = BuiltIn::named(name).unwrap().make(200, 1);
         let [start, end] = [0, 30_000].map(|steps| positions(&*run(&scene, &Settings::default(), steps)));
         assert_ne!(start, end);
         for (start, end) in start.iter().zip(&end) {
@@ -117,7 +117,7 @@ fn a_ball_pit_settles_with_little_overlap() {
 #[test]
 fn the_fountain_hits_its_target_and_floats_its_crate() {
     for (name, floor) in [("fountain", -1.0), ("fountain-3d", -0.25)] {
-        let scene: Scene = BuiltIn::named(name).unwrap().make(7000, 1);
+        let scene: AnyScene = BuiltIn::named(name).unwrap().make(7000, 1);
         let [start, end] = [0, 700].map(|steps| run(&scene, &Settings::default(), steps));
         assert_eq!(end.particle_count(), 7000);
         assert!(end.event_counts().particle_enter > 5000, "{name}: {:?}", end.event_counts());
@@ -132,7 +132,7 @@ fn scenes_of_solids_keep_their_bodies_and_balance_their_events() {
     let flat: [&str; 7] =
         ["collisions", "collisions-sparse", "mixed", "heap", "heap-mixed", "pyramid", "tumbler"];
     for name in flat.into_iter().chain(["collisions-3d", "collisions-sparse-3d", "heap-3d", "pyramid-3d"]) {
-        let scene: Scene = BuiltIn::named(name).unwrap().make(300, 1);
+        let scene: AnyScene = BuiltIn::named(name).unwrap().make(300, 1);
         let simulation: Box<dyn Simulation> = run(&scene, &Settings::default(), 600);
         assert!(positions(&*simulation).iter().flatten().all(|x| x.abs() < 25.0), "{name}");
         let counts = simulation.event_counts();
@@ -156,15 +156,15 @@ fn the_3d_solids_start_apart_and_inside_their_pens() {
     for (name, walls) in
         [("collisions-3d", 6), ("collisions-sparse-3d", 6), ("heap-3d", 5), ("pyramid-3d", 1)]
     {
-        let Scene::D3(scene) = BuiltIn::named(name).unwrap().make(1000, 1) else { panic!("{name} is 3D") };
-        let (pen, bodies): (&d3::Body, &[d3::Body]) = scene.keys.bodies.split_last().unwrap();
+        let AnyScene::D3(scene) = BuiltIn::named(name).unwrap().make(1000, 1) else { panic!("{name} is 3D") };
+        let (pen, bodies): (&d3::Body, &[d3::Body]) = scene.description.bodies.split_last().unwrap();
         assert_eq!((bodies.len(), pen.colliders.len()), (1000, walls), "{name}");
         for (index, body) in bodies.iter().enumerate() {
             assert!(
                 Vec3::from(body.position).abs().cmplt(reach(&pen.colliders[0]).with_y(f32::MAX)).all(),
                 "{name}"
             );
-            for other in &scene.keys.bodies[index + 1..] {
+            for other in &scene.description.bodies[index + 1..] {
                 for collider in &other.colliders {
                     let between: Vec3 =
                         Vec3::from(other.position) + Vec3::from(collider.offset) - Vec3::from(body.position);
@@ -177,11 +177,11 @@ fn the_3d_solids_start_apart_and_inside_their_pens() {
 }
 
 /// A 3D scene of one dynamic body with these keys.
-fn lone_3d_body(keys: &str) -> Result<d3::Scene, SceneError> {
+fn lone_3d_body(keys: &str) -> Result<d3::SceneDef, SceneError> {
     let text: String = format!(
         r#"{{"version": 1, "dimensions": 3, "length_unit": 2, "bodies": [{{"kind": "dynamic", {keys}}}]}}"#
     );
-    let Scene::D3(scene) = Scene::from_json(&text)? else { panic!("it is 3D") };
+    let AnyScene::D3(scene) = AnyScene::from_json(&text)? else { panic!("it is 3D") };
     Ok(scene)
 }
 
@@ -287,7 +287,7 @@ fn a_malformed_file_gets_an_error_that_names_the_place() {
         ),
     ];
     for (text, expected) in cases {
-        let started = Scene::from_json(&text).and_then(|scene| scene.start(&Settings::default()));
+        let started = AnyScene::from_json(&text).and_then(|scene| scene.start(&Settings::default()));
         let message: String = started.err().expect(&text).to_string();
         assert!(expected.iter().all(|part| message.contains(part)), "{message}");
     }

@@ -3,7 +3,7 @@
 use boxdd_sys::ffi::*;
 use throng_scenes::{
     Kind, Script,
-    d2::{Body, Collider, Scene, Shape},
+    d2::{Body, Collider, SceneDef, Shape},
 };
 
 use super::each::{motion::Motion, rays::Ray, rivals::Engine};
@@ -33,12 +33,13 @@ pub fn bytes() -> usize {
 }
 
 impl World {
-    pub fn new(scene: &Scene, threads: usize) -> Self {
+    pub fn new(scene: &SceneDef, threads: usize) -> Self {
         let is_elastic: bool = scene.script == Script::Recolour;
         // SAFETY: every definition starts from Box2D's default, and every id is one that it returned.
         unsafe {
             let mut definition: b2WorldDef = b2DefaultWorldDef();
-            (definition.gravity, definition.enableSleep) = (vector(scene.keys.gravity), scene.keys.sleep);
+            (definition.gravity, definition.enableSleep) =
+                (vector(scene.description.gravity), scene.description.sleep);
             definition.workerCount = threads as i32;
             // By default it drops every bounce below 1 m/s, which is most of a gas's.
             definition.restitutionThreshold *= f32::from(!is_elastic);
@@ -60,8 +61,13 @@ impl World {
                 body.colliders.iter().for_each(|collider| attach(id, collider, is_elastic));
                 id
             };
-            let bodies: Vec<b2BodyId> = scene.keys.bodies.iter().map(insert).collect();
-            Self { world, bodies, time_step: scene.keys.time_step, substeps: scene.keys.substeps as i32 }
+            let bodies: Vec<b2BodyId> = scene.description.bodies.iter().map(insert).collect();
+            Self {
+                world,
+                bodies,
+                time_step: scene.description.time_step,
+                substeps: scene.description.substeps as i32,
+            }
         }
     }
 }

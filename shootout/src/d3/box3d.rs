@@ -3,7 +3,7 @@
 use boxddd_sys::ffi::*;
 use throng_scenes::{
     Kind, Script,
-    d3::{Body, Collider, Scene, Shape},
+    d3::{Body, Collider, SceneDef, Shape},
 };
 
 use super::each::{motion::Motion, rays::Ray, rivals::Engine};
@@ -32,12 +32,13 @@ pub fn bytes() -> usize {
 }
 
 impl World {
-    pub fn new(scene: &Scene, threads: usize) -> Self {
+    pub fn new(scene: &SceneDef, threads: usize) -> Self {
         let is_elastic: bool = scene.script == Script::Recolour;
         // SAFETY: every definition starts from Box3D's default, and every id is one that it returned.
         unsafe {
             let mut definition: b3WorldDef = b3DefaultWorldDef();
-            (definition.gravity, definition.enableSleep) = (vector(scene.keys.gravity), scene.keys.sleep);
+            (definition.gravity, definition.enableSleep) =
+                (vector(scene.description.gravity), scene.description.sleep);
             // Above one, it starts threads of its own.
             definition.workerCount = threads as u32;
             // By default it drops every bounce below 1 m/s, which is most of a gas's.
@@ -62,9 +63,9 @@ impl World {
             };
             Self {
                 world,
-                bodies: scene.keys.bodies.iter().map(insert).collect(),
-                time_step: scene.keys.time_step,
-                substeps: scene.keys.substeps as i32,
+                bodies: scene.description.bodies.iter().map(insert).collect(),
+                time_step: scene.description.time_step,
+                substeps: scene.description.substeps as i32,
             }
         }
     }

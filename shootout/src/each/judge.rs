@@ -10,7 +10,7 @@ use super::{
         math::{Pose, Vector},
         parry::{mass_properties::MassProperties, query, shape::SharedShape},
     },
-    scenes::Scene,
+    scenes::SceneDef,
 };
 
 struct Piece {
@@ -26,9 +26,9 @@ pub struct Judge {
 }
 
 impl Judge {
-    pub fn new(scene: &Scene) -> Self {
+    pub fn new(scene: &SceneDef) -> Self {
         let mut pieces: Vec<Piece> = Vec::new();
-        for (body, keys) in scene.keys.bodies.iter().enumerate() {
+        for (body, keys) in scene.description.bodies.iter().enumerate() {
             pieces.extend(keys.colliders.iter().map(|collider| Piece {
                 body,
                 shape: geometry::shape(&collider.shape),
@@ -37,7 +37,7 @@ impl Judge {
         }
         Self {
             pieces,
-            is_dynamic: scene.keys.bodies.iter().map(|body| body.kind == Kind::Dynamic).collect(),
+            is_dynamic: scene.description.bodies.iter().map(|body| body.kind == Kind::Dynamic).collect(),
             finder: PairFinder::new(),
         }
     }

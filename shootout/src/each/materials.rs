@@ -10,7 +10,7 @@ use throng_scenes::{Kind, Script};
 
 use super::{
     N, rivals,
-    scenes::{Body, Collider, Description, Scene, Shape},
+    scenes::{Body, Collider, Description, SceneDef, Shape},
 };
 
 /// The friction and the restitution of the floor.
@@ -28,7 +28,7 @@ const TOLERANCE: f32 = 0.15;
 pub fn check() -> Result<()> {
     let cube = Collider { friction: 0.8, ..Collider::new(Shape::Cuboid { half_extents: [0.5; N] }) };
     let mut slide = on_a_floor(cube, 0.5, along(0, SPEED));
-    slide.keys.gravity = along(1, -10.0);
+    slide.description.gravity = along(1, -10.0);
     // A friction of 0.4 takes 4 m/s from the cube in each second.
     expect_speed(&slide, 0, SPEED - 2.0).context("friction")?;
 
@@ -41,7 +41,7 @@ fn along(axis: usize, length: f32) -> [f32; N] {
 }
 
 /// The moving body comes first, and the top of the floor is at a height of 0.
-fn on_a_floor(collider: Collider, height: f32, velocity: [f32; N]) -> Scene {
+fn on_a_floor(collider: Collider, height: f32, velocity: [f32; N]) -> SceneDef {
     let slab = Collider::new(Shape::Cuboid { half_extents: [10.0; N] });
     let bodies = vec![
         Body { velocity, ..Body::new(Kind::Dynamic, along(1, height), vec![collider]) },
@@ -51,12 +51,12 @@ fn on_a_floor(collider: Collider, height: f32, velocity: [f32; N]) -> Scene {
             vec![Collider { friction: FLOOR, restitution: FLOOR, ..slab }],
         ),
     ];
-    Scene { keys: Description { bodies, ..Description::default() }, script: Script::None }
+    SceneDef { description: Description { bodies, ..Description::default() }, script: Script::None }
 }
 
-fn expect_speed(scene: &Scene, axis: usize, expected: f32) -> Result<()> {
+fn expect_speed(scene: &SceneDef, axis: usize, expected: f32) -> Result<()> {
     let mut world = scene.build()?;
-    (0..STEPS).try_for_each(|_| world.step(scene.keys.time_step))?;
+    (0..STEPS).try_for_each(|_| world.step(scene.description.time_step))?;
     let ours = world.velocity(world.bodies().next().context("the scene has a body")?)?;
     let theirs = rivals::engines(scene, 1).map(|(name, mut engine)| {
         (0..STEPS).for_each(|_| _ = engine.step());

@@ -16,7 +16,7 @@ use super::{
     engine::{Hit, QueryFilter, Snapshot, World},
     motion::Motion,
     rays::{self, Ray},
-    scenes::Scene,
+    scenes::SceneDef,
 };
 use crate::{
     job::SNAPSHOTS,
@@ -24,8 +24,8 @@ use crate::{
     worker::Reply,
 };
 
-pub fn casting(scene: &Scene, threads: Threads) -> Result<Box<dyn Contender>> {
-    let (mut world, time_step): (World, f32) = (scene.build()?, scene.keys.time_step);
+pub fn casting(scene: &SceneDef, threads: Threads) -> Result<Box<dyn Contender>> {
+    let (mut world, time_step): (World, f32) = (scene.build()?, scene.description.time_step);
     world.set_threads(threads);
     let cast = |world: &World, ray: &Ray| -> Option<f32> {
         let hit: Option<Hit> = world
@@ -37,8 +37,8 @@ pub fn casting(scene: &Scene, threads: Threads) -> Result<Box<dyn Contender>> {
 }
 
 /// Times the save, or the restore. That undoes as many steps as the ring allows, and is then undone itself.
-pub fn rolling_back(scene: &Scene, threads: Threads, times_restore: bool) -> Result<Box<dyn Contender>> {
-    let (mut world, time_step): (World, f32) = (scene.build()?, scene.keys.time_step);
+pub fn rolling_back(scene: &SceneDef, threads: Threads, times_restore: bool) -> Result<Box<dyn Contender>> {
+    let (mut world, time_step): (World, f32) = (scene.build()?, scene.description.time_step);
     world.set_threads(threads);
     let mut ring: [Snapshot; SNAPSHOTS] = Default::default();
     ring.iter_mut().for_each(|snapshot| world.save(snapshot));
@@ -59,8 +59,8 @@ pub fn rolling_back(scene: &Scene, threads: Threads, times_restore: bool) -> Res
     }))
 }
 
-pub fn pit(scene: &Scene, simulation: Box<dyn Simulation>) -> Box<dyn Contender> {
-    let radius: f32 = scene.keys.particles[0].radius;
+pub fn pit(scene: &SceneDef, simulation: Box<dyn Simulation>) -> Box<dyn Contender> {
+    let radius: f32 = scene.description.particles[0].radius;
     judged(
         simulation,
         |simulation, _| {
@@ -80,10 +80,10 @@ pub fn pit(scene: &Scene, simulation: Box<dyn Simulation>) -> Box<dyn Contender>
 }
 
 /// Takes as many steps as each line of input asks, and replies with every body's motion.
-pub fn watch(scene: &Scene) -> Result<()> {
+pub fn watch(scene: &SceneDef) -> Result<()> {
     let mut world: World = scene.build()?;
     for line in io::stdin().lines() {
-        (0..line?.parse()?).try_for_each(|_: usize| world.step(scene.keys.time_step))?;
+        (0..line?.parse()?).try_for_each(|_: usize| world.step(scene.description.time_step))?;
         let motion = |body: BodyId| -> Result<Motion> {
             Ok(Motion {
                 position: world.position(body)?,

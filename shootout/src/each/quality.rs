@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{judge::Judge, motion::Motion, rivals, scenes::Scene};
+use super::{judge::Judge, motion::Motion, rivals, scenes::SceneDef};
 use crate::{grades::Grades, remote::Remote};
 use throng_lab::Contender;
 use throng_scenes::Script;
@@ -15,7 +15,7 @@ const SAMPLES: usize = 90;
 const LATE: usize = SAMPLES * 2 / 3;
 
 /// Each engine's name and grades, Throng's first.
-pub fn grades(scene: &Scene, mut throng: Remote) -> Vec<(&'static str, Grades)> {
+pub fn grades(scene: &SceneDef, mut throng: Remote) -> Vec<(&'static str, Grades)> {
     let ours: Grades = grade(scene, |steps| {
         throng.run(steps);
         Vec::deserialize(&throng.motions).expect("no body is lost")
@@ -25,14 +25,14 @@ pub fn grades(scene: &Scene, mut throng: Remote) -> Vec<(&'static str, Grades)> 
             for _ in 0..steps {
                 engine.step();
             }
-            (0..scene.keys.bodies.len()).map(|body| engine.motion(body)).collect()
+            (0..scene.description.bodies.len()).map(|body| engine.motion(body)).collect()
         };
         (name, grade(scene, advance))
     });
     [("Throng", ours)].into_iter().chain(theirs).collect()
 }
 
-fn grade(scene: &Scene, mut advance: impl FnMut(usize) -> Vec<Motion>) -> Grades {
+fn grade(scene: &SceneDef, mut advance: impl FnMut(usize) -> Vec<Motion>) -> Grades {
     let mut judge = Judge::new(scene);
     let samples: Vec<Vec<Motion>> = (0..=SAMPLES).map(|sample| advance(INTERVAL * sample.min(1))).collect();
     let overlaps: Vec<f32> = samples.iter().map(|motions| judge.deepest_overlap(motions)).collect();

@@ -11,7 +11,7 @@ use super::{
     N, geometry,
     rapier::{math::Rotation, prelude::*},
     rapier_world::{self, Counts},
-    scenes::Scene,
+    scenes::SceneDef,
 };
 
 pub const NAME: &str = "Rapier's `CollisionPipeline`";
@@ -26,11 +26,11 @@ struct Triggers {
 }
 
 impl Triggers {
-    fn new(scene: &Scene, threads: usize) -> Self {
-        let (mut world, time_step) = (rapier_world::empty(threads), scene.keys.time_step);
+    fn new(scene: &SceneDef, threads: usize) -> Self {
+        let (mut world, time_step) = (rapier_world::empty(threads), scene.description.time_step);
         // Sensors make no contacts to predict, and the distance would only widen their boxes.
         world.integration_parameters.normalized_prediction_distance = 0.0;
-        let bodies = &scene.keys.bodies;
+        let bodies = &scene.description.bodies;
         for body in bodies {
             let [keys] = &body.colliders[..] else {
                 panic!("a body in a scene of triggers has one collider")
@@ -71,7 +71,7 @@ impl Triggers {
 }
 
 /// As for every engine, the script is outside the timing and the move is inside it.
-pub fn stepping(scene: &Scene, threads: usize) -> Box<dyn Contender> {
+pub fn stepping(scene: &SceneDef, threads: usize) -> Box<dyn Contender> {
     let (mut triggers, script) = (Triggers::new(scene, threads), scene.script);
     let mut totals = [0; 2];
     Box::new(move || {

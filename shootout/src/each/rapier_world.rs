@@ -10,7 +10,7 @@ use super::{
     rapier::{self, prelude::*},
     rays::Ray,
     rivals::Engine,
-    scenes::{self, Scene},
+    scenes::{self, SceneDef},
 };
 
 pub struct World {
@@ -60,20 +60,20 @@ pub fn empty(threads: usize) -> PhysicsWorld {
 }
 
 impl World {
-    pub fn new(scene: &Scene, threads: usize) -> Self {
+    pub fn new(scene: &SceneDef, threads: usize) -> Self {
         let mut world = empty(threads);
-        world.gravity = scene.keys.gravity.into();
-        world.integration_parameters.dt = scene.keys.time_step;
-        world.integration_parameters.num_solver_iterations = scene.keys.substeps as usize;
+        world.gravity = scene.description.gravity.into();
+        world.integration_parameters.dt = scene.description.time_step;
+        world.integration_parameters.num_solver_iterations = scene.description.substeps as usize;
         let insert = |keys: &scenes::Body| -> RigidBodyHandle {
-            let handle: RigidBodyHandle = world.bodies.insert(body(keys).can_sleep(scene.keys.sleep));
+            let handle: RigidBodyHandle = world.bodies.insert(body(keys).can_sleep(scene.description.sleep));
             for keys in &keys.colliders {
                 let collider: ColliderBuilder = collider(keys, scene.script == Script::Recolour);
                 world.colliders.insert_with_parent(collider, handle, &mut world.bodies);
             }
             handle
         };
-        Self { bodies: scene.keys.bodies.iter().map(insert).collect(), world }
+        Self { bodies: scene.description.bodies.iter().map(insert).collect(), world }
     }
 
     /// A clone of all that it needs to go on.

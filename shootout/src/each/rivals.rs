@@ -10,7 +10,7 @@ use super::{
     motion::Motion,
     rapier_triggers, rapier_world,
     rays::{self, Ray},
-    scenes::Scene,
+    scenes::SceneDef,
 };
 use crate::{finders::Rivals, job::SNAPSHOTS};
 
@@ -27,27 +27,27 @@ pub trait Engine {
     fn cast(&self, ray: &Ray) -> Option<f32>;
 }
 
-pub fn engines(scene: &Scene, threads: usize) -> [(&'static str, Box<dyn Engine>); 2] {
+pub fn engines(scene: &SceneDef, threads: usize) -> [(&'static str, Box<dyn Engine>); 2] {
     [
         (boxnd::NAME, Box::new(boxnd::World::new(scene, threads))),
         ("Rapier", Box::new(rapier_world::World::new(scene, threads))),
     ]
 }
 
-pub fn stepping(scene: &Scene, threads: usize) -> Rivals {
+pub fn stepping(scene: &SceneDef, threads: usize) -> Rivals {
     engines(scene, threads).map(|(name, engine)| (name, steered(engine, scene))).into()
 }
 
 /// For a scene of triggers alone. Its bodies fly straight, so further sub-steps would only cost an engine time.
-pub fn sensing(scene: &Scene, threads: usize) -> Rivals {
+pub fn sensing(scene: &SceneDef, threads: usize) -> Rivals {
     let mut scene = scene.clone();
-    scene.keys.substeps = 1;
+    scene.description.substeps = 1;
     let mut rivals = stepping(&scene, threads);
     rivals.push((rapier_triggers::NAME, rapier_triggers::stepping(&scene, threads)));
     rivals
 }
 
-pub fn casting(scene: &Scene, threads: usize) -> Rivals {
+pub fn casting(scene: &SceneDef, threads: usize) -> Rivals {
     let contender = |engine: Box<dyn Engine>| -> Box<dyn Contender> {
         rays::casting(scene, engine, |engine| _ = engine.step(), |engine, ray| engine.cast(ray))
     };
@@ -55,8 +55,8 @@ pub fn casting(scene: &Scene, threads: usize) -> Rivals {
 }
 
 /// Dropping the oldest clone is left out of the time.
-pub fn cloning(scene: &Scene) -> Box<dyn Contender> {
-    let (mut world, count) = (rapier_world::World::new(scene, 1), scene.keys.bodies.len() as u64);
+pub fn cloning(scene: &SceneDef) -> Box<dyn Contender> {
+    let (mut world, count) = (rapier_world::World::new(scene, 1), scene.description.bodies.len() as u64);
     let mut ring: [_; SNAPSHOTS] = std::array::from_fn(|_| world.state());
     Box::new(move || {
         world.step();
@@ -69,7 +69,7 @@ pub fn cloning(scene: &Scene) -> Box<dyn Contender> {
 }
 
 /// The name of the rival that counts its memory, and the bytes that it holds after some steps.
-pub fn bytes(scene: &Scene, steps: usize) -> (&'static str, usize) {
+pub fn bytes(scene: &SceneDef, steps: usize) -> (&'static str, usize) {
     let before: usize = boxnd::bytes();
     let mut world = boxnd::World::new(scene, 1);
     for _ in 0..steps {
@@ -79,9 +79,9 @@ pub fn bytes(scene: &Scene, steps: usize) -> (&'static str, usize) {
 }
 
 /// The script runs outside the timing, and touches only the bodies whose velocity it changes.
-fn steered(mut engine: Box<dyn Engine>, scene: &Scene) -> Box<dyn Contender> {
+fn steered(mut engine: Box<dyn Engine>, scene: &SceneDef) -> Box<dyn Contender> {
     let (script, count, dt): (Script<N>, usize, f32) =
-        (scene.script, scene.keys.bodies.len(), scene.keys.time_step);
+        (scene.script, scene.description.bodies.len(), scene.description.time_step);
     let mut totals: [u64; 2] = [0; 2];
     Box::new(move || {
         let (positions, before): (Vec<[f32; N]>, Vec<[f32; N]>) = (0..count)

@@ -1,6 +1,6 @@
 //! The example in docs/scene-file.md.
 
-use throng_scenes::Scene;
+use throng_scenes::AnyScene;
 
 /// It uses every key.
 #[test]
@@ -12,12 +12,12 @@ fn the_documented_example_loads_whole() {
         .split("```")
         .next()
         .unwrap();
-    let Scene::D2(scene) = Scene::from_json(text).unwrap() else { panic!("it is 2D") };
+    let AnyScene::D2(scene) = AnyScene::from_json(text).unwrap() else { panic!("it is 2D") };
     let world = scene.build().unwrap();
     let body = world.bodies().last().unwrap();
     let collider = world.colliders_of(body).unwrap().last().unwrap();
     assert_eq!(
-        (world.gravity(), world.substeps(), scene.keys.time_step, scene.keys.attractors.len()),
+        (world.gravity(), world.substeps(), scene.description.time_step, scene.description.attractors.len()),
         ([0.0, -10.0], 8, 0.02, 1)
     );
     assert_eq!(

@@ -2,10 +2,10 @@
 //! uses all the arithmetic that they do not. In wasm, node calls the same two functions.
 #![expect(unsafe_code, reason = "wasm needs unmangled names")]
 
-use throng_scenes::{BUILT_IN, Scene, Settings, Simulation};
+use throng_scenes::{AnyScene, BUILT_IN, Settings, Simulation};
 
 /// Lopsided, damped, spinning bodies of every shape fall round attractors and through static zones.
-fn tumbling(dimensions: usize, count: usize) -> Scene {
+fn tumbling(dimensions: usize, count: usize) -> AnyScene {
     let vector = |parts: [f32; 3]| -> String { format!("{:?}", &parts[..dimensions]) };
     let turn =
         |angle: f32| if dimensions == 2 { angle.to_string() } else { format!("[{angle}, 0.3, -0.5, 1]") };
@@ -43,7 +43,7 @@ fn tumbling(dimensions: usize, count: usize) -> Scene {
     let text = format!(
         r#"{{"version": 1, "dimensions": {dimensions}, "gravity": {gravity}, "attractors": [{attractors}], "bodies": [{bodies}]}}"#
     );
-    Scene::from_json(&text).expect("the scene is valid")
+    AnyScene::from_json(&text).expect("the scene is valid")
 }
 
 /// How many scenes there are.
@@ -55,7 +55,7 @@ pub extern "C" fn scene_count() -> usize {
 /// The state hash of a scene of `count` things, after so many steps.
 #[unsafe(no_mangle)]
 pub extern "C" fn scene_hash(index: usize, count: usize, steps: usize) -> u64 {
-    let scene: Scene = match BUILT_IN.get(index) {
+    let scene: AnyScene = match BUILT_IN.get(index) {
         Some(scene) => scene.make(count, 1),
         None => tumbling(index - BUILT_IN.len() + 2, count),
     };

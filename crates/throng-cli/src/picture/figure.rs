@@ -5,7 +5,7 @@ use std::{array, f32::consts::PI};
 use glam::{Quat, Vec2, Vec3};
 use throng::Error;
 use throng_scenes::{
-    Bounds, Form, Model, Mood, Simulation, is_backdrop,
+    Appearance, Bounds, ColliderView, ShapeView, Simulation, is_backdrop,
     palette::{ASLEEP, Colour},
 };
 
@@ -65,19 +65,25 @@ pub fn view(simulation: &dyn Simulation) -> Quat {
 /// The scene's figures, from back to front.
 pub fn all(simulation: &dyn Simulation) -> Result<Vec<Figure>, Error> {
     let (view, is_flat): (Quat, bool) = (view(simulation), simulation.dimensions() == 2);
-    let (focus, mut figures): (Vec3, Vec<Figure>) = (view * simulation.stage().center(), Vec::new());
-    simulation.for_each_model(&mut |model| {
-        let seen = Model { position: view * model.position, rotation: view * model.rotation, ..*model };
-        match model.form {
-            Form::Cuboid { half_extents } if !is_flat => figures.extend(faces(&seen, half_extents, focus)),
+    let (focus, mut figures): (Vec3, Vec<Figure>) = (view * simulation.view_bounds().center(), Vec::new());
+    simulation.for_each_collider_view(&mut |collider| {
+        let seen = ColliderView {
+            position: view * collider.position,
+            rotation: view * collider.rotation,
+            ..*collider
+        };
+        match collider.shape {
+            ShapeView::Cuboid { half_extents } if !is_flat => {
+                figures.extend(faces(&seen, half_extents, focus))
+            }
             _ => figures.push(silhouette(&seen, is_flat)),
         }
     })?;
-    simulation.for_each_grain(&mut |grain| {
-        let center: Vec3 = view * grain.position;
+    simulation.for_each_particle_view(&mut |particle| {
+        let center: Vec3 = view * particle.position;
         figures.push(Figure {
-            outline: Outline::Circle(center.truncate(), grain.radius),
-            colour: grain.colour(),
+            outline: Outline::Circle(center.truncate(), particle.radius),
+            colour: particle.colour(),
             fill: if is_flat { Fill::Flat(1.0) } else { Fill::Round },
             depth: center.z,
         });
@@ -86,52 +92,54 @@ pub fn all(simulation: &dyn Simulation) -> Result<Vec<Figure>, Error> {
     Ok(figures)
 }
 
-fn silhouette(model: &Model<'_>, is_flat: bool) -> Figure {
-    let flat = |[x, y]: [f32; 2]| -> Vec2 { model.place(Vec3::new(x, y, 0.0)).truncate() };
-    let outline: Outline = match model.form {
-        Form::Ball { radius } => Outline::Circle(model.position.truncate(), radius),
-        Form::Cuboid { half_extents: Vec3 { x, y, .. } } => {
+fn silhouette(collider: &ColliderView<'_>, is_flat: bool) -> Figure {
+    let flat = |[x, y]: [f32; 2]| -> Vec2 { collider.to_world(Vec3::new(x, y, 0.0)).truncate() };
+    let outline: Outline = match collider.shape {
+        ShapeView::Ball { radius } => Outline::Circle(collider.position.truncate(), radius),
+        ShapeView::Cuboid { half_extents: Vec3 { x, y, .. } } => {
             Outline::Polygon([[-x, -y], [x, -y], [x, y], [-x, y]].map(flat).into())
         }
-        Form::Capsule { a, b, radius } => stadium([a, b].map(|end| model.place(end).truncate()), radius),
-        Form::Polygon(vertices) => Outline::Polygon(vertices.iter().copied().map(flat).collect()),
+        ShapeView::Capsule { a, b, radius } => {
+            stadium([a, b].map(|end| collider.to_world(end).truncate()), radius)
+        }
+        ShapeView::Polygon(vertices) => Outline::Polygon(vertices.iter().copied().map(flat).collect()),
     };
-    let fill: Fill = match model.mood {
-        Mood::Trigger { .. } if is_flat || model.is_zone => Fill::Tinted,
-        Mood::Unyielding if is_flat => Fill::Tinted,
+    let fill: Fill = match collider.appearance {
+        Appearance::Trigger { .. } if is_flat || collider.is_translucent => Fill::Tinted,
+        Appearance::Obstacle if is_flat => Fill::Tinted,
         _ if !is_flat && matches!(outline, Outline::Circle(..)) => Fill::Round,
         _ => Fill::Flat(0.78),
     };
     Figure {
         outline,
-        colour: colour(model),
+        colour: colour(collider),
         fill,
-        depth: if is_flat { 0.0 } else { model.bounds().center().z },
+        depth: if is_flat { 0.0 } else { collider.bounds().center().z },
     }
 }
 
 /// Those that the eye sees. They share their body's depth, so that no neighbour comes between them, and walls
 /// go behind everything.
-fn faces(model: &Model<'_>, half_extents: Vec3, focus: Vec3) -> impl Iterator<Item = Figure> {
+fn faces(collider: &ColliderView<'_>, half_extents: Vec3, focus: Vec3) -> impl Iterator<Item = Figure> {
     let face = move |(axis, side): (usize, f32)| -> Option<Figure> {
         let point = |[u, v]: [f32; 2]| -> Vec3 {
-            model.place(
+            collider.to_world(
                 Vec3::from(array::from_fn(|index| [side, u, v][(index + 3 - axis) % 3])) * half_extents,
             )
         };
-        let normal: Vec3 = model.rotation * Vec3::AXES[axis] * side;
-        let (depth, fill): (f32, Fill) = match model {
-            Model { is_wall: true, .. } if is_backdrop(point([0.0; 2]), normal, focus) => {
+        let normal: Vec3 = collider.rotation * Vec3::AXES[axis] * side;
+        let (depth, fill): (f32, Fill) = match collider {
+            ColliderView { is_wall: true, .. } if is_backdrop(point([0.0; 2]), normal, focus) => {
                 (f32::MIN, Fill::Tinted)
             }
-            Model { is_wall: true, .. } => (f32::MIN, Fill::Empty),
-            Model { is_zone: true, .. } => (model.position.z, Fill::Tinted),
-            _ => (model.position.z, Fill::Flat(0.56 + 0.4 * normal.dot(LIGHT))),
+            ColliderView { is_wall: true, .. } => (f32::MIN, Fill::Empty),
+            ColliderView { is_translucent: true, .. } => (collider.position.z, Fill::Tinted),
+            _ => (collider.position.z, Fill::Flat(0.56 + 0.4 * normal.dot(LIGHT))),
         };
         let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]].map(point).map(Vec3::truncate);
         (normal.z > 0.0).then(|| Figure {
             outline: Outline::Polygon(corners.into()),
-            colour: colour(model),
+            colour: colour(collider),
             fill,
             depth,
         })
@@ -139,8 +147,12 @@ fn faces(model: &Model<'_>, half_extents: Vec3, focus: Vec3) -> impl Iterator<It
     (0..3).flat_map(|axis| [(axis, -1.0), (axis, 1.0)]).filter_map(face)
 }
 
-fn colour(model: &Model<'_>) -> Colour {
-    if model.is_asleep && !matches!(model.mood, Mood::Trigger { .. }) { ASLEEP } else { model.colour() }
+fn colour(collider: &ColliderView<'_>) -> Colour {
+    if collider.is_asleep && !matches!(collider.appearance, Appearance::Trigger { .. }) {
+        ASLEEP
+    } else {
+        collider.colour()
+    }
 }
 
 /// A capsule's outline.

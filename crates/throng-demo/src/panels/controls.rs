@@ -26,7 +26,7 @@ pub fn show(ui: &mut Ui, setup: &mut Setup, source: &Source, session: &mut Sessi
         }
         sliders(ui, &mut setup.engine, session);
     });
-    if session.simulation.tap().is_some() {
+    if session.simulation.emitter().is_some() {
         aside(ui, "The pour rate is in particles per step.");
     }
     let mut may_sleep: bool = session.dials.sleep_allowed;
@@ -46,7 +46,7 @@ pub fn show(ui: &mut Ui, setup: &mut Setup, source: &Source, session: &mut Sessi
         ui.label(RichText::new(status::braked(step_ms)).size(11.5).color(ACCENT));
     }
     aside(ui, "The index finds which bodies may touch. Each time is that of a whole step.");
-    if session.simulation.tap().is_some() {
+    if session.simulation.emitter().is_some() {
         aside(ui, "Particles use a grid of their own.");
     }
 
@@ -74,11 +74,11 @@ pub fn show(ui: &mut Ui, setup: &mut Setup, source: &Source, session: &mut Sessi
 fn sliders(ui: &mut Ui, engine: &mut Engine, session: &mut Session) {
     let (dials, simulation) = (&session.dials, &mut session.simulation);
     engine.substeps = slider(ui, "Sub-steps", dials.substeps, SUBSTEPS).or(engine.substeps);
-    if let Some(tap) = simulation.tap() {
+    if let Some(tap) = simulation.emitter() {
         engine.particle_substeps =
             slider(ui, "Particle\nsub-steps", dials.particle_substeps, SUBSTEPS).or(engine.particle_substeps);
-        let rate = engine.pour_rate.unwrap_or(tap.each_step);
-        engine.pour_rate = slider(ui, "Pour rate", rate, 1..=tap.most_each_step).or(engine.pour_rate);
+        let rate = engine.pour_rate.unwrap_or(tap.per_step);
+        engine.pour_rate = slider(ui, "Pour rate", rate, 1..=tap.max_per_step).or(engine.pour_rate);
     }
     if platform::max_threads() > 1 {
         engine.threads =

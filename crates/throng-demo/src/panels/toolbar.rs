@@ -43,9 +43,9 @@ pub fn show(
             *tool = choice;
         }
     }
-    if let Some(tap) = session.simulation.tap() {
+    if let Some(tap) = session.simulation.emitter() {
         ui.add_space(gap);
-        tap.is_open ^= button(ui, "Pour", Key::Enter, tap.is_open);
+        tap.is_on ^= button(ui, "Pour", Key::Enter, tap.is_on);
     }
     commands
 }

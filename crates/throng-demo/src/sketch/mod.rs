@@ -8,7 +8,7 @@ use bytemuck::Zeroable;
 use glam::{Quat, Vec3};
 use throng::Error;
 use throng_scenes::{
-    Form, Grain, Model, Mood, Simulation,
+    Appearance, ColliderView, ParticleView, ShapeView, Simulation,
     palette::{ASLEEP, Colour},
 };
 
@@ -56,9 +56,10 @@ impl Sketch {
     ) -> Result<(), Error> {
         self.dots.clear();
         self.solids.iter_mut().for_each(Vec::clear);
-        simulation.for_each_model(&mut |model| self.add(model, paint(model, overlays.sleep)))?;
-        simulation
-            .for_each_handful(&mut |grains| self.add_grains(grains, steps as f32 * simulation.time_step()));
+        simulation.for_each_collider_view(&mut |model| self.add(model, paint(model, overlays.sleep)))?;
+        simulation.for_each_particle_batch(&mut |grains| {
+            self.add_grains(grains, steps as f32 * simulation.time_step())
+        });
         self.lines.update(simulation, overlays)
     }
 
@@ -69,7 +70,7 @@ impl Sketch {
 
     /// Particles change their order in each step, so they go back along their velocities: looking up where
     /// they were took twice as long.
-    fn add_grains(&mut self, grains: &[Grain], seconds: f32) {
+    fn add_grains(&mut self, grains: &[ParticleView], seconds: f32) {
         let start: usize = self.dots.len();
         self.dots.resize(start + grains.len(), Dot::zeroed());
         // A `Dot` that is built first and then moved stalls the processor.
@@ -81,16 +82,16 @@ impl Sketch {
         }
     }
 
-    fn add(&mut self, model: &Model<'_>, colour: Rgba) {
-        let (position, rotation): (Vec3, Quat) = match model.form {
-            Form::Capsule { a, b, .. } => {
+    fn add(&mut self, model: &ColliderView<'_>, colour: Rgba) {
+        let (position, rotation): (Vec3, Quat) = match model.shape {
+            ShapeView::Capsule { a, b, .. } => {
                 let along: Vec3 = (b - a).normalize_or(Vec3::X);
                 // Either way along it will do, and this one never turns a 2D shape out of its plane.
                 let turn = Quat::from_rotation_arc(Vec3::X, along * along.x.signum());
-                (model.place(a.midpoint(b)), model.rotation * turn)
+                (model.to_world(a.midpoint(b)), model.rotation * turn)
             }
-            Form::Polygon(vertices) => (model.place(middle(vertices)), model.rotation),
-            Form::Ball { .. } | Form::Cuboid { .. } => (model.position, model.rotation),
+            ShapeView::Polygon(vertices) => (model.to_world(middle(vertices)), model.rotation),
+            ShapeView::Ball { .. } | ShapeView::Cuboid { .. } => (model.position, model.rotation),
         };
         let pose = Pose { position, rotation: rotation.into() };
         let previous: Pose = self.trail.advance(model.id, pose);
@@ -98,22 +99,25 @@ impl Sketch {
             self.solids[batch as usize].push(Solid { pose, previous, size, colour });
         };
         let [rounds, cuboids]: [Batch; 2] = match model {
-            Model { is_zone: true, .. } => [Batch::RoundZones, Batch::CuboidZones],
-            Model { is_wall: true, .. } => [Batch::Rounds, Batch::Walls],
+            ColliderView { is_translucent: true, .. } => [Batch::RoundZones, Batch::CuboidZones],
+            ColliderView { is_wall: true, .. } => [Batch::Rounds, Batch::Walls],
             _ => [Batch::Rounds, Batch::Cuboids],
         };
-        match model.form {
-            Form::Ball { radius } if model.is_zone || matches!(model.mood, Mood::Solid | Mood::Struck(_)) => {
+        match model.shape {
+            ShapeView::Ball { radius }
+                if model.is_translucent
+                    || matches!(model.appearance, Appearance::Solid | Appearance::Collided(_)) =>
+            {
                 push(rounds, [0.0, 0.0, 0.0, radius]);
             }
-            Form::Ball { radius } => {
+            ShapeView::Ball { radius } => {
                 let dot: &mut Dot = self.dots.push_mut(Dot::zeroed());
                 (dot.position, dot.previous, dot.radius, dot.colour) =
                     (position, previous.position, radius, colour);
             }
-            Form::Capsule { a, b, radius } => push(rounds, [a.distance(b) / 2.0, 0.0, 0.0, radius]),
-            Form::Cuboid { half_extents } => push(cuboids, half_extents.extend(0.0).into()),
-            Form::Polygon(vertices) => {
+            ShapeView::Capsule { a, b, radius } => push(rounds, [a.distance(b) / 2.0, 0.0, 0.0, radius]),
+            ShapeView::Cuboid { half_extents } => push(cuboids, half_extents.extend(0.0).into()),
+            ShapeView::Polygon(vertices) => {
                 let Vec3 { x, y, .. } = middle(vertices);
                 for (from, to) in vertices.iter().zip(vertices.iter().cycle().skip(1)) {
                     push(Batch::Wedges, [from[0] - x, from[1] - y, to[0] - x, to[1] - y]);
@@ -127,19 +131,19 @@ fn middle(vertices: &[[f32; 2]]) -> Vec3 {
     vertices.iter().map(|&[x, y]| Vec3::new(x, y, 0.0)).sum::<Vec3>() / vertices.len() as f32
 }
 
-fn paint(model: &Model<'_>, shows_sleep: bool) -> Rgba {
+fn paint(model: &ColliderView<'_>, shows_sleep: bool) -> Rgba {
     let colour: Colour = if shows_sleep && model.is_asleep { ASLEEP } else { model.colour() };
-    let opacity: u8 = match model.mood {
-        Mood::Trigger { .. } if model.is_zone => 50,
-        Mood::Trigger { .. } | Mood::Unyielding => 96,
-        Mood::Solid | Mood::Struck(_) | Mood::Sun => u8::MAX,
+    let opacity: u8 = match model.appearance {
+        Appearance::Trigger { .. } if model.is_translucent => 50,
+        Appearance::Trigger { .. } | Appearance::Obstacle => 96,
+        Appearance::Solid | Appearance::Collided(_) | Appearance::Sun => u8::MAX,
     };
     rgba(colour, opacity)
 }
 
 #[cfg(test)]
 mod tests {
-    use throng_scenes::{Ray, Scene, Settings, Toy};
+    use throng_scenes::{AnyScene, Ray, Settings, SpawnKind};
 
     use super::*;
 
@@ -148,7 +152,7 @@ mod tests {
     fn things_come_from_where_they_were() {
         let text: &str = r#"{"version": 1, "dimensions": 2, "gravity": [0, -1], "particles": [{"radius": 0.1, "velocity": [3, 0]}],
             "bodies": [{"kind": "dynamic", "position": [0, 5], "velocity": [-6, 0], "colliders": [{"shape": {"ball": {"radius": 1}}}]}]}"#;
-        let mut simulation = Scene::from_json(text).unwrap().start(&Settings::default()).unwrap();
+        let mut simulation = AnyScene::from_json(text).unwrap().start(&Settings::default()).unwrap();
         let mut sketch = Sketch::default();
         sketch.update(&*simulation, 1, Overlays::default()).unwrap();
         (0..2).try_for_each(|_| simulation.step()).unwrap();
@@ -160,10 +164,11 @@ mod tests {
         );
 
         // A new body in the slot of an old one does not fly in from there.
-        let at = |x: f32, y: f32| Ray { origin: Vec3::new(x, y, 0.0), direction: Vec3::NEG_Z, slack: 0.0 };
+        let at =
+            |x: f32, y: f32| Ray { origin: Vec3::new(x, y, 0.0), direction: Vec3::NEG_Z, tolerance: 0.0 };
         simulation.remove(at(0.0, 5.0)).unwrap();
         (0..2).try_for_each(|_| simulation.step()).unwrap();
-        simulation.add(Toy::Ball, at(9.0, 9.0)).unwrap();
+        simulation.add(SpawnKind::Ball, at(9.0, 9.0)).unwrap();
         sketch.update(&*simulation, 2, Overlays::default()).unwrap();
         assert_eq!(sketch.solids[Batch::Rounds as usize][0].previous.position, Vec3::new(9.0, 9.0, 0.0));
     }

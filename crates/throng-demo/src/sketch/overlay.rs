@@ -44,16 +44,17 @@ impl Lines {
         };
         if overlays.cells {
             // A cell at the edge of a grid can reach very far, and would be clipped badly.
-            let horizon: Bounds = simulation.stage().grown(100.0 * simulation.stage().size().max_element());
+            let horizon: Bounds =
+                simulation.view_bounds().grown(100.0 * simulation.view_bounds().size().max_element());
             simulation.for_each_cell(&mut |bounds, depth| {
                 *cell_count += 1;
-                if let Some(bounds) = bounds.within(horizon).non_empty() {
+                if let Some(bounds) = bounds.intersection(horizon).non_empty() {
                     outline(bounds, rgba(palette::hue(depth + 1), CELL_OPACITY));
                 }
             });
         }
         if overlays.boxes {
-            simulation.for_each_model(&mut |model| outline(model.bounds(), BOX))?;
+            simulation.for_each_collider_view(&mut |model| outline(model.bounds(), BOX))?;
         }
         if overlays.contacts {
             simulation.for_each_contact(&mut |ends| {

@@ -4,7 +4,7 @@ use std::{fmt, rc::Rc};
 
 use anyhow::{Result, bail};
 use throng_pairs::{Aabb, Error};
-use throng_scenes::{AnyWorkload, BuiltIn, MakeWorkload, Scene, Settings, Workload};
+use throng_scenes::{AnyScene, AnyWorkload, BuiltIn, MakeWorkload, Settings, Workload};
 
 use crate::{Contender, TrackingAllocator, finding_with, stepping, text::grouped};
 
@@ -43,7 +43,7 @@ pub struct Case {
 #[expect(missing_docs, reason = "the names are the types")]
 pub enum Input {
     Workload(AnyWorkload),
-    Scene(Box<Scene>),
+    Scene(Box<AnyScene>),
 }
 
 impl Case {

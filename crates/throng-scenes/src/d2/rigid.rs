@@ -6,7 +6,7 @@ use rand::RngExt;
 use rand_pcg::Pcg32;
 
 use super::{
-    Body, ROOM, Scene, Shape,
+    Body, ROOM, SceneDef, Shape,
     each::rigid::{
         WALL, columns, cube, dropped_in_a_pen, falling, gas, jittered, lattice, slab, small_ball, solid,
         walls,
@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{Kind, scatter};
 
-pub(crate) fn mixed(count: usize, seed: u64) -> Scene {
+pub(crate) fn mixed(count: usize, seed: u64) -> SceneDef {
     let shape = |rng: &mut Pcg32| -> Shape {
         match rng.random() {
             true => small_ball(rng),
@@ -27,7 +27,7 @@ pub(crate) fn mixed(count: usize, seed: u64) -> Scene {
 }
 
 /// Restitution rises from left to right.
-pub(crate) fn bouncing(count: usize, seed: u64) -> Scene {
+pub(crate) fn bouncing(count: usize, seed: u64) -> SceneDef {
     let rng: &mut Pcg32 = &mut scatter::rng(seed);
     let (points, [x, y]) = lattice(count, columns(count, 8.0), 1.2);
     let dropped = |point: [f32; 2]| -> Body {
@@ -41,12 +41,12 @@ pub(crate) fn bouncing(count: usize, seed: u64) -> Scene {
     falling(points.into_iter().map(dropped).chain([ground]).collect())
 }
 
-pub(crate) fn heap(count: usize, seed: u64) -> Scene {
+pub(crate) fn heap(count: usize, seed: u64) -> SceneDef {
     dropped_in_a_pen(count, seed, |_| Shape::Ball { radius: 0.25 })
 }
 
 /// The drum is 20 m across for 2,025 boxes, and grows with the count.
-pub(crate) fn tumbler(count: usize, seed: u64) -> Scene {
+pub(crate) fn tumbler(count: usize, seed: u64) -> SceneDef {
     let (rng, columns): (&mut Pcg32, usize) = (&mut scatter::rng(seed), columns(count, 1.0));
     let mut drum = Body::new(Kind::Kinematic, [0.0; 2], walls([columns.max(3) as f32 / 4.5; 2]));
     drum.angular_velocity = 25.0_f32.to_radians();

@@ -39,7 +39,7 @@ impl Grip {
         Ok(Self::Holding(Hold {
             body,
             handle: rotation.inverse() * (point - position),
-            depth: ray.passes(point),
+            depth: ray.project(point),
             hand: point,
             old_velocity: world.velocity(body)?,
         }))

@@ -12,7 +12,7 @@ use super::{
     survey::Sun,
 };
 use crate::{
-    Dials, Hands, Ray, Script, Sight, Simulation, Tap, Toy, is_backdrop,
+    Drawable, EmitterControls, Interactive, LiveSettings, Ray, Script, Simulation, SpawnKind, is_backdrop,
     scatter::uniform,
     sight::{narrow, widen},
 };
@@ -27,7 +27,7 @@ const PULL_STRENGTH: f32 = 3.5;
 /// The radius within which particles are removed, as a multiple of that of the one that was picked.
 const ERASER: f32 = 8.0;
 
-impl Hands for Running {
+impl Interactive for Running {
     fn grab(&mut self, ray: Ray) -> Result<bool, Error> {
         self.release()?;
         if let Some(hit) = self.pick(ray)? {
@@ -38,7 +38,7 @@ impl Hands for Running {
 
     fn pull(&mut self, ray: Ray) -> Result<(), Error> {
         let reach: f32 = PULL_REACH * self.height();
-        let point: [f32; N] = narrow(ray.nearest(self.stage().center()));
+        let point: [f32; N] = narrow(ray.closest_point(self.view_bounds().center()));
         let magnet = Attractor::fading(point, PULL_STRENGTH * self.heaviness(), reach);
         match &mut self.grip {
             Some(grip) => grip.follow(&mut self.world, ray, &magnet)?,
@@ -55,11 +55,11 @@ impl Hands for Running {
         self.grip.as_ref()?.held_point(&self.world)
     }
 
-    fn add(&mut self, toy: Toy, ray: Ray) -> Result<(), Error> {
+    fn add(&mut self, toy: SpawnKind, ray: Ray) -> Result<(), Error> {
         let radius: f32 = self.survey.toy_radius;
         let super::Collider { density, friction, restitution, trigger, layers, mask, .. } = self.survey.stuff;
         let collider: Collider =
-            if toy == Toy::Box { Collider::cuboid([radius; N]) } else { Collider::ball(radius) }
+            if toy == SpawnKind::Box { Collider::cuboid([radius; N]) } else { Collider::ball(radius) }
                 .friction(friction)
                 .restitution(restitution)
                 .trigger(trigger)
@@ -72,9 +72,9 @@ impl Hands for Running {
             self.visible_hits(ray)?.next().filter(|_| N == 3 && self.emitter.is_none());
         let position: Vec3 = match surface {
             Some(hit) => widen(hit.point) + widen(hit.normal) * 2.0 * radius,
-            None => ray.nearest(self.stage().center()),
+            None => ray.closest_point(self.view_bounds().center()),
         };
-        let velocity: [f32; N] = match self.survey.sun.filter(|_| toy == Toy::Planet) {
+        let velocity: [f32; N] = match self.survey.sun.filter(|_| toy == SpawnKind::Planet) {
             Some(sun) => narrow(orbital_velocity(sun, position)),
             None if self.survey.sun.is_some() => [0.0; N],
             None => uniform(&mut self.rng, [self.survey.speed; N]),
@@ -104,10 +104,10 @@ impl Hands for Running {
             return self.world.despawn(hit.target.body);
         }
         let mut first: Option<(Vec3, f32)> = None;
-        self.for_each_grain(&mut |grain| {
+        self.for_each_particle_view(&mut |grain| {
             let is_hit: bool =
-                ray.nearest(grain.position).distance(grain.position) <= grain.radius + ray.slack;
-            if is_hit && first.is_none_or(|(other, _)| ray.passes(grain.position) < ray.passes(other)) {
+                ray.closest_point(grain.position).distance(grain.position) <= grain.radius + ray.tolerance;
+            if is_hit && first.is_none_or(|(other, _)| ray.project(grain.position) < ray.project(other)) {
                 first = Some((grain.position, grain.radius));
             }
         });
@@ -141,11 +141,11 @@ impl Hands for Running {
         self.time_step() > 0.0 && (has_free_bodies || !self.particles.is_empty())
     }
 
-    fn tap(&mut self) -> Option<&mut Tap> {
+    fn emitter(&mut self) -> Option<&mut EmitterControls> {
         self.emitter.as_mut().map(|emitter| &mut emitter.tap)
     }
 
-    fn adjust(&mut self, dials: &Dials) -> Result<(), Error> {
+    fn apply_settings(&mut self, dials: &LiveSettings) -> Result<(), Error> {
         self.world.set_substeps(dials.substeps)?;
         self.world.set_particle_substeps(dials.particle_substeps)?;
         self.world.set_sleep_allowed(dials.sleep_allowed);
@@ -158,7 +158,7 @@ impl Hands for Running {
 impl Running {
     /// The stage's, or that of a few toys if it is flat.
     fn height(&self) -> f32 {
-        greater(self.stage().size().y, 10.0 * self.survey.toy_radius)
+        greater(self.view_bounds().size().y, 10.0 * self.survey.toy_radius)
     }
 
     /// The strength of gravity, or where there is none, of one that would suit the stage.
@@ -178,7 +178,7 @@ impl Running {
         let (origin, direction): ([f32; N], [f32; N]) = (narrow(ray.origin), narrow(ray.direction));
         let (filter, mut hits): (QueryFilter, Vec<Hit>) = (QueryFilter::new().triggers(true), Vec::new());
         match N {
-            2 => self.world.nearest(origin, 16, ray.slack, filter, &mut hits)?,
+            2 => self.world.nearest(origin, 16, ray.tolerance, filter, &mut hits)?,
             _ => self.world.cast_ray_all(origin, direction, f32::INFINITY, filter, &mut hits)?,
         }
         Ok(hits.into_iter().filter(|hit| N == 2 || !self.is_glass(hit)))
@@ -191,7 +191,9 @@ impl Running {
         let mut is_wall: bool = false;
         let seen = self
             .visit_model(hit.target.body, hit.target.collider, true, &mut |model| is_wall = model.is_wall);
-        seen.is_ok() && is_wall && !is_backdrop(widen(hit.point), widen(hit.normal), self.stage().center())
+        seen.is_ok()
+            && is_wall
+            && !is_backdrop(widen(hit.point), widen(hit.normal), self.view_bounds().center())
     }
 
     fn is_of_kind(&self, hit: &Hit, kind: BodyKind) -> bool {

@@ -11,7 +11,7 @@ mod sight;
 mod survey;
 mod triggers;
 
-pub use self::scene::Scene;
+pub use self::scene::SceneDef;
 pub(crate) use self::{
     pits::{ball_pit, fountain, stirred_pit},
     rigid::{collisions, mixed_heap, pyramid, sparse_collisions},

@@ -6,10 +6,10 @@ use rand_pcg::Pcg32;
 use throng_exec::{greater, lesser};
 
 use super::{
-    Attractor, Body, Collider, N, Particle, Scene, Shape,
+    Attractor, Body, Collider, N, Particle, SceneDef, Shape,
     rigid::{UP, cube, jittered, solid, thin_walls, vector},
 };
-use crate::{Falloff, Kind, Orbit, Pouring, Script, scatter};
+use crate::{Falloff, Kind, Orbit, ParticleStream, Script, scatter};
 
 /// That of every ball, in metres.
 const RADIUS: f32 = 0.005;
@@ -35,20 +35,20 @@ fn reach(count: usize) -> [f32; N] {
     vector(UP, HALF_HEIGHT, greater(if N == 2 { floor } else { floor.sqrt() }, 4.0) * RADIUS)
 }
 
-fn empty_pit(reach: [f32; N]) -> Scene {
+fn empty_pit(reach: [f32; N]) -> SceneDef {
     let mut scene =
-        Scene::new(vec![Body::new(Kind::Static, [0.0; N], thin_walls(reach, 2.0 * RADIUS))], Script::None);
-    scene.keys.gravity = vector(UP, -1.0, 0.0);
+        SceneDef::new(vec![Body::new(Kind::Static, [0.0; N], thin_walls(reach, 2.0 * RADIUS))], Script::None);
+    scene.description.gravity = vector(UP, -1.0, 0.0);
     scene
 }
 
 /// An attractor that passes to and fro above the pile, and lifts the balls below it.
-fn add_stirrer(scene: &mut Scene, reach: [f32; N], count: usize) -> Orbit<N> {
+fn add_stirrer(scene: &mut SceneDef, reach: [f32; N], count: usize) -> Orbit<N> {
     let pile: f32 = 2.0 * RADIUS * depth(count);
     let center: [f32; N] = vector(UP, 1.5 * pile - reach[UP], 0.0);
     let orbit = Orbit { center, radius: 0.7 * reach[0], rate: lesser(1.5 / reach[0], 3.0) };
     let radius: f32 = 3.0 * pile;
-    scene.keys.attractors.push(Attractor {
+    scene.description.attractors.push(Attractor {
         falloff: Falloff::Fading,
         position: orbit.at(0.0),
         strength: 3.0,
@@ -57,7 +57,7 @@ fn add_stirrer(scene: &mut Scene, reach: [f32; N], count: usize) -> Orbit<N> {
     orbit
 }
 
-pub fn ball_pit(count: usize, seed: u64) -> Scene {
+pub fn ball_pit(count: usize, seed: u64) -> SceneDef {
     let (rng, reach): (&mut Pcg32, [f32; N]) = (&mut scatter::rng(seed), reach(count));
     let columns = (2.0 * reach[0] / PITCH) as usize;
     let (layer, spacing): (usize, f32) = (columns.pow(N as u32 - 1), 2.0 * reach[0] / columns as f32);
@@ -68,24 +68,24 @@ pub fn ball_pit(count: usize, seed: u64) -> Scene {
         });
         Particle::new(jittered(rng, point, 0.4 * RADIUS), RADIUS)
     };
-    let mut scene: Scene = empty_pit(reach);
-    scene.keys.particles = (0..count).map(ball).collect();
+    let mut scene: SceneDef = empty_pit(reach);
+    scene.description.particles = (0..count).map(ball).collect();
     scene
 }
 
-pub fn stirred_pit(count: usize, seed: u64) -> Scene {
-    let mut scene: Scene = ball_pit(count, seed);
-    scene.script = Script::Stir { orbit: add_stirrer(&mut scene, reach(count), count), pouring: None };
+pub fn stirred_pit(count: usize, seed: u64) -> SceneDef {
+    let mut scene: SceneDef = ball_pit(count, seed);
+    scene.script = Script::Stir { orbit: add_stirrer(&mut scene, reach(count), count), stream: None };
     scene
 }
 
 /// Balls of many sizes are poured at a target, and a crate and a buoy come to float on them.
-pub fn fountain(count: usize, seed: u64) -> Scene {
+pub fn fountain(count: usize, seed: u64) -> SceneDef {
     let side: f32 = greater(reach(count)[0] * if N == 2 { 0.6 } else { 1.5 }, 0.2);
     let top: f32 = if N == 2 { HALF_HEIGHT } else { 1.25 * side };
     let (reach, size): ([f32; N], f32) = (vector(UP, top, side), lesser(side / 3.0, 0.2));
     let at = |x: f32, y: f32| -> [f32; N] { array::from_fn(|axis| [x * side, y * top, 0.0][axis]) };
-    let mut scene: Scene = empty_pit(reach);
+    let mut scene: SceneDef = empty_pit(reach);
     let target: [f32; N] = at(0.2, 0.1);
     let rim = |radius: f32| Collider::new(Shape::Ball { radius });
     let mut floats: [Body; 2] = [
@@ -95,19 +95,19 @@ pub fn fountain(count: usize, seed: u64) -> Scene {
     floats.iter_mut().for_each(|body| body.colliders[0].density = Some(0.3));
     let bullseye =
         Body::new(Kind::Static, target, vec![rim(size / 2.0), Collider { trigger: true, ..rim(size) }]);
-    scene.keys.bodies.splice(..0, floats.into_iter().chain([bullseye]));
-    let pouring = Pouring {
+    scene.description.bodies.splice(..0, floats.into_iter().chain([bullseye]));
+    let stream = ParticleStream {
         nozzle: at(-0.6, 0.2),
         target,
         speed: 2.0 * top.sqrt(),
         count,
-        each_step: count.div_ceil(600),
+        per_step: count.div_ceil(600),
         radii: [0.7 * RADIUS, 1.3 * RADIUS],
         seed,
     };
     // In a small box a quick stirrer would swing the whole pool round.
     let orbit: Orbit<N> = add_stirrer(&mut scene, reach, count);
     scene.script =
-        Script::Stir { orbit: Orbit { rate: lesser(orbit.rate, 1.5), ..orbit }, pouring: Some(pouring) };
+        Script::Stir { orbit: Orbit { rate: lesser(orbit.rate, 1.5), ..orbit }, stream: Some(stream) };
     scene
 }

@@ -5,7 +5,7 @@ use std::array;
 use rand::{RngExt, seq::SliceRandom};
 use rand_pcg::Pcg32;
 
-use super::{Body, Collider, N, ROOM, Rotation, Scene, Shape, upright};
+use super::{Body, Collider, N, ROOM, Rotation, SceneDef, Shape, upright};
 use crate::{
     Kind, Script,
     scatter::{self, uniform},
@@ -77,9 +77,9 @@ pub fn jittered(rng: &mut Pcg32, point: [f32; N], most: f32) -> [f32; N] {
     array::from_fn(|axis| point[axis] + shift[axis])
 }
 
-pub fn falling(bodies: Vec<Body>) -> Scene {
-    let mut scene = Scene::new(bodies, Script::None);
-    scene.keys.gravity = vector(UP, -10.0, 0.0);
+pub fn falling(bodies: Vec<Body>) -> SceneDef {
+    let mut scene = SceneDef::new(bodies, Script::None);
+    scene.description.gravity = vector(UP, -10.0, 0.0);
     scene
 }
 
@@ -92,7 +92,7 @@ pub fn gas(
     speed: f32,
     shape: fn(&mut Pcg32) -> Shape,
     turn: fn(&mut Pcg32) -> Rotation,
-) -> Scene {
+) -> SceneDef {
     let rng: &mut Pcg32 = &mut scatter::rng(seed);
     let (mut points, reach) = lattice(count, columns(count, 8.8 / 6.8), pitch);
     points.shuffle(rng);
@@ -109,18 +109,18 @@ pub fn gas(
     for collider in bodies.iter_mut().flat_map(|body| &mut body.colliders) {
         (collider.friction, collider.restitution) = (0.0, 1.0);
     }
-    Scene::new(bodies, Script::Recolour)
+    SceneDef::new(bodies, Script::Recolour)
 }
 
-pub fn collisions(count: usize, seed: u64) -> Scene {
+pub fn collisions(count: usize, seed: u64) -> SceneDef {
     gas(count, seed, ROOM, 2.0, small_ball, |_| upright())
 }
 
-pub fn sparse_collisions(count: usize, seed: u64) -> Scene {
+pub fn sparse_collisions(count: usize, seed: u64) -> SceneDef {
     gas(count, seed, 1.0, 3.0, |_| Shape::Ball { radius: 0.25 }, |_| upright())
 }
 
-pub fn dropped_in_a_pen(count: usize, seed: u64, shape: fn(&mut Pcg32) -> Shape) -> Scene {
+pub fn dropped_in_a_pen(count: usize, seed: u64, shape: fn(&mut Pcg32) -> Shape) -> SceneDef {
     let rng: &mut Pcg32 = &mut scatter::rng(seed);
     let (points, mut reach) = lattice(count, columns(count, 1.0), 0.6);
     reach[UP] += 0.5;
@@ -130,12 +130,12 @@ pub fn dropped_in_a_pen(count: usize, seed: u64, shape: fn(&mut Pcg32) -> Shape)
     falling(bodies.chain([Body::new(Kind::Static, [0.0; N], pen)]).collect())
 }
 
-pub fn mixed_heap(count: usize, seed: u64) -> Scene {
+pub fn mixed_heap(count: usize, seed: u64) -> SceneDef {
     dropped_in_a_pen(count, seed, |rng| if rng.random() { Shape::Ball { radius: 0.25 } } else { cube(0.5) })
 }
 
 /// It is one box deep. A count that is not triangular leaves the top off.
-pub fn pyramid(count: usize) -> Scene {
+pub fn pyramid(count: usize) -> SceneDef {
     let base: usize = (0..).find(|base| base * (base + 1) / 2 >= count).expect("the numbers have no end");
     let place = |row: usize, column: usize| -> [f32; N] {
         let x: f32 = column as f32 + (1 + row) as f32 / 2.0 - base as f32 / 2.0;

@@ -5,7 +5,7 @@ use throng::{AttractorId, BodyId, Error, Participant, ParticleEvent, ParticleId,
 use throng_files::scene::Unreadable;
 
 use super::{
-    Attractor, N, Scene,
+    Attractor, N, SceneDef,
     emitter::Emitter,
     engine::{self, World},
     grip::Grip,
@@ -40,27 +40,27 @@ pub(crate) struct Running {
 }
 
 impl Running {
-    pub fn new(scene: &Scene, settings: &Settings) -> Result<Self, SceneError> {
+    pub fn new(scene: &SceneDef, settings: &Settings) -> Result<Self, SceneError> {
         let mut world: World = scene.build()?;
         world.set_threads(settings.threads.clone());
         world.set_simd(settings.simd);
         world.set_method(settings.method);
         world.set_tuning(settings.tuning).map_err(refused("tuning"))?;
         world.set_pair_limit(settings.pair_limit);
-        let stirrer = world.attractors().zip(scene.keys.attractors.iter().cloned()).next();
+        let stirrer = world.attractors().zip(scene.description.attractors.iter().cloned()).next();
         let mut running = Self {
-            time_step: scene.keys.time_step,
+            time_step: scene.description.time_step,
             script: scene.script,
             survey: Survey::new(scene),
             bodies: world.bodies().collect(),
             dynamic_count: scene
-                .keys
+                .description
                 .bodies
                 .iter()
                 .filter(|body| body.kind == Kind::Dynamic && body.enabled)
                 .count(),
-            positions: vec![[0.0; N]; scene.keys.bodies.len()],
-            velocities: vec![[0.0; N]; scene.keys.bodies.len()],
+            positions: vec![[0.0; N]; scene.description.bodies.len()],
+            velocities: vec![[0.0; N]; scene.description.bodies.len()],
             overlaps: vec![0; world.collider_count()],
             colours: vec![0; if scene.script == Script::Recolour { world.collider_count() } else { 0 }],
             counts: EventCounts::default(),
@@ -90,7 +90,7 @@ impl Simulation for Running {
             let magnet = engine::Attractor::fading(position, attractor.strength, attractor.radius);
             self.world.set_attractor(*id, &magnet)?;
         }
-        if let Some(emitter) = self.emitter.as_mut().filter(|emitter| emitter.tap.is_open) {
+        if let Some(emitter) = self.emitter.as_mut().filter(|emitter| emitter.tap.is_on) {
             emitter.pour(&mut self.world, &mut self.particles, self.time_step)?;
         }
         if matches!(self.script, Script::Reflect { .. } | Script::Swirl { .. }) {
@@ -141,7 +141,7 @@ impl Simulation for Running {
     }
 
     fn for_each_particle_event(&self, visit: &mut dyn FnMut(&'static str, Participant, usize)) {
-        let is_poured: bool = matches!(self.script, Script::Stir { pouring: Some(_), .. });
+        let is_poured: bool = matches!(self.script, Script::Stir { stream: Some(_), .. });
         let place = |event: ParticleEvent| {
             if is_poured { event.particle_data as usize } else { event.particle.index() }
         };

@@ -5,17 +5,17 @@ use crate::{SceneError, Script, Settings};
 
 /// A scene as plain data, from which any engine can build it.
 #[derive(Clone, Debug)]
-pub struct Scene {
+pub struct SceneDef {
     /// What it starts with.
-    pub keys: Description,
+    pub description: Description,
     /// How it is steered.
     pub script: Script<N>,
 }
 
-impl Scene {
+impl SceneDef {
     /// A scene without gravity or sleep.
     pub(crate) fn new(bodies: Vec<Body>, script: Script<N>) -> Self {
-        Self { keys: Description { sleep: false, bodies, ..Description::default() }, script }
+        Self { description: Description { sleep: false, bodies, ..Description::default() }, script }
     }
 
     /// Its world.
@@ -23,11 +23,11 @@ impl Scene {
     /// # Errors
     /// If the engine refuses a value.
     pub fn build(&self) -> Result<World, SceneError> {
-        World::from_description(&self.keys)
+        World::from_description(&self.description)
     }
 
     pub(crate) fn own_settings(&self) -> Result<Settings, SceneError> {
-        let Description { ref method, tuning, simd, pair_limit, .. } = self.keys;
+        let Description { ref method, tuning, simd, pair_limit, .. } = self.description;
         let keys = Description { method: method.clone(), tuning, simd, pair_limit, ..Description::default() };
         let world: World = World::from_description(&keys)?;
         Ok(Settings {

@@ -4,21 +4,21 @@ use glam::{Quat, Vec3};
 use throng::{BodyId, BodyKind, ColliderId, Error};
 
 use super::{N, Running, engine::Figure, form, quaternion};
-use crate::{Bounds, Form, Grain, Model, Mood, Sight, sight::widen};
+use crate::{Appearance, Bounds, ColliderView, Drawable, ParticleView, ShapeView, sight::widen};
 
 const HANDFUL: usize = 256;
 
-impl Sight for Running {
-    fn for_each_model(&self, visit: &mut dyn FnMut(&Model<'_>)) -> Result<(), Error> {
+impl Drawable for Running {
+    fn for_each_collider_view(&self, visit: &mut dyn FnMut(&ColliderView<'_>)) -> Result<(), Error> {
         self.bodies.iter().try_for_each(|&body| self.visit_body(body, visit))
     }
 
-    fn for_each_handful(&self, visit: &mut dyn FnMut(&[Grain])) {
+    fn for_each_particle_batch(&self, visit: &mut dyn FnMut(&[ParticleView])) {
         let world = &self.world;
-        let mut grains: [Grain; HANDFUL] = [Grain::default(); _];
+        let mut grains: [ParticleView; HANDFUL] = [ParticleView::default(); _];
         let (mut radii, mut velocities) = (world.particle_radii(), world.particle_velocities());
         for positions in world.particle_positions().chunks(HANDFUL) {
-            let grains: &mut [Grain] = &mut grains[..positions.len()];
+            let grains: &mut [ParticleView] = &mut grains[..positions.len()];
             grains.iter_mut().zip(positions).for_each(|(grain, &position)| grain.position = widen(position));
             grains.iter_mut().zip(&mut radii).for_each(|(grain, radius)| grain.radius = radius);
             grains
@@ -43,7 +43,7 @@ impl Sight for Running {
         });
     }
 
-    fn stage(&self) -> Bounds {
+    fn view_bounds(&self) -> Bounds {
         self.survey.stage
     }
 
@@ -55,7 +55,7 @@ impl Sight for Running {
                 all = all.union(self.bounds_of(body)?);
             }
         }
-        let ground = all.union(self.stage());
+        let ground = all.union(self.view_bounds());
         let is_lost = |bounds: Bounds, velocity: Vec3, gravity: Vec3| {
             velocity.dot(gravity) > 0.0 && bounds.is_beyond(ground, gravity)
         };
@@ -68,13 +68,13 @@ impl Sight for Running {
                 }
             }
         }
-        self.for_each_grain(&mut |grain| {
+        self.for_each_particle_view(&mut |grain| {
             let bounds = Bounds::point(grain.position).grown(grain.radius);
             if !is_lost(bounds, grain.velocity, gravity) {
                 all = all.union(bounds);
             }
         });
-        Ok(all.framed(self.stage()))
+        Ok(all.framed(self.view_bounds()))
     }
 }
 
@@ -86,7 +86,7 @@ impl Running {
     }
 
     #[inline]
-    fn visit_body(&self, body: BodyId, visit: &mut dyn FnMut(&Model<'_>)) -> Result<(), Error> {
+    fn visit_body(&self, body: BodyId, visit: &mut dyn FnMut(&ColliderView<'_>)) -> Result<(), Error> {
         if self.world.is_body_enabled(body)? {
             let colliders = self.world.colliders_of(body)?;
             let is_alone: bool = colliders.len() == 1;
@@ -105,34 +105,34 @@ impl Running {
         body: BodyId,
         id: ColliderId,
         is_alone: bool,
-        visit: &mut dyn FnMut(&Model<'_>),
+        visit: &mut dyn FnMut(&ColliderView<'_>),
     ) -> Result<(), Error> {
         let world = &self.world;
         let (is_trigger, kind): (bool, BodyKind) = (world.is_trigger(id)?, world.body_kind(body)?);
-        let mut model = Model {
+        let mut model = ColliderView {
             id,
-            form: form(world.shape(id)?),
+            shape: form(world.shape(id)?),
             position: widen(world.position(body)?),
             rotation: Quat::IDENTITY,
-            mood: Mood::Unyielding,
+            appearance: Appearance::Obstacle,
             is_asleep: world.is_sleeping(body)?,
             is_wall: false,
-            is_zone: is_trigger && (kind == BodyKind::Static || !is_alone),
+            is_translucent: is_trigger && (kind == BodyKind::Static || !is_alone),
         };
-        let is_ball: bool = matches!(model.form, Form::Ball { .. });
+        let is_ball: bool = matches!(model.shape, ShapeView::Ball { .. });
         // The commonest collider of a large scene needs no more.
         if !(is_trigger && is_ball && world.local_pose(id)?.0 == [0.0; N]) {
             let (position, rotation) = world.collider_pose(id)?;
             (model.position, model.rotation) = (widen(position), quaternion(rotation));
         }
         if is_trigger {
-            model.mood = Mood::Trigger { is_overlapping: self.overlaps[id.index()] > 0 };
+            model.appearance = Appearance::Trigger { is_overlapping: self.overlaps[id.index()] > 0 };
         } else if kind == BodyKind::Dynamic {
             let struck = self.colours.get(id.index()).filter(|&&number| number > 0);
-            model.mood = struck.map_or(Mood::Solid, |&number| Mood::Struck(number));
+            model.appearance = struck.map_or(Appearance::Solid, |&number| Appearance::Collided(number));
         } else if is_ball && self.survey.sun.is_some_and(|sun| sun.position == model.position) {
-            model.mood = Mood::Sun;
-        } else if let Form::Cuboid { half_extents } = model.form {
+            model.appearance = Appearance::Sun;
+        } else if let ShapeView::Cuboid { half_extents } = model.shape {
             model.is_wall = N == 3 && self.survey.is_wall(&model, half_extents);
         }
         visit(&model);

@@ -4,8 +4,8 @@ use glam::Vec3;
 use throng::Error;
 use throng_exec::{greater, lesser};
 
-use super::{Body, Collider, N, Scene, Shape, Spin};
-use crate::{Bounds, Falloff, Form, Kind, Model, Mood, Script, Sight, sight::widen};
+use super::{Body, Collider, N, SceneDef, Shape, Spin};
+use crate::{Appearance, Bounds, ColliderView, Drawable, Falloff, Kind, Script, ShapeView, sight::widen};
 
 /// How far beyond what moves the stage may reach to take in walls, as a share of its longest side.
 const MARGINS: Vec3 = if N == 2 { Vec3::new(0.15, 0.6, 0.0) } else { Vec3::splat(0.05) };
@@ -35,12 +35,13 @@ pub struct Sun {
 
 impl Survey {
     /// All but the sizes, which [`measure`](Self::measure) adds.
-    pub fn new(scene: &Scene) -> Self {
-        let movers = scene.keys.bodies.iter().filter(|body| body.kind != Kind::Static);
+    pub fn new(scene: &SceneDef) -> Self {
+        let movers = scene.description.bodies.iter().filter(|body| body.kind != Kind::Static);
         let speeds: f32 = movers.clone().map(|body| widen(body.velocity).length()).sum();
         // Light enough to float on particles.
         let cork = Collider { density: Some(0.3), ..Collider::new(Shape::Ball { radius: 1.0 }) };
-        let mut suns = scene.keys.attractors.iter().filter(|keys| keys.falloff == Falloff::InverseSquare);
+        let mut suns =
+            scene.description.attractors.iter().filter(|keys| keys.falloff == Falloff::InverseSquare);
         Self {
             stage: Bounds::point(Vec3::ZERO).grown(1.0),
             toy_radius: 0.05,
@@ -57,25 +58,25 @@ impl Survey {
         }
     }
 
-    pub fn measure(mut self, sight: &dyn Sight, scene: &Scene) -> Result<Self, Error> {
+    pub fn measure(mut self, sight: &dyn Drawable, scene: &SceneDef) -> Result<Self, Error> {
         let (mut all, mut action): (Bounds, Bounds) = (Bounds::EMPTY, Bounds::EMPTY);
         let [mut bodies, mut grains]: [Mean; 2] = Default::default();
-        sight.for_each_model(&mut |model| {
+        sight.for_each_collider_view(&mut |model| {
             let bounds: Bounds = model.bounds();
             all = all.union(bounds);
-            if model.mood != Mood::Unyielding || matches!(model.form, Form::Ball { .. }) {
+            if model.appearance != Appearance::Obstacle || matches!(model.shape, ShapeView::Ball { .. }) {
                 action = action.union(bounds);
                 bodies.add(bounds.size().max_element() / 2.0);
             }
         })?;
-        sight.for_each_grain(&mut |grain| {
+        sight.for_each_particle_view(&mut |grain| {
             action = action.union(Bounds::point(grain.position).grown(grain.radius));
             grains.add(grain.radius);
         });
-        if let Script::Stir { pouring: Some(pouring), .. } = scene.script {
-            action = action.union(Bounds::point(widen(pouring.nozzle)));
+        if let Script::Stir { stream: Some(stream), .. } = scene.script {
+            action = action.union(Bounds::point(widen(stream.nozzle)));
         }
-        if scene.keys.gravity[1] < 0.0 {
+        if scene.description.gravity[1] < 0.0 {
             // They will fall to the floor.
             action.min.y = all.union(action).min.y;
         }
@@ -83,7 +84,7 @@ impl Survey {
             (bodies.get().or(grains.get()).unwrap_or(0.0), action.size().max_element());
         let margins: Vec3 = (MARGINS * span).max(Vec3::splat(ELBOW_ROOM * radius - span));
         let about = Bounds { min: action.min - margins, max: action.max + margins };
-        let mut stage: Bounds = action.non_empty().map_or(all, |_| all.union(action).within(about));
+        let mut stage: Bounds = action.non_empty().map_or(all, |_| all.union(action).intersection(about));
         if stage == action {
             // No wall is near to frame them.
             stage = stage.grown(greater(ELBOW_ROOM * radius - span, 0.0));
@@ -93,11 +94,11 @@ impl Survey {
                 && body.angular_velocity != Spin::default()
                 && body.colliders.len() > 1
         };
-        if matches!(scene.script, Script::Swirl { .. }) || scene.keys.bodies.iter().any(is_drum) {
+        if matches!(scene.script, Script::Swirl { .. }) || scene.description.bodies.iter().any(is_drum) {
             // Its corners will come round.
             stage = Bounds::point(stage.center()).grown(0.48 * stage.size().length());
         }
-        self.stage = stage.within(Bounds::HORIZON).non_empty().unwrap_or(self.stage);
+        self.stage = stage.intersection(Bounds::LIMIT).non_empty().unwrap_or(self.stage);
         if N == 2 {
             (self.stage.min.z, self.stage.max.z) = (0.0, 0.0);
         }
@@ -107,7 +108,7 @@ impl Survey {
     }
 
     /// Whether a box is thin, and either as broad as the stage, or half that and far enough out to hide much of it.
-    pub fn is_wall(&self, model: &Model<'_>, half_extents: Vec3) -> bool {
+    pub fn is_wall(&self, model: &ColliderView<'_>, half_extents: Vec3) -> bool {
         let (thinnest, reach): (usize, Vec3) = (half_extents.min_position(), self.stage.size() / 2.0);
         let breadth: f32 = lesser(half_extents[(thinnest + 1) % 3], half_extents[(thinnest + 2) % 3]);
         let normal: Vec3 = model.rotation * Vec3::AXES[thinnest];

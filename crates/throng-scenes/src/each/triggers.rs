@@ -3,19 +3,19 @@
 use rand::RngExt;
 use rand_pcg::Pcg32;
 
-use super::{Body, N, PEN, Scene, Shape};
+use super::{Body, N, PEN, SceneDef, Shape};
 use crate::{
     Kind, Script,
     scatter::{self, uniform},
 };
 
 /// The pen grows with the count, so that a ball always overlaps about three others.
-pub(crate) fn triggers(count: usize, seed: u64) -> Scene {
+pub(crate) fn triggers(count: usize, seed: u64) -> SceneDef {
     let growth: f32 = scatter::side::<N>(count as f32 / 1000.0);
     flying(Kind::Dynamic, count, seed, PEN.map(|size| size * growth), 2.0, |rng| rng.random_range(0.10..0.15))
 }
 
-pub(crate) fn sparse_triggers(count: usize, seed: u64) -> Scene {
+pub(crate) fn sparse_triggers(count: usize, seed: u64) -> SceneDef {
     flying(Kind::Kinematic, count, seed, [scatter::side::<N>(count as f32); N], 3.0, |_| 0.25)
 }
 
@@ -26,7 +26,7 @@ fn flying(
     pen: [f32; N],
     speed: f32,
     radius: fn(&mut Pcg32) -> f32,
-) -> Scene {
+) -> SceneDef {
     let (rng, reach): (&mut Pcg32, [f32; N]) = (&mut scatter::rng(seed), pen.map(|size| size / 2.0));
     let ball = |_| {
         Body::trigger(
@@ -36,5 +36,5 @@ fn flying(
             Shape::Ball { radius: radius(rng) },
         )
     };
-    Scene::new((0..count).map(ball).collect(), Script::Reflect { reach })
+    SceneDef::new((0..count).map(ball).collect(), Script::Reflect { half_extents: reach })
 }
