@@ -1,0 +1,74 @@
+//! The scenes whose hashes are recorded, and how they are stepped. `xtask/hashes` compiles this file too, to run
+//! the same scenes on other targets.
+
+use throng_scenes::{BUILT_IN, Scene, Settings, Simulation};
+
+/// The scenes that follow the built-in ones, with their dimensions.
+const TUMBLING: [(&str, usize); 2] = [("tumbling", 2), ("tumbling-3d", 3)];
+
+/// The name of every scene, in the order of the record.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    BUILT_IN.iter().map(|scene| scene.name).chain(TUMBLING.map(|(name, _)| name))
+}
+
+/// The state hash of a scene of `count` bodies or particles after `steps` steps. `after_step` sees every step.
+pub fn hash(name: &str, count: usize, steps: usize, mut after_step: impl FnMut(&dyn Simulation)) -> u64 {
+    let scene = match TUMBLING.iter().find(|scene| scene.0 == name) {
+        Some(&(_, dimensions)) => tumbling(dimensions, count),
+        None => BUILT_IN.iter().find(|scene| scene.name == name).expect("the name is known").make(count, 1),
+    };
+    let mut simulation = scene.start(&Settings::default()).expect("the scene is valid");
+    for _ in 0..steps {
+        simulation.steer().and_then(|()| simulation.step()).expect("the scene stays under the pair limit");
+        after_step(&*simulation);
+    }
+    simulation.state_hash()
+}
+
+/// Up to 400 lopsided, damped, spinning bodies of every shape fall round attractors and through static triggers.
+/// This covers the arithmetic that no built-in scene uses.
+fn tumbling(dimensions: usize, count: usize) -> Scene {
+    let vector = |parts: [f32; 3]| format!("{:?}", &parts[..dimensions]);
+    let rotation =
+        |angle: f32| if dimensions == 2 { angle.to_string() } else { format!("[{angle}, 0.3, -0.5, 1]") };
+    let body = |index: u16| {
+        let [x, y, z] = [7, 11, 13].map(|prime| f32::from(index % prime) * 1.3 - 6.0);
+        let (kind, speed) = if index.is_multiple_of(5) { ("static", 0.0_f32) } else { ("dynamic", 1.0) };
+        let third_shape = match dimensions {
+            2 => r#"{"polygon": {"vertices": [[0, 0], [0.6, -0.2], [0.9, 0.3], [0.5, 0.8], [0.1, 0.5]]}}"#,
+            _ if index.is_multiple_of(2) => {
+                r#"{"capsule": {"a": [0, 0, 0], "b": [0.6, 0.2, -0.3], "radius": 0.2}}"#
+            }
+            _ => r#"{"cuboid": {"half_extents": [0.7, 0.1, 0.2]}}"#,
+        };
+        let angular_velocity = if dimensions == 2 {
+            (z * speed).to_string()
+        } else {
+            vector([z, x, y].map(|part| part * speed))
+        };
+        format!(
+            r#"{{"kind": "{kind}", "position": {position}, "rotation": {body_rotation},
+                "angular_velocity": {angular_velocity}, "linear_damping": 0.1, "angular_damping": 0.2,
+                "colliders": [
+                    {{"shape": {{"cuboid": {{"half_extents": {half_extents}}}}}, "trigger": true,
+                      "rotation": {trigger_rotation}}},
+                    {{"shape": {{"ball": {{"radius": 0.3}}}}, "offset": {offset}}},
+                    {{"shape": {third_shape}}}]}}"#,
+            position = vector([x, y, z]),
+            body_rotation = rotation(x * y),
+            half_extents = vector([0.4, 0.2, 0.3]),
+            trigger_rotation = rotation(z),
+            offset = vector([0.5, -0.1, 0.2]),
+        )
+    };
+    let attractors = ["fading", "inverse_square"]
+        .map(|falloff| format!(r#"{{"falloff": "{falloff}", "strength": 30, "radius": 9}}"#))
+        .join(",");
+    let bodies = (0..count.min(400) as u16).map(body).collect::<Vec<_>>().join(",");
+    let gravity = vector([0.0, -10.0, 0.0]);
+    let text = format!(
+        r#"{{"version": 1, "dimensions": {dimensions}, "gravity": {gravity},
+            "attractors": [{attractors}], "bodies": [{bodies}]}}"#
+    );
+    Scene::from_json(&text).expect("the scene is valid")
+}
