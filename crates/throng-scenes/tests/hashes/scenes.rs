@@ -1,7 +1,7 @@
 //! The scenes whose hashes are recorded, and how they are stepped. `xtask/hashes` compiles this file too, to run
 //! the same scenes on other targets.
 
-use throng_scenes::{BUILT_IN, Scene, Settings, Simulation};
+use throng_scenes::{AnyScene, BUILT_IN, Settings, Simulation};
 
 /// The scenes that follow the built-in ones, with their dimensions.
 const TUMBLING: [(&str, usize); 2] = [("tumbling", 2), ("tumbling-3d", 3)];
@@ -27,7 +27,7 @@ pub fn hash(name: &str, count: usize, steps: usize, mut after_step: impl FnMut(&
 
 /// Up to 400 lopsided, damped, spinning bodies of every shape fall round attractors and through static triggers.
 /// This covers the arithmetic that no built-in scene uses.
-fn tumbling(dimensions: usize, count: usize) -> Scene {
+fn tumbling(dimensions: usize, count: usize) -> AnyScene {
     let vector = |parts: [f32; 3]| format!("{:?}", &parts[..dimensions]);
     let rotation =
         |angle: f32| if dimensions == 2 { angle.to_string() } else { format!("[{angle}, 0.3, -0.5, 1]") };
@@ -70,5 +70,5 @@ fn tumbling(dimensions: usize, count: usize) -> Scene {
         r#"{{"version": 1, "dimensions": {dimensions}, "gravity": {gravity},
             "attractors": [{attractors}], "bodies": [{bodies}]}}"#
     );
-    Scene::from_json(&text).expect("the scene is valid")
+    AnyScene::from_json(&text).expect("the scene is valid")
 }
