@@ -1,4 +1,4 @@
-//! Racing this build of Throng against another, to see that no row has lost speed.
+//! Races this build of Throng against another, the base, to check that no row has become slower.
 
 use std::{
     path::PathBuf,
@@ -11,17 +11,18 @@ use throng_lab::{Schedule, race, text::figure};
 
 use crate::{
     job::{Job, Task},
-    remote::Remote,
     rows,
     selection::Selection,
     table::{print_header, print_row},
+    worker_process::WorkerProcess,
 };
 
-/// The share of the other build's speed that every row must keep.
-const FLOOR: f64 = 0.9;
+/// The fraction of the base's speed that every row must keep.
+const MIN_SPEED: f64 = 0.9;
 
-/// A quick row is raced again and again for this long, since one process can be lucky in its memory layout.
-const LEAST_TIME: Duration = Duration::from_secs(1);
+/// A quick row is raced repeatedly for this long, each time in new processes, because one process can be
+/// lucky in its memory layout.
+const MIN_TIME: Duration = Duration::from_secs(1);
 
 #[derive(Args)]
 pub struct Options {
@@ -51,24 +52,24 @@ enum Table {
     Particles,
 }
 
-/// One figure of a table.
+/// One measurement from a table.
 struct Row {
     job: Job,
-    /// What is timed, which tells apart the rows of one scene.
+    /// What is timed. It tells apart the rows that use the same scene.
     label: &'static str,
     schedule: Schedule,
 }
 
-/// The sums of each build's mean times over some races, in milliseconds.
+/// The sum of each build's mean times over several races, in milliseconds.
 #[derive(Default)]
-struct Tally {
+struct Totals {
     races: u32,
     base: f64,
     ours: f64,
 }
 
-impl Tally {
-    /// Ours as a share of the base's.
+impl Totals {
+    /// This build's speed as a fraction of the base's.
     fn speed(&self) -> f64 {
         self.base / self.ours
     }
@@ -77,31 +78,37 @@ impl Tally {
 impl Options {
     pub fn run(&self) -> Result<()> {
         let tables = if self.tables.is_empty() { Table::value_variants() } else { &self.tables };
-        let (mut compared, mut slower) = (0, 0);
+        let mut compared = 0;
+        let mut slower = 0;
         print_header(&["Scene or workload", "Count", "Timed", "Base, ms", "This build, ms", "Speed"]);
         for row in tables.iter().flat_map(|&table| self.rows(table)) {
             // A build from before a row was added refuses its job.
-            if Remote::start(&self.base, &Job { count: row.job.count.min(100), ..row.job.clone() })?.is_none()
+            if WorkerProcess::start(&self.base, &Job { count: row.job.count.min(100), ..row.job.clone() })?
+                .is_none()
             {
                 print_row(&row.job, &[row.label, "", "", "not in the base"].map(String::from));
                 continue;
             }
-            let tally = self.compare(&row)?;
-            let is_slower = tally.speed() < FLOOR;
-            let [base, ours] = [tally.base, tally.ours].map(|sum| figure(sum / f64::from(tally.races)));
+            let totals = self.compare(&row)?;
+            let is_slower = totals.speed() < MIN_SPEED;
+            let [base, ours] = [totals.base, totals.ours].map(|sum| figure(sum / f64::from(totals.races)));
             let speed =
-                format!("{:.1}%{}", 100.0 * tally.speed(), if is_slower { ", **slower**" } else { "" });
+                format!("{:.1}%{}", 100.0 * totals.speed(), if is_slower { ", **slower**" } else { "" });
             print_row(&row.job, &[row.label.into(), base, ours, speed]);
             compared += 1;
             slower += usize::from(is_slower);
         }
         ensure!(compared > 0, "no row was compared");
-        ensure!(slower == 0, "{slower} of {compared} rows keep under {:.0}% of their speed", 100.0 * FLOOR);
+        ensure!(
+            slower == 0,
+            "{slower} of {compared} rows keep under {:.0}% of their speed",
+            100.0 * MIN_SPEED
+        );
         Ok(())
     }
 
     fn rows(&self, table: Table) -> Vec<Row> {
-        let wanted =
+        let selected =
             |task: Task, all: &[(&str, usize)], label, schedule: fn(usize) -> Schedule| -> Vec<Row> {
                 let row = |job: Job| Row {
                     label,
@@ -111,41 +118,43 @@ impl Options {
                 self.selection.jobs(task, all).into_iter().map(row).collect()
             };
         match table {
-            Table::Pairs => wanted(rows::FIND, rows::PAIRS, "pairs", rows::pairs_schedule),
+            Table::Pairs => selected(rows::FIND, rows::PAIRS, "pairs", rows::pairs_schedule),
             Table::Indexes => (rows::INDEXES.iter())
-                .flat_map(|&(row, index, _)| wanted(rows::FIND, &[row], index, rows::pairs_schedule))
+                .flat_map(|&(row, index, _)| selected(rows::FIND, &[row], index, rows::pairs_schedule))
                 .map(|row| Row { job: Job { method: row.label.into(), ..row.job }, ..row })
                 .collect(),
-            Table::Steps => wanted(Task::Step, rows::TRIGGERS, "step", rows::triggers_schedule),
-            Table::Rigid => wanted(Task::Step, rows::RIGID, "step", |_| rows::RIGID_SCHEDULE),
-            Table::Rays => wanted(Task::Cast, rows::RAYS, "rays", |_| rows::RAYS_SCHEDULE),
+            Table::Steps => selected(Task::Step, rows::TRIGGERS, "step", rows::triggers_schedule),
+            Table::Rigid => selected(Task::Step, rows::RIGID, "step", |_| rows::RIGID_SCHEDULE),
+            Table::Rays => selected(Task::Cast, rows::RAYS, "rays", |_| rows::RAYS_SCHEDULE),
             Table::Rollback => [(Task::Save, "save"), (Task::Restore, "restore")]
                 .into_iter()
-                .flat_map(|(task, label)| wanted(task, rows::ROLLBACK, label, |_| rows::ROLLBACK_SCHEDULE))
+                .flat_map(|(task, label)| selected(task, rows::ROLLBACK, label, |_| rows::ROLLBACK_SCHEDULE))
                 .collect(),
-            Table::Particles => wanted(Task::Pit, rows::PITS, "step", |_| rows::PIT_SCHEDULE),
+            Table::Particles => selected(Task::Pit, rows::PITS, "step", |_| rows::PIT_SCHEDULE),
         }
     }
 
-    /// A row that seems slower is raced as often again. All its races count, so it cannot pass by one lucky try.
-    fn compare(&self, row: &Row) -> Result<Tally> {
-        let (start, mut tally) = (Instant::now(), Tally::default());
-        while tally.races == 0 || start.elapsed() < LEAST_TIME {
-            self.race_once(row, &mut tally)?;
+    /// Races a row for at least [`MIN_TIME`]. If the row then seems slower, it is raced as many times again.
+    /// All races count, so a row cannot pass through one lucky try.
+    fn compare(&self, row: &Row) -> Result<Totals> {
+        let start = Instant::now();
+        let mut totals = Totals::default();
+        while totals.races == 0 || start.elapsed() < MIN_TIME {
+            self.race_once(row, &mut totals)?;
         }
-        if tally.speed() < FLOOR {
-            (0..tally.races).try_for_each(|_| self.race_once(row, &mut tally))?;
+        if totals.speed() < MIN_SPEED {
+            (0..totals.races).try_for_each(|_| self.race_once(row, &mut totals))?;
         }
-        Ok(tally)
+        Ok(totals)
     }
 
-    fn race_once(&self, row: &Row, tally: &mut Tally) -> Result<()> {
-        let mut base = Remote::require(&self.base, &row.job)?;
-        let mut ours = Remote::require(&self.worker, &row.job)?;
+    fn race_once(&self, row: &Row, totals: &mut Totals) -> Result<()> {
+        let mut base = WorkerProcess::require(&self.base, &row.job)?;
+        let mut ours = WorkerProcess::require(&self.worker, &row.job)?;
         let frames = race(&mut [&mut base, &mut ours], row.schedule, |_, _| true);
-        tally.races += 1;
-        tally.base += row.schedule.summarise(&frames[0]).mean;
-        tally.ours += row.schedule.summarise(&frames[1]).mean;
+        totals.races += 1;
+        totals.base += row.schedule.summarise(&frames[0]).mean;
+        totals.ours += row.schedule.summarise(&frames[1]).mean;
         Ok(())
     }
 }

@@ -1,7 +1,8 @@
-//! The races of 2D worlds.
+//! The contenders for 2D worlds: `per_dimension` compiled for 2D, and what it needs to know of this
+//! dimension.
 
-#[path = "each/mod.rs"]
-mod each;
+#[path = "per_dimension/mod.rs"]
+mod per_dimension;
 
 #[cfg(feature = "rivals")]
 mod box2d;
@@ -15,15 +16,15 @@ use throng_scenes::d2 as scenes;
 
 #[cfg(feature = "rivals")]
 use self::box2d as boxnd;
-pub use self::each::*;
+pub use self::per_dimension::*;
 
 const N: usize = 2;
 
 type Rotation = f32;
 type Spin = f32;
 
-/// One of a sequence of unit vectors that spread evenly.
+/// Returns one of a sequence of unit vectors that spread evenly round the circle.
 fn direction(number: usize) -> [f32; N] {
-    let (sin, cos): (f32, f32) = libm::sincosf(number as f32);
+    let (sin, cos) = libm::sincosf(number as f32);
     [cos, sin]
 }

@@ -1,8 +1,9 @@
-//! The races of 3D worlds.
+//! The contenders for 3D worlds: `per_dimension` compiled for 3D, and what it needs to know of this
+//! dimension.
 
-#[path = "each/mod.rs"]
+#[path = "per_dimension/mod.rs"]
 #[allow(clippy::duplicate_mod, reason = "it is written once and compiled for each dimension")]
-mod each;
+mod per_dimension;
 
 #[cfg(feature = "rivals")]
 mod box3d;
@@ -18,16 +19,18 @@ use throng_scenes::d3 as scenes;
 
 #[cfg(feature = "rivals")]
 use self::box3d as boxnd;
-pub use self::each::*;
+pub use self::per_dimension::*;
 
 const N: usize = 3;
 
 type Rotation = [f32; 4];
 type Spin = [f32; 3];
 
-/// One of a sequence of unit vectors that spread evenly. Equal bands of z have equal areas on a sphere.
+/// Returns one of a sequence of unit vectors that spread evenly over the sphere. Spreading z evenly is
+/// enough, because equal bands of z have equal areas.
 fn direction(number: usize) -> [f32; N] {
-    let z: f32 = (number as f64 * SQRT_2).fract() as f32 * 2.0 - 1.0;
-    let ((sin, cos), radius): ((f32, f32), f32) = (libm::sincosf(number as f32), (1.0 - z * z).sqrt());
+    let z = (number as f64 * SQRT_2).fract() as f32 * 2.0 - 1.0;
+    let (sin, cos) = libm::sincosf(number as f32);
+    let radius = (1.0 - z * z).sqrt();
     [radius * cos, radius * sin, z]
 }

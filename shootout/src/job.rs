@@ -1,4 +1,5 @@
-//! What a contender is to run. Each builds its own copy of the input from this.
+//! Describes what a contender is to run. Each contender builds its own copy of the input from the
+//! description.
 
 use serde::{Deserialize, Serialize};
 use throng_scenes::{AnyScene, AnyWorkload, BuiltIn};
@@ -8,33 +9,34 @@ const SEED: u64 = 1;
 /// How many frames a game with rollback keeps.
 pub const SNAPSHOTS: usize = 8;
 
-/// Workers of earlier builds read this too, so a task whose timing changes its meaning takes a new name.
+/// A job is sent as JSON to workers, including those built from earlier revisions. So keep the serialised
+/// names, and give a task a new name if the meaning of its timing changes.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Job {
     pub task: Task,
-    /// Of a workload or a built-in scene, or for [`Task::Churn`] a kind of body.
+    /// The name of a workload or a built-in scene or, for [`Task::Churn`], a kind of body.
     pub name: String,
     pub count: usize,
     pub threads: usize,
-    /// The name of Throng's.
+    /// The name of the method by which Throng finds pairs.
     pub method: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Task {
-    /// Find a workload's pairs, with its lengths and its speeds multiplied by these.
+    /// Find a workload's pairs, with its lengths multiplied by `scale` and its speeds by `speed`.
     Pairs { scale: f32, speed: f32 },
     /// Step a scene and read its events.
     Step,
     /// Cast rays into a scene, after a step that is not timed.
     Cast,
-    /// Step a scene, and show how its bodies move.
+    /// Step a scene, and report the motion of its bodies.
     Watch,
-    /// Step a pit of particles, and judge it.
+    /// Step a pit of particles, and measure their final overlap and speed.
     Pit,
     /// Step a scene, and save it into one of a ring of snapshots.
     Save,
-    /// The same, and go back to the oldest of them.
+    /// Step and save a scene, and then restore the oldest snapshot.
     Restore,
     /// Spawn bodies one by one, step once and remove them.
     Churn,

@@ -1,23 +1,24 @@
-//! Throng beside its rivals, on the same input, in turns.
+//! Benchmarks Throng against its rivals, on the same input and in alternating turns.
 //!
-//! It is built twice: with the rivals and every optimisation, to run the races; and as a plain release
-//! build without them, as the worker process that runs Throng. That build can also race one worker against another.
+//! The program is built twice. One build has the rivals and every optimisation, and runs the races. The other
+//! is a plain release build without them: the worker process, which runs Throng. That build can also race one
+//! worker against another.
 
 mod against;
 mod d2;
 mod d3;
 mod job;
-mod pile;
-mod remote;
+mod pit_quality;
 mod rows;
 mod selection;
 mod table;
 mod worker;
+mod worker_process;
 
 #[cfg(feature = "rivals")]
 mod finders;
 #[cfg(feature = "rivals")]
-mod grades;
+mod metrics;
 #[cfg(feature = "rivals")]
 mod sections;
 #[cfg(feature = "rivals")]

@@ -1,13 +1,14 @@
-//! The rows of the main tables and how long each is timed, beside the rivals or beside another build.
+//! The rows of the main tables, and the schedule on which each is timed. Races against the rivals and against
+//! another build both use them.
 
 use throng_lab::Schedule;
 
-use crate::{job::Task, pile};
+use crate::{job::Task, pit_quality};
 
-/// Each is the name of a scene or a workload, and a count.
+/// Each row is the name of a scene or a workload, and a count.
 pub type Rows = &'static [(&'static str, usize)];
 
-/// Finding the pairs of a workload at its own size and speed.
+/// The task of finding a workload's pairs at its own size and speed.
 pub const FIND: Task = Task::Pairs { scale: 1.0, speed: 1.0 };
 
 pub const PAIRS: Rows = &[
@@ -24,7 +25,8 @@ pub const PAIRS: Rows = &[
     ("pruning-sliding", 40_000),
 ];
 
-/// Each row, the index that Throng uses on it, and the start of the name of the rivals of that kind.
+/// Each entry is a row, the index that Throng uses on it, and the prefix of the names of the rivals that use
+/// the same kind of index.
 pub const INDEXES: &[((&str, usize), &str, &str)] = &[
     (("swirl", 40_000), "bvh", "Box2D's tree"),
     (("swirl", 40_000), "cached-bvh", "Chipmunk's tree"),
@@ -75,7 +77,7 @@ pub const RIGID: Rows = &[
     ("pyramid-3d", 1275),
 ];
 
-/// The first 300 steps.
+/// This schedule covers a scene's first 300 steps.
 pub const RIGID_SCHEDULE: Schedule = Schedule { warm_up: 0, rounds: 15, frames: 19 };
 
 pub const RAYS: Rows = &[("collisions-sparse", 40_000), ("collisions-sparse-3d", 40_000)];
@@ -97,4 +99,4 @@ pub const PITS: Rows = &[
     ("ball-pit-stirred-3d", 100_000),
 ];
 
-pub const PIT_SCHEDULE: Schedule = Schedule { warm_up: 0, rounds: pile::STEPS / 20, frames: 19 };
+pub const PIT_SCHEDULE: Schedule = Schedule { warm_up: 0, rounds: pit_quality::STEPS / 20, frames: 19 };

@@ -1,4 +1,4 @@
-//! Which rows of a table are run.
+//! The options that choose which rows of a table are run.
 
 use clap::{Args, value_parser};
 
@@ -21,7 +21,7 @@ pub struct Selection {
 }
 
 impl Selection {
-    /// The jobs, on one thread, of those rows that are wanted.
+    /// Returns a single-threaded job for each of `rows` that the options select.
     pub fn jobs(&self, task: Task, rows: &[(&str, usize)]) -> Vec<Job> {
         let wanted = rows.iter().filter(|(name, count)| {
             (self.only.is_empty() || self.only.iter().any(|only| only == name))
@@ -39,7 +39,7 @@ impl Selection {
     }
 }
 
-/// Those of the scene or workload of this name.
+/// Returns the number of dimensions of the scene or workload with this name.
 fn dimensions(name: &str) -> u8 {
     if name.ends_with("-3d") || name.starts_with("pruning") { 3 } else { 2 }
 }

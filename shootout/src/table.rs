@@ -1,4 +1,4 @@
-//! Printing the Markdown tables of docs/performance.md.
+//! Prints the Markdown tables of docs/performance.md.
 
 use throng_lab::text::grouped;
 
@@ -8,7 +8,7 @@ pub fn print_header(columns: &[&str]) {
     println!("\n| {} |\n|{}", columns.join(" | "), "---|".repeat(columns.len()));
 }
 
-/// The job's name and count come before the cells.
+/// Prints a row: the job's name, its count, and then `cells`.
 pub fn print_row(job: &Job, cells: &[String]) {
     println!("| {} | {} | {} |", job.name, grouped(job.count), cells.join(" | "));
 }

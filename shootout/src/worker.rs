@@ -1,4 +1,8 @@
-//! Throng's side of every race.
+//! The worker process, which is Throng's side of every race.
+//!
+//! It gets its job as a JSON argument. Each line of its input is a number of frames to run, and it answers
+//! with a [`Reply`] as one line of JSON. Workers built from earlier revisions must still be understood, so
+//! the protocol does not change.
 
 use std::{
     cell::Cell,
@@ -14,57 +18,60 @@ use throng::{
     BodyId, Method, ParticleId, Threads,
     d2::{Body, Collider, World},
 };
-use throng_lab::{Contender, Frame, TrackingAllocator, finding_with};
-use throng_scenes::{AnyScene, Settings, Simulation};
+use throng_lab::{Contender, Frame, TrackingAllocator, throng_pair_contender};
+use throng_scenes::{Settings, Simulation};
 
 use crate::job::{Job, Task, on_scene};
 
-/// The rivals allocate as they step, and must not pay for the counting.
+/// Only the build without rivals installs this allocator. The rivals allocate as they step, and must not pay
+/// for the counting.
 #[cfg_attr(not(feature = "rivals"), global_allocator)]
 static HEAP: TrackingAllocator = TrackingAllocator::new();
 
 /// The answer to one line of input.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Reply {
+    /// The time and the result of each frame.
     pub frames: Vec<(Duration, [u64; 2])>,
-    /// Of those frames' time, how much a world's threads did not share.
+    /// How much of those frames' time a world spent in serial code.
     pub serial: Duration,
-    /// What the finder or the world holds.
+    /// The bytes that the finder or the world holds.
     pub bytes: usize,
-    /// Of a watched world, after those frames: a list of its dimension's `Motion`.
+    /// For [`Task::Watch`], each body's `Motion` after those frames.
     pub motions: Value,
 }
 
 pub fn serve(job: Job) -> Result<()> {
-    let method: Method = Method::named(&job.method).context("no such method")?;
+    let method = Method::named(&job.method).context("no such method")?;
     let settings = Settings { threads: Threads::new(job.threads)?, method, ..Settings::default() };
     let serial: Rc<Cell<Duration>> = Rc::default();
     let (mut contender, mut bytes): (Box<dyn Contender>, usize) = match job.task {
-        Task::Pairs { .. } => (finding_with(job.workload(), &settings, &HEAP)?, 0),
+        Task::Pairs { .. } => (throng_pair_contender(job.workload(), &settings, &HEAP)?, 0),
         Task::Step | Task::Pit => {
-            let scene: AnyScene = job.scene();
+            let scene = job.scene();
             let (simulation, usage) = HEAP.measure(|| scene.start(&settings));
-            let simulation: Box<dyn Simulation> = simulation?;
-            // A handle, a position, a velocity and a count for each body, and a handle for each particle.
-            let tables: usize =
+            let simulation = simulation?;
+            // The simulation's own tables are not the world's memory. They hold a handle, a position, a
+            // velocity and a count for each body, and a handle for each particle.
+            let table_bytes =
                 simulation.body_count() * (size_of::<BodyId>() + 8 * simulation.dimensions() + 4);
-            let bytes: usize =
-                usage.kept_bytes - tables - simulation.particle_count() * size_of::<ParticleId>();
+            let bytes =
+                usage.kept_bytes - table_bytes - simulation.particle_count() * size_of::<ParticleId>();
             match job.task {
-                Task::Pit => (on_scene!(job, ours::pit(simulation)), bytes),
+                Task::Pit => (on_scene!(job, throng_world::pit(simulation)), bytes),
                 _ => (stepping(simulation, serial.clone()), bytes),
             }
         }
-        Task::Cast => (on_scene!(job, ours::casting(settings.threads))?, 0),
+        Task::Cast => (on_scene!(job, throng_world::casting(settings.threads))?, 0),
         Task::Save | Task::Restore => {
-            (on_scene!(job, ours::rolling_back(settings.threads, job.task == Task::Restore))?, 0)
+            (on_scene!(job, throng_world::rolling_back(settings.threads, job.task == Task::Restore))?, 0)
         }
-        Task::Watch => return on_scene!(job, ours::watch()),
+        Task::Watch => return on_scene!(job, throng_world::watch()),
         Task::Churn => (Box::new(move || churn(&job)), 0),
     };
     for line in io::stdin().lines() {
         let count: usize = line?.parse()?;
-        let mut frames: Vec<(Duration, [u64; 2])> = Vec::with_capacity(count);
+        let mut frames = Vec::with_capacity(count);
         bytes += HEAP
             .measure(|| frames.extend(contender.run(count).iter().map(|frame| (frame.time, frame.result))))
             .1
@@ -78,13 +85,14 @@ pub fn serve(job: Job) -> Result<()> {
     Ok(())
 }
 
-/// A frame's result is the enters and the exits so far.
+/// Makes a contender that times a scene's steps. A frame's result is the numbers of enters and exits so far.
 fn stepping(mut simulation: Box<dyn Simulation>, serial: Rc<Cell<Duration>>) -> Box<dyn Contender> {
     Box::new(move || {
         simulation.steer().expect("a built-in script is valid");
         let start = Instant::now();
         simulation.step().expect("a built-in scene stays under the pair limit");
-        let (time, counts) = (start.elapsed(), simulation.event_counts());
+        let time = start.elapsed();
+        let counts = simulation.event_counts();
         // Reading the events, after the step proper, is serial too.
         serial.set(serial.get() + simulation.stats().times.serial + (time - simulation.stats().times.total));
         Frame {
@@ -97,8 +105,9 @@ fn stepping(mut simulation: Box<dyn Simulation>, serial: Rc<Cell<Duration>>) -> 
     })
 }
 
+/// Times spawning a world of bodies one by one, stepping it once and removing them.
 fn churn(job: &Job) -> Frame {
-    let body: Body = if job.name == "static" { Body::fixed() } else { Body::dynamic() };
+    let body = if job.name == "static" { Body::fixed() } else { Body::dynamic() };
     let start = Instant::now();
     let mut world = World::new();
     world.set_threads(Threads::single());

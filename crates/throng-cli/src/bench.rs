@@ -1,4 +1,4 @@
-//! `throng bench`.
+//! The `throng bench` command, which races the ways of finding pairs and writes the reports.
 
 use std::{
     io::{self, IsTerminal, Write},
@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use clap::{Args, builder::PossibleValuesParser, value_parser};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use throng::{Method, Threads};
-use throng_lab::bench::{self, Case, Entrant, Heat, Rules, Source, samples::Samples};
+use throng_lab::bench::{self, Case, CaseResult, Config, ContenderFactory, Source, samples::Samples};
 use throng_scenes::{AnyWorkload, BUILT_IN, BuiltIn, Settings};
 
 use crate::{
@@ -23,8 +23,8 @@ use crate::{
     outputs::Outputs,
 };
 
-const WORKLOADS: [&str; 7] = ["swirl", "gas", "mixed", "clusters", "calm", "gas-3d", "pruning"];
-const COUNTS: [usize; 5] = [10, 100, 1000, 10_000, 100_000];
+const DEFAULT_WORKLOADS: [&str; 7] = ["swirl", "gas", "mixed", "clusters", "calm", "gas-3d", "pruning"];
+const DEFAULT_COUNTS: [usize; 5] = [10, 100, 1000, 10_000, 100_000];
 
 #[derive(Args)]
 pub struct Bench {
@@ -52,16 +52,16 @@ pub struct Bench {
     #[arg(long, visible_alias = "count", value_name = "LIST", value_delimiter = ',', value_parser = value_parser!(u32).range(1..=10_000_000))]
     counts: Vec<u32>,
     /// Factors on the boxes' speed [default: 1; for a file, 0,1]
-    #[arg(long, visible_alias = "speed", value_name = "LIST", value_delimiter = ',', value_parser = |text: &str| within(text, 0.0, 1e3))]
+    #[arg(long, visible_alias = "speed", value_name = "LIST", value_delimiter = ',', value_parser = |text: &str| parse_in_range(text, 0.0, 1e3))]
     speeds: Vec<f32>,
     /// Factors on the boxes' size
-    #[arg(long, visible_alias = "size", value_name = "LIST", value_delimiter = ',', default_value = "1", value_parser = |text: &str| within(text, 1e-3, 1e3))]
+    #[arg(long, visible_alias = "size", value_name = "LIST", value_delimiter = ',', default_value = "1", value_parser = |text: &str| parse_in_range(text, 1e-3, 1e3))]
     sizes: Vec<f32>,
     /// How many turns each method gets
     #[arg(long, value_name = "N", default_value_t = 10, value_parser = value_parser!(u32).range(1..=10_000))]
     rounds: u32,
     /// About how long each case may take; methods too slow for it are dropped [default: 0.4, and 2.5 more for each 100,000 boxes; for a scene, 60]
-    #[arg(long, value_name = "SECONDS", value_parser = |text: &str| within(text, 1e-3, 1e5))]
+    #[arg(long, value_name = "SECONDS", value_parser = |text: &str| parse_in_range(text, 1e-3, 1e5))]
     budget: Option<f32>,
     /// How many threads to use
     #[arg(long, value_name = "N", default_value_t = 1)]
@@ -82,74 +82,75 @@ pub struct Bench {
     json: bool,
 }
 
-fn within(text: &str, low: f32, high: f32) -> Result<f32> {
+fn parse_in_range(text: &str, low: f32, high: f32) -> Result<f32> {
     text.parse()
         .ok()
         .filter(|value| (low..=high).contains(value))
         .with_context(|| format!("expected a number from {low} to {high}"))
 }
 
-/// The first of each that `key` tells apart, or else `default`.
+/// Returns `given`, or `default` if that is empty, without the items whose key repeats an earlier item's.
 fn distinct<T: Clone, K: PartialEq>(given: &[T], default: &[T], key: impl Fn(&T) -> K) -> Vec<T> {
     let items: &[T] = if given.is_empty() { default } else { given };
     let is_first =
-        |&(place, item): &(usize, &T)| items[..place].iter().all(|earlier| key(earlier) != key(item));
+        |&(index, item): &(usize, &T)| items[..index].iter().all(|earlier| key(earlier) != key(item));
     items.iter().enumerate().filter(is_first).map(|(_, item)| item.clone()).collect()
 }
 
 impl Bench {
     pub fn execute(&self, out: &mut dyn Write) -> Result<()> {
-        let (cases, settings): (Vec<Case>, Settings) = (
-            self.cases()?,
-            self.common.settings(Settings { threads: Threads::new(self.threads)?, ..Settings::default() }),
-        );
+        let cases = self.cases()?;
+        let settings =
+            self.common.settings(Settings { threads: Threads::new(self.threads)?, ..Settings::default() });
         let plot = self.plots.as_deref().map(Outputs::first_in);
         Outputs::check(self.file.as_deref(), [&self.html, &self.csv, &plot].into_iter().flatten())?;
         cases.iter().try_for_each(|case| check_memory(case).with_context(|| case.name.clone()))?;
         if cfg!(debug_assertions) {
             eprintln!("warning: this is a debug build; time one made with --release");
         }
-        let setup: String = format!(
+        let setup = format!(
             "Throng {}, simd {}, threads {}",
             env!("CARGO_PKG_VERSION"),
             settings.simd.name(),
             self.threads
         );
         let has_files = [&self.html, &self.csv, &self.plots].iter().any(|path| path.is_some());
-        let mut heats: Vec<Heat> = Vec::new();
-        let outcome: Result<()> = self.race(&cases, &settings, |heat| {
-            let is_first: bool = heats.is_empty();
-            heats.push(heat.clone());
-            match self.print(out, heat, is_first.then_some(setup.as_str())) {
-                // A reader such as `head` has seen enough, but the files are still wanted.
+        let mut results: Vec<CaseResult> = Vec::new();
+        let outcome = self.race(&cases, &settings, |result| {
+            let is_first = results.is_empty();
+            results.push(result.clone());
+            match self.print(out, result, is_first.then_some(setup.as_str())) {
+                // A reader such as `head` has closed the pipe, but the output files are still wanted.
                 Err(error) if has_files && crate::is_closed_pipe(&error) => Ok(()),
                 printed => printed,
             }
         });
-        // A late failure must cost neither the heats before it nor the files of an earlier run.
-        if heats.is_empty() {
+        // After a failure, the cases that finished are still written, but they replace no file of an earlier
+        // run.
+        if results.is_empty() {
             return outcome;
         }
-        let saved: Result<()> = self.write_files(&heats, &setup, outcome.is_err());
+        let saved = self.write_files(&results, &setup, outcome.is_err());
         if self.json {
-            Samples::of(&heats).write_json(out)?;
+            Samples::of(&results).write_json(out)?;
         }
-        // A closed standard output is no failure, and must not hide one.
+        // An error in saving comes first. The other error may be only a closed pipe, which counts as success
+        // and would hide it.
         saved.and(outcome)
     }
 
-    /// A heat's table, under `title` if there is one.
-    fn print(&self, out: &mut dyn Write, heat: &Heat, title: Option<&str>) -> Result<()> {
+    /// Prints the table of one case, under `title` if there is one.
+    fn print(&self, out: &mut dyn Write, result: &CaseResult, title: Option<&str>) -> Result<()> {
         if !self.json {
             title.map_or(Ok(()), |title| write!(out, "{title}\n\n"))?;
-            bench::write_table(out, heat)?;
+            bench::write_table(out, result)?;
         }
         Ok(out.flush()?)
     }
 
     fn cases(&self) -> Result<Vec<Case>> {
-        let (mut cases, given): (Vec<Case>, Vec<usize>) =
-            (Vec::new(), self.counts.iter().map(|&count| count as usize).collect());
+        let mut cases = Vec::new();
+        let given: Vec<usize> = self.counts.iter().map(|&count| count as usize).collect();
         let mut add = |name: String, source: Source, counts: &[usize], speeds: &[f32]| {
             for count in distinct(&given, counts, |&count| count) {
                 for speed in distinct(&self.speeds, speeds, |&speed| speed) {
@@ -160,7 +161,7 @@ impl Bench {
             }
         };
         if let Some(path) = &self.file {
-            let (source, count): (Source, usize) = read_boxes(path, self.first_row)?;
+            let (source, count) = read_boxes(path, self.first_row)?;
             ensure!(
                 given.iter().all(|&wanted| wanted <= count),
                 "--counts asks for more than the file's {count} boxes"
@@ -172,14 +173,15 @@ impl Bench {
                 &[0.0, 1.0],
             );
         }
-        let default: &[&str] = if self.file.is_none() && self.scenes.is_empty() { &WORKLOADS } else { &[] };
+        let default: &[&str] =
+            if self.file.is_none() && self.scenes.is_empty() { &DEFAULT_WORKLOADS } else { &[] };
         for name in
             distinct(&Vec::from_iter(self.workloads.iter().map(String::as_str)), default, |&name| name)
         {
             add(
                 name.to_owned(),
                 Source::Workload(AnyWorkload::named(name).context("no such workload")?),
-                &COUNTS,
+                &DEFAULT_COUNTS,
                 &[1.0],
             );
         }
@@ -188,26 +190,27 @@ impl Bench {
                 self.speeds.iter().chain(&self.sizes).all(|&factor| factor == 1.0),
                 "--speeds and --sizes are for workloads and files, not for scenes"
             );
-            let scene: &BuiltIn = BuiltIn::named(&name).context("no such scene")?;
+            let scene = BuiltIn::named(&name).context("no such scene")?;
             add(format!("scene:{name}"), Source::Scene(scene), &[scene.count], &[1.0]);
         }
         Ok(cases)
     }
 
+    /// Runs each case in turn, and passes its result to `on_result`.
     fn race(
         &self,
         cases: &[Case],
         settings: &Settings,
-        mut done: impl FnMut(&Heat) -> Result<()>,
+        mut on_result: impl FnMut(&CaseResult) -> Result<()>,
     ) -> Result<()> {
         let all: Vec<TunedMethod> = Method::ALL.iter().copied().map(TunedMethod::untuned).collect();
-        let entrant = |TunedMethod { text, method, tuning }: TunedMethod| -> Entrant {
+        let factory = |TunedMethod { text, method, tuning }: TunedMethod| {
             let settings = Settings { method, tuning, ..settings.clone() };
-            Entrant::new(text, move |_, input| input.contender(&settings, &HEAP).map(Some))
+            ContenderFactory::new(text, move |_, input| input.contender(&settings, &HEAP).map(Some))
         };
-        let entrants: Vec<Entrant> =
-            distinct(&self.methods, &all, |method| method.text.clone()).into_iter().map(entrant).collect();
-        let rules = Rules {
+        let factories: Vec<ContenderFactory> =
+            distinct(&self.methods, &all, |method| method.text.clone()).into_iter().map(factory).collect();
+        let config = Config {
             budget: self.budget.map(Duration::from_secs_f32),
             rounds: self.rounds as usize,
             pair_limit: settings.pair_limit,
@@ -217,31 +220,32 @@ impl Bench {
             .with_style(style)
             .with_finish(ProgressFinish::AndClear);
         for (number, case) in (0..).zip(cases) {
-            let message: String = format!("case {} of {}: {case}", number + 1, cases.len());
-            // The tables show progress by themselves; without them or a bar, a log would be silent.
+            let message = format!("case {} of {}: {case}", number + 1, cases.len());
+            // The tables show progress by themselves. With neither tables nor a progress bar, a log would be
+            // silent.
             if self.json && !io::stderr().is_terminal() {
                 eprintln!("{message}");
             }
             progress.set_message(message);
-            let heat: Heat = rules.heat(case, &entrants, &mut |share| {
-                progress.set_position(100 * number + (100.0 * share) as u64)
+            let result = config.run_case(case, &factories, &mut |fraction| {
+                progress.set_position(100 * number + (100.0 * fraction) as u64)
             })?;
-            progress.suspend(|| done(&heat))?;
+            progress.suspend(|| on_result(&result))?;
         }
         Ok(())
     }
 
-    fn write_files(&self, heats: &[Heat], setup: &str, are_partial: bool) -> Result<()> {
+    fn write_files(&self, results: &[CaseResult], setup: &str, are_partial: bool) -> Result<()> {
         let mut outputs = Outputs::new(self.file.as_deref());
         outputs.are_partial = are_partial;
         if let Some(path) = &self.csv {
-            outputs.write(path, |file| Samples::of(heats).write_csv(file))?;
+            outputs.write(path, |file| Samples::of(results).write_csv(file))?;
         }
         if let Some(path) = &self.html {
-            outputs.write_bytes(path, bench::html(heats, setup)?.as_bytes())?;
+            outputs.write_bytes(path, bench::html(results, setup)?.as_bytes())?;
         }
         if let Some(folder) = &self.plots {
-            let plots: Vec<(String, String)> = bench::scaling_plots(heats)?;
+            let plots = bench::scaling_plots(results)?;
             if plots.is_empty() {
                 eprintln!("warning: there is nothing to plot without several counts, speeds or sizes");
             }
@@ -258,7 +262,8 @@ impl Bench {
     }
 }
 
-/// A case holds its input and at least one contender. A file's boxes have been found room for already.
+/// Fails if the case's input and one contender are sure not to fit in memory. A file's boxes are already
+/// loaded, so they are not checked.
 fn check_memory(case: &Case) -> Result<()> {
     if matches!(case.source, Source::Boxes2(_) | Source::Boxes3(_)) {
         return Ok(());
@@ -270,7 +275,7 @@ fn check_memory(case: &Case) -> Result<()> {
 }
 
 fn read_boxes(path: &Path, first_row: FirstRow) -> Result<(Source, usize)> {
-    let (count, source): (usize, Source) = match box_file::read(path, first_row)? {
+    let (count, source) = match box_file::read(path, first_row)? {
         Boxes::D2(boxes) => (boxes.len(), Source::Boxes2(boxes.into())),
         Boxes::D3(boxes) => (boxes.len(), Source::Boxes3(boxes.into())),
     };

@@ -1,4 +1,4 @@
-//! `throng compare`.
+//! The `throng compare` command, which tests whether two sets of timings differ.
 
 use std::{
     io::Write,
@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use serde_json::{Value, json};
+use serde_json::json;
 use throng_lab::{
     compare::{Comparison, Sample},
     text::figure,
@@ -15,14 +15,15 @@ use throng_lab::{
 
 use crate::{
     first_row::FirstRow,
-    timings::{self, Form, Selection, Timings},
+    timings::{self, Format, Selection, Timings},
 };
 
-/// Above this correlation between neighbours, the true interval is nearly twice as wide or more.
-const CORRELATED: f64 = 0.5;
+/// A lag-1 autocorrelation `ρ` above this gets a warning. The true interval is about `√((1 + ρ) / (1 - ρ))`
+/// times as wide as the one reported, which is 1.7 times at this value.
+const MAX_AUTOCORRELATION: f64 = 0.5;
 
-/// In fewer samples than this, chance alone often gives that much.
-const FEWEST_TO_TELL: usize = 20;
+/// With fewer samples than this, chance alone often gives such an autocorrelation, so there is no warning.
+const MIN_SAMPLES_FOR_WARNING: usize = 20;
 
 #[derive(Args)]
 #[command(
@@ -71,36 +72,32 @@ struct Side {
 
 impl Compare {
     pub fn execute(&self, out: &mut dyn Write) -> Result<()> {
-        let [a, b]: [Side; 2] = self.sides()?;
-        let found: Comparison = Comparison::of(&a.sample, &b.sample)?;
-        let unit: Option<&str> = a.timings.unit.or(b.timings.unit).map(|unit| unit.name);
+        let [a, b] = self.sides()?;
+        let comparison = Comparison::of(&a.sample, &b.sample)?;
+        let unit = a.timings.unit.or(b.timings.unit).map(|unit| unit.name);
         if self.json {
-            let side = |Side { origin, timings, sample, .. }: &Side| -> Value {
-                json!({"source": origin, "tested": timings.noun(), "count": sample.count, "mean": sample.mean, "median": sample.median, "deviation": sample.deviation})
-            };
-            let summary: Value = json!({
+            let side = |Side { origin, timings, sample, .. }: &Side| json!({"source": origin, "tested": timings.noun(), "count": sample.count, "mean": sample.mean, "median": sample.median, "deviation": sample.deviation});
+            let summary = json!({
                 "a": side(&a),
                 "b": side(&b),
                 "unit": unit,
-                "difference": found.difference,
-                "standard_error": found.standard_error,
-                "t": found.t,
-                "df": found.df,
-                "p": found.p,
-                "ci_low": found.interval[0],
-                "ci_high": found.interval[1],
-                "speedup": found.speedup,
-                "speedup_ci_low": found.speedup_interval.map(|interval| interval[0]),
-                "speedup_ci_high": found.speedup_interval.map(|interval| interval[1]),
-                "verdict": verdict(&found),
+                "difference": comparison.difference,
+                "standard_error": comparison.standard_error,
+                "t": comparison.t,
+                "df": comparison.df,
+                "p": comparison.p,
+                "ci_low": comparison.interval[0],
+                "ci_high": comparison.interval[1],
+                "speedup": comparison.speedup,
+                "speedup_ci_low": comparison.speedup_interval.map(|interval| interval[0]),
+                "speedup_ci_high": comparison.speedup_interval.map(|interval| interval[1]),
+                "verdict": verdict(&comparison),
             });
             return Ok(writeln!(out, "{summary}")?);
         }
-        let time =
-            |value: f64| -> String { figure(value) + &unit.map_or(String::new(), |unit| format!(" {unit}")) };
+        let time = |value: f64| figure(value) + &unit.map_or(String::new(), |unit| format!(" {unit}"));
         for Side { letter, origin, timings, sample } in [&a, &b] {
-            let [mean, median, deviation]: [String; 3] =
-                [sample.mean, sample.median, sample.deviation].map(time);
+            let [mean, median, deviation] = [sample.mean, sample.median, sample.deviation].map(time);
             writeln!(out, "{letter}           {origin}")?;
             writeln!(
                 out,
@@ -109,53 +106,61 @@ impl Compare {
                 timings.noun()
             )?;
         }
-        let [difference, low, high, error]: [String; 4] =
-            [found.difference, found.interval[0], found.interval[1], found.standard_error].map(time);
+        let [difference, low, high, error] = [
+            comparison.difference,
+            comparison.interval[0],
+            comparison.interval[1],
+            comparison.standard_error,
+        ]
+        .map(time);
         writeln!(out, "A - B       {difference}, 95% interval {low} to {high}, standard error {error}")?;
-        if let Some(speedup) = found.speedup {
-            let interval: String = found
+        if let Some(speedup) = comparison.speedup {
+            let interval = comparison
                 .speedup_interval
                 .map_or("unbounded".to_owned(), |[low, high]| format!("{} to {}", figure(low), figure(high)));
             writeln!(out, "A / B       {}, 95% interval {interval}", figure(speedup))?;
         }
-        let p: String = match found.p {
+        let p = match comparison.p {
             ..1e-300 => "below 1e-300".to_owned(),
-            ..1e-3 => format!("{:.2e}", found.p),
+            ..1e-3 => format!("{:.2e}", comparison.p),
             p => figure(p),
         };
-        writeln!(out, "Welch       t {}, df {}, p {p}", figure(found.t), figure(found.df))?;
-        Ok(writeln!(out, "verdict     {}", verdict(&found))?)
+        writeln!(out, "Welch       t {}, df {}, p {p}", figure(comparison.t), figure(comparison.df))?;
+        Ok(writeln!(out, "verdict     {}", verdict(&comparison))?)
     }
 
+    /// Reads both sets of timings, in A's unit, and checks that each option applies to at least one file.
     fn sides(&self) -> Result<[Side; 2]> {
-        let mut a: Timings = self.read(0, &self.a)?;
-        let mut b: Timings = self.read(1, &self.b)?.converted(a.unit);
-        let either = |takes: fn(Form) -> bool| takes(a.form) || takes(b.form);
+        let mut a = self.read(0, &self.a)?;
+        let mut b = self.read(1, &self.b)?.converted(a.unit);
+        let either = |is_format: fn(Format) -> bool| is_format(a.format) || is_format(b.format);
         let series = [&self.method, &self.workload, &self.count, &self.speed, &self.size];
         ensure!(
-            self.column.is_empty() || either(|form| form == Form::Table),
+            self.column.is_empty() || either(|format| format == Format::Table),
             "--column is for plain tables, and neither file is one"
         );
         ensure!(
-            self.zone.is_empty() || either(|form| form == Form::Tracy),
+            self.zone.is_empty() || either(|format| format == Format::Tracy),
             "--zone is for Tracy's export, and neither file is one"
         );
         ensure!(
-            series.iter().all(|given| given.is_empty()) || either(|form| matches!(form, Form::Bench { .. })),
+            series.iter().all(|given| given.is_empty())
+                || either(|format| matches!(format, Format::Bench { .. })),
             "--method, --workload, --count, --speed and --size are for the output of `throng bench`, and neither file is that"
         );
         if let (Some(unit), None) | (None, Some(unit)) = (a.unit, b.unit) {
             eprintln!("warning: only one file names its unit, so both are taken to be in {}", unit.name);
         }
-        if [a.form, b.form] == [Form::Bench { is_scene: true }; 2] {
-            let shared: usize = a.values.len().min(b.values.len()).max(2);
+        // A scene changes as it runs, so only the rounds that both sides ran are compared.
+        if [a.format, b.format] == [Format::Bench { is_scene: true }; 2] {
+            let shared = a.values.len().min(b.values.len()).max(2);
             [&mut a, &mut b].into_iter().for_each(|timings| timings.values.truncate(shared));
         }
         Ok([Side::new("A", &self.a, a)?, Side::new("B", &self.b, b)?])
     }
 
-    /// `number` is 0 for A and 1 for B.
-    fn read(&self, number: usize, path: &Path) -> Result<Timings> {
+    /// Reads the timings of one side. `side` is 0 for A and 1 for B.
+    fn read(&self, side: usize, path: &Path) -> Result<Timings> {
         let options =
             [&self.column, &self.zone, &self.method, &self.workload, &self.count, &self.speed, &self.size];
         ensure!(
@@ -163,7 +168,7 @@ impl Compare {
             "give an option once for both files, or twice for A and then B"
         );
         let [column, zone, method, workload, count, speed, size] =
-            options.map(|given| given.get(number).or(given.first()).map(String::as_str));
+            options.map(|given| given.get(side).or(given.first()).map(String::as_str));
         let selection = Selection {
             column,
             zone,
@@ -176,14 +181,16 @@ impl Compare {
 
 impl Side {
     fn new(letter: &'static str, path: &Path, timings: Timings) -> Result<Self> {
-        let origin: String =
-            format!("{}: {}", path.display(), timings.part).trim_end_matches(": ").to_owned();
+        let origin = format!("{}: {}", path.display(), timings.part).trim_end_matches(": ").to_owned();
         ensure!(
-            timings.values.len() >= 2 || !matches!(timings.form, Form::Bench { .. }),
+            timings.values.len() >= 2 || !matches!(timings.format, Format::Bench { .. }),
             "{origin}: too few samples: a test needs 2 rounds; run the bench with a larger --budget, or more --rounds"
         );
-        let sample: Sample = Sample::of(&timings.values).with_context(|| origin.clone())?;
-        if !timings.are_rounds() && sample.count >= FEWEST_TO_TELL && sample.autocorrelation > CORRELATED {
+        let sample = Sample::of(&timings.values).with_context(|| origin.clone())?;
+        if !timings.are_rounds()
+            && sample.count >= MIN_SAMPLES_FOR_WARNING
+            && sample.autocorrelation > MAX_AUTOCORRELATION
+        {
             eprintln!(
                 "warning: {letter}'s successive samples are correlated ({:.2}), so the intervals are too narrow; compare the means of several runs",
                 sample.autocorrelation
@@ -196,10 +203,11 @@ impl Side {
     }
 }
 
-fn verdict(found: &Comparison) -> String {
-    let (faster, slower): (&str, &str) = if found.difference > 0.0 { ("B", "A") } else { ("A", "B") };
-    let percent = |ratio: f64| -> String { figure(100.0 * (ratio - 1.0)) };
-    match (found.is_significant(), found.speedup.zip(found.speedup_interval)) {
+/// Puts the comparison into one sentence.
+fn verdict(comparison: &Comparison) -> String {
+    let (faster, slower) = if comparison.difference > 0.0 { ("B", "A") } else { ("A", "B") };
+    let percent = |ratio: f64| figure(100.0 * (ratio - 1.0));
+    match (comparison.is_significant(), comparison.speedup.zip(comparison.speedup_interval)) {
         (false, Some((_, [low, high]))) if low < 1.0 && high > 1.0 => format!(
             "No clear difference: these samples fit anything from A being {}% faster to B being {}% faster.",
             percent(1.0 / low),
@@ -208,8 +216,11 @@ fn verdict(found: &Comparison) -> String {
         (false, _) => "No clear difference: the gap is within the noise.".to_owned(),
         (true, None) => format!("{faster} is faster than {slower}."),
         (true, Some((ratio, [low, high]))) => {
-            let [ratio, low, high] =
-                if found.difference > 0.0 { [ratio, low, high] } else { [ratio, high, low].map(f64::recip) };
+            let [ratio, low, high] = if comparison.difference > 0.0 {
+                [ratio, low, high]
+            } else {
+                [ratio, high, low].map(f64::recip)
+            };
             if ratio < 1.5 {
                 format!(
                     "{faster} is {}% faster than {slower} (95% interval {}% to {}%).",

@@ -1,4 +1,4 @@
-//! Lines and fields, as people and spreadsheets save them.
+//! Splits text into lines and fields, in the many ways that people and spreadsheets save tables.
 
 use std::{
     io::{self, Cursor, SeekFrom},
@@ -13,25 +13,25 @@ use crate::numbers;
 const MAX_LINES: usize = 20_000_000;
 const MAX_LINE_BYTES: usize = 1 << 16;
 
-/// A space stands for any run of blanks.
+/// The field separators. A space stands for any run of whitespace.
 const SEPARATORS: [char; 5] = ['\t', ';', '|', ',', ' '];
 
-/// The text of a box file or a file of timings.
+/// Reads the text of a box file or a file of timings.
 pub fn read(path: &Path) -> io::Result<String> {
     throng_files::text::read(path, MAX_LINES)
 }
 
-/// One line of a text, or the several that a row spans.
+/// One line of a text, or the several lines that a row with a quoted line break spans.
 #[derive(Clone, Copy)]
 pub struct Line<'a> {
-    /// From 1.
+    /// The line number, counted from 1.
     pub number: usize,
     pub text: &'a str,
-    /// From its start to the end of the file.
-    onwards: &'a str,
+    /// The text from the start of this line to the end of the file.
+    remainder: &'a str,
 }
 
-/// The lines that are left of a text. One ends in a line feed, a carriage return or both.
+/// An iterator over the lines of a text. A line ends in a line feed, a carriage return or both.
 #[derive(Clone)]
 pub struct Lines<'a> {
     number: usize,
@@ -47,22 +47,23 @@ impl<'a> Lines<'a> {
         Ok(lines)
     }
 
-    /// The row that starts at `line`, the last one taken. It goes on while a quoted field is open.
+    /// Returns the row that starts at `line`, which must be the line that was taken last. While a quoted
+    /// field is open, the row continues, and consumes further lines.
     pub fn row(&mut self, line: Line<'a>, separator: char, splitter: &mut Splitter<'a>) -> Result<Line<'a>> {
         if !line.text.contains('"') {
             return Ok(line);
         }
-        let window = &line.onwards[..line.onwards.floor_char_boundary(MAX_LINE_BYTES + 2)];
+        let window = &line.remainder[..line.remainder.floor_char_boundary(MAX_LINE_BYTES + 2)];
         let length = splitter.read(window, separator);
         let text = window[..length].trim_end_matches(['\r', '\n']);
-        // The csv crate forgives a stray quote, and would take the rows that follow for a part of its field.
+        // The csv crate accepts an unclosed quote, and would take the following rows for part of that field.
         let is_closed = |field: &str| text.contains(&format!("\"{}\"", field.replace('"', "\"\"")));
         ensure!(
             splitter.record.iter().filter(|field| field.contains(['\r', '\n'])).all(is_closed),
             "line {}: a quote opens a field and none closes it; within a quoted field, write a quote twice",
             line.number
         );
-        while line.onwards.len() - self.rest.len() < text.len() {
+        while line.remainder.len() - self.rest.len() < text.len() {
             self.next();
         }
         Ok(Line { text, ..line })
@@ -73,16 +74,17 @@ impl<'a> Iterator for Lines<'a> {
     type Item = Line<'a>;
 
     fn next(&mut self) -> Option<Line<'a>> {
-        let onwards = Some(self.rest).filter(|rest| !rest.is_empty())?;
-        let length = onwards.bytes().position(|byte| matches!(byte, b'\r' | b'\n')).unwrap_or(onwards.len());
-        let (text, end) = onwards.split_at(length);
+        let remainder = Some(self.rest).filter(|rest| !rest.is_empty())?;
+        let length =
+            remainder.bytes().position(|byte| matches!(byte, b'\r' | b'\n')).unwrap_or(remainder.len());
+        let (text, end) = remainder.split_at(length);
         self.rest = end.strip_prefix("\r\n").or(end.get(1..)).unwrap_or_default();
         self.number += 1;
-        Some(Line { number: self.number, text, onwards })
+        Some(Line { number: self.number, text, remainder })
     }
 }
 
-/// Splits rows into fields. It keeps a reader for each separator, as one is slow to build.
+/// Splits rows into fields. It keeps a CSV reader for each separator, because a reader is slow to build.
 #[derive(Default)]
 pub struct Splitter<'a> {
     readers: [Option<Reader<Cursor<&'a str>>>; SEPARATORS.len()],
@@ -90,9 +92,9 @@ pub struct Splitter<'a> {
 }
 
 impl<'a> Splitter<'a> {
-    /// A row's fields, without quotes, and as they stand otherwise.
-    pub fn raw(&mut self, row: &'a str, separator: char) -> Vec<&str> {
-        // Only a quoted field can hold a blank, and without one the blanks may be of any kind.
+    /// Returns a row's fields, unquoted but not trimmed.
+    pub fn split_raw(&mut self, row: &'a str, separator: char) -> Vec<&str> {
+        // Without quotes no field can contain a space, so any whitespace separates.
         if separator == ' ' && !row.contains('"') {
             return row.split_whitespace().collect();
         }
@@ -100,17 +102,17 @@ impl<'a> Splitter<'a> {
         self.record.iter().filter(|field| separator != ' ' || !field.is_empty()).collect()
     }
 
-    /// A row's fields, without the blanks round each, and without empty ones at the end.
+    /// Returns a row's fields, unquoted and trimmed, without the empty ones at the end.
     pub fn split(&mut self, row: &'a str, separator: char) -> Vec<&str> {
-        let mut fields = self.raw(row, separator);
-        tidy(&mut fields);
+        let mut fields = self.split_raw(row, separator);
+        trim_fields(&mut fields);
         fields
     }
 
-    /// Reads the first record of `text`, and tells how many bytes it took.
+    /// Reads the first record of `text` into `self.record`, and returns its length in bytes.
     fn read(&mut self, text: &'a str, separator: char) -> usize {
-        let place = SEPARATORS.iter().position(|&known| known == separator).expect("it is a separator");
-        let reader = self.readers[place].get_or_insert_with(|| {
+        let index = SEPARATORS.iter().position(|&known| known == separator).expect("it is a separator");
+        let reader = self.readers[index].get_or_insert_with(|| {
             let mut builder = ReaderBuilder::new();
             builder.delimiter(separator as u8).has_headers(false).flexible(true).buffer_capacity(256);
             builder.from_reader(Cursor::new(""))
@@ -122,29 +124,31 @@ impl<'a> Splitter<'a> {
     }
 }
 
-/// What comes before any `#` outside quotes, unless that starts a spreadsheet's word for a failed cell. Of a
-/// Markdown fence, nothing.
+/// Returns `line` without its comment. A comment starts at a `#` outside quotes, unless that begins a
+/// spreadsheet error such as `#N/A`. A Markdown code fence counts as all comment.
 pub fn uncommented(line: &str) -> &str {
     if line.starts_with("```") {
         return "";
     }
     let mut is_quoted = false;
-    let comment = line.bytes().enumerate().position(|(place, byte)| {
+    let comment = line.bytes().enumerate().position(|(index, byte)| {
         is_quoted ^= byte == b'"';
-        byte == b'#' && !is_quoted && !is_failed_cell(&line[place..])
+        byte == b'#' && !is_quoted && !is_spreadsheet_error(&line[index..])
     });
     &line[..comment.unwrap_or(line.len())]
 }
 
-/// What a comment says, if the line is one. NumPy and others write a header so.
+/// Returns the text of the comment, if the whole line is one. NumPy and others write a header as a comment.
 pub fn comment(line: &str) -> Option<&str> {
     let line = line.trim_start();
-    let text = line.strip_prefix(['#', '%']).or(line.strip_prefix("//")).filter(|_| !is_failed_cell(line))?;
+    let text =
+        line.strip_prefix(['#', '%']).or(line.strip_prefix("//")).filter(|_| !is_spreadsheet_error(line))?;
     Some(text.trim_start_matches(['#', '%']))
 }
 
-/// The parts of a comment of which one may be a header, as in `columns: x y` and `x y: metres`. A last word in
-/// brackets is left out if it is the only such, as in `x y (metres)`.
+/// Splits a comment at colons into clauses, of which one may be a header, as in `columns: x y` and
+/// `x y: metres`. A note in brackets at the end is left out if it is the clause's only one, as in
+/// `x y (metres)`.
 pub fn clauses(comment: &str) -> impl Iterator<Item = &str> {
     comment.split(": ").map(|clause| match clause.split_once(" (") {
         Some((names, note)) if !note.contains('(') && note.trim_end().ends_with(')') => names,
@@ -152,51 +156,53 @@ pub fn clauses(comment: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// Drops the comment at the end of a row in which names may hold `#`. It starts at the first `#` in a field
-/// for whose place `is_no_name` holds.
-pub fn drop_comment(fields: &mut Vec<&str>, is_no_name: impl Fn(usize) -> bool) {
-    let comment = fields.iter().enumerate().find_map(|(place, field)| {
+/// Removes the comment from the end of a row in which names may contain `#`. The comment starts at the first
+/// `#` in a field for whose index `may_start_comment` is true.
+pub fn drop_comment(fields: &mut Vec<&str>, may_start_comment: impl Fn(usize) -> bool) {
+    let comment = fields.iter().enumerate().find_map(|(index, field)| {
         let (before, comment) = field.split_at(field.find('#')?);
-        (!is_failed_cell(comment) && is_no_name(place)).then_some((place, before))
+        (!is_spreadsheet_error(comment) && may_start_comment(index)).then_some((index, before))
     });
-    if let Some((place, before)) = comment {
-        fields.truncate(place);
+    if let Some((index, before)) = comment {
+        fields.truncate(index);
         fields.push(before);
-        tidy(fields);
+        trim_fields(fields);
     }
 }
 
-/// A line without what it has between quotes, for telling its separator.
+/// Returns `line` with each quoted stretch replaced by `_`, for detecting its separator.
 pub fn outside_quotes(line: &str) -> String {
     line.split('"').step_by(2).collect::<Vec<&str>>().join("_")
 }
 
-/// Whether each comma is in a word that is a number, so that spaces may be what separates the fields.
+/// Whether every comma could be the decimal mark of a number, so that spaces may be what separates the
+/// fields.
 pub fn has_only_decimal_commas(line: &str) -> bool {
     let is_decimal =
-        |word: &str| word.trim_matches(',').matches(',').count() == 1 && numbers::starts_like_one(word);
+        |word: &str| word.trim_matches(',').matches(',').count() == 1 && numbers::starts_like_number(word);
     line.split_whitespace().all(|word| is_decimal(word) || !word.contains(','))
 }
 
-/// Without blanks, and without the quotes that are left where a blank came before them.
+/// Trims whitespace and quotes from a field. The CSV reader leaves the quotes on if a space comes before
+/// them.
 pub fn unquoted(field: &str) -> &str {
     field.trim().trim_matches('"').trim()
 }
 
-fn tidy(fields: &mut Vec<&str>) {
+fn trim_fields(fields: &mut Vec<&str>) {
     fields.iter_mut().for_each(|field| *field = unquoted(field));
     while fields.last() == Some(&"") {
         fields.pop();
     }
 }
 
-/// Whether it stands where a number is missing, and so is no column's name.
-pub fn is_gap(field: &str) -> bool {
-    is_failed_cell(field)
-        || ["na", "n/a", "null", "none", "-", "?"].iter().any(|gap| gap.eq_ignore_ascii_case(field))
+/// Whether the field is a placeholder for a missing number, and so is not a column's name.
+pub fn is_missing_value(field: &str) -> bool {
+    is_spreadsheet_error(field)
+        || ["na", "n/a", "null", "none", "-", "?"].iter().any(|word| word.eq_ignore_ascii_case(field))
 }
 
-fn is_failed_cell(text: &str) -> bool {
+fn is_spreadsheet_error(text: &str) -> bool {
     ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"]
         .iter()
         .any(|error| text.starts_with(error))

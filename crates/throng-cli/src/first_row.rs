@@ -1,4 +1,4 @@
-//! Whether a table's first row is its header, where the file does not show that.
+//! The options that say whether a table's first row is a header, for files that do not show it.
 
 use anyhow::{Result, bail};
 use clap::Args;
@@ -14,8 +14,11 @@ pub struct FirstRow {
 }
 
 impl FirstRow {
-    /// Whether a first row that would pass for data is a header. pandas writes `0,1,2,3` over columns without
-    /// names, and leaves the cell over its index empty.
+    /// Decides whether a first row that could pass for data is a header. It is an error if neither the
+    /// options nor the row can tell.
+    ///
+    /// pandas writes `0,1,2,3` over columns without names. If it also writes its index, the first cell is
+    /// empty, which settles the question.
     pub fn is_header(self, cells: &[&str]) -> Result<bool> {
         if self.header || self.no_header {
             return Ok(self.header);
@@ -23,7 +26,7 @@ impl FirstRow {
         let labels = cells.iter().skip_while(|cell| cell.is_empty());
         let width = labels.clone().count();
         let counts_from = |start: usize| labels.clone().zip(start..).all(|(cell, n)| *cell == n.to_string());
-        // A lone 1 is too likely a value.
+        // `1` and `1,2` are too likely to be values.
         if width == 0 || !(counts_from(0) || width > 2 && counts_from(1)) {
             return Ok(false);
         }

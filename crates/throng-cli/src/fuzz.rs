@@ -1,4 +1,5 @@
-//! Every reader of ours, given good files that were damaged at random. `FUZZ_SECONDS=600` goes on for so long.
+//! Fuzzes every parser with valid files that were damaged at random. `FUZZ_SECONDS=600` runs it for ten
+//! minutes.
 
 use std::{
     env, panic,
@@ -10,7 +11,7 @@ use rand_pcg::Pcg32;
 use throng_scenes::{AnyScene, Settings};
 
 use crate::{
-    box_file::{Boxes, Table},
+    box_file::{BoxTable, Boxes},
     first_row::FirstRow,
     method::TunedMethod,
     timings::{self, Selection},
@@ -40,7 +41,7 @@ const SAMPLES: [&str; 16] = [
 ];
 
 #[rustfmt::skip]
-const SCRAPS: [&str; 36] = [
+const TOKENS: [&str; 36] = [
     ",", ";", "|", "\t", " ", "\n", "\r", "\"", "#", ":", "=", "-", ".", "{", "}", "[", "]", "`", "\\", "\0", "\u{FEFF}",
     "\u{2212}", "µs", "É", "0", "99999999999999999999", "e38", "e-45", "e999", "NaN", "inf", "null", "Total", "#N/A",
     "src_line", "X",
@@ -50,11 +51,13 @@ const SCRAPS: [&str; 36] = [
 fn no_file_makes_a_reader_panic_or_pass_on_a_bad_value() {
     let time: Option<Duration> =
         env::var("FUZZ_SECONDS").ok().map(|text| Duration::from_secs(text.parse().unwrap()));
-    let (start, mut accepted, mut files): (Instant, [u64; 4], u64) = (Instant::now(), [0; 4], 0);
+    let start = Instant::now();
+    let mut accepted: [u64; 4] = [0; 4];
+    let mut files: u64 = 0;
     while time.map_or(files < FILES, |time| start.elapsed() < time) {
-        let bytes: Vec<u8> = damaged(&mut Pcg32::seed_from_u64(files));
+        let bytes = damaged(&mut Pcg32::seed_from_u64(files));
         let outcome = panic::catch_unwind(|| read(bytes.clone()));
-        let outcome: [bool; 4] = outcome.unwrap_or_else(|_| panic!("in \"{}\"", bytes.escape_ascii()));
+        let outcome = outcome.unwrap_or_else(|_| panic!("in \"{}\"", bytes.escape_ascii()));
         accepted.iter_mut().zip(outcome).for_each(|(count, is_read)| *count += u64::from(is_read));
         files += 1;
     }
@@ -65,8 +68,8 @@ fn no_file_makes_a_reader_panic_or_pass_on_a_bad_value() {
 fn damaged(rng: &mut Pcg32) -> Vec<u8> {
     let mut bytes: Vec<u8> = SAMPLES.choose(rng).unwrap().as_bytes().into();
     for _ in 0..*[1, 1, 2, 3, 8].choose(rng).unwrap() {
-        let donor: &[u8] = SAMPLES.choose(rng).unwrap().as_bytes();
-        let graft: Vec<u8> = match rng.random_range(0..8) {
+        let donor = SAMPLES.choose(rng).unwrap().as_bytes();
+        let replacement = match rng.random_range(0..8) {
             0 => vec![rng.random()],
             1 => Vec::new(),
             2 => donor
@@ -75,32 +78,34 @@ fn damaged(rng: &mut Pcg32) -> Vec<u8> {
                 .take(rng.random_range(1..40))
                 .copied()
                 .collect(),
-            _ => SCRAPS.choose(rng).unwrap().as_bytes().into(),
+            _ => TOKENS.choose(rng).unwrap().as_bytes().into(),
         };
-        let start: usize = rng.random_range(0..=bytes.len());
-        let end: usize = bytes.len().min(start + [0, 0, 1, 2, 20, 2000].choose(rng).unwrap());
-        bytes.splice(start..end, graft);
+        let start = rng.random_range(0..=bytes.len());
+        let end = bytes.len().min(start + [0, 0, 1, 2, 20, 2000].choose(rng).unwrap());
+        bytes.splice(start..end, replacement);
     }
     bytes
 }
 
-/// Gives the file to each reader, and tells which took it.
+/// Gives the file to the parsers of boxes, timings, scenes and methods, and returns which of them accepted
+/// it.
 fn read(bytes: Vec<u8>) -> [bool; 4] {
     let Ok(text) = throng_files::text::decode(bytes) else { return [false; 4] };
     let first_row = FirstRow { header: text.len() % 5 == 0, no_header: text.len() % 5 == 1 };
-    let boxes = Table::parse(&text, first_row).map(|table| match table.narrowed() {
+    let boxes = BoxTable::parse(&text, first_row).map(|table| match table.to_boxes() {
         Boxes::D2(boxes) => assert!(boxes.iter().all(|bounds| bounds.validate().is_ok())),
         Boxes::D3(boxes) => assert!(boxes.iter().all(|bounds| bounds.validate().is_ok())),
     });
-    let timings: [bool; 3] = [None, Some("new"), Some("2")].map(|column| {
+    let timings = [None, Some("new"), Some("2")].map(|column| {
         let timings = timings::parse(&text, &Selection { column, zone: None, series: [None; 5], first_row });
         timings.map(|timings| assert!(timings.values.iter().all(|value| value.is_finite()))).is_ok()
     });
     let scene =
         AnyScene::from_json(&text).and_then(|scene| scene.start(&Settings::default())).map(|mut scene| {
             scene.step().unwrap();
-            scene
-                .for_each_body(&mut |at, velocity| assert!(at.iter().chain(velocity).all(|x| x.is_finite())));
+            scene.for_each_body(&mut |position, velocity| {
+                assert!(position.iter().chain(velocity).all(|x| x.is_finite()))
+            });
         });
     [boxes.is_ok(), timings[0], scene.is_ok(), text.parse::<TunedMethod>().is_ok()]
 }

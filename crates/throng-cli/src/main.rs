@@ -3,6 +3,7 @@
 mod bench;
 mod box_file;
 mod compare;
+mod csv_output;
 mod fields;
 mod first_row;
 #[cfg(test)]
@@ -17,7 +18,6 @@ mod picture;
 mod report;
 mod run;
 mod signals;
-mod tables;
 mod timings;
 
 use std::{
@@ -31,7 +31,7 @@ use throng_lab::TrackingAllocator;
 use throng_scenes::BUILT_IN;
 
 #[global_allocator]
-static HEAP: TrackingAllocator = TrackingAllocator::ending_with(memory::end);
+static HEAP: TrackingAllocator = TrackingAllocator::with_failure_handler(memory::exit_out_of_memory);
 
 /// Throng, a physics engine for scenes where tens of thousands of things move at once.
 #[derive(Parser)]
@@ -59,7 +59,8 @@ fn main() -> ExitCode {
     ExitCode::FAILURE
 }
 
-/// Whether a reader such as `head` has seen enough. An output file's error is reworded, so it has no system's code.
+/// Whether the error means that a reader such as `head` has closed standard output. The error of an output
+/// file is reworded and loses its OS error code, so a broken pipe there is still a failure.
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
     let cause = error.downcast_ref::<io::Error>();
     cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe && cause.raw_os_error().is_some())

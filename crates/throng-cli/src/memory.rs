@@ -1,25 +1,26 @@
-//! Ending with an error, and not an abort or a kill, when a job needs more memory than the process can get.
+//! Makes a job that needs too much memory end with an error message, rather than abort or be killed.
 
 use std::{process, sync::Once};
 
 use anyhow::{Result, ensure};
 use throng_lab::{
-    Shortage,
+    AllocationFailure,
     text::{bytes, grouped},
 };
 
 use crate::HEAP;
 
-/// How many things are built to learn what each takes.
-const SAMPLE: usize = 10_000;
+/// How many bodies or boxes are built to estimate the memory that each takes.
+const SAMPLE_COUNT: usize = 10_000;
 
-/// Smaller jobs run out of memory soon enough by themselves.
-const LEAST_TO_CHECK: usize = 50 * SAMPLE;
+/// Smaller counts are not checked in advance: if they do not fit, they soon run out of memory anyway.
+const MIN_CHECKED_COUNT: usize = 50 * SAMPLE_COUNT;
 
-/// What the allocator calls, so it must not allocate. Drafts have no names, so nothing is left to remove.
-pub fn end(Shortage { live_bytes, wanted_bytes }: Shortage) -> ! {
-    static SAID: Once = Once::new();
-    SAID.call_once(|| {
+/// The allocator's failure handler, which must not allocate. Drafts of output files have no names in the file
+/// system, so nothing needs cleaning up.
+pub fn exit_out_of_memory(AllocationFailure { live_bytes, wanted_bytes }: AllocationFailure) -> ! {
+    static REPORTED: Once = Once::new();
+    REPORTED.call_once(|| {
         eprintln!(
             "error: out of memory: this process holds {} MB and cannot get {} MB more; \
              try a smaller count or file, or allow it more memory",
@@ -30,43 +31,51 @@ pub fn end(Shortage { live_bytes, wanted_bytes }: Shortage) -> ! {
     process::exit(1)
 }
 
-/// Linux grants memory that it does not have, and kills the process that uses it. Other systems refuse a
-/// request or swap.
+/// Limits the heap to the least of the machine's available memory, the cgroup's, and the process's resource
+/// limits.
+///
+/// Linux overcommits: it grants memory that it does not have, and kills the process that uses it. Other
+/// systems refuse the request or swap, so they need no limit.
 #[cfg(target_os = "linux")]
 pub fn set_limit() {
     use rustix::process::{Resource, getrlimit};
     use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 
     let mut system = System::new();
-    let own = Pid::from_u32(process::id());
+    let pid = Pid::from_u32(process::id());
     system.refresh_memory();
-    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[own]), false, ProcessRefreshKind::nothing());
-    // Without /proc there are no figures, and without the total the cgroups cannot be asked for.
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, ProcessRefreshKind::nothing());
+    // Without /proc there are no figures, and the cgroup limits cannot be queried unless the total is known.
     let is_known = system.total_memory() > 0;
     let machine = is_known.then(|| system.available_memory() + system.free_swap());
-    let group = is_known.then(|| system.process(own)?.cgroup_limits().or_else(|| system.cgroup_limits()));
-    // A group's own figure for free memory counts its file cache as used.
-    let group = group.flatten().map(|group| group.total_memory.saturating_sub(group.rss) + group.free_swap);
+    let cgroup = is_known.then(|| system.process(pid)?.cgroup_limits().or_else(|| system.cgroup_limits()));
+    // A cgroup's own figure for free memory counts its file cache as used, so subtract only its resident set.
+    let cgroup =
+        cgroup.flatten().map(|cgroup| cgroup.total_memory.saturating_sub(cgroup.rss) + cgroup.free_swap);
     let caps = [Resource::As, Resource::Data].map(|resource| getrlimit(resource).current);
-    if let Some(least) = caps.into_iter().chain([machine, group]).flatten().min() {
-        HEAP.set_limit(least.try_into().unwrap_or(usize::MAX));
+    if let Some(min_bytes) = caps.into_iter().chain([machine, cgroup]).flatten().min() {
+        HEAP.set_limit(min_bytes.try_into().unwrap_or(usize::MAX));
     }
 }
 
 #[cfg(not(target_os = "linux"))]
 pub fn set_limit() {}
 
-/// Refuses at once a count that is sure not to fit, by what `build` takes for a small one.
+/// Fails at once if `count` bodies or boxes are sure not to fit in memory. The estimate is scaled up from
+/// what `build` allocates for a small count.
 pub fn check_count<T>(count: usize, build: impl FnOnce(usize) -> T) -> Result<()> {
-    let Some(room) = HEAP.room().filter(|_| count >= LEAST_TO_CHECK) else { return Ok(()) };
-    // Up to half of a growing buffer is spare.
-    let least = (HEAP.measure(|| build(SAMPLE)).1.peak_bytes / 2).saturating_mul(count / SAMPLE);
+    let Some(available_bytes) = HEAP.available_bytes().filter(|_| count >= MIN_CHECKED_COUNT) else {
+        return Ok(());
+    };
+    // Up to half of a growing buffer is spare capacity, so half of the peak is a lower bound.
+    let min_bytes =
+        (HEAP.measure(|| build(SAMPLE_COUNT)).1.peak_bytes / 2).saturating_mul(count / SAMPLE_COUNT);
     ensure!(
-        least <= room,
+        min_bytes <= available_bytes,
         "out of memory: a count of {} needs more than {}, and this process can get {}",
         grouped(count),
-        bytes(least),
-        bytes(room)
+        bytes(min_bytes),
+        bytes(available_bytes)
     );
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! A method as it is typed: a name, and any parameters, as in `quadtree:capacity=8:max-depth=6`.
+//! Parses a method from the command line: a name and any parameters, as in `quadtree:capacity=8:max-depth=6`.
 
 use std::str::FromStr;
 
@@ -11,6 +11,7 @@ pub const HELP: &str = "auto, brute, quadtree or octree, loose, sweep, grid, has
 
 #[derive(Clone)]
 pub struct TunedMethod {
+    /// The method as it was typed.
     pub text: String,
     pub method: Method,
     pub tuning: Tuning,
@@ -27,7 +28,7 @@ impl FromStr for TunedMethod {
 
     fn from_str(text: &str) -> Result<Self> {
         let mut parts = text.split(':');
-        let name: &str = parts.next().unwrap_or_default();
+        let name = parts.next().unwrap_or_default();
         let Some(method) = Method::named(name) else {
             let names: Vec<&str> = Method::ALL.iter().map(|method| method.name()).collect();
             bail!(
@@ -37,15 +38,17 @@ impl FromStr for TunedMethod {
         };
         let mut tuning = Tuning::new();
         for part in parts {
-            let (key, value): (&str, &str) = part.split_once('=').unwrap_or((part, ""));
+            let (key, value) = part.split_once('=').unwrap_or((part, ""));
             tuning = match parameters(method) {
                 [] => bail!("{name} has no parameters"),
                 known if !known.contains(&key) => {
                     bail!("{name} has no parameter `{key}`, only {}", known.join(", "))
                 }
-                _ => set(tuning, key, value).with_context(|| format!("`{value}` is no value for {key}"))?,
+                _ => with_parameter(tuning, key, value)
+                    .with_context(|| format!("`{value}` is no value for {key}"))?,
             };
         }
+        // A finder checks that the values are in range.
         PairFinder::<3>::new().set_tuning(tuning)?;
         Ok(Self { text: text.to_owned(), method, tuning })
     }
@@ -63,7 +66,8 @@ fn parameters(method: Method) -> &'static [&'static str] {
     }
 }
 
-fn set(tuning: Tuning, key: &str, value: &str) -> Option<Tuning> {
+/// Returns `tuning` with one parameter set, or `None` if the key is unknown or the value does not parse.
+fn with_parameter(tuning: Tuning, key: &str, value: &str) -> Option<Tuning> {
     Some(match key {
         "capacity" => tuning.capacity(value.parse().ok()?),
         "max-depth" => tuning.max_depth(value.parse().ok()?),

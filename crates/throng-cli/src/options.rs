@@ -1,4 +1,4 @@
-//! The options that choose how work is done.
+//! The options that several commands share: the method, the threads, the SIMD path and the pair limit.
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
@@ -9,7 +9,7 @@ use crate::method::{self, TunedMethod};
 
 const PAIR_LIMIT_HELP: &str = "Give up when more than this many pairs of boxes overlap at once";
 
-/// Those of a command that uses one method.
+/// The options of a command that uses one method.
 #[derive(Args)]
 pub struct Options {
     #[arg(long, value_name = "NAME", help = format!("How to find pairs: {} [default: auto]", method::HELP))]
@@ -39,9 +39,10 @@ enum SimdName {
 }
 
 impl Options {
-    /// `base` has the settings for which no option is given.
+    /// Returns `base`, overridden by the options that were given. The threads default to all, whatever `base`
+    /// has.
     pub fn settings(&self, base: Settings) -> Result<Settings> {
-        let threads: Threads = self.threads.map_or_else(|| Ok(Threads::all()), Threads::new)?;
+        let threads = self.threads.map_or_else(|| Ok(Threads::all()), Threads::new)?;
         let (method, tuning) =
             self.method.as_ref().map_or((base.method, base.tuning), |given| (given.method, given.tuning));
         Ok(self.common.settings(Settings { threads, method, tuning, ..base }))
@@ -49,9 +50,9 @@ impl Options {
 }
 
 impl CommonOptions {
-    /// Likewise.
+    /// Returns `base`, overridden by the options that were given.
     pub fn settings(&self, base: Settings) -> Settings {
-        let simd: Simd = match self.simd {
+        let simd = match self.simd {
             None => base.simd,
             Some(SimdName::Auto) => Simd::Auto,
             Some(SimdName::Baseline) => Simd::Baseline,

@@ -1,10 +1,10 @@
-//! `throng pairs`.
+//! The `throng pairs` command, which prints the overlapping pairs in a box file.
 
 use std::{io::Write, path::PathBuf};
 
 use anyhow::{Result, bail};
 use clap::Args;
-use throng_pairs::{Aabb, Error, PairFinder};
+use throng_pairs::{Aabb, Error};
 use throng_scenes::Settings;
 
 use crate::{
@@ -28,7 +28,7 @@ pub struct Pairs {
 
 impl Pairs {
     pub fn execute(&self, out: &mut dyn Write) -> Result<()> {
-        let settings: Settings = self.options.settings(Settings::default())?;
+        let settings = self.options.settings(Settings::default())?;
         match box_file::read(&self.file, self.first_row)? {
             Boxes::D2(boxes) => self.print(&boxes, settings, out),
             Boxes::D3(boxes) => self.print(&boxes, settings, out),
@@ -41,15 +41,15 @@ impl Pairs {
         settings: Settings,
         out: &mut dyn Write,
     ) -> Result<()> {
-        let mut finder: PairFinder<N> = settings.finder()?;
-        let pairs: &[[u32; 2]] = match finder.find(boxes) {
+        let mut finder = settings.finder()?;
+        let pairs = match finder.find(boxes) {
             Err(error @ Error::TooManyPairs { .. }) => bail!("{error}; --pair-limit raises it"),
             found => found?,
         };
         if self.count {
             return Ok(writeln!(out, "{}", pairs.len())?);
         }
-        let mut sorted: Vec<[u32; 2]> = pairs.to_vec();
+        let mut sorted = pairs.to_vec();
         sorted.sort_unstable();
         Ok(sorted.iter().try_for_each(|[i, j]| writeln!(out, "{i},{j}"))?)
     }

@@ -10,7 +10,8 @@ use throng::{StepStats, StepTimes};
 use throng_lab::{Summary, Usage, bench::samples::Samples, text::bytes};
 use throng_scenes::{EventCounts, Settings, Simulation};
 
-/// `throng compare` tests the means of this many stretches of a run, as successive steps are correlated.
+/// A run is cut into this many rounds. `throng compare` tests their means, because the times of successive
+/// steps are correlated.
 const ROUNDS: usize = 10;
 
 pub struct Report {
@@ -21,15 +22,15 @@ pub struct Report {
     steps: Vec<Duration>,
     /// Each stage's name and its time over all steps.
     stages: Vec<(&'static str, Duration)>,
-    /// Of building the world, and of all steps.
+    /// The heap usage of building the world and of all steps.
     memory: Usage,
     step_allocations: usize,
-    /// From 1, or 0 if none did.
+    /// The last step that allocated, counted from 1, or 0 if none did.
     last_allocating_step: usize,
 }
 
 impl Report {
-    pub fn new(scene: String, method: String, settings: &Settings, building: Usage) -> Self {
+    pub fn new(scene: String, method: String, settings: &Settings, build_usage: Usage) -> Self {
         let stages: Vec<(&str, Duration)> = StepTimes::default().stages().collect();
         Self {
             scene,
@@ -38,7 +39,7 @@ impl Report {
             threads: settings.threads.count(),
             steps: Vec::new(),
             stages,
-            memory: building,
+            memory: build_usage,
             step_allocations: 0,
             last_allocating_step: 0,
         }
@@ -54,7 +55,7 @@ impl Report {
         self.stages.iter_mut().zip(stats.times.stages()).for_each(|(sum, (_, time))| sum.1 += time);
     }
 
-    /// Each stage's mean, in milliseconds.
+    /// Returns each stage's name and its mean time per step, in milliseconds.
     fn stage_means(&self) -> impl Iterator<Item = (&'static str, f64)> {
         self.stages
             .iter()
@@ -65,16 +66,17 @@ impl Report {
         self.step_allocations as f64 / self.steps.len().max(1) as f64
     }
 
-    /// In milliseconds.
+    /// Returns the mean time of a step in each round, in milliseconds.
     fn round_means(&self) -> Vec<f64> {
-        let (steps, rounds): (usize, usize) = (self.steps.len(), ROUNDS.min(self.steps.len()));
+        let steps = self.steps.len();
+        let rounds = ROUNDS.min(self.steps.len());
         let round = |number: usize| &self.steps[steps * number / rounds..steps * (number + 1) / rounds];
         (0..rounds).map(|number| Summary::of(round(number).iter().copied()).mean).collect()
     }
 
     pub fn write_json(&self, out: &mut dyn Write, simulation: &dyn Simulation) -> Result<()> {
-        let (Summary { mean, median, p95, worst }, stats) =
-            (Summary::of(self.steps.iter().copied()), simulation.stats());
+        let Summary { mean, median, p95, worst } = Summary::of(self.steps.iter().copied());
+        let stats = simulation.stats();
         let EventCounts {
             trigger_enter,
             trigger_exit,
@@ -83,7 +85,7 @@ impl Report {
             particle_enter,
             particle_exit,
         } = simulation.event_counts();
-        let summary: Value = json!({
+        let summary = json!({
             "version": Samples::VERSION,
             "scene": self.scene,
             "dimensions": simulation.dimensions(),
@@ -122,8 +124,8 @@ impl Report {
     }
 
     pub fn write_text(&self, out: &mut dyn Write, simulation: &dyn Simulation) -> Result<()> {
-        let (Summary { mean, median, p95, worst }, stats) =
-            (Summary::of(self.steps.iter().copied()), simulation.stats());
+        let Summary { mean, median, p95, worst } = Summary::of(self.steps.iter().copied());
+        let stats = simulation.stats();
         let EventCounts {
             trigger_enter,
             trigger_exit,
@@ -134,12 +136,17 @@ impl Report {
         } = simulation.event_counts();
         let stages: Vec<String> =
             self.stage_means().map(|(name, mean)| format!("{name} {mean:.3}")).collect();
-        let (bodies, dimensions, steps) =
-            (simulation.body_count(), simulation.dimensions(), self.steps.len());
-        let particles: usize = simulation.particle_count();
-        let others: String =
+        let bodies = simulation.body_count();
+        let dimensions = simulation.dimensions();
+        let steps = self.steps.len();
+        let particles = simulation.particle_count();
+        let particles_note =
             if particles > 0 { format!(" and {particles} particles") } else { String::new() };
-        writeln!(out, "scene       {}: {bodies} bodies{others} in {dimensions}D, {steps} steps", self.scene)?;
+        writeln!(
+            out,
+            "scene       {}: {bodies} bodies{particles_note} in {dimensions}D, {steps} steps",
+            self.scene
+        )?;
         writeln!(
             out,
             "engine      method {}, simd {}, threads {} ({} used)",
@@ -147,14 +154,14 @@ impl Report {
         )?;
         writeln!(out, "step, ms    mean {mean:.3}, median {median:.3}, p95 {p95:.3}, worst {worst:.3}")?;
         writeln!(out, "stages, ms  {}", stages.join(", "))?;
-        let [live, peak]: [String; 2] = [self.memory.kept_bytes, self.memory.peak_bytes].map(bytes);
-        let calm: String = match self.last_allocating_step {
+        let [live, peak] = [self.memory.kept_bytes, self.memory.peak_bytes].map(bytes);
+        let last_allocation = match self.last_allocating_step {
             0 => String::new(),
             step => format!(", the last in step {step}"),
         };
         writeln!(
             out,
-            "memory      {live} live, {peak} at the peak; {:.2} allocations a step{calm}",
+            "memory      {live} live, {peak} at the peak; {:.2} allocations a step{last_allocation}",
             self.allocations_per_step()
         )?;
         writeln!(

@@ -1,4 +1,4 @@
-//! `throng run`.
+//! The `throng run` command, which steps a scene and writes its results.
 
 use std::{
     io::Write,
@@ -11,20 +11,18 @@ use clap::{Args, value_parser};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use throng_exec::{frame_mark, plot};
 use throng_files::MAX_BYTES;
-use throng_lab::Usage;
-use throng_scenes::{AnyScene, BUILT_IN, Bounds, BuiltIn, SceneError, Settings, Simulation};
+use throng_scenes::{AnyScene, BUILT_IN, BuiltIn, SceneError, Settings, Simulation};
 
 use crate::{
-    HEAP, memory,
+    HEAP, csv_output, memory,
     options::Options,
     outputs::Outputs,
-    picture::{self, Film},
+    picture::{self, GifRecorder},
     report::Report,
-    tables,
 };
 
 /// A run that ends sooner shows no progress bar.
-const PATIENCE: Duration = Duration::from_millis(500);
+const PROGRESS_DELAY: Duration = Duration::from_millis(500);
 
 #[derive(Args)]
 pub struct Run {
@@ -71,32 +69,32 @@ impl Run {
             input,
             [&self.events, &self.state, &self.save, &self.png, &self.gif].into_iter().flatten(),
         )?;
-        let (name, scene): (String, AnyScene) = (self.scene.display().to_string(), self.load()?);
-        let settings: Settings =
-            self.options.settings(scene.own_settings().with_context(|| name.clone())?)?;
-        let (simulation, building): (_, Usage) = HEAP.measure(|| scene.start(&settings));
+        let name = self.scene.display().to_string();
+        let scene = self.load()?;
+        let settings = self.options.settings(scene.own_settings().with_context(|| name.clone())?)?;
+        let (simulation, build_usage) = HEAP.measure(|| scene.start(&settings));
         drop(scene);
-        let mut simulation: Box<dyn Simulation> = simulation.with_context(|| name.clone())?;
+        let mut simulation = simulation.with_context(|| name.clone())?;
 
-        let method: &str = self.options.method.as_ref().map_or(settings.method.name(), |method| &method.text);
-        let mut report = Report::new(name, method.into(), &settings, building);
-        let mut film: Option<Film> = self.gif.as_ref().map(|_| self.film(&*simulation)).transpose()?;
-        let mut shoot = |step: u32, simulation: &dyn Simulation| -> Result<()> {
-            film.as_mut().map_or(Ok(()), |film| film.record(step, simulation))
+        let method = self.options.method.as_ref().map_or(settings.method.name(), |method| &method.text);
+        let mut report = Report::new(name, method.into(), &settings, build_usage);
+        let mut recorder = self.gif.as_ref().map(|_| self.start_gif(&*simulation)).transpose()?;
+        let mut record_frame = |step: u32, simulation: &dyn Simulation| -> Result<()> {
+            recorder.as_mut().map_or(Ok(()), |recorder| recorder.record(step, simulation))
         };
         let mut outputs = Outputs::new(input);
         match &self.events {
             Some(path) => outputs.write(path, |file| {
-                tables::event_header(file)?;
+                csv_output::event_header(file)?;
                 self.simulate(&mut *simulation, &mut report, |step, simulation| {
-                    tables::events(file, step, simulation)?;
-                    shoot(step, simulation)
+                    csv_output::events(file, step, simulation)?;
+                    record_frame(step, simulation)
                 })
             })?,
-            None => self.simulate(&mut *simulation, &mut report, shoot)?,
+            None => self.simulate(&mut *simulation, &mut report, record_frame)?,
         }
         if let Some(path) = &self.state {
-            outputs.write(path, |file| Ok(tables::state(file, &*simulation)?))?;
+            outputs.write(path, |file| Ok(csv_output::state(file, &*simulation)?))?;
         }
         if let Some(path) = &self.save {
             let json = simulation.to_json()?;
@@ -110,8 +108,8 @@ impl Run {
         if let Some(path) = &self.png {
             outputs.write_bytes(path, &picture::png(&*simulation, self.size.unwrap_or(1000))?)?;
         }
-        if let Some((path, film)) = self.gif.as_ref().zip(film) {
-            outputs.write_bytes(path, &film.finish()?)?;
+        if let Some((path, recorder)) = self.gif.as_ref().zip(recorder) {
+            outputs.write_bytes(path, &recorder.finish()?)?;
         }
         outputs.commit()?;
         Ok(if self.json {
@@ -121,11 +119,13 @@ impl Run {
         }?)
     }
 
-    /// A built-in scene stays on its stage. Things in a file may go anywhere among the rest.
-    fn film(&self, simulation: &dyn Simulation) -> Result<Film> {
-        let stage: Bounds = simulation.view_bounds();
-        let frame: Bounds = if self.built_in().is_some() { stage } else { stage.union(simulation.bounds()?) };
-        Film::new(simulation, frame, self.steps, self.size.unwrap_or(600))
+    /// Starts the GIF. A built-in scene stays within its view bounds, so the picture shows those. The bodies
+    /// of a scene file may go anywhere, so there the picture also covers the whole scene.
+    fn start_gif(&self, simulation: &dyn Simulation) -> Result<GifRecorder> {
+        let view_bounds = simulation.view_bounds();
+        let frame =
+            if self.built_in().is_some() { view_bounds } else { view_bounds.union(simulation.bounds()?) };
+        GifRecorder::new(simulation, frame, self.steps, self.size.unwrap_or(600))
     }
 
     fn built_in(&self) -> Option<&'static BuiltIn> {
@@ -162,7 +162,8 @@ impl Run {
         let style = ProgressStyle::with_template("{bar:40} step {pos} of {len}, {eta} left")?;
         let progress =
             ProgressBar::new(self.steps.into()).with_style(style).with_finish(ProgressFinish::AndClear);
-        let (begun, mut warned): (Instant, bool) = (Instant::now(), false);
+        let run_start = Instant::now();
+        let mut warned = false;
         for step in 1..=self.steps {
             simulation.steer()?;
             let start = Instant::now();
@@ -183,7 +184,7 @@ impl Run {
                 warned = true;
             }
             after_step(step, simulation)?;
-            if start - begun > PATIENCE {
+            if start - run_start > PROGRESS_DELAY {
                 progress.set_position(step.into());
             }
         }

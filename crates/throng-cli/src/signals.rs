@@ -1,4 +1,4 @@
-//! Putting off Ctrl-C and its kin.
+//! Defers Ctrl-C and the other signals that end a process.
 
 use std::{
     io,
@@ -10,8 +10,9 @@ use std::{
 
 use signal_hook::{consts, flag, low_level};
 
-/// Does `work`, and only then lets a signal that came meanwhile end the process. The handlers stay, and end the
-/// process at once from then on, so it serves once a process.
+/// Runs `work`, and only then lets a signal that arrived meanwhile end the process.
+///
+/// The handlers stay installed, and afterwards end the process at once. So this works only once in a process.
 pub fn deferred<R>(work: impl FnOnce() -> R) -> io::Result<R> {
     let is_done = Arc::new(AtomicBool::new(false));
     let caught = Arc::new(AtomicUsize::new(0));
@@ -36,7 +37,7 @@ mod tests {
 
     use super::*;
 
-    /// The test runs itself in a second process, which is the one that ends.
+    /// The test runs itself in a child process, which is the one that the signal ends.
     #[test]
     fn a_signal_waits_for_the_work() {
         if let Ok(signal) = env::var("THRONG_TEST_SIGNAL") {

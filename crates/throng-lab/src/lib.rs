@@ -1,6 +1,7 @@
-//! Instruments for measuring Throng: races in rounds, their reports, Welch's test and a tracking allocator.
+//! Tools for measuring Throng: interleaved benchmarks (races), their reports, Welch's t-test and a tracking
+//! allocator.
 //!
-//! **Internal.** Its API is not stable.
+//! **Internal.** The API of this crate is not stable.
 
 pub mod bench;
 pub mod compare;
@@ -11,7 +12,7 @@ mod race;
 mod summary;
 pub mod text;
 
-pub use allocator::{Damage, Shortage, TrackingAllocator, Usage};
-pub use contenders::{Finder, finding, finding_with, pair_digest, stepping};
+pub use allocator::{AllocationFailure, Corruption, TrackingAllocator, Usage};
+pub use contenders::{Finder, pair_contender, pair_digest, scene_contender, throng_pair_contender};
 pub use race::{Contender, Frame, Schedule, race};
 pub use summary::Summary;

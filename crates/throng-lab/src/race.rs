@@ -1,4 +1,5 @@
-//! Timing contenders in turns. A machine's speed drifts, so only times from one race compare.
+//! A race is an interleaved benchmark: in each round, every contender runs a few frames, which are its turn.
+//! A machine's speed drifts, so only times from the same race are comparable.
 
 use std::time::Duration;
 
@@ -9,7 +10,7 @@ use crate::Summary;
 pub struct Frame {
     /// How long the timed part took.
     pub time: Duration,
-    /// What it found, to compare with the other contenders' same frame.
+    /// A digest of the frame's output, to compare with the same frame of the other contenders.
     pub result: [u64; 2],
 }
 
@@ -18,7 +19,7 @@ pub trait Contender {
     /// Runs the next `frames` frames.
     fn run(&mut self, frames: usize) -> Vec<Frame>;
 
-    /// The most bytes that it has held, if they are counted.
+    /// The peak of the contender's memory in bytes, if it is counted.
     fn peak_bytes(&self) -> Option<usize> {
         None
     }
@@ -33,32 +34,34 @@ impl<F: FnMut() -> Frame> Contender for F {
 /// How long a race is.
 #[derive(Clone, Copy, Debug)]
 pub struct Schedule {
-    /// Frames before the first round, which do not count.
+    /// The number of frames before the first round. They are not measured.
     pub warm_up: usize,
     /// The number of turns that each contender gets.
     pub rounds: usize,
-    /// Frames that count in a turn. One more comes first, to refill the caches.
+    /// The number of measured frames in a turn. One unmeasured frame runs before them, to refill the caches.
     pub frames: usize,
 }
 
 impl Schedule {
-    /// Sums up the frames that count, out of all that [`race`] returned for a contender.
+    /// Summarises the measured frames among all the `frames` that [`race`] returned for a contender.
     pub fn summarise(&self, frames: &[Frame]) -> Summary {
         Summary::of(self.turns(frames).flatten().map(|frame| frame.time))
     }
 
-    /// The same frames, round by round.
+    /// Returns the measured frames among a contender's `frames`, turn by turn.
     pub fn turns<'a>(&self, frames: &'a [Frame]) -> impl Iterator<Item = &'a [Frame]> + use<'a> {
         frames[self.warm_up..].chunks(self.frames + 1).map(|turn| &turn[1..])
     }
 }
 
-/// Returns every frame of each contender. After each round, `goes_on` sees a contender's index and
-/// everyone's frames so far, and may retire it.
+/// Runs a race, and returns every frame of each contender, including the unmeasured ones.
+///
+/// After each round, `keep_running` is called for each running contender, with its index and the frames of
+/// all contenders so far. If it returns false, that contender is dropped.
 pub fn race(
     contenders: &mut [&mut dyn Contender],
     schedule: Schedule,
-    mut goes_on: impl FnMut(usize, &[Vec<Frame>]) -> bool,
+    mut keep_running: impl FnMut(usize, &[Vec<Frame>]) -> bool,
 ) -> Vec<Vec<Frame>> {
     let mut frames: Vec<Vec<Frame>> =
         contenders.iter_mut().map(|contender| contender.run(schedule.warm_up)).collect();
@@ -67,7 +70,7 @@ pub fn race(
         for &index in &running {
             frames[index].extend(contenders[index].run(schedule.frames + 1));
         }
-        running.retain(|&index| goes_on(index, &frames));
+        running.retain(|&index| keep_running(index, &frames));
     }
     frames
 }
@@ -82,7 +85,8 @@ mod tests {
     fn contenders_take_turns_and_only_warm_frames_count() {
         let log: RefCell<String> = RefCell::default();
         let contender = |name: char| {
-            let (log, mut number): (&RefCell<String>, u64) = (&log, 0);
+            let log = &log;
+            let mut number: u64 = 0;
             move || {
                 log.borrow_mut().push(name);
                 number += 1;

@@ -1,40 +1,44 @@
-//! The figures that describe a set of timings.
+//! Summary statistics of a set of timings.
 
 use std::time::Duration;
 
-/// In milliseconds. All are zero if there are no timings.
+/// The statistics of some timings, in milliseconds. All are zero if there are no timings.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Summary {
     /// The arithmetic mean.
     pub mean: f64,
     /// The middle timing.
     pub median: f64,
-    /// The timing that 95 in 100 stay under.
+    /// The 95th percentile.
     pub p95: f64,
     /// The longest timing.
     pub worst: f64,
 }
 
 impl Summary {
-    /// Quantiles interpolate between neighbours, as NumPy's do by default.
+    /// Summarises `timings`.
+    ///
+    /// Quantiles are interpolated linearly, as NumPy's are by default. For `n` sorted values `x`, the
+    /// quantile `q` is `x[⌊h⌋] + (x[⌈h⌉] - x[⌊h⌋]) (h - ⌊h⌋)`, where `h = q (n - 1)`.
     pub fn of(timings: impl IntoIterator<Item = Duration>) -> Self {
         Self::of_numbers(timings.into_iter().map(milliseconds).collect())
     }
 
-    /// The same in the numbers' own unit.
-    pub fn of_numbers(mut sorted: Vec<f64>) -> Self {
-        sorted.sort_unstable_by(f64::total_cmp);
-        let Some(last) = sorted.len().checked_sub(1) else { return Self::default() };
-        let quantile = |share: f64| -> f64 {
-            let place: f64 = share * last as f64;
-            let (below, above): (f64, f64) = (sorted[place.floor() as usize], sorted[place.ceil() as usize]);
-            below + (above - below) * place.fract()
+    /// Summarises plain numbers, and keeps their unit.
+    pub fn of_numbers(mut values: Vec<f64>) -> Self {
+        values.sort_unstable_by(f64::total_cmp);
+        let Some(last) = values.len().checked_sub(1) else { return Self::default() };
+        let quantile = |q: f64| {
+            let rank = q * last as f64;
+            let below = values[rank.floor() as usize];
+            let above = values[rank.ceil() as usize];
+            below + (above - below) * rank.fract()
         };
         Self {
-            mean: sorted.iter().sum::<f64>() / sorted.len() as f64,
+            mean: values.iter().sum::<f64>() / values.len() as f64,
             median: quantile(0.5),
             p95: quantile(0.95),
-            worst: sorted[last],
+            worst: values[last],
         }
     }
 }

@@ -1,6 +1,7 @@
-//! Numbers as people read them.
+//! Formats numbers for people to read.
 
-/// Three significant digits.
+/// Formats `value` to three significant digits, but keeps all digits before the decimal point. Very large and
+/// very small values get an exponent.
 pub fn figure(value: f64) -> String {
     let rounded: f64 = format!("{value:.2e}").parse().unwrap_or(value);
     match libm::log10(rounded.abs()).floor() {
@@ -10,13 +11,13 @@ pub fn figure(value: f64) -> String {
     }
 }
 
-/// With a comma before each three digits.
+/// Formats `count` with commas between the thousands.
 pub fn grouped(count: usize) -> String {
     let digits: Vec<char> = count.to_string().chars().collect();
     digits.rchunks(3).rev().map(String::from_iter).collect::<Vec<String>>().join(",")
 }
 
-/// In powers of 1,000.
+/// Formats a number of bytes as B, kB or MB, in powers of 1,000.
 pub fn bytes(count: usize) -> String {
     match count {
         ..1000 => format!("{count} B"),

@@ -1,22 +1,24 @@
-//! The comparison, held to SciPy's figures and to its own promise of 95%.
+//! Checks Welch's test against SciPy, and checks that its intervals cover the true value 95% of the time.
 
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 use throng_lab::compare::{Comparison, Sample};
 
-/// A count, a middle, a spread and a stride.
-type Recipe = (usize, f64, f64, usize);
+/// The parameters of a repeatable sample: its count, its centre, the width of its range, and the stride with
+/// which it steps through that range.
+type SampleParameters = (usize, f64, f64, usize);
 
-fn sample((count, middle, spread, stride): Recipe) -> Sample {
+fn sample((count, middle, spread, stride): SampleParameters) -> Sample {
     Sample::of(&Vec::from_iter(
         (0..count).map(|i| middle + spread * ((i * stride % 101) as f64 / 100.0 - 0.5)),
     ))
     .unwrap()
 }
 
-/// t, df, p and the interval, from `scipy.stats.ttest_ind(a, b, equal_var=False)` in SciPy 1.17.1.
+/// Two samples, with the t, df, p and interval that `scipy.stats.ttest_ind(a, b, equal_var=False)` gives for
+/// them in SciPy 1.17.1.
 #[rustfmt::skip]
-const SCIPY: &[(Recipe, Recipe, [f64; 5])] = &[
+const SCIPY: &[(SampleParameters, SampleParameters, [f64; 5])] = &[
     ((2, 10.0, 4.0, 37), (3, 9.0, 1.0, 53), [6.1481023917e-02, 1.1054681976e+00, 9.6016804301e-01, -7.6735093734e+00, 7.7668427068e+00]),
     ((12, 5.0, 2.0, 37), (30, 5.3, 0.5, 53), [-2.1478110259e+00, 1.1474930770e+01, 5.3857780771e-02, -8.1120855706e-01, 7.8752237274e-03]),
     ((40, 100.0, 20.0, 37), (25, 10.0, 1.0, 53), [9.5117659116e+01, 3.9321733566e+01, 4.2553080862e-48, 8.8094858815e+01, 9.1921941185e+01]),
@@ -35,7 +37,7 @@ fn figures_agree_with_scipy() {
         let Comparison { t, df, p, interval: [low, high], .. } =
             Comparison::of(&sample(a), &sample(b)).unwrap();
         // Near 1e9, an `f64` has seven digits left for the difference.
-        let tolerance: f64 = if a.1 > 1e6 { 1e-4 } else { 1e-7 };
+        let tolerance = if a.1 > 1e6 { 1e-4 } else { 1e-7 };
         for (found, expected) in [t, df, p, low, high].into_iter().zip(expected) {
             assert!(
                 (found - expected).abs() <= tolerance * expected.abs(),
@@ -46,19 +48,22 @@ fn figures_agree_with_scipy() {
 }
 
 #[test]
-fn nineteen_intervals_in_twenty_hold_the_truth() {
-    let rng: &mut Pcg32 = &mut Pcg32::seed_from_u64(1);
-    let mut noisy = |count: usize, mean: f64, deviation: f64| -> Sample {
+fn intervals_cover_the_true_value_95_times_in_100() {
+    let rng = &mut Pcg32::seed_from_u64(1);
+    let mut noisy = |count: usize, mean: f64, deviation: f64| {
         let normal = |_| mean + deviation * ((0..12).map(|_| rng.random::<f64>()).sum::<f64>() - 6.0);
         Sample::of(&Vec::from_iter((0..count).map(normal))).unwrap()
     };
-    let mut held: [u32; 2] = [0; 2];
+    let mut covered: [u32; 2] = [0; 2];
     for _ in 0..4000 {
-        let found: Comparison = Comparison::of(&noisy(12, 30.0, 2.0), &noisy(8, 10.0, 1.5)).unwrap();
-        let holds = |[low, high]: [f64; 2], truth: f64| u32::from((low..high).contains(&truth));
-        held = [held[0] + holds(found.interval, 20.0), held[1] + holds(found.speedup_interval.unwrap(), 3.0)];
+        let found = Comparison::of(&noisy(12, 30.0, 2.0), &noisy(8, 10.0, 1.5)).unwrap();
+        let covers = |[low, high]: [f64; 2], truth: f64| u32::from((low..high).contains(&truth));
+        covered = [
+            covered[0] + covers(found.interval, 20.0),
+            covered[1] + covers(found.speedup_interval.unwrap(), 3.0),
+        ];
     }
-    assert!(held.iter().all(|count| (3755..3845).contains(count)), "{held:?}");
+    assert!(covered.iter().all(|count| (3755..3845).contains(count)), "{covered:?}");
 }
 
 #[test]
@@ -70,6 +75,6 @@ fn too_few_samples_and_none_that_vary_are_refused() {
     );
     let [a, b] = [0.1, 0.7].map(|value| Sample::of(&[value; 7]).unwrap());
     assert!(Comparison::of(&a, &b).unwrap_err().to_string().contains("do not vary"));
-    let vague: Sample = Sample::of(&[0.01, 5.0]).unwrap();
-    assert_eq!(Comparison::of(&a, &vague).unwrap().speedup_interval, None);
+    let uncertain = Sample::of(&[0.01, 5.0]).unwrap();
+    assert_eq!(Comparison::of(&a, &uncertain).unwrap().speedup_interval, None);
 }

@@ -1,4 +1,5 @@
-//! Box2D. Its sensors see each other and each reports the other, so such a pair makes two events.
+//! Runs a scene in Box2D. Two overlapping sensors each report the other, so the counts of their events are
+//! halved.
 
 use boxdd_sys::ffi::*;
 use throng_scenes::{
@@ -6,7 +7,7 @@ use throng_scenes::{
     d2::{Body, Collider, SceneDef, Shape},
 };
 
-use super::each::{motion::Motion, rays::Ray, rivals::Engine};
+use super::per_dimension::{motion::Motion, rays::Ray, rivals::Engine};
 
 pub const NAME: &str = "Box2D";
 
@@ -22,29 +23,30 @@ fn vector([x, y]: [f32; 2]) -> b2Vec2 {
 }
 
 fn rotation(angle: f32) -> b2Rot {
-    let (s, c): (f32, f32) = libm::sincosf(angle);
+    let (s, c) = libm::sincosf(angle);
     b2Rot { c, s }
 }
 
-/// What all Box2D's worlds hold.
+/// Returns the bytes that all of Box2D's worlds hold.
 pub fn bytes() -> usize {
-    // SAFETY: it only reads a counter.
+    // SAFETY: the call only reads a counter.
     unsafe { b2GetByteCount() as usize }
 }
 
 impl World {
     pub fn new(scene: &SceneDef, threads: usize) -> Self {
-        let is_elastic: bool = scene.script == Script::Recolour;
+        let is_elastic = scene.script == Script::Recolour;
         // SAFETY: every definition starts from Box2D's default, and every id is one that it returned.
         unsafe {
-            let mut definition: b2WorldDef = b2DefaultWorldDef();
-            (definition.gravity, definition.enableSleep) =
-                (vector(scene.description.gravity), scene.description.sleep);
+            let mut definition = b2DefaultWorldDef();
+            definition.gravity = vector(scene.description.gravity);
+            definition.enableSleep = scene.description.sleep;
             definition.workerCount = threads as i32;
-            // By default it drops every bounce below 1 m/s, which is most of a gas's.
+            // By default Box2D ignores restitution below 1 m/s, and most collisions in a gas are slower than
+            // that.
             definition.restitutionThreshold *= f32::from(!is_elastic);
-            let world: b2WorldId = b2CreateWorld(&definition);
-            let insert = |body: &Body| -> b2BodyId {
+            let world = b2CreateWorld(&definition);
+            let insert = |body: &Body| {
                 let definition = b2BodyDef {
                     type_: match body.kind {
                         Kind::Static => b2BodyType_b2_staticBody,
@@ -57,7 +59,7 @@ impl World {
                     angularVelocity: body.angular_velocity,
                     ..b2DefaultBodyDef()
                 };
-                let id: b2BodyId = b2CreateBody(world, &definition);
+                let id = b2CreateBody(world, &definition);
                 body.colliders.iter().for_each(|collider| attach(id, collider, is_elastic));
                 id
             };
@@ -72,18 +74,21 @@ impl World {
     }
 }
 
+/// Adds a collider to a body.
+///
 /// # Safety
 /// The body must be live.
 unsafe fn attach(body: b2BodyId, collider: &Collider, reports_contacts: bool) {
     // SAFETY: the definition starts from Box2D's default, and each shape outlives its call.
     unsafe {
-        let mut definition: b2ShapeDef = b2DefaultShapeDef();
-        (definition.isSensor, definition.enableSensorEvents) = (collider.trigger, collider.trigger);
-        (definition.density, definition.enableContactEvents) =
-            (collider.density.unwrap_or(1.0), reports_contacts);
-        (definition.material.friction, definition.material.restitution) =
-            (collider.friction, collider.restitution);
-        let center: b2Vec2 = vector(collider.offset);
+        let mut definition = b2DefaultShapeDef();
+        definition.isSensor = collider.trigger;
+        definition.enableSensorEvents = collider.trigger;
+        definition.density = collider.density.unwrap_or(1.0);
+        definition.enableContactEvents = reports_contacts;
+        definition.material.friction = collider.friction;
+        definition.material.restitution = collider.restitution;
+        let center = vector(collider.offset);
         match collider.shape {
             Shape::Ball { radius } => b2CreateCircleShape(body, &definition, &b2Circle { center, radius }),
             Shape::Cuboid { half_extents: [x, y] } => b2CreatePolygonShape(
@@ -93,7 +98,7 @@ unsafe fn attach(body: b2BodyId, collider: &Collider, reports_contacts: bool) {
             ),
             Shape::Polygon { ref vertices } => {
                 let points: Vec<b2Vec2> = vertices.iter().copied().map(vector).collect();
-                let hull: b2Hull = b2ComputeHull(points.as_ptr(), points.len() as i32);
+                let hull = b2ComputeHull(points.as_ptr(), points.len() as i32);
                 b2CreatePolygonShape(body, &definition, &b2MakePolygon(&hull, 0.0))
             }
             ref other => panic!("no built-in scene has a {other:?}"),
@@ -103,7 +108,8 @@ unsafe fn attach(body: b2BodyId, collider: &Collider, reports_contacts: bool) {
 
 impl Engine for World {
     fn motion(&self, body: usize) -> Motion {
-        let (id, array): (b2BodyId, _) = (self.bodies[body], |b2Vec2 { x, y }| [x, y]);
+        let id = self.bodies[body];
+        let array = |b2Vec2 { x, y }| [x, y];
         // SAFETY: the body is live.
         unsafe {
             let b2Rot { c, s } = b2Body_GetRotation(id);
@@ -123,7 +129,7 @@ impl Engine for World {
 
     fn step(&mut self) -> [u64; 2] {
         // SAFETY: the world is live.
-        let (sensors, contacts): (b2SensorEvents, b2ContactEvents) = unsafe {
+        let (sensors, contacts) = unsafe {
             b2World_Step(self.world, self.time_step, self.substeps);
             (b2World_GetSensorEvents(self.world), b2World_GetContactEvents(self.world))
         };
@@ -132,10 +138,11 @@ impl Engine for World {
     }
 
     fn cast(&self, ray: &Ray) -> Option<f32> {
-        let way: b2Vec2 = vector(ray.direction.map(|part| part * Ray::LENGTH));
+        let translation = vector(ray.direction.map(|component| component * Ray::LENGTH));
         // SAFETY: the world is live.
-        let hit: b2RayResult =
-            unsafe { b2World_CastRayClosest(self.world, vector(ray.origin), way, b2DefaultQueryFilter()) };
+        let hit = unsafe {
+            b2World_CastRayClosest(self.world, vector(ray.origin), translation, b2DefaultQueryFilter())
+        };
         hit.hit.then_some(hit.fraction * Ray::LENGTH)
     }
 }

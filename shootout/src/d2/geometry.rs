@@ -1,4 +1,4 @@
-//! A 2D scene's values in the types of Rapier and parry.
+//! Converts a 2D scene's values to the types of Rapier and parry.
 
 use rapier2d::{
     math::Rotation as Complex,
@@ -24,12 +24,12 @@ pub fn pose(position: [f32; N], rotation: Rotation) -> Pose {
     Pose::new(position.into(), rotation)
 }
 
-/// The rotation that a spin makes in so many seconds.
-pub fn turn(spin: Spin, time: f32) -> Complex {
+/// Returns the rotation that an angular velocity makes in `time` seconds.
+pub fn rotation_over(spin: Spin, time: f32) -> Complex {
     Complex::new(spin * time)
 }
 
-pub fn spinning(body: RigidBodyBuilder, spin: Spin) -> RigidBodyBuilder {
+pub fn with_angular_velocity(body: RigidBodyBuilder, spin: Spin) -> RigidBodyBuilder {
     body.angvel(spin)
 }
 
@@ -37,7 +37,7 @@ pub fn rotation_and_spin(body: &RigidBody) -> (Rotation, Spin) {
     (body.rotation().angle(), body.angvel())
 }
 
-/// In joules.
-pub fn spin_energy(mass: &MassProperties, _: Rotation, spin: Spin) -> f32 {
+/// Returns the kinetic energy of rotation, `I ω² / 2`, in joules.
+pub fn rotational_energy(mass: &MassProperties, _: Rotation, spin: Spin) -> f32 {
     mass.principal_inertia() * spin * spin / 2.0
 }

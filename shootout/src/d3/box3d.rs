@@ -1,4 +1,5 @@
-//! Box3D. Its sensors see each other and each reports the other, so such a pair makes two events.
+//! Runs a scene in Box3D. Two overlapping sensors each report the other, so the counts of their events are
+//! halved.
 
 use boxddd_sys::ffi::*;
 use throng_scenes::{
@@ -6,7 +7,7 @@ use throng_scenes::{
     d3::{Body, Collider, SceneDef, Shape},
 };
 
-use super::each::{motion::Motion, rays::Ray, rivals::Engine};
+use super::per_dimension::{motion::Motion, rays::Ray, rivals::Engine};
 
 pub const NAME: &str = "Box3D";
 
@@ -25,26 +26,27 @@ fn rotation([x, y, z, s]: [f32; 4]) -> b3Quat {
     b3Quat { v: vector([x, y, z]), s }
 }
 
-/// What all Box3D's worlds hold.
+/// Returns the bytes that all of Box3D's worlds hold.
 pub fn bytes() -> usize {
-    // SAFETY: it only reads a counter.
+    // SAFETY: the call only reads a counter.
     unsafe { b3GetByteCount() as usize }
 }
 
 impl World {
     pub fn new(scene: &SceneDef, threads: usize) -> Self {
-        let is_elastic: bool = scene.script == Script::Recolour;
+        let is_elastic = scene.script == Script::Recolour;
         // SAFETY: every definition starts from Box3D's default, and every id is one that it returned.
         unsafe {
-            let mut definition: b3WorldDef = b3DefaultWorldDef();
-            (definition.gravity, definition.enableSleep) =
-                (vector(scene.description.gravity), scene.description.sleep);
-            // Above one, it starts threads of its own.
+            let mut definition = b3DefaultWorldDef();
+            definition.gravity = vector(scene.description.gravity);
+            definition.enableSleep = scene.description.sleep;
+            // With more than one worker, Box3D starts threads of its own.
             definition.workerCount = threads as u32;
-            // By default it drops every bounce below 1 m/s, which is most of a gas's.
+            // By default Box3D ignores restitution below 1 m/s, and most collisions in a gas are slower than
+            // that.
             definition.restitutionThreshold *= f32::from(!is_elastic);
-            let world: b3WorldId = b3CreateWorld(&definition);
-            let insert = |body: &Body| -> b3BodyId {
+            let world = b3CreateWorld(&definition);
+            let insert = |body: &Body| {
                 let definition = b3BodyDef {
                     type_: match body.kind {
                         Kind::Static => b3BodyType_b3_staticBody,
@@ -57,7 +59,7 @@ impl World {
                     angularVelocity: vector(body.angular_velocity),
                     ..b3DefaultBodyDef()
                 };
-                let id: b3BodyId = b3CreateBody(world, &definition);
+                let id = b3CreateBody(world, &definition);
                 body.colliders.iter().for_each(|collider| attach(id, collider, is_elastic));
                 id
             };
@@ -71,23 +73,26 @@ impl World {
     }
 }
 
+/// Adds a collider to a body.
+///
 /// # Safety
 /// The body must be live.
 unsafe fn attach(body: b3BodyId, collider: &Collider, reports_contacts: bool) {
     // SAFETY: the definition starts from Box3D's default, and each shape outlives its call. A hull's arrays
-    // follow its header, so the pointer is made from the whole box.
+    // follow its header, so the pointer is taken from the whole `b3BoxHull`, and not from the header alone.
     unsafe {
-        let mut definition: b3ShapeDef = b3DefaultShapeDef();
-        (definition.isSensor, definition.enableSensorEvents) = (collider.trigger, collider.trigger);
-        (definition.density, definition.enableContactEvents) =
-            (collider.density.unwrap_or(1.0), reports_contacts);
-        (definition.baseMaterial.friction, definition.baseMaterial.restitution) =
-            (collider.friction, collider.restitution);
-        let center: b3Vec3 = vector(collider.offset);
+        let mut definition = b3DefaultShapeDef();
+        definition.isSensor = collider.trigger;
+        definition.enableSensorEvents = collider.trigger;
+        definition.density = collider.density.unwrap_or(1.0);
+        definition.enableContactEvents = reports_contacts;
+        definition.baseMaterial.friction = collider.friction;
+        definition.baseMaterial.restitution = collider.restitution;
+        let center = vector(collider.offset);
         match collider.shape {
             Shape::Ball { radius } => b3CreateSphereShape(body, &definition, &b3Sphere { center, radius }),
             Shape::Cuboid { half_extents: [x, y, z] } => {
-                let hull: b3BoxHull = b3MakeTransformedBoxHull(
+                let hull = b3MakeTransformedBoxHull(
                     x,
                     y,
                     z,
@@ -102,7 +107,8 @@ unsafe fn attach(body: b3BodyId, collider: &Collider, reports_contacts: bool) {
 
 impl Engine for World {
     fn motion(&self, body: usize) -> Motion {
-        let (id, array): (b3BodyId, _) = (self.bodies[body], |b3Vec3 { x, y, z }| [x, y, z]);
+        let id = self.bodies[body];
+        let array = |b3Vec3 { x, y, z }| [x, y, z];
         // SAFETY: the body is live.
         unsafe {
             let b3Quat { v, s } = b3Body_GetRotation(id);
@@ -122,7 +128,7 @@ impl Engine for World {
 
     fn step(&mut self) -> [u64; 2] {
         // SAFETY: the world is live.
-        let (sensors, contacts): (b3SensorEvents, b3ContactEvents) = unsafe {
+        let (sensors, contacts) = unsafe {
             b3World_Step(self.world, self.time_step, self.substeps);
             (b3World_GetSensorEvents(self.world), b3World_GetContactEvents(self.world))
         };
@@ -131,10 +137,11 @@ impl Engine for World {
     }
 
     fn cast(&self, ray: &Ray) -> Option<f32> {
-        let way: b3Vec3 = vector(ray.direction.map(|part| part * Ray::LENGTH));
+        let translation = vector(ray.direction.map(|component| component * Ray::LENGTH));
         // SAFETY: the world is live.
-        let hit: b3RayResult =
-            unsafe { b3World_CastRayClosest(self.world, vector(ray.origin), way, b3DefaultQueryFilter()) };
+        let hit = unsafe {
+            b3World_CastRayClosest(self.world, vector(ray.origin), translation, b3DefaultQueryFilter())
+        };
         hit.hit.then_some(hit.fraction * Ray::LENGTH)
     }
 }

@@ -1,4 +1,4 @@
-//! A 3D scene's values in the types of Rapier and parry.
+//! Converts a 3D scene's values to the types of Rapier and parry.
 
 use rapier3d::{
     math::{Rotation as Quaternion, Vector},
@@ -20,13 +20,14 @@ pub fn pose(position: [f32; N], rotation: Rotation) -> Pose {
     Pose::from_parts(position.into(), Quaternion::from_array(rotation))
 }
 
-/// The rotation that a spin makes in so many seconds.
-pub fn turn(spin: Spin, time: f32) -> Quaternion {
+/// Returns the rotation that an angular velocity makes in `time` seconds.
+pub fn rotation_over(spin: Spin, time: f32) -> Quaternion {
     Quaternion::from_scaled_axis(Vector::from(spin) * time)
 }
 
-/// Spheres and cubes feel no gyroscopic force, so Rapier is spared the work.
-pub fn spinning(body: RigidBodyBuilder, spin: Spin) -> RigidBodyBuilder {
+/// Sets a body's angular velocity. Spheres and cubes feel no gyroscopic torque, so Rapier is spared that
+/// work.
+pub fn with_angular_velocity(body: RigidBodyBuilder, spin: Spin) -> RigidBodyBuilder {
     body.angvel(spin.into()).gyroscopic_forces_enabled(false)
 }
 
@@ -34,8 +35,8 @@ pub fn rotation_and_spin(body: &RigidBody) -> (Rotation, Spin) {
     (body.rotation().to_array(), body.angvel().into())
 }
 
-/// In joules.
-pub fn spin_energy(mass: &MassProperties, rotation: Rotation, spin: Spin) -> f32 {
-    let local: Vector = Quaternion::from_array(rotation).inverse() * Vector::from(spin);
+/// Returns the kinetic energy of rotation, `ω · I ω / 2` with `ω` in the body's frame, in joules.
+pub fn rotational_energy(mass: &MassProperties, rotation: Rotation, spin: Spin) -> f32 {
+    let local = Quaternion::from_array(rotation).inverse() * Vector::from(spin);
     local.dot(mass.reconstruct_inertia_matrix() * local) / 2.0
 }

@@ -1,5 +1,5 @@
-//! Box2D's dynamic tree, driven as its engine drives it: padded boxes that are enlarged when escaped, a
-//! query for each of those, and a partial rebuild.
+//! Box2D's dynamic tree, used as its engine uses it. Each proxy has a padded box, which is replaced when the
+//! true box leaves it. The tree is then partly rebuilt, and queried for each such proxy.
 
 use std::ffi::c_void;
 
@@ -23,9 +23,9 @@ impl Tree {
     }
 }
 
-/// Box2D's margin: an eighth of the shape's reach, and at most 5 cm.
+/// Adds Box2D's margin, which is an eighth of the box's mean half extent, and at most 5 cm.
 fn padded(Aabb { min, max }: &Aabb<2>) -> Aabb<2> {
-    let margin: f32 = ((max[0] - min[0] + max[1] - min[1]) / 32.0).clamp(0.0, 0.05);
+    let margin = ((max[0] - min[0] + max[1] - min[1]) / 32.0).clamp(0.0, 0.05);
     Aabb { min: min.map(|x| x - margin), max: max.map(|x| x + margin) }
 }
 
@@ -33,8 +33,9 @@ fn convert(Aabb { min, max }: Aabb<2>) -> b2AABB {
     b2AABB { lowerBound: b2Vec2 { x: min[0], y: min[1] }, upperBound: b2Vec2 { x: max[0], y: max[1] } }
 }
 
-unsafe extern "C" fn found(_: i32, other: u64, context: *mut c_void) -> bool {
-    // SAFETY: `find` passes its own two fields, which nothing else uses during the query.
+/// The query's callback. A pair of two moved proxies is found twice, and is kept once.
+unsafe extern "C" fn on_overlap(_: i32, other: u64, context: *mut c_void) -> bool {
+    // SAFETY: `find` passes a pointer to such a tuple, which nothing else uses during the query.
     let (kept, own): &mut (&mut KeptPairs, u32) = unsafe { &mut *context.cast() };
     if !kept.moved[other as usize] || *own < other as u32 {
         kept.padded.push([*own, other as u32]);
@@ -44,9 +45,9 @@ unsafe extern "C" fn found(_: i32, other: u64, context: *mut c_void) -> bool {
 
 impl Finder<2> for Tree {
     fn find(&mut self, boxes: &[Aabb<2>]) -> &[[u32; 2]] {
-        let is_first: bool = self.proxies.is_empty();
+        let is_first = self.proxies.is_empty();
         self.kept.moved.resize(boxes.len(), true);
-        // SAFETY: the tree is live, each proxy is its own, and the context is what `found` expects.
+        // SAFETY: the tree is live, each proxy belongs to it, and the context is what `on_overlap` expects.
         unsafe {
             for (index, aabb) in boxes.iter().enumerate() {
                 if is_first {
@@ -56,24 +57,25 @@ impl Finder<2> for Tree {
                     ));
                     continue;
                 }
-                let (proxy, around) = &mut self.proxies[index];
-                self.kept.moved[index] =
-                    (0..2).any(|axis| aabb.min[axis] < around.min[axis] || aabb.max[axis] > around.max[axis]);
+                let (proxy, padded_box) = &mut self.proxies[index];
+                self.kept.moved[index] = (0..2).any(|axis| {
+                    aabb.min[axis] < padded_box.min[axis] || aabb.max[axis] > padded_box.max[axis]
+                });
                 if self.kept.moved[index] {
-                    *around = padded(aabb);
-                    b2DynamicTree_EnlargeProxy(&mut self.tree, *proxy, convert(*around));
+                    *padded_box = padded(aabb);
+                    b2DynamicTree_EnlargeProxy(&mut self.tree, *proxy, convert(*padded_box));
                 }
             }
             b2DynamicTree_Rebuild(&mut self.tree, is_first);
             self.kept.forget_moved();
-            for (index, &(_, around)) in self.proxies.iter().enumerate() {
+            for (index, &(_, padded_box)) in self.proxies.iter().enumerate() {
                 if self.kept.moved[index] {
                     let mut context: (&mut KeptPairs, u32) = (&mut self.kept, index as u32);
                     b2DynamicTree_Query(
                         &self.tree,
-                        convert(around),
+                        convert(padded_box),
                         u64::MAX,
-                        Some(found),
+                        Some(on_overlap),
                         (&raw mut context).cast(),
                     );
                 }

@@ -1,4 +1,4 @@
-//! Chipmunk's tree and spatial hash, through the one call that its engine makes each step.
+//! Chipmunk's tree and spatial hash, used through the one call that its engine makes in each step.
 
 use std::{ffi::c_void, ptr::null_mut};
 
@@ -11,13 +11,13 @@ struct Bounds([f64; 4]);
 #[repr(C)]
 struct Velocity([f64; 2]);
 
-/// The slots of an index's table of functions that are used here.
+/// The table of functions of a Chipmunk index. Only the slots that are used here have types.
 #[repr(C)]
 struct Class {
     _before: [usize; 4],
     insert: unsafe extern "C" fn(*mut RawIndex, *const Item, usize),
     _between: [usize; 3],
-    reindex_query: unsafe extern "C" fn(*mut RawIndex, Found, *mut Vec<[u32; 2]>),
+    reindex_query: unsafe extern "C" fn(*mut RawIndex, QueryCallback, *mut Vec<[u32; 2]>),
 }
 
 #[repr(C)]
@@ -25,7 +25,7 @@ struct RawIndex {
     class: &'static Class,
 }
 
-type Found = extern "C" fn(&Item, &Item, u32, &mut Vec<[u32; 2]>) -> u32;
+type QueryCallback = extern "C" fn(&Item, &Item, u32, &mut Vec<[u32; 2]>) -> u32;
 
 #[link(name = "chipmunk")]
 unsafe extern "C" {
@@ -43,7 +43,7 @@ unsafe extern "C" {
 #[repr(C)]
 struct Item {
     aabb: Aabb<2>,
-    /// A second, at 60 frames.
+    /// The distance moved in a second, at 60 frames a second.
     velocity: [f32; 2],
     index: u32,
 }
@@ -56,7 +56,7 @@ extern "C" fn velocity(item: &Item) -> Velocity {
     Velocity(item.velocity.map(f64::from))
 }
 
-extern "C" fn found(a: &Item, b: &Item, id: u32, pairs: &mut Vec<[u32; 2]>) -> u32 {
+extern "C" fn on_candidate(a: &Item, b: &Item, id: u32, pairs: &mut Vec<[u32; 2]>) -> u32 {
     if a.aabb.overlaps(&b.aabb) {
         pairs.push([a.index, b.index]);
     }
@@ -65,7 +65,7 @@ extern "C" fn found(a: &Item, b: &Item, id: u32, pairs: &mut Vec<[u32; 2]>) -> u
 
 pub struct Index {
     raw: *mut RawIndex,
-    /// Never resized, as Chipmunk points into it.
+    /// This is never resized, because Chipmunk holds pointers into it.
     items: Vec<Item>,
     pairs: Vec<[u32; 2]>,
 }
@@ -74,24 +74,26 @@ impl Index {
     pub fn tree(boxes: &[Aabb<2>]) -> Self {
         // SAFETY: the callbacks match Chipmunk's types, and a static index is optional.
         unsafe {
-            let raw: *mut RawIndex = cpBBTreeNew(bounds, null_mut());
+            let raw = cpBBTreeNew(bounds, null_mut());
             cpBBTreeSetVelocityFunc(raw, velocity);
             Self::filled(raw, boxes)
         }
     }
 
-    /// Cells of twice the mean size, and ten for each box.
+    /// Makes a spatial hash whose cells are twice the mean width of a box, with ten cells for each box.
     pub fn hash(boxes: &[Aabb<2>]) -> Self {
-        let size: f64 =
+        let size =
             boxes.iter().map(|aabb| f64::from(aabb.max[0] - aabb.min[0])).sum::<f64>() / boxes.len() as f64;
-        // SAFETY: as for the tree.
+        // SAFETY: the callback matches Chipmunk's type, and a static index is optional.
         unsafe {
             Self::filled(cpSpaceHashNew(2.0 * size, 10 * boxes.len() as i32, bounds, null_mut()), boxes)
         }
     }
 
+    /// Inserts `boxes` into an index, and takes ownership of it.
+    ///
     /// # Safety
-    /// `raw` is a new, empty index.
+    /// `raw` must be a new, empty index.
     unsafe fn filled(raw: *mut RawIndex, boxes: &[Aabb<2>]) -> Self {
         let items: Vec<Item> =
             (0..).zip(boxes).map(|(index, &aabb)| Item { aabb, velocity: [0.0; 2], index }).collect();
@@ -106,12 +108,12 @@ impl Index {
 impl Finder<2> for Index {
     fn find(&mut self, boxes: &[Aabb<2>]) -> &[[u32; 2]] {
         for (item, aabb) in self.items.iter_mut().zip(boxes) {
-            (item.velocity, item.aabb) =
-                ([0, 1].map(|axis| (aabb.min[axis] - item.aabb.min[axis]) * 60.0), *aabb);
+            item.velocity = [0, 1].map(|axis| (aabb.min[axis] - item.aabb.min[axis]) * 60.0);
+            item.aabb = *aabb;
         }
         self.pairs.clear();
-        // SAFETY: the index and its items are live, and `found` takes the list that it is given.
-        unsafe { ((*self.raw).class.reindex_query)(self.raw, found, &mut self.pairs) };
+        // SAFETY: the index and its items are live, and `on_candidate` expects the list that is passed here.
+        unsafe { ((*self.raw).class.reindex_query)(self.raw, on_candidate, &mut self.pairs) };
         &self.pairs
     }
 }

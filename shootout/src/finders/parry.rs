@@ -1,6 +1,6 @@
 //! Parry's BVH, which is Rapier's broad phase.
 
-/// Parry tracks changes only in padded boxes. This is the padding that Rapier gives them.
+/// The padding that Rapier gives a box. Parry tracks changes only for padded boxes.
 const MARGIN: f32 = 0.04;
 
 macro_rules! parry {
@@ -26,7 +26,8 @@ macro_rules! parry {
             }
 
             impl Tree {
-                /// As in Rapier, few changes get a partial refit and no optimisation.
+                /// Brings the tree up to date. As in Rapier, if few leaves changed, it is only partly
+                /// refitted and is not optimised.
                 fn update(&mut self, boxes: &[Aabb<$n>], margin: f32) {
                     let convert =
                         |aabb: &Aabb<$n>| bounding_volume::Aabb::new(aabb.min.into(), aabb.max.into());

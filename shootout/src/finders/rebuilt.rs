@@ -1,4 +1,4 @@
-//! The trees that are built anew in every frame.
+//! The rivals whose trees are rebuilt in every frame: broccoli and rstar.
 
 use broccoli::{Tree, axgeom::Rect};
 use rstar::{
@@ -10,7 +10,7 @@ use throng_pairs::Aabb;
 
 #[derive(Default)]
 pub struct Broccoli {
-    /// Left in the last frame's order, which its partitioning profits from.
+    /// The items stay in the last frame's order, which speeds up broccoli's partitioning.
     items: Vec<(Rect<f32>, u32)>,
     pairs: Vec<[u32; 2]>,
 }

@@ -1,12 +1,12 @@
-//! The races, each of which prints a Markdown table.
+//! The sections of the shootout. Each runs some races, and prints them as Markdown tables.
 
-mod alone;
-mod contest;
-mod crowds;
+mod comparison;
+mod large_pits;
+mod overlaps;
 mod pits;
 mod rigid;
-mod rivalry;
 mod rollback;
+mod throng_only;
 
 use std::path::PathBuf;
 
@@ -16,11 +16,12 @@ use clap::{Args, ValueEnum};
 use crate::{
     d2, d3,
     job::{Job, Task},
-    remote::Remote,
     selection::Selection,
+    worker_process::WorkerProcess,
 };
 
-/// Only a build with the `threaded` feature has Rapier's threads, which cost it time on one.
+/// The number of threads in the races of whole steps. Only a build with the `threaded` feature has Rapier's
+/// parallel code, because that slows Rapier down on one thread.
 const THREADS: usize = if cfg!(feature = "threaded") { 2 } else { 1 };
 
 #[derive(Args)]
@@ -71,21 +72,21 @@ impl Options {
             .context("the engines' materials differ")?;
         for section in if self.sections.is_empty() { Section::value_variants() } else { &self.sections } {
             match section {
-                Section::Pairs => rivalry::pairs(self),
-                Section::Indexes => rivalry::indexes(self),
-                Section::Steps => rivalry::steps(self),
+                Section::Pairs => overlaps::pairs(self),
+                Section::Indexes => overlaps::indexes(self),
+                Section::Steps => overlaps::steps(self),
                 Section::Rigid => rigid::times(self),
                 Section::Quality => rigid::quality(self),
                 Section::Rays => rigid::rays(self),
                 Section::Rollback => rollback::snapshots(self),
                 Section::Particles => pits::pits(self),
-                Section::Crowds => crowds::counts(self),
-                Section::SixtyHz => crowds::most_at_60_hz(self),
-                Section::Scale => alone::scale(self),
-                Section::Threads => alone::threads(self),
-                Section::Memory => {
-                    alone::memory(self).and_then(|()| rigid::memory(self)).and_then(|()| alone::churn(self))
-                }
+                Section::Crowds => large_pits::counts(self),
+                Section::SixtyHz => large_pits::most_at_60_hz(self),
+                Section::Scale => throng_only::scale(self),
+                Section::Threads => throng_only::threads(self),
+                Section::Memory => throng_only::memory(self)
+                    .and_then(|()| rigid::memory(self))
+                    .and_then(|()| throng_only::churn(self)),
             }?;
         }
         Ok(())
@@ -95,7 +96,8 @@ impl Options {
         self.selection.jobs(task, rows).into_iter()
     }
 
-    fn throng(&self, job: &Job) -> Result<Remote> {
-        Remote::require(&self.worker, job)
+    /// Starts a worker that runs Throng on `job`.
+    fn throng(&self, job: &Job) -> Result<WorkerProcess> {
+        WorkerProcess::require(&self.worker, job)
     }
 }

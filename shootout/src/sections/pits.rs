@@ -1,4 +1,4 @@
-//! Particles beside the rigid-body engines, and beside our own textbook solver.
+//! The table of Throng's particles against the rigid-body engines and our own textbook solver.
 
 use anyhow::Result;
 use throng_lab::{Contender, Summary, race, text::figure};
@@ -6,24 +6,24 @@ use throng_lab::{Contender, Summary, race, text::figure};
 use super::Options;
 use crate::{
     job::{Task, on_scene},
-    pile::STEPS,
+    pit_quality::STEPS,
     rows::{PIT_SCHEDULE, PITS},
     table::{print_header, print_row},
 };
 
-/// How a contender did in a pit.
-struct Finish {
+/// A contender's timings in a pit, and the final state of its balls.
+struct PitResult {
     summary: Summary,
-    /// The deepest, in radii.
+    /// The deepest overlap, in radii.
     overlap: f64,
-    /// The root mean square, in radii a second.
+    /// The root mean square speed, in radii a second.
     speed: f64,
 }
 
-impl Finish {
-    /// A pile has blown up if a ball's centre is inside another ball, or if its balls are faster than a fall
-    /// from the lid to the floor would make them. A figure that is not a number fails too.
-    fn is_sound(&self, fall_speed: f64) -> bool {
+impl PitResult {
+    /// Whether the pile has not blown up. It has blown up if a ball's centre is inside another ball, if its
+    /// balls are faster than a fall from the lid to the floor would make them, or if either figure is NaN.
+    fn is_stable(&self, fall_speed: f64) -> bool {
         self.overlap < 1.0 && self.speed < fall_speed
     }
 }
@@ -35,20 +35,22 @@ pub fn pits(options: &Options) -> Result<()> {
             ("Throng", Box::new(options.throng(&job)?)),
             ("our baseline", on_scene!(job, pits::textbook())),
         ];
-        // The engines have no attractors, and in 3D they would take a quarter of an hour over 100,000.
+        // The rival engines have no attractors to stir a pit with, and in 3D they would take a quarter of an
+        // hour for 100,000 balls.
         if job.name == "ball-pit" || job.name == "ball-pit-3d" && job.count <= 10_000 {
             all.extend(on_scene!(job, pits::rivals()));
         }
-        let mut entrants: Vec<&mut dyn Contender> = all.iter_mut().map(|(_, one)| &mut **one as _).collect();
-        let finishes: Vec<Finish> = (race(&mut entrants, PIT_SCHEDULE, |_, _| true).iter())
+        let mut racing: Vec<&mut dyn Contender> =
+            all.iter_mut().map(|(_, contender)| &mut **contender as _).collect();
+        let results: Vec<PitResult> = (race(&mut racing, PIT_SCHEDULE, |_, _| true).iter())
             .map(|frames| {
                 let [overlap, speed] = frames[STEPS - 1].result.map(f64::from_bits);
-                Finish { summary: PIT_SCHEDULE.summarise(frames), overlap, speed }
+                PitResult { summary: PIT_SCHEDULE.summarise(frames), overlap, speed }
             })
             .collect();
-        let leads = leads(&finishes, on_scene!(job, pits::fall_speed()));
-        for (((name, _), finish), lead) in all.iter().zip(&finishes).zip(leads) {
-            let Finish { summary: Summary { mean, p95, .. }, overlap, speed } = *finish;
+        let leads = leads(&results, on_scene!(job, pits::fall_speed()));
+        for (((name, _), result), lead) in all.iter().zip(&results).zip(leads) {
+            let PitResult { summary: Summary { mean, p95, .. }, overlap, speed } = *result;
             let overlap = format!("{:.1}%", 100.0 * overlap);
             print_row(&job, &[(*name).into(), figure(mean), figure(p95), lead, overlap, figure(speed)]);
         }
@@ -56,39 +58,41 @@ pub fn pits(options: &Options) -> Result<()> {
     Ok(())
 }
 
-/// The cell of each of Throng, the baseline and the rivals, in that order. Only the fastest sound rival gives a lead.
-fn leads(finishes: &[Finish], fall_speed: f64) -> Vec<String> {
-    let is_sound = |index: usize| finishes[index].is_sound(fall_speed);
-    let ratio = |index: usize| finishes[index].summary.mean / finishes[0].summary.mean;
+/// Returns the cells of the lead column for Throng, the baseline and the rivals, in that order. Of the
+/// rivals, only the fastest stable one shows a lead. The lead over the baseline is in brackets.
+fn leads(results: &[PitResult], fall_speed: f64) -> Vec<String> {
+    let is_stable = |index: usize| results[index].is_stable(fall_speed);
+    let ratio = |index: usize| results[index].summary.mean / results[0].summary.mean;
     let fastest =
-        (2..finishes.len()).filter(|&index| is_sound(index)).min_by(|&a, &b| ratio(a).total_cmp(&ratio(b)));
+        (2..results.len()).filter(|&index| is_stable(index)).min_by(|&a, &b| ratio(a).total_cmp(&ratio(b)));
     let cell = |index: usize| match index {
-        _ if !is_sound(index) => "blown up".into(),
-        _ if !is_sound(0) => String::new(),
+        _ if !is_stable(index) => "blown up".into(),
+        _ if !is_stable(0) => String::new(),
         1 => format!("({:.1}x)", ratio(index)),
         _ if Some(index) == fastest => format!("**{:.1}x**", ratio(index)),
         _ => String::new(),
     };
-    (0..finishes.len()).map(cell).collect()
+    (0..results.len()).map(cell).collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    /// Each is a mean time, an overlap and a speed.
+    /// Returns the lead cells for contenders that are each given as a mean time, an overlap and a speed.
     fn cells(figures: &[(f64, f64, f64)]) -> Vec<String> {
-        let finish = |&(mean, overlap, speed)| Finish {
+        let result = |&(mean, overlap, speed)| PitResult {
             summary: Summary { mean, ..Summary::default() },
             overlap,
             speed,
         };
-        leads(&figures.iter().map(finish).collect::<Vec<_>>(), 400.0)
+        leads(&figures.iter().map(result).collect::<Vec<_>>(), 400.0)
     }
 
     #[test]
     fn the_lead_is_over_the_fastest_rival_and_never_over_the_baseline() {
-        let (ours, baseline) = ((1.0, 0.1, 1.0), (2.0, 0.1, 1.0));
+        let ours = (1.0, 0.1, 1.0);
+        let baseline = (2.0, 0.1, 1.0);
         assert_eq!(
             cells(&[ours, baseline, (9.0, 0.6, 0.3), (7.0, 0.6, 0.3)]),
             ["", "(2.0x)", "", "**7.0x**"]
@@ -97,8 +101,9 @@ mod tests {
     }
 
     #[test]
-    fn whoever_has_blown_up_neither_gives_nor_gets_a_lead() {
-        let (ours, rival) = ((1.0, 0.1, 1.0), (9.0, 0.6, 0.3));
+    fn an_unstable_contender_neither_gives_nor_gets_a_lead() {
+        let ours = (1.0, 0.1, 1.0);
+        let rival = (9.0, 0.6, 0.3);
         for blown in [(2.0, 1.9, 1.0), (2.0, 0.1, 5000.0), (2.0, 0.0, f64::NAN)] {
             assert_eq!(cells(&[ours, blown, blown, rival]), ["", "blown up", "blown up", "**9.0x**"]);
             assert_eq!(cells(&[blown, rival, rival]), ["blown up", "", ""]);

@@ -1,4 +1,4 @@
-//! Saving and restoring a world, beside cloning Rapier's.
+//! The table of saving and restoring a world, against cloning Rapier's.
 
 use anyhow::Result;
 use throng_lab::{Contender, race, text::figure};
@@ -27,13 +27,13 @@ pub fn snapshots(options: &Options) -> Result<()> {
             contenders.push(Box::new(options.throng(&Job { task, ..job.clone() })?));
         }
         contenders.push(on_scene!(job, rivals::cloning()));
-        let mut entrants: Vec<&mut dyn Contender> =
-            contenders.iter_mut().map(|each| &mut **each as _).collect();
-        let times: Vec<f64> = race(&mut entrants, ROLLBACK_SCHEDULE, |_, _| true)
+        let mut racing: Vec<&mut dyn Contender> =
+            contenders.iter_mut().map(|contender| &mut **contender as _).collect();
+        let times: Vec<f64> = race(&mut racing, ROLLBACK_SCHEDULE, |_, _| true)
             .iter()
             .map(|frames| ROLLBACK_SCHEDULE.summarise(frames).mean)
             .collect();
-        let slower: f64 = if times[1] > times[2] { times[1] } else { times[2] };
+        let slower = if times[1] > times[2] { times[1] } else { times[2] };
         let mut cells: Vec<String> = times.iter().copied().map(figure).collect();
         cells
             .extend([format!("{:.0}%", 100.0 * slower / times[0]), format!("**{:.1}x**", times[3] / slower)]);

@@ -1,10 +1,11 @@
-//! The box file: a box a row, its lowest corner and then its highest, unless a header says otherwise.
+//! Reads a box file. Each row is a box: its minimum corner and then its maximum, unless a header gives
+//! another order.
 
+mod column_name;
 mod header;
-mod names;
-mod narrow;
 mod preamble;
 mod separator;
+mod single_precision;
 #[cfg(test)]
 mod tests;
 mod totals;
@@ -14,60 +15,63 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use throng_pairs::{Aabb, BoxFault};
 
-use self::{header::Certainty, preamble::Heading, totals::Totals};
+use self::{header::Certainty, preamble::FoundHeader, totals::Totals};
 use crate::{
     fields::{self, Line, Lines, Splitter},
     first_row::FirstRow,
-    numbers::{self, Marks},
+    numbers::{self, DecimalMarks},
 };
 
-/// Boxes that overlap just where those of the file do.
+/// A file's boxes in single precision. Two of them overlap exactly when the file's boxes do.
 pub enum Boxes {
     D2(Vec<Aabb<2>>),
     D3(Vec<Aabb<3>>),
 }
 
 pub fn read(path: &Path, first_row: FirstRow) -> Result<Boxes> {
-    let table = Table::parse(&fields::read(path)?, first_row).with_context(|| path.display().to_string())?;
-    Ok(table.narrowed())
+    let table =
+        BoxTable::parse(&fields::read(path)?, first_row).with_context(|| path.display().to_string())?;
+    Ok(table.to_boxes())
 }
 
-/// The boxes as written.
+/// A file's boxes in double precision, as they were written.
 #[derive(Default)]
-pub struct Table {
-    /// Of each box, the minimum corner and then the maximum.
+pub struct BoxTable {
+    /// The coordinates of each box in turn: the minimum corner and then the maximum.
     coordinates: Vec<f64>,
-    /// How many a box has. The first box decides.
+    /// The number of coordinates in a box, which the first box decides.
     width: usize,
-    /// For each axis whose columns may be in either order, whether they are reversed, once a box has shown it.
+    /// For each axis whose columns may be in either order, whether they are reversed. It is `None` until a
+    /// box with some extent on that axis shows the order.
     is_reversed: [Option<bool>; 3],
-    marks: Marks,
+    marks: DecimalMarks,
     totals: Totals,
 }
 
-impl Table {
-    /// An error names the line.
+impl BoxTable {
+    /// Parses the text of a box file. An error names the line.
     pub fn parse(text: &str, first_row: FirstRow) -> Result<Self> {
         let mut lines = Lines::of(text)?;
         let splitter = &mut Splitter::default();
-        let heading = preamble::read(&mut lines, splitter, first_row)?;
-        let heading = heading.as_ref();
+        let found = preamble::read(&mut lines, splitter, first_row)?;
+        let found = found.as_ref();
         let mut table = Self::default();
         while let Some(line) = lines.next() {
             let is_comment = fields::uncommented(line.text).trim().is_empty();
-            if is_comment && !heading.is_some_and(|heading| heading.has_row(line.text, splitter)) {
+            if is_comment && !found.is_some_and(|found| found.has_row(line.text, splitter)) {
                 continue;
             }
-            let (row, separator) =
-                match heading.filter(|heading| heading.header.width > heading.header.places.len()) {
-                    Some(heading) => named_row(heading, line, &mut lines, splitter)?,
-                    None => bare_row(line),
-                };
+            let (row, separator) = match found.filter(|found| found.header.width > found.header.columns.len())
+            {
+                Some(found) => labelled_row(found, line, &mut lines, splitter)?,
+                None => numeric_row(line),
+            };
             let tabs = (separator == '\t').then(|| row.matches('\t').count());
             table.marks.has_semicolons |= separator == ';';
             let fields = splitter.split(row, separator);
-            if let Err(error) = table.add(line.number, fields, tabs, heading) {
-                // A mark for thousands that was taken for a decimal one is the likelier cause of that.
+            if let Err(error) = table.add_row(line.number, fields, tabs, found) {
+                // The likelier cause of an inverted box is a thousands separator that was read as a decimal
+                // mark.
                 if matches!(error.downcast_ref(), Some(BoxFault::Inverted { .. })) {
                     table.marks.check()?;
                 }
@@ -75,43 +79,45 @@ impl Table {
             }
         }
         table.marks.check()?;
-        if let Some(heading) = heading.filter(|heading| heading.header.certainty == Certainty::Unknown) {
+        if let Some(found) = found.filter(|found| found.header.certainty == Certainty::Unknown) {
             ensure!(
-                !table.may_be_by_axis(),
+                !table.may_be_ordered_by_axis(),
                 "line {}: these names do not tell whether the columns are min_x,min_y,max_x,max_y or \
                  min_x,max_x,min_y,max_y, and the numbers fit both; name them so, or pass --header for the first",
-                heading.line
+                found.line
             );
         }
         Ok(table)
     }
 
-    pub fn narrowed(&self) -> Boxes {
+    pub fn to_boxes(&self) -> Boxes {
         if self.width == 6 {
-            Boxes::D3(narrow::boxes(&self.coordinates))
+            Boxes::D3(single_precision::boxes(&self.coordinates))
         } else {
-            Boxes::D2(narrow::boxes(&self.coordinates))
+            Boxes::D2(single_precision::boxes(&self.coordinates))
         }
     }
 
-    fn add(
+    /// Adds the box in a row's `fields`, unless the row is empty or is a spreadsheet's row of totals.
+    fn add_row(
         &mut self,
         line: usize,
         mut fields: Vec<&str>,
         tabs: Option<usize>,
-        heading: Option<&Heading>,
+        found: Option<&FoundHeader>,
     ) -> Result<()> {
-        let header = heading.map(|heading| &heading.header);
+        let header = found.map(|found| &found.header);
         if let Some(header) = header {
-            // What the last column holds after a `#` matters to nothing.
-            fields::drop_comment(&mut fields, |place| {
-                place + 1 >= header.width || header.places.contains(&place)
+            // A `#` starts a comment in a coordinate, and also in the last column, where cutting a name short
+            // does no harm.
+            fields::drop_comment(&mut fields, |column| {
+                column + 1 >= header.width || header.columns.contains(&column)
             });
         }
         let Some(&name) = fields.first() else { return Ok(()) };
         match header {
-            Some(header) => header.pick(&mut fields, tabs)?,
-            // Tabs only line the columns up, unless a header gives the empty cells a place.
+            Some(header) => header.select_coordinates(&mut fields, tabs)?,
+            // Without a header to give empty cells a column, repeated tabs are only alignment.
             None => fields.retain(|field| tabs.is_none() || !field.is_empty()),
         }
         match (self.width, fields.len()) {
@@ -124,12 +130,12 @@ impl Table {
         }
         let start = self.coordinates.len();
         for field in fields {
-            self.marks.note(line, field);
+            self.marks.record(line, field);
             self.coordinates.push(numbers::required(field)?);
         }
         let (min, max) = self.coordinates[start..].split_at_mut(self.width / 2);
         for (axis, (min, max)) in min.iter_mut().zip(max).enumerate() {
-            let is_reversible = header.is_some_and(|header| header.reversible.contains(&axis));
+            let is_reversible = header.is_some_and(|header| header.reversible_axes.contains(&axis));
             if is_reversible && min != max && *self.is_reversed[axis].get_or_insert(min > max) {
                 std::mem::swap(min, max);
             }
@@ -142,7 +148,7 @@ impl Table {
             };
             return Err(fault).context(format!("box {}", start / self.width));
         }
-        if self.totals.are_in(name, &self.coordinates[start..]) {
+        if self.totals.is_summary_row(name, &self.coordinates[start..]) {
             self.coordinates.truncate(start);
         } else {
             self.totals.add(&self.coordinates[start..]);
@@ -150,33 +156,36 @@ impl Table {
         Ok(())
     }
 
-    /// Whether there are boxes to pair, and they would be as valid with each axis's two ends side by side.
-    fn may_be_by_axis(&self) -> bool {
-        self.coordinates.len() > self.width && self.coordinates.chunks(2).all(|ends| ends[0] <= ends[1])
+    /// Whether there are at least two boxes, and all would be just as valid if the columns were
+    /// `min_x,max_x,min_y,max_y`.
+    fn may_be_ordered_by_axis(&self) -> bool {
+        self.coordinates.len() > self.width && self.coordinates.chunks(2).all(|bounds| bounds[0] <= bounds[1])
     }
 }
 
-/// The text and the separator of a row that has only numbers.
-fn bare_row(line: Line<'_>) -> (&str, char) {
+/// Returns the text and the separator of a row that holds only numbers.
+fn numeric_row(line: Line<'_>) -> (&str, char) {
     let text = fields::uncommented(line.text);
     (text, separator::of(text))
 }
 
-/// Those of a row whose other columns may hold anything, so that the header's separator is the one to trust.
-/// A row that lacks it, as under a header that was typed into a comment, shows its own.
-fn named_row<'a>(
-    heading: &Heading,
+/// Returns the text and the separator of a row that has other columns besides its coordinates.
+///
+/// Those columns may hold any character, so the header's separator is tried first. If that gives too few
+/// fields, as it may under a header that was typed into a comment, the separator is detected from the row.
+fn labelled_row<'a>(
+    found: &FoundHeader,
     line: Line<'a>,
     lines: &mut Lines<'a>,
     splitter: &mut Splitter<'a>,
 ) -> Result<(&'a str, char)> {
-    let coordinates = heading.header.places.len();
-    let mut beyond = lines.clone();
-    let row = beyond.row(line, heading.separator, splitter)?;
-    let is_enough = |field: &&str| heading.separator != ' ' || numbers::parse::<f64>(field).is_some();
-    if splitter.raw(row.text, heading.separator).into_iter().filter(is_enough).count() >= coordinates {
-        *lines = beyond;
-        return Ok((row.text, heading.separator));
+    let coordinates = found.header.columns.len();
+    let mut after_row = lines.clone();
+    let row = after_row.row(line, found.separator, splitter)?;
+    let is_usable = |field: &&str| found.separator != ' ' || numbers::parse::<f64>(field).is_some();
+    if splitter.split_raw(row.text, found.separator).into_iter().filter(is_usable).count() >= coordinates {
+        *lines = after_row;
+        return Ok((row.text, found.separator));
     }
     let separator = separator::of(line.text);
     Ok((lines.row(line, separator, splitter)?.text, separator))

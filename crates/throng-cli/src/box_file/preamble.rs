@@ -1,4 +1,4 @@
-//! The titles, comments and header above a box file's first box.
+//! Reads the titles, comments and header above a box file's first box.
 
 use anyhow::{Context, Error, Result, bail};
 
@@ -12,11 +12,11 @@ use crate::{
     numbers,
 };
 
-/// No line with more cells is a header.
+/// A line with more cells than this is not taken for a header.
 const MAX_COLUMNS: usize = 1000;
 
-/// A header, and how it was written.
-pub struct Heading {
+/// A header, with the line that it is on and how that was written.
+pub struct FoundHeader {
     pub header: Header,
     pub line: usize,
     pub separator: char,
@@ -25,29 +25,31 @@ pub struct Heading {
 
 #[derive(Default)]
 struct Preamble {
-    heading: Option<Heading>,
-    /// The first line of text.
+    /// The most certain header so far.
+    found: Option<FoundHeader>,
+    /// The number of the first line of text that is not a comment.
     title: Option<usize>,
-    /// The first header that shows a wrong order. It counts unless one with names outweighs it.
-    fault: Option<Error>,
+    /// The error from the first header that shows a wrong order of columns. It is reported unless another
+    /// header names each coordinate.
+    order_error: Option<Error>,
 }
 
-/// Takes the lines before the first box, and gives the header that holds for the boxes.
+/// Consumes the lines before the first box, and returns the header that applies to the boxes, if any.
 pub fn read<'a>(
     lines: &mut Lines<'a>,
     splitter: &mut Splitter<'a>,
     first_row: FirstRow,
-) -> Result<Option<Heading>> {
+) -> Result<Option<FoundHeader>> {
     let mut preamble = Preamble::default();
     loop {
         let mut ahead = lines.clone();
         let Some(line) = ahead.next() else { break };
-        if !preamble.take(line, &mut ahead, splitter, first_row)? {
-            return preamble.settle(line, splitter, first_row);
+        if !preamble.consume_line(line, &mut ahead, splitter, first_row)? {
+            return preamble.finish(line, splitter, first_row);
         }
         *lines = ahead;
     }
-    match preamble.title.filter(|_| preamble.heading.is_none() && preamble.fault.is_none()) {
+    match preamble.title.filter(|_| preamble.found.is_none() && preamble.order_error.is_none()) {
         Some(number) => {
             bail!("line {number}: found text, but no header and no boxes; a box is 4 or 6 numbers")
         }
@@ -56,90 +58,94 @@ pub fn read<'a>(
 }
 
 impl Preamble {
-    /// Whether the line is a part of it.
-    fn take<'a>(
+    /// Consumes `line` and returns true if it belongs to the preamble. Returns false if it is the first row
+    /// of data. `ahead` holds the lines after it, and advances if a header spans several.
+    fn consume_line<'a>(
         &mut self,
         line: Line<'a>,
         ahead: &mut Lines<'a>,
         splitter: &mut Splitter<'a>,
         first_row: FirstRow,
     ) -> Result<bool> {
-        let heading = self.heading.as_ref();
-        let names = heading.filter(|heading| heading.header.certainty > Certainty::Unknown);
-        if let Some(heading) = names {
-            let row = ahead.clone().row(line, heading.separator, splitter).unwrap_or(line);
-            if heading.has_row(row.text, splitter) {
+        let found = self.found.as_ref();
+        let recognised = found.filter(|found| found.header.certainty > Certainty::Unknown);
+        if let Some(found) = recognised {
+            let row = ahead.clone().row(line, found.separator, splitter).unwrap_or(line);
+            if found.has_row(row.text, splitter) {
                 return Ok(false);
             }
         }
         if let Some(comment) = fields::comment(line.text) {
-            // It cannot outweigh a header that is no comment.
-            if heading.is_none_or(|heading| heading.is_comment) {
+            // A header in a comment never replaces one that is not in a comment.
+            if found.is_none_or(|found| found.is_comment) {
                 for clause in fields::clauses(comment) {
                     let separator = separator::of(clause);
                     let header = by_name(&splitter.split(clause, separator), separator);
-                    self.note(line, header, &splitter.split(clause, separator), separator, true);
+                    self.consider_header(line, header, &splitter.split(clause, separator), separator, true);
                 }
             }
             return Ok(true);
         }
-        let bare = fields::uncommented(line.text);
-        let separator = separator::of(bare);
+        let uncommented = fields::uncommented(line.text);
+        let separator = separator::of(uncommented);
         // A header may have `#` or a line break in a name.
-        let mut beyond = ahead.clone();
-        if let Ok(whole) = beyond.row(line, separator::of(line.text), splitter) {
+        let mut after_row = ahead.clone();
+        if let Ok(whole) = after_row.row(line, separator::of(line.text), splitter) {
             let separator = separator::of(whole.text);
             let header = by_name(&splitter.split(whole.text, separator), separator);
-            if header.is_some() && !splitter.split(bare, separator).iter().any(|cell| is_number(cell)) {
-                *ahead = beyond;
-                self.note(line, header, &[], separator, false);
+            if header.is_some() && !splitter.split(uncommented, separator).iter().any(|cell| is_number(cell))
+            {
+                *ahead = after_row;
+                self.consider_header(line, header, &[], separator, false);
                 return Ok(true);
             }
         }
-        let cells = splitter.split(bare, separator);
+        let cells = splitter.split(uncommented, separator);
         let filled: Vec<&str> = cells.iter().copied().filter(|cell| !cell.is_empty()).collect();
         if filled.is_empty() {
             return Ok(true);
         }
         let header = by_name(&cells, separator);
-        // Under a header, a line in its form is a box gone wrong. So is any with a digit, under names.
-        let is_row = heading.filter(|heading| !heading.is_comment).is_some_and(|heading| {
-            let is_named = heading.header.certainty == Certainty::ByName;
-            (heading.header.width == cells.len() && (heading.separator == ' ') == (separator == ' '))
-                || (is_named && bare.contains(|letter: char| letter.is_ascii_digit()))
+        // A line with the same layout as the header above it is a row, even if it is malformed. So is any
+        // line with a digit, under a header that names the coordinates.
+        let is_row = found.filter(|found| !found.is_comment).is_some_and(|found| {
+            let is_named = found.header.certainty == Certainty::ByName;
+            (found.header.width == cells.len() && (found.separator == ' ') == (separator == ' '))
+                || (is_named && uncommented.contains(|letter: char| letter.is_ascii_digit()))
         });
         if header.is_none() && (is_row || !is_text(&filled)) {
-            let has_header = self.fault.is_some()
-                || heading.is_some_and(|heading| match heading.header.certainty {
-                    Certainty::Unknown => !heading.is_comment && heading.separator == separator,
+            let has_header = self.order_error.is_some()
+                || found.is_some_and(|found| match found.header.certainty {
+                    Certainty::Unknown => !found.is_comment && found.separator == separator,
                     _ => true,
                 });
-            // A leading tab may only indent.
-            let shown = if separator == '\t' { &filled } else { &cells };
-            let is_box_wide = matches!(filled.len(), 4 | 6) || first_row.header;
+            // A leading tab may be only indentation.
+            let candidate_cells = if separator == '\t' { &filled } else { &cells };
+            let has_box_width = matches!(filled.len(), 4 | 6) || first_row.header;
             if has_header
-                || !is_box_wide
-                || !first_row.is_header(shown).with_context(|| format!("line {}", line.number))?
+                || !has_box_width
+                || !first_row.is_header(candidate_cells).with_context(|| format!("line {}", line.number))?
             {
                 return Ok(false);
             }
-            let header = Header::by_place(&cells, false)
+            let header = Header::by_position(&cells, false)
                 .ok()
                 .flatten()
-                .map(|header| Header { certainty: Certainty::ByPlace, ..header });
+                .map(|header| Header { certainty: Certainty::ByPosition, ..header });
             let header = header.with_context(|| {
                 format!("line {}: this header has neither 4 nor 6 columns for a box", line.number)
             })?;
-            self.note(line, Some(header), &[], separator, false);
+            self.consider_header(line, Some(header), &[], separator, false);
             return Ok(true);
         }
         self.title = self.title.or(Some(line.number));
-        self.note(line, header, &cells, separator, false);
+        self.consider_header(line, header, &cells, separator, false);
         Ok(true)
     }
 
-    /// Keeps the surest header so far, and of equals the last. Without `header`, it goes by the places of `cells`.
-    fn note(
+    /// Keeps `header` if it is at least as certain as the best so far. If `header` is `None`, tries to
+    /// recognise one from the positions of `cells`.
+    fn consider_header(
         &mut self,
         line: Line<'_>,
         header: Option<Header>,
@@ -147,78 +153,82 @@ impl Preamble {
         separator: char,
         is_comment: bool,
     ) {
-        // A comment with numbers in it is a box that was taken out.
+        // A comment with numbers in it is a box that was commented out.
         let is_header =
             cells.len() <= MAX_COLUMNS && !(is_comment && cells.iter().any(|cell| is_number(cell)));
-        let by_place =
-            || if is_header { Header::by_place(cells, separator == ' ' || is_comment) } else { Ok(None) };
-        match header.map_or_else(by_place, |header| Ok(Some(header))) {
+        let by_position =
+            || if is_header { Header::by_position(cells, separator == ' ' || is_comment) } else { Ok(None) };
+        match header.map_or_else(by_position, |header| Ok(Some(header))) {
             Ok(Some(header))
-                if self.heading.as_ref().is_none_or(|old| old.header.certainty <= header.certainty) =>
+                if self.found.as_ref().is_none_or(|old| old.header.certainty <= header.certainty) =>
             {
-                self.heading = Some(Heading { header, line: line.number, separator, is_comment });
+                self.found = Some(FoundHeader { header, line: line.number, separator, is_comment });
             }
             Ok(_) => {}
-            Err(fault) => _ = self.fault.get_or_insert(fault.context(format!("line {}", line.number))),
+            Err(order_error) => {
+                _ = self.order_error.get_or_insert(order_error.context(format!("line {}", line.number)))
+            }
         }
     }
 
-    /// The first box shows whether what looked like a header is one.
-    fn settle<'a>(
+    /// Returns the header, unless the first row of data shows that it was only a title.
+    fn finish<'a>(
         self,
         first: Line<'a>,
         splitter: &mut Splitter<'a>,
         first_row: FirstRow,
-    ) -> Result<Option<Heading>> {
-        let is_named =
-            self.heading.as_ref().is_some_and(|heading| heading.header.certainty == Certainty::ByName);
-        if let Some(fault) = self.fault.filter(|_| !is_named) {
-            return Err(fault);
+    ) -> Result<Option<FoundHeader>> {
+        let is_named = self.found.as_ref().is_some_and(|found| found.header.certainty == Certainty::ByName);
+        if let Some(order_error) = self.order_error.filter(|_| !is_named) {
+            return Err(order_error);
         }
-        let Some(mut heading) = self.heading else { return Ok(None) };
-        let bare =
-            if heading.has_row(first.text, splitter) { first.text } else { fields::uncommented(first.text) };
-        let separator = separator::of(bare);
-        let width = splitter.split(bare, separator).iter().filter(|cell| !cell.is_empty()).count();
-        let header = &mut heading.header;
-        if heading.is_comment && width == header.places.len() {
+        let Some(mut found) = self.found else { return Ok(None) };
+        let uncommented =
+            if found.has_row(first.text, splitter) { first.text } else { fields::uncommented(first.text) };
+        let separator = separator::of(uncommented);
+        let width = splitter.split(uncommented, separator).iter().filter(|cell| !cell.is_empty()).count();
+        let header = &mut found.header;
+        if found.is_comment && width == header.columns.len() {
             *header = header.without_other_columns();
         }
         let is_title = match header.certainty {
             Certainty::ByName => false,
-            _ if heading.separator == ' ' && width != header.width => true,
-            Certainty::ByPlace => false,
+            _ if found.separator == ' ' && width != header.width => true,
+            Certainty::ByPosition => false,
             Certainty::Unknown => {
-                heading.separator != separator
-                    || width < header.places.len()
-                    || (heading.is_comment && separator == ' ' && header.may_be_prose)
+                found.separator != separator
+                    || width < header.columns.len()
+                    || (found.is_comment && separator == ' ' && header.may_be_prose)
             }
         };
         if first_row.header {
-            header.certainty = header.certainty.max(Certainty::ByPlace);
+            header.certainty = header.certainty.max(Certainty::ByPosition);
         }
-        Ok(Some(heading).filter(|_| !is_title))
+        Ok(Some(found).filter(|_| !is_title))
     }
 }
 
-impl Heading {
-    /// Whether a line is a row of its table, even if it starts like a comment: `#1,0,0,1,1` is one under
-    /// `name,min_x,min_y,max_x,max_y`. A row that has lost a number still counts, so that it gets an error.
+impl FoundHeader {
+    /// Whether `line` is a row of this header's table, even if it starts like a comment: `#1,0,0,1,1` is a
+    /// row under `name,min_x,min_y,max_x,max_y`. A row that has lost a number still counts, so that it gets
+    /// an error.
     pub fn has_row<'a>(&self, line: &'a str, splitter: &mut Splitter<'a>) -> bool {
-        let Header { places, width, .. } = &self.header;
-        // A header in a comment is often typed by hand, so it vouches for neither the separator nor a broken row.
+        let Header { columns, width, .. } = &self.header;
+        // A header in a comment is often typed by hand. So its separator is not trusted, and only a row of
+        // exactly its width counts.
         let separator = if self.is_comment { separator::of(line) } else { self.separator };
         let cells = splitter.split(line, separator);
-        let numbers = places.iter().filter(|&&place| cells.get(place).is_some_and(|cell| is_number(cell)));
+        let numbers = columns.iter().filter(|&&column| cells.get(column).is_some_and(|cell| is_number(cell)));
         let is_spaced_comment = separator == ' ' && cells.first() == Some(&"#");
         let fits = cells.len() == *width;
         let may_be_row =
             if self.is_comment { fits && !is_spaced_comment } else { fits || !is_spaced_comment };
-        may_be_row && !places.contains(&0) && 2 * numbers.count() >= places.len()
+        may_be_row && !columns.contains(&0) && 2 * numbers.count() >= columns.len()
     }
 }
 
-/// With only spaces between the names, each may be two words, as in `X Min`.
+/// Recognises a header that names each coordinate. If spaces separate the cells, each name may be two words,
+/// as in `X Min`.
 fn by_name(cells: &[&str], separator: char) -> Option<Header> {
     if cells.len() > MAX_COLUMNS {
         return None;
@@ -233,10 +243,10 @@ fn is_number(cell: &str) -> bool {
     numbers::parse::<f64>(cell).is_some()
 }
 
-/// A title or a header. A line that starts like a number, is half numbers or repeats one word, such as
-/// `NA`, is a box gone wrong.
+/// Whether the cells are a title or a header. A line is a malformed box instead if it starts like a number,
+/// is at least half numbers, or repeats one word such as `NA`.
 fn is_text(cells: &[&str]) -> bool {
     let numbers = cells.iter().filter(|cell| is_number(cell)).count();
     let repeats = cells.len() > 1 && cells.iter().all(|cell| *cell == cells[0]);
-    !numbers::starts_like_one(cells[0]) && !repeats && (numbers < 2 || 2 * numbers < cells.len())
+    !numbers::starts_like_number(cells[0]) && !repeats && (numbers < 2 || 2 * numbers < cells.len())
 }

@@ -1,4 +1,4 @@
-//! Box files, from their text to their doubles.
+//! Tests that parse the text of box files into coordinates.
 
 use super::*;
 
@@ -7,7 +7,7 @@ fn parse(text: &str) -> Result<Vec<f64>, String> {
 }
 
 fn parse_with(text: &str, first_row: FirstRow) -> Result<Vec<f64>, String> {
-    Table::parse(text, first_row).map(|table| table.coordinates).map_err(|error| format!("{error:#}"))
+    BoxTable::parse(text, first_row).map(|table| table.coordinates).map_err(|error| format!("{error:#}"))
 }
 
 #[test]
@@ -119,8 +119,8 @@ fn a_header_gives_the_order_in_any_usual_words_and_behind_any_comment_mark() {
             }
         }
     }
-    let solid = parse("west,east,south,north,top,bottom\n0,1,2,3,5,4");
-    assert_eq!(solid, Ok(vec![0.0, 2.0, 4.0, 1.0, 3.0, 5.0]));
+    let in_3d = parse("west,east,south,north,top,bottom\n0,1,2,3,5,4");
+    assert_eq!(in_3d, Ok(vec![0.0, 2.0, 4.0, 1.0, 3.0, 5.0]));
 }
 
 #[test]
@@ -172,14 +172,15 @@ fn under_a_header_a_name_may_hold_any_character() {
     ];
     for name in names {
         for separator in *b",;\t| " {
-            for place in [0, 2, 4] {
+            for column in [0, 2, 4] {
                 let mut file = csv::WriterBuilder::new().delimiter(separator).from_writer(Vec::new());
                 let rows = [["min_x", "min_y", "max_x", "max_y"], ["0", "5", "1", "6"], ["2", "7", "3", "9"]];
                 for (row, name) in rows.into_iter().zip(["name", name, name]) {
-                    file.write_record([&row[..place], &[name], &row[place..]].concat()).unwrap();
+                    file.write_record([&row[..column], &[name], &row[column..]].concat()).unwrap();
                 }
                 let text = String::from_utf8(file.into_inner().unwrap()).unwrap() + "# the end\n";
-                // A tab is a blank too, and there this writer would have to quote it.
+                // A tab counts as a space too, so in a file that spaces separate it needs quotes, which this
+                // writer does not add.
                 if !(separator == b' ' && name.contains('\t')) {
                     assert_eq!(parse(&text), Ok(CORNERS.into()), "{text}");
                 }

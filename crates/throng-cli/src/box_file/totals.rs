@@ -1,4 +1,4 @@
-//! Telling the row of totals that a spreadsheet puts under a table from a box that happens to be called so.
+//! Tells the row of totals that a spreadsheet puts under a table from a box that merely has such a name.
 
 /// The sums of the boxes so far, by coordinate.
 #[derive(Default)]
@@ -13,8 +13,9 @@ impl Totals {
         self.count += 1;
     }
 
-    /// Whether a row both is called a sum or a mean and is one, but for the rounding of a spreadsheet.
-    pub fn are_in(&self, name: &str, coordinates: &[f64]) -> bool {
+    /// Whether a row is named as a sum or a mean, and its coordinates are that sum or mean to within a
+    /// spreadsheet's rounding.
+    pub fn is_summary_row(&self, name: &str, coordinates: &[f64]) -> bool {
         let name = name.to_lowercase();
         let is_any = |words: &[&str]| words.iter().any(|word| name.contains(word));
         let is_mean = is_any(&["average", "avg", "mean"]);
@@ -25,12 +26,13 @@ impl Totals {
         self.sums
             .iter()
             .zip(coordinates)
-            .all(|(sum, found)| (sum / divisor - found).abs() <= rounding(*found))
+            .all(|(sum, found)| (sum / divisor - found).abs() <= rounding_error(*found))
     }
 }
 
-/// How far rounding may have moved a number: half a unit of its last decimal, or a millionth of it.
-fn rounding(number: f64) -> f64 {
+/// Returns how far rounding may have moved `number`: half a unit in its last decimal place, plus a millionth
+/// of its size.
+fn rounding_error(number: f64) -> f64 {
     let decimals = number.to_string().split_once('.').map_or(0, |(_, decimals)| decimals.len());
     (0..decimals).fold(0.5, |half, _| half / 10.0) + 1e-6 * number.abs()
 }

@@ -1,18 +1,18 @@
-//! Drawing a scene without a window.
+//! Draws a scene without a window, as a PNG or an animated GIF.
 
+mod animation;
 mod canvas;
-mod figure;
-mod film;
+mod primitive;
 
 use anyhow::Result;
 use throng_scenes::{Bounds, Simulation};
 
-pub use self::film::Film;
-use self::{canvas::Canvas, figure::Figure};
+pub use self::animation::GifRecorder;
+use self::{canvas::Canvas, primitive::Primitive};
 
-/// A picture that holds the whole scene. Its longer side has `size` pixels.
+/// Returns a PNG of the whole scene, with `size` pixels on its longer side.
 pub fn png(simulation: &dyn Simulation, size: u16) -> Result<Vec<u8>> {
-    let figures: Vec<Figure> = figure::all(simulation)?;
-    let frame: Bounds = figures.iter().map(Figure::bounds).fold(Bounds::EMPTY, Bounds::union);
-    Ok(Canvas::new(frame, size)?.paint(&figures).encode_png()?)
+    let primitives = primitive::of_scene(simulation)?;
+    let frame = primitives.iter().map(Primitive::bounds).fold(Bounds::EMPTY, Bounds::union);
+    Ok(Canvas::new(frame, size)?.paint(&primitives).encode_png()?)
 }

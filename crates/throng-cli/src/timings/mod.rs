@@ -1,8 +1,8 @@
-//! Reading timings from a file, whose form is told by its content.
+//! Reads timings from a file, and detects the file's format from its content.
 
-mod own;
-mod sequence;
+mod column_profile;
 mod table;
+mod throng_output;
 mod tracy;
 
 use anyhow::Result;
@@ -14,7 +14,7 @@ use crate::first_row::FirstRow;
 pub struct Selection<'a> {
     pub column: Option<&'a str>,
     pub zone: Option<&'a str>,
-    /// The values of [`own::KEYS`].
+    /// The wanted value for each of [`throng_output::KEYS`].
     pub series: [Option<&'a str>; 5],
     pub first_row: FirstRow,
 }
@@ -41,22 +41,25 @@ impl Unit {
         }
     }
 
-    /// That which a column's name ends in, as in `time_ms` or `Time (ms)`, unless it is a rate.
+    /// Returns the unit that a column's name ends in, as in `time_ms` or `Time (ms)`, unless the name is that
+    /// of a rate.
     fn of_column(name: &str) -> Option<Self> {
         let words = || name.rsplit(|letter: char| !letter.is_alphabetic()).filter(|word| !word.is_empty());
         Self::named(words().next()?).filter(|_| !name.contains('/') && words().all(|word| word != "per"))
     }
 }
 
-/// The kinds of file, which take different options.
+/// The formats of a file of timings. Each takes different options.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Form {
+pub enum Format {
     Table,
     Tracy,
-    /// A scene changes as it runs, so its rounds compare only with the same ones.
+    /// The output of `throng bench`. A scene changes as it runs, so its rounds are comparable only with the
+    /// same rounds of another run.
     Bench {
         is_scene: bool,
     },
+    /// The output of `throng run --json`.
     Run,
 }
 
@@ -64,21 +67,22 @@ pub enum Form {
 pub struct Timings {
     pub values: Vec<f64>,
     pub unit: Option<Unit>,
-    /// Which part of the file they are, if not all of it.
+    /// Describes which part of the file the values come from. It is empty if they are the whole file.
     pub part: String,
-    pub form: Form,
+    pub format: Format,
 }
 
 impl Timings {
-    /// Whether each is the mean of a run of frames.
+    /// Whether each value is the mean of a round of frames.
     pub fn are_rounds(&self) -> bool {
-        matches!(self.form, Form::Bench { .. } | Form::Run)
+        matches!(self.format, Format::Bench { .. } | Format::Run)
     }
 
     pub fn noun(&self) -> &'static str {
         if self.are_rounds() { "rounds" } else { "samples" }
     }
 
+    /// Converts the values to the `wanted` unit, if both units are known.
     pub fn converted(mut self, wanted: Option<Unit>) -> Self {
         if let Some((own, wanted)) = self.unit.zip(wanted).filter(|(own, wanted)| own != wanted) {
             self.values.iter_mut().for_each(|value| *value *= own.nanoseconds / wanted.nanoseconds);
@@ -90,20 +94,20 @@ impl Timings {
 
 pub fn parse(text: &str, selection: &Selection<'_>) -> Result<Timings> {
     if text.trim_start().starts_with('{') {
-        return own::from_json(text, selection);
+        return throng_output::from_json(text, selection);
     }
-    let table: Table<'_> = Table::of(text, selection.column, selection.first_row)?;
-    if tracy::wrote(&table) {
+    let table = Table::of(text, selection.column, selection.first_row)?;
+    if tracy::recognises(&table) {
         tracy::zone(&table, selection.zone)
-    } else if own::wrote(&table) {
-        own::from_csv(&table, selection)
+    } else if throng_output::recognises(&table) {
+        throng_output::from_csv(&table, selection)
     } else {
         table.column(selection.column)
     }
 }
 
-/// At most a dozen of some names, each once.
-fn listed<T: AsRef<str>>(names: impl Iterator<Item = T>) -> String {
+/// Lists up to twelve distinct names, for an error message.
+fn list_names<T: AsRef<str>>(names: impl Iterator<Item = T>) -> String {
     let mut shown: Vec<String> = Vec::new();
     for name in names.map(|name| name.as_ref().chars().take(60).collect::<String>()) {
         if !shown.contains(&name) {
@@ -199,7 +203,7 @@ mod tests {
             ("name,src_file,src_line,total_ns,total_perc,counts,mean_ns\na,b,1,2,3,4,5", None, "-u"),
             ("{\"version\": 2, \"results\": 0}", None, "version 2"),
         ] {
-            let message: String = format!("{:#}", parse(text, &Selection { column, ..ANY }).expect_err(text));
+            let message = format!("{:#}", parse(text, &Selection { column, ..ANY }).expect_err(text));
             assert!(message.contains(expected), "{message}");
         }
     }
@@ -226,7 +230,7 @@ mod tests {
 
     #[test]
     fn a_zone_of_tracys_export() {
-        let text: &str = "name,src_file,src_line,ns_since_start,exec_time_ns,thread,value\n\
+        let text = "name,src_file,src_line,ns_since_start,exec_time_ns,thread,value\n\
             step,a.rs,7,100,50,1,\nsort<a, b>,b.cpp,9,110,5,1,x, y\nstep,a.rs,7,200,70,1,3\nstep,a.rs,7,300,-1,1,\n";
         let zone =
             |zone: Option<&str>| parse(text, &Selection { zone, ..ANY }).map_err(|error| error.to_string());

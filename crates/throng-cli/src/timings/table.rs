@@ -1,47 +1,51 @@
-//! A table of any columns, or of one.
+//! Reads timings from a plain table of one or more columns.
 
 use std::cell::RefCell;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{Form, Timings, Unit, listed, sequence::Sequence};
+use super::{Format, Timings, Unit, column_profile::ColumnProfile, list_names};
 use crate::{
     fields::{self, Line, Lines, Splitter},
     first_row::FirstRow,
-    numbers::{self, Marks},
+    numbers::{self, DecimalMarks},
 };
 
-/// Rows that spreadsheets put under a table, by their first cell.
+/// The first words of the summary rows that spreadsheets put under a table.
 const SUMMARIES: [&str; 13] = [
     "total", "sum", "average", "avg", "mean", "median", "min", "max", "stdev", "stddev", "std", "standard",
     "variance",
 ];
 
-/// Columns that number the rows.
+/// The names of columns that number the rows.
 const COUNTERS: [&str; 7] = ["frame", "step", "run", "round", "sample", "index", "id"];
 
 const MAX_COLUMNS: usize = 1000;
 
 pub struct Table<'a> {
-    /// Empty if it has none.
+    /// The names of the columns, or nothing if the table has no header.
     pub header: Vec<String>,
-    /// Each with its line number.
+    /// The line number and the text of each row of data.
     rows: Vec<(usize, &'a str)>,
-    /// `None` if there is one column. A space stands for any run of blanks.
+    /// The field separator, or `None` if there is one column. A space stands for any run of whitespace.
     separator: Option<char>,
-    /// Under a header, the columns that hold names, in which `#` starts no comment.
-    names: Vec<usize>,
+    /// The columns that hold labels rather than numbers, in which `#` starts no comment. They are known only
+    /// under a header.
+    label_columns: Vec<usize>,
     splitter: RefCell<Splitter<'a>>,
 }
 
 impl<'a> Table<'a> {
-    /// The last line is the surest to be data, so it shows the separator, and which lines are titles.
+    /// Finds the separator, the header and the rows of data in `text`.
+    ///
+    /// Unless a header shows the layout, the last line is used, as it is the likeliest to be data. It gives
+    /// the separator, and shows which of the first lines are titles.
     pub fn of(text: &'a str, column: Option<&str>, first_row: FirstRow) -> Result<Self> {
         let lines = Lines::of(text)?;
-        let is_tracys: bool = text.contains("src_line");
+        let is_tracy = text.contains("src_line");
         let is_kept = |line: &str| {
             !fields::uncommented(line).trim_matches([',', ';', '|', '\t', ' ', '"']).is_empty()
-                && (is_tracys || !is_summary(line))
+                && (is_tracy || !is_summary(line))
         };
         let mut table = Self {
             header: Vec::new(),
@@ -51,22 +55,22 @@ impl<'a> Table<'a> {
                 .map(|line| (line.number, line.text))
                 .collect(),
             separator: None,
-            names: Vec::new(),
+            label_columns: Vec::new(),
             splitter: RefCell::default(),
         };
-        // Tracy's names may hold anything, and it quotes none.
-        if let Some(header) = lines.clone().find(|line| is_tracys && line.text.contains("src_line")) {
+        // Tracy's zone names may contain any character, and it quotes none of them.
+        if let Some(header) = lines.clone().find(|line| is_tracy && line.text.contains("src_line")) {
             table.separator = table.separator_of(header.text);
             table.header = table.fields(header.text);
             let rows = lines.skip(header.number).filter(|line| is_kept(line.text.trim_start_matches('#')));
             table.rows = rows.map(|line| (line.number, line.text)).collect();
             return Ok(table);
         }
-        if let Some((header, mut below)) = table.header_over_names(lines.clone()) {
+        if let Some((header, mut below)) = table.find_header_over_labels(lines.clone()) {
             table.rows.clear();
             let separator = table.separator.unwrap_or(',');
             while let Some(line) = below.next() {
-                if is_kept(line.text) || table.is_named_row(line.text, header.len()) {
+                if is_kept(line.text) || table.is_labelled_row(line.text, header.len()) {
                     table
                         .rows
                         .push((line.number, below.row(line, separator, table.splitter.get_mut())?.text));
@@ -79,45 +83,46 @@ impl<'a> Table<'a> {
         table.separator = table.separator_of(fields::uncommented(last));
         let last = table.fields(last);
         // The last row may end in empty cells, so a row near it can be wider.
-        let width: usize =
+        let width =
             table.rows.iter().rev().take(3).map(|line| table.fields(line.1).len()).fold(0, usize::max);
         let is_data = |line: &(usize, &'a str)| {
             let fields = table.fields(line.1);
-            // A header may have numbers for names, but then it has a word above the first number of a row.
-            let is_named: bool = is_number(&last[0]) && fields[0].starts_with(char::is_alphabetic);
-            numbers::starts_like_one(&fields[0])
-                || (width == 1 && fields::is_gap(&fields[0]))
+            // A header may have numbers for names, but then it starts with a word where the rows start with a
+            // number.
+            let is_named = is_number(&last[0]) && fields[0].starts_with(char::is_alphabetic);
+            numbers::starts_like_number(&fields[0])
+                || (width == 1 && fields::is_missing_value(&fields[0]))
                 || (fields.len() >= width
                     && table.separator != Some(' ')
                     && !is_named
                     && fields.iter().any(|field| is_number(field)))
         };
-        let first: usize = (table.rows.iter().position(is_data))
+        let first = (table.rows.iter().position(is_data))
             .or_else(|| table.first_under_header(width))
             .unwrap_or(table.rows.len());
-        // Under a header of one word, a line that ends in a number is a timing gone wrong.
+        // Under a header of one word, a line that ends in a number is a malformed timing, and not a title.
         if let [.., (_, above), (number, line)] = table.rows[..first]
             && width == 1
             && !above.trim().contains(' ')
         {
-            let is_timing: bool =
+            let is_timing =
                 line.rsplit(' ').next().is_some_and(|word| word.contains(['.', ',']) && is_number(word));
             ensure!(!is_timing, "line {number}: {:?} is not a number", line.trim());
         }
-        table.header = first.checked_sub(1).map_or(Vec::new(), |place| table.fields(table.rows[place].1));
+        table.header = first.checked_sub(1).map_or(Vec::new(), |index| table.fields(table.rows[index].1));
         ensure!(
             first < table.rows.len() || first <= 1,
             "line {}: found text, but no timings",
             table.rows[0].0
         );
         table.rows.drain(..first);
-        let is_one_column: bool = match &table.header[..] {
+        let is_one_column = match &table.header[..] {
             [] => column.is_none() && !first_row.header,
             [name] => column.is_none_or(|column| column == "1" || column.eq_ignore_ascii_case(name)),
             _ => false,
         };
         if is_one_column && matches!(table.separator, None | Some(',')) {
-            table.settle_commas()?;
+            table.resolve_commas()?;
         }
         if table.header.is_empty() {
             table.find_hidden_header(lines, first_row)?;
@@ -127,16 +132,19 @@ impl<'a> Table<'a> {
 
     fn separator_of(&self, row: &str) -> Option<char> {
         let row = fields::outside_quotes(row);
-        let is_spaced: bool = self.has_spaced_decimals(&row);
+        let is_spaced = self.has_spaced_decimals(&row);
         (['\t', ';', '|', ','].into_iter())
             .find(|&mark| row.contains(mark) && !(mark == ',' && is_spaced))
             .or(row.trim().contains(' ').then_some(' '))
     }
 
-    /// Finds a header of words whose table has a column of names, and gives it with the lines below. Names may
-    /// hold any separator, `#` or a line break, so there the header must show the separator, and not a row.
-    fn header_over_names(&mut self, mut lines: Lines<'a>) -> Option<(Vec<String>, Lines<'a>)> {
-        // Titles and comments do not go on for longer.
+    /// Looks for a header of words over a table that has a column of labels, and returns it with the lines
+    /// below it. On success it also sets the separator and the label columns.
+    ///
+    /// Labels may contain any separator, `#` or a line break, so in such a table only the header can show the
+    /// separator.
+    fn find_header_over_labels(&mut self, mut lines: Lines<'a>) -> Option<(Vec<String>, Lines<'a>)> {
+        // Titles and comments are assumed to end within 100 lines.
         for _ in 0..100 {
             let Line { text, .. } = lines.next()?;
             let separator = self.separator_of(text).filter(|&mark| mark != ' ');
@@ -154,7 +162,7 @@ impl<'a> Table<'a> {
             while let Some(line) = below.next().filter(|_| rows.len() < 100) {
                 let row = below.row(line, separator, splitter).unwrap_or(line);
                 let cells =
-                    Vec::from_iter(splitter.raw(row.text, separator).into_iter().map(fields::unquoted));
+                    Vec::from_iter(splitter.split_raw(row.text, separator).into_iter().map(fields::unquoted));
                 if !(cells.concat().is_empty()
                     || is_summary(row.text)
                     || row.text.trim_start().starts_with("# "))
@@ -162,11 +170,11 @@ impl<'a> Table<'a> {
                     rows.push(Vec::from_iter(cells.into_iter().map(str::to_owned)));
                 }
             }
-            // A first timing may be missing or damaged, and its row is still no header.
+            // The first timing may be missing or malformed, and its row must still not be taken for a header.
             let is_timing = |cell: &String| {
                 let last_word = cell.rsplit(' ').next().unwrap_or_default();
-                fields::is_gap(cell)
-                    || numbers::starts_like_one(cell)
+                fields::is_missing_value(cell)
+                    || numbers::starts_like_number(cell)
                     || (last_word.contains(['.', ',']) && is_number(last_word))
             };
             let fits = |row: &Vec<String>| {
@@ -176,13 +184,13 @@ impl<'a> Table<'a> {
             if header.len() < 2 || !rows.first().is_some_and(fits) {
                 continue;
             }
-            // `#3` among numbers is a row that was taken out.
-            let has_no_number = |&place: &usize| {
+            // In a column of numbers, `#3` is a row that was commented out, and not a label.
+            let has_no_number = |&index: &usize| {
                 rows.iter()
-                    .all(|row| row.get(place).is_none_or(|cell| !is_number(fields::uncommented(cell).trim())))
+                    .all(|row| row.get(index).is_none_or(|cell| !is_number(fields::uncommented(cell).trim())))
             };
-            self.names = (0..header.len()).filter(has_no_number).collect();
-            if self.names.is_empty() {
+            self.label_columns = (0..header.len()).filter(has_no_number).collect();
+            if self.label_columns.is_empty() {
                 return None;
             }
             self.separator = Some(separator);
@@ -191,8 +199,8 @@ impl<'a> Table<'a> {
         None
     }
 
-    /// Whether a line that starts like a comment is a row whose name starts so.
-    fn is_named_row(&self, line: &'a str, width: usize) -> bool {
+    /// Whether a line that looks like a comment is really a row whose label starts with `#`.
+    fn is_labelled_row(&self, line: &'a str, width: usize) -> bool {
         let fields = self.fields(line);
         line.trim_start().starts_with('#')
             && fields.len() == width
@@ -213,18 +221,22 @@ impl<'a> Table<'a> {
                 return Ok(());
             }
         }
-        let shown: Vec<&str> = cells.iter().map(String::as_str).collect();
-        if first_row.is_header(&shown).with_context(|| format!("line {number}"))? {
+        let candidate_cells: Vec<&str> = cells.iter().map(String::as_str).collect();
+        if first_row.is_header(&candidate_cells).with_context(|| format!("line {number}"))? {
             self.rows.remove(0);
-            // Numbers for names would clash with the columns' own numbers, which count from 1.
+            // The header is renumbered from 1, since names such as `0,1,2` would clash with the numbers that
+            // `--column` takes.
             self.header = (1..=cells.len()).map(|number| number.to_string()).collect();
         }
         Ok(())
     }
 
-    /// With only spaces between cells, a row that starts with a name looks like a title, but for its header.
+    /// Returns the index of the first row with a number that follows a row of words of the same width.
+    ///
+    /// When spaces separate the cells, a row that starts with a label looks like a title, and only the header
+    /// above it shows otherwise.
     fn first_under_header(&self, width: usize) -> Option<usize> {
-        let has_number = |line: &'a str| -> Option<bool> {
+        let has_number = |line: &'a str| {
             let fields = self.fields(line);
             (fields.len() == width).then(|| fields.iter().any(|field| is_number(field)))
         };
@@ -234,7 +246,8 @@ impl<'a> Table<'a> {
         (1..self.rows.len()).find(is_start)
     }
 
-    /// Whether a row such as `3 1,25` has spaces between its cells. In `run 1,25` only a header can tell.
+    /// Whether a row such as `3 1,25` has spaces between its cells, and decimal commas. For `run 1,25`, only
+    /// a header can tell.
     fn has_spaced_decimals(&self, row: &str) -> bool {
         let words: Vec<&str> = row.split_whitespace().collect();
         let is_text = |line: &&str| !line.split_whitespace().any(is_number);
@@ -247,8 +260,9 @@ impl<'a> Table<'a> {
                 }))
     }
 
-    /// Without a header to tell, lines such as `1,5` are taken for one column with decimal commas.
-    fn settle_commas(&mut self) -> Result<()> {
+    /// Takes rows such as `1,5` for one column with decimal commas. Fails if there is no header and the parts
+    /// before the commas count up, as the rows could then be two columns.
+    fn resolve_commas(&mut self) -> Result<()> {
         let is_whole = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
         let parts = || {
             self.rows
@@ -259,8 +273,8 @@ impl<'a> Table<'a> {
         if !parts().all(|(whole, fraction)| is_whole(whole) && is_whole(fraction)) {
             return Ok(());
         }
-        let commas: usize = self.rows.iter().filter(|row| fields::uncommented(row.1).contains(',')).count();
-        let mut firsts = Sequence::default();
+        let commas = self.rows.iter().filter(|row| fields::uncommented(row.1).contains(',')).count();
+        let mut firsts = ColumnProfile::default();
         parts().for_each(|part| firsts.add(part.0));
         ensure!(
             commas < self.rows.len() || !self.header.is_empty() || !firsts.counts_up(),
@@ -270,59 +284,62 @@ impl<'a> Table<'a> {
         Ok(())
     }
 
-    /// At least one.
+    /// Splits a row into its fields, without any comment. There is always at least one field.
     fn fields(&self, line: &'a str) -> Vec<String> {
         let mut splitter = self.splitter.borrow_mut();
         let mut fields = match self.separator {
             None => vec![fields::unquoted(fields::uncommented(line))],
-            Some(mark) if self.names.is_empty() => splitter.split(fields::uncommented(line), mark),
+            Some(mark) if self.label_columns.is_empty() => splitter.split(fields::uncommented(line), mark),
             Some(mark) => splitter.split(line, mark),
         };
-        // What the last column holds after a `#` matters to nothing.
-        let is_no_name = |place: usize| !self.names.contains(&place) || place + 1 == self.header.len();
-        fields::drop_comment(&mut fields, |place| !self.names.is_empty() && is_no_name(place));
+        // A `#` also starts a comment in the last column, where cutting a label short does no harm.
+        let may_start_comment =
+            |index: usize| !self.label_columns.contains(&index) || index + 1 == self.header.len();
+        fields::drop_comment(&mut fields, |index| !self.label_columns.is_empty() && may_start_comment(index));
         fields.resize(fields.len().max(1), "");
         fields.into_iter().map(str::to_owned).collect()
     }
 
-    /// Each row's line number and fields, as they stand, for files in which `#` starts no comment.
+    /// Returns each row's line number and its untrimmed fields, for files in which `#` starts no comment.
     pub fn raw_rows(&self) -> impl Iterator<Item = (usize, Vec<String>)> {
         self.rows.iter().map(|&(number, line)| {
             let mut splitter = self.splitter.borrow_mut();
-            let fields = self.separator.map_or(vec![line], |mark| splitter.raw(line, mark));
+            let fields = self.separator.map_or(vec![line], |mark| splitter.split_raw(line, mark));
             (number, fields.into_iter().map(str::to_owned).collect())
         })
     }
 
-    pub fn place_of(&self, name: &str) -> Option<usize> {
-        let place = |is_it: &dyn Fn(&str) -> bool| self.header.iter().position(|own| is_it(own));
-        place(&|own| own == name).or_else(|| place(&|own| own.eq_ignore_ascii_case(name)))
+    /// Returns the index of the column with this name. An exact match is preferred to one that ignores case.
+    pub fn column_index(&self, name: &str) -> Option<usize> {
+        let index = |is_match: &dyn Fn(&str) -> bool| self.header.iter().position(|own| is_match(own));
+        index(&|own| own == name).or_else(|| index(&|own| own.eq_ignore_ascii_case(name)))
     }
 
-    /// The column of that name or number, or else the only one that can be timings.
+    /// Returns the timings in the column with this name or number. Without a name, it picks the only column
+    /// that can hold timings.
     pub fn column(&self, name: Option<&str>) -> Result<Timings> {
         let first = self.rows.first().map_or(vec![String::new()], |row| self.fields(row.1));
-        let width: usize = if self.header.len() >= first.len() { self.header.len() } else { first.len() };
+        let width = if self.header.len() >= first.len() { self.header.len() } else { first.len() };
         ensure!(width <= MAX_COLUMNS, "it has {width} columns, and the limit is {MAX_COLUMNS}");
         let header: &[String] = if self.header.len() == width { &self.header } else { &[] };
-        let choices = || if header.is_empty() { format!("1 to {width}") } else { listed(header.iter()) };
-        let is_counter = |place: usize| {
-            header.get(place).is_some_and(|name| COUNTERS.contains(&name.to_lowercase().as_str()))
+        let choices = || if header.is_empty() { format!("1 to {width}") } else { list_names(header.iter()) };
+        let is_counter = |index: usize| {
+            header.get(index).is_some_and(|name| COUNTERS.contains(&name.to_lowercase().as_str()))
         };
-        let place: usize = match name {
+        let index: usize = match name {
             Some(name) => {
                 let numbered: Option<usize> = name.parse().ok().filter(|number| (1..=width).contains(number));
-                let named: Option<usize> = self.place_of(name).filter(|_| !header.is_empty());
+                let named = self.column_index(name).filter(|_| !header.is_empty());
                 named
                     .or(numbered.map(|number| number - 1))
                     .with_context(|| format!("it has no column {name:?}, only {}", choices()))?
             }
             None if width == 1 && !is_counter(0) => 0,
             None => {
-                let columns: Vec<Sequence> = self.sequences(width);
-                let may_be_timings = |&place: &usize| {
-                    let column: &Sequence = &columns[place];
-                    column.has_number() && !column.counts_up() && !(is_counter(place) && column.never_falls())
+                let columns = self.column_profiles(width);
+                let may_be_timings = |&index: &usize| {
+                    let column = &columns[index];
+                    column.has_number() && !column.counts_up() && !(is_counter(index) && column.never_falls())
                 };
                 match (0..width).filter(may_be_timings).take(2).collect::<Vec<usize>>()[..] {
                     [only] => only,
@@ -334,28 +351,28 @@ impl<'a> Table<'a> {
                 }
             }
         };
-        let title: String = header.get(place).map_or((place + 1).to_string(), String::clone);
-        let part: String = if width == 1 { String::new() } else { format!("column {title}") };
+        let title = header.get(index).map_or((index + 1).to_string(), String::clone);
+        let part = if width == 1 { String::new() } else { format!("column {title}") };
         Ok(Timings {
-            values: self.numbers(place, width)?,
+            values: self.numbers(index, width)?,
             unit: Unit::of_column(&title),
             part,
-            form: Form::Table,
+            format: Format::Table,
         })
     }
 
-    /// What each column is like, from one pass.
-    fn sequences(&self, width: usize) -> Vec<Sequence> {
-        let mut columns: Vec<Sequence> = vec![Sequence::default(); width];
+    /// Profiles all columns in one pass over the rows.
+    fn column_profiles(&self, width: usize) -> Vec<ColumnProfile> {
+        let mut columns = vec![ColumnProfile::default(); width];
         for row in &self.rows {
             columns.iter_mut().zip(self.fields(row.1)).for_each(|(column, cell)| column.add(&cell));
         }
         columns
     }
 
-    /// Empty cells are skipped, as columns may differ in length.
-    fn numbers(&self, place: usize, width: usize) -> Result<Vec<f64>> {
-        let mut cells: Vec<(usize, String)> = Vec::new();
+    /// Parses the timings in one column. Empty cells are skipped, as columns may differ in length.
+    fn numbers(&self, index: usize, width: usize) -> Result<Vec<f64>> {
+        let mut cells = Vec::new();
         for &(number, line) in &self.rows {
             let fields = self.fields(line);
             ensure!(
@@ -363,24 +380,28 @@ impl<'a> Table<'a> {
                 "line {number}: it has {} fields, and the table {width}",
                 fields.len()
             );
-            let has_unit: bool = fields.get(place + 1).is_some_and(|next| Unit::named(next).is_some());
+            let has_unit = fields.get(index + 1).is_some_and(|next| Unit::named(next).is_some());
             ensure!(
                 !has_unit,
                 "line {number}: give the unit once, in a header such as time_ms, and the timings as bare numbers"
             );
             cells.extend(
-                fields.into_iter().nth(place).filter(|field| !field.is_empty()).map(|field| (number, field)),
+                fields.into_iter().nth(index).filter(|field| !field.is_empty()).map(|field| (number, field)),
             );
         }
-        let mut marks = Marks::default();
+        let mut marks = DecimalMarks::default();
         marks.has_semicolons = self.separator == Some(';');
-        cells.iter().for_each(|(number, cell)| marks.note(*number, cell));
+        cells.iter().for_each(|(number, cell)| marks.record(*number, cell));
         marks.check()?;
-        cells.iter().map(|(number, cell)| timing(cell).with_context(|| format!("line {number}"))).collect()
+        cells
+            .iter()
+            .map(|(number, cell)| parse_timing(cell).with_context(|| format!("line {number}")))
+            .collect()
     }
 }
 
-/// A header may start with the same word, and go on to names such as `95th` or `99%`.
+/// Whether a line is a summary row: a word from [`SUMMARIES`], followed by a number. A header may start with
+/// the same word, so names such as `95th` and `99%` do not count as numbers.
 fn is_summary(line: &str) -> bool {
     let mut cells = line.split([',', ';', '|', '\t', ' ', ':']).map(fields::unquoted);
     let is_figure = |cell: &str| {
@@ -396,7 +417,7 @@ fn is_number(field: &str) -> bool {
     numbers::parse::<f64>(field).is_some()
 }
 
-pub fn timing(field: &str) -> Result<f64> {
+pub fn parse_timing(field: &str) -> Result<f64> {
     let value: f64 = numbers::required(field)?;
     ensure!(value.is_finite(), "{field:?} is not a finite number");
     Ok(value)

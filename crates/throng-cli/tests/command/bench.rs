@@ -1,33 +1,35 @@
-//! `throng bench`, and the methods that it races. Nothing here depends on which is faster.
+//! Tests of `throng bench`, and of the methods that it races. None depends on which method is faster.
 
 use super::*;
 
 const TILES: &[u8] = b"0 0 1 1\n1 0 2 1\n2 0 3 1\n9 9 10 10\n";
 
-fn results(scratch: &WorkerScratch, line: &str) -> Vec<Value> {
-    scratch.json(line)["results"].as_array().unwrap().clone()
+fn results(folder: &TestFolder, line: &str) -> Vec<Value> {
+    folder.json(line)["results"].as_array().unwrap().clone()
 }
 
 #[test]
 fn every_method_name_gives_the_same_pairs_and_hash() {
-    let scratch = WorkerScratch::with(&[("tiles", TILES)]);
-    let hash: Value = scratch.json("run triggers --steps 30")["state_hash"].take();
+    let folder = TestFolder::with(&[("tiles", TILES)]);
+    let hash = folder.json("run triggers --steps 30")["state_hash"].take();
     let names =
         "brute quadtree octree loose sweep grid hash bvh cached-bvh rtree grid:cell-size=0.3 sweep:axis=y";
     for name in names.split(' ') {
-        assert_eq!(scratch.throng(&format!("pairs tiles --method {name}")).unwrap(), "0,1\n1,2\n");
-        let summary: Value = scratch.json(&format!("run triggers --steps 30 --method {name}"));
+        assert_eq!(folder.throng(&format!("pairs tiles --method {name}")).unwrap(), "0,1\n1,2\n");
+        let summary = folder.json(&format!("run triggers --steps 30 --method {name}"));
         assert_eq!((&summary["method"], &summary["state_hash"]), (&name.into(), &hash));
     }
 }
 
 #[test]
-fn a_run_tells_its_memory() {
+fn a_run_reports_its_memory() {
     let memory = |count: usize| {
-        WorkerScratch::with(&[]).json(&format!("run triggers --threads 1 --steps 50 --count {count}"))["memory"].take()
+        TestFolder::with(&[]).json(&format!("run triggers --threads 1 --steps 50 --count {count}"))["memory"]
+            .take()
     };
     let figure = |memory: &Value, key: &str| memory[key].as_f64().unwrap();
-    let (small, large): (Value, Value) = (memory(2000), memory(12_000));
+    let small = memory(2000);
+    let large = memory(12_000);
     assert!(
         (200.0..600.0).contains(&((figure(&large, "live_bytes") - figure(&small, "live_bytes")) / 10_000.0))
     );
@@ -40,9 +42,9 @@ fn a_run_tells_its_memory() {
 
 #[test]
 fn every_case_is_raced_and_written_alike() {
-    let scratch = WorkerScratch::with(&[]);
+    let folder = TestFolder::with(&[]);
     let line = "bench --workloads gas,gas-3d --counts 10,300 --sizes 1,2 --rounds 2 --budget 0.05 --csv all.csv --html all.html --plots plots";
-    let results: Vec<Value> = results(&scratch, line);
+    let results = results(&folder, line);
     assert_eq!(results.len(), 8 * throng::Method::ALL.len());
     let mut rows: Vec<String> = vec!["workload,count,speed,size,method,round,frame,time_ms".into()];
     for result in &results {
@@ -51,41 +53,40 @@ fn every_case_is_raced_and_written_alike() {
         assert_eq!(rounds.iter().flatten().copied().max_by(f64::total_cmp), result["worst_ms"].as_f64());
         assert!(result["memory_bytes"].as_u64() > Some(0));
         for (round, times) in rounds.iter().enumerate() {
-            let start: String =
-                format!("{workload},{},1.0,{},{method},{round}", result["count"], result["size"]);
+            let start = format!("{workload},{},1.0,{},{method},{round}", result["count"], result["size"]);
             rows.extend(times.iter().enumerate().map(|(frame, time)| format!("{start},{frame},{time}")));
         }
     }
-    assert!(scratch.read("all.csv").lines().eq(&rows));
+    assert!(folder.read("all.csv").lines().eq(&rows));
     let pairs = |case: usize| results[case * throng::Method::ALL.len()]["pairs"].as_u64().unwrap();
     assert!(pairs(3) > 3 * pairs(2), "boxes twice as wide meet four times as many");
 
-    let page: String = scratch.read("all.html");
+    let page = folder.read("all.html");
     assert_eq!(page.matches("<svg").count(), 4 + 4 + 8);
     assert!(!page.contains("<script") && !page.contains("src=") && !page.contains("NaN"));
-    assert!(page.contains(&scratch.read("plots/gas-3d-by-count-size-2.svg")));
+    assert!(page.contains(&folder.read("plots/gas-3d-by-count-size-2.svg")));
 }
 
 #[test]
 fn a_users_boxes_are_raced_still_and_moving_and_their_name_stays_text() {
     const NAME: &str = "=1+1,'a'&amp;.csv";
-    let scratch = WorkerScratch::with(&[(NAME, TILES)]);
-    let table: String = scratch
+    let folder = TestFolder::with(&[(NAME, TILES)]);
+    let table = folder
         .throng(&format!(
             "bench {NAME} --methods grid,rtree --rounds 2 --budget 20 --csv out.csv --html out.html"
         ))
         .unwrap();
     assert!(table.contains("4 boxes, speed 0: 2 pairs") && table.matches("rtree").count() == 2, "{table}");
-    assert!(scratch.read("out.csv").lines().skip(1).all(|row| row.starts_with("\"file:=1+1,")));
-    let page: String = scratch.read("out.html");
+    assert!(folder.read("out.csv").lines().skip(1).all(|row| row.starts_with("\"file:=1+1,")));
+    let page = folder.read("out.html");
     assert!(page.contains("&amp;amp;.csv") && !page.contains("&amp;.csv"));
-    let found: Value = scratch.json("compare out.csv out.csv --method grid --method rtree --speed 0");
+    let found = folder.json("compare out.csv out.csv --method grid --method rtree --speed 0");
     assert!(found["a"]["source"].as_str().unwrap().contains(NAME));
 }
 
 #[test]
 fn bad_requests_are_refused_before_any_file_changes() {
-    let scratch = WorkerScratch::with(&[("tiles", TILES), ("empty", b""), ("old.csv", b"kept")]);
+    let folder = TestFolder::with(&[("tiles", TILES), ("empty", b""), ("old.csv", b"kept")]);
     for (line, expected) in [
         ("--methods grid:capacity=3", "grid has no parameter `capacity`, only cell-size"),
         ("--methods auto:axis=x", "auto has no parameters"),
@@ -102,8 +103,8 @@ fn bad_requests_are_refused_before_any_file_changes() {
         ("tiles --html nowhere/out.html", "cannot write"),
         ("tiles --pair-limit 1", "--pair-limit raises it"),
     ] {
-        let message: String = scratch.throng(&format!("bench --csv old.csv {line}")).expect_err(line);
+        let message = folder.throng(&format!("bench --csv old.csv {line}")).expect_err(line);
         assert!(message.contains(expected), "{line}: {message}");
     }
-    assert_eq!((scratch.read("old.csv").as_str(), scratch.read("tiles").as_bytes()), ("kept", TILES));
+    assert_eq!((folder.read("old.csv").as_str(), folder.read("tiles").as_bytes()), ("kept", TILES));
 }

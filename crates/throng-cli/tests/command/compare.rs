@@ -1,4 +1,4 @@
-//! `throng compare`.
+//! Tests of `throng compare`.
 
 use super::*;
 
@@ -9,17 +9,17 @@ fn assert_figures(found: &Value, expected: &[(&str, f64)]) {
     }
 }
 
-/// The figures are SciPy's.
+/// The expected figures come from SciPy.
 #[test]
 fn two_lists_or_two_columns() {
-    let scratch = WorkerScratch::with(&[
+    let folder = TestFolder::with(&[
         ("a", b"10.1\n12.4\n11.3\n13.9\n"),
         ("b", b"5.2\n5.9\n4.8\n"),
         ("both", b"old;new\n10,1;5,2\n12,4;5,9\n11,3;4,8\n13,9;\n"),
     ]);
     for line in ["compare a b", "compare both both --column old --column new"] {
         assert_figures(
-            &scratch.json(line),
+            &folder.json(line),
             &[
                 ("difference", 6.625),
                 ("standard_error", 0.87022507),
@@ -31,13 +31,9 @@ fn two_lists_or_two_columns() {
             ],
         );
     }
-    assert!(
-        scratch.throng("compare a b").unwrap().contains("B is 2.25 times as fast as A (95% interval 1.7")
-    );
-    assert!(
-        scratch.throng("compare b a").unwrap().contains("A is 2.25 times as fast as B (95% interval 1.7")
-    );
-    assert!(scratch.throng("compare a a").unwrap().contains("No clear difference"));
+    assert!(folder.throng("compare a b").unwrap().contains("B is 2.25 times as fast as A (95% interval 1.7"));
+    assert!(folder.throng("compare b a").unwrap().contains("A is 2.25 times as fast as B (95% interval 1.7"));
+    assert!(folder.throng("compare a a").unwrap().contains("No clear difference"));
 }
 
 #[test]
@@ -51,31 +47,31 @@ fn our_own_output_is_tested_by_round() {
             );
         }
     }
-    let scratch = WorkerScratch::with(&[("made.csv", rows.as_bytes())]);
-    let found: Value = scratch.json("compare made.csv made.csv --method old --method new");
+    let folder = TestFolder::with(&[("made.csv", rows.as_bytes())]);
+    let found = folder.json("compare made.csv made.csv --method old --method new");
     assert_figures(
         &found,
         &[("difference", 4.0), ("standard_error", (5.0_f64 / 3.0).sqrt()), ("df", 50.0 / 17.0)],
     );
-    assert!(scratch.throng("compare made.csv made.csv").unwrap_err().contains("--method"));
+    assert!(folder.throng("compare made.csv made.csv").unwrap_err().contains("--method"));
 
-    let race: Value = scratch.json(
+    let race = folder.json(
         "bench --scenes triggers --count 50 --methods auto,quadtree --rounds 3 --budget 20 --csv race.csv",
     );
-    fs::write(scratch.0.path().join("race.json"), race.to_string()).unwrap();
-    let found: Value = scratch.json("compare race.csv race.json --method quadtree --workload triggers");
+    fs::write(folder.0.path().join("race.json"), race.to_string()).unwrap();
+    let found = folder.json("compare race.csv race.json --method quadtree --workload triggers");
     assert_figures(&found, &[("speedup", 1.0), ("p", 1.0)]);
-    let run: Value = scratch.json("run triggers --steps 100");
-    fs::write(scratch.0.path().join("run.json"), run.to_string()).unwrap();
+    let run = folder.json("run triggers --steps 100");
+    fs::write(folder.0.path().join("run.json"), run.to_string()).unwrap();
     assert_figures(
-        &scratch.json("compare run.json run.json")["a"],
+        &folder.json("compare run.json run.json")["a"],
         &[("count", 10.0), ("mean", run["step_ms"]["mean"].as_f64().unwrap())],
     );
 }
 
 #[test]
 fn what_cannot_be_tested_gets_a_message() {
-    let scratch = WorkerScratch::with(&[
+    let folder = TestFolder::with(&[
         ("none", b""),
         ("one", b"3\n"),
         ("flat", b"0.1\n0.1\n0.1\n"),
@@ -88,7 +84,7 @@ fn what_cannot_be_tested_gets_a_message() {
         ("fine fine --zone step", "neither file"),
         ("fine gone", "cannot read gone"),
     ] {
-        let message: String = scratch.throng(&format!("compare {line}")).expect_err(line);
+        let message = folder.throng(&format!("compare {line}")).expect_err(line);
         assert!(message.contains(expected), "{line}: {message}");
     }
 }

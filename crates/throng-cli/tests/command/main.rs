@@ -1,8 +1,8 @@
-//! The command, run as a user would.
+//! Tests that run the command as a user would.
 
+mod animation;
 mod bench;
 mod compare;
-mod film;
 #[cfg(target_os = "linux")]
 mod limits;
 #[cfg(target_os = "linux")]
@@ -14,17 +14,18 @@ use serde_json::Value;
 use tempfile::TempDir;
 use throng_scenes::{BUILT_IN, Workload};
 
-/// A scratch folder to run in.
-struct WorkerScratch(TempDir);
+/// A temporary folder in which the command runs.
+struct TestFolder(TempDir);
 
-impl WorkerScratch {
+impl TestFolder {
     fn with(files: &[(&str, &[u8])]) -> Self {
-        let scratch = Self(TempDir::new().unwrap());
-        files.iter().for_each(|(name, content)| fs::write(scratch.0.path().join(name), content).unwrap());
-        scratch
+        let folder = Self(TempDir::new().unwrap());
+        files.iter().for_each(|(name, content)| fs::write(folder.0.path().join(name), content).unwrap());
+        folder
     }
 
-    /// Standard output on success, and standard error on failure.
+    /// Runs the command with the arguments in `line`. Returns standard output on success, and standard error
+    /// on failure.
     fn throng(&self, line: &str) -> Result<String, String> {
         let output = Command::new(env!("CARGO_BIN_EXE_throng"))
             .args(line.split(' '))
@@ -45,23 +46,22 @@ impl WorkerScratch {
     }
 }
 
-const PASSING: &[u8] = br#"{"version": 1, "dimensions": 3, "time_step": 0.25, "bodies": [
+/// A scene in which a ball passes through a trigger.
+const BALL_THROUGH_TRIGGER: &[u8] = br#"{"version": 1, "dimensions": 3, "time_step": 0.25, "bodies": [
     {"kind": "kinematic", "velocity": [4, 0, 0], "colliders": [{"shape": {"ball": {"radius": 0.5}}}]},
     {"kind": "static", "position": [3, 0, 0.5], "colliders": [{"shape": {"cuboid": {"half_extents": [1, 1, 1]}}, "trigger": true}]}]}"#;
 
 #[test]
 fn every_listed_scene_runs_and_draws() {
-    let scratch = WorkerScratch::with(&[]);
-    let listing: String = scratch.throng("scenes").unwrap();
+    let folder = TestFolder::with(&[]);
+    let listing = folder.throng("scenes").unwrap();
     assert_eq!(listing.lines().count(), BUILT_IN.len());
     for name in listing.lines().map(|line| line.split(' ').next().unwrap()) {
-        let summary: String =
-            scratch.throng(&format!("run {name} --steps 5 --count 300 --png {name}.png")).unwrap();
+        let summary = folder.throng(&format!("run {name} --steps 5 --count 300 --png {name}.png")).unwrap();
         assert!(summary.contains("5 steps") && summary.contains("state hash"), "{summary}");
-        let picture = tiny_skia::Pixmap::load_png(scratch.0.path().join(format!("{name}.png"))).unwrap();
+        let picture = tiny_skia::Pixmap::load_png(folder.0.path().join(format!("{name}.png"))).unwrap();
         if name.starts_with("ball-pit") {
-            let has_particles: bool =
-                picture.pixels().iter().any(|pixel| pixel.blue() > 200 && pixel.red() < 120);
+            let has_particles = picture.pixels().iter().any(|pixel| pixel.blue() > 200 && pixel.red() < 120);
             assert!(has_particles, "{name} has no blue");
             continue;
         }
@@ -80,8 +80,8 @@ fn every_listed_scene_runs_and_draws() {
 
 #[test]
 fn the_json_summary_has_the_fixed_keys_and_one_hash() {
-    let scratch = WorkerScratch::with(&[]);
-    let summary: Value = scratch.json("run triggers --threads 1");
+    let folder = TestFolder::with(&[]);
+    let summary = folder.json("run triggers --threads 1");
     assert_eq!(["bodies", "steps", "threads"].map(|key| summary[key].as_u64()), [1000, 600, 1].map(Some));
     assert_eq!((&summary["method"], &summary["simd"]), (&"auto".into(), &throng::Simd::Auto.name().into()));
     assert!(["mean", "median", "p95"].iter().all(|key| summary["step_ms"][key].as_f64().unwrap() > 0.0));
@@ -92,96 +92,96 @@ fn the_json_summary_has_the_fixed_keys_and_one_hash() {
     );
     assert_eq!(summary["state_hash"].as_str().unwrap().len(), 16);
 
-    let other: Value = scratch.json("run triggers --threads 3 --simd baseline --method brute");
+    let other = folder.json("run triggers --threads 3 --simd baseline --method brute");
     assert_eq!((&other["state_hash"], &other["events"]), (&summary["state_hash"], &summary["events"]));
     assert_eq!((&other["method"], &other["simd"]), (&"brute".into(), &throng::Simd::Baseline.name().into()));
-    assert_ne!(scratch.json("run triggers --seed 2")["state_hash"], summary["state_hash"]);
+    assert_ne!(folder.json("run triggers --seed 2")["state_hash"], summary["state_hash"]);
 }
 
 #[test]
 fn a_scene_file_gives_its_events_and_state_as_csv() {
-    let scratch = WorkerScratch::with(&[("scene.json", &[b"\xEF\xBB\xBF", PASSING].concat())]);
-    let summary: Value = scratch.json("run scene.json --steps 6 --events events.csv --state state.csv");
+    let folder = TestFolder::with(&[("scene.json", &[b"\xEF\xBB\xBF", BALL_THROUGH_TRIGGER].concat())]);
+    let summary = folder.json("run scene.json --steps 6 --events events.csv --state state.csv");
     assert_eq!(
         (summary["events"]["trigger_enter"].as_u64(), summary["events"]["trigger_exit"].as_u64()),
         (Some(1), Some(1))
     );
     assert_eq!(
-        scratch.read("events.csv"),
+        folder.read("events.csv"),
         "step,event,body_a,collider_a,body_b,collider_b\n2,trigger_enter,1,1,0,0\n5,trigger_exit,1,1,0,0\n"
     );
     assert_eq!(
-        scratch.read("state.csv"),
+        folder.read("state.csv"),
         "body,x,y,z,vx,vy,vz\n0,6.0,0.0,0.0,4.0,0.0,0.0\n1,3.0,0.0,0.5,0.0,0.0,0.0\n"
     );
 }
 
 #[test]
 fn a_saved_run_goes_on_with_its_own_settings_unless_others_are_given() {
-    let scratch = WorkerScratch::with(&[("scene.json", PASSING), ("half.json", b"old")]);
-    scratch
+    let folder = TestFolder::with(&[("scene.json", BALL_THROUGH_TRIGGER), ("half.json", b"old")]);
+    folder
         .throng("run scene.json --steps 3 --method grid:cell-size=2 --pair-limit 70 --save half.json")
         .unwrap();
-    assert_eq!(scratch.json("run half.json --steps 3 --state state.csv --save end.json")["method"], "grid");
-    assert!(scratch.read("state.csv").contains("\n0,6.0,0.0,0.0,4.0,0.0,0.0\n"));
-    assert!(scratch.read("end.json").contains(r#""tuning": {"cell_size": 2.0},"#));
+    assert_eq!(folder.json("run half.json --steps 3 --state state.csv --save end.json")["method"], "grid");
+    assert!(folder.read("state.csv").contains("\n0,6.0,0.0,0.0,4.0,0.0,0.0\n"));
+    assert!(folder.read("end.json").contains(r#""tuning": {"cell_size": 2.0},"#));
 
-    assert_eq!(scratch.json("run half.json --method auto --save end.json")["method"], "auto");
+    assert_eq!(folder.json("run half.json --method auto --save end.json")["method"], "auto");
     assert!(
-        scratch.read("end.json").contains(r#""pair_limit": 70,"#)
-            && !scratch.read("end.json").contains("tuning")
+        folder.read("end.json").contains(r#""pair_limit": 70,"#)
+            && !folder.read("end.json").contains("tuning")
     );
 }
 
 #[test]
 fn a_dropped_ball_collides_and_comes_to_rest() {
-    let scene: &[u8] = br#"{"version": 1, "dimensions": 2, "gravity": [0, -10], "bodies": [
+    let scene = br#"{"version": 1, "dimensions": 2, "gravity": [0, -10], "bodies": [
         {"kind": "static", "colliders": [{"shape": {"segment": {"a": [-1, 0], "b": [1, 0]}}}]},
         {"kind": "dynamic", "position": [0, 5.5], "colliders": [{"shape": {"ball": {"radius": 0.5}}}]}]}"#;
-    let scratch = WorkerScratch::with(&[("drop.json", scene)]);
-    let summary: Value = scratch.json("run drop.json --events events.csv");
+    let folder = TestFolder::with(&[("drop.json", scene)]);
+    let summary = folder.json("run drop.json --events events.csv");
     assert_eq!([&summary["events"]["collision_enter"], &summary["last_step"]["sleeping_bodies"]], [1, 1]);
     assert_eq!(
-        scratch.read("events.csv").lines().skip(1).collect::<Vec<&str>>(),
+        folder.read("events.csv").lines().skip(1).collect::<Vec<&str>>(),
         ["60,collision_enter,0,0,1,1"]
     );
 }
 
 #[test]
 fn a_capsule_dropped_in_3d_comes_to_rest_and_shows_behind_a_wall() {
-    let scene: &[u8] = br#"{"version": 1, "dimensions": 3, "gravity": [0, -10, 0], "bodies": [
+    let scene = br#"{"version": 1, "dimensions": 3, "gravity": [0, -10, 0], "bodies": [
         {"kind": "static", "colliders": [{"shape": {"cuboid": {"half_extents": [4, 0.5, 4]}}},
             {"shape": {"cuboid": {"half_extents": [6, 6, 0.1]}}, "offset": [0, 0, 2]}]},
         {"kind": "dynamic", "position": [0, 3, 0], "rotation_locked": [true, false, true],
          "colliders": [{"shape": {"capsule": {"a": [0, -1, 0], "b": [0.5, 1, 0], "radius": 0.5}}}]}]}"#;
-    let scratch = WorkerScratch::with(&[("drop.json", scene)]);
-    let summary: Value = scratch.json("run drop.json --state state.csv --png drop.png");
+    let folder = TestFolder::with(&[("drop.json", scene)]);
+    let summary = folder.json("run drop.json --state state.csv --png drop.png");
     assert_eq!([&summary["events"]["collision_enter"], &summary["last_step"]["sleeping_bodies"]], [1, 1]);
-    // It leans, so only its locks keep it standing.
+    // The capsule leans, so only its rotation locks keep it standing.
     let height: f32 =
-        scratch.read("state.csv").lines().last().unwrap().split(',').nth(2).unwrap().parse().unwrap();
+        folder.read("state.csv").lines().last().unwrap().split(',').nth(2).unwrap().parse().unwrap();
     assert!((height - 2.0).abs() < 0.01, "{height}");
 
     // The capsule covers about 2.7 m² of a picture that is some 15 m high.
-    let picture = tiny_skia::Pixmap::load_png(scratch.0.path().join("drop.png")).unwrap();
-    let blue: usize =
-        picture.pixels().iter().filter(|pixel| pixel.blue().saturating_sub(pixel.red()) > 50).count();
+    let picture = tiny_skia::Pixmap::load_png(folder.0.path().join("drop.png")).unwrap();
+    let blue = picture.pixels().iter().filter(|pixel| pixel.blue().saturating_sub(pixel.red()) > 50).count();
     assert!((9000..16_000).contains(&blue), "{blue}");
 }
 
 #[test]
 fn pairs_are_sorted_and_zero_based() {
-    let text: &str = "min_x,min_y,max_x,max_y\n0,0,1,1\n5,5,6,6\n1,0.5,5,5\n0,0,0,0\n";
+    let text = "min_x,min_y,max_x,max_y\n0,0,1,1\n5,5,6,6\n1,0.5,5,5\n0,0,0,0\n";
     let utf16: Vec<u8> = [0xFEFF].into_iter().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect();
-    let scratch =
-        WorkerScratch::with(&[("plain.csv", text.as_bytes()), ("wide.csv", &utf16), ("empty.csv", b"")]);
+    let folder =
+        TestFolder::with(&[("plain.csv", text.as_bytes()), ("wide.csv", &utf16), ("empty.csv", b"")]);
     for line in ["pairs plain.csv", "pairs plain.csv --method brute", "pairs wide.csv"] {
-        assert_eq!(scratch.throng(line).unwrap(), "0,2\n0,3\n1,2\n");
+        assert_eq!(folder.throng(line).unwrap(), "0,2\n0,3\n1,2\n");
     }
-    assert_eq!(scratch.throng("pairs empty.csv --count").unwrap(), "0\n");
+    assert_eq!(folder.throng("pairs empty.csv --count").unwrap(), "0\n");
 }
 
-/// As floats, each grid would be a heap with billions of pairs, or no numbers at all.
+/// If the coordinates were simply rounded to `f32`, each grid would collapse into a heap with billions of
+/// pairs, or overflow.
 #[test]
 fn pairs_are_exact_for_doubles_of_any_size() {
     const SIDE: u32 = 200;
@@ -189,29 +189,30 @@ fn pairs_are_exact_for_doubles_of_any_size() {
         // Tiles touch along x, and have gaps along y.
         let tile = |number: u32| {
             let [x, y] = [number % SIDE, number / SIDE].map(f64::from);
-            [x, y, x + 1.0, y + 0.5].map(|place| format!("{:e} ", origin + place * pitch)).concat() + "\n"
+            [x, y, x + 1.0, y + 0.5].map(|coordinate| format!("{:e} ", origin + coordinate * pitch)).concat()
+                + "\n"
         };
         let text = "-7e15 0 -6e15 1\n".to_owned() + &String::from_iter((0..SIDE * SIDE).map(tile));
-        let scratch = WorkerScratch::with(&[("tiles", text.as_bytes())]);
+        let folder = TestFolder::with(&[("tiles", text.as_bytes())]);
         let count = SIDE * (SIDE - 1);
         assert_eq!(
-            scratch.throng(&format!("pairs tiles --count --pair-limit {count}")),
+            folder.throng(&format!("pairs tiles --count --pair-limit {count}")),
             Ok(format!("{count}\n"))
         );
-        assert!(scratch.throng("pairs tiles").unwrap().starts_with("1,2\n2,3\n"));
+        assert!(folder.throng("pairs tiles").unwrap().starts_with("1,2\n2,3\n"));
     }
 }
 
 #[test]
 fn a_first_row_that_may_be_a_header_is_declared_by_an_option() {
-    let scratch = WorkerScratch::with(&[("frame.csv", b"0,1,2,3\n0,0,1,1\n5,5,6,6\n")]);
+    let folder = TestFolder::with(&[("frame.csv", b"0,1,2,3\n0,0,1,1\n5,5,6,6\n")]);
     for command in ["pairs frame.csv", "bench frame.csv", "compare frame.csv frame.csv --column 1"] {
-        assert!(scratch.throng(command).unwrap_err().contains("line 1: 0,1,2,3 may be data, or a header"));
+        assert!(folder.throng(command).unwrap_err().contains("line 1: 0,1,2,3 may be data, or a header"));
     }
-    assert_eq!(scratch.throng("pairs frame.csv --header").unwrap(), "");
-    assert_eq!(scratch.throng("pairs frame.csv --no-header").unwrap(), "0,1\n");
-    assert_eq!(scratch.json("bench frame.csv --header --methods auto --rounds 1")["results"][0]["count"], 2);
-    assert_eq!(scratch.json("compare frame.csv frame.csv --column 1 --header")["a"]["count"], 2);
+    assert_eq!(folder.throng("pairs frame.csv --header").unwrap(), "");
+    assert_eq!(folder.throng("pairs frame.csv --no-header").unwrap(), "0,1\n");
+    assert_eq!(folder.json("bench frame.csv --header --methods auto --rounds 1")["results"][0]["count"], 2);
+    assert_eq!(folder.json("compare frame.csv frame.csv --column 1 --header")["a"]["count"], 2);
 }
 
 #[test]
@@ -221,18 +222,18 @@ fn the_pruning_boxes_have_their_published_count() {
     };
     let text: String = Workload::pruning(10_000).boxes().iter().map(line).collect();
     assert_eq!(
-        WorkerScratch::with(&[("pruning.txt", text.as_bytes())]).throng("pairs pruning.txt --count").unwrap(),
+        TestFolder::with(&[("pruning.txt", text.as_bytes())]).throng("pairs pruning.txt --count").unwrap(),
         "11811\n"
     );
 }
 
 #[test]
 fn an_error_names_its_cause_and_loses_no_file() {
-    let heap: String = "0 0 1 1\n".repeat(200_000);
-    let scratch = WorkerScratch::with(&[
+    let heap = "0 0 1 1\n".repeat(200_000);
+    let folder = TestFolder::with(&[
         ("bad.csv", b"0,0,1,1\n2,0,1,1\n"),
         ("heap.txt", heap.as_bytes()),
-        ("scene.json", PASSING),
+        ("scene.json", BALL_THROUGH_TRIGGER),
         ("old.csv", b"old"),
     ]);
     for (line, expected) in [
@@ -253,9 +254,12 @@ fn an_error_names_its_cause_and_loses_no_file() {
         ("run triggers --events old.csv --state no/such/folder.csv", "cannot write no/such/folder.csv"),
         ("run triggers --pair-limit 10 --state old.csv", "step 1: more pairs overlap"),
     ] {
-        let message: String = scratch.throng(line).expect_err(line);
+        let message = folder.throng(line).expect_err(line);
         assert!(message.contains(expected), "{message}");
     }
-    assert_eq!((scratch.read("old.csv").as_str(), scratch.read("scene.json").as_bytes()), ("old", PASSING));
-    assert_eq!(fs::read_dir(&scratch.0).unwrap().count(), 4);
+    assert_eq!(
+        (folder.read("old.csv").as_str(), folder.read("scene.json").as_bytes()),
+        ("old", BALL_THROUGH_TRIGGER)
+    );
+    assert_eq!(fs::read_dir(&folder.0).unwrap().count(), 4);
 }

@@ -1,4 +1,5 @@
-//! Whatever becomes of a command, each of its files is whole, old or new, and no other is left.
+//! Tests that, however a command ends, each output file is either all old or all new, and no other file is
+//! left.
 
 use std::{
     io::Read,
@@ -11,8 +12,8 @@ use super::*;
 const OUTPUTS: [&str; 5] = ["--events", "--state", "--save", "--png", "--gif"];
 const BENCH: &str = "bench --workloads gas --counts 10,20 --methods auto --rounds 20 --budget 0.1";
 
-impl WorkerScratch {
-    /// Runs a shell's line, with `$0` for the command.
+impl TestFolder {
+    /// Runs a shell command line, in which `$0` stands for the `throng` command.
     pub fn shell(&self, line: &str) -> Output {
         Command::new("sh")
             .args(["-c", line, env!("CARGO_BIN_EXE_throng")])
@@ -28,23 +29,23 @@ impl WorkerScratch {
     }
 }
 
-/// The system refuses to let a file grow past its first block.
+/// `ulimit -f 1` keeps any file from growing past its first block.
 #[test]
 fn an_output_that_runs_out_of_room_keeps_the_old_file() {
     let runs = OUTPUTS.map(|option| format!("run triggers --threads 1 --steps 5 {option} old"));
     let benches = ["--csv old", "--html old", "--plots new/plots"].map(|option| format!("{BENCH} {option}"));
     for line in runs.iter().chain(&benches) {
-        let scratch = WorkerScratch::with(&[("old", b"kept")]);
-        let output = scratch.shell(&format!("trap '' XFSZ; ulimit -f 1; $0 {line}"));
+        let folder = TestFolder::with(&[("old", b"kept")]);
+        let output = folder.shell(&format!("trap '' XFSZ; ulimit -f 1; $0 {line}"));
         let message = String::from_utf8_lossy(&output.stderr);
         assert!(output.status.code() == Some(1) && message.contains("cannot write"), "{line}: {message}");
-        scratch.assert_holds_only("old", "kept");
+        folder.assert_holds_only("old", "kept");
     }
 }
 
 #[test]
 fn a_run_that_fails_replaces_none_of_its_outputs() {
-    let scratch = WorkerScratch::with(&[("old", b"kept")]);
+    let folder = TestFolder::with(&[("old", b"kept")]);
     for (line, expected) in [
         ("run triggers --pair-limit 10 --events old --state new", "more pairs overlap"),
         ("run triggers --steps 1 --events old --state new --png /dev/full", "cannot write /dev/full"),
@@ -52,25 +53,26 @@ fn a_run_that_fails_replaces_none_of_its_outputs() {
         ("bench --csv old --plots old", "cannot write old"),
         ("bench --csv new --plots new/plots", "named twice"),
     ] {
-        let message = scratch.throng(line).expect_err(line);
+        let message = folder.throng(line).expect_err(line);
         assert!(message.contains(expected), "{line}: {message}");
-        scratch.assert_holds_only("old", "kept");
+        folder.assert_holds_only("old", "kept");
     }
 }
 
-/// The picture goes to a pipe that is too small for it, so the command waits there with its other drafts written.
+/// The picture goes to a pipe that is too small for it, so the command blocks there, with its other drafts
+/// already written.
 #[test]
 fn a_signal_leaves_no_draft() {
     for signal in [2, 15, 9] {
-        let scratch = WorkerScratch::with(&[("old", b"kept")]);
+        let folder = TestFolder::with(&[("old", b"kept")]);
         let mut child = Command::new(env!("CARGO_BIN_EXE_throng"))
             .args("run triggers --steps 2 --events new --save old --size 2000 --png /dev/stdout".split(' '))
-            .current_dir(&scratch.0)
+            .current_dir(&folder.0)
             .stdout(Stdio::piped())
             .spawn()
             .unwrap();
         child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
-        assert!(scratch.shell(&format!("kill -{signal} {}", child.id())).status.success());
+        assert!(folder.shell(&format!("kill -{signal} {}", child.id())).status.success());
         let _unread = child.stdout.take();
         // A test that runs in the background ignores Ctrl-C, and then so does the command.
         if signal == 2 {
@@ -78,15 +80,15 @@ fn a_signal_leaves_no_draft() {
         }
         let ended_by = child.wait().unwrap().signal();
         assert!(ended_by == Some(signal) || (signal, ended_by) == (2, Some(9)), "{signal}: {ended_by:?}");
-        scratch.assert_holds_only("old", "kept");
+        folder.assert_holds_only("old", "kept");
     }
 }
 
 #[test]
 fn no_link_lets_an_output_be_the_input_or_another_output() {
-    let scratch = WorkerScratch::with(&[("scene.json", PASSING), ("boxes", b"0 0 1 1\n")]);
+    let folder = TestFolder::with(&[("scene.json", BALL_THROUGH_TRIGGER), ("boxes", b"0 0 1 1\n")]);
     assert!(
-        scratch
+        folder
             .shell("ln scene.json hard; ln -s scene.json soft; ln -s new ahead; ln boxes twin")
             .status
             .success()
@@ -100,17 +102,20 @@ fn no_link_lets_an_output_be_the_input_or_another_output() {
         "bench boxes --csv twin",
     ];
     for line in links.chain(others.map(String::from)) {
-        assert!(scratch.throng(&line).expect_err(&line).contains("named twice"), "{line}");
+        assert!(folder.throng(&line).expect_err(&line).contains("named twice"), "{line}");
     }
-    assert!(!scratch.shell("$0 run scene.json --state /dev/stdout >> scene.json").status.success());
-    assert_eq!((scratch.read("hard").as_bytes(), fs::read_dir(&scratch.0).unwrap().count()), (PASSING, 6));
+    assert!(!folder.shell("$0 run scene.json --state /dev/stdout >> scene.json").status.success());
+    assert_eq!(
+        (folder.read("hard").as_bytes(), fs::read_dir(&folder.0).unwrap().count()),
+        (BALL_THROUGH_TRIGGER, 6)
+    );
 }
 
 #[test]
 fn pipes_and_descriptors_are_written_in_place_and_in_order() {
-    let scratch = WorkerScratch::with(&[("scene.json", PASSING)]);
-    scratch.throng("run scene.json --events events --state state").unwrap();
-    let tables = scratch.read("events") + &scratch.read("state");
+    let folder = TestFolder::with(&[("scene.json", BALL_THROUGH_TRIGGER)]);
+    folder.throng("run scene.json --events events --state state").unwrap();
+    let tables = folder.read("events") + &folder.read("state");
     for (line, before) in [
         ("$0 run scene.json --events /dev/stdout --state /dev/stdout | cat > log", ""),
         ("$0 run scene.json --events /dev/stdout --state /dev/stdout > log", ""),
@@ -118,22 +123,22 @@ fn pipes_and_descriptors_are_written_in_place_and_in_order() {
         ("echo old > log; $0 run scene.json --events /dev/fd/3 --state /dev/fd/3 3>> log", "old\n"),
         ("mkfifo a b; cat a b > log & $0 run scene.json --events a --state b --png /dev/null; wait", ""),
     ] {
-        assert!(scratch.shell(line).status.success(), "{line}");
-        assert!(scratch.read("log").starts_with(&format!("{before}{tables}")), "{line}");
+        assert!(folder.shell(line).status.success(), "{line}");
+        assert!(folder.read("log").starts_with(&format!("{before}{tables}")), "{line}");
     }
 }
 
 #[test]
 fn a_bench_that_stops_early_replaces_no_file_with_a_part() {
-    let scratch = WorkerScratch::with(&[("old", b"kept")]);
+    let folder = TestFolder::with(&[("old", b"kept")]);
     let bench = "bench --workloads gas --counts 10,1000 --methods auto --rounds 3 --budget 0.1";
     assert_eq!(
-        scratch.shell(&format!("$0 {bench} --pair-limit 20 --csv new --html old")).status.code(),
+        folder.shell(&format!("$0 {bench} --pair-limit 20 --csv new --html old")).status.code(),
         Some(1)
     );
-    assert_eq!(scratch.read("old"), "kept");
-    assert!(scratch.read("new").contains("gas,10,") && !scratch.read("new").contains("gas,1000,"));
+    assert_eq!(folder.read("old"), "kept");
+    assert!(folder.read("new").contains("gas,10,") && !folder.read("new").contains("gas,1000,"));
 
-    assert!(scratch.shell(&format!("$0 {bench} --csv old | true")).status.success());
-    assert!(scratch.read("old").contains("gas,1000,"));
+    assert!(folder.shell(&format!("$0 {bench} --csv old | true")).status.success());
+    assert!(folder.read("old").contains("gas,1000,"));
 }

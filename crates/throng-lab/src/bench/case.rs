@@ -1,4 +1,4 @@
-//! What a heat is run on.
+//! The cases of a benchmark, and the boxes or bodies that each one runs on.
 
 use std::{fmt, rc::Rc};
 
@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use throng_pairs::{Aabb, Error};
 use throng_scenes::{AnyScene, AnyWorkload, BuiltIn, MakeWorkload, Settings, Workload};
 
-use crate::{Contender, TrackingAllocator, finding_with, stepping, text::grouped};
+use crate::{Contender, TrackingAllocator, scene_contender, text::grouped, throng_pair_contender};
 
 const SEED: u64 = 1;
 
@@ -15,30 +15,31 @@ const SEED: u64 = 1;
 pub enum Source {
     /// A built-in workload.
     Workload(MakeWorkload),
-    /// A built-in scene, stepped whole.
+    /// A built-in scene, of which whole steps are timed.
     Scene(&'static BuiltIn),
     /// A user's boxes in 2D.
     Boxes2(Rc<[Aabb<2>]>),
-    /// The same in 3D.
+    /// A user's boxes in 3D.
     Boxes3(Rc<[Aabb<3>]>),
 }
 
 /// One workload at one count, speed and size.
 #[derive(Clone, Debug)]
 pub struct Case {
-    /// The workload's name, or `scene:` or `file:` and a name. So no user's text starts it.
+    /// The workload's name, or `scene:` or `file:` followed by a name. The prefix means that a user's text
+    /// never starts a CSV cell, where a spreadsheet could take it for a formula.
     pub name: String,
-    /// What makes it.
+    /// Where the boxes or bodies come from.
     pub source: Source,
-    /// Of boxes or bodies.
+    /// The number of boxes or bodies.
     pub count: usize,
     /// A factor on a workload's speeds.
     pub speed: f32,
-    /// A factor on its boxes' sizes.
+    /// A factor on the sizes of a workload's boxes.
     pub size: f32,
 }
 
-/// A case, ready to run.
+/// The boxes or bodies of a case, ready to run.
 #[derive(Clone, Debug)]
 #[expect(missing_docs, reason = "the names are the types")]
 pub enum Input {
@@ -47,29 +48,33 @@ pub enum Input {
 }
 
 impl Case {
-    /// Makes its boxes or bodies.
+    /// Builds the case's boxes or bodies.
     pub fn input(&self) -> Input {
-        let workload: AnyWorkload = match &self.source {
+        let workload = match &self.source {
             Source::Scene(scene) => return Input::Scene(Box::new(scene.make(self.count, SEED))),
             Source::Workload(make) => make(self.count, SEED),
-            Source::Boxes2(boxes) => AnyWorkload::D2(Workload::wandering(&spaced(boxes, self.count), SEED)),
-            Source::Boxes3(boxes) => AnyWorkload::D3(Workload::wandering(&spaced(boxes, self.count), SEED)),
+            Source::Boxes2(boxes) => {
+                AnyWorkload::D2(Workload::wandering(&subsample(boxes, self.count), SEED))
+            }
+            Source::Boxes3(boxes) => {
+                AnyWorkload::D3(Workload::wandering(&subsample(boxes, self.count), SEED))
+            }
         };
         Input::Workload(workload.adjusted(1.0, self.speed, self.size))
     }
 }
 
-/// `count` of `boxes`, evenly spaced.
-fn spaced<const N: usize>(boxes: &[Aabb<N>], count: usize) -> Vec<Aabb<N>> {
+/// Picks `count` of `boxes`, at evenly spaced indexes.
+fn subsample<const N: usize>(boxes: &[Aabb<N>], count: usize) -> Vec<Aabb<N>> {
     (0..count as u64).map(|number| boxes[(number * boxes.len() as u64 / count as u64) as usize]).collect()
 }
 
 impl fmt::Display for Case {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let nouns: [&str; 2] =
+        let nouns =
             if matches!(self.source, Source::Scene(_)) { ["body", "bodies"] } else { ["box", "boxes"] };
-        let things: &str = nouns[usize::from(self.count != 1)];
-        write!(f, "{}, {} {things}", self.name, grouped(self.count))?;
+        let noun = nouns[usize::from(self.count != 1)];
+        write!(f, "{}, {} {noun}", self.name, grouped(self.count))?;
         let mut factors =
             [("speed", self.speed), ("size", self.size)].into_iter().filter(|factor| factor.1 != 1.0);
         factors.try_for_each(|(name, factor)| write!(f, ", {name} {factor}"))
@@ -77,22 +82,23 @@ impl fmt::Display for Case {
 }
 
 impl Input {
-    /// Throng as a contender on it.
+    /// Makes a contender that runs Throng on this input.
     pub fn contender(
         &self,
         settings: &Settings,
         heap: &'static TrackingAllocator,
     ) -> Result<Box<dyn Contender>> {
         match self {
-            Self::Workload(workload) => finding_with(workload.clone(), settings, heap),
-            Self::Scene(scene) => stepping(scene, settings, heap),
+            Self::Workload(workload) => throng_pair_contender(workload.clone(), settings, heap),
+            Self::Scene(scene) => scene_contender(scene, settings, heap),
         }
     }
 
-    /// Contenders have no pair limit, so this refuses a workload that starts beyond one.
-    pub(super) fn check(&self, pair_limit: usize) -> Result<()> {
+    /// Fails if a workload starts with more than `pair_limit` pairs. Contenders run without a limit, so this
+    /// is the only check.
+    pub(super) fn check_pair_limit(&self, pair_limit: usize) -> Result<()> {
         let settings = Settings { pair_limit, ..Settings::default() };
-        let outcome: Result<(), Error> = match self {
+        let outcome = match self {
             Self::Workload(AnyWorkload::D2(workload)) => settings.finder()?.find(workload.boxes()).map(drop),
             Self::Workload(AnyWorkload::D3(workload)) => settings.finder()?.find(workload.boxes()).map(drop),
             Self::Scene(_) => Ok(()),

@@ -1,17 +1,17 @@
-//! Racing several ways of finding pairs on the same cases, and reporting on it.
+//! Benchmarks several ways of finding pairs on the same cases, and reports the results.
 
+mod budget;
 mod case;
-mod heat;
 mod plots;
 mod report;
+mod run;
 pub mod samples;
 mod table;
-mod turns;
 
 pub use self::{
     case::{Case, Input, Source},
-    heat::{Entrant, Entry, Heat, Rules},
     plots::scaling_plots,
     report::html,
+    run::{CaseResult, Config, ContenderFactory, ContenderResult},
     table::write_table,
 };

@@ -1,9 +1,9 @@
-//! A bench as one HTML page that needs no other file.
+//! A benchmark's results as one self-contained HTML page.
 
 use anyhow::Result;
 use maud::{DOCTYPE, PreEscaped, html};
 
-use super::{Heat, plots, table};
+use super::{CaseResult, plots, table};
 use crate::text::figure;
 
 const STYLE: &str = "
@@ -17,10 +17,11 @@ th:first-child, td:first-child { text-align: left }
 tr.dropped { color: #777 }
 ";
 
-/// `setup` says how it was run. All text is escaped, that in the plots by their own library.
-pub fn html(heats: &[Heat], setup: &str) -> Result<String> {
-    let (scaling, traces) =
-        (plots::scaling_plots(heats)?, heats.iter().map(plots::trace).collect::<Result<Vec<String>>>()?);
+/// Renders the page. `setup` describes how the benchmark was run. All text is escaped: by `maud` in the page,
+/// and by `plotters` in the plots.
+pub fn html(case_results: &[CaseResult], setup: &str) -> Result<String> {
+    let scaling = plots::scaling_plots(case_results)?;
+    let frame_plots = case_results.iter().map(plots::frame_plot).collect::<Result<Vec<String>>>()?;
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -39,12 +40,12 @@ pub fn html(heats: &[Heat], setup: &str) -> Result<String> {
                 h2 { "The fastest" }
                 table {
                     tr { th { "case" } th { "fastest" } th { "median, ms" } th { "next" } th { "to best" } }
-                    @for (number, heat) in heats.iter().enumerate() {
+                    @for (number, result) in case_results.iter().enumerate() {
                         tr {
-                            td { a href={ "#case-" (number) } { (heat.case) } }
-                            td { (heat.entries[0].name) }
-                            td { (figure(heat.entries[0].summary.median)) }
-                            @let [name, _, _, _, _, ratio, ..] = heat.entries.get(1).map(table::row).unwrap_or_default();
+                            td { a href={ "#case-" (number) } { (result.case) } }
+                            td { (result.entries[0].name) }
+                            td { (figure(result.entries[0].summary.median)) }
+                            @let [name, _, _, _, _, ratio, ..] = result.entries.get(1).map(table::row).unwrap_or_default();
                             td { (name) }
                             td { (ratio) }
                         }
@@ -56,16 +57,16 @@ pub fn html(heats: &[Heat], setup: &str) -> Result<String> {
                     section { @for (_, plot) in &scaling { (PreEscaped(plot)) } }
                 }
                 h2 { "Each case, frame by frame" }
-                @for (number, (heat, trace)) in heats.iter().zip(&traces).enumerate() {
-                    h3 id={ "case-" (number) } { (table::title(heat)) }
+                @for (number, (result, frame_plot)) in case_results.iter().zip(&frame_plots).enumerate() {
+                    h3 id={ "case-" (number) } { (table::title(result)) }
                     section {
                         table {
                             tr { @for column in table::COLUMNS { th { (column) } } }
-                            @for entry in &heat.entries {
+                            @for entry in &result.entries {
                                 tr.dropped[entry.was_dropped] { @for cell in table::row(entry) { td { (cell) } } }
                             }
                         }
-                        (PreEscaped(trace))
+                        (PreEscaped(frame_plot))
                     }
                 }
             }

@@ -5,18 +5,18 @@ use std::io::Write;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::Heat;
+use super::CaseResult;
 use crate::summary::milliseconds;
 
 /// The header of the CSV file.
 pub const COLUMNS: [&str; 8] = ["workload", "count", "speed", "size", "method", "round", "frame", "time_ms"];
 
-/// The JSON file.
+/// The contents of the JSON file.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Samples {
-    /// Of the format.
+    /// The version of the file format.
     pub version: u64,
-    /// One for each method on each case.
+    /// A series for each method on each case.
     pub results: Vec<Series>,
 }
 
@@ -44,12 +44,13 @@ impl Samples {
     /// The version that this release writes.
     pub const VERSION: u64 = 1;
 
-    /// Those of some heats, with the methods in the order that they were entered.
-    pub fn of(heats: &[Heat]) -> Self {
-        let mut results: Vec<Series> = Vec::new();
-        for Heat { case, pairs, entries } in heats {
+    /// Collects the samples of `case_results`. Within a case, the methods are in the order in which they were
+    /// given.
+    pub fn of(case_results: &[CaseResult]) -> Self {
+        let mut results = Vec::new();
+        for CaseResult { case, pairs, entries } in case_results {
             let mut entries: Vec<_> = entries.iter().collect();
-            entries.sort_by_key(|entry| entry.number);
+            entries.sort_by_key(|entry| entry.index);
             results.extend(entries.into_iter().map(|entry| {
                 let if_timed = |figure: f64| (!entry.rounds.is_empty()).then_some(figure);
                 Series {

@@ -1,8 +1,8 @@
-//! A heat as a table.
+//! The results of one case as a table of text.
 
 use std::io::{Result, Write};
 
-use super::{Entry, Heat};
+use super::{CaseResult, ContenderResult};
 use crate::{
     Summary,
     text::{bytes, figure, grouped},
@@ -11,13 +11,14 @@ use crate::{
 pub(super) const COLUMNS: [&str; 8] =
     ["method", "median, ms", "mean", "p95", "worst", "to best", "memory", "frames"];
 
-pub(super) fn title(heat: &Heat) -> String {
-    format!("{}: {} pairs", heat.case, grouped(heat.pairs))
+pub(super) fn title(result: &CaseResult) -> String {
+    format!("{}: {} pairs", result.case, grouped(result.pairs))
 }
 
-/// The cells under [`COLUMNS`].
-pub(super) fn row(entry: &Entry) -> [String; 8] {
-    let (Summary { median, mean, p95, worst }, name): (Summary, String) = (entry.summary, entry.name.clone());
+/// Returns a contender's cells, in the order of [`COLUMNS`].
+pub(super) fn row(entry: &ContenderResult) -> [String; 8] {
+    let Summary { median, mean, p95, worst } = entry.summary;
+    let name = entry.name.clone();
     let frames: usize = entry.rounds.iter().map(Vec::len).sum();
     if frames == 0 {
         return [name.as_str(), "-", "-", "-", "-", "-", "-", "too slow to start"].map(str::to_owned);
@@ -28,18 +29,18 @@ pub(super) fn row(entry: &Entry) -> [String; 8] {
         figure(mean),
         figure(p95),
         figure(worst),
-        entry.to_best.map_or("-".to_owned(), |ratio| figure(ratio) + "x"),
+        entry.ratio_to_best.map_or("-".to_owned(), |ratio| figure(ratio) + "x"),
         entry.peak_bytes.map_or("-".to_owned(), bytes),
         grouped(frames) + if entry.was_dropped { ", then dropped" } else { "" },
     ]
 }
 
-/// Writes a heat's title, its table and a blank line.
-pub fn write_table(out: &mut dyn Write, heat: &Heat) -> Result<()> {
-    writeln!(out, "{}", title(heat))?;
-    let width: usize =
-        heat.entries.iter().map(|entry| entry.name.chars().count()).fold(COLUMNS[0].len(), usize::max);
-    let rows = heat.entries.iter().map(row);
+/// Writes a case's title, its table and a blank line.
+pub fn write_table(out: &mut dyn Write, result: &CaseResult) -> Result<()> {
+    writeln!(out, "{}", title(result))?;
+    let width =
+        result.entries.iter().map(|entry| entry.name.chars().count()).fold(COLUMNS[0].len(), usize::max);
+    let rows = result.entries.iter().map(row);
     for [name, median, mean, p95, worst, ratio, memory, frames] in
         [COLUMNS.map(str::to_owned)].into_iter().chain(rows)
     {

@@ -1,4 +1,4 @@
-//! Whether two sets of timings differ, and by how much.
+//! Tests whether two sets of timings differ, and by how much.
 
 mod student;
 mod welch;

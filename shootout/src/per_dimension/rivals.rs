@@ -3,7 +3,6 @@
 use std::{hint::black_box, time::Instant};
 
 use throng_lab::{Contender, Frame};
-use throng_scenes::Script;
 
 use super::{
     N, boxnd,
@@ -15,15 +14,15 @@ use super::{
 use crate::{finders::Rivals, job::SNAPSHOTS};
 
 pub trait Engine {
-    /// That of a body, by its place in the scene.
+    /// Returns the motion of the body at this index in the scene.
     fn motion(&self, body: usize) -> Motion;
 
     fn set_velocity(&mut self, body: usize, velocity: [f32; N]);
 
-    /// Steps, reads the events, and returns the enters and exits, once a pair.
+    /// Steps, reads the events, and returns the numbers of enters and exits. A pair counts once.
     fn step(&mut self) -> [u64; 2];
 
-    /// How far the ray goes before its first hit.
+    /// Returns the distance to the ray's first hit.
     fn cast(&self, ray: &Ray) -> Option<f32>;
 }
 
@@ -35,11 +34,12 @@ pub fn engines(scene: &SceneDef, threads: usize) -> [(&'static str, Box<dyn Engi
 }
 
 pub fn stepping(scene: &SceneDef, threads: usize) -> Rivals {
-    engines(scene, threads).map(|(name, engine)| (name, steered(engine, scene))).into()
+    engines(scene, threads).map(|(name, engine)| (name, scripted_contender(engine, scene))).into()
 }
 
-/// For a scene of triggers alone. Its bodies fly straight, so further sub-steps would only cost an engine time.
-pub fn sensing(scene: &SceneDef, threads: usize) -> Rivals {
+/// Returns the contenders for a scene that has only triggers. Its bodies move in straight lines, so the
+/// engines get one sub-step: more would only cost them time.
+pub fn trigger_contenders(scene: &SceneDef, threads: usize) -> Rivals {
     let mut scene = scene.clone();
     scene.description.substeps = 1;
     let mut rivals = stepping(&scene, threads);
@@ -54,23 +54,25 @@ pub fn casting(scene: &SceneDef, threads: usize) -> Rivals {
     engines(scene, threads).map(|(name, engine)| (name, contender(engine))).into()
 }
 
-/// Dropping the oldest clone is left out of the time.
+/// Makes a contender that times a clone of Rapier's state. Dropping the oldest clone is not timed.
 pub fn cloning(scene: &SceneDef) -> Box<dyn Contender> {
-    let (mut world, count) = (rapier_world::World::new(scene, 1), scene.description.bodies.len() as u64);
-    let mut ring: [_; SNAPSHOTS] = std::array::from_fn(|_| world.state());
+    let mut world = rapier_world::World::new(scene, 1);
+    let count = scene.description.bodies.len() as u64;
+    let mut ring: [_; SNAPSHOTS] = std::array::from_fn(|_| world.clone_state());
     Box::new(move || {
         world.step();
         ring.rotate_left(1);
         let start = Instant::now();
-        let (state, time) = (black_box(world.state()), start.elapsed());
+        let state = black_box(world.clone_state());
+        let time = start.elapsed();
         ring[0] = state;
         Frame { time, result: [count, 0] }
     })
 }
 
-/// The name of the rival that counts its memory, and the bytes that it holds after some steps.
+/// Returns the name of the rival that counts its memory, and the bytes that it holds after `steps` steps.
 pub fn bytes(scene: &SceneDef, steps: usize) -> (&'static str, usize) {
-    let before: usize = boxnd::bytes();
+    let before = boxnd::bytes();
     let mut world = boxnd::World::new(scene, 1);
     for _ in 0..steps {
         world.step();
@@ -78,17 +80,19 @@ pub fn bytes(scene: &SceneDef, steps: usize) -> (&'static str, usize) {
     (boxnd::NAME, boxnd::bytes() - before)
 }
 
-/// The script runs outside the timing, and touches only the bodies whose velocity it changes.
-fn steered(mut engine: Box<dyn Engine>, scene: &SceneDef) -> Box<dyn Contender> {
-    let (script, count, dt): (Script<N>, usize, f32) =
-        (scene.script, scene.description.bodies.len(), scene.description.time_step);
+/// Makes a contender that times an engine's steps. The scene's script is not timed, and sets only the
+/// velocities that it changes.
+fn scripted_contender(mut engine: Box<dyn Engine>, scene: &SceneDef) -> Box<dyn Contender> {
+    let script = scene.script;
+    let count = scene.description.bodies.len();
+    let dt = scene.description.time_step;
     let mut totals: [u64; 2] = [0; 2];
     Box::new(move || {
         let (positions, before): (Vec<[f32; N]>, Vec<[f32; N]>) = (0..count)
             .map(|body| engine.motion(body))
             .map(|motion| (motion.position, motion.velocity))
             .unzip();
-        let mut velocities: Vec<[f32; N]> = before.clone();
+        let mut velocities = before.clone();
         script.steer(&positions, &mut velocities, dt);
         (0..count)
             .filter(|&body| velocities[body] != before[body])

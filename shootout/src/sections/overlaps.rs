@@ -1,11 +1,12 @@
-//! Pairs, indexes and triggers beside the rivals, all of which must find what Throng finds.
+//! The tables of finding overlaps against the rivals: pairs, indexes and triggers. Every rival must find what
+//! Throng finds.
 
 use anyhow::Result;
 use throng_lab::Frame;
 
 use super::{
     Options, THREADS,
-    contest::{COLUMNS, contest},
+    comparison::{COLUMNS, race_rivals},
 };
 use crate::{
     finders,
@@ -14,8 +15,9 @@ use crate::{
     table::{print_header, print_row},
 };
 
-/// Engines see an overlap a step sooner or later, and round differently, which makes grazing pairs
-/// flicker. So beyond one step's worth, event counts may differ by this share of all enters.
+/// Engines may see an overlap a step sooner or later, and they round differently, which makes grazing pairs
+/// flicker. So a rival's event counts may lie anywhere between Throng's in the last two steps, and outside
+/// that range by this fraction of all enters.
 const EVENT_TOLERANCE: f64 = 0.01;
 
 pub fn pairs(options: &Options) -> Result<()> {
@@ -24,7 +26,7 @@ pub fn pairs(options: &Options) -> Result<()> {
         let rivals = finders::rivals(&job.workload(), "");
         print_row(
             &job,
-            &contest(options, &job, rivals, rows::pairs_schedule(job.count), same_pairs)?.cells(),
+            &race_rivals(options, &job, rivals, rows::pairs_schedule(job.count), same_pairs)?.cells(),
         );
     }
     Ok(())
@@ -37,8 +39,9 @@ pub fn indexes(options: &Options) -> Result<()> {
             let rivals = finders::rivals(&job.workload(), kind);
             // Chipmunk is optional.
             if !rivals.is_empty() {
-                let outcome = contest(options, &job, rivals, rows::pairs_schedule(job.count), same_pairs)?;
-                print_row(&job, &[&[format!("`{index}`")], &outcome.cells()[..]].concat());
+                let comparison =
+                    race_rivals(options, &job, rivals, rows::pairs_schedule(job.count), same_pairs)?;
+                print_row(&job, &[&[format!("`{index}`")], &comparison.cells()[..]].concat());
             }
         }
     }
@@ -48,9 +51,9 @@ pub fn indexes(options: &Options) -> Result<()> {
 pub fn steps(options: &Options) -> Result<()> {
     print_header(&[["Scene", "Bodies", &format!("Throng on {THREADS}, ms")], COLUMNS].concat());
     for job in options.jobs(Task::Step, rows::TRIGGERS).map(|job| Job { threads: THREADS, ..job }) {
-        let rivals = on_scene!(job, rivals::sensing(job.threads));
+        let rivals = on_scene!(job, rivals::trigger_contenders(job.threads));
         let schedule = rows::triggers_schedule(job.count);
-        print_row(&job, &contest(options, &job, rivals, schedule, same_events)?.cells());
+        print_row(&job, &race_rivals(options, &job, rivals, schedule, same_events)?.cells());
     }
     Ok(())
 }

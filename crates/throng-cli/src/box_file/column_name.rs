@@ -1,18 +1,19 @@
-//! What the name of a column says of its coordinate.
+//! Parses the name of a column into the axis and the bound that it stands for.
 
+/// Which end of a box, along one axis, a column holds.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum End {
+pub enum Bound {
     Min,
     Max,
-    /// As in `x0` and `x1`, or `x1` and `x2`: the lower number is the minimum.
+    /// A numbered end, as in `x0` and `x1`, or `x1` and `x2`. The lower number is the minimum.
     Numbered(u8),
-    /// `top` is the minimum on a screen and the maximum on a map, so the boxes must tell. It holds which of the
-    /// two sides this is.
+    /// An end that may be either: `top` is the minimum on a screen and the maximum on a map, so only the
+    /// boxes can tell. The number is the word's index within its pair in [`SIDES`].
     Either(u8),
 }
 
-impl End {
-    /// Whether it is the minimum of an axis whose maximum is `high`.
+impl Bound {
+    /// Whether this can be the minimum of an axis whose maximum is `high`.
     pub fn pairs_with(self, high: Self) -> bool {
         match (self, high) {
             (Self::Min, Self::Max) => true,
@@ -35,7 +36,7 @@ const AXES: [&[&str]; 6] = [
 const MINIMA: [&str; 10] = ["min", "mins", "minimum", "lo", "low", "lower", "start", "begin", "from", "ll"];
 const MAXIMA: [&str; 10] = ["max", "maxs", "maximum", "hi", "high", "upper", "end", "stop", "to", "ur"];
 
-/// Words that name an axis and an end at once, and whether the first of each pair is always the minimum.
+/// Pairs of words that each name both an axis and a bound, and whether the first word is always the minimum.
 const SIDES: [([&str; 2], bool); 6] = [
     (["left", "right"], true),
     (["west", "east"], true),
@@ -50,36 +51,36 @@ const SIZES: [&str; 13] = [
     "delta", "scale",
 ];
 
-/// Columns that only tell the rows apart.
+/// Words for columns that only identify the rows.
 const LABELS: [&str; 6] = ["unnamed", "index", "id", "name", "label", "class"];
 
-pub struct Name {
-    /// In lower case.
+pub struct ColumnName {
+    /// All words of the name, in lower case.
     pub words: Vec<String>,
-    /// Its place in [`AXES`], or after those in [`SIDES`].
+    /// The index of the axis in [`AXES`], or `AXES.len()` plus its index in [`SIDES`].
     pub axis: Option<usize>,
-    pub end: Option<End>,
-    /// The words that tell neither, such as a prefix or a unit.
+    pub bound: Option<Bound>,
+    /// The words that name neither an axis nor a bound, such as a prefix or a unit.
     pub rest: Vec<String>,
 }
 
-impl Name {
+impl ColumnName {
     pub fn new(text: &str) -> Self {
-        let words = words(text);
+        let words = split_words(text);
         let mut axes = Vec::new();
-        let mut ends = Vec::new();
+        let mut bounds = Vec::new();
         let mut sides = Vec::new();
         let mut rest = Vec::new();
         for word in &words {
-            if let Some((axis, end)) = joined(word) {
+            if let Some((axis, bound)) = parse_joined(word) {
                 axes.push(axis);
-                ends.push(end);
-            } else if let Some(axis) = axis(word) {
+                bounds.push(bound);
+            } else if let Some(axis) = parse_axis(word) {
                 axes.push(axis);
-            } else if let Some(end) = end(word) {
-                ends.push(end);
+            } else if let Some(bound) = parse_bound(word) {
+                bounds.push(bound);
             } else {
-                sides.extend(side(word));
+                sides.extend(parse_side(word));
                 rest.push(word.clone());
             }
         }
@@ -87,26 +88,27 @@ impl Name {
         if let [axis @ (0 | 1)] = axes[..] {
             sides.retain(|side| matches!((axis, side.0 - AXES.len()), (0, 0 | 1) | (1, 2 | 3)));
         }
-        if let ([(axis, end)], []) = (&sides[..], &ends[..]) {
-            rest.retain(|word| side(word).is_none());
-            return Self { axis: axes.first().copied().or(Some(*axis)), end: Some(*end), words, rest };
+        if let ([(axis, bound)], []) = (&sides[..], &bounds[..]) {
+            rest.retain(|word| parse_side(word).is_none());
+            return Self { axis: axes.first().copied().or(Some(*axis)), bound: Some(*bound), words, rest };
         }
-        // A number beside `min` is no second end.
-        if ends.len() > 1 {
-            ends.retain(|end| !matches!(end, End::Numbered(_)));
+        // A number beside a word such as `min` is part of the name, and not a second bound.
+        if bounds.len() > 1 {
+            bounds.retain(|bound| !matches!(bound, Bound::Numbered(_)));
             rest.extend(words.iter().filter(|word| word.starts_with(char::is_numeric)).cloned());
         }
-        Self { axis: only(&axes), end: only(&ends), words, rest }
+        Self { axis: single(&axes), bound: single(&bounds), words, rest }
     }
 
-    /// Whether it is `min_x` or the like, and nothing more.
+    /// Whether the name is only x, y or z with a minimum or a maximum, as `min_x` is.
     pub fn is_plain(&self) -> bool {
         self.axis.is_some_and(|axis| axis < 3)
-            && matches!(self.end, Some(End::Min | End::Max))
+            && matches!(self.bound, Some(Bound::Min | Bound::Max))
             && self.rest.is_empty()
     }
 
-    /// Whether it names an axis that can be a third beside two others, with at most a unit such as `m` beside that.
+    /// Whether the name can be that of a third axis, such as `z`, `top` or `depth`. Its only other words may
+    /// be short ones, such as the unit `m`.
     pub fn is_vertical(&self) -> bool {
         let is_direction = |word: &String| ["depth", "height"].contains(&word.as_str());
         let is_third =
@@ -123,21 +125,21 @@ impl Name {
         self.words.iter().any(|word| SIZES.iter().any(|size| word.contains(size)))
     }
 
-    /// Its axis, also from two letters such as `ax` or `xb`.
-    pub fn loose_axis(&self) -> Option<usize> {
+    /// Returns the name's axis, or else guesses it from a word of two letters such as `ax` or `xb`.
+    pub fn guessed_axis(&self) -> Option<usize> {
         let short = self.words.iter().filter(|word| word.len() == 2);
         let letters: Vec<usize> =
             short.flat_map(|word| word.chars()).filter_map(|letter| "xyz".find(letter)).collect();
-        self.axis.or(only(&letters))
+        self.axis.or(single(&letters))
     }
 }
 
-fn only<T: Copy>(items: &[T]) -> Option<T> {
+fn single<T: Copy>(items: &[T]) -> Option<T> {
     items.first().copied().filter(|_| items.len() == 1)
 }
 
-/// Parts a name at marks, at capitals and round digits.
-fn words(text: &str) -> Vec<String> {
+/// Splits a name into lower-case words: at punctuation, at a capital after a small letter, and around digits.
+fn split_words(text: &str) -> Vec<String> {
     let letters: Vec<char> = text.chars().collect();
     let is_one_word = |a: &char, b: &char| {
         a.is_alphanumeric()
@@ -149,26 +151,26 @@ fn words(text: &str) -> Vec<String> {
     words.map(|word| String::from_iter(word).to_lowercase()).collect()
 }
 
-fn axis(word: &str) -> Option<usize> {
+fn parse_axis(word: &str) -> Option<usize> {
     AXES.iter().position(|names| names.contains(&word))
 }
 
-fn end(word: &str) -> Option<End> {
-    (MINIMA.contains(&word).then_some(End::Min))
-        .or(MAXIMA.contains(&word).then_some(End::Max))
-        .or(word.parse().ok().map(End::Numbered))
+fn parse_bound(word: &str) -> Option<Bound> {
+    (MINIMA.contains(&word).then_some(Bound::Min))
+        .or(MAXIMA.contains(&word).then_some(Bound::Max))
+        .or(word.parse().ok().map(Bound::Numbered))
 }
 
-/// Of a word such as `xmin` or `maxlat`.
-fn joined(word: &str) -> Option<(usize, End)> {
-    let halves = (1..word.len().min(16)).filter_map(|place| word.split_at_checked(place));
-    halves.flat_map(|(a, b)| [(a, b), (b, a)]).find_map(|(a, b)| axis(a).zip(end(b)))
+/// Parses a word that joins an axis and a bound, such as `xmin` or `maxlat`.
+fn parse_joined(word: &str) -> Option<(usize, Bound)> {
+    let halves = (1..word.len().min(16)).filter_map(|index| word.split_at_checked(index));
+    halves.flat_map(|(a, b)| [(a, b), (b, a)]).find_map(|(a, b)| parse_axis(a).zip(parse_bound(b)))
 }
 
-fn side(word: &str) -> Option<(usize, End)> {
-    SIDES.iter().enumerate().find_map(|(place, (names, is_ordered))| {
+fn parse_side(word: &str) -> Option<(usize, Bound)> {
+    SIDES.iter().enumerate().find_map(|(index, (names, is_ordered))| {
         let side = names.iter().position(|name| *name == word)?;
-        let end = if *is_ordered { [End::Min, End::Max][side] } else { End::Either(side as u8) };
-        Some((AXES.len() + place, end))
+        let bound = if *is_ordered { [Bound::Min, Bound::Max][side] } else { Bound::Either(side as u8) };
+        Some((AXES.len() + index, bound))
     })
 }

@@ -1,4 +1,4 @@
-//! Throng as a contender: a worker process that runs only when it is asked to.
+//! Throng as a contender: a handle to a worker process, which runs frames only when it is asked to.
 
 use std::{
     io::{self, BufRead, BufReader, Write},
@@ -13,55 +13,58 @@ use throng_lab::{Contender, Frame};
 
 use crate::{job::Job, worker::Reply};
 
-pub struct Remote {
+pub struct WorkerProcess {
     child: Child,
     replies: BufReader<ChildStdout>,
-    /// Over all frames so far.
+    /// The time that the worker's steps have spent in serial code, over all frames so far.
     pub serial: Duration,
+    /// The memory that the worker's finder or world holds, as of the last reply.
     pub bytes: usize,
+    /// The motions of the bodies in the last reply, if the task is `Watch`.
     pub motions: Value,
 }
 
-impl Remote {
-    /// Returns once the worker has built its input, so that this disturbs no one's turn. It returns `None` if
-    /// the worker ends instead, which then prints why.
+impl WorkerProcess {
+    /// Starts a worker, and waits until it has built its input, so that this disturbs no contender's turn.
+    /// Returns `None` if the worker exits instead, in which case it prints why.
     pub fn start(worker: &Path, job: &Job) -> Result<Option<Self>> {
         let mut command = Command::new(worker);
         command.arg("work").arg(serde_json::to_string(job)?).stdin(Stdio::piped()).stdout(Stdio::piped());
-        let mut child: Child =
-            command.spawn().with_context(|| format!("cannot start {}", worker.display()))?;
+        let mut child = command.spawn().with_context(|| format!("cannot start {}", worker.display()))?;
         let replies = BufReader::new(child.stdout.take().context("the worker has no output")?);
-        let mut remote = Self { child, replies, serial: Duration::ZERO, bytes: 0, motions: Value::Null };
-        let is_ready = remote.ask(0).is_ok() && !remote.replies.fill_buf()?.is_empty();
+        let mut process = Self { child, replies, serial: Duration::ZERO, bytes: 0, motions: Value::Null };
+        let is_ready = process.request(0).is_ok() && !process.replies.fill_buf()?.is_empty();
         Ok(is_ready.then(|| {
-            remote.collect();
-            remote
+            process.read_reply();
+            process
         }))
     }
 
-    /// The same for a job that the worker must be able to run.
+    /// Starts a worker, and fails if it cannot run the job.
     pub fn require(worker: &Path, job: &Job) -> Result<Self> {
         Self::start(worker, job)?.with_context(|| format!("{} cannot run {job:?}", worker.display()))
     }
 
-    fn ask(&mut self, frames: usize) -> io::Result<()> {
+    fn request(&mut self, frames: usize) -> io::Result<()> {
         writeln!(self.child.stdin.as_ref().expect("it is piped"), "{frames}")
     }
 
-    fn collect(&mut self) -> Vec<Frame> {
+    fn read_reply(&mut self) -> Vec<Frame> {
         let mut line = String::new();
         self.replies.read_line(&mut line).expect("the worker is alive");
         let Reply { frames, serial, bytes, motions } =
             serde_json::from_str(&line).expect("the worker replies");
-        (self.serial, self.bytes, self.motions) = (self.serial + serial, bytes, motions);
+        self.serial += serial;
+        self.bytes = bytes;
+        self.motions = motions;
         frames.into_iter().map(|(time, result)| Frame { time, result }).collect()
     }
 }
 
-impl Contender for Remote {
+impl Contender for WorkerProcess {
     fn run(&mut self, frames: usize) -> Vec<Frame> {
-        self.ask(frames).expect("the worker is alive");
-        self.collect()
+        self.request(frames).expect("the worker is alive");
+        self.read_reply()
     }
 
     fn peak_bytes(&self) -> Option<usize> {
@@ -69,22 +72,23 @@ impl Contender for Remote {
     }
 }
 
-impl Drop for Remote {
+impl Drop for WorkerProcess {
     fn drop(&mut self) {
-        // Waiting closes its input, at which it ends.
+        // Waiting closes the worker's input, which makes it exit.
         let _ = self.child.wait();
     }
 }
 
-/// Two workers at once. A frame takes as long as their combined throughput allows.
+/// Two workers that run at the same time. If their frames take `a` and `b`, the pair's frame takes
+/// `a b / (a + b)`, which is the time per frame at their combined throughput.
 #[cfg(feature = "rivals")]
-pub struct Duo(pub [Remote; 2]);
+pub struct WorkerPair(pub [WorkerProcess; 2]);
 
 #[cfg(feature = "rivals")]
-impl Contender for Duo {
+impl Contender for WorkerPair {
     fn run(&mut self, frames: usize) -> Vec<Frame> {
-        self.0.iter_mut().for_each(|remote| remote.ask(frames).expect("the worker is alive"));
-        let [first, second] = self.0.each_mut().map(Remote::collect);
+        self.0.iter_mut().for_each(|process| process.request(frames).expect("the worker is alive"));
+        let [first, second] = self.0.each_mut().map(WorkerProcess::read_reply);
         let combine = |(a, b): (Frame, Frame)| Frame {
             time: a.time.mul_f64(b.time.div_duration_f64(a.time + b.time)),
             ..a

@@ -1,36 +1,36 @@
-//! From doubles to the pair finder's floats, with every overlap and every gap kept.
+//! Converts boxes from `f64` to the pair finder's `f32`, without adding or losing any overlap.
 //!
 //! Whether two boxes overlap depends only on the order of the coordinates on each axis. So each coordinate
-//! becomes the nearest float that is above those of all lower coordinates. The search is then exact as it is,
-//! with no false pairs to pay for or to count against the limit, and boxes keep their sizes wherever floats
-//! can tell them apart.
+//! becomes the nearest `f32` that is above those of all lower coordinates. The search is then exact, with no
+//! false pairs to pay for or to count against the limit, and boxes keep their sizes wherever an `f32` has the
+//! precision.
 
 use throng_exec::{greater, lesser};
 use throng_pairs::Aabb;
 
-/// Coordinates further from the middle are drawn in to here. That leaves more floats beyond than a file can
-/// have coordinates, and an index's areas finite.
-const FAR: f32 = 1e15;
+/// Coordinates further than this from the median are clamped. That leaves more floats beyond the clamp than a
+/// file can have coordinates, and keeps the areas that an index computes finite.
+const MAX_COORDINATE: f32 = 1e15;
 
-/// Different coordinates end at least so far apart, which keeps them from the slow subnormal floats.
-const NEAR: f32 = 1e-15;
+/// Distinct coordinates end up at least this far apart, which keeps them clear of the slow subnormal floats.
+const MIN_GAP: f32 = 1e-15;
 
-/// `coordinates` has each box's minimum corner and then its maximum. They are finite.
+/// Converts `coordinates`, which holds each box's minimum corner and then its maximum. All must be finite.
 pub fn boxes<const N: usize>(coordinates: &[f64]) -> Vec<Aabb<N>> {
     let mut boxes = vec![Aabb::default(); coordinates.len() / (2 * N)];
     for axis in 0..N {
         let mut sorted: Vec<(f64, usize)> =
             coordinates.iter().copied().skip(axis).step_by(N).zip(0..).collect();
         sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        // Floats are densest round zero, so the middle of the boxes is moved there.
-        let middle = sorted.get(sorted.len() / 2).map_or(0.0, |entry| entry.0);
+        // Floats are densest around zero, so the median coordinate is moved there.
+        let median = sorted.get(sorted.len() / 2).map_or(0.0, |entry| entry.0);
         let mut last = f32::MIN;
         for equals in sorted.chunk_by(|a, b| a.0 == b.0) {
-            let nearest = lesser(greater((equals[0].0 - middle) as f32, -FAR), FAR);
-            last = greater(nearest, greater(last.next_up(), last + NEAR));
-            for &(_, place) in equals {
-                let Aabb { min, max } = &mut boxes[place / 2];
-                [min, max][place % 2][axis] = last;
+            let nearest = lesser(greater((equals[0].0 - median) as f32, -MAX_COORDINATE), MAX_COORDINATE);
+            last = greater(nearest, greater(last.next_up(), last + MIN_GAP));
+            for &(_, corner) in equals {
+                let Aabb { min, max } = &mut boxes[corner / 2];
+                [min, max][corner % 2][axis] = last;
             }
         }
     }
@@ -46,17 +46,17 @@ mod tests {
 
     #[test]
     fn boxes_of_any_place_and_size_overlap_just_as_their_doubles_do() {
-        let places = [0.0, -0.0, 1.0, 5.4e6, -1e12, 1e39, 1e300, -1.7e308, 1.7e308];
+        let origins = [0.0, -0.0, 1.0, 5.4e6, -1e12, 1e39, 1e300, -1.7e308, 1.7e308];
         let steps = [5e-324, 1e-300, 1e-46, 2.3e-16, 1e-9, 0.1, 1e24, 1e292];
         for seed in 0..300 {
             let rng = &mut Pcg32::seed_from_u64(seed);
-            let clusters = [(); 3].map(|()| (*places.choose(rng).unwrap(), *steps.choose(rng).unwrap()));
+            let clusters = [(); 3].map(|()| (*origins.choose(rng).unwrap(), *steps.choose(rng).unwrap()));
             let mut doubles = Vec::new();
             for _ in 0..60 {
-                let (place, step) = *clusters.choose(rng).unwrap();
+                let (origin, step) = *clusters.choose(rng).unwrap();
                 let low = [(); 3].map(|()| rng.random_range(-4..4));
                 let high = low.map(|low| low + rng.random_range(0..4));
-                doubles.extend(low.into_iter().chain(high).map(|steps| place + step * f64::from(steps)));
+                doubles.extend(low.into_iter().chain(high).map(|steps| origin + step * f64::from(steps)));
             }
             let floats = boxes::<3>(&doubles);
             for (a, exact_a) in floats.iter().zip(doubles.chunks(6)) {

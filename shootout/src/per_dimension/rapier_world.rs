@@ -1,4 +1,4 @@
-//! Rapier. Sensors report their events, and so do solids in the scenes that use those.
+//! Runs a scene in Rapier. Sensors report events, and so do solids in the scenes whose script uses them.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -18,17 +18,17 @@ pub struct World {
     bodies: Vec<RigidBodyHandle>,
 }
 
-/// Counting is cheaper than the channel that Rapier offers.
+/// Counts the enters and the exits, which is cheaper than the channel of events that Rapier offers.
 #[derive(Default)]
-pub struct Counts([AtomicU64; 2]);
+pub struct EventCounter([AtomicU64; 2]);
 
-impl Counts {
+impl EventCounter {
     pub fn enters_and_exits(self) -> [u64; 2] {
         self.0.map(AtomicU64::into_inner)
     }
 }
 
-impl EventHandler for Counts {
+impl EventHandler for EventCounter {
     fn handle_collision_event(
         &self,
         _: &RigidBodySet,
@@ -36,7 +36,7 @@ impl EventHandler for Counts {
         event: CollisionEvent,
         _: Option<&ContactPair>,
     ) {
-        let count: &AtomicU64 = &self.0[usize::from(event.stopped())];
+        let count = &self.0[usize::from(event.stopped())];
         if cfg!(feature = "threaded") {
             count.fetch_add(1, Relaxed);
         } else {
@@ -50,7 +50,7 @@ impl EventHandler for Counts {
     fn handle_soft_body_tear_event(&self, _: &SoftBodySet, _: &SoftBodyTearEvent) {}
 }
 
-pub fn empty(threads: usize) -> PhysicsWorld {
+pub fn empty_world(threads: usize) -> PhysicsWorld {
     assert!(threads == 1 || cfg!(feature = "threaded"), "this build of Rapier has no threads");
     #[cfg_attr(not(feature = "threaded"), expect(unused_mut, reason = "only its pool is set"))]
     let mut world = PhysicsWorld::new();
@@ -61,14 +61,14 @@ pub fn empty(threads: usize) -> PhysicsWorld {
 
 impl World {
     pub fn new(scene: &SceneDef, threads: usize) -> Self {
-        let mut world = empty(threads);
+        let mut world = empty_world(threads);
         world.gravity = scene.description.gravity.into();
         world.integration_parameters.dt = scene.description.time_step;
         world.integration_parameters.num_solver_iterations = scene.description.substeps as usize;
-        let insert = |keys: &scenes::Body| -> RigidBodyHandle {
-            let handle: RigidBodyHandle = world.bodies.insert(body(keys).can_sleep(scene.description.sleep));
-            for keys in &keys.colliders {
-                let collider: ColliderBuilder = collider(keys, scene.script == Script::Recolour);
+        let insert = |description: &scenes::Body| {
+            let handle = world.bodies.insert(body(description).can_sleep(scene.description.sleep));
+            for description in &description.colliders {
+                let collider = collider(description, scene.script == Script::Recolour);
                 world.colliders.insert_with_parent(collider, handle, &mut world.bodies);
             }
             handle
@@ -76,8 +76,8 @@ impl World {
         Self { bodies: scene.description.bodies.iter().map(insert).collect(), world }
     }
 
-    /// A clone of all that it needs to go on.
-    pub fn state(&self) -> impl Sized + use<> {
+    /// Returns a clone of all the state that Rapier needs to continue from here.
+    pub fn clone_state(&self) -> impl Sized + use<> {
         let PhysicsWorld { islands, broad_phase, narrow_phase, bodies, colliders, .. } = &self.world;
         let joints = (self.world.impulse_joints.clone(), self.world.multibody_joints.clone());
         (
@@ -91,30 +91,31 @@ impl World {
     }
 }
 
-fn body(keys: &scenes::Body) -> RigidBodyBuilder {
-    let body: RigidBodyBuilder = match keys.kind {
+fn body(description: &scenes::Body) -> RigidBodyBuilder {
+    let body = match description.kind {
         Kind::Static => RigidBodyBuilder::fixed(),
         Kind::Kinematic => RigidBodyBuilder::kinematic_velocity_based(),
         Kind::Dynamic => RigidBodyBuilder::dynamic(),
     };
-    geometry::spinning(body, keys.angular_velocity)
-        .pose(geometry::pose(keys.position, keys.rotation))
-        .linvel(keys.velocity.into())
+    geometry::with_angular_velocity(body, description.angular_velocity)
+        .pose(geometry::pose(description.position, description.rotation))
+        .linvel(description.velocity.into())
 }
 
-/// Rapier averages two materials by default. These rules are those of Throng, Box2D and Box3D.
-pub fn collider(keys: &scenes::Collider, reports_contacts: bool) -> ColliderBuilder {
-    let mut collider: ColliderBuilder = ColliderBuilder::new(geometry::shape(&keys.shape))
-        .position(geometry::pose(keys.offset, keys.rotation))
-        .density(keys.density.unwrap_or(1.0))
-        .friction(keys.friction)
+/// Converts a collider. Rapier averages two materials by default, so it is given the combining rules of
+/// Throng, Box2D and Box3D.
+pub fn collider(description: &scenes::Collider, reports_contacts: bool) -> ColliderBuilder {
+    let mut collider = ColliderBuilder::new(geometry::shape(&description.shape))
+        .position(geometry::pose(description.offset, description.rotation))
+        .density(description.density.unwrap_or(1.0))
+        .friction(description.friction)
         .friction_combine_rule(CoefficientCombineRule::GeometricMean)
-        .restitution(keys.restitution)
+        .restitution(description.restitution)
         .restitution_combine_rule(CoefficientCombineRule::Max);
-    if keys.trigger {
+    if description.trigger {
         collider = collider.sensor(true).active_collision_types(ActiveCollisionTypes::all());
     }
-    if keys.trigger || reports_contacts {
+    if description.trigger || reports_contacts {
         collider = collider.active_events(ActiveEvents::COLLISION_EVENTS);
     }
     collider
@@ -122,7 +123,7 @@ pub fn collider(keys: &scenes::Collider, reports_contacts: bool) -> ColliderBuil
 
 impl Engine for World {
     fn motion(&self, body: usize) -> Motion {
-        let body: &RigidBody = &self.world.bodies[self.bodies[body]];
+        let body = &self.world.bodies[self.bodies[body]];
         let (rotation, spin) = geometry::rotation_and_spin(body);
         Motion { position: body.translation().into(), rotation, velocity: body.linvel().into(), spin }
     }
@@ -132,7 +133,7 @@ impl Engine for World {
     }
 
     fn step(&mut self) -> [u64; 2] {
-        let counts = Counts::default();
+        let counts = EventCounter::default();
         self.world.step_with_events(&(), &counts);
         counts.enters_and_exits()
     }

@@ -1,7 +1,8 @@
-//! Checking that every engine makes the same contact of two unlike materials.
+//! Checks that every engine combines two different materials in the same way.
 //!
-//! Friction must be the geometric mean of the two, and restitution the greater. The values here give
-//! another speed under any other usual rule: the mean, the least, the greatest or the product.
+//! The friction of a contact must be the geometric mean of the two, and its restitution the greater. The
+//! values here give a different final speed under any other usual rule: the mean, the minimum, the maximum or
+//! the product.
 
 use std::array;
 
@@ -14,22 +15,22 @@ use super::{
 };
 
 /// The friction and the restitution of the floor.
-const FLOOR: f32 = 0.2;
+const FLOOR_COEFFICIENT: f32 = 0.2;
 
 /// The speed at which the body starts, in metres a second.
 const SPEED: f32 = 5.0;
 
-/// Half a second.
+/// The length of a run, which is half a second.
 const STEPS: usize = 30;
 
-/// In metres a second. The nearest wrong rule is out by 0.5.
+/// How far the final speed may be out, in metres a second. The nearest wrong rule is out by 0.5.
 const TOLERANCE: f32 = 0.15;
 
 pub fn check() -> Result<()> {
     let cube = Collider { friction: 0.8, ..Collider::new(Shape::Cuboid { half_extents: [0.5; N] }) };
     let mut slide = on_a_floor(cube, 0.5, along(0, SPEED));
     slide.description.gravity = along(1, -10.0);
-    // A friction of 0.4 takes 4 m/s from the cube in each second.
+    // The combined friction is `√(0.8 × 0.2) = 0.4`, which slows the cube by 4 m/s in each second.
     expect_speed(&slide, 0, SPEED - 2.0).context("friction")?;
 
     let ball = Collider { restitution: 0.8, ..Collider::new(Shape::Ball { radius: 0.5 }) };
@@ -40,7 +41,7 @@ fn along(axis: usize, length: f32) -> [f32; N] {
     array::from_fn(|index| if index == axis { length } else { 0.0 })
 }
 
-/// The moving body comes first, and the top of the floor is at a height of 0.
+/// Returns a scene of one moving body, which comes first, and a floor whose top is at a height of 0.
 fn on_a_floor(collider: Collider, height: f32, velocity: [f32; N]) -> SceneDef {
     let slab = Collider::new(Shape::Cuboid { half_extents: [10.0; N] });
     let bodies = vec![
@@ -48,7 +49,7 @@ fn on_a_floor(collider: Collider, height: f32, velocity: [f32; N]) -> SceneDef {
         Body::new(
             Kind::Static,
             along(1, -10.0),
-            vec![Collider { friction: FLOOR, restitution: FLOOR, ..slab }],
+            vec![Collider { friction: FLOOR_COEFFICIENT, restitution: FLOOR_COEFFICIENT, ..slab }],
         ),
     ];
     SceneDef { description: Description { bodies, ..Description::default() }, script: Script::None }

@@ -1,4 +1,4 @@
-//! Throng in the races that need its world itself.
+//! Throng's side of the tasks whose code depends on the dimension.
 
 use std::{
     array,
@@ -13,22 +13,24 @@ use throng_scenes::Simulation;
 
 use super::{
     N,
-    engine::{Hit, QueryFilter, Snapshot, World},
+    engine::{QueryFilter, Snapshot, World},
     motion::Motion,
     rays::{self, Ray},
     scenes::SceneDef,
 };
 use crate::{
     job::SNAPSHOTS,
-    pile::{Balls, judged},
+    pit_quality::{Balls, pit_contender},
     worker::Reply,
 };
 
+/// Makes a contender that times Throng's ray casts.
 pub fn casting(scene: &SceneDef, threads: Threads) -> Result<Box<dyn Contender>> {
-    let (mut world, time_step): (World, f32) = (scene.build()?, scene.description.time_step);
+    let mut world = scene.build()?;
+    let time_step = scene.description.time_step;
     world.set_threads(threads);
-    let cast = |world: &World, ray: &Ray| -> Option<f32> {
-        let hit: Option<Hit> = world
+    let cast = |world: &World, ray: &Ray| {
+        let hit = world
             .cast_ray(ray.origin, ray.direction, Ray::LENGTH, QueryFilter::new())
             .expect("the ray is valid");
         hit.map(|hit| hit.distance)
@@ -36,9 +38,11 @@ pub fn casting(scene: &SceneDef, threads: Threads) -> Result<Box<dyn Contender>>
     Ok(rays::casting(scene, world, move |world| world.step(time_step).expect("few boxes overlap"), cast))
 }
 
-/// Times the save, or the restore. That undoes as many steps as the ring allows, and is then undone itself.
+/// Makes a contender that steps a world and saves it into a ring of snapshots. It times the save or, with
+/// `times_restore`, a restore of the oldest snapshot. That restore is then undone, so that the world goes on.
 pub fn rolling_back(scene: &SceneDef, threads: Threads, times_restore: bool) -> Result<Box<dyn Contender>> {
-    let (mut world, time_step): (World, f32) = (scene.build()?, scene.description.time_step);
+    let mut world = scene.build()?;
+    let time_step = scene.description.time_step;
     world.set_threads(threads);
     let mut ring: [Snapshot; SNAPSHOTS] = Default::default();
     ring.iter_mut().for_each(|snapshot| world.save(snapshot));
@@ -59,9 +63,10 @@ pub fn rolling_back(scene: &SceneDef, threads: Threads, times_restore: bool) -> 
     }))
 }
 
+/// Makes a contender that times the steps of a pit of Throng's particles.
 pub fn pit(scene: &SceneDef, simulation: Box<dyn Simulation>) -> Box<dyn Contender> {
-    let radius: f32 = scene.description.particles[0].radius;
-    judged(
+    let radius = scene.description.particles[0].radius;
+    pit_contender(
         simulation,
         |simulation, _| {
             simulation.steer().expect("a built-in script is valid");
@@ -71,17 +76,18 @@ pub fn pit(scene: &SceneDef, simulation: Box<dyn Simulation>) -> Box<dyn Contend
         },
         move |simulation| {
             let mut balls: Balls<N> = Vec::new();
-            simulation.for_each_particle(&mut |at, velocity| {
-                balls.push([at, velocity].map(|all| array::from_fn(|axis| all[axis] / radius)))
+            simulation.for_each_particle(&mut |position, velocity| {
+                balls.push([position, velocity].map(|vector| array::from_fn(|axis| vector[axis] / radius)))
             });
             balls
         },
     )
 }
 
-/// Takes as many steps as each line of input asks, and replies with every body's motion.
+/// Serves `Task::Watch`: takes as many steps as each line of input asks for, and replies with every body's
+/// motion.
 pub fn watch(scene: &SceneDef) -> Result<()> {
-    let mut world: World = scene.build()?;
+    let mut world = scene.build()?;
     for line in io::stdin().lines() {
         (0..line?.parse()?).try_for_each(|_: usize| world.step(scene.description.time_step))?;
         let motion = |body: BodyId| -> Result<Motion> {

@@ -1,18 +1,18 @@
-//! What `d2` and `d3` have alike. Each compiles this folder for its own dimension, in which `boxnd` is Box2D
-//! or Box3D.
+//! The code that `d2` and `d3` share. Each compiles this folder for its own dimension, and supplies the
+//! modules that differ: `engine` is Throng's, `rapier` is Rapier's, and `boxnd` runs Box2D or Box3D.
 
 pub(super) mod motion;
-pub mod ours;
 pub(super) mod rays;
+pub mod throng_world;
 
-#[cfg(feature = "rivals")]
-mod judge;
 #[cfg(feature = "rivals")]
 pub mod materials;
 #[cfg(feature = "rivals")]
 pub mod pits;
 #[cfg(feature = "rivals")]
 pub mod quality;
+#[cfg(feature = "rivals")]
+mod quality_meter;
 #[cfg(feature = "rivals")]
 mod rapier_triggers;
 #[cfg(feature = "rivals")]

@@ -1,25 +1,25 @@
-//! Telling a column of timings from one of words, or one that numbers the rows.
+//! Tells a column of timings from a column of words, or one that numbers the rows.
 
 use crate::numbers;
 
-/// What the cells of a column have been like so far. Empty ones do not count.
+/// What is known of a column's cells so far. Empty cells are ignored.
 #[derive(Clone, Default)]
-pub struct Sequence {
+pub struct ColumnProfile {
     has_number: bool,
-    has_other: bool,
+    has_non_number: bool,
     count: usize,
     last: Option<f64>,
-    /// From the first number to the second.
+    /// The second number less the first.
     step: Option<f64>,
     is_uneven: bool,
     falls: bool,
 }
 
-impl Sequence {
+impl ColumnProfile {
     pub fn add(&mut self, cell: &str) {
-        self.has_number |= numbers::starts_like_one(cell);
+        self.has_number |= numbers::starts_like_number(cell);
         let Some(value) = numbers::parse::<f64>(cell).filter(|value| value.is_finite()) else {
-            self.has_other |= !cell.is_empty();
+            self.has_non_number |= !cell.is_empty();
             return;
         };
         self.count += 1;
@@ -34,13 +34,14 @@ impl Sequence {
         self.has_number
     }
 
-    /// Whether all are numbers that rise evenly, as those of rows do.
+    /// Whether there are at least three cells, and all are numbers that rise in equal whole steps, as row
+    /// numbers do.
     pub fn counts_up(&self) -> bool {
-        self.count >= 3 && !self.has_other && !self.is_uneven
+        self.count >= 3 && !self.has_non_number && !self.is_uneven
     }
 
-    /// Whether all are numbers, and in order.
+    /// Whether all cells are numbers, and none is less than the one before.
     pub fn never_falls(&self) -> bool {
-        !self.has_other && !self.falls
+        !self.has_non_number && !self.falls
     }
 }
