@@ -27,18 +27,18 @@ impl Buckets {
         grouped: &mut [T],
     ) {
         assert!(bucket_count.is_power_of_two());
-        let cursors: &mut [u32] = self.ends.room(bucket_count);
-        let mask: usize = cursors.len() - 1;
+        let cursors = self.ends.room(bucket_count);
+        let mask = cursors.len() - 1;
         cursors.fill(0);
         for item in items.clone() {
             cursors[bucket_of(item) & mask] += 1;
         }
-        let mut total: u32 = 0;
+        let mut total = 0;
         for cursor in cursors.iter_mut() {
             total += std::mem::replace(cursor, total);
         }
         for item in items {
-            let cursor: &mut u32 = &mut cursors[bucket_of(item) & mask];
+            let cursor = &mut cursors[bucket_of(item) & mask];
             let position = *cursor as usize;
             *cursor += 1;
             grouped[position] = item;
@@ -57,9 +57,10 @@ impl Buckets {
     ) {
         const RUNS: usize = 4;
         assert!(bucket_count.is_power_of_two());
-        let cursors: &mut [[u32; RUNS]] = self.ends.room(RUNS * bucket_count).as_chunks_mut().0;
-        let (mask, len, run_len): (usize, usize, usize) =
-            (cursors.len() - 1, grouped.len(), grouped.len() / RUNS);
+        let cursors = self.ends.room(RUNS * bucket_count).as_chunks_mut().0;
+        let mask = cursors.len() - 1;
+        let len = grouped.len();
+        let run_len = grouped.len() / RUNS;
         cursors.fill([0; RUNS]);
         interleave::<RUNS>(
             len,
@@ -67,7 +68,7 @@ impl Buckets {
             #[inline(always)]
             |run, index| cursors[bucket_of(item(index)) & mask][run] += 1,
         );
-        let mut total: u32 = 0;
+        let mut total = 0;
         for cursor in cursors.as_flattened_mut() {
             total += std::mem::replace(cursor, total);
         }
@@ -76,8 +77,8 @@ impl Buckets {
             run_len,
             #[inline(always)]
             |run, index| {
-                let item: T = item(index);
-                let cursor: &mut u32 = &mut cursors[bucket_of(item) & mask][run];
+                let item = item(index);
+                let cursor = &mut cursors[bucket_of(item) & mask][run];
                 let position = *cursor as usize;
                 *cursor += 1;
                 grouped[position] = item;
@@ -107,7 +108,7 @@ impl Buckets {
     /// The positions of the items of the buckets from `first` to `last`.
     #[inline]
     pub fn span(&self, first: usize, last: usize) -> Range<usize> {
-        let start: u32 = first.checked_sub(1).map_or(0, |before| self.ends[before]);
+        let start = first.checked_sub(1).map_or(0, |before| self.ends[before]);
         start as usize..self.ends[last] as usize
     }
 }
@@ -126,13 +127,13 @@ pub fn interleave<const RUNS: usize>(len: usize, run_len: usize, mut visit: impl
 /// Replaces each count by the sum of those before it. The length is a multiple of [`LANES`].
 #[inline(always)]
 pub fn counts_to_starts<S: Simd>(simd: S, counts: &mut [u32]) {
-    let zero: u32x8<S> = u32x8::splat(simd, 0);
-    let mut total: u32x8<S> = zero;
+    let zero = u32x8::splat(simd, 0);
+    let mut total = zero;
     for lanes in counts.as_chunks_mut::<LANES>().0 {
-        let own: u32x8<S> = u32x8::load_array_ref(simd, lanes);
-        let sums: u32x8<S> = own + zero.slide_within_blocks::<3>(own);
-        let sums: u32x8<S> = sums + zero.slide_within_blocks::<2>(sums);
-        let sums: u32x8<S> = sums + u32x4::splat(simd, 0).combine(u32x4::splat(simd, sums[3]));
+        let own = u32x8::load_array_ref(simd, lanes);
+        let sums = own + zero.slide_within_blocks::<3>(own);
+        let sums = sums + zero.slide_within_blocks::<2>(sums);
+        let sums = sums + u32x4::splat(simd, 0).combine(u32x4::splat(simd, sums[3]));
         (total + sums - own).store_array(lanes);
         total += sums[LANES - 1];
     }

@@ -38,7 +38,7 @@ impl<T: Copy + Default> Scratch<T> {
 
     #[cold]
     fn grow(&mut self, len: usize) {
-        let len: usize = with_headroom(len);
+        let len = with_headroom(len);
         self.0.reserve_exact(len - self.0.len());
         self.0.resize(len, T::default());
     }

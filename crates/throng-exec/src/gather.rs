@@ -20,7 +20,7 @@ pub fn gather<S: Simd, R: AsRef<[f32]>>(simd: S, records: &[R], indexes: &[u32; 
         // SAFETY: every index was checked.
         chosen[lane] = unsafe { records.get_unchecked(indexes[lane] as usize) }.as_ref();
     }
-    let mut values: [f32x8<S>; 8] = [f32x8::splat(simd, 0.0); 8];
+    let mut values = [f32x8::splat(simd, 0.0); 8];
     values[..4].copy_from_slice(&transpose(simd, chosen, 0));
     if chosen[0].len() == 8 {
         values[4..].copy_from_slice(&transpose(simd, chosen, 4));
@@ -35,11 +35,13 @@ pub fn gather<S: Simd, R: AsRef<[f32]>>(simd: S, records: &[R], indexes: &[u32; 
 #[inline(always)]
 pub fn scatter<S: Simd, R: AsMut<[f32]>>(records: &mut [R], indexes: &[u32; LANES], values: [f32x8<S>; 8]) {
     check(values[0].simd, records.len(), indexes);
-    let ([a, b, c, d, e, f, g, h], indexes): ([f32x8<S>; 8], [u32; LANES]) = (values, *indexes);
-    let (heads, tails) = (untranspose([a, b, c, d]), untranspose([e, f, g, h]));
+    let [a, b, c, d, e, f, g, h] = values;
+    let indexes = *indexes;
+    let heads = untranspose([a, b, c, d]);
+    let tails = untranspose([e, f, g, h]);
     for lane in 0..LANES {
         // SAFETY: every index was checked.
-        let record: &mut [f32] = unsafe { records.get_unchecked_mut(indexes[lane] as usize) }.as_mut();
+        let record = unsafe { records.get_unchecked_mut(indexes[lane] as usize) }.as_mut();
         record[..4].copy_from_slice(&heads[lane]);
         if record.len() == 8 {
             record[4..].copy_from_slice(&tails[lane]);

@@ -33,9 +33,10 @@ impl GatherList {
     #[inline(always)]
     #[allow(clippy::disallowed_methods, reason = "whole numbers have one zero")]
     pub fn push<S: Simd, const K: usize>(&mut self, rows: [u32x8<S>; K], count: usize) {
-        let (len, mut scaled): (usize, [[u32; LANES]; K]) = (self.rows.len(), [[0; LANES]; K]);
+        let len = self.rows.len();
+        let mut scaled = [[0; LANES]; K];
         for row in 0..K {
-            let index: u32x8<S> = rows[row].min(self.last);
+            let index = rows[row].min(self.last);
             scaled[row] = (index + index).to_array();
         }
         if self.rows.capacity() - len < K {
@@ -69,7 +70,7 @@ impl GatherList {
         rows: Range<usize>,
         records: &'a [Record],
     ) -> impl Iterator<Item = [&'a Record; LANES]> {
-        let mut picked: [&Record; LANES] = [&records[self.last as usize]; LANES];
+        let mut picked = [&records[self.last as usize]; LANES];
         self.rows[rows].iter().map(
             #[inline(always)]
             move |row| {

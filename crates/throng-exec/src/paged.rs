@@ -58,7 +58,7 @@ impl<T> Paged<T> {
     /// The first `count` items, or all if there are fewer.
     #[inline]
     pub fn front_mut(&mut self, count: usize) -> &mut [T] {
-        let count: usize = count.min(self.items.len());
+        let count = count.min(self.items.len());
         self.mark_all(0..count);
         &mut self.items[..count]
     }
@@ -120,7 +120,7 @@ impl<T: Clone> Paged<T> {
     fn stamped(&self) -> MutexGuard<'_, Vec<u64>> {
         static NEXT: AtomicU64 = AtomicU64::new(WRITTEN + 1);
         let mut stamps = self.stamps.lock().unwrap_or_else(PoisonError::into_inner);
-        let fresh: u64 = NEXT.fetch_add(1, Relaxed);
+        let fresh = NEXT.fetch_add(1, Relaxed);
         stamps.resize(self.items.len().div_ceil(Self::PAGE), WRITTEN);
         stamps.iter_mut().filter(|stamp| **stamp == WRITTEN).for_each(|stamp| *stamp = fresh);
         stamps
@@ -133,9 +133,9 @@ impl<T: Clone> Clone for Paged<T> {
     }
 
     fn clone_from(&mut self, source: &Self) {
-        let wanted: MutexGuard<'_, Vec<u64>> = source.stamped();
-        let held: &mut Vec<u64> = self.stamps.get_mut().unwrap_or_else(PoisonError::into_inner);
-        let shared: usize = self.items.len().min(source.items.len());
+        let wanted = source.stamped();
+        let held = self.stamps.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let shared = self.items.len().min(source.items.len());
         self.items.truncate(shared);
         for (page, (to, from)) in
             self.items.chunks_mut(Self::PAGE).zip(source.items.chunks(Self::PAGE)).enumerate()
@@ -228,7 +228,7 @@ mod tests {
     #[test]
     fn only_written_pages_are_copied_either_way() {
         let mut live: Paged<Counted> = (0..400).map(|number| Counted([number; _])).collect::<Vec<_>>().into();
-        let mut saved: Paged<Counted> = live.clone();
+        let mut saved = live.clone();
         COPIES.set(0);
         live.swap(1, 200);
         live.clone_from(&saved);
@@ -242,15 +242,17 @@ mod tests {
     #[test]
     fn copies_match_plain_vectors() {
         let (mut paged, mut plain): ([Paged<Counted>; 3], [Vec<Counted>; 3]) = Default::default();
-        let mut state: u64 = 1;
-        let mut random = |end: usize| -> usize {
+        let mut state = 1_u64;
+        let mut random = |end: usize| {
             state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
             (state >> 33) as usize % end
         };
         for turn in 0..20_000 {
-            let (one, item): (usize, Counted) = (random(3), Counted([turn; _]));
-            let (len, other): (usize, usize) = (plain[one].len(), (one + 1 + random(2)) % 3);
-            let [a, b]: [usize; 2] = [random(len.max(1)), random(len.max(1))];
+            let one = random(3);
+            let item: Counted = Counted([turn; _]);
+            let len = plain[one].len();
+            let other = (one + 1 + random(2)) % 3;
+            let [a, b] = [random(len.max(1)), random(len.max(1))];
             match random(9) {
                 0 => (paged[one].push(item.clone()), plain[one].push(item)).0,
                 1 => assert_eq!(paged[one].pop(), plain[one].pop()),
@@ -258,7 +260,7 @@ mod tests {
                 3 if len > 0 => (paged[one].swap(a, b), plain[one].swap(a, b)).0,
                 4 => (paged[one].front_mut(a).fill(item.clone()), plain[one][..a].fill(item)).0,
                 5 => {
-                    let len: usize = random(30);
+                    let len = random(30);
                     paged[one].resize(len, item.clone());
                     plain[one].resize(len, item);
                 }

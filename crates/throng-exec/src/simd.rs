@@ -124,11 +124,12 @@ pub fn lane_numbers<S: fearless_simd::Simd>(simd: S) -> u32x8<S> {
 /// Writes the lanes of `values` that are in `keep` to the front of `out`, and scraps after them.
 #[inline(always)]
 pub fn store_kept<S: fearless_simd::Simd>(values: u32x8<S>, keep: mask32x8<S>, out: &mut [u32]) {
-    let out: &mut [u32] = &mut out[..LANES];
+    let out = &mut out[..LANES];
     // SSE2 cannot shuffle by a variable; plain stores are four times faster than its emulation.
     #[cfg(target_feature = "sse2")]
     if matches!(values.simd.level(), Level::Sse2(_)) {
-        let (kept, mut count): (u64, usize) = (keep.to_bitmask(), 0);
+        let kept = keep.to_bitmask();
+        let mut count = 0;
         for lane in 0..LANES {
             out[count % LANES] = values[lane];
             count += (kept >> lane & 1) as usize;
@@ -144,9 +145,11 @@ pub fn set_lanes<S: fearless_simd::Simd>(simd: S, bits: u8) -> u32x8<S> {
     #[repr(align(32))]
     struct Table([[u32; LANES]; 256]);
     static TABLE: Table = {
-        let (mut table, mut entry): ([[u32; LANES]; 256], usize) = ([[0; LANES]; 256], 0);
+        let mut table = [[0; LANES]; 256];
+        let mut entry = 0;
         while entry < 256 * LANES {
-            let (bits, lane): (usize, usize) = (entry / LANES, entry % LANES);
+            let bits = entry / LANES;
+            let lane = entry % LANES;
             table[bits][(bits % (1 << lane)).count_ones() as usize] = lane as u32;
             entry += 1;
         }
@@ -176,7 +179,7 @@ pub fn greater<T: PartialOrd>(a: T, b: T) -> T {
 /// Starts fetching an item into the cache, where the processor has a safe way to ask for that.
 #[inline(always)]
 pub fn prefetch<T>(items: &[T], index: usize) {
-    let item: *const T = items.as_ptr().wrapping_add(index);
+    let item = items.as_ptr().wrapping_add(index);
     #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
     {
         use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};

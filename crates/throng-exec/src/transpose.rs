@@ -7,9 +7,9 @@ use crate::LANES;
 /// Turns four floats of each of eight records into four registers, a record to a lane.
 #[inline(always)]
 pub fn transpose<S: Simd>(simd: S, records: [&[f32]; LANES], first: usize) -> [f32x8<S>; 4] {
-    let mut rows: [f32x8<S>; 4] = [f32x8::splat(simd, 0.0); 4];
+    let mut rows = [f32x8::splat(simd, 0.0); 4];
     for row in 0..4 {
-        let low: f32x4<S> = f32x4::from_slice(simd, &records[row][first..first + 4]);
+        let low = f32x4::from_slice(simd, &records[row][first..first + 4]);
         rows[row] = low.combine(f32x4::from_slice(simd, &records[row + 4][first..first + 4]));
     }
     transpose_halves(rows)
@@ -18,9 +18,10 @@ pub fn transpose<S: Simd>(simd: S, records: [&[f32]; LANES], first: usize) -> [f
 /// Turns four registers into eight records of four floats, a record from each lane.
 #[inline(always)]
 pub fn untranspose<S: Simd>(registers: [f32x8<S>; 4]) -> [[f32; 4]; LANES] {
-    let (rows, mut records) = (transpose_halves(registers), [[0.0; 4]; LANES]);
+    let rows = transpose_halves(registers);
+    let mut records = [[0.0; 4]; LANES];
     for row in 0..4 {
-        let (low, high): (f32x4<S>, f32x4<S>) = rows[row].split();
+        let (low, high) = rows[row].split();
         (records[row], records[row + 4]) = (low.to_array(), high.to_array());
     }
     records
@@ -31,7 +32,8 @@ pub fn untranspose<S: Simd>(registers: [f32x8<S>; 4]) -> [[f32; 4]; LANES] {
 fn transpose_halves<S: Simd>(rows: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
     let (a, b) = zip_halves(rows[0], rows[2]);
     let (c, d) = zip_halves(rows[1], rows[3]);
-    let ((first, second), (third, fourth)) = (zip_halves(a, c), zip_halves(b, d));
+    let (first, second) = zip_halves(a, c);
+    let (third, fourth) = zip_halves(b, d);
     [first, second, third, fourth]
 }
 
@@ -45,15 +47,18 @@ fn zip_halves<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> (f32x8<S>, f32x8<S>) {
         fearless_simd::kernel!(
             #[inline(always)]
             fn unpack(avx2: Avx2, a: [f32; LANES], b: [f32; LANES]) -> [[f32; LANES]; 2] {
-                let (a, b) = (f32x8::simd_from(avx2, a).into(), f32x8::simd_from(avx2, b).into());
-                let low: f32x8<_> = f32x8::simd_from(avx2, _mm256_unpacklo_ps(a, b));
+                let a = f32x8::simd_from(avx2, a).into();
+                let b = f32x8::simd_from(avx2, b).into();
+                let low = f32x8::simd_from(avx2, _mm256_unpacklo_ps(a, b));
                 [low.to_array(), f32x8::simd_from(avx2, _mm256_unpackhi_ps(a, b)).to_array()]
             }
         );
         let [low, high] = unpack(avx2, a.to_array(), b.to_array());
         return (f32x8::simd_from(a.simd, low), f32x8::simd_from(a.simd, high));
     }
-    let ((a_low, a_high), (b_low, b_high)) = (a.split(), b.split());
-    let (low, high) = (a_low.interleave(b_low), a_high.interleave(b_high));
+    let (a_low, a_high) = a.split();
+    let (b_low, b_high) = b.split();
+    let low = a_low.interleave(b_low);
+    let high = a_high.interleave(b_high);
     (low.0.combine(high.0), low.1.combine(high.1))
 }

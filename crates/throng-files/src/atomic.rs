@@ -206,7 +206,8 @@ mod tests {
     #[test]
     fn a_reader_never_sees_a_part_of_a_file() {
         let folder = TempDir::new().unwrap();
-        let (path, versions) = (folder.path().join("scene.json"), [vec![b'a'; 1 << 20], vec![b'b'; 1 << 19]]);
+        let path = folder.path().join("scene.json");
+        let versions = [vec![b'a'; 1 << 20], vec![b'b'; 1 << 19]];
         write(&path, &versions[0]).unwrap();
         let start = Barrier::new(2);
         thread::scope(|scope| {
@@ -279,9 +280,8 @@ mod tests {
         use std::os::unix::fs::{PermissionsExt, symlink};
 
         let folder = TempDir::new().unwrap();
-        let [link, file, plain]: [PathBuf; 3] =
-            ["link", "file", "plain"].map(|name| folder.path().join(name));
-        let mode = |path: &Path| -> u32 { path.metadata().unwrap().permissions().mode() & 0o777 };
+        let [link, file, plain] = ["link", "file", "plain"].map(|name| folder.path().join(name));
+        let mode = |path: &Path| path.metadata().unwrap().permissions().mode() & 0o777;
         symlink("file", &link).unwrap();
         write(&link, b"first").unwrap();
         fs::write(&plain, b"").unwrap();

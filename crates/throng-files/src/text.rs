@@ -15,7 +15,7 @@ const CHUNK: u64 = 1 << 20;
 /// too long, or no text.
 pub fn read(path: &Path, max_lines: usize) -> io::Result<String> {
     let read_file = || -> io::Result<String> {
-        let file: File = File::open(path)?;
+        let file = File::open(path)?;
         check_size(file.metadata()?.len())?;
         read_within_limits(file, max_lines)
     };
@@ -102,7 +102,7 @@ mod tests {
             [(0, "not text"), (b'\n', "limit of 1000 lines"), (b'\r', "limit of 1000 lines")]
         {
             let mut source = io::repeat(byte).take(u64::MAX);
-            let message: String = read_within_limits(&mut source, 1000).unwrap_err().to_string();
+            let message = read_within_limits(&mut source, 1000).unwrap_err().to_string();
             assert!(message.contains(expected), "{message}");
             assert_eq!(u64::MAX - source.limit(), CHUNK);
         }

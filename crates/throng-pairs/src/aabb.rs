@@ -25,7 +25,8 @@ impl<const N: usize> Aabb<N> {
     /// The box that reaches `half_extents` from `center` on each side.
     #[inline]
     pub fn around(center: impl Into<[f32; N]>, half_extents: impl Into<[f32; N]>) -> Self {
-        let (center, half): ([f32; N], [f32; N]) = (center.into(), half_extents.into());
+        let center: [f32; N] = center.into();
+        let half: [f32; N] = half_extents.into();
         Self {
             min: array::from_fn(|axis| center[axis] - half[axis]),
             max: array::from_fn(|axis| center[axis] + half[axis]),

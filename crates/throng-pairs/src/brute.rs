@@ -10,7 +10,7 @@ pub(crate) fn search<const N: usize>(
     pairs: &mut Vec<Pair>,
 ) -> Result<(), OverLimit> {
     for (i, a) in first.iter().enumerate() {
-        let skipped: usize = if second.is_some() { 0 } else { i + 1 };
+        let skipped = if second.is_some() { 0 } else { i + 1 };
         for (j, b) in second.unwrap_or(first).iter().enumerate().skip(skipped) {
             if a.overlaps(b) {
                 pairs.push([i as u32, j as u32]);

@@ -1,11 +1,10 @@
 //! When few boxes have changed since the last call, mending its pairs instead of finding them all.
 
-use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
+use fearless_simd::{Simd, f32x8, prelude::*};
 use throng_exec::{LANES, List, Scratch, sample, vectorized};
 
 use crate::{
     Aabb, Pair,
-    error::OverLimit,
     kernel::Context,
     ring::{DIRECT_BETWEEN, RingSearch},
 };
@@ -49,7 +48,7 @@ impl<const N: usize> Memory<N> {
         }
         if boxes.len() < ALWAYS_READY {
             self.boxes.plan_for(boxes.len());
-            let most: usize = most_changes(boxes.len());
+            let most = most_changes(boxes.len());
             self.changed.room(most);
             self.changed_boxes.clear();
             self.changed_boxes.plan_for(most);
@@ -58,10 +57,9 @@ impl<const N: usize> Memory<N> {
             self.found.clear();
             self.found.plan_for(most + 4 * pair_count / boxes.len() * most);
         }
-        let count: usize = (boxes.len() / BOXES_PER_SENTINEL).clamp(SENTINELS[0], SENTINELS[1]);
+        let count = (boxes.len() / BOXES_PER_SENTINEL).clamp(SENTINELS[0], SENTINELS[1]);
         let sentinels = sample(boxes.len(), count).map(|index| boxes[index]);
-        let still: usize =
-            sentinels.clone().zip(&self.sentinels).filter(|(now, before)| now == *before).count();
+        let still = sentinels.clone().zip(&self.sentinels).filter(|(now, before)| now == *before).count();
         self.sentinels.clear();
         self.sentinels.extend(sentinels);
         if still >= count - count.div_ceil(CALM) {
@@ -83,33 +81,34 @@ impl<const N: usize> Memory<N> {
         if self.boxes.is_empty() || self.boxes.len() != boxes.len() {
             return None;
         }
-        let changed: &mut [u32] = self.changed.room(most_changes(boxes.len()));
-        let count: usize = vectorized!(context.simd, simd => differences(simd, &self.boxes, boxes, changed))?;
+        let changed = self.changed.room(most_changes(boxes.len()));
+        let count = vectorized!(context.simd, simd => differences(simd, &self.boxes, boxes, changed))?;
         if count == 0 {
             return (pairs.len() <= context.limit).then_some(());
         }
-        let (changed, flags): (&[u32], &mut [bool]) = (&changed[..count], self.is_changed.room(boxes.len()));
+        let changed = &changed[..count];
+        let flags = self.is_changed.room(boxes.len());
         flags.fill(false);
         self.changed_boxes.clear();
         for &index in changed {
-            let aabb: Aabb<N> = boxes[index as usize];
+            let aabb = boxes[index as usize];
             aabb.validate().ok()?;
             self.boxes[index as usize] = aabb;
             self.changed_boxes.push(aabb);
             flags[index as usize] = true;
         }
         self.changed_boxes.settle();
-        let is_changed = |index: u32| -> bool { flags[index as usize] };
+        let is_changed = |index: u32| flags[index as usize];
 
         self.found.clear();
-        let outcome: Result<(), OverLimit> = if boxes.len() < ALWAYS_READY {
+        let outcome = if boxes.len() < ALWAYS_READY {
             search.few_against(context, &self.changed_boxes, boxes, &mut self.found)
         } else {
             search.search(context, &self.changed_boxes, Some(boxes), &mut self.found)
         };
         self.found.settle();
         outcome.ok()?;
-        let mut next: usize = 0;
+        let mut next = 0;
         while let Some(gap) = pairs[next..].iter().position(|&[a, b]| is_changed(a) | is_changed(b)) {
             next += gap;
             pairs.swap_remove(next);
@@ -138,24 +137,25 @@ fn differences<S: Simd, const N: usize>(
     now: &[Aabb<N>],
     indexes: &mut [u32],
 ) -> Option<usize> {
-    let mut count: usize = 0;
+    let mut count = 0;
     let mut list = |index: usize| -> Option<()> {
         *indexes.get_mut(count)? = index as u32;
         count += 1;
         Some(())
     };
-    let ((groups_before, rest), (groups_now, _)) = (before.as_chunks::<LANES>(), now.as_chunks::<LANES>());
+    let (groups_before, rest) = before.as_chunks::<LANES>();
+    let (groups_now, _) = now.as_chunks::<LANES>();
     for (group, (before, now)) in groups_before.iter().zip(groups_now).enumerate() {
         // A bit for each coordinate.
-        let mut differing: u64 = 0;
+        let mut differing = 0;
         for part in 0..2 * N {
             let lanes = part * LANES..(part + 1) * LANES;
-            let old: f32x8<S> = f32x8::from_slice(simd, &Aabb::coordinates(before)[lanes.clone()]);
-            let same: mask32x8<S> = old.simd_eq(f32x8::from_slice(simd, &Aabb::coordinates(now)[lanes]));
+            let old = f32x8::from_slice(simd, &Aabb::coordinates(before)[lanes.clone()]);
+            let same = old.simd_eq(f32x8::from_slice(simd, &Aabb::coordinates(now)[lanes]));
             differing |= (same.to_bitmask() ^ 0xFF) << (part * LANES);
         }
         while differing != 0 {
-            let lane: usize = differing.trailing_zeros() as usize / (2 * N);
+            let lane = differing.trailing_zeros() as usize / (2 * N);
             list(group * LANES + lane)?;
             differing &= u64::MAX << (2 * N * (lane + 1));
         }

@@ -65,8 +65,9 @@ impl<const N: usize> Candidates<'_, N> {
     ///
     /// It breaks once the search has failed, at the pair limit or because there is no such box.
     pub fn add(&mut self, a: u32, b: u32) -> ControlFlow<()> {
-        let (low, high): (usize, usize) = (a.min(b) as usize, a.max(b) as usize);
-        let is_wanted: bool = self.second_set.map_or(low != high, |start| low < start && start <= high);
+        let low = a.min(b) as usize;
+        let high = a.max(b) as usize;
+        let is_wanted = self.second_set.map_or(low != high, |start| low < start && start <= high);
         if high >= self.boxes.len() {
             self.error = Some(Error::UnknownBox { index: high as u32, count: self.boxes.len() });
         } else if is_wanted && self.error.is_none() && self.boxes[low].overlaps(&self.boxes[high]) {
@@ -125,7 +126,7 @@ impl<const N: usize> Custom<N> {
         limit: usize,
         pairs: &mut Vec<Pair>,
     ) -> Result<(), Error> {
-        let boxes: &[Aabb<N>] = second.map_or(first, |second| {
+        let boxes = second.map_or(first, |second| {
             self.both_sets.clear();
             self.both_sets.extend_from_slice(first);
             self.both_sets.extend_from_slice(second);

@@ -95,7 +95,7 @@ impl fmt::Display for Error {
 
 impl fmt::Display for BoxFault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = |axis: usize| -> &str { ["x", "y", "z"].get(axis).copied().unwrap_or("higher") };
+        let name = |axis: usize| ["x", "y", "z"].get(axis).copied().unwrap_or("higher");
         match *self {
             Self::NotFinite { axis } => write!(f, "its {} coordinate is NaN or infinite", name(axis)),
             Self::Inverted { axis } => {

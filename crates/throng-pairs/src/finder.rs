@@ -168,7 +168,7 @@ impl<const N: usize> PairFinder<N> {
         zone!("find pairs");
         let Self { method, simd, pair_limit: limit, .. } = *self;
         let Self { threads, ring, memory, custom, pairs, .. } = self;
-        let may_mend: bool = method == Method::Auto && custom.is_none() && second.is_none();
+        let may_mend = method == Method::Auto && custom.is_none() && second.is_none();
         if may_mend && first.len() <= TINY {
             memory.forget();
             pairs.clear();
@@ -186,8 +186,8 @@ impl<const N: usize> PairFinder<N> {
         }
         memory.forget();
         pairs.clear();
-        let count: usize = first.len() + second.map_or(0, <[_]>::len);
-        let outcome: Result<(), Error> = Workers::enter(threads, count, BOXES_PER_THREAD, |workers| {
+        let count = first.len() + second.map_or(0, <[_]>::len);
+        let outcome = Workers::enter(threads, count, BOXES_PER_THREAD, |workers| {
             let context = Context { simd, workers, limit };
             validate(&context, first, false)?;
             validate(&context, second.unwrap_or_default(), true)?;

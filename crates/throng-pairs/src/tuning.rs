@@ -91,7 +91,7 @@ impl Tuning {
         check("capacity", self.capacity.map(|boxes| boxes as f32), 1.0..=f32::MAX, "at least 1")?;
         check("depth limit", self.max_depth.map(|levels| levels as f32), 0.0..=32.0, "at most 32")?;
         check("looseness", self.looseness, 1.0..=4.0, "from 1 to 4")?;
-        let axes: &str = if N == 2 { "0 or 1 in 2D" } else { "0, 1 or 2" };
+        let axes = if N == 2 { "0 or 1 in 2D" } else { "0, 1 or 2" };
         check("axis", self.axis.map(|axis| axis as f32), 0.0..=(N - 1) as f32, axes)?;
         check("cell size", self.cell_size, f32::from_bits(1)..=f32::MAX, "finite and above 0")?;
         check("padding", self.padding, 0.0..=4.0, "from 0 to 4")?;

@@ -7,7 +7,8 @@ pub fn folded(text: &str) -> Cow<'_, str> {
     if !text.bytes().any(|byte| byte.is_ascii_uppercase()) {
         return Cow::Borrowed(text);
     }
-    let (mut folded, mut last): (String, char) = (String::with_capacity(text.len()), ' ');
+    let mut folded = String::with_capacity(text.len());
+    let mut last = ' ';
     for letter in text.chars() {
         if letter.is_ascii_uppercase() && last.is_ascii_lowercase() {
             folded.push('_');
@@ -20,7 +21,7 @@ pub fn folded(text: &str) -> Cow<'_, str> {
 
 /// A message about the folded text, with the first word that it quotes spelled as on `line`.
 pub fn respelled(message: &str, line: &str) -> String {
-    let word: &str = message.split('`').nth(1).unwrap_or_default();
+    let word = message.split('`').nth(1).unwrap_or_default();
     match line.split('"').skip(1).step_by(2).find(|own| folded(own) == word) {
         Some(own) => message.replacen(&format!("`{word}`"), &format!("`{own}`"), 1),
         None => message.to_owned(),

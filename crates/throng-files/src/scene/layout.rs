@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::{Serializer, ser::Formatter};
 
 pub fn to_json(scene: &impl Serialize) -> String {
-    let mut bytes: Vec<u8> = Vec::new();
+    let mut bytes = Vec::new();
     scene.serialize(&mut Serializer::with_formatter(&mut bytes, Lines::default())).expect("it is plain data");
     bytes.push(b'\n');
     String::from_utf8(bytes).expect("JSON is text")

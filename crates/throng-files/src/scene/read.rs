@@ -47,7 +47,7 @@ struct Census {
 
 /// Reads a scene of either dimension and any version, as one of the newest version.
 pub fn read(text: &str) -> Result<AnyDescription, Unreadable> {
-    let written: &str = text.trim_start_matches('\u{FEFF}');
+    let written = text.trim_start_matches('\u{FEFF}');
     let source = Source { written, folded: case::folded(written) };
     let Header { version, dimensions } = source.parse()?;
     if !(1..=VERSION).contains(&version) {
@@ -55,7 +55,7 @@ pub fn read(text: &str) -> Result<AnyDescription, Unreadable> {
     }
     if text.len() > MAX_ITEMS {
         let Census { bodies, particles, attractors } = source.parse()?;
-        let colliders: usize = source.folded.matches("\"shape\"").count();
+        let colliders = source.folded.matches("\"shape\"").count();
         check_counts([bodies.len(), colliders, particles.len(), attractors.len()])?;
     }
     match dimensions {
@@ -82,11 +82,11 @@ impl Source<'_> {
             // Keeping track of the path slows reading, so it is done only to tell of an error.
             let again =
                 serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(&self.folded));
-            let message: String = match again.map(drop::<T>) {
+            let message = match again.map(drop::<T>) {
                 Err(placed) if placed.path().iter().len() > 0 => placed.to_string(),
                 _ => error.to_string(),
             };
-            let line: &str = self.written.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
+            let line = self.written.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
             let hint = if error.is_syntax() { syntax_hint(line) } else { "" };
             Unreadable::Malformed(shortened(case::respelled(&message, line) + hint))
         })
@@ -113,7 +113,7 @@ fn shortened(message: String) -> String {
     if message.len() <= MAX_MESSAGE {
         return message;
     }
-    let [head, tail]: [usize; 2] =
+    let [head, tail] =
         [MAX_MESSAGE / 2, message.len() - MAX_MESSAGE / 2].map(|place| message.floor_char_boundary(place));
     format!("{}…{}", &message[..head], &message[tail..])
 }

@@ -6,13 +6,13 @@ use serde_json::Number;
 /// An array of `K` numbers. Serde's own takes one that is too long for a syntax error.
 pub fn numbers<'de, D: Deserializer<'de>, const K: usize>(input: D) -> Result<[f32; K], D::Error> {
     let numbers: Vec<f32> = Vec::deserialize(input)?;
-    let count: usize = numbers.len();
+    let count = numbers.len();
     numbers.try_into().map_err(|_| D::Error::custom(format_args!("expected {K} numbers, found {count}")))
 }
 
 pub fn not_negative<'de, D: Deserializer<'de>>(input: D) -> Result<f32, D::Error> {
     let value = f32::deserialize(input)?;
-    let valid: bool = (0.0..=f32::MAX).contains(&value);
+    let valid = (0.0..=f32::MAX).contains(&value);
     valid
         .then_some(value)
         .ok_or_else(|| D::Error::custom(format_args!("expected zero or more, found {value}")))
@@ -23,11 +23,10 @@ pub fn whole<'de, D: Deserializer<'de>, T: TryFrom<u64>>(input: D) -> Result<T, 
     /// From here on, a float may be another whole number's rounding.
     const INEXACT: f64 = (1_u64 << 53) as f64;
     let number = Number::deserialize(input)?;
-    let float: Option<f64> =
-        number.as_f64().filter(|float| float.fract() == 0.0 && (0.0..INEXACT).contains(float));
+    let float = number.as_f64().filter(|float| float.fract() == 0.0 && (0.0..INEXACT).contains(float));
     number.as_u64().or(float.map(|float| float as u64)).and_then(|whole| whole.try_into().ok()).ok_or_else(
         || {
-            let bits: usize = 8 * size_of::<T>();
+            let bits = 8 * size_of::<T>();
             D::Error::custom(format_args!("expected a whole number from 0 to 2^{bits} - 1, found {number}"))
         },
     )

@@ -38,12 +38,12 @@ impl<const N: usize> ColumnStore<N> {
     #[inline(always)]
     pub fn fill(&mut self, items: impl ExactSizeIterator<Item = Item<N>>) {
         self.len = items.len();
-        let stride: usize = self.len + LANES;
-        let (tags, mut columns) =
-            (self.tags.room(stride), self.coordinates.room(2 * N * stride).chunks_exact_mut(stride));
-        let mut next = |_| -> &mut [f32] { columns.next().expect("there is a column for each coordinate") };
-        let (min, max): ([&mut [f32]; N], [&mut [f32]; N]) =
-            (array::from_fn(&mut next), array::from_fn(&mut next));
+        let stride = self.len + LANES;
+        let tags = self.tags.room(stride);
+        let mut columns = self.coordinates.room(2 * N * stride).chunks_exact_mut(stride);
+        let mut next = |_| columns.next().expect("there is a column for each coordinate");
+        let min: [&mut [f32]; N] = array::from_fn(&mut next);
+        let max: [&mut [f32]; N] = array::from_fn(&mut next);
         for (at, Item { bounds, tag }) in items.enumerate() {
             tags[at] = tag;
             for axis in 0..N {
@@ -58,8 +58,8 @@ impl<const N: usize> ColumnStore<N> {
 
     #[inline(always)]
     pub fn view(&self) -> Columns<'_, N> {
-        let stride: usize = self.len + LANES;
-        let column = |number: usize| -> &[f32] { &self.coordinates[number * stride..][..stride] };
+        let stride = self.len + LANES;
+        let column = |number: usize| &self.coordinates[number * stride..][..stride];
         Columns {
             len: self.len,
             min: array::from_fn(column),
@@ -72,16 +72,16 @@ impl<const N: usize> ColumnStore<N> {
 impl<const N: usize> Columns<'_, N> {
     #[inline(always)]
     pub fn item(&self, at: usize) -> Item<N> {
-        let (min, max) =
-            (array::from_fn(|axis| self.min[axis][at]), array::from_fn(|axis| self.max[axis][at]));
+        let min = array::from_fn(|axis| self.min[axis][at]);
+        let max = array::from_fn(|axis| self.max[axis][at]);
         Item { bounds: Aabb { min, max }, tag: self.tags[at] }
     }
 
     /// Which of the eight boxes from `at` on overlap `own`.
     #[inline(always)]
     pub fn overlapping<S: Simd>(&self, simd: S, own: &Item<N>, at: usize) -> mask32x8<S> {
-        let own: BoxLanes<S, N> = BoxLanes::splat(simd, &own.bounds);
-        let mut others: BoxLanes<S, N> = own;
+        let own = BoxLanes::splat(simd, &own.bounds);
+        let mut others = own;
         for axis in 0..N {
             others.min[axis] = f32x8::from_slice(simd, &self.min[axis][at..at + LANES]);
             others.max[axis] = f32x8::from_slice(simd, &self.max[axis][at..at + LANES]);
@@ -120,7 +120,7 @@ impl<const N: usize> Columns<'_, N> {
     ) -> Result<(), OverLimit> {
         // An empty range is tested too: that is cheaper than a branch that is hard to predict.
         loop {
-            let in_range: u32 = (1 << end.saturating_sub(at).min(LANES)) - 1;
+            let in_range = (1 << end.saturating_sub(at).min(LANES)) - 1;
             let hits = (self.overlapping(simd, own, at) & admits(at)).to_bitmask() as u32;
             recorder.record(simd, own.tag, at, hits & in_range)?;
             at += LANES;

@@ -27,7 +27,7 @@ pub(super) fn points<'a, const N: usize>(
     boxes: &[Aabb<N>],
     memory: &'a mut Scratch<Point<N>>,
 ) -> &'a mut [Point<N>] {
-    let points: &mut [Point<N>] = memory.room(boxes.len());
+    let points = memory.room(boxes.len());
     for (index, (point, bounds)) in (0..).zip(points.iter_mut().zip(boxes)) {
         *point = Point { at: bounds.middle().map(|x| ordered(x.to_bits() as i32)), index };
     }
@@ -39,16 +39,16 @@ pub(super) fn cut<const N: usize>(
     points: &mut [Point<N>],
     count: usize,
 ) -> (&mut [Point<N>], &mut [Point<N>]) {
-    let (mut min, mut max): ([i32; N], [i32; N]) = (points[0].at, points[0].at);
+    let mut min = points[0].at;
+    let mut max = points[0].at;
     for point in &*points {
         for axis in 0..N {
             (min[axis], max[axis]) = (min[axis].min(point.at[axis]), max[axis].max(point.at[axis]));
         }
     }
-    let side = |axis: usize| -> f32 {
-        f32::from_bits(ordered(max[axis]) as u32) - f32::from_bits(ordered(min[axis]) as u32)
-    };
-    let axis: usize = (1..N).fold(0, |best, axis| if side(axis) > side(best) { axis } else { best });
+    let side =
+        |axis: usize| f32::from_bits(ordered(max[axis]) as u32) - f32::from_bits(ordered(min[axis]) as u32);
+    let axis = (1..N).fold(0, |best, axis| if side(axis) > side(best) { axis } else { best });
     points.select_nth_unstable_by_key(count, |point| point.at[axis % N]);
     points.split_at_mut(count)
 }

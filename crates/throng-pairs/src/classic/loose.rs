@@ -75,8 +75,8 @@ struct Steps<const N: usize> {
 
 impl<const N: usize> Shape<N> {
     fn new(territory: &Aabb<N>, count: usize, tuning: &Tuning) -> Self {
-        let root: Aabb<N> = cube(&widened(territory, HEADROOM * longest_side(territory)));
-        let leaves: usize = count.div_ceil(tuning.capacity.unwrap_or(CAPACITY[N - 2]) as usize);
+        let root = cube(&widened(territory, HEADROOM * longest_side(territory)));
+        let leaves = count.div_ceil(tuning.capacity.unwrap_or(CAPACITY[N - 2]) as usize);
         Self {
             root,
             steps_per_length: f64::from(1 << STEP_BITS) / longest_side(&root),
@@ -92,7 +92,7 @@ impl<const N: usize> Shape<N> {
 
     /// The tree is made anew only once the world is far from the one that it was made for.
     fn suits(&self, territory: &Aabb<N>, count: usize) -> bool {
-        let side: f64 = longest_side(&self.root);
+        let side = longest_side(&self.root);
         (self.count / 2..=2 * self.count).contains(&count)
             && widened(&self.root, side / 8.0).contains(territory)
             && side <= 2.0 * longest_side(territory)
@@ -100,8 +100,8 @@ impl<const N: usize> Shape<N> {
 
     #[inline(always)]
     fn steps(&self, bounds: &Aabb<N>) -> Steps<N> {
-        let step = |corner: &[f32; N], axis: usize| -> i32 {
-            let from_edge: f64 = f64::from(corner[axis]) - f64::from(self.root.min[axis]);
+        let step = |corner: &[f32; N], axis: usize| {
+            let from_edge = f64::from(corner[axis]) - f64::from(self.root.min[axis]);
             ((from_edge * self.steps_per_length) as i32).clamp(0, (1 << STEP_BITS) - 1)
         };
         Steps {
@@ -112,8 +112,9 @@ impl<const N: usize> Shape<N> {
 
     #[inline(always)]
     fn holds(&self, node: u32, steps: &Steps<N>) -> bool {
-        let (level, cell): (u32, [i32; N]) = locate(node);
-        let (shift, margin): (u32, i32) = (STEP_BITS - level, self.margin >> level);
+        let (level, cell) = locate::<N>(node);
+        let shift = STEP_BITS - level;
+        let margin = self.margin >> level;
         (0..N).fold(true, |all, axis| {
             all & (steps.min[axis] + margin >= cell[axis] << shift)
                 & (steps.max[axis] - margin < (cell[axis] + 1) << shift)
@@ -123,7 +124,7 @@ impl<const N: usize> Shape<N> {
     /// Whether the box is in the node's reach, and not so small that any child would hold it.
     #[inline(always)]
     fn keeps(&self, node: u32, steps: &Steps<N>) -> bool {
-        let (level, _): (u32, [i32; N]) = locate(node);
+        let (level, _) = locate::<N>(node);
         self.holds(node, steps)
             && (level == self.depth
                 || (0..N).any(|axis| steps.max[axis] - steps.min[axis] >= self.margin >> level))
@@ -131,7 +132,7 @@ impl<const N: usize> Shape<N> {
 
     /// The deepest node that holds the box, of those that its middle is in.
     fn place(&self, steps: &Steps<N>) -> u32 {
-        let at = |level: u32| -> u32 {
+        let at = |level: u32| {
             number(
                 level,
                 array::from_fn::<_, N, _>(|axis| {
@@ -151,7 +152,7 @@ fn number<const N: usize>(level: u32, cell: [i32; N]) -> u32 {
 /// A node's level and cell.
 #[inline(always)]
 fn locate<const N: usize>(node: u32) -> (u32, [i32; N]) {
-    let level: u32 = node.ilog2() / N as u32;
+    let level = node.ilog2() / N as u32;
     (level, array::from_fn(|axis| (node >> (axis as u32 * level) & ((1 << level) - 1)) as i32))
 }
 
@@ -161,13 +162,13 @@ impl<const N: usize> LooseTree<N> {
     }
 
     fn update(&mut self, boxes: &[Aabb<N>]) {
-        let territory: Aabb<N> = inlier_bounds(boxes);
+        let territory = inlier_bounds(boxes);
         if !self.shape.suits(&territory, boxes.len()) {
             self.shape = Shape::new(&territory, boxes.len(), &self.tuning);
             self.homes.clear();
         }
         let Self { shape, homes, strays, .. } = self;
-        let has_shrunk: bool = homes.len() > boxes.len();
+        let has_shrunk = homes.len() > boxes.len();
         homes.resize(boxes.len(), HOMELESS);
         homes.settle();
         strays.clear();
@@ -180,7 +181,7 @@ impl<const N: usize> LooseTree<N> {
         for &index in strays.iter() {
             homes[index as usize] = shape.place(&shape.steps(&boxes[index as usize]));
         }
-        let order: &mut [u32] = self.order.room(boxes.len());
+        let order = self.order.room(boxes.len());
         if has_shrunk || !strays.is_empty() {
             let home = |index: u32| homes[index as usize] as usize;
             self.nodes.group(2 << (N as u32 * shape.depth), 0..boxes.len() as u32, home, order);
@@ -190,7 +191,7 @@ impl<const N: usize> LooseTree<N> {
 
     /// The positions of a level's boxes.
     fn on_level(&self, level: u32) -> Range<usize> {
-        let first: usize = 1 << (N as u32 * level);
+        let first = 1 << (N as u32 * level);
         self.nodes.span(first, 2 * first - 1)
     }
 
@@ -209,16 +210,14 @@ impl<const N: usize> LooseTree<N> {
         (mut levels, from): (u32, usize),
         recorder: &mut Recorder<'_, '_>,
     ) -> Result<(), OverLimit> {
-        let steps: Steps<N> = self.shape.steps(&own.bounds);
+        let steps = self.shape.steps(&own.bounds);
         while levels != 0 {
-            let level: u32 = levels.trailing_zeros();
+            let level = levels.trailing_zeros();
             levels &= levels - 1;
-            let cell = |step: i32| -> i32 { (step >> (STEP_BITS - level)).clamp(0, (1 << level) - 1) };
-            let margin: i32 = self.shape.margin >> level;
-            let (first, last): ([i32; N], [i32; N]) = (
-                array::from_fn(|axis| cell(steps.min[axis] - margin)),
-                array::from_fn(|axis| cell(steps.max[axis] + margin)),
-            );
+            let cell = |step: i32| (step >> (STEP_BITS - level)).clamp(0, (1 << level) - 1);
+            let margin = self.shape.margin >> level;
+            let first: [i32; N] = array::from_fn(|axis| cell(steps.min[axis] - margin));
+            let last: [i32; N] = array::from_fn(|axis| cell(steps.max[axis] + margin));
             for z in span(first, last, 2) {
                 for y in span(first, last, 1) {
                     let row = number(level, array::from_fn::<_, N, _>(|axis| [0, y, z][axis])) as usize;
@@ -242,9 +241,9 @@ impl<const N: usize> Index<N> for LooseTree<N> {
         output: &mut Output<'_>,
     ) -> Result<(), OverLimit> {
         self.update(boxes);
-        let levels: u32 = self.levels_in_use();
+        let levels = self.levels_in_use();
         vectorized!(context.simd, simd => {
-            let columns: Columns<'_, N> = self.columns.view();
+            let columns = self.columns.view();
             let mut recorder = Recorder::new(output, columns.tags);
             for level in 0..=self.shape.depth {
                 for at in self.on_level(level) {
@@ -263,9 +262,9 @@ impl<const N: usize> Index<N> for LooseTree<N> {
         output: &mut Output<'_>,
     ) -> Result<(), OverLimit> {
         self.update(boxes);
-        let levels: u32 = self.levels_in_use();
+        let levels = self.levels_in_use();
         vectorized!(context.simd, simd => {
-            let columns: Columns<'_, N> = self.columns.view();
+            let columns = self.columns.view();
             let mut recorder = Recorder::new(output, columns.tags);
             for probe in as_probes(probes) {
                 self.query(simd, &columns, &probe, (levels, 0), &mut recorder)?;
@@ -275,11 +274,11 @@ impl<const N: usize> Index<N> for LooseTree<N> {
     }
 
     fn for_each_cell(&self, visit: &mut dyn FnMut(Cell<N>)) {
-        let root: &Aabb<N> = &self.shape.root;
+        let root = &self.shape.root;
         for node in (1..2 << (N as u32 * self.shape.depth)).filter(|&node| !self.nodes.range(node).is_empty())
         {
-            let (level, cell): (u32, [i32; N]) = locate(node as u32);
-            let side: f64 = longest_side(root) / f64::from(1 << level);
+            let (level, cell) = locate::<N>(node as u32);
+            let side = longest_side(root) / f64::from(1 << level);
             let corner = |far: i32| {
                 array::from_fn(|axis| f64::from(root.min[axis]) + side * f64::from(cell[axis] + far))
             };

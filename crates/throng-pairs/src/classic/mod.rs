@@ -113,7 +113,7 @@ fn span<const N: usize>(first: [i32; N], last: [i32; N], axis: usize) -> Range<i
 /// [`Vec::retain`] without a branch, which would be hard to predict.
 #[inline(always)]
 fn keep_pairs(pairs: &mut Vec<Pair>, is_kept: impl Fn(Pair) -> bool) {
-    let mut count: usize = 0;
+    let mut count = 0;
     for next in 0..pairs.len() {
         pairs[count] = pairs[next];
         count += usize::from(is_kept(pairs[next]));

@@ -11,7 +11,7 @@ use throng_exec::{Buckets, List, Scratch, vectorized};
 use super::{
     Index,
     bounds::{cube, inlier_bounds},
-    columns::{ColumnStore, Columns, Item, as_probes},
+    columns::{ColumnStore, Item, as_probes},
 };
 use crate::{
     Aabb, Cell, Tuning,
@@ -83,7 +83,7 @@ impl<const N: usize> Quadtree<N> {
             items: 0..boxes.len(),
             children: 0..0,
         });
-        let mut next: usize = 0;
+        let mut next = 0;
         while let Some(node) = self.nodes.get(next) {
             if node.items.len() > self.capacity && node.depth < self.max_depth {
                 self.split(next);
@@ -98,7 +98,8 @@ impl<const N: usize> Quadtree<N> {
     fn split(&mut self, at: usize) {
         let Node { cell, reach, depth, items: Range { start, end }, .. } = self.nodes[at];
         let [items, unsorted] = self.items.each_mut().map(|items| &mut items[start..end]);
-        let (middle, places): ([f32; N], &mut [u8]) = (cell.middle(), &mut self.places[start..end]);
+        let middle = cell.middle();
+        let places = &mut self.places[start..end];
         unsorted.copy_from_slice(items);
         for (place, Item { bounds, .. }) in places.iter_mut().zip(&*unsorted) {
             let sides = |corner: &[f32; N]| -> u8 {
@@ -106,14 +107,12 @@ impl<const N: usize> Quadtree<N> {
             };
             *place = (1 + sides(&bounds.min)) * u8::from(sides(&bounds.min) == sides(&bounds.max));
         }
-        let order: &mut [u32] = self.order.room(items.len());
+        let order = self.order.room(items.len());
         self.parts.group_few(2 << N, |index| index as u32, |index| places[index as usize].into(), order);
         items.iter_mut().zip(order).for_each(|(item, &mut index)| *item = unsorted[index as usize]);
-        let part = |place: usize| -> Range<usize> {
-            start + self.parts.range(place).start..start + self.parts.range(place).end
-        };
+        let part = |place: usize| start + self.parts.range(place).start..start + self.parts.range(place).end;
 
-        let first_child: usize = self.nodes.len();
+        let first_child = self.nodes.len();
         for sides in (0..1 << N).filter(|&sides| !part(1 + sides).is_empty()) {
             let [cell, reach] = [cell, reach].map(|mut half| {
                 for axis in 0..N {
@@ -121,7 +120,7 @@ impl<const N: usize> Quadtree<N> {
                 }
                 half
             });
-            let items: Range<usize> = part(1 + sides);
+            let items = part(1 + sides);
             self.nodes.push(Node { cell, reach, depth: depth + 1, items, children: 0..0 });
         }
         self.nodes[at].items.end = part(STRADDLING).end;
@@ -132,15 +131,16 @@ impl<const N: usize> Quadtree<N> {
     #[inline(always)]
     fn walk<S: Simd>(&mut self, simd: S, is_within: bool, output: &mut Output<'_>) -> Result<(), OverLimit> {
         let Self { nodes, guests, pending, .. } = self;
-        let columns: Columns<'_, N> = self.columns.view();
+        let columns = self.columns.view();
         let mut recorder = Recorder::new(output, columns.tags);
         pending.clear();
         pending.push((0, 0..guests.len()));
         while let Some((at, inherited)) = pending.pop() {
-            let (node, first): (&Node<N>, usize) = (&nodes[at], inherited.end);
+            let node = &nodes[at];
+            let first = inherited.end;
             guests.truncate(first);
             guests.extend_from_within(inherited);
-            let mut end: usize = first;
+            let mut end = first;
             for next in first..guests.len() {
                 guests[end] = guests[next];
                 end += usize::from(guests[end].bounds.overlaps(&node.reach));
@@ -151,7 +151,7 @@ impl<const N: usize> Quadtree<N> {
                 columns.scan(simd, guest, node.items.clone(), &mut recorder)?;
             }
             if is_within {
-                let own: &[Item<N>] = &self.items[0][node.items.clone()];
+                let own = &self.items[0][node.items.clone()];
                 for (item, next) in own.iter().zip(node.items.start + 1..) {
                     columns.scan(simd, item, next..node.items.end, &mut recorder)?;
                 }

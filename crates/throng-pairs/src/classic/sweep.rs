@@ -49,14 +49,14 @@ struct Line<const N: usize> {
 impl<const N: usize> Line<N> {
     /// Returns whether the last order was of use.
     fn sort(&mut self, boxes: &[Aabb<N>], axis: usize, mark: u32) -> bool {
-        let known: usize = self.order.len();
+        let known = self.order.len();
         if known > boxes.len() {
             self.order.retain(|&(_, index)| (index as usize) < boxes.len());
         }
         self.order.extend((known..boxes.len()).map(|index| (0.0, index as u32)));
         self.order.settle();
         self.order.iter_mut().for_each(|(edge, index)| *edge = boxes[*index as usize].min[axis]);
-        let was_close: bool = insertion_sort(&mut self.order);
+        let was_close = insertion_sort(&mut self.order);
         if !was_close {
             self.order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         }
@@ -69,9 +69,10 @@ impl<const N: usize> Line<N> {
 
 /// Gives up, and returns false, if the order is far off.
 fn insertion_sort(order: &mut [(f32, u32)]) -> bool {
-    let mut moves_left: usize = MOVES_PER_BOX * order.len();
+    let mut moves_left = MOVES_PER_BOX * order.len();
     for next in 1..order.len() {
-        let (own, mut at): ((f32, u32), usize) = (order[next], next);
+        let own = order[next];
+        let mut at = next;
         while at > 0 && order[at - 1].0 > own.0 {
             order[at] = order[at - 1];
             at -= 1;
@@ -96,7 +97,7 @@ impl<const N: usize> SweepAndPrune<N> {
         if self.calls_until_choice == Some(0) {
             self.choose_axis(boxes);
         }
-        let axis: usize = self.axis;
+        let axis = self.axis;
         if !self.lines[0].sort(boxes, axis, 0) && self.calls_until_choice.is_some() {
             self.choose_axis(boxes);
             if self.axis != axis {
@@ -108,9 +109,9 @@ impl<const N: usize> SweepAndPrune<N> {
 
     /// The best axis is that along which the world is the most boxes long.
     fn choose_axis(&mut self, boxes: &[Aabb<N>]) {
-        let (bulk, size): (Aabb<N>, [f32; N]) =
-            (bulk(boxes.len(), |index| &boxes[index]), self.survey.typical_size(boxes));
-        let length = |axis: usize| -> f64 {
+        let bulk = bulk(boxes.len(), |index| &boxes[index]);
+        let size = self.survey.typical_size(boxes);
+        let length = |axis: usize| {
             side(&bulk, axis) / f64::from(size[axis]) * if axis == self.axis { RELUCTANCE } else { 1.0 }
         };
         self.axis =
@@ -128,7 +129,8 @@ fn sweep<S: Simd, const N: usize>(
     (others, mut at): (&Columns<'_, N>, usize),
     recorder: &mut Recorder<'_, '_>,
 ) -> Result<(), OverLimit> {
-    let (edges, end): (&[f32], f32) = (others.min[axis], own.bounds.max[axis]);
+    let edges = others.min[axis];
+    let end = own.bounds.max[axis];
     loop {
         others.scan(simd, own, at..at + LANES, recorder)?;
         if edges[at + LANES - 1] > end {
@@ -147,7 +149,7 @@ impl<const N: usize> Index<N> for SweepAndPrune<N> {
     ) -> Result<(), OverLimit> {
         self.update(boxes);
         vectorized!(context.simd, simd => {
-            let columns: Columns<'_, N> = self.lines[0].columns.view();
+            let columns = self.lines[0].columns.view();
             let mut recorder = Recorder::new(output, columns.tags);
             for at in 0..columns.len {
                 sweep(simd, self.axis, &columns.item(at), (&columns, at + 1), &mut recorder)?;
@@ -165,29 +167,31 @@ impl<const N: usize> Index<N> for SweepAndPrune<N> {
         output: &mut Output<'_>,
     ) -> Result<(), OverLimit> {
         self.update(boxes);
-        let axis: usize = self.axis;
+        let axis = self.axis;
         self.lines[1].sort(probes, axis, SECOND_SET);
         vectorized!(context.simd, simd => {
-            for side in 0..2 {
-                let (own, others) = (self.lines[side].columns.view(), self.lines[1 - side].columns.view());
-                let (mut recorder, mut from) = (Recorder::new(output, others.tags), 0);
-                for at in 0..own.len {
-                    let edge: f32 = own.min[axis][at];
-                    while others.min[axis][from] < edge || (side == 1 && others.min[axis][from] == edge) {
-                        from += 1;
+                    for side in 0..2 {
+                        let own = self.lines[side].columns.view();
+        let others = self.lines[1 - side].columns.view();
+                        let mut recorder = Recorder::new(output, others.tags);
+        let mut from = 0;
+                        for at in 0..own.len {
+                            let edge = own.min[axis][at];
+                            while others.min[axis][from] < edge || (side == 1 && others.min[axis][from] == edge) {
+                                from += 1;
+                            }
+                            sweep(simd, axis, &own.item(at), (&others, from), &mut recorder)?;
+                        }
+                        recorder.flush(simd)?;
                     }
-                    sweep(simd, axis, &own.item(at), (&others, from), &mut recorder)?;
-                }
-                recorder.flush(simd)?;
-            }
-            Ok(())
-        })
+                    Ok(())
+                })
     }
 
     fn for_each_cell(&self, visit: &mut dyn FnMut(Cell<N>)) {
-        let columns: Columns<'_, N> = self.lines[0].columns.view();
+        let columns = self.lines[0].columns.view();
         let boxes = (0..columns.len).map(|at| columns.item(at).bounds);
-        let corner: [f32; N] = boxes.clone().fold(Aabb::NOTHING, |all, bounds| all.union(&bounds)).min;
+        let corner = boxes.clone().fold(Aabb::NOTHING, |all, bounds| all.union(&bounds)).min;
         for Aabb { min, max } in boxes {
             let mut interval = Aabb { min: corner, max: corner };
             (interval.min[self.axis], interval.max[self.axis]) = (min[self.axis], max[self.axis]);

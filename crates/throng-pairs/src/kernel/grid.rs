@@ -27,9 +27,9 @@ pub(crate) struct Footprint<const N: usize> {
 impl<const N: usize> Grid<N> {
     /// Cells of `typical_size` times `factors`.
     pub fn new(typical_size: [f32; N], factors: [f64; N]) -> Self {
-        let scale = |axis: usize| -> [f32; 2] {
-            let cells: f64 = 1.0 / (f64::from(typical_size[axis]) * factors[axis]);
-            let boost: f32 = if cells > 1e30 { 1e20 } else { 1.0 };
+        let scale = |axis: usize| {
+            let cells = 1.0 / (f64::from(typical_size[axis]) * factors[axis]);
+            let boost = if cells > 1e30 { 1e20 } else { 1.0 };
             [boost, (cells / f64::from(boost)) as f32]
         };
         Self { scale: array::from_fn(scale) }
@@ -37,16 +37,16 @@ impl<const N: usize> Grid<N> {
 
     #[inline(always)]
     pub fn cell(&self, axis: usize, coordinate: f32) -> u32 {
-        let scaled: f32 = coordinate * self.scale[axis][0] * self.scale[axis][1];
-        let magnitude: u32 = (scaled.abs() + ROUNDER).to_bits() - ROUNDER.to_bits();
+        let scaled = coordinate * self.scale[axis][0] * self.scale[axis][1];
+        let magnitude = (scaled.abs() + ROUNDER).to_bits() - ROUNDER.to_bits();
         if scaled < 0.0 { magnitude.wrapping_neg() } else { magnitude }
     }
 
     /// [`Grid::cell`] in every lane.
     #[inline(always)]
     pub fn cells<S: Simd>(&self, axis: usize, coordinates: f32x8<S>) -> u32x8<S> {
-        let scaled: f32x8<S> = coordinates * self.scale[axis][0] * self.scale[axis][1];
-        let magnitude: u32x8<S> = (scaled.abs() + ROUNDER).to_bits() - ROUNDER.to_bits();
+        let scaled = coordinates * self.scale[axis][0] * self.scale[axis][1];
+        let magnitude = (scaled.abs() + ROUNDER).to_bits() - ROUNDER.to_bits();
         let sign: u32x8<S> = (scaled.bitcast::<i32x8<S>>() >> 31).bitcast();
         (magnitude ^ sign) - sign
     }

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use fearless_simd::{Simd, mask32x8, prelude::*, u32x8};
+use fearless_simd::{Simd, prelude::*, u32x8};
 use throng_exec::{LANES, count_lanes, store_kept};
 
 use super::tag::{CONTINUED, INDEX, SECOND_SET};
@@ -50,8 +50,7 @@ impl Budget {
     }
 
     pub fn check(&self) -> Result<(), OverLimit> {
-        let proven: usize =
-            self.pairs.load(Relaxed).max(self.repeats.load(Relaxed) / self.most_repeats_of_a_pair);
+        let proven = self.pairs.load(Relaxed).max(self.repeats.load(Relaxed) / self.most_repeats_of_a_pair);
         if proven > self.limit { Err(OverLimit) } else { Ok(()) }
     }
 }
@@ -79,7 +78,8 @@ impl<'a, 'b> Recorder<'a, 'b> {
 
     #[inline(always)]
     pub fn record<S: Simd>(&mut self, simd: S, tag: u32, start: usize, bits: u32) -> Result<(), OverLimit> {
-        let (hits, at): (&mut Hits, usize) = (self.output.hits, self.len % BATCH);
+        let hits = &mut *self.output.hits;
+        let at = self.len % BATCH;
         (hits.tags[at], hits.starts[at], hits.bits[at]) = (tag, start as u32, bits);
         self.advance(simd, usize::from(bits != 0))
     }
@@ -91,8 +91,9 @@ impl<'a, 'b> Recorder<'a, 'b> {
         starts: u32x8<S>,
         bits: u32x8<S>,
     ) -> Result<(), OverLimit> {
-        let (hits, at): (&mut Hits, usize) = (self.output.hits, self.len % BATCH);
-        let any: mask32x8<S> = !bits.simd_eq(0);
+        let hits = &mut *self.output.hits;
+        let at = self.len % BATCH;
+        let any = !bits.simd_eq(0);
         store_kept(tags, any, &mut hits.tags[at..]);
         store_kept(starts, any, &mut hits.starts[at..]);
         store_kept(bits, any, &mut hits.bits[at..]);
@@ -118,13 +119,18 @@ fn flush<S: Simd>(simd: S, output: &mut Output<'_>, others: &[u32], mut len: usi
         #[inline(always)]
         || {
             let Hits { tags, starts, bits, pairs } = &mut *output.hits;
-            let (mut seen, before): (usize, usize) = (0, output.pairs.len());
+            let mut seen = 0;
+            let before = output.pairs.len();
             while len > 0 {
-                let (mut found, mut left): (usize, usize) = (0, 0);
+                let mut found = 0;
+                let mut left = 0;
                 for record in 0..len.min(BATCH + LANES) {
-                    let (tag, start, hit): (u32, u32, u32) = (tags[record], starts[record], bits[record]);
-                    let other: u32 = others[(start + hit.trailing_zeros()) as usize];
-                    let (a, b): (u32, u32) = (tag & (SECOND_SET | INDEX), other & (SECOND_SET | INDEX));
+                    let tag = tags[record];
+                    let start = starts[record];
+                    let hit = bits[record];
+                    let other = others[(start + hit.trailing_zeros()) as usize];
+                    let a = tag & (SECOND_SET | INDEX);
+                    let b = other & (SECOND_SET | INDEX);
                     pairs[found] = [a.min(b), a.max(b) & INDEX];
                     found += usize::from(tag & other & CONTINUED == 0);
                     (tags[left], starts[left], bits[left]) = (tag, start, hit & (hit - 1));
@@ -133,7 +139,7 @@ fn flush<S: Simd>(simd: S, output: &mut Output<'_>, others: &[u32], mut len: usi
                 output.pairs.extend_from_slice(&pairs[..found]);
                 seen += std::mem::replace(&mut len, left);
             }
-            let found: usize = output.pairs.len() - before;
+            let found = output.pairs.len() - before;
             output.budget.spend(found, seen - found)
         },
     )

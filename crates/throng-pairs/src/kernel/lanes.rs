@@ -26,8 +26,9 @@ impl<S: Simd, const N: usize> BoxLanes<S, N> {
     /// Transposes eight boxes: their first four coordinates, and in 3D their last four as well.
     #[inline(always)]
     pub fn gather(simd: S, boxes: [&Aabb<N>; LANES]) -> Self {
-        let boxes: [&[f32]; LANES] = boxes.map(|aabb| Aabb::coordinates(std::slice::from_ref(aabb)));
-        let (head, tail) = (transpose(simd, boxes, 0), transpose(simd, boxes, 2 * N - 4));
+        let boxes = boxes.map(|aabb| Aabb::coordinates(std::slice::from_ref(aabb)));
+        let head = transpose(simd, boxes, 0);
+        let tail = transpose(simd, boxes, 2 * N - 4);
         let mut lanes = Self { min: [head[0]; N], max: [head[0]; N] };
         for axis in 0..N {
             lanes.min[axis] = head[axis];
@@ -38,7 +39,7 @@ impl<S: Simd, const N: usize> BoxLanes<S, N> {
 
     #[inline(always)]
     pub fn overlaps(&self, other: &Self) -> mask32x8<S> {
-        let mut all: mask32x8<S> = self.min[0].simd_le(other.max[0]) & other.min[0].simd_le(self.max[0]);
+        let mut all = self.min[0].simd_le(other.max[0]) & other.min[0].simd_le(self.max[0]);
         for axis in 1..N {
             all &= self.min[axis].simd_le(other.max[axis]) & other.min[axis].simd_le(self.max[axis]);
         }
@@ -58,7 +59,7 @@ pub(crate) fn group<const N: usize>(boxes: &[Aabb<N>], first: usize) -> [&Aabb<N
 #[inline(always)]
 pub(crate) fn all_valid<S: Simd, const N: usize>(simd: S, boxes: &[Aabb<N>]) -> bool {
     let (groups, rest) = boxes.as_chunks::<LANES>();
-    let mut valid: mask32x8<S> = mask32x8::splat(simd, true);
+    let mut valid = mask32x8::splat(simd, true);
     for group in groups {
         let BoxLanes { min, max } = BoxLanes::gather(simd, group.each_ref());
         for axis in 0..N {

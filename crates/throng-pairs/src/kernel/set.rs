@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use fearless_simd::{Simd, prelude::*, u32x8};
-use throng_exec::{LANES, List};
+use throng_exec::List;
 
 use super::tag::{CONTINUED, INDEX};
 use crate::Aabb;
@@ -28,7 +28,7 @@ impl Ids<'_> {
         match self {
             Self::From(first) => tags + first,
             Self::Listed(ids) => {
-                let mut listed: [u32; LANES] = (tags & INDEX).to_array();
+                let mut listed = (tags & INDEX).to_array();
                 for index in &mut listed {
                     *index = ids[*index as usize];
                 }
@@ -56,7 +56,7 @@ impl<'a, const N: usize> Set<'a, N> {
     }
 
     pub fn slice(&self, range: Range<usize>) -> Self {
-        let ids: Ids<'_> = match self.ids {
+        let ids = match self.ids {
             Ids::From(first) => Ids::From(first + range.start as u32),
             Ids::Listed(ids) => Ids::Listed(&ids[range.clone()]),
         };
@@ -88,9 +88,9 @@ impl<const N: usize> Subset<N> {
     pub fn take_all_but(&mut self, set: Set<'_, N>, indexes: impl Iterator<Item = usize>) {
         self.boxes.clear();
         self.ids.clear();
-        let mut start: usize = 0;
+        let mut start = 0;
         for end in indexes.chain([set.len()]) {
-            let run: Set<'_, N> = set.slice(std::mem::replace(&mut start, end + 1)..end);
+            let run = set.slice(std::mem::replace(&mut start, end + 1)..end);
             self.boxes.extend_from_slice(run.boxes);
             match run.ids {
                 Ids::From(first) => self.ids.extend(first..first + run.len() as u32),
@@ -103,7 +103,7 @@ impl<const N: usize> Subset<N> {
 
     /// `set`, or if that halves it, just its boxes that overlap the bounds of `other`.
     pub fn trim<'a>(&'a mut self, set: Set<'a, N>, other: Set<'_, N>) -> Set<'a, N> {
-        let bounds: Aabb<N> = other.boxes.iter().fold(Aabb::NOTHING, |all, aabb| all.union(aabb));
+        let bounds = other.boxes.iter().fold(Aabb::NOTHING, |all, aabb| all.union(aabb));
         let reaching = (0..set.len()).filter(|&index| set.boxes[index].overlaps(&bounds));
         if reaching.clone().count() > set.len() / 2 {
             return set;

@@ -24,23 +24,23 @@ pub(crate) fn share<WorkerScratch: Send>(
     if workers.size() == 1 {
         return work(&mut scratches[0], 0..part_count, pairs);
     }
-    let job_count: usize = part_count.min(workers.size() * JOBS_PER_THREAD);
-    let outputs: &mut [List<Pair>] = at_least(outputs, job_count);
+    let job_count = part_count.min(workers.size() * JOBS_PER_THREAD);
+    let outputs = at_least(outputs, job_count);
     workers.each_with(scratches, outputs.iter_mut().enumerate(), |scratch, (job, output)| {
         output.clear();
-        let parts: Range<usize> = part_count * job / job_count..part_count * (job + 1) / job_count;
-        let _: Result<(), OverLimit> = work(scratch, parts, output);
+        let parts = part_count * job / job_count..part_count * (job + 1) / job_count;
+        let _ = work(scratch, parts, output);
     });
     budget.check()?;
     // As boxes move, pairs shift from job to job; the largest share is far steadier than any one's.
-    let largest: usize = outputs.iter().map(|output| output.len()).fold(0, usize::max);
+    let largest = outputs.iter().map(|output| output.len()).fold(0, usize::max);
     let total: usize = outputs.iter().map(|output| output.len()).sum();
     for output in outputs.iter_mut() {
         output.plan_for(output.len().max(largest.min(2 * total / job_count)));
     }
-    let known: usize = pairs.len();
+    let known = pairs.len();
     pairs.resize(known + total, [0; 2]);
-    let mut rest: &mut [Pair] = &mut pairs[known..];
+    let mut rest = &mut pairs[known..];
     let copies = outputs.iter().filter_map(|output| Some((rest.split_off_mut(..output.len())?, output)));
     workers.each(copies, |(place, output)| place.copy_from_slice(output));
     Ok(())

@@ -10,7 +10,7 @@ pub(crate) const SAMPLES: usize = 64;
 pub(crate) fn bulk<'a, const N: usize>(count: usize, box_at: impl Fn(usize) -> &'a Aabb<N>) -> Aabb<N> {
     let mut bulk: Aabb<N> = Aabb::default();
     for axis in 0..N {
-        let mut middles: [f32; SAMPLES] = [0.0; SAMPLES];
+        let mut middles = [0.0; SAMPLES];
         for (own, index) in middles.iter_mut().zip(sample(count, SAMPLES)) {
             *own = box_at(index).middle()[axis];
         }

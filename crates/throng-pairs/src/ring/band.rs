@@ -83,22 +83,22 @@ impl<const N: usize> Band<N> {
         chunks: &[Chunk],
         band: usize,
     ) -> Columns<'_, N> {
-        let len: usize = self.sort(simd, ring, set, chunks, band);
-        let sorted: Scratch<Entry> = std::mem::take(&mut self.sorted);
-        let mut writer: Writer<'_, N> = self.writer(len);
+        let len = self.sort(simd, ring, set, chunks, band);
+        let sorted = std::mem::take(&mut self.sorted);
+        let mut writer = self.writer(len);
         for (group, entries) in
             sorted[..len.next_multiple_of(LANES)].as_chunks::<LANES>().0.iter().enumerate()
         {
-            let mut boxes: [&Aabb<N>; LANES] = [&set.boxes[0]; LANES];
+            let mut boxes = [&set.boxes[0]; LANES];
             for lane in 0..LANES {
                 boxes[lane] = &set.boxes[(entries[lane].tag & INDEX) as usize];
             }
-            let boxes: BoxLanes<S, N> = BoxLanes::gather(simd, boxes);
-            let span: u32x8<S> = u32x8::simd_from(simd, entries.map(|entry| entry.span));
-            let tag: u32x8<S> = u32x8::simd_from(simd, entries.map(|entry| entry.tag));
-            let first: u32x8<S> = span >> LENGTH_BITS & (BAND_CELLS as u32 - 1);
-            let last: u32x8<S> = first + (span & MAX_LENGTH);
-            let row: u32x8<S> = last - ring.grid.cells(0, boxes.max[0]);
+            let boxes = BoxLanes::gather(simd, boxes);
+            let span = u32x8::simd_from(simd, entries.map(|entry| entry.span));
+            let tag = u32x8::simd_from(simd, entries.map(|entry| entry.tag));
+            let first = span >> LENGTH_BITS & (BAND_CELLS as u32 - 1);
+            let last = first + (span & MAX_LENGTH);
+            let row = last - ring.grid.cells(0, boxes.max[0]);
             writer.write(group * LANES, EntryLanes { boxes, row, tag: set.ids.swap_in(tag) }, first, last);
         }
         writer.pad(len);
@@ -115,9 +115,9 @@ impl<const N: usize> Band<N> {
         chunks: &[Chunk],
         band: usize,
     ) -> usize {
-        let cursors: &mut [u32; BAND_CELLS] = &mut self.cell_ends;
+        let cursors = &mut *self.cell_ends;
         cursors[..ring.band_cells() as usize].fill(0);
-        let mut len: usize = 0;
+        let mut len = 0;
         for chunk in chunks {
             len += chunk.band(band).len();
             for entry in chunk.band(band) {
@@ -125,7 +125,7 @@ impl<const N: usize> Band<N> {
             }
         }
         counts_to_starts(simd, &mut cursors[..ring.band_cells() as usize]);
-        let sorted: &mut [Entry] = self.sorted.room(len + LANES);
+        let sorted = self.sorted.room(len + LANES);
         for chunk in chunks {
             for &entry in chunk.band(band) {
                 let position = cursors[entry.cell()] as usize;
@@ -141,20 +141,21 @@ impl<const N: usize> Band<N> {
 
     #[inline(always)]
     fn writer(&mut self, len: usize) -> Writer<'_, N> {
-        let stride: usize = column_stride(len);
+        let stride = column_stride(len);
         let mut coordinates = self.coordinates.room(2 * N * stride).chunks_exact_mut(stride);
         let mut numbers = self.numbers.room(4 * stride).chunks_exact_mut(stride);
         let mut coordinate = |_| &mut coordinates.next().expect("there is room for each")[..stride];
         let mut number = || &mut numbers.next().expect("there is room for each")[..stride];
-        let (min, max) = (std::array::from_fn(&mut coordinate), std::array::from_fn(&mut coordinate));
+        let min = std::array::from_fn(&mut coordinate);
+        let max = std::array::from_fn(&mut coordinate);
         Writer { min, max, row: number(), tag: number(), first: number(), last: number() }
     }
 
     #[inline(always)]
     fn columns(&self, len: usize) -> Columns<'_, N> {
-        let stride: usize = column_stride(len);
-        let coordinate = |column: usize| -> &[f32] { &self.coordinates[column * stride..][..stride] };
-        let number = |column: usize| -> &[u32] { &self.numbers[column * stride..][..stride] };
+        let stride = column_stride(len);
+        let coordinate = |column: usize| &self.coordinates[column * stride..][..stride];
+        let number = |column: usize| &self.numbers[column * stride..][..stride];
         Columns {
             len,
             min: std::array::from_fn(coordinate),
@@ -206,7 +207,7 @@ impl<const N: usize> Columns<'_, N> {
     /// The `len` entries from `at` on. With a constant `len`, reads from it need no bounds checks.
     #[inline(always)]
     pub fn window(&self, at: usize, len: usize) -> Self {
-        let mut window: Self = *self;
+        let mut window = *self;
         for axis in 0..N {
             window.min[axis] = &self.min[axis][at..at + len];
             window.max[axis] = &self.max[axis][at..at + len];
@@ -221,12 +222,12 @@ impl<const N: usize> Columns<'_, N> {
     /// The eight entries from `at` on.
     #[inline(always)]
     pub fn lanes<S: Simd>(&self, simd: S, at: usize) -> EntryLanes<S, N> {
-        let mut boxes: BoxLanes<S, N> = BoxLanes::splat(simd, &Aabb::default());
+        let mut boxes = BoxLanes::splat(simd, &Aabb::default());
         for axis in 0..N {
             boxes.min[axis] = f32x8::from_slice(simd, &self.min[axis][at..at + LANES]);
             boxes.max[axis] = f32x8::from_slice(simd, &self.max[axis][at..at + LANES]);
         }
-        let row: u32x8<S> = u32x8::from_slice(simd, &self.row[at..at + LANES]);
+        let row = u32x8::from_slice(simd, &self.row[at..at + LANES]);
         EntryLanes { boxes, row, tag: u32x8::from_slice(simd, &self.tag[at..at + LANES]) }
     }
 
@@ -237,7 +238,8 @@ impl<const N: usize> Columns<'_, N> {
         for axis in 0..N {
             (aabb.min[axis], aabb.max[axis]) = (self.min[axis][at], self.max[axis][at]);
         }
-        let (row, tag) = (u32x8::splat(simd, self.row[at]), u32x8::splat(simd, self.tag[at]));
+        let row = u32x8::splat(simd, self.row[at]);
+        let tag = u32x8::splat(simd, self.tag[at]);
         EntryLanes { boxes: BoxLanes::splat(simd, &aabb), row, tag }
     }
 

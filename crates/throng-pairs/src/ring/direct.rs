@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use fearless_simd::{Simd, mask32x8, prelude::*, u32x8};
+use fearless_simd::{Simd, prelude::*, u32x8};
 use throng_exec::{LANES, lane_numbers};
 
 use crate::{
@@ -27,15 +27,16 @@ pub(super) fn test_all<S: Simd, const N: usize>(
     (few, is_same_set): (&[Aabb<N>], bool),
     recorder: &mut Recorder<'_, '_>,
 ) -> Result<(), OverLimit> {
-    let zero: u32x8<S> = u32x8::splat(simd, 0);
+    let zero = u32x8::splat(simd, 0);
     for at in part.step_by(LANES) {
-        let boxes: BoxLanes<S, N> = BoxLanes::gather(simd, lanes::group(many.boxes, at));
-        let index: u32x8<S> = lane_numbers(simd) + at as u32;
-        let exists: mask32x8<S> = index.simd_lt(many.len() as u32);
-        let tags: u32x8<S> = many.ids.swap_in(exists.select(index, zero));
-        let others: &[Aabb<N>] = if is_same_set { &few[..few.len().min(at + LANES) - 1] } else { few };
+        let boxes = BoxLanes::gather(simd, lanes::group(many.boxes, at));
+        let index = lane_numbers(simd) + at as u32;
+        let exists = index.simd_lt(many.len() as u32);
+        let tags = many.ids.swap_in(exists.select(index, zero));
+        let others = if is_same_set { &few[..few.len().min(at + LANES) - 1] } else { few };
         for (number, run) in others.chunks(RUN).enumerate() {
-            let (start, mut bits): (usize, u32x8<S>) = (number * RUN, zero);
+            let start = number * RUN;
+            let mut bits = zero;
             for other in run.iter().rev() {
                 // A lane that is true holds -1.
                 bits = bits + bits

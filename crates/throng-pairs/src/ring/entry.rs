@@ -34,8 +34,8 @@ impl Entry {
     /// The part that sticks out into the next band.
     #[inline(always)]
     pub fn overhang<const N: usize>(self, ring: &Ring<N>) -> Option<Self> {
-        let inside: u32 = ring.band_cells() - self.cell() as u32;
-        let length: u32 = (self.span & MAX_LENGTH).checked_sub(inside)?;
+        let inside = ring.band_cells() - self.cell() as u32;
+        let length = (self.span & MAX_LENGTH).checked_sub(inside)?;
         Some(Self::new(ring, (self.span >> LENGTH_BITS) + inside, length, self.tag | continued(0)))
     }
 }

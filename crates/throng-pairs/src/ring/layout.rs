@@ -56,10 +56,9 @@ impl<const N: usize> Ring<N> {
     /// A ring for `count` boxes of about `typical_size`.
     pub fn new(typical_size: [f32; N], count: usize) -> Self {
         // One band needs no sort into bands, which is worth some crowding.
-        let cells: usize =
-            (count + count / 4).min(if count <= 2 * BAND_CELLS { BAND_CELLS } else { usize::MAX });
-        let bits: u32 = cells.next_power_of_two().ilog2().clamp(MIN_RING_BITS, MAX_RING_BITS);
-        let grid: Grid<N> = Grid::new(
+        let cells = (count + count / 4).min(if count <= 2 * BAND_CELLS { BAND_CELLS } else { usize::MAX });
+        let bits = cells.next_power_of_two().ilog2().clamp(MIN_RING_BITS, MAX_RING_BITS);
+        let grid = Grid::new(
             typical_size,
             std::array::from_fn(|axis| if axis == 0 { CELL_LENGTH } else { ROW_WIDTH[N - 2] }),
         );
@@ -72,9 +71,8 @@ impl<const N: usize> Ring<N> {
         let cells = sample
             .filter_map(|aabb| self.footprint(aabb))
             .map(|Footprint { more, .. }| more.iter().map(|more| more + 1).product::<u32>());
-        let (count, sum): (u32, u32) =
-            cells.clone().fold((0, 0), |(count, sum), cells| (count + 1, sum + cells));
-        let clogs: bool = sum > MAX_MEAN_CELLS * count && cells.min() <= Some(MAX_MEAN_CELLS);
+        let (count, sum) = cells.clone().fold((0, 0), |(count, sum), cells| (count + 1, sum + cells));
+        let clogs = sum > MAX_MEAN_CELLS * count && cells.min() <= Some(MAX_MEAN_CELLS);
         Self { max_cells: if clogs { MAX_MEAN_CELLS } else { MAX_CELLS }, ..self }
     }
 
@@ -98,7 +96,7 @@ impl<const N: usize> Ring<N> {
     #[inline(always)]
     pub fn footprint(&self, aabb: &Aabb<N>) -> Option<Footprint<N>> {
         let Footprint { first, more } = self.grid.footprint(aabb);
-        let fits: bool = more[0] <= MAX_LENGTH
+        let fits = more[0] <= MAX_LENGTH
             && first.iter().all(|cell| cell.wrapping_add(HORIZON) < 2 * HORIZON)
             && more[1..].iter().all(|&crossings| crossings <= self.max_crossings)
             && more[1..].iter().map(|crossings| crossings + 1).product::<u32>()
@@ -116,7 +114,7 @@ const fn stride(dimensions: usize, bits: u32, axis: usize) -> u32 {
 const MAX_CROSSINGS: [[u32; MAX_RING_BITS as usize + 1]; 2] = {
     let mut table = [[MAX_ROWS - 1; MAX_RING_BITS as usize + 1]; 2];
     // In 2D an odd stride visits every cell before it repeats one. 3D needs a search.
-    let mut bits: u32 = MIN_RING_BITS;
+    let mut bits = MIN_RING_BITS;
     while bits <= MAX_RING_BITS {
         table[1][bits as usize] = (nearest_twin_row(bits) - 1) / 2;
         bits += 1;
@@ -126,13 +124,14 @@ const MAX_CROSSINGS: [[u32; MAX_RING_BITS as usize + 1]; 2] = {
 
 /// How many steps along y or z, whichever is more, lead to another row with the same offset.
 const fn nearest_twin_row(bits: u32) -> u32 {
-    let mut distance: u32 = 1;
+    let mut distance = 1;
     while distance < MAX_ROWS {
-        let mut across: i32 = -(distance as i32);
+        let mut across = -(distance as i32);
         while across <= distance as i32 {
-            let (y, z) = (stride(3, bits, 1), stride(3, bits, 2));
-            let far_on_y: u32 = (y * distance).wrapping_add(z.wrapping_mul(across as u32));
-            let far_on_z: u32 = (z * distance).wrapping_add(y.wrapping_mul(across as u32));
+            let y = stride(3, bits, 1);
+            let z = stride(3, bits, 2);
+            let far_on_y = (y * distance).wrapping_add(z.wrapping_mul(across as u32));
+            let far_on_z = (z * distance).wrapping_add(y.wrapping_mul(across as u32));
             if far_on_y.trailing_zeros() >= bits || far_on_z.trailing_zeros() >= bits {
                 return distance;
             }
@@ -145,7 +144,7 @@ const fn nearest_twin_row(bits: u32) -> u32 {
 
 // The placing kernel takes one crossing on each axis for granted, and a typical box may need it.
 const _: () = {
-    let mut bits: usize = MIN_RING_BITS as usize;
+    let mut bits = MIN_RING_BITS as usize;
     while bits <= MAX_RING_BITS as usize {
         assert!(MAX_CROSSINGS[1][bits] >= 2);
         bits += 1;

@@ -99,8 +99,8 @@ impl<const N: usize> RingSearch<N> {
         if set.len() <= DIRECT_WITHIN[N - 2] || depth >= MAX_DEPTH {
             return self.pass.direct(context, set, None, pairs);
         }
-        let ring: Ring<N> = Ring::new(self.survey.typical_size(set.boxes), set.len());
-        let ring: Ring<N> =
+        let ring = Ring::new(self.survey.typical_size(set.boxes), set.len());
+        let ring =
             ring.unclogged(sample(set.len(), (set.len() / 128).min(64)).map(|index| &set.boxes[index]));
         self.pass.on_ring(context, &ring, &[set], pairs)?;
         if self.pass.oversize(0).next().is_none() {
@@ -128,9 +128,9 @@ impl<const N: usize> RingSearch<N> {
     ) -> Result<(), OverLimit> {
         let mut ends: [usize; DIRECT_BETWEEN + 1] = [set.len(); _];
         ends.iter_mut().zip(self.pass.oversize(0)).for_each(|(end, index)| *end = index);
-        let mut start: usize = 0;
+        let mut start = 0;
         ends[..=oversize.len()].iter().try_for_each(|&end| {
-            let run: Set<'_, N> = set.slice(std::mem::replace(&mut start, end + 1)..end);
+            let run = set.slice(std::mem::replace(&mut start, end + 1)..end);
             self.pass.direct(context, oversize, Some(run), pairs)
         })
     }
@@ -147,7 +147,7 @@ impl<const N: usize> RingSearch<N> {
             return Ok(());
         }
         self.with_subsets(depth, |this, [near, small_few, large_few, large_many]| {
-            let mut many: Set<'_, N> = many;
+            let mut many = many;
             if few.len() >= SCREENED[0]
                 && many.len() >= SCREENED[1]
                 && let Some(indexes) =
@@ -159,7 +159,7 @@ impl<const N: usize> RingSearch<N> {
             if few.len() <= DIRECT_BETWEEN || many.len() == 0 || depth >= MAX_DEPTH {
                 return this.pass.direct(context, few, Some(many), pairs);
             }
-            let sizes: [[f32; N]; 2] = [few, many].map(|set| this.survey.typical_size(set.boxes));
+            let sizes = [few, many].map(|set| this.survey.typical_size(set.boxes));
             let larger: [f32; N] = std::array::from_fn(|axis| greater(sizes[0][axis], sizes[1][axis]));
             if depth == 0 && [few, many].iter().all(|set| this.survey.is_crowded(set.boxes, larger)) {
                 return this.between_trimmed(context, [few, many], depth + 1, pairs);
@@ -189,15 +189,15 @@ impl<const N: usize> RingSearch<N> {
             return self.between(context, sets, depth, pairs);
         }
         self.with_subsets(depth, |this, [first, second, ..]| {
-            let first: Set<'_, N> = first.trim(sets[0], sets[1]);
+            let first = first.trim(sets[0], sets[1]);
             this.between(context, [first, second.trim(sets[1], first)], depth + 1, pairs)
         })
     }
 
     /// Lends the subsets of one depth to `work`, which may recurse.
     fn with_subsets<R>(&mut self, depth: usize, work: impl FnOnce(&mut Self, &mut [Subset<N>; 4]) -> R) -> R {
-        let mut subsets: [Subset<N>; 4] = std::mem::take(&mut at_least(&mut self.subsets, depth + 1)[depth]);
-        let result: R = work(self, &mut subsets);
+        let mut subsets = std::mem::take(&mut at_least(&mut self.subsets, depth + 1)[depth]);
+        let result = work(self, &mut subsets);
         self.subsets[depth] = subsets;
         result
     }

@@ -1,11 +1,9 @@
 //! One pass over one size class: the stages, shared out among threads.
 
-use std::ops::Range;
-
 use throng_exec::{List, Scratch, Workers, at_least, vectorized};
 
 use super::{
-    band::{Band, Columns},
+    band::Band,
     direct,
     layout::Ring,
     place::{Chunk, Draft},
@@ -65,18 +63,18 @@ impl<const N: usize> Pass<N> {
         sets: &[Set<'_, N>],
         pairs: &mut Vec<Pair>,
     ) -> Result<(), OverLimit> {
-        let workers: Workers = context.workers.for_items(sets.iter().map(Set::len).sum(), BOXES_PER_THREAD);
+        let workers = context.workers.for_items(sets.iter().map(Set::len).sum(), BOXES_PER_THREAD);
         for (side, set) in sets.iter().enumerate() {
             self.place(context, workers, ring, side, *set);
         }
-        let chunks: [&[Chunk]; 2] = self.chunks.each_ref().map(|(pool, used)| &pool[..*used]);
-        let repeats: usize = chunks[0].iter().map(|chunk| chunk.most_entries_of_a_box).max().unwrap_or(1);
+        let chunks = self.chunks.each_ref().map(|(pool, used)| &pool[..*used]);
+        let repeats = chunks[0].iter().map(|chunk| chunk.most_entries_of_a_box).max().unwrap_or(1);
         let budget = Budget::new(context.limit - pairs.len(), repeats);
-        let scratches: &mut [WorkerScratch<N>] = at_least(&mut self.scratches, workers.size());
+        let scratches = at_least(&mut self.scratches, workers.size());
         for side in 0..sets.len() {
             let entries =
                 |band: usize| -> usize { chunks[side].iter().map(|chunk| chunk.band(band).len()).sum() };
-            let fullest: usize = (0..ring.band_count()).map(entries).fold(0, usize::max);
+            let fullest = (0..ring.band_count()).map(entries).fold(0, usize::max);
             scratches.iter_mut().for_each(|scratch| scratch.bands[side].reserve(fullest));
         }
         share(
@@ -94,7 +92,7 @@ impl<const N: usize> Pass<N> {
                         if chunks[..sets.len()].iter().any(|set| set.iter().all(|chunk| chunk.band(band).is_empty())) {
                             continue;
                         }
-                        let first: Columns<'_, N> = near.load(simd, ring, sets[0], chunks[0], band);
+                        let first = near.load(simd, ring, sets[0], chunks[0], band);
                         match sets.get(1) {
                             None => sweep::within(simd, &first, &mut output)?,
                             Some(&set) => sweep::between(simd, [&first, &far.load(simd, ring, set, chunks[1], band)], &mut output)?,
@@ -107,16 +105,17 @@ impl<const N: usize> Pass<N> {
     }
 
     fn place(&mut self, context: &Context, workers: Workers, ring: &Ring<N>, side: usize, set: Set<'_, N>) {
-        let size: usize = CHUNK_BOXES.max(CHUNK_BOXES_PER_BAND * ring.band_count());
+        let size = CHUNK_BOXES.max(CHUNK_BOXES_PER_BAND * ring.band_count());
         let (pool, used) = &mut self.chunks[side];
         *used = set.len().div_ceil(size);
-        let (chunks, scratches) = (at_least(pool, *used), at_least(&mut self.scratches, workers.size()));
+        let chunks = at_least(pool, *used);
+        let scratches = at_least(&mut self.scratches, workers.size());
         let jobs = chunks.iter_mut().zip(set.boxes.chunks(size)).enumerate();
         workers.each_with(scratches, jobs, |scratch, (number, (chunk, boxes))| {
             vectorized!(context.simd, simd => chunk.place(simd, ring, boxes, (number * size) as u32, &mut scratch.draft));
         });
-        let boxes: usize = size.min(set.len());
-        let entries: usize = chunks.iter().map(|chunk| chunk.entry_count).fold(boxes << (N - 1), usize::max);
+        let boxes = size.min(set.len());
+        let entries = chunks.iter().map(|chunk| chunk.entry_count).fold(boxes << (N - 1), usize::max);
         scratches.iter_mut().for_each(|scratch| scratch.draft.reserve(boxes, entries));
     }
 
@@ -128,25 +127,26 @@ impl<const N: usize> Pass<N> {
         many: Option<Set<'_, N>>,
         pairs: &mut Vec<Pair>,
     ) -> Result<(), OverLimit> {
-        let (is_same_set, many): (bool, Set<'_, N>) = (many.is_none(), many.unwrap_or(few));
-        let workers: Workers = context.workers.for_items(many.len(), BOXES_PER_THREAD);
+        let is_same_set = many.is_none();
+        let many = many.unwrap_or(few);
+        let workers = context.workers.for_items(many.len(), BOXES_PER_THREAD);
         let budget = Budget::new(context.limit - pairs.len(), 1);
-        let tags: &[u32] = match few.ids {
+        let tags = match few.ids {
             Ids::Listed(ids) => ids,
             Ids::From(first) => {
-                let tags: &mut [u32] = self.tags.room(few.len());
+                let tags = self.tags.room(few.len());
                 tags.iter_mut().enumerate().for_each(|(index, tag)| *tag = first + index as u32);
                 tags
             }
         };
-        let (scratches, blocks) =
-            (at_least(&mut self.scratches, workers.size()), many.len().div_ceil(DIRECT_BLOCK));
+        let scratches = at_least(&mut self.scratches, workers.size());
+        let blocks = many.len().div_ceil(DIRECT_BLOCK);
         share(workers, scratches, &mut self.outputs, blocks, &budget, pairs, |scratch, blocks, pairs| {
             vectorized!(context.simd, simd => {
                 let mut output = Output { hits: &mut scratch.hits, pairs, budget: &budget };
                 let mut recorder = Recorder::new(&mut output, tags);
                 for block in blocks {
-                    let part: Range<usize> = block * DIRECT_BLOCK..many.len().min((block + 1) * DIRECT_BLOCK);
+                    let part = block * DIRECT_BLOCK..many.len().min((block + 1) * DIRECT_BLOCK);
                     direct::test_all(simd, (many, part), (few.boxes, is_same_set), &mut recorder)?;
                 }
                 Ok(())

@@ -1,6 +1,6 @@
 //! First stage: a chunk of boxes becomes entries, grouped by band.
 
-use fearless_simd::{Simd, mask32x8, prelude::*, u32x8};
+use fearless_simd::{Simd, mask32x8, prelude::*};
 use throng_exec::{Buckets, LANES, List, Scratch, count_lanes, lane_numbers, store_kept};
 
 use super::{
@@ -69,12 +69,11 @@ impl Chunk {
         self.most_entries_of_a_box = 1 << (N - 1);
         let (mut count, awkward) = place_small(simd, ring, boxes, base, draft);
         for position in 0..awkward {
-            let index: u32 = draft.awkward[position];
+            let index = draft.awkward[position];
             match ring.footprint(&boxes[(index - base) as usize]) {
                 Some(footprint) => {
                     let (spans, tags) = draft.room(count);
-                    let made: usize =
-                        place_any(ring, footprint, index, &mut spans[count..], &mut tags[count..]);
+                    let made = place_any(ring, footprint, index, &mut spans[count..], &mut tags[count..]);
                     self.most_entries_of_a_box = self.most_entries_of_a_box.max(made);
                     count += made;
                 }
@@ -86,14 +85,15 @@ impl Chunk {
         self.entry_count = count;
         let drafted =
             draft.spans[..count].iter().zip(&draft.tags[..count]).map(|(&span, &tag)| Entry { span, tag });
-        let entries: &mut [Entry] = self.entries.room(count);
+        let entries = self.entries.room(count);
         if ring.band_count() == 1 {
             entries.iter_mut().zip(drafted).for_each(|(slot, entry)| *slot = entry);
             self.bands.single(count);
         } else if ring.band_count() > FEW_BANDS {
             self.bands.group(ring.band_count(), drafted, Entry::band, entries);
         } else {
-            let (spans, tags): (&[u32], &[u32]) = (&draft.spans[..count], &draft.tags[..count]);
+            let spans = &draft.spans[..count];
+            let tags = &draft.tags[..count];
             self.bands.group_few(
                 ring.band_count(),
                 |index| Entry { span: spans[index], tag: tags[index] },
@@ -119,44 +119,46 @@ fn place_small<S: Simd, const N: usize>(
     base: u32,
     draft: &mut Draft,
 ) -> (usize, usize) {
-    let corners: usize = 1 << (N - 1);
+    let corners = 1 << (N - 1);
     draft.reserve(boxes.len(), boxes.len() * corners);
-    let most: usize = boxes.len() * corners + LANES;
-    let (spans, tags) = (draft.spans.room(most), draft.tags.room(most));
-    let awkward: &mut [u32] = draft.awkward.room(boxes.len() + LANES);
-    let (mut count, mut awkward_count): (usize, usize) = (0, 0);
+    let most = boxes.len() * corners + LANES;
+    let spans = draft.spans.room(most);
+    let tags = draft.tags.room(most);
+    let awkward = draft.awkward.room(boxes.len() + LANES);
+    let mut count = 0;
+    let mut awkward_count = 0;
 
     let (groups, rest) = boxes.as_chunks::<LANES>();
-    let mut index: u32x8<S> = lane_numbers(simd) + base;
+    let mut index = lane_numbers(simd) + base;
     for group in groups {
-        let lanes: BoxLanes<S, N> = BoxLanes::gather(simd, group.each_ref());
-        let mut position: u32x8<S> = ring.grid.cells(0, lanes.min[0]);
-        let length: u32x8<S> = ring.grid.cells(0, lanes.max[0]) - position;
-        let mut crosses: [mask32x8<S>; N] = [mask32x8::splat(simd, true); N];
+        let lanes = BoxLanes::gather(simd, group.each_ref());
+        let mut position = ring.grid.cells(0, lanes.min[0]);
+        let length = ring.grid.cells(0, lanes.max[0]) - position;
+        let mut crosses = [mask32x8::splat(simd, true); N];
         // Any bit set here makes the box awkward.
-        let mut excess: u32x8<S> = length & !SMALL_LENGTH | (position + HORIZON) & !(2 * HORIZON - 1);
+        let mut excess = length & !SMALL_LENGTH | (position + HORIZON) & !(2 * HORIZON - 1);
         for axis in 1..N {
-            let row: u32x8<S> = ring.grid.cells(axis, lanes.min[axis]);
-            let crossings: u32x8<S> = ring.grid.cells(axis, lanes.max[axis]) - row;
+            let row = ring.grid.cells(axis, lanes.min[axis]);
+            let crossings = ring.grid.cells(axis, lanes.max[axis]) - row;
             position += row * ring.stride[axis];
             crosses[axis] = crossings.simd_eq(1);
             excess |= crossings & !1 | (row + HORIZON) & !(2 * HORIZON - 1);
         }
         for corner in 0..corners {
-            let start: u32x8<S> = position + corner_offset(ring, corner).0;
+            let start = position + corner_offset(ring, corner).0;
             excess |= (start ^ (start + length)) & ring.band_cells();
         }
 
-        let small: mask32x8<S> = excess.simd_eq(0);
+        let small = excess.simd_eq(0);
         for corner in 0..corners {
             let (offset, marks) = corner_offset(ring, corner);
-            let mut present: mask32x8<S> = small;
+            let mut present = small;
             for axis in 1..N {
                 if marks & continued(axis) != 0 {
                     present &= crosses[axis];
                 }
             }
-            let span: u32x8<S> = ((position + offset) & ring.mask()) << LENGTH_BITS | length;
+            let span = ((position + offset) & ring.mask()) << LENGTH_BITS | length;
             store_kept(span, present, &mut spans[count..]);
             store_kept(index | marks, present, &mut tags[count..]);
             count += count_lanes(present);
@@ -174,7 +176,8 @@ fn place_small<S: Simd, const N: usize>(
 /// The ring offset and the marks of the row one further on each axis whose bit is set in `corner`.
 #[inline(always)]
 fn corner_offset<const N: usize>(ring: &Ring<N>, corner: usize) -> (u32, u32) {
-    let (mut offset, mut marks): (u32, u32) = (0, 0);
+    let mut offset = 0;
+    let mut marks = 0;
     for axis in 1..N {
         if corner >> (axis - 1) & 1 == 1 {
             offset += ring.stride[axis];
@@ -193,17 +196,17 @@ fn place_any<const N: usize>(
     spans: &mut [u32],
     tags: &mut [u32],
 ) -> usize {
-    let origin: u32 =
+    let origin =
         (0..N).fold(0, |sum: u32, axis| sum.wrapping_add(first[axis].wrapping_mul(ring.stride[axis])));
-    let mut count: usize = 0;
+    let mut count = 0;
     let mut write = |entry: Entry| {
         (spans[count], tags[count]) = (entry.span, entry.tag);
         count += 1;
     };
     for z in 0..if N == 3 { more[N - 1] + 1 } else { 1 } {
         for y in 0..more[1] + 1 {
-            let position: u32 = origin.wrapping_add(y * ring.stride[1] + z * ring.stride[N - 1]);
-            let marks: u32 = u32::from(y > 0) * continued(1) + u32::from(z > 0) * continued(2);
+            let position = origin.wrapping_add(y * ring.stride[1] + z * ring.stride[N - 1]);
+            let marks = u32::from(y > 0) * continued(1) + u32::from(z > 0) * continued(2);
             let entry = Entry::new(ring, position, more[0], index | marks);
             write(entry);
             if let Some(overhang) = entry.overhang(ring) {

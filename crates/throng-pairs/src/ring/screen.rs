@@ -1,7 +1,7 @@
 //! Setting aside, for a fifth of what sorting them costs, the boxes of a large set that are nowhere near
 //! those of a small one.
 
-use fearless_simd::{Simd, mask32x8, prelude::*, u32x8};
+use fearless_simd::{Simd, prelude::*, u32x8};
 use throng_exec::{LANES, Scratch, at_least, count_lanes, lane_numbers, store_kept, vectorized};
 
 use crate::{
@@ -43,24 +43,26 @@ impl Screen {
         few: &[Aabb<N>],
         many: &[Aabb<N>],
     ) -> Option<impl Iterator<Item = usize>> {
-        let grid: Grid<N> = Grid::new(typical_size, [CELL_SIZE; N]);
-        let marks = |aabb: &Aabb<N>| -> usize {
-            grid.footprint(aabb).more.iter().fold(1, |cells, &more| cells.saturating_mul(more as usize + 2))
+        let grid = Grid::new(typical_size, [CELL_SIZE; N]);
+        let marks = |aabb: &Aabb<N>| {
+            grid.footprint(aabb)
+                .more
+                .iter()
+                .fold(1_usize, |cells, &more| cells.saturating_mul(more as usize + 2))
         };
-        let marks: usize = few.iter().try_fold(0, |sum: usize, aabb| {
+        let marks = few.iter().try_fold(0, |sum: usize, aabb| {
             Some(sum.saturating_add(marks(aabb))).filter(|&sum| sum <= many.len() / 2)
         })?;
 
-        let bits: u32 = (marks * BITS_PER_MARK).next_power_of_two().ilog2().min(28);
-        let map: &mut [u32] = self.map.room(1 << (bits - 5));
+        let bits = (marks * BITS_PER_MARK).next_power_of_two().ilog2().min(28);
+        let map = self.map.room(1 << (bits - 5));
         map.fill(0);
         few.iter().for_each(|aabb| mark(&grid, aabb, map, bits));
 
-        let passed: &mut [(Scratch<u32>, usize)] =
-            at_least(&mut self.passed, many.len().div_ceil(BOXES_PER_JOB));
+        let passed = at_least(&mut self.passed, many.len().div_ceil(BOXES_PER_JOB));
         let jobs = passed.iter_mut().zip(many.chunks(BOXES_PER_JOB)).enumerate();
         context.workers.for_items(many.len(), 4 * BOXES_PER_JOB).each(jobs, |(job, ((indexes, count), boxes))| {
-            let indexes: &mut [u32] = indexes.room(boxes.len() + LANES);
+            let indexes = indexes.room(boxes.len() + LANES);
             *count = vectorized!(context.simd, simd => pass(simd, &grid, map, bits, boxes, (job * BOXES_PER_JOB) as u32, indexes));
         });
         Some(passed.iter().flat_map(|(indexes, count)| &indexes[..*count]).map(|&index| index as usize))
@@ -70,14 +72,13 @@ impl Screen {
 fn mark<const N: usize>(grid: &Grid<N>, aabb: &Aabb<N>, map: &mut [u32], bits: u32) {
     let Footprint { first, more } = grid.footprint(aabb);
     let hashes = |axis: usize| {
-        let (first, cells): (u32, u32) =
-            if axis < N { (first[axis].wrapping_sub(1), more[axis] + 2) } else { (0, 1) };
+        let (first, cells) = if axis < N { (first[axis].wrapping_sub(1), more[axis] + 2) } else { (0, 1) };
         (0..cells).map(move |step| first.wrapping_add(step).wrapping_mul(SPREAD[axis]))
     };
     for z in hashes(2) {
         for y in hashes(1) {
             for x in hashes(0) {
-                let bit: u32 = x.wrapping_add(y).wrapping_add(z) >> (32 - bits);
+                let bit = x.wrapping_add(y).wrapping_add(z) >> (32 - bits);
                 map[bit as usize / 32] |= 1 << (bit % 32);
             }
         }
@@ -96,21 +97,23 @@ fn pass<S: Simd, const N: usize>(
     indexes: &mut [u32],
 ) -> usize {
     let (groups, rest) = boxes.as_chunks::<LANES>();
-    let (mut index, mut count): (u32x8<S>, usize) = (lane_numbers(simd) + base, 0);
+    let mut index = lane_numbers(simd) + base;
+    let mut count = 0;
     for group in groups {
-        let lanes: BoxLanes<S, N> = BoxLanes::gather(simd, group.each_ref());
-        let (mut hash, mut excess): (u32x8<S>, u32x8<S>) = (u32x8::splat(simd, 0), u32x8::splat(simd, 0));
+        let lanes = BoxLanes::gather(simd, group.each_ref());
+        let mut hash = u32x8::splat(simd, 0);
+        let mut excess = u32x8::splat(simd, 0);
         for axis in 0..N {
-            let first: u32x8<S> = grid.cells(axis, lanes.min[axis]);
+            let first = grid.cells(axis, lanes.min[axis]);
             hash += first * SPREAD[axis];
             excess |= (grid.cells(axis, lanes.max[axis]) - first) & !1;
         }
-        let bit: u32x8<S> = hash >> (32 - bits);
-        let mut words: [u32; LANES] = (bit >> 5).to_array();
+        let bit = hash >> (32 - bits);
+        let mut words = (bit >> 5).to_array();
         for word in &mut words {
             *word = map[*word as usize];
         }
-        let passes: mask32x8<S> = !(u32x8::simd_from(simd, words) >> (bit & 31) & 1 | excess).simd_eq(0);
+        let passes = !(u32x8::simd_from(simd, words) >> (bit & 31) & 1 | excess).simd_eq(0);
         store_kept(index, passes, &mut indexes[count..]);
         count += count_lanes(passes);
         index += LANES as u32;

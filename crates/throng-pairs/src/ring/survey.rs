@@ -41,14 +41,13 @@ impl Survey {
 
     /// A size that suits the ring for `boxes`, and that at least one of them fits.
     pub fn typical_size<const N: usize>(&mut self, boxes: &[Aabb<N>]) -> [f32; N] {
-        let count: usize = boxes.len().isqrt();
+        let count = boxes.len().isqrt();
         let sample = sample(boxes.len(), count.min(SIZE_SAMPLE) | 1).map(|index| &boxes[index]);
         let mut typical: [f32; N] = array::from_fn(|axis| {
-            let cap: f32 = self.size_at_quartile(3, sample.clone(), axis) * OUTLIER;
+            let cap = self.size_at_quartile(3, sample.clone(), axis) * OUTLIER;
             let sum: f64 = self.sizes.iter().map(|&size| f64::from(lesser(size, cap))).sum();
-            let mean: f64 = sum / self.sizes.len() as f64;
-            let skew: f64 =
-                ((1.0 - CHANCE_GAP) * mean - f64::from(self.quartile(2))).clamp(0.0, mean / LONG_TAIL);
+            let mean = sum / self.sizes.len() as f64;
+            let skew = ((1.0 - CHANCE_GAP) * mean - f64::from(self.quartile(2))).clamp(0.0, mean / LONG_TAIL);
             lesser((mean + LONG_TAIL * skew) as f32, f32::MAX)
         });
         // Each round shrinks an axis at least fourfold.
@@ -70,7 +69,7 @@ impl Survey {
         typical: [f32; N],
         count: usize,
     ) -> [f32; N] {
-        let ring: Ring<N> = Ring::new(typical, count);
+        let ring = Ring::new(typical, count);
         if sample.clone().any(|aabb| ring.footprint(aabb).is_some()) {
             return typical;
         }
@@ -86,12 +85,12 @@ impl Survey {
         count: usize,
         typical: [f32; N],
     ) -> Option<[f32; N]> {
-        let ring: Ring<N> = Ring::new(typical, boxes.len());
-        let mut places: Vec<u64> = std::mem::take(&mut self.places);
+        let ring = Ring::new(typical, boxes.len());
+        let mut places = std::mem::take(&mut self.places);
         places.clear();
         places.extend(sample(boxes.len(), count).map(|index| {
-            let place: u32 = (0..N).fold(0, |hash: u32, axis| {
-                let cell: u32 = ring.grid.cell(axis, boxes[index].min[axis]);
+            let place = (0..N).fold(0, |hash: u32, axis| {
+                let cell = ring.grid.cell(axis, boxes[index].min[axis]);
                 hash.wrapping_mul(0x9E37_79B9).wrapping_add(if axis == 0 { cell >> 3 } else { cell })
             });
             u64::from(place) << 32 | index as u64
@@ -99,12 +98,11 @@ impl Survey {
         places.sort_unstable();
         let groups = places.chunk_by(|a, b| a >> 32 == b >> 32);
         let neighbours: usize = groups.clone().map(|group| group.len() * (group.len() - 1)).sum();
-        let size: Option<[f32; N]> =
-            groups.max_by_key(|group| group.len()).filter(|_| neighbours > CROWDED).map(|crowd| {
-                array::from_fn(|axis| {
-                    self.size_at_quartile(2, crowd.iter().map(|&place| &boxes[place as u32 as usize]), axis)
-                })
-            });
+        let size = groups.max_by_key(|group| group.len()).filter(|_| neighbours > CROWDED).map(|crowd| {
+            array::from_fn(|axis| {
+                self.size_at_quartile(2, crowd.iter().map(|&place| &boxes[place as u32 as usize]), axis)
+            })
+        });
         self.places = places;
         size
     }
@@ -122,15 +120,14 @@ impl Survey {
     }
 
     fn quartile(&mut self, quartile: usize) -> f32 {
-        let rank: usize = (self.sizes.len() - 1) * quartile / 4;
+        let rank = (self.sizes.len() - 1) * quartile / 4;
         *self.sizes.select_nth_unstable_by_key(rank, |size| size.to_bits()).1
     }
 }
 
 /// A box's extent, kept finite, and no finer than its coordinates can resolve so that points have one.
 fn size<const N: usize>(aabb: &Aabb<N>, axis: usize) -> f32 {
-    let far: f32 = aabb.min.iter().fold(0.0, |far: f32, coordinate| greater(far, coordinate.abs()));
-    let resolution: f32 =
-        greater(aabb.min[axis].abs() * f32::EPSILON, greater(far * 1e-18, f32::from_bits(1)));
+    let far = aabb.min.iter().fold(0.0, |far: f32, coordinate| greater(far, coordinate.abs()));
+    let resolution = greater(aabb.min[axis].abs() * f32::EPSILON, greater(far * 1e-18, f32::from_bits(1)));
     (aabb.max[axis] - aabb.min[axis]).clamp(resolution, f32::MAX)
 }

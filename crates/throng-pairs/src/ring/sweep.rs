@@ -5,7 +5,7 @@
 use fearless_simd::{Simd, prelude::*, u32x8};
 use throng_exec::{LANES, lane_numbers};
 
-use super::band::{Columns, EntryLanes};
+use super::band::Columns;
 use crate::{
     error::OverLimit,
     kernel::hits::{Output, Recorder},
@@ -30,13 +30,15 @@ pub(super) fn within<S: Simd, const N: usize>(
 ) -> Result<(), OverLimit> {
     let mut recorder = Recorder::new(output, band.tag);
     for at in (0..band.len).step_by(LANES) {
-        let first: Columns<'_, N> = band.window(at, LANES);
-        let (own, last): (EntryLanes<S, N>, u32x8<S>) =
-            (first.lanes(simd, 0), u32x8::from_slice(simd, first.last));
-        let (mut tried, mut reaching): (usize, u64) = (0, 0xFF);
+        let first = band.window(at, LANES);
+        let own = first.lanes(simd, 0);
+        let last = u32x8::from_slice(simd, first.last);
+        let mut tried = 0;
+        let mut reaching = 0xFF_u64;
         while reaching.count_ones() >= FEW_LANES {
-            let near: Columns<'_, N> = band.window(at + tried, LANES + ROUND + 1);
-            let (mut hits, mut bit): (u32x8<S>, u32x8<S>) = (u32x8::splat(simd, 0), u32x8::splat(simd, 1));
+            let near = band.window(at + tried, LANES + ROUND + 1);
+            let mut hits = u32x8::splat(simd, 0);
+            let mut bit = u32x8::splat(simd, 1);
             for done in (0..ROUND).step_by(STRIDE) {
                 for gap in done + 1..done + 1 + STRIDE {
                     hits |= own.meets(&near.lanes(simd, gap)).to_vector().bitcast::<u32x8<S>>() & bit;
@@ -51,7 +53,7 @@ pub(super) fn within<S: Simd, const N: usize>(
             tried += ROUND;
         }
         while reaching != 0 {
-            let entry: usize = at + reaching.trailing_zeros() as usize;
+            let entry = at + reaching.trailing_zeros() as usize;
             scan(simd, band, entry, band, entry + tried + 1, &mut recorder)?;
             reaching &= reaching - 1;
         }
@@ -87,8 +89,9 @@ fn scan<S: Simd, const N: usize>(
     mut from: usize,
     recorder: &mut Recorder<'_, '_>,
 ) -> Result<(), OverLimit> {
-    let (last, tag, own): (u32, u32, EntryLanes<S, N>) =
-        (own.last[entry], own.tag[entry], own.splat(simd, entry));
+    let last = own.last[entry];
+    let tag = own.tag[entry];
+    let own = own.splat(simd, entry);
     loop {
         recorder.record(simd, tag, from, own.meets(&others.lanes(simd, from)).to_bitmask() as u32)?;
         from += LANES;

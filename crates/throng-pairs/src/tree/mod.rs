@@ -113,7 +113,7 @@ impl<const N: usize> BoxTree<N> {
         if self.len == MAX_BOXES {
             return Err(Error::TooManyBoxes);
         }
-        let index: u32 = self.free_leaves.pop().unwrap_or_else(|| {
+        let index = self.free_leaves.pop().unwrap_or_else(|| {
             self.leaves.make_room(1);
             self.leaves.push(LeafSlot { id, node: NO_NODE, generation: NonZeroU32::MIN });
             self.leaves.len() as u32 - 1
@@ -132,7 +132,7 @@ impl<const N: usize> BoxTree<N> {
         self.slot(leaf)?;
         self.detach(leaf.index);
         self.len -= 1;
-        let slot: &mut LeafSlot = &mut self.leaves[leaf.index as usize];
+        let slot = &mut self.leaves[leaf.index as usize];
         slot.node = NO_NODE;
         // A slot that has run out of generations is never used again.
         if let Some(next) = slot.generation.checked_add(1) {
@@ -147,10 +147,10 @@ impl<const N: usize> BoxTree<N> {
     /// # Errors
     /// If it has been removed, or the new box is not valid.
     pub fn move_to(&mut self, leaf: Leaf, bounds: Aabb<N>) -> Result<(), Error> {
-        let slot: LeafSlot = self.slot(leaf)?;
+        let slot = self.slot(leaf)?;
         validate(slot.id, &bounds)?;
-        let node: &mut Node<N> = &mut self.nodes[slot.node as usize];
-        let home: Aabb<N> = node.bounds();
+        let node = &mut self.nodes[slot.node as usize];
+        let home = node.bounds();
         if home.union(&bounds) == home {
             node.set_bounds(node.lane_of(leaf.index), bounds);
             self.refit(slot.node);
@@ -162,7 +162,7 @@ impl<const N: usize> BoxTree<N> {
     }
 
     fn slot(&self, leaf: Leaf) -> Result<LeafSlot, Error> {
-        let slot: Option<&LeafSlot> = self.leaves.get(leaf.index as usize);
+        let slot = self.leaves.get(leaf.index as usize);
         slot.filter(|slot| slot.generation == leaf.generation && slot.node != NO_NODE)
             .copied()
             .ok_or(Error::UnknownLeaf)

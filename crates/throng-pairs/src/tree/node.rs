@@ -30,13 +30,14 @@ pub(super) struct Child<const N: usize> {
 
 impl<const N: usize> Node<N> {
     pub fn new(height: u32, parent: u32) -> Self {
-        let (min, max) = ([[f32::INFINITY; LANES]; N], [[f32::NEG_INFINITY; LANES]; N]);
+        let min = [[f32::INFINITY; LANES]; N];
+        let max = [[f32::NEG_INFINITY; LANES]; N];
         Self { min, max, children: [0; LANES], len: 0, height, parent }
     }
 
     pub fn child(&self, lane: usize) -> Child<N> {
-        let (min, max) =
-            (array::from_fn(|axis| self.min[axis][lane]), array::from_fn(|axis| self.max[axis][lane]));
+        let min = array::from_fn(|axis| self.min[axis][lane]);
+        let max = array::from_fn(|axis| self.max[axis][lane]);
         Child { index: self.children[lane], bounds: Aabb { min, max } }
     }
 
@@ -60,7 +61,8 @@ impl<const N: usize> Node<N> {
     }
 
     pub fn remove(&mut self, child: u32) {
-        let (lane, last) = (self.lane_of(child), self.child(self.len - 1));
+        let lane = self.lane_of(child);
+        let last = self.child(self.len - 1);
         self.children[lane] = last.index;
         self.set_bounds(lane, last.bounds);
         self.len -= 1;

@@ -20,26 +20,27 @@ impl<const N: usize> BoxTree<N> {
     ) -> Result<(), Error> {
         bounds.validate().map_err(Error::InvalidQuery)?;
         vectorized!(self.simd, simd => {
-            // For each level above the one in hand, a node and the lanes still to look into.
-            let mut trail: [(u32, u32); MAX_LEVELS] = [(0, 0); MAX_LEVELS];
-            let mut depth: usize = 0;
-            let (mut at, mut lanes): (u32, u32) = (self.root, overlapping_lanes(simd, self.node(self.root), bounds));
-            while lanes != 0 || depth > 0 {
-                if lanes == 0 {
-                    depth -= 1;
-                    (at, lanes) = trail[depth];
-                }
-                let child: u32 = self.node(at).children[lanes.trailing_zeros() as usize % LANES];
-                lanes &= lanes - 1;
-                if self.node(at).height > 0 {
-                    trail[depth] = (at, lanes);
-                    depth += usize::from(lanes != 0);
-                    (at, lanes) = (child, overlapping_lanes(simd, self.node(child), bounds));
-                } else if visit(self.leaves[child as usize].id).is_break() {
-                    return;
-                }
-            }
-        });
+                    // For each level above the one in hand, a node and the lanes still to look into.
+                    let mut trail = [(0, 0); MAX_LEVELS];
+                    let mut depth = 0;
+                    let mut at = self.root;
+        let mut lanes = overlapping_lanes(simd, self.node(self.root), bounds);
+                    while lanes != 0 || depth > 0 {
+                        if lanes == 0 {
+                            depth -= 1;
+                            (at, lanes) = trail[depth];
+                        }
+                        let child = self.node(at).children[lanes.trailing_zeros() as usize % LANES];
+                        lanes &= lanes - 1;
+                        if self.node(at).height > 0 {
+                            trail[depth] = (at, lanes);
+                            depth += usize::from(lanes != 0);
+                            (at, lanes) = (child, overlapping_lanes(simd, self.node(child), bounds));
+                        } else if visit(self.leaves[child as usize].id).is_break() {
+                            return;
+                        }
+                    }
+                });
         Ok(())
     }
 
@@ -120,7 +121,7 @@ impl<const N: usize> BoxTree<N> {
         if parent.height == 0 {
             return prefetch(&self.leaves, child);
         }
-        let node: &Node<N> = &self.nodes[child];
+        let node = &self.nodes[child];
         prefetch(&node.min, 0);
         prefetch(&node.max, N - 1);
         prefetch(&node.children, LANES - 1);
@@ -135,22 +136,23 @@ impl<const N: usize> BoxTree<N> {
         measure: impl Fn(&Node<N>, f32) -> ([f32; LANES], u32),
         mut visit: impl FnMut(u32, f32) -> f32,
     ) {
-        let mut stack: [(f32, u32); MAX_LEVELS * LANES] = [(0.0, self.root); MAX_LEVELS * LANES];
-        let mut len: usize = 1;
+        let mut stack = [(0.0, self.root); MAX_LEVELS * LANES];
+        let mut len = 1;
         while len > 0 {
             len -= 1;
-            let (entered, node): (f32, &Node<N>) = (stack[len].0, self.node(stack[len].1));
+            let entered = stack[len].0;
+            let node = self.node(stack[len].1);
             if entered > range {
                 continue;
             }
             let (entries, mut lanes) = measure(node, range);
-            let base: usize = len;
+            let base = len;
             while lanes != 0 {
                 let lane = lanes.trailing_zeros() as usize % LANES;
-                let child: (f32, u32) = (entries[lane], node.children[lane]);
+                let child = (entries[lane], node.children[lane]);
                 self.fetch(node, child.1 as usize);
                 // Few children are ever in range, so an insertion sort is the quickest.
-                let mut place: usize = len;
+                let mut place = len;
                 while place > base && stack[place - 1].0 < child.0 {
                     stack[place] = stack[place - 1];
                     place -= 1;
@@ -179,23 +181,24 @@ fn near_lanes<S: Simd, const N: usize>(
     point: [f32; N],
     range: f32,
 ) -> ([f32; LANES], u32) {
-    let zero: f32x8<S> = f32x8::splat(simd, 0.0);
-    let (mut squared, mut longest) = (zero, zero);
+    let zero = f32x8::splat(simd, 0.0);
+    let mut squared = zero;
+    let mut longest = zero;
     for axis in 0..N {
-        let below: f32x8<S> = f32x8::load_array_ref(simd, &node.min[axis]) - point[axis];
-        let above: f32x8<S> = -(f32x8::load_array_ref(simd, &node.max[axis]) - point[axis]);
-        let gap: f32x8<S> = below.simd_gt(0.0).select(below, above.simd_gt(0.0).select(above, zero));
+        let below = f32x8::load_array_ref(simd, &node.min[axis]) - point[axis];
+        let above = -(f32x8::load_array_ref(simd, &node.max[axis]) - point[axis]);
+        let gap = below.simd_gt(0.0).select(below, above.simd_gt(0.0).select(above, zero));
         squared += gap * gap;
         longest = gap.simd_gt(longest).select(gap, longest);
     }
     // Where the square overflows, the longest gap is still a lower bound.
-    let distance: f32x8<S> = squared.simd_le(f32::MAX).select(squared.sqrt(), longest);
+    let distance = squared.simd_le(f32::MAX).select(squared.sqrt(), longest);
     (distance.to_array(), distance.simd_le(range).to_bitmask() as u32 & ((1 << node.len) - 1))
 }
 
 #[inline(always)]
 fn overlapping_lanes<S: Simd, const N: usize>(simd: S, node: &Node<N>, bounds: &Aabb<N>) -> u32 {
-    let mut all: mask32x8<S> = mask32x8::splat(simd, true);
+    let mut all = mask32x8::splat(simd, true);
     for axis in 0..N {
         all &= f32x8::load_array_ref(simd, &node.min[axis]).simd_le(bounds.max[axis]);
         all &= f32x8::load_array_ref(simd, &node.max[axis]).simd_ge(bounds.min[axis]);
@@ -215,16 +218,18 @@ fn crossed_lanes<S: Simd, const N: usize>(
     direction: [f32; N],
     range: f32,
 ) -> ([f32; LANES], u32) {
-    let (mut entry, mut exit) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, lesser(range, f32::MAX)));
-    let mut hit: mask32x8<S> = mask32x8::splat(simd, true);
+    let mut entry = f32x8::splat(simd, 0.0);
+    let mut exit = f32x8::splat(simd, lesser(range, f32::MAX));
+    let mut hit = mask32x8::splat(simd, true);
     for axis in 0..N {
-        let low: f32x8<S> = f32x8::load_array_ref(simd, &node.min[axis]) - start.max[axis];
-        let high: f32x8<S> = f32x8::load_array_ref(simd, &node.max[axis]) - start.min[axis];
+        let low = f32x8::load_array_ref(simd, &node.min[axis]) - start.max[axis];
+        let high = f32x8::load_array_ref(simd, &node.max[axis]) - start.min[axis];
         if direction[axis] == 0.0 {
             hit &= low.simd_le(0.0) & high.simd_ge(0.0);
         } else {
             let (near, far) = if direction[axis] > 0.0 { (low, high) } else { (high, low) };
-            let (near, far) = (near / direction[axis], far / direction[axis]);
+            let near = near / direction[axis];
+            let far = far / direction[axis];
             entry = near.simd_gt(entry).select(near, entry);
             exit = far.simd_lt(exit).select(far, exit);
         }

@@ -44,14 +44,15 @@ impl<const N: usize> BoxTree<N> {
         self.nodes.clear();
         self.free_nodes.clear();
 
-        let mut sorter: Sorter = std::mem::take(&mut self.sorter);
-        let order: &[u64] = sorter.sort(boxes);
+        let mut sorter = std::mem::take(&mut self.sorter);
+        let order = sorter.sort(boxes);
         self.pack_level(order.len(), 0, |_, place| {
             let index = order[place] as u32;
             Child { index, bounds: boxes[index as usize].1 }
         });
         self.sorter = sorter;
-        let (mut first, mut height): (usize, u32) = (0, 1);
+        let mut first = 0;
+        let mut height = 1;
         while let count @ 2.. = self.nodes.len() - first {
             self.pack_level(count, height, |tree, place| Child {
                 index: (first + place) as u32,
@@ -69,7 +70,7 @@ impl<const N: usize> BoxTree<N> {
         let unused = LeafSlot { id: 0, node: NO_NODE, generation: NonZeroU32::MAX };
         self.leaves.resize(self.leaves.len().max(boxes.len()), unused);
         for (index, slot) in self.leaves.front_mut(usize::MAX).iter_mut().enumerate() {
-            let generation: NonZeroU32 = slot.generation.checked_add(1).unwrap_or(NonZeroU32::MIN);
+            let generation = slot.generation.checked_add(1).unwrap_or(NonZeroU32::MIN);
             *slot = LeafSlot { id: boxes.get(index).map_or(0, |(id, _)| *id), node: NO_NODE, generation };
         }
         self.free_leaves.clear();
@@ -79,10 +80,10 @@ impl<const N: usize> BoxTree<N> {
 
     /// Adds nodes over `count` children. The last two share theirs, so that neither has too few.
     fn pack_level(&mut self, count: usize, height: u32, child: impl Fn(&Self, usize) -> Child<N>) {
-        let mut next: usize = 0;
+        let mut next = 0;
         loop {
-            let left: usize = count - next;
-            let len: usize = if (LANES + 1..2 * LANES).contains(&left) { left / 2 } else { left.min(LANES) };
+            let left = count - next;
+            let len = if (LANES + 1..2 * LANES).contains(&left) { left / 2 } else { left.min(LANES) };
             let at = self.nodes.len() as u32;
             self.nodes.push(Node::new(height, NO_NODE));
             (next..next + len).for_each(|place| self.adopt(at, child(self, place)));
@@ -100,7 +101,7 @@ impl Sorter {
         if boxes.is_empty() {
             return keys;
         }
-        let curve: Curve<N> = Curve::through(boxes);
+        let curve = Curve::through(boxes);
         for (index, (key, (_, bounds))) in keys.iter_mut().zip(boxes).enumerate() {
             *key = u64::from(curve.place(bounds)) << 32 | index as u64;
         }
@@ -125,8 +126,8 @@ impl<const N: usize> Curve<N> {
 
     /// It spans twice the bulk of a sample, so that a few boxes far away do not coarsen the cells.
     fn through(boxes: &[(u32, Aabb<N>)]) -> Self {
-        let bulk: Aabb<N> = bulk(boxes.len(), |index| &boxes[index].1);
-        let span: f32 = longest_side(&bulk) as f32;
+        let bulk = bulk(boxes.len(), |index| &boxes[index].1);
+        let span = longest_side(&bulk) as f32;
         Self {
             origin: bulk.min.map(|low| low - span / 2.0),
             cells_per_length: Self::CELLS as f32 / (2.0 * span),
@@ -134,7 +135,7 @@ impl<const N: usize> Curve<N> {
     }
 
     fn place(&self, bounds: &Aabb<N>) -> u32 {
-        let z_order: u32 = (0..N).fold(0, |place: u32, axis| {
+        let z_order = (0..N).fold(0, |place: u32, axis| {
             let cell = ((bounds.middle()[axis] - self.origin[axis]) * self.cells_per_length) as u32;
             place | spread::<N>(cell.min(Self::CELLS - 1)) << axis
         });
@@ -153,9 +154,10 @@ fn spread<const N: usize>(cell: u32) -> u32 {
 
 /// From a place on the Z-order curve to that on Hilbert's, which never jumps and so makes tighter nodes.
 fn hilbert(z_order: u32) -> u32 {
-    let (mut place, mut turn): (u32, usize) = (0, 0);
+    let mut place = 0;
+    let mut turn = 0;
     for byte in &z_order.to_be_bytes()[1..] {
-        let (digits, next): (u8, u8) = HILBERT[turn][usize::from(*byte)];
+        let (digits, next) = HILBERT[turn][usize::from(*byte)];
         (place, turn) = (place << 8 | u32::from(digits), next.into());
     }
     place
@@ -164,14 +166,16 @@ fn hilbert(z_order: u32) -> u32 {
 /// Four levels of the curve at once, for each of its four turns: their digits, and the turn after them.
 /// A turn's low bit swaps the axes, and its high bit reverses both.
 static HILBERT: [[(u8, u8); 256]; 4] = {
-    let mut table: [[(u8, u8); 256]; 4] = [[(0, 0); 256]; 4];
-    let mut entry: usize = 0;
+    let mut table = [[(0, 0); 256]; 4];
+    let mut entry = 0;
     while entry < 4 * 256 {
-        let (mut digits, mut turn, mut level): (u8, u8, u32) = (0, (entry / 256) as u8, 4);
+        let mut digits = 0;
+        let mut turn = (entry / 256) as u8;
+        let mut level = 4_u32;
         while level > 0 {
             level -= 1;
-            let cell: u8 = (entry as u8 >> (2 * level) & 3) ^ (3 * (turn >> 1));
-            let (x, y): (u8, u8) = if turn & 1 == 0 { (cell & 1, cell >> 1) } else { (cell >> 1, cell & 1) };
+            let cell = (entry as u8 >> (2 * level) & 3) ^ (3 * (turn >> 1));
+            let (x, y) = if turn & 1 == 0 { (cell & 1, cell >> 1) } else { (cell >> 1, cell & 1) };
             digits = digits << 2 | ((3 * x) ^ y);
             turn ^= if y == 0 { 1 + 2 * x } else { 0 };
         }

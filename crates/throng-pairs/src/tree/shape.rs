@@ -17,16 +17,16 @@ pub(super) const MAX_LEVELS: usize = 18;
 impl<const N: usize> BoxTree<N> {
     /// Puts `child` in the node at `height` that it enlarges least.
     pub(super) fn attach(&mut self, child: Child<N>, height: u32) {
-        let mut at: u32 = self.root;
+        let mut at = self.root;
         while self.node(at).height > height {
-            let node: &Node<N> = self.node(at);
-            let cost = |lane: usize| -> (f64, f64) {
-                let bounds: Aabb<N> = node.child(lane).bounds;
+            let node = self.node(at);
+            let cost = |lane: usize| {
+                let bounds = node.child(lane).bounds;
                 (size(&bounds.union(&child.bounds)) - size(&bounds), size(&bounds))
             };
             at = node.children[cheapest((0..node.len).map(|lane| (cost(lane), lane)))];
         }
-        let mut pending: Child<N> = child;
+        let mut pending = child;
         while self.node(at).len == LANES {
             pending = self.split(at, pending);
             at = self.refit_parent_of_split(at);
@@ -38,10 +38,11 @@ impl<const N: usize> BoxTree<N> {
     /// Takes a leaf out. Nodes left with too few children dissolve, and the children are placed again.
     pub(super) fn detach(&mut self, leaf: u32) {
         let mut orphans = [(Child::default(), 0); MAX_LEVELS * (MIN_CHILDREN - 1)];
-        let mut orphan_count: usize = 0;
-        let (mut at, mut gone): (u32, u32) = (self.leaves[leaf as usize].node, leaf);
+        let mut orphan_count = 0;
+        let mut at = self.leaves[leaf as usize].node;
+        let mut gone = leaf;
         loop {
-            let node: &mut Node<N> = &mut self.nodes[at as usize];
+            let node = &mut self.nodes[at as usize];
             node.remove(gone);
             if at == self.root || node.len >= MIN_CHILDREN {
                 break;
@@ -67,9 +68,10 @@ impl<const N: usize> BoxTree<N> {
     /// Brings the bounds that ancestors hold up to date with a node.
     pub(super) fn refit(&mut self, mut at: u32) {
         while at != self.root {
-            let (bounds, parent): (Aabb<N>, u32) = (self.node(at).bounds(), self.node(at).parent);
-            let above: &mut Node<N> = &mut self.nodes[parent as usize];
-            let lane: usize = above.lane_of(at);
+            let bounds = self.node(at).bounds();
+            let parent = self.node(at).parent;
+            let above = &mut self.nodes[parent as usize];
+            let lane = above.lane_of(at);
             if above.child(lane).bounds == bounds {
                 return;
             }
@@ -81,14 +83,14 @@ impl<const N: usize> BoxTree<N> {
     /// Shares a full node's children and one more with a new sibling, which it returns.
     fn split(&mut self, at: u32, extra: Child<N>) -> Child<N> {
         let Node { height, parent, .. } = *self.node(at);
-        let mut children: [Child<N>; LANES + 1] = [extra; LANES + 1];
+        let mut children = [extra; LANES + 1];
         for lane in 0..LANES {
             children[lane] = self.node(at).child(lane);
         }
-        let along = |axis: usize| -> [Child<N>; LANES + 1] {
+        let along = |axis: usize| {
             let middle =
                 |child: &Child<N>| f64::from(child.bounds.min[axis]) + f64::from(child.bounds.max[axis]);
-            let mut sorted: [Child<N>; LANES + 1] = children;
+            let mut sorted = children;
             sorted.sort_unstable_by(|a, b| middle(a).total_cmp(&middle(b)).then(a.index.cmp(&b.index)));
             sorted
         };
@@ -101,7 +103,7 @@ impl<const N: usize> BoxTree<N> {
         );
 
         self.nodes[at as usize] = Node::new(height, parent);
-        let sibling: u32 = self.new_node(height);
+        let sibling = self.new_node(height);
         kept.iter().for_each(|&child| self.adopt(at, child));
         moved.iter().for_each(|&child| self.adopt(sibling, child));
         Child { index: sibling, bounds: self.node(sibling).bounds() }
@@ -109,13 +111,13 @@ impl<const N: usize> BoxTree<N> {
 
     /// Returns the parent of a node that has just split, making a new root if it had none.
     fn refit_parent_of_split(&mut self, at: u32) -> u32 {
-        let bounds: Aabb<N> = self.node(at).bounds();
+        let bounds = self.node(at).bounds();
         if at == self.root {
             self.root = self.new_node(self.node(at).height + 1);
             self.adopt(self.root, Child { index: at, bounds });
         }
-        let parent: u32 = self.node(at).parent;
-        let above: &mut Node<N> = &mut self.nodes[parent as usize];
+        let parent = self.node(at).parent;
+        let above = &mut self.nodes[parent as usize];
         above.set_bounds(above.lane_of(at), bounds);
         parent
     }
@@ -129,7 +131,7 @@ impl<const N: usize> BoxTree<N> {
     }
 
     fn new_node(&mut self, height: u32) -> u32 {
-        let node: Node<N> = Node::new(height, NO_NODE);
+        let node = Node::new(height, NO_NODE);
         if let Some(index) = self.free_nodes.pop() {
             self.nodes[index as usize] = node;
             return index;
@@ -165,14 +167,14 @@ mod tests {
 
     /// Checks the invariants below a node, and returns its number of leaves.
     fn validate(tree: &BoxTree<2>, at: u32) -> usize {
-        let node: &Node<2> = tree.node(at);
+        let node = tree.node(at);
         assert!(at == tree.root || node.len >= MIN_CHILDREN);
-        let count = |Child { index, bounds }: Child<2>| -> usize {
+        let count = |Child { index, bounds }: Child<2>| {
             if node.height == 0 {
                 assert_eq!(tree.leaves[index as usize].node, at);
                 return 1;
             }
-            let below: &Node<2> = tree.node(index);
+            let below = tree.node(index);
             assert_eq!((below.parent, below.height + 1, below.bounds()), (at, node.height, bounds));
             validate(tree, index)
         };
@@ -184,8 +186,8 @@ mod tests {
         let layouts: [fn(u32) -> [f32; 2]; 3] =
             [|_| [0.0; 2], |i| [i as f32, 0.0], |i| [(i * 7919 % 251) as f32, (i * 104_729 % 241) as f32]];
         for layout in layouts {
-            let mut tree: BoxTree<2> = BoxTree::new();
-            let at = |i: u32| -> Aabb<2> { Aabb::around(layout(i), [0.5; 2]) };
+            let mut tree = BoxTree::<2>::new();
+            let at = |i: u32| Aabb::around(layout(i), [0.5; 2]);
             let leaves: Vec<Leaf> = (0..5000).map(|i| tree.insert(i, at(i)).unwrap()).collect();
             assert_eq!(validate(&tree, tree.root), 5000);
             assert!(tree.node(tree.root).height <= 7);

@@ -8,13 +8,13 @@ use crate::layouts::{Layout, rng};
 
 #[test]
 fn the_first_invalid_box_is_named() {
-    let faults: [(Aabb<3>, BoxFault); 4] = [
+    let faults = [
         (Aabb { min: [0.0, f32::NAN, 0.0], max: [1.0; 3] }, BoxFault::NotFinite { axis: 1 }),
         (Aabb { min: [f32::NEG_INFINITY, 0.0, 0.0], max: [1.0; 3] }, BoxFault::NotFinite { axis: 0 }),
         (Aabb { min: [0.0; 3], max: [1.0, 1.0, f32::INFINITY] }, BoxFault::NotFinite { axis: 2 }),
         (Aabb { min: [0.0; 3], max: [1.0, 1.0, -1e-30] }, BoxFault::Inverted { axis: 2 }),
     ];
-    let mut finder: PairFinder<3> = PairFinder::new();
+    let mut finder = PairFinder::<3>::new();
     finder.set_threads(Threads::all());
     for (method, simd) in
         [(Method::Auto, Simd::Auto), (Method::Auto, Simd::Baseline), (Method::Brute, Simd::Auto)]
@@ -23,12 +23,12 @@ fn the_first_invalid_box_is_named() {
         finder.set_simd(simd);
         for (count, at) in [(1, 0), (20, 19), (20, 3), (3000, 0), (3001, 3000), (30_000, 12_345)] {
             for (bad, expected) in faults {
-                let good: Vec<Aabb<3>> = Layout::Gas.boxes(count, &mut rng(1));
-                let mut boxes: Vec<Aabb<3>> = good.clone();
+                let good = Layout::Gas.boxes(count, &mut rng(1));
+                let mut boxes = good.clone();
                 boxes[at] = bad;
                 boxes[count - 1] = bad;
                 let mut check = |first: &[Aabb<3>], second: Option<&[Aabb<3>]>, in_second: bool| {
-                    let error: Error = match second {
+                    let error = match second {
                         Some(second) => finder.find_between(first, second).unwrap_err(),
                         None => finder.find(first).unwrap_err(),
                     };
@@ -48,13 +48,13 @@ fn the_first_invalid_box_is_named() {
 
 #[test]
 fn errors_among_still_boxes_are_caught_and_leave_no_trace() {
-    let mut boxes: Vec<Aabb<2>> = Layout::Gas.boxes(5000, &mut rng(3));
-    let mut finder: PairFinder<2> = PairFinder::new();
-    let pairs: Vec<[u32; 2]> = finder.find(&boxes).unwrap().to_vec();
+    let mut boxes = Layout::Gas.boxes(5000, &mut rng(3));
+    let mut finder = PairFinder::<2>::new();
+    let pairs = finder.find(&boxes).unwrap().to_vec();
     finder.set_pair_limit(pairs.len());
     for (bad, message) in [([f32::NAN; 2], "box 77"), ([-1e9; 2], "inverted"), ([1e9; 2], "pair limit")] {
         (0..3).for_each(|_| assert_eq!(finder.find(&boxes).unwrap(), pairs));
-        let good: [f32; 2] = std::mem::replace(&mut boxes[77].max, bad);
+        let good = std::mem::replace(&mut boxes[77].max, bad);
         (0..2).for_each(|_| assert!(finder.find(&boxes).unwrap_err().to_string().contains(message)));
         boxes[77].max = good;
     }
@@ -64,11 +64,11 @@ fn errors_among_still_boxes_are_caught_and_leave_no_trace() {
 fn the_limit_is_exact() {
     for layout in [Layout::Gas, Layout::Touching, Layout::Giants, Layout::Medley] {
         for (count, method) in [(100, Method::Auto), (100, Method::Brute), (20_000, Method::Auto)] {
-            let boxes: Vec<Aabb<2>> = layout.boxes(count, &mut rng(2));
-            let mut finder: PairFinder<2> = PairFinder::new();
+            let boxes = layout.boxes(count, &mut rng(2));
+            let mut finder = PairFinder::<2>::new();
             finder.set_method(method);
             finder.set_threads(Threads::all());
-            let pairs: Vec<[u32; 2]> = finder.find(&boxes).unwrap().to_vec();
+            let pairs = finder.find(&boxes).unwrap().to_vec();
             finder.set_pair_limit(pairs.len() - 1);
             assert!(
                 matches!(finder.find(&boxes), Err(Error::TooManyPairs { limit, .. }) if limit == pairs.len() - 1)
@@ -82,9 +82,9 @@ fn the_limit_is_exact() {
 /// 200,000 boxes have 2e10 pairs: a search that went on past the limit would not finish.
 #[test]
 fn coincident_boxes_stop_at_the_default_limit() {
-    let mut finder: PairFinder<3> = PairFinder::new();
+    let mut finder = PairFinder::<3>::new();
     for center in [0.0, 2.0] {
-        let boxes: Vec<Aabb<3>> = vec![Aabb::around([center; 3], [0.5; 3]); 200_000];
+        let boxes = vec![Aabb::around([center; 3], [0.5; 3]); 200_000];
         assert!(finder.find(&boxes).unwrap_err().to_string().contains("pair limit of 30000000"));
         assert!(matches!(finder.find_between(&boxes, &boxes), Err(Error::TooManyPairs { .. })));
         assert_eq!(finder.find(&boxes[..3]).unwrap().len(), 3);
@@ -94,7 +94,7 @@ fn coincident_boxes_stop_at_the_default_limit() {
 #[test]
 fn a_spot_a_line_or_every_scale_fits_a_small_stack() {
     let work = || {
-        let mut finder: PairFinder<3> = PairFinder::new();
+        let mut finder = PairFinder::<3>::new();
         finder.set_pair_limit(1_000_000);
         type Placing = fn(u32) -> Aabb<3>;
         let layouts: [(Placing, Option<usize>); 3] = [
@@ -114,11 +114,11 @@ fn a_spot_a_line_or_every_scale_fits_a_small_stack() {
             let boxes: Vec<Aabb<3>> = (0..50_000).map(layout).collect();
             assert_eq!(finder.find(&boxes).ok().map(<[_]>::len), expected);
 
-            let mut tree: BoxTree<3> = BoxTree::new();
+            let mut tree = BoxTree::<3>::new();
             for (id, &aabb) in (0..).zip(&boxes) {
                 tree.insert(id, aabb).unwrap();
             }
-            let mut found: usize = 0;
+            let mut found = 0;
             let count = |_| {
                 found += 1;
                 ControlFlow::Continue(())

@@ -1,12 +1,9 @@
 //! Every SIMD level and thread count finds what brute force finds, in one order.
 
 use rand::RngExt;
-use rand_pcg::Pcg32;
 use throng_pairs::{Aabb, Method, PairFinder, Simd, Threads};
 
 use crate::layouts::{Layout, rng};
-
-type Pairs = Vec<[u32; 2]>;
 
 /// Finders that are kept between checks, so that what one call leaves behind meets the next.
 struct Panel<const N: usize> {
@@ -16,9 +13,9 @@ struct Panel<const N: usize> {
 
 impl<const N: usize> Panel<N> {
     fn new() -> Self {
-        let mut oracle: PairFinder<N> = PairFinder::new();
+        let mut oracle = PairFinder::<N>::new();
         oracle.set_method(Method::Brute);
-        let pools: Vec<Threads> = vec![
+        let pools = vec![
             Threads::single(),
             Threads::all(),
             #[cfg(feature = "parallel")]
@@ -26,10 +23,10 @@ impl<const N: usize> Panel<N> {
             #[cfg(feature = "parallel")]
             Threads::new(8).unwrap(),
         ];
-        let mut finders: Vec<PairFinder<N>> = Vec::new();
+        let mut finders = Vec::new();
         for threads in pools {
             for simd in [Simd::Auto, Simd::Baseline] {
-                let mut finder: PairFinder<N> = PairFinder::new();
+                let mut finder = PairFinder::<N>::new();
                 finder.set_simd(simd);
                 finder.set_threads(threads.clone());
                 finders.push(finder);
@@ -39,7 +36,7 @@ impl<const N: usize> Panel<N> {
     }
 
     fn check(&mut self, first: &[Aabb<N>], second: Option<&[Aabb<N>]>, label: &str) -> usize {
-        let find = |finder: &mut PairFinder<N>| -> Pairs {
+        let find = |finder: &mut PairFinder<N>| {
             match second {
                 Some(second) => finder.find_between(first, second),
                 None => finder.find(first),
@@ -47,22 +44,22 @@ impl<const N: usize> Panel<N> {
             .unwrap()
             .to_vec()
         };
-        let mut found: Pairs = find(&mut self.finders[0]);
+        let mut found = find(&mut self.finders[0]);
         for finder in &mut self.finders[1..] {
             assert!(find(finder) == found, "{label}: {finder:?} gives other pairs or another order");
         }
         found.sort_unstable();
-        let expected: Pairs = find(&mut self.oracle);
+        let expected = find(&mut self.oracle);
         assert!(found == expected, "{label}: found {} pairs, brute force {}", found.len(), expected.len());
         expected.len()
     }
 }
 
 fn within<const N: usize>(counts: impl Iterator<Item = usize> + Clone) {
-    let mut panel: Panel<N> = Panel::new();
+    let mut panel = Panel::<N>::new();
     for layout in Layout::ALL {
         let check = |count: usize| -> usize {
-            let boxes: Vec<Aabb<N>> = layout.boxes(count, &mut rng(count as u64));
+            let boxes = layout.boxes(count, &mut rng(count as u64));
             panel.check(&boxes, None, &format!("{layout:?} of {count} in {N}D"))
         };
         let pairs: usize = counts.clone().map(check).sum();
@@ -93,18 +90,17 @@ fn counts_that_use_threads_in_3d() {
 }
 
 fn between<const N: usize>() {
-    let mut panel: Panel<N> = Panel::new();
-    let rng: &mut Pcg32 = &mut rng(N as u64);
-    let mut pairs: usize = 0;
+    let mut panel = Panel::<N>::new();
+    let rng = &mut rng(N as u64);
+    let mut pairs = 0;
     for first in Layout::ALL {
         for second in Layout::ALL {
-            let counts: [usize; 2] =
-                [0; 2].map(|_| [0, 1, 9, 32, 33, 96, 97, 300, 2500][rng.random_range(0..9)]);
-            let sets: [Vec<Aabb<N>>; 2] = [first.boxes(counts[0], rng), second.boxes(counts[1], rng)];
+            let counts = [0; 2].map(|_| [0, 1, 9, 32, 33, 96, 97, 300, 2500][rng.random_range(0..9)]);
+            let sets = [first.boxes(counts[0], rng), second.boxes(counts[1], rng)];
             pairs += panel.check(&sets[0], Some(&sets[1]), &format!("{first:?} with {second:?}, {counts:?}"));
         }
         for counts in [[20_000, 5], [700, 18_000], [40_000, 60], [40_000, 110]] {
-            let sets: [Vec<Aabb<N>>; 2] = counts.map(|count| first.boxes(count, rng));
+            let sets = counts.map(|count| first.boxes(count, rng));
             pairs += panel.check(&sets[0], Some(&sets[1]), &format!("{first:?}, {counts:?}"));
         }
     }
@@ -119,7 +115,7 @@ fn pairs_between_two_sets() {
 
 #[test]
 fn heaps_that_lie_close_or_just_touch() {
-    let rng: &mut Pcg32 = &mut rng(4);
+    let rng = &mut rng(4);
     let mut heap = |y: f32| -> Vec<Aabb<2>> {
         (0..3000).map(|_| Aabb::around([rng.random(), y + rng.random_range(0.0..0.2)], [0.5; 2])).collect()
     };
@@ -129,14 +125,14 @@ fn heaps_that_lie_close_or_just_touch() {
 }
 
 fn edits<const N: usize>() {
-    let mut panel: Panel<N> = Panel::new();
-    let rng: &mut Pcg32 = &mut rng(7);
-    let mut boxes: Vec<Aabb<N>> = Vec::new();
+    let mut panel = Panel::<N>::new();
+    let rng = &mut rng(7);
+    let mut boxes = Vec::new();
     for round in 0..150 {
-        let layout: Layout = Layout::ALL[rng.random_range(0..Layout::ALL.len())];
-        let action: u32 = rng.random_range(0..5);
+        let layout = Layout::ALL[rng.random_range(0..Layout::ALL.len())];
+        let action = rng.random_range(0_u32..5);
         for _ in 0..rng.random_range(0..200) {
-            let index: usize = rng.random_range(0..boxes.len().max(1));
+            let index = rng.random_range(0..boxes.len().max(1));
             match action {
                 0 if !boxes.is_empty() => drop(boxes.remove(index)),
                 1 | 2 if !boxes.is_empty() => boxes[index] = layout.one(1000, rng),
@@ -155,12 +151,13 @@ fn adding_moving_and_removing_in_any_order() {
 
 /// Where little changes, a finder mends its last pairs.
 fn calm<const N: usize>(layout: Layout, count: usize) {
-    let mut panel: Panel<N> = Panel::new();
-    let rng: &mut Pcg32 = &mut rng(8);
-    let mut boxes: Vec<Aabb<N>> = layout.boxes(count, rng);
+    let mut panel = Panel::<N>::new();
+    let rng = &mut rng(8);
+    let mut boxes = layout.boxes(count, rng);
     for (round, changes) in [0, 0, 0, 1, 40, 150, 3, 900, 5, 5, 60].into_iter().enumerate() {
         for change in 0..(changes * count).div_ceil(4100) {
-            let (index, twin) = (rng.random_range(0..boxes.len()), boxes[boxes.len() - 1]);
+            let index = rng.random_range(0..boxes.len());
+            let twin = boxes[boxes.len() - 1];
             boxes[if change == 0 { count - 1 } else { index }] = match change % 20 {
                 1 | 2 => twin,
                 3 if round % 2 == 0 => Layout::Medley.one(count, rng),
@@ -188,6 +185,7 @@ fn a_few_changes_among_many_still_boxes() {
 fn brute_force_agrees_with_a_lattice_counted_by_formula() {
     let tiles: Vec<Aabb<2>> =
         (0..400).map(|i| Aabb::around([(i % 20) as f32, (i / 20) as f32], [0.5; 2])).collect();
-    let (sides, corners): (usize, usize) = (2 * 20 * 19, 2 * 19 * 19);
+    let sides = 2 * 20 * 19;
+    let corners = 2 * 19 * 19;
     assert_eq!(Panel::new().check(&tiles, None, "lattice"), sides + corners);
 }

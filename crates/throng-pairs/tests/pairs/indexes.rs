@@ -3,7 +3,6 @@
 use std::{array, ops::ControlFlow, thread};
 
 use rand::RngExt;
-use rand_pcg::Pcg32;
 use throng_pairs::{Aabb, Candidates, Cell, Error, Method, PairFinder, Simd, SpatialIndex, Threads, Tuning};
 
 use crate::layouts::{Layout, rng};
@@ -36,14 +35,14 @@ fn classics() -> impl Iterator<Item = Method> {
 }
 
 fn finder<const N: usize>(method: Method, tuning: Tuning) -> PairFinder<N> {
-    let mut finder: PairFinder<N> = PairFinder::new();
+    let mut finder = PairFinder::<N>::new();
     finder.set_method(method);
     finder.set_tuning(tuning).unwrap();
     finder
 }
 
 fn sloppy<const N: usize>() -> PairFinder<N> {
-    let mut finder: PairFinder<N> = PairFinder::new();
+    let mut finder = PairFinder::<N>::new();
     finder.set_index(Sloppy);
     finder
 }
@@ -66,7 +65,7 @@ struct Panel<const N: usize>(Vec<[PairFinder<N>; 2]>);
 impl<const N: usize> Panel<N> {
     fn of(makers: impl Iterator<Item = impl Fn() -> PairFinder<N>>) -> Self {
         Self(Vec::from_iter(makers.map(|make| {
-            let mut twin: PairFinder<N> = make();
+            let mut twin = make();
             twin.set_simd(Simd::Baseline);
             twin.set_threads(Threads::all());
             [make(), twin]
@@ -78,15 +77,15 @@ impl<const N: usize> Panel<N> {
     }
 
     fn new() -> Self {
-        let mut panel: Self = Self::tuned(Tuning::new());
+        let mut panel = Self::tuned(Tuning::new());
         panel.0.extend(Self::of([sloppy, PairFinder::new].into_iter()).0);
         panel
     }
 
     fn check(&mut self, first: &[Aabb<N>], second: Option<&[Aabb<N>]>, label: &str) -> usize {
-        let expected: Pairs = find(&mut finder(Method::Brute, Tuning::new()), first, second).unwrap();
+        let expected = find(&mut finder(Method::Brute, Tuning::new()), first, second).unwrap();
         for [finder, twin] in &mut self.0 {
-            let mut found: Pairs = find(finder, first, second).unwrap();
+            let mut found = find(finder, first, second).unwrap();
             assert!(find(twin, first, second).unwrap() == found, "{label}: {twin:?} differs from its twin");
             found.sort_unstable();
             assert!(
@@ -102,7 +101,7 @@ impl<const N: usize> Panel<N> {
 }
 
 fn every_layout<const N: usize>(mut panel: Panel<N>, counts: &[usize]) {
-    let mut pairs: usize = 0;
+    let mut pairs = 0;
     for layout in Layout::ALL {
         for &count in counts {
             pairs += panel.check(
@@ -150,12 +149,13 @@ fn every_parameter_at_both_ends_of_its_range() {
 }
 
 fn between<const N: usize>() {
-    let (mut panel, rng): (Panel<N>, &mut Pcg32) = (Panel::new(), &mut rng(N as u64));
-    let mut pairs: usize = 0;
+    let mut panel = Panel::<N>::new();
+    let rng = &mut rng(N as u64);
+    let mut pairs = 0;
     for first in Layout::ALL {
         for second in Layout::ALL {
-            let counts: [usize; 2] = [0; 2].map(|_| [0, 1, 9, 33, 300, 1200][rng.random_range(0..6)]);
-            let sets: [Vec<Aabb<N>>; 2] = [first.boxes(counts[0], rng), second.boxes(counts[1], rng)];
+            let counts = [0; 2].map(|_| [0, 1, 9, 33, 300, 1200][rng.random_range(0..6)]);
+            let sets = [first.boxes(counts[0], rng), second.boxes(counts[1], rng)];
             pairs += panel.check(&sets[0], Some(&sets[1]), &format!("{first:?} with {second:?}, {counts:?}"));
         }
     }
@@ -177,18 +177,19 @@ fn shifted<const N: usize>(aabb: Aabb<N>, by: [f32; N]) -> Aabb<N> {
 
 /// What an index keeps meets drift, stillness, jumps, spawns, removals and searches of another kind.
 fn motion<const N: usize>(mut panel: Panel<N>, layout: Layout) {
-    let rng: &mut Pcg32 = &mut rng(9);
-    let mut boxes: Vec<Aabb<N>> = layout.boxes(400, rng);
+    let rng = &mut rng(9);
+    let mut boxes = layout.boxes(400, rng);
     let velocities: Vec<[f32; N]> =
         (0..2000).map(|_| array::from_fn(|_| rng.random_range(-0.08..0.08))).collect();
     for round in 0..120 {
-        let stride: usize = [1, 1, 40, usize::MAX][round / 10 % 4];
+        let stride = [1, 1, 40, usize::MAX][round / 10 % 4];
         for (aabb, &velocity) in boxes.iter_mut().zip(&velocities).step_by(stride) {
             *aabb = shifted(*aabb, velocity);
         }
-        let (action, times): (u32, u32) = (rng.random_range(0..12), rng.random_range(1..8));
+        let action = rng.random_range(0_u32..12);
+        let times = rng.random_range(1_u32..8);
         for _ in 0..times {
-            let index: usize = rng.random_range(0..boxes.len());
+            let index = rng.random_range(0..boxes.len());
             match action {
                 0 => drop(boxes.swap_remove(index)),
                 1 => boxes.push(layout.one(400, rng)),
@@ -214,11 +215,11 @@ fn boxes_that_move_come_and_go() {
 /// Two rows of touching tiles slide through every edge of every cell.
 #[test]
 fn no_pair_is_lost_at_the_edge_of_a_cell() {
-    let mut panel: Panel<2> = Panel::new();
+    let mut panel = Panel::<2>::new();
     let lattice: Vec<Aabb<2>> =
         (0..400).map(|i| Aabb::around([(i % 20) as f32, (i / 20) as f32], [0.5; 2])).collect();
     for step in 0..160 {
-        let mut boxes: Vec<Aabb<2>> = lattice.clone();
+        let mut boxes = lattice.clone();
         boxes
             .extend(lattice[..40].iter().map(|&tile| shifted(tile, [step as f32 / 64.0, step as f32 / 8.0])));
         assert!(panel.check(&boxes, None, &format!("step {step}")) > 1500);
@@ -228,8 +229,8 @@ fn no_pair_is_lost_at_the_edge_of_a_cell() {
 #[test]
 fn the_rtree_on_threads() {
     fn check<const N: usize>(layout: Layout) {
-        let mut panel: Panel<N> = Panel::of([|| finder(Method::Rtree, Tuning::new())].into_iter());
-        let mut boxes: Vec<Aabb<N>> = layout.boxes(16_500, &mut rng(5));
+        let mut panel = Panel::of([|| finder(Method::Rtree, Tuning::new())].into_iter());
+        let mut boxes = layout.boxes(16_500, &mut rng(5));
         for stride in [1, 100] {
             boxes.iter_mut().step_by(stride).for_each(|aabb| *aabb = shifted(*aabb, [0.1; N]));
             assert!(panel.check(&boxes, None, "within") > 1000);
@@ -248,16 +249,16 @@ fn all_finders<const N: usize>() -> impl Iterator<Item = PairFinder<N>> {
 fn the_limit_is_exact_and_an_error_leaves_no_trace() {
     for mut finder in all_finders::<2>() {
         for layout in [Layout::Gas, Layout::Touching, Layout::Medley] {
-            let boxes: Vec<Aabb<2>> = layout.boxes(1500, &mut rng(2));
+            let boxes = layout.boxes(1500, &mut rng(2));
             for second in [None, Some(&boxes[..300])] {
                 finder.set_pair_limit(usize::MAX);
-                let count: usize = find(&mut finder, &boxes, second).unwrap().len();
+                let count = find(&mut finder, &boxes, second).unwrap().len();
                 finder.set_pair_limit(count - 1);
                 assert!(
                     matches!(find(&mut finder, &boxes, second), Err(Error::TooManyPairs { .. })),
                     "{finder:?}"
                 );
-                let bad: [Aabb<2>; 2] = [boxes[0], Aabb { min: [1.0; 2], max: [f32::NAN; 2] }];
+                let bad = [boxes[0], Aabb { min: [1.0; 2], max: [f32::NAN; 2] }];
                 assert!(matches!(find(&mut finder, &bad, second), Err(Error::InvalidBox { index: 1, .. })));
                 finder.set_pair_limit(count);
                 (0..2).for_each(|_| {
@@ -270,8 +271,9 @@ fn the_limit_is_exact_and_an_error_leaves_no_trace() {
 
 #[test]
 fn a_box_that_falls_for_ever_and_others_far_off_change_no_pair() {
-    let near: Vec<Aabb<3>> = Layout::Gas.boxes(1000, &mut rng(6));
-    let (mut panel, expected) = (Panel::new(), PairFinder::new().find(&near).unwrap().len());
+    let near = Layout::Gas.boxes(1000, &mut rng(6));
+    let mut panel = Panel::new();
+    let expected = PairFinder::new().find(&near).unwrap().len();
     for power in 3..38 {
         let far = [[0.0, -libm::exp10f(power as f32), 0.0], [1e10; 3], [-1e30; 3]]
             .map(|at| Aabb::around(at, [0.5; 3]));
@@ -283,7 +285,7 @@ fn a_box_that_falls_for_ever_and_others_far_off_change_no_pair() {
 #[test]
 fn a_spot_or_a_line_fits_a_small_stack() {
     let work = || {
-        let spot: Vec<Aabb<3>> = vec![Aabb::around([1.0; 3], [0.5; 3]); 50_000];
+        let spot = vec![Aabb::around([1.0; 3], [0.5; 3]); 50_000];
         let line: Vec<Aabb<3>> = (0..50_000).map(|i| Aabb::around([i as f32, 0.0, 0.0], [0.5; 3])).collect();
         for mut finder in all_finders::<3>() {
             finder.set_pair_limit(100_000);
@@ -307,7 +309,8 @@ fn a_spot_or_a_line_fits_a_small_stack() {
 }
 
 fn cells(method: Method, tuning: Tuning, boxes: &[Aabb<2>]) -> Vec<Cell<2>> {
-    let (mut finder, mut cells) = (finder(method, tuning), Vec::new());
+    let mut finder = finder(method, tuning);
+    let mut cells = Vec::new();
     finder.find(boxes).unwrap();
     finder.for_each_cell(|cell| cells.push(cell));
     cells
@@ -329,7 +332,7 @@ fn cells_follow_the_boxes_and_the_parameters() {
         (Method::CachedBvh, any, 511, 8),
         (Method::Rtree, any, 1 + 4 + 32, 2),
     ] {
-        let cells: Vec<Cell<2>> = cells(method, tuning, &lattice);
+        let cells = cells(method, tuning, &lattice);
         assert_eq!(
             (cells.len(), cells.iter().map(|cell| cell.depth).max()),
             (count, Some(depth)),
@@ -385,10 +388,11 @@ fn a_custom_index_is_checked_drawn_and_replaced() {
             ControlFlow::Break(())
         }
     }
-    let (mut finder, mut depths): (PairFinder<2>, Vec<u32>) = (sloppy(), Vec::new());
+    let mut finder = sloppy();
+    let mut depths = Vec::new();
     finder.for_each_cell(|cell| depths.push(cell.depth));
     assert_eq!(depths, [7]);
-    let boxes: [Aabb<2>; 2] = [Aabb::default(); 2];
+    let boxes = [Aabb::default(); 2];
     finder.set_index(Quitter);
     assert_eq!(finder.find(&boxes), Err(Error::IndexGaveUp));
     finder.set_index(OffByOne);

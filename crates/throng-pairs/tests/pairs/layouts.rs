@@ -60,16 +60,16 @@ impl Layout {
 
     /// One of a set of `count`, which sets the size of the space.
     pub fn one<const N: usize>(self, count: usize, rng: &mut Pcg32) -> Aabb<N> {
-        let side: f32 = libm::powf(count as f32 + 1.0, 1.0 / N as f32);
+        let side = libm::powf(count as f32 + 1.0, 1.0 / N as f32);
         let center: [f32; N] = array::from_fn(|_| (rng.random::<f32>() - 0.5) * side);
-        let whole: [f32; N] = center.map(f32::round);
+        let whole = center.map(f32::round);
         match self {
             Self::Gas => Aabb::around(center, array::from_fn(|_| rng.random_range(0.1..0.5))),
             Self::Touching => Aabb { min: whole, max: whole.map(|low| low + rng.random_range(0..2) as f32) },
             Self::Coincident => Aabb::around(center.map(|x| (x / 4.0).round() * 4.0), [0.5; N]),
             Self::Points => Aabb { min: whole, max: whole },
             Self::MixedSizes => {
-                let half: f32 = libm::exp10f(rng.random_range(-9.0..0.0)) / (rng.random::<f32>() + 1e-3);
+                let half = libm::exp10f(rng.random_range(-9.0..0.0)) / (rng.random::<f32>() + 1e-3);
                 Aabb::around(center, array::from_fn(|_| half * rng.random_range(0.5..1.5)))
             }
             Self::Giants if rng.random_range(0..count + 1) < 40.min(count / 8 + 1) => Aabb {
@@ -86,11 +86,11 @@ impl Layout {
                 Aabb::around(center.map(|x| far + x * (1.0 + far.abs() * 1e-7)), [0.3; N])
             }
             Self::Line => {
-                let along: f32 = rng.random_range(0.0..count as f32 + 1.0);
+                let along = rng.random_range(0.0..count as f32 + 1.0);
                 Aabb::around(array::from_fn(|axis| if axis == count % N { along } else { 0.0 }), [0.5; N])
             }
             Self::Slivers => {
-                let long: usize = rng.random_range(0..N);
+                let long = rng.random_range(0..N);
                 Aabb::around(center, array::from_fn(|axis| if axis == long { 2.0 } else { 1e-4 }))
             }
             Self::Speck if rng.random_bool(0.4) => Aabb::around(center.map(|x| x * 1e-4), [3e-5; N]),

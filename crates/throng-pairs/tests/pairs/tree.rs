@@ -3,21 +3,20 @@
 use std::{array, ops::ControlFlow};
 
 use rand::RngExt;
-use rand_pcg::Pcg32;
 use throng_pairs::{Aabb, BoxTree, Error, Leaf, Simd};
 
 use crate::layouts::{Layout, rng};
 
 /// Where a ray enters a box, by clipping it against each pair of faces.
 fn entry<const N: usize>(aabb: &Aabb<N>, origin: [f32; N], direction: [f32; N], range: f32) -> Option<f32> {
-    let (mut from, mut to): (f32, f32) = (0.0, range);
+    let mut from = 0.0;
+    let mut to = range;
     for axis in 0..N {
         if direction[axis] == 0.0 {
             (aabb.min[axis]..=aabb.max[axis]).contains(&origin[axis]).then_some(())?;
             continue;
         }
-        let mut times: [f32; 2] =
-            [aabb.min, aabb.max].map(|face| (face[axis] - origin[axis]) / direction[axis]);
+        let mut times = [aabb.min, aabb.max].map(|face| (face[axis] - origin[axis]) / direction[axis]);
         times.sort_by(f32::total_cmp);
         from = if times[0] > from { times[0] } else { from };
         to = if times[1] < to { times[1] } else { to };
@@ -26,14 +25,14 @@ fn entry<const N: usize>(aabb: &Aabb<N>, origin: [f32; N], direction: [f32; N], 
 }
 
 fn random_edits<const N: usize>(layout: Layout, simd: Simd) -> usize {
-    let rng: &mut Pcg32 = &mut rng(layout as u64);
-    let mut tree: BoxTree<N> = BoxTree::new();
+    let rng = &mut rng(layout as u64);
+    let mut tree = BoxTree::<N>::new();
     tree.set_simd(simd);
     let mut list: Vec<(u32, Leaf, Aabb<N>)> = Vec::new();
-    let mut hits: usize = 0;
+    let mut hits = 0;
     for id in 0..3000 {
-        let aabb: Aabb<N> = layout.one(500, rng);
-        let index: usize = rng.random_range(0..list.len().max(1));
+        let aabb = layout.one(500, rng);
+        let index = rng.random_range(0..list.len().max(1));
         // Grows for the first half, then shrinks to nothing.
         match (rng.random_range(0..5), id < 1500) {
             (0, _) if !list.is_empty() => {
@@ -45,14 +44,14 @@ fn random_edits<const N: usize>(layout: Layout, simd: Simd) -> usize {
         }
         if id % 211 == 0 {
             let boxes: Vec<(u32, Aabb<N>)> = list.iter().map(|item| (item.0, item.2)).collect();
-            let outdated: Option<Leaf> = list.first().map(|item| item.1);
+            let outdated = list.first().map(|item| item.1);
             tree.refill(&boxes).unwrap().zip(&mut list).for_each(|(leaf, item)| item.1 = leaf);
             assert!(outdated.is_none_or(|leaf| tree.remove(leaf) == Err(Error::UnknownLeaf)));
         }
         assert_eq!(tree.len(), list.len());
 
-        let query: Aabb<N> = layout.one(500, rng);
-        let mut found: Vec<u32> = Vec::new();
+        let query = layout.one(500, rng);
+        let mut found = Vec::new();
         let collect = |id: u32| {
             found.push(id);
             ControlFlow::Continue(())
@@ -64,14 +63,15 @@ fn random_edits<const N: usize>(layout: Layout, simd: Simd) -> usize {
             "{layout:?}"
         );
 
-        let (origin, range): ([f32; N], f32) = (query.min, rng.random_range(0.0..20.0));
+        let origin = query.min;
+        let range = rng.random_range(0.0..20.0);
         let direction: [f32; N] =
             array::from_fn(|_| [0.0, 1.0, rng.random_range(-1.0..1.0)][rng.random_range(0..3)]);
         let expected: Vec<(u32, f32)> = list
             .iter()
             .filter_map(|item| Some((item.0, entry(&item.2, origin, direction, range)?)))
             .collect();
-        let mut crossed: Vec<(u32, f32)> = Vec::new();
+        let mut crossed = Vec::new();
         let all = |id: u32, t: f32| {
             crossed.push((id, t));
             f32::INFINITY
@@ -80,7 +80,7 @@ fn random_edits<const N: usize>(layout: Layout, simd: Simd) -> usize {
         crossed.sort_by_key(|hit| hit.0);
         assert_eq!(crossed, expected, "{layout:?}");
 
-        let mut nearest: Option<f32> = None;
+        let mut nearest = None;
         tree.cast_ray(origin, direction, range, |_, t| *nearest.insert(t)).unwrap();
         assert_eq!(nearest, expected.iter().map(|hit| hit.1).min_by(f32::total_cmp), "{layout:?}");
         hits += found.len() + crossed.len();
@@ -101,15 +101,16 @@ fn queries_match_a_list_after_every_edit() {
 
 #[test]
 fn box_casts_and_near_searches_match_a_list() {
-    let rng: &mut Pcg32 = &mut rng(7);
+    let rng = &mut rng(7);
     // Whole numbers keep both sides' sums exact.
     let mut point = |reach: i16| -> [f32; 3] { array::from_fn(|_| rng.random_range(-reach..=reach).into()) };
     let boxes: Vec<(u32, Aabb<3>)> =
         (0..2000).map(|id| (id, Aabb::around(point(40), point(2).map(f32::abs)))).collect();
-    let mut tree: BoxTree<3> = BoxTree::new();
+    let mut tree = BoxTree::<3>::new();
     assert_eq!(tree.refill(&boxes).unwrap().len(), 2000);
     for _ in 0..100 {
-        let (center, direction): ([f32; 3], [f32; 3]) = (point(30), point(4));
+        let center = point(30);
+        let direction = point(4);
         let [mut cast, mut near]: [Vec<(u32, f32)>; 2] = Default::default();
         tree.cast_box(&Aabb::around(center, [3.0; 3]), direction, 9.0, |id, t| {
             (cast.push((id, t)), f32::INFINITY).1
@@ -121,7 +122,7 @@ fn box_casts_and_near_searches_match_a_list() {
         let crossed =
             boxes.iter().filter_map(|(id, aabb)| Some((*id, entry(&grown(aabb), center, direction, 9.0)?)));
         assert_eq!(cast, crossed.collect::<Vec<_>>());
-        let distance = |aabb: &Aabb<3>| -> f32 {
+        let distance = |aabb: &Aabb<3>| {
             (0..3)
                 .map(|axis| center[axis] - center[axis].clamp(aabb.min[axis], aabb.max[axis]))
                 .map(|gap| gap * gap)
@@ -136,12 +137,12 @@ fn box_casts_and_near_searches_match_a_list() {
 
 #[test]
 fn a_query_stops_when_told() {
-    let mut tree: BoxTree<2> = BoxTree::new();
-    let unit: Aabb<2> = Aabb::around([0.0; 2], [1.0; 2]);
+    let mut tree = BoxTree::<2>::new();
+    let unit = Aabb::around([0.0; 2], [1.0; 2]);
     for id in 0..100 {
         tree.insert(id, unit).unwrap();
     }
-    let mut calls: u32 = 0;
+    let mut calls = 0;
     let stop = |_| {
         calls += 1;
         ControlFlow::Break(())
@@ -157,12 +158,12 @@ fn a_query_stops_when_told() {
 
 #[test]
 fn bad_input_is_refused_and_changes_nothing() {
-    let mut tree: BoxTree<2> = BoxTree::new();
-    let good: Aabb<2> = Aabb::around([0.0; 2], [1.0; 2]);
-    let bad: Aabb<2> = Aabb { min: [1.0; 2], max: [0.0; 2] };
-    let stale: Leaf = tree.insert(1, good).unwrap();
+    let mut tree = BoxTree::<2>::new();
+    let good = Aabb::around([0.0; 2], [1.0; 2]);
+    let bad = Aabb { min: [1.0; 2], max: [0.0; 2] };
+    let stale = tree.insert(1, good).unwrap();
     tree.remove(stale).unwrap();
-    let leaf: Leaf = tree.insert(2, good).unwrap();
+    let leaf = tree.insert(2, good).unwrap();
 
     assert_eq!(tree.remove(stale), Err(Error::UnknownLeaf));
     assert_eq!(tree.move_to(stale, good), Err(Error::UnknownLeaf));
@@ -173,7 +174,7 @@ fn bad_input_is_refused_and_changes_nothing() {
     assert_eq!(tree.cast_ray([f32::NAN, 0.0], [1.0, 0.0], 1.0, |_, t| t), Err(Error::InvalidRay));
     assert_eq!(tree.cast_ray([0.0; 2], [1.0, 0.0], f32::NAN, |_, t| t), Err(Error::InvalidRay));
 
-    let mut hits: Vec<(u32, f32)> = Vec::new();
+    let mut hits = Vec::new();
     let record = |id: u32, t: f32| {
         hits.push((id, t));
         t

@@ -48,7 +48,8 @@ impl<const N: usize> Index<N> for Bvh<N> {
         output: &mut Output<'_>,
     ) -> Result<(), OverLimit> {
         self.0.update(boxes);
-        let (tree, mut stack): (&Tree<N>, Stack) = (&self.0.tree, Stack::new());
+        let tree = &self.0.tree;
+        let mut stack = Stack::new();
         (0..).zip(probes).try_for_each(|(probe, bounds)| {
             tree.query(&mut stack, tree.root(), bounds, |other| {
                 if bounds.overlaps(&boxes[other as usize]) {
@@ -90,7 +91,7 @@ impl<const N: usize> CachedBvh<N> {
         if escaped.is_empty() && known == padded.len() {
             return Ok(());
         }
-        let is_stale: &mut [bool] = self.is_stale.room(known.max(padded.len()));
+        let is_stale = self.is_stale.room(known.max(padded.len()));
         is_stale[..padded.len()].fill(false);
         is_stale[padded.len()..].fill(true);
         escaped.iter().for_each(|&index| is_stale[index as usize] = true);
@@ -115,8 +116,8 @@ impl<const N: usize> Index<N> for CachedBvh<N> {
         boxes: &[Aabb<N>],
         output: &mut Output<'_>,
     ) -> Result<(), OverLimit> {
-        let known: usize = self.bvh.0.padded.len();
-        let outcome: Result<(), OverLimit> = if self.bvh.0.update(boxes) || !self.is_complete {
+        let known = self.bvh.0.padded.len();
+        let outcome = if self.bvh.0.update(boxes) || !self.is_complete {
             self.cache.clear();
             query_each(&self.bvh.0.tree, &self.bvh.0.padded, context.limit, &mut self.cache)
         } else {
@@ -129,7 +130,8 @@ impl<const N: usize> Index<N> for CachedBvh<N> {
             return query_each(&self.bvh.0.tree, boxes, context.limit, output.pairs);
         }
         for block in self.cache.chunks(BLOCK) {
-            let (mut exact, mut count): ([Pair; BLOCK], usize) = ([[0; 2]; BLOCK], 0);
+            let mut exact = [[0; 2]; BLOCK];
+            let mut count = 0;
             for &[a, b] in block {
                 exact[count % BLOCK] = [a, b];
                 count += usize::from(boxes[a as usize].overlaps(&boxes[b as usize]));
@@ -165,7 +167,7 @@ fn query_each<const N: usize>(
 ) -> Result<(), OverLimit> {
     let mut stack = Stack::new();
     tree.for_each_box(|own, later| {
-        let bounds: &Aabb<N> = &boxes[own as usize];
+        let bounds = &boxes[own as usize];
         tree.query(&mut stack, later.iter().copied(), bounds, |other| {
             if bounds.overlaps(&boxes[other as usize]) {
                 pairs.push([own.min(other), own.max(other)]);

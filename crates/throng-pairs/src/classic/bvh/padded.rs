@@ -22,13 +22,12 @@ impl Padding {
     fn around<const N: usize>(self, now: &Aabb<N>, before: &Aabb<N>) -> Aabb<N> {
         let sides: [f32; N] = array::from_fn(|axis| lesser(now.max[axis] - now.min[axis], f32::MAX));
         let moves: [f32; N] = array::from_fn(|axis| now.middle()[axis] - before.middle()[axis]);
-        let most: f32 = lesser(MAX_STRETCH * sides.into_iter().fold(0.0, greater), f32::MAX);
-        let has_jumped: bool = moves.iter().any(|step| step.abs() > most);
-        let mut padded: Aabb<N> = *now;
+        let most = lesser(MAX_STRETCH * sides.into_iter().fold(0.0, greater), f32::MAX);
+        let has_jumped = moves.iter().any(|step| step.abs() > most);
+        let mut padded = *now;
         for axis in 0..N {
-            let stretch: f32 =
-                if has_jumped { 0.0 } else { (self.lookahead * moves[axis]).clamp(-most, most) };
-            let margin: f32 = self.share * sides[axis];
+            let stretch = if has_jumped { 0.0 } else { (self.lookahead * moves[axis]).clamp(-most, most) };
+            let margin = self.share * sides[axis];
             padded.min[axis] = greater(now.min[axis] - margin + lesser(stretch, 0.0), f32::MIN);
             padded.max[axis] = lesser(now.max[axis] + margin + greater(stretch, 0.0), f32::MAX);
         }
@@ -38,7 +37,7 @@ impl Padding {
     /// A box that has shrunk to a speck in its leaf has escaped it too.
     #[inline]
     fn still_fits<const N: usize>(self, padded: &Aabb<N>, now: &Aabb<N>) -> bool {
-        let most_growth: f32 = 1.0 + 2.0 * self.share + MAX_STRETCH * N as f32;
+        let most_growth = 1.0 + 2.0 * self.share + MAX_STRETCH * N as f32;
         padded.contains(now) & (padded.scaled_perimeter() <= 2.0 * most_growth * now.scaled_perimeter())
     }
 }
@@ -70,12 +69,13 @@ impl<const N: usize> PaddedTree<N> {
     /// Returns whether it rebuilt the tree, as it does when most boxes are new, gone or far from their leaves.
     pub fn update(&mut self, boxes: &[Aabb<N>]) -> bool {
         let Self { padding, tree, padded, previous, escaped } = self;
-        let (known, mut strangers): (usize, usize) = (padded.len(), padded.len().abs_diff(boxes.len()));
-        let kept: usize = known.min(boxes.len());
+        let known = padded.len();
+        let mut strangers = padded.len().abs_diff(boxes.len());
+        let kept = known.min(boxes.len());
         escaped.clear();
         escaped.plan_for(boxes.len());
         escaped.resize(kept, 0);
-        let mut count: usize = 0;
+        let mut count = 0;
         for (index, (leaf, now)) in (0..).zip(padded.iter().zip(boxes)) {
             escaped[count] = index;
             count += usize::from(!padding.still_fits(leaf, now));

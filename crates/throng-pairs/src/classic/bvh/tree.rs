@@ -55,14 +55,14 @@ impl<const N: usize> Tree<N> {
         self.free.clear();
         self.leaves.resize(boxes.len(), NONE);
         self.leaves.settle();
-        let mut points: Scratch<Point<N>> = std::mem::take(&mut self.points);
+        let mut points = std::mem::take(&mut self.points);
         self.root = self.build(boxes, halving::points(boxes, &mut points), NONE);
         self.points = points;
     }
 
     fn build(&mut self, boxes: &[Aabb<N>], points: &mut [Point<N>], parent: u32) -> u32 {
-        let index: u32 = points[0].index;
-        let at: u32 =
+        let index = points[0].index;
+        let at =
             self.allocate(Node { bounds: boxes[index as usize], children: [index; 2], parent, height: 0 });
         if points.len() == 1 {
             self.leaves[index as usize] = at;
@@ -76,7 +76,7 @@ impl<const N: usize> Tree<N> {
 
     /// Adds a leaf for the next box.
     pub fn push(&mut self, bounds: Aabb<N>) {
-        let leaf: u32 =
+        let leaf =
             self.allocate(Node { bounds, children: [self.leaves.len() as u32; 2], parent: NONE, height: 0 });
         self.leaves.push(leaf);
         self.attach(leaf, self.root);
@@ -84,19 +84,19 @@ impl<const N: usize> Tree<N> {
 
     /// Removes the last box, which is not the only one.
     pub fn pop(&mut self) {
-        let leaf: u32 = self.leaves.pop().expect("there are several");
+        let leaf = self.leaves.pop().expect("there are several");
         self.detach(leaf);
         self.free.push(leaf);
     }
 
     pub fn move_to(&mut self, index: u32, bounds: Aabb<N>) {
-        let leaf: u32 = self.leaves[index as usize];
+        let leaf = self.leaves[index as usize];
         self.nodes[leaf as usize].bounds = bounds;
         if leaf == self.root {
             return;
         }
         // A box seldom goes far, so the way down starts at the nearest node that holds it.
-        let mut near: u32 = self.detach(leaf);
+        let mut near = self.detach(leaf);
         while near != self.root && !self.node(near).bounds.contains(&bounds) {
             near = self.node(near).parent;
         }
@@ -105,22 +105,22 @@ impl<const N: usize> Tree<N> {
 
     /// Pairs a leaf with the node at or below `at` that makes the tree grow least.
     fn attach(&mut self, leaf: u32, mut at: u32) {
-        let bounds: Aabb<N> = self.node(leaf).bounds;
+        let bounds = self.node(leaf).bounds;
         while let Node { children, height: height @ 1.., bounds: own, .. } = *self.node(at) {
-            let cost = |child: u32| -> f32 {
-                let below: &Node<N> = self.node(child);
+            let cost = |child: u32| {
+                let below = self.node(child);
                 below.bounds.union(&bounds).scaled_perimeter()
                     - if below.height > 0 { below.bounds.scaled_perimeter() } else { 0.0 }
             };
-            let costs: [f32; 2] = children.map(cost);
-            let side: usize = usize::from(costs[1] < costs[0]);
+            let costs = children.map(cost);
+            let side = usize::from(costs[1] < costs[0]);
             if height <= MAX_IMBALANCE && own.scaled_perimeter() < costs[side] {
                 break;
             }
             at = children[side];
         }
-        let parent: u32 = self.node(at).parent;
-        let joint: u32 = self.allocate(Node { bounds, children: [at, leaf], parent, height: 0 });
+        let parent = self.node(at).parent;
+        let joint = self.allocate(Node { bounds, children: [at, leaf], parent, height: 0 });
         self.replace(parent, at, joint);
         (self.nodes[at as usize].parent, self.nodes[leaf as usize].parent) = (joint, joint);
         self.mend(joint);
@@ -128,8 +128,9 @@ impl<const N: usize> Tree<N> {
 
     /// Returns the leaf's sibling, which takes their parent's place.
     fn detach(&mut self, leaf: u32) -> u32 {
-        let joint: u32 = self.node(leaf).parent;
-        let (sibling, parent): (u32, u32) = (self.sibling(leaf), self.node(joint).parent);
+        let joint = self.node(leaf).parent;
+        let sibling = self.sibling(leaf);
+        let parent = self.node(joint).parent;
         self.replace(parent, joint, sibling);
         self.free.push(joint);
         self.mend(parent);
@@ -139,7 +140,7 @@ impl<const N: usize> Tree<N> {
     /// Refits and rotates from a node up, until nothing changes.
     fn mend(&mut self, mut at: u32) {
         while at != NONE {
-            let before: Node<N> = *self.node(at);
+            let before = *self.node(at);
             self.rotate(at);
             self.refit(at);
             if (self.node(at).bounds, self.node(at).height) == (before.bounds, before.height) {
@@ -152,8 +153,8 @@ impl<const N: usize> Tree<N> {
     /// Swaps a child with one of the other child's children, if balance demands it or that shrinks the other.
     fn rotate(&mut self, at: u32) {
         let [left, right] = self.node(at).children;
-        let is_lopsided: bool = self.node(left).height.abs_diff(self.node(right).height) > MAX_IMBALANCE;
-        let mut best: (f32, Option<[u32; 3]>) = (if is_lopsided { f32::INFINITY } else { 0.0 }, None);
+        let is_lopsided = self.node(left).height.abs_diff(self.node(right).height) > MAX_IMBALANCE;
+        let mut best = (if is_lopsided { f32::INFINITY } else { 0.0 }, None);
         for (child, other) in [(left, right), (right, left)] {
             let (sinking, Node { bounds, children: [a, b], height: 1.., .. }) =
                 (self.node(child), *self.node(other))
@@ -161,10 +162,10 @@ impl<const N: usize> Tree<N> {
                 continue;
             };
             for (rising, staying) in [(a, self.node(b)), (b, self.node(a))] {
-                let is_balanced: bool = sinking.height.abs_diff(staying.height) <= MAX_IMBALANCE
+                let is_balanced = sinking.height.abs_diff(staying.height) <= MAX_IMBALANCE
                     && self.node(rising).height.abs_diff(1 + sinking.height.max(staying.height))
                         <= MAX_IMBALANCE;
-                let growth: f32 =
+                let growth =
                     sinking.bounds.union(&staying.bounds).scaled_perimeter() - bounds.scaled_perimeter();
                 if is_balanced & (growth < best.0) {
                     best = (growth, Some([child, other, rising]));
@@ -179,8 +180,8 @@ impl<const N: usize> Tree<N> {
     }
 
     fn refit(&mut self, at: u32) {
-        let [a, b]: [Node<N>; 2] = self.node(at).children.map(|child| *self.node(child));
-        let node: &mut Node<N> = &mut self.nodes[at as usize];
+        let [a, b] = self.node(at).children.map(|child| *self.node(child));
+        let node = &mut self.nodes[at as usize];
         (node.bounds, node.height) = (a.bounds.union(&b.bounds), 1 + a.height.max(b.height));
     }
 
@@ -223,7 +224,9 @@ impl<const N: usize> Tree<N> {
 
     /// Calls `visit` with each box in turn, neighbours together, and the subtrees that hold the boxes after it.
     pub fn for_each_box<E>(&self, mut visit: impl FnMut(u32, &[u32]) -> Result<(), E>) -> Result<(), E> {
-        let (Stack(mut later), mut count, mut at): (Stack, usize, u32) = (Stack::new(), 0, self.root);
+        let Stack(mut later) = Stack::new();
+        let mut count = 0;
+        let mut at = self.root;
         loop {
             while self.node(at).height > 0 {
                 [at, later[count]] = self.node(at).children;
@@ -244,14 +247,14 @@ impl<const N: usize> Tree<N> {
         bounds: &Aabb<N>,
         mut visit: impl FnMut(u32),
     ) {
-        let mut count: usize = 0;
+        let mut count = 0;
         for at in subtrees {
             stack[count] = at;
             count += usize::from(self.node(at).bounds.overlaps(bounds));
         }
         while count > 0 {
             count -= 1;
-            let node: &Node<N> = self.node(stack[count]);
+            let node = self.node(stack[count]);
             if node.height == 0 {
                 visit(node.children[0]);
                 continue;
@@ -281,7 +284,7 @@ mod tests {
 
     /// Checks the invariants below a node, and returns its number of leaves.
     fn validate(tree: &Tree<2>, at: u32) -> usize {
-        let node: &Node<2> = tree.node(at);
+        let node = tree.node(at);
         if node.height == 0 {
             assert_eq!(tree.leaves[node.children[0] as usize], at);
             return 1;
@@ -302,7 +305,7 @@ mod tests {
             |i| Aabb::around([(i * 7919 % 251) as f32, (i * 104_729 % 241) as f32], [(i % 7) as f32; 2]),
         ];
         for layout in layouts {
-            let mut tree: Tree<2> = Tree::default();
+            let mut tree = Tree::<2>::default();
             tree.rebuild(&[layout(0)]);
             (1..3000).for_each(|i| tree.push(layout(i)));
             assert_eq!(validate(&tree, tree.root), 3000);

@@ -61,7 +61,8 @@ impl<const N: usize, T: Table<N>> Level<N, T> {
     pub fn fill(set: Set<'_, N>, mut cell_size: [f64; N], store: &mut Store<N>) -> Self {
         let table = T::new(set.boxes, &mut cell_size);
         let level = Self { cell_size, grid: grid_of(cell_size), mask: table.slot_count() as u32 - 1, table };
-        let ([filed, sorted], mut count) = (store.filed.each_mut().map(|filed| filed.room(set.len())), 0);
+        let [filed, sorted] = store.filed.each_mut().map(|filed| filed.room(set.len()));
+        let mut count = 0;
         store.oversize.clear();
         for (index, bounds) in (0..).zip(set.boxes) {
             let Footprint { first, more } = level.grid.footprint(bounds);
@@ -88,7 +89,7 @@ impl<const N: usize, T: Table<N>> Level<N, T> {
             |&[_, index]: &[u32; 2]| Item { bounds: set.boxes[index as usize], tag: set.id(index as usize) };
         store.columns.fill(sorted[..count].iter().map(item));
         if T::IS_HASHED {
-            let columns: Columns<'_, N> = store.columns.view();
+            let columns = store.columns.view();
             for (at, row) in store.rows.room(count + LANES)[..count].iter_mut().enumerate() {
                 let [_, y, z] = level.coordinates(level.cell(&columns.item(at).bounds.min));
                 *row = row_key(y, z);
@@ -132,9 +133,9 @@ impl<const N: usize, T: Table<N>> Filled<'_, N, T> {
     #[inline(always)]
     pub fn within<S: Simd>(&self, simd: S, recorder: &mut Recorder<'_, '_>) -> Result<(), OverLimit> {
         for at in 0..self.columns.len {
-            let own: Item<N> = self.columns.item(at);
-            let ((first, last), [x, y, z]) =
-                (self.level.around(&own.bounds), self.level.coordinates(self.level.cell(&own.bounds.min)));
+            let own = self.columns.item(at);
+            let (first, last) = self.level.around(&own.bounds);
+            let [x, y, z] = self.level.coordinates(self.level.cell(&own.bounds.min));
             self.scan_row(simd, &own, [x, last[0], y, z], Some(at + 1), recorder)?;
             if last[1] > y {
                 self.scan_row(simd, &own, [first[0], last[0], last[1], z], None, recorder)?;
@@ -156,8 +157,8 @@ impl<const N: usize, T: Table<N>> Filled<'_, N, T> {
         own: &Item<N>,
         recorder: &mut Recorder<'_, '_>,
     ) -> Result<(), OverLimit> {
-        let (first, last): ([i32; 3], [i32; 3]) = self.level.around(&own.bounds);
-        let rows: usize = span(first, last, 1).len().saturating_mul(span(first, last, 2).len());
+        let (first, last) = self.level.around(&own.bounds);
+        let rows = span(first, last, 1).len().saturating_mul(span(first, last, 2).len());
         if rows >= MAX_ROWS.min(self.columns.len / LANES) || (last[0] - first[0]) as u32 > self.level.mask {
             return self.columns.scan(simd, own, 0..self.columns.len, recorder);
         }
@@ -179,10 +180,10 @@ impl<const N: usize, T: Table<N>> Filled<'_, N, T> {
         from: Option<usize>,
         recorder: &mut Recorder<'_, '_>,
     ) -> Result<(), OverLimit> {
-        let row_start: u32 = self.level.table.row_start(y, z);
+        let row_start = self.level.table.row_start(y, z);
         let Range { start, mut end } =
             self.slots.span(self.level.slot(row_start, first), self.level.slot(row_start, last));
-        let is_in_row = |at: usize| -> mask32x8<S> {
+        let is_in_row = |at: usize| {
             if T::IS_HASHED {
                 u32x8::from_slice(simd, &self.rows[at..at + LANES]).simd_eq(row_key(y, z))
             } else {
@@ -197,10 +198,10 @@ impl<const N: usize, T: Table<N>> Filled<'_, N, T> {
     }
 
     pub fn for_each_cell(&self, depth: u32, visit: &mut dyn FnMut(Cell<N>)) {
-        let size: [f64; N] = self.level.cell_size;
-        let corner = |at: usize| -> [f32; N] { self.columns.item(at).bounds.min };
+        let size = self.level.cell_size;
+        let corner = |at: usize| self.columns.item(at).bounds.min;
         for Range { start, end } in (0..=self.level.mask).map(|slot| self.slots.range(slot as usize)) {
-            let cell = |at: usize| -> [i32; N] { self.level.cell(&corner(at)) };
+            let cell = |at: usize| self.level.cell(&corner(at));
             for at in (start..end).filter(|&at| (start..at).rev().all(|earlier| cell(earlier) != cell(at))) {
                 let edge = |side: f64| {
                     array::from_fn(|axis| {

@@ -12,7 +12,7 @@ use throng_exec::{at_least, greater, vectorized};
 
 pub(super) use self::table::{Dense, Hashed};
 use self::{
-    level::{Filled, Level, Store},
+    level::{Level, Store},
     table::Table,
 };
 use super::{Index, columns::as_probes};
@@ -63,17 +63,17 @@ impl<const N: usize, T: Table<N>> Grids<N, T> {
         for depth in 0..MAX_LEVELS {
             let (leftover, earlier) =
                 at_least(&mut self.leftovers, depth + 1).split_last_mut().expect("there is one");
-            let set: Set<'_, N> = earlier.last().map_or(Set::whole(boxes), Subset::as_set);
-            let cell_size: [f64; N] = match (self.levels.last(), self.cell_size) {
+            let set = earlier.last().map_or(Set::whole(boxes), Subset::as_set);
+            let cell_size = match (self.levels.last(), self.cell_size) {
                 _ if depth + 1 == MAX_LEVELS => [f64::INFINITY; N],
                 (None, Some(size)) => [size.into(); N],
                 (finer, _) => {
-                    let typical: [f32; N] = self.survey.typical_size(set.boxes);
+                    let typical = self.survey.typical_size(set.boxes);
                     let least = |axis: usize| finer.map_or(0.0, |finer| COARSENING * finer.cell_size[axis]);
                     array::from_fn(|axis| greater(CELL_SIZE * f64::from(typical[axis]), least(axis)))
                 }
             };
-            let store: &mut Store<N> = &mut at_least(&mut self.stores, depth + 1)[depth];
+            let store = &mut at_least(&mut self.stores, depth + 1)[depth];
             self.levels.push(Level::fill(set, cell_size, store));
             if store.oversize.is_empty() {
                 return;
@@ -93,7 +93,7 @@ impl<const N: usize, T: Table<N>> Grids<N, T> {
     ) -> Result<(), OverLimit> {
         self.fill(boxes);
         for (depth, level) in self.levels.iter().enumerate() {
-            let level: Filled<'_, N, T> = level.with(&self.stores[depth]);
+            let level = level.with(&self.stores[depth]);
             let mut recorder = Recorder::new(output, level.columns.tags);
             if probes.is_empty() {
                 level.within(simd, &mut recorder)?;

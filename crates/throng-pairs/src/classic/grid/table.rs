@@ -46,10 +46,10 @@ impl<const N: usize> Table<N> for Dense<N> {
     const IS_HASHED: bool = false;
 
     fn new(boxes: &[Aabb<N>], cell_size: &mut [f64; N]) -> Self {
-        let territory: Aabb<N> = inlier_bounds(boxes);
+        let territory = inlier_bounds(boxes);
         loop {
             let footprint = grid_of(*cell_size).footprint(&territory);
-            let cells: [i32; N] = footprint.more.map(|more| more as i32 + 1);
+            let cells = footprint.more.map(|more| more as i32 + 1);
             if cells.iter().map(|&cells| f64::from(cells)).product::<f64>()
                 <= (Self::MOST_CELLS_PER_BOX * boxes.len() + 256) as f64
             {

@@ -32,7 +32,7 @@ impl<const N: usize> Default for Node<N> {
 impl<const N: usize> Node<N> {
     #[inline(always)]
     pub fn lanes<S: Simd>(&self, simd: S) -> BoxLanes<S, N> {
-        let mut lanes: BoxLanes<S, N> = BoxLanes::splat(simd, &Aabb::NOTHING);
+        let mut lanes = BoxLanes::splat(simd, &Aabb::NOTHING);
         for axis in 0..N {
             lanes.min[axis] = f32x8::load_array_ref(simd, &self.min[axis]);
             lanes.max[axis] = f32x8::load_array_ref(simd, &self.max[axis]);
@@ -51,9 +51,9 @@ impl<const N: usize> Node<N> {
     /// Returns the node's own bounds, and a bit for each child that changed.
     #[inline(always)]
     fn refit<S: Simd>(&mut self, simd: S, children: [&Aabb<N>; LANES]) -> (Aabb<N>, u8) {
-        let (old, new): (BoxLanes<S, N>, BoxLanes<S, N>) =
-            (self.lanes(simd), BoxLanes::gather(simd, children));
-        let mut same: mask32x8<S> = mask32x8::splat(simd, true);
+        let old = self.lanes(simd);
+        let new = BoxLanes::gather(simd, children);
+        let mut same = mask32x8::splat(simd, true);
         for axis in 0..N {
             same &= old.min[axis].simd_eq(new.min[axis]) & old.max[axis].simd_eq(new.max[axis]);
             (self.min[axis], self.max[axis]) = (new.min[axis].to_array(), new.max[axis].to_array());
@@ -81,24 +81,28 @@ impl<const N: usize> Level<N> {
         index_of: impl Fn(usize) -> usize + Sync,
     ) {
         self.len = count.div_ceil(LANES);
-        let per_job: usize = BOXES_PER_JOB / LANES;
+        let per_job = BOXES_PER_JOB / LANES;
         let jobs = (self.nodes.room(self.len).chunks_mut(per_job)).zip(
             self.bounds
                 .room(self.len)
                 .chunks_mut(per_job)
                 .zip(self.changes.room(self.len).chunks_mut(per_job)),
         );
-        context.workers.for_items(count, BOXES_PER_THREAD).each(jobs.enumerate(), |(job, (nodes, (bounds, changes)))| {
-            vectorized!(context.simd, simd => for (number, node) in nodes.iter_mut().enumerate() {
-                let (first, mut group): (usize, [&Aabb<N>; LANES]) = ((job * per_job + number) * LANES, [&Aabb::NOTHING; LANES]);
-                for lane in 0..LANES {
-                    if first + lane < count {
-                        group[lane] = &children[index_of(first + lane)];
-                    }
-                }
-                (bounds[number], changes[number]) = node.refit(simd, group);
-            });
-        });
+        context.workers.for_items(count, BOXES_PER_THREAD).each(
+            jobs.enumerate(),
+            |(job, (nodes, (bounds, changes)))| {
+                vectorized!(context.simd, simd => for (number, node) in nodes.iter_mut().enumerate() {
+                                let first = (job * per_job + number) * LANES;
+                let mut group = [&Aabb::NOTHING; LANES];
+                                for lane in 0..LANES {
+                                    if first + lane < count {
+                                        group[lane] = &children[index_of(first + lane)];
+                                    }
+                                }
+                                (bounds[number], changes[number]) = node.refit(simd, group);
+                            });
+            },
+        );
     }
 }
 
@@ -124,14 +128,14 @@ impl<const N: usize> Levels<N> {
 
     /// Returns whether every box kept its lane.
     pub fn update(&mut self, context: &Context, boxes: &[Aabb<N>], max_growth: f32) -> bool {
-        let is_kept: bool = self.count == boxes.len() && {
+        let is_kept = self.count == boxes.len() && {
             self.refit_leaves(context, boxes);
             self.squared_growth() <= f64::from(max_growth * max_growth)
         };
         if !is_kept {
             self.pack(context.workers, boxes);
             self.refit_leaves(context, boxes);
-            let leaves: &Level<N> = &self.levels[0];
+            let leaves = &self.levels[0];
             self.girths
                 .room(leaves.len)
                 .iter_mut()
@@ -160,10 +164,9 @@ impl<const N: usize> Levels<N> {
     /// A leaf meets about this many times as many others as it did, and at most all of them. The mean of the
     /// leaves' own ratios cannot be swamped by one that is far off.
     fn squared_growth(&self) -> f64 {
-        let leaves: &Level<N> = &self.levels[0];
+        let leaves = &self.levels[0];
         let growth = |(leaf, &packed): (&Aabb<N>, &f32)| -> f64 {
-            let ratio: f32 =
-                if leaf.scaled_perimeter() > packed { leaf.scaled_perimeter() / packed } else { 1.0 };
+            let ratio = if leaf.scaled_perimeter() > packed { leaf.scaled_perimeter() / packed } else { 1.0 };
             lesser(ratio * ratio, leaves.len as f32).into()
         };
         leaves.bounds[..leaves.len].iter().zip(self.girths.iter()).map(growth).sum::<f64>()
@@ -172,8 +175,8 @@ impl<const N: usize> Levels<N> {
 
     /// Halves the boxes again and again, at powers of two, so that each node's lie together.
     fn pack(&mut self, workers: Workers, boxes: &[Aabb<N>]) {
-        let points: &mut [Point<N>] = halving::points(boxes, &mut self.points);
-        let mut size: usize = points.len().next_power_of_two();
+        let points = halving::points(boxes, &mut self.points);
+        let mut size = points.len().next_power_of_two();
         while size > BOXES_PER_JOB {
             workers.each(points.chunks_mut(size).filter(|part| part.len() > size / 2), |part| {
                 _ = halving::cut(part, size / 2)

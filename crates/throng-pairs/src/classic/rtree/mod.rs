@@ -8,7 +8,7 @@ use std::ops::Range;
 use throng_exec::{LANES, List, Scratch, at_least, vectorized};
 
 use self::{
-    levels::{Level, Levels, MAX_LEVELS},
+    levels::{Levels, MAX_LEVELS},
     walk::{Meeting, Walk},
 };
 use super::{Index, keep_pairs};
@@ -69,14 +69,14 @@ impl<const N: usize> Rtree<N> {
 
     /// If few boxes have changed, appends the last pairs of the others, and returns true.
     fn recall(&mut self, count: usize, pairs: &mut Vec<Pair>) -> bool {
-        let leaves: &Level<N> = &self.tree.all()[0];
-        let changes: &[u8] = &leaves.changes[..leaves.len];
+        let leaves = &self.tree.all()[0];
+        let changes = &leaves.changes[..leaves.len];
         let changed: usize = changes.iter().map(|lanes| lanes.count_ones() as usize).sum();
         if changed > count / CALM {
             return false;
         }
         if changed > 0 {
-            let is_changed: &mut [bool] = self.is_changed.room(count);
+            let is_changed = self.is_changed.room(count);
             is_changed.fill(false);
             for (lanes, indexes) in
                 changes.iter().zip(self.tree.order.chunks(LANES)).filter(|leaf| *leaf.0 != 0)
@@ -99,7 +99,8 @@ impl<const N: usize> Rtree<N> {
     ) -> Result<(), OverLimit> {
         let budget = Budget::new(context.limit.checked_sub(pairs.len()).ok_or(OverLimit)?, 1);
         let walk = Walk { levels: self.tree.all(), order: &self.tree.order, only_changed };
-        let ([meetings, below], mut level) = (&mut self.meetings, walk.levels.len() - 1);
+        let [meetings, below] = &mut self.meetings;
+        let mut level = walk.levels.len() - 1;
         meetings.clear();
         meetings.push([0, 0]);
         while level > 0 && meetings.len() < MEETINGS_TO_SHARE {
@@ -113,7 +114,7 @@ impl<const N: usize> Rtree<N> {
             meetings.settle();
             level -= 1;
         }
-        let scratches: &mut [WorkerScratch] = at_least(&mut self.scratches, context.workers.size());
+        let scratches = at_least(&mut self.scratches, context.workers.size());
         share(
             context.workers,
             scratches,
@@ -145,8 +146,8 @@ impl<const N: usize> Index<N> for Rtree<N> {
         boxes: &[Aabb<N>],
         output: &mut Output<'_>,
     ) -> Result<(), OverLimit> {
-        let is_kept: bool = self.tree.update(context, boxes, self.max_growth);
-        let only_changed: bool =
+        let is_kept = self.tree.update(context, boxes, self.max_growth);
+        let only_changed =
             std::mem::take(&mut self.is_complete) && is_kept && self.recall(boxes.len(), output.pairs);
         self.search(context, only_changed, output.pairs)?;
         self.cache.clear();
@@ -165,9 +166,9 @@ impl<const N: usize> Index<N> for Rtree<N> {
     ) -> Result<(), OverLimit> {
         self.tree.update(context, boxes, self.max_growth);
         self.is_complete = false;
-        let (walk, budget) =
-            (Walk { levels: self.tree.all(), order: &self.tree.order, only_changed: false }, output.budget);
-        let scratches: &mut [WorkerScratch] = at_least(&mut self.scratches, context.workers.size());
+        let walk = Walk { levels: self.tree.all(), order: &self.tree.order, only_changed: false };
+        let budget = output.budget;
+        let scratches = at_least(&mut self.scratches, context.workers.size());
         share(
             context.workers,
             scratches,

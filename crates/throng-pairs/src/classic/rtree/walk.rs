@@ -3,7 +3,7 @@
 use fearless_simd::{Simd, prelude::*, u32x8};
 use throng_exec::{LANES, lane_numbers};
 
-use super::levels::{Level, MAX_LEVELS, Node};
+use super::levels::{Level, MAX_LEVELS};
 use crate::{
     Aabb,
     error::OverLimit,
@@ -35,13 +35,14 @@ impl<const N: usize> Walk<'_, N> {
         pending: &mut [Vec<Meeting>],
         output: &mut Output<'_>,
     ) -> Result<(), OverLimit> {
-        let (mut recorder, mut level): (Recorder<'_, '_>, usize) = (Recorder::new(output, self.order), top);
+        let mut recorder = Recorder::new(output, self.order);
+        let mut level = top;
         pending.iter_mut().for_each(Vec::clear);
         pending[top].extend_from_slice(meetings);
         while level <= top {
             if level == 0 {
                 for &[a, b] in &pending[0] {
-                    let tags: u32x8<S> = u32x8::from_slice(simd, &self.order[b as usize * LANES..][..LANES]);
+                    let tags = u32x8::from_slice(simd, &self.order[b as usize * LANES..][..LANES]);
                     recorder.record_lanes(
                         tags,
                         u32x8::splat(simd, a * LANES as u32),
@@ -67,7 +68,8 @@ impl<const N: usize> Walk<'_, N> {
         let mut bits =
             u64::from_le_bytes(self.overlaps(simd, level, [a, b]).to_array().map(|bits| bits as u8));
         while bits != 0 {
-            let (bit, lanes): (u32, u32) = (bits.trailing_zeros(), LANES as u32);
+            let bit = bits.trailing_zeros();
+            let lanes = LANES as u32;
             below.push([a * lanes + bit % lanes, b * lanes + bit / lanes]);
             bits &= bits - 1;
         }
@@ -77,15 +79,16 @@ impl<const N: usize> Walk<'_, N> {
     #[inline(always)]
     fn overlaps<S: Simd>(&self, simd: S, level: usize, [a, b]: Meeting) -> u32x8<S> {
         let Level { nodes, changes, .. } = &self.levels[level];
-        let (first, second): (&Node<N>, BoxLanes<S, N>) = (&nodes[a as usize], nodes[b as usize].lanes(simd));
-        let mut bits: u32x8<S> = u32x8::splat(simd, 0);
+        let first = &nodes[a as usize];
+        let second = nodes[b as usize].lanes(simd);
+        let mut bits = u32x8::splat(simd, 0);
         for lane in 0..LANES {
             bits |=
                 BoxLanes::splat(simd, &first.child(lane)).overlaps(&second).to_vector().bitcast::<u32x8<S>>()
                     & (1 << lane);
         }
         // In one node each two children meet once, and each meets itself unless it is a box.
-        let earlier: u32x8<S> = (u32x8::splat(simd, 1 + u32::from(level > 0)) << lane_numbers(simd)) - 1;
+        let earlier = (u32x8::splat(simd, 1 + u32::from(level > 0)) << lane_numbers(simd)) - 1;
         bits &= earlier | (u32::from(a != b) * 0xFF);
         if self.only_changed {
             let [in_a, in_b]: [u32; 2] = [a, b].map(|node| changes[node as usize].into());
@@ -103,19 +106,19 @@ impl<const N: usize> Walk<'_, N> {
         bounds: &Aabb<N>,
         recorder: &mut Recorder<'_, '_>,
     ) -> Result<(), OverLimit> {
-        let probe: BoxLanes<S, N> = BoxLanes::splat(simd, bounds);
+        let probe = BoxLanes::splat(simd, bounds);
         // For each level, the node in hand and its lanes that are still to look into.
-        let mut trail: [(usize, u32); MAX_LEVELS + 1] = [(0, 0); MAX_LEVELS + 1];
-        let mut level: usize = self.levels.len();
+        let mut trail: [(usize, u32); MAX_LEVELS + 1] = [(0, 0); _];
+        let mut level = self.levels.len();
         trail[level].1 = 1;
         while level <= self.levels.len() {
-            let (node, lanes): (usize, u32) = trail[level];
+            let (node, lanes) = trail[level];
             if lanes == 0 {
                 level += 1;
                 continue;
             }
             trail[level].1 &= lanes - 1;
-            let child: usize = node * LANES + lanes.trailing_zeros() as usize;
+            let child = node * LANES + lanes.trailing_zeros() as usize;
             let hits = probe.overlaps(&self.levels[level - 1].nodes[child].lanes(simd)).to_bitmask() as u32;
             if level == 1 {
                 recorder.record(simd, tag, child * LANES, hits)?;
