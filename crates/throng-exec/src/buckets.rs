@@ -1,4 +1,4 @@
-//! Counting sort, the workhorse of every stage.
+//! Counting sort, which most stages use to group their items.
 
 use std::ops::Range;
 
@@ -6,18 +6,18 @@ use fearless_simd::{Simd, prelude::*, u32x4, u32x8};
 
 use crate::{LANES, Scratch};
 
-/// Where each bucket lies in an array that one counting sort has grouped.
+/// The range of each bucket in an array that a counting sort has grouped.
 ///
-/// A parallel sort takes two stages and shares no writes: each job groups its own chunk into coarse
-/// buckets, then each bucket's job collects its piece from every chunk.
+/// A parallel sort takes two stages, in which no two jobs write the same memory. First each job groups its
+/// own chunk into coarse buckets. Then a job for each bucket collects that bucket's items from every chunk.
 #[derive(Clone, Debug, Default)]
 pub struct Buckets {
     ends: Scratch<u32>,
 }
 
 impl Buckets {
-    /// Writes `items` to `grouped` in order of bucket, keeping their order within each. `bucket_count`
-    /// is a power of two.
+    /// Writes `items` to `grouped` in order of bucket. The sort is stable. `bucket_count` must be a power of
+    /// two, and `bucket_of` is taken modulo it.
     #[inline(always)]
     pub fn group<T: Copy>(
         &mut self,
@@ -45,8 +45,10 @@ impl Buckets {
         }
     }
 
-    /// The same for few buckets, where `item` gives each of as many items as `grouped` holds. An increment
-    /// then often waits for the one before, so several runs of the items go at once, each with its own counters.
+    /// A form of [`Buckets::group`] for few buckets. It sorts `item(i)` for each `i` below `grouped.len()`.
+    ///
+    /// With few buckets, consecutive items often increment the same counter, and each increment waits for the
+    /// last. So the items are cut into runs that are processed in turn, each with its own counters.
     #[inline(always)]
     pub fn group_few<T: Copy>(
         &mut self,
@@ -113,7 +115,8 @@ impl Buckets {
     }
 }
 
-/// Visits the indexes below `len` as `RUNS` runs in turn. The last run takes what is left over.
+/// Cuts `0..len` into `RUNS` runs of `run_len` indexes, and calls `visit(run, index)` with one index of each
+/// run in turn. The last run also takes the remainder.
 #[inline(always)]
 pub fn interleave<const RUNS: usize>(len: usize, run_len: usize, mut visit: impl FnMut(usize, usize)) {
     for step in 0..run_len {
@@ -124,17 +127,18 @@ pub fn interleave<const RUNS: usize>(len: usize, run_len: usize, mut visit: impl
     (RUNS * run_len..len).for_each(|index| visit(RUNS - 1, index));
 }
 
-/// Replaces each count by the sum of those before it. The length is a multiple of [`LANES`].
+/// Computes an exclusive prefix sum: each count becomes the sum of the counts before it. The length must be a
+/// multiple of [`LANES`].
 #[inline(always)]
 pub fn counts_to_starts<S: Simd>(simd: S, counts: &mut [u32]) {
     let zero = u32x8::splat(simd, 0);
     let mut total = zero;
     for lanes in counts.as_chunks_mut::<LANES>().0 {
-        let own = u32x8::load_array_ref(simd, lanes);
-        let sums = own + zero.slide_within_blocks::<3>(own);
+        let values = u32x8::load_array_ref(simd, lanes);
+        let sums = values + zero.slide_within_blocks::<3>(values);
         let sums = sums + zero.slide_within_blocks::<2>(sums);
         let sums = sums + u32x4::splat(simd, 0).combine(u32x4::splat(simd, sums[3]));
-        (total + sums - own).store_array(lanes);
+        (total + sums - values).store_array(lanes);
         total += sums[LANES - 1];
     }
 }

@@ -1,16 +1,18 @@
-//! Buffers that stop allocating once warm.
+//! Reusable buffers, which stop allocating once their size is steady.
 //!
-//! Each grows to a quarter more than it is asked for, so a size that wobbles from frame to frame
-//! never lands just past the capacity, as it sooner or later does with plain doubling.
+//! Each buffer grows to a quarter more than it is asked for. So a size that fluctuates from frame to frame
+//! stays within the capacity, whereas with plain doubling it may lie just below the capacity and later cross
+//! it.
 
 use std::ops::{Deref, DerefMut};
 
-/// Small counts wobble by much more than a quarter, hence the constant.
+/// The capacity to allocate for `len` items. The constant is for small counts, which fluctuate by much more
+/// than a quarter.
 fn with_headroom(len: usize) -> usize {
     len + len / 4 + 64
 }
 
-/// Working memory whose size is known before it is filled. Old contents stay, so nothing is cleared.
+/// Working memory whose size is known before it is filled. It is never cleared, so it holds stale items.
 #[derive(Clone, Debug)]
 pub struct Scratch<T>(Vec<T>);
 
@@ -21,7 +23,7 @@ impl<T> Default for Scratch<T> {
 }
 
 impl<T: Copy + Default> Scratch<T> {
-    /// The first `len` items, growing to hold them.
+    /// Returns the first `len` items, after growing the buffer if it is shorter.
     #[inline]
     pub fn room(&mut self, len: usize) -> &mut [T] {
         if len > self.0.len() {
@@ -60,7 +62,7 @@ impl<T> DerefMut for Scratch<T> {
     }
 }
 
-/// A vector that is refilled each frame, to a length known only afterwards.
+/// A vector that is refilled each frame, and whose length is known only once it is filled.
 #[derive(Clone, Debug)]
 pub struct List<T> {
     items: Vec<T>,
@@ -68,12 +70,12 @@ pub struct List<T> {
 }
 
 impl<T> List<T> {
-    /// Call when filled: fits the capacity to the longest filling so far, with headroom.
+    /// Fits the capacity to the greatest length so far, with headroom. Call it after each filling.
     pub fn settle(&mut self) {
         self.plan_for(self.items.len());
     }
 
-    /// The same, as if it held `len` items, which is no fewer than it does.
+    /// As [`List::settle`], but for a length of `len`, which must be at least the current length.
     pub fn plan_for(&mut self, len: usize) {
         if len >= self.planned {
             self.planned = with_headroom(len);
@@ -82,8 +84,8 @@ impl<T> List<T> {
         }
     }
 
-    /// The length that it was last planned for, or its own if that is more. Buffers that go with it can
-    /// be made this long, and then grow when it does.
+    /// The length that the list was last planned for, or its current length if that is greater. A companion
+    /// buffer of this length grows only when the list does.
     pub fn expected(&self) -> usize {
         self.items.len().max(self.planned.saturating_sub(64) * 4 / 5)
     }
@@ -111,7 +113,7 @@ impl<T> DerefMut for List<T> {
     }
 }
 
-/// The first `count` of a pool of buffers, which never shrinks.
+/// Returns the first `count` buffers of a pool, after adding any that are missing. The pool never shrinks.
 pub fn at_least<T: Default>(pool: &mut Vec<T>, count: usize) -> &mut [T] {
     if pool.len() < count {
         pool.resize_with(count, T::default);
@@ -119,7 +121,8 @@ pub fn at_least<T: Default>(pool: &mut Vec<T>, count: usize) -> &mut [T] {
     &mut pool[..count]
 }
 
-/// Reserves for `additional` items of long-lived state, with at most a sixteenth to spare.
+/// Reserves room for `additional` items of long-lived state. The vector grows by about a sixteenth instead of
+/// doubling, to waste little memory.
 #[inline]
 pub fn make_room<T>(items: &mut Vec<T>, additional: usize) {
     if items.capacity() - items.len() < additional {

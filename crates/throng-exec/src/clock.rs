@@ -5,13 +5,14 @@ use std::time::Duration;
 #[cfg(all(target_family = "wasm", target_os = "unknown"))]
 static CLOCK: std::sync::OnceLock<fn() -> Duration> = std::sync::OnceLock::new();
 
-/// Gives bare wasm the host's clock, which must never go back. Only the first call counts.
+/// Sets the clock for wasm without an operating system, which has none of its own. The clock must be
+/// monotonic. Only the first call has an effect.
 #[cfg(all(target_family = "wasm", target_os = "unknown"))]
 pub fn lend_clock(clock: fn() -> Duration) {
     CLOCK.get_or_init(|| clock);
 }
 
-/// Measures wall time. Bare wasm has no clock, so there it reads zero unless the host has lent one.
+/// Measures wall time. On wasm without an operating system, it reads zero until the host calls `lend_clock`.
 #[derive(Clone, Copy, Debug)]
 pub struct Stopwatch(
     #[cfg(not(all(target_family = "wasm", target_os = "unknown")))] std::time::Instant,
@@ -19,7 +20,7 @@ pub struct Stopwatch(
 );
 
 impl Stopwatch {
-    /// Starts from now.
+    /// Starts measuring.
     pub fn start() -> Self {
         #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
         return Self(std::time::Instant::now());

@@ -1,11 +1,11 @@
-//! Computing by the IEEE 754 defaults, whatever mode the host has left the thread in.
+//! Running code in the default IEEE 754 mode, whatever mode the host program has set for the thread.
 //!
-//! Audio and game hosts set flush-to-zero, and threads inherit it from the one that starts them. It would
-//! change Throng's bits, as would another rounding direction, and an unmasked exception would trap on the
-//! NaNs in unused lanes.
+//! Audio and game hosts turn on flush-to-zero, and a new thread inherits the mode of the thread that starts
+//! it. Flush-to-zero or another rounding direction would change Throng's results, and an unmasked exception
+//! would trap on the NaNs in unused SIMD lanes.
 #![allow(unsafe_code, reason = "only assembly reaches the floating-point control register")]
 
-/// Runs `work` with subnormal numbers, rounding to nearest and no traps, then puts back the thread's own mode.
+/// Runs `work` with subnormal numbers, rounding to nearest and no traps, and then restores the thread's mode.
 ///
 /// Every public call that compares or computes floats goes through this. In the default mode it costs one
 /// read of a register.
@@ -22,10 +22,11 @@ impl FloatMode {
     /// The mode that a process starts in.
     pub const DEFAULT: Self = Self(register::DEFAULT);
 
-    /// For tests: what an audio host sets. Where a target has no modes, it is the default.
+    /// The mode that an audio host sets, for tests. On a target without modes, it equals the default.
     pub const FLUSH_TO_ZERO: Self = Self(register::DEFAULT | register::FLUSH_TO_ZERO);
 
-    /// For tests: it also rounds towards zero, which shows in nearly every operation.
+    /// Flush-to-zero with rounding towards zero, which changes the result of nearly every operation. It is
+    /// for tests.
     pub const FLUSH_AND_TRUNCATE: Self = Self(Self::FLUSH_TO_ZERO.0 | register::TRUNCATE);
 
     /// This thread's mode.
@@ -43,8 +44,8 @@ impl FloatMode {
         result.expect("the work has run")
     }
 
-    /// The compiler takes arithmetic to be independent of the mode, and would move it across a change of
-    /// mode. It cannot move what it cannot see.
+    /// The compiler assumes that arithmetic does not depend on the mode, and would move it across a change of
+    /// mode. Calling `work` through an opaque pointer prevents that.
     #[cold]
     #[inline(never)]
     fn run_opaque(self, work: &mut dyn FnMut()) {
@@ -54,7 +55,7 @@ impl FloatMode {
     }
 }
 
-/// Puts a mode back, also after a panic.
+/// Restores a mode when it is dropped, so also after a panic.
 struct Restore(FloatMode);
 
 impl Drop for Restore {
@@ -63,34 +64,35 @@ impl Drop for Restore {
     }
 }
 
-/// MXCSR.
+/// The x86 control register, MXCSR.
 #[cfg(target_feature = "sse2")]
 mod register {
     use std::arch::asm;
 
     /// Every exception is masked.
     pub const DEFAULT: u32 = 0x1F80;
-    /// For results (FTZ), and for operands (DAZ).
+    /// Flushes subnormal results (FTZ) and subnormal operands (DAZ).
     pub const FLUSH_TO_ZERO: u32 = 1 << 15 | 1 << 6;
     pub const TRUNCATE: u32 = 3 << 13;
-    /// These record exceptions, and control nothing.
+    /// The status flags, which record exceptions and are not part of the mode.
     const FLAGS: u32 = 0x3F;
 
     #[inline(always)]
     pub fn read() -> u32 {
         let mut bits = 0;
-        // SAFETY: it writes four bytes to `bits`.
+        // SAFETY: the instruction writes four bytes to `bits`.
         unsafe { asm!("stmxcsr [{}]", in(reg) &raw mut bits, options(nostack, preserves_flags)) };
         bits & !FLAGS
     }
 
     pub fn write(bits: u32) {
-        // SAFETY: it reads four bytes from `bits`, which are a `FloatMode`'s and so set no reserved bit.
+        // SAFETY: the instruction reads four bytes from `bits`. They come from a `FloatMode`, so no reserved
+        // bit is set.
         unsafe { asm!("ldmxcsr [{}]", in(reg) &raw const bits, options(nostack)) };
     }
 }
 
-/// FPCR.
+/// The AArch64 control register, FPCR.
 #[cfg(target_arch = "aarch64")]
 mod register {
     use std::arch::asm;
@@ -102,18 +104,18 @@ mod register {
     #[inline(always)]
     pub fn read() -> u32 {
         let bits: u64;
-        // SAFETY: it only reads a register, whose upper half is reserved.
+        // SAFETY: the instruction only reads a register. The upper half, which is dropped, is reserved.
         unsafe { asm!("mrs {}, fpcr", out(reg) bits, options(nomem, nostack, preserves_flags)) };
         bits as u32
     }
 
     pub fn write(bits: u32) {
-        // SAFETY: the bits are a `FloatMode`'s, and so set no reserved bit.
+        // SAFETY: the bits come from a `FloatMode`, so no reserved bit is set.
         unsafe { asm!("msr fpcr, {}", in(reg) u64::from(bits), options(nostack)) };
     }
 }
 
-/// Wasm has only the default mode, and other targets are taken to be in it.
+/// Wasm has only the default mode, and other targets are assumed to be in the default mode.
 #[cfg(not(any(target_feature = "sse2", target_arch = "aarch64")))]
 mod register {
     pub const DEFAULT: u32 = 0;

@@ -1,4 +1,4 @@
-//! Eight records of four or eight floats, from anywhere in an array to lanes and back.
+//! Gathering eight records of four or eight floats from an array into SIMD lanes, and scattering them back.
 #![expect(
     unsafe_code,
     reason = "one check of eight indexes, where eight checks spill the solver's registers"
@@ -8,13 +8,14 @@ use fearless_simd::{Simd, f32x8, prelude::*, u32x8};
 
 use crate::{LANES, transpose, untranspose};
 
-/// Records of four floats leave the last four registers zero.
+/// Loads the records at `indexes`, so that register `i` holds float `i` of each record. For records of four
+/// floats, the last four registers are zero.
 ///
 /// # Panics
 /// If an index is out of range.
 #[inline(always)]
 pub fn gather<S: Simd, R: AsRef<[f32]>>(simd: S, records: &[R], indexes: &[u32; LANES]) -> [f32x8<S>; 8] {
-    check(simd, records.len(), indexes);
+    check_indexes(simd, records.len(), indexes);
     let mut chosen: [&[f32]; LANES] = [&[]; LANES];
     for lane in 0..LANES {
         // SAFETY: every index was checked.
@@ -28,13 +29,14 @@ pub fn gather<S: Simd, R: AsRef<[f32]>>(simd: S, records: &[R], indexes: &[u32; 
     values
 }
 
-/// Of two lanes with one index, the later wins.
+/// Stores `values` in the records at `indexes`, as the inverse of [`gather`]. If two lanes have the same
+/// index, the higher lane is stored last.
 ///
 /// # Panics
 /// If an index is out of range.
 #[inline(always)]
 pub fn scatter<S: Simd, R: AsMut<[f32]>>(records: &mut [R], indexes: &[u32; LANES], values: [f32x8<S>; 8]) {
-    check(values[0].simd, records.len(), indexes);
+    check_indexes(values[0].simd, records.len(), indexes);
     let [a, b, c, d, e, f, g, h] = values;
     let indexes = *indexes;
     let heads = untranspose([a, b, c, d]);
@@ -50,7 +52,7 @@ pub fn scatter<S: Simd, R: AsMut<[f32]>>(records: &mut [R], indexes: &[u32; LANE
 }
 
 #[inline(always)]
-fn check<S: Simd>(simd: S, len: usize, indexes: &[u32; LANES]) {
-    // Cutting the length to 32 bits only makes it smaller.
+fn check_indexes<S: Simd>(simd: S, len: usize, indexes: &[u32; LANES]) {
+    // Truncating the length to 32 bits can only make the check stricter.
     assert!(u32x8::load_array_ref(simd, indexes).simd_lt(len as u32).all_true(), "an index is out of range");
 }

@@ -1,4 +1,4 @@
-//! Rows of eight indexes that are checked once and followed many times.
+//! Rows of eight indexes that are bounds-checked once and then used for many gathers.
 #![expect(
     unsafe_code,
     reason = "checking and scaling each index as it is followed adds a quarter to a contact"
@@ -15,13 +15,15 @@ type Record = [f32; 4];
 /// A list of indexes into arrays of records of four floats.
 #[derive(Debug, Default)]
 pub struct GatherList {
-    /// In half records, which x86 can scale for free. Each is even, and at most twice `last`.
+    /// Each index is stored doubled, in units of eight bytes, which x86 addressing can scale at no cost. So
+    /// each value is even, and at most `2 * last`.
     rows: Vec<[u32; LANES]>,
+    /// The greatest index allowed.
     last: u32,
 }
 
 impl GatherList {
-    /// Empties the list, for indexes up to `last`, and makes room for `rows`.
+    /// Empties the list, sets the greatest index to `last`, and reserves room for `rows` rows.
     pub fn reset(&mut self, last: u32, rows: usize) {
         assert!(last <= u32::MAX / 2);
         self.last = last;
@@ -29,7 +31,7 @@ impl GatherList {
         self.rows.reserve_exact(rows);
     }
 
-    /// Adds the first `count` of some rows. Any index beyond the last becomes the last.
+    /// Appends the first `count` of `rows`. Indexes are clamped to the greatest one allowed.
     #[inline(always)]
     #[allow(clippy::disallowed_methods, reason = "whole numbers have one zero")]
     pub fn push<S: Simd, const K: usize>(&mut self, rows: [u32x8<S>; K], count: usize) {
@@ -42,7 +44,7 @@ impl GatherList {
         if self.rows.capacity() - len < K {
             self.rows.reserve_exact(len / 16 + K);
         }
-        // `extend_from_slice` would be a call, and another to copy.
+        // `extend_from_slice` would cost two calls here: itself and `memcpy`.
         for row in scaled {
             self.rows.push(row);
         }
@@ -55,15 +57,15 @@ impl GatherList {
         self.rows.len()
     }
 
-    /// The indexes in one lane of some rows.
+    /// The index in `lane` of each of `rows`.
     pub fn lane(&self, rows: Range<usize>, lane: usize) -> impl Iterator<Item = usize> {
         self.rows[rows].iter().map(move |row| row[lane] as usize / 2)
     }
 
-    /// For each of some rows, the records that it names.
+    /// Yields, for each of `rows`, the eight records that it indexes.
     ///
     /// # Panics
-    /// If `records` does not reach the last index.
+    /// If `records` is too short for the greatest index allowed.
     #[inline(always)]
     pub fn follow<'a>(
         &'a self,
@@ -75,7 +77,8 @@ impl GatherList {
             #[inline(always)]
             move |row| {
                 for lane in 0..LANES {
-                    // SAFETY: `push` made it twice an index up to `last`, and `records` has such a record.
+                    // SAFETY: `push` stored twice an index of at most `last`, and indexing `records` by
+                    // `last` above has shown that such a record exists.
                     picked[lane] =
                         unsafe { &*records.as_ptr().cast::<[f32; 2]>().add(row[lane] as usize).cast() };
                 }

@@ -1,4 +1,4 @@
-//! How Throng's kernels run: on which threads, at which SIMD level and in which memory.
+//! The support that Throng's kernels run on: threads, SIMD dispatch and reusable buffers.
 //!
 //! **Internal.** This is what `throng-pairs` and `throng` have in common. Only the types that they
 //! re-export are stable.

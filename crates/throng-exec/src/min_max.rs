@@ -1,4 +1,4 @@
-//! The lesser and the greater of two wide floats, with the same bits on every target.
+//! The minimum and maximum of wide floats, with the same bits on every target.
 //!
 //! `fearless_simd` leaves its own `min` and `max` undefined for NaN and for zeros of either sign. Here each is
 //! a comparison and a select, which is also how x86 defines `minps` and `maxps`.
@@ -6,8 +6,8 @@
 use fearless_simd::{Simd, f32x8, prelude::*};
 
 macro_rules! compare_and_select {
-    ($(#[$about:meta])* $name:ident: $compare:ident, $avx:ident, $sse:ident) => {
-        $(#[$about])*
+    ($(#[$doc:meta])* $name:ident: $compare:ident, $avx:ident, $sse:ident) => {
+        $(#[$doc])*
         #[inline(always)]
         pub fn $name<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> f32x8<S> {
             #[cfg(target_arch = "x86_64")]
@@ -18,25 +18,25 @@ macro_rules! compare_and_select {
 
                 fearless_simd::kernel!(
                     #[inline(always)]
-                    fn whole(avx2: Avx2, a: [f32; 8], b: [f32; 8]) -> [f32; 8] {
+                    fn with_avx2(avx2: Avx2, a: [f32; 8], b: [f32; 8]) -> [f32; 8] {
                         let chosen = $avx(f32x8::simd_from(avx2, a).into(), f32x8::simd_from(avx2, b).into());
                         f32x8::simd_from(avx2, chosen).to_array()
                     }
                 );
                 fearless_simd::kernel!(
                     #[inline(always)]
-                    fn half(sse2: Sse2, a: [f32; 4], b: [f32; 4]) -> [f32; 4] {
+                    fn with_sse2(sse2: Sse2, a: [f32; 4], b: [f32; 4]) -> [f32; 4] {
                         let chosen = $sse(f32x4::simd_from(sse2, a).into(), f32x4::simd_from(sse2, b).into());
                         f32x4::simd_from(sse2, chosen).to_array()
                     }
                 );
                 match a.simd.level() {
-                    Level::Avx2(avx2) => return f32x8::simd_from(a.simd, whole(avx2, a.to_array(), b.to_array())),
+                    Level::Avx2(avx2) => return f32x8::simd_from(a.simd, with_avx2(avx2, a.to_array(), b.to_array())),
                     Level::Sse2(sse2) => {
                         let (a_low, a_high) = a.split();
                         let (b_low, b_high) = b.split();
-                        let low = f32x4::simd_from(a.simd, half(sse2, a_low.to_array(), b_low.to_array()));
-                        return low.combine(f32x4::simd_from(a.simd, half(sse2, a_high.to_array(), b_high.to_array())));
+                        let low = f32x4::simd_from(a.simd, with_sse2(sse2, a_low.to_array(), b_low.to_array()));
+                        return low.combine(f32x4::simd_from(a.simd, with_sse2(sse2, a_high.to_array(), b_high.to_array())));
                     }
                     _ => {}
                 }
@@ -69,10 +69,12 @@ mod tests {
         for path in [crate::Simd::Auto, crate::Simd::Baseline] {
             for other in black_box(values) {
                 let found = vectorized!(path, simd => {
-                    let [a, b] = [f32x8::simd_from(simd, black_box(values)), f32x8::splat(simd, other)];
+                    let a = f32x8::simd_from(simd, black_box(values));
+                    let b = f32x8::splat(simd, other);
                     [least(a, b).to_array(), most(a, b).to_array()]
                 });
-                let expected = [lesser, greater].map(|choose| values.map(|own| choose(own, other).to_bits()));
+                let expected =
+                    [lesser, greater].map(|choose| values.map(|value| choose(value, other).to_bits()));
                 assert_eq!(found.map(|lanes| lanes.map(f32::to_bits)), expected, "{path:?} against {other}");
             }
         }

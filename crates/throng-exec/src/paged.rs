@@ -1,4 +1,4 @@
-//! A vector whose copies are brought up to date by copying only what has changed.
+//! A vector that tracks writes by page, so that a copy is updated by copying only the pages that differ.
 
 use std::{
     ops::{Deref, Index, IndexMut, Range},
@@ -16,21 +16,22 @@ const PAGE_BYTES: usize = 4096;
 /// The stamp of a page that has been written since it was last copied.
 const WRITTEN: u64 = 0;
 
-/// A vector cut into pages. Two pages at one place that have the same stamp hold the same items, so
-/// [`Clone::clone_from`] skips them.
+/// A vector that is divided into pages, each with a version stamp. If two vectors have the same stamp for a
+/// page, the page holds the same items in both, so [`Clone::clone_from`] skips it.
 ///
-/// There is no `DerefMut`: every way to write has to say where.
+/// The type has no `DerefMut`, because every write must say which pages it changes.
 #[derive(Debug)]
 pub struct Paged<T> {
     items: Vec<T>,
-    /// Pages beyond these count as written, so one that is never copied has none. Being copied stamps them,
-    /// hence the lock, which no write takes.
+    /// A stamp for each page. Pages past the end of this list count as written, so a vector that is never
+    /// copied has no stamps. Copying stamps the source through a shared reference, which is why there is a
+    /// lock. Writes have `&mut self` and never take the lock.
     stamps: Mutex<Vec<u64>>,
 }
 
 impl<T> Paged<T> {
-    /// In items.
-    const PAGE: usize = 1 << (PAGE_BYTES / size_of::<T>() + 1).ilog2();
+    /// The number of items in a page, which is a power of two.
+    const PAGE_LEN: usize = 1 << (PAGE_BYTES / size_of::<T>() + 1).ilog2();
 
     #[inline(always)]
     fn stamps_mut(&mut self) -> &mut Vec<u64> {
@@ -38,68 +39,69 @@ impl<T> Paged<T> {
     }
 
     #[inline(always)]
-    fn mark(&mut self, index: usize) {
-        if let Some(stamp) = self.stamps_mut().get_mut(index / Self::PAGE) {
+    fn mark_written(&mut self, index: usize) {
+        if let Some(stamp) = self.stamps_mut().get_mut(index / Self::PAGE_LEN) {
             *stamp = WRITTEN;
         }
     }
 
-    fn mark_all(&mut self, range: Range<usize>) {
-        let pages = self.stamps_mut().iter_mut().take(range.end.div_ceil(Self::PAGE));
-        pages.skip(range.start / Self::PAGE).for_each(|stamp| *stamp = WRITTEN);
+    fn mark_range_written(&mut self, range: Range<usize>) {
+        let pages = self.stamps_mut().iter_mut().take(range.end.div_ceil(Self::PAGE_LEN));
+        pages.skip(range.start / Self::PAGE_LEN).for_each(|stamp| *stamp = WRITTEN);
     }
 
-    /// As [`make_room`].
+    /// See [`make_room`].
     #[inline]
     pub fn make_room(&mut self, additional: usize) {
         make_room(&mut self.items, additional);
     }
 
-    /// The first `count` items, or all if there are fewer.
+    /// The first `count` items, or all items if there are fewer. Their pages count as written.
     #[inline]
     pub fn front_mut(&mut self, count: usize) -> &mut [T] {
         let count = count.min(self.items.len());
-        self.mark_all(0..count);
+        self.mark_range_written(0..count);
         &mut self.items[..count]
     }
 
-    /// As a slice's.
+    /// See [`slice::get_mut`].
     #[inline]
     pub fn get_mut(&mut self, index: usize) -> Option<&mut T> {
-        self.mark(index);
+        self.mark_written(index);
         self.items.get_mut(index)
     }
 
-    /// As a slice's.
+    /// See [`slice::swap`].
     #[inline]
     pub fn swap(&mut self, a: usize, b: usize) {
-        self.mark(a);
-        self.mark(b);
+        self.mark_written(a);
+        self.mark_written(b);
         self.items.swap(a, b);
     }
 
-    /// All the items, for a caller that writes only those at `indexes`.
+    /// Returns all the items, but marks only the pages of `indexes` as written. The caller must write no
+    /// other item.
     #[inline]
     pub fn lend_for(&mut self, indexes: [usize; 2]) -> &mut [T] {
-        indexes.into_iter().for_each(|index| self.mark(index));
+        indexes.into_iter().for_each(|index| self.mark_written(index));
         &mut self.items
     }
 
-    /// As a vector's.
+    /// See [`Vec::push`].
     #[inline]
     pub fn push(&mut self, item: T) {
-        self.mark(self.items.len());
+        self.mark_written(self.items.len());
         self.items.push(item);
     }
 
-    /// As a vector's.
+    /// See [`Vec::pop`].
     #[inline]
     pub fn pop(&mut self) -> Option<T> {
-        self.mark(self.items.len().checked_sub(1)?);
+        self.mark_written(self.items.len().checked_sub(1)?);
         self.items.pop()
     }
 
-    /// As a vector's.
+    /// See [`Vec::clear`].
     pub fn clear(&mut self) {
         self.stamps_mut().clear();
         self.items.clear();
@@ -107,21 +109,21 @@ impl<T> Paged<T> {
 }
 
 impl<T: Clone> Paged<T> {
-    /// As a vector's.
+    /// See [`Vec::resize`].
     #[inline]
     pub fn resize(&mut self, len: usize, filler: T) {
         if len != self.items.len() {
-            self.mark_all(len.min(self.items.len())..len.max(self.items.len()));
+            self.mark_range_written(len.min(self.items.len())..len.max(self.items.len()));
             self.items.resize(len, filler);
         }
     }
 
-    /// Its stamps, one for every page and none of them [`WRITTEN`].
-    fn stamped(&self) -> MutexGuard<'_, Vec<u64>> {
+    /// Gives each written page a new stamp, and returns the stamps of all the pages.
+    fn renew_stamps(&self) -> MutexGuard<'_, Vec<u64>> {
         static NEXT: AtomicU64 = AtomicU64::new(WRITTEN + 1);
         let mut stamps = self.stamps.lock().unwrap_or_else(PoisonError::into_inner);
         let fresh = NEXT.fetch_add(1, Relaxed);
-        stamps.resize(self.items.len().div_ceil(Self::PAGE), WRITTEN);
+        stamps.resize(self.items.len().div_ceil(Self::PAGE_LEN), WRITTEN);
         stamps.iter_mut().filter(|stamp| **stamp == WRITTEN).for_each(|stamp| *stamp = fresh);
         stamps
     }
@@ -129,24 +131,24 @@ impl<T: Clone> Paged<T> {
 
 impl<T: Clone> Clone for Paged<T> {
     fn clone(&self) -> Self {
-        Self { items: self.items.clone(), stamps: Mutex::new(self.stamped().clone()) }
+        Self { items: self.items.clone(), stamps: Mutex::new(self.renew_stamps().clone()) }
     }
 
     fn clone_from(&mut self, source: &Self) {
-        let wanted = source.stamped();
-        let held = self.stamps.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let source_stamps = source.renew_stamps();
+        let own_stamps = self.stamps.get_mut().unwrap_or_else(PoisonError::into_inner);
         let shared = self.items.len().min(source.items.len());
         self.items.truncate(shared);
         for (page, (to, from)) in
-            self.items.chunks_mut(Self::PAGE).zip(source.items.chunks(Self::PAGE)).enumerate()
+            self.items.chunks_mut(Self::PAGE_LEN).zip(source.items.chunks(Self::PAGE_LEN)).enumerate()
         {
-            if held.get(page) != Some(&wanted[page]) {
+            if own_stamps.get(page) != Some(&source_stamps[page]) {
                 to.clone_from_slice(&from[..to.len()]);
             }
         }
         make_room(&mut self.items, source.items.len() - shared);
         self.items.extend_from_slice(&source.items[shared..]);
-        held.clone_from(&wanted);
+        own_stamps.clone_from(&source_stamps);
     }
 }
 
@@ -183,14 +185,14 @@ impl<T, I: SliceIndex<[T]>> Index<I> for Paged<T> {
 impl<T> IndexMut<usize> for Paged<T> {
     #[inline(always)]
     fn index_mut(&mut self, index: usize) -> &mut T {
-        self.mark(index);
+        self.mark_written(index);
         &mut self.items[index]
     }
 }
 
-/// Implements `Clone` so that `clone_from` goes field by field and keeps each one's memory, which the derived
-/// one does not. Every field has to be named. Those after `keep` belong to the copy: they start from their
-/// defaults, and are never overwritten.
+/// Implements `Clone` with a `clone_from` that works field by field and so reuses each field's memory, unlike
+/// the derived one. Every field must be listed. The fields after `keep` are not copied: `clone` sets them to
+/// their defaults, and `clone_from` leaves them alone.
 #[macro_export]
 macro_rules! clone_by_field {
     ([$($parameters:tt)*] $type:ty { $($field:ident),* $(; keep $($kept:ident),*)? }) => {
@@ -214,7 +216,7 @@ mod tests {
 
     thread_local!(static COPIES: Cell<usize> = const { Cell::new(0) });
 
-    /// Four fill a page.
+    /// An item that counts its clones. Four of them fill a page.
     #[derive(Debug, PartialEq)]
     struct Counted([u64; 128]);
 
@@ -238,7 +240,7 @@ mod tests {
         assert_eq!((COPIES.get(), &*live), (3 * 4, &*saved));
     }
 
-    /// Any of several is written, and copied to any other.
+    /// Three vectors are written and copied to each other at random.
     #[test]
     fn copies_match_plain_vectors() {
         let (mut paged, mut plain): ([Paged<Counted>; 3], [Vec<Counted>; 3]) = Default::default();
@@ -252,7 +254,8 @@ mod tests {
             let item: Counted = Counted([turn; _]);
             let len = plain[one].len();
             let other = (one + 1 + random(2)) % 3;
-            let [a, b] = [random(len.max(1)), random(len.max(1))];
+            let a = random(len.max(1));
+            let b = random(len.max(1));
             match random(9) {
                 0 => (paged[one].push(item.clone()), plain[one].push(item)).0,
                 1 => assert_eq!(paged[one].pop(), plain[one].pop()),

@@ -25,7 +25,7 @@ macro_rules! plot {
     };
 }
 
-/// Ends a frame of the series of that name, or else of the program's own.
+/// Ends a frame of the named series, or without a name the program's main frame.
 #[cfg(feature = "tracy")]
 #[macro_export]
 macro_rules! frame_mark {
@@ -41,21 +41,21 @@ macro_rules! frame_mark {
     };
 }
 
-/// Would open a zone.
+/// Does nothing, as the `tracy` feature is off.
 #[cfg(not(feature = "tracy"))]
 #[macro_export]
 macro_rules! zone {
     ($name:expr) => {};
 }
 
-/// Would add to a plot.
+/// Does nothing, as the `tracy` feature is off.
 #[cfg(not(feature = "tracy"))]
 #[macro_export]
 macro_rules! plot {
     ($name:literal, $count:expr) => {};
 }
 
-/// Would end a frame.
+/// Does nothing, as the `tracy` feature is off.
 #[cfg(not(feature = "tracy"))]
 #[macro_export]
 macro_rules! frame_mark {

@@ -1,7 +1,7 @@
 //! Run-time choice of instruction set.
 //!
-//! Every kernel is written for [`LANES`] lanes, whatever the registers hold, so that neither results
-//! nor their order depend on the level.
+//! Every kernel is written for [`LANES`] lanes, whatever the width of the registers, so that neither the
+//! results nor their order depend on the instruction set.
 
 use fearless_simd::{Level, mask32x8, prelude::*, u32x8};
 
@@ -20,7 +20,8 @@ pub enum Simd {
 }
 
 impl Simd {
-    /// The path that this choice takes here: `avx2`, `sse2`, `neon`, `simd128` or `scalar`.
+    /// The instruction set that this choice selects on this processor: `avx2`, `sse2`, `neon`, `simd128` or
+    /// `scalar`.
     pub fn name(self) -> &'static str {
         if wide_token(self).is_some() { "avx2" } else { BASELINE_NAME }
     }
@@ -32,7 +33,7 @@ macro_rules! baseline {
         type BaselineToken = $token;
         #[cfg($condition)]
         const BASELINE_NAME: &str = $name;
-        /// Proof of the instructions that the compilation target always has.
+        /// The token for the instruction set that the compilation target always has.
         #[cfg($condition)]
         #[inline]
         pub fn baseline_token() -> BaselineToken {
@@ -60,17 +61,18 @@ baseline!(
     |_: Level| Some(fearless_simd::Fallback::new())
 );
 
-/// As a constant, it keeps other targets from compiling each kernel twice.
+/// Whether the target has a path wider than its baseline. It is a constant so that other targets compile each
+/// kernel only once.
 pub const HAS_WIDE_PATH: bool = cfg!(target_feature = "sse2");
 
-/// Proof of AVX2, if `simd` allows it and the processor has it.
+/// The AVX2 token, if `simd` allows AVX2 and the processor has it.
 #[cfg(target_feature = "sse2")]
 #[inline]
 pub fn wide_token(simd: Simd) -> Option<fearless_simd::Avx2> {
     Level::new().as_avx2().filter(|_| simd == Simd::Auto)
 }
 
-/// This target has nothing wider than its baseline.
+/// Returns `None`, as this target has nothing wider than its baseline.
 #[cfg(not(target_feature = "sse2"))]
 #[inline]
 pub fn wide_token(_: Simd) -> Option<BaselineToken> {
@@ -79,12 +81,13 @@ pub fn wide_token(_: Simd) -> Option<BaselineToken> {
 
 /// A closure that `vectorized!` has made.
 pub trait Kernel<R>: FnOnce() -> R + Sized {
-    /// Runs it with the instructions of `token`.
+    /// Runs the closure with the instruction set of `token` enabled.
     fn run_with<S: fearless_simd::Simd>(self, token: S) -> R;
 }
 
 impl<R, F: FnOnce() -> R> Kernel<R> for F {
-    // Otherwise rustc copies a kernel into every codegen unit that can reach it, and optimises each copy.
+    // If this could be inlined, rustc would copy a kernel into every codegen unit that can reach it, and
+    // optimise each copy.
     #[inline(never)]
     fn run_with<S: fearless_simd::Simd>(self, token: S) -> R {
         token.vectorize(self)
@@ -115,17 +118,18 @@ macro_rules! vectorized {
     };
 }
 
-/// `0, 1, ..., 7`.
+/// The vector `[0, 1, ..., 7]`.
 #[inline(always)]
 pub fn lane_numbers<S: fearless_simd::Simd>(simd: S) -> u32x8<S> {
     u32x8::simd_from(simd, [0, 1, 2, 3, 4, 5, 6, 7])
 }
 
-/// Writes the lanes of `values` that are in `keep` to the front of `out`, and scraps after them.
+/// A compress store: writes the lanes of `values` that are set in `keep` to the front of `out`. The rest of
+/// the first [`LANES`] items of `out` may be overwritten with unspecified values.
 #[inline(always)]
 pub fn store_kept<S: fearless_simd::Simd>(values: u32x8<S>, keep: mask32x8<S>, out: &mut [u32]) {
     let out = &mut out[..LANES];
-    // SSE2 cannot shuffle by a variable; plain stores are four times faster than its emulation.
+    // SSE2 has no variable shuffle, and scalar stores are four times faster than emulating one.
     #[cfg(target_feature = "sse2")]
     if matches!(values.simd.level(), Level::Sse2(_)) {
         let kept = keep.to_bitmask();
@@ -139,7 +143,7 @@ pub fn store_kept<S: fearless_simd::Simd>(values: u32x8<S>, keep: mask32x8<S>, o
     values.compress(keep).store_slice(out);
 }
 
-/// The numbers of the lanes that have a bit in `bits`, and scraps after them.
+/// The positions of the set bits of `bits`, in rising order. The remaining lanes are unspecified.
 #[inline(always)]
 pub fn set_lanes<S: fearless_simd::Simd>(simd: S, bits: u8) -> u32x8<S> {
     #[repr(align(32))]
@@ -158,13 +162,14 @@ pub fn set_lanes<S: fearless_simd::Simd>(simd: S, bits: u8) -> u32x8<S> {
     u32x8::load_array_ref(simd, &TABLE.0[usize::from(bits)])
 }
 
-/// The number of lanes in `mask`.
+/// The number of lanes that are set in `mask`.
 #[inline(always)]
 pub fn count_lanes<S: fearless_simd::Simd>(mask: mask32x8<S>) -> usize {
     mask.to_bitmask().count_ones() as usize
 }
 
-/// The smaller value. `f32::min` may return either of two zeros; this returns `b` on every platform.
+/// The smaller value, or `b` on a tie. Unlike `f32::min`, which may return either of two zeros, this gives
+/// the same bits on every platform.
 #[inline(always)]
 pub fn lesser<T: PartialOrd>(a: T, b: T) -> T {
     if a < b { a } else { b }
@@ -176,7 +181,8 @@ pub fn greater<T: PartialOrd>(a: T, b: T) -> T {
     if a > b { a } else { b }
 }
 
-/// Starts fetching an item into the cache, where the processor has a safe way to ask for that.
+/// Prefetches `items[index]` into the cache, on targets that have a safe way to do so. The index may be out
+/// of range.
 #[inline(always)]
 pub fn prefetch<T>(items: &[T], index: usize) {
     let item = items.as_ptr().wrapping_add(index);

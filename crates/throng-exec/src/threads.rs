@@ -16,7 +16,9 @@ pub struct Threads(pub(crate) Pool);
 
 #[derive(Clone, Debug)]
 pub(crate) enum Pool {
+    /// The calling thread alone.
     None,
+    /// The rayon pool that the caller runs in, or else the global pool.
     #[cfg(feature = "parallel")]
     Ambient,
     #[cfg(feature = "parallel")]
@@ -58,7 +60,7 @@ impl Threads {
         }
     }
 
-    /// The host's own `rayon::ThreadPool`.
+    /// Uses your own `rayon::ThreadPool`.
     #[cfg(feature = "parallel")]
     pub fn from_pool(pool: impl Into<Arc<ThreadPool>>) -> Self {
         Self(Pool::Given(pool.into()))

@@ -1,10 +1,10 @@
-//! From records to lanes, and back.
+//! Transposing between records (an array of structures) and SIMD registers (a structure of arrays).
 
 use fearless_simd::{Simd, f32x4, f32x8, prelude::*};
 
 use crate::LANES;
 
-/// Turns four floats of each of eight records into four registers, a record to a lane.
+/// Loads floats `first..first + 4` of eight records into four registers, with each record in one lane.
 #[inline(always)]
 pub fn transpose<S: Simd>(simd: S, records: [&[f32]; LANES], first: usize) -> [f32x8<S>; 4] {
     let mut rows = [f32x8::splat(simd, 0.0); 4];
@@ -15,7 +15,7 @@ pub fn transpose<S: Simd>(simd: S, records: [&[f32]; LANES], first: usize) -> [f
     transpose_halves(rows)
 }
 
-/// Turns four registers into eight records of four floats, a record from each lane.
+/// The inverse of [`transpose`]: each lane of four registers becomes a record of four floats.
 #[inline(always)]
 pub fn untranspose<S: Simd>(registers: [f32x8<S>; 4]) -> [[f32; 4]; LANES] {
     let rows = transpose_halves(registers);
@@ -37,7 +37,7 @@ fn transpose_halves<S: Simd>(rows: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
     [first, second, third, fourth]
 }
 
-/// Interleaves the low halves of `a` and `b`, and beside that their high halves.
+/// Interleaves `a` and `b` within each 128-bit half, as x86's `unpcklps` and `unpckhps` do.
 #[inline(always)]
 fn zip_halves<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> (f32x8<S>, f32x8<S>) {
     // AVX2 does both halves at once, which the compiler does not see from the portable form.

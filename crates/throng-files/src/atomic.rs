@@ -1,7 +1,7 @@
-//! Replacing files in one go.
+//! Replacing files atomically.
 //!
-//! A draft has no name while it is written, so the system removes it however the process ends. It gets one
-//! only for the moment before it is renamed over its target.
+//! New content is written to a [`Draft`], which is an unnamed temporary file, so the system removes it
+//! however the process ends. A draft gets a name only just before it is renamed over its target.
 
 use std::{
     fs::{self, File, Metadata},
@@ -14,10 +14,11 @@ use tempfile::{Builder, TempPath};
 
 use crate::{cannot, text::check_size};
 
-/// As many as Linux follows.
+/// The most symbolic links that are followed, as on Linux.
 const MAX_LINKS: usize = 40;
 
-/// Replaces one file, as [`commit`] does. It refuses what would be too long to [read](crate::text::read) again.
+/// Replaces one file, as [`commit`] does. It refuses content that would be too long to
+/// [read](crate::text::read) back.
 pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     check_size(bytes.len() as u64).map_err(cannot("write", path))?;
     let mut draft = Draft::new(path)?;
@@ -25,17 +26,18 @@ pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     commit(vec![draft])
 }
 
-/// Puts each draft in the place of its file. Whatever goes wrong, even the power, each file holds all of its
-/// old bytes or all of the new, and none is replaced until all are on disk. Symbolic links and permissions stay.
+/// Replaces each draft's target with the draft. After any failure, even a power cut, each file holds either
+/// all of its old bytes or all of its new ones. No file is replaced until every draft is on disk. Symbolic
+/// links and permissions are preserved.
 pub fn commit(drafts: Vec<Draft>) -> io::Result<()> {
     let files = || drafts.iter().filter_map(|draft| Some((draft, draft.target.as_deref()?)));
     for (draft, _) in files() {
         draft.file.sync_all().map_err(cannot("write", &draft.path))?;
     }
     let names =
-        files().map(|(draft, target)| name(&draft.file, target).map_err(cannot("write", &draft.path)));
+        files().map(|(draft, target)| give_name(&draft.file, target).map_err(cannot("write", &draft.path)));
     for (mut name, (draft, target)) in names.collect::<io::Result<Vec<_>>>()?.into_iter().zip(files()) {
-        // On Windows, tempfile's `persist` fails if a reader has the target open, and this does not.
+        // On Windows, tempfile's `persist` fails if a reader has the target open, but `fs::rename` succeeds.
         fs::rename(&name, target).map_err(cannot("write", &draft.path))?;
         name.disable_cleanup(true);
     }
@@ -50,8 +52,10 @@ pub fn is_stream(path: &Path) -> bool {
         folder.is_some_and(|folder| folder.starts_with("/proc") || folder == Path::new("/dev/fd"))
     };
     match path.metadata() {
-        Ok(found) if found.is_file() => standard_stream(&found).is_some() || links(path).any(is_descriptor),
-        Ok(found) => !found.is_dir(),
+        Ok(metadata) if metadata.is_file() => {
+            standard_stream(&metadata).is_some() || link_chain(path).any(is_descriptor)
+        }
+        Ok(metadata) => !metadata.is_dir(),
         // Windows has no metadata for `NUL`, `CON` or a named pipe.
         Err(_) => {
             cfg!(windows)
@@ -60,11 +64,12 @@ pub fn is_stream(path: &Path) -> bool {
     }
 }
 
-/// The new content of a file. Unless it is given to [`commit`], it changes nothing. Its errors name the file.
+/// The new content of a file. The file does not change until the draft is passed to [`commit`]. A draft's
+/// errors name the file.
 #[derive(Debug)]
 pub struct Draft {
     file: File,
-    /// As the caller spelled it.
+    /// The path as the caller gave it, for error messages.
     path: PathBuf,
     target: Option<PathBuf>,
 }
@@ -81,7 +86,7 @@ impl Draft {
         Ok(Self { file, path: path.into(), target })
     }
 
-    /// The canonical path of the file that it will replace or become. A stream has none.
+    /// The canonical path of the file that the draft will replace or create, or `None` for a stream.
     pub fn target(&self) -> Option<&Path> {
         self.target.as_deref()
     }
@@ -98,20 +103,20 @@ impl Write for Draft {
 }
 
 fn open_stream(path: &Path) -> io::Result<File> {
-    let standard = path.metadata().ok().and_then(|found| standard_stream(&found));
+    let standard = path.metadata().ok().and_then(|metadata| standard_stream(&metadata));
     standard.map_or_else(|| File::options().append(true).open(path), Ok)
 }
 
-/// Standard output or error, if it is that file. Opened anew, the file would have a second position, and
-/// what is printed would overwrite what is written.
+/// Returns a duplicate of standard output or standard error, if either refers to `file`. Opening the file
+/// again would give it a second write position, and printed text would overwrite the draft's.
 #[cfg(unix)]
 fn standard_stream(file: &Metadata) -> Option<File> {
     use std::os::{fd::AsFd, unix::fs::MetadataExt};
 
     let streams = [io::stdout().as_fd().try_clone_to_owned(), io::stderr().as_fd().try_clone_to_owned()];
-    let is_it =
+    let is_same_file =
         |stream: &File| stream.metadata().is_ok_and(|own| (own.dev(), own.ino()) == (file.dev(), file.ino()));
-    streams.into_iter().flatten().map(File::from).find(is_it)
+    streams.into_iter().flatten().map(File::from).find(is_same_file)
 }
 
 #[cfg(not(unix))]
@@ -119,15 +124,16 @@ fn standard_stream(_: &Metadata) -> Option<File> {
     None
 }
 
-/// A nameless file in the folder of the file that `path` leads to, and that file's canonical path.
+/// Creates an unnamed file in the folder of the file that `path` resolves to. Returns it with that target's
+/// canonical path.
 fn open_beside(path: &Path) -> io::Result<(File, PathBuf)> {
-    // A rename would not ask whether the old file may be written.
+    // A rename ignores the old file's permissions, so check here that the file may be written.
     let old = match File::options().append(true).open(path) {
         Ok(file) => Some(file.metadata()?),
         Err(error) if error.kind() == io::ErrorKind::NotFound => None,
         Err(error) => return Err(error),
     };
-    let end = links(path).last().ok_or_else(|| io::Error::other("the name is empty"))?;
+    let end = link_chain(path).last().ok_or_else(|| io::Error::other("the name is empty"))?;
     let (folder, name) = (end.parent().zip(end.file_name()))
         .filter(|_| !end.to_string_lossy().ends_with(path::is_separator))
         .ok_or_else(|| io::Error::other("it names a folder"))?;
@@ -136,27 +142,30 @@ fn open_beside(path: &Path) -> io::Result<(File, PathBuf)> {
         io::Error::new(error.kind(), format!("its folder takes no new file: {}", error.kind()))
     })?;
     if let Some(old) = old {
-        inherit(&file, &old)?;
+        copy_permissions(&file, &old)?;
     }
     Ok((file, folder.join(name)))
 }
 
-/// `path`, and where each link from it leads. Unlike `canonicalize`, it takes a link to a file that is yet to be made.
-fn links(path: &Path) -> impl Iterator<Item = PathBuf> {
+/// Yields `path`, and then each path in its chain of symbolic links. Unlike `canonicalize`, this accepts a
+/// link to a file that does not exist yet.
+fn link_chain(path: &Path) -> impl Iterator<Item = PathBuf> {
     let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
     iter::successors(path::absolute(path).ok(), follow).take(MAX_LINKS + 1)
 }
 
-fn inherit(file: &File, old: &Metadata) -> io::Result<()> {
+/// Gives `file` the permissions of the `old` file and, where that is allowed, its owner and group.
+fn copy_permissions(file: &File, old: &Metadata) -> io::Result<()> {
     #[cfg(unix)]
     {
         use std::os::unix::fs::{MetadataExt, fchown};
 
-        // Only root may give a file away, and only a member may choose a group. Others keep it as their own.
+        // Only root may change the owner, and only a member of a group may choose that group. If both fail,
+        // the file stays the current user's.
         let _ =
             fchown(file, Some(old.uid()), Some(old.gid())).or_else(|_| fchown(file, None, Some(old.gid())));
     }
-    // A file system without permissions, such as FAT, may refuse to set even those that a file has.
+    // A file system without permissions, such as FAT, may refuse to set them even to their current value.
     if file.metadata()?.permissions() == old.permissions() {
         Ok(())
     } else {
@@ -165,7 +174,7 @@ fn inherit(file: &File, old: &Metadata) -> io::Result<()> {
 }
 
 /// Gives a finished draft a temporary name beside its target.
-fn name(draft: &File, target: &Path) -> io::Result<TempPath> {
+fn give_name(draft: &File, target: &Path) -> io::Result<TempPath> {
     let folder = target.parent().unwrap_or(target);
     #[cfg(target_os = "linux")]
     {
@@ -182,12 +191,13 @@ fn name(draft: &File, target: &Path) -> io::Result<TempPath> {
     named_copy(draft, folder, target)
 }
 
-/// Only Linux can name a nameless file, and not on every file system.
+/// Copies a draft to a named temporary file. This is the fallback for linking an unnamed file, which only
+/// Linux can do, and not on every file system.
 fn named_copy(mut draft: &File, folder: &Path, target: &Path) -> io::Result<TempPath> {
-    // `File::create_new` gives the usual permissions, where a temporary file's are its owner's alone.
+    // `File::create_new` gives the usual permissions, whereas a temporary file would be private to its owner.
     let mut copy = Builder::new().make_in(folder, |name| File::create_new(name))?;
     if let Ok(old) = target.metadata() {
-        inherit(copy.as_file(), &old)?;
+        copy_permissions(copy.as_file(), &old)?;
     }
     draft.rewind()?;
     io::copy(&mut draft, copy.as_file_mut())?;

@@ -8,10 +8,10 @@ pub mod text;
 
 use std::{io, path::Path};
 
-/// The longest file that is read.
+/// The size of the largest file that is read, in bytes.
 pub const MAX_BYTES: usize = 1 << 30;
 
-/// For `map_err`: says what could not be done to which file.
+/// Returns a function for `map_err` that prefixes an error with "cannot `verb` `path`".
 fn cannot(verb: &str, path: &Path) -> impl FnOnce(io::Error) -> io::Error {
     move |cause| io::Error::new(cause.kind(), format!("cannot {verb} {}: {cause}", path.display()))
 }

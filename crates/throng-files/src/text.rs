@@ -1,4 +1,4 @@
-//! Reading a text file as editors and spreadsheets save it.
+//! Reading text files in the encodings that editors and spreadsheets save.
 
 use std::{
     fs::File,
@@ -11,8 +11,8 @@ use crate::{MAX_BYTES, cannot};
 /// Limits are checked after each read of this many bytes.
 const CHUNK: u64 = 1 << 20;
 
-/// The file's text, from UTF-8, or from UTF-16 with a byte-order mark. Reading stops as soon as it shows to be
-/// too long, or no text.
+/// Reads a file in UTF-8, or in UTF-16 with a byte-order mark. Reading stops with an error as soon as the
+/// file proves to be too long or not to be text.
 pub fn read(path: &Path, max_lines: usize) -> io::Result<String> {
     let read_file = || -> io::Result<String> {
         let file = File::open(path)?;
@@ -22,14 +22,15 @@ pub fn read(path: &Path, max_lines: usize) -> io::Result<String> {
     read_file().map_err(cannot("read", path))
 }
 
-/// The text of bytes that have been read already.
+/// Decodes bytes that are already in memory, as [`read`] would.
 pub fn decode(bytes: Vec<u8>) -> io::Result<String> {
     read_within_limits(&bytes[..], usize::MAX)
 }
 
-/// A pipe has no length to ask for, and may never end.
+/// Reads in chunks and checks the limits after each, because a pipe has no known length and may never end.
 fn read_within_limits(mut source: impl Read, max_lines: usize) -> io::Result<String> {
-    // It follows a byte-order mark, and replaces bytes of an older encoding, which only names and comments can hold.
+    // The decoder obeys a byte-order mark. It replaces the bytes of legacy encodings that are not valid
+    // UTF-8, which can occur only in names and comments.
     let mut decoder = encoding_rs::UTF_8.new_decoder();
     let mut text = String::new();
     let mut size = 0;
@@ -39,16 +40,16 @@ fn read_within_limits(mut source: impl Read, max_lines: usize) -> io::Result<Str
         let is_last = (source.by_ref().take(CHUNK).read_to_end(&mut bytes)? as u64) < CHUNK;
         size += bytes.len() as u64;
         check_size(size)?;
-        let room = decoder.max_utf8_buffer_length(bytes.len()).expect("a chunk is far from overflowing");
-        let mut part = String::with_capacity(room);
+        let capacity = decoder.max_utf8_buffer_length(bytes.len()).expect("a chunk is far from overflowing");
+        let mut part = String::with_capacity(capacity);
         let _ = decoder.decode_to_string(&bytes, &mut part, is_last);
         if part.contains('\0') {
-            return Err(refusal("it is not text in UTF-8, or in UTF-16 with a byte-order mark".into()));
+            return Err(invalid_data("it is not text in UTF-8, or in UTF-16 with a byte-order mark".into()));
         }
         for (count, end) in line_ends.iter_mut().zip([b'\n', b'\r']) {
             *count += part.bytes().filter(|&byte| byte == end).count();
             if *count > max_lines {
-                return Err(refusal(format!("it has more than the limit of {max_lines} lines")));
+                return Err(invalid_data(format!("it has more than the limit of {max_lines} lines")));
             }
         }
         text.push_str(&part);
@@ -60,13 +61,13 @@ fn read_within_limits(mut source: impl Read, max_lines: usize) -> io::Result<Str
 
 pub(crate) fn check_size(bytes: u64) -> io::Result<()> {
     if bytes > MAX_BYTES as u64 {
-        Err(refusal("it is larger than the limit of 1 GiB".into()))
+        Err(invalid_data("it is larger than the limit of 1 GiB".into()))
     } else {
         Ok(())
     }
 }
 
-fn refusal(reason: String) -> io::Error {
+fn invalid_data(reason: String) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, reason)
 }
 
@@ -78,7 +79,7 @@ mod tests {
         text.encode_utf16().flat_map(order).collect()
     }
 
-    /// The text is long enough that a chunk ends within a letter.
+    /// The text is long enough that a chunk ends in the middle of a character.
     #[test]
     fn every_encoding_gives_the_same_text() {
         let plain = format!("time (µs)\r\n1,5\r\n# {}", "🦀".repeat(300_000));

@@ -1,4 +1,5 @@
-//! The pair finder without the engine: 100,000 birds each turn towards those that they can see.
+//! The broad phase without the engine: each of 100,000 birds steers towards the headings of the birds that it
+//! can see.
 
 use std::time::Instant;
 

@@ -1,4 +1,4 @@
-//! The axis-aligned box.
+//! The axis-aligned bounding box.
 
 use std::array;
 
@@ -19,8 +19,8 @@ pub struct Aabb<const N: usize> {
 }
 
 impl<const N: usize> Aabb<N> {
-    /// Overlaps no valid box, and adds nothing to a union.
-    pub(crate) const NOTHING: Self = Self { min: [f32::INFINITY; N], max: [f32::NEG_INFINITY; N] };
+    /// An inverted box, which overlaps no valid box and adds nothing to a union.
+    pub(crate) const EMPTY: Self = Self { min: [f32::INFINITY; N], max: [f32::NEG_INFINITY; N] };
 
     /// The box that reaches `half_extents` from `center` on each side.
     #[inline]
@@ -33,7 +33,7 @@ impl<const N: usize> Aabb<N> {
         }
     }
 
-    /// Whether the two share a point. Touching counts.
+    /// Whether the two boxes share a point. Boxes that only touch count as overlapping.
     #[inline]
     pub fn overlaps(&self, other: &Self) -> bool {
         (0..N).fold(true, |all, axis| {
@@ -44,7 +44,7 @@ impl<const N: usize> Aabb<N> {
     /// Checks that the box is valid.
     ///
     /// # Errors
-    /// What is wrong on its first bad axis.
+    /// The fault on the first axis that has one.
     pub fn validate(&self) -> Result<(), BoxFault> {
         for axis in 0..N {
             if !(self.min[axis].is_finite() && self.max[axis].is_finite()) {
@@ -66,13 +66,14 @@ impl<const N: usize> Aabb<N> {
     }
 
     #[inline]
-    pub(crate) fn middle(&self) -> [f32; N] {
+    pub(crate) fn center(&self) -> [f32; N] {
         array::from_fn(|axis| 0.5 * self.min[axis] + 0.5 * self.max[axis])
     }
 
-    /// Each box's lowest corner, then its highest.
+    /// Views boxes as floats: each box's lowest corner, and then its highest.
     ///
-    /// Read field by field, boxes reach the lanes a float at a time; this makes a search a sixth faster.
+    /// If boxes are read field by field, the compiler loads SIMD lanes one float at a time. This view makes a
+    /// search a sixth faster.
     #[inline(always)]
     #[expect(unsafe_code, reason = "no safe cast joins two arrays of generic length")]
     pub(crate) fn coordinates(boxes: &[Self]) -> &[f32] {

@@ -1,4 +1,4 @@
-//! Every box against every other: the oracle that faster methods are held to.
+//! Brute force, which tests every box against every other. The faster methods are tested against it.
 
 use crate::{Aabb, Pair, error::OverLimit};
 

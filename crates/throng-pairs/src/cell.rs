@@ -1,4 +1,4 @@
-//! What an index shows of itself.
+//! The cells of an index, for debug drawing.
 
 use crate::Aabb;
 
@@ -6,14 +6,14 @@ use crate::Aabb;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Cell<const N: usize> {
-    /// A valid box.
+    /// The cell's bounds, which are a valid box.
     pub bounds: Aabb<N>,
-    /// How many levels lie above it: 0 for the root of a tree, or the coarsest grid.
+    /// How many levels lie above the cell: 0 for the root of a tree, or for the coarsest grid.
     pub depth: u32,
 }
 
 impl<const N: usize> Cell<N> {
-    /// For a [`SpatialIndex`](crate::SpatialIndex) to list.
+    /// Makes a cell, for a [`SpatialIndex`](crate::SpatialIndex) to list.
     pub fn new(bounds: Aabb<N>, depth: u32) -> Self {
         Self { bounds, depth }
     }

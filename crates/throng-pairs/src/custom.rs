@@ -1,4 +1,5 @@
-//! A user's own index, and the checks that keep its results those of every other.
+//! Searching with a user's own index, and the checks that make its results equal those of the built-in
+//! methods.
 
 use std::{fmt, ops::ControlFlow};
 
@@ -8,7 +9,8 @@ use crate::{Aabb, Cell, Error, Pair};
 
 /// An index of your own: boxes in, pairs out.
 ///
-/// It need only miss no pair. Those that it names are tested exactly, put in order and rid of repeats.
+/// The index must report every overlapping pair, and may report more. The finder tests each candidate
+/// exactly, sorts the pairs and removes duplicates.
 ///
 /// ```
 /// use std::ops::ControlFlow;
@@ -40,18 +42,20 @@ use crate::{Aabb, Cell, Error, Pair};
 /// # Ok::<(), throng_pairs::Error>(())
 /// ```
 pub trait SpatialIndex<const N: usize>: Send + Sync {
-    /// Adds to `pairs` every two of `boxes` that overlap or touch. The boxes are valid, and may have changed
-    /// in any way since the last call. Break when [`Candidates::add`] does, or to fail the search with
+    /// Adds to `pairs` every pair of `boxes` that overlap or touch. The boxes are valid, and may have changed
+    /// in any way since the last call.
+    ///
+    /// Return `Break` when [`Candidates::add`] does. Returning it at any other time fails the search with
     /// [`Error::IndexGaveUp`].
     fn find(&mut self, boxes: &[Aabb<N>], pairs: &mut Candidates<'_, N>) -> ControlFlow<()>;
 
-    /// Lists the cells or nodes of the last search, for drawing. Unless you write this, there are none.
+    /// Lists the cells or nodes of the last search, for drawing. The default lists none.
     fn for_each_cell(&self, visit: &mut dyn FnMut(Cell<N>)) {
         let _ = visit;
     }
 }
 
-/// Takes the pairs that a [`SpatialIndex`] finds.
+/// Collects the candidate pairs that a [`SpatialIndex`] finds.
 pub struct Candidates<'a, const N: usize> {
     boxes: &'a [Aabb<N>],
     second_set: Option<usize>,
@@ -61,9 +65,10 @@ pub struct Candidates<'a, const N: usize> {
 }
 
 impl<const N: usize> Candidates<'_, N> {
-    /// Names two boxes that may overlap, by their places in the slice, in either order.
+    /// Reports two boxes that may overlap, by their indexes in the slice, in either order.
     ///
-    /// It breaks once the search has failed, at the pair limit or because there is no such box.
+    /// Returns `Break` once the search has failed, because the pair limit was passed or an index was out of
+    /// range.
     pub fn add(&mut self, a: u32, b: u32) -> ControlFlow<()> {
         let low = a.min(b) as usize;
         let high = a.max(b) as usize;
@@ -72,21 +77,22 @@ impl<const N: usize> Candidates<'_, N> {
             self.error = Some(Error::UnknownBox { index: high as u32, count: self.boxes.len() });
         } else if is_wanted && self.error.is_none() && self.boxes[low].overlaps(&self.boxes[high]) {
             self.pairs.push([low as u32, (high - self.second_set.unwrap_or(0)) as u32]);
-            // Repeats must not count against the limit, nor be sorted out at each call.
+            // Duplicates must not count against the limit. The margin of a half keeps them from being removed
+            // on every call.
             if self.pairs.len() > self.limit.saturating_add(self.limit / 2) {
-                self.drop_repeats();
+                self.remove_duplicates();
             }
         }
         if self.error.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
-    /// In a search between two sets, the place where the second begins. Pairs within a set are then dropped,
-    /// so an index may save itself finding them.
+    /// In a search between two sets, the index in the slice at which the second set begins. Pairs within
+    /// either set are then dropped, so an index need not look for them.
     pub fn second_set(&self) -> Option<usize> {
         self.second_set
     }
 
-    fn drop_repeats(&mut self) {
+    fn remove_duplicates(&mut self) {
         self.pairs.sort_unstable_by_key(|&[a, b]| u64::from(a) << 32 | u64::from(b));
         self.pairs.dedup();
         if self.pairs.len() > self.limit {
@@ -101,6 +107,7 @@ impl<const N: usize> fmt::Debug for Candidates<'_, N> {
     }
 }
 
+/// A user's index, with a buffer that joins two sets into the one slice that the index takes.
 pub(crate) struct Custom<const N: usize> {
     index: Box<dyn SpatialIndex<N>>,
     both_sets: List<Aabb<N>>,
@@ -138,7 +145,7 @@ impl<const N: usize> Custom<N> {
         if self.index.find(boxes, &mut found).is_break() {
             found.error.get_or_insert(Error::IndexGaveUp);
         }
-        found.drop_repeats();
+        found.remove_duplicates();
         found.error.map_or(Ok(()), Err)
     }
 }

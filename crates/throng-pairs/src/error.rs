@@ -1,4 +1,4 @@
-//! What can go wrong.
+//! The errors of the finder and the tree.
 
 use std::fmt;
 
@@ -13,9 +13,9 @@ pub enum Error {
     InvalidBox {
         /// The first bad box's index in its slice, or the id given to the tree.
         index: usize,
-        /// Whether that is the second slice of a search between two.
+        /// Whether the box is in the second slice of a search between two sets.
         in_second_set: bool,
-        /// What is wrong with it.
+        /// What is wrong with the box.
         fault: BoxFault,
     },
     /// A box to query the tree with is not valid.
@@ -37,20 +37,20 @@ pub enum Error {
     OutOfRange {
         /// The parameter.
         what: &'static str,
-        /// Its value.
+        /// The value that was given.
         value: f32,
         /// The range, in words.
         expected: &'static str,
     },
-    /// A [`SpatialIndex`](crate::SpatialIndex) named a box that it was not given.
+    /// A [`SpatialIndex`](crate::SpatialIndex) reported a box index that is out of range.
     #[non_exhaustive]
     UnknownBox {
-        /// The index that it named.
+        /// The box index that it reported.
         index: u32,
         /// How many boxes it was given.
         count: usize,
     },
-    /// A [`SpatialIndex`](crate::SpatialIndex) broke off its search for a reason of its own.
+    /// A [`SpatialIndex`](crate::SpatialIndex) stopped its search for a reason of its own.
     IndexGaveUp,
 }
 

@@ -1,4 +1,4 @@
-//! The public face of every search: settings, input checks and the list of pairs.
+//! The public entry to every search. It holds the settings, checks the input and owns the list of pairs.
 
 use std::{
     any::Any,
@@ -10,10 +10,10 @@ use throng_exec::{List, Simd, Threads, Workers, ieee, vectorized, zone};
 
 use crate::{
     Aabb, Cell, Error, Method, Pair, SpatialIndex, Tuning, brute,
-    calm::Memory,
     custom::Custom,
     error::OverLimit,
-    kernel::{BOXES_PER_THREAD, Context, lanes::all_valid},
+    incremental::Incremental,
+    kernel::{BOXES_PER_THREAD, Context, wide_aabb::all_valid},
     ring::RingSearch,
 };
 
@@ -27,17 +27,19 @@ type ClassicIndex<const N: usize> = std::convert::Infallible;
 /// The most boxes in one set: 2²⁶, about 67 million.
 pub const MAX_BOXES: usize = 1 << 26;
 
-/// The pair limit until another is set. A finder takes 10 bytes a pair, or 20 with threads.
+/// The default pair limit. A finder takes 10 bytes a pair, or 20 with threads.
 pub const DEFAULT_PAIR_LIMIT: usize = 30_000_000;
 
-/// So few boxes are done before SIMD or threads could be set up.
-const TINY: usize = 12;
+/// Up to this many boxes, brute force finishes before SIMD or threads could be set up.
+const MAX_BRUTE_FORCE: usize = 12;
 
 /// Finds the overlapping pairs among boxes in `N` dimensions, 2 or 3.
 ///
-/// Keep one and call it every frame: it allocates only when a job is a quarter larger than any
-/// before it, or when it first notices that most of 4,096 boxes or more stand still, and mends its last pairs.
-/// The boxes may change in any way between calls.
+/// Keep one finder and call it every frame. The boxes may change in any way between calls.
+///
+/// The finder reuses its memory. It allocates only when a search is a quarter larger than any before, or when
+/// it first notices that most of a set of 4,096 or more boxes are at rest, and starts to update its pairs
+/// incrementally.
 pub struct PairFinder<const N: usize> {
     method: Method,
     tuning: Tuning,
@@ -45,15 +47,15 @@ pub struct PairFinder<const N: usize> {
     threads: Threads,
     pair_limit: usize,
     ring: RingSearch<N>,
-    memory: Memory<N>,
-    /// Made by the first search that needs it.
+    incremental: Incremental<N>,
+    /// The classic index, which is made by the first search that needs it.
     classic: Option<ClassicIndex<N>>,
     custom: Option<Custom<N>>,
     pairs: List<Pair>,
 }
 
 impl<const N: usize> PairFinder<N> {
-    /// A finder that uses the tuned method on the calling thread.
+    /// A finder that uses [`Method::Auto`] on the calling thread.
     pub fn new() -> Self {
         const { assert!(N == 2 || N == 3, "a PairFinder has 2 or 3 dimensions") };
         Self {
@@ -63,14 +65,14 @@ impl<const N: usize> PairFinder<N> {
             threads: Threads::single(),
             pair_limit: DEFAULT_PAIR_LIMIT,
             ring: RingSearch::default(),
-            memory: Memory::default(),
+            incremental: Incremental::default(),
             classic: None,
             custom: None,
             pairs: List::default(),
         }
     }
 
-    /// Chooses a built-in method. A change frees what the one before had kept.
+    /// Chooses a built-in method. A change of method frees the memory of the previous one.
     pub fn set_method(&mut self, method: Method) {
         if std::mem::replace(&mut self.method, method) != method || self.custom.is_some() {
             self.custom = None;
@@ -81,7 +83,7 @@ impl<const N: usize> PairFinder<N> {
     /// Sets the parameters of the classic methods.
     ///
     /// # Errors
-    /// If one is out of range.
+    /// If a parameter is out of range.
     pub fn set_tuning(&mut self, tuning: Tuning) -> Result<(), Error> {
         tuning.validate::<N>()?;
         if std::mem::replace(&mut self.tuning, tuning) != tuning {
@@ -114,11 +116,11 @@ impl<const N: usize> PairFinder<N> {
 
     /// Frees the working memory, which otherwise stays as large as the largest job needed.
     pub fn shrink_to_fit(&mut self) {
-        (self.ring, self.memory, self.classic, self.pairs) = Default::default();
+        (self.ring, self.incremental, self.classic, self.pairs) = Default::default();
         self.custom.iter_mut().for_each(Custom::shrink_to_fit);
     }
 
-    /// Each pair of boxes that overlap or touch, once, the lower index first.
+    /// Finds the pairs of boxes that overlap or touch. Each pair is listed once, with the lower index first.
     ///
     /// The order of the pairs is unspecified, but repeatable: the same sequence of calls gives the same
     /// order on any threads and at any SIMD level. Where few boxes have changed, it depends on earlier calls.
@@ -130,8 +132,8 @@ impl<const N: usize> PairFinder<N> {
         Ok(&self.pairs)
     }
 
-    /// Each `[i, j]` where `first[i]` overlaps or touches `second[j]`, once, in an order as for
-    /// [`find`](Self::find). Overlaps within either set are not looked for.
+    /// Finds each `[i, j]` for which `first[i]` overlaps or touches `second[j]`. Each pair is listed once, in
+    /// a repeatable order as for [`find`](Self::find). Overlaps within either set are not looked for.
     ///
     /// ```
     /// use throng_pairs::{Aabb, PairFinder};
@@ -157,8 +159,9 @@ impl<const N: usize> PairFinder<N> {
         self.classic.iter().for_each(|classic| classic.for_each_cell(&mut visit));
     }
 
-    /// Generic code is compiled in the caller's crate, at the caller's optimisation level. This fetches
-    /// the copy compiled here, so a debug build with optimised dependencies gets full speed.
+    /// Returns the instance of [`Self::search`] that was compiled in this crate. A direct call of generic
+    /// code would be compiled in the caller's crate, at the caller's optimisation level. This way, a debug
+    /// build with optimised dependencies runs at full speed.
     fn precompiled() -> Search<N> {
         let search: &dyn Any = SEARCHES[N - 2];
         *search.downcast_ref().expect("there is a search for each dimension")
@@ -167,24 +170,26 @@ impl<const N: usize> PairFinder<N> {
     fn search(&mut self, first: &[Aabb<N>], second: Option<&[Aabb<N>]>) -> Result<(), Error> {
         zone!("find pairs");
         let Self { method, simd, pair_limit: limit, .. } = *self;
-        let Self { threads, ring, memory, custom, pairs, .. } = self;
-        let may_mend = method == Method::Auto && custom.is_none() && second.is_none();
-        if may_mend && first.len() <= TINY {
-            memory.forget();
+        let Self { threads, ring, incremental, custom, pairs, .. } = self;
+        let may_be_incremental = method == Method::Auto && custom.is_none() && second.is_none();
+        if may_be_incremental && first.len() <= MAX_BRUTE_FORCE {
+            incremental.forget();
             pairs.clear();
-            pairs.plan_for(TINY * TINY / 2);
-            name_first_invalid(first, false)?;
+            pairs.plan_for(MAX_BRUTE_FORCE * MAX_BRUTE_FORCE / 2);
+            check_each_box(first, false)?;
             return brute::search(first, None, limit, pairs)
                 .map_err(|OverLimit| Error::TooManyPairs { limit });
         }
-        // Mending is too quick to repay waking threads.
-        if may_mend
-            && memory.mend(ring, &Context { simd, workers: Workers::SOLO, limit }, first, pairs).is_some()
+        // An incremental search is too quick to be worth waking threads for.
+        if may_be_incremental
+            && incremental
+                .update(ring, &Context { simd, workers: Workers::SOLO, limit }, first, pairs)
+                .is_some()
         {
             pairs.settle();
             return Ok(());
         }
-        memory.forget();
+        incremental.forget();
         pairs.clear();
         let count = first.len() + second.map_or(0, <[_]>::len);
         let outcome = Workers::enter(threads, count, BOXES_PER_THREAD, |workers| {
@@ -206,8 +211,8 @@ impl<const N: usize> PairFinder<N> {
             .map_err(|OverLimit| Error::TooManyPairs { limit })
         });
         pairs.settle();
-        if may_mend && outcome.is_ok() {
-            memory.note(first, pairs.len());
+        if may_be_incremental && outcome.is_ok() {
+            incremental.remember(first, pairs.len());
         }
         outcome
     }
@@ -228,10 +233,11 @@ fn validate<const N: usize>(context: &Context, boxes: &[Aabb<N>], in_second_set:
             is_valid.store(false, Relaxed);
         }
     });
-    if is_valid.into_inner() { Ok(()) } else { name_first_invalid(boxes, in_second_set) }
+    if is_valid.into_inner() { Ok(()) } else { check_each_box(boxes, in_second_set) }
 }
 
-fn name_first_invalid<const N: usize>(boxes: &[Aabb<N>], in_second_set: bool) -> Result<(), Error> {
+/// Returns the error for the first invalid box, if there is one.
+fn check_each_box<const N: usize>(boxes: &[Aabb<N>], in_second_set: bool) -> Result<(), Error> {
     boxes.iter().enumerate().try_for_each(|(index, aabb)| {
         aabb.validate().map_err(|fault| Error::InvalidBox { index, in_second_set, fault })
     })

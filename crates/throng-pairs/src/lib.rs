@@ -1,4 +1,4 @@
-//! Boxes in, overlapping pairs out, in 2D and 3D.
+//! A broad phase for 2D and 3D: it finds the overlapping pairs among many axis-aligned boxes.
 //!
 //! [`PairFinder`] is for boxes that move. Speed, teleports and spawns make no difference to it,
 //! and it has nothing to tune.
@@ -18,7 +18,7 @@
 //!
 //! It can also search with any of the classic indexes of [`Method`], or with your own [`SpatialIndex`].
 //!
-//! [`BoxTree`] is for boxes that stay put, and answers box and ray queries.
+//! [`BoxTree`] is for boxes that seldom move, and answers box, ray and distance queries.
 //!
 //! # Features
 //!
@@ -51,13 +51,13 @@
 
 mod aabb;
 mod brute;
-mod calm;
 mod cell;
 #[cfg(feature = "classic-indexes")]
 mod classic;
 mod custom;
 mod error;
 mod finder;
+mod incremental;
 mod kernel;
 mod method;
 mod ring;
@@ -76,7 +76,7 @@ pub use throng_exec::{Simd, Threads};
 pub use tree::{BoxTree, Leaf};
 pub use tuning::Tuning;
 
-/// Two indexes.
+/// The indexes of two boxes.
 type Pair = [u32; 2];
 
 #[cfg(doctest)]

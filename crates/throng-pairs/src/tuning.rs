@@ -44,8 +44,8 @@ impl Tuning {
         Self::default()
     }
 
-    /// `Quadtree`: a node splits if it has more boxes than this. `Loose`: the tree is so deep that a leaf
-    /// has at most this many on average. At least 1.
+    /// For `Quadtree`, a node splits if it has more boxes than this. For `Loose`, the tree is made deep
+    /// enough that a leaf has at most this many boxes on average. It must be at least 1.
     pub fn capacity(self, boxes: u32) -> Self {
         Self { capacity: Some(boxes), ..self }
     }
@@ -55,7 +55,7 @@ impl Tuning {
         Self { max_depth: Some(levels), ..self }
     }
 
-    /// `Loose`: the width of a node with its margins, over its width without. From 1 to 4.
+    /// `Loose`: the width of a node with its margins, divided by its width without them. From 1 to 4.
     pub fn looseness(self, factor: f32) -> Self {
         Self { looseness: Some(factor), ..self }
     }
@@ -71,18 +71,18 @@ impl Tuning {
         Self { cell_size: Some(length), ..self }
     }
 
-    /// `Bvh` and `CachedBvh`: the margin on each side of a box, as a share of its size. From 0 to 4.
+    /// `Bvh` and `CachedBvh`: the margin on each side of a box, as a fraction of its size. From 0 to 4.
     pub fn padding(self, share: f32) -> Self {
         Self { padding: Some(share), ..self }
     }
 
-    /// `Bvh` and `CachedBvh`: a padded box is stretched along its motion by this many calls' worth, up to
-    /// twice its size. From 0 to 1,000.
+    /// `Bvh` and `CachedBvh`: a padded box is extended to cover the box's predicted motion over this many
+    /// calls, by up to twice its size. From 0 to 1,000.
     pub fn lookahead(self, calls: f32) -> Self {
         Self { lookahead: Some(calls), ..self }
     }
 
-    /// `Rtree`: the tree is packed anew once its leaves have grown by this factor. From 1 to 100.
+    /// `Rtree`: the tree is rebuilt once its leaves have grown by this factor. From 1 to 100.
     pub fn max_growth(self, factor: f32) -> Self {
         Self { max_growth: Some(factor), ..self }
     }

@@ -1,19 +1,19 @@
-//! What a thread keeps in order to lead calls: its board, and a recruiter for each pool that it has used.
+//! The thread-local state of a leader: its stage slot, and a recruiter for each pool that it has used.
 
 use std::{cell::RefCell, marker::PhantomData, sync::Arc};
 
 use super::{
-    board::{Board, Part},
     recruiter::Recruiter,
+    stage_slot::{StageSlot, Task},
 };
 use crate::Threads;
 
 #[derive(Default)]
 struct Leader {
-    board: Arc<Board>,
-    /// One for each pool, as a recruiter is stuck for as long as its pool is busy.
+    slot: Arc<StageSlot>,
+    /// Each pool has its own recruiter, because a recruiter blocks for as long as its pool is busy.
     recruiters: RefCell<Vec<Recruiter>>,
-    /// What the open call has asked for.
+    /// The helpers that the innermost call has asked for.
     demand: RefCell<Option<Demand>>,
 }
 
@@ -24,23 +24,24 @@ struct Demand {
 }
 
 thread_local! {
-    /// While a thread is ending this may be gone, and the thread then works alone.
+    /// This may already be destroyed while the thread is exiting. The thread then works alone.
     static LEADER: Leader = Leader::default();
 }
 
 impl Leader {
-    /// Dismisses the present helpers and asks for others, without waiting for them. Returns the last demand.
+    /// Releases the current helpers and recruits those of `demand`, without waiting for them to arrive.
+    /// Returns the previous demand.
     fn replace_demand(&self, demand: Option<Demand>) -> Option<Demand> {
-        self.board.dismiss();
+        self.slot.release_helpers();
         if let Some(Demand { threads, helpers }) = &demand {
             let mut recruiters = self.recruiters.borrow_mut();
             recruiters.retain(Recruiter::has_pool);
-            let place =
-                recruiters.iter().position(|recruiter| recruiter.serves(threads)).unwrap_or_else(|| {
-                    recruiters.push(Recruiter::new(self.board.clone(), threads));
+            let index =
+                recruiters.iter().position(|recruiter| recruiter.is_for(threads)).unwrap_or_else(|| {
+                    recruiters.push(Recruiter::new(self.slot.clone(), threads));
                     recruiters.len() - 1
                 });
-            recruiters[place].recruit(*helpers);
+            recruiters[index].recruit(*helpers);
         }
         self.demand.replace(demand)
     }
@@ -50,37 +51,39 @@ impl Leader {
     }
 }
 
-/// While one lives, this thread's stages are offered to the helpers that it names. Then the outer call's return.
-pub struct Call {
+/// Sets this thread's helpers for the duration of a call. Dropping it restores the helpers of the enclosing
+/// call.
+pub struct CallGuard {
     outer: Option<Demand>,
-    on_this_thread: PhantomData<*const ()>,
+    /// Makes the guard `!Send`, as it belongs to thread-local state.
+    not_send: PhantomData<*const ()>,
 }
 
-impl Call {
-    /// `None` if an outer call has as many helpers already.
+impl CallGuard {
+    /// Recruits `helpers` helpers. Returns `None` if an enclosing call already has at least as many.
     pub fn with_helpers(threads: &Threads, helpers: usize) -> Option<Self> {
-        Self::open_if(|present| helpers > present, || Some(Demand { threads: threads.clone(), helpers }))
+        Self::open_if(|current| helpers > current, || Some(Demand { threads: threads.clone(), helpers }))
     }
 
-    /// `None` if there is no helper to dismiss.
+    /// Releases the helpers. Returns `None` if there are none.
     pub fn without_helpers() -> Option<Self> {
-        Self::open_if(|present| present > 0, || None)
+        Self::open_if(|current| current > 0, || None)
     }
 
     fn open_if(is_needed: impl Fn(usize) -> bool, demand: impl Fn() -> Option<Demand>) -> Option<Self> {
         let outer =
             LEADER.try_with(|leader| is_needed(leader.helpers()).then(|| leader.replace_demand(demand())));
-        Some(Self { outer: outer.ok()??, on_this_thread: PhantomData })
+        Some(Self { outer: outer.ok()??, not_send: PhantomData })
     }
 }
 
-impl Drop for Call {
+impl Drop for CallGuard {
     fn drop(&mut self) {
         LEADER.with(|leader| leader.replace_demand(self.outer.take()));
     }
 }
 
-/// Runs a stage with whichever helpers have come.
-pub fn lead(part: Part<'_>) {
-    LEADER.try_with(|leader| leader.board.lead(part)).unwrap_or_else(|_| part(0));
+/// Runs a stage on this thread and on whichever helpers have arrived.
+pub fn run_stage(task: Task<'_>) {
+    LEADER.try_with(|leader| leader.slot.run_stage(task)).unwrap_or_else(|_| task(0));
 }

@@ -1,17 +1,18 @@
 //! Sharing one stage's jobs among threads without allocating.
 //!
-//! The calling thread leads: it runs all that is serial, and takes jobs like any other. A pool's threads help
-//! if they are free. The leader waits only for jobs that a helper has begun, and runs none of the pool's other
-//! work, so it finishes whatever the pool is doing and whatever locks it holds.
+//! The calling thread is the *leader*: it runs all the serial code, and takes jobs like any other worker. The
+//! threads of a rayon pool join it as *helpers* when they are free. The leader waits only for jobs that a
+//! helper has begun, and never runs the pool's other work. So a call finishes however busy the pool is, and
+//! whatever locks the caller holds.
 
 #[cfg(feature = "parallel")]
-mod board;
+mod jobs;
 #[cfg(feature = "parallel")]
 mod leader;
 #[cfg(feature = "parallel")]
 mod recruiter;
 #[cfg(feature = "parallel")]
-mod wave;
+mod stage_slot;
 
 use std::{cell::Cell, time::Duration};
 
@@ -31,31 +32,31 @@ impl Workers {
     /// The calling thread alone.
     pub const SOLO: Self = Self { size: 1 };
 
-    /// Runs `work` on the calling thread, with a member for every `grain` of the `items` but no more than there
-    /// are threads. One worker wakes no thread, as that takes tens of microseconds. A call within
-    /// another shares its helpers.
+    /// Runs `work` on the calling thread, with one worker for every `grain` of the `items`, up to the number
+    /// of threads. If that makes one worker, no thread is woken, as waking takes tens of microseconds. A
+    /// nested call shares the helpers of the enclosing call.
     pub fn enter<R>(threads: &Threads, items: usize, grain: usize, work: impl FnOnce(Workers) -> R) -> R {
         let wanted = items / grain;
         let workers = Self { size: if wanted > 1 { wanted.min(threads.count()) } else { 1 } };
         #[cfg(feature = "parallel")]
-        let _call = (workers.size > 1).then(|| leader::Call::with_helpers(threads, workers.size - 1));
+        let _call = (workers.size > 1).then(|| leader::CallGuard::with_helpers(threads, workers.size - 1));
         work(workers)
     }
 
-    /// Runs the user's code, with this thread's helpers given back to their pool meanwhile. That code may wait for
-    /// the pool, and a helper waits for the call to end, so together they could deadlock.
+    /// Runs the user's code, and returns this thread's helpers to their pool meanwhile. Otherwise there could
+    /// be a deadlock: the user's code may wait for the pool, whose threads are waiting for the call to end.
     pub fn alone<R>(work: impl FnOnce() -> R) -> R {
         #[cfg(feature = "parallel")]
-        let _call = leader::Call::without_helpers();
+        let _call = leader::CallGuard::without_helpers();
         work()
     }
 
-    /// The number of members.
+    /// The number of workers, the caller included.
     pub fn size(self) -> usize {
         self.size
     }
 
-    /// Those of these workers that `items` can keep busy, at `grain` items a member.
+    /// As many of these workers as `items` can keep busy at `grain` items each, and at least one.
     pub fn for_items(self, items: usize, grain: usize) -> Self {
         Self { size: (items / grain).clamp(1, self.size) }
     }
@@ -66,21 +67,21 @@ impl Workers {
         self.each_with(&mut vec![(); self.size], jobs, |(), job| work(job));
     }
 
-    /// As [`Workers::each`], and each member has one of the `scratches` to itself.
-    pub fn each_with<D: Send, J: Send>(
+    /// As [`Workers::each`], but each worker has exclusive use of one of the `scratches`.
+    pub fn each_with<W: Send, J: Send>(
         self,
-        scratches: &mut [D],
+        scratches: &mut [W],
         jobs: impl Iterator<Item = J>,
-        work: impl Fn(&mut D, J) + Sync,
+        work: impl Fn(&mut W, J) + Sync,
     ) {
         #[cfg(feature = "parallel")]
         if self.size > 1 {
-            return wave::run_all(&mut scratches[..self.size], jobs, &work);
+            return jobs::run_all(&mut scratches[..self.size], jobs, &work);
         }
         jobs.for_each(|job| work(&mut scratches[0], job));
     }
 
-    /// The total time that this thread has spent leading stages of more than one member.
+    /// The total time that this thread has spent leading stages that had more than one worker.
     pub fn shared_time() -> Duration {
         SHARED_TIME.get()
     }
@@ -106,8 +107,8 @@ mod tests {
         Arc::new(ThreadPoolBuilder::new().num_threads(count).build().unwrap())
     }
 
-    /// A stage that ends only if every member takes one of its jobs.
-    fn all_together(workers: Workers, work: impl Fn() + Sync) {
+    /// Runs a stage that can end only if every worker takes one of its jobs.
+    fn on_every_worker(workers: Workers, work: impl Fn() + Sync) {
         let barrier = Barrier::new(workers.size());
         workers.each(0..workers.size(), |_| {
             barrier.wait();
@@ -116,14 +117,14 @@ mod tests {
     }
 
     #[test]
-    fn every_member_comes_to_every_call_from_outside_a_pool_and_from_inside() {
+    fn every_worker_joins_every_call_from_outside_a_pool_and_from_inside() {
         let pool = pool(5);
         let calls = |threads: Threads| {
             for size in [5, 2, 5, 3, 5].repeat(10) {
                 Workers::enter(&threads, size, 1, |workers| {
                     assert_eq!(workers.size(), size);
-                    all_together(workers, || ());
-                    Workers::enter(&threads, 5, 1, |inner| all_together(inner, || ()));
+                    on_every_worker(workers, || ());
+                    Workers::enter(&threads, 5, 1, |inner| on_every_worker(inner, || ()));
                 });
             }
         };
@@ -136,9 +137,9 @@ mod tests {
     fn the_whole_pool_is_free_for_the_users_code_and_helps_again_after_it() {
         let pool = pool(3);
         Workers::enter(&Threads::from_pool(pool.clone()), 3, 1, |workers| {
-            all_together(workers, || ());
+            on_every_worker(workers, || ());
             assert_eq!(Workers::alone(|| pool.broadcast(|_| ())).len(), 3);
-            all_together(workers, || ());
+            on_every_worker(workers, || ());
         });
     }
 
@@ -150,16 +151,16 @@ mod tests {
         busy.spawn_broadcast(move |_| (0..2).for_each(|_| _ = held.wait()));
         gate.wait();
         Workers::enter(&Threads::from_pool(busy.clone()), 2, 1, |_| thread::sleep(Duration::from_millis(50)));
-        Workers::enter(&Threads::new(2).unwrap(), 2, 1, |workers| all_together(workers, || ()));
+        Workers::enter(&Threads::new(2).unwrap(), 2, 1, |workers| on_every_worker(workers, || ()));
         gate.wait();
     }
 
     #[test]
     fn helpers_that_have_fallen_asleep_are_woken() {
         Workers::enter(&Threads::new(3).unwrap(), 3, 1, |workers| {
-            all_together(workers, || ());
+            on_every_worker(workers, || ());
             thread::sleep(Duration::from_millis(200));
-            all_together(workers, || ());
+            on_every_worker(workers, || ());
         });
     }
 
@@ -182,22 +183,22 @@ mod tests {
     }
 
     #[test]
-    fn a_panic_on_any_member_reaches_the_caller_and_spoils_no_later_call() {
+    fn a_panic_on_any_worker_reaches_the_caller_and_spoils_no_later_call() {
         let threads = Threads::new(3).unwrap();
         let leader = thread::current().id();
         for on_leader in [false, true] {
             let job = || assert!((thread::current().id() == leader) != on_leader, "on purpose");
-            let call = || Workers::enter(&threads, 3, 1, |workers| all_together(workers, job));
+            let call = || Workers::enter(&threads, 3, 1, |workers| on_every_worker(workers, job));
             assert_eq!(catch_unwind(AssertUnwindSafe(call)).unwrap_err().downcast_ref(), Some(&"on purpose"));
         }
-        Workers::enter(&threads, 3, 1, |workers| all_together(workers, || ()));
+        Workers::enter(&threads, 3, 1, |workers| on_every_worker(workers, || ()));
     }
 
     #[test]
     fn helpers_compute_in_the_default_mode_whatever_their_own() {
         let threads = FloatMode::FLUSH_TO_ZERO.run(|| Threads::new(3).unwrap());
         Workers::enter(&threads, 3, 1, |workers| {
-            all_together(workers, || assert_eq!(FloatMode::current(), FloatMode::DEFAULT))
+            on_every_worker(workers, || assert_eq!(FloatMode::current(), FloatMode::DEFAULT))
         });
     }
 }

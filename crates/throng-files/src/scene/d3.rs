@@ -4,7 +4,7 @@
 #[allow(clippy::duplicate_mod, reason = "it is written once and compiled for each dimension")]
 mod description;
 #[path = "migration.rs"]
-#[allow(clippy::duplicate_mod, reason = "likewise")]
+#[allow(clippy::duplicate_mod, reason = "it is written once and compiled for each dimension")]
 mod migration;
 
 use serde::{Deserialize, Serialize};
@@ -29,9 +29,9 @@ fn is_upright(rotation: &Rotation) -> bool {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(untagged, expecting = "expected true, false or an array of three booleans")]
 pub enum Lock {
-    /// About every axis, or none.
+    /// Locks rotation about every axis, or about none.
     All(bool),
-    /// About the world's x, y and z.
+    /// Locks rotation about each of the world's x, y and z axes separately.
     Axes([bool; N]),
 }
 

@@ -1,4 +1,4 @@
-//! The keys that 2D and 3D have alike. Each compiles this file for its own dimension.
+//! The keys that 2D and 3D scenes share. `d2` and `d3` each compile this file for their own dimension.
 
 use serde::{Deserialize, Serialize};
 
@@ -90,7 +90,7 @@ pub struct Body {
     pub enabled: bool,
     #[serde(default, deserialize_with = "whole", skip_serializing_if = "is_default")]
     pub user_data: u64,
-    #[serde(default, deserialize_with = "tight", skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, deserialize_with = "exact_capacity", skip_serializing_if = "Vec::is_empty")]
     pub colliders: Vec<Collider>,
 }
 
@@ -141,7 +141,7 @@ pub struct Particle {
 }
 
 impl Description {
-    /// The file's text.
+    /// Writes the scene as the text of a scene file.
     pub fn to_json(&self) -> String {
         layout::to_json(self)
     }
@@ -204,7 +204,7 @@ impl Body {
 }
 
 impl Collider {
-    /// A solid with every default.
+    /// A solid collider with default settings.
     pub fn new(shape: Shape) -> Self {
         Self {
             shape,
@@ -224,7 +224,7 @@ impl Collider {
 }
 
 impl Particle {
-    /// One at rest, with every default.
+    /// A particle at rest, with default settings.
     pub fn new(position: [f32; N], radius: f32) -> Self {
         Self {
             radius,

@@ -3,7 +3,8 @@
 use super::{Body, Description};
 use crate::scene::VERSION;
 
-/// The scene that builds the same world in this release as `scene` did in its own.
+/// Converts `scene` to the newest version, so that it builds the same world as it did in the release that
+/// wrote it.
 pub fn migrated(mut scene: Description) -> Description {
     if scene.version == 1 {
         scene.bodies.iter_mut().for_each(keep_mass_of_triggers);

@@ -1,4 +1,4 @@
-//! From text to a description.
+//! Parsing a scene file into a description.
 
 use std::borrow::Cow;
 
@@ -12,21 +12,22 @@ use super::{
     values::{some_whole, whole},
 };
 
-/// An error quotes what is wrong, which could be most of the file.
+/// The longest error message, in bytes. A message quotes the bad value, which could be most of the file.
 const MAX_MESSAGE: usize = 600;
 
-/// Why a text is no scene that this release can read.
+/// Why a text cannot be read as a scene by this release.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Unreadable {
-    /// The message names the key and the line.
+    /// The text is not a valid scene. The message names the key and the line.
     Malformed(String),
-    /// It is of this version.
+    /// The file has this version, which this release does not know.
     Version(u64),
-    /// It has more than [`MAX_ITEMS`] of these.
+    /// The file has more than [`MAX_ITEMS`] of the named kind of item.
     TooMany(&'static str),
 }
 
-/// Read first, so that a newer file is refused for its version and not for its new keys.
+/// The keys that are read first, so that a newer file is refused for its version and not for its unknown
+/// keys.
 #[derive(Deserialize)]
 #[serde(expecting = "a scene: an object with a version, dimensions and bodies")]
 struct Header {
@@ -36,7 +37,7 @@ struct Header {
     dimensions: Option<u64>,
 }
 
-/// The lengths of the lists, which take no memory.
+/// The scene's lists with zero-sized items, so that they can be counted without allocating.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Census {
@@ -45,17 +46,17 @@ struct Census {
     attractors: Vec<IgnoredAny>,
 }
 
-/// Reads a scene of either dimension and any version, as one of the newest version.
+/// Reads a scene of either dimension and any version, and migrates it to the newest version.
 pub fn read(text: &str) -> Result<AnyDescription, Unreadable> {
-    let written = text.trim_start_matches('\u{FEFF}');
-    let source = Source { written, folded: case::folded(written) };
+    let original = text.trim_start_matches('\u{FEFF}');
+    let source = Source { original, snake_case: case::to_snake_case(original) };
     let Header { version, dimensions } = source.parse()?;
     if !(1..=VERSION).contains(&version) {
         return Err(Unreadable::Version(version));
     }
     if text.len() > MAX_ITEMS {
         let Census { bodies, particles, attractors } = source.parse()?;
-        let colliders = source.folded.matches("\"shape\"").count();
+        let colliders = source.snake_case.matches("\"shape\"").count();
         check_counts([bodies.len(), colliders, particles.len(), attractors.len()])?;
     }
     match dimensions {
@@ -65,36 +66,38 @@ pub fn read(text: &str) -> Result<AnyDescription, Unreadable> {
     }
 }
 
-/// Whether a file may have so many bodies, colliders, particles and attractors.
+/// Checks the numbers of bodies, colliders, particles and attractors, in that order, against [`MAX_ITEMS`].
 pub fn check_counts(counts: [usize; 4]) -> Result<(), Unreadable> {
     let mut lists = counts.into_iter().zip(["bodies", "colliders", "particles", "attractors"]);
     lists.find(|list| list.0 > MAX_ITEMS).map_or(Ok(()), |(_, what)| Err(Unreadable::TooMany(what)))
 }
 
+/// A scene's text as it was written, and converted to snake case.
 struct Source<'a> {
-    written: &'a str,
-    folded: Cow<'a, str>,
+    original: &'a str,
+    snake_case: Cow<'a, str>,
 }
 
 impl Source<'_> {
     fn parse<T: DeserializeOwned>(&self) -> Result<T, Unreadable> {
-        serde_json::from_str(&self.folded).map_err(|error| {
-            // Keeping track of the path slows reading, so it is done only to tell of an error.
-            let again =
-                serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(&self.folded));
-            let message = match again.map(drop::<T>) {
-                Err(placed) if placed.path().iter().len() > 0 => placed.to_string(),
+        serde_json::from_str(&self.snake_case).map_err(|error| {
+            // Tracking the path to each key slows parsing, so the text is parsed again with tracking only
+            // after an error.
+            let tracked =
+                serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(&self.snake_case));
+            let message = match tracked.map(drop::<T>) {
+                Err(with_path) if with_path.path().iter().len() > 0 => with_path.to_string(),
                 _ => error.to_string(),
             };
-            let line = self.written.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
+            let line = self.original.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
             let hint = if error.is_syntax() { syntax_hint(line) } else { "" };
-            Unreadable::Malformed(shortened(case::respelled(&message, line) + hint))
+            Unreadable::Malformed(shortened(case::restore_spelling(&message, line) + hint))
         })
     }
 }
 
-/// What people write that JSON does not have, and for which serde says only that it expected a value. No key or
-/// name of a scene holds any of these.
+/// A hint for common mistakes in JSON, for which serde says only that it expected a value. No key or name in
+/// a valid scene contains any of these patterns.
 fn syntax_hint(line: &str) -> &'static str {
     let causes: [(&[&str], &str); 4] = [
         (&["//", "/*", "#"], "; JSON has no comments"),
@@ -104,16 +107,16 @@ fn syntax_hint(line: &str) -> &'static str {
     ];
     causes
         .into_iter()
-        .find(|(signs, _)| signs.iter().any(|sign| line.contains(sign)))
+        .find(|(patterns, _)| patterns.iter().any(|pattern| line.contains(pattern)))
         .map_or("", |(_, hint)| hint)
 }
 
-/// Without its middle, if it is too long. The end has the line.
+/// Cuts the middle out of a message that is too long. The end is kept because it gives the line number.
 fn shortened(message: String) -> String {
     if message.len() <= MAX_MESSAGE {
         return message;
     }
-    let [head, tail] =
-        [MAX_MESSAGE / 2, message.len() - MAX_MESSAGE / 2].map(|place| message.floor_char_boundary(place));
+    let head = message.floor_char_boundary(MAX_MESSAGE / 2);
+    let tail = message.floor_char_boundary(message.len() - MAX_MESSAGE / 2);
     format!("{}…{}", &message[..head], &message[tail..])
 }

@@ -1,9 +1,11 @@
-//! Reading the value of a key, and its default, which is not written.
+//! Serde helpers that read the values of keys, and the keys' defaults. A key that has its default value is
+//! not written.
 
 use serde::{Deserialize, Deserializer, de::Error as _};
 use serde_json::Number;
 
-/// An array of `K` numbers. Serde's own takes one that is too long for a syntax error.
+/// Reads an array of `K` numbers. Serde's own reader would report an array that is too long as a syntax
+/// error.
 pub fn numbers<'de, D: Deserializer<'de>, const K: usize>(input: D) -> Result<[f32; K], D::Error> {
     let numbers: Vec<f32> = Vec::deserialize(input)?;
     let count = numbers.len();
@@ -18,9 +20,9 @@ pub fn not_negative<'de, D: Deserializer<'de>>(input: D) -> Result<f32, D::Error
         .ok_or_else(|| D::Error::custom(format_args!("expected zero or more, found {value}")))
 }
 
-/// Engines whose numbers are all floats write 4 as `4.0`.
+/// Reads a whole number. It accepts `4.0` for 4, because programs whose numbers are all floats write that.
 pub fn whole<'de, D: Deserializer<'de>, T: TryFrom<u64>>(input: D) -> Result<T, D::Error> {
-    /// From here on, a float may be another whole number's rounding.
+    /// From 2⁵³ up, a float may be the result of rounding a different whole number.
     const INEXACT: f64 = (1_u64 << 53) as f64;
     let number = Number::deserialize(input)?;
     let float = number.as_f64().filter(|float| float.fract() == 0.0 && (0.0..INEXACT).contains(float));
@@ -36,8 +38,8 @@ pub fn some_whole<'de, D: Deserializer<'de>, T: TryFrom<u64>>(input: D) -> Resul
     whole(input).map(Some)
 }
 
-/// A list without room to spare, which for a list of one would be three quarters of it.
-pub fn tight<'de, D: Deserializer<'de>, T: Deserialize<'de>>(input: D) -> Result<Vec<T>, D::Error> {
+/// Reads a list with no spare capacity. A plain `Vec` of one item would have room for four.
+pub fn exact_capacity<'de, D: Deserializer<'de>, T: Deserialize<'de>>(input: D) -> Result<Vec<T>, D::Error> {
     Box::<[T]>::deserialize(input).map(Vec::from)
 }
 
@@ -45,9 +47,9 @@ pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
-/// A number or a vector.
+/// A number or a vector that can be tested for zero.
 pub trait Zero {
-    /// A negative zero is not, as it has other bits.
+    /// Whether every bit is zero. A negative zero does not count, so that it is written and read back.
     fn is_zero(&self) -> bool;
 }
 
@@ -63,7 +65,8 @@ impl<const K: usize> Zero for [f32; K] {
     }
 }
 
-/// For each default that is not zero, the two functions that serde wants.
+/// Defines the two functions that serde needs for a default other than zero: one returns it, and one tests
+/// for it.
 macro_rules! defaults {
     ($($name:ident, $is:ident: $kind:ty = $value:expr;)*) => {$(
         pub fn $name() -> $kind {

@@ -6,10 +6,11 @@ use throng_exec::{greater, lesser};
 
 use crate::{
     Aabb,
-    kernel::spread::{SAMPLES, bulk, longest_side},
+    kernel::extent::{SAMPLES, central_bounds, longest_side},
 };
 
-/// A box is an outlier if it reaches further from the [`bulk`] than this many times the bulk's longest side.
+/// A box is an outlier if it reaches further from the [`central_bounds`] than this many times their
+/// longest side.
 const OUTLIER_DISTANCE: f64 = 4.0;
 
 impl<const N: usize> Aabb<N> {
@@ -38,11 +39,11 @@ impl<const N: usize> Aabb<N> {
 /// The bounds of `boxes` without the outliers. The slice must not be empty.
 pub(super) fn inlier_bounds<const N: usize>(boxes: &[Aabb<N>]) -> Aabb<N> {
     if boxes.len() <= 2 * SAMPLES {
-        return boxes.iter().fold(Aabb::NOTHING, |all, aabb| all.union(aabb));
+        return boxes.iter().fold(Aabb::EMPTY, |all, aabb| all.union(aabb));
     }
-    let bulk = bulk(boxes.len(), |index| &boxes[index]);
-    let limits = widened(&bulk, OUTLIER_DISTANCE * longest_side(&bulk));
-    boxes.iter().filter(|aabb| limits.contains(aabb)).fold(bulk, |all, aabb| all.union(aabb))
+    let central = central_bounds(boxes.len(), |index| &boxes[index]);
+    let limits = widened(&central, OUTLIER_DISTANCE * longest_side(&central));
+    boxes.iter().filter(|aabb| limits.contains(aabb)).fold(central, |all, aabb| all.union(aabb))
 }
 
 /// Grows `bounds` by `margin` on every side.

@@ -1,4 +1,5 @@
-//! Boxes in an index's own order, a column for each coordinate, so that one is tested against eight at a time.
+//! Boxes as a structure of arrays, in the order that an index chooses, so that one box can be tested against
+//! eight at a time.
 
 use std::{array, ops::Range};
 
@@ -8,10 +9,10 @@ use throng_exec::{LANES, Scratch};
 use crate::{
     Aabb,
     error::OverLimit,
-    kernel::{hits::Recorder, lanes::BoxLanes, tag::SECOND_SET},
+    kernel::{hits::Recorder, tag::SECOND_SET, wide_aabb::WideAabb},
 };
 
-/// A box, and what the caller calls it.
+/// A box with its tag.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Item<const N: usize> {
     pub bounds: Aabb<N>,
@@ -25,7 +26,7 @@ pub(super) struct ColumnStore<const N: usize> {
     len: usize,
 }
 
-/// Each column ends in [`LANES`] boxes that overlap nothing.
+/// A view of a [`ColumnStore`]. Each column ends in [`LANES`] padding boxes that overlap nothing.
 #[derive(Clone, Copy)]
 pub(super) struct Columns<'a, const N: usize> {
     pub len: usize,
@@ -80,7 +81,7 @@ impl<const N: usize> Columns<'_, N> {
     /// Which of the eight boxes from `at` on overlap `own`.
     #[inline(always)]
     pub fn overlapping<S: Simd>(&self, simd: S, own: &Item<N>, at: usize) -> mask32x8<S> {
-        let own = BoxLanes::splat(simd, &own.bounds);
+        let own = WideAabb::splat(simd, &own.bounds);
         let mut others = own;
         for axis in 0..N {
             others.min[axis] = f32x8::from_slice(simd, &self.min[axis][at..at + LANES]);
@@ -89,7 +90,7 @@ impl<const N: usize> Columns<'_, N> {
         own.overlaps(&others)
     }
 
-    /// Records those of the boxes in `range` that overlap `own`.
+    /// Records each box in `range` that overlaps `own`.
     #[inline(always)]
     pub fn scan<S: Simd>(
         &self,
@@ -108,20 +109,21 @@ impl<const N: usize> Columns<'_, N> {
         )
     }
 
-    /// The same for just the lanes that `admits` gives for the eight boxes from a position on.
+    /// As [`Columns::scan`], with a filter: `filter(at)` says which of the eight boxes from `at` on may
+    /// count.
     #[inline(always)]
     pub fn scan_where<S: Simd>(
         &self,
         simd: S,
         own: &Item<N>,
         Range { start: mut at, end }: Range<usize>,
-        admits: impl Fn(usize) -> mask32x8<S>,
+        filter: impl Fn(usize) -> mask32x8<S>,
         recorder: &mut Recorder<'_, '_>,
     ) -> Result<(), OverLimit> {
         // An empty range is tested too: that is cheaper than a branch that is hard to predict.
         loop {
             let in_range = (1 << end.saturating_sub(at).min(LANES)) - 1;
-            let hits = (self.overlapping(simd, own, at) & admits(at)).to_bitmask() as u32;
+            let hits = (self.overlapping(simd, own, at) & filter(at)).to_bitmask() as u32;
             recorder.record(simd, own.tag, at, hits & in_range)?;
             at += LANES;
             if at >= end {
@@ -131,7 +133,7 @@ impl<const N: usize> Columns<'_, N> {
     }
 }
 
-/// The boxes of a second set, marked as such.
+/// Tags the boxes of the second set of a search.
 #[inline(always)]
 pub(super) fn as_probes<const N: usize>(boxes: &[Aabb<N>]) -> impl Iterator<Item = Item<N>> {
     (SECOND_SET..).zip(boxes).map(|(tag, &bounds)| Item { bounds, tag })

@@ -4,10 +4,10 @@ mod bounds;
 mod bvh;
 mod columns;
 mod grid;
-mod halving;
 mod loose;
 mod quadtree;
 mod rtree;
+mod split;
 mod sweep;
 
 use std::ops::Range;
@@ -29,7 +29,8 @@ use crate::{
     },
 };
 
-/// A search brings the index up to date with `boxes`, which are valid. No slice is empty.
+/// A classic index. Each search first brings the index up to date with `boxes`. All boxes are valid, and no
+/// slice is empty.
 trait Index<const N: usize>: Send + Sync {
     /// Finds the pairs among `boxes`.
     fn within(
@@ -39,7 +40,7 @@ trait Index<const N: usize>: Send + Sync {
         output: &mut Output<'_>,
     ) -> Result<(), OverLimit>;
 
-    /// Finds the pairs of one of `boxes` and one of `probes`, in that order.
+    /// Finds the pairs between `boxes` and `probes`, as `[box, probe]`.
     fn between(
         &mut self,
         context: &Context,
@@ -51,9 +52,11 @@ trait Index<const N: usize>: Send + Sync {
     fn for_each_cell(&self, visit: &mut dyn FnMut(Cell<N>));
 }
 
+/// The classic index that a finder has chosen, with its buffer of hits.
 pub(crate) struct Classic<const N: usize> {
     index: Box<dyn Index<N>>,
-    /// Whether the last search used it.
+    /// Whether the last search updated the index. A search with an empty set does not, and leaves no cells to
+    /// draw.
     is_current: bool,
     hits: Hits,
 }
@@ -74,7 +77,8 @@ impl<const N: usize> Classic<N> {
         Box::new(Self { index, is_current: false, hits: Hits::default() })
     }
 
-    /// Fills the empty `pairs`. Of two sets the larger is indexed, and the other probes it.
+    /// Finds the pairs within `first`, or between it and `second`. `pairs` must be empty. Of two sets, the
+    /// larger is indexed, and each box of the other is a *probe* that queries the index.
     pub fn search(
         &mut self,
         context: &Context,
@@ -110,7 +114,7 @@ fn span<const N: usize>(first: [i32; N], last: [i32; N], axis: usize) -> Range<i
     if axis < N { first[axis]..last[axis] + 1 } else { 0..1 }
 }
 
-/// [`Vec::retain`] without a branch, which would be hard to predict.
+/// As [`Vec::retain`], but without its branch, which would be hard to predict.
 #[inline(always)]
 fn keep_pairs(pairs: &mut Vec<Pair>, is_kept: impl Fn(Pair) -> bool) {
     let mut count = 0;

@@ -12,62 +12,63 @@ use crate::{
     error::OverLimit,
     kernel::{
         Context,
+        extent::{central_bounds, side},
         hits::{Output, Recorder},
-        spread::{bulk, side},
         tag::SECOND_SET,
     },
-    ring::Survey,
+    ring::SizeEstimator,
 };
 
-/// The axis is chosen again after this many calls, and whenever the last order was of no use.
+/// The axis is chosen again after this many calls, and whenever the boxes needed a full sort.
 const CALLS_PER_CHOICE: u32 = 64;
 
-/// A change of axis costs a full sort, so the other must be this much better.
-const RELUCTANCE: f64 = 1.25;
+/// A change of axis costs a full sort, so another axis must be better by this factor.
+const HYSTERESIS: f64 = 1.25;
 
-/// Beyond this many moves a box, an insertion sort is slower than a full one.
+/// With more than this many moves for each box, an insertion sort is slower than a full sort.
 const MOVES_PER_BOX: usize = 32;
 
 #[derive(Default)]
 pub(super) struct SweepAndPrune<const N: usize> {
     axis: usize,
-    /// `None` if the user has chosen.
+    /// The calls left until the axis is chosen again, or `None` if the user has fixed the axis.
     calls_until_choice: Option<u32>,
-    survey: Survey,
-    /// The boxes, and the probes.
-    lines: [Line<N>; 2],
+    size_estimator: SizeEstimator,
+    /// The sorted boxes, and the sorted probes.
+    sets: [SortedSet<N>; 2],
 }
 
 /// One set of boxes, in order along the axis.
 #[derive(Default)]
-struct Line<const N: usize> {
+struct SortedSet<const N: usize> {
     /// Each box's low edge and index.
     order: List<(f32, u32)>,
     columns: ColumnStore<N>,
 }
 
-impl<const N: usize> Line<N> {
-    /// Returns whether the last order was of use.
-    fn sort(&mut self, boxes: &[Aabb<N>], axis: usize, mark: u32) -> bool {
-        let known = self.order.len();
-        if known > boxes.len() {
+impl<const N: usize> SortedSet<N> {
+    /// Sorts `boxes` along `axis`, starting from the last order, and tags each with `flag`. Returns whether
+    /// an insertion sort was enough.
+    fn sort(&mut self, boxes: &[Aabb<N>], axis: usize, flag: u32) -> bool {
+        let old_count = self.order.len();
+        if old_count > boxes.len() {
             self.order.retain(|&(_, index)| (index as usize) < boxes.len());
         }
-        self.order.extend((known..boxes.len()).map(|index| (0.0, index as u32)));
+        self.order.extend((old_count..boxes.len()).map(|index| (0.0, index as u32)));
         self.order.settle();
         self.order.iter_mut().for_each(|(edge, index)| *edge = boxes[*index as usize].min[axis]);
-        let was_close = insertion_sort(&mut self.order);
-        if !was_close {
+        let was_nearly_sorted = insertion_sort(&mut self.order);
+        if !was_nearly_sorted {
             self.order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         }
         self.columns.fill(
-            self.order.iter().map(|&(_, index)| Item { bounds: boxes[index as usize], tag: index | mark }),
+            self.order.iter().map(|&(_, index)| Item { bounds: boxes[index as usize], tag: index | flag }),
         );
-        was_close
+        was_nearly_sorted
     }
 }
 
-/// Gives up, and returns false, if the order is far off.
+/// Sorts `order` if it is nearly sorted already. Otherwise it stops early and returns false.
 fn insertion_sort(order: &mut [(f32, u32)]) -> bool {
     let mut moves_left = MOVES_PER_BOX * order.len();
     for next in 1..order.len() {
@@ -98,21 +99,21 @@ impl<const N: usize> SweepAndPrune<N> {
             self.choose_axis(boxes);
         }
         let axis = self.axis;
-        if !self.lines[0].sort(boxes, axis, 0) && self.calls_until_choice.is_some() {
+        if !self.sets[0].sort(boxes, axis, 0) && self.calls_until_choice.is_some() {
             self.choose_axis(boxes);
             if self.axis != axis {
-                self.lines[0].sort(boxes, self.axis, 0);
+                self.sets[0].sort(boxes, self.axis, 0);
             }
         }
         self.calls_until_choice = self.calls_until_choice.map(|calls| calls - 1);
     }
 
-    /// The best axis is that along which the world is the most boxes long.
+    /// Chooses the axis along which the world is longest, measured in typical box sizes.
     fn choose_axis(&mut self, boxes: &[Aabb<N>]) {
-        let bulk = bulk(boxes.len(), |index| &boxes[index]);
-        let size = self.survey.typical_size(boxes);
+        let world = central_bounds(boxes.len(), |index| &boxes[index]);
+        let size = self.size_estimator.typical_size(boxes);
         let length = |axis: usize| {
-            side(&bulk, axis) / f64::from(size[axis]) * if axis == self.axis { RELUCTANCE } else { 1.0 }
+            side(&world, axis) / f64::from(size[axis]) * if axis == self.axis { HYSTERESIS } else { 1.0 }
         };
         self.axis =
             (0..N).fold(self.axis, |best, axis| if length(axis) > length(best) { axis } else { best });
@@ -149,7 +150,7 @@ impl<const N: usize> Index<N> for SweepAndPrune<N> {
     ) -> Result<(), OverLimit> {
         self.update(boxes);
         vectorized!(context.simd, simd => {
-            let columns = self.lines[0].columns.view();
+            let columns = self.sets[0].columns.view();
             let mut recorder = Recorder::new(output, columns.tags);
             for at in 0..columns.len {
                 sweep(simd, self.axis, &columns.item(at), (&columns, at + 1), &mut recorder)?;
@@ -158,7 +159,7 @@ impl<const N: usize> Index<N> for SweepAndPrune<N> {
         })
     }
 
-    /// The box that begins first finds the other; the first set takes ties.
+    /// A pair is found from the box that begins first, or on a tie from the box of the first set.
     fn between(
         &mut self,
         context: &Context,
@@ -168,11 +169,11 @@ impl<const N: usize> Index<N> for SweepAndPrune<N> {
     ) -> Result<(), OverLimit> {
         self.update(boxes);
         let axis = self.axis;
-        self.lines[1].sort(probes, axis, SECOND_SET);
+        self.sets[1].sort(probes, axis, SECOND_SET);
         vectorized!(context.simd, simd => {
                     for side in 0..2 {
-                        let own = self.lines[side].columns.view();
-        let others = self.lines[1 - side].columns.view();
+                        let own = self.sets[side].columns.view();
+        let others = self.sets[1 - side].columns.view();
                         let mut recorder = Recorder::new(output, others.tags);
         let mut from = 0;
                         for at in 0..own.len {
@@ -189,9 +190,9 @@ impl<const N: usize> Index<N> for SweepAndPrune<N> {
     }
 
     fn for_each_cell(&self, visit: &mut dyn FnMut(Cell<N>)) {
-        let columns = self.lines[0].columns.view();
+        let columns = self.sets[0].columns.view();
         let boxes = (0..columns.len).map(|at| columns.item(at).bounds);
-        let corner = boxes.clone().fold(Aabb::NOTHING, |all, bounds| all.union(&bounds)).min;
+        let corner = boxes.clone().fold(Aabb::EMPTY, |all, bounds| all.union(&bounds)).min;
         for Aabb { min, max } in boxes {
             let mut interval = Aabb { min: corner, max: corner };
             (interval.min[self.axis], interval.max[self.axis]) = (min[self.axis], max[self.axis]);

@@ -1,4 +1,4 @@
-//! Cells over all of space, without bounds.
+//! An unbounded uniform grid, which maps coordinates to cells.
 
 use std::array;
 
@@ -6,26 +6,31 @@ use fearless_simd::{Simd, f32x8, i32x8, prelude::*, u32x8};
 
 use crate::Aabb;
 
-/// Adding 2²³ rounds a magnitude to a whole number and leaves that in the low bits.
+/// Adding 2²³ to a smaller positive float rounds it to a whole number, and leaves that number in the low bits
+/// of the mantissa.
 const ROUNDER: f32 = 8_388_608.0;
 
-/// Any map from coordinate to cell that never decreases gives correct results. This one is linear for
-/// 2²³ cells either side of the origin and then counts floats, so far-off boxes still spread out.
+/// The map from a coordinate to its cell. Searches are correct for any map that never decreases. This one is
+/// linear for 2²³ cells on either side of the origin. Beyond that each representable float is a cell, so
+/// distant boxes still fall in different cells.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Grid<const N: usize> {
-    /// Cells in a unit of length, as two factors, since for denormal sizes that overflows an `f32`.
+    /// The number of cells per unit of length on each axis. It is stored as two factors, because for
+    /// subnormal cell sizes it overflows an `f32`.
     scale: [[f32; 2]; N],
 }
 
-/// The cells that a box touches: the first on each axis, as a wrapping signed number, and how many more.
+/// The cells that a box touches.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Footprint<const N: usize> {
+pub(crate) struct CellRange<const N: usize> {
+    /// The first cell on each axis: a signed number, stored so that arithmetic wraps.
     pub first: [u32; N],
-    pub more: [u32; N],
+    /// How many cells follow the first on each axis.
+    pub extra: [u32; N],
 }
 
 impl<const N: usize> Grid<N> {
-    /// Cells of `typical_size` times `factors`.
+    /// A grid whose cells measure `typical_size` times `factors` on each axis.
     pub fn new(typical_size: [f32; N], factors: [f64; N]) -> Self {
         let scale = |axis: usize| {
             let cells = 1.0 / (f64::from(typical_size[axis]) * factors[axis]);
@@ -52,11 +57,11 @@ impl<const N: usize> Grid<N> {
     }
 
     #[inline(always)]
-    pub fn footprint(&self, aabb: &Aabb<N>) -> Footprint<N> {
+    pub fn cell_range(&self, aabb: &Aabb<N>) -> CellRange<N> {
         let first: [u32; N] = array::from_fn(|axis| self.cell(axis, aabb.min[axis]));
-        Footprint {
+        CellRange {
             first,
-            more: array::from_fn(|axis| self.cell(axis, aabb.max[axis]).wrapping_sub(first[axis])),
+            extra: array::from_fn(|axis| self.cell(axis, aabb.max[axis]).wrapping_sub(first[axis])),
         }
     }
 }

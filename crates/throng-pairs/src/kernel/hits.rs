@@ -1,4 +1,4 @@
-//! From lanes that hit to the caller's pairs, within the pair limit.
+//! Turning the hit masks of SIMD overlap tests into the caller's pairs, within the pair limit.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -11,12 +11,14 @@ use crate::{Pair, error::OverLimit};
 /// How many records are collected before they are turned into pairs.
 const BATCH: usize = 512;
 
-/// A thread's records. Each says that the entry of some tag hit some of a run of others.
+/// A worker's buffer of hit records. A record says which of a run of up to 32 consecutive entries overlap one
+/// entry.
 pub(crate) struct Hits {
+    /// The tag of the entry that was tested.
     tags: [u32; BATCH + LANES],
-    /// The position of the first of the others.
+    /// The position of the first entry of the run.
     starts: [u32; BATCH + LANES],
-    /// A bit for each of the others.
+    /// A bit for each entry of the run, which is set for a hit.
     bits: [u32; BATCH + LANES],
     pairs: [Pair; BATCH + LANES],
 }
@@ -27,42 +29,45 @@ impl Default for Hits {
     }
 }
 
-/// What is left of the pair limit, for all threads.
+/// The pair limit and the count against it, shared by all workers.
 pub(crate) struct Budget {
     limit: usize,
     pairs: AtomicUsize,
-    /// Hits dropped as repeats, each weighed by the least share of a pair that it proves. Without
-    /// this, a heap of boxes would be swept to the end in each row that it merely continues into.
-    repeats: AtomicUsize,
-    most_repeats_of_a_pair: usize,
+    /// The hits that were dropped as duplicates. Every `max_duplicates_per_pair` of them prove at least one
+    /// pair, so they count against the limit too. Otherwise a heap of boxes would be swept to its end in each
+    /// row that it only continues into, where every hit is a duplicate.
+    duplicates: AtomicUsize,
+    max_duplicates_per_pair: usize,
 }
 
 impl Budget {
-    /// For one pass, in which a pair can be hit `most_repeats_of_a_pair` times.
-    pub fn new(limit: usize, most_repeats_of_a_pair: usize) -> Self {
-        Self { limit, pairs: AtomicUsize::new(0), repeats: AtomicUsize::new(0), most_repeats_of_a_pair }
+    /// A budget for one pass, in which a pair can be hit up to `max_duplicates_per_pair` times.
+    pub fn new(limit: usize, max_duplicates_per_pair: usize) -> Self {
+        Self { limit, pairs: AtomicUsize::new(0), duplicates: AtomicUsize::new(0), max_duplicates_per_pair }
     }
 
-    fn spend(&self, pairs: usize, repeats: usize) -> Result<(), OverLimit> {
+    fn spend(&self, pairs: usize, duplicates: usize) -> Result<(), OverLimit> {
         self.pairs.fetch_add(pairs, Relaxed);
-        self.repeats.fetch_add(repeats, Relaxed);
+        self.duplicates.fetch_add(duplicates, Relaxed);
         self.check()
     }
 
     pub fn check(&self) -> Result<(), OverLimit> {
-        let proven = self.pairs.load(Relaxed).max(self.repeats.load(Relaxed) / self.most_repeats_of_a_pair);
+        let proven =
+            self.pairs.load(Relaxed).max(self.duplicates.load(Relaxed) / self.max_duplicates_per_pair);
         if proven > self.limit { Err(OverLimit) } else { Ok(()) }
     }
 }
 
-/// Where the hits of a job end up.
+/// The buffers that a job writes its hits and pairs to, and the budget that it charges.
 pub(crate) struct Output<'a> {
     pub hits: &'a mut Hits,
     pub pairs: &'a mut Vec<Pair>,
     pub budget: &'a Budget,
 }
 
-/// Records hits on one column of entries, without a branch on whether there are any.
+/// Records hits against one array of entries, without branching on whether a test hit anything. Call
+/// [`Recorder::flush`] at the end.
 pub(crate) struct Recorder<'a, 'b> {
     output: &'a mut Output<'b>,
     others: &'a [u32],
@@ -70,12 +75,14 @@ pub(crate) struct Recorder<'a, 'b> {
 }
 
 impl<'a, 'b> Recorder<'a, 'b> {
-    /// `others` are the tags of the entries that get hit.
+    /// `others` holds the tags of the entries that the runs refer to.
     #[inline(always)]
     pub fn new(output: &'a mut Output<'b>, others: &'a [u32]) -> Self {
         Self { output, others, len: 0 }
     }
 
+    /// Records that the entry `tag` overlaps the entry at `start + i`, for each bit `i` that is set in
+    /// `bits`.
     #[inline(always)]
     pub fn record<S: Simd>(&mut self, simd: S, tag: u32, start: usize, bits: u32) -> Result<(), OverLimit> {
         let hits = &mut *self.output.hits;
@@ -84,6 +91,7 @@ impl<'a, 'b> Recorder<'a, 'b> {
         self.advance(simd, usize::from(bits != 0))
     }
 
+    /// As [`Recorder::record`], for a record in each lane.
     #[inline(always)]
     pub fn record_lanes<S: Simd>(
         &mut self,
@@ -112,7 +120,8 @@ impl<'a, 'b> Recorder<'a, 'b> {
     }
 }
 
-/// Each round takes one hit from every record, so no branch depends on how many a record holds.
+/// Converts the first `len` records to pairs, and drops the duplicates. Each round takes one hit from every
+/// record that has any left, so no branch depends on how many hits a record holds.
 #[inline(never)]
 fn flush<S: Simd>(simd: S, output: &mut Output<'_>, others: &[u32], mut len: usize) -> Result<(), OverLimit> {
     simd.vectorize(

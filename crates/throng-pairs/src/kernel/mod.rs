@@ -1,21 +1,22 @@
-//! The parts that every search is built from.
+//! The building blocks that the default method and the classic indexes share.
 
+pub mod extent;
 pub mod grid;
 pub mod hits;
-pub mod lanes;
+pub mod parallel;
 pub mod set;
-pub mod share;
-pub mod spread;
 pub mod tag;
+pub mod wide_aabb;
 
 use throng_exec::{Simd, Workers};
 
-/// The fewest boxes that repay waking a thread.
+/// The fewest boxes for which it pays to wake a thread.
 pub(crate) const BOXES_PER_THREAD: usize = 8192;
 
-/// What holds for the whole of a call.
+/// The settings of one search.
 pub(crate) struct Context {
     pub simd: Simd,
     pub workers: Workers,
+    /// The most pairs that the search may find.
     pub limit: usize,
 }

@@ -1,4 +1,4 @@
-//! The boxes of one search, and the size classes split off them.
+//! Sets of boxes that remember the caller's index for each box, so that a search can split them into subsets.
 
 use std::ops::Range;
 
@@ -14,17 +14,19 @@ pub(crate) struct Set<'a, const N: usize> {
     pub ids: Ids<'a>,
 }
 
-/// The caller's index of each box, marked if it is of the second set.
+/// The caller's index for each box of a set, with the `SECOND_SET` flag if the box is of the second set.
 #[derive(Clone, Copy)]
 pub(crate) enum Ids<'a> {
+    /// The ids are consecutive, starting from this one.
     From(u32),
     Listed(&'a [u32]),
 }
 
 impl Ids<'_> {
-    /// Swaps the indexes within a set for those that the caller knows.
+    /// Replaces the index in each tag, which is a position in the set, with the caller's id. The `CONTINUED`
+    /// flags are kept.
     #[inline(always)]
-    pub fn swap_in<S: Simd>(self, tags: u32x8<S>) -> u32x8<S> {
+    pub fn to_caller_ids<S: Simd>(self, tags: u32x8<S>) -> u32x8<S> {
         match self {
             Self::From(first) => tags + first,
             Self::Listed(ids) => {
@@ -72,7 +74,7 @@ pub(crate) struct Subset<const N: usize> {
 }
 
 impl<const N: usize> Subset<N> {
-    /// Becomes the boxes of `set` at `indexes`.
+    /// Replaces the contents with the boxes of `set` at `indexes`.
     pub fn take(&mut self, set: Set<'_, N>, indexes: impl Iterator<Item = usize>) {
         self.boxes.clear();
         self.ids.clear();
@@ -84,7 +86,8 @@ impl<const N: usize> Subset<N> {
         self.ids.settle();
     }
 
-    /// Becomes the boxes of `set` but for those at `indexes`, which rise.
+    /// Replaces the contents with the boxes of `set` other than those at `indexes`, which must be in rising
+    /// order.
     pub fn take_all_but(&mut self, set: Set<'_, N>, indexes: impl Iterator<Item = usize>) {
         self.boxes.clear();
         self.ids.clear();
@@ -101,14 +104,15 @@ impl<const N: usize> Subset<N> {
         self.ids.settle();
     }
 
-    /// `set`, or if that halves it, just its boxes that overlap the bounds of `other`.
+    /// Returns the boxes of `set` that overlap the bounds of `other`. If more than half do, a copy does not
+    /// pay, and all of `set` is returned.
     pub fn trim<'a>(&'a mut self, set: Set<'a, N>, other: Set<'_, N>) -> Set<'a, N> {
-        let bounds = other.boxes.iter().fold(Aabb::NOTHING, |all, aabb| all.union(aabb));
-        let reaching = (0..set.len()).filter(|&index| set.boxes[index].overlaps(&bounds));
-        if reaching.clone().count() > set.len() / 2 {
+        let bounds = other.boxes.iter().fold(Aabb::EMPTY, |all, aabb| all.union(aabb));
+        let overlapping = (0..set.len()).filter(|&index| set.boxes[index].overlaps(&bounds));
+        if overlapping.clone().count() > set.len() / 2 {
             return set;
         }
-        self.take(set, reaching);
+        self.take(set, overlapping);
         self.as_set()
     }
 

@@ -1,15 +1,17 @@
-//! A tag: the index of a box, with marks above it.
+//! Tags. A tag is a `u32` with the index of a box in its low bits and flags in its high bits.
 
 use crate::MAX_BOXES;
 
 /// The bits of a tag that hold an index.
 pub(crate) const INDEX: u32 = MAX_BOXES as u32 - 1;
 
-/// Marks a box of the second set. It lies above the index, so sorting a pair puts the first set first.
+/// The flag for a box of the second set. It lies just above the index, so ordering the two tags of a pair
+/// puts the first set's box first.
 pub(crate) const SECOND_SET: u32 = MAX_BOXES as u32;
 
-/// Marks an entry whose box began in an earlier band (axis 0) or an earlier row on that axis. If both
-/// entries of a hit are continued on one axis, their boxes have already met there.
+/// The flag for an entry whose box began in an earlier band (for axis 0), or in an earlier row on that axis.
+/// If both entries of a hit have the same flag, the pair is also found in that earlier band or row, so the
+/// hit is a duplicate.
 pub(crate) const fn continued(axis: usize) -> u32 {
     1 << (31 - axis)
 }

@@ -1,4 +1,4 @@
-//! Second stage: one band's entries, sorted by cell, with their boxes in columns.
+//! The second stage of a pass: sorting one band's entries by cell, and copying their boxes into columns.
 
 use fearless_simd::{Simd, f32x8, i32x8, mask32x8, prelude::*, u32x8};
 use throng_exec::{LANES, Scratch, counts_to_starts, prefetch};
@@ -10,22 +10,24 @@ use super::{
 };
 use crate::{
     Aabb,
-    kernel::{lanes::BoxLanes, set::Set, tag::INDEX},
+    kernel::{set::Set, tag::INDEX, wide_aabb::WideAabb},
 };
 
-/// How far past the last entry a sweep may read. The entries there meet nothing.
+/// How far past the last entry a sweep may read. The padding entries there overlap nothing.
 pub(super) const PADDING: usize = 4 * LANES;
 
-/// A thread's memory for one band of one set.
+/// A worker's memory for one band of one set.
 pub(super) struct Band<const N: usize> {
-    /// After the sort, where each cell's entries end.
+    /// After the sort, the position at which each cell's entries end.
     cell_ends: Box<[u32; BAND_CELLS]>,
     sorted: Scratch<Entry>,
+    /// The memory of the float columns of [`Columns`].
     coordinates: Scratch<f32>,
-    numbers: Scratch<u32>,
+    /// The memory of the integer columns.
+    integers: Scratch<u32>,
 }
 
-/// A band's entries, a column for each field, all `len + PADDING` long.
+/// A band's sorted entries, with a column for each field. Each column has at least `len + PADDING` items.
 #[derive(Clone, Copy)]
 pub(super) struct Columns<'a, const N: usize> {
     pub len: usize,
@@ -33,25 +35,26 @@ pub(super) struct Columns<'a, const N: usize> {
     max: [&'a [f32]; N],
     row: &'a [u32],
     pub tag: &'a [u32],
-    /// The first and the last cell covered.
+    /// The first and the last cell that each entry covers, counted from the start of the band.
     pub first: &'a [u32],
     pub last: &'a [u32],
     cell_ends: &'a [u32; BAND_CELLS],
 }
 
-/// Eight entries.
+/// Eight entries in SIMD lanes.
 #[derive(Clone, Copy)]
-pub(super) struct EntryLanes<S: Simd, const N: usize> {
-    boxes: BoxLanes<S, N>,
-    /// The row's offset on the ring: equal in entries of the same row.
+pub(super) struct WideEntry<S: Simd, const N: usize> {
+    boxes: WideAabb<S, N>,
+    /// The offset of the entry's row on the ring, which identifies the row.
     row: u32x8<S>,
     pub tag: u32x8<S>,
 }
 
-impl<S: Simd, const N: usize> EntryLanes<S, N> {
-    /// The exact test. Rows wound onto the same cells must not meet, or a pair would be found twice.
+impl<S: Simd, const N: usize> WideEntry<S, N> {
+    /// The exact overlap test. Entries of different rows that share cells of the ring must not count, or a
+    /// pair would be found twice.
     #[inline(always)]
-    pub fn meets(&self, other: &Self) -> mask32x8<S> {
+    pub fn overlaps(&self, other: &Self) -> mask32x8<S> {
         self.boxes.overlaps(&other.boxes) & self.row.simd_eq(other.row)
     }
 }
@@ -62,7 +65,7 @@ impl<const N: usize> Default for Band<N> {
             cell_ends: Box::new([0; BAND_CELLS]),
             sorted: Scratch::default(),
             coordinates: Scratch::default(),
-            numbers: Scratch::default(),
+            integers: Scratch::default(),
         }
     }
 }
@@ -73,7 +76,7 @@ impl<const N: usize> Band<N> {
         self.writer(len);
     }
 
-    /// Collects a band from every chunk.
+    /// Collects a band's entries from every chunk, sorts them, and fills the columns.
     #[inline(always)]
     pub fn load<S: Simd>(
         &mut self,
@@ -93,19 +96,25 @@ impl<const N: usize> Band<N> {
             for lane in 0..LANES {
                 boxes[lane] = &set.boxes[(entries[lane].tag & INDEX) as usize];
             }
-            let boxes = BoxLanes::gather(simd, boxes);
+            let boxes = WideAabb::gather(simd, boxes);
             let span = u32x8::simd_from(simd, entries.map(|entry| entry.span));
             let tag = u32x8::simd_from(simd, entries.map(|entry| entry.tag));
             let first = span >> LENGTH_BITS & (BAND_CELLS as u32 - 1);
             let last = first + (span & MAX_LENGTH);
             let row = last - ring.grid.cells(0, boxes.max[0]);
-            writer.write(group * LANES, EntryLanes { boxes, row, tag: set.ids.swap_in(tag) }, first, last);
+            writer.write(
+                group * LANES,
+                WideEntry { boxes, row, tag: set.ids.to_caller_ids(tag) },
+                first,
+                last,
+            );
         }
         writer.pad(len);
         self.sorted = sorted;
         self.columns(len)
     }
 
+    /// Counting-sorts the band's entries by first cell into `self.sorted`, and returns their number.
     #[inline(always)]
     fn sort<S: Simd>(
         &mut self,
@@ -131,7 +140,8 @@ impl<const N: usize> Band<N> {
                 let position = cursors[entry.cell()] as usize;
                 cursors[entry.cell()] += 1;
                 sorted[position] = entry;
-                // Its box is read next. At a million boxes, asking now halves the time of a search.
+                // `load` reads this box next. With a million boxes, prefetching it here halves the time of a
+                // search.
                 prefetch(set.boxes, (entry.tag & INDEX) as usize);
             }
         }
@@ -143,27 +153,27 @@ impl<const N: usize> Band<N> {
     fn writer(&mut self, len: usize) -> Writer<'_, N> {
         let stride = column_stride(len);
         let mut coordinates = self.coordinates.room(2 * N * stride).chunks_exact_mut(stride);
-        let mut numbers = self.numbers.room(4 * stride).chunks_exact_mut(stride);
+        let mut integers = self.integers.room(4 * stride).chunks_exact_mut(stride);
         let mut coordinate = |_| &mut coordinates.next().expect("there is room for each")[..stride];
-        let mut number = || &mut numbers.next().expect("there is room for each")[..stride];
+        let mut integer = || &mut integers.next().expect("there is room for each")[..stride];
         let min = std::array::from_fn(&mut coordinate);
         let max = std::array::from_fn(&mut coordinate);
-        Writer { min, max, row: number(), tag: number(), first: number(), last: number() }
+        Writer { min, max, row: integer(), tag: integer(), first: integer(), last: integer() }
     }
 
     #[inline(always)]
     fn columns(&self, len: usize) -> Columns<'_, N> {
         let stride = column_stride(len);
         let coordinate = |column: usize| &self.coordinates[column * stride..][..stride];
-        let number = |column: usize| &self.numbers[column * stride..][..stride];
+        let integer = |column: usize| &self.integers[column * stride..][..stride];
         Columns {
             len,
             min: std::array::from_fn(coordinate),
             max: std::array::from_fn(|axis| coordinate(N + axis)),
-            row: number(0),
-            tag: number(1),
-            first: number(2),
-            last: number(3),
+            row: integer(0),
+            tag: integer(1),
+            first: integer(2),
+            last: integer(3),
             cell_ends: &self.cell_ends,
         }
     }
@@ -185,7 +195,7 @@ struct Writer<'a, const N: usize> {
 
 impl<const N: usize> Writer<'_, N> {
     #[inline(always)]
-    fn write<S: Simd>(&mut self, at: usize, entries: EntryLanes<S, N>, first: u32x8<S>, last: u32x8<S>) {
+    fn write<S: Simd>(&mut self, at: usize, entries: WideEntry<S, N>, first: u32x8<S>, last: u32x8<S>) {
         for axis in 0..N {
             entries.boxes.min[axis].store_slice(&mut self.min[axis][at..at + LANES]);
             entries.boxes.max[axis].store_slice(&mut self.max[axis][at..at + LANES]);
@@ -221,31 +231,32 @@ impl<const N: usize> Columns<'_, N> {
 
     /// The eight entries from `at` on.
     #[inline(always)]
-    pub fn lanes<S: Simd>(&self, simd: S, at: usize) -> EntryLanes<S, N> {
-        let mut boxes = BoxLanes::splat(simd, &Aabb::default());
+    pub fn lanes<S: Simd>(&self, simd: S, at: usize) -> WideEntry<S, N> {
+        let mut boxes = WideAabb::splat(simd, &Aabb::default());
         for axis in 0..N {
             boxes.min[axis] = f32x8::from_slice(simd, &self.min[axis][at..at + LANES]);
             boxes.max[axis] = f32x8::from_slice(simd, &self.max[axis][at..at + LANES]);
         }
         let row = u32x8::from_slice(simd, &self.row[at..at + LANES]);
-        EntryLanes { boxes, row, tag: u32x8::from_slice(simd, &self.tag[at..at + LANES]) }
+        WideEntry { boxes, row, tag: u32x8::from_slice(simd, &self.tag[at..at + LANES]) }
     }
 
     /// One entry in every lane.
     #[inline(always)]
-    pub fn splat<S: Simd>(&self, simd: S, at: usize) -> EntryLanes<S, N> {
+    pub fn splat<S: Simd>(&self, simd: S, at: usize) -> WideEntry<S, N> {
         let mut aabb: Aabb<N> = Aabb::default();
         for axis in 0..N {
             (aabb.min[axis], aabb.max[axis]) = (self.min[axis][at], self.max[axis][at]);
         }
         let row = u32x8::splat(simd, self.row[at]);
         let tag = u32x8::splat(simd, self.tag[at]);
-        EntryLanes { boxes: BoxLanes::splat(simd, &aabb), row, tag }
+        WideEntry { boxes: WideAabb::splat(simd, &aabb), row, tag }
     }
 
-    /// The lanes whose entry, of those from `at` on, begins no later than that lane of `cells`.
+    /// Tests, for the eight entries from `at` on, whether each begins at or before the cell in its lane of
+    /// `cells`.
     #[inline(always)]
-    pub fn begin_by<S: Simd>(&self, cells: u32x8<S>, at: usize) -> mask32x8<S> {
+    pub fn begins_by<S: Simd>(&self, cells: u32x8<S>, at: usize) -> mask32x8<S> {
         let first: i32x8<S> = u32x8::from_slice(cells.simd, &self.first[at..at + LANES]).bitcast();
         !first.simd_gt(cells.cast_signed())
     }

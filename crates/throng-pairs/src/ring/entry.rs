@@ -1,4 +1,4 @@
-//! One box's stretch of one row.
+//! An entry: the interval of cells that one box covers in one row.
 
 use super::layout::{BAND_BITS, BAND_CELLS, LENGTH_BITS, MAX_LENGTH, Ring};
 use crate::kernel::tag::continued;
@@ -6,20 +6,20 @@ use crate::kernel::tag::continued;
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C, align(8))]
 pub(super) struct Entry {
-    /// The first cell on the ring, above how many more cells it covers.
+    /// The first cell on the ring in the high bits, and the number of further cells in the low `LENGTH_BITS`.
     pub span: u32,
-    /// The box's index, with its marks.
+    /// The box's index and flags.
     pub tag: u32,
 }
 
 impl Entry {
-    /// `position` may be any number of turns round the ring.
+    /// `position` is wrapped to the ring, so it may be any number.
     #[inline(always)]
     pub fn new<const N: usize>(ring: &Ring<N>, position: u32, length: u32, tag: u32) -> Self {
         Self { span: (position & ring.mask()) << LENGTH_BITS | length, tag }
     }
 
-    /// The band, once wrapped to the ring's number of them.
+    /// The band in which the entry begins.
     #[inline(always)]
     pub fn band(self) -> usize {
         (self.span >> (LENGTH_BITS + BAND_BITS)) as usize
@@ -31,7 +31,7 @@ impl Entry {
         (self.span >> LENGTH_BITS) as usize % BAND_CELLS
     }
 
-    /// The part that sticks out into the next band.
+    /// The part of the entry that extends into the next band, if any.
     #[inline(always)]
     pub fn overhang<const N: usize>(self, ring: &Ring<N>) -> Option<Self> {
         let inside = ring.band_cells() - self.cell() as u32;

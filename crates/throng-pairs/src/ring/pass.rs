@@ -1,12 +1,12 @@
-//! One pass over one size class: the stages, shared out among threads.
+//! One pass over one size class: placing, sorting and sweeping, shared among the workers.
 
 use throng_exec::{List, Scratch, Workers, at_least, vectorized};
 
 use super::{
+    all_pairs,
     band::Band,
-    direct,
     layout::Ring,
-    place::{Chunk, Draft},
+    place::{Chunk, UnsortedEntries},
     sweep,
 };
 use crate::{
@@ -15,17 +15,18 @@ use crate::{
     kernel::{
         BOXES_PER_THREAD, Context,
         hits::{Budget, Hits, Output, Recorder},
+        parallel::search_in_parallel,
         set::{Ids, Set},
-        share::share,
     },
 };
 
-/// The fewest boxes in a chunk, and the fewest that it should hand each band.
+/// The smallest size of a chunk, which is the job of placing a run of boxes.
 const CHUNK_BOXES: usize = 4096;
+/// A chunk also has at least this many boxes for each band of the ring.
 const CHUNK_BOXES_PER_BAND: usize = 64;
 
-/// A direct pass is shared out in blocks of this many boxes of the larger set.
-const DIRECT_BLOCK: usize = 512;
+/// An all-pairs pass is shared among the workers in blocks of this many boxes of the larger set.
+const ALL_PAIRS_BLOCK: usize = 512;
 
 /// The memory of a pass.
 #[derive(Default)]
@@ -35,21 +36,22 @@ pub(super) struct Pass<const N: usize> {
     scratches: Vec<WorkerScratch<N>>,
     /// The pairs of each job, if there are several.
     outputs: Vec<List<Pair>>,
-    /// Of the smaller set in a direct pass.
+    /// The tags of the smaller set in an all-pairs pass.
     pub tags: Scratch<u32>,
 }
 
-/// One thread's memory. Any thread may get any job, so all scratches are sized for the largest.
+/// One worker's memory. Any worker may get any job, so each worker's buffers are sized for the largest job.
 #[derive(Default)]
 #[repr(align(128))]
 struct WorkerScratch<const N: usize> {
-    draft: Draft,
+    unsorted: UnsortedEntries,
     bands: [Band<N>; 2],
     hits: Hits,
 }
 
 impl<const N: usize> Pass<N> {
-    /// The boxes of its first or second set that the last ring pass left out, in rising order.
+    /// The indexes of the boxes that did not fit the ring in the last pass, in rising order. `side` is 0 for
+    /// the first set and 1 for the second.
     pub fn oversize(&self, side: usize) -> impl Iterator<Item = usize> {
         let (pool, used) = &self.chunks[side];
         pool[..*used].iter().flat_map(|chunk| chunk.oversize.iter().map(|&index| index as usize))
@@ -68,8 +70,8 @@ impl<const N: usize> Pass<N> {
             self.place(context, workers, ring, side, *set);
         }
         let chunks = self.chunks.each_ref().map(|(pool, used)| &pool[..*used]);
-        let repeats = chunks[0].iter().map(|chunk| chunk.most_entries_of_a_box).max().unwrap_or(1);
-        let budget = Budget::new(context.limit - pairs.len(), repeats);
+        let max_duplicates = chunks[0].iter().map(|chunk| chunk.max_entries_per_box).max().unwrap_or(1);
+        let budget = Budget::new(context.limit - pairs.len(), max_duplicates);
         let scratches = at_least(&mut self.scratches, workers.size());
         for side in 0..sets.len() {
             let entries =
@@ -77,7 +79,7 @@ impl<const N: usize> Pass<N> {
             let fullest = (0..ring.band_count()).map(entries).fold(0, usize::max);
             scratches.iter_mut().for_each(|scratch| scratch.bands[side].reserve(fullest));
         }
-        share(
+        search_in_parallel(
             workers,
             scratches,
             &mut self.outputs,
@@ -85,17 +87,17 @@ impl<const N: usize> Pass<N> {
             &budget,
             pairs,
             |scratch, bands, pairs| {
-                let [near, far] = &mut scratch.bands;
+                let [first_band, second_band] = &mut scratch.bands;
                 vectorized!(context.simd, simd => {
                     let mut output = Output { hits: &mut scratch.hits, pairs, budget: &budget };
                     for band in bands {
                         if chunks[..sets.len()].iter().any(|set| set.iter().all(|chunk| chunk.band(band).is_empty())) {
                             continue;
                         }
-                        let first = near.load(simd, ring, sets[0], chunks[0], band);
+                        let first = first_band.load(simd, ring, sets[0], chunks[0], band);
                         match sets.get(1) {
                             None => sweep::within(simd, &first, &mut output)?,
-                            Some(&set) => sweep::between(simd, [&first, &far.load(simd, ring, set, chunks[1], band)], &mut output)?,
+                            Some(&set) => sweep::between(simd, [&first, &second_band.load(simd, ring, set, chunks[1], band)], &mut output)?,
                         }
                     }
                     Ok(())
@@ -111,16 +113,16 @@ impl<const N: usize> Pass<N> {
         let chunks = at_least(pool, *used);
         let scratches = at_least(&mut self.scratches, workers.size());
         let jobs = chunks.iter_mut().zip(set.boxes.chunks(size)).enumerate();
-        workers.each_with(scratches, jobs, |scratch, (number, (chunk, boxes))| {
-            vectorized!(context.simd, simd => chunk.place(simd, ring, boxes, (number * size) as u32, &mut scratch.draft));
+        workers.each_with(scratches, jobs, |scratch, (chunk_index, (chunk, boxes))| {
+            vectorized!(context.simd, simd => chunk.place(simd, ring, boxes, (chunk_index * size) as u32, &mut scratch.unsorted));
         });
         let boxes = size.min(set.len());
         let entries = chunks.iter().map(|chunk| chunk.entry_count).fold(boxes << (N - 1), usize::max);
-        scratches.iter_mut().for_each(|scratch| scratch.draft.reserve(boxes, entries));
+        scratches.iter_mut().for_each(|scratch| scratch.unsorted.reserve(boxes, entries));
     }
 
     /// Appends the pairs within `few`, or between it and `many`, by testing them all.
-    pub fn direct(
+    pub fn all_pairs(
         &mut self,
         context: &Context,
         few: Set<'_, N>,
@@ -140,17 +142,25 @@ impl<const N: usize> Pass<N> {
             }
         };
         let scratches = at_least(&mut self.scratches, workers.size());
-        let blocks = many.len().div_ceil(DIRECT_BLOCK);
-        share(workers, scratches, &mut self.outputs, blocks, &budget, pairs, |scratch, blocks, pairs| {
-            vectorized!(context.simd, simd => {
-                let mut output = Output { hits: &mut scratch.hits, pairs, budget: &budget };
-                let mut recorder = Recorder::new(&mut output, tags);
-                for block in blocks {
-                    let part = block * DIRECT_BLOCK..many.len().min((block + 1) * DIRECT_BLOCK);
-                    direct::test_all(simd, (many, part), (few.boxes, is_same_set), &mut recorder)?;
-                }
-                Ok(())
-            })
-        })
+        let blocks = many.len().div_ceil(ALL_PAIRS_BLOCK);
+        search_in_parallel(
+            workers,
+            scratches,
+            &mut self.outputs,
+            blocks,
+            &budget,
+            pairs,
+            |scratch, blocks, pairs| {
+                vectorized!(context.simd, simd => {
+                    let mut output = Output { hits: &mut scratch.hits, pairs, budget: &budget };
+                    let mut recorder = Recorder::new(&mut output, tags);
+                    for block in blocks {
+                        let part = block * ALL_PAIRS_BLOCK..many.len().min((block + 1) * ALL_PAIRS_BLOCK);
+                        all_pairs::test_all(simd, (many, part), (few.boxes, is_same_set), &mut recorder)?;
+                    }
+                    Ok(())
+                })
+            },
+        )
     }
 }

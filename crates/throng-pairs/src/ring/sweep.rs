@@ -1,6 +1,7 @@
-//! Third stage: each entry against those that begin in the cells it covers.
+//! The third stage of a pass: testing each entry against the entries that begin in the cells that it covers.
 //!
-//! The test is exact, so looking past the last such entry is harmless, and loops run in whole strides.
+//! The overlap test is exact, so it does no harm to test entries past that range. The loops therefore run in
+//! whole strides.
 
 use fearless_simd::{Simd, prelude::*, u32x8};
 use throng_exec::{LANES, lane_numbers};
@@ -11,17 +12,17 @@ use crate::{
     kernel::hits::{Output, Recorder},
 };
 
-/// How many neighbours are tried between two looks at whether any lane reaches further.
+/// How many following entries are tested before the sweep checks whether any lane's interval reaches further.
 const STRIDE: usize = 8;
 
-/// How many neighbours are tried before their hits are recorded.
+/// How many following entries are tested in a round, after which the hits are recorded.
 const ROUND: usize = 16;
 
-/// After a round in which fewer lanes than this reach further, those are finished one at a time.
+/// If fewer lanes than this reach further after a round, their entries are finished one at a time.
 const FEW_LANES: u32 = 4;
 
-/// The pairs within a sorted band. Most entries reach only a few others, so the lanes hold eight
-/// different entries, and all look the same gap ahead.
+/// Finds the pairs within a sorted band. Most entries reach only a few others, so the lanes hold eight
+/// consecutive entries, and each is tested against the entry that lies the same `gap` after it.
 #[inline(always)]
 pub(super) fn within<S: Simd, const N: usize>(
     simd: S,
@@ -33,36 +34,36 @@ pub(super) fn within<S: Simd, const N: usize>(
         let first = band.window(at, LANES);
         let own = first.lanes(simd, 0);
         let last = u32x8::from_slice(simd, first.last);
-        let mut tried = 0;
+        let mut tested = 0;
         let mut reaching = 0xFF_u64;
         while reaching.count_ones() >= FEW_LANES {
-            let near = band.window(at + tried, LANES + ROUND + 1);
+            let near = band.window(at + tested, LANES + ROUND + 1);
             let mut hits = u32x8::splat(simd, 0);
             let mut bit = u32x8::splat(simd, 1);
             for done in (0..ROUND).step_by(STRIDE) {
                 for gap in done + 1..done + 1 + STRIDE {
-                    hits |= own.meets(&near.lanes(simd, gap)).to_vector().bitcast::<u32x8<S>>() & bit;
+                    hits |= own.overlaps(&near.lanes(simd, gap)).to_vector().bitcast::<u32x8<S>>() & bit;
                     bit += bit;
                 }
-                reaching = near.begin_by(last, done + STRIDE + 1).to_bitmask();
+                reaching = near.begins_by(last, done + STRIDE + 1).to_bitmask();
                 if reaching == 0 {
                     break;
                 }
             }
-            recorder.record_lanes(own.tag, lane_numbers(simd) + (at + tried + 1) as u32, hits)?;
-            tried += ROUND;
+            recorder.record_lanes(own.tag, lane_numbers(simd) + (at + tested + 1) as u32, hits)?;
+            tested += ROUND;
         }
         while reaching != 0 {
             let entry = at + reaching.trailing_zeros() as usize;
-            scan(simd, band, entry, band, entry + tried + 1, &mut recorder)?;
+            scan(simd, band, entry, band, entry + tested + 1, &mut recorder)?;
             reaching &= reaching - 1;
         }
     }
     recorder.flush(simd)
 }
 
-/// The pairs between two sorted bands. The entry that begins first finds the other; the first set
-/// takes ties.
+/// Finds the pairs between two sorted bands. A pair is found from the entry that begins first, or on a tie
+/// from the entry of the first set.
 #[inline(always)]
 pub(super) fn between<S: Simd, const N: usize>(
     simd: S,
@@ -79,7 +80,7 @@ pub(super) fn between<S: Simd, const N: usize>(
     Ok(())
 }
 
-/// One entry of `own` against `others` from position `from` on, as far as it reaches.
+/// Tests one entry of `own` against `others`, from position `from` until they begin past its last cell.
 #[inline(always)]
 fn scan<S: Simd, const N: usize>(
     simd: S,
@@ -93,7 +94,7 @@ fn scan<S: Simd, const N: usize>(
     let tag = own.tag[entry];
     let own = own.splat(simd, entry);
     loop {
-        recorder.record(simd, tag, from, own.meets(&others.lanes(simd, from)).to_bitmask() as u32)?;
+        recorder.record(simd, tag, from, own.overlaps(&others.lanes(simd, from)).to_bitmask() as u32)?;
         from += LANES;
         if others.first[from] > last {
             return Ok(());

@@ -1,12 +1,12 @@
-//! A wide tree for boxes that stay put.
+//! A wide bounding volume hierarchy, for boxes that seldom move.
 //!
 //! It is an R-tree (Guttman, 1984) with eight children a node. All leaves lie at one depth, so no
 //! order of insertion can unbalance it.
 
+mod edit;
 mod node;
 mod query;
 mod refill;
-mod shape;
 
 use std::{fmt, num::NonZeroU32};
 
@@ -59,7 +59,8 @@ pub struct BoxTree<const N: usize> {
 
 clone_by_field!([const N: usize] BoxTree<N> { nodes, free_nodes, root, leaves, free_leaves, len, simd; keep sorter });
 
-/// A box in a [`BoxTree`]. Give it to no other tree, which may take it for one of its own.
+/// A handle to a box in a [`BoxTree`]. Do not use it with another tree, which may mistake it for one of its
+/// own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Leaf {
     index: u32,
@@ -127,7 +128,7 @@ impl<const N: usize> BoxTree<N> {
     /// Removes a box.
     ///
     /// # Errors
-    /// If it has been removed already.
+    /// If the box has already been removed.
     pub fn remove(&mut self, leaf: Leaf) -> Result<(), Error> {
         self.slot(leaf)?;
         self.detach(leaf.index);
@@ -145,13 +146,13 @@ impl<const N: usize> BoxTree<N> {
     /// Moves or resizes a box.
     ///
     /// # Errors
-    /// If it has been removed, or the new box is not valid.
+    /// If the box has been removed, or the new bounds are not valid.
     pub fn move_to(&mut self, leaf: Leaf, bounds: Aabb<N>) -> Result<(), Error> {
         let slot = self.slot(leaf)?;
         validate(slot.id, &bounds)?;
         let node = &mut self.nodes[slot.node as usize];
-        let home = node.bounds();
-        if home.union(&bounds) == home {
+        let node_bounds = node.bounds();
+        if node_bounds.union(&bounds) == node_bounds {
             node.set_bounds(node.lane_of(leaf.index), bounds);
             self.refit(slot.node);
         } else {

@@ -1,4 +1,4 @@
-//! A node: up to eight children, their bounds side by side.
+//! A node of the tree, which stores the bounds of up to eight children as a structure of arrays.
 
 use std::array;
 
@@ -14,7 +14,7 @@ pub(super) struct Node<const N: usize> {
     /// Unused lanes hold an inverted box, which nothing overlaps.
     pub min: [[f32; LANES]; N],
     pub max: [[f32; LANES]; N],
-    /// Leaves at height 0, nodes above that.
+    /// The children are leaf slots if `height` is 0, and otherwise nodes.
     pub children: [u32; LANES],
     pub len: usize,
     pub height: u32,
@@ -66,10 +66,10 @@ impl<const N: usize> Node<N> {
         self.children[lane] = last.index;
         self.set_bounds(lane, last.bounds);
         self.len -= 1;
-        self.set_bounds(self.len, Aabb::NOTHING);
+        self.set_bounds(self.len, Aabb::EMPTY);
     }
 
     pub fn bounds(&self) -> Aabb<N> {
-        (0..LANES).fold(Aabb::NOTHING, |all, lane| all.union(&self.child(lane).bounds))
+        (0..LANES).fold(Aabb::EMPTY, |all, lane| all.union(&self.child(lane).bounds))
     }
 }

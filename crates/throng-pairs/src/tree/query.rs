@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
 use throng_exec::{LANES, lesser, prefetch, vectorized};
 
-use super::{BoxTree, node::Node, shape::MAX_LEVELS};
+use super::{BoxTree, edit::MAX_LEVELS, node::Node};
 use crate::{Aabb, Error};
 
 impl<const N: usize> BoxTree<N> {
@@ -20,20 +20,21 @@ impl<const N: usize> BoxTree<N> {
     ) -> Result<(), Error> {
         bounds.validate().map_err(Error::InvalidQuery)?;
         vectorized!(self.simd, simd => {
-                    // For each level above the one in hand, a node and the lanes still to look into.
-                    let mut trail = [(0, 0); MAX_LEVELS];
+                    // For each level above the current one, a node and a bit for each of its children that is
+                    // still to be visited.
+                    let mut stack = [(0, 0); MAX_LEVELS];
                     let mut depth = 0;
                     let mut at = self.root;
         let mut lanes = overlapping_lanes(simd, self.node(self.root), bounds);
                     while lanes != 0 || depth > 0 {
                         if lanes == 0 {
                             depth -= 1;
-                            (at, lanes) = trail[depth];
+                            (at, lanes) = stack[depth];
                         }
                         let child = self.node(at).children[lanes.trailing_zeros() as usize % LANES];
                         lanes &= lanes - 1;
                         if self.node(at).height > 0 {
-                            trail[depth] = (at, lanes);
+                            stack[depth] = (at, lanes);
                             depth += usize::from(lanes != 0);
                             (at, lanes) = (child, overlapping_lanes(simd, self.node(child), bounds));
                         } else if visit(self.leaves[child as usize].id).is_break() {
@@ -48,8 +49,8 @@ impl<const N: usize> BoxTree<N> {
     /// with its id and the least such `t`, which is 0 if the ray starts inside. Nearer boxes tend to
     /// come first.
     ///
-    /// `visit` returns the range from then on: the `t` it was given to look only for nearer boxes,
-    /// infinity to see them all, or a negative number to stop. The range never grows.
+    /// `visit` returns the new range. Return the `t` that it was given to look only for nearer boxes,
+    /// infinity to see all the boxes, or a negative number to stop. The range never grows.
     ///
     /// # Errors
     /// If `origin` or `direction` is not finite, or `range` is negative or NaN.
@@ -61,7 +62,7 @@ impl<const N: usize> BoxTree<N> {
         visit: impl FnMut(u32, f32) -> f32,
     ) -> Result<(), Error> {
         let origin: [f32; N] = origin.into();
-        // Its box can be at fault only through the origin.
+        // The box can be invalid only if the origin is, so every error here is about the ray.
         self.cast_box(&Aabb { min: origin, max: origin }, direction, range, visit)
             .map_err(|_| Error::InvalidRay)
     }
@@ -82,10 +83,10 @@ impl<const N: usize> BoxTree<N> {
         if !(direction.iter().all(|value| value.is_finite()) && range >= 0.0) {
             return Err(Error::InvalidRay);
         }
-        vectorized!(self.simd, simd => self.nearer_first(
+        vectorized!(self.simd, simd => self.traverse_nearest_first(
             range,
             #[inline(always)]
-            |node, range| crossed_lanes(simd, node, bounds, direction, range),
+            |node, range| slab_test(simd, node, bounds, direction, range),
             visit,
         ));
         Ok(())
@@ -106,7 +107,7 @@ impl<const N: usize> BoxTree<N> {
         if !(point.iter().all(|value| value.is_finite()) && range >= 0.0) {
             return Err(Error::InvalidRay);
         }
-        vectorized!(self.simd, simd => self.nearer_first(
+        vectorized!(self.simd, simd => self.traverse_nearest_first(
             range,
             #[inline(always)]
             |node, range| near_lanes(simd, node, point, range),
@@ -115,9 +116,9 @@ impl<const N: usize> BoxTree<N> {
         Ok(())
     }
 
-    /// Starts loading a child of `parent`.
+    /// Prefetches a child of `parent`.
     #[inline(always)]
-    fn fetch(&self, parent: &Node<N>, child: usize) {
+    fn prefetch_child(&self, parent: &Node<N>, child: usize) {
         if parent.height == 0 {
             return prefetch(&self.leaves, child);
         }
@@ -127,10 +128,10 @@ impl<const N: usize> BoxTree<N> {
         prefetch(&node.children, LANES - 1);
     }
 
-    /// A walk in depth, the nearest child first. `measure` gives how far a node's children are, and the
-    /// lanes of those within a range.
+    /// A depth-first traversal that visits the nearest child first. `measure` returns the distance to each of
+    /// a node's children, and a bit for each child that is within the given range.
     #[inline(always)]
-    fn nearer_first(
+    fn traverse_nearest_first(
         &self,
         mut range: f32,
         measure: impl Fn(&Node<N>, f32) -> ([f32; LANES], u32),
@@ -140,31 +141,31 @@ impl<const N: usize> BoxTree<N> {
         let mut len = 1;
         while len > 0 {
             len -= 1;
-            let entered = stack[len].0;
+            let distance = stack[len].0;
             let node = self.node(stack[len].1);
-            if entered > range {
+            if distance > range {
                 continue;
             }
-            let (entries, mut lanes) = measure(node, range);
+            let (distances, mut lanes) = measure(node, range);
             let base = len;
             while lanes != 0 {
                 let lane = lanes.trailing_zeros() as usize % LANES;
-                let child = (entries[lane], node.children[lane]);
-                self.fetch(node, child.1 as usize);
+                let child = (distances[lane], node.children[lane]);
+                self.prefetch_child(node, child.1 as usize);
                 // Few children are ever in range, so an insertion sort is the quickest.
-                let mut place = len;
-                while place > base && stack[place - 1].0 < child.0 {
-                    stack[place] = stack[place - 1];
-                    place -= 1;
+                let mut position = len;
+                while position > base && stack[position - 1].0 < child.0 {
+                    stack[position] = stack[position - 1];
+                    position -= 1;
                 }
-                stack[place] = child;
+                stack[position] = child;
                 len += 1;
                 lanes &= lanes - 1;
             }
             if node.height == 0 {
-                for &(entered, leaf) in stack[base..len].iter().rev() {
-                    if entered <= range {
-                        range = lesser(visit(self.leaves[leaf as usize].id, entered), range);
+                for &(distance, leaf) in stack[base..len].iter().rev() {
+                    if distance <= range {
+                        range = lesser(visit(self.leaves[leaf as usize].id, distance), range);
                     }
                 }
                 len = base;
@@ -173,7 +174,7 @@ impl<const N: usize> BoxTree<N> {
     }
 }
 
-/// How far each child is from a point, and the lanes of those within `range`.
+/// The distance from `point` to each child, and a bit for each child that is within `range`.
 #[inline(always)]
 fn near_lanes<S: Simd, const N: usize>(
     simd: S,
@@ -206,12 +207,13 @@ fn overlapping_lanes<S: Simd, const N: usize>(simd: S, node: &Node<N>, bounds: &
     all.to_bitmask() as u32
 }
 
-/// The slab test: where the ray enters each child, and the lanes where it does.
+/// The slab test. Returns the `t` at which the moving box enters each child, and a bit for each child that it
+/// hits.
 ///
-/// It divides, since a reciprocal can overflow. Rounding is monotone, so a ray that touches a box
-/// never misses its ancestors.
+/// It divides by the direction, because a reciprocal could overflow. Rounding is monotonic, so a ray that
+/// touches a box never misses the box's ancestors.
 #[inline(always)]
-fn crossed_lanes<S: Simd, const N: usize>(
+fn slab_test<S: Simd, const N: usize>(
     simd: S,
     node: &Node<N>,
     start: &Aabb<N>,

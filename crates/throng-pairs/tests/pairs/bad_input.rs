@@ -62,7 +62,7 @@ fn errors_among_still_boxes_are_caught_and_leave_no_trace() {
 
 #[test]
 fn the_limit_is_exact() {
-    for layout in [Layout::Gas, Layout::Touching, Layout::Giants, Layout::Medley] {
+    for layout in [Layout::Gas, Layout::Touching, Layout::Giants, Layout::Mixture] {
         for (count, method) in [(100, Method::Auto), (100, Method::Brute), (20_000, Method::Auto)] {
             let boxes = layout.boxes(count, &mut rng(2));
             let mut finder = PairFinder::<2>::new();

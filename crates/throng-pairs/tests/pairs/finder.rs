@@ -5,13 +5,14 @@ use throng_pairs::{Aabb, Method, PairFinder, Simd, Threads};
 
 use crate::layouts::{Layout, rng};
 
-/// Finders that are kept between checks, so that what one call leaves behind meets the next.
-struct Panel<const N: usize> {
+/// A finder for each SIMD level and thread count. They are kept between checks, so that stale state from one
+/// call would show in the next.
+struct Finders<const N: usize> {
     oracle: PairFinder<N>,
     finders: Vec<PairFinder<N>>,
 }
 
-impl<const N: usize> Panel<N> {
+impl<const N: usize> Finders<N> {
     fn new() -> Self {
         let mut oracle = PairFinder::<N>::new();
         oracle.set_method(Method::Brute);
@@ -56,11 +57,11 @@ impl<const N: usize> Panel<N> {
 }
 
 fn within<const N: usize>(counts: impl Iterator<Item = usize> + Clone) {
-    let mut panel = Panel::<N>::new();
+    let mut finders = Finders::<N>::new();
     for layout in Layout::ALL {
         let check = |count: usize| -> usize {
             let boxes = layout.boxes(count, &mut rng(count as u64));
-            panel.check(&boxes, None, &format!("{layout:?} of {count} in {N}D"))
+            finders.check(&boxes, None, &format!("{layout:?} of {count} in {N}D"))
         };
         let pairs: usize = counts.clone().map(check).sum();
         assert!(pairs > 0 || matches!(layout, Layout::AnyBits), "{layout:?} tests nothing");
@@ -90,18 +91,19 @@ fn counts_that_use_threads_in_3d() {
 }
 
 fn between<const N: usize>() {
-    let mut panel = Panel::<N>::new();
+    let mut finders = Finders::<N>::new();
     let rng = &mut rng(N as u64);
     let mut pairs = 0;
     for first in Layout::ALL {
         for second in Layout::ALL {
             let counts = [0; 2].map(|_| [0, 1, 9, 32, 33, 96, 97, 300, 2500][rng.random_range(0..9)]);
             let sets = [first.boxes(counts[0], rng), second.boxes(counts[1], rng)];
-            pairs += panel.check(&sets[0], Some(&sets[1]), &format!("{first:?} with {second:?}, {counts:?}"));
+            pairs +=
+                finders.check(&sets[0], Some(&sets[1]), &format!("{first:?} with {second:?}, {counts:?}"));
         }
         for counts in [[20_000, 5], [700, 18_000], [40_000, 60], [40_000, 110]] {
             let sets = counts.map(|count| first.boxes(count, rng));
-            pairs += panel.check(&sets[0], Some(&sets[1]), &format!("{first:?}, {counts:?}"));
+            pairs += finders.check(&sets[0], Some(&sets[1]), &format!("{first:?}, {counts:?}"));
         }
     }
     assert!(pairs > 10_000);
@@ -120,12 +122,12 @@ fn heaps_that_lie_close_or_just_touch() {
         (0..3000).map(|_| Aabb::around([rng.random(), y + rng.random_range(0.0..0.2)], [0.5; 2])).collect()
     };
     let [low, near, touching] = [0.0, 1.3, 1.19].map(&mut heap);
-    assert_eq!(Panel::new().check(&low, Some(&near), "near"), 0);
-    assert!(Panel::new().check(&low, Some(&touching), "touching") > 1000);
+    assert_eq!(Finders::new().check(&low, Some(&near), "near"), 0);
+    assert!(Finders::new().check(&low, Some(&touching), "touching") > 1000);
 }
 
 fn edits<const N: usize>() {
-    let mut panel = Panel::<N>::new();
+    let mut finders = Finders::<N>::new();
     let rng = &mut rng(7);
     let mut boxes = Vec::new();
     for round in 0..150 {
@@ -139,7 +141,7 @@ fn edits<const N: usize>() {
                 _ => boxes.insert(index, layout.one(1000, rng)),
             }
         }
-        panel.check(&boxes, None, &format!("round {round}"));
+        finders.check(&boxes, None, &format!("round {round}"));
     }
 }
 
@@ -149,9 +151,9 @@ fn adding_moving_and_removing_in_any_order() {
     edits::<3>();
 }
 
-/// Where little changes, a finder mends its last pairs.
-fn calm<const N: usize>(layout: Layout, count: usize) {
-    let mut panel = Panel::<N>::new();
+/// When few boxes change, a finder updates its last pairs incrementally.
+fn mostly_still<const N: usize>(layout: Layout, count: usize) {
+    let mut finders = Finders::<N>::new();
     let rng = &mut rng(8);
     let mut boxes = layout.boxes(count, rng);
     for (round, changes) in [0, 0, 0, 1, 40, 150, 3, 900, 5, 5, 60].into_iter().enumerate() {
@@ -160,13 +162,13 @@ fn calm<const N: usize>(layout: Layout, count: usize) {
             let twin = boxes[boxes.len() - 1];
             boxes[if change == 0 { count - 1 } else { index }] = match change % 20 {
                 1 | 2 => twin,
-                3 if round % 2 == 0 => Layout::Medley.one(count, rng),
+                3 if round % 2 == 0 => Layout::Mixture.one(count, rng),
                 _ => layout.one(count, rng),
             };
         }
-        panel.check(&boxes, None, &format!("{layout:?}, round {round}"));
+        finders.check(&boxes, None, &format!("{layout:?}, round {round}"));
         if round == 5 {
-            panel.check(&boxes[..50], Some(&boxes), "between");
+            finders.check(&boxes[..50], Some(&boxes), "between");
         }
     }
 }
@@ -175,8 +177,8 @@ fn calm<const N: usize>(layout: Layout, count: usize) {
 fn a_few_changes_among_many_still_boxes() {
     for layout in [Layout::Gas, Layout::Touching, Layout::MixedSizes, Layout::FarOff, Layout::Tiny] {
         for count in [61, 700, 4100] {
-            calm::<2>(layout, count);
-            calm::<3>(layout, count);
+            mostly_still::<2>(layout, count);
+            mostly_still::<3>(layout, count);
         }
     }
 }
@@ -187,5 +189,5 @@ fn brute_force_agrees_with_a_lattice_counted_by_formula() {
         (0..400).map(|i| Aabb::around([(i % 20) as f32, (i / 20) as f32], [0.5; 2])).collect();
     let sides = 2 * 20 * 19;
     let corners = 2 * 19 * 19;
-    assert_eq!(Panel::new().check(&tiles, None, "lattice"), sides + corners);
+    assert_eq!(Finders::new().check(&tiles, None, "lattice"), sides + corners);
 }

@@ -9,7 +9,8 @@ use crate::layouts::{Layout, rng};
 
 type Pairs = Vec<[u32; 2]>;
 
-/// Names far too much: each box with itself, and twice with all that are near on x.
+/// An index that reports far too many candidates: each box with itself, and twice with each box that overlaps
+/// it on x.
 struct Sloppy;
 
 impl<const N: usize> SpatialIndex<N> for Sloppy {
@@ -59,10 +60,10 @@ fn find<const N: usize>(
     .map(<[_]>::to_vec)
 }
 
-/// Finders that are kept between checks. Each has a twin on other threads and instructions.
-struct Panel<const N: usize>(Vec<[PairFinder<N>; 2]>);
+/// Finders that are kept between checks. Each has a twin that uses other threads and another SIMD level.
+struct Finders<const N: usize>(Vec<[PairFinder<N>; 2]>);
 
-impl<const N: usize> Panel<N> {
+impl<const N: usize> Finders<N> {
     fn of(makers: impl Iterator<Item = impl Fn() -> PairFinder<N>>) -> Self {
         Self(Vec::from_iter(makers.map(|make| {
             let mut twin = make();
@@ -77,9 +78,9 @@ impl<const N: usize> Panel<N> {
     }
 
     fn new() -> Self {
-        let mut panel = Self::tuned(Tuning::new());
-        panel.0.extend(Self::of([sloppy, PairFinder::new].into_iter()).0);
-        panel
+        let mut finders = Self::tuned(Tuning::new());
+        finders.0.extend(Self::of([sloppy, PairFinder::new].into_iter()).0);
+        finders
     }
 
     fn check(&mut self, first: &[Aabb<N>], second: Option<&[Aabb<N>]>, label: &str) -> usize {
@@ -100,11 +101,11 @@ impl<const N: usize> Panel<N> {
     }
 }
 
-fn every_layout<const N: usize>(mut panel: Panel<N>, counts: &[usize]) {
+fn every_layout<const N: usize>(mut finders: Finders<N>, counts: &[usize]) {
     let mut pairs = 0;
     for layout in Layout::ALL {
         for &count in counts {
-            pairs += panel.check(
+            pairs += finders.check(
                 &layout.boxes(count, &mut rng(count as u64)),
                 None,
                 &format!("{layout:?} of {count}"),
@@ -117,8 +118,8 @@ fn every_layout<const N: usize>(mut panel: Panel<N>, counts: &[usize]) {
 #[test]
 fn every_layout_at_many_counts() {
     const COUNTS: &[usize] = &[0, 1, 2, 7, 8, 9, 17, 64, 65, 129, 513, 2500];
-    every_layout::<2>(Panel::new(), COUNTS);
-    every_layout::<3>(Panel::new(), COUNTS);
+    every_layout::<2>(Finders::new(), COUNTS);
+    every_layout::<3>(Finders::new(), COUNTS);
 }
 
 #[test]
@@ -142,21 +143,22 @@ fn every_parameter_at_both_ends_of_its_range() {
     for tuning in
         [least.max_depth(32), least.max_depth(0).cell_size(0.4), most, most.capacity(2).cell_size(7.0)]
     {
-        every_layout::<2>(Panel::tuned(tuning), &[3, 300, 300]);
-        every_layout::<3>(Panel::tuned(tuning), &[3, 300, 300]);
-        motion::<2>(Panel::tuned(tuning), Layout::Gas);
+        every_layout::<2>(Finders::tuned(tuning), &[3, 300, 300]);
+        every_layout::<3>(Finders::tuned(tuning), &[3, 300, 300]);
+        motion::<2>(Finders::tuned(tuning), Layout::Gas);
     }
 }
 
 fn between<const N: usize>() {
-    let mut panel = Panel::<N>::new();
+    let mut finders = Finders::<N>::new();
     let rng = &mut rng(N as u64);
     let mut pairs = 0;
     for first in Layout::ALL {
         for second in Layout::ALL {
             let counts = [0; 2].map(|_| [0, 1, 9, 33, 300, 1200][rng.random_range(0..6)]);
             let sets = [first.boxes(counts[0], rng), second.boxes(counts[1], rng)];
-            pairs += panel.check(&sets[0], Some(&sets[1]), &format!("{first:?} with {second:?}, {counts:?}"));
+            pairs +=
+                finders.check(&sets[0], Some(&sets[1]), &format!("{first:?} with {second:?}, {counts:?}"));
         }
     }
     assert!(pairs > 10_000);
@@ -175,8 +177,9 @@ fn shifted<const N: usize>(aabb: Aabb<N>, by: [f32; N]) -> Aabb<N> {
     }
 }
 
-/// What an index keeps meets drift, stillness, jumps, spawns, removals and searches of another kind.
-fn motion<const N: usize>(mut panel: Panel<N>, layout: Layout) {
+/// Tests what an index keeps between calls against drift, rest, teleports, spawns, removals and searches
+/// between two sets.
+fn motion<const N: usize>(mut finders: Finders<N>, layout: Layout) {
     let rng = &mut rng(9);
     let mut boxes = layout.boxes(400, rng);
     let velocities: Vec<[f32; N]> =
@@ -194,48 +197,48 @@ fn motion<const N: usize>(mut panel: Panel<N>, layout: Layout) {
                 0 => drop(boxes.swap_remove(index)),
                 1 => boxes.push(layout.one(400, rng)),
                 2 => boxes[index] = layout.one(400, rng),
-                3 if round > 60 => boxes[index] = Layout::Medley.one(400, rng),
+                3 if round > 60 => boxes[index] = Layout::Mixture.one(400, rng),
                 4 if round % 4 == 0 => drop(boxes.remove(index)),
-                5 => drop(panel.check(&boxes, Some(&boxes[..index]), "between")),
+                5 => drop(finders.check(&boxes, Some(&boxes[..index]), "between")),
                 _ => {}
             }
         }
-        panel.check(&boxes, None, &format!("{layout:?}, round {round}"));
+        finders.check(&boxes, None, &format!("{layout:?}, round {round}"));
     }
 }
 
 #[test]
 fn boxes_that_move_come_and_go() {
     for layout in [Layout::Gas, Layout::Touching, Layout::MixedSizes, Layout::Points, Layout::FarOff] {
-        motion::<2>(Panel::new(), layout);
-        motion::<3>(Panel::new(), layout);
+        motion::<2>(Finders::new(), layout);
+        motion::<3>(Finders::new(), layout);
     }
 }
 
 /// Two rows of touching tiles slide through every edge of every cell.
 #[test]
 fn no_pair_is_lost_at_the_edge_of_a_cell() {
-    let mut panel = Panel::<2>::new();
+    let mut finders = Finders::<2>::new();
     let lattice: Vec<Aabb<2>> =
         (0..400).map(|i| Aabb::around([(i % 20) as f32, (i / 20) as f32], [0.5; 2])).collect();
     for step in 0..160 {
         let mut boxes = lattice.clone();
         boxes
             .extend(lattice[..40].iter().map(|&tile| shifted(tile, [step as f32 / 64.0, step as f32 / 8.0])));
-        assert!(panel.check(&boxes, None, &format!("step {step}")) > 1500);
+        assert!(finders.check(&boxes, None, &format!("step {step}")) > 1500);
     }
 }
 
 #[test]
 fn the_rtree_on_threads() {
     fn check<const N: usize>(layout: Layout) {
-        let mut panel = Panel::of([|| finder(Method::Rtree, Tuning::new())].into_iter());
+        let mut finders = Finders::of([|| finder(Method::Rtree, Tuning::new())].into_iter());
         let mut boxes = layout.boxes(16_500, &mut rng(5));
         for stride in [1, 100] {
             boxes.iter_mut().step_by(stride).for_each(|aabb| *aabb = shifted(*aabb, [0.1; N]));
-            assert!(panel.check(&boxes, None, "within") > 1000);
+            assert!(finders.check(&boxes, None, "within") > 1000);
         }
-        assert!(panel.check(&boxes[..900], Some(&boxes), "between") >= 900);
+        assert!(finders.check(&boxes[..900], Some(&boxes), "between") >= 900);
     }
     check::<2>(Layout::Gas);
     check::<3>(Layout::Giants);
@@ -248,7 +251,7 @@ fn all_finders<const N: usize>() -> impl Iterator<Item = PairFinder<N>> {
 #[test]
 fn the_limit_is_exact_and_an_error_leaves_no_trace() {
     for mut finder in all_finders::<2>() {
-        for layout in [Layout::Gas, Layout::Touching, Layout::Medley] {
+        for layout in [Layout::Gas, Layout::Touching, Layout::Mixture] {
             let boxes = layout.boxes(1500, &mut rng(2));
             for second in [None, Some(&boxes[..300])] {
                 finder.set_pair_limit(usize::MAX);
@@ -272,16 +275,16 @@ fn the_limit_is_exact_and_an_error_leaves_no_trace() {
 #[test]
 fn a_box_that_falls_for_ever_and_others_far_off_change_no_pair() {
     let near = Layout::Gas.boxes(1000, &mut rng(6));
-    let mut panel = Panel::new();
+    let mut finders = Finders::new();
     let expected = PairFinder::new().find(&near).unwrap().len();
     for power in 3..38 {
         let far = [[0.0, -libm::exp10f(power as f32), 0.0], [1e10; 3], [-1e30; 3]]
             .map(|at| Aabb::around(at, [0.5; 3]));
-        assert_eq!(panel.check(&[&near[..], &far].concat(), None, "falling"), expected);
+        assert_eq!(finders.check(&[&near[..], &far].concat(), None, "falling"), expected);
     }
 }
 
-/// Each grows from nothing, so that kept indexes take boxes one by one.
+/// The line grows from two boxes, so that the indexes that are kept insert boxes one by one.
 #[test]
 fn a_spot_or_a_line_fits_a_small_stack() {
     let work = || {

@@ -1,4 +1,4 @@
-//! Seeded sets of awkward boxes.
+//! Seeded random sets of boxes that are hard for a broad phase.
 
 use std::array;
 
@@ -12,6 +12,7 @@ pub fn rng(seed: u64) -> Pcg32 {
 
 #[derive(Clone, Copy, Debug)]
 pub enum Layout {
+    /// Boxes of similar sizes, spread evenly.
     Gas,
     /// Whole coordinates, so that faces touch and boxes repeat.
     Touching,
@@ -29,12 +30,12 @@ pub enum Layout {
     Line,
     /// Long thin boxes along every axis.
     Slivers,
-    /// A dense speck of tiny boxes amid ordinary ones.
-    Speck,
+    /// A dense cluster of tiny boxes among ordinary ones.
+    TinyCluster,
     /// Any finite bit patterns.
     AnyBits,
     /// Each box from another of the layouts above.
-    Medley,
+    Mixture,
 }
 
 impl Layout {
@@ -49,16 +50,16 @@ impl Layout {
         Self::FarOff,
         Self::Line,
         Self::Slivers,
-        Self::Speck,
+        Self::TinyCluster,
         Self::AnyBits,
-        Self::Medley,
+        Self::Mixture,
     ];
 
     pub fn boxes<const N: usize>(self, count: usize, rng: &mut Pcg32) -> Vec<Aabb<N>> {
         (0..count).map(|_| self.one(count, rng)).collect()
     }
 
-    /// One of a set of `count`, which sets the size of the space.
+    /// One box for a set of `count` boxes. The count sets the size of the space.
     pub fn one<const N: usize>(self, count: usize, rng: &mut Pcg32) -> Aabb<N> {
         let side = libm::powf(count as f32 + 1.0, 1.0 / N as f32);
         let center: [f32; N] = array::from_fn(|_| (rng.random::<f32>() - 0.5) * side);
@@ -93,14 +94,14 @@ impl Layout {
                 let long = rng.random_range(0..N);
                 Aabb::around(center, array::from_fn(|axis| if axis == long { 2.0 } else { 1e-4 }))
             }
-            Self::Speck if rng.random_bool(0.4) => Aabb::around(center.map(|x| x * 1e-4), [3e-5; N]),
-            Self::Speck => Self::Gas.one(count, rng),
+            Self::TinyCluster if rng.random_bool(0.4) => Aabb::around(center.map(|x| x * 1e-4), [3e-5; N]),
+            Self::TinyCluster => Self::Gas.one(count, rng),
             Self::AnyBits => {
                 let min: [f32; N] = array::from_fn(|_| f32::from_bits(rng.random::<u32>() & 0xFEFF_FFFF));
                 let grow = |low: f32| low + low.abs() * libm::exp2f(rng.random_range(-24.0..0.0));
                 Aabb { min, max: min.map(grow) }
             }
-            Self::Medley => Self::ALL[rng.random_range(0..Self::ALL.len() - 1)].one(count, rng),
+            Self::Mixture => Self::ALL[rng.random_range(0..Self::ALL.len() - 1)].one(count, rng),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The finder and the tree, held to brute force.
+//! Tests of the finder and the tree against brute force.
 
 mod bad_input;
 mod finder;

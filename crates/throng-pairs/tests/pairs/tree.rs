@@ -33,7 +33,7 @@ fn random_edits<const N: usize>(layout: Layout, simd: Simd) -> usize {
     for id in 0..3000 {
         let aabb = layout.one(500, rng);
         let index = rng.random_range(0..list.len().max(1));
-        // Grows for the first half, then shrinks to nothing.
+        // The tree grows for the first half of the edits, and then shrinks to nothing.
         match (rng.random_range(0..5), id < 1500) {
             (0, _) if !list.is_empty() => {
                 tree.move_to(list[index].1, aabb).unwrap();
@@ -102,7 +102,7 @@ fn queries_match_a_list_after_every_edit() {
 #[test]
 fn box_casts_and_near_searches_match_a_list() {
     let rng = &mut rng(7);
-    // Whole numbers keep both sides' sums exact.
+    // Whole coordinates keep the sums exact, both in the tree and in this test.
     let mut point = |reach: i16| -> [f32; 3] { array::from_fn(|_| rng.random_range(-reach..=reach).into()) };
     let boxes: Vec<(u32, Aabb<3>)> =
         (0..2000).map(|id| (id, Aabb::around(point(40), point(2).map(f32::abs)))).collect();

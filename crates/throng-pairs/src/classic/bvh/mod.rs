@@ -1,4 +1,5 @@
-//! Two searches of a binary tree of padded boxes: by a query for each box, and by keeping the leaves' pairs.
+//! Two methods on a dynamic tree of padded boxes. [`Bvh`] queries the tree for every box. [`CachedBvh`] keeps
+//! the pairs of the padded boxes, and queries only for the leaves that have moved.
 
 mod padded;
 mod tree;
@@ -16,13 +17,13 @@ use crate::{
     kernel::{Context, hits::Output},
 };
 
-/// Kept pairs are tested this many at a time, without a branch.
+/// Cached pairs are tested against the exact boxes this many at a time, without a branch.
 const BLOCK: usize = 64;
 
 pub(super) struct Bvh<const N: usize>(PaddedTree<N>);
 
 impl<const N: usize> Bvh<N> {
-    const PADDING: Padding = Padding { share: 0.05, lookahead: 12.0 };
+    const PADDING: Padding = Padding { fraction: 0.05, lookahead: 12.0 };
 
     pub fn new(tuning: Tuning) -> Self {
         Self(PaddedTree::new(tuning, Self::PADDING))
@@ -67,31 +68,32 @@ impl<const N: usize> Index<N> for Bvh<N> {
 
 pub(super) struct CachedBvh<const N: usize> {
     bvh: Bvh<N>,
-    /// The pairs of padded boxes, if `is_complete`.
+    /// The overlapping pairs of padded boxes. They are valid only if `is_cache_valid`.
     cache: List<Pair>,
-    is_complete: bool,
+    is_cache_valid: bool,
     is_stale: Scratch<bool>,
 }
 
 impl<const N: usize> CachedBvh<N> {
-    const PADDING: Padding = Padding { share: 0.1, lookahead: 20.0 };
+    const PADDING: Padding = Padding { fraction: 0.1, lookahead: 20.0 };
 
     pub fn new(tuning: Tuning) -> Self {
         Self {
             bvh: Bvh(PaddedTree::new(tuning, Self::PADDING)),
             cache: List::default(),
-            is_complete: false,
+            is_cache_valid: false,
             is_stale: Scratch::default(),
         }
     }
 
-    /// Replaces the pairs of the leaves that have moved or gone. There were `known` before.
-    fn mend(&mut self, known: usize, limit: usize) -> Result<(), OverLimit> {
+    /// Replaces the cached pairs of the leaves that have been moved, added or removed. The tree had
+    /// `old_count` leaves before its update.
+    fn update_cache(&mut self, old_count: usize, limit: usize) -> Result<(), OverLimit> {
         let PaddedTree { tree, padded, escaped, .. } = &self.bvh.0;
-        if escaped.is_empty() && known == padded.len() {
+        if escaped.is_empty() && old_count == padded.len() {
             return Ok(());
         }
-        let is_stale = self.is_stale.room(known.max(padded.len()));
+        let is_stale = self.is_stale.room(old_count.max(padded.len()));
         is_stale[..padded.len()].fill(false);
         is_stale[padded.len()..].fill(true);
         escaped.iter().for_each(|&index| is_stale[index as usize] = true);
@@ -99,7 +101,7 @@ impl<const N: usize> CachedBvh<N> {
         let mut stack = Stack::new();
         escaped.iter().try_for_each(|&own| {
             tree.query(&mut stack, tree.all_but(own), &padded[own as usize], |other| {
-                // Two that escaped find each other.
+                // Two escaped boxes find each other, so only the one with the lower index adds the pair.
                 if own < other || !is_stale[other as usize] {
                     self.cache.push([own.min(other), own.max(other)]);
                 }
@@ -116,17 +118,18 @@ impl<const N: usize> Index<N> for CachedBvh<N> {
         boxes: &[Aabb<N>],
         output: &mut Output<'_>,
     ) -> Result<(), OverLimit> {
-        let known = self.bvh.0.padded.len();
-        let outcome = if self.bvh.0.update(boxes) || !self.is_complete {
+        let old_count = self.bvh.0.padded.len();
+        let outcome = if self.bvh.0.update(boxes) || !self.is_cache_valid {
             self.cache.clear();
             query_each(&self.bvh.0.tree, &self.bvh.0.padded, context.limit, &mut self.cache)
         } else {
-            self.mend(known, context.limit)
+            self.update_cache(old_count, context.limit)
         };
         self.cache.settle();
-        self.is_complete = outcome.is_ok();
-        if !self.is_complete {
-            // The limit is on the pairs of the boxes themselves, which may yet be few enough.
+        self.is_cache_valid = outcome.is_ok();
+        if !self.is_cache_valid {
+            // The padded boxes have too many pairs to cache. The limit applies to the pairs of the exact
+            // boxes, which may still be within it.
             return query_each(&self.bvh.0.tree, boxes, context.limit, output.pairs);
         }
         for block in self.cache.chunks(BLOCK) {
@@ -141,7 +144,7 @@ impl<const N: usize> Index<N> for CachedBvh<N> {
         within_limit(output.pairs, context.limit)
     }
 
-    /// Probes have no padding to stay in, so nothing is kept but the tree.
+    /// Probes are not padded, so their pairs cannot be cached. Only the tree is kept.
     fn between(
         &mut self,
         context: &Context,
@@ -149,7 +152,7 @@ impl<const N: usize> Index<N> for CachedBvh<N> {
         probes: &[Aabb<N>],
         output: &mut Output<'_>,
     ) -> Result<(), OverLimit> {
-        self.is_complete = false;
+        self.is_cache_valid = false;
         self.bvh.between(context, boxes, probes, output)
     }
 
@@ -158,7 +161,7 @@ impl<const N: usize> Index<N> for CachedBvh<N> {
     }
 }
 
-/// Appends the pairs among `boxes`, each of which lies in its leaf.
+/// Appends the pairs among `boxes`, each of which must lie inside its leaf of `tree`.
 fn query_each<const N: usize>(
     tree: &Tree<N>,
     boxes: &[Aabb<N>],

@@ -1,4 +1,4 @@
-//! A binary tree of boxes, changed a leaf at a time.
+//! A dynamic binary tree of boxes, which is changed one leaf at a time.
 //!
 //! Rotations keep it balanced in height and, where that leaves a choice, make nodes smaller (Kopta and
 //! others, 2012).
@@ -7,7 +7,7 @@ use throng_exec::{List, Scratch};
 
 use crate::{
     Aabb, Cell,
-    classic::halving::{self, Point},
+    classic::split::{self, Point},
 };
 
 const NONE: u32 = u32::MAX;
@@ -15,16 +15,17 @@ const NONE: u32 = u32::MAX;
 /// Siblings differ in height by at most this. A limit of 1 would leave rotations too little choice.
 const MAX_IMBALANCE: u32 = 3;
 
-/// At that balance, a tree of `MAX_BOXES` leaves is under 60 high. A query's stack holds up to twice that.
+/// The size of a traversal stack. With that limit on imbalance, a tree of `MAX_BOXES` leaves has a height
+/// below 60, and a query's stack holds up to twice the height.
 const STACK: usize = 128;
 
 #[derive(Clone, Copy)]
 struct Node<const N: usize> {
     bounds: Aabb<N>,
-    /// In a leaf, the index of its box.
+    /// In a leaf, both items are the index of its box.
     children: [u32; 2],
     parent: u32,
-    /// 0 for a leaf.
+    /// The height of the subtree, which is 0 for a leaf.
     height: u32,
 }
 
@@ -33,12 +34,12 @@ pub(super) struct Tree<const N: usize> {
     nodes: List<Node<N>>,
     free: Vec<u32>,
     root: u32,
-    /// Each box's leaf.
+    /// The leaf node of each box.
     leaves: List<u32>,
     points: Scratch<Point<N>>,
 }
 
-/// The nodes that a query has yet to look into.
+/// The nodes that a query has yet to visit.
 pub(super) struct Stack([u32; STACK]);
 
 impl Stack {
@@ -48,7 +49,7 @@ impl Stack {
 }
 
 impl<const N: usize> Tree<N> {
-    /// Replaces all the leaves, by at least one.
+    /// Builds the tree anew by median splits. `boxes` must not be empty.
     pub fn rebuild(&mut self, boxes: &[Aabb<N>]) {
         self.nodes.clear();
         self.nodes.plan_for(2 * boxes.len());
@@ -56,7 +57,7 @@ impl<const N: usize> Tree<N> {
         self.leaves.resize(boxes.len(), NONE);
         self.leaves.settle();
         let mut points = std::mem::take(&mut self.points);
-        self.root = self.build(boxes, halving::points(boxes, &mut points), NONE);
+        self.root = self.build(boxes, split::points(boxes, &mut points), NONE);
         self.points = points;
     }
 
@@ -67,7 +68,7 @@ impl<const N: usize> Tree<N> {
         if points.len() == 1 {
             self.leaves[index as usize] = at;
         } else {
-            let (low, high) = halving::cut(points, points.len() / 2);
+            let (low, high) = split::partition(points, points.len() / 2);
             self.nodes[at as usize].children = [self.build(boxes, low, at), self.build(boxes, high, at)];
             self.refit(at);
         }
@@ -82,7 +83,7 @@ impl<const N: usize> Tree<N> {
         self.attach(leaf, self.root);
     }
 
-    /// Removes the last box, which is not the only one.
+    /// Removes the last box. At least one box must remain.
     pub fn pop(&mut self) {
         let leaf = self.leaves.pop().expect("there are several");
         self.detach(leaf);
@@ -95,7 +96,8 @@ impl<const N: usize> Tree<N> {
         if leaf == self.root {
             return;
         }
-        // A box seldom goes far, so the way down starts at the nearest node that holds it.
+        // A box seldom moves far, so the descent starts at the nearest ancestor that contains its new bounds,
+        // and not at the root.
         let mut near = self.detach(leaf);
         while near != self.root && !self.node(near).bounds.contains(&bounds) {
             near = self.node(near).parent;
@@ -103,7 +105,8 @@ impl<const N: usize> Tree<N> {
         self.attach(leaf, near);
     }
 
-    /// Pairs a leaf with the node at or below `at` that makes the tree grow least.
+    /// Inserts a leaf as the sibling of a node at or below `at`, descending greedily to where the tree's
+    /// bounds grow least.
     fn attach(&mut self, leaf: u32, mut at: u32) {
         let bounds = self.node(leaf).bounds;
         while let Node { children, height: height @ 1.., bounds: own, .. } = *self.node(at) {
@@ -120,25 +123,25 @@ impl<const N: usize> Tree<N> {
             at = children[side];
         }
         let parent = self.node(at).parent;
-        let joint = self.allocate(Node { bounds, children: [at, leaf], parent, height: 0 });
-        self.replace(parent, at, joint);
-        (self.nodes[at as usize].parent, self.nodes[leaf as usize].parent) = (joint, joint);
-        self.mend(joint);
+        let new_parent = self.allocate(Node { bounds, children: [at, leaf], parent, height: 0 });
+        self.replace(parent, at, new_parent);
+        (self.nodes[at as usize].parent, self.nodes[leaf as usize].parent) = (new_parent, new_parent);
+        self.repair_upwards(new_parent);
     }
 
-    /// Returns the leaf's sibling, which takes their parent's place.
+    /// Unlinks a leaf, and returns its sibling, which takes their parent's place.
     fn detach(&mut self, leaf: u32) -> u32 {
-        let joint = self.node(leaf).parent;
+        let parent = self.node(leaf).parent;
         let sibling = self.sibling(leaf);
-        let parent = self.node(joint).parent;
-        self.replace(parent, joint, sibling);
-        self.free.push(joint);
-        self.mend(parent);
+        let grandparent = self.node(parent).parent;
+        self.replace(grandparent, parent, sibling);
+        self.free.push(parent);
+        self.repair_upwards(grandparent);
         sibling
     }
 
-    /// Refits and rotates from a node up, until nothing changes.
-    fn mend(&mut self, mut at: u32) {
+    /// Rotates and refits the node `at` and then its ancestors, until one does not change.
+    fn repair_upwards(&mut self, mut at: u32) {
         while at != NONE {
             let before = *self.node(at);
             self.rotate(at);
@@ -150,31 +153,32 @@ impl<const N: usize> Tree<N> {
         }
     }
 
-    /// Swaps a child with one of the other child's children, if balance demands it or that shrinks the other.
+    /// Swaps one child of `at` with a grandchild under the other child, if that restores the balance or
+    /// shrinks the other child's bounds.
     fn rotate(&mut self, at: u32) {
         let [left, right] = self.node(at).children;
-        let is_lopsided = self.node(left).height.abs_diff(self.node(right).height) > MAX_IMBALANCE;
-        let mut best = (if is_lopsided { f32::INFINITY } else { 0.0 }, None);
+        let is_unbalanced = self.node(left).height.abs_diff(self.node(right).height) > MAX_IMBALANCE;
+        let mut best = (if is_unbalanced { f32::INFINITY } else { 0.0 }, None);
         for (child, other) in [(left, right), (right, left)] {
-            let (sinking, Node { bounds, children: [a, b], height: 1.., .. }) =
+            let (demoted, Node { bounds, children: [a, b], height: 1.., .. }) =
                 (self.node(child), *self.node(other))
             else {
                 continue;
             };
-            for (rising, staying) in [(a, self.node(b)), (b, self.node(a))] {
-                let is_balanced = sinking.height.abs_diff(staying.height) <= MAX_IMBALANCE
-                    && self.node(rising).height.abs_diff(1 + sinking.height.max(staying.height))
+            for (promoted, staying) in [(a, self.node(b)), (b, self.node(a))] {
+                let is_balanced = demoted.height.abs_diff(staying.height) <= MAX_IMBALANCE
+                    && self.node(promoted).height.abs_diff(1 + demoted.height.max(staying.height))
                         <= MAX_IMBALANCE;
                 let growth =
-                    sinking.bounds.union(&staying.bounds).scaled_perimeter() - bounds.scaled_perimeter();
+                    demoted.bounds.union(&staying.bounds).scaled_perimeter() - bounds.scaled_perimeter();
                 if is_balanced & (growth < best.0) {
-                    best = (growth, Some([child, other, rising]));
+                    best = (growth, Some([child, other, promoted]));
                 }
             }
         }
-        if let Some([child, other, rising]) = best.1 {
-            self.replace(at, child, rising);
-            self.replace(other, rising, child);
+        if let Some([child, other, promoted]) = best.1 {
+            self.replace(at, child, promoted);
+            self.replace(other, promoted, child);
             self.refit(other);
         }
     }
@@ -211,18 +215,19 @@ impl<const N: usize> Tree<N> {
         a ^ b ^ at
     }
 
+    /// The root, as a list of subtrees for [`Tree::query`].
     pub fn root(&self) -> [u32; 1] {
         [self.root]
     }
 
-    /// The subtrees that hold every box but one.
+    /// The subtrees that together hold every box except the one at `index`.
     pub fn all_but(&self, index: u32) -> impl Iterator<Item = u32> {
         let ancestors =
             std::iter::successors(Some(self.leaves[index as usize]), |&at| Some(self.node(at).parent));
         ancestors.take_while(|&at| at != self.root).map(|at| self.sibling(at))
     }
 
-    /// Calls `visit` with each box in turn, neighbours together, and the subtrees that hold the boxes after it.
+    /// Calls `visit` with each box in depth-first order, and with the subtrees that hold the boxes after it.
     pub fn for_each_box<E>(&self, mut visit: impl FnMut(u32, &[u32]) -> Result<(), E>) -> Result<(), E> {
         let Stack(mut later) = Stack::new();
         let mut count = 0;

@@ -1,7 +1,7 @@
-//! One grid, of boxes that reach at most into the next cell on each axis.
+//! One level of a hierarchical grid. It holds the boxes that touch at most two cells on each axis.
 //!
-//! A box is filed once, under its lowest corner. So what overlaps a box is filed in the cells that it
-//! touches, or just below them.
+//! Each box is stored once, in the cell of its lowest corner. So the boxes that overlap a query are stored in
+//! the cells that the query touches, or one cell lower on some axes.
 
 use std::{array, ops::Range};
 
@@ -17,25 +17,27 @@ use crate::{
     },
     error::OverLimit,
     kernel::{
-        grid::{Footprint, Grid},
+        grid::{CellRange, Grid},
         hits::Recorder,
         set::Set,
     },
 };
 
-/// A query of this many rows could take two of them for one. It tests every box instead.
+/// In a query of this many rows, two rows could have the same [`row_key`]. Such a query tests every box
+/// instead.
 const MAX_ROWS: usize = 1 << 16;
 
 /// The memory of a level.
 #[derive(Default)]
 pub(super) struct Store<const N: usize> {
     /// The slot and the index of each box that fits, before and after sorting.
-    filed: [Scratch<[u32; 2]>; 2],
-    /// The indexes of the others.
+    binned: [Scratch<[u32; 2]>; 2],
+    /// The indexes of the boxes that are too large for this level.
     pub oversize: List<u32>,
     slots: Buckets,
-    /// A table doubles at a stroke when the boxes spread a little, so there is room for that.
-    slot_room: usize,
+    /// The number of slots reserved. It is twice the number needed, because a table doubles when the boxes
+    /// spread only a little.
+    slot_capacity: usize,
     pub columns: ColumnStore<N>,
     /// In a hashed grid, each box's [`row_key`].
     rows: Scratch<u32>,
@@ -48,8 +50,8 @@ pub(super) struct Level<const N: usize, T> {
     mask: u32,
 }
 
-/// A level with its boxes.
-pub(super) struct Filled<'a, const N: usize, T> {
+/// A level together with the boxes in its [`Store`].
+pub(super) struct LevelView<'a, const N: usize, T> {
     level: &'a Level<N, T>,
     slots: &'a Buckets,
     pub columns: Columns<'a, N>,
@@ -61,27 +63,27 @@ impl<const N: usize, T: Table<N>> Level<N, T> {
     pub fn fill(set: Set<'_, N>, mut cell_size: [f64; N], store: &mut Store<N>) -> Self {
         let table = T::new(set.boxes, &mut cell_size);
         let level = Self { cell_size, grid: grid_of(cell_size), mask: table.slot_count() as u32 - 1, table };
-        let [filed, sorted] = store.filed.each_mut().map(|filed| filed.room(set.len()));
+        let [binned, sorted] = store.binned.each_mut().map(|binned| binned.room(set.len()));
         let mut count = 0;
         store.oversize.clear();
         for (index, bounds) in (0..).zip(set.boxes) {
-            let Footprint { first, more } = level.grid.footprint(bounds);
-            if more.iter().all(|&more| more <= 1) {
+            let CellRange { first, extra } = level.grid.cell_range(bounds);
+            if extra.iter().all(|&extra| extra <= 1) {
                 let [x, y, z] = level.coordinates(first.map(|cell| cell as i32));
-                filed[count] = [level.slot(level.table.row_start(y, z), x) as u32, index];
+                binned[count] = [level.slot(level.table.row_start(y, z), x) as u32, index];
                 count += 1;
             } else {
                 store.oversize.push(index);
             }
         }
         store.oversize.settle();
-        if level.table.slot_count() > store.slot_room {
-            store.slot_room = 2 * level.table.slot_count();
-            store.slots.reserve(store.slot_room);
+        if level.table.slot_count() > store.slot_capacity {
+            store.slot_capacity = 2 * level.table.slot_count();
+            store.slots.reserve(store.slot_capacity);
         }
         store.slots.group(
             level.table.slot_count(),
-            filed[..count].iter().copied(),
+            binned[..count].iter().copied(),
             |[slot, _]| slot as usize,
             sorted,
         );
@@ -99,8 +101,8 @@ impl<const N: usize, T: Table<N>> Level<N, T> {
     }
 
     #[inline(always)]
-    pub fn with<'a>(&'a self, store: &'a Store<N>) -> Filled<'a, N, T> {
-        Filled { level: self, slots: &store.slots, columns: store.columns.view(), rows: &store.rows }
+    pub fn view<'a>(&'a self, store: &'a Store<N>) -> LevelView<'a, N, T> {
+        LevelView { level: self, slots: &store.slots, columns: store.columns.view(), rows: &store.rows }
     }
 
     #[inline(always)]
@@ -113,9 +115,9 @@ impl<const N: usize, T: Table<N>> Level<N, T> {
         array::from_fn(|axis| if axis < N { self.table.coordinate(axis, cell[axis]) } else { 0 })
     }
 
-    /// The first and the last cell in which something that overlaps `bounds` can be filed.
+    /// The first and the last cell that can hold a box that overlaps `bounds`.
     #[inline(always)]
-    fn around(&self, bounds: &Aabb<N>) -> ([i32; 3], [i32; 3]) {
+    fn candidate_cells(&self, bounds: &Aabb<N>) -> ([i32; 3], [i32; 3]) {
         (
             self.coordinates(self.cell(&bounds.min).map(|cell| cell - 1)),
             self.coordinates(self.cell(&bounds.max)),
@@ -128,13 +130,14 @@ impl<const N: usize, T: Table<N>> Level<N, T> {
     }
 }
 
-impl<const N: usize, T: Table<N>> Filled<'_, N, T> {
-    /// Each box looks along its own row and into later ones, so each pair is found once.
+impl<const N: usize, T: Table<N>> LevelView<'_, N, T> {
+    /// Finds the pairs within this level. Each box is tested only against later boxes of its own row and
+    /// against later rows, so each pair is found once.
     #[inline(always)]
     pub fn within<S: Simd>(&self, simd: S, recorder: &mut Recorder<'_, '_>) -> Result<(), OverLimit> {
         for at in 0..self.columns.len {
             let own = self.columns.item(at);
-            let (first, last) = self.level.around(&own.bounds);
+            let (first, last) = self.level.candidate_cells(&own.bounds);
             let [x, y, z] = self.level.coordinates(self.level.cell(&own.bounds.min));
             self.scan_row(simd, &own, [x, last[0], y, z], Some(at + 1), recorder)?;
             if last[1] > y {
@@ -157,7 +160,7 @@ impl<const N: usize, T: Table<N>> Filled<'_, N, T> {
         own: &Item<N>,
         recorder: &mut Recorder<'_, '_>,
     ) -> Result<(), OverLimit> {
-        let (first, last) = self.level.around(&own.bounds);
+        let (first, last) = self.level.candidate_cells(&own.bounds);
         let rows = span(first, last, 1).len().saturating_mul(span(first, last, 2).len());
         if rows >= MAX_ROWS.min(self.columns.len / LANES) || (last[0] - first[0]) as u32 > self.level.mask {
             return self.columns.scan(simd, own, 0..self.columns.len, recorder);
@@ -170,7 +173,8 @@ impl<const N: usize, T: Table<N>> Filled<'_, N, T> {
         Ok(())
     }
 
-    /// Tests `own` against some cells of a row, and in the first of them only from position `from` on.
+    /// Tests `own` against cells `first..=last` of the row at `y` and `z`. If `from` is given, the test
+    /// starts at that position instead of at the start of the first cell.
     #[inline(always)]
     fn scan_row<S: Simd>(
         &self,
@@ -190,6 +194,7 @@ impl<const N: usize, T: Table<N>> Filled<'_, N, T> {
                 mask32x8::splat(simd, true)
             }
         };
+        // The range may wrap round the end of the table, and is then scanned in two parts.
         if T::IS_HASHED && self.level.slot(row_start, last) < self.level.slot(row_start, first) {
             self.columns.scan_where(simd, own, 0..end, is_in_row, recorder)?;
             end = self.columns.len;

@@ -1,6 +1,7 @@
 //! Uniform grids, dense or hashed, filled by counting sort on each call.
 //!
-//! Boxes too large for a grid's cells go on to a coarser one, from which they query those before it.
+//! Boxes that are too large for one level's cells go to a coarser level, and each of them queries the finer
+//! levels.
 
 mod level;
 mod table;
@@ -24,25 +25,26 @@ use crate::{
         hits::{Output, Recorder},
         set::{Set, Subset},
     },
-    ring::Survey,
+    ring::SizeEstimator,
 };
 
-/// In typical box sizes. Eight boxes are tested at once, so cells are best a few boxes wide.
+/// The default size of a cell, in typical box sizes. Eight boxes are tested at once, so cells are best a few
+/// boxes wide.
 const CELL_SIZE: f64 = 3.0;
 
-/// Each level's cells are at least this many times as wide as the last one's.
+/// Each level's cells are at least this many times as wide as those of the level before.
 const COARSENING: f64 = 2.0;
 
-/// The last of these has one cell, which takes whatever is left.
+/// The most levels. The last level has a single infinite cell, which takes all the remaining boxes.
 const MAX_LEVELS: usize = 24;
 
 pub(super) struct Grids<const N: usize, T> {
     cell_size: Option<f32>,
-    survey: Survey,
-    /// The finest first.
+    size_estimator: SizeEstimator,
+    /// The levels, from the finest to the coarsest.
     levels: Vec<Level<N, T>>,
     stores: Vec<Store<N>>,
-    /// What each level left over.
+    /// For each level, the boxes that were too large for it.
     leftovers: Vec<Subset<N>>,
 }
 
@@ -50,7 +52,7 @@ impl<const N: usize, T: Table<N>> Grids<N, T> {
     pub fn new(tuning: Tuning) -> Self {
         Self {
             cell_size: tuning.cell_size,
-            survey: Survey::default(),
+            size_estimator: SizeEstimator::default(),
             levels: Vec::with_capacity(MAX_LEVELS),
             stores: Vec::new(),
             leftovers: Vec::new(),
@@ -68,7 +70,7 @@ impl<const N: usize, T: Table<N>> Grids<N, T> {
                 _ if depth + 1 == MAX_LEVELS => [f64::INFINITY; N],
                 (None, Some(size)) => [size.into(); N],
                 (finer, _) => {
-                    let typical = self.survey.typical_size(set.boxes);
+                    let typical = self.size_estimator.typical_size(set.boxes);
                     let least = |axis: usize| finer.map_or(0.0, |finer| COARSENING * finer.cell_size[axis]);
                     array::from_fn(|axis| greater(CELL_SIZE * f64::from(typical[axis]), least(axis)))
                 }
@@ -82,7 +84,7 @@ impl<const N: usize, T: Table<N>> Grids<N, T> {
         }
     }
 
-    /// With no probes, finds the pairs among the boxes.
+    /// Finds the pairs between `boxes` and `probes`, or if there are no probes, the pairs within `boxes`.
     #[inline(always)]
     fn search<S: Simd>(
         &mut self,
@@ -93,7 +95,7 @@ impl<const N: usize, T: Table<N>> Grids<N, T> {
     ) -> Result<(), OverLimit> {
         self.fill(boxes);
         for (depth, level) in self.levels.iter().enumerate() {
-            let level = level.with(&self.stores[depth]);
+            let level = level.view(&self.stores[depth]);
             let mut recorder = Recorder::new(output, level.columns.tags);
             if probes.is_empty() {
                 level.within(simd, &mut recorder)?;
@@ -136,7 +138,7 @@ impl<const N: usize, T: Table<N>> Index<N> for Grids<N, T> {
 
     fn for_each_cell(&self, visit: &mut dyn FnMut(Cell<N>)) {
         for (depth, (level, store)) in (0..).zip(self.levels.iter().zip(&self.stores).rev()) {
-            level.with(store).for_each_cell(depth, visit);
+            level.view(store).for_each_cell(depth, visit);
         }
     }
 }

@@ -1,18 +1,19 @@
-//! Where a grid keeps each cell: the one difference between the dense grid and the hashed one.
+//! The map from a grid's cells to slots, which is the only difference between the dense grid and the hashed
+//! one.
 
 use std::array;
 
 use crate::{Aabb, classic::bounds::inlier_bounds, kernel::grid::Grid};
 
-/// A map from cells to slots, in which the cells of a row along x follow each other.
+/// A map from cells to slots, in which the cells of a row along x have consecutive slots.
 pub(in crate::classic) trait Table<const N: usize>: Send + Sync + Sized {
     /// Whether several rows can share slots.
     const IS_HASHED: bool;
 
-    /// A table for `boxes`, which may need a larger `cell_size`.
+    /// A table for `boxes`. It may enlarge `cell_size`.
     fn new(boxes: &[Aabb<N>], cell_size: &mut [f64; N]) -> Self;
 
-    /// A power of two, round which the slots wrap.
+    /// The number of slots, which is a power of two. Slot numbers wrap round at it.
     fn slot_count(&self) -> usize;
 
     /// The table's own coordinate for a cell. It never decreases as `cell` grows.
@@ -22,7 +23,7 @@ pub(in crate::classic) trait Table<const N: usize>: Send + Sync + Sized {
     fn row_start(&self, y: i32, z: i32) -> u32;
 }
 
-/// Two rows differ in this if they are fewer than 2¹⁶ apart on both axes.
+/// A key that differs between any two rows that are fewer than 2¹⁶ apart on both axes.
 #[inline(always)]
 pub(super) fn row_key(y: i32, z: i32) -> u32 {
     y.wrapping_add(z << 16) as u32
@@ -32,28 +33,29 @@ pub(super) fn grid_of<const N: usize>(cell_size: [f64; N]) -> Grid<N> {
     Grid::new([1.0; N], cell_size)
 }
 
-/// A slot for every cell of the boxes' territory. Outliers share the cells at its edge.
+/// A table with a slot for every cell within the boxes' [`inlier_bounds`]. Outliers share the cells at the
+/// edge.
 pub(in crate::classic) struct Dense<const N: usize> {
     origin: [i32; N],
     cells: [i32; N],
 }
 
 impl<const N: usize> Dense<N> {
-    const MOST_CELLS_PER_BOX: usize = 8;
+    const MAX_CELLS_PER_BOX: usize = 8;
 }
 
 impl<const N: usize> Table<N> for Dense<N> {
     const IS_HASHED: bool = false;
 
     fn new(boxes: &[Aabb<N>], cell_size: &mut [f64; N]) -> Self {
-        let territory = inlier_bounds(boxes);
+        let bounds = inlier_bounds(boxes);
         loop {
-            let footprint = grid_of(*cell_size).footprint(&territory);
-            let cells = footprint.more.map(|more| more as i32 + 1);
+            let cell_range = grid_of(*cell_size).cell_range(&bounds);
+            let cells = cell_range.extra.map(|extra| extra as i32 + 1);
             if cells.iter().map(|&cells| f64::from(cells)).product::<f64>()
-                <= (Self::MOST_CELLS_PER_BOX * boxes.len() + 256) as f64
+                <= (Self::MAX_CELLS_PER_BOX * boxes.len() + 256) as f64
             {
-                return Self { origin: footprint.first.map(|first| first as i32), cells };
+                return Self { origin: cell_range.first.map(|first| first as i32), cells };
             }
             *cell_size = array::from_fn(|axis| 2.0 * cell_size[axis]);
         }
@@ -74,7 +76,7 @@ impl<const N: usize> Table<N> for Dense<N> {
     }
 }
 
-/// About a slot a box, in which each row starts where its hash says.
+/// A table of about one slot for each box, in which each row starts at a hash of its coordinates.
 pub(in crate::classic) struct Hashed {
     bits: u32,
 }

@@ -1,18 +1,18 @@
-//! A packed tree, in which the children of node `i` are nodes `8i..8i + 8` of the level below. It follows the
-//! boxes by refitting, and is packed anew once that has stretched its leaves.
+//! A packed tree, in which the children of node `i` are nodes `8i..8i + 8` of the level below. It is refitted
+//! as the boxes move, and rebuilt once refitting has made its leaves too large.
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
 use throng_exec::{LANES, Scratch, Workers, at_least, lesser, vectorized};
 
 use crate::{
     Aabb, MAX_BOXES,
-    classic::halving::{self, Point},
-    kernel::{BOXES_PER_THREAD, Context, lanes::BoxLanes},
+    classic::split::{self, Point},
+    kernel::{BOXES_PER_THREAD, Context, wide_aabb::WideAabb},
 };
 
 pub(super) const MAX_LEVELS: usize = MAX_BOXES.ilog2().div_ceil(LANES.ilog2()) as usize;
 
-/// A power of two.
+/// This must be a power of two, as the tree is split at powers of two.
 const BOXES_PER_JOB: usize = 4096;
 
 /// The bounds of eight children, side by side. Unused lanes overlap nothing.
@@ -31,8 +31,8 @@ impl<const N: usize> Default for Node<N> {
 
 impl<const N: usize> Node<N> {
     #[inline(always)]
-    pub fn lanes<S: Simd>(&self, simd: S) -> BoxLanes<S, N> {
-        let mut lanes = BoxLanes::splat(simd, &Aabb::NOTHING);
+    pub fn lanes<S: Simd>(&self, simd: S) -> WideAabb<S, N> {
+        let mut lanes = WideAabb::splat(simd, &Aabb::EMPTY);
         for axis in 0..N {
             lanes.min[axis] = f32x8::load_array_ref(simd, &self.min[axis]);
             lanes.max[axis] = f32x8::load_array_ref(simd, &self.max[axis]);
@@ -48,11 +48,12 @@ impl<const N: usize> Node<N> {
         }
     }
 
-    /// Returns the node's own bounds, and a bit for each child that changed.
+    /// Sets the bounds of the node's children. Returns their union, and a bit for each child whose bounds
+    /// changed.
     #[inline(always)]
     fn refit<S: Simd>(&mut self, simd: S, children: [&Aabb<N>; LANES]) -> (Aabb<N>, u8) {
         let old = self.lanes(simd);
-        let new = BoxLanes::gather(simd, children);
+        let new = WideAabb::gather(simd, children);
         let mut same = mask32x8::splat(simd, true);
         for axis in 0..N {
             same &= old.min[axis].simd_eq(new.min[axis]) & old.max[axis].simd_eq(new.max[axis]);
@@ -72,7 +73,7 @@ pub(super) struct Level<const N: usize> {
 }
 
 impl<const N: usize> Level<N> {
-    /// Makes nodes of `count` children, which `index_of` finds in `children`.
+    /// Refits this level over `count` children. The bounds of child `i` are `children[index_of(i)]`.
     fn refit(
         &mut self,
         context: &Context,
@@ -93,7 +94,7 @@ impl<const N: usize> Level<N> {
             |(job, (nodes, (bounds, changes)))| {
                 vectorized!(context.simd, simd => for (number, node) in nodes.iter_mut().enumerate() {
                                 let first = (job * per_job + number) * LANES;
-                let mut group = [&Aabb::NOTHING; LANES];
+                let mut group = [&Aabb::EMPTY; LANES];
                                 for lane in 0..LANES {
                                     if first + lane < count {
                                         group[lane] = &children[index_of(first + lane)];
@@ -108,39 +109,40 @@ impl<const N: usize> Level<N> {
 
 #[derive(Default)]
 pub(super) struct Levels<const N: usize> {
-    /// The box in each lane of the leaves.
+    /// The index of the box in each lane of each leaf.
     pub order: Scratch<u32>,
     count: usize,
-    /// The leaves first.
+    /// The levels, starting with the leaves. Only the first `height` are in use.
     levels: Vec<Level<N>>,
     height: usize,
-    /// Of each leaf, when it was packed.
-    girths: Scratch<f32>,
+    /// The scaled perimeter of each leaf when the tree was last packed.
+    packed_perimeters: Scratch<f32>,
     points: Scratch<Point<N>>,
 }
 
 impl<const N: usize> Levels<N> {
-    /// The leaves first, and last the root alone.
+    /// The levels in use, from the leaves up to the level that holds only the root.
     #[inline(always)]
     pub fn all(&self) -> &[Level<N>] {
         &self.levels[..self.height]
     }
 
-    /// Returns whether every box kept its lane.
+    /// Refits the tree to `boxes`, or packs it anew if their number has changed or the leaves have grown by
+    /// more than `max_growth`. Returns whether refitting was enough, in which case every box kept its lane.
     pub fn update(&mut self, context: &Context, boxes: &[Aabb<N>], max_growth: f32) -> bool {
-        let is_kept = self.count == boxes.len() && {
+        let is_refitted = self.count == boxes.len() && {
             self.refit_leaves(context, boxes);
             self.squared_growth() <= f64::from(max_growth * max_growth)
         };
-        if !is_kept {
+        if !is_refitted {
             self.pack(context.workers, boxes);
             self.refit_leaves(context, boxes);
             let leaves = &self.levels[0];
-            self.girths
+            self.packed_perimeters
                 .room(leaves.len)
                 .iter_mut()
                 .zip(leaves.bounds.iter())
-                .for_each(|(girth, leaf)| *girth = leaf.scaled_perimeter());
+                .for_each(|(perimeter, leaf)| *perimeter = leaf.scaled_perimeter());
         }
         self.height = 1;
         while self.levels[self.height - 1].len > 1 {
@@ -153,7 +155,7 @@ impl<const N: usize> Levels<N> {
                 *own = children.iter().rev().fold(0, |bits, &child| bits << 1 | u8::from(child != 0));
             }
         }
-        is_kept
+        is_refitted
     }
 
     fn refit_leaves(&mut self, context: &Context, boxes: &[Aabb<N>]) {
@@ -161,29 +163,31 @@ impl<const N: usize> Levels<N> {
             .refit(context, boxes.len(), boxes, |place| self.order[place] as usize);
     }
 
-    /// A leaf meets about this many times as many others as it did, and at most all of them. The mean of the
-    /// leaves' own ratios cannot be swamped by one that is far off.
+    /// The mean over the leaves of the square of each leaf's growth, which estimates how many times as many
+    /// other leaves it overlaps. Each term is capped at the number of leaves. A ratio of totals is not used
+    /// because one distant leaf could dominate it.
     fn squared_growth(&self) -> f64 {
         let leaves = &self.levels[0];
         let growth = |(leaf, &packed): (&Aabb<N>, &f32)| -> f64 {
             let ratio = if leaf.scaled_perimeter() > packed { leaf.scaled_perimeter() / packed } else { 1.0 };
             lesser(ratio * ratio, leaves.len as f32).into()
         };
-        leaves.bounds[..leaves.len].iter().zip(self.girths.iter()).map(growth).sum::<f64>()
+        leaves.bounds[..leaves.len].iter().zip(self.packed_perimeters.iter()).map(growth).sum::<f64>()
             / leaves.len as f64
     }
 
-    /// Halves the boxes again and again, at powers of two, so that each node's lie together.
+    /// Splits the boxes recursively, at powers of two, so that the boxes of each node are consecutive in
+    /// `order`.
     fn pack(&mut self, workers: Workers, boxes: &[Aabb<N>]) {
-        let points = halving::points(boxes, &mut self.points);
+        let points = split::points(boxes, &mut self.points);
         let mut size = points.len().next_power_of_two();
         while size > BOXES_PER_JOB {
             workers.each(points.chunks_mut(size).filter(|part| part.len() > size / 2), |part| {
-                _ = halving::cut(part, size / 2)
+                _ = split::partition(part, size / 2)
             });
             size /= 2;
         }
-        workers.each(points.chunks_mut(size), halve_to_leaves);
+        workers.each(points.chunks_mut(size), split_to_leaves);
         self.order
             .room(points.len().next_multiple_of(LANES))
             .iter_mut()
@@ -193,10 +197,10 @@ impl<const N: usize> Levels<N> {
     }
 }
 
-fn halve_to_leaves<const N: usize>(points: &mut [Point<N>]) {
+fn split_to_leaves<const N: usize>(points: &mut [Point<N>]) {
     if points.len() > LANES {
-        let (low, high) = halving::cut(points, points.len().next_power_of_two() / 2);
-        halve_to_leaves(low);
-        halve_to_leaves(high);
+        let (low, high) = split::partition(points, points.len().next_power_of_two() / 2);
+        split_to_leaves(low);
+        split_to_leaves(high);
     }
 }

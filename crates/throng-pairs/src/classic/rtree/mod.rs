@@ -1,7 +1,7 @@
 //! An R-tree with eight children a node, kept between calls and tested against itself, on threads.
 
 mod levels;
-mod walk;
+mod traversal;
 
 use std::ops::Range;
 
@@ -9,7 +9,7 @@ use throng_exec::{LANES, List, Scratch, at_least, vectorized};
 
 use self::{
     levels::{Levels, MAX_LEVELS},
-    walk::{Meeting, Walk},
+    traversal::{NodePair, Traversal},
 };
 use super::{Index, keep_pairs};
 use crate::{
@@ -18,42 +18,44 @@ use crate::{
     kernel::{
         Context,
         hits::{Budget, Hits, Output, Recorder},
-        share::share,
+        parallel::search_in_parallel,
         tag::SECOND_SET,
     },
 };
 
-/// For 2D and 3D.
+/// The default growth of the leaves at which the tree is rebuilt, in 2D and in 3D.
 const MAX_GROWTH: [f32; 2] = [1.35, 1.2];
 
-/// The last pairs are kept while at most one box in this many has changed.
-const CALM: usize = 8;
+/// The cached pairs are reused while at most one box in this many has changed.
+const BOXES_PER_CHANGE: usize = 8;
 
-/// The top of the tree is searched on one thread, down to this many meetings or more.
-const MEETINGS_TO_SHARE: usize = 256;
+/// The top of the tree is searched on one thread, until there are at least this many node pairs to share
+/// among the workers.
+const NODE_PAIRS_TO_SHARE: usize = 256;
 
-/// Pairs come in the same order on any threads, because they always come in parts of this many meetings or probes.
+/// Work is always done in parts of this many node pairs or probes, so that the order of the pairs does not
+/// depend on the number of threads.
 const PART: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Rtree<const N: usize> {
     max_growth: f32,
     tree: Levels<N>,
-    meetings: [List<Meeting>; 2],
+    node_pairs: [List<NodePair>; 2],
     scratches: Vec<WorkerScratch>,
     outputs: Vec<List<Pair>>,
-    /// The pairs of the boxes in the tree, if `is_complete`.
+    /// The pairs of the last search. They are valid only if `is_cache_valid`.
     cache: List<Pair>,
-    is_complete: bool,
+    is_cache_valid: bool,
     is_changed: Scratch<bool>,
 }
 
-/// One thread's memory.
+/// One worker's memory.
 #[repr(align(128))]
 struct WorkerScratch {
     hits: Hits,
-    /// For each level, the meetings still to hold.
-    pending: [Vec<Meeting>; MAX_LEVELS],
+    /// For each level, the node pairs that are still to be searched.
+    pending: [Vec<NodePair>; MAX_LEVELS],
 }
 
 impl Default for WorkerScratch {
@@ -67,12 +69,12 @@ impl<const N: usize> Rtree<N> {
         Self { max_growth: tuning.max_growth.unwrap_or(MAX_GROWTH[N - 2]), ..Self::default() }
     }
 
-    /// If few boxes have changed, appends the last pairs of the others, and returns true.
-    fn recall(&mut self, count: usize, pairs: &mut Vec<Pair>) -> bool {
+    /// If few boxes have changed, appends the cached pairs among the unchanged boxes, and returns true.
+    fn reuse_cached_pairs(&mut self, count: usize, pairs: &mut Vec<Pair>) -> bool {
         let leaves = &self.tree.all()[0];
         let changes = &leaves.changes[..leaves.len];
         let changed: usize = changes.iter().map(|lanes| lanes.count_ones() as usize).sum();
-        if changed > count / CALM {
+        if changed > count / BOXES_PER_CHANGE {
             return false;
         }
         if changed > 0 {
@@ -91,6 +93,7 @@ impl<const N: usize> Rtree<N> {
         true
     }
 
+    /// Tests the tree against itself. With `only_changed`, it finds only the pairs that have a changed box.
     fn search(
         &mut self,
         context: &Context,
@@ -98,35 +101,35 @@ impl<const N: usize> Rtree<N> {
         pairs: &mut Vec<Pair>,
     ) -> Result<(), OverLimit> {
         let budget = Budget::new(context.limit.checked_sub(pairs.len()).ok_or(OverLimit)?, 1);
-        let walk = Walk { levels: self.tree.all(), order: &self.tree.order, only_changed };
-        let [meetings, below] = &mut self.meetings;
-        let mut level = walk.levels.len() - 1;
-        meetings.clear();
-        meetings.push([0, 0]);
-        while level > 0 && meetings.len() < MEETINGS_TO_SHARE {
+        let traversal = Traversal { levels: self.tree.all(), order: &self.tree.order, only_changed };
+        let [node_pairs, below] = &mut self.node_pairs;
+        let mut level = traversal.levels.len() - 1;
+        node_pairs.clear();
+        node_pairs.push([0, 0]);
+        while level > 0 && node_pairs.len() < NODE_PAIRS_TO_SHARE {
             below.clear();
-            vectorized!(context.simd, simd => for &meeting in meetings.iter() {
-                walk.descend(simd, level, meeting, below);
+            vectorized!(context.simd, simd => for &node_pair in node_pairs.iter() {
+                traversal.descend(simd, level, node_pair, below);
             });
-            meetings.clear();
-            meetings.extend_from_slice(below);
+            node_pairs.clear();
+            node_pairs.extend_from_slice(below);
             below.settle();
-            meetings.settle();
+            node_pairs.settle();
             level -= 1;
         }
         let scratches = at_least(&mut self.scratches, context.workers.size());
-        share(
+        search_in_parallel(
             context.workers,
             scratches,
             &mut self.outputs,
-            meetings.len().div_ceil(PART),
+            node_pairs.len().div_ceil(PART),
             &budget,
             pairs,
             |scratch, parts, pairs| {
                 let mut output = Output { hits: &mut scratch.hits, pairs, budget: &budget };
                 vectorized!(context.simd, simd => {
                     for part in parts {
-                        walk.hold(simd, level, &meetings[items_of(part, meetings.len())], &mut scratch.pending, &mut output)?;
+                        traversal.find_pairs(simd, level, &node_pairs[items_of(part, node_pairs.len())], &mut scratch.pending, &mut output)?;
                     }
                     Ok(())
                 })
@@ -146,14 +149,15 @@ impl<const N: usize> Index<N> for Rtree<N> {
         boxes: &[Aabb<N>],
         output: &mut Output<'_>,
     ) -> Result<(), OverLimit> {
-        let is_kept = self.tree.update(context, boxes, self.max_growth);
-        let only_changed =
-            std::mem::take(&mut self.is_complete) && is_kept && self.recall(boxes.len(), output.pairs);
+        let is_refitted = self.tree.update(context, boxes, self.max_growth);
+        let only_changed = std::mem::take(&mut self.is_cache_valid)
+            && is_refitted
+            && self.reuse_cached_pairs(boxes.len(), output.pairs);
         self.search(context, only_changed, output.pairs)?;
         self.cache.clear();
         self.cache.extend_from_slice(output.pairs);
         self.cache.settle();
-        self.is_complete = true;
+        self.is_cache_valid = true;
         Ok(())
     }
 
@@ -165,11 +169,11 @@ impl<const N: usize> Index<N> for Rtree<N> {
         output: &mut Output<'_>,
     ) -> Result<(), OverLimit> {
         self.tree.update(context, boxes, self.max_growth);
-        self.is_complete = false;
-        let walk = Walk { levels: self.tree.all(), order: &self.tree.order, only_changed: false };
+        self.is_cache_valid = false;
+        let traversal = Traversal { levels: self.tree.all(), order: &self.tree.order, only_changed: false };
         let budget = output.budget;
         let scratches = at_least(&mut self.scratches, context.workers.size());
-        share(
+        search_in_parallel(
             context.workers,
             scratches,
             &mut self.outputs,
@@ -179,10 +183,10 @@ impl<const N: usize> Index<N> for Rtree<N> {
             |scratch, parts, pairs| {
                 let mut output = Output { hits: &mut scratch.hits, pairs, budget };
                 vectorized!(context.simd, simd => {
-                    let mut recorder = Recorder::new(&mut output, walk.order);
+                    let mut recorder = Recorder::new(&mut output, traversal.order);
                     for part in parts {
                         for probe in items_of(part, probes.len()) {
-                            walk.query(simd, SECOND_SET | probe as u32, &probes[probe], &mut recorder)?;
+                            traversal.query(simd, SECOND_SET | probe as u32, &probes[probe], &mut recorder)?;
                         }
                         recorder.flush(simd)?;
                     }

@@ -1,13 +1,13 @@
-//! Cutting a set of boxes in two across its longest side, from which trees are built top-down.
+//! Splitting a set of boxes along the axis on which their centres spread furthest, to build trees top-down.
 
 use throng_exec::Scratch;
 
 use crate::Aabb;
 
-/// The middle of a box, and its index.
+/// The centre of a box, and the box's index.
 #[derive(Clone, Copy)]
 pub(super) struct Point<const N: usize> {
-    /// Each is [`ordered`].
+    /// The coordinates, as [`ordered`] integers.
     at: [i32; N],
     pub index: u32,
 }
@@ -18,7 +18,7 @@ impl<const N: usize> Default for Point<N> {
     }
 }
 
-/// From the bits of a float to a whole number that sorts as it does, and back.
+/// Maps the bits of a float to an integer that sorts as the float does. The map is its own inverse.
 fn ordered(bits: i32) -> i32 {
     bits ^ ((bits >> 31) & i32::MAX)
 }
@@ -29,13 +29,14 @@ pub(super) fn points<'a, const N: usize>(
 ) -> &'a mut [Point<N>] {
     let points = memory.room(boxes.len());
     for (index, (point, bounds)) in (0..).zip(points.iter_mut().zip(boxes)) {
-        *point = Point { at: bounds.middle().map(|x| ordered(x.to_bits() as i32)), index };
+        *point = Point { at: bounds.center().map(|x| ordered(x.to_bits() as i32)), index };
     }
     points
 }
 
-/// Returns the `count` lowest of `points`, which has more, and the rest.
-pub(super) fn cut<const N: usize>(
+/// Partitions `points` into the `count` lowest on their longest axis, and the rest. There must be more than
+/// `count` points.
+pub(super) fn partition<const N: usize>(
     points: &mut [Point<N>],
     count: usize,
 ) -> (&mut [Point<N>], &mut [Point<N>]) {

@@ -1,4 +1,4 @@
-//! Sharing a search among threads, so that its pairs keep one order.
+//! Running a search on several threads, with the pairs in the same order as on one.
 
 use std::ops::Range;
 
@@ -7,12 +7,12 @@ use throng_exec::{List, Workers, at_least};
 use super::hits::Budget;
 use crate::{Pair, error::OverLimit};
 
-/// More jobs than threads even out their finishing times.
+/// With several jobs for each thread, the threads finish at nearly the same time.
 const JOBS_PER_THREAD: usize = 8;
 
-/// Has `work` append the pairs of the parts `0..part_count`, in that order however many threads there
-/// are. A job that stops at the limit leaves that on record in its budget.
-pub(crate) fn share<WorkerScratch: Send>(
+/// Calls `work` on ranges that cover `0..part_count`, and appends the pairs to `pairs` in order of part,
+/// however many workers there are. `outputs` holds a buffer for each job.
+pub(crate) fn search_in_parallel<WorkerScratch: Send>(
     workers: Workers,
     scratches: &mut [WorkerScratch],
     outputs: &mut Vec<List<Pair>>,
@@ -29,19 +29,21 @@ pub(crate) fn share<WorkerScratch: Send>(
     workers.each_with(scratches, outputs.iter_mut().enumerate(), |scratch, (job, output)| {
         output.clear();
         let parts = part_count * job / job_count..part_count * (job + 1) / job_count;
+        // A job that passes the limit has charged the budget, which is checked below.
         let _ = work(scratch, parts, output);
     });
     budget.check()?;
-    // As boxes move, pairs shift from job to job; the largest share is far steadier than any one's.
+    // Pairs shift from job to job as boxes move. The largest output is far steadier than any one job's, so
+    // every buffer is sized for it, up to twice the mean.
     let largest = outputs.iter().map(|output| output.len()).fold(0, usize::max);
     let total: usize = outputs.iter().map(|output| output.len()).sum();
     for output in outputs.iter_mut() {
         output.plan_for(output.len().max(largest.min(2 * total / job_count)));
     }
-    let known = pairs.len();
-    pairs.resize(known + total, [0; 2]);
-    let mut rest = &mut pairs[known..];
+    let start = pairs.len();
+    pairs.resize(start + total, [0; 2]);
+    let mut rest = &mut pairs[start..];
     let copies = outputs.iter().filter_map(|output| Some((rest.split_off_mut(..output.len())?, output)));
-    workers.each(copies, |(place, output)| place.copy_from_slice(output));
+    workers.each(copies, |(destination, output)| destination.copy_from_slice(output));
     Ok(())
 }

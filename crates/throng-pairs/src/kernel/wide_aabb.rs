@@ -1,4 +1,4 @@
-//! Eight boxes side by side, a coordinate to a register.
+//! Eight boxes in SIMD lanes, with one register for each coordinate.
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
 use throng_exec::{LANES, transpose};
@@ -6,12 +6,12 @@ use throng_exec::{LANES, transpose};
 use crate::Aabb;
 
 #[derive(Clone, Copy)]
-pub(crate) struct BoxLanes<S: Simd, const N: usize> {
+pub(crate) struct WideAabb<S: Simd, const N: usize> {
     pub min: [f32x8<S>; N],
     pub max: [f32x8<S>; N],
 }
 
-impl<S: Simd, const N: usize> BoxLanes<S, N> {
+impl<S: Simd, const N: usize> WideAabb<S, N> {
     /// The same box in every lane.
     #[inline(always)]
     pub fn splat(simd: S, aabb: &Aabb<N>) -> Self {
@@ -47,7 +47,7 @@ impl<S: Simd, const N: usize> BoxLanes<S, N> {
     }
 }
 
-/// The groups of eight in `boxes`. The last box fills up a short last group.
+/// The eight boxes from index `first` on. If fewer are left, the last box is repeated.
 #[inline(always)]
 pub(crate) fn group<const N: usize>(boxes: &[Aabb<N>], first: usize) -> [&Aabb<N>; LANES] {
     match boxes[first..].first_chunk::<LANES>() {
@@ -61,7 +61,7 @@ pub(crate) fn all_valid<S: Simd, const N: usize>(simd: S, boxes: &[Aabb<N>]) -> 
     let (groups, rest) = boxes.as_chunks::<LANES>();
     let mut valid = mask32x8::splat(simd, true);
     for group in groups {
-        let BoxLanes { min, max } = BoxLanes::gather(simd, group.each_ref());
+        let WideAabb { min, max } = WideAabb::gather(simd, group.each_ref());
         for axis in 0..N {
             valid &= min[axis].simd_ge(f32::MIN) & min[axis].simd_le(max[axis]) & max[axis].simd_le(f32::MAX);
         }

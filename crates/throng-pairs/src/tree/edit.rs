@@ -1,4 +1,5 @@
-//! Keeping the tree in shape: where a child goes, and how nodes split and dissolve.
+//! Inserting and removing: choosing a node for a child, splitting full nodes and dissolving nodes that are
+//! too empty.
 
 use throng_exec::LANES;
 
@@ -31,19 +32,20 @@ impl<const N: usize> BoxTree<N> {
             pending = self.split(at, pending);
             at = self.refit_parent_of_split(at);
         }
-        self.adopt(at, pending);
+        self.add_child(at, pending);
         self.refit(at);
     }
 
-    /// Takes a leaf out. Nodes left with too few children dissolve, and the children are placed again.
+    /// Removes a leaf. A node that is left with too few children is freed, and its children are inserted
+    /// again.
     pub(super) fn detach(&mut self, leaf: u32) {
         let mut orphans = [(Child::default(), 0); MAX_LEVELS * (MIN_CHILDREN - 1)];
         let mut orphan_count = 0;
         let mut at = self.leaves[leaf as usize].node;
-        let mut gone = leaf;
+        let mut removed = leaf;
         loop {
             let node = &mut self.nodes[at as usize];
-            node.remove(gone);
+            node.remove(removed);
             if at == self.root || node.len >= MIN_CHILDREN {
                 break;
             }
@@ -52,7 +54,7 @@ impl<const N: usize> BoxTree<N> {
                 orphan_count += 1;
             }
             self.free_nodes.push(at);
-            (at, gone) = (node.parent, at);
+            (at, removed) = (node.parent, at);
         }
         self.refit(at);
         for &(orphan, height) in &orphans[..orphan_count] {
@@ -65,7 +67,7 @@ impl<const N: usize> BoxTree<N> {
         }
     }
 
-    /// Brings the bounds that ancestors hold up to date with a node.
+    /// Updates the ancestors of a node whose bounds have changed.
     pub(super) fn refit(&mut self, mut at: u32) {
         while at != self.root {
             let bounds = self.node(at).bounds();
@@ -80,7 +82,8 @@ impl<const N: usize> BoxTree<N> {
         }
     }
 
-    /// Shares a full node's children and one more with a new sibling, which it returns.
+    /// Splits a full node: its children and `extra` are divided between it and a new sibling, which is
+    /// returned. The cut is the one with the least total size, over all axes.
     fn split(&mut self, at: u32, extra: Child<N>) -> Child<N> {
         let Node { height, parent, .. } = *self.node(at);
         let mut children = [extra; LANES + 1];
@@ -88,10 +91,10 @@ impl<const N: usize> BoxTree<N> {
             children[lane] = self.node(at).child(lane);
         }
         let along = |axis: usize| {
-            let middle =
+            let center =
                 |child: &Child<N>| f64::from(child.bounds.min[axis]) + f64::from(child.bounds.max[axis]);
             let mut sorted = children;
-            sorted.sort_unstable_by(|a, b| middle(a).total_cmp(&middle(b)).then(a.index.cmp(&b.index)));
+            sorted.sort_unstable_by(|a, b| center(a).total_cmp(&center(b)).then(a.index.cmp(&b.index)));
             sorted
         };
         let orders: [[Child<N>; LANES + 1]; N] = std::array::from_fn(along);
@@ -104,8 +107,8 @@ impl<const N: usize> BoxTree<N> {
 
         self.nodes[at as usize] = Node::new(height, parent);
         let sibling = self.new_node(height);
-        kept.iter().for_each(|&child| self.adopt(at, child));
-        moved.iter().for_each(|&child| self.adopt(sibling, child));
+        kept.iter().for_each(|&child| self.add_child(at, child));
+        moved.iter().for_each(|&child| self.add_child(sibling, child));
         Child { index: sibling, bounds: self.node(sibling).bounds() }
     }
 
@@ -114,7 +117,7 @@ impl<const N: usize> BoxTree<N> {
         let bounds = self.node(at).bounds();
         if at == self.root {
             self.root = self.new_node(self.node(at).height + 1);
-            self.adopt(self.root, Child { index: at, bounds });
+            self.add_child(self.root, Child { index: at, bounds });
         }
         let parent = self.node(at).parent;
         let above = &mut self.nodes[parent as usize];
@@ -122,7 +125,8 @@ impl<const N: usize> BoxTree<N> {
         parent
     }
 
-    pub(super) fn adopt(&mut self, at: u32, child: Child<N>) {
+    /// Adds `child` to the node `at`, and sets the child's link to its parent.
+    pub(super) fn add_child(&mut self, at: u32, child: Child<N>) {
         self.nodes[at as usize].push(child);
         match self.node(at).height {
             0 => self.leaves[child.index as usize].node = at,
@@ -155,7 +159,7 @@ fn size_of_all<const N: usize>(children: &[Child<N>]) -> f64 {
     size(&children.iter().fold(children[0].bounds, |all, child| all.union(&child.bounds)))
 }
 
-/// The first choice of the least cost.
+/// The item with the least cost, or the first such item on a tie.
 fn cheapest<C: PartialOrd, T>(choices: impl Iterator<Item = (C, T)>) -> T {
     choices.reduce(|best, next| if next.0 < best.0 { next } else { best }).expect("there is a choice").1
 }

@@ -1,4 +1,4 @@
-//! Testing every pair, which among a few hundred boxes is quicker than sorting them.
+//! A SIMD test of all pairs, which for up to a hundred or two boxes is quicker than sorting them.
 
 use std::ops::Range;
 
@@ -10,16 +10,16 @@ use crate::{
     error::OverLimit,
     kernel::{
         hits::Recorder,
-        lanes::{self, BoxLanes},
         set::Set,
+        wide_aabb::{self, WideAabb},
     },
 };
 
-/// A record has a bit for each of this many boxes.
+/// The number of boxes that one hit record covers.
 const RUN: usize = u32::BITS as usize;
 
-/// Tests a `part` of `many`, which starts at a multiple of [`LANES`], against `few`. If those are the same set,
-/// each box meets only those before it.
+/// Tests the boxes of `many` in the range `part` against all of `few`. The range must start at a multiple of
+/// [`LANES`]. If the two are the same set, each box is tested only against the boxes before it.
 #[inline(always)]
 pub(super) fn test_all<S: Simd, const N: usize>(
     simd: S,
@@ -29,19 +29,20 @@ pub(super) fn test_all<S: Simd, const N: usize>(
 ) -> Result<(), OverLimit> {
     let zero = u32x8::splat(simd, 0);
     for at in part.step_by(LANES) {
-        let boxes = BoxLanes::gather(simd, lanes::group(many.boxes, at));
+        let boxes = WideAabb::gather(simd, wide_aabb::group(many.boxes, at));
         let index = lane_numbers(simd) + at as u32;
         let exists = index.simd_lt(many.len() as u32);
-        let tags = many.ids.swap_in(exists.select(index, zero));
+        let tags = many.ids.to_caller_ids(exists.select(index, zero));
         let others = if is_same_set { &few[..few.len().min(at + LANES) - 1] } else { few };
         for (number, run) in others.chunks(RUN).enumerate() {
             let start = number * RUN;
             let mut bits = zero;
             for other in run.iter().rev() {
-                // A lane that is true holds -1.
+                // This shifts the hit into `bits`: adding doubles them, and a true lane of a mask holds -1.
                 bits = bits + bits
-                    - boxes.overlaps(&BoxLanes::splat(simd, other)).to_vector().bitcast::<u32x8<S>>();
+                    - boxes.overlaps(&WideAabb::splat(simd, other)).to_vector().bitcast::<u32x8<S>>();
             }
+            // Keep only the hits on boxes before the lane's own.
             if is_same_set && at < start + RUN {
                 bits &= (u32x8::splat(simd, 1) << (index - start as u32)) - 1;
             }
