@@ -1,7 +1,7 @@
 //! The minimum and maximum of wide floats, with the same bits on every target.
 //!
-//! `fearless_simd` leaves its own `min` and `max` undefined for NaN and for zeros of either sign. Here each is
-//! a comparison and a select, which is also how x86 defines `minps` and `maxps`.
+//! `fearless_simd` leaves its own `min` and `max` undefined for NaN and for zeros of either sign. Here each
+//! is a comparison and a select, which is also how x86 defines `minps` and `maxps`.
 
 use fearless_simd::{Simd, f32x8, prelude::*};
 
@@ -31,12 +31,15 @@ macro_rules! compare_and_select {
                     }
                 );
                 match a.simd.level() {
-                    Level::Avx2(avx2) => return f32x8::simd_from(a.simd, with_avx2(avx2, a.to_array(), b.to_array())),
+                    Level::Avx2(avx2) => {
+                        return f32x8::simd_from(a.simd, with_avx2(avx2, a.to_array(), b.to_array()));
+                    }
                     Level::Sse2(sse2) => {
                         let (a_low, a_high) = a.split();
                         let (b_low, b_high) = b.split();
-                        let low = f32x4::simd_from(a.simd, with_sse2(sse2, a_low.to_array(), b_low.to_array()));
-                        return low.combine(f32x4::simd_from(a.simd, with_sse2(sse2, a_high.to_array(), b_high.to_array())));
+                        let low = with_sse2(sse2, a_low.to_array(), b_low.to_array());
+                        let high = with_sse2(sse2, a_high.to_array(), b_high.to_array());
+                        return f32x4::simd_from(a.simd, low).combine(f32x4::simd_from(a.simd, high));
                     }
                     _ => {}
                 }

@@ -114,37 +114,37 @@ impl<const N: usize> Layout<N> {
 
     /// Whether the box lies within the node's loose bounds.
     #[inline(always)]
-    fn holds(&self, node: u32, lattice_box: &LatticeBox<N>) -> bool {
+    fn holds(&self, node: u32, quantised: &LatticeBox<N>) -> bool {
         let (level, cell) = level_and_cell::<N>(node);
         let shift = LATTICE_BITS - level;
         let margin = self.margin >> level;
         (0..N).fold(true, |all, axis| {
-            all & (lattice_box.min[axis] + margin >= cell[axis] << shift)
-                & (lattice_box.max[axis] - margin < (cell[axis] + 1) << shift)
+            all & (quantised.min[axis] + margin >= cell[axis] << shift)
+                & (quantised.max[axis] - margin < (cell[axis] + 1) << shift)
         })
     }
 
     /// Whether a box may stay in its node: it lies within the loose bounds, and is not so small that a child
     /// is certain to hold it.
     #[inline(always)]
-    fn may_keep(&self, node: u32, lattice_box: &LatticeBox<N>) -> bool {
+    fn may_keep(&self, node: u32, quantised: &LatticeBox<N>) -> bool {
         let (level, _) = level_and_cell::<N>(node);
-        self.holds(node, lattice_box)
+        self.holds(node, quantised)
             && (level == self.depth
-                || (0..N).any(|axis| lattice_box.max[axis] - lattice_box.min[axis] >= self.margin >> level))
+                || (0..N).any(|axis| quantised.max[axis] - quantised.min[axis] >= self.margin >> level))
     }
 
     /// The deepest node whose cell contains the box's centre and whose loose bounds contain the box.
-    fn best_node(&self, lattice_box: &LatticeBox<N>) -> u32 {
+    fn best_node(&self, quantised: &LatticeBox<N>) -> u32 {
         let at = |level: u32| {
             node_number(
                 level,
                 array::from_fn::<_, N, _>(|axis| {
-                    (lattice_box.min[axis] + lattice_box.max[axis]) >> (1 + LATTICE_BITS - level)
+                    (quantised.min[axis] + quantised.max[axis]) >> (1 + LATTICE_BITS - level)
                 }),
             )
         };
-        (1..=self.depth).rev().map(at).find(|&node| self.holds(node, lattice_box)).unwrap_or(at(0))
+        (1..=self.depth).rev().map(at).find(|&node| self.holds(node, quantised)).unwrap_or(at(0))
     }
 }
 
@@ -218,14 +218,14 @@ impl<const N: usize> LooseTree<N> {
         (mut levels, from): (u32, usize),
         recorder: &mut Recorder<'_, '_>,
     ) -> Result<(), OverLimit> {
-        let lattice_box = self.layout.quantise(&own.bounds);
+        let quantised = self.layout.quantise(&own.bounds);
         while levels != 0 {
             let level = levels.trailing_zeros();
             levels &= levels - 1;
             let cell = |step: i32| (step >> (LATTICE_BITS - level)).clamp(0, (1 << level) - 1);
             let margin = self.layout.margin >> level;
-            let first: [i32; N] = array::from_fn(|axis| cell(lattice_box.min[axis] - margin));
-            let last: [i32; N] = array::from_fn(|axis| cell(lattice_box.max[axis] + margin));
+            let first: [i32; N] = array::from_fn(|axis| cell(quantised.min[axis] - margin));
+            let last: [i32; N] = array::from_fn(|axis| cell(quantised.max[axis] + margin));
             for z in span(first, last, 2) {
                 for y in span(first, last, 1) {
                     let row = node_number(level, array::from_fn::<_, N, _>(|axis| [0, y, z][axis])) as usize;
@@ -255,7 +255,8 @@ impl<const N: usize> Index<N> for LooseTree<N> {
             let mut recorder = Recorder::new(output, columns.tags);
             for level in 0..=self.layout.depth {
                 for at in self.on_level(level) {
-                    self.query(simd, &columns, &columns.item(at), (levels >> level << level, at + 1), &mut recorder)?;
+                    let from_this_level = levels >> level << level;
+                    self.query(simd, &columns, &columns.item(at), (from_this_level, at + 1), &mut recorder)?;
                 }
             }
             recorder.flush(simd)

@@ -171,22 +171,22 @@ impl<const N: usize> Index<N> for SweepAndPrune<N> {
         let axis = self.axis;
         self.sets[1].sort(probes, axis, SECOND_SET);
         vectorized!(context.simd, simd => {
-                    for side in 0..2 {
-                        let own = self.sets[side].columns.view();
-        let others = self.sets[1 - side].columns.view();
-                        let mut recorder = Recorder::new(output, others.tags);
-        let mut from = 0;
-                        for at in 0..own.len {
-                            let edge = own.min[axis][at];
-                            while others.min[axis][from] < edge || (side == 1 && others.min[axis][from] == edge) {
-                                from += 1;
-                            }
-                            sweep(simd, axis, &own.item(at), (&others, from), &mut recorder)?;
-                        }
-                        recorder.flush(simd)?;
+            for side in 0..2 {
+                let own = self.sets[side].columns.view();
+                let others = self.sets[1 - side].columns.view();
+                let mut recorder = Recorder::new(output, others.tags);
+                let mut from = 0;
+                for at in 0..own.len {
+                    let edge = own.min[axis][at];
+                    while others.min[axis][from] < edge || (side == 1 && others.min[axis][from] == edge) {
+                        from += 1;
                     }
-                    Ok(())
-                })
+                    sweep(simd, axis, &own.item(at), (&others, from), &mut recorder)?;
+                }
+                recorder.flush(simd)?;
+            }
+            Ok(())
+        })
     }
 
     fn for_each_cell(&self, visit: &mut dyn FnMut(Cell<N>)) {

@@ -1,4 +1,4 @@
-//! A SIMD test of all pairs, which for up to a hundred or two boxes is quicker than sorting them.
+//! A SIMD test of all pairs, which for a small set is quicker than sorting.
 
 use std::ops::Range;
 

@@ -91,13 +91,17 @@ impl<const N: usize> Pass<N> {
                 vectorized!(context.simd, simd => {
                     let mut output = Output { hits: &mut scratch.hits, pairs, budget: &budget };
                     for band in bands {
-                        if chunks[..sets.len()].iter().any(|set| set.iter().all(|chunk| chunk.band(band).is_empty())) {
+                        let is_empty = |set: &&[Chunk]| set.iter().all(|chunk| chunk.band(band).is_empty());
+                        if chunks[..sets.len()].iter().any(is_empty) {
                             continue;
                         }
                         let first = first_band.load(simd, ring, sets[0], chunks[0], band);
                         match sets.get(1) {
                             None => sweep::within(simd, &first, &mut output)?,
-                            Some(&set) => sweep::between(simd, [&first, &second_band.load(simd, ring, set, chunks[1], band)], &mut output)?,
+                            Some(&set) => {
+                                let second = second_band.load(simd, ring, set, chunks[1], band);
+                                sweep::between(simd, [&first, &second], &mut output)?;
+                            }
                         }
                     }
                     Ok(())
@@ -114,7 +118,8 @@ impl<const N: usize> Pass<N> {
         let scratches = at_least(&mut self.scratches, workers.size());
         let jobs = chunks.iter_mut().zip(set.boxes.chunks(size)).enumerate();
         workers.each_with(scratches, jobs, |scratch, (chunk_index, (chunk, boxes))| {
-            vectorized!(context.simd, simd => chunk.place(simd, ring, boxes, (chunk_index * size) as u32, &mut scratch.unsorted));
+            let base = (chunk_index * size) as u32;
+            vectorized!(context.simd, simd => chunk.place(simd, ring, boxes, base, &mut scratch.unsorted));
         });
         let boxes = size.min(set.len());
         let entries = chunks.iter().map(|chunk| chunk.entry_count).fold(boxes << (N - 1), usize::max);

@@ -63,9 +63,12 @@ impl Prefilter {
 
         let passed = at_least(&mut self.passed, many.len().div_ceil(BOXES_PER_JOB));
         let jobs = passed.iter_mut().zip(many.chunks(BOXES_PER_JOB)).enumerate();
-        context.workers.for_items(many.len(), 4 * BOXES_PER_JOB).each(jobs, |(job, ((indexes, count), boxes))| {
+        let workers = context.workers.for_items(many.len(), 4 * BOXES_PER_JOB);
+        workers.each(jobs, |(job, ((indexes, count), boxes))| {
             let indexes = indexes.room(boxes.len() + LANES);
-            *count = vectorized!(context.simd, simd => filter_boxes(simd, &grid, map, bits, boxes, (job * BOXES_PER_JOB) as u32, indexes));
+            let base = (job * BOXES_PER_JOB) as u32;
+            *count =
+                vectorized!(context.simd, simd => filter_boxes(simd, &grid, map, bits, boxes, base, indexes));
         });
         Some(passed.iter().flat_map(|(indexes, count)| &indexes[..*count]).map(|&index| index as usize))
     }

@@ -57,7 +57,10 @@ pub struct BoxTree<const N: usize> {
     sorter: Sorter,
 }
 
-clone_by_field!([const N: usize] BoxTree<N> { nodes, free_nodes, root, leaves, free_leaves, len, simd; keep sorter });
+clone_by_field!([const N: usize] BoxTree<N> {
+    nodes, free_nodes, root, leaves, free_leaves, len, simd;
+    keep sorter
+});
 
 /// A handle to a box in a [`BoxTree`]. Do not use it with another tree, which may mistake it for one of its
 /// own.

@@ -20,28 +20,28 @@ impl<const N: usize> BoxTree<N> {
     ) -> Result<(), Error> {
         bounds.validate().map_err(Error::InvalidQuery)?;
         vectorized!(self.simd, simd => {
-                    // For each level above the current one, a node and a bit for each of its children that is
-                    // still to be visited.
-                    let mut stack = [(0, 0); MAX_LEVELS];
-                    let mut depth = 0;
-                    let mut at = self.root;
-        let mut lanes = overlapping_lanes(simd, self.node(self.root), bounds);
-                    while lanes != 0 || depth > 0 {
-                        if lanes == 0 {
-                            depth -= 1;
-                            (at, lanes) = stack[depth];
-                        }
-                        let child = self.node(at).children[lanes.trailing_zeros() as usize % LANES];
-                        lanes &= lanes - 1;
-                        if self.node(at).height > 0 {
-                            stack[depth] = (at, lanes);
-                            depth += usize::from(lanes != 0);
-                            (at, lanes) = (child, overlapping_lanes(simd, self.node(child), bounds));
-                        } else if visit(self.leaves[child as usize].id).is_break() {
-                            return;
-                        }
-                    }
-                });
+            // For each level above the current one, a node and a bit for each of its children that is
+            // still to be visited.
+            let mut stack = [(0, 0); MAX_LEVELS];
+            let mut depth = 0;
+            let mut at = self.root;
+            let mut lanes = overlapping_lanes(simd, self.node(self.root), bounds);
+            while lanes != 0 || depth > 0 {
+                if lanes == 0 {
+                    depth -= 1;
+                    (at, lanes) = stack[depth];
+                }
+                let child = self.node(at).children[lanes.trailing_zeros() as usize % LANES];
+                lanes &= lanes - 1;
+                if self.node(at).height > 0 {
+                    stack[depth] = (at, lanes);
+                    depth += usize::from(lanes != 0);
+                    (at, lanes) = (child, overlapping_lanes(simd, self.node(child), bounds));
+                } else if visit(self.leaves[child as usize].id).is_break() {
+                    return;
+                }
+            }
+        });
         Ok(())
     }
 

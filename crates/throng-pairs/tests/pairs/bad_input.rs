@@ -70,9 +70,8 @@ fn the_limit_is_exact() {
             finder.set_threads(Threads::all());
             let pairs = finder.find(&boxes).unwrap().to_vec();
             finder.set_pair_limit(pairs.len() - 1);
-            assert!(
-                matches!(finder.find(&boxes), Err(Error::TooManyPairs { limit, .. }) if limit == pairs.len() - 1)
-            );
+            let outcome = finder.find(&boxes);
+            assert!(matches!(outcome, Err(Error::TooManyPairs { limit, .. }) if limit == pairs.len() - 1));
             finder.set_pair_limit(pairs.len());
             assert_eq!(finder.find(&boxes).unwrap(), pairs);
         }

@@ -93,15 +93,15 @@ impl<const N: usize> Level<N> {
             jobs.enumerate(),
             |(job, (nodes, (bounds, changes)))| {
                 vectorized!(context.simd, simd => for (number, node) in nodes.iter_mut().enumerate() {
-                                let first = (job * per_job + number) * LANES;
-                let mut group = [&Aabb::EMPTY; LANES];
-                                for lane in 0..LANES {
-                                    if first + lane < count {
-                                        group[lane] = &children[index_of(first + lane)];
-                                    }
-                                }
-                                (bounds[number], changes[number]) = node.refit(simd, group);
-                            });
+                    let first = (job * per_job + number) * LANES;
+                    let mut group = [&Aabb::EMPTY; LANES];
+                    for lane in 0..LANES {
+                        if first + lane < count {
+                            group[lane] = &children[index_of(first + lane)];
+                        }
+                    }
+                    (bounds[number], changes[number]) = node.refit(simd, group);
+                });
             },
         );
     }

@@ -129,7 +129,8 @@ impl<const N: usize> Rtree<N> {
                 let mut output = Output { hits: &mut scratch.hits, pairs, budget: &budget };
                 vectorized!(context.simd, simd => {
                     for part in parts {
-                        traversal.find_pairs(simd, level, &node_pairs[items_of(part, node_pairs.len())], &mut scratch.pending, &mut output)?;
+                        let node_pairs = &node_pairs[items_of(part, node_pairs.len())];
+                        traversal.find_pairs(simd, level, node_pairs, &mut scratch.pending, &mut output)?;
                     }
                     Ok(())
                 })
