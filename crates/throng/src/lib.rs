@@ -35,43 +35,73 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
+//! | `d2`, `d3` (default) | the modules of those names. A program that needs only one builds faster without the other |
+//! | `classic-indexes` (default) | the quadtree, grids and other alternatives to the default broad phase, in [`Method`] |
 //! | `parallel` (default) | threads, from rayon |
 //! | `scene-file` | `Scene`, in `d2` and `d3`: saving a world as a JSON file, and loading it |
 //! | `tracy` | each step's stages, workers and counts in the Tracy profiler, which your own `tracy-client` dependency turns on |
 
+// Generic code that only one dimension calls is unused in a build of the other alone.
+#![cfg_attr(not(all(feature = "d2", feature = "d3")), allow(dead_code, unused_imports))]
+
+// The layers of the engine, from the lowest. Each imports only from those before it, which
+// `xtask/checks/tests/layers.rs` checks against this list. Blank lines keep the formatter from sorting it.
+
+// Errors, handles, input checks, tolerances, statistics and the step's context.
+mod base;
+
+// Vectors, wide vectors, rotations and poses.
+mod math;
+
+// Shapes: their mass, bounds, distances and casts.
+mod geometry;
+
+// Everything that a world remembers between steps.
+mod state;
+
+// The broad phase: from bounding boxes to sorted pairs.
+mod broad;
+
+// The narrow phase: from pairs of solids to contact manifolds.
+mod narrow;
+
+// The constraint solver, friction included, and integration.
+mod solver;
+
+// Continuous collision detection.
+mod ccd;
+
+// Triggers (sensors) and their events.
+mod triggers;
+
+// The particle solver.
+mod particles;
+
+// Islands, and putting them to sleep.
+mod sleep;
+
+// Ray casts, shape casts, overlap and nearest-point queries.
+mod query;
+
+// The settings and reusable buffers of all stages.
+mod pipeline;
+
+// The list of a step's stages.
+mod step;
+
+// The public types. Each of these two modules compiles `api/` for its own dimension.
+#[cfg(feature = "d2")]
 pub mod d2;
+#[cfg(feature = "d3")]
 pub mod d3;
 
-mod attractor;
-mod check;
-mod convex;
-mod dimension;
-mod error;
-mod event;
-mod exclusions;
-mod fingerprint;
-mod handle;
-mod lanes;
-mod mass;
-mod math;
-mod outline;
-mod plane;
 #[cfg(feature = "scene-file")]
-mod scene_error;
-mod space;
-mod state;
-mod stats;
-mod step;
-mod tolerances;
-mod wide;
-
-pub use error::{Error, PolygonFault};
-pub use event::{Participant, ParticleEvent, TriggerEvent};
-pub use handle::{AttractorId, BodyId, ColliderId, ParticleId};
-#[cfg(feature = "scene-file")]
-pub use scene_error::SceneError;
+pub use base::SceneError;
+pub use base::{
+    AttractorId, BodyId, ColliderId, Error, InvalidState, Participant, ParticleEvent, ParticleId,
+    PolygonFault, StepStats, StepTimes, TriggerEvent,
+};
 pub use state::BodyKind;
-pub use stats::{StepStats, StepTimes};
 #[cfg(feature = "parallel")]
 pub use throng_pairs::ThreadsError;
 pub use throng_pairs::{

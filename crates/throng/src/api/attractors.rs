@@ -4,8 +4,8 @@ use throng_exec::ieee;
 
 use super::{N, World};
 use crate::{
-    AttractorId, Error,
-    attractor::{Falloff, Pull},
+    base::{AttractorId, Error},
+    state::{AttractorRecord, Falloff},
 };
 
 /// A point that accelerates every dynamic body and particle towards it, whatever its mass. A negative strength repels.
@@ -13,18 +13,18 @@ use crate::{
 /// It is evaluated in every sub-step, so orbits hold; a force applied once a step makes them spiral out.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
-pub struct Attractor(Pull<N>);
+pub struct Attractor(AttractorRecord<N>);
 
 impl Attractor {
     /// A sun: the acceleration is `strength / distance²`. Inside `radius` it falls to zero at the
     /// centre, as in a solid ball, so nothing is flung away by passing close.
     pub fn inverse_square(position: impl Into<[f32; N]>, strength: f32, radius: f32) -> Self {
-        Self(Pull { position: position.into(), strength, radius, falloff: Falloff::InverseSquare })
+        Self(AttractorRecord { position: position.into(), strength, radius, falloff: Falloff::InverseSquare })
     }
 
     /// A magnet: the acceleration is `strength` beside the point, and fades evenly to zero at `radius`.
     pub fn fading(position: impl Into<[f32; N]>, strength: f32, radius: f32) -> Self {
-        Self(Pull { position: position.into(), strength, radius, falloff: Falloff::Fading })
+        Self(AttractorRecord { position: position.into(), strength, radius, falloff: Falloff::Fading })
     }
 }
 
@@ -33,9 +33,9 @@ impl World {
     /// Adds an attractor.
     pub fn add_attractor(&mut self, attractor: &Attractor) -> Result<AttractorId, Error> {
         ieee(|| {
-            let pull: Pull<N> = attractor.0.checked()?;
+            let attractor: AttractorRecord<N> = attractor.0.checked()?;
             self.state.attractors.reserve(1)?;
-            let slot: u32 = self.state.attractors.insert(pull, 0);
+            let slot: u32 = self.state.attractors.insert(attractor, 0);
             self.state.wake_all();
             Ok(AttractorId(self.state.attractors.handle(slot)))
         })

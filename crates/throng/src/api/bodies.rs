@@ -3,13 +3,13 @@
 use throng_exec::ieee;
 
 use super::{
-    Body, Collider, Course, Dim, N, Pack, Rotation, Spin, World,
+    Angular, Body, ColdBlock, Collider, Dim, HotBlock, N, Rotation, World,
     body::{check_velocity, next_rotation},
 };
 use crate::{
-    BodyId, BodyKind, Error, check,
-    dimension::Dimension,
-    state::{BodyRecord, Zone},
+    base::{BodyId, Error, check},
+    math::Dimension,
+    state::{BodyKind, BodyRecord, SolverSet},
 };
 
 /// # Bodies
@@ -47,7 +47,7 @@ impl World {
 
     /// Where the body's origin is.
     pub fn position(&self, body: BodyId) -> Result<[f32; N], Error> {
-        self.course(body).map(|(course, lane)| course.position.get(lane))
+        self.hot(body).map(|(hot, lane)| hot.position.get(lane))
     }
 
     /// Teleports the body.
@@ -61,7 +61,7 @@ impl World {
 
     /// How the body is turned. That is an angle from −π to π in 2D, and a unit quaternion in 3D.
     pub fn rotation(&self, body: BodyId) -> Result<output!(Rotation), Error> {
-        ieee(|| self.pack(body).map(|(pack, lane)| Dim::orientation(pack.rotation.get(lane))))
+        ieee(|| self.cold(body).map(|(cold, lane)| Dim::orientation(cold.rotation.get(lane))))
     }
 
     /// Turns the body about its origin, at once.
@@ -70,10 +70,10 @@ impl World {
     /// that angle tells, so copying it to another world need not give the same bits there.
     pub fn set_rotation(&mut self, body: BodyId, rotation: input!(Rotation)) -> Result<(), Error> {
         ieee(|| {
-            let (pack, lane) = self.pack_mut(body)?;
-            let rotation: Rotation = next_rotation(pack.rotation.get(lane), rotation.into())?;
-            if pack.rotation.get(lane) != rotation {
-                pack.rotation.set(lane, rotation);
+            let (cold, lane) = self.cold_mut(body)?;
+            let rotation: Rotation = next_rotation(cold.rotation.get(lane), rotation.into())?;
+            if cold.rotation.get(lane) != rotation {
+                cold.rotation.set(lane, rotation);
                 self.state.teleported(body.0.slot);
             }
             Ok(())
@@ -82,7 +82,7 @@ impl World {
 
     /// The velocity of the point that the body turns about: its centre of mass if it is dynamic, and otherwise its origin.
     pub fn velocity(&self, body: BodyId) -> Result<[f32; N], Error> {
-        self.course(body).map(|(course, lane)| course.velocity.get(lane))
+        self.hot(body).map(|(hot, lane)| hot.velocity.get(lane))
     }
 
     /// Sets the velocity. A static body's can only be zero.
@@ -90,27 +90,32 @@ impl World {
         ieee(|| {
             let velocity: [f32; N] = check_velocity(self.is_static(body)?, "velocity", velocity.into())?;
             self.state.wake_for(body.0.slot, velocity);
-            self.course_mut(body).map(|(course, lane)| course.velocity.set(lane, velocity))
+            self.hot_mut(body).map(|(hot, lane)| hot.velocity.set(lane, velocity))
         })
     }
 
     /// How fast the body turns.
     pub fn angular_velocity(&self, body: BodyId) -> Result<output!(Spin), Error> {
-        self.pack(body).map(|(pack, lane)| pack.spin.get(lane))
+        self.cold(body).map(|(cold, lane)| cold.angular_velocity.get(lane))
     }
 
     /// Sets the angular velocity. A static body's can only be zero.
-    pub fn set_angular_velocity(&mut self, body: BodyId, spin: input!(Spin)) -> Result<(), Error> {
+    pub fn set_angular_velocity(
+        &mut self,
+        body: BodyId,
+        angular_velocity: input!(Spin),
+    ) -> Result<(), Error> {
         ieee(|| {
-            let spin: Spin = check_velocity(self.is_static(body)?, "angular velocity", spin.into())?;
-            self.state.wake_for(body.0.slot, spin);
-            self.pack_mut(body).map(|(pack, lane)| pack.spin.set(lane, spin))
+            let angular_velocity: Angular =
+                check_velocity(self.is_static(body)?, "angular velocity", angular_velocity.into())?;
+            self.state.wake_for(body.0.slot, angular_velocity);
+            self.cold_mut(body).map(|(cold, lane)| cold.angular_velocity.set(lane, angular_velocity))
         })
     }
 
     /// See [`Body::linear_damping`].
     pub fn linear_damping(&self, body: BodyId) -> Result<f32, Error> {
-        self.pack(body).map(|(pack, lane)| pack.damping.get(lane)[0])
+        self.cold(body).map(|(cold, lane)| cold.damping.get(lane)[0])
     }
 
     /// Sets the linear damping, zero or more.
@@ -118,13 +123,13 @@ impl World {
         ieee(|| {
             let damping: [f32; 2] =
                 [check::not_negative("linear damping", rate)?, self.angular_damping(body)?];
-            self.pack_mut(body).map(|(pack, lane)| pack.damping.set(lane, damping))
+            self.cold_mut(body).map(|(cold, lane)| cold.damping.set(lane, damping))
         })
     }
 
     /// See [`Body::angular_damping`].
     pub fn angular_damping(&self, body: BodyId) -> Result<f32, Error> {
-        self.pack(body).map(|(pack, lane)| pack.damping.get(lane)[1])
+        self.cold(body).map(|(cold, lane)| cold.damping.get(lane)[1])
     }
 
     /// Sets the angular damping, zero or more.
@@ -132,7 +137,7 @@ impl World {
         ieee(|| {
             let damping: [f32; 2] =
                 [self.linear_damping(body)?, check::not_negative("angular damping", rate)?];
-            self.pack_mut(body).map(|(pack, lane)| pack.damping.set(lane, damping))
+            self.cold_mut(body).map(|(cold, lane)| cold.damping.set(lane, damping))
         })
     }
 
@@ -187,26 +192,27 @@ impl World {
         BodyId(self.state.bodies.pool.handle(slot))
     }
 
-    fn course(&self, body: BodyId) -> Result<(&Course, usize), Error> {
-        Ok(self.state.bodies.course(self.state.bodies.pool.resolve(body.0)?))
+    fn hot(&self, body: BodyId) -> Result<(&HotBlock, usize), Error> {
+        Ok(self.state.bodies.hot(self.state.bodies.pool.resolve(body.0)?))
     }
 
-    fn course_mut(&mut self, body: BodyId) -> Result<(&mut Course, usize), Error> {
-        Ok(self.state.bodies.course_mut(self.state.bodies.pool.resolve(body.0)?))
+    fn hot_mut(&mut self, body: BodyId) -> Result<(&mut HotBlock, usize), Error> {
+        Ok(self.state.bodies.hot_mut(self.state.bodies.pool.resolve(body.0)?))
     }
 
-    pub(super) fn pack(&self, body: BodyId) -> Result<(&Pack, usize), Error> {
-        Ok(self.state.bodies.pack(self.state.bodies.pool.resolve(body.0)?))
+    pub(super) fn cold(&self, body: BodyId) -> Result<(&ColdBlock, usize), Error> {
+        Ok(self.state.bodies.cold(self.state.bodies.pool.resolve(body.0)?))
     }
 
-    pub(super) fn pack_mut(&mut self, body: BodyId) -> Result<(&mut Pack, usize), Error> {
-        Ok(self.state.bodies.pack_mut(self.state.bodies.pool.resolve(body.0)?))
+    pub(super) fn cold_mut(&mut self, body: BodyId) -> Result<(&mut ColdBlock, usize), Error> {
+        Ok(self.state.bodies.cold_mut(self.state.bodies.pool.resolve(body.0)?))
     }
 
     /// Reads the body's record only if its row does not tell.
     #[inline]
     pub(super) fn is_static(&self, body: BodyId) -> Result<bool, Error> {
-        let moves: bool = self.state.bodies.zones.of(self.state.bodies.pool.resolve(body.0)?) == Zone::Moving;
+        let moves: bool =
+            self.state.bodies.sets.of(self.state.bodies.pool.resolve(body.0)?) == SolverSet::Moving;
         Ok(!moves && self.body_kind(body)? == BodyKind::Static)
     }
 

@@ -1,11 +1,10 @@
 //! The description of a body.
 
-use super::{Dim, N, Orientation, Rotation, Spin};
+use super::{Angular, Dim, N, Orientation, Rotation};
 use crate::{
-    BodyKind, Error, check,
-    dimension::Dimension,
-    lanes::Floats,
-    state::{BodyRecord, State},
+    base::{Error, Floats, check},
+    math::Dimension,
+    state::{BodyKind, BodyRecord, State},
 };
 
 /// A body to [spawn](super::World::spawn). It starts enabled, at rest and upright at the origin.
@@ -16,7 +15,7 @@ pub struct Body {
     pub(crate) position: [f32; N],
     pub(crate) rotation: Orientation,
     pub(crate) velocity: [f32; N],
-    pub(crate) spin: Spin,
+    pub(crate) angular_velocity: Angular,
     pub(crate) damping: [f32; 2],
     pub(crate) gravity_scale: f32,
     pub(crate) mass: Option<f32>,
@@ -32,9 +31,9 @@ impl Body {
         Self {
             kind,
             position: [0.0; N],
-            rotation: Dim::UPRIGHT,
+            rotation: Dim::IDENTITY_ORIENTATION,
             velocity: [0.0; N],
-            spin: Spin::ZERO,
+            angular_velocity: Angular::ZERO,
             damping: [0.0; 2],
             gravity_scale: 1.0,
             mass: None,
@@ -76,8 +75,8 @@ impl Body {
     }
 
     /// How fast it turns: about its centre of mass if it is dynamic, otherwise about its origin.
-    pub fn angular_velocity(self, spin: input!(Spin)) -> Self {
-        Self { spin: spin.into(), ..self }
+    pub fn angular_velocity(self, angular_velocity: input!(Spin)) -> Self {
+        Self { angular_velocity: angular_velocity.into(), ..self }
     }
 
     /// How fast a dynamic body's velocity fades: by about a factor of e every `1 / rate` seconds.
@@ -120,7 +119,7 @@ impl Body {
         check::finite("position", self.position)?;
         Dim::rotation(self.rotation)?;
         check_velocity(self.kind == BodyKind::Static, "velocity", self.velocity)?;
-        check_velocity(self.kind == BodyKind::Static, "angular velocity", self.spin)?;
+        check_velocity(self.kind == BodyKind::Static, "angular velocity", self.angular_velocity)?;
         check::not_negative("linear damping", self.damping[0])?;
         check::not_negative("angular damping", self.damping[1])?;
         check::offset("gravity scale", self.gravity_scale)?;
@@ -134,14 +133,14 @@ impl Body {
             state.bodies.insert(BodyRecord { locks, bullet, ..BodyRecord::new(kind, enabled, user_data) });
         state.given_masses.set(slot, self.mass);
         let row: usize = state.bodies.pool.row(slot);
-        let (course, lane) = state.bodies.course_mut(row);
-        course.position.set(lane, self.position);
-        course.velocity.set(lane, self.velocity);
-        let (pack, lane) = state.bodies.pack_mut(row);
-        pack.rotation.set(lane, Dim::rotation(self.rotation).expect("it was checked"));
-        pack.spin.set(lane, self.spin);
-        pack.damping.set(lane, self.damping);
-        pack.gravity_scale.set(lane, self.gravity_scale);
+        let (hot, lane) = state.bodies.hot_mut(row);
+        hot.position.set(lane, self.position);
+        hot.velocity.set(lane, self.velocity);
+        let (cold, lane) = state.bodies.cold_mut(row);
+        cold.rotation.set(lane, Dim::rotation(self.rotation).expect("it was checked"));
+        cold.angular_velocity.set(lane, self.angular_velocity);
+        cold.damping.set(lane, self.damping);
+        cold.gravity_scale.set(lane, self.gravity_scale);
         slot
     }
 }

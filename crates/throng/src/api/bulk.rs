@@ -3,7 +3,11 @@
 use throng_exec::ieee;
 
 use super::{Body, Collider, Dim, N, World, bodies::check_spawn, body::check_velocity};
-use crate::{BodyId, Error, check, dimension::Dimension, state::Zone};
+use crate::{
+    base::{BodyId, Error, check},
+    math::Dimension,
+    state::SolverSet,
+};
 
 /// # In bulk
 ///
@@ -32,8 +36,8 @@ impl World {
     /// Copies out the positions.
     pub fn read_positions(&self, bodies: &[BodyId], positions: &mut [[f32; N]]) -> Result<(), Error> {
         self.read(bodies, positions, |row| {
-            let (course, lane) = self.state.bodies.course(row);
-            course.position.get(lane)
+            let (hot, lane) = self.state.bodies.hot(row);
+            hot.position.get(lane)
         })
     }
 
@@ -45,8 +49,8 @@ impl World {
     ) -> Result<(), Error> {
         ieee(|| {
             self.read(bodies, rotations, |row| {
-                let (pack, lane) = self.state.bodies.pack(row);
-                Dim::orientation(pack.rotation.get(lane))
+                let (cold, lane) = self.state.bodies.cold(row);
+                Dim::orientation(cold.rotation.get(lane))
             })
         })
     }
@@ -54,8 +58,8 @@ impl World {
     /// Copies out the velocities.
     pub fn read_velocities(&self, bodies: &[BodyId], velocities: &mut [[f32; N]]) -> Result<(), Error> {
         self.read(bodies, velocities, |row| {
-            let (course, lane) = self.state.bodies.course(row);
-            course.velocity.get(lane)
+            let (hot, lane) = self.state.bodies.hot(row);
+            hot.velocity.get(lane)
         })
     }
 
@@ -63,11 +67,11 @@ impl World {
     pub fn read_angular_velocities(
         &self,
         bodies: &[BodyId],
-        spins: &mut [output!(Spin)],
+        angular_velocities: &mut [output!(Spin)],
     ) -> Result<(), Error> {
-        self.read(bodies, spins, |row| {
-            let (pack, lane) = self.state.bodies.pack(row);
-            pack.spin.get(lane)
+        self.read(bodies, angular_velocities, |row| {
+            let (cold, lane) = self.state.bodies.cold(row);
+            cold.angular_velocity.get(lane)
         })
     }
 
@@ -92,14 +96,17 @@ impl World {
     pub fn write_angular_velocities(
         &mut self,
         bodies: &[BodyId],
-        spins: &[output!(Spin)],
+        angular_velocities: &[output!(Spin)],
     ) -> Result<(), Error> {
         ieee(|| {
-            let check = |body: BodyId, spin| {
-                check_velocity(self.is_static(body)?, "angular velocity", spin).map(drop)
+            let check = |body: BodyId, angular_velocity| {
+                check_velocity(self.is_static(body)?, "angular velocity", angular_velocity).map(drop)
             };
-            self.check_each(bodies, spins, |_, _| false, check)?;
-            bodies.iter().zip(spins).try_for_each(|(&body, &spin)| self.set_angular_velocity(body, spin))
+            self.check_each(bodies, angular_velocities, |_, _| false, check)?;
+            bodies
+                .iter()
+                .zip(angular_velocities)
+                .try_for_each(|(&body, &angular_velocity)| self.set_angular_velocity(body, angular_velocity))
         })
     }
 
@@ -123,15 +130,15 @@ impl World {
     pub fn write_velocities(&mut self, bodies: &[BodyId], velocities: &[[f32; N]]) -> Result<(), Error> {
         ieee(|| {
             let is_fine = |row: usize, velocity: [f32; N]| {
-                is_finite(velocity) && self.state.bodies.zones.of(row) == Zone::Moving
+                is_finite(velocity) && self.state.bodies.sets.of(row) == SolverSet::Moving
             };
             self.check_each(bodies, velocities, is_fine, |body, velocity| {
                 check_velocity(self.is_static(body)?, "velocity", velocity).map(drop)
             })?;
             for (body, &velocity) in bodies.iter().zip(velocities) {
                 self.state.wake_for(body.0.slot, velocity);
-                let (course, lane) = self.state.bodies.course_mut(self.state.bodies.pool.row(body.0.slot));
-                course.velocity.set(lane, velocity);
+                let (hot, lane) = self.state.bodies.hot_mut(self.state.bodies.pool.row(body.0.slot));
+                hot.velocity.set(lane, velocity);
             }
             Ok(())
         })

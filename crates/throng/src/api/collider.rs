@@ -2,9 +2,10 @@
 
 use super::{Dim, N, Orientation, Pose, Shape};
 use crate::{
-    Error, check,
-    dimension::Dimension,
-    state::{ColliderRecord, Filter, Material, Part, Roles, State},
+    base::{Error, check},
+    geometry::Geometry,
+    math::Dimension,
+    state::{ColliderRecord, Filter, LocalShape, Material, Roles, State},
 };
 
 /// A shape to put on a body. It starts solid and enabled, on the body's origin, with a density of 1,
@@ -28,7 +29,7 @@ impl Collider {
         Self {
             shape,
             offset: [0.0; N],
-            rotation: Dim::UPRIGHT,
+            rotation: Dim::IDENTITY_ORIENTATION,
             density: None,
             material: Material::DEFAULT,
             filter: Filter { layers: 1, mask: u32::MAX, roles: Roles::SOLID },
@@ -106,7 +107,7 @@ impl Collider {
     pub(super) fn attach(&self, state: &mut State<N, Dim>, body: u32) -> u32 {
         let offset: Pose = checked_offset(self.offset, self.rotation).expect("it was checked");
         let record = ColliderRecord::new(body, self.user_data);
-        let part = Part { shape: self.shape.clone(), offset };
+        let part = LocalShape { shape: self.shape.clone(), offset };
         let slot: u32 = state.colliders.insert(&mut state.bodies.pool[body], record, part, self.filter);
         state.colliders.materials.set(slot, self.material.checked().expect("it was checked"));
         state.colliders.given_densities.set(slot, self.density);

@@ -4,10 +4,10 @@ use throng_exec::ieee;
 
 use super::{Collider, Dim, N, Pose, Shape, World, body::next_rotation};
 use crate::{
-    BodyId, ColliderId, Error, check,
-    dimension::Dimension,
-    lanes::Floats,
-    state::{ColliderRecord, Filter, Part, Probe, Roles},
+    base::{BodyId, ColliderId, Error, Floats, check},
+    geometry::Geometry,
+    math::Dimension,
+    state::{ColliderProxy, ColliderRecord, Filter, LocalShape, Roles},
 };
 
 /// # Colliders
@@ -41,7 +41,7 @@ impl World {
 
     /// The number of colliders.
     pub fn collider_count(&self) -> usize {
-        self.state.colliders.parts.len()
+        self.state.colliders.shapes.len()
     }
 
     /// A body's colliders, oldest first.
@@ -165,8 +165,8 @@ impl World {
 
     /// The collider's own switch, whatever its body's.
     pub fn is_collider_enabled(&self, collider: ColliderId) -> Result<bool, Error> {
-        Ok(!self.state.colliders.probes[self.state.colliders.pool.resolve(collider.0)?]
-            .has(Probe::<N>::DISABLED))
+        Ok(!self.state.colliders.proxies[self.state.colliders.pool.resolve(collider.0)?]
+            .has(ColliderProxy::<N>::DISABLED))
     }
 
     /// Enables or disables the collider. Its body's mass stays the same.
@@ -196,19 +196,19 @@ impl World {
         Ok(&mut self.state.colliders.pool[slot])
     }
 
-    fn part(&self, collider: ColliderId) -> Result<&Part<N, Dim>, Error> {
-        Ok(&self.state.colliders.parts[self.state.colliders.pool.resolve(collider.0)?])
+    fn part(&self, collider: ColliderId) -> Result<&LocalShape<N, Dim>, Error> {
+        Ok(&self.state.colliders.shapes[self.state.colliders.pool.resolve(collider.0)?])
     }
 
     /// The handle has been checked.
-    fn reshape(&mut self, collider: ColliderId, change: impl FnOnce(&mut Part<N, Dim>)) {
+    fn reshape(&mut self, collider: ColliderId, change: impl FnOnce(&mut LocalShape<N, Dim>)) {
         let slot: u32 = collider.0.slot;
-        self.state.edit_collider(slot, |colliders, row| change(&mut colliders.parts[row]));
+        self.state.edit_collider(slot, |colliders, row| change(&mut colliders.shapes[row]));
         self.state.mass_changed(self.state.colliders.pool[slot].body);
     }
 
     pub(super) fn filter(&self, collider: ColliderId) -> Result<Filter, Error> {
-        Ok(self.state.colliders.memberships[self.state.colliders.pool.resolve(collider.0)?].filter)
+        Ok(self.state.colliders.pair_filters[self.state.colliders.pool.resolve(collider.0)?].filter)
     }
 
     pub(super) fn refilter(

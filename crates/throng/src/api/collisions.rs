@@ -2,8 +2,8 @@
 
 use super::{Dim, N, World};
 use crate::{
-    BodyId, Participant,
-    state::{Contact, overlaps},
+    base::{BodyId, Participant},
+    state::{Contact, pair_key},
 };
 
 /// Two solids that began, went on or ceased to touch.
@@ -70,7 +70,7 @@ impl World {
         &self,
         &Contact { key, point, normal, approach_speed, impulse, .. }: &Contact<N, Dim>,
     ) -> Collision {
-        let [first, second] = overlaps::slots(key);
+        let [first, second] = pair_key::slots(key);
         let (first, second) = (self.state.participant(first), self.state.participant(second));
         Collision { first, second, point, normal, approach_speed, impulse }
     }

@@ -2,10 +2,10 @@
 
 use super::{Figure, Hull, N, World, trace};
 use crate::{
-    BodyKind, ColliderId,
-    convex::Convex,
+    base::ColliderId,
+    geometry::Convex,
     math,
-    state::{BodyRecord, Part, Roles, Zone, overlaps},
+    state::{BodyKind, BodyRecord, LocalShape, Roles, SolverSet, pair_key},
 };
 
 /// The length at which a contact's normal is drawn, in metres.
@@ -45,7 +45,7 @@ impl World {
     pub fn draw_colliders(&self, mut draw: impl FnMut(Stroke)) {
         self.for_each_hull(|row, collider, hull| {
             let body: &BodyRecord = &self.state.bodies.pool[self.state.colliders.owners[row]];
-            let subject: Subject = match self.state.colliders.memberships[row].filter.roles {
+            let subject: Subject = match self.state.colliders.pair_filters[row].filter.roles {
                 roles if roles.has(Roles::TRIGGER) => Subject::Trigger,
                 _ if body.asleep => Subject::Sleeping,
                 _ => Subject::Solid(body.kind),
@@ -69,7 +69,7 @@ impl World {
         for contact in awake.entered().chain(awake.stayed()).chain(asleep.contacts()) {
             let to: [f32; N] =
                 math::add(contact.point, math::scale(contact.normal, NORMAL_LENGTH * self.length_unit()));
-            let collider = ColliderId(self.state.colliders.pool.handle(overlaps::slots(contact.key)[0]));
+            let collider = ColliderId(self.state.colliders.pool.handle(pair_key::slots(contact.key)[0]));
             draw(Stroke {
                 figure: Figure::Line { from: contact.point, to },
                 subject: Subject::Contact,
@@ -80,11 +80,11 @@ impl World {
 
     fn for_each_hull(&self, mut visit: impl FnMut(usize, ColliderId, Hull<'_>)) {
         let colliders = &self.state.colliders;
-        for row in 0..colliders.zones.rows(Zone::Disabled).start {
-            let Part { shape, offset } = &colliders.parts[row];
+        for row in 0..colliders.sets.rows(SolverSet::Disabled).start {
+            let LocalShape { shape, offset } = &colliders.shapes[row];
             let hull: Hull<'_> =
                 Hull::new(shape, self.state.bodies.pose(colliders.owners[row]).then(*offset));
-            visit(row, ColliderId(colliders.pool.handle(colliders.probes[row].slot())), hull);
+            visit(row, ColliderId(colliders.pool.handle(colliders.proxies[row].slot())), hull);
         }
     }
 }

@@ -2,8 +2,12 @@
 
 use throng_exec::ieee;
 
-use super::{Dim, N, Spin, World};
-use crate::{BodyId, BodyKind, Error, check, dimension::Dimension, lanes::Floats, math};
+use super::{Angular, Dim, N, World};
+use crate::{
+    base::{BodyId, Error, Floats, check},
+    math::{self, Dimension},
+    state::BodyKind,
+};
 
 /// Whether a push lasts through the next step or acts at once.
 #[derive(Clone, Copy)]
@@ -19,7 +23,7 @@ enum Push {
 impl World {
     /// The mass that the body was given, or else the sum of its colliders'.
     pub fn mass(&self, body: BodyId) -> Result<f32, Error> {
-        ieee(|| Ok(math::saturate(self.state.moments(self.state.bodies.pool.slot(body.0)?).mass)))
+        ieee(|| Ok(math::saturate(self.state.mass_properties(self.state.bodies.pool.slot(body.0)?).mass)))
     }
 
     /// Sets the [mass](super::Body::mass) outright, or with `None` leaves it to the colliders again.
@@ -34,7 +38,7 @@ impl World {
 
     /// See [`Body::gravity_scale`](super::Body::gravity_scale).
     pub fn gravity_scale(&self, body: BodyId) -> Result<f32, Error> {
-        self.pack(body).map(|(pack, lane)| pack.gravity_scale.get(lane))
+        self.cold(body).map(|(cold, lane)| cold.gravity_scale.get(lane))
     }
 
     /// Sets the scale of gravity.
@@ -42,7 +46,7 @@ impl World {
         ieee(|| {
             let change: f32 = check::offset("gravity scale", scale)? - self.gravity_scale(body)?;
             self.state.wake_for(body.0.slot, change);
-            self.pack_mut(body).map(|(pack, lane)| pack.gravity_scale.set(lane, scale))
+            self.cold_mut(body).map(|(cold, lane)| cold.gravity_scale.set(lane, scale))
         })
     }
 
@@ -60,12 +64,12 @@ impl World {
         let before: [bool; 3] = std::mem::replace(&mut self.body_record_mut(body)?.locks, locks);
         if before != locks {
             self.state.mass_changed(body.0.slot);
-            let (pack, lane) = self.pack_mut(body)?;
-            let mut spin: Spin = pack.spin.get(lane);
-            for (axis, part) in spin.floats_mut().iter_mut().enumerate() {
+            let (cold, lane) = self.cold_mut(body)?;
+            let mut angular_velocity: Angular = cold.angular_velocity.get(lane);
+            for (axis, part) in angular_velocity.floats_mut().iter_mut().enumerate() {
                 *part = if locks[axis] && (!before[axis] || locks == [true; 3]) { 0.0 } else { *part };
             }
-            pack.spin.set(lane, spin);
+            cold.angular_velocity.set(lane, angular_velocity);
         }
         Ok(())
     }
@@ -77,12 +81,12 @@ impl World {
 
     /// The body's inertia about its centre of mass, in its own frame.
     pub fn inertia(&self, body: BodyId) -> Result<output!(Inertia), Error> {
-        ieee(|| Ok(Dim::inertia(self.state.moments(self.state.bodies.pool.slot(body.0)?).second)))
+        ieee(|| Ok(Dim::inertia(self.state.mass_properties(self.state.bodies.pool.slot(body.0)?).second)))
     }
 
     /// Pushes on the centre of mass throughout the next step.
     pub fn apply_force(&mut self, body: BodyId, force: impl Into<[f32; N]>) -> Result<(), Error> {
-        self.push(body, Push::Force, check::finite("force", force.into())?, None, Spin::ZERO)
+        self.push(body, Push::Force, check::finite("force", force.into())?, None, Angular::ZERO)
     }
 
     /// Pushes on a point in the world throughout the next step.
@@ -92,7 +96,7 @@ impl World {
         force: impl Into<[f32; N]>,
         point: impl Into<[f32; N]>,
     ) -> Result<(), Error> {
-        self.push(body, Push::Force, check::finite("force", force.into())?, Some(point.into()), Spin::ZERO)
+        self.push(body, Push::Force, check::finite("force", force.into())?, Some(point.into()), Angular::ZERO)
     }
 
     /// Twists throughout the next step.
@@ -102,7 +106,7 @@ impl World {
 
     /// Changes the momentum at once.
     pub fn apply_impulse(&mut self, body: BodyId, impulse: impl Into<[f32; N]>) -> Result<(), Error> {
-        self.push(body, Push::Impulse, check::finite("impulse", impulse.into())?, None, Spin::ZERO)
+        self.push(body, Push::Impulse, check::finite("impulse", impulse.into())?, None, Angular::ZERO)
     }
 
     /// Strikes a point in the world.
@@ -117,7 +121,7 @@ impl World {
             Push::Impulse,
             check::finite("impulse", impulse.into())?,
             Some(point.into()),
-            Spin::ZERO,
+            Angular::ZERO,
         )
     }
 
@@ -132,7 +136,7 @@ impl World {
         push: Push,
         linear: [f32; N],
         point: Option<[f32; N]>,
-        angular: Spin,
+        angular: Angular,
     ) -> Result<(), Error> {
         ieee(|| {
             let point: Option<[f32; N]> = point.map(|point| check::finite("point", point)).transpose()?;
@@ -143,26 +147,29 @@ impl World {
             if record.mass_is_stale {
                 self.state.update_mass(body.0.slot);
             }
-            let angular: Spin = point.map_or(angular, |point| {
+            let angular: Angular = point.map_or(angular, |point| {
                 Dim::moment(math::sub(point, self.state.center_of_mass(body.0.slot)), linear)
             });
             // A push that is refused must not wake the body, so the totals come first.
-            let (pack, lane) = self.pack(body)?;
-            let totals: ([f32; N], Spin) = match push {
+            let (cold, lane) = self.cold(body)?;
+            let totals: ([f32; N], Angular) = match push {
                 Push::Force => (
-                    check::finite("total force", pack.force.get(lane).plus_scaled(linear, 1.0))?,
-                    check::finite("total torque", pack.torque.get(lane).plus_scaled(angular, 1.0))?,
+                    check::finite("total force", cold.force.get(lane).plus_scaled(linear, 1.0))?,
+                    check::finite("total torque", cold.torque.get(lane).plus_scaled(angular, 1.0))?,
                 ),
                 Push::Impulse => {
                     let velocity: [f32; N] =
-                        self.velocity(body)?.plus_scaled(linear, pack.inverse_mass.get(lane));
-                    let gain: Spin =
-                        Dim::response(pack.rotation.get(lane), pack.inverse_inertia.get(lane), angular);
+                        self.velocity(body)?.plus_scaled(linear, cold.inverse_mass.get(lane));
+                    let gain: Angular = Dim::apply_inverse_inertia(
+                        cold.rotation.get(lane),
+                        cold.inverse_inertia.get(lane),
+                        angular,
+                    );
                     (
                         check::finite("velocity after the impulse", velocity)?,
                         check::finite(
                             "angular velocity after the impulse",
-                            pack.spin.get(lane).plus_scaled(gain, 1.0),
+                            cold.angular_velocity.get(lane).plus_scaled(gain, 1.0),
                         )?,
                     )
                 }
@@ -170,15 +177,15 @@ impl World {
             self.state.wake_for(body.0.slot, linear);
             self.state.wake_for(body.0.slot, angular);
             let row: usize = self.state.bodies.pool.row(body.0.slot);
-            let (pack, lane) = self.state.bodies.pack_mut(row);
+            let (cold, lane) = self.state.bodies.cold_mut(row);
             match push {
                 Push::Force => {
-                    pack.force.set(lane, totals.0);
-                    pack.torque.set(lane, totals.1);
+                    cold.force.set(lane, totals.0);
+                    cold.torque.set(lane, totals.1);
                 }
                 Push::Impulse => {
-                    pack.spin.set(lane, totals.1);
-                    self.state.bodies.course_mut(row).0.velocity.set(lane, totals.0);
+                    cold.angular_velocity.set(lane, totals.1);
+                    self.state.bodies.hot_mut(row).0.velocity.set(lane, totals.0);
                 }
             }
             Ok(())

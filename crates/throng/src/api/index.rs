@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use throng_pairs::{Cell, Method, SpatialIndex, Tuning};
+
 use super::{N, World};
 use crate::{
-    Cell, Error, Method, SpatialIndex, Tuning,
-    step::broad::{Choice, Installer},
+    base::Error,
+    broad::{Choice, Installer},
 };
 
 /// # Finding pairs
@@ -13,22 +15,22 @@ impl World {
     /// How pairs are found, unless that is by an [index of your own](Self::set_index). It starts at
     /// [`Method::Auto`].
     pub fn method(&self) -> Option<Method> {
-        self.stepper.searches[0].finders.method()
+        self.pipeline.broad_phases[0].finders.method()
     }
 
     /// Chooses how pairs are found, which changes only the speed.
     pub fn set_method(&mut self, method: Method) {
-        self.stepper.finders().for_each(|finders| finders.choose(Choice::BuiltIn(method)));
+        self.pipeline.finders().for_each(|finders| finders.choose(Choice::BuiltIn(method)));
     }
 
     /// The parameters of the classic methods.
     pub fn tuning(&self) -> Tuning {
-        self.stepper.searches[0].finders.tuning()
+        self.pipeline.broad_phases[0].finders.tuning()
     }
 
     /// Sets the parameters of the classic methods, which change only the speed.
     pub fn set_tuning(&mut self, tuning: Tuning) -> Result<(), Error> {
-        self.stepper.finders().try_for_each(|finders| finders.set_tuning(tuning)).map_err(Error::of_tuning)
+        self.pipeline.finders().try_for_each(|finders| finders.set_tuning(tuning)).map_err(Error::of_tuning)
     }
 
     /// Finds pairs with an index of your own, until the next [`set_method`](Self::set_method). If it misses
@@ -39,11 +41,14 @@ impl World {
     /// sees only boxes: layers, the order of events and the world's state remain the world's.
     pub fn set_index<I: SpatialIndex<N> + 'static>(&mut self, make: impl Fn() -> I + Send + Sync + 'static) {
         let install: Installer<N> = Arc::new(move |finder| finder.set_index(make()));
-        self.stepper.finders().for_each(|finders| finders.choose(Choice::Custom(install.clone())));
+        self.pipeline.finders().for_each(|finders| finders.choose(Choice::Custom(install.clone())));
     }
 
     /// Calls `visit` with each cell or node of the indexes that the last step searched, for drawing.
     pub fn for_each_cell(&self, mut visit: impl FnMut(Cell<N>)) {
-        self.stepper.searches.iter().for_each(|search| search.finders.for_each_cell(&mut visit));
+        self.pipeline
+            .broad_phases
+            .iter()
+            .for_each(|broad_phase| broad_phase.finders.for_each_cell(&mut visit));
     }
 }

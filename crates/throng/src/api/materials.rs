@@ -4,9 +4,8 @@ use throng_exec::ieee;
 
 use super::{Body, Collider, World};
 use crate::{
-    BodyId, ColliderId, Error,
+    base::{BodyId, ColliderId, Error, Tolerances, check},
     state::{Filter, Material, Roles},
-    tolerances::Tolerances,
 };
 
 impl Collider {
@@ -48,7 +47,7 @@ impl World {
     /// scales only the engine's own tolerances. All that you give and get stays in your units.
     pub fn set_length_unit(&mut self, unit: f32) -> Result<(), Error> {
         ieee(|| {
-            crate::check::within("length unit", unit, 1e-6..=1e6, "from 1e-6 to 1e6")?;
+            check::within("length unit", unit, 1e-6..=1e6, "from 1e-6 to 1e6")?;
             if unit != self.length_unit() {
                 self.state.wake_all();
                 self.state.tolerances = Tolerances::for_unit(unit);

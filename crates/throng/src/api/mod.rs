@@ -10,18 +10,18 @@ mod colliders;
 mod collisions;
 mod drawing;
 mod forces;
+mod hit;
 mod index;
 mod materials;
 mod particle;
+mod particle_bulk;
 mod particle_search;
 mod particles;
 mod queries;
-mod query;
 #[cfg(feature = "scene-file")]
 mod scene;
 mod sleep;
 mod snapshot;
-mod swarm;
 mod sweeps;
 mod triggers;
 mod world;
@@ -34,8 +34,8 @@ pub use self::{
     collider::Collider,
     collisions::Collision,
     drawing::{Stroke, Subject},
+    hit::Hit,
     particle::Particle,
-    query::{Hit, QueryFilter},
     snapshot::Snapshot,
     sweeps::{ParticleHit, TriggerHit},
     world::World,
@@ -43,12 +43,13 @@ pub use self::{
 #[cfg(feature = "scene-file")]
 use super::convert;
 use super::{Dim, Figure, N, Shape, figure::trace};
-use crate::dimension::Dimension;
+pub use crate::query::QueryFilter;
+use crate::{geometry::Geometry, math::Dimension};
 
-type Pose = crate::dimension::Pose<N, Dim>;
-type Hull<'a> = <Dim as Dimension<N>>::Hull<'a>;
-type Course = crate::state::Course<N>;
-type Pack = crate::state::Pack<N, Dim>;
+type Pose = crate::math::Pose<N, Dim>;
+type Hull<'a> = <Dim as Geometry<N>>::Hull<'a>;
+type HotBlock = crate::state::HotBlock<N>;
+type ColdBlock = crate::state::ColdBlock<N, Dim>;
 type Rotation = <Dim as Dimension<N>>::Rotation;
 type Orientation = <Dim as Dimension<N>>::Orientation;
-type Spin = <Dim as Dimension<N>>::Spin;
+type Angular = <Dim as Dimension<N>>::Angular;

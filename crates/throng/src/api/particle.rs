@@ -1,7 +1,11 @@
 //! The description of a particle.
 
 use super::N;
-use crate::{Error, check, mass::Moments, state::particles::Bead};
+use crate::{
+    base::{Error, check},
+    geometry::MassProperties,
+    state::particles::ParticleDef,
+};
 
 /// Between these, the square of any length over a mass fits an `f32`.
 const LIGHTEST: f32 = 1e-12;
@@ -12,7 +16,7 @@ const HEAVIEST: f32 = 1e12;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct Particle {
-    bead: Bead<N>,
+    def: ParticleDef<N>,
     mass: Option<f32>,
 }
 
@@ -21,19 +25,27 @@ impl Particle {
     pub fn new(radius: f32) -> Self {
         let (position, velocity) = ([0.0; N], [0.0; N]);
         Self {
-            bead: Bead { position, velocity, radius, mass: 0.0, layers: 1, mask: u32::MAX, user_data: 0 },
+            def: ParticleDef {
+                position,
+                velocity,
+                radius,
+                mass: 0.0,
+                layers: 1,
+                mask: u32::MAX,
+                user_data: 0,
+            },
             mass: None,
         }
     }
 
     /// Where its centre is.
     pub fn position(self, position: impl Into<[f32; N]>) -> Self {
-        Self { bead: Bead { position: position.into(), ..self.bead }, ..self }
+        Self { def: ParticleDef { position: position.into(), ..self.def }, ..self }
     }
 
     /// Its velocity.
     pub fn velocity(self, velocity: impl Into<[f32; N]>) -> Self {
-        Self { bead: Bead { velocity: velocity.into(), ..self.bead }, ..self }
+        Self { def: ParticleDef { velocity: velocity.into(), ..self.def }, ..self }
     }
 
     /// Its mass, from 1e-12 to 1e12, in place of its area (2D) or volume (3D).
@@ -44,29 +56,29 @@ impl Particle {
     /// The layers that it is in, a bit each. It meets a particle or a collider only if each is in a layer of
     /// the other's mask.
     pub fn layers(self, layers: u32) -> Self {
-        Self { bead: Bead { layers, ..self.bead }, ..self }
+        Self { def: ParticleDef { layers, ..self.def }, ..self }
     }
 
     /// The layers that it may meet, a bit each.
     pub fn mask(self, mask: u32) -> Self {
-        Self { bead: Bead { mask, ..self.bead }, ..self }
+        Self { def: ParticleDef { mask, ..self.def }, ..self }
     }
 
     /// Any number of yours. Events repeat it.
     pub fn user_data(self, user_data: u64) -> Self {
-        Self { bead: Bead { user_data, ..self.bead }, ..self }
+        Self { def: ParticleDef { user_data, ..self.def }, ..self }
     }
 
-    pub(super) fn checked(&self) -> Result<Bead<N>, Error> {
-        check::finite("position", self.bead.position)?;
-        check::finite("velocity", self.bead.velocity)?;
-        let radius: f32 = check::size("radius", self.bead.radius)?;
-        Ok(Bead { mass: self.mass.map_or_else(|| Ok(usual_mass(radius)), check_mass)?, ..self.bead })
+    pub(super) fn checked(&self) -> Result<ParticleDef<N>, Error> {
+        check::finite("position", self.def.position)?;
+        check::finite("velocity", self.def.velocity)?;
+        let radius: f32 = check::size("radius", self.def.radius)?;
+        Ok(ParticleDef { mass: self.mass.map_or_else(|| Ok(usual_mass(radius)), check_mass)?, ..self.def })
     }
 }
 
 pub(super) fn usual_mass(radius: f32) -> f32 {
-    (Moments::<N>::ball(radius).mass as f32).clamp(LIGHTEST, HEAVIEST)
+    (MassProperties::<N>::ball(radius).mass as f32).clamp(LIGHTEST, HEAVIEST)
 }
 
 pub(super) fn check_mass(mass: f32) -> Result<f32, Error> {

@@ -5,12 +5,10 @@ use throng_pairs::Aabb;
 
 use super::{Hull, N, World};
 use crate::{
-    ColliderId, Error, ParticleEvent, ParticleId, check,
-    convex::{Convex, between, length, widen},
-    state::{
-        Particles,
-        overlaps::{self, Key},
-    },
+    base::{ColliderId, Error, ParticleEvent, ParticleId, check},
+    geometry::Convex,
+    math::vector64::{between, length, to_f64},
+    state::{PairKey, Particles, pair_key},
 };
 
 /// # Finding particles
@@ -82,13 +80,13 @@ impl World {
     fn find_particles(&self, Aabb { min, max }: Aabb<N>, range: f32, mask: u32, found: &mut Vec<ParticleId>) {
         let all: &Particles<N> = &self.state.particles;
         let [low, high]: [Aabb<N>; 2] =
-            [min, max].map(|corner| Hull::ball(widen(corner), range.into()).bounds());
+            [min, max].map(|corner| Hull::ball(to_f64(corner), range.into()).bounds());
         found.clear();
         all.near(Aabb { min: low.min, max: high.max }, |row| {
             let center: [f32; N] = all.positions()[row];
             let nearest: [f32; N] = std::array::from_fn(|axis| center[axis].clamp(min[axis], max[axis]));
             let reach: f64 = f64::from(range) + f64::from(all.radii.get(row));
-            if all.layers.get(row) & mask != 0 && length(between(widen(center), widen(nearest))) <= reach {
+            if all.layers.get(row) & mask != 0 && length(between(to_f64(center), to_f64(nearest))) <= reach {
                 found.push(ParticleId(all.pool.handle(all.slots[row])));
             }
         });
@@ -97,8 +95,8 @@ impl World {
     }
 
     #[inline]
-    fn particle_event(&self, key: Key) -> ParticleEvent {
-        let ([trigger, slot], pool) = (overlaps::slots(key), &self.state.particles.pool);
+    fn particle_event(&self, key: PairKey) -> ParticleEvent {
+        let ([trigger, slot], pool) = (pair_key::slots(key), &self.state.particles.pool);
         ParticleEvent {
             trigger: self.state.participant(trigger),
             particle: ParticleId(pool.handle(slot)),

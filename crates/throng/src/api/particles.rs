@@ -4,11 +4,9 @@ use throng_exec::ieee;
 
 use super::{N, Particle, World, particle::check_mass};
 use crate::{
-    Error, ParticleId, check,
-    state::{
-        Particles,
-        particles::{Bead, octet},
-    },
+    base::{Error, ParticleId, check},
+    math::wide_vector,
+    state::{Particles, particles::ParticleDef},
 };
 
 /// # Particles
@@ -22,9 +20,9 @@ impl World {
     /// Adds a particle.
     pub fn spawn_particle(&mut self, particle: &Particle) -> Result<ParticleId, Error> {
         ieee(|| {
-            let bead: Bead<N> = particle.checked()?;
+            let def: ParticleDef<N> = particle.checked()?;
             self.state.particles.reserve(1)?;
-            Ok(self.insert_particle(&bead))
+            Ok(self.insert_particle(&def))
         })
     }
 
@@ -87,7 +85,7 @@ impl World {
 
     /// The particle's velocity.
     pub fn particle_velocity(&self, particle: ParticleId) -> Result<[f32; N], Error> {
-        self.particle_row(particle).map(|row| octet::get(&self.state.particles.velocities, row))
+        self.particle_row(particle).map(|row| wide_vector::get(&self.state.particles.velocities, row))
     }
 
     /// Sets the velocity.
@@ -97,7 +95,7 @@ impl World {
         velocity: impl Into<[f32; N]>,
     ) -> Result<(), Error> {
         let velocity: [f32; N] = check::finite("velocity", velocity.into())?;
-        self.edit_particle(particle, |all, row| octet::set(&mut all.velocities, row, velocity))
+        self.edit_particle(particle, |all, row| wide_vector::set(&mut all.velocities, row, velocity))
     }
 
     /// The particle's radius.
@@ -154,8 +152,8 @@ impl World {
         self.edit_particle(particle, |all, _| all.pool[particle.0.slot] = user_data)
     }
 
-    fn insert_particle(&mut self, bead: &Bead<N>) -> ParticleId {
-        let slot: u32 = self.state.particles.insert(bead);
+    fn insert_particle(&mut self, def: &ParticleDef<N>) -> ParticleId {
+        let slot: u32 = self.state.particles.insert(def);
         ParticleId(self.state.particles.pool.handle(slot))
     }
 

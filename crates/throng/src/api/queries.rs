@@ -1,20 +1,19 @@
 //! Asking the world what is where.
 
-use std::{cmp::Ordering, ops::ControlFlow};
+use std::cmp::Ordering;
 
-use throng_exec::{ieee, lesser};
-use throng_pairs::Aabb;
+use throng_exec::ieee;
 
 use super::{Dim, Hit, Hull, N, Orientation, Pose, QueryFilter, Shape, World};
 use crate::{
-    BodyId, Error, Participant, check,
-    convex::{self, Convex, narrow, widen},
-    dimension::Dimension,
-    state::{Lookup, Part, Roles, Sighting},
+    base::{Error, Participant, check},
+    geometry::{CastHit, Convex, Geometry},
+    math::{
+        self, Dimension,
+        vector64::{to_f32, to_f64},
+    },
+    query::{Cast, Query, checked_distance},
 };
-
-type Point = convex::Point<N>;
-type Impact = convex::Impact<N>;
 
 /// # Queries
 ///
@@ -41,7 +40,7 @@ impl World {
         ieee(|| {
             self.first_hit(
                 &point("origin", origin.into())?,
-                Course::new(direction.into(), max_distance)?,
+                Cast::new(direction.into(), max_distance)?,
                 &filter,
             )
         })
@@ -57,16 +56,8 @@ impl World {
         hits: &mut Vec<Hit>,
     ) -> Result<(), Error> {
         ieee(|| {
-            let (ray, course) =
-                (point("origin", origin.into())?, Course::new(direction.into(), max_distance)?);
-            filter.exclusions.check()?;
-            hits.clear();
-            self.cast(&ray, course, &filter, |slot, impact| {
-                hits.push(self.hit(slot, impact));
-                f32::INFINITY
-            });
-            hits.sort_unstable_by(nearer);
-            Ok(())
+            let ray = point("origin", origin.into())?;
+            self.all_hits(&ray, Cast::new(direction.into(), max_distance)?, &filter, hits)
         })
     }
 
@@ -83,7 +74,7 @@ impl World {
         ieee(|| {
             self.first_hit(
                 &posed(shape, position.into(), rotation.into())?,
-                Course::new(direction.into(), max_distance)?,
+                Cast::new(direction.into(), max_distance)?,
                 &filter,
             )
         })
@@ -133,163 +124,95 @@ impl World {
         hits: &mut Vec<Hit>,
     ) -> Result<(), Error> {
         ieee(|| {
-            let (at, mut range): ([f32; N], f32) =
-                (check::finite("point", at.into())?, checked_distance(max_distance)?);
-            filter.exclusions.check()?;
-            hits.clear();
-            let prune = |hits: &mut Vec<Hit>| {
-                hits.sort_unstable_by(nearer);
-                hits.truncate(count);
-            };
-            for lookup in self.lookups(&filter).filter(|_| count > 0) {
-                let search = lookup.tree.near(at, padded(range), |slot, _| {
-                    if let Some((point, distance)) =
-                        self.hull(lookup, slot, &filter).map(|hull| hull.nearest(widen(at)))
-                        && distance as f32 <= range
-                    {
-                        let normal: Point =
-                            convex::direction(convex::between(point, widen(at))).unwrap_or(convex::up());
-                        hits.push(self.hit(slot, Impact { time: distance, point, normal }));
-                        // Sorting only as the list doubles keeps a large count from being quadratic.
-                        if hits.len() / 2 >= count {
-                            prune(hits);
-                            range = hits[count - 1].distance;
-                        }
-                    }
-                    padded(range)
-                });
-                search.expect("the point and the range were checked");
-            }
-            prune(hits);
-            Ok(())
+            let at = check::finite("point", at.into())?;
+            self.nearest_hits(at, count, checked_distance(max_distance)?, &filter, hits)
         })
     }
 
+    // The methods below are not generic, so that they are compiled in this crate, at its optimisation level.
+
     fn first_hit(
         &self,
-        mover: &Hull<'_>,
-        course: Course,
+        shape: &Hull<'_>,
+        cast: Cast<N>,
         filter: &QueryFilter<'_>,
     ) -> Result<Option<Hit>, Error> {
-        filter.exclusions.check()?;
-        let mut first: Option<(u32, Impact)> = None;
-        self.cast(mover, course, filter, |slot, impact| {
-            if first.is_none_or(|(other, best)| (impact.time as f32, slot) < (best.time as f32, other)) {
-                first = Some((slot, impact));
-            }
-            impact.time as f32
-        });
-        Ok(first.map(|(slot, impact)| self.hit(slot, impact)))
+        let first = Query::new(&self.state, filter)?.first_hit(shape, cast);
+        Ok(first.map(|(slot, hit)| self.hit(slot, hit)))
     }
 
-    /// `found` returns how far to look from then on.
-    fn cast(
+    fn all_hits(
         &self,
-        mover: &Hull<'_>,
-        Course { way, mut range }: Course,
+        shape: &Hull<'_>,
+        cast: Cast<N>,
         filter: &QueryFilter<'_>,
-        mut found: impl FnMut(u32, Impact) -> f32,
-    ) {
-        let bounds: Aabb<N> = mover.bounds();
-        for lookup in self.lookups(filter) {
-            let search = lookup.tree.cast_box(&bounds, narrow(way), padded(range), |slot, _| {
-                let impact: Option<Impact> = self
-                    .hull(lookup, slot, filter)
-                    .filter(|target| filter.from_inside || !mover.overlaps(target))
-                    .and_then(|target| mover.cast(way, f64::MAX, &target));
-                if let Some(impact) = impact.filter(|impact| impact.time as f32 <= range) {
-                    range = lesser(range, found(slot, impact));
-                }
-                padded(range)
-            });
-            search.expect("the cast was checked");
-        }
+        hits: &mut Vec<Hit>,
+    ) -> Result<(), Error> {
+        let query = Query::new(&self.state, filter)?;
+        hits.clear();
+        query.cast(shape, cast, |slot, hit| {
+            hits.push(self.hit(slot, hit));
+            f32::INFINITY
+        });
+        hits.sort_unstable_by(nearer);
+        Ok(())
     }
 
     fn overlap(
         &self,
-        hull: &Hull<'_>,
+        shape: &Hull<'_>,
         filter: &QueryFilter<'_>,
         found: &mut Vec<Participant>,
     ) -> Result<(), Error> {
-        filter.exclusions.check()?;
+        let query = Query::new(&self.state, filter)?;
         found.clear();
-        for lookup in self.lookups(filter) {
-            let search = lookup.tree.overlapping(&hull.bounds(), |slot| {
-                if self.hull(lookup, slot, filter).is_some_and(|other| other.overlaps(hull)) {
-                    found.push(self.state.participant(slot));
-                }
-                ControlFlow::Continue(())
-            });
-            search.expect("the shape was checked");
-        }
+        query.overlap(shape, |slot| found.push(self.state.participant(slot)));
         found.sort_unstable_by_key(|participant| participant.collider.index());
         Ok(())
     }
 
-    /// Indexing the movers is most of a first query's cost, and a line of sight to the walls needs none of them.
-    #[inline]
-    fn lookups(&self, wanted: &QueryFilter<'_>) -> impl Iterator<Item = Lookup<'_, N>> {
-        let [solids, triggers]: [u32; 2] = self.state.colliders.moving_layers;
-        let may_move: bool =
-            wanted.solids && solids & wanted.mask != 0 || wanted.triggers && triggers & wanted.mask != 0;
-        may_move.then(|| self.state.moving_lookup()).into_iter().chain([self.state.resting_lookup()])
-    }
-
-    /// A collider where it is now, if the filter lets it through.
-    #[inline]
-    fn hull(&self, lookup: Lookup<'_, N>, slot: u32, wanted: &QueryFilter<'_>) -> Option<Hull<'_>> {
-        let (bodies, colliders) = (&self.state.bodies, &self.state.colliders);
-        let Sighting { probe, filter, body } = self.state.sighting(lookup, slot);
-        let is_seen: bool = filter.layers & wanted.mask != 0
-            && if filter.roles.has(Roles::TRIGGER) { wanted.triggers } else { wanted.solids }
-            && !wanted.exclusions.contains(body, || BodyId(bodies.pool.handle(body)));
-        is_seen.then(|| {
-            if probe.is_ball() {
-                return Hull::ball(widen(probe.center), probe.radius.into());
+    fn nearest_hits(
+        &self,
+        at: [f32; N],
+        count: usize,
+        range: f32,
+        filter: &QueryFilter<'_>,
+        hits: &mut Vec<Hit>,
+    ) -> Result<(), Error> {
+        let query = Query::new(&self.state, filter)?;
+        hits.clear();
+        if count == 0 {
+            return Ok(());
+        }
+        let keep_nearest = |hits: &mut Vec<Hit>| {
+            hits.sort_unstable_by(nearer);
+            hits.truncate(count);
+        };
+        query.near(at, range, |slot, hit| {
+            hits.push(self.hit(slot, hit));
+            // Sorting only when the list has doubled keeps a large count from taking quadratic time.
+            if hits.len() / 2 < count {
+                return f32::INFINITY;
             }
-            let Part { shape, offset } = &colliders.parts[colliders.pool.row(slot)];
-            Hull::new(shape, bodies.pose(body).then(*offset))
-        })
+            keep_nearest(hits);
+            hits[count - 1].distance
+        });
+        keep_nearest(hits);
+        Ok(())
     }
 
-    fn hit(&self, slot: u32, Impact { time, point, normal }: Impact) -> Hit {
+    fn hit(&self, slot: u32, CastHit { time, point, normal }: CastHit<N>) -> Hit {
         Hit {
             target: self.state.participant(slot),
-            distance: crate::math::saturate(time),
-            point: narrow(point),
-            normal: narrow(normal),
+            distance: math::saturate(time),
+            point: to_f32(point),
+            normal: to_f32(normal),
         }
     }
 }
 
-#[derive(Clone, Copy)]
-struct Course {
-    /// Of unit length.
-    way: Point,
-    range: f32,
-}
-
-impl Course {
-    fn new(direction: [f32; N], max_distance: f32) -> Result<Self, Error> {
-        let way: Option<Point> = convex::direction(widen(check::finite("direction", direction)?));
-        let way: Point =
-            way.ok_or(Error::OutOfRange { what: "direction's length", value: 0.0, expected: "above zero" })?;
-        Ok(Self { way, range: checked_distance(max_distance)? })
-    }
-}
-
-fn checked_distance(distance: f32) -> Result<f32, Error> {
-    if distance == f32::INFINITY { Ok(distance) } else { check::not_negative("greatest distance", distance) }
-}
-
-/// The trees round their distances otherwise than the shapes do, and must not prune a tie.
-fn padded(range: f32) -> f32 {
-    range * (1.0 + 16.0 * f32::EPSILON)
-}
-
 fn point(what: &'static str, point: [f32; N]) -> Result<Hull<'static>, Error> {
-    Ok(Hull::point(widen(check::finite(what, point)?)))
+    Ok(Hull::point(to_f64(check::finite(what, point)?)))
 }
 
 fn posed(shape: &Shape, position: [f32; N], rotation: Orientation) -> Result<Hull<'_>, Error> {

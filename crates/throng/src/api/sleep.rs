@@ -1,7 +1,10 @@
 //! Sleep.
 
 use super::World;
-use crate::{BodyId, Error, state::Zone};
+use crate::{
+    base::{BodyId, Error},
+    state::SolverSet,
+};
 
 /// # Sleep
 ///
@@ -22,10 +25,10 @@ impl World {
             self.state.wake_all();
             self.state
                 .bodies
-                .courses
+                .hot_blocks
                 .front_mut(usize::MAX)
                 .iter_mut()
-                .for_each(|course| course.stillness = Default::default());
+                .for_each(|hot| hot.sleep_time = Default::default());
         }
     }
 
@@ -36,7 +39,7 @@ impl World {
 
     /// The number of bodies that are asleep.
     pub fn sleeping_body_count(&self) -> usize {
-        self.state.bodies.zones.rows(Zone::Sleeping).len()
+        self.state.bodies.sets.rows(SolverSet::Sleeping).len()
     }
 
     /// Wakes the body's island, and keeps it awake for half a second at least.

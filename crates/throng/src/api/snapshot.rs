@@ -5,7 +5,11 @@ use std::fmt;
 use throng_exec::clone_by_field;
 
 use super::{Dim, N, World};
-use crate::{BodyId, Error, state::State, step::sweeps::Strike};
+use crate::{
+    base::{BodyId, Error},
+    state::State,
+    triggers::SweepHit,
+};
 
 /// A world as it once was, to go back to.
 ///
@@ -15,13 +19,13 @@ pub struct Snapshot {
     state: State<N, Dim>,
     /// The events that the stages keep.
     halted: Vec<BodyId>,
-    strikes: [Vec<Strike<N>>; 2],
+    sweep_hits: [Vec<SweepHit<N>>; 2],
 }
 
 impl Snapshot {
     /// One to save to. Until then it cannot be restored.
     pub fn new() -> Self {
-        Self { is_saved: false, state: State::new(), halted: Vec::new(), strikes: Default::default() }
+        Self { is_saved: false, state: State::new(), halted: Vec::new(), sweep_hits: Default::default() }
     }
 }
 
@@ -41,11 +45,11 @@ impl World {
     pub fn save(&self, snapshot: &mut Snapshot) {
         snapshot.is_saved = true;
         snapshot.state.clone_from(&self.state);
-        self.stepper.halted().clone_into(&mut snapshot.halted);
-        self.stepper
-            .strikes()
+        self.pipeline.halted().clone_into(&mut snapshot.halted);
+        self.pipeline
+            .sweep_hits()
             .into_iter()
-            .zip(&mut snapshot.strikes)
+            .zip(&mut snapshot.sweep_hits)
             .for_each(|(own, saved)| own.clone_into(saved));
     }
 
@@ -63,13 +67,13 @@ impl World {
             return Err(Error::EmptySnapshot);
         }
         self.state.restore(&snapshot.state);
-        self.state.colliders.tree.set_simd(self.stepper.simd);
-        self.stepper.resume(&snapshot.halted, &snapshot.strikes);
+        self.state.colliders.tree.set_simd(self.pipeline.simd);
+        self.pipeline.resume(&snapshot.halted, &snapshot.sweep_hits);
         Ok(())
     }
 }
 
-clone_by_field!([] Snapshot { is_saved, state, halted, strikes });
+clone_by_field!([] Snapshot { is_saved, state, halted, sweep_hits });
 
 impl Default for Snapshot {
     fn default() -> Self {

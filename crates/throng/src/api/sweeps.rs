@@ -1,7 +1,10 @@
 //! Reading what swept triggers hit.
 
 use super::{N, World};
-use crate::{Participant, ParticleId, step::sweeps::Strike};
+use crate::{
+    base::{Participant, ParticleId},
+    triggers::SweepHit,
+};
 
 /// How a swept trigger came to overlap something.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,7 +50,7 @@ impl World {
     /// Both colliders count as moving in straight lines, turned as they are at the end of the step.
     /// A teleport is not swept.
     pub fn trigger_hits(&self) -> impl ExactSizeIterator<Item = TriggerHit> {
-        self.stepper.strikes()[0].iter().map(|strike| {
+        self.pipeline.sweep_hits()[0].iter().map(|strike| {
             let [trigger, other]: [Participant; 2] = strike.slots.map(|slot| self.state.participant(slot));
             TriggerHit { trigger, other, time: strike.time, point: strike.point, normal: strike.normal }
         })
@@ -58,10 +61,12 @@ impl World {
     ///
     /// Nothing stops a trigger, so it also hits those behind a wall: compare their times with the wall's.
     pub fn particle_hits(&self) -> impl ExactSizeIterator<Item = ParticleHit> {
-        self.stepper.strikes()[1].iter().map(|&Strike { slots: [trigger, slot], time, point, normal }| {
-            let pool = &self.state.particles.pool;
-            let (trigger, particle) = (self.state.participant(trigger), ParticleId(pool.handle(slot)));
-            ParticleHit { trigger, particle, particle_data: pool[slot], time, point, normal }
-        })
+        self.pipeline.sweep_hits()[1].iter().map(
+            |&SweepHit { slots: [trigger, slot], time, point, normal }| {
+                let pool = &self.state.particles.pool;
+                let (trigger, particle) = (self.state.participant(trigger), ParticleId(pool.handle(slot)));
+                ParticleHit { trigger, particle, particle_data: pool[slot], time, point, normal }
+            },
+        )
     }
 }

@@ -2,8 +2,8 @@
 
 use super::World;
 use crate::{
-    ColliderId, Error, Participant, TriggerEvent,
-    state::overlaps::{self, Key},
+    base::{ColliderId, Error, Participant, TriggerEvent},
+    state::{PairKey, pair_key},
 };
 
 /// # Triggers
@@ -46,8 +46,8 @@ impl World {
     }
 
     #[inline(always)]
-    fn event(&self, key: Key) -> TriggerEvent {
-        let [trigger, other] = overlaps::slots(key);
+    fn event(&self, key: PairKey) -> TriggerEvent {
+        let [trigger, other] = pair_key::slots(key);
         TriggerEvent { trigger: self.state.participant(trigger), other: self.state.participant(other) }
     }
 }

@@ -3,9 +3,14 @@
 use std::fmt;
 
 use throng_exec::ieee;
+use throng_pairs::{Simd, Threads};
 
 use super::{Dim, N};
-use crate::{BodyId, Error, Simd, StepStats, Threads, check, state::State, step::Stepper};
+use crate::{
+    base::{BodyId, Error, InvalidState, StepStats, check},
+    pipeline::Pipeline,
+    state::State,
+};
 
 /// Bodies, their colliders, particles, and the events between them.
 ///
@@ -13,13 +18,13 @@ use crate::{BodyId, Error, Simd, StepStats, Threads, check, state::State, step::
 /// one that takes a number returns an error if it is NaN, infinite or out of range.
 pub struct World {
     pub(crate) state: State<N, Dim>,
-    pub(crate) stepper: Stepper<N, Dim>,
+    pub(crate) pipeline: Pipeline<N, Dim>,
 }
 
 impl World {
     /// An empty world without gravity.
     pub fn new() -> Self {
-        Self { state: State::new(), stepper: Stepper::new() }
+        Self { state: State::new(), pipeline: Pipeline::new() }
     }
 
     /// Moves the world on by `dt` seconds, then finds what overlaps. A `dt` of zero does only the latter.
@@ -36,18 +41,18 @@ impl World {
     ///
     /// Either way the world can go on, and the next good step reports every overlap that has begun or ended since.
     pub fn step(&mut self, dt: f32) -> Result<(), Error> {
-        ieee(|| self.stepper.step(&mut self.state, check::not_negative("time step", dt)?))
+        ieee(|| self.pipeline.step(&mut self.state, check::not_negative("time step", dt)?))
     }
 
     /// The times and work counters of the last step.
     pub fn stats(&self) -> &StepStats {
-        &self.stepper.stats
+        &self.pipeline.stats
     }
 
     /// The bodies that the last step halted because their motion would have overflowed an `f32`. Each
     /// stayed where it was and lost its velocity; no other body is affected.
     pub fn halted_bodies(&self) -> &[BodyId] {
-        self.stepper.halted()
+        self.pipeline.halted()
     }
 
     /// A fingerprint of all that decides what the world will do: its settings, every property of its bodies, colliders,
@@ -59,6 +64,12 @@ impl World {
     /// does nothing for it.
     pub fn state_hash(&self) -> u64 {
         self.state.hash()
+    }
+
+    /// Checks the invariants of the world's internal state, in about the time of a few steps. No call can break them, so
+    /// an error is a fault in Throng. This is for tests, and for finding the call at which a world goes wrong.
+    pub fn validate(&self) -> Result<(), InvalidState> {
+        ieee(|| self.state.validate())
     }
 
     /// The acceleration of every dynamic body and particle.
@@ -96,18 +107,21 @@ impl World {
     /// more still, and may be a 60th of the limit in 2D or a 120th in 3D. By default that lets 1,000 solids lie on one
     /// spot in 2D, and 700 in 3D.
     pub fn pair_limit(&self) -> usize {
-        self.stepper.searches[0].pair_limit
+        self.pipeline.broad_phases[0].pair_limit
     }
 
     /// Sets the pair limit, which cannot be raised above 2³² − 1.
     pub fn set_pair_limit(&mut self, limit: usize) {
-        self.stepper.searches.iter_mut().for_each(|search| search.pair_limit = limit.min(u32::MAX as usize));
+        self.pipeline
+            .broad_phases
+            .iter_mut()
+            .for_each(|broad_phase| broad_phase.pair_limit = limit.min(u32::MAX as usize));
     }
 
     /// Frees the working memory that steps keep for the most pairs that they have seen. Results and the
     /// last step's events are unchanged.
     pub fn shrink_to_fit(&mut self) {
-        self.stepper.release_memory();
+        self.pipeline.release_memory();
         self.state.overlaps.shrink_to_fit();
         self.state.contacts.shrink_to_fit();
         self.state.particles.overlaps.shrink_to_fit();
@@ -116,24 +130,24 @@ impl World {
 
     /// The threads that share a step. A new world uses [`Threads::all`].
     pub fn threads(&self) -> &Threads {
-        &self.stepper.threads
+        &self.pipeline.threads
     }
 
     /// Chooses the threads, which changes only the speed.
     pub fn set_threads(&mut self, threads: Threads) {
-        self.stepper.set_threads(threads);
+        self.pipeline.set_threads(threads);
     }
 
     /// Which SIMD instructions are used. It starts at [`Simd::Auto`].
     pub fn simd(&self) -> Simd {
-        self.stepper.simd
+        self.pipeline.simd
     }
 
     /// Chooses the SIMD instructions, which changes only the speed.
     pub fn set_simd(&mut self, simd: Simd) {
-        self.stepper.simd = simd;
-        self.stepper.finders().for_each(|finders| finders.set_simd(simd));
-        self.state.movers.simd = simd;
+        self.pipeline.simd = simd;
+        self.pipeline.finders().for_each(|finders| finders.set_simd(simd));
+        self.state.query_tree.simd = simd;
         self.state.particles.index.simd = simd;
         self.state.colliders.tree.set_simd(simd);
     }

@@ -4,7 +4,7 @@ use throng_files::scene::AnyDescription;
 pub(super) use throng_files::scene::d2 as keys;
 
 use super::{Dim, Polygon, Shape};
-use crate::{Error, dimension::Dimension};
+use crate::{base::Error, math::Dimension};
 
 pub(super) fn of_this_dimension(scene: AnyDescription) -> Option<keys::Description> {
     if let AnyDescription::D2(scene) = scene { Some(scene) } else { None }

@@ -1,8 +1,8 @@
 //! 2D shapes as circles and lines.
 
 use crate::{
-    convex::{self, narrow, toward},
-    plane::Hull,
+    geometry::d2::Hull,
+    math::vector64::{self, add_scaled, to_f32},
 };
 
 /// All that a renderer has to be able to draw. There will be no more kinds.
@@ -28,13 +28,13 @@ pub(super) fn trace(hull: &Hull<'_>, mut draw: impl FnMut(Figure)) {
     let is_segment: bool = hull.vertices().len() == 2 && hull.radius == 0.0;
     for [from, to] in hull.edges().skip(is_segment.into()) {
         if hull.radius > 0.0 {
-            draw(Figure::Circle { center: narrow(to), radius: hull.radius as f32 });
+            draw(Figure::Circle { center: to_f32(to), radius: hull.radius as f32 });
         }
-        let ends: [[f64; 2]; 2] = match convex::direction(convex::between(from, to)) {
-            Some([x, y]) => [from, to].map(|end| toward(end, [y, -x], hull.radius)),
-            None => [to, toward(to, hull.turn, hull.radius)],
+        let ends: [[f64; 2]; 2] = match vector64::normalize(vector64::between(from, to)) {
+            Some([x, y]) => [from, to].map(|end| add_scaled(end, [y, -x], hull.radius)),
+            None => [to, add_scaled(to, hull.turn, hull.radius)],
         };
-        let [from, to]: [[f32; 2]; 2] = ends.map(narrow);
+        let [from, to]: [[f32; 2]; 2] = ends.map(to_f32);
         draw(Figure::Line { from, to });
     }
 }

@@ -4,7 +4,7 @@ use throng_files::scene::AnyDescription;
 pub(super) use throng_files::scene::d3 as keys;
 
 use super::Shape;
-use crate::Error;
+use crate::base::Error;
 
 pub(super) fn of_this_dimension(scene: AnyDescription) -> Option<keys::Description> {
     if let AnyDescription::D3(scene) = scene { Some(scene) } else { None }

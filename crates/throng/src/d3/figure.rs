@@ -1,8 +1,8 @@
 //! 3D shapes as circles and lines.
 
 use crate::{
-    convex::{narrow, toward},
-    space::Hull,
+    geometry::d3::Hull,
+    math::vector64::{add_scaled, to_f32},
 };
 
 /// All that a renderer has to be able to draw. There will be no more kinds.
@@ -30,7 +30,7 @@ pub(super) fn trace(hull: &Hull, mut draw: impl FnMut(Figure)) {
     let Hull { center, axes, half, radius, .. } = *hull;
     let line = |middle: [f64; 3], axis: usize| -> Figure {
         let [from, to]: [[f32; 3]; 2] =
-            [-1.0, 1.0].map(|end| narrow(toward(middle, axes[axis], end * half[axis])));
+            [-1.0, 1.0].map(|end| to_f32(add_scaled(middle, axes[axis], end * half[axis])));
         Figure::Line { from, to }
     };
     if radius == 0.0 {
@@ -38,14 +38,14 @@ pub(super) fn trace(hull: &Hull, mut draw: impl FnMut(Figure)) {
     }
     let ends: &[f64] = if half[0] > 0.0 { &[-half[0], half[0]] } else { &[0.0] };
     for &end in ends {
-        let center: [f32; 3] = narrow(toward(center, axes[0], end));
-        axes.map(narrow)
+        let center: [f32; 3] = to_f32(add_scaled(center, axes[0], end));
+        axes.map(to_f32)
             .into_iter()
             .for_each(|normal| draw(Figure::Circle { center, normal, radius: radius as f32 }));
     }
     if half[0] > 0.0 {
         for (axis, side) in [(1, -radius), (1, radius), (2, -radius), (2, radius)] {
-            draw(line(toward(center, axes[axis], side), 0));
+            draw(line(add_scaled(center, axes[axis], side), 0));
         }
     }
 }

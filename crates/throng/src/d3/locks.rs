@@ -1,7 +1,7 @@
 //! Locking rotation about single axes.
 
 use super::{Body, World};
-use crate::{BodyId, Error};
+use crate::base::{BodyId, Error};
 
 impl Body {
     /// [Locks the rotation](Self::rotation_locked) about some of the world's x, y and z axes:

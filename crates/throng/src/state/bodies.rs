@@ -3,14 +3,12 @@
 use throng_exec::{LANES, Paged, clone_by_field};
 
 use super::{
-    packs::{Course, Pack},
+    BodyView,
+    blocks::{ColdBlock, HotBlock},
     pool::{NONE, Pool},
-    zones::{Zone, Zoned, Zones},
+    solver_sets::{SetRanges, SetStorage, SolverSet},
 };
-use crate::{
-    Error,
-    dimension::{Dimension, Pose},
-};
+use crate::{base::Error, geometry::Geometry, math::Pose};
 
 /// What moves a body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -56,42 +54,42 @@ impl BodyRecord {
         }
     }
 
-    pub fn zone(&self) -> Zone {
+    pub fn solver_set(&self) -> SolverSet {
         match self.kind {
-            _ if !self.enabled => Zone::Disabled,
-            BodyKind::Static => Zone::Fixed,
-            BodyKind::Kinematic | BodyKind::Dynamic if self.asleep => Zone::Sleeping,
-            BodyKind::Kinematic | BodyKind::Dynamic => Zone::Moving,
+            _ if !self.enabled => SolverSet::Disabled,
+            BodyKind::Static => SolverSet::Static,
+            BodyKind::Kinematic | BodyKind::Dynamic if self.asleep => SolverSet::Sleeping,
+            BodyKind::Kinematic | BodyKind::Dynamic => SolverSet::Moving,
         }
     }
 }
 
-pub(crate) struct Bodies<const N: usize, D: Dimension<N>> {
+pub(crate) struct Bodies<const N: usize, D: Geometry<N>> {
     pub pool: Pool<BodyRecord>,
-    pub zones: Zones,
+    pub sets: SetRanges,
     /// The slot of each row.
     pub slots: Paged<u32>,
-    pub courses: Paged<Course<N>>,
-    pub packs: Paged<Pack<N, D>>,
+    pub hot_blocks: Paged<HotBlock<N>>,
+    pub cold_blocks: Paged<ColdBlock<N, D>>,
     /// For each pack, whether it may hold a force, a spin, damping, scaled gravity or an off-centre mass.
     /// If not, a step reads only the course, which is under a third of the memory.
-    pub eventful: Vec<bool>,
+    pub needs_cold: Vec<bool>,
     /// How many are bullets.
     pub bullets: usize,
 }
 
-clone_by_field!([const N: usize, D: Dimension<N>] Bodies<N, D> { pool, zones, slots, courses, packs, eventful, bullets });
+clone_by_field!([const N: usize, D: Geometry<N>] Bodies<N, D> { pool, sets, slots, hot_blocks, cold_blocks, needs_cold, bullets });
 
-impl<const N: usize, D: Dimension<N>> Bodies<N, D> {
+impl<const N: usize, D: Geometry<N>> Bodies<N, D> {
     pub fn new(world: u32) -> Self {
-        let (pool, zones) = (Pool::new("body", world), Zones::default());
+        let (pool, sets) = (Pool::new("body", world), SetRanges::default());
         Self {
             pool,
-            zones,
+            sets,
             slots: Paged::default(),
-            courses: Paged::default(),
-            packs: Paged::default(),
-            eventful: Vec::new(),
+            hot_blocks: Paged::default(),
+            cold_blocks: Paged::default(),
+            needs_cold: Vec::new(),
             bullets: 0,
         }
     }
@@ -99,9 +97,9 @@ impl<const N: usize, D: Dimension<N>> Bodies<N, D> {
     pub fn reserve(&mut self, additional: usize) -> Result<(), Error> {
         self.pool.reserve(additional)?;
         self.slots.make_room(additional);
-        let packs: usize = (self.slots.len() + additional).div_ceil(LANES) - self.packs.len();
-        self.courses.make_room(packs);
-        self.packs.make_room(packs);
+        let cold_blocks: usize = (self.slots.len() + additional).div_ceil(LANES) - self.cold_blocks.len();
+        self.hot_blocks.make_room(cold_blocks);
+        self.cold_blocks.make_room(cold_blocks);
         Ok(())
     }
 
@@ -111,9 +109,9 @@ impl<const N: usize, D: Dimension<N>> Bodies<N, D> {
         let slot: u32 = self.pool.insert(record, row);
         self.slots.push(slot);
         self.bullets += usize::from(record.bullet);
-        self.fit_packs();
+        self.fit_blocks();
         self.admit_last();
-        self.shift(row, record.zone());
+        self.shift(row, record.solver_set());
         slot
     }
 
@@ -121,9 +119,9 @@ impl<const N: usize, D: Dimension<N>> Bodies<N, D> {
         self.expel(self.pool.row(slot));
         self.slots.pop();
         let len: usize = self.slots.len();
-        self.courses[len / LANES].clear(len % LANES);
-        self.packs[len / LANES].clear(len % LANES);
-        self.fit_packs();
+        self.hot_blocks[len / LANES].clear(len % LANES);
+        self.cold_blocks[len / LANES].clear(len % LANES);
+        self.fit_blocks();
         self.set_bullet(slot, false);
         self.pool.remove(slot);
     }
@@ -133,53 +131,68 @@ impl<const N: usize, D: Dimension<N>> Bodies<N, D> {
         self.bullets -= usize::from(std::mem::replace(&mut self.pool[slot].bullet, bullet));
     }
 
-    fn fit_packs(&mut self) {
+    fn fit_blocks(&mut self) {
         let count: usize = self.slots.len().div_ceil(LANES);
-        self.courses.resize(count, Course::ZERO);
-        self.packs.resize(count, Pack::ZERO);
-        self.eventful.resize(count, false);
+        self.hot_blocks.resize(count, HotBlock::ZERO);
+        self.cold_blocks.resize(count, ColdBlock::ZERO);
+        self.needs_cold.resize(count, false);
     }
 
     /// A row's course, and its lane there.
     #[inline]
-    pub fn course(&self, row: usize) -> (&Course<N>, usize) {
-        (&self.courses[row / LANES], row % LANES)
+    pub fn hot(&self, row: usize) -> (&HotBlock<N>, usize) {
+        (&self.hot_blocks[row / LANES], row % LANES)
     }
 
     #[inline]
-    pub fn course_mut(&mut self, row: usize) -> (&mut Course<N>, usize) {
-        (&mut self.courses[row / LANES], row % LANES)
+    pub fn hot_mut(&mut self, row: usize) -> (&mut HotBlock<N>, usize) {
+        (&mut self.hot_blocks[row / LANES], row % LANES)
     }
 
     /// A row's pack, and its lane there.
     #[inline]
-    pub fn pack(&self, row: usize) -> (&Pack<N, D>, usize) {
-        (&self.packs[row / LANES], row % LANES)
+    pub fn cold(&self, row: usize) -> (&ColdBlock<N, D>, usize) {
+        (&self.cold_blocks[row / LANES], row % LANES)
     }
 
     #[inline]
-    pub fn pack_mut(&mut self, row: usize) -> (&mut Pack<N, D>, usize) {
-        self.eventful[row / LANES] = true;
-        (&mut self.packs[row / LANES], row % LANES)
+    pub fn cold_mut(&mut self, row: usize) -> (&mut ColdBlock<N, D>, usize) {
+        self.needs_cold[row / LANES] = true;
+        (&mut self.cold_blocks[row / LANES], row % LANES)
+    }
+
+    #[inline]
+    pub fn view(&self, slot: u32) -> BodyView<'_, N, D> {
+        self.views()(slot)
+    }
+
+    /// [`Bodies::view`] for a loop that writes to memory, in which the compiler would look up the arrays anew each time.
+    #[inline(always)]
+    pub fn views<'a>(&'a self) -> impl Fn(u32) -> BodyView<'a, N, D> {
+        let row_of = self.pool.rows();
+        let hot_blocks: &[HotBlock<N>] = &self.hot_blocks;
+        let cold_blocks = &self.cold_blocks[..hot_blocks.len()];
+        move |slot| {
+            let row = row_of(slot) as usize;
+            BodyView { hot: &hot_blocks[row / LANES], cold: &cold_blocks[row / LANES], row }
+        }
     }
 
     #[inline]
     pub fn pose(&self, slot: u32) -> Pose<N, D> {
-        let row: usize = self.pool.row(slot);
-        let ((course, lane), (pack, _)) = (self.course(row), self.pack(row));
-        Pose { position: course.position.get(lane), rotation: pack.rotation.get(lane) }
+        self.view(slot).pose()
     }
 }
 
-impl<const N: usize, D: Dimension<N>> Zoned for Bodies<N, D> {
-    fn zones_mut(&mut self) -> &mut Zones {
-        &mut self.zones
+impl<const N: usize, D: Geometry<N>> SetStorage for Bodies<N, D> {
+    fn sets_mut(&mut self) -> &mut SetRanges {
+        &mut self.sets
     }
 
     fn swap_rows(&mut self, a: usize, b: usize) {
-        Course::swap(self.courses.lend_for([a / LANES, b / LANES]), a, b);
-        Pack::swap(self.packs.lend_for([a / LANES, b / LANES]), a, b);
-        (self.eventful[a / LANES], self.eventful[b / LANES]) = (true, true);
+        HotBlock::swap(self.hot_blocks.lend_for([a / LANES, b / LANES]), a, b);
+        ColdBlock::swap(self.cold_blocks.lend_for([a / LANES, b / LANES]), a, b);
+        (self.needs_cold[a / LANES], self.needs_cold[b / LANES]) = (true, true);
         self.slots.swap(a, b);
         self.pool.set_row(self.slots[a], a);
         self.pool.set_row(self.slots[b], b);

@@ -4,18 +4,16 @@ use throng_exec::{Paged, clone_by_field};
 use throng_pairs::{Aabb, BoxTree, Leaf};
 
 use super::{
-    Overrides,
+    BodyKind, BodyView, LocalShape, Overrides,
     bodies::BodyRecord,
-    filter::{Census, Filter, Headcount, Membership, Roles},
+    filter::{Filter, FilterCounts, PairFilter, RoleCounts, Roles},
     pool::{NONE, Pool},
-    probe::Probe,
-    zones::{Zone, Zoned, Zones},
+    proxy::ColliderProxy,
+    solver_sets::{SetRanges, SetStorage, SolverSet},
 };
 use crate::{
-    BodyKind, Error, check,
-    convex::Convex,
-    dimension::{Dimension, Pose},
-    math,
+    base::{Error, check},
+    geometry::Geometry,
 };
 
 /// What a step seldom reads of a collider.
@@ -52,23 +50,16 @@ impl Material {
     }
 }
 
-/// A shape, and where it sits on its body.
-#[derive(Clone)]
-pub(crate) struct Part<const N: usize, D: Dimension<N>> {
-    pub shape: D::Shape,
-    pub offset: Pose<N, D>,
-}
-
-pub(crate) struct Colliders<const N: usize, D: Dimension<N>> {
+pub(crate) struct Colliders<const N: usize, D: Geometry<N>> {
     pub pool: Pool<ColliderRecord>,
-    pub zones: Zones,
-    pub parts: Paged<Part<N, D>>,
-    pub probes: Paged<Probe<N>>,
-    pub memberships: Paged<Membership>,
+    pub sets: SetRanges,
+    pub shapes: Paged<LocalShape<N, D>>,
+    pub proxies: Paged<ColliderProxy<N>>,
+    pub pair_filters: Paged<PairFilter>,
     /// The slot of each row's body.
     pub owners: Paged<u32>,
     /// Empty until there has been a shape other than a ball.
-    pub frames: Paged<D::Frame>,
+    pub oriented_shapes: Paged<D::OrientedShape>,
     pub boxes: Paged<Aabb<N>>,
     pub materials: Overrides<Material>,
     pub given_densities: Overrides<Option<f32>>,
@@ -77,40 +68,40 @@ pub(crate) struct Colliders<const N: usize, D: Dimension<N>> {
     /// By slot, up to the last that has rested.
     pub(super) leaves: Paged<Option<Leaf>>,
     /// Of the colliders in the tree.
-    pub census: Census,
+    pub resting_filters: FilterCounts,
     /// Every layer that a moving solid has ever been in, and a moving trigger.
     pub moving_layers: [u32; 2],
     /// Of all colliders.
-    pub headcount: Headcount,
+    pub role_counts: RoleCounts,
     /// Slots whose overlaps with other resting colliders may have changed since the last step.
-    pub stirred: Vec<u32>,
+    pub dirty: Vec<u32>,
     /// Changes whenever a row moves or its filter does.
     pub revision: u64,
 }
 
-clone_by_field!([const N: usize, D: Dimension<N>] Colliders<N, D> {
-    pool, zones, parts, probes, memberships, owners, frames, boxes, materials, given_densities, tree, leaves,
-    census, moving_layers, headcount, stirred, revision
+clone_by_field!([const N: usize, D: Geometry<N>] Colliders<N, D> {
+    pool, sets, shapes, proxies, pair_filters, owners, oriented_shapes, boxes, materials, given_densities, tree, leaves,
+    resting_filters, moving_layers, role_counts, dirty, revision
 });
 
-impl<const N: usize, D: Dimension<N>> Colliders<N, D> {
+impl<const N: usize, D: Geometry<N>> Colliders<N, D> {
     pub fn new(world: u32) -> Self {
         Self {
             pool: Pool::new("collider", world),
-            zones: Zones::default(),
-            parts: Paged::default(),
-            probes: Paged::default(),
-            memberships: Paged::default(),
+            sets: SetRanges::default(),
+            shapes: Paged::default(),
+            proxies: Paged::default(),
+            pair_filters: Paged::default(),
             owners: Paged::default(),
-            frames: Paged::default(),
+            oriented_shapes: Paged::default(),
             boxes: Paged::default(),
             materials: Overrides::new(Material::DEFAULT),
             given_densities: Overrides::new(None),
             tree: BoxTree::new(),
             leaves: Paged::default(),
-            headcount: Headcount::default(),
-            stirred: Vec::new(),
-            census: Census::default(),
+            role_counts: RoleCounts::default(),
+            dirty: Vec::new(),
+            resting_filters: FilterCounts::default(),
             moving_layers: [0; 2],
             revision: 0,
         }
@@ -118,12 +109,12 @@ impl<const N: usize, D: Dimension<N>> Colliders<N, D> {
 
     pub fn reserve(&mut self, additional: usize) -> Result<(), Error> {
         self.pool.reserve(additional)?;
-        self.parts.make_room(additional);
-        self.probes.make_room(additional);
-        self.memberships.make_room(additional);
+        self.shapes.make_room(additional);
+        self.proxies.make_room(additional);
+        self.pair_filters.make_room(additional);
         self.owners.make_room(additional);
-        if !self.frames.is_empty() {
-            self.frames.make_room(additional);
+        if !self.oriented_shapes.is_empty() {
+            self.oriented_shapes.make_room(additional);
         }
         self.boxes.make_room(additional);
         Ok(())
@@ -134,16 +125,16 @@ impl<const N: usize, D: Dimension<N>> Colliders<N, D> {
         &mut self,
         owner: &mut BodyRecord,
         record: ColliderRecord,
-        part: Part<N, D>,
+        part: LocalShape<N, D>,
         filter: Filter,
     ) -> u32 {
-        let slot: u32 = self.pool.insert(record, self.parts.len());
-        self.parts.push(part);
-        self.probes.push(Probe { center: [0.0; N], radius: 0.0, tag: slot });
-        self.memberships.push(Membership { filter, family: record.body });
+        let slot: u32 = self.pool.insert(record, self.shapes.len());
+        self.shapes.push(part);
+        self.proxies.push(ColliderProxy { center: [0.0; N], radius: 0.0, tag: slot });
+        self.pair_filters.push(PairFilter { filter, exclusion_group: record.body });
         self.owners.push(record.body);
-        if !self.frames.is_empty() {
-            self.frames.push(D::Frame::default());
+        if !self.oriented_shapes.is_empty() {
+            self.oriented_shapes.push(D::OrientedShape::default());
         }
         self.boxes.push(Aabb::default());
         self.admit_last();
@@ -155,7 +146,7 @@ impl<const N: usize, D: Dimension<N>> Colliders<N, D> {
         self.link(self.pool[owner.first_collider].previous, slot);
         self.link(slot, owner.first_collider);
         owner.collider_count += 1;
-        self.headcount.count(filter.roles, 1);
+        self.role_counts.count(filter.roles, 1);
         self.set_filter(self.pool.row(slot), filter);
         slot
     }
@@ -168,15 +159,15 @@ impl<const N: usize, D: Dimension<N>> Colliders<N, D> {
         }
         owner.collider_count -= 1;
 
-        self.stir(self.pool.row(slot));
-        self.headcount.count(self.memberships[self.pool.row(slot)].filter.roles, -1);
+        self.mark_dirty(self.pool.row(slot));
+        self.role_counts.count(self.pair_filters[self.pool.row(slot)].filter.roles, -1);
         self.leave_tree(slot);
         self.expel(self.pool.row(slot));
-        self.parts.pop();
-        self.probes.pop();
-        self.memberships.pop();
+        self.shapes.pop();
+        self.proxies.pop();
+        self.pair_filters.pop();
         self.owners.pop();
-        self.frames.pop();
+        self.oriented_shapes.pop();
         self.boxes.pop();
         self.pool.remove(slot);
         self.revision += 1;
@@ -202,7 +193,7 @@ impl<const N: usize, D: Dimension<N>> Colliders<N, D> {
     }
 
     pub fn is_solid(&self, slot: u32) -> bool {
-        self.memberships[self.pool.row(slot)].filter.roles.has(Roles::SOLID)
+        self.pair_filters[self.pool.row(slot)].filter.roles.has(Roles::SOLID)
     }
 
     /// The density that was given, or else 1 for a solid and 0 for a trigger.
@@ -211,65 +202,73 @@ impl<const N: usize, D: Dimension<N>> Colliders<N, D> {
     }
 
     pub fn set_filter(&mut self, row: usize, filter: Filter) {
-        let before: Filter = std::mem::replace(&mut self.memberships[row].filter, filter);
-        if self.zones.of(row).rests() {
-            self.census.count(before, -1);
-            self.census.count(filter, 1);
+        let before: Filter = std::mem::replace(&mut self.pair_filters[row].filter, filter);
+        if self.sets.of(row).rests() {
+            self.resting_filters.count(before, -1);
+            self.resting_filters.count(filter, 1);
         }
-        self.headcount.count(before.roles, -1);
-        self.headcount.count(filter.roles, 1);
-        self.probes[row].set_flag(Probe::<N>::SOLID, filter.roles.has(Roles::SOLID));
-        self.stir(row);
+        self.role_counts.count(before.roles, -1);
+        self.role_counts.count(filter.roles, 1);
+        self.proxies[row].set_flag(ColliderProxy::<N>::SOLID, filter.roles.has(Roles::SOLID));
+        self.mark_dirty(row);
         self.revision += 1;
     }
 
     /// Notes a change to a row. Of two resting colliders that overlap, at least one is asleep.
-    fn stir(&mut self, row: usize) {
-        if self.zones.of(row).rests() && !self.zones.rows(Zone::Sleeping).is_empty() {
+    fn mark_dirty(&mut self, row: usize) {
+        if self.sets.of(row).rests() && !self.sets.rows(SolverSet::Sleeping).is_empty() {
             // A world that is never stepped has to shed repeats here.
-            if self.stirred.len() > 2 * self.pool.slot_count() {
-                self.stirred.sort_unstable();
-                self.stirred.dedup();
+            if self.dirty.len() > 2 * self.pool.slot_count() {
+                self.dirty.sort_unstable();
+                self.dirty.dedup();
             }
-            self.stirred.push(self.probes[row].slot());
+            self.dirty.push(self.proxies[row].slot());
         }
     }
 
     /// Brings all that is derived from a collider's part and from its body up to date.
-    pub fn settle(&mut self, slot: u32, body: &BodyRecord, body_pose: Pose<N, D>) {
+    pub fn settle(&mut self, slot: u32, body: &BodyRecord, view: BodyView<'_, N, D>) {
         let row: usize = self.pool.row(slot);
-        let filter: Filter = self.memberships[row].filter;
+        let filter: Filter = self.pair_filters[row].filter;
         let roles: Roles = filter.roles.with(Roles::DYNAMIC, body.kind == BodyKind::Dynamic);
         if roles != filter.roles {
             self.set_filter(row, Filter { roles, ..filter });
         }
-        let zone: Zone =
-            if self.probes[row].has(Probe::<N>::DISABLED) { Zone::Disabled } else { body.zone() };
-        self.revision += u64::from(zone != self.zones.of(row));
-        self.stir(row);
-        let row: usize = self.shift(row, zone);
-        self.stir(row);
-        let (part, probe): (&Part<N, D>, &mut Probe<N>) = (&self.parts[row], &mut self.probes[row]);
-        probe.radius = D::ball_radius(&part.shape).unwrap_or(-D::rounding(&part.shape));
-        probe.set_form(D::form(&part.shape));
-        probe.set_flag(Probe::<N>::CENTERED, part.offset.position == [0.0; N]);
-        probe.set_flag(Probe::<N>::PLAIN, probe.is_ball() && probe.has(Probe::<N>::CENTERED));
-        if !probe.is_ball() {
-            self.frames.resize(self.parts.len(), D::Frame::default());
+        let set: SolverSet = if self.proxies[row].has(ColliderProxy::<N>::DISABLED) {
+            SolverSet::Disabled
+        } else {
+            body.solver_set()
+        };
+        self.revision += u64::from(set != self.sets.of(row));
+        self.mark_dirty(row);
+        let row: usize = self.shift(row, set);
+        self.mark_dirty(row);
+        let (part, proxy): (&LocalShape<N, D>, &mut ColliderProxy<N>) =
+            (&self.shapes[row], &mut self.proxies[row]);
+        proxy.radius = D::ball_radius(&part.shape).unwrap_or(-D::corner_radius(&part.shape));
+        proxy.set_shape_kind(D::shape_kind(&part.shape));
+        proxy.set_flag(ColliderProxy::<N>::CENTERED, part.offset.position == [0.0; N]);
+        proxy.set_flag(
+            ColliderProxy::<N>::CENTERED_BALL,
+            proxy.is_ball() && proxy.has(ColliderProxy::<N>::CENTERED),
+        );
+        if !proxy.is_ball() {
+            self.oriented_shapes.resize(self.shapes.len(), D::OrientedShape::default());
         }
-        self.memberships[row].family = if zone.rests() { Membership::RESTING } else { self.owners[row] };
-        if zone == Zone::Moving {
+        self.pair_filters[row].exclusion_group =
+            if set.rests() { PairFilter::RESTING } else { self.owners[row] };
+        if set == SolverSet::Moving {
             self.moving_layers[usize::from(roles.has(Roles::TRIGGER))] |= filter.layers;
         }
-        if !zone.rests() {
+        if !set.rests() {
             return self.leave_tree(slot);
         }
-        self.boxes[row] = part.place(body_pose, probe, self.frames.get_mut(row));
+        self.boxes[row] = part.place(view, proxy, self.oriented_shapes.get_mut(row));
         self.leaves.resize(self.leaves.len().max(slot as usize + 1), None);
         let leaf: Result<Leaf, throng_pairs::Error> = match self.leaves[slot as usize] {
             Some(leaf) => self.tree.move_to(leaf, self.boxes[row]).map(|()| leaf),
             None => {
-                self.census.count(self.memberships[row].filter, 1);
+                self.resting_filters.count(self.pair_filters[row].filter, 1);
                 self.tree.insert(slot, self.boxes[row])
             }
         };
@@ -278,7 +277,7 @@ impl<const N: usize, D: Dimension<N>> Colliders<N, D> {
 
     fn leave_tree(&mut self, slot: u32) {
         if let Some(leaf) = self.leaves.get_mut(slot as usize).and_then(Option::take) {
-            self.census.count(self.memberships[self.pool.row(slot)].filter, -1);
+            self.resting_filters.count(self.pair_filters[self.pool.row(slot)].filter, -1);
             self.tree.remove(leaf).expect("a collider's leaf is in the tree");
         }
     }
@@ -286,41 +285,25 @@ impl<const N: usize, D: Dimension<N>> Colliders<N, D> {
     /// A row as it was last placed.
     #[inline]
     pub fn hull(&self, row: usize) -> D::Hull<'_> {
-        Convex::placed(&self.parts[row].shape, &self.probes[row], self.frames.get(row))
+        self.shapes[row].hull(&self.proxies[row], self.oriented_shapes.get(row))
     }
 }
 
-impl<const N: usize, D: Dimension<N>> Part<N, D> {
-    /// Puts the collider's probe and frame where its body is, and returns its box. Sizes and offsets
-    /// cannot overflow a finite position: near the largest `f32` they round away.
-    #[inline(always)]
-    pub fn place(&self, body: Pose<N, D>, probe: &mut Probe<N>, frame: Option<&mut D::Frame>) -> Aabb<N> {
-        let pose: Pose<N, D> = body.then(self.offset);
-        probe.center = pose.position;
-        let Some(frame) = frame.filter(|_| !probe.is_ball()) else {
-            return Aabb::around(pose.position, [probe.radius; N]);
-        };
-        let reach: Aabb<N>;
-        (*frame, reach) = D::frame(&self.shape, pose.rotation);
-        Aabb { min: math::add(pose.position, reach.min), max: math::add(pose.position, reach.max) }
-    }
-}
-
-impl<const N: usize, D: Dimension<N>> Zoned for Colliders<N, D> {
-    fn zones_mut(&mut self) -> &mut Zones {
-        &mut self.zones
+impl<const N: usize, D: Geometry<N>> SetStorage for Colliders<N, D> {
+    fn sets_mut(&mut self) -> &mut SetRanges {
+        &mut self.sets
     }
 
     fn swap_rows(&mut self, a: usize, b: usize) {
-        self.parts.swap(a, b);
-        self.probes.swap(a, b);
-        self.memberships.swap(a, b);
+        self.shapes.swap(a, b);
+        self.proxies.swap(a, b);
+        self.pair_filters.swap(a, b);
         self.owners.swap(a, b);
-        if !self.frames.is_empty() {
-            self.frames.swap(a, b);
+        if !self.oriented_shapes.is_empty() {
+            self.oriented_shapes.swap(a, b);
         }
         self.boxes.swap(a, b);
-        self.pool.set_row(self.probes[a].slot(), a);
-        self.pool.set_row(self.probes[b].slot(), b);
+        self.pool.set_row(self.proxies[a].slot(), a);
+        self.pool.set_row(self.proxies[b].slot(), b);
     }
 }

@@ -4,8 +4,8 @@ use std::mem;
 
 use throng_exec::Scratch;
 
-use super::overlaps::{Key, merge_into};
-use crate::{dimension::Dimension, lanes::Floats};
+use super::{PairKey, pair_key::merge_into};
+use crate::{base::Floats, geometry::Geometry};
 
 /// As a share of the slop, a gap that counts as none.
 const ROUNDING: f32 = 0.01;
@@ -14,24 +14,24 @@ const ROUNDING: f32 = 0.01;
 const MAX_LOAD: u8 = 40;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Reach {
+pub(crate) enum ContactStatus {
     /// Not even their boxes overlap.
-    Strangers,
+    Unpaired,
     /// Only their boxes overlap.
-    Apart,
+    Separated,
     /// They might have touched, so the solver had them.
-    Near,
+    Speculative,
     Touching,
     /// They were put deep inside each other, and are not yet out. Such contacts start each step without
     /// impulses: in a crowd those would build up against each other, and then burst.
-    Entangled,
+    Interpenetrating,
 }
 
 /// Two solids whose boxes overlapped in a step.
 #[derive(Clone, Copy)]
-pub(crate) struct Contact<const N: usize, D: Dimension<N>> {
+pub(crate) struct Contact<const N: usize, D: Geometry<N>> {
     /// The lower slot, above the higher.
-    pub key: Key,
+    pub key: PairKey,
     /// From the first to the second.
     pub normal: [f32; N],
     pub point: [f32; N],
@@ -40,32 +40,35 @@ pub(crate) struct Contact<const N: usize, D: Dimension<N>> {
     pub approach_speed: f32,
     /// Along the normal, over the whole step.
     pub impulse: f32,
-    pub reach: Reach,
+    pub status: ContactStatus,
     /// In the step before.
-    pub past: Reach,
+    pub previous_status: ContactStatus,
     /// It has been copied to the sleepers, who now answer for it.
     pub asleep: bool,
     /// Rises with each step in which it pushes, and falls with each in which it does not.
     pub load: u8,
 }
 
-impl<const N: usize, D: Dimension<N>> Contact<N, D> {
+impl<const N: usize, D: Geometry<N>> Contact<N, D> {
     #[inline]
     pub fn touches(&self) -> bool {
-        self.reach >= Reach::Touching
+        self.status >= ContactStatus::Touching
     }
 
     #[inline]
     pub fn was_touching(&self) -> bool {
-        self.past >= Reach::Touching
+        self.previous_status >= ContactStatus::Touching
     }
 
-    /// Ends a step in which it gave `impulse`, and after which it has `gap`.
+    /// Ends a step in which it gave `impulse`, and after which it has `separation`.
     #[inline]
-    pub fn conclude(&mut self, impulse: f32, gap: f32, slop: f32) {
+    pub fn conclude(&mut self, impulse: f32, separation: f32, slop: f32) {
         let allowance: f32 = if self.was_touching() { slop } else { ROUNDING * slop };
-        self.reach =
-            self.reach.max(if (impulse > 0.0) | (gap <= allowance) { Reach::Touching } else { Reach::Near });
+        self.status = self.status.max(if (impulse > 0.0) | (separation <= allowance) {
+            ContactStatus::Touching
+        } else {
+            ContactStatus::Speculative
+        });
         self.load = if impulse > 0.0 { MAX_LOAD.min(self.load + 1) } else { self.load.saturating_sub(1) };
         self.impulse = impulse;
         // Its bodies have been halted. It must not pass the overflow on.
@@ -75,7 +78,7 @@ impl<const N: usize, D: Dimension<N>> Contact<N, D> {
     }
 }
 
-impl<const N: usize, D: Dimension<N>> Default for Contact<N, D> {
+impl<const N: usize, D: Geometry<N>> Default for Contact<N, D> {
     fn default() -> Self {
         Self {
             key: 0,
@@ -84,8 +87,8 @@ impl<const N: usize, D: Dimension<N>> Default for Contact<N, D> {
             impulses: Floats::ZERO,
             approach_speed: 0.0,
             impulse: 0.0,
-            reach: Reach::Strangers,
-            past: Reach::Strangers,
+            status: ContactStatus::Unpaired,
+            previous_status: ContactStatus::Unpaired,
             asleep: false,
             load: 0,
         }
@@ -94,7 +97,7 @@ impl<const N: usize, D: Dimension<N>> Default for Contact<N, D> {
 
 /// Both lists are in order of key.
 #[derive(Default)]
-pub(crate) struct Contacts<const N: usize, D: Dimension<N>> {
+pub(crate) struct Contacts<const N: usize, D: Geometry<N>> {
     /// This step's, and the one's before.
     buffers: [Scratch<Contact<N, D>>; 2],
     lens: [usize; 2],
@@ -104,7 +107,7 @@ pub(crate) struct Contacts<const N: usize, D: Dimension<N>> {
     is_fresh: bool,
 }
 
-impl<const N: usize, D: Dimension<N>> Clone for Contacts<N, D> {
+impl<const N: usize, D: Geometry<N>> Clone for Contacts<N, D> {
     fn clone(&self) -> Self {
         let mut copy = Self::default();
         copy.clone_from(self);
@@ -123,7 +126,7 @@ impl<const N: usize, D: Dimension<N>> Clone for Contacts<N, D> {
     }
 }
 
-impl<const N: usize, D: Dimension<N>> Contacts<N, D> {
+impl<const N: usize, D: Geometry<N>> Contacts<N, D> {
     #[inline]
     pub fn now(&self) -> &[Contact<N, D>] {
         &self.buffers[0][..self.lens[0]]

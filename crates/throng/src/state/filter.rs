@@ -23,7 +23,7 @@ impl Roles {
     /// If it is a trigger, it sees all along its path.
     pub const SWEPT: Self = Self(8);
 
-    pub const PUSHED: Self = Self::SOLID.with(Self::DYNAMIC, true);
+    pub const DYNAMIC_SOLID: Self = Self::SOLID.with(Self::DYNAMIC, true);
     pub const SWEPT_TRIGGER: Self = Self::TRIGGER.with(Self::SWEPT, true);
 
     /// Whether it has all of `roles`.
@@ -70,26 +70,26 @@ impl Filter {
 
 /// The same with the body. It is read only where a search can turn up pairs that are ruled out.
 #[derive(Clone, Copy)]
-pub(crate) struct Membership {
+pub(crate) struct PairFilter {
     pub filter: Filter,
     /// The body's slot, or one value for all resting colliders, which no search pairs.
-    pub family: u32,
+    pub exclusion_group: u32,
 }
 
-impl Membership {
+impl PairFilter {
     pub const RESTING: u32 = MAX_BOXES as u32;
 
     #[inline(always)]
     pub fn may_pair_with(&self, other: &Self, purpose: Purpose) -> bool {
-        self.filter.meets(other.filter, purpose) & (self.family != other.family)
+        self.filter.meets(other.filter, purpose) & (self.exclusion_group != other.exclusion_group)
     }
 }
 
 /// How many of some colliders have each bit of their filters set.
-#[derive(Clone, Default)]
-pub(crate) struct Census([[i32; 32]; 3]);
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct FilterCounts([[i32; 32]; 3]);
 
-impl Census {
+impl FilterCounts {
     /// Counts a filter in with a `change` of 1, or out with -1.
     pub fn count(&mut self, filter: Filter, change: i32) {
         for (counts, bits) in self.0.iter_mut().zip([filter.layers, filter.mask, filter.roles.0.into()]) {
@@ -108,18 +108,18 @@ impl Census {
 }
 
 /// How many colliders need each of the stages that a step can skip.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Headcount {
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct RoleCounts {
     pub triggers: i32,
     pub swept_triggers: i32,
-    pub pushed: i32,
+    pub dynamic_solids: i32,
 }
 
-impl Headcount {
-    /// As [`Census::count`].
+impl RoleCounts {
+    /// As [`FilterCounts::count`].
     pub fn count(&mut self, roles: Roles, change: i32) {
         self.triggers += change * i32::from(roles.has(Roles::TRIGGER));
         self.swept_triggers += change * i32::from(roles.has(Roles::SWEPT_TRIGGER));
-        self.pushed += change * i32::from(roles.has(Roles::PUSHED));
+        self.dynamic_solids += change * i32::from(roles.has(Roles::DYNAMIC_SOLID));
     }
 }

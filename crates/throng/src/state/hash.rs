@@ -4,17 +4,16 @@
 //! aside with `_`. What is set aside is user data, a cache, or derived from what is hashed.
 
 use super::{
-    Bodies, BodyRecord, Colliders, Contact, Course, Filter, Material, Overlaps, Pack, Part, Particles, Probe,
-    Reach, Roles, State, Zone, particles::octet,
+    AttractorRecord, Bodies, BodyRecord, ColdBlock, ColliderProxy, Colliders, Contact, ContactStatus, Filter,
+    HotBlock, LocalShape, Material, Overlaps, Particles, Roles, SolverSet, State,
 };
 use crate::{
-    attractor::Pull,
-    dimension::{Dimension, Pose},
-    fingerprint::Fingerprint,
-    outline::Outline,
+    base::StateHasher,
+    geometry::{DistanceField, Geometry},
+    math::{Pose, wide_vector},
 };
 
-impl<const N: usize, D: Dimension<N>> State<N, D> {
+impl<const N: usize, D: Geometry<N>> State<N, D> {
     pub fn hash(&self) -> u64 {
         let Self {
             gravity,
@@ -28,10 +27,10 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
             contacts,
             sleepers,
             given_masses,
-            movers: _,
+            query_tree: _,
             stale_masses: _,
         } = self;
-        let mut hash = Fingerprint::new(N as u64);
+        let mut hash = StateHasher::new(N as u64);
         hash.floats(*gravity);
         hash.word(*substeps);
         hash.floats(tolerances.unit);
@@ -43,9 +42,9 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
         }
         add_colliders(&mut hash, colliders);
         add_particles(&mut hash, particles);
-        attractors.add_to(&mut hash);
+        attractors.hash_into(&mut hash);
         for slot in attractors.live_slots() {
-            let Pull { position, strength, radius, falloff } = attractors[slot];
+            let AttractorRecord { position, strength, radius, falloff } = attractors[slot];
             hash.pair(slot, falloff as u32);
             hash.floats(position);
             hash.floats([strength, radius]);
@@ -55,15 +54,15 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
         hash.floats(contacts.substep);
         hash.word(contacts.now().len() as u64);
         contacts.now().iter().for_each(|contact| add_contact(&mut hash, contact));
-        sleepers.add_to(&mut hash, &bodies.slots[bodies.zones.rows(Zone::Sleeping)]);
+        sleepers.hash_into(&mut hash, &bodies.slots[bodies.sets.rows(SolverSet::Sleeping)]);
         hash.finish()
     }
 }
 
 /// In order of row, on which the solver's tiles depend.
-fn add_bodies<const N: usize, D: Dimension<N>>(hash: &mut Fingerprint, bodies: &Bodies<N, D>) {
-    let Bodies { pool, slots, courses: _, packs: _, zones: _, eventful: _, bullets: _ } = bodies;
-    pool.add_to(hash);
+fn add_bodies<const N: usize, D: Geometry<N>>(hash: &mut StateHasher, bodies: &Bodies<N, D>) {
+    let Bodies { pool, slots, hot_blocks: _, cold_blocks: _, sets: _, needs_cold: _, bullets: _ } = bodies;
+    pool.hash_into(hash);
     for (row, &slot) in slots.iter().enumerate() {
         let BodyRecord {
             kind,
@@ -80,12 +79,12 @@ fn add_bodies<const N: usize, D: Dimension<N>>(hash: &mut Fingerprint, bodies: &
         hash.word(kind as u64);
         hash.flags([enabled, asleep, x, y, z, bullet]);
 
-        let (Course { position, velocity, stillness, dynamic: _ }, lane) = bodies.course(row);
+        let (HotBlock { position, velocity, sleep_time, dynamic: _ }, lane) = bodies.hot(row);
         hash.floats(position.get(lane));
         hash.floats(velocity.get(lane));
-        let Pack {
+        let ColdBlock {
             rotation,
-            spin,
+            angular_velocity,
             lean,
             force,
             torque,
@@ -94,50 +93,50 @@ fn add_bodies<const N: usize, D: Dimension<N>>(hash: &mut Fingerprint, bodies: &
             center: _,
             inverse_mass: _,
             inverse_inertia: _,
-        } = bodies.pack(row).0;
+        } = bodies.cold(row).0;
         hash.floats(rotation.get(lane));
-        [spin, lean, torque].into_iter().for_each(|lanes| hash.floats(lanes.get(lane)));
+        [angular_velocity, lean, torque].into_iter().for_each(|lanes| hash.floats(lanes.get(lane)));
         hash.floats(force.get(lane));
         hash.floats(damping.get(lane));
-        hash.floats([gravity_scale.get(lane), stillness.get(lane)]);
+        hash.floats([gravity_scale.get(lane), sleep_time.get(lane)]);
     }
 }
 
 /// In order of slot, as no result depends on a collider's row.
-fn add_colliders<const N: usize, D: Dimension<N>>(hash: &mut Fingerprint, colliders: &Colliders<N, D>) {
+fn add_colliders<const N: usize, D: Geometry<N>>(hash: &mut StateHasher, colliders: &Colliders<N, D>) {
     let Colliders {
         pool,
-        parts,
-        probes,
-        memberships,
+        shapes,
+        proxies,
+        pair_filters,
         materials,
         given_densities,
-        zones: _,
+        sets: _,
         owners: _,
-        frames: _,
+        oriented_shapes: _,
         boxes: _,
         tree: _,
         leaves: _,
-        census: _,
+        resting_filters: _,
         moving_layers: _,
-        headcount: _,
-        stirred: _,
+        role_counts: _,
+        dirty: _,
         revision: _,
     } = colliders;
-    pool.add_to(hash);
+    pool.hash_into(hash);
     for slot in pool.live_slots() {
         let row = pool.row(slot);
-        let Part { shape, offset: Pose { position, rotation } } = &parts[row];
-        add_shape(hash, D::outline(shape));
+        let LocalShape { shape, offset: Pose { position, rotation } } = &shapes[row];
+        add_shape(hash, D::distance_field(shape));
         hash.floats(*position);
         hash.floats(*rotation);
 
-        let Filter { layers, mask, roles } = memberships[row].filter;
+        let Filter { layers, mask, roles } = pair_filters[row].filter;
         hash.pair(layers, mask);
         hash.flags([
             roles.has(Roles::TRIGGER),
             roles.has(Roles::SWEPT),
-            probes[row].has(Probe::<N>::DISABLED),
+            proxies[row].has(ColliderProxy::<N>::DISABLED),
         ]);
         let Material { friction, restitution } = materials.get(slot);
         hash.floats([friction, restitution]);
@@ -145,19 +144,19 @@ fn add_colliders<const N: usize, D: Dimension<N>>(hash: &mut Fingerprint, collid
     }
 }
 
-fn add_shape<const N: usize>(hash: &mut Fingerprint, shape: Outline<'_, N>) {
+fn add_shape<const N: usize>(hash: &mut StateHasher, shape: DistanceField<'_, N>) {
     match shape {
-        Outline::Round { a, b, radius } => {
+        DistanceField::Round { a, b, radius } => {
             hash.pair(0, 0);
             hash.floats(a);
             hash.floats(b);
             hash.floats(radius);
         }
-        Outline::Cuboid { half_extents } => {
+        DistanceField::Cuboid { half_extents } => {
             hash.pair(1, 0);
             hash.floats(half_extents);
         }
-        Outline::Polygon(vertices) => {
+        DistanceField::Polygon(vertices) => {
             hash.pair(2, vertices.len() as u32);
             vertices.iter().for_each(|&vertex| hash.floats(vertex));
         }
@@ -165,7 +164,7 @@ fn add_shape<const N: usize>(hash: &mut Fingerprint, shape: Outline<'_, N>) {
 }
 
 /// In order of row, which is the order in which their contacts are summed.
-fn add_particles<const N: usize>(hash: &mut Fingerprint, particles: &Particles<N>) {
+fn add_particles<const N: usize>(hash: &mut StateHasher, particles: &Particles<N>) {
     let Particles {
         pool,
         slots,
@@ -189,46 +188,46 @@ fn add_particles<const N: usize>(hash: &mut Fingerprint, particles: &Particles<N
         places: _,
         index: _,
     } = particles;
-    pool.add_to(hash);
+    pool.hash_into(hash);
     hash.pair(*substeps, *partings);
     hash.floats([*friction, *damping, *stiff_substep, *closing_speed]);
     hash.flags([*has_newcomers, *is_growing]);
     for (row, (&slot, &position)) in slots.iter().zip(particles.positions()).enumerate() {
         hash.word(slot);
         hash.floats(position);
-        hash.floats(octet::get(velocities, row));
+        hash.floats(wide_vector::get(velocities, row));
         hash.floats([crowding[row], radii.get(row), sizes.get(row), masses.get(row)]);
         hash.pair(layers.get(row), masks.get(row));
         if !shears.is_empty() {
-            hash.floats(octet::get(shears, row));
+            hash.floats(wide_vector::get(shears, row));
         }
     }
     add_overlaps(hash, overlaps);
 }
 
-fn add_overlaps(hash: &mut Fingerprint, overlaps: &Overlaps) {
+fn add_overlaps(hash: &mut StateHasher, overlaps: &Overlaps) {
     for keys in [&overlaps.live, &overlaps.dormant, &overlaps.entered, &overlaps.exited] {
         hash.list(keys.as_slice());
     }
 }
 
 /// The next step reads only these of a contact. The rest describes the last step's events.
-pub(super) fn add_contact<const N: usize, D: Dimension<N>>(hash: &mut Fingerprint, contact: &Contact<N, D>) {
+pub(super) fn add_contact<const N: usize, D: Geometry<N>>(hash: &mut StateHasher, contact: &Contact<N, D>) {
     let Contact {
         key,
-        reach,
+        status,
         asleep,
         load,
         impulses,
-        past: _,
+        previous_status: _,
         normal: _,
         point: _,
         approach_speed: _,
         impulse: _,
     } = *contact;
     hash.word(key);
-    hash.pair(reach as u32, asleep.into());
-    if reach >= Reach::Touching {
+    hash.pair(status as u32, asleep.into());
+    if status >= ContactStatus::Touching {
         hash.word(load);
         hash.floats(impulses);
     }

@@ -1,5 +1,7 @@
 //! All that a world remembers from step to step, and the edits that span bodies and colliders.
 
+mod attractor;
+mod blocks;
 mod bodies;
 mod colliders;
 mod contacts;
@@ -7,15 +9,17 @@ mod filter;
 mod hash;
 mod lazy;
 mod masses;
-mod movers;
-pub(crate) mod overlaps;
+mod overlaps;
 mod overrides;
-mod packs;
+pub(crate) mod pair_key;
 pub(crate) mod particles;
+mod placement;
 mod pool;
-mod probe;
+mod proxy;
+mod query_tree;
 mod sleep;
-mod zones;
+mod solver_sets;
+mod validate;
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -24,50 +28,53 @@ use throng_pairs::Aabb;
 
 pub use self::bodies::BodyKind;
 pub(crate) use self::{
+    attractor::{AttractorRecord, Falloff},
+    blocks::{BodyView, ColdBlock, HotBlock},
     bodies::{Bodies, BodyRecord},
-    colliders::{ColliderRecord, Colliders, Material, Part},
-    contacts::{Contact, Contacts, Reach},
-    filter::{Filter, Membership, Purpose, Roles},
-    movers::{Lookup, Sighting},
-    overlaps::Overlaps,
+    colliders::{ColliderRecord, Colliders, Material},
+    contacts::{Contact, ContactStatus, Contacts},
+    filter::{Filter, PairFilter, Purpose, Roles},
+    overlaps::{Overlaps, SortedKeys},
     overrides::Overrides,
-    packs::{Course, Pack},
+    pair_key::PairKey,
     particles::Particles,
+    placement::LocalShape,
     pool::{NONE, Pool},
-    probe::{Probe, ProbeLanes},
-    zones::{Zone, Zoned},
+    proxy::{ColliderProxy, WideProxy},
+    query_tree::{QueryProxy, QueryTree},
+    solver_sets::{SetStorage, SolverSet},
 };
-use self::{movers::MoverIndex, sleep::Sleepers};
+use self::{query_tree::LazyQueryTree, sleep::Sleepers};
 use crate::{
-    BodyId, ColliderId, Participant, attractor::Pull, dimension::Dimension, lanes::Floats,
-    tolerances::Tolerances,
+    base::{BodyId, ColliderId, Floats, Participant, Tolerances},
+    geometry::Geometry,
 };
 
-pub(crate) struct State<const N: usize, D: Dimension<N>> {
+pub(crate) struct State<const N: usize, D: Geometry<N>> {
     pub gravity: [f32; N],
     pub substeps: u32,
     pub tolerances: Tolerances,
     pub bodies: Bodies<N, D>,
     pub colliders: Colliders<N, D>,
     /// Attractors are few, so they have no rows.
-    pub attractors: Pool<Pull<N>>,
+    pub attractors: Pool<AttractorRecord<N>>,
     pub particles: Particles<N>,
     pub overlaps: Overlaps,
     pub contacts: Contacts<N, D>,
     pub sleepers: Sleepers<N, D>,
-    pub movers: MoverIndex<N>,
+    pub query_tree: LazyQueryTree<N>,
     /// The masses that were set outright, by body slot.
     pub given_masses: Overrides<Option<f32>>,
     /// Slots that may have a stale mass.
     stale_masses: Vec<u32>,
 }
 
-clone_by_field!([const N: usize, D: Dimension<N>] State<N, D> {
+clone_by_field!([const N: usize, D: Geometry<N>] State<N, D> {
     gravity, substeps, tolerances, bodies, colliders, attractors, particles, overlaps, contacts, sleepers,
-    given_masses, stale_masses; keep movers
+    given_masses, stale_masses; keep query_tree
 });
 
-impl<const N: usize, D: Dimension<N>> State<N, D> {
+impl<const N: usize, D: Geometry<N>> State<N, D> {
     pub fn new() -> Self {
         static WORLDS: AtomicU32 = AtomicU32::new(0);
         let world: u32 = WORLDS.fetch_add(1, Ordering::Relaxed);
@@ -82,7 +89,7 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
             tolerances: Tolerances::for_unit(1.0),
             contacts: Contacts::default(),
             sleepers: Sleepers::default(),
-            movers: MoverIndex::default(),
+            query_tree: LazyQueryTree::default(),
             given_masses: Overrides::new(None),
             stale_masses: Vec::new(),
         }
@@ -91,7 +98,7 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
     /// Becomes a copy of `saved`, and drops the indexes that queries have built.
     pub fn restore(&mut self, saved: &Self) {
         self.clone_from(saved);
-        self.movers.outdate();
+        self.query_tree.outdate();
         self.particles.index.outdate();
         self.overlaps.outdate_mirror();
         self.particles.overlaps.outdate_mirror();
@@ -99,7 +106,7 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
 
     pub fn enable_collider(&mut self, collider: u32, enabled: bool) {
         self.edit_collider(collider, |colliders, row| {
-            colliders.probes[row].set_flag(Probe::<N>::DISABLED, !enabled)
+            colliders.proxies[row].set_flag(ColliderProxy::<N>::DISABLED, !enabled)
         });
     }
 
@@ -114,7 +121,7 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
 
     pub fn detach(&mut self, collider: u32) {
         self.wake_around(collider);
-        self.movers.edit(collider, || None);
+        self.query_tree.edit(collider, || None);
         let body: u32 = self.colliders.pool[collider].body;
         self.colliders.remove(&mut self.bodies.pool[body], collider);
     }
@@ -131,11 +138,11 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
     fn settle_collider(&mut self, collider: u32) {
         ieee(|| {
             let body: u32 = self.colliders.pool[collider].body;
-            self.colliders.settle(collider, &self.bodies.pool[body], self.bodies.pose(body));
-            let Self { bodies, colliders, movers, .. } = self;
+            self.colliders.settle(collider, &self.bodies.pool[body], self.bodies.view(body));
+            let Self { bodies, colliders, query_tree, .. } = self;
             let row: usize = colliders.pool.row(collider);
-            let moves: bool = colliders.zones.of(row) == Zone::Moving;
-            movers.edit(collider, || moves.then(|| movers::sight(bodies, colliders, row)));
+            let moves: bool = colliders.sets.of(row) == SolverSet::Moving;
+            query_tree.edit(collider, || moves.then(|| query_tree::query_proxy_of(bodies, colliders, row)));
         })
     }
 
@@ -158,26 +165,26 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
     /// Moves a body and its colliders to the zone that its record names.
     fn settle_body(&mut self, body: u32) {
         let record: BodyRecord = self.bodies.pool[body];
-        let row: usize = self.bodies.shift(self.bodies.pool.row(body), record.zone());
-        let (pack, lane) = self.bodies.pack_mut(row);
+        let row: usize = self.bodies.shift(self.bodies.pool.row(body), record.solver_set());
+        let (cold, lane) = self.bodies.cold_mut(row);
         if record.kind != BodyKind::Dynamic || !record.enabled {
-            pack.force.set(lane, Floats::ZERO);
-            pack.torque.set(lane, Floats::ZERO);
+            cold.force.set(lane, Floats::ZERO);
+            cold.torque.set(lane, Floats::ZERO);
         }
         if record.kind == BodyKind::Static {
-            pack.spin.set(lane, Floats::ZERO);
-            self.bodies.course_mut(row).0.velocity.set(lane, Floats::ZERO);
+            cold.angular_velocity.set(lane, Floats::ZERO);
+            self.bodies.hot_mut(row).0.velocity.set(lane, Floats::ZERO);
         }
-        self.bodies.course_mut(row).0.stillness.set(lane, 0.0);
+        self.bodies.hot_mut(row).0.sleep_time.set(lane, 0.0);
         self.for_colliders_of(body, Self::settle_collider);
     }
 
     /// Putting a body where it is wakes nothing, so a game may copy all its poses in every frame.
     #[inline]
     pub fn teleport(&mut self, body: u32, position: [f32; N]) {
-        let (course, lane) = self.bodies.course_mut(self.bodies.pool.row(body));
-        if course.position.get(lane) != position {
-            course.position.set(lane, position);
+        let (hot, lane) = self.bodies.hot_mut(self.bodies.pool.row(body));
+        if hot.position.get(lane) != position {
+            hot.position.set(lane, position);
             self.teleported(body);
         }
     }
@@ -186,16 +193,16 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
     #[inline]
     pub fn teleported(&mut self, body: u32) {
         let row: usize = self.bodies.pool.row(body);
-        if self.bodies.zones.of(row) != Zone::Moving || self.movers.is_built() {
+        if self.bodies.sets.of(row) != SolverSet::Moving || self.query_tree.is_built() {
             return self.body_changed(body);
         }
-        let (course, lane) = self.bodies.course_mut(row);
-        course.stillness.set(lane, 0.0);
+        let (hot, lane) = self.bodies.hot_mut(row);
+        hot.sleep_time.set(lane, 0.0);
     }
 
     /// The box of a collider's row where its body is now.
     pub fn placed_bounds(&self, row: usize) -> Aabb<N> {
-        movers::sight(&self.bodies, &self.colliders, row).1
+        query_tree::query_proxy_of(&self.bodies, &self.colliders, row).1
     }
 
     /// Nothing here can panic, so the compiler drops the loads of fields that the user does not read.
@@ -210,6 +217,14 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
             body_data: self.bodies.pool.get(body).map_or(0, |record| record.user_data),
             removed: !self.colliders.pool.is_live(collider),
         }
+    }
+
+    /// Forgets the last step's events, and brings the masses up to date.
+    pub fn begin_step(&mut self) {
+        self.particles.overlaps.begin_step();
+        self.overlaps.begin_step();
+        self.contacts.begin_step();
+        self.update_masses();
     }
 
     /// Lets go of removed slots that no event names any more.

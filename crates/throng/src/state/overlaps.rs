@@ -2,30 +2,20 @@
 
 use throng_exec::{List, Scratch, clone_by_field};
 
-use super::lazy::Lazy;
-
-/// The slot of a trigger, above the slot of what it overlaps. Sorting these fixes the order of events,
-/// whatever found them.
-pub(crate) type Key = u64;
-
-#[inline(always)]
-pub(crate) fn key(trigger: u32, other: u32) -> Key {
-    u64::from(trigger) << 32 | u64::from(other)
-}
-
-#[inline(always)]
-pub(crate) fn slots(key: Key) -> [u32; 2] {
-    [(key >> 32) as u32, key as u32]
-}
+use super::{
+    PairKey,
+    lazy::Lazy,
+    pair_key::{self, merge_into},
+};
 
 /// Keys in rising order.
 #[derive(Default)]
-pub(crate) struct Keys {
-    pub buffer: Scratch<Key>,
+pub(crate) struct SortedKeys {
+    pub buffer: Scratch<PairKey>,
     pub len: usize,
 }
 
-impl Clone for Keys {
+impl Clone for SortedKeys {
     fn clone(&self) -> Self {
         Self { buffer: self.buffer.clone(), len: self.len }
     }
@@ -36,17 +26,17 @@ impl Clone for Keys {
     }
 }
 
-impl Keys {
+impl SortedKeys {
     #[inline]
-    pub fn as_slice(&self) -> &[Key] {
+    pub fn as_slice(&self) -> &[PairKey] {
         &self.buffer[..self.len]
     }
 
     /// Moves the keys that are `leaving` to the end of `out`.
-    fn extract(&mut self, leaving: impl Fn(Key) -> bool, out: &mut Vec<Key>) {
+    fn extract(&mut self, leaving: impl Fn(PairKey) -> bool, out: &mut Vec<PairKey>) {
         let mut kept: usize = 0;
         for index in 0..self.len {
-            let key: Key = self.buffer[index];
+            let key: PairKey = self.buffer[index];
             if leaving(key) {
                 out.push(key);
             } else {
@@ -57,43 +47,37 @@ impl Keys {
         self.len = kept;
     }
 
-    fn absorb(&mut self, others: &[Key]) {
+    fn absorb(&mut self, others: &[PairKey]) {
         self.len += others.len();
         merge_into(self.buffer.room(self.len), others, |&key| key);
     }
 
     /// The second halves of the keys whose first is `slot`.
-    fn partners(keys: &[Key], slot: u32) -> impl Iterator<Item = u32> {
-        let from: usize = keys.partition_point(|&other| other < key(slot, 0));
-        keys[from..].iter().map(|&key| slots(key)).take_while(move |pair| pair[0] == slot).map(|pair| pair[1])
-    }
-}
-
-/// Merges sorted `others` with the sorted front of `all`, whose last `others.len()` items are spare.
-pub(super) fn merge_into<T: Copy>(all: &mut [T], others: &[T], key: impl Fn(&T) -> Key) {
-    let mut own: usize = all.len() - others.len();
-    for (before, other) in others.iter().enumerate().rev() {
-        let place: usize = all[..own].partition_point(|item| key(item) < key(other));
-        all.copy_within(place..own, place + before + 1);
-        (all[place + before], own) = (*other, place);
+    fn partners(keys: &[PairKey], slot: u32) -> impl Iterator<Item = u32> {
+        let from: usize = keys.partition_point(|&other| other < pair_key::new(slot, 0));
+        keys[from..]
+            .iter()
+            .map(|&key| pair_key::slots(key))
+            .take_while(move |pair| pair[0] == slot)
+            .map(|pair| pair[1])
     }
 }
 
 #[derive(Default)]
 pub(crate) struct Overlaps {
-    pub live: Keys,
+    pub live: SortedKeys,
     /// Further overlaps, between resting colliders. They last until one of those is stirred, and
     /// until then no step looks at them.
-    pub dormant: Keys,
+    pub dormant: SortedKeys,
     /// Whether `live` may hold some that belong there.
-    pub may_lull: bool,
-    pub entered: Keys,
-    pub exited: Keys,
+    pub may_have_dormant: bool,
+    pub entered: SortedKeys,
+    pub exited: SortedKeys,
     /// All overlaps with their halves swapped, sorted.
-    mirrored: Lazy<List<Key>>,
+    mirrored: Lazy<List<PairKey>>,
 }
 
-clone_by_field!([] Overlaps { live, dormant, may_lull, entered, exited; keep mirrored });
+clone_by_field!([] Overlaps { live, dormant, may_have_dormant, entered, exited; keep mirrored });
 
 impl Overlaps {
     /// Forgets the last step's events.
@@ -118,23 +102,23 @@ impl Overlaps {
     }
 
     /// Makes dormant the live keys that are `calm`.
-    pub fn lull(&mut self, calm: impl Fn(Key) -> bool, spare: &mut Vec<Key>) {
+    pub fn make_dormant(&mut self, calm: impl Fn(PairKey) -> bool, spare: &mut Vec<PairKey>) {
         spare.clear();
         self.live.extract(calm, spare);
         self.dormant.absorb(spare);
     }
 
-    /// Makes live the dormant keys that are `stirred`.
-    pub fn rouse(&mut self, stirred: impl Fn(Key) -> bool, spare: &mut Vec<Key>) {
+    /// Makes live the dormant keys that are `dirty`.
+    pub fn make_live(&mut self, dirty: impl Fn(PairKey) -> bool, spare: &mut Vec<PairKey>) {
         spare.clear();
-        self.dormant.extract(stirred, spare);
+        self.dormant.extract(dirty, spare);
         self.live.absorb(spare);
     }
 
     /// The overlaps that did not just begin, in order.
-    pub fn stayed(&self) -> impl ExactSizeIterator<Item = Key> {
+    pub fn stayed(&self) -> impl ExactSizeIterator<Item = PairKey> {
         let [mut live, mut entered, mut dormant] =
-            [&self.live, &self.entered, &self.dormant].map(Keys::as_slice);
+            [&self.live, &self.entered, &self.dormant].map(SortedKeys::as_slice);
         (0..self.len() - entered.len()).map(move |_| {
             while !entered.is_empty() && entered.first() == live.first() {
                 (live, entered) = (&live[1..], &entered[1..]);
@@ -147,12 +131,12 @@ impl Overlaps {
 
     /// The second halves of the live keys whose first is `trigger`.
     pub fn held_by(&self, trigger: u32) -> impl Iterator<Item = u32> {
-        Keys::partners(self.live.as_slice(), trigger)
+        SortedKeys::partners(self.live.as_slice(), trigger)
     }
 
     /// The slots that overlap `slot`, on either side of a key.
     pub fn partners(&self, slot: u32) -> impl Iterator<Item = u32> {
-        let mirrored: &[Key] = self.mirrored.get_or_rebuild(|keys| {
+        let mirrored: &[PairKey] = self.mirrored.get_or_rebuild(|keys| {
             keys.clear();
             keys.extend(
                 self.live.as_slice().iter().chain(self.dormant.as_slice()).map(|key| key.rotate_left(32)),
@@ -162,6 +146,6 @@ impl Overlaps {
         });
         [mirrored, self.live.as_slice(), self.dormant.as_slice()]
             .into_iter()
-            .flat_map(move |keys| Keys::partners(keys, slot))
+            .flat_map(move |keys| SortedKeys::partners(keys, slot))
     }
 }

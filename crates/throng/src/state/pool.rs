@@ -9,7 +9,8 @@ use std::ops::{Index, IndexMut};
 use throng_exec::{Paged, clone_by_field};
 use throng_pairs::MAX_BOXES;
 
-use crate::{Error, fingerprint::Fingerprint, handle::Handle};
+use super::validate::{Validity, ensure};
+use crate::base::{Error, Handle, StateHasher};
 
 /// No slot, or no row.
 pub(crate) const NONE: u32 = u32::MAX;
@@ -182,10 +183,42 @@ impl<T> Pool<T> {
     }
 
     /// Hashes which handles there are, and which come next.
-    pub fn add_to(&self, hash: &mut Fingerprint) {
+    pub fn hash_into(&self, hash: &mut StateHasher) {
         hash.word(self.heads.len() as u64);
         self.heads.iter().for_each(|head| hash.pair(head.generation, (head.row != NONE).into()));
         [&self.free, &self.leaving, &self.reported].into_iter().for_each(|slots| hash.list(slots));
+    }
+
+    /// Checks that each slot is in exactly one condition: live, free, waiting to be freed, or out of generations.
+    pub(super) fn validate(&self) -> Validity {
+        let what = self.what;
+        ensure!(self.values.len() == self.heads.len(), "the {what} pool has arrays of different lengths");
+        let mut is_accounted_for: Vec<bool> = self.heads.iter().map(|head| head.row != NONE).collect();
+        for &slot in self.free.iter().chain(&self.leaving).chain(&self.reported) {
+            ensure!(
+                is_accounted_for.get(slot as usize) == Some(&false),
+                "{what} slot {slot} is freed while in use, or twice"
+            );
+            is_accounted_for[slot as usize] = true;
+        }
+        for (slot, head) in self.heads.iter().enumerate() {
+            ensure!(is_accounted_for[slot] || head.generation == u32::MAX, "{what} slot {slot} has leaked");
+        }
+        Ok(())
+    }
+
+    /// Also checks that the live slots and the rows name each other, given the slot of each row.
+    pub(super) fn validate_rows(&self, slots: impl ExactSizeIterator<Item = u32>) -> Validity {
+        self.validate()?;
+        let what = self.what;
+        ensure!(self.live_slots().count() == slots.len(), "the {what} slots and rows differ in number");
+        for (row, slot) in slots.enumerate() {
+            ensure!(
+                self.is_live(slot) && self.row(slot) == row,
+                "{what} row {row} names slot {slot}, which disagrees"
+            );
+        }
+        Ok(())
     }
 
     pub fn live_slots(&self) -> impl Iterator<Item = u32> + Clone {

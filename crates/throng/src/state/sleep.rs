@@ -5,8 +5,15 @@ use std::{mem, ops::ControlFlow};
 use throng_exec::{Paged, clone_by_field, ieee};
 use throng_pairs::Aabb;
 
-use super::{Contact, NONE, Probe, Reach, State, Zone, hash::add_contact};
-use crate::{dimension::Dimension, fingerprint::Fingerprint, lanes::Floats};
+use super::{
+    Bodies, ColliderProxy, Contact, ContactStatus, NONE, SolverSet, State,
+    hash::add_contact,
+    validate::{Validity, ensure},
+};
+use crate::{
+    base::{Floats, StateHasher},
+    geometry::Geometry,
+};
 
 /// What a sleeping body holds on to.
 #[derive(Clone, Copy)]
@@ -18,12 +25,12 @@ struct Sleeper {
 }
 
 #[derive(Clone, Copy)]
-struct Cell<const N: usize, D: Dimension<N>> {
+struct Cell<const N: usize, D: Geometry<N>> {
     contact: Contact<N, D>,
     next: u32,
 }
 
-pub(crate) struct Sleepers<const N: usize, D: Dimension<N>> {
+pub(crate) struct Sleepers<const N: usize, D: Geometry<N>> {
     pub allowed: bool,
     /// Seconds since islands were last looked for.
     pub since_search: f32,
@@ -37,11 +44,11 @@ pub(crate) struct Sleepers<const N: usize, D: Dimension<N>> {
     disturbed: Vec<u32>,
 }
 
-clone_by_field!([const N: usize, D: Dimension<N>] Sleepers<N, D> {
+clone_by_field!([const N: usize, D: Geometry<N>] Sleepers<N, D> {
     allowed, since_search, bodies, cells, first_free, woken; keep reviving, disturbed
 });
 
-impl<const N: usize, D: Dimension<N>> Default for Sleepers<N, D> {
+impl<const N: usize, D: Geometry<N>> Default for Sleepers<N, D> {
     fn default() -> Self {
         Self {
             allowed: true,
@@ -56,18 +63,48 @@ impl<const N: usize, D: Dimension<N>> Default for Sleepers<N, D> {
     }
 }
 
-impl<const N: usize, D: Dimension<N>> Sleepers<N, D> {
+impl<const N: usize, D: Geometry<N>> Sleepers<N, D> {
     /// The contacts that touched when they fell asleep.
     pub fn contacts(&self) -> impl Iterator<Item = &Contact<N, D>> {
         self.cells.iter().map(|cell| &cell.contact).filter(|contact| contact.touches())
     }
 
     /// Hashes the settings, the islands of the bodies that are `asleep`, and the contacts that wait for a step.
-    pub fn add_to(&self, hash: &mut Fingerprint, asleep: &[u32]) {
+    pub fn hash_into(&self, hash: &mut StateHasher, asleep: &[u32]) {
         hash.word(self.allowed);
         hash.floats(self.since_search);
         asleep.iter().for_each(|&body| hash.word(self.bodies[body as usize].next));
         self.contacts().for_each(|contact| add_contact(hash, contact));
+    }
+
+    /// Checks that the sleeping bodies form closed rings, and that every cell is in exactly one chain.
+    pub(super) fn validate(&self, bodies: &Bodies<N, D>) -> Validity {
+        let asleep = &bodies.slots[bodies.sets.rows(SolverSet::Sleeping)];
+        let mut is_followed = vec![false; self.bodies.len()];
+        for &body in asleep {
+            let next = self.bodies.get(body as usize).map_or(NONE, |sleeper| sleeper.next);
+            let next_sleeps = bodies.pool.is_live(next) && bodies.pool[next].asleep;
+            ensure!(
+                next_sleeps && is_followed.get(next as usize) == Some(&false),
+                "the island of body {body} is broken"
+            );
+            is_followed[next as usize] = true;
+        }
+
+        let mut is_chained = vec![false; self.cells.len()];
+        let held = asleep.iter().map(|&body| self.bodies[body as usize].first_cell);
+        for mut cell in held.chain(self.woken.iter().copied()).chain([self.first_free]) {
+            while cell != NONE {
+                ensure!(
+                    is_chained.get(cell as usize) == Some(&false),
+                    "sleeping contact {cell} is missing, or held twice"
+                );
+                is_chained[cell as usize] = true;
+                cell = self.cells[cell as usize].next;
+            }
+        }
+        ensure!(!is_chained.contains(&false), "a sleeping contact belongs to no island");
+        Ok(())
     }
 
     /// Adds a body to the island of `leader`, which must have joined itself first.
@@ -91,13 +128,13 @@ impl<const N: usize, D: Dimension<N>> Sleepers<N, D> {
     }
 }
 
-impl<const N: usize, D: Dimension<N>> State<N, D> {
+impl<const N: usize, D: Geometry<N>> State<N, D> {
     /// Stops a body that has joined an island.
     pub fn put_to_sleep(&mut self, body: u32) {
         let row: usize = self.bodies.pool.row(body);
-        let (pack, lane) = self.bodies.pack_mut(row);
-        pack.spin.set(lane, Floats::ZERO);
-        self.bodies.course_mut(row).0.velocity.set(lane, Floats::ZERO);
+        let (cold, lane) = self.bodies.cold_mut(row);
+        cold.angular_velocity.set(lane, Floats::ZERO);
+        self.bodies.hot_mut(row).0.velocity.set(lane, Floats::ZERO);
         self.bodies.pool[body].asleep = true;
         self.settle_body(body);
     }
@@ -118,7 +155,7 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
     /// Wakes a body that is about to be given `motion`, unless that is none.
     #[inline]
     pub fn wake_for<T: Floats>(&mut self, body: u32, motion: T) {
-        if self.bodies.zones.of(self.bodies.pool.row(body)) == Zone::Sleeping && motion != T::ZERO {
+        if self.bodies.sets.of(self.bodies.pool.row(body)) == SolverSet::Sleeping && motion != T::ZERO {
             self.wake(body);
         }
     }
@@ -126,35 +163,39 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
     /// [`State::wake`], and starts the body's time to sleep anew.
     pub fn keep_awake(&mut self, body: u32) {
         self.wake(body);
-        let (course, lane) = self.bodies.course_mut(self.bodies.pool.row(body));
-        course.stillness.set(lane, 0.0);
+        let (hot, lane) = self.bodies.hot_mut(self.bodies.pool.row(body));
+        hot.sleep_time.set(lane, 0.0);
     }
 
     pub fn wake_all(&mut self) {
-        while let Some(row) = self.bodies.zones.rows(Zone::Sleeping).next() {
+        while let Some(row) = self.bodies.sets.rows(SolverSet::Sleeping).next() {
             self.wake(self.bodies.slots[row]);
         }
     }
 
     /// Wakes a collider's body, or for a static solid whatever may lean on it.
     pub(super) fn wake_around(&mut self, collider: u32) {
-        if self.bodies.zones.rows(Zone::Sleeping).is_empty() {
+        if self.bodies.sets.rows(SolverSet::Sleeping).is_empty() {
             return;
         }
         self.wake(self.colliders.pool[collider].body);
         let Self { colliders, sleepers, tolerances, .. } = self;
-        let is_solid_in = |row: usize, zone: Zone| -> bool {
-            colliders.zones.of(row) == zone && colliders.probes[row].has(Probe::<N>::SOLID)
+        let is_solid_in = |row: usize, set: SolverSet| -> bool {
+            colliders.sets.of(row) == set && colliders.proxies[row].has(ColliderProxy::<N>::SOLID)
         };
         let own: usize = colliders.pool.row(collider);
-        if !is_solid_in(own, Zone::Fixed) {
+        if !is_solid_in(own, SolverSet::Static) {
             return;
         }
         let found = ieee(|| {
-            let (Aabb { min, max }, margin) = (colliders.boxes[own], 2.0 * tolerances.margin);
-            let around = Aabb { min: min.map(|x| x - margin), max: max.map(|x| x + margin) };
+            let (Aabb { min, max }, speculative_distance) =
+                (colliders.boxes[own], 2.0 * tolerances.speculative_distance);
+            let around = Aabb {
+                min: min.map(|x| x - speculative_distance),
+                max: max.map(|x| x + speculative_distance),
+            };
             colliders.tree.overlapping(&around, |slot| {
-                if is_solid_in(colliders.pool.row(slot), Zone::Sleeping) {
+                if is_solid_in(colliders.pool.row(slot), SolverSet::Sleeping) {
                     sleepers.disturbed.push(colliders.pool[slot].body);
                 }
                 ControlFlow::Continue(())
@@ -176,7 +217,7 @@ impl<const N: usize, D: Dimension<N>> State<N, D> {
         for mut index in woken.drain(..) {
             while let Some(cell) = cells.get_mut(index as usize) {
                 reviving.push(cell.contact);
-                cell.contact.reach = Reach::Apart;
+                cell.contact.status = ContactStatus::Separated;
                 let freed: u32 = mem::replace(first_free, index);
                 index = mem::replace(&mut cell.next, freed);
             }

@@ -2,12 +2,16 @@
 
 use throng_exec::ieee;
 use throng_files::scene::{self as file, Falloff, Kind};
+use throng_pairs::{DEFAULT_PAIR_LIMIT, Method, Simd, Tuning};
 
 use super::{
     super::{Attractor, Body, Collider, Particle, World},
     convert, keys,
 };
-use crate::{BodyId, BodyKind, DEFAULT_PAIR_LIMIT, Error, Method, SceneError, Simd, Tuning};
+use crate::{
+    base::{BodyId, Error, SceneError},
+    state::BodyKind,
+};
 
 impl World {
     /// For Throng's built-in scenes, which have no text.
@@ -107,7 +111,7 @@ fn body(keys: &keys::Body) -> Body {
         position: keys.position,
         rotation: keys.rotation,
         velocity: keys.velocity,
-        spin: keys.angular_velocity,
+        angular_velocity: keys.angular_velocity,
         damping: [keys.linear_damping, keys.angular_damping],
         gravity_scale: keys.gravity_scale,
         mass: keys.mass,

@@ -1,15 +1,18 @@
 //! From a world to the keys of a scene file.
 
 use throng_files::scene::{self as file, Kind};
+use throng_pairs::{DEFAULT_PAIR_LIMIT, Method, Simd, Tuning};
 
 use super::{
     super::{Dim, N, World, particle::usual_mass},
     convert, keys,
 };
 use crate::{
-    BodyKind, DEFAULT_PAIR_LIMIT, Method, Simd, Tuning,
-    attractor::{Falloff, Pull},
-    state::{BodyRecord, Filter, Material, Part, Particles, Probe, Roles, State, particles::octet},
+    math::wide_vector,
+    state::{
+        AttractorRecord, BodyKind, BodyRecord, ColliderProxy, Falloff, Filter, LocalShape, Material,
+        Particles, Roles, State,
+    },
 };
 
 pub fn world(world: &World) -> keys::Description {
@@ -39,7 +42,7 @@ fn tuning(tuning: Tuning) -> file::Tuning {
     file::Tuning { capacity, max_depth, looseness, axis, cell_size, padding, lookahead, max_growth }
 }
 
-fn attractor(Pull { position, strength, radius, falloff }: Pull<N>) -> keys::Attractor {
+fn attractor(AttractorRecord { position, strength, radius, falloff }: AttractorRecord<N>) -> keys::Attractor {
     let falloff: file::Falloff = match falloff {
         Falloff::InverseSquare => file::Falloff::InverseSquare,
         Falloff::Fading => file::Falloff::Fading,
@@ -49,22 +52,22 @@ fn attractor(Pull { position, strength, radius, falloff }: Pull<N>) -> keys::Att
 
 fn body(state: &State<N, Dim>, slot: u32) -> keys::Body {
     let (record, row): (&BodyRecord, usize) = (&state.bodies.pool[slot], state.bodies.pool.row(slot));
-    let ((course, lane), (pack, _)) = (state.bodies.course(row), state.bodies.pack(row));
+    let ((hot, lane), (cold, _)) = (state.bodies.hot(row), state.bodies.cold(row));
     keys::Body {
         kind: match record.kind {
             BodyKind::Static => Kind::Static,
             BodyKind::Kinematic => Kind::Kinematic,
             BodyKind::Dynamic => Kind::Dynamic,
         },
-        position: course.position.get(lane),
-        rotation: convert::rotation_key(pack.rotation.get(lane)),
-        velocity: course.velocity.get(lane),
-        angular_velocity: pack.spin.get(lane),
-        force: pack.force.get(lane),
-        torque: pack.torque.get(lane),
-        linear_damping: pack.damping.get(lane)[0],
-        angular_damping: pack.damping.get(lane)[1],
-        gravity_scale: pack.gravity_scale.get(lane),
+        position: hot.position.get(lane),
+        rotation: convert::rotation_key(cold.rotation.get(lane)),
+        velocity: hot.velocity.get(lane),
+        angular_velocity: cold.angular_velocity.get(lane),
+        force: cold.force.get(lane),
+        torque: cold.torque.get(lane),
+        linear_damping: cold.damping.get(lane)[0],
+        angular_damping: cold.damping.get(lane)[1],
+        gravity_scale: cold.gravity_scale.get(lane),
         mass: state.given_masses.get(slot),
         rotation_locked: convert::lock_key(record.locks),
         bullet: record.bullet,
@@ -76,9 +79,9 @@ fn body(state: &State<N, Dim>, slot: u32) -> keys::Body {
 
 fn collider(State { colliders, .. }: &State<N, Dim>, slot: u32) -> keys::Collider {
     let row: usize = colliders.pool.row(slot);
-    let Part { shape, offset } = &colliders.parts[row];
+    let LocalShape { shape, offset } = &colliders.shapes[row];
     let Material { friction, restitution } = colliders.materials.get(slot);
-    let Filter { layers, mask, roles } = colliders.memberships[row].filter;
+    let Filter { layers, mask, roles } = colliders.pair_filters[row].filter;
     keys::Collider {
         shape: convert::shape_key(shape),
         offset: offset.position,
@@ -90,7 +93,7 @@ fn collider(State { colliders, .. }: &State<N, Dim>, slot: u32) -> keys::Collide
         swept: roles.has(Roles::SWEPT),
         layers,
         mask,
-        enabled: !colliders.probes[row].has(Probe::<N>::DISABLED),
+        enabled: !colliders.proxies[row].has(ColliderProxy::<N>::DISABLED),
         user_data: colliders.pool[slot].user_data,
     }
 }
@@ -101,7 +104,7 @@ fn particle(all: &Particles<N>, slot: u32) -> keys::Particle {
     keys::Particle {
         radius,
         position: all.positions()[row],
-        velocity: octet::get(&all.velocities, row),
+        velocity: wide_vector::get(&all.velocities, row),
         mass: Some(all.masses.get(row)).filter(|&mass| mass != usual_mass(radius)),
         layers: all.layers.get(row),
         mask: all.masks.get(row),

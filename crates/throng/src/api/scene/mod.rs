@@ -13,7 +13,7 @@ use super::{
     N, World,
     convert::{self, keys},
 };
-use crate::{Error, SceneError, check};
+use crate::base::{Error, SceneError, check};
 
 /// A world as data, to keep in a JSON file. It needs the `scene-file` feature. Every later release will open
 /// the files that this one writes.

@@ -47,7 +47,7 @@ impl<const N: usize> Grid<N> {
             let Class { largest, kinds } = &mut classes[((top - bits) >> 23) as usize];
             let (count, filter) = &mut kinds[usize::from(layers & mask == 0)];
             (*largest, *count) = (bits.max(*largest), *count + 1);
-            *filter = filter.union(Filter { layers, mask, roles: Roles::PUSHED });
+            *filter = filter.union(Filter { layers, mask, roles: Roles::DYNAMIC_SOLID });
         }
         self.levels.reserve(16);
         for Class { largest, kinds } in classes {

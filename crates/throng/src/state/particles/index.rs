@@ -80,13 +80,13 @@ impl<const N: usize> Particles<N> {
         fit(keys, padded(len), 0);
         fit(slots, len, 0);
         vectorized!(self.index.simd, simd => {
-            let packs = self.positions().chunks(LANES).zip(keys.as_chunks_mut().0);
-            for (pack, (points, keys)) in packs.enumerate() {
+            let blocks = self.positions().chunks(LANES).zip(keys.as_chunks_mut().0);
+            for (block, (points, keys)) in blocks.enumerate() {
                 let mut lanes: [f32x8<_>; N] = [f32x8::splat(simd, 0.0); N];
                 for (lane, point) in points.iter().enumerate() {
                     (0..N).for_each(|axis| lanes[axis][lane] = point[axis]);
                 }
-                grid.keys(self, &self.radii, pack * LANES, lanes).store_array(keys);
+                grid.keys(self, &self.radii, block * LANES, lanes).store_array(keys);
             }
             grid.sort(simd, |row| keys[row], slots);
         });

@@ -4,21 +4,23 @@ mod column;
 mod grid;
 mod index;
 mod level;
-pub(crate) mod octet;
 
 use throng_exec::{LANES, clone_by_field, make_room};
 
 use self::index::ParticleIndex;
-pub(crate) use self::{column::Column, grid::Grid, level::Level, octet::Octet};
+pub(crate) use self::{column::Column, grid::Grid, level::Level};
 use super::{Filter, Overlaps, Pool, Roles};
-use crate::Error;
+use crate::{
+    base::Error,
+    math::{WideVector, wide_vector},
+};
 
 /// The crowding of a particle that has been put somewhere, and may lie deep inside others.
 pub(crate) const NEWCOMER: f32 = 0.0;
 
 /// One particle.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Bead<const N: usize> {
+pub(crate) struct ParticleDef<const N: usize> {
     pub position: [f32; N],
     pub velocity: [f32; N],
     pub radius: f32,
@@ -34,10 +36,10 @@ pub(crate) struct Particles<const N: usize> {
     /// The slot of each row.
     pub slots: Vec<u32>,
     /// The memory of [`Particles::positions`]. A step works on a copy of those, and borrows this meanwhile.
-    pub places: Vec<Octet<N>>,
-    pub velocities: Vec<Octet<N>>,
+    pub places: Vec<WideVector<N>>,
+    pub velocities: Vec<WideVector<N>>,
     /// How far each has moved while friction held it. Empty without friction.
-    pub shears: Vec<Octet<N>>,
+    pub shears: Vec<WideVector<N>>,
     /// How many times softer its contacts are for being many: 1 or more, or [`NEWCOMER`].
     pub crowding: Vec<f32>,
     pub radii: Column<f32>,
@@ -129,17 +131,17 @@ impl<const N: usize> Particles<N> {
     }
 
     /// Adds a particle that has been checked and has room, and returns its slot.
-    pub fn insert(&mut self, bead: &Bead<N>) -> u32 {
+    pub fn insert(&mut self, def: &ParticleDef<N>) -> u32 {
         let (row, len): (usize, usize) = (self.len(), self.len() + 1);
-        let slot: u32 = self.pool.insert(bead.user_data, row);
+        let slot: u32 = self.pool.insert(def.user_data, row);
         self.slots.push(slot);
         self.fit_columns(len);
-        octet::as_vectors(&mut self.places)[row] = bead.position;
-        octet::set(&mut self.velocities, row, bead.velocity);
-        self.masses.set(row, bead.mass, len);
-        self.layers.set(row, bead.layers, len);
-        self.masks.set(row, bead.mask, len);
-        self.set_radius(row, bead.radius);
+        wide_vector::as_vectors(&mut self.places)[row] = def.position;
+        wide_vector::set(&mut self.velocities, row, def.velocity);
+        self.masses.set(row, def.mass, len);
+        self.layers.set(row, def.layers, len);
+        self.masks.set(row, def.mask, len);
+        self.set_radius(row, def.radius);
         slot
     }
 
@@ -149,10 +151,10 @@ impl<const N: usize> Particles<N> {
         self.pool.set_row(self.slots[last], row);
         self.pool.remove(slot);
         self.slots.swap_remove(row);
-        octet::as_vectors(&mut self.places).swap(row, last);
+        wide_vector::as_vectors(&mut self.places).swap(row, last);
         for vectors in [&mut self.velocities, &mut self.shears].into_iter().filter(|all| !all.is_empty()) {
-            let vector: [f32; N] = octet::get(vectors, last);
-            octet::set(vectors, row, vector);
+            let vector: [f32; N] = wide_vector::get(vectors, last);
+            wide_vector::set(vectors, row, vector);
         }
         self.crowding[row] = self.crowding[last];
         for column in [&mut self.radii, &mut self.sizes, &mut self.masses] {
@@ -165,7 +167,7 @@ impl<const N: usize> Particles<N> {
     }
 
     pub fn set_position(&mut self, row: usize, position: [f32; N]) {
-        if std::mem::replace(&mut octet::as_vectors(&mut self.places)[row], position) != position {
+        if std::mem::replace(&mut wide_vector::as_vectors(&mut self.places)[row], position) != position {
             self.arrive(row);
         }
     }
@@ -197,7 +199,7 @@ impl<const N: usize> Particles<N> {
     /// A filter that meets whatever any of them does.
     pub fn filter(&self) -> Filter {
         let [layers, mask] = [&self.layers, &self.masks].map(|column| column.common().unwrap_or(u32::MAX));
-        Filter { layers, mask, roles: Roles::PUSHED }
+        Filter { layers, mask, roles: Roles::DYNAMIC_SOLID }
     }
 
     /// Whether a row and something with these layers and this mask may pair.
@@ -219,16 +221,16 @@ impl<const N: usize> Particles<N> {
     fn arrive(&mut self, row: usize) {
         (self.crowding[row], self.has_newcomers) = (NEWCOMER, true);
         if !self.shears.is_empty() {
-            octet::set(&mut self.shears, row, [0.0; N]);
+            wide_vector::set(&mut self.shears, row, [0.0; N]);
         }
         self.index.note_arrival(self.slots[row]);
     }
 
     fn fit_columns(&mut self, len: usize) {
-        let packs: usize = padded(len) / LANES;
-        fit(&mut self.places, packs, [[0.0; LANES]; N]);
-        fit(&mut self.velocities, packs, [[0.0; LANES]; N]);
-        fit(&mut self.shears, if self.friction > 0.0 { packs } else { 0 }, [[0.0; LANES]; N]);
+        let blocks: usize = padded(len) / LANES;
+        fit(&mut self.places, blocks, [[0.0; LANES]; N]);
+        fit(&mut self.velocities, blocks, [[0.0; LANES]; N]);
+        fit(&mut self.shears, if self.friction > 0.0 { blocks } else { 0 }, [[0.0; LANES]; N]);
         fit(&mut self.crowding, padded(len), 1.0);
         [&mut self.radii, &mut self.sizes, &mut self.masses].into_iter().for_each(|all| all.resize(len));
         [&mut self.layers, &mut self.masks].into_iter().for_each(|all| all.resize(len));

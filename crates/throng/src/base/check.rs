@@ -1,0 +1,67 @@
+//! Checks on input. They run in release builds too.
+
+use std::ops::RangeInclusive;
+
+use throng_pairs::Aabb;
+
+use super::{Error, Floats};
+
+/// Sizes and offsets stay within this, so that products of three or four lengths fit an `f32`.
+pub(crate) const MAX_LENGTH: f32 = 1e9;
+pub(crate) const MIN_LENGTH: f32 = 1e-9;
+
+pub(crate) const MAX_SUBSTEPS: u32 = 1000;
+
+/// As a share of a shape's reach, a length that rounding can blur when the shape is turned. A corner
+/// blunter than this could come out concave, and the line of its edge would then cut through the shape.
+pub(crate) const RESOLUTION: f32 = 16.0 * f32::EPSILON;
+
+#[inline]
+pub(crate) fn finite<T: Floats>(what: &'static str, value: T) -> Result<T, Error> {
+    if value.floats().iter().all(|x| x.is_finite()) { Ok(value) } else { Err(Error::NotFinite { what }) }
+}
+
+pub(crate) fn not_negative(what: &'static str, value: f32) -> Result<f32, Error> {
+    within(what, value, 0.0..=f32::MAX, "zero or more")
+}
+
+pub(crate) fn mass(value: f32) -> Result<f32, Error> {
+    within("mass", value, f32::MIN_POSITIVE..=f32::MAX, "above zero")
+}
+
+pub(crate) fn size<T: Floats>(what: &'static str, value: T) -> Result<T, Error> {
+    within(what, value, MIN_LENGTH..=MAX_LENGTH, "from 1e-9 to 1e9")
+}
+
+pub(crate) fn offset<T: Floats>(what: &'static str, value: T) -> Result<T, Error> {
+    within(what, value, -MAX_LENGTH..=MAX_LENGTH, "from -1e9 to 1e9")
+}
+
+pub(crate) fn substeps(count: u32) -> Result<u32, Error> {
+    within("number of sub-steps", count as f32, 1.0..=MAX_SUBSTEPS as f32, "from 1 to 1000").map(|_| count)
+}
+
+/// The corners of an upright box.
+pub(crate) fn corners<const N: usize>(min: [f32; N], max: [f32; N]) -> Result<Aabb<N>, Error> {
+    let (min, max) = (finite("box's corner", min)?, finite("box's corner", max)?);
+    match (0..N).find(|&axis| min[axis] > max[axis]) {
+        Some(axis) => Err(Error::OutOfRange {
+            what: "box's size",
+            value: max[axis] - min[axis],
+            expected: "zero or more",
+        }),
+        None => Ok(Aabb { min, max }),
+    }
+}
+
+pub(crate) fn within<T: Floats>(
+    what: &'static str,
+    value: T,
+    range: RangeInclusive<f32>,
+    expected: &'static str,
+) -> Result<T, Error> {
+    match finite(what, value)?.floats().iter().find(|x| !range.contains(x)) {
+        Some(&value) => Err(Error::OutOfRange { what, value, expected }),
+        None => Ok(value),
+    }
+}

@@ -1,0 +1,192 @@
+//! What can go wrong.
+
+use std::fmt;
+
+use super::FinderError;
+
+/// How many bodies a query's filter can exclude one by one, and how many lists of them.
+pub(crate) const MAX_EXCLUDED_BODIES: usize = 16;
+pub(crate) const MAX_EXCLUDED_LISTS: usize = 4;
+
+/// What a step that failed has done.
+const STEPPED: &str = "the world has moved on, but its triggers still hold what they held before";
+const NOT_STEPPED: &str = "nothing has moved";
+
+/// Why a call was refused. Wherever a variant has a `what`, it names the input at fault, for people.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Error {
+    /// An input is NaN or infinite.
+    #[non_exhaustive]
+    NotFinite {
+        /// The input.
+        what: &'static str,
+    },
+    /// An input is outside its range.
+    #[non_exhaustive]
+    OutOfRange {
+        /// The input.
+        what: &'static str,
+        /// Its value.
+        value: f32,
+        /// The range, in words.
+        expected: &'static str,
+    },
+    /// The vertices do not make a convex polygon.
+    InvalidPolygon(PolygonFault),
+    /// The handle's owner has been removed.
+    #[non_exhaustive]
+    StaleHandle {
+        /// The kind of handle.
+        what: &'static str,
+    },
+    /// The handle belongs to another world.
+    #[non_exhaustive]
+    ForeignHandle {
+        /// The kind of handle.
+        what: &'static str,
+    },
+    /// A static body was given a velocity.
+    StaticBodyCannotMove,
+    /// A bulk call has not as many values as handles. For all particles at once, those are the world's.
+    #[non_exhaustive]
+    LengthMismatch {
+        /// The number of handles.
+        handles: usize,
+        /// The number of values.
+        values: usize,
+    },
+    /// One item of a slice is at fault.
+    #[non_exhaustive]
+    InItem {
+        /// What the slice holds.
+        what: &'static str,
+        /// The item's index.
+        index: usize,
+        /// What is wrong with it.
+        cause: Box<Error>,
+    },
+    /// A world holds at most 2²⁶ (67 million) each of bodies, colliders, attractors and particles.
+    #[non_exhaustive]
+    WorldFull {
+        /// What there would be too many of.
+        what: &'static str,
+    },
+    /// In a step, more pairs of bounding boxes overlap than the pair limit allows.
+    #[non_exhaustive]
+    TooManyPairs {
+        /// The limit in force.
+        limit: usize,
+        /// How many pairs it allows of the kind that there were too many of.
+        allowed: usize,
+        /// Whether time has moved on. If so the pairs are those of triggers, and otherwise those of solids.
+        stepped: bool,
+    },
+    /// In a step, a custom [`SpatialIndex`](crate::SpatialIndex) gave up, or named a box that it was not given.
+    #[non_exhaustive]
+    IndexFailed {
+        /// Which of those it did.
+        cause: FinderError,
+        /// Whether time has moved on.
+        stepped: bool,
+    },
+    /// Nothing has been saved to the snapshot.
+    EmptySnapshot,
+    /// A query's filter has had more calls of `excluding` or `excluding_all` than it has room for.
+    TooManyExclusions,
+}
+
+/// What is wrong with a polygon. Vertices count from 0, in the order given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PolygonFault {
+    /// It has this many vertices, not from 3 to 64.
+    VertexCount(usize),
+    /// This vertex lies on an earlier one.
+    RepeatedVertex(usize),
+    /// Its vertices lie on one line.
+    Flat,
+    /// It is concave or crosses itself: some vertex lies outside the edge that starts at this one.
+    NotConvex(usize),
+}
+
+impl Error {
+    pub(crate) fn of_tuning(error: FinderError) -> Self {
+        let FinderError::OutOfRange { what, value, expected, .. } = error else {
+            unreachable!("a tuning can only be out of range: {error}")
+        };
+        Self::OutOfRange { what, value, expected }
+    }
+
+    /// Triggers are searched once bodies have moved.
+    pub(crate) fn too_many_overlaps(limit: usize) -> Self {
+        Self::TooManyPairs { limit, allowed: limit, stepped: true }
+    }
+
+    /// For `map_err`: says which item of a slice an error is about.
+    pub(crate) fn in_item(what: &'static str, index: usize) -> impl FnOnce(Self) -> Self {
+        move |cause| Self::InItem { what, index, cause: Box::new(cause) }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NotFinite { what } => write!(f, "the {what} is NaN or infinite"),
+            Self::OutOfRange { what, value, expected } => {
+                write!(f, "the {what} must be {expected}, not {value:?}")
+            }
+            Self::InvalidPolygon(fault) => write!(f, "the polygon {fault}"),
+            Self::StaleHandle { what } => write!(f, "stale {what} handle: it has been removed"),
+            Self::ForeignHandle { what } => write!(f, "the {what} handle belongs to another world"),
+            Self::StaticBodyCannotMove => {
+                write!(f, "a static body cannot have a velocity; make it kinematic")
+            }
+            Self::LengthMismatch { handles, values } => write!(f, "{handles} handles but {values} values"),
+            Self::InItem { what, index, cause } => write!(f, "{what} {index}: {cause}"),
+            Self::WorldFull { what } => write!(f, "the world has no room for another {what}"),
+            Self::TooManyPairs { limit, stepped: true, .. } => {
+                write!(f, "more pairs overlap than the pair limit of {limit}: {STEPPED}")
+            }
+            Self::TooManyPairs { limit, allowed, stepped: false } => write!(
+                f,
+                "more pairs of solids are within a step's reach of each other than the {allowed} that the pair limit of {limit} allows them: {NOT_STEPPED}"
+            ),
+            Self::IndexFailed { cause, stepped } => {
+                write!(f, "{cause}: {}", if *stepped { STEPPED } else { NOT_STEPPED })
+            }
+            Self::EmptySnapshot => write!(f, "nothing has been saved to the snapshot"),
+            Self::TooManyExclusions => write!(
+                f,
+                "a query filter excludes at most {MAX_EXCLUDED_BODIES} single bodies and {MAX_EXCLUDED_LISTS} lists; give `excluding_all` one longer list"
+            ),
+        }
+    }
+}
+
+impl fmt::Display for PolygonFault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::VertexCount(count) => write!(f, "needs from 3 to 64 vertices, not {count}"),
+            Self::RepeatedVertex(index) => write!(f, "repeats an earlier vertex at vertex {index}"),
+            Self::Flat => write!(f, "has no area: its vertices lie on one line"),
+            Self::NotConvex(index) => {
+                write!(f, "is concave or crosses itself, at the edge from vertex {index}")
+            }
+        }
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// An invariant that a world's `validate` found broken. It always means a fault in Throng: please report it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct InvalidState(pub(crate) String);
+
+impl fmt::Display for InvalidState {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the world's state is invalid: {}", self.0)
+    }
+}
+
+impl std::error::Error for InvalidState {}

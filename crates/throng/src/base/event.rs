@@ -1,0 +1,47 @@
+//! What a step reports.
+
+use super::{BodyId, ColliderId, ParticleId};
+
+/// A trigger and a collider that began, went on or ceased to overlap.
+///
+/// Two triggers make one event, in which `trigger` is the one with the lower [`ColliderId::index`],
+/// so look for yours on both sides.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct TriggerEvent {
+    /// The trigger.
+    pub trigger: Participant,
+    /// What it overlaps, solid or trigger.
+    pub other: Participant,
+}
+
+/// A trigger and a particle that began or ceased to overlap. It is complete even if either is gone.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ParticleEvent {
+    /// The trigger.
+    pub trigger: Participant,
+    /// The particle.
+    pub particle: ParticleId,
+    /// The particle's user data, as it stands when the event is read.
+    pub particle_data: u64,
+    /// Whether the particle has been removed.
+    pub particle_removed: bool,
+}
+
+/// One side of an event. It is complete even if the collider is gone. The user data and `removed` are as they
+/// stand when the event is read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Participant {
+    /// The collider.
+    pub collider: ColliderId,
+    /// The collider's user data.
+    pub collider_data: u64,
+    /// The collider's body.
+    pub body: BodyId,
+    /// The body's user data.
+    pub body_data: u64,
+    /// Whether the collider has been removed, alone or with its body.
+    pub removed: bool,
+}

@@ -1,0 +1,32 @@
+//! What every layer needs: errors, handles, events, input checks, tolerances, statistics and the step's context.
+
+pub(crate) mod check;
+mod context;
+pub(crate) mod error;
+mod event;
+mod floats;
+mod handle;
+mod hasher;
+#[cfg(feature = "scene-file")]
+mod scene_error;
+mod stats;
+mod tolerances;
+
+pub(crate) use throng_pairs::Error as FinderError;
+
+#[cfg(feature = "scene-file")]
+pub use self::scene_error::SceneError;
+pub(crate) use self::{
+    context::{MIN_TIME_STEP, StepContext},
+    floats::Floats,
+    handle::Handle,
+    hasher::{StateHasher, mix},
+    stats::stage,
+    tolerances::Tolerances,
+};
+pub use self::{
+    error::{Error, InvalidState, PolygonFault},
+    event::{Participant, ParticleEvent, TriggerEvent},
+    handle::{AttractorId, BodyId, ColliderId, ParticleId},
+    stats::{StepStats, StepTimes},
+};

@@ -1,0 +1,138 @@
+//! What a collider is expected to do in the step.
+
+use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
+use throng_exec::{LANES, gather};
+
+use crate::{base::Floats, math};
+
+/// Continuous collision follows a collider's *core*, which is the collider scaled by this about its centre.
+pub(crate) const CORE_SCALE: f32 = 0.5;
+
+/// One of a contact's bodies: its row, below a flag.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct BodyRef(pub u32);
+
+impl BodyRef {
+    const UNYIELDING: u32 = 1 << 31;
+    /// Static, or asleep.
+    pub const RESTING: Self = Self(u32::MAX);
+
+    pub fn moving(row: usize, is_dynamic: bool) -> Self {
+        Self(row as u32 | if is_dynamic { 0 } else { Self::UNYIELDING })
+    }
+
+    #[inline(always)]
+    pub fn is_dynamic(self) -> bool {
+        self.0 & Self::UNYIELDING == 0
+    }
+
+    #[inline(always)]
+    pub fn are_dynamic<S: Simd>(sides: u32x8<S>) -> mask32x8<S> {
+        (sides & Self::UNYIELDING).simd_eq(0)
+    }
+
+    #[inline(always)]
+    pub fn is_kinematic(self) -> bool {
+        !self.is_dynamic() && self != Self::RESTING
+    }
+
+    /// Its row if it is dynamic, and otherwise `last`, which is above every row.
+    #[inline(always)]
+    pub fn dynamic_row_or(self, last: usize) -> usize {
+        (self.0 as usize).min(last)
+    }
+
+    /// It means nothing for [`BodyRef::RESTING`].
+    #[inline(always)]
+    pub fn row(self) -> usize {
+        (self.0 & !Self::UNYIELDING) as usize
+    }
+}
+
+const SWING: usize = 6;
+const SIDE: usize = 7;
+
+#[derive(Clone, Copy)]
+pub(crate) struct PredictedMotion<const N: usize> {
+    /// The fields of [`WideMotion`], to be loaded in one piece.
+    words: [f32; 8],
+    /// From its origin to the centre of its core, as the step starts.
+    pub core: [f32; N],
+    /// How far its origin can go without its core getting into anything. It may be zero or less.
+    pub leeway: f32,
+}
+
+impl<const N: usize> PredictedMotion<N> {
+    #[inline(always)]
+    pub fn new(
+        travel_and_arm: [[f32; N]; 2],
+        swing: f32,
+        side: BodyRef,
+        core: [f32; N],
+        leeway: f32,
+    ) -> Self {
+        let mut words: [f32; 8] = [0.0; 8];
+        words[..2 * N].copy_from_slice(travel_and_arm.as_flattened());
+        (words[SWING], words[SIDE]) = (swing, f32::from_bits(side.0));
+        Self { words, core, leeway }
+    }
+
+    #[inline(always)]
+    pub fn travel(&self) -> [f32; N] {
+        Floats::first_of(&self.words)
+    }
+
+    #[inline(always)]
+    pub fn swing(&self) -> f32 {
+        self.words[SWING]
+    }
+
+    #[inline(always)]
+    pub fn side(&self) -> BodyRef {
+        BodyRef(self.words[SIDE].to_bits())
+    }
+
+    /// Whether going that `way` is within its leeway.
+    #[inline(always)]
+    pub fn is_short(&self, way: [f32; N]) -> bool {
+        (self.leeway > 0.0) & (math::dot(way, way) <= self.leeway * self.leeway)
+    }
+}
+
+impl<const N: usize> Default for PredictedMotion<N> {
+    fn default() -> Self {
+        Self::new([[0.0; N]; 2], 0.0, BodyRef::RESTING, [0.0; N], 0.0)
+    }
+}
+
+impl<const N: usize> AsRef<[f32]> for PredictedMotion<N> {
+    #[inline(always)]
+    fn as_ref(&self) -> &[f32] {
+        &self.words
+    }
+}
+
+/// Eight movers.
+pub(crate) struct WideMotion<S: Simd, const N: usize> {
+    /// How far its origin travels.
+    pub travel: [f32x8<S>; N],
+    /// From its body's centre of mass to its origin.
+    pub anchor: [f32x8<S>; N],
+    /// How much farther its turning can take any part of it.
+    pub swing: f32x8<S>,
+    /// The bits of a [`BodyRef`].
+    pub side: u32x8<S>,
+}
+
+impl<S: Simd, const N: usize> WideMotion<S, N> {
+    /// The last of the `motions` stands for every row from there on.
+    #[inline(always)]
+    pub fn gather(simd: S, motions: &[PredictedMotion<N>], rows: [u32; LANES]) -> Self {
+        let (rows, last) = (u32x8::simd_from(simd, rows), u32x8::splat(simd, motions.len() as u32 - 1));
+        let words: [f32x8<S>; 8] = gather(simd, motions, &rows.simd_lt(last).select(rows, last).to_array());
+        let (mut travel, mut anchor) = ([words[0]; N], [words[0]; N]);
+        travel.copy_from_slice(&words[..N]);
+        anchor.copy_from_slice(&words[N..2 * N]);
+        Self { travel, anchor, swing: words[SWING], side: words[SIDE].to_bits() }
+    }
+}

@@ -1,0 +1,119 @@
+//! Speculative bounds: placing the moving colliders before a step, in boxes that hold all they may reach during it.
+
+use std::array;
+
+use throng_exec::{Scratch, greater, lesser};
+use throng_pairs::Aabb;
+
+use super::{BodyRef, CORE_SCALE, PredictedMotion, bounds::PlacementJob};
+use crate::{
+    base::{Floats, StepContext, check::MAX_LENGTH},
+    geometry::Geometry,
+    math,
+    state::{BodyView, ColliderProxy, Roles, SolverSet, State},
+};
+
+const COLLIDERS_PER_JOB: usize = 256;
+
+/// A dynamic collider's box reaches at most this many of its widths ahead, or a fast crowd would pair with all of
+/// itself. Beyond that, only static solids stop the collider. There is no limit while the world has bullets, as
+/// those must meet everything that crosses their paths.
+const WIDTHS_AHEAD: f32 = 2.0;
+
+/// The predicted motion of each moving collider.
+#[derive(Default)]
+pub(crate) struct Predictions<const N: usize> {
+    motions: Scratch<PredictedMotion<N>>,
+    moving: usize,
+}
+
+impl<const N: usize> Predictions<N> {
+    /// A motion for each moving row, and then one that stands for all resting colliders.
+    pub fn motions(&self) -> &[PredictedMotion<N>] {
+        &self.motions[..=self.moving]
+    }
+
+    /// Places the moving colliders, predicts their motions, and stretches their boxes over those.
+    pub fn update<D: Geometry<N>>(&mut self, context: StepContext, state: &mut State<N, D>) {
+        let StepContext { workers, dt, .. } = context;
+        let State { bodies, colliders, tolerances, .. } = state;
+        self.moving = colliders.sets.rows(SolverSet::Moving).len();
+        let (resting, motions) =
+            self.motions.room(self.moving + 1).split_last_mut().expect("it is not empty");
+        *resting = PredictedMotion::default();
+
+        let has_bullets = bodies.bullets > 0;
+        // Each collider of a pair covers half of the speculative distance.
+        let margin = 0.5 * tolerances.speculative_distance;
+        let jobs = PlacementJob::all(colliders, COLLIDERS_PER_JOB).zip(motions.chunks_mut(COLLIDERS_PER_JOB));
+        workers.each(jobs, |(mut job, motions)| {
+            let view = bodies.views();
+            let motions = &mut motions[..job.checked_len()];
+            for index in 0..motions.len() {
+                let body = view(job.owners[index]);
+                let bounds = job.place(index, body);
+                let motion = predict(&job, index, body, bounds, dt);
+                let is_limited = motion.side().is_dynamic() && !has_bullets;
+                job.boxes[index] = stretched(bounds, motion.travel(), motion.swing() + margin, is_limited);
+                motions[index] = motion;
+            }
+        });
+    }
+}
+
+/// Extrapolates a placed collider at its body's present velocities: its origin travels by `(v + ω × r) dt`, where `r`
+/// leads there from the centre of mass.
+#[inline(always)]
+fn predict<const N: usize, D: Geometry<N>>(
+    job: &PlacementJob<'_, N, D>,
+    index: usize,
+    body: BodyView<'_, N, D>,
+    bounds: Aabb<N>,
+    dt: f32,
+) -> PredictedMotion<N> {
+    let (local, proxy) = (&job.shapes[index], &job.proxies[index]);
+    let angle = body.cold.angular_velocity.get(body.lane()).scaled(dt);
+    let mut anchor = math::sub([0.0; N], body.cold.center.get(body.lane()));
+    let mut swing = 0.0;
+    let mut core = [0.0; N];
+    let mut leeway = CORE_SCALE * proxy.radius;
+    if !proxy.has(ColliderProxy::<N>::CENTERED_BALL) {
+        anchor = math::add(anchor, local.offset.position);
+        if !proxy.is_ball() {
+            let farthest: [f32; N] = array::from_fn(|axis| {
+                greater(bounds.max[axis] - proxy.center[axis], proxy.center[axis] - bounds.min[axis])
+            });
+            swing = lesser(angle.length(), 1.0) * math::dot(farthest, farthest).sqrt();
+        }
+        let (center, inner_radius) = D::inner_ball(&local.shape);
+        leeway = CORE_SCALE * inner_radius;
+        // A core that lies off the collider's origin is also moved by turning.
+        if center != [0.0; N] {
+            core = D::rotate(body.pose().then(local.offset).rotation, center);
+            leeway -= swing;
+        }
+    }
+
+    let mut travel = math::scale(body.hot.velocity.get(body.lane()), dt);
+    if anchor != [0.0; N] {
+        anchor = D::rotate(body.pose().rotation, anchor);
+        travel = math::add(travel, D::angular_cross(angle, anchor));
+    }
+    let travel = travel.map(|part| lesser(greater(part, -MAX_LENGTH), MAX_LENGTH));
+    let side = BodyRef::moving(body.row, job.pair_filters[index].filter.roles.has(Roles::DYNAMIC));
+    PredictedMotion::new([travel, anchor], swing, side, core, leeway)
+}
+
+/// Stretches a box along `travel`, by at most [`WIDTHS_AHEAD`] if it `is_limited`, and pads it on every side.
+#[inline(always)]
+fn stretched<const N: usize>(bounds: Aabb<N>, travel: [f32; N], padding: f32, is_limited: bool) -> Aabb<N> {
+    let Aabb { mut min, mut max } = bounds;
+    let limit = WIDTHS_AHEAD * math::sub(max, min).into_iter().fold(0.0, greater);
+    let longest = travel.map(f32::abs).into_iter().fold(0.0, greater);
+    let ahead = if longest > limit && is_limited { math::scale(travel, limit / longest) } else { travel };
+    for axis in 0..N {
+        min[axis] += lesser(ahead[axis], 0.0) - padding;
+        max[axis] += greater(ahead[axis], 0.0) + padding;
+    }
+    Aabb { min, max }
+}

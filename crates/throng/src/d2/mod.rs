@@ -1,0 +1,57 @@
+//! The 2D world. A rotation is an angle, anticlockwise, and so are spins and torques.
+
+#[cfg(feature = "scene-file")]
+mod convert;
+mod figure;
+
+pub use self::figure::Figure;
+pub use crate::geometry::d2::{Polygon, Shape};
+use crate::math::d2::D2 as Dim;
+
+const N: usize = 2;
+
+/// What the API takes for a rotation, and for a spin or a torque.
+macro_rules! input {
+    (Rotation) => {
+        f32
+    };
+    (Spin) => {
+        f32
+    };
+}
+
+/// What it gives back.
+macro_rules! output {
+    (Rotation) => {
+        f32
+    };
+    (Spin) => {
+        f32
+    };
+    (Inertia) => {
+        f32
+    };
+}
+
+#[path = "../api/mod.rs"]
+#[allow(clippy::useless_conversion, reason = "3D converts its rotations and spins")]
+mod api;
+
+#[cfg(feature = "scene-file")]
+pub use api::Scene;
+pub use api::{
+    Attractor, Body, Collider, Collision, Hit, Particle, ParticleHit, QueryFilter, Snapshot, Stroke, Subject,
+    TriggerHit, World,
+};
+
+impl Collider {
+    /// A [`Shape::Polygon`].
+    pub fn polygon(polygon: Polygon) -> Self {
+        Self::new(Shape::Polygon(polygon))
+    }
+
+    /// A [`Shape::Segment`].
+    pub fn segment(a: impl Into<[f32; 2]>, b: impl Into<[f32; 2]>) -> Self {
+        Self::new(Shape::Segment { a: a.into(), b: b.into() })
+    }
+}

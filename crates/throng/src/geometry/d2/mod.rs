@@ -1,0 +1,99 @@
+//! The 2D shapes.
+
+mod cast;
+mod hull;
+mod polygon;
+mod quad;
+mod shape;
+
+use throng_exec::greater;
+use throng_pairs::Aabb;
+
+pub(crate) use self::{hull::Hull, polygon::MAX_VERTICES, quad::Quad};
+pub use self::{polygon::Polygon, shape::Shape};
+use super::{DistanceField, Geometry, MassProperties};
+use crate::{
+    base::{Error, check::RESOLUTION},
+    math::d2::{D2, complex_mul},
+};
+
+/// The kinds of shape. A hull has from two to four vertices, and a large hull has more.
+pub(crate) const BALL: usize = 0;
+pub(crate) const HULL: usize = 1;
+pub(crate) const LARGE_HULL: usize = 2;
+
+impl Geometry<2> for D2 {
+    type Shape = Shape;
+    type OrientedShape = Quad;
+    type Hull<'a> = Hull<'a>;
+    /// Two normal impulses, and one of friction.
+    type Impulses = [f32; 3];
+
+    fn check_shape(shape: &Shape) -> Result<(), Error> {
+        shape.check()
+    }
+
+    fn shape_kind(shape: &Shape) -> usize {
+        match shape {
+            Shape::Ball { .. } => BALL,
+            Shape::Polygon(polygon) if polygon.vertices().len() > 4 => LARGE_HULL,
+            _ => HULL,
+        }
+    }
+
+    #[inline]
+    fn ball_radius(shape: &Shape) -> Option<f32> {
+        if let Shape::Ball { radius } = *shape { Some(radius) } else { None }
+    }
+
+    fn corner_radius(shape: &Shape) -> f32 {
+        if let Shape::Capsule { radius, .. } = *shape { radius } else { 0.0 }
+    }
+
+    #[inline(always)]
+    fn distance_field(shape: &Shape) -> DistanceField<'_, 2> {
+        match *shape {
+            Shape::Ball { radius } => DistanceField::Round { a: [0.0; 2], b: [0.0; 2], radius },
+            Shape::Cuboid { half_extents } => DistanceField::Cuboid { half_extents },
+            Shape::Polygon(ref polygon) => DistanceField::Polygon(polygon.vertices()),
+            Shape::Capsule { a, b, radius } => DistanceField::Round { a, b, radius },
+            Shape::Segment { a, b } => DistanceField::Round { a, b, radius: 0.0 },
+        }
+    }
+
+    #[inline]
+    fn inner_ball(shape: &Shape) -> ([f32; 2], f32) {
+        shape.core()
+    }
+
+    fn mass_properties(shape: &Shape) -> MassProperties<2> {
+        shape.mass_properties()
+    }
+
+    #[inline(always)]
+    fn orient(shape: &Shape, rotation: [f32; 2]) -> (Quad, Aabb<2>) {
+        let corners: Quad = match shape {
+            Shape::Ball { .. } => unreachable!("a ball has no frame"),
+            Shape::Cuboid { half_extents: [x, y] } => {
+                let (x, y): (f32, f32) = (greater(*x, y * RESOLUTION), greater(*y, x * RESOLUTION));
+                Quad { x: [-x, x, x, -x], y: [-y, -y, y, y] }.turned(rotation)
+            }
+            Shape::Segment { a, b } => Quad::of(&[*a, *b]).turned(rotation),
+            Shape::Capsule { a, b, radius } => {
+                let ends: Quad = Quad::of(&[*a, *b]).turned(rotation);
+                let Aabb { min, max } = ends.bounds();
+                return (ends, Aabb { min: min.map(|x| x - radius), max: max.map(|x| x + radius) });
+            }
+            Shape::Polygon(polygon) if polygon.vertices().len() <= 4 => {
+                Quad::of(polygon.vertices()).turned(rotation)
+            }
+            Shape::Polygon(polygon) => {
+                return (
+                    Quad::too_many(rotation),
+                    quad::bounds(polygon.vertices().iter().map(|&vertex| complex_mul(rotation, vertex))),
+                );
+            }
+        };
+        (corners, corners.bounds())
+    }
+}

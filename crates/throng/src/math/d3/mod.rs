@@ -1,0 +1,95 @@
+//! Rotations in 3D, as unit quaternions `[x, y, z, w]`, and inertia tensors.
+
+mod inertia;
+pub(crate) mod quaternion;
+
+use fearless_simd::{Simd, f32x8};
+
+pub(crate) use self::inertia::Inertia;
+use super::{Dimension, Lanes, Matrix};
+use crate::{
+    base::{Error, Floats, check},
+    math,
+};
+
+/// The marker of three dimensions.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct D3;
+
+impl Dimension<3> for D3 {
+    type Rotation = [f32; 4];
+    type Orientation = [f32; 4];
+    type Angular = [f32; 3];
+    type InverseInertia = [f32; 8];
+    type Inertia = [[f32; 3]; 3];
+
+    const IDENTITY: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
+    const IDENTITY_ORIENTATION: [f32; 4] = Self::IDENTITY;
+
+    fn rotation(quaternion: [f32; 4]) -> Result<[f32; 4], Error> {
+        let parts: [f64; 4] = check::finite("rotation", quaternion)?.map(f64::from);
+        let length: f64 = parts.iter().map(|part| part * part).sum::<f64>().sqrt();
+        if length == 0.0 {
+            return Err(Error::OutOfRange {
+                what: "rotation quaternion's length",
+                value: 0.0,
+                expected: "above zero",
+            });
+        }
+        // One that is as near unit length as rounding allows keeps its bits, so that it reads back as written.
+        Ok(if (length - 1.0).abs() < 2e-7 { quaternion } else { parts.map(|part| (part / length) as f32) })
+    }
+
+    fn orientation(rotation: [f32; 4]) -> [f32; 4] {
+        rotation
+    }
+
+    #[inline]
+    fn rotate(rotation: [f32; 4], vector: [f32; 3]) -> [f32; 3] {
+        quaternion::rotate(rotation, vector)
+    }
+
+    #[inline(always)]
+    fn rotate_lanes<S: Simd>(simd: S, rotation: &Lanes<[f32; 4]>, vector: [f32x8<S>; 3]) -> [f32x8<S>; 3] {
+        quaternion::rotate(rotation.load(simd), vector)
+    }
+
+    #[inline]
+    fn compose(outer: [f32; 4], inner: [f32; 4]) -> [f32; 4] {
+        quaternion::compose(outer, inner)
+    }
+
+    fn integrate_rotation(rotation: [f32; 4], angle: [f32; 3]) -> [f32; 4] {
+        if angle == [0.0; 3] {
+            return rotation;
+        }
+        let turned: [f32; 4] = quaternion::compose([angle[0], angle[1], angle[2], 2.0], rotation);
+        turned.scaled(1.0 / turned.length())
+    }
+
+    fn angle_between(from: [f32; 4], to: [f32; 4]) -> [f32; 3] {
+        let [x, y, z, w]: [f32; 4] = quaternion::compose(to, quaternion::inverse(from));
+        math::scale([x, y, z], 2.0 * w)
+    }
+
+    #[inline]
+    fn angular_cross(angular_velocity: [f32; 3], anchor: [f32; 3]) -> [f32; 3] {
+        math::cross(angular_velocity, anchor)
+    }
+
+    fn moment(anchor: [f32; 3], push: [f32; 3]) -> [f32; 3] {
+        math::cross(anchor, push)
+    }
+
+    fn inertia(second: Matrix<3>) -> [[f32; 3]; 3] {
+        inertia::tensor(second).map(|row| row.map(math::saturate))
+    }
+
+    fn inverse_inertia(second: Matrix<3>, locks: [bool; 3]) -> [f32; 8] {
+        inertia::inverse(second, locks)
+    }
+
+    fn apply_inverse_inertia(rotation: [f32; 4], inverse: [f32; 8], impulse: [f32; 3]) -> [f32; 3] {
+        math::to_basis(&Inertia::of(inverse).in_world(rotation), impulse)
+    }
+}

@@ -1,0 +1,25 @@
+//! Vectors, wide vectors, rotations, poses and inertia.
+//!
+//! A vector is a plain array. A *wide* value holds the same quantity of eight bodies or contacts, one in each SIMD lane.
+
+#[cfg(feature = "d2")]
+pub(crate) mod d2;
+#[cfg(feature = "d3")]
+pub(crate) mod d3;
+mod dimension;
+mod lanes;
+mod pose;
+mod vector;
+pub(crate) mod vector64;
+pub(crate) mod wide;
+pub(crate) mod wide_vector;
+
+pub(crate) use self::{
+    dimension::Dimension,
+    lanes::Lanes,
+    pose::Pose,
+    vector::{Real, add, cross, dot, from_basis, mul, saturate, scale, sub, sum, to_basis},
+    vector64::{Matrix, matrix},
+    wide::half_tangent_ratio,
+    wide_vector::WideVector,
+};

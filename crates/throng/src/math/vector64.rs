@@ -1,0 +1,56 @@
+//! Vectors and matrices in `f64`, for the geometry of one pair of shapes at a time and for mass properties.
+
+use std::array;
+
+use crate::math::{self, dot};
+
+pub(crate) type Point<const N: usize> = [f64; N];
+pub(crate) type Matrix<const N: usize> = [[f64; N]; N];
+
+#[inline]
+pub(crate) fn to_f64<const N: usize>(vector: [f32; N]) -> Point<N> {
+    vector.map(f64::from)
+}
+
+#[inline]
+pub(crate) fn to_f32<const N: usize>(point: Point<N>) -> [f32; N] {
+    point.map(math::saturate)
+}
+
+#[inline]
+pub(crate) fn between<const N: usize>(from: Point<N>, to: Point<N>) -> Point<N> {
+    math::sub(to, from)
+}
+
+/// `from + way * share`.
+#[inline]
+pub(crate) fn add_scaled<const N: usize>(from: Point<N>, way: Point<N>, share: f64) -> Point<N> {
+    math::add(from, math::scale(way, share))
+}
+
+/// It makes no zero negative.
+#[inline]
+pub(crate) fn negate<const N: usize>(vector: Point<N>) -> Point<N> {
+    math::sub([0.0; N], vector)
+}
+
+#[inline]
+pub(crate) fn length<const N: usize>(vector: Point<N>) -> f64 {
+    dot(vector, vector).sqrt()
+}
+
+/// `None` for a vector of no length.
+#[inline]
+pub(crate) fn normalize<const N: usize>(vector: Point<N>) -> Option<Point<N>> {
+    let length: f64 = length(vector);
+    (length > 0.0).then(|| vector.map(|part| part / length))
+}
+
+/// Along y.
+pub(crate) fn up<const N: usize>() -> Point<N> {
+    array::from_fn(|axis| f64::from(axis == 1))
+}
+
+pub(crate) fn matrix<const N: usize>(entry: impl Fn(usize, usize) -> f64) -> Matrix<N> {
+    array::from_fn(|i| array::from_fn(|j| entry(i, j)))
+}

@@ -1,0 +1,118 @@
+//! The narrow phase: from pairs of solids to contact manifolds.
+//!
+//! Each pair gets a contact that carries over what it had in the last step (`persistence`). The pairs are then queued by
+//! their kinds of shape (`queue`), and a kernel in `d2/` or `d3/` computes the manifolds of eight at a time.
+
+mod advancement;
+mod constraint;
+#[cfg(feature = "d2")]
+pub(crate) mod d2;
+#[cfg(feature = "d3")]
+pub(crate) mod d3;
+mod ghost_contacts;
+mod manifold;
+mod orbit;
+mod output;
+mod persistence;
+mod queue;
+mod wide_pair;
+
+use throng_exec::{Scratch, at_least};
+
+use self::{
+    advancement::{Advancement, Separation},
+    constraint::WideConstraint,
+    ghost_contacts::GhostFilter,
+    manifold::{ABSENT, NarrowInput, NarrowOutput},
+    persistence::{carry_over, impulse_scale},
+    queue::{PairBlock, Queues},
+    wide_pair::WidePair,
+};
+pub(crate) use self::{
+    constraint::{Constraint, ConstraintKind},
+    manifold::{Manifold, ManifoldKernels, ManifoldPoint, Manifolds},
+};
+use crate::{
+    base::StepContext,
+    broad::{BodyRef, PredictedMotion},
+    state::{ContactStatus, PairKey, SolverSet, State, pair_key},
+};
+
+const CONTACTS_PER_JOB: usize = 512;
+
+#[derive(Default)]
+pub(crate) struct NarrowPhase<const N: usize, D: ManifoldKernels<N>> {
+    /// One of each for every contact.
+    manifolds: Scratch<D::Manifold>,
+    constraints: Scratch<Constraint>,
+    /// One for each worker.
+    queues: Vec<Queues>,
+    ghost_filter: GhostFilter<N>,
+    /// The slots of the sleeping bodies that the last call of `collide` found in contact, with repeats.
+    touched_sleepers: Vec<u32>,
+}
+
+impl<const N: usize, D: ManifoldKernels<N>> NarrowPhase<N, D> {
+    /// Drafts a contact for each of the sorted `pairs`, and computes the manifolds of those that may touch during the step.
+    pub fn collide(
+        &mut self,
+        context: StepContext,
+        state: &mut State<N, D>,
+        pairs: &[PairKey],
+        motions: &[PredictedMotion<N>],
+    ) {
+        let StepContext { workers, simd, dt } = context;
+        let scale = impulse_scale(state, dt);
+        let State { bodies, colliders, contacts, .. } = state;
+        let input = NarrowInput { bodies, colliders, motions, tolerances: state.tolerances, dt };
+        let (previous, drafts) = contacts.draft(pairs.len());
+        let manifolds = self.manifolds.room(pairs.len());
+        let constraints = self.constraints.room(pairs.len());
+
+        let outputs = (drafts.chunks_mut(CONTACTS_PER_JOB))
+            .zip(manifolds.chunks_mut(CONTACTS_PER_JOB).zip(constraints.chunks_mut(CONTACTS_PER_JOB)))
+            .map(|(contacts, (manifolds, constraints))| NarrowOutput { contacts, manifolds, constraints });
+        let jobs = pairs.chunks(CONTACTS_PER_JOB).zip(outputs);
+        workers.each_with(at_least(&mut self.queues, workers.size()), jobs, |queues, (pairs, mut output)| {
+            carry_over(pairs, previous, scale, output.contacts);
+            queues.collide(simd, &input, &mut output);
+        });
+
+        if !bodies.sets.rows(SolverSet::Sleeping).is_empty() {
+            let with_resting = drafts.iter().zip(constraints).filter(|(contact, constraint)| {
+                constraint.sides.contains(&BodyRef::RESTING) && contact.status >= ContactStatus::Speculative
+            });
+            let touched = with_resting
+                .flat_map(|(contact, _)| pair_key::slots(contact.key))
+                .map(|slot| colliders.pool[slot].body);
+            self.touched_sleepers.extend(touched.filter(|&body| bodies.pool[body].asleep));
+        }
+    }
+
+    /// Wakes the islands that the drafted contacts touch, and returns whether there were any.
+    pub fn wake_touched(&mut self, state: &mut State<N, D>) -> bool {
+        let any = !self.touched_sleepers.is_empty();
+        self.touched_sleepers.drain(..).for_each(|body| state.wake(body));
+        any
+    }
+
+    /// Drops the contacts with the inner edges of ground that is made of many pieces, and returns how many contacts are
+    /// left for the solver.
+    pub fn drop_ghost_contacts(&mut self, state: &mut State<N, D>) -> usize {
+        let contacts = state.contacts.now_mut();
+        let constraints = &mut self.constraints[..contacts.len()];
+        self.ghost_filter.drop_hidden(
+            &state.colliders,
+            contacts,
+            &self.manifolds,
+            constraints,
+            state.tolerances.slop,
+        )
+    }
+
+    /// The manifolds of the state's current contacts.
+    pub fn manifolds(&self, state: &State<N, D>) -> Manifolds<'_, N, D> {
+        let count = state.contacts.now().len();
+        Manifolds { constraints: &self.constraints[..count], manifolds: &self.manifolds[..count] }
+    }
+}

@@ -1,0 +1,154 @@
+//! The stages' settings and reusable buffers, and the bookkeeping around a step: threads, timing and snapshots.
+
+use throng_exec::{List, Simd, Stopwatch, Threads, Workers, frame_mark, plot, zone};
+
+use crate::{
+    base::{BodyId, Error, StepContext, StepStats},
+    broad::{BroadPhase, Finders, Predictions, SortedPairs},
+    ccd::ContinuousCollision,
+    narrow::NarrowPhase,
+    particles::ParticleSolver,
+    sleep::Islands,
+    solver::{ForceField, Integrator, Solver, SolverKernels},
+    state::{Purpose, SolverSet, State},
+    triggers::{SweepHit, Triggers},
+};
+
+/// The least work that repays waking a thread. Work is counted in moving colliders.
+const WORK_PER_THREAD: usize = 8192;
+
+/// This many sub-steps of a particle are about as much work as a moving collider.
+const PARTICLE_SUBSTEPS_PER_WORK: usize = 6;
+
+/// All that a world needs to take a step, apart from its state. Nothing here affects the results.
+pub(crate) struct Pipeline<const N: usize, D: SolverKernels<N>> {
+    pub simd: Simd,
+    pub threads: Threads,
+    /// One for contacts, and one for trigger overlaps.
+    pub broad_phases: [BroadPhase<N>; 2],
+    pub field: ForceField<N>,
+    pub integrator: Integrator,
+    pub stages: Stages<N, D>,
+    pub stats: StepStats,
+}
+
+/// The stages that have no settings, only buffers.
+#[derive(Default)]
+pub(crate) struct Stages<const N: usize, D: SolverKernels<N>> {
+    pub predictions: Predictions<N>,
+    pub sorted_pairs: SortedPairs,
+    pub narrow_phase: NarrowPhase<N, D>,
+    pub solver: Solver<N, D>,
+    pub ccd: ContinuousCollision<N>,
+    pub particles: ParticleSolver<N, D>,
+    pub triggers: Triggers<N>,
+    pub islands: Islands,
+}
+
+impl<const N: usize, D: SolverKernels<N>> Pipeline<N, D> {
+    pub fn new() -> Self {
+        let mut pipeline = Self {
+            simd: Simd::Auto,
+            threads: Threads::single(),
+            broad_phases: [Purpose::Contacts, Purpose::Overlaps].map(BroadPhase::new),
+            field: ForceField::new(),
+            integrator: Integrator::default(),
+            stages: Stages::default(),
+            stats: StepStats::default(),
+        };
+        pipeline.set_threads(Threads::all());
+        pipeline
+    }
+
+    pub fn finders(&mut self) -> impl Iterator<Item = &mut Finders<N>> {
+        self.broad_phases.iter_mut().map(|broad_phase| &mut broad_phase.finders)
+    }
+
+    pub fn set_threads(&mut self, threads: Threads) {
+        self.finders().for_each(|finders| finders.set_threads(threads.clone()));
+        self.threads = threads;
+    }
+
+    /// Frees the buffers, but keeps what the last step reported.
+    pub fn release_memory(&mut self) {
+        self.broad_phases.iter_mut().for_each(BroadPhase::release_memory);
+        let hits = self.sweep_hits_mut().map(std::mem::take);
+        self.stages = Stages::default();
+        [self.stages.triggers.sweeps.sweep_hits, self.stages.particles.triggers.sweep_hits] = hits;
+    }
+
+    /// The bodies whose motion overflowed in the last step.
+    pub fn halted(&self) -> &[BodyId] {
+        &self.integrator.halted
+    }
+
+    /// The last step's hits of swept triggers: those on colliders, and those on particles.
+    pub fn sweep_hits(&self) -> [&[SweepHit<N>]; 2] {
+        [&self.stages.triggers.sweeps.sweep_hits, &self.stages.particles.triggers.sweep_hits]
+    }
+
+    fn sweep_hits_mut(&mut self) -> [&mut List<SweepHit<N>>; 2] {
+        [&mut self.stages.triggers.sweeps.sweep_hits, &mut self.stages.particles.triggers.sweep_hits]
+    }
+
+    /// Goes on from a restored state: takes over what its last step reported, and drops what was cached about the old one.
+    pub fn resume(&mut self, halted: &[BodyId], sweep_hits: &[Vec<SweepHit<N>>; 2]) {
+        halted.clone_into(&mut self.integrator.halted);
+        sweep_hits.iter().zip(self.sweep_hits_mut()).for_each(|(saved, own)| saved[..].clone_into(own));
+        self.broad_phases.iter_mut().for_each(BroadPhase::forget_plan);
+    }
+
+    /// Forgets the last step's events, gathers as many workers as the state can keep busy, and times `stages`.
+    pub fn run(
+        &mut self,
+        state: &mut State<N, D>,
+        dt: f32,
+        stages: impl FnOnce(&mut Self, StepContext, &mut State<N, D>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        zone!("step");
+        let whole_step = Stopwatch::start();
+        self.stats = StepStats { query_tree_builds: state.query_tree.begin_step(), ..StepStats::default() };
+        self.finders().for_each(Finders::rewind);
+        self.sweep_hits_mut().into_iter().for_each(|hits| hits.clear());
+        self.integrator.halted.clear();
+        self.field.update(state);
+        state.begin_step();
+
+        let work = solver_work(state).max(particle_work(state));
+        let outcome = Workers::enter(&self.threads.clone(), work, WORK_PER_THREAD, |workers| {
+            let with_workers = Stopwatch::start();
+            let shared_before = Workers::shared_time();
+            let outcome = stages(self, StepContext { workers, simd: self.simd, dt }, state);
+            self.stats.threads = workers.size();
+            self.stats.times.serial =
+                with_workers.elapsed().saturating_sub(Workers::shared_time() - shared_before);
+            outcome
+        });
+
+        self.stats.times.total = whole_step.elapsed();
+        plot!("box pairs", self.stats.box_pairs);
+        plot!("contacts", self.stats.contacts);
+        plot!("overlaps", self.stats.overlaps);
+        frame_mark!("steps");
+        outcome
+    }
+}
+
+/// The context with only as many workers as `work` keeps busy.
+pub(crate) fn sized_for(context: StepContext, work: usize) -> StepContext {
+    StepContext { workers: context.workers.for_items(work, WORK_PER_THREAD), ..context }
+}
+
+/// The work of the stages that visit each moving body or collider once.
+pub(crate) fn collider_work<const N: usize, D: SolverKernels<N>>(state: &State<N, D>) -> usize {
+    state.bodies.sets.rows(SolverSet::Moving).len().max(state.colliders.sets.rows(SolverSet::Moving).len())
+}
+
+/// The work of finding and solving contacts, judged by how many the last step had.
+pub(crate) fn solver_work<const N: usize, D: SolverKernels<N>>(state: &State<N, D>) -> usize {
+    collider_work(state) + D::CONTACT_COST * state.contacts.now().len()
+}
+
+pub(crate) fn particle_work<const N: usize, D: SolverKernels<N>>(state: &State<N, D>) -> usize {
+    state.particles.len().saturating_mul(state.particles.substeps as usize) / PARTICLE_SUBSTEPS_PER_WORK
+}

@@ -1,0 +1,72 @@
+//! Which colliders a query sees.
+
+use super::exclusions::Exclusions;
+use crate::base::BodyId;
+
+/// Which colliders a query sees. It starts with the enabled solids of every layer.
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct QueryFilter<'a> {
+    pub(super) mask: u32,
+    pub(super) solids: bool,
+    pub(super) triggers: bool,
+    pub(super) from_inside: bool,
+    pub(super) exclusions: Exclusions<'a>,
+}
+
+impl<'a> QueryFilter<'a> {
+    /// The enabled solids of every layer.
+    pub const fn new() -> Self {
+        Self {
+            mask: u32::MAX,
+            solids: true,
+            triggers: false,
+            from_inside: true,
+            exclusions: Exclusions::NONE,
+        }
+    }
+
+    /// Only colliders in one of these layers. Their own masks play no part.
+    pub const fn mask(self, mask: u32) -> Self {
+        Self { mask, ..self }
+    }
+
+    /// Whether it sees solids.
+    pub const fn solids(self, solids: bool) -> Self {
+        Self { solids, ..self }
+    }
+
+    /// Whether it sees triggers.
+    pub const fn triggers(self, triggers: bool) -> Self {
+        Self { triggers, ..self }
+    }
+
+    /// Whether a cast sees the colliders that it starts on or in. It does at first. Turn this off to cast
+    /// the shape of something that rests on the ground.
+    pub const fn from_inside(self, from_inside: bool) -> Self {
+        Self { from_inside, ..self }
+    }
+
+    /// Also leaves out this body, such as the one that is looking. It may have been removed.
+    ///
+    /// A filter has room for 16 such bodies, and a query refuses one that was given more. Use
+    /// [`excluding_all`](Self::excluding_all) for any number.
+    pub const fn excluding(mut self, body: BodyId) -> Self {
+        self.exclusions.add_body(body);
+        self
+    }
+
+    /// Also leaves out these bodies. Keep the list short: it is read for each collider in reach.
+    ///
+    /// A filter has room for 4 lists, and a query refuses one that was given more.
+    pub const fn excluding_all(mut self, bodies: &'a [BodyId]) -> Self {
+        self.exclusions.add_list(bodies);
+        self
+    }
+}
+
+impl Default for QueryFilter<'_> {
+    fn default() -> Self {
+        Self::new()
+    }
+}

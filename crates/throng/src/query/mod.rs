@@ -1,0 +1,151 @@
+//! Ray casts, shape casts, overlap and nearest-point queries.
+//!
+//! A query walks two trees of bounding boxes, one of the moving colliders and one of the resting ones, and tests the shapes
+//! that they yield exactly, in `f64`.
+
+mod exclusions;
+mod filter;
+
+use std::ops::ControlFlow;
+
+use throng_exec::lesser;
+
+pub use self::filter::QueryFilter;
+use crate::{
+    base::{BodyId, Error, check},
+    geometry::{CastHit, Convex, Geometry},
+    math::vector64::{self, Point, between, normalize, to_f32, to_f64},
+    state::{LocalShape, QueryProxy, QueryTree, Roles, State},
+};
+
+/// The direction and range of a cast.
+#[derive(Clone, Copy)]
+pub(crate) struct Cast<const N: usize> {
+    /// Of unit length.
+    direction: Point<N>,
+    range: f32,
+}
+
+impl<const N: usize> Cast<N> {
+    pub fn new(direction: [f32; N], max_distance: f32) -> Result<Self, Error> {
+        let direction = normalize(to_f64(check::finite("direction", direction)?))
+            .ok_or(Error::OutOfRange { what: "direction's length", value: 0.0, expected: "above zero" })?;
+        Ok(Self { direction, range: checked_distance(max_distance)? })
+    }
+}
+
+pub(crate) fn checked_distance(distance: f32) -> Result<f32, Error> {
+    if distance == f32::INFINITY { Ok(distance) } else { check::not_negative("greatest distance", distance) }
+}
+
+/// The colliders of a world that pass a filter. Each is reported by its slot, and a hit's `time` is a distance.
+pub(crate) struct Query<'a, const N: usize, D: Geometry<N>> {
+    state: &'a State<N, D>,
+    filter: &'a QueryFilter<'a>,
+}
+
+impl<'a, const N: usize, D: Geometry<N>> Query<'a, N, D> {
+    pub fn new(state: &'a State<N, D>, filter: &'a QueryFilter<'a>) -> Result<Self, Error> {
+        filter.exclusions.check()?;
+        Ok(Self { state, filter })
+    }
+
+    /// The first collider that a moving `shape` meets. Of two at one distance, it is that of the lower slot.
+    pub fn first_hit(&self, shape: &D::Hull<'a>, cast: Cast<N>) -> Option<(u32, CastHit<N>)> {
+        let mut first: Option<(u32, CastHit<N>)> = None;
+        self.cast(shape, cast, |slot, hit| {
+            if first.is_none_or(|(other, best)| (hit.time as f32, slot) < (best.time as f32, other)) {
+                first = Some((slot, hit));
+            }
+            hit.time as f32
+        });
+        first
+    }
+
+    /// Reports the colliders that a moving `shape` meets, in any order. `found` returns how far to look from then on.
+    pub fn cast(
+        &self,
+        shape: &D::Hull<'a>,
+        Cast { direction, mut range }: Cast<N>,
+        mut found: impl FnMut(u32, CastHit<N>) -> f32,
+    ) {
+        let bounds = shape.bounds();
+        for tree in self.trees() {
+            let search = tree.tree.cast_box(&bounds, to_f32(direction), padded(range), |slot, _| {
+                let hit = self
+                    .hull(tree, slot)
+                    .filter(|target| self.filter.from_inside || !shape.overlaps(target))
+                    .and_then(|target| shape.cast(direction, f64::MAX, &target));
+                if let Some(hit) = hit.filter(|hit| hit.time as f32 <= range) {
+                    range = lesser(range, found(slot, hit));
+                }
+                padded(range)
+            });
+            search.expect("the cast was checked");
+        }
+    }
+
+    /// Reports the colliders that share a point with `shape`, in any order.
+    pub fn overlap(&self, shape: &D::Hull<'a>, mut found: impl FnMut(u32)) {
+        for tree in self.trees() {
+            let search = tree.tree.overlapping(&shape.bounds(), |slot| {
+                if self.hull(tree, slot).is_some_and(|other| other.overlaps(shape)) {
+                    found(slot);
+                }
+                ControlFlow::Continue(())
+            });
+            search.expect("the shape was checked");
+        }
+    }
+
+    /// Reports the closest point of each collider within `range` of a point. `found` returns how far to look from then on.
+    pub fn near(&self, at: [f32; N], mut range: f32, mut found: impl FnMut(u32, CastHit<N>) -> f32) {
+        for tree in self.trees() {
+            let search = tree.tree.near(at, padded(range), |slot, _| {
+                if let Some((point, distance)) =
+                    self.hull(tree, slot).map(|hull| hull.closest_point(to_f64(at)))
+                    && distance as f32 <= range
+                {
+                    let normal = normalize(between(point, to_f64(at))).unwrap_or(vector64::up());
+                    range = lesser(range, found(slot, CastHit { time: distance, point, normal }));
+                }
+                padded(range)
+            });
+            search.expect("the point and the range were checked");
+        }
+    }
+
+    /// The trees to search. Building that of the moving colliders is most of a first query's cost, so it is left out if none
+    /// of them can pass the filter, as in a line of sight that only walls block.
+    #[inline]
+    fn trees(&self) -> impl Iterator<Item = QueryTree<'a, N>> {
+        let Self { state, filter } = *self;
+        let [solid_layers, trigger_layers] = state.colliders.moving_layers;
+        let sees_moving = filter.solids && solid_layers & filter.mask != 0
+            || filter.triggers && trigger_layers & filter.mask != 0;
+        sees_moving.then(|| state.moving_tree()).into_iter().chain([state.resting_tree()])
+    }
+
+    /// A collider where it is now, if it passes the filter.
+    #[inline]
+    fn hull(&self, tree: QueryTree<'_, N>, slot: u32) -> Option<D::Hull<'a>> {
+        let State { bodies, colliders, .. } = self.state;
+        let wanted = self.filter;
+        let QueryProxy { proxy, filter, body } = self.state.query_proxy(tree, slot);
+        let passes = filter.layers & wanted.mask != 0
+            && if filter.roles.has(Roles::TRIGGER) { wanted.triggers } else { wanted.solids }
+            && !wanted.exclusions.contains(body, || BodyId(bodies.pool.handle(body)));
+        passes.then(|| {
+            if proxy.is_ball() {
+                return Convex::ball(to_f64(proxy.center), proxy.radius.into());
+            }
+            let LocalShape { shape, offset } = &colliders.shapes[colliders.pool.row(slot)];
+            Convex::new(shape, bodies.pose(body).then(*offset))
+        })
+    }
+}
+
+/// The trees round distances differently from the shapes, and must not prune a tie.
+fn padded(range: f32) -> f32 {
+    range * (1.0 + 16.0 * f32::EPSILON)
+}

@@ -1,0 +1,55 @@
+//! The pull of a point.
+
+use fearless_simd::{Simd, f32x8, prelude::*};
+
+use crate::{
+    base::{Error, check},
+    math,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct AttractorRecord<const N: usize> {
+    pub position: [f32; N],
+    pub strength: f32,
+    pub radius: f32,
+    pub falloff: Falloff,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Falloff {
+    /// Outside the radius; inside it, in proportion to the distance.
+    InverseSquare,
+    /// Linearly, to nothing at the radius.
+    Fading,
+}
+
+impl<const N: usize> AttractorRecord<N> {
+    pub fn checked(self) -> Result<Self, Error> {
+        check::finite("attractor's position", self.position)?;
+        check::finite("attractor's strength", self.strength)?;
+        check::size("attractor's radius", self.radius)?;
+        Ok(self)
+    }
+
+    /// The acceleration at eight points.
+    #[inline(always)]
+    pub fn at<S: Simd>(&self, simd: S, mut points: [f32x8<S>; N]) -> [f32x8<S>; N] {
+        for axis in 0..N {
+            points[axis] = f32x8::splat(simd, self.position[axis]) - points[axis];
+        }
+        let distance: f32x8<S> = math::dot(points, points).sqrt();
+        let (zero, strength) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, self.strength));
+        let per_length: f32x8<S> = match self.falloff {
+            Falloff::InverseSquare => {
+                let reach: f32x8<S> =
+                    distance.simd_gt(self.radius).select(distance, f32x8::splat(simd, self.radius));
+                strength / (reach * reach * reach)
+            }
+            Falloff::Fading => {
+                let inside = distance.simd_gt(0.0) & distance.simd_lt(self.radius);
+                inside.select(strength / distance - self.strength / self.radius, zero)
+            }
+        };
+        math::scale(points, per_length)
+    }
+}

@@ -1,0 +1,93 @@
+//! The record of a collider that each of its pairs reads. It is read at random, so its size is
+//! most of what a pair costs.
+
+use fearless_simd::{Simd, f32x8, prelude::*, u32x8};
+use throng_exec::{LANES, transpose};
+use throng_pairs::MAX_BOXES;
+
+/// All that it takes to test two balls and name their overlap: 16 bytes in 2D.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(crate) struct ColliderProxy<const N: usize> {
+    /// In the world, as of the last placing.
+    pub center: [f32; N],
+    /// A ball's radius. For any other shape, minus the radius of its corners.
+    pub radius: f32,
+    /// The slot, below the flags.
+    pub tag: u32,
+}
+
+const _: () = assert!(3 << ColliderProxy::<2>::KIND_SHIFT < ColliderProxy::<2>::DISABLED);
+
+impl<const N: usize> ColliderProxy<N> {
+    pub const SLOT: u32 = MAX_BOXES as u32 - 1;
+    /// Two bits from here up hold its shape's [`Geometry::shape_kind`](crate::geometry::Geometry::shape_kind).
+    const KIND_SHIFT: u32 = Self::SLOT.count_ones();
+    /// Its own switch is off.
+    pub const DISABLED: u32 = 1 << 28;
+    /// A ball on its body's origin.
+    pub const CENTERED_BALL: u32 = 1 << 29;
+    /// Not a trigger.
+    pub const SOLID: u32 = 1 << 30;
+    /// Any shape on its body's origin.
+    pub const CENTERED: u32 = 1 << 31;
+    /// The bits that decide who leads a pair: a trigger, and of two the lower slot.
+    pub const RANK: u32 = Self::SOLID | Self::SLOT;
+
+    #[inline(always)]
+    pub fn slot(&self) -> u32 {
+        self.tag & Self::SLOT
+    }
+
+    #[inline(always)]
+    pub fn is_ball(&self) -> bool {
+        self.radius > 0.0
+    }
+
+    #[inline(always)]
+    pub fn shape_kind(&self) -> usize {
+        (self.tag >> Self::KIND_SHIFT & 3) as usize
+    }
+
+    pub fn set_shape_kind(&mut self, shape_kind: usize) {
+        self.tag = self.tag & !(3 << Self::KIND_SHIFT) | (shape_kind as u32) << Self::KIND_SHIFT;
+    }
+
+    #[inline(always)]
+    pub fn has(&self, flag: u32) -> bool {
+        self.tag & flag != 0
+    }
+
+    pub fn set_flag(&mut self, flag: u32, on: bool) {
+        self.tag = if on { self.tag | flag } else { self.tag & !flag };
+    }
+
+    /// The centre, the radius and the tag's bits, to be loaded in one piece.
+    #[inline(always)]
+    #[expect(unsafe_code, reason = "no safe cast covers an array of generic length and what follows it")]
+    fn words(&self) -> &[f32] {
+        // SAFETY: with `repr(C)`, the `N + 2` four-byte fields lie end to end, and any bits are an `f32`.
+        unsafe { std::slice::from_raw_parts(std::ptr::from_ref(self).cast(), N + 2) }
+    }
+}
+
+/// Eight probes.
+pub(crate) struct WideProxy<S: Simd, const N: usize> {
+    pub center: [f32x8<S>; N],
+    pub radius: f32x8<S>,
+    pub tag: u32x8<S>,
+}
+
+impl<S: Simd, const N: usize> WideProxy<S, N> {
+    #[inline(always)]
+    pub fn gather(simd: S, proxies: &[ColliderProxy<N>], rows: [u32; LANES]) -> Self {
+        let mut records: [&[f32]; LANES] = [&[]; LANES];
+        for lane in 0..LANES {
+            records[lane] = proxies[rows[lane] as usize].words();
+        }
+        let (head, tail) = (transpose(simd, records, 0), transpose(simd, records, N - 2));
+        let mut center: [f32x8<S>; N] = [head[0]; N];
+        center.copy_from_slice(&head[..N]);
+        Self { center, radius: head[N], tag: tail[3].to_bits() }
+    }
+}

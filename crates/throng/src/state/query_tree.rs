@@ -1,0 +1,156 @@
+//! A tree of the moving colliders, for queries. The first query after a step builds it, and edits
+//! then keep it up to date, so a world that asks nothing pays nothing.
+
+use std::mem;
+
+use throng_exec::{List, Simd};
+use throng_pairs::{Aabb, BoxTree, Leaf};
+
+use super::{Bodies, ColliderProxy, Colliders, Filter, SolverSet, State, lazy::Lazy};
+use crate::geometry::Geometry;
+
+/// An edit costs about as much as building this many leaves.
+const LEAVES_PER_EDIT: usize = 16;
+
+/// What a query reads of a collider, in one place. Reading it from the world takes five cache misses in a row.
+#[derive(Clone, Copy)]
+pub(crate) struct QueryProxy<const N: usize> {
+    /// Where it is now.
+    pub proxy: ColliderProxy<N>,
+    pub filter: Filter,
+    pub body: u32,
+}
+
+/// A tree of slots, and their sightings if it keeps those.
+#[derive(Clone, Copy)]
+pub(crate) struct QueryTree<'a, const N: usize> {
+    pub tree: &'a BoxTree<N>,
+    query_proxies: &'a [QueryProxy<N>],
+}
+
+#[derive(Default)]
+struct Index<const N: usize> {
+    tree: BoxTree<N>,
+    /// By slot. The tree refuses those left from an earlier build.
+    leaves: Vec<Option<Leaf>>,
+    /// By slot.
+    query_proxies: Vec<QueryProxy<N>>,
+    boxes: List<(u32, Aabb<N>)>,
+    /// How many more edits are cheaper than building anew.
+    edits_left: usize,
+    builds: usize,
+}
+
+#[derive(Default)]
+pub(crate) struct LazyQueryTree<const N: usize> {
+    pub simd: Simd,
+    lazy: Lazy<Index<N>>,
+}
+
+impl<const N: usize> LazyQueryTree<N> {
+    #[inline]
+    pub fn is_built(&self) -> bool {
+        self.lazy.is_built()
+    }
+
+    /// Outdates the tree, and returns how often it was built since the last call.
+    pub fn begin_step(&mut self) -> usize {
+        self.lazy.outdate().map_or(0, |index| mem::take(&mut index.builds))
+    }
+
+    pub(super) fn outdate(&mut self) {
+        self.lazy.outdate();
+    }
+
+    /// Follows a change to a collider, which is `None` unless it is among the movers.
+    #[inline]
+    pub(super) fn edit(
+        &mut self,
+        slot: u32,
+        query_proxy_of: impl FnOnce() -> Option<(QueryProxy<N>, Aabb<N>)>,
+    ) {
+        let Some(index) = self.lazy.built_mut() else { return };
+        if index.edits_left == 0 {
+            return self.outdate();
+        }
+        index.edits_left -= 1;
+        if let Some(&Some(leaf)) = index.leaves.get(slot as usize) {
+            // It is refused if the collider was not moving at the last build.
+            index.tree.remove(leaf).ok();
+        }
+        if let Some((query_proxy, bounds)) = query_proxy_of() {
+            index.note(query_proxy);
+            index.leaves[slot as usize] =
+                Some(index.tree.insert(slot, bounds).expect("a world's boxes are valid"));
+        }
+    }
+}
+
+impl<const N: usize> Index<N> {
+    #[inline]
+    fn note(&mut self, query_proxy: QueryProxy<N>) {
+        let slot: usize = query_proxy.proxy.slot() as usize;
+        if slot >= self.query_proxies.len() {
+            self.query_proxies.resize(slot + 1, query_proxy);
+            self.leaves.resize(slot + 1, None);
+        }
+        self.query_proxies[slot] = query_proxy;
+    }
+}
+
+/// Where a moving row is now. Its own probe and box are as of some time in the last step.
+#[inline]
+pub(super) fn query_proxy_of<const N: usize, D: Geometry<N>>(
+    bodies: &Bodies<N, D>,
+    colliders: &Colliders<N, D>,
+    row: usize,
+) -> (QueryProxy<N>, Aabb<N>) {
+    let mut proxy = colliders.proxies[row];
+    let body = colliders.owners[row];
+    let bounds = colliders.shapes[row].place(bodies.view(body), &mut proxy, Some(&mut Default::default()));
+    (QueryProxy { proxy, filter: colliders.pair_filters[row].filter, body }, bounds)
+}
+
+impl<const N: usize, D: Geometry<N>> State<N, D> {
+    /// The colliders that move.
+    pub fn moving_tree(&self) -> QueryTree<'_, N> {
+        let Index { tree, query_proxies, .. } =
+            self.query_tree.lazy.get_or_rebuild(|index| self.index_movers(index));
+        QueryTree { tree, query_proxies }
+    }
+
+    /// Those that are static or asleep.
+    pub fn resting_tree(&self) -> QueryTree<'_, N> {
+        QueryTree { tree: &self.colliders.tree, query_proxies: &[] }
+    }
+
+    #[inline]
+    pub fn query_proxy(&self, tree: QueryTree<'_, N>, slot: u32) -> QueryProxy<N> {
+        tree.query_proxies.get(slot as usize).copied().unwrap_or_else(|| {
+            let (colliders, row): (&Colliders<N, D>, usize) =
+                (&self.colliders, self.colliders.pool.row(slot));
+            QueryProxy {
+                proxy: colliders.proxies[row],
+                filter: colliders.pair_filters[row].filter,
+                body: colliders.owners[row],
+            }
+        })
+    }
+
+    fn index_movers(&self, index: &mut Index<N>) {
+        let Self { bodies, colliders, query_tree, .. } = self;
+        index.boxes.clear();
+        for row in colliders.sets.rows(SolverSet::Moving) {
+            let (query_proxy, bounds) = query_proxy_of(bodies, colliders, row);
+            index.note(query_proxy);
+            index.boxes.push((query_proxy.proxy.slot(), bounds));
+        }
+        let Index { tree, leaves, boxes, edits_left, builds, .. } = index;
+        boxes.settle();
+        tree.set_simd(query_tree.simd);
+        for (leaf, &(slot, _)) in tree.refill(boxes).expect("a world's boxes are valid").zip(boxes.iter()) {
+            leaves[slot as usize] = Some(leaf);
+        }
+        (*edits_left, *builds) = (boxes.len() / LEAVES_PER_EDIT + 64, *builds + 1);
+    }
+}

@@ -1,0 +1,94 @@
+//! The stages of a step, in order. `docs/architecture.md` describes each under the same name.
+//!
+//! `stage!(stats.name, work)` adds the time that `work` takes to that field of [`StepTimes`](crate::StepTimes).
+
+use crate::{
+    base::{Error, StepContext, stage},
+    pipeline::{Pipeline, Stages, collider_work, particle_work, sized_for, solver_work},
+    solver::SolverKernels,
+    state::{SolverSet, State},
+    triggers::OverlapKernels,
+};
+
+impl<const N: usize, D: SolverKernels<N> + OverlapKernels<N>> Pipeline<N, D> {
+    pub fn step(&mut self, state: &mut State<N, D>, dt: f32) -> Result<(), Error> {
+        self.run(state, dt, Self::run_stages)
+    }
+
+    fn run_stages(&mut self, all: StepContext, state: &mut State<N, D>) -> Result<(), Error> {
+        let Self {
+            broad_phases: [broad_phase, trigger_broad_phase], field, integrator, stages, stats, ..
+        } = self;
+        let Stages { predictions, sorted_pairs, narrow_phase, solver, ccd, particles, triggers, islands } =
+            stages;
+        let context = sized_for(all, solver_work(state));
+        let StepContext { workers, simd, dt } = context;
+
+        // An island that a contact wakes brings pairs of its own, so the first four stages repeat until none wakes.
+        loop {
+            state.revive_contacts();
+            if state.colliders.role_counts.dynamic_solids == 0 {
+                state.contacts.draft(0);
+                break;
+            }
+
+            // 1. Bounds.
+            stage!(stats.bounds, predictions.update(context, state));
+
+            // 2. Broad phase.
+            let limit = broad_phase.pair_limit;
+            let found =
+                stage!(stats.pairs, broad_phase.find(workers, &state.bodies, &state.colliders, stats))?;
+
+            // 3. Sort.
+            let pairs = stage!(stats.events, sorted_pairs.sort(workers, &state.colliders, found, limit))?;
+            stats.shape_tests += pairs.len();
+
+            // 4. Narrow phase.
+            stage!(stats.shapes, narrow_phase.collide(context, state, pairs, predictions.motions()));
+            if !narrow_phase.wake_touched(state) {
+                break;
+            }
+        }
+        state.contacts.publish();
+        stage!(stats.tunnelling, ccd.note_deep_contacts(state, narrow_phase.manifolds(state), dt));
+        stats.contacts = stage!(stats.shapes, narrow_phase.drop_ghost_contacts(state));
+        stats.moving_bodies = state.bodies.sets.rows(SolverSet::Moving).len();
+        stats.moving_colliders = state.colliders.sets.rows(SolverSet::Moving).len();
+        let manifolds = narrow_phase.manifolds(state);
+
+        // Swept triggers and particles will follow the bodies' paths, so they note where those start.
+        let trigger_context = sized_for(context, collider_work(state));
+        triggers.sweeps.note_starts(trigger_context.workers, state, dt);
+        stage!(stats.particles, particles.note_starts(state));
+
+        // 5. Solve.
+        let solution = stage!(stats.solve, solver.solve(context, state, field, manifolds, stats.contacts));
+
+        // 6. Integrate.
+        stage!(stats.integrate, integrator.integrate(context, state, field, solution));
+
+        // 7. Continuous collision. It may build the query tree and then move bodies, which outdates that tree.
+        stage!(stats.tunnelling, ccd.stop_tunnelling(context, state, predictions, solution, stats));
+        state.query_tree.begin_step();
+
+        // 8. Particles.
+        let particle_context = sized_for(all, particle_work(state));
+        stage!(stats.particles, particles.run(particle_context, state, field, manifolds, stats));
+
+        // 9. Triggers. No motion depends on them, so the step goes on to its end even if they fail.
+        let limit = trigger_broad_phase.pair_limit;
+        let outcome = stage!(stats.particles, particles.triggers.look(simd, state, limit))
+            .and_then(|()| triggers.update(trigger_context, trigger_broad_phase, state, stats))
+            .map(|()| stage!(stats.particles, particles.triggers.publish(state, dt)));
+
+        // 10. Sleep.
+        stage!(stats.sleep, {
+            particles.wake_pushed(state);
+            islands.update_sleep(state, dt);
+            if outcome.is_ok() { state.end_step() } else { state.end_step_with_stale_overlaps() }
+        });
+        stats.sleeping_bodies = state.bodies.sets.rows(SolverSet::Sleeping).len();
+        outcome
+    }
+}

@@ -1,0 +1,75 @@
+//! Triggers (sensors): what each overlaps once everything has moved, and the enter and exit events that follow.
+
+#[cfg(feature = "d2")]
+mod d2;
+#[cfg(feature = "d3")]
+mod d3;
+mod dormant;
+pub(crate) mod events;
+mod narrow;
+mod overlap;
+mod sweeps;
+
+use throng_exec::vectorized;
+
+use self::{
+    dormant::Dormant,
+    events::Differ,
+    narrow::sift,
+    overlap::{Candidate, passing},
+    sweeps::Sweeps,
+};
+pub(crate) use self::{overlap::OverlapKernels, sweeps::SweepHit};
+use crate::{
+    base::{Error, StepContext, StepStats, stage},
+    broad::{BoxPairs, BroadPhase, key_sort::KeyBins, update_bounds},
+    state::State,
+};
+
+const COLLIDERS_PER_JOB: usize = 2048;
+
+#[derive(Default)]
+pub(crate) struct Triggers<const N: usize> {
+    pub sweeps: Sweeps<N>,
+    dormant: Dormant,
+    bins: KeyBins,
+    differ: Differ,
+}
+
+impl<const N: usize> Triggers<N> {
+    /// Finds the overlaps in the same four stages as contacts are found in: bounds, broad phase, narrow phase and sort.
+    pub fn update<D: OverlapKernels<N>>(
+        &mut self,
+        StepContext { workers, simd, .. }: StepContext,
+        broad_phase: &mut BroadPhase<N>,
+        state: &mut State<N, D>,
+        stats: &mut StepStats,
+    ) -> Result<(), Error> {
+        let State { bodies, colliders, overlaps, .. } = state;
+        if colliders.role_counts.triggers == 0 && overlaps.len() == 0 {
+            colliders.dirty.clear();
+            return Ok(());
+        }
+        stage!(stats.bounds, {
+            update_bounds(workers, bodies, colliders);
+            self.sweeps.stretch(colliders);
+        });
+        let found = stage!(stats.pairs, {
+            self.dormant.update(colliders, overlaps);
+            let limit = broad_phase.pair_limit;
+            let found = broad_phase.find(workers, bodies, colliders, stats);
+            found.and_then(|found| self.dormant.add_dirty(colliders, found, limit))
+        })?;
+        let touching = stage!(stats.shapes, {
+            let (found, swept) = self.sweeps.take(workers, colliders, found, overlaps, stats);
+            self.bins.fill(workers, colliders, COLLIDERS_PER_JOB, found.pairs, swept, |pairs, keys| {
+                vectorized!(simd, simd => sift(simd, colliders, BoxPairs { pairs, ..found }, keys))
+            })
+        });
+        stats.shape_tests += touching.tested();
+        stage!(stats.events, self.differ.update(workers, touching, overlaps));
+        colliders.dirty.clear();
+        stats.overlaps = overlaps.len();
+        Ok(())
+    }
+}
