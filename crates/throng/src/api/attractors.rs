@@ -1,4 +1,4 @@
-//! Points that pull.
+//! Attractors: points that pull on bodies and particles.
 
 use throng_exec::ieee;
 
@@ -8,9 +8,11 @@ use crate::{
     state::{AttractorRecord, Falloff},
 };
 
-/// A point that accelerates every dynamic body and particle towards it, whatever its mass. A negative strength repels.
+/// A point that accelerates every dynamic body and particle towards itself, whatever their mass. A negative
+/// strength repels.
 ///
-/// It is evaluated in every sub-step, so orbits hold; a force applied once a step makes them spiral out.
+/// An attractor is evaluated in every sub-step, so orbits hold. A force that you apply once a step makes them
+/// spiral outward.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Attractor(AttractorRecord<N>);
@@ -22,7 +24,7 @@ impl Attractor {
         Self(AttractorRecord { position: position.into(), strength, radius, falloff: Falloff::InverseSquare })
     }
 
-    /// A magnet: the acceleration is `strength` beside the point, and fades evenly to zero at `radius`.
+    /// A magnet: the acceleration is `strength` next to the point, and fades linearly to zero at `radius`.
     pub fn fading(position: impl Into<[f32; N]>, strength: f32, radius: f32) -> Self {
         Self(AttractorRecord { position: position.into(), strength, radius, falloff: Falloff::Fading })
     }
@@ -33,9 +35,9 @@ impl World {
     /// Adds an attractor.
     pub fn add_attractor(&mut self, attractor: &Attractor) -> Result<AttractorId, Error> {
         ieee(|| {
-            let attractor: AttractorRecord<N> = attractor.0.checked()?;
+            let attractor = attractor.0.checked()?;
             self.state.attractors.reserve(1)?;
-            let slot: u32 = self.state.attractors.insert(attractor, 0);
+            let slot = self.state.attractors.insert(attractor, 0);
             self.state.wake_all();
             Ok(AttractorId(self.state.attractors.handle(slot)))
         })
@@ -44,7 +46,7 @@ impl World {
     /// Replaces an attractor, to move it or change its strength.
     pub fn set_attractor(&mut self, id: AttractorId, attractor: &Attractor) -> Result<(), Error> {
         ieee(|| {
-            let slot: u32 = self.state.attractors.slot(id.0)?;
+            let slot = self.state.attractors.slot(id.0)?;
             if std::mem::replace(&mut self.state.attractors[slot], attractor.0.checked()?) != attractor.0 {
                 self.state.wake_all();
             }

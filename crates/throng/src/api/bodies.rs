@@ -24,7 +24,8 @@ impl World {
         })
     }
 
-    /// Removes a body and its colliders. Their overlaps and collisions exit in the next step.
+    /// Removes a body and its colliders. The next step reports an exit for each of their overlaps and
+    /// collisions.
     pub fn despawn(&mut self, body: BodyId) -> Result<(), Error> {
         self.state.remove_body(self.state.bodies.pool.slot(body.0)?);
         Ok(())
@@ -45,7 +46,7 @@ impl World {
         self.state.bodies.pool.live_slots().map(|slot| BodyId(self.state.bodies.pool.handle(slot)))
     }
 
-    /// Where the body's origin is.
+    /// The position of the body's origin.
     pub fn position(&self, body: BodyId) -> Result<[f32; N], Error> {
         self.hot(body).map(|(hot, lane)| hot.position.get(lane))
     }
@@ -59,15 +60,16 @@ impl World {
         })
     }
 
-    /// How the body is turned. That is an angle from −π to π in 2D, and a unit quaternion in 3D.
+    /// The body's rotation: an angle from −π to π in 2D, and a unit quaternion in 3D.
     pub fn rotation(&self, body: BodyId) -> Result<output!(Rotation), Error> {
         ieee(|| self.cold(body).map(|(cold, lane)| Dim::orientation(cold.rotation.get(lane))))
     }
 
-    /// Turns the body about its origin, at once.
+    /// Sets the body's rotation about its origin, at once.
     ///
-    /// Giving it just what [`rotation`](Self::rotation) reads changes nothing. In 2D a body holds more than
-    /// that angle tells, so copying it to another world need not give the same bits there.
+    /// Writing back what [`rotation`](Self::rotation) returned changes nothing. In 2D a body stores its
+    /// rotation more exactly than that angle shows, so copying the angle to another world need not give the
+    /// same bits there.
     pub fn set_rotation(&mut self, body: BodyId, rotation: input!(Rotation)) -> Result<(), Error> {
         ieee(|| {
             let (cold, lane) = self.cold_mut(body)?;
@@ -85,7 +87,7 @@ impl World {
         self.hot(body).map(|(hot, lane)| hot.velocity.get(lane))
     }
 
-    /// Sets the velocity. A static body's can only be zero.
+    /// Sets the linear velocity. That of a static body can only be zero.
     pub fn set_velocity(&mut self, body: BodyId, velocity: impl Into<[f32; N]>) -> Result<(), Error> {
         ieee(|| {
             let velocity: [f32; N] = check_velocity(self.is_static(body)?, "velocity", velocity.into())?;
@@ -94,16 +96,16 @@ impl World {
         })
     }
 
-    /// How fast the body turns.
-    pub fn angular_velocity(&self, body: BodyId) -> Result<output!(Spin), Error> {
+    /// The body's angular velocity, in radians per second.
+    pub fn angular_velocity(&self, body: BodyId) -> Result<output!(Angular), Error> {
         self.cold(body).map(|(cold, lane)| cold.angular_velocity.get(lane))
     }
 
-    /// Sets the angular velocity. A static body's can only be zero.
+    /// Sets the angular velocity. That of a static body can only be zero.
     pub fn set_angular_velocity(
         &mut self,
         body: BodyId,
-        angular_velocity: input!(Spin),
+        angular_velocity: input!(Angular),
     ) -> Result<(), Error> {
         ieee(|| {
             let angular_velocity: Angular =
@@ -121,8 +123,7 @@ impl World {
     /// Sets the linear damping, zero or more.
     pub fn set_linear_damping(&mut self, body: BodyId, rate: f32) -> Result<(), Error> {
         ieee(|| {
-            let damping: [f32; 2] =
-                [check::not_negative("linear damping", rate)?, self.angular_damping(body)?];
+            let damping = [check::not_negative("linear damping", rate)?, self.angular_damping(body)?];
             self.cold_mut(body).map(|(cold, lane)| cold.damping.set(lane, damping))
         })
     }
@@ -135,18 +136,17 @@ impl World {
     /// Sets the angular damping, zero or more.
     pub fn set_angular_damping(&mut self, body: BodyId, rate: f32) -> Result<(), Error> {
         ieee(|| {
-            let damping: [f32; 2] =
-                [self.linear_damping(body)?, check::not_negative("angular damping", rate)?];
+            let damping = [self.linear_damping(body)?, check::not_negative("angular damping", rate)?];
             self.cold_mut(body).map(|(cold, lane)| cold.damping.set(lane, damping))
         })
     }
 
-    /// What moves the body.
+    /// Whether the body is static, kinematic or dynamic.
     pub fn body_kind(&self, body: BodyId) -> Result<BodyKind, Error> {
         self.body_record(body).map(|record| record.kind)
     }
 
-    /// Changes what moves the body. One that becomes static loses its velocity.
+    /// Changes the body's kind. A body that becomes static loses its velocity.
     pub fn set_body_kind(&mut self, body: BodyId, kind: BodyKind) -> Result<(), Error> {
         if std::mem::replace(&mut self.body_record_mut(body)?.kind, kind) != kind {
             self.state.body_changed(body.0.slot);
@@ -184,7 +184,7 @@ impl World {
     }
 
     pub(super) fn spawn_checked(&mut self, body: &Body, colliders: &[Collider]) -> BodyId {
-        let slot: u32 = body.insert(&mut self.state);
+        let slot = body.insert(&mut self.state);
         for collider in colliders {
             collider.attach(&mut self.state, slot);
         }
@@ -208,11 +208,10 @@ impl World {
         Ok(self.state.bodies.cold_mut(self.state.bodies.pool.resolve(body.0)?))
     }
 
-    /// Reads the body's record only if its row does not tell.
+    /// A moving row cannot be static, which spares most calls a read of the body's record.
     #[inline]
     pub(super) fn is_static(&self, body: BodyId) -> Result<bool, Error> {
-        let moves: bool =
-            self.state.bodies.sets.of(self.state.bodies.pool.resolve(body.0)?) == SolverSet::Moving;
+        let moves = self.state.bodies.sets.of(self.state.bodies.pool.resolve(body.0)?) == SolverSet::Moving;
         Ok(!moves && self.body_kind(body)? == BodyKind::Static)
     }
 
@@ -221,7 +220,7 @@ impl World {
     }
 
     pub(crate) fn body_record_mut(&mut self, body: BodyId) -> Result<&mut BodyRecord, Error> {
-        let slot: u32 = self.state.bodies.pool.slot(body.0)?;
+        let slot = self.state.bodies.pool.slot(body.0)?;
         Ok(&mut self.state.bodies.pool[slot])
     }
 }

@@ -7,7 +7,8 @@ use crate::{
     state::{BodyKind, BodyRecord, State},
 };
 
-/// A body to [spawn](super::World::spawn). It starts enabled, at rest and upright at the origin.
+/// The description of a body to [spawn](super::World::spawn). By default it is enabled, at rest and unrotated
+/// at the origin.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Body {
@@ -44,7 +45,7 @@ impl Body {
         }
     }
 
-    /// A [static](BodyKind::Static) body; that word is taken in Rust.
+    /// A [static](BodyKind::Static) body. It is called `fixed` because `static` is a keyword in Rust.
     pub fn fixed() -> Self {
         Self::new(BodyKind::Static)
     }
@@ -59,48 +60,51 @@ impl Body {
         Self::new(BodyKind::Dynamic)
     }
 
-    /// Where its origin is.
+    /// The position of the body's origin.
     pub fn position(self, position: impl Into<[f32; N]>) -> Self {
         Self { position: position.into(), ..self }
     }
 
-    /// How it is turned about its origin.
+    /// The body's rotation about its origin.
     pub fn rotation(self, rotation: input!(Rotation)) -> Self {
         Self { rotation: rotation.into(), ..self }
     }
 
-    /// The velocity of its centre of mass if it is dynamic, and otherwise of its origin.
+    /// The linear velocity: of the centre of mass if the body is dynamic, and otherwise of its origin.
     pub fn velocity(self, velocity: impl Into<[f32; N]>) -> Self {
         Self { velocity: velocity.into(), ..self }
     }
 
-    /// How fast it turns: about its centre of mass if it is dynamic, otherwise about its origin.
-    pub fn angular_velocity(self, angular_velocity: input!(Spin)) -> Self {
+    /// The angular velocity, in radians per second: about the centre of mass if the body is dynamic, and
+    /// otherwise about its origin.
+    pub fn angular_velocity(self, angular_velocity: input!(Angular)) -> Self {
         Self { angular_velocity: angular_velocity.into(), ..self }
     }
 
-    /// How fast a dynamic body's velocity fades: by about a factor of e every `1 / rate` seconds.
+    /// How fast a dynamic body's linear velocity decays: by about a factor of e every `1 / rate` seconds.
     pub fn linear_damping(self, rate: f32) -> Self {
         Self { damping: [rate, self.damping[1]], ..self }
     }
 
-    /// The same for its angular velocity.
+    /// How fast a dynamic body's angular velocity decays: by about a factor of e every `1 / rate` seconds.
     pub fn angular_damping(self, rate: f32) -> Self {
         Self { damping: [self.damping[0], rate], ..self }
     }
 
-    /// How many times the world's gravity acts on it, within ±1e9. It starts at 1. Attractors ignore it.
+    /// A factor on the world's gravity for this body, within ±1e9. The default is 1. Attractors ignore it.
     pub fn gravity_scale(self, gravity_scale: f32) -> Self {
         Self { gravity_scale, ..self }
     }
 
-    /// Its mass, above zero, in place of the sum of its colliders'. Their densities still decide how the
-    /// mass is spread; if all are zero, it is spread evenly over the solids, or over the triggers if there is no solid.
+    /// The body's mass, above zero, in place of the sum of its colliders' masses. Their densities still
+    /// decide how the mass is distributed. If all densities are zero, it is spread evenly over the solids, or
+    /// over the triggers if there is no solid.
     pub fn mass(self, mass: f32) -> Self {
         Self { mass: Some(mass), ..self }
     }
 
-    /// No contact or torque turns a body whose rotation is locked. An angular velocity that you set does.
+    /// Locks the rotation, so that no contact or torque turns the body. An angular velocity that you set
+    /// still turns it.
     pub fn rotation_locked(self, locked: bool) -> Self {
         Self { locks: [locked; 3], ..self }
     }
@@ -110,7 +114,7 @@ impl Body {
         Self { enabled, ..self }
     }
 
-    /// Any number of yours. Events repeat it.
+    /// A number of your own, which events and queries return with the body.
     pub fn user_data(self, user_data: u64) -> Self {
         Self { user_data, ..self }
     }
@@ -129,10 +133,10 @@ impl Body {
     /// Adds a body that has been checked, and returns its slot.
     pub(super) fn insert(&self, state: &mut State<N, Dim>) -> u32 {
         let Self { kind, enabled, user_data, locks, bullet, .. } = *self;
-        let slot: u32 =
+        let slot =
             state.bodies.insert(BodyRecord { locks, bullet, ..BodyRecord::new(kind, enabled, user_data) });
         state.given_masses.set(slot, self.mass);
-        let row: usize = state.bodies.pool.row(slot);
+        let row = state.bodies.pool.row(slot);
         let (hot, lane) = state.bodies.hot_mut(row);
         hot.position.set(lane, self.position);
         hot.velocity.set(lane, self.velocity);
@@ -145,13 +149,14 @@ impl Body {
     }
 }
 
-/// The rotation that takes the place of `held` when a user sets `given`. An angle is rounded as it is read and
-/// again as it is set, so one that is only written back keeps `held`. Otherwise its body would never sleep.
-pub(super) fn next_rotation(held: Rotation, given: Orientation) -> Result<Rotation, Error> {
-    let rotation: Rotation = Dim::rotation(given)?;
-    // This spares nearly every real turn an arctangent.
-    let is_close: bool = rotation.iter().zip(held).all(|(new, old)| (new - old).abs() < 1e-5);
-    Ok(if is_close && Dim::orientation(held) == given { held } else { rotation })
+/// The rotation to store when a user sets `given` on a body that has `current`. An angle is rounded when it
+/// is read and again when it is set, so one that is only written back must keep `current`. Otherwise its body
+/// would never sleep.
+pub(super) fn next_rotation(current: Rotation, given: Orientation) -> Result<Rotation, Error> {
+    let rotation = Dim::rotation(given)?;
+    // This test saves an arctangent for nearly every real change.
+    let is_close = rotation.iter().zip(current).all(|(new, old)| (new - old).abs() < 1e-5);
+    Ok(if is_close && Dim::orientation(current) == given { current } else { rotation })
 }
 
 #[inline]

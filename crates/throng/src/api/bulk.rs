@@ -11,18 +11,18 @@ use crate::{
 
 /// # In bulk
 ///
-/// Each of these checks all its input first: an error names the item at fault and changes nothing.
+/// Each of these calls checks all its input first. An error names the item at fault, and nothing is changed.
 /// Slices of handles and of values must be equally long.
 impl World {
-    /// Spawns each body with its colliders, and returns their handles in order. The colliders may be
-    /// an array, a `Vec`, or one slice that all share.
+    /// Spawns each body with its colliders, and returns the bodies' handles in order. The colliders may be an
+    /// array, a `Vec`, or one slice that all bodies share.
     pub fn spawn_many(&mut self, bodies: &[(Body, impl AsRef<[Collider]>)]) -> Result<Vec<BodyId>, Error> {
         self.spawn_slices(
             &bodies.iter().map(|(body, colliders)| (body, colliders.as_ref())).collect::<Vec<_>>(),
         )
     }
 
-    /// Removes the bodies. One that is listed twice is removed once.
+    /// Removes the bodies. A body that is listed twice is removed once.
     pub fn despawn_many(&mut self, bodies: &[BodyId]) -> Result<(), Error> {
         self.check_handles(bodies)?;
         for &body in bodies {
@@ -67,7 +67,7 @@ impl World {
     pub fn read_angular_velocities(
         &self,
         bodies: &[BodyId],
-        angular_velocities: &mut [output!(Spin)],
+        angular_velocities: &mut [output!(Angular)],
     ) -> Result<(), Error> {
         self.read(bodies, angular_velocities, |row| {
             let (cold, lane) = self.state.bodies.cold(row);
@@ -75,7 +75,7 @@ impl World {
         })
     }
 
-    /// Turns the bodies, at once.
+    /// Sets the rotations, as [`set_rotation`](Self::set_rotation) does.
     pub fn write_rotations(
         &mut self,
         bodies: &[BodyId],
@@ -92,11 +92,11 @@ impl World {
         })
     }
 
-    /// Sets the angular velocities. A static body's can only be zero.
+    /// Sets the angular velocities. That of a static body can only be zero.
     pub fn write_angular_velocities(
         &mut self,
         bodies: &[BodyId],
-        angular_velocities: &[output!(Spin)],
+        angular_velocities: &[output!(Angular)],
     ) -> Result<(), Error> {
         ieee(|| {
             let check = |body: BodyId, angular_velocity| {
@@ -126,13 +126,13 @@ impl World {
         })
     }
 
-    /// Sets the velocities. A static body's can only be zero.
+    /// Sets the linear velocities. That of a static body can only be zero.
     pub fn write_velocities(&mut self, bodies: &[BodyId], velocities: &[[f32; N]]) -> Result<(), Error> {
         ieee(|| {
-            let is_fine = |row: usize, velocity: [f32; N]| {
+            let is_plainly_valid = |row: usize, velocity: [f32; N]| {
                 is_finite(velocity) && self.state.bodies.sets.of(row) == SolverSet::Moving
             };
-            self.check_each(bodies, velocities, is_fine, |body, velocity| {
+            self.check_each(bodies, velocities, is_plainly_valid, |body, velocity| {
                 check_velocity(self.is_static(body)?, "velocity", velocity).map(drop)
             })?;
             for (body, &velocity) in bodies.iter().zip(velocities) {
@@ -169,12 +169,13 @@ impl World {
         bad.map_or(Ok(()), |index| Err(self.bad_handle(bodies, index)))
     }
 
-    /// `is_fine` is a quick look at a row and its value. Only where it fails does `check` decide.
+    /// Checks every handle and value. `is_plainly_valid` is a quick test of a row and its value, and `check`
+    /// is called only where that fails.
     fn check_each<T: Copy>(
         &self,
         bodies: &[BodyId],
         values: &[T],
-        is_fine: impl Fn(usize, T) -> bool,
+        is_plainly_valid: impl Fn(usize, T) -> bool,
         check: impl Fn(BodyId, T) -> Result<(), Error>,
     ) -> Result<(), Error> {
         check_lengths(bodies, values)?;
@@ -182,7 +183,7 @@ impl World {
             let Some(row) = self.state.bodies.pool.find(body.0) else {
                 return Err(self.bad_handle(bodies, index));
             };
-            if !is_fine(row, value) {
+            if !is_plainly_valid(row, value) {
                 check(body, value).map_err(Error::in_item("body", index))?;
             }
         }
@@ -196,7 +197,8 @@ impl World {
 }
 
 fn check_lengths<T>(bodies: &[BodyId], values: &[T]) -> Result<(), Error> {
-    let (handles, values): (usize, usize) = (bodies.len(), values.len());
+    let handles = bodies.len();
+    let values = values.len();
     if handles == values { Ok(()) } else { Err(Error::LengthMismatch { handles, values }) }
 }
 

@@ -8,8 +8,8 @@ use crate::{
     state::{ColliderRecord, Filter, LocalShape, Material, Roles, State},
 };
 
-/// A shape to put on a body. It starts solid and enabled, on the body's origin, with a density of 1,
-/// in the first layer, and with every layer in its mask.
+/// The description of a collider: a shape to put on a body. By default it is solid and enabled, lies on the
+/// body's origin, has a density of 1, is in the first layer, and has every layer in its mask.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Collider {
@@ -53,35 +53,36 @@ impl Collider {
         Self::new(Shape::Capsule { a: a.into(), b: b.into(), radius })
     }
 
-    /// Where it sits in its body's frame, within ±1e9.
+    /// The collider's position in its body's frame, within ±1e9.
     pub fn offset(self, offset: impl Into<[f32; N]>) -> Self {
         Self { offset: offset.into(), ..self }
     }
 
-    /// How it is turned in its body's frame.
+    /// The collider's rotation in its body's frame.
     pub fn rotation(self, rotation: input!(Rotation)) -> Self {
         Self { rotation: rotation.into(), ..self }
     }
 
-    /// Its mass for each unit of area (2D) or volume (3D), zero or more. Unless given, it is 1 while the collider
-    /// is solid and 0 while it is a trigger. A disabled collider keeps its mass.
+    /// The mass per unit of area (2D) or volume (3D), zero or more. Unless you give it, it is 1 while the
+    /// collider is solid and 0 while it is a trigger. A disabled collider keeps its mass.
     pub fn density(self, density: f32) -> Self {
         Self { density: Some(density), ..self }
     }
 
-    /// A trigger reports every collider that overlaps it, solid or trigger, on any other body. Two
-    /// static bodies never pair. It weighs nothing unless it is given a [density](Self::density).
+    /// Makes the collider a trigger, which other engines call a sensor. A trigger pushes nothing. It reports
+    /// every collider that overlaps it, solid or trigger, on any other body, unless both bodies are static.
+    /// It weighs nothing unless it is given a [density](Self::density).
     pub fn trigger(self, trigger: bool) -> Self {
         Self { filter: self.filter.with_trigger(trigger), ..self }
     }
 
-    /// The layers that it is in, a bit each. Two colliders pair only if each is in a layer of the
-    /// other's mask. Crowds that layers keep apart are not searched against each other.
+    /// The collision layers that the collider is in, one bit for each. Two colliders pair only if each is in
+    /// a layer of the other's mask. Crowds that layers keep apart are not even searched against each other.
     pub fn layers(self, layers: u32) -> Self {
         Self { filter: Filter { layers, ..self.filter }, ..self }
     }
 
-    /// The layers that it may pair with, a bit each.
+    /// The collision layers that the collider may pair with, one bit for each.
     pub fn mask(self, mask: u32) -> Self {
         Self { filter: Filter { mask, ..self.filter }, ..self }
     }
@@ -91,7 +92,7 @@ impl Collider {
         Self { enabled, ..self }
     }
 
-    /// Any number of yours. Events repeat it.
+    /// A number of your own, which events and queries return with the collider.
     pub fn user_data(self, user_data: u64) -> Self {
         Self { user_data, ..self }
     }
@@ -105,10 +106,10 @@ impl Collider {
 
     /// Adds a collider that has been checked, and returns its slot.
     pub(super) fn attach(&self, state: &mut State<N, Dim>, body: u32) -> u32 {
-        let offset: Pose = checked_offset(self.offset, self.rotation).expect("it was checked");
+        let offset = checked_offset(self.offset, self.rotation).expect("it was checked");
         let record = ColliderRecord::new(body, self.user_data);
-        let part = LocalShape { shape: self.shape.clone(), offset };
-        let slot: u32 = state.colliders.insert(&mut state.bodies.pool[body], record, part, self.filter);
+        let local = LocalShape { shape: self.shape.clone(), offset };
+        let slot = state.colliders.insert(&mut state.bodies.pool[body], record, local, self.filter);
         state.colliders.materials.set(slot, self.material.checked().expect("it was checked"));
         state.colliders.given_densities.set(slot, self.density);
         state.enable_collider(slot, self.enabled);

@@ -17,10 +17,10 @@ impl World {
     /// Adds a collider to a body.
     pub fn add_collider(&mut self, body: BodyId, collider: &Collider) -> Result<ColliderId, Error> {
         ieee(|| {
-            let body: u32 = self.state.bodies.pool.slot(body.0)?;
+            let body = self.state.bodies.pool.slot(body.0)?;
             collider.check()?;
             self.reserve(0, 1)?;
-            let slot: u32 = collider.attach(&mut self.state, body);
+            let slot = collider.attach(&mut self.state, body);
             self.state.mass_changed(body);
             Ok(ColliderId(self.state.colliders.pool.handle(slot)))
         })
@@ -28,7 +28,7 @@ impl World {
 
     /// Removes a collider from its body.
     pub fn remove_collider(&mut self, collider: ColliderId) -> Result<(), Error> {
-        let body: u32 = self.collider_record(collider)?.body;
+        let body = self.collider_record(collider)?.body;
         self.state.detach(collider.0.slot);
         self.state.mass_changed(body);
         Ok(())
@@ -57,15 +57,15 @@ impl World {
 
     /// The collider's shape.
     pub fn shape(&self, collider: ColliderId) -> Result<&Shape, Error> {
-        self.part(collider).map(|part| &part.shape)
+        self.local_shape(collider).map(|local_shape| &local_shape.shape)
     }
 
     /// Changes the shape.
     pub fn set_shape(&mut self, collider: ColliderId, shape: Shape) -> Result<(), Error> {
         ieee(|| {
             Dim::check_shape(&shape)?;
-            if shape != self.part(collider)?.shape {
-                self.reshape(collider, |part| part.shape = shape);
+            if shape != self.local_shape(collider)?.shape {
+                self.reshape(collider, |local_shape| local_shape.shape = shape);
             }
             Ok(())
         })
@@ -74,11 +74,14 @@ impl World {
     /// The collider's offset and rotation in its body's frame.
     pub fn local_pose(&self, collider: ColliderId) -> Result<([f32; N], output!(Rotation)), Error> {
         ieee(|| {
-            self.part(collider).map(|part| (part.offset.position, Dim::orientation(part.offset.rotation)))
+            self.local_shape(collider).map(|local_shape| {
+                (local_shape.offset.position, Dim::orientation(local_shape.offset.rotation))
+            })
         })
     }
 
-    /// Moves the collider on its body. Giving it just what [`local_pose`](Self::local_pose) reads changes nothing.
+    /// Moves the collider on its body. Writing back what [`local_pose`](Self::local_pose) returned changes
+    /// nothing.
     pub fn set_local_pose(
         &mut self,
         collider: ColliderId,
@@ -86,13 +89,13 @@ impl World {
         rotation: input!(Rotation),
     ) -> Result<(), Error> {
         ieee(|| {
-            let before: Pose = self.part(collider)?.offset;
+            let before = self.local_shape(collider)?.offset;
             let offset = Pose {
                 position: check::offset("offset", offset.into())?,
                 rotation: next_rotation(before.rotation, rotation.into())?,
             };
             if offset.position != before.position || offset.rotation.floats() != before.rotation.floats() {
-                self.reshape(collider, |part| part.offset = offset);
+                self.reshape(collider, |local_shape| local_shape.offset = offset);
             }
             Ok(())
         })
@@ -101,11 +104,11 @@ impl World {
     /// The collider's position and rotation in the world.
     pub fn collider_pose(&self, collider: ColliderId) -> Result<([f32; N], output!(Rotation)), Error> {
         ieee(|| {
-            let pose: Pose = self
+            let pose = self
                 .state
                 .bodies
                 .pose(self.collider_record(collider)?.body)
-                .then(self.part(collider)?.offset);
+                .then(self.local_shape(collider)?.offset);
             Ok((pose.position, Dim::orientation(pose.rotation)))
         })
     }
@@ -118,7 +121,7 @@ impl World {
     /// Sets the density, zero or more.
     pub fn set_density(&mut self, collider: ColliderId, density: f32) -> Result<(), Error> {
         ieee(|| {
-            let density: f32 = check::not_negative("density", density)?;
+            let density = check::not_negative("density", density)?;
             let before = self.density(collider)?;
             self.state.colliders.given_densities.set(collider.0.slot, Some(density));
             if density != before {
@@ -133,8 +136,9 @@ impl World {
         self.filter(collider).map(|filter| filter.roles.has(Roles::TRIGGER))
     }
 
-    /// Makes the collider a trigger or solid. An overlap whose `trigger` side changes by this exits
-    /// and enters anew. Unless the collider was given a [density](Collider::density), it loses or gains its mass.
+    /// Makes the collider a trigger or a solid. If that changes which side of an overlap is the `trigger`,
+    /// the overlap exits and enters again. Unless the collider was given a [density](Collider::density), it
+    /// loses or gains its mass.
     pub fn set_trigger(&mut self, collider: ColliderId, trigger: bool) -> Result<(), Error> {
         if trigger != self.is_trigger(collider)? {
             self.refilter(collider, |filter| filter.with_trigger(trigger))?;
@@ -163,7 +167,7 @@ impl World {
         self.refilter(collider, |filter| Filter { mask, ..filter })
     }
 
-    /// The collider's own switch, whatever its body's.
+    /// Whether the collider itself is enabled, whether or not its body is.
     pub fn is_collider_enabled(&self, collider: ColliderId) -> Result<bool, Error> {
         Ok(!self.state.colliders.proxies[self.state.colliders.pool.resolve(collider.0)?]
             .has(ColliderProxy::<N>::DISABLED))
@@ -192,17 +196,17 @@ impl World {
     }
 
     fn collider_record_mut(&mut self, collider: ColliderId) -> Result<&mut ColliderRecord, Error> {
-        let slot: u32 = self.state.colliders.pool.slot(collider.0)?;
+        let slot = self.state.colliders.pool.slot(collider.0)?;
         Ok(&mut self.state.colliders.pool[slot])
     }
 
-    fn part(&self, collider: ColliderId) -> Result<&LocalShape<N, Dim>, Error> {
+    fn local_shape(&self, collider: ColliderId) -> Result<&LocalShape<N, Dim>, Error> {
         Ok(&self.state.colliders.shapes[self.state.colliders.pool.resolve(collider.0)?])
     }
 
-    /// The handle has been checked.
+    /// Changes a collider's shape or offset. The caller has checked the handle.
     fn reshape(&mut self, collider: ColliderId, change: impl FnOnce(&mut LocalShape<N, Dim>)) {
-        let slot: u32 = collider.0.slot;
+        let slot = collider.0.slot;
         self.state.edit_collider(slot, |colliders, row| change(&mut colliders.shapes[row]));
         self.state.mass_changed(self.state.colliders.pool[slot].body);
     }
@@ -216,7 +220,7 @@ impl World {
         collider: ColliderId,
         change: impl FnOnce(Filter) -> Filter,
     ) -> Result<(), Error> {
-        let filter: Filter = change(self.filter(collider)?);
+        let filter = change(self.filter(collider)?);
         if filter != self.filter(collider)? {
             self.state.edit_collider(collider.0.slot, |colliders, row| colliders.set_filter(row, filter));
         }

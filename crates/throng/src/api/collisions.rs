@@ -1,4 +1,4 @@
-//! Reading what solids touch.
+//! Collision events: which solids touch.
 
 use super::{Dim, N, World};
 use crate::{
@@ -10,22 +10,24 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Collision {
-    /// The one with the lower [index](crate::ColliderId::index), so look for yours on both sides, or use [`seen_from`](Self::seen_from).
+    /// The collider with the lower [index](crate::ColliderId::index). Look for yours on both sides, or use
+    /// [`seen_from`](Self::seen_from).
     pub first: Participant,
-    /// The other.
+    /// The other collider.
     pub second: Participant,
-    /// Where they touch, in the world: the middle, if that is along an edge or over a face.
+    /// The contact point, in the world. If they touch along an edge or over a face, it is the middle of that.
     pub point: [f32; N],
-    /// From the first to the second, of unit length.
+    /// The unit normal, from the first collider to the second.
     pub normal: [f32; N],
-    /// How fast they were closing along the normal as the step began, zero or more.
+    /// How fast they were approaching along the normal when the step began, zero or more.
     pub approach_speed: f32,
-    /// How hard they pushed each other along the normal over the step.
+    /// The total normal impulse between them over the step.
     pub impulse: f32,
 }
 
 impl Collision {
-    /// The same with `body` as the first, if it is one of the two. The normal then points away from it.
+    /// The same collision with `body` as the first, or `None` if `body` is neither side. The normal then
+    /// points away from `body`.
     pub fn seen_from(self, body: BodyId) -> Option<Self> {
         let Self { first, second, normal, .. } = self;
         let swapped = Self { first: second, second: first, normal: normal.map(|part| -part), ..self };
@@ -35,11 +37,12 @@ impl Collision {
 
 /// # Collisions
 ///
-/// Two solids touch in a step if they pushed each other in it, or overlap at its end. They go on
-/// touching until they are 5 mm apart. At least one of them is on a dynamic body.
+/// Two solids touch in a step if they pushed each other during it, or overlap at its end. They go on touching
+/// until they are 5 mm apart. At least one of the two is on a dynamic body.
 ///
-/// Enters and exits come in order of the first's [index](crate::ColliderId::index), then the second's.
-/// Every enter gets exactly one exit, whatever ends the contact; sleep does not.
+/// Enters and exits are ordered by the first collider's [index](crate::ColliderId::index), and then by the
+/// second's. Every enter is followed by exactly one exit, whatever ends the contact. Falling asleep does not
+/// end it.
 impl World {
     /// The collisions that began in the last step.
     pub fn collision_enters(&self) -> impl Iterator<Item = Collision> {
@@ -56,7 +59,8 @@ impl World {
             .map(|contact| self.collision(contact))
     }
 
-    /// The collisions that ended in the last step, with their last point and normal, and no speed or impulse.
+    /// The collisions that ended in the last step. Each has its last point and normal, and zero for its speed
+    /// and impulse.
     pub fn collision_exits(&self) -> impl Iterator<Item = Collision> {
         self.state.contacts.exited().map(|contact| Collision {
             approach_speed: 0.0,
@@ -71,7 +75,8 @@ impl World {
         &Contact { key, point, normal, approach_speed, impulse, .. }: &Contact<N, Dim>,
     ) -> Collision {
         let [first, second] = pair_key::slots(key);
-        let (first, second) = (self.state.participant(first), self.state.participant(second));
+        let first = self.state.participant(first);
+        let second = self.state.participant(second);
         Collision { first, second, point, normal, approach_speed, impulse }
     }
 }

@@ -1,11 +1,11 @@
-//! The world as circles and lines, for any renderer.
+//! Debug drawing: the world as circles and lines, for any renderer.
 
-use super::{Figure, Hull, N, World, trace};
+use super::{Figure, Hull, World, trace};
 use crate::{
     base::ColliderId,
     geometry::Convex,
     math,
-    state::{BodyKind, BodyRecord, LocalShape, Roles, SolverSet, pair_key},
+    state::{BodyKind, LocalShape, Roles, SolverSet, pair_key},
 };
 
 /// The length at which a contact's normal is drawn, in metres.
@@ -15,11 +15,12 @@ const NORMAL_LENGTH: f32 = 0.2;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Stroke {
-    /// Its geometry.
+    /// The circle or line.
     pub figure: Figure,
-    /// What it shows, to choose a colour by.
+    /// What the stroke shows, from which to choose a colour.
     pub subject: Subject,
-    /// The collider that it belongs to: for a contact, the first. Later versions may draw things that have none.
+    /// The collider that the stroke belongs to, which for a contact is the first. Later versions may draw
+    /// things that have none.
     pub collider: Option<ColliderId>,
 }
 
@@ -41,11 +42,12 @@ pub enum Subject {
 
 /// # Debug drawing
 impl World {
-    /// Outlines every enabled collider. A ball has a spoke in 2D and three circles in 3D, to show it turn.
+    /// Outlines every enabled collider. A ball has a spoke in 2D and three circles in 3D, so that its
+    /// rotation shows.
     pub fn draw_colliders(&self, mut draw: impl FnMut(Stroke)) {
         self.for_each_hull(|row, collider, hull| {
-            let body: &BodyRecord = &self.state.bodies.pool[self.state.colliders.owners[row]];
-            let subject: Subject = match self.state.colliders.pair_filters[row].filter.roles {
+            let body = &self.state.bodies.pool[self.state.colliders.owners[row]];
+            let subject = match self.state.colliders.pair_filters[row].filter.roles {
                 roles if roles.has(Roles::TRIGGER) => Subject::Trigger,
                 _ if body.asleep => Subject::Sleeping,
                 _ => Subject::Solid(body.kind),
@@ -65,9 +67,10 @@ impl World {
 
     /// Draws the normal of each pair of solids that touched in the last step.
     pub fn draw_contacts(&self, mut draw: impl FnMut(Stroke)) {
-        let (awake, asleep) = (&self.state.contacts, &self.state.sleepers);
+        let awake = &self.state.contacts;
+        let asleep = &self.state.sleepers;
         for contact in awake.entered().chain(awake.stayed()).chain(asleep.contacts()) {
-            let to: [f32; N] =
+            let to =
                 math::add(contact.point, math::scale(contact.normal, NORMAL_LENGTH * self.length_unit()));
             let collider = ColliderId(self.state.colliders.pool.handle(pair_key::slots(contact.key)[0]));
             draw(Stroke {
@@ -82,8 +85,7 @@ impl World {
         let colliders = &self.state.colliders;
         for row in 0..colliders.sets.rows(SolverSet::Disabled).start {
             let LocalShape { shape, offset } = &colliders.shapes[row];
-            let hull: Hull<'_> =
-                Hull::new(shape, self.state.bodies.pose(colliders.owners[row]).then(*offset));
+            let hull = Hull::new(shape, self.state.bodies.pose(colliders.owners[row]).then(*offset));
             visit(row, ColliderId(colliders.pool.handle(colliders.proxies[row].slot())), hull);
         }
     }

@@ -1,4 +1,4 @@
-//! Mass, and what pushes on it.
+//! Mass, forces and impulses.
 
 use throng_exec::ieee;
 
@@ -9,7 +9,7 @@ use crate::{
     state::BodyKind,
 };
 
-/// Whether a push lasts through the next step or acts at once.
+/// Whether a push lasts through the next step, as a force, or acts at once, as an impulse.
 #[derive(Clone, Copy)]
 enum Push {
     Force,
@@ -18,17 +18,17 @@ enum Push {
 
 /// # Mass and forces
 ///
-/// Forces and impulses are in world space. They act on enabled dynamic bodies, and others ignore them.
-/// A dynamic body without mass is pushed as if it weighed 1, and no torque turns it.
+/// Forces and impulses are given in the world's frame. They act on enabled dynamic bodies, and other bodies
+/// ignore them. A dynamic body without mass is pushed as if its mass were 1, and no torque turns it.
 impl World {
-    /// The mass that the body was given, or else the sum of its colliders'.
+    /// The mass that the body was given, or else the sum of its colliders' masses.
     pub fn mass(&self, body: BodyId) -> Result<f32, Error> {
         ieee(|| Ok(math::saturate(self.state.mass_properties(self.state.bodies.pool.slot(body.0)?).mass)))
     }
 
-    /// Sets the [mass](super::Body::mass) outright, or with `None` leaves it to the colliders again.
+    /// Sets the body's [mass](super::Body::mass). With `None`, the mass follows the colliders again.
     pub fn set_mass(&mut self, body: BodyId, mass: Option<f32>) -> Result<(), Error> {
-        let slot: u32 = self.state.bodies.pool.slot(body.0)?;
+        let slot = self.state.bodies.pool.slot(body.0)?;
         if mass.map(check::mass).transpose()? != self.state.given_masses.get(slot) {
             self.state.given_masses.set(slot, mass);
             self.state.mass_changed(slot);
@@ -44,7 +44,7 @@ impl World {
     /// Sets the scale of gravity.
     pub fn set_gravity_scale(&mut self, body: BodyId, scale: f32) -> Result<(), Error> {
         ieee(|| {
-            let change: f32 = check::offset("gravity scale", scale)? - self.gravity_scale(body)?;
+            let change = check::offset("gravity scale", scale)? - self.gravity_scale(body)?;
             self.state.wake_for(body.0.slot, change);
             self.cold_mut(body).map(|(cold, lane)| cold.gravity_scale.set(lane, scale))
         })
@@ -61,11 +61,11 @@ impl World {
     }
 
     pub(crate) fn set_locks(&mut self, body: BodyId, locks: [bool; 3]) -> Result<(), Error> {
-        let before: [bool; 3] = std::mem::replace(&mut self.body_record_mut(body)?.locks, locks);
+        let before = std::mem::replace(&mut self.body_record_mut(body)?.locks, locks);
         if before != locks {
             self.state.mass_changed(body.0.slot);
             let (cold, lane) = self.cold_mut(body)?;
-            let mut angular_velocity: Angular = cold.angular_velocity.get(lane);
+            let mut angular_velocity = cold.angular_velocity.get(lane);
             for (axis, part) in angular_velocity.floats_mut().iter_mut().enumerate() {
                 *part = if locks[axis] && (!before[axis] || locks == [true; 3]) { 0.0 } else { *part };
             }
@@ -84,12 +84,12 @@ impl World {
         ieee(|| Ok(Dim::inertia(self.state.mass_properties(self.state.bodies.pool.slot(body.0)?).second)))
     }
 
-    /// Pushes on the centre of mass throughout the next step.
+    /// Applies a force at the centre of mass, throughout the next step.
     pub fn apply_force(&mut self, body: BodyId, force: impl Into<[f32; N]>) -> Result<(), Error> {
         self.push(body, Push::Force, check::finite("force", force.into())?, None, Angular::ZERO)
     }
 
-    /// Pushes on a point in the world throughout the next step.
+    /// Applies a force at a point in the world, throughout the next step.
     pub fn apply_force_at(
         &mut self,
         body: BodyId,
@@ -99,17 +99,17 @@ impl World {
         self.push(body, Push::Force, check::finite("force", force.into())?, Some(point.into()), Angular::ZERO)
     }
 
-    /// Twists throughout the next step.
-    pub fn apply_torque(&mut self, body: BodyId, torque: input!(Spin)) -> Result<(), Error> {
+    /// Applies a torque throughout the next step.
+    pub fn apply_torque(&mut self, body: BodyId, torque: input!(Angular)) -> Result<(), Error> {
         self.push(body, Push::Force, [0.0; N], None, check::finite("torque", torque.into())?)
     }
 
-    /// Changes the momentum at once.
+    /// Applies an impulse at the centre of mass, which changes the velocity at once.
     pub fn apply_impulse(&mut self, body: BodyId, impulse: impl Into<[f32; N]>) -> Result<(), Error> {
         self.push(body, Push::Impulse, check::finite("impulse", impulse.into())?, None, Angular::ZERO)
     }
 
-    /// Strikes a point in the world.
+    /// Applies an impulse at a point in the world, which changes the linear and angular velocity at once.
     pub fn apply_impulse_at(
         &mut self,
         body: BodyId,
@@ -125,8 +125,8 @@ impl World {
         )
     }
 
-    /// Changes the angular momentum at once.
-    pub fn apply_angular_impulse(&mut self, body: BodyId, impulse: input!(Spin)) -> Result<(), Error> {
+    /// Applies an angular impulse, which changes the angular velocity at once.
+    pub fn apply_angular_impulse(&mut self, body: BodyId, impulse: input!(Angular)) -> Result<(), Error> {
         self.push(body, Push::Impulse, [0.0; N], None, check::finite("angular impulse", impulse.into())?)
     }
 
@@ -139,7 +139,7 @@ impl World {
         angular: Angular,
     ) -> Result<(), Error> {
         ieee(|| {
-            let point: Option<[f32; N]> = point.map(|point| check::finite("point", point)).transpose()?;
+            let point = point.map(|point| check::finite("point", point)).transpose()?;
             let record = *self.body_record(body)?;
             if record.kind != BodyKind::Dynamic || !record.enabled {
                 return Ok(());
@@ -147,10 +147,10 @@ impl World {
             if record.mass_is_stale {
                 self.state.update_mass(body.0.slot);
             }
-            let angular: Angular = point.map_or(angular, |point| {
+            let angular = point.map_or(angular, |point| {
                 Dim::moment(math::sub(point, self.state.center_of_mass(body.0.slot)), linear)
             });
-            // A push that is refused must not wake the body, so the totals come first.
+            // A push that is refused must not wake the body, so the new totals are checked first.
             let (cold, lane) = self.cold(body)?;
             let totals: ([f32; N], Angular) = match push {
                 Push::Force => (
@@ -158,9 +158,8 @@ impl World {
                     check::finite("total torque", cold.torque.get(lane).plus_scaled(angular, 1.0))?,
                 ),
                 Push::Impulse => {
-                    let velocity: [f32; N] =
-                        self.velocity(body)?.plus_scaled(linear, cold.inverse_mass.get(lane));
-                    let gain: Angular = Dim::apply_inverse_inertia(
+                    let velocity = self.velocity(body)?.plus_scaled(linear, cold.inverse_mass.get(lane));
+                    let gain = Dim::apply_inverse_inertia(
                         cold.rotation.get(lane),
                         cold.inverse_inertia.get(lane),
                         angular,
@@ -176,7 +175,7 @@ impl World {
             };
             self.state.wake_for(body.0.slot, linear);
             self.state.wake_for(body.0.slot, angular);
-            let row: usize = self.state.bodies.pool.row(body.0.slot);
+            let row = self.state.bodies.pool.row(body.0.slot);
             let (cold, lane) = self.state.bodies.cold_mut(row);
             match push {
                 Push::Force => {

@@ -9,10 +9,10 @@ use crate::base::Participant;
 pub struct Hit {
     /// The collider.
     pub target: Participant,
-    /// How far the ray or shape went, or how far the collider is from the point.
+    /// How far the ray or shape travelled, or how far the collider is from the point.
     pub distance: f32,
-    /// On the collider, in the world.
+    /// The point on the collider, in the world.
     pub point: [f32; N],
-    /// Out of the collider there, of unit length.
+    /// The unit normal at that point, which points out of the collider.
     pub normal: [f32; N],
 }

@@ -1,4 +1,4 @@
-//! Choosing how a world finds its pairs.
+//! Choosing the broad phase's spatial index.
 
 use std::sync::Arc;
 
@@ -10,10 +10,10 @@ use crate::{
     broad::{Choice, Installer},
 };
 
-/// # Finding pairs
+/// # The broad phase
 impl World {
-    /// How pairs are found, unless that is by an [index of your own](Self::set_index). It starts at
-    /// [`Method::Auto`].
+    /// The method by which pairs are found, or `None` if that is an [index of your own](Self::set_index). The
+    /// default is [`Method::Auto`].
     pub fn method(&self) -> Option<Method> {
         self.pipeline.broad_phases[0].finders.method()
     }
@@ -33,12 +33,12 @@ impl World {
         self.pipeline.finders().try_for_each(|finders| finders.set_tuning(tuning)).map_err(Error::of_tuning)
     }
 
-    /// Finds pairs with an index of your own, until the next [`set_method`](Self::set_method). If it misses
-    /// none, it changes only the speed.
+    /// Finds pairs with a spatial index of your own, until the next [`set_method`](Self::set_method). As long
+    /// as the index misses no pair, it changes only the speed.
     ///
     /// A step searches once for solids and once for triggers, and more often where layers keep large groups
-    /// apart. Each search gets its own index from `make`, as in `world.set_index(MyIndex::default)`. The index
-    /// sees only boxes: layers, the order of events and the world's state remain the world's.
+    /// apart. Each search gets its own index from `make`, as in `world.set_index(MyIndex::default)`. An index
+    /// sees only boxes: the world still applies the layers and orders the events.
     pub fn set_index<I: SpatialIndex<N> + 'static>(&mut self, make: impl Fn() -> I + Send + Sync + 'static) {
         let install: Installer<N> = Arc::new(move |finder| finder.set_index(make()));
         self.pipeline.finders().for_each(|finders| finders.choose(Choice::Custom(install.clone())));

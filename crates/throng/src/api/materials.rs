@@ -1,4 +1,4 @@
-//! How solids behave where they touch, and how fast things are kept from passing through.
+//! Friction, restitution, and the settings of continuous collision.
 
 use throng_exec::ieee;
 
@@ -9,28 +9,30 @@ use crate::{
 };
 
 impl Collider {
-    /// Its coefficient of friction, from 0 to 1,000. It starts at 0.6. A contact takes the geometric
-    /// mean of its two colliders'.
+    /// The coefficient of friction, from 0 to 1,000. The default is 0.6. A contact uses the geometric mean of
+    /// its two colliders' coefficients.
     pub fn friction(self, friction: f32) -> Self {
         Self { material: Material { friction, ..self.material }, ..self }
     }
 
-    /// The share of its approach speed that a bounce gives back, from 0 to 1. It starts at 0. A contact
-    /// takes the greater of its two colliders'.
+    /// The coefficient of restitution: the fraction of the approach speed that a bounce gives back, from 0 to
+    /// 1. The default is 0. A contact uses the greater of its two colliders' coefficients.
     pub fn restitution(self, restitution: f32) -> Self {
         Self { material: Material { restitution, ..self.material }, ..self }
     }
 
-    /// A swept trigger overlaps all that it passed during a step, and all that passed through it, however
-    /// fast: see [`World::trigger_hits`] and [`World::particle_hits`]. It means nothing on a solid.
+    /// Makes a trigger swept. A swept trigger overlaps everything that it passed during a step, and
+    /// everything that passed through it, at any speed: see [`World::trigger_hits`] and
+    /// [`World::particle_hits`]. This has no effect on a solid.
     pub fn swept(self, swept: bool) -> Self {
         Self { filter: Filter { roles: self.filter.roles.with(Roles::SWEPT, swept), ..self.filter }, ..self }
     }
 }
 
 impl Body {
-    /// No dynamic body passes through a static solid. A bullet passes through no moving one either. While
-    /// a world has one, every fast body pairs with all along its path, so keep it for what needs it.
+    /// Turns on continuous collision detection (CCD) against moving solids. No dynamic body passes through a
+    /// static solid; a bullet passes through no moving one either. While a world has a bullet, every fast
+    /// body pairs with everything along its path, so use this only where it is needed.
     pub fn bullet(self, bullet: bool) -> Self {
         Self { bullet, ..self }
     }
@@ -38,13 +40,13 @@ impl Body {
 
 /// # Contacts
 impl World {
-    /// The length of a metre in this world's units. It starts at 1.
+    /// The length of a metre in this world's units. The default is 1.
     pub fn length_unit(&self) -> f32 {
         self.state.tolerances.unit
     }
 
-    /// Sets the length of a metre, from 1e-6 to 1e6: 50 for a game in which a metre is 50 pixels. It
-    /// scales only the engine's own tolerances. All that you give and get stays in your units.
+    /// Sets the length of a metre, from 1e-6 to 1e6. For a game in which a metre is 50 pixels, that is 50. It
+    /// scales only the engine's own tolerances: everything that you pass in and read out stays in your units.
     pub fn set_length_unit(&mut self, unit: f32) -> Result<(), Error> {
         ieee(|| {
             check::within("length unit", unit, 1e-6..=1e6, "from 1e-6 to 1e6")?;
@@ -103,7 +105,7 @@ impl World {
 
     fn set_material(&mut self, collider: ColliderId, material: Material) -> Result<(), Error> {
         ieee(|| {
-            let material: Material = material.checked()?;
+            let material = material.checked()?;
             if material != self.material(collider)? {
                 self.state.edit_collider(collider.0.slot, |colliders, _| {
                     colliders.materials.set(collider.0.slot, material)

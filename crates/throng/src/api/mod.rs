@@ -1,5 +1,6 @@
-//! The public types of a world. `d2` and `d3` each compile this folder for their own dimension, which
-//! gives users concrete types, and builds every step in this crate at its optimisation level.
+//! The public types of a world. `d2` and `d3` each compile this folder for their own dimension. That gives
+//! users concrete types, and it compiles the whole step inside this crate, at this crate's optimisation
+//! level.
 
 mod attractors;
 mod bodies;

@@ -6,36 +6,37 @@ use super::{N, World};
 use crate::{
     base::{Error, ParticleId, check},
     math::wide_vector,
-    state::{Material, Particles},
+    state::Material,
 };
 
 /// # All particles at once
 ///
-/// These share one order, which any step or removal may change.
+/// These calls all list the particles in the same order. Any step or removal may change that order.
 impl World {
     /// The particles' handles.
     pub fn particles(&self) -> impl ExactSizeIterator<Item = ParticleId> {
         self.state.particles.slots.iter().map(|&slot| ParticleId(self.state.particles.pool.handle(slot)))
     }
 
-    /// Their centres, packed and ready for a GPU buffer.
+    /// The particles' centres, packed and ready for a GPU buffer.
     pub fn particle_positions(&self) -> &[[f32; N]] {
         self.state.particles.positions()
     }
 
-    /// Their velocities.
+    /// The particles' velocities.
     pub fn particle_velocities(&self) -> impl ExactSizeIterator<Item = [f32; N]> {
         (0..self.particle_count()).map(|row| wide_vector::get(&self.state.particles.velocities, row))
     }
 
-    /// Their radii.
+    /// The particles' radii.
     pub fn particle_radii(&self) -> impl ExactSizeIterator<Item = f32> {
         (0..self.particle_count()).map(|row| self.state.particles.radii.get(row))
     }
 
-    /// Sets the velocity of every particle, in the present order. An error names the one at fault, and changes none.
+    /// Sets the velocity of every particle, in the present order. An error names the particle at fault, and
+    /// nothing is changed.
     pub fn write_particle_velocities(&mut self, velocities: &[[f32; N]]) -> Result<(), Error> {
-        let particles: &mut Particles<N> = &mut self.state.particles;
+        let particles = &mut self.state.particles;
         if velocities.len() != particles.len() {
             return Err(Error::LengthMismatch { handles: particles.len(), values: velocities.len() });
         }
@@ -52,10 +53,12 @@ impl World {
 
 /// # Particle settings
 impl World {
-    /// How many sub-steps particles take in a step. It starts at 15, whatever the [bodies'](Self::substeps).
+    /// How many sub-steps particles take in a step. The default is 15, whatever [the bodies'
+    /// number](Self::substeps) is.
     ///
-    /// The overlaps in a pile go as the weight on them times the square of a sub-step's length: twice the
-    /// sub-steps bear four times the depth. A step that is much longer than those before it takes more of them.
+    /// The overlaps in a pile are proportional to the weight on them, and to the square of a sub-step's
+    /// length. So twice the sub-steps carry a pile four times as deep. A step that is much longer than those
+    /// before it takes extra sub-steps.
     pub fn particle_substeps(&self) -> u32 {
         self.state.particles.substeps
     }
@@ -65,8 +68,9 @@ impl World {
         ieee(|| check::substeps(count).map(|count| self.state.particles.set_substeps(count)))
     }
 
-    /// The friction of all particles. It starts at zero, which flows like a liquid and is fastest. Against a
-    /// collider it is combined with the collider's by the geometric mean.
+    /// The coefficient of friction of all particles. The default is zero, with which they flow like a liquid
+    /// and are fastest to step. Against a collider, the geometric mean of this and the collider's coefficient
+    /// is used.
     pub fn particle_friction(&self) -> f32 {
         self.state.particles.friction
     }
@@ -80,7 +84,8 @@ impl World {
         })
     }
 
-    /// How fast every particle's velocity fades: by about a factor of e every `1 / rate` seconds. It starts at zero.
+    /// How fast every particle's velocity decays: by about a factor of e every `1 / rate` seconds. The
+    /// default is zero.
     pub fn particle_damping(&self) -> f32 {
         self.state.particles.damping
     }

@@ -13,15 +13,15 @@ use crate::{
 
 /// # Finding particles
 ///
-/// The other queries and events know nothing of particles. These two queries see every edit at once, and
-/// touching counts. Each clears the vector that it is given, and fills it in order of
-/// [index](ParticleId::index) with the particles that are in a layer of `mask`.
+/// The other queries and events do not see particles. The two queries here see every edit at once, and count
+/// touching as overlapping. Each clears the vector that it is given, and fills it with the particles that are
+/// in a layer of `mask`, in order of [index](ParticleId::index).
 ///
-/// A trigger sees particles where they are at the end of each step, and a swept one sees those all along its
-/// own path. Events come in order of the trigger's index, then the particle's, and every enter gets exactly
-/// one exit, whatever ends the overlap.
+/// A trigger sees particles where they are at the end of each step, and a swept trigger sees those along its
+/// whole path. Events are ordered by the trigger's index, and then by the particle's. Every enter is followed
+/// by exactly one exit, whatever ends the overlap.
 impl World {
-    /// The particles that reach into the upright box with these corners.
+    /// The particles that overlap the axis-aligned box with these corners.
     pub fn particles_in_box(
         &self,
         min: impl Into<[f32; N]>,
@@ -35,7 +35,7 @@ impl World {
         })
     }
 
-    /// The particles that reach within `radius` of a point.
+    /// The particles of which some part is within `radius` of a point.
     pub fn particles_in_radius(
         &self,
         center: impl Into<[f32; N]>,
@@ -55,8 +55,8 @@ impl World {
         })
     }
 
-    /// The particles that a trigger holds: all that have entered and not exited, less those removed since the
-    /// last step.
+    /// The particles that are in a trigger: all that have entered and not exited, except those removed since
+    /// the last step.
     pub fn particles_in_trigger(
         &self,
         trigger: ColliderId,
@@ -66,26 +66,26 @@ impl World {
         Ok(held.filter(|&slot| pool.is_live(slot)).map(|slot| ParticleId(pool.handle(slot))))
     }
 
-    /// The particles that came into a trigger in the last step.
+    /// The particles that entered a trigger in the last step.
     pub fn particle_enters(&self) -> impl ExactSizeIterator<Item = ParticleEvent> {
         self.state.particles.overlaps.entered.as_slice().iter().map(|&key| self.particle_event(key))
     }
 
-    /// The particles that left one in the last step.
+    /// The particles that left a trigger in the last step.
     pub fn particle_exits(&self) -> impl ExactSizeIterator<Item = ParticleEvent> {
         self.state.particles.overlaps.exited.as_slice().iter().map(|&key| self.particle_event(key))
     }
 
-    /// Those that reach within `range` of a box.
+    /// Finds the particles of which some part is within `range` of a box.
     fn find_particles(&self, Aabb { min, max }: Aabb<N>, range: f32, mask: u32, found: &mut Vec<ParticleId>) {
-        let all: &Particles<N> = &self.state.particles;
+        let all = &self.state.particles;
         let [low, high]: [Aabb<N>; 2] =
             [min, max].map(|corner| Hull::ball(to_f64(corner), range.into()).bounds());
         found.clear();
         all.near(Aabb { min: low.min, max: high.max }, |row| {
-            let center: [f32; N] = all.positions()[row];
+            let center = all.positions()[row];
             let nearest: [f32; N] = std::array::from_fn(|axis| center[axis].clamp(min[axis], max[axis]));
-            let reach: f64 = f64::from(range) + f64::from(all.radii.get(row));
+            let reach = f64::from(range) + f64::from(all.radii.get(row));
             if all.layers.get(row) & mask != 0 && length(between(to_f64(center), to_f64(nearest))) <= reach {
                 found.push(ParticleId(all.pool.handle(all.slots[row])));
             }
@@ -96,7 +96,8 @@ impl World {
 
     #[inline]
     fn particle_event(&self, key: PairKey) -> ParticleEvent {
-        let ([trigger, slot], pool) = (pair_key::slots(key), &self.state.particles.pool);
+        let [trigger, slot] = pair_key::slots(key);
+        let pool = &self.state.particles.pool;
         ParticleEvent {
             trigger: self.state.participant(trigger),
             particle: ParticleId(pool.handle(slot)),

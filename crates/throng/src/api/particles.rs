@@ -20,13 +20,14 @@ impl World {
     /// Adds a particle.
     pub fn spawn_particle(&mut self, particle: &Particle) -> Result<ParticleId, Error> {
         ieee(|| {
-            let def: ParticleDef<N> = particle.checked()?;
+            let def = particle.checked()?;
             self.state.particles.reserve(1)?;
             Ok(self.insert_particle(&def))
         })
     }
 
-    /// Adds particles, and returns their handles in order. An error names the one at fault, and adds none.
+    /// Adds particles, and returns their handles in order. An error names the particle at fault, and none is
+    /// added.
     pub fn spawn_particles(&mut self, particles: &[Particle]) -> Result<Vec<ParticleId>, Error> {
         ieee(|| {
             for (index, particle) in particles.iter().enumerate() {
@@ -44,8 +45,8 @@ impl World {
         self.state.particles.pool.slot(particle.0).map(|slot| self.state.particles.remove(slot))
     }
 
-    /// Removes particles. One that is listed twice is removed once. An error names the one at fault, and
-    /// removes none.
+    /// Removes particles. A particle that is listed twice is removed once. An error names the one at fault,
+    /// and none is removed.
     pub fn despawn_particles(&mut self, particles: &[ParticleId]) -> Result<(), Error> {
         for (index, &particle) in particles.iter().enumerate() {
             self.particle_row(particle).map_err(Error::in_item("particle", index))?;
@@ -118,7 +119,7 @@ impl World {
 
     /// Sets the mass.
     pub fn set_particle_mass(&mut self, particle: ParticleId, mass: f32) -> Result<(), Error> {
-        let mass: f32 = check_mass(mass)?;
+        let mass = check_mass(mass)?;
         self.edit_particle(particle, |all, row| all.masses.set(row, mass, all.slots.len()))
     }
 
@@ -153,7 +154,7 @@ impl World {
     }
 
     fn insert_particle(&mut self, def: &ParticleDef<N>) -> ParticleId {
-        let slot: u32 = self.state.particles.insert(def);
+        let slot = self.state.particles.insert(def);
         ParticleId(self.state.particles.pool.handle(slot))
     }
 

@@ -1,4 +1,4 @@
-//! Asking the world what is where.
+//! Ray casts, shape casts, overlap and nearest-point queries.
 
 use std::cmp::Ordering;
 
@@ -17,17 +17,17 @@ use crate::{
 
 /// # Queries
 ///
-/// A query sees every edit at once, and any number may run on different threads. The first after a step
-/// indexes the moving colliders, unless its mask has only layers that none has ever been in. A world that is
-/// asked nothing pays nothing.
+/// A query sees every edit at once, and any number of queries may run on different threads. The first query
+/// after a step builds a tree of the moving colliders, unless its mask has only layers that no moving
+/// collider has ever been in. A world that makes no query pays nothing for them.
 ///
-/// Shapes are solid, and touching counts. A cast that starts on or in a collider hits it at a distance
-/// of zero, with a normal against the cast's direction, at the collider's nearest point to its origin,
-/// unless the filter [leaves those out](QueryFilter::from_inside).
+/// Shapes are solid, and touching counts as overlapping. A cast that starts on or inside a collider hits it
+/// at a distance of zero, unless the filter [leaves such colliders out](QueryFilter::from_inside). That hit's
+/// normal opposes the cast's direction, and its point is the collider's nearest to the cast's origin.
 ///
-/// A query with many results clears the vector that it is given and fills it, the nearest first, and
-/// otherwise in order of [index](crate::ColliderId::index). Directions need not have unit length, and
-/// distances may be infinite.
+/// A query with many results clears the vector that it is given, and fills it with the nearest first. Results
+/// without a distance, and ties, are in order of [index](crate::ColliderId::index). Directions need not have
+/// unit length, and distances may be infinite.
 impl World {
     /// The first collider that a ray meets within `max_distance`.
     pub fn cast_ray(
@@ -80,7 +80,7 @@ impl World {
         })
     }
 
-    /// The colliders that hold a point.
+    /// The colliders that contain a point.
     pub fn overlap_point(
         &self,
         at: impl Into<[f32; N]>,
@@ -90,7 +90,7 @@ impl World {
         ieee(|| self.overlap(&point("point", at.into())?, &filter, found))
     }
 
-    /// The colliders whose shapes reach into the upright box with these corners.
+    /// The colliders whose shapes overlap the axis-aligned box with these corners.
     pub fn overlap_box(
         &self,
         min: impl Into<[f32; N]>,
@@ -113,8 +113,8 @@ impl World {
         ieee(|| self.overlap(&posed(shape, position.into(), rotation.into())?, &filter, found))
     }
 
-    /// The `count` colliders nearest to a point, within `max_distance`, each with its nearest point. One
-    /// that holds the point is at a distance of zero, with a normal that points up.
+    /// The `count` colliders nearest to a point and within `max_distance`, each with its nearest point. A
+    /// collider that contains the point is at a distance of zero, with a normal that points up.
     pub fn nearest(
         &self,
         at: impl Into<[f32; N]>,

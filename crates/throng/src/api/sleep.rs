@@ -1,4 +1,4 @@
-//! Sleep.
+//! Reading and controlling sleep.
 
 use super::World;
 use crate::{
@@ -8,13 +8,14 @@ use crate::{
 
 /// # Sleep
 ///
-/// Bodies joined by contacts form an island, which falls asleep once all of it has been nearly still
-/// for half a second. A sleeping body costs a step nothing, and keeps its contacts and overlaps.
+/// Bodies that are connected by contacts form an island, which falls asleep once all of it has been nearly
+/// still for half a second. A sleeping body costs a step nothing, and keeps its contacts and overlaps.
 ///
-/// It wakes when an awake solid reaches it, when it is pushed, moved or changed, when a static solid
-/// beside it is, or when gravity or an attractor changes. A trigger wakes nothing.
+/// An island wakes when an awake solid reaches it; when one of its bodies is pushed, moved or changed; when a
+/// static solid beside it is moved or changed; and when gravity or an attractor changes. A trigger wakes
+/// nothing.
 impl World {
-    /// Whether bodies may sleep. They may, at first.
+    /// Whether bodies may sleep. By default they may.
     pub fn is_sleep_allowed(&self) -> bool {
         self.state.sleepers.allowed
     }

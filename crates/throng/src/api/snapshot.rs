@@ -11,19 +11,19 @@ use crate::{
     triggers::SweepHit,
 };
 
-/// A world as it once was, to go back to.
+/// A saved copy of a world, to go back to.
 ///
-/// Keep a few and [`save`](World::save) into them in turn: each reuses its memory.
+/// Keep a few snapshots and [`save`](World::save) into them in turn, so that each reuses its memory.
 pub struct Snapshot {
     is_saved: bool,
     state: State<N, Dim>,
-    /// The events that the stages keep.
+    /// These two are the last step's results that the pipeline keeps, and not the state.
     halted: Vec<BodyId>,
     sweep_hits: [Vec<SweepHit<N>>; 2],
 }
 
 impl Snapshot {
-    /// One to save to. Until then it cannot be restored.
+    /// An empty snapshot. It cannot be restored until a world has been saved to it.
     pub fn new() -> Self {
         Self { is_saved: false, state: State::new(), halted: Vec::new(), sweep_hits: Default::default() }
     }
@@ -31,15 +31,17 @@ impl Snapshot {
 
 /// # Snapshots
 ///
-/// A snapshot has all that the world can tell or that decides what it will do: bodies, colliders, particles,
-/// attractors, settings, contacts, sleep, the last step's events, and which handles come next. The same calls
-/// after a restore give the same bits, handles and events as they did after the save.
+/// A snapshot holds everything that can be read from the world or that decides what it will do: bodies,
+/// colliders, particles, attractors, settings, contacts, sleep, the last step's events, and which handles
+/// come next. The same calls after a restore give the same bits, handles and events as they did after the
+/// save.
 ///
 /// It leaves out what belongs to the machine: threads, SIMD, the spatial index, the pair limit and the
 /// [statistics](Self::stats).
 ///
-/// Both calls copy only the memory that differs between the world and the snapshot, so what is static or
-/// asleep costs next to nothing. Neither allocates once both have held as much before.
+/// Saving and restoring copy only the memory that differs between the world and the snapshot, so what is
+/// static or asleep costs almost nothing. Neither allocates once the world and the snapshot have both held
+/// that much before.
 impl World {
     /// Overwrites a snapshot with the world as it is now.
     pub fn save(&self, snapshot: &mut Snapshot) {
@@ -53,14 +55,16 @@ impl World {
             .for_each(|(own, saved)| own.clone_into(saved));
     }
 
-    /// Makes the world what it was.
+    /// Returns the world to the saved state.
     ///
-    /// The handles of that time are valid again. Forget those made since: they will be given out anew.
+    /// The handles of that time are valid again. Forget those that were made since, as they will be given out
+    /// again.
     ///
-    /// The snapshot may be of another world. This one then becomes its twin, and takes its handles in place
-    /// of its own.
+    /// The snapshot may be of another world. This world then becomes a copy of that one, and accepts that
+    /// one's handles in place of its own.
     ///
     /// # Errors
+    ///
     /// If nothing has been saved to the snapshot. The world then stays as it is.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
         if !snapshot.is_saved {

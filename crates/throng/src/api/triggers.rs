@@ -1,4 +1,4 @@
-//! Reading what triggers overlap.
+//! Trigger events: what each trigger overlaps.
 
 use super::World;
 use crate::{
@@ -8,9 +8,9 @@ use crate::{
 
 /// # Triggers
 ///
-/// These tell how things stood at the end of the last step; touching counts as overlapping. Events
-/// come in order of the trigger's [index](ColliderId::index), then the other's. Every enter gets exactly
-/// one exit, whatever ends the overlap. Events that are not read cost nothing.
+/// These calls describe the end of the last step, and count touching as overlapping. Events are ordered by
+/// the trigger's [index](ColliderId::index), and then by the other collider's. Every enter is followed by
+/// exactly one exit, whatever ends the overlap. Events that you do not read cost nothing.
 impl World {
     /// The overlaps that began in the last step.
     pub fn trigger_enters(&self) -> impl ExactSizeIterator<Item = TriggerEvent> {
@@ -36,10 +36,10 @@ impl World {
         )
     }
 
-    /// What overlaps a trigger now, or for a solid collider the triggers that it is in: all that has
-    /// entered and not exited, less what has been removed since the last step.
+    /// The colliders that overlap a trigger or, for a solid, the triggers that it is in. That is everything
+    /// that has entered and not exited, except what has been removed since the last step.
     ///
-    /// The first call after a step sorts the overlaps; later ones take logarithmic time.
+    /// The first call after a step sorts the overlaps. Later calls take logarithmic time.
     pub fn overlapping(&self, collider: ColliderId) -> Result<impl Iterator<Item = Participant>, Error> {
         let partners = self.state.overlaps.partners(self.state.colliders.pool.slot(collider.0)?);
         Ok(partners.map(|slot| self.state.participant(slot)).filter(|partner| !partner.removed))

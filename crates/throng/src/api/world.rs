@@ -55,13 +55,13 @@ impl World {
         self.pipeline.halted()
     }
 
-    /// A fingerprint of all that decides what the world will do: its settings, every property of its bodies, colliders,
-    /// particles and attractors, waiting forces, contacts, overlaps, sleep, and which handles come next. Within one
-    /// version of Throng, the same calls give the same hash everywhere.
+    /// A hash of everything that decides what the world will do: its settings, every property of its bodies,
+    /// colliders, particles and attractors, pending forces, contacts, overlaps, sleep, and which handles come
+    /// next. Within one version of Throng, the same calls give the same hash everywhere.
     ///
-    /// It leaves out user data, the sign of a zero, and what belongs to the machine: threads, SIMD, the spatial index and
-    /// the pair limit. None of those changes a step that succeeds. It reads the whole world at each call, and a step
-    /// does nothing for it.
+    /// It leaves out user data, the sign of a zero, and what belongs to the machine: threads, SIMD, the
+    /// spatial index and the pair limit. None of those changes a step that succeeds. Each call reads the
+    /// whole world, and a step does no work for it.
     pub fn state_hash(&self) -> u64 {
         self.state.hash()
     }
@@ -88,7 +88,7 @@ impl World {
         })
     }
 
-    /// How many sub-steps bodies take in a step. It starts at 4.
+    /// How many sub-steps bodies take in a step. The default is 4.
     pub fn substeps(&self) -> u32 {
         self.state.substeps
     }
@@ -99,13 +99,13 @@ impl World {
         Ok(())
     }
 
-    /// How many pairs of bounding boxes may overlap before a step gives up with an error, so that
-    /// a heap of coincident bodies cannot exhaust the machine. It starts at
+    /// How many pairs of bounding boxes may overlap before a step gives up with an error, so that a heap of
+    /// coincident bodies cannot exhaust the machine's memory. The default is
     /// [`DEFAULT_PAIR_LIMIT`](crate::DEFAULT_PAIR_LIMIT). A pair with a trigger takes about 60 bytes.
     ///
-    /// Pairs of solids take far more, so a step may have an eighth as many. Pairs of two solids that each have over 64 take
-    /// more still, and may be a 60th of the limit in 2D or a 120th in 3D. By default that lets 1,000 solids lie on one
-    /// spot in 2D, and 700 in 3D.
+    /// A pair of solids takes far more, so a step may have only an eighth as many of those. A pair of two
+    /// solids that each have over 64 pairs takes more still, and those may number a 60th of the limit in 2D,
+    /// or a 120th in 3D. By default that lets 1,000 solids lie on one spot in 2D, and 700 in 3D.
     pub fn pair_limit(&self) -> usize {
         self.pipeline.broad_phases[0].pair_limit
     }
@@ -118,8 +118,8 @@ impl World {
             .for_each(|broad_phase| broad_phase.pair_limit = limit.min(u32::MAX as usize));
     }
 
-    /// Frees the working memory that steps keep for the most pairs that they have seen. Results and the
-    /// last step's events are unchanged.
+    /// Frees the working memory that steps keep, which is sized for the most pairs that they have seen.
+    /// Results and the last step's events are unchanged.
     pub fn shrink_to_fit(&mut self) {
         self.pipeline.release_memory();
         self.state.overlaps.shrink_to_fit();
@@ -138,7 +138,7 @@ impl World {
         self.pipeline.set_threads(threads);
     }
 
-    /// Which SIMD instructions are used. It starts at [`Simd::Auto`].
+    /// Which SIMD instructions are used. The default is [`Simd::Auto`].
     pub fn simd(&self) -> Simd {
         self.pipeline.simd
     }

@@ -1,4 +1,4 @@
-//! Checks on input. They run in release builds too.
+//! Checks on the user's input. They run in release builds too, and each names the input in its error.
 
 use std::ops::RangeInclusive;
 
@@ -6,14 +6,15 @@ use throng_pairs::Aabb;
 
 use super::{Error, Floats};
 
-/// Sizes and offsets stay within this, so that products of three or four lengths fit an `f32`.
+/// Sizes and offsets stay within this, so that a product of three or four lengths fits an `f32`.
 pub(crate) const MAX_LENGTH: f32 = 1e9;
 pub(crate) const MIN_LENGTH: f32 = 1e-9;
 
 pub(crate) const MAX_SUBSTEPS: u32 = 1000;
 
-/// As a share of a shape's reach, a length that rounding can blur when the shape is turned. A corner
-/// blunter than this could come out concave, and the line of its edge would then cut through the shape.
+/// The smallest feature that survives rounding when a shape is rotated, as a fraction of the shape's extent.
+/// A corner blunter than this could come out concave, and the line of its edge would then cut through the
+/// shape.
 pub(crate) const RESOLUTION: f32 = 16.0 * f32::EPSILON;
 
 #[inline]
@@ -41,9 +42,10 @@ pub(crate) fn substeps(count: u32) -> Result<u32, Error> {
     within("number of sub-steps", count as f32, 1.0..=MAX_SUBSTEPS as f32, "from 1 to 1000").map(|_| count)
 }
 
-/// The corners of an upright box.
+/// Checks the corners of an axis-aligned box.
 pub(crate) fn corners<const N: usize>(min: [f32; N], max: [f32; N]) -> Result<Aabb<N>, Error> {
-    let (min, max) = (finite("box's corner", min)?, finite("box's corner", max)?);
+    let min = finite("box's corner", min)?;
+    let max = finite("box's corner", max)?;
     match (0..N).find(|&axis| min[axis] > max[axis]) {
         Some(axis) => Err(Error::OutOfRange {
             what: "box's size",

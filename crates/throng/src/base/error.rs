@@ -1,4 +1,4 @@
-//! What can go wrong.
+//! The errors that a world returns.
 
 use std::fmt;
 
@@ -8,11 +8,12 @@ use super::FinderError;
 pub(crate) const MAX_EXCLUDED_BODIES: usize = 16;
 pub(crate) const MAX_EXCLUDED_LISTS: usize = 4;
 
-/// What a step that failed has done.
+/// The two endings of the message of a step that failed.
 const STEPPED: &str = "the world has moved on, but its triggers still hold what they held before";
 const NOT_STEPPED: &str = "nothing has moved";
 
-/// Why a call was refused. Wherever a variant has a `what`, it names the input at fault, for people.
+/// Why a call was refused. Where a variant has a field `what`, that names the input at fault, in words meant
+/// for people.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Error {
@@ -34,7 +35,7 @@ pub enum Error {
     },
     /// The vertices do not make a convex polygon.
     InvalidPolygon(PolygonFault),
-    /// The handle's owner has been removed.
+    /// The body, collider, particle or attractor that the handle named has been removed.
     #[non_exhaustive]
     StaleHandle {
         /// The kind of handle.
@@ -48,7 +49,8 @@ pub enum Error {
     },
     /// A static body was given a velocity.
     StaticBodyCannotMove,
-    /// A bulk call has not as many values as handles. For all particles at once, those are the world's.
+    /// A bulk call was given different numbers of handles and values. For a call that covers all particles,
+    /// `handles` is the world's number of particles.
     #[non_exhaustive]
     LengthMismatch {
         /// The number of handles.
@@ -77,17 +79,18 @@ pub enum Error {
     TooManyPairs {
         /// The limit in force.
         limit: usize,
-        /// How many pairs it allows of the kind that there were too many of.
+        /// How many pairs of the offending kind that limit allows.
         allowed: usize,
-        /// Whether time has moved on. If so the pairs are those of triggers, and otherwise those of solids.
+        /// Whether the step was taken. If it was, there were too many trigger pairs; if not, too many pairs
+        /// of solids.
         stepped: bool,
     },
     /// In a step, a custom [`SpatialIndex`](crate::SpatialIndex) gave up, or named a box that it was not given.
     #[non_exhaustive]
     IndexFailed {
-        /// Which of those it did.
+        /// Which of the two it did.
         cause: FinderError,
-        /// Whether time has moved on.
+        /// Whether the step was taken.
         stepped: bool,
     },
     /// Nothing has been saved to the snapshot.
@@ -106,7 +109,8 @@ pub enum PolygonFault {
     RepeatedVertex(usize),
     /// Its vertices lie on one line.
     Flat,
-    /// It is concave or crosses itself: some vertex lies outside the edge that starts at this one.
+    /// The polygon is concave or crosses itself: some vertex lies outside the edge that starts at this
+    /// vertex.
     NotConvex(usize),
 }
 
@@ -118,7 +122,8 @@ impl Error {
         Self::OutOfRange { what, value, expected }
     }
 
-    /// Triggers are searched once bodies have moved.
+    /// The error for too many trigger overlaps. Triggers are searched after the bodies move, so the step has
+    /// been taken.
     pub(crate) fn too_many_overlaps(limit: usize) -> Self {
         Self::TooManyPairs { limit, allowed: limit, stepped: true }
     }

@@ -1,4 +1,4 @@
-//! What a step reports.
+//! The trigger events, which are the same in 2D and 3D.
 
 use super::{BodyId, ColliderId, ParticleId};
 
@@ -11,11 +11,12 @@ use super::{BodyId, ColliderId, ParticleId};
 pub struct TriggerEvent {
     /// The trigger.
     pub trigger: Participant,
-    /// What it overlaps, solid or trigger.
+    /// The collider that it overlaps, which may be a solid or a trigger.
     pub other: Participant,
 }
 
-/// A trigger and a particle that began or ceased to overlap. It is complete even if either is gone.
+/// A trigger and a particle that began or ceased to overlap. All fields are valid even if either has been
+/// removed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ParticleEvent {
@@ -29,8 +30,8 @@ pub struct ParticleEvent {
     pub particle_removed: bool,
 }
 
-/// One side of an event. It is complete even if the collider is gone. The user data and `removed` are as they
-/// stand when the event is read.
+/// One side of an event. All fields are valid even if the collider has been removed. The user data and
+/// `removed` are as they stand when the event is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Participant {

@@ -4,10 +4,10 @@ use std::fmt::Debug;
 
 use throng_exec::LANES;
 
-/// A float or an array of them.
+/// Implemented for `f32` and for `[f32; K]`.
 pub(crate) trait Floats: Copy + PartialEq + Debug + Send + Sync {
     const ZERO: Self;
-    /// `[[f32; LANES]; K]`, for `K` floats.
+    /// The storage for eight such values: `[[f32; LANES]; K]`, where `K` is the number of floats in one.
     type Rows: Copy + Send + Sync + AsRef<[[f32; LANES]]> + AsMut<[[f32; LANES]]>;
     const ZERO_ROWS: Self::Rows;
 
@@ -16,10 +16,10 @@ pub(crate) trait Floats: Copy + PartialEq + Debug + Send + Sync {
     fn flat(all: &[Self]) -> &[f32];
     fn flat_mut(all: &mut [Self]) -> &mut [f32];
 
-    /// As many of `floats` as it holds.
+    /// Makes a value from the first floats of the slice.
     #[inline(always)]
     fn first_of(floats: &[f32]) -> Self {
-        let mut value: Self = Self::ZERO;
+        let mut value = Self::ZERO;
         value.floats_mut().copy_from_slice(&floats[..Self::ZERO.floats().len()]);
         value
     }

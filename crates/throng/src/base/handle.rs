@@ -5,7 +5,8 @@ use std::{
     hash::{Hash, Hasher},
 };
 
-/// `world` comes last and stays out of the hash, so that maps of handles order alike in every run.
+/// `world` is compared last and is left out of the hash, so that maps of handles have the same order in every
+/// run.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Handle {
     pub slot: u32,
@@ -29,14 +30,16 @@ macro_rules! handle {
     ($name:ident, $what:literal) => {
         #[doc = concat!("Names ", $what, " in one world.")]
         ///
-        /// After a removal it never names anything else, and using it is an error. But one that was made
-        /// since a snapshot is given out anew once that is restored.
+        /// Once that is removed, the handle never names anything else, and using it is an error. The one
+        /// exception is rollback: a handle that was made after a snapshot was saved is given out again once
+        /// the snapshot is restored.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub struct $name(pub(crate) Handle);
 
         impl $name {
-            /// A small number for indexing tables of your own. No two that are in the world at once, or
-            /// in one step's events, share it; later it is reused.
+            /// A small number, for indexing tables of your own. Two things of one kind never share an index
+            /// while both are in the world, or both appear in one step's events. After that, an index may be
+            /// reused.
             #[inline]
             pub fn index(self) -> usize {
                 self.0.slot as usize

@@ -1,10 +1,10 @@
-//! A hash of numbers that is the same on every platform, which the standard hashers are not.
+//! A hasher whose result is the same on every platform, which those of the standard library do not promise.
 
 use super::Floats;
 
 pub(crate) struct StateHasher(u64);
 
-/// SplitMix64's finaliser (Steele, Lea and Flood, 2014): every bit in affects every bit out.
+/// SplitMix64's finaliser (Steele, Lea and Flood, 2014), in which every input bit affects every output bit.
 pub(crate) fn mix(word: u64) -> u64 {
     let mixed = word.wrapping_add(0x9E37_79B9_7F4A_7C15);
     let mixed = (mixed ^ mixed >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
@@ -21,7 +21,8 @@ impl StateHasher {
         mix(self.0)
     }
 
-    /// Each word is mixed on its own, so that the processor can work on many at once.
+    /// Each word is mixed before it is combined with the state, so that the processor can mix several at
+    /// once.
     #[inline]
     pub fn word(&mut self, word: impl Into<u64>) {
         self.0 = (self.0.rotate_left(23) ^ mix(word.into())).wrapping_mul(0x9E37_79B9_7F4A_7C15);
@@ -32,7 +33,8 @@ impl StateHasher {
         self.word(u64::from(high) << 32 | u64::from(low));
     }
 
-    /// The length goes in too, or an item could pass from one list to the next unseen.
+    /// The length is hashed too. Otherwise moving an item from the end of one list to the start of the next
+    /// would go unnoticed.
     pub fn list<T: Copy + Into<u64>>(&mut self, words: &[T]) {
         self.word(words.len() as u64);
         words.iter().for_each(|&word| self.word(word));
@@ -56,8 +58,9 @@ impl StateHasher {
     }
 }
 
-/// Both zeros have the same future, and the bits of a NaN differ between processors. This does no arithmetic,
-/// so the thread's floating-point mode has no say.
+/// The bits of a float, with both zeros alike and all NaNs alike. The sign of a zero affects no result, and
+/// the bits of a NaN differ between processors. This does no float arithmetic, so it does not depend on the
+/// thread's floating-point mode.
 #[inline]
 fn canonical_bits(value: f32) -> u32 {
     match value.to_bits() & !(1 << 31) {

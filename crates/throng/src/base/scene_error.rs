@@ -15,7 +15,7 @@ pub enum SceneError {
     /// The text is not a scene of this dimension.
     #[non_exhaustive]
     Malformed {
-        /// For people. It names the key, and as a rule the line.
+        /// A message for people. It names the key, and usually the line.
         message: String,
     },
     /// The file is of this version, which this release does not know.
@@ -29,9 +29,9 @@ pub enum SceneError {
     /// The world refused a value.
     #[non_exhaustive]
     Refused {
-        /// The path to it, such as `bodies[3].colliders[0]`.
+        /// The path to the value, such as `bodies[3].colliders[0]`.
         place: String,
-        /// What is wrong with it.
+        /// What is wrong with the value.
         cause: Error,
     },
 }

@@ -2,19 +2,19 @@
 
 use std::time::Duration;
 
-/// The work of one step. It is for profiling: what the searches count may change between versions.
+/// Times and work counts of one step, for profiling. What the counters count may change between versions.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct StepStats {
     /// Wall time by stage.
     pub times: StepTimes,
-    /// How many threads were offered a share. Small steps stay on one.
+    /// How many threads the step offered work to. A small step stays on one.
     pub threads: usize,
     /// Bodies moved: those that are enabled, awake and not static.
     pub moving_bodies: usize,
     /// Bodies asleep at the end of the step.
     pub sleeping_bodies: usize,
-    /// The moving bodies' enabled colliders.
+    /// The enabled colliders of those moving bodies.
     pub moving_colliders: usize,
     /// Bounding boxes handed to the pair finder, summed over its searches.
     pub boxes_searched: usize,
@@ -22,17 +22,20 @@ pub struct StepStats {
     pub tree_queries: usize,
     /// Pairs of overlapping bounding boxes found, summed over the searches.
     pub box_pairs: usize,
-    /// Those whose layers and bodies let them pair, and whose shapes were therefore tested.
+    /// The pairs whose shapes were tested, because their layers and bodies allow them to pair.
     pub shape_tests: usize,
     /// Trigger overlaps at the end of the step.
     pub overlaps: usize,
-    /// Pairs of solids that the solver had: those that touched, or might have.
+    /// The pairs of solids that were passed to the solver, because they touched or might have during the
+    /// step.
     pub contacts: usize,
-    /// Colliders whose paths were checked for tunnelling.
+    /// The colliders whose paths were checked by continuous collision detection.
     pub paths_checked: usize,
-    /// How often queries had to index the moving colliders since the step before.
+    /// How many times queries had to build the tree of moving colliders, between the step before and this
+    /// one.
     pub query_tree_builds: usize,
-    /// How often the particles were sorted and their neighbours listed: once at rest, and at most once a sub-step.
+    /// How many times the particles were sorted and their neighbours listed: once if they are at rest, and at
+    /// most once a sub-step.
     pub particle_sorts: usize,
 }
 
@@ -46,17 +49,17 @@ pub struct StepTimes {
     pub serial: Duration,
     /// Applying forces and moving bodies.
     pub integrate: Duration,
-    /// Placing colliders and their bounding boxes.
+    /// Placing colliders and computing their bounding boxes.
     pub bounds: Duration,
-    /// Finding the boxes that overlap.
+    /// The broad phase: finding the boxes that overlap.
     pub pairs: Duration,
-    /// Testing their shapes.
+    /// The narrow phase: testing the shapes of those pairs.
     pub shapes: Duration,
     /// Sorting the overlaps and contacts, and comparing them with the last step's.
     pub events: Duration,
     /// Solving the contacts.
     pub solve: Duration,
-    /// Stopping fast bodies at what they would have passed through.
+    /// Continuous collision detection: stopping fast bodies at what they would have passed through.
     pub tunnelling: Duration,
     /// Stepping the particles, and finding those in triggers.
     pub particles: Duration,
@@ -84,11 +87,13 @@ impl StepTimes {
     }
 }
 
-/// Does `$work` as one stage of a step: adds its time to that stage's in `$stats`, and shows it to a profiler.
+/// Runs `$work` as a stage of a step: adds its duration to `$stats.times.$name`, and shows it to a profiler
+/// as a zone.
 macro_rules! stage {
     ($stats:ident.$name:ident, $work:expr) => {{
         throng_exec::zone!(stringify!($name));
-        let (watch, result) = (throng_exec::Stopwatch::start(), $work);
+        let watch = throng_exec::Stopwatch::start();
+        let result = $work;
         $stats.times.$name += watch.elapsed();
         result
     }};

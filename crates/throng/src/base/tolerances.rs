@@ -1,18 +1,19 @@
-//! Every length and speed that the engine holds anything against. All follow the length unit.
+//! Every length and speed that the engine compares against. All of them scale with the length unit.
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Tolerances {
-    /// The length of a metre.
+    /// The length of a metre, in the world's units.
     pub unit: f32,
-    /// An overlap or a gap too small to see.
+    /// The linear slop: an overlap or a separation that is too small to see.
     pub slop: f32,
-    /// Solids this close get a contact even at rest, in case something pushes them together.
+    /// Solids this close get a speculative contact even at rest, in case something pushes them together
+    /// during the step.
     pub speculative_distance: f32,
-    /// The fastest that an overlap is pushed apart.
+    /// The greatest speed at which the solver pushes an overlap apart.
     pub max_push_speed: f32,
-    /// A contact that has borne a load for some steps bounces only if struck faster than this.
+    /// A contact that has carried a load for some steps bounces only if it is struck faster than this.
     pub restitution_threshold: f32,
-    /// A body in contact may sleep below this speed.
+    /// A body in contact may fall asleep below this speed.
     pub sleep_speed: f32,
 }
 

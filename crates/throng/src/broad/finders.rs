@@ -1,11 +1,11 @@
-//! The pair finders of a step's searches, all set up alike.
+//! The pair finders that a broad phase searches with. All of them have the same settings.
 
 use std::sync::Arc;
 
 use throng_exec::Workers;
 use throng_pairs::{Cell, Error, Method, PairFinder, Simd, Threads, Tuning};
 
-/// Gives a finder an index of the user's own.
+/// Installs the user's own spatial index in a finder.
 pub(crate) type Installer<const N: usize> = Arc<dyn Fn(&mut PairFinder<N>) + Send + Sync>;
 
 #[derive(Clone)]
@@ -23,22 +23,24 @@ impl<const N: usize> Choice<N> {
     }
 }
 
-/// An index may keep what it learns of its boxes, so each search of a step gets its own, and the same one in
-/// the next step. The tuned method has nothing to keep, and all its searches share one finder's memory.
+/// An index may keep what it learns about its boxes, so each search of a step gets a finder of its own, and
+/// the same one again in the next step. `Auto` and `Brute` keep nothing that matters here, so all their
+/// searches share one finder's memory.
 pub(crate) struct Finders<const N: usize> {
     choice: Choice<N>,
     tuning: Tuning,
     simd: Simd,
     threads: Threads,
-    /// Never empty.
+    /// There is always at least one.
     pool: Vec<PairFinder<N>>,
-    /// How many have searched since the last rewind.
+    /// How many finders have been used since the last `rewind`.
     used: usize,
 }
 
 impl<const N: usize> Finders<N> {
     pub fn new() -> Self {
-        let (choice, pool) = (Choice::BuiltIn(Method::Auto), vec![PairFinder::new()]);
+        let choice = Choice::BuiltIn(Method::Auto);
+        let pool = vec![PairFinder::new()];
         Self { choice, tuning: Tuning::new(), simd: Simd::Auto, threads: Threads::single(), pool, used: 0 }
     }
 
@@ -99,7 +101,7 @@ impl<const N: usize> Finders<N> {
             finder.set_threads(self.threads.clone());
             self.pool.push(finder);
         }
-        let finder: &mut PairFinder<N> = &mut self.pool[self.used - 1];
+        let finder = &mut self.pool[self.used - 1];
         finder.set_pair_limit(pair_limit);
         finder
     }

@@ -1,4 +1,4 @@
-//! Sorting colliders into groups that pair alike, so that a search can leave whole groups out.
+//! Sorting colliders into groups with the same collision filter, so that a search can leave out whole groups.
 
 use std::{cell::Cell, cmp::Reverse, ops::Range};
 
@@ -7,17 +7,18 @@ use throng_exec::Scratch;
 
 use crate::state::{BodyRecord, Filter, NONE, PairFilter, Pool, Purpose};
 
-/// A class this small wastes few pairs on itself, and shares a group with those in the same layers.
+/// A class with at most this many colliders wastes few pairs on itself, so it shares a group with other small
+/// classes in the same layers.
 const SMALL_CLASS: usize = 32;
 
-/// Planning is quadratic in the number of groups.
+/// Planning the searches takes time in proportion to the square of the number of groups.
 const MAX_GROUPS: usize = 256;
 
-/// All that decides what a collider may pair with.
+/// Everything that decides what a collider may pair with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Class {
     pub filter: Filter,
-    /// As in [`PairFilter`], if it rests or its body has many colliders; otherwise `NONE`.
+    /// As in [`PairFilter`] if the collider is resting or its body has many colliders, and otherwise `NONE`.
     pub exclusion_group: u32,
 }
 
@@ -27,7 +28,7 @@ impl Class {
             && (self.exclusion_group == NONE || self.exclusion_group != other.exclusion_group)
     }
 
-    /// A class that meets whatever either does.
+    /// A class that can pair with whatever either of the two can.
     fn union(self, other: Self) -> Self {
         Self {
             filter: self.filter.union(other.filter),
@@ -43,14 +44,14 @@ impl Class {
 #[derive(Clone, Debug)]
 pub(super) struct Group {
     pub class: Class,
-    /// Its part of [`Groups::members`].
+    /// The group's range within [`Groups::members`].
     pub members: Range<usize>,
 }
 
 #[derive(Clone, Copy)]
-struct Tally {
+struct ClassCount {
     class: Class,
-    /// In order of first appearance.
+    /// Classes are numbered in order of first appearance.
     number: u32,
     count: usize,
 }
@@ -58,25 +59,28 @@ struct Tally {
 #[derive(Default)]
 pub(super) struct Groups {
     numbers: FxHashMap<Class, u32>,
-    tallies: Vec<Tally>,
-    /// Runs of rows of one class: its number, and the run's end.
+    classes: Vec<ClassCount>,
+    /// The runs of consecutive rows that have one class: the class's number, and the row at which the run
+    /// ends.
     runs: Vec<(u32, u32)>,
-    /// For each class number, where its next member goes.
+    /// For each class number, the place of its next member in `members`.
     cursors: Scratch<usize>,
     groups: Vec<Group>,
     members: Scratch<u32>,
     is_listed: bool,
-    /// Whether two groups that meet may still hold colliders that do not.
-    pub is_rough: bool,
+    /// Whether two groups that can pair may still hold colliders that cannot, so that the pairs found must be
+    /// filtered.
+    pub needs_filtering: bool,
 }
 
 impl Groups {
-    /// The groups, the large classes first.
+    /// The groups, with those of the large classes first.
     pub fn list(&self) -> &[Group] {
         &self.groups
     }
 
-    /// The rows, group by group. They are listed only when asked for: a single search needs none.
+    /// The collider rows, group by group. They are listed only on demand, since a single search of everything
+    /// needs no list.
     pub fn members(&mut self) -> &[u32] {
         if !std::mem::replace(&mut self.is_listed, true) {
             self.list_members();
@@ -89,27 +93,29 @@ impl Groups {
     }
 
     pub fn sort(&mut self, rows: &[PairFilter], bodies: &Pool<BodyRecord>) {
-        self.tally(rows, bodies);
-        self.tallies.sort_unstable_by_key(|tally| (Reverse(tally.count), tally.number));
-        let large: usize =
-            self.tallies.partition_point(|tally| tally.count > SMALL_CLASS).min(MAX_GROUPS / 2);
-        let kin = |class: Class| {
+        self.count_classes(rows, bodies);
+        self.classes.sort_unstable_by_key(|entry| (Reverse(entry.count), entry.number));
+        let large = self.classes.partition_point(|entry| entry.count > SMALL_CLASS).min(MAX_GROUPS / 2);
+        let merge_key = |class: Class| {
             (class.filter.layers, class.filter.roles, class.exclusion_group == PairFilter::RESTING)
         };
-        self.tallies[large..].sort_unstable_by_key(|tally| (kin(tally.class), tally.number));
+        self.classes[large..].sort_unstable_by_key(|entry| (merge_key(entry.class), entry.number));
 
         self.groups.clear();
         self.is_listed = false;
-        let cursors: &mut [usize] = self.cursors.room(self.tallies.len());
-        let mut start: usize = 0;
-        for &Tally { class, number, count } in &self.tallies {
+        let cursors = self.cursors.room(self.classes.len());
+        let mut start = 0;
+        for &ClassCount { class, number, count } in &self.classes {
             cursors[number as usize] = start;
-            let known: usize = self.groups.len();
+            let known = self.groups.len();
             match self.groups.last_mut() {
-                Some(last) if known > large && (kin(last.class) == kin(class) || known == MAX_GROUPS) => {
+                Some(last)
+                    if known > large
+                        && (merge_key(last.class) == merge_key(class) || known == MAX_GROUPS) =>
+                {
                     *last =
                         Group { class: last.class.union(class), members: last.members.start..start + count };
-                    self.is_rough = true;
+                    self.needs_filtering = true;
                 }
                 _ => self.groups.push(Group { class, members: start..start + count }),
             }
@@ -118,21 +124,21 @@ impl Groups {
     }
 
     fn list_members(&mut self) {
-        let members: &mut [u32] = self.members.room(self.len());
-        let cursors: &mut [usize] = self.cursors.room(self.tallies.len());
+        let members = self.members.room(self.len());
+        let cursors = self.cursors.room(self.classes.len());
         let mut first: u32 = 0;
         for &(number, end) in &self.runs {
-            let cursor: &mut usize = &mut cursors[number as usize];
+            let cursor = &mut cursors[number as usize];
             members[*cursor..].iter_mut().zip(first..end).for_each(|(member, row)| *member = row);
             *cursor += (end - first) as usize;
             first = end;
         }
     }
 
-    fn tally(&mut self, rows: &[PairFilter], bodies: &Pool<BodyRecord>) {
-        let has_siblings: Cell<bool> = Cell::new(false);
+    fn count_classes(&mut self, rows: &[PairFilter], bodies: &Pool<BodyRecord>) {
+        let has_siblings = Cell::new(false);
         let class_of = |&PairFilter { filter, exclusion_group }: &PairFilter| -> Class {
-            let size: usize = if exclusion_group == PairFilter::RESTING {
+            let size = if exclusion_group == PairFilter::RESTING {
                 usize::MAX
             } else {
                 bodies[exclusion_group].collider_count as usize
@@ -141,19 +147,19 @@ impl Groups {
             Class { filter, exclusion_group: if size > SMALL_CLASS { exclusion_group } else { NONE } }
         };
         self.numbers.clear();
-        self.tallies.clear();
+        self.classes.clear();
         self.runs.clear();
-        let mut row: usize = 0;
+        let mut row = 0;
         while let Some(class) = rows.get(row).map(class_of) {
             let count: usize = 1 + rows[row + 1..].iter().take_while(|next| class_of(next) == class).count();
-            let number: u32 = *self.numbers.entry(class).or_insert_with(|| {
-                self.tallies.push(Tally { class, number: self.tallies.len() as u32, count: 0 });
-                self.tallies.len() as u32 - 1
+            let number = *self.numbers.entry(class).or_insert_with(|| {
+                self.classes.push(ClassCount { class, number: self.classes.len() as u32, count: 0 });
+                self.classes.len() as u32 - 1
             });
-            self.tallies[number as usize].count += count;
+            self.classes[number as usize].count += count;
             row += count;
             self.runs.push((number, row as u32));
         }
-        self.is_rough = has_siblings.get();
+        self.needs_filtering = has_siblings.get();
     }
 }

@@ -1,5 +1,6 @@
-//! Turning pairs into keys and sorting those, on many threads that share no writes: each job groups its
-//! keys by range of slots, then each range's job collects its keys and sorts them.
+//! A parallel radix sort of pair keys, in which no two threads write to the same memory. First each job makes
+//! the keys of its pairs and bins them by range of first slot. Then one job for each range collects that
+//! range's keys from all the bins, and sorts them.
 
 use std::mem;
 
@@ -12,7 +13,7 @@ use crate::{
 
 const MAX_JOBS: usize = 64;
 
-/// The most bits that one pass of the radix sort takes: its counters must stay in the first-level cache.
+/// The most bits that one pass of the radix sort takes. Its counters must stay in the first-level cache.
 const DIGIT_BITS: u32 = 11;
 
 /// Fewer keys than this are sorted by comparison.
@@ -20,12 +21,12 @@ const FEW_KEYS: usize = 128;
 
 #[derive(Default)]
 pub(crate) struct KeyBins {
-    /// Each thread's keys, before they are grouped.
+    /// For each worker, room for a job's keys before they are binned.
     scratches: Vec<Scratch<PairKey>>,
     chunks: Vec<KeyChunk>,
 }
 
-/// The keys that one job made, grouped by range.
+/// The keys that one job made, binned by range.
 #[derive(Default)]
 #[repr(align(128))]
 struct KeyChunk {
@@ -34,20 +35,23 @@ struct KeyChunk {
     tested: usize,
 }
 
-/// Keys, not yet in order.
+/// Keys that are binned by range of first slot, but not yet sorted.
 #[derive(Clone, Copy)]
 pub(crate) struct BinnedKeys<'a> {
     chunks: &'a [KeyChunk],
     pub range_count: usize,
-    /// A range spans 2^this first slots.
+    /// A range spans `1 << range_bits` first slots.
     pub range_bits: u32,
-    /// Every slot is below 2^this.
+    /// Every slot is below `1 << slot_bits`.
     slot_bits: u32,
 }
 
 impl KeyBins {
-    /// `make` writes the keys of a share of the pairs. It returns their number, and that of the pairs that
-    /// it tested. The work is cut by the number of colliders, which is steadier than that of pairs.
+    /// Bins the keys of `pairs`, and the `ready_made` ones. `make` writes the keys for a slice of the pairs,
+    /// and returns how many keys it wrote and how many pairs it tested.
+    ///
+    /// The number of jobs follows the number of colliders, which changes less from step to step than the
+    /// number of pairs.
     pub fn fill<const N: usize, D: Geometry<N>>(
         &mut self,
         workers: Workers,
@@ -57,26 +61,26 @@ impl KeyBins {
         ready_made: &[PairKey],
         make: impl Fn(&[[u32; 2]], &mut [PairKey]) -> (usize, usize) + Sync,
     ) -> BinnedKeys<'_> {
-        let job_count: usize =
-            (colliders.sets.rows(SolverSet::Moving).len() / colliders_per_job).clamp(1, MAX_JOBS);
-        let slot_bits: u32 = colliders.pool.slot_count().next_power_of_two().ilog2();
-        let range_count: usize = job_count.next_power_of_two();
-        let range_bits: u32 = slot_bits - range_count.ilog2();
+        let job_count = (colliders.sets.rows(SolverSet::Moving).len() / colliders_per_job).clamp(1, MAX_JOBS);
+        let slot_bits = colliders.pool.slot_count().next_power_of_two().ilog2();
+        let range_count = job_count.next_power_of_two();
+        let range_bits = slot_bits - range_count.ilog2();
         let group = |chunk: &mut KeyChunk, keys: &[PairKey]| {
             let range_of = |key: PairKey| (key >> (32 + range_bits)) as usize;
             chunk.ranges.group(range_count, keys.iter().copied(), range_of, chunk.keys.room(keys.len()));
         };
 
-        let share: usize = pairs.len().div_ceil(job_count);
-        let scratches: &mut [Scratch<PairKey>] = at_least(&mut self.scratches, workers.size());
+        let pairs_per_job = pairs.len().div_ceil(job_count);
+        let scratches = at_least(&mut self.scratches, workers.size());
         for scratch in scratches.iter_mut() {
-            scratch.room(share + LANES);
+            scratch.room(pairs_per_job + LANES);
         }
-        let chunks: &mut [KeyChunk] = at_least(&mut self.chunks, job_count + 1);
+        let chunks = at_least(&mut self.chunks, job_count + 1);
         workers.each_with(scratches, chunks[..job_count].iter_mut().enumerate(), |scratch, (job, chunk)| {
-            let pairs: &[[u32; 2]] = &pairs[pairs.len().min(job * share)..pairs.len().min((job + 1) * share)];
+            let pairs: &[[u32; 2]] =
+                &pairs[pairs.len().min(job * pairs_per_job)..pairs.len().min((job + 1) * pairs_per_job)];
             let count: usize;
-            (count, chunk.tested) = make(pairs, scratch.room(share + LANES));
+            (count, chunk.tested) = make(pairs, scratch.room(pairs_per_job + LANES));
             group(chunk, &scratch[..count]);
         });
         group(&mut chunks[job_count], ready_made);
@@ -94,14 +98,15 @@ impl BinnedKeys<'_> {
         self.chunks.iter().map(|chunk| chunk.ranges.range(range).len()).sum()
     }
 
-    /// Collects one range's keys into `sorted`. A radix sort takes the same time however they are spread.
+    /// Collects the keys of one range into `sorted`, in order. A radix sort takes the same time however they
+    /// are distributed.
     pub fn sort(&self, buckets: &mut Buckets, range: usize, sorted: &mut [PairKey], spare: &mut [PairKey]) {
         let digits = digits(0, self.slot_bits).chain(digits(32, self.range_bits));
         let passes: usize = if sorted.len() < FEW_KEYS { 0 } else { digits.clone().count() };
         let (from, to) = if passes.is_multiple_of(2) { (sorted, spare) } else { (spare, sorted) };
-        let mut rest: &mut [PairKey] = from;
+        let mut rest = &mut *from;
         for keys in self.chunks.iter().map(|chunk| &chunk.keys[chunk.ranges.range(range)]) {
-            front(&mut rest, keys.len()).copy_from_slice(keys);
+            take_front(&mut rest, keys.len()).copy_from_slice(keys);
         }
         if passes == 0 {
             return from.sort_unstable();
@@ -110,14 +115,14 @@ impl BinnedKeys<'_> {
     }
 }
 
-/// Sorts keys whose lower and upper halves have so many `bits`.
+/// Sorts keys on one thread. `bits` are the widths of the keys' lower and upper halves.
 pub(crate) fn sort_by_digits(
     buckets: &mut Buckets,
     bits: [u32; 2],
     keys: &mut [PairKey],
     spare: &mut [PairKey],
 ) {
-    ready(buckets);
+    reserve_counters(buckets);
     let digits = digits(0, bits[0]).chain(digits(32, bits[1]));
     if keys.len() < FEW_KEYS {
         return keys.sort_unstable();
@@ -142,18 +147,19 @@ fn radix_passes<'a>(
     }
 }
 
-/// Gives a thread's counters room for any [`BinnedKeys::sort`].
-pub(crate) fn ready(buckets: &mut Buckets) {
+/// Makes room in a worker's counters for any [`BinnedKeys::sort`].
+pub(crate) fn reserve_counters(buckets: &mut Buckets) {
     buckets.reserve(1 << DIGIT_BITS);
 }
 
-pub(crate) fn front<'a>(keys: &mut &'a mut [PairKey], count: usize) -> &'a mut [PairKey] {
+pub(crate) fn take_front<'a>(keys: &mut &'a mut [PairKey], count: usize) -> &'a mut [PairKey] {
     keys.split_off_mut(..count).expect("the ranges add up to the whole")
 }
 
-/// The shift and width of each digit of a field of `bits` bits, lowest first.
+/// Splits a field of `bits` bits, which starts at bit `shift`, into digits. Returns the shift and width of
+/// each, lowest first.
 fn digits(shift: u32, bits: u32) -> impl Iterator<Item = (u32, u32)> + Clone {
-    let count: u32 = bits.div_ceil(DIGIT_BITS);
+    let count = bits.div_ceil(DIGIT_BITS);
     (0..count)
         .map(move |digit| (shift + bits * digit / count, bits * (digit + 1) / count - bits * digit / count))
 }

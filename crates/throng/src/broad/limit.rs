@@ -10,16 +10,17 @@ use crate::{
 /// A pair of solids in a pile takes this many times the memory of a pair with a trigger.
 const PAIRS_PER_CONTACT: usize = 8;
 
-/// A solid with more pairs than this, which is several times what one has in the densest pile, is crowded.
-const CROWD: u8 = 64;
+/// A solid with more pairs than this is *crowded*. It is several times what a solid has in the densest pile.
+const CROWDED_PAIR_COUNT: u8 = 64;
 
-/// What a pair of two crowded solids counts as, in 2D and in 3D. Such contacts share bodies and so cannot share a
-/// wide batch. Each takes up to 1 kB and 2.6 kB, which at the default limit comes to about half a gigabyte.
+/// How many pairs a pair of two crowded solids counts as, in 2D and in 3D. Such contacts share bodies, so
+/// each ends up alone in a wide batch and takes up to 1 kB in 2D or 2.6 kB in 3D. At the default limit that
+/// comes to about half a gigabyte.
 const PAIRS_PER_CROWDED_CONTACT: [usize; 2] = [60, 120];
 
-/// How many pairs the searches for one purpose may find in a step.
+/// How many pairs a broad phase may find in one step.
 #[derive(Clone, Copy)]
-pub(super) struct Allowance {
+pub(super) struct PairBudget {
     pub pairs: usize,
     pair_limit: usize,
     purpose: Purpose,
@@ -41,7 +42,7 @@ impl From<FinderError> for Failure {
     }
 }
 
-impl Allowance {
+impl PairBudget {
     pub fn new(purpose: Purpose, pair_limit: usize) -> Self {
         let pairs = match purpose {
             Purpose::Overlaps => pair_limit,
@@ -50,8 +51,9 @@ impl Allowance {
         Self { pairs, pair_limit, purpose }
     }
 
-    /// Solids are searched before anything moves, and triggers afterwards.
-    pub fn explain(self, failure: Failure) -> Error {
+    /// The error for a failed search. Solids are searched before anything moves, and triggers afterwards,
+    /// which decides `stepped`.
+    pub fn error(self, failure: Failure) -> Error {
         let stepped = self.purpose == Purpose::Overlaps;
         match failure {
             Failure::TooManyPairs => {
@@ -62,10 +64,10 @@ impl Allowance {
     }
 }
 
-/// Refuses a heap of solids that lie within reach of each other, before their contacts take any memory.
+/// Refuses a heap of solids that are all within reach of each other, before their contacts take any memory.
 #[derive(Default)]
 pub(crate) struct CrowdGuard {
-    /// By collider slot, its number of pairs, up to 255.
+    /// The number of pairs of each collider slot, saturating at 255.
     pair_counts: Scratch<u8>,
 }
 
@@ -85,7 +87,8 @@ impl CrowdGuard {
         counts.fill(0);
         let pairs = || keys.iter().map(|&key| pair_key::slots(key).map(|slot| slot as usize));
         pairs().flatten().for_each(|slot| counts[slot] = counts[slot].saturating_add(1));
-        let crowded = pairs().filter(|pair| pair.iter().all(|&slot| counts[slot] > CROWD)).count();
+        let crowded =
+            pairs().filter(|pair| pair.iter().all(|&slot| counts[slot] > CROWDED_PAIR_COUNT)).count();
         if crowded <= allowed { Ok(()) } else { Err(Error::TooManyPairs { limit, allowed, stepped: false }) }
     }
 }

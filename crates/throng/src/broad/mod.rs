@@ -1,4 +1,10 @@
-//! The broad phase: finding the pairs of colliders whose bounding boxes overlap, and that may pair.
+//! The broad phase: finding the pairs of colliders whose bounding boxes overlap, and whose filters let them
+//! pair.
+//!
+//! - `bounds` and `prediction` place the colliders and compute their boxes.
+//! - `groups` and `plan` decide which sets of boxes to search against each other, and `finders` and
+//!   `tree_queries` search.
+//! - `sorted_pairs` and `key_sort` put the pairs in an order that does not depend on how they were found.
 
 mod bounds;
 mod finders;
@@ -14,7 +20,7 @@ mod tree_queries;
 use std::ops::Range;
 
 use throng_exec::{List, Workers};
-use throng_pairs::{Aabb, DEFAULT_PAIR_LIMIT, PairFinder};
+use throng_pairs::{Aabb, DEFAULT_PAIR_LIMIT};
 
 pub(crate) use self::{
     bounds::update_bounds,
@@ -25,7 +31,7 @@ pub(crate) use self::{
 };
 use self::{
     groups::Groups,
-    limit::{Allowance, Failure},
+    limit::{Failure, PairBudget},
     plan::{Plan, Search},
     tree_queries::TreeQueries,
 };
@@ -35,21 +41,23 @@ use crate::{
     state::{Bodies, Colliders, Purpose, SolverSet},
 };
 
-/// A box costs the finder about a fifth of what a query costs the tree. So resting colliders go through
-/// the finder while there are at most this many for each moving one, and beyond that cost nothing.
-const STATICS_PER_MOVER: usize = 4;
+/// A box costs the pair finder about a fifth of what a query costs the tree. So resting colliders go through
+/// the finder while there are at most this many for each moving collider. Beyond that, the moving colliders
+/// query the tree instead.
+const RESTING_PER_MOVING: usize = 4;
 
-const STEPS_AFTER_A_LOST_GAMBLE: u32 = 64;
+/// After a single search of all boxes has failed, none is tried for this many steps.
+const SINGLE_SEARCH_RETRY_STEPS: u32 = 64;
 
 type Pair = [u32; 2];
 
-/// Pairs of rows whose boxes overlap.
+/// Pairs of collider rows whose boxes overlap.
 #[derive(Clone, Copy)]
 pub(crate) struct BoxPairs<'a> {
     pub pairs: &'a [Pair],
-    /// Whether layers or bodies may rule some out.
+    /// Whether some of the pairs may be ruled out by their layers, or by being on one body.
     pub need_filtering: bool,
-    /// Even then, none whose rows are both below this.
+    /// A pair whose rows are both below this needs no filtering in any case.
     pub trusted_rows: u32,
 }
 
@@ -66,7 +74,7 @@ pub(crate) struct BroadPhase<const N: usize> {
     plan: Plan,
     /// The revision of the colliders that the groups and searches were made for.
     planned_for: Option<u64>,
-    steps_until_gamble: u32,
+    single_search_delay: u32,
     /// The boxes in the order of the groups' members.
     grouped_boxes: List<Aabb<N>>,
     tree_queries: TreeQueries,
@@ -81,7 +89,7 @@ impl<const N: usize> BroadPhase<N> {
             groups: Groups::default(),
             plan: Plan::new(purpose),
             planned_for: None,
-            steps_until_gamble: 0,
+            single_search_delay: 0,
             grouped_boxes: List::default(),
             tree_queries: TreeQueries::default(),
             pairs: List::default(),
@@ -95,7 +103,8 @@ impl<const N: usize> BroadPhase<N> {
         *self = fresh;
     }
 
-    /// Revisions count along one history, and mean nothing in another.
+    /// Call after a restore. The colliders' revision counts along one history, and the same number may mean
+    /// other colliders in another.
     pub fn forget_plan(&mut self) {
         self.planned_for = None;
     }
@@ -107,54 +116,63 @@ impl<const N: usize> BroadPhase<N> {
         colliders: &Colliders<N, D>,
         stats: &mut StepStats,
     ) -> Result<BoxPairs<'_>, Error> {
-        let (moving, fixed): (Range<usize>, Range<usize>) =
-            (colliders.sets.rows(SolverSet::Moving), colliders.sets.resting());
-        let uses_tree: bool = fixed.len() > STATICS_PER_MOVER * moving.len();
-        let count: usize = if uses_tree { moving.end } else { fixed.end };
+        let moving = colliders.sets.rows(SolverSet::Moving);
+        let resting = colliders.sets.resting();
+        let uses_tree = resting.len() > RESTING_PER_MOVING * moving.len();
+        let count = if uses_tree { moving.end } else { resting.end };
         if self.planned_for.replace(colliders.revision) != Some(colliders.revision) {
             self.groups.sort(&colliders.pair_filters[..count], &bodies.pool);
             self.plan.cover(self.groups.list());
         }
         let boxes = &colliders.boxes[..count];
-        let allowance = Allowance::new(self.plan.purpose, self.pair_limit);
-        let limit = allowance.pairs;
+        let budget = PairBudget::new(self.plan.purpose, self.pair_limit);
+        let limit = budget.pairs;
         self.finders.rewind();
-        let need_filtering: bool = self.groups.is_rough || self.plan.is_wasteful;
+        let need_filtering = self.groups.needs_filtering || self.plan.is_wasteful;
         let trusted_rows: u32 =
-            if self.plan.movers_all_meet && !self.groups.is_rough { moving.end as u32 } else { 0 };
+            if self.plan.all_moving_can_pair && !self.groups.needs_filtering { moving.end as u32 } else { 0 };
         let planned: usize = self.plan.searches.iter().map(Search::box_count).sum();
         stats.boxes_searched += planned;
 
         if !uses_tree && self.plan.searches == [Search::Within(0..count)] {
             let pairs: &[Pair] =
-                self.finders.next(limit).find(boxes).map_err(|error| allowance.explain(error.into()))?;
+                self.finders.next(limit).find(boxes).map_err(|error| budget.error(error.into()))?;
             stats.box_pairs += pairs.len();
             return Ok(BoxPairs { pairs, need_filtering, trusted_rows });
         }
         self.pairs.clear();
-        let gambled: bool = self.gamble(boxes, planned, limit, stats);
-        let mut outcome = if gambled { Ok(()) } else { self.run_searches(boxes, limit) };
+        let searched_all = self.try_single_search(boxes, planned, limit, stats);
+        let mut outcome = if searched_all { Ok(()) } else { self.run_searches(boxes, limit) };
         if uses_tree && outcome.is_ok() {
             outcome = self
                 .tree_queries
-                .append(workers, colliders, (self.plan.purpose, limit), &mut self.pairs, stats)
+                .append(workers, colliders, self.plan.purpose, limit, &mut self.pairs, stats)
                 .ok_or(Failure::TooManyPairs);
         }
         self.pairs.settle();
-        outcome.map_err(|failure| allowance.explain(failure))?;
+        outcome.map_err(|failure| budget.error(failure))?;
         stats.box_pairs += self.pairs.len();
-        Ok(BoxPairs { pairs: &self.pairs, need_filtering: need_filtering || gambled, trusted_rows })
+        Ok(BoxPairs { pairs: &self.pairs, need_filtering: need_filtering || searched_all, trusted_rows })
     }
 
-    /// A plan guards against the worst, and with many layers it searches each box many times. Where it
-    /// does, this tries one search of everything, which gives up once it has cost as much as the plan.
-    fn gamble(&mut self, boxes: &[Aabb<N>], planned: usize, limit: usize, stats: &mut StepStats) -> bool {
-        self.steps_until_gamble = self.steps_until_gamble.saturating_sub(1);
-        if planned <= 2 * boxes.len() || self.steps_until_gamble > 0 {
+    /// Tries one search of all boxes in place of the plan, and returns whether that succeeded.
+    ///
+    /// A plan guards against the worst case, and with many layers it searches each box many times. Where it
+    /// would, a single search is usually cheaper. That search gives up once it has found as many pairs as the
+    /// plan would have cost.
+    fn try_single_search(
+        &mut self,
+        boxes: &[Aabb<N>],
+        planned: usize,
+        limit: usize,
+        stats: &mut StepStats,
+    ) -> bool {
+        self.single_search_delay = self.single_search_delay.saturating_sub(1);
+        if planned <= 2 * boxes.len() || self.single_search_delay > 0 {
             return false;
         }
         let Ok(pairs) = self.finders.next(limit.min(planned - boxes.len())).find(boxes) else {
-            self.steps_until_gamble = STEPS_AFTER_A_LOST_GAMBLE;
+            self.single_search_delay = SINGLE_SEARCH_RETRY_STEPS;
             stats.boxes_searched += boxes.len();
             return false;
         };
@@ -167,13 +185,13 @@ impl<const N: usize> BroadPhase<N> {
         if self.plan.searches.is_empty() {
             return Ok(());
         }
-        let members: &[u32] = self.groups.members();
+        let members = self.groups.members();
         self.grouped_boxes.clear();
         self.grouped_boxes.extend(members.iter().map(|&row| boxes[row as usize]));
         self.grouped_boxes.settle();
         for search in &self.plan.searches {
             let boxes = |range: &Range<usize>| -> &[Aabb<N>] { &self.grouped_boxes[range.clone()] };
-            let finder: &mut PairFinder<N> = self.finders.next(limit - self.pairs.len());
+            let finder = self.finders.next(limit - self.pairs.len());
             let (found, first, second) = match search {
                 Search::Within(all) => (finder.find(boxes(all)), all.start, all.start),
                 Search::Between(a, b) => (finder.find_between(boxes(a), boxes(b)), a.start, b.start),

@@ -1,4 +1,4 @@
-//! What a collider is expected to do in the step.
+//! The motion that is predicted for a collider during the step.
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
 use throng_exec::{LANES, gather};
@@ -8,27 +8,28 @@ use crate::{base::Floats, math};
 /// Continuous collision follows a collider's *core*, which is the collider scaled by this about its centre.
 pub(crate) const CORE_SCALE: f32 = 0.5;
 
-/// One of a contact's bodies: its row, below a flag.
+/// A contact's reference to one of its bodies: the body's row, with the top bit set unless the body is
+/// dynamic.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct BodyRef(pub u32);
 
 impl BodyRef {
-    const UNYIELDING: u32 = 1 << 31;
-    /// Static, or asleep.
+    const NOT_DYNAMIC: u32 = 1 << 31;
+    /// Stands for every static or sleeping body.
     pub const RESTING: Self = Self(u32::MAX);
 
     pub fn moving(row: usize, is_dynamic: bool) -> Self {
-        Self(row as u32 | if is_dynamic { 0 } else { Self::UNYIELDING })
+        Self(row as u32 | if is_dynamic { 0 } else { Self::NOT_DYNAMIC })
     }
 
     #[inline(always)]
     pub fn is_dynamic(self) -> bool {
-        self.0 & Self::UNYIELDING == 0
+        self.0 & Self::NOT_DYNAMIC == 0
     }
 
     #[inline(always)]
     pub fn are_dynamic<S: Simd>(sides: u32x8<S>) -> mask32x8<S> {
-        (sides & Self::UNYIELDING).simd_eq(0)
+        (sides & Self::NOT_DYNAMIC).simd_eq(0)
     }
 
     #[inline(always)]
@@ -36,29 +37,31 @@ impl BodyRef {
         !self.is_dynamic() && self != Self::RESTING
     }
 
-    /// Its row if it is dynamic, and otherwise `last`, which is above every row.
+    /// The body's row if it is dynamic, and otherwise `last`, which must be above every row.
     #[inline(always)]
     pub fn dynamic_row_or(self, last: usize) -> usize {
         (self.0 as usize).min(last)
     }
 
-    /// It means nothing for [`BodyRef::RESTING`].
+    /// The body's row. [`BodyRef::RESTING`] has none.
     #[inline(always)]
     pub fn row(self) -> usize {
-        (self.0 & !Self::UNYIELDING) as usize
+        (self.0 & !Self::NOT_DYNAMIC) as usize
     }
 }
 
+/// Where the last two fields lie in [`PredictedMotion::words`].
 const SWING: usize = 6;
 const SIDE: usize = 7;
 
 #[derive(Clone, Copy)]
 pub(crate) struct PredictedMotion<const N: usize> {
-    /// The fields of [`WideMotion`], to be loaded in one piece.
+    /// The fields of [`WideMotion`], packed so that they load in one piece.
     words: [f32; 8],
-    /// From its origin to the centre of its core, as the step starts.
+    /// The offset from the collider's origin to the centre of its core, at the start of the step.
     pub core: [f32; N],
-    /// How far its origin can go without its core getting into anything. It may be zero or less.
+    /// How far the collider's origin can travel without its core entering another solid. It may be zero or
+    /// negative.
     pub leeway: f32,
 }
 
@@ -92,10 +95,10 @@ impl<const N: usize> PredictedMotion<N> {
         BodyRef(self.words[SIDE].to_bits())
     }
 
-    /// Whether going that `way` is within its leeway.
+    /// Whether a `translation` is too short to need a check for tunnelling.
     #[inline(always)]
-    pub fn is_short(&self, way: [f32; N]) -> bool {
-        (self.leeway > 0.0) & (math::dot(way, way) <= self.leeway * self.leeway)
+    pub fn is_short(&self, translation: [f32; N]) -> bool {
+        (self.leeway > 0.0) & (math::dot(translation, translation) <= self.leeway * self.leeway)
     }
 }
 
@@ -112,25 +115,28 @@ impl<const N: usize> AsRef<[f32]> for PredictedMotion<N> {
     }
 }
 
-/// Eight movers.
+/// The predicted motions of eight colliders.
 pub(crate) struct WideMotion<S: Simd, const N: usize> {
-    /// How far its origin travels.
+    /// The translation of the collider's origin over the step.
     pub travel: [f32x8<S>; N],
-    /// From its body's centre of mass to its origin.
+    /// The offset from the body's centre of mass to the collider's origin.
     pub anchor: [f32x8<S>; N],
-    /// How much farther its turning can take any part of it.
+    /// A bound on how much farther rotation can move any point of the collider.
     pub swing: f32x8<S>,
     /// The bits of a [`BodyRef`].
     pub side: u32x8<S>,
 }
 
 impl<S: Simd, const N: usize> WideMotion<S, N> {
-    /// The last of the `motions` stands for every row from there on.
+    /// Gathers the motions of eight rows. The last of `motions` stands for every row from there on, which are
+    /// the resting ones.
     #[inline(always)]
     pub fn gather(simd: S, motions: &[PredictedMotion<N>], rows: [u32; LANES]) -> Self {
-        let (rows, last) = (u32x8::simd_from(simd, rows), u32x8::splat(simd, motions.len() as u32 - 1));
-        let words: [f32x8<S>; 8] = gather(simd, motions, &rows.simd_lt(last).select(rows, last).to_array());
-        let (mut travel, mut anchor) = ([words[0]; N], [words[0]; N]);
+        let rows = u32x8::simd_from(simd, rows);
+        let last = u32x8::splat(simd, motions.len() as u32 - 1);
+        let words = gather(simd, motions, &rows.simd_lt(last).select(rows, last).to_array());
+        let mut travel = [words[0]; N];
+        let mut anchor = [words[0]; N];
         travel.copy_from_slice(&words[..N]);
         anchor.copy_from_slice(&words[N..2 * N]);
         Self { travel, anchor, swing: words[SWING], side: words[SIDE].to_bits() }

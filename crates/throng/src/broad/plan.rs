@@ -1,7 +1,8 @@
-//! Covering every pair of groups that meet with few searches, which find few pairs that do not.
+//! Planning the searches: few of them must cover every two groups that can pair, and find few pairs that
+//! cannot.
 //!
-//! One search does for a run of groups unless it could turn up many useless pairs. Otherwise the run
-//! is halved, into two searches within and one between.
+//! One search serves a run of groups unless it could find too many useless pairs. Then the run is halved,
+//! which gives a search within each half and one between the halves.
 
 use std::ops::Range;
 
@@ -11,7 +12,7 @@ use crate::state::{PairFilter, Purpose};
 /// A search is split if it could find more than this many useless pairs for each box.
 const TOLERATED_WASTE: u64 = 2;
 
-/// Ranges of the groups' members.
+/// A search within one range of the groups' members, or between two ranges.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Search {
     Within(Range<usize>),
@@ -30,25 +31,26 @@ impl Search {
 pub(super) struct Plan {
     pub purpose: Purpose,
     pub searches: Vec<Search>,
-    /// Whether they cover any two groups that do not meet.
+    /// Whether the searches cover any two groups that cannot pair.
     pub is_wasteful: bool,
-    pub movers_all_meet: bool,
+    pub all_moving_can_pair: bool,
 }
 
 impl Plan {
     pub fn new(purpose: Purpose) -> Self {
-        Self { purpose, searches: Vec::new(), is_wasteful: false, movers_all_meet: true }
+        Self { purpose, searches: Vec::new(), is_wasteful: false, all_moving_can_pair: true }
     }
 
     pub fn cover(&mut self, groups: &[Group]) {
         self.searches.clear();
         self.is_wasteful = false;
         self.within(groups);
-        let movers = groups
+        let moving_classes = groups
             .iter()
             .map(|group| group.class)
             .filter(|class| class.exclusion_group != PairFilter::RESTING);
-        self.movers_all_meet = movers.clone().all(|a| movers.clone().all(|b| a.meets(b, self.purpose)));
+        self.all_moving_can_pair =
+            moving_classes.clone().all(|a| moving_classes.clone().all(|b| a.meets(b, self.purpose)));
     }
 
     fn within(&mut self, groups: &[Group]) {
@@ -64,8 +66,8 @@ impl Plan {
     fn between(&mut self, a: &[Group], b: &[Group]) {
         let Some(waste) = waste(a, b, self.purpose) else { return };
         if !self.accept(Search::Between(members(a), members(b)), waste) {
-            // The side that stays whole is searched twice, so let that be the smaller.
-            let splits_a: bool = b.len() == 1 || (a.len() > 1 && members(a).len() >= members(b).len());
+            // The side that stays whole is searched twice, so it should be the smaller.
+            let splits_a = b.len() == 1 || (a.len() > 1 && members(a).len() >= members(b).len());
             let ((first, second), whole) = if splits_a { (halve(a), b) } else { (halve(b), a) };
             self.between(first, whole);
             self.between(second, whole);
@@ -73,7 +75,7 @@ impl Plan {
     }
 
     fn accept(&mut self, search: Search, waste: u64) -> bool {
-        let tolerable: bool = waste <= TOLERATED_WASTE * search.box_count() as u64;
+        let tolerable = waste <= TOLERATED_WASTE * search.box_count() as u64;
         if tolerable {
             self.searches.push(search);
             self.is_wasteful |= waste > 0;
@@ -82,10 +84,11 @@ impl Plan {
     }
 }
 
-/// How many ordered pairs of members cannot pair, or `None` if none can. It is zero for one group on
-/// each side, so only runs of several are ever halved.
+/// Counts the ordered pairs of members that cannot pair, or returns `None` if no pair can. With one group on
+/// each side the count is zero or `None`, so only runs of several groups are ever halved.
 fn waste(a: &[Group], b: &[Group], purpose: Purpose) -> Option<u64> {
-    let (mut waste, mut useful): (u64, bool) = (0, false);
+    let mut waste: u64 = 0;
+    let mut useful = false;
     for first in a {
         for second in b {
             if first.class.meets(second.class, purpose) {
@@ -102,8 +105,8 @@ fn members(groups: &[Group]) -> Range<usize> {
     groups[0].members.start..groups[groups.len() - 1].members.end
 }
 
-/// Two runs with about as many members each.
+/// Splits a run of groups into two with about the same number of members.
 fn halve(groups: &[Group]) -> (&[Group], &[Group]) {
-    let middle: usize = members(groups).start + members(groups).len() / 2;
+    let middle = members(groups).start + members(groups).len() / 2;
     groups.split_at(groups.partition_point(|group| group.members.end <= middle).clamp(1, groups.len() - 1))
 }

@@ -1,10 +1,10 @@
-//! The roll of a step's contacts: the pairs of solids in order of key, each with what it remembers.
+//! The sorted list of the pairs of solids, from which a step's contacts are made.
 
 use throng_exec::{Buckets, Scratch, Workers, at_least};
 
 use super::{
     BoxPairs,
-    key_sort::{self, BinnedKeys, KeyBins},
+    key_sort::{self, KeyBins},
     limit::CrowdGuard,
 };
 use crate::{
@@ -24,7 +24,8 @@ pub(crate) struct SortedPairs {
 }
 
 impl SortedPairs {
-    /// The keys of the pairs that may collide, in order.
+    /// Filters the `found` pairs, and returns their keys in order. Fails if the solids are too crowded for
+    /// the pair limit.
     pub fn sort<const N: usize, D: Geometry<N>>(
         &mut self,
         workers: Workers,
@@ -32,14 +33,16 @@ impl SortedPairs {
         found: BoxPairs<'_>,
         pair_limit: usize,
     ) -> Result<&[PairKey], Error> {
-        let trusted: usize = if found.need_filtering { found.trusted_rows as usize } else { usize::MAX };
-        let binned: BinnedKeys<'_> =
+        let trusted = if found.need_filtering { found.trusted_rows as usize } else { usize::MAX };
+        let binned =
             self.bins.fill(workers, colliders, COLLIDERS_PER_JOB, found.pairs, &[], |pairs, keys| {
-                let (proxies, mut count): (&[ColliderProxy<N>], usize) = (&colliders.proxies, 0);
+                let proxies: &[ColliderProxy<N>] = &colliders.proxies;
+                let mut count = 0;
                 let pair_filters: &[PairFilter] = &colliders.pair_filters[..proxies.len()];
                 for pair in pairs {
-                    let [a, b]: [usize; 2] = pair.map(|row| row as usize);
-                    let (first, second): (u32, u32) = (proxies[a].slot(), proxies[b].slot());
+                    let [a, b] = pair.map(|row| row as usize);
+                    let first = proxies[a].slot();
+                    let second = proxies[b].slot();
                     keys[count] = pair_key::new(first.min(second), first.max(second));
                     let may_pair = || pair_filters[a].may_pair_with(&pair_filters[b], Purpose::Contacts);
                     count += usize::from(a.max(b) < trusted || may_pair());
@@ -51,12 +54,12 @@ impl SortedPairs {
         let jobs = (0..binned.range_count).map(|range| {
             (
                 range,
-                key_sort::front(&mut sorted, binned.len(range)),
-                key_sort::front(&mut spare, binned.len(range)),
+                key_sort::take_front(&mut sorted, binned.len(range)),
+                key_sort::take_front(&mut spare, binned.len(range)),
             )
         });
-        let scratches: &mut [Buckets] = at_least(&mut self.scratches, workers.size());
-        scratches.iter_mut().for_each(key_sort::ready);
+        let scratches = at_least(&mut self.scratches, workers.size());
+        scratches.iter_mut().for_each(key_sort::reserve_counters);
         workers.each_with(scratches, jobs, |buckets, (range, sorted, spare)| {
             binned.sort(buckets, range, sorted, spare)
         });

@@ -1,4 +1,5 @@
-//! Asking the tree what each moving collider is near, for worlds that are mostly at rest.
+//! Pairing each moving collider with the resting ones by a query of their tree, for worlds that are mostly at
+//! rest.
 
 use std::{
     ops::ControlFlow,
@@ -11,10 +12,13 @@ use super::Pair;
 use crate::{
     base::StepStats,
     geometry::Geometry,
-    state::{Colliders, Filter, Purpose, SolverSet},
+    state::{Colliders, Purpose, SolverSet},
 };
 
 const QUERIES_PER_JOB: usize = 512;
+
+/// A job compares the total with the limit each time that it has found this many more pairs.
+const PAIRS_PER_CHECK: usize = 4096;
 
 #[derive(Default)]
 pub(super) struct TreeQueries {
@@ -22,36 +26,43 @@ pub(super) struct TreeQueries {
 }
 
 impl TreeQueries {
-    /// Returns `None` if `pairs` would grow past `limit`.
+    /// Appends the pairs of a moving and a resting collider. Returns `None` if `pairs` would grow past
+    /// `limit`.
     pub fn append<const N: usize, D: Geometry<N>>(
         &mut self,
         workers: Workers,
         colliders: &Colliders<N, D>,
-        (purpose, limit): (Purpose, usize),
+        purpose: Purpose,
+        limit: usize,
         pairs: &mut Vec<Pair>,
         stats: &mut StepStats,
     ) -> Option<()> {
-        let moving: usize = colliders.sets.rows(SolverSet::Moving).len();
-        let outputs: &mut [List<Pair>] = at_least(&mut self.outputs, moving.div_ceil(QUERIES_PER_JOB));
-        let (total, queries) = (AtomicUsize::new(pairs.len()), AtomicUsize::new(0));
-        let statics: Filter = colliders.resting_filters.union();
+        let moving = colliders.sets.rows(SolverSet::Moving).len();
+        let outputs = at_least(&mut self.outputs, moving.div_ceil(QUERIES_PER_JOB));
+        let total = AtomicUsize::new(pairs.len());
+        let queries = AtomicUsize::new(0);
+        let resting = colliders.resting_filters.union();
         workers.each(outputs.iter_mut().enumerate(), |(job, output)| {
             output.clear();
-            let (mut counted, mut asked): (usize, usize) = (0, 0);
-            let movers = (job * QUERIES_PER_JOB..moving).take(QUERIES_PER_JOB);
-            for mover in movers.filter(|&mover| colliders.pair_filters[mover].filter.meets(statics, purpose))
+            let mut counted = 0;
+            let mut query_count = 0;
+            let moving_rows = (job * QUERIES_PER_JOB..moving).take(QUERIES_PER_JOB);
+            for moving_row in moving_rows
+                .filter(|&moving_row| colliders.pair_filters[moving_row].filter.meets(resting, purpose))
             {
-                asked += 1;
-                let found = colliders.tree.overlapping(&colliders.boxes[mover], |slot| {
-                    let row: usize = colliders.pool.row(slot);
-                    if colliders.pair_filters[mover].may_pair_with(&colliders.pair_filters[row], purpose) {
-                        output.push([mover as u32, row as u32]);
+                query_count += 1;
+                let found = colliders.tree.overlapping(&colliders.boxes[moving_row], |slot| {
+                    let row = colliders.pool.row(slot);
+                    if colliders.pair_filters[moving_row].may_pair_with(&colliders.pair_filters[row], purpose)
+                    {
+                        output.push([moving_row as u32, row as u32]);
                     }
                     ControlFlow::Continue(())
                 });
                 found.expect("a world's boxes are valid");
-                // Counting in batches keeps threads off each other's cache line.
-                if output.len() - counted > 4096 {
+                // The shared total is updated in batches, so that the threads do not contend for its cache
+                // line.
+                if output.len() - counted > PAIRS_PER_CHECK {
                     total.fetch_add(output.len() - std::mem::replace(&mut counted, output.len()), Relaxed);
                     if total.load(Relaxed) > limit {
                         break;
@@ -59,7 +70,7 @@ impl TreeQueries {
                 }
             }
             total.fetch_add(output.len() - counted, Relaxed);
-            queries.fetch_add(asked, Relaxed);
+            queries.fetch_add(query_count, Relaxed);
             output.settle();
         });
         stats.tree_queries += queries.into_inner();

@@ -1,4 +1,4 @@
-//! To and from those keys of a scene file that only 2D has.
+//! Converting to and from the keys of a scene file that are particular to 2D.
 
 use throng_files::scene::AnyDescription;
 pub(super) use throng_files::scene::d2 as keys;
@@ -10,10 +10,11 @@ pub(super) fn of_this_dimension(scene: AnyDescription) -> Option<keys::Descripti
     if let AnyDescription::D2(scene) = scene { Some(scene) } else { None }
 }
 
-/// The angle that gives the same cosine and sine again, if one does. The arctangent may miss it by a bit.
+/// An angle that gives the same cosine and sine again, if there is one. The arctangent itself may be off in
+/// its last bit.
 pub(super) fn rotation_key(rotation: [f32; 2]) -> f32 {
-    let angle: f32 = Dim::orientation(rotation);
-    let near: [f32; 3] = [angle, angle.next_down(), angle.next_up()];
+    let angle = Dim::orientation(rotation);
+    let near = [angle, angle.next_down(), angle.next_up()];
     near.into_iter().find(|&angle| Dim::rotation(angle) == Ok(rotation)).unwrap_or(angle)
 }
 

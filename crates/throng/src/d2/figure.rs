@@ -5,7 +5,7 @@ use crate::{
     math::vector64::{self, add_scaled, to_f32},
 };
 
-/// All that a renderer has to be able to draw. There will be no more kinds.
+/// The two kinds of figure that a renderer must be able to draw. No more will be added.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Figure {
     /// The outline of a circle.
@@ -25,7 +25,7 @@ pub enum Figure {
 }
 
 pub(super) fn trace(hull: &Hull<'_>, mut draw: impl FnMut(Figure)) {
-    let is_segment: bool = hull.vertices().len() == 2 && hull.radius == 0.0;
+    let is_segment = hull.vertices().len() == 2 && hull.radius == 0.0;
     for [from, to] in hull.edges().skip(is_segment.into()) {
         if hull.radius > 0.0 {
             draw(Figure::Circle { center: to_f32(to), radius: hull.radius as f32 });
@@ -34,7 +34,7 @@ pub(super) fn trace(hull: &Hull<'_>, mut draw: impl FnMut(Figure)) {
             Some([x, y]) => [from, to].map(|end| add_scaled(end, [y, -x], hull.radius)),
             None => [to, add_scaled(to, hull.turn, hull.radius)],
         };
-        let [from, to]: [[f32; 2]; 2] = ends.map(to_f32);
+        let [from, to] = ends.map(to_f32);
         draw(Figure::Line { from, to });
     }
 }

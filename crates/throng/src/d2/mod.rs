@@ -1,4 +1,5 @@
-//! The 2D world. A rotation is an angle, anticlockwise, and so are spins and torques.
+//! The 2D world. Rotations are angles in radians. Angles, angular velocities and torques are positive
+//! anticlockwise.
 
 #[cfg(feature = "scene-file")]
 mod convert;
@@ -10,22 +11,22 @@ use crate::math::d2::D2 as Dim;
 
 const N: usize = 2;
 
-/// What the API takes for a rotation, and for a spin or a torque.
+/// The types that the API takes for a rotation, and for an angular velocity or a torque.
 macro_rules! input {
     (Rotation) => {
         f32
     };
-    (Spin) => {
+    (Angular) => {
         f32
     };
 }
 
-/// What it gives back.
+/// The types that the API returns.
 macro_rules! output {
     (Rotation) => {
         f32
     };
-    (Spin) => {
+    (Angular) => {
         f32
     };
     (Inertia) => {

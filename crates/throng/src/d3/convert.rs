@@ -1,4 +1,4 @@
-//! To and from those keys of a scene file that only 3D has.
+//! Converting to and from the keys of a scene file that are particular to 3D.
 
 use throng_files::scene::AnyDescription;
 pub(super) use throng_files::scene::d3 as keys;

@@ -5,14 +5,14 @@ use crate::{
     math::vector64::{add_scaled, to_f32},
 };
 
-/// All that a renderer has to be able to draw. There will be no more kinds.
+/// The two kinds of figure that a renderer must be able to draw. No more will be added.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Figure {
     /// The outline of a circle.
     Circle {
         /// Its centre.
         center: [f32; 3],
-        /// Square to its plane, of unit length.
+        /// The unit normal of the circle's plane.
         normal: [f32; 3],
         /// Its radius.
         radius: f32,
@@ -38,7 +38,7 @@ pub(super) fn trace(hull: &Hull, mut draw: impl FnMut(Figure)) {
     }
     let ends: &[f64] = if half[0] > 0.0 { &[-half[0], half[0]] } else { &[0.0] };
     for &end in ends {
-        let center: [f32; 3] = to_f32(add_scaled(center, axes[0], end));
+        let center = to_f32(add_scaled(center, axes[0], end));
         axes.map(to_f32)
             .into_iter()
             .for_each(|normal| draw(Figure::Circle { center, normal, radius: radius as f32 }));

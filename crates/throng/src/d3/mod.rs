@@ -1,5 +1,5 @@
-//! The 3D world. A rotation is a quaternion, `[x, y, z, w]`, which is normalised on the way in. Spins
-//! and torques are vectors in world space, by the right-hand rule.
+//! The 3D world. A rotation is a quaternion, `[x, y, z, w]`, which is normalised on the way in. Angular
+//! velocities and torques are vectors in the world's frame, by the right-hand rule.
 
 #[cfg(feature = "scene-file")]
 mod convert;
@@ -12,18 +12,18 @@ use crate::math::d3::D3 as Dim;
 
 const N: usize = 3;
 
-/// What the API takes for a rotation, and for a spin or a torque.
+/// The types that the API takes for a rotation, and for an angular velocity or a torque.
 macro_rules! input {
     (Rotation) => { impl Into<[f32; 4]> };
-    (Spin) => { impl Into<[f32; 3]> };
+    (Angular) => { impl Into<[f32; 3]> };
 }
 
-/// What it gives back.
+/// The types that the API returns.
 macro_rules! output {
     (Rotation) => {
         [f32; 4]
     };
-    (Spin) => {
+    (Angular) => {
         [f32; 3]
     };
     (Inertia) => {

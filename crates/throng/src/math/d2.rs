@@ -29,7 +29,7 @@ impl Dimension<2> for D2 {
     const IDENTITY_ORIENTATION: f32 = 0.0;
 
     fn rotation(angle: f32) -> Result<[f32; 2], Error> {
-        let (sin, cos): (f32, f32) = libm::sincosf(check::finite("rotation", angle)?);
+        let (sin, cos) = libm::sincosf(check::finite("rotation", angle)?);
         Ok([cos, sin])
     }
 
@@ -52,14 +52,16 @@ impl Dimension<2> for D2 {
         complex_mul(outer, inner)
     }
 
+    /// Multiplies by `(1 + i θ/2)²` and normalises, which rotates by `2 atan(θ/2) ≈ θ`.
     fn integrate_rotation(rotation: [f32; 2], angle: f32) -> [f32; 2] {
         if angle == 0.0 {
             return rotation;
         }
-        let turned: [f32; 2] = complex_mul([1.0 - 0.25 * angle * angle, angle], rotation);
+        let turned = complex_mul([1.0 - 0.25 * angle * angle, angle], rotation);
         turned.scaled(1.0 / turned.length())
     }
 
+    /// Returns the sine of the angle, which is close to a small angle.
     fn angle_between(from: [f32; 2], to: [f32; 2]) -> f32 {
         Self::moment(from, to)
     }
@@ -78,7 +80,7 @@ impl Dimension<2> for D2 {
     }
 
     fn inverse_inertia(second: Matrix<2>, _: [bool; 3]) -> f32 {
-        let inertia: f64 = second[0][0] + second[1][1];
+        let inertia = second[0][0] + second[1][1];
         if inertia > 0.0 { math::saturate(1.0 / inertia) } else { 0.0 }
     }
 

@@ -1,4 +1,4 @@
-//! One quantity of eight bodies, stored a component to a register.
+//! One quantity of eight bodies in memory, as a structure of arrays: each component fills one SIMD register.
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
 
@@ -17,10 +17,10 @@ impl<T: Floats> Default for Lanes<T> {
 impl<T: Floats> Lanes<T> {
     pub const ZERO: Self = Self(T::ZERO_ROWS);
 
-    /// As many of `registers` as it holds.
+    /// Stores the first of the `registers`, one for each component.
     #[inline(always)]
     pub fn first_of<S: Simd>(registers: &[f32x8<S>]) -> Self {
-        let mut lanes: Self = Self::ZERO;
+        let mut lanes = Self::ZERO;
         for (row, register) in lanes.0.as_mut().iter_mut().zip(registers) {
             register.store_array(row);
         }
@@ -29,7 +29,7 @@ impl<T: Floats> Lanes<T> {
 
     #[inline(always)]
     pub fn get(&self, lane: usize) -> T {
-        let mut value: T = T::ZERO;
+        let mut value = T::ZERO;
         value.floats_mut().iter_mut().zip(self.0.as_ref()).for_each(|(float, row)| *float = row[lane]);
         value
     }
@@ -39,10 +39,10 @@ impl<T: Floats> Lanes<T> {
         self.0.as_mut().iter_mut().zip(value.floats()).for_each(|(row, &float)| row[lane] = float);
     }
 
-    /// `K` is the number of floats in a `T`.
+    /// Loads a register for each component. `K` must be the number of floats in a `T`.
     #[inline(always)]
     pub fn load<S: Simd, const K: usize>(&self, simd: S) -> [f32x8<S>; K] {
-        let mut registers: [f32x8<S>; K] = [f32x8::splat(simd, 0.0); K];
+        let mut registers = [f32x8::splat(simd, 0.0); K];
         for component in 0..K {
             registers[component] = f32x8::load_array_ref(simd, &self.0.as_ref()[component]);
         }
@@ -56,7 +56,7 @@ impl<T: Floats> Lanes<T> {
         }
     }
 
-    /// Takes the lanes in `mask` from `other`.
+    /// Copies the lanes in `mask` from `other`.
     #[inline(always)]
     pub fn blend<S: Simd>(&mut self, simd: S, mask: mask32x8<S>, other: &Self) {
         for (own, other) in self.0.as_mut().iter_mut().zip(other.0.as_ref()) {
@@ -72,10 +72,10 @@ impl<T: Floats> Lanes<T> {
         }
     }
 
-    /// The sum of the squares of the components.
+    /// The squared length in each lane.
     #[inline(always)]
     pub fn squared<S: Simd>(&self, simd: S) -> f32x8<S> {
-        let mut sum: f32x8<S> = f32x8::splat(simd, 0.0);
+        let mut sum = f32x8::splat(simd, 0.0);
         for row in self.0.as_ref() {
             sum += f32x8::load_array_ref(simd, row) * f32x8::load_array_ref(simd, row);
         }
@@ -85,7 +85,7 @@ impl<T: Floats> Lanes<T> {
     /// The lanes in which every component is finite.
     #[inline(always)]
     pub fn finite<S: Simd>(&self, simd: S) -> mask32x8<S> {
-        let mut all: mask32x8<S> = mask32x8::splat(simd, true);
+        let mut all = mask32x8::splat(simd, true);
         for row in self.0.as_ref() {
             all &= f32x8::load_array_ref(simd, row).abs().simd_le(f32::MAX);
         }
@@ -95,7 +95,7 @@ impl<T: Floats> Lanes<T> {
     /// The lanes in which some component is not zero.
     #[inline(always)]
     pub fn nonzero<S: Simd>(&self, simd: S) -> mask32x8<S> {
-        let mut any: mask32x8<S> = mask32x8::splat(simd, false);
+        let mut any = mask32x8::splat(simd, false);
         for row in self.0.as_ref() {
             any |= !f32x8::load_array_ref(simd, row).simd_eq(0.0);
         }

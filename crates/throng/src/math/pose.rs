@@ -10,7 +10,7 @@ pub(crate) struct Pose<const N: usize, D: Dimension<N>> {
 }
 
 impl<const N: usize, D: Dimension<N>> Pose<N, D> {
-    /// Where something at `offset` from this pose is.
+    /// Composes two poses: the world pose of something that sits at `offset` in this pose's frame.
     #[inline]
     pub fn then(self, offset: Self) -> Self {
         Self { position: self.point(offset.position), rotation: D::compose(self.rotation, offset.rotation) }

@@ -22,13 +22,13 @@ pub(crate) fn between<const N: usize>(from: Point<N>, to: Point<N>) -> Point<N> 
     math::sub(to, from)
 }
 
-/// `from + way * share`.
+/// `from + vector * factor`.
 #[inline]
-pub(crate) fn add_scaled<const N: usize>(from: Point<N>, way: Point<N>, share: f64) -> Point<N> {
-    math::add(from, math::scale(way, share))
+pub(crate) fn add_scaled<const N: usize>(from: Point<N>, vector: Point<N>, factor: f64) -> Point<N> {
+    math::add(from, math::scale(vector, factor))
 }
 
-/// It makes no zero negative.
+/// `0 - vector`, which unlike negation makes no zero negative.
 #[inline]
 pub(crate) fn negate<const N: usize>(vector: Point<N>) -> Point<N> {
     math::sub([0.0; N], vector)
@@ -39,14 +39,14 @@ pub(crate) fn length<const N: usize>(vector: Point<N>) -> f64 {
     dot(vector, vector).sqrt()
 }
 
-/// `None` for a vector of no length.
+/// The unit vector in the same direction, or `None` for a vector of zero length.
 #[inline]
 pub(crate) fn normalize<const N: usize>(vector: Point<N>) -> Option<Point<N>> {
-    let length: f64 = length(vector);
-    (length > 0.0).then(|| vector.map(|part| part / length))
+    let length = length(vector);
+    (length > 0.0).then(|| vector.map(|component| component / length))
 }
 
-/// Along y.
+/// The unit vector along y.
 pub(crate) fn up<const N: usize>() -> Point<N> {
     array::from_fn(|axis| f64::from(axis == 1))
 }

@@ -1,21 +1,21 @@
-//! Small operations on eight lanes that give the same bits everywhere.
+//! Operations on wide floats, of eight lanes, that give the same bits on every platform.
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
 pub(crate) use throng_exec::{least as min, most as max};
 
 use crate::math;
 
-/// One vector in every lane.
+/// Copies one vector to every lane.
 #[inline(always)]
 pub(crate) fn splat<S: Simd, const N: usize>(simd: S, vector: [f32; N]) -> [f32x8<S>; N] {
-    let mut lanes: [f32x8<S>; N] = [f32x8::splat(simd, 0.0); N];
+    let mut lanes = [f32x8::splat(simd, 0.0); N];
     for axis in 0..N {
         lanes[axis] = f32x8::splat(simd, vector[axis]);
     }
     lanes
 }
 
-/// The vector in one lane.
+/// Extracts the vector in one lane.
 #[inline(always)]
 pub(crate) fn lane<S: Simd, const N: usize>(lanes: [f32x8<S>; N], lane: usize) -> [f32; N] {
     let mut vector: [f32; N] = [0.0; N];
@@ -27,14 +27,14 @@ pub(crate) fn lane<S: Simd, const N: usize>(lanes: [f32x8<S>; N], lane: usize) -
 
 #[inline(always)]
 pub(crate) fn min_of<S: Simd, const K: usize>(values: [f32x8<S>; K]) -> f32x8<S> {
-    let mut lowest: f32x8<S> = values[0];
-    for part in 1..K {
-        lowest = min(lowest, values[part]);
+    let mut lowest = values[0];
+    for component in 1..K {
+        lowest = min(lowest, values[component]);
     }
     lowest
 }
 
-/// The nearest to `value` that is within `limit` of zero. NaN becomes `-limit`.
+/// Clamps `value` to the range from `-limit` to `limit`. NaN becomes `-limit`.
 #[inline(always)]
 pub(crate) fn clamp_abs<S: Simd>(value: f32x8<S>, limit: f32x8<S>) -> f32x8<S> {
     min(max(value, -limit), limit)
@@ -42,8 +42,8 @@ pub(crate) fn clamp_abs<S: Simd>(value: f32x8<S>, limit: f32x8<S>) -> f32x8<S> {
 
 #[inline(always)]
 pub(crate) fn abs<S: Simd, const K: usize>(mut values: [f32x8<S>; K]) -> [f32x8<S>; K] {
-    for part in 0..K {
-        values[part] = values[part].abs();
+    for component in 0..K {
+        values[component] = values[component].abs();
     }
     values
 }
@@ -54,7 +54,7 @@ pub(crate) fn sign<S: Simd>(value: f32x8<S>) -> f32x8<S> {
     value.simd_lt(0.0).select(f32x8::splat(value.simd, -1.0), f32x8::splat(value.simd, 1.0))
 }
 
-/// `value`, or zero if that is more. NaN becomes zero.
+/// The greater of `value` and zero. NaN becomes zero.
 #[inline(always)]
 pub(crate) fn max_zero<S: Simd>(value: f32x8<S>) -> f32x8<S> {
     max(value, f32x8::splat(value.simd, 0.0))
@@ -66,7 +66,7 @@ pub(crate) fn masked<S: Simd>(mask: mask32x8<S>, value: f32x8<S>) -> f32x8<S> {
     f32x8::from_bits(mask.to_vector().cast_unsigned() & value.to_bits())
 }
 
-/// `1 / value`, or zero where `value` is too small to have a finite one.
+/// `1 / value`, or zero where `value` is negative, or too small to have a finite reciprocal.
 #[inline(always)]
 pub(crate) fn recip_or_zero<S: Simd>(value: f32x8<S>) -> f32x8<S> {
     masked(value.simd_ge(f32::MIN_POSITIVE), value.recip())
@@ -79,29 +79,31 @@ pub(crate) fn select<S: Simd, const K: usize>(
     mut a: [f32x8<S>; K],
     b: [f32x8<S>; K],
 ) -> [f32x8<S>; K] {
-    for part in 0..K {
-        a[part] = mask.select(a[part], b[part]);
+    for component in 0..K {
+        a[component] = mask.select(a[component], b[component]);
     }
     a
 }
 
-/// The direction of `way`, or `otherwise` where it is too short to have one.
+/// The unit vector along `vector`, or `otherwise` in the lanes where `vector` is too short to have a
+/// direction.
 #[inline(always)]
 pub(crate) fn normalize_or<S: Simd, const N: usize>(
-    mut way: [f32x8<S>; N],
+    mut vector: [f32x8<S>; N],
     otherwise: [f32x8<S>; N],
 ) -> [f32x8<S>; N] {
-    let length: f32x8<S> = math::dot(way, way).sqrt();
+    let length = math::dot(vector, vector).sqrt();
     for axis in 0..N {
-        way[axis] /= length;
+        vector[axis] /= length;
     }
-    select(length.simd_gt(1e-15), way, otherwise)
+    select(length.simd_gt(1e-15), vector, otherwise)
 }
 
-/// `tan(θ/2) / θ`, from `θ²`, by its series: a turn of `θ` without trigonometry, good to 1 in 1,000 at a
-/// radian a sub-step. Past half a turn it stops growing, so that no spin overflows it.
+/// `tan(θ/2) / θ ≈ 1/2 + θ²/24 + θ⁴/240`, given `θ²`. It lets a kernel rotate by `θ` without trigonometry,
+/// and is accurate to 1 part in 1,000 at one radian. Beyond half a turn it is held constant, so that no
+/// angular velocity can overflow it.
 #[inline(always)]
 pub(crate) fn half_tangent_ratio<S: Simd>(squared: f32x8<S>) -> f32x8<S> {
-    let squared: f32x8<S> = squared.simd_lt(10.0).select(squared, f32x8::splat(squared.simd, 10.0));
+    let squared = squared.simd_lt(10.0).select(squared, f32x8::splat(squared.simd, 10.0));
     (squared * (1.0 / 240.0) + 1.0 / 24.0) * squared + 0.5
 }

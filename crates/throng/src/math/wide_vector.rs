@@ -1,14 +1,15 @@
-//! The vectors of eight consecutive particles, a *pack*, stored an axis to a register.
+//! The vectors of a block of eight consecutive particles, stored so that each axis fills one SIMD register.
 
 use std::array;
 
 use fearless_simd::{Simd, f32x8, prelude::*};
 use throng_exec::LANES;
 
-/// Unlike [`Lanes`](crate::lanes::Lanes) it is plain floats, so a buffer of them can be used as flat memory.
+/// Unlike [`Lanes`](super::Lanes), this is an array of plain floats, so a buffer of them can be reused as
+/// flat memory.
 pub(crate) type WideVector<const N: usize> = [[f32; LANES]; N];
 
-/// The same memory as plain vectors.
+/// Reinterprets the same memory as plain vectors. It does not transpose them.
 #[inline(always)]
 pub(crate) fn as_vectors<const N: usize>(vectors: &mut [WideVector<N>]) -> &mut [[f32; N]] {
     vectors.as_flattened_mut().as_flattened_mut().as_chunks_mut().0
@@ -16,13 +17,13 @@ pub(crate) fn as_vectors<const N: usize>(vectors: &mut [WideVector<N>]) -> &mut 
 
 #[inline(always)]
 pub(crate) fn get<const N: usize>(vectors: &[WideVector<N>], row: usize) -> [f32; N] {
-    let wide_vector: &WideVector<N> = &vectors[row / LANES];
+    let wide_vector = &vectors[row / LANES];
     array::from_fn(|axis| wide_vector[axis][row % LANES])
 }
 
 #[inline(always)]
 pub(crate) fn set<const N: usize>(vectors: &mut [WideVector<N>], row: usize, vector: [f32; N]) {
-    let wide_vector: &mut WideVector<N> = &mut vectors[row / LANES];
+    let wide_vector = &mut vectors[row / LANES];
     for axis in 0..N {
         wide_vector[axis][row % LANES] = vector[axis];
     }
@@ -30,7 +31,7 @@ pub(crate) fn set<const N: usize>(vectors: &mut [WideVector<N>], row: usize, vec
 
 #[inline(always)]
 pub(crate) fn load<S: Simd, const N: usize>(simd: S, wide_vector: &WideVector<N>) -> [f32x8<S>; N] {
-    let mut vector: [f32x8<S>; N] = [f32x8::splat(simd, 0.0); N];
+    let mut vector = [f32x8::splat(simd, 0.0); N];
     for axis in 0..N {
         vector[axis] = f32x8::load_array_ref(simd, &wide_vector[axis]);
     }

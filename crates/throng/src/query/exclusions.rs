@@ -7,7 +7,8 @@ use crate::base::{
     error::{MAX_EXCLUDED_BODIES, MAX_EXCLUDED_LISTS},
 };
 
-/// The counts go on past the arrays' lengths, which is how [`Exclusions::check`] knows that some were dropped.
+/// The counts keep rising past the arrays' lengths, which is how [`Exclusions::check`] knows that some did
+/// not fit.
 #[derive(Clone, Copy)]
 pub(crate) struct Exclusions<'a> {
     bodies: [BodyId; MAX_EXCLUDED_BODIES],
@@ -43,7 +44,8 @@ impl<'a> Exclusions<'a> {
         if fits { Ok(()) } else { Err(Error::TooManyExclusions) }
     }
 
-    /// Whether the body in `slot` is among them. Its `handle` is fetched only if the slot matches.
+    /// Whether the body in `slot` is excluded. `handle` is called only if the slot matches, as it costs a
+    /// cache miss.
     #[inline]
     pub fn contains(&self, slot: u32, handle: impl Fn() -> BodyId) -> bool {
         self.iter().any(|&body| body.0.slot == slot && body == handle())

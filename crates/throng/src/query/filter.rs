@@ -3,7 +3,7 @@
 use super::exclusions::Exclusions;
 use crate::base::BodyId;
 
-/// Which colliders a query sees. It starts with the enabled solids of every layer.
+/// Which colliders a query sees. By default those are the enabled solids of every layer.
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct QueryFilter<'a> {
@@ -15,7 +15,7 @@ pub struct QueryFilter<'a> {
 }
 
 impl<'a> QueryFilter<'a> {
-    /// The enabled solids of every layer.
+    /// A filter that sees the enabled solids of every layer.
     pub const fn new() -> Self {
         Self {
             mask: u32::MAX,
@@ -26,39 +26,41 @@ impl<'a> QueryFilter<'a> {
         }
     }
 
-    /// Only colliders in one of these layers. Their own masks play no part.
+    /// Sees only the colliders that are in one of these layers. The colliders' own masks play no part.
     pub const fn mask(self, mask: u32) -> Self {
         Self { mask, ..self }
     }
 
-    /// Whether it sees solids.
+    /// Whether the query sees solids.
     pub const fn solids(self, solids: bool) -> Self {
         Self { solids, ..self }
     }
 
-    /// Whether it sees triggers.
+    /// Whether the query sees triggers.
     pub const fn triggers(self, triggers: bool) -> Self {
         Self { triggers, ..self }
     }
 
-    /// Whether a cast sees the colliders that it starts on or in. It does at first. Turn this off to cast
-    /// the shape of something that rests on the ground.
+    /// Whether a cast sees the colliders that it starts on or inside. By default it does. Turn this off to
+    /// cast the shape of something that rests on the ground.
     pub const fn from_inside(self, from_inside: bool) -> Self {
         Self { from_inside, ..self }
     }
 
-    /// Also leaves out this body, such as the one that is looking. It may have been removed.
+    /// Also leaves out this body, such as the one that is casting. It is no error if the body has been
+    /// removed.
     ///
-    /// A filter has room for 16 such bodies, and a query refuses one that was given more. Use
+    /// A filter has room for 16 such bodies, and a query refuses a filter that was given more. Use
     /// [`excluding_all`](Self::excluding_all) for any number.
     pub const fn excluding(mut self, body: BodyId) -> Self {
         self.exclusions.add_body(body);
         self
     }
 
-    /// Also leaves out these bodies. Keep the list short: it is read for each collider in reach.
+    /// Also leaves out these bodies. Keep the list short, as it is read for each collider that the query
+    /// comes near.
     ///
-    /// A filter has room for 4 lists, and a query refuses one that was given more.
+    /// A filter has room for 4 lists, and a query refuses a filter that was given more.
     pub const fn excluding_all(mut self, bodies: &'a [BodyId]) -> Self {
         self.exclusions.add_list(bodies);
         self

@@ -1,4 +1,4 @@
-//! The pull of a point.
+//! An attractor: a point that accelerates bodies and particles towards itself.
 
 use fearless_simd::{Simd, f32x8, prelude::*};
 
@@ -17,9 +17,9 @@ pub(crate) struct AttractorRecord<const N: usize> {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Falloff {
-    /// Outside the radius; inside it, in proportion to the distance.
+    /// `a = strength / d²` at a distance `d` outside the radius, and `a = strength d / radius³` inside it.
     InverseSquare,
-    /// Linearly, to nothing at the radius.
+    /// `a = strength (1 - d / radius)` inside the radius, and zero outside it.
     Fading,
 }
 
@@ -37,13 +37,14 @@ impl<const N: usize> AttractorRecord<N> {
         for axis in 0..N {
             points[axis] = f32x8::splat(simd, self.position[axis]) - points[axis];
         }
-        let distance: f32x8<S> = math::dot(points, points).sqrt();
-        let (zero, strength) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, self.strength));
+        let distance = math::dot(points, points).sqrt();
+        let zero = f32x8::splat(simd, 0.0);
+        let strength = f32x8::splat(simd, self.strength);
         let per_length: f32x8<S> = match self.falloff {
             Falloff::InverseSquare => {
-                let reach: f32x8<S> =
+                let clamped_distance =
                     distance.simd_gt(self.radius).select(distance, f32x8::splat(simd, self.radius));
-                strength / (reach * reach * reach)
+                strength / (clamped_distance * clamped_distance * clamped_distance)
             }
             Falloff::Fading => {
                 let inside = distance.simd_gt(0.0) & distance.simd_lt(self.radius);

@@ -1,4 +1,7 @@
-//! The motion of eight consecutive rows of bodies, laid out for SIMD.
+//! The motion of bodies, in blocks of eight consecutive rows that are laid out for SIMD.
+//!
+//! The data is split into a hot and a cold block. Bodies that neither turn nor have forces need only the hot
+//! one.
 
 use throng_exec::LANES;
 
@@ -8,7 +11,7 @@ use crate::{
 };
 
 /// Declares a struct of [`Lanes`], with the operations that must cover every one of its fields.
-macro_rules! lanes_of {
+macro_rules! wide_block {
     ($(#[$about:meta])* $name:ident [$($parameters:tt)*] [$($arguments:tt)*] {
         $($(#[$doc:meta])* $field:ident: $value:ty,)*
     }) => {
@@ -37,31 +40,33 @@ macro_rules! lanes_of {
     };
 }
 
-lanes_of! {
-    /// What every step reads.
+wide_block! {
+    /// The data that every step reads.
     HotBlock [const N: usize] [N] {
-        /// Of the body's origin.
+        /// The position of the body's origin.
         position: [f32; N],
-        /// Of its centre of mass.
+        /// The linear velocity of the body's centre of mass.
         velocity: [f32; N],
-        /// 1 for a dynamic body and 0 for others, which also have no centre offset and no inverse mass.
+        /// 1 for a dynamic body, and 0 for the others, which also have a zero `center` and no inverse mass.
         dynamic: f32,
-        /// For how many seconds it has been slow enough to sleep.
+        /// How long the body has been slow enough to sleep, in seconds.
         sleep_time: f32,
     }
 }
 
-lanes_of! {
-    /// The rest.
+wide_block! {
+    /// The data that a step reads only where [`Bodies::needs_cold`](super::Bodies::needs_cold) says so, or
+    /// for contacts.
     ColdBlock [const N: usize, D: Geometry<N>] [N, D] {
         rotation: D::Rotation,
         angular_velocity: D::Angular,
-        /// How far it has turned since it came to rest on something.
+        /// The angle through which the body has turned since it came to rest on something. See
+        /// `solver/integrate/lean.rs`.
         lean: D::Angular,
-        /// Applied since the last step.
+        /// The sum of the forces applied since the last step.
         force: [f32; N],
         torque: D::Angular,
-        /// Linear and angular, a second.
+        /// The linear and the angular damping rate, per second.
         damping: [f32; 2],
         gravity_scale: f32,
         /// The centre of mass, in the body's frame.

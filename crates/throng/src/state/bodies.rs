@@ -14,28 +14,29 @@ use crate::{base::Error, geometry::Geometry, math::Pose};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum BodyKind {
-    /// Nothing, though it can be teleported. Static bodies never pair with each other.
+    /// The body does not move, though it can be teleported. Static bodies never pair with each other.
     Static,
-    /// Only the velocity that it is given. It pushes dynamic bodies, and nothing pushes back.
+    /// The body moves only at the velocity that it is given. It pushes dynamic bodies, and nothing pushes
+    /// back.
     Kinematic,
-    /// Contacts, gravity, attractors, forces, impulses and damping as well.
+    /// The body is also moved by contacts, gravity, attractors, forces, impulses and damping.
     Dynamic,
 }
 
-/// What a step seldom reads of a body.
+/// The data of a body that steps seldom read. It is stored by slot.
 #[derive(Clone, Copy)]
 pub(crate) struct BodyRecord {
     pub user_data: u64,
-    /// The first of a ring of colliders, or `NONE`.
+    /// The slot of the oldest collider in the body's circular list, or `NONE`.
     pub first_collider: u32,
     pub collider_count: u32,
     pub kind: BodyKind,
     pub enabled: bool,
     pub asleep: bool,
-    /// About each axis of the world. In 2D all are alike.
+    /// Whether rotation is locked about each axis of the world. In 2D all three are equal.
     pub locks: [bool; 3],
     pub bullet: bool,
-    /// Its colliders or its kind have changed since its mass was worked out.
+    /// Whether the body's colliders or its kind have changed since its mass was computed.
     pub mass_is_stale: bool,
 }
 
@@ -71,10 +72,11 @@ pub(crate) struct Bodies<const N: usize, D: Geometry<N>> {
     pub slots: Paged<u32>,
     pub hot_blocks: Paged<HotBlock<N>>,
     pub cold_blocks: Paged<ColdBlock<N, D>>,
-    /// For each pack, whether it may hold a force, a spin, damping, scaled gravity or an off-centre mass.
-    /// If not, a step reads only the course, which is under a third of the memory.
+    /// For each block, whether some body in it may have a force, an angular velocity, damping, a gravity
+    /// scale or an off-centre mass. If not, the integrator reads only the hot block, which is under a third
+    /// of the memory.
     pub needs_cold: Vec<bool>,
-    /// How many are bullets.
+    /// The number of bodies that are bullets.
     pub bullets: usize,
 }
 
@@ -103,20 +105,20 @@ impl<const N: usize, D: Geometry<N>> Bodies<N, D> {
         Ok(())
     }
 
-    /// Adds a body whose motion is all zeros, and returns its slot.
+    /// Adds a body whose blocks hold only zeros, and returns its slot.
     pub fn insert(&mut self, record: BodyRecord) -> u32 {
         let row: usize = self.slots.len();
         let slot: u32 = self.pool.insert(record, row);
         self.slots.push(slot);
         self.bullets += usize::from(record.bullet);
         self.fit_blocks();
-        self.admit_last();
-        self.shift(row, record.solver_set());
+        self.extend_disabled();
+        self.move_to_set(row, record.solver_set());
         slot
     }
 
     pub fn remove(&mut self, slot: u32) {
-        self.expel(self.pool.row(slot));
+        self.move_to_end(self.pool.row(slot));
         self.slots.pop();
         let len: usize = self.slots.len();
         self.hot_blocks[len / LANES].clear(len % LANES);
@@ -138,7 +140,7 @@ impl<const N: usize, D: Geometry<N>> Bodies<N, D> {
         self.needs_cold.resize(count, false);
     }
 
-    /// A row's course, and its lane there.
+    /// The hot block that holds a row, and the row's lane in it.
     #[inline]
     pub fn hot(&self, row: usize) -> (&HotBlock<N>, usize) {
         (&self.hot_blocks[row / LANES], row % LANES)
@@ -149,7 +151,7 @@ impl<const N: usize, D: Geometry<N>> Bodies<N, D> {
         (&mut self.hot_blocks[row / LANES], row % LANES)
     }
 
-    /// A row's pack, and its lane there.
+    /// The cold block that holds a row, and the row's lane in it.
     #[inline]
     pub fn cold(&self, row: usize) -> (&ColdBlock<N, D>, usize) {
         (&self.cold_blocks[row / LANES], row % LANES)

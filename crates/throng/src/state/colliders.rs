@@ -16,13 +16,13 @@ use crate::{
     geometry::Geometry,
 };
 
-/// What a step seldom reads of a collider.
+/// The data of a collider that steps seldom read. It is stored by slot.
 #[derive(Clone, Copy)]
 #[repr(Rust, packed(4))]
 pub(crate) struct ColliderRecord {
     pub user_data: u64,
     pub body: u32,
-    /// The body's other colliders, in a ring.
+    /// The neighbours in the circular list of the body's colliders.
     previous: u32,
     next: u32,
 }
@@ -58,24 +58,25 @@ pub(crate) struct Colliders<const N: usize, D: Geometry<N>> {
     pub pair_filters: Paged<PairFilter>,
     /// The slot of each row's body.
     pub owners: Paged<u32>,
-    /// Empty until there has been a shape other than a ball.
+    /// Empty until the world has had a shape other than a ball.
     pub oriented_shapes: Paged<D::OrientedShape>,
     pub boxes: Paged<Aabb<N>>,
     pub materials: Overrides<Material>,
     pub given_densities: Overrides<Option<f32>>,
-    /// The slots of the resting colliders.
+    /// A bounding volume tree of the resting colliders, which holds their slots.
     pub tree: BoxTree<N>,
-    /// By slot, up to the last that has rested.
+    /// Each slot's leaf in that tree. The list ends at the last slot that has ever rested.
     pub(super) leaves: Paged<Option<Leaf>>,
-    /// Of the colliders in the tree.
+    /// A summary of the filters of the colliders in the tree.
     pub resting_filters: FilterCounts,
-    /// Every layer that a moving solid has ever been in, and a moving trigger.
+    /// Every layer that a moving solid has ever been in, and then the same for moving triggers.
     pub moving_layers: [u32; 2],
-    /// Of all colliders.
+    /// A summary of the roles of all colliders.
     pub role_counts: RoleCounts,
-    /// Slots whose overlaps with other resting colliders may have changed since the last step.
+    /// The slots whose overlaps with other resting colliders may have changed since the last step.
     pub dirty: Vec<u32>,
-    /// Changes whenever a row moves or its filter does.
+    /// Rises whenever a collider changes its row or its filter, so that the broad phase knows when to plan
+    /// anew.
     pub revision: u64,
 }
 
@@ -120,16 +121,17 @@ impl<const N: usize, D: Geometry<N>> Colliders<N, D> {
         Ok(())
     }
 
-    /// Adds a collider to a body and returns its slot. It takes no part until [`Colliders::settle`].
+    /// Adds a collider to a body, and returns its slot. The collider is disabled until [`Colliders::refresh`]
+    /// is called.
     pub fn insert(
         &mut self,
         owner: &mut BodyRecord,
         record: ColliderRecord,
-        part: LocalShape<N, D>,
+        local: LocalShape<N, D>,
         filter: Filter,
     ) -> u32 {
-        let slot: u32 = self.pool.insert(record, self.shapes.len());
-        self.shapes.push(part);
+        let slot = self.pool.insert(record, self.shapes.len());
+        self.shapes.push(local);
         self.proxies.push(ColliderProxy { center: [0.0; N], radius: 0.0, tag: slot });
         self.pair_filters.push(PairFilter { filter, exclusion_group: record.body });
         self.owners.push(record.body);
@@ -137,7 +139,7 @@ impl<const N: usize, D: Geometry<N>> Colliders<N, D> {
             self.oriented_shapes.push(D::OrientedShape::default());
         }
         self.boxes.push(Aabb::default());
-        self.admit_last();
+        self.extend_disabled();
 
         if owner.first_collider == NONE {
             owner.first_collider = slot;
@@ -162,7 +164,7 @@ impl<const N: usize, D: Geometry<N>> Colliders<N, D> {
         self.mark_dirty(self.pool.row(slot));
         self.role_counts.count(self.pair_filters[self.pool.row(slot)].filter.roles, -1);
         self.leave_tree(slot);
-        self.expel(self.pool.row(slot));
+        self.move_to_end(self.pool.row(slot));
         self.shapes.pop();
         self.proxies.pop();
         self.pair_filters.pop();
@@ -178,16 +180,16 @@ impl<const N: usize, D: Geometry<N>> Colliders<N, D> {
         self.pool[next].previous = previous;
     }
 
-    /// The slot after this one on its body, wrapping round.
+    /// The slot of the next collider on the same body. After the last comes the first.
     pub fn next(&self, slot: u32) -> u32 {
         self.pool[slot].next
     }
 
     /// The slots of a body's colliders, oldest first.
     pub fn of(&self, owner: &BodyRecord) -> impl ExactSizeIterator<Item = u32> + use<'_, N, D> {
-        let mut slot: u32 = owner.first_collider;
+        let mut slot = owner.first_collider;
         (0..owner.collider_count).map(move |_| {
-            let next: u32 = self.next(slot);
+            let next = self.next(slot);
             std::mem::replace(&mut slot, next)
         })
     }
@@ -202,7 +204,7 @@ impl<const N: usize, D: Geometry<N>> Colliders<N, D> {
     }
 
     pub fn set_filter(&mut self, row: usize, filter: Filter) {
-        let before: Filter = std::mem::replace(&mut self.pair_filters[row].filter, filter);
+        let before = std::mem::replace(&mut self.pair_filters[row].filter, filter);
         if self.sets.of(row).rests() {
             self.resting_filters.count(before, -1);
             self.resting_filters.count(filter, 1);
@@ -214,10 +216,11 @@ impl<const N: usize, D: Geometry<N>> Colliders<N, D> {
         self.revision += 1;
     }
 
-    /// Notes a change to a row. Of two resting colliders that overlap, at least one is asleep.
+    /// Notes that a resting collider has changed. Two static colliders never pair, so that matters only if
+    /// something is asleep.
     fn mark_dirty(&mut self, row: usize) {
         if self.sets.of(row).rests() && !self.sets.rows(SolverSet::Sleeping).is_empty() {
-            // A world that is never stepped has to shed repeats here.
+            // Only a step clears this list, so a world that is never stepped must drop the repeats here.
             if self.dirty.len() > 2 * self.pool.slot_count() {
                 self.dirty.sort_unstable();
                 self.dirty.dedup();
@@ -226,28 +229,29 @@ impl<const N: usize, D: Geometry<N>> Colliders<N, D> {
         }
     }
 
-    /// Brings all that is derived from a collider's part and from its body up to date.
-    pub fn settle(&mut self, slot: u32, body: &BodyRecord, view: BodyView<'_, N, D>) {
-        let row: usize = self.pool.row(slot);
-        let filter: Filter = self.pair_filters[row].filter;
-        let roles: Roles = filter.roles.with(Roles::DYNAMIC, body.kind == BodyKind::Dynamic);
+    /// Updates everything that is derived from a collider's shape and from its body: its roles, solver set
+    /// and proxy and, if it is resting, its box and leaf.
+    pub fn refresh(&mut self, slot: u32, body: &BodyRecord, view: BodyView<'_, N, D>) {
+        let row = self.pool.row(slot);
+        let filter = self.pair_filters[row].filter;
+        let roles = filter.roles.with(Roles::DYNAMIC, body.kind == BodyKind::Dynamic);
         if roles != filter.roles {
             self.set_filter(row, Filter { roles, ..filter });
         }
-        let set: SolverSet = if self.proxies[row].has(ColliderProxy::<N>::DISABLED) {
+        let set = if self.proxies[row].has(ColliderProxy::<N>::DISABLED) {
             SolverSet::Disabled
         } else {
             body.solver_set()
         };
         self.revision += u64::from(set != self.sets.of(row));
         self.mark_dirty(row);
-        let row: usize = self.shift(row, set);
+        let row = self.move_to_set(row, set);
         self.mark_dirty(row);
-        let (part, proxy): (&LocalShape<N, D>, &mut ColliderProxy<N>) =
-            (&self.shapes[row], &mut self.proxies[row]);
-        proxy.radius = D::ball_radius(&part.shape).unwrap_or(-D::corner_radius(&part.shape));
-        proxy.set_shape_kind(D::shape_kind(&part.shape));
-        proxy.set_flag(ColliderProxy::<N>::CENTERED, part.offset.position == [0.0; N]);
+        let local = &self.shapes[row];
+        let proxy = &mut self.proxies[row];
+        proxy.radius = D::ball_radius(&local.shape).unwrap_or(-D::corner_radius(&local.shape));
+        proxy.set_shape_kind(D::shape_kind(&local.shape));
+        proxy.set_flag(ColliderProxy::<N>::CENTERED, local.offset.position == [0.0; N]);
         proxy.set_flag(
             ColliderProxy::<N>::CENTERED_BALL,
             proxy.is_ball() && proxy.has(ColliderProxy::<N>::CENTERED),
@@ -263,7 +267,7 @@ impl<const N: usize, D: Geometry<N>> Colliders<N, D> {
         if !set.rests() {
             return self.leave_tree(slot);
         }
-        self.boxes[row] = part.place(view, proxy, self.oriented_shapes.get_mut(row));
+        self.boxes[row] = local.place(view, proxy, self.oriented_shapes.get_mut(row));
         self.leaves.resize(self.leaves.len().max(slot as usize + 1), None);
         let leaf: Result<Leaf, throng_pairs::Error> = match self.leaves[slot as usize] {
             Some(leaf) => self.tree.move_to(leaf, self.boxes[row]).map(|()| leaf),
@@ -282,7 +286,7 @@ impl<const N: usize, D: Geometry<N>> Colliders<N, D> {
         }
     }
 
-    /// A row as it was last placed.
+    /// The collider in a row, where it was last placed.
     #[inline]
     pub fn hull(&self, row: usize) -> D::Hull<'_> {
         self.shapes[row].hull(&self.proxies[row], self.oriented_shapes.get(row))

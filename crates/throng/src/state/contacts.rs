@@ -1,4 +1,5 @@
-//! The contacts of the last two steps. Collision events are their difference, worked out when read.
+//! The contacts of the last two steps. Collision events are the difference between the two, computed when
+//! they are read.
 
 use std::mem;
 
@@ -7,45 +8,48 @@ use throng_exec::Scratch;
 use super::{PairKey, pair_key::merge_into};
 use crate::{base::Floats, geometry::Geometry};
 
-/// As a share of the slop, a gap that counts as none.
+/// A separation below this fraction of the slop is taken for rounding, and counts as touching.
 const ROUNDING: f32 = 0.01;
 
-/// The most steps of pushing that a contact remembers.
+/// The cap on [`Contact::load`].
 const MAX_LOAD: u8 = 40;
 
+/// How close two solids came in a step. The statuses are ordered from the farthest to the closest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum ContactStatus {
-    /// Not even their boxes overlap.
+    /// The bounding boxes did not overlap, so there was no contact.
     Unpaired,
-    /// Only their boxes overlap.
+    /// The bounding boxes overlap, but the shapes could not touch during the step.
     Separated,
-    /// They might have touched, so the solver had them.
+    /// The shapes might have touched, so the solver had the contact, but they did not.
     Speculative,
+    /// The shapes pushed each other, or overlap at the end of the step.
     Touching,
-    /// They were put deep inside each other, and are not yet out. Such contacts start each step without
-    /// impulses: in a crowd those would build up against each other, and then burst.
+    /// The shapes were put deep inside each other, and are not yet out. Such a contact is not warm started:
+    /// in a crowd the impulses would build up against each other, and then burst.
     Interpenetrating,
 }
 
-/// Two solids whose boxes overlapped in a step.
+/// What is known about two solids whose bounding boxes overlapped in a step.
 #[derive(Clone, Copy)]
 pub(crate) struct Contact<const N: usize, D: Geometry<N>> {
-    /// The lower slot, above the higher.
+    /// The colliders' slots, the lower first.
     pub key: PairKey,
-    /// From the first to the second.
+    /// The unit normal, from the first collider to the second.
     pub normal: [f32; N],
     pub point: [f32; N],
-    /// Those of the last sub-step, from which the next step starts.
+    /// The impulses of the last sub-step, with which the next step is warm started.
     pub impulses: D::Impulses,
     pub approach_speed: f32,
-    /// Along the normal, over the whole step.
+    /// The total normal impulse over the whole step.
     pub impulse: f32,
     pub status: ContactStatus,
-    /// In the step before.
+    /// The status in the step before.
     pub previous_status: ContactStatus,
-    /// It has been copied to the sleepers, who now answer for it.
+    /// Whether the contact has been copied to a sleeping island. Events then come from that copy.
     pub asleep: bool,
-    /// Rises with each step in which it pushes, and falls with each in which it does not.
+    /// Tells a resting load from an impact. It rises with each step in which the contact pushes, and falls
+    /// with each in which it does not.
     pub load: u8,
 }
 
@@ -60,18 +64,20 @@ impl<const N: usize, D: Geometry<N>> Contact<N, D> {
         self.previous_status >= ContactStatus::Touching
     }
 
-    /// Ends a step in which it gave `impulse`, and after which it has `separation`.
+    /// Records the result of a step: the total normal `impulse`, and the `separation` at the end. A contact
+    /// that was touching goes on touching until it is a slop apart, so that its events do not flicker.
     #[inline]
     pub fn conclude(&mut self, impulse: f32, separation: f32, slop: f32) {
-        let allowance: f32 = if self.was_touching() { slop } else { ROUNDING * slop };
-        self.status = self.status.max(if (impulse > 0.0) | (separation <= allowance) {
+        let tolerance = if self.was_touching() { slop } else { ROUNDING * slop };
+        self.status = self.status.max(if (impulse > 0.0) | (separation <= tolerance) {
             ContactStatus::Touching
         } else {
             ContactStatus::Speculative
         });
         self.load = if impulse > 0.0 { MAX_LOAD.min(self.load + 1) } else { self.load.saturating_sub(1) };
         self.impulse = impulse;
-        // Its bodies have been halted. It must not pass the overflow on.
+        // The bodies' motion has overflowed, and they will be halted. Warm starting must not pass that on to
+        // the next step.
         if !(impulse + self.impulses.floats().iter().sum::<f32>() + self.approach_speed).is_finite() {
             (self.impulses, self.impulse, self.approach_speed) = (Floats::ZERO, 0.0, 0.0);
         }
@@ -95,15 +101,16 @@ impl<const N: usize, D: Geometry<N>> Default for Contact<N, D> {
     }
 }
 
-/// Both lists are in order of key.
+/// Two lists of contacts, each sorted by key.
 #[derive(Default)]
 pub(crate) struct Contacts<const N: usize, D: Geometry<N>> {
-    /// This step's, and the one's before.
+    /// The current contacts, and then those of the step before. During a step the second buffer holds the
+    /// draft of the next.
     buffers: [Scratch<Contact<N, D>>; 2],
     lens: [usize; 2],
     /// The length of the sub-steps that the impulses are for, in seconds.
     pub substep: f32,
-    /// Whether the last step got as far as its contacts. If not, nothing entered or exited.
+    /// Whether the last step got as far as publishing its contacts. If not, no contact entered or exited.
     is_fresh: bool,
 }
 
@@ -114,13 +121,14 @@ impl<const N: usize, D: Geometry<N>> Clone for Contacts<N, D> {
         copy
     }
 
-    /// The step before is read only for its exits, which are few.
+    /// Of the step before, only the contacts that exited are copied. They are few, and nothing else is read
+    /// of it.
     fn clone_from(&mut self, source: &Self) {
         let [now, before] = &mut self.buffers;
         now.room(source.lens[0]).copy_from_slice(source.now());
-        // It is the next step's draft, so it needs the same room.
-        let exits: &mut [Contact<N, D>] = before.room(source.lens[0].max(source.lens[1]));
-        let exit_count: usize = exits.iter_mut().zip(source.exited()).map(|(to, from)| *to = *from).count();
+        // This buffer will hold the next step's draft, so it needs room for all the contacts.
+        let exits = before.room(source.lens[0].max(source.lens[1]));
+        let exit_count = exits.iter_mut().zip(source.exited()).map(|(to, from)| *to = *from).count();
         (self.lens, self.substep, self.is_fresh) =
             ([source.lens[0], exit_count], source.substep, source.is_fresh);
     }
@@ -140,7 +148,7 @@ impl<const N: usize, D: Geometry<N>> Contacts<N, D> {
         self.is_fresh = false;
     }
 
-    /// The current contacts, and room for `len` that are to follow them.
+    /// Returns the current contacts, and room for the `len` contacts that are to replace them.
     pub fn draft(&mut self, len: usize) -> (&[Contact<N, D>], &mut [Contact<N, D>]) {
         let [now, next] = &mut self.buffers;
         now.room(len);
@@ -148,18 +156,18 @@ impl<const N: usize, D: Geometry<N>> Contacts<N, D> {
         (&now[..self.lens[0]], next.room(len))
     }
 
-    /// Makes the draft current.
+    /// Makes the drafted contacts the current ones.
     pub fn publish(&mut self) {
         self.buffers.swap(0, 1);
         self.lens.swap(0, 1);
         self.is_fresh = true;
     }
 
-    /// Takes back contacts that have woken, given in order of key.
+    /// Drops the contacts that fell asleep, and merges in those that have `woken`, which are sorted by key.
     pub fn revive(&mut self, woken: &[Contact<N, D>]) {
-        let mut len: usize = 0;
+        let mut len = 0;
         for index in 0..mem::take(&mut self.lens[0]) {
-            let contact: Contact<N, D> = self.buffers[0][index];
+            let contact = self.buffers[0][index];
             self.buffers[0][len] = contact;
             len += usize::from(!contact.asleep);
         }
@@ -175,18 +183,19 @@ impl<const N: usize, D: Geometry<N>> Contacts<N, D> {
         self.now().iter().filter(|contact| contact.touches() && !contact.was_touching() && self.is_fresh)
     }
 
-    /// Those that went on touching, and are awake.
+    /// The contacts that went on touching, and are awake.
     pub fn stayed(&self) -> impl Iterator<Item = &Contact<N, D>> {
         let is_old = |contact: &Contact<N, D>| contact.was_touching() || !self.is_fresh;
         self.now().iter().filter(move |contact| contact.touches() && !contact.asleep && is_old(contact))
     }
 
-    /// Those that ceased to touch, as they last were.
+    /// The contacts that ceased to touch, as they were in the step before.
     pub fn exited(&self) -> impl Iterator<Item = &Contact<N, D>> {
         let before: &[Contact<N, D>] = &self.buffers[1][..if self.is_fresh { self.lens[1] } else { 0 }];
-        let (now, mut next): (&[Contact<N, D>], usize) = (self.now(), 0);
+        let now = self.now();
+        let mut next = 0;
         before.iter().filter(move |old| {
-            let mut goes_on: bool = false;
+            let mut goes_on = false;
             while let Some(new) = now.get(next).filter(|new| new.key <= old.key) {
                 next += 1;
                 if new.key == old.key {

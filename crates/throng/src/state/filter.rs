@@ -1,32 +1,32 @@
-//! Which colliders may pair.
+//! Collision filtering: which colliders may pair.
 
 use throng_pairs::MAX_BOXES;
 
-/// What a search for pairs is for.
+/// Which kind of pairs a search looks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Purpose {
-    /// A trigger and anything.
+    /// Pairs of a trigger and any other collider.
     Overlaps,
-    /// Two solids, at least one of which can be pushed.
+    /// Pairs of two solids, of which at least one is on a dynamic body.
     Contacts,
 }
 
-/// A set of the things that a collider is, or that some colliders are.
+/// Flags that describe a collider, or the union of those of several.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Roles(u8);
 
 impl Roles {
     pub const TRIGGER: Self = Self(1);
     pub const SOLID: Self = Self(2);
-    /// Its body is.
+    /// The collider is on a dynamic body.
     pub const DYNAMIC: Self = Self(4);
-    /// If it is a trigger, it sees all along its path.
+    /// If the collider is a trigger, it overlaps everything along its path during a step.
     pub const SWEPT: Self = Self(8);
 
     pub const DYNAMIC_SOLID: Self = Self::SOLID.with(Self::DYNAMIC, true);
     pub const SWEPT_TRIGGER: Self = Self::TRIGGER.with(Self::SWEPT, true);
 
-    /// Whether it has all of `roles`.
+    /// Whether all the flags of `roles` are set.
     #[inline(always)]
     pub fn has(self, roles: Self) -> bool {
         self.0 & roles.0 == roles.0
@@ -38,7 +38,7 @@ impl Roles {
     }
 }
 
-/// What decides whether two colliders may pair, their bodies aside.
+/// The part of the pairing rule that does not depend on the colliders' bodies.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Filter {
     pub layers: u32,
@@ -49,17 +49,18 @@ pub(crate) struct Filter {
 impl Filter {
     #[inline(always)]
     pub fn meets(self, other: Self, purpose: Purpose) -> bool {
-        let (either, both) = (Roles(self.roles.0 | other.roles.0), Roles(self.roles.0 & other.roles.0));
-        let suits: bool = match purpose {
+        let either = Roles(self.roles.0 | other.roles.0);
+        let both = Roles(self.roles.0 & other.roles.0);
+        let suits = match purpose {
             Purpose::Overlaps => either.has(Roles::TRIGGER),
             Purpose::Contacts => both.has(Roles::SOLID) & either.has(Roles::DYNAMIC),
         };
         (self.layers & other.mask != 0) & (other.layers & self.mask != 0) & suits
     }
 
-    /// A filter that meets whatever either does.
+    /// A filter that can pair with whatever either of the two can.
     pub fn union(self, other: Self) -> Self {
-        let roles: Roles = self.roles.with(other.roles, true);
+        let roles = self.roles.with(other.roles, true);
         Self { layers: self.layers | other.layers, mask: self.mask | other.mask, roles }
     }
 
@@ -68,11 +69,13 @@ impl Filter {
     }
 }
 
-/// The same with the body. It is read only where a search can turn up pairs that are ruled out.
+/// The whole pairing rule of a collider. It is read only when a search may have found pairs that are ruled
+/// out.
 #[derive(Clone, Copy)]
 pub(crate) struct PairFilter {
     pub filter: Filter,
-    /// The body's slot, or one value for all resting colliders, which no search pairs.
+    /// Colliders in one group never pair in a search. The group is the body's slot, or `RESTING` for all
+    /// resting colliders.
     pub exclusion_group: u32,
 }
 
@@ -85,12 +88,13 @@ impl PairFilter {
     }
 }
 
-/// How many of some colliders have each bit of their filters set.
+/// For each bit of a [`Filter`], how many colliders of a set have it. This keeps their union exact as
+/// colliders leave.
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct FilterCounts([[i32; 32]; 3]);
 
 impl FilterCounts {
-    /// Counts a filter in with a `change` of 1, or out with -1.
+    /// Adds a filter to the set with a `change` of 1, or removes it with -1.
     pub fn count(&mut self, filter: Filter, change: i32) {
         for (counts, bits) in self.0.iter_mut().zip([filter.layers, filter.mask, filter.roles.0.into()]) {
             for bit in 0..32 {
@@ -99,7 +103,7 @@ impl FilterCounts {
         }
     }
 
-    /// A filter that meets whatever any of them does.
+    /// A filter that can pair with whatever any collider of the set can.
     pub fn union(&self) -> Filter {
         let bits = |counts: &[i32; 32]| -> u32 { (0..32).map(|bit| u32::from(counts[bit] > 0) << bit).sum() };
         let [layers, mask, roles] = self.0.each_ref().map(bits);
@@ -107,7 +111,7 @@ impl FilterCounts {
     }
 }
 
-/// How many colliders need each of the stages that a step can skip.
+/// How many colliders have each role that needs a stage. A step skips the stages whose count is zero.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct RoleCounts {
     pub triggers: i32,
@@ -116,7 +120,7 @@ pub(crate) struct RoleCounts {
 }
 
 impl RoleCounts {
-    /// As [`FilterCounts::count`].
+    /// Adds a collider with a `change` of 1, or removes it with -1.
     pub fn count(&mut self, roles: Roles, change: i32) {
         self.triggers += change * i32::from(roles.has(Roles::TRIGGER));
         self.swept_triggers += change * i32::from(roles.has(Roles::SWEPT_TRIGGER));

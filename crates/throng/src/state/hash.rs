@@ -1,7 +1,7 @@
-//! A fingerprint of all the state that decides the future, for finding where two runs part ways.
+//! A hash of all the state that decides the future, for finding where two runs diverge.
 //!
-//! Records are taken apart without `..`, so a new field does not compile until it is hashed here or set
-//! aside with `_`. What is set aside is user data, a cache, or derived from what is hashed.
+//! Records are destructured without `..`, so a new field does not compile until it is hashed here or set
+//! aside with `_`. A field may be set aside only if it is user data, a cache, or derived from what is hashed.
 
 use super::{
     AttractorRecord, Bodies, BodyRecord, ColdBlock, ColliderProxy, Colliders, Contact, ContactStatus, Filter,
@@ -59,7 +59,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
     }
 }
 
-/// In order of row, on which the solver's tiles depend.
+/// Bodies are hashed in order of row, because the solver's tiles depend on that order.
 fn add_bodies<const N: usize, D: Geometry<N>>(hash: &mut StateHasher, bodies: &Bodies<N, D>) {
     let Bodies { pool, slots, hot_blocks: _, cold_blocks: _, sets: _, needs_cold: _, bullets: _ } = bodies;
     pool.hash_into(hash);
@@ -102,7 +102,7 @@ fn add_bodies<const N: usize, D: Geometry<N>>(hash: &mut StateHasher, bodies: &B
     }
 }
 
-/// In order of slot, as no result depends on a collider's row.
+/// Colliders are hashed in order of slot, because no result depends on a collider's row.
 fn add_colliders<const N: usize, D: Geometry<N>>(hash: &mut StateHasher, colliders: &Colliders<N, D>) {
     let Colliders {
         pool,
@@ -163,7 +163,7 @@ fn add_shape<const N: usize>(hash: &mut StateHasher, shape: DistanceField<'_, N>
     }
 }
 
-/// In order of row, which is the order in which their contacts are summed.
+/// Particles are hashed in order of row, because their contacts are summed in that order.
 fn add_particles<const N: usize>(hash: &mut StateHasher, particles: &Particles<N>) {
     let Particles {
         pool,
@@ -211,7 +211,7 @@ fn add_overlaps(hash: &mut StateHasher, overlaps: &Overlaps) {
     }
 }
 
-/// The next step reads only these of a contact. The rest describes the last step's events.
+/// Hashes the fields of a contact that the next step reads. The others only describe the last step's events.
 pub(super) fn add_contact<const N: usize, D: Geometry<N>>(hash: &mut StateHasher, contact: &Contact<N, D>) {
     let Contact {
         key,

@@ -1,17 +1,18 @@
-//! What is built only when a query asks for it.
+//! A cache that is built only when a query asks for it.
 
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-/// Any thread may build it, through a shared reference. Once outdated, it keeps its memory for the next build.
+/// Any thread may build the value, through a shared reference. An outdated value keeps its memory for the
+/// next build.
 #[derive(Default)]
 pub(super) struct Lazy<T> {
     built: OnceLock<T>,
-    /// Optional, as making a default to leave here may allocate.
+    /// The outdated value. It is an `Option` because making a default to leave in its place may allocate.
     spare: Mutex<Option<T>>,
 }
 
 impl<T: Default> Lazy<T> {
-    /// `rebuild` is given the outdated value.
+    /// Returns the value, after calling `rebuild` on the outdated one if need be.
     #[inline]
     pub fn get_or_rebuild(&self, rebuild: impl FnOnce(&mut T)) -> &T {
         self.built.get_or_init(|| {
@@ -32,9 +33,9 @@ impl<T: Default> Lazy<T> {
         self.built.get_mut()
     }
 
-    /// Returns the outdated value, if it was ever built.
+    /// Marks the value as outdated, and returns it if it was ever built.
     pub fn outdate(&mut self) -> Option<&mut T> {
-        let spare: &mut Option<T> = self.spare.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let spare = self.spare.get_mut().unwrap_or_else(PoisonError::into_inner);
         if let Some(value) = self.built.take() {
             *spare = Some(value);
         }

@@ -1,23 +1,24 @@
-//! Keeping each body's mass in step with its colliders.
+//! Keeping each body's mass properties up to date with its colliders.
 
 use throng_exec::ieee;
 
-use super::{BodyKind, BodyRecord, LocalShape, State};
+use super::{BodyKind, State};
 use crate::{
     base::Floats,
     geometry::{Geometry, MassProperties},
-    math::{self, Pose},
+    math,
 };
 
-/// The mass of a body with more colliders than this is worked out only when needed, so that adding
-/// them one by one is not quadratic.
+/// The mass of a body with more colliders than this is computed only when it is needed, so that adding
+/// colliders one by one does not take quadratic time.
 const FEW_COLLIDERS: u32 = 4;
 
 impl<const N: usize, D: Geometry<N>> State<N, D> {
-    /// A body's mass, in its frame. One that was given is spread as the colliders' own, or else evenly over the
-    /// solids, or else evenly over the triggers.
+    /// A body's mass properties, in its own frame. A mass that the user gave is distributed as the colliders'
+    /// own mass is. If they have none, it is spread evenly over the solids or, failing those, over the
+    /// triggers.
     pub fn mass_properties(&self, body: u32) -> MassProperties<N> {
-        let own: MassProperties<N> = self.collider_mass_properties(body, |slot| self.colliders.density(slot));
+        let own = self.collider_mass_properties(body, |slot| self.colliders.density(slot));
         let Some(mass) = self.given_masses.get(body) else { return own };
         if own.mass > 0.0 {
             return own.scaled_to(mass);
@@ -29,8 +30,8 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
 
     fn collider_mass_properties(&self, body: u32, density: impl Fn(u32) -> f32) -> MassProperties<N> {
         let of_collider = |slot: u32| -> MassProperties<N> {
-            let part: &LocalShape<N, D> = &self.colliders.shapes[self.colliders.pool.row(slot)];
-            MassProperties::of_collider(&part.shape, part.offset, density(slot))
+            let local = &self.colliders.shapes[self.colliders.pool.row(slot)];
+            MassProperties::of_collider(&local.shape, local.offset, density(slot))
         };
         self.colliders
             .of(&self.bodies.pool[body])
@@ -44,7 +45,8 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         if self.bodies.pool[body].collider_count <= FEW_COLLIDERS {
             self.update_mass(body);
         } else if !std::mem::replace(&mut self.bodies.pool[body].mass_is_stale, true) {
-            // Entries outlive their need, so a world that is never stepped has to shed them here.
+            // An entry stays in the list until a step, even if its mass is updated sooner. So a world that is
+            // never stepped must empty the list here.
             if self.stale_masses.len() > 2 * self.bodies.slots.len() {
                 self.update_masses();
             }
@@ -62,10 +64,11 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
 
     pub fn update_mass(&mut self, body: u32) {
         ieee(|| {
-            let dynamic: bool = self.bodies.pool[body].kind == BodyKind::Dynamic;
+            let dynamic = self.bodies.pool[body].kind == BodyKind::Dynamic;
             let MassProperties { mass, center, second } =
                 if dynamic { self.mass_properties(body) } else { MassProperties::NONE };
-            let (row, locks): (usize, [bool; 3]) = (self.bodies.pool.row(body), self.bodies.pool[body].locks);
+            let row = self.bodies.pool.row(body);
+            let locks = self.bodies.pool[body].locks;
             let (hot, lane) = self.bodies.hot_mut(row);
             hot.dynamic.set(lane, f32::from(dynamic));
             let (cold, lane) = self.bodies.cold_mut(row);
@@ -80,9 +83,10 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
 
     /// A body's centre of mass, in the world.
     pub fn center_of_mass(&self, body: u32) -> [f32; N] {
-        let (pose, record): (Pose<N, D>, &BodyRecord) = (self.bodies.pose(body), &self.bodies.pool[body]);
+        let pose = self.bodies.pose(body);
+        let record = &self.bodies.pool[body];
         let (cold, lane) = self.bodies.cold(self.bodies.pool.row(body));
-        let is_stored: bool = record.kind == BodyKind::Dynamic && !record.mass_is_stale;
+        let is_stored = record.kind == BodyKind::Dynamic && !record.mass_is_stale;
         pose.point(if is_stored {
             cold.center.get(lane)
         } else {

@@ -1,4 +1,8 @@
-//! All that a world remembers from step to step, and the edits that span bodies and colliders.
+//! Everything that a world remembers from step to step, and the edits that span bodies and colliders.
+//!
+//! A handle names a *slot*, which never moves (`pool`). The slot gives the *row* in dense arrays, and rows
+//! are grouped by solver set (`solver_sets`). A body or collider is *resting* if it is static or asleep, and
+//! *moving* if it is enabled and neither.
 
 mod attractor;
 mod blocks;
@@ -63,9 +67,9 @@ pub(crate) struct State<const N: usize, D: Geometry<N>> {
     pub contacts: Contacts<N, D>,
     pub sleepers: Sleepers<N, D>,
     pub query_tree: LazyQueryTree<N>,
-    /// The masses that were set outright, by body slot.
+    /// The masses that the user gave, by body slot.
     pub given_masses: Overrides<Option<f32>>,
-    /// Slots that may have a stale mass.
+    /// The slots of the bodies whose mass may be stale.
     stale_masses: Vec<u32>,
 }
 
@@ -77,7 +81,7 @@ clone_by_field!([const N: usize, D: Geometry<N>] State<N, D> {
 impl<const N: usize, D: Geometry<N>> State<N, D> {
     pub fn new() -> Self {
         static WORLDS: AtomicU32 = AtomicU32::new(0);
-        let world: u32 = WORLDS.fetch_add(1, Ordering::Relaxed);
+        let world = WORLDS.fetch_add(1, Ordering::Relaxed);
         Self {
             gravity: [0.0; N],
             substeps: 4,
@@ -95,7 +99,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         }
     }
 
-    /// Becomes a copy of `saved`, and drops the indexes that queries have built.
+    /// Makes this state a copy of `saved`, and outdates the indexes that queries have built.
     pub fn restore(&mut self, saved: &Self) {
         self.clone_from(saved);
         self.query_tree.outdate();
@@ -110,19 +114,19 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         });
     }
 
-    /// Changes a collider's row, and wakes whatever that may affect.
+    /// Applies `edit` to a collider's row, and wakes the bodies that may be affected, before and after.
     pub fn edit_collider(&mut self, collider: u32, edit: impl FnOnce(&mut Colliders<N, D>, usize)) {
         self.wake_around(collider);
-        let row: usize = self.colliders.pool.row(collider);
+        let row = self.colliders.pool.row(collider);
         edit(&mut self.colliders, row);
-        self.settle_collider(collider);
+        self.refresh_collider(collider);
         self.wake_around(collider);
     }
 
     pub fn detach(&mut self, collider: u32) {
         self.wake_around(collider);
         self.query_tree.edit(collider, || None);
-        let body: u32 = self.colliders.pool[collider].body;
+        let body = self.colliders.pool[collider].body;
         self.colliders.remove(&mut self.bodies.pool[body], collider);
     }
 
@@ -135,19 +139,19 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         self.bodies.remove(body);
     }
 
-    fn settle_collider(&mut self, collider: u32) {
+    fn refresh_collider(&mut self, collider: u32) {
         ieee(|| {
-            let body: u32 = self.colliders.pool[collider].body;
-            self.colliders.settle(collider, &self.bodies.pool[body], self.bodies.view(body));
+            let body = self.colliders.pool[collider].body;
+            self.colliders.refresh(collider, &self.bodies.pool[body], self.bodies.view(body));
             let Self { bodies, colliders, query_tree, .. } = self;
-            let row: usize = colliders.pool.row(collider);
-            let moves: bool = colliders.sets.of(row) == SolverSet::Moving;
+            let row = colliders.pool.row(collider);
+            let moves = colliders.sets.of(row) == SolverSet::Moving;
             query_tree.edit(collider, || moves.then(|| query_tree::query_proxy_of(bodies, colliders, row)));
         })
     }
 
     fn for_colliders_of(&mut self, body: u32, visit: impl Fn(&mut Self, u32)) {
-        let mut collider: u32 = self.bodies.pool[body].first_collider;
+        let mut collider = self.bodies.pool[body].first_collider;
         for _ in 0..self.bodies.pool[body].collider_count {
             visit(self, collider);
             collider = self.colliders.next(collider);
@@ -158,14 +162,15 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
     pub fn body_changed(&mut self, body: u32) {
         self.wake(body);
         self.for_colliders_of(body, Self::wake_around);
-        self.settle_body(body);
+        self.refresh_body(body);
         self.for_colliders_of(body, Self::wake_around);
     }
 
-    /// Moves a body and its colliders to the zone that its record names.
-    fn settle_body(&mut self, body: u32) {
-        let record: BodyRecord = self.bodies.pool[body];
-        let row: usize = self.bodies.shift(self.bodies.pool.row(body), record.solver_set());
+    /// Moves a body and its colliders to the solver set that its record calls for, and restarts its sleep
+    /// timer.
+    fn refresh_body(&mut self, body: u32) {
+        let record = self.bodies.pool[body];
+        let row = self.bodies.move_to_set(self.bodies.pool.row(body), record.solver_set());
         let (cold, lane) = self.bodies.cold_mut(row);
         if record.kind != BodyKind::Dynamic || !record.enabled {
             cold.force.set(lane, Floats::ZERO);
@@ -176,10 +181,11 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
             self.bodies.hot_mut(row).0.velocity.set(lane, Floats::ZERO);
         }
         self.bodies.hot_mut(row).0.sleep_time.set(lane, 0.0);
-        self.for_colliders_of(body, Self::settle_collider);
+        self.for_colliders_of(body, Self::refresh_collider);
     }
 
-    /// Putting a body where it is wakes nothing, so a game may copy all its poses in every frame.
+    /// Moves a body. Putting it where it already is wakes nothing, so a game may write all its poses in every
+    /// frame.
     #[inline]
     pub fn teleport(&mut self, body: u32, position: [f32; N]) {
         let (hot, lane) = self.bodies.hot_mut(self.bodies.pool.row(body));
@@ -189,10 +195,11 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         }
     }
 
-    /// Call after changing a body's pose. Each step places the colliders that move.
+    /// Call after changing a body's pose. A moving body needs little, since each step places its colliders
+    /// anyway, unless a query has already indexed them.
     #[inline]
     pub fn teleported(&mut self, body: u32) {
-        let row: usize = self.bodies.pool.row(body);
+        let row = self.bodies.pool.row(body);
         if self.bodies.sets.of(row) != SolverSet::Moving || self.query_tree.is_built() {
             return self.body_changed(body);
         }
@@ -200,12 +207,13 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         hot.sleep_time.set(lane, 0.0);
     }
 
-    /// The box of a collider's row where its body is now.
+    /// The bounding box of a collider's row, at its body's present pose.
     pub fn placed_bounds(&self, row: usize) -> Aabb<N> {
         query_tree::query_proxy_of(&self.bodies, &self.colliders, row).1
     }
 
-    /// Nothing here can panic, so the compiler drops the loads of fields that the user does not read.
+    /// One side of an event. Nothing here can panic, so the compiler drops the loads of the fields that the
+    /// user does not read.
     #[inline(always)]
     pub fn participant(&self, collider: u32) -> Participant {
         let (body, collider_data) =
@@ -227,7 +235,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         self.update_masses();
     }
 
-    /// Lets go of removed slots that no event names any more.
+    /// Frees the removed slots that no event names any more.
     pub fn end_step(&mut self) {
         self.bodies.pool.end_step();
         self.colliders.pool.end_step();
@@ -235,10 +243,11 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         self.particles.pool.end_step();
     }
 
-    /// Keeps every removed slot, as the exits of its overlaps are still to be reported.
+    /// Ends a step whose triggers failed. Every removed slot is kept, as the exits of its overlaps are still
+    /// to be reported.
     pub fn end_step_with_stale_overlaps(&mut self) {
-        self.bodies.pool.mark_seen();
-        self.colliders.pool.mark_seen();
-        self.particles.pool.mark_seen();
+        self.bodies.pool.clear_fresh();
+        self.colliders.pool.clear_fresh();
+        self.particles.pool.clear_fresh();
     }
 }

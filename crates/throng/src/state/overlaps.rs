@@ -1,4 +1,4 @@
-//! The trigger overlaps as of the last completed step, and how they differ from the one before.
+//! The trigger overlaps as of the last completed step, and how they differ from those of the step before.
 
 use throng_exec::{List, Scratch, clone_by_field};
 
@@ -8,7 +8,7 @@ use super::{
     pair_key::{self, merge_into},
 };
 
-/// Keys in rising order.
+/// Pair keys in ascending order.
 #[derive(Default)]
 pub(crate) struct SortedKeys {
     pub buffer: Scratch<PairKey>,
@@ -32,11 +32,11 @@ impl SortedKeys {
         &self.buffer[..self.len]
     }
 
-    /// Moves the keys that are `leaving` to the end of `out`.
+    /// Removes the keys for which `leaving` is true, and appends them to `out`.
     fn extract(&mut self, leaving: impl Fn(PairKey) -> bool, out: &mut Vec<PairKey>) {
-        let mut kept: usize = 0;
+        let mut kept = 0;
         for index in 0..self.len {
-            let key: PairKey = self.buffer[index];
+            let key = self.buffer[index];
             if leaving(key) {
                 out.push(key);
             } else {
@@ -52,9 +52,9 @@ impl SortedKeys {
         merge_into(self.buffer.room(self.len), others, |&key| key);
     }
 
-    /// The second halves of the keys whose first is `slot`.
+    /// The second slots of the keys whose first slot is `slot`.
     fn partners(keys: &[PairKey], slot: u32) -> impl Iterator<Item = u32> {
-        let from: usize = keys.partition_point(|&other| other < pair_key::new(slot, 0));
+        let from = keys.partition_point(|&other| other < pair_key::new(slot, 0));
         keys[from..]
             .iter()
             .map(|&key| pair_key::slots(key))
@@ -66,14 +66,14 @@ impl SortedKeys {
 #[derive(Default)]
 pub(crate) struct Overlaps {
     pub live: SortedKeys,
-    /// Further overlaps, between resting colliders. They last until one of those is stirred, and
-    /// until then no step looks at them.
+    /// The overlaps between two resting colliders, which are not in `live`. No step looks at one until either
+    /// collider changes.
     pub dormant: SortedKeys,
-    /// Whether `live` may hold some that belong there.
+    /// Whether `live` may hold overlaps that belong in `dormant`.
     pub may_have_dormant: bool,
     pub entered: SortedKeys,
     pub exited: SortedKeys,
-    /// All overlaps with their halves swapped, sorted.
+    /// All overlaps with their two slots swapped, sorted, for finding those of a collider on the second side.
     mirrored: Lazy<List<PairKey>>,
 }
 
@@ -101,21 +101,21 @@ impl Overlaps {
         self.live.len + self.dormant.len
     }
 
-    /// Makes dormant the live keys that are `calm`.
-    pub fn make_dormant(&mut self, calm: impl Fn(PairKey) -> bool, spare: &mut Vec<PairKey>) {
+    /// Moves the keys for which `is_resting` is true from `live` to `dormant`.
+    pub fn make_dormant(&mut self, is_resting: impl Fn(PairKey) -> bool, spare: &mut Vec<PairKey>) {
         spare.clear();
-        self.live.extract(calm, spare);
+        self.live.extract(is_resting, spare);
         self.dormant.absorb(spare);
     }
 
-    /// Makes live the dormant keys that are `dirty`.
+    /// Moves the keys for which `dirty` is true from `dormant` to `live`.
     pub fn make_live(&mut self, dirty: impl Fn(PairKey) -> bool, spare: &mut Vec<PairKey>) {
         spare.clear();
         self.dormant.extract(dirty, spare);
         self.live.absorb(spare);
     }
 
-    /// The overlaps that did not just begin, in order.
+    /// The overlaps that did not begin in the last step, live and dormant merged in order of key.
     pub fn stayed(&self) -> impl ExactSizeIterator<Item = PairKey> {
         let [mut live, mut entered, mut dormant] =
             [&self.live, &self.entered, &self.dormant].map(SortedKeys::as_slice);
@@ -123,20 +123,19 @@ impl Overlaps {
             while !entered.is_empty() && entered.first() == live.first() {
                 (live, entered) = (&live[1..], &entered[1..]);
             }
-            let is_dormant: bool =
-                dormant.first().is_some_and(|key| live.first().is_none_or(|other| key < other));
+            let is_dormant = dormant.first().is_some_and(|key| live.first().is_none_or(|other| key < other));
             *if is_dormant { &mut dormant } else { &mut live }.split_off_first().expect("they were counted")
         })
     }
 
-    /// The second halves of the live keys whose first is `trigger`.
+    /// The slots that `trigger` holds, among the live overlaps.
     pub fn held_by(&self, trigger: u32) -> impl Iterator<Item = u32> {
         SortedKeys::partners(self.live.as_slice(), trigger)
     }
 
     /// The slots that overlap `slot`, on either side of a key.
     pub fn partners(&self, slot: u32) -> impl Iterator<Item = u32> {
-        let mirrored: &[PairKey] = self.mirrored.get_or_rebuild(|keys| {
+        let mirrored = self.mirrored.get_or_rebuild(|keys| {
             keys.clear();
             keys.extend(
                 self.live.as_slice().iter().chain(self.dormant.as_slice()).map(|key| key.rotate_left(32)),

@@ -1,8 +1,8 @@
 //! Slots behind generational handles.
 //!
-//! A slot never moves. It holds what steps seldom read, and the *row* where the rest lies in dense
-//! arrays. A removed slot stays readable until the events that may name it have been replaced, so
-//! events need copy nothing and a reused slot can never be taken for its last owner.
+//! A slot never moves. It holds the data that steps seldom read, and the *row* at which the rest lies in
+//! dense arrays. A removed slot stays readable until the events that may name it have been replaced. So
+//! events need to copy nothing, and a reused slot can never be mistaken for its last owner.
 
 use std::ops::{Index, IndexMut};
 
@@ -16,28 +16,30 @@ use crate::base::{Error, Handle, StateHasher};
 pub(crate) const NONE: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
-struct Head {
+struct SlotHeader {
     generation: u32,
-    /// `NONE` once removed.
+    /// `NONE` once the slot has been removed.
     row: u32,
 }
 
 pub(crate) struct Pool<T> {
     what: &'static str,
     world: u32,
-    heads: Paged<Head>,
+    headers: Paged<SlotHeader>,
     values: Paged<T>,
-    /// A bit for each slot that was filled since the last step, and so is in no event.
-    unseen: Vec<u64>,
-    /// The words of `unseen` that are not zero.
-    unseen_words: Vec<u32>,
+    /// A bit for each slot that was filled since the last step. No event names such a slot, so removing it
+    /// frees it at once.
+    fresh: Vec<u64>,
+    /// The indexes of the words of `additional_slots` that are not zero.
+    fresh_words: Vec<u32>,
     free: Vec<u32>,
-    /// Removed since the last completed step, and before it.
-    leaving: Vec<u32>,
-    reported: Vec<u32>,
+    /// The slots removed since the last completed step. The next step's events may name them.
+    removed: Vec<u32>,
+    /// The slots removed before the last completed step, whose events may name them.
+    removed_earlier: Vec<u32>,
 }
 
-clone_by_field!([T: Clone] Pool<T> { what, world, heads, values, unseen, unseen_words, free, leaving, reported });
+clone_by_field!([T: Clone] Pool<T> { what, world, headers, values, fresh, fresh_words, free, removed, removed_earlier });
 
 impl<T> Pool<T> {
     pub fn new(what: &'static str, world: u32) -> Self {
@@ -45,91 +47,92 @@ impl<T> Pool<T> {
         Self {
             what,
             world,
-            heads: Paged::default(),
+            headers: Paged::default(),
             values: Paged::default(),
-            unseen: Vec::new(),
-            unseen_words: none(),
+            fresh: Vec::new(),
+            fresh_words: none(),
             free: none(),
-            leaving: none(),
-            reported: none(),
+            removed: none(),
+            removed_earlier: none(),
         }
     }
 
     /// One more than the highest slot ever used.
     pub fn slot_count(&self) -> usize {
-        self.heads.len()
+        self.headers.len()
     }
 
     /// Makes room for `additional` insertions.
     pub fn reserve(&mut self, additional: usize) -> Result<(), Error> {
-        let fresh: usize = additional.saturating_sub(self.free.len());
-        if fresh > MAX_BOXES - self.heads.len() {
+        let additional_slots = additional.saturating_sub(self.free.len());
+        if additional_slots > MAX_BOXES - self.headers.len() {
             return Err(Error::WorldFull { what: self.what });
         }
-        self.heads.make_room(fresh);
-        self.values.make_room(fresh);
-        self.unseen.resize(self.unseen.len().max((self.heads.len() + fresh).div_ceil(64)), 0);
+        self.headers.make_room(additional_slots);
+        self.values.make_room(additional_slots);
+        self.fresh.resize(self.fresh.len().max((self.headers.len() + additional_slots).div_ceil(64)), 0);
         Ok(())
     }
 
     pub fn insert(&mut self, value: T, row: usize) -> u32 {
-        let slot: u32 = self.free.pop().unwrap_or(self.heads.len() as u32);
-        if slot as usize == self.heads.len() {
-            self.heads.push(Head { generation: 0, row: NONE });
+        let slot = self.free.pop().unwrap_or(self.headers.len() as u32);
+        if slot as usize == self.headers.len() {
+            self.headers.push(SlotHeader { generation: 0, row: NONE });
             self.values.push(value);
         } else {
             self[slot] = value;
         }
         self.set_row(slot, row);
-        let word: &mut u64 = &mut self.unseen[slot as usize / 64];
+        let word = &mut self.fresh[slot as usize / 64];
         if *word == 0 {
-            self.unseen_words.push(slot / 64);
+            self.fresh_words.push(slot / 64);
         }
         *word |= 1 << (slot % 64);
         slot
     }
 
     pub fn remove(&mut self, slot: u32) {
-        self.heads[slot as usize].row = NONE;
-        let unseen: bool = self.unseen[slot as usize / 64] >> (slot % 64) & 1 != 0;
-        if unseen { self.release(slot) } else { self.leaving.push(slot) }
+        self.headers[slot as usize].row = NONE;
+        let fresh = self.fresh[slot as usize / 64] >> (slot % 64) & 1 != 0;
+        if fresh { self.release(slot) } else { self.removed.push(slot) }
     }
 
-    /// A step has completed: its events replace the last one's, and tell of all that has left since.
+    /// Call when a step has completed. Its events replace those of the step before, so the slots that only
+    /// those named are freed.
     pub fn end_step(&mut self) {
-        while let Some(slot) = self.reported.pop() {
+        while let Some(slot) = self.removed_earlier.pop() {
             self.release(slot);
         }
-        self.reported.append(&mut self.leaving);
-        self.mark_seen();
+        self.removed_earlier.append(&mut self.removed);
+        self.clear_fresh();
     }
 
-    /// From now on an event may name any slot that is live.
-    pub fn mark_seen(&mut self) {
-        self.unseen_words.drain(..).for_each(|word| self.unseen[word as usize] = 0);
+    /// Notes that from now on an event may name any live slot.
+    pub fn clear_fresh(&mut self) {
+        self.fresh_words.drain(..).for_each(|word| self.fresh[word as usize] = 0);
     }
 
-    /// A slot that has run out of generations is never used again.
+    /// Frees a slot for reuse, unless it has run out of generations.
     fn release(&mut self, slot: u32) {
-        let head: &mut Head = &mut self.heads[slot as usize];
-        if head.generation < u32::MAX {
-            head.generation += 1;
+        let header = &mut self.headers[slot as usize];
+        if header.generation < u32::MAX {
+            header.generation += 1;
             self.free.push(slot);
         }
     }
 
-    /// The row of a handle that the user has passed.
+    /// Checks a handle that the user has passed, and returns its row.
     #[inline]
     pub fn resolve(&self, handle: Handle) -> Result<usize, Error> {
         self.find(handle).ok_or_else(|| self.refusal(handle))
     }
 
-    /// [`Pool::resolve`] for hot loops, where even an error that is never made takes up registers.
+    /// [`Pool::resolve`] for hot loops, in which even an error that is never made takes up registers.
     #[inline]
     pub fn find(&self, handle: Handle) -> Option<usize> {
-        let head: &Head = self.heads.get(handle.slot as usize)?;
-        (handle.world == self.world && head.generation == handle.generation && head.row != NONE)
-            .then_some(head.row as usize)
+        let header = self.headers.get(handle.slot as usize)?;
+        (handle.world == self.world && header.generation == handle.generation && header.row != NONE)
+            .then_some(header.row as usize)
     }
 
     #[cold]
@@ -141,7 +144,7 @@ impl<T> Pool<T> {
         }
     }
 
-    /// The slot of a handle that the user has passed.
+    /// Checks a handle that the user has passed, and returns its slot.
     #[inline]
     pub fn slot(&self, handle: Handle) -> Result<u32, Error> {
         self.resolve(handle).map(|_| handle.slot)
@@ -156,53 +159,54 @@ impl<T> Pool<T> {
     pub fn handle(&self, slot: u32) -> Handle {
         Handle {
             slot,
-            generation: self.heads.get(slot as usize).map_or(0, |head| head.generation),
+            generation: self.headers.get(slot as usize).map_or(0, |header| header.generation),
             world: self.world,
         }
     }
 
     #[inline]
     pub fn row(&self, slot: u32) -> usize {
-        self.heads[slot as usize].row as usize
+        self.headers[slot as usize].row as usize
     }
 
-    /// [`Pool::row`] for a loop that writes, in which the compiler would find the table anew each time.
+    /// [`Pool::row`] for a loop that writes to memory, in which the compiler would look up the table anew
+    /// each time.
     #[inline(always)]
     pub fn rows(&self) -> impl Fn(u32) -> u32 {
-        let heads: &[Head] = &self.heads;
-        move |slot| heads[slot as usize].row
+        let headers: &[SlotHeader] = &self.headers;
+        move |slot| headers[slot as usize].row
     }
 
     pub fn set_row(&mut self, slot: u32, row: usize) {
-        self.heads[slot as usize].row = row as u32;
+        self.headers[slot as usize].row = row as u32;
     }
 
     #[inline]
     pub fn is_live(&self, slot: u32) -> bool {
-        self.heads.get(slot as usize).is_some_and(|head| head.row != NONE)
+        self.headers.get(slot as usize).is_some_and(|header| header.row != NONE)
     }
 
-    /// Hashes which handles there are, and which come next.
+    /// Hashes which handles exist, and which will be given out next.
     pub fn hash_into(&self, hash: &mut StateHasher) {
-        hash.word(self.heads.len() as u64);
-        self.heads.iter().for_each(|head| hash.pair(head.generation, (head.row != NONE).into()));
-        [&self.free, &self.leaving, &self.reported].into_iter().for_each(|slots| hash.list(slots));
+        hash.word(self.headers.len() as u64);
+        self.headers.iter().for_each(|header| hash.pair(header.generation, (header.row != NONE).into()));
+        [&self.free, &self.removed, &self.removed_earlier].into_iter().for_each(|slots| hash.list(slots));
     }
 
     /// Checks that each slot is in exactly one condition: live, free, waiting to be freed, or out of generations.
     pub(super) fn validate(&self) -> Validity {
         let what = self.what;
-        ensure!(self.values.len() == self.heads.len(), "the {what} pool has arrays of different lengths");
-        let mut is_accounted_for: Vec<bool> = self.heads.iter().map(|head| head.row != NONE).collect();
-        for &slot in self.free.iter().chain(&self.leaving).chain(&self.reported) {
+        ensure!(self.values.len() == self.headers.len(), "the {what} pool has arrays of different lengths");
+        let mut is_accounted_for: Vec<bool> = self.headers.iter().map(|header| header.row != NONE).collect();
+        for &slot in self.free.iter().chain(&self.removed).chain(&self.removed_earlier) {
             ensure!(
                 is_accounted_for.get(slot as usize) == Some(&false),
                 "{what} slot {slot} is freed while in use, or twice"
             );
             is_accounted_for[slot as usize] = true;
         }
-        for (slot, head) in self.heads.iter().enumerate() {
-            ensure!(is_accounted_for[slot] || head.generation == u32::MAX, "{what} slot {slot} has leaked");
+        for (slot, header) in self.headers.iter().enumerate() {
+            ensure!(is_accounted_for[slot] || header.generation == u32::MAX, "{what} slot {slot} has leaked");
         }
         Ok(())
     }
@@ -222,7 +226,7 @@ impl<T> Pool<T> {
     }
 
     pub fn live_slots(&self) -> impl Iterator<Item = u32> + Clone {
-        (0..self.heads.len() as u32).filter(|&slot| self.is_live(slot))
+        (0..self.headers.len() as u32).filter(|&slot| self.is_live(slot))
     }
 }
 

@@ -1,19 +1,19 @@
-//! The record of a collider that each of its pairs reads. It is read at random, so its size is
-//! most of what a pair costs.
+//! The collider proxy: the record that every pair test reads. It is read at random, so its size is most of
+//! what a pair costs.
 
 use fearless_simd::{Simd, f32x8, prelude::*, u32x8};
 use throng_exec::{LANES, transpose};
 use throng_pairs::MAX_BOXES;
 
-/// All that it takes to test two balls and name their overlap: 16 bytes in 2D.
+/// Everything that is needed to test two balls and name their overlap. It takes 16 bytes in 2D.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub(crate) struct ColliderProxy<const N: usize> {
-    /// In the world, as of the last placing.
+    /// The collider's origin in the world, where it was last placed.
     pub center: [f32; N],
-    /// A ball's radius. For any other shape, minus the radius of its corners.
+    /// The radius of a ball. For any other shape, the negated radius of its corners, which is zero or less.
     pub radius: f32,
-    /// The slot, below the flags.
+    /// The collider's slot in the low bits, then its kind of shape, then the flags.
     pub tag: u32,
 }
 
@@ -21,17 +21,18 @@ const _: () = assert!(3 << ColliderProxy::<2>::KIND_SHIFT < ColliderProxy::<2>::
 
 impl<const N: usize> ColliderProxy<N> {
     pub const SLOT: u32 = MAX_BOXES as u32 - 1;
-    /// Two bits from here up hold its shape's [`Geometry::shape_kind`](crate::geometry::Geometry::shape_kind).
+    /// The two bits from this one up hold the [kind of shape](crate::geometry::Geometry::shape_kind).
     const KIND_SHIFT: u32 = Self::SLOT.count_ones();
-    /// Its own switch is off.
+    /// The collider itself is disabled, whatever its body is.
     pub const DISABLED: u32 = 1 << 28;
-    /// A ball on its body's origin.
+    /// The collider is a ball on its body's origin.
     pub const CENTERED_BALL: u32 = 1 << 29;
-    /// Not a trigger.
+    /// The collider is not a trigger.
     pub const SOLID: u32 = 1 << 30;
-    /// Any shape on its body's origin.
+    /// The collider, of any shape, is on its body's origin.
     pub const CENTERED: u32 = 1 << 31;
-    /// The bits that decide who leads a pair: a trigger, and of two the lower slot.
+    /// The bits that order the two sides of an overlap: a trigger comes first, and of two triggers the lower
+    /// slot.
     pub const RANK: u32 = Self::SOLID | Self::SLOT;
 
     #[inline(always)]
@@ -62,7 +63,7 @@ impl<const N: usize> ColliderProxy<N> {
         self.tag = if on { self.tag | flag } else { self.tag & !flag };
     }
 
-    /// The centre, the radius and the tag's bits, to be loaded in one piece.
+    /// The centre, the radius and the bits of the tag as floats, so that they load in one piece.
     #[inline(always)]
     #[expect(unsafe_code, reason = "no safe cast covers an array of generic length and what follows it")]
     fn words(&self) -> &[f32] {
@@ -71,7 +72,7 @@ impl<const N: usize> ColliderProxy<N> {
     }
 }
 
-/// Eight probes.
+/// The proxies of eight colliders.
 pub(crate) struct WideProxy<S: Simd, const N: usize> {
     pub center: [f32x8<S>; N],
     pub radius: f32x8<S>,
@@ -85,8 +86,9 @@ impl<S: Simd, const N: usize> WideProxy<S, N> {
         for lane in 0..LANES {
             records[lane] = proxies[rows[lane] as usize].words();
         }
-        let (head, tail) = (transpose(simd, records, 0), transpose(simd, records, N - 2));
-        let mut center: [f32x8<S>; N] = [head[0]; N];
+        let head = transpose(simd, records, 0);
+        let tail = transpose(simd, records, N - 2);
+        let mut center = [head[0]; N];
         center.copy_from_slice(&head[..N]);
         Self { center, radius: head[N], tag: tail[3].to_bits() }
     }

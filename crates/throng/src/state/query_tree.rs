@@ -1,5 +1,5 @@
-//! A tree of the moving colliders, for queries. The first query after a step builds it, and edits
-//! then keep it up to date, so a world that asks nothing pays nothing.
+//! A tree of the moving colliders, for queries. The first query after a step builds it, and edits then keep
+//! it up to date. A world that makes no query pays nothing for it.
 
 use std::mem;
 
@@ -9,19 +9,20 @@ use throng_pairs::{Aabb, BoxTree, Leaf};
 use super::{Bodies, ColliderProxy, Colliders, Filter, SolverSet, State, lazy::Lazy};
 use crate::geometry::Geometry;
 
-/// An edit costs about as much as building this many leaves.
+/// One edit of the tree costs about as much as building this many leaves.
 const LEAVES_PER_EDIT: usize = 16;
 
-/// What a query reads of a collider, in one place. Reading it from the world takes five cache misses in a row.
+/// What a query reads of a collider, in one record. Reading the same from the state takes five dependent
+/// cache misses.
 #[derive(Clone, Copy)]
 pub(crate) struct QueryProxy<const N: usize> {
-    /// Where it is now.
+    /// The proxy at the body's present pose.
     pub proxy: ColliderProxy<N>,
     pub filter: Filter,
     pub body: u32,
 }
 
-/// A tree of slots, and their sightings if it keeps those.
+/// A tree of collider slots, with their query proxies if it keeps any.
 #[derive(Clone, Copy)]
 pub(crate) struct QueryTree<'a, const N: usize> {
     pub tree: &'a BoxTree<N>,
@@ -31,12 +32,12 @@ pub(crate) struct QueryTree<'a, const N: usize> {
 #[derive(Default)]
 struct Index<const N: usize> {
     tree: BoxTree<N>,
-    /// By slot. The tree refuses those left from an earlier build.
+    /// The leaves by slot. Some are left from an earlier build, and the tree refuses those.
     leaves: Vec<Option<Leaf>>,
-    /// By slot.
+    /// Indexed by slot.
     query_proxies: Vec<QueryProxy<N>>,
     boxes: List<(u32, Aabb<N>)>,
-    /// How many more edits are cheaper than building anew.
+    /// How many more edits the tree takes before building it anew would be cheaper.
     edits_left: usize,
     builds: usize,
 }
@@ -53,7 +54,7 @@ impl<const N: usize> LazyQueryTree<N> {
         self.lazy.is_built()
     }
 
-    /// Outdates the tree, and returns how often it was built since the last call.
+    /// Outdates the tree, and returns how many times it was built since the last call.
     pub fn begin_step(&mut self) -> usize {
         self.lazy.outdate().map_or(0, |index| mem::take(&mut index.builds))
     }
@@ -62,7 +63,8 @@ impl<const N: usize> LazyQueryTree<N> {
         self.lazy.outdate();
     }
 
-    /// Follows a change to a collider, which is `None` unless it is among the movers.
+    /// Follows a change to a collider. The closure returns its new proxy and box, or `None` if it is no
+    /// longer moving.
     #[inline]
     pub(super) fn edit(
         &mut self,
@@ -75,7 +77,7 @@ impl<const N: usize> LazyQueryTree<N> {
         }
         index.edits_left -= 1;
         if let Some(&Some(leaf)) = index.leaves.get(slot as usize) {
-            // It is refused if the collider was not moving at the last build.
+            // The removal is refused, harmlessly, if the collider was not moving at the last build.
             index.tree.remove(leaf).ok();
         }
         if let Some((query_proxy, bounds)) = query_proxy_of() {
@@ -89,7 +91,7 @@ impl<const N: usize> LazyQueryTree<N> {
 impl<const N: usize> Index<N> {
     #[inline]
     fn note(&mut self, query_proxy: QueryProxy<N>) {
-        let slot: usize = query_proxy.proxy.slot() as usize;
+        let slot = query_proxy.proxy.slot() as usize;
         if slot >= self.query_proxies.len() {
             self.query_proxies.resize(slot + 1, query_proxy);
             self.leaves.resize(slot + 1, None);
@@ -98,7 +100,8 @@ impl<const N: usize> Index<N> {
     }
 }
 
-/// Where a moving row is now. Its own probe and box are as of some time in the last step.
+/// Places a collider at its body's present pose, without changing the state. A moving collider's stored proxy
+/// and box date from some time in the last step.
 #[inline]
 pub(super) fn query_proxy_of<const N: usize, D: Geometry<N>>(
     bodies: &Bodies<N, D>,
@@ -112,14 +115,14 @@ pub(super) fn query_proxy_of<const N: usize, D: Geometry<N>>(
 }
 
 impl<const N: usize, D: Geometry<N>> State<N, D> {
-    /// The colliders that move.
+    /// The tree of the moving colliders, which is built if it is outdated.
     pub fn moving_tree(&self) -> QueryTree<'_, N> {
         let Index { tree, query_proxies, .. } =
             self.query_tree.lazy.get_or_rebuild(|index| self.index_movers(index));
         QueryTree { tree, query_proxies }
     }
 
-    /// Those that are static or asleep.
+    /// The tree of the static and sleeping colliders.
     pub fn resting_tree(&self) -> QueryTree<'_, N> {
         QueryTree { tree: &self.colliders.tree, query_proxies: &[] }
     }
@@ -127,8 +130,8 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
     #[inline]
     pub fn query_proxy(&self, tree: QueryTree<'_, N>, slot: u32) -> QueryProxy<N> {
         tree.query_proxies.get(slot as usize).copied().unwrap_or_else(|| {
-            let (colliders, row): (&Colliders<N, D>, usize) =
-                (&self.colliders, self.colliders.pool.row(slot));
+            let colliders = &self.colliders;
+            let row = self.colliders.pool.row(slot);
             QueryProxy {
                 proxy: colliders.proxies[row],
                 filter: colliders.pair_filters[row].filter,

@@ -1,4 +1,4 @@
-//! Sleeping islands: where their contacts wait, and what wakes them.
+//! Sleeping islands: where their bodies and contacts are kept, and what wakes them.
 
 use std::{mem, ops::ControlFlow};
 
@@ -15,37 +15,38 @@ use crate::{
     geometry::Geometry,
 };
 
-/// What a sleeping body holds on to.
+/// The links of a sleeping body.
 #[derive(Clone, Copy)]
-struct Sleeper {
-    /// The bodies of an island form a ring.
+struct SleepingBody {
+    /// The next body in the circular list of the island's bodies.
     next: u32,
-    /// The first of a chain of cells, or `NONE`.
-    first_cell: u32,
+    /// The head of the list of the contacts that this body keeps, or `NONE`.
+    first_contact: u32,
 }
 
 #[derive(Clone, Copy)]
-struct Cell<const N: usize, D: Geometry<N>> {
+struct ContactNode<const N: usize, D: Geometry<N>> {
     contact: Contact<N, D>,
     next: u32,
 }
 
 pub(crate) struct Sleepers<const N: usize, D: Geometry<N>> {
     pub allowed: bool,
-    /// Seconds since islands were last looked for.
+    /// The time since islands were last searched for, in seconds.
     pub since_search: f32,
-    /// By body slot, up to the last that has slept.
-    bodies: Paged<Sleeper>,
-    cells: Paged<Cell<N, D>>,
+    /// Indexed by body slot, up to the last that has ever slept.
+    bodies: Paged<SleepingBody>,
+    nodes: Paged<ContactNode<N, D>>,
     first_free: u32,
-    /// Chains that have woken. They wait for a step, so that an edit changes no event.
+    /// The heads of the contact lists of bodies that have woken. The next step revives them, so that an edit
+    /// changes no event.
     woken: Vec<u32>,
     reviving: Vec<Contact<N, D>>,
-    disturbed: Vec<u32>,
+    to_wake: Vec<u32>,
 }
 
 clone_by_field!([const N: usize, D: Geometry<N>] Sleepers<N, D> {
-    allowed, since_search, bodies, cells, first_free, woken; keep reviving, disturbed
+    allowed, since_search, bodies, nodes, first_free, woken; keep reviving, to_wake
 });
 
 impl<const N: usize, D: Geometry<N>> Default for Sleepers<N, D> {
@@ -54,22 +55,22 @@ impl<const N: usize, D: Geometry<N>> Default for Sleepers<N, D> {
             allowed: true,
             since_search: 0.0,
             bodies: Paged::default(),
-            cells: Paged::default(),
+            nodes: Paged::default(),
             first_free: NONE,
             woken: Vec::new(),
             reviving: Vec::new(),
-            disturbed: Vec::new(),
+            to_wake: Vec::new(),
         }
     }
 }
 
 impl<const N: usize, D: Geometry<N>> Sleepers<N, D> {
-    /// The contacts that touched when they fell asleep.
+    /// The contacts that were touching when they fell asleep.
     pub fn contacts(&self) -> impl Iterator<Item = &Contact<N, D>> {
-        self.cells.iter().map(|cell| &cell.contact).filter(|contact| contact.touches())
+        self.nodes.iter().map(|node| &node.contact).filter(|contact| contact.touches())
     }
 
-    /// Hashes the settings, the islands of the bodies that are `asleep`, and the contacts that wait for a step.
+    /// Hashes the settings, the islands of the bodies that are `asleep`, and the stored contacts.
     pub fn hash_into(&self, hash: &mut StateHasher, asleep: &[u32]) {
         hash.word(self.allowed);
         hash.floats(self.since_search);
@@ -77,7 +78,7 @@ impl<const N: usize, D: Geometry<N>> Sleepers<N, D> {
         self.contacts().for_each(|contact| add_contact(hash, contact));
     }
 
-    /// Checks that the sleeping bodies form closed rings, and that every cell is in exactly one chain.
+    /// Checks that the sleeping bodies form closed rings, and that every contact node is in exactly one list.
     pub(super) fn validate(&self, bodies: &Bodies<N, D>) -> Validity {
         let asleep = &bodies.slots[bodies.sets.rows(SolverSet::Sleeping)];
         let mut is_followed = vec![false; self.bodies.len()];
@@ -91,68 +92,68 @@ impl<const N: usize, D: Geometry<N>> Sleepers<N, D> {
             is_followed[next as usize] = true;
         }
 
-        let mut is_chained = vec![false; self.cells.len()];
-        let held = asleep.iter().map(|&body| self.bodies[body as usize].first_cell);
-        for mut cell in held.chain(self.woken.iter().copied()).chain([self.first_free]) {
-            while cell != NONE {
+        let mut is_chained = vec![false; self.nodes.len()];
+        let held = asleep.iter().map(|&body| self.bodies[body as usize].first_contact);
+        for mut node in held.chain(self.woken.iter().copied()).chain([self.first_free]) {
+            while node != NONE {
                 ensure!(
-                    is_chained.get(cell as usize) == Some(&false),
-                    "sleeping contact {cell} is missing, or held twice"
+                    is_chained.get(node as usize) == Some(&false),
+                    "sleeping contact {node} is missing, or held twice"
                 );
-                is_chained[cell as usize] = true;
-                cell = self.cells[cell as usize].next;
+                is_chained[node as usize] = true;
+                node = self.nodes[node as usize].next;
             }
         }
         ensure!(!is_chained.contains(&false), "a sleeping contact belongs to no island");
         Ok(())
     }
 
-    /// Adds a body to the island of `leader`, which must have joined itself first.
-    pub fn join(&mut self, body: u32, leader: u32) {
-        let len: usize = self.bodies.len().max(body as usize + 1);
-        self.bodies.resize(len, Sleeper { next: NONE, first_cell: NONE });
-        let next: u32 = mem::replace(&mut self.bodies[leader as usize].next, body);
-        self.bodies[body as usize].next = if body == leader { body } else { next };
+    /// Adds a body to the island of `root`. The root itself must be added first.
+    pub fn join(&mut self, body: u32, root: u32) {
+        let len = self.bodies.len().max(body as usize + 1);
+        self.bodies.resize(len, SleepingBody { next: NONE, first_contact: NONE });
+        let next = mem::replace(&mut self.bodies[root as usize].next, body);
+        self.bodies[body as usize].next = if body == root { body } else { next };
     }
 
-    /// Keeps a contact until a body that has joined an island wakes.
+    /// Stores a contact until `body`, which has joined an island, wakes.
     pub fn keep(&mut self, body: u32, contact: Contact<N, D>) {
-        let first: &mut u32 = &mut self.bodies[body as usize].first_cell;
-        let cell = Cell { contact, next: *first };
-        if let Some(free) = self.cells.get_mut(self.first_free as usize) {
-            *first = mem::replace(&mut self.first_free, mem::replace(free, cell).next);
+        let first = &mut self.bodies[body as usize].first_contact;
+        let node = ContactNode { contact, next: *first };
+        if let Some(free) = self.nodes.get_mut(self.first_free as usize) {
+            *first = mem::replace(&mut self.first_free, mem::replace(free, node).next);
         } else {
-            *first = self.cells.len() as u32;
-            self.cells.push(cell);
+            *first = self.nodes.len() as u32;
+            self.nodes.push(node);
         }
     }
 }
 
 impl<const N: usize, D: Geometry<N>> State<N, D> {
-    /// Stops a body that has joined an island.
+    /// Stops a body that has joined an island, and moves it to the sleeping set.
     pub fn put_to_sleep(&mut self, body: u32) {
-        let row: usize = self.bodies.pool.row(body);
+        let row = self.bodies.pool.row(body);
         let (cold, lane) = self.bodies.cold_mut(row);
         cold.angular_velocity.set(lane, Floats::ZERO);
         self.bodies.hot_mut(row).0.velocity.set(lane, Floats::ZERO);
         self.bodies.pool[body].asleep = true;
-        self.settle_body(body);
+        self.refresh_body(body);
     }
 
-    /// Wakes a body's whole island, which moves rows.
+    /// Wakes the whole island of a body. This moves rows.
     #[inline]
     pub fn wake(&mut self, mut body: u32) {
         while mem::take(&mut self.bodies.pool[body].asleep) {
-            self.settle_body(body);
-            let sleeper: &mut Sleeper = &mut self.sleepers.bodies[body as usize];
-            if sleeper.first_cell != NONE {
-                self.sleepers.woken.push(mem::replace(&mut sleeper.first_cell, NONE));
+            self.refresh_body(body);
+            let sleeper = &mut self.sleepers.bodies[body as usize];
+            if sleeper.first_contact != NONE {
+                self.sleepers.woken.push(mem::replace(&mut sleeper.first_contact, NONE));
             }
             body = sleeper.next;
         }
     }
 
-    /// Wakes a body that is about to be given `motion`, unless that is none.
+    /// Wakes a body that is about to be given a velocity or a force, unless that `motion` is zero.
     #[inline]
     pub fn wake_for<T: Floats>(&mut self, body: u32, motion: T) {
         if self.bodies.sets.of(self.bodies.pool.row(body)) == SolverSet::Sleeping && motion != T::ZERO {
@@ -160,7 +161,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         }
     }
 
-    /// [`State::wake`], and starts the body's time to sleep anew.
+    /// Wakes a body's island, and restarts the body's sleep timer.
     pub fn keep_awake(&mut self, body: u32) {
         self.wake(body);
         let (hot, lane) = self.bodies.hot_mut(self.bodies.pool.row(body));
@@ -173,53 +174,53 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         }
     }
 
-    /// Wakes a collider's body, or for a static solid whatever may lean on it.
+    /// Wakes a collider's body. For a static solid, wakes the sleeping bodies that may be resting against it.
     pub(super) fn wake_around(&mut self, collider: u32) {
         if self.bodies.sets.rows(SolverSet::Sleeping).is_empty() {
             return;
         }
         self.wake(self.colliders.pool[collider].body);
         let Self { colliders, sleepers, tolerances, .. } = self;
-        let is_solid_in = |row: usize, set: SolverSet| -> bool {
+        let is_solid_in = |row: usize, set: SolverSet| {
             colliders.sets.of(row) == set && colliders.proxies[row].has(ColliderProxy::<N>::SOLID)
         };
-        let own: usize = colliders.pool.row(collider);
+        let own = colliders.pool.row(collider);
         if !is_solid_in(own, SolverSet::Static) {
             return;
         }
         let found = ieee(|| {
-            let (Aabb { min, max }, speculative_distance) =
-                (colliders.boxes[own], 2.0 * tolerances.speculative_distance);
+            let Aabb { min, max } = colliders.boxes[own];
+            let speculative_distance = 2.0 * tolerances.speculative_distance;
             let around = Aabb {
                 min: min.map(|x| x - speculative_distance),
                 max: max.map(|x| x + speculative_distance),
             };
             colliders.tree.overlapping(&around, |slot| {
                 if is_solid_in(colliders.pool.row(slot), SolverSet::Sleeping) {
-                    sleepers.disturbed.push(colliders.pool[slot].body);
+                    sleepers.to_wake.push(colliders.pool[slot].body);
                 }
                 ControlFlow::Continue(())
             })
         });
         found.expect("a world's boxes are valid");
-        while let Some(body) = self.sleepers.disturbed.pop() {
+        while let Some(body) = self.sleepers.to_wake.pop() {
             self.wake(body);
         }
     }
 
-    /// Hands the contacts of all that has woken back to the step.
+    /// Returns the stored contacts of the bodies that have woken to the current contacts.
     pub fn revive_contacts(&mut self) {
-        let Sleepers { cells, first_free, woken, reviving, .. } = &mut self.sleepers;
+        let Sleepers { nodes, first_free, woken, reviving, .. } = &mut self.sleepers;
         if woken.is_empty() {
             return;
         }
         reviving.clear();
         for mut index in woken.drain(..) {
-            while let Some(cell) = cells.get_mut(index as usize) {
-                reviving.push(cell.contact);
-                cell.contact.status = ContactStatus::Separated;
-                let freed: u32 = mem::replace(first_free, index);
-                index = mem::replace(&mut cell.next, freed);
+            while let Some(node) = nodes.get_mut(index as usize) {
+                reviving.push(node.contact);
+                node.contact.status = ContactStatus::Separated;
+                let freed = mem::replace(first_free, index);
+                index = mem::replace(&mut node.next, freed);
             }
         }
         reviving.sort_unstable_by_key(|contact| contact.key);

@@ -1,4 +1,5 @@
-//! Keeping dense rows grouped by what a step does with them, so that it can skip the idle ones.
+//! Solver sets: the dense rows of bodies and of colliders are grouped by what a step does with them, so that
+//! each stage runs over one range and skips the idle rows.
 
 use std::ops::Range;
 
@@ -13,14 +14,14 @@ pub(crate) enum SolverSet {
 }
 
 impl SolverSet {
-    /// Whether its colliders are in the tree, where they cost a step nothing.
+    /// Whether the set's colliders are *resting*. Those are kept in a tree, and cost a step nothing.
     #[inline]
     pub fn rests(self) -> bool {
         matches!(self, Self::Sleeping | Self::Static)
     }
 }
 
-/// Where each zone's rows end.
+/// The row at which each solver set ends.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct SetRanges([usize; 4]);
 
@@ -30,7 +31,7 @@ impl SetRanges {
         (set as usize).checked_sub(1).map_or(0, |before| self.0[before])..self.0[set as usize]
     }
 
-    /// The rows of the zones that [rest](Zone::rests).
+    /// The rows of the sets that [rest](SolverSet::rests).
     #[inline]
     pub fn resting(&self) -> Range<usize> {
         self.rows(SolverSet::Sleeping).start..self.rows(SolverSet::Static).end
@@ -52,39 +53,39 @@ impl SetRanges {
     }
 }
 
-/// Dense arrays whose rows are grouped by zone. A change of zone is at most three swaps.
+/// Dense arrays whose rows are grouped by solver set. Moving a row to another set takes at most three swaps.
 pub(crate) trait SetStorage {
     fn sets_mut(&mut self) -> &mut SetRanges;
 
     /// Swaps two different rows.
     fn swap_rows(&mut self, a: usize, b: usize);
 
-    /// Moves a row to a zone, and returns where it is now.
-    fn shift(&mut self, mut row: usize, to: SolverSet) -> usize {
-        let from: SolverSet = self.sets_mut().of(row);
+    /// Moves a row to another set, and returns its new row.
+    fn move_to_set(&mut self, mut row: usize, to: SolverSet) -> usize {
+        let from = self.sets_mut().of(row);
         for boundary in from as usize..to as usize {
             self.sets_mut().0[boundary] -= 1;
-            let edge: usize = self.sets_mut().0[boundary];
+            let edge = self.sets_mut().0[boundary];
             row = swap_into(self, row, edge);
         }
         for boundary in (to as usize..from as usize).rev() {
-            let edge: usize = self.sets_mut().0[boundary];
+            let edge = self.sets_mut().0[boundary];
             row = swap_into(self, row, edge);
             self.sets_mut().0[boundary] += 1;
         }
         row
     }
 
-    /// Takes in a row that has just been pushed, as a disabled one.
-    fn admit_last(&mut self) {
+    /// Extends the disabled set over a row that has just been pushed.
+    fn extend_disabled(&mut self) {
         self.sets_mut().0[SolverSet::Disabled as usize] += 1;
     }
 
-    /// Moves a row to the very end, from where it is to be popped.
-    fn expel(&mut self, row: usize) {
-        let row: usize = self.shift(row, SolverSet::Disabled);
+    /// Moves a row out of all sets, to the very end, from where the caller pops it.
+    fn move_to_end(&mut self, row: usize) {
+        let row = self.move_to_set(row, SolverSet::Disabled);
         self.sets_mut().0[SolverSet::Disabled as usize] -= 1;
-        let last: usize = self.sets_mut().0[SolverSet::Disabled as usize];
+        let last = self.sets_mut().0[SolverSet::Disabled as usize];
         swap_into(self, row, last);
     }
 }

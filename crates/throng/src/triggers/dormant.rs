@@ -1,5 +1,5 @@
-//! Overlaps between a sleeping collider and a resting one. No search finds those: each is tested in
-//! the step after either collider was stirred, and then lies dormant.
+//! Overlaps between a sleeping collider and a resting one, which the broad phase does not look for. Such an
+//! overlap is tested in the step after either collider changed, and then lies dormant at no cost.
 
 use std::ops::ControlFlow;
 
@@ -19,7 +19,8 @@ pub(super) struct Dormant {
 }
 
 impl Dormant {
-    /// Leaves live exactly the overlaps that this step will find again if they last.
+    /// Moves overlaps between the live and dormant lists, so that the live ones are exactly those that this
+    /// step will find again if they last.
     pub fn update<const N: usize, D: OverlapKernels<N>>(
         &mut self,
         colliders: &mut Colliders<N, D>,
@@ -27,15 +28,14 @@ impl Dormant {
     ) {
         colliders.dirty.sort_unstable();
         colliders.dirty.dedup();
-        let is_dirty = |slot: u32| -> bool { colliders.dirty.binary_search(&slot).is_ok() };
+        let is_dirty = |slot: u32| colliders.dirty.binary_search(&slot).is_ok();
         if std::mem::take(&mut overlaps.may_have_dormant) {
-            let is_calm = |slot: u32| -> bool { colliders.sets.of(colliders.pool.row(slot)).rests() };
-            let is_asleep =
-                |slot: u32| -> bool { colliders.sets.of(colliders.pool.row(slot)) == SolverSet::Sleeping };
+            let is_resting = |slot: u32| colliders.sets.of(colliders.pool.row(slot)).rests();
+            let is_asleep = |slot: u32| colliders.sets.of(colliders.pool.row(slot)) == SolverSet::Sleeping;
             overlaps.make_dormant(
                 |key| {
-                    let slots: [u32; 2] = pair_key::slots(key);
-                    slots.into_iter().all(is_calm)
+                    let slots = pair_key::slots(key);
+                    slots.into_iter().all(is_resting)
                         && slots.into_iter().any(is_asleep)
                         && !slots.into_iter().any(is_dirty)
                 },
@@ -48,7 +48,7 @@ impl Dormant {
         }
     }
 
-    /// `found`, and the pairs of resting colliders of which one was stirred.
+    /// Adds to the `found` pairs those of two resting colliders of which one is dirty.
     pub fn add_dirty<'a, const N: usize, D: OverlapKernels<N>>(
         &'a mut self,
         colliders: &Colliders<N, D>,
@@ -57,12 +57,12 @@ impl Dormant {
     ) -> Result<BoxPairs<'a>, Error> {
         self.pairs.clear();
         for &slot in &colliders.dirty {
-            let row: usize = colliders.pool.row(slot);
+            let row = colliders.pool.row(slot);
             if !colliders.sets.of(row).rests() {
                 continue;
             }
             let search = colliders.tree.overlapping(&colliders.boxes[row], |other_slot| {
-                let other: usize = colliders.pool.row(other_slot);
+                let other = colliders.pool.row(other_slot);
                 if colliders.pair_filters[row]
                     .filter
                     .meets(colliders.pair_filters[other].filter, Purpose::Overlaps)
@@ -82,8 +82,9 @@ impl Dormant {
         if self.pairs.is_empty() {
             return Ok(found);
         }
-        // Resting colliders are one family, which a later filter would rule out. So filter now.
-        let may_pair = |&&[a, b]: &&[u32; 2]| -> bool {
+        // All resting colliders share one exclusion group, so a later filter would drop the pairs above.
+        // Filter the others now instead.
+        let may_pair = |&&[a, b]: &&[u32; 2]| {
             colliders.pair_filters[a as usize]
                 .may_pair_with(&colliders.pair_filters[b as usize], Purpose::Overlaps)
         };

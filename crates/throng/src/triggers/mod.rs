@@ -14,9 +14,9 @@ use throng_exec::vectorized;
 
 use self::{
     dormant::Dormant,
-    events::Differ,
-    narrow::sift,
-    overlap::{Candidate, passing},
+    events::EventFinder,
+    narrow::collect_overlaps,
+    overlap::{Candidate, bitmask},
     sweeps::Sweeps,
 };
 pub(crate) use self::{overlap::OverlapKernels, sweeps::SweepHit};
@@ -33,7 +33,7 @@ pub(crate) struct Triggers<const N: usize> {
     pub sweeps: Sweeps<N>,
     dormant: Dormant,
     bins: KeyBins,
-    differ: Differ,
+    event_finder: EventFinder,
 }
 
 impl<const N: usize> Triggers<N> {
@@ -61,13 +61,13 @@ impl<const N: usize> Triggers<N> {
             found.and_then(|found| self.dormant.add_dirty(colliders, found, limit))
         })?;
         let touching = stage!(stats.shapes, {
-            let (found, swept) = self.sweeps.take(workers, colliders, found, overlaps, stats);
+            let (found, swept) = self.sweeps.sweep_pairs(workers, colliders, found, overlaps, stats);
             self.bins.fill(workers, colliders, COLLIDERS_PER_JOB, found.pairs, swept, |pairs, keys| {
-                vectorized!(simd, simd => sift(simd, colliders, BoxPairs { pairs, ..found }, keys))
+                vectorized!(simd, simd => collect_overlaps(simd, colliders, BoxPairs { pairs, ..found }, keys))
             })
         });
         stats.shape_tests += touching.tested();
-        stage!(stats.events, self.differ.update(workers, touching, overlaps));
+        stage!(stats.events, self.event_finder.update(workers, touching, overlaps));
         colliders.dirty.clear();
         stats.overlaps = overlaps.len();
         Ok(())

@@ -34,6 +34,6 @@ impl<const N: usize, D: Geometry<N>> Candidate<N, D> {
 
 /// A bit for each item that passes.
 #[inline(always)]
-pub(super) fn passing<T>(items: &[T], mut passes: impl FnMut(&T) -> bool) -> u64 {
+pub(super) fn bitmask<T>(items: &[T], mut passes: impl FnMut(&T) -> bool) -> u64 {
     items.iter().rev().fold(0, |bits: u64, item| bits << 1 | u64::from(passes(item)))
 }

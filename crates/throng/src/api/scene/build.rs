@@ -1,4 +1,4 @@
-//! From the keys of a scene file to a world.
+//! Building a world from the contents of a scene file.
 
 use throng_exec::ieee;
 use throng_files::scene::{self as file, Falloff, Kind};
@@ -9,16 +9,16 @@ use super::{
     convert, keys,
 };
 use crate::{
-    base::{BodyId, Error, SceneError},
+    base::{Error, SceneError},
     state::BodyKind,
 };
 
 impl World {
-    /// For Throng's built-in scenes, which have no text.
+    /// Builds a world from a description without going through text. It is for Throng's built-in scenes.
     #[doc(hidden)]
     pub fn from_description(scene: &keys::Description) -> Result<Self, SceneError> {
         ieee(|| {
-            let mut world: Self = with_settings(scene)?;
+            let mut world = with_settings(scene)?;
             for (index, keys) in scene.attractors.iter().enumerate() {
                 world
                     .add_attractor(&attractor(keys))
@@ -26,7 +26,7 @@ impl World {
             }
             for (index, keys) in scene.bodies.iter().enumerate() {
                 let in_body = |cause: Error| SceneError::at(format_args!("bodies[{index}]"))(cause);
-                let id: BodyId = world.spawn(&body(keys), &[]).map_err(in_body)?;
+                let id = world.spawn(&body(keys), &[]).map_err(in_body)?;
                 for (number, keys) in keys.colliders.iter().enumerate() {
                     (collider(keys).and_then(|collider| world.add_collider(id, &collider)))
                         .map_err(SceneError::at(format_args!("bodies[{index}].colliders[{number}]")))?;
@@ -64,7 +64,7 @@ fn with_settings(scene: &keys::Description) -> Result<World, SceneError> {
         file::Simd::Baseline => Simd::Baseline,
     });
     if let Some(limit) = scene.pair_limit {
-        // The limit guards the machine's memory against the file, so the file may only lower it.
+        // The limit protects the machine's memory from the file, so the file may only lower it.
         world.set_pair_limit(limit.min(DEFAULT_PAIR_LIMIT as u64) as usize);
     }
     Ok(world)
@@ -137,7 +137,7 @@ fn collider(keys: &keys::Collider) -> Result<Collider, Error> {
 }
 
 fn particle(keys: &keys::Particle) -> Particle {
-    let particle: Particle = Particle::new(keys.radius)
+    let particle = Particle::new(keys.radius)
         .position(keys.position)
         .velocity(keys.velocity)
         .layers(keys.layers)

@@ -1,22 +1,22 @@
-//! From a world to the keys of a scene file.
+//! Describing a world as the contents of a scene file.
 
 use throng_files::scene::{self as file, Kind};
 use throng_pairs::{DEFAULT_PAIR_LIMIT, Method, Simd, Tuning};
 
 use super::{
-    super::{Dim, N, World, particle::usual_mass},
+    super::{Dim, N, World, particle::default_mass},
     convert, keys,
 };
 use crate::{
     math::wide_vector,
     state::{
-        AttractorRecord, BodyKind, BodyRecord, ColliderProxy, Falloff, Filter, LocalShape, Material,
-        Particles, Roles, State,
+        AttractorRecord, BodyKind, ColliderProxy, Falloff, Filter, LocalShape, Material, Particles, Roles,
+        State,
     },
 };
 
 pub fn world(world: &World) -> keys::Description {
-    let state: &State<N, Dim> = &world.state;
+    let state = &world.state;
     keys::Description {
         gravity: world.gravity(),
         substeps: world.substeps(),
@@ -43,7 +43,7 @@ fn tuning(tuning: Tuning) -> file::Tuning {
 }
 
 fn attractor(AttractorRecord { position, strength, radius, falloff }: AttractorRecord<N>) -> keys::Attractor {
-    let falloff: file::Falloff = match falloff {
+    let falloff = match falloff {
         Falloff::InverseSquare => file::Falloff::InverseSquare,
         Falloff::Fading => file::Falloff::Fading,
     };
@@ -51,8 +51,10 @@ fn attractor(AttractorRecord { position, strength, radius, falloff }: AttractorR
 }
 
 fn body(state: &State<N, Dim>, slot: u32) -> keys::Body {
-    let (record, row): (&BodyRecord, usize) = (&state.bodies.pool[slot], state.bodies.pool.row(slot));
-    let ((hot, lane), (cold, _)) = (state.bodies.hot(row), state.bodies.cold(row));
+    let record = &state.bodies.pool[slot];
+    let row = state.bodies.pool.row(slot);
+    let (hot, lane) = state.bodies.hot(row);
+    let (cold, _) = state.bodies.cold(row);
     keys::Body {
         kind: match record.kind {
             BodyKind::Static => Kind::Static,
@@ -78,7 +80,7 @@ fn body(state: &State<N, Dim>, slot: u32) -> keys::Body {
 }
 
 fn collider(State { colliders, .. }: &State<N, Dim>, slot: u32) -> keys::Collider {
-    let row: usize = colliders.pool.row(slot);
+    let row = colliders.pool.row(slot);
     let LocalShape { shape, offset } = &colliders.shapes[row];
     let Material { friction, restitution } = colliders.materials.get(slot);
     let Filter { layers, mask, roles } = colliders.pair_filters[row].filter;
@@ -99,13 +101,13 @@ fn collider(State { colliders, .. }: &State<N, Dim>, slot: u32) -> keys::Collide
 }
 
 fn particle(all: &Particles<N>, slot: u32) -> keys::Particle {
-    let row: usize = all.pool.row(slot);
-    let radius: f32 = all.radii.get(row);
+    let row = all.pool.row(slot);
+    let radius = all.radii.get(row);
     keys::Particle {
         radius,
         position: all.positions()[row],
         velocity: wide_vector::get(&all.velocities, row),
-        mass: Some(all.masses.get(row)).filter(|&mass| mass != usual_mass(radius)),
+        mass: Some(all.masses.get(row)).filter(|&mass| mass != default_mass(radius)),
         layers: all.layers.get(row),
         mask: all.masks.get(row),
         user_data: all.pool[slot],

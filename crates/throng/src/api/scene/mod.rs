@@ -55,7 +55,7 @@ impl Scene {
         World::from_description(&self.0)
     }
 
-    /// The length of the steps that the scene is meant to take, in seconds. A world does not keep it.
+    /// The time step at which the scene is meant to run, in seconds. A world does not store it.
     pub fn time_step(&self) -> f32 {
         self.0.time_step
     }
@@ -87,7 +87,7 @@ impl Scene {
     /// If it is malformed, has an unknown key, holds too much, or is of a newer version or the other dimension.
     pub fn from_json(text: &str) -> Result<Self, SceneError> {
         ieee(|| {
-            let keys: Description =
+            let keys =
                 convert::of_this_dimension(scene::read(text)?).ok_or_else(|| SceneError::Malformed {
                     message: format!("`dimensions` must be {N} for `throng::d{N}`, but it is {}", 5 - N),
                 })?;

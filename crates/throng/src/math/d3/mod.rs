@@ -27,8 +27,8 @@ impl Dimension<3> for D3 {
     const IDENTITY_ORIENTATION: [f32; 4] = Self::IDENTITY;
 
     fn rotation(quaternion: [f32; 4]) -> Result<[f32; 4], Error> {
-        let parts: [f64; 4] = check::finite("rotation", quaternion)?.map(f64::from);
-        let length: f64 = parts.iter().map(|part| part * part).sum::<f64>().sqrt();
+        let components = check::finite("rotation", quaternion)?.map(f64::from);
+        let length = components.iter().map(|component| component * component).sum::<f64>().sqrt();
         if length == 0.0 {
             return Err(Error::OutOfRange {
                 what: "rotation quaternion's length",
@@ -36,8 +36,13 @@ impl Dimension<3> for D3 {
                 expected: "above zero",
             });
         }
-        // One that is as near unit length as rounding allows keeps its bits, so that it reads back as written.
-        Ok(if (length - 1.0).abs() < 2e-7 { quaternion } else { parts.map(|part| (part / length) as f32) })
+        // A quaternion that is as near to unit length as rounding allows keeps its bits, so that it reads
+        // back as written.
+        Ok(if (length - 1.0).abs() < 2e-7 {
+            quaternion
+        } else {
+            components.map(|component| (component / length) as f32)
+        })
     }
 
     fn orientation(rotation: [f32; 4]) -> [f32; 4] {
@@ -59,16 +64,18 @@ impl Dimension<3> for D3 {
         quaternion::compose(outer, inner)
     }
 
+    /// Multiplies by the quaternion `[θ/2, 1]` and normalises, which rotates by `2 atan(|θ|/2) ≈ |θ|`.
     fn integrate_rotation(rotation: [f32; 4], angle: [f32; 3]) -> [f32; 4] {
         if angle == [0.0; 3] {
             return rotation;
         }
-        let turned: [f32; 4] = quaternion::compose([angle[0], angle[1], angle[2], 2.0], rotation);
+        let turned = quaternion::compose([angle[0], angle[1], angle[2], 2.0], rotation);
         turned.scaled(1.0 / turned.length())
     }
 
+    /// Returns the axis times the sine of the angle, which is close to a small angle.
     fn angle_between(from: [f32; 4], to: [f32; 4]) -> [f32; 3] {
-        let [x, y, z, w]: [f32; 4] = quaternion::compose(to, quaternion::inverse(from));
+        let [x, y, z, w] = quaternion::compose(to, quaternion::inverse(from));
         math::scale([x, y, z], 2.0 * w)
     }
 
