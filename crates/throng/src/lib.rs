@@ -41,8 +41,13 @@
 //! | `scene-file` | `Scene`, in `d2` and `d3`: saving a world as a JSON file, and loading it |
 //! | `tracy` | each step's stages, workers and counts in the Tracy profiler, which your own `tracy-client` dependency turns on |
 
-// Generic code that only one dimension calls is unused in a build of the other alone.
-#![cfg_attr(not(all(feature = "d2", feature = "d3")), allow(dead_code, unused_imports))]
+#![cfg_attr(
+    not(all(feature = "d2", feature = "d3")),
+    allow(dead_code, unused_imports, reason = "some of the generic code is called by only one dimension")
+)]
+
+#[cfg(not(any(feature = "d2", feature = "d3")))]
+compile_error!("throng needs its feature `d2`, its feature `d3`, or both");
 
 // The layers of the engine, from the lowest. Each imports only from those before it, which
 // `xtask/checks/tests/layers.rs` checks against this list. Blank lines keep the formatter from sorting it.

@@ -70,9 +70,14 @@ fn root_names(code: &[TokenTree], depth: usize, names: &mut Vec<String>) {
 /// What a file, given by its path within `src`, takes from a higher layer, or from no layer at all.
 fn forbidden_imports(layers: &[String], file: &Path, text: &str) -> Vec<String> {
     let module = file.with_extension("");
-    let parts: Vec<&str> = module.iter().map(|part| part.to_str().unwrap()).filter(|&part| part != "mod").collect();
+    let parts: Vec<&str> =
+        module.iter().map(|part| part.to_str().unwrap()).filter(|&part| part != "mod").collect();
     let rank = |name: &str| {
-        if PUBLIC.contains(&name) { Some(layers.len()) } else { layers.iter().position(|layer| layer == name) }
+        if PUBLIC.contains(&name) {
+            Some(layers.len())
+        } else {
+            layers.iter().position(|layer| layer == name)
+        }
     };
     let own_rank = rank(parts[0]).unwrap_or_else(|| panic!("{} is in no layer", file.display()));
     // `api/` is compiled as a child of `d2` and of `d3`.
@@ -129,6 +134,8 @@ fn the_architecture_page_lists_the_layers_in_order() {
     let mut rest = page.as_str();
     for layer in layers().iter().filter(|layer| !PUBLIC.contains(&layer.as_str())) {
         let name = if source().join(layer).is_dir() { format!("{layer}/") } else { format!("{layer}.rs") };
-        (_, rest) = rest.split_once(&format!("\n| `{name}` |")).unwrap_or_else(|| panic!("`{name}` is missing, or out of order"));
+        (_, rest) = rest
+            .split_once(&format!("\n| `{name}` |"))
+            .unwrap_or_else(|| panic!("`{name}` is missing, or out of order"));
     }
 }
