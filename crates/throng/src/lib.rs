@@ -18,8 +18,8 @@
 //! - Vectors go in as anything that converts to an array, such as those of any version of glam, and
 //!   come out as arrays. Units are metres, kilograms, seconds and radians.
 //! - A call that returns an [`Error`] has changed nothing; [`d2::World::step`] states the one exception.
-//! - Within one version, the same calls give the same bits on every platform, SIMD level and thread count, and
-//!   whatever floating-point mode, such as flush-to-zero, the calling thread is in.
+//! - Within one version, the same calls give the same bits on every platform, SIMD level and thread count,
+//!   and whatever floating-point mode, such as flush-to-zero, the calling thread is in.
 //! - Unoptimised, a step is hundreds of times slower. With this in your `Cargo.toml`, your debug builds get
 //!   full speed:
 //!   ```toml
@@ -28,9 +28,10 @@
 //!   debug-assertions = false
 //!   overflow-checks = false
 //!   ```
-//! - A program that follows the user docs keeps working in later releases. A release breaks that only where users
-//!   gain by it, and its `CHANGELOG.md` then gives the upgrade step. All else may change freely: items that are
-//!   hidden from this reference, the bits of results, tolerances, work counters and the wording of errors.
+//! - A program that follows the user docs keeps working in later releases. A release breaks that only where
+//!   users gain by it, and its `CHANGELOG.md` then gives the upgrade step. All else may change freely: items
+//!   that are hidden from this reference, the bits of results, tolerances, work counters and the wording of
+//!   errors.
 //! - A scene file that a release has written opens, whole, in every later one.
 //!
 //! | Feature | Adds |

@@ -1,4 +1,5 @@
-//! The stages' settings and reusable buffers, and the bookkeeping around a step: threads, timing and snapshots.
+//! The stages' settings and reusable buffers, and the bookkeeping around a step: threads, timing and
+//! snapshots.
 
 use throng_exec::{List, Simd, Stopwatch, Threads, Workers, frame_mark, plot, zone};
 
@@ -91,14 +92,16 @@ impl<const N: usize, D: SolverKernels<N>> Pipeline<N, D> {
         [&mut self.stages.triggers.sweeps.sweep_hits, &mut self.stages.particles.triggers.sweep_hits]
     }
 
-    /// Goes on from a restored state: takes over what its last step reported, and drops what was cached about the old one.
+    /// Goes on from a restored state: takes over what its last step reported, and drops what was cached about
+    /// the old one.
     pub fn resume(&mut self, halted: &[BodyId], sweep_hits: &[Vec<SweepHit<N>>; 2]) {
         halted.clone_into(&mut self.integrator.halted);
         sweep_hits.iter().zip(self.sweep_hits_mut()).for_each(|(saved, own)| saved[..].clone_into(own));
         self.broad_phases.iter_mut().for_each(BroadPhase::forget_plan);
     }
 
-    /// Forgets the last step's events, gathers as many workers as the state can keep busy, and times `stages`.
+    /// Forgets the last step's events, gathers as many workers as the state can keep busy, and times
+    /// `stages`.
     pub fn run(
         &mut self,
         state: &mut State<N, D>,

@@ -1,6 +1,7 @@
 //! The stages of a step, in order. `docs/architecture.md` describes each under the same name.
 //!
-//! `stage!(stats.name, work)` adds the time that `work` takes to that field of [`StepTimes`](crate::StepTimes).
+//! `stage!(stats.name, work)` adds the time that `work` takes to that field of
+//! [`StepTimes`](crate::StepTimes).
 
 use crate::{
     base::{Error, StepContext, stage},
@@ -16,15 +17,15 @@ impl<const N: usize, D: SolverKernels<N> + OverlapKernels<N>> Pipeline<N, D> {
     }
 
     fn run_stages(&mut self, all: StepContext, state: &mut State<N, D>) -> Result<(), Error> {
-        let Self {
-            broad_phases: [broad_phase, trigger_broad_phase], field, integrator, stages, stats, ..
-        } = self;
+        let Self { broad_phases, field, integrator, stages, stats, .. } = self;
+        let [broad_phase, trigger_broad_phase] = broad_phases;
         let Stages { predictions, sorted_pairs, narrow_phase, solver, ccd, particles, triggers, islands } =
             stages;
         let context = sized_for(all, solver_work(state));
         let StepContext { workers, simd, dt } = context;
 
-        // An island that a contact wakes brings pairs of its own, so the first four stages repeat until none wakes.
+        // An island that a contact wakes brings pairs of its own, so the first four stages repeat until none
+        // wakes.
         loop {
             state.revive_contacts();
             if state.colliders.role_counts.dynamic_solids == 0 {

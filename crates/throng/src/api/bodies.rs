@@ -3,7 +3,7 @@
 use throng_exec::ieee;
 
 use super::{
-    Angular, Body, ColdBlock, Collider, Dim, HotBlock, N, Rotation, World,
+    Body, ColdBlock, Collider, Dim, HotBlock, N, World,
     body::{check_velocity, next_rotation},
 };
 use crate::{
@@ -54,7 +54,7 @@ impl World {
     /// Teleports the body.
     pub fn set_position(&mut self, body: BodyId, position: impl Into<[f32; N]>) -> Result<(), Error> {
         ieee(|| {
-            let position: [f32; N] = check::finite("position", position.into())?;
+            let position = check::finite("position", position.into())?;
             self.state.teleport(self.state.bodies.pool.slot(body.0)?, position);
             Ok(())
         })
@@ -73,7 +73,7 @@ impl World {
     pub fn set_rotation(&mut self, body: BodyId, rotation: input!(Rotation)) -> Result<(), Error> {
         ieee(|| {
             let (cold, lane) = self.cold_mut(body)?;
-            let rotation: Rotation = next_rotation(cold.rotation.get(lane), rotation.into())?;
+            let rotation = next_rotation(cold.rotation.get(lane), rotation.into())?;
             if cold.rotation.get(lane) != rotation {
                 cold.rotation.set(lane, rotation);
                 self.state.teleported(body.0.slot);
@@ -82,7 +82,8 @@ impl World {
         })
     }
 
-    /// The velocity of the point that the body turns about: its centre of mass if it is dynamic, and otherwise its origin.
+    /// The velocity of the point that the body turns about: its centre of mass if it is dynamic, and
+    /// otherwise its origin.
     pub fn velocity(&self, body: BodyId) -> Result<[f32; N], Error> {
         self.hot(body).map(|(hot, lane)| hot.velocity.get(lane))
     }
@@ -90,7 +91,7 @@ impl World {
     /// Sets the linear velocity. That of a static body can only be zero.
     pub fn set_velocity(&mut self, body: BodyId, velocity: impl Into<[f32; N]>) -> Result<(), Error> {
         ieee(|| {
-            let velocity: [f32; N] = check_velocity(self.is_static(body)?, "velocity", velocity.into())?;
+            let velocity = check_velocity(self.is_static(body)?, "velocity", velocity.into())?;
             self.state.wake_for(body.0.slot, velocity);
             self.hot_mut(body).map(|(hot, lane)| hot.velocity.set(lane, velocity))
         })
@@ -108,7 +109,7 @@ impl World {
         angular_velocity: input!(Angular),
     ) -> Result<(), Error> {
         ieee(|| {
-            let angular_velocity: Angular =
+            let angular_velocity =
                 check_velocity(self.is_static(body)?, "angular velocity", angular_velocity.into())?;
             self.state.wake_for(body.0.slot, angular_velocity);
             self.cold_mut(body).map(|(cold, lane)| cold.angular_velocity.set(lane, angular_velocity))

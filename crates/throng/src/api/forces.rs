@@ -152,7 +152,7 @@ impl World {
             });
             // A push that is refused must not wake the body, so the new totals are checked first.
             let (cold, lane) = self.cold(body)?;
-            let totals: ([f32; N], Angular) = match push {
+            let (linear_total, angular_total) = match push {
                 Push::Force => (
                     check::finite("total force", cold.force.get(lane).plus_scaled(linear, 1.0))?,
                     check::finite("total torque", cold.torque.get(lane).plus_scaled(angular, 1.0))?,
@@ -179,12 +179,12 @@ impl World {
             let (cold, lane) = self.state.bodies.cold_mut(row);
             match push {
                 Push::Force => {
-                    cold.force.set(lane, totals.0);
-                    cold.torque.set(lane, totals.1);
+                    cold.force.set(lane, linear_total);
+                    cold.torque.set(lane, angular_total);
                 }
                 Push::Impulse => {
-                    cold.angular_velocity.set(lane, totals.1);
-                    self.state.bodies.hot_mut(row).0.velocity.set(lane, totals.0);
+                    cold.angular_velocity.set(lane, angular_total);
+                    self.state.bodies.hot_mut(row).0.velocity.set(lane, linear_total);
                 }
             }
             Ok(())

@@ -44,7 +44,7 @@ impl World {
         found: &mut Vec<ParticleId>,
     ) -> Result<(), Error> {
         ieee(|| {
-            let center: [f32; N] = check::finite("point", center.into())?;
+            let center = check::finite("point", center.into())?;
             self.find_particles(
                 Aabb { min: center, max: center },
                 check::not_negative("radius", radius)?,
@@ -79,8 +79,7 @@ impl World {
     /// Finds the particles of which some part is within `range` of a box.
     fn find_particles(&self, Aabb { min, max }: Aabb<N>, range: f32, mask: u32, found: &mut Vec<ParticleId>) {
         let all = &self.state.particles;
-        let [low, high]: [Aabb<N>; 2] =
-            [min, max].map(|corner| Hull::ball(to_f64(corner), range.into()).bounds());
+        let [low, high] = [min, max].map(|corner| Hull::ball(to_f64(corner), range.into()).bounds());
         found.clear();
         all.near(Aabb { min: low.min, max: high.max }, |row| {
             let center = all.positions()[row];

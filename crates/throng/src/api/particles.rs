@@ -14,8 +14,8 @@ use crate::{
 /// Particles collide with each other and with every solid collider, push dynamic bodies and keep them awake,
 /// and fall under gravity and attractors. They never sleep, and make no collision events.
 ///
-/// Particles that are put inside each other, by spawning, moving or enlarging them or by a change of layers, do not burst apart: they
-/// give way as if they had shrunk, and regain their full size within two seconds.
+/// Particles that are put inside each other, by spawning, moving or enlarging them or by a change of layers,
+/// do not burst apart: they give way as if they had shrunk, and regain their full size within two seconds.
 impl World {
     /// Adds a particle.
     pub fn spawn_particle(&mut self, particle: &Particle) -> Result<ParticleId, Error> {
@@ -80,7 +80,7 @@ impl World {
         particle: ParticleId,
         position: impl Into<[f32; N]>,
     ) -> Result<(), Error> {
-        let position: [f32; N] = check::finite("position", position.into())?;
+        let position = check::finite("position", position.into())?;
         self.edit_particle(particle, |all, row| all.set_position(row, position))
     }
 
@@ -95,7 +95,7 @@ impl World {
         particle: ParticleId,
         velocity: impl Into<[f32; N]>,
     ) -> Result<(), Error> {
-        let velocity: [f32; N] = check::finite("velocity", velocity.into())?;
+        let velocity = check::finite("velocity", velocity.into())?;
         self.edit_particle(particle, |all, row| wide_vector::set(&mut all.velocities, row, velocity))
     }
 

@@ -32,14 +32,16 @@ impl World {
     /// # Errors
     /// If `dt` is negative or not finite, nothing happens.
     ///
-    /// At the [pair limit](Self::set_pair_limit), or if an [index of your own](Self::set_index) fails, the error's
-    /// `stepped` tells whether time has moved on:
+    /// At the [pair limit](Self::set_pair_limit), or if an [index of your own](Self::set_index) fails, the
+    /// error's `stepped` tells whether time has moved on:
     ///
     /// - If the search for solids failed, it has not. Nothing has moved, entered or exited.
-    /// - If the search for triggers failed, it has. Bodies and particles have moved, collided and slept just as in
-    ///   a good step. Triggers hold what they held before and report nothing, not even what a swept one passed.
+    /// - If the search for triggers failed, it has. Bodies and particles have moved, collided and slept just
+    ///   as in a good step. Triggers hold what they held before and report nothing, not even what a swept one
+    ///   passed.
     ///
-    /// Either way the world can go on, and the next good step reports every overlap that has begun or ended since.
+    /// Either way the world can go on, and the next good step reports every overlap that has begun or ended
+    /// since.
     pub fn step(&mut self, dt: f32) -> Result<(), Error> {
         ieee(|| self.pipeline.step(&mut self.state, check::not_negative("time step", dt)?))
     }
@@ -66,8 +68,9 @@ impl World {
         self.state.hash()
     }
 
-    /// Checks the invariants of the world's internal state, in about the time of a few steps. No call can break them, so
-    /// an error is a fault in Throng. This is for tests, and for finding the call at which a world goes wrong.
+    /// Checks the invariants of the world's internal state, in about the time of a few steps. No call can
+    /// break them, so an error is a fault in Throng. This is for tests, and for finding the call at which a
+    /// world goes wrong.
     pub fn validate(&self) -> Result<(), InvalidState> {
         ieee(|| self.state.validate())
     }
@@ -80,7 +83,7 @@ impl World {
     /// Sets the gravity.
     pub fn set_gravity(&mut self, gravity: impl Into<[f32; N]>) -> Result<(), Error> {
         ieee(|| {
-            let gravity: [f32; N] = check::finite("gravity", gravity.into())?;
+            let gravity = check::finite("gravity", gravity.into())?;
             if std::mem::replace(&mut self.state.gravity, gravity) != gravity {
                 self.state.wake_all();
             }

@@ -85,7 +85,8 @@ pub enum Error {
         /// of solids.
         stepped: bool,
     },
-    /// In a step, a custom [`SpatialIndex`](crate::SpatialIndex) gave up, or named a box that it was not given.
+    /// In a step, a custom [`SpatialIndex`](crate::SpatialIndex) gave up, or named a box that it was not
+    /// given.
     #[non_exhaustive]
     IndexFailed {
         /// Which of the two it did.

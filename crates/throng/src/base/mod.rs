@@ -1,4 +1,5 @@
-//! What every layer needs: errors, handles, events, input checks, tolerances, statistics and the step's context.
+//! What every layer needs: errors, handles, events, input checks, tolerances, statistics and the step's
+//! context.
 
 pub(crate) mod check;
 mod context;

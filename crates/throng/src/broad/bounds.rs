@@ -10,7 +10,8 @@ use crate::{
 
 const COLLIDERS_PER_JOB: usize = 2048;
 
-/// A run of moving colliders. Its slices are equally long, but `oriented_shapes` is empty in a world of balls.
+/// A run of moving colliders. Its slices are equally long, but `oriented_shapes` is empty in a world of
+/// balls.
 pub(super) struct PlacementJob<'a, const N: usize, D: Geometry<N>> {
     pub shapes: &'a [LocalShape<N, D>],
     pub owners: &'a [u32],
@@ -42,7 +43,8 @@ impl<'a, const N: usize, D: Geometry<N>> PlacementJob<'a, N, D> {
         })
     }
 
-    /// The number of colliders. Checking every slice against it here spares a loop over the job its bounds checks.
+    /// The number of colliders. Checking every slice against it here spares a loop over the job its bounds
+    /// checks.
     #[inline(always)]
     pub fn checked_len(&self) -> usize {
         let len = self.proxies.len();

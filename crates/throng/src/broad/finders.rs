@@ -94,7 +94,7 @@ impl<const N: usize> Finders<N> {
             self.used + 1
         };
         if self.pool.len() < self.used {
-            let mut finder: PairFinder<N> = PairFinder::new();
+            let mut finder = PairFinder::new();
             self.choice.apply(&mut finder);
             finder.set_tuning(self.tuning).expect("the first finder took it");
             finder.set_simd(self.simd);

@@ -151,7 +151,7 @@ impl Groups {
         self.runs.clear();
         let mut row = 0;
         while let Some(class) = rows.get(row).map(class_of) {
-            let count: usize = 1 + rows[row + 1..].iter().take_while(|next| class_of(next) == class).count();
+            let count = 1 + rows[row + 1..].iter().take_while(|next| class_of(next) == class).count();
             let number = *self.numbers.entry(class).or_insert_with(|| {
                 self.classes.push(ClassCount { class, number: self.classes.len() as u32, count: 0 });
                 self.classes.len() as u32 - 1

@@ -77,7 +77,7 @@ impl KeyBins {
         }
         let chunks = at_least(&mut self.chunks, job_count + 1);
         workers.each_with(scratches, chunks[..job_count].iter_mut().enumerate(), |scratch, (job, chunk)| {
-            let pairs: &[[u32; 2]] =
+            let pairs =
                 &pairs[pairs.len().min(job * pairs_per_job)..pairs.len().min((job + 1) * pairs_per_job)];
             let count: usize;
             (count, chunk.tested) = make(pairs, scratch.room(pairs_per_job + LANES));
@@ -102,7 +102,7 @@ impl BinnedKeys<'_> {
     /// are distributed.
     pub fn sort(&self, buckets: &mut Buckets, range: usize, sorted: &mut [PairKey], spare: &mut [PairKey]) {
         let digits = digits(0, self.slot_bits).chain(digits(32, self.range_bits));
-        let passes: usize = if sorted.len() < FEW_KEYS { 0 } else { digits.clone().count() };
+        let passes = if sorted.len() < FEW_KEYS { 0 } else { digits.clone().count() };
         let (from, to) = if passes.is_multiple_of(2) { (sorted, spare) } else { (spare, sorted) };
         let mut rest = &mut *from;
         for keys in self.chunks.iter().map(|chunk| &chunk.keys[chunk.ranges.range(range)]) {

@@ -109,6 +109,7 @@ impl<const N: usize> BroadPhase<N> {
         self.planned_for = None;
     }
 
+    /// Finds the pairs of rows whose boxes overlap, of which at least one is moving. Fails at the pair limit.
     pub fn find<D: Geometry<N>>(
         &mut self,
         workers: Workers,
@@ -129,14 +130,13 @@ impl<const N: usize> BroadPhase<N> {
         let limit = budget.pairs;
         self.finders.rewind();
         let need_filtering = self.groups.needs_filtering || self.plan.is_wasteful;
-        let trusted_rows: u32 =
+        let trusted_rows =
             if self.plan.all_moving_can_pair && !self.groups.needs_filtering { moving.end as u32 } else { 0 };
         let planned: usize = self.plan.searches.iter().map(Search::box_count).sum();
         stats.boxes_searched += planned;
 
         if !uses_tree && self.plan.searches == [Search::Within(0..count)] {
-            let pairs: &[Pair] =
-                self.finders.next(limit).find(boxes).map_err(|error| budget.error(error.into()))?;
+            let pairs = self.finders.next(limit).find(boxes).map_err(|error| budget.error(error.into()))?;
             stats.box_pairs += pairs.len();
             return Ok(BoxPairs { pairs, need_filtering, trusted_rows });
         }

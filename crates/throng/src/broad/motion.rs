@@ -74,9 +74,10 @@ impl<const N: usize> PredictedMotion<N> {
         core: [f32; N],
         leeway: f32,
     ) -> Self {
-        let mut words: [f32; 8] = [0.0; 8];
+        let mut words = [0.0; 8];
         words[..2 * N].copy_from_slice(travel_and_arm.as_flattened());
-        (words[SWING], words[SIDE]) = (swing, f32::from_bits(side.0));
+        words[SWING] = swing;
+        words[SIDE] = f32::from_bits(side.0);
         Self { words, core, leeway }
     }
 

@@ -1,4 +1,5 @@
-//! Speculative bounds: placing the moving colliders before a step, in boxes that hold all they may reach during it.
+//! Speculative bounds: placing the moving colliders before a step, in boxes that hold all they may reach
+//! during it.
 
 use std::array;
 
@@ -15,9 +16,9 @@ use crate::{
 
 const COLLIDERS_PER_JOB: usize = 256;
 
-/// A dynamic collider's box reaches at most this many of its widths ahead, or a fast crowd would pair with all of
-/// itself. Beyond that, only static solids stop the collider. There is no limit while the world has bullets, as
-/// those must meet everything that crosses their paths.
+/// A dynamic collider's box reaches at most this many of its widths ahead, or a fast crowd would pair with
+/// all of itself. Beyond that, only static solids stop the collider. There is no limit while the world has
+/// bullets, as those must meet everything that crosses their paths.
 const WIDTHS_AHEAD: f32 = 2.0;
 
 /// The predicted motion of each moving collider.
@@ -61,8 +62,8 @@ impl<const N: usize> Predictions<N> {
     }
 }
 
-/// Extrapolates a placed collider at its body's present velocities: its origin travels by `(v + ω × r) dt`, where `r`
-/// leads there from the centre of mass.
+/// Extrapolates a placed collider at its body's present velocities: its origin travels by `(v + ω × r) dt`,
+/// where `r` leads there from the centre of mass.
 #[inline(always)]
 fn predict<const N: usize, D: Geometry<N>>(
     job: &PlacementJob<'_, N, D>,

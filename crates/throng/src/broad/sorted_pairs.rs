@@ -10,7 +10,7 @@ use super::{
 use crate::{
     base::Error,
     geometry::Geometry,
-    state::{ColliderProxy, Colliders, PairFilter, PairKey, Purpose, pair_key},
+    state::{ColliderProxy, Colliders, PairKey, Purpose, pair_key},
 };
 
 const COLLIDERS_PER_JOB: usize = 1024;
@@ -38,7 +38,7 @@ impl SortedPairs {
             self.bins.fill(workers, colliders, COLLIDERS_PER_JOB, found.pairs, &[], |pairs, keys| {
                 let proxies: &[ColliderProxy<N>] = &colliders.proxies;
                 let mut count = 0;
-                let pair_filters: &[PairFilter] = &colliders.pair_filters[..proxies.len()];
+                let pair_filters = &colliders.pair_filters[..proxies.len()];
                 for pair in pairs {
                     let [a, b] = pair.map(|row| row as usize);
                     let first = proxies[a].slot();

@@ -30,7 +30,7 @@ pub(super) fn trace(hull: &Hull<'_>, mut draw: impl FnMut(Figure)) {
         if hull.radius > 0.0 {
             draw(Figure::Circle { center: to_f32(to), radius: hull.radius as f32 });
         }
-        let ends: [[f64; 2]; 2] = match vector64::normalize(vector64::between(from, to)) {
+        let ends = match vector64::normalize(vector64::between(from, to)) {
             Some([x, y]) => [from, to].map(|end| add_scaled(end, [y, -x], hull.radius)),
             None => [to, add_scaled(to, hull.turn, hull.radius)],
         };

@@ -29,8 +29,7 @@ pub enum Figure {
 pub(super) fn trace(hull: &Hull, mut draw: impl FnMut(Figure)) {
     let Hull { center, axes, half, radius, .. } = *hull;
     let line = |middle: [f64; 3], axis: usize| -> Figure {
-        let [from, to]: [[f32; 3]; 2] =
-            [-1.0, 1.0].map(|end| to_f32(add_scaled(middle, axes[axis], end * half[axis])));
+        let [from, to] = [-1.0, 1.0].map(|end| to_f32(add_scaled(middle, axes[axis], end * half[axis])));
         Figure::Line { from, to }
     };
     if radius == 0.0 {

@@ -5,8 +5,9 @@ use fearless_simd::{Simd, f32x8};
 use super::{Lanes, Matrix};
 use crate::base::{Error, Floats};
 
-/// Implemented by the markers `D2` and `D3`, so that the engine is written once for both. Each higher layer that differs
-/// between them adds a trait of its own: `Geometry`, `ManifoldKernels`, `SolverKernels` and `OverlapKernels`.
+/// Implemented by the markers `D2` and `D3`, so that the engine is written once for both. Each higher layer
+/// that differs between them adds a trait of its own: `Geometry`, `ManifoldKernels`, `SolverKernels` and
+/// `OverlapKernels`.
 pub(crate) trait Dimension<const N: usize>: Copy + Default + Send + Sync + 'static {
     /// A unit complex number in 2D, and a unit quaternion in 3D.
     type Rotation: Floats;
@@ -45,7 +46,8 @@ pub(crate) trait Dimension<const N: usize>: Copy + Default + Send + Sync + 'stat
 
     /// The inertia of a body with these second moments of mass about its centre.
     fn inertia(second: Matrix<N>) -> Self::Inertia;
-    /// The inverse of that inertia. It is zero if there is no inertia, so such a body keeps its angular velocity.
+    /// The inverse of that inertia. It is zero if there is no inertia, so such a body keeps its angular
+    /// velocity.
     fn inverse_inertia(second: Matrix<N>, locks: [bool; 3]) -> Self::InverseInertia;
     /// `Δω = R I⁻¹ Rᵀ L`: the change of angular velocity that an angular impulse `L` makes.
     fn apply_inverse_inertia(

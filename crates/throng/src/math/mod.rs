@@ -1,6 +1,7 @@
 //! Vectors, wide vectors, rotations, poses and inertia.
 //!
-//! A vector is a plain array. A *wide* value holds the same quantity of eight bodies or contacts, one in each SIMD lane.
+//! A vector is a plain array. A *wide* value holds the same quantity of eight bodies or contacts, one in each
+//! SIMD lane.
 
 #[cfg(feature = "d2")]
 pub(crate) mod d2;

@@ -18,7 +18,7 @@ pub(crate) fn splat<S: Simd, const N: usize>(simd: S, vector: [f32; N]) -> [f32x
 /// Extracts the vector in one lane.
 #[inline(always)]
 pub(crate) fn lane<S: Simd, const N: usize>(lanes: [f32x8<S>; N], lane: usize) -> [f32; N] {
-    let mut vector: [f32; N] = [0.0; N];
+    let mut vector = [0.0; N];
     for axis in 0..N {
         vector[axis] = lanes[axis][lane];
     }

@@ -1,7 +1,7 @@
 //! Ray casts, shape casts, overlap and nearest-point queries.
 //!
-//! A query walks two trees of bounding boxes, one of the moving colliders and one of the resting ones, and tests the shapes
-//! that they yield exactly, in `f64`.
+//! A query walks two trees of bounding boxes, one of the moving colliders and one of the resting ones, and
+//! tests the shapes that they yield exactly, in `f64`.
 
 mod exclusions;
 mod filter;
@@ -38,7 +38,8 @@ pub(crate) fn checked_distance(distance: f32) -> Result<f32, Error> {
     if distance == f32::INFINITY { Ok(distance) } else { check::not_negative("greatest distance", distance) }
 }
 
-/// The colliders of a world that pass a filter. Each is reported by its slot, and a hit's `time` is a distance.
+/// The colliders of a world that pass a filter. Each is reported by its slot, and a hit's `time` is a
+/// distance.
 pub(crate) struct Query<'a, const N: usize, D: Geometry<N>> {
     state: &'a State<N, D>,
     filter: &'a QueryFilter<'a>,
@@ -62,7 +63,8 @@ impl<'a, const N: usize, D: Geometry<N>> Query<'a, N, D> {
         first
     }
 
-    /// Reports the colliders that a moving `shape` meets, in any order. `found` returns how far to look from then on.
+    /// Reports the colliders that a moving `shape` meets, in any order. `found` returns how far to look from
+    /// then on.
     pub fn cast(
         &self,
         shape: &D::Hull<'a>,
@@ -98,7 +100,8 @@ impl<'a, const N: usize, D: Geometry<N>> Query<'a, N, D> {
         }
     }
 
-    /// Reports the closest point of each collider within `range` of a point. `found` returns how far to look from then on.
+    /// Reports the closest point of each collider within `range` of a point. `found` returns how far to look
+    /// from then on.
     pub fn near(&self, at: [f32; N], mut range: f32, mut found: impl FnMut(u32, CastHit<N>) -> f32) {
         for tree in self.trees() {
             let search = tree.tree.near(at, padded(range), |slot, _| {
@@ -115,8 +118,8 @@ impl<'a, const N: usize, D: Geometry<N>> Query<'a, N, D> {
         }
     }
 
-    /// The trees to search. Building that of the moving colliders is most of a first query's cost, so it is left out if none
-    /// of them can pass the filter, as in a line of sight that only walls block.
+    /// The trees to search. Building that of the moving colliders is most of a first query's cost, so it is
+    /// left out if none of them can pass the filter, as in a line of sight that only walls block.
     #[inline]
     fn trees(&self) -> impl Iterator<Item = QueryTree<'a, N>> {
         let Self { state, filter } = *self;

@@ -48,7 +48,8 @@ impl Islands {
         let parents = self.parents.room(moving);
         let can_sleep = self.can_sleep.room(moving);
         for row in 0..moving {
-            (parents[row], can_sleep[row]) = (row as u32, is_still(row));
+            parents[row] = row as u32;
+            can_sleep[row] = is_still(row);
         }
         // The rows of a contact's bodies, lower first. A resting body joins no island, so the other body
         // stands in for it.

@@ -40,7 +40,7 @@ impl<const N: usize> AttractorRecord<N> {
         let distance = math::dot(points, points).sqrt();
         let zero = f32x8::splat(simd, 0.0);
         let strength = f32x8::splat(simd, self.strength);
-        let per_length: f32x8<S> = match self.falloff {
+        let per_length = match self.falloff {
             Falloff::InverseSquare => {
                 let clamped_distance =
                     distance.simd_gt(self.radius).select(distance, f32x8::splat(simd, self.radius));

@@ -99,7 +99,7 @@ impl<const N: usize, D: Geometry<N>> Bodies<N, D> {
     pub fn reserve(&mut self, additional: usize) -> Result<(), Error> {
         self.pool.reserve(additional)?;
         self.slots.make_room(additional);
-        let cold_blocks: usize = (self.slots.len() + additional).div_ceil(LANES) - self.cold_blocks.len();
+        let cold_blocks = (self.slots.len() + additional).div_ceil(LANES) - self.cold_blocks.len();
         self.hot_blocks.make_room(cold_blocks);
         self.cold_blocks.make_room(cold_blocks);
         Ok(())
@@ -107,8 +107,8 @@ impl<const N: usize, D: Geometry<N>> Bodies<N, D> {
 
     /// Adds a body whose blocks hold only zeros, and returns its slot.
     pub fn insert(&mut self, record: BodyRecord) -> u32 {
-        let row: usize = self.slots.len();
-        let slot: u32 = self.pool.insert(record, row);
+        let row = self.slots.len();
+        let slot = self.pool.insert(record, row);
         self.slots.push(slot);
         self.bullets += usize::from(record.bullet);
         self.fit_blocks();
@@ -120,7 +120,7 @@ impl<const N: usize, D: Geometry<N>> Bodies<N, D> {
     pub fn remove(&mut self, slot: u32) {
         self.move_to_end(self.pool.row(slot));
         self.slots.pop();
-        let len: usize = self.slots.len();
+        let len = self.slots.len();
         self.hot_blocks[len / LANES].clear(len % LANES);
         self.cold_blocks[len / LANES].clear(len % LANES);
         self.fit_blocks();
@@ -134,7 +134,7 @@ impl<const N: usize, D: Geometry<N>> Bodies<N, D> {
     }
 
     fn fit_blocks(&mut self) {
-        let count: usize = self.slots.len().div_ceil(LANES);
+        let count = self.slots.len().div_ceil(LANES);
         self.hot_blocks.resize(count, HotBlock::ZERO);
         self.cold_blocks.resize(count, ColdBlock::ZERO);
         self.needs_cold.resize(count, false);
@@ -168,7 +168,8 @@ impl<const N: usize, D: Geometry<N>> Bodies<N, D> {
         self.views()(slot)
     }
 
-    /// [`Bodies::view`] for a loop that writes to memory, in which the compiler would look up the arrays anew each time.
+    /// [`Bodies::view`] for a loop that writes to memory, in which the compiler would look up the arrays anew
+    /// each time.
     #[inline(always)]
     pub fn views<'a>(&'a self) -> impl Fn(u32) -> BodyView<'a, N, D> {
         let row_of = self.pool.rows();
@@ -194,7 +195,8 @@ impl<const N: usize, D: Geometry<N>> SetStorage for Bodies<N, D> {
     fn swap_rows(&mut self, a: usize, b: usize) {
         HotBlock::swap(self.hot_blocks.lend_for([a / LANES, b / LANES]), a, b);
         ColdBlock::swap(self.cold_blocks.lend_for([a / LANES, b / LANES]), a, b);
-        (self.needs_cold[a / LANES], self.needs_cold[b / LANES]) = (true, true);
+        self.needs_cold[a / LANES] = true;
+        self.needs_cold[b / LANES] = true;
         self.slots.swap(a, b);
         self.pool.set_row(self.slots[a], a);
         self.pool.set_row(self.slots[b], b);

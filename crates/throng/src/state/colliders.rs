@@ -269,7 +269,7 @@ impl<const N: usize, D: Geometry<N>> Colliders<N, D> {
         }
         self.boxes[row] = local.place(view, proxy, self.oriented_shapes.get_mut(row));
         self.leaves.resize(self.leaves.len().max(slot as usize + 1), None);
-        let leaf: Result<Leaf, throng_pairs::Error> = match self.leaves[slot as usize] {
+        let leaf = match self.leaves[slot as usize] {
             Some(leaf) => self.tree.move_to(leaf, self.boxes[row]).map(|()| leaf),
             None => {
                 self.resting_filters.count(self.pair_filters[row].filter, 1);

@@ -79,7 +79,9 @@ impl<const N: usize, D: Geometry<N>> Contact<N, D> {
         // The bodies' motion has overflowed, and they will be halted. Warm starting must not pass that on to
         // the next step.
         if !(impulse + self.impulses.floats().iter().sum::<f32>() + self.approach_speed).is_finite() {
-            (self.impulses, self.impulse, self.approach_speed) = (Floats::ZERO, 0.0, 0.0);
+            self.impulses = Floats::ZERO;
+            self.impulse = 0.0;
+            self.approach_speed = 0.0;
         }
     }
 }
@@ -129,8 +131,9 @@ impl<const N: usize, D: Geometry<N>> Clone for Contacts<N, D> {
         // This buffer will hold the next step's draft, so it needs room for all the contacts.
         let exits = before.room(source.lens[0].max(source.lens[1]));
         let exit_count = exits.iter_mut().zip(source.exited()).map(|(to, from)| *to = *from).count();
-        (self.lens, self.substep, self.is_fresh) =
-            ([source.lens[0], exit_count], source.substep, source.is_fresh);
+        self.lens = [source.lens[0], exit_count];
+        self.substep = source.substep;
+        self.is_fresh = source.is_fresh;
     }
 }
 
@@ -191,7 +194,7 @@ impl<const N: usize, D: Geometry<N>> Contacts<N, D> {
 
     /// The contacts that ceased to touch, as they were in the step before.
     pub fn exited(&self) -> impl Iterator<Item = &Contact<N, D>> {
-        let before: &[Contact<N, D>] = &self.buffers[1][..if self.is_fresh { self.lens[1] } else { 0 }];
+        let before = &self.buffers[1][..if self.is_fresh { self.lens[1] } else { 0 }];
         let now = self.now();
         let mut next = 0;
         before.iter().filter(move |old| {

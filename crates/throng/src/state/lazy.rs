@@ -16,7 +16,7 @@ impl<T: Default> Lazy<T> {
     #[inline]
     pub fn get_or_rebuild(&self, rebuild: impl FnOnce(&mut T)) -> &T {
         self.built.get_or_init(|| {
-            let mut value: T =
+            let mut value =
                 self.spare.lock().unwrap_or_else(PoisonError::into_inner).take().unwrap_or_default();
             rebuild(&mut value);
             value

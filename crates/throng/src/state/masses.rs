@@ -39,7 +39,8 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
             .fold(MassProperties::NONE, MassProperties::plus)
     }
 
-    /// Call after changing a body's kind, or the shapes, offsets, densities or trigger flags of its colliders.
+    /// Call after changing a body's kind, or the shapes, offsets, densities or trigger flags of its
+    /// colliders.
     pub fn mass_changed(&mut self, body: u32) {
         self.wake(body);
         if self.bodies.pool[body].collider_count <= FEW_COLLIDERS {

@@ -82,7 +82,8 @@ clone_by_field!([] Overlaps { live, dormant, may_have_dormant, entered, exited; 
 impl Overlaps {
     /// Forgets the last step's events.
     pub fn begin_step(&mut self) {
-        (self.entered.len, self.exited.len) = (0, 0);
+        self.entered.len = 0;
+        self.exited.len = 0;
         self.outdate_mirror();
     }
 
@@ -121,7 +122,8 @@ impl Overlaps {
             [&self.live, &self.entered, &self.dormant].map(SortedKeys::as_slice);
         (0..self.len() - entered.len()).map(move |_| {
             while !entered.is_empty() && entered.first() == live.first() {
-                (live, entered) = (&live[1..], &entered[1..]);
+                live = &live[1..];
+                entered = &entered[1..];
             }
             let is_dormant = dormant.first().is_some_and(|key| live.first().is_none_or(|other| key < other));
             *if is_dormant { &mut dormant } else { &mut live }.split_off_first().expect("they were counted")

@@ -1,9 +1,10 @@
 //! A pair of slots as one sortable number.
 
-/// One slot in the upper half, and another in the lower. Sorting the keys fixes the order of contacts and events,
-/// whichever index or thread found the pairs.
+/// One slot in the upper half, and another in the lower. Sorting the keys fixes the order of contacts and
+/// events, whichever index or thread found the pairs.
 ///
-/// For a contact the lower slot comes first. For a trigger overlap the trigger does, or of two triggers the lower slot.
+/// For a contact the lower slot comes first. For a trigger overlap the trigger does, or of two triggers the
+/// lower slot.
 pub(crate) type PairKey = u64;
 
 #[inline(always)]

@@ -16,10 +16,11 @@ pub(crate) struct LocalShape<const N: usize, D: Geometry<N>> {
 }
 
 impl<const N: usize, D: Geometry<N>> LocalShape<N, D> {
-    /// Moves the collider's proxy to where its body is, rotates its `oriented` shape to match, and returns its bounding
-    /// box. A ball needs no oriented shape.
+    /// Moves the collider's proxy to where its body is, rotates its `oriented` shape to match, and returns
+    /// its bounding box. A ball needs no oriented shape.
     ///
-    /// Sizes and offsets cannot make a finite position overflow: near the largest `f32` they are rounded away.
+    /// Sizes and offsets cannot make a finite position overflow: near the largest `f32` they are rounded
+    /// away.
     #[inline(always)]
     pub fn place(
         &self,
@@ -27,7 +28,8 @@ impl<const N: usize, D: Geometry<N>> LocalShape<N, D> {
         proxy: &mut ColliderProxy<N>,
         oriented: Option<&mut D::OrientedShape>,
     ) -> Aabb<N> {
-        // Most colliders of a crowd are of this kind, which reads neither this record nor the body's cold block.
+        // Most colliders of a crowd are of this kind, which reads neither this record nor the body's cold
+        // block.
         if proxy.has(ColliderProxy::<N>::CENTERED_BALL) {
             let center = body.position();
             proxy.center = center;

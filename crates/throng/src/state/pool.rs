@@ -193,7 +193,8 @@ impl<T> Pool<T> {
         [&self.free, &self.removed, &self.removed_earlier].into_iter().for_each(|slots| hash.list(slots));
     }
 
-    /// Checks that each slot is in exactly one condition: live, free, waiting to be freed, or out of generations.
+    /// Checks that each slot is in exactly one condition: live, free, waiting to be freed, or out of
+    /// generations.
     pub(super) fn validate(&self) -> Validity {
         let what = self.what;
         ensure!(self.values.len() == self.headers.len(), "the {what} pool has arrays of different lengths");

@@ -154,6 +154,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         for (leaf, &(slot, _)) in tree.refill(boxes).expect("a world's boxes are valid").zip(boxes.iter()) {
             leaves[slot as usize] = Some(leaf);
         }
-        (*edits_left, *builds) = (boxes.len() / LEAVES_PER_EDIT + 64, *builds + 1);
+        *edits_left = boxes.len() / LEAVES_PER_EDIT + 64;
+        *builds += 1;
     }
 }

@@ -1,5 +1,5 @@
-//! Checking the invariants that the stages rely on. Tests call this after edits and steps, so that a fault shows where it
-//! is made, and not many steps later.
+//! Checking the invariants that the stages rely on. Tests call this after edits and steps, so that a fault
+//! shows where it is made, and not many steps later.
 
 use throng_exec::LANES;
 

@@ -68,7 +68,7 @@ fn outline<'a>(
     match (pair.oriented_shapes[side].stored_rotation(), &shapes[pair.rows[side] as usize].shape) {
         (Some(rotation), Shape::Polygon(polygon)) => {
             let fours = polygon.vertices().chunks(4);
-            let outline: &mut [Quad] = &mut spare[..fours.len()];
+            let outline = &mut spare[..fours.len()];
             outline
                 .iter_mut()
                 .zip(fours)

@@ -90,7 +90,8 @@ pub(crate) fn merge(new: &[PairKey], old: &mut [PairKey], entered: &mut [PairKey
     while i < new.len() && j < old.len() {
         let now = new[i];
         let before = old[j];
-        (entered[enters], old[exits]) = (now, before);
+        entered[enters] = now;
+        old[exits] = before;
         enters += usize::from(now < before);
         exits += usize::from(before < now);
         i += usize::from(now <= before);

@@ -1,4 +1,5 @@
-//! Triggers (sensors): what each overlaps once everything has moved, and the enter and exit events that follow.
+//! Triggers (sensors): what each overlaps once everything has moved, and the enter and exit events that
+//! follow.
 
 #[cfg(feature = "d2")]
 mod d2;
@@ -37,7 +38,8 @@ pub(crate) struct Triggers<const N: usize> {
 }
 
 impl<const N: usize> Triggers<N> {
-    /// Finds the overlaps in the same four stages as contacts are found in: bounds, broad phase, narrow phase and sort.
+    /// Finds the overlaps in the same four stages as contacts are found in: bounds, broad phase, narrow phase
+    /// and sort.
     pub fn update<D: OverlapKernels<N>>(
         &mut self,
         StepContext { workers, simd, .. }: StepContext,

@@ -53,7 +53,7 @@ pub(super) fn collect_overlaps<S: Simd, const N: usize, D: OverlapKernels<N>>(
 ) -> (usize, usize) {
     let mut count = 0;
     let mut tested = 0;
-    let mut allowed: [[u32; 2]; BATCH] = [[0; 2]; BATCH];
+    let mut allowed = [[0; 2]; BATCH];
     let mut queues = [Queue::EMPTY; 3];
     for mut batch in found.pairs.chunks(BATCH) {
         if found.need_filtering {
@@ -62,7 +62,7 @@ pub(super) fn collect_overlaps<S: Simd, const N: usize, D: OverlapKernels<N>>(
         tested += batch.len();
         batch.as_flattened().iter().for_each(|&row| prefetch(&colliders.proxies, row as usize));
         for first in (0..batch.len()).step_by(LANES) {
-            let rest: &[[u32; 2]] = &batch[first..];
+            let rest = &batch[first..];
             let block: [[u32; 2]; LANES] = rest
                 .first_chunk()
                 .copied()
@@ -77,7 +77,7 @@ pub(super) fn collect_overlaps<S: Simd, const N: usize, D: OverlapKernels<N>>(
         }
         let [touching_balls, with_ball, without_ball] = &mut queues;
         let slots = touching_balls.drain();
-        let room: &mut [PairKey] = &mut keys[count..count + slots.len()];
+        let room = &mut keys[count..count + slots.len()];
         count += room.len();
         room.iter_mut().zip(slots).for_each(|(key, [trigger, other])| *key = pair_key::new(trigger, other));
         count += test_others(

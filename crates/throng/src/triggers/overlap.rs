@@ -5,7 +5,8 @@ use crate::{
     state::{ColliderProxy, LocalShape},
 };
 
-/// Implemented in `d2.rs` and `d3.rs`. Each function takes up to 64 pairs, and returns a bit for each whose shapes overlap.
+/// Implemented in `d2.rs` and `d3.rs`. Each function takes up to 64 pairs, and returns a bit for each whose
+/// shapes overlap.
 pub(crate) trait OverlapKernels<const N: usize>: Geometry<N> {
     /// Tests pairs whose second shape is a ball, and whose first is not.
     fn overlap_with_balls(shapes: &[LocalShape<N, Self>], pairs: &[Candidate<N, Self>]) -> u64;

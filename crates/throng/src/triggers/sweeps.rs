@@ -38,11 +38,10 @@ impl<const N: usize> Sweep<N> {
         let [own, other] = rows.map(|row| colliders.hull(row as usize));
         let translation = to_f64(travel);
         let overlaps_at_end = own.overlaps(&other);
-        // The second cast keeps rounding from losing an overlap at the very end of the path.
-        let CastHit { time, point, normal } = (own.moved(translation, -1.0).cast(translation, 1.0, &other))
-            .or_else(|| {
-            own.cast(translation, 0.0, &other).map(|impact| CastHit { time: 1.0, ..impact })
-        })?;
+        // This cast keeps rounding from losing an overlap at the very end of the path.
+        let hit_at_end = || own.cast(translation, 0.0, &other).map(|hit| CastHit { time: 1.0, ..hit });
+        let at_start = own.moved(translation, -1.0);
+        let CastHit { time, point, normal } = at_start.cast(translation, 1.0, &other).or_else(hit_at_end)?;
         Some(Self { fraction: time as f32, point: to_f32(point), normal: to_f32(normal), overlaps_at_end })
     }
 }
@@ -92,8 +91,7 @@ impl<const N: usize> Sweeps<N> {
         self.travels.clear();
         if state.colliders.role_counts.swept_triggers > 0 {
             update_bounds(workers, &state.bodies, &mut state.colliders);
-            let proxies: &[ColliderProxy<N>] =
-                &state.colliders.proxies[state.colliders.sets.rows(SolverSet::Moving)];
+            let proxies = &state.colliders.proxies[state.colliders.sets.rows(SolverSet::Moving)];
             self.travels.extend(proxies.iter().map(|proxy| proxy.center));
             self.travels.settle();
         }
@@ -172,8 +170,8 @@ impl<const N: usize> JobOutput<N> {
     ) {
         let rank = |row: u32| colliders.proxies[row as usize].tag & ColliderProxy::<N>::RANK;
         let is_swept = |row: u32| colliders.pair_filters[row as usize].filter.roles.has(Roles::SWEPT_TRIGGER);
-        let ranked: [u32; 2] = if rank(pair[0]) < rank(pair[1]) { pair } else { [pair[1], pair[0]] };
-        let rows: [u32; 2] = if is_swept(ranked[0]) { ranked } else { [ranked[1], ranked[0]] };
+        let ranked = if rank(pair[0]) < rank(pair[1]) { pair } else { [pair[1], pair[0]] };
+        let rows = if is_swept(ranked[0]) { ranked } else { [ranked[1], ranked[0]] };
         let [own, other] = rows.map(|row| travels.get(row as usize).copied().unwrap_or([0.0; N]));
         let Some(sweep) = Sweep::of(colliders, rows, math::sub(own, other)) else { return };
 

@@ -18,12 +18,13 @@ use crate::base::{Error, SceneError, check};
 /// A world as data, to keep in a JSON file. It needs the `scene-file` feature. Every later release will open
 /// the files that this one writes.
 ///
-/// It has all that you can set on a world but its threads, a raised pair limit and an
-/// [index of your own](World::set_index): bodies, colliders, particles, attractors, settings, and the forces that wait for the next step.
+/// It has all that you can set on a world but its threads, a raised pair limit and an [index of your
+/// own](World::set_index): bodies, colliders, particles, attractors, settings, and the forces that wait for
+/// the next step.
 ///
 /// It has nothing that steps have worked out. A world built from it starts awake, and its first step reports
-/// every overlap and contact as an enter. Handles are new, and the sides of an event may swap, so find things by their
-/// user data. To go on bit for bit from the middle of a run, use a [`Snapshot`](super::Snapshot).
+/// every overlap and contact as an enter. Handles are new, and the sides of an event may swap, so find things
+/// by their user data. To go on bit for bit from the middle of a run, use a [`Snapshot`](super::Snapshot).
 ///
 /// ```
 /// use throng::d2::{Body, Collider, Scene, World};
@@ -84,7 +85,8 @@ impl Scene {
     /// Reads the text of a file.
     ///
     /// # Errors
-    /// If it is malformed, has an unknown key, holds too much, or is of a newer version or the other dimension.
+    /// If it is malformed, has an unknown key, holds too much, or is of a newer version or the other
+    /// dimension.
     pub fn from_json(text: &str) -> Result<Self, SceneError> {
         ieee(|| {
             let keys =

@@ -45,7 +45,7 @@ impl Inertia<f32> {
     #[inline]
     pub fn in_world(&self, rotation: [f32; 4]) -> [[f32; 3]; 3] {
         let [greatest, _, least] = self.inverses;
-        let mut tensor: [[f32; 3]; 3] = [[greatest, 0.0, 0.0], [0.0, greatest, 0.0], [0.0, 0.0, greatest]];
+        let mut tensor = [[greatest, 0.0, 0.0], [0.0, greatest, 0.0], [0.0, 0.0, greatest]];
         if greatest != least {
             let axes = quaternion::axes(quaternion::compose(rotation, self.frame));
             tensor = array::from_fn(|i| {
@@ -86,7 +86,7 @@ pub(super) fn inverse(second: Matrix<3>, locks: [bool; 3]) -> [f32; 8] {
     let (frame, principal) = diagonalised(tensor(second));
     let has_inertia = principal[2][2] > 0.0;
     let moment = |axis: usize| -> f64 { greater(principal[axis][axis], LEAST_MOMENT * principal[2][2]) };
-    let [first, second, third]: [f32; 3] =
+    let [first, second, third] =
         array::from_fn(|axis| if has_inertia { math::saturate(1.0 / moment(axis)) } else { 0.0 });
     let [x, y, z, w] = frame.map(|component| component as f32);
     [x, y, z, w, first, second, third, math::dot(locks.map(f32::from), [1.0, 2.0, 4.0])]
@@ -111,9 +111,10 @@ fn diagonalised(tensor: Matrix<3>) -> ([f64; 4], Matrix<3>) {
         }
         // Adding zero clears the sign of a zero, on which no result may depend.
         let (sin, cos) = libm::sincos(libm::atan2(-2.0 * (off_diagonal + 0.0), difference) / 4.0);
-        let mut turn: [f64; 4] = [0.0, 0.0, 0.0, cos];
+        let mut turn = [0.0, 0.0, 0.0, cos];
         turn[3 - i - j] = if j == i + 1 { sin } else { -sin };
-        (frame, settled) = (quaternion::compose(frame, turn), 0);
+        frame = quaternion::compose(frame, turn);
+        settled = 0;
         let axes = quaternion::axes(frame);
         turned = axes.map(|axis| math::to_basis(&axes, math::to_basis(&tensor, axis)));
     }
