@@ -1,51 +1,40 @@
-//! The last guard against passing through: after the move, a body whose path crossed something goes
-//! back to where it met it. It keeps its velocity, so the next step's contact does the rest.
+//! Continuous collision detection (CCD), the last defence against tunnelling.
+//!
+//! Speculative contacts stop most fast bodies. This stage runs after the bodies have moved, and catches the
+//! rest: a body whose path crossed a solid is moved back to its time of impact. The body keeps its velocity,
+//! so that the next step's contact resolves the collision.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `mod.rs` | the stage's loop, and moving the bodies back |
+//! | `sweep.rs` | deciding whether a collider needs a sweep, and against which solids |
+//! | `time_of_impact.rs` | the sweep itself |
 
+mod sweep;
 mod time_of_impact;
 
-use std::{array, ops::ControlFlow};
+use throng_exec::{List, at_least};
 
-use throng_exec::{List, at_least, greater, lesser};
-use throng_pairs::Aabb;
-
-use self::time_of_impact::{Path, TimeOfImpact};
-
+use self::sweep::{Impact, SweepResults, is_clearly_slow};
 use crate::{
     base::{StepContext, StepStats},
-    broad::{BodyRef, PredictedMotion, Predictions},
-    geometry::Convex,
-    math::{
-        self, Pose,
-        vector64::{Point, add_scaled, between, to_f32, to_f64},
-    },
+    broad::{BodyRef, Predictions},
+    math,
     narrow::{Manifold, ManifoldKernels, Manifolds},
     solver::{Solution, SolverKernels},
-    state::{ColliderProxy, LocalShape, SolverSet, State},
+    state::{SolverSet, State},
 };
 
 const COLLIDERS_PER_JOB: usize = 512;
 
-#[derive(Clone, Copy)]
-struct Stop<const N: usize> {
-    body: u32,
-    /// Of the step.
-    share: f32,
-    /// Of the body's origin.
-    position: [f32; N],
-}
-
-#[derive(Default)]
-struct Findings<const N: usize> {
-    stops: List<Stop<N>>,
-    checked: usize,
-}
-
 #[derive(Default)]
 pub(crate) struct ContinuousCollision<const N: usize> {
-    /// For each moving body's row, the way out of a static solid that it started deep in, or zero.
-    ways_out: List<[f32; N]>,
-    findings: Vec<Findings<N>>,
-    stops: List<Stop<N>>,
+    /// For each moving body's row, the normal that leads out of a resting solid in which the body started
+    /// the step deeply embedded. It is zero if there is no such solid.
+    exit_normals: List<[f32; N]>,
+    job_results: Vec<SweepResults<N>>,
+    /// The impacts of all jobs.
+    impacts: List<Impact<N>>,
 }
 
 impl<const N: usize> ContinuousCollision<N> {
@@ -54,7 +43,8 @@ impl<const N: usize> ContinuousCollision<N> {
         state.colliders.role_counts.dynamic_solids > 0 && dt > 0.0
     }
 
-    /// Notes the way out for each body that starts the step deep inside a resting solid.
+    /// Notes the exit normal of each body that starts the step deep inside a resting solid. Such a body can
+    /// be pressed through the solid at any speed, so its path is checked however short it is.
     pub fn note_deep_contacts<D: ManifoldKernels<N>>(
         &mut self,
         state: &State<N, D>,
@@ -64,21 +54,22 @@ impl<const N: usize> ContinuousCollision<N> {
         if !Self::is_needed(state, dt) {
             return;
         }
-        let moving = state.bodies.sets.rows(SolverSet::Moving).len();
-        self.ways_out.clear();
-        self.ways_out.plan_for(moving);
-        self.ways_out.resize(moving, [0.0; N]);
+        let moving_count = state.bodies.sets.rows(SolverSet::Moving).len();
+        self.exit_normals.clear();
+        self.exit_normals.plan_for(moving_count);
+        self.exit_normals.resize(moving_count, [0.0; N]);
         for (constraint, manifold) in constraints.iter().zip(manifolds) {
             if constraint.is_buried() && constraint.sides.contains(&BodyRef::RESTING) {
-                let side = usize::from(constraint.sides[0] == BodyRef::RESTING);
-                self.ways_out[constraint.sides[side].row()] =
-                    math::scale(manifold.normal(), [-1.0, 1.0][side]);
+                // The normal points from the first body to the second.
+                let [a, b] = constraint.sides;
+                let (body, sign) = if a == BodyRef::RESTING { (b, 1.0_f32) } else { (a, -1.0) };
+                self.exit_normals[body.row()] = math::scale(manifold.normal(), sign);
             }
         }
     }
 
-    /// Moves each body that has passed through a solid back to where it first met that solid. The colliders' proxies must
-    /// still be where the step started.
+    /// Moves each body that has passed through a solid back to where it first met that solid. The colliders'
+    /// proxies must still be where the step started.
     pub fn stop_tunnelling<D: SolverKernels<N>>(
         &mut self,
         context: StepContext,
@@ -90,134 +81,54 @@ impl<const N: usize> ContinuousCollision<N> {
         if !Self::is_needed(state, context.dt) {
             return;
         }
+        // The last motion is a placeholder for the resting colliders.
         let motions = predictions.motions();
         let jobs = motions[..motions.len() - 1].chunks(COLLIDERS_PER_JOB);
-        let findings: &mut [Findings<N>] = at_least(&mut self.findings, jobs.len());
-        context.workers.each(findings.iter_mut().zip(jobs).enumerate(), |(job, (findings, motions))| {
-            findings.stops.clear();
-            findings.checked = 0;
-            for (row, motion) in
-                (job * COLLIDERS_PER_JOB..).zip(motions).filter(|(_, motion)| motion.side().is_dynamic())
-            {
-                let way_out: [f32; N] = self.ways_out[motion.side().row()];
-                if way_out != [0.0; N] || !is_plainly_slow(state, row, motion) {
-                    let is_solved: bool =
-                        solution.is_some_and(|solution| solution.includes(motion.side().row()));
-                    findings.follow(state, row, motion, way_out, is_solved, context.dt);
+        let job_results = at_least(&mut self.job_results, jobs.len());
+        context.workers.each(job_results.iter_mut().zip(jobs).enumerate(), |(job, (results, motions))| {
+            results.impacts.clear();
+            results.paths_checked = 0;
+            let rows = job * COLLIDERS_PER_JOB..;
+            for (row, motion) in rows.zip(motions).filter(|(_, motion)| motion.side().is_dynamic()) {
+                let body_row = motion.side().row();
+                let exit_normal = self.exit_normals[body_row];
+                if exit_normal != [0.0; N] || !is_clearly_slow(state, row, motion) {
+                    let had_contact = solution.is_some_and(|solution| solution.includes(body_row));
+                    results.check_collider(state, row, motion, exit_normal, had_contact, context.dt);
                 }
             }
-            findings.stops.settle();
+            results.impacts.settle();
         });
-        self.stops.clear();
-        findings.iter().for_each(|findings| self.stops.extend_from_slice(&findings.stops));
-        stats.paths_checked = findings.iter().map(|findings| findings.checked).sum();
-        self.stops.settle();
 
-        // Adding zero clears the sign of a zero, on which no result may depend.
+        self.impacts.clear();
+        for results in job_results.iter() {
+            self.impacts.extend_from_slice(&results.impacts);
+        }
+        self.impacts.settle();
+        stats.paths_checked = job_results.iter().map(|results| results.paths_checked).sum();
+        self.move_bodies_back(state, context.dt);
+    }
+
+    /// Moves each body back to the earliest impact of any of its colliders.
+    fn move_bodies_back<D: ManifoldKernels<N>>(&mut self, state: &mut State<N, D>, dt: f32) {
+        // Adding zero clears the sign of a zero, on which no result may depend. The fractions are not
+        // negative, so their bits sort in the same order as their values.
         let bits = |x: f32| (x + 0.0).to_bits();
-        self.stops.sort_unstable_by_key(|stop| (stop.body, bits(stop.share), stop.position.map(bits)));
-        self.stops.dedup_by_key(|stop| stop.body);
-        for &Stop { body, share, position } in self.stops.iter() {
-            let row: usize = state.bodies.pool.row(body);
+        self.impacts
+            .sort_unstable_by_key(|impact| (impact.body, bits(impact.fraction), impact.position.map(bits)));
+        self.impacts.dedup_by_key(|impact| impact.body);
+
+        for &Impact { body, fraction, position } in self.impacts.iter() {
+            let row = state.bodies.pool.row(body);
             let (cold, lane) = state.bodies.cold(row);
-            // Gravity had that much less time to act, or each bounce would gain energy.
-            let unspent: [f32; N] =
-                math::scale(state.gravity, cold.gravity_scale.get(lane) * (1.0 - share) * context.dt);
+            // The velocity that gravity added after the impact is removed, or each bounce would gain energy.
+            let excess = math::scale(state.gravity, cold.gravity_scale.get(lane) * (1.0 - fraction) * dt);
             let (hot, lane) = state.bodies.hot_mut(row);
-            let velocity: [f32; N] = math::sub(hot.velocity.get(lane), unspent);
+            let velocity = math::sub(hot.velocity.get(lane), excess);
             hot.position.set(lane, position);
-            if velocity.iter().all(|part| part.is_finite()) {
+            if velocity.iter().all(|component| component.is_finite()) {
                 hot.velocity.set(lane, velocity);
             }
         }
     }
-}
-
-/// The commonest case, at the least cost.
-#[inline(always)]
-fn is_plainly_slow<const N: usize, D: ManifoldKernels<N>>(
-    state: &State<N, D>,
-    row: usize,
-    motion: &PredictedMotion<N>,
-) -> bool {
-    let (proxy, (hot, lane)) = (&state.colliders.proxies[row], state.bodies.hot(motion.side().row()));
-    let travel: [f32; N] = math::sub(hot.position.get(lane), proxy.center);
-    proxy.has(ColliderProxy::<N>::CENTERED) & motion.is_short(travel)
-}
-
-impl<const N: usize> Findings<N> {
-    fn follow<D: ManifoldKernels<N>>(
-        &mut self,
-        state: &State<N, D>,
-        row: usize,
-        motion: &PredictedMotion<N>,
-        way_out: [f32; N],
-        is_solved: bool,
-        dt: f32,
-    ) {
-        let State { bodies, colliders, .. } = state;
-        let (proxy, part): (&ColliderProxy<N>, &LocalShape<N, D>) =
-            (&colliders.proxies[row], &colliders.shapes[row]);
-        let ((hot, lane), (cold, _)) = (bodies.hot(motion.side().row()), bodies.cold(motion.side().row()));
-        let body: Pose<N, D> = Pose { position: hot.position.get(lane), rotation: cold.rotation.get(lane) };
-        let (end, center): (Pose<N, D>, [f32; N]) = match proxy.has(ColliderProxy::<N>::CENTERED_BALL) {
-            true => (body, [0.0; N]),
-            false => (body.then(part.offset), D::inner_ball(&part.shape).0),
-        };
-        let travel: [f32; N] = math::sub(end.position, proxy.center);
-        if motion.is_short(travel) && way_out == [0.0; N] || !proxy.has(ColliderProxy::<N>::SOLID) {
-            return;
-        }
-        // The shortest way out of something thin may be through it.
-        let pushed_out: f32 = 1.5 * state.tolerances.max_push_speed * dt;
-        if math::dot(travel, way_out) > 0.0 && math::dot(travel, travel) <= pushed_out * pushed_out {
-            return;
-        }
-        self.checked += 1;
-        let slot: u32 = colliders.owners[row];
-        // A bullet that went as expected has had a contact with all in its way. But a corner can obey its
-        // contact by spinning away, while the middle flies on.
-        let may_have_spun: bool = is_solved && !proxy.is_ball();
-        let has_strayed: bool = (may_have_spun || !motion.is_short(math::sub(travel, motion.travel())))
-            && bodies.pool[slot].bullet;
-        let start: Point<N> = add_scaled(to_f64(proxy.center), to_f64(motion.core), 1.0);
-        let way: Point<N> = between(start, to_f64(end.point(center)));
-        if !has_strayed && !is_near_rest(state, row, travel, !proxy.is_ball()) {
-            return;
-        }
-        let from_origin: Point<N> = to_f64(D::rotate(end.rotation, center));
-        let whole: D::Hull<'_> = D::Hull::new(&part.shape, Pose { position: [0.0; N], ..end })
-            .moved(between(from_origin, start), 1.0);
-        let path: Path<'_, N, D> = Path { whole, start, way, pair_filter: colliders.pair_filters[row] };
-        let trees = [Some(&colliders.tree), has_strayed.then(|| state.moving_tree().tree)];
-        let touches = trees.into_iter().flatten().filter_map(|tree| path.first_touch(state, tree));
-        if let Some(TimeOfImpact { share, center: stop, .. }) = touches.reduce(TimeOfImpact::earlier) {
-            let from_body: Point<N> = to_f64(D::rotate(body.rotation, part.offset.point(center)));
-            let position: [f32; N] = to_f32(between(from_body, stop));
-            self.stops.push(Stop { body: slot, share: share as f32, position });
-        }
-    }
-}
-
-/// Whether any resting collider is near the path of a row, whose box holds where it started.
-fn is_near_rest<const N: usize, D: ManifoldKernels<N>>(
-    state: &State<N, D>,
-    row: usize,
-    travel: [f32; N],
-    is_turned: bool,
-) -> bool {
-    let Aabb { min, max } = state.colliders.boxes[row];
-    // However it has turned, it is within its own size of that box moved on.
-    let pad: f32 = if is_turned { lesser(math::sum(math::sub(max, min)), f32::MAX) } else { 0.0 };
-    let path = Aabb {
-        min: array::from_fn(|axis| greater(min[axis] + lesser(travel[axis], 0.0) - pad, f32::MIN)),
-        max: array::from_fn(|axis| lesser(max[axis] + greater(travel[axis], 0.0) + pad, f32::MAX)),
-    };
-    let mut is_near: bool = false;
-    let search = state.colliders.tree.overlapping(&path, |_| {
-        is_near = true;
-        ControlFlow::Break(())
-    });
-    search.expect("a world's boxes are valid");
-    is_near
 }

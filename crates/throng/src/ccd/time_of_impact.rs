@@ -1,7 +1,7 @@
-//! Where a collider's move through a step first met a solid.
+//! The time of impact of a collider's move through a step, by a linear shape cast.
 //!
-//! Only its *core* counts, the collider at half its size. What slides along a surface, or has been
-//! stopped by a contact, never gets that deep.
+//! An impact counts only if the collider's *core*, the collider at half its size, hits a solid. A collider
+//! that slides along a surface, or that a contact has stopped, never gets that deep.
 
 use throng_exec::greater;
 use throng_pairs::BoxTree;
@@ -9,61 +9,66 @@ use throng_pairs::BoxTree;
 use crate::{
     broad::CORE_SCALE,
     geometry::Convex,
-    math::{
-        Pose,
-        vector64::{Point, add_scaled, between, length, to_f32, to_f64},
-    },
+    math::vector64::{Point, add_scaled, between, length, to_f32, to_f64},
     narrow::ManifoldKernels,
-    state::{LocalShape, PairFilter, Purpose, Roles, State},
+    state::{PairFilter, Purpose, Roles, State},
 };
 
-/// Where a path has to end.
+/// A sweep stops this fraction of the slop short of its impact, so that rounding cannot put a thin shape on
+/// the far side of another.
+const BACK_OFF: f64 = 0.1;
+
 #[derive(Clone, Copy)]
 pub(super) struct TimeOfImpact<const N: usize> {
-    /// Of the way.
-    pub share: f64,
-    /// Of what it meets.
+    /// The fraction of the sweep that comes before the impact.
+    pub fraction: f64,
+    /// The slot of the collider that is hit, which breaks ties.
     slot: u32,
+    /// The centre of the swept collider's core at the impact.
     pub center: Point<N>,
 }
 
 impl<const N: usize> TimeOfImpact<N> {
     pub fn earlier(self, other: Self) -> Self {
-        if (other.share, other.slot) < (self.share, self.slot) { other } else { self }
+        if (other.fraction, other.slot) < (self.fraction, self.slot) { other } else { self }
     }
 }
 
-/// A collider's move, turned throughout as it is at the end.
+/// A collider's move along a straight line. The collider has its final rotation throughout.
 #[derive(Clone, Copy)]
-pub(super) struct Path<'a, const N: usize, D: ManifoldKernels<N>> {
-    pub whole: D::Hull<'a>,
-    /// Of its centre.
+pub(super) struct Sweep<'a, const N: usize, D: ManifoldKernels<N>> {
+    /// The collider at its full size, at the start of the sweep.
+    pub hull: D::Hull<'a>,
+    /// The centre of the collider's core at the start of the sweep.
     pub start: Point<N>,
-    pub way: Point<N>,
+    pub translation: Point<N>,
     pub pair_filter: PairFilter,
 }
 
-impl<'a, const N: usize, D: ManifoldKernels<N>> Path<'a, N, D> {
-    pub fn first_touch(&self, state: &'a State<N, D>, tree: &BoxTree<N>) -> Option<TimeOfImpact<N>> {
+impl<'a, const N: usize, D: ManifoldKernels<N>> Sweep<'a, N, D> {
+    /// The earliest impact with a collider of `tree`. Dynamic colliders stop only bullets.
+    pub fn first_impact(&self, state: &'a State<N, D>, tree: &BoxTree<N>) -> Option<TimeOfImpact<N>> {
         let State { bodies, colliders, .. } = state;
         let mut first: Option<TimeOfImpact<N>> = None;
-        let search = tree.cast_box(&self.core().bounds(), to_f32(self.way), 1.0, |slot, _| {
-            let row: usize = colliders.pool.row(slot);
-            let (other, part): (&PairFilter, &LocalShape<N, D>) =
-                (&colliders.pair_filters[row], &colliders.shapes[row]);
-            let yields: bool = other.filter.roles.has(Roles::DYNAMIC)
+        let search = tree.cast_box(&self.core().bounds(), to_f32(self.translation), 1.0, |slot, _| {
+            let row = colliders.pool.row(slot);
+            let other = &colliders.pair_filters[row];
+            // A dynamic collider's exclusion group is the slot of its body.
+            let is_ignored = other.filter.roles.has(Roles::DYNAMIC)
                 && !bodies.pool[self.pair_filter.exclusion_group].bullet;
-            if self.pair_filter.may_pair_with(other, Purpose::Contacts) && !yields {
-                let pose: Pose<N, D> = bodies.pose(colliders.owners[row]).then(part.offset);
-                let path: Self =
-                    self.seen_from(between(to_f64(colliders.proxies[row].center), to_f64(pose.position)));
-                let share: Option<f64> =
-                    path.stop_at(&Convex::new(&part.shape, pose), state.tolerances.slop.into());
-                if let Some(share) = share.filter(|&share| share < 1.0) {
-                    let touch = TimeOfImpact { share, slot, center: add_scaled(path.start, path.way, share) };
-                    first = Some(first.map_or(touch, |first| first.earlier(touch)));
+            if self.pair_filter.may_pair_with(other, Purpose::Contacts) && !is_ignored {
+                let local = &colliders.shapes[row];
+                let pose = bodies.pose(colliders.owners[row]).then(local.offset);
+                let sweep =
+                    self.relative_to(between(to_f64(colliders.proxies[row].center), to_f64(pose.position)));
+                let fraction = sweep.cast(&Convex::new(&local.shape, pose), state.tolerances.slop.into());
+                if let Some(fraction) = fraction.filter(|&fraction| fraction < 1.0) {
+                    let center = add_scaled(sweep.start, sweep.translation, fraction);
+                    let impact = TimeOfImpact { fraction, slot, center };
+                    first = Some(first.map_or(impact, |first| first.earlier(impact)));
                 }
             }
+            // The cast is never shortened, so the tree reports every collider along the sweep.
             1.0
         });
         search.expect("a world's boxes are valid");
@@ -71,23 +76,31 @@ impl<'a, const N: usize, D: ManifoldKernels<N>> Path<'a, N, D> {
     }
 
     fn core(&self) -> D::Hull<'a> {
-        self.whole.scaled_about(self.start, CORE_SCALE.into())
+        self.hull.scaled_about(self.start, CORE_SCALE.into())
     }
 
-    /// The path as it looks from where something is that has gone by `travel` meanwhile.
-    fn seen_from(self, travel: Point<N>) -> Self {
-        let (whole, start) = (self.whole.moved(travel, 1.0), add_scaled(self.start, travel, 1.0));
-        Self { whole, start, way: between(travel, self.way), ..self }
+    /// The same sweep relative to a target that moved by `displacement` in the step, and is at its final
+    /// position.
+    fn relative_to(self, displacement: Point<N>) -> Self {
+        Self {
+            hull: self.hull.moved(displacement, 1.0),
+            start: add_scaled(self.start, displacement, 1.0),
+            translation: between(displacement, self.translation),
+            ..self
+        }
     }
 
-    fn stop_at(&self, target: &D::Hull<'a>, slop: f64) -> Option<f64> {
-        // Keeping a hair away leaves rounding no room to put a thin shape on the far side of another.
-        let hair: f64 = 0.1 * slop / length(self.way);
-        let (core, center): (D::Hull<'a>, D::Hull<'a>) = (self.core(), Convex::point(self.start));
-        let clear: &D::Hull<'a> = [&core, &center].into_iter().find(|hull| !hull.overlaps(target))?;
-        let deep: f64 = clear.cast_from_outside(self.way, 1.0 + hair, target)?.time;
-        let touch =
-            (!self.whole.overlaps(target)).then(|| self.whole.cast_from_outside(self.way, deep, target));
-        Some(greater(touch.flatten().map_or(0.0, |touch| touch.time) - hair, 0.0))
+    /// If the core hits `target`, returns the fraction of the sweep just before the full collider touches
+    /// it, or zero if those two start overlapping. Where even the core starts overlapping, its centre is
+    /// cast instead.
+    fn cast(&self, target: &D::Hull<'a>, slop: f64) -> Option<f64> {
+        let back_off = BACK_OFF * slop / length(self.translation);
+        let core = self.core();
+        let center: D::Hull<'a> = Convex::point(self.start);
+        let outside = [&core, &center].into_iter().find(|hull| !hull.overlaps(target))?;
+        let core_fraction = outside.cast_from_outside(self.translation, 1.0 + back_off, target)?.time;
+        let hit = (!self.hull.overlaps(target))
+            .then(|| self.hull.cast_from_outside(self.translation, core_fraction, target));
+        Some(greater(hit.flatten().map_or(0.0, |hit| hit.time) - back_off, 0.0))
     }
 }

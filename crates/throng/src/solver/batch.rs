@@ -1,129 +1,144 @@
-//! Eight contacts that share no body, with `P` points each.
+//! A batch: eight contact constraints that share no body, one in each SIMD lane, with `P` points each.
 
 use fearless_simd::{Simd, f32x8, prelude::*};
 use throng_exec::{LANES, gather, scatter};
 
-use super::{Jacobians, SolverKernels, Start, Substep, TileConstraint, WideMotions, bodies::Bodies};
+use super::{Jacobians, PreparedPoints, SolverBodies, SolverKernels, Substep, TileConstraint, WideMotions};
 use crate::{
     base::Floats,
     math::{self, Lanes, wide},
     state::NONE,
 };
 
-/// The fields are in the order in which the passes over them stop reading.
+/// The fields are ordered so that each pass reads one run of cache lines from the start: the solve with bias
+/// stops within `jacobians`, and the relax pass after `total_impulse`.
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(64))]
-pub(super) struct Batch<L, const P: usize> {
+pub(super) struct Batch<J, const P: usize> {
+    /// The indices of A and of B among the solver's bodies. An empty lane has 0, which is a dummy body.
     bodies: [[u32; LANES]; 2],
-    /// What an impulse along the normal meets.
-    pub masses: Lanes<[f32; P]>,
-    /// As of the last move.
+    /// The effective mass of each point along the normal.
+    pub normal_masses: Lanes<[f32; P]>,
+    /// The separation of each point after the latest integration of positions.
     pub separations: Lanes<[f32; P]>,
-    /// Of this sub-step.
-    pub impulses: Lanes<[f32; P]>,
-    pub jacobians: L,
+    /// The normal impulse of each point, accumulated over the current sub-step.
+    pub normal_impulses: Lanes<[f32; P]>,
+    pub jacobians: J,
 
+    /// The separation of each point at the start of the step.
     pub initial_separations: Lanes<[f32; P]>,
-    /// Along the normal, over all sub-steps.
+    /// The sum of the normal impulses over all points and sub-steps.
     pub total_impulse: Lanes<f32>,
 
     pub restitution: Lanes<f32>,
+    /// The speed of the fastest approaching point at the start of the step, which contact events report.
     approach_speed: Lanes<f32>,
 }
 
-/// What became of a contact.
+/// What the solver reports of one contact.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Outcome<I> {
-    /// Of the last sub-step.
+pub(crate) struct ContactResult<I> {
+    /// The normal and friction impulses of the last sub-step.
     pub impulses: I,
-    /// Along the normal, in all.
-    pub total: f32,
+    /// The sum of the normal impulses over all points and sub-steps.
+    pub total_impulse: f32,
     pub approach_speed: f32,
+    /// The least separation of any point at the end of the step.
     pub separation: f32,
 }
 
-/// What batches are filled from.
-pub(crate) struct Source<'a, M> {
-    pub members: &'a [TileConstraint],
+/// The data from which batches are prepared.
+pub(crate) struct BatchInput<'a, M> {
+    pub constraints: &'a [TileConstraint],
+    /// The manifolds of all contacts, indexed by [`TileConstraint::contact`].
     pub manifolds: &'a [M],
     pub substep: Substep,
 }
 
-impl<L, const P: usize> Batch<L, P> {
+impl<J, const P: usize> Batch<J, P> {
+    /// Loads each lane's two bodies from a column of [`SolverBodies`].
     #[inline(always)]
-    pub fn gather<S: Simd>(&self, simd: S, all: &[impl AsRef<[f32]>]) -> WideMotions<S> {
-        [gather(simd, all, &self.bodies[0]), gather(simd, all, &self.bodies[1])]
+    pub fn gather<S: Simd>(&self, simd: S, column: &[impl AsRef<[f32]>]) -> WideMotions<S> {
+        [gather(simd, column, &self.bodies[0]), gather(simd, column, &self.bodies[1])]
     }
 
+    /// Stores each lane's two bodies in a column of [`SolverBodies`].
     #[inline(always)]
-    pub fn scatter<S: Simd>(&self, all: &mut [impl AsMut<[f32]>], [a, b]: WideMotions<S>) {
-        scatter(all, &self.bodies[0], a);
-        scatter(all, &self.bodies[1], b);
+    pub fn scatter<S: Simd>(&self, column: &mut [impl AsMut<[f32]>], [a, b]: WideMotions<S>) {
+        scatter(column, &self.bodies[0], a);
+        scatter(column, &self.bodies[1], b);
     }
 
-    /// Fills the batch with the members in `seats`. If `is_warm`, it starts from their last impulses.
+    /// Fills the batch with the constraints at `indices`, in which `NONE` leaves a lane empty. With
+    /// `warm_start`, the constraints start from the last step's impulses, and otherwise from zero.
     #[inline(always)]
     pub fn prepare<S: Simd, const N: usize, D: SolverKernels<N>>(
         &mut self,
         simd: S,
-        seats: &[u32; LANES],
-        source: &Source<'_, D::Manifold>,
-        bodies: &mut Bodies<'_, N, D>,
-        is_warm: bool,
+        indices: &[u32; LANES],
+        input: &BatchInput<'_, D::Manifold>,
+        bodies: &mut SolverBodies<'_, N, D>,
+        warm_start: bool,
     ) where
-        L: Jacobians<N, D, P>,
+        J: Jacobians<N, D, P>,
     {
-        let blank: D::Manifold = Default::default();
-        let mut manifolds: [&D::Manifold; LANES] = [&blank; LANES];
+        let blank = D::Manifold::default();
+        let mut manifolds = [&blank; LANES];
         for lane in 0..LANES {
-            let member: Option<&TileConstraint> = source.members.get(seats[lane] as usize);
-            [self.bodies[0][lane], self.bodies[1][lane]] = member.map_or([0; 2], |member| member.bodies);
-            manifolds[lane] = member.map_or(&blank, |member| &source.manifolds[member.contact as usize]);
+            let constraint = input.constraints.get(indices[lane] as usize);
+            [self.bodies[0][lane], self.bodies[1][lane]] = constraint.map_or([0; 2], |found| found.bodies);
+            manifolds[lane] = constraint.map_or(&blank, |found| &input.manifolds[found.contact as usize]);
         }
-        let inverses: WideMotions<S> = self.gather(simd, bodies.inverses);
-        let leans: Option<WideMotions<S>> = if P > 1 { Some(self.gather(simd, bodies.leans)) } else { None };
-        let Start { separations, masses, impulses, restitution } =
-            self.jacobians.prepare(simd, manifolds, &inverses, leans, &source.substep);
+        let inverse_masses = self.gather(simd, bodies.inverse_masses);
+        let leans = if P > 1 { Some(self.gather(simd, bodies.leans)) } else { None };
+        let PreparedPoints { separations, normal_masses, normal_impulses, restitution } =
+            self.jacobians.prepare(simd, manifolds, &inverse_masses, leans, &input.substep);
         self.initial_separations.store(separations);
         self.separations.store(separations);
-        self.masses.store(masses);
+        self.normal_masses.store(normal_masses);
         self.restitution.store([restitution]);
         self.total_impulse = Lanes::ZERO;
 
-        let mut approach: f32x8<S> = f32x8::splat(simd, 0.0);
-        for normal_velocity in self.jacobians.normal_velocity(&self.gather(simd, bodies.velocities)) {
-            approach = wide::max(-normal_velocity, approach);
+        let mut approach_speed = f32x8::splat(simd, 0.0);
+        for normal_velocity in self.jacobians.normal_velocities(&self.gather(simd, bodies.velocities)) {
+            approach_speed = wide::max(-normal_velocity, approach_speed);
         }
-        self.approach_speed.store([approach]);
-        if is_warm {
-            // The first sub-step adds back what is taken off here.
-            let mut unpushed: WideMotions<S> = self.gather(simd, bodies.unpushed);
-            self.jacobians.push(&mut unpushed, math::scale(impulses, -1.0));
-            self.jacobians.remove_friction(&mut unpushed);
-            self.scatter(bodies.unpushed, unpushed);
-            self.impulses.store(impulses);
+        self.approach_speed.store([approach_speed]);
+
+        if warm_start {
+            // A warm start adds v - v_free to each body. Subtracting M⁻¹ Jᵀ λ from v_free therefore makes
+            // the first sub-step apply λ.
+            let mut free_velocities = self.gather(simd, bodies.free_velocities);
+            self.jacobians.apply_normal_impulses(&mut free_velocities, math::scale(normal_impulses, -1.0));
+            self.jacobians.subtract_friction(&mut free_velocities);
+            self.scatter(bodies.free_velocities, free_velocities);
+            self.normal_impulses.store(normal_impulses);
         } else {
-            self.impulses = Lanes::ZERO;
-            self.jacobians.forget_friction();
+            self.normal_impulses = Lanes::ZERO;
+            self.jacobians.clear_friction();
         }
     }
 
+    /// Writes each lane's result to `results`, at the same `indices` that prepared the batch.
     #[inline(always)]
-    pub fn report<S: Simd, const N: usize, D: SolverKernels<N>>(
+    pub fn write_results<S: Simd, const N: usize, D: SolverKernels<N>>(
         &self,
         simd: S,
-        seats: &[u32; LANES],
-        outcomes: &mut [Outcome<D::Impulses>],
+        indices: &[u32; LANES],
+        results: &mut [ContactResult<D::Impulses>],
     ) where
-        L: Jacobians<N, D, P>,
+        J: Jacobians<N, D, P>,
     {
-        let separations: [f32; LANES] = wide::min_of(self.separations.load::<S, P>(simd)).to_array();
-        for lane in (0..LANES).take_while(|&lane| seats[lane] != NONE) {
-            let mut impulses: D::Impulses = self.jacobians.friction(lane);
-            impulses.floats_mut()[..P].copy_from_slice(&self.impulses.get(lane));
-            let (total, approach_speed) = (self.total_impulse.get(lane), self.approach_speed.get(lane));
-            outcomes[seats[lane] as usize] =
-                Outcome { impulses, total, approach_speed, separation: separations[lane] };
+        let separations = wide::min_of(self.separations.load::<S, P>(simd)).to_array();
+        for lane in (0..LANES).take_while(|&lane| indices[lane] != NONE) {
+            let mut impulses = self.jacobians.friction_impulses(lane);
+            impulses.floats_mut()[..P].copy_from_slice(&self.normal_impulses.get(lane));
+            results[indices[lane] as usize] = ContactResult {
+                impulses,
+                total_impulse: self.total_impulse.get(lane),
+                approach_speed: self.approach_speed.get(lane),
+                separation: separations[lane],
+            };
         }
     }
 }

@@ -1,12 +1,13 @@
-//! The bodies in contact, as the solver keeps them: a record a quantity, which loads in one or two pieces.
-
-use std::ops::Range;
+//! The solver's copies of the bodies that have contacts, and the passes over them.
+//!
+//! Each quantity is a column of [`SolverKernels::Motion`]s, so a kernel fetches it for a body in one or two
+//! loads. The solver holds no positions or rotations, only displacements since the start of the step.
 
 use fearless_simd::Simd;
 use throng_exec::Scratch;
 
 use super::{
-    SolverKernels,
+    Solution, SolverKernels,
     forces::{ForceField, damping_factor, integrate_velocity},
 };
 use crate::{
@@ -16,88 +17,120 @@ use crate::{
     state::State,
 };
 
-#[derive(Default)]
-pub(super) struct Store<const N: usize, D: SolverKernels<N>>([Scratch<D::Motion>; 7]);
+const COLUMNS: usize = 7;
 
-impl<const N: usize, D: SolverKernels<N>> Store<N, D> {
-    pub fn bodies(&mut self, len: usize) -> Bodies<'_, N, D> {
-        Bodies::of(self.0.each_mut().map(|column| column.room(len)))
+/// The memory behind [`SolverBodies`], with its columns in the order of that type's fields.
+#[derive(Default)]
+pub(super) struct BodyBuffers<const N: usize, D: SolverKernels<N>>([Scratch<D::Motion>; COLUMNS]);
+
+impl<const N: usize, D: SolverKernels<N>> BodyBuffers<N, D> {
+    pub fn bodies(&mut self, count: usize) -> SolverBodies<'_, N, D> {
+        SolverBodies::from_columns(self.0.each_mut().map(|column| column.room(count)))
     }
 
-    /// The velocities, travels and unpushed velocities.
-    pub fn outcome(&self) -> [&[D::Motion]; 3] {
-        [&self.0[0], &self.0[1], &self.0[2]]
+    pub fn solution<'a>(&'a self, body_indices: &'a [u32]) -> Solution<'a, N, D> {
+        let [velocities, displacements, free_velocities, ..] = &self.0;
+        Solution { body_indices, velocities, displacements, free_velocities }
     }
 }
 
-pub(crate) struct Bodies<'a, const N: usize, D: SolverKernels<N>> {
+/// The bodies of one tile, or of all tiles. Each value has a linear part and an angular part.
+pub(crate) struct SolverBodies<'a, const N: usize, D: SolverKernels<N>> {
     pub velocities: &'a mut [D::Motion],
-    /// Since the start of the step.
-    pub travels: &'a mut [D::Motion],
-    /// What the velocity would be had no resting contact pushed in this sub-step.
-    pub unpushed: &'a mut [D::Motion],
-    /// What gravity and forces add to it in a sub-step.
-    pub kicks: &'a mut [D::Motion],
-    /// The share of it that a sub-step's damping leaves.
-    keeps: &'a mut [D::Motion],
-    /// As [`SolverKernels::inverse_mass_matrix`] gives them.
-    pub inverses: &'a mut [D::Motion],
-    /// The turn of each since it came to rest.
+    /// The sum of `v h` and of `ω h` over the sub-steps so far.
+    pub displacements: &'a mut [D::Motion],
+    /// `v_free`: the velocity without the impulses that resting contacts have applied in this sub-step.
+    pub free_velocities: &'a mut [D::Motion],
+    /// `a h`: what gravity and forces add to the velocity in each sub-step.
+    pub velocity_increments: &'a mut [D::Motion],
+    /// The fraction of the velocity that is left by each sub-step's damping.
+    damping_factors: &'a mut [D::Motion],
+    /// `M⁻¹`, packed by [`SolverKernels::inverse_mass_matrix`]. It is zero unless the body is dynamic.
+    pub inverse_masses: &'a mut [D::Motion],
+    /// The angle by which the body has rotated since it came to rest. See `integrate/lean.rs`.
     pub leans: &'a mut [D::Motion],
 }
 
-impl<'a, const N: usize, D: SolverKernels<N>> Bodies<'a, N, D> {
-    fn of([velocities, travels, unpushed, kicks, keeps, inverses, leans]: [&'a mut [D::Motion]; 7]) -> Self {
-        Self { velocities, travels, unpushed, kicks, keeps, inverses, leans }
+impl<'a, const N: usize, D: SolverKernels<N>> SolverBodies<'a, N, D> {
+    fn from_columns(columns: [&'a mut [D::Motion]; COLUMNS]) -> Self {
+        let [
+            velocities,
+            displacements,
+            free_velocities,
+            velocity_increments,
+            damping_factors,
+            inverse_masses,
+            leans,
+        ] = columns;
+        Self {
+            velocities,
+            displacements,
+            free_velocities,
+            velocity_increments,
+            damping_factors,
+            inverse_masses,
+            leans,
+        }
     }
 
-    pub fn reborrow(&mut self) -> Bodies<'_, N, D> {
-        Bodies::of([
-            self.velocities,
-            self.travels,
-            self.unpushed,
-            self.kicks,
-            self.keeps,
-            self.inverses,
-            self.leans,
-        ])
+    fn columns(&mut self) -> [&mut &'a mut [D::Motion]; COLUMNS] {
+        [
+            &mut self.velocities,
+            &mut self.displacements,
+            &mut self.free_velocities,
+            &mut self.velocity_increments,
+            &mut self.damping_factors,
+            &mut self.inverse_masses,
+            &mut self.leans,
+        ]
     }
 
-    /// Cuts off the bodies of the next tile.
-    pub fn take(&mut self, tile: Range<usize>) -> Self {
-        let Self { velocities, travels, unpushed, kicks, keeps, inverses, leans } = self;
-        let columns = [velocities, travels, unpushed, kicks, keeps, inverses, leans];
-        Self::of(
-            columns.map(|column| column.split_off_mut(..tile.len()).expect("the tiles add up to the whole")),
+    pub fn reborrow(&mut self) -> SolverBodies<'_, N, D> {
+        SolverBodies::from_columns(self.columns().map(|column| &mut **column))
+    }
+
+    /// Splits off the first `count` bodies, which are those of the next tile.
+    pub fn take_front(&mut self, count: usize) -> Self {
+        Self::from_columns(
+            self.columns()
+                .map(|column| column.split_off_mut(..count).expect("the tiles add up to the whole")),
         )
     }
 
+    /// Copies the given bodies out of the state, for sub-steps of `h` seconds. A static or sleeping body is
+    /// all zeros, and a kinematic one has only a velocity.
     #[inline(always)]
     pub fn load<S: Simd>(
         &mut self,
         simd: S,
         state: &State<N, D>,
         field: &ForceField<N>,
-        sides: &[BodyRef],
+        bodies: &[BodyRef],
         h: f32,
     ) {
-        self.travels.fill(Floats::ZERO);
-        for (index, &side) in sides.iter().enumerate() {
-            let [mut velocity, mut kick, mut inverse, mut lean]: [D::Motion; 4] = [Floats::ZERO; 4];
-            let mut damping: [f32; 2] = [0.0; 2];
-            if side != BodyRef::RESTING {
-                let ((hot, lane), (cold, _)) = (state.bodies.hot(side.row()), state.bodies.cold(side.row()));
-                velocity = motion::<N, D>(hot.velocity.get(lane), cold.angular_velocity.get(lane));
-                if side.is_dynamic() {
-                    let (rotation, mass) = (cold.rotation.get(lane), cold.inverse_mass.get(lane));
+        self.displacements.fill(Floats::ZERO);
+        for (index, &body) in bodies.iter().enumerate() {
+            let [mut velocity, mut increment, mut inverse_mass_matrix, mut lean] = [D::Motion::ZERO; 4];
+            let mut damping_rates = [0.0_f32; 2];
+            if body != BodyRef::RESTING {
+                let (hot, lane) = state.bodies.hot(body.row());
+                let (cold, _) = state.bodies.cold(body.row());
+                velocity = join_motion::<N, D>(hot.velocity.get(lane), cold.angular_velocity.get(lane));
+                if body.is_dynamic() {
+                    let rotation = cold.rotation.get(lane);
+                    let inverse_mass = cold.inverse_mass.get(lane);
+                    let inverse_inertia = cold.inverse_inertia.get(lane);
+
+                    let gravity_scale = cold.gravity_scale.get(lane);
                     let mut acceleration =
-                        field.constant_acceleration(cold.gravity_scale.get(lane), cold.force.get(lane), mass);
+                        field.constant_acceleration(gravity_scale, cold.force.get(lane), inverse_mass);
                     if !field.attractors.is_empty() {
-                        // Attraction is taken where the sub-steps are on average, so that touching bodies keep their orbit.
-                        let anchor = D::rotate(rotation, cold.center.get(lane));
+                        // Attraction is evaluated once, at the mean of the positions at which the sub-steps
+                        // start, so that bodies in contact keep their orbits.
+                        let center_offset = D::rotate(rotation, cold.center.get(lane));
                         let ahead =
                             math::scale(hot.velocity.get(lane), 0.5 * h * (state.substeps - 1) as f32);
-                        let center = math::add(hot.position.get(lane), math::add(anchor, ahead));
+                        let center = math::add(hot.position.get(lane), math::add(center_offset, ahead));
                         let attracted = field.add_attraction(
                             simd,
                             wide::splat(simd, acceleration),
@@ -105,57 +138,73 @@ impl<'a, const N: usize, D: SolverKernels<N>> Bodies<'a, N, D> {
                         );
                         acceleration = wide::lane(attracted, 0);
                     }
-                    let (inertia, mut twist) = (cold.inverse_inertia.get(lane), cold.torque.get(lane));
-                    if twist != Floats::ZERO {
-                        twist = D::apply_inverse_inertia(rotation, inertia, twist);
-                    }
-                    lean = motion::<N, D>([0.0; N], cold.lean.get(lane));
-                    kick = motion::<N, D>(acceleration, twist).scaled(h);
-                    (damping, inverse) =
-                        (cold.damping.get(lane), D::inverse_mass_matrix(rotation, mass, inertia));
+                    let torque = cold.torque.get(lane);
+                    let angular_acceleration = if torque != Floats::ZERO {
+                        D::apply_inverse_inertia(rotation, inverse_inertia, torque)
+                    } else {
+                        torque
+                    };
+
+                    lean = join_motion::<N, D>([0.0; N], cold.lean.get(lane));
+                    increment = join_motion::<N, D>(acceleration, angular_acceleration).scaled(h);
+                    damping_rates = cold.damping.get(lane);
+                    inverse_mass_matrix = D::inverse_mass_matrix(rotation, inverse_mass, inverse_inertia);
                 }
             }
-            let [linear, angular]: [f32; 2] = damping.map(|rate| damping_factor(rate, h));
-            for (part, keep) in self.keeps[index].floats_mut().iter_mut().enumerate() {
-                *keep = if part < N { linear } else { angular };
+            let [linear, angular] = damping_rates.map(|rate| damping_factor(rate, h));
+            for (component, factor) in self.damping_factors[index].floats_mut().iter_mut().enumerate() {
+                *factor = if component < N { linear } else { angular };
             }
-            (self.velocities[index], self.unpushed[index]) = (velocity, velocity);
-            (self.kicks[index], self.inverses[index], self.leans[index]) = (kick, inverse, lean);
+            self.velocities[index] = velocity;
+            self.free_velocities[index] = velocity;
+            self.velocity_increments[index] = increment;
+            self.inverse_masses[index] = inverse_mass_matrix;
+            self.leans[index] = lean;
         }
     }
 
-    /// Starts a sub-step: forces, damping, and the last sub-step's impulses again. A contact's normal and
-    /// arms stay fixed through a step, so those are what the body gained then, and no contact is read.
+    /// Starts a sub-step: applies forces and damping, and then the last sub-step's contact impulses again.
+    ///
+    /// The Jacobians are constant through a step, so those impulses change a body's velocity by exactly what
+    /// they changed it by in the last sub-step. Warm starting therefore reads no contact:
+    ///
+    /// ```text
+    /// Δv     = v - v_free               which is Σ M⁻¹ Jᵀ λ
+    /// v_free = (v + a h) / (1 + c h)
+    /// v      = v_free + Δv
+    /// ```
     #[inline(always)]
-    pub fn accelerate(&mut self) {
-        let forces = Floats::flat(self.kicks).iter().zip(Floats::flat(self.keeps));
-        let velocities = Floats::flat_mut(self.velocities).iter_mut().zip(Floats::flat_mut(self.unpushed));
-        for ((velocity, unpushed), (kick, keep)) in velocities.zip(forces) {
-            let pushed: f32 = *velocity - *unpushed;
-            *unpushed = integrate_velocity(*velocity, *kick, *keep);
-            *velocity = *unpushed + pushed;
+    pub fn integrate_velocities_and_warm_start(&mut self) {
+        let forces = Floats::flat(self.velocity_increments).iter().zip(Floats::flat(self.damping_factors));
+        let velocities =
+            Floats::flat_mut(self.velocities).iter_mut().zip(Floats::flat_mut(self.free_velocities));
+        for ((velocity, free_velocity), (increment, damping)) in velocities.zip(forces) {
+            let from_contacts = *velocity - *free_velocity;
+            *free_velocity = integrate_velocity(*velocity, *increment, *damping);
+            *velocity = *free_velocity + from_contacts;
         }
     }
 
+    /// Adds `v h` and `ω h` to the displacements.
     #[inline(always)]
-    pub fn travel(&mut self, h: f32) {
-        for (travel, velocity) in Floats::flat_mut(self.travels).iter_mut().zip(Floats::flat(self.velocities))
-        {
-            *travel += velocity * h;
+    pub fn integrate_positions(&mut self, h: f32) {
+        let displacements = Floats::flat_mut(self.displacements);
+        for (displacement, velocity) in displacements.iter_mut().zip(Floats::flat(self.velocities)) {
+            *displacement += velocity * h;
         }
     }
 }
 
 #[inline(always)]
-fn motion<const N: usize, D: SolverKernels<N>>(linear: [f32; N], angular: D::Angular) -> D::Motion {
-    let mut motion: D::Motion = Floats::ZERO;
+fn join_motion<const N: usize, D: SolverKernels<N>>(linear: [f32; N], angular: D::Angular) -> D::Motion {
+    let mut motion = D::Motion::ZERO;
     motion.floats_mut()[..N].copy_from_slice(&linear);
     motion.floats_mut()[N..][..angular.floats().len()].copy_from_slice(angular.floats());
     motion
 }
 
-/// The linear and the angular.
+/// Returns a motion's linear part and its angular part.
 #[inline(always)]
-pub(super) fn parts<const N: usize, D: SolverKernels<N>>(motion: D::Motion) -> ([f32; N], D::Angular) {
+pub(super) fn split_motion<const N: usize, D: SolverKernels<N>>(motion: D::Motion) -> ([f32; N], D::Angular) {
     (Floats::first_of(motion.floats()), Floats::first_of(&motion.floats()[N..]))
 }

@@ -1,86 +1,109 @@
-//! Seating contacts in batches of eight that share no body, by greedy graph colouring.
+//! Greedy graph colouring, which packs constraints into batches of eight that share no body.
+//!
+//! Each constraint takes the lowest colour that neither of its bodies has in use. The kinds of constraint
+//! run in different kernels, so each kind is coloured separately. A counting sort then orders the
+//! constraints by kind and colour, and pads each colour to a whole number of batches.
 
-use std::ops::Range;
+use std::{mem, ops::Range};
 
 use throng_exec::{LANES, Scratch};
 
 use super::TileConstraint;
 use crate::{narrow::ConstraintKind, state::NONE};
 
-/// The colours that a body's mask covers.
-const MASKED: u32 = u32::BITS;
+/// The number of colours that a body tracks in a bit mask. Higher ones are *overflow* colours.
+const MASK_COLOURS: u32 = u32::BITS;
 
-/// The colours that a body has in use.
+/// The colours that one body has in use.
 #[derive(Clone, Copy, Default)]
-struct Palette {
+struct UsedColours {
     masks: [u32; ConstraintKind::COUNT],
-    /// It has none above `MASKED` plus this. Taking the next keeps a crowded body's time linear.
-    beyond: u32,
+    /// The body uses no colour from `MASK_COLOURS + overflow` up. Taking the next overflow colour, rather
+    /// than searching for the lowest free one, keeps the time linear for a body with very many contacts.
+    overflow: u32,
 }
 
 #[derive(Default)]
 pub(crate) struct Colouring {
-    palettes: Scratch<Palette>,
+    /// The colours of each body.
+    used: Scratch<UsedColours>,
+    /// The colour of each constraint.
     colours: Scratch<u32>,
-    /// For each colour and mode, a count, and then the next seat.
+    /// For each colour and kind, first the number of constraints, and then the next free index in `lanes`.
     cursors: Vec<[u32; ConstraintKind::COUNT]>,
-    /// The number of a member for each lane of each batch, or `NONE`.
-    seats: Scratch<u32>,
-    /// Where each mode's batches end.
+    /// For each lane of each batch, the index of its constraint, or `NONE` for padding.
+    lanes: Scratch<u32>,
+    /// For each kind, the index after its last batch.
     ends: [usize; ConstraintKind::COUNT],
 }
 
 impl Colouring {
-    pub fn range(&self, mode: ConstraintKind) -> Range<usize> {
-        (mode as usize).checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[mode as usize]
-    }
-
+    /// The constraint indices of all batches, in order of kind and then of colour.
     pub fn batches(&self) -> &[[u32; LANES]] {
-        &self.seats.as_chunks().0[..self.ends[ConstraintKind::COUNT - 1]]
+        &self.lanes.as_chunks().0[..self.ends[ConstraintKind::COUNT - 1]]
     }
 
-    /// Makes room for that many members and bodies.
-    pub fn reserve(&mut self, members: usize, bodies: usize) {
-        self.palettes.room(bodies);
-        self.colours.room(members);
-        self.seats.room(members + MASKED as usize * LANES);
+    /// The range of [`batches`](Self::batches) that holds one kind of constraint.
+    pub fn range(&self, kind: ConstraintKind) -> Range<usize> {
+        let start = (kind as usize).checked_sub(1).map_or(0, |previous| self.ends[previous]);
+        start..self.ends[kind as usize]
     }
 
-    pub fn seat(&mut self, members: &[TileConstraint], body_count: usize) {
-        let palettes: &mut [Palette] = self.palettes.room(if members.is_empty() { 0 } else { body_count });
-        palettes.fill(Palette::default());
+    pub fn reserve(&mut self, constraint_count: usize, body_count: usize) {
+        self.used.room(body_count);
+        self.colours.room(constraint_count);
+        self.lanes.room(constraint_count + MASK_COLOURS as usize * LANES);
+    }
+
+    /// Packs `constraints`, whose body indices are below `body_count`, into batches.
+    pub fn build(&mut self, constraints: &[TileConstraint], body_count: usize) {
+        self.assign_colours(constraints, body_count);
+        self.sort_into_batches(constraints);
+    }
+
+    /// Fills `colours`, and counts the constraints of each colour and kind in `cursors`.
+    fn assign_colours(&mut self, constraints: &[TileConstraint], body_count: usize) {
+        let used = self.used.room(if constraints.is_empty() { 0 } else { body_count });
+        used.fill(UsedColours::default());
         self.cursors.clear();
-        self.cursors.resize(MASKED as usize, [0; ConstraintKind::COUNT]);
-        let colours: &mut [u32] = self.colours.room(members.len());
-        for (colour, member) in colours.iter_mut().zip(members) {
-            let ([a, b], mode): ([usize; 2], usize) =
-                (member.bodies.map(|body| body as usize), member.mode as usize);
-            let masks: [u32; 2] = [palettes[a].masks[mode], palettes[b].masks[mode]];
-            let free: u32 = !(masks[0] | masks[1]);
+        self.cursors.resize(MASK_COLOURS as usize, [0; ConstraintKind::COUNT]);
+        for (colour, constraint) in self.colours.room(constraints.len()).iter_mut().zip(constraints) {
+            let [a, b] = constraint.bodies.map(|body| body as usize);
+            let kind = constraint.kind as usize;
+            let mask_a = used[a].masks[kind];
+            let mask_b = used[b].masks[kind];
+            let free = !(mask_a | mask_b);
             if free != 0 {
-                let lowest: u32 = free & free.wrapping_neg();
-                (palettes[a].masks[mode], palettes[b].masks[mode]) = (masks[0] | lowest, masks[1] | lowest);
+                let lowest_free = free & free.wrapping_neg();
+                used[a].masks[kind] = mask_a | lowest_free;
+                used[b].masks[kind] = mask_b | lowest_free;
                 *colour = free.trailing_zeros();
             } else {
-                let beyond: u32 = palettes[a].beyond.max(palettes[b].beyond);
-                (palettes[a].beyond, palettes[b].beyond, *colour) = (beyond + 1, beyond + 1, MASKED + beyond);
+                let overflow = used[a].overflow.max(used[b].overflow);
+                used[a].overflow = overflow + 1;
+                used[b].overflow = overflow + 1;
+                *colour = MASK_COLOURS + overflow;
                 self.cursors.resize(self.cursors.len().max(*colour as usize + 1), [0; ConstraintKind::COUNT]);
             }
-            self.cursors[*colour as usize][mode] += 1;
+            self.cursors[*colour as usize][kind] += 1;
         }
+    }
 
-        let mut next: u32 = 0;
-        for mode in 0..ConstraintKind::COUNT {
+    /// Turns the counts in `cursors` into offsets, and fills `lanes` and `ends`.
+    fn sort_into_batches(&mut self, constraints: &[TileConstraint]) {
+        let mut lane_count = 0_u32;
+        for kind in 0..ConstraintKind::COUNT {
             for cursors in &mut self.cursors {
-                next += std::mem::replace(&mut cursors[mode], next).next_multiple_of(LANES as u32);
+                let count = mem::replace(&mut cursors[kind], lane_count);
+                lane_count += count.next_multiple_of(LANES as u32);
             }
-            self.ends[mode] = next as usize / LANES;
+            self.ends[kind] = lane_count as usize / LANES;
         }
-        let seats: &mut [u32] = self.seats.room(next as usize);
-        seats.fill(NONE);
-        for (number, (&colour, member)) in colours.iter().zip(members).enumerate() {
-            let cursor: &mut u32 = &mut self.cursors[colour as usize][member.mode as usize];
-            seats[*cursor as usize] = number as u32;
+        let lanes = self.lanes.room(lane_count as usize);
+        lanes.fill(NONE);
+        for (index, (&colour, constraint)) in self.colours.iter().zip(constraints).enumerate() {
+            let cursor = &mut self.cursors[colour as usize][constraint.kind as usize];
+            lanes[*cursor as usize] = index as u32;
             *cursor += 1;
         }
     }

@@ -10,34 +10,39 @@ pub(crate) trait SolverKernels<const N: usize>: ManifoldKernels<N> {
     /// A linear part and then an angular part, such as `[v, ω]`, padded to four floats in 2D and eight in 3D.
     type Motion: Floats + Default + AsRef<[f32]> + AsMut<[f32]>;
     /// Solves the contacts that have one point.
-    type Singles: BatchSolver<N, Self>;
-    /// Solves the contacts that have several.
-    type Multiples: BatchSolver<N, Self>;
+    type SinglePointBatches: BatchSolver<N, Self>;
+    /// Solves the contacts that have several points.
+    type MultiPointBatches: BatchSolver<N, Self>;
 
-    /// The frequency of a contact's spring, in cycles per sub-step. Any higher, and a heavy body on a light one never
-    /// settles.
+    /// The frequency of a contact's spring, in cycles per sub-step. Any higher, and a heavy body on a light
+    /// one never settles.
     const SPRING_CYCLES: f32;
     /// A contact is about as much work as this many moving colliders.
     const CONTACT_COST: usize;
 
-    /// A body's inverse mass and its inverse inertia in the world's frame, packed as the contact kernels read them.
+    /// A body's inverse mass and its inverse inertia in the world's frame, packed as the contact kernels read
+    /// them.
     fn inverse_mass_matrix(
         rotation: Self::Rotation,
         inverse_mass: f32,
         inverse_inertia: Self::InverseInertia,
     ) -> Self::Motion;
-    /// Integrates the angular velocities and rotations of eight bodies over one sub-step of `h` seconds. `damping_factor`
-    /// is the share of its angular velocity that each keeps.
+
+    /// Integrates the angular velocities and rotations of eight bodies over one sub-step of `h` seconds.
+    /// `damping_factor` is the fraction of its angular velocity that each body keeps.
     fn integrate_angular<S: Simd>(simd: S, cold: &mut ColdBlock<N, Self>, h: f32, damping_factor: f32x8<S>);
-    /// The final angular velocities of eight bodies that have been turned from `start` at the solver's mean angular
-    /// velocity, given that mean and the solver's last. The result differs from the solver's last because the solver holds each
-    /// body's inertia fixed in the world.
+
+    /// The final angular velocities of eight bodies that have been rotated from `start` at the solver's
+    /// `mean` angular velocity. The result can differ from the solver's `last` angular velocity, because the
+    /// solver holds each body's inertia fixed in the world's frame.
     fn angular_velocity_after_contacts<S: Simd>(
         simd: S,
         cold: &ColdBlock<N, Self>,
         start: &Lanes<Self::Rotation>,
-        mean_and_last: [&Lanes<Self::Angular>; 2],
+        mean: &Lanes<Self::Angular>,
+        last: &Lanes<Self::Angular>,
     ) -> Lanes<Self::Angular>;
-    /// The inverse inertia about the axis that is hardest to turn about.
-    fn least_inverse_inertia<S: Simd>(simd: S, inverse: &Lanes<Self::InverseInertia>) -> f32x8<S>;
+
+    /// The inverse inertia about the axis that has the greatest inertia.
+    fn least_inverse_inertia<S: Simd>(simd: S, inverse_inertia: &Lanes<Self::InverseInertia>) -> f32x8<S>;
 }

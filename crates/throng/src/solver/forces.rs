@@ -1,5 +1,5 @@
-//! Force integration: gravity, applied forces, attractors and damping. Free bodies, eight at a time, and bodies in
-//! contact, one at a time, both follow these equations in each sub-step of length `h`:
+//! Force integration: gravity, applied forces, attractors and damping. Free bodies, eight at a time, and
+//! bodies in contact, one at a time, both follow these equations in each sub-step of length `h`:
 //!
 //! ```text
 //! a  = s g + F / m + Σ attractors      s: gravity scale
@@ -66,7 +66,7 @@ impl<const N: usize> ForceField<N> {
     }
 }
 
-/// `1 / (1 + c h)`: the share of a velocity that is left by a sub-step of `h` seconds at the damping `rate`.
+/// `1 / (1 + c h)`: the fraction of a velocity that a sub-step of `h` seconds leaves, at the damping `rate`.
 #[inline(always)]
 pub(crate) fn damping_factor<T>(rate: T, h: f32) -> T
 where
@@ -78,6 +78,6 @@ where
 
 /// `(v + a h) / (1 + c h)`, for one component of a linear or an angular velocity.
 #[inline(always)]
-pub(super) fn integrate_velocity<T: Real>(velocity: T, change: T, damping_factor: T) -> T {
-    (velocity + change) * damping_factor
+pub(super) fn integrate_velocity<T: Real>(velocity: T, increment: T, damping_factor: T) -> T {
+    (velocity + increment) * damping_factor
 }

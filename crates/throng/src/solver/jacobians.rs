@@ -1,71 +1,88 @@
-//! The geometry of a batch of contacts, which is all of the solver that differs between dimensions.
+//! The operations on a batch of contacts that differ between 2D and 3D.
 
 use fearless_simd::{Simd, f32x8};
 use throng_exec::LANES;
 
 use super::{SolverKernels, Substep};
 
-/// A [`Dimension::Motion`] of each side of eight contacts. What a dimension leaves unused compiles to nothing.
+/// A [`SolverKernels::Motion`] of eight contacts' bodies, indexed by side (A or B) and then by component.
+/// The components that a dimension leaves unused are optimised away.
 pub(crate) type WideMotions<S> = [[f32x8<S>; 8]; 2];
 
-/// How contacts hold in a pass over them.
+/// Whether the block solver treats contacts as springs, as the solve with bias does, or as rigid.
 #[derive(Clone, Copy)]
 pub(crate) enum Pass {
-    Spring,
+    Soft,
     Rigid,
 }
 
-/// What eight contacts start a step with.
-pub(crate) struct Start<S: Simd, const P: usize> {
+/// The values with which the points of eight contacts start a step.
+pub(crate) struct PreparedPoints<S: Simd, const P: usize> {
     pub separations: [f32x8<S>; P],
-    /// What an impulse at each point meets. It is zero if the point is not there.
-    pub masses: [f32x8<S>; P],
-    pub impulses: [f32x8<S>; P],
+    /// The effective mass of each point along the normal. It is zero for a point that the manifold lacks.
+    pub normal_masses: [f32x8<S>; P],
+    /// The last step's impulses, for warm starting.
+    pub normal_impulses: [f32x8<S>; P],
     pub restitution: f32x8<S>,
 }
 
-/// How impulses at `P` points move the bodies of eight contacts, which stays the same through a step, and
-/// the friction between them.
+/// The Jacobians of eight contacts with `P` points each, which are constant through a step, and the
+/// contacts' accumulated friction impulses.
 pub(crate) trait Jacobians<const N: usize, D: SolverKernels<N>, const P: usize>:
     Copy + Default + Send + Sync
 {
-    /// Takes in the manifolds, with their friction so far, and each side's [`SolverKernels::inverse_mass_matrix`]. The arms
-    /// are turned back by any `leans`.
+    /// Builds the Jacobians from the manifolds and from each body's [`SolverKernels::inverse_mass_matrix`],
+    /// and loads the last step's friction impulses. The anchors are rotated back by `leans`, if given.
     fn prepare<S: Simd>(
         &mut self,
         simd: S,
         manifolds: [&D::Manifold; LANES],
-        inverses: &WideMotions<S>,
+        inverse_masses: &WideMotions<S>,
         leans: Option<WideMotions<S>>,
         substep: &Substep,
-    ) -> Start<S, P>;
+    ) -> PreparedPoints<S, P>;
 
     fn normal<S: Simd>(&self, simd: S) -> [f32x8<S>; N];
+    /// The inverse masses of A and of B.
     fn inverse_masses<S: Simd>(&self, simd: S) -> [f32x8<S>; 2];
 
-    /// How fast, or how far, a motion parts the shapes at each point.
-    fn normal_velocity<S: Simd>(&self, motions: &WideMotions<S>) -> [f32x8<S>; P];
-    /// Impulses along the normal.
-    fn push<S: Simd>(&self, velocities: &mut WideMotions<S>, impulses: [f32x8<S>; P]);
+    /// `J v`: how fast each point separates. Given displacements, it returns the changes of separation.
+    fn normal_velocities<S: Simd>(&self, motions: &WideMotions<S>) -> [f32x8<S>; P];
+    /// `v += M⁻¹ Jᵀ λ`, for an impulse along the normal at each point.
+    fn apply_normal_impulses<S: Simd>(&self, velocities: &mut WideMotions<S>, impulses: [f32x8<S>; P]);
 
-    /// The impulses that suit all points at once and pull at none. `alone` is what each would want if the
-    /// others stayed as `before`, and `responses` how much less it wants for each unit of parting speed.
-    /// Taking the points in turn instead would favour one, and twist a box that lands flat.
+    /// Returns the new accumulated impulses `λ` of all points. They solve, or approach the solution of:
+    ///
+    /// ```text
+    /// λᵢ = max(0, candidateᵢ - scaled_massᵢ Σⱼ Kᵢⱼ (λⱼ - oldⱼ))     summed over j ≠ i
+    /// ```
+    ///
+    /// A point's *candidate* is the unclamped impulse that it would take if the other points kept their
+    /// `old` impulses. Its *scaled mass* is its effective mass times the mass scale of the `pass`.
+    ///
+    /// Solving the points one after another would favour one of them, and spin a box that lands flat.
     fn solve_block<S: Simd>(
         &self,
         pass: Pass,
-        before: [f32x8<S>; P],
-        alone: [f32x8<S>; P],
-        responses: [f32x8<S>; P],
+        old: [f32x8<S>; P],
+        candidates: [f32x8<S>; P],
+        scaled_masses: [f32x8<S>; P],
     ) -> [f32x8<S>; P];
-    /// Impulses that stop the points from approaching. Twice those must keep energy.
-    fn stopping<S: Simd>(&self, masses: [f32x8<S>; P], approaches: [f32x8<S>; P]) -> [f32x8<S>; P];
 
-    /// Adds to the friction, as far as Coulomb's law lets the `loads` at the points.
-    fn solve_friction<S: Simd>(&mut self, velocities: &mut WideMotions<S>, loads: [f32x8<S>; P]);
-    /// Applies the opposite of the friction so far.
-    fn remove_friction<S: Simd>(&self, velocities: &mut WideMotions<S>);
-    fn forget_friction(&mut self);
-    /// A lane's friction, with nothing at its points.
-    fn friction(&self, lane: usize) -> D::Impulses;
+    /// Returns the impulses `λ ≥ 0` of a perfectly inelastic impact at the approach speeds `u`. They must
+    /// satisfy `λᵀ K λ = λ·u`, so that applying `2 λ` keeps the kinetic energy.
+    fn inelastic_impulses<S: Simd>(
+        &self,
+        normal_masses: [f32x8<S>; P],
+        approach_speeds: [f32x8<S>; P],
+    ) -> [f32x8<S>; P];
+
+    /// Runs one iteration of friction, within the limit that Coulomb's law sets for these normal impulses.
+    fn solve_friction<S: Simd>(&mut self, velocities: &mut WideMotions<S>, normal_impulses: [f32x8<S>; P]);
+    /// Applies the opposite of the accumulated friction impulses.
+    fn subtract_friction<S: Simd>(&self, velocities: &mut WideMotions<S>);
+    /// Sets the accumulated friction impulses to zero.
+    fn clear_friction(&mut self);
+    /// One lane's accumulated friction impulses, with zeros in place of the normal impulses.
+    fn friction_impulses(&self, lane: usize) -> D::Impulses;
 }

@@ -1,9 +1,11 @@
-//! Cutting the bodies in contact into tiles of space, each of which one job solves in its own cache.
+//! Partitioning the bodies that have contacts into *tiles* of space, each of which one job solves in its own
+//! cache.
 //!
-//! The contacts between tiles form the *seam*, which is solved in turns with them. The cut depends only on the
-//! scene, so any number of threads solve in the same order.
+//! The tiles are the leaves of a k-d tree. A constraint between dynamic bodies of two tiles is a *boundary
+//! constraint*, and those are solved on one thread, in turns with the tiles. The partition depends only on
+//! the scene, so any number of threads solve the constraints in the same order.
 
-use std::ops::Range;
+use std::{array, cmp::Ordering};
 
 use throng_exec::{LANES, List, Scratch, at_least, sample};
 
@@ -14,198 +16,250 @@ use crate::{
     state::{Bodies, NONE, SolverSet},
 };
 
+/// The number of tiles is a power of two, so a tile holds from this many contacts to twice as many.
 const CONTACTS_PER_TILE: usize = 2048;
-/// In moving things. A second thread repays smaller tiles.
-const WORK_FOR_TWO: usize = 8192;
 const MAX_TILES: usize = 32;
-const SAMPLES_PER_TILE: usize = 32;
 
-/// A place is a tile's number, above a body's number in that tile.
+/// From this much work, counted in moving colliders, a second thread repays two tiles even if they are small.
+const MIN_WORK_FOR_TWO_TILES: usize = 8192;
+
+/// The number of constraints that are sampled for each splitting plane of the k-d tree.
+const SAMPLES_PER_SPLIT: usize = 64;
+
+/// Memory is reserved for at least one constraint in this many to be a boundary constraint.
+const CONSTRAINTS_PER_BOUNDARY_CONSTRAINT: usize = 16;
+
+/// While tiles are being filled, a body's *address* is `tile << TILE_SHIFT | index in that tile`.
 const TILE_SHIFT: u32 = 27;
 
-/// A contact, as its tile sees it.
+/// A constraint, with its bodies given as indices among the solver's bodies.
 #[derive(Clone, Copy)]
 pub(crate) struct TileConstraint {
+    /// The index of the contact, and of its manifold.
     pub contact: u32,
-    /// Among the tile's bodies, or for the seam among all.
+    /// The indices of A and B among the tile's bodies or, for a boundary constraint, among all tiles' bodies.
     pub bodies: [u32; 2],
-    pub mode: ConstraintKind,
+    pub kind: ConstraintKind,
 }
 
 #[derive(Default)]
 pub(crate) struct Tile {
-    /// In order of contact.
-    pub members: List<TileConstraint>,
-    /// The first is a blank, for empty lanes. A body that does not yield is listed anew for each of its
-    /// contacts, so that it ties none of them together.
+    /// The constraints, sorted by contact.
+    pub constraints: List<TileConstraint>,
+    /// The first body is a dummy, for empty SIMD lanes. A body that is not dynamic is listed again for each
+    /// of its contacts, so that those contacts share no body and can have the same colour.
     pub bodies: List<BodyRef>,
-    /// Where its bodies start among those of all tiles.
-    pub first_body: usize,
 }
 
 impl Tile {
-    pub fn body_range(&self) -> Range<usize> {
-        self.first_body..self.first_body + self.bodies.len()
-    }
-
+    /// Returns the body's index in the tile.
     #[inline]
-    fn admit(&mut self, side: BodyRef) -> u32 {
-        self.bodies.push(side);
+    fn add_body(&mut self, body: BodyRef) -> u32 {
+        self.bodies.push(body);
         self.bodies.len() as u32 - 1
     }
 }
 
 #[derive(Default)]
 pub(crate) struct Tiling<const N: usize> {
+    /// Only the first `tile_count` tiles are in use. The others keep their memory.
     tiles: Vec<Tile>,
-    count: usize,
+    tile_count: usize,
+    /// The boundary constraints, sorted by contact.
     pub boundary: List<TileConstraint>,
-    /// For each moving row its place, or `NONE` if it has no contact. Once cut, places count through all tiles.
-    places: Scratch<u32>,
-    /// A binary tree, with its root at 1: an axis, and where along that to cut.
-    cuts: Vec<(usize, f32)>,
+    /// See [`Tiling::body_indices`]. It holds addresses until the tiles are complete.
+    body_indices: Scratch<u32>,
+    /// The k-d tree's splitting planes, as an axis and a coordinate. The root is at 1, and the children of
+    /// node `i` are at `2 i` and `2 i + 1`.
+    splits: Vec<(usize, f32)>,
     samples: List<[f32; N]>,
 }
 
 impl<const N: usize> Tiling<N> {
     pub fn tiles(&self) -> &[Tile] {
-        &self.tiles[..self.count]
+        &self.tiles[..self.tile_count]
     }
 
     pub fn body_count(&self) -> usize {
-        self.tiles().last().map_or(0, |tile| tile.body_range().end)
+        self.tiles().iter().map(|tile| tile.bodies.len()).sum()
     }
 
-    /// Where each moving row is among the bodies of all tiles, or `NONE`, up to a whole number of packs.
-    pub fn places(&self) -> &[u32] {
-        &self.places
+    /// For each moving row, its index among the bodies of all tiles, or `NONE` if it is not a dynamic body
+    /// with a contact. The list is padded with `NONE` to a whole number of body blocks.
+    pub fn body_indices(&self) -> &[u32] {
+        &self.body_indices
     }
 
-    /// `active` is the number of links that are solved.
-    pub fn cut<D: SolverKernels<N>>(
+    /// Distributes the constraints, of which `active_count` are to be solved, and their bodies among tiles.
+    pub fn partition<D: SolverKernels<N>>(
         &mut self,
         bodies: &Bodies<N, D>,
         constraints: &[Constraint],
-        active: usize,
+        active_count: usize,
     ) {
-        let position = |side: BodyRef| -> [f32; N] {
-            let (hot, lane) = bodies.hot(side.row());
-            hot.position.get(lane)
-        };
-        let least: usize = if active * D::CONTACT_COST >= WORK_FOR_TWO { 2 } else { 1 };
-        self.count = 1 << (active / CONTACTS_PER_TILE).clamp(least, MAX_TILES).ilog2();
-        self.samples.clear();
-        let sampled = sample(constraints.len(), (self.count - 1) * SAMPLES_PER_TILE * 2)
-            .map(|index| constraints[index].sides);
-        self.samples.extend(
-            sampled.filter_map(|sides| sides.into_iter().find(|side| side.is_dynamic())).map(position),
-        );
-        self.samples.plan_for(self.count * SAMPLES_PER_TILE * 2);
-        self.cuts.resize(self.count, (0, 0.0));
-        split(&mut self.cuts, 1, &mut self.samples);
+        let min_tiles = if active_count * D::CONTACT_COST >= MIN_WORK_FOR_TWO_TILES { 2 } else { 1 };
+        self.tile_count = 1 << (active_count / CONTACTS_PER_TILE).clamp(min_tiles, MAX_TILES).ilog2();
+        let moving_count = bodies.sets.rows(SolverSet::Moving).len();
 
-        let Self { count, boundary, cuts, .. } = self;
-        let tiles: &mut [Tile] = at_least(&mut self.tiles, *count);
-        // One more place stands for every body that does not yield.
-        let moving: usize = bodies.sets.rows(SolverSet::Moving).len();
-        let places: &mut [u32] = self.places.room((moving + 1).next_multiple_of(LANES));
-        places.fill(NONE);
-        boundary.clear();
+        self.build_tree(bodies, constraints);
+        self.assign_bodies(bodies, constraints, moving_count);
+        self.assign_constraints(constraints, moving_count);
+        self.resolve_addresses(moving_count);
+        self.reserve(active_count);
+    }
+
+    /// Chooses the splitting planes, from the positions of a sample of the constraints' dynamic bodies.
+    fn build_tree<D: SolverKernels<N>>(&mut self, bodies: &Bodies<N, D>, constraints: &[Constraint]) {
+        let sampled = sample(constraints.len(), (self.tile_count - 1) * SAMPLES_PER_SPLIT)
+            .filter_map(|index| constraints[index].sides.into_iter().find(|body| body.is_dynamic()));
+        self.samples.clear();
+        self.samples.extend(sampled.map(|body| position(bodies, body)));
+        self.samples.plan_for(self.tile_count * SAMPLES_PER_SPLIT);
+        self.splits.resize(self.tile_count, (0, 0.0));
+        split(&mut self.splits, 1, &mut self.samples);
+    }
+
+    /// Empties the tiles, adds each dynamic body that has a constraint to its tile, and notes its address.
+    fn assign_bodies<D: SolverKernels<N>>(
+        &mut self,
+        bodies: &Bodies<N, D>,
+        constraints: &[Constraint],
+        moving_count: usize,
+    ) {
+        let tiles = at_least(&mut self.tiles, self.tile_count);
         for tile in tiles.iter_mut() {
-            tile.members.clear();
+            tile.constraints.clear();
             tile.bodies.clear();
-            tile.admit(BodyRef::RESTING);
+            tile.add_body(BodyRef::RESTING);
         }
-        let places: &mut [u32] = &mut places[..=moving];
+
+        // One extra entry, at `moving_count`, stands for all bodies that are not dynamic. It saves a branch.
+        let addresses = self.body_indices.room((moving_count + 1).next_multiple_of(LANES));
+        addresses.fill(NONE);
+        let addresses = &mut addresses[..=moving_count];
         for &Constraint { sides: [a, b], .. } in constraints {
-            (places[a.dynamic_row_or(moving)], places[b.dynamic_row_or(moving)]) = (0, 0);
+            addresses[a.dynamic_row_or(moving_count)] = 0;
+            addresses[b.dynamic_row_or(moving_count)] = 0;
         }
-        places[moving] = NONE;
-        for (row, place) in places.iter_mut().enumerate().filter(|(_, place)| **place != NONE) {
-            let side: BodyRef = BodyRef::moving(row, true);
-            let tile: usize = descend(cuts, position(side));
-            *place = (tile as u32) << TILE_SHIFT | tiles[tile].admit(side);
+        addresses[moving_count] = NONE;
+
+        let splits = self.splits.as_slice();
+        for (row, address) in addresses.iter_mut().enumerate().filter(|(_, address)| **address != NONE) {
+            let body = BodyRef::moving(row, true);
+            let tile = tile_at(splits, position(bodies, body));
+            *address = (tile as u32) << TILE_SHIFT | tiles[tile].add_body(body);
         }
+    }
+
+    /// Adds each constraint to the tile of its dynamic bodies, or to the boundary if they are in two tiles.
+    fn assign_constraints(&mut self, constraints: &[Constraint], moving_count: usize) {
+        let tiles = &mut self.tiles[..self.tile_count];
+        let addresses = &self.body_indices[..=moving_count];
+        self.boundary.clear();
         for (contact, constraint) in (0..).zip(constraints).filter(|(_, constraint)| constraint.is_solved()) {
-            let ([first, second], mode): ([BodyRef; 2], ConstraintKind) =
-                (constraint.sides, constraint.mode());
-            let (a, b): (u32, u32) =
-                (places[first.dynamic_row_or(moving)], places[second.dynamic_row_or(moving)]);
-            let tile: &mut Tile = &mut tiles[tile_of(a.min(b))];
-            let bodies: [u32; 2] = match (a, b) {
-                (NONE, _) => [tile.admit(first), within(b)],
-                (_, NONE) => [within(a), tile.admit(second)],
-                _ if tile_of(a ^ b) == 0 => [within(a), within(b)],
+            let [body_a, body_b] = constraint.sides;
+            let kind = constraint.mode();
+            let a = addresses[body_a.dynamic_row_or(moving_count)];
+            let b = addresses[body_b.dynamic_row_or(moving_count)];
+            // `NONE` is above every address, so the lesser of the two belongs to a dynamic body.
+            let tile = &mut tiles[tile_of(a.min(b))];
+            let bodies = match (a, b) {
+                (NONE, _) => [tile.add_body(body_a), index_in_tile(b)],
+                (_, NONE) => [index_in_tile(a), tile.add_body(body_b)],
+                _ if tile_of(a ^ b) == 0 => [index_in_tile(a), index_in_tile(b)],
                 _ => {
-                    boundary.push(TileConstraint { contact, bodies: [a, b], mode });
+                    self.boundary.push(TileConstraint { contact, bodies: [a, b], kind });
                     continue;
                 }
             };
-            tile.members.push(TileConstraint { contact, bodies, mode });
+            tile.constraints.push(TileConstraint { contact, bodies, kind });
         }
+    }
 
-        let (mut first_body, mut firsts): (usize, [u32; MAX_TILES]) = (0, [0; MAX_TILES]);
-        for (tile, first) in tiles.iter_mut().zip(&mut firsts) {
-            *first = first_body as u32;
-            (tile.first_body, first_body) = (first_body, first_body + tile.bodies.len());
+    /// Replaces each address by an index among the bodies of all tiles. With one tile, the two are equal.
+    fn resolve_addresses(&mut self, moving_count: usize) {
+        if self.tile_count == 1 {
+            return;
         }
-        // Cuts wander, so every tile is made ready for half as much again as its fair share.
-        let share =
-            |total: usize| -> usize { total / *count + if *count > 1 { total / *count / 2 } else { 0 } };
-        for tile in tiles.iter_mut() {
-            tile.members.plan_for(tile.members.len().max(share(active)));
-            tile.bodies.plan_for(tile.bodies.len().max(share(first_body)));
+        let mut first_bodies = [0_u32; MAX_TILES];
+        for tile in 1..self.tile_count {
+            first_bodies[tile] = first_bodies[tile - 1] + self.tiles[tile - 1].bodies.len() as u32;
         }
-        if *count > 1 {
-            let among_all = |place: u32| -> u32 {
-                if place == NONE { NONE } else { firsts[tile_of(place)] + within(place) }
-            };
-            boundary.iter_mut().for_each(|member| member.bodies = member.bodies.map(among_all));
-            places.iter_mut().for_each(|place| *place = among_all(*place));
+        let resolve = |address| {
+            if address == NONE { NONE } else { first_bodies[tile_of(address)] + index_in_tile(address) }
+        };
+        for constraint in self.boundary.iter_mut() {
+            constraint.bodies = constraint.bodies.map(resolve);
         }
-        boundary.plan_for(boundary.len().max(if *count > 1 { active / 16 } else { 0 }));
+        for address in &mut self.body_indices[..=moving_count] {
+            *address = resolve(*address);
+        }
+    }
+
+    /// Reserves memory for later steps. The splitting planes move from step to step, so each of several
+    /// tiles reserves one and a half times the mean size of a tile.
+    fn reserve(&mut self, active_count: usize) {
+        let count = self.tile_count;
+        let body_count = self.body_count();
+        let per_tile = |total: usize| total / count + if count > 1 { total / count / 2 } else { 0 };
+        for tile in &mut self.tiles[..count] {
+            tile.constraints.plan_for(tile.constraints.len().max(per_tile(active_count)));
+            tile.bodies.plan_for(tile.bodies.len().max(per_tile(body_count)));
+        }
+        let expected = if count > 1 { active_count / CONSTRAINTS_PER_BOUNDARY_CONSTRAINT } else { 0 };
+        let capacity = self.boundary.len().max(expected);
+        self.boundary.plan_for(capacity);
     }
 }
 
 #[inline(always)]
-fn tile_of(place: u32) -> usize {
-    (place >> TILE_SHIFT) as usize
+fn position<const N: usize, D: SolverKernels<N>>(bodies: &Bodies<N, D>, body: BodyRef) -> [f32; N] {
+    let (hot, lane) = bodies.hot(body.row());
+    hot.position.get(lane)
 }
 
 #[inline(always)]
-fn within(place: u32) -> u32 {
-    place & ((1 << TILE_SHIFT) - 1)
+fn tile_of(address: u32) -> usize {
+    (address >> TILE_SHIFT) as usize
 }
 
-/// Halves `points` across the axis on which their middle half spreads farthest, and so on down.
-fn split<const N: usize>(cuts: &mut [(usize, f32)], node: usize, points: &mut [[f32; N]]) {
-    if node >= cuts.len() {
+#[inline(always)]
+fn index_in_tile(address: u32) -> u32 {
+    address & ((1 << TILE_SHIFT) - 1)
+}
+
+/// Builds the subtree at `node`. Each node splits its `points` at their median, along the axis on which
+/// their interquartile range is widest.
+fn split<const N: usize>(splits: &mut [(usize, f32)], node: usize, points: &mut [[f32; N]]) {
+    if node >= splits.len() {
         return;
     }
-    let len: usize = points.len();
-    let mut ranked = |axis: usize, rank: usize| -> f32 {
-        if len == 0 { 0.0 } else { points.select_nth_unstable_by(rank, |a, b| order(a, b, axis)).1[axis] }
+    let len = points.len();
+    let mut nth = |axis: usize, rank: usize| {
+        if len == 0 { 0.0 } else { points.select_nth_unstable_by(rank, |a, b| compare(a, b, axis)).1[axis] }
     };
-    let spreads: [f32; N] = std::array::from_fn(|axis| ranked(axis, len * 3 / 4) - ranked(axis, len / 4));
-    let axis: usize = (0..N).fold(0, |best, axis| if spreads[axis] > spreads[best] { axis } else { best });
-    cuts[node] = (axis, ranked(axis, len / 2));
+    let spreads: [f32; N] = array::from_fn(|axis| nth(axis, len * 3 / 4) - nth(axis, len / 4));
+    let axis = (0..N).fold(0, |best, axis| if spreads[axis] > spreads[best] { axis } else { best });
+    splits[node] = (axis, nth(axis, len / 2));
     let (low, high) = points.split_at_mut(len / 2);
-    split(cuts, 2 * node, low);
-    split(cuts, 2 * node + 1, high);
+    split(splits, 2 * node, low);
+    split(splits, 2 * node + 1, high);
 }
 
-/// Only equal points tie, so the halves do not depend on how the standard library selects.
-fn order<const N: usize>(a: &[f32; N], b: &[f32; N], axis: usize) -> std::cmp::Ordering {
+/// Orders points along an axis. Only equal points tie, so the two halves of a split do not depend on the
+/// standard library's selection algorithm.
+fn compare<const N: usize>(a: &[f32; N], b: &[f32; N], axis: usize) -> Ordering {
     // Adding zero clears the sign of a zero, on which no result may depend.
     let [a, b] = [a, b].map(|point| point.map(|x| x + 0.0));
     a[axis].total_cmp(&b[axis]).then_with(|| a.map(f32::to_bits).cmp(&b.map(f32::to_bits)))
 }
 
+/// Descends the k-d tree to the tile that contains `point`.
 #[inline]
-fn descend<const N: usize>(cuts: &[(usize, f32)], point: [f32; N]) -> usize {
-    let mut node: usize = 1;
-    while let Some(&(axis, at)) = cuts.get(node) {
-        node = 2 * node + usize::from(point[axis] >= at);
+fn tile_at<const N: usize>(splits: &[(usize, f32)], point: [f32; N]) -> usize {
+    let mut node = 1;
+    while let Some(&(axis, coordinate)) = splits.get(node) {
+        node = 2 * node + usize::from(point[axis] >= coordinate);
     }
-    node - cuts.len()
+    node - splits.len()
 }

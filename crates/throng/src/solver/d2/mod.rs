@@ -1,11 +1,21 @@
 //! The 2D solver kernels.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `jacobians.rs` | the normal constraint of a contact's one or two points |
+//! | `contact_frame.rs` | a contact's normal and its bodies' inverse masses, and applying an impulse |
+//! | `block_solver.rs` | solving two points together |
+//! | `friction.rs` | Coulomb friction |
 
+mod block_solver;
+mod contact_frame;
+mod friction;
 mod jacobians;
 
 use fearless_simd::{Simd, f32x8, prelude::*};
 
 use self::jacobians::Jacobians;
-use super::{Batches, SolverKernels};
+use super::{BatchList, SolverKernels};
 use crate::{
     math::{
         self, Lanes,
@@ -16,43 +26,48 @@ use crate::{
 };
 
 impl SolverKernels<2> for D2 {
+    /// `[x, y, angle, unused]`.
     type Motion = [f32; 4];
-    type Singles = Batches<Jacobians<1>, 1>;
-    type Multiples = Batches<Jacobians<2>, 2>;
+    type SinglePointBatches = BatchList<Jacobians<1>, 1>;
+    type MultiPointBatches = BatchList<Jacobians<2>, 2>;
 
     const SPRING_CYCLES: f32 = 0.2;
     const CONTACT_COST: usize = 4;
 
     #[inline]
-    fn inverse_mass_matrix(_: [f32; 2], mass: f32, inertia: f32) -> [f32; 4] {
-        [mass, mass, inertia, 0.0]
+    fn inverse_mass_matrix(_rotation: [f32; 2], inverse_mass: f32, inverse_inertia: f32) -> [f32; 4] {
+        [inverse_mass, inverse_mass, inverse_inertia, 0.0]
     }
 
     #[inline(always)]
-    fn integrate_angular<S: Simd>(simd: S, cold: &mut ColdBlock<2, Self>, h: f32, keep: f32x8<S>) {
-        let ([angular_velocity], [torque], [inverse]) =
-            (cold.angular_velocity.load(simd), cold.torque.load(simd), cold.inverse_inertia.load(simd));
-        let angular_velocity: f32x8<S> = (angular_velocity + torque * inverse * h) * keep;
-        let angle: f32x8<S> = angular_velocity * h;
-        let tangent: f32x8<S> = angle * half_tangent_ratio(angle * angle);
-        let turned: [f32x8<S>; 2] =
-            complex_mul(cold.rotation.load(simd), [-(tangent * tangent) + 1.0, tangent + tangent]);
+    fn integrate_angular<S: Simd>(simd: S, cold: &mut ColdBlock<2, Self>, h: f32, damping_factor: f32x8<S>) {
+        let [angular_velocity] = cold.angular_velocity.load(simd);
+        let [torque] = cold.torque.load(simd);
+        let [inverse_inertia] = cold.inverse_inertia.load(simd);
+        let angular_velocity = (angular_velocity + torque * inverse_inertia * h) * damping_factor;
+
+        // With t = tan(θ / 2), the complex number (1 - t², 2 t) is a multiple of (cos θ, sin θ).
+        let angle = angular_velocity * h;
+        let t = angle * half_tangent_ratio(angle * angle);
+        let rotation = complex_mul(cold.rotation.load(simd), [-(t * t) + 1.0, t + t]);
         cold.angular_velocity.store([angular_velocity]);
-        cold.rotation.store(math::scale(turned, math::dot(turned, turned).sqrt().recip()));
+        cold.rotation.store(math::scale(rotation, math::dot(rotation, rotation).sqrt().recip()));
     }
 
+    /// In 2D the inertia does not depend on the rotation, so the solver's last value needs no correction.
     #[inline(always)]
     fn angular_velocity_after_contacts<S: Simd>(
-        _: S,
-        _: &ColdBlock<2, Self>,
-        _: &Lanes<[f32; 2]>,
-        [_, last]: [&Lanes<f32>; 2],
+        _simd: S,
+        _cold: &ColdBlock<2, Self>,
+        _start: &Lanes<[f32; 2]>,
+        _mean: &Lanes<f32>,
+        last: &Lanes<f32>,
     ) -> Lanes<f32> {
         *last
     }
 
     #[inline(always)]
-    fn least_inverse_inertia<S: Simd>(simd: S, inverse: &Lanes<f32>) -> f32x8<S> {
-        inverse.load::<S, 1>(simd)[0]
+    fn least_inverse_inertia<S: Simd>(simd: S, inverse_inertia: &Lanes<f32>) -> f32x8<S> {
+        inverse_inertia.load::<S, 1>(simd)[0]
     }
 }

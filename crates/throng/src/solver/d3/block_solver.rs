@@ -1,7 +1,23 @@
-//! How the points of a contact share its load.
+//! The 3D block solver, which solves up to four points of a manifold together.
+//!
+//! Without its clamps, the system of [`Jacobians::solve_block`](crate::solver::Jacobians::solve_block) is
+//! linear in the changes `Δλ = λ - old`. With the candidates `cᵢ`:
+//!
+//! ```text
+//! Kᵢᵢ Δλᵢ + mass_scale Σⱼ Kᵢⱼ Δλⱼ = Kᵢᵢ (cᵢ - oldᵢ)     summed over j ≠ i
+//! ```
+//!
+//! That matrix is factorised once in each step, over the *active* points, which are expected to bear load.
+//! Each solve tries the direct solution, and rejects it if any point would pull. One projected Jacobi
+//! iteration over all four points follows, which lets points lift off or touch down. Gauss-Seidel would
+//! favour one point, and walk a stack sideways.
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
 
+use super::{
+    Vector,
+    symmetric::{Ldlt, Symmetric},
+};
 use crate::{
     math::{
         self, Lanes, dot,
@@ -10,37 +26,53 @@ use crate::{
     solver::Pass,
 };
 
-/// Four points are one too many to have a single answer. Even the rigid pass gives way by this share, which
-/// picks the most even. Any more would be felt under a body a hundred times heavier.
-const LEAST_GIVE: f32 = 1e-4;
+/// Four points in a plane constrain only three degrees of freedom, so `K` is singular. The rigid pass is
+/// therefore factorised with a mass scale this much below 1, which selects the most even distribution of the
+/// load. Any more compliance would show under a body that is a hundred times heavier.
+const REGULARISATION: f32 = 1e-4;
 
-/// The rounds in which a bounce's impulse is shared out.
-const BOUNCE_ROUNDS: usize = 4;
+/// A point is released once its impulse is less than this fraction of the pull that its candidate asks for.
+const RELEASE_FRACTION: f32 = 0.25;
 
-/// The last two are those of [`Jacobians`](crate::step::solver::Jacobians).
+/// The number of block solves that distribute the impulse of an impact.
+const IMPACT_ITERATIONS: usize = 4;
+
+/// The part of a contact's normal constraint that depends on its number of points.
 pub(crate) trait BlockSolver<const P: usize>: Copy + Default + Send + Sync {
-    /// Returns what an impulse at each point meets. `inverse_effective_mass` is the footing's, `hardness` the spring's, and the points that are active
-    /// are solved at once.
+    /// Builds and factorises `K`, and returns the effective mass of each point.
+    ///
+    /// `center_k` is [`PreparedFrame::center_k`](super::contact_frame::PreparedFrame::center_k), and
+    /// `mass_scale` is that of the contact's spring.
     fn prepare<S: Simd>(
         &mut self,
-        spots: [[f32x8<S>; P]; 2],
-        inverse_effective_mass: &[[f32x8<S>; 3]; 3],
+        offsets: [[f32x8<S>; P]; 2],
+        center_k: &[Vector<S>; 3],
         is_active: [mask32x8<S>; P],
-        hardness: f32x8<S>,
+        mass_scale: f32x8<S>,
     ) -> [f32x8<S>; P];
-    /// How far along each tangent the points are from the middle, unless one is there alone.
-    fn spots<S: Simd>(&self, simd: S) -> Option<[[f32x8<S>; P]; 2]>;
 
-    fn solve_block<S: Simd>(
+    /// The points' offsets from the contact's centre along `u` and along `v`, or `None` for a single point,
+    /// which is at the centre.
+    fn offsets<S: Simd>(&self, simd: S) -> Option<[[f32x8<S>; P]; 2]>;
+
+    /// See [`Jacobians::solve_block`](crate::solver::Jacobians::solve_block).
+    fn solve<S: Simd>(
         &self,
         pass: Pass,
-        before: [f32x8<S>; P],
-        alone: [f32x8<S>; P],
-        responses: [f32x8<S>; P],
+        old: [f32x8<S>; P],
+        candidates: [f32x8<S>; P],
+        scaled_masses: [f32x8<S>; P],
     ) -> [f32x8<S>; P];
-    fn stopping<S: Simd>(&self, masses: [f32x8<S>; P], approaches: [f32x8<S>; P]) -> [f32x8<S>; P];
+
+    /// See [`Jacobians::inelastic_impulses`](crate::solver::Jacobians::inelastic_impulses).
+    fn inelastic_impulses<S: Simd>(
+        &self,
+        normal_masses: [f32x8<S>; P],
+        approach_speeds: [f32x8<S>; P],
+    ) -> [f32x8<S>; P];
 }
 
+/// A contact of one point, whose system is a single equation.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct SinglePoint;
 
@@ -48,118 +80,121 @@ impl BlockSolver<1> for SinglePoint {
     #[inline(always)]
     fn prepare<S: Simd>(
         &mut self,
-        _: [[f32x8<S>; 1]; 2],
-        inverse_effective_mass: &[[f32x8<S>; 3]; 3],
-        _: [mask32x8<S>; 1],
-        _: f32x8<S>,
+        _offsets: [[f32x8<S>; 1]; 2],
+        center_k: &[Vector<S>; 3],
+        _is_active: [mask32x8<S>; 1],
+        _mass_scale: f32x8<S>,
     ) -> [f32x8<S>; 1] {
-        [wide::recip_or_zero(inverse_effective_mass[0][0])]
+        [wide::recip_or_zero(center_k[0][0])]
     }
 
     #[inline(always)]
-    fn spots<S: Simd>(&self, _: S) -> Option<[[f32x8<S>; 1]; 2]> {
+    fn offsets<S: Simd>(&self, _: S) -> Option<[[f32x8<S>; 1]; 2]> {
         None
     }
 
     #[inline(always)]
-    fn solve_block<S: Simd>(
+    fn solve<S: Simd>(
         &self,
-        _: Pass,
-        _: [f32x8<S>; 1],
-        [alone]: [f32x8<S>; 1],
-        _: [f32x8<S>; 1],
+        _pass: Pass,
+        _old: [f32x8<S>; 1],
+        [candidate]: [f32x8<S>; 1],
+        _scaled_masses: [f32x8<S>; 1],
     ) -> [f32x8<S>; 1] {
-        [max_zero(alone)]
+        [max_zero(candidate)]
     }
 
     #[inline(always)]
-    fn stopping<S: Simd>(&self, masses: [f32x8<S>; 1], approaches: [f32x8<S>; 1]) -> [f32x8<S>; 1] {
-        math::mul(masses, approaches)
+    fn inelastic_impulses<S: Simd>(
+        &self,
+        normal_masses: [f32x8<S>; 1],
+        approach_speeds: [f32x8<S>; 1],
+    ) -> [f32x8<S>; 1] {
+        math::mul(normal_masses, approach_speeds)
     }
 }
 
-/// Up to four points.
+/// A contact of two to four points.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub(crate) struct FourPoints {
-    spots: [Lanes<[f32; 4]>; 2],
-    /// How much a unit impulse at one parts them at another.
-    couplings: Symmetric,
-    /// For each [`Pass`], the [factors](Symmetric::factored) of that among the active points.
-    factors: [Symmetric; 2],
-}
-
-#[derive(Clone, Copy, Default)]
-struct Symmetric([Lanes<f32>; 10]);
-
-impl Symmetric {
-    #[inline(always)]
-    fn place(i: usize, j: usize) -> usize {
-        i.max(j) * (i.max(j) + 1) / 2 + i.min(j)
-    }
-
-    #[inline(always)]
-    fn get<S: Simd>(&self, simd: S, i: usize, j: usize) -> f32x8<S> {
-        self.0[Self::place(i, j)].load::<S, 1>(simd)[0]
-    }
-
-    #[inline(always)]
-    fn set<S: Simd>(&mut self, i: usize, j: usize, value: f32x8<S>) {
-        self.0[Self::place(i, j)].store([value]);
-    }
-
-    /// The `L D Lᵀ` of the rows and columns that are `kept`, with the inverse of `D`, once all but the
-    /// diagonal are multiplied by `hardness`.
-    #[inline(always)]
-    fn factored<S: Simd>(&self, is_kept: [mask32x8<S>; 4], hardness: f32x8<S>) -> Self {
-        // Row by row, `L D` up to the diagonal.
-        let (mut factors, mut row, simd) = (Self::default(), [hardness; 4], hardness.simd);
-        for i in 0..4 {
-            for j in 0..=i {
-                let entry: f32x8<S> = self.get(simd, i, j);
-                row[j] = masked(is_kept[i] & is_kept[j], if i == j { entry } else { entry * hardness });
-                for k in 0..j {
-                    row[j] -= row[k] * factors.get(simd, j, k);
-                }
-                factors.set(
-                    i,
-                    j,
-                    if i == j { wide::recip_or_zero(row[j]) } else { row[j] * factors.get(simd, j, j) },
-                );
-            }
-        }
-        factors
-    }
-
-    /// Of factors: what the matrix takes to `values`.
-    #[inline(always)]
-    fn solve<S: Simd>(&self, simd: S, mut values: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
-        for i in 0..4 {
-            for j in 0..i {
-                values[i] -= self.get(simd, i, j) * values[j];
-            }
-        }
-        for i in (0..4).rev() {
-            values[i] *= self.get(simd, i, i);
-            for j in i + 1..4 {
-                values[i] -= self.get(simd, j, i) * values[j];
-            }
-        }
-        values
-    }
+    /// See [`BlockSolver::offsets`].
+    offsets: [Lanes<[f32; 4]>; 2],
+    /// `Kᵢⱼ`: the normal velocity that a unit impulse at point `i` gives point `j`.
+    k: Symmetric,
+    /// The factorised system of the active points, for each [`Pass`].
+    factors: [Ldlt; 2],
 }
 
 impl FourPoints {
-    /// How much impulses at the other points part them at one.
+    /// `Σⱼ Kᵢⱼ λⱼ` over `j ≠ i`: the normal velocity that the other points' impulses give point `i`.
     #[inline(always)]
-    fn relief<S: Simd>(&self, impulses: &[f32x8<S>; 4], point: usize) -> f32x8<S> {
-        let (simd, [a, b, c]) = (impulses[0].simd, [(point + 1) % 4, (point + 2) % 4, (point + 3) % 4]);
-        let couplings = [
-            self.couplings.get(simd, point, a),
-            self.couplings.get(simd, point, b),
-            self.couplings.get(simd, point, c),
-        ];
-        dot(couplings, [impulses[a], impulses[b], impulses[c]])
+    fn off_diagonal_product<S: Simd>(&self, impulses: &[f32x8<S>; 4], i: usize) -> f32x8<S> {
+        let simd = impulses[0].simd;
+        let [a, b, c] = [(i + 1) % 4, (i + 2) % 4, (i + 3) % 4];
+        let row = [self.k.get(simd, i, a), self.k.get(simd, i, b), self.k.get(simd, i, c)];
+        dot(row, [impulses[a], impulses[b], impulses[c]])
+    }
+
+    /// Returns `Δλ` from the linear system of the active points, or zero if any point would then pull.
+    #[inline(always)]
+    fn solve_direct<S: Simd>(
+        &self,
+        pass: Pass,
+        old: [f32x8<S>; 4],
+        candidates: [f32x8<S>; 4],
+    ) -> [f32x8<S>; 4] {
+        let simd = old[0].simd;
+        let mut rhs = math::sub(candidates, old);
+        for i in 0..4 {
+            rhs[i] *= self.k.get(simd, i, i);
+        }
+        let mut changes = self.factors[pass as usize].solve(simd, rhs);
+        let mut all_push = wide::min_of(math::add(old, changes)).simd_ge(0.0);
+        if matches!(pass, Pass::Rigid) && all_push.any_false() {
+            // The rigid system is nearly singular, so a tiny difference between the separations of points
+            // that act as one can turn into a pull. The soft system is better conditioned.
+            changes = wide::select(all_push, changes, self.factors[Pass::Soft as usize].solve(simd, rhs));
+            all_push = wide::min_of(math::add(old, changes)).simd_ge(0.0);
+        }
+        wide::select(all_push, changes, [f32x8::splat(simd, 0.0); 4])
+    }
+
+    /// Takes one projected Jacobi iteration from `impulses`, for which `candidates` must be up to date.
+    ///
+    /// The step is `dᵢ = max(cᵢ, 0) - λᵢ`. Taken in full it would overshoot, as every point corrects the same
+    /// error. So it is scaled by an exact line search on the system's quadratic, with `A` as its matrix:
+    ///
+    /// ```text
+    /// α = Σᵢ dᵢ Kᵢᵢ (cᵢ - λᵢ) / dᵀ A d,     at most 1
+    /// ```
+    #[inline(always)]
+    fn jacobi_iteration<S: Simd>(
+        &self,
+        impulses: [f32x8<S>; 4],
+        candidates: [f32x8<S>; 4],
+        scaled_masses: [f32x8<S>; 4],
+    ) -> [f32x8<S>; 4] {
+        let simd = impulses[0].simd;
+        let mut steps = impulses;
+        for i in 0..4 {
+            steps[i] = max_zero(candidates[i]) - impulses[i];
+        }
+        // These are dᵢ Kᵢᵢ and (A d)ᵢ / Kᵢᵢ.
+        let mut weights = steps;
+        let mut responses = steps;
+        for i in 0..4 {
+            weights[i] = steps[i] * self.k.get(simd, i, i);
+            responses[i] = steps[i] + scaled_masses[i] * self.off_diagonal_product(&steps, i);
+        }
+        let alpha = dot(weights, math::sub(candidates, impulses)) / dot(weights, responses);
+        let alpha = wide::min(alpha.abs(), f32x8::splat(simd, 1.0));
+        let mut impulses = math::add(impulses, math::scale(steps, alpha));
+        for i in 0..4 {
+            // Partial steps would never quite bring a lifting point's impulse to zero, so it is released.
+            impulses[i] = masked(impulses[i].simd_gt(candidates[i] * -RELEASE_FRACTION), impulses[i]);
+        }
+        impulses
     }
 }
 
@@ -168,102 +203,77 @@ impl BlockSolver<4> for FourPoints {
     fn prepare<S: Simd>(
         &mut self,
         [us, vs]: [[f32x8<S>; 4]; 2],
-        inverse_effective_mass: &[[f32x8<S>; 3]; 3],
+        center_k: &[Vector<S>; 3],
         is_active: [mask32x8<S>; 4],
-        hardness: f32x8<S>,
+        mass_scale: f32x8<S>,
     ) -> [f32x8<S>; 4] {
-        self.spots[0].store(us);
-        self.spots[1].store(vs);
-        let (mut masses, simd) = (us, hardness.simd);
+        let simd = mass_scale.simd;
+        self.offsets[0].store(us);
+        self.offsets[1].store(vs);
+        let mut normal_masses = us;
         for i in 0..4 {
-            let [middle, along_u, along_v] = math::add(
-                inverse_effective_mass[0],
-                math::add(
-                    math::scale(inverse_effective_mass[1], us[i]),
-                    math::scale(inverse_effective_mass[2], vs[i]),
-                ),
+            // Kᵢⱼ = (1, uᵢ, vᵢ) center_k (1, uⱼ, vⱼ)ᵀ.
+            let [at_center, slope_u, slope_v] = math::add(
+                center_k[0],
+                math::add(math::scale(center_k[1], us[i]), math::scale(center_k[2], vs[i])),
             );
             for j in 0..=i {
-                self.couplings.set(i, j, middle + (along_u * us[j] + along_v * vs[j]));
+                self.k.set(i, j, at_center + (slope_u * us[j] + slope_v * vs[j]));
             }
-            masses[i] = wide::recip_or_zero(self.couplings.get(simd, i, i));
+            normal_masses[i] = wide::recip_or_zero(self.k.get(simd, i, i));
         }
-        self.factors[Pass::Spring as usize] = self.couplings.factored(is_active, hardness);
-        self.factors[Pass::Rigid as usize] =
-            self.couplings.factored(is_active, f32x8::splat(simd, 1.0 - LEAST_GIVE));
-        masses
+        let rigid_mass_scale = f32x8::splat(simd, 1.0 - REGULARISATION);
+        self.factors[Pass::Soft as usize] = self.k.factorise(is_active, mass_scale);
+        self.factors[Pass::Rigid as usize] = self.k.factorise(is_active, rigid_mass_scale);
+        normal_masses
     }
 
     #[inline(always)]
-    fn spots<S: Simd>(&self, simd: S) -> Option<[[f32x8<S>; 4]; 2]> {
-        Some([self.spots[0].load(simd), self.spots[1].load(simd)])
+    fn offsets<S: Simd>(&self, simd: S) -> Option<[[f32x8<S>; 4]; 2]> {
+        Some([self.offsets[0].load(simd), self.offsets[1].load(simd)])
     }
 
-    /// The active points at once, unless one would pull. Then all step towards what each wants, as far as
-    /// helps most, which favours none.
     #[inline(always)]
-    fn solve_block<S: Simd>(
+    fn solve<S: Simd>(
         &self,
         pass: Pass,
-        before: [f32x8<S>; 4],
-        mut alone: [f32x8<S>; 4],
-        responses: [f32x8<S>; 4],
+        old: [f32x8<S>; 4],
+        mut candidates: [f32x8<S>; 4],
+        scaled_masses: [f32x8<S>; 4],
     ) -> [f32x8<S>; 4] {
-        let (mut wanted, simd): ([f32x8<S>; 4], S) = (math::sub(alone, before), before[0].simd);
-        for point in 0..4 {
-            wanted[point] *= self.couplings.get(simd, point, point);
+        let changes = self.solve_direct(pass, old, candidates);
+        for i in 0..4 {
+            candidates[i] -= scaled_masses[i] * self.off_diagonal_product(&changes, i);
         }
-        let mut changes: [f32x8<S>; 4] = self.factors[pass as usize].solve(simd, wanted);
-        let mut pushes: mask32x8<S> = wide::min_of(math::add(before, changes)).simd_ge(0.0);
-        if matches!(pass, Pass::Rigid) && pushes.any_false() {
-            // Points that act as one turn a hair between their gaps into a pull. The spring's factors forgive more.
-            changes = wide::select(pushes, changes, self.factors[Pass::Spring as usize].solve(simd, wanted));
-            pushes = wide::min_of(math::add(before, changes)).simd_ge(0.0);
-        }
-        changes = wide::select(pushes, changes, [f32x8::splat(simd, 0.0); 4]);
-
-        let impulses: [f32x8<S>; 4] = math::add(before, changes);
-        let (mut steps, mut weights, mut met) = (wanted, wanted, wanted);
-        for point in 0..4 {
-            alone[point] -= responses[point] * self.relief(&changes, point);
-            steps[point] = max_zero(alone[point]) - impulses[point];
-        }
-        for point in 0..4 {
-            weights[point] = steps[point] * self.couplings.get(simd, point, point);
-            met[point] = steps[point] + responses[point] * self.relief(&steps, point);
-        }
-        let share: f32x8<S> = dot(weights, math::sub(alone, impulses)) / dot(weights, met);
-        let mut impulses: [f32x8<S>; 4] =
-            math::add(impulses, math::scale(steps, wide::min(share.abs(), f32x8::splat(simd, 1.0))));
-        for point in 0..4 {
-            // One that would rather pull lets go, or short steps would leave it a trace for ever.
-            impulses[point] = masked(impulses[point].simd_gt(alone[point] * -0.25), impulses[point]);
-        }
-        impulses
+        self.jacobi_iteration(math::add(old, changes), candidates, scaled_masses)
     }
 
     #[inline(always)]
-    fn stopping<S: Simd>(&self, mut masses: [f32x8<S>; 4], approaches: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
-        let simd: S = masses[0].simd;
-        let (mut impulses, mut alone, mut normal_velocities) = ([f32x8::splat(simd, 0.0); 4], masses, masses);
-        for _ in 0..BOUNCE_ROUNDS {
-            for point in 0..4 {
-                masses[point] = masked(approaches[point].simd_gt(0.0), masses[point]);
-                alone[point] = masses[point] * (approaches[point] - self.relief(&impulses, point));
+    fn inelastic_impulses<S: Simd>(
+        &self,
+        mut masses: [f32x8<S>; 4],
+        approach_speeds: [f32x8<S>; 4],
+    ) -> [f32x8<S>; 4] {
+        let simd = masses[0].simd;
+        let mut impulses = [f32x8::splat(simd, 0.0); 4];
+        let mut candidates = impulses;
+        for _ in 0..IMPACT_ITERATIONS {
+            // Only the points that approach take part.
+            for i in 0..4 {
+                masses[i] = masked(approach_speeds[i].simd_gt(0.0), masses[i]);
+                candidates[i] = masses[i] * (approach_speeds[i] - self.off_diagonal_product(&impulses, i));
             }
-            impulses = self.solve_block(Pass::Rigid, impulses, alone, masses);
-            for point in 0..4 {
-                impulses[point] = masked(approaches[point].simd_gt(0.0), impulses[point]);
+            impulses = self.solve(Pass::Rigid, impulses, candidates, masses);
+            for i in 0..4 {
+                impulses[i] = masked(approach_speeds[i].simd_gt(0.0), impulses[i]);
             }
         }
-        // Whatever is left unsettled, this much of them keeps energy exactly.
-        for point in 0..4 {
-            normal_velocities[point] =
-                self.relief(&impulses, point) + self.couplings.get(simd, point, point) * impulses[point];
+
+        // Scaling by λ·u / λᵀ K λ makes a bounce keep energy exactly, even without convergence.
+        let mut k_impulses = impulses;
+        for i in 0..4 {
+            k_impulses[i] = self.off_diagonal_product(&impulses, i) + self.k.get(simd, i, i) * impulses[i];
         }
-        math::scale(
-            impulses,
-            dot(impulses, approaches) * wide::recip_or_zero(dot(impulses, normal_velocities)),
-        )
+        math::scale(impulses, dot(impulses, approach_speeds) * wide::recip_or_zero(dot(impulses, k_impulses)))
     }
 }

@@ -1,12 +1,20 @@
-//! Turning eight bodies, with the gyroscopic term.
+//! Integrating the rotations of eight bodies, with the gyroscopic term.
 //!
-//! A free body's motion splits into three that are each a plain rotation: one about its angular momentum,
-//! and one about each of two principal axes (McLachlan, 1993; Reich, 1994). Taking those in turn keeps
-//! angular momentum to rounding, lets no error in energy build up, and is as stable for a thin rod as for a cube.
+//! With the angular momentum `L` in the principal frame and the moments `I₁ ≤ I₂ ≤ I₃`, a free body's kinetic
+//! energy splits into three terms (McLachlan, 1993; Reich, 1994):
+//!
+//! ```text
+//! 2 E = |L|² / I₂ + (1/I₁ - 1/I₂) L₁² + (1/I₃ - 1/I₂) L₃²
+//! ```
+//!
+//! The motion under each term alone is a plain rotation: about `L`, about the first principal axis, and about
+//! the third. Applying those in turn keeps angular momentum to rounding, lets no error in energy build up,
+//! and is as stable for a thin rod as for a cube.
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
 use throng_exec::LANES;
 
+use super::Vector;
 use crate::{
     math::{
         self, Dimension, Lanes,
@@ -17,157 +25,176 @@ use crate::{
     state::ColdBlock,
 };
 
-type Vector<S> = [f32x8<S>; 3];
-type Rotation<S> = [f32x8<S>; 4];
+type Quaternion<S> = [f32x8<S>; 4];
 
-/// Moments that differ by less than this factor are alike but for rounding.
-const LOPSIDED: f32 = 1.000_01;
+/// Principal moments that differ by less than this factor are equal but for rounding.
+const MIN_ANISOTROPY: f32 = 1.000_01;
 
-/// In radians a sub-step. Faster than this the split could gain energy, so the body keeps its spin.
-const FASTEST: f32 = 1.0;
+/// Above this angle per sub-step, in radians, the splitting could gain energy. A body that rotates faster
+/// gets no gyroscopic term, and keeps its angular velocity.
+const MAX_SUBSTEP_ANGLE: f32 = 1.0;
 
+/// The greatest factor by which restoring a body's energy may scale its angular velocity.
+const MAX_ENERGY_CORRECTION: f32 = 2.0;
+
+/// Applies torque and damping, and then rotates the bodies through one sub-step of `h` seconds.
 #[inline(always)]
-pub(super) fn turn<S: Simd>(simd: S, cold: &mut ColdBlock<3, D3>, h: f32, keep: f32x8<S>) {
-    let (rotation, inertia): (Rotation<S>, Inertia<f32x8<S>>) =
-        (cold.rotation.load(simd), Inertia::of(cold.inverse_inertia.load(simd)));
-    let mut angular_velocity: Vector<S> = cold.angular_velocity.load(simd);
-    let is_twisted: mask32x8<S> = cold.torque.nonzero(simd);
-    if is_twisted.any_true() {
-        angular_velocity = select(
-            is_twisted,
-            math::add(angular_velocity, math::scale(twist(simd, cold, &inertia), h)),
-            angular_velocity,
-        );
+pub(super) fn integrate_angular<S: Simd>(
+    simd: S,
+    cold: &mut ColdBlock<3, D3>,
+    h: f32,
+    damping_factor: f32x8<S>,
+) {
+    let old_rotation = cold.rotation.load(simd);
+    let inertia = Inertia::of(cold.inverse_inertia.load(simd));
+    let mut angular_velocity = cold.angular_velocity.load(simd);
+    let has_torque = cold.torque.nonzero(simd);
+    if has_torque.any_true() {
+        let increment = math::scale(angular_acceleration(simd, cold, &inertia), h);
+        angular_velocity = select(has_torque, math::add(angular_velocity, increment), angular_velocity);
     }
-    angular_velocity = math::scale(angular_velocity, keep);
-    let mut turned: Rotation<S> = spun(rotation, angular_velocity, h);
-    let tumbles: mask32x8<S> = is_lopsided(&inertia)
-        & (math::dot(angular_velocity, angular_velocity) * (h * h)).simd_lt(FASTEST * FASTEST);
+    angular_velocity = math::scale(angular_velocity, damping_factor);
+
+    let mut rotation = rotate_uniformly(old_rotation, angular_velocity, h);
+    let angle_squared = math::dot(angular_velocity, angular_velocity) * (h * h);
+    let tumbles = is_gyroscopic(&inertia) & angle_squared.simd_lt(MAX_SUBSTEP_ANGLE * MAX_SUBSTEP_ANGLE);
     if tumbles.any_true() {
-        let (tumbled, after): (Rotation<S>, Vector<S>) = tumble(rotation, angular_velocity, &inertia, h);
-        (turned, angular_velocity) =
-            (select(tumbles, tumbled, turned), select(tumbles, after, angular_velocity));
+        let (free_rotation, free_angular_velocity) =
+            rotate_freely(old_rotation, angular_velocity, &inertia, h);
+        rotation = select(tumbles, free_rotation, rotation);
+        angular_velocity = select(tumbles, free_angular_velocity, angular_velocity);
     }
     cold.angular_velocity.store(angular_velocity);
-    cold.rotation.store(math::scale(turned, math::dot(turned, turned).sqrt().recip()));
+    cold.rotation.store(math::scale(rotation, math::dot(rotation, rotation).sqrt().recip()));
 }
 
-/// The last spin gains what the mean one did by tumbling. Then it gets back the energy that the solver gave
-/// it, which a body that contacts have turned another way would otherwise gain or lose.
+/// The final angular velocities of bodies with contacts, which have been rotated from `start` at the solver's
+/// `mean` angular velocity.
+///
+/// The change that the gyroscopic term made to the mean is added to the solver's `last` angular velocity. The
+/// sum is then scaled to the kinetic energy that `last` had at the rotation `start`, where the solver held
+/// the inertia. Otherwise a body whose contacts changed its axis of rotation would gain or lose energy.
 #[inline(always)]
 pub(super) fn angular_velocity_after_contacts<S: Simd>(
     simd: S,
     cold: &ColdBlock<3, D3>,
     start: &Lanes<[f32; 4]>,
-    [mean, last]: [&Lanes<[f32; 3]>; 2],
+    mean: &Lanes<[f32; 3]>,
+    last: &Lanes<[f32; 3]>,
 ) -> Lanes<[f32; 3]> {
-    let (inertia, mut result) = (Inertia::of(cold.inverse_inertia.load(simd)), *last);
-    if is_lopsided(&inertia).any_true() {
-        let angular_velocity: Vector<S> =
-            math::add(last.load(simd), math::sub(cold.angular_velocity.load(simd), mean.load(simd)));
-        let ratio: f32x8<S> = energy(start.load(simd), last.load(simd), &inertia)
-            * wide::recip_or_zero(energy(cold.rotation.load(simd), angular_velocity, &inertia));
-        let factor: f32x8<S> = wide::min(ratio.sqrt(), f32x8::splat(simd, 2.0));
-        result.store(select(is_lopsided(&inertia), math::scale(angular_velocity, factor), last.load(simd)));
+    let inertia = Inertia::of(cold.inverse_inertia.load(simd));
+    let needs_correction = is_gyroscopic(&inertia);
+    let mut result = *last;
+    if needs_correction.any_true() {
+        let last = last.load(simd);
+        let angular_velocity = math::add(last, math::sub(cold.angular_velocity.load(simd), mean.load(simd)));
+        let energy_ratio = kinetic_energy(start.load(simd), last, &inertia)
+            * wide::recip_or_zero(kinetic_energy(cold.rotation.load(simd), angular_velocity, &inertia));
+        let factor = wide::min(energy_ratio.sqrt(), f32x8::splat(simd, MAX_ENERGY_CORRECTION));
+        result.store(select(needs_correction, math::scale(angular_velocity, factor), last));
     }
     result
 }
 
+/// Whether a body gets the gyroscopic term: its moments must be finite and unequal, and no axis locked.
 #[inline(always)]
-fn is_lopsided<S: Simd>(
-    Inertia { inverses: [most, _, least], locks, .. }: &Inertia<f32x8<S>>,
-) -> mask32x8<S> {
-    most.simd_gt(*least * LOPSIDED) & least.simd_ge(f32::MIN_POSITIVE) & locks.simd_eq(0.0)
+fn is_gyroscopic<S: Simd>(inertia: &Inertia<f32x8<S>>) -> mask32x8<S> {
+    let [greatest, _, least] = inertia.inverses;
+    greatest.simd_gt(least * MIN_ANISOTROPY) & least.simd_ge(f32::MIN_POSITIVE) & inertia.locks.simd_eq(0.0)
 }
 
-/// The angular acceleration that the torques make.
+/// `I⁻¹ τ`. The bodies that have a locked axis are computed one at a time.
 #[inline(always)]
-fn twist<S: Simd>(simd: S, cold: &ColdBlock<3, D3>, inertia: &Inertia<f32x8<S>>) -> Vector<S> {
-    let mut twist: Lanes<[f32; 3]> = Lanes::ZERO;
-    twist.store(inertia.free_response(cold.rotation.load(simd), cold.torque.load(simd)));
+fn angular_acceleration<S: Simd>(simd: S, cold: &ColdBlock<3, D3>, inertia: &Inertia<f32x8<S>>) -> Vector<S> {
+    let mut acceleration = Lanes::<[f32; 3]>::ZERO;
+    acceleration.store(inertia.free_response(cold.rotation.load(simd), cold.torque.load(simd)));
     for lane in (0..LANES).filter(|&lane| inertia.locks[lane] != 0.0) {
-        twist.set(
-            lane,
-            D3::apply_inverse_inertia(
-                cold.rotation.get(lane),
-                cold.inverse_inertia.get(lane),
-                cold.torque.get(lane),
-            ),
-        );
+        let rotation = cold.rotation.get(lane);
+        let inverse_inertia = cold.inverse_inertia.get(lane);
+        acceleration.set(lane, D3::apply_inverse_inertia(rotation, inverse_inertia, cold.torque.get(lane)));
     }
-    twist.load(simd)
+    acceleration.load(simd)
 }
 
-/// The axes of a rotation of any length. Taking one that was normalised for exact would scale the spin by the
-/// same rounding in every sub-step.
+/// The unit axes of a quaternion of any length. Even a normalised quaternion is divided by its squared
+/// length, or the same rounding error would scale the angular velocity in every sub-step.
 #[inline(always)]
-fn axes<S: Simd>(rotation: Rotation<S>) -> [Vector<S>; 3] {
-    let (mut axes, squared) = (quaternion::axes(rotation), math::dot(rotation, rotation));
+fn unit_axes<S: Simd>(rotation: Quaternion<S>) -> [Vector<S>; 3] {
+    let mut axes = quaternion::axes(rotation);
+    let length_squared = math::dot(rotation, rotation);
     axes.as_flattened_mut().iter_mut().for_each(
         #[inline(always)]
-        |part| *part /= squared,
+        |component| *component /= length_squared,
     );
     axes
 }
 
-/// Not of unit length.
+/// Rotates at a constant angular velocity for `h` seconds. The result is not normalised.
 #[inline(always)]
-fn spun<S: Simd>(rotation: Rotation<S>, angular_velocity: Vector<S>, h: f32) -> Rotation<S> {
-    let angle: Vector<S> = math::scale(angular_velocity, h);
+fn rotate_uniformly<S: Simd>(rotation: Quaternion<S>, angular_velocity: Vector<S>, h: f32) -> Quaternion<S> {
+    // The quaternion (axis tan(θ / 2), 1) is a multiple of the rotation by θ about that axis.
+    let angle = math::scale(angular_velocity, h);
     let [x, y, z] = math::scale(angle, half_tangent_ratio(math::dot(angle, angle)));
     quaternion::compose([x, y, z, f32x8::splat(x.simd, 1.0)], rotation)
 }
 
-/// The inverse moments, in units of the middle one.
+/// `I₂ / Iᵢ`: the inverse principal moments, in units of the middle one.
 #[inline(always)]
-fn ratios<S: Simd>(Inertia { inverses: [most, middle, least], .. }: &Inertia<f32x8<S>>) -> Vector<S> {
-    [*most / *middle, f32x8::splat(most.simd, 1.0), *least / *middle]
+fn inverse_moment_ratios<S: Simd>(inertia: &Inertia<f32x8<S>>) -> Vector<S> {
+    let [greatest, middle, least] = inertia.inverses;
+    [greatest / middle, f32x8::splat(middle.simd, 1.0), least / middle]
 }
 
-/// In units of half the middle moment.
+/// The rotational kinetic energy, divided by `I₂ / 2`.
 #[inline(always)]
-fn energy<S: Simd>(
-    rotation: Rotation<S>,
+fn kinetic_energy<S: Simd>(
+    rotation: Quaternion<S>,
     angular_velocity: Vector<S>,
     inertia: &Inertia<f32x8<S>>,
 ) -> f32x8<S> {
-    let [x, y, z] = quaternion::rotate(
-        quaternion::inverse(quaternion::compose(rotation, inertia.frame)),
-        angular_velocity,
-    );
-    let [first, _, third] = ratios(inertia);
+    let principal_frame = quaternion::compose(rotation, inertia.frame);
+    let [x, y, z] = quaternion::rotate(quaternion::inverse(principal_frame), angular_velocity);
+    let [first, _, third] = inverse_moment_ratios(inertia);
     x * x / first + y * y + z * z / third
 }
 
-/// The rotation, not of unit length, and the spin after `h` seconds.
+/// Moves a torque-free body on by `h` seconds, by the splitting above. Returns its rotation, which is not
+/// normalised, and its angular velocity.
 #[inline(always)]
-fn tumble<S: Simd>(
-    rotation: Rotation<S>,
+fn rotate_freely<S: Simd>(
+    rotation: Quaternion<S>,
     angular_velocity: Vector<S>,
     inertia: &Inertia<f32x8<S>>,
     h: f32,
-) -> (Rotation<S>, Vector<S>) {
-    let (mut frame, ratios): (Rotation<S>, Vector<S>) =
-        (quaternion::compose(rotation, inertia.frame), ratios(inertia));
-    // In units of the middle moment, so it is also the spin of the first motion.
-    let [x, y, z] = math::to_basis(&axes(frame), angular_velocity);
-    let mut momentum: Vector<S> = [x / ratios[0], y, z / ratios[2]];
-    frame = spun(frame, math::from_basis(&axes(frame), momentum), h);
+) -> (Quaternion<S>, Vector<S>) {
+    let mut frame = quaternion::compose(rotation, inertia.frame);
+    let ratios = inverse_moment_ratios(inertia);
+
+    // `momentum` is L / I₂ in the principal frame, which is also the angular velocity of the first term.
+    let [x, y, z] = math::to_basis(&unit_axes(frame), angular_velocity);
+    let mut momentum = [x / ratios[0], y, z / ratios[2]];
+    frame = rotate_uniformly(frame, math::from_basis(&unit_axes(frame), momentum), h);
+
+    // The other two terms do not commute, so they are applied symmetrically, which is second-order accurate.
     for (axis, time) in [(0, 0.5 * h), (2, h), (0, 0.5 * h)] {
-        let (next, last): (usize, usize) = ((axis + 1) % 3, (axis + 2) % 3);
-        let angle: f32x8<S> = (ratios[axis] - 1.0) * momentum[axis] * time;
-        let tangent: f32x8<S> = angle * half_tangent_ratio(angle * angle);
-        let before: Rotation<S> = frame;
-        (frame[axis], frame[3]) = (before[axis] + before[3] * tangent, before[3] - before[axis] * tangent);
-        (frame[next], frame[last]) =
-            (before[next] + before[last] * tangent, before[last] - before[next] * tangent);
-        // The momentum stays where it is in the world, so it turns back in the body.
-        let sin: f32x8<S> = (tangent + tangent) / (tangent * tangent + 1.0);
-        let (u, v) = (momentum[next], momentum[last]);
-        (momentum[next], momentum[last]) = (u + sin * (v - tangent * u), v - sin * (u + tangent * v));
+        let j = (axis + 1) % 3;
+        let k = (axis + 2) % 3;
+        let angle = (ratios[axis] - 1.0) * momentum[axis] * time;
+        let t = angle * half_tangent_ratio(angle * angle);
+
+        // With t = tan(angle / 2), this multiplies the frame by the quaternion (t axis, 1).
+        let old = frame;
+        frame[axis] = old[axis] + old[3] * t;
+        frame[3] = old[3] - old[axis] * t;
+        frame[j] = old[j] + old[k] * t;
+        frame[k] = old[k] - old[j] * t;
+
+        // The momentum is fixed in the world, so it rotates the opposite way in the principal frame.
+        let sin = (t + t) / (t * t + 1.0);
+        let old = momentum;
+        momentum[j] = old[j] + sin * (old[k] - t * old[j]);
+        momentum[k] = old[k] - sin * (old[j] + t * old[k]);
     }
-    (
-        quaternion::compose(frame, quaternion::inverse(inertia.frame)),
-        math::from_basis(&axes(frame), math::mul(momentum, ratios)),
-    )
+    let rotation = quaternion::compose(frame, quaternion::inverse(inertia.frame));
+    (rotation, math::from_basis(&unit_axes(frame), math::mul(momentum, ratios)))
 }

@@ -1,80 +1,91 @@
-//! The solver's view of eight 3D contacts. Each has six rows in the basis of its normal, about the middle of
-//! the touch: pressing, twisting, and tilting and sliding along two tangents. Its points share those.
+//! The Jacobians of eight 3D contacts.
+//!
+//! A contact has six rows, at its centre and in the basis of `contact_frame.rs`. Three are for the normal
+//! constraint: separating, and tilting about each tangent. Three are for friction: twisting, and sliding
+//! along each tangent. A point at the offset `(uᵢ, vᵢ)` from the centre combines the first three:
+//!
+//! ```text
+//! vnᵢ = vn + uᵢ slope_u + vᵢ slope_v
+//! ```
 
 use fearless_simd::{Simd, f32x8, prelude::*};
 use throng_exec::{LANES, transpose};
 
 use super::{
     block_solver::BlockSolver,
-    contact_frame::{ContactFrame, Prepared},
+    contact_frame::{ContactFrame, PreparedFrame},
+    friction::{self, Friction},
 };
 use crate::{
     math::{self, Lanes, d3::D3, dot, wide},
     narrow::d3::{FAR, Manifold},
-    solver::{self, Pass, Start, Substep, WideMotions},
+    solver::{self, Pass, PreparedPoints, Substep, WideMotions},
 };
 
+/// Friction comes last, because the solve with bias does not read it.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
-pub(crate) struct Jacobians<H, const P: usize> {
-    block_solver: H,
+pub(crate) struct Jacobians<B, const P: usize> {
+    block_solver: B,
     frame: ContactFrame,
-    /// How far each point is from the middle. Even a lone one is a patch as wide as the slop, or a ball would
-    /// spin on the spot for ever.
-    leverages: Lanes<[f32; P]>,
+    friction: Friction<P>,
 }
 
-impl<H: BlockSolver<P>, const P: usize> solver::Jacobians<3, D3, P> for Jacobians<H, P> {
+impl<B: BlockSolver<P>, const P: usize> solver::Jacobians<3, D3, P> for Jacobians<B, P> {
     #[inline(always)]
     fn prepare<S: Simd>(
         &mut self,
         simd: S,
         manifolds: [&Manifold; LANES],
-        inverses: &WideMotions<S>,
+        inverse_masses: &WideMotions<S>,
         leans: Option<WideMotions<S>>,
         substep: &Substep,
-    ) -> Start<S, P> {
-        let Prepared { separation, impulse, restitution, inverse_effective_mass } =
-            self.frame.prepare(simd, manifolds, inverses, leans);
-        let slop: f32x8<S> = f32x8::splat(simd, substep.slop);
-        let mut start = Start {
-            separations: [separation; P],
-            masses: [wide::recip_or_zero(inverse_effective_mass[0][0]); P],
-            impulses: [impulse; P],
+    ) -> PreparedPoints<S, P> {
+        let [normal @ .., min_separation] = load_field(simd, manifolds, |manifold| &manifold.plane);
+        let [normal_impulse, friction_impulses @ ..] =
+            load_field(simd, manifolds, |manifold| &manifold.impulse_block);
+        let [anchor_a @ .., friction] = load_field(simd, manifolds, |manifold| &manifold.anchors[0]);
+        let [anchor_b @ .., restitution] = load_field(simd, manifolds, |manifold| &manifold.anchors[1]);
+        let PreparedFrame { inverse_inertias, center_k } =
+            self.frame.prepare(normal, [anchor_a, anchor_b], inverse_masses, leans);
+        self.friction.prepare(&self.frame, &inverse_inertias, friction, friction_impulses);
+
+        // A single point is at the contact's centre, and needs nothing more from its manifold.
+        let mut points = PreparedPoints {
+            separations: [min_separation; P],
+            normal_masses: [wide::recip_or_zero(center_k[0][0]); P],
+            normal_impulses: [normal_impulse; P],
             restitution,
         };
-        let mut leverages: [f32x8<S>; P] = [slop; P];
         if P > 1 {
-            let [us, vs] = [
-                block(simd, manifolds, |manifold| &manifold.spots[0]),
-                block(simd, manifolds, |manifold| &manifold.spots[1]),
-            ];
-            let (separations, impulses) = (
-                block(simd, manifolds, |manifold| &manifold.separations),
-                block(simd, manifolds, |manifold| &manifold.impulses),
-            );
-            let (mut spots, mut is_active) = ([leverages; 2], [separation.simd_lt(separation); P]);
+            let us = load_field(simd, manifolds, |manifold| &manifold.spots[0]);
+            let vs = load_field(simd, manifolds, |manifold| &manifold.spots[1]);
+            let separations = load_field(simd, manifolds, |manifold| &manifold.separations);
+            let impulses = load_field(simd, manifolds, |manifold| &manifold.impulses);
+            let zero = f32x8::splat(simd, 0.0);
+
+            // A point is active if it touches, is as near as the nearest, or bore load in the last step. A
+            // point that will stay apart would only pull in the direct solve. An absent point is at `FAR`.
+            let max_separation = wide::max_zero(min_separation) + substep.rounding;
+            let mut offsets = [[zero; P]; 2];
+            let mut is_active = [zero.simd_lt(zero); P];
             for point in 0..P {
-                (spots[0][point], spots[1][point]) = (us[point], vs[point]);
-                // Solving for a point that will stay open would only make it pull.
-                is_active[point] = separations[point].simd_lt(wide::max_zero(separation) + slop * 0.01)
+                offsets[0][point] = us[point];
+                offsets[1][point] = vs[point];
+                is_active[point] = separations[point].simd_lt(max_separation)
                     | impulses[point].simd_gt(0.0) & separations[point].simd_lt(FAR);
-                leverages[point] = wide::max((us[point] * us[point] + vs[point] * vs[point]).sqrt(), slop);
             }
-            let [_, hardness] = substep.springs([inverses[0][0], inverses[1][0]]);
-            let masses: [f32x8<S>; P] =
-                self.block_solver.prepare(spots, &inverse_effective_mass, is_active, hardness);
+            let mass_scale = substep.softness([inverse_masses[0][0], inverse_masses[1][0]]).mass_scale;
+            let masses = self.block_solver.prepare(offsets, &center_k, is_active, mass_scale);
             for point in 0..P {
-                [start.masses[point], start.impulses[point]] = wide::select(
-                    separations[point].simd_lt(FAR),
-                    [masses[point], impulses[point]],
-                    [f32x8::splat(simd, 0.0); 2],
-                );
-                start.separations[point] = separations[point];
+                let is_present = separations[point].simd_lt(FAR);
+                points.normal_masses[point] = is_present.select(masses[point], zero);
+                points.normal_impulses[point] = is_present.select(impulses[point], zero);
+                points.separations[point] = separations[point];
             }
         }
-        self.leverages.store(leverages);
-        start
+        self.friction.set_twist_radii(self.block_solver.offsets(simd), f32x8::splat(simd, substep.slop));
+        points
     }
 
     #[inline(always)]
@@ -88,21 +99,20 @@ impl<H: BlockSolver<P>, const P: usize> solver::Jacobians<3, D3, P> for Jacobian
     }
 
     #[inline(always)]
-    fn normal_velocity<S: Simd>(&self, motions: &WideMotions<S>) -> [f32x8<S>; P] {
-        let [middle, along_u, along_v] = self.frame.pressing(motions);
-        let Some([us, vs]) = self.block_solver.spots(middle.simd) else { return [middle; P] };
-        math::add([middle; P], math::add(math::scale(us, along_u), math::scale(vs, along_v)))
+    fn normal_velocities<S: Simd>(&self, motions: &WideMotions<S>) -> [f32x8<S>; P] {
+        let [at_center, slope_u, slope_v] = self.frame.normal_velocity_and_slopes(motions);
+        let Some([us, vs]) = self.block_solver.offsets(at_center.simd) else { return [at_center; P] };
+        math::add([at_center; P], math::add(math::scale(us, slope_u), math::scale(vs, slope_v)))
     }
 
     #[inline(always)]
-    fn push<S: Simd>(&self, velocities: &mut WideMotions<S>, impulses: [f32x8<S>; P]) {
-        match self.block_solver.spots(impulses[0].simd) {
-            Some([us, vs]) => self.frame.press(
-                velocities,
-                math::sum(impulses),
-                Some([dot(us, impulses), dot(vs, impulses)]),
-            ),
-            None => self.frame.press(velocities, impulses[0], None),
+    fn apply_normal_impulses<S: Simd>(&self, velocities: &mut WideMotions<S>, impulses: [f32x8<S>; P]) {
+        match self.block_solver.offsets(impulses[0].simd) {
+            Some([us, vs]) => {
+                let off_center = [dot(us, impulses), dot(vs, impulses)];
+                self.frame.apply_normal_impulse(velocities, math::sum(impulses), Some(off_center));
+            }
+            None => self.frame.apply_normal_impulse(velocities, impulses[0], None),
         }
     }
 
@@ -110,57 +120,55 @@ impl<H: BlockSolver<P>, const P: usize> solver::Jacobians<3, D3, P> for Jacobian
     fn solve_block<S: Simd>(
         &self,
         pass: Pass,
-        before: [f32x8<S>; P],
-        alone: [f32x8<S>; P],
-        responses: [f32x8<S>; P],
+        old: [f32x8<S>; P],
+        candidates: [f32x8<S>; P],
+        scaled_masses: [f32x8<S>; P],
     ) -> [f32x8<S>; P] {
-        self.block_solver.solve_block(pass, before, alone, responses)
+        self.block_solver.solve(pass, old, candidates, scaled_masses)
     }
 
     #[inline(always)]
-    fn stopping<S: Simd>(&self, masses: [f32x8<S>; P], approaches: [f32x8<S>; P]) -> [f32x8<S>; P] {
-        self.block_solver.stopping(masses, approaches)
+    fn inelastic_impulses<S: Simd>(
+        &self,
+        normal_masses: [f32x8<S>; P],
+        approach_speeds: [f32x8<S>; P],
+    ) -> [f32x8<S>; P] {
+        self.block_solver.inelastic_impulses(normal_masses, approach_speeds)
     }
 
     #[inline(always)]
-    fn solve_friction<S: Simd>(&mut self, velocities: &mut WideMotions<S>, loads: [f32x8<S>; P]) {
-        self.frame.solve_friction(
-            velocities,
-            math::sum(loads),
-            dot(loads, self.leverages.load(loads[0].simd)),
-        );
+    fn solve_friction<S: Simd>(&mut self, velocities: &mut WideMotions<S>, normal_impulses: [f32x8<S>; P]) {
+        self.friction.solve(&self.frame, velocities, normal_impulses);
     }
 
     #[inline(always)]
-    fn remove_friction<S: Simd>(&self, velocities: &mut WideMotions<S>) {
-        self.frame.apply_friction(
-            velocities,
-            math::scale(self.frame.friction_impulses.load(velocities[0][0].simd), -1.0),
-        );
+    fn subtract_friction<S: Simd>(&self, velocities: &mut WideMotions<S>) {
+        let impulses = self.friction.impulses.load(velocities[0][0].simd);
+        friction::apply_impulses(&self.frame, velocities, math::scale(impulses, -1.0));
     }
 
     #[inline(always)]
-    fn forget_friction(&mut self) {
-        self.frame.friction_impulses = Lanes::ZERO;
+    fn clear_friction(&mut self) {
+        self.friction.impulses = Lanes::ZERO;
     }
 
     #[inline(always)]
-    fn friction(&self, lane: usize) -> [f32; 7] {
-        let [twist, u, v] = self.frame.friction_impulses.get(lane);
+    fn friction_impulses(&self, lane: usize) -> [f32; 7] {
+        let [twist, u, v] = self.friction.impulses.get(lane);
         [0.0, 0.0, 0.0, 0.0, twist, u, v]
     }
 }
 
-/// One block of each manifold.
+/// Transposes one field of four floats, from each of eight manifolds, into four wide values.
 #[inline(always)]
-pub(super) fn block<S: Simd>(
+fn load_field<S: Simd>(
     simd: S,
     manifolds: [&Manifold; LANES],
-    of: impl Fn(&Manifold) -> &[f32; 4],
+    field: impl Fn(&Manifold) -> &[f32; 4],
 ) -> [f32x8<S>; 4] {
-    let mut blocks: [&[f32]; LANES] = [&[]; LANES];
+    let mut fields: [&[f32]; LANES] = [&[]; LANES];
     for lane in 0..LANES {
-        blocks[lane] = of(manifolds[lane]);
+        fields[lane] = field(manifolds[lane]);
     }
-    transpose(simd, blocks, 0)
+    transpose(simd, fields, 0)
 }

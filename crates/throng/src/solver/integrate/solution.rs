@@ -1,71 +1,76 @@
-//! The solver's results, on their way back into the bodies' lanes.
+//! The solver's results, and gathering them for a block of eight bodies.
 
-use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
+use fearless_simd::{Simd, f32x8, prelude::*, u32x8};
 use throng_exec::{LANES, gather};
 
 use crate::{math::Lanes, solver::SolverKernels, state::NONE};
 
-/// What the solver made of its bodies' step.
+/// How the bodies that have contacts moved in the step.
 #[derive(Clone, Copy)]
 pub(crate) struct Solution<'a, const N: usize, D: SolverKernels<N>> {
-    /// Where each moving row is among the others, or `NONE`.
-    pub places: &'a [u32],
-    /// At the end.
+    /// For each moving row, its index in the other fields, or `NONE` if the solver did not move it.
+    pub body_indices: &'a [u32],
+    /// The velocities at the end of the step.
     pub velocities: &'a [D::Motion],
-    /// Of the centres of mass.
-    pub travels: &'a [D::Motion],
-    /// What the velocities would be had no contact pushed in the last sub-step.
-    pub unpushed: &'a [D::Motion],
+    /// The displacement of each centre of mass, and the sum of `ω h` over the sub-steps.
+    pub displacements: &'a [D::Motion],
+    /// The velocities without the impulses that resting contacts applied in the last sub-step.
+    pub free_velocities: &'a [D::Motion],
 }
 
 impl<const N: usize, D: SolverKernels<N>> Solution<'_, N, D> {
     /// Whether the body in this moving row had a contact to solve.
     pub fn includes(&self, row: usize) -> bool {
-        self.places[row] != NONE
+        self.body_indices[row] != NONE
     }
 }
 
-/// The same for the lanes of a pack that have a bit in `lanes`.
+/// The part of a [`Solution`] for one block of bodies. Only the lanes in `solved_lanes` hold valid values.
 pub(super) struct WideSolution<const N: usize, D: SolverKernels<N>> {
-    pub lanes: u64,
-    /// Those that contacts are pushing on.
-    pub held: u64,
-    pub travel: Lanes<[f32; N]>,
+    /// A bit for each body that the solver moved.
+    pub solved_lanes: u64,
+    /// A bit for each body whose linear velocity was changed by resting contacts in the last sub-step.
+    pub supported_lanes: u64,
+    pub displacement: Lanes<[f32; N]>,
     pub mean_angular_velocity: Lanes<D::Angular>,
     pub velocity: Lanes<[f32; N]>,
     pub angular_velocity: Lanes<D::Angular>,
 }
 
 impl<const N: usize, D: SolverKernels<N>> WideSolution<N, D> {
-    pub const NONE: Self = Self {
-        lanes: 0,
-        held: 0,
-        travel: Lanes::ZERO,
+    pub const EMPTY: Self = Self {
+        solved_lanes: 0,
+        supported_lanes: 0,
+        displacement: Lanes::ZERO,
         mean_angular_velocity: Lanes::ZERO,
         velocity: Lanes::ZERO,
         angular_velocity: Lanes::ZERO,
     };
 
+    /// Loads the results of the block that starts at `first_row`, for a step of `dt` seconds.
     #[inline(always)]
-    pub fn fill<S: Simd>(&mut self, simd: S, solved: &Solution<'_, N, D>, first_row: usize, dt: f32) {
-        let places: u32x8<S> = u32x8::from_slice(simd, &solved.places[first_row..][..LANES]);
-        let is_solved: mask32x8<S> = !places.simd_eq(NONE);
-        (self.lanes, self.held) = (is_solved.to_bitmask(), 0);
-        if self.lanes == 0 {
+    pub fn gather<S: Simd>(&mut self, simd: S, solution: &Solution<'_, N, D>, first_row: usize, dt: f32) {
+        let indices = u32x8::from_slice(simd, &solution.body_indices[first_row..][..LANES]);
+        let is_solved = !indices.simd_eq(NONE);
+        self.solved_lanes = is_solved.to_bitmask();
+        self.supported_lanes = 0;
+        if self.solved_lanes == 0 {
             return;
         }
-        let places: [u32; LANES] = is_solved.select(places, u32x8::splat(simd, 0)).to_array();
-        let (velocity, unpushed) =
-            (gather(simd, solved.velocities, &places), gather(simd, solved.unpushed, &places));
-        let mut travel: [f32x8<S>; 8] = gather(simd, solved.travels, &places);
+        let indices = is_solved.select(indices, u32x8::splat(simd, 0)).to_array();
+        let velocity = gather(simd, solution.velocities, &indices);
+        let free_velocity = gather(simd, solution.free_velocities, &indices);
+        let mut displacement: [f32x8<S>; 8] = gather(simd, solution.displacements, &indices);
         for axis in 0..N {
-            self.held |= (is_solved & !velocity[axis].simd_eq(unpushed[axis])).to_bitmask();
+            self.supported_lanes |= (is_solved & !velocity[axis].simd_eq(free_velocity[axis])).to_bitmask();
         }
-        for part in N..8 {
-            travel[part] /= dt;
+        // The angular part of the displacement becomes a mean angular velocity.
+        for component in N..8 {
+            displacement[component] /= dt;
         }
-        (self.travel, self.mean_angular_velocity) = (Lanes::first_of(&travel), Lanes::first_of(&travel[N..]));
-        (self.velocity, self.angular_velocity) =
-            (Lanes::first_of(&velocity), Lanes::first_of(&velocity[N..]));
+        self.displacement = Lanes::first_of(&displacement);
+        self.mean_angular_velocity = Lanes::first_of(&displacement[N..]);
+        self.velocity = Lanes::first_of(&velocity);
+        self.angular_velocity = Lanes::first_of(&velocity[N..]);
     }
 }

@@ -1,0 +1,60 @@
+//! The constraints of one tile, or the boundary constraints between tiles, and the passes over them.
+
+use throng_exec::{List, Scratch, Simd};
+
+use super::{
+    BatchSolver, Colouring, ContactResult, SolverBodies, SolverKernels, Substep, TileConstraint,
+    batch::BatchInput,
+};
+
+/// The alignment keeps the sets of different threads off each other's cache lines.
+#[derive(Default)]
+#[repr(align(128))]
+pub(super) struct ConstraintSet<const N: usize, D: SolverKernels<N>> {
+    colouring: Colouring,
+    single_point: D::SinglePointBatches,
+    multi_point: D::MultiPointBatches,
+    /// The result of each constraint, which the last sub-step's relax pass writes.
+    pub results: Scratch<ContactResult<D::Impulses>>,
+}
+
+impl<const N: usize, D: SolverKernels<N>> ConstraintSet<N, D> {
+    /// Colours the constraints and fills their batches. The buffers are sized for `constraints.expected()`
+    /// constraints and `body_capacity` bodies, so that later steps need not allocate.
+    pub fn prepare(
+        &mut self,
+        simd: Simd,
+        constraints: &List<TileConstraint>,
+        body_capacity: usize,
+        manifolds: &[D::Manifold],
+        substep: Substep,
+        bodies: &mut SolverBodies<'_, N, D>,
+    ) {
+        let capacity = constraints.expected();
+        self.colouring.reserve(capacity, body_capacity);
+        self.results.room(capacity);
+        self.colouring.build(constraints, bodies.velocities.len());
+        let input = BatchInput { constraints, manifolds, substep };
+        self.single_point.prepare(simd, &self.colouring, capacity, &input, bodies);
+        self.multi_point.prepare(simd, &self.colouring, capacity, &input, bodies);
+    }
+
+    pub fn apply_restitution(&mut self, simd: Simd, bodies: &mut SolverBodies<'_, N, D>, substep: Substep) {
+        self.single_point.apply_restitution(simd, bodies, substep);
+        self.multi_point.apply_restitution(simd, bodies, substep);
+    }
+
+    pub fn solve_with_bias(&mut self, simd: Simd, bodies: &mut SolverBodies<'_, N, D>, substep: Substep) {
+        self.single_point.solve_with_bias(simd, bodies, substep);
+        self.multi_point.solve_with_bias(simd, bodies, substep);
+    }
+
+    pub fn relax(&mut self, simd: Simd, bodies: &mut SolverBodies<'_, N, D>, substep: Substep) {
+        self.single_point.relax(simd, bodies, substep);
+        self.multi_point.relax(simd, bodies, substep);
+        if substep.is_last {
+            self.single_point.write_results(simd, &self.colouring, &mut self.results);
+            self.multi_point.write_results(simd, &self.colouring, &mut self.results);
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! Coulomb friction and twist friction in 3D.
+//!
+//! Friction acts once for each manifold, at the contact's centre. Twist friction is an angular impulse about
+//! the normal, and is solved first. Sliding friction is an impulse `λt` in the tangent plane. With the basis
+//! of `contact_frame.rs`, the coefficient of friction `μ` and the normal impulses `λᵢ`:
+//!
+//! ```text
+//! λtwist = clamp(λtwist_old - m_twist n·(ωB - ωA), ±μ Σ λᵢ ρᵢ)     ρᵢ: point i's distance from the centre
+//! λt     = λt_old - mt vt,  shortened to at most μ Σ λᵢ            vt: the sliding velocity
+//! ```
+//!
+//! The tangent mass `mt` is one number for all directions. With a 2 × 2 mass matrix, the shortened impulse
+//! would not be opposite to `vt`, and friction would bend the path of a sliding body. `mt` is the least
+//! effective mass of any direction, so that no direction overshoots.
+
+use fearless_simd::{Simd, f32x8, prelude::*};
+
+use super::{Vector, contact_frame::ContactFrame};
+use crate::{
+    math::{self, Lanes, dot, wide},
+    solver::WideMotions,
+};
+
+/// A twist slower than this, in radians per second, is left alone. Otherwise the twist of a rolling ball
+/// would decay into the subnormal numbers, on which some processors are very slow.
+const MIN_TWIST_SPEED: f32 = 1e-9;
+
+/// The friction constraints of eight contacts with `P` points each.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub(super) struct Friction<const P: usize> {
+    twist_mass: Lanes<f32>,
+    /// The sliding velocity along `u` and `v` that a unit twist impulse causes.
+    twist_coupling: Lanes<[f32; 2]>,
+    tangent_mass: Lanes<f32>,
+    inverse_tangent_mass: Lanes<f32>,
+    coefficient: Lanes<f32>,
+    /// The twist impulse and the sliding impulses along `u` and `v`, accumulated over the current sub-step.
+    pub impulses: Lanes<[f32; 3]>,
+    /// `ρᵢ`: the lever arm of each point against twisting.
+    twist_radii: Lanes<[f32; P]>,
+}
+
+impl<const P: usize> Friction<P> {
+    /// `inverse_inertias` are in the contact basis. `impulses` are the last step's, for warm starting.
+    #[inline(always)]
+    pub fn prepare<S: Simd>(
+        &mut self,
+        frame: &ContactFrame,
+        inverse_inertias: &[[Vector<S>; 3]; 2],
+        coefficient: f32x8<S>,
+        impulses: Vector<S>,
+    ) {
+        let simd = coefficient.simd;
+        let zero = f32x8::splat(simd, 0.0);
+        let linear = math::sum::<_, 2>(frame.inverse_masses.load(simd));
+        // These are the entries uu, vv and uv of the sliding rows' K, and the twist row's entries against
+        // itself, u and v.
+        let mut sliding_k = [linear, linear, zero];
+        let mut twist_k = [zero; 3];
+        for side in 0..2 {
+            let [rn, ru, rv] = frame.anchors[side].load(simd);
+            let [[nn, nu, nv], [_, uu, uv], [_, _, vv]] = inverse_inertias[side];
+            // These are I⁻¹ (r × u), and the two components of I⁻¹ (r × v) that are needed.
+            let response_u = [nv * rn - nn * rv, uv * rn - nu * rv, vv * rn - nv * rv];
+            let response_v = [nn * ru - nu * rn, nu * ru - uu * rn];
+            let angular = [
+                response_u[2] * rn - response_u[0] * rv,
+                response_v[0] * ru - response_v[1] * rn,
+                response_u[0] * ru - response_u[1] * rn,
+            ];
+            sliding_k = math::add(sliding_k, angular);
+            twist_k = math::add(twist_k, [nn, response_u[0], response_v[0]]);
+        }
+        let inverse_tangent_mass = greater_eigenvalue(sliding_k);
+        self.twist_mass.store([wide::recip_or_zero(twist_k[0])]);
+        self.twist_coupling.store([twist_k[1], twist_k[2]]);
+        self.tangent_mass.store([wide::recip_or_zero(inverse_tangent_mass)]);
+        self.inverse_tangent_mass.store([inverse_tangent_mass]);
+        self.coefficient.store([coefficient]);
+        self.impulses.store(impulses);
+    }
+
+    /// Sets the twist radii from the points' offsets along `u` and `v`, which are `None` for a single point.
+    /// No radius is less than `slop`, or a ball would spin on the spot for ever.
+    #[inline(always)]
+    pub fn set_twist_radii<S: Simd>(&mut self, offsets: Option<[[f32x8<S>; P]; 2]>, slop: f32x8<S>) {
+        let mut radii = [slop; P];
+        if let Some([us, vs]) = offsets {
+            for point in 0..P {
+                radii[point] = wide::max((us[point] * us[point] + vs[point] * vs[point]).sqrt(), slop);
+            }
+        }
+        self.twist_radii.store(radii);
+    }
+
+    /// Runs one iteration of twist friction and then one of sliding friction.
+    #[inline(always)]
+    pub fn solve<S: Simd>(
+        &mut self,
+        frame: &ContactFrame,
+        velocities: &mut WideMotions<S>,
+        normal_impulses: [f32x8<S>; P],
+    ) {
+        let simd = normal_impulses[0].simd;
+        let [[_, sliding_u, sliding_v], [twist_speed, ..]] = frame.relative_velocity(velocities);
+        let [old_twist, old_u, old_v] = self.impulses.load(simd);
+        let [coefficient] = self.coefficient.load(simd);
+
+        // Twist friction.
+        let [twist_mass] = self.twist_mass.load(simd);
+        let twist_speed = wide::masked(twist_speed.abs().simd_gt(MIN_TWIST_SPEED), twist_speed);
+        let max_twist = coefficient * dot(normal_impulses, self.twist_radii.load(simd));
+        let twist = wide::clamp_abs(old_twist - twist_mass * twist_speed, max_twist);
+        let [sliding_u, sliding_v] =
+            math::add([sliding_u, sliding_v], math::scale(self.twist_coupling.load(simd), twist - old_twist));
+
+        // Sliding friction. The impulse is clamped as a velocity, λt / mt, whose square stays in range
+        // whatever the masses.
+        let [mass] = self.tangent_mass.load(simd);
+        let [inverse_mass] = self.inverse_tangent_mass.load(simd);
+        let unclamped = [old_u * inverse_mass - sliding_u, old_v * inverse_mass - sliding_v];
+        let speed = dot(unclamped, unclamped).sqrt();
+        let max_speed = coefficient * math::sum(normal_impulses) * inverse_mass;
+        let [impulse_u, impulse_v] =
+            math::scale(unclamped, speed.simd_gt(max_speed).select(mass * (max_speed / speed), mass));
+
+        let impulses = [twist, impulse_u, impulse_v];
+        self.impulses.store(impulses);
+        apply_impulses(frame, velocities, math::sub(impulses, [old_twist, old_u, old_v]));
+    }
+}
+
+/// Applies a twist impulse, and sliding impulses along `u` and `v`, at the contact's centre.
+#[inline(always)]
+pub(super) fn apply_impulses<S: Simd>(
+    frame: &ContactFrame,
+    velocities: &mut WideMotions<S>,
+    [twist, impulse_u, impulse_v]: Vector<S>,
+) {
+    let simd = twist.simd;
+    let [_, u, v] = frame.basis(simd);
+    let linear_impulse = math::add(math::scale(u, impulse_u), math::scale(v, impulse_v));
+    for side in 0..2 {
+        // The angular impulse is λtwist n + r × λt, in the contact basis.
+        let [rn, ru, rv] = frame.anchors[side].load(simd);
+        let angular_impulse = [twist + (ru * impulse_v - rv * impulse_u), -(rn * impulse_v), rn * impulse_u];
+        let [about_n, about_u, about_v] = &frame.angular_responses[side];
+        let responses = [about_n.load(simd), about_u.load(simd), about_v.load(simd)];
+        frame.apply_to_side(velocities, side, linear_impulse, math::from_basis(&responses, angular_impulse));
+    }
+}
+
+/// The greater eigenvalue of a symmetric 2 × 2 matrix: `mean + √((uu - mean)² + uv²)`, where `mean` is that
+/// of the diagonal. The root is taken in units of the mean, so that no square overflows.
+#[inline(always)]
+fn greater_eigenvalue<S: Simd>([uu, vv, uv]: Vector<S>) -> f32x8<S> {
+    let mean = (uu + vv) * 0.5;
+    let deviation = math::scale([uu - mean, uv], wide::recip_or_zero(mean));
+    mean * (dot(deviation, deviation).sqrt() + 1.0)
+}

@@ -1,0 +1,62 @@
+//! The constants that the contact kernels read during a sub-step.
+
+use fearless_simd::{Simd, f32x8, prelude::*};
+use throng_exec::lesser;
+
+use super::softness::Softness;
+use crate::{base::Tolerances, math::wide};
+
+/// The highest frequency of a spring between dynamic bodies, however short the sub-step is.
+const MAX_HERTZ: f32 = 240.0;
+
+/// A spring against a body that is not dynamic has this many times the usual frequency.
+const STATIC_HERTZ_FACTOR: f32 = 2.0;
+
+/// A separation below this fraction of the slop is taken for rounding error.
+const ROUNDING_FRACTION: f32 = 0.01;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Substep {
+    /// The length of the sub-step, in seconds.
+    pub h: f32,
+    pub inverse_h: f32,
+    pub is_last: bool,
+    pub slop: f32,
+    /// The greatest separation that is taken for rounding error.
+    pub rounding: f32,
+    /// The limit on the bias, and so on the speed at which an overlap is pushed apart.
+    pub max_push_speed: f32,
+    dynamic_softness: Softness<f32>,
+    static_softness: Softness<f32>,
+}
+
+impl Substep {
+    /// `spring_cycles` is the frequency of a contact's spring, in cycles per sub-step.
+    pub fn new(h: f32, spring_cycles: f32, tolerances: &Tolerances) -> Self {
+        let hertz = lesser(spring_cycles / h, MAX_HERTZ);
+        Self {
+            h,
+            inverse_h: 1.0 / h,
+            is_last: false,
+            slop: tolerances.slop,
+            rounding: ROUNDING_FRACTION * tolerances.slop,
+            max_push_speed: tolerances.max_push_speed,
+            dynamic_softness: Softness::new(hertz, h),
+            static_softness: Softness::new(STATIC_HERTZ_FACTOR * hertz, h),
+        }
+    }
+
+    /// The softness of eight contacts, given the inverse masses of A and of B.
+    #[inline(always)]
+    pub fn softness<S: Simd>(&self, inverse_masses: [f32x8<S>; 2]) -> Softness<f32x8<S>> {
+        let simd = inverse_masses[0].simd;
+        let Self { dynamic_softness: soft, static_softness: stiff, .. } = self;
+        let is_static = wide::min_of(inverse_masses).simd_eq(0.0);
+        Softness {
+            bias_rate: is_static
+                .select(f32x8::splat(simd, stiff.bias_rate), f32x8::splat(simd, soft.bias_rate)),
+            mass_scale: is_static
+                .select(f32x8::splat(simd, stiff.mass_scale), f32x8::splat(simd, soft.mass_scale)),
+        }
+    }
+}
