@@ -1,61 +1,68 @@
-//! Cutting the rows into jobs. The cut follows their number alone, so no result depends on the threads.
+//! Partitioning the particles into jobs for the worker threads. The partition depends only on the number of
+//! particles, so no result depends on the number of threads.
 
 use std::{iter, ops::Range};
 
 use fearless_simd::{Simd, mask32x8, prelude::*};
 use throng_exec::{LANES, lane_numbers};
 
+/// A partition aims for about this many jobs, within the two limits on a job's size.
+const TARGET_JOBS: usize = 128;
+const MIN_BLOCKS_PER_JOB: usize = 64;
+const MAX_BLOCKS_PER_JOB: usize = 256;
+
 #[derive(Clone, Copy)]
-pub(super) struct Cut {
+pub(super) struct Partition {
     /// The number of particles.
     pub len: usize,
-    pub packs_per_job: usize,
+    pub blocks_per_job: usize,
 }
 
-/// One job's rows, from the start of a pack.
+/// The range of rows of one job. It starts at the start of a block.
 #[derive(Clone, Copy)]
 pub(super) struct Job {
-    pub first: usize,
+    pub start: usize,
     pub end: usize,
 }
 
-impl Cut {
+impl Partition {
     pub fn new(len: usize) -> Self {
-        Self { len, packs_per_job: (len / LANES / 128).next_power_of_two().clamp(64, 256) }
+        let blocks = (len / LANES / TARGET_JOBS).next_power_of_two();
+        Self { len, blocks_per_job: blocks.clamp(MIN_BLOCKS_PER_JOB, MAX_BLOCKS_PER_JOB) }
     }
 
     pub fn jobs(self) -> impl ExactSizeIterator<Item = Job> {
-        let rows: usize = self.packs_per_job * LANES;
-        (0..self.len).step_by(rows).map(move |first| Job { first, end: self.len.min(first + rows) })
+        let rows = self.blocks_per_job * LANES;
+        (0..self.len).step_by(rows).map(move |start| Job { start, end: self.len.min(start + rows) })
     }
 
-    /// Each job's share of something that has an item a pack. If that is empty, so are the shares.
-    pub fn blocks<T>(self, blocks: &mut [T]) -> impl Iterator<Item = &mut [T]> {
-        blocks.chunks_mut(self.packs_per_job).chain(iter::repeat_with(Default::default))
+    /// Splits an array with one item for each block into one slice for each job. An empty array, such as an
+    /// unused column, gives every job an empty slice.
+    pub fn split_blocks<T>(self, blocks: &mut [T]) -> impl Iterator<Item = &mut [T]> {
+        blocks.chunks_mut(self.blocks_per_job).chain(iter::repeat_with(Default::default))
     }
 
-    /// The same of a padded column.
-    pub fn rows<T>(self, rows: &mut [T]) -> impl Iterator<Item = &mut [[T; LANES]]> {
-        self.blocks(rows.as_chunks_mut().0)
+    /// Splits a padded array with one item for each row into one slice of blocks for each job.
+    pub fn split_rows<T>(self, rows: &mut [T]) -> impl Iterator<Item = &mut [[T; LANES]]> {
+        self.split_blocks(rows.as_chunks_mut().0)
     }
 }
 
 impl Job {
-    /// Its packs, counted from its first.
+    /// The job's blocks, numbered from zero within the job.
     #[inline(always)]
     pub fn blocks(self) -> Range<usize> {
-        0..(self.end - self.first).div_ceil(LANES)
+        0..(self.end - self.start).div_ceil(LANES)
     }
 
-    /// The first row of one of those.
     #[inline(always)]
-    pub fn row(self, block: usize) -> usize {
-        self.first + block * LANES
+    pub fn first_row(self, block: usize) -> usize {
+        self.start + block * LANES
     }
 
-    /// The lanes of one of those that hold a particle.
+    /// The lanes of a block that hold a particle. Only the very last block can have others.
     #[inline(always)]
-    pub fn live<S: Simd>(self, simd: S, block: usize) -> mask32x8<S> {
-        lane_numbers(simd).simd_lt((self.end - self.row(block)) as u32)
+    pub fn live_lanes<S: Simd>(self, simd: S, block: usize) -> mask32x8<S> {
+        lane_numbers(simd).simd_lt((self.end - self.first_row(block)) as u32)
     }
 }

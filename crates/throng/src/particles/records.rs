@@ -1,72 +1,86 @@
-//! What a particle shows its neighbours, in records of 16 bytes that they gather at random.
+//! The data that a contact reads of a particle, packed into records of 16 bytes. Neighbours are read in no
+//! regular order, so the kernel loads a whole record for each lane and transposes the eight records.
 
 use fearless_simd::{Simd, f32x8};
 use throng_exec::{LANES, transpose, untranspose};
 
-/// The position, the give, and in 2D the size.
+/// `[x, y, w, r]` in 2D and `[x, y, z, w]` in 3D, where `w` is the split inverse mass and `r` is the contact
+/// radius.
 pub(super) type Record = [f32; 4];
 
-/// The shear, and in 3D the size. There are none unless friction or mixed sizes in 3D call for them.
-pub(super) type Extra = [f32; 4];
+/// The shear displacement, followed in 3D by the contact radius.
+pub(super) type ExtraRecord = [f32; 4];
 
-/// The last record, which pads the lists of neighbours. It is too far off to touch anything, and near enough that
-/// the way to it is finite.
-pub(super) const fn nobody<const N: usize>() -> Record {
+/// The dummy particle that pads the neighbour lists. It is too far away to touch anything, yet near enough
+/// for the square of its distance to be finite.
+pub(super) const fn sentinel<const N: usize>() -> Record {
     if N == 2 { [1e18, 1e18, 1.0, 0.0] } else { [1e18, 1e18, 1e18, 1.0] }
 }
 
-/// Eight particles, as others see them.
+/// The records of eight particles, unpacked with one particle in each lane.
 #[derive(Clone, Copy)]
-pub(super) struct Looks<S: Simd, const N: usize> {
+pub(super) struct WideParticle<S: Simd, const N: usize> {
     pub position: [f32x8<S>; N],
-    /// Its crowding over its mass. A contact's impulse is its overlap over the sum of the two gives.
-    pub give: f32x8<S>,
-    pub size: f32x8<S>,
+    /// `w = c / m`: the crowding factor over the mass. A contact's stiffness is proportional to
+    /// `1 / (wᵢ + wⱼ)`.
+    pub split_inverse_mass: f32x8<S>,
+    pub contact_radius: f32x8<S>,
     pub shear: [f32x8<S>; N],
 }
 
-impl<S: Simd, const N: usize> Looks<S, N> {
-    /// Without extras there is no shear, and in 3D all are of one `size`.
+impl<S: Simd, const N: usize> WideParticle<S, N> {
+    /// Without `extras`, the shear is meaningless, and in 3D every particle gets `uniform_radius`.
     #[inline(always)]
-    pub fn of(records: [&Record; LANES], extras: Option<[&Extra; LANES]>, size: f32x8<S>) -> Self {
-        let record: [f32x8<S>; 4] = lanes(size.simd, records);
-        let extra: [f32x8<S>; 4] =
-            if let Some(extras) = extras { lanes(size.simd, extras) } else { [size; 4] };
-        let size: f32x8<S> = if N == 2 { record[3] } else { extra[3] };
-        Self { position: first(&record), give: record[N], size, shear: first(&extra) }
+    pub fn load(
+        records: [&Record; LANES],
+        extras: Option<[&ExtraRecord; LANES]>,
+        uniform_radius: f32x8<S>,
+    ) -> Self {
+        let simd = uniform_radius.simd;
+        let record = transposed(simd, records);
+        let extra = if let Some(extras) = extras { transposed(simd, extras) } else { [uniform_radius; 4] };
+        Self {
+            position: prefix(&record),
+            split_inverse_mass: record[N],
+            contact_radius: if N == 2 { record[3] } else { extra[3] },
+            shear: prefix(&extra),
+        }
     }
 
     #[inline(always)]
-    pub fn publish(&self, records: &mut [Record; LANES], extras: Option<&mut [Extra; LANES]>) {
-        let (mut record, mut extra): ([f32x8<S>; 4], [f32x8<S>; 4]) = ([self.size; 4], [self.size; 4]);
+    pub fn store(&self, records: &mut [Record; LANES], extras: Option<&mut [ExtraRecord; LANES]>) {
+        let mut record = [self.contact_radius; 4];
         record[..N].copy_from_slice(&self.position);
-        record[N] = self.give;
+        record[N] = self.split_inverse_mass;
         *records = untranspose(record);
         if let Some(extras) = extras {
+            let mut extra = [self.contact_radius; 4];
             extra[..N].copy_from_slice(&self.shear);
             *extras = untranspose(extra);
         }
     }
 }
 
-/// The positions in the records of a pack.
+/// The positions in the records of a block.
 #[inline(always)]
 pub(super) fn positions<S: Simd, const N: usize>(simd: S, records: &[Record; LANES]) -> [f32x8<S>; N] {
-    first(&lanes(simd, records.each_ref()))
+    prefix(&transposed(simd, records.each_ref()))
 }
 
+/// Turns eight records of four floats into four vectors of eight lanes.
 #[inline(always)]
-pub(super) fn lanes<S: Simd>(simd: S, records: [&Record; LANES]) -> [f32x8<S>; 4] {
-    let mut each: [&[f32]; LANES] = [&[]; LANES];
+pub(super) fn transposed<S: Simd>(simd: S, records: [&Record; LANES]) -> [f32x8<S>; 4] {
+    let mut slices: [&[f32]; LANES] = [&[]; LANES];
     for lane in 0..LANES {
-        each[lane] = records[lane].as_slice();
+        slices[lane] = records[lane].as_slice();
     }
-    transpose(simd, each, 0)
+    transpose(simd, slices, 0)
 }
 
+/// The first `N` items.
 #[inline(always)]
-pub(super) fn first<T: Copy, const N: usize>(all: &[T]) -> [T; N] {
-    let mut some: [T; N] = [all[0]; N];
-    some.copy_from_slice(&all[..N]);
-    some
+pub(super) fn prefix<T: Copy, const N: usize>(items: &[T]) -> [T; N] {
+    let mut prefix = [items[0]; N];
+    prefix.copy_from_slice(&items[..N]);
+    prefix
 }

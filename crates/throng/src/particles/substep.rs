@@ -1,78 +1,134 @@
-//! The two halves of a sub-step, each of which shares the particles out among the threads.
+//! Runs the stages of a sub-step: splits the arrays between the jobs, and calls the kernels on each job.
 
 use throng_exec::vectorized;
 
 use super::{
-    Outlook, ParticleSolver, Plan, Workspace,
-    advance::{Advance, Advanced, Drift},
-    newcomers,
-    push::{Forces, Pushed},
-    walls::{Flights, Traits, Walls},
+    ParticleSolver, StepPlan, Workspace,
+    colliders::{JobMotions, ParticleProperties, Solids},
+    depenetration::GROWTH_RATE,
+    forces::{ForceOutput, ForcePass},
+    integrate::{DisplacementBounds, PositionOutput, PositionPass},
 };
 use crate::{
-    narrow::ManifoldKernels,
+    narrow::{ManifoldKernels, Manifolds},
     solver::{ForceField, damping_factor},
     state::{Particles, State},
 };
 
 impl<const N: usize, D: ManifoldKernels<N>> ParticleSolver<N, D> {
-    /// Gives every particle its way, and lists those that are about to press on a body.
-    pub(super) fn push(&mut self, plan: Plan, state: &mut State<N, D>, field: &ForceField<N>) {
-        let (Plan { context, cut, h, stiffness, .. }, friction) = (plan, state.particles.friction);
-        let Workspace { records, extras, ways, squeezes, clearances, neighbours, .. } = &mut self.workspace;
+    /// Gives every particle its new velocity and its displacement, and lists the particles that are about to
+    /// touch a dynamic body.
+    pub(super) fn apply_forces(&mut self, plan: StepPlan, state: &mut State<N, D>, field: &ForceField<N>) {
+        let StepPlan { context, partition, h, force_scale, .. } = plan;
+        let Workspace { records, extras, displacements, peak_forces, clearances, neighbours, .. } =
+            &mut self.workspace;
         let State { bodies, colliders, particles, .. } = state;
+        let friction = particles.friction;
         let Particles { velocities, shears, crowding, radii, sizes, masses, layers, masks, damping, .. } =
             particles;
-        let (gravity, attractors, keep, size) =
-            (field.gravity, &field.attractors, damping_factor(*damping, h), sizes.common());
-        let forces: Forces<'_, N> =
-            Forces { h, stiffness, gravity, attractors, friction, keep, masses, size, records, extras };
-        let particles = Traits { radii, masses, layers, masks, friction };
-        let walls: Walls<'_, N, D> =
-            Walls { bodies, colliders, paths: &self.coupling.paths, particles, plan };
+        let pass = ForcePass {
+            h,
+            force_scale,
+            gravity: field.gravity,
+            attractors: &field.attractors,
+            friction,
+            damping_factor: damping_factor(*damping, h),
+            masses,
+            uniform_radius: sizes.uniform(),
+            records,
+            extras,
+        };
+        let particles = ParticleProperties { radii, masses, layers, masks, friction };
+        let solids = Solids { bodies, colliders, trajectories: &self.coupling.trajectories, particles, plan };
 
-        let motions = cut.blocks(velocities).zip(cut.blocks(ways)).zip(cut.blocks(shears));
-        let loads = cut.rows(crowding).zip(cut.rows(squeezes)).zip(cut.rows(clearances));
-        let jobs = cut.jobs().zip(neighbours.lists.iter().zip(&mut self.outlooks)).zip(motions.zip(loads));
-        context.workers.each_with(&mut self.scratches, jobs, |scratch, ((job, (lists, outlook)), (motions, loads))| {
-            let (((velocities, ways), shears), ((crowding, squeezes), clearances)) = (motions, loads);
-            let mut pushed: Pushed<'_, N> = Pushed { job, velocities, ways, shears, crowding, squeezes };
-            vectorized!(context.simd, simd => forces.push(simd, lists, &mut pushed));
-            if plan.may_push_bodies {
-                let (records, Outlook { survey, touches, .. }) =
-                    (records[job.first..].as_chunks().0, outlook);
-                let flights: Flights<'_, N> =
-                    Flights { job, records, squeezes, ways, velocities, clearances };
-                vectorized!(context.simd, simd => walls.find_touches(simd, &flights, (survey, scratch), touches));
+        let vectors = (partition.split_blocks(velocities))
+            .zip(partition.split_blocks(displacements))
+            .zip(partition.split_blocks(shears));
+        let scalars = partition.split_rows(crowding).zip(partition.split_rows(peak_forces));
+        let outputs = partition.jobs().zip(vectors.zip(scalars)).map(|(job, (vectors, scalars))| {
+            let ((velocities, displacements), shears) = vectors;
+            let (crowding, peak_forces) = scalars;
+            ForceOutput { job, velocities, displacements, shears, crowding, peak_forces }
+        });
+        let per_job = neighbours.job_lists.iter().zip(&mut self.job_states);
+        let jobs = outputs.zip(partition.split_rows(clearances)).zip(per_job);
+        context.workers.each_with(&mut self.scratches, jobs, |scratch, slices| {
+            let ((mut output, clearances), (lists, job_state)) = slices;
+            vectorized!(context.simd, simd => pass.run(simd, lists, &mut output));
+            if plan.needs_coupling {
+                let ForceOutput { job, velocities, displacements, peak_forces, .. } = output;
+                let records = records[job.start..].as_chunks().0;
+                let motions = JobMotions { job, records, peak_forces, displacements, velocities, clearances };
+                let cache = &mut job_state.candidates;
+                let contacts = &mut job_state.body_contacts;
+                vectorized!(context.simd, simd => {
+                    solids.find_body_contacts(simd, &motions, cache, scratch, contacts);
+                });
             }
         });
     }
 
-    /// Moves every particle as far as the walls let it. `middle` is a guess at the middle of their ways.
-    pub(super) fn advance(&mut self, plan: Plan, state: &mut State<N, D>, middle: [f32; N]) -> Drift<N> {
-        let (Plan { context, cut, h, .. }, friction) = (plan, state.particles.friction);
-        let Workspace { records, extras, ways, squeezes, clearances, .. } = &mut self.workspace;
-        let State { bodies, colliders, particles, .. } = state;
-        let Particles { velocities, shears, crowding, radii, sizes, masses, layers, masks, .. } = particles;
-        let advance: Advance<'_, N> =
-            Advance { crowding, masses, radii, size: sizes.get(0), growth: newcomers::GROWTH * h, middle };
-        let particles = Traits { radii, masses, layers, masks, friction };
-        let walls: Walls<'_, N, D> =
-            Walls { bodies, colliders, paths: &self.coupling.paths, particles, plan };
+    /// Solves the contacts with dynamic bodies that [`Self::apply_forces`] found. This stage is serial.
+    pub(super) fn solve_coupling(
+        &mut self,
+        plan: StepPlan,
+        state: &mut State<N, D>,
+        manifolds: Manifolds<'_, N, D>,
+    ) {
+        let job_states = &self.job_states[..plan.partition.jobs().len()];
+        let contacts = job_states.iter().flat_map(|job_state| job_state.body_contacts.iter());
+        let displacements = &mut self.workspace.displacements;
+        self.coupling.solve(state, manifolds, contacts, displacements, plan.restitution_threshold);
+    }
 
-        let shares = (cut.rows(records).zip(cut.rows(extras)))
-            .zip(cut.blocks(shears).zip(cut.rows(sizes.rows_mut())))
-            .map(|((records, extras), (shears, sizes))| Advanced { records, extras, shears, sizes });
-        let motions = cut.blocks(ways).zip(cut.blocks(velocities)).zip(cut.rows(clearances));
-        let jobs = cut.jobs().zip(&mut self.outlooks).zip(shares.zip(motions));
-        context.workers.each_with(&mut self.scratches, jobs, |scratch, ((job, outlook), (share, motions))| {
-            let (((ways, velocities), clearances), squeezes) = (motions, squeezes[job.first..].as_chunks().0);
-            let mut flights: Flights<'_, N> =
-                Flights { job, records: share.records, squeezes, ways, velocities, clearances };
-            vectorized!(context.simd, simd => walls.confine(simd, &mut flights, &mut outlook.survey, scratch));
-            outlook.drift = vectorized!(context.simd, simd => advance.run(simd, job, ways, share));
+    /// Projects the displacements out of the colliders, and then adds them to the positions.
+    /// `reference_displacement` is a guess at the centre of the displacements.
+    pub(super) fn move_particles(
+        &mut self,
+        plan: StepPlan,
+        state: &mut State<N, D>,
+        reference_displacement: [f32; N],
+    ) -> DisplacementBounds<N> {
+        let StepPlan { context, partition, h, .. } = plan;
+        let Workspace { records, extras, displacements, peak_forces, clearances, .. } = &mut self.workspace;
+        let State { bodies, colliders, particles, .. } = state;
+        let friction = particles.friction;
+        let Particles { velocities, shears, crowding, radii, sizes, masses, layers, masks, .. } = particles;
+        let pass = PositionPass {
+            crowding,
+            masses,
+            radii,
+            uniform_radius: sizes.get(0),
+            growth: GROWTH_RATE * h,
+            reference_displacement,
+        };
+        let particles = ParticleProperties { radii, masses, layers, masks, friction };
+        let solids = Solids { bodies, colliders, trajectories: &self.coupling.trajectories, particles, plan };
+
+        let outputs = (partition.split_rows(records).zip(partition.split_rows(extras)))
+            .zip(partition.split_blocks(shears).zip(partition.split_rows(sizes.rows_mut())))
+            .map(|((records, extras), (shears, contact_radii))| PositionOutput {
+                records,
+                extras,
+                shears,
+                contact_radii,
+            });
+        let motions = (partition.split_blocks(displacements))
+            .zip(partition.split_blocks(velocities))
+            .zip(partition.split_rows(clearances));
+        let jobs = partition.jobs().zip(&mut self.job_states).zip(outputs.zip(motions));
+        context.workers.each_with(&mut self.scratches, jobs, |scratch, slices| {
+            let ((job, job_state), (output, ((displacements, velocities), clearances))) = slices;
+            let records = &*output.records;
+            let peak_forces = peak_forces[job.start..].as_chunks().0;
+            let mut motions = JobMotions { job, records, peak_forces, displacements, velocities, clearances };
+            let cache = &mut job_state.candidates;
+            vectorized!(context.simd, simd => solids.project(simd, &mut motions, cache, scratch));
+            job_state.displacement_bounds =
+                vectorized!(context.simd, simd => pass.run(simd, job, displacements, output));
         });
-        let drifts = self.outlooks[..cut.jobs().len()].iter().map(|outlook| outlook.drift);
-        drifts.reduce(Drift::with).expect("there are particles")
+        let job_states = &self.job_states[..partition.jobs().len()];
+        let bounds = job_states.iter().map(|job_state| job_state.displacement_bounds);
+        bounds.reduce(DisplacementBounds::merged).expect("there are particles")
     }
 }

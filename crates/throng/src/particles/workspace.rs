@@ -1,61 +1,67 @@
-//! What a step needs for each particle, besides its state.
+//! The buffers that a step needs for each particle, besides the particle's state.
 
 use std::mem;
 
 use throng_exec::{LANES, Workers};
 
 use super::{
-    jobs::Cut,
-    neighbours::Neighbours,
-    records::{self, Extra, Record, nobody},
+    jobs::Partition,
+    neighbours::NeighbourLists,
+    records::{self, ExtraRecord, Record, sentinel},
 };
 use crate::{
     math::{WideVector, wide_vector},
-    state::particles::{Grid, Particles, fit, padded},
+    state::particles::{Grid, Particles, padded_len, resize_buffer},
 };
 
 #[derive(Default)]
 pub(super) struct Workspace<const N: usize> {
+    /// During a step, the positions are in these records. The last record is the [`sentinel`].
     pub records: Vec<Record>,
-    pub extras: Vec<Extra>,
-    /// How far each is about to go in the sub-step. Empty between steps.
-    pub ways: Vec<WideVector<N>>,
-    /// The bits of the hardest shove on each in the sub-step. A sort borrows them for its order.
-    pub squeezes: Vec<u32>,
-    /// How far each can go without touching a collider.
+    /// Empty unless there is friction, or the contact radii differ in 3D.
+    pub extras: Vec<ExtraRecord>,
+    /// `Δx`: how far each particle is about to move in this sub-step. The memory is borrowed from
+    /// [`Particles::places`], so this is empty between steps.
+    pub displacements: Vec<WideVector<N>>,
+    /// The greatest scaled force of any one contact on each particle in this sub-step, as the bits of an
+    /// `f32`. The type is `u32` because the sort borrows this buffer for its permutation.
+    pub peak_forces: Vec<u32>,
+    /// How far each particle can move without touching a collider.
     pub clearances: Vec<f32>,
     pub grid: Grid<N>,
-    pub neighbours: Neighbours,
-    /// The rows that lie exactly on another.
-    pub twins: Vec<u32>,
+    pub neighbours: NeighbourLists,
+    /// The rows of the particles that are at exactly the same position as another.
+    pub coincident_rows: Vec<u32>,
 }
 
 impl<const N: usize> Workspace<N> {
-    /// Takes in the positions, as a step starts.
-    pub fn load(&mut self, workers: Workers, particles: &mut Particles<N>) {
-        let (cut, rows): (Cut, usize) = (Cut::new(particles.len()), padded(particles.len()));
-        fit(&mut self.records, rows, nobody::<N>());
-        self.records[rows - 1] = nobody::<N>();
-        fit(&mut self.squeezes, rows, 0);
+    /// Starts a step: copies the positions into the records, and takes their memory for the displacements.
+    pub fn load_positions(&mut self, workers: Workers, particles: &mut Particles<N>) {
+        let partition = Partition::new(particles.len());
+        let rows = padded_len(particles.len());
+        resize_buffer(&mut self.records, rows, sentinel::<N>());
+        self.records[rows - 1] = sentinel::<N>();
+        resize_buffer(&mut self.peak_forces, rows, 0);
         self.clearances.clear();
-        fit(&mut self.clearances, rows, 0.0);
-        workers.each(cut.jobs().zip(cut.rows(&mut self.records)), |(job, records)| {
-            let positions: &[[f32; N]] = &particles.positions()[job.first..job.end];
+        resize_buffer(&mut self.clearances, rows, 0.0);
+        workers.each(partition.jobs().zip(partition.split_rows(&mut self.records)), |(job, records)| {
+            let positions = &particles.positions()[job.start..job.end];
             for (record, position) in records.as_flattened_mut().iter_mut().zip(positions) {
                 record[..N].copy_from_slice(position);
             }
         });
-        mem::swap(&mut self.ways, &mut particles.places);
+        mem::swap(&mut self.displacements, &mut particles.places);
     }
 
-    /// Gives them back as it ends, and tells each handle its row.
-    pub fn store(&mut self, workers: Workers, Particles { pool, slots, places, .. }: &mut Particles<N>) {
-        mem::swap(&mut self.ways, places);
-        let (cut, positions): (Cut, &mut [[f32; N]]) =
-            (Cut::new(slots.len()), wide_vector::as_vectors(places));
-        workers.each(cut.jobs().zip(positions.chunks_mut(cut.packs_per_job * LANES)), |(job, positions)| {
-            for (position, record) in positions.iter_mut().zip(&self.records[job.first..]) {
-                *position = records::first(record);
+    /// Ends a step: returns the memory with the new positions in it, and points each handle at its new row.
+    pub fn store_positions(&mut self, workers: Workers, particles: &mut Particles<N>) {
+        let Particles { pool, slots, places, .. } = particles;
+        mem::swap(&mut self.displacements, places);
+        let partition = Partition::new(slots.len());
+        let positions = wide_vector::as_vectors(places).chunks_mut(partition.blocks_per_job * LANES);
+        workers.each(partition.jobs().zip(positions), |(job, positions)| {
+            for (position, record) in positions.iter_mut().zip(&self.records[job.start..]) {
+                *position = records::prefix(record);
             }
         });
         slots.iter().enumerate().for_each(|(row, &slot)| pool.set_row(slot, row));

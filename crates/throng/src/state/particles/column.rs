@@ -1,78 +1,80 @@
-//! A value for every particle, which takes no memory and no sorting while all have the same.
+//! A column with one value for each particle. While all the values are equal, it stores only one, so it takes
+//! no memory and needs no sorting.
 
 use std::ops::Range;
 
 use fearless_simd::{Simd, f32x8, prelude::*, u32x8};
 use throng_exec::{LANES, clone_by_field};
 
-use super::{fit, padded};
+use super::{padded_len, resize_buffer};
 
 pub(crate) struct Column<T> {
-    common: T,
-    /// Empty, or [`padded`].
+    /// The value of every row while `rows` is empty, and otherwise the filler for new rows.
+    uniform: T,
+    /// Either empty, or of the [`padded_len`].
     rows: Vec<T>,
 }
 
-clone_by_field!([T: Clone] Column<T> { common, rows });
+clone_by_field!([T: Clone] Column<T> { uniform, rows });
 
 impl<T: Copy + PartialEq> Column<T> {
-    pub fn new(common: T) -> Self {
-        Self { common, rows: Vec::new() }
+    pub fn new(uniform: T) -> Self {
+        Self { uniform, rows: Vec::new() }
     }
 
-    /// The value of all, if they are known to have the same.
+    /// The value of every row, if they are known to be equal.
     #[inline(always)]
-    pub fn common(&self) -> Option<T> {
-        self.rows.is_empty().then_some(self.common)
+    pub fn uniform(&self) -> Option<T> {
+        self.rows.is_empty().then_some(self.uniform)
     }
 
     #[inline(always)]
     pub fn get(&self, row: usize) -> T {
-        self.rows.get(row).copied().unwrap_or(self.common)
+        self.rows.get(row).copied().unwrap_or(self.uniform)
     }
 
-    /// Empty if all have the [common](Column::common) value.
+    /// The stored rows. There are none while the column is [uniform](Column::uniform).
     pub fn rows_mut(&mut self) -> &mut [T] {
         &mut self.rows
     }
 
-    /// Sets one of `len` rows.
+    /// Sets one row. `len` is the number of particles.
     pub fn set(&mut self, row: usize, value: T, len: usize) {
         if len == 1 {
-            self.common = value;
+            self.uniform = value;
             self.rows.clear();
         } else if value != self.get(row) {
-            fit(&mut self.rows, padded(len), self.common);
+            resize_buffer(&mut self.rows, padded_len(len), self.uniform);
             self.rows[row] = value;
         }
     }
 
-    /// Follows a change in the number of rows.
+    /// Resizes the column for `len` particles.
     pub fn resize(&mut self, len: usize) {
         if !self.rows.is_empty() {
-            fit(&mut self.rows, padded(len), self.common);
+            resize_buffer(&mut self.rows, padded_len(len), self.uniform);
         }
     }
 
-    /// Drops the rows if the `live` ones have come to be the same.
-    pub fn unify(&mut self, live: Range<usize>) {
+    /// Makes the column uniform again if all the `live` rows are equal.
+    pub fn compact(&mut self, live: Range<usize>) {
         if let Some([first, others @ ..]) = self.rows.get(live)
             && others.iter().all(|other| other == first)
         {
-            self.common = *first;
+            self.uniform = *first;
             self.rows.clear();
         }
     }
 }
 
-macro_rules! loadable {
+macro_rules! impl_load {
     ($($value:ty => $lanes:ident),*) => {$(
         impl Column<$value> {
-            /// Eight rows, from any `first`.
+            /// Loads the eight rows from `first`, which need not be the start of a block.
             #[inline(always)]
             pub fn load<S: Simd>(&self, simd: S, first: usize) -> $lanes<S> {
-                match self.common() {
-                    Some(common) => $lanes::splat(simd, common),
+                match self.uniform() {
+                    Some(value) => $lanes::splat(simd, value),
                     None => $lanes::from_slice(simd, &self.rows[first..first + LANES]),
                 }
             }
@@ -80,4 +82,4 @@ macro_rules! loadable {
     )*};
 }
 
-loadable!(f32 => f32x8, u32 => u32x8);
+impl_load!(f32 => f32x8, u32 => u32x8);

@@ -1,4 +1,10 @@
-//! Storage for particles: a column for each quantity, which every step sorts by cell.
+//! The state of the particles, as a structure of arrays. `docs/particle-solver.md` explains the quantities.
+//!
+//! A particle has a *slot*, which its handle names and which never changes, and a *row* in the arrays, which
+//! changes whenever a step sorts the particles by cell.
+//!
+//! [`column`](mod@column) stores a quantity that is often the same for all particles. [`grid`] and [`level`]
+//! are the spatial hash that both the solver's neighbour search and the [`index`] for queries are built on.
 
 mod column;
 mod grid;
@@ -8,17 +14,22 @@ mod level;
 use throng_exec::{LANES, clone_by_field, make_room};
 
 use self::index::ParticleIndex;
-pub(crate) use self::{column::Column, grid::Grid, level::Level};
+pub(crate) use self::{
+    column::Column,
+    grid::Grid,
+    level::{Level, MAX_RUNS},
+};
 use super::{Filter, Overlaps, Pool, Roles};
 use crate::{
     base::Error,
     math::{WideVector, wide_vector},
 };
 
-/// The crowding of a particle that has been put somewhere, and may lie deep inside others.
-pub(crate) const NEWCOMER: f32 = 0.0;
+/// The crowding factor that marks a particle which the user has spawned, moved, resized or given another
+/// filter since the last step. Such a particle may be deep inside others.
+pub(crate) const NEWLY_PLACED: f32 = 0.0;
 
-/// One particle.
+/// The description of a new particle.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct ParticleDef<const N: usize> {
     pub position: [f32; N],
@@ -31,55 +42,66 @@ pub(crate) struct ParticleDef<const N: usize> {
 }
 
 pub(crate) struct Particles<const N: usize> {
-    /// Of user data.
+    /// Maps each slot to its row, and holds the user data.
     pub pool: Pool<u64>,
     /// The slot of each row.
     pub slots: Vec<u32>,
-    /// The memory of [`Particles::positions`]. A step works on a copy of those, and borrows this meanwhile.
+    /// The memory behind [`Particles::positions`], which holds plain vectors despite its type. A step works
+    /// on a copy of the positions, and meanwhile borrows this memory for wide vectors.
     pub places: Vec<WideVector<N>>,
     pub velocities: Vec<WideVector<N>>,
-    /// How far each has moved while friction held it. Empty without friction.
+    /// The shear displacement: how far each particle has moved while friction held it. The tangential spring
+    /// of a contact is the difference between two of these. Empty if there is no friction.
     pub shears: Vec<WideVector<N>>,
-    /// How many times softer its contacts are for being many: 1 or more, or [`NEWCOMER`].
+    /// The crowding factor, by which a particle with many contacts softens them to stay stable. It is 1 or
+    /// more, or else [`NEWLY_PLACED`].
     pub crowding: Vec<f32>,
     pub radii: Column<f32>,
-    /// The radius that other particles feel. It is less while one grows out of an overlap.
+    /// The contact radius, which is used between particles. It equals the true radius, except while a
+    /// particle that was placed inside others is growing back.
     pub sizes: Column<f32>,
     pub masses: Column<f32>,
     pub layers: Column<u32>,
     pub masks: Column<u32>,
 
+    /// The least number of sub-steps in a step.
     pub substeps: u32,
+    /// The coefficient of friction.
     pub friction: f32,
-    /// A second.
+    /// The rate of linear damping, per second.
     pub damping: f32,
-    /// The sub-step, in seconds, for which contacts are as stiff as they can be. Zero at first.
+    /// `hₛ`: the length of sub-step, in seconds, for which the contact stiffness is tuned. Each step raises
+    /// it to at least the actual sub-step. It is zero before the first step.
     pub stiff_substep: f32,
-    /// The most that any two were closing at as the last step ended.
+    /// An upper bound on the speed at which any two particles approached in the last sub-step. It predicts
+    /// the skin that the next neighbour lists will need.
     pub closing_speed: f32,
-    /// How often twins have been parted, so that each try goes another way.
+    /// How many times coincident particles have been jittered. It seeds the jitter, so that each attempt
+    /// takes new directions.
     pub partings: u32,
+    /// Whether any particle may be marked as [`NEWLY_PLACED`].
     pub has_newcomers: bool,
-    /// Whether any size may be below its radius.
+    /// Whether any contact radius may be less than the true radius.
     pub is_growing: bool,
 
-    /// Their keys hold a trigger's slot, above a particle's.
+    /// The overlaps with triggers. Each key holds a trigger's slot and then a particle's.
     pub overlaps: Overlaps,
     pub index: ParticleIndex<N>,
 }
 
 clone_by_field!([const N: usize] Particles<N> {
-    pool, slots, places, velocities, shears, crowding, radii, sizes, masses, layers, masks, substeps, friction,
-    damping, stiff_substep, closing_speed, partings, has_newcomers, is_growing, overlaps; keep index
+    pool, slots, places, velocities, shears, crowding, radii, sizes, masses, layers, masks, substeps,
+    friction, damping, stiff_substep, closing_speed, partings, has_newcomers, is_growing, overlaps;
+    keep index
 });
 
-/// The length of a column of `len` rows: eight can be read from any of them.
-pub(crate) fn padded(len: usize) -> usize {
+/// The length of a column for `len` particles, padded so that eight lanes can be loaded from any row.
+pub(crate) fn padded_len(len: usize) -> usize {
     len.next_multiple_of(LANES) + LANES
 }
 
-/// Resizes, with little to spare.
-pub(crate) fn fit<T: Clone>(items: &mut Vec<T>, len: usize, filler: T) {
+/// Resizes a vector like `Vec::resize`, but leaves less spare capacity when it has to grow.
+pub(crate) fn resize_buffer<T: Clone>(items: &mut Vec<T>, len: usize, filler: T) {
     make_room(items, len.saturating_sub(items.len()));
     items.resize(len, filler);
 }
@@ -116,26 +138,29 @@ impl<const N: usize> Particles<N> {
         self.slots.len()
     }
 
-    /// As of the last step or edit.
+    /// The positions after the last step or edit. They cannot be read while the solver is running.
     #[inline]
     pub fn positions(&self) -> &[[f32; N]] {
         &self.places.as_flattened().as_flattened().as_chunks().0[..self.len()]
     }
 
+    /// Makes sure that `additional` more particles can be inserted.
     pub fn reserve(&mut self, additional: usize) -> Result<(), Error> {
         self.pool.reserve(additional)?;
         make_room(&mut self.slots, additional);
-        self.fit_columns(self.len() + additional);
-        self.fit_columns(self.len());
+        // Growing the columns and shrinking them again leaves them with the capacity.
+        self.resize_columns(self.len() + additional);
+        self.resize_columns(self.len());
         Ok(())
     }
 
-    /// Adds a particle that has been checked and has room, and returns its slot.
+    /// Adds a particle and returns its slot. The caller must have validated `def` and reserved the space.
     pub fn insert(&mut self, def: &ParticleDef<N>) -> u32 {
-        let (row, len): (usize, usize) = (self.len(), self.len() + 1);
-        let slot: u32 = self.pool.insert(def.user_data, row);
+        let row = self.len();
+        let len = row + 1;
+        let slot = self.pool.insert(def.user_data, row);
         self.slots.push(slot);
-        self.fit_columns(len);
+        self.resize_columns(len);
         wide_vector::as_vectors(&mut self.places)[row] = def.position;
         wide_vector::set(&mut self.velocities, row, def.velocity);
         self.masses.set(row, def.mass, len);
@@ -145,15 +170,18 @@ impl<const N: usize> Particles<N> {
         slot
     }
 
-    /// The last row takes the place of the removed one.
+    /// Removes a particle, and moves the last row into the gap.
     pub fn remove(&mut self, slot: u32) {
-        let (row, last): (usize, usize) = (self.pool.row(slot), self.len() - 1);
+        let row = self.pool.row(slot);
+        let last = self.len() - 1;
         self.pool.set_row(self.slots[last], row);
         self.pool.remove(slot);
         self.slots.swap_remove(row);
         wide_vector::as_vectors(&mut self.places).swap(row, last);
-        for vectors in [&mut self.velocities, &mut self.shears].into_iter().filter(|all| !all.is_empty()) {
-            let vector: [f32; N] = wide_vector::get(vectors, last);
+        for vectors in
+            [&mut self.velocities, &mut self.shears].into_iter().filter(|column| !column.is_empty())
+        {
+            let vector = wide_vector::get(vectors, last);
             wide_vector::set(vectors, row, vector);
         }
         self.crowding[row] = self.crowding[last];
@@ -163,21 +191,22 @@ impl<const N: usize> Particles<N> {
         for column in [&mut self.layers, &mut self.masks] {
             column.set(row, column.get(last), last + 1);
         }
-        self.fit_columns(last);
+        self.resize_columns(last);
     }
 
     pub fn set_position(&mut self, row: usize, position: [f32; N]) {
         if std::mem::replace(&mut wide_vector::as_vectors(&mut self.places)[row], position) != position {
-            self.arrive(row);
+            self.mark_newly_placed(row);
         }
     }
 
     pub fn set_radius(&mut self, row: usize, radius: f32) {
         self.radii.set(row, radius, self.slots.len());
         self.sizes.set(row, radius, self.slots.len());
-        self.arrive(row);
+        self.mark_newly_placed(row);
     }
 
+    /// Sets the number of sub-steps, and retunes the contact stiffness for it at once.
     pub fn set_substeps(&mut self, count: u32) {
         self.stiff_substep *= self.substeps as f32 / count as f32;
         self.substeps = count;
@@ -185,54 +214,58 @@ impl<const N: usize> Particles<N> {
 
     pub fn set_friction(&mut self, friction: f32) {
         self.friction = friction;
-        self.fit_columns(self.len());
+        self.resize_columns(self.len());
     }
 
     pub fn set_filter(&mut self, row: usize, layers: u32, mask: u32) {
         if (layers, mask) != (self.layers.get(row), self.masks.get(row)) {
             self.layers.set(row, layers, self.slots.len());
             self.masks.set(row, mask, self.slots.len());
-            self.arrive(row);
+            self.mark_newly_placed(row);
         }
     }
 
-    /// A filter that meets whatever any of them does.
-    pub fn filter(&self) -> Filter {
-        let [layers, mask] = [&self.layers, &self.masks].map(|column| column.common().unwrap_or(u32::MAX));
+    /// A filter that accepts everything that any particle accepts, and perhaps more.
+    pub fn combined_filter(&self) -> Filter {
+        let [layers, mask] = [&self.layers, &self.masks].map(|column| column.uniform().unwrap_or(u32::MAX));
         Filter { layers, mask, roles: Roles::DYNAMIC_SOLID }
     }
 
-    /// Whether a row and something with these layers and this mask may pair.
+    /// Whether the particle in `row` may interact with something that has these layers and this mask.
     #[inline]
-    pub fn meets(&self, row: usize, layers: u32, mask: u32) -> bool {
+    pub fn passes_filter(&self, row: usize, layers: u32, mask: u32) -> bool {
         self.layers.get(row) & mask != 0 && self.masks.get(row) & layers != 0
     }
 
-    /// Drops the columns whose rows have come to be the same.
-    pub fn unify(&mut self) {
-        let len: usize = self.len();
-        [&mut self.radii, &mut self.masses].into_iter().for_each(|all| all.unify(0..len));
+    /// Makes each column uniform again if all its values are equal, which enables the solver's fast paths.
+    pub fn compact_columns(&mut self) {
+        let len = self.len();
+        [&mut self.radii, &mut self.masses].into_iter().for_each(|column| column.compact(0..len));
         if !self.is_growing {
-            self.sizes.unify(0..len);
+            self.sizes.compact(0..len);
         }
-        [&mut self.layers, &mut self.masks].into_iter().for_each(|all| all.unify(0..len));
+        [&mut self.layers, &mut self.masks].into_iter().for_each(|column| column.compact(0..len));
     }
 
-    fn arrive(&mut self, row: usize) {
-        (self.crowding[row], self.has_newcomers) = (NEWCOMER, true);
+    /// Marks a particle for depenetration in the next step, and clears its friction history.
+    fn mark_newly_placed(&mut self, row: usize) {
+        self.crowding[row] = NEWLY_PLACED;
+        self.has_newcomers = true;
         if !self.shears.is_empty() {
             wide_vector::set(&mut self.shears, row, [0.0; N]);
         }
-        self.index.note_arrival(self.slots[row]);
+        self.index.mark_unsorted(self.slots[row]);
     }
 
-    fn fit_columns(&mut self, len: usize) {
-        let blocks: usize = padded(len) / LANES;
-        fit(&mut self.places, blocks, [[0.0; LANES]; N]);
-        fit(&mut self.velocities, blocks, [[0.0; LANES]; N]);
-        fit(&mut self.shears, if self.friction > 0.0 { blocks } else { 0 }, [[0.0; LANES]; N]);
-        fit(&mut self.crowding, padded(len), 1.0);
-        [&mut self.radii, &mut self.sizes, &mut self.masses].into_iter().for_each(|all| all.resize(len));
-        [&mut self.layers, &mut self.masks].into_iter().for_each(|all| all.resize(len));
+    fn resize_columns(&mut self, len: usize) {
+        let blocks = padded_len(len) / LANES;
+        resize_buffer(&mut self.places, blocks, [[0.0; LANES]; N]);
+        resize_buffer(&mut self.velocities, blocks, [[0.0; LANES]; N]);
+        resize_buffer(&mut self.shears, if self.friction > 0.0 { blocks } else { 0 }, [[0.0; LANES]; N]);
+        resize_buffer(&mut self.crowding, padded_len(len), 1.0);
+        [&mut self.radii, &mut self.sizes, &mut self.masses]
+            .into_iter()
+            .for_each(|column| column.resize(len));
+        [&mut self.layers, &mut self.masks].into_iter().for_each(|column| column.resize(len));
     }
 }

@@ -1,0 +1,43 @@
+//! Particles against solid colliders.
+//!
+//! A collider is a hard constraint, not a spring: each particle's displacement is projected so that it ends
+//! outside. Each particle also keeps its *clearance*, the distance that it can move before it may touch a
+//! collider. Until the clearance is used up, the particle costs one subtraction in each sub-step.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | [`motion`] | the particles' motion in a sub-step, and their clearances |
+//! | [`broad_phase`] | finds the colliders near a block of particles |
+//! | [`candidate`] | what the broad phase returns for each collider |
+//! | [`narrow_phase`] | finds the plane that separates a particle's path from a collider |
+//! | [`transform`] | converts between world space and a collider's local space |
+//! | [`body_contacts`] | lists the contacts with dynamic bodies, for the [coupling](super::coupling) |
+//! | [`projection`] | projects the displacements, and applies restitution and friction |
+
+mod body_contacts;
+mod broad_phase;
+mod candidate;
+mod motion;
+mod narrow_phase;
+mod projection;
+mod transform;
+
+pub(super) use self::{
+    broad_phase::{CandidateCache, WorkerScratch},
+    motion::{JobMotions, ParticleProperties},
+    transform::Transform,
+};
+use super::{StepPlan, coupling::Trajectories};
+use crate::{
+    narrow::ManifoldKernels,
+    state::{Bodies, Colliders},
+};
+
+/// The solid colliders during one sub-step, and all else that the kernels of this folder only read.
+pub(super) struct Solids<'a, const N: usize, D: ManifoldKernels<N>> {
+    pub bodies: &'a Bodies<N, D>,
+    pub colliders: &'a Colliders<N, D>,
+    pub trajectories: &'a Trajectories<N, D>,
+    pub particles: ParticleProperties<'a>,
+    pub plan: StepPlan,
+}

@@ -1,0 +1,149 @@
+//! The contact law between two particles: a linear normal spring, and a tangential spring with a Coulomb
+//! limit.
+//!
+//! For particle `i` and its neighbour `j`, with contact radii `r`, split inverse masses `w` and shear
+//! displacements `s`:
+//!
+//! ```text
+//! d = xᵢ − xⱼ     n = d / |d|     R = rᵢ + rⱼ     δ = max(R − |d|, 0)      the overlap
+//! k = κ / ((wᵢ + wⱼ) hₛ²)                                                  the stiffness
+//! fₙ = k δ n                                                               the normal force on i
+//!
+//! sₜ = (sᵢ − sⱼ) − ((sᵢ − sⱼ) · n) n                                       the tangential spring
+//! σ = min(μ δ / (γ |sₜ|), 1)                                               the fraction of it that sticks
+//! fₜ = −σ γ k sₜ                                                           so that |fₜ| ≤ μ |fₙ|
+//! ```
+//!
+//! Here `κ` is [`STIFFNESS`](super::forces::STIFFNESS), `γ` is [`TANGENTIAL_STIFFNESS`], `μ` is the
+//! coefficient of friction, and `hₛ` is the sub-step for which the stiffness is tuned. The kernel leaves out
+//! the constant factors, and sums *scaled forces*, `F = f hₛ² / (2 κ)`:
+//!
+//! ```text
+//! F = (δ n − σ γ sₜ) / (2 (wᵢ + wⱼ))
+//! ```
+
+use fearless_simd::{Simd, f32x8, prelude::*};
+
+use super::records::WideParticle;
+use crate::math::{self, wide};
+
+/// `γ`: the stiffness of the tangential spring, as a fraction of the normal stiffness.
+const TANGENTIAL_STIFFNESS: f32 = 0.5;
+
+/// The sums over the contacts of eight particles.
+pub(super) struct ContactSums<S: Simd, const N: usize> {
+    /// The scaled force of all contacts but the pending one.
+    force: [f32x8<S>; N],
+    /// The scaled force of the latest contact is `pending_vector × pending_factor`. It is added one contact
+    /// late, when the division that gives the factor has finished. Instructions that wait for a division
+    /// would otherwise fill the processor's queues.
+    pending_vector: [f32x8<S>; N],
+    pending_factor: f32x8<S>,
+    /// `z`: the number of neighbours that touch.
+    pub contact_count: f32x8<S>,
+    /// The greatest `|Fₙ| / |d|` of any one contact. Without friction, it leaves out the pending contact.
+    peak_force_over_distance: f32x8<S>,
+    /// `Σ (1 − σ) sₜ`: the tangential displacement that friction could not hold.
+    slip: [f32x8<S>; N],
+}
+
+impl<S: Simd, const N: usize> ContactSums<S, N> {
+    #[inline(always)]
+    pub fn new(simd: S) -> Self {
+        let zero = f32x8::splat(simd, 0.0);
+        Self {
+            force: [zero; N],
+            pending_vector: [zero; N],
+            pending_factor: zero,
+            contact_count: zero,
+            peak_force_over_distance: zero,
+            slip: [zero; N],
+        }
+    }
+
+    /// `Σ F`: the total scaled force.
+    #[inline(always)]
+    pub fn total_force(&self) -> [f32x8<S>; N] {
+        math::add(self.force, math::scale(self.pending_vector, self.pending_factor))
+    }
+
+    /// Estimates the greatest scaled normal force of any one contact, by taking `|d|` to be a diameter.
+    #[inline(always)]
+    pub fn peak_force<const FRICTION: bool>(&self, radius: f32x8<S>) -> f32x8<S> {
+        let peak = self.peak_force_over_distance;
+        (if FRICTION { peak } else { wide::max(peak, self.pending_factor) }) * (radius + radius)
+    }
+
+    /// Adds one neighbour of each particle. A neighbour that does not touch contributes nothing.
+    #[inline(always)]
+    pub fn add<const FRICTION: bool>(
+        &mut self,
+        own: &WideParticle<S, N>,
+        other: &WideParticle<S, N>,
+        radius_sum: f32x8<S>,
+        friction: f32,
+    ) {
+        self.force = self.total_force();
+        if !FRICTION {
+            self.peak_force_over_distance = wide::max(self.peak_force_over_distance, self.pending_factor);
+        }
+        let one = f32x8::splat(radius_sum.simd, 1.0);
+        let offset = math::sub(own.position, other.position);
+        let distance_squared = math::dot(offset, offset);
+        let inverse_mass_sum = own.split_inverse_mass + other.split_inverse_mass;
+
+        // The Padé approximant √q ≈ (1 + 3 q) / (3 + q), with q = R² / |d|², avoids a square root:
+        //
+        //     δ / (2 |d|) = (√q − 1) / 2 ≈ (R² − |d|²) / (R² + 3 |d|²)
+        //
+        // This is within 2% up to an overlap of R / 5, and softer beyond that.
+        let numerator = wide::max_zero(radius_sum * radius_sum - distance_squared);
+        let denominator = radius_sum * radius_sum + distance_squared * 3.0;
+        let is_touching = numerator.simd_gt(0.0);
+        self.contact_count += wide::masked(is_touching, one);
+        if !FRICTION {
+            self.pending_vector = offset;
+            self.pending_factor = numerator / (denominator * inverse_mass_sum);
+            return;
+        }
+        let half_strain = numerator / denominator;
+
+        // sₜ = s − d (s · d) / |d|²
+        let shear = math::sub(own.shear, other.shear);
+        let along_offset =
+            wide::masked(distance_squared.simd_gt(0.0), math::dot(shear, offset) / distance_squared);
+        let tangential = math::sub(shear, math::scale(offset, along_offset));
+
+        // σ = min(μ δ / (γ |sₜ|), 1), where δ = 2 |d| × half_strain.
+        let coulomb_limit = half_strain
+            * (2.0 * friction / TANGENTIAL_STIFFNESS)
+            * (distance_squared / math::dot(tangential, tangential)).sqrt();
+        let sticking = wide::masked(is_touching, wide::min(coulomb_limit, one));
+
+        self.pending_vector = math::sub(
+            math::scale(offset, half_strain),
+            math::scale(tangential, sticking * (0.5 * TANGENTIAL_STIFFNESS)),
+        );
+        self.pending_factor = inverse_mass_sum.recip();
+        self.peak_force_over_distance =
+            wide::max(self.peak_force_over_distance, half_strain * self.pending_factor);
+        self.slip = math::add(self.slip, math::scale(tangential, wide::masked(is_touching, one - sticking)));
+    }
+
+    /// The particle's shear displacement after its contacts have slipped: `sᵢ − Σ (1 − σ) sₜ / (2 z)`.
+    ///
+    /// A tangential spring is the difference between two particles' shear displacements, so no contact needs
+    /// a history of its own. Each particle gives up half of the slip, averaged over its contacts. Each
+    /// component is limited to the contact radius, and a particle that touches no other is reset to zero.
+    #[inline(always)]
+    pub fn shear_after_slip(&self, own: &WideParticle<S, N>) -> [f32x8<S>; N] {
+        let mut shear = math::sub(own.shear, math::scale(self.slip, (self.contact_count * 2.0).recip()));
+        for axis in 0..N {
+            shear[axis] = wide::masked(
+                self.contact_count.simd_gt(0.0),
+                wide::clamp_abs(shear[axis], own.contact_radius),
+            );
+        }
+        shear
+    }
+}

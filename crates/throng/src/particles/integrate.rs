@@ -1,0 +1,128 @@
+//! The end of a sub-step: adds each particle's displacement to its position, and rewrites its records. The
+//! same pass measures how much of the neighbour lists' skin the sub-step has used.
+
+use fearless_simd::{Simd, f32x8, prelude::*};
+use throng_exec::{LANES, greater, lesser};
+use throng_pairs::Aabb;
+
+use super::{
+    bounds::{WideBounds, union},
+    jobs::Job,
+    records::{self, ExtraRecord, Record, WideParticle},
+};
+use crate::{
+    math::{self, WideVector, wide, wide_vector},
+    state::particles::Column,
+};
+
+/// The inputs of the position pass, which all jobs share.
+pub(super) struct PositionPass<'a, const N: usize> {
+    pub crowding: &'a [f32],
+    pub masses: &'a Column<f32>,
+    pub radii: &'a Column<f32>,
+    /// The contact radius of every particle, if [`PositionOutput::contact_radii`] is empty.
+    pub uniform_radius: f32,
+    /// The fraction of its radius that a shrunken particle regains in this sub-step.
+    pub growth: f32,
+    /// `u`: a guess at the centre of all the displacements. Any value is safe, and a good one makes
+    /// [`DisplacementBounds::max_approach`] tighter.
+    pub reference_displacement: [f32; N],
+}
+
+/// One job's slices of the arrays that the position pass writes. All but `records` may be empty.
+pub(super) struct PositionOutput<'a, const N: usize> {
+    pub records: &'a mut [[Record; LANES]],
+    pub extras: &'a mut [[ExtraRecord; LANES]],
+    pub shears: &'a mut [WideVector<N>],
+    pub contact_radii: &'a mut [[f32; LANES]],
+}
+
+/// Bounds on how the particles moved and grew in one sub-step.
+#[derive(Clone, Copy, Default)]
+pub(super) struct DisplacementBounds<const N: usize> {
+    /// The bounding box of the displacements.
+    aabb: Aabb<N>,
+    /// `max |Δx − u|²`, where `u` is the reference displacement.
+    max_deviation_squared: f32,
+    /// `max Δr`: the most that any contact radius grew.
+    max_growth: f32,
+}
+
+impl<const N: usize> PositionPass<'_, N> {
+    #[inline(always)]
+    pub fn run<S: Simd>(
+        &self,
+        simd: S,
+        job: Job,
+        displacements: &[WideVector<N>],
+        output: PositionOutput<'_, N>,
+    ) -> DisplacementBounds<N> {
+        let reference = wide::splat(simd, self.reference_displacement);
+        let mut bounds = WideBounds::empty(simd);
+        let mut max_deviation_squared = f32x8::splat(simd, 0.0);
+        let mut max_growth = f32x8::splat(simd, 0.0);
+        for block in job.blocks() {
+            let row = job.first_row(block);
+            let live = job.live_lanes(simd, block);
+            let start = records::positions(simd, &output.records[block]);
+            let position = math::add(start, wide_vector::load(simd, &displacements[block]));
+            // The sum is rounded, so the true displacement may differ from the intended one.
+            let displacement = math::sub(position, start);
+            let deviation = math::sub(displacement, reference);
+            max_deviation_squared =
+                wide::max(max_deviation_squared, wide::masked(live, math::dot(deviation, deviation)));
+            bounds.add_points(live, displacement);
+
+            let crowding = f32x8::from_slice(simd, &self.crowding[row..row + LANES]);
+            let mut particle = WideParticle {
+                position,
+                split_inverse_mass: crowding / self.masses.load(simd, row),
+                contact_radius: f32x8::splat(simd, self.uniform_radius),
+                shear: displacement,
+            };
+            if let Some(shear) = output.shears.get_mut(block) {
+                particle.shear = math::add(wide_vector::load(simd, shear), displacement);
+                wide_vector::store(shear, particle.shear);
+            }
+            if let Some(contact_radii) = output.contact_radii.get_mut(block) {
+                let before = f32x8::load_array_ref(simd, contact_radii);
+                let radius = self.radii.load(simd, row);
+                particle.contact_radius = wide::min(before + radius * self.growth, radius);
+                particle.contact_radius.store_array(contact_radii);
+                max_growth = wide::max(max_growth, wide::masked(live, particle.contact_radius - before));
+            }
+            particle.store(&mut output.records[block], output.extras.get_mut(block));
+        }
+        let [max_deviation_squared, max_growth] =
+            [max_deviation_squared, max_growth].map(|lanes| lanes.to_array().into_iter().fold(0.0, greater));
+        DisplacementBounds { aabb: bounds.to_aabb(), max_deviation_squared, max_growth }
+    }
+}
+
+impl<const N: usize> DisplacementBounds<N> {
+    pub fn merged(self, other: Self) -> Self {
+        Self {
+            aabb: union(self.aabb, other.aabb),
+            max_deviation_squared: greater(self.max_deviation_squared, other.max_deviation_squared),
+            max_growth: greater(self.max_growth, other.max_growth),
+        }
+    }
+
+    /// The centre of the displacements' bounding box.
+    pub fn center(&self) -> [f32; N] {
+        math::scale(math::add(self.aabb.min, self.aabb.max), 0.5)
+    }
+
+    /// An upper bound on how much the separation of any two particles has fallen.
+    ///
+    /// All the displacements lie in a box, and in a ball around `u`. So no two differ by more than the box's
+    /// diagonal or the ball's diameter, and motion that all particles share does not count:
+    ///
+    /// ```text
+    /// approach = min(|diagonal|, 2 max |Δx − u|) + 2 max Δr
+    /// ```
+    pub fn max_approach(&self) -> f32 {
+        let diagonal = math::sub(self.aabb.max, self.aabb.min);
+        lesser(math::dot(diagonal, diagonal), 4.0 * self.max_deviation_squared).sqrt() + 2.0 * self.max_growth
+    }
+}
