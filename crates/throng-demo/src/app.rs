@@ -1,4 +1,4 @@
-//! The playground as a whole: what happens in a frame.
+//! The application: what happens in each frame.
 
 use std::{path::PathBuf, rc::Rc, sync::mpsc::Receiver};
 
@@ -13,23 +13,23 @@ use crate::{
     panels::{Command, Panels, style},
     platform::{self, Host},
     pointer::Tool,
-    scene_file::{Inbox, SceneFile},
+    scene_file::{FileSender, SceneFile},
+    screen_text,
     session::{BRUTE_LIMIT, Session},
-    setup::{Engine, Recipe, Setup},
+    setup::{EngineOptions, SceneChoice, Setup},
     source::Source,
-    transcript,
     viewport::Viewport,
 };
 
-/// For how many seconds after the pointer has moved over the controls the user counts as busy with them.
+/// The user counts as busy with the controls for this many seconds after moving the pointer over them.
 const BUSY_SECONDS: f32 = 0.5;
 
-/// How the playground begins.
+/// What the playground starts with, from the command line or the URL.
 pub struct Launch {
     pub setup: Setup,
     pub file: Option<PathBuf>,
-    /// What was wrong with the settings.
-    pub faults: Vec<anyhow::Error>,
+    /// The errors in the settings, which are shown once the playground has started.
+    pub errors: Vec<anyhow::Error>,
     pub host: Host,
 }
 
@@ -40,77 +40,81 @@ pub struct Playground {
     viewport: Viewport,
     panels: Panels,
     notice: Notice,
-    inbox: Inbox,
-    arrivals: Receiver<Result<SceneFile>>,
+    file_sender: FileSender,
+    opened_files: Receiver<Result<SceneFile>>,
     host: Host,
-    /// A file from the command line that has yet to open. Reset tries it again.
-    awaited: Option<PathBuf>,
-    /// When the last frame was, if the scene ran in it.
+    /// The file named on the command line, until it has opened. If it failed to open, Reset tries again.
+    pending_file: Option<PathBuf>,
+    /// The time of the previous frame in seconds, if the scene was running then.
     last_frame: Option<f64>,
 }
 
 impl Playground {
     pub fn new(creation: &eframe::CreationContext<'_>, launch: Launch) -> Result<Self> {
-        let Launch { setup, file, faults, host } = launch;
+        let Launch { setup, file, errors, host } = launch;
         style::apply(&creation.egui_ctx);
-        let (source, (inbox, arrivals)) =
-            (Source::BuiltIn(setup.recipe), Inbox::new(creation.egui_ctx.clone()));
-        let session: Session = source.start()?;
+        let source = Source::BuiltIn(setup.choice);
+        let (file_sender, opened_files) = FileSender::new(creation.egui_ctx.clone());
+        let session = source.start()?;
         let viewport = Viewport::new(creation.gl.as_deref().context("there is no OpenGL")?, &session)?;
-        let (panels, notice, last_frame) = Default::default();
-        let mut this = Self {
+
+        let mut playground = Self {
             setup,
             source,
             session,
             viewport,
-            panels,
-            notice,
-            inbox,
-            arrivals,
+            panels: Panels::default(),
+            notice: Notice::default(),
+            file_sender,
+            opened_files,
             host,
-            awaited: file,
-            last_frame,
+            pending_file: file,
+            last_frame: None,
         };
-        this.choose_first_tool();
-        if let Some(path) = this.awaited.clone() {
-            this.open(SceneFile::read(path));
+        playground.select_default_tool();
+        if let Some(path) = playground.pending_file.clone() {
+            playground.open(SceneFile::read(path));
         }
-        // A file that opened has taken the settings back to its own.
-        this.setup = setup;
-        if !faults.is_empty() {
-            this.notice
-                .set(&faults.iter().map(|fault| format!("{fault:#}")).collect::<Vec<String>>().join("\n"));
+        // Opening a file resets the engine's options, but those that were given at launch must win.
+        playground.setup = setup;
+        if !errors.is_empty() {
+            let messages: Vec<String> = errors.iter().map(|error| format!("{error:#}")).collect();
+            playground.notice.set(&messages.join("\n"));
         }
-        Ok(this)
+        Ok(playground)
     }
 
-    /// Starts a scene, and tells whether that worked. If not, the running one goes on.
+    /// Starts a scene and returns whether that worked. If it did not, the current scene keeps running.
     fn restart(&mut self, source: Source) -> bool {
         let Some(mut session) = self.notice.check(source.start()) else { return false };
-        session.brake = self.session.brake;
-        session.brake.restart();
-        let is_same_stage: bool = session.simulation.view_bounds() == self.session.simulation.view_bounds();
-        (self.session, self.source, self.last_frame) = (session, source, None);
-        self.awaited = None;
+        session.auto_pause = self.session.auto_pause;
+        session.auto_pause.restart();
+        let has_same_bounds = session.simulation.view_bounds() == self.session.simulation.view_bounds();
+        self.session = session;
+        self.source = source;
+        self.last_frame = None;
+        self.pending_file = None;
         self.notice.clear();
         self.viewport.restart();
-        if !(is_same_stage && self.viewport.camera.is_worth_keeping(self.session.simulation.view_bounds())) {
+        if !(has_same_bounds && self.viewport.camera.is_worth_keeping(self.session.simulation.view_bounds()))
+        {
             self.viewport.fit(&self.session);
         }
-        // A file may have lost its sun or its particles since it was last read.
-        if !self.viewport.pointer.tool.suits(&mut *self.session.simulation) {
-            self.choose_first_tool();
+        // The file may have been edited, and lost the sun or the particles that the tool needs.
+        if !self.viewport.pointer.tool.is_available(&mut *self.session.simulation) {
+            self.select_default_tool();
         }
         true
     }
 
-    /// Starts another scene, with its own settings.
+    /// Starts a different scene. The engine's options return to the scene's own, except for the index and the
+    /// threads.
     fn switch(&mut self, source: Source) {
         if self.restart(source) {
-            let Engine { method, threads, .. } = self.setup.engine;
-            self.setup.engine = Engine { method, threads, ..Engine::default() };
+            let EngineOptions { method, threads, .. } = self.setup.engine;
+            self.setup.engine = EngineOptions { method, threads, ..EngineOptions::default() };
             self.viewport.fit(&self.session);
-            self.choose_first_tool();
+            self.select_default_tool();
         }
     }
 
@@ -120,23 +124,23 @@ impl Playground {
         }
     }
 
-    fn choose_first_tool(&mut self) {
-        let has_sun: bool = self.session.simulation.has_sun();
+    fn select_default_tool(&mut self) {
+        let has_sun = self.session.simulation.has_sun();
         self.viewport.pointer.tool = if has_sun { Tool::Add(SpawnKind::Planet) } else { Tool::Hand };
     }
 
-    fn obey(&mut self, command: Command) -> Result<()> {
+    fn execute(&mut self, command: Command) -> Result<()> {
         match command {
             Command::Pick(scene) => {
-                self.setup.recipe = Recipe::of(scene);
-                self.switch(Source::BuiltIn(self.setup.recipe));
+                self.setup.choice = SceneChoice::of(scene);
+                self.switch(Source::BuiltIn(self.setup.choice));
             }
-            Command::OpenFile => platform::ask_for_file(self.inbox.clone()),
-            Command::Reset if let Some(path) = self.awaited.clone() => self.open(SceneFile::read(path)),
+            Command::OpenFile => platform::ask_for_file(self.file_sender.clone()),
+            Command::Reset if let Some(path) = self.pending_file.clone() => self.open(SceneFile::read(path)),
             Command::Reset => _ = self.restart(self.source.refreshed()?),
             Command::Step => {
                 self.setup.is_paused = true;
-                self.session.brake.stay_paused();
+                self.session.auto_pause.stay_paused();
                 self.session.step()?;
             }
             Command::Toss => self.session.simulation.toss()?,
@@ -145,14 +149,15 @@ impl Playground {
         Ok(())
     }
 
-    /// Makes the session what the settings ask for. A slider that is being dragged has not made up its mind.
-    fn reconcile(&mut self, is_dragging: bool) -> Result<()> {
-        if let Source::BuiltIn(recipe) = self.source
-            && recipe != self.setup.recipe
+    /// Brings the session into line with the settings. The scene is not restarted, nor the URL updated, while
+    /// a slider is being dragged.
+    fn apply_setup(&mut self, is_dragging: bool) -> Result<()> {
+        if let Source::BuiltIn(choice) = self.source
+            && choice != self.setup.choice
             && !is_dragging
-            && !self.restart(Source::BuiltIn(self.setup.recipe))
+            && !self.restart(Source::BuiltIn(self.setup.choice))
         {
-            self.setup.recipe = recipe;
+            self.setup.choice = choice;
         }
         if !self.session.can_use(self.setup.engine.method) {
             self.setup.engine.method = Method::Auto;
@@ -161,10 +166,11 @@ impl Playground {
                 grouped(BRUTE_LIMIT)
             ));
         }
-        if let (Some(rate), Some(tap)) = (&mut self.setup.engine.pour_rate, self.session.simulation.emitter())
-            && *rate > tap.max_per_step
+        if let (Some(rate), Some(emitter)) =
+            (&mut self.setup.engine.pour_rate, self.session.simulation.emitter())
+            && *rate > emitter.max_per_step
         {
-            *rate = tap.max_per_step;
+            *rate = emitter.max_per_step;
             self.notice
                 .set(&format!("The pour rate is now {}, the most that this scene takes.", grouped(*rate)));
         }
@@ -174,54 +180,55 @@ impl Playground {
         self.session.apply(self.setup.engine)
     }
 
+    /// Takes the steps that are due in this frame. A step that fails pauses the scene.
     fn advance(&mut self, context: &egui::Context, view: egui::Rect) -> Result<()> {
-        let (now, user_is_busy): (f64, bool) = context.input(|input| {
-            let is_on_controls: bool = input.pointer.latest_pos().is_some_and(|spot| !view.contains(spot));
+        let (now, user_is_busy) = context.input(|input| {
+            let is_on_controls = input.pointer.latest_pos().is_some_and(|position| !view.contains(position));
             (input.time, is_on_controls && input.pointer.time_since_last_movement() < BUSY_SECONDS)
         });
-        let last_frame: Option<f64> =
-            std::mem::replace(&mut self.last_frame, (!self.setup.is_paused).then_some(now));
+        let last_frame = std::mem::replace(&mut self.last_frame, (!self.setup.is_paused).then_some(now));
         if self.setup.is_paused {
             return Ok(());
         }
         context.request_repaint();
-        let elapsed: f32 = last_frame.map_or(0.0, |last| (now - last) as f32);
-        self.viewport.note_frame(elapsed - self.session.pacer.spent());
+        let elapsed = last_frame.map_or(0.0, |last| (now - last) as f32);
+        self.viewport.record_frame_time(elapsed - self.session.clock.spent());
         self.session.advance(elapsed, user_is_busy).inspect_err(|_| self.setup.is_paused = true)
     }
 }
 
 impl eframe::App for Playground {
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
-        let context: egui::Context = ui.ctx().clone();
+        let context = ui.ctx().clone();
         if let Some(file) = context.input(|input| input.raw.dropped_files.last().cloned()) {
-            platform::read_dropped_file(&*file, self.inbox.clone());
+            platform::read_dropped_file(&*file, self.file_sender.clone());
         }
-        while let Ok(file) = self.arrivals.try_recv() {
+        while let Ok(file) = self.opened_files.try_recv() {
             self.open(file);
         }
 
-        let before: Setup = self.setup;
-        let commands: Vec<Command> =
+        let before = self.setup;
+        let commands =
             self.panels.show(ui, &mut self.setup, &self.source, &mut self.session, &mut self.viewport);
         if !commands.is_empty() {
             context.request_repaint();
         }
-        let view: egui::Rect = ui.available_rect_before_wrap();
-        let is_dragging: bool = context.input(|input| input.pointer.any_down());
-        // A step should have the settings of this frame, and so should a scene that a command starts.
-        let outcome: Result<()> = (self.reconcile(is_dragging))
-            .and_then(|()| commands.into_iter().try_for_each(|command| self.obey(command)))
-            .and_then(|()| self.reconcile(is_dragging))
-            .and_then(|()| self.session.work_brake(&mut self.setup.is_paused))
+        let view = ui.available_rect_before_wrap();
+        let is_dragging = context.input(|input| input.pointer.any_down());
+        // The settings are applied before the commands, so that Step uses this frame's settings, and again
+        // afterwards, so that a scene that a command has started gets them too.
+        let outcome = self
+            .apply_setup(is_dragging)
+            .and_then(|()| commands.into_iter().try_for_each(|command| self.execute(command)))
+            .and_then(|()| self.apply_setup(is_dragging))
+            .and_then(|()| self.session.update_auto_pause(&mut self.setup.is_paused))
             .and_then(|()| self.advance(&context, view));
         self.notice.check(outcome);
 
-        let shown: Result<()> =
-            self.viewport.show(ui, &mut self.session, &mut self.setup, self.source.heading());
-        self.notice.check(shown);
+        let outcome = self.viewport.show(ui, &mut self.session, &mut self.setup, self.source.heading());
+        self.notice.check(outcome);
         self.notice.show(&context, view);
-        // The controls were drawn before these changes.
+        // The controls were drawn before the settings changed, so they need another frame.
         if before != self.setup {
             context.request_repaint();
         }
@@ -232,8 +239,8 @@ impl eframe::App for Playground {
     }
 
     fn output_hook(&mut self, _: &egui::Context, output: &mut egui::FullOutput) {
-        if self.host.wants_transcript {
-            self.host.publish(&transcript::of(output));
+        if self.host.wants_screen_text {
+            self.host.publish(&screen_text::to_json(output));
         }
     }
 }

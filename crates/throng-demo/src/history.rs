@@ -1,4 +1,4 @@
-//! What the latest steps took.
+//! The statistics of the latest steps.
 
 use std::collections::VecDeque;
 
@@ -7,12 +7,13 @@ use throng::{Method, StepStats};
 /// How many steps are kept.
 pub const LENGTH: usize = 300;
 
-/// How many the figures beside the plot are averaged over.
+/// The number of steps over which the figures beside the plot are averaged.
 const RECENT: usize = 30;
 
-/// How many slow steps in a row show that the next will be slow too.
+/// This many slow steps in a row are taken to mean that the next will be slow too.
 const SUSTAINED: usize = 3;
 
+/// The measurements of one step.
 #[derive(Clone, Copy, Debug)]
 pub struct Sample {
     pub stats: StepStats,
@@ -28,11 +29,11 @@ impl Sample {
 
 #[derive(Debug, Default)]
 pub struct History {
-    /// The oldest first.
+    /// The latest steps, oldest first.
     pub samples: VecDeque<Sample>,
-    /// All that were ever taken.
+    /// The number of steps since the scene started.
     pub steps: usize,
-    /// The recent step time of each method when it last ran, in milliseconds.
+    /// For each method that has run, its latest mean step time in milliseconds.
     by_method: Vec<(Method, f64)>,
 }
 
@@ -44,24 +45,27 @@ impl History {
         self.samples.push_back(sample);
         self.steps += 1;
         self.by_method.retain(|&(method, _)| method != sample.method);
-        self.by_method.push((sample.method, self.recent(Sample::total_ms)));
+        self.by_method.push((sample.method, self.recent_mean(Sample::total_ms)));
     }
 
-    /// The mean of something over the last few steps, back to a change of method.
-    pub fn recent(&self, value: impl Fn(&Sample) -> f64) -> f64 {
-        let method: Option<Method> = self.samples.back().map(|sample| sample.method);
+    /// The mean of `value` over the last [`RECENT`] steps, or over those since the method changed if they are
+    /// fewer.
+    pub fn recent_mean(&self, value: impl Fn(&Sample) -> f64) -> f64 {
+        let method = self.samples.back().map(|sample| sample.method);
         let samples =
             self.samples.iter().rev().take(RECENT).take_while(|sample| Some(sample.method) == method);
         samples.clone().map(value).fold(0.0, |sum, value| sum + value) / samples.count().max(1) as f64
     }
 
-    /// The quickest of the last few steps, if `method` took them all. One slow step may be a mere hiccup.
+    /// The time of the fastest of the last [`SUSTAINED`] steps, if all of them used `method`. The fastest is
+    /// taken because a single slow step may be an accident.
     pub fn sustained_ms(&self, method: Method) -> Option<f64> {
         let latest = self.samples.range(self.samples.len().checked_sub(SUSTAINED)?..);
         let is_steady = latest.clone().all(|sample| sample.method == method);
         latest.map(Sample::total_ms).min_by(f64::total_cmp).filter(|_| is_steady)
     }
 
+    /// The mean step time of `method` when it last ran, in milliseconds.
     pub fn time_of(&self, method: Method) -> Option<f64> {
         self.by_method.iter().find(|entry| entry.0 == method).map(|entry| entry.1)
     }
@@ -69,7 +73,8 @@ impl History {
 
 #[cfg(test)]
 impl History {
-    /// Each run has its method, its number of steps and their time in milliseconds.
+    /// A history of runs, each of which is a method, a number of steps, and the time of each step in
+    /// milliseconds.
     pub fn of(runs: &[(Method, usize, f64)]) -> Self {
         let mut history = Self::default();
         for &(method, steps, ms) in runs {

@@ -1,31 +1,31 @@
-//! The playground: every scene live, in a window or in a page.
+//! The playground, which runs every scene live, in a native window or in a web page.
 //!
 //! **Internal.** Its API is not stable. docs/playground.md says how it is used and how it works.
 
 mod app;
-mod brake;
+mod auto_pause;
 mod brute_cost;
 mod camera;
 mod captions;
+mod draw_list;
 mod history;
 mod notice;
-mod pacer;
 mod panels;
 mod platform;
 mod pointer;
 mod render;
 mod scene_file;
+mod screen_text;
 mod session;
 mod setup;
-mod sketch;
 mod source;
 mod status;
-mod transcript;
+mod timestep;
 mod viewport;
 
 use throng_lab::TrackingAllocator;
 
-pub use self::{platform::run, setup::Overlays, sketch::Sketch};
+pub use self::{draw_list::DrawList, platform::run, setup::Overlays};
 
 #[global_allocator]
 static HEAP: TrackingAllocator = TrackingAllocator::new();

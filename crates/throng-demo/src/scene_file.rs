@@ -1,4 +1,4 @@
-//! Scene files on their way in.
+//! Reading scene files, and passing them from a dialog or a background reader to the application.
 
 use std::{
     path::PathBuf,
@@ -11,7 +11,7 @@ use throng_scenes::AnyScene;
 
 pub struct SceneFile {
     pub name: String,
-    /// Where it can be read again. A page is never told.
+    /// The path from which the file can be read again. A browser never reveals one.
     pub path: Option<PathBuf>,
     pub scene: AnyScene,
 }
@@ -22,27 +22,27 @@ impl SceneFile {
     }
 
     pub fn read(path: PathBuf) -> Result<Self> {
-        let name: String = path.file_name().unwrap_or(path.as_os_str()).display().to_string();
-        let text: String = throng_files::text::read(&path, usize::MAX)?;
+        let name = path.file_name().unwrap_or(path.as_os_str()).display().to_string();
+        let text = throng_files::text::read(&path, usize::MAX)?;
         Self::parse(name, Some(path), &text)
     }
 }
 
-/// Where a dialog or a reader leaves a file when it has one.
+/// Sends a file that has been read to the application, and wakes the application to open it.
 #[derive(Clone)]
-pub struct Inbox {
+pub struct FileSender {
     sender: Sender<Result<SceneFile>>,
     context: egui::Context,
 }
 
-impl Inbox {
+impl FileSender {
     pub fn new(context: egui::Context) -> (Self, Receiver<Result<SceneFile>>) {
         let (sender, receiver) = channel();
         (Self { sender, context }, receiver)
     }
 
-    pub fn deliver(&self, file: Result<SceneFile>) {
-        // It fails only when the playground has closed.
+    pub fn send(&self, file: Result<SceneFile>) {
+        // Sending fails only if the playground has closed.
         if self.sender.send(file).is_ok() {
             self.context.request_repaint();
         }

@@ -1,23 +1,23 @@
-//! What a session is started from.
+//! What a session is started from: a built-in scene or a file.
 
 use std::rc::Rc;
 
 use anyhow::{Context, Result};
 use throng_scenes::AnyScene;
 
-use crate::{scene_file::SceneFile, session::Session, setup::Recipe};
+use crate::{scene_file::SceneFile, session::Session, setup::SceneChoice};
 
 #[derive(Clone)]
 pub enum Source {
-    BuiltIn(Recipe),
+    BuiltIn(SceneChoice),
     File(Rc<SceneFile>),
 }
 
 impl Source {
-    /// A name, and a line about it.
+    /// The scene's name and a one-line description.
     pub fn heading(&self) -> [&str; 2] {
         match self {
-            Self::BuiltIn(recipe) => [recipe.scene.name, recipe.scene.about],
+            Self::BuiltIn(choice) => [choice.scene.name, choice.scene.about],
             Self::File(file) if file.path.is_some() => [&file.name, "a scene file, which Reset reads again"],
             Self::File(file) => [&file.name, "a scene file"],
         }
@@ -25,9 +25,9 @@ impl Source {
 
     pub fn start(&self) -> Result<Session> {
         match self {
-            Self::BuiltIn(Recipe { scene, count, seed }) => {
-                // They keep sleep off for the sake of benchmarks, which a game would not.
-                let mut scene: AnyScene = scene.make(*count, *seed);
+            Self::BuiltIn(SceneChoice { scene, count, seed }) => {
+                // Built-in scenes turn sleep off for the sake of benchmarks. A game would leave it on.
+                let mut scene = scene.make(*count, *seed);
                 match &mut scene {
                     AnyScene::D2(scene) => scene.description.sleep = true,
                     AnyScene::D3(scene) => scene.description.sleep = true,
@@ -38,7 +38,7 @@ impl Source {
         }
     }
 
-    /// The same, with a file as it is now.
+    /// Returns this source, with its file read again if it has a path.
     pub fn refreshed(&self) -> Result<Self> {
         Ok(match self {
             Self::File(file) if let Some(path) = &file.path => {

@@ -1,4 +1,4 @@
-//! Putting times, and the state of a running scene, into words.
+//! Formats times and the state of a running scene for display.
 
 use throng_lab::text::figure;
 
@@ -16,15 +16,15 @@ pub fn rough_duration(ms: f64) -> String {
     }
 }
 
-/// Why the brake is on, and what the user can do.
-pub fn braked(step_ms: f64) -> String {
+/// Explains why the scene was paused automatically, and what the user can do.
+pub fn auto_paused(step_ms: f64) -> String {
     format!(
         "Paused, as each step would freeze the playground for {}. Step takes one, and Play runs anyway.",
         rough_duration(step_ms)
     )
 }
 
-/// What is said of a scene that is not paused. `speed` is scene time over real time.
+/// The status of a scene that is not paused. `speed` is the ratio of simulated time to real time.
 pub fn running(time_step: f32, speed: f32) -> String {
     match speed {
         _ if time_step == 0.0 => "time stands still, as the scene's time_step is 0".into(),

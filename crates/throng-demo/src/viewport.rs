@@ -1,4 +1,4 @@
-//! The view of the scene.
+//! The view of the scene: its camera, its input and its drawing.
 
 use std::sync::Arc;
 
@@ -11,31 +11,34 @@ use eframe::{
 use throng_exec::Stopwatch;
 
 use crate::{
-    Overlays, Sketch,
+    DrawList, Overlays,
     camera::Camera,
     captions,
-    pointer::{Pointer, Tool},
-    render::{Renderer, Shot},
+    pointer::Pointer,
+    render::{FrameParams, Renderer},
     session::Session,
     setup::Setup,
     status,
 };
 
-/// 3D gives up its four samples a pixel when this many frames in a row have been slow for some other reason than steps.
-const PATIENCE: u32 = 4;
+/// 3D stops supersampling after this many slow frames in a row.
+const MAX_SLOW_FRAMES: u32 = 4;
+
+/// A frame is slow if it spends longer than this on things other than steps.
 const SLOW_FRAME_SECONDS: f32 = 0.03;
 
 pub struct Viewport {
     pub pointer: Pointer,
     pub camera: Camera,
+    /// Whether the camera was last fitted to everything in play, rather than to the view bounds.
     shows_all: bool,
     renderer: Arc<Mutex<Renderer>>,
-    /// What the sketch shows: after how many steps, and with which overlays.
-    sketched: Option<(usize, Overlays)>,
-    /// How many steps lie between its two poses.
-    span: usize,
-    /// How long it took to make.
-    pub sketch_ms: f64,
+    /// The step count and the overlays for which the draw list was built.
+    drawn: Option<(usize, Overlays)>,
+    /// The number of steps between the draw list's previous and current poses.
+    steps_between_poses: usize,
+    /// A moving average of the time to build the draw list.
+    pub draw_list_ms: f64,
     slow_frames: u32,
 }
 
@@ -43,48 +46,52 @@ impl Viewport {
     pub fn new(gl: &glow::Context, session: &Session) -> Result<Self> {
         Ok(Self {
             pointer: Pointer::default(),
-            camera: Camera::new(session.simulation.view_bounds(), session.is_flat()),
+            camera: Camera::new(session.simulation.view_bounds(), session.is_2d()),
             renderer: Arc::new(Mutex::new(Renderer::new(gl)?)),
             shows_all: false,
-            sketched: None,
-            span: 1,
-            sketch_ms: 0.0,
+            drawn: None,
+            steps_between_poses: 1,
+            draw_list_ms: 0.0,
             slow_frames: 0,
         })
     }
 
     /// Forgets the last session. The camera and the tool stay.
     pub fn restart(&mut self) {
-        let tool: Tool = std::mem::take(&mut self.pointer).tool;
-        (self.pointer.tool, self.sketched, self.slow_frames) = (tool, None, 0);
-        self.renderer.lock().sketch = Sketch::default();
+        let tool = std::mem::take(&mut self.pointer).tool;
+        self.pointer.tool = tool;
+        self.drawn = None;
+        self.slow_frames = 0;
+        self.renderer.lock().draw_list = DrawList::default();
     }
 
+    /// Frames the scene's view bounds.
     pub fn fit(&mut self, session: &Session) {
-        (self.camera, self.shows_all) =
-            (Camera::new(session.simulation.view_bounds(), session.is_flat()), false);
+        self.camera = Camera::new(session.simulation.view_bounds(), session.is_2d());
+        self.shows_all = false;
     }
 
-    /// Frames all that is still in play, or if that was the last thing done, the stage again.
+    /// Frames everything that is still in play. If the camera was last fitted that way and has not been
+    /// moved, frames the view bounds again.
     pub fn refit(&mut self, session: &Session) -> Result<()> {
         if self.shows_all && self.camera.is_fitted {
             self.fit(session);
         } else {
-            (self.camera, self.shows_all) =
-                (Camera::new(session.simulation.bounds_in_play()?, session.is_flat()), true);
+            self.camera = Camera::new(session.simulation.bounds_in_play()?, session.is_2d());
+            self.shows_all = true;
         }
         Ok(())
     }
 
-    /// Takes note of how long the last frame spent on all but steps.
-    pub fn note_frame(&mut self, seconds: f32) {
-        if self.slow_frames < PATIENCE {
+    /// Records the time that the last frame spent on things other than steps.
+    pub fn record_frame_time(&mut self, seconds: f32) {
+        if self.slow_frames < MAX_SLOW_FRAMES {
             self.slow_frames = if seconds > SLOW_FRAME_SECONDS { self.slow_frames + 1 } else { 0 };
         }
     }
 
     pub fn cell_count(&self) -> usize {
-        self.renderer.lock().sketch.lines.cell_count
+        self.renderer.lock().draw_list.lines.cell_count
     }
 
     pub fn show(
@@ -98,9 +105,9 @@ impl Viewport {
         if !view.rect.is_positive() {
             return Ok(());
         }
-        self.camera.place(view.rect);
-        let steps: usize = session.history.steps;
-        let acted: Result<bool> = self.pointer.act(
+        self.camera.set_rect(view.rect);
+        let steps = session.history.steps;
+        let edited = self.pointer.handle_input(
             &view,
             &mut self.camera,
             &mut *session.simulation,
@@ -108,47 +115,48 @@ impl Viewport {
             steps,
         );
         let overlays = Overlays { cells: setup.overlays.cells && session.has_indexed(), ..setup.overlays };
-        if !matches!(acted, Ok(false)) || self.sketched != Some((steps, overlays)) {
-            self.sketch(session, overlays)?;
-            // The counters beside the view were drawn before this.
+        if !matches!(edited, Ok(false)) || self.drawn != Some((steps, overlays)) {
+            self.update_draw_list(session, overlays)?;
+            // The counters beside the view were drawn before this update, so they need another frame.
             ui.ctx().request_repaint();
         }
 
-        // Boxes and contacts are those of the last step, and should lie on their bodies.
-        let is_exact: bool = setup.is_paused || setup.overlays.boxes || setup.overlays.contacts;
-        let lag: f32 = if is_exact { 0.0 } else { session.pacer.lag(session.simulation.time_step()) };
-        let shot = Shot {
+        // Boxes and contacts come from the last step. Interpolated bodies would not line up with them.
+        let is_exact = setup.is_paused || setup.overlays.boxes || setup.overlays.contacts;
+        let lag = if is_exact { 0.0 } else { session.clock.lag(session.simulation.time_step()) };
+        let params = FrameParams {
             camera: self.camera,
-            lag: lag / self.span as f32,
+            lag: lag / self.steps_between_poses as f32,
             focus: session.simulation.view_bounds().center(),
-            is_fine: self.slow_frames < PATIENCE || (setup.is_paused && !view.dragged()),
+            may_supersample: self.slow_frames < MAX_SLOW_FRAMES || (setup.is_paused && !view.dragged()),
         };
-        let renderer: Arc<Mutex<Renderer>> = self.renderer.clone();
-        let callback = CallbackFn::new(move |info, painter| renderer.lock().paint(painter, &info, &shot));
+        let renderer = self.renderer.clone();
+        let callback = CallbackFn::new(move |info, painter| renderer.lock().paint(painter, &info, &params));
         painter.add(egui::PaintCallback { rect: view.rect, callback: Arc::new(callback) });
 
-        let state: String = match session.brake.step_ms() {
-            Some(step_ms) => status::braked(step_ms),
-            _ if self.renderer.lock().sketch.lines.is_full() => {
+        let state = match session.auto_pause.step_ms() {
+            Some(step_ms) => status::auto_paused(step_ms),
+            _ if self.renderer.lock().draw_list.lines.is_full() => {
                 "the overlays have too many lines to draw".into()
             }
             _ if setup.is_paused => "paused".into(),
-            _ => status::running(session.simulation.time_step(), session.pacer.speed()),
+            _ => status::running(session.simulation.time_step(), session.clock.speed()),
         };
-        captions::marks(&painter, &self.camera, self.pointer.hand(), &mut *session.simulation);
+        captions::markers(&painter, &self.camera, self.pointer.drag_point(), &mut *session.simulation);
         captions::title(&painter, heading, &state);
-        captions::keys(&painter, self.pointer.tool, &mut *session.simulation);
-        acted.map(drop)
+        captions::input_hints(&painter, self.pointer.tool, &mut *session.simulation);
+        edited.map(drop)
     }
 
-    fn sketch(&mut self, session: &Session, overlays: Overlays) -> Result<()> {
-        let (watch, steps): (Stopwatch, usize) = (Stopwatch::start(), session.history.steps);
-        let before: usize = self.sketched.replace((steps, overlays)).map_or(steps, |(steps, _)| steps);
-        self.span = (steps - before).max(1);
-        let renderer: &mut Renderer = &mut self.renderer.lock();
+    fn update_draw_list(&mut self, session: &Session, overlays: Overlays) -> Result<()> {
+        let stopwatch = Stopwatch::start();
+        let steps = session.history.steps;
+        let before = self.drawn.replace((steps, overlays)).map_or(steps, |(steps, _)| steps);
+        self.steps_between_poses = (steps - before).max(1);
+        let mut renderer = self.renderer.lock();
         renderer.is_uploaded = false;
-        renderer.sketch.update(&*session.simulation, self.span, overlays)?;
-        self.sketch_ms += 0.1 * (watch.elapsed().as_secs_f64() * 1e3 - self.sketch_ms);
+        renderer.draw_list.update(&*session.simulation, self.steps_between_poses, overlays)?;
+        self.draw_list_ms += 0.1 * (stopwatch.elapsed().as_secs_f64() * 1e3 - self.draw_list_ms);
         Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! The list of built-in scenes.
+//! The list of built-in scenes, and the type that holds a scene of either dimension.
 
 use std::path::Path;
 
@@ -12,9 +12,9 @@ use crate::{SceneError, Script, Settings, Simulation, d2, d3};
 /// A scene of either dimension.
 #[derive(Clone, Debug)]
 pub enum AnyScene {
-    /// In 2D.
+    /// A 2D scene.
     D2(d2::SceneDef),
-    /// In 3D.
+    /// A 3D scene.
     D3(d3::SceneDef),
 }
 
@@ -24,7 +24,7 @@ impl AnyScene {
         Self::from_json(&text::read(path, usize::MAX).map_err(SceneError::Io)?)
     }
 
-    /// Reads the text of one.
+    /// Parses the text of a scene file.
     pub fn from_json(text: &str) -> Result<Self, SceneError> {
         Ok(match scene::read(text)? {
             AnyDescription::D2(description) => Self::D2(d2::SceneDef { description, script: Script::None }),
@@ -32,7 +32,7 @@ impl AnyScene {
         })
     }
 
-    /// The settings that it asks for, on one thread.
+    /// The settings that the scene itself asks for, with one thread.
     pub fn own_settings(&self) -> Result<Settings, SceneError> {
         match self {
             Self::D2(scene) => scene.own_settings(),
@@ -40,14 +40,14 @@ impl AnyScene {
         }
     }
 
-    /// Builds the scene's world, with these settings in place of its own.
+    /// Builds the scene's world, with `settings` in place of the scene's own.
     ///
     /// # Errors
     /// If the engine refuses a value.
     pub fn start(&self, settings: &Settings) -> Result<Box<dyn Simulation>, SceneError> {
         Ok(match self {
-            Self::D2(scene) => Box::new(d2::Running::new(scene, settings)?),
-            Self::D3(scene) => Box::new(d3::Running::new(scene, settings)?),
+            Self::D2(scene) => Box::new(d2::RunningScene::new(scene, settings)?),
+            Self::D3(scene) => Box::new(d3::RunningScene::new(scene, settings)?),
         })
     }
 }
@@ -55,11 +55,11 @@ impl AnyScene {
 /// A scene that is made from a count and a seed.
 #[derive(Clone, Copy, Debug)]
 pub struct BuiltIn {
-    /// What the command calls it.
+    /// The name by which the command and the playground know the scene.
     pub name: &'static str,
-    /// One line about it, which is true at any count.
+    /// A one-line description, which must be true at any count.
     pub about: &'static str,
-    /// The number of moving bodies, or particles, unless another is given.
+    /// The default number of moving bodies or particles.
     pub count: usize,
     make: fn(usize, u64) -> AnyScene,
 }
@@ -71,12 +71,12 @@ impl PartialEq for BuiltIn {
 }
 
 impl BuiltIn {
-    /// The scene of this name.
+    /// Looks up a built-in scene by its name.
     pub fn named(name: &str) -> Option<&'static Self> {
         BUILT_IN.iter().find(|scene| scene.name == name)
     }
 
-    /// The scene with `count` of them.
+    /// Makes the scene with `count` moving bodies or particles.
     pub fn make(&self, count: usize, seed: u64) -> AnyScene {
         (self.make)(count, seed)
     }

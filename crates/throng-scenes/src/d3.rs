@@ -1,35 +1,35 @@
-//! 3D scenes.
+//! The 3D scenes. Each also exists in 2D, so all are in `common/`.
 
-#[path = "each/mod.rs"]
+#[path = "common/mod.rs"]
 #[allow(clippy::duplicate_mod, reason = "it is written once and compiled for each dimension")]
-mod each;
+mod common;
 
 use glam::Quat;
 use throng::d3 as engine;
 pub use throng_files::scene::d3::{Attractor, Body, Collider, Description, Particle, Shape};
 use throng_files::scene::d3::{Rotation, Spin, upright};
 
-pub use self::each::SceneDef;
-pub(crate) use self::each::{
-    Running, ball_pit, collisions, fountain, mixed_heap, pyramid, sparse_collisions, sparse_triggers,
+pub use self::common::SceneDef;
+pub(crate) use self::common::{
+    RunningScene, ball_pit, collisions, fountain, mixed_heap, pyramid, sparse_collisions, sparse_triggers,
     stirred_pit, triggers,
 };
 use crate::ShapeView;
 
 const N: usize = 3;
 
-/// The pen of 1,000 triggers, in metres: as crowded as the 2D one.
-const PEN: [f32; N] = [3.4, 2.6, 2.2];
+/// The size of the pen for 1,000 triggers, in metres. It is as crowded as the 2D pen.
+const PEN_SIZE: [f32; N] = [3.4, 2.6, 2.2];
 
-/// The side of the cube that each body of `collisions` has to itself, in metres: the least at which none start
+/// The lattice spacing of the `collisions` scene, in metres. It is the smallest at which no bodies start out
 /// overlapping.
-const ROOM: f32 = 0.43;
+const COLLISIONS_SPACING: f32 = 0.43;
 
 fn quaternion(rotation: Rotation) -> Quat {
     Quat::from_array(rotation)
 }
 
-fn form(shape: &engine::Shape) -> ShapeView<'_> {
+fn shape_view(shape: &engine::Shape) -> ShapeView<'_> {
     match *shape {
         engine::Shape::Ball { radius } => ShapeView::Ball { radius },
         engine::Shape::Cuboid { half_extents } => ShapeView::Cuboid { half_extents: half_extents.into() },

@@ -1,4 +1,4 @@
-//! Built-in scenes and pair workloads, for the tests, the command, the playground and the shootout alike.
+//! The built-in scenes and pair workloads that the tests, the command, the playground and the shootout share.
 //!
 //! **Internal.** Its API is not stable.
 
@@ -8,19 +8,20 @@ pub mod palette;
 
 mod bounds;
 mod catalog;
-mod hands;
-mod scatter;
+mod drawing;
+mod interaction;
+mod sampling;
 mod script;
-mod sight;
 mod simulation;
+mod vector;
 mod workload;
 
 pub use bounds::Bounds;
 pub use catalog::{AnyScene, BUILT_IN, BuiltIn};
-pub use hands::{EmitterControls, Interactive, LiveSettings, Ray, SpawnKind};
+pub use drawing::{ColliderView, Drawable, ParticleView, ShapeView, is_backdrop};
+pub use interaction::{EmitterControls, Interactive, LiveSettings, Ray, SpawnKind};
 pub use palette::Appearance;
 pub use script::{Orbit, ParticleStream, Script};
-pub use sight::{ColliderView, Drawable, ParticleView, ShapeView, is_backdrop};
 pub use simulation::{EventCounts, Settings, Simulation};
 pub use throng::SceneError;
 pub use throng_files::scene::{Falloff, Kind};

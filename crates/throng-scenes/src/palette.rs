@@ -1,34 +1,36 @@
-//! The colours of a scene, for pictures and the playground alike.
+//! The colours of a scene, which the command's pictures and the playground share.
 
 use crate::{ColliderView, ParticleView};
 
 /// Red, green and blue.
 pub type Colour = [u8; 3];
 
-/// Behind everything.
+/// The colour behind everything else.
 pub const BACKGROUND: Colour = [15, 17, 24];
 
-/// Of a sleeping body, where sleep is shown.
+/// The colour of a sleeping body, where sleep is shown.
 pub const ASLEEP: Colour = [112, 136, 200];
 
-const UNYIELDING: Colour = [128, 138, 160];
-const IDLE: Colour = [236, 84, 84];
-const TRIGGERED: Colour = [72, 214, 136];
+const OBSTACLE: Colour = [128, 138, 160];
+const EMPTY_TRIGGER: Colour = [236, 84, 84];
+const OVERLAPPING_TRIGGER: Colour = [72, 214, 136];
 const SUN: Colour = [255, 224, 130];
 
-/// Solids differ a little, so that a pile shows its parts.
+/// The colours of dynamic solids. They differ a little, so that the bodies in a pile can be told apart.
 const SOLIDS: [Colour; 4] = [[246, 200, 92], [244, 172, 78], [250, 220, 116], [236, 142, 72]];
 
-/// Particles, from still to fast.
-const HEAT: [Colour; 256] =
+/// The colours of particles, from still to fast.
+const SPEED_COLOURS: [Colour; 256] =
     gradient(&[[56, 132, 244], [64, 208, 236], [214, 246, 236], [255, 206, 110], [255, 110, 104]]);
 
-/// Speeds in radii a second: that at the hot end, and that beyond which colours change less and less.
-const HOTTEST: f32 = 480.0;
-const KNEE: f32 = 240.0;
+/// The speed that has the last of [`SPEED_COLOURS`], in particle radii per second.
+const TOP_SPEED: f32 = 480.0;
 
-/// Once round the hues.
-const WHEEL: [Colour; 256] = gradient(&[
+/// The speed above which the colour changes more and more slowly, in particle radii per second.
+const KNEE_SPEED: f32 = 240.0;
+
+/// One turn of the colour wheel.
+const HUES: [Colour; 256] = gradient(&[
     [250, 104, 104],
     [250, 208, 88],
     [104, 226, 120],
@@ -43,68 +45,75 @@ const WHEEL: [Colour; 256] = gradient(&[
 pub enum Appearance {
     /// A solid on a dynamic body.
     Solid,
-    /// One that takes its colour from the number of its last collision.
+    /// A solid on a dynamic body that is coloured by the serial number of its last collision.
     Collided(u32),
-    /// A solid on any other body.
+    /// A solid on a static or kinematic body.
     Obstacle,
-    /// One of those that others orbit.
+    /// A static or kinematic ball at the position of the scene's inverse-square attractor.
     Sun,
     /// A trigger.
     Trigger {
-        /// Whether anything is in it.
+        /// Whether anything overlaps the trigger.
         is_overlapping: bool,
     },
 }
 
 impl ColliderView<'_> {
-    /// Its colour while it is awake.
+    /// The colour of the collider while its body is awake.
     #[inline]
     pub fn colour(&self) -> Colour {
         match self.appearance {
             Appearance::Solid => {
-                // Squaring breaks up the stripes that a lattice would show.
-                let mixed: u32 = (self.id.index() as u32).wrapping_mul(0x2545_F491) >> 12;
-                SOLIDS[scattered(mixed.wrapping_mul(mixed)) * SOLIDS.len() / 256]
+                // Squaring the hash breaks up the stripes that bodies on a lattice would otherwise show.
+                let mixed = (self.id.index() as u32).wrapping_mul(0x2545_F491) >> 12;
+                SOLIDS[hash_to_byte(mixed.wrapping_mul(mixed)) * SOLIDS.len() / 256]
             }
             Appearance::Collided(number) => hue(number),
-            Appearance::Obstacle => UNYIELDING,
+            Appearance::Obstacle => OBSTACLE,
             Appearance::Sun => SUN,
-            Appearance::Trigger { is_overlapping } => [IDLE, TRIGGERED][usize::from(is_overlapping)],
+            Appearance::Trigger { is_overlapping } => {
+                [EMPTY_TRIGGER, OVERLAPPING_TRIGGER][usize::from(is_overlapping)]
+            }
         }
     }
 }
 
 impl ParticleView {
-    /// Its colour, which tells its speed.
+    /// The colour of the particle, which shows its speed.
     #[inline]
     pub fn colour(&self) -> Colour {
-        let speed: f32 = self.velocity.length();
-        let heat: f32 = speed / (speed + KNEE * self.radius);
-        HEAT[usize::from((heat * (255.0 * (HOTTEST + KNEE) / HOTTEST)) as u8)]
+        let speed = self.velocity.length();
+        let fraction = speed / (speed + KNEE_SPEED * self.radius);
+        SPEED_COLOURS[usize::from((fraction * (255.0 * (TOP_SPEED + KNEE_SPEED) / TOP_SPEED)) as u8)]
     }
 }
 
-/// A bright colour, far from those of the numbers near it.
+/// A bright colour for `number`. Numbers that are close together get very different hues.
 pub fn hue(number: u32) -> Colour {
-    WHEEL[scattered(number)]
+    HUES[hash_to_byte(number)]
 }
 
-/// Every fixed colour, and some of each gradient: what a picture with a palette needs.
+/// The fixed colours of bodies and a sample of each gradient, from which an indexed image can build its
+/// palette.
 pub fn swatches() -> impl Iterator<Item = Colour> {
-    let gradients = HEAT.into_iter().step_by(17).chain(WHEEL.into_iter().step_by(22));
-    [ASLEEP, UNYIELDING, IDLE, TRIGGERED].into_iter().chain(SOLIDS).chain(gradients)
+    let gradients = SPEED_COLOURS.into_iter().step_by(17).chain(HUES.into_iter().step_by(22));
+    [ASLEEP, OBSTACLE, EMPTY_TRIGGER, OVERLAPPING_TRIGGER].into_iter().chain(SOLIDS).chain(gradients)
 }
 
-/// Below 256, in steps of the golden ratio.
-fn scattered(number: u32) -> usize {
+/// Fibonacci hashing: maps consecutive numbers to values below 256 that are far apart.
+fn hash_to_byte(number: u32) -> usize {
     (number.wrapping_mul(0x9E37_79B9) >> 24) as usize
 }
 
+/// Interpolates linearly between evenly spaced `stops`.
 const fn gradient(stops: &[Colour]) -> [Colour; 256] {
-    let (mut colours, mut entry): ([Colour; 256], usize) = ([[0; 3]; 256], 0);
+    let mut colours = [[0; 3]; 256];
+    let mut entry = 0;
     while entry < 3 * 256 {
-        let (along, channel): (usize, usize) = (entry / 3 * (stops.len() - 1), entry % 3);
-        let (from, to) = (stops[along / 256][channel] as usize, stops[along / 256 + 1][channel] as usize);
+        let along = entry / 3 * (stops.len() - 1);
+        let channel = entry % 3;
+        let from = stops[along / 256][channel] as usize;
+        let to = stops[along / 256 + 1][channel] as usize;
         colours[entry / 3][channel] = ((from * (256 - along % 256) + to * (along % 256)) / 256) as u8;
         entry += 1;
     }

@@ -1,92 +1,93 @@
-//! What a built-in scene does between steps, in terms that any engine can follow.
+//! What a built-in scene does between steps. A script is plain data, so that the shootout's other engines can
+//! follow it too.
 
-use crate::scatter::turned;
+use crate::sampling::rotated;
 
-/// How a scene steers its bodies.
+/// What a scene does to its world before each step.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Script<const N: usize> {
-    /// Not at all.
+    /// Nothing.
     #[default]
     None,
-    /// They turn back on leaving a box about the origin.
+    /// Bodies turn back when they leave a box centred on the origin.
     Reflect {
-        /// Half the box's size.
+        /// The half extents of the box.
         half_extents: [f32; N],
     },
-    /// Not at all, but two that collide take the same new colour.
+    /// Nothing is steered, but two bodies that collide take the same new colour.
     Recolour,
-    /// They circle the origin.
+    /// Bodies circle the origin.
     Swirl {
-        /// In radians a second.
+        /// The angular speed, in radians per second.
         rate: f32,
     },
-    /// The first attractor moves.
+    /// The scene's first attractor moves along an orbit.
     Stir {
-        /// Its path.
+        /// The attractor's path.
         orbit: Orbit<N>,
-        /// Particles that are poured in meanwhile.
+        /// The particles that are poured in meanwhile, if any.
         stream: Option<ParticleStream<N>>,
     },
 }
 
-/// A level circle, which in 2D is seen from the side.
+/// A horizontal circular path. A 2D scene sees it from the side, as a movement to and fro along x.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Orbit<const N: usize> {
-    /// Its centre.
+    /// The centre of the circle.
     pub center: [f32; N],
-    /// Its radius.
+    /// The radius of the circle.
     pub radius: f32,
-    /// In radians a second.
+    /// The angular speed, in radians per second.
     pub rate: f32,
 }
 
 /// A stream of particles.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ParticleStream<const N: usize> {
-    /// Where it starts.
+    /// The point at which particles are emitted.
     pub nozzle: [f32; N],
-    /// What it is aimed to pass through.
+    /// The point that the particles are aimed to pass through.
     pub target: [f32; N],
-    /// Along the line to the target, in metres a second.
+    /// The mean speed along the straight line to the target, in metres per second.
     pub speed: f32,
-    /// The most that are out at once.
+    /// The largest number of particles that exist at once.
     pub count: usize,
-    /// How many come in a step.
+    /// The number of particles emitted in each step.
     pub per_step: usize,
-    /// The least and the greatest.
+    /// The smallest and the largest radius of a particle.
     pub radii: [f32; 2],
-    /// For their radii and their scatter.
+    /// The seed for the particles' radii and for the spread of their velocities.
     pub seed: u64,
 }
 
 impl<const N: usize> Orbit<N> {
-    /// The point on it after so many seconds.
+    /// The position after `time` seconds.
     pub fn at(&self, time: f32) -> [f32; N] {
-        let [z, x]: [f32; 2] = turned([self.radius, 0.0], self.rate * time);
+        let [z, x] = rotated([self.radius, 0.0], self.rate * time);
         std::array::from_fn(|axis| self.center[axis] + [x, 0.0, z][axis])
     }
 }
 
 impl<const N: usize> Script<N> {
-    /// Sets the velocities for a step of `dt` from `positions`.
+    /// Updates the `velocities` of bodies at `positions`, for a step of length `dt`.
     pub fn steer(&self, positions: &[[f32; N]], velocities: &mut [[f32; N]], dt: f32) {
         match *self {
             Self::None | Self::Recolour | Self::Stir { .. } => {}
-            Self::Reflect { half_extents: reach } => {
+            Self::Reflect { half_extents } => {
                 for (position, velocity) in positions.iter().zip(velocities) {
                     for axis in 0..N {
-                        let leaving: bool =
-                            (position[axis].abs() > reach[axis]) & (position[axis] * velocity[axis] > 0.0);
-                        velocity[axis] *= if leaving { -1.0 } else { 1.0 };
+                        let is_leaving = (position[axis].abs() > half_extents[axis])
+                            & (position[axis] * velocity[axis] > 0.0);
+                        velocity[axis] *= if is_leaving { -1.0 } else { 1.0 };
                     }
                 }
             }
             Self::Swirl { rate } => {
-                // Along the chord, as the tangent would spiral out.
-                let [cos, sin] = turned([0.0, 2.0 * libm::sinf(rate * dt / 2.0) / dt], rate * dt / 2.0);
+                // Each body moves along the chord of its arc. Along the tangent it would spiral outwards.
+                let [cos, sin] = rotated([0.0, 2.0 * libm::sinf(rate * dt / 2.0) / dt], rate * dt / 2.0);
                 for (position, velocity) in positions.iter().zip(velocities) {
-                    (velocity[0], velocity[1]) =
-                        (cos * position[0] - sin * position[1], sin * position[0] + cos * position[1]);
+                    velocity[0] = cos * position[0] - sin * position[1];
+                    velocity[1] = sin * position[0] + cos * position[1];
                 }
             }
         }

@@ -7,7 +7,7 @@ use crate::{Drawable, Interactive, SceneError};
 
 /// How to step a scene.
 #[derive(Clone, Debug)]
-#[expect(missing_docs, reason = "each goes to the world's setter of that name")]
+#[expect(missing_docs, reason = "each field goes to the world's setter of that name")]
 pub struct Settings {
     pub threads: Threads,
     pub simd: Simd,
@@ -31,7 +31,7 @@ impl Default for Settings {
 impl Settings {
     /// A pair finder with these settings.
     pub fn finder<const N: usize>(&self) -> Result<PairFinder<N>, throng_pairs::Error> {
-        let mut finder: PairFinder<N> = PairFinder::new();
+        let mut finder = PairFinder::new();
         finder.set_method(self.method);
         finder.set_tuning(self.tuning)?;
         finder.set_simd(self.simd);
@@ -41,7 +41,7 @@ impl Settings {
     }
 }
 
-/// Events so far, each counted once a pair.
+/// The number of events of each kind so far. An event is counted once for its pair, not once for each side.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct EventCounts {
     /// Trigger overlaps that began.
@@ -52,30 +52,32 @@ pub struct EventCounts {
     pub collision_enter: u64,
     /// Collisions that ended.
     pub collision_exit: u64,
-    /// Particles that came into a trigger.
+    /// Particles that entered a trigger.
     pub particle_enter: u64,
-    /// Particles that left one.
+    /// Particles that left a trigger.
     pub particle_exit: u64,
 }
 
-/// A running scene. Its bodies' and colliders' indexes count them in the scene's order.
+/// A running scene. The index in a body's or a collider's handle is its position in the scene's description.
 pub trait Simulation: Drawable + Interactive + Send {
-    /// Runs the scene's script: the game's share of a frame.
+    /// Runs the scene's script. This is the part of a frame that a game would do.
     fn steer(&mut self) -> Result<(), Error>;
 
-    /// Steps the world and reads every enter and exit: the engine's share of a frame.
+    /// Steps the world and reads every enter and exit event. This is the engine's part of a frame.
     fn step(&mut self) -> Result<(), Error>;
 
-    /// Calls `visit` with the name and the two sides of each of the last step's exits, then its enters.
+    /// Calls `visit` with the name and the two participants of each event of the last step. Exits come before
+    /// enters.
     fn for_each_event(&self, visit: &mut dyn FnMut(&'static str, [Participant; 2]));
 
-    /// The same for particles: the name, the trigger, and the particle's place in the scene's order.
+    /// Calls `visit` for each particle event of the last step, with its name, the trigger, and the particle's
+    /// position in the scene's order. Exits come before enters.
     fn for_each_particle_event(&self, visit: &mut dyn FnMut(&'static str, Participant, usize));
 
     /// Calls `visit` with each body's position and velocity.
     fn for_each_body(&self, visit: &mut dyn FnMut(&[f32], &[f32]));
 
-    /// The same for each particle, in the scene's order.
+    /// Calls `visit` with each particle's position and velocity, in the scene's order.
     fn for_each_particle(&self, visit: &mut dyn FnMut(&[f32], &[f32]));
 
     /// The world as it is now, as the text of a scene file.
@@ -84,16 +86,16 @@ pub trait Simulation: Drawable + Interactive + Send {
     /// The events of all steps so far.
     fn event_counts(&self) -> EventCounts;
 
-    /// Those of the last step.
+    /// The statistics of the last step.
     fn stats(&self) -> &StepStats;
 
     /// The bodies that the last step halted, because their motion overflowed.
     fn halted_bodies(&self) -> &[BodyId];
 
-    /// The world's.
+    /// The hash of the world's state.
     fn state_hash(&self) -> u64;
 
-    /// 2 or 3.
+    /// The number of dimensions: 2 or 3.
     fn dimensions(&self) -> usize;
 
     /// The number of bodies.

@@ -1,4 +1,4 @@
-//! The settings of the scene, the engine and the overlays.
+//! The panel with the settings of the scene, the engine and the overlays.
 
 use std::ops::RangeInclusive;
 
@@ -6,11 +6,11 @@ use eframe::egui::{Button, Grid, RichText, Slider, SliderClamping, Ui, emath::Nu
 use throng::Method;
 use throng_lab::text::grouped;
 
-use super::style::{ACCENT, aside, section};
+use super::style::{ACCENT, help_text, section};
 use crate::{
     platform,
     session::{BRUTE_LIMIT, Session},
-    setup::{COUNTS, Engine, SUBSTEPS, Setup},
+    setup::{COUNTS, EngineOptions, SUBSTEPS, Setup},
     source::Source,
     status,
 };
@@ -21,20 +21,20 @@ pub fn show(ui: &mut Ui, setup: &mut Setup, source: &Source, session: &mut Sessi
     section(ui, "SETTINGS");
     Grid::new("settings").min_col_width(66.0).show(ui, |ui| {
         if matches!(source, Source::BuiltIn(_)) {
-            setup.recipe.count =
-                slider(ui, "Count", setup.recipe.count, COUNTS).unwrap_or(setup.recipe.count);
+            setup.choice.count =
+                slider(ui, "Count", setup.choice.count, COUNTS).unwrap_or(setup.choice.count);
         }
         sliders(ui, &mut setup.engine, session);
     });
     if session.simulation.emitter().is_some() {
-        aside(ui, "The pour rate is in particles per step.");
+        help_text(ui, "The pour rate is in particles per step.");
     }
-    let mut may_sleep: bool = session.dials.sleep_allowed;
+    let mut may_sleep = session.settings.sleep_allowed;
     if ui.checkbox(&mut may_sleep, "Bodies may sleep").changed() {
         setup.engine.sleep = Some(may_sleep);
     }
     if platform::max_threads() == 1 {
-        aside(ui, "The engine has only one thread here.");
+        help_text(ui, "The engine has only one thread here.");
     }
 
     section(ui, "SPATIAL INDEX");
@@ -42,12 +42,12 @@ pub fn show(ui: &mut Ui, setup: &mut Setup, source: &Source, session: &mut Sessi
         ui.spacing_mut().item_spacing.y = 2.0;
         Method::ALL.iter().for_each(|&method| method_button(ui, method, &mut setup.engine.method, session));
     });
-    if let Some(step_ms) = session.brake.step_ms() {
-        ui.label(RichText::new(status::braked(step_ms)).size(11.5).color(ACCENT));
+    if let Some(step_ms) = session.auto_pause.step_ms() {
+        ui.label(RichText::new(status::auto_paused(step_ms)).size(11.5).color(ACCENT));
     }
-    aside(ui, "The index finds which bodies may touch. Each time is that of a whole step.");
+    help_text(ui, "The index finds which bodies may touch. Each time is that of a whole step.");
     if session.simulation.emitter().is_some() {
-        aside(ui, "Particles use a grid of their own.");
+        help_text(ui, "Particles use a grid of their own.");
     }
 
     section(ui, "OVERLAYS");
@@ -57,54 +57,57 @@ pub fn show(ui: &mut Ui, setup: &mut Setup, source: &Source, session: &mut Sessi
         }
     });
     if setup.overlays.cells && matches!(setup.engine.method, Method::Auto | Method::Brute) {
-        aside(ui, &format!("{} has no cells to draw. Try another index.", setup.engine.method.name()));
+        help_text(ui, &format!("{} has no cells to draw. Try another index.", setup.engine.method.name()));
     } else if setup.overlays.cells && !session.has_indexed() {
-        aside(ui, "The cells will show after a step.");
+        help_text(ui, "The cells will show after a step.");
     } else if setup.overlays.cells && session.simulation.stats().sleeping_bodies > 0 {
-        aside(ui, "An index may leave out bodies that sleep.");
+        help_text(ui, "An index may leave out bodies that sleep.");
     }
     if setup.overlays.sleep {
-        aside(
+        help_text(
             ui,
             if may_sleep { "Sleeping bodies are blue." } else { "Sleep is off, so no body turns blue." },
         );
     }
 }
 
-fn sliders(ui: &mut Ui, engine: &mut Engine, session: &mut Session) {
-    let (dials, simulation) = (&session.dials, &mut session.simulation);
-    engine.substeps = slider(ui, "Sub-steps", dials.substeps, SUBSTEPS).or(engine.substeps);
-    if let Some(tap) = simulation.emitter() {
-        engine.particle_substeps =
-            slider(ui, "Particle\nsub-steps", dials.particle_substeps, SUBSTEPS).or(engine.particle_substeps);
-        let rate = engine.pour_rate.unwrap_or(tap.per_step);
-        engine.pour_rate = slider(ui, "Pour rate", rate, 1..=tap.max_per_step).or(engine.pour_rate);
+fn sliders(ui: &mut Ui, engine: &mut EngineOptions, session: &mut Session) {
+    let settings = &session.settings;
+    let simulation = &mut session.simulation;
+    engine.substeps = slider(ui, "Sub-steps", settings.substeps, SUBSTEPS).or(engine.substeps);
+    if let Some(emitter) = simulation.emitter() {
+        engine.particle_substeps = slider(ui, "Particle\nsub-steps", settings.particle_substeps, SUBSTEPS)
+            .or(engine.particle_substeps);
+        let rate = engine.pour_rate.unwrap_or(emitter.per_step);
+        engine.pour_rate = slider(ui, "Pour rate", rate, 1..=emitter.max_per_step).or(engine.pour_rate);
     }
     if platform::max_threads() > 1 {
         engine.threads =
-            slider(ui, "Threads", dials.threads.count(), 1..=platform::max_threads()).or(engine.threads);
+            slider(ui, "Threads", settings.threads.count(), 1..=platform::max_threads()).or(engine.threads);
     }
 }
 
-/// A row of the grid. Tells the new value, if the user has changed it.
+/// Adds a labelled slider as a row of the grid. Returns the new value if the user changed it.
 fn slider<T: Numeric>(ui: &mut Ui, name: &str, mut value: T, range: RangeInclusive<T>) -> Option<T> {
     ui.label(name);
     let has_choice = range.start() < range.end();
-    let slider = (Slider::new(&mut value, range).logarithmic(true).clamping(SliderClamping::Edits))
+    let slider = Slider::new(&mut value, range)
+        .logarithmic(true)
+        .clamping(SliderClamping::Edits)
         .update_while_editing(false)
         .custom_formatter(|number, _| grouped(number as usize))
         .custom_parser(|text| {
             text.replace([',', ' '], "").parse().ok().filter(|number: &f64| number.is_finite())
         });
-    let is_changed: bool = ui.add_enabled(has_choice, slider).changed();
+    let is_changed = ui.add_enabled(has_choice, slider).changed();
     ui.end_row();
     is_changed.then_some(value)
 }
 
-/// Beside each method is the step time that it had when it last ran. Until brute force has run, it
-/// has an estimate, as it alone can take thousands of times as long as the others.
+/// A button that selects `method`, and shows its step time from when it last ran. Brute force shows an
+/// estimate until it has run, because it alone can be thousands of times slower than the others.
 fn method_button(ui: &mut Ui, method: Method, chosen: &mut Method, session: &Session) {
-    let time: String = match session.history.time_of(method) {
+    let time = match session.history.time_of(method) {
         Some(ms) => status::duration(ms),
         None if method == Method::Brute => status::rough_duration(session.brute_step_ms()),
         None => String::new(),

@@ -1,7 +1,6 @@
 //! The two tables beside the plot: the time of each stage, and the counts.
 
 use eframe::egui::{Align, Color32, Layout, RichText, Ui, Vec2, vec2};
-use throng::StepStats;
 use throng_exec::lesser;
 use throng_lab::text::{figure, grouped};
 
@@ -15,7 +14,7 @@ use crate::{
     viewport::Viewport,
 };
 
-/// That of both tables, in points, where there is room.
+/// The width of the two tables together, in points, if there is room for it.
 pub const WIDTH: f32 = 320.0;
 
 const GAP: f32 = 20.0;
@@ -30,17 +29,17 @@ pub fn show(ui: &mut Ui, session: &Session, viewport: &Viewport) {
 }
 
 fn stage_times(ui: &mut Ui, history: &History) {
-    let total: f64 = history.recent(Sample::total_ms);
+    let total = history.recent_mean(Sample::total_ms);
     row(ui, None, "step, ms", &figure(total));
     for (stage, name, colour) in stages() {
-        row(ui, Some(colour), name, &format!("{:.2}", history.recent(|sample| stage_ms(sample, stage))));
+        row(ui, Some(colour), name, &format!("{:.2}", history.recent_mean(|sample| stage_ms(sample, stage))));
     }
 }
 
 fn counters(ui: &mut Ui, session: &Session, viewport: &Viewport) {
-    let last: Option<&Sample> = session.history.samples.back();
-    let stats: StepStats = last.map(|sample| sample.stats).unwrap_or_default();
-    row(ui, None, "drawing prep, ms", &format!("{:.2}", viewport.sketch_ms));
+    let last = session.history.samples.back();
+    let stats = last.map(|sample| sample.stats).unwrap_or_default();
+    row(ui, None, "drawing prep, ms", &format!("{:.2}", viewport.draw_list_ms));
     for (name, count) in [
         ("steps", session.history.steps),
         ("bodies", session.simulation.body_count()),

@@ -1,10 +1,10 @@
-//! The controls round the view.
+//! The toolbar and the panels round the view.
 
 mod controls;
 mod counters;
-mod gallery;
 mod plot;
 mod plot_layout;
+mod scene_list;
 pub mod style;
 mod toolbar;
 
@@ -14,16 +14,16 @@ use throng_scenes::BuiltIn;
 
 use crate::{session::Session, setup::Setup, source::Source, viewport::Viewport};
 
-/// A screen of fewer points across, or down, shows one panel at a time.
-const ROOMY: [f32; 2] = [900.0, 520.0];
+/// A screen that is narrower or lower than this, in points, shows one panel at a time.
+const LARGE_SCREEN: [f32; 2] = [900.0, 520.0];
 
-/// Its two lines fit beside the name on a screen of 320 points.
+/// The line break makes the tagline fit beside the name on a screen that is 320 points wide.
 const TAGLINE: &str = "A 2D and 3D physics engine in Rust, for\ntens of thousands of moving things";
 
-/// The least width, in points, at which the tabs fit beside the name and the tagline.
+/// The smallest width, in points, at which the tabs fit beside the name and the tagline.
 const TABS_BESIDE_NAME: f32 = 560.0;
 
-/// What a control asks for, beyond a change of settings.
+/// An action that a control asks for, other than a change of settings.
 #[derive(Clone, Copy, Debug)]
 pub enum Command {
     Pick(&'static BuiltIn),
@@ -43,12 +43,12 @@ enum Tab {
 
 #[derive(Debug, Default)]
 pub struct Panels {
-    /// On a small screen.
+    /// The panel that is open on a small screen. A large screen shows all of them.
     open: Option<Tab>,
 }
 
 impl Panels {
-    /// Takes their room from `ui`, and leaves the rest to the view.
+    /// Draws the panels, leaving the rest of `ui` for the view. Returns the commands that the user gave.
     pub fn show(
         &mut self,
         ui: &mut Ui,
@@ -57,44 +57,44 @@ impl Panels {
         session: &mut Session,
         viewport: &mut Viewport,
     ) -> Vec<Command> {
-        let is_roomy: bool = ui.available_width() >= ROOMY[0] && ui.available_height() >= ROOMY[1];
-        let mut commands: Vec<Command> = Vec::new();
+        let is_large = ui.available_width() >= LARGE_SCREEN[0] && ui.available_height() >= LARGE_SCREEN[1];
+        let mut commands = Vec::new();
         Panel::top("toolbar").show(ui, |ui| {
             ui.add_space(4.0);
             ui.horizontal_wrapped(|ui| {
                 ui.spacing_mut().interact_size.y = 26.0;
-                if !is_roomy {
+                if !is_large {
                     ui.spacing_mut().item_spacing.x = 4.0;
                     ui.spacing_mut().button_padding.x = 7.0;
                 }
                 ui.label(RichText::new("Throng").size(20.0).color(style::ACCENT));
                 ui.add(Label::new(RichText::new(TAGLINE).size(11.5).color(style::DIM)).extend());
-                if is_roomy {
+                if is_large {
                     ui.add_space(8.0);
                 } else {
                     self.tabs(ui);
                 }
-                commands = toolbar::show(ui, setup, session, &mut viewport.pointer.tool, is_roomy);
+                commands = toolbar::show(ui, setup, session, &mut viewport.pointer.tool, is_large);
             });
             ui.add_space(4.0);
         });
 
-        let is_open = |tab: Tab| is_roomy || self.open == Some(tab);
+        let is_open = |tab: Tab| is_large || self.open == Some(tab);
         let scrolled = |ui: &mut Ui, panel: Panel, add: &mut dyn FnMut(&mut Ui)| {
             panel.resizable(false).show(ui, |ui| ScrollArea::vertical().auto_shrink(false).show(ui, add));
         };
         if is_open(Tab::Scenes) {
-            let panel: Panel = Panel::left("scenes").exact_size(176.0);
-            panel.resizable(false).show(ui, |ui| commands.extend(gallery::show(ui, source)));
+            let panel = Panel::left("scenes").exact_size(176.0);
+            panel.resizable(false).show(ui, |ui| commands.extend(scene_list::show(ui, source)));
         }
         if is_open(Tab::Controls) {
-            let panel: Panel = Panel::right("controls").exact_size(248.0);
+            let panel = Panel::right("controls").exact_size(248.0);
             scrolled(ui, panel, &mut |ui| controls::show(ui, setup, source, session));
         }
         if is_open(Tab::Plot) {
-            let is_stacked: bool = ui.available_width() < plot::SIDE_BY_SIDE;
+            let is_stacked = ui.available_width() < plot::SIDE_BY_SIDE;
             let height = lesser(plot::height(is_stacked), ui.available_height());
-            let panel: Panel = Panel::bottom("plot").exact_size(height);
+            let panel = Panel::bottom("plot").exact_size(height);
             scrolled(ui, panel, &mut |ui| plot::show(ui, session, viewport, is_stacked));
         }
         if commands.iter().any(|command| matches!(command, Command::Pick(_) | Command::OpenFile)) {
@@ -103,7 +103,8 @@ impl Panels {
         commands
     }
 
-    /// They fill the rest of a row, and their outline sets them apart from the buttons that act on the scene.
+    /// Draws the tabs of a small screen. They fill the rest of a row, and have an outline to set them apart
+    /// from the buttons that act on the scene.
     fn tabs(&mut self, ui: &mut Ui) {
         if ui.max_rect().width() < TABS_BESIDE_NAME {
             ui.end_row();

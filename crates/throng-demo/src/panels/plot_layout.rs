@@ -1,4 +1,4 @@
-//! Choosing the plot's scale, and the places of its labels.
+//! Chooses the scale of the plot and the positions of its labels.
 
 use eframe::egui::{Rect, Vec2, pos2};
 use throng::Method;
@@ -6,45 +6,46 @@ use throng_exec::{greater, lesser};
 
 use crate::history::{History, Sample};
 
-/// A step that takes more times as long as a typical one runs off the top, as it would flatten the rest.
-const TALLEST: f32 = 8.0;
+/// A step that takes more than this many times as long as a typical step runs off the top of the plot.
+/// Showing it would flatten the others.
+const OUTLIER_FACTOR: f32 = 8.0;
 
-/// A browser's clock ticks in this many milliseconds, so quicker steps often read as zero.
+/// The resolution of a browser's clock. Faster steps often read as zero.
 const TICK_MS: f32 = 0.1;
 
-/// Labels may take so many rows at the top of the plot.
+/// The number of rows at the top of the plot that labels may use.
 const ROWS: usize = 3;
 
-/// Steps in a row that one index took.
+/// Consecutive steps that used the same index.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Stretch {
+pub struct MethodRun {
     pub method: Method,
     pub first_step: usize,
     pub mean_ms: f64,
 }
 
-/// The oldest first.
-pub fn stretches(history: &History) -> Vec<Stretch> {
+/// Splits the history into runs, oldest first.
+pub fn method_runs(history: &History) -> Vec<MethodRun> {
     let samples: Vec<&Sample> = history.samples.iter().collect();
     let mut next_step = history.steps - samples.len();
-    let stretch = |samples: &[&Sample]| {
+    let run = |samples: &[&Sample]| {
         let first_step = next_step;
         next_step += samples.len();
         let mean_ms = samples.iter().map(|sample| sample.total_ms()).sum::<f64>() / samples.len() as f64;
-        Stretch { method: samples[0].method, first_step, mean_ms }
+        MethodRun { method: samples[0].method, first_step, mean_ms }
     };
-    samples.chunk_by(|a, b| a.method == b.method).map(stretch).collect()
+    samples.chunk_by(|a, b| a.method == b.method).map(run).collect()
 }
 
-/// The time at the top of the plot, in milliseconds. Most of the steps stay readable, and so do those of
-/// the present index if it is the quicker.
+/// The time at the top of the plot, in milliseconds. The scale suits the median step, or the median step of
+/// the current index if that is faster.
 pub fn top(history: &History) -> f64 {
     let Some(last) = history.samples.back() else { return 1.25 };
     let all = slowest_first(history.samples.iter());
-    let present =
+    let current =
         slowest_first(history.samples.iter().rev().take_while(|sample| sample.method == last.method));
-    let typical = lesser(all[all.len() / 2], present[present.len() / 2]);
-    let shown = &all[all.partition_point(|&ms| ms > TALLEST * greater(typical, TICK_MS))..];
+    let typical = lesser(all[all.len() / 2], current[current.len() / 2]);
+    let shown = &all[all.partition_point(|&ms| ms > OUTLIER_FACTOR * greater(typical, TICK_MS))..];
     // A few slow steps, such as a scene's first, may run off the top as well.
     1.25 * f64::from(greater(shown[shown.len() / 60], 0.01))
 }
@@ -55,18 +56,19 @@ fn slowest_first<'a>(samples: impl Iterator<Item = &'a Sample>) -> Vec<f32> {
     times
 }
 
-/// The rows at the top of a frame, which hold labels that do not overlap.
-pub struct Shelf {
+/// Places labels in rows at the top of a frame, so that they do not overlap.
+pub struct LabelRows {
     frame: Rect,
     taken: Vec<Rect>,
 }
 
-impl Shelf {
+impl LabelRows {
     pub fn new(frame: Rect) -> Self {
         Self { frame, taken: Vec::new() }
     }
 
-    /// Takes a place in the highest row that is free, starting as near to `left` as the frame allows.
+    /// Reserves a rectangle of `size` in the highest row that has room, starting as near to `left` as the
+    /// frame allows. Returns `None` if no row has room.
     pub fn place(&mut self, left: f32, size: Vec2) -> Option<Rect> {
         let left = greater(lesser(left, self.frame.right() - size.x), self.frame.left());
         let place = (0..ROWS)
@@ -95,19 +97,22 @@ mod tests {
     }
 
     #[test]
-    fn stretches_begin_where_the_index_changed() {
+    fn runs_begin_where_the_index_changed() {
         let history = History::of(&[(Auto, 400, 125.0), (Brute, 2, 3000.0)]);
-        let auto = Stretch { method: Auto, first_step: 102, mean_ms: 125.0 };
-        assert_eq!(stretches(&history), [auto, Stretch { method: Brute, first_step: 400, mean_ms: 3000.0 }]);
+        let auto = MethodRun { method: Auto, first_step: 102, mean_ms: 125.0 };
+        assert_eq!(
+            method_runs(&history),
+            [auto, MethodRun { method: Brute, first_step: 400, mean_ms: 3000.0 }]
+        );
     }
 
     #[test]
     fn labels_neither_overprint_nor_leave_the_frame() {
         let frame = Rect::from_min_size(pos2(50.0, 10.0), vec2(250.0, 100.0));
-        let mut shelf = Shelf::new(frame);
+        let mut rows = LabelRows::new(frame);
         let lefts = [299.0, 298.0, 297.0, 296.0, 40.0];
         let places: Vec<Rect> =
-            lefts.into_iter().filter_map(|left| shelf.place(left, vec2(80.0, 15.0))).collect();
+            lefts.into_iter().filter_map(|left| rows.place(left, vec2(80.0, 15.0))).collect();
         assert_eq!(places.len(), 4);
         for (index, place) in places.iter().enumerate() {
             assert!(frame.contains_rect(*place));

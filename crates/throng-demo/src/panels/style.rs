@@ -7,24 +7,25 @@ pub const TEXT: Color32 = Color32::from_rgb(226, 230, 240);
 pub const DIM: Color32 = Color32::from_rgb(142, 150, 170);
 pub const ACCENT: Color32 = Color32::from_rgb(246, 200, 92);
 
-/// Behind words that are written over a picture.
-pub const BACKING: Color32 = Color32::from_rgba_premultiplied(12, 13, 19, 200);
+/// The background of text that is drawn over a picture.
+pub const TEXT_BACKGROUND: Color32 = Color32::from_rgba_premultiplied(12, 13, 19, 200);
 
 pub fn colour([red, green, blue]: Colour) -> Color32 {
     Color32::from_rgb(red, green, blue)
 }
 
 pub fn apply(context: &egui::Context) {
-    // In a heavy scene, a press and its release can be seconds apart.
+    // In a slow scene, the press and the release of a click can be handled seconds apart.
     context.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
     context.set_theme(egui::Theme::Dark);
     context.style_mut_of(egui::Theme::Dark, |style| {
         style.spacing.button_padding = egui::vec2(8.0, 2.0);
-        // The default bar shows only under a mouse, so nothing would say that a panel goes on.
+        // The default scroll bar appears only under the mouse, so nothing would show that a panel scrolls.
         style.spacing.scroll = ScrollStyle { foreground_color: true, ..ScrollStyle::solid() };
         style.interaction.selectable_labels = false;
-        let visuals: &mut egui::Visuals = &mut style.visuals;
-        (visuals.panel_fill, visuals.window_fill) = (colour([23, 26, 36]), colour([32, 36, 50]));
+        let visuals = &mut style.visuals;
+        visuals.panel_fill = colour([23, 26, 36]);
+        visuals.window_fill = colour([32, 36, 50]);
         visuals.extreme_bg_color = colour([15, 17, 24]);
         visuals.selection.bg_fill = colour([44, 96, 188]);
         visuals.selection.stroke.color = Color32::WHITE;
@@ -33,7 +34,8 @@ pub fn apply(context: &egui::Context) {
         let widgets = &mut visuals.widgets;
         widgets.noninteractive.bg_stroke.color = colour([40, 45, 60]);
         for (widget, fill) in [(&mut widgets.inactive, [42, 47, 64]), (&mut widgets.hovered, [58, 65, 88])] {
-            (widget.bg_fill, widget.weak_bg_fill) = (colour(fill), colour(fill));
+            widget.bg_fill = colour(fill);
+            widget.weak_bg_fill = colour(fill);
         }
         for widget in [&mut widgets.noninteractive, &mut widgets.inactive] {
             widget.fg_stroke.color = TEXT;
@@ -48,6 +50,6 @@ pub fn section(ui: &mut Ui, title: &str) {
 }
 
 /// A line of explanation.
-pub fn aside(ui: &mut Ui, text: &str) {
+pub fn help_text(ui: &mut Ui, text: &str) {
     ui.label(RichText::new(text).size(11.5).color(DIM));
 }

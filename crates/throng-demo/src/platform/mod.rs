@@ -1,11 +1,11 @@
-//! All that differs between a window and a page. The two have the same items.
+//! Everything that differs between a native window and a web page. The two modules export the same items.
 
-#[cfg(target_family = "wasm")]
-mod page;
 #[cfg(not(target_family = "wasm"))]
-mod window;
+mod native;
+#[cfg(target_family = "wasm")]
+mod web;
 
-#[cfg(target_family = "wasm")]
-pub use self::page::*;
 #[cfg(not(target_family = "wasm"))]
-pub use self::window::*;
+pub use self::native::*;
+#[cfg(target_family = "wasm")]
+pub use self::web::*;

@@ -1,7 +1,7 @@
-//! All the calls into OpenGL, which are the same for WebGL2.
+//! All the calls to OpenGL. The same calls work for WebGL2.
 //!
-//! They are sound because the context is current whenever egui calls back, every handle comes from it, and
-//! each buffer's layout is that of the slice that filled it.
+//! They are sound because the context is current whenever egui calls back, every handle comes from that
+//! context, and each buffer's layout is that of the slice that filled it.
 #![expect(unsafe_code, reason = "every function of OpenGL is unsafe")]
 
 use std::marker::PhantomData;
@@ -12,7 +12,7 @@ use eframe::{
     glow::{self, Context, HasContext},
 };
 
-use crate::sketch::instance::Instance;
+use crate::draw_list::instance::Instance;
 
 /// The value of a uniform.
 #[derive(Clone, Copy)]
@@ -25,7 +25,7 @@ pub enum Uniform {
     Texture(i32),
 }
 
-/// What a draw call does about depth.
+/// How a draw call uses the depth buffer.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Depth {
     Ignore,
@@ -35,23 +35,24 @@ pub enum Depth {
 
 pub struct Program {
     handle: glow::Program,
-    /// Those of one instance, in triangles.
+    /// The number of vertices in one instance, three for each triangle.
     vertices: i32,
 }
 
 impl Program {
-    /// `parts` together hold both stages, which `VERTEX` tells apart.
+    /// Compiles the concatenation of `parts` twice: with `VERTEX` defined as the vertex shader, and without
+    /// it as the fragment shader.
     pub fn new(gl: &Context, vertices: i32, parts: &[&str]) -> Result<Self> {
-        let version: &str = if ShaderVersion::get(gl).is_embedded() { "300 es" } else { "330" };
+        let version = if ShaderVersion::get(gl).is_embedded() { "300 es" } else { "330" };
         let stages = [
             (glow::VERTEX_SHADER, "#define VERTEX\n#define VARYING out"),
             (glow::FRAGMENT_SHADER, "#define VARYING in"),
         ];
         // SAFETY: see the top of the file.
         unsafe {
-            let handle: glow::Program = gl.create_program().map_err(Error::msg)?;
+            let handle = gl.create_program().map_err(Error::msg)?;
             for (stage, defines) in stages {
-                let shader: glow::Shader = gl.create_shader(stage).map_err(Error::msg)?;
+                let shader = gl.create_shader(stage).map_err(Error::msg)?;
                 gl.shader_source(shader, &format!("#version {version}\n{defines}\n{}", parts.concat()));
                 gl.compile_shader(shader);
                 ensure!(gl.get_shader_compile_status(shader), "{}", gl.get_shader_info_log(shader));
@@ -64,7 +65,7 @@ impl Program {
         }
     }
 
-    /// Colours have their alpha multiplied in, as in egui, whose blending stays in force.
+    /// Draws every instance. egui's blending stays in force, so shaders must output premultiplied alpha.
     pub fn draw<T>(&self, gl: &Context, instances: &Buffer<T>, depth: Depth, uniforms: &[(&str, Uniform)]) {
         if instances.count == 0 {
             return;
@@ -73,13 +74,13 @@ impl Program {
         unsafe {
             gl.use_program(Some(self.handle));
             for (name, value) in uniforms {
-                let Some(place) = &gl.get_uniform_location(self.handle, name) else { continue };
+                let Some(location) = &gl.get_uniform_location(self.handle, name) else { continue };
                 match *value {
-                    Uniform::Float(value) => gl.uniform_1_f32(Some(place), value),
-                    Uniform::Vec2(value) => gl.uniform_2_f32_slice(Some(place), &value),
-                    Uniform::Vec3(value) => gl.uniform_3_f32_slice(Some(place), &value),
-                    Uniform::Mat3(value) => gl.uniform_matrix_3_f32_slice(Some(place), false, &value),
-                    Uniform::Texture(unit) => gl.uniform_1_i32(Some(place), unit),
+                    Uniform::Float(value) => gl.uniform_1_f32(Some(location), value),
+                    Uniform::Vec2(value) => gl.uniform_2_f32_slice(Some(location), &value),
+                    Uniform::Vec3(value) => gl.uniform_3_f32_slice(Some(location), &value),
+                    Uniform::Mat3(value) => gl.uniform_matrix_3_f32_slice(Some(location), false, &value),
+                    Uniform::Texture(unit) => gl.uniform_1_i32(Some(location), unit),
                 }
             }
             if depth == Depth::Ignore {
@@ -88,7 +89,7 @@ impl Program {
                 gl.enable(glow::DEPTH_TEST)
             }
             gl.depth_mask(depth == Depth::TestAndWrite);
-            gl.bind_vertex_array(Some(instances.layout));
+            gl.bind_vertex_array(Some(instances.vertex_array));
             gl.draw_arrays_instanced(glow::TRIANGLES, 0, self.vertices, instances.count);
         }
     }
@@ -96,14 +97,14 @@ impl Program {
 
 /// Instances on the GPU.
 pub struct Buffer<T> {
-    layout: glow::VertexArray,
-    memory: glow::Buffer,
+    vertex_array: glow::VertexArray,
+    vertex_buffer: glow::Buffer,
     count: i32,
     kind: PhantomData<T>,
 }
 
 impl Buffer<()> {
-    /// One instance of nothing, for a program that needs no data.
+    /// A buffer of one instance without attributes, for a program that needs no data.
     pub fn single(gl: &Context) -> Result<Self> {
         Self::without_layout(gl, 1)
     }
@@ -112,10 +113,10 @@ impl Buffer<()> {
 impl<T> Buffer<T> {
     fn without_layout(gl: &Context, count: i32) -> Result<Self> {
         // SAFETY: see the top of the file.
-        let (layout, memory) = unsafe { (gl.create_vertex_array(), gl.create_buffer()) };
+        let (vertex_array, vertex_buffer) = unsafe { (gl.create_vertex_array(), gl.create_buffer()) };
         Ok(Self {
-            layout: layout.map_err(Error::msg)?,
-            memory: memory.map_err(Error::msg)?,
+            vertex_array: vertex_array.map_err(Error::msg)?,
+            vertex_buffer: vertex_buffer.map_err(Error::msg)?,
             count,
             kind: PhantomData,
         })
@@ -124,14 +125,14 @@ impl<T> Buffer<T> {
 
 impl<T: Instance> Buffer<T> {
     pub fn new(gl: &Context) -> Result<Self> {
-        let buffer: Self = Self::without_layout(gl, 0)?;
+        let buffer = Self::without_layout(gl, 0)?;
         let fields = T::FLOATS.iter().map(|&floats| (floats, glow::FLOAT)).chain([(4, glow::UNSIGNED_BYTE)]);
         assert_eq!(4 * (T::FLOATS.iter().sum::<i32>() as usize + 1), size_of::<T>());
         // SAFETY: see the top of the file.
         unsafe {
-            gl.bind_vertex_array(Some(buffer.layout));
-            gl.bind_buffer(glow::ARRAY_BUFFER, Some(buffer.memory));
-            let mut offset: i32 = 0;
+            gl.bind_vertex_array(Some(buffer.vertex_array));
+            gl.bind_buffer(glow::ARRAY_BUFFER, Some(buffer.vertex_buffer));
+            let mut offset = 0;
             for (location, (size, kind)) in (0..).zip(fields) {
                 gl.enable_vertex_attrib_array(location);
                 gl.vertex_attrib_pointer_f32(
@@ -154,20 +155,20 @@ impl<T: Instance> Buffer<T> {
         self.count = instances.len() as i32;
         // SAFETY: see the top of the file.
         unsafe {
-            gl.bind_buffer(glow::ARRAY_BUFFER, Some(self.memory));
+            gl.bind_buffer(glow::ARRAY_BUFFER, Some(self.vertex_buffer));
             gl.buffer_data_u8_slice(glow::ARRAY_BUFFER, bytemuck::cast_slice(instances), glow::STREAM_DRAW);
         }
     }
 }
 
-/// A picture with depth, off the screen.
+/// An off-screen render target with a depth buffer.
 pub struct Target {
     framebuffer: glow::Framebuffer,
-    /// Colour and depth, which take texture units 0 and 1.
+    /// The colour and depth textures, which are bound to texture units 0 and 1.
     textures: [glow::Texture; 2],
     size: [i32; 2],
-    /// The most pixels that a side can have.
-    pub limit: i32,
+    /// The largest width or height that the GPU supports, in pixels.
+    pub max_size: i32,
 }
 
 impl Target {
@@ -181,12 +182,12 @@ impl Target {
                     gl.create_texture().map_err(Error::msg)?,
                 ],
                 size: [0; 2],
-                limit: gl.get_parameter_i32(glow::MAX_TEXTURE_SIZE),
+                max_size: gl.get_parameter_i32(glow::MAX_TEXTURE_SIZE),
             })
         }
     }
 
-    /// Clears it to `background`, and sends draw calls to it.
+    /// Resizes the target if necessary, clears it to the given colour, and directs draw calls to it.
     pub fn begin(&mut self, gl: &Context, size: [i32; 2], [red, green, blue]: [f32; 3]) {
         let formats = [
             (glow::RGBA8, glow::RGBA, glow::UNSIGNED_BYTE, glow::LINEAR, glow::COLOR_ATTACHMENT0),
@@ -198,25 +199,25 @@ impl Target {
                 glow::DEPTH_ATTACHMENT,
             ),
         ];
-        let is_resized: bool = std::mem::replace(&mut self.size, size) != size;
+        let is_resized = std::mem::replace(&mut self.size, size) != size;
         // SAFETY: see the top of the file.
         unsafe {
             gl.bind_framebuffer(glow::FRAMEBUFFER, Some(self.framebuffer));
-            for (texture, (stored, format, kind, filter, attachment)) in
+            for (texture, (internal_format, format, kind, filter, attachment)) in
                 self.textures.into_iter().zip(formats).filter(|_| is_resized)
             {
-                let nothing = glow::PixelUnpackData::Slice(None);
+                let no_data = glow::PixelUnpackData::Slice(None);
                 gl.bind_texture(glow::TEXTURE_2D, Some(texture));
                 gl.tex_image_2d(
                     glow::TEXTURE_2D,
                     0,
-                    stored as i32,
+                    internal_format as i32,
                     size[0],
                     size[1],
                     0,
                     format,
                     kind,
-                    nothing,
+                    no_data,
                 );
                 for (name, value) in [
                     (glow::TEXTURE_MIN_FILTER, filter),
@@ -236,7 +237,7 @@ impl Target {
         }
     }
 
-    /// Sends draw calls to a part of the screen again, and lets them read this.
+    /// Directs draw calls back to a viewport of the screen, and binds the target's textures for them to read.
     pub fn end(&self, gl: &Context, screen: Option<glow::Framebuffer>, [x, y, width, height]: [i32; 4]) {
         // SAFETY: see the top of the file.
         unsafe {

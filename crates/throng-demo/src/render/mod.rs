@@ -1,7 +1,8 @@
-//! Drawing a sketch: one instanced call for each kind of shape, and no meshes.
+//! The renderer. It makes one instanced draw call for each kind of shape, and uses no meshes.
 //!
-//! 2D shapes are distance fields on quads. 3D ones go to a picture with depth, round ones by casting a ray for each
-//! pixel, and a last pass darkens the creases between them.
+//! 2D shapes are signed distance fields on quads. 3D shapes are drawn to an off-screen target with depth, and
+//! the round ones cast a ray for each pixel. A last pass copies that target to the screen with ambient
+//! occlusion.
 
 mod gl;
 
@@ -12,32 +13,32 @@ use throng_scenes::palette::BACKGROUND;
 
 use self::gl::{Buffer, Depth, Program, Target, Uniform};
 use crate::{
-    Sketch,
+    DrawList,
     camera::Camera,
-    sketch::{
+    draw_list::{
         Batch,
-        instance::{Dot, Line, Solid},
+        instance::{Dot, Line, ShapeInstance},
     },
 };
 
-/// How one frame looks at a sketch.
+/// The parameters with which one frame shows the draw list.
 #[derive(Clone, Copy)]
-pub struct Shot {
+pub struct FrameParams {
     pub camera: Camera,
-    /// The share of the way back to the previous poses at which things are drawn.
+    /// The interpolation factor: 0 draws the current poses, and 1 the previous ones.
     pub lag: f32,
-    /// The faces of walls that look away from this are glass.
+    /// The faces of walls that look away from this point are transparent.
     pub focus: Vec3,
-    /// Whether 3D may draw four samples a pixel.
-    pub is_fine: bool,
+    /// Whether 3D may use four samples per pixel.
+    pub may_supersample: bool,
 }
 
 pub struct Renderer {
-    pub sketch: Sketch,
-    /// Whether the GPU has the sketch as it is.
+    pub draw_list: DrawList,
+    /// Whether the GPU has the current draw list.
     pub is_uploaded: bool,
     dots: Buffer<Dot>,
-    solids: Vec<Buffer<Solid>>,
+    shapes: Vec<Buffer<ShapeInstance>>,
     edges: Buffer<Line>,
     contacts: Buffer<Line>,
     screen: Buffer<()>,
@@ -47,143 +48,150 @@ pub struct Renderer {
 
 struct Programs {
     disc: Program,
-    slab: Program,
+    rounded_box: Program,
     wedge: Program,
     sphere: Program,
     capsule: Program,
     cuboid: Program,
     line: Program,
-    creases: Program,
+    ambient_occlusion: Program,
 }
 
 impl Programs {
     fn new(gl: &Context) -> Result<Self> {
         macro_rules! program {
-            ($vertices:literal, $($file:literal),*) => {
-                Program::new(gl, $vertices, &[include_str!("shaders/view.glsl"), $(include_str!(concat!("shaders/", $file, ".glsl"))),*])
+            ($vertices:literal, $($file:literal),*) => {{
+                let parts = [
+                    include_str!("shaders/view.glsl"),
+                    $(include_str!(concat!("shaders/", $file, ".glsl"))),*
+                ];
+                Program::new(gl, $vertices, &parts)
                     .context(concat!("cannot compile the shaders", $(" ", $file),*))?
-            };
+            }};
         }
         Ok(Self {
-            disc: program!(6, "dot", "flat", "disc"),
-            slab: program!(6, "solid", "flat", "slab"),
-            wedge: program!(3, "solid", "flat", "wedge"),
-            sphere: program!(6, "dot", "lit", "sphere"),
-            capsule: program!(18, "solid", "lit", "capsule"),
-            cuboid: program!(18, "solid", "lit", "cuboid"),
+            disc: program!(6, "dot_instance", "common_2d", "disc"),
+            rounded_box: program!(6, "shape_instance", "common_2d", "rounded_box"),
+            wedge: program!(3, "shape_instance", "common_2d", "wedge"),
+            sphere: program!(6, "dot_instance", "common_3d", "sphere"),
+            capsule: program!(18, "shape_instance", "common_3d", "capsule"),
+            cuboid: program!(18, "shape_instance", "common_3d", "cuboid"),
             line: program!(6, "line"),
-            creases: program!(6, "creases"),
+            ambient_occlusion: program!(6, "ambient_occlusion"),
         })
     }
 }
 
 impl Renderer {
     pub fn new(gl: &Context) -> Result<Self> {
-        let sketch = Sketch::default();
+        let draw_list = DrawList::default();
         Ok(Self {
             is_uploaded: false,
             dots: Buffer::new(gl)?,
-            solids: sketch.solids.iter().map(|_| Buffer::new(gl)).collect::<Result<_>>()?,
+            shapes: draw_list.shapes.iter().map(|_| Buffer::new(gl)).collect::<Result<_>>()?,
             edges: Buffer::new(gl)?,
             contacts: Buffer::new(gl)?,
             screen: Buffer::single(gl)?,
             programs: Programs::new(gl)?,
             target: Target::new(gl)?,
-            sketch,
+            draw_list,
         })
     }
 
-    pub fn paint(&mut self, painter: &Painter, info: &PaintCallbackInfo, shot: &Shot) {
-        let gl: &Context = painter.gl();
+    pub fn paint(&mut self, painter: &Painter, info: &PaintCallbackInfo, params: &FrameParams) {
+        let gl = painter.gl();
         if !std::mem::replace(&mut self.is_uploaded, true) {
-            self.dots.upload(gl, &self.sketch.dots);
-            self.solids
+            self.dots.upload(gl, &self.draw_list.dots);
+            self.shapes
                 .iter_mut()
-                .zip(&self.sketch.solids)
+                .zip(&self.draw_list.shapes)
                 .for_each(|(buffer, list)| buffer.upload(gl, list));
-            self.edges.upload(gl, &self.sketch.lines.edges);
-            self.contacts.upload(gl, &self.sketch.lines.contacts);
+            self.edges.upload(gl, &self.draw_list.lines.edges);
+            self.contacts.upload(gl, &self.draw_list.lines.contacts);
         }
-        let port = info.viewport_in_pixels();
-        let size: [i32; 2] = [port.width_px, port.height_px];
+        let viewport = info.viewport_in_pixels();
+        let size = [viewport.width_px, viewport.height_px];
         if size.contains(&0) {
             return;
         }
-        let on_screen = uniforms(shot, size, info.pixels_per_point, Faces::All);
-        if shot.camera.is_flat {
-            self.paint_flat(gl, &on_screen);
+        let on_screen = uniforms(params, size, info.pixels_per_point, Faces::All);
+        if params.camera.is_2d {
+            self.paint_2d(gl, &on_screen);
         } else {
-            // A dense screen hides jagged edges by itself.
-            let is_doubled: bool =
-                shot.is_fine && info.pixels_per_point < 1.75 && size[0].max(size[1]) <= self.target.limit / 2;
-            let samples: i32 = if is_doubled { 2 } else { 1 };
-            let size: [i32; 2] = size.map(|side| side * samples);
+            // A high-density screen needs no supersampling.
+            let is_supersampled = params.may_supersample
+                && info.pixels_per_point < 1.75
+                && size[0].max(size[1]) <= self.target.max_size / 2;
+            let samples = if is_supersampled { 2 } else { 1 };
+            let size = size.map(|side| side * samples);
             self.target.begin(gl, size, BACKGROUND.map(|part| f32::from(part) / 255.0));
-            self.paint_lit(gl, |faces| uniforms(shot, size, info.pixels_per_point * samples as f32, faces));
-            let place: [i32; 4] = [port.left_px, port.from_bottom_px, port.width_px, port.height_px];
-            self.target.end(gl, painter.intermediate_fbo(), place);
-            self.programs.creases.draw(gl, &self.screen, Depth::Ignore, &on_screen);
+            self.paint_3d(gl, |faces| uniforms(params, size, info.pixels_per_point * samples as f32, faces));
+            let screen_rect =
+                [viewport.left_px, viewport.from_bottom_px, viewport.width_px, viewport.height_px];
+            self.target.end(gl, painter.intermediate_fbo(), screen_rect);
+            self.programs.ambient_occlusion.draw(gl, &self.screen, Depth::Ignore, &on_screen);
         }
-        let bold: Uniforms = uniforms(shot, size, 2.0 * info.pixels_per_point, Faces::All);
+        let bold = uniforms(params, size, 2.0 * info.pixels_per_point, Faces::All);
         self.programs.line.draw(gl, &self.contacts, Depth::Ignore, &bold);
     }
 
-    fn paint_flat(&self, gl: &Context, uniforms: &Uniforms) {
-        let Programs { disc, slab, wedge, line, .. } = &self.programs;
-        for batch in [Batch::CuboidZones, Batch::RoundZones, Batch::Cuboids, Batch::Rounds] {
-            slab.draw(gl, &self.solids[batch as usize], Depth::Ignore, uniforms);
+    fn paint_2d(&self, gl: &Context, uniforms: &Uniforms) {
+        let Programs { disc, rounded_box, wedge, line, .. } = &self.programs;
+        for batch in [Batch::TranslucentCuboids, Batch::TranslucentRounds, Batch::Cuboids, Batch::Rounds] {
+            rounded_box.draw(gl, &self.shapes[batch as usize], Depth::Ignore, uniforms);
         }
-        wedge.draw(gl, &self.solids[Batch::Wedges as usize], Depth::Ignore, uniforms);
+        wedge.draw(gl, &self.shapes[Batch::Wedges as usize], Depth::Ignore, uniforms);
         disc.draw(gl, &self.dots, Depth::Ignore, uniforms);
         line.draw(gl, &self.edges, Depth::Ignore, uniforms);
     }
 
-    /// What is opaque comes first, and then what shows it through.
-    fn paint_lit(&self, gl: &Context, uniforms: impl Fn(Faces) -> Uniforms) {
+    /// Draws the opaque shapes first, and then the translucent ones over them.
+    fn paint_3d(&self, gl: &Context, uniforms: impl Fn(Faces) -> Uniforms) {
         let Programs { sphere, capsule, cuboid, line, .. } = &self.programs;
         sphere.draw(gl, &self.dots, Depth::TestAndWrite, &uniforms(Faces::All));
         for (program, batch, depth, faces) in [
             (capsule, Batch::Rounds, Depth::TestAndWrite, Faces::All),
             (cuboid, Batch::Cuboids, Depth::TestAndWrite, Faces::All),
             (cuboid, Batch::Walls, Depth::TestAndWrite, Faces::Backdrops),
-            (cuboid, Batch::Walls, Depth::Test, Faces::Panes),
-            (capsule, Batch::RoundZones, Depth::Test, Faces::Sheer),
-            (cuboid, Batch::CuboidZones, Depth::Test, Faces::Sheer),
+            (cuboid, Batch::Walls, Depth::Test, Faces::Glass),
+            (capsule, Batch::TranslucentRounds, Depth::Test, Faces::Translucent),
+            (cuboid, Batch::TranslucentCuboids, Depth::Test, Faces::Translucent),
         ] {
-            program.draw(gl, &self.solids[batch as usize], depth, &uniforms(faces));
+            program.draw(gl, &self.shapes[batch as usize], depth, &uniforms(faces));
         }
         line.draw(gl, &self.edges, Depth::Test, &uniforms(Faces::All));
     }
 }
 
-/// Which faces a 3D call draws, and how. lit.glsl has the same numbers.
+/// Which faces a 3D draw call draws, and how. The values must match the constants in common_3d.glsl.
 #[derive(Clone, Copy)]
 enum Faces {
+    /// Every face, opaque.
     All = 0,
-    /// Those of a wall that look towards the focus.
+    /// The faces of a wall that look towards the focus, opaque.
     Backdrops = 1,
-    /// Its others, as glass.
-    Panes = 2,
-    /// All, as coloured glass.
-    Sheer = 3,
+    /// The other faces of a wall, almost transparent.
+    Glass = 2,
+    /// Every face, translucent.
+    Translucent = 3,
 }
 
 type Uniforms = [(&'static str, Uniform); 10];
 
-/// Those that the shaders declare.
-fn uniforms(shot: &Shot, size: [i32; 2], pixels_per_point: f32, faces: Faces) -> Uniforms {
-    let camera: &Camera = &shot.camera;
-    let turn: Mat3 = Mat3::from_quat(camera.orientation().inverse());
+/// The values of the uniforms that the shaders declare.
+fn uniforms(params: &FrameParams, size: [i32; 2], pixels_per_point: f32, faces: Faces) -> Uniforms {
+    let camera = &params.camera;
+    let view_rotation = Mat3::from_quat(camera.orientation().inverse());
     [
-        ("turn", Uniform::Mat3(turn.to_cols_array())),
+        ("view_rotation", Uniform::Mat3(view_rotation.to_cols_array())),
         ("eye", Uniform::Vec3(camera.eye().into())),
         ("scale", Uniform::Float(camera.distance().recip())),
-        ("lens", Uniform::Vec2(camera.lens().into())),
-        ("pixels", Uniform::Vec2(size.map(|side| side as f32))),
-        ("stroke", Uniform::Float(pixels_per_point)),
-        ("lag", Uniform::Float(shot.lag)),
-        ("focus", Uniform::Vec3(shot.focus.into())),
+        ("projection_scale", Uniform::Vec2(camera.projection_scale().into())),
+        ("viewport_size", Uniform::Vec2(size.map(|side| side as f32))),
+        ("line_width", Uniform::Float(pixels_per_point)),
+        ("lag", Uniform::Float(params.lag)),
+        ("focus", Uniform::Vec3(params.focus.into())),
         ("faces", Uniform::Float(faces as u8 as f32)),
-        ("depths", Uniform::Texture(1)),
+        ("depth_texture", Uniform::Texture(1)),
     ]
 }

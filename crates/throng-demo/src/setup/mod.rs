@@ -1,4 +1,4 @@
-//! Everything that a user has chosen, and its keys in a URL or on a command line.
+//! The settings that a user has chosen, and their keys in a URL or on a command line.
 
 #[cfg(any(test, target_family = "wasm"))]
 mod query;
@@ -13,30 +13,30 @@ use throng_scenes::{BUILT_IN, BuiltIn};
 pub const COUNTS: RangeInclusive<usize> = 1..=250_000;
 pub const SUBSTEPS: RangeInclusive<u32> = 1..=64;
 
-const FIRST_SCENE: &str = "fountain";
-const FIRST_SEED: u64 = 1;
+const DEFAULT_SCENE: &str = "fountain";
+const DEFAULT_SEED: u64 = 1;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Setup {
-    pub recipe: Recipe,
-    pub engine: Engine,
+    pub choice: SceneChoice,
+    pub engine: EngineOptions,
     pub overlays: Overlays,
     pub is_paused: bool,
 }
 
-/// Which built-in scene to make. A change starts it anew.
+/// Which built-in scene to make. Changing any field restarts the scene.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Recipe {
+pub struct SceneChoice {
     pub scene: &'static BuiltIn,
     pub count: usize,
     pub seed: u64,
 }
 
-/// What can change while it runs. `None` leaves a setting to the scene.
+/// The options that can change while a scene runs. `None` means that the scene's own setting applies.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Engine {
+pub struct EngineOptions {
     pub method: Method,
-    /// `None` for all. It is no part of a URL, as it belongs to a machine.
+    /// `None` means all threads. This is left out of the URL, because it depends on the machine.
     pub threads: Option<usize>,
     pub substeps: Option<u32>,
     pub particle_substeps: Option<u32>,
@@ -59,40 +59,40 @@ pub struct Overlays {
 }
 
 impl Overlays {
-    /// Each one's name and switch.
+    /// The name and the flag of each overlay.
     pub fn switches(&mut self) -> [(&'static str, &mut bool); 4] {
         let Self { cells, boxes, contacts, sleep } = self;
         [("cells", cells), ("boxes", boxes), ("contacts", contacts), ("sleep", sleep)]
     }
 }
 
-impl Recipe {
+impl SceneChoice {
     pub fn of(scene: &'static BuiltIn) -> Self {
-        Self { scene, count: scene.count, seed: FIRST_SEED }
+        Self { scene, count: scene.count, seed: DEFAULT_SEED }
     }
 }
 
 impl Default for Setup {
     fn default() -> Self {
-        let recipe = Recipe::of(BuiltIn::named(FIRST_SCENE).expect("it is built in"));
-        Self { recipe, engine: Engine::default(), overlays: Overlays::default(), is_paused: false }
+        let choice = SceneChoice::of(BuiltIn::named(DEFAULT_SCENE).expect("the default scene is built in"));
+        Self { choice, engine: EngineOptions::default(), overlays: Overlays::default(), is_paused: false }
     }
 }
 
 impl Setup {
-    /// Sets one key. As `scene` brings its own count and seed, it should come first.
+    /// Sets one key. Set `scene` first, because it resets the count and the seed.
     pub fn set(&mut self, key: &str, value: &str) -> Result<()> {
-        let Self { recipe, engine, overlays, is_paused } = self;
-        let substeps = || number(value, *SUBSTEPS.start() as usize..=*SUBSTEPS.end() as usize);
+        let Self { choice, engine, overlays, is_paused } = self;
+        let substeps = || parse_number(value, *SUBSTEPS.start() as usize..=*SUBSTEPS.end() as usize);
         let mut apply = || -> Result<()> {
             match key {
                 "scene" => {
                     let names = BUILT_IN.iter().map(|scene| scene.name);
-                    *recipe = Recipe::of(BuiltIn::named(value).with_context(|| one_of(names))?);
+                    *choice = SceneChoice::of(BuiltIn::named(value).with_context(|| one_of(names))?);
                 }
-                "count" => recipe.count = number(value, COUNTS)?,
+                "count" => choice.count = parse_number(value, COUNTS)?,
                 "seed" => {
-                    recipe.seed = value.parse().ok().context("expected a whole number, zero or more")?
+                    choice.seed = value.parse().ok().context("expected a whole number, zero or more")?
                 }
                 "method" => {
                     let names = Method::ALL.iter().map(|method| method.name());
@@ -100,10 +100,10 @@ impl Setup {
                 }
                 "substeps" => engine.substeps = Some(substeps()? as u32),
                 "particle-substeps" => engine.particle_substeps = Some(substeps()? as u32),
-                "sleep" => engine.sleep = Some(yes_or_no(value)?),
-                "pour-rate" => engine.pour_rate = Some(number(value, COUNTS)?),
-                "paused" => *is_paused = yes_or_no(value)?,
-                "show" => *overlays = named_overlays(value)?,
+                "sleep" => engine.sleep = Some(parse_bool(value)?),
+                "pour-rate" => engine.pour_rate = Some(parse_number(value, COUNTS)?),
+                "paused" => *is_paused = parse_bool(value)?,
+                "show" => *overlays = parse_overlays(value)?,
                 _ => bail!("there is no such setting"),
             }
             Ok(())
@@ -112,7 +112,7 @@ impl Setup {
     }
 }
 
-/// Each key, the form of its value, and what it means.
+/// Each key, with the name of its value and its help text.
 pub const KEYS: [(&str, &str, &str); 10] = [
     ("scene", "SCENE", "A built-in scene (see `throng scenes`) or a scene file"),
     ("count", "N", "How many moving bodies or particles a built-in scene has"),
@@ -130,13 +130,13 @@ pub const KEYS: [(&str, &str, &str); 10] = [
     ("paused", "yes|no", "Whether the scene starts paused"),
 ];
 
-fn number(value: &str, range: RangeInclusive<usize>) -> Result<usize> {
-    (value.parse().ok().filter(|number| range.contains(number))).with_context(|| {
+fn parse_number(value: &str, range: RangeInclusive<usize>) -> Result<usize> {
+    value.parse().ok().filter(|number| range.contains(number)).with_context(|| {
         format!("expected a whole number from {} to {}", range.start(), grouped(*range.end()))
     })
 }
 
-fn yes_or_no(value: &str) -> Result<bool> {
+fn parse_bool(value: &str) -> Result<bool> {
     match value {
         "" | "yes" | "true" | "1" => Ok(true),
         "no" | "false" | "0" => Ok(false),
@@ -144,13 +144,13 @@ fn yes_or_no(value: &str) -> Result<bool> {
     }
 }
 
-fn named_overlays(list: &str) -> Result<Overlays> {
+fn parse_overlays(list: &str) -> Result<Overlays> {
     let mut overlays = Overlays::default();
     for wanted in list.split(',').filter(|name| !name.is_empty()) {
+        let names = overlays.switches().map(|(name, _)| name);
         let switch = overlays.switches().into_iter().find(|(name, _)| *name == wanted);
-        *switch
-            .with_context(|| one_of(Overlays::default().switches().map(|(name, _)| name).into_iter()))?
-            .1 = true;
+        let (_, is_on) = switch.with_context(|| one_of(names.into_iter()))?;
+        *is_on = true;
     }
     Ok(overlays)
 }

@@ -1,6 +1,6 @@
-//! The playground on real screens: a window under Xvfb, and a page in headless Chromium.
+//! Tests of the playground on real screens: a window under Xvfb, and a page in headless Chromium.
 //!
-//! They need programs that docs/playground.md lists, so they run only with `--ignored`.
+//! They need the programs that docs/playground.md lists, so they run only with `--ignored`.
 #![cfg(unix)]
 
 mod page;

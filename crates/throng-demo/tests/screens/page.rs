@@ -1,4 +1,5 @@
-//! The page, served by the README's command, in headless Chromium through WebDriver.
+//! Tests of the web page. It is served by the README's command, and driven in headless Chromium through
+//! WebDriver.
 
 use std::{os::unix::fs::MetadataExt, process::Command, thread};
 
@@ -8,12 +9,13 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::{
-    screen::{Input, LIT, Label, Picture, Process, Screen, WARM},
+    screen::{Input, Label, NOT_BACKGROUND, Picture, Process, Screen, WARM},
     tour,
 };
 
-const FLAGS: &str = "--headless --enable-unsafe-swiftshader --no-first-run --disable-quic --disable-sync --no-proxy-server \
-                     --disable-background-networking --disable-component-update";
+const FLAGS: &str = "--headless --enable-unsafe-swiftshader --no-first-run --disable-quic \
+                     --disable-sync --no-proxy-server --disable-background-networking \
+                     --disable-component-update";
 
 struct Page {
     agent: ureq::Agent,
@@ -24,13 +26,15 @@ struct Page {
     _profile: TempDir,
 }
 
-/// The word after `prefix` in the first line of a program's output that has one.
-fn announced(command: &mut Command, prefix: &str) -> (Process, String) {
+/// Starts a program and waits for a line of its output that contains `prefix`. Returns the process, and the
+/// word after `prefix`.
+fn start_and_read_word(command: &mut Command, prefix: &str) -> (Process, String) {
     let (process, lines) = Process::start(command);
     let mut lines = lines.map_while(Result::ok);
     let word = lines.find_map(|line| {
         Some(line.split_once(prefix)?.1.split(' ').next()?.trim_end_matches('.').to_owned())
     });
+    // Keep reading, so that the program never blocks on a full pipe.
     thread::spawn(move || lines.count());
     (process, word.unwrap_or_else(|| panic!("{command:?} ended early")))
 }
@@ -38,20 +42,22 @@ fn announced(command: &mut Command, prefix: &str) -> (Process, String) {
 impl Page {
     fn open(flag: &str) -> Self {
         let mut cargo = Command::new(env!("CARGO"));
-        // Cargo would take what it told this test for settings, and build everything again.
+        // The inner Cargo would take the variables that were set for this test as changed settings, and
+        // rebuild everything.
         for (name, _) in std::env::vars()
             .filter(|(name, _)| name.starts_with("CARGO_PKG") || name.starts_with("CARGO_MANIFEST"))
         {
             cargo.env_remove(name);
         }
-        let (server, site) = announced(cargo.args(["xtask", "web", "--port", "0"]), "Open ");
-        let (driver, port) = announced(Command::new("chromedriver").arg("--port=0"), "successfully on port ");
+        let (server, site) = start_and_read_word(cargo.args(["xtask", "web", "--port", "0"]), "Open ");
+        let (driver, port) =
+            start_and_read_word(Command::new("chromedriver").arg("--port=0"), "successfully on port ");
 
         let profile = TempDir::new().unwrap();
         let mut flags: Vec<String> =
             FLAGS.split(' ').chain(flag.split_whitespace()).map(String::from).collect();
         flags.push(format!("--user-data-dir={}", profile.path().display()));
-        // Chromium refuses root its sandbox.
+        // Chromium cannot use its sandbox when it runs as root.
         flags.extend((profile.path().metadata().unwrap().uid() == 0).then(|| "--no-sandbox".into()));
         let mut page = Self {
             agent: ureq::Agent::config_builder().proxy(None).http_status_as_error(false).build().into(),
@@ -61,7 +67,7 @@ impl Page {
             _programs: [server, driver],
             _profile: profile,
         };
-        let started: Value =
+        let started =
             page.post("", json!({"capabilities": {"alwaysMatch": {"goog:chromeOptions": {"args": flags}}}}));
         page.session = format!("{}/{}", page.session, started["sessionId"].as_str().unwrap());
         page.resize(1280, 760, false);
@@ -80,7 +86,9 @@ impl Page {
     }
 
     fn resize(&self, width: u32, height: u32, is_phone: bool) {
-        let metrics: Value = json!({"width": width, "height": height, "deviceScaleFactor": if is_phone { 2 } else { 1 }, "mobile": is_phone});
+        let scale = if is_phone { 2 } else { 1 };
+        let metrics =
+            json!({"width": width, "height": height, "deviceScaleFactor": scale, "mobile": is_phone});
         self.devtools("Emulation.setDeviceMetricsOverride", metrics);
         self.devtools(
             "Emulation.setTouchEmulationEnabled",
@@ -101,13 +109,13 @@ impl Page {
     }
 
     fn drop_file(&self, name: &str, text: &str) {
-        let script: &str = "const dataTransfer = new DataTransfer();
-                            dataTransfer.items.add(new File([arguments[1]], arguments[0]));
-                            throng.canvas().dispatchEvent(new DragEvent('drop', {dataTransfer}));";
+        let script = "const dataTransfer = new DataTransfer();
+                      dataTransfer.items.add(new File([arguments[1]], arguments[0]));
+                      throng.canvas().dispatchEvent(new DragEvent('drop', {dataTransfer}));";
         self.script(script, json!([name, text]));
     }
 
-    /// Puts fingers down at the first list of places, moves them through the others, and lifts them.
+    /// Puts fingers down at the first set of positions, moves them through the other sets, and lifts them.
     fn touch(&self, path: &[&[Vec2]]) {
         let kinds = ["touchStart"].into_iter().chain(std::iter::repeat("touchMove"));
         for (kind, fingers) in kinds.zip(path.iter().copied()).chain([("touchEnd", &[][..])]) {
@@ -123,7 +131,7 @@ impl Page {
     }
 
     fn next_frames(&self) {
-        let script: &str = "requestAnimationFrame(() => requestAnimationFrame(arguments[0]))";
+        let script = "requestAnimationFrame(() => requestAnimationFrame(arguments[0]))";
         self.post("/execute/async", json!({"script": script, "args": []}));
     }
 }
@@ -134,8 +142,8 @@ impl Screen for Page {
     }
 
     fn picture(&self) -> Picture {
-        let shot: Value = self.devtools("Page.captureScreenshot", json!({"optimizeForSpeed": true}));
-        let png: Vec<u8> = BASE64_STANDARD.decode(shot["data"].as_str().unwrap()).unwrap();
+        let screenshot = self.devtools("Page.captureScreenshot", json!({"optimizeForSpeed": true}));
+        let png = BASE64_STANDARD.decode(screenshot["data"].as_str().unwrap()).unwrap();
         let pixmap = tiny_skia::Pixmap::decode_png(&png).unwrap();
         let pixels = pixmap.pixels().iter().map(|pixel| [pixel.red(), pixel.green(), pixel.blue()]);
         Picture { width: pixmap.width() as usize, pixels: pixels.collect() }
@@ -143,23 +151,21 @@ impl Screen for Page {
 
     fn send(&self, input: Input<'_>) {
         let button = |kind: &str, button: u8| json!({"type": kind, "button": button});
-        let (source, actions): (&str, Value) = match input {
-            Input::Move(spot) => {
-                self.mouse.set(spot.round());
-                ("pointer", json!([{"type": "pointerMove", "x": spot.x as i32, "y": spot.y as i32}]))
+        let (source, actions) = match input {
+            Input::Move(position) => {
+                self.mouse.set(position.round());
+                ("pointer", json!([{"type": "pointerMove", "x": position.x as i32, "y": position.y as i32}]))
             }
             Input::Press => ("pointer", json!([button("pointerDown", 0)])),
             Input::Release => ("pointer", json!([button("pointerUp", 0)])),
             Input::RightClick => ("pointer", json!([button("pointerDown", 2), button("pointerUp", 2)])),
             Input::Wheel(notches) => {
                 let [x, y]: [i32; 2] = self.mouse.get().as_ivec2().into();
-                (
-                    "wheel",
-                    json!([{"type": "scroll", "x": x, "y": y, "deltaX": 0, "deltaY": -40 * i32::from(notches)}]),
-                )
+                let delta = -40 * i32::from(notches);
+                ("wheel", json!([{"type": "scroll", "x": x, "y": y, "deltaX": 0, "deltaY": delta}]))
             }
             Input::Key(name) => {
-                let key: String = name.replace("space", " ").replace("Return", "\u{e007}");
+                let key = name.replace("space", " ").replace("Return", "\u{e007}");
                 ("key", json!([{"type": "keyDown", "value": key}, {"type": "keyUp", "value": key}]))
             }
         };
@@ -195,7 +201,7 @@ fn the_url_keeps_the_settings_and_files_can_be_dropped() {
     screen.expect_text("method=fastest: expected one of");
     screen.click("bvh");
     screen.click("cells");
-    let shared: &str = "?scene=mixed&count=50&method=bvh&show=cells&paused=yes";
+    let shared = "?scene=mixed&count=50&method=bvh&show=cells&paused=yes";
     screen.expect(shared, || page.text("location.search") == shared);
     page.visit(shared);
     screen.click("Step");
@@ -223,7 +229,7 @@ fn a_phone_plays_by_touch() {
     page.touch(&[&[Vec2::new(100.0, 400.0)]]);
 
     let sun = || page.picture().pixels.into_iter().filter(|&pixel| pixel == [255, 224, 130]).count();
-    let small: usize = screen.until("the sun", || Some(sun()).filter(|&pixels| pixels > 200));
+    let small = screen.until("the sun", || Some(sun()).filter(|&pixels| pixels > 200));
     let apart = |gap: f32| [Vec2::new(200.0 - gap, 450.0), Vec2::new(200.0 + gap, 450.0)];
     page.touch(&[&apart(40.0), &apart(60.0), &apart(80.0), &apart(120.0)]);
     screen.expect("a larger sun", || sun() > 3 * small);
@@ -262,28 +268,30 @@ fn the_controls_and_captions_suit_the_scene() {
 
     // A disabled button is dimmer.
     let brightness = || {
-        let (picture, middle) = (page.picture(), screen.find("Throw"));
+        let picture = page.picture();
+        let middle = screen.find("Throw");
         (-15..15).map(|x| picture.at(middle + Vec2::X * x as f32)[0]).max().unwrap()
     };
     let enabled = brightness();
     screen.click("triggers-sparse");
     screen.expect("a dim Throw", || brightness() < enabled - 40);
 
-    // The ball misses the floor. Fit leaves it out, and Reset goes back to where it starts.
+    // The ball misses the floor. Fit must leave it out, and Reset must show where it starts.
     page.drop_file("miss.json", &tour::GOOD_FILE.replace("[0, 0.7]", "[7, 4]"));
     screen.expect_text("miss.json");
-    let start = screen.middle(WARM);
+    let start = screen.centroid(WARM);
     screen.click("Play");
     screen.wait_steps(180.0);
     screen.click("Pause");
     screen.click("Fit");
     let [low, high] = screen.view();
     screen.expect("a wide floor", || {
-        let floor = screen.spots(LIT);
-        floor.iter().any(|spot| spot.x < low.x.midpoint(high.x) - 200.0) && screen.spots(WARM).is_empty()
+        let floor = screen.pixels_of(NOT_BACKGROUND);
+        floor.iter().any(|position| position.x < low.x.midpoint(high.x) - 200.0)
+            && screen.pixels_of(WARM).is_empty()
     });
     screen.click("Reset");
-    screen.expect("the ball where it was", || screen.middle(WARM).distance(start) < 2.0);
+    screen.expect("the ball where it was", || screen.centroid(WARM).distance(start) < 2.0);
 
     page.drop_file("still.json", &tour::GOOD_FILE.replacen('{', r#"{"time_step": 0, "#, 1));
     screen.expect_text("still.json");
@@ -347,5 +355,5 @@ fn a_browser_without_webgl2_is_told_so() {
     let page = Page::open("--disable-3d-apis");
     page.visit("?scene=heap");
     assert!(page.text("document.body.innerText").contains("needs WebGL2"));
-    assert!(page.picture().pixels.into_iter().filter(|&pixel| LIT(pixel)).count() > 500);
+    assert!(page.picture().pixels.into_iter().filter(|&pixel| NOT_BACKGROUND(pixel)).count() > 500);
 }

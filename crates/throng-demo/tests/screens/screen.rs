@@ -1,4 +1,4 @@
-//! Using the playground by what is on its screen.
+//! Drives the playground as a user would, through the text and the pixels on its screen.
 
 use std::{
     io::{BufRead, BufReader, Lines},
@@ -9,10 +9,10 @@ use std::{
 
 use glam::Vec2;
 
-/// Software rendering on a busy machine can be very slow.
-const PATIENCE: Duration = Duration::from_secs(90);
+/// How long to wait for anything. Software rendering on a busy machine can be very slow.
+const TIMEOUT: Duration = Duration::from_secs(90);
 
-/// A piece of text, where its middle is, and whether all of it shows.
+/// A piece of text, the x and y of its centre, and whether all of it is visible.
 pub type Label = (String, f32, f32, bool);
 
 pub struct Picture {
@@ -26,21 +26,21 @@ pub enum Input<'a> {
     Press,
     Release,
     RightClick,
-    /// So many notches away from the user.
+    /// Turns the wheel this many notches away from the user.
     Wheel(u8),
     /// A letter, a digit, `space` or `Return`.
     Key(&'a str),
 }
 
 impl Picture {
-    pub fn at(&self, spot: Vec2) -> [u8; 3] {
-        self.pixels[spot.y as usize * self.width + spot.x as usize]
+    pub fn at(&self, position: Vec2) -> [u8; 3] {
+        self.pixels[position.y as usize * self.width + position.x as usize]
     }
 }
 
-/// A window or a page. On a desktop each pixel is a point.
+/// A window or a page. Except on an emulated phone, a pixel is one point.
 pub trait Screen {
-    /// Those of the latest frame.
+    /// The labels of the latest frame.
     fn labels(&self) -> Vec<Label>;
 
     fn picture(&self) -> Picture;
@@ -48,17 +48,17 @@ pub trait Screen {
     fn send(&self, input: Input<'_>);
 }
 
-/// Kinds of pixel, as the scenes colour them.
-pub type Shade = fn([u8; 3]) -> bool;
-pub const RED: Shade = |[red, green, blue]| red > 200 && green < 110 && blue < 110;
-pub const GREEN: Shade = |[red, green, blue]| red < 100 && green > 180 && blue < 160;
-pub const WARM: Shade = |[red, green, blue]| red > 150 && green > 90 && blue < 125 && red > green;
-pub const BLUE: Shade = |[red, _, blue]| blue > 180 && red < 130;
-pub const PINK: Shade = |[red, green, blue]| red > 220 && green < 110 && blue > 130;
-pub const LIT: Shade = |pixel| pixel.iter().any(|&part| part > 40);
+/// A test of whether a pixel has one of the colours that scenes use.
+pub type ColourFilter = fn([u8; 3]) -> bool;
+pub const RED: ColourFilter = |[red, green, blue]| red > 200 && green < 110 && blue < 110;
+pub const GREEN: ColourFilter = |[red, green, blue]| red < 100 && green > 180 && blue < 160;
+pub const WARM: ColourFilter = |[red, green, blue]| red > 150 && green > 90 && blue < 125 && red > green;
+pub const BLUE: ColourFilter = |[red, _, blue]| blue > 180 && red < 130;
+pub const PINK: ColourFilter = |[red, green, blue]| red > 220 && green < 110 && blue > 130;
+pub const NOT_BACKGROUND: ColourFilter = |pixel| pixel.iter().any(|&part| part > 40);
 
 impl dyn Screen + '_ {
-    /// Waits for `look` to find something.
+    /// Polls `look` until it finds something. Panics, naming `what`, if that takes too long.
     #[track_caller]
     pub fn until<T>(&self, what: &str, look: impl Fn() -> Option<T>) -> T {
         let start = Instant::now();
@@ -67,7 +67,7 @@ impl dyn Screen + '_ {
                 return found;
             }
             let texts = || self.labels().into_iter().map(|label| label.0).collect::<Vec<String>>();
-            assert!(start.elapsed() < PATIENCE, "never saw {what}, in {:?}", texts());
+            assert!(start.elapsed() < TIMEOUT, "never saw {what}, in {:?}", texts());
             thread::sleep(Duration::from_millis(30));
         }
     }
@@ -86,7 +86,7 @@ impl dyn Screen + '_ {
         self.labels().iter().any(|label| label.0.contains(part))
     }
 
-    /// Where the first label with just this text is.
+    /// Waits for a label with exactly this text, and returns the centre of the first one.
     #[track_caller]
     pub fn find(&self, text: &str) -> Vec2 {
         self.until(text, || {
@@ -94,12 +94,12 @@ impl dyn Screen + '_ {
         })
     }
 
-    /// The number after the last label with this text.
+    /// The number in the label that follows the last label with the text `name`.
     #[track_caller]
     pub fn counter(&self, name: &str) -> f64 {
         self.until(name, || {
-            let labels: Vec<Label> = self.labels();
-            let value: &str = &labels.get(labels.iter().rposition(|label| label.0 == name)? + 1)?.0;
+            let labels = self.labels();
+            let value = &labels.get(labels.iter().rposition(|label| label.0 == name)? + 1)?.0;
             value.replace(',', "").trim_end_matches(" ms").parse().ok()
         })
     }
@@ -109,49 +109,50 @@ impl dyn Screen + '_ {
         self.expect(&format!("{name} at {value}"), || self.counter(name) == value);
     }
 
-    /// Lets a running scene take so many steps.
+    /// Waits until a running scene has taken `count` more steps.
     pub fn wait_steps(&self, count: f64) {
-        let end: f64 = self.counter("steps") + count;
+        let end = self.counter("steps") + count;
         self.expect("more steps", || self.counter("steps") >= end);
     }
 
-    pub fn click_at(&self, spot: Vec2) {
-        [Input::Move(spot), Input::Press, Input::Release].into_iter().for_each(|input| self.send(input));
+    pub fn click_at(&self, position: Vec2) {
+        [Input::Move(position), Input::Press, Input::Release].into_iter().for_each(|input| self.send(input));
     }
 
     pub fn click(&self, text: &str) {
         self.click_at(self.find(text));
     }
 
-    /// Opposite corners of the view, within its captions.
+    /// The top left and bottom right corners of the view, without its captions.
     pub fn view(&self) -> [Vec2; 2] {
-        let right: f32 = self.find("SETTINGS").x - 40.0;
+        let right = self.find("SETTINGS").x - 40.0;
         [Vec2::new(183.0, self.find("Throng").y + 70.0), Vec2::new(right, self.find("step, ms").y - 72.0)]
     }
 
-    /// The pixels of the view that are of a shade.
-    pub fn spots(&self, shade: Shade) -> Vec<Vec2> {
-        let ([low, high], Picture { width, pixels }) = (self.view(), self.picture());
-        let shaded = pixels.into_iter().enumerate().filter(|&(_, pixel)| shade(pixel));
-        let spots = shaded.map(|(index, _)| Vec2::new((index % width) as f32, (index / width) as f32));
-        spots.filter(|spot| spot.cmpge(low).all() && spot.cmple(high).all()).collect()
+    /// The positions of the pixels in the view that pass `filter`.
+    pub fn pixels_of(&self, filter: ColourFilter) -> Vec<Vec2> {
+        let [low, high] = self.view();
+        let Picture { width, pixels } = self.picture();
+        let matching = pixels.into_iter().enumerate().filter(|&(_, pixel)| filter(pixel));
+        let positions = matching.map(|(index, _)| Vec2::new((index % width) as f32, (index / width) as f32));
+        positions.filter(|position| position.cmpge(low).all() && position.cmple(high).all()).collect()
     }
 
-    /// The middle of those, once there are some.
-    pub fn middle(&self, shade: Shade) -> Vec2 {
-        let spots: Vec<Vec2> =
-            self.until("a shade", || Some(self.spots(shade)).filter(|spots| !spots.is_empty()));
-        spots.iter().sum::<Vec2>() / spots.len() as f32
+    /// Waits for pixels in the view that pass `filter`, and returns their mean position.
+    pub fn centroid(&self, filter: ColourFilter) -> Vec2 {
+        let found = self
+            .until("pixels of the colour", || Some(self.pixels_of(filter)).filter(|found| !found.is_empty()));
+        found.iter().sum::<Vec2>() / found.len() as f32
     }
 }
 
-/// A program that ends with its test.
+/// A child process that is stopped when it is dropped.
 pub struct Process(Child);
 
 impl Process {
     pub fn start(command: &mut Command) -> (Self, Lines<BufReader<ChildStdout>>) {
         let child = command.stdin(Stdio::null()).stdout(Stdio::piped()).spawn();
-        let mut child: Child = child.unwrap_or_else(|error| panic!("cannot start {command:?}: {error}"));
+        let mut child = child.unwrap_or_else(|error| panic!("cannot start {command:?}: {error}"));
         let output = BufReader::new(child.stdout.take().unwrap());
         (Self(child), output.lines())
     }

@@ -1,9 +1,9 @@
-//! The window, under Xvfb.
+//! Tests of the native window, under Xvfb.
 
 use std::{
     fs,
     path::Path,
-    process::{Command, Output},
+    process::Command,
     sync::{Arc, Mutex},
     thread,
 };
@@ -18,10 +18,10 @@ use crate::{
 const PLAYGROUND: &str = env!("CARGO_BIN_EXE_throng-demo");
 
 struct Window {
-    transcript: Arc<Mutex<String>>,
+    screen_text: Arc<Mutex<String>>,
     display: String,
     _programs: [Process; 2],
-    /// Xvfb keeps its screen there.
+    /// The folder in which Xvfb keeps its framebuffer file.
     folder: TempDir,
 }
 
@@ -29,17 +29,18 @@ impl Window {
     fn open(scene: &Path) -> Self {
         let folder = TempDir::new().unwrap();
         let options = "-displayfd 1 -nolisten tcp -nocursor -screen 0 1360x860x24 -fbdir".split(' ');
-        let (server, mut said) = Process::start(Command::new("Xvfb").args(options).arg(folder.path()));
-        let display: String = format!(":{}", said.next().unwrap().unwrap());
+        let (server, mut server_output) =
+            Process::start(Command::new("Xvfb").args(options).arg(folder.path()));
+        let display = format!(":{}", server_output.next().unwrap().unwrap());
         let mut command = Command::new(PLAYGROUND);
         command.arg(scene).arg("--paused").env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY");
         let (playground, frames) =
             Process::start(command.env("THRONG_TRANSCRIPT", "1").env("WINIT_X11_SCALE_FACTOR", "1"));
-        let transcript: Arc<Mutex<String>> = Arc::new(Mutex::new("[]".into()));
-        let latest: Arc<Mutex<String>> = transcript.clone();
+        let screen_text = Arc::new(Mutex::new("[]".into()));
+        let latest = screen_text.clone();
         thread::spawn(move || frames.map_while(Result::ok).for_each(|frame| *latest.lock().unwrap() = frame));
 
-        let window = Self { transcript, display, _programs: [playground, server], folder };
+        let window = Self { screen_text, display, _programs: [playground, server], folder };
         (&window as &dyn Screen).find("Play");
         window.xdotool("search --sync --onlyvisible --name Throng windowfocus --sync");
         window
@@ -53,21 +54,22 @@ impl Window {
 
 impl Screen for Window {
     fn labels(&self) -> Vec<Label> {
-        serde_json::from_str(&self.transcript.lock().unwrap()).unwrap()
+        serde_json::from_str(&self.screen_text.lock().unwrap()).unwrap()
     }
 
-    /// The file is in the format of `xwd`: a header with the width as its fifth word, and the pixels last.
+    /// Xvfb's file is in the format of `xwd`: a header whose fifth and sixth words are the width and height,
+    /// and the pixels at the end.
     fn picture(&self) -> Picture {
-        let dump: Vec<u8> = fs::read(self.folder.path().join("Xvfb_screen0")).unwrap();
+        let dump = fs::read(self.folder.path().join("Xvfb_screen0")).unwrap();
         let words: &[[u8; 4]] = dump.as_chunks().0;
-        let [width, height]: [usize; 2] = [4, 5].map(|word| u32::from_be_bytes(words[word]) as usize);
+        let [width, height] = [4, 5].map(|word| u32::from_be_bytes(words[word]) as usize);
         let pixels: &[[u8; 4]] = dump[dump.len() - 4 * width * height..].as_chunks().0;
         Picture { width, pixels: pixels.iter().map(|&[blue, green, red, _]| [red, green, blue]).collect() }
     }
 
     fn send(&self, input: Input<'_>) {
         self.xdotool(&match input {
-            Input::Move(spot) => format!("mousemove {:.0} {:.0} sleep 0.15", spot.x, spot.y),
+            Input::Move(position) => format!("mousemove {:.0} {:.0} sleep 0.15", position.x, position.y),
             Input::Press => "mousedown 1".into(),
             Input::Release => "mouseup 1 sleep 0.15".into(),
             Input::RightClick => "click 3".into(),
@@ -106,13 +108,13 @@ fn without_a_window_the_cause_is_named() {
         ("Cargo.toml --count 5", "not for files"),
     ] {
         let mut command = Command::new(PLAYGROUND);
-        let output: Output = command
+        let output = command
             .args(line.split(' '))
             .env_remove("DISPLAY")
             .env_remove("WAYLAND_DISPLAY")
             .output()
             .unwrap();
-        let said = String::from_utf8_lossy(&output.stderr);
-        assert!(!output.status.success() && said.contains(cause), "{line}: {said}");
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        assert!(!output.status.success() && stderr.contains(cause), "{line}: {stderr}");
     }
 }

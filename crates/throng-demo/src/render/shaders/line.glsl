@@ -1,30 +1,34 @@
-// A `Line`, as wide as a stroke at any depth.
+// A `Line`, which is `line_width` pixels wide at any depth.
 flat VARYING vec4 tint;
-VARYING vec2 aside; // pixels from its middle, times w; and w, which undoes the correction for perspective
+// x is the distance from the centre line in pixels, times w, and y is w. Their ratio undoes the correction
+// for perspective.
+VARYING vec2 across;
 
 #ifdef VERTEX
 layout(location = 0) in vec3 from;
 layout(location = 1) in vec3 to;
 layout(location = 2) in vec4 colour;
 
-// Moves an end that is behind the eye up the line to the near plane.
-vec4 in_front(vec3 end, vec3 other) {
-    return to_clip(end.z > -NEAR && other.z < -NEAR ? mix(end, other, (end.z + NEAR) / (end.z - other.z)) : end);
+// The clip-space position of `end`. An end behind the near plane is moved along the line to that plane.
+vec4 clipped_end(vec3 end, vec3 other) {
+    bool crosses = end.z > -NEAR && other.z < -NEAR;
+    return to_clip(crosses ? mix(end, other, (end.z + NEAR) / (end.z - other.z)) : end);
 }
 
 void main() {
     tint = colour;
-    vec4 a = in_front(to_view(from), to_view(to));
-    vec4 b = in_front(to_view(to), to_view(from));
-    vec2 along = normalize((b.xy / b.w - a.xy / a.w) * pixels + 1e-6);
+    vec4 a = clipped_end(to_view(from), to_view(to));
+    vec4 b = clipped_end(to_view(to), to_view(from));
+    vec2 along = normalize((b.xy / b.w - a.xy / a.w) * viewport_size + 1e-6);
     vec2 corner = quad_corner();
-    float shift = corner.y * (stroke + 1.0) / 2.0;
+    float shift = corner.y * (line_width + 1.0) / 2.0;
     gl_Position = corner.x < 0.0 ? a : b;
-    gl_Position.xy += vec2(-along.y, along.x) * shift * 2.0 / pixels * gl_Position.w;
-    aside = vec2(shift, 1.0) * gl_Position.w;
+    gl_Position.xy += vec2(-along.y, along.x) * shift * 2.0 / viewport_size * gl_Position.w;
+    across = vec2(shift, 1.0) * gl_Position.w;
 }
 #else
 void main() {
-    pixel = vec4(tint.rgb, 1.0) * tint.a * clamp((stroke + 1.0) / 2.0 - abs(aside.x / aside.y), 0.0, 1.0);
+    float coverage = clamp((line_width + 1.0) / 2.0 - abs(across.x / across.y), 0.0, 1.0);
+    out_colour = vec4(tint.rgb, 1.0) * tint.a * coverage;
 }
 #endif

@@ -1,4 +1,5 @@
-// A 3D `Dot`, on a quad that faces the eye from just in front of it.
+// A 3D `Dot`. A quad that faces the eye is drawn just in front of the sphere, and each fragment casts a ray
+// at it.
 VARYING vec3 offset;
 flat VARYING vec4 ball;
 
@@ -14,8 +15,8 @@ void main() {
 #else
 void main() {
     vec3 direction = normalize(ball.xyz + offset);
-    vec3 surface = offset + direction * meet_ball(offset, direction, ball.w);
+    vec3 surface = offset + direction * cast_at_ball(offset, direction, ball.w);
     gl_FragDepth = to_depth(ball.xyz + surface);
-    pixel = vec4(lit(tint.rgb, surface / ball.w, direction, 0.3), 1.0);
+    out_colour = vec4(shade_surface(tint.rgb, surface / ball.w, direction, 0.3), 1.0);
 }
 #endif

@@ -1,0 +1,152 @@
+//! The implementation of [`Drawable`].
+
+use glam::{Quat, Vec3};
+use throng::{BodyId, BodyKind, ColliderId, Error};
+
+use super::{N, RunningScene, engine::Figure, quaternion, shape_view};
+use crate::{Appearance, Bounds, ColliderView, Drawable, ParticleView, ShapeView, vector::to_vec3};
+
+/// The number of particles that are converted for drawing at a time.
+const BATCH_SIZE: usize = 256;
+
+impl Drawable for RunningScene {
+    fn for_each_collider_view(&self, visit: &mut dyn FnMut(&ColliderView<'_>)) -> Result<(), Error> {
+        self.bodies.iter().try_for_each(|&body| self.visit_body(body, visit))
+    }
+
+    fn for_each_particle_batch(&self, visit: &mut dyn FnMut(&[ParticleView])) {
+        let world = &self.world;
+        let mut buffer = [ParticleView::default(); BATCH_SIZE];
+        let mut radii = world.particle_radii();
+        let mut velocities = world.particle_velocities();
+        for positions in world.particle_positions().chunks(BATCH_SIZE) {
+            let particles = &mut buffer[..positions.len()];
+            for (particle, &position) in particles.iter_mut().zip(positions) {
+                particle.position = to_vec3(position);
+            }
+            for (particle, radius) in particles.iter_mut().zip(&mut radii) {
+                particle.radius = radius;
+            }
+            for (particle, velocity) in particles.iter_mut().zip(&mut velocities) {
+                particle.velocity = to_vec3(velocity);
+            }
+            visit(particles);
+        }
+    }
+
+    fn for_each_contact(&self, visit: &mut dyn FnMut([Vec3; 2])) {
+        self.world.draw_contacts(|stroke| {
+            if let Figure::Line { from, to } = stroke.figure {
+                visit([from, to].map(to_vec3));
+            }
+        });
+    }
+
+    fn for_each_cell(&self, visit: &mut dyn FnMut(Bounds, u32)) {
+        self.world.for_each_cell(|cell| {
+            visit(Bounds { min: to_vec3(cell.bounds.min), max: to_vec3(cell.bounds.max) }, cell.depth);
+        });
+    }
+
+    fn view_bounds(&self) -> Bounds {
+        self.info.view_bounds
+    }
+
+    fn bounds_in_play(&self) -> Result<Bounds, Error> {
+        let world = &self.world;
+        let mut all = Bounds::EMPTY;
+        for &body in &self.bodies {
+            if world.body_kind(body)? != BodyKind::Dynamic {
+                all = all.union(self.bounds_of(body)?);
+            }
+        }
+        let ground = all.union(self.view_bounds());
+        // A thing is lost once it is falling and has passed everything that could stop it.
+        let is_lost = |bounds: Bounds, velocity: Vec3, gravity: Vec3| {
+            velocity.dot(gravity) > 0.0 && bounds.is_beyond(ground, gravity)
+        };
+        let gravity = to_vec3(world.gravity());
+        for &body in &self.bodies {
+            if world.body_kind(body)? == BodyKind::Dynamic {
+                let bounds = self.bounds_of(body)?;
+                if !is_lost(bounds, to_vec3(world.velocity(body)?), gravity * world.gravity_scale(body)?) {
+                    all = all.union(bounds);
+                }
+            }
+        }
+        self.for_each_particle_view(&mut |particle| {
+            let bounds = Bounds::point(particle.position).grown(particle.radius);
+            if !is_lost(bounds, particle.velocity, gravity) {
+                all = all.union(bounds);
+            }
+        });
+        Ok(all.framed(self.view_bounds()))
+    }
+}
+
+impl RunningScene {
+    fn bounds_of(&self, body: BodyId) -> Result<Bounds, Error> {
+        let mut bounds = Bounds::EMPTY;
+        self.visit_body(body, &mut |view| bounds = bounds.union(view.bounds()))?;
+        Ok(bounds)
+    }
+
+    #[inline]
+    fn visit_body(&self, body: BodyId, visit: &mut dyn FnMut(&ColliderView<'_>)) -> Result<(), Error> {
+        if self.world.is_body_enabled(body)? {
+            let colliders = self.world.colliders_of(body)?;
+            let is_only_collider = colliders.len() == 1;
+            for collider in colliders {
+                if self.world.is_collider_enabled(collider)? {
+                    self.visit_collider(body, collider, is_only_collider, visit)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Calls `visit` with the view of one collider. `is_only_collider` says that its body has no other.
+    #[inline]
+    pub(super) fn visit_collider(
+        &self,
+        body: BodyId,
+        id: ColliderId,
+        is_only_collider: bool,
+        visit: &mut dyn FnMut(&ColliderView<'_>),
+    ) -> Result<(), Error> {
+        let world = &self.world;
+        let is_trigger = world.is_trigger(id)?;
+        let kind = world.body_kind(body)?;
+        let mut view = ColliderView {
+            id,
+            shape: shape_view(world.shape(id)?),
+            position: to_vec3(world.position(body)?),
+            rotation: Quat::IDENTITY,
+            appearance: Appearance::Obstacle,
+            is_asleep: world.is_sleeping(body)?,
+            is_wall: false,
+            is_translucent: is_trigger && (kind == BodyKind::Static || !is_only_collider),
+        };
+        let is_ball = matches!(view.shape, ShapeView::Ball { .. });
+        // A trigger ball at its body's origin is the commonest collider of large scenes, and the body's
+        // position is enough to draw it.
+        if !(is_trigger && is_ball && world.local_pose(id)?.0 == [0.0; N]) {
+            let (position, rotation) = world.collider_pose(id)?;
+            view.position = to_vec3(position);
+            view.rotation = quaternion(rotation);
+        }
+        if is_trigger {
+            view.appearance = Appearance::Trigger { is_overlapping: self.overlaps[id.index()] > 0 };
+        } else if kind == BodyKind::Dynamic {
+            let last_collision = self.last_collisions.get(id.index()).filter(|&&number| number > 0);
+            view.appearance =
+                last_collision.map_or(Appearance::Solid, |&number| Appearance::Collided(number));
+        } else if is_ball && self.info.sun.is_some_and(|sun| sun.position == view.position) {
+            view.appearance = Appearance::Sun;
+        } else if let ShapeView::Cuboid { half_extents } = view.shape {
+            view.is_wall = N == 3 && self.info.is_wall(&view, half_extents);
+        }
+        visit(&view);
+        Ok(())
+    }
+}

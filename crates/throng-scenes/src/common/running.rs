@@ -1,0 +1,212 @@
+//! A scene's world, stepped and steered as a game would do it.
+
+use rand_pcg::Pcg32;
+use throng::{AttractorId, BodyId, Error, Participant, ParticleEvent, ParticleId, StepStats, TriggerEvent};
+use throng_files::scene::Unreadable;
+
+use super::{
+    Attractor, Description, N, SceneDef,
+    emitter::Emitter,
+    engine::{self, World},
+    grab::Grab,
+    scene_info::SceneInfo,
+};
+use crate::{EventCounts, Kind, SceneError, Script, Settings, Simulation, sampling};
+
+pub(crate) struct RunningScene {
+    pub(super) world: World,
+    time_step: f32,
+    pub(super) script: Script<N>,
+    pub(super) info: SceneInfo,
+    pub(super) bodies: Vec<BodyId>,
+    /// The number of bodies that are dynamic and enabled.
+    pub(super) dynamic_count: usize,
+    /// Scratch for the script: the position of each of `bodies`.
+    positions: Vec<[f32; N]>,
+    /// Scratch for the script: the velocity of each of `bodies`.
+    velocities: Vec<[f32; N]>,
+    /// For each collider, the number of colliders and particles that it overlaps, counted from events alone.
+    pub(super) overlaps: Vec<u32>,
+    /// For each collider, the serial number of its last collision, or 0. The list is empty unless the script
+    /// is [`Script::Recolour`].
+    pub(super) last_collisions: Vec<u32>,
+    counts: EventCounts,
+    /// The scene's own particles in their order, followed by those that the emitter has added.
+    pub(super) particles: Vec<ParticleId>,
+    /// The attractor that a script may move.
+    stirrer: Option<(AttractorId, Attractor)>,
+    pub(super) emitter: Option<Emitter>,
+    pub(super) grab: Option<Grab>,
+    /// Gives random velocities to the things that a user adds or tosses.
+    pub(super) rng: Pcg32,
+    steps: u32,
+}
+
+impl RunningScene {
+    pub fn new(scene: &SceneDef, settings: &Settings) -> Result<Self, SceneError> {
+        let mut world = scene.build()?;
+        world.set_threads(settings.threads.clone());
+        world.set_simd(settings.simd);
+        world.set_method(settings.method);
+        world.set_tuning(settings.tuning).map_err(invalid_key("tuning"))?;
+        world.set_pair_limit(settings.pair_limit);
+        let Description { bodies, attractors, time_step, .. } = &scene.description;
+        let stirrer = world.attractors().zip(attractors.iter().cloned()).next();
+        let mut running = Self {
+            time_step: *time_step,
+            script: scene.script,
+            info: SceneInfo::new(scene),
+            bodies: world.bodies().collect(),
+            dynamic_count: bodies.iter().filter(|body| body.kind == Kind::Dynamic && body.enabled).count(),
+            positions: vec![[0.0; N]; bodies.len()],
+            velocities: vec![[0.0; N]; bodies.len()],
+            overlaps: vec![0; world.collider_count()],
+            last_collisions: vec![
+                0;
+                if scene.script == Script::Recolour { world.collider_count() } else { 0 }
+            ],
+            counts: EventCounts::default(),
+            particles: world.particles().collect(),
+            stirrer,
+            emitter: None,
+            grab: None,
+            rng: sampling::rng(0),
+            steps: 0,
+            world,
+        };
+        running.info = running.info.clone().measure(&running, scene).map_err(invalid_key("bodies"))?;
+        running.emitter = Emitter::for_scene(scene, running.info.view_bounds);
+        Ok(running)
+    }
+}
+
+/// Returns a function for `map_err` that reports an engine error as a fault in the scene's `key`.
+fn invalid_key(key: &str) -> impl FnOnce(Error) -> SceneError {
+    move |cause| Unreadable::Malformed(format!("{key}: {cause}")).into()
+}
+
+impl Simulation for RunningScene {
+    fn steer(&mut self) -> Result<(), Error> {
+        if let (Script::Stir { orbit, .. }, Some((id, attractor))) = (self.script, &self.stirrer) {
+            let position = orbit.at(self.steps as f32 * self.time_step);
+            let attractor = engine::Attractor::fading(position, attractor.strength, attractor.radius);
+            self.world.set_attractor(*id, &attractor)?;
+        }
+        if let Some(emitter) = self.emitter.as_mut().filter(|emitter| emitter.controls.is_on) {
+            emitter.pour(&mut self.world, &mut self.particles, self.time_step)?;
+        }
+        if matches!(self.script, Script::Reflect { .. } | Script::Swirl { .. }) {
+            self.positions.resize(self.bodies.len(), [0.0; N]);
+            self.velocities.resize(self.bodies.len(), [0.0; N]);
+            self.world.read_positions(&self.bodies, &mut self.positions)?;
+            self.world.read_velocities(&self.bodies, &mut self.velocities)?;
+            self.script.steer(&self.positions, &mut self.velocities, self.time_step);
+            self.world.write_velocities(&self.bodies, &self.velocities)?;
+        }
+        self.grab.as_ref().map_or(Ok(()), |grab| grab.steer(&mut self.world, self.time_step))
+    }
+
+    fn step(&mut self) -> Result<(), Error> {
+        self.world.step(self.time_step)?;
+        let mut count_overlap = |event: TriggerEvent, change: i32| {
+            for side in [event.trigger, event.other] {
+                let overlaps = &mut self.overlaps[side.collider.index()];
+                *overlaps = overlaps.wrapping_add_signed(change);
+            }
+        };
+        self.world.trigger_enters().for_each(|event| count_overlap(event, 1));
+        self.world.trigger_exits().for_each(|event| count_overlap(event, -1));
+        self.counts.trigger_enter += self.world.trigger_enters().len() as u64;
+        self.counts.trigger_exit += self.world.trigger_exits().len() as u64;
+        for collision in self.world.collision_enters() {
+            self.counts.collision_enter += 1;
+            for side in [collision.first, collision.second] {
+                if let Some(last_collision) = self.last_collisions.get_mut(side.collider.index()) {
+                    *last_collision = self.counts.collision_enter as u32;
+                }
+            }
+        }
+        self.world.particle_enters().for_each(|event| self.overlaps[event.trigger.collider.index()] += 1);
+        self.world.particle_exits().for_each(|event| self.overlaps[event.trigger.collider.index()] -= 1);
+        self.counts.particle_enter += self.world.particle_enters().len() as u64;
+        self.counts.particle_exit += self.world.particle_exits().len() as u64;
+        self.steps += 1;
+        self.counts.collision_exit += self.world.collision_exits().count() as u64;
+        Ok(())
+    }
+
+    fn for_each_event(&self, visit: &mut dyn FnMut(&'static str, [Participant; 2])) {
+        self.world.trigger_exits().for_each(|event| visit("trigger_exit", [event.trigger, event.other]));
+        self.world.collision_exits().for_each(|event| visit("collision_exit", [event.first, event.second]));
+        self.world.trigger_enters().for_each(|event| visit("trigger_enter", [event.trigger, event.other]));
+        self.world.collision_enters().for_each(|event| visit("collision_enter", [event.first, event.second]));
+    }
+
+    fn for_each_particle_event(&self, visit: &mut dyn FnMut(&'static str, Participant, usize)) {
+        let is_poured = matches!(self.script, Script::Stir { stream: Some(_), .. });
+        let index = |event: ParticleEvent| {
+            if is_poured { event.particle_data as usize } else { event.particle.index() }
+        };
+        self.world.particle_exits().for_each(|event| visit("particle_exit", event.trigger, index(event)));
+        self.world.particle_enters().for_each(|event| visit("particle_enter", event.trigger, index(event)));
+    }
+
+    fn for_each_body(&self, visit: &mut dyn FnMut(&[f32], &[f32])) {
+        for &body in &self.bodies {
+            let read = |value: Result<[f32; N], Error>| value.expect("removed bodies leave the list");
+            visit(&read(self.world.position(body)), &read(self.world.velocity(body)));
+        }
+    }
+
+    fn for_each_particle(&self, visit: &mut dyn FnMut(&[f32], &[f32])) {
+        for &particle in &self.particles {
+            let read = |value: Result<[f32; N], Error>| value.expect("removed particles leave the list");
+            visit(
+                &read(self.world.particle_position(particle)),
+                &read(self.world.particle_velocity(particle)),
+            );
+        }
+    }
+
+    fn to_json(&self) -> Result<String, SceneError> {
+        let mut scene = engine::Scene::of(&self.world);
+        scene.set_time_step(self.time_step).map_err(invalid_key("time_step"))?;
+        scene.to_json()
+    }
+
+    fn event_counts(&self) -> EventCounts {
+        self.counts
+    }
+
+    fn stats(&self) -> &StepStats {
+        self.world.stats()
+    }
+
+    fn halted_bodies(&self) -> &[BodyId] {
+        self.world.halted_bodies()
+    }
+
+    fn state_hash(&self) -> u64 {
+        self.world.state_hash()
+    }
+
+    fn dimensions(&self) -> usize {
+        N
+    }
+
+    fn body_count(&self) -> usize {
+        self.bodies.len()
+    }
+
+    fn collider_count(&self) -> usize {
+        self.world.collider_count()
+    }
+
+    fn particle_count(&self) -> usize {
+        self.particles.len()
+    }
+
+    fn time_step(&self) -> f32 {
+        self.time_step
+    }
+}
