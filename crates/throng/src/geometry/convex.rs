@@ -1,5 +1,7 @@
-//! What is done with one pair of shapes at a time: distances, overlaps and casts. It works in `f64`, where
-//! no valid shape overflows and a long cast stays sharp.
+//! Distances, overlaps and shape casts, for one pair of shapes at a time.
+//!
+//! All of it is in the world's frame and in `f64`, where no valid shape overflows and a long cast stays
+//! precise.
 
 use std::array;
 
@@ -12,51 +14,55 @@ use crate::math::{
     vector64::{Point, add_scaled, between, length, negate, normalize, up},
 };
 
+/// Where a cast shape first touches its target.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct CastHit<const N: usize> {
-    /// In multiples of the way moved.
+    /// How far the shape moved, in multiples of the cast's translation.
     pub time: f64,
-    /// On the target.
+    /// The point of contact, on the target's surface.
     pub point: Point<N>,
-    /// Out of the target.
+    /// The unit normal, pointing out of the target.
     pub normal: Point<N>,
 }
 
-/// Any shape, placed in the world: all that is within a radius of a convex *skeleton*.
+/// Any shape, placed in the world: all points within a radius of a convex core shape.
 pub(crate) trait Convex<'a, const N: usize, D: Geometry<N>>: Copy {
     fn ball(center: Point<N>, radius: f64) -> Self;
     fn new(shape: &'a D::Shape, pose: Pose<N, D>) -> Self;
     fn of_box(bounds: Aabb<N>) -> Self;
-    /// A shape other than a ball, from its oriented form and the radius of its corners.
+    /// Builds a shape other than a ball from its oriented form and the radius of its corners.
     fn oriented(shape: &'a D::Shape, origin: [f32; N], radius: f32, oriented: &D::OrientedShape) -> Self;
-    fn moved(self, way: Point<N>, share: f64) -> Self;
+    /// The shape, moved by `fraction * translation`.
+    fn moved(self, translation: Point<N>, fraction: f64) -> Self;
     fn scaled_about(self, center: Point<N>, factor: f64) -> Self;
 
+    /// The origin of the shape's own frame, which need not be its centre.
     fn origin(&self) -> Point<N>;
+    /// The radius by which the core shape is grown.
     fn radius(&self) -> f64;
-    /// `None` unless its skeleton is one point.
+    /// The core shape, if it is a single point.
     fn ball_center(&self) -> Option<Point<N>>;
-    /// The greatest dot product of `direction` and a point of the skeleton.
+    /// The support function of the core shape: the greatest dot product of `direction` and any of its points.
     fn core_support(&self, direction: Point<N>) -> f64;
-    /// The greatest distance from `point` to the skeleton.
+    /// The distance from `point` to the farthest point of the core shape.
     fn core_max_distance(&self, point: Point<N>) -> f64;
-    /// Its nearest point and the distance to that. For a point inside, those are the point and zero.
+    /// The shape's closest point to `point`, and the distance to it. A point inside gives itself and zero.
     fn closest_point(&self, point: Point<N>) -> (Point<N>, f64);
-    /// Whether the two share a point.
+    /// Whether the two shapes have a point in common.
     fn overlaps(&self, other: &Self) -> bool;
-    /// [`Convex::cast`] for two that are known to start apart.
-    fn cast_from_outside(&self, way: Point<N>, limit: f64, target: &Self) -> Option<CastHit<N>>;
+    /// [`Convex::cast`] for two shapes that are known not to overlap at the start.
+    fn cast_from_outside(&self, translation: Point<N>, max_time: f64, target: &Self) -> Option<CastHit<N>>;
 
     fn point(point: Point<N>) -> Self {
         Self::ball(point, 0.0)
     }
 
-    /// A box that holds it, with room for the rounding in the boxes that it is held against.
+    /// A bounding box, with a margin for the rounding in the `f32` boxes that it is compared with.
     fn bounds(&self) -> Aabb<N> {
-        let extreme = |axis: usize, sign: f64| -> f32 {
-            let far: f64 = self.core_support(array::from_fn(|other| sign * f64::from(other == axis)));
-            let slack: f64 = (far.abs() + self.radius()) * f64::from(f32::EPSILON);
-            math::saturate((far + self.radius() + slack) * sign)
+        let extreme = |axis: usize, sign: f64| {
+            let support = self.core_support(array::from_fn(|other| sign * f64::from(other == axis)));
+            let margin = (support.abs() + self.radius()) * f64::from(f32::EPSILON);
+            math::saturate((support + self.radius() + margin) * sign)
         };
         Aabb {
             min: array::from_fn(|axis| extreme(axis, -1.0)),
@@ -64,49 +70,56 @@ pub(crate) trait Convex<'a, const N: usize, D: Geometry<N>>: Copy {
         }
     }
 
-    /// Moves it by up to `limit` times `way`. If it starts on the target, the impact is at time zero, at
-    /// the target's nearest point to its origin, and the normal opposes the way.
-    fn cast(&self, way: Point<N>, limit: f64, target: &Self) -> Option<CastHit<N>> {
-        // Two points are the commonest pair, as a ray and a ball are.
-        if let (Some(from), Some(center)) = (self.ball_center(), target.ball_center())
-            && let (start, reach) = (between(center, from), self.radius() + target.radius())
-            && dot(start, start) > reach * reach
-        {
-            let (time, normal) = cast_at_ball(start, way, reach).filter(|(time, _)| *time <= limit)?;
-            return Some(CastHit { time, point: add_scaled(center, normal, target.radius()), normal });
+    /// Moves the shape by up to `max_time * translation`, and returns where it first touches the `target`.
+    /// Shapes that overlap at the start give the target's [`Convex::initial_hit`].
+    fn cast(&self, translation: Point<N>, max_time: f64, target: &Self) -> Option<CastHit<N>> {
+        // The commonest case is two cores that are points, such as a ray and a ball.
+        if let (Some(from), Some(center)) = (self.ball_center(), target.ball_center()) {
+            let start = between(center, from);
+            let radius_sum = self.radius() + target.radius();
+            if dot(start, start) > radius_sum * radius_sum {
+                let (time, normal) =
+                    ray_cast_ball(start, translation, radius_sum).filter(|(time, _)| *time <= max_time)?;
+                return Some(CastHit { time, point: add_scaled(center, normal, target.radius()), normal });
+            }
         }
         if self.overlaps(target) {
-            return Some(target.initial_hit(self.origin(), way));
+            return Some(target.initial_hit(self.origin(), translation));
         }
-        self.cast_from_outside(way, limit, target)
+        self.cast_from_outside(translation, max_time, target)
     }
 
-    /// That of a cast which starts on it.
-    fn initial_hit(&self, origin: Point<N>, way: Point<N>) -> CastHit<N> {
+    /// The hit of a cast that starts out overlapping this shape. It is at time zero, at the closest point to
+    /// the cast shape's `origin`, and its normal opposes the translation.
+    fn initial_hit(&self, origin: Point<N>, translation: Point<N>) -> CastHit<N> {
         CastHit {
             time: 0.0,
             point: self.closest_point(origin).0,
-            normal: normalize(way).map_or(up(), negate),
+            normal: normalize(translation).map_or(up(), negate),
         }
     }
 }
 
-/// The time and normal at which a point at `start` from a ball's centre meets it.
-pub(crate) fn cast_at_ball<const N: usize>(
+/// Casts the ray `start + t * translation` at a ball about the origin, and returns the time and the normal.
+///
+/// With `c` as the ray's closest point to the centre, reached at `tc`, the hit is at
+/// `t = tc - √(radius² - c·c) / |translation|`. Unlike the usual quadratic, this stays precise for a small
+/// ball that is far away.
+pub(crate) fn ray_cast_ball<const N: usize>(
     start: Point<N>,
-    way: Point<N>,
+    translation: Point<N>,
     radius: f64,
 ) -> Option<(f64, Point<N>)> {
-    if dot(start, way) >= 0.0 {
+    if dot(start, translation) >= 0.0 {
         return None;
     }
-    // Measuring from the closest approach keeps a small ball sharp from far away.
-    let closest_time: f64 = -dot(start, way) / dot(way, way);
-    let closest: Point<N> = add_scaled(start, way, closest_time);
-    let inside: f64 = radius * radius - dot(closest, closest);
-    if inside < 0.0 {
+    let closest_time = -dot(start, translation) / dot(translation, translation);
+    let closest = add_scaled(start, translation, closest_time);
+    let half_chord_squared = radius * radius - dot(closest, closest);
+    if half_chord_squared < 0.0 {
         return None;
     }
-    let earlier: f64 = inside.sqrt() / length(way);
-    Some((greater(closest_time - earlier, 0.0), normalize(add_scaled(closest, way, -earlier))?))
+    let half_chord_time = half_chord_squared.sqrt() / length(translation);
+    let normal = normalize(add_scaled(closest, translation, -half_chord_time))?;
+    Some((greater(closest_time - half_chord_time, 0.0), normal))
 }

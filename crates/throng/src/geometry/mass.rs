@@ -3,68 +3,79 @@
 use std::{array, f64::consts::PI};
 
 use super::Geometry;
-use crate::math::{Matrix, Pose, matrix};
+use crate::math::{Matrix, Pose, matrix, vector64::between};
 
-/// How a mass is spread. Second moments, unlike inertia, add and turn alike in every dimension.
+/// A mass and its distribution. It holds second moments and not inertia, because those add and rotate by the
+/// same formulas in 2D and 3D. The inertia tensor is `trace(C) 1 - C`, for second moments `C`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct MassProperties<const N: usize> {
     pub mass: f64,
+    /// The centre of mass.
     pub center: [f64; N],
-    /// `∫ ρ x xᵀ`, with `x` measured from the centre.
+    /// The second moments `C = ∫ ρ x xᵀ dV`, with `x` measured from the centre of mass.
     pub second: Matrix<N>,
 }
 
 impl<const N: usize> MassProperties<N> {
     pub const NONE: Self = Self { mass: 0.0, center: [0.0; N], second: [[0.0; N]; N] };
 
+    /// A disc or a sphere of density 1, for which `C = m r² / (N + 2)` along each axis.
     pub fn ball(radius: f32) -> Self {
         let radius = f64::from(radius);
-        let volume: f64 = PI * radius * radius * if N == 2 { 1.0 } else { radius * 4.0 / 3.0 };
-        Self::centred(volume, [radius * radius / (N + 2) as f64; N])
+        let volume = PI * radius * radius * if N == 2 { 1.0 } else { radius * 4.0 / 3.0 };
+        Self::centered(volume, [radius * radius / (N + 2) as f64; N])
     }
 
+    /// A cuboid of density 1, for which `C = m h² / 3` along an axis of half extent `h`.
     pub fn cuboid(half_extents: [f32; N]) -> Self {
-        let half: [f64; N] = half_extents.map(f64::from);
-        Self::centred(half.iter().map(|half| 2.0 * half).product(), half.map(|half| half * half / 3.0))
+        let half_extents = half_extents.map(f64::from);
+        let volume = half_extents.iter().map(|h| 2.0 * h).product();
+        Self::centered(volume, half_extents.map(|h| h * h / 3.0))
     }
 
-    fn centred(mass: f64, variances: [f64; N]) -> Self {
+    /// A mass about the origin, with these second moments per unit of mass along the axes.
+    fn centered(mass: f64, variances: [f64; N]) -> Self {
         Self { mass, center: [0.0; N], second: matrix(|i, j| if i == j { mass * variances[i] } else { 0.0 }) }
     }
 
-    /// Those of a collider, in its body's frame.
+    /// The mass properties of a collider in its body's frame: `C' = ρ R C Rᵀ`, where `R` is the offset's
+    /// rotation.
     pub fn of_collider<D: Geometry<N>>(shape: &D::Shape, offset: Pose<N, D>, density: f32) -> Self {
-        let (own, density): (Self, f64) = (D::mass_properties(shape), f64::from(density));
+        let local = D::mass_properties(shape);
+        let density = f64::from(density);
         let axes: Matrix<N> = array::from_fn(|k| {
             D::rotate(offset.rotation, array::from_fn(|axis| f32::from(axis == k))).map(f64::from)
         });
-        let sum = |term: &dyn Fn(usize) -> f64| -> f64 { (0..N).map(term).sum() };
+        let sum = |term: &dyn Fn(usize) -> f64| (0..N).map(term).sum::<f64>();
         Self {
-            mass: own.mass * density,
-            center: array::from_fn(|i| f64::from(offset.position[i]) + sum(&|k| axes[k][i] * own.center[k])),
-            second: matrix(|i, j| density * sum(&|k| sum(&|l| axes[k][i] * own.second[k][l] * axes[l][j]))),
+            mass: local.mass * density,
+            center: array::from_fn(|i| {
+                f64::from(offset.position[i]) + sum(&|k| axes[k][i] * local.center[k])
+            }),
+            second: matrix(|i, j| density * sum(&|k| sum(&|l| axes[k][i] * local.second[k][l] * axes[l][j]))),
         }
     }
 
-    /// The same spread of another mass.
+    /// The same distribution with another total mass.
     pub fn scaled_to(self, mass: f32) -> Self {
-        let factor: f64 = if self.mass > 0.0 { f64::from(mass) / self.mass } else { 0.0 };
+        let factor = if self.mass > 0.0 { f64::from(mass) / self.mass } else { 0.0 };
         Self { mass: mass.into(), center: self.center, second: matrix(|i, j| self.second[i][j] * factor) }
     }
 
-    /// Both masses together, by the parallel-axis theorem.
+    /// Both masses together. By the parallel-axis theorem, `C = C₁ + C₂ + m₁ m₂ / (m₁ + m₂) d dᵀ`, where `d`
+    /// is the offset between their centres.
     pub fn plus(self, other: Self) -> Self {
         if other.mass == 0.0 {
             return self;
         }
-        let mass: f64 = self.mass + other.mass;
-        let share: f64 = other.mass / mass;
-        let apart: [f64; N] = array::from_fn(|i| other.center[i] - self.center[i]);
+        let mass = self.mass + other.mass;
+        let fraction = other.mass / mass;
+        let offset = between(self.center, other.center);
         Self {
             mass,
-            center: array::from_fn(|i| self.center[i] + apart[i] * share),
+            center: array::from_fn(|i| self.center[i] + offset[i] * fraction),
             second: matrix(|i, j| {
-                self.second[i][j] + other.second[i][j] + self.mass * share * apart[i] * apart[j]
+                self.second[i][j] + other.second[i][j] + self.mass * fraction * offset[i] * offset[j]
             }),
         }
     }

@@ -1,89 +1,109 @@
-//! Where two shapes that are still apart will touch, if they do.
+//! Conservative advancement: moving two shapes that are still apart on to where they will touch, if they do.
 //!
-//! The solver treats a contact as a plane. Between shapes that pass each other, the plane of the present
-//! moment lies across the path of a near miss, and is not the one that a hit would meet. So such a pair
-//! is moved on to where it crosses its plane, and measured again: Newton's method on a convex distance.
+//! The solver treats a contact as a plane. For shapes that are passing each other, the plane at the start of
+//! the step lies across the path of a near miss, and is not the plane that a hit would meet. So the pair is
+//! moved on to where it crosses its plane, and is measured again. With `d` as B's travel relative to A and
+//! `t` as a fraction of the step, one iteration is
+//!
+//! ```text
+//! t ← min(t + (s + target depth) / (-d·n), 1)
+//! ```
+//!
+//! This is Newton's method on `s(t)`, which is convex, so it never steps past a hit. Rotation is ignored.
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
 
 use super::WidePair;
 use crate::math::{self, wide::min};
 
-/// Near a graze a round halves the way left, and most hits take one.
-const MAX_ROUNDS: usize = 16;
+/// Most hits take one iteration. Near a graze, each iteration only halves the distance that remains.
+const MAX_ITERATIONS: usize = 16;
 
-/// A hit has to go this share of the slop deep. A ball that rolls over a seam does not.
-const DEPTH: f32 = 0.1;
+/// How deep a hit must go, as a fraction of the slop. A ball that rolls from one tile to the next goes less
+/// deep than this into the next tile's corner.
+const TARGET_DEPTH: f32 = 0.1;
 
-/// How two shapes lie at one moment.
+/// The normal and the signed distance of two shapes at one moment.
 #[derive(Clone, Copy)]
 pub(crate) struct Separation<S: Simd, const N: usize> {
-    /// From the first to the second.
+    /// The unit vector from A to B.
     pub normal: [f32x8<S>; N],
-    /// Negative where they overlap.
-    pub separation: f32x8<S>,
-    /// Whether they only brush sharp corners or edges, as a box does that slides from one tile to the next.
-    pub brushes: mask32x8<S>,
+    /// The distance along the normal, which is negative where the shapes overlap.
+    pub distance: f32x8<S>,
+    /// Whether only sharp corners or edges graze each other, as when a box slides from one tile to the next.
+    /// Such a pair gets no contact.
+    pub is_grazing: mask32x8<S>,
 }
 
 impl<S: Simd, const N: usize> Separation<S, N> {
-    /// Of two shapes of which one is round.
+    /// The separation of two shapes of which at least one is rounded, so that no sharp corners can graze.
     #[inline(always)]
-    pub fn round(normal: [f32x8<S>; N], separation: f32x8<S>) -> Self {
-        Self { normal, separation, brushes: mask32x8::splat(separation.simd, false) }
+    pub fn rounded(normal: [f32x8<S>; N], distance: f32x8<S>) -> Self {
+        Self { normal, distance, is_grazing: mask32x8::splat(distance.simd, false) }
     }
 }
 
-/// The moment at which two shapes meet, or else the present.
+/// A pair at the moment to which it was advanced. That is the start of the step if it was not advanced.
 pub(crate) struct Advancement<S: Simd, const N: usize, T> {
-    pub gauge: Separation<S, N>,
-    /// What else was measured then.
+    pub separation: Separation<S, N>,
+    /// Whatever else the kernel computed at that moment.
     pub details: T,
-    /// As a share of the step.
+    /// The moment, as a fraction of the step.
     pub time: f32x8<S>,
-    /// Where the second is then.
-    pub apart: [f32x8<S>; N],
-    /// How much wider the gaps along that normal are now.
-    pub head_start: f32x8<S>,
+    /// B's position at that moment, in the frame in which it was given.
+    pub position: [f32x8<S>; N],
+    /// How far the pair has closed along the normal by then, `-t d·n`. Adding this to a separation at that
+    /// moment gives the separation at the start of the step, which the solver needs.
+    pub advanced_distance: f32x8<S>,
+    /// Whether the shapes pass each other without a hit, or only graze.
     pub misses: mask32x8<S>,
 }
 
 impl<S: Simd, const N: usize> WidePair<'_, S, N> {
-    /// Follows the second shape from `apart` along `travel`, in any frame. `measure` takes where it is, and
-    /// the way that it has left. Only pairs that did not yet touch look ahead.
+    /// Holds A still, and moves B from `start` along `travel` until it hits A or cannot. Pairs that touched
+    /// in the last step stay at `start`.
+    ///
+    /// The vectors may be in any one frame. `measure` is given B's position and its remaining travel.
     #[inline(always)]
     pub fn advance<T>(
         &self,
-        [apart, travel]: [[f32x8<S>; N]; 2],
+        start: [f32x8<S>; N],
+        travel: [f32x8<S>; N],
         slop: f32,
         measure: impl Fn([f32x8<S>; N], [f32x8<S>; N]) -> (Separation<S, N>, T),
     ) -> Advancement<S, N, T> {
-        let (simd, depth): (S, f32) = (apart[0].simd, DEPTH * slop);
-        let (mut time, one) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0));
-        let (mut open, mut round): (mask32x8<S>, usize) = (self.is_new, 0);
+        let simd = start[0].simd;
+        let depth = TARGET_DEPTH * slop;
+        let one = f32x8::splat(simd, 1.0);
+        let mut time = f32x8::splat(simd, 0.0);
+        let mut is_advancing = self.is_new;
+        let mut iteration = 0;
         loop {
-            let (there, left) =
-                (math::add(apart, math::scale(travel, time)), math::scale(travel, one - time));
-            let (gauge, details): (Separation<S, N>, T) = measure(there, left);
-            let (separation, closing) = (gauge.separation, -math::dot(travel, gauge.normal));
-            let sideways: [f32x8<S>; N] = math::add(travel, math::scale(gauge.normal, closing));
-            open &= separation.simd_gt(-0.5 * depth)
-                & (closing * (one - time)).simd_gt(0.0)
-                & (separation - closing * (one - time)).simd_lt(depth)
+            let position = math::add(start, math::scale(travel, time));
+            let (separation, details) = measure(position, math::scale(travel, one - time));
+            let Separation { normal, distance, is_grazing } = separation;
+            let approach = -math::dot(travel, normal);
+            let remaining_approach = approach * (one - time);
+            let sideways = math::add(travel, math::scale(normal, approach));
+            // A pair goes on if it has not yet hit, is closing, and will reach its plane within the step. One
+            // that meets head-on need not, as its normal will not change.
+            is_advancing &= distance.simd_gt(-0.5 * depth)
+                & remaining_approach.simd_gt(0.0)
+                & (distance - remaining_approach).simd_lt(depth)
                 & math::dot(sideways, sideways).simd_gt(depth * depth);
-            if round == MAX_ROUNDS || open.all_false() {
-                let misses: mask32x8<S> = gauge.brushes | time.simd_gt(0.0) & closing.simd_lt(0.0);
+            if iteration == MAX_ITERATIONS || is_advancing.all_false() {
+                let has_passed = time.simd_gt(0.0) & approach.simd_lt(0.0);
                 return Advancement {
-                    gauge,
+                    separation,
                     details,
                     time,
-                    apart: there,
-                    head_start: closing * time,
-                    misses,
+                    position,
+                    advanced_distance: approach * time,
+                    misses: is_grazing | has_passed,
                 };
             }
-            time = open.select(min(time + (separation + depth) / closing, one), time);
-            round += 1;
+            time = is_advancing.select(min(time + (distance + depth) / approach, one), time);
+            iteration += 1;
         }
     }
 }

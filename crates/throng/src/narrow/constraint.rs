@@ -1,19 +1,20 @@
-//! What the solver's schedule needs to know of a contact, in a small record.
+//! The small record of a contact from which the solver plans its schedule, without reading the manifold.
 
-use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
+use fearless_simd::{Simd, mask32x8, prelude::*, u32x8};
 use throng_exec::LANES;
 
 use crate::broad::BodyRef;
 
-/// The load from which a deep contact rests until it is deep no more.
-const STUCK: u32 = 8;
-
-/// Which kernel solves a contact.
+/// Which of the solver's kernels takes a contact. `restitution.rs` chooses between resting and bouncing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ConstraintKind {
+    /// A soft contact with one point.
     Rest,
+    /// A bouncing contact with one point.
     Bounce,
+    /// A soft contact with several points.
     RestOnMany,
+    /// A bouncing contact with several points.
     BounceOnMany,
 }
 
@@ -25,99 +26,91 @@ impl ConstraintKind {
     pub fn new(has_many_points: bool, bounces: bool) -> Self {
         Self::ALL[2 * usize::from(has_many_points) + usize::from(bounces)]
     }
-
-    /// Whether a contact with restitution bounces. A bounce keeps energy exactly, at any speed, but can
-    /// neither hold up a pile nor undo an overlap; the soft contact that can, wastes energy.
-    ///
-    /// Lying deep and calm adds to its `load`. A few steps of that may be chance, as in a dense gas.
-    #[inline(always)]
-    pub fn bounces<S: Simd>(
-        restitution: f32x8<S>,
-        load: &mut u32x8<S>,
-        is_deep: mask32x8<S>,
-        is_struck: mask32x8<S>,
-        is_calm: mask32x8<S>,
-    ) -> mask32x8<S> {
-        let heavier: u32x8<S> = load.simd_lt(STUCK).select(*load + 2, *load + 1);
-        *load = (is_deep & (is_calm & load.simd_lt(STUCK) | load.simd_eq(STUCK))).select(heavier, *load);
-        // The livelier a contact, the longer it must push before that is taken for a load and not a rattle.
-        let lost: f32x8<S> = load.to_float::<f32x8<S>>() * (-(restitution * restitution) + 1.0);
-        let is_light: mask32x8<S> = lost.simd_lt(2.0) & load.simd_lt(30);
-        is_deep & is_light & load.simd_lt(STUCK) | !is_deep & (is_struck | is_light)
-    }
 }
 
+/// The bodies that a contact joins, and how it is to be solved.
 #[derive(Clone, Copy)]
 pub(crate) struct Constraint {
+    /// The bodies of the manifold's shapes A and B.
     pub sides: [BodyRef; 2],
-    /// Its mode in the lowest two bits, then the flags, then its lone point.
-    traits: u32,
+    /// The [`ConstraintKind`] in the lowest two bits, then two flags, then the index of the lone point.
+    bits: u32,
 }
 
 impl Constraint {
-    pub const APART: Self = Self { sides: [BodyRef::RESTING; 2], traits: 0 };
+    /// The constraint of a pair that cannot touch during the step.
+    pub const INACTIVE: Self = Self { sides: [BodyRef::RESTING; 2], bits: 0 };
 
     const BOUNCES: u32 = ConstraintKind::Bounce as u32;
     const MANY_POINTS: u32 = ConstraintKind::RestOnMany as u32;
-    const SOLVED: u32 = 4;
-    const BURIED: u32 = 8;
+    const ACTIVE: u32 = 4;
+    const DEEP: u32 = 8;
     const POINT_SHIFT: u32 = 4;
 
-    /// Whether the solver has anything to do.
+    /// Whether the contact goes to the solver.
     #[inline(always)]
     pub fn is_solved(&self) -> bool {
-        self.traits & Self::SOLVED != 0
+        self.bits & Self::ACTIVE != 0
     }
 
     #[inline(always)]
     pub fn mode(&self) -> ConstraintKind {
-        ConstraintKind::ALL[self.traits as usize % ConstraintKind::COUNT]
+        ConstraintKind::ALL[self.bits as usize % ConstraintKind::COUNT]
     }
 
     #[inline(always)]
     pub fn has_many_points(&self) -> bool {
-        self.traits & Self::MANY_POINTS != 0
+        self.bits & Self::MANY_POINTS != 0
     }
 
-    /// Whether it is so deep that a body may be pressed through.
+    /// Whether the shapes overlap by more than the speculative distance, so that one may be pressed through
+    /// the other.
     #[inline(always)]
     pub fn is_buried(&self) -> bool {
-        self.traits & Self::BURIED != 0
+        self.bits & Self::DEEP != 0
     }
 
-    /// If it has one point, which that is of those whose impulses a contact remembers. Otherwise 0.
+    /// If the manifold has one point, the index of that point's impulse among the contact's. Otherwise 0.
     #[inline(always)]
     pub fn lone_point(&self) -> usize {
-        (self.traits >> Self::POINT_SHIFT) as usize
-    }
-}
-
-/// Eight links that are to be solved.
-pub(crate) struct WideConstraint([[u32; LANES]; 3]);
-
-impl WideConstraint {
-    #[inline(always)]
-    pub fn new<S: Simd>(
-        [first, second]: [u32x8<S>; 2],
-        [has_many_points, bounces, is_buried]: [mask32x8<S>; 3],
-        lone_point: u32x8<S>,
-    ) -> Self {
-        let traits: u32x8<S> = has_many_points
-            .select(u32x8::splat(first.simd, Constraint::MANY_POINTS), lone_point << Constraint::POINT_SHIFT)
-            | bounces.to_vector().cast_unsigned() & Constraint::BOUNCES
-            | is_buried.to_vector().cast_unsigned() & Constraint::BURIED
-            | Constraint::SOLVED;
-        Self([first.to_array(), second.to_array(), traits.to_array()])
-    }
-
-    #[inline(always)]
-    pub fn get(&self, lane: usize) -> Constraint {
-        Constraint { sides: [BodyRef(self.0[0][lane]), BodyRef(self.0[1][lane])], traits: self.0[2][lane] }
+        (self.bits >> Self::POINT_SHIFT) as usize
     }
 }
 
 impl Default for Constraint {
     fn default() -> Self {
-        Self::APART
+        Self::INACTIVE
+    }
+}
+
+/// Eight active constraints.
+pub(crate) struct WideConstraint {
+    sides: [[u32; LANES]; 2],
+    bits: [u32; LANES],
+}
+
+impl WideConstraint {
+    #[inline(always)]
+    pub fn new<S: Simd>(
+        sides: [u32x8<S>; 2],
+        has_many_points: mask32x8<S>,
+        lone_point: u32x8<S>,
+        bounces: mask32x8<S>,
+        is_deep: mask32x8<S>,
+    ) -> Self {
+        let many_points = u32x8::splat(lone_point.simd, Constraint::MANY_POINTS);
+        let bits = has_many_points.select(many_points, lone_point << Constraint::POINT_SHIFT)
+            | bounces.to_vector().cast_unsigned() & Constraint::BOUNCES
+            | is_deep.to_vector().cast_unsigned() & Constraint::DEEP
+            | Constraint::ACTIVE;
+        Self { sides: [sides[0].to_array(), sides[1].to_array()], bits: bits.to_array() }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, lane: usize) -> Constraint {
+        Constraint {
+            sides: [BodyRef(self.sides[0][lane]), BodyRef(self.sides[1][lane])],
+            bits: self.bits[lane],
+        }
     }
 }

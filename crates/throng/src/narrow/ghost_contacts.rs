@@ -1,8 +1,9 @@
-//! Dropping the contacts with what lies wholly behind another, so that ground made of many pieces is as
-//! smooth as one.
+//! Dropping ghost contacts, so that ground made of many pieces is as smooth as one piece.
 //!
-//! A collider on one tile cannot reach the side or the corner of the next, for the plane of its contact
-//! holds it up. But the plane of that side or corner would stand in its way like a step or a ramp.
+//! A collider on one tile cannot reach the side or the corner of the next tile, because the plane of its
+//! contact with the first holds it up. But a speculative contact with that side or corner would stand in its
+//! way like a step or a ramp. So a contact is dropped if its piece of ground lies wholly behind the plane of
+//! another contact of the same collider. *Ground* here is any collider that is static or kinematic.
 
 use throng_exec::{List, lesser};
 
@@ -14,33 +15,39 @@ use crate::{
     state::{Colliders, Contact, ContactStatus, Roles, pair_key},
 };
 
-/// A contact is held against this many others of its collider on each side, so that time stays linear.
-const fn neighbours(dimensions: usize) -> usize {
+/// Normals whose dot product reaches this belong to one surface, and no part of a surface hides another.
+const SAME_SURFACE_COSINE: f32 = 0.999_999;
+
+/// How far a piece of ground may stand out of a plane and still be hidden by it, as a fraction of the slop.
+const MAX_PROTRUSION: f64 = 0.1;
+
+/// A contact is compared with this many of its collider's contacts before it in the list, and as many after
+/// it. The limit keeps the time linear.
+const fn max_neighbours(dimensions: usize) -> usize {
     if dimensions == 2 { 4 } else { 12 }
 }
 
-/// Normals that agree this well belong to one surface, which hides no part of itself.
-const SAME_SURFACE: f32 = 0.999_999;
-
-/// A contact with something that does not yield.
+/// A contact between a dynamic collider and a piece of ground.
 #[derive(Clone, Copy)]
-struct Ground<const N: usize> {
-    /// The slot of the collider that does.
-    visitor: u32,
-    contact: u32,
-    /// The slot of the ground.
-    slot: u32,
-    side: BodyRef,
-    /// Out of the ground.
+struct GroundContact<const N: usize> {
+    dynamic_slot: u32,
+    /// The contact's index in the step's list.
+    index: u32,
+    ground_slot: u32,
+    /// All static ground counts as one body.
+    ground_body: BodyRef,
+    /// The normal, pointing out of the ground.
     normal: [f32; N],
 }
 
 #[derive(Default)]
-pub(super) struct GhostFilter<const N: usize>(List<Ground<N>>);
+pub(super) struct GhostFilter<const N: usize> {
+    ground_contacts: List<GroundContact<N>>,
+}
 
 impl<const N: usize> GhostFilter<N> {
-    /// Returns how many constraints are left to solve.
-    pub fn drop_hidden<D: ManifoldKernels<N>>(
+    /// Deactivates the ghost contacts, and returns how many constraints are left to solve.
+    pub fn drop_ghosts<D: ManifoldKernels<N>>(
         &mut self,
         colliders: &Colliders<N, D>,
         contacts: &mut [Contact<N, D>],
@@ -48,33 +55,33 @@ impl<const N: usize> GhostFilter<N> {
         constraints: &mut [Constraint],
         slop: f32,
     ) -> usize {
-        let Self(grounds) = self;
-        grounds.clear();
+        let Self { ground_contacts } = self;
+        ground_contacts.clear();
         let mut remaining = 0;
         for (index, constraint) in constraints.iter().enumerate() {
             remaining += usize::from(constraint.is_solved());
             if constraint.sides[0].is_dynamic() != constraint.sides[1].is_dynamic() {
-                let side: BodyRef = constraint.sides[usize::from(constraint.sides[0].is_dynamic())];
-                grounds.push(Ground::of(colliders, index, &contacts[index], side));
+                let ground_body = constraint.sides[usize::from(constraint.sides[0].is_dynamic())];
+                ground_contacts.push(GroundContact::new(colliders, index, &contacts[index], ground_body));
             }
         }
-        grounds.settle();
-        grounds.sort_unstable_by_key(|ground| (ground.visitor, ground.contact));
+        ground_contacts.settle();
+        ground_contacts.sort_unstable_by_key(|contact| (contact.dynamic_slot, contact.index));
 
-        for visited in grounds.chunk_by(|a, b| a.visitor == b.visitor) {
-            for (place, ground) in visited.iter().enumerate() {
-                let (index, others) =
-                    (ground.contact as usize, &visited[place.saturating_sub(neighbours(N))..]);
-                // One that turning has driven in deeper than the other counts after all.
-                let hides = |other: &Ground<N>| -> bool {
-                    constraints[other.contact as usize].is_solved()
+        for of_one_collider in ground_contacts.chunk_by(|a, b| a.dynamic_slot == b.dynamic_slot) {
+            for (position, contact) in of_one_collider.iter().enumerate() {
+                let index = contact.index as usize;
+                let neighbours = &of_one_collider[position.saturating_sub(max_neighbours(N))..];
+                // A contact is real after all if rotation has driven it deeper than the one that hides it.
+                let hides_it = |other: &GroundContact<N>| {
+                    constraints[other.index as usize].is_solved()
                         && manifolds[index].separation()
-                            > lesser(manifolds[other.contact as usize].separation(), 0.0) - slop
-                        && other.hides(ground, colliders, slop)
+                            > lesser(manifolds[other.index as usize].separation(), 0.0) - slop
+                        && other.hides(contact, colliders, slop)
                 };
-                if others.iter().take(2 * neighbours(N) + 1).any(hides) {
-                    (constraints[index], contacts[index].status) =
-                        (Constraint::APART, ContactStatus::Separated);
+                if neighbours.iter().take(2 * max_neighbours(N) + 1).any(hides_it) {
+                    constraints[index] = Constraint::INACTIVE;
+                    contacts[index].status = ContactStatus::Separated;
                     remaining -= 1;
                 }
             }
@@ -83,27 +90,30 @@ impl<const N: usize> GhostFilter<N> {
     }
 }
 
-impl<const N: usize> Ground<N> {
-    fn of<D: ManifoldKernels<N>>(
+impl<const N: usize> GroundContact<N> {
+    fn new<D: ManifoldKernels<N>>(
         colliders: &Colliders<N, D>,
         index: usize,
         contact: &Contact<N, D>,
-        side: BodyRef,
+        ground_body: BodyRef,
     ) -> Self {
-        let [first, second]: [u32; 2] = pair_key::slots(contact.key);
-        let first_yields: bool =
+        let [first, second] = pair_key::slots(contact.key);
+        let first_is_dynamic =
             colliders.pair_filters[colliders.pool.row(first)].filter.roles.has(Roles::DYNAMIC);
-        let (visitor, slot, sign) = if first_yields { (first, second, -1.0) } else { (second, first, 1.0) };
-        Self { visitor, contact: index as u32, slot, side, normal: math::scale(contact.normal, sign) }
+        let (dynamic_slot, ground_slot, sign) =
+            if first_is_dynamic { (first, second, -1.0) } else { (second, first, 1.0) };
+        let normal = math::scale(contact.normal, sign);
+        Self { dynamic_slot, index: index as u32, ground_slot, ground_body, normal }
     }
 
+    /// Whether the `other` contact's piece of ground lies wholly behind this contact's plane.
     fn hides<D: ManifoldKernels<N>>(&self, other: &Self, colliders: &Colliders<N, D>, slop: f32) -> bool {
-        let top = |slot: u32| -> f64 {
-            let hull: D::Hull<'_> = colliders.hull(colliders.pool.row(slot));
+        let support = |slot| {
+            let hull = colliders.hull(colliders.pool.row(slot));
             hull.core_support(to_f64(self.normal)) + hull.radius()
         };
-        self.side == other.side
-            && math::dot(self.normal, other.normal) < SAME_SURFACE
-            && top(other.slot) < top(self.slot) + 0.1 * f64::from(slop)
+        self.ground_body == other.ground_body
+            && math::dot(self.normal, other.normal) < SAME_SURFACE_COSINE
+            && support(other.ground_slot) < support(self.ground_slot) + MAX_PROTRUSION * f64::from(slop)
     }
 }

@@ -1,7 +1,20 @@
 //! The narrow phase: from pairs of solids to contact manifolds.
 //!
-//! Each pair gets a contact that carries over what it had in the last step (`persistence`). The pairs are then queued by
-//! their kinds of shape (`queue`), and a kernel in `d2/` or `d3/` computes the manifolds of eight at a time.
+//! A pair becomes a manifold in these steps. From the third on, each takes eight pairs at a time.
+//!
+//! 1. `persistence` starts the pair's contact, with the impulses and status that it had in the last step.
+//! 2. `queue` sorts the pairs by their kinds of shape, so that all lanes of a block need the same kernel.
+//! 3. `wide_pair` gathers the positions and predicted motions of a block's colliders.
+//! 4. A kernel in `d2/collide_*.rs` or `d3/collide_*.rs` computes the normal and the points. It runs under
+//!    `advancement`, which moves shapes that are still apart on to where they would meet.
+//! 5. `speculative` keeps the points that may touch during the step, with the help of `rotation_bounds`.
+//! 6. `output` writes the contact, its `manifold` and its `constraint`. `restitution` decides if it bounces.
+//!
+//! Afterwards `ghost_contacts` drops the contacts with the inner edges of ground that is made of many pieces.
+//!
+//! The shapes of a pair are called A and B. A normal `n` points from A to B, and a separation `s` is
+//! negative where they overlap. Points are measured from A's origin, which keeps them precise far from the
+//! world's. Vectors are along the world's axes unless a frame is named.
 
 mod advancement;
 mod constraint;
@@ -11,10 +24,12 @@ pub(crate) mod d2;
 pub(crate) mod d3;
 mod ghost_contacts;
 mod manifold;
-mod orbit;
 mod output;
 mod persistence;
 mod queue;
+mod restitution;
+mod rotation_bounds;
+mod speculative;
 mod wide_pair;
 
 use throng_exec::{Scratch, at_least};
@@ -26,6 +41,7 @@ use self::{
     manifold::{ABSENT, NarrowInput, NarrowOutput},
     persistence::{carry_over, impulse_scale},
     queue::{PairBlock, Queues},
+    speculative::WideContact,
     wide_pair::WidePair,
 };
 pub(crate) use self::{
@@ -40,12 +56,13 @@ use crate::{
 
 const CONTACTS_PER_JOB: usize = 512;
 
+/// The narrow phase's results, and the buffers that it reuses from step to step.
 #[derive(Default)]
 pub(crate) struct NarrowPhase<const N: usize, D: ManifoldKernels<N>> {
-    /// One of each for every contact.
+    /// There is a manifold and a constraint for every contact.
     manifolds: Scratch<D::Manifold>,
     constraints: Scratch<Constraint>,
-    /// One for each worker.
+    /// Each worker has its own queues.
     queues: Vec<Queues>,
     ghost_filter: GhostFilter<N>,
     /// The slots of the sleeping bodies that the last call of `collide` found in contact, with repeats.
@@ -53,7 +70,8 @@ pub(crate) struct NarrowPhase<const N: usize, D: ManifoldKernels<N>> {
 }
 
 impl<const N: usize, D: ManifoldKernels<N>> NarrowPhase<N, D> {
-    /// Drafts a contact for each of the sorted `pairs`, and computes the manifolds of those that may touch during the step.
+    /// Drafts a contact for each of the sorted `pairs`, and computes the manifolds of those that may touch
+    /// during the step.
     pub fn collide(
         &mut self,
         context: StepContext,
@@ -96,12 +114,12 @@ impl<const N: usize, D: ManifoldKernels<N>> NarrowPhase<N, D> {
         any
     }
 
-    /// Drops the contacts with the inner edges of ground that is made of many pieces, and returns how many contacts are
-    /// left for the solver.
+    /// Drops the contacts with the inner edges of ground that is made of many pieces, and returns how many
+    /// contacts are left for the solver.
     pub fn drop_ghost_contacts(&mut self, state: &mut State<N, D>) -> usize {
         let contacts = state.contacts.now_mut();
         let constraints = &mut self.constraints[..contacts.len()];
-        self.ghost_filter.drop_hidden(
+        self.ghost_filter.drop_ghosts(
             &state.colliders,
             contacts,
             &self.manifolds,

@@ -8,44 +8,44 @@ use crate::{
     state::{Contact, ContactStatus, PairKey, State},
 };
 
-/// Carried impulses grow by at most this factor when the time step grows. Those of a very short step are mostly not due
-/// to weight, and scaled in full they would throw a stack into the air.
+/// Carried impulses grow by at most this factor when the time step grows. Those of a very short step are
+/// mostly not due to weight, and scaled in full they would throw a stack into the air.
 const MAX_IMPULSE_SCALE: f32 = 2.0;
 
-/// The factor that fits the last step's impulses to a step of `dt` seconds: an impulse is a force times the sub-step.
+/// The factor that fits the last step's impulses to a step of `dt` seconds: an impulse is a force times
+/// the length of a sub-step.
 pub(super) fn impulse_scale<const N: usize, D: Geometry<N>>(state: &State<N, D>, dt: f32) -> f32 {
     let h = dt / state.substeps as f32;
     let previous_h = state.contacts.substep;
     if dt >= MIN_TIME_STEP && previous_h > 0.0 { lesser(h / previous_h, MAX_IMPULSE_SCALE) } else { 1.0 }
 }
 
-/// Starts a contact for each key, with what the one of that key among `before` has learnt. `scale` fits
-/// its impulses to this step's length.
+/// Starts a contact for each of the `keys`. Both the keys and the `previous` contacts are sorted, so one
+/// merge finds what each pair had in the last step. Impulses are kept only if the pair was touching, and are
+/// multiplied by `scale`.
 #[inline]
 pub(super) fn carry_over<const N: usize, D: Geometry<N>>(
     keys: &[PairKey],
-    before: &[Contact<N, D>],
+    previous: &[Contact<N, D>],
     scale: f32,
     contacts: &mut [Contact<N, D>],
 ) {
-    let mut next: usize = keys.first().map_or(0, |&first| before.partition_point(|old| old.key < first));
-    let blank: Contact<N, D> = Contact::default();
+    let mut next = keys.first().map_or(0, |&first| previous.partition_point(|old| old.key < first));
+    let blank = Contact::<N, D>::default();
     for (contact, &key) in contacts.iter_mut().zip(keys) {
-        while before.get(next).is_some_and(|old| old.key < key) {
+        while previous.get(next).is_some_and(|old| old.key < key) {
             next += 1;
         }
-        let is_known: bool = before.get(next).is_some_and(|old| old.key == key);
-        let old: &Contact<N, D> = if is_known { &before[next] } else { &blank };
-        next += usize::from(is_known);
-        let scale: f32 = if old.status == ContactStatus::Touching { scale } else { 0.0 };
-        let (impulses, load): (D::Impulses, u8) =
-            (old.impulses.scaled(scale), old.load * u8::from(old.touches()));
+        let persists = previous.get(next).is_some_and(|old| old.key == key);
+        let old = if persists { &previous[next] } else { &blank };
+        next += usize::from(persists);
+        let scale = if old.status == ContactStatus::Touching { scale } else { 0.0 };
         *contact = Contact {
             key,
-            impulses,
+            impulses: old.impulses.scaled(scale),
             status: ContactStatus::Separated,
             previous_status: old.status,
-            load,
+            load: old.load * u8::from(old.touches()),
             ..blank
         };
     }

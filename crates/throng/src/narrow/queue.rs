@@ -1,55 +1,70 @@
-//! Pairs of one kind that wait for their kernel, laid out in lanes.
+//! Sorting pairs into a queue for each kernel, so that the eight pairs of a block have the same kinds of
+//! shape.
 
 use std::{array, mem};
 
 use fearless_simd::{Simd, mask32x8, prelude::*, u32x8};
 use throng_exec::LANES;
 
-use super::{Constraint, Manifold, ManifoldKernels, NarrowInput, NarrowOutput};
+use super::{Constraint, ManifoldKernels, NarrowInput, NarrowOutput};
 use crate::state::{ColliderProxy, Contact, ContactStatus, pair_key};
 
-/// No dimension has more kinds of pair.
-const KINDS: usize = 6;
+/// No dimension has more kernels than this.
+const MAX_KERNELS: usize = 6;
 
-/// Up to eight pairs. The lanes beyond them repeat the first.
+/// A collider's proxy has two bits for its kind of shape.
+const MAX_SHAPE_KINDS: usize = 4;
+
+/// Up to eight pairs. Unoccupied lanes repeat the first pair, so that a kernel computes valid numbers in
+/// them.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
 pub(crate) struct PairBlock {
-    /// In the run.
+    /// The index of each pair's contact in the job's [`NarrowOutput`].
     pub(super) contacts: [u32; LANES],
-    /// In the kernel's order.
+    /// The collider rows of the shapes A, and of the shapes B.
     pub(super) rows: [[u32; LANES]; 2],
-    /// A byte each: the contact's load, its past, whether its rows are swapped, and whether it is there.
-    notes: [u32; LANES],
+    /// Four bytes for each pair, which the methods below unpack.
+    packed: [u32; LANES],
 }
 
 impl PairBlock {
+    const LOAD_BYTE: u32 = 0;
+    const STATUS_BYTE: u32 = 1;
+    const SWAPPED_BYTE: u32 = 2;
+    const OCCUPIED_BYTE: u32 = 3;
+
+    /// Each contact's [`Contact::load`].
     #[inline(always)]
     pub(super) fn loads<S: Simd>(&self, simd: S) -> u32x8<S> {
-        self.note(simd, 0)
+        self.unpack(simd, Self::LOAD_BYTE)
+    }
+
+    /// Whether each contact had this status in the last step.
+    #[inline(always)]
+    pub(super) fn had_status<S: Simd>(&self, simd: S, status: ContactStatus) -> mask32x8<S> {
+        self.unpack(simd, Self::STATUS_BYTE).simd_eq(status as u32)
+    }
+
+    /// Whether shape A is the contact's second collider.
+    #[inline(always)]
+    pub(super) fn is_swapped<S: Simd>(&self, simd: S) -> mask32x8<S> {
+        self.unpack(simd, Self::SWAPPED_BYTE).simd_eq(1)
+    }
+
+    /// Whether each lane holds a pair of its own.
+    #[inline(always)]
+    pub(super) fn is_occupied<S: Simd>(&self, simd: S) -> mask32x8<S> {
+        self.unpack(simd, Self::OCCUPIED_BYTE).simd_eq(1)
     }
 
     #[inline(always)]
-    pub(super) fn had<S: Simd>(&self, simd: S, status: ContactStatus) -> mask32x8<S> {
-        self.note(simd, 1).simd_eq(status as u32)
-    }
-
-    #[inline(always)]
-    pub(super) fn are_swapped<S: Simd>(&self, simd: S) -> mask32x8<S> {
-        self.note(simd, 2).simd_eq(1)
-    }
-
-    #[inline(always)]
-    pub(super) fn are_there<S: Simd>(&self, simd: S) -> mask32x8<S> {
-        self.note(simd, 3).simd_eq(1)
-    }
-
-    #[inline(always)]
-    fn note<S: Simd>(&self, simd: S, byte: u32) -> u32x8<S> {
-        (u32x8::load_array_ref(simd, &self.notes) >> (8 * byte)) & 0xFF
+    fn unpack<S: Simd>(&self, simd: S, byte: u32) -> u32x8<S> {
+        (u32x8::load_array_ref(simd, &self.packed) >> (8 * byte)) & 0xFF
     }
 }
 
+/// The pairs that wait for one kernel.
 #[derive(Default)]
 struct Queue {
     blocks: [PairBlock; Self::CAPACITY / LANES],
@@ -57,65 +72,71 @@ struct Queue {
 }
 
 impl Queue {
-    pub const CAPACITY: usize = 256;
+    const CAPACITY: usize = 256;
 
-    pub fn is_empty(&self) -> bool {
+    fn is_empty(&self) -> bool {
         self.len == 0
     }
 
+    /// Adds the contact at `index`, whose colliders are in `rows`.
     #[inline(always)]
-    pub fn push<const N: usize, D: ManifoldKernels<N>>(
+    fn push<const N: usize, D: ManifoldKernels<N>>(
         &mut self,
         index: usize,
         contact: &Contact<N, D>,
-        [a, b]: [u32; 2],
+        rows: [u32; 2],
         swapped: bool,
     ) {
-        let (block, lane) = (&mut self.blocks[self.len % Self::CAPACITY / LANES], self.len % LANES);
+        let block = &mut self.blocks[self.len % Self::CAPACITY / LANES];
+        let lane = self.len % LANES;
         block.contacts[lane] = index as u32;
-        (block.rows[usize::from(swapped)][lane], block.rows[usize::from(!swapped)][lane]) = (a, b);
-        block.notes[lane] =
+        block.rows[usize::from(swapped)][lane] = rows[0];
+        block.rows[usize::from(!swapped)][lane] = rows[1];
+        block.packed[lane] =
             u32::from_le_bytes([contact.load, contact.previous_status as u8, swapped.into(), 1]);
         self.len += 1;
     }
 
-    /// Empties a queue that is not empty.
-    pub fn drain(&mut self) -> &[PairBlock] {
-        let len: usize = mem::take(&mut self.len);
-        let PairBlock { rows: [a, b], notes, .. } = &mut self.blocks[(len - 1) / LANES];
+    /// Empties the queue and returns its blocks, with the last one padded. The queue must not be empty.
+    fn take_blocks(&mut self) -> &[PairBlock] {
+        let len = mem::take(&mut self.len);
+        let PairBlock { rows: [a, b], packed, .. } = &mut self.blocks[(len - 1) / LANES];
         for lane in (len - 1) % LANES + 1..LANES {
-            (a[lane], b[lane], notes[lane]) = (a[0], b[0], notes[0] & 0x00FF_FFFF);
+            a[lane] = a[0];
+            b[lane] = b[0];
+            packed[lane] = packed[0] & !(0xFF << (8 * PairBlock::OCCUPIED_BYTE));
         }
         &self.blocks[..len.div_ceil(LANES)]
     }
 }
 
-/// One thread's queues.
+/// One worker's queues.
 #[derive(Default)]
-pub(super) struct Queues([Queue; KINDS]);
+pub(super) struct Queues([Queue; MAX_KERNELS]);
 
 impl Queues {
-    /// Finds the manifold of each contact that may touch during the step.
+    /// Computes the manifold of each of a job's contacts that may touch during the step. The other contacts
+    /// get an inactive constraint.
     pub fn collide<const N: usize, D: ManifoldKernels<N>>(
         &mut self,
         simd: throng_exec::Simd,
         input: &NarrowInput<'_, N, D>,
         output: &mut NarrowOutput<'_, N, D>,
     ) {
-        let kinds: [[(usize, bool); 4]; 4] =
-            array::from_fn(|first| array::from_fn(|second| D::Manifold::kind_of([first, second])));
-        let (row_of, proxies): (_, &[ColliderProxy<N>]) =
-            (input.colliders.pool.rows(), &input.colliders.proxies);
-        output.constraints.fill(Constraint::APART);
+        let kernels: [[(usize, bool); MAX_SHAPE_KINDS]; MAX_SHAPE_KINDS] =
+            array::from_fn(|kind_a| array::from_fn(|kind_b| D::kernel_for(kind_a, kind_b)));
+        let row_of = input.colliders.pool.rows();
+        let proxies: &[ColliderProxy<N>] = &input.colliders.proxies;
+        output.constraints.fill(Constraint::INACTIVE);
         for first in (0..output.contacts.len()).step_by(Queue::CAPACITY) {
             for (index, contact) in (first..).zip(&output.contacts[first..]).take(Queue::CAPACITY) {
-                let [a, b]: [u32; 2] = pair_key::slots(contact.key).map(&row_of);
-                let (kind, swapped): (usize, bool) =
-                    kinds[proxies[a as usize].shape_kind()][proxies[b as usize].shape_kind()];
-                self.0[kind].push(index, contact, [a, b], swapped);
+                let [a, b] = pair_key::slots(contact.key).map(&row_of);
+                let (kernel, swapped) =
+                    kernels[proxies[a as usize].shape_kind()][proxies[b as usize].shape_kind()];
+                self.0[kernel].push(index, contact, [a, b], swapped);
             }
-            for (kind, queue) in self.0.iter_mut().enumerate().filter(|(_, queue)| !queue.is_empty()) {
-                D::Manifold::find(simd, kind, input, queue.drain(), output);
+            for (kernel, queue) in self.0.iter_mut().enumerate().filter(|(_, queue)| !queue.is_empty()) {
+                D::run_kernel(simd, kernel, input, queue.take_blocks(), output);
             }
         }
     }

@@ -1,4 +1,4 @@
-//! Where the colliders of eight pairs are, and where they are going.
+//! The positions and predicted motions of the colliders of eight pairs, gathered into SIMD lanes.
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
 use throng_exec::LANES;
@@ -7,21 +7,28 @@ use super::{ManifoldKernels, NarrowInput, PairBlock};
 use crate::{
     broad::WideMotion,
     math::{self, wide},
-    state::{ContactStatus, WideProxy},
+    state::{ColliderProxy, ContactStatus, Material, Overrides, WideProxy},
 };
 
-/// One side of eight pairs.
+/// The multipliers, one for each axis, that hash two colliders' tags into a direction.
+const HASH_FACTORS: [u32; 3] = [0x9E37_79B9, 0x85EB_CA6B, 0xC2B2_AE35];
+
+/// The colliders A, or the colliders B, of eight pairs.
 pub(crate) struct WideCollider<S: Simd, const N: usize> {
     pub rows: [u32; LANES],
-    pub center: [f32x8<S>; N],
-    /// Of a ball, or of another shape's corners.
+    /// The collider's origin in the world.
+    pub origin: [f32x8<S>; N],
+    /// The radius of a ball, or of another shape's rounded corners.
     pub radius: f32x8<S>,
-    pub(super) tag: u32x8<S>,
+    /// The proxy's slot and flags.
+    tag: u32x8<S>,
     /// The bits of a [`BodyRef`](super::BodyRef).
-    pub(super) side: u32x8<S>,
+    pub(super) body: u32x8<S>,
+    /// How far the origin is predicted to move during the step.
     pub travel: [f32x8<S>; N],
-    /// From the centre of mass to `center`.
+    /// The vector from the body's centre of mass to the origin.
     pub anchor: [f32x8<S>; N],
+    /// How much farther than the origin any point of the shape may move, through rotation.
     pub swing: f32x8<S>,
 }
 
@@ -30,16 +37,32 @@ impl<S: Simd, const N: usize> WideCollider<S, N> {
     fn gather<D: ManifoldKernels<N>>(simd: S, input: &NarrowInput<'_, N, D>, rows: [u32; LANES]) -> Self {
         let WideProxy { center, radius, tag } = WideProxy::gather(simd, &input.colliders.proxies, rows);
         let WideMotion { travel, anchor, swing, side } = WideMotion::gather(simd, input.motions, rows);
-        Self { rows, center, radius: radius.abs(), tag, side, travel, anchor, swing }
+        Self { rows, origin: center, radius: radius.abs(), tag, body: side, travel, anchor, swing }
+    }
+
+    #[inline(always)]
+    pub(super) fn friction_and_restitution(&self, materials: &Overrides<Material>) -> [f32x8<S>; 2] {
+        let simd = self.tag.simd;
+        let slots = (self.tag & ColliderProxy::<N>::SLOT).to_array();
+        if let Some(Material { friction, restitution }) = materials.uniform() {
+            return wide::splat(simd, [friction, restitution]);
+        }
+        let mut frictions = [0.0_f32; LANES];
+        let mut restitutions = [0.0_f32; LANES];
+        for lane in 0..LANES {
+            Material { friction: frictions[lane], restitution: restitutions[lane] } =
+                materials.get(slots[lane]);
+        }
+        [f32x8::simd_from(simd, frictions), f32x8::simd_from(simd, restitutions)]
     }
 }
 
-/// Up to eight pairs.
+/// Up to eight pairs, with their colliders in the order in which the kernel takes them.
 pub(crate) struct WidePair<'a, S: Simd, const N: usize> {
-    pub(super) pairs: &'a PairBlock,
+    pub(super) block: &'a PairBlock,
     pub a: WideCollider<S, N>,
     pub b: WideCollider<S, N>,
-    /// Those that did not touch in the last step.
+    /// Which pairs did not touch in the last step.
     pub(super) is_new: mask32x8<S>,
 }
 
@@ -48,48 +71,51 @@ impl<'a, S: Simd, const N: usize> WidePair<'a, S, N> {
     pub fn gather<D: ManifoldKernels<N>>(
         simd: S,
         input: &NarrowInput<'_, N, D>,
-        pairs: &'a PairBlock,
+        block: &'a PairBlock,
     ) -> Self {
-        let (a, b) = (
-            WideCollider::gather(simd, input, pairs.rows[0]),
-            WideCollider::gather(simd, input, pairs.rows[1]),
-        );
-        Self {
-            pairs,
-            a,
-            b,
-            is_new: !(pairs.had(simd, ContactStatus::Touching)
-                | pairs.had(simd, ContactStatus::Interpenetrating)),
-        }
+        let a = WideCollider::gather(simd, input, block.rows[0]);
+        let b = WideCollider::gather(simd, input, block.rows[1]);
+        let touched = block.had_status(simd, ContactStatus::Touching)
+            | block.had_status(simd, ContactStatus::Interpenetrating);
+        Self { block, a, b, is_new: !touched }
     }
 
-    /// From the first's origin to the second's.
+    /// The vector from A's origin to B's, at the start of the step.
     #[inline(always)]
-    pub fn apart(&self) -> [f32x8<S>; N] {
-        math::sub(self.b.center, self.a.center)
+    pub fn offset(&self) -> [f32x8<S>; N] {
+        math::sub(self.b.origin, self.a.origin)
     }
 
-    /// How the step will change that.
+    /// How much that offset is predicted to change during the step.
     #[inline(always)]
-    pub fn travel(&self) -> [f32x8<S>; N] {
+    pub fn relative_travel(&self) -> [f32x8<S>; N] {
         math::sub(self.b.travel, self.a.travel)
     }
 
-    /// The normal of two balls whose centres are `apart`. Each two on one spot part their own way: if all
-    /// took the same, a crowd would shoot out in a line.
+    /// The offset at a fraction `time` of the step.
     #[inline(always)]
-    pub fn normal_of_balls(&self, apart: [f32x8<S>; N]) -> [f32x8<S>; N] {
-        let zero: [f32x8<S>; N] = [f32x8::splat(apart[0].simd, 0.0); N];
-        let normal: [f32x8<S>; N] = wide::normalize_or(apart, zero);
+    pub fn offset_at(&self, time: f32x8<S>) -> [f32x8<S>; N] {
+        math::add(self.offset(), math::scale(self.relative_travel(), time))
+    }
+
+    /// The normal of two balls whose centres are `offset` apart.
+    ///
+    /// Balls with the same centre get a direction that is hashed from their tags. If all such pairs had the
+    /// same normal, a crowd that was spawned at one point would shoot out in a line.
+    #[inline(always)]
+    pub fn normal_of_balls(&self, offset: [f32x8<S>; N]) -> [f32x8<S>; N] {
+        let zero = [f32x8::splat(offset[0].simd, 0.0); N];
+        let normal = wide::normalize_or(offset, zero);
         if math::dot(normal, normal).simd_eq(0.0).all_false() {
             return normal;
         }
-        let mut scatter: [f32x8<S>; N] = zero;
-        for (part, factor) in scatter.iter_mut().zip([0x9E37_79B9_u32, 0x85EB_CA6B, 0xC2B2_AE35]) {
-            let bits: u32x8<S> = ((self.a.tag * factor) ^ self.b.tag) * factor;
-            let from_one_to_two: f32x8<S> = ((bits >> 9) | 0x3F80_0001).bitcast();
-            *part = from_one_to_two - 1.5;
+        let mut direction = zero;
+        for (component, factor) in direction.iter_mut().zip(HASH_FACTORS) {
+            let hash = ((self.a.tag * factor) ^ self.b.tag) * factor;
+            // The hash becomes a mantissa. Setting the lowest bit keeps the component from being zero.
+            let from_one_to_two: f32x8<S> = ((hash >> 9) | 0x3F80_0001).bitcast();
+            *component = from_one_to_two - 1.5;
         }
-        wide::normalize_or(apart, wide::normalize_or(scatter, zero))
+        wide::normalize_or(offset, wide::normalize_or(direction, zero))
     }
 }

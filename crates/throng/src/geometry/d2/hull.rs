@@ -1,4 +1,4 @@
-//! Any 2D shape as a convex outline with rounded corners.
+//! Any 2D shape as a convex polygon with a radius, placed in the world.
 
 use throng_exec::{greater, lesser};
 use throng_pairs::Aabb;
@@ -20,19 +20,21 @@ pub(super) fn cross(a: Point, b: Point) -> f64 {
     a[0] * b[1] - a[1] * b[0]
 }
 
+/// The vertices of a core shape.
 #[derive(Clone, Copy)]
 enum Vertices<'a> {
-    Few([[f32; 2]; 4], usize),
-    Many(&'a [[f32; 2]]),
+    /// Up to four vertices, and their number.
+    Inline([[f32; 2]; 4], usize),
+    Borrowed(&'a [[f32; 2]]),
 }
 
-/// All that is within `radius` of the convex hull of some vertices, its *skeleton*.
+/// All points within `radius` of a core polygon, which may be a segment or a single point.
 #[derive(Clone, Copy)]
 pub(crate) struct Hull<'a> {
-    /// Anticlockwise.
+    /// The vertices in anticlockwise order. A vertex `v` lies at `origin + turn * v` in the world.
     vertices: Vertices<'a>,
     origin: Point,
-    /// A complex number that turns and scales the vertices.
+    /// The complex number that rotates and scales the vertices.
     pub turn: Point,
     pub radius: f64,
 }
@@ -40,29 +42,30 @@ pub(crate) struct Hull<'a> {
 impl<'a> Convex<'a, 2, D2> for Hull<'a> {
     #[inline]
     fn ball(origin: Point, radius: f64) -> Self {
-        Self { vertices: Vertices::Few([[0.0; 2]; 4], 1), origin, turn: [1.0, 0.0], radius }
+        Self { vertices: Vertices::Inline([[0.0; 2]; 4], 1), origin, turn: [1.0, 0.0], radius }
     }
 
     #[inline]
     fn new(shape: &'a Shape, pose: Pose<2, D2>) -> Self {
-        let (vertices, radius): (Vertices<'a>, f32) = match *shape {
-            Shape::Ball { radius } => (Vertices::Few([[0.0; 2]; 4], 1), radius),
+        let (vertices, radius) = match *shape {
+            Shape::Ball { radius } => (Vertices::Inline([[0.0; 2]; 4], 1), radius),
             Shape::Cuboid { half_extents: [x, y] } => {
-                (Vertices::Few([[-x, -y], [x, -y], [x, y], [-x, y]], 4), 0.0)
+                (Vertices::Inline([[-x, -y], [x, -y], [x, y], [-x, y]], 4), 0.0)
             }
-            Shape::Polygon(ref polygon) => (Vertices::Many(polygon.vertices()), 0.0),
-            Shape::Capsule { a, b, radius } => (Vertices::Few([a, b, b, b], 2), radius),
-            Shape::Segment { a, b } => (Vertices::Few([a, b, b, b], 2), 0.0),
+            Shape::Polygon(ref polygon) => (Vertices::Borrowed(polygon.vertices()), 0.0),
+            Shape::Capsule { a, b, radius } => (Vertices::Inline([a, b, b, b], 2), radius),
+            Shape::Segment { a, b } => (Vertices::Inline([a, b, b, b], 2), 0.0),
         };
         Self { vertices, origin: to_f64(pose.position), turn: to_f64(pose.rotation), radius: radius.into() }
     }
 
     fn of_box(Aabb { min, max }: Aabb<2>) -> Self {
-        let corners: [[f32; 2]; 4] = [min, [max[0], min[1]], max, [min[0], max[1]]];
-        let vertices: Vertices<'a> = match [0, 1].map(|axis| min[axis] < max[axis]) {
-            [true, true] => Vertices::Few(corners, 4),
-            [false, false] => Vertices::Few(corners, 1),
-            _ => Vertices::Few([min, max, max, max], 2),
+        let corners = [min, [max[0], min[1]], max, [min[0], max[1]]];
+        // A box without width or height is a segment or a point.
+        let vertices = match [0, 1].map(|axis| min[axis] < max[axis]) {
+            [true, true] => Vertices::Inline(corners, 4),
+            [false, false] => Vertices::Inline(corners, 1),
+            _ => Vertices::Inline([min, max, max, max], 2),
         };
         Self { vertices, ..Self::point([0.0; 2]) }
     }
@@ -72,7 +75,7 @@ impl<'a> Convex<'a, 2, D2> for Hull<'a> {
         match quad.stored_rotation() {
             Some(rotation) => Self::new(shape, Pose { position: origin, rotation }),
             None => Self {
-                vertices: Vertices::Few([0, 1, 2, 3].map(|index| quad.corner(index)), quad.count()),
+                vertices: Vertices::Inline([0, 1, 2, 3].map(|index| quad.vertex(index)), quad.vertex_count()),
                 ..Self::ball(to_f64(origin), radius.into())
             },
         }
@@ -80,15 +83,15 @@ impl<'a> Convex<'a, 2, D2> for Hull<'a> {
 
     #[inline]
     fn ball_center(&self) -> Option<Point> {
-        if let Vertices::Few([only, ..], 1) = self.vertices { Some(self.place(only)) } else { None }
+        if let Vertices::Inline([only, ..], 1) = self.vertices { Some(self.world_point(only)) } else { None }
     }
 
-    fn moved(self, way: Point, share: f64) -> Self {
-        Self { origin: add_scaled(self.origin, way, share), ..self }
+    fn moved(self, translation: Point, fraction: f64) -> Self {
+        Self { origin: add_scaled(self.origin, translation, fraction), ..self }
     }
 
     fn scaled_about(self, center: Point, factor: f64) -> Self {
-        let origin: Point = add_scaled(center, between(center, self.origin), factor);
+        let origin = add_scaled(center, between(center, self.origin), factor);
         Self { origin, turn: self.turn.map(|part| part * factor), radius: self.radius * factor, ..self }
     }
 
@@ -110,84 +113,93 @@ impl<'a> Convex<'a, 2, D2> for Hull<'a> {
     }
 
     fn closest_point(&self, point: Point) -> (Point, f64) {
-        let way: Point = between(point, self.nearest_on_outline(point));
-        let distance: f64 = length(way) - self.radius;
-        if distance <= 0.0 || !self.separates(&Self::point(point)) && self.local().len() > 2 {
+        let to_core = between(point, self.closest_on_boundary(point));
+        let distance = length(to_core) - self.radius;
+        // The point may be within the radius of the core's boundary, or inside a core that has an area.
+        if distance <= 0.0 || !self.separates(&Self::point(point)) && self.local_vertices().len() > 2 {
             return (point, 0.0);
         }
-        (add_scaled(point, way, distance / length(way)), distance)
+        (add_scaled(point, to_core, distance / length(to_core)), distance)
     }
 
+    /// The cores overlap if no edge separates them. If one does, their closest points include a vertex of
+    /// one, so the shapes overlap if some vertex is within the radii of the other core.
     fn overlaps(&self, other: &Self) -> bool {
-        let reach: f64 = self.radius + other.radius;
-        let comes_near = |own: &Self, other: &Self| -> bool {
+        let radius_sum = self.radius + other.radius;
+        let is_near_a_vertex = |hull: &Self, other: &Self| {
             other
                 .vertices()
-                .map(|vertex| between(vertex, own.nearest_on_outline(vertex)))
-                .any(|way| dot(way, way) <= reach * reach)
+                .map(|vertex| between(vertex, hull.closest_on_boundary(vertex)))
+                .any(|offset| dot(offset, offset) <= radius_sum * radius_sum)
         };
-        match (self.local().len(), other.local().len()) {
-            (1, 1) => comes_near(self, other),
+        match (self.local_vertices().len(), other.local_vertices().len()) {
+            (1, 1) => is_near_a_vertex(self, other),
             _ if !self.separates(other) && !other.separates(self) => true,
-            _ => reach > 0.0 && (comes_near(self, other) || comes_near(other, self)),
+            _ => radius_sum > 0.0 && (is_near_a_vertex(self, other) || is_near_a_vertex(other, self)),
         }
     }
 
-    fn cast_from_outside(&self, way: Point, limit: f64, target: &Self) -> Option<CastHit<2>> {
-        cast::from_outside(self, way, limit, target)
+    fn cast_from_outside(&self, translation: Point, max_time: f64, target: &Self) -> Option<CastHit<2>> {
+        cast::cast_hull(self, translation, max_time, target)
     }
 }
 
 impl Hull<'_> {
     #[inline]
-    fn local(&self) -> &[[f32; 2]] {
+    fn local_vertices(&self) -> &[[f32; 2]] {
         match &self.vertices {
-            Vertices::Few(vertices, count) => &vertices[..*count],
-            Vertices::Many(vertices) => vertices,
+            Vertices::Inline(vertices, count) => &vertices[..*count],
+            Vertices::Borrowed(vertices) => vertices,
         }
     }
 
     #[inline]
-    fn place(&self, [x, y]: [f32; 2]) -> Point {
+    fn world_point(&self, [x, y]: [f32; 2]) -> Point {
         let [cos, sin] = self.turn;
         add_scaled(add_scaled(self.origin, [cos, sin], x.into()), [-sin, cos], y.into())
     }
 
+    /// The core's vertices in the world, in anticlockwise order.
     #[inline]
     pub fn vertices(&self) -> impl ExactSizeIterator<Item = Point> + Clone {
-        self.local().iter().map(|&vertex| self.place(vertex))
+        self.local_vertices().iter().map(|&vertex| self.world_point(vertex))
     }
 
-    /// The start and end of each edge. A point has one of no length, and a line has two.
+    /// The start and end of each of the core's edges. A point has one edge of no length, and a segment has
+    /// one edge in each direction.
     #[inline]
     pub fn edges(&self) -> impl Iterator<Item = [Point; 2]> {
-        let mut last: Point = self.place(self.local()[self.local().len() - 1]);
-        self.vertices().map(move |vertex| [std::mem::replace(&mut last, vertex), vertex])
+        let local = self.local_vertices();
+        let mut previous = self.world_point(local[local.len() - 1]);
+        self.vertices().map(move |vertex| [std::mem::replace(&mut previous, vertex), vertex])
     }
 
-    /// The nearest point of the skeleton's outline.
-    fn nearest_on_outline(&self, point: Point) -> Point {
-        let mut best: (f64, Point) = (f64::INFINITY, point);
+    /// The closest point to `point` on the core's boundary.
+    fn closest_on_boundary(&self, point: Point) -> Point {
+        let mut closest = point;
+        let mut min_squared = f64::INFINITY;
         for [start, end] in self.edges() {
-            let along: Point = between(start, end);
-            // An edge of no length gives NaN, which `greater` turns into its start.
-            let share: f64 = lesser(greater(dot(between(start, point), along) / dot(along, along), 0.0), 1.0);
-            let nearest: Point = add_scaled(start, along, share);
-            let squared: f64 = dot(between(nearest, point), between(nearest, point));
-            if squared < best.0 {
-                best = (squared, nearest);
+            let edge = between(start, end);
+            // An edge of no length gives NaN, which `greater` turns into zero.
+            let t = lesser(greater(dot(between(start, point), edge) / dot(edge, edge), 0.0), 1.0);
+            let on_edge = add_scaled(start, edge, t);
+            let squared = dot(between(on_edge, point), between(on_edge, point));
+            if squared < min_squared {
+                min_squared = squared;
+                closest = on_edge;
             }
         }
-        best.1
+        closest
     }
 
-    /// Whether all of the other's skeleton is beyond one edge of this one's, or past an end of a line.
+    /// Whether all of the other core is outside one edge of this core, or beyond an end if this core is a
+    /// segment.
     fn separates(&self, other: &Self) -> bool {
         self.edges().any(|[start, end]| {
-            let along: Point = between(start, end);
-            other.vertices().all(|vertex| cross(along, between(start, vertex)) < 0.0)
-                || self.local().len() == 2
-                    && other.vertices().all(|vertex| dot(along, between(end, vertex)) > 0.0)
+            let edge = between(start, end);
+            other.vertices().all(|vertex| cross(edge, between(start, vertex)) < 0.0)
+                || self.local_vertices().len() == 2
+                    && other.vertices().all(|vertex| dot(edge, between(end, vertex)) > 0.0)
         })
     }
 }

@@ -1,4 +1,7 @@
 //! The 2D shapes.
+//!
+//! `shape` and `polygon` are what users build. `quad` is the rotated form that pair tests read. `hull` is the
+//! placed form, with distances and overlaps, and `cast` has its shape cast.
 
 mod cast;
 mod hull;
@@ -17,16 +20,18 @@ use crate::{
     math::d2::{D2, complex_mul},
 };
 
-/// The kinds of shape. A hull has from two to four vertices, and a large hull has more.
+/// The kind of a ball.
 pub(crate) const BALL: usize = 0;
-pub(crate) const HULL: usize = 1;
-pub(crate) const LARGE_HULL: usize = 2;
+/// The kind of a shape of two to four vertices, which fits in a [`Quad`]. Capsules and segments have two.
+pub(crate) const POLYGON: usize = 1;
+/// The kind of a polygon of more than four vertices.
+pub(crate) const LARGE_POLYGON: usize = 2;
 
 impl Geometry<2> for D2 {
     type Shape = Shape;
     type OrientedShape = Quad;
     type Hull<'a> = Hull<'a>;
-    /// Two normal impulses, and one of friction.
+    /// A contact has two normal impulses and one friction impulse.
     type Impulses = [f32; 3];
 
     fn check_shape(shape: &Shape) -> Result<(), Error> {
@@ -36,8 +41,8 @@ impl Geometry<2> for D2 {
     fn shape_kind(shape: &Shape) -> usize {
         match shape {
             Shape::Ball { .. } => BALL,
-            Shape::Polygon(polygon) if polygon.vertices().len() > 4 => LARGE_HULL,
-            _ => HULL,
+            Shape::Polygon(polygon) if polygon.vertices().len() > 4 => LARGE_POLYGON,
+            _ => POLYGON,
         }
     }
 
@@ -63,7 +68,7 @@ impl Geometry<2> for D2 {
 
     #[inline]
     fn inner_ball(shape: &Shape) -> ([f32; 2], f32) {
-        shape.core()
+        shape.inner_ball()
     }
 
     fn mass_properties(shape: &Shape) -> MassProperties<2> {
@@ -72,15 +77,17 @@ impl Geometry<2> for D2 {
 
     #[inline(always)]
     fn orient(shape: &Shape, rotation: [f32; 2]) -> (Quad, Aabb<2>) {
-        let corners: Quad = match shape {
-            Shape::Ball { .. } => unreachable!("a ball has no frame"),
+        let quad = match shape {
+            Shape::Ball { .. } => unreachable!("a ball has no oriented form"),
             Shape::Cuboid { half_extents: [x, y] } => {
-                let (x, y): (f32, f32) = (greater(*x, y * RESOLUTION), greater(*y, x * RESOLUTION));
+                // A very thin cuboid is thickened, so that rounding does not merge its corners as it is
+                // rotated.
+                let [x, y] = [greater(*x, y * RESOLUTION), greater(*y, x * RESOLUTION)];
                 Quad { x: [-x, x, x, -x], y: [-y, -y, y, y] }.turned(rotation)
             }
             Shape::Segment { a, b } => Quad::of(&[*a, *b]).turned(rotation),
             Shape::Capsule { a, b, radius } => {
-                let ends: Quad = Quad::of(&[*a, *b]).turned(rotation);
+                let ends = Quad::of(&[*a, *b]).turned(rotation);
                 let Aabb { min, max } = ends.bounds();
                 return (ends, Aabb { min: min.map(|x| x - radius), max: max.map(|x| x + radius) });
             }
@@ -89,11 +96,11 @@ impl Geometry<2> for D2 {
             }
             Shape::Polygon(polygon) => {
                 return (
-                    Quad::too_many(rotation),
-                    quad::bounds(polygon.vertices().iter().map(|&vertex| complex_mul(rotation, vertex))),
+                    Quad::of_large_polygon(rotation),
+                    quad::bounds_of(polygon.vertices().iter().map(|&vertex| complex_mul(rotation, vertex))),
                 );
             }
         };
-        (corners, corners.bounds())
+        (quad, quad.bounds())
     }
 }

@@ -1,4 +1,4 @@
-//! The 2D shapes, and their measures.
+//! The 2D shapes as users give them, with their checks and mass properties.
 
 use std::f64::consts::PI;
 
@@ -14,13 +14,17 @@ use crate::{
     },
 };
 
-/// The shape of a 2D collider. Sizes are from 1e-9 to 1e9, and points within ±1e9.
+/// A segment has the mass of a capsule that is this many radii long.
+const SEGMENT_LENGTH_PER_RADIUS: f64 = 200.0;
+
+/// The shape of a 2D collider, in the collider's frame. Sizes are from 1e-9 to 1e9, and coordinates are
+/// within ±1e9.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Shape {
     /// A disc.
     Ball {
-        /// Its radius.
+        /// The radius.
         radius: f32,
     },
     /// A rectangle.
@@ -30,21 +34,21 @@ pub enum Shape {
     },
     /// A convex polygon.
     Polygon(Polygon),
-    /// All that is within a radius of the line from `a` to `b`.
+    /// All points within a radius of the line segment from `a` to `b`.
     Capsule {
         /// The centre of one end.
         a: [f32; 2],
-        /// The centre of the other.
+        /// The centre of the other end.
         b: [f32; 2],
-        /// Half its thickness.
+        /// The radius, which is half the capsule's thickness.
         radius: f32,
     },
-    /// A line without thickness, solid from both sides. It weighs as a capsule a hundredth as thick as
-    /// the line is long. Two solid segments keep 5 mm apart.
+    /// A line segment without thickness, which is solid from both sides. It has the mass of a capsule that is
+    /// a hundredth as thick as the segment is long. Two solid segments keep 5 mm apart.
     Segment {
         /// One end.
         a: [f32; 2],
-        /// The other.
+        /// The other end.
         b: [f32; 2],
     },
 }
@@ -62,42 +66,49 @@ impl Shape {
         }
     }
 
-    /// At a density of 1.
+    /// The mass properties at a density of 1.
     pub(super) fn mass_properties(&self) -> MassProperties<2> {
         match *self {
             Self::Ball { radius } => MassProperties::ball(radius),
             Self::Cuboid { half_extents } => MassProperties::cuboid(half_extents),
             Self::Polygon(ref polygon) => polygon.mass_properties(),
             Self::Capsule { a, b, radius } => capsule_mass_properties(a, b, radius.into()),
-            Self::Segment { a, b } => {
-                capsule_mass_properties(a, b, length(between(to_f64(a), to_f64(b))) / 200.0)
-            }
+            Self::Segment { a, b } => capsule_mass_properties(
+                a,
+                b,
+                length(between(to_f64(a), to_f64(b))) / SEGMENT_LENGTH_PER_RADIUS,
+            ),
         }
     }
 
+    /// The centre and the radius of a ball that lies wholly inside the shape.
     #[inline]
-    pub(super) fn core(&self) -> ([f32; 2], f32) {
+    pub(super) fn inner_ball(&self) -> ([f32; 2], f32) {
         let middle = |a: [f32; 2], b: [f32; 2]| [(a[0] + b[0]) / 2.0, (a[1] + b[1]) / 2.0];
         match *self {
             Self::Ball { radius } => ([0.0; 2], radius),
             Self::Cuboid { half_extents: [x, y] } => ([0.0; 2], lesser(x, y)),
-            Self::Polygon(ref polygon) => polygon.core(),
+            Self::Polygon(ref polygon) => polygon.inner_ball(),
             Self::Capsule { a, b, radius } => (middle(a, b), radius),
             Self::Segment { a, b } => (middle(a, b), 0.0),
         }
     }
 }
 
-/// A rectangle and two half discs.
+/// A capsule is a rectangle and two half discs. The centroid of a half disc lies `4 r / 3π` beyond the
+/// segment's end.
 fn capsule_mass_properties(a: [f32; 2], b: [f32; 2], radius: f64) -> MassProperties<2> {
-    let half: f64 = length(between(to_f64(a), to_f64(b))) / 2.0;
-    let (rectangle, disc): (f64, f64) = (4.0 * half * radius, PI * radius * radius);
-    let across: f64 = (rectangle / 3.0 + disc / 4.0) * radius * radius;
-    let caps: f64 = disc * (radius * radius / 4.0 + half * half + 8.0 * half * radius / (3.0 * PI));
-    let along: f64 = rectangle * half * half / 3.0 + caps;
-    let axis: [f64; 2] = [0, 1].map(|i| (f64::from(b[i]) - f64::from(a[i])) / (2.0 * half));
+    let half_length = length(between(to_f64(a), to_f64(b))) / 2.0;
+    let rectangle_area = 4.0 * half_length * radius;
+    let disc_area = PI * radius * radius;
+    // These are the second moments across the segment and along it.
+    let across = (rectangle_area / 3.0 + disc_area / 4.0) * radius * radius;
+    let caps_along = disc_area
+        * (radius * radius / 4.0 + half_length * half_length + 8.0 * half_length * radius / (3.0 * PI));
+    let along = rectangle_area * half_length * half_length / 3.0 + caps_along;
+    let axis = [0, 1].map(|i| (f64::from(b[i]) - f64::from(a[i])) / (2.0 * half_length));
     MassProperties {
-        mass: rectangle + disc,
+        mass: rectangle_area + disc_area,
         center: [0, 1].map(|i| (f64::from(a[i]) + f64::from(b[i])) / 2.0),
         second: matrix(|i, j| (along - across) * axis[i] * axis[j] + across * f64::from(i == j)),
     }

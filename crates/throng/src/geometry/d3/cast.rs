@@ -1,82 +1,104 @@
-//! When a hull that moves in a straight line first touches another that it starts apart from.
+//! The 3D shape casts: when a hull that moves in a straight line first touches another. The two must not
+//! overlap at the start.
 
 use throng_exec::{greater, lesser};
 
-use super::hull::{Hull, Nearest, Point};
+use super::hull::{Hull, Point};
 use crate::{
     geometry::{CastHit, Convex},
     math::{
         self, dot,
-        vector64::{add_scaled, between, length, normalize},
+        vector64::{add_scaled, between, length, negate, normalize},
     },
 };
 
-/// As a share of the lengths involved, a gap that counts as none.
+/// A separation counts as zero below this fraction of the lengths involved.
 const ROUNDING: f64 = 1e-14;
 
-/// A face takes one round. At a graze each halves the way left.
-const MAX_ROUNDS: usize = 64;
+/// A hit on a face takes one iteration. At a graze, each iteration only halves the distance that remains.
+const MAX_ITERATIONS: usize = 64;
 
-/// For two without a radius: they touch once they overlap along every separating axis. That is exact.
-pub(super) fn sharp(mover: &Hull, way: Point, limit: f64, target: &Hull) -> Option<CastHit<3>> {
-    let (mut enter, mut leave, mut last_axis): (f64, f64, Point) = (f64::NEG_INFINITY, limit, [0.0; 3]);
-    let apart: Point = between(target.center, mover.center);
-    for axis in mover.separating_axes(target) {
-        let axis: Point = if dot(way, axis) > 0.0 { math::sub([0.0; 3], axis) } else { axis };
-        let (closing, height) = (-dot(way, axis), dot(apart, axis));
-        let reach: f64 = mover.spread(axis) + target.spread(axis);
-        if closing == 0.0 {
-            leave = if height.abs() > reach { f64::NEG_INFINITY } else { leave };
+/// Casts between two hulls without a radius, by the swept separating axis test, which is exact.
+///
+/// Along each axis the hulls overlap for one interval of time. They touch when the last interval begins,
+/// unless another has ended by then.
+pub(super) fn cast_sharp(
+    hull: &Hull,
+    translation: Point,
+    max_time: f64,
+    target: &Hull,
+) -> Option<CastHit<3>> {
+    let mut enter_time = f64::NEG_INFINITY;
+    let mut exit_time = max_time;
+    let mut enter_axis = [0.0; 3];
+    let offset = between(target.center, hull.center);
+    for axis in hull.separating_axes(target) {
+        let axis = if dot(translation, axis) > 0.0 { negate(axis) } else { axis };
+        let approach = -dot(translation, axis);
+        let height = dot(offset, axis);
+        let radius_sum = hull.projected_radius(axis) + target.projected_radius(axis);
+        if approach == 0.0 {
+            exit_time = if height.abs() > radius_sum { f64::NEG_INFINITY } else { exit_time };
         } else {
-            if (height - reach) / closing > enter {
-                (enter, last_axis) = ((height - reach) / closing, axis);
+            let time = (height - radius_sum) / approach;
+            if time > enter_time {
+                enter_time = time;
+                enter_axis = axis;
             }
-            leave = lesser(leave, (height + reach) / closing);
+            exit_time = lesser(exit_time, (height + radius_sum) / approach);
         }
-        if leave < greater(enter, 0.0) {
+        if exit_time < greater(enter_time, 0.0) {
             return None;
         }
     }
-    let time: f64 = greater(enter, 0.0);
-    Some(CastHit {
-        time,
-        normal: normalize(last_axis)?,
-        point: shared_point(&mover.moved(way, time), target),
-    })
+    let time = greater(enter_time, 0.0);
+    let normal = normalize(enter_axis)?;
+    Some(CastHit { time, normal, point: contact_point(&hull.moved(translation, time), target) })
 }
 
-/// Boxes that touch do so somewhere on an edge of one.
-fn shared_point(mover: &Hull, target: &Hull) -> Point {
-    if let Some(point) = mover.ball_center() {
+/// A point at which two touching boxes meet. There is always one on an edge of one of them.
+fn contact_point(hull: &Hull, target: &Hull) -> Point {
+    if let Some(point) = hull.ball_center() {
         return point;
     }
-    let from_edge = |own: &Hull, other: &Hull, (middle, axis): (Point, usize)| -> Nearest {
-        other.nearest_to_line(middle, math::scale(own.axes[axis], own.half[axis]))
+    let closest_to_edge = |owner: &Hull, other: &Hull, (midpoint, axis): (Point, usize)| {
+        other.closest_to_segment(midpoint, math::scale(owner.axes[axis], owner.half[axis]))
     };
-    let candidates = (mover.edges().map(|edge| from_edge(mover, target, edge)))
-        .chain(target.edges().map(|edge| from_edge(target, mover, edge).flipped()));
-    let nearest: Option<Nearest> = candidates.min_by(|a, b| dot(a.way, a.way).total_cmp(&dot(b.way, b.way)));
-    nearest.expect("a box has edges").on_other
+    let candidates = (hull.edges().map(|edge| closest_to_edge(hull, target, edge)))
+        .chain(target.edges().map(|edge| closest_to_edge(target, hull, edge).flipped()));
+    let closest = candidates.min_by(|a, b| dot(a.b_to_a, a.b_to_a).total_cmp(&dot(b.b_to_a, b.b_to_a)));
+    closest.expect("a box has edges").on_b
 }
 
-/// For two of which one has a radius. Their distance is convex in the time, so Newton's method never
-/// steps past the touch.
-pub(super) fn rounded(mover: &Hull, way: Point, limit: f64, target: &Hull) -> Option<CastHit<3>> {
-    let reach: f64 = mover.radius + target.radius;
-    let scale: f64 = [mover, target].map(|hull| length(hull.center) + math::sum(hull.half)).iter().sum();
-    let (mut time, mut normal, rounding): (f64, Point, f64) = (0.0, [0.0; 3], ROUNDING * (scale + reach));
-    for round in 0..MAX_ROUNDS {
-        let Nearest { on_other, way: apart } = mover.moved(way, time).nearest_to(target);
-        // A radius that rounding swallows leaves no direction at the touch itself.
-        if round == 0 || length(apart) > 100.0 * rounding {
-            normal = normalize(apart)?;
+/// Casts between two hulls of which at least one has a radius, by conservative advancement:
+/// `t ← t + s / (-translation·n)`. This is Newton's method on `s(t)`, which is convex, so it never steps past
+/// the hit.
+pub(super) fn cast_rounded(
+    hull: &Hull,
+    translation: Point,
+    max_time: f64,
+    target: &Hull,
+) -> Option<CastHit<3>> {
+    let radius_sum = hull.radius + target.radius;
+    let scale: f64 = [hull, target].map(|hull| length(hull.center) + math::sum(hull.half)).iter().sum();
+    let tolerance = ROUNDING * (scale + radius_sum);
+    let mut time = 0.0;
+    let mut normal = [0.0; 3];
+    for iteration in 0..MAX_ITERATIONS {
+        let closest = hull.moved(translation, time).closest_points(target);
+        let core_distance = length(closest.b_to_a);
+        // If the radii are lost in rounding, the cores give no direction at the hit, so the last normal is
+        // kept.
+        if iteration == 0 || core_distance > 100.0 * tolerance {
+            normal = normalize(closest.b_to_a)?;
         }
-        let (separation, closing): (f64, f64) = (length(apart) - reach, -dot(way, normal));
-        if separation <= rounding && (round > 0 || closing > 0.0) {
-            return Some(CastHit { time, point: add_scaled(on_other, normal, target.radius), normal });
+        let separation = core_distance - radius_sum;
+        let approach = -dot(translation, normal);
+        if separation <= tolerance && (iteration > 0 || approach > 0.0) {
+            return Some(CastHit { time, point: add_scaled(closest.on_b, normal, target.radius), normal });
         }
-        time += separation / closing;
-        if !(closing > 0.0 && time <= limit) {
+        time += separation / approach;
+        if !(approach > 0.0 && time <= max_time) {
             break;
         }
     }

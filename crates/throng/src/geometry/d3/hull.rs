@@ -1,10 +1,12 @@
-//! Any 3D shape as a rounded box. A capsule's box is a line along its first axis, and a ball's a point.
+//! Any 3D shape as a box with a radius, placed in the world.
+//!
+//! A capsule's core box is a segment along its first axis, and a ball's is a point.
 
 use std::array;
 
 use throng_pairs::Aabb;
 
-use super::{OrientedShape, Shape, cast, segment};
+use super::{OrientedShape, Shape, cast, segment_cuboid};
 use crate::{
     geometry::{CastHit, Convex},
     math::{
@@ -19,22 +21,25 @@ pub(super) type Point = vector64::Point<3>;
 
 const WORLD_AXES: [Point; 3] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
 
-/// Only a line or a point has a radius.
+/// All points within `radius` of a core box. Only a core that is a segment or a point has a radius.
 #[derive(Clone, Copy)]
 pub(crate) struct Hull {
+    /// The origin of the shape's own frame, which for a capsule may differ from the centre.
     origin: Point,
     pub center: Point,
+    /// The core's unit axes, in the world's frame.
     pub axes: [Point; 3],
+    /// The core's half extents along those axes.
     pub half: Point,
     pub radius: f64,
 }
 
-/// Where two skeletons are nearest.
+/// The closest points of two core shapes, A and B.
 #[derive(Clone, Copy)]
-pub(super) struct Nearest {
-    pub on_other: Point,
-    /// From there to the first.
-    pub way: Point,
+pub(super) struct ClosestPoints {
+    pub on_b: Point,
+    /// The vector from B's closest point to A's.
+    pub b_to_a: Point,
 }
 
 impl Convex<'_, 3, D3> for Hull {
@@ -45,21 +50,21 @@ impl Convex<'_, 3, D3> for Hull {
 
     #[inline]
     fn new(shape: &Shape, pose: Pose<3, D3>) -> Self {
-        let turned = Self { axes: axes(pose.rotation), ..Self::point(to_f64(pose.position)) };
+        let placed = Self { axes: rotation_axes(pose.rotation), ..Self::point(to_f64(pose.position)) };
         match *shape {
-            Shape::Ball { radius } => Self { radius: radius.into(), ..turned },
-            Shape::Cuboid { half_extents } => Self { half: to_f64(half_extents), ..turned },
+            Shape::Ball { radius } => Self { radius: radius.into(), ..placed },
+            Shape::Cuboid { half_extents } => Self { half: to_f64(half_extents), ..placed },
             Shape::Capsule { a, b, radius } => {
-                let half: Point = math::scale(between(to_f64(a), to_f64(b)), 0.5);
-                let [middle, half] =
-                    [math::add(to_f64(a), half), half].map(|way| math::from_basis(&turned.axes, way));
-                Self::capsule(turned.origin, middle, half, radius.into())
+                let half_segment = math::scale(between(to_f64(a), to_f64(b)), 0.5);
+                let [center, half_segment] = [math::add(to_f64(a), half_segment), half_segment]
+                    .map(|local| math::from_basis(&placed.axes, local));
+                Self::capsule(placed.origin, center, half_segment, radius.into())
             }
         }
     }
 
     fn of_box(Aabb { min, max }: Aabb<3>) -> Self {
-        let half: Point = math::scale(between(to_f64(min), to_f64(max)), 0.5);
+        let half = math::scale(between(to_f64(min), to_f64(max)), 0.5);
         Self { half, ..Self::point(math::add(to_f64(min), half)) }
     }
 
@@ -69,22 +74,22 @@ impl Convex<'_, 3, D3> for Hull {
         if radius > 0.0 {
             Self::capsule(ball.origin, to_f64(oriented.middle()), to_f64(oriented.half()), ball.radius)
         } else {
-            Self { axes: axes(oriented.rotation()), half: to_f64(oriented.half()), ..ball }
+            Self { axes: rotation_axes(oriented.rotation()), half: to_f64(oriented.half()), ..ball }
         }
     }
 
     #[inline]
-    fn moved(self, way: Point, share: f64) -> Self {
+    fn moved(self, translation: Point, fraction: f64) -> Self {
         Self {
-            origin: add_scaled(self.origin, way, share),
-            center: add_scaled(self.center, way, share),
+            origin: add_scaled(self.origin, translation, fraction),
+            center: add_scaled(self.center, translation, fraction),
             ..self
         }
     }
 
-    fn scaled_about(self, fixed: Point, factor: f64) -> Self {
+    fn scaled_about(self, pivot: Point, factor: f64) -> Self {
         let [origin, center] =
-            [self.origin, self.center].map(|point| add_scaled(fixed, between(fixed, point), factor));
+            [self.origin, self.center].map(|point| add_scaled(pivot, between(pivot, point), factor));
         Self { origin, center, half: math::scale(self.half, factor), radius: self.radius * factor, ..self }
     }
 
@@ -103,113 +108,128 @@ impl Convex<'_, 3, D3> for Hull {
 
     #[inline]
     fn core_support(&self, direction: Point) -> f64 {
-        dot(self.center, direction) + self.spread(direction)
+        dot(self.center, direction) + self.projected_radius(direction)
     }
 
     fn core_max_distance(&self, point: Point) -> f64 {
-        let local: Point = math::to_basis(&self.axes, between(self.center, point));
+        let local = math::to_basis(&self.axes, between(self.center, point));
         length(math::add(local.map(f64::abs), self.half))
     }
 
     fn closest_point(&self, point: Point) -> (Point, f64) {
-        let way: Point = self.nearest_to_line(point, [0.0; 3]).way;
-        let distance: f64 = length(way) - self.radius;
+        let from_core = self.closest_to_segment(point, [0.0; 3]).b_to_a;
+        let distance = length(from_core) - self.radius;
         if distance <= 0.0 {
             (point, 0.0)
         } else {
-            (add_scaled(point, way, -distance / length(way)), distance)
+            (add_scaled(point, from_core, -distance / length(from_core)), distance)
         }
     }
 
+    /// Rounded shapes are compared by the distance of their cores, and sharp ones by the separating axis
+    /// test.
     #[inline]
     fn overlaps(&self, other: &Self) -> bool {
-        let (reach, apart): (f64, Point) = (self.radius + other.radius, between(other.center, self.center));
-        if reach > 0.0 {
-            let way: Point = self.nearest_to(other).way;
-            return dot(way, way) <= reach * reach;
+        let radius_sum = self.radius + other.radius;
+        if radius_sum > 0.0 {
+            let offset = self.closest_points(other).b_to_a;
+            return dot(offset, offset) <= radius_sum * radius_sum;
         }
+        let offset = between(other.center, self.center);
         self.separating_axes(other)
-            .all(|axis| dot(apart, axis).abs() <= self.spread(axis) + other.spread(axis))
+            .all(|axis| dot(offset, axis).abs() <= self.projected_radius(axis) + other.projected_radius(axis))
     }
 
-    fn cast_from_outside(&self, way: Point, limit: f64, target: &Self) -> Option<CastHit<3>> {
+    fn cast_from_outside(&self, translation: Point, max_time: f64, target: &Self) -> Option<CastHit<3>> {
         if self.radius + target.radius > 0.0 {
-            cast::rounded(self, way, limit, target)
+            cast::cast_rounded(self, translation, max_time, target)
         } else {
-            cast::sharp(self, way, limit, target)
+            cast::cast_sharp(self, translation, max_time, target)
         }
     }
 }
 
 impl Hull {
-    fn capsule(origin: Point, middle: Point, half: Point, radius: f64) -> Self {
-        let first: Point = normalize(half).unwrap_or(WORLD_AXES[0]);
-        let second: Point = cross(first, WORLD_AXES[usize::from(first[0].abs() > 0.5)]);
-        let second: Point = math::scale(second, 1.0 / length(second));
-        let axes: [Point; 3] = [first, second, cross(first, second)];
-        Self { origin, center: math::add(origin, middle), axes, half: [length(half), 0.0, 0.0], radius }
+    /// The `center` is measured from the `origin`. Both it and the `half_segment` are along the world's axes.
+    fn capsule(origin: Point, center: Point, half_segment: Point, radius: f64) -> Self {
+        let first = normalize(half_segment).unwrap_or(WORLD_AXES[0]);
+        let second = cross(first, WORLD_AXES[usize::from(first[0].abs() > 0.5)]);
+        let second = math::scale(second, 1.0 / length(second));
+        let axes = [first, second, cross(first, second)];
+        Self {
+            origin,
+            center: math::add(origin, center),
+            axes,
+            half: [length(half_segment), 0.0, 0.0],
+            radius,
+        }
     }
 
-    /// How far the skeleton reaches from its centre, in units of `1 / direction`.
+    /// How far the core reaches from its centre along `direction`, times the length of `direction`.
     #[inline]
-    pub(super) fn spread(&self, direction: Point) -> f64 {
+    pub(super) fn projected_radius(&self, direction: Point) -> f64 {
         dot(math::to_basis(&self.axes, direction).map(f64::abs), self.half)
     }
 
-    /// The middle and the axis of each of the skeleton's twelve edges.
+    /// The midpoint of each of the core's twelve edges, and the index of the axis that the edge runs along.
     pub fn edges(&self) -> impl Iterator<Item = (Point, usize)> {
         (0..12_usize).map(|edge| {
-            let (axis, corner): (usize, [f64; 3]) =
-                (edge / 4, [0.0, [-1.0, 1.0][edge % 2], [-1.0, 1.0][edge / 2 % 2]]);
-            let offset: Point = array::from_fn(|other| corner[(other + 3 - axis) % 3] * self.half[other]);
-            (math::add(self.center, math::from_basis(&self.axes, offset)), axis)
+            let axis = edge / 4;
+            let signs: [f64; 3] = [0.0, [-1.0, 1.0][edge % 2], [-1.0, 1.0][edge / 2 % 2]];
+            let local = array::from_fn(|other| signs[(other + 3 - axis) % 3] * self.half[other]);
+            (math::add(self.center, math::from_basis(&self.axes, local)), axis)
         })
     }
 
-    /// Skeletons that are apart are so along one of these, which have any length: the other's faces, its
-    /// own, and each two of their edges. A point has no faces or edges of its own.
+    /// The axes of the separating axis test, not normalised: the other core's three faces, this core's three,
+    /// and the nine pairs of edges. If this core is a point, the first three are enough.
     #[inline]
     pub(super) fn separating_axes(&self, other: &Self) -> impl Iterator<Item = Point> {
-        (0..if self.half == [0.0; 3] { 3 } else { 15 }).map(move |index: usize| match index {
+        let count = if self.half == [0.0; 3] { 3 } else { 15 };
+        (0..count).map(move |index: usize| match index {
             0..3 => other.axes[index],
             3..6 => self.axes[index - 3],
             _ => cross(self.axes[index % 3], other.axes[index / 3 - 2]),
         })
     }
 
-    /// Of two of which one is a line or a point.
+    /// The closest points of this core, as A, and the `other`, as B. One of them must be a segment or a
+    /// point.
     #[inline]
-    pub(super) fn nearest_to(&self, other: &Self) -> Nearest {
+    pub(super) fn closest_points(&self, other: &Self) -> ClosestPoints {
         if self.half[1] + self.half[2] == 0.0 && (other.half != [0.0; 3] || self.half[0] == 0.0) {
-            return other.nearest_to_line(self.center, math::scale(self.axes[0], self.half[0]));
+            return other.closest_to_segment(self.center, math::scale(self.axes[0], self.half[0]));
         }
-        self.nearest_to_line(other.center, math::scale(other.axes[0], other.half[0])).flipped()
+        self.closest_to_segment(other.center, math::scale(other.axes[0], other.half[0])).flipped()
     }
 
-    /// With this as the other. The line reaches `half` each way from its `middle`.
+    /// The closest points of the segment `center ± half_segment`, as A, and this core, as B.
     #[inline]
-    pub(super) fn nearest_to_line(&self, middle: Point, half: Point) -> Nearest {
-        let mut local: Point = math::to_basis(&self.axes, between(self.center, middle));
-        let mut on_line: Point = middle;
-        if half != [0.0; 3] {
-            let way: Point = math::to_basis(&self.axes, half);
-            let share: f64 = segment::nearest_share(local, way, self.half);
-            (local, on_line) = (add_scaled(local, way, share), add_scaled(middle, half, share));
+    pub(super) fn closest_to_segment(&self, center: Point, half_segment: Point) -> ClosestPoints {
+        let mut local_point = math::to_basis(&self.axes, between(self.center, center));
+        let mut on_segment = center;
+        if half_segment != [0.0; 3] {
+            let local_half_segment = math::to_basis(&self.axes, half_segment);
+            let t = segment_cuboid::closest_fraction(local_point, local_half_segment, self.half);
+            local_point = add_scaled(local_point, local_half_segment, t);
+            on_segment = add_scaled(center, half_segment, t);
         }
-        let way: Point = math::from_basis(&self.axes, segment::excess(local, self.half));
-        Nearest { on_other: math::sub(on_line, way), way }
+        let b_to_a = math::from_basis(&self.axes, segment_cuboid::offset_from_cuboid(local_point, self.half));
+        ClosestPoints { on_b: math::sub(on_segment, b_to_a), b_to_a }
     }
 }
 
-impl Nearest {
+impl ClosestPoints {
+    /// The same points, with A and B exchanged.
     pub fn flipped(self) -> Self {
-        Self { on_other: math::add(self.on_other, self.way), way: negate(self.way) }
+        Self { on_b: math::add(self.on_b, self.b_to_a), b_to_a: negate(self.b_to_a) }
     }
 }
 
-/// At right angles and of unit length, to the precision of an `f64`.
+/// The axes of a rotation. Dividing by the quaternion's squared length makes them orthonormal to the
+/// precision of an `f64`, although the quaternion was normalised in `f32`.
 #[inline]
-fn axes(rotation: [f32; 4]) -> [Point; 3] {
-    let rotation: [f64; 4] = to_f64(rotation);
+fn rotation_axes(rotation: [f32; 4]) -> [Point; 3] {
+    let rotation = to_f64(rotation);
     quaternion::axes(rotation).map(|axis| math::scale(axis, 1.0 / dot(rotation, rotation)))
 }

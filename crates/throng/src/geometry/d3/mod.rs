@@ -1,9 +1,13 @@
 //! The 3D shapes.
+//!
+//! `shape` is what users build. `oriented` is the rotated form that pair tests read. `hull` is the placed
+//! form, with distances and overlaps, and `cast` has its shape casts. `segment_cuboid` has the closest points
+//! that both hulls and the narrow phase need.
 
 mod cast;
 mod hull;
 mod oriented;
-pub(crate) mod segment;
+pub(crate) mod segment_cuboid;
 mod shape;
 
 use throng_pairs::Aabb;
@@ -13,7 +17,7 @@ pub(crate) use self::{hull::Hull, oriented::OrientedShape};
 use super::{DistanceField, Geometry, MassProperties};
 use crate::{base::Error, math::d3::D3};
 
-/// The kinds of shape.
+// The kinds of shape. The narrow phase relies on their order.
 pub(crate) const BALL: usize = 0;
 pub(crate) const CAPSULE: usize = 1;
 pub(crate) const CUBOID: usize = 2;
@@ -22,7 +26,7 @@ impl Geometry<3> for D3 {
     type Shape = Shape;
     type OrientedShape = OrientedShape;
     type Hull<'a> = Hull;
-    /// Four normal impulses, one against twisting, and two against sliding.
+    /// A contact has four normal impulses, one friction impulse against twisting, and two against sliding.
     type Impulses = [f32; 7];
 
     fn check_shape(shape: &Shape) -> Result<(), Error> {
@@ -57,7 +61,7 @@ impl Geometry<3> for D3 {
 
     #[inline]
     fn inner_ball(shape: &Shape) -> ([f32; 3], f32) {
-        shape.core()
+        shape.inner_ball()
     }
 
     fn mass_properties(shape: &Shape) -> MassProperties<3> {
@@ -66,6 +70,6 @@ impl Geometry<3> for D3 {
 
     #[inline]
     fn orient(shape: &Shape, rotation: [f32; 4]) -> (OrientedShape, Aabb<3>) {
-        OrientedShape::of(shape, rotation)
+        OrientedShape::new(shape, rotation)
     }
 }

@@ -1,4 +1,4 @@
-//! What a pair test reads of a cuboid or a capsule.
+//! A cuboid or a capsule in the small, rotated form that pair tests read.
 
 use std::array;
 
@@ -7,48 +7,49 @@ use throng_pairs::Aabb;
 use super::Shape;
 use crate::math::{self, d3::quaternion};
 
-/// Two blocks of four floats. A cuboid has its rotation and its half extents. A capsule, whose probe has a
-/// radius, has the way from its origin to its middle and from there to one end, turned as in the world.
+/// Two blocks of four floats. The radius in the collider's proxy tells the two kinds of shape apart.
+///
+/// - A cuboid has its rotation, and its half extents in its own frame.
+/// - A capsule has the vector from its origin to the middle of its segment, and the vector from there to one
+///   end. Both are along the world's axes.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
 pub(crate) struct OrientedShape(pub [[f32; 4]; 2]);
 
 impl OrientedShape {
-    /// Also the shape's box about its origin.
+    /// Rotates a shape other than a ball. Also returns its bounding box, relative to its origin.
     #[inline]
-    pub fn of(shape: &Shape, rotation: [f32; 4]) -> (Self, Aabb<3>) {
-        let axes: [[f32; 3]; 3] = quaternion::axes(rotation);
-        let block = |[x, y, z]: [f32; 3]| -> [f32; 4] { [x, y, z, 0.0] };
+    pub fn new(shape: &Shape, rotation: [f32; 4]) -> (Self, Aabb<3>) {
+        let axes = quaternion::axes(rotation);
+        let pad = |[x, y, z]: [f32; 3]| [x, y, z, 0.0];
         match *shape {
-            Shape::Ball { .. } => unreachable!("a ball has no frame"),
+            Shape::Ball { .. } => unreachable!("a ball has no oriented form"),
             Shape::Cuboid { half_extents } => {
-                let reach: [f32; 3] = math::from_basis(&axes.map(|axis| axis.map(f32::abs)), half_extents);
-                (Self([rotation, block(half_extents)]), Aabb::around([0.0; 3], reach))
+                let world_half_extents = math::from_basis(&axes.map(|axis| axis.map(f32::abs)), half_extents);
+                (Self([rotation, pad(half_extents)]), Aabb::around([0.0; 3], world_half_extents))
             }
             Shape::Capsule { a, b, radius } => {
-                let [middle, half]: [[f32; 3]; 2] = [math::add(a, b), math::sub(b, a)]
-                    .map(|twice| math::from_basis(&axes, math::scale(twice, 0.5)));
-                (
-                    Self([block(middle), block(half)]),
-                    Aabb::around(middle, half.map(|part| part.abs() + radius)),
-                )
+                let [center, half_segment] = [math::add(a, b), math::sub(b, a)]
+                    .map(|doubled| math::from_basis(&axes, math::scale(doubled, 0.5)));
+                let bounds = Aabb::around(center, half_segment.map(|extent| extent.abs() + radius));
+                (Self([pad(center), pad(half_segment)]), bounds)
             }
         }
     }
 
-    /// A cuboid's.
+    /// A cuboid's rotation.
     #[inline(always)]
     pub fn rotation(&self) -> [f32; 4] {
         self.0[0]
     }
 
-    /// A capsule's.
+    /// The middle of a capsule's segment, from its origin.
     #[inline(always)]
     pub fn middle(&self) -> [f32; 3] {
         array::from_fn(|axis| self.0[0][axis])
     }
 
-    /// A cuboid's half extents, or half a capsule's line.
+    /// A cuboid's half extents, or the vector from the middle of a capsule's segment to one end.
     #[inline(always)]
     pub fn half(&self) -> [f32; 3] {
         array::from_fn(|axis| self.0[1][axis])

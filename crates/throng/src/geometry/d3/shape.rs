@@ -1,4 +1,4 @@
-//! The 3D shapes, and their measures.
+//! The 3D shapes as users give them, with their checks and mass properties.
 
 use std::f64::consts::PI;
 
@@ -13,13 +13,14 @@ use crate::{
     },
 };
 
-/// The shape of a 3D collider. Sizes are from 1e-9 to 1e9, and points within ±1e9.
+/// The shape of a 3D collider, in the collider's frame. Sizes are from 1e-9 to 1e9, and coordinates are
+/// within ±1e9.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Shape {
     /// A solid sphere.
     Ball {
-        /// Its radius.
+        /// The radius.
         radius: f32,
     },
     /// A box.
@@ -27,13 +28,13 @@ pub enum Shape {
         /// Half its size along each axis.
         half_extents: [f32; 3],
     },
-    /// All that is within a radius of the line from `a` to `b`.
+    /// All points within a radius of the line segment from `a` to `b`.
     Capsule {
         /// The centre of one end.
         a: [f32; 3],
-        /// The centre of the other.
+        /// The centre of the other end.
         b: [f32; 3],
-        /// Half its thickness.
+        /// The radius, which is half the capsule's thickness.
         radius: f32,
     },
 }
@@ -49,7 +50,7 @@ impl Shape {
         }
     }
 
-    /// At a density of 1.
+    /// The mass properties at a density of 1.
     pub(super) fn mass_properties(&self) -> MassProperties<3> {
         match *self {
             Self::Ball { radius } => MassProperties::ball(radius),
@@ -58,8 +59,9 @@ impl Shape {
         }
     }
 
+    /// The centre and the radius of a ball that lies wholly inside the shape.
     #[inline]
-    pub(super) fn core(&self) -> ([f32; 3], f32) {
+    pub(super) fn inner_ball(&self) -> ([f32; 3], f32) {
         match *self {
             Self::Ball { radius } => ([0.0; 3], radius),
             Self::Cuboid { half_extents: [x, y, z] } => ([0.0; 3], lesser(lesser(x, y), z)),
@@ -68,17 +70,23 @@ impl Shape {
     }
 }
 
-/// A cylinder and two half balls.
+/// A capsule is a cylinder and two half balls. The centroid of a half ball lies `3 r / 8` beyond the
+/// segment's end.
 fn capsule_mass_properties(a: Point<3>, b: Point<3>, radius: f64) -> MassProperties<3> {
-    let (line, squared): (Point<3>, f64) = (between(a, b), radius * radius);
-    let (half, axis): (f64, Point<3>) = (length(line) / 2.0, math::scale(line, 1.0 / length(line)));
-    let (cylinder, ball): (f64, f64) = (2.0 * half * PI * squared, 4.0 / 3.0 * PI * squared * radius);
-    let across: f64 = (cylinder / 4.0 + ball / 5.0) * squared;
-    let along: f64 =
-        cylinder * half * half / 3.0 + ball * (squared / 5.0 + half * half + 0.75 * half * radius);
+    let segment = between(a, b);
+    let half_length = length(segment) / 2.0;
+    let axis = math::scale(segment, 1.0 / length(segment));
+    let radius_squared = radius * radius;
+    let cylinder_volume = 2.0 * half_length * PI * radius_squared;
+    let ball_volume = 4.0 / 3.0 * PI * radius_squared * radius;
+    // These are the second moments across the segment and along it.
+    let across = (cylinder_volume / 4.0 + ball_volume / 5.0) * radius_squared;
+    let caps_along =
+        ball_volume * (radius_squared / 5.0 + half_length * half_length + 0.75 * half_length * radius);
+    let along = cylinder_volume * half_length * half_length / 3.0 + caps_along;
     MassProperties {
-        mass: cylinder + ball,
-        center: add_scaled(a, line, 0.5),
+        mass: cylinder_volume + ball_volume,
+        center: add_scaled(a, segment, 0.5),
         second: matrix(|i, j| (along - across) * axis[i] * axis[j] + across * f64::from(i == j)),
     }
 }

@@ -1,149 +1,138 @@
-//! The manifolds of 2D shapes. Capsules and segments are outlines of two corners.
+//! The manifolds of 2D shapes.
+//!
+//! Every shape but the ball is a convex polygon with a radius, as in Box2D: a capsule or a segment is a
+//! polygon of two vertices. So three kernels cover all pairs.
+//!
+//! - This file chooses the kernel for a pair, and runs it under conservative advancement.
+//! - `collide_balls` has two balls, and a polygon and a ball. `collide_polygons` has two polygons.
+//! - `edge` gathers the edges of polygons, and `separating_axis` searches them.
+//! - `manifold` has what the kernels return and what the solver reads. `output` makes the one into the other.
 
-mod collide;
-mod edges;
+mod collide_balls;
+mod collide_polygons;
+mod edge;
+mod manifold;
 mod output;
+mod separating_axis;
 
-use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
-use throng_exec::{lesser, vectorized};
+use fearless_simd::{Simd, f32x8, prelude::*};
+use throng_exec::vectorized;
 
-pub(crate) use self::edges::tangent;
-use self::{collide::WideManifold, edges::Edge, output::record};
-use super::{ManifoldKernels, ManifoldPoint, PairBlock, WidePair};
+use self::{
+    collide_balls::{collide_balls, collide_polygon_and_ball},
+    collide_polygons::collide_polygons,
+    edge::{QUAD, gather_edges, max_vertex_count},
+    output::write_manifolds,
+};
+pub(crate) use self::{edge::tangent, manifold::Manifold};
+use super::{ManifoldKernels, PairBlock, WidePair};
 use crate::{
-    geometry::d2::{BALL, LARGE_HULL, MAX_VERTICES},
-    math::{
-        d2::{D2, complex_mul},
-        wide::select,
-    },
+    geometry::d2::{BALL, LARGE_POLYGON, MAX_VERTICES},
+    math::{d2::D2, wide::select},
 };
 
 type NarrowInput<'a> = super::NarrowInput<'a, 2, D2>;
 type NarrowOutput<'a> = super::NarrowOutput<'a, 2, D2>;
+type Vector<S> = [f32x8<S>; 2];
 
-/// What the solver reads of a contact: four blocks of four floats, in one cache line. Its first shape is
-/// the contact's first, unless only that one is a ball.
-#[derive(Clone, Copy, Default)]
-#[repr(align(64))]
-pub(crate) struct Manifold {
-    /// The normal, and the gap at each point.
-    pub plane: [f32; 4],
-    /// How far along the tangent each point is from the first centre of mass, then from the second.
-    pub offsets: [f32; 4],
-    /// How far along the normal the touch is from each centre of mass; the friction; the restitution.
-    pub surface: [f32; 4],
-    /// The impulses to start from, at each point and of friction.
-    pub impulses: [f32; 4],
-}
+// The kinds of pair. Each is the number of polygons in the pair.
+const BALLS: usize = 0;
+const POLYGON_AND_BALL: usize = 1;
+const POLYGONS: usize = 2;
+
+/// The kernels for pairs with a large polygon come this much later in the table.
+const LARGE_KERNEL_OFFSET: usize = 2;
 
 impl ManifoldKernels<2> for D2 {
     type Manifold = Manifold;
-}
 
-/// The kinds of pair, by their number of shapes other than balls. Large hulls make more.
-const BALLS: usize = 0;
-const HULL_AND_BALL: usize = 1;
-const HULLS: usize = 2;
-const LARGE: usize = 2;
-
-impl super::Manifold<2, D2> for Manifold {
+    /// A polygon comes before a ball.
     #[inline(always)]
-    fn kind_of([a, b]: [usize; 2]) -> (usize, bool) {
-        let (a_is_hull, b_is_hull, large): (bool, bool, bool) =
-            (a != BALL, b != BALL, a.max(b) == LARGE_HULL);
-        (usize::from(a_is_hull) + usize::from(b_is_hull) + LARGE * usize::from(large), b_is_hull & !a_is_hull)
+    fn kernel_for(kind_a: usize, kind_b: usize) -> (usize, bool) {
+        let a_is_polygon = kind_a != BALL;
+        let b_is_polygon = kind_b != BALL;
+        let is_large = kind_a.max(kind_b) == LARGE_POLYGON;
+        let polygons = usize::from(a_is_polygon) + usize::from(b_is_polygon);
+        (polygons + LARGE_KERNEL_OFFSET * usize::from(is_large), b_is_polygon & !a_is_polygon)
     }
 
-    fn find(
+    fn run_kernel(
         simd: throng_exec::Simd,
-        kind: usize,
+        kernel: usize,
         input: &NarrowInput<'_>,
-        pairs: &[PairBlock],
+        blocks: &[PairBlock],
         output: &mut NarrowOutput<'_>,
     ) {
         let kernels = [
-            drain::<BALLS, 4>,
-            drain::<HULL_AND_BALL, 4>,
-            drain::<HULLS, 4>,
-            drain::<HULL_AND_BALL, MAX_VERTICES>,
-            drain::<HULLS, MAX_VERTICES>,
+            collide_blocks::<BALLS, QUAD>,
+            collide_blocks::<POLYGON_AND_BALL, QUAD>,
+            collide_blocks::<POLYGONS, QUAD>,
+            collide_blocks::<POLYGON_AND_BALL, MAX_VERTICES>,
+            collide_blocks::<POLYGONS, MAX_VERTICES>,
         ];
-        kernels[kind](simd, input, pairs, output);
-    }
-
-    fn normal(&self) -> [f32; 2] {
-        [self.plane[0], self.plane[1]]
-    }
-
-    fn separation(&self) -> f32 {
-        lesser(self.plane[2], self.plane[3])
-    }
-
-    fn friction(&self) -> f32 {
-        self.surface[2]
-    }
-
-    fn for_each_point(&self, has_many: bool, mut visit: impl FnMut(ManifoldPoint<2>)) {
-        for point in 0..=usize::from(has_many) {
-            let anchor = |side: usize| {
-                complex_mul(self.normal(), [self.surface[side], self.offsets[2 * side + point]])
-            };
-            visit(ManifoldPoint { anchors: [anchor(0), anchor(1)], separation: self.plane[2 + point] });
-        }
+        kernels[kernel](simd, input, blocks, output);
     }
 }
 
-fn drain<const KIND: usize, const V: usize>(
+/// The kernel for one `KIND` of pair, whose polygons have at most `V` vertices.
+fn collide_blocks<const KIND: usize, const V: usize>(
     simd: throng_exec::Simd,
     input: &NarrowInput<'_>,
-    queue: &[PairBlock],
+    blocks: &[PairBlock],
     output: &mut NarrowOutput<'_>,
 ) {
-    vectorized!(simd, simd => for pairs in queue {
-        test::<_, KIND, V>(simd, input, &WidePair::gather(simd, input, pairs), output);
+    vectorized!(simd, simd => for block in blocks {
+        collide::<_, KIND, V>(simd, input, &WidePair::gather(simd, input, block), output);
     });
 }
 
+/// Computes and writes the manifolds of eight pairs.
 #[inline(always)]
-fn test<S: Simd, const KIND: usize, const V: usize>(
+fn collide<S: Simd, const KIND: usize, const V: usize>(
     simd: S,
     input: &NarrowInput<'_>,
     pair: &WidePair<'_, S, 2>,
     output: &mut NarrowOutput<'_>,
 ) {
-    let (WidePair { a, b, .. }, slop) = (pair, input.tolerances.slop);
-    let (path, radii) = ([pair.apart(), pair.travel()], [a.radius, b.radius]);
-    let count: usize =
-        if V == 4 { 4 } else { edges::corner_count(input.colliders, [a.rows, b.rows].as_flattened()) };
-    let advance = if KIND == BALLS {
-        let zero: [f32x8<S>; 2] = [f32x8::splat(simd, 0.0); 2];
+    let WidePair { a, b, .. } = pair;
+    let slop = input.tolerances.slop;
+    let start = pair.offset();
+    let travel = pair.relative_travel();
+    let radii = [a.radius, b.radius];
+    let count =
+        if V == QUAD { QUAD } else { max_vertex_count(input.colliders, [a.rows, b.rows].as_flattened()) };
+    let advancement = if KIND == BALLS {
         pair.advance(
-            path,
+            start,
+            travel,
             slop,
             #[inline(always)]
-            |apart, _| WideManifold::between(zero, apart, pair.normal_of_balls(apart), radii).gauged(),
+            |offset, _| collide_balls(pair, offset, radii).with_separation(),
         )
-    } else if KIND == HULL_AND_BALL {
-        let hull: [Edge<S>; V] = edges::gather(simd, input.colliders, a.rows, count);
+    } else if KIND == POLYGON_AND_BALL {
+        let polygon = gather_edges::<S, V>(simd, input.colliders, a.rows, count);
         pair.advance(
-            path,
+            start,
+            travel,
             slop,
             #[inline(always)]
-            |apart, _| collide::of_hull_and_ball(&hull[..count], apart, radii).gauged(),
+            |offset, _| collide_polygon_and_ball(&polygon[..count], offset, radii).with_separation(),
         )
     } else {
-        let first: [Edge<S>; V] = edges::gather(simd, input.colliders, a.rows, count);
-        let second: [Edge<S>; V] = edges::gather(simd, input.colliders, b.rows, count);
-        let hulls: [&[Edge<S>]; 2] = [&first[..count], &second[..count]];
-        // Two segments have no inside to push each other out of, so they get a skin.
-        let are_bare: mask32x8<S> = (first[1].length + second[1].length + (radii[0] + radii[1])).simd_eq(0.0);
-        let radii: [f32x8<S>; 2] = select(are_bare, [f32x8::splat(simd, 0.5 * slop); 2], radii);
+        let edges_a = gather_edges::<S, V>(simd, input.colliders, a.rows, count);
+        let edges_b = gather_edges::<S, V>(simd, input.colliders, b.rows, count);
+        let polygons = [&edges_a[..count], &edges_b[..count]];
+        // Two segments have no inside to push each other out of, so they are given a radius. The second edge
+        // has no length only in a polygon of two vertices.
+        let are_segments = (edges_a[1].length + edges_b[1].length + (radii[0] + radii[1])).simd_eq(0.0);
+        let radii = select(are_segments, [f32x8::splat(simd, 0.5 * slop); 2], radii);
         pair.advance(
-            path,
+            start,
+            travel,
             slop,
             #[inline(always)]
-            |apart, left| collide::of_hulls(hulls, apart, radii, left, slop).gauged(),
+            |offset, remaining| collide_polygons(polygons, offset, radii, remaining, slop).with_separation(),
         )
     };
-    record::<S, KIND>(input, pair, advance, output);
+    write_manifolds::<S, KIND>(input, pair, advancement, output);
 }

@@ -1,68 +1,80 @@
-//! From the patches of eight pairs to their manifolds.
+//! Turning a kernel's wide manifold into the manifolds that the solver reads.
 
-use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
+use fearless_simd::{Simd, prelude::*};
 use throng_exec::untranspose;
 
-use super::{
-    BALLS, HULLS, Manifold, NarrowInput, NarrowOutput,
-    collide::WideManifold,
-    edges::{Vector, tangent},
-};
+use super::{BALLS, Manifold, NarrowInput, NarrowOutput, POLYGONS, Vector, manifold::WideManifold, tangent};
 use crate::{
     math::{self, wide::select},
     narrow::{Advancement, WidePair},
 };
 
+/// Writes the manifolds, contacts and constraints of the pairs that may touch during the step.
+///
+/// The separations are those at the start of the step. The anchors are those at the moment to which the pair
+/// was advanced, and are measured from each body's centre of mass.
 #[inline(always)]
-pub(super) fn record<S: Simd, const KIND: usize>(
+pub(super) fn write_manifolds<S: Simd, const KIND: usize>(
     input: &NarrowInput<'_>,
     pair: &WidePair<'_, S, 2>,
-    Advancement { details: mut patch, apart, head_start, misses, .. }: Advancement<S, 2, WideManifold<S>>,
+    advancement: Advancement<S, 2, WideManifold<S>>,
     output: &mut NarrowOutput<'_>,
 ) {
-    let (WidePair { a, b, .. }, normal, along) = (pair, patch.normal, tangent(patch.normal));
-    patch.separations = math::add(patch.separations, [head_start; 2]);
-    let Some(contacts) = pair.keep_contacts(input, normal, patch.separations, misses) else { return };
-    let separations: [f32x8<S>; 2] = select(contacts.has[0], patch.separations, [patch.separations[1]; 2]);
-    let offsets: [f32x8<S>; 2] = select(contacts.has[0], patch.offsets, [patch.offsets[1]; 2]);
-    let to_b: Vector<S> = math::sub(b.anchor, apart);
-    let mut on_a: [f32x8<S>; 2] = math::add(offsets, [math::dot(a.anchor, along); 2]);
-    let mut on_b: [f32x8<S>; 2] = math::add(offsets, [math::dot(to_b, along); 2]);
-    // A ball is touched exactly in line with its centre. Rounding would set it spinning.
-    if KIND != HULLS {
-        on_b = [math::dot(b.anchor, along); 2];
+    let Advancement { details: mut manifold, position: offset, advanced_distance, misses, .. } = advancement;
+    let WidePair { a, b, .. } = pair;
+    let normal = manifold.normal;
+    let tangent = tangent(normal);
+    manifold.separations = math::add(manifold.separations, [advanced_distance; 2]);
+    let Some(contacts) = pair.speculative_contacts(input, normal, manifold.separations, misses) else {
+        return;
+    };
+
+    // If only the second point may touch, it takes the place of the first.
+    let separations = select(contacts.has_point[0], manifold.separations, [manifold.separations[1]; 2]);
+    let offsets = select(contacts.has_point[0], manifold.tangent_offsets, [manifold.tangent_offsets[1]; 2]);
+
+    // The points are measured from A's origin, and this vector leads there from B's centre of mass.
+    let b_to_origin = math::sub(b.anchor, offset);
+    let mut along_a = math::add(offsets, [math::dot(a.anchor, tangent); 2]);
+    let mut along_b = math::add(offsets, [math::dot(b_to_origin, tangent); 2]);
+    // A ball is touched exactly in line with its centre. Otherwise rounding would set it spinning.
+    if KIND != POLYGONS {
+        along_b = [math::dot(b.anchor, tangent); 2];
     }
     if KIND == BALLS {
-        on_a = [math::dot(a.anchor, along); 2];
+        along_a = [math::dot(a.anchor, tangent); 2];
     }
-    let gap_there: f32x8<S> = contacts.separation + math::dot(math::sub(apart, pair.apart()), normal);
-    let depths =
-        [patch.depth + math::dot(a.anchor, normal), patch.depth + gap_there + math::dot(to_b, normal)];
-
-    // The point is where they will meet: between the two points if both are as deep.
-    let is_level: mask32x8<S> =
-        (patch.separations[0] - patch.separations[1]).abs().simd_lt(input.tolerances.slop);
-    let deeper: f32x8<S> =
-        patch.separations[0].simd_lt(patch.separations[1]).select(patch.offsets[0], patch.offsets[1]);
-    let middle: f32x8<S> = is_level.select((patch.offsets[0] + patch.offsets[1]) * 0.5, deeper);
-    let on_surface: Vector<S> = math::add(math::scale(normal, patch.depth), math::scale(along, middle));
+    let advanced_separation = contacts.separation + math::dot(math::sub(offset, pair.offset()), normal);
+    let height_a = manifold.plane_offset + math::dot(a.anchor, normal);
+    let height_b = manifold.plane_offset + advanced_separation + math::dot(b_to_origin, normal);
+    let surface_point = reported_point(&manifold, input.tolerances.slop);
 
     let planes = untranspose([normal[0], normal[1], separations[0], separations[1]]);
-    let levers = untranspose([on_a[0], on_a[1], on_b[0], on_b[1]]);
-    let surfaces = untranspose([depths[0], depths[1], contacts.friction, contacts.restitution]);
-    pair.record(
+    let offsets = untranspose([along_a[0], along_a[1], along_b[0], along_b[1]]);
+    let surfaces = untranspose([height_a, height_b, contacts.friction, contacts.restitution]);
+    pair.write_contacts(
         input,
         contacts,
-        on_surface,
+        surface_point,
         output,
         #[inline(always)]
-        |manifold, lane, [at_first, at_second, of_friction], _| {
+        |manifold, lane, [first_impulse, second_impulse, friction_impulse], _| {
             *manifold = Manifold {
                 plane: planes[lane],
-                offsets: levers[lane],
+                offsets: offsets[lane],
                 surface: surfaces[lane],
-                impulses: [at_first, at_second, of_friction, 0.0],
+                impulses: [first_impulse, second_impulse, friction_impulse, 0.0],
             };
         },
     );
+}
+
+/// The point on A's surface that events report: the deeper point, or the midpoint if both are equally deep.
+#[inline(always)]
+fn reported_point<S: Simd>(manifold: &WideManifold<S>, slop: f32) -> Vector<S> {
+    let WideManifold { normal, separations, tangent_offsets: offsets, plane_offset, .. } = *manifold;
+    let is_level = (separations[0] - separations[1]).abs().simd_lt(slop);
+    let deeper = separations[0].simd_lt(separations[1]).select(offsets[0], offsets[1]);
+    let offset = is_level.select((offsets[0] + offsets[1]) * 0.5, deeper);
+    math::add(math::scale(normal, plane_offset), math::scale(tangent(normal), offset))
 }

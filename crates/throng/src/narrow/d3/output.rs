@@ -1,76 +1,111 @@
-//! From the patches of eight pairs to their manifolds.
+//! Turning a kernel's wide manifold into the manifolds that the solver reads.
 
 use fearless_simd::{Simd, f32x8, prelude::*};
 use throng_exec::{LANES, untranspose};
 
-use super::{FAR, NarrowInput, NarrowOutput, Vector, wide_manifold::WideManifold};
+use super::{FAR, NarrowInput, NarrowOutput, Vector, manifold::WideManifold};
 use crate::{
     math::{
         self,
         wide::{self, masked},
     },
-    narrow::WidePair,
+    narrow::{WideContact, WidePair},
 };
 
+/// Writes the manifolds, contacts and constraints of the pairs that may touch during the step.
 #[inline(always)]
-pub(super) fn record<S: Simd, const P: usize>(
+pub(super) fn write_manifolds<S: Simd, const P: usize>(
     input: &NarrowInput<'_>,
     pair: &WidePair<'_, S, 3>,
-    WideManifold { basis, separations, spots, depth, apart, misses }: WideManifold<S, P>,
+    manifold: WideManifold<S, P>,
     are_balls: [bool; 2],
     output: &mut NarrowOutput<'_>,
 ) {
-    let (normal, zero): (Vector<S>, f32x8<S>) = (basis[0], f32x8::splat(depth.simd, 0.0));
-    let Some(contacts) = pair.keep_contacts(input, normal, separations, misses) else { return };
+    let WideManifold { basis, separations, offset, misses, .. } = manifold;
+    let normal = basis[0];
+    let zero = f32x8::splat(normal[0].simd, 0.0);
+    let Some(contacts) = pair.speculative_contacts(input, normal, separations, misses) else { return };
+    let CenteredPoints { center, separations, tangent_offsets } =
+        CenteredPoints::new(&manifold, &contacts, input.tolerances.slop);
 
-    // Friction acts among the points that bear the load, which are those as deep as the deepest.
-    let mut middle: Vector<S> = [depth, spots[0][0], spots[1][0]];
-    let mut points: [[f32x8<S>; 4]; 3] = [[f32x8::splat(depth.simd, FAR); 4], [zero; 4], [zero; 4]];
-    if P > 1 {
-        let mut weights: [f32x8<S>; P] = separations;
-        for point in 0..P {
-            weights[point] = masked(
-                contacts.has[point],
-                wide::max_zero(contacts.separation - separations[point] + input.tolerances.slop),
-            );
-            points[0][point] = contacts.has[point].select(separations[point], points[0][point]);
-        }
-        let weights: [f32x8<S>; P] = math::scale(weights, wide::recip_or_zero(math::sum(weights)));
-        for tangent in 1..3 {
-            middle[tangent] = math::dot(spots[tangent - 1], weights);
-            for point in 0..P {
-                points[tangent][point] =
-                    masked(contacts.has[point], spots[tangent - 1][point] - middle[tangent]);
-            }
-        }
-    }
-
-    let gap_there: f32x8<S> = contacts.separation + math::dot(math::sub(apart, pair.apart()), normal);
-    let mut from_origins: [Vector<S>; 2] = [middle, math::sub(middle, math::to_basis(&basis, apart))];
-    from_origins[1][0] += gap_there;
-    let mut anchors: [[[f32; 4]; LANES]; 2] = [[[0.0; 4]; LANES]; 2];
-    for (side, sides) in [&pair.a, &pair.b].into_iter().enumerate() {
-        // A ball is touched exactly in line with its centre. Rounding would set it spinning.
-        let own: Vector<S> =
+    // The centre on each shape's own surface, from that shape's origin and in the contact frame.
+    let advanced_separation = contacts.separation + math::dot(math::sub(offset, pair.offset()), normal);
+    let mut from_origins = [center, math::sub(center, math::to_basis(&basis, offset))];
+    from_origins[1][0] += advanced_separation;
+    let mut anchors = [[[0.0_f32; 4]; LANES]; 2];
+    for (side, collider) in [&pair.a, &pair.b].into_iter().enumerate() {
+        // A ball is touched exactly in line with its centre. Otherwise rounding would set it spinning.
+        let from_origin =
             if are_balls[side] { [from_origins[side][0], zero, zero] } else { from_origins[side] };
-        let [depth, u, v] = math::add(own, math::to_basis(&basis, sides.anchor));
-        anchors[side] = untranspose([depth, u, v, [contacts.friction, contacts.restitution][side]]);
+        let [n, u, v] = math::add(from_origin, math::to_basis(&basis, collider.anchor));
+        anchors[side] = untranspose([n, u, v, [contacts.friction, contacts.restitution][side]]);
     }
-    let planes: [[f32; 4]; LANES] = untranspose([normal[0], normal[1], normal[2], contacts.separation]);
-    let (separations, us, vs) = (untranspose(points[0]), untranspose(points[1]), untranspose(points[2]));
-    pair.record(
+
+    let planes = untranspose([normal[0], normal[1], normal[2], contacts.separation]);
+    let separations = untranspose(separations);
+    let along_u = untranspose(tangent_offsets[0]);
+    let along_v = untranspose(tangent_offsets[1]);
+    pair.write_contacts(
         input,
         contacts,
-        math::from_basis(&basis, middle),
+        math::from_basis(&basis, center),
         output,
         #[inline(always)]
-        |manifold, lane, [a, b, c, d, twist, u, v], has_many| {
-            (manifold.plane, manifold.anchors) = (planes[lane], [anchors[0][lane], anchors[1][lane]]);
-            manifold.impulse_block = [a, twist, u, v];
+        |manifold, lane, [first, second, third, fourth, twist, friction_u, friction_v], has_many| {
+            manifold.plane = planes[lane];
+            manifold.anchors = [anchors[0][lane], anchors[1][lane]];
+            manifold.impulse_block = [first, twist, friction_u, friction_v];
             if has_many {
-                (manifold.separations, manifold.spots, manifold.impulses) =
-                    (separations[lane], [us[lane], vs[lane]], [a, b, c, d]);
+                manifold.separations = separations[lane];
+                manifold.spots = [along_u[lane], along_v[lane]];
+                manifold.impulses = [first, second, third, fourth];
             }
         },
     );
+}
+
+/// A manifold's points, padded to four and measured from the centre of the contact.
+struct CenteredPoints<S: Simd> {
+    /// The centre on A's surface, from A's origin and in the contact frame.
+    center: Vector<S>,
+    separations: [f32x8<S>; 4],
+    tangent_offsets: [[f32x8<S>; 4]; 2],
+}
+
+impl<S: Simd> CenteredPoints<S> {
+    /// Friction acts among the points that bear the load, which are those about as deep as the deepest. So
+    /// the centre is the mean of the points, weighted by `max(0, deepest s - s + slop)`.
+    #[inline(always)]
+    fn new<const P: usize>(
+        manifold: &WideManifold<S, P>,
+        contacts: &WideContact<S, 3, P>,
+        slop: f32,
+    ) -> Self {
+        let WideManifold { separations, tangent_offsets: offsets, plane_offset, .. } = *manifold;
+        let has_point = contacts.has_point;
+        let mut points = Self {
+            center: [plane_offset, offsets[0][0], offsets[1][0]],
+            separations: [f32x8::splat(plane_offset.simd, FAR); 4],
+            tangent_offsets: [[f32x8::splat(plane_offset.simd, 0.0); 4]; 2],
+        };
+        if P > 1 {
+            let mut weights = separations;
+            for point in 0..P {
+                let weight = wide::max_zero(contacts.separation - separations[point] + slop);
+                weights[point] = masked(has_point[point], weight);
+                points.separations[point] =
+                    has_point[point].select(separations[point], points.separations[point]);
+            }
+            let weights = math::scale(weights, wide::recip_or_zero(math::sum(weights)));
+            for tangent in 0..2 {
+                let mean = math::dot(offsets[tangent], weights);
+                points.center[1 + tangent] = mean;
+                for point in 0..P {
+                    points.tangent_offsets[tangent][point] =
+                        masked(has_point[point], offsets[tangent][point] - mean);
+                }
+            }
+        }
+        points
+    }
 }

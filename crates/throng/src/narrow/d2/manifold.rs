@@ -1,0 +1,98 @@
+//! The 2D manifold, as the kernels compute it and as the solver reads it.
+//!
+//! Points are given by their coordinates along the normal `n` and along its [`tangent`] `t`.
+
+use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
+use throng_exec::lesser;
+
+use super::{Vector, tangent};
+use crate::{
+    math::{self, d2::complex_mul, wide::min},
+    narrow::{self, ABSENT, ManifoldPoint, Separation},
+};
+
+/// What the solver reads of a contact: four blocks of four floats, in one cache line.
+///
+/// Shape A is the contact's first collider, unless only that one is a ball. `rA` and `rB` are a point's
+/// anchors, from each body's centre of mass. A lone point is stored as the first.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+pub(crate) struct Manifold {
+    /// `[n.x, n.y, s₁, s₂]`: the normal in the world's frame, and the separation at each point.
+    pub plane: [f32; 4],
+    /// `[rA₁·t, rA₂·t, rB₁·t, rB₂·t]`: the anchors along the tangent.
+    pub offsets: [f32; 4],
+    /// `[rA·n, rB·n, friction, restitution]`. Both points use the deeper one's anchors along the normal.
+    pub surface: [f32; 4],
+    /// `[λ₁, λ₂, λt, 0]`: the normal impulses and the friction impulse to warm start from.
+    pub impulses: [f32; 4],
+}
+
+impl narrow::Manifold<2> for Manifold {
+    fn normal(&self) -> [f32; 2] {
+        [self.plane[0], self.plane[1]]
+    }
+
+    fn separation(&self) -> f32 {
+        lesser(self.plane[2], self.plane[3])
+    }
+
+    fn friction(&self) -> f32 {
+        self.surface[2]
+    }
+
+    fn for_each_point(&self, has_many: bool, mut visit: impl FnMut(ManifoldPoint<2>)) {
+        for point in 0..=usize::from(has_many) {
+            // The complex product is `(r·n) n + (r·t) t`.
+            let anchor = |side: usize| {
+                complex_mul(self.normal(), [self.surface[side], self.offsets[2 * side + point]])
+            };
+            visit(ManifoldPoint { anchors: [anchor(0), anchor(1)], separation: self.plane[2 + point] });
+        }
+    }
+}
+
+/// What a kernel computes for eight pairs: a normal and up to two points, measured from A's origin.
+///
+/// The points are in order along the tangent. So a point keeps its index from step to step, and with that its
+/// impulse, without a feature id.
+#[derive(Clone, Copy)]
+pub(super) struct WideManifold<S: Simd> {
+    pub normal: Vector<S>,
+    /// The separation at each point, or [`ABSENT`].
+    pub separations: [f32x8<S>; 2],
+    /// `p·t` for each point `p`.
+    pub tangent_offsets: [f32x8<S>; 2],
+    /// `p·n` for the deeper point `p`, on A's surface.
+    pub plane_offset: f32x8<S>,
+    /// See [`Separation::is_grazing`].
+    pub is_grazing: mask32x8<S>,
+}
+
+impl<S: Simd> WideManifold<S> {
+    /// The manifold of two discs about `point_a` and `point_b`: `s = (pB - pA)·n - (radiusA + radiusB)`.
+    #[inline(always)]
+    pub fn one_point(
+        point_a: Vector<S>,
+        point_b: Vector<S>,
+        normal: Vector<S>,
+        radii: [f32x8<S>; 2],
+    ) -> Self {
+        let simd = normal[0].simd;
+        let separation = math::dot(math::sub(point_b, point_a), normal) - (radii[0] + radii[1]);
+        Self {
+            normal,
+            separations: [separation, f32x8::splat(simd, ABSENT)],
+            tangent_offsets: [math::dot(point_b, tangent(normal)); 2],
+            plane_offset: math::dot(point_a, normal) + radii[0],
+            is_grazing: mask32x8::splat(simd, false),
+        }
+    }
+
+    /// Pairs the manifold with the separation at its deeper point, as advancement needs it.
+    #[inline(always)]
+    pub fn with_separation(self) -> (Separation<S, 2>, Self) {
+        let distance = min(self.separations[0], self.separations[1]);
+        (Separation { normal: self.normal, distance, is_grazing: self.is_grazing }, self)
+    }
+}

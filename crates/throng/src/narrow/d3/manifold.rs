@@ -1,0 +1,108 @@
+//! The 3D manifold, as the kernels compute it and as the solver reads it.
+//!
+//! Points are given in the *contact frame* `(n, u, v)`: the normal and the two tangents that [`basis`]
+//! returns.
+
+use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
+use throng_exec::baseline_token;
+
+use super::Vector;
+use crate::{
+    math::{self, wide},
+    narrow::{self, ManifoldPoint},
+};
+
+/// The separation of an unused point in a [`Manifold`]. Unlike infinity, it can be multiplied by zero.
+pub(crate) const FAR: f32 = 1e18;
+
+/// The first tangent is perpendicular to the first of these directions, or to the second if the normal is
+/// near the first. Neither lies along an axis or a diagonal that a level is likely to be built on. There the
+/// tangents would jump from step to step, or a box's corners would tie along them.
+const POLES: [[f32; 3]; 2] = [[0.36, 0.48, 0.8], [0.8, -0.6, 0.0]];
+
+/// A normal is near the first pole if their dot product exceeds this, which is within about 11°.
+const NEAR_POLE_COSINE: f32 = 0.98;
+
+/// The right-handed contact frame `[n, u, v]` of a normal. The tangents follow from the normal alone, so a
+/// contact's points and its friction impulses keep their meaning from one step to the next.
+#[inline(always)]
+pub(crate) fn basis<S: Simd>(normal: Vector<S>) -> [Vector<S>; 3] {
+    let first_pole = wide::splat(normal[0].simd, POLES[0]);
+    let second_pole = wide::splat(normal[0].simd, POLES[1]);
+    let is_near_pole = math::dot(first_pole, normal).abs().simd_gt(NEAR_POLE_COSINE);
+    let across = math::cross(wide::select(is_near_pole, second_pole, first_pole), normal);
+    let tangent = math::scale(across, wide::recip_or_zero(math::dot(across, across).sqrt()));
+    [normal, tangent, math::cross(normal, tangent)]
+}
+
+/// What the solver reads of a contact, in blocks of four floats.
+///
+/// The first cache line describes the *centre* of the contact, where friction acts. The second describes four
+/// points about that centre, and is written only if the contact has more than one point.
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(64))]
+pub(crate) struct Manifold {
+    /// `[n.x, n.y, n.z, s]`: the normal in the world's frame, and the separation at the deepest point.
+    pub plane: [f32; 4],
+    /// `[rA·n, rA·u, rA·v, friction]` and `[rB·n, rB·u, rB·v, restitution]`, where `rA` and `rB` lead from
+    /// each body's centre of mass to the centre of the contact.
+    pub anchors: [[f32; 4]; 2],
+    /// `[λn, λtwist, λu, λv]`, to warm start from: the normal impulse of a lone point, and the friction
+    /// impulses about the normal and along each tangent.
+    pub impulse_block: [f32; 4],
+
+    /// The separation at each point, or [`FAR`].
+    pub separations: [f32; 4],
+    /// The four points' offsets from the centre along `u`, and then along `v`.
+    pub spots: [[f32; 4]; 2],
+    /// The normal impulse at each point, to warm start from.
+    pub impulses: [f32; 4],
+}
+
+impl narrow::Manifold<3> for Manifold {
+    fn normal(&self) -> [f32; 3] {
+        [self.plane[0], self.plane[1], self.plane[2]]
+    }
+
+    fn separation(&self) -> f32 {
+        self.plane[3]
+    }
+
+    fn friction(&self) -> f32 {
+        self.anchors[0][3]
+    }
+
+    fn for_each_point(&self, has_many: bool, mut visit: impl FnMut(ManifoldPoint<3>)) {
+        let frame =
+            basis(wide::splat(baseline_token(), self.normal())).map(|axis| axis.map(|lanes| lanes[0]));
+        let mut visit_at = |[u, v]: [f32; 2], separation| {
+            let anchors = self
+                .anchors
+                .map(|anchor| math::from_basis(&frame, [anchor[0], anchor[1] + u, anchor[2] + v]));
+            visit(ManifoldPoint { anchors, separation });
+        };
+        if !has_many {
+            return visit_at([0.0; 2], self.separation());
+        }
+        for point in (0..4).filter(|&point| self.separations[point] < FAR) {
+            visit_at(self.spots.map(|offsets| offsets[point]), self.separations[point]);
+        }
+    }
+}
+
+/// What a kernel computes for eight pairs: a contact frame and up to `P` points. The points are measured from
+/// A's origin, at the moment to which the pair was advanced.
+pub(super) struct WideManifold<S: Simd, const P: usize> {
+    /// `[n, u, v]`, in the world's frame.
+    pub basis: [Vector<S>; 3],
+    /// The separation at each point at the start of the step, or [`ABSENT`](narrow::ABSENT).
+    pub separations: [f32x8<S>; P],
+    /// `p·u` for each point `p`, and then `p·v`.
+    pub tangent_offsets: [[f32x8<S>; P]; 2],
+    /// How far A's surface reaches along the normal.
+    pub plane_offset: f32x8<S>,
+    /// B's origin at that moment, from A's and along the world's axes.
+    pub offset: Vector<S>,
+    /// See [`Advancement::misses`](narrow::Advancement::misses).
+    pub misses: mask32x8<S>,
+}

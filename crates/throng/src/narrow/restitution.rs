@@ -1,0 +1,63 @@
+//! Choosing whether a contact with restitution bounces or rests in this step.
+//!
+//! A bounce keeps energy exactly, at any speed, but can neither hold up a pile nor undo an overlap. A soft
+//! contact does both, but loses energy. The choice follows the contact's `load`, a counter that rises in each
+//! step in which the contact pushes, and falls in each in which it does not.
+
+use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
+
+use super::{ManifoldKernels, NarrowInput, WideContact, WidePair};
+use crate::{base::Tolerances, broad::BodyRef, math};
+
+/// An overlap of more than this many slops is deep.
+const DEEP_SLOPS: f32 = 2.0;
+
+/// From this load on, a deep contact rests until it is no longer deep.
+const STUCK_LOAD: u32 = 8;
+
+/// A contact of restitution `e` is taken to bear a load, and not merely to rattle, once `load (1 - e²)`
+/// reaches this. So the more elastic a contact is, the longer it must push before it rests.
+const RESTING_ENERGY_LOSS: f32 = 2.0;
+
+/// From this load on, even a perfectly elastic contact is taken to bear a load.
+const RESTING_LOAD: u32 = 30;
+
+impl<S: Simd, const N: usize> WidePair<'_, S, N> {
+    /// Returns which pairs bounce, given that they close by `approach` along the normal during the step, and
+    /// raises the `load` of those that are stuck in an overlap.
+    #[inline(always)]
+    pub(super) fn choose_bounces<D: ManifoldKernels<N>, const P: usize>(
+        &self,
+        input: &NarrowInput<'_, N, D>,
+        &WideContact { normal, separation, restitution, .. }: &WideContact<S, N, P>,
+        approach: f32x8<S>,
+        load: &mut u32x8<S>,
+    ) -> mask32x8<S> {
+        let has_restitution = restitution.simd_gt(0.0);
+        if has_restitution.all_false() {
+            return has_restitution;
+        }
+        let Tolerances { slop, restitution_threshold, sleep_speed, .. } = input.tolerances;
+        let sliding = math::add(self.relative_travel(), math::scale(normal, approach));
+        let normal_motion = approach.abs() + (self.a.swing + self.b.swing);
+        let slow_motion = 2.0 * sleep_speed * input.dt;
+        // Sliding does not get a body out of a long wall, so there the motion along the normal can decide.
+        let is_wall = BodyRef::are_dynamic(self.a.body) ^ BodyRef::are_dynamic(self.b.body);
+        let is_still = (normal_motion + math::dot(sliding, sliding).sqrt()).simd_le(slow_motion)
+            | normal_motion.simd_le(0.05 * slow_motion) & is_wall;
+        let is_deep = separation.simd_lt(-DEEP_SLOPS * slop) & has_restitution;
+        let is_impact = approach.simd_gt(restitution_threshold * input.dt);
+
+        // A deep contact that hardly moves gains load until it is stuck. That takes a few steps, as one or
+        // two may be chance in a dense gas. At the limit it gains one more, so that it stays stuck even
+        // after a step in which it does not push.
+        let raised = load.simd_lt(STUCK_LOAD).select(*load + 2, *load + 1);
+        let gains_load = is_deep & (is_still & load.simd_lt(STUCK_LOAD) | load.simd_eq(STUCK_LOAD));
+        *load = gains_load.select(raised, *load);
+
+        let energy_loss = load.to_float::<f32x8<S>>() * (-(restitution * restitution) + 1.0);
+        let is_unloaded = energy_loss.simd_lt(RESTING_ENERGY_LOSS) & load.simd_lt(RESTING_LOAD);
+        has_restitution
+            & (is_deep & is_unloaded & load.simd_lt(STUCK_LOAD) | !is_deep & (is_impact | is_unloaded))
+    }
+}
