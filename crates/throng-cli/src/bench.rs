@@ -60,7 +60,8 @@ pub struct Bench {
     /// How many turns each method gets
     #[arg(long, value_name = "N", default_value_t = 10, value_parser = value_parser!(u32).range(1..=10_000))]
     rounds: u32,
-    /// About how long each case may take; methods too slow for it are dropped [default: 0.4, and 2.5 more for each 100,000 boxes; for a scene, 60]
+    /// About how long each case may take; methods too slow for it are dropped [default: 0.4, and 2.5 more for
+    /// each 100,000 boxes; for a scene, 60]
     #[arg(long, value_name = "SECONDS", value_parser = |text: &str| parse_in_range(text, 1e-3, 1e5))]
     budget: Option<f32>,
     /// How many threads to use

@@ -71,12 +71,12 @@ pub struct List<T> {
 
 impl<T> List<T> {
     /// Fits the capacity to the greatest length so far, with headroom. Call it after each filling.
-    pub fn settle(&mut self) {
-        self.plan_for(self.items.len());
+    pub fn fit_capacity(&mut self) {
+        self.reserve_for(self.items.len());
     }
 
-    /// As [`List::settle`], but for a length of `len`, which must be at least the current length.
-    pub fn plan_for(&mut self, len: usize) {
+    /// As [`List::fit_capacity`], but for a length of `len`, which must be at least the current length.
+    pub fn reserve_for(&mut self, len: usize) {
         if len >= self.planned {
             self.planned = with_headroom(len);
             self.items.reserve_exact(self.planned - self.items.len());
@@ -114,7 +114,7 @@ impl<T> DerefMut for List<T> {
 }
 
 /// Returns the first `count` buffers of a pool, after adding any that are missing. The pool never shrinks.
-pub fn at_least<T: Default>(pool: &mut Vec<T>, count: usize) -> &mut [T] {
+pub fn grow_to<T: Default>(pool: &mut Vec<T>, count: usize) -> &mut [T] {
     if pool.len() < count {
         pool.resize_with(count, T::default);
     }

@@ -19,21 +19,21 @@ mod transpose;
 mod workers;
 
 pub use buckets::{Buckets, counts_to_starts, interleave};
-pub use buffer::{List, Scratch, at_least, make_room};
+pub use buffer::{List, Scratch, grow_to, make_room};
 pub use clock::Stopwatch;
 #[cfg(all(target_family = "wasm", target_os = "unknown"))]
 pub use clock::lend_clock;
 pub use float_mode::{FloatMode, ieee};
 pub use gather::{gather, scatter};
 pub use gather_list::GatherList;
-pub use min_max::{least, most};
+pub use min_max::{wide_max, wide_min};
 pub use paged::Paged;
 #[cfg(feature = "tracy")]
 pub use profile::tracy_client;
 pub use sample::sample;
 pub use simd::{
-    HAS_WIDE_PATH, Kernel, LANES, Simd, baseline_token, count_lanes, greater, lane_numbers, lesser, prefetch,
-    set_lanes, store_kept, wide_token,
+    HAS_WIDE_PATH, Kernel, LANES, Simd, baseline_token, compress_store, count_lanes, greater, lane_numbers,
+    lesser, prefetch, set_lanes, wide_token,
 };
 pub use threads::Threads;
 #[cfg(feature = "parallel")]

@@ -51,12 +51,12 @@ macro_rules! compare_and_select {
 
 compare_and_select! {
     /// `if a < b { a } else { b }` in each lane, so `b` on a tie or a NaN.
-    least: simd_lt, _mm256_min_ps, _mm_min_ps
+    wide_min: simd_lt, _mm256_min_ps, _mm_min_ps
 }
 
 compare_and_select! {
     /// `if a > b { a } else { b }` in each lane, so `b` on a tie or a NaN.
-    most: simd_gt, _mm256_max_ps, _mm_max_ps
+    wide_max: simd_gt, _mm256_max_ps, _mm_max_ps
 }
 
 #[cfg(test)]
@@ -74,7 +74,7 @@ mod tests {
                 let found = vectorized!(path, simd => {
                     let a = f32x8::simd_from(simd, black_box(values));
                     let b = f32x8::splat(simd, other);
-                    [least(a, b).to_array(), most(a, b).to_array()]
+                    [wide_min(a, b).to_array(), wide_max(a, b).to_array()]
                 });
                 let expected =
                     [lesser, greater].map(|choose| values.map(|value| choose(value, other).to_bits()));

@@ -82,7 +82,7 @@ impl<T> Paged<T> {
     /// Returns all the items, but marks only the pages of `indexes` as written. The caller must write no
     /// other item.
     #[inline]
-    pub fn lend_for(&mut self, indexes: [usize; 2]) -> &mut [T] {
+    pub fn slice_mut_for(&mut self, indexes: [usize; 2]) -> &mut [T] {
         indexes.into_iter().for_each(|index| self.mark_written(index));
         &mut self.items
     }

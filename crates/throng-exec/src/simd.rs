@@ -127,7 +127,7 @@ pub fn lane_numbers<S: fearless_simd::Simd>(simd: S) -> u32x8<S> {
 /// A compress store: writes the lanes of `values` that are set in `keep` to the front of `out`. The rest of
 /// the first [`LANES`] items of `out` may be overwritten with unspecified values.
 #[inline(always)]
-pub fn store_kept<S: fearless_simd::Simd>(values: u32x8<S>, keep: mask32x8<S>, out: &mut [u32]) {
+pub fn compress_store<S: fearless_simd::Simd>(values: u32x8<S>, keep: mask32x8<S>, out: &mut [u32]) {
     let out = &mut out[..LANES];
     // SSE2 has no variable shuffle, and scalar stores are four times faster than emulating one.
     #[cfg(target_feature = "sse2")]

@@ -137,7 +137,7 @@ impl<const N: usize> Custom<N> {
             self.both_sets.clear();
             self.both_sets.extend_from_slice(first);
             self.both_sets.extend_from_slice(second);
-            self.both_sets.settle();
+            self.both_sets.fit_capacity();
             &self.both_sets
         });
         let mut found =

@@ -175,7 +175,7 @@ impl<const N: usize> PairFinder<N> {
         if may_be_incremental && first.len() <= MAX_BRUTE_FORCE {
             incremental.forget();
             pairs.clear();
-            pairs.plan_for(MAX_BRUTE_FORCE * MAX_BRUTE_FORCE / 2);
+            pairs.reserve_for(MAX_BRUTE_FORCE * MAX_BRUTE_FORCE / 2);
             check_each_box(first, false)?;
             return brute::search(first, None, limit, pairs)
                 .map_err(|OverLimit| Error::TooManyPairs { limit });
@@ -183,10 +183,10 @@ impl<const N: usize> PairFinder<N> {
         // An incremental search is too quick to be worth waking threads for.
         if may_be_incremental
             && incremental
-                .update(ring, &Context { simd, workers: Workers::SOLO, limit }, first, pairs)
+                .update(ring, &Context { simd, workers: Workers::SINGLE, limit }, first, pairs)
                 .is_some()
         {
-            pairs.settle();
+            pairs.fit_capacity();
             return Ok(());
         }
         incremental.forget();
@@ -197,7 +197,7 @@ impl<const N: usize> PairFinder<N> {
             validate(&context, first, false)?;
             validate(&context, second.unwrap_or_default(), true)?;
             if let Some(custom) = custom {
-                return Workers::alone(|| custom.search(first, second, limit, pairs));
+                return Workers::without_helpers(|| custom.search(first, second, limit, pairs));
             }
             match method {
                 Method::Auto => ring.search(&context, first, second, pairs),
@@ -210,7 +210,7 @@ impl<const N: usize> PairFinder<N> {
             }
             .map_err(|OverLimit| Error::TooManyPairs { limit })
         });
-        pairs.settle();
+        pairs.fit_capacity();
         if may_be_incremental && outcome.is_ok() {
             incremental.remember(first, pairs.len());
         }

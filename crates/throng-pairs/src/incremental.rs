@@ -55,16 +55,16 @@ impl<const N: usize> Incremental<N> {
             return;
         }
         if boxes.len() < PREALLOCATE_BELOW {
-            self.boxes.plan_for(boxes.len());
+            self.boxes.reserve_for(boxes.len());
             let max_changed = max_changes(boxes.len());
             self.changed.room(max_changed);
             self.changed_boxes.clear();
-            self.changed_boxes.plan_for(max_changed);
+            self.changed_boxes.reserve_for(max_changed);
             self.is_changed.room(boxes.len());
             // Each changed box finds itself. There is also room for twice as many other boxes as the average
             // box overlaps.
             self.found.clear();
-            self.found.plan_for(max_changed + 4 * pair_count / boxes.len() * max_changed);
+            self.found.reserve_for(max_changed + 4 * pair_count / boxes.len() * max_changed);
         }
         let count = (boxes.len() / BOXES_PER_SAMPLE).clamp(SAMPLE_LIMITS[0], SAMPLE_LIMITS[1]);
         let samples = sample(boxes.len(), count).map(|index| boxes[index]);
@@ -73,7 +73,7 @@ impl<const N: usize> Incremental<N> {
         self.samples.extend(samples);
         if still >= count - count.div_ceil(BOXES_PER_CHANGE) {
             self.boxes.extend_from_slice(boxes);
-            self.boxes.settle();
+            self.boxes.fit_capacity();
         }
     }
 
@@ -108,7 +108,7 @@ impl<const N: usize> Incremental<N> {
             self.changed_boxes.push(aabb);
             flags[index as usize] = true;
         }
-        self.changed_boxes.settle();
+        self.changed_boxes.fit_capacity();
         let is_changed = |index: u32| flags[index as usize];
 
         self.found.clear();
@@ -117,7 +117,7 @@ impl<const N: usize> Incremental<N> {
         } else {
             search.search(context, &self.changed_boxes, Some(boxes), &mut self.found)
         };
-        self.found.settle();
+        self.found.fit_capacity();
         outcome.ok()?;
         let mut next = 0;
         while let Some(offset) = pairs[next..].iter().position(|&[a, b]| is_changed(a) | is_changed(b)) {

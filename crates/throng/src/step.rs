@@ -79,7 +79,7 @@ impl<const N: usize, D: SolverKernels<N> + OverlapKernels<N>> Pipeline<N, D> {
 
         // 9. Triggers. No motion depends on them, so the step goes on to its end even if they fail.
         let limit = trigger_broad_phase.pair_limit;
-        let outcome = stage!(stats.particles, particles.triggers.look(simd, state, limit))
+        let outcome = stage!(stats.particles, particles.triggers.find_overlaps(simd, state, limit))
             .and_then(|()| triggers.update(trigger_context, trigger_broad_phase, state, stats))
             .map(|()| stage!(stats.particles, particles.triggers.publish(state, dt)));
 

@@ -30,7 +30,7 @@ pub struct Workers {
 
 impl Workers {
     /// The calling thread alone.
-    pub const SOLO: Self = Self { size: 1 };
+    pub const SINGLE: Self = Self { size: 1 };
 
     /// Runs `work` on the calling thread, with one worker for every `grain` of the `items`, up to the number
     /// of threads. If that makes one worker, no thread is woken, as waking takes tens of microseconds. A
@@ -45,7 +45,7 @@ impl Workers {
 
     /// Runs the user's code, and returns this thread's helpers to their pool meanwhile. Otherwise there could
     /// be a deadlock: the user's code may wait for the pool, whose threads are waiting for the call to end.
-    pub fn alone<R>(work: impl FnOnce() -> R) -> R {
+    pub fn without_helpers<R>(work: impl FnOnce() -> R) -> R {
         #[cfg(feature = "parallel")]
         let _call = leader::CallGuard::without_helpers();
         work()
@@ -138,7 +138,7 @@ mod tests {
         let pool = pool(3);
         Workers::enter(&Threads::from_pool(pool.clone()), 3, 1, |workers| {
             on_every_worker(workers, || ());
-            assert_eq!(Workers::alone(|| pool.broadcast(|_| ())).len(), 3);
+            assert_eq!(Workers::without_helpers(|| pool.broadcast(|_| ())).len(), 3);
             on_every_worker(workers, || ());
         });
     }

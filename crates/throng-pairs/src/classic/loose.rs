@@ -175,9 +175,9 @@ impl<const N: usize> LooseTree<N> {
         let Self { layout, box_nodes, escaped, .. } = self;
         let has_shrunk = box_nodes.len() > boxes.len();
         box_nodes.resize(boxes.len(), NO_NODE);
-        box_nodes.settle();
+        box_nodes.fit_capacity();
         escaped.clear();
-        escaped.plan_for(boxes.len());
+        escaped.reserve_for(boxes.len());
         for (index, (&node, bounds)) in (0..).zip(box_nodes.iter().zip(boxes)) {
             if node == NO_NODE || !layout.may_keep(node, &layout.quantise(bounds)) {
                 escaped.push(index);

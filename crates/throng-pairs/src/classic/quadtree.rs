@@ -94,7 +94,7 @@ impl<const N: usize> Quadtree<N> {
             }
             next += 1;
         }
-        self.nodes.settle();
+        self.nodes.fit_capacity();
         self.columns.fill(self.items[0][..boxes.len()].iter().copied());
     }
 
@@ -156,7 +156,7 @@ impl<const N: usize> Quadtree<N> {
                 active[end] = active[next];
                 end += usize::from(active[end].bounds.overlaps(&node.outer_bounds));
             }
-            active.settle();
+            active.fit_capacity();
             active.truncate(end);
             for active_box in &active[first..] {
                 columns.scan(simd, active_box, node.items.clone(), &mut recorder)?;

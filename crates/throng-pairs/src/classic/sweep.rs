@@ -55,7 +55,7 @@ impl<const N: usize> SortedSet<N> {
             self.order.retain(|&(_, index)| (index as usize) < boxes.len());
         }
         self.order.extend((old_count..boxes.len()).map(|index| (0.0, index as u32)));
-        self.order.settle();
+        self.order.fit_capacity();
         self.order.iter_mut().for_each(|(edge, index)| *edge = boxes[*index as usize].min[axis]);
         let was_nearly_sorted = insertion_sort(&mut self.order);
         if !was_nearly_sorted {

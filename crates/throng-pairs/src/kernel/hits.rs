@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use fearless_simd::{Simd, prelude::*, u32x8};
-use throng_exec::{LANES, count_lanes, store_kept};
+use throng_exec::{LANES, compress_store, count_lanes};
 
 use super::tag::{CONTINUED, INDEX, SECOND_SET};
 use crate::{Pair, error::OverLimit};
@@ -102,9 +102,9 @@ impl<'a, 'b> Recorder<'a, 'b> {
         let hits = &mut *self.output.hits;
         let at = self.len % BATCH;
         let any = !bits.simd_eq(0);
-        store_kept(tags, any, &mut hits.tags[at..]);
-        store_kept(starts, any, &mut hits.starts[at..]);
-        store_kept(bits, any, &mut hits.bits[at..]);
+        compress_store(tags, any, &mut hits.tags[at..]);
+        compress_store(starts, any, &mut hits.starts[at..]);
+        compress_store(bits, any, &mut hits.bits[at..]);
         self.advance(tags.simd, count_lanes(any))
     }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use throng_exec::{List, Workers, at_least};
+use throng_exec::{List, Workers, grow_to};
 
 use super::hits::Budget;
 use crate::{Pair, error::OverLimit};
@@ -25,7 +25,7 @@ pub(crate) fn search_in_parallel<WorkerScratch: Send>(
         return work(&mut scratches[0], 0..part_count, pairs);
     }
     let job_count = part_count.min(workers.size() * JOBS_PER_THREAD);
-    let outputs = at_least(outputs, job_count);
+    let outputs = grow_to(outputs, job_count);
     workers.each_with(scratches, outputs.iter_mut().enumerate(), |scratch, (job, output)| {
         output.clear();
         let parts = part_count * job / job_count..part_count * (job + 1) / job_count;
@@ -38,7 +38,7 @@ pub(crate) fn search_in_parallel<WorkerScratch: Send>(
     let largest = outputs.iter().map(|output| output.len()).fold(0, usize::max);
     let total: usize = outputs.iter().map(|output| output.len()).sum();
     for output in outputs.iter_mut() {
-        output.plan_for(output.len().max(largest.min(2 * total / job_count)));
+        output.reserve_for(output.len().max(largest.min(2 * total / job_count)));
     }
     let start = pairs.len();
     pairs.resize(start + total, [0; 2]);

@@ -82,8 +82,8 @@ impl<const N: usize> Subset<N> {
             self.boxes.push(set.boxes[index]);
             self.ids.push(set.id(index));
         });
-        self.boxes.settle();
-        self.ids.settle();
+        self.boxes.fit_capacity();
+        self.ids.fit_capacity();
     }
 
     /// Replaces the contents with the boxes of `set` other than those at `indexes`, which must be in rising
@@ -100,8 +100,8 @@ impl<const N: usize> Subset<N> {
                 Ids::Listed(ids) => self.ids.extend_from_slice(ids),
             }
         }
-        self.boxes.settle();
-        self.ids.settle();
+        self.boxes.fit_capacity();
+        self.ids.fit_capacity();
     }
 
     /// Returns the boxes of `set` that overlap the bounds of `other`. If more than half do, a copy does not

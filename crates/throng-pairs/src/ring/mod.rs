@@ -21,7 +21,7 @@ mod place;
 mod prefilter;
 mod sweep;
 
-use throng_exec::{at_least, greater, sample};
+use throng_exec::{greater, grow_to, sample};
 
 pub(crate) use self::box_size::SizeEstimator;
 use self::{layout::Ring, pass::Pass, prefilter::Prefilter};
@@ -212,7 +212,7 @@ impl<const N: usize> RingSearch<N> {
 
     /// Lends the subsets of one depth to `work`, which may recurse.
     fn with_subsets<R>(&mut self, depth: usize, work: impl FnOnce(&mut Self, &mut [Subset<N>; 4]) -> R) -> R {
-        let mut subsets = std::mem::take(&mut at_least(&mut self.subsets, depth + 1)[depth]);
+        let mut subsets = std::mem::take(&mut grow_to(&mut self.subsets, depth + 1)[depth]);
         let result = work(self, &mut subsets);
         self.subsets[depth] = subsets;
         result

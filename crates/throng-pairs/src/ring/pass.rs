@@ -1,6 +1,6 @@
 //! One pass over one size class: placing, sorting and sweeping, shared among the workers.
 
-use throng_exec::{List, Scratch, Workers, at_least, vectorized};
+use throng_exec::{List, Scratch, Workers, grow_to, vectorized};
 
 use super::{
     all_pairs,
@@ -72,7 +72,7 @@ impl<const N: usize> Pass<N> {
         let chunks = self.chunks.each_ref().map(|(pool, used)| &pool[..*used]);
         let max_duplicates = chunks[0].iter().map(|chunk| chunk.max_entries_per_box).max().unwrap_or(1);
         let budget = Budget::new(context.limit - pairs.len(), max_duplicates);
-        let scratches = at_least(&mut self.scratches, workers.size());
+        let scratches = grow_to(&mut self.scratches, workers.size());
         for side in 0..sets.len() {
             let entries =
                 |band: usize| -> usize { chunks[side].iter().map(|chunk| chunk.band(band).len()).sum() };
@@ -114,8 +114,8 @@ impl<const N: usize> Pass<N> {
         let size = CHUNK_BOXES.max(CHUNK_BOXES_PER_BAND * ring.band_count());
         let (pool, used) = &mut self.chunks[side];
         *used = set.len().div_ceil(size);
-        let chunks = at_least(pool, *used);
-        let scratches = at_least(&mut self.scratches, workers.size());
+        let chunks = grow_to(pool, *used);
+        let scratches = grow_to(&mut self.scratches, workers.size());
         let jobs = chunks.iter_mut().zip(set.boxes.chunks(size)).enumerate();
         workers.each_with(scratches, jobs, |scratch, (chunk_index, (chunk, boxes))| {
             let base = (chunk_index * size) as u32;
@@ -146,7 +146,7 @@ impl<const N: usize> Pass<N> {
                 tags
             }
         };
-        let scratches = at_least(&mut self.scratches, workers.size());
+        let scratches = grow_to(&mut self.scratches, workers.size());
         let blocks = many.len().div_ceil(ALL_PAIRS_BLOCK);
         search_in_parallel(
             workers,

@@ -1,7 +1,7 @@
 //! The first stage of a pass: turning a chunk of boxes into entries, grouped by band.
 
 use fearless_simd::{Simd, mask32x8, prelude::*};
-use throng_exec::{Buckets, LANES, List, Scratch, count_lanes, lane_numbers, store_kept};
+use throng_exec::{Buckets, LANES, List, Scratch, compress_store, count_lanes, lane_numbers};
 
 use super::{
     entry::Entry,
@@ -81,7 +81,7 @@ impl Chunk {
                 None => self.oversize.push(index),
             }
         }
-        self.oversize.settle();
+        self.oversize.fit_capacity();
 
         self.entry_count = count;
         let unsorted_entries = unsorted.spans[..count]
@@ -162,12 +162,12 @@ fn place_small<S: Simd, const N: usize>(
                 }
             }
             let span = ((position + offset) & ring.mask()) << LENGTH_BITS | length;
-            store_kept(span, present, &mut spans[count..]);
-            store_kept(index | flags, present, &mut tags[count..]);
+            compress_store(span, present, &mut spans[count..]);
+            compress_store(index | flags, present, &mut tags[count..]);
             count += count_lanes(present);
         }
         if small.any_false() {
-            store_kept(index, !small, &mut deferred[deferred_count..]);
+            compress_store(index, !small, &mut deferred[deferred_count..]);
             deferred_count += count_lanes(!small);
         }
         index += LANES as u32;

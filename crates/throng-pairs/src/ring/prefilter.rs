@@ -2,7 +2,7 @@
 //! are far from every box of the small set, for a fifth of the cost of sorting them.
 
 use fearless_simd::{Simd, prelude::*, u32x8};
-use throng_exec::{LANES, Scratch, at_least, count_lanes, lane_numbers, store_kept, vectorized};
+use throng_exec::{LANES, Scratch, compress_store, count_lanes, grow_to, lane_numbers, vectorized};
 
 use crate::{
     Aabb,
@@ -61,7 +61,7 @@ impl Prefilter {
         map.fill(0);
         few.iter().for_each(|aabb| mark(&grid, aabb, map, bits));
 
-        let passed = at_least(&mut self.passed, many.len().div_ceil(BOXES_PER_JOB));
+        let passed = grow_to(&mut self.passed, many.len().div_ceil(BOXES_PER_JOB));
         let jobs = passed.iter_mut().zip(many.chunks(BOXES_PER_JOB)).enumerate();
         let workers = context.workers.for_items(many.len(), 4 * BOXES_PER_JOB);
         workers.each(jobs, |(job, ((indexes, count), boxes))| {
@@ -121,7 +121,7 @@ fn filter_boxes<S: Simd, const N: usize>(
             *word = map[*word as usize];
         }
         let passes = !(u32x8::simd_from(simd, words) >> (bit & 31) & 1 | excess).simd_eq(0);
-        store_kept(index, passes, &mut indexes[count..]);
+        compress_store(index, passes, &mut indexes[count..]);
         count += count_lanes(passes);
         index += LANES as u32;
     }

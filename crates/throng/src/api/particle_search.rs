@@ -81,7 +81,7 @@ impl World {
         let all = &self.state.particles;
         let [low, high] = [min, max].map(|corner| Hull::ball(to_f64(corner), range.into()).bounds());
         found.clear();
-        all.near(Aabb { min: low.min, max: high.max }, |row| {
+        all.query_aabb(Aabb { min: low.min, max: high.max }, |row| {
             let center = all.positions()[row];
             let nearest: [f32; N] = std::array::from_fn(|axis| center[axis].clamp(min[axis], max[axis]));
             let reach = f64::from(range) + f64::from(all.radii.get(row));

@@ -50,9 +50,9 @@ impl World {
     /// Both colliders are taken to move in straight lines, with the rotations that they have at the end of
     /// the step. A teleport is not swept.
     pub fn trigger_hits(&self) -> impl ExactSizeIterator<Item = TriggerHit> {
-        self.pipeline.sweep_hits()[0].iter().map(|strike| {
-            let [trigger, other] = strike.slots.map(|slot| self.state.participant(slot));
-            TriggerHit { trigger, other, time: strike.time, point: strike.point, normal: strike.normal }
+        self.pipeline.sweep_hits()[0].iter().map(|hit| {
+            let [trigger, other] = hit.slots.map(|slot| self.state.participant(slot));
+            TriggerHit { trigger, other, time: hit.time, point: hit.point, normal: hit.normal }
         })
     }
 

@@ -18,7 +18,7 @@ impl<const N: usize> Choice<N> {
     fn apply(&self, finder: &mut PairFinder<N>) {
         match self {
             Self::BuiltIn(method) => finder.set_method(*method),
-            Self::Custom(install) => Workers::alone(|| install(finder)),
+            Self::Custom(install) => Workers::without_helpers(|| install(finder)),
         }
     }
 }

@@ -23,8 +23,8 @@ pub(super) struct Class {
 }
 
 impl Class {
-    pub fn meets(self, other: Self, purpose: Purpose) -> bool {
-        self.filter.meets(other.filter, purpose)
+    pub fn can_pair(self, other: Self, purpose: Purpose) -> bool {
+        self.filter.can_pair(other.filter, purpose)
             && (self.exclusion_group == NONE || self.exclusion_group != other.exclusion_group)
     }
 

@@ -4,7 +4,7 @@
 
 use std::mem;
 
-use throng_exec::{Buckets, LANES, Scratch, Workers, at_least};
+use throng_exec::{Buckets, LANES, Scratch, Workers, grow_to};
 
 use crate::{
     geometry::Geometry,
@@ -71,11 +71,11 @@ impl KeyBins {
         };
 
         let pairs_per_job = pairs.len().div_ceil(job_count);
-        let scratches = at_least(&mut self.scratches, workers.size());
+        let scratches = grow_to(&mut self.scratches, workers.size());
         for scratch in scratches.iter_mut() {
             scratch.room(pairs_per_job + LANES);
         }
-        let chunks = at_least(&mut self.chunks, job_count + 1);
+        let chunks = grow_to(&mut self.chunks, job_count + 1);
         workers.each_with(scratches, chunks[..job_count].iter_mut().enumerate(), |scratch, (job, chunk)| {
             let pairs =
                 &pairs[pairs.len().min(job * pairs_per_job)..pairs.len().min((job + 1) * pairs_per_job)];

@@ -149,7 +149,7 @@ impl<const N: usize> BroadPhase<N> {
                 .append(workers, colliders, self.plan.purpose, limit, &mut self.pairs, stats)
                 .ok_or(Failure::TooManyPairs);
         }
-        self.pairs.settle();
+        self.pairs.fit_capacity();
         outcome.map_err(|failure| budget.error(failure))?;
         stats.box_pairs += self.pairs.len();
         Ok(BoxPairs { pairs: &self.pairs, need_filtering: need_filtering || searched_all, trusted_rows })
@@ -188,7 +188,7 @@ impl<const N: usize> BroadPhase<N> {
         let members = self.groups.members();
         self.grouped_boxes.clear();
         self.grouped_boxes.extend(members.iter().map(|&row| boxes[row as usize]));
-        self.grouped_boxes.settle();
+        self.grouped_boxes.fit_capacity();
         for search in &self.plan.searches {
             let boxes = |range: &Range<usize>| -> &[Aabb<N>] { &self.grouped_boxes[range.clone()] };
             let finder = self.finders.next(limit - self.pairs.len());

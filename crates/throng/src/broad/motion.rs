@@ -28,8 +28,8 @@ impl BodyRef {
     }
 
     #[inline(always)]
-    pub fn are_dynamic<S: Simd>(sides: u32x8<S>) -> mask32x8<S> {
-        (sides & Self::NOT_DYNAMIC).simd_eq(0)
+    pub fn are_dynamic<S: Simd>(body_refs: u32x8<S>) -> mask32x8<S> {
+        (body_refs & Self::NOT_DYNAMIC).simd_eq(0)
     }
 
     #[inline(always)]
@@ -51,8 +51,8 @@ impl BodyRef {
 }
 
 /// Where the last two fields lie in [`PredictedMotion::words`].
-const SWING: usize = 6;
-const SIDE: usize = 7;
+const MAX_ARC: usize = 6;
+const BODY_REF: usize = 7;
 
 #[derive(Clone, Copy)]
 pub(crate) struct PredictedMotion<const N: usize> {
@@ -62,23 +62,23 @@ pub(crate) struct PredictedMotion<const N: usize> {
     pub core: [f32; N],
     /// How far the collider's origin can travel without its core entering another solid. It may be zero or
     /// negative.
-    pub leeway: f32,
+    pub safe_distance: f32,
 }
 
 impl<const N: usize> PredictedMotion<N> {
     #[inline(always)]
     pub fn new(
         travel_and_arm: [[f32; N]; 2],
-        swing: f32,
-        side: BodyRef,
+        max_arc: f32,
+        body_ref: BodyRef,
         core: [f32; N],
-        leeway: f32,
+        safe_distance: f32,
     ) -> Self {
         let mut words = [0.0; 8];
         words[..2 * N].copy_from_slice(travel_and_arm.as_flattened());
-        words[SWING] = swing;
-        words[SIDE] = f32::from_bits(side.0);
-        Self { words, core, leeway }
+        words[MAX_ARC] = max_arc;
+        words[BODY_REF] = f32::from_bits(body_ref.0);
+        Self { words, core, safe_distance }
     }
 
     #[inline(always)]
@@ -87,19 +87,20 @@ impl<const N: usize> PredictedMotion<N> {
     }
 
     #[inline(always)]
-    pub fn swing(&self) -> f32 {
-        self.words[SWING]
+    pub fn max_arc(&self) -> f32 {
+        self.words[MAX_ARC]
     }
 
     #[inline(always)]
-    pub fn side(&self) -> BodyRef {
-        BodyRef(self.words[SIDE].to_bits())
+    pub fn body_ref(&self) -> BodyRef {
+        BodyRef(self.words[BODY_REF].to_bits())
     }
 
     /// Whether a `translation` is too short to need a check for tunnelling.
     #[inline(always)]
-    pub fn is_short(&self, translation: [f32; N]) -> bool {
-        (self.leeway > 0.0) & (math::dot(translation, translation) <= self.leeway * self.leeway)
+    pub fn is_safe_translation(&self, translation: [f32; N]) -> bool {
+        (self.safe_distance > 0.0)
+            & (math::dot(translation, translation) <= self.safe_distance * self.safe_distance)
     }
 }
 
@@ -123,9 +124,9 @@ pub(crate) struct WideMotion<S: Simd, const N: usize> {
     /// The offset from the body's centre of mass to the collider's origin.
     pub anchor: [f32x8<S>; N],
     /// A bound on how much farther rotation can move any point of the collider.
-    pub swing: f32x8<S>,
+    pub max_arc: f32x8<S>,
     /// The bits of a [`BodyRef`].
-    pub side: u32x8<S>,
+    pub body_ref: u32x8<S>,
 }
 
 impl<S: Simd, const N: usize> WideMotion<S, N> {
@@ -140,6 +141,6 @@ impl<S: Simd, const N: usize> WideMotion<S, N> {
         let mut anchor = [words[0]; N];
         travel.copy_from_slice(&words[..N]);
         anchor.copy_from_slice(&words[N..2 * N]);
-        Self { travel, anchor, swing: words[SWING], side: words[SIDE].to_bits() }
+        Self { travel, anchor, max_arc: words[MAX_ARC], body_ref: words[BODY_REF].to_bits() }
     }
 }

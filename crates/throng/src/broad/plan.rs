@@ -50,7 +50,7 @@ impl Plan {
             .map(|group| group.class)
             .filter(|class| class.exclusion_group != PairFilter::RESTING);
         self.all_moving_can_pair =
-            moving_classes.clone().all(|a| moving_classes.clone().all(|b| a.meets(b, self.purpose)));
+            moving_classes.clone().all(|a| moving_classes.clone().all(|b| a.can_pair(b, self.purpose)));
     }
 
     fn within(&mut self, groups: &[Group]) {
@@ -91,7 +91,7 @@ fn waste(a: &[Group], b: &[Group], purpose: Purpose) -> Option<u64> {
     let mut useful = false;
     for first in a {
         for second in b {
-            if first.class.meets(second.class, purpose) {
+            if first.class.can_pair(second.class, purpose) {
                 useful = true;
             } else {
                 waste += first.members.len() as u64 * second.members.len() as u64;

@@ -54,8 +54,8 @@ impl<const N: usize> Predictions<N> {
                 let body = view(job.owners[index]);
                 let bounds = job.place(index, body);
                 let motion = predict(&job, index, body, bounds, dt);
-                let is_limited = motion.side().is_dynamic() && !has_bullets;
-                job.boxes[index] = stretched(bounds, motion.travel(), motion.swing() + margin, is_limited);
+                let is_limited = motion.body_ref().is_dynamic() && !has_bullets;
+                job.boxes[index] = stretched(bounds, motion.travel(), motion.max_arc() + margin, is_limited);
                 motions[index] = motion;
             }
         });
@@ -75,23 +75,23 @@ fn predict<const N: usize, D: Geometry<N>>(
     let (local, proxy) = (&job.shapes[index], &job.proxies[index]);
     let angle = body.cold.angular_velocity.get(body.lane()).scaled(dt);
     let mut anchor = math::sub([0.0; N], body.cold.center.get(body.lane()));
-    let mut swing = 0.0;
+    let mut max_arc = 0.0;
     let mut core = [0.0; N];
-    let mut leeway = CORE_SCALE * proxy.radius;
+    let mut safe_distance = CORE_SCALE * proxy.radius;
     if !proxy.has(ColliderProxy::<N>::CENTERED_BALL) {
         anchor = math::add(anchor, local.offset.position);
         if !proxy.is_ball() {
             let farthest: [f32; N] = array::from_fn(|axis| {
                 greater(bounds.max[axis] - proxy.center[axis], proxy.center[axis] - bounds.min[axis])
             });
-            swing = lesser(angle.length(), 1.0) * math::dot(farthest, farthest).sqrt();
+            max_arc = lesser(angle.length(), 1.0) * math::dot(farthest, farthest).sqrt();
         }
         let (center, inner_radius) = D::inner_ball(&local.shape);
-        leeway = CORE_SCALE * inner_radius;
+        safe_distance = CORE_SCALE * inner_radius;
         // A core that lies off the collider's origin is also moved by turning.
         if center != [0.0; N] {
             core = D::rotate(body.pose().then(local.offset).rotation, center);
-            leeway -= swing;
+            safe_distance -= max_arc;
         }
     }
 
@@ -101,8 +101,8 @@ fn predict<const N: usize, D: Geometry<N>>(
         travel = math::add(travel, D::angular_cross(angle, anchor));
     }
     let travel = travel.map(|part| lesser(greater(part, -MAX_LENGTH), MAX_LENGTH));
-    let side = BodyRef::moving(body.row, job.pair_filters[index].filter.roles.has(Roles::DYNAMIC));
-    PredictedMotion::new([travel, anchor], swing, side, core, leeway)
+    let body_ref = BodyRef::moving(body.row, job.pair_filters[index].filter.roles.has(Roles::DYNAMIC));
+    PredictedMotion::new([travel, anchor], max_arc, body_ref, core, safe_distance)
 }
 
 /// Stretches a box along `travel`, by at most [`WIDTHS_AHEAD`] if it `is_limited`, and pads it on every side.

@@ -1,6 +1,6 @@
 //! The sorted list of the pairs of solids, from which a step's contacts are made.
 
-use throng_exec::{Buckets, Scratch, Workers, at_least};
+use throng_exec::{Buckets, Scratch, Workers, grow_to};
 
 use super::{
     BoxPairs,
@@ -58,7 +58,7 @@ impl SortedPairs {
                 key_sort::take_front(&mut spare, binned.len(range)),
             )
         });
-        let scratches = at_least(&mut self.scratches, workers.size());
+        let scratches = grow_to(&mut self.scratches, workers.size());
         scratches.iter_mut().for_each(key_sort::reserve_counters);
         workers.each_with(scratches, jobs, |buckets, (range, sorted, spare)| {
             binned.sort(buckets, range, sorted, spare)

@@ -6,7 +6,7 @@ use std::{
     sync::atomic::{AtomicUsize, Ordering::Relaxed},
 };
 
-use throng_exec::{List, Workers, at_least};
+use throng_exec::{List, Workers, grow_to};
 
 use super::Pair;
 use crate::{
@@ -38,7 +38,7 @@ impl TreeQueries {
         stats: &mut StepStats,
     ) -> Option<()> {
         let moving = colliders.sets.rows(SolverSet::Moving).len();
-        let outputs = at_least(&mut self.outputs, moving.div_ceil(QUERIES_PER_JOB));
+        let outputs = grow_to(&mut self.outputs, moving.div_ceil(QUERIES_PER_JOB));
         let total = AtomicUsize::new(pairs.len());
         let queries = AtomicUsize::new(0);
         let resting = colliders.resting_filters.union();
@@ -48,7 +48,7 @@ impl TreeQueries {
             let mut query_count = 0;
             let moving_rows = (job * QUERIES_PER_JOB..moving).take(QUERIES_PER_JOB);
             for moving_row in moving_rows
-                .filter(|&moving_row| colliders.pair_filters[moving_row].filter.meets(resting, purpose))
+                .filter(|&moving_row| colliders.pair_filters[moving_row].filter.can_pair(resting, purpose))
             {
                 query_count += 1;
                 let found = colliders.tree.overlapping(&colliders.boxes[moving_row], |slot| {
@@ -71,7 +71,7 @@ impl TreeQueries {
             }
             total.fetch_add(output.len() - counted, Relaxed);
             queries.fetch_add(query_count, Relaxed);
-            output.settle();
+            output.fit_capacity();
         });
         stats.tree_queries += queries.into_inner();
         (total.into_inner() <= limit)

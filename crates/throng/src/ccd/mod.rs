@@ -13,7 +13,7 @@
 mod sweep;
 mod time_of_impact;
 
-use throng_exec::{List, at_least};
+use throng_exec::{List, grow_to};
 
 use self::sweep::{Impact, SweepResults, is_clearly_slow};
 use crate::{
@@ -56,12 +56,12 @@ impl<const N: usize> ContinuousCollision<N> {
         }
         let moving_count = state.bodies.sets.rows(SolverSet::Moving).len();
         self.exit_normals.clear();
-        self.exit_normals.plan_for(moving_count);
+        self.exit_normals.reserve_for(moving_count);
         self.exit_normals.resize(moving_count, [0.0; N]);
         for (constraint, manifold) in constraints.iter().zip(manifolds) {
-            if constraint.is_buried() && constraint.sides.contains(&BodyRef::RESTING) {
+            if constraint.is_deep() && constraint.body_refs.contains(&BodyRef::RESTING) {
                 // The normal points from the first body to the second.
-                let [a, b] = constraint.sides;
+                let [a, b] = constraint.body_refs;
                 let (body, sign) = if a == BodyRef::RESTING { (b, 1.0_f32) } else { (a, -1.0) };
                 self.exit_normals[body.row()] = math::scale(manifold.normal(), sign);
             }
@@ -84,27 +84,27 @@ impl<const N: usize> ContinuousCollision<N> {
         // The last motion is a placeholder for the resting colliders.
         let motions = predictions.motions();
         let jobs = motions[..motions.len() - 1].chunks(COLLIDERS_PER_JOB);
-        let job_results = at_least(&mut self.job_results, jobs.len());
+        let job_results = grow_to(&mut self.job_results, jobs.len());
         context.workers.each(job_results.iter_mut().zip(jobs).enumerate(), |(job, (results, motions))| {
             results.impacts.clear();
             results.paths_checked = 0;
             let rows = job * COLLIDERS_PER_JOB..;
-            for (row, motion) in rows.zip(motions).filter(|(_, motion)| motion.side().is_dynamic()) {
-                let body_row = motion.side().row();
+            for (row, motion) in rows.zip(motions).filter(|(_, motion)| motion.body_ref().is_dynamic()) {
+                let body_row = motion.body_ref().row();
                 let exit_normal = self.exit_normals[body_row];
                 if exit_normal != [0.0; N] || !is_clearly_slow(state, row, motion) {
                     let had_contact = solution.is_some_and(|solution| solution.includes(body_row));
                     results.check_collider(state, row, motion, exit_normal, had_contact, context.dt);
                 }
             }
-            results.impacts.settle();
+            results.impacts.fit_capacity();
         });
 
         self.impacts.clear();
         for results in job_results.iter() {
             self.impacts.extend_from_slice(&results.impacts);
         }
-        self.impacts.settle();
+        self.impacts.fit_capacity();
         stats.paths_checked = job_results.iter().map(|results| results.paths_checked).sum();
         self.move_bodies_back(state, context.dt);
     }

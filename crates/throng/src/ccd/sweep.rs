@@ -48,9 +48,9 @@ pub(super) fn is_clearly_slow<const N: usize, D: ManifoldKernels<N>>(
     motion: &PredictedMotion<N>,
 ) -> bool {
     let proxy = &state.colliders.proxies[row];
-    let (hot, lane) = state.bodies.hot(motion.side().row());
+    let (hot, lane) = state.bodies.hot(motion.body_ref().row());
     let displacement = math::sub(hot.position.get(lane), proxy.center);
-    proxy.has(ColliderProxy::<N>::CENTERED) & motion.is_short(displacement)
+    proxy.has(ColliderProxy::<N>::CENTERED) & motion.is_safe_translation(displacement)
 }
 
 impl<const N: usize> SweepResults<N> {
@@ -68,8 +68,8 @@ impl<const N: usize> SweepResults<N> {
         let State { bodies, colliders, .. } = state;
         let proxy = &colliders.proxies[row];
         let local = &colliders.shapes[row];
-        let (hot, lane) = bodies.hot(motion.side().row());
-        let (cold, _) = bodies.cold(motion.side().row());
+        let (hot, lane) = bodies.hot(motion.body_ref().row());
+        let (cold, _) = bodies.cold(motion.body_ref().row());
         let body_pose = Pose::<N, D> { position: hot.position.get(lane), rotation: cold.rotation.get(lane) };
         // `local_center` is the centre of the collider's core, in the collider's own frame.
         let (end_pose, local_center) = if proxy.has(ColliderProxy::<N>::CENTERED_BALL) {
@@ -78,7 +78,9 @@ impl<const N: usize> SweepResults<N> {
             (body_pose.then(local.offset), D::inner_ball(&local.shape).0)
         };
         let displacement = math::sub(end_pose.position, proxy.center);
-        if motion.is_short(displacement) && exit_normal == [0.0; N] || !proxy.has(ColliderProxy::<N>::SOLID) {
+        if motion.is_safe_translation(displacement) && exit_normal == [0.0; N]
+            || !proxy.has(ColliderProxy::<N>::SOLID)
+        {
             return;
         }
 
@@ -97,7 +99,8 @@ impl<const N: usize> SweepResults<N> {
         // satisfied a contact by spinning away, while its centre flew on.
         let body = colliders.owners[row];
         let may_have_spun = had_contact && !proxy.is_ball();
-        let is_stray_bullet = (may_have_spun || !motion.is_short(math::sub(displacement, motion.travel())))
+        let is_stray_bullet = (may_have_spun
+            || !motion.is_safe_translation(math::sub(displacement, motion.travel())))
             && bodies.pool[body].bullet;
         if !is_stray_bullet && !is_near_resting_collider(state, row, displacement, !proxy.is_ball()) {
             return;

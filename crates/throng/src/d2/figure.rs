@@ -32,7 +32,7 @@ pub(super) fn trace(hull: &Hull<'_>, mut draw: impl FnMut(Figure)) {
         }
         let ends = match vector64::normalize(vector64::between(from, to)) {
             Some([x, y]) => [from, to].map(|end| add_scaled(end, [y, -x], hull.radius)),
-            None => [to, add_scaled(to, hull.turn, hull.radius)],
+            None => [to, add_scaled(to, hull.rotation, hull.radius)],
         };
         let [from, to] = ends.map(to_f32);
         draw(Figure::Line { from, to });

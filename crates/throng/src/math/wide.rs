@@ -1,7 +1,7 @@
 //! Operations on wide floats, of eight lanes, that give the same bits on every platform.
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
-pub(crate) use throng_exec::{least as min, most as max};
+pub(crate) use throng_exec::{wide_max as max, wide_min as min};
 
 use crate::math;
 

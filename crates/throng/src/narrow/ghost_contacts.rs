@@ -59,13 +59,13 @@ impl<const N: usize> GhostFilter<N> {
         ground_contacts.clear();
         let mut remaining = 0;
         for (index, constraint) in constraints.iter().enumerate() {
-            remaining += usize::from(constraint.is_solved());
-            if constraint.sides[0].is_dynamic() != constraint.sides[1].is_dynamic() {
-                let ground_body = constraint.sides[usize::from(constraint.sides[0].is_dynamic())];
+            remaining += usize::from(constraint.is_active());
+            if constraint.body_refs[0].is_dynamic() != constraint.body_refs[1].is_dynamic() {
+                let ground_body = constraint.body_refs[usize::from(constraint.body_refs[0].is_dynamic())];
                 ground_contacts.push(GroundContact::new(colliders, index, &contacts[index], ground_body));
             }
         }
-        ground_contacts.settle();
+        ground_contacts.fit_capacity();
         ground_contacts.sort_unstable_by_key(|contact| (contact.dynamic_slot, contact.index));
 
         for of_one_collider in ground_contacts.chunk_by(|a, b| a.dynamic_slot == b.dynamic_slot) {
@@ -74,7 +74,7 @@ impl<const N: usize> GhostFilter<N> {
                 let neighbours = &of_one_collider[position.saturating_sub(max_neighbours(N))..];
                 // A contact is real after all if rotation has driven it deeper than the one that hides it.
                 let hides_it = |other: &GroundContact<N>| {
-                    constraints[other.index as usize].is_solved()
+                    constraints[other.index as usize].is_active()
                         && manifolds[index].separation()
                             > lesser(manifolds[other.index as usize].separation(), 0.0) - slop
                         && other.hides(contact, colliders, slop)

@@ -32,7 +32,7 @@ mod rotation_bounds;
 mod speculative;
 mod wide_pair;
 
-use throng_exec::{Scratch, at_least};
+use throng_exec::{Scratch, grow_to};
 
 use self::{
     advancement::{Advancement, Separation},
@@ -91,14 +91,15 @@ impl<const N: usize, D: ManifoldKernels<N>> NarrowPhase<N, D> {
             .zip(manifolds.chunks_mut(CONTACTS_PER_JOB).zip(constraints.chunks_mut(CONTACTS_PER_JOB)))
             .map(|(contacts, (manifolds, constraints))| NarrowOutput { contacts, manifolds, constraints });
         let jobs = pairs.chunks(CONTACTS_PER_JOB).zip(outputs);
-        workers.each_with(at_least(&mut self.queues, workers.size()), jobs, |queues, (pairs, mut output)| {
+        workers.each_with(grow_to(&mut self.queues, workers.size()), jobs, |queues, (pairs, mut output)| {
             carry_over(pairs, previous, scale, output.contacts);
             queues.collide(simd, &input, &mut output);
         });
 
         if !bodies.sets.rows(SolverSet::Sleeping).is_empty() {
             let with_resting = drafts.iter().zip(constraints).filter(|(contact, constraint)| {
-                constraint.sides.contains(&BodyRef::RESTING) && contact.status >= ContactStatus::Speculative
+                constraint.body_refs.contains(&BodyRef::RESTING)
+                    && contact.status >= ContactStatus::Speculative
             });
             let touched = with_resting
                 .flat_map(|(contact, _)| pair_key::slots(contact.key))

@@ -49,9 +49,9 @@ impl<S: Simd, const N: usize> WidePair<'_, S, N> {
                 | block.had_status(simd, ContactStatus::Interpenetrating));
         let mut loads = block.loads(simd);
         let bounces = self.choose_bounces(input, &found, approach, &mut loads);
-        let (has_many_points, lone_point) = classify_points(simd, has_point);
+        let (has_many_points, single_point) = classify_points(simd, has_point);
         let wide_constraint =
-            WideConstraint::new([a.body, b.body], has_many_points, lone_point, bounces, is_deep);
+            WideConstraint::new([a.body, b.body], has_many_points, single_point, bounces, is_deep);
         let loads = loads.to_array();
         let interpenetrating_lanes = is_interpenetrating.to_bitmask();
 
@@ -75,7 +75,7 @@ impl<S: Simd, const N: usize> WidePair<'_, S, N> {
             };
             contact.load = loads[lane] as u8;
             let mut impulses = contact.impulses;
-            impulses.floats_mut()[0] = contact.impulses.floats()[constraint.lone_point() % P];
+            impulses.floats_mut()[0] = contact.impulses.floats()[constraint.single_point() % P];
             write_manifold(&mut manifolds[index], lane, impulses, P > 1 && constraint.has_many_points());
             constraints[index] = constraint;
         }

@@ -39,7 +39,7 @@ impl<S: Simd, const N: usize> WidePair<'_, S, N> {
         }
         let Tolerances { slop, restitution_threshold, sleep_speed, .. } = input.tolerances;
         let sliding = math::add(self.relative_travel(), math::scale(normal, approach));
-        let normal_motion = approach.abs() + (self.a.swing + self.b.swing);
+        let normal_motion = approach.abs() + (self.a.max_arc + self.b.max_arc);
         let slow_motion = 2.0 * sleep_speed * input.dt;
         // Sliding does not get a body out of a long wall, so there the motion along the normal can decide.
         let is_wall = BodyRef::are_dynamic(self.a.body) ^ BodyRef::are_dynamic(self.b.body);

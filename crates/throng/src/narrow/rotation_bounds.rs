@@ -36,15 +36,15 @@ impl<S: Simd, const N: usize> WidePair<'_, S, N> {
         if separated == 0 {
             return 0;
         }
-        let swing = a.swing + b.swing;
+        let max_arc = a.max_arc + b.max_arc;
         let approach = -dot(self.relative_travel(), normal);
         let max_approach = max_zero(dot(a.travel, normal)) + max_zero(-dot(b.travel, normal));
-        let needs_swing = swing.simd_gt(speculative_distance) & separation.simd_gt(max_approach + slop);
+        let needs_swing = max_arc.simd_gt(speculative_distance) & separation.simd_gt(max_approach + slop);
         // Swing is about the shape's own origin. If that is off the pivot, rotation is part of the travel
         // too.
         let is_off_pivot = (dot(a.anchor, a.anchor) + dot(b.anchor, b.anchor))
             .simd_gt(speculative_distance * speculative_distance);
-        let may_close = separation.simd_lt(approach + swing + slop);
+        let may_close = separation.simd_lt(approach + max_arc + slop);
         let candidates = separated & ((needs_swing | is_off_pivot) & may_close).to_bitmask();
         if candidates == 0 { 0 } else { lanes_that_stay_apart(input, [a.rows, b.rows], candidates) }
     }
@@ -105,9 +105,9 @@ impl<'a, const N: usize, D: ManifoldKernels<N>> RotatingShape<'a, N, D> {
     /// An upper bound on the shape's support in the unit direction `u` while it rotates:
     /// `min(support(u) + radius |angle × u|, pivot·u + radius)`.
     fn max_support(&self, direction: Point<N>) -> f64 {
-        let swing = self.radius * length(to_f64(D::angular_cross(self.angle, to_f32(direction))));
+        let max_arc = self.radius * length(to_f64(D::angular_cross(self.angle, to_f32(direction))));
         lesser(
-            self.hull.core_support(direction) + self.hull.radius() + swing,
+            self.hull.core_support(direction) + self.hull.radius() + max_arc,
             dot(self.pivot, direction) + self.radius,
         )
     }

@@ -45,7 +45,7 @@ impl<S: Simd, const N: usize> WidePair<'_, S, N> {
         let Self { a, b, block, .. } = self;
         let lone_approach = max(math::dot(a.travel, normal), -math::dot(b.travel, normal));
         let margin = max_zero(max(-math::dot(self.relative_travel(), normal), lone_approach))
-            + (a.swing + b.swing)
+            + (a.max_arc + b.max_arc)
             + input.tolerances.speculative_distance;
         let mut has_point = [misses; P];
         let mut separation = separations[0];

@@ -29,15 +29,16 @@ pub(crate) struct WideCollider<S: Simd, const N: usize> {
     /// The vector from the body's centre of mass to the origin.
     pub anchor: [f32x8<S>; N],
     /// How much farther than the origin any point of the shape may move, through rotation.
-    pub swing: f32x8<S>,
+    pub max_arc: f32x8<S>,
 }
 
 impl<S: Simd, const N: usize> WideCollider<S, N> {
     #[inline(always)]
     fn gather<D: ManifoldKernels<N>>(simd: S, input: &NarrowInput<'_, N, D>, rows: [u32; LANES]) -> Self {
         let WideProxy { center, radius, tag } = WideProxy::gather(simd, &input.colliders.proxies, rows);
-        let WideMotion { travel, anchor, swing, side } = WideMotion::gather(simd, input.motions, rows);
-        Self { rows, origin: center, radius: radius.abs(), tag, body: side, travel, anchor, swing }
+        let WideMotion { travel, anchor, max_arc, body_ref: side } =
+            WideMotion::gather(simd, input.motions, rows);
+        Self { rows, origin: center, radius: radius.abs(), tag, body: side, travel, anchor, max_arc }
     }
 
     #[inline(always)]

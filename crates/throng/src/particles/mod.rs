@@ -33,7 +33,7 @@ mod substep;
 mod triggers;
 mod workspace;
 
-use throng_exec::{List, at_least, greater};
+use throng_exec::{List, greater, grow_to};
 
 use self::{
     colliders::{CandidateCache, WorkerScratch},
@@ -175,10 +175,10 @@ impl<const N: usize, D: ManifoldKernels<N>> ParticleSolver<N, D> {
 
         let partition = Partition::new(particles.len());
         self.workspace.load_positions(context.workers, particles);
-        for job_state in at_least(&mut self.job_states, partition.jobs().len()) {
+        for job_state in grow_to(&mut self.job_states, partition.jobs().len()) {
             job_state.candidates.reset();
         }
-        at_least(&mut self.scratches, context.workers.size());
+        grow_to(&mut self.scratches, context.workers.size());
         StepPlan {
             context,
             partition,
@@ -194,14 +194,14 @@ impl<const N: usize, D: ManifoldKernels<N>> ParticleSolver<N, D> {
     fn end_step(&mut self, StepPlan { context, partition, .. }: StepPlan, state: &mut State<N, D>) {
         self.coupling.end_step(state);
         self.workspace.store_positions(context.workers, &mut state.particles);
-        let Particles { radii, sizes, has_newcomers, is_growing, .. } = &mut state.particles;
-        *has_newcomers = false;
-        *is_growing = *is_growing && (0..partition.len).any(|row| sizes.get(row) < radii.get(row));
+        let Particles { radii, contact_radii, has_newly_placed, is_growing, .. } = &mut state.particles;
+        *has_newly_placed = false;
+        *is_growing = *is_growing && (0..partition.len).any(|row| contact_radii.get(row) < radii.get(row));
 
         // Contacts pass from job to job as the particles move. Every job gets the capacity that the busiest
         // one needs, so that a later step does not allocate.
         let max_contacts = self.job_states.iter().map(|job| job.body_contacts.len()).max().unwrap_or(0);
-        self.job_states.iter_mut().for_each(|job| job.body_contacts.plan_for(max_contacts));
+        self.job_states.iter_mut().for_each(|job| job.body_contacts.reserve_for(max_contacts));
         WorkerScratch::equalise_capacities(&mut self.scratches);
     }
 }

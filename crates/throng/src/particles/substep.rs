@@ -24,8 +24,18 @@ impl<const N: usize, D: ManifoldKernels<N>> ParticleSolver<N, D> {
             &mut self.workspace;
         let State { bodies, colliders, particles, .. } = state;
         let friction = particles.friction;
-        let Particles { velocities, shears, crowding, radii, sizes, masses, layers, masks, damping, .. } =
-            particles;
+        let Particles {
+            velocities,
+            shears,
+            crowding,
+            radii,
+            contact_radii,
+            masses,
+            layers,
+            masks,
+            damping,
+            ..
+        } = particles;
         let pass = ForcePass {
             h,
             force_scale,
@@ -34,7 +44,7 @@ impl<const N: usize, D: ManifoldKernels<N>> ParticleSolver<N, D> {
             friction,
             damping_factor: damping_factor(*damping, h),
             masses,
-            uniform_radius: sizes.uniform(),
+            uniform_radius: contact_radii.uniform(),
             records,
             extras,
         };
@@ -93,12 +103,13 @@ impl<const N: usize, D: ManifoldKernels<N>> ParticleSolver<N, D> {
         let Workspace { records, extras, displacements, peak_forces, clearances, .. } = &mut self.workspace;
         let State { bodies, colliders, particles, .. } = state;
         let friction = particles.friction;
-        let Particles { velocities, shears, crowding, radii, sizes, masses, layers, masks, .. } = particles;
+        let Particles { velocities, shears, crowding, radii, contact_radii, masses, layers, masks, .. } =
+            particles;
         let pass = PositionPass {
             crowding,
             masses,
             radii,
-            uniform_radius: sizes.get(0),
+            uniform_radius: contact_radii.get(0),
             growth: GROWTH_RATE * h,
             reference_displacement,
         };
@@ -106,7 +117,7 @@ impl<const N: usize, D: ManifoldKernels<N>> ParticleSolver<N, D> {
         let solids = Solids { bodies, colliders, trajectories: &self.coupling.trajectories, particles, plan };
 
         let outputs = (partition.split_rows(records).zip(partition.split_rows(extras)))
-            .zip(partition.split_blocks(shears).zip(partition.split_rows(sizes.rows_mut())))
+            .zip(partition.split_blocks(shears).zip(partition.split_rows(contact_radii.rows_mut())))
             .map(|((records, extras), (shears, contact_radii))| PositionOutput {
                 records,
                 extras,

@@ -46,12 +46,12 @@ impl<const N: usize> ParticleTriggers<N> {
         if state.colliders.role_counts.swept_triggers > 0 {
             let rows = state.colliders.sets.rows(SolverSet::Moving);
             self.start_positions.extend(rows.map(|row| collider_pose(state, row).position));
-            self.start_positions.settle();
+            self.start_positions.fit_capacity();
         }
     }
 
     /// Finds and sorts the overlaps, without changing the state. Fails if there are more than `limit`.
-    pub fn look<D: ManifoldKernels<N>>(
+    pub fn find_overlaps<D: ManifoldKernels<N>>(
         &mut self,
         simd: Simd,
         state: &State<N, D>,
@@ -62,7 +62,8 @@ impl<const N: usize> ParticleTriggers<N> {
         if colliders.role_counts.triggers == 0 || particles.len() == 0 {
             return Ok(());
         }
-        let senses_particles = |filter: Filter| filter.meets(particles.combined_filter(), Purpose::Overlaps);
+        let senses_particles =
+            |filter: Filter| filter.can_pair(particles.combined_filter(), Purpose::Overlaps);
         let has_resting_triggers = senses_particles(colliders.resting_filters.union());
         let queries_tree = colliders.sets.resting().len() > particles.len();
         let resting = colliders.sets.resting().filter(|_| has_resting_triggers && !queries_tree);
@@ -78,7 +79,7 @@ impl<const N: usize> ParticleTriggers<N> {
                 self.check_limit(limit)?;
             }
         }
-        self.keys.settle();
+        self.keys.fit_capacity();
 
         let slot_bits = [particles.pool.slot_count(), colliders.pool.slot_count()]
             .map(|count| count.next_power_of_two().ilog2());
@@ -88,7 +89,8 @@ impl<const N: usize> ParticleTriggers<N> {
         Ok(())
     }
 
-    /// Turns the overlaps that [`Self::look`] found into events, and into hits for the swept triggers.
+    /// Turns the overlaps that [`Self::find_overlaps`] found into events, and into hits for the swept
+    /// triggers.
     pub fn publish<D: ManifoldKernels<N>>(&mut self, state: &mut State<N, D>, dt: f32) {
         self.find_sweep_hits(state, dt);
         self.update_events(&mut state.particles.overlaps);
@@ -113,11 +115,11 @@ impl<const N: usize> ParticleTriggers<N> {
         let end_bounds = state.placed_bounds(trigger);
         let swept_bounds = union(translated(end_bounds, to_start), end_bounds);
         self.candidates.clear();
-        particles.near(expanded(swept_bounds, 0.0), |particle| {
+        particles.query_aabb(expanded(swept_bounds, 0.0), |particle| {
             self.candidates
                 .extend(particles.passes_filter(particle, layers, mask).then_some(particle as u32));
         });
-        self.candidates.settle();
+        self.candidates.fit_capacity();
         self.add_overlapping_candidates(simd, state, trigger);
         if to_start == [0.0; N] {
             return;
@@ -211,7 +213,7 @@ impl<const N: usize> ParticleTriggers<N> {
             }
         }
         self.sweep_hits.sort_unstable_by_key(SweepHit::rank);
-        self.sweep_hits.settle();
+        self.sweep_hits.fit_capacity();
     }
 
     /// Stores this step's overlaps, and compares them with the last step's to find the enters and exits.

@@ -21,7 +21,7 @@ pub(super) struct Workspace<const N: usize> {
     /// Empty unless there is friction, or the contact radii differ in 3D.
     pub extras: Vec<ExtraRecord>,
     /// `Δx`: how far each particle is about to move in this sub-step. The memory is borrowed from
-    /// [`Particles::places`], so this is empty between steps.
+    /// [`Particles::position_storage`], so this is empty between steps.
     pub displacements: Vec<WideVector<N>>,
     /// The greatest scaled force of any one contact on each particle in this sub-step, as the bits of an
     /// `f32`. The type is `u32` because the sort borrows this buffer for its permutation.
@@ -50,15 +50,16 @@ impl<const N: usize> Workspace<N> {
                 record[..N].copy_from_slice(position);
             }
         });
-        mem::swap(&mut self.displacements, &mut particles.places);
+        mem::swap(&mut self.displacements, &mut particles.position_storage);
     }
 
     /// Ends a step: returns the memory with the new positions in it, and points each handle at its new row.
     pub fn store_positions(&mut self, workers: Workers, particles: &mut Particles<N>) {
-        let Particles { pool, slots, places, .. } = particles;
-        mem::swap(&mut self.displacements, places);
+        let Particles { pool, slots, position_storage, .. } = particles;
+        mem::swap(&mut self.displacements, position_storage);
         let partition = Partition::new(slots.len());
-        let positions = wide_vector::as_vectors(places).chunks_mut(partition.blocks_per_job * LANES);
+        let positions =
+            wide_vector::as_vectors(position_storage).chunks_mut(partition.blocks_per_job * LANES);
         workers.each(partition.jobs().zip(positions), |(job, positions)| {
             for (position, record) in positions.iter_mut().zip(&self.records[job.start..]) {
                 *position = records::prefix(record);

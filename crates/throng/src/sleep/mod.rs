@@ -83,7 +83,7 @@ impl Islands {
                 contact.asleep = true;
             }
         }
-        self.falling_asleep.settle();
+        self.falling_asleep.fit_capacity();
         self.falling_asleep.iter().for_each(|&body| state.put_to_sleep(body));
     }
 }

@@ -47,7 +47,7 @@ mod substep;
 mod tiles;
 mod turntable;
 
-use throng_exec::{Workers, at_least, baseline_token, vectorized};
+use throng_exec::{Workers, baseline_token, grow_to, vectorized};
 
 use self::{
     batch::ContactResult,
@@ -101,8 +101,8 @@ impl<const N: usize, D: SolverKernels<N>> Solver<N, D> {
             for ((contact, constraint), manifold) in
                 state.contacts.now_mut().iter_mut().zip(constraints).zip(manifolds)
             {
-                if constraint.is_solved() {
-                    contact.conclude(0.0, manifold.separation(), slop);
+                if constraint.is_active() {
+                    contact.finish_step(0.0, manifold.separation(), slop);
                 }
             }
             return None;
@@ -131,7 +131,7 @@ impl<const N: usize, D: SolverKernels<N>> Solver<N, D> {
         let Self { tiling, body_buffers, tile_sets, boundary } = self;
         let mut substep = Substep::new(dt / state.substeps as f32, D::SPRING_CYCLES, &state.tolerances);
         let tiles = tiling.tiles();
-        let tile_sets = at_least(tile_sets, tiles.len());
+        let tile_sets = grow_to(tile_sets, tiles.len());
         let mut all_bodies = body_buffers.bodies(tiling.body_count());
 
         for_each_tile(workers, tiles, tile_sets, &mut all_bodies, |tile, set, bodies| {
@@ -191,9 +191,9 @@ impl<const N: usize, D: SolverKernels<N>> Solver<N, D> {
                     contact.impulses = impulses;
                     // A single point is solved as point 0. Its impulse goes back under the point's own index.
                     contact.impulses.floats_mut()[0] = 0.0;
-                    contact.impulses.floats_mut()[constraints[index].lone_point()] = impulses.floats()[0];
+                    contact.impulses.floats_mut()[constraints[index].single_point()] = impulses.floats()[0];
                     contact.approach_speed = approach_speed;
-                    contact.conclude(total_impulse, separation, slop);
+                    contact.finish_step(total_impulse, separation, slop);
                 }
             }
         });

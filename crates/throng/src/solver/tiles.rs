@@ -7,7 +7,7 @@
 
 use std::{array, cmp::Ordering};
 
-use throng_exec::{LANES, List, Scratch, at_least, sample};
+use throng_exec::{LANES, List, Scratch, grow_to, sample};
 
 use super::SolverKernels;
 use crate::{
@@ -111,10 +111,10 @@ impl<const N: usize> Tiling<N> {
     /// Chooses the splitting planes, from the positions of a sample of the constraints' dynamic bodies.
     fn build_tree<D: SolverKernels<N>>(&mut self, bodies: &Bodies<N, D>, constraints: &[Constraint]) {
         let sampled = sample(constraints.len(), (self.tile_count - 1) * SAMPLES_PER_SPLIT)
-            .filter_map(|index| constraints[index].sides.into_iter().find(|body| body.is_dynamic()));
+            .filter_map(|index| constraints[index].body_refs.into_iter().find(|body| body.is_dynamic()));
         self.samples.clear();
         self.samples.extend(sampled.map(|body| position(bodies, body)));
-        self.samples.plan_for(self.tile_count * SAMPLES_PER_SPLIT);
+        self.samples.reserve_for(self.tile_count * SAMPLES_PER_SPLIT);
         self.splits.resize(self.tile_count, (0, 0.0));
         split(&mut self.splits, 1, &mut self.samples);
     }
@@ -126,7 +126,7 @@ impl<const N: usize> Tiling<N> {
         constraints: &[Constraint],
         moving_count: usize,
     ) {
-        let tiles = at_least(&mut self.tiles, self.tile_count);
+        let tiles = grow_to(&mut self.tiles, self.tile_count);
         for tile in tiles.iter_mut() {
             tile.constraints.clear();
             tile.bodies.clear();
@@ -137,7 +137,7 @@ impl<const N: usize> Tiling<N> {
         let addresses = self.body_indices.room((moving_count + 1).next_multiple_of(LANES));
         addresses.fill(NONE);
         let addresses = &mut addresses[..=moving_count];
-        for &Constraint { sides: [a, b], .. } in constraints {
+        for &Constraint { body_refs: [a, b], .. } in constraints {
             addresses[a.dynamic_row_or(moving_count)] = 0;
             addresses[b.dynamic_row_or(moving_count)] = 0;
         }
@@ -156,9 +156,9 @@ impl<const N: usize> Tiling<N> {
         let tiles = &mut self.tiles[..self.tile_count];
         let addresses = &self.body_indices[..=moving_count];
         self.boundary.clear();
-        for (contact, constraint) in (0..).zip(constraints).filter(|(_, constraint)| constraint.is_solved()) {
-            let [body_a, body_b] = constraint.sides;
-            let kind = constraint.mode();
+        for (contact, constraint) in (0..).zip(constraints).filter(|(_, constraint)| constraint.is_active()) {
+            let [body_a, body_b] = constraint.body_refs;
+            let kind = constraint.kind();
             let a = addresses[body_a.dynamic_row_or(moving_count)];
             let b = addresses[body_b.dynamic_row_or(moving_count)];
             // `NONE` is above every address, so the lesser of the two belongs to a dynamic body.
@@ -203,12 +203,12 @@ impl<const N: usize> Tiling<N> {
         let body_count = self.body_count();
         let per_tile = |total: usize| total / count + if count > 1 { total / count / 2 } else { 0 };
         for tile in &mut self.tiles[..count] {
-            tile.constraints.plan_for(tile.constraints.len().max(per_tile(active_count)));
-            tile.bodies.plan_for(tile.bodies.len().max(per_tile(body_count)));
+            tile.constraints.reserve_for(tile.constraints.len().max(per_tile(active_count)));
+            tile.bodies.reserve_for(tile.bodies.len().max(per_tile(body_count)));
         }
         let expected = if count > 1 { active_count / CONSTRAINTS_PER_BOUNDARY_CONSTRAINT } else { 0 };
         let capacity = self.boundary.len().max(expected);
-        self.boundary.plan_for(capacity);
+        self.boundary.reserve_for(capacity);
     }
 }
 

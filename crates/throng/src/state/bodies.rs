@@ -80,7 +80,9 @@ pub(crate) struct Bodies<const N: usize, D: Geometry<N>> {
     pub bullets: usize,
 }
 
-clone_by_field!([const N: usize, D: Geometry<N>] Bodies<N, D> { pool, sets, slots, hot_blocks, cold_blocks, needs_cold, bullets });
+clone_by_field!([const N: usize, D: Geometry<N>] Bodies<N, D> {
+    pool, sets, slots, hot_blocks, cold_blocks, needs_cold, bullets
+});
 
 impl<const N: usize, D: Geometry<N>> Bodies<N, D> {
     pub fn new(world: u32) -> Self {
@@ -193,8 +195,8 @@ impl<const N: usize, D: Geometry<N>> SetStorage for Bodies<N, D> {
     }
 
     fn swap_rows(&mut self, a: usize, b: usize) {
-        HotBlock::swap(self.hot_blocks.lend_for([a / LANES, b / LANES]), a, b);
-        ColdBlock::swap(self.cold_blocks.lend_for([a / LANES, b / LANES]), a, b);
+        HotBlock::swap(self.hot_blocks.slice_mut_for([a / LANES, b / LANES]), a, b);
+        ColdBlock::swap(self.cold_blocks.slice_mut_for([a / LANES, b / LANES]), a, b);
         self.needs_cold[a / LANES] = true;
         self.needs_cold[b / LANES] = true;
         self.slots.swap(a, b);

@@ -81,8 +81,8 @@ pub(crate) struct Colliders<const N: usize, D: Geometry<N>> {
 }
 
 clone_by_field!([const N: usize, D: Geometry<N>] Colliders<N, D> {
-    pool, sets, shapes, proxies, pair_filters, owners, oriented_shapes, boxes, materials, given_densities, tree, leaves,
-    resting_filters, moving_layers, role_counts, dirty, revision
+    pool, sets, shapes, proxies, pair_filters, owners, oriented_shapes, boxes, materials, given_densities,
+    tree, leaves, resting_filters, moving_layers, role_counts, dirty, revision
 });
 
 impl<const N: usize, D: Geometry<N>> Colliders<N, D> {

@@ -67,7 +67,7 @@ impl<const N: usize, D: Geometry<N>> Contact<N, D> {
     /// Records the result of a step: the total normal `impulse`, and the `separation` at the end. A contact
     /// that was touching goes on touching until it is a slop apart, so that its events do not flicker.
     #[inline]
-    pub fn conclude(&mut self, impulse: f32, separation: f32, slop: f32) {
+    pub fn finish_step(&mut self, impulse: f32, separation: f32, slop: f32) {
         let tolerance = if self.was_touching() { slop } else { ROUNDING * slop };
         self.status = self.status.max(if (impulse > 0.0) | (separation <= tolerance) {
             ContactStatus::Touching

@@ -48,7 +48,7 @@ pub(crate) struct Filter {
 
 impl Filter {
     #[inline(always)]
-    pub fn meets(self, other: Self, purpose: Purpose) -> bool {
+    pub fn can_pair(self, other: Self, purpose: Purpose) -> bool {
         let either = Roles(self.roles.0 | other.roles.0);
         let both = Roles(self.roles.0 & other.roles.0);
         let suits = match purpose {
@@ -84,7 +84,7 @@ impl PairFilter {
 
     #[inline(always)]
     pub fn may_pair_with(&self, other: &Self, purpose: Purpose) -> bool {
-        self.filter.meets(other.filter, purpose) & (self.exclusion_group != other.exclusion_group)
+        self.filter.can_pair(other.filter, purpose) & (self.exclusion_group != other.exclusion_group)
     }
 }
 

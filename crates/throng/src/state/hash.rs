@@ -172,7 +172,7 @@ fn add_particles<const N: usize>(hash: &mut StateHasher, particles: &Particles<N
         shears,
         crowding,
         radii,
-        sizes,
+        contact_radii,
         masses,
         layers,
         masks,
@@ -181,22 +181,22 @@ fn add_particles<const N: usize>(hash: &mut StateHasher, particles: &Particles<N
         damping,
         stiff_substep,
         closing_speed,
-        partings,
-        has_newcomers,
+        jitter_count,
+        has_newly_placed,
         is_growing,
         overlaps,
-        places: _,
+        position_storage: _,
         index: _,
     } = particles;
     pool.hash_into(hash);
-    hash.pair(*substeps, *partings);
+    hash.pair(*substeps, *jitter_count);
     hash.floats([*friction, *damping, *stiff_substep, *closing_speed]);
-    hash.flags([*has_newcomers, *is_growing]);
+    hash.flags([*has_newly_placed, *is_growing]);
     for (row, (&slot, &position)) in slots.iter().zip(particles.positions()).enumerate() {
         hash.word(slot);
         hash.floats(position);
         hash.floats(wide_vector::get(velocities, row));
-        hash.floats([crowding[row], radii.get(row), sizes.get(row), masses.get(row)]);
+        hash.floats([crowding[row], radii.get(row), contact_radii.get(row), masses.get(row)]);
         hash.pair(layers.get(row), masks.get(row));
         if !shears.is_empty() {
             hash.floats(wide_vector::get(shears, row));

@@ -143,7 +143,7 @@ impl Overlaps {
                 self.live.as_slice().iter().chain(self.dormant.as_slice()).map(|key| key.rotate_left(32)),
             );
             keys.sort_unstable();
-            keys.settle();
+            keys.fit_capacity();
         });
         [mirrored, self.live.as_slice(), self.dormant.as_slice()]
             .into_iter()

@@ -39,7 +39,9 @@ pub(crate) struct Pool<T> {
     removed_earlier: Vec<u32>,
 }
 
-clone_by_field!([T: Clone] Pool<T> { what, world, headers, values, fresh, fresh_words, free, removed, removed_earlier });
+clone_by_field!([T: Clone] Pool<T> {
+    what, world, headers, values, fresh, fresh_words, free, removed, removed_earlier
+});
 
 impl<T> Pool<T> {
     pub fn new(what: &'static str, world: u32) -> Self {

@@ -149,7 +149,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
             index.boxes.push((query_proxy.proxy.slot(), bounds));
         }
         let Index { tree, leaves, boxes, edits_left, builds, .. } = index;
-        boxes.settle();
+        boxes.fit_capacity();
         tree.set_simd(query_tree.simd);
         for (leaf, &(slot, _)) in tree.refill(boxes).expect("a world's boxes are valid").zip(boxes.iter()) {
             leaves[slot as usize] = Some(leaf);

@@ -47,7 +47,7 @@ impl OverlapKernels<3> for D3 {
 
 #[inline(always)]
 fn capsule_overlaps_ball(Pair { proxies: [capsule, ball], oriented_shapes: [frame, _], .. }: &Pair) -> bool {
-    let center = math::sub(math::sub(ball.center, capsule.center), frame.middle());
+    let center = math::sub(math::sub(ball.center, capsule.center), frame.center());
     let half = frame.half();
     let t = lesser(greater(math::dot(center, half) / math::dot(half, half), -1.0), 1.0);
     let to_surface = math::sub(center, math::scale(half, t));

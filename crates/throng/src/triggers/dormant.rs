@@ -65,7 +65,7 @@ impl Dormant {
                 let other = colliders.pool.row(other_slot);
                 if colliders.pair_filters[row]
                     .filter
-                    .meets(colliders.pair_filters[other].filter, Purpose::Overlaps)
+                    .can_pair(colliders.pair_filters[other].filter, Purpose::Overlaps)
                     && colliders.owners[row] != colliders.owners[other]
                     && colliders.sets.of(row.min(other)) == SolverSet::Sleeping
                     && (slot < other_slot || colliders.dirty.binary_search(&other_slot).is_err())
@@ -89,7 +89,7 @@ impl Dormant {
                 .may_pair_with(&colliders.pair_filters[b as usize], Purpose::Overlaps)
         };
         self.pairs.extend(found.pairs.iter().filter(may_pair));
-        self.pairs.settle();
+        self.pairs.fit_capacity();
         Ok(BoxPairs::trusted(&self.pairs))
     }
 }

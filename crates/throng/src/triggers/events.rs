@@ -3,7 +3,7 @@
 
 use std::{mem, ops::Range};
 
-use throng_exec::{Buckets, Workers, at_least};
+use throng_exec::{Buckets, Workers, grow_to};
 
 use crate::{
     broad::key_sort::{self, BinnedKeys, take_front},
@@ -32,7 +32,7 @@ impl EventFinder {
     pub fn update(&mut self, workers: Workers, touching: BinnedKeys<'_>, overlaps: &mut Overlaps) {
         mem::swap(&mut overlaps.live, &mut overlaps.exited);
         let Overlaps { live, entered, exited, .. } = overlaps;
-        let spans = at_least(&mut self.spans, touching.range_count);
+        let spans = grow_to(&mut self.spans, touching.range_count);
         live.len = lay_out(touching, exited.as_slice(), spans);
         // This buffer will be the next step's `live`, so it needs the same room.
         exited.buffer.room(live.len);
@@ -51,7 +51,7 @@ impl EventFinder {
                 take_front(&mut old, before),
             )
         });
-        let scratches = at_least(&mut self.scratches, workers.size());
+        let scratches = grow_to(&mut self.scratches, workers.size());
         scratches.iter_mut().for_each(key_sort::reserve_counters);
         workers.each_with(scratches, jobs, |buckets, (range, span, new, spare, old)| {
             touching.sort(buckets, range, new, spare);

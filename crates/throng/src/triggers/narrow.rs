@@ -5,7 +5,7 @@
 //! branches, which lets the processor wait for many cache misses at once.
 
 use fearless_simd::{Simd, mask32x8, prelude::*, u32x8};
-use throng_exec::{LANES, count_lanes, lane_numbers, prefetch, store_kept};
+use throng_exec::{LANES, compress_store, count_lanes, lane_numbers, prefetch};
 
 use super::{Candidate, OverlapKernels};
 use crate::{
@@ -31,8 +31,8 @@ impl Queue {
     /// Appends the lanes in `keep`. Those that are also in `swap` are appended the other way round.
     #[inline(always)]
     fn push<S: Simd>(&mut self, [a, b]: [u32x8<S>; 2], swap: mask32x8<S>, keep: mask32x8<S>) {
-        store_kept(swap.select(b, a), keep, &mut self.columns[0][self.len..]);
-        store_kept(swap.select(a, b), keep, &mut self.columns[1][self.len..]);
+        compress_store(swap.select(b, a), keep, &mut self.columns[0][self.len..]);
+        compress_store(swap.select(a, b), keep, &mut self.columns[1][self.len..]);
         self.len += count_lanes(keep);
     }
 

@@ -1,6 +1,6 @@
 //! Swept triggers, which overlap everything that they passed during the step.
 
-use throng_exec::{List, Workers, at_least, greater, lesser};
+use throng_exec::{List, Workers, greater, grow_to, lesser};
 
 use super::OverlapKernels;
 use crate::{
@@ -93,7 +93,7 @@ impl<const N: usize> Sweeps<N> {
             update_bounds(workers, &state.bodies, &mut state.colliders);
             let proxies = &state.colliders.proxies[state.colliders.sets.rows(SolverSet::Moving)];
             self.travels.extend(proxies.iter().map(|proxy| proxy.center));
-            self.travels.settle();
+            self.travels.fit_capacity();
         }
     }
 
@@ -136,14 +136,14 @@ impl<const N: usize> Sweeps<N> {
         }
         stats.shape_tests += swept.len();
 
-        let outputs = at_least(outputs, swept.len().div_ceil(PAIRS_PER_JOB).max(1));
+        let outputs = grow_to(outputs, swept.len().div_ceil(PAIRS_PER_JOB).max(1));
         let jobs = swept.chunks(PAIRS_PER_JOB).chain([&[][..]]);
         workers.each(outputs.iter_mut().zip(jobs), |(output, pairs)| {
             output.keys.clear();
             output.sweep_hits.clear();
             pairs.iter().for_each(|&pair| output.sweep(colliders, travels, before, *dt, pair));
-            output.keys.settle();
-            output.sweep_hits.settle();
+            output.keys.fit_capacity();
+            output.sweep_hits.fit_capacity();
         });
         keys.clear();
         for output in outputs.iter() {
@@ -151,10 +151,10 @@ impl<const N: usize> Sweeps<N> {
             sweep_hits.extend_from_slice(&output.sweep_hits);
         }
         sweep_hits.sort_unstable_by_key(SweepHit::rank);
-        plain.settle();
-        swept.settle();
-        keys.settle();
-        sweep_hits.settle();
+        plain.fit_capacity();
+        swept.fit_capacity();
+        keys.fit_capacity();
+        sweep_hits.fit_capacity();
         (BoxPairs::trusted(plain), keys)
     }
 }

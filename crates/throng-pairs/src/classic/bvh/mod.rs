@@ -125,7 +125,7 @@ impl<const N: usize> Index<N> for CachedBvh<N> {
         } else {
             self.update_cache(old_count, context.limit)
         };
-        self.cache.settle();
+        self.cache.fit_capacity();
         self.is_cache_valid = outcome.is_ok();
         if !self.is_cache_valid {
             // The padded boxes have too many pairs to cache. The limit applies to the pairs of the exact

@@ -82,7 +82,7 @@ impl<const N: usize> PaddedTree<N> {
         let mut misplaced = padded.len().abs_diff(boxes.len());
         let kept = old_count.min(boxes.len());
         escaped.clear();
-        escaped.plan_for(boxes.len());
+        escaped.reserve_for(boxes.len());
         escaped.resize(kept, 0);
         let mut count = 0;
         for (index, (leaf, now)) in (0..).zip(padded.iter().zip(boxes)) {
@@ -96,10 +96,10 @@ impl<const N: usize> PaddedTree<N> {
         }
         padded.truncate(kept);
         padded.extend(boxes[kept..].iter().map(|new| padding.around(new, new)));
-        padded.settle();
+        padded.fit_capacity();
         previous.clear();
         previous.extend_from_slice(boxes);
-        previous.settle();
+        previous.fit_capacity();
 
         if 2 * misplaced > boxes.len() {
             tree.rebuild(padded);

@@ -52,10 +52,10 @@ impl<const N: usize> Tree<N> {
     /// Builds the tree anew by median splits. `boxes` must not be empty.
     pub fn rebuild(&mut self, boxes: &[Aabb<N>]) {
         self.nodes.clear();
-        self.nodes.plan_for(2 * boxes.len());
+        self.nodes.reserve_for(2 * boxes.len());
         self.free.clear();
         self.leaves.resize(boxes.len(), NONE);
-        self.leaves.settle();
+        self.leaves.fit_capacity();
         let mut points = std::mem::take(&mut self.points);
         self.root = self.build(boxes, split::points(boxes, &mut points), NONE);
         self.points = points;

@@ -76,7 +76,7 @@ impl<const N: usize, T: Table<N>> Level<N, T> {
                 store.oversize.push(index);
             }
         }
-        store.oversize.settle();
+        store.oversize.fit_capacity();
         if level.table.slot_count() > store.slot_capacity {
             store.slot_capacity = 2 * level.table.slot_count();
             store.slots.reserve(store.slot_capacity);

@@ -9,7 +9,7 @@ mod table;
 use std::array;
 
 use fearless_simd::Simd;
-use throng_exec::{at_least, greater, vectorized};
+use throng_exec::{greater, grow_to, vectorized};
 
 pub(super) use self::table::{Dense, Hashed};
 use self::{
@@ -64,7 +64,7 @@ impl<const N: usize, T: Table<N>> Grids<N, T> {
         self.levels.clear();
         for depth in 0..MAX_LEVELS {
             let (leftover, earlier) =
-                at_least(&mut self.leftovers, depth + 1).split_last_mut().expect("there is one");
+                grow_to(&mut self.leftovers, depth + 1).split_last_mut().expect("there is one");
             let set = earlier.last().map_or(Set::whole(boxes), Subset::as_set);
             let cell_size = match (self.levels.last(), self.cell_size) {
                 _ if depth + 1 == MAX_LEVELS => [f64::INFINITY; N],
@@ -75,7 +75,7 @@ impl<const N: usize, T: Table<N>> Grids<N, T> {
                     array::from_fn(|axis| greater(CELL_SIZE * f64::from(typical[axis]), least(axis)))
                 }
             };
-            let store = &mut at_least(&mut self.stores, depth + 1)[depth];
+            let store = &mut grow_to(&mut self.stores, depth + 1)[depth];
             self.levels.push(Level::fill(set, cell_size, store));
             if store.oversize.is_empty() {
                 return;

@@ -2,7 +2,7 @@
 //! as the boxes move, and rebuilt once refitting has made its leaves too large.
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
-use throng_exec::{LANES, Scratch, Workers, at_least, lesser, vectorized};
+use throng_exec::{LANES, Scratch, Workers, grow_to, lesser, vectorized};
 
 use crate::{
     Aabb, MAX_BOXES,
@@ -147,7 +147,7 @@ impl<const N: usize> Levels<N> {
         self.height = 1;
         while self.levels[self.height - 1].len > 1 {
             self.height += 1;
-            let [.., below, above] = at_least(&mut self.levels, self.height) else {
+            let [.., below, above] = grow_to(&mut self.levels, self.height) else {
                 unreachable!("there are two")
             };
             above.refit(context, below.len, &below.bounds, |index| index);
@@ -159,7 +159,7 @@ impl<const N: usize> Levels<N> {
     }
 
     fn refit_leaves(&mut self, context: &Context, boxes: &[Aabb<N>]) {
-        at_least(&mut self.levels, 1)[0]
+        grow_to(&mut self.levels, 1)[0]
             .refit(context, boxes.len(), boxes, |place| self.order[place] as usize);
     }
 

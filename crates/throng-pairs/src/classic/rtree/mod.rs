@@ -5,7 +5,7 @@ mod traversal;
 
 use std::ops::Range;
 
-use throng_exec::{LANES, List, Scratch, at_least, vectorized};
+use throng_exec::{LANES, List, Scratch, grow_to, vectorized};
 
 use self::{
     levels::{Levels, MAX_LEVELS},
@@ -113,11 +113,11 @@ impl<const N: usize> Rtree<N> {
             });
             node_pairs.clear();
             node_pairs.extend_from_slice(below);
-            below.settle();
-            node_pairs.settle();
+            below.fit_capacity();
+            node_pairs.fit_capacity();
             level -= 1;
         }
-        let scratches = at_least(&mut self.scratches, context.workers.size());
+        let scratches = grow_to(&mut self.scratches, context.workers.size());
         search_in_parallel(
             context.workers,
             scratches,
@@ -157,7 +157,7 @@ impl<const N: usize> Index<N> for Rtree<N> {
         self.search(context, only_changed, output.pairs)?;
         self.cache.clear();
         self.cache.extend_from_slice(output.pairs);
-        self.cache.settle();
+        self.cache.fit_capacity();
         self.is_cache_valid = true;
         Ok(())
     }
@@ -173,7 +173,7 @@ impl<const N: usize> Index<N> for Rtree<N> {
         self.is_cache_valid = false;
         let traversal = Traversal { levels: self.tree.all(), order: &self.tree.order, only_changed: false };
         let budget = output.budget;
-        let scratches = at_least(&mut self.scratches, context.workers.size());
+        let scratches = grow_to(&mut self.scratches, context.workers.size());
         search_in_parallel(
             context.workers,
             scratches,

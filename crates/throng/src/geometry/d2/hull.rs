@@ -31,18 +31,18 @@ enum Vertices<'a> {
 /// All points within `radius` of a core polygon, which may be a segment or a single point.
 #[derive(Clone, Copy)]
 pub(crate) struct Hull<'a> {
-    /// The vertices in anticlockwise order. A vertex `v` lies at `origin + turn * v` in the world.
+    /// The vertices in anticlockwise order. A vertex `v` lies at `origin + rotation * v` in the world.
     vertices: Vertices<'a>,
     origin: Point,
     /// The complex number that rotates and scales the vertices.
-    pub turn: Point,
+    pub rotation: Point,
     pub radius: f64,
 }
 
 impl<'a> Convex<'a, 2, D2> for Hull<'a> {
     #[inline]
     fn ball(origin: Point, radius: f64) -> Self {
-        Self { vertices: Vertices::Inline([[0.0; 2]; 4], 1), origin, turn: [1.0, 0.0], radius }
+        Self { vertices: Vertices::Inline([[0.0; 2]; 4], 1), origin, rotation: [1.0, 0.0], radius }
     }
 
     #[inline]
@@ -56,7 +56,12 @@ impl<'a> Convex<'a, 2, D2> for Hull<'a> {
             Shape::Capsule { a, b, radius } => (Vertices::Inline([a, b, b, b], 2), radius),
             Shape::Segment { a, b } => (Vertices::Inline([a, b, b, b], 2), 0.0),
         };
-        Self { vertices, origin: to_f64(pose.position), turn: to_f64(pose.rotation), radius: radius.into() }
+        Self {
+            vertices,
+            origin: to_f64(pose.position),
+            rotation: to_f64(pose.rotation),
+            radius: radius.into(),
+        }
     }
 
     fn of_box(Aabb { min, max }: Aabb<2>) -> Self {
@@ -92,7 +97,12 @@ impl<'a> Convex<'a, 2, D2> for Hull<'a> {
 
     fn scaled_about(self, center: Point, factor: f64) -> Self {
         let origin = add_scaled(center, between(center, self.origin), factor);
-        Self { origin, turn: self.turn.map(|part| part * factor), radius: self.radius * factor, ..self }
+        Self {
+            origin,
+            rotation: self.rotation.map(|part| part * factor),
+            radius: self.radius * factor,
+            ..self
+        }
     }
 
     fn origin(&self) -> Point {
@@ -155,7 +165,7 @@ impl Hull<'_> {
 
     #[inline]
     fn world_point(&self, [x, y]: [f32; 2]) -> Point {
-        let [cos, sin] = self.turn;
+        let [cos, sin] = self.rotation;
         add_scaled(add_scaled(self.origin, [cos, sin], x.into()), [-sin, cos], y.into())
     }
 

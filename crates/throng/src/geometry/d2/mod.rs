@@ -83,16 +83,16 @@ impl Geometry<2> for D2 {
                 // A very thin cuboid is thickened, so that rounding does not merge its corners as it is
                 // rotated.
                 let [x, y] = [greater(*x, y * RESOLUTION), greater(*y, x * RESOLUTION)];
-                Quad { x: [-x, x, x, -x], y: [-y, -y, y, y] }.turned(rotation)
+                Quad { x: [-x, x, x, -x], y: [-y, -y, y, y] }.rotated(rotation)
             }
-            Shape::Segment { a, b } => Quad::of(&[*a, *b]).turned(rotation),
+            Shape::Segment { a, b } => Quad::of(&[*a, *b]).rotated(rotation),
             Shape::Capsule { a, b, radius } => {
-                let ends = Quad::of(&[*a, *b]).turned(rotation);
+                let ends = Quad::of(&[*a, *b]).rotated(rotation);
                 let Aabb { min, max } = ends.bounds();
                 return (ends, Aabb { min: min.map(|x| x - radius), max: max.map(|x| x + radius) });
             }
             Shape::Polygon(polygon) if polygon.vertices().len() <= 4 => {
-                Quad::of(polygon.vertices()).turned(rotation)
+                Quad::of(polygon.vertices()).rotated(rotation)
             }
             Shape::Polygon(polygon) => {
                 return (

@@ -29,7 +29,7 @@ impl Quad {
 
     /// The vertices, rotated about the origin.
     #[inline(always)]
-    pub fn turned(self, [cos, sin]: [f32; 2]) -> Self {
+    pub fn rotated(self, [cos, sin]: [f32; 2]) -> Self {
         let Self { x, y } = self;
         Self {
             x: math::sub(math::scale(x, cos), math::scale(y, sin)),
@@ -51,13 +51,13 @@ impl Quad {
 
     /// Whether there are only two distinct vertices, as in a capsule or a segment.
     #[inline(always)]
-    pub fn is_line(&self) -> bool {
+    pub fn is_segment(&self) -> bool {
         (self.x[1] == self.x[2]) & (self.y[1] == self.y[2]) & (self.x[0] != f32::INFINITY)
     }
 
     /// The number of distinct vertices.
     pub fn vertex_count(&self) -> usize {
-        if self.is_line() { 2 } else { 3 + usize::from(self.vertex(2) != self.vertex(3)) }
+        if self.is_segment() { 2 } else { 3 + usize::from(self.vertex(2) != self.vertex(3)) }
     }
 
     /// The oriented shape of a polygon of more than four vertices: infinity as a marker, and then the

@@ -72,7 +72,7 @@ impl Convex<'_, 3, D3> for Hull {
     fn oriented(_: &Shape, origin: [f32; 3], radius: f32, oriented: &OrientedShape) -> Self {
         let ball = Self::ball(to_f64(origin), radius.into());
         if radius > 0.0 {
-            Self::capsule(ball.origin, to_f64(oriented.middle()), to_f64(oriented.half()), ball.radius)
+            Self::capsule(ball.origin, to_f64(oriented.center()), to_f64(oriented.half()), ball.radius)
         } else {
             Self { axes: rotation_axes(oriented.rotation()), half: to_f64(oriented.half()), ..ball }
         }

@@ -45,7 +45,7 @@ impl OrientedShape {
 
     /// The middle of a capsule's segment, from its origin.
     #[inline(always)]
-    pub fn middle(&self) -> [f32; 3] {
+    pub fn center(&self) -> [f32; 3] {
         array::from_fn(|axis| self.0[0][axis])
     }
 

@@ -19,35 +19,41 @@ use crate::{
 #[repr(align(64))]
 pub(crate) struct Manifold {
     /// `[n.x, n.y, s₁, s₂]`: the normal in the world's frame, and the separation at each point.
-    pub plane: [f32; 4],
+    pub normal_and_separations: [f32; 4],
     /// `[rA₁·t, rA₂·t, rB₁·t, rB₂·t]`: the anchors along the tangent.
-    pub offsets: [f32; 4],
+    pub tangent_anchors: [f32; 4],
     /// `[rA·n, rB·n, friction, restitution]`. Both points use the deeper one's anchors along the normal.
-    pub surface: [f32; 4],
+    pub normal_anchors_and_material: [f32; 4],
     /// `[λ₁, λ₂, λt, 0]`: the normal impulses and the friction impulse to warm start from.
     pub impulses: [f32; 4],
 }
 
 impl narrow::Manifold<2> for Manifold {
     fn normal(&self) -> [f32; 2] {
-        [self.plane[0], self.plane[1]]
+        [self.normal_and_separations[0], self.normal_and_separations[1]]
     }
 
     fn separation(&self) -> f32 {
-        lesser(self.plane[2], self.plane[3])
+        lesser(self.normal_and_separations[2], self.normal_and_separations[3])
     }
 
     fn friction(&self) -> f32 {
-        self.surface[2]
+        self.normal_anchors_and_material[2]
     }
 
     fn for_each_point(&self, has_many: bool, mut visit: impl FnMut(ManifoldPoint<2>)) {
         for point in 0..=usize::from(has_many) {
             // The complex product is `(r·n) n + (r·t) t`.
             let anchor = |side: usize| {
-                complex_mul(self.normal(), [self.surface[side], self.offsets[2 * side + point]])
+                complex_mul(
+                    self.normal(),
+                    [self.normal_anchors_and_material[side], self.tangent_anchors[2 * side + point]],
+                )
             };
-            visit(ManifoldPoint { anchors: [anchor(0), anchor(1)], separation: self.plane[2 + point] });
+            visit(ManifoldPoint {
+                anchors: [anchor(0), anchor(1)],
+                separation: self.normal_and_separations[2 + point],
+            });
         }
     }
 }

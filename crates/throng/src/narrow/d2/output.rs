@@ -60,9 +60,9 @@ pub(super) fn write_manifolds<S: Simd, const KIND: usize>(
         #[inline(always)]
         |manifold, lane, [first_impulse, second_impulse, friction_impulse], _| {
             *manifold = Manifold {
-                plane: planes[lane],
-                offsets: offsets[lane],
-                surface: surfaces[lane],
+                normal_and_separations: planes[lane],
+                tangent_anchors: offsets[lane],
+                normal_anchors_and_material: surfaces[lane],
                 impulses: [first_impulse, second_impulse, friction_impulse, 0.0],
             };
         },

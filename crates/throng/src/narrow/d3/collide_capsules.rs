@@ -210,7 +210,7 @@ impl<S: Simd> ClippedCapsule<S> {
         // A lone point is the deeper end of what is in the window, since a segment that reaches into the
         // cuboid has no closest point. The closest point serves if nothing is in the window.
         let deeper_end = half_segment[2].simd_gt(0.0).select(from, to);
-        let lone_point = from.simd_le(to).select(deeper_end, closest);
-        Self { ends: select(has_two_points, [from, to], [lone_point; 2]), has_two_points, slopes }
+        let single_point = from.simd_le(to).select(deeper_end, closest);
+        Self { ends: select(has_two_points, [from, to], [single_point; 2]), has_two_points, slopes }
     }
 }

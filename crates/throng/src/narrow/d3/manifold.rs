@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// The separation of an unused point in a [`Manifold`]. Unlike infinity, it can be multiplied by zero.
-pub(crate) const FAR: f32 = 1e18;
+pub(crate) const UNUSED_SEPARATION: f32 = 1e18;
 
 /// The first tangent is perpendicular to the first of these directions, or to the second if the normal is
 /// near the first. Neither lies along an axis or a diagonal that a level is likely to be built on. There the
@@ -43,29 +43,29 @@ pub(crate) fn basis<S: Simd>(normal: Vector<S>) -> [Vector<S>; 3] {
 #[repr(C, align(64))]
 pub(crate) struct Manifold {
     /// `[n.x, n.y, n.z, s]`: the normal in the world's frame, and the separation at the deepest point.
-    pub plane: [f32; 4],
+    pub normal_and_separation: [f32; 4],
     /// `[rA·n, rA·u, rA·v, friction]` and `[rB·n, rB·u, rB·v, restitution]`, where `rA` and `rB` lead from
     /// each body's centre of mass to the centre of the contact.
     pub anchors: [[f32; 4]; 2],
     /// `[λn, λtwist, λu, λv]`, to warm start from: the normal impulse of a lone point, and the friction
     /// impulses about the normal and along each tangent.
-    pub impulse_block: [f32; 4],
+    pub center_impulses: [f32; 4],
 
-    /// The separation at each point, or [`FAR`].
+    /// The separation at each point, or [`UNUSED_SEPARATION`].
     pub separations: [f32; 4],
     /// The four points' offsets from the centre along `u`, and then along `v`.
-    pub spots: [[f32; 4]; 2],
+    pub tangent_offsets: [[f32; 4]; 2],
     /// The normal impulse at each point, to warm start from.
     pub impulses: [f32; 4],
 }
 
 impl narrow::Manifold<3> for Manifold {
     fn normal(&self) -> [f32; 3] {
-        [self.plane[0], self.plane[1], self.plane[2]]
+        [self.normal_and_separation[0], self.normal_and_separation[1], self.normal_and_separation[2]]
     }
 
     fn separation(&self) -> f32 {
-        self.plane[3]
+        self.normal_and_separation[3]
     }
 
     fn friction(&self) -> f32 {
@@ -84,8 +84,8 @@ impl narrow::Manifold<3> for Manifold {
         if !has_many {
             return visit_at([0.0; 2], self.separation());
         }
-        for point in (0..4).filter(|&point| self.separations[point] < FAR) {
-            visit_at(self.spots.map(|offsets| offsets[point]), self.separations[point]);
+        for point in (0..4).filter(|&point| self.separations[point] < UNUSED_SEPARATION) {
+            visit_at(self.tangent_offsets.map(|offsets| offsets[point]), self.separations[point]);
         }
     }
 }

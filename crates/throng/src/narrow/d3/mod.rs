@@ -20,7 +20,7 @@ mod separating_axis;
 use fearless_simd::{Simd, f32x8};
 use throng_exec::{LANES, transpose, vectorized};
 
-pub(crate) use self::manifold::{FAR, Manifold, basis};
+pub(crate) use self::manifold::{Manifold, UNUSED_SEPARATION, basis};
 use self::{
     collide_balls::{collide_balls, collide_capsule_and_ball, collide_cuboid_and_ball},
     collide_capsules::{collide_capsules, collide_cuboid_and_capsule},

@@ -3,7 +3,7 @@
 use fearless_simd::{Simd, f32x8, prelude::*};
 use throng_exec::{LANES, untranspose};
 
-use super::{FAR, NarrowInput, NarrowOutput, Vector, manifold::WideManifold};
+use super::{NarrowInput, NarrowOutput, UNUSED_SEPARATION, Vector, manifold::WideManifold};
 use crate::{
     math::{
         self,
@@ -52,12 +52,12 @@ pub(super) fn write_manifolds<S: Simd, const P: usize>(
         output,
         #[inline(always)]
         |manifold, lane, [first, second, third, fourth, twist, friction_u, friction_v], has_many| {
-            manifold.plane = planes[lane];
+            manifold.normal_and_separation = planes[lane];
             manifold.anchors = [anchors[0][lane], anchors[1][lane]];
-            manifold.impulse_block = [first, twist, friction_u, friction_v];
+            manifold.center_impulses = [first, twist, friction_u, friction_v];
             if has_many {
                 manifold.separations = separations[lane];
-                manifold.spots = [along_u[lane], along_v[lane]];
+                manifold.tangent_offsets = [along_u[lane], along_v[lane]];
                 manifold.impulses = [first, second, third, fourth];
             }
         },
@@ -85,7 +85,7 @@ impl<S: Simd> CenteredPoints<S> {
         let has_point = contacts.has_point;
         let mut points = Self {
             center: [plane_offset, offsets[0][0], offsets[1][0]],
-            separations: [f32x8::splat(plane_offset.simd, FAR); 4],
+            separations: [f32x8::splat(plane_offset.simd, UNUSED_SEPARATION); 4],
             tangent_offsets: [[f32x8::splat(plane_offset.simd, 0.0); 4]; 2],
         };
         if P > 1 {

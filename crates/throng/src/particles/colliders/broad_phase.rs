@@ -67,8 +67,8 @@ impl<const N: usize> WorkerScratch<N> {
     pub fn equalise_capacities(scratches: &mut [Self]) {
         let capacity = scratches.iter().map(|scratch| scratch.candidates.expected()).max().unwrap_or(0);
         for scratch in scratches {
-            scratch.candidates.plan_for(capacity);
-            scratch.in_range.plan_for(capacity.max(scratch.in_range.len()));
+            scratch.candidates.reserve_for(capacity);
+            scratch.in_range.reserve_for(capacity.max(scratch.in_range.len()));
         }
     }
 }
@@ -162,7 +162,7 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
                 self.query_region(expanded(Aabb { min: center, max: center }, range), usize::MAX, candidates);
             }
         }
-        candidates.settle();
+        candidates.fit_capacity();
         sort_candidates(candidates);
     }
 
@@ -172,7 +172,7 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
         let Self { colliders, trajectories, .. } = *self;
         let mut is_complete = true;
         let mut add = |row: usize, swept_bounds: Aabb<N>| {
-            if colliders.pair_filters[row].filter.meets(trajectories.particle_filter, Purpose::Contacts) {
+            if colliders.pair_filters[row].filter.can_pair(trajectories.particle_filter, Purpose::Contacts) {
                 is_complete &= candidates.len() < limit;
                 candidates.extend(is_complete.then(|| self.candidate(row, swept_bounds)));
             }

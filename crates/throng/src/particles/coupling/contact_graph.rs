@@ -26,9 +26,9 @@ impl ContactGraph {
     /// that have contacts must be less than `body_count`.
     pub fn contacts_of(&mut self, constraints: &[Constraint], body_count: usize, row: usize) -> &[[u32; 2]] {
         if !mem::replace(&mut self.is_built, true) {
-            let solved = constraints.iter().enumerate().filter(|(_, constraint)| constraint.is_solved());
+            let solved = constraints.iter().enumerate().filter(|(_, constraint)| constraint.is_active());
             let edges = solved.flat_map(|(index, constraint)| {
-                let dynamic_sides = constraint.sides.into_iter().filter(|side| side.is_dynamic());
+                let dynamic_sides = constraint.body_refs.into_iter().filter(|side| side.is_dynamic());
                 dynamic_sides.map(move |side| [side.row() as u32, index as u32])
             });
             let grouped = self.edges.room(2 * constraints.len());

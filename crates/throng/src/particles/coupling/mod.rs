@@ -101,7 +101,7 @@ impl<const N: usize, D: ManifoldKernels<N>> Coupling<N, D> {
             let constraint = ParticleConstraint::new(contact, index, body, &mut state.particles, settings);
             self.particle_constraints.push(constraint);
         }
-        self.particle_constraints.settle();
+        self.particle_constraints.fit_capacity();
 
         for constraint in self.body_constraints.iter() {
             constraint.warm_start(&mut self.trajectories.coupled_bodies);
@@ -134,7 +134,7 @@ impl<const N: usize, D: ManifoldKernels<N>> Coupling<N, D> {
 
     /// Adds each coupled body's deviation and velocity change to its state in the world.
     pub fn end_step(&mut self, state: &mut State<N, D>) {
-        self.trajectories.coupled_bodies.settle();
+        self.trajectories.coupled_bodies.fit_capacity();
         for body in self.trajectories.coupled_bodies.drain(..) {
             let row = body.row as usize;
             self.trajectories.coupled_indexes[row] = NONE;
@@ -142,8 +142,8 @@ impl<const N: usize, D: ManifoldKernels<N>> Coupling<N, D> {
                 self.pushed_slots.push(state.bodies.slots[row]);
             }
         }
-        self.pushed_slots.settle();
-        self.body_constraints.settle();
+        self.pushed_slots.fit_capacity();
+        self.body_constraints.fit_capacity();
         self.body_constraints.clear();
         self.contact_graph.invalidate();
     }
@@ -192,9 +192,9 @@ impl<const N: usize, D: ManifoldKernels<N>> Coupling<N, D> {
         let body_count = self.trajectories.coupled_indexes.len();
         for &[_, contact] in graph.contacts_of(manifolds.constraints, body_count, row) {
             self.trajectories.coupled_bodies[index].drift_correction = [0.0; N];
-            let sides = manifolds.constraints[contact as usize].sides;
-            let own_side = usize::from(!sides[0].is_dynamic() || sides[0].row() != row);
-            let other = sides[1 - own_side];
+            let body_refs = manifolds.constraints[contact as usize].body_refs;
+            let own_side = usize::from(!body_refs[0].is_dynamic() || body_refs[0].row() != row);
+            let other = body_refs[1 - own_side];
             let other_index = if other.is_dynamic() { self.couple_body(state, other.row()) } else { NONE };
             let other_body = self.trajectories.coupled_bodies.get(other_index as usize);
             if !other_body.is_some_and(|body| body.has_constraints) {
@@ -218,8 +218,8 @@ impl<const N: usize, D: ManifoldKernels<N>> Coupling<N, D> {
         let dt = self.trajectories.dt;
         let rigid_constraint = &manifolds.constraints[contact];
         let manifold = &manifolds.manifolds[contact];
-        let own_motion = self.step_displacement(state, rigid_constraint.sides[own_side]);
-        let other_motion = self.step_displacement(state, rigid_constraint.sides[1 - own_side]);
+        let own_motion = self.step_displacement(state, rigid_constraint.body_refs[own_side]);
+        let other_motion = self.step_displacement(state, rigid_constraint.body_refs[1 - own_side]);
         let normal = math::scale(manifold.normal(), [-1.0, 1.0][own_side]);
         let first = self.body_constraints.len();
         manifold.for_each_point(

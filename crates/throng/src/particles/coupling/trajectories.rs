@@ -74,7 +74,7 @@ impl<const N: usize, D: ManifoldKernels<N>> Trajectories<N, D> {
     pub fn note_starts(&mut self, bodies: &Bodies<N, D>) {
         self.start_states.clear();
         self.start_states.extend(bodies.sets.rows(SolverSet::Moving).map(|row| BodyState::read(bodies, row)));
-        self.start_states.settle();
+        self.start_states.fit_capacity();
     }
 
     /// Builds the tree of swept boxes. Call this after the bodies have moved. Returns whether there may be a
@@ -93,7 +93,7 @@ impl<const N: usize, D: ManifoldKernels<N>> Trajectories<N, D> {
         let mut has_dynamic = has_sleeping;
         for row in colliders.sets.rows(SolverSet::Moving) {
             let filter = colliders.pair_filters[row].filter;
-            if filter.meets(self.particle_filter, Purpose::Contacts) {
+            if filter.can_pair(self.particle_filter, Purpose::Contacts) {
                 let is_dynamic = filter.roles.has(Roles::DYNAMIC);
                 let body_row = bodies.pool.row(colliders.owners[row]);
                 let bounds = self.swept_bounds(bodies, body_row, state.placed_bounds(row), is_dynamic);
@@ -102,8 +102,8 @@ impl<const N: usize, D: ManifoldKernels<N>> Trajectories<N, D> {
                 has_dynamic |= is_dynamic;
             }
         }
-        self.solid_rows.settle();
-        self.swept_boxes.settle();
+        self.solid_rows.fit_capacity();
+        self.swept_boxes.fit_capacity();
         self.tree.set_simd(simd);
         drop(self.tree.refill(&self.swept_boxes).expect("a grown box is valid"));
         self.coupled_indexes.resize(if has_dynamic { sleeping_rows.end } else { 0 }, NONE);

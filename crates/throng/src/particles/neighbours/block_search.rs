@@ -65,7 +65,8 @@ impl<S: Simd> BlockNeighbours<S> {
         }
 
         let positions = sorted.positions(simd, first);
-        let cutoff = sorted.particles.sizes.load(simd, first) * if UNIFORM { 2.0 } else { 1.0 } + sorted.skin;
+        let cutoff =
+            sorted.particles.contact_radii.load(simd, first) * if UNIFORM { 2.0 } else { 1.0 } + sorted.skin;
         let mut hits = [u32x8::splat(simd, 0); MAX_RUNS];
         let mut coincident_count = i32x8::splat(simd, 0);
         for run in 0..Level::<N>::RUNS {
@@ -83,8 +84,11 @@ impl<S: Simd> BlockNeighbours<S> {
                     for axis in 0..N {
                         offset[axis] -= candidates[axis][candidate];
                     }
-                    let cutoff =
-                        if UNIFORM { cutoff } else { cutoff + sorted.particles.sizes.get(row + candidate) };
+                    let cutoff = if UNIFORM {
+                        cutoff
+                    } else {
+                        cutoff + sorted.particles.contact_radii.get(row + candidate)
+                    };
                     let distance_squared = math::dot(offset, offset);
                     // A true mask is −1, so this shifts the bits up and brings the new result in at the
                     // bottom.

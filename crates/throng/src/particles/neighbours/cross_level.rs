@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use fearless_simd::Simd;
-use throng_exec::{Buckets, LANES, List, Scratch, at_least, vectorized};
+use throng_exec::{Buckets, LANES, List, Scratch, grow_to, vectorized};
 
 use super::particle_search::{LevelSearch, NEIGHBOUR_BUFFER_LEN, NeighbourBuffer, SortedParticles};
 use crate::{base::StepContext, particles::jobs::Partition};
@@ -35,7 +35,7 @@ impl CrossLevelPairs {
             return;
         }
         let partition = Partition::new(sorted.particles.len());
-        let job_pairs = at_least(&mut self.job_pairs, partition.jobs().len());
+        let job_pairs = grow_to(&mut self.job_pairs, partition.jobs().len());
         workers.each(partition.jobs().zip(job_pairs.iter_mut()), |(job, pairs)| {
             pairs.clear();
             let mut buffer = [0; NEIGHBOUR_BUFFER_LEN];
@@ -57,7 +57,7 @@ impl CrossLevelPairs {
         let total: usize = job_pairs.iter().map(|pairs| pairs.len()).sum();
         // Pairs pass from job to job as the particles move, so every job keeps capacity for the average.
         let average = total / job_pairs.len();
-        job_pairs.iter_mut().for_each(|pairs| pairs.plan_for(average.max(pairs.len())));
+        job_pairs.iter_mut().for_each(|pairs| pairs.reserve_for(average.max(pairs.len())));
 
         let both_orders =
             job_pairs.iter().flat_map(|pairs| pairs.iter()).flat_map(|&[a, b]| [[a, b], [b, a]]);

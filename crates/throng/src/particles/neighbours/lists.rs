@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use fearless_simd::{Simd, prelude::*, u32x8};
-use throng_exec::{GatherList, LANES, Scratch, at_least, vectorized};
+use throng_exec::{GatherList, LANES, Scratch, grow_to, vectorized};
 
 use super::{
     block_search::BlockNeighbours,
@@ -57,9 +57,9 @@ impl NeighbourLists {
         let sentinel_row = padded_len(partition.len) as u32 - 1;
         let may_collide = sorted.may_collide();
         let entries_per_block =
-            if sorted.particles.sizes.uniform().is_some() { UNIFORM_ENTRIES } else { MIXED_ENTRIES };
-        let job_lists = at_least(&mut self.job_lists, partition.jobs().len());
-        let scratches = at_least(&mut self.scratches, context.workers.size());
+            if sorted.particles.contact_radii.uniform().is_some() { UNIFORM_ENTRIES } else { MIXED_ENTRIES };
+        let job_lists = grow_to(&mut self.job_lists, partition.jobs().len());
+        let scratches = grow_to(&mut self.scratches, context.workers.size());
         scratches.iter_mut().for_each(|scratch| _ = scratch.room(NEIGHBOUR_BUFFER_LEN + 256));
         context.workers.each_with(scratches, partition.jobs().zip(job_lists), |scratch, (job, lists)| {
             lists.block_starts.clear();
@@ -124,8 +124,10 @@ impl JobLists {
             sorted.particles.layers.uniform().zip(sorted.particles.masks.uniform()).is_some();
         for first in (job.start..job.end).step_by(LANES) {
             let positions = sorted.positions(simd, first);
-            let keys =
-                sorted.grid.keys(sorted.particles, &sorted.particles.sizes, first, positions).to_array();
+            let keys = sorted
+                .grid
+                .keys(sorted.particles, &sorted.particles.contact_radii, first, positions)
+                .to_array();
 
             // The fast path takes a full block in one level, with no filters to test and no cross-level
             // pairs.

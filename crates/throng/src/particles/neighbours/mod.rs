@@ -69,7 +69,7 @@ impl<const N: usize> Workspace<N> {
         may_have_resized: bool,
     ) -> f32 {
         if may_have_resized || particles.is_growing {
-            self.grid.assign_levels(particles, &particles.sizes);
+            self.grid.assign_levels(particles, &particles.contact_radii);
         }
         let skin = choose_skin(&self.grid, particles, substeps_left, h);
         self.grid.lay_out(self.position_bounds(context, Partition::new(particles.len())), skin);

@@ -81,8 +81,8 @@ impl SearchResult {
 impl<const N: usize> SortedParticles<'_, N> {
     /// Whether all particles have the same contact radius, layers and mask.
     pub fn is_uniform(&self) -> bool {
-        let Particles { sizes, layers, masks, .. } = self.particles;
-        sizes.uniform().is_some() && layers.uniform().is_some() && masks.uniform().is_some()
+        let Particles { contact_radii, layers, masks, .. } = self.particles;
+        contact_radii.uniform().is_some() && layers.uniform().is_some() && masks.uniform().is_some()
     }
 
     /// Whether the filters may let any two particles collide.
@@ -166,7 +166,7 @@ impl<'a, S: Simd, const N: usize, const UNIFORM: bool> LevelSearch<'a, S, N, UNI
     #[inline(always)]
     fn query(&self, row: usize) -> Query<S, N> {
         let SortedParticles { particles, coordinates, skin, .. } = self.sorted;
-        let radius = if UNIFORM { self.level.max_radius } else { particles.sizes.get(row) };
+        let radius = if UNIFORM { self.level.max_radius } else { particles.contact_radii.get(row) };
         let cutoff = if UNIFORM { (2.0 * radius + skin) * (2.0 * radius + skin) } else { radius + skin };
         let cutoff = f32x8::splat(self.simd, cutoff);
         let mut query = Query { row, position: [cutoff; N], cutoff };
@@ -226,7 +226,7 @@ impl<'a, S: Simd, const N: usize, const UNIFORM: bool> LevelSearch<'a, S, N, UNI
         let is_neighbour = if UNIFORM {
             distance_squared.simd_lt(query.cutoff)
         } else {
-            let cutoff = query.cutoff + particles.sizes.load(simd, first);
+            let cutoff = query.cutoff + particles.contact_radii.load(simd, first);
             let layers = particles.layers.load(simd, first) & particles.masks.get(query.row);
             let masks = particles.masks.load(simd, first) & particles.layers.get(query.row);
             distance_squared.simd_lt(cutoff * cutoff) & !(layers.simd_eq(0) | masks.simd_eq(0))

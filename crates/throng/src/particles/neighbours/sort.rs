@@ -38,7 +38,7 @@ impl<const N: usize> Workspace<N> {
             let records = records[job.start..].as_chunks().0;
             vectorized!(simd, simd => for block in job.blocks() {
                 let positions = records::positions(simd, &records[block]);
-                let cells = grid.keys(particles, &particles.sizes, job.first_row(block), positions);
+                let cells = grid.keys(particles, &particles.contact_radii, job.first_row(block), positions);
                 f32x8::from_bits(cells).store_array(&mut keys[block]);
             });
         });
@@ -51,8 +51,18 @@ impl<const N: usize> Workspace<N> {
         let Self { displacements: scratch, clearances, peak_forces: order, .. } = self;
         let len = particles.len();
         let partition = Partition::new(len);
-        let Particles { slots, velocities, shears, crowding, radii, sizes, masses, layers, masks, .. } =
-            particles;
+        let Particles {
+            slots,
+            velocities,
+            shears,
+            crowding,
+            radii,
+            contact_radii,
+            masses,
+            layers,
+            masks,
+            ..
+        } = particles;
         for vectors in [velocities, shears].into_iter().filter(|vectors| !vectors.is_empty()) {
             permute_vectors(workers, partition, order, vectors, scratch);
             mem::swap(vectors, scratch);
@@ -65,7 +75,7 @@ impl<const N: usize> Workspace<N> {
             column.iter_mut().zip(&scratch[..len]).for_each(|(integer, float)| *integer = float.to_bits());
         }
         let float_columns: [&mut [f32]; 5] =
-            [crowding, clearances, radii.rows_mut(), sizes.rows_mut(), masses.rows_mut()];
+            [crowding, clearances, radii.rows_mut(), contact_radii.rows_mut(), masses.rows_mut()];
         for column in float_columns.into_iter().filter(|rows| !rows.is_empty()) {
             permute(workers, partition, order, |row| column[row], scratch);
             column[..len].copy_from_slice(&scratch[..len]);
@@ -101,7 +111,7 @@ impl<const N: usize> Workspace<N> {
         let Self { records, extras, displacements, .. } = self;
         let partition = Partition::new(particles.len());
         let coordinates = position_columns(displacements);
-        let has_extras = particles.friction > 0.0 || N == 3 && particles.sizes.uniform().is_none();
+        let has_extras = particles.friction > 0.0 || N == 3 && particles.contact_radii.uniform().is_none();
         resize_buffer(extras, if has_extras { records.len() } else { 0 }, [0.0; 4]);
         if let Some(sentinel) = extras.last_mut() {
             *sentinel = [0.0; 4];
@@ -117,7 +127,7 @@ impl<const N: usize> Workspace<N> {
                     position: [one; N],
                     // A newly placed particle is marked by a crowding factor of zero, which counts as one.
                     split_inverse_mass: wide::max(crowding, one) / particles.masses.load(simd, row),
-                    contact_radius: particles.sizes.load(simd, row),
+                    contact_radius: particles.contact_radii.load(simd, row),
                     shear: wide_vector::load(simd, shear),
                 };
                 for axis in 0..N {

@@ -54,9 +54,9 @@ impl<const P: usize> solver::Jacobians<2, D2, P> for Jacobians<P> {
     ) -> PreparedPoints<S, P> {
         let mut fields: [[&[f32]; LANES]; 4] = [[&[]; LANES]; 4];
         for lane in 0..LANES {
-            fields[0][lane] = &manifolds[lane].plane;
-            fields[1][lane] = &manifolds[lane].offsets;
-            fields[2][lane] = &manifolds[lane].surface;
+            fields[0][lane] = &manifolds[lane].normal_and_separations;
+            fields[1][lane] = &manifolds[lane].tangent_anchors;
+            fields[2][lane] = &manifolds[lane].normal_anchors_and_material;
             fields[3][lane] = &manifolds[lane].impulses;
         }
         let [normal_x, normal_y, separations @ ..] = transpose(simd, fields[0], 0);

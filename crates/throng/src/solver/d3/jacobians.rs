@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     math::{self, Lanes, d3::D3, dot, wide},
-    narrow::d3::{FAR, Manifold},
+    narrow::d3::{Manifold, UNUSED_SEPARATION},
     solver::{self, Pass, PreparedPoints, Substep, WideMotions},
 };
 
@@ -41,9 +41,10 @@ impl<B: BlockSolver<P>, const P: usize> solver::Jacobians<3, D3, P> for Jacobian
         leans: Option<WideMotions<S>>,
         substep: &Substep,
     ) -> PreparedPoints<S, P> {
-        let [normal @ .., min_separation] = load_field(simd, manifolds, |manifold| &manifold.plane);
+        let [normal @ .., min_separation] =
+            load_field(simd, manifolds, |manifold| &manifold.normal_and_separation);
         let [normal_impulse, friction_impulses @ ..] =
-            load_field(simd, manifolds, |manifold| &manifold.impulse_block);
+            load_field(simd, manifolds, |manifold| &manifold.center_impulses);
         let [anchor_a @ .., friction] = load_field(simd, manifolds, |manifold| &manifold.anchors[0]);
         let [anchor_b @ .., restitution] = load_field(simd, manifolds, |manifold| &manifold.anchors[1]);
         let PreparedFrame { inverse_inertias, center_k } =
@@ -58,14 +59,15 @@ impl<B: BlockSolver<P>, const P: usize> solver::Jacobians<3, D3, P> for Jacobian
             restitution,
         };
         if P > 1 {
-            let us = load_field(simd, manifolds, |manifold| &manifold.spots[0]);
-            let vs = load_field(simd, manifolds, |manifold| &manifold.spots[1]);
+            let us = load_field(simd, manifolds, |manifold| &manifold.tangent_offsets[0]);
+            let vs = load_field(simd, manifolds, |manifold| &manifold.tangent_offsets[1]);
             let separations = load_field(simd, manifolds, |manifold| &manifold.separations);
             let impulses = load_field(simd, manifolds, |manifold| &manifold.impulses);
             let zero = f32x8::splat(simd, 0.0);
 
             // A point is active if it touches, is as near as the nearest, or bore load in the last step. A
-            // point that will stay apart would only pull in the direct solve. An absent point is at `FAR`.
+            // point that will stay apart would only pull in the direct solve. An absent point is at
+            // `UNUSED_SEPARATION`.
             let max_separation = wide::max_zero(min_separation) + substep.rounding;
             let mut offsets = [[zero; P]; 2];
             let mut is_active = [zero.simd_lt(zero); P];
@@ -73,12 +75,12 @@ impl<B: BlockSolver<P>, const P: usize> solver::Jacobians<3, D3, P> for Jacobian
                 offsets[0][point] = us[point];
                 offsets[1][point] = vs[point];
                 is_active[point] = separations[point].simd_lt(max_separation)
-                    | impulses[point].simd_gt(0.0) & separations[point].simd_lt(FAR);
+                    | impulses[point].simd_gt(0.0) & separations[point].simd_lt(UNUSED_SEPARATION);
             }
             let mass_scale = substep.softness([inverse_masses[0][0], inverse_masses[1][0]]).mass_scale;
             let masses = self.block_solver.prepare(offsets, &center_k, is_active, mass_scale);
             for point in 0..P {
-                let is_present = separations[point].simd_lt(FAR);
+                let is_present = separations[point].simd_lt(UNUSED_SEPARATION);
                 points.normal_masses[point] = is_present.select(masses[point], zero);
                 points.normal_impulses[point] = is_present.select(impulses[point], zero);
                 points.separations[point] = separations[point];

@@ -75,9 +75,10 @@ pub(super) fn integrate_block<S: Simd, const N: usize, D: SolverKernels<N>>(
     if rotates.any_true() {
         integrate_rotation(simd, cold, rotates, angular_rate, parameters);
         // The origin swings about the centre of mass.
-        let swing = math::sub(center_offset, D::rotate_lanes(simd, &cold.rotation, cold.center.load(simd)));
+        let origin_shift =
+            math::sub(center_offset, D::rotate_lanes(simd, &cold.rotation, cold.center.load(simd)));
         origin_displacement =
-            wide::select(rotates, math::add(center_displacement, swing), center_displacement);
+            wide::select(rotates, math::add(center_displacement, origin_shift), center_displacement);
     }
     if solved.solved_lanes != 0 {
         let WideSolution { mean_angular_velocity: mean, angular_velocity: last, .. } = solved;

@@ -55,7 +55,7 @@ fn max_unsorted(len: usize) -> usize {
 impl<const N: usize> Particles<N> {
     /// Visits the row of every particle that overlaps `bounds`. It also visits some other rows, and may visit
     /// a row more than once.
-    pub fn near(&self, bounds: Aabb<N>, mut visit: impl FnMut(usize)) {
+    pub fn query_aabb(&self, bounds: Aabb<N>, mut visit: impl FnMut(usize)) {
         if self.slots.is_empty() {
             return;
         }

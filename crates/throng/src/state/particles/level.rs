@@ -81,7 +81,7 @@ impl<const N: usize> Level<N> {
     /// Whether the filters may let a particle of this level collide with a particle of the other.
     #[inline(always)]
     pub fn may_collide(&self, other: &Self) -> bool {
-        self.filter.meets(other.filter, Purpose::Contacts)
+        self.filter.can_pair(other.filter, Purpose::Contacts)
     }
 
     /// Visits ranges of keys whose cells together hold every particle of this level that overlaps `bounds`.

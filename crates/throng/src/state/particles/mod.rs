@@ -48,7 +48,7 @@ pub(crate) struct Particles<const N: usize> {
     pub slots: Vec<u32>,
     /// The memory behind [`Particles::positions`], which holds plain vectors despite its type. A step works
     /// on a copy of the positions, and meanwhile borrows this memory for wide vectors.
-    pub places: Vec<WideVector<N>>,
+    pub position_storage: Vec<WideVector<N>>,
     pub velocities: Vec<WideVector<N>>,
     /// The shear displacement: how far each particle has moved while friction held it. The tangential spring
     /// of a contact is the difference between two of these. Empty if there is no friction.
@@ -59,7 +59,7 @@ pub(crate) struct Particles<const N: usize> {
     pub radii: Column<f32>,
     /// The contact radius, which is used between particles. It equals the true radius, except while a
     /// particle that was placed inside others is growing back.
-    pub sizes: Column<f32>,
+    pub contact_radii: Column<f32>,
     pub masses: Column<f32>,
     pub layers: Column<u32>,
     pub masks: Column<u32>,
@@ -78,9 +78,9 @@ pub(crate) struct Particles<const N: usize> {
     pub closing_speed: f32,
     /// How many times coincident particles have been jittered. It seeds the jitter, so that each attempt
     /// takes new directions.
-    pub partings: u32,
+    pub jitter_count: u32,
     /// Whether any particle may be marked as [`NEWLY_PLACED`].
-    pub has_newcomers: bool,
+    pub has_newly_placed: bool,
     /// Whether any contact radius may be less than the true radius.
     pub is_growing: bool,
 
@@ -90,9 +90,9 @@ pub(crate) struct Particles<const N: usize> {
 }
 
 clone_by_field!([const N: usize] Particles<N> {
-    pool, slots, places, velocities, shears, crowding, radii, sizes, masses, layers, masks, substeps,
-    friction, damping, stiff_substep, closing_speed, partings, has_newcomers, is_growing, overlaps;
-    keep index
+    pool, slots, position_storage, velocities, shears, crowding, radii, contact_radii, masses, layers, masks,
+    substeps, friction, damping, stiff_substep, closing_speed, jitter_count, has_newly_placed, is_growing,
+    overlaps; keep index
 });
 
 /// The length of a column for `len` particles, padded so that eight lanes can be loaded from any row.
@@ -111,12 +111,12 @@ impl<const N: usize> Particles<N> {
         Self {
             pool: Pool::new("particle", world),
             slots: Vec::new(),
-            places: Vec::new(),
+            position_storage: Vec::new(),
             velocities: Vec::new(),
             shears: Vec::new(),
             crowding: Vec::new(),
             radii: Column::new(1.0),
-            sizes: Column::new(1.0),
+            contact_radii: Column::new(1.0),
             masses: Column::new(1.0),
             layers: Column::new(1),
             masks: Column::new(u32::MAX),
@@ -125,8 +125,8 @@ impl<const N: usize> Particles<N> {
             damping: 0.0,
             stiff_substep: 0.0,
             closing_speed: 0.0,
-            partings: 0,
-            has_newcomers: false,
+            jitter_count: 0,
+            has_newly_placed: false,
             is_growing: false,
             overlaps: Overlaps::default(),
             index: ParticleIndex::default(),
@@ -141,7 +141,7 @@ impl<const N: usize> Particles<N> {
     /// The positions after the last step or edit. They cannot be read while the solver is running.
     #[inline]
     pub fn positions(&self) -> &[[f32; N]] {
-        &self.places.as_flattened().as_flattened().as_chunks().0[..self.len()]
+        &self.position_storage.as_flattened().as_flattened().as_chunks().0[..self.len()]
     }
 
     /// Makes sure that `additional` more particles can be inserted.
@@ -161,7 +161,7 @@ impl<const N: usize> Particles<N> {
         let slot = self.pool.insert(def.user_data, row);
         self.slots.push(slot);
         self.resize_columns(len);
-        wide_vector::as_vectors(&mut self.places)[row] = def.position;
+        wide_vector::as_vectors(&mut self.position_storage)[row] = def.position;
         wide_vector::set(&mut self.velocities, row, def.velocity);
         self.masses.set(row, def.mass, len);
         self.layers.set(row, def.layers, len);
@@ -177,7 +177,7 @@ impl<const N: usize> Particles<N> {
         self.pool.set_row(self.slots[last], row);
         self.pool.remove(slot);
         self.slots.swap_remove(row);
-        wide_vector::as_vectors(&mut self.places).swap(row, last);
+        wide_vector::as_vectors(&mut self.position_storage).swap(row, last);
         for vectors in
             [&mut self.velocities, &mut self.shears].into_iter().filter(|column| !column.is_empty())
         {
@@ -185,7 +185,7 @@ impl<const N: usize> Particles<N> {
             wide_vector::set(vectors, row, vector);
         }
         self.crowding[row] = self.crowding[last];
-        for column in [&mut self.radii, &mut self.sizes, &mut self.masses] {
+        for column in [&mut self.radii, &mut self.contact_radii, &mut self.masses] {
             column.set(row, column.get(last), last + 1);
         }
         for column in [&mut self.layers, &mut self.masks] {
@@ -195,14 +195,16 @@ impl<const N: usize> Particles<N> {
     }
 
     pub fn set_position(&mut self, row: usize, position: [f32; N]) {
-        if std::mem::replace(&mut wide_vector::as_vectors(&mut self.places)[row], position) != position {
+        if std::mem::replace(&mut wide_vector::as_vectors(&mut self.position_storage)[row], position)
+            != position
+        {
             self.mark_newly_placed(row);
         }
     }
 
     pub fn set_radius(&mut self, row: usize, radius: f32) {
         self.radii.set(row, radius, self.slots.len());
-        self.sizes.set(row, radius, self.slots.len());
+        self.contact_radii.set(row, radius, self.slots.len());
         self.mark_newly_placed(row);
     }
 
@@ -242,7 +244,7 @@ impl<const N: usize> Particles<N> {
         let len = self.len();
         [&mut self.radii, &mut self.masses].into_iter().for_each(|column| column.compact(0..len));
         if !self.is_growing {
-            self.sizes.compact(0..len);
+            self.contact_radii.compact(0..len);
         }
         [&mut self.layers, &mut self.masks].into_iter().for_each(|column| column.compact(0..len));
     }
@@ -250,7 +252,7 @@ impl<const N: usize> Particles<N> {
     /// Marks a particle for depenetration in the next step, and clears its friction history.
     fn mark_newly_placed(&mut self, row: usize) {
         self.crowding[row] = NEWLY_PLACED;
-        self.has_newcomers = true;
+        self.has_newly_placed = true;
         if !self.shears.is_empty() {
             wide_vector::set(&mut self.shears, row, [0.0; N]);
         }
@@ -259,11 +261,11 @@ impl<const N: usize> Particles<N> {
 
     fn resize_columns(&mut self, len: usize) {
         let blocks = padded_len(len) / LANES;
-        resize_buffer(&mut self.places, blocks, [[0.0; LANES]; N]);
+        resize_buffer(&mut self.position_storage, blocks, [[0.0; LANES]; N]);
         resize_buffer(&mut self.velocities, blocks, [[0.0; LANES]; N]);
         resize_buffer(&mut self.shears, if self.friction > 0.0 { blocks } else { 0 }, [[0.0; LANES]; N]);
         resize_buffer(&mut self.crowding, padded_len(len), 1.0);
-        [&mut self.radii, &mut self.sizes, &mut self.masses]
+        [&mut self.radii, &mut self.contact_radii, &mut self.masses]
             .into_iter()
             .for_each(|column| column.resize(len));
         [&mut self.layers, &mut self.masks].into_iter().for_each(|column| column.resize(len));
