@@ -5,6 +5,7 @@ mod install;
 mod pictures;
 mod serve;
 mod shootout;
+mod slow_checks;
 mod target;
 mod web;
 
@@ -22,24 +23,28 @@ enum Chore {
         /// Race Chipmunk too, which must be installed (Debian: libchipmunk-dev)
         #[arg(long)]
         chipmunk: bool,
-        /// Give every engine two threads in the `rigid` and `steps` tables, which takes another build of Rapier.
-        /// With `--against`, give both builds two threads in every table
+        /// Give every engine two threads in the `rigid` and `steps` tables, which takes another build of
+        /// Rapier. With `--against`, give both builds two threads in every table
         #[arg(long)]
         threaded: bool,
-        /// Race no rival, but the Throng of this git revision or of this worker program, and fail if a row keeps
-        /// under 90% of its speed
+        /// Race no rival, but the Throng of this git revision or of this worker program, and fail if a row
+        /// keeps under 90% of its speed
         #[arg(long, value_name = "REVISION|WORKER", conflicts_with = "chipmunk")]
         against: Option<String>,
-        /// Tables (pairs, indexes, steps, rigid, rays, rollback, particles and, but for `--against`, quality, crowds,
-        /// sixty-hz, scale, threads, memory), `--only NAMES`, `--counts COUNTS`, `--dimensions N` and `--max-count N`
+        /// Tables (pairs, indexes, steps, rigid, rays, rollback, particles and, but for `--against`, quality,
+        /// crowds, sixty-hz, scale, threads, memory), `--only NAMES`, `--counts COUNTS`, `--dimensions N` and
+        /// `--max-count N`
         #[arg(allow_hyphen_values = true)]
         rest: Vec<String>,
     },
-    /// Check that every scene has the same state hash in other builds as in this machine's release build
+    /// Check that every scene has its recorded state hash in unoptimised builds and on other targets
     Hashes {
         /// [default: all]
         builds: Vec<hashes::Build>,
     },
+    /// Run the checks that CI leaves out: the hashes of other builds, the playground's page, and the tests of
+    /// the playground and the shootout
+    SlowChecks,
     /// Build the playground's page into target/site, and serve it to this machine
     Web {
         /// The port; 0 takes any that is free
@@ -64,6 +69,7 @@ fn main() -> Result<()> {
         }
         Chore::Shootout { chipmunk, threaded, rest, .. } => shootout::run(&shell, chipmunk, threaded, &rest),
         Chore::Hashes { builds } => hashes::check(&shell, &builds),
+        Chore::SlowChecks => slow_checks::run(&shell),
         Chore::Web { no_serve: true, .. } => web::build(&shell).map(drop),
         Chore::Web { port, .. } => serve::folder(&web::build(&shell)?, port),
         Chore::InstallCheck => install::check(&shell),

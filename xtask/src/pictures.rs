@@ -1,8 +1,9 @@
-//! Making the README's pictures.
+//! Makes the README's pictures.
 
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
+/// The arguments of `throng run` for each picture.
 const RUNS: [&str; 3] = [
     "fountain --count 3000 --steps 270 --size 270 --gif docs/pictures/fountain.gif",
     "heap-3d --steps 200 --size 270 --png docs/pictures/heap-3d.png",

@@ -1,4 +1,4 @@
-//! Building the shootout and its workers, and running it.
+//! Builds and runs the shootout. A worker is the shootout's program built without the rivals.
 
 use std::{
     env::consts::EXE_SUFFIX,
@@ -8,19 +8,20 @@ use std::{
 use anyhow::{Context, Result};
 use xshell::{Shell, cmd};
 
-/// Races the rivals.
+/// Races Throng against its rivals.
 pub fn run(shell: &Shell, chipmunk: bool, threaded: bool, arguments: &[String]) -> Result<()> {
     let worker = build_worker(shell, &shell.current_dir())?;
     shell.change_dir("shootout");
     let wanted = [(chipmunk, "--features=chipmunk"), (threaded, "--features=threaded")];
-    let features: Vec<&str> = wanted.into_iter().filter_map(|(on, feature)| on.then_some(feature)).collect();
+    let features = wanted.into_iter().filter_map(|(is_on, feature)| is_on.then_some(feature));
     let mut race = cmd!(
         shell,
         "cargo run --locked --profile rivals {features...} -- race --worker {worker} {arguments...}"
     );
-    // The crates of Box2D and Box3D build them at -O2 with their assertions on, unlike their own release builds.
-    let is_msvc: bool = cfg!(target_env = "msvc");
-    let mut c_flags: String = if is_msvc { "-DNDEBUG" } else { "-DNDEBUG -O3" }.into();
+    // The `-sys` crates build Box2D and Box3D at -O2 with assertions on. These flags match the engines' own
+    // release builds.
+    let is_msvc = cfg!(target_env = "msvc");
+    let mut c_flags = String::from(if is_msvc { "-DNDEBUG" } else { "-DNDEBUG -O3" });
     if cfg!(target_arch = "x86_64") {
         race = race.env("RUSTFLAGS", "-Ctarget-cpu=x86-64-v3");
         if !is_msvc {
@@ -39,7 +40,8 @@ pub fn against(shell: &Shell, base: &str, threaded: bool, arguments: &[String]) 
         .run()?)
 }
 
-/// A revision's worker is built from its own source, which fits its engine's API, and is kept for the next run.
+/// Builds the worker of a git revision from that revision's source, which fits its engine's API. The build is
+/// kept for the next run.
 fn worker_of(shell: &Shell, revision: &str) -> Result<PathBuf> {
     let name = format!("{revision}^{{commit}}");
     let commit = (cmd!(shell, "git rev-parse --verify --quiet --end-of-options {name}").read())
@@ -53,7 +55,7 @@ fn worker_of(shell: &Shell, revision: &str) -> Result<PathBuf> {
     build_worker(shell, &folder)
 }
 
-/// Throng gets a plain release build, from the source in `root`.
+/// Builds a worker from the source in `root`, with the plain release profile and no compiler flags.
 fn build_worker(shell: &Shell, root: &Path) -> Result<PathBuf> {
     let _inside = shell.push_dir(root.join("shootout"));
     cmd!(shell, "cargo build --locked --release --no-default-features --target-dir target/plain")

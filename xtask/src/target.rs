@@ -1,62 +1,88 @@
-//! Building for other processors.
+//! Builds programs for other processors.
 
 use std::{env, path::PathBuf};
 
 use anyhow::{Context, Result};
 use xshell::{Shell, cmd};
 
+/// A target, and how to build for it.
 #[derive(Clone, Copy)]
 pub struct Target {
     triple: &'static str,
-    /// A variable that may name the `bin` folder of a toolchain that has the target. Otherwise rustup adds it.
-    toolchain: &'static str,
-    flags: &'static str,
-    /// Builds with other flags would replace each other in one folder.
+    /// The version of Rust to take from conda-forge if rustup cannot add the target.
+    conda_version: &'static str,
+    rustflags: &'static str,
+    /// Each target has its own folder, since builds with different flags would replace each other in one.
     folder: &'static str,
-    /// Any but `dev`.
+    /// Any profile but `dev`, whose output folder has another name.
     profile: &'static str,
-    /// Those that are built for it. Naming them all settles the same features for each, so they share one engine.
+    /// Every package that is ever built for the target. Naming them all in each build gives their
+    /// dependencies the same features, so the engine is compiled once.
     packages: &'static [&'static str],
 }
 
 pub const WASM: Target = Target {
     triple: "wasm32-unknown-unknown",
-    toolchain: "THRONG_WASM_RUST",
-    flags: "-Ctarget-feature=+simd128",
+    conda_version: "1.96.0",
+    rustflags: "-Ctarget-feature=+simd128",
     folder: "target/wasm-simd128",
     profile: "web",
     packages: &["throng-demo", "throng-hashes"],
 };
 
 pub const SCALAR_WASM: Target =
-    Target { flags: "-Ctarget-feature=-simd128", folder: "target/wasm-scalar", ..WASM };
+    Target { rustflags: "-Ctarget-feature=-simd128", folder: "target/wasm-scalar", ..WASM };
 
-/// Linked statically, so that qemu needs no libraries for it.
+/// The program is linked statically, so that qemu needs no libraries to run it.
 pub const AARCH64: Target = Target {
     triple: "aarch64-unknown-linux-gnu",
-    toolchain: "THRONG_AARCH64_RUST",
-    flags: "-Clinker=aarch64-linux-gnu-gcc -Ctarget-feature=+crt-static",
+    conda_version: "1.94.0",
+    rustflags: "-Clinker=aarch64-linux-gnu-gcc -Ctarget-feature=+crt-static",
     folder: "target/aarch64",
     profile: "release",
     packages: &["throng-hashes"],
 };
 
 impl Target {
-    /// Builds a program, and tells where it is, but for its extension.
+    /// Builds a program, and returns its path without the extension.
     pub fn build(self, shell: &Shell, program: &str) -> Result<PathBuf> {
-        let Self { triple, toolchain, flags, folder, profile, packages } = self;
-        let toolchain: PathBuf = env::var_os(toolchain).unwrap_or_default().into();
-        let (cargo, rustc): (PathBuf, PathBuf) = (toolchain.join("cargo"), toolchain.join("rustc"));
-        if !shell.path_exists(cmd!(shell, "{rustc} --print target-libdir --target {triple}").read()?) {
-            (cmd!(shell, "rustup target add {triple}").run())
-                .with_context(|| format!("this Rust toolchain lacks the target {triple}"))?;
-        }
+        let Self { triple, rustflags, folder, profile, packages, .. } = self;
+        let toolchain = self.toolchain(shell)?;
+        let cargo = toolchain.join("cargo");
         cmd!(shell, "{cargo} build --locked --target {triple} --profile {profile} --target-dir {folder}")
             .args(packages.iter().flat_map(|package| ["--package", package]))
             .args(["--bin", program])
-            .env("RUSTC", rustc)
-            .env("RUSTFLAGS", flags)
+            .env("RUSTC", toolchain.join("rustc"))
+            .env("RUSTFLAGS", rustflags)
             .run()?;
         Ok(shell.current_dir().join(folder).join(triple).join(profile).join(program))
+    }
+
+    /// Finds or installs a toolchain that has the target, and returns its `bin` folder. An empty path stands
+    /// for the toolchain on `PATH`.
+    fn toolchain(self, shell: &Shell) -> Result<PathBuf> {
+        let Self { triple, conda_version, .. } = self;
+        if shell.path_exists(cmd!(shell, "rustc --print target-libdir --target {triple}").read()?)
+            || cmd!(shell, "rustup target add {triple}").run().is_ok()
+        {
+            return Ok(PathBuf::new());
+        }
+
+        // `.ci/run` installs the toolchain for wasm in the same place.
+        let cache = env::var_os("XDG_CACHE_HOME").map(PathBuf::from);
+        let cache =
+            cache.or_else(|| Some(env::home_dir()?.join(".cache"))).context("there is no home folder")?;
+        let prefix = cache.join("throng").join(triple);
+        if !prefix.join("lib/rustlib").join(triple).is_dir() {
+            let packages = [format!("rust={conda_version}"), format!("rust-std-{triple}={conda_version}")];
+            cmd!(shell, "micromamba create -y -q -p {prefix} -c conda-forge {packages...}")
+                .run()
+                .with_context(|| {
+                    format!(
+                        "Rust lacks the target {triple}, and neither rustup nor micromamba can install it"
+                    )
+                })?;
+        }
+        Ok(prefix.join("bin"))
     }
 }

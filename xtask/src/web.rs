@@ -1,4 +1,4 @@
-//! Building the playground's page.
+//! Builds the playground's page.
 
 use std::{io::Write, path::PathBuf};
 
@@ -9,13 +9,13 @@ use xshell::Shell;
 
 use crate::target::WASM;
 
-/// The most that the page may take to download, in bytes of gzip.
+/// The limit on the page's download size, in bytes after gzip.
 const SIZE_LIMIT: usize = 3_000_000;
 
-/// Makes the static folder, and tells where it is.
+/// Builds the page into a folder of static files, and returns the folder's path.
 pub fn build(shell: &Shell) -> Result<PathBuf> {
-    let module: PathBuf = WASM.build(shell, "throng-demo")?.with_extension("wasm");
-    let site: PathBuf = shell.create_dir("target/site")?.canonicalize()?;
+    let module = WASM.build(shell, "throng-demo")?.with_extension("wasm");
+    let site = shell.create_dir("target/site")?.canonicalize()?;
     Bindgen::new()
         .input_path(module)
         .out_name("throng")
@@ -26,7 +26,7 @@ pub fn build(shell: &Shell) -> Result<PathBuf> {
         .generate(&site)?;
     shell.copy_file("crates/throng-demo/web/index.html", &site)?;
 
-    let mut size: usize = 0;
+    let mut size = 0;
     for file in shell.read_dir(&site)?.iter().filter(|path| path.is_file()) {
         let mut gzip = GzEncoder::new(Vec::new(), Compression::default());
         gzip.write_all(&shell.read_binary_file(file)?)?;

@@ -1,4 +1,4 @@
-//! Each published package stands on its own.
+//! Checks that each published package is complete without the rest of the repository.
 
 use std::{
     fs,
@@ -14,7 +14,7 @@ struct Package {
     metadata: Value,
 }
 
-fn published() -> Vec<Package> {
+fn published_packages() -> Vec<Package> {
     let output =
         Command::new(env!("CARGO")).args(["metadata", "--format-version=1", "--no-deps"]).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
@@ -34,10 +34,10 @@ fn published() -> Vec<Package> {
     published
 }
 
-/// These are what `cargo package` warns of.
+/// `cargo package` warns if any of these keys is missing.
 #[test]
 fn no_metadata_is_missing() {
-    for Package { name, metadata, .. } in published() {
+    for Package { name, metadata, .. } in published_packages() {
         for key in ["description", "license", "documentation"] {
             assert!(metadata[key].as_str().is_some_and(|value| !value.is_empty()), "{name} has no {key}");
         }
@@ -46,8 +46,8 @@ fn no_metadata_is_missing() {
 
 /// A registry shows the README without the files around it, so a relative link would be dead.
 #[test]
-fn each_has_a_readme_of_its_own_without_relative_links() {
-    for Package { name, folder, metadata } in published() {
+fn each_package_has_a_readme_of_its_own_without_relative_links() {
+    for Package { name, folder, metadata } in published_packages() {
         assert_eq!(metadata["readme"], "README.md", "{name}");
         let readme = fs::read_to_string(folder.join("README.md")).unwrap();
         assert_eq!(readme.lines().next(), Some(&*format!("# {name}")));
@@ -62,7 +62,7 @@ fn each_has_a_readme_of_its_own_without_relative_links() {
 #[test]
 fn no_file_includes_a_path_outside_its_package() {
     let mut includes = 0;
-    for Package { folder, .. } in published() {
+    for Package { folder, .. } in published_packages() {
         for file in rust_files(&folder) {
             for path in included_paths(&fs::read_to_string(&file).unwrap()) {
                 let target = file.with_file_name(path).canonicalize();
@@ -71,7 +71,7 @@ fn no_file_includes_a_path_outside_its_package() {
             }
         }
     }
-    assert!(includes > 0, "the search finds none, not even those within a package");
+    assert!(includes > 0, "the search found no include at all, so it is broken");
 }
 
 fn rust_files(path: &Path) -> Vec<PathBuf> {
@@ -82,7 +82,7 @@ fn rust_files(path: &Path) -> Vec<PathBuf> {
     }
 }
 
-/// The first string after each of the ways to include a file.
+/// The path in each `include!`, `include_str!`, `include_bytes!` and `#[path]` of the source.
 fn included_paths(source: &str) -> impl Iterator<Item = &str> {
     ["include!(", "include_str!(", "include_bytes!(", "#[path"]
         .into_iter()

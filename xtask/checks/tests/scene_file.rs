@@ -1,18 +1,18 @@
-//! The example in docs/scene-file.md.
+//! Loads the example in docs/scene-file.md.
 
 use throng_scenes::AnyScene;
 
-/// It uses every key.
+/// The example uses every key of the format.
 #[test]
 fn the_documented_example_loads_whole() {
-    let text: &str = include_str!("../../../docs/scene-file.md")
+    let text = include_str!("../../../docs/scene-file.md")
         .split("```json")
         .nth(1)
         .unwrap()
         .split("```")
         .next()
         .unwrap();
-    let AnyScene::D2(scene) = AnyScene::from_json(text).unwrap() else { panic!("it is 2D") };
+    let AnyScene::D2(scene) = AnyScene::from_json(text).unwrap() else { panic!("the example is 2D") };
     let world = scene.build().unwrap();
     let body = world.bodies().last().unwrap();
     let collider = world.colliders_of(body).unwrap().last().unwrap();

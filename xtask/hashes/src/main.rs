@@ -1,5 +1,5 @@
-//! `throng-hashes COUNT STEPS` prints the state hash of each scene of the hash test, in the order of its record.
-//! In wasm, node calls the two exported functions instead.
+//! `throng-hashes COUNT STEPS` prints the state hash of each scene of the hash test, in the order of its
+//! record. In wasm, node calls the two exported functions instead.
 #![expect(unsafe_code, reason = "wasm needs unmangled names")]
 
 #[path = "../../../crates/throng-scenes/tests/hashes/scenes.rs"]
