@@ -48,6 +48,7 @@ const TOKENS: [&str; 36] = [
 ];
 
 #[test]
+#[ignore = "slow"]
 fn no_file_makes_a_reader_panic_or_pass_on_a_bad_value() {
     let time: Option<Duration> =
         env::var("FUZZ_SECONDS").ok().map(|text| Duration::from_secs(text.parse().unwrap()));

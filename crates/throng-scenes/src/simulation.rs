@@ -1,6 +1,8 @@
 //! A running scene of either dimension.
 
-use throng::{BodyId, DEFAULT_PAIR_LIMIT, Error, Method, Participant, Simd, StepStats, Threads, Tuning};
+use throng::{
+    BodyId, DEFAULT_PAIR_LIMIT, Error, InvalidState, Method, Participant, Simd, StepStats, Threads, Tuning,
+};
 use throng_pairs::PairFinder;
 
 use crate::{Drawable, Interactive, SceneError};
@@ -94,6 +96,9 @@ pub trait Simulation: Drawable + Interactive + Send {
 
     /// The hash of the world's state.
     fn state_hash(&self) -> u64;
+
+    /// Checks the invariants of the world's state.
+    fn validate(&self) -> Result<(), InvalidState>;
 
     /// The number of dimensions: 2 or 3.
     fn dimensions(&self) -> usize;

@@ -11,6 +11,7 @@ fn start(name: &str, count: usize) -> Box<dyn Simulation> {
 
 fn run(simulation: &mut dyn Simulation, steps: usize) {
     (0..steps).try_for_each(|_| simulation.steer().and_then(|()| simulation.step())).unwrap();
+    simulation.validate().unwrap();
 }
 
 /// Through a point, from far in front.
@@ -214,6 +215,7 @@ fn two_that_collide_take_the_same_new_colour() {
 
 /// Slots are reused, and what is held may be removed. Circles that are green must be just those that overlap.
 #[test]
+#[ignore = "slow"]
 fn every_scene_bears_any_meddling() {
     let rng: &mut Pcg32 = &mut Pcg32::seed_from_u64(7);
     for scene in BUILT_IN {

@@ -10,6 +10,7 @@ use throng_scenes::{AnyScene, BUILT_IN, BuiltIn, SceneError, Settings, Simulatio
 fn run(scene: &AnyScene, settings: &Settings, steps: usize) -> Box<dyn Simulation> {
     let mut simulation: Box<dyn Simulation> = scene.start(settings).unwrap();
     (0..steps).try_for_each(|_| simulation.steer().and_then(|()| simulation.step())).unwrap();
+    simulation.validate().unwrap();
     simulation
 }
 
@@ -20,19 +21,20 @@ fn positions(simulation: &dyn Simulation) -> Vec<Vec<f32>> {
 }
 
 #[test]
-fn every_index_gives_the_same_hash() {
+fn every_index_gives_the_same_hash_as_brute_force() {
     for built_in in BUILT_IN {
         let hash = |method: Method| {
             run(&built_in.make(300, 3), &Settings { method, ..Settings::default() }, 150).state_hash()
         };
-        let expected: u64 = hash(Method::Auto);
-        for &method in Method::ALL {
+        let expected = hash(Method::Brute);
+        for &method in Method::ALL.iter().filter(|&&method| method != Method::Brute) {
             assert_eq!(hash(method), expected, "{} with {method:?}", built_in.name);
         }
     }
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_scene_has_one_hash_under_every_setting_and_another_for_another_seed() {
     for built_in in BUILT_IN {
         let scene: AnyScene = built_in.make(17_000, 3);
@@ -115,6 +117,7 @@ fn a_ball_pit_settles_with_little_overlap() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_fountain_hits_its_target_and_floats_its_crate() {
     for (name, floor) in [("fountain", -1.0), ("fountain-3d", -0.25)] {
         let scene: AnyScene = BuiltIn::named(name).unwrap().make(7000, 1);

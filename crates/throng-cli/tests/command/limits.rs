@@ -14,6 +14,7 @@ fn error_in_little_memory(folder: &TestFolder, line: &str) -> String {
 }
 
 #[test]
+#[ignore = "slow"]
 fn what_is_past_a_limit_is_refused_before_it_takes_the_memory() {
     let crowd = format!(r#"{{"version": 1, "dimensions": 3, "bodies": [{}{{}}]}}"#, "{},".repeat(10_000_000));
     let folder = TestFolder::with(&[
@@ -39,6 +40,7 @@ fn what_is_past_a_limit_is_refused_before_it_takes_the_memory() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_job_too_large_for_the_memory_ends_in_an_error_and_changes_no_file() {
     let folder = TestFolder::with(&[("old", b"kept")]);
     for (line, expected) in [

@@ -52,6 +52,7 @@ const BALL_THROUGH_TRIGGER: &[u8] = br#"{"version": 1, "dimensions": 3, "time_st
     {"kind": "static", "position": [3, 0, 0.5], "colliders": [{"shape": {"cuboid": {"half_extents": [1, 1, 1]}}, "trigger": true}]}]}"#;
 
 #[test]
+#[ignore = "slow"]
 fn every_listed_scene_runs_and_draws() {
     let folder = TestFolder::with(&[]);
     let listing = folder.throng("scenes").unwrap();

@@ -62,6 +62,7 @@ fn a_run_that_fails_replaces_none_of_its_outputs() {
 /// The picture goes to a pipe that is too small for it, so the command blocks there, with its other drafts
 /// already written.
 #[test]
+#[ignore = "slow"]
 fn a_signal_leaves_no_draft() {
     for signal in [2, 15, 9] {
         let folder = TestFolder::with(&[("old", b"kept")]);

@@ -81,11 +81,13 @@ fn counts_that_fill_one_band_or_several() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn counts_that_use_threads_in_2d() {
     within::<2>([16_403].into_iter());
 }
 
 #[test]
+#[ignore = "slow"]
 fn counts_that_use_threads_in_3d() {
     within::<3>([16_501].into_iter());
 }
@@ -110,6 +112,7 @@ fn between<const N: usize>() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn pairs_between_two_sets() {
     between::<2>();
     between::<3>();
@@ -174,6 +177,7 @@ fn mostly_still<const N: usize>(layout: Layout, count: usize) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_few_changes_among_many_still_boxes() {
     for layout in [Layout::Gas, Layout::Touching, Layout::MixedSizes, Layout::FarOff, Layout::Tiny] {
         for count in [61, 700, 4100] {

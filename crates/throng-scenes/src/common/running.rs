@@ -1,7 +1,9 @@
 //! A scene's world, stepped and steered as a game would do it.
 
 use rand_pcg::Pcg32;
-use throng::{AttractorId, BodyId, Error, Participant, ParticleEvent, ParticleId, StepStats, TriggerEvent};
+use throng::{
+    AttractorId, BodyId, Error, InvalidState, Participant, ParticleEvent, ParticleId, StepStats, TriggerEvent,
+};
 use throng_files::scene::Unreadable;
 
 use super::{
@@ -188,6 +190,10 @@ impl Simulation for RunningScene {
 
     fn state_hash(&self) -> u64 {
         self.world.state_hash()
+    }
+
+    fn validate(&self) -> Result<(), InvalidState> {
+        self.world.validate()
     }
 
     fn dimensions(&self) -> usize {

@@ -10,8 +10,8 @@ use throng::StepStats;
 const RECORD: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/hashes/recorded.txt");
 const RECORD_COMMAND: &str = "RECORD_HASHES=1 cargo test --test hashes";
 
-/// The count of bodies or particles, and the number of steps, of each run of a scene. The smaller runs are for
-/// the builds that are unoptimised or emulated.
+/// The count of bodies or particles, and the number of steps, of each run of a scene. The smaller runs are
+/// for the builds that are unoptimised or emulated.
 const SIZES: [(usize, usize); 3] = [(100, 60), (600, 120), (5000, 200)];
 
 /// Tells whether a step used some part of the engine.

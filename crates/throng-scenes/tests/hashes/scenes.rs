@@ -1,5 +1,5 @@
-//! The scenes whose hashes are recorded, and how they are stepped. `xtask/hashes` compiles this file too, to run
-//! the same scenes on other targets.
+//! The scenes whose hashes are recorded, and how they are stepped. `xtask/hashes` compiles this file too, to
+//! run the same scenes on other targets.
 
 use throng_scenes::{AnyScene, BUILT_IN, Settings, Simulation};
 
@@ -11,7 +11,8 @@ pub fn names() -> impl Iterator<Item = &'static str> {
     BUILT_IN.iter().map(|scene| scene.name).chain(TUMBLING.map(|(name, _)| name))
 }
 
-/// The state hash of a scene of `count` bodies or particles after `steps` steps. `after_step` sees every step.
+/// The state hash of a scene of `count` bodies or particles after `steps` steps. `after_step` sees every
+/// step.
 pub fn hash(name: &str, count: usize, steps: usize, mut after_step: impl FnMut(&dyn Simulation)) -> u64 {
     let scene = match TUMBLING.iter().find(|scene| scene.0 == name) {
         Some(&(_, dimensions)) => tumbling(dimensions, count),
@@ -22,11 +23,12 @@ pub fn hash(name: &str, count: usize, steps: usize, mut after_step: impl FnMut(&
         simulation.steer().and_then(|()| simulation.step()).expect("the scene stays under the pair limit");
         after_step(&*simulation);
     }
+    simulation.validate().expect("the state is valid");
     simulation.state_hash()
 }
 
-/// Up to 400 lopsided, damped, spinning bodies of every shape fall round attractors and through static triggers.
-/// This covers the arithmetic that no built-in scene uses.
+/// Up to 400 lopsided, damped, spinning bodies of every shape fall round attractors and through static
+/// triggers. This covers the arithmetic that no built-in scene uses.
 fn tumbling(dimensions: usize, count: usize) -> AnyScene {
     let vector = |parts: [f32; 3]| format!("{:?}", &parts[..dimensions]);
     let rotation =

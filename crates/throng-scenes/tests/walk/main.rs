@@ -1,7 +1,7 @@
 //! Seeded random walks over the whole public API, with extreme values, checked after every call.
 //!
-//! `WALK_SECONDS=3600` goes on to new seeds for so long, and `WALK_SEED=7` starts from another.
-//! `WALK_TRACE=1` prints each call.
+//! By default the test walks a few fixed seeds. `WALK_SEED=7` walks a range of seeds that starts at 7
+//! instead, and `WALK_SECONDS=3600` extends the range for that long. `WALK_TRACE=1` prints each call.
 
 mod boxes;
 mod d2;
@@ -21,8 +21,11 @@ use self::dice::Dice;
 #[global_allocator]
 static HEAP: TrackingAllocator = TrackingAllocator::new();
 
-/// How many seeds are walked unless a time is given.
-const SEEDS: u64 = 24;
+/// Seeds whose walks once found a fault. They make the same calls only while the walk draws the same numbers.
+const SEEDS_THAT_FOUND_FAULTS: [u64; 4] = [1003, 1034, 1118, 1139];
+
+/// The length of a range of seeds, unless a time is given.
+const RANGE_LENGTH: u64 = 24;
 
 /// A walk holds a few hundred things at once, so this bounds it however long it is.
 const MOST_BYTES: usize = 48 << 20;
@@ -38,16 +41,24 @@ const WALKS: [(&str, Walk); 4] =
 #[test]
 fn no_walk_panics_hangs_grows_or_breaks_an_invariant() {
     let setting = |name: &str| env::var(name).ok().map(|text| text.parse::<u64>().expect(name));
-    let (first, time): (u64, Option<Duration>) =
-        (setting("WALK_SEED").unwrap_or(0), setting("WALK_SECONDS").map(Duration::from_secs));
     let start = Instant::now();
-    let is_wanted = |seed: &u64| time.map_or(*seed < first + SEEDS, |time| start.elapsed() < time);
+    let seeds: Box<dyn Iterator<Item = u64>> = match (setting("WALK_SEED"), setting("WALK_SECONDS")) {
+        (None, None) => Box::new((0..8).chain(SEEDS_THAT_FOUND_FAULTS)),
+        (Some(first), None) => Box::new(first..first + RANGE_LENGTH),
+        (first, Some(seconds)) => {
+            let has_time = move |_: &u64| start.elapsed() < Duration::from_secs(seconds);
+            Box::new((first.unwrap_or(0)..).take_while(has_time))
+        }
+    };
     trail::watch(setting("WALK_TRACE").is_some());
 
-    let (failures, usage): (Vec<usize>, Usage) =
-        HEAP.measure(|| (first..).take_while(is_wanted).map(failed_walks).collect());
-    println!("{} seeds, {} calls", failures.len(), trail::calls());
-    assert_eq!(failures.iter().sum::<usize>(), 0, "walks failed");
+    let mut walked = 0;
+    let (failed, usage): (Vec<u64>, Usage) =
+        HEAP.measure(|| seeds.inspect(|_| walked += 1).filter(|&seed| failed_walks(seed) > 0).collect());
+    println!("{walked} seeds, {} calls", trail::calls());
+    if let Some(first) = failed.first() {
+        panic!("the seeds {failed:?} failed; `WALK_SEED={first} cargo test --test walk` starts at the first");
+    }
     assert!(usage.kept_bytes < SLACK_BYTES, "{} bytes outlive their worlds", usage.kept_bytes);
 }
 

@@ -182,6 +182,7 @@ impl Walk {
         let world: &mut World = &mut self.world;
         world.despawn_many(&world.bodies().collect::<Vec<_>>()).unwrap();
         world.step(0.0).unwrap();
+        world.validate().unwrap();
         self.ledger.enter_step(world);
         assert_eq!(self.ledger, Ledger::default());
     }

@@ -62,7 +62,9 @@ macro_rules! note {
 }
 
 impl Reading {
+    /// Also checks the invariants of the state, as the walk takes a reading after every call.
     pub fn of(world: &World) -> Self {
+        world.validate().unwrap();
         let mut reading = Self::default();
         note!(reading.settings, world(): gravity, substeps, length_unit, is_sleep_allowed, particle_substeps,
             particle_friction, particle_damping, body_count, collider_count, particle_count);

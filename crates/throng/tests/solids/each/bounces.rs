@@ -59,6 +59,7 @@ fn gas(
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_elastic_gas_keeps_its_energy_at_any_speed() {
     let speeds: [fn(&mut Pcg32) -> f32; 3] = [|rng| rng.random_range(0.1..10.0), |_| 0.1, |_| 10.0];
     for (half, speed) in

@@ -4,47 +4,73 @@ use throng::{Method, Simd, Threads};
 
 use super::*;
 
-/// A fingerprint of each of a pile's first steps, with its events, and the most threads that shared one.
-fn history(configure: impl Fn(&mut World)) -> (Vec<(u64, String)>, usize) {
-    let (mut world, rng) = (falling(), &mut rng(1));
-    configure(&mut world);
-    let (half, side): (f32, usize) = per_dimension((16.0, 60), (4.4, 16));
-    pen(&mut world, half);
-    for index in 0..3600 {
-        let place: [f32; N] = cell(index, side).map(|cell| cell * 0.52 - (half - 0.5));
-        let collider: Collider =
-            Collider::new(random_shape(rng, 0.35)).restitution(f32::from(index % 5 == 0) * 0.6);
-        let body: Body = placed(place)
+/// A lattice of shapes in a pen, with some triggers and bullets among them. A row has `side` bodies, which
+/// are `pitch` metres apart.
+fn pile(count: usize, side: usize, pitch: f32) -> World {
+    let mut world = falling();
+    let rng = &mut rng(1);
+    let half_width = side as f32 * pitch / 2.0 + 0.3;
+    pen(&mut world, half_width);
+    for index in 0..count {
+        let place = cell(index, side).map(|cell| cell * pitch - (half_width - 0.5));
+        let collider = Collider::new(random_shape(rng, 0.35)).restitution(f32::from(index % 5 == 0) * 0.6);
+        let body = placed(place)
             .rotation(rotation(random_tilt(rng)))
             .velocity(random_vector(rng, if index % 97 == 0 { 90.0 } else { 2.0 }))
             .bullet(index % 97 == 0);
         spawn(&mut world, body, collider.trigger(index % 50 == 0).swept(index % 100 == 0));
     }
-    let mut threads: usize = 0;
-    let record = |_| -> (u64, String) {
-        run(&mut world, 1);
-        threads = threads.max(world.stats().threads);
-        let collisions = world.collision_enters().chain(world.collision_exits()).step_by(16);
-        let events: Vec<_> =
-            collisions.map(|event| (event.first.collider.index(), event.point, event.impulse)).collect();
-        (
-            world.state_hash(),
-            format!("{events:?} {:?}", world.trigger_hits().map(|hit| hit.time).collect::<Vec<f32>>()),
-        )
-    };
-    let steps: Vec<(u64, String)> = (0..70).map(record).collect();
-    assert!(world.stats().contacts > 4096, "{} contacts make only one tile", world.stats().contacts);
-    (steps, threads)
+    world
+}
+
+/// Takes a step, and returns the state's hash and a sample of the step's events.
+fn step_and_observe(world: &mut World) -> (u64, String) {
+    run(world, 1);
+    let collisions = world.collision_enters().chain(world.collision_exits()).step_by(16);
+    let events: Vec<_> =
+        collisions.map(|event| (event.first.collider.index(), event.point, event.impulse)).collect();
+    let hit_times: Vec<f32> = world.trigger_hits().map(|hit| hit.time).collect();
+    (world.state_hash(), format!("{events:?} {hit_times:?}"))
 }
 
 #[test]
 fn simd_threads_and_method_change_no_bit() {
-    let (expected, _) = history(|world| world.set_threads(Threads::single()));
-    assert!(history(|world| world.set_simd(Simd::Baseline)).0 == expected);
-    assert!(history(|world| world.set_method(Method::Brute)).0 == expected);
+    let history = |configure: fn(&mut World)| {
+        let mut world = pile(3600, per_dimension(60, 16), 0.52);
+        world.set_threads(Threads::single());
+        configure(&mut world);
+        let steps: Vec<_> = (0..70).map(|_| step_and_observe(&mut world)).collect();
+        assert!(world.stats().contacts > 4096, "{} contacts make only one tile", world.stats().contacts);
+        assert_eq!(world.stats().threads, world.threads().count());
+        steps
+    };
+    let expected = history(|_| {});
+    assert!(history(|world| world.set_simd(Simd::Baseline)) == expected);
+    assert!(history(|world| world.set_method(Method::Brute)) == expected);
     #[cfg(feature = "parallel")]
-    for count in [2, 5] {
-        let (steps, threads) = history(|world| world.set_threads(Threads::new(count).unwrap()));
-        assert!(steps == expected && threads > 1);
+    assert!(history(|world| world.set_threads(Threads::new(2).unwrap())) == expected);
+}
+
+/// A step takes only as many workers as its contacts can keep busy, so five need a larger pile. That every
+/// worker of a step takes jobs is tested in `throng-exec`.
+#[cfg(feature = "parallel")]
+#[test]
+fn five_workers_share_a_large_step_and_change_no_bit() {
+    /// The solver makes a tile of every 2,048 contacts, and rounds the number of tiles down to a power of
+    /// two.
+    const CONTACTS_FOR_EIGHT_TILES: usize = 8 * 2048;
+
+    let (count, side) = per_dimension((14_400, 120), (8000, 20));
+    let [mut alone, mut shared] = [1, 5].map(|threads| {
+        let mut world = pile(count, side, 0.38);
+        world.set_threads(Threads::new(threads).unwrap());
+        world
+    });
+    for step in 0..8 {
+        assert!(step_and_observe(&mut shared) == step_and_observe(&mut alone), "step {step}");
+        let stats = shared.stats();
+        assert!(stats.contacts >= CONTACTS_FOR_EIGHT_TILES, "step {step}: {stats:?}");
+        // The number of workers follows from the contacts of the step before, and the first step has none.
+        assert!(step == 0 || stats.threads == 5, "step {step}: {stats:?}");
     }
 }

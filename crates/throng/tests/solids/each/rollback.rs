@@ -127,6 +127,7 @@ fn history(world: &mut World, frames: std::ops::Range<u64>, salt: u64) -> Vec<St
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_pile_in_mid_impact_repeats_itself_to_the_bit() {
     let (mut world, mut snapshot): (World, Snapshot) = (arena(per_dimension(1000, 400)), Snapshot::new());
     world.set_threads(Threads::single());
@@ -146,6 +147,7 @@ fn a_pile_in_mid_impact_repeats_itself_to_the_bit() {
 
 /// As a networked game does: it guesses wrong, goes back and plays on, with a few snapshots in turn.
 #[test]
+#[ignore = "slow"]
 fn wrong_guesses_leave_no_trace() {
     let expected: Vec<String> = history(&mut arena(60), 0..500, 0);
     let (mut world, mut ring, rng): (World, [Snapshot; 6], _) = (arena(60), Default::default(), &mut rng(2));

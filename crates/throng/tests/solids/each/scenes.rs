@@ -70,8 +70,11 @@ pub fn collider_of(world: &World, body: BodyId) -> ColliderId {
     world.colliders_of(body).unwrap().next().unwrap()
 }
 
+/// Takes the steps, and then checks the invariants of the state.
+#[track_caller]
 pub fn run(world: &mut World, steps: usize) {
     (0..steps).for_each(|_| world.step(DT).unwrap());
+    world.validate().unwrap();
 }
 
 /// Steps, and returns the numbers of collisions that entered, stayed and exited.

@@ -80,13 +80,14 @@ fn nothing_catches_on_the_seams_between_flush_tiles() {
             let body: Body = course.start(0.013, 0.5).velocity(course.velocity(5.0, 0.0));
             let body: BodyId = spawn(&mut world, body, slider.clone());
             for _ in 0..1200 {
-                run(&mut world, 1);
+                world.step(DT).unwrap();
                 assert!(
                     (height(&world, body) - 0.5).abs() < 1e-3,
                     "{slider:?} on {course:?} at {:?}",
                     world.position(body)
                 );
             }
+            world.validate().unwrap();
             assert_near(speed(&world, body), 5.0, 0.001);
             assert!(
                 course.error(&world, body, 5.0) <= 0.005,
@@ -124,13 +125,14 @@ fn nor_when_pressed_against_them() {
                 spawn(&mut world, course.start(0.013, 0.5).rotation_locked(true), slider.clone());
             for _ in 0..600 {
                 world.set_velocity(body, course.velocity(5.0, -8.0)).unwrap();
-                run(&mut world, 1);
+                world.step(DT).unwrap();
                 assert!(
                     course.error(&world, body, 5.0) < 0.02,
                     "{slider:?} on {course:?} at {substeps}: {:?}",
                     world.velocity(body)
                 );
             }
+            world.validate().unwrap();
         }
     }
 }

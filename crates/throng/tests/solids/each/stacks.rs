@@ -52,29 +52,58 @@ fn a_box_a_hundred_times_heavier_rests_on_a_light_one() {
     assert!(speed(&world, heavy) < 0.01);
 }
 
+/// Drops 36 shapes into a pen, half of them of one kind, and gives them 20 s to settle.
+fn settled_heap(kind: u8, angular_damping: f32) -> World {
+    let mut world = falling();
+    let rng = &mut rng(kind.into());
+    let (half, side, pitch, first) = per_dimension((4.0, 6, 1.3, -3.2), (2.3, 4, 1.1, -1.65));
+    pen(&mut world, half);
+    for index in 0..36_u8 {
+        let shape = shape_of_kind(rng, if index % 2 == 0 { kind } else { index / 2 % KINDS }, 0.5);
+        let body = placed(cell(index.into(), side).map(|cell| cell * pitch + first));
+        let body = body.rotation(random_rotation(rng)).mass(1.0).angular_damping(angular_damping);
+        spawn(&mut world, body, Collider::new(shape));
+    }
+    run(&mut world, 1200);
+    assert!(world.collision_stays().count() > 36);
+    world
+}
+
+/// Whether every body is at rest, or else `may_move`, and every contact is within a centimetre of touching.
+fn is_at_rest(world: &World, may_move: impl Fn(BodyId) -> bool) -> bool {
+    let just_touches = |Collision { first, second, .. }| {
+        Solid::of(world, first.collider).gap(&Solid::of(world, second.collider)).abs() < 0.01
+    };
+    world.bodies().all(|body| speed(world, body) < 0.05 || may_move(body))
+        && world.collision_stays().all(just_touches)
+}
+
+/// Whether a body rolls or rocks slowly on its only contact, of which one side is round. There is no rolling
+/// resistance, so without damping such motion rightly goes on.
+fn rolls_freely(world: &World, body: BodyId) -> bool {
+    let contacts: Vec<_> = (world.collision_stays().map(|contact| [contact.first, contact.second]))
+        .filter(|sides| sides.iter().any(|side| side.body == body))
+        .collect();
+    let is_round = |collider| matches!(world.shape(collider), Ok(Shape::Ball { .. } | Shape::Capsule { .. }));
+    contacts.len() == 1 && contacts[0].iter().any(|side| is_round(side.collider)) && speed(world, body) < 0.15
+}
+
 #[test]
-fn every_shape_comes_to_rest_on_every_other() {
+fn every_shape_comes_to_rest_on_every_other_without_damping() {
+    // A known fault of the solver: in the 2D heap of segments, two that lie on the floor have an upward
+    // velocity of 0.16 m/s. This list should be empty.
+    let known_faults = per_dimension::<&[u8]>(&[3], &[]);
+    let is_restless = |&kind: &u8| {
+        let world = settled_heap(kind, 0.0);
+        !is_at_rest(&world, |body| rolls_freely(&world, body))
+    };
+    assert_eq!((0..KINDS).filter(is_restless).collect::<Vec<_>>(), known_faults);
+}
+
+#[test]
+fn with_angular_damping_the_round_shapes_come_to_rest_too() {
     for kind in 0..KINDS {
-        let (mut world, rng) = (falling(), &mut rng(kind.into()));
-        let (half, side, pitch, first): (f32, usize, f32, f32) =
-            per_dimension((4.0, 6, 1.3, -3.2), (2.3, 4, 1.1, -1.65));
-        pen(&mut world, half);
-        for index in 0..36_u8 {
-            let shape: Shape = shape_of_kind(rng, if index % 2 == 0 { kind } else { index / 2 % KINDS }, 0.5);
-            let body: Body = placed(cell(index.into(), side).map(|cell| cell * pitch + first));
-            spawn(
-                &mut world,
-                body.rotation(random_rotation(rng)).mass(1.0).angular_damping(1.0),
-                Collider::new(shape),
-            );
-        }
-        run(&mut world, 1200);
-        assert!(world.bodies().all(|body| speed(&world, body) < 0.05), "{kind}");
-        assert!(world.collision_stays().count() > 36);
-        for Collision { first, second, .. } in world.collision_stays() {
-            let gap: f64 = Solid::of(&world, first.collider).gap(&Solid::of(&world, second.collider));
-            assert!(gap.abs() < 0.01, "{kind}: {gap}");
-        }
+        assert!(is_at_rest(&settled_heap(kind, 1.0), |_| false), "{kind}");
     }
 }
 

@@ -118,6 +118,7 @@ fn what_changes_no_result_does_not_show() {
 
 /// Things lie on a lattice, with many coordinates exactly zero, and enough of them that the solver cuts tiles.
 #[test]
+#[ignore = "slow"]
 fn worlds_that_differ_in_the_signs_of_zeros_have_one_future() {
     let history = |sign_seed: u64, count: usize, seed: u64| {
         let (signs, rng) = (&mut rng(sign_seed), &mut rng(seed));

@@ -60,9 +60,10 @@ fn spawn(world: &mut World, body: Body, collider: Collider) -> (BodyId, Collider
     (body, world.add_collider(body, &collider).unwrap())
 }
 
-/// Steps, and returns the numbers of enters, stays and exits.
+/// Steps, checks the invariants of the state, and returns the numbers of enters, stays and exits.
 fn step(world: &mut World) -> [usize; 3] {
     world.step(DT).unwrap();
+    world.validate().unwrap();
     [world.trigger_enters().count(), world.trigger_stays().count(), world.trigger_exits().count()]
 }
 

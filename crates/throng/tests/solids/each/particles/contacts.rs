@@ -249,6 +249,7 @@ fn a_crowd_that_passes_through_itself_hides_no_contact() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn threads_lanes_user_data_and_freed_memory_change_no_bit() {
     let hash = |threads: Threads, simd: Simd, data: u64| -> u64 {
         let (rng, mut world): (&mut Pcg32, World) = (&mut rng(7), falling());

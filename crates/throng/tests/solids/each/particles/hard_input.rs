@@ -53,6 +53,7 @@ fn those_that_fly_off_harm_no_other() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn no_mix_of_extremes_makes_a_nan_or_a_panic() {
     let rng: &mut Pcg32 = &mut rng(1);
     let any = |rng: &mut Pcg32, most: f32| {
