@@ -1,7 +1,7 @@
-//! The 2D scenes. Those that also exist in 3D are in `common/`.
+//! The 2D scenes. Those that also exist in 3D are in `per_dimension/`.
 
-#[path = "common/mod.rs"]
-mod common;
+#[path = "per_dimension/mod.rs"]
+mod per_dimension;
 mod rigid;
 
 use std::f32::consts::{PI, TAU};
@@ -12,9 +12,9 @@ use throng::d2 as engine;
 pub use throng_files::scene::d2::{Attractor, Body, Collider, Description, Particle, Shape};
 use throng_files::scene::d2::{Rotation, Spin, upright};
 
-pub use self::common::SceneDef;
+pub use self::per_dimension::SceneDef;
 pub(crate) use self::{
-    common::{
+    per_dimension::{
         RunningScene, ball_pit, collisions, fountain, mixed_heap, pyramid, sparse_collisions,
         sparse_triggers, stirred_pit, triggers,
     },

@@ -1,16 +1,16 @@
-//! The 3D scenes. Each also exists in 2D, so all are in `common/`.
+//! The 3D scenes. Each also exists in 2D, so all are in `per_dimension/`.
 
-#[path = "common/mod.rs"]
+#[path = "per_dimension/mod.rs"]
 #[allow(clippy::duplicate_mod, reason = "it is written once and compiled for each dimension")]
-mod common;
+mod per_dimension;
 
 use glam::Quat;
 use throng::d3 as engine;
 pub use throng_files::scene::d3::{Attractor, Body, Collider, Description, Particle, Shape};
 use throng_files::scene::d3::{Rotation, Spin, upright};
 
-pub use self::common::SceneDef;
-pub(crate) use self::common::{
+pub use self::per_dimension::SceneDef;
+pub(crate) use self::per_dimension::{
     RunningScene, ball_pit, collisions, fountain, mixed_heap, pyramid, sparse_collisions, sparse_triggers,
     stirred_pit, triggers,
 };

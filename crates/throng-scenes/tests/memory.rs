@@ -1,5 +1,5 @@
-//! Memory use, under a counting allocator. It counts the whole process, so the tests run one by one on
-//! the main thread: the usual harness allocates beside them.
+//! Memory use, measured by a counting allocator. The allocator counts the whole process, and the standard
+//! test harness allocates while tests run, so these tests run one at a time on the main thread.
 
 use std::sync::LazyLock;
 
@@ -8,7 +8,7 @@ use throng::{
     BodyId, Method, ParticleId, Threads,
     d2::{Body, Collider, Particle, Snapshot, World},
 };
-use throng_lab::{TrackingAllocator, Usage};
+use throng_lab::TrackingAllocator;
 use throng_pairs::PairFinder;
 use throng_scenes::{AnyScene, BUILT_IN, BuiltIn, Settings, Simulation, Workload};
 
@@ -20,14 +20,14 @@ const FRAMES: usize = 120;
 macro_rules! trials {
     ($($test:ident($($threads:expr)?),)*) => {
         vec![$(Trial::test(stringify!($test($($threads)?)), || {
-            $test($(&started($threads))?);
+            $test($(&started_threads($threads))?);
             Ok(())
         })),*]
     };
 }
 
 fn main() {
-    let trials: Vec<Trial> = trials![
+    let trials = trials![
         warm_finders_allocate_nothing(1),
         warm_finders_allocate_nothing(2),
         warm_indexes_allocate_nothing(),
@@ -41,20 +41,21 @@ fn main() {
         a_world_takes_under_400_bytes_a_body(2),
         a_pit_takes_under_160_bytes_a_particle(2),
         spawning_and_removing_scale_with_the_count(),
-        a_world_gives_back_what_a_heap_took(),
-        solids_on_one_spot_are_refused_before_they_take_much(),
+        shrink_to_fit_frees_the_memory_of_removed_bodies(),
+        coincident_solids_are_refused_before_they_use_much_memory(),
     ];
     libtest_mimic::run(&Arguments { test_threads: Some(1), ..Arguments::from_args() }, trials).exit()
 }
 
-/// Rayon's queue takes a block for every 63 entries into its pool.
-fn allowance(threads: &Threads) -> usize {
+/// How many allocations are allowed in `FRAMES` frames. Rayon's queue allocates a block for every 63 jobs
+/// sent to its pool.
+fn allowed_allocations(threads: &Threads) -> usize {
     if threads.count() > 1 { FRAMES.div_ceil(63) } else { 0 }
 }
 
-/// One thread, or two. A pool's threads allocate as they start and as they end, at times of their own,
-/// so there is one pool, which is waited for and never dropped.
-fn started(count: usize) -> Threads {
+/// One thread, or a pool of two. A pool's threads allocate at unpredictable times as they start and stop, so
+/// all tests share one pool, which is fully started before use and never dropped.
+fn started_threads(count: usize) -> Threads {
     static POOL: LazyLock<Threads> = LazyLock::new(|| {
         let pool = rayon_core::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
         (0..100).for_each(|_| drop(pool.broadcast(|_| std::thread::yield_now())));
@@ -64,14 +65,14 @@ fn started(count: usize) -> Threads {
 }
 
 fn finder<const N: usize>(threads: &Threads) -> PairFinder<N> {
-    let mut finder: PairFinder<N> = PairFinder::new();
+    let mut finder = PairFinder::new();
     finder.set_threads(threads.clone());
     finder
 }
 
 fn warm_finders_allocate_nothing(threads: &Threads) {
     fn check<const N: usize>(name: &str, mut workload: Workload<N>, threads: &Threads) {
-        let mut finder: PairFinder<N> = finder(threads);
+        let mut finder = finder(threads);
         let mut frames = |count: usize| {
             for _ in 0..count {
                 workload.advance();
@@ -79,8 +80,8 @@ fn warm_finders_allocate_nothing(threads: &Threads) {
             }
         };
         assert!(HEAP.measure(|| frames(5)).1.allocations > 0);
-        let usage: Usage = HEAP.measure(|| frames(FRAMES)).1;
-        assert!(usage.allocations <= allowance(threads), "{name}: {usage:?}");
+        let usage = HEAP.measure(|| frames(FRAMES)).1;
+        assert!(usage.allocations <= allowed_allocations(threads), "{name}: {usage:?}");
     }
     for count in [100, 1000, 40_000] {
         check("swirl", Workload::swirl(count, 1), threads);
@@ -91,7 +92,7 @@ fn warm_finders_allocate_nothing(threads: &Threads) {
     }
 }
 
-/// An index is warm once boxes have left their first places, and the swirl has turned to its widest.
+/// An index is warm once the boxes have left their starting positions and the swirl has reached its widest.
 fn warm_indexes_allocate_nothing() {
     fn check<const N: usize>(name: &str, mut workload: Workload<N>, method: Method) {
         let mut finder: PairFinder<N> = Settings { method, ..Settings::default() }.finder().unwrap();
@@ -102,7 +103,7 @@ fn warm_indexes_allocate_nothing() {
             }
         };
         frames(FRAMES);
-        let usage: Usage = HEAP.measure(|| frames(FRAMES)).1;
+        let usage = HEAP.measure(|| frames(FRAMES)).1;
         assert_eq!(usage.allocations, 0, "{method:?} on {name}: {usage:?}");
     }
     for &method in Method::ALL {
@@ -118,7 +119,7 @@ fn start(scene: &BuiltIn, count: usize, threads: &Threads) -> Box<dyn Simulation
 }
 
 fn warm_steps_allocate_nothing(threads: &Threads) {
-    // A scene of solids is warm once it has had about as many contacts as it will.
+    // A scene of solids is warm once its number of contacts has come near its peak.
     let sizes = |scene: &'static BuiltIn| match scene.name.trim_end_matches("-3d") {
         "collisions" | "collisions-sparse" | "mixed" => [(scene, 200, 600), (scene, 10_000, 600)],
         "bouncing" | "heap" | "heap-mixed" | "pyramid" | "tumbler" => [(scene, 200, 600), (scene, 3000, 500)],
@@ -127,28 +128,27 @@ fn warm_steps_allocate_nothing(threads: &Threads) {
         _ => [(scene, 1000, 5), (scene, 20_000, 5)],
     };
     for (scene, count, warm_up) in BUILT_IN.iter().flat_map(sizes) {
-        let mut simulation: Box<dyn Simulation> = start(scene, count, threads);
+        let mut simulation = start(scene, count, threads);
         let mut frames = |count: usize| {
             (0..count).try_for_each(|_| simulation.steer().and_then(|()| simulation.step())).unwrap()
         };
         frames(warm_up);
-        let usage: Usage = HEAP.measure(|| frames(FRAMES)).1;
-        assert!(usage.allocations <= allowance(threads), "{} of {count}: {usage:?}", scene.name);
+        let usage = HEAP.measure(|| frames(FRAMES)).1;
+        assert!(usage.allocations <= allowed_allocations(threads), "{} of {count}: {usage:?}", scene.name);
     }
 }
 
-/// Bullets in layers of their own come and go among static zones, which are asked what is in them.
 fn warm_snapshots_allocate_nothing() {
     let AnyScene::D2(scene) = BuiltIn::named("heap-mixed").unwrap().make(1000, 1) else { panic!("it is 2D") };
-    let (mut world, mut ring): (World, [Snapshot; 4]) = (scene.build().unwrap(), Default::default());
+    let mut world = scene.build().unwrap();
+    let mut ring: [Snapshot; 4] = Default::default();
     world.set_threads(Threads::single());
     world.spawn(&Body::fixed(), &[Collider::ball(6.0).trigger(true)]).unwrap();
     world.spawn_particles(&vec![Particle::new(0.1).position([0.0, 10.0]); 100]).unwrap();
     ring.iter_mut().for_each(|snapshot| world.save(snapshot));
-    let mut frames = |count: usize| -> usize {
-        let frame = |frame: usize| -> usize {
-            let shot: BodyId =
-                world.spawn(&Body::dynamic().position([0.0, 30.0]), &[Collider::ball(0.1)]).unwrap();
+    let mut frames = |count: usize| {
+        let frame = |frame: usize| {
+            let shot = world.spawn(&Body::dynamic().position([0.0, 30.0]), &[Collider::ball(0.1)]).unwrap();
             world.step(1.0 / 60.0).unwrap();
             world.despawn(shot).unwrap();
             let copies = || {
@@ -158,12 +158,13 @@ fn warm_snapshots_allocate_nothing() {
             };
             HEAP.measure(copies).1.allocations
         };
-        (0..count).map(frame).sum()
+        (0..count).map(frame).sum::<usize>()
     };
     assert!(frames(4 * FRAMES) > 0);
     assert_eq!(frames(FRAMES), 0);
 }
 
+/// Bullets in their own layers are spawned and removed among static zones, and one zone's overlaps are read.
 fn a_world_under_churn_allocates_nothing() {
     for zones in [100, 10_000] {
         let mut world = World::new();
@@ -173,8 +174,9 @@ fn a_world_under_churn_allocates_nothing() {
                 [Collider::ball(0.6).trigger(true)],
             )
         };
-        let first: BodyId = world.spawn_many(&(0..zones).map(zone).collect::<Vec<_>>()).unwrap()[0];
-        let (mut bullets, mut seen): (Vec<Option<BodyId>>, usize) = (vec![None; 1000], 0);
+        let first = world.spawn_many(&(0..zones).map(zone).collect::<Vec<_>>()).unwrap()[0];
+        let mut bullets = vec![None; 1000];
+        let mut seen = 0;
         let mut frames = |frames: std::ops::Range<usize>| {
             for index in frames.flat_map(|frame| frame * 50..frame * 50 + 50) {
                 bullets[index % 1000].into_iter().try_for_each(|old| world.despawn(old)).unwrap();
@@ -201,8 +203,8 @@ fn a_finder_takes_under_100_bytes_a_box(threads: &Threads) {
         for mut workload in
             [Workload::<2>::gas(count, 1), Workload::mixed(count, 1), Workload::calm(count, 1)]
         {
-            let mut finder: PairFinder<2> = finder(threads);
-            let frame = |_| -> usize {
+            let mut finder = finder(threads);
+            let frame = |_| {
                 workload.advance();
                 finder.find(workload.boxes()).unwrap().len()
             };
@@ -212,31 +214,30 @@ fn a_finder_takes_under_100_bytes_a_box(threads: &Threads) {
     }
 }
 
-/// The scene's own tables of handles, positions, velocities and overlap counts are left out.
+/// The scene's own tables of handles, positions, velocities and overlap counts are not counted.
 fn a_world_takes_under_400_bytes_a_body(threads: &Threads) {
     for count in [10_000, 40_000, 66_000] {
-        let warm = || -> Box<dyn Simulation> {
-            let mut simulation: Box<dyn Simulation> =
-                start(BuiltIn::named("triggers").unwrap(), count, threads);
+        let warm = || {
+            let mut simulation = start(BuiltIn::named("triggers").unwrap(), count, threads);
             (0..5).for_each(|_| simulation.step().unwrap());
             simulation
         };
-        let bytes: usize = HEAP.measure(warm).1.kept_bytes / count - (size_of::<BodyId>() + 8 + 8 + 4);
+        let bytes = HEAP.measure(warm).1.kept_bytes / count - (size_of::<BodyId>() + 8 + 8 + 4);
         assert!(bytes <= 400, "{count}: {bytes}");
     }
 }
 
-/// Its lists are longest as the balls land. The scene's own table of handles is left out.
+/// The neighbour lists are longest as the balls land. The scene's own table of handles is not counted.
 fn a_pit_takes_under_160_bytes_a_particle(threads: &Threads) {
     for (name, count) in
         ["ball-pit", "ball-pit-3d"].into_iter().flat_map(|name| [(name, 7000), (name, 27_000)])
     {
-        let landed = || -> Box<dyn Simulation> {
-            let mut simulation: Box<dyn Simulation> = start(BuiltIn::named(name).unwrap(), count, threads);
+        let landed = || {
+            let mut simulation = start(BuiltIn::named(name).unwrap(), count, threads);
             (0..200).for_each(|_| simulation.step().unwrap());
             simulation
         };
-        let bytes: usize = HEAP.measure(landed).1.kept_bytes / count - size_of::<ParticleId>();
+        let bytes = HEAP.measure(landed).1.kept_bytes / count - size_of::<ParticleId>();
         assert!(bytes <= 160, "{name} of {count}: {bytes}");
     }
 }
@@ -245,9 +246,10 @@ fn spawning_and_removing_scale_with_the_count() {
     macro_rules! check {
         ($d:ident, $place:expr) => {
             for kind in [throng::$d::Body::dynamic(), throng::$d::Body::fixed()] {
-                let cost = |count: usize| -> usize {
+                let cost = |count: usize| {
                     let churn = || {
-                        let (mut world, ball) = (throng::$d::World::new(), [throng::$d::Collider::ball(0.4)]);
+                        let mut world = throng::$d::World::new();
+                        let ball = [throng::$d::Collider::ball(0.4)];
                         let at = |i: usize| kind.clone().position($place((i % 500) as f32, (i / 500) as f32));
                         let bodies: Vec<BodyId> =
                             (0..count).map(|i| world.spawn(&at(i), &ball).unwrap()).collect();
@@ -264,10 +266,10 @@ fn spawning_and_removing_scale_with_the_count() {
     check!(d3, |x: f32, z: f32| [x, 0.0, z]);
 }
 
-fn a_world_gives_back_what_a_heap_took() {
+fn shrink_to_fit_frees_the_memory_of_removed_bodies() {
     let mut world = World::new();
     let heap_and_clear = || {
-        let heap: Vec<BodyId> =
+        let heap =
             world.spawn_many(&vec![(Body::dynamic(), [Collider::ball(1.0).trigger(true)]); 2000]).unwrap();
         world.step(0.1).unwrap();
         world.despawn_many(&heap[3..]).unwrap();
@@ -280,14 +282,14 @@ fn a_world_gives_back_what_a_heap_took() {
     assert_eq!((world.trigger_enters().len(), world.trigger_stays().len()), (0, 3));
 }
 
-fn solids_on_one_spot_are_refused_before_they_take_much() {
+fn coincident_solids_are_refused_before_they_use_much_memory() {
     macro_rules! check {
         ($d:ident, $half_extents:expr, $most:expr) => {
             let peak = |count: usize| {
                 let mut world = throng::$d::World::new();
                 let cube = (throng::$d::Body::dynamic(), [throng::$d::Collider::cuboid($half_extents)]);
                 world.spawn_many(&vec![cube.clone(); count]).unwrap();
-                // Other colliders give a heap no more room.
+                // Colliders elsewhere must not raise the number of pairs that the pile is allowed.
                 for place in (10..60_000).filter(|_| count == 2000) {
                     let far = throng::$d::Body::fixed().position($half_extents.map(|_: f32| place as f32));
                     world.spawn(&far, &cube.1).unwrap();

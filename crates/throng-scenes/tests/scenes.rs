@@ -1,21 +1,18 @@
 //! The built-in scenes and the scene file.
 
 use glam::Vec3;
-use throng::{
-    BodyId, ColliderId, Method, Simd, Threads,
-    d3::{Shape, World},
-};
+use throng::{ColliderId, Method, Simd, Threads, d3::Shape};
 use throng_scenes::{AnyScene, BUILT_IN, BuiltIn, SceneError, Settings, Simulation, d3};
 
 fn run(scene: &AnyScene, settings: &Settings, steps: usize) -> Box<dyn Simulation> {
-    let mut simulation: Box<dyn Simulation> = scene.start(settings).unwrap();
+    let mut simulation = scene.start(settings).unwrap();
     (0..steps).try_for_each(|_| simulation.steer().and_then(|()| simulation.step())).unwrap();
     simulation.validate().unwrap();
     simulation
 }
 
 fn positions(simulation: &dyn Simulation) -> Vec<Vec<f32>> {
-    let mut positions: Vec<Vec<f32>> = Vec::new();
+    let mut positions = Vec::new();
     simulation.for_each_body(&mut |position, _| positions.push(position.to_vec()));
     positions
 }
@@ -37,9 +34,9 @@ fn every_index_gives_the_same_hash_as_brute_force() {
 #[ignore = "slow"]
 fn a_scene_has_one_hash_under_every_setting_and_another_for_another_seed() {
     for built_in in BUILT_IN {
-        let scene: AnyScene = built_in.make(17_000, 3);
-        let hash = |settings: Settings, steps: usize| -> u64 { run(&scene, &settings, steps).state_hash() };
-        let expected: u64 = hash(Settings::default(), 20);
+        let scene = built_in.make(17_000, 3);
+        let hash = |settings: Settings, steps: usize| run(&scene, &settings, steps).state_hash();
+        let expected = hash(Settings::default(), 20);
         for (threads, simd) in [(1, Simd::Baseline), (2, Simd::Auto), (8, Simd::Baseline)] {
             assert_eq!(
                 hash(Settings { threads: Threads::new(threads).unwrap(), simd, ..Settings::default() }, 20),
@@ -50,8 +47,8 @@ fn a_scene_has_one_hash_under_every_setting_and_another_for_another_seed() {
             run(&built_in.make(500, seed), &Settings { method, ..Settings::default() }, 60).state_hash()
         };
         assert_eq!(small(1, Method::Auto), small(1, Method::Brute), "{}", built_in.name);
-        let has_chance: bool = !built_in.name.starts_with("pyramid");
-        assert_eq!(small(1, Method::Auto) != small(2, Method::Auto), has_chance, "{}", built_in.name);
+        let is_random = !built_in.name.starts_with("pyramid");
+        assert_eq!(small(1, Method::Auto) != small(2, Method::Auto), is_random, "{}", built_in.name);
     }
 }
 
@@ -64,15 +61,14 @@ fn every_scene_runs_at_the_smallest_counts() {
             name if name.starts_with("fountain") => [grounds + 3, count],
             _ => [count + grounds, 0],
         };
-        let simulation: Box<dyn Simulation> = run(&built_in.make(count, 1), &Settings::default(), 3);
+        let simulation = run(&built_in.make(count, 1), &Settings::default(), 3);
         assert_eq!([simulation.body_count(), simulation.particle_count()], expected);
     }
 }
 
 #[test]
 fn triggers_stay_in_their_pen_and_events_balance() {
-    let simulation: Box<dyn Simulation> =
-        run(&BuiltIn::named("triggers").unwrap().make(1000, 1), &Settings::default(), 900);
+    let simulation = run(&BuiltIn::named("triggers").unwrap().make(1000, 1), &Settings::default(), 900);
     assert!(positions(&*simulation).iter().all(|at| at[0].abs() < 4.44 && at[1].abs() < 3.44));
     let counts = simulation.event_counts();
     assert_eq!(counts.trigger_enter - counts.trigger_exit, simulation.stats().overlaps as u64);
@@ -82,7 +78,7 @@ fn triggers_stay_in_their_pen_and_events_balance() {
 #[test]
 fn planets_and_the_swirl_keep_their_radii() {
     for name in ["planets", "swirl"] {
-        let scene: AnyScene = BuiltIn::named(name).unwrap().make(200, 1);
+        let scene = BuiltIn::named(name).unwrap().make(200, 1);
         let [start, end] = [0, 30_000].map(|steps| positions(&*run(&scene, &Settings::default(), steps)));
         assert_ne!(start, end);
         for (start, end) in start.iter().zip(&end) {
@@ -92,11 +88,12 @@ fn planets_and_the_swirl_keep_their_radii() {
     }
 }
 
-/// The figures that docs/particles.md gives for the pit of 7,000, by brute force.
+/// Checks, by brute force, the figures that docs/performance.md gives for the pit of 7,000 balls.
 #[test]
 fn a_ball_pit_settles_with_little_overlap() {
     for (name, half_width) in [("ball-pit", 1.78), ("ball-pit-3d", 0.0935)] {
-        let (mut balls, mut energy): (Vec<Vec3>, f32) = (Vec::new(), 0.0);
+        let mut balls = Vec::new();
+        let mut energy: f32 = 0.0;
         let widen = |parts: &[f32]| Vec3::new(parts[0], parts[1], parts.get(2).copied().unwrap_or(0.0));
         run(&BuiltIn::named(name).unwrap().make(7000, 1), &Settings::default(), 480).for_each_particle(
             &mut |at, velocity| {
@@ -106,9 +103,9 @@ fn a_ball_pit_settles_with_little_overlap() {
         );
         let distances =
             balls.iter().enumerate().flat_map(|(index, a)| balls[..index].iter().map(|b| a.distance(*b)));
-        let overlap: f32 = (0.01 - distances.min_by(f32::total_cmp).unwrap()) / 0.005;
+        let overlap = (0.01 - distances.min_by(f32::total_cmp).unwrap()) / 0.005;
         assert!(overlap < 0.05 && (energy / 7000.0).sqrt() < 0.005, "{name}: {overlap}, {energy}");
-        let widest: f32 = balls.iter().map(|at| at.x.abs()).max_by(f32::total_cmp).unwrap();
+        let widest = balls.iter().map(|at| at.x.abs()).max_by(f32::total_cmp).unwrap();
         assert!(
             (widest + 0.005 - half_width).abs() < 1e-4
                 && balls.iter().all(|at| (-0.9951..-0.8).contains(&at.y))
@@ -120,23 +117,22 @@ fn a_ball_pit_settles_with_little_overlap() {
 #[ignore = "slow"]
 fn the_fountain_hits_its_target_and_floats_its_crate() {
     for (name, floor) in [("fountain", -1.0), ("fountain-3d", -0.25)] {
-        let scene: AnyScene = BuiltIn::named(name).unwrap().make(7000, 1);
+        let scene = BuiltIn::named(name).unwrap().make(7000, 1);
         let [start, end] = [0, 700].map(|steps| run(&scene, &Settings::default(), steps));
         assert_eq!(end.particle_count(), 7000);
         assert!(end.event_counts().particle_enter > 5000, "{name}: {:?}", end.event_counts());
         // The crate starts with its centre as far above the floor as it is tall.
-        let [tall, height]: [f32; 2] = [start, end].map(|simulation| positions(&*simulation)[0][1] - floor);
+        let [tall, height] = [start, end].map(|simulation| positions(&*simulation)[0][1] - floor);
         assert!(height > tall / 2.0 + 0.01, "{name}: {height}");
     }
 }
 
 #[test]
 fn scenes_of_solids_keep_their_bodies_and_balance_their_events() {
-    let flat: [&str; 7] =
-        ["collisions", "collisions-sparse", "mixed", "heap", "heap-mixed", "pyramid", "tumbler"];
+    let flat = ["collisions", "collisions-sparse", "mixed", "heap", "heap-mixed", "pyramid", "tumbler"];
     for name in flat.into_iter().chain(["collisions-3d", "collisions-sparse-3d", "heap-3d", "pyramid-3d"]) {
-        let scene: AnyScene = BuiltIn::named(name).unwrap().make(300, 1);
-        let simulation: Box<dyn Simulation> = run(&scene, &Settings::default(), 600);
+        let scene = BuiltIn::named(name).unwrap().make(300, 1);
+        let simulation = run(&scene, &Settings::default(), 600);
         assert!(positions(&*simulation).iter().flatten().all(|x| x.abs() < 25.0), "{name}");
         let counts = simulation.event_counts();
         assert!(counts.collision_enter > 500, "{name}");
@@ -149,30 +145,28 @@ fn scenes_of_solids_keep_their_bodies_and_balance_their_events() {
 
 #[test]
 fn the_3d_solids_start_apart_and_inside_their_pens() {
-    let reach = |collider: &d3::Collider| -> Vec3 {
-        match collider.shape {
-            d3::Shape::Ball { radius } => Vec3::splat(radius),
-            d3::Shape::Cuboid { half_extents } => half_extents.into(),
-            d3::Shape::Capsule { .. } => panic!("no built-in scene has a capsule"),
-        }
+    let half_size = |collider: &d3::Collider| match collider.shape {
+        d3::Shape::Ball { radius } => Vec3::splat(radius),
+        d3::Shape::Cuboid { half_extents } => half_extents.into(),
+        d3::Shape::Capsule { .. } => panic!("no built-in scene has a capsule"),
     };
     for (name, walls) in
         [("collisions-3d", 6), ("collisions-sparse-3d", 6), ("heap-3d", 5), ("pyramid-3d", 1)]
     {
         let AnyScene::D3(scene) = BuiltIn::named(name).unwrap().make(1000, 1) else { panic!("{name} is 3D") };
-        let (pen, bodies): (&d3::Body, &[d3::Body]) = scene.description.bodies.split_last().unwrap();
+        let (pen, bodies) = scene.description.bodies.split_last().unwrap();
         assert_eq!((bodies.len(), pen.colliders.len()), (1000, walls), "{name}");
         for (index, body) in bodies.iter().enumerate() {
             assert!(
-                Vec3::from(body.position).abs().cmplt(reach(&pen.colliders[0]).with_y(f32::MAX)).all(),
+                Vec3::from(body.position).abs().cmplt(half_size(&pen.colliders[0]).with_y(f32::MAX)).all(),
                 "{name}"
             );
             for other in &scene.description.bodies[index + 1..] {
                 for collider in &other.colliders {
-                    let between: Vec3 =
+                    let between =
                         Vec3::from(other.position) + Vec3::from(collider.offset) - Vec3::from(body.position);
-                    let gaps: Vec3 = between.abs() - reach(collider) - reach(&body.colliders[0]);
-                    assert!(gaps.max_element() >= 0.0, "{name}: body {index}");
+                    let separations = between.abs() - half_size(collider) - half_size(&body.colliders[0]);
+                    assert!(separations.max_element() >= 0.0, "{name}: body {index}");
                 }
             }
         }
@@ -181,7 +175,7 @@ fn the_3d_solids_start_apart_and_inside_their_pens() {
 
 /// A 3D scene of one dynamic body with these keys.
 fn lone_3d_body(keys: &str) -> Result<d3::SceneDef, SceneError> {
-    let text: String = format!(
+    let text = format!(
         r#"{{"version": 1, "dimensions": 3, "length_unit": 2, "bodies": [{{"kind": "dynamic", {keys}}}]}}"#
     );
     let AnyScene::D3(scene) = AnyScene::from_json(&text)? else { panic!("it is 3D") };
@@ -189,12 +183,13 @@ fn lone_3d_body(keys: &str) -> Result<d3::SceneDef, SceneError> {
 }
 
 #[test]
-fn a_3d_file_has_capsules_and_the_keys_of_contacts() {
-    let keys: &str = r#""bullet": true, "colliders": [
-        {"shape": {"capsule": {"a": [0, 1, 2], "b": [3, 4, 5], "radius": 0.5}}, "friction": 0.3, "restitution": 0.8},
+fn a_3d_file_can_set_capsules_and_contact_properties() {
+    let keys = r#""bullet": true, "colliders": [
+        {"shape": {"capsule": {"a": [0, 1, 2], "b": [3, 4, 5], "radius": 0.5}},
+         "friction": 0.3, "restitution": 0.8},
         {"shape": {"ball": {"radius": 1}}, "trigger": true, "swept": true}]"#;
-    let world: World = lone_3d_body(keys).unwrap().build().unwrap();
-    let body: BodyId = world.bodies().next().unwrap();
+    let world = lone_3d_body(keys).unwrap().build().unwrap();
+    let body = world.bodies().next().unwrap();
     let colliders: Vec<ColliderId> = world.colliders_of(body).unwrap().collect();
     assert_eq!(
         world.shape(colliders[0]),
@@ -216,10 +211,10 @@ fn a_3d_body_turns_only_about_the_axes_that_are_not_locked() {
         ("[false, true, true]", [true, false, false]),
         ("[false, false, true]", [true, true, false]),
     ] {
-        let keys: String =
+        let keys =
             format!(r#""rotation_locked": {lock}, "colliders": [{{"shape": {{"ball": {{"radius": 1}}}}}}]"#);
-        let mut world: World = lone_3d_body(&keys).unwrap().build().unwrap();
-        let body: BodyId = world.bodies().next().unwrap();
+        let mut world = lone_3d_body(&keys).unwrap().build().unwrap();
+        let body = world.bodies().next().unwrap();
         world.apply_torque(body, [1.0; 3]).unwrap();
         world.step(0.1).unwrap();
         assert_eq!(world.angular_velocity(body).unwrap().map(|part| part != 0.0), turns, "{lock}");
@@ -228,11 +223,9 @@ fn a_3d_body_turns_only_about_the_axes_that_are_not_locked() {
 
 #[test]
 fn a_bad_lock_or_capsule_in_3d_gets_an_error_that_names_the_place() {
-    let error = |keys: &str| -> String {
-        lone_3d_body(keys).and_then(|scene| scene.build()).expect_err(keys).to_string()
-    };
+    let error = |keys: &str| lone_3d_body(keys).and_then(|scene| scene.build()).expect_err(keys).to_string();
     for lock in ["1", "null", r#""y""#, "[]", "[true, false]", "[true, false, true, false]", "[1, 0, 1]"] {
-        let message: String = error(&format!(r#""rotation_locked": {lock}"#));
+        let message = error(&format!(r#""rotation_locked": {lock}"#));
         assert!(
             message.contains("bodies[0].rotation_locked: expected true, false or an array of three booleans"),
             "{message}"
@@ -245,7 +238,7 @@ fn a_bad_lock_or_capsule_in_3d_gets_an_error_that_names_the_place() {
         ),
         (r#""a": [0, 0, 0], "b": [0, 1, 0], "radius": -1"#, "colliders[0]: the radius must be"),
     ] {
-        let message: String = error(&format!(r#""colliders": [{{"shape": {{"capsule": {{{capsule}}}}}}}]"#));
+        let message = error(&format!(r#""colliders": [{{"shape": {{"capsule": {{{capsule}}}}}}}]"#));
         assert!(message.contains(expected), "{message}");
     }
 }
@@ -291,7 +284,7 @@ fn a_malformed_file_gets_an_error_that_names_the_place() {
     ];
     for (text, expected) in cases {
         let started = AnyScene::from_json(&text).and_then(|scene| scene.start(&Settings::default()));
-        let message: String = started.err().expect(&text).to_string();
+        let message = started.err().expect(&text).to_string();
         assert!(expected.iter().all(|part| message.contains(part)), "{message}");
     }
 }

@@ -1,6 +1,6 @@
 //! Turrets fill the air with bullets, which ignore each other and hit a ring of drones.
 //!
-//! Shows layers, user data, bulk spawning and removal, and reading a step's work.
+//! It shows layers and masks, user data, spawning and removing in bulk, and the step's statistics.
 
 use std::{collections::VecDeque, f32::consts::TAU};
 
@@ -9,15 +9,17 @@ use throng::{
     d2::{Body, Collider, World},
 };
 
+// The collision layers, one bit each.
 const DRONES: u32 = 1 << 0;
 const BULLETS: u32 = 1 << 1;
 
+/// How many bullets are fired in each frame.
 const VOLLEY: u32 = 200;
-/// In frames.
+/// How many frames a bullet flies before it is removed.
 const BULLET_LIFE: usize = 240;
 
 fn polar(length: f32, turns: f32) -> [f32; 2] {
-    let (sin, cos): (f32, f32) = libm::sincosf(turns * TAU);
+    let (sin, cos) = libm::sincosf(turns * TAU);
     [length * cos, length * sin]
 }
 
@@ -25,11 +27,13 @@ fn main() -> Result<(), Error> {
     let mut world = World::new();
     let mut hits: [u32; 60] = [0; 60];
     for drone in 0..hits.len() {
+        // A drone's user data is its index in `hits`. Events carry the user data, so no look-up is needed.
         let body = Body::kinematic().position(polar(30.0, drone as f32 / 60.0)).angular_velocity(1.0);
         world.spawn(&body.user_data(drone as u64), &[Collider::cuboid([0.4, 0.2]).layers(DRONES)])?;
     }
 
-    let bullet: [Collider; 1] = [Collider::ball(0.1).trigger(true).layers(BULLETS).mask(DRONES)];
+    // The mask names only the drones' layer, so bullets are never tested against each other.
+    let bullet = [Collider::ball(0.1).trigger(true).layers(BULLETS).mask(DRONES)];
     let mut volleys: VecDeque<Vec<BodyId>> = VecDeque::new();
     for frame in 0..600 {
         let fire = |i: u32| {
@@ -42,7 +46,7 @@ fn main() -> Result<(), Error> {
 
         world.step(1.0 / 60.0)?;
 
-        // Events borrow the world, so note what to remove and remove it afterwards.
+        // Events borrow the world, so collect the bullets first and remove them after the loop.
         let mut spent: Vec<BodyId> = Vec::new();
         for hit in world.trigger_enters() {
             hits[hit.other.body_data as usize] += 1;

@@ -1,6 +1,7 @@
 //! A small game in pixels: a cannon knocks crates off a ledge, and a sentry shoots at what falls.
 //!
-//! Shows a fixed-step loop, collisions, a bullet, a swept shot, queries, sleep and debug drawing.
+//! It shows a fixed-step loop, collision events, a bullet body, a swept trigger, queries, sleep and debug
+//! drawing.
 
 use throng::{
     BodyId, Error,
@@ -8,9 +9,10 @@ use throng::{
 };
 
 const PIXELS_PER_METRE: f32 = 32.0;
-/// In seconds.
+/// The time step, in seconds.
 const STEP: f32 = 1.0 / 60.0;
 
+// The collision layers, one bit each.
 const LEVEL: u32 = 1 << 0;
 const CRATES: u32 = 1 << 1;
 const SHOTS: u32 = 1 << 2;
@@ -29,6 +31,7 @@ struct Game {
 impl Game {
     fn new() -> Result<Self, Error> {
         let mut world = World::new();
+        // The engine's tolerances are in metres. The length unit scales them to pixels.
         world.set_length_unit(PIXELS_PER_METRE)?;
         world.set_gravity([0.0, -10.0 * PIXELS_PER_METRE])?;
         let ground = Collider::segment([0.0, 0.0], [640.0, 0.0]).layers(LEVEL);
@@ -47,6 +50,8 @@ impl Game {
     fn update(&mut self) -> Result<(), Error> {
         self.steps += 1;
         if self.steps % 120 == 60 {
+            // `bullet` extends continuous collision detection to moving bodies, so the ball cannot skip a
+            // crate.
             let ball = Body::dynamic().position(CANNON).velocity([900.0, 60.0]).mass(4.0).bullet(true);
             self.world.spawn(&ball, &[Collider::ball(6.0).restitution(0.3).layers(SHOTS)])?;
         }
@@ -57,21 +62,24 @@ impl Game {
 
         let is_hard = |speed: f32| speed > 5.0 * PIXELS_PER_METRE;
         self.hard_knocks +=
-            self.world.collision_enters().filter(|knock| is_hard(knock.approach_speed)).count();
-        let mut gone: Vec<BodyId> =
+            self.world.collision_enters().filter(|collision| is_hard(collision.approach_speed)).count();
+        // A sentry's shot removes both itself and the crate. Bodies that leave the level are removed too.
+        let mut to_remove: Vec<BodyId> =
             self.world.trigger_hits().flat_map(|hit| [hit.trigger.body, hit.other.body]).collect();
-        self.shot_down += gone.len() / 2;
+        self.shot_down += to_remove.len() / 2;
         let has_left =
             |&body: &BodyId| self.world.position(body).is_ok_and(|[x, y]| x.abs() > 700.0 || y.abs() > 700.0);
-        gone.extend(self.world.bodies().filter(has_left));
-        self.world.despawn_many(&gone)
+        to_remove.extend(self.world.bodies().filter(has_left));
+        self.world.despawn_many(&to_remove)
     }
 
-    /// Fires at the nearest crate, if it is close and in plain sight.
+    /// Fires at the nearest crate, if it is in range and no part of the level is in the way.
     fn aim_sentry(&mut self) -> Result<(), Error> {
         self.world.nearest(SENTRY, 1, 180.0, QueryFilter::new().mask(CRATES), &mut self.nearby)?;
         let Some(&Hit { distance, normal: [x, y], .. }) = self.nearby.first() else { return Ok(()) };
+        // The normal points from the crate to the sentry, so its opposite is the line of fire.
         if self.world.cast_ray(SENTRY, [-x, -y], distance, QueryFilter::new().mask(LEVEL))?.is_none() {
+            // The shot moves 150 pixels a step. A swept trigger reports everything along that path.
             let shot = Collider::ball(1.0).trigger(true).swept(true).layers(SHOTS).mask(CRATES);
             self.world
                 .spawn(&Body::kinematic().position(SENTRY).velocity([-9000.0 * x, -9000.0 * y]), &[shot])?;
@@ -79,40 +87,43 @@ impl Game {
         Ok(())
     }
 
-    /// A character is 8 by 16 pixels. What sleeps is drawn in `z`.
+    /// Prints the world as text. A character covers 8 by 16 pixels, and sleeping crates are drawn with `z`.
     fn draw(&self) {
         let mut screen: [[char; 80]; 16] = [[' '; 80]; 16];
         self.world.draw_colliders(|stroke| {
-            let (from, to, ink): ([f32; 2], [f32; 2], char) = match stroke.figure {
+            let (from, to, symbol) = match stroke.figure {
                 Figure::Circle { center, .. } => (center, center, 'o'),
                 Figure::Line { from, to } => {
                     (from, to, if stroke.subject == Subject::Sleeping { 'z' } else { '#' })
                 }
             };
-            for share in (0..=100_u8).map(|step| f32::from(step) / 100.0) {
-                let [x, y]: [f32; 2] = [0, 1].map(|axis| from[axis] + (to[axis] - from[axis]) * share);
+            for fraction in (0..=100_u8).map(|step| f32::from(step) / 100.0) {
+                let [x, y] = [0, 1].map(|axis| from[axis] + (to[axis] - from[axis]) * fraction);
                 if let Some(cell) = screen
                     .get_mut((y / 16.0).round() as usize)
                     .and_then(|row| row.get_mut((x / 8.0).round() as usize))
                 {
-                    *cell = ink;
+                    *cell = symbol;
                 }
             }
         });
         screen.iter().rev().for_each(|row| println!("{}", String::from_iter(row).trim_end()));
-        let (seconds, Self { hard_knocks, shot_down, .. }) = (self.steps as f32 * STEP, self);
+        let seconds = self.steps as f32 * STEP;
+        let Self { hard_knocks, shot_down, .. } = self;
         println!("{seconds:.1} s: {hard_knocks} hard knocks, {shot_down} crates shot down");
     }
 }
 
 fn main() -> Result<(), Error> {
-    let (mut game, mut unspent): (Game, f32) = (Game::new()?, 0.0);
+    let mut game = Game::new()?;
+    let mut accumulator: f32 = 0.0;
     for frame in 1..=400 {
-        // A real game asks its clock. This one's frames take 22 ms each.
-        unspent += 0.022;
-        while unspent >= STEP {
+        // A real game would measure the frame's time. Here each frame takes 22 ms, and the world takes as
+        // many fixed steps as fit.
+        accumulator += 0.022;
+        while accumulator >= STEP {
             game.update()?;
-            unspent -= STEP;
+            accumulator -= STEP;
         }
         if [42, 75, 400].contains(&frame) {
             game.draw();

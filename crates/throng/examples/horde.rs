@@ -1,6 +1,6 @@
 //! A horde of 20,000 presses through a gate towards a keep, whose defenders shell it.
 //!
-//! Shows particles: spawning, steering them all at once, walls, a trigger, and a query by radius.
+//! It shows how to spawn particles and steer them in bulk, with walls, a trigger and a query by radius.
 
 use throng::{
     Error, ParticleId,
@@ -10,16 +10,16 @@ use throng::{
 const KEEP: [f32; 2] = [0.0, 12.0];
 const GATE: [f32; 2] = [0.0, 0.0];
 
-/// In metres a second.
-const PACE: f32 = 4.0;
-/// The share of the way to the velocity that it wants which each takes in a step.
-const EAGERNESS: f32 = 0.1;
+/// The walking speed, in metres a second.
+const SPEED: f32 = 4.0;
+/// The fraction of the difference from its desired velocity that a particle makes up in each step.
+const STEERING: f32 = 0.1;
 
-/// The velocity that one at this position wants.
-fn wish([x, y]: [f32; 2]) -> [f32; 2] {
-    let goal: [f32; 2] = if y < GATE[1] - 1.0 { GATE } else { KEEP };
-    let distance: f32 = libm::hypotf(goal[0] - x, goal[1] - y) + 0.01;
-    [(goal[0] - x) / distance * PACE, (goal[1] - y) / distance * PACE]
+/// The velocity that a particle at this position steers towards: first to the gate, then to the keep.
+fn desired_velocity([x, y]: [f32; 2]) -> [f32; 2] {
+    let goal = if y < GATE[1] - 1.0 { GATE } else { KEEP };
+    let distance = libm::hypotf(goal[0] - x, goal[1] - y) + 0.01;
+    [(goal[0] - x) / distance * SPEED, (goal[1] - y) / distance * SPEED]
 }
 
 fn main() -> Result<(), Error> {
@@ -30,34 +30,40 @@ fn main() -> Result<(), Error> {
     let cart =
         world.spawn(&Body::dynamic().position([0.0, 3.0]).mass(40.0), &[Collider::cuboid([1.0, 0.6])])?;
 
-    let recruit = |number: u32| -> Particle {
-        let (column, rank): (f32, f32) = ((number % 200) as f32, (number / 200) as f32);
+    let soldier = |number: u32| {
+        let column = (number % 200) as f32;
+        let rank = (number / 200) as f32;
         let radius: f32 = if number.is_multiple_of(97) { 0.45 } else { 0.3 };
         Particle::new(radius).position([column - 99.5, -5.0 - rank]).user_data(number.into())
     };
-    world.spawn_particles(&(0..20_000).map(recruit).collect::<Vec<_>>())?;
+    world.spawn_particles(&(0..20_000).map(soldier).collect::<Vec<_>>())?;
 
-    let (mut velocities, mut leaving): (Vec<[f32; 2]>, Vec<ParticleId>) = (Vec::new(), Vec::new());
-    let (mut arrived, mut shelled): (usize, usize) = (0, 0);
+    let mut velocities: Vec<[f32; 2]> = Vec::new();
+    let mut to_remove: Vec<ParticleId> = Vec::new();
+    let mut arrived = 0;
+    let mut shelled = 0;
     for frame in 1..=600 {
-        // Positions and velocities come in one order, and go back in it.
+        // Positions and velocities are listed in the same order, and `write_particle_velocities` expects that
+        // order too. Any step or removal may change the order, so read them afresh in each frame.
         velocities.clear();
         for (&position, [x, y]) in world.particle_positions().iter().zip(world.particle_velocities()) {
-            let [wish_x, wish_y]: [f32; 2] = wish(position);
-            velocities.push([x + (wish_x - x) * EAGERNESS, y + (wish_y - y) * EAGERNESS]);
+            let [desired_x, desired_y] = desired_velocity(position);
+            velocities.push([x + (desired_x - x) * STEERING, y + (desired_y - y) * STEERING]);
         }
         world.write_particle_velocities(&velocities)?;
 
         world.step(1.0 / 60.0)?;
 
-        leaving.clear();
-        leaving.extend(world.particle_enters().map(|event| event.particle));
-        arrived += leaving.len();
-        world.despawn_particles(&leaving)?;
+        // The keep is the only trigger, so every particle that entered a trigger has arrived.
+        to_remove.clear();
+        to_remove.extend(world.particle_enters().map(|event| event.particle));
+        arrived += to_remove.len();
+        world.despawn_particles(&to_remove)?;
+        // Once a second, a shell removes every particle within 4 m of a point in front of the gate.
         if frame % 60 == 0 {
-            world.particles_in_radius([0.0, -8.0], 4.0, u32::MAX, &mut leaving)?;
-            shelled += leaving.len();
-            world.despawn_particles(&leaving)?;
+            world.particles_in_radius([0.0, -8.0], 4.0, u32::MAX, &mut to_remove)?;
+            shelled += to_remove.len();
+            world.despawn_particles(&to_remove)?;
         }
     }
 

@@ -1,5 +1,7 @@
-//! 50,000 particles chase a player round walls, into 600 swept bullets a second.
-//! A bullet hurts the first enemy on its path, unless a wall comes sooner. The dead respawn at the rim.
+//! 50,000 particles chase a player round walls, while the player fires 600 bullets a second.
+//!
+//! Each bullet is a swept trigger. It hurts the first enemy on its path, unless it hits a wall first. Enemies
+//! that die respawn at the edge of the map.
 
 use std::{
     f32::consts::TAU,
@@ -16,12 +18,15 @@ const FRAMES: u32 = 300;
 const ENEMIES: u32 = 50_000;
 const ENEMY_RADIUS: f32 = 0.25; // m
 const ENEMY_SPEED: f32 = 4.0; // m/s
-const HEALTH: u64 = 2; // hits; what is left of it is the particle's user data
-const GUNS: u32 = 10; // each fires once a frame
+/// How many hits kill an enemy. Each particle keeps its remaining health in its user data.
+const HEALTH: u64 = 2;
+/// Each gun fires once a frame.
+const GUNS: u32 = 10;
 const BULLET_RADIUS: f32 = 0.05; // m
-const BULLET_SPEED: f32 = 300.0; // m/s: ten enemies' widths a step
+const BULLET_SPEED: f32 = 300.0; // m/s, or the width of ten enemies in each step
 const BULLET_LIFE: u32 = 20; // frames
 
+// The collision layers, one bit each.
 const WALL: u32 = 1;
 const ENEMY: u32 = 2;
 const PLAYER: u32 = 4;
@@ -31,8 +36,9 @@ fn polar(radius: f32, angle: f32) -> [f32; 2] {
     [radius * libm::cosf(angle), radius * libm::sinf(angle)]
 }
 
-/// The `n`th seed of a sunflower, which spreads points evenly without random numbers.
-fn seed(n: u32, radius: f32) -> [f32; 2] {
+/// A point at `radius` from the origin, turned by `n` golden angles. Such points spread evenly, like the
+/// seeds of a sunflower.
+fn spiral_point(n: u32, radius: f32) -> [f32; 2] {
     polar(radius, (f64::from(n) * 0.381_966_011_25).fract() as f32 * TAU)
 }
 
@@ -40,18 +46,20 @@ fn enemy(position: [f32; 2]) -> Particle {
     Particle::new(ENEMY_RADIUS).position(position).layers(ENEMY).user_data(HEALTH)
 }
 
-/// Blends each velocity towards the chase. Replacing it would undo the push of the crowd.
+/// Steers every enemy towards `target`. The velocity is blended, because replacing it would discard the push
+/// of the crowd.
 fn steer(world: &mut World, target: [f32; 2], velocities: &mut Vec<[f32; 2]>) -> Result<(), Error> {
     velocities.clear();
     velocities.extend(world.particle_positions().iter().zip(world.particle_velocities()).map(|(at, v)| {
-        let to: [f32; 2] = [target[0] - at[0], target[1] - at[1]];
-        let scale: f32 = ENEMY_SPEED / (to[0] * to[0] + to[1] * to[1] + 1e-6).sqrt();
+        let to = [target[0] - at[0], target[1] - at[1]];
+        let scale = ENEMY_SPEED / (to[0] * to[0] + to[1] * to[1] + 1e-6).sqrt();
         [0, 1].map(|axis| v[axis] + 0.05 * (to[axis] * scale - v[axis]))
     }));
     world.write_particle_velocities(velocities)
 }
 
-/// What each bullet struck first in the last step: an enemy, or `None` for a wall.
+/// The first hit of each bullet in the last step: the bullet, the time into the step, and the enemy that it
+/// hit, or `None` for a wall.
 fn first_hits(world: &World) -> Vec<(BodyId, f32, Option<ParticleId>)> {
     let walls = world.trigger_hits().map(|hit| (hit.trigger.body, hit.time, None));
     let enemies = world.particle_hits().map(|hit| (hit.trigger.body, hit.time, Some(hit.particle)));
@@ -63,37 +71,43 @@ fn first_hits(world: &World) -> Vec<(BodyId, f32, Option<ParticleId>)> {
 
 fn main() -> Result<(), Error> {
     let mut world = World::new();
-    world.set_particle_substeps(4)?; // a crowd bears far less weight than a pile
+    // A crowd is under far less pressure than a pile under gravity, so it needs fewer sub-steps.
+    world.set_particle_substeps(4)?;
     for n in 0..300 {
-        let place = Body::fixed().position(seed(n, 6.0 * (n as f32 + 1.0).sqrt())).rotation(n as f32);
+        let place = Body::fixed().position(spiral_point(n, 6.0 * (n as f32 + 1.0).sqrt())).rotation(n as f32);
         world.spawn(&place, &[Collider::cuboid([2.0, 0.1]).layers(WALL)])?;
     }
-    let player: BodyId = world.spawn(&Body::kinematic(), &[Collider::ball(0.5).layers(PLAYER)])?;
+    let player = world.spawn(&Body::kinematic(), &[Collider::ball(0.5).layers(PLAYER)])?;
     let horde: Vec<Particle> =
-        (0..ENEMIES).map(|n| enemy(seed(n, (400.0 + 0.3 * n as f32).sqrt()))).collect();
+        (0..ENEMIES).map(|n| enemy(spiral_point(n, (400.0 + 0.3 * n as f32).sqrt()))).collect();
     world.spawn_particles(&horde)?;
     let shot = [Collider::ball(BULLET_RADIUS).trigger(true).swept(true).layers(BULLET).mask(WALL | ENEMY)];
 
-    let mut bullets: Vec<(BodyId, u32, [f32; 2])> = Vec::new(); // with the frame and place of firing
+    // Each bullet in flight, with the frame in which it was fired and the point that it was fired from.
+    let mut bullets: Vec<(BodyId, u32, [f32; 2])> = Vec::new();
     let mut velocities: Vec<[f32; 2]> = Vec::new();
-    let (mut wounds, mut kills, mut stopped) = (0, 0, 0);
-    let (start, mut stepping) = (Instant::now(), Duration::ZERO);
+    let mut wounds = 0;
+    let mut kills = 0;
+    let mut stopped = 0;
+    let start = Instant::now();
+    let mut total_step_time = Duration::ZERO;
     for frame in 0..FRAMES {
         world.set_velocity(player, polar(2.0, frame as f32 * DT))?;
-        let muzzle: [f32; 2] = world.position(player)?;
+        let muzzle = world.position(player)?;
         steer(&mut world, muzzle, &mut velocities)?;
         for gun in 0..GUNS {
-            let bullet = Body::kinematic().position(muzzle).velocity(seed(frame * GUNS + gun, BULLET_SPEED));
+            let bullet =
+                Body::kinematic().position(muzzle).velocity(spiral_point(frame * GUNS + gun, BULLET_SPEED));
             bullets.push((world.spawn(&bullet, &shot)?, frame, muzzle));
         }
 
         world.step(DT)?;
-        stepping += world.stats().times.total;
+        total_step_time += world.stats().times.total;
 
         for (bullet, time, victim) in first_hits(&world) {
-            // A ray from the muzzle checks that no wall came before the hit.
+            // This check is not part of the game: a ray from the muzzle must meet no wall before the hit.
             let &(_, fired, from) = bullets.iter().find(|entry| entry.0 == bullet).expect("it is in flight");
-            let flown: f32 = ((frame - fired) as f32 * DT + time) * BULLET_SPEED;
+            let flown = ((frame - fired) as f32 * DT + time) * BULLET_SPEED;
             let walls = QueryFilter::new().mask(WALL);
             assert_eq!(
                 world.cast_ray(from, world.velocity(bullet)?, flown, walls)?,
@@ -107,10 +121,10 @@ fn main() -> Result<(), Error> {
                 continue;
             };
             match world.particle_data(victim) {
-                Err(_) => {} // another bullet killed it in this step
+                Err(_) => {} // Another bullet has already killed this enemy.
                 Ok(1) => {
                     world.despawn_particle(victim)?;
-                    world.spawn_particle(&enemy(seed(kills, 130.0)))?;
+                    world.spawn_particle(&enemy(spiral_point(kills, 130.0)))?;
                     kills += 1;
                 }
                 Ok(health) => {
@@ -125,9 +139,10 @@ fn main() -> Result<(), Error> {
         }
     }
 
-    let (own, step): (Duration, Duration) = ((start.elapsed() - stepping) / FRAMES, stepping / FRAMES);
+    let game_time = (start.elapsed() - total_step_time) / FRAMES;
+    let step_time = total_step_time / FRAMES;
     println!("{} shots: {wounds} wounds, {kills} kills, {stopped} stopped by walls", FRAMES * GUNS);
-    println!("a frame of {ENEMIES} enemies: {own:.2?} in the game, {step:.2?} in the step");
+    println!("a frame of {ENEMIES} enemies: {game_time:.2?} in the game, {step_time:.2?} in the step");
     assert_eq!(world.particle_count(), ENEMIES as usize);
     assert!(kills > 100 && stopped > 100);
     Ok(())

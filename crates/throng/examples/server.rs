@@ -1,5 +1,7 @@
 //! An authoritative server: 300 players cross 4,096 trigger zones that are loaded from a scene file.
-//! Late inputs roll it back, and it must end just as a server does to which every input came on time.
+//!
+//! When an input arrives late, the server rolls back and simulates again. It must end in the same state as a
+//! server that received every input on time.
 
 use std::{collections::BTreeSet, path::Path, time::Instant};
 
@@ -13,15 +15,20 @@ type Fallible<T> = Result<T, Box<dyn std::error::Error>>;
 const DT: f32 = 1.0 / 60.0;
 const TICKS: usize = 600;
 const PLAYERS: usize = 300;
-const SIDE: usize = 64; // zones along each side of the map, 3 m apart
-const RING: usize = 8; // ticks; an input is less late than this
-const HOLD: usize = 30; // ticks between two inputs of a player
+/// How many zones lie along each side of the map, 3 m apart.
+const ZONES_PER_SIDE: usize = 64;
+/// How many ticks of history the server keeps. No input may be this late.
+const HISTORY: usize = 8;
+/// How many ticks pass between two inputs of one player.
+const INPUT_INTERVAL: usize = 30;
 
-/// All that the game knows beside the world. It is rolled back with the world.
+/// The game's state outside the physics world. It must be rolled back together with the world.
 #[derive(Clone, Default, PartialEq)]
-struct Ledger {
-    inside: BTreeSet<(u64, u64)>, // zone, player
-    sticks: Vec<[f32; 2]>,        // the velocity that each player asks for, in m/s
+struct GameState {
+    /// A (zone, player) pair for each player who is inside a zone.
+    inside: BTreeSet<(u64, u64)>,
+    /// The velocity that each player asks for, in m/s.
+    sticks: Vec<[f32; 2]>,
     enters: usize,
     exits: usize,
 }
@@ -29,25 +36,27 @@ struct Ledger {
 struct Server {
     world: World,
     players: Vec<BodyId>,
-    ledger: Ledger,
-    ring: [(Snapshot, Ledger); RING], // as each tick began
+    state: GameState,
+    /// A ring buffer of the state at the start of each recent tick.
+    history: [(Snapshot, GameState); HISTORY],
 }
 
-/// Players are solid, so the trigger side is always the zone.
+/// The (zone, player) pair of an event. Players are solid, so the trigger is always the zone.
 fn visit(event: TriggerEvent) -> (u64, u64) {
     (event.trigger.body_data, event.other.body_data)
 }
 
 /// A repeatable number below 1,000 (the finaliser of SplitMix64, shortened).
 fn noise(a: usize, b: usize) -> usize {
-    let x: u64 = ((a as u64) << 32 | b as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let x = ((a as u64) << 32 | b as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     (((x ^ x >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 32) % 1000) as usize
 }
 
 fn save_level(path: &Path) -> Fallible<()> {
     let mut world = World::new();
-    for zone in 0..SIDE * SIDE {
-        let place = Body::fixed().position([zone % SIDE, zone / SIDE].map(|cell| cell as f32 * 3.0));
+    for zone in 0..ZONES_PER_SIDE * ZONES_PER_SIDE {
+        let place = Body::fixed()
+            .position([zone % ZONES_PER_SIDE, zone / ZONES_PER_SIDE].map(|cell| cell as f32 * 3.0));
         let shape = if zone % 2 == 0 { Collider::ball(1.8) } else { Collider::cuboid([1.4, 1.0]) };
         world.spawn(&place.user_data(zone as u64), &[shape.trigger(true)])?;
     }
@@ -56,75 +65,79 @@ fn save_level(path: &Path) -> Fallible<()> {
 
 impl Server {
     fn load(path: &Path) -> Fallible<Self> {
-        let mut world: World = Scene::read(path)?.to_world()?;
+        let mut world = Scene::read(path)?.to_world()?;
         let mut players: Vec<BodyId> = Vec::new();
         for player in 0..PLAYERS {
-            // Close enough to jostle, so that one late input changes the paths of others.
+            // Players start close enough to collide, so one late input changes the paths of other players
+            // too.
             let body =
                 Body::dynamic().position([player % 20, player / 20].map(|cell| 80.0 + cell as f32 * 2.0));
             players.push(world.spawn(&body.user_data(player as u64), &[Collider::ball(0.5)])?);
         }
-        let ledger = Ledger { sticks: vec![[0.0; 2]; PLAYERS], ..Ledger::default() };
-        Ok(Self { world, players, ledger, ring: Default::default() })
+        let state = GameState { sticks: vec![[0.0; 2]; PLAYERS], ..GameState::default() };
+        Ok(Self { world, players, state, history: Default::default() })
     }
 
-    /// Runs a tick. A player who has no input in it is taken to hold the last one.
+    /// Saves the state and runs one tick. A player with no new input keeps the previous one.
     fn tick(&mut self, tick: usize, inputs: &[(usize, [f32; 2])]) -> Result<(), Error> {
-        let (snapshot, ledger) = &mut self.ring[tick % RING];
+        let (snapshot, state) = &mut self.history[tick % HISTORY];
         self.world.save(snapshot);
-        ledger.clone_from(&self.ledger);
+        state.clone_from(&self.state);
 
         for &(player, stick) in inputs {
-            self.ledger.sticks[player] = stick;
+            self.state.sticks[player] = stick;
         }
-        self.world.write_velocities(&self.players, &self.ledger.sticks)?;
+        self.world.write_velocities(&self.players, &self.state.sticks)?;
         self.world.step(DT)?;
         for event in self.world.trigger_exits() {
-            assert!(self.ledger.inside.remove(&visit(event)), "an exit without an enter");
-            self.ledger.exits += 1;
+            assert!(self.state.inside.remove(&visit(event)), "an exit without an enter");
+            self.state.exits += 1;
         }
         for event in self.world.trigger_enters() {
-            assert!(self.ledger.inside.insert(visit(event)), "a second enter");
-            self.ledger.enters += 1;
+            assert!(self.state.inside.insert(visit(event)), "a second enter");
+            self.state.enters += 1;
         }
         Ok(())
     }
 
     fn rewind(&mut self, tick: usize) -> Result<(), throng::Error> {
-        let (snapshot, ledger) = &self.ring[tick % RING];
-        self.ledger.clone_from(ledger);
+        let (snapshot, state) = &self.history[tick % HISTORY];
+        self.state.clone_from(state);
         self.world.restore(snapshot)
     }
 }
 
 /// Plays a match whose inputs are up to `max_lag` ticks late.
 fn play(level: &Path, max_lag: usize) -> Fallible<Server> {
-    // By tick of arrival: the tick that an input is meant for, its player and its stick.
+    // The packets that arrive in each tick. A packet holds the tick that it is meant for, a player and an
+    // input.
     let mut network: Vec<Vec<(usize, usize, [f32; 2])>> = vec![Vec::new(); TICKS];
     for player in 0..PLAYERS {
-        for tick in (player % HOLD..TICKS - RING).step_by(HOLD) {
-            let stick: [f32; 2] =
-                [1, 2].map(|axis| noise(player + axis * PLAYERS, tick) as f32 * 0.012 - 6.0);
+        for tick in (player % INPUT_INTERVAL..TICKS - HISTORY).step_by(INPUT_INTERVAL) {
+            let stick = [1, 2].map(|axis| noise(player + axis * PLAYERS, tick) as f32 * 0.012 - 6.0);
             network[tick + noise(player, tick) % (max_lag + 1)].push((tick, player, stick));
         }
     }
 
     let mut server = Server::load(level)?;
     let mut received: Vec<Vec<(usize, [f32; 2])>> = vec![Vec::new(); TICKS];
-    let (start, mut replayed) = (Instant::now(), 0);
+    let start = Instant::now();
+    let mut replayed = 0;
     for (now, packets) in network.iter().enumerate() {
-        let mut oldest: usize = now;
+        let mut oldest = now;
         for &(tick, player, stick) in packets {
             received[tick].push((player, stick));
             oldest = oldest.min(tick);
         }
+        // If an input was meant for a past tick, go back to that tick and simulate up to the present.
         if oldest < now {
             server.rewind(oldest)?;
             replayed += now - oldest;
         }
         (oldest..=now).try_for_each(|tick| server.tick(tick, &received[tick]))?;
     }
-    let (hash, time) = (server.world.state_hash(), start.elapsed());
+    let hash = server.world.state_hash();
+    let time = start.elapsed();
     println!("lag up to {max_lag}: {replayed} ticks replayed, hash {hash:016x}, {time:.0?}");
     assert_eq!(replayed > 0, max_lag > 0);
     Ok(server)
@@ -133,14 +146,15 @@ fn play(level: &Path, max_lag: usize) -> Fallible<Server> {
 fn main() -> Fallible<()> {
     let level = std::env::temp_dir().join(format!("throng-server-{}.json", std::process::id()));
     save_level(&level)?;
-    let (late, punctual): (Server, Server) = (play(&level, RING - 1)?, play(&level, 0)?);
+    let late = play(&level, HISTORY - 1)?;
+    let on_time = play(&level, 0)?;
     std::fs::remove_file(level)?;
 
-    let Ledger { inside, enters, exits, .. } = &late.ledger;
+    let GameState { inside, enters, exits, .. } = &late.state;
     println!("{enters} enters, {exits} exits, {} visits going on", inside.len());
-    assert_eq!(late.world.state_hash(), punctual.world.state_hash());
-    assert!(late.ledger == punctual.ledger && *exits > 1000);
+    assert_eq!(late.world.state_hash(), on_time.world.state_hash());
+    assert!(late.state == on_time.state && *exits > 1000);
     let overlaps = late.world.trigger_enters().chain(late.world.trigger_stays());
-    assert!(*inside == overlaps.map(visit).collect(), "the ledger and the engine disagree");
+    assert!(*inside == overlaps.map(visit).collect(), "the game and the engine disagree");
     Ok(())
 }

@@ -1,5 +1,6 @@
-//! Jenga at its true size: a ray picks a block, a hand draws it out, and a shape cast lays it on top.
-//! The tower must stand the loss of middle blocks, and fall when a level is left with one side.
+//! Jenga at its true size. A ray cast picks a block, the block is pulled out, and a shape cast finds where to
+//! lay it on top. The tower must survive the loss of middle blocks, and fall when a level has only one side
+//! block left.
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
@@ -10,42 +11,49 @@ use throng::{
 
 const DT: f32 = 1.0 / 60.0;
 const LEVELS: usize = 18;
-const HALF: [f32; 3] = [0.0375, 0.0075, 0.0125]; // m: a block's half length, height and width
-const PITCH: f32 = 0.0255; // m between neighbours, which leaves a gap of 0.5 mm
+/// Half a block's length, height and width, in metres.
+const HALF_EXTENTS: [f32; 3] = [0.0375, 0.0075, 0.0125];
+/// The distance between the centres of neighbouring blocks, in metres. It leaves a gap of 0.5 mm.
+const SPACING: f32 = 0.0255;
 const PULL_SPEED: f32 = 0.1; // m/s
-const PATIENCE: usize = 1200; // steps
+/// How many steps to wait for the tower to settle or fall.
+const MAX_STEPS: usize = 1200;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Outcome {
     Settled,
     Fallen,
-    Restless,
+    StillMoving,
 }
 
 /// The pose of a block in slot -1, 0 or 1. Even levels lie along x, and odd ones along z.
 fn pose(level: usize, slot: f32) -> ([f32; 3], [f32; 4]) {
-    let y: f32 = (2 * level + 1) as f32 * HALF[1];
+    let y = (2 * level + 1) as f32 * HALF_EXTENTS[1];
     match level % 2 {
-        0 => ([0.0, y, slot * PITCH], [0.0, 0.0, 0.0, 1.0]),
-        _ => ([slot * PITCH, y, 0.0], [0.0, FRAC_1_SQRT_2, 0.0, FRAC_1_SQRT_2]),
+        0 => ([0.0, y, slot * SPACING], [0.0, 0.0, 0.0, 1.0]),
+        _ => ([slot * SPACING, y, 0.0], [0.0, FRAC_1_SQRT_2, 0.0, FRAC_1_SQRT_2]),
     }
 }
 
 struct Game {
     world: World,
     table: BodyId,
-    blocks: Vec<BodyId>, // a block's user data is its level
+    /// Each block's user data is its level.
+    blocks: Vec<BodyId>,
 }
 
 impl Game {
     fn new() -> Result<Self, Error> {
         let mut world = World::new();
         world.set_gravity([0.0, -9.81, 0.0])?;
-        world.set_length_unit(0.05)?; // by default 5 mm counts as touching: a third of a block's height
-        world.set_substeps(16)?; // at the default of 4, the tower falls untouched
+        // By default, shapes within 5 mm count as touching, which is a third of a block's height. A smaller
+        // length unit shrinks such tolerances.
+        world.set_length_unit(0.05)?;
+        // With the default of 4 sub-steps, the tower falls by itself.
+        world.set_substeps(16)?;
         let top = Collider::cuboid([1.0, 0.05, 1.0]).offset([0.0, -0.05, 0.0]);
-        let table: BodyId = world.spawn(&Body::fixed(), &[top])?;
-        let wood = [Collider::cuboid(HALF).density(600.0).friction(0.3)];
+        let table = world.spawn(&Body::fixed(), &[top])?;
+        let wood = [Collider::cuboid(HALF_EXTENTS).density(600.0).friction(0.3)];
         let mut blocks: Vec<BodyId> = Vec::new();
         for level in 0..LEVELS {
             for slot in [-1.0, 0.0, 1.0] {
@@ -57,10 +65,11 @@ impl Game {
         Ok(Self { world, table, blocks })
     }
 
-    /// Steps until all sleep, or a block from above the first level strikes the table.
+    /// Steps until every block sleeps, or until a block from above the first level hits the table.
     fn wait(&mut self, after: &str) -> Result<Outcome, Error> {
-        let (mut outcome, mut steps) = (Outcome::Restless, 0);
-        while outcome == Outcome::Restless && steps < PATIENCE {
+        let mut outcome = Outcome::StillMoving;
+        let mut steps = 0;
+        while outcome == Outcome::StillMoving && steps < MAX_STEPS {
             self.world.step(DT)?;
             steps += 1;
             let touching = self.world.collision_enters().chain(self.world.collision_stays());
@@ -73,27 +82,29 @@ impl Game {
                 outcome = Outcome::Settled;
             }
         }
-        let top: f32 = self.world.position(self.blocks[3 * LEVELS - 1])?[1];
+        let top = self.world.position(self.blocks[3 * LEVELS - 1])?[1];
         println!("{after}: {outcome:?} in {:.2} s, level {LEVELS} at {:.1} mm", steps as f32 * DT, top * 1e3);
         Ok(outcome)
     }
 
-    /// Points at the end of a block from half a metre away, as a mouse would.
+    /// Casts a ray at the end of a block from half a metre away, as picking with a mouse would.
     fn pick(&self, level: usize, slot: f32) -> Result<Hit, Error> {
-        let (mut eye, mut look): ([f32; 3], [f32; 3]) = (pose(level, slot).0, [0.0; 3]);
-        let axis: usize = 2 * (level % 2);
-        (eye[axis], look[axis]) = (0.5, -1.0);
-        let hit: Hit = self.world.cast_ray(eye, look, 1.0, QueryFilter::new())?.expect("a block is there");
+        let mut eye = pose(level, slot).0;
+        let mut direction: [f32; 3] = [0.0; 3];
+        let axis = 2 * (level % 2);
+        (eye[axis], direction[axis]) = (0.5, -1.0);
+        let hit = self.world.cast_ray(eye, direction, 1.0, QueryFilter::new())?.expect("a block is there");
         assert_eq!(hit.target.body_data, level as u64, "the tower has sunk");
         Ok(hit)
     }
 
-    /// Draws a block out along the normal of the picked face, and takes it into the hand.
-    fn pull(&mut self, grip: Hit) -> Result<BodyId, Error> {
-        let block: BodyId = grip.target.body;
-        // It stays dynamic, so the tower can push back. A kinematic one would be a jack.
-        for _ in 0..(2.4 * HALF[0] / PULL_SPEED / DT) as usize {
-            self.world.set_velocity(block, grip.normal.map(|n| n * PULL_SPEED))?;
+    /// Pulls a block out along the normal of the picked face, and disables it until it is placed.
+    fn pull(&mut self, hit: Hit) -> Result<BodyId, Error> {
+        let block = hit.target.body;
+        // The block stays dynamic, so that the tower can push back. A kinematic block would force its
+        // neighbours aside.
+        for _ in 0..(2.4 * HALF_EXTENTS[0] / PULL_SPEED / DT) as usize {
+            self.world.set_velocity(block, hit.normal.map(|n| n * PULL_SPEED))?;
             self.world.set_angular_velocity(block, [0.0; 3])?;
             self.world.step(DT)?;
         }
@@ -101,11 +112,11 @@ impl Game {
         Ok(block)
     }
 
-    /// Lowers the block in the hand until it would touch the tower, and lets go.
+    /// Casts the block's shape down onto the tower, moves the block to where it would touch, and enables it.
     fn place(&mut self, block: BodyId, level: usize, slot: f32) -> Result<(), Error> {
         let ([x, y, z], rotation) = pose(level + 4, slot);
-        let shape = Shape::Cuboid { half_extents: HALF };
-        let below: Option<Hit> =
+        let shape = Shape::Cuboid { half_extents: HALF_EXTENTS };
+        let below =
             self.world.cast_shape(&shape, [x, y, z], rotation, [0.0, -1.0, 0.0], y, QueryFilter::new())?;
         self.world.set_position(block, [x, y - below.expect("the tower is below").distance, z])?;
         self.world.set_rotation(block, rotation)?;
@@ -121,7 +132,7 @@ fn main() -> Result<(), Error> {
     assert_eq!(game.wait("built")?, Outcome::Settled);
 
     for (level, slot) in [(12, -1.0), (7, 0.0), (4, 1.0)] {
-        let block: BodyId = game.pull(game.pick(level, 0.0)?)?;
+        let block = game.pull(game.pick(level, 0.0)?)?;
         game.place(block, LEVELS, slot)?;
         assert_eq!(game.wait(&format!("middle of level {} moved to the top", level + 1))?, Outcome::Settled);
     }

@@ -1,10 +1,10 @@
 //! A headless server: a probe orbits a planet, through some of ten thousand static zones.
 //!
-//! Shows 3D, glam's vectors, an attractor, enters and exits, and asking what is in a zone.
+//! It shows 3D, glam's vectors, an attractor, enter and exit events, and how to list a collider's overlaps.
 
 use glam::{Quat, Vec3};
 use throng::{
-    ColliderId, Error,
+    Error,
     d3::{Attractor, Body, Collider, World},
 };
 
@@ -19,8 +19,9 @@ fn main() -> Result<(), Error> {
         world
             .spawn(&Body::fixed().position(position).user_data(number.into()), std::slice::from_ref(&zone))?;
     }
+    // At 20 m the attractor accelerates the probe by 2000 / 20² = 5 m/s², so 10 m/s gives a circular orbit.
     let probe = world.spawn(&Body::dynamic().position(Vec3::X * 20.0).velocity(Vec3::Z * 10.0), &[])?;
-    let hull: ColliderId = world.add_collider(probe, &Collider::ball(0.5))?;
+    let hull = world.add_collider(probe, &Collider::ball(0.5))?;
 
     for step in 1..=380 {
         world.step(1.0 / 60.0)?;

@@ -7,7 +7,7 @@ use rand_pcg::Pcg32;
 
 use super::{
     Body, COLLISIONS_SPACING, SceneDef, Shape,
-    common::rigid::{
+    per_dimension::rigid::{
         WALL_HALF_THICKNESS, columns, cube, dropped_in_a_pen, gas, jittered, lattice, slab, small_ball,
         solid, walls, with_gravity,
     },

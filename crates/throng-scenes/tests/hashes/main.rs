@@ -1,5 +1,5 @@
-//! Holds every scene's state hash to the value in `recorded.txt`, so that no change alters a bit unnoticed.
-//! `cargo xtask hashes` holds the builds for other targets to the same file.
+//! Checks every scene's state hash against `recorded.txt`, so that no change to the results goes unnoticed.
+//! `cargo xtask hashes` checks the builds for other targets against the same file.
 
 mod scenes;
 

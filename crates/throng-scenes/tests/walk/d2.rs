@@ -1,7 +1,7 @@
-//! What the walk needs to know of 2D.
+//! The 2D types and helpers that the walk is compiled with.
 
-#[path = "each/mod.rs"]
-mod each;
+#[path = "per_dimension/mod.rs"]
+mod per_dimension;
 
 use std::f32::consts::TAU;
 
@@ -10,40 +10,41 @@ use throng::{
     d2::{self as engine, Body, Collider, Polygon, Shape, World},
 };
 
-pub use self::each::walk;
-use crate::dice::Dice;
+pub use self::per_dimension::walk;
+use crate::random::Random;
 
 const N: usize = 2;
 
 type Rotation = f32;
-type Spin = f32;
+type AngularVelocity = f32;
 
-fn rotation(dice: &mut Dice) -> Rotation {
-    if dice.flag() { 0.0 } else { dice.number(-7.0..7.0) }
+fn rotation(random: &mut Random) -> Rotation {
+    if random.flag() { 0.0 } else { random.number(-7.0..7.0) }
 }
 
-fn spin(dice: &mut Dice) -> Spin {
-    dice.number(-9.0..9.0)
+fn angular_velocity(random: &mut Random) -> AngularVelocity {
+    random.number(-9.0..9.0)
 }
 
-/// Without the jump from π to −π.
+/// The sine and cosine, which can be compared without the angle's jump from π to −π.
 fn rotation_parts(angle: Rotation) -> [f32; 2] {
     libm::sincosf(angle).into()
 }
 
 /// One of the shapes that 3D lacks.
-fn own_shape(dice: &mut Dice) -> Result<Shape, Error> {
-    if dice.one_in(3) {
-        return Ok(Shape::Segment { a: dice.vector(2.0), b: dice.vector(2.0) });
+fn special_shape(random: &mut Random) -> Result<Shape, Error> {
+    if random.one_in(3) {
+        return Ok(Shape::Segment { a: random.vector(2.0), b: random.vector(2.0) });
     }
-    let (count, [width, height], [x, y]): (usize, [f32; 2], [f32; 2]) =
-        (dice.pick(&[2, 3, 3, 4, 5, 8, 64, 65]), dice.numbers(0.1..1.0), dice.vector(0.5));
+    let count = random.pick(&[2, 3, 3, 4, 5, 8, 64, 65]);
+    let [width, height] = random.numbers(0.1..1.0);
+    let [x, y] = random.vector(0.5);
     let corner = |index: usize| libm::sincosf(index as f32 * TAU / count as f32);
     Polygon::new((0..count).map(corner).map(|(sin, cos)| [x + width * sin, y + height * cos]))
         .map(Shape::Polygon)
 }
 
-fn own_collider(shape: Shape) -> Collider {
+fn special_collider(shape: Shape) -> Collider {
     match shape {
         Shape::Polygon(polygon) => Collider::polygon(polygon),
         Shape::Segment { a, b } => Collider::segment(a, b),

@@ -1,42 +1,42 @@
-//! What the walk needs to know of 3D.
+//! The 3D types and helpers that the walk is compiled with.
 
-#[path = "each/mod.rs"]
+#[path = "per_dimension/mod.rs"]
 #[allow(clippy::duplicate_mod, reason = "the walk is written once and compiled for each dimension")]
-mod each;
+mod per_dimension;
 
 use throng::{
     BodyId, Error,
     d3::{self as engine, Body, Collider, Shape, World},
 };
 
-pub use self::each::walk;
-use crate::dice::Dice;
+pub use self::per_dimension::walk;
+use crate::random::Random;
 
 const N: usize = 3;
 
 type Rotation = [f32; 4];
-type Spin = [f32; 3];
+type AngularVelocity = [f32; 3];
 
-fn rotation(dice: &mut Dice) -> Rotation {
-    if dice.flag() { [0.0, 0.0, 0.0, 1.0] } else { dice.vector(1.0) }
+fn rotation(random: &mut Random) -> Rotation {
+    if random.flag() { [0.0, 0.0, 0.0, 1.0] } else { random.vector(1.0) }
 }
 
-fn spin(dice: &mut Dice) -> Spin {
-    dice.vector(9.0)
+fn angular_velocity(random: &mut Random) -> AngularVelocity {
+    random.vector(9.0)
 }
 
 fn rotation_parts(rotation: Rotation) -> [f32; 4] {
     rotation
 }
 
-/// 3D has no shape of its own, so this is a plate, whose contacts are its hardest.
-fn own_shape(dice: &mut Dice) -> Result<Shape, Error> {
+/// 3D has no shape that 2D lacks, so this is a thin plate, which gives the hardest contacts.
+fn special_shape(random: &mut Random) -> Result<Shape, Error> {
     Ok(Shape::Cuboid {
-        half_extents: [dice.number(0.5..3.0), dice.number(0.001..0.1), dice.number(0.5..3.0)],
+        half_extents: [random.number(0.5..3.0), random.number(0.001..0.1), random.number(0.5..3.0)],
     })
 }
 
-fn own_collider(shape: Shape) -> Collider {
+fn special_collider(shape: Shape) -> Collider {
     Collider::new(shape)
 }
 

@@ -1,4 +1,5 @@
-//! Seeded random walks over the whole public API, with extreme values, checked after every call.
+//! Seeded random walks: random sequences of calls over the whole public API, some with extreme values. The
+//! invariants are checked after every call.
 //!
 //! By default the test walks a few fixed seeds. `WALK_SEED=7` walks a range of seeds that starts at 7
 //! instead, and `WALK_SECONDS=3600` extends the range for that long. `WALK_TRACE=1` prints each call.
@@ -6,8 +7,8 @@
 mod boxes;
 mod d2;
 mod d3;
-mod dice;
-mod trail;
+mod progress;
+mod random;
 
 use std::{
     env, panic,
@@ -16,7 +17,7 @@ use std::{
 
 use throng_lab::{TrackingAllocator, Usage};
 
-use self::dice::Dice;
+use self::random::Random;
 
 #[global_allocator]
 static HEAP: TrackingAllocator = TrackingAllocator::new();
@@ -27,13 +28,13 @@ const SEEDS_THAT_FOUND_FAULTS: [u64; 4] = [1003, 1034, 1118, 1139];
 /// The length of a range of seeds, unless a time is given.
 const RANGE_LENGTH: u64 = 24;
 
-/// A walk holds a few hundred things at once, so this bounds it however long it is.
-const MOST_BYTES: usize = 48 << 20;
+/// A walk holds at most a few hundred objects at once, so this limit applies however long it runs.
+const MAX_BYTES: usize = 48 << 20;
 
-/// What threads and the test's harness may keep.
+/// The memory that threads and the test harness may keep after the walks.
 const SLACK_BYTES: usize = 1 << 20;
 
-type Walk = fn(Dice, usize);
+type Walk = fn(Random, usize);
 
 const WALKS: [(&str, Walk); 4] =
     [("2D", d2::walk), ("3D", d3::walk), ("2D boxes", boxes::walk::<2>), ("3D boxes", boxes::walk::<3>)];
@@ -50,26 +51,27 @@ fn no_walk_panics_hangs_grows_or_breaks_an_invariant() {
             Box::new((first.unwrap_or(0)..).take_while(has_time))
         }
     };
-    trail::watch(setting("WALK_TRACE").is_some());
+    progress::watch(setting("WALK_TRACE").is_some());
 
     let mut walked = 0;
     let (failed, usage): (Vec<u64>, Usage) =
         HEAP.measure(|| seeds.inspect(|_| walked += 1).filter(|&seed| failed_walks(seed) > 0).collect());
-    println!("{walked} seeds, {} calls", trail::calls());
+    println!("{walked} seeds, {} calls", progress::calls());
     if let Some(first) = failed.first() {
         panic!("the seeds {failed:?} failed; `WALK_SEED={first} cargo test --test walk` starts at the first");
     }
     assert!(usage.kept_bytes < SLACK_BYTES, "{} bytes outlive their worlds", usage.kept_bytes);
 }
 
-/// Most walks are short, as a new world finds more. Long ones show growth.
+/// Runs every walk with this seed and counts the failures. Most walks are short, because fresh worlds find
+/// more faults. The occasional long one reveals memory growth.
 fn failed_walks(seed: u64) -> usize {
     let calls: usize = if seed % 251 == 250 { 100_000 } else { 2_000 };
-    let fails = |&&(name, walk): &&(&str, Walk)| -> bool {
-        trail::begin(format!("{name}, seed {seed}"));
+    let fails = |&&(name, walk): &&(&str, Walk)| {
+        progress::begin(format!("{name}, seed {seed}"));
         let outcome = panic::catch_unwind(|| {
-            let ((), usage): (_, Usage) = HEAP.measure(|| walk(Dice::new(seed), calls));
-            assert!(usage.peak_bytes < MOST_BYTES, "it took {} bytes", usage.peak_bytes);
+            let ((), usage) = HEAP.measure(|| walk(Random::new(seed), calls));
+            assert!(usage.peak_bytes < MAX_BYTES, "it took {} bytes", usage.peak_bytes);
         });
         outcome.is_err()
     };

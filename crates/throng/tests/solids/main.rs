@@ -1,5 +1,5 @@
-//! Solids, particles, sleep, fast bodies and queries, held to closed-form mechanics and to slow references. `each/` is
-//! compiled for both dimensions.
+//! Tests of solids, particles, sleep, continuous collision and queries, against closed-form mechanics and
+//! slow reference code. `per_dimension/` is compiled once for 2D and once for 3D.
 
 mod d2;
 mod d3;

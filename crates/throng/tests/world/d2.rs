@@ -1,7 +1,7 @@
-//! What the shared tests need to know of 2D.
+//! The 2D types and helpers that the shared tests are compiled with.
 
-#[path = "each/mod.rs"]
-mod each;
+#[path = "per_dimension/mod.rs"]
+mod per_dimension;
 
 use std::f32::consts::{PI, TAU};
 
@@ -18,7 +18,7 @@ fn about_z(angle: f32) -> Rotation {
     angle
 }
 
-fn spin_about_z(rate: f32) -> f32 {
+fn angular_about_z(rate: f32) -> f32 {
     rate
 }
 
@@ -34,13 +34,14 @@ fn random_rotation(rng: &mut Pcg32) -> Rotation {
     rng.random_range(-PI..PI)
 }
 
-fn random_spin(rng: &mut Pcg32) -> f32 {
+fn random_angular_velocity(rng: &mut Pcg32) -> f32 {
     rng.random_range(-5.0..5.0)
 }
 
 /// A polygon of 3 to 11 vertices on an ellipse, off its origin.
 fn random_other_shape(rng: &mut Pcg32) -> Shape {
-    let (count, stretch): (u32, f32) = (rng.random_range(3..12), rng.random_range(0.2..1.0));
+    let count: u32 = rng.random_range(3..12);
+    let stretch: f32 = rng.random_range(0.2..1.0);
     let vertex = |corner: u32| -> [f32; 2] {
         let (sin, cos) = libm::sincosf((corner as f32 + rng.random_range(0.0..0.7)) / count as f32 * TAU);
         [cos * stretch + 0.4, sin * 0.8]

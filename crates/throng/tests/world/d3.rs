@@ -1,8 +1,8 @@
-//! What the shared tests need to know of 3D, and the tests of 3D alone.
+//! The 3D types and helpers that the shared tests are compiled with, and the tests that apply only to 3D.
 
-#[path = "each/mod.rs"]
+#[path = "per_dimension/mod.rs"]
 #[allow(clippy::duplicate_mod, reason = "the tests are written once and compiled for each dimension")]
-mod each;
+mod per_dimension;
 
 use std::array;
 
@@ -19,7 +19,7 @@ fn about_z(angle: f32) -> Rotation {
     Quat::from_rotation_z(angle).into()
 }
 
-fn spin_about_z(rate: f32) -> [f32; 3] {
+fn angular_about_z(rate: f32) -> [f32; 3] {
     [0.0, 0.0, rate]
 }
 
@@ -31,7 +31,7 @@ fn quaternion(rotation: Rotation) -> DQuat {
     DQuat::from_array(rotation.map(f64::from)).normalize()
 }
 
-/// Often a turn about z alone, which leaves edges parallel.
+/// The rotation is often about z alone, which leaves edges parallel.
 fn random_rotation(rng: &mut Pcg32) -> Rotation {
     if rng.random_bool(0.3) {
         about_z(rng.random_range(-3.0..3.0))
@@ -40,11 +40,11 @@ fn random_rotation(rng: &mut Pcg32) -> Rotation {
     }
 }
 
-fn random_spin(rng: &mut Pcg32) -> [f32; 3] {
+fn random_angular_velocity(rng: &mut Pcg32) -> [f32; 3] {
     array::from_fn(|_| rng.random_range(-5.0..5.0))
 }
 
-/// A rod, whose edges decide most of its overlaps, or a capsule off its origin.
+/// A thin rod, whose overlaps mostly depend on edge-edge axes, or a capsule that is offset from its origin.
 fn random_other_shape(rng: &mut Pcg32) -> Shape {
     if rng.random() {
         return Shape::Cuboid { half_extents: [rng.random_range(0.8..1.5), 0.15, 0.1] };
@@ -60,15 +60,13 @@ fn other_points(shape: &Shape) -> Vec<DVec3> {
 #[test]
 fn an_angular_impulse_gives_a_lopsided_body_that_angular_momentum() {
     let mut world = World::new();
-    let (turn, tilt) = (
-        Quat::from_scaled_axis(Vec3::new(0.3, -1.1, 0.6)),
-        Quat::from_scaled_axis(Vec3::new(0.9, 0.2, -0.4)),
-    );
+    let turn = Quat::from_scaled_axis(Vec3::new(0.3, -1.1, 0.6));
+    let tilt = Quat::from_scaled_axis(Vec3::new(0.9, 0.2, -0.4));
     let brick = Collider::cuboid([1.0, 2.0, 3.0]).rotation(tilt);
     let body = world.spawn(&Body::dynamic().rotation(turn), &[brick]).unwrap();
 
     let principal = Mat3::from_diagonal(Vec3::new(4.0 + 9.0, 1.0 + 9.0, 1.0 + 4.0) * 48.0 / 3.0);
-    let turned = |by: Quat| -> Mat3 { Mat3::from_quat(by) * principal * Mat3::from_quat(by).transpose() };
+    let turned = |by: Quat| Mat3::from_quat(by) * principal * Mat3::from_quat(by).transpose();
     assert!(Mat3::from_cols_array_2d(&world.inertia(body).unwrap()).abs_diff_eq(turned(tilt), 1e-3));
 
     let impulse = Vec3::new(5.0, -7.0, 2.0);
@@ -79,9 +77,10 @@ fn an_angular_impulse_gives_a_lopsided_body_that_angular_momentum() {
 }
 
 #[test]
-fn a_spin_is_about_an_axis_in_the_world() {
+fn angular_velocity_is_in_world_space() {
     let mut world = World::new();
-    let (start, spin) = (Quat::from_rotation_x(1.0), Vec3::new(1.0, 2.0, -0.5));
+    let start = Quat::from_rotation_x(1.0);
+    let spin = Vec3::new(1.0, 2.0, -0.5);
     let body = world.spawn(&Body::kinematic().rotation(start).angular_velocity(spin), &[]).unwrap();
     (0..60).for_each(|_| world.step(1.0 / 60.0).unwrap());
     assert!(

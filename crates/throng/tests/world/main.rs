@@ -1,4 +1,5 @@
-//! The world, held to naive models and closed-form mechanics. `each/` is compiled for both dimensions.
+//! Tests of the world against naive models and closed-form mechanics. `per_dimension/` is compiled once for
+//! 2D and once for 3D.
 
 mod d2;
 mod d3;

@@ -1,4 +1,4 @@
-//! What makes a polygon, and what it weighs.
+//! The validation of polygons, and their mass properties.
 
 use throng::{
     Error, PolygonFault,
@@ -6,7 +6,7 @@ use throng::{
 };
 
 #[test]
-fn a_fault_is_named() {
+fn an_invalid_polygon_reports_its_fault() {
     let star: Vec<[f32; 2]> = (0..5).map(|corner| libm::sincosf(corner as f32 * 2.513).into()).collect();
     let cases: [(&[[f32; 2]], PolygonFault); 6] = [
         (&[[0.0, 0.0], [1.0, 0.0]], PolygonFault::VertexCount(2)),
@@ -24,7 +24,7 @@ fn a_fault_is_named() {
 }
 
 #[test]
-fn either_winding_and_vertices_in_a_row_are_fine() {
+fn either_winding_and_collinear_vertices_are_accepted() {
     let anticlockwise: [[f32; 2]; 4] = [[0.0, 0.0], [0.1, 0.07], [0.3, 0.21], [0.0, 1.0]];
     assert_eq!(
         Polygon::new(anticlockwise.into_iter().rev()).unwrap().vertices(),

@@ -1,20 +1,20 @@
-//! What the shared tests need to know of 2D, and the tests of 2D alone.
+//! The 2D types and helpers that the shared tests are compiled with, and the tests that apply only to 2D.
 
-#[path = "../each/mod.rs"]
-mod each;
+#[path = "../per_dimension/mod.rs"]
+mod per_dimension;
 
-mod differences;
-mod outlines;
+mod minkowski;
+mod polygons;
 mod shapes;
 
 use throng::d2 as engine;
 
-use self::{differences::Differences, each::*, shapes::*};
+use self::{minkowski::MinkowskiDifference, per_dimension::*, shapes::*};
 
 const N: usize = 2;
 
 type Rotation = f32;
-type Spin = f32;
+type Angular = f32;
 
 fn quaternion(angle: Rotation) -> DQuat {
     DQuat::from_rotation_z(angle.into())
@@ -24,20 +24,20 @@ fn rotation(quaternion: DQuat) -> Rotation {
     (2.0 * libm::atan2(quaternion.z, quaternion.w)) as f32
 }
 
-fn widen_spin(spin: Spin) -> DVec3 {
+fn widen_angular(spin: Angular) -> DVec3 {
     DVec3::Z * f64::from(spin)
 }
 
-fn spin(vector: DVec3) -> Spin {
+fn narrow_angular(vector: DVec3) -> Angular {
     vector.z as f32
 }
 
-fn spin_from(mut part: impl FnMut() -> f32) -> Spin {
+fn angular_from_fn(mut part: impl FnMut() -> f32) -> Angular {
     part()
 }
 
 fn tensor(inertia: f32) -> DMat3 {
-    DMat3::from_diagonal(widen_spin(inertia))
+    DMat3::from_diagonal(widen_angular(inertia))
 }
 
 fn random_rotation(rng: &mut Pcg32) -> Rotation {
@@ -45,11 +45,12 @@ fn random_rotation(rng: &mut Pcg32) -> Rotation {
 }
 
 fn random_direction(rng: &mut Pcg32) -> [f32; N] {
-    let (sin, cos): (f32, f32) = libm::sincosf(random_rotation(rng));
+    let (sin, cos) = libm::sincosf(random_rotation(rng));
     [cos, sin]
 }
 
-/// The outermost of these lies on the collider that was drawn, if that is lying down.
+/// Sample points of a drawn figure. The outermost lies on the collider's surface, provided that a capsule is
+/// lying flat.
 fn points_on(figure: Figure) -> Vec<[f32; N]> {
     match figure {
         Figure::Circle { center: [x, y], radius } => vec![[x, y - radius]],

@@ -8,7 +8,7 @@ use super::*;
 
 pub const KINDS: u8 = 6;
 
-/// One of every kind, up to about `size` from its origin.
+/// A random shape of the given kind, which extends up to about `size` from its origin.
 pub fn shape_of_kind(rng: &mut Pcg32, kind: u8, size: f32) -> Shape {
     let mut length = || -> f32 { size * rng.random_range(0.3..1.0) };
     match kind {
@@ -17,8 +17,8 @@ pub fn shape_of_kind(rng: &mut Pcg32, kind: u8, size: f32) -> Shape {
         2 => Shape::Capsule { a: [-length(), 0.0], b: [length(), 0.3 * length()], radius: 0.5 * length() },
         3 => Shape::Segment { a: [-length(), 0.2 * length()], b: [length(), 0.0] },
         _ => {
-            let (count, radius): (u32, f32) =
-                (if kind == 4 { rng.random_range(3..5) } else { rng.random_range(5..13) }, size);
+            let count: u32 = if kind == 4 { rng.random_range(3..5) } else { rng.random_range(5..13) };
+            let radius = size;
             let vertex = |corner: u32| -> [f32; 2] {
                 let (sin, cos) =
                     libm::sincosf((corner as f32 + rng.random_range(0.0..0.5)) / count as f32 * TAU);
@@ -29,7 +29,7 @@ pub fn shape_of_kind(rng: &mut Pcg32, kind: u8, size: f32) -> Shape {
     }
 }
 
-/// The points whose hull, grown by the radius, is a shape that only this dimension has.
+/// The vertices of a shape that exists only in 2D.
 pub fn other_points(shape: &Shape) -> Vec<[f32; N]> {
     match *shape {
         Shape::Polygon(ref polygon) => polygon.vertices().to_vec(),
@@ -38,18 +38,18 @@ pub fn other_points(shape: &Shape) -> Vec<[f32; N]> {
     }
 }
 
-/// The thinnest of floors, at a height of zero, between two values of x.
-pub fn sheet(from: f32, to: f32) -> Collider {
+/// A floor of no thickness at y = 0, between two values of x.
+pub fn thin_floor(from: f32, to: f32) -> Collider {
     Collider::segment([from, 0.0], [to, 0.0])
 }
 
-/// The thinnest of pens.
+/// The walls of a square pen, with no thickness.
 pub fn thin_walls(half: f32) -> [Collider; 2 * N] {
     let corners: [[f32; 2]; 4] = [[-half, -half], [half, -half], [half, half], [-half, half]];
     array::from_fn(|side| Collider::segment(corners[side], corners[(side + 1) % 4]))
 }
 
 /// A fulcrum, 1 m high.
-pub fn ridge() -> Collider {
+pub fn fulcrum() -> Collider {
     Collider::polygon(Polygon::new([[-0.3, 0.0], [0.3, 0.0], [0.0, 1.0]]).unwrap())
 }

@@ -1,65 +1,65 @@
-//! The poses that random ones never hit: edges that are parallel or nearly so, edges that cross, and one shape
-//! deep in another.
+//! Poses that random sampling almost never produces: parallel or nearly parallel edges, crossed edges, and
+//! deep overlaps.
 
 use super::*;
 
-/// Between edges, in radians.
+/// Angles between two edges, in radians.
 const ANGLES: [f64; 7] = [0.0, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 1e-1];
 
-/// A shape with a straight ridge along x, how it is rolled about that, and a point of the ridge, which is its top.
+/// Returns a shape whose top is a straight ridge along x, its rotation about x, and a point on the ridge.
 fn ridged(rng: &mut Pcg32, is_capsule: bool) -> (Shape, DQuat, DVec3) {
     let [x, y, z]: [f32; 3] = [0; 3].map(|_| rng.random_range(0.2..1.0));
     let along: f64 = (x * rng.random_range(-1.0..1.0)).into();
     if is_capsule {
-        let capsule: Shape = Shape::Capsule { a: [-x, 0.0, 0.0], b: [x, 0.0, 0.0], radius: y / 2.0 };
+        let capsule = Shape::Capsule { a: [-x, 0.0, 0.0], b: [x, 0.0, 0.0], radius: y / 2.0 };
         return (capsule, DQuat::IDENTITY, DVec3::new(along, (y / 2.0).into(), 0.0));
     }
     // Without a roll, the whole top face is level.
-    let roll: DQuat =
-        DQuat::from_rotation_x(if rng.random_bool(0.3) { 0.0 } else { rng.random_range(-1.5..0.0) });
+    let roll = DQuat::from_rotation_x(if rng.random_bool(0.3) { 0.0 } else { rng.random_range(-1.5..0.0) });
     (Shape::Cuboid { half_extents: [x, y, z] }, roll, roll * DVec3::new(along, y.into(), z.into()))
 }
 
-/// Two ridges that face each other across `gap`, the upper one turned by `skew`, and the way from the lower to it.
-fn facing(rng: &mut Pcg32, round: usize, skew: DQuat, gap: f64) -> (Pairing, DVec3) {
+/// Two shapes whose ridges face each other `separation` apart, with the upper one rotated by `skew`. Also
+/// returns the direction from the lower shape to the upper.
+fn facing(rng: &mut Pcg32, round: usize, skew: DQuat, separation: f64) -> (ShapePair, DVec3) {
     let [(lower, roll, top), (upper, upper_roll, bottom)] = [1, 2].map(|bit| ridged(rng, round & bit != 0));
-    let flip: DQuat = skew * DQuat::from_xyzw(1.0, 0.0, 0.0, 0.0);
-    let frame: DQuat = if round & 4 == 0 { DQuat::IDENTITY } else { random_tilt(rng) };
-    let shapes: [(Shape, Rotation); 2] =
-        [(lower, rotation(frame * roll)), (upper, rotation(frame * flip * upper_roll))];
-    (Pairing::new(shapes, narrow(frame * (top + gap * DVec3::Y - flip * bottom))), frame * DVec3::Y)
+    let flip = skew * DQuat::from_xyzw(1.0, 0.0, 0.0, 0.0);
+    let frame = if round & 4 == 0 { DQuat::IDENTITY } else { random_tilt(rng) };
+    let shapes = [(lower, rotation(frame * roll)), (upper, rotation(frame * flip * upper_roll))];
+    (ShapePair::new(shapes, narrow(frame * (top + separation * DVec3::Y - flip * bottom))), frame * DVec3::Y)
 }
 
-fn nearly_parallel(rng: &mut Pcg32, round: usize, gap: f64) -> (Pairing, DVec3) {
-    let axis: DVec3 = [DVec3::Y, DVec3::Z, widen(random_direction(rng))][rng.random_range(0..3)];
-    facing(rng, round, DQuat::from_axis_angle(axis.normalize(), ANGLES[round % ANGLES.len()]), gap)
+fn nearly_parallel(rng: &mut Pcg32, round: usize, separation: f64) -> (ShapePair, DVec3) {
+    let axis = [DVec3::Y, DVec3::Z, widen(random_direction(rng))][rng.random_range(0..3)];
+    facing(rng, round, DQuat::from_axis_angle(axis.normalize(), ANGLES[round % ANGLES.len()]), separation)
 }
 
-fn crossed(rng: &mut Pcg32, round: usize, gap: f64) -> (Pairing, DVec3) {
-    let angle: f64 = if rng.random_bool(0.2) { TAU / 4.0 } else { rng.random_range(0.1..3.0) };
-    facing(rng, round, DQuat::from_rotation_y(angle), gap)
+fn crossed(rng: &mut Pcg32, round: usize, separation: f64) -> (ShapePair, DVec3) {
+    let angle = if rng.random_bool(0.2) { TAU / 4.0 } else { rng.random_range(0.1..3.0) };
+    facing(rng, round, DQuat::from_rotation_y(angle), separation)
 }
 
-/// Makes one kind of check on many poses, at gaps that suit it.
-fn check_poses(seed: u64, pose: fn(&mut Pcg32, usize, f64) -> (Pairing, DVec3), check: Check) {
-    let (rng, mut met): (&mut Pcg32, usize) = (&mut rng(seed), 0);
+/// Runs one kind of check on many poses, at separations that suit the check.
+fn check_poses(seed: u64, pose: fn(&mut Pcg32, usize, f64) -> (ShapePair, DVec3), check: Check) {
+    let rng = &mut rng(seed);
+    let mut met = 0;
     for round in 0..1680 {
-        let gap: f64 = match check {
+        let separation: f64 = match check {
             Check::Contact | Check::Trigger => {
                 rng.random_range(-0.1..0.05) * [1.0, 0.02][rng.random_range(0..2)]
             }
-            Check::Parting => rng.random_range(-0.2..-0.01),
+            Check::PushOut => rng.random_range(-0.2..-0.01),
             Check::Path | Check::Queries => rng.random_range(-0.05..0.5),
         };
-        let (pairing, up): (Pairing, DVec3) = pose(rng, round, gap);
+        let (shape_pair, up) = pose(rng, round, separation);
         let stray: f64 = [0.0, 0.6][rng.random_range(0..2)];
-        let way: [f32; 3] = narrow(stray * widen(random_vector(rng, 1.0)) - 0.5 * up);
+        let translation = narrow(stray * widen(random_vector(rng, 1.0)) - 0.5 * up);
         met += usize::from(match check {
-            Check::Contact => pairing.check_contact(),
-            Check::Parting => pairing.check_parting(),
-            Check::Trigger => pairing.check_trigger(),
-            Check::Path => pairing.check_path(way) == Some(true),
-            Check::Queries => pairing.check_queries(way) == Some(true),
+            Check::Contact => shape_pair.check_contact(),
+            Check::PushOut => shape_pair.check_push_out(),
+            Check::Trigger => shape_pair.check_trigger(),
+            Check::Path => shape_pair.check_path(translation) == Some(true),
+            Check::Queries => shape_pair.check_queries(translation) == Some(true),
         });
     }
     assert!(met > 600, "{met}");
@@ -68,7 +68,7 @@ fn check_poses(seed: u64, pose: fn(&mut Pcg32, usize, f64) -> (Pairing, DVec3), 
 #[derive(Clone, Copy)]
 enum Check {
     Contact,
-    Parting,
+    PushOut,
     Trigger,
     Path,
     Queries,
@@ -80,79 +80,81 @@ fn check_edges(check: Check) {
 }
 
 #[test]
-fn crossed_and_parallel_edges_touch_along_the_shortest_way_out() {
+fn crossed_and_parallel_edges_touch_along_the_axis_of_least_penetration() {
     check_edges(Check::Contact);
 }
 
 #[test]
-fn their_overlaps_are_undone_by_their_depth() {
-    check_edges(Check::Parting);
+fn overlapping_edges_are_pushed_out_by_their_depth() {
+    check_edges(Check::PushOut);
 }
 
 #[test]
-fn they_overlap_as_triggers() {
+fn crossed_and_parallel_edges_overlap_as_triggers() {
     check_edges(Check::Trigger);
 }
 
 #[test]
-fn they_collide_exactly_if_their_paths_meet() {
+fn edges_collide_exactly_if_their_paths_meet() {
     check_edges(Check::Path);
 }
 
 #[test]
-fn casts_and_overlap_queries_find_them() {
+fn casts_and_overlap_queries_find_crossed_and_parallel_edges() {
     check_edges(Check::Queries);
 }
 
 #[test]
-fn shapes_deep_in_each_other_touch_along_the_shortest_way_out() {
-    let rng: &mut Pcg32 = &mut rng(3);
+fn deeply_overlapping_shapes_touch_along_the_axis_of_least_penetration() {
+    let rng = &mut rng(3);
     for round in 0..3000 {
-        let (turn, size): (Rotation, f32) = (random_rotation(rng), [1.0, 0.1][round % 2]);
-        let other_turn: Rotation = if round % 5 == 0 { turn } else { random_rotation(rng) };
-        let mut shapes: [(Shape, Rotation); 2] =
-            [(random_shape(rng, 1.0), turn), (random_shape(rng, size), other_turn)];
+        let turn = random_rotation(rng);
+        let size: f32 = [1.0, 0.1][round % 2];
+        let other_turn = if round % 5 == 0 { turn } else { random_rotation(rng) };
+        let mut shapes = [(random_shape(rng, 1.0), turn), (random_shape(rng, size), other_turn)];
         shapes.rotate_left(rng.random_range(0..2));
-        let position: [f32; 3] = random_vector(rng, 0.02).map(|part| part * [0.0, 1e-4, 0.5][round % 3]);
-        let is_deep: bool = Solid::new(&shapes[0].0, [0.0; 3], shapes[0].1).gap(&Solid::new(
+        let position = random_vector(rng, 0.02).map(|part| part * [0.0, 1e-4, 0.5][round % 3]);
+        let is_deep = Hull::new(&shapes[0].0, [0.0; 3], shapes[0].1).separation(&Hull::new(
             &shapes[1].0,
             position,
             shapes[1].1,
         )) < -0.006;
-        assert!(Pairing::new(shapes, position).check_contact() || !is_deep);
+        assert!(ShapePair::new(shapes, position).check_contact() || !is_deep);
     }
 }
 
 #[test]
-fn capsules_whose_axes_cross_or_coincide_part_sideways() {
-    let (rng, rod): (&mut Pcg32, Shape) =
-        (&mut rng(4), Shape::Capsule { a: [-1.0, 0.0, 0.0], b: [1.0, 0.0, 0.0], radius: 0.1 });
+fn capsules_whose_axes_cross_or_coincide_separate_sideways() {
+    let rng = &mut rng(4);
+    let rod = Shape::Capsule { a: [-1.0, 0.0, 0.0], b: [1.0, 0.0, 0.0], radius: 0.1 };
     for (angle, round) in
         ANGLES.into_iter().chain([1.0, TAU / 4.0]).flat_map(|angle| (0..20).map(move |round| (angle, round)))
     {
-        let frame: DQuat = if round < 2 { DQuat::IDENTITY } else { random_tilt(rng) };
-        let pairing = || -> Pairing {
-            let turns: [DQuat; 2] = [frame, frame * DQuat::from_rotation_y(angle)];
-            Pairing::new(
+        let frame = if round < 2 { DQuat::IDENTITY } else { random_tilt(rng) };
+        let shape_pair = || {
+            let turns = [frame, frame * DQuat::from_rotation_y(angle)];
+            ShapePair::new(
                 turns.map(|turn| (rod.clone(), rotation(turn))),
-                turned(frame, xy([0.0, 0.5][round % 2], 0.0)),
+                rotated(frame, xy([0.0, 0.5][round % 2], 0.0)),
             )
         };
-        assert!(pairing().check_contact() && pairing().check_parting());
+        assert!(shape_pair().check_contact() && shape_pair().check_push_out());
     }
 }
 
 #[test]
 fn a_capsule_cast_at_one_degree_gets_the_normal_of_a_wall_that_faces_any_way() {
-    let (rng, (sin, cos)): (&mut Pcg32, (f32, f32)) = (&mut rng(5), libm::sincosf(PI / 180.0));
-    let capsule: Shape = Shape::Capsule { a: [-0.5, 0.0, 0.0], b: [0.5, 0.0, 0.0], radius: 0.25 };
+    let rng = &mut rng(5);
+    let (sin, cos) = libm::sincosf(PI / 180.0);
+    let capsule = Shape::Capsule { a: [-0.5, 0.0, 0.0], b: [0.5, 0.0, 0.0], radius: 0.25 };
     for angle in ANGLES.into_iter().chain([1.0, TAU / 4.0]).cycle().take(180) {
-        let (mut world, frame): (World, DQuat) = (World::new(), random_tilt(rng));
+        let mut world = World::new();
+        let frame = random_tilt(rng);
         spawn(&mut world, Body::fixed().rotation(rotation(frame)), Collider::cuboid([50.0, 1.0, 50.0]));
-        let turn: Rotation = rotation(frame * random_yaw(rng) * DQuat::from_rotation_z(angle));
-        let [start, way]: [[f32; 3]; 2] = [xy(0.0, 2.0), xy(cos, -sin)].map(|vector| turned(frame, vector));
-        let hit: Hit =
-            world.cast_shape(&capsule, start, turn, way, 100.0, QueryFilter::new()).unwrap().unwrap();
+        let turn = rotation(frame * random_yaw(rng) * DQuat::from_rotation_z(angle));
+        let [start, direction] = [xy(0.0, 2.0), xy(cos, -sin)].map(|vector| rotated(frame, vector));
+        let hit =
+            world.cast_shape(&capsule, start, turn, direction, 100.0, QueryFilter::new()).unwrap().unwrap();
         assert_close(widen(hit.normal), frame * DVec3::Y, 1e-4);
         assert_near(hit.distance, (0.75 - 0.5 * libm::sin(angle)) / f64::from(sin), 1e-4);
     }

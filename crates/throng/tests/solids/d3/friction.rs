@@ -1,25 +1,25 @@
-//! Friction has no favourite direction, and resists a twist.
+//! Friction is the same in every direction, and resists twisting.
 
 use super::*;
 
 #[test]
 fn a_brick_stops_at_the_same_distance_on_a_straight_line_whatever_its_heading_and_yaw() {
-    let expected: f64 = 25.0 / (2.0 * 0.6 * f64::from(GRAVITY));
-    let mut distances: Vec<f64> = Vec::new();
+    let expected = 25.0 / (2.0 * 0.6 * f64::from(GRAVITY));
+    let mut distances = Vec::new();
     for (heading, yaw) in
         (0..16).flat_map(|part| [0.0, 0.3, TAU / 8.0, 2.0].map(|yaw| (f64::from(part) * TAU / 16.0, yaw)))
     {
-        let ((mut world, _), way): ((World, BodyId), DVec3) =
-            (with_floor(), DQuat::from_rotation_y(heading) * DVec3::X);
-        let body: Body = at(0.0, 0.1).rotation(about_y(yaw)).velocity(narrow(5.0 * way));
-        let brick: BodyId = spawn(&mut world, body, Collider::cuboid([0.5, 0.1, 0.3]));
+        let (mut world, _) = world_with_floor();
+        let direction = DQuat::from_rotation_y(heading) * DVec3::X;
+        let body = body_at(0.0, 0.1).rotation(about_y(yaw)).velocity(narrow(5.0 * direction));
+        let brick = spawn(&mut world, body, Collider::cuboid([0.5, 0.1, 0.3]));
         for _ in 0..90 {
             run(&mut world, 1);
-            assert_close(level(position(&world, brick)).reject_from(way), DVec3::ZERO, 0.005);
+            assert_close(horizontal(position(&world, brick)).reject_from(direction), DVec3::ZERO, 0.005);
         }
         assert!(speed(&world, brick) < 1e-3);
-        assert_within(attitude(&world, brick).angle_between(quaternion(about_y(yaw))), 0.0, 0.02);
-        distances.push(position(&world, brick).dot(way));
+        assert_within(orientation(&world, brick).angle_between(quaternion(about_y(yaw))), 0.0, 0.02);
+        distances.push(position(&world, brick).dot(direction));
     }
     assert_near(distances[0], expected, 0.02);
     distances.iter().for_each(|&distance| assert_near(distance, distances[0], 0.005));
@@ -27,28 +27,29 @@ fn a_brick_stops_at_the_same_distance_on_a_straight_line_whatever_its_heading_an
 
 #[test]
 fn a_box_on_a_slope_holds_or_slips_alike_whichever_way_is_down() {
-    for (part, share) in (0..16).flat_map(|part| [(part, 0.98), (part, 1.02)]) {
-        let (mut world, way): (World, DVec3) =
-            (awake(), DQuat::from_rotation_y(f64::from(part) * TAU / 16.0) * DVec3::X);
-        world.set_gravity(narrow((0.6 * share * way - DVec3::Y) * f64::from(GRAVITY))).unwrap();
-        let body: BodyId = spawn(&mut world, at(0.0, 0.2), Collider::cuboid([0.5, 0.2, 0.5]));
+    for (part, fraction) in (0..16).flat_map(|part| [(part, 0.98), (part, 1.02)]) {
+        let mut world = world_without_sleep();
+        let direction = DQuat::from_rotation_y(f64::from(part) * TAU / 16.0) * DVec3::X;
+        world.set_gravity(narrow((0.6 * fraction * direction - DVec3::Y) * f64::from(GRAVITY))).unwrap();
+        let body = spawn(&mut world, body_at(0.0, 0.2), Collider::cuboid([0.5, 0.2, 0.5]));
         run(&mut world, 120);
-        let (expected, tolerance): (f64, f64) = if share < 1.0 { (0.0, 1e-3) } else { (0.24, 0.024) };
-        assert_close(velocity(&world, body), expected * way, tolerance);
+        let (expected, tolerance): (f64, f64) = if fraction < 1.0 { (0.0, 1e-3) } else { (0.24, 0.024) };
+        assert_close(velocity(&world, body), expected * direction, tolerance);
     }
 }
 
-/// However its weight is spread, from evenly to all on the corners, it acts 0.38 to 0.71 m from the middle.
+/// Friction acts at a mean radius of 0.38 m if the weight is spread evenly, and of 0.71 m if it is all on the
+/// corners.
 #[test]
 fn a_box_spun_flat_on_the_floor_stops_where_it_is() {
     for rate in [10.0, -10.0] {
-        let mut world: World = awake();
-        let body: BodyId = spawn(&mut world, at(0.0, 0.5).angular_velocity([0.0, rate, 0.0]), unit_box());
-        let steps: usize = (0..120)
+        let mut world = world_without_sleep();
+        let body = spawn(&mut world, body_at(0.0, 0.5).angular_velocity([0.0, rate, 0.0]), unit_box());
+        let steps = (0..120)
             .take_while(|_| (run(&mut world, 1), angular_velocity(&world, body).length() > 0.01).1)
             .count();
-        let arm: f32 = rate.abs() / 6.0 / (0.6 * GRAVITY * (steps + 1) as f32 * DT);
-        assert!((0.36..0.73).contains(&arm), "{arm}");
+        let friction_radius = rate.abs() / 6.0 / (0.6 * GRAVITY * (steps + 1) as f32 * DT);
+        assert!((0.36..0.73).contains(&friction_radius), "{friction_radius}");
         run(&mut world, 60);
         assert_close(angular_velocity(&world, body), DVec3::ZERO, 1e-3);
         assert_close(position(&world, body), 0.5 * DVec3::Y, 0.005);
@@ -56,10 +57,9 @@ fn a_box_spun_flat_on_the_floor_stops_where_it_is() {
 }
 
 #[test]
-fn so_does_a_ball_as_on_a_patch_of_five_millimetres() {
-    let mut world: World = awake();
-    let ball: BodyId =
-        spawn(&mut world, at(0.0, 0.1).angular_velocity([0.0, 10.0, 0.0]), Collider::ball(0.1));
+fn a_ball_spun_on_the_floor_stops_as_if_on_a_contact_patch_of_five_millimetres() {
+    let mut world = world_without_sleep();
+    let ball = spawn(&mut world, body_at(0.0, 0.1).angular_velocity([0.0, 10.0, 0.0]), Collider::ball(0.1));
     run(&mut world, 60);
     assert_near(10.0 - angular_velocity(&world, ball).y, 0.6 * GRAVITY * 0.005 / (0.4 * 0.1 * 0.1), 0.02);
     run(&mut world, 60);
@@ -68,11 +68,11 @@ fn so_does_a_ball_as_on_a_patch_of_five_millimetres() {
 }
 
 #[test]
-fn without_friction_both_spin_on() {
+fn without_friction_a_box_and_a_ball_keep_spinning() {
     for collider in [unit_box(), Collider::ball(0.5)] {
-        let mut world: World = awake();
-        let body: BodyId =
-            spawn(&mut world, at(0.0, 0.5).angular_velocity([0.0, 5.0, 0.0]), collider.friction(0.0));
+        let mut world = world_without_sleep();
+        let body =
+            spawn(&mut world, body_at(0.0, 0.5).angular_velocity([0.0, 5.0, 0.0]), collider.friction(0.0));
         run(&mut world, 300);
         assert_close(angular_velocity(&world, body), 5.0 * DVec3::Y, 0.01);
         assert_close(position(&world, body), 0.5 * DVec3::Y, 0.005);
@@ -81,24 +81,24 @@ fn without_friction_both_spin_on() {
 
 #[test]
 fn a_turntable_takes_a_box_round_with_it() {
-    let mut world: World = falling();
+    let mut world = world_with_gravity();
     spawn(&mut world, Body::kinematic().angular_velocity([0.0, 1.0, 0.0]), Collider::cuboid([3.0, 0.5, 3.0]));
-    let rider: BodyId = spawn(&mut world, at(1.0, 1.0), unit_box());
+    let rider = spawn(&mut world, body_at(1.0, 1.0), unit_box());
     run(&mut world, 180);
     assert_close(angular_velocity(&world, rider), DVec3::Y, 0.01);
     assert_close(position(&world, rider), DQuat::from_rotation_y(3.0) * DVec3::new(1.0, 1.0, 0.0), 0.15);
 }
 
 #[test]
-fn and_keeps_it_at_its_radius_for_a_minute() {
+fn a_turntable_keeps_a_box_at_its_radius_for_a_minute() {
     for substeps in [4, 16] {
-        let (mut world, table): (World, Body) =
-            (falling(), Body::kinematic().angular_velocity([0.0, 1.0, 0.0]));
+        let mut world = world_with_gravity();
+        let table = Body::kinematic().angular_velocity([0.0, 1.0, 0.0]);
         world.set_substeps(substeps).unwrap();
         spawn(&mut world, table, Collider::cuboid([5.0, 0.5, 5.0]));
-        let rider: Body = at(2.0, 1.0).velocity([0.0, 0.0, -2.0]).angular_velocity([0.0, 1.0, 0.0]);
-        let rider: BodyId = spawn(&mut world, rider, unit_box());
+        let rider = body_at(2.0, 1.0).velocity([0.0, 0.0, -2.0]).angular_velocity([0.0, 1.0, 0.0]);
+        let rider = spawn(&mut world, rider, unit_box());
         run(&mut world, 3600);
-        assert_within(level(position(&world, rider)).length(), 2.0, 0.05);
+        assert_within(horizontal(position(&world, rider)).length(), 2.0, 0.05);
     }
 }

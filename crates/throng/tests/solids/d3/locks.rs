@@ -6,20 +6,22 @@ fn every_lock() -> impl Iterator<Item = [bool; 3]> {
     (0..8).map(|bits: u8| array::from_fn(|axis| bits >> axis & 1 == 1))
 }
 
-/// Tilted, so that its inertia couples all three axes.
-fn lopsided(world: &mut World, rng: &mut Pcg32, locks: [bool; 3]) -> BodyId {
+/// Spawns a tilted cuboid, whose inertia tensor couples all three axes.
+fn spawn_tilted_cuboid(world: &mut World, rng: &mut Pcg32, locks: [bool; 3]) -> BodyId {
     spawn(
         world,
-        at(0.0, 1.0).rotation(random_rotation(rng)).locked_axes(locks),
+        body_at(0.0, 1.0).rotation(random_rotation(rng)).locked_axes(locks),
         Collider::cuboid([0.2, 0.4, 0.6]),
     )
 }
 
-/// Runs with `push` before each step. The body must turn about each free axis, and about no other.
+/// Runs the world, calling `push` before each step. The body must rotate about each free axis, and about no
+/// other.
 #[track_caller]
 fn check_turning(world: &mut World, body: BodyId, mut push: impl FnMut(&mut World)) {
-    let (locks, mut fastest): ([bool; 3], DVec3) = (world.locked_axes(body).unwrap(), DVec3::ZERO);
-    let start: DQuat = attitude(world, body);
+    let locks = world.locked_axes(body).unwrap();
+    let mut fastest = DVec3::ZERO;
+    let start = orientation(world, body);
     for _ in 0..180 {
         push(world);
         run(world, 1);
@@ -32,7 +34,7 @@ fn check_turning(world: &mut World, body: BodyId, mut push: impl FnMut(&mut Worl
         );
         if locks[(axis + 1) % 3] && locks[(axis + 2) % 3] {
             assert_close(
-                attitude(world, body) * start.inverse() * DVec3::AXES[axis],
+                orientation(world, body) * start.inverse() * DVec3::AXES[axis],
                 DVec3::AXES[axis],
                 1e-4,
             );
@@ -42,14 +44,14 @@ fn check_turning(world: &mut World, body: BodyId, mut push: impl FnMut(&mut Worl
 
 #[test]
 fn each_lock_holds_against_contacts() {
-    let rng: &mut Pcg32 = &mut rng(1);
+    let rng = &mut rng(1);
     for locks in every_lock().flat_map(|locks| [locks; 4]) {
-        let mut world: World = falling();
-        pen(&mut world, 2.0);
-        let body: BodyId = lopsided(&mut world, rng, locks);
+        let mut world = world_with_gravity();
+        add_pen(&mut world, 2.0);
+        let body = spawn_tilted_cuboid(&mut world, rng, locks);
         world.set_velocity(body, [6.0, 0.0, -4.0]).unwrap();
         for x in [-1.3, 1.3] {
-            let ball: Body = at(x, 1.0).velocity(random_vector(rng, 8.0));
+            let ball = body_at(x, 1.0).velocity(random_vector(rng, 8.0));
             spawn(&mut world, ball, Collider::ball(0.4).restitution(0.8));
         }
         check_turning(&mut world, body, |_| ());
@@ -57,13 +59,13 @@ fn each_lock_holds_against_contacts() {
 }
 
 #[test]
-fn and_against_torques_and_blows() {
-    let rng: &mut Pcg32 = &mut rng(2);
+fn each_lock_holds_against_torques_and_impulses() {
+    let rng = &mut rng(2);
     for locks in every_lock() {
         let mut world = World::new();
-        let body: BodyId = lopsided(&mut world, rng, locks);
+        let body = spawn_tilted_cuboid(&mut world, rng, locks);
         check_turning(&mut world, body, |world| {
-            let point: [f32; 3] = narrow(position(world, body) + widen(random_vector(rng, 0.5)));
+            let point = narrow(position(world, body) + widen(random_vector(rng, 0.5)));
             match rng.random_range(0..4) {
                 0 => world.apply_torque(body, random_vector(rng, 0.5)),
                 1 => world.apply_force_at(body, random_vector(rng, 1.0), point),
@@ -75,13 +77,14 @@ fn and_against_torques_and_blows() {
     }
 }
 
-/// A lock is a bearing, which pushes only about its own axis.
+/// A lock acts like a bearing: it exerts torque only about the locked axis.
 #[test]
 fn an_angular_impulse_gives_its_whole_momentum_about_the_free_axes() {
-    let (rng, impulse): (&mut Pcg32, [f32; 3]) = (&mut rng(3), [0.3, -0.2, 0.1]);
+    let rng = &mut rng(3);
+    let impulse: [f32; 3] = [0.3, -0.2, 0.1];
     for locks in every_lock() {
         let mut world = World::new();
-        let body: BodyId = lopsided(&mut world, rng, locks);
+        let body = spawn_tilted_cuboid(&mut world, rng, locks);
         world.apply_angular_impulse(body, impulse).unwrap();
         for axis in (0..3).filter(|&axis| !locks[axis]) {
             assert_near(angular_momentum(&world, body)[axis], impulse[axis], 1e-4);
@@ -92,7 +95,7 @@ fn an_angular_impulse_gives_its_whole_momentum_about_the_free_axes() {
 #[test]
 fn a_wheel_on_one_free_axis_keeps_its_spin() {
     let mut world = World::new();
-    let wheel: BodyId = lopsided(&mut world, &mut rng(4), [true, false, true]);
+    let wheel = spawn_tilted_cuboid(&mut world, &mut rng(4), [true, false, true]);
     world.set_angular_velocity(wheel, [0.0, 5.0, 0.0]).unwrap();
     run(&mut world, 600);
     assert_close(angular_velocity(&world, wheel), 5.0 * DVec3::Y, 1e-4);
@@ -102,7 +105,7 @@ fn a_wheel_on_one_free_axis_keeps_its_spin() {
 fn locking_an_axis_stops_the_turn_about_it_and_reads_back() {
     for locks in every_lock() {
         let mut world = World::new();
-        let ball: BodyId = spawn(&mut world, at(0.0, 0.0).angular_velocity([1.0; 3]), Collider::ball(0.5));
+        let ball = spawn(&mut world, body_at(0.0, 0.0).angular_velocity([1.0; 3]), Collider::ball(0.5));
         world.set_locked_axes(ball, locks).unwrap();
         assert_eq!(
             (world.locked_axes(ball), world.is_rotation_locked(ball)),
@@ -120,17 +123,21 @@ fn locking_an_axis_stops_the_turn_about_it_and_reads_back() {
 
 #[test]
 fn locking_the_rest_of_the_axes_stops_all_turning() {
-    let (mut world, body) = (World::new(), at(0.0, 0.0).locked_axes([true, false, true]));
-    let ball: BodyId = spawn(&mut world, body.angular_velocity([1.0; 3]), Collider::ball(0.5));
+    let mut world = World::new();
+    let body = body_at(0.0, 0.0).locked_axes([true, false, true]);
+    let ball = spawn(&mut world, body.angular_velocity([1.0; 3]), Collider::ball(0.5));
     world.set_rotation_locked(ball, true).unwrap();
     assert_eq!(world.angular_velocity(ball), Ok([0.0; 3]));
 }
 
 #[test]
 fn freeing_an_axis_wakes_a_leaning_box_and_lets_it_fall() {
-    let (mut world, _) = with_floor();
-    let body: BodyId =
-        spawn(&mut world, at(0.0, 0.7).rotation(about_z(0.3)).locked_axes([false, false, true]), unit_box());
+    let (mut world, _) = world_with_floor();
+    let body = spawn(
+        &mut world,
+        body_at(0.0, 0.7).rotation(about_z(0.3)).locked_axes([false, false, true]),
+        unit_box(),
+    );
     run(&mut world, 120);
     assert!(world.is_sleeping(body).unwrap());
     assert_within(angle_about_z(&world, body), 0.3, 1e-3);

@@ -1,4 +1,4 @@
-//! What every call that takes a quaternion does with one that is not of unit length.
+//! How the API treats quaternions that are not of unit length.
 
 use super::*;
 
@@ -6,10 +6,11 @@ const ROD: Shape = Shape::Capsule { a: [-2.0, 0.0, 0.0], b: [2.0, 0.0, 0.0], rad
 
 #[test]
 fn a_zero_or_non_finite_quaternion_is_refused_by_name_and_changes_nothing() {
-    let (mut world, _) = with_floor();
-    let bodies: [BodyId; 2] = [0.0, 2.0].map(|x| spawn(&mut world, at(x, 0.5), unit_box()));
-    let (collider, all, hash): (ColliderId, QueryFilter, u64) =
-        (collider_of(&world, bodies[0]), QueryFilter::new(), world.state_hash());
+    let (mut world, _) = world_with_floor();
+    let bodies = [0.0, 2.0].map(|x| spawn(&mut world, body_at(x, 0.5), unit_box()));
+    let collider = collider_of(&world, bodies[0]);
+    let all = QueryFilter::new();
+    let hash = world.state_hash();
     let not_finite = [f32::NAN, f32::INFINITY, f32::NEG_INFINITY].into_iter().flat_map(|value| {
         (0..4).map(move |part| {
             (array::from_fn(|index| if index == part { value } else { 0.5 }), "rotation is NaN or infinite")
@@ -18,7 +19,8 @@ fn a_zero_or_non_finite_quaternion_is_refused_by_name_and_changes_nothing() {
     for (bad, words) in
         not_finite.chain([[0.0; 4], [-0.0; 4]].map(|zero: Rotation| (zero, "quaternion's length")))
     {
-        let (fine, turned): (Body, Body) = (at(0.0, 5.0), at(0.0, 5.0).rotation(bad));
+        let fine = body_at(0.0, 5.0);
+        let turned = body_at(0.0, 5.0).rotation(bad);
         let outcomes: [Result<(), Error>; 10] = [
             world.spawn(&turned, &[unit_box()]).map(drop),
             world.spawn(&fine, &[unit_box(), unit_box().rotation(bad)]).map(drop),
@@ -32,7 +34,7 @@ fn a_zero_or_non_finite_quaternion_is_refused_by_name_and_changes_nothing() {
             world.overlap_shape(&Shape::Ball { radius: 1.0 }, [0.0; 3], bad, all, &mut Vec::new()),
         ];
         for (call, outcome) in outcomes.into_iter().enumerate() {
-            let message: String = outcome.expect_err(&format!("call {call} took {bad:?}")).to_string();
+            let message = outcome.expect_err(&format!("call {call} took {bad:?}")).to_string();
             assert!(message.contains(words), "call {call}: {message}");
         }
         assert_eq!((world.state_hash(), world.body_count(), world.collider_count()), (hash, 3, 3));
@@ -40,12 +42,13 @@ fn a_zero_or_non_finite_quaternion_is_refused_by_name_and_changes_nothing() {
 }
 
 #[test]
-fn a_query_normalises_any_other() {
-    let ((world, _), all): ((World, BodyId), QueryFilter) = (with_floor(), QueryFilter::new());
-    let mut found: Vec<throng::Participant> = Vec::new();
+fn a_query_normalises_a_quaternion_of_any_other_length() {
+    let (world, _) = world_with_floor();
+    let all = QueryFilter::new();
+    let mut found = Vec::new();
     for scale in [1e-30, 0.1, -1.0, 7.0, 1e30] {
-        let upright: Rotation = [0.0, 0.0, scale, scale];
-        let hit: Hit =
+        let upright = [0.0, 0.0, scale, scale];
+        let hit =
             world.cast_shape(&ROD, [0.0, 5.0, 0.0], upright, [0.0, -1.0, 0.0], 9.0, all).unwrap().unwrap();
         assert_within(hit.distance, 2.9, 1e-5);
         for (height, count) in [(2.09, 1), (2.11, 0)] {

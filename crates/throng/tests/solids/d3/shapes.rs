@@ -27,18 +27,18 @@ pub fn other_points(shape: &Shape) -> Vec<[f32; N]> {
 }
 
 /// A thin square floor, with its top at a height of zero, between two values of x.
-pub fn sheet(from: f32, to: f32) -> Collider {
-    let half: f32 = (to - from) / 2.0;
+pub fn thin_floor(from: f32, to: f32) -> Collider {
+    let half = (to - from) / 2.0;
     Collider::cuboid([half, HALF_THICKNESS, half]).offset([from + half, -HALF_THICKNESS, 0.0])
 }
 
-/// A thin pen, with the middles of its walls at `half`.
+/// The thin walls of a cubic pen, with their centres `half` from the origin.
 pub fn thin_walls(half: f32) -> [Collider; 2 * N] {
     walls(half - HALF_THICKNESS, HALF_THICKNESS)
 }
 
 /// A fulcrum along z, 1 m high.
-pub fn ridge() -> Collider {
-    let half: f32 = 0.125_f32.sqrt();
+pub fn fulcrum() -> Collider {
+    let half = 0.125_f32.sqrt();
     Collider::cuboid([half, half, 1.0]).rotation(about_z(PI / 4.0)).offset([0.0, 0.5, 0.0])
 }

@@ -1,0 +1,76 @@
+//! The results do not depend on the SIMD level, the thread count or the index.
+
+use throng::{Method, Simd, Threads};
+
+use super::*;
+
+/// A lattice of shapes in a pen, with some triggers and bullets among them. A row has `side` bodies, which
+/// are `spacing` metres apart.
+fn pile(count: usize, side: usize, spacing: f32) -> World {
+    let mut world = world_with_gravity();
+    let rng = &mut rng(1);
+    let half_width = side as f32 * spacing / 2.0 + 0.3;
+    add_pen(&mut world, half_width);
+    for index in 0..count {
+        let place = cell(index, side).map(|cell| cell * spacing - (half_width - 0.5));
+        let collider = Collider::new(random_shape(rng, 0.35)).restitution(f32::from(index % 5 == 0) * 0.6);
+        let body = body_at_point(place)
+            .rotation(rotation(random_tilt(rng)))
+            .velocity(random_vector(rng, if index % 97 == 0 { 90.0 } else { 2.0 }))
+            .bullet(index % 97 == 0);
+        spawn(&mut world, body, collider.trigger(index % 50 == 0).swept(index % 100 == 0));
+    }
+    world
+}
+
+/// Takes a step, and returns the state's hash and a sample of the step's events.
+fn step_and_observe(world: &mut World) -> (u64, String) {
+    run(world, 1);
+    let collisions = world.collision_enters().chain(world.collision_exits()).step_by(16);
+    let events: Vec<_> =
+        collisions.map(|event| (event.first.collider.index(), event.point, event.impulse)).collect();
+    let hit_times: Vec<f32> = world.trigger_hits().map(|hit| hit.time).collect();
+    (world.state_hash(), format!("{events:?} {hit_times:?}"))
+}
+
+#[test]
+fn simd_threads_and_method_change_no_bit() {
+    let history = |configure: fn(&mut World)| {
+        let mut world = pile(3600, by_dimension(60, 16), 0.52);
+        world.set_threads(Threads::single());
+        configure(&mut world);
+        let steps: Vec<_> = (0..70).map(|_| step_and_observe(&mut world)).collect();
+        assert!(world.stats().contacts > 4096, "{} contacts make only one tile", world.stats().contacts);
+        assert_eq!(world.stats().threads, world.threads().count());
+        steps
+    };
+    let expected = history(|_| {});
+    assert!(history(|world| world.set_simd(Simd::Baseline)) == expected);
+    assert!(history(|world| world.set_method(Method::Brute)) == expected);
+    #[cfg(feature = "parallel")]
+    assert!(history(|world| world.set_threads(Threads::new(2).unwrap())) == expected);
+}
+
+/// A step takes only as many workers as its contacts can keep busy, so five need a larger pile. That every
+/// worker of a step takes jobs is tested in `throng-exec`.
+#[cfg(feature = "parallel")]
+#[test]
+fn five_workers_share_a_large_step_and_change_no_bit() {
+    /// The solver makes a tile of every 2,048 contacts, and rounds the number of tiles down to a power of
+    /// two.
+    const CONTACTS_FOR_EIGHT_TILES: usize = 8 * 2048;
+
+    let (count, side) = by_dimension((14_400, 120), (8000, 20));
+    let [mut alone, mut shared] = [1, 5].map(|threads| {
+        let mut world = pile(count, side, 0.38);
+        world.set_threads(Threads::new(threads).unwrap());
+        world
+    });
+    for step in 0..8 {
+        assert!(step_and_observe(&mut shared) == step_and_observe(&mut alone), "step {step}");
+        let stats = shared.stats();
+        assert!(stats.contacts >= CONTACTS_FOR_EIGHT_TILES, "step {step}: {stats:?}");
+        // The number of workers follows from the contacts of the step before, and the first step has none.
+        assert!(step == 0 || stats.threads == 5, "step {step}: {stats:?}");
+    }
+}

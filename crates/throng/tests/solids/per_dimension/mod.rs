@@ -1,0 +1,34 @@
+//! The tests that hold in both dimensions.
+
+mod bad_input;
+mod bounces;
+mod continuous;
+mod costs;
+mod determinism;
+mod events;
+mod fast_rotation;
+mod internal_edges;
+mod manifolds;
+mod mechanics;
+mod particles;
+mod queries;
+mod rollback;
+mod sleep;
+mod stacks;
+
+mod measurements;
+mod reference;
+mod setup;
+mod shape_pair;
+mod vectors;
+
+pub use std::{array, f32::consts::PI};
+
+pub use glam::{DMat3, DQuat, DVec3};
+pub use rand::{RngExt, SeedableRng};
+pub use rand_pcg::Pcg32;
+pub use throng::{BodyId, BodyKind, ColliderId, Error};
+
+pub use self::{measurements::*, reference::Hull, setup::*, shape_pair::ShapePair, vectors::*};
+pub use super::engine::{Body, Collider, Collision, Figure, Hit, QueryFilter, Shape, World};
+use super::*;
