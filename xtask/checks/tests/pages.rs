@@ -1,4 +1,5 @@
-//! The links in the repository's Markdown pages lead somewhere, and every page of the guide is tested.
+//! The links and source files that the repository's Markdown pages name exist, and every page of the guide is
+//! tested.
 
 use std::{
     fs,
@@ -12,16 +13,16 @@ fn repository_root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").canonicalize().unwrap()
 }
 
-/// Lists the Markdown files in and below a folder, except those in hidden folders and build output.
-fn markdown_files(folder: &Path) -> Vec<PathBuf> {
+/// Lists the files with an extension in and below a folder, except those in hidden folders and build output.
+fn files_below(folder: &Path, extension: &str) -> Vec<PathBuf> {
     let mut files = Vec::new();
     for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
         let name = entry.file_name().to_string_lossy().into_owned();
         if entry.file_type().unwrap().is_dir() {
             if !name.starts_with('.') && name != "target" {
-                files.extend(markdown_files(&entry.path()));
+                files.extend(files_below(&entry.path(), extension));
             }
-        } else if name.ends_with(".md") {
+        } else if name.ends_with(extension) {
             files.push(entry.path());
         }
     }
@@ -73,7 +74,7 @@ fn resolves(page: &Path, link: &str) -> bool {
 fn every_relative_link_and_anchor_resolves() {
     let mut link_count = 0;
     let mut broken = Vec::new();
-    for page in markdown_files(&repository_root()) {
+    for page in files_below(&repository_root(), ".md") {
         for link in relative_links(&fs::read_to_string(&page).unwrap()) {
             link_count += 1;
             if !resolves(&page, &link) {
@@ -83,6 +84,27 @@ fn every_relative_link_and_anchor_resolves() {
     }
     assert!(link_count > 0, "the search found no links at all");
     assert!(broken.is_empty(), "these links are broken:\n{}", broken.join("\n"));
+}
+
+#[test]
+fn every_source_file_that_a_page_names_exists() {
+    let sources = files_below(&repository_root(), ".rs");
+    let mut name_count = 0;
+    let mut missing = Vec::new();
+    for page in files_below(&repository_root(), ".md") {
+        for event in Parser::new_ext(&fs::read_to_string(&page).unwrap(), Options::ENABLE_TABLES) {
+            if let Event::Code(name) = event
+                && name.ends_with(".rs")
+            {
+                name_count += 1;
+                if !sources.iter().any(|source| source.ends_with(&*name)) {
+                    missing.push(format!("{}: {name}", page.display()));
+                }
+            }
+        }
+    }
+    assert!(name_count > 0, "the search found no names at all");
+    assert!(missing.is_empty(), "these files do not exist:\n{}", missing.join("\n"));
 }
 
 #[test]
@@ -99,7 +121,7 @@ fn every_guide_page_is_doc_tested_and_in_the_contents() {
     let root = repository_root();
     let contents = root.join("docs/guide/README.md");
     let listed = relative_links(&fs::read_to_string(&contents).unwrap());
-    for page in markdown_files(&root.join("docs/guide")) {
+    for page in files_below(&root.join("docs/guide"), ".md") {
         assert!(TESTED_PAGES.iter().any(|path| root.join(path) == page), "add {page:?} to src/lib.rs");
         let is_listed = listed.iter().any(|link| contents.with_file_name(link) == page);
         assert!(is_listed || page == contents, "add {page:?} to {contents:?}");
