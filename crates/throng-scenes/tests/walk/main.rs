@@ -22,7 +22,7 @@ use self::random::Random;
 #[global_allocator]
 static HEAP: TrackingAllocator = TrackingAllocator::new();
 
-/// Seeds whose walks once found a fault. They make the same calls only while the walk draws the same numbers.
+/// Seeds whose walks have found a fault. They make the same calls only while the walk draws the same numbers.
 const SEEDS_THAT_FOUND_FAULTS: [u64; 4] = [1003, 1034, 1118, 1139];
 
 /// The length of a range of seeds, unless a time is given.
@@ -56,6 +56,8 @@ fn no_walk_panics_hangs_grows_or_breaks_an_invariant() {
     let mut walked = 0;
     let (failed, usage): (Vec<u64>, Usage) =
         HEAP.measure(|| seeds.inspect(|_| walked += 1).filter(|&seed| failed_walks(seed) > 0).collect());
+    // The trail's hook would blame the last call for the failures below.
+    drop(panic::take_hook());
     println!("{walked} seeds, {} calls", progress::calls());
     if let Some(first) = failed.first() {
         panic!("the seeds {failed:?} failed; `WALK_SEED={first} cargo test --test walk` starts at the first");
