@@ -1,6 +1,6 @@
 //! Installs Throng as its users do, outside the checkout: from its packages, and by git URL.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use xshell::{Shell, cmd};

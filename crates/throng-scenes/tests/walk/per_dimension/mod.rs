@@ -13,7 +13,7 @@ mod tracker;
 
 use std::fmt::{self, Debug};
 
-use throng::{DEFAULT_PAIR_LIMIT, Error, SceneError};
+use throng::{DEFAULT_PAIR_LIMIT, Error};
 use throng_exec::FloatMode;
 
 use self::{handles::Handles, observation::Observation, tracker::EventTracker};
