@@ -52,8 +52,7 @@ impl<const N: usize> Predictions<N> {
             let motions = &mut motions[..job.checked_len()];
             for index in 0..motions.len() {
                 let body = view(job.owners[index]);
-                let bounds = job.place(index, body);
-                let motion = predict(&job, index, body, bounds, dt);
+                let (bounds, motion) = place_and_predict(&mut job, index, body, dt);
                 let is_limited = motion.body_ref().is_dynamic() && !has_bullets;
                 job.boxes[index] = stretched(bounds, motion.travel(), motion.max_arc() + margin, is_limited);
                 motions[index] = motion;
@@ -62,19 +61,25 @@ impl<const N: usize> Predictions<N> {
     }
 }
 
-/// Extrapolates a placed collider at its body's present velocities: its origin travels by `(v + ω × r) dt`,
-/// where `r` leads there from the centre of mass.
+/// Places a collider, and extrapolates it at its body's present velocities: its origin travels by
+/// `(v + ω × r) dt`, where `r` leads there from the centre of mass. Returns its box and its motion.
 #[inline(always)]
-fn predict<const N: usize, D: Geometry<N>>(
-    job: &PlacementJob<'_, N, D>,
+fn place_and_predict<const N: usize, D: Geometry<N>>(
+    job: &mut PlacementJob<'_, N, D>,
     index: usize,
     body: BodyView<'_, N, D>,
-    bounds: Aabb<N>,
     dt: f32,
-) -> PredictedMotion<N> {
-    let (local, proxy) = (&job.shapes[index], &job.proxies[index]);
+) -> (Aabb<N>, PredictedMotion<N>) {
+    // The body is read before anything is written, so that its cache misses overlap.
+    let pose = body.pose();
     let angle = body.cold.angular_velocity.get(body.lane()).scaled(dt);
+    let mut travel = math::scale(body.hot.velocity.get(body.lane()), dt);
     let mut anchor = math::sub([0.0; N], body.cold.center.get(body.lane()));
+    let body_ref = BodyRef::moving(body.row, job.pair_filters[index].filter.roles.has(Roles::DYNAMIC));
+
+    let bounds = job.place(index, body);
+    let local = &job.shapes[index];
+    let proxy = &job.proxies[index];
     let mut max_arc = 0.0;
     let mut core = [0.0; N];
     let mut safe_distance = CORE_SCALE * proxy.radius;
@@ -90,19 +95,17 @@ fn predict<const N: usize, D: Geometry<N>>(
         safe_distance = CORE_SCALE * inner_radius;
         // A core that lies off the collider's origin is also moved by turning.
         if center != [0.0; N] {
-            core = D::rotate(body.pose().then(local.offset).rotation, center);
+            core = D::rotate(pose.then(local.offset).rotation, center);
             safe_distance -= max_arc;
         }
     }
 
-    let mut travel = math::scale(body.hot.velocity.get(body.lane()), dt);
     if anchor != [0.0; N] {
-        anchor = D::rotate(body.pose().rotation, anchor);
+        anchor = D::rotate(pose.rotation, anchor);
         travel = math::add(travel, D::angular_cross(angle, anchor));
     }
     let travel = travel.map(|part| lesser(greater(part, -MAX_LENGTH), MAX_LENGTH));
-    let body_ref = BodyRef::moving(body.row, job.pair_filters[index].filter.roles.has(Roles::DYNAMIC));
-    PredictedMotion::new([travel, anchor], max_arc, body_ref, core, safe_distance)
+    (bounds, PredictedMotion::new([travel, anchor], max_arc, body_ref, core, safe_distance))
 }
 
 /// Stretches a box along `travel`, by at most [`WIDTHS_AHEAD`] if it `is_limited`, and pads it on every side.

@@ -41,6 +41,16 @@ fn gravity_and_attractors_move_only_dynamic_bodies() {
 }
 
 #[test]
+fn gravity_rounds_away_no_force_on_a_body_that_ignores_it() {
+    let mut world = World::new();
+    world.set_gravity(xy(0.0, -1000.0)).unwrap();
+    let body = world.spawn(&Body::dynamic().gravity_scale(0.0).mass(2.0), &[]).unwrap();
+    world.apply_force(body, xy(0.0, 2e-5)).unwrap();
+    run(&mut world, 1);
+    assert_near(world.velocity(body).unwrap()[1], 1e-5 * DT, 1e-5);
+}
+
+#[test]
 fn mass_and_inertia_are_the_textbook_ones() {
     let mut world = World::new();
     let (ball, _) = spawn(&mut world, Body::dynamic(), Collider::ball(2.0).density(3.0));
