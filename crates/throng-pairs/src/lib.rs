@@ -39,6 +39,7 @@
 //! ```toml
 //! [profile.dev.package."*"]
 //! opt-level = 3
+//! debug = false
 //! debug-assertions = false
 //! overflow-checks = false
 //! ```

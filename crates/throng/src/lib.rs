@@ -25,6 +25,7 @@
 //!   ```toml
 //!   [profile.dev.package."*"]
 //!   opt-level = 3
+//!   debug = false
 //!   debug-assertions = false
 //!   overflow-checks = false
 //!   ```

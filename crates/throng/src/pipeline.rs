@@ -110,7 +110,7 @@ impl<const N: usize, D: SolverKernels<N>> Pipeline<N, D> {
     ) -> Result<(), Error> {
         zone!("step");
         let whole_step = Stopwatch::start();
-        self.stats = StepStats { query_tree_builds: state.query_tree.begin_step(), ..StepStats::default() };
+        self.stats = StepStats { query_tree_builds: state.query_tree.reset(), ..StepStats::default() };
         self.finders().for_each(Finders::rewind);
         self.sweep_hits_mut().into_iter().for_each(|hits| hits.clear());
         self.integrator.halted.clear();

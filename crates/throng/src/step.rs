@@ -24,11 +24,12 @@ impl<const N: usize, D: SolverKernels<N> + OverlapKernels<N>> Pipeline<N, D> {
         let context = sized_for(all, solver_work(state));
         let StepContext { workers, simd, dt } = context;
 
-        // An island that a contact wakes brings pairs of its own, so the first four stages repeat until none
-        // wakes.
+        // Stages 1 to 4 only draft the new contacts, so that the old ones stand if a search fails. An island
+        // that they wake brings pairs of its own, so they repeat until none wakes.
         loop {
-            state.revive_contacts();
+            state.restore_woken_contacts();
             if state.colliders.role_counts.dynamic_solids == 0 {
+                // Nothing can collide, so the draft is empty.
                 state.contacts.draft(0);
                 break;
             }
@@ -51,39 +52,40 @@ impl<const N: usize, D: SolverKernels<N> + OverlapKernels<N>> Pipeline<N, D> {
                 break;
             }
         }
-        state.contacts.publish();
-        stage!(stats.tunnelling, ccd.note_deep_contacts(state, narrow_phase.manifolds(state), dt));
-        stats.contacts = stage!(stats.shapes, narrow_phase.drop_ghost_contacts(state));
+        state.contacts.commit_draft();
         stats.moving_bodies = state.bodies.sets.rows(SolverSet::Moving).len();
         stats.moving_colliders = state.colliders.sets.rows(SolverSet::Moving).len();
-        let manifolds = narrow_phase.manifolds(state);
 
-        // Swept triggers and particles will follow the bodies' paths, so they note where those start.
+        // 5. Starting poses. Stages 9 to 11 follow the bodies' paths, and need to know how those began.
         let trigger_context = sized_for(context, collider_work(state));
-        triggers.sweeps.note_starts(trigger_context.workers, state, dt);
+        stage!(stats.tunnelling, ccd.note_deep_contacts(state, narrow_phase.manifolds(state), dt));
+        stage!(stats.bounds, triggers.sweeps.note_starts(trigger_context.workers, state, dt));
         stage!(stats.particles, particles.note_starts(state));
 
-        // 5. Solve.
+        // 6. Ghost contacts.
+        stats.contacts = stage!(stats.shapes, narrow_phase.drop_ghost_contacts(state));
+        let manifolds = narrow_phase.manifolds(state);
+
+        // 7. Solve.
         let solution = stage!(stats.solve, solver.solve(context, state, field, manifolds, stats.contacts));
 
-        // 6. Integrate.
+        // 8. Integrate.
         stage!(stats.integrate, integrator.integrate(context, state, field, solution));
 
-        // 7. Continuous collision. It may build the query tree and then move bodies, which outdates that tree.
+        // 9. Continuous collision.
         stage!(stats.tunnelling, ccd.stop_tunnelling(context, state, predictions, solution, stats));
-        state.query_tree.begin_step();
 
-        // 8. Particles.
+        // 10. Particles.
         let particle_context = sized_for(all, particle_work(state));
         stage!(stats.particles, particles.run(particle_context, state, field, manifolds, stats));
 
-        // 9. Triggers. No motion depends on them, so the step goes on to its end even if they fail.
+        // 11. Triggers. No motion depends on them, so the step goes on to its end even if they fail.
         let limit = trigger_broad_phase.pair_limit;
         let outcome = stage!(stats.particles, particles.triggers.find_overlaps(simd, state, limit))
             .and_then(|()| triggers.update(trigger_context, trigger_broad_phase, state, stats))
             .map(|()| stage!(stats.particles, particles.triggers.publish(state, dt)));
 
-        // 10. Sleep.
+        // 12. Sleep.
         stage!(stats.sleep, {
             particles.wake_pushed(state);
             islands.update_sleep(state, dt);

@@ -6,6 +6,8 @@ pub(crate) struct Tolerances {
     pub unit: f32,
     /// The linear slop: an overlap or a separation that is too small to see.
     pub slop: f32,
+    /// A separation this small is taken for rounding error, and counts as touching.
+    pub rounding: f32,
     /// Solids this close get a speculative contact even at rest, in case something pushes them together
     /// during the step.
     pub speculative_distance: f32,
@@ -19,9 +21,11 @@ pub(crate) struct Tolerances {
 
 impl Tolerances {
     pub fn for_unit(unit: f32) -> Self {
+        let slop = 0.005 * unit;
         Self {
             unit,
-            slop: 0.005 * unit,
+            slop,
+            rounding: 0.01 * slop,
             speculative_distance: 0.02 * unit,
             max_push_speed: 3.0 * unit,
             restitution_threshold: unit,

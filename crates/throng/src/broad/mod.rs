@@ -25,7 +25,7 @@ use throng_pairs::{Aabb, DEFAULT_PAIR_LIMIT};
 pub(crate) use self::{
     bounds::update_bounds,
     finders::{Choice, Finders, Installer},
-    motion::{BodyRef, CORE_SCALE, PredictedMotion, WideMotion},
+    motion::{BodyRef, INNER_SCALE, PredictedMotion, WideMotion},
     prediction::Predictions,
     sorted_pairs::SortedPairs,
 };

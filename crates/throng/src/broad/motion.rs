@@ -5,8 +5,9 @@ use throng_exec::{LANES, gather};
 
 use crate::{base::Floats, math};
 
-/// Continuous collision follows a collider's *core*, which is the collider scaled by this about its centre.
-pub(crate) const CORE_SCALE: f32 = 0.5;
+/// Continuous collision follows a collider's *inner shape*, which is the collider scaled by this about its
+/// centre.
+pub(crate) const INNER_SCALE: f32 = 0.5;
 
 /// A contact's reference to one of its bodies: the body's row, with the top bit set unless the body is
 /// dynamic.
@@ -58,10 +59,10 @@ const BODY_REF: usize = 7;
 pub(crate) struct PredictedMotion<const N: usize> {
     /// The fields of [`WideMotion`], packed so that they load in one piece.
     words: [f32; 8],
-    /// The offset from the collider's origin to the centre of its core, at the start of the step.
-    pub core: [f32; N],
-    /// How far the collider's origin can travel without its core entering another solid. It may be zero or
-    /// negative.
+    /// The offset from the collider's origin to the centre of its inner shape, at the start of the step.
+    pub inner_center: [f32; N],
+    /// How far the collider's origin can travel without its inner shape entering another solid. It may be
+    /// zero or negative.
     pub safe_distance: f32,
 }
 
@@ -71,14 +72,14 @@ impl<const N: usize> PredictedMotion<N> {
         travel_and_arm: [[f32; N]; 2],
         max_arc: f32,
         body_ref: BodyRef,
-        core: [f32; N],
+        inner_center: [f32; N],
         safe_distance: f32,
     ) -> Self {
         let mut words = [0.0; 8];
         words[..2 * N].copy_from_slice(travel_and_arm.as_flattened());
         words[MAX_ARC] = max_arc;
         words[BODY_REF] = f32::from_bits(body_ref.0);
-        Self { words, core, safe_distance }
+        Self { words, inner_center, safe_distance }
     }
 
     #[inline(always)]

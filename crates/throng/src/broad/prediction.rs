@@ -6,7 +6,7 @@ use std::array;
 use throng_exec::{Scratch, greater, lesser};
 use throng_pairs::Aabb;
 
-use super::{BodyRef, CORE_SCALE, PredictedMotion, bounds::PlacementJob};
+use super::{BodyRef, INNER_SCALE, PredictedMotion, bounds::PlacementJob};
 use crate::{
     base::{Floats, StepContext, check::MAX_LENGTH},
     geometry::Geometry,
@@ -81,8 +81,8 @@ fn place_and_predict<const N: usize, D: Geometry<N>>(
     let local = &job.shapes[index];
     let proxy = &job.proxies[index];
     let mut max_arc = 0.0;
-    let mut core = [0.0; N];
-    let mut safe_distance = CORE_SCALE * proxy.radius;
+    let mut inner_center = [0.0; N];
+    let mut safe_distance = INNER_SCALE * proxy.radius;
     if !proxy.has(ColliderProxy::<N>::CENTERED_BALL) {
         anchor = math::add(anchor, local.offset.position);
         if !proxy.is_ball() {
@@ -92,10 +92,10 @@ fn place_and_predict<const N: usize, D: Geometry<N>>(
             max_arc = lesser(angle.length(), 1.0) * math::dot(farthest, farthest).sqrt();
         }
         let (center, inner_radius) = D::inner_ball(&local.shape);
-        safe_distance = CORE_SCALE * inner_radius;
-        // A core that lies off the collider's origin is also moved by turning.
+        safe_distance = INNER_SCALE * inner_radius;
+        // An inner shape that lies off the collider's origin is also moved by turning.
         if center != [0.0; N] {
-            core = D::rotate(pose.then(local.offset).rotation, center);
+            inner_center = D::rotate(pose.then(local.offset).rotation, center);
             safe_distance -= max_arc;
         }
     }
@@ -105,7 +105,7 @@ fn place_and_predict<const N: usize, D: Geometry<N>>(
         travel = math::add(travel, D::angular_cross(angle, anchor));
     }
     let travel = travel.map(|part| lesser(greater(part, -MAX_LENGTH), MAX_LENGTH));
-    (bounds, PredictedMotion::new([travel, anchor], max_arc, body_ref, core, safe_distance))
+    (bounds, PredictedMotion::new([travel, anchor], max_arc, body_ref, inner_center, safe_distance))
 }
 
 /// Stretches a box along `travel`, by at most [`WIDTHS_AHEAD`] if it `is_limited`, and pads it on every side.

@@ -107,6 +107,8 @@ impl<const N: usize> ContinuousCollision<N> {
         self.impacts.fit_capacity();
         stats.paths_checked = job_results.iter().map(|results| results.paths_checked).sum();
         self.move_bodies_back(state, context.dt);
+        // Bullets may have built the query tree, and bodies have moved since.
+        state.query_tree.reset();
     }
 
     /// Moves each body back to the earliest impact of any of its colliders.

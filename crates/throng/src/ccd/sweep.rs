@@ -71,7 +71,7 @@ impl<const N: usize> SweepResults<N> {
         let (hot, lane) = bodies.hot(motion.body_ref().row());
         let (cold, _) = bodies.cold(motion.body_ref().row());
         let body_pose = Pose::<N, D> { position: hot.position.get(lane), rotation: cold.rotation.get(lane) };
-        // `local_center` is the centre of the collider's core, in the collider's own frame.
+        // `local_center` is the centre of the collider's inner shape, in the collider's own frame.
         let (end_pose, local_center) = if proxy.has(ColliderProxy::<N>::CENTERED_BALL) {
             (body_pose, [0.0; N])
         } else {
@@ -106,7 +106,7 @@ impl<const N: usize> SweepResults<N> {
             return;
         }
 
-        let start = add_scaled(to_f64(proxy.center), to_f64(motion.core), 1.0);
+        let start = add_scaled(to_f64(proxy.center), to_f64(motion.inner_center), 1.0);
         let translation = between(start, to_f64(end_pose.point(local_center)));
         let center_offset = to_f64(D::rotate(end_pose.rotation, local_center));
         let hull = D::Hull::new(&local.shape, Pose { position: [0.0; N], ..end_pose })

@@ -1,13 +1,13 @@
 //! The time of impact of a collider's move through a step, by a linear shape cast.
 //!
-//! An impact counts only if the collider's *core*, the collider at half its size, hits a solid. A collider
-//! that slides along a surface, or that a contact has stopped, never gets that deep.
+//! An impact counts only if the collider's *inner shape*, the collider at half its size, hits a solid. A
+//! collider that slides along a surface, or that a contact has stopped, never gets that deep.
 
 use throng_exec::greater;
 use throng_pairs::BoxTree;
 
 use crate::{
-    broad::CORE_SCALE,
+    broad::INNER_SCALE,
     geometry::Convex,
     math::vector64::{Point, add_scaled, between, length, to_f32, to_f64},
     narrow::ManifoldKernels,
@@ -24,7 +24,7 @@ pub(super) struct TimeOfImpact<const N: usize> {
     pub fraction: f64,
     /// The slot of the collider that is hit, which breaks ties.
     slot: u32,
-    /// The centre of the swept collider's core at the impact.
+    /// The centre of the swept collider's inner shape at the impact.
     pub center: Point<N>,
 }
 
@@ -39,7 +39,7 @@ impl<const N: usize> TimeOfImpact<N> {
 pub(super) struct Sweep<'a, const N: usize, D: ManifoldKernels<N>> {
     /// The collider at its full size, at the start of the sweep.
     pub hull: D::Hull<'a>,
-    /// The centre of the collider's core at the start of the sweep.
+    /// The centre of the collider's inner shape at the start of the sweep.
     pub start: Point<N>,
     pub translation: Point<N>,
     pub pair_filter: PairFilter,
@@ -50,7 +50,7 @@ impl<'a, const N: usize, D: ManifoldKernels<N>> Sweep<'a, N, D> {
     pub fn first_impact(&self, state: &'a State<N, D>, tree: &BoxTree<N>) -> Option<TimeOfImpact<N>> {
         let State { bodies, colliders, .. } = state;
         let mut first: Option<TimeOfImpact<N>> = None;
-        let search = tree.cast_box(&self.core().bounds(), to_f32(self.translation), 1.0, |slot, _| {
+        let search = tree.cast_box(&self.inner_shape().bounds(), to_f32(self.translation), 1.0, |slot, _| {
             let row = colliders.pool.row(slot);
             let other = &colliders.pair_filters[row];
             // A dynamic collider's exclusion group is the slot of its body.
@@ -75,8 +75,8 @@ impl<'a, const N: usize, D: ManifoldKernels<N>> Sweep<'a, N, D> {
         first
     }
 
-    fn core(&self) -> D::Hull<'a> {
-        self.hull.scaled_about(self.start, CORE_SCALE.into())
+    fn inner_shape(&self) -> D::Hull<'a> {
+        self.hull.scaled_about(self.start, INNER_SCALE.into())
     }
 
     /// The same sweep relative to a target that moved by `displacement` in the step, and is at its final
@@ -90,17 +90,17 @@ impl<'a, const N: usize, D: ManifoldKernels<N>> Sweep<'a, N, D> {
         }
     }
 
-    /// If the core hits `target`, returns the fraction of the sweep just before the full collider touches
-    /// it, or zero if those two start overlapping. Where even the core starts overlapping, its centre is
-    /// cast instead.
+    /// If the inner shape hits `target`, returns the fraction of the sweep just before the full collider
+    /// touches it, or zero if those two start overlapping. Where even the inner shape starts overlapping, its
+    /// centre is cast instead.
     fn cast(&self, target: &D::Hull<'a>, slop: f64) -> Option<f64> {
         let back_off = BACK_OFF * slop / length(self.translation);
-        let core = self.core();
+        let inner_shape = self.inner_shape();
         let center: D::Hull<'a> = Convex::point(self.start);
-        let outside = [&core, &center].into_iter().find(|hull| !hull.overlaps(target))?;
-        let core_fraction = outside.cast_from_outside(self.translation, 1.0 + back_off, target)?.time;
+        let outside = [&inner_shape, &center].into_iter().find(|hull| !hull.overlaps(target))?;
+        let inner_fraction = outside.cast_from_outside(self.translation, 1.0 + back_off, target)?.time;
         let hit = (!self.hull.overlaps(target))
-            .then(|| self.hull.cast_from_outside(self.translation, core_fraction, target));
+            .then(|| self.hull.cast_from_outside(self.translation, inner_fraction, target));
         Some(greater(hit.flatten().map_or(0.0, |hit| hit.time) - back_off, 0.0))
     }
 }

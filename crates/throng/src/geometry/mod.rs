@@ -13,9 +13,10 @@
 //! # Adding a shape
 //!
 //! 1. Add a variant to `Shape` in `d2/shape.rs` or `d3/shape.rs`, with its check, mass properties and inner
-//!    ball. Give the public `Collider` a constructor for it.
+//!    ball. Give the public `Collider` a constructor for it: in `api/collider.rs` if both dimensions have the
+//!    shape, and otherwise in the crate's own `d2/mod.rs` or `d3/mod.rs`.
 //! 2. Implement the rest of [`Geometry`] for it, in `d2/mod.rs` or `d3/mod.rs`. The compiler does not point
-//!    out `corner_radius`, or `shape_kind` in 2D, as they have defaults.
+//!    out `corner_radius`, or `shape_kind` in 2D, as those have catch-all arms.
 //! 3. Build its `Hull` in `hull.rs`, both from the shape and from its oriented form.
 //! 4. Give it a [`DistanceField`]. A new variant of that also needs an arm in `state/hash.rs`.
 //! 5. Add it to the scene file: in `throng-files`, with a new version number, and in the crate's own

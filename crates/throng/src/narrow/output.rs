@@ -47,12 +47,12 @@ impl<S: Simd, const N: usize> WidePair<'_, S, N> {
         let is_interpenetrating = is_deep
             & (block.had_status(simd, ContactStatus::Unpaired)
                 | block.had_status(simd, ContactStatus::Interpenetrating));
-        let mut loads = block.loads(simd);
-        let bounces = self.choose_bounces(input, &found, approach, &mut loads);
+        let mut push_counts = block.push_counts(simd);
+        let bounces = self.choose_bounces(input, &found, approach, &mut push_counts);
         let (has_many_points, single_point) = classify_points(simd, has_point);
         let wide_constraint =
             WideConstraint::new([a.body, b.body], has_many_points, single_point, bounces, is_deep);
-        let loads = loads.to_array();
+        let push_counts = push_counts.to_array();
         let interpenetrating_lanes = is_interpenetrating.to_bitmask();
 
         // With slices of one length, a single bounds check serves all three.
@@ -73,7 +73,7 @@ impl<S: Simd, const N: usize> WidePair<'_, S, N> {
             } else {
                 ContactStatus::Speculative
             };
-            contact.load = loads[lane] as u8;
+            contact.push_count = push_counts[lane] as u8;
             let mut impulses = contact.impulses;
             impulses.floats_mut()[0] = contact.impulses.floats()[constraint.single_point() % P];
             write_manifold(&mut manifolds[index], lane, impulses, P > 1 && constraint.has_many_points());

@@ -45,7 +45,7 @@ pub(super) fn carry_over<const N: usize, D: Geometry<N>>(
             impulses: old.impulses.scaled(scale),
             status: ContactStatus::Separated,
             previous_status: old.status,
-            load: old.load * u8::from(old.touches()),
+            push_count: old.push_count * u8::from(old.touches()),
             ..blank
         };
     }

@@ -34,9 +34,9 @@ impl PairBlock {
     const SWAPPED_BYTE: u32 = 2;
     const OCCUPIED_BYTE: u32 = 3;
 
-    /// Each contact's [`Contact::load`].
+    /// Each contact's [`Contact::push_count`].
     #[inline(always)]
-    pub(super) fn loads<S: Simd>(&self, simd: S) -> u32x8<S> {
+    pub(super) fn push_counts<S: Simd>(&self, simd: S) -> u32x8<S> {
         self.unpack(simd, Self::LOAD_BYTE)
     }
 
@@ -93,7 +93,7 @@ impl Queue {
         block.rows[usize::from(swapped)][lane] = rows[0];
         block.rows[usize::from(!swapped)][lane] = rows[1];
         block.packed[lane] =
-            u32::from_le_bytes([contact.load, contact.previous_status as u8, swapped.into(), 1]);
+            u32::from_le_bytes([contact.push_count, contact.previous_status as u8, swapped.into(), 1]);
         self.len += 1;
     }
 

@@ -1,8 +1,8 @@
 //! Choosing whether a contact with restitution bounces or rests in this step.
 //!
 //! A bounce keeps energy exactly, at any speed, but can neither hold up a pile nor undo an overlap. A soft
-//! contact does both, but loses energy. The choice follows the contact's `load`, a counter that rises in each
-//! step in which the contact pushes, and falls in each in which it does not.
+//! contact does both, but loses energy. The choice follows the contact's `push_count`, a counter that rises
+//! in each step in which the contact pushes, and falls in each in which it does not.
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
 
@@ -12,26 +12,26 @@ use crate::{base::Tolerances, broad::BodyRef, math};
 /// An overlap of more than this many slops is deep.
 const DEEP_SLOPS: f32 = 2.0;
 
-/// From this load on, a deep contact rests until it is no longer deep.
-const STUCK_LOAD: u32 = 8;
+/// From this push count on, a deep contact rests until it is no longer deep.
+const STUCK_PUSH_COUNT: u32 = 8;
 
-/// A contact of restitution `e` is taken to bear a load, and not merely to rattle, once `load (1 - e²)`
+/// A contact of restitution `e` is taken to bear a load, and not merely to rattle, once `push_count (1 - e²)`
 /// reaches this. So the more elastic a contact is, the longer it must push before it rests.
 const RESTING_ENERGY_LOSS: f32 = 2.0;
 
-/// From this load on, even a perfectly elastic contact is taken to bear a load.
-const RESTING_LOAD: u32 = 30;
+/// From this push count on, even a perfectly elastic contact is taken to bear a load.
+const RESTING_PUSH_COUNT: u32 = 30;
 
 impl<S: Simd, const N: usize> WidePair<'_, S, N> {
     /// Returns which pairs bounce, given that they close by `approach` along the normal during the step, and
-    /// raises the `load` of those that are stuck in an overlap.
+    /// raises the `push_count` of those that are stuck in an overlap.
     #[inline(always)]
     pub(super) fn choose_bounces<D: ManifoldKernels<N>, const P: usize>(
         &self,
         input: &NarrowInput<'_, N, D>,
         &WideContact { normal, separation, restitution, .. }: &WideContact<S, N, P>,
         approach: f32x8<S>,
-        load: &mut u32x8<S>,
+        push_count: &mut u32x8<S>,
     ) -> mask32x8<S> {
         let has_restitution = restitution.simd_gt(0.0);
         if has_restitution.all_false() {
@@ -48,16 +48,19 @@ impl<S: Simd, const N: usize> WidePair<'_, S, N> {
         let is_deep = separation.simd_lt(-DEEP_SLOPS * slop) & has_restitution;
         let is_impact = approach.simd_gt(restitution_threshold * input.dt);
 
-        // A deep contact that hardly moves gains load until it is stuck. That takes a few steps, as one or
-        // two may be chance in a dense gas. At the limit it gains one more, so that it stays stuck even
-        // after a step in which it does not push.
-        let raised = load.simd_lt(STUCK_LOAD).select(*load + 2, *load + 1);
-        let gains_load = is_deep & (is_still & load.simd_lt(STUCK_LOAD) | load.simd_eq(STUCK_LOAD));
-        *load = gains_load.select(raised, *load);
+        // A deep contact that hardly moves adds 2 to its count in each step. It so takes a few steps to
+        // become stuck, since one or two such steps may be chance in a dense gas. A count that is exactly at
+        // the threshold is raised above it, as a step without a push would otherwise lower it and free the
+        // contact.
+        let raised = push_count.simd_lt(STUCK_PUSH_COUNT).select(*push_count + 2, *push_count + 1);
+        let gains = is_deep
+            & (is_still & push_count.simd_lt(STUCK_PUSH_COUNT) | push_count.simd_eq(STUCK_PUSH_COUNT));
+        *push_count = gains.select(raised, *push_count);
 
-        let energy_loss = load.to_float::<f32x8<S>>() * (-(restitution * restitution) + 1.0);
-        let is_unloaded = energy_loss.simd_lt(RESTING_ENERGY_LOSS) & load.simd_lt(RESTING_LOAD);
+        let energy_loss = push_count.to_float::<f32x8<S>>() * (-(restitution * restitution) + 1.0);
+        let is_unloaded = energy_loss.simd_lt(RESTING_ENERGY_LOSS) & push_count.simd_lt(RESTING_PUSH_COUNT);
         has_restitution
-            & (is_deep & is_unloaded & load.simd_lt(STUCK_LOAD) | !is_deep & (is_impact | is_unloaded))
+            & (is_deep & is_unloaded & push_count.simd_lt(STUCK_PUSH_COUNT)
+                | !is_deep & (is_impact | is_unloaded))
     }
 }

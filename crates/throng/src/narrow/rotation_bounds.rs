@@ -39,13 +39,13 @@ impl<S: Simd, const N: usize> WidePair<'_, S, N> {
         let max_arc = a.max_arc + b.max_arc;
         let approach = -dot(self.relative_travel(), normal);
         let max_approach = max_zero(dot(a.travel, normal)) + max_zero(-dot(b.travel, normal));
-        let needs_swing = max_arc.simd_gt(speculative_distance) & separation.simd_gt(max_approach + slop);
+        let needs_rotation = max_arc.simd_gt(speculative_distance) & separation.simd_gt(max_approach + slop);
         // Swing is about the shape's own origin. If that is off the pivot, rotation is part of the travel
         // too.
         let is_off_pivot = (dot(a.anchor, a.anchor) + dot(b.anchor, b.anchor))
             .simd_gt(speculative_distance * speculative_distance);
         let may_close = separation.simd_lt(approach + max_arc + slop);
-        let candidates = separated & ((needs_swing | is_off_pivot) & may_close).to_bitmask();
+        let candidates = separated & ((needs_rotation | is_off_pivot) & may_close).to_bitmask();
         if candidates == 0 { 0 } else { lanes_that_stay_apart(input, [a.rows, b.rows], candidates) }
     }
 }

@@ -29,7 +29,7 @@ impl<S: Simd, const N: usize> WidePair<'_, S, N> {
     /// With `d` as a collider's travel, a point is kept if
     ///
     /// ```text
-    /// s < max(0, (dA - dB)·n, dA·n, -dB·n) + swingA + swingB + speculative distance
+    /// s < max(0, (dA - dB)·n, dA·n, -dB·n) + max_arcA + max_arcB + speculative distance
     /// ```
     ///
     /// Each travel also counts alone because something else may stop the other collider, as the ground stops

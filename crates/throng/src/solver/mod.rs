@@ -65,7 +65,7 @@ pub(crate) use self::{
     integrate::{Integrator, Solution},
 };
 use crate::{
-    base::{Floats, MIN_TIME_STEP, StepContext},
+    base::{Floats, MIN_TIME_STEP, StepContext, Tolerances},
     narrow::{Constraint, Manifold, Manifolds},
     state::{Contact, State},
 };
@@ -95,21 +95,21 @@ impl<const N: usize, D: SolverKernels<N>> Solver<N, D> {
         Manifolds { constraints, manifolds }: Manifolds<'_, N, D>,
         active_count: usize,
     ) -> Option<Solution<'_, N, D>> {
-        let slop = state.tolerances.slop;
+        let tolerances = state.tolerances;
         if active_count == 0 || context.dt < MIN_TIME_STEP {
             // Even a step too short to solve must tell which contacts touch.
             for ((contact, constraint), manifold) in
                 state.contacts.now_mut().iter_mut().zip(constraints).zip(manifolds)
             {
                 if constraint.is_active() {
-                    contact.finish_step(0.0, manifold.separation(), slop);
+                    contact.finish_step(0.0, manifold.separation(), &tolerances);
                 }
             }
             return None;
         }
         self.tiling.partition(&state.bodies, constraints, active_count);
         self.run_substeps(context, state, field, manifolds);
-        self.store_impulses(context.workers, constraints, slop, state.contacts.now_mut());
+        self.store_impulses(context.workers, constraints, &tolerances, state.contacts.now_mut());
         state.contacts.substep = context.dt / state.substeps as f32;
         Some(self.body_buffers.solution(self.tiling.body_indices()))
     }
@@ -174,7 +174,7 @@ impl<const N: usize, D: SolverKernels<N>> Solver<N, D> {
         &self,
         workers: Workers,
         constraints: &[Constraint],
-        slop: f32,
+        tolerances: &Tolerances,
         contacts: &mut [Contact<N, D>],
     ) {
         workers.each(contacts.chunks_mut(CONTACTS_PER_JOB).enumerate(), |(job, contacts)| {
@@ -193,7 +193,7 @@ impl<const N: usize, D: SolverKernels<N>> Solver<N, D> {
                     contact.impulses.floats_mut()[0] = 0.0;
                     contact.impulses.floats_mut()[constraints[index].single_point()] = impulses.floats()[0];
                     contact.approach_speed = approach_speed;
-                    contact.finish_step(total_impulse, separation, slop);
+                    contact.finish_step(total_impulse, separation, tolerances);
                 }
             }
         });

@@ -1,19 +1,19 @@
 //! The coefficients of a soft constraint, after Erin Catto's "Solver2D" (2024).
 //!
-//! The contact is a spring of angular frequency `ω` and damping ratio `ζ` on the effective mass `m`. Implicit
+//! The contact is a spring of angular frequency `Ω` and damping ratio `ζ` on the effective mass `m`. Implicit
 //! Euler evaluates its force at the end of the sub-step, when the normal velocity is `vn'`:
 //!
 //! ```text
-//! λ   = -h m (ω² (s + h vn') + 2 ζ ω vn')
+//! λ   = -h m (Ω² (s + h vn') + 2 ζ Ω vn')
 //! vn' = vn + (λ - λ_old) / m
 //! ```
 //!
-//! Eliminating `vn'`, with `a = h ω (2 ζ + h ω)`, gives:
+//! Eliminating `vn'`, with `a = h Ω (2 ζ + h Ω)`, gives:
 //!
 //! ```text
 //! λ          = mass_scale (λ_old - m vn) - m bias_rate s
 //! mass_scale = a / (1 + a)
-//! bias_rate  = mass_scale ω / (2 ζ + h ω)
+//! bias_rate  = mass_scale Ω / (2 ζ + h Ω)
 //! ```
 
 use std::f32::consts::TAU;

@@ -12,9 +12,6 @@ const MAX_HERTZ: f32 = 240.0;
 /// A spring against a body that is not dynamic has this many times the usual frequency.
 const STATIC_HERTZ_FACTOR: f32 = 2.0;
 
-/// A separation below this fraction of the slop is taken for rounding error.
-const ROUNDING_FRACTION: f32 = 0.01;
-
 #[derive(Clone, Copy)]
 pub(crate) struct Substep {
     /// The length of the sub-step, in seconds.
@@ -39,7 +36,7 @@ impl Substep {
             inverse_h: 1.0 / h,
             is_last: false,
             slop: tolerances.slop,
-            rounding: ROUNDING_FRACTION * tolerances.slop,
+            rounding: tolerances.rounding,
             max_push_speed: tolerances.max_push_speed,
             dynamic_softness: Softness::new(hertz, h),
             static_softness: Softness::new(STATIC_HERTZ_FACTOR * hertz, h),

@@ -6,13 +6,13 @@ use std::mem;
 use throng_exec::Scratch;
 
 use super::{PairKey, pair_key::merge_into};
-use crate::{base::Floats, geometry::Geometry};
+use crate::{
+    base::{Floats, Tolerances},
+    geometry::Geometry,
+};
 
-/// A separation below this fraction of the slop is taken for rounding, and counts as touching.
-const ROUNDING: f32 = 0.01;
-
-/// The cap on [`Contact::load`].
-const MAX_LOAD: u8 = 40;
+/// The cap on [`Contact::push_count`].
+const MAX_PUSH_COUNT: u8 = 40;
 
 /// How close two solids came in a step. The statuses are ordered from the farthest to the closest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,7 +50,7 @@ pub(crate) struct Contact<const N: usize, D: Geometry<N>> {
     pub asleep: bool,
     /// Tells a resting load from an impact. It rises with each step in which the contact pushes, and falls
     /// with each in which it does not.
-    pub load: u8,
+    pub push_count: u8,
 }
 
 impl<const N: usize, D: Geometry<N>> Contact<N, D> {
@@ -67,14 +67,18 @@ impl<const N: usize, D: Geometry<N>> Contact<N, D> {
     /// Records the result of a step: the total normal `impulse`, and the `separation` at the end. A contact
     /// that was touching goes on touching until it is a slop apart, so that its events do not flicker.
     #[inline]
-    pub fn finish_step(&mut self, impulse: f32, separation: f32, slop: f32) {
-        let tolerance = if self.was_touching() { slop } else { ROUNDING * slop };
+    pub fn finish_step(&mut self, impulse: f32, separation: f32, tolerances: &Tolerances) {
+        let tolerance = if self.was_touching() { tolerances.slop } else { tolerances.rounding };
         self.status = self.status.max(if (impulse > 0.0) | (separation <= tolerance) {
             ContactStatus::Touching
         } else {
             ContactStatus::Speculative
         });
-        self.load = if impulse > 0.0 { MAX_LOAD.min(self.load + 1) } else { self.load.saturating_sub(1) };
+        self.push_count = if impulse > 0.0 {
+            MAX_PUSH_COUNT.min(self.push_count + 1)
+        } else {
+            self.push_count.saturating_sub(1)
+        };
         self.impulse = impulse;
         // The bodies' motion has overflowed, and they will be halted. Warm starting must not pass that on to
         // the next step.
@@ -98,7 +102,7 @@ impl<const N: usize, D: Geometry<N>> Default for Contact<N, D> {
             status: ContactStatus::Unpaired,
             previous_status: ContactStatus::Unpaired,
             asleep: false,
-            load: 0,
+            push_count: 0,
         }
     }
 }
@@ -112,7 +116,7 @@ pub(crate) struct Contacts<const N: usize, D: Geometry<N>> {
     lens: [usize; 2],
     /// The length of the sub-steps that the impulses are for, in seconds.
     pub substep: f32,
-    /// Whether the last step got as far as publishing its contacts. If not, no contact entered or exited.
+    /// Whether the last step got as far as committing its contacts. If not, no contact entered or exited.
     is_fresh: bool,
 }
 
@@ -160,14 +164,14 @@ impl<const N: usize, D: Geometry<N>> Contacts<N, D> {
     }
 
     /// Makes the drafted contacts the current ones.
-    pub fn publish(&mut self) {
+    pub fn commit_draft(&mut self) {
         self.buffers.swap(0, 1);
         self.lens.swap(0, 1);
         self.is_fresh = true;
     }
 
     /// Drops the contacts that fell asleep, and merges in those that have `woken`, which are sorted by key.
-    pub fn revive(&mut self, woken: &[Contact<N, D>]) {
+    pub fn merge_woken(&mut self, woken: &[Contact<N, D>]) {
         let mut len = 0;
         for index in 0..mem::take(&mut self.lens[0]) {
             let contact = self.buffers[0][index];

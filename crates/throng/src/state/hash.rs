@@ -217,7 +217,7 @@ pub(super) fn add_contact<const N: usize, D: Geometry<N>>(hash: &mut StateHasher
         key,
         status,
         asleep,
-        load,
+        push_count,
         impulses,
         previous_status: _,
         normal: _,
@@ -228,7 +228,7 @@ pub(super) fn add_contact<const N: usize, D: Geometry<N>>(hash: &mut StateHasher
     hash.word(key);
     hash.pair(status as u32, asleep.into());
     if status >= ContactStatus::Touching {
-        hash.word(load);
+        hash.word(push_count);
         hash.floats(impulses);
     }
 }

@@ -214,6 +214,13 @@ impl<T> Pool<T> {
         Ok(())
     }
 
+    /// For each slot, whether a contact or an event may name it: it is live, or removed and not yet freed.
+    pub(super) fn readable_slots(&self) -> Vec<bool> {
+        let mut is_readable: Vec<bool> = self.headers.iter().map(|header| header.row != NONE).collect();
+        self.removed.iter().chain(&self.removed_earlier).for_each(|&slot| is_readable[slot as usize] = true);
+        is_readable
+    }
+
     /// Also checks that the live slots and the rows name each other, given the slot of each row.
     pub(super) fn validate_rows(&self, slots: impl ExactSizeIterator<Item = u32>) -> Validity {
         self.validate()?;

@@ -55,7 +55,7 @@ impl<const N: usize> LazyQueryTree<N> {
     }
 
     /// Outdates the tree, and returns how many times it was built since the last call.
-    pub fn begin_step(&mut self) -> usize {
+    pub fn reset(&mut self) -> usize {
         self.lazy.outdate().map_or(0, |index| mem::take(&mut index.builds))
     }
 

@@ -38,15 +38,15 @@ pub(crate) struct Sleepers<const N: usize, D: Geometry<N>> {
     bodies: Paged<SleepingBody>,
     nodes: Paged<ContactNode<N, D>>,
     first_free: u32,
-    /// The heads of the contact lists of bodies that have woken. The next step revives them, so that an edit
+    /// The heads of the contact lists of bodies that have woken. The next step restores them, so that an edit
     /// changes no event.
     woken: Vec<u32>,
-    reviving: Vec<Contact<N, D>>,
+    restored: Vec<Contact<N, D>>,
     to_wake: Vec<u32>,
 }
 
 clone_by_field!([const N: usize, D: Geometry<N>] Sleepers<N, D> {
-    allowed, since_search, bodies, nodes, first_free, woken; keep reviving, to_wake
+    allowed, since_search, bodies, nodes, first_free, woken; keep restored, to_wake
 });
 
 impl<const N: usize, D: Geometry<N>> Default for Sleepers<N, D> {
@@ -58,7 +58,7 @@ impl<const N: usize, D: Geometry<N>> Default for Sleepers<N, D> {
             nodes: Paged::default(),
             first_free: NONE,
             woken: Vec::new(),
-            reviving: Vec::new(),
+            restored: Vec::new(),
             to_wake: Vec::new(),
         }
     }
@@ -209,21 +209,21 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
     }
 
     /// Returns the stored contacts of the bodies that have woken to the current contacts.
-    pub fn revive_contacts(&mut self) {
-        let Sleepers { nodes, first_free, woken, reviving, .. } = &mut self.sleepers;
+    pub fn restore_woken_contacts(&mut self) {
+        let Sleepers { nodes, first_free, woken, restored, .. } = &mut self.sleepers;
         if woken.is_empty() {
             return;
         }
-        reviving.clear();
+        restored.clear();
         for mut index in woken.drain(..) {
             while let Some(node) = nodes.get_mut(index as usize) {
-                reviving.push(node.contact);
+                restored.push(node.contact);
                 node.contact.status = ContactStatus::Separated;
                 let freed = mem::replace(first_free, index);
                 index = mem::replace(&mut node.next, freed);
             }
         }
-        reviving.sort_unstable_by_key(|contact| contact.key);
-        self.contacts.revive(reviving);
+        restored.sort_unstable_by_key(|contact| contact.key);
+        self.contacts.merge_woken(restored);
     }
 }

@@ -38,9 +38,11 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         self.validate_bodies()?;
         self.validate_colliders()?;
         self.validate_collider_lists()?;
-        self.validate_contacts()?;
         self.validate_particles()?;
-        validate_overlaps(&self.overlaps)?;
+        let colliders = self.colliders.pool.readable_slots();
+        self.validate_contacts(&colliders)?;
+        validate_overlaps(&self.overlaps, [&colliders, &colliders])?;
+        validate_overlaps(&self.particles.overlaps, [&colliders, &self.particles.pool.readable_slots()])?;
         self.sleepers.validate(&self.bodies)
     }
 
@@ -218,12 +220,21 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         Ok(())
     }
 
-    fn validate_contacts(&self) -> Validity {
+    fn validate_contacts(&self, readable_slots: &[bool]) -> Validity {
         let contacts = self.contacts.now();
         ensure!(contacts.is_sorted_by(|a, b| a.key < b.key), "the contacts are out of order, or repeat");
+        let is_awake = |key| {
+            contacts
+                .binary_search_by_key(&key, |contact| contact.key)
+                .is_ok_and(|index| !contacts[index].asleep)
+        };
+        ensure!(
+            !self.sleepers.contacts().any(|contact| is_awake(contact.key)),
+            "a contact is both awake and asleep"
+        );
         for contact in contacts.iter().chain(self.sleepers.contacts()) {
             let [first, second] = pair_key::slots(contact.key);
-            let are_slots = first < second && (second as usize) < self.colliders.pool.slot_count();
+            let are_slots = first < second && names_readable_slots(contact.key, [readable_slots; 2]);
             ensure!(are_slots, "a contact is between the slots {first} and {second}");
             let is_sound = is_finite(contact.impulses) && contact.impulse.is_finite();
             ensure!(
@@ -244,23 +255,31 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
             let has_size = particles.radii.get(row) > 0.0 && particles.masses.get(row) > 0.0;
             ensure!(has_size, "particle {slot} has no radius, or no mass");
         }
-        validate_overlaps(&particles.overlaps)
+        Ok(())
     }
 }
 
-fn validate_overlaps(overlaps: &Overlaps) -> Validity {
+fn validate_overlaps(overlaps: &Overlaps, readable_slots: [&[bool]; 2]) -> Validity {
     let lists =
         [&overlaps.live, &overlaps.dormant, &overlaps.entered, &overlaps.exited].map(|keys| keys.as_slice());
     ensure!(
         lists.iter().all(|keys| keys.is_sorted_by(|a, b| a < b)),
         "the overlaps are out of order, or repeat"
     );
+    let mut keys = lists.into_iter().flatten();
+    ensure!(keys.all(|&key| names_readable_slots(key, readable_slots)), "an overlap names a free slot");
     let [live, dormant, entered, exited] = lists;
     let is_live = |key: &PairKey| live.binary_search(key).is_ok();
     ensure!(!dormant.iter().any(is_live), "an overlap is both live and dormant");
     ensure!(entered.iter().all(is_live), "an overlap has entered, but is not live");
     ensure!(!exited.iter().any(is_live), "an overlap has exited, but is still live");
     Ok(())
+}
+
+/// `readable_slots` has the flags of the key's first slot, and then those of its second.
+fn names_readable_slots(key: PairKey, readable_slots: [&[bool]; 2]) -> bool {
+    let slots = pair_key::slots(key);
+    (0..2).all(|side| readable_slots[side].get(slots[side] as usize) == Some(&true))
 }
 
 fn is_finite(value: impl Floats) -> bool {
@@ -293,7 +312,8 @@ mod tests {
     fn each_kind_of_damage_is_named() {
         assert_eq!(world().validate(), Ok(()));
         type Damage = fn(&mut State<2, D2>);
-        let damages: [(Damage, &str); 12] = [
+        let damages: [(Damage, &str); 13] = [
+            (|state| state.overlaps.dormant.buffer[0] += 100, "names a free slot"),
             (|state| state.bodies.slots.swap(0, 1), "row"),
             (|state| state.bodies.bullets = 1, "bullets"),
             (|state| state.bodies.pool[1].asleep = false, "body 1 is in the wrong solver set"),

@@ -33,25 +33,26 @@ pub(super) fn write_manifolds<S: Simd, const KIND: usize>(
     let separations = select(contacts.has_point[0], manifold.separations, [manifold.separations[1]; 2]);
     let offsets = select(contacts.has_point[0], manifold.tangent_offsets, [manifold.tangent_offsets[1]; 2]);
 
-    // The points are measured from A's origin, and this vector leads there from B's centre of mass.
+    // `rn` and `rt` are the anchors along the normal and the tangent. The points are measured from A's
+    // origin, and this vector leads there from B's centre of mass.
     let b_to_origin = math::sub(b.anchor, offset);
-    let mut along_a = math::add(offsets, [math::dot(a.anchor, tangent); 2]);
-    let mut along_b = math::add(offsets, [math::dot(b_to_origin, tangent); 2]);
+    let mut rt_a = math::add(offsets, [math::dot(a.anchor, tangent); 2]);
+    let mut rt_b = math::add(offsets, [math::dot(b_to_origin, tangent); 2]);
     // A ball is touched exactly in line with its centre. Otherwise rounding would set it spinning.
     if KIND != POLYGONS {
-        along_b = [math::dot(b.anchor, tangent); 2];
+        rt_b = [math::dot(b.anchor, tangent); 2];
     }
     if KIND == BALLS {
-        along_a = [math::dot(a.anchor, tangent); 2];
+        rt_a = [math::dot(a.anchor, tangent); 2];
     }
     let advanced_separation = contacts.separation + math::dot(math::sub(offset, pair.offset()), normal);
-    let height_a = manifold.plane_offset + math::dot(a.anchor, normal);
-    let height_b = manifold.plane_offset + advanced_separation + math::dot(b_to_origin, normal);
+    let rn_a = manifold.plane_offset + math::dot(a.anchor, normal);
+    let rn_b = manifold.plane_offset + advanced_separation + math::dot(b_to_origin, normal);
     let surface_point = reported_point(&manifold, input.tolerances.slop);
 
-    let planes = untranspose([normal[0], normal[1], separations[0], separations[1]]);
-    let offsets = untranspose([along_a[0], along_a[1], along_b[0], along_b[1]]);
-    let surfaces = untranspose([height_a, height_b, contacts.friction, contacts.restitution]);
+    let normal_blocks = untranspose([normal[0], normal[1], separations[0], separations[1]]);
+    let tangent_blocks = untranspose([rt_a[0], rt_a[1], rt_b[0], rt_b[1]]);
+    let material_blocks = untranspose([rn_a, rn_b, contacts.friction, contacts.restitution]);
     pair.write_contacts(
         input,
         contacts,
@@ -60,9 +61,9 @@ pub(super) fn write_manifolds<S: Simd, const KIND: usize>(
         #[inline(always)]
         |manifold, lane, [first_impulse, second_impulse, friction_impulse], _| {
             *manifold = Manifold {
-                normal_and_separations: planes[lane],
-                tangent_anchors: offsets[lane],
-                normal_anchors_and_material: surfaces[lane],
+                normal_and_separations: normal_blocks[lane],
+                tangent_anchors: tangent_blocks[lane],
+                normal_anchors_and_material: material_blocks[lane],
                 impulses: [first_impulse, second_impulse, friction_impulse, 0.0],
             };
         },
