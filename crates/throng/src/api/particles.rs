@@ -42,7 +42,7 @@ impl World {
 
     /// Removes a particle.
     pub fn despawn_particle(&mut self, particle: ParticleId) -> Result<(), Error> {
-        self.state.particles.pool.slot(particle.0).map(|slot| self.state.particles.remove(slot))
+        ieee(|| self.state.particles.pool.slot(particle.0).map(|slot| self.state.particles.remove(slot)))
     }
 
     /// Removes particles. A particle that is listed twice is removed once. An error names the one at fault,
@@ -51,11 +51,13 @@ impl World {
         for (index, &particle) in particles.iter().enumerate() {
             self.particle_row(particle).map_err(Error::in_item("particle", index))?;
         }
-        for &particle in particles {
-            if self.contains_particle(particle) {
-                self.state.particles.remove(particle.0.slot);
+        ieee(|| {
+            for &particle in particles {
+                if self.contains_particle(particle) {
+                    self.state.particles.remove(particle.0.slot);
+                }
             }
-        }
+        });
         Ok(())
     }
 
