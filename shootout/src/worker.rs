@@ -72,10 +72,9 @@ pub fn serve(job: Job) -> Result<()> {
     for line in io::stdin().lines() {
         let count: usize = line?.parse()?;
         let mut frames = Vec::with_capacity(count);
-        bytes += HEAP
-            .measure(|| frames.extend(contender.run(count).iter().map(|frame| (frame.time, frame.result))))
-            .1
-            .kept_bytes;
+        let ((), usage) = HEAP
+            .measure(|| frames.extend(contender.run(count).iter().map(|frame| (frame.time, frame.result))));
+        bytes = (bytes + usage.kept_bytes).saturating_sub(usage.freed_bytes);
         writeln!(
             io::stdout(),
             "{}",
