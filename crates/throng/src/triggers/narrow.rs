@@ -20,12 +20,12 @@ const BATCH: usize = 256;
 const KERNEL_BATCH: usize = 64;
 
 /// Up to a batch of pairs of rows or of slots, as two columns.
-struct Queue {
+struct PairColumns {
     columns: [[u32; BATCH + LANES]; 2],
     len: usize,
 }
 
-impl Queue {
+impl PairColumns {
     const EMPTY: Self = Self { columns: [[0; _]; 2], len: 0 };
 
     /// Appends the lanes in `keep`. Those that are also in `swap` are appended the other way round.
@@ -54,7 +54,7 @@ pub(super) fn collect_overlaps<S: Simd, const N: usize, D: OverlapKernels<N>>(
     let mut count = 0;
     let mut tested = 0;
     let mut allowed = [[0; 2]; BATCH];
-    let mut queues = [Queue::EMPTY; 3];
+    let mut queues = [PairColumns::EMPTY; 3];
     for mut batch in found.pairs.chunks(BATCH) {
         if found.need_filtering {
             batch = filter(colliders, batch, &mut allowed);
@@ -121,7 +121,7 @@ fn classify<S: Simd, const N: usize>(
     proxies: &[ColliderProxy<N>],
     pairs: [[u32; 2]; LANES],
     present: mask32x8<S>,
-    [touching_balls, with_ball, without_ball]: &mut [Queue; 3],
+    [touching_balls, with_ball, without_ball]: &mut [PairColumns; 3],
 ) {
     let firsts = pairs.map(|pair| pair[0]);
     let seconds = pairs.map(|pair| pair[1]);
@@ -152,7 +152,7 @@ fn classify<S: Simd, const N: usize>(
 /// Empties a queue of rows through `test`. Writes the keys of the pairs that pass, and returns their number.
 fn test_others<const N: usize, D: OverlapKernels<N>>(
     colliders: &Colliders<N, D>,
-    queue: &mut Queue,
+    queue: &mut PairColumns,
     test: impl Fn(&[Candidate<N, D>]) -> u64,
     keys: &mut [PairKey],
 ) -> usize {

@@ -18,7 +18,7 @@ const PAIRS_PER_JOB: usize = 1024;
 
 /// The result of sweeping one collider against another.
 #[derive(Clone, Copy)]
-struct Sweep<const N: usize> {
+struct SweptOverlap<const N: usize> {
     /// The fraction of the step at which they met. It is zero if they overlapped from the start.
     fraction: f32,
     /// The point on the second collider, with that collider where it is at the end of the step.
@@ -28,7 +28,7 @@ struct Sweep<const N: usize> {
     overlaps_at_end: bool,
 }
 
-impl<const N: usize> Sweep<N> {
+impl<const N: usize> SweptOverlap<N> {
     /// Sweeps two placed colliders. The first has moved by `travel` relative to the second during the step.
     fn of<D: OverlapKernels<N>>(
         colliders: &Colliders<N, D>,
@@ -173,7 +173,7 @@ impl<const N: usize> JobOutput<N> {
         let ranked = if rank(pair[0]) < rank(pair[1]) { pair } else { [pair[1], pair[0]] };
         let rows = if is_swept(ranked[0]) { ranked } else { [ranked[1], ranked[0]] };
         let [own, other] = rows.map(|row| travels.get(row as usize).copied().unwrap_or([0.0; N]));
-        let Some(sweep) = Sweep::of(colliders, rows, math::sub(own, other)) else { return };
+        let Some(sweep) = SweptOverlap::of(colliders, rows, math::sub(own, other)) else { return };
 
         let slot = |row: u32| colliders.proxies[row as usize].slot();
         let key = pair_key::new(slot(ranked[0]), slot(ranked[1]));

@@ -6,8 +6,8 @@ use throng_exec::{LANES, List, lesser};
 
 use super::{
     CandidateCache, JobMotions, Solids, WorkerScratch,
-    candidate::{Candidate, Mobility},
-    motion::WideMotion,
+    candidate::{CandidateCollider, Mobility},
+    motion::ParticleMotions,
     narrow_phase::RelativeMotion,
 };
 use crate::{
@@ -64,8 +64,8 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
     #[inline(always)]
     fn add_contacts<S: Simd>(
         &self,
-        candidate: &Candidate<N>,
-        motion: &WideMotion<S, N>,
+        candidate: &CandidateCollider<N>,
+        motion: &ParticleMotions<S, N>,
         range: f32x8<S>,
         first_row: usize,
         contacts: &mut List<BodyContact<N>>,
@@ -103,8 +103,8 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
     #[inline(always)]
     fn apply_support<S: Simd>(
         &self,
-        support: &Candidate<N>,
-        motion: &WideMotion<S, N>,
+        support: &CandidateCollider<N>,
+        motion: &ParticleMotions<S, N>,
         range: f32x8<S>,
         contacts: &mut [BodyContact<N>],
     ) {

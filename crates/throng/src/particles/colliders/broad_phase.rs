@@ -11,8 +11,8 @@ use throng_pairs::Aabb;
 
 use super::{
     JobMotions, Solids,
-    candidate::{Candidate, box_distance},
-    motion::WideMotion,
+    candidate::{CandidateCollider, box_distance},
+    motion::ParticleMotions,
 };
 use crate::{
     math::{self, wide},
@@ -37,7 +37,7 @@ const MAX_BLOCK_SPREAD: f32 = 16.0;
 pub(in crate::particles) struct CandidateCache<const N: usize> {
     status: CacheStatus,
     region: Aabb<N>,
-    candidates: Vec<Candidate<N>>,
+    candidates: Vec<CandidateCollider<N>>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -57,7 +57,7 @@ enum CacheStatus {
 #[derive(Default)]
 pub(in crate::particles) struct WorkerScratch<const N: usize> {
     /// The result of one block's own query.
-    pub(super) candidates: List<Candidate<N>>,
+    pub(super) candidates: List<CandidateCollider<N>>,
     /// The indexes of the candidates that are within range of the block.
     pub(super) in_range: List<u32>,
 }
@@ -97,10 +97,10 @@ impl<const N: usize> CandidateCache<N> {
         &'a mut self,
         solids: &Solids<'_, N, D>,
         motions: &JobMotions<'_, N>,
-        motion: &WideMotion<S, N>,
+        motion: &ParticleMotions<S, N>,
         range: f32x8<S>,
-        scratch: &'a mut List<Candidate<N>>,
-    ) -> (&'a [Candidate<N>], f32x8<S>) {
+        scratch: &'a mut List<CandidateCollider<N>>,
+    ) -> (&'a [CandidateCollider<N>], f32x8<S>) {
         let simd = range.simd;
         while self.status != CacheStatus::Overflowed {
             let depth_in_region = -box_distance(self.region, motion.start);
@@ -112,7 +112,8 @@ impl<const N: usize> CandidateCache<N> {
             }
             let mut job_bounds = WideBounds::empty(simd);
             for block in motions.job.blocks() {
-                let WideMotion { start, radius, live, .. } = motions.load(simd, &solids.particles, block);
+                let ParticleMotions { start, radius, live, .. } =
+                    motions.load(simd, &solids.particles, block);
                 job_bounds.add_balls(
                     live,
                     start,
@@ -151,7 +152,7 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
         region: Aabb<N>,
         centers: &[[f32; N]],
         ranges: &[f32],
-        candidates: &mut List<Candidate<N>>,
+        candidates: &mut List<CandidateCollider<N>>,
     ) {
         candidates.clear();
         let width = math::sub(region.max, region.min).into_iter().fold(0.0, greater);
@@ -168,7 +169,12 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
 
     /// Appends the colliders that may enter `region` during the step, until there are `limit` candidates.
     /// Returns whether all of them fitted.
-    fn query_region(&self, region: Aabb<N>, limit: usize, candidates: &mut Vec<Candidate<N>>) -> bool {
+    fn query_region(
+        &self,
+        region: Aabb<N>,
+        limit: usize,
+        candidates: &mut Vec<CandidateCollider<N>>,
+    ) -> bool {
         let Self { colliders, trajectories, .. } = *self;
         let mut is_complete = true;
         let mut add = |row: usize, swept_bounds: Aabb<N>| {
@@ -194,7 +200,7 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
 
 /// Sorts candidates into the order in which they are resolved, and drops duplicates. The order in which a
 /// tree returns them depends on its shape, which must not affect any result.
-fn sort_candidates<const N: usize>(candidates: &mut Vec<Candidate<N>>) {
+fn sort_candidates<const N: usize>(candidates: &mut Vec<CandidateCollider<N>>) {
     candidates.sort_unstable_by_key(|candidate| (candidate.mobility, candidate.row));
     candidates.dedup_by_key(|candidate| candidate.row);
 }

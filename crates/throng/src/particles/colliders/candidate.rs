@@ -3,7 +3,7 @@
 use fearless_simd::{Simd, f32x8, prelude::*};
 use throng_pairs::Aabb;
 
-use super::{Solids, Transform, motion::WideMotion};
+use super::{Solids, Transform, motion::ParticleMotions};
 use crate::{
     math::wide,
     narrow::ManifoldKernels,
@@ -21,7 +21,7 @@ pub(super) enum Mobility {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Candidate<const N: usize> {
+pub(super) struct CandidateCollider<const N: usize> {
     pub mobility: Mobility,
     /// The collider's row.
     pub row: u32,
@@ -36,7 +36,7 @@ pub(super) struct Candidate<const N: usize> {
 }
 
 impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
-    pub(super) fn candidate(&self, row: usize, swept_bounds: Aabb<N>) -> Candidate<N> {
+    pub(super) fn candidate(&self, row: usize, swept_bounds: Aabb<N>) -> CandidateCollider<N> {
         let colliders = self.colliders;
         let filter = colliders.pair_filters[row].filter;
         let mobility = match colliders.sets.of(row) {
@@ -47,7 +47,7 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
         let pose = self.bodies.pose(colliders.owners[row]).then(colliders.shapes[row].offset);
         let material = colliders.materials.get(colliders.proxies[row].slot());
         let has_mixed_filters = self.particles.layers.uniform().zip(self.particles.masks.uniform()).is_none();
-        Candidate {
+        CandidateCollider {
             mobility,
             row: row as u32,
             swept_bounds,
@@ -58,16 +58,16 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
     }
 
     /// The row of the body that owns a candidate.
-    pub(super) fn body_row(&self, candidate: &Candidate<N>) -> usize {
+    pub(super) fn body_row(&self, candidate: &CandidateCollider<N>) -> usize {
         self.bodies.pool.row(self.colliders.owners[candidate.row as usize])
     }
 }
 
-impl<const N: usize> Candidate<N> {
+impl<const N: usize> CandidateCollider<N> {
     /// A lower bound on the distance from each particle's centre to the collider. It is infinite for a
     /// particle that the filters let pass through.
     #[inline(always)]
-    pub fn distance_bound<S: Simd>(&self, motion: &WideMotion<S, N>) -> f32x8<S> {
+    pub fn distance_bound<S: Simd>(&self, motion: &ParticleMotions<S, N>) -> f32x8<S> {
         let distance = box_distance(self.swept_bounds, motion.start);
         let Some(Filter { layers, mask, .. }) = self.filter else { return distance };
         let passes_through = (motion.layers & mask).simd_eq(0) | (motion.masks & layers).simd_eq(0);

@@ -38,7 +38,7 @@ pub(in crate::particles) struct JobMotions<'a, const N: usize> {
 
 /// A block of particles that are about to move from `start` by `displacement`.
 #[derive(Clone, Copy)]
-pub(super) struct WideMotion<S: Simd, const N: usize> {
+pub(super) struct ParticleMotions<S: Simd, const N: usize> {
     pub start: [f32x8<S>; N],
     pub displacement: [f32x8<S>; N],
     pub velocity: [f32x8<S>; N],
@@ -81,9 +81,9 @@ impl<const N: usize> JobMotions<'_, N> {
         simd: S,
         particles: &ParticleProperties<'_>,
         block: usize,
-    ) -> WideMotion<S, N> {
+    ) -> ParticleMotions<S, N> {
         let row = self.job.first_row(block);
-        WideMotion {
+        ParticleMotions {
             start: records::positions(simd, &self.records[block]),
             displacement: wide_vector::load(simd, &self.displacements[block]),
             velocity: wide_vector::load(simd, &self.velocities[block]),
@@ -95,7 +95,7 @@ impl<const N: usize> JobMotions<'_, N> {
     }
 }
 
-impl<S: Simd, const N: usize> WideMotion<S, N> {
+impl<S: Simd, const N: usize> ParticleMotions<S, N> {
     /// An upper bound on how far each particle is about to move.
     #[inline(always)]
     pub fn max_travel(&self) -> f32x8<S> {

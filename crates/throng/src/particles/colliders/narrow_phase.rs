@@ -10,8 +10,8 @@ use fearless_simd::{Simd, f32x8, mask32x8};
 
 use super::{
     Solids, Transform,
-    candidate::{Candidate, Mobility},
-    motion::WideMotion,
+    candidate::{CandidateCollider, Mobility},
+    motion::ParticleMotions,
     transform::matrix_times,
 };
 use crate::{
@@ -36,8 +36,8 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
     #[inline(always)]
     pub(super) fn relative_motion<S: Simd>(
         &self,
-        candidate: &Candidate<N>,
-        motion: &WideMotion<S, N>,
+        candidate: &CandidateCollider<N>,
+        motion: &ParticleMotions<S, N>,
         lanes: mask32x8<S>,
     ) -> RelativeMotion<S, N> {
         let simd = motion.radius.simd;

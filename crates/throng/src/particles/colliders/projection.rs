@@ -17,8 +17,8 @@ use throng_exec::lane_numbers;
 
 use super::{
     CandidateCache, JobMotions, Solids, WorkerScratch,
-    candidate::{Candidate, Mobility},
-    motion::{CLEARANCE_BATCH, WideMotion},
+    candidate::{CandidateCollider, Mobility},
+    motion::{CLEARANCE_BATCH, ParticleMotions},
     narrow_phase::RelativeMotion,
 };
 use crate::{
@@ -59,7 +59,7 @@ const MIN_BUCKLING_GAIN: f32 = 1.0 / 64.0;
 /// The colliders that are within range of one block, and the parameters for projecting it out of them.
 #[derive(Clone, Copy)]
 struct ActiveSet<'a, S: Simd, const N: usize> {
-    candidates: &'a [Candidate<N>],
+    candidates: &'a [CandidateCollider<N>],
     /// The indexes of the `candidates` that are within range of any particle, in ascending order.
     indexes: &'a [u32],
     range: f32x8<S>,
@@ -125,7 +125,7 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
     #[inline(always)]
     fn project_block<S: Simd>(
         &self,
-        motion: &mut WideMotion<S, N>,
+        motion: &mut ParticleMotions<S, N>,
         lift: f32x8<S>,
         motions: &JobMotions<'_, N>,
         cache: &mut CandidateCache<N>,
@@ -180,7 +180,7 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
     fn iterate<S: Simd>(
         &self,
         mut active: ActiveSet<'_, S, N>,
-        motion: &mut WideMotion<S, N>,
+        motion: &mut ParticleMotions<S, N>,
         distance: &mut f32x8<S>,
     ) -> mask32x8<S> {
         let candidates = active.candidates;
@@ -233,7 +233,7 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
     /// Shortens each path so that it ends half a radius deep in the first of the `statics` that it hits.
     /// Colliders farther along the path then cannot deflect the particle.
     #[inline(always)]
-    fn clip_at_first_hit<S: Simd>(&self, statics: ActiveSet<'_, S, N>, motion: &mut WideMotion<S, N>) {
+    fn clip_at_first_hit<S: Simd>(&self, statics: ActiveSet<'_, S, N>, motion: &mut ParticleMotions<S, N>) {
         let height = motion.radius * 0.5;
         for candidate in statics.indexes.iter().map(|&index| &statics.candidates[index as usize]) {
             let lanes = candidate.distance_bound(motion).simd_lt(statics.range);
@@ -250,11 +250,11 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
     #[inline(always)]
     fn project_onto_plane<S: Simd>(
         &self,
-        candidate: &Candidate<N>,
+        candidate: &CandidateCollider<N>,
         relative: &RelativeMotion<S, N>,
         lanes: mask32x8<S>,
         lift: f32x8<S>,
-        motion: &mut WideMotion<S, N>,
+        motion: &mut ParticleMotions<S, N>,
     ) -> f32x8<S> {
         let SeparatingPlane { normal, start, end } = relative.plane;
         let target = wide::min(start + motion.radius * MAX_DEPENETRATION, motion.radius);

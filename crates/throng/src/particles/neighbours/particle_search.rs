@@ -59,7 +59,7 @@ pub(super) struct LevelSearch<'a, S: Simd, const N: usize, const UNIFORM: bool> 
 }
 
 /// The particle whose neighbours are wanted, copied to all lanes.
-struct Query<S: Simd, const N: usize> {
+struct NeighbourQuery<S: Simd, const N: usize> {
     row: usize,
     position: [f32x8<S>; N],
     /// `r + skin`, or the whole squared cutoff distance, `(2 r + skin)²`, if the search is uniform.
@@ -164,12 +164,12 @@ impl<'a, S: Simd, const N: usize, const UNIFORM: bool> LevelSearch<'a, S, N, UNI
     }
 
     #[inline(always)]
-    fn query(&self, row: usize) -> Query<S, N> {
+    fn query(&self, row: usize) -> NeighbourQuery<S, N> {
         let SortedParticles { particles, coordinates, skin, .. } = self.sorted;
         let radius = if UNIFORM { self.level.max_radius } else { particles.contact_radii.get(row) };
         let cutoff = if UNIFORM { (2.0 * radius + skin) * (2.0 * radius + skin) } else { radius + skin };
         let cutoff = f32x8::splat(self.simd, cutoff);
-        let mut query = Query { row, position: [cutoff; N], cutoff };
+        let mut query = NeighbourQuery { row, position: [cutoff; N], cutoff };
         for axis in 0..N {
             query.position[axis] = f32x8::splat(self.simd, coordinates[axis][row]);
         }
@@ -179,7 +179,12 @@ impl<'a, S: Simd, const N: usize, const UNIFORM: bool> LevelSearch<'a, S, N, UNI
     /// The slow path of [`Self::find_neighbours`], for when a run wraps round the end of the table or the
     /// limit on ranks applies.
     #[inline(always)]
-    fn find_cell_by_cell(&self, query: Query<S, N>, key: u32, buffer: &mut NeighbourBuffer) -> SearchResult {
+    fn find_cell_by_cell(
+        &self,
+        query: NeighbourQuery<S, N>,
+        key: u32,
+        buffer: &mut NeighbourBuffer,
+    ) -> SearchResult {
         let grid = self.sorted.grid;
         let level = &self.level;
         let own_cell = grid.rows_of_cells(level, key..key + 1);
@@ -200,7 +205,7 @@ impl<'a, S: Simd, const N: usize, const UNIFORM: bool> LevelSearch<'a, S, N, UNI
     #[inline(always)]
     fn search_rows(
         &self,
-        query: &Query<S, N>,
+        query: &NeighbourQuery<S, N>,
         Range { start: mut first, end }: Range<u32>,
         result: &mut SearchResult,
         buffer: &mut NeighbourBuffer,
@@ -217,7 +222,13 @@ impl<'a, S: Simd, const N: usize, const UNIFORM: bool> LevelSearch<'a, S, N, UNI
     /// `has_coincident` must be given if the rows may include the query's own. The test then leaves that row
     /// out, and sets the flag if another has the same position.
     #[inline(always)]
-    fn test_eight(&self, query: &Query<S, N>, first: u32, len: u32, has_coincident: Option<&mut bool>) -> u8 {
+    fn test_eight(
+        &self,
+        query: &NeighbourQuery<S, N>,
+        first: u32,
+        len: u32,
+        has_coincident: Option<&mut bool>,
+    ) -> u8 {
         let first = first as usize;
         let simd = self.simd;
         let particles = self.sorted.particles;
