@@ -138,15 +138,15 @@ impl<'a, const N: usize, D: SolverKernels<N>> SolverBodies<'a, N, D> {
                         );
                         acceleration = wide::lane(attracted, 0);
                     }
+                    increment = join_motion::<N, D>(acceleration, Floats::ZERO).scaled(h);
                     let torque = cold.torque.get(lane);
-                    let angular_acceleration = if torque != Floats::ZERO {
-                        D::apply_inverse_inertia(rotation, inverse_inertia, torque)
-                    } else {
-                        torque
-                    };
+                    if torque != Floats::ZERO {
+                        let angular_acceleration =
+                            D::apply_inverse_inertia(rotation, inverse_inertia, torque);
+                        increment = join_motion::<N, D>(acceleration, angular_acceleration).scaled(h);
+                    }
 
                     lean = join_motion::<N, D>([0.0; N], cold.lean.get(lane));
-                    increment = join_motion::<N, D>(acceleration, angular_acceleration).scaled(h);
                     damping_rates = cold.damping.get(lane);
                     inverse_mass_matrix = D::inverse_mass_matrix(rotation, inverse_mass, inverse_inertia);
                 }

@@ -41,12 +41,18 @@ impl<T: Real + Neg<Output = T>> Inertia<T> {
 }
 
 impl Inertia<f32> {
+    /// Whether the principal moments are all equal, so that the tensor is the same at any rotation.
+    #[inline]
+    pub fn is_isotropic(&self) -> bool {
+        self.inverses[0] == self.inverses[2]
+    }
+
     /// The inverse inertia tensor in the world's frame, `W = R diag(inverses) Rᵀ`, with the locks applied.
     #[inline]
     pub fn in_world(&self, rotation: [f32; 4]) -> [[f32; 3]; 3] {
-        let [greatest, _, least] = self.inverses;
+        let [greatest, ..] = self.inverses;
         let mut tensor = [[greatest, 0.0, 0.0], [0.0, greatest, 0.0], [0.0, 0.0, greatest]];
-        if greatest != least {
+        if !self.is_isotropic() {
             let axes = quaternion::axes(quaternion::compose(rotation, self.frame));
             tensor = array::from_fn(|i| {
                 math::from_basis(&axes, math::mul(axes.map(|axis| axis[i]), self.inverses))

@@ -46,7 +46,13 @@ impl SolverKernels<3> for D3 {
 
     #[inline]
     fn inverse_mass_matrix(rotation: [f32; 4], inverse_mass: f32, inverse_inertia: [f32; 8]) -> [f32; 8] {
-        let [[xx, xy, zx], [_, yy, yz], [_, _, zz]] = Inertia::of(inverse_inertia).in_world(rotation);
+        let inertia = Inertia::of(inverse_inertia);
+        // Balls and cubes are common, and this keeps their tensor in registers.
+        if inertia.is_isotropic() && inertia.locks == 0.0 {
+            let [inverse, ..] = inertia.inverses;
+            return [inverse_mass, inverse, inverse, inverse, 0.0, 0.0, 0.0, 0.0];
+        }
+        let [[xx, xy, zx], [_, yy, yz], [_, _, zz]] = inertia.in_world(rotation);
         [inverse_mass, xx, yy, zz, yz, zx, xy, 0.0]
     }
 
