@@ -17,6 +17,8 @@ pub(crate) struct Tolerances {
     pub restitution_threshold: f32,
     /// A body in contact may fall asleep below this speed.
     pub sleep_speed: f32,
+    /// Below this, floats are at most 0.03 mm apart. Contacts measure greater coordinates in `f64`.
+    pub far_distance: f32,
 }
 
 impl Tolerances {
@@ -30,6 +32,7 @@ impl Tolerances {
             max_push_speed: 3.0 * unit,
             restitution_threshold: unit,
             sleep_speed: 0.05 * unit,
+            far_distance: 512.0 * unit,
         }
     }
 }

@@ -127,7 +127,7 @@ impl<const N: usize> ContinuousCollision<N> {
             let excess = math::scale(state.gravity, cold.gravity_scale.get(lane) * (1.0 - fraction) * dt);
             let (hot, lane) = state.bodies.hot_mut(row);
             let velocity = math::sub(hot.velocity.get(lane), excess);
-            hot.position.set(lane, position);
+            hot.set_position(lane, position);
             if velocity.iter().all(|component| component.is_finite()) {
                 hot.velocity.set(lane, velocity);
             }

@@ -34,6 +34,15 @@ pub(crate) fn min_of<S: Simd, const K: usize>(values: [f32x8<S>; K]) -> f32x8<S>
     lowest
 }
 
+#[inline(always)]
+pub(crate) fn max_of<S: Simd, const K: usize>(values: [f32x8<S>; K]) -> f32x8<S> {
+    let mut highest = values[0];
+    for component in 1..K {
+        highest = max(highest, values[component]);
+    }
+    highest
+}
+
 /// Clamps `value` to the range from `-limit` to `limit`. NaN becomes `-limit`.
 #[inline(always)]
 pub(crate) fn clamp_abs<S: Simd>(value: f32x8<S>, limit: f32x8<S>) -> f32x8<S> {

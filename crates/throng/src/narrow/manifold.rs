@@ -7,6 +7,10 @@ use crate::{
     base::Tolerances,
     broad::PredictedMotion,
     geometry::Geometry,
+    math::{
+        self,
+        vector64::{Point, to_f64},
+    },
     state::{Bodies, Colliders, Contact},
 };
 
@@ -57,6 +61,15 @@ pub(crate) struct NarrowInput<'a, const N: usize, D: ManifoldKernels<N>> {
     pub motions: &'a [PredictedMotion<N>],
     pub tolerances: Tolerances,
     pub dt: f32,
+}
+
+impl<const N: usize, D: ManifoldKernels<N>> NarrowInput<'_, N, D> {
+    /// The origin of the collider in a row. Unlike its proxy's centre, this is not rounded to an `f32`.
+    pub fn precise_origin(&self, row: u32) -> Point<N> {
+        let body = self.bodies.view(self.colliders.owners[row as usize]);
+        let offset = D::rotate(body.pose().rotation, self.colliders.shapes[row as usize].offset.position);
+        math::add(self.bodies.precise_position(body.row), to_f64(offset))
+    }
 }
 
 /// The contacts of one job, with a manifold and a constraint to be written for each.

@@ -6,7 +6,7 @@ use throng_exec::LANES;
 use super::{ManifoldKernels, NarrowInput, PairBlock};
 use crate::{
     broad::WideMotion,
-    math::{self, wide},
+    math::{self, Lanes, vector64::to_f32, wide},
     state::{ColliderProxy, ContactStatus, Material, Overrides, WideProxy},
 };
 
@@ -63,6 +63,8 @@ pub(crate) struct WidePair<'a, S: Simd, const N: usize> {
     pub(super) block: &'a PairBlock,
     pub a: WideCollider<S, N>,
     pub b: WideCollider<S, N>,
+    /// See [`WidePair::offset`].
+    offset: [f32x8<S>; N],
     /// Which pairs did not touch in the last step.
     pub(super) is_new: mask32x8<S>,
 }
@@ -78,13 +80,20 @@ impl<'a, S: Simd, const N: usize> WidePair<'a, S, N> {
         let b = WideCollider::gather(simd, input, block.rows[1]);
         let touched = block.had_status(simd, ContactStatus::Touching)
             | block.had_status(simd, ContactStatus::Interpenetrating);
-        Self { block, a, b, is_new: !touched }
+
+        // Far from the world's origin, the difference of two rounded positions is too coarse for a contact.
+        let mut offset = math::sub(b.origin, a.origin);
+        let is_far = wide::max_of(wide::abs(b.origin)).simd_gt(input.tolerances.far_distance);
+        if is_far.any_true() {
+            offset = wide::select(is_far, precise_offsets(input, block).load(simd), offset);
+        }
+        Self { block, a, b, offset, is_new: !touched }
     }
 
     /// The vector from A's origin to B's, at the start of the step.
     #[inline(always)]
     pub fn offset(&self) -> [f32x8<S>; N] {
-        math::sub(self.b.origin, self.a.origin)
+        self.offset
     }
 
     /// How much that offset is predicted to change during the step.
@@ -119,4 +128,18 @@ impl<'a, S: Simd, const N: usize> WidePair<'a, S, N> {
         }
         wide::normalize_or(offset, wide::normalize_or(direction, zero))
     }
+}
+
+/// The vector from A's origin to B's in each lane, rounded only after the subtraction.
+#[cold]
+fn precise_offsets<const N: usize, D: ManifoldKernels<N>>(
+    input: &NarrowInput<'_, N, D>,
+    block: &PairBlock,
+) -> Lanes<[f32; N]> {
+    let mut offsets = Lanes::ZERO;
+    for lane in 0..LANES {
+        let [a, b] = block.rows.map(|rows| input.precise_origin(rows[lane]));
+        offsets.set(lane, to_f32(math::sub(b, a)));
+    }
+    offsets
 }

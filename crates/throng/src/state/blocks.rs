@@ -51,6 +51,18 @@ wide_block! {
         dynamic: f32,
         /// How long the body has been slow enough to sleep, in seconds.
         sleep_time: f32,
+        /// What rounding took from `position`: the origin is at the sum of the two. Without it, a body could
+        /// not move by less than the spacing of floats in a step, which is 1 mm at 10 km.
+        residual: [f32; N],
+    }
+}
+
+impl<const N: usize> HotBlock<N> {
+    /// Puts a body's origin exactly at `position`.
+    #[inline]
+    pub fn set_position(&mut self, lane: usize, position: [f32; N]) {
+        self.position.set(lane, position);
+        self.residual.set(lane, [0.0; N]);
     }
 }
 

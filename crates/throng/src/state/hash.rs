@@ -79,8 +79,9 @@ fn add_bodies<const N: usize, D: Geometry<N>>(hash: &mut StateHasher, bodies: &B
         hash.word(kind as u64);
         hash.flags([enabled, asleep, x, y, z, bullet]);
 
-        let (HotBlock { position, velocity, sleep_time, dynamic: _ }, lane) = bodies.hot(row);
+        let (HotBlock { position, velocity, sleep_time, residual, dynamic: _ }, lane) = bodies.hot(row);
         hash.floats(position.get(lane));
+        hash.floats(residual.get(lane));
         hash.floats(velocity.get(lane));
         let ColdBlock {
             rotation,

@@ -190,7 +190,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
     pub fn teleport(&mut self, body: u32, position: [f32; N]) {
         let (hot, lane) = self.bodies.hot_mut(self.bodies.pool.row(body));
         if hot.position.get(lane) != position {
-            hot.position.set(lane, position);
+            hot.set_position(lane, position);
             self.teleported(body);
         }
     }

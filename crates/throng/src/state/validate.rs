@@ -69,6 +69,11 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         let angular_velocity = cold.angular_velocity.get(lane);
         let rotation = cold.rotation.get(lane);
         ensure!(is_finite(body.position()), "body {slot} has a position that is not finite");
+        let is_rounding = |(x, residual): (f32, f32)| residual.abs() <= 4.0 * f32::EPSILON * x.abs();
+        ensure!(
+            body.position().into_iter().zip(hot.residual.get(lane)).all(is_rounding),
+            "body {slot} has the residual of another position"
+        );
         ensure!(
             is_finite(velocity) && is_finite(angular_velocity),
             "body {slot} has a velocity that is not finite"

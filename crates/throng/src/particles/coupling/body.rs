@@ -121,13 +121,15 @@ impl<const N: usize, D: ManifoldKernels<N>> CoupledBody<N, D> {
             math::sub(D::rotate(end.rotation, self.local_center), D::rotate(rotation, self.local_center));
         let velocity = math::add(end.velocity, self.velocity_change.linear);
         let angular_velocity = end.angular_velocity.plus_scaled(self.velocity_change.angular, 1.0);
-        let (hot, lane) = bodies.hot_mut(row);
-        let position = math::add(hot.position.get(lane), math::add(deviation.linear, origin_shift));
+        let displacement = math::add(deviation.linear, origin_shift);
+        let precise_position = math::add(bodies.precise_position(row), displacement.map(f64::from));
+        let position = precise_position.map(|x| x as f32);
 
         let results = [position.floats(), velocity.floats(), angular_velocity.floats(), rotation.floats()];
         let is_valid = results.into_iter().flatten().all(|x| x.is_finite()) && rotation != Floats::ZERO;
         if is_valid {
-            hot.position.set(lane, position);
+            bodies.set_precise_position(row, precise_position);
+            let (hot, lane) = bodies.hot_mut(row);
             hot.velocity.set(lane, velocity);
             let (cold, _) = bodies.cold_mut(row);
             cold.rotation.set(lane, rotation);

@@ -174,11 +174,18 @@ fn commit<S: Simd, const N: usize>(
     is_valid: mask32x8<S>,
 ) -> mask32x8<S> {
     let mut next = *hot;
-    next.position.store(math::add(hot.position.load(simd), displacement));
+    // This is Kahan's compensated summation: what the sum rounds away is added to the next step's motion.
+    let start = hot.position.load(simd);
+    let displacement = math::add(displacement, hot.residual.load(simd));
+    let end = math::add(start, displacement);
+    next.position.store(end);
+    next.residual.store(math::sub(displacement, math::sub(end, start)));
     next.velocity.store(velocity);
-    let is_valid = is_valid & next.position.finite(simd) & next.velocity.finite(simd);
+    // The residual is finite only if the position is.
+    let is_valid = is_valid & next.residual.finite(simd) & next.velocity.finite(simd);
     next.velocity.blend(simd, !is_valid, &Lanes::ZERO);
     hot.position.blend(simd, moving & is_valid, &next.position);
+    hot.residual.blend(simd, moving & is_valid, &next.residual);
     hot.velocity.blend(simd, moving, &next.velocity);
     moving & !is_valid
 }

@@ -11,6 +11,7 @@ mod internal_edges;
 mod manifolds;
 mod mechanics;
 mod particles;
+mod precision;
 mod queries;
 mod rollback;
 mod sleep;

@@ -1,0 +1,66 @@
+//! Rounding does not show far from the origin, on very large shapes, or at a high spin.
+
+use super::*;
+
+/// The spacing of floats near `x`, at most.
+fn spacing(x: f32) -> f64 {
+    f64::from(x.abs() * f32::EPSILON)
+}
+
+#[test]
+fn a_body_moves_at_its_speed_at_any_distance() {
+    for distance in [30.0, 400.0, -1e4, 1e6] {
+        for speed in [1e-4, 0.01, 0.7, 20.0] {
+            let mut world = World::new();
+            world.set_sleep_allowed(false);
+            let bodies = [BodyKind::Dynamic, BodyKind::Kinematic]
+                .map(|kind| world.spawn(&Body::new(kind).position([distance; N]).velocity([speed; N]), &[]));
+            run(&mut world, 600);
+            let expected = f64::from(distance) + 10.0 * f64::from(speed);
+            for body in bodies {
+                let tolerance = spacing(distance) + 1e-5 * f64::from(speed);
+                assert_within(height(&world, body.unwrap()), expected, tolerance);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_teleport_leaves_no_trace_of_the_old_position() {
+    let mut world = World::new();
+    let body = spawn(&mut world, body_at(1e6, 0.0).velocity(xy(1.0, 0.0)), unit_box());
+    run(&mut world, 1);
+    world.set_position(body, [0.0; N]).unwrap();
+    run(&mut world, 1);
+    assert_within(position(&world, body).x, DT, 1e-8);
+}
+
+/// Drops a stack of five boxes and slides a sixth, on a floor whose top is at `origin`. Returns where they
+/// fall asleep, from there.
+fn stack_and_slide(origin: [f32; N], half: f32) -> Vec<DVec3> {
+    let at = |x: f32, y: f32| narrow(widen(origin) + widen(xy(x, y)));
+    let mut world = world_with_gravity();
+    spawn(&mut world, Body::fixed().position(at(0.0, -1.0)), Collider::cuboid(xyz(20.0, 1.0, 20.0)));
+    let block = Collider::cuboid([half; N]);
+    let mut bodies = vec![spawn(&mut world, body_at_point(at(4.0, half)).velocity(xy(2.0, 0.0)), block)];
+    for level in (0..5_u8).map(f32::from) {
+        // The places are exact in an `f32`, and the height at rest is not.
+        let body = body_at_point(at(level * half / 8.0, (2.0 * level + 1.0) * half));
+        bodies.push(spawn(&mut world, body, Collider::cuboid([0.99 * half; N])));
+    }
+    run(&mut world, 180);
+    assert_eq!(world.sleeping_body_count(), bodies.len(), "{origin:?}");
+    bodies.iter().map(|&body| position(&world, body) - widen(origin)).collect()
+}
+
+#[test]
+fn bodies_stack_and_slide_far_away_as_they_do_at_the_origin() {
+    for half in [0.125, 0.5] {
+        let near = stack_and_slide([0.0; N], half);
+        for origin in [xy(1e4, 0.0), xy(0.0, 1e4), [-1e4; N], [700.0; N]] {
+            for (far, &near) in stack_and_slide(origin, half).into_iter().zip(&near) {
+                assert_close(far, near, 5e-4 + spacing(1e4));
+            }
+        }
+    }
+}
