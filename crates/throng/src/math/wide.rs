@@ -25,6 +25,14 @@ pub(crate) fn lane<S: Simd, const N: usize>(lanes: [f32x8<S>; N], lane: usize) -
     vector
 }
 
+/// Replaces the vector in one lane.
+#[inline(always)]
+pub(crate) fn set_lane<S: Simd, const N: usize>(lanes: &mut [f32x8<S>; N], lane: usize, vector: [f32; N]) {
+    for axis in 0..N {
+        lanes[axis][lane] = vector[axis];
+    }
+}
+
 #[inline(always)]
 pub(crate) fn min_of<S: Simd, const K: usize>(values: [f32x8<S>; K]) -> f32x8<S> {
     let mut lowest = values[0];

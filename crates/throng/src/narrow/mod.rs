@@ -4,7 +4,8 @@
 //!
 //! 1. `persistence` starts the pair's contact, with the impulses and status that it had in the last step.
 //! 2. `queue` sorts the pairs by their kinds of shape, so that all lanes of a block need the same kernel.
-//! 3. `wide_pair` gathers the positions and predicted motions of a block's colliders.
+//! 3. `wide_pair` gathers the positions and predicted motions of a block's colliders. `cropping` cuts a vast
+//!    shape down to the part that is near the other.
 //! 4. A kernel in `d2/collide_*.rs` or `d3/collide_*.rs` computes the normal and the points. It runs under
 //!    `advancement`, which moves shapes that are still apart on to where they would meet.
 //! 5. `speculative` keeps the points that may touch during the step, with the help of `rotation_bounds`.
@@ -18,6 +19,7 @@
 
 mod advancement;
 mod constraint;
+mod cropping;
 #[cfg(feature = "d2")]
 pub(crate) mod d2;
 #[cfg(feature = "d3")]
@@ -37,6 +39,7 @@ use throng_exec::{Scratch, grow_to};
 use self::{
     advancement::{Advancement, Separation},
     constraint::WideConstraint,
+    cropping::{Croppable, Window},
     ghost_contacts::GhostFilter,
     manifold::{ABSENT, NarrowInput, NarrowOutput},
     persistence::{carry_over, impulse_scale},

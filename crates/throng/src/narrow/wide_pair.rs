@@ -64,7 +64,7 @@ pub(crate) struct WidePair<'a, S: Simd, const N: usize> {
     pub a: WideCollider<S, N>,
     pub b: WideCollider<S, N>,
     /// See [`WidePair::offset`].
-    offset: [f32x8<S>; N],
+    pub(super) offset: [f32x8<S>; N],
     /// Which pairs did not touch in the last step.
     pub(super) is_new: mask32x8<S>,
 }

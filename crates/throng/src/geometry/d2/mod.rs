@@ -9,7 +9,7 @@ mod polygon;
 mod quad;
 mod shape;
 
-use throng_exec::greater;
+use throng_exec::{greater, lesser};
 use throng_pairs::Aabb;
 
 pub(crate) use self::{hull::Hull, polygon::MAX_VERTICES, quad::Quad};
@@ -81,8 +81,9 @@ impl Geometry<2> for D2 {
             Shape::Ball { .. } => unreachable!("a ball has no oriented form"),
             Shape::Cuboid { half_extents: [x, y] } => {
                 // A very thin cuboid is thickened, so that rounding does not merge its corners as it is
-                // rotated.
-                let [x, y] = [greater(*x, y * RESOLUTION), greater(*y, x * RESOLUTION)];
+                // rotated. The nearer it lies to an axis, the less is rounded across it.
+                let resolution = RESOLUTION * lesser(rotation[0].abs(), rotation[1].abs());
+                let [x, y] = [greater(*x, y * resolution), greater(*y, x * resolution)];
                 Quad { x: [-x, x, x, -x], y: [-y, -y, y, y] }.rotated(rotation)
             }
             Shape::Segment { a, b } => Quad::of(&[*a, *b]).rotated(rotation),

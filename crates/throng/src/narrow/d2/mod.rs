@@ -5,11 +5,13 @@
 //!
 //! - This file chooses the kernel for a pair, and runs it under conservative advancement.
 //! - `collide_balls` has two balls, and a polygon and a ball. `collide_polygons` has two polygons.
-//! - `edge` gathers the edges of polygons, and `separating_axis` searches them.
+//! - `edge` gathers the edges of polygons, `cropping` cuts vast ones down, and `separating_axis` searches
+//!   them.
 //! - `manifold` has what the kernels return and what the solver reads. `output` makes the one into the other.
 
 mod collide_balls;
 mod collide_polygons;
+mod cropping;
 mod edge;
 mod manifold;
 mod output;
@@ -82,7 +84,7 @@ fn collide_blocks<const KIND: usize, const V: usize>(
     output: &mut NarrowOutput<'_>,
 ) {
     vectorized!(simd, simd => for block in blocks {
-        collide::<_, KIND, V>(simd, input, &WidePair::gather(simd, input, block), output);
+        collide::<_, KIND, V>(simd, input, &mut WidePair::gather(simd, input, block), output);
     });
 }
 
@@ -91,43 +93,48 @@ fn collide_blocks<const KIND: usize, const V: usize>(
 fn collide<S: Simd, const KIND: usize, const V: usize>(
     simd: S,
     input: &NarrowInput<'_>,
-    pair: &WidePair<'_, S, 2>,
+    pair: &mut WidePair<'_, S, 2>,
     output: &mut NarrowOutput<'_>,
 ) {
-    let WidePair { a, b, .. } = pair;
+    let WidePair { a, b, .. } = &*pair;
     let slop = input.tolerances.slop;
-    let start = pair.offset();
     let travel = pair.relative_travel();
     let radii = [a.radius, b.radius];
     let count =
         if V == QUAD { QUAD } else { max_vertex_count(input.colliders, [a.rows, b.rows].as_flattened()) };
     let advancement = if KIND == BALLS {
         pair.advance(
-            start,
+            pair.offset(),
             travel,
             slop,
             #[inline(always)]
             |offset, _| collide_balls(pair, offset, radii).with_separation(),
         )
     } else if KIND == POLYGON_AND_BALL {
-        let polygon = gather_edges::<S, V>(simd, input.colliders, a.rows, count);
+        let mut shapes = [gather_edges::<S, V>(simd, input.colliders, a.rows, count)];
+        pair.crop_vast_shapes(input, &mut shapes);
+        let [polygon] = &shapes;
         pair.advance(
-            start,
+            pair.offset(),
             travel,
             slop,
             #[inline(always)]
             |offset, _| collide_polygon_and_ball(&polygon[..count], offset, radii).with_separation(),
         )
     } else {
-        let edges_a = gather_edges::<S, V>(simd, input.colliders, a.rows, count);
-        let edges_b = gather_edges::<S, V>(simd, input.colliders, b.rows, count);
+        let mut shapes = [
+            gather_edges::<S, V>(simd, input.colliders, a.rows, count),
+            gather_edges::<S, V>(simd, input.colliders, b.rows, count),
+        ];
+        pair.crop_vast_shapes(input, &mut shapes);
+        let [edges_a, edges_b] = &shapes;
         let polygons = [&edges_a[..count], &edges_b[..count]];
         // Two segments have no inside to push each other out of, so they are given a radius. The second edge
         // has no length only in a polygon of two vertices.
         let are_segments = (edges_a[1].length + edges_b[1].length + (radii[0] + radii[1])).simd_eq(0.0);
         let radii = select(are_segments, [f32x8::splat(simd, 0.5 * slop); 2], radii);
         pair.advance(
-            start,
+            pair.offset(),
             travel,
             slop,
             #[inline(always)]

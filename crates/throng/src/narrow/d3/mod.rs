@@ -5,12 +5,14 @@
 //! - `collide_balls` has a ball against any shape, `collide_capsules` has a capsule against a capsule or a
 //!   cuboid, and `collide_cuboids` has two cuboids.
 //! - They are built from `segment_distance`, `separating_axis`, `clipping` and `manifold_reduction`.
+//! - `cropping` cuts a vast shape down before a kernel sees it.
 //! - `manifold` has what the kernels return and what the solver reads. `output` makes the one into the other.
 
 mod clipping;
 mod collide_balls;
 mod collide_capsules;
 mod collide_cuboids;
+mod cropping;
 mod manifold;
 mod manifold_reduction;
 mod output;
@@ -73,7 +75,7 @@ fn collide_blocks<const A: usize, const B: usize>(
     output: &mut NarrowOutput<'_>,
 ) {
     vectorized!(simd, simd => for block in blocks {
-        collide::<_, A, B>(simd, input, &WidePair::gather(simd, input, block), output);
+        collide::<_, A, B>(simd, input, &mut WidePair::gather(simd, input, block), output);
     });
 }
 
@@ -82,7 +84,7 @@ fn collide_blocks<const A: usize, const B: usize>(
 fn collide<S: Simd, const A: usize, const B: usize>(
     simd: S,
     input: &NarrowInput<'_>,
-    pair: &WidePair<'_, S, 3>,
+    pair: &mut WidePair<'_, S, 3>,
     output: &mut NarrowOutput<'_>,
 ) {
     let slop = input.tolerances.slop;
@@ -92,6 +94,9 @@ fn collide<S: Simd, const A: usize, const B: usize>(
     }
     let a = WideShape::gather(simd, input, pair.a.rows);
     if B == BALL {
+        let mut shapes = [a];
+        pair.crop_vast_shapes(input, &mut shapes);
+        let [a] = shapes;
         let manifold = if A == CUBOID {
             collide_cuboid_and_ball(pair, &a, slop)
         } else {
@@ -99,7 +104,9 @@ fn collide<S: Simd, const A: usize, const B: usize>(
         };
         return write_manifolds(input, pair, manifold, are_balls, output);
     }
-    let b = WideShape::gather(simd, input, pair.b.rows);
+    let mut shapes = [a, WideShape::gather(simd, input, pair.b.rows)];
+    pair.crop_vast_shapes(input, &mut shapes);
+    let [a, b] = shapes;
     match (A, B) {
         (CAPSULE, _) => write_manifolds(input, pair, collide_capsules(pair, &a, &b, slop), are_balls, output),
         (_, CAPSULE) => {

@@ -64,3 +64,61 @@ fn bodies_stack_and_slide_far_away_as_they_do_at_the_origin() {
         }
     }
 }
+
+/// Floors whose top is at y = 0, and which reach `half` each way along x.
+fn floors(half: f32) -> [Collider; 4] {
+    [
+        Collider::cuboid(xyz(half, 0.5, half)).offset(xy(0.0, -0.5)),
+        Collider::cuboid([half; N]).offset(xy(0.0, -half)),
+        Collider::capsule(xy(-half, -4.0), xy(half, -4.0), 4.0),
+        thin_floor(-half, half),
+    ]
+}
+
+/// Slides a `shape` along a `floor` from `x`, and returns its height and its velocity after a second.
+fn slide_on(floor: &Collider, shape: &Collider, x: f32, floor_is_first: bool) -> (f32, DVec3) {
+    let mut world = world_with_gravity();
+    let mut parts = [(Body::fixed(), floor), (body_at(x, 0.3).velocity(xy(2.0, 0.0)), shape)];
+    parts.rotate_left(usize::from(!floor_is_first));
+    let bodies = parts.map(|(body, collider)| spawn(&mut world, body, collider.clone().friction(0.1)));
+    let body = bodies[usize::from(floor_is_first)];
+    run(&mut world, 60);
+    (height(&world, body), velocity(&world, body))
+}
+
+#[test]
+fn a_vast_floor_holds_every_shape_as_a_small_one_does() {
+    let shapes = [
+        Collider::ball(0.25),
+        Collider::cuboid(xyz(0.3, 0.2, 0.1)),
+        Collider::capsule(xy(-0.2, 0.0), xy(0.2, 0.0), 0.1),
+    ];
+    for (shape, kind) in shapes.iter().flat_map(|shape| (0..4).map(move |kind| (shape, kind))) {
+        for floor_is_first in [true, false] {
+            let (height, velocity) = slide_on(&floors(16.0)[kind], shape, 0.0, floor_is_first);
+            for (half, x) in [(2e3, 100.0), (5e5, 0.0), (5e5, -3e5), (1e8, 7e3)] {
+                let vast = slide_on(&floors(half)[kind], shape, x, floor_is_first);
+                let is_same = (vast.0 - height).abs() < 1e-3 && vast.1.distance(velocity) < 0.01;
+                assert!(is_same, "{shape:?} at {x} on floor {kind} of {half}: {vast:?}, {height} {velocity}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_stack_falls_asleep_anywhere_on_a_vast_slope() {
+    for (half, along, angle) in [(5e3, 4e3, 0.1), (2e4, -1e4, -0.05), (5e5, 10.0, 0.001), (5e5, 4e5, 0.0)] {
+        let mut world = world_with_gravity();
+        let slope = quaternion(about_z(angle));
+        spawn(&mut world, Body::fixed().rotation(about_z(angle)), Collider::cuboid(xyz(half, 0.5, half)));
+        let stack = [1.0, 2.0, 3.0].map(|y| {
+            let body = body_at_point(rotated(slope, xy(along, y))).rotation(about_z(angle));
+            (y, spawn(&mut world, body, unit_box()))
+        });
+        run(&mut world, 120);
+        for (y, body) in stack {
+            assert!(world.is_sleeping(body).unwrap(), "{half} {along}");
+            assert_within((slope.inverse() * position(&world, body)).y, y, 0.005);
+        }
+    }
+}
