@@ -1,9 +1,17 @@
 //! Operations on wide floats, of eight lanes, that give the same bits on every platform.
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
+use throng_exec::LANES;
 pub(crate) use throng_exec::{wide_max as max, wide_min as min};
 
 use crate::math;
+
+/// Up to this angle, in radians, three terms of the series for `tan(θ/2)` are right to 3 parts in a million.
+const MAX_SERIES_ANGLE: f32 = 0.4;
+
+/// The tangent is infinite at half a turn. This comes as near to that as rounding allows, and its fourth
+/// power is finite.
+const MAX_HALF_TANGENT: f32 = 1e7;
 
 /// Copies one vector to every lane.
 #[inline(always)]
@@ -116,11 +124,22 @@ pub(crate) fn normalize_or<S: Simd, const N: usize>(
     select(length.simd_gt(1e-15), vector, otherwise)
 }
 
-/// `tan(θ/2) / θ ≈ 1/2 + θ²/24 + θ⁴/240`, given `θ²`. It lets a kernel rotate by `θ` without trigonometry,
-/// and is accurate to 1 part in 1,000 at one radian. Beyond half a turn it is held constant, so that no
-/// angular velocity can overflow it.
+/// `tan(θ/2) / θ`, given `θ²`. It lets a kernel rotate by `θ` without trigonometry, unless `θ` is large.
 #[inline(always)]
 pub(crate) fn half_tangent_ratio<S: Simd>(squared: f32x8<S>) -> f32x8<S> {
-    let squared = squared.simd_lt(10.0).select(squared, f32x8::splat(squared.simd, 10.0));
-    (squared * (1.0 / 240.0) + 1.0 / 24.0) * squared + 0.5
+    let series = (squared * (1.0 / 240.0) + 1.0 / 24.0) * squared + 0.5;
+    let is_large = squared.simd_gt(MAX_SERIES_ANGLE * MAX_SERIES_ANGLE);
+    if is_large.all_false() {
+        return series;
+    }
+    is_large.select(f32x8::simd_from(squared.simd, exact_half_tangent_ratios(squared.to_array())), series)
+}
+
+#[cold]
+#[inline(never)]
+fn exact_half_tangent_ratios(squares: [f32; LANES]) -> [f32; LANES] {
+    squares.map(|squared| {
+        let angle = squared.sqrt();
+        libm::tanf(0.5 * angle).clamp(-MAX_HALF_TANGENT, MAX_HALF_TANGENT) / angle
+    })
 }

@@ -30,9 +30,13 @@ type Quaternion<S> = [f32x8<S>; 4];
 /// Principal moments that differ by less than this factor are equal but for rounding.
 const MIN_ANISOTROPY: f32 = 1.000_01;
 
-/// Above this angle per sub-step, in radians, the splitting could gain energy. A body that rotates faster
-/// gets no gyroscopic term, and keeps its angular velocity.
-const MAX_SUBSTEP_ANGLE: f32 = 1.0;
+/// The splitting is accurate for rotations of up to this many radians. A body that turns farther in a
+/// sub-step takes it in several *slices*.
+const MAX_SLICE_ANGLE: f32 = 0.5;
+
+/// This bounds the cost. A body that needs more slices tumbles for as long as these last, and spends the rest
+/// of the sub-step turning about its angular momentum, which changes neither that nor its energy.
+const MAX_SLICES: u8 = 16;
 
 /// The greatest factor by which restoring a body's energy may scale its angular velocity.
 const MAX_ENERGY_CORRECTION: f32 = 2.0;
@@ -55,12 +59,12 @@ pub(super) fn integrate_angular<S: Simd>(
     }
     angular_velocity = math::scale(angular_velocity, damping_factor);
 
+    let h = f32x8::splat(simd, h);
     let mut rotation = rotate_uniformly(old_rotation, angular_velocity, h);
-    let angle_squared = math::dot(angular_velocity, angular_velocity) * (h * h);
-    let tumbles = is_gyroscopic(&inertia) & angle_squared.simd_lt(MAX_SUBSTEP_ANGLE * MAX_SUBSTEP_ANGLE);
+    let tumbles = is_gyroscopic(&inertia);
     if tumbles.any_true() {
         let (free_rotation, free_angular_velocity) =
-            rotate_freely(old_rotation, angular_velocity, &inertia, h);
+            tumble(old_rotation, angular_velocity, &inertia, tumbles, h);
         rotation = select(tumbles, free_rotation, rotation);
         angular_velocity = select(tumbles, free_angular_velocity, angular_velocity);
     }
@@ -131,7 +135,11 @@ fn unit_axes<S: Simd>(rotation: Quaternion<S>) -> [Vector<S>; 3] {
 
 /// Rotates at a constant angular velocity for `h` seconds. The result is not normalised.
 #[inline(always)]
-fn rotate_uniformly<S: Simd>(rotation: Quaternion<S>, angular_velocity: Vector<S>, h: f32) -> Quaternion<S> {
+fn rotate_uniformly<S: Simd>(
+    rotation: Quaternion<S>,
+    angular_velocity: Vector<S>,
+    h: f32x8<S>,
+) -> Quaternion<S> {
     // The quaternion (axis tan(θ / 2), 1) is a multiple of the rotation by θ about that axis.
     let angle = math::scale(angular_velocity, h);
     let [x, y, z] = math::scale(angle, half_tangent_ratio(math::dot(angle, angle)));
@@ -158,14 +166,85 @@ fn kinetic_energy<S: Simd>(
     x * x / first + y * y + z * z / third
 }
 
-/// Moves a torque-free body on by `h` seconds, by the splitting above. Returns its rotation, which is not
-/// normalised, and its angular velocity.
+/// Moves the torque-free bodies in `lanes` on by `h` seconds, each in as many slices as it needs. Returns
+/// their rotations, which are not normalised, and their angular velocities.
+#[inline(always)]
+fn tumble<S: Simd>(
+    mut rotation: Quaternion<S>,
+    mut angular_velocity: Vector<S>,
+    inertia: &Inertia<f32x8<S>>,
+    mut lanes: mask32x8<S>,
+    h: f32x8<S>,
+) -> (Quaternion<S>, Vector<S>) {
+    // The square of a body's peak speed is at most twice that of its present speed.
+    let angle_squared = math::dot(angular_velocity, angular_velocity) * (h * h);
+    let is_fast = lanes & angle_squared.simd_gt(0.5 * MAX_SLICE_ANGLE * MAX_SLICE_ANGLE);
+    let mut slices = f32x8::splat(h.simd, 1.0);
+    let mut slice_time = h;
+    if is_fast.any_true() {
+        let needed = peak_speed(rotation, angular_velocity, inertia) * h / MAX_SLICE_ANGLE;
+        for count in (1..MAX_SLICES).map(f32::from) {
+            slices = (is_fast & needed.simd_gt(count)).select(slices + 1.0, slices);
+        }
+        let is_too_fast = is_fast & needed.simd_gt(f32::from(MAX_SLICES));
+        slice_time = h / is_too_fast.select(needed, slices);
+        if is_too_fast.any_true() {
+            let turned = precess(rotation, angular_velocity, inertia, h - slice_time * slices);
+            rotation = select(is_too_fast, turned.0, rotation);
+            angular_velocity = select(is_too_fast, turned.1, angular_velocity);
+        }
+    }
+    while lanes.any_true() {
+        let next = rotate_freely(rotation, angular_velocity, inertia, slice_time);
+        rotation = select(lanes, next.0, rotation);
+        angular_velocity = select(lanes, next.1, angular_velocity);
+        slices -= 1.0;
+        lanes &= slices.simd_gt(0.0);
+    }
+    (rotation, angular_velocity)
+}
+
+/// The greatest angular speed that a torque-free body reaches as it tumbles:
+/// `√(ω² + (I₂/I₁ - 1) (1 - I₂/I₃) ω₂²)`. This is a constant of the motion, so the slices keep their length.
+/// Slices that changed with the present speed would let the error in energy build up.
+#[inline(always)]
+fn peak_speed<S: Simd>(
+    rotation: Quaternion<S>,
+    angular_velocity: Vector<S>,
+    inertia: &Inertia<f32x8<S>>,
+) -> f32x8<S> {
+    let [first, _, third] = inverse_moment_ratios(inertia);
+    let middle = math::dot(unit_axes(quaternion::compose(rotation, inertia.frame))[1], angular_velocity);
+    (math::dot(angular_velocity, angular_velocity) + (first - 1.0) * (-third + 1.0) * (middle * middle))
+        .sqrt()
+}
+
+/// Turns a body about its angular momentum for `h` seconds, at its angular speed about that axis. Returns its
+/// rotation and its angular velocity.
+#[inline(always)]
+fn precess<S: Simd>(
+    rotation: Quaternion<S>,
+    angular_velocity: Vector<S>,
+    inertia: &Inertia<f32x8<S>>,
+    h: f32x8<S>,
+) -> (Quaternion<S>, Vector<S>) {
+    let axes = unit_axes(quaternion::compose(rotation, inertia.frame));
+    let [first, _, third] = inverse_moment_ratios(inertia);
+    let [x, y, z] = math::to_basis(&axes, angular_velocity);
+    let axis = wide::normalize_or(math::from_basis(&axes, [x / first, y, z / third]), axes[0]);
+    let turned = rotate_uniformly(rotation, math::scale(axis, math::dot(axis, angular_velocity)), h);
+    let turned = math::scale(turned, math::dot(turned, turned).sqrt().recip());
+    (turned, math::from_basis(&unit_axes(quaternion::compose(turned, inertia.frame)), [x, y, z]))
+}
+
+/// Moves a torque-free body on by one slice of `h` seconds, by the splitting above. Returns its rotation,
+/// which is not normalised, and its angular velocity.
 #[inline(always)]
 fn rotate_freely<S: Simd>(
     rotation: Quaternion<S>,
     angular_velocity: Vector<S>,
     inertia: &Inertia<f32x8<S>>,
-    h: f32,
+    h: f32x8<S>,
 ) -> (Quaternion<S>, Vector<S>) {
     let mut frame = quaternion::compose(rotation, inertia.frame);
     let ratios = inverse_moment_ratios(inertia);
@@ -176,7 +255,7 @@ fn rotate_freely<S: Simd>(
     frame = rotate_uniformly(frame, math::from_basis(&unit_axes(frame), momentum), h);
 
     // The other two terms do not commute, so they are applied symmetrically, which is second-order accurate.
-    for (axis, time) in [(0, 0.5 * h), (2, h), (0, 0.5 * h)] {
+    for (axis, time) in [(0, h * 0.5), (2, h), (0, h * 0.5)] {
         let j = (axis + 1) % 3;
         let k = (axis + 2) % 3;
         let angle = (ratios[axis] - 1.0) * momentum[axis] * time;

@@ -156,3 +156,28 @@ fn extreme_angular_velocities_gain_no_energy() {
         }
     }
 }
+
+#[test]
+fn a_brick_tumbles_at_a_high_spin_as_it_does_at_a_low_one() {
+    let after = |speedup: u16| {
+        let mut world = World::new();
+        let spin = [2.0, 4.0, 1.0].map(|part| part * f32::from(speedup));
+        let brick = spawn(&mut world, spinning(DQuat::IDENTITY, spin), Collider::cuboid(BRICK));
+        run(&mut world, (360 / speedup).into());
+        angular_velocity(&world, brick) / f64::from(speedup)
+    };
+    for speedup in [20, 60, 120, 360] {
+        assert_close(after(speedup), after(1), 0.1);
+    }
+}
+
+#[test]
+fn a_brick_keeps_its_momentum_and_energy_at_any_spin() {
+    let rng = &mut rng(7);
+    for rate in [100.0, 300.0, 1e3, 1e4, 1e6] {
+        let mut world = World::new();
+        let spin = random_direction(rng).map(|part| part * rate);
+        let brick = spawn(&mut world, spinning(random_tilt(rng), spin), Collider::cuboid(BRICK));
+        tumble(&mut world, brick);
+    }
+}

@@ -122,3 +122,22 @@ fn a_stack_falls_asleep_anywhere_on_a_vast_slope() {
         }
     }
 }
+
+#[test]
+fn a_body_turns_as_far_as_it_should_at_any_spin() {
+    // A sub-step turns by exactly half a turn at 240π rad/s.
+    for rate in [1.0, 90.0, 230.0, -500.0, 240.0 * PI, 1e3, 480.0 * PI, 5e3, 1e5] {
+        for shape in [Collider::ball(0.5), Collider::cuboid(xyz(0.5, 0.3, 0.1))] {
+            for kind in [BodyKind::Dynamic, BodyKind::Kinematic] {
+                let mut world = World::new();
+                let body = Body::new(kind).angular_velocity(angular_about_z(rate));
+                let body = spawn(&mut world, body, shape.clone());
+                run(&mut world, 6);
+                let angle = 6.0 * f64::from(rate) * f64::from(DT);
+                let expected = DQuat::from_rotation_z(angle) * DVec3::X;
+                assert_close(orientation(&world, body) * DVec3::X, expected, 2e-5 * angle.abs());
+                assert_near(angular_velocity(&world, body).z, rate, 1e-4);
+            }
+        }
+    }
+}
