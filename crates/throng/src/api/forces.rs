@@ -44,8 +44,9 @@ impl World {
     /// Sets the scale of gravity.
     pub fn set_gravity_scale(&mut self, body: BodyId, scale: f32) -> Result<(), Error> {
         ieee(|| {
-            let change = check::offset("gravity scale", scale)? - self.gravity_scale(body)?;
-            self.state.wake_for(body.0.slot, change);
+            if check::offset("gravity scale", scale)? != self.gravity_scale(body)? {
+                self.state.keep_awake(body.0.slot);
+            }
             self.cold_mut(body).map(|(cold, lane)| cold.gravity_scale.set(lane, scale))
         })
     }

@@ -9,7 +9,8 @@ use crate::{
 /// # Sleep
 ///
 /// Bodies that are connected by contacts form an island, which falls asleep once all of it has been nearly
-/// still for half a second. A sleeping body costs a step nothing, and keeps its contacts and overlaps.
+/// still for half a second, and none of it is accelerating. A sleeping body costs a step nothing, and keeps
+/// its contacts and overlaps.
 ///
 /// An island wakes when an awake solid reaches it; when one of its bodies is pushed, moved or changed; when a
 /// static solid beside it is moved or changed; and when gravity or an attractor changes. A trigger wakes
@@ -24,12 +25,6 @@ impl World {
     pub fn set_sleep_allowed(&mut self, allowed: bool) {
         if std::mem::replace(&mut self.state.sleepers.allowed, allowed) && !allowed {
             self.state.wake_all();
-            self.state
-                .bodies
-                .hot_blocks
-                .front_mut(usize::MAX)
-                .iter_mut()
-                .for_each(|hot| hot.sleep_time = Default::default());
         }
     }
 

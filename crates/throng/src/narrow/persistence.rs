@@ -9,8 +9,9 @@ use crate::{
 };
 
 /// Carried impulses grow by at most this factor when the time step grows. Those of a very short step are
-/// mostly not due to weight, and scaled in full they would throw a stack into the air.
-const MAX_IMPULSE_SCALE: f32 = 2.0;
+/// mostly not due to weight, and scaled in full they would throw a stack into the air. The limit covers a
+/// frame rate that falls from 120 Hz to 30.
+const MAX_IMPULSE_SCALE: f32 = 4.5;
 
 /// The factor that fits the last step's impulses to a step of `dt` seconds: an impulse is a force times
 /// the length of a sub-step.

@@ -1,8 +1,11 @@
 //! Putting islands to sleep. An *island* is a set of moving bodies that are connected by contacts, and it
-//! sleeps once all of its bodies have been still for long enough.
+//! sleeps once all of its bodies have been still for long enough, and none is accelerating
+//! (`acceleration.rs`).
 //!
 //! The integrator times how long each body has been still (`solver/integrate/sleep_timer.rs`). Sleeping
 //! islands are kept in the state, which also wakes them (`state/sleep.rs`).
+
+mod acceleration;
 
 use throng_exec::{List, Scratch};
 
@@ -35,21 +38,23 @@ impl Islands {
         if !state.sleepers.allowed || state.sleepers.since_search < SEARCH_INTERVAL {
             return;
         }
-        state.sleepers.since_search = 0.0;
-        let State { bodies, colliders, contacts, sleepers, .. } = state;
-        let moving = bodies.sets.rows(SolverSet::Moving).len();
-        let is_still = |row: usize| {
-            let (hot, lane) = bodies.hot(row);
-            hot.sleep_time.get(lane) >= TIME_TO_SLEEP
-        };
-        if !(0..moving).any(is_still) {
-            return;
-        }
-        let parents = self.parents.room(moving);
+        let moving = state.bodies.sets.rows(SolverSet::Moving).len();
         let can_sleep = self.can_sleep.room(moving);
         for row in 0..moving {
+            let (hot, lane) = state.bodies.hot(row);
+            let sleep_time = hot.sleep_time.get(lane);
+            let is_at_rest = sleep_time > 0.0 && !acceleration::sample(state, row);
+            can_sleep[row] = is_at_rest && sleep_time >= TIME_TO_SLEEP;
+        }
+        state.sleepers.since_search = 0.0;
+        if !can_sleep.contains(&true) {
+            return;
+        }
+
+        let State { bodies, colliders, contacts, sleepers, .. } = state;
+        let parents = self.parents.room(moving);
+        for row in 0..moving {
             parents[row] = row as u32;
-            can_sleep[row] = is_still(row);
         }
         // The rows of a contact's bodies, lower first. A resting body joins no island, so the other body
         // stands in for it.

@@ -42,7 +42,4 @@ pub(crate) trait SolverKernels<const N: usize>: ManifoldKernels<N> {
         mean: &Lanes<Self::Angular>,
         last: &Lanes<Self::Angular>,
     ) -> Lanes<Self::Angular>;
-
-    /// The inverse inertia about the axis that has the greatest inertia.
-    fn least_inverse_inertia<S: Simd>(simd: S, inverse_inertia: &Lanes<Self::InverseInertia>) -> f32x8<S>;
 }

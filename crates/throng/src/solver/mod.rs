@@ -108,9 +108,11 @@ impl<const N: usize, D: SolverKernels<N>> Solver<N, D> {
             return None;
         }
         self.tiling.partition(&state.bodies, constraints, active_count);
+        let h = context.dt / state.substeps as f32;
+        state.contacts.mean_substep = substep::running_mean(state.contacts.mean_substep, h);
         self.run_substeps(context, state, field, manifolds);
         self.store_impulses(context.workers, constraints, &tolerances, state.contacts.now_mut());
-        state.contacts.substep = context.dt / state.substeps as f32;
+        state.contacts.substep = h;
         Some(self.body_buffers.solution(self.tiling.body_indices()))
     }
 
@@ -129,7 +131,12 @@ impl<const N: usize, D: SolverKernels<N>> Solver<N, D> {
         manifolds: &[D::Manifold],
     ) {
         let Self { tiling, body_buffers, tile_sets, boundary } = self;
-        let mut substep = Substep::new(dt / state.substeps as f32, D::SPRING_CYCLES, &state.tolerances);
+        let mut substep = Substep::new(
+            dt / state.substeps as f32,
+            state.contacts.mean_substep,
+            D::SPRING_CYCLES,
+            &state.tolerances,
+        );
         let tiles = tiling.tiles();
         let tile_sets = grow_to(tile_sets, tiles.len());
         let mut all_bodies = body_buffers.bodies(tiling.body_count());

@@ -1,7 +1,7 @@
 //! The constants that the contact kernels read during a sub-step.
 
 use fearless_simd::{Simd, f32x8, prelude::*};
-use throng_exec::lesser;
+use throng_exec::{greater, lesser};
 
 use super::softness::Softness;
 use crate::{base::Tolerances, math::wide};
@@ -11,6 +11,20 @@ const MAX_HERTZ: f32 = 240.0;
 
 /// A spring against a body that is not dynamic has this many times the usual frequency.
 const STATIC_HERTZ_FACTOR: f32 = 2.0;
+
+/// The weight of each step in the [`running_mean`].
+const MEAN_WEIGHT: f32 = 1.0 / 32.0;
+
+/// A spring is never tuned to a sub-step that is shorter than this fraction of the real one.
+const MIN_MEAN_FRACTION: f32 = 0.5;
+
+/// Adds a sub-step of `h` seconds to the `mean` of those before it, which is zero if there were none.
+///
+/// A stack sags by the square of the sub-step that its springs are tuned to. If that were each step's own, a
+/// stack would rise and sink with the frame rate, and never come to rest.
+pub(super) fn running_mean(mean: f32, h: f32) -> f32 {
+    if mean == 0.0 { h } else { mean + (h - mean) * MEAN_WEIGHT }
+}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Substep {
@@ -28,9 +42,9 @@ pub(crate) struct Substep {
 }
 
 impl Substep {
-    /// `spring_cycles` is the frequency of a contact's spring, in cycles per sub-step.
-    pub fn new(h: f32, spring_cycles: f32, tolerances: &Tolerances) -> Self {
-        let hertz = lesser(spring_cycles / h, MAX_HERTZ);
+    /// `spring_cycles` is the frequency of a contact's spring, in cycles per sub-step of `mean_h` seconds.
+    pub fn new(h: f32, mean_h: f32, spring_cycles: f32, tolerances: &Tolerances) -> Self {
+        let hertz = lesser(spring_cycles / greater(mean_h, MIN_MEAN_FRACTION * h), MAX_HERTZ);
         Self {
             h,
             inverse_h: 1.0 / h,

@@ -85,6 +85,9 @@ wide_block! {
         center: [f32; N],
         inverse_mass: f32,
         inverse_inertia: D::InverseInertia,
+        /// The body's size, as sleep sees it: `√3` times the root mean square distance of its mass from its
+        /// centre, which for a cuboid is the distance to a corner. It is zero for a body without mass.
+        radius: f32,
     }
 }
 

@@ -116,6 +116,8 @@ pub(crate) struct Contacts<const N: usize, D: Geometry<N>> {
     lens: [usize; 2],
     /// The length of the sub-steps that the impulses are for, in seconds.
     pub substep: f32,
+    /// A running mean of that length, or zero before the first contact. The contacts' stiffness follows it.
+    pub mean_substep: f32,
     /// Whether the last step got as far as committing its contacts. If not, no contact entered or exited.
     is_fresh: bool,
 }
@@ -137,6 +139,7 @@ impl<const N: usize, D: Geometry<N>> Clone for Contacts<N, D> {
         let exit_count = exits.iter_mut().zip(source.exited()).map(|(to, from)| *to = *from).count();
         self.lens = [source.lens[0], exit_count];
         self.substep = source.substep;
+        self.mean_substep = source.mean_substep;
         self.is_fresh = source.is_fresh;
     }
 }

@@ -5,7 +5,7 @@
 
 use super::{
     AttractorRecord, Bodies, BodyRecord, ColdBlock, ColliderProxy, Colliders, Contact, ContactStatus, Filter,
-    HotBlock, LocalShape, Material, Overlaps, Particles, Roles, SolverSet, State,
+    HotBlock, LocalShape, Material, Overlaps, Particles, Roles, State,
 };
 use crate::{
     base::StateHasher,
@@ -51,10 +51,10 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         }
 
         add_overlaps(&mut hash, overlaps);
-        hash.floats(contacts.substep);
+        hash.floats([contacts.substep, contacts.mean_substep]);
         hash.word(contacts.now().len() as u64);
         contacts.now().iter().for_each(|contact| add_contact(&mut hash, contact));
-        sleepers.hash_into(&mut hash, &bodies.slots[bodies.sets.rows(SolverSet::Sleeping)]);
+        sleepers.hash_into(&mut hash, bodies);
         hash.finish()
     }
 }
@@ -94,6 +94,7 @@ fn add_bodies<const N: usize, D: Geometry<N>>(hash: &mut StateHasher, bodies: &B
             center: _,
             inverse_mass: _,
             inverse_inertia: _,
+            radius: _,
         } = bodies.cold(row).0;
         hash.floats(rotation.get(lane));
         [angular_velocity, lean, torque].into_iter().for_each(|lanes| hash.floats(lanes.get(lane)));

@@ -78,6 +78,9 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
                 .set(lane, if mass > 0.0 { math::saturate(1.0 / mass) } else { f32::from(dynamic) });
             cold.inverse_inertia
                 .set(lane, if locks == [true; 3] { Floats::ZERO } else { D::inverse_inertia(second, locks) });
+            let trace: f64 = (0..N).map(|axis| second[axis][axis]).sum();
+            let has_size = mass > 0.0 && trace > 0.0;
+            cold.radius.set(lane, if has_size { math::saturate((3.0 * trace / mass).sqrt()) } else { 0.0 });
             self.bodies.pool[body].mass_is_stale = false;
         })
     }

@@ -46,6 +46,7 @@ pub(crate) use self::{
     pool::{NONE, Pool},
     proxy::{ColliderProxy, WideProxy},
     query_tree::{QueryProxy, QueryTree},
+    sleep::MotionSample,
     solver_sets::{SetStorage, SolverSet},
 };
 use self::{query_tree::LazyQueryTree, sleep::Sleepers};

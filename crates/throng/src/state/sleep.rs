@@ -2,7 +2,7 @@
 
 use std::{mem, ops::ControlFlow};
 
-use throng_exec::{Paged, clone_by_field, ieee};
+use throng_exec::{LANES, Paged, clone_by_field, ieee};
 use throng_pairs::Aabb;
 
 use super::{
@@ -13,6 +13,7 @@ use super::{
 use crate::{
     base::{Floats, StateHasher},
     geometry::Geometry,
+    math::Lanes,
 };
 
 /// The links of a sleeping body.
@@ -30,10 +31,28 @@ struct ContactNode<const N: usize, D: Geometry<N>> {
     next: u32,
 }
 
+/// The motion of a slow body at the last search for islands. See `sleep/acceleration.rs`.
+#[derive(Clone, Copy)]
+pub(crate) struct MotionSample {
+    /// The linear velocity, and then the angular velocity times the body's radius.
+    pub velocity: [f32; 6],
+    /// The mean rate of change of that, between the last two searches.
+    pub acceleration: [f32; 6],
+    /// Whether that acceleration did not follow on from the one before.
+    pub is_erratic: bool,
+}
+
+impl MotionSample {
+    pub const ZERO: Self = Self { velocity: [0.0; 6], acceleration: [0.0; 6], is_erratic: false };
+}
+
 pub(crate) struct Sleepers<const N: usize, D: Geometry<N>> {
     pub allowed: bool,
     /// The time since islands were last searched for, in seconds.
     pub since_search: f32,
+    /// Indexed by body slot, up to the last that has ever been still. A sample means something only if its
+    /// body's sleep time is more than `since_search`.
+    pub samples: Paged<MotionSample>,
     /// Indexed by body slot, up to the last that has ever slept.
     bodies: Paged<SleepingBody>,
     nodes: Paged<ContactNode<N, D>>,
@@ -46,7 +65,7 @@ pub(crate) struct Sleepers<const N: usize, D: Geometry<N>> {
 }
 
 clone_by_field!([const N: usize, D: Geometry<N>] Sleepers<N, D> {
-    allowed, since_search, bodies, nodes, first_free, woken; keep restored, to_wake
+    allowed, since_search, samples, bodies, nodes, first_free, woken; keep restored, to_wake
 });
 
 impl<const N: usize, D: Geometry<N>> Default for Sleepers<N, D> {
@@ -54,6 +73,7 @@ impl<const N: usize, D: Geometry<N>> Default for Sleepers<N, D> {
         Self {
             allowed: true,
             since_search: 0.0,
+            samples: Paged::default(),
             bodies: Paged::default(),
             nodes: Paged::default(),
             first_free: NONE,
@@ -70,16 +90,39 @@ impl<const N: usize, D: Geometry<N>> Sleepers<N, D> {
         self.nodes.iter().map(|node| &node.contact).filter(|contact| contact.touches())
     }
 
-    /// Hashes the settings, the islands of the bodies that are `asleep`, and the stored contacts.
-    pub fn hash_into(&self, hash: &mut StateHasher, asleep: &[u32]) {
+    /// The sample of the moving body in `row`, if that body has been still since the last search.
+    pub fn sample(&self, bodies: &Bodies<N, D>, row: usize) -> Option<&MotionSample> {
+        let (hot, lane) = bodies.hot(row);
+        self.samples.get(bodies.slots[row] as usize).filter(|_| hot.sleep_time.get(lane) > self.since_search)
+    }
+
+    /// Hashes the settings, the samples, the islands of the sleeping bodies, and the stored contacts.
+    pub fn hash_into(&self, hash: &mut StateHasher, bodies: &Bodies<N, D>) {
         hash.word(self.allowed);
         hash.floats(self.since_search);
+        for sample in bodies.sets.rows(SolverSet::Moving).filter_map(|row| self.sample(bodies, row)) {
+            let MotionSample { velocity, acceleration, is_erratic } = *sample;
+            hash.floats(velocity);
+            hash.floats(acceleration);
+            hash.word(is_erratic);
+        }
+        let asleep = &bodies.slots[bodies.sets.rows(SolverSet::Sleeping)];
         asleep.iter().for_each(|&body| hash.word(self.bodies[body as usize].next));
         self.contacts().for_each(|contact| add_contact(hash, contact));
     }
 
-    /// Checks that the sleeping bodies form closed rings, and that every contact node is in exactly one list.
+    /// Checks that every still body has a sample, that the sleeping bodies form closed rings, and that every
+    /// contact node is in exactly one list.
     pub(super) fn validate(&self, bodies: &Bodies<N, D>) -> Validity {
+        for row in bodies.sets.rows(SolverSet::Moving) {
+            let (hot, lane) = bodies.hot(row);
+            ensure!(
+                hot.sleep_time.get(lane) <= self.since_search || self.sample(bodies, row).is_some(),
+                "body {} is still, but its motion has not been sampled",
+                bodies.slots[row]
+            );
+        }
+
         let asleep = &bodies.slots[bodies.sets.rows(SolverSet::Sleeping)];
         let mut is_followed = vec![false; self.bodies.len()];
         for &body in asleep {
@@ -168,7 +211,10 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         hot.sleep_time.set(lane, 0.0);
     }
 
+    /// Wakes every island, and restarts every sleep timer.
     pub fn wake_all(&mut self) {
+        let blocks = self.bodies.sets.rows(SolverSet::Moving).len().div_ceil(LANES);
+        self.bodies.hot_blocks.front_mut(blocks).iter_mut().for_each(|hot| hot.sleep_time = Lanes::ZERO);
         while let Some(row) = self.bodies.sets.rows(SolverSet::Sleeping).next() {
             self.wake(self.bodies.slots[row]);
         }

@@ -65,9 +65,4 @@ impl SolverKernels<2> for D2 {
     ) -> Lanes<f32> {
         *last
     }
-
-    #[inline(always)]
-    fn least_inverse_inertia<S: Simd>(simd: S, inverse_inertia: &Lanes<f32>) -> f32x8<S> {
-        inverse_inertia.load::<S, 1>(simd)[0]
-    }
 }

@@ -71,9 +71,4 @@ impl SolverKernels<3> for D3 {
     ) -> Lanes<[f32; 3]> {
         gyroscopic::angular_velocity_after_contacts(simd, cold, start, mean, last)
     }
-
-    #[inline(always)]
-    fn least_inverse_inertia<S: Simd>(simd: S, inverse_inertia: &Lanes<[f32; 8]>) -> f32x8<S> {
-        Inertia::of(inverse_inertia.load(simd)).inverses[2]
-    }
 }

@@ -47,7 +47,7 @@ pub(super) fn integrate_block<S: Simd, const N: usize, D: SolverKernels<N>>(
         let undamped = f32x8::splat(simd, 1.0);
         let acceleration = field.constant_acceleration(dynamic, zero, zero[0]);
         let (displacement, velocity) = integrate_linear(simd, hot, zero, acceleration, undamped, parameters);
-        sleep_timer.update(hot, None::<&ColdBlock<N, D>>, displacement, velocity, is_solved);
+        sleep_timer.update(hot, None::<&ColdBlock<N, D>>, displacement, velocity, moving, is_solved);
         return commit(simd, hot, displacement, velocity, moving, mask32x8::splat(simd, true)).to_bitmask();
     }
 
@@ -88,7 +88,7 @@ pub(super) fn integrate_block<S: Simd, const N: usize, D: SolverKernels<N>>(
 
     let is_supported = mask32x8::from_bitmask(simd, solved.supported_lanes);
     lean::update(simd, cold, &solved.mean_angular_velocity, sleep_timer.dt, moving, is_supported);
-    sleep_timer.update(hot, Some(cold), center_displacement, velocity, is_supported);
+    sleep_timer.update(hot, Some(cold), center_displacement, velocity, moving, is_supported);
 
     // Normalising a rotation whose squared length overflows leaves all zeros, so zero is invalid too.
     let is_valid =

@@ -21,12 +21,11 @@ use std::sync::{Mutex, PoisonError};
 use fearless_simd::prelude::*;
 use throng_exec::{LANES, lane_numbers, vectorized};
 
-pub(crate) use self::solution::Solution;
 use self::{
     block::{Parameters, integrate_block},
-    sleep_timer::SleepTimer,
     solution::WideSolution,
 };
+pub(crate) use self::{sleep_timer::SleepTimer, solution::Solution};
 use super::{ForceField, SolverKernels};
 use crate::{
     base::{BodyId, StepContext},
@@ -53,8 +52,7 @@ impl Integrator {
             return;
         }
         let substeps = state.substeps;
-        let sleep_speed = state.sleepers.allowed.then_some(state.tolerances.sleep_speed);
-        let sleep_timer = SleepTimer { sleep_speed, dt };
+        let sleep_timer = SleepTimer::new(state, dt);
         let parameters = Parameters { field, substeps, h: dt / substeps as f32, sleep_timer };
 
         let Bodies { pool, sets, slots, hot_blocks, cold_blocks, needs_cold, .. } = &mut state.bodies;

@@ -1,11 +1,13 @@
-//! Timing how long each body has been slow enough to sleep. `sleep/` puts the islands to sleep.
+//! Timing how long each body has been slow enough to sleep. `sleep/` puts the islands to sleep, unless they
+//! are accelerating.
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
+use throng_exec::baseline_token;
 
 use crate::{
+    geometry::Geometry,
     math::{self, wide},
-    solver::SolverKernels,
-    state::{ColdBlock, HotBlock},
+    state::{Bodies, ColdBlock, HotBlock, State},
 };
 
 /// A body that no contact pushes on may sleep only below this fraction of the usual speeds.
@@ -14,48 +16,77 @@ const UNSUPPORTED_SPEED_FRACTION: f32 = 0.02;
 /// However small a body is, it may sleep only below this angular speed, in radians per second.
 const MAX_ANGULAR_SPEED: f32 = 0.1;
 
-/// A body's rim is taken to be this many radii of gyration from its centre. The ends of a plank are at 1.7.
-const RIM_RADIUS: f32 = 2.0;
+/// A small body may sleep only below this many of its radii per second, which for a die is 3.5 mm/s.
+const MAX_RADII_PER_SECOND: f32 = 0.25;
 
-pub(super) struct SleepTimer {
-    /// The speed below which a supported body is still, or `None` if sleeping is turned off.
-    pub sleep_speed: Option<f32>,
+pub(crate) struct SleepTimer {
+    /// The speed below which a large, supported body is still, or `None` if sleeping is turned off.
+    sleep_speed: Option<f32>,
     pub dt: f32,
 }
 
 impl SleepTimer {
-    /// Adds `dt` to the sleep time of each body that is still, and resets that of the others. `cold` is
-    /// `None` if no body of the block rotates. A kinematic body is still only if it does not move at all.
+    pub fn new<const N: usize, D: Geometry<N>>(state: &State<N, D>, dt: f32) -> Self {
+        Self { sleep_speed: state.sleepers.allowed.then_some(state.tolerances.sleep_speed), dt }
+    }
+
+    /// Adds `dt` to the sleep time of each `moving` body that is still, and resets that of the other lanes.
+    /// `cold` is `None` if no body of the block rotates or is supported. A kinematic body is still only if it
+    /// does not move at all.
     #[inline(always)]
-    pub fn update<S: Simd, const N: usize, D: SolverKernels<N>>(
+    pub(super) fn update<S: Simd, const N: usize, D: Geometry<N>>(
         &self,
         hot: &mut HotBlock<N>,
         cold: Option<&ColdBlock<N, D>>,
         displacement: [f32x8<S>; N],
         velocity: [f32x8<S>; N],
+        moving: mask32x8<S>,
         is_supported: mask32x8<S>,
     ) {
         let Some(sleep_speed) = self.sleep_speed else { return };
         let simd = displacement[0].simd;
         let [dynamic] = hot.dynamic.load(simd);
         let [sleep_time] = hot.sleep_time.load(simd);
-        let fraction = is_supported.select(dynamic, dynamic * UNSUPPORTED_SPEED_FRACTION);
-        let max_speed_squared = fraction * fraction * (sleep_speed * sleep_speed);
+        let drift_speed = dynamic * UNSUPPORTED_SPEED_FRACTION * sleep_speed;
+        let mut max_speed = drift_speed;
+        let mut is_still = moving;
+        if let Some(cold) = cold {
+            let [radius] = cold.radius.load(simd);
+            let fraction = is_supported.select(dynamic, dynamic * UNSUPPORTED_SPEED_FRACTION);
+            let usual_speed = fraction * sleep_speed;
+            let angular_speed = cold.angular_velocity.squared(simd).sqrt();
+            is_still &= angular_speed.simd_le(fraction * MAX_ANGULAR_SPEED)
+                & (angular_speed * radius).simd_le(usual_speed);
+            let visible_speed = radius.simd_gt(0.0).select(radius * MAX_RADII_PER_SECOND, usual_speed);
+            max_speed = wide::min(wide::max(visible_speed, drift_speed), usual_speed);
+        }
 
         // The displacement is tested too, as pushing an overlap apart moves bodies but leaves no velocity.
-        let mut is_still = math::dot(velocity, velocity).simd_le(max_speed_squared)
+        let max_speed_squared = max_speed * max_speed;
+        is_still &= math::dot(velocity, velocity).simd_le(max_speed_squared)
             & math::dot(displacement, displacement).simd_le(max_speed_squared * (self.dt * self.dt));
-        if let Some(cold) = cold {
-            let angular_speed_squared = cold.angular_velocity.squared(simd);
-            let [inverse_mass] = cold.inverse_mass.load(simd);
-            let inverse_inertia = D::least_inverse_inertia(simd, &cold.inverse_inertia);
-            // The rim's speed is ω RIM_RADIUS √(I / m). It is compared without a root or a division.
-            let is_rim_slow = (angular_speed_squared * inverse_mass * (RIM_RADIUS * RIM_RADIUS))
-                .simd_le(max_speed_squared * inverse_inertia);
-            let rotates_slowly =
-                angular_speed_squared.simd_le(fraction * fraction * (MAX_ANGULAR_SPEED * MAX_ANGULAR_SPEED));
-            is_still &= rotates_slowly & is_rim_slow;
-        }
         hot.sleep_time.store([wide::masked(is_still, sleep_time + self.dt)]);
+    }
+
+    /// Times the body in `row` anew, after its motion through the step has been replaced. It must have its
+    /// final velocities. `previous_time` is its sleep time from before the step, and `displacement` is that
+    /// of its centre of mass.
+    #[expect(dead_code, reason = "it is for solvers that replace the integrator's result")]
+    pub fn update_one<const N: usize, D: Geometry<N>>(
+        &self,
+        bodies: &mut Bodies<N, D>,
+        row: usize,
+        previous_time: f32,
+        displacement: [f32; N],
+        is_supported: bool,
+    ) {
+        let simd = baseline_token();
+        let (hot, lane) = bodies.hot(row);
+        let mut copy = *hot;
+        copy.sleep_time.set(lane, previous_time);
+        let (displacement, velocity) = (wide::splat(simd, displacement), hot.velocity.load(simd));
+        let [moving, is_supported] = [true, is_supported].map(|flag| mask32x8::splat(simd, flag));
+        self.update(&mut copy, Some(bodies.cold(row).0), displacement, velocity, moving, is_supported);
+        bodies.hot_mut(row).0.sleep_time.set(lane, copy.sleep_time.get(lane));
     }
 }

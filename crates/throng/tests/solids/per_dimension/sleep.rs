@@ -75,7 +75,7 @@ fn writing_back_what_was_read_changes_nothing() {
         world
     });
     let bodies: Vec<BodyId> = synced.bodies().collect();
-    for _ in 0..400 {
+    for _ in 0..600 {
         run(&mut untouched, 1);
         run(&mut synced, 1);
         for &body in &bodies {
@@ -229,4 +229,97 @@ fn turning_sleep_off_resets_the_sleep_timer() {
     world.set_sleep_allowed(true);
     world.step(0.0).unwrap();
     assert_eq!(speed(&world, ball), 10.0);
+}
+
+#[test]
+fn a_ball_of_any_size_rolls_down_the_gentlest_slope() {
+    for radius in [0.008, 0.5, 5.0] {
+        for (degrees, start_speed) in [(0.02, 0.0), (0.1, 0.0), (0.5, 0.0), (0.1, -0.02), (0.3, -0.1)] {
+            let angle = f32::to_radians(degrees);
+            let mut world = world_with_gravity();
+            let floor = Collider::cuboid(xyz(20.0, 0.5, 20.0)).offset(xy(0.0, -0.5));
+            spawn(&mut world, Body::fixed().rotation(about_z(-angle)), floor);
+            let body = body_at(0.0, radius).velocity(xy(start_speed, 0.0));
+            let body = body.angular_velocity(angular_about_z(-start_speed / radius));
+            let ball = spawn(&mut world, body, Collider::ball(radius));
+            run(&mut world, 480);
+            let gain = 8.0 * GRAVITY * angle * by_dimension(2.0 / 3.0, 5.0 / 7.0);
+            assert_near(velocity(&world, ball).x - f64::from(start_speed), gain, 0.03);
+        }
+    }
+}
+
+#[test]
+fn a_pole_that_is_barely_past_its_balance_falls() {
+    for half_height in [0.025, 1.0, 10.0] {
+        for (slenderness, excess) in [(0.01, 0.01), (0.15, 0.002)] {
+            let (mut world, _) = world_with_floor();
+            let half_width = slenderness * half_height;
+            let tilt = libm::atanf(slenderness) + excess;
+            let center = rotated(quaternion(about_z(tilt)), xy(half_width, half_height));
+            let shape = Collider::cuboid(xyz(half_width, half_height, 0.5 * half_height));
+            let pole = spawn(&mut world, body_at_point(center).rotation(about_z(tilt)), shape);
+            run(&mut world, 720);
+            assert_within(height(&world, pole), half_width, 0.01 * f64::from(half_height));
+        }
+    }
+}
+
+#[test]
+fn the_weakest_pull_moves_a_ball_whenever_it_is_turned_on() {
+    type Pull = fn(&mut World, BodyId, f32) -> Result<(), Error>;
+    let pulls: [Pull; 3] = [
+        |world, ball, pull| world.set_gravity(xy(0.0, -pull)).and(world.set_gravity_scale(ball, 1.0)),
+        |world, ball, pull| world.set_gravity_scale(ball, pull / GRAVITY),
+        |world, _, pull| world.add_attractor(&Attractor::fading(xy(0.0, -1e3), pull, 1e9)).map(drop),
+    ];
+    for (turn_on, pull) in
+        pulls.into_iter().flat_map(|turn_on| [1e-5, 1e-3, 10.0].map(|pull| (turn_on, pull)))
+    {
+        // The ball is new, about to fall asleep, or asleep.
+        for wait in [0, 30, 31, 60] {
+            let mut world = world_with_gravity();
+            let ball = spawn(&mut world, body_at(0.0, 0.0).gravity_scale(0.0), Collider::ball(0.5));
+            run(&mut world, wait);
+            turn_on(&mut world, ball, pull).unwrap();
+            run(&mut world, 180);
+            assert_near(height(&world, ball), -4.5 * pull, 0.01);
+        }
+    }
+}
+
+#[test]
+fn a_small_thing_stays_awake_at_a_speed_at_which_a_large_one_sleeps() {
+    for (half, sleeps) in [(0.008, false), (0.03, false), (0.5, true)] {
+        for is_locked in [false, true] {
+            let (mut world, _) = world_with_floor();
+            let body = body_at(0.0, half).velocity(xy(0.03, 0.0)).rotation_locked(is_locked);
+            let body = spawn(&mut world, body, Collider::cuboid([half; N]).friction(0.0));
+            run(&mut world, 120);
+            assert_eq!(world.is_sleeping(body).unwrap(), sleeps, "{half}");
+        }
+    }
+}
+
+#[test]
+fn a_damped_ball_falls_asleep_as_it_coasts_to_a_stop() {
+    let (mut world, _) = world_with_floor();
+    let body = body_at(0.0, 0.5).velocity(xy(0.03, 0.0)).angular_velocity(angular_about_z(-0.06));
+    let ball = spawn(&mut world, body.angular_damping(0.5), Collider::ball(0.5));
+    run(&mut world, 45);
+    assert!(world.is_sleeping(ball).unwrap());
+}
+
+#[test]
+fn a_stack_falls_asleep_under_steps_of_random_length() {
+    for seed in 0..8 {
+        let rng = &mut rng(seed);
+        let (mut world, _) = world_with_floor();
+        let stack = array::from_fn::<_, 10, _>(|level| {
+            spawn(&mut world, body_at(0.0, level as f32 + 0.5), unit_box())
+        });
+        (0..200).for_each(|_| world.step(rng.random_range(0.008..0.033)).unwrap());
+        assert_eq!(world.sleeping_body_count(), 10, "{seed}");
+        assert_close(position(&world, stack[9]), 9.5 * DVec3::Y, 0.03);
+    }
 }

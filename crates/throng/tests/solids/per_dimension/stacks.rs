@@ -92,14 +92,10 @@ fn rolls_freely(world: &World, body: BodyId) -> bool {
 
 #[test]
 fn every_shape_comes_to_rest_on_every_other_without_damping() {
-    // A known fault of the solver: in the 2D heap of segments, two that lie on the floor have an upward
-    // velocity of 0.16 m/s. This list should be empty.
-    let known_faults = by_dimension::<&[u8]>(&[3], &[]);
-    let is_restless = |&kind: &u8| {
+    for kind in 0..KINDS {
         let world = settled_heap(kind, 0.0);
-        !is_at_rest(&world, |body| rolls_freely(&world, body))
-    };
-    assert_eq!((0..KINDS).filter(is_restless).collect::<Vec<_>>(), known_faults);
+        assert!(is_at_rest(&world, |body| rolls_freely(&world, body)), "{kind}");
+    }
 }
 
 #[test]
