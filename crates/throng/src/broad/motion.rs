@@ -33,11 +33,6 @@ impl BodyRef {
         (body_refs & Self::NOT_DYNAMIC).simd_eq(0)
     }
 
-    #[inline(always)]
-    pub fn is_kinematic(self) -> bool {
-        !self.is_dynamic() && self != Self::RESTING
-    }
-
     /// The body's row if it is dynamic, and otherwise `last`, which must be above every row.
     #[inline(always)]
     pub fn dynamic_row_or(self, last: usize) -> usize {

@@ -202,9 +202,3 @@ fn join_motion<const N: usize, D: SolverKernels<N>>(linear: [f32; N], angular: D
     motion.floats_mut()[N..][..angular.floats().len()].copy_from_slice(angular.floats());
     motion
 }
-
-/// Returns a motion's linear part and its angular part.
-#[inline(always)]
-pub(super) fn split_motion<const N: usize, D: SolverKernels<N>>(motion: D::Motion) -> ([f32; N], D::Angular) {
-    (Floats::first_of(motion.floats()), Floats::first_of(&motion.floats()[N..]))
-}

@@ -78,7 +78,13 @@ pub(crate) trait Jacobians<const N: usize, D: SolverKernels<N>, const P: usize>:
     ) -> [f32x8<S>; P];
 
     /// Runs one iteration of friction, within the limit that Coulomb's law sets for these normal impulses.
-    fn solve_friction<S: Simd>(&mut self, velocities: &mut WideMotions<S>, normal_impulses: [f32x8<S>; P]);
+    /// The contact has been moving over the bodies for `time` seconds since its anchors were measured.
+    fn solve_friction<S: Simd>(
+        &mut self,
+        velocities: &mut WideMotions<S>,
+        normal_impulses: [f32x8<S>; P],
+        time: f32,
+    );
     /// Applies the opposite of the accumulated friction impulses.
     fn subtract_friction<S: Simd>(&self, velocities: &mut WideMotions<S>);
     /// Sets the accumulated friction impulses to zero.

@@ -11,7 +11,6 @@
 //! | `jacobians.rs`, `dimension.rs` | the traits that `d2/` and `d3/` implement |
 //! | `bodies.rs` | the solver's copies of the bodies, their integration, and warm starting |
 //! | `forces.rs` | gravity, forces, attractors and damping |
-//! | `turntable.rs` | a correction for bodies that ride on a rotating kinematic body |
 //! | `tiles.rs`, `colouring.rs` | dividing the constraints among threads, and among SIMD lanes |
 //! | `constraint_set.rs`, `batch_list.rs`, `batch.rs` | a tile's constraints, down to batches of eight |
 //! | `integrate/` | moving every body, with or without contacts |
@@ -45,7 +44,6 @@ mod soft_contact;
 mod softness;
 mod substep;
 mod tiles;
-mod turntable;
 
 use throng_exec::{Workers, baseline_token, grow_to, vectorized};
 
@@ -143,7 +141,6 @@ impl<const N: usize, D: SolverKernels<N>> Solver<N, D> {
 
         for_each_tile(workers, tiles, tile_sets, &mut all_bodies, |tile, set, bodies| {
             bodies.load(baseline_token(), state, field, &tile.bodies, substep.h);
-            turntable::accelerate_surfaces(tile, manifolds, substep.h, bodies);
             set.prepare(simd, &tile.constraints, tile.bodies.expected(), manifolds, substep, bodies);
         });
         let body_capacity = if tiles.len() > 1 { tiling.body_count() } else { 0 };
@@ -155,6 +152,7 @@ impl<const N: usize, D: SolverKernels<N>> Solver<N, D> {
             let ends_previous = started > 0;
             let starts_next = started < state.substeps;
             substep.is_last = !starts_next;
+            substep.midpoint = (started as f32 - 0.5) * substep.h;
             if ends_previous {
                 boundary.solve_with_bias(simd, &mut all_bodies, substep);
                 vectorized!(simd, _simd => all_bodies.integrate_positions(substep.h));

@@ -32,6 +32,8 @@ pub(crate) struct Substep {
     pub h: f32,
     pub inverse_h: f32,
     pub is_last: bool,
+    /// The time from the start of the step to the middle of the sub-step that is being relaxed, in seconds.
+    pub midpoint: f32,
     pub slop: f32,
     /// The greatest separation that is taken for rounding error.
     pub rounding: f32,
@@ -49,6 +51,7 @@ impl Substep {
             h,
             inverse_h: 1.0 / h,
             is_last: false,
+            midpoint: 0.0,
             slop: tolerances.slop,
             rounding: tolerances.rounding,
             max_push_speed: tolerances.max_push_speed,

@@ -140,8 +140,14 @@ impl<const P: usize> solver::Jacobians<2, D2, P> for Jacobians<P> {
         first(&block_solver::inelastic_impulses(k12, first(&normal_masses), first(&approach_speeds)))
     }
 
+    /// In 2D nothing turns about a normal, so a surface slides at one speed wherever the contact has moved.
     #[inline(always)]
-    fn solve_friction<S: Simd>(&mut self, velocities: &mut WideMotions<S>, normal_impulses: [f32x8<S>; P]) {
+    fn solve_friction<S: Simd>(
+        &mut self,
+        velocities: &mut WideMotions<S>,
+        normal_impulses: [f32x8<S>; P],
+        _time: f32,
+    ) {
         self.friction.solve(&self.frame, velocities, math::sum(normal_impulses));
     }
 

@@ -12,6 +12,17 @@
 //! The tangent mass `mt` is one number for all directions. With a 2 × 2 mass matrix, the shortened impulse
 //! would not be opposite to `vt`, and friction would bend the path of a sliding body. `mt` is the least
 //! effective mass of any direction, so that no direction overshoots.
+//!
+//! The anchors are fixed through a step, but a contact moves with the *rider* over the other body, the
+//! *table*. If the table turns about the normal at `ω`, then after a time `t` the surface under the rider has
+//! another velocity, and
+//!
+//! ```text
+//! vt = vt_at_the_anchors - ω t n × (vB - vA)
+//! ```
+//!
+//! whichever side the table is. Without that term, friction would carry a body on a turntable along its
+//! tangent in each step, and the body would creep outward.
 
 use fearless_simd::{Simd, f32x8, prelude::*};
 
@@ -25,6 +36,10 @@ use crate::{
 /// would decay into the subnormal numbers, on which some processors are very slow.
 const MIN_TWIST_SPEED: f32 = 1e-9;
 
+/// The table's turn is followed to first order, so only this far, in radians. That also bounds the work which
+/// the term can do among bodies that tumble over each other.
+const MAX_TABLE_ANGLE: f32 = 0.25;
+
 /// The friction constraints of eight contacts with `P` points each.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
@@ -35,6 +50,8 @@ pub(super) struct Friction<const P: usize> {
     tangent_mass: Lanes<f32>,
     inverse_tangent_mass: Lanes<f32>,
     coefficient: Lanes<f32>,
+    /// Positive where A is the table, and negative where B is. Two balls have none.
+    table_side: Lanes<f32>,
     /// The twist impulse and the sliding impulses along `u` and `v`, accumulated over the current sub-step.
     pub impulses: Lanes<[f32; 3]>,
     /// `ρᵢ`: the lever arm of each point against twisting.
@@ -78,6 +95,7 @@ impl<const P: usize> Friction<P> {
         self.tangent_mass.store([wide::recip_or_zero(inverse_tangent_mass)]);
         self.inverse_tangent_mass.store([inverse_tangent_mass]);
         self.coefficient.store([coefficient]);
+        self.table_side.store([table_side(simd, frame)]);
         self.impulses.store(impulses);
     }
 
@@ -94,16 +112,19 @@ impl<const P: usize> Friction<P> {
         self.twist_radii.store(radii);
     }
 
-    /// Runs one iteration of twist friction and then one of sliding friction.
+    /// Runs one iteration of twist friction and then one of sliding friction, `time` seconds into the step.
     #[inline(always)]
     pub fn solve<S: Simd>(
         &mut self,
         frame: &ContactFrame,
         velocities: &mut WideMotions<S>,
         normal_impulses: [f32x8<S>; P],
+        time: f32,
     ) {
         let simd = normal_impulses[0].simd;
         let [[_, sliding_u, sliding_v], [twist_speed, ..]] = frame.relative_velocity(velocities);
+        let [sliding_u, sliding_v] =
+            math::add([sliding_u, sliding_v], self.table_turn(frame, velocities, time));
         let [old_twist, old_u, old_v] = self.impulses.load(simd);
         let [coefficient] = self.coefficient.load(simd);
 
@@ -129,6 +150,30 @@ impl<const P: usize> Friction<P> {
         self.impulses.store(impulses);
         apply_impulses(frame, velocities, math::sub(impulses, [old_twist, old_u, old_v]));
     }
+
+    /// `-ω t n × (vB - vA)` along `u` and `v`: what the table's turn adds to the sliding velocity.
+    #[inline(always)]
+    fn table_turn<S: Simd>(&self, frame: &ContactFrame, [a, b]: &WideMotions<S>, time: f32) -> [f32x8<S>; 2] {
+        let simd = a[0].simd;
+        let [n, u, v] = frame.basis(simd);
+        let [side] = self.table_side.load(simd);
+        let twist_b = wide::masked(side.simd_lt(0.0), dot(n, [b[3], b[4], b[5]]));
+        let twist = side.simd_gt(0.0).select(dot(n, [a[3], a[4], a[5]]), twist_b);
+        let angle = wide::clamp_abs(twist * time, f32x8::splat(simd, MAX_TABLE_ANGLE));
+        let linear = [b[0] - a[0], b[1] - a[1], b[2] - a[2]];
+        [angle * dot(v, linear), -(angle * dot(u, linear))]
+    }
+}
+
+/// See [`Friction::table_side`]. A body that is not dynamic is the table. Of two dynamic ones, it is that
+/// whose centre of mass is farther from the contact along the surface, as a rider stands over its contact.
+#[inline(always)]
+fn table_side<S: Simd>(simd: S, frame: &ContactFrame) -> f32x8<S> {
+    let [_, au, av] = frame.anchors[0].load(simd);
+    let [_, bu, bv] = frame.anchors[1].load(simd);
+    let [inverse_a, inverse_b] = frame.inverse_masses.load(simd);
+    let are_dynamic = wide::min(inverse_a, inverse_b).simd_gt(0.0);
+    are_dynamic.select(dot([au, av], [au, av]) - dot([bu, bv], [bu, bv]), inverse_b - inverse_a)
 }
 
 /// Applies a twist impulse, and sliding impulses along `u` and `v`, at the contact's centre.

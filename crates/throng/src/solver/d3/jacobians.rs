@@ -139,8 +139,13 @@ impl<B: BlockSolver<P>, const P: usize> solver::Jacobians<3, D3, P> for Jacobian
     }
 
     #[inline(always)]
-    fn solve_friction<S: Simd>(&mut self, velocities: &mut WideMotions<S>, normal_impulses: [f32x8<S>; P]) {
-        self.friction.solve(&self.frame, velocities, normal_impulses);
+    fn solve_friction<S: Simd>(
+        &mut self,
+        velocities: &mut WideMotions<S>,
+        normal_impulses: [f32x8<S>; P],
+        time: f32,
+    ) {
+        self.friction.solve(&self.frame, velocities, normal_impulses, time);
     }
 
     #[inline(always)]

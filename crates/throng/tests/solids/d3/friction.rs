@@ -102,3 +102,43 @@ fn a_turntable_keeps_a_box_at_its_radius_for_a_minute() {
         assert_within(horizontal(position(&world, rider)).length(), 2.0, 0.05);
     }
 }
+
+/// A heavy dynamic turntable on a frictionless floor, with its top at y = 0.2, and a rider. Returns the rider.
+fn ride(world: &mut World, rate: f32, rider: (Body, Collider), table_is_first: bool) -> BodyId {
+    let floor = Collider::cuboid([50.0, 1.0, 50.0]).friction(0.0);
+    spawn(world, Body::fixed().position([3.0, -1.0, 0.0]), floor);
+    let table = body_at(0.0, 0.1).angular_velocity([0.0, rate, 0.0]).mass(1e6);
+    let mut parts = [(table, Collider::cuboid([5.0, 0.1, 5.0]).friction(1.0)), rider];
+    parts.rotate_left(usize::from(!table_is_first));
+    parts.map(|(body, collider)| spawn(world, body, collider))[usize::from(table_is_first)]
+}
+
+#[test]
+fn a_dynamic_turntable_keeps_a_box_in_its_place() {
+    for (rate, radius) in [(0.3, 4.0), (1.0, 2.0), (-3.0, 0.4)] {
+        for table_is_first in [true, false] {
+            let mut world = world_with_gravity();
+            let rider = body_at(radius, 0.3).velocity([0.0, 0.0, -rate * radius]);
+            let rider = (rider.angular_velocity([0.0, rate, 0.0]), Collider::cuboid([0.25, 0.1, 0.25]));
+            let rider = ride(&mut world, rate, rider, table_is_first);
+            run(&mut world, 1200);
+            assert_near(horizontal(position(&world, rider)).length(), radius, 0.01);
+        }
+    }
+}
+
+/// A ball that rolls on a turntable goes round a circle of its own, at 2/7 of the table's rate.
+#[test]
+fn a_ball_on_a_turntable_circles_at_two_sevenths_of_its_rate() {
+    for rate in [1.0, 3.0] {
+        let mut world = world_with_gravity();
+        let start = DVec3::new(0.2, 0.0, 0.0);
+        let ball = body_at(1.0, 0.7).velocity(narrow(start)).angular_velocity([2.0 * rate, rate, -0.4]);
+        let ball = ride(&mut world, rate, (ball, Collider::ball(0.5)), true);
+        for seconds in 1..=20 {
+            run(&mut world, 60);
+            let turn = DQuat::from_rotation_y(2.0 / 7.0 * f64::from(rate) * f64::from(seconds));
+            assert_close(velocity(&world, ball), turn * start, 0.02);
+        }
+    }
+}
