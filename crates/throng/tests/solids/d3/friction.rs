@@ -103,7 +103,8 @@ fn a_turntable_keeps_a_box_at_its_radius_for_a_minute() {
     }
 }
 
-/// A heavy dynamic turntable on a frictionless floor, with its top at y = 0.2, and a rider. Returns the rider.
+/// Adds a rider, and a heavy dynamic turntable on a frictionless floor, with its top at y = 0.2. Returns the
+/// rider.
 fn ride(world: &mut World, rate: f32, rider: (Body, Collider), table_is_first: bool) -> BodyId {
     let floor = Collider::cuboid([50.0, 1.0, 50.0]).friction(0.0);
     spawn(world, Body::fixed().position([3.0, -1.0, 0.0]), floor);

@@ -101,11 +101,18 @@ fn a_heavy_load_presses_no_stack_into_the_floor() {
         for particle in lattice(&mut rng(2), total, 9, bottom) {
             add_particle(&mut world, particle.mass(50.0 / total as f32));
         }
-        run(&mut world, 400);
-        for (level, &plate) in plates.iter().enumerate() {
-            assert_within(height(&world, plate), 0.2 * level as f32 - 0.41, 0.02);
-            assert!(speed(&world, plate) < 0.1, "{count}: {}", speed(&world, plate));
+        run(&mut world, 370);
+        // The plates tremble under the grains, so their speed in any one step is a matter of chance.
+        let mut mean_speed = 0.0;
+        for _ in 0..30 {
+            run(&mut world, 1);
+            mean_speed +=
+                plates.iter().map(|&plate| speed(&world, plate)).max_by(f32::total_cmp).unwrap() / 30.0;
+            for (level, &plate) in plates.iter().enumerate() {
+                assert_within(height(&world, plate), 0.2 * level as f32 - 0.41, 0.02);
+            }
         }
+        assert!(mean_speed < 0.1, "{count}: {mean_speed}");
         assert!(world.particle_positions().iter().all(|at| at[1] > bottom));
         assert!(max_speed(&world) < 0.5, "{count}: {}", max_speed(&world));
     }
