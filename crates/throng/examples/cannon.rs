@@ -50,8 +50,7 @@ impl Game {
     fn update(&mut self) -> Result<(), Error> {
         self.steps += 1;
         if self.steps % 120 == 60 {
-            // `bullet` extends continuous collision detection to moving bodies, so the ball cannot skip a
-            // crate.
+            // `bullet` makes the ball strike in the step in which it arrives, however fast it flies.
             let ball = Body::dynamic().position(CANNON).velocity([900.0, 60.0]).mass(4.0).bullet(true);
             self.world.spawn(&ball, &[Collider::ball(6.0).restitution(0.3).layers(SHOTS)])?;
         }

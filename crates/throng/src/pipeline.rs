@@ -40,7 +40,7 @@ pub(crate) struct Stages<const N: usize, D: SolverKernels<N>> {
     pub sorted_pairs: SortedPairs,
     pub narrow_phase: NarrowPhase<N, D>,
     pub solver: Solver<N, D>,
-    pub ccd: ContinuousCollision<N>,
+    pub ccd: ContinuousCollision<N, D>,
     pub particles: ParticleSolver<N, D>,
     pub triggers: Triggers<N>,
     pub islands: Islands,

@@ -48,7 +48,9 @@ impl<const N: usize, D: SolverKernels<N> + OverlapKernels<N>> Pipeline<N, D> {
 
             // 4. Narrow phase.
             stage!(stats.shapes, narrow_phase.collide(context, state, pairs, predictions.motions()));
-            if !narrow_phase.wake_touched(state) {
+            if !narrow_phase.wake_touched(state)
+                && !stage!(stats.tunnelling, ccd.wake_struck(state, predictions, dt))
+            {
                 break;
             }
         }
@@ -58,7 +60,7 @@ impl<const N: usize, D: SolverKernels<N> + OverlapKernels<N>> Pipeline<N, D> {
 
         // 5. Starting poses. Stages 9 to 11 follow the bodies' paths, and need to know how those began.
         let trigger_context = sized_for(context, collider_work(state));
-        stage!(stats.tunnelling, ccd.note_deep_contacts(state, narrow_phase.manifolds(state), dt));
+        stage!(stats.tunnelling, ccd.note_starts(context, state, narrow_phase.manifolds(state)));
         stage!(stats.bounds, triggers.sweeps.note_starts(trigger_context.workers, state, dt));
         stage!(stats.particles, particles.note_starts(state));
 
@@ -73,7 +75,7 @@ impl<const N: usize, D: SolverKernels<N> + OverlapKernels<N>> Pipeline<N, D> {
         stage!(stats.integrate, integrator.integrate(context, state, field, solution));
 
         // 9. Continuous collision.
-        stage!(stats.tunnelling, ccd.stop_tunnelling(context, state, predictions, solution, stats));
+        stage!(stats.tunnelling, ccd.stop_tunnelling(context, state, field, predictions, solution, stats));
 
         // 10. Particles.
         let particle_context = sized_for(all, particle_work(state));

@@ -30,9 +30,9 @@ impl Collider {
 }
 
 impl Body {
-    /// Turns on continuous collision detection (CCD) against moving solids. No dynamic body passes through a
-    /// static solid; a bullet passes through no moving one either. While a world has a bullet, every fast
-    /// body pairs with everything along its path, so use this only where it is needed.
+    /// Makes a fast body look for contacts along its whole path, so that a blow lands in the step in which
+    /// the body arrives. Any other body looks two of its widths ahead. It does not pass through what lies
+    /// beyond, but stops there and strikes in the next step. The flag costs other bodies nothing.
     pub fn bullet(self, bullet: bool) -> Self {
         Self { bullet, ..self }
     }
@@ -95,7 +95,8 @@ impl World {
 
     /// Sets whether the body is a bullet.
     pub fn set_bullet(&mut self, body: BodyId, bullet: bool) -> Result<(), Error> {
-        self.state.bodies.set_bullet(self.state.bodies.pool.slot(body.0)?, bullet);
+        let slot = self.state.bodies.pool.slot(body.0)?;
+        self.state.bodies.pool[slot].bullet = bullet;
         Ok(())
     }
 

@@ -26,7 +26,7 @@ pub(crate) use self::{
     bounds::update_bounds,
     finders::{Choice, Finders, Installer},
     motion::{BodyRef, INNER_SCALE, PredictedMotion, WideMotion},
-    prediction::Predictions,
+    prediction::{Predictions, WIDTHS_AHEAD},
     sorted_pairs::SortedPairs,
 };
 use self::{

@@ -54,8 +54,9 @@ const BODY_REF: usize = 7;
 pub(crate) struct PredictedMotion<const N: usize> {
     /// The fields of [`WideMotion`], packed so that they load in one piece.
     words: [f32; 8],
-    /// The offset from the collider's origin to the centre of its inner shape, at the start of the step.
-    pub inner_center: [f32; N],
+    /// A bound on how far a point of the collider moves for each radian that its body turns. A ball's spin
+    /// about its own centre does not count.
+    pub swing_radius: f32,
     /// How far the collider's origin can travel without its inner shape entering another solid. It may be
     /// zero or negative.
     pub safe_distance: f32,
@@ -67,14 +68,14 @@ impl<const N: usize> PredictedMotion<N> {
         travel_and_arm: [[f32; N]; 2],
         max_arc: f32,
         body_ref: BodyRef,
-        inner_center: [f32; N],
+        swing_radius: f32,
         safe_distance: f32,
     ) -> Self {
         let mut words = [0.0; 8];
         words[..2 * N].copy_from_slice(travel_and_arm.as_flattened());
         words[MAX_ARC] = max_arc;
         words[BODY_REF] = f32::from_bits(body_ref.0);
-        Self { words, inner_center, safe_distance }
+        Self { words, swing_radius, safe_distance }
     }
 
     #[inline(always)]
@@ -102,7 +103,7 @@ impl<const N: usize> PredictedMotion<N> {
 
 impl<const N: usize> Default for PredictedMotion<N> {
     fn default() -> Self {
-        Self::new([[0.0; N]; 2], 0.0, BodyRef::RESTING, [0.0; N], 0.0)
+        Self::new([[0.0; N]; 2], 0.0, BodyRef::RESTING, 0.0, 0.0)
     }
 }
 

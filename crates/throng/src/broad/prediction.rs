@@ -17,9 +17,9 @@ use crate::{
 const COLLIDERS_PER_JOB: usize = 256;
 
 /// A dynamic collider's box reaches at most this many of its widths ahead, or a fast crowd would pair with
-/// all of itself. Beyond that, only static solids stop the collider. There is no limit while the world has
-/// bullets, as those must meet everything that crosses their paths.
-const WIDTHS_AHEAD: f32 = 2.0;
+/// all of itself. What lies beyond is left to continuous collision, which holds the collider back until the
+/// next step. A bullet's box has no limit, so that its blows land without that delay.
+pub(crate) const WIDTHS_AHEAD: f32 = 2.0;
 
 /// The predicted motion of each moving collider.
 #[derive(Default)]
@@ -43,7 +43,6 @@ impl<const N: usize> Predictions<N> {
             self.motions.room(self.moving + 1).split_last_mut().expect("it is not empty");
         *resting = PredictedMotion::default();
 
-        let has_bullets = bodies.bullets > 0;
         // Each collider of a pair covers half of the speculative distance.
         let margin = 0.5 * tolerances.speculative_distance;
         let jobs = PlacementJob::all(colliders, COLLIDERS_PER_JOB).zip(motions.chunks_mut(COLLIDERS_PER_JOB));
@@ -53,7 +52,8 @@ impl<const N: usize> Predictions<N> {
             for index in 0..motions.len() {
                 let body = view(job.owners[index]);
                 let (bounds, motion) = place_and_predict(&mut job, index, body, dt);
-                let is_limited = motion.body_ref().is_dynamic() && !has_bullets;
+                let owner = job.owners[index];
+                let is_limited = || motion.body_ref().is_dynamic() && !bodies.pool[owner].bullet;
                 job.boxes[index] = stretched(bounds, motion.travel(), motion.max_arc() + margin, is_limited);
                 motions[index] = motion;
             }
@@ -81,7 +81,7 @@ fn place_and_predict<const N: usize, D: Geometry<N>>(
     let local = &job.shapes[index];
     let proxy = &job.proxies[index];
     let mut max_arc = 0.0;
-    let mut inner_center = [0.0; N];
+    let mut swing_radius = 0.0;
     let mut safe_distance = INNER_SCALE * proxy.radius;
     if !proxy.has(ColliderProxy::<N>::CENTERED_BALL) {
         anchor = math::add(anchor, local.offset.position);
@@ -89,32 +89,38 @@ fn place_and_predict<const N: usize, D: Geometry<N>>(
             let farthest: [f32; N] = array::from_fn(|axis| {
                 greater(bounds.max[axis] - proxy.center[axis], proxy.center[axis] - bounds.min[axis])
             });
-            max_arc = lesser(angle.length(), 1.0) * math::dot(farthest, farthest).sqrt();
+            swing_radius = math::dot(farthest, farthest).sqrt();
+            max_arc = lesser(angle.length(), 1.0) * swing_radius;
         }
         let (center, inner_radius) = D::inner_ball(&local.shape);
         safe_distance = INNER_SCALE * inner_radius;
         // An inner shape that lies off the collider's origin is also moved by turning.
         if center != [0.0; N] {
-            inner_center = D::rotate(pose.then(local.offset).rotation, center);
             safe_distance -= max_arc;
         }
     }
 
     if anchor != [0.0; N] {
         anchor = D::rotate(pose.rotation, anchor);
+        swing_radius += math::dot(anchor, anchor).sqrt();
         travel = math::add(travel, D::angular_cross(angle, anchor));
     }
     let travel = travel.map(|part| lesser(greater(part, -MAX_LENGTH), MAX_LENGTH));
-    (bounds, PredictedMotion::new([travel, anchor], max_arc, body_ref, inner_center, safe_distance))
+    (bounds, PredictedMotion::new([travel, anchor], max_arc, body_ref, swing_radius, safe_distance))
 }
 
 /// Stretches a box along `travel`, by at most [`WIDTHS_AHEAD`] if it `is_limited`, and pads it on every side.
 #[inline(always)]
-fn stretched<const N: usize>(bounds: Aabb<N>, travel: [f32; N], padding: f32, is_limited: bool) -> Aabb<N> {
+fn stretched<const N: usize>(
+    bounds: Aabb<N>,
+    travel: [f32; N],
+    padding: f32,
+    is_limited: impl Fn() -> bool,
+) -> Aabb<N> {
     let Aabb { mut min, mut max } = bounds;
     let limit = WIDTHS_AHEAD * math::sub(max, min).into_iter().fold(0.0, greater);
     let longest = travel.map(f32::abs).into_iter().fold(0.0, greater);
-    let ahead = if longest > limit && is_limited { math::scale(travel, limit / longest) } else { travel };
+    let ahead = if longest > limit && is_limited() { math::scale(travel, limit / longest) } else { travel };
     for axis in 0..N {
         min[axis] += lesser(ahead[axis], 0.0) - padding;
         max[axis] += greater(ahead[axis], 0.0) + padding;

@@ -1,136 +1,166 @@
 //! Continuous collision detection (CCD), the last defence against tunnelling.
 //!
-//! Speculative contacts stop most fast bodies. This stage runs after the bodies have moved, and catches the
-//! rest: a body whose path crossed a solid is moved back to its time of impact. The body keeps its velocity,
-//! so that the next step's contact resolves the collision.
+//! Speculative contacts stop a body that moves as predicted. This stage runs after the bodies have moved, and
+//! catches the rest: a body whose path crossed a solid is *held back* where it first touched that solid, and
+//! rides along with it for the rest of the step. The body keeps its velocity, so that the next step's contact
+//! deals the blow.
+//!
+//! *Ground* is any solid that the stage cannot move: a static, a kinematic or a sleeping one.
 //!
 //! | File | Job |
 //! |---|---|
-//! | `mod.rs` | the stage's loop, and moving the bodies back |
-//! | `sweep.rs` | deciding whether a collider needs a sweep, and against which solids |
-//! | `time_of_impact.rs` | the sweep itself |
+//! | `mod.rs` | the order of the work |
+//! | `suspects.rs` | choosing the few colliders that need a sweep |
+//! | `obstacles.rs`, `box_filter.rs` | finding the solids along their paths |
+//! | `path.rs` | how a body got from its starting pose to its final one |
+//! | `sweep.rs` | whether two colliders met, and where that leaves the body |
+//! | `time_of_impact.rs` | conservative advancement of two shapes along their paths |
+//! | `hold_back.rs` | moving a body back, without putting it beyond other ground |
 
+mod box_filter;
+mod hold_back;
+mod obstacles;
+mod path;
+mod suspects;
 mod sweep;
 mod time_of_impact;
 
 use throng_exec::{List, grow_to};
 
-use self::sweep::{Impact, SweepResults, is_clearly_slow};
+use self::{
+    obstacles::Obstacles,
+    path::{Path, Starts},
+    suspects::{Suspects, turns_fast},
+    sweep::{Impact, Sweeper},
+    time_of_impact::MovingShape,
+};
 use crate::{
     base::{StepContext, StepStats},
-    broad::{BodyRef, Predictions},
-    math,
-    narrow::{Manifold, ManifoldKernels, Manifolds},
-    solver::{Solution, SolverKernels},
-    state::{SolverSet, State},
+    broad::{PredictedMotion, Predictions},
+    narrow::Manifolds,
+    solver::{ForceField, Solution, SolverKernels},
+    state::{ColliderProxy, SolverSet, State},
 };
 
-const COLLIDERS_PER_JOB: usize = 512;
+const SUSPECTS_PER_JOB: usize = 64;
+
+/// A body that is held back may hold up one that follows it, and that one another. A queue is followed this
+/// far in one step.
+const MAX_QUEUE_LENGTH: usize = 4;
 
 #[derive(Default)]
-pub(crate) struct ContinuousCollision<const N: usize> {
-    /// For each moving body's row, the normal that leads out of a resting solid in which the body started
-    /// the step deeply embedded. It is zero if there is no such solid.
-    exit_normals: List<[f32; N]>,
-    job_results: Vec<SweepResults<N>>,
-    /// The impacts of all jobs.
-    impacts: List<Impact<N>>,
+pub(crate) struct ContinuousCollision<const N: usize, D: SolverKernels<N>> {
+    starts: Starts<N, D>,
+    suspects: Suspects<N>,
+    obstacles: Obstacles<N>,
+    job_impacts: Vec<List<Impact<N, D>>>,
+    impacts: List<Impact<N, D>>,
+    /// The slots of the sleeping bodies that are about to be struck, with repeats.
+    struck_sleepers: Vec<u32>,
 }
 
-impl<const N: usize> ContinuousCollision<N> {
+impl<const N: usize, D: SolverKernels<N>> ContinuousCollision<N, D> {
     /// Whether a step of `dt` seconds can move a solid through another.
-    fn is_needed<D: ManifoldKernels<N>>(state: &State<N, D>, dt: f32) -> bool {
+    fn is_needed(state: &State<N, D>, dt: f32) -> bool {
         state.colliders.role_counts.dynamic_solids > 0 && dt > 0.0
     }
 
-    /// Notes the exit normal of each body that starts the step deep inside a resting solid. Such a body can
-    /// be pressed through the solid at any speed, so its path is checked however short it is.
-    pub fn note_deep_contacts<D: ManifoldKernels<N>>(
-        &mut self,
-        state: &State<N, D>,
-        Manifolds { constraints, manifolds }: Manifolds<'_, N, D>,
-        dt: f32,
-    ) {
-        if !Self::is_needed(state, dt) {
-            return;
+    /// Wakes the sleepers that a fast-turning kinematic solid is about to strike, and returns whether there
+    /// were any. Speculative contacts cannot follow such a solid round its arc, and by the time of the sweeps
+    /// it is too late to wake a body.
+    pub fn wake_struck(&mut self, state: &mut State<N, D>, predictions: &Predictions<N>, dt: f32) -> bool {
+        if state.bodies.sets.rows(SolverSet::Sleeping).is_empty() {
+            return false;
         }
-        let moving_count = state.bodies.sets.rows(SolverSet::Moving).len();
-        self.exit_normals.clear();
-        self.exit_normals.reserve_for(moving_count);
-        self.exit_normals.resize(moving_count, [0.0; N]);
-        for (constraint, manifold) in constraints.iter().zip(manifolds) {
-            if constraint.is_deep() && constraint.body_refs.contains(&BodyRef::RESTING) {
-                // The normal points from the first body to the second.
-                let [a, b] = constraint.body_refs;
-                let (body, sign) = if a == BodyRef::RESTING { (b, 1.0_f32) } else { (a, -1.0) };
-                self.exit_normals[body.row()] = math::scale(manifold.normal(), sign);
+        let sweeper = Sweeper::new(state, &self.starts, &[], dt);
+        for (row, motion) in moving(predictions).iter().enumerate() {
+            let is_solid = || state.colliders.proxies[row].has(ColliderProxy::<N>::SOLID);
+            if !motion.body_ref().is_dynamic() && is_solid() && turns_fast(state, motion, dt) {
+                let path = Path::predicted(&state.bodies, motion.body_ref().row(), dt);
+                let blade = MovingShape::new(&state.colliders, row, path);
+                obstacles::for_each_resting(state, &blade.corridor(), |other| {
+                    let body = state.colliders.owners[other];
+                    if state.bodies.pool[body].asleep && sweeper.strikes(&blade, other) {
+                        self.struck_sleepers.push(body);
+                    }
+                });
             }
+        }
+        let any = !self.struck_sleepers.is_empty();
+        self.struck_sleepers.drain(..).for_each(|body| state.wake(body));
+        any
+    }
+
+    /// Notes how the bodies start the step, and which of them have a contact with ground.
+    pub fn note_starts(&mut self, context: StepContext, state: &State<N, D>, manifolds: Manifolds<'_, N, D>) {
+        if Self::is_needed(state, context.dt) {
+            self.starts.note(context.workers, &state.bodies);
+            self.suspects.note_ground_contacts(state, manifolds, context.dt);
         }
     }
 
-    /// Moves each body that has passed through a solid back to where it first met that solid. The colliders'
-    /// proxies must still be where the step started.
-    pub fn stop_tunnelling<D: SolverKernels<N>>(
+    /// Holds back each body that has passed through a solid. The colliders' proxies and boxes must still be
+    /// as the broad phase saw them.
+    pub fn stop_tunnelling(
         &mut self,
         context: StepContext,
         state: &mut State<N, D>,
+        field: &ForceField<N>,
         predictions: &Predictions<N>,
         solution: Option<Solution<'_, N, D>>,
         stats: &mut StepStats,
     ) {
-        if !Self::is_needed(state, context.dt) {
+        let StepContext { workers, dt, .. } = context;
+        if !Self::is_needed(state, dt) {
             return;
         }
-        // The last motion is a placeholder for the resting colliders.
-        let motions = predictions.motions();
-        let jobs = motions[..motions.len() - 1].chunks(COLLIDERS_PER_JOB);
-        let job_results = grow_to(&mut self.job_results, jobs.len());
-        context.workers.each(job_results.iter_mut().zip(jobs).enumerate(), |(job, (results, motions))| {
-            results.impacts.clear();
-            results.paths_checked = 0;
-            let rows = job * COLLIDERS_PER_JOB..;
-            for (row, motion) in rows.zip(motions).filter(|(_, motion)| motion.body_ref().is_dynamic()) {
-                let body_row = motion.body_ref().row();
-                let exit_normal = self.exit_normals[body_row];
-                if exit_normal != [0.0; N] || !is_clearly_slow(state, row, motion) {
-                    let had_contact = solution.is_some_and(|solution| solution.includes(body_row));
-                    results.check_collider(state, row, motion, exit_normal, had_contact, context.dt);
+        let Self { starts, suspects, obstacles, job_impacts, impacts, .. } = self;
+        suspects.find(context, state, starts, moving(predictions));
+        obstacles.gather(context, &Sweeper::new(state, starts, &[], dt), moving(predictions), suspects);
+        stats.paths_checked = suspects.all.len();
+
+        let sweeper = Sweeper::new(state, starts, &suspects.exits, dt);
+        let jobs = suspects.all.chunks(SUSPECTS_PER_JOB);
+        let job_impacts = grow_to(job_impacts, jobs.len().max(1));
+        job_impacts.iter_mut().for_each(|impacts| impacts.clear());
+        job_impacts.iter_mut().for_each(|impacts| impacts.reserve_for(SUSPECTS_PER_JOB));
+        workers.for_items(jobs.len(), 1).each(job_impacts.iter_mut().zip(jobs), |(impacts, suspects)| {
+            impacts.extend(suspects.iter().filter_map(|&suspect| sweeper.first_impact(obstacles, suspect)));
+        });
+        impacts.clear();
+        job_impacts.iter().for_each(|found| impacts.extend_from_slice(found));
+        impacts.fit_capacity();
+
+        for place_in_queue in 0..MAX_QUEUE_LENGTH {
+            // Each body is held back by the earliest impact of any of its colliders.
+            impacts.sort_unstable_by(|a, b| a.body.cmp(&b.body).then(a.compare(b)));
+            impacts.dedup_by_key(|impact| impact.body);
+            for impact in impacts.iter() {
+                let flew_freely =
+                    place_in_queue == 0 && !solution.is_some_and(|solution| solution.includes(impact.body));
+                let end = Sweeper::new(state, starts, &suspects.exits, dt).clear_of_ground(obstacles, impact);
+                hold_back::move_back(state, starts, field, impact, end, flew_freely, dt);
+            }
+
+            // The held bodies have new paths, on which they may meet other dynamic bodies.
+            let held_count = impacts.len();
+            let sweeper = Sweeper::new(state, starts, &suspects.exits, dt);
+            for index in 0..held_count {
+                let body = state.bodies.slots[impacts[index].body];
+                for row in sweeper.solids_of(body).filter(|&row| suspects.is_stray(row)) {
+                    let held = sweeper.shape(row);
+                    obstacles.for_each_dynamic(&held.corridor(), |other, _| {
+                        impacts.extend(sweeper.impact_in_queue(&held, other));
+                    });
                 }
             }
-            results.impacts.fit_capacity();
-        });
-
-        self.impacts.clear();
-        for results in job_results.iter() {
-            self.impacts.extend_from_slice(&results.impacts);
-        }
-        self.impacts.fit_capacity();
-        stats.paths_checked = job_results.iter().map(|results| results.paths_checked).sum();
-        self.move_bodies_back(state, context.dt);
-        // Bullets may have built the query tree, and bodies have moved since.
-        state.query_tree.reset();
-    }
-
-    /// Moves each body back to the earliest impact of any of its colliders.
-    fn move_bodies_back<D: ManifoldKernels<N>>(&mut self, state: &mut State<N, D>, dt: f32) {
-        // Adding zero clears the sign of a zero, on which no result may depend. The fractions are not
-        // negative, so their bits sort in the same order as their values.
-        let bits = |x: f32| (x + 0.0).to_bits();
-        self.impacts
-            .sort_unstable_by_key(|impact| (impact.body, bits(impact.fraction), impact.position.map(bits)));
-        self.impacts.dedup_by_key(|impact| impact.body);
-
-        for &Impact { body, fraction, position } in self.impacts.iter() {
-            let row = state.bodies.pool.row(body);
-            let (cold, lane) = state.bodies.cold(row);
-            // The velocity that gravity added after the impact is removed, or each bounce would gain energy.
-            let excess = math::scale(state.gravity, cold.gravity_scale.get(lane) * (1.0 - fraction) * dt);
-            let (hot, lane) = state.bodies.hot_mut(row);
-            let velocity = math::sub(hot.velocity.get(lane), excess);
-            hot.set_position(lane, position);
-            if velocity.iter().all(|component| component.is_finite()) {
-                hot.velocity.set(lane, velocity);
-            }
+            impacts.fit_capacity();
+            impacts.drain(..held_count);
         }
     }
+}
+
+/// The motions of the moving colliders, without the placeholder for the resting ones.
+fn moving<const N: usize>(predictions: &Predictions<N>) -> &[PredictedMotion<N>] {
+    predictions.motions().split_last().expect("there is a placeholder").1
 }

@@ -1,148 +1,348 @@
-//! Deciding whether a collider needs a sweep, and against which solids. The cheapest tests come first.
+//! Sweeping two colliders along their paths: whether they met, and where that leaves the body that gives way.
+//!
+//! Colliders that start apart are swept whole, with their rotations. Colliders that start in touch have a
+//! contact that knows more than the sweep does, and a sweep of their whole shapes would hold them still. They
+//! count as tunnelling only if the smaller one's *inner shape*, the collider at half its size, reaches the
+//! other. A collider that slides along a surface, or that a contact has stopped, never gets that deep.
 
-use std::{array, ops::ControlFlow};
+use std::cmp::Ordering;
 
-use throng_exec::{List, greater, lesser};
-use throng_pairs::Aabb;
+use throng_exec::{greater, lesser};
 
-use super::time_of_impact::{Sweep, TimeOfImpact};
+use super::{
+    obstacles::Obstacles,
+    path::{Path, Placement, Starts},
+    suspects::{Exit, Suspect},
+    time_of_impact::{Moment, MovingShape, ShapePair},
+};
 use crate::{
-    broad::PredictedMotion,
-    geometry::Convex,
+    broad::INNER_SCALE,
+    geometry::Geometry,
     math::{
-        self, Pose,
-        vector64::{add_scaled, between, to_f32, to_f64},
+        self, dot,
+        vector64::{Point, add_scaled, between, length, to_f64},
     },
-    narrow::ManifoldKernels,
-    state::{ColliderProxy, State},
+    state::{ColliderProxy, ContactStatus, Purpose, SolverSet, State, pair_key},
 };
 
 /// A body that leaves an overlap at up to this multiple of the maximum push speed is being pushed out by the
 /// solver.
 const PUSH_SPEED_MARGIN: f32 = 1.5;
 
-/// Where a body must be moved back to.
+/// A bend that takes a path less than this fraction of the slop off the straight line is left out.
+const MIN_BEND: f64 = 0.2;
+
+/// How deep a collider may go into another before that counts as an impact.
 #[derive(Clone, Copy)]
-pub(super) struct Impact<const N: usize> {
-    /// The body's slot.
-    pub body: u32,
-    /// The time of impact, as a fraction of the step.
-    pub fraction: f32,
-    /// The position of the body's origin at the impact.
-    pub position: [f32; N],
+struct Depths {
+    /// For a pair that the solver had: half the inner radius, so that the soft contact is left to do its
+    /// work. A thin shape gets a hundredth of its outer radius instead, which bounds the iterations.
+    solved: f64,
+    /// For a stray and what the solver did not know of: a twenty-fifth of the outer radius, and at most the
+    /// slop. That lets it cross the seams of a floor, and misses only the thinnest graze.
+    unsolved: f64,
 }
 
-/// What one job's sweeps found.
-#[derive(Default)]
-pub(super) struct SweepResults<const N: usize> {
-    pub impacts: List<Impact<N>>,
-    pub paths_checked: usize,
-}
-
-/// A quick test for the commonest case: the collider in `row` is centred on its body, and has moved too
-/// little to pass through anything.
-#[inline(always)]
-pub(super) fn is_clearly_slow<const N: usize, D: ManifoldKernels<N>>(
-    state: &State<N, D>,
-    row: usize,
-    motion: &PredictedMotion<N>,
-) -> bool {
-    let proxy = &state.colliders.proxies[row];
-    let (hot, lane) = state.bodies.hot(motion.body_ref().row());
-    let displacement = math::sub(hot.position.get(lane), proxy.center);
-    proxy.has(ColliderProxy::<N>::CENTERED) & motion.is_safe_translation(displacement)
-}
-
-impl<const N: usize> SweepResults<N> {
-    /// Sweeps the collider in `row` if it may have tunnelled, and records its first impact. `exit_normal` is
-    /// zero unless its body started deep inside a resting solid.
-    pub fn check_collider<D: ManifoldKernels<N>>(
-        &mut self,
-        state: &State<N, D>,
-        row: usize,
-        motion: &PredictedMotion<N>,
-        exit_normal: [f32; N],
-        had_contact: bool,
-        dt: f32,
-    ) {
-        let State { bodies, colliders, .. } = state;
-        let proxy = &colliders.proxies[row];
-        let local = &colliders.shapes[row];
-        let (hot, lane) = bodies.hot(motion.body_ref().row());
-        let (cold, _) = bodies.cold(motion.body_ref().row());
-        let body_pose = Pose::<N, D> { position: hot.position.get(lane), rotation: cold.rotation.get(lane) };
-        // `local_center` is the centre of the collider's inner shape, in the collider's own frame.
-        let (end_pose, local_center) = if proxy.has(ColliderProxy::<N>::CENTERED_BALL) {
-            (body_pose, [0.0; N])
-        } else {
-            (body_pose.then(local.offset), D::inner_ball(&local.shape).0)
-        };
-        let displacement = math::sub(end_pose.position, proxy.center);
-        if motion.is_safe_translation(displacement) && exit_normal == [0.0; N]
-            || !proxy.has(ColliderProxy::<N>::SOLID)
-        {
-            return;
-        }
-
-        // A body that the solver is pushing out is left alone, as the shortest way out of a thin solid may
-        // lead through it.
-        let max_push = PUSH_SPEED_MARGIN * state.tolerances.max_push_speed * dt;
-        if math::dot(displacement, exit_normal) > 0.0
-            && math::dot(displacement, displacement) <= max_push * max_push
-        {
-            return;
-        }
-        self.paths_checked += 1;
-
-        // A bullet that moved as predicted already had a speculative contact with every moving solid in its
-        // path, so only one that deviated is swept against those. A shape with corners may also have
-        // satisfied a contact by spinning away, while its centre flew on.
-        let body = colliders.owners[row];
-        let may_have_spun = had_contact && !proxy.is_ball();
-        let is_stray_bullet = (may_have_spun
-            || !motion.is_safe_translation(math::sub(displacement, motion.travel())))
-            && bodies.pool[body].bullet;
-        if !is_stray_bullet && !is_near_resting_collider(state, row, displacement, !proxy.is_ball()) {
-            return;
-        }
-
-        let start = add_scaled(to_f64(proxy.center), to_f64(motion.inner_center), 1.0);
-        let translation = between(start, to_f64(end_pose.point(local_center)));
-        let center_offset = to_f64(D::rotate(end_pose.rotation, local_center));
-        let hull = D::Hull::new(&local.shape, Pose { position: [0.0; N], ..end_pose })
-            .moved(between(center_offset, start), 1.0);
-        let sweep = Sweep::<N, D> { hull, start, translation, pair_filter: colliders.pair_filters[row] };
-
-        let trees = [Some(&colliders.tree), is_stray_bullet.then(|| state.moving_tree().tree)];
-        let impacts = trees.into_iter().flatten().filter_map(|tree| sweep.first_impact(state, tree));
-        if let Some(TimeOfImpact { fraction, center, .. }) = impacts.reduce(TimeOfImpact::earlier) {
-            let origin_to_center = to_f64(D::rotate(body_pose.rotation, local.offset.point(local_center)));
-            let position = to_f32(between(origin_to_center, center));
-            self.impacts.push(Impact { body, fraction: fraction as f32, position });
-        }
+impl Depths {
+    fn of<const N: usize, D: Geometry<N>>(shape: &MovingShape<'_, N, D>, slop: f32) -> Self {
+        let outer_radius = shape.outer_radius();
+        let solved = greater(f64::from(INNER_SCALE) * shape.inner_radius(), 0.01 * outer_radius);
+        Self { solved, unsolved: lesser(lesser(0.04 * outer_radius, slop.into()), solved) }
     }
 }
 
-/// Whether the box of any static or sleeping collider overlaps the swept box of the collider in `row`. That
-/// collider's own box must still contain its starting position.
-fn is_near_resting_collider<const N: usize, D: ManifoldKernels<N>>(
-    state: &State<N, D>,
-    row: usize,
-    displacement: [f32; N],
-    rotation_matters: bool,
-) -> bool {
-    let Aabb { min, max } = state.colliders.boxes[row];
-    // However the collider has rotated, it stays within its own size of the translated box.
-    let margin = if rotation_matters { lesser(math::sum(math::sub(max, min)), f32::MAX) } else { 0.0 };
-    let swept = Aabb {
-        min: array::from_fn(|axis| greater(min[axis] + lesser(displacement[axis], 0.0) - margin, f32::MIN)),
-        max: array::from_fn(|axis| lesser(max[axis] + greater(displacement[axis], 0.0) + margin, f32::MAX)),
-    };
-    let mut is_near = false;
-    let search = state.colliders.tree.overlapping(&swept, |_| {
-        is_near = true;
-        ControlFlow::Break(())
-    });
-    search.expect("a world's boxes are valid");
-    is_near
+/// How two colliders met.
+#[derive(Clone, Copy)]
+enum Meeting<const N: usize> {
+    /// They started apart, and were about to touch at this moment.
+    Touch(Moment<N>),
+    /// They started in touch, and the smaller one's inner shape reached the other at this moment. It belongs
+    /// back where it started, and moved out by `lift`.
+    Breach { moment: Moment<N>, lift: Point<N> },
+}
+
+/// What a suspect is swept against.
+#[derive(Clone, Copy, PartialEq)]
+enum Target {
+    Ground,
+    /// A dynamic solid that keeps to its path.
+    Bystander,
+    /// A stray, which finds the same impact in its own sweep. Both give way.
+    Stray,
+}
+
+/// An impact that holds a body back.
+#[derive(Clone, Copy)]
+pub(super) struct Impact<const N: usize, D: Geometry<N>> {
+    /// The body's row.
+    pub body: usize,
+    /// The slots of the two colliders, which break ties.
+    slots: [u32; 2],
+    time: f64,
+    /// The path that the body takes instead, from the last moment at which it is known to be clear.
+    pub detour: Path<N, D>,
+    /// The slot of a body of ground that the detour keeps clear of, as it rides along with it.
+    pub carrier: Option<u32>,
+}
+
+impl<const N: usize, D: Geometry<N>> Impact<N, D> {
+    /// Orders impacts from the earliest, in a way that does not depend on how they were found.
+    pub fn compare(&self, other: &Self) -> Ordering {
+        // Adding zero clears the sign of a zero, on which no result may depend.
+        (self.time + 0.0).total_cmp(&(other.time + 0.0)).then(self.slots.cmp(&other.slots))
+    }
+}
+
+/// All that a sweep reads.
+pub(super) struct Sweeper<'a, const N: usize, D: Geometry<N>> {
+    pub state: &'a State<N, D>,
+    starts: &'a Starts<N, D>,
+    exits: &'a [Exit<N>],
+    dt: f32,
+}
+
+impl<'a, const N: usize, D: Geometry<N>> Sweeper<'a, N, D> {
+    pub fn new(state: &'a State<N, D>, starts: &'a Starts<N, D>, exits: &'a [Exit<N>], dt: f32) -> Self {
+        Self { state, starts, exits, dt }
+    }
+
+    /// The collider in a row, on the path that its body has taken.
+    pub fn shape(&self, row: usize) -> MovingShape<'a, N, D> {
+        let State { bodies, colliders, tolerances, .. } = self.state;
+        let body = colliders.owners[row];
+        let body_row = bodies.pool.row(body);
+        let path = if bodies.sets.of(body_row) == SolverSet::Moving {
+            let is_round = colliders.proxies[row].has(ColliderProxy::<N>::CENTERED_BALL)
+                && bodies.pool[body].collider_count == 1;
+            let tolerance = MIN_BEND * f64::from(tolerances.slop);
+            Path::taken(bodies, self.starts, body_row, is_round, tolerance, self.dt)
+        } else {
+            Path::at_rest(bodies, body_row)
+        };
+        MovingShape::new(colliders, row, path)
+    }
+
+    /// The rows of the enabled solids of the moving body in a slot.
+    pub fn solids_of(&self, body: u32) -> impl Iterator<Item = usize> + use<'a, N, D> {
+        let State { bodies, colliders, .. } = self.state;
+        colliders.of(&bodies.pool[body]).map(|slot| colliders.pool.row(slot)).filter(|&row| {
+            colliders.sets.of(row) == SolverSet::Moving
+                && colliders.proxies[row].has(ColliderProxy::<N>::SOLID)
+        })
+    }
+
+    pub fn may_collide(&self, a: usize, b: usize) -> bool {
+        let filters = &self.state.colliders.pair_filters;
+        filters[a].may_pair_with(&filters[b], Purpose::Contacts)
+    }
+
+    pub fn first_impact(&self, obstacles: &Obstacles<N>, suspect: Suspect) -> Option<Impact<N, D>> {
+        let own = self.shape(suspect.row as usize);
+        let corridor = own.corridor();
+        let mut first: Option<Impact<N, D>> = None;
+        let mut sweep = |other: usize, target: Target| {
+            if self.may_collide(own.row, other)
+                && let Some(impact) = self.impact(&own, &self.shape(other), target, suspect.is_stray)
+                && first.as_ref().is_none_or(|first| impact.compare(first).is_lt())
+            {
+                first = Some(impact);
+            }
+        };
+        obstacles.for_each_ground(self.state, &corridor, |other| sweep(other, Target::Ground));
+        if suspect.is_stray {
+            obstacles.for_each_dynamic(&corridor, |other, is_stray| {
+                sweep(other, if is_stray { Target::Stray } else { Target::Bystander });
+            });
+        }
+        first
+    }
+
+    /// The impact between a collider that has been `held` back and the dynamic one in `row`. Whichever of
+    /// the two runs into the other gives way.
+    pub fn impact_in_queue(&self, held: &MovingShape<'a, N, D>, row: usize) -> Option<Impact<N, D>> {
+        let other = &self.may_collide(row, held.row).then(|| self.shape(row))?;
+        let travel = math::add(other.path.displacement(), held.path.displacement());
+        let held_leads = dot(travel, ShapePair(other, held).start().normal) < 0.0;
+        let (follower, leader) = if held_leads { (other, held) } else { (held, other) };
+        let impact = self.impact(follower, leader, Target::Bystander, false)?;
+        // Nothing has checked this path against the ground, so the detour goes all the way back.
+        Some(Impact { detour: follower.path.leg(0.0, follower.path.start, impact.detour.end), ..impact })
+    }
+
+    /// Whether a kinematic `blade` strikes the resting collider in `row`.
+    pub fn strikes(&self, blade: &MovingShape<'a, N, D>, row: usize) -> bool {
+        self.may_collide(blade.row, row) && self.meeting(&self.shape(row), blade, false, true).is_some()
+    }
+
+    fn impact(
+        &self,
+        own: &MovingShape<'a, N, D>,
+        other: &MovingShape<'a, N, D>,
+        target: Target,
+        is_stray: bool,
+    ) -> Option<Impact<N, D>> {
+        let State { bodies, colliders, .. } = self.state;
+        let slots = [own, other].map(|shape| colliders.proxies[shape.row].slot());
+        // Two dynamic colliders are taken in one order, whichever of them asks, so that they agree.
+        let is_ground = target == Target::Ground;
+        let is_smaller = is_ground || (own.inner_radius(), slots[0]) < (other.inner_radius(), slots[1]);
+        let (small, large) = if is_smaller { (own, other) } else { (other, own) };
+        let meeting = self.meeting(small, large, is_stray, is_ground)?;
+
+        let owners = [own, other].map(|shape| colliders.owners[shape.row]);
+        let rows = owners.map(|body| bodies.pool.row(body));
+        let record = &bodies.pool[owners[0]];
+        // Two strays share the way back in inverse proportion to their masses, as they would share a blow.
+        let [own_weight, other_weight] = rows.map(|row| {
+            let (cold, lane) = bodies.cold(row);
+            f64::from(cold.inverse_mass.get(lane)) + f64::MIN_POSITIVE
+        });
+        let share = if target == Target::Stray { own_weight / (own_weight + other_weight) } else { 1.0 };
+
+        let (time, detour, rides) = match meeting {
+            Meeting::Touch(Moment { time, .. }) => {
+                let start = own.path.at(time);
+                let (mut end, is_rigid) = self.ride(rows[0], start, &other.path, time);
+                if target == Target::Stray {
+                    let [own_rest, other_rest] =
+                        [own, other].map(|shape| between(shape.path.piece_at(time).0, shape.path.end.center));
+                    end = start.shifted(add_scaled(own_rest, between(own_rest, other_rest), share));
+                }
+                (time, own.path.leg(time, start, end), is_rigid)
+            }
+            Meeting::Breach { moment, lift } => {
+                if is_ground && self.is_pushed_out(rows[0], own, other) {
+                    return None;
+                }
+                let center = math::add(small.inner_center(small.path.start), lift);
+                let restored = large.path.carry(Placement { center, ..small.path.start }, 0.0).center;
+                let back = between(small.inner_center(small.path.end), restored);
+                let end = own.path.end.shifted(math::scale(back, if is_smaller { share } else { -share }));
+                (moment.time, own.path.leg(0.0, own.path.start, end), record.collider_count == 1)
+            }
+        };
+        Some(Impact {
+            body: rows[0],
+            slots,
+            time,
+            detour,
+            carrier: (is_ground && rides).then_some(owners[1]),
+        })
+    }
+
+    /// Where the body in a row ends the step if it rides on the `carrier` from `time` on, and whether it keeps
+    /// its pose relative to that. It does not if it should turn, and has a locked axis.
+    pub fn ride(
+        &self,
+        body: usize,
+        at: Placement<N, D>,
+        carrier: &Path<N, D>,
+        time: f64,
+    ) -> (Placement<N, D>, bool) {
+        let bodies = &self.state.bodies;
+        let end = carrier.carry(at, time);
+        if carrier.turns() && bodies.pool[bodies.slots[body]].locks.contains(&true) {
+            (Placement { rotation: at.rotation, ..end }, false)
+        } else {
+            (end, true)
+        }
+    }
+
+    fn meeting(
+        &self,
+        small: &MovingShape<'a, N, D>,
+        large: &MovingShape<'a, N, D>,
+        is_stray: bool,
+        is_ground: bool,
+    ) -> Option<Meeting<N>> {
+        let Depths { solved, unsolved } = Depths::of(small, self.state.tolerances.slop);
+        let pair = ShapePair(small, large);
+        let start = pair.start();
+        let mut touch = None;
+        if start.separation > unsolved {
+            // The shapes are left half of `unsolved` apart at most, so that they start the next step in touch.
+            let touch_if_deeper_than = |depth: f64| {
+                let mut last_apart = start;
+                pair.advance(start, -depth, 0.25 * depth, |moment| {
+                    if moment.separation > 0.5 * unsolved {
+                        last_apart = moment;
+                    }
+                })?;
+                pair.advance(last_apart, 0.25 * unsolved, 0.25 * unsolved, |_| ())
+            };
+            // Most pairs do not meet at all, so the contact is looked up only for those that do.
+            let mut depth = if is_stray { unsolved } else { solved };
+            touch = touch_if_deeper_than(depth);
+            if touch.is_some() && is_stray && self.was_solved(small.row, large.row) {
+                depth = solved;
+                touch = touch_if_deeper_than(depth);
+            }
+            // Only a thin shape can get its inner shape into the other without going that deep.
+            if depth <= f64::from(INNER_SCALE) * small.inner_radius() {
+                return touch.map(Meeting::Touch);
+            }
+        }
+        // Dynamic bodies that were put inside each other may have to pass through each other to get apart.
+        let travel = between(small.path.displacement(), large.path.displacement());
+        match (touch, self.breach(small, large, is_ground || length(travel) > self.max_push(), true)) {
+            (Some(touch), Some((moment, _))) if touch.time <= moment.time => Some(Meeting::Touch(touch)),
+            (_, Some((moment, lift))) => Some(Meeting::Breach { moment, lift }),
+            (touch, None) => touch.map(Meeting::Touch),
+        }
+    }
+
+    /// Sweeps the inner shape of `small`. If even that starts in touch with `large`, its centre is swept
+    /// instead, provided that it `guards_center`. Returns the fields of a [`Meeting::Breach`].
+    pub fn breach(
+        &self,
+        small: &MovingShape<'a, N, D>,
+        large: &MovingShape<'a, N, D>,
+        guards_center: bool,
+        follows_arc: bool,
+    ) -> Option<(Moment<N>, Point<N>)> {
+        let margin = 0.1 * Depths::of(small, self.state.tolerances.slop).solved;
+        let mut core = small.scaled(INNER_SCALE.into(), follows_arc);
+        let mut start = ShapePair(&core, large).start();
+        if start.separation <= margin {
+            core = guards_center.then(|| small.scaled(0.0, follows_arc))?;
+            start = ShapePair(&core, large).start();
+        }
+        if start.separation <= 0.0 {
+            return None;
+        }
+        let gap = 0.25 * lesser(margin, start.separation);
+        let moment = ShapePair(&core, large).advance(start, gap, gap, |_| ())?;
+        // A centre that is pressed ever closer to the surface would in the end be rounded across it.
+        Some((moment, math::scale(start.normal, greater(margin - start.separation, 0.0))))
+    }
+
+    /// Whether the solver had a constraint between the colliders in two rows.
+    fn was_solved(&self, a: usize, b: usize) -> bool {
+        let [a, b] = [a, b].map(|row| self.state.colliders.proxies[row].slot());
+        let contacts = self.state.contacts.now();
+        let found = contacts.binary_search_by_key(&pair_key::new(a.min(b), a.max(b)), |contact| contact.key);
+        found.is_ok_and(|index| contacts[index].status >= ContactStatus::Speculative)
+    }
+
+    /// The farthest that the solver pushes a body out of an overlap in the step.
+    fn max_push(&self) -> f64 {
+        (PUSH_SPEED_MARGIN * self.state.tolerances.max_push_speed * self.dt).into()
+    }
+
+    /// Whether the solver is pushing the body in a row out of a piece of `ground` that it was put in. It is
+    /// then left alone, as the shortest way out of a thin solid may lead through it.
+    pub fn is_pushed_out(
+        &self,
+        body: usize,
+        own: &MovingShape<'a, N, D>,
+        ground: &MovingShape<'a, N, D>,
+    ) -> bool {
+        let rows = [body, ground.row];
+        let exits = &self.exits[self.exits.partition_point(|exit| exit.rows < rows)..];
+        let travel = between(ground.path.carry(own.path.start, own.path.from).center, own.path.end.center);
+        let leads_out = |exit: &Exit<N>| {
+            dot(travel, to_f64(D::rotate(ground.path.rotation_after(0.0), exit.normal))) > 0.0
+        };
+        length(travel) <= self.max_push() && exits.iter().take_while(|exit| exit.rows == rows).any(leads_out)
+    }
 }

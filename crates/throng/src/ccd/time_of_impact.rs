@@ -1,106 +1,241 @@
-//! The time of impact of a collider's move through a step, by a linear shape cast.
+//! The time of impact of two shapes that move and turn, by conservative advancement (Mirtich, 1996).
 //!
-//! An impact counts only if the collider's *inner shape*, the collider at half its size, hits a solid. A
-//! collider that slides along a surface, or that a contact has stopped, never gets that deep.
+//! Shapes that have the separation `s` along a normal `n`, and that close along it at no more than the speed
+//! `u`, cannot reach a target separation sooner than
+//!
+//! ```text
+//! t ← t + (s - target) / u
+//! ```
+//!
+//! The target may be negative, which lets a shape slide over a surface that it is slightly sunk into.
 
-use throng_exec::greater;
-use throng_pairs::BoxTree;
+use throng_exec::{greater, lesser};
+use throng_pairs::Aabb;
 
+use super::path::{Path, Placement};
 use crate::{
-    broad::INNER_SCALE,
-    geometry::Convex,
-    math::vector64::{Point, add_scaled, between, length, to_f32, to_f64},
-    narrow::ManifoldKernels,
-    state::{PairFilter, Purpose, Roles, State},
+    base::Floats,
+    geometry::{Convex, Geometry},
+    math::{
+        self, Pose, dot,
+        vector64::{Point, between, length, to_f32, to_f64},
+    },
+    state::{Colliders, LocalShape},
 };
 
-/// A sweep stops this fraction of the slop short of its impact, so that rounding cannot put a thin shape on
-/// the far side of another.
-const BACK_OFF: f64 = 0.1;
+/// Shapes that only move in straight lines take a few iterations. One that turns takes up to a hundred for
+/// each radian through which it skims the other.
+const MAX_ITERATIONS: usize = 256;
 
-#[derive(Clone, Copy)]
-pub(super) struct TimeOfImpact<const N: usize> {
-    /// The fraction of the sweep that comes before the impact.
-    pub fraction: f64,
-    /// The slot of the collider that is hit, which breaks ties.
-    slot: u32,
-    /// The centre of the swept collider's inner shape at the impact.
-    pub center: Point<N>,
+/// A collider whose centre is within this fraction of its reach from the centre of mass is there but for
+/// rounding.
+const OFF_CENTER: f64 = 1e-3;
+
+/// A box that moves in a straight line, and holds a collider all along its path.
+pub(super) struct Corridor<const N: usize> {
+    pub start: Aabb<N>,
+    pub translation: [f32; N],
 }
 
-impl<const N: usize> TimeOfImpact<N> {
-    pub fn earlier(self, other: Self) -> Self {
-        if (other.fraction, other.slot) < (self.fraction, self.slot) { other } else { self }
-    }
-}
-
-/// A collider's move along a straight line. The collider has its final rotation throughout.
-#[derive(Clone, Copy)]
-pub(super) struct Sweep<'a, const N: usize, D: ManifoldKernels<N>> {
-    /// The collider at its full size, at the start of the sweep.
-    pub hull: D::Hull<'a>,
-    /// The centre of the collider's inner shape at the start of the sweep.
-    pub start: Point<N>,
-    pub translation: Point<N>,
-    pub pair_filter: PairFilter,
-}
-
-impl<'a, const N: usize, D: ManifoldKernels<N>> Sweep<'a, N, D> {
-    /// The earliest impact with a collider of `tree`. Dynamic colliders stop only bullets.
-    pub fn first_impact(&self, state: &'a State<N, D>, tree: &BoxTree<N>) -> Option<TimeOfImpact<N>> {
-        let State { bodies, colliders, .. } = state;
-        let mut first: Option<TimeOfImpact<N>> = None;
-        let search = tree.cast_box(&self.inner_shape().bounds(), to_f32(self.translation), 1.0, |slot, _| {
-            let row = colliders.pool.row(slot);
-            let other = &colliders.pair_filters[row];
-            // A dynamic collider's exclusion group is the slot of its body.
-            let is_ignored = other.filter.roles.has(Roles::DYNAMIC)
-                && !bodies.pool[self.pair_filter.exclusion_group].bullet;
-            if self.pair_filter.may_pair_with(other, Purpose::Contacts) && !is_ignored {
-                let local = &colliders.shapes[row];
-                let pose = bodies.pose(colliders.owners[row]).then(local.offset);
-                let sweep =
-                    self.relative_to(between(to_f64(colliders.proxies[row].center), to_f64(pose.position)));
-                let fraction = sweep.cast(&Convex::new(&local.shape, pose), state.tolerances.slop.into());
-                if let Some(fraction) = fraction.filter(|&fraction| fraction < 1.0) {
-                    let center = add_scaled(sweep.start, sweep.translation, fraction);
-                    let impact = TimeOfImpact { fraction, slot, center };
-                    first = Some(first.map_or(impact, |first| first.earlier(impact)));
-                }
-            }
-            // The cast is never shortened, so the tree reports every collider along the sweep.
-            1.0
-        });
-        search.expect("a world's boxes are valid");
-        first
-    }
-
-    fn inner_shape(&self) -> D::Hull<'a> {
-        self.hull.scaled_about(self.start, INNER_SCALE.into())
-    }
-
-    /// The same sweep relative to a target that moved by `displacement` in the step, and is at its final
-    /// position.
-    fn relative_to(self, displacement: Point<N>) -> Self {
-        Self {
-            hull: self.hull.moved(displacement, 1.0),
-            start: add_scaled(self.start, displacement, 1.0),
-            translation: between(displacement, self.translation),
-            ..self
+impl<const N: usize> Corridor<N> {
+    pub fn bounds(&self) -> Aabb<N> {
+        let Aabb { mut min, mut max } = self.start;
+        for axis in 0..N {
+            min[axis] = greater(min[axis] + lesser(self.translation[axis], 0.0), f32::MIN);
+            max[axis] = lesser(max[axis] + greater(self.translation[axis], 0.0), f32::MAX);
         }
+        Aabb { min, max }
+    }
+}
+
+/// A collider on its body's path.
+#[derive(Clone, Copy)]
+pub(super) struct MovingShape<'a, const N: usize, D: Geometry<N>> {
+    pub row: usize,
+    pub local: &'a LocalShape<N, D>,
+    pub path: Path<N, D>,
+    /// The shape at the start of the path.
+    hull: D::Hull<'a>,
+    /// How far the shape's core reaches from the centre of mass, or zero if the body does not turn.
+    swing_radius: f64,
+    /// The factor by which the collider is scaled about its centre.
+    scale: f64,
+}
+
+impl<'a, const N: usize, D: Geometry<N>> MovingShape<'a, N, D> {
+    pub fn new(colliders: &'a Colliders<N, D>, row: usize, path: Path<N, D>) -> Self {
+        let local = &colliders.shapes[row];
+        let hull = place(local, path.local_center, path.start);
+        let swing_radius = if path.turns() { hull.core_max_distance(path.start.center) } else { 0.0 };
+        Self { row, local, path, hull, swing_radius, scale: 1.0 }
     }
 
-    /// If the inner shape hits `target`, returns the fraction of the sweep just before the full collider
-    /// touches it, or zero if those two start overlapping. Where even the inner shape starts overlapping, its
-    /// centre is cast instead.
-    fn cast(&self, target: &D::Hull<'a>, slop: f64) -> Option<f64> {
-        let back_off = BACK_OFF * slop / length(self.translation);
-        let inner_shape = self.inner_shape();
-        let center: D::Hull<'a> = Convex::point(self.start);
-        let outside = [&inner_shape, &center].into_iter().find(|hull| !hull.overlaps(target))?;
-        let inner_fraction = outside.cast_from_outside(self.translation, 1.0 + back_off, target)?.time;
-        let hit = (!self.hull.overlaps(target))
-            .then(|| self.hull.cast_from_outside(self.translation, inner_fraction, target));
-        Some(greater(hit.flatten().map_or(0.0, |hit| hit.time) - back_off, 0.0))
+    /// The centre of the collider's inner ball, when its body is at `placement`.
+    pub fn inner_center(&self, placement: Placement<N, D>) -> Point<N> {
+        let in_body = self.local.offset.point(D::inner_ball(&self.local.shape).0);
+        placement.shifted_in_own_frame(math::sub(in_body, self.path.local_center)).center
+    }
+
+    pub fn inner_radius(&self) -> f64 {
+        D::inner_ball(&self.local.shape).1.into()
+    }
+
+    pub fn outer_radius(&self) -> f64 {
+        self.hull.core_max_distance(self.inner_center(self.path.start)) + self.hull.radius()
+    }
+
+    /// The collider scaled about its centre. One that lies off the centre of mass goes round its arc if it
+    /// `follows_arc`. Otherwise it moves as its centre does from end to end, with its final rotation all along.
+    pub fn scaled(&self, scale: f64, follows_arc: bool) -> Self {
+        let Path { start, end, bend, .. } = self.path;
+        let [first, last] = [start, end].map(|placement| self.inner_center(placement));
+        if follows_arc
+            && self.path.turns()
+            && length(between(start.center, first)) > OFF_CENTER * self.swing_radius
+        {
+            return Self { hull: shrunk::<N, D>(self.hull, first, scale), scale, ..*self };
+        }
+        let path = Path {
+            start: Placement { center: first, ..end },
+            end: Placement { center: last, ..end },
+            turn: Floats::ZERO,
+            bend: bend.map(|(time, _)| (time, self.inner_center(self.path.at(time)))),
+            ..self.path
+        };
+        let hull = shrunk::<N, D>(self.hull_at(1.0), last, scale).moved(between(last, first), 1.0);
+        Self { path, hull, swing_radius: 0.0, scale, ..*self }
+    }
+
+    #[inline]
+    pub fn hull_at(&self, time: f64) -> D::Hull<'a> {
+        if time == self.path.from {
+            return self.hull;
+        }
+        if !self.path.turns() {
+            return self.hull.moved(between(self.path.start.center, self.path.piece_at(time).0), 1.0);
+        }
+        let placement = self.path.at(time);
+        let hull = place(self.local, self.path.local_center, placement);
+        if self.scale < 1.0 { shrunk::<N, D>(hull, self.inner_center(placement), self.scale) } else { hull }
+    }
+
+    pub fn corridor(&self) -> Corridor<N> {
+        let Path { start, turn, bend, .. } = self.path;
+        let translation = self.path.displacement();
+        // No rotation takes a point farther than across its circle.
+        let swing = self.swing_radius * lesser(f64::from(turn.length()), 2.0);
+        let detour = bend.map_or([0.0; N], |(time, center)| {
+            between(math::scale(translation, time), between(start.center, center))
+        });
+        let Aabb { mut min, mut max } = self.hull.bounds();
+        for axis in 0..N {
+            min[axis] = math::saturate(f64::from(min[axis]) + lesser(detour[axis], 0.0) - swing);
+            max[axis] = math::saturate(f64::from(max[axis]) + greater(detour[axis], 0.0) + swing);
+        }
+        Corridor { start: Aabb { min, max }, translation: to_f32(translation) }
+    }
+}
+
+fn shrunk<const N: usize, D: Geometry<N>>(hull: D::Hull<'_>, center: Point<N>, scale: f64) -> D::Hull<'_> {
+    if scale > 0.0 { hull.scaled_about(center, scale) } else { Convex::point(center) }
+}
+
+fn place<const N: usize, D: Geometry<N>>(
+    local: &LocalShape<N, D>,
+    local_center: [f32; N],
+    Placement { center, rotation }: Placement<N, D>,
+) -> D::Hull<'_> {
+    let origin = Placement::<N, D> { center, rotation }
+        .shifted_in_own_frame(math::sub(local.offset.position, local_center))
+        .center;
+    if let Some(radius) = D::ball_radius(&local.shape) {
+        return Convex::ball(origin, radius.into());
+    }
+    let pose = Pose { position: [0.0; N], rotation: D::compose(rotation, local.offset.rotation) };
+    D::Hull::new(&local.shape, pose).moved(origin, 1.0)
+}
+
+/// Two shapes at one moment.
+#[derive(Clone, Copy)]
+pub(super) struct Moment<const N: usize> {
+    pub time: f64,
+    pub separation: f64,
+    /// The unit normal, from the second shape to the first.
+    pub normal: Point<N>,
+}
+
+/// Two moving shapes. The second one's path must cover the whole step.
+#[derive(Clone, Copy)]
+pub(super) struct ShapePair<'a, 'b, const N: usize, D: Geometry<N>>(
+    pub &'b MovingShape<'a, N, D>,
+    pub &'b MovingShape<'a, N, D>,
+);
+
+impl<const N: usize, D: Geometry<N>> ShapePair<'_, '_, N, D> {
+    pub fn start(self) -> Moment<N> {
+        self.at(self.0.path.from)
+    }
+
+    fn at(self, time: f64) -> Moment<N> {
+        let (separation, normal) = self.0.hull_at(time).separation(&self.1.hull_at(time));
+        Moment { time, separation, normal }
+    }
+
+    /// Advances from `moment` until the separation is between `target` and `target + tolerance`, and shows
+    /// `visit` each moment before that. Returns `None` if the step ends first. If the iterations run out,
+    /// that counts as arriving, which is the safe side to err on.
+    pub fn advance(
+        self,
+        mut moment: Moment<N>,
+        target: f64,
+        tolerance: f64,
+        mut visit: impl FnMut(Moment<N>),
+    ) -> Option<Moment<N>> {
+        for _ in 0..MAX_ITERATIONS {
+            if moment.separation <= target + tolerance {
+                break;
+            }
+            visit(moment);
+            let (speed, until) = self.max_closing_speed(moment);
+            let arrival =
+                if speed > 0.0 { moment.time + (moment.separation - target) / speed } else { until };
+            let time = lesser(arrival, until);
+            if time >= 1.0 {
+                return None;
+            }
+            moment = self.at(time);
+        }
+        Some(moment)
+    }
+
+    /// A bound on how fast the separation can fall from `moment` on, and the time until which it holds.
+    ///
+    /// Along a fixed normal, shapes with the swing radii `R` close at no more than
+    /// `-(vA - vB)·n + |ωA × n| RA + |ωB × n| RB`. That is far too much for a small shape near the hub of a
+    /// long blade, or for one that rides on a turntable. In B's own frame, no point of A is faster than
+    /// `|vA - vB - ωB × (cA - cB)| + |ωA - ωB| RA`, with `c` as the centres of mass, and the lesser bound holds.
+    fn max_closing_speed(self, Moment { time, normal, .. }: Moment<N>) -> (f64, f64) {
+        let Self(a, b) = self;
+        let (center_a, velocity_a, until_a) = a.path.piece_at(time);
+        let (center_b, velocity_b, until_b) = b.path.piece_at(time);
+        let until = lesser(until_a, until_b);
+        let velocity = between(velocity_b, velocity_a);
+        let approach = -dot(velocity, normal);
+        if !(a.path.turns() || b.path.turns()) {
+            return (approach, until);
+        }
+        let [spin_a, spin_b] = [a, b].map(|shape| shape.path.turn_rate());
+        let cross = |spin, vector| to_f64(D::angular_cross(spin, to_f32(vector)));
+        let along_normal = approach
+            + length(cross(spin_a, normal)) * a.swing_radius
+            + length(cross(spin_b, normal)) * b.swing_radius;
+        if !b.path.turns() {
+            return (along_normal, until);
+        }
+        let in_frame = length(between(cross(spin_b, between(center_b, center_a)), velocity))
+            + length(cross(spin_b, velocity)) * (until - time)
+            + f64::from(spin_a.plus_scaled(spin_b, -1.0).length())
+                * a.hull.core_max_distance(a.path.start.center);
+        (lesser(in_frame, along_normal), until)
     }
 }

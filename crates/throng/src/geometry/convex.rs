@@ -50,6 +50,9 @@ pub(crate) trait Convex<'a, const N: usize, D: Geometry<N>>: Copy {
     fn closest_point(&self, point: Point<N>) -> (Point<N>, f64);
     /// Whether the two shapes have a point in common.
     fn overlaps(&self, other: &Self) -> bool;
+    /// The gap between the two shapes along an axis that best separates them, and that axis as a unit vector
+    /// towards this shape. The gap is at most their distance. In an overlap, it is the negated depth.
+    fn separation(&self, other: &Self) -> (f64, Point<N>);
     /// [`Convex::cast`] for two shapes that are known not to overlap at the start.
     fn cast_from_outside(&self, translation: Point<N>, max_time: f64, target: &Self) -> Option<CastHit<N>>;
 
@@ -98,6 +101,14 @@ pub(crate) trait Convex<'a, const N: usize, D: Geometry<N>>: Copy {
             normal: normalize(translation).map_or(up(), negate),
         }
     }
+}
+
+/// The [`Convex::separation`] of two shapes whose cores' closest points are `offset` apart, or `None` if
+/// those coincide.
+#[inline]
+pub(super) fn separation_along<const N: usize>(offset: Point<N>, radius_sum: f64) -> Option<(f64, Point<N>)> {
+    let distance = length(offset);
+    (distance > 0.0).then(|| (distance - radius_sum, math::scale(offset, 1.0 / distance)))
 }
 
 /// Casts the ray `start + t * translation` at a ball about the origin, and returns the time and the normal.

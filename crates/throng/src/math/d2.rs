@@ -66,6 +66,16 @@ impl Dimension<2> for D2 {
         Self::moment(from, to)
     }
 
+    fn rotation_by(angle: f32) -> [f32; 2] {
+        let (sin, cos) = libm::sincosf(angle);
+        [cos, sin]
+    }
+
+    fn turn_between(from: [f32; 2], to: [f32; 2]) -> f32 {
+        // Adding zero clears the sign of a zero, which would choose the direction of half a turn.
+        libm::atan2f(Self::moment(from, to) + 0.0, math::dot(from, to))
+    }
+
     #[inline]
     fn angular_cross(angular_velocity: f32, [x, y]: [f32; 2]) -> [f32; 2] {
         [-y * angular_velocity, x * angular_velocity]

@@ -39,6 +39,10 @@ pub(crate) trait Dimension<const N: usize>: Copy + Default + Send + Sync + 'stat
     fn integrate_rotation(rotation: Self::Rotation, angle: Self::Angular) -> Self::Rotation;
     /// The small angle that takes one rotation to the other.
     fn angle_between(from: Self::Rotation, to: Self::Rotation) -> Self::Angular;
+    /// The rotation by an `angle` of any size.
+    fn rotation_by(angle: Self::Angular) -> Self::Rotation;
+    /// The angle of up to half a turn that takes one rotation to the other, in the world's frame.
+    fn turn_between(from: Self::Rotation, to: Self::Rotation) -> Self::Angular;
     /// `ω × r`: the velocity that an angular velocity gives the point at `anchor` from the centre of mass.
     fn angular_cross(angular_velocity: Self::Angular, anchor: [f32; N]) -> [f32; N];
     /// `r × F`: the torque of a force at `anchor`, or the angular impulse of an impulse.

@@ -38,7 +38,7 @@ impl<const N: usize> ForceField<N> {
 
     /// `s g + F / m`: the part of the acceleration that stays the same through the step.
     #[inline(always)]
-    pub(super) fn constant_acceleration<T: Real + Mul<f32, Output = T> + Add<f32, Output = T>>(
+    pub fn constant_acceleration<T: Real + Mul<f32, Output = T> + Add<f32, Output = T>>(
         &self,
         gravity_scale: T,
         mut force: [T; N],
@@ -53,7 +53,7 @@ impl<const N: usize> ForceField<N> {
 
     /// Adds the attractors' accelerations at eight `points`.
     #[inline(always)]
-    pub(super) fn add_attraction<S: Simd>(
+    pub fn add_attraction<S: Simd>(
         &self,
         simd: S,
         mut acceleration: [f32x8<S>; N],

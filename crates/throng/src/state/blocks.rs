@@ -23,7 +23,7 @@ macro_rules! wide_block {
         }
 
         impl<$($parameters)*> $name<$($arguments)*> {
-            pub(super) const ZERO: Self = Self { $($field: Lanes::ZERO,)* };
+            pub const ZERO: Self = Self { $($field: Lanes::ZERO,)* };
 
             pub(super) fn clear(&mut self, lane: usize) {
                 $(self.$field.set(lane, Self::ZERO.$field.get(0));)*

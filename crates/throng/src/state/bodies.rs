@@ -83,12 +83,10 @@ pub(crate) struct Bodies<const N: usize, D: Geometry<N>> {
     /// scale or an off-centre mass. If not, the integrator reads only the hot block, which is under a third
     /// of the memory.
     pub needs_cold: Vec<bool>,
-    /// The number of bodies that are bullets.
-    pub bullets: usize,
 }
 
 clone_by_field!([const N: usize, D: Geometry<N>] Bodies<N, D> {
-    pool, sets, slots, hot_blocks, cold_blocks, needs_cold, bullets
+    pool, sets, slots, hot_blocks, cold_blocks, needs_cold
 });
 
 impl<const N: usize, D: Geometry<N>> Bodies<N, D> {
@@ -101,7 +99,6 @@ impl<const N: usize, D: Geometry<N>> Bodies<N, D> {
             hot_blocks: Paged::default(),
             cold_blocks: Paged::default(),
             needs_cold: Vec::new(),
-            bullets: 0,
         }
     }
 
@@ -119,7 +116,6 @@ impl<const N: usize, D: Geometry<N>> Bodies<N, D> {
         let row = self.slots.len();
         let slot = self.pool.insert(record, row);
         self.slots.push(slot);
-        self.bullets += usize::from(record.bullet);
         self.fit_blocks();
         self.extend_disabled();
         self.move_to_set(row, record.solver_set());
@@ -133,13 +129,7 @@ impl<const N: usize, D: Geometry<N>> Bodies<N, D> {
         self.hot_blocks[len / LANES].clear(len % LANES);
         self.cold_blocks[len / LANES].clear(len % LANES);
         self.fit_blocks();
-        self.set_bullet(slot, false);
         self.pool.remove(slot);
-    }
-
-    pub fn set_bullet(&mut self, slot: u32, bullet: bool) {
-        self.bullets += usize::from(bullet);
-        self.bullets -= usize::from(std::mem::replace(&mut self.pool[slot].bullet, bullet));
     }
 
     fn fit_blocks(&mut self) {

@@ -61,7 +61,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
 
 /// Bodies are hashed in order of row, because the solver's tiles depend on that order.
 fn add_bodies<const N: usize, D: Geometry<N>>(hash: &mut StateHasher, bodies: &Bodies<N, D>) {
-    let Bodies { pool, slots, hot_blocks: _, cold_blocks: _, sets: _, needs_cold: _, bullets: _ } = bodies;
+    let Bodies { pool, slots, hot_blocks: _, cold_blocks: _, sets: _, needs_cold: _ } = bodies;
     pool.hash_into(hash);
     for (row, &slot) in slots.iter().enumerate() {
         let BodyRecord {

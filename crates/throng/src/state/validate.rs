@@ -53,8 +53,6 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         ensure!(bodies.sets.covers(len), "the solver sets do not cover the {len} bodies");
         let block_counts = [bodies.hot_blocks.len(), bodies.cold_blocks.len(), bodies.needs_cold.len()];
         ensure!(block_counts == [len.div_ceil(LANES); 3], "{len} bodies have {block_counts:?} blocks");
-        let bullets = bodies.slots.iter().filter(|&&slot| bodies.pool[slot].bullet).count();
-        ensure!(bullets == bodies.bullets, "{bullets} bullets are counted as {}", bodies.bullets);
         bodies.slots.iter().try_for_each(|&slot| self.validate_body(slot))
     }
 
@@ -317,10 +315,9 @@ mod tests {
     fn each_kind_of_damage_is_named() {
         assert_eq!(world().validate(), Ok(()));
         type Damage = fn(&mut State<2, D2>);
-        let damages: [(Damage, &str); 13] = [
+        let damages: [(Damage, &str); 12] = [
             (|state| state.overlaps.dormant.buffer[0] += 100, "names a free slot"),
             (|state| state.bodies.slots.swap(0, 1), "row"),
-            (|state| state.bodies.bullets = 1, "bullets"),
             (|state| state.bodies.pool[1].asleep = false, "body 1 is in the wrong solver set"),
             (|state| state.bodies.hot_blocks[0].position.set(0, [f32::NAN, 0.0]), "body 2 has a position"),
             (|state| state.bodies.hot_blocks[0].velocity.set(1, [1.0, 0.0]), "body 1 is static or asleep"),

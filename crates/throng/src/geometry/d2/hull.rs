@@ -5,12 +5,12 @@ use throng_pairs::Aabb;
 
 use super::{Shape, cast, quad::Quad};
 use crate::{
-    geometry::{CastHit, Convex},
+    geometry::{CastHit, Convex, convex::separation_along},
     math::{
         Pose,
         d2::D2,
         dot,
-        vector64::{self, add_scaled, between, length, to_f64},
+        vector64::{self, add_scaled, between, length, negate, normalize, to_f64, up},
     },
 };
 
@@ -149,6 +149,26 @@ impl<'a> Convex<'a, 2, D2> for Hull<'a> {
         }
     }
 
+    /// The edges' normals give the depth of an overlap. Between cores that are apart they give too little
+    /// at a corner, which matters where a radius rounds it or a core has no area.
+    fn separation(&self, other: &Self) -> (f64, Point) {
+        let radius_sum = self.radius + other.radius;
+        if let (Some(own), Some(center)) = (self.ball_center(), other.ball_center()) {
+            return separation_along(between(center, own), radius_sum).unwrap_or((-radius_sum, up()));
+        }
+        let ((own_gap, own_normal), (gap, normal)) = (self.best_edge(other), other.best_edge(self));
+        let (gap, normal) = if own_gap > gap { (own_gap, negate(own_normal)) } else { (gap, normal) };
+        let are_sharp =
+            radius_sum == 0.0 && self.local_vertices().len().min(other.local_vertices().len()) > 2;
+        if gap < 0.0 || are_sharp {
+            return (gap - radius_sum, normal);
+        }
+        let offsets = (self.vertices().map(|vertex| between(other.closest_on_boundary(vertex), vertex)))
+            .chain(other.vertices().map(|vertex| between(vertex, self.closest_on_boundary(vertex))));
+        let shortest = offsets.reduce(|a, b| if dot(b, b) < dot(a, a) { b } else { a });
+        shortest.and_then(|offset| separation_along(offset, radius_sum)).unwrap_or((-radius_sum, normal))
+    }
+
     fn cast_from_outside(&self, translation: Point, max_time: f64, target: &Self) -> Option<CastHit<2>> {
         cast::cast_hull(self, translation, max_time, target)
     }
@@ -200,6 +220,21 @@ impl Hull<'_> {
             }
         }
         closest
+    }
+
+    /// The greatest height of the other core above an edge of this one, and that edge's outward normal.
+    fn best_edge(&self, other: &Self) -> (f64, Point) {
+        let mut best = (f64::MIN, up());
+        for [start, end] in self.edges() {
+            if let Some(normal) = normalize([end[1] - start[1], start[0] - end[0]]) {
+                let heights = other.vertices().map(|vertex| dot(between(start, vertex), normal));
+                let height = heights.fold(f64::MAX, lesser);
+                if height > best.0 {
+                    best = (height, normal);
+                }
+            }
+        }
+        best
     }
 
     /// Whether all of the other core is outside one edge of this core, or beyond an end if this core is a

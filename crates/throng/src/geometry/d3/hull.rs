@@ -8,7 +8,7 @@ use throng_pairs::Aabb;
 
 use super::{OrientedShape, Shape, cast, segment_cuboid};
 use crate::{
-    geometry::{CastHit, Convex},
+    geometry::{CastHit, Convex, convex::separation_along},
     math::{
         self, Pose, cross,
         d3::{D3, quaternion},
@@ -20,6 +20,9 @@ use crate::{
 pub(super) type Point = vector64::Point<3>;
 
 const WORLD_AXES: [Point; 3] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
+
+/// Edges that are closer to parallel than this give no axis that rounding has not spoiled.
+const PARALLEL_SINE: f64 = 1e-6;
 
 /// All points within `radius` of a core box. Only a core that is a segment or a point has a radius.
 #[derive(Clone, Copy)]
@@ -138,6 +141,27 @@ impl Convex<'_, 3, D3> for Hull {
         let offset = between(other.center, self.center);
         self.separating_axes(other)
             .all(|axis| dot(offset, axis).abs() <= self.projected_radius(axis) + other.projected_radius(axis))
+    }
+
+    fn separation(&self, other: &Self) -> (f64, Point) {
+        let radius_sum = self.radius + other.radius;
+        if radius_sum > 0.0
+            && let Some(apart) = separation_along(self.closest_points(other).b_to_a, radius_sum)
+        {
+            return apart;
+        }
+        let offset = between(other.center, self.center);
+        let mut best = (f64::MIN, WORLD_AXES[1]);
+        for axis in
+            self.separating_axes(other).filter(|&axis| dot(axis, axis) > PARALLEL_SINE * PARALLEL_SINE)
+        {
+            let axis = math::scale(axis, if dot(offset, axis) < 0.0 { -1.0 } else { 1.0 } / length(axis));
+            let gap = dot(offset, axis) - self.projected_radius(axis) - other.projected_radius(axis);
+            if gap > best.0 {
+                best = (gap, axis);
+            }
+        }
+        (best.0 - radius_sum, best.1)
     }
 
     fn cast_from_outside(&self, translation: Point, max_time: f64, target: &Self) -> Option<CastHit<3>> {

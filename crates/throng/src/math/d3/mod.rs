@@ -79,6 +79,23 @@ impl Dimension<3> for D3 {
         math::scale([x, y, z], 2.0 * w)
     }
 
+    fn rotation_by(angle: [f32; 3]) -> [f32; 4] {
+        let length = angle.length();
+        let (sin, cos) = libm::sincosf(0.5 * length);
+        let [x, y, z] = angle.scaled(if length > 0.0 { sin / length } else { 0.0 });
+        [x, y, z, cos]
+    }
+
+    fn turn_between(from: [f32; 4], to: [f32; 4]) -> [f32; 3] {
+        let [x, y, z, w] = quaternion::compose(to, quaternion::inverse(from));
+        let sin = [x, y, z].length();
+        if from == to || sin == 0.0 {
+            return [0.0; 3];
+        }
+        let angle = 2.0 * libm::atan2f(sin, w.abs());
+        [x, y, z].scaled(if w < 0.0 { -angle } else { angle } / sin)
+    }
+
     #[inline]
     fn angular_cross(angular_velocity: [f32; 3], anchor: [f32; 3]) -> [f32; 3] {
         math::cross(angular_velocity, anchor)

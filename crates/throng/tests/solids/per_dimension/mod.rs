@@ -16,6 +16,7 @@ mod queries;
 mod rollback;
 mod sleep;
 mod stacks;
+mod tunnelling;
 
 mod measurements;
 mod reference;

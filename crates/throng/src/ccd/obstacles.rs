@@ -1,0 +1,188 @@
+//! Finding the solids along a suspect's path.
+//!
+//! The resting solids are always in a tree. Of the moving ones, only the kinematic solids, the strays and the
+//! dynamic solids near a stray are indexed, so a large crowd with a few strays pays for one pass over its
+//! boxes.
+
+use throng_exec::{List, Simd};
+use throng_pairs::{Aabb, BoxTree};
+
+use super::{
+    box_filter::BoxFilter,
+    suspects::{Suspect, Suspects, turns_fast},
+    sweep::Sweeper,
+    time_of_impact::Corridor,
+};
+use crate::{
+    base::StepContext,
+    broad::PredictedMotion,
+    geometry::Geometry,
+    state::{ColliderProxy, Filter, Purpose, State},
+};
+
+/// Scanning up to this many boxes is quicker than building a tree of them. It is no more than
+/// [`MAX_CROSSINGS`], so the scan's coarser test cannot make a stray look crowded.
+const MAX_SCANNED: usize = 128;
+
+/// With more paths than this, indexing all the colliders is quicker than picking out those near a path.
+const MAX_FILTERED_PATHS: usize = 512;
+
+/// A stray whose path crosses those of more strays than this is part of a dense burst, and is not swept
+/// against them. That would take time in proportion to the square of their number.
+const MAX_CROSSINGS: usize = 128;
+
+/// The rows of some colliders, each with a box that holds its whole path.
+#[derive(Default)]
+struct BoxSet<const N: usize> {
+    boxes: List<(u32, Aabb<N>)>,
+    tree: BoxTree<N>,
+}
+
+impl<const N: usize> BoxSet<N> {
+    fn fill(&mut self, simd: Simd, boxes: impl Iterator<Item = (u32, Aabb<N>)>) {
+        self.boxes.clear();
+        self.boxes.reserve_for(MAX_SCANNED);
+        self.boxes.extend(boxes);
+        self.boxes.fit_capacity();
+        if self.boxes.len() > MAX_SCANNED {
+            self.tree.set_simd(simd);
+            self.tree.refill(&self.boxes).expect("a world's boxes are valid").for_each(drop);
+        }
+    }
+
+    /// Visits the rows along a corridor, for as long as `visit` returns `true`.
+    fn search(&self, corridor: &Corridor<N>, mut visit: impl FnMut(usize) -> bool) {
+        if self.boxes.len() > MAX_SCANNED {
+            return cast(&self.tree, corridor, |row| visit(row as usize));
+        }
+        let bounds = corridor.bounds();
+        self.boxes.iter().filter(|(_, other)| other.overlaps(&bounds)).all(|&(row, _)| visit(row as usize));
+    }
+}
+
+fn cast<const N: usize>(tree: &BoxTree<N>, corridor: &Corridor<N>, mut visit: impl FnMut(u32) -> bool) {
+    let search =
+        tree.cast_box(&corridor.start, corridor.translation, 1.0, |id, _| if visit(id) { 1.0 } else { -1.0 });
+    search.expect("a world's boxes are valid");
+}
+
+/// Visits the rows of the static and sleeping colliders along a corridor.
+pub(super) fn for_each_resting<const N: usize, D: Geometry<N>>(
+    state: &State<N, D>,
+    corridor: &Corridor<N>,
+    mut visit: impl FnMut(usize),
+) {
+    cast(&state.colliders.tree, corridor, |slot| {
+        visit(state.colliders.pool.row(slot));
+        true
+    });
+}
+
+#[derive(Default)]
+pub(super) struct Obstacles<const N: usize> {
+    kinematics: BoxSet<N>,
+    /// The strays that can collide with some other stray.
+    strays: BoxSet<N>,
+    /// The other dynamic solids that are near a stray's path.
+    bystanders: BoxSet<N>,
+    /// The boxes of the paths near which colliders are being looked for.
+    paths: List<Aabb<N>>,
+    /// The rows of the moving colliders that are near those paths, in order.
+    near: List<u32>,
+}
+
+impl<const N: usize> Obstacles<N> {
+    /// Adds the colliders within reach of a fast-turning kinematic solid to the `suspects`, and indexes the
+    /// moving solids that any suspect may have met.
+    pub fn gather<D: Geometry<N>>(
+        &mut self,
+        StepContext { simd, dt, .. }: StepContext,
+        sweeper: &Sweeper<'_, N, D>,
+        motions: &[PredictedMotion<N>],
+        suspects: &mut Suspects<N>,
+    ) {
+        let state = sweeper.state;
+        let colliders = &state.colliders;
+        let boxes = &colliders.boxes[..motions.len()];
+        let path_bounds = |row: u32| sweeper.shape(row as usize).corridor().bounds();
+        let is_dynamic_solid = |row: &u32| {
+            motions[*row as usize].body_ref().is_dynamic()
+                && colliders.proxies[*row as usize].has(ColliderProxy::<N>::SOLID)
+        };
+
+        let is_blade = |row: &u32| turns_fast(state, &motions[*row as usize], dt);
+        self.paths.clear();
+        self.paths.extend(suspects.kinematics.iter().copied().filter(is_blade).map(path_bounds));
+        self.find_near(boxes);
+        let in_reach = self.near.iter().copied().filter(is_dynamic_solid);
+        suspects.all.extend(in_reach.map(|row| Suspect { row, is_stray: false }));
+        suspects.sort();
+
+        // Any other kinematic solid has kept to its box.
+        let kinematics = suspects.kinematics.iter().filter(|_| !suspects.all.is_empty());
+        let bounds_of = |row: &u32| if is_blade(row) { path_bounds(*row) } else { boxes[*row as usize] };
+        self.kinematics.fill(simd, kinematics.map(|row| (*row, bounds_of(row))));
+
+        let strays = || suspects.all.iter().filter(|suspect| suspect.is_stray).map(|suspect| suspect.row);
+        let filter_of = |row: u32| colliders.pair_filters[row as usize].filter;
+        let any_stray = strays().map(filter_of).fold(Filter::default(), Filter::union);
+        let meets_strays = |row: u32| filter_of(row).can_pair(any_stray, Purpose::Contacts);
+        self.paths.clear();
+        self.paths.extend(strays().map(path_bounds));
+        self.strays
+            .fill(simd, strays().zip(self.paths.iter().copied()).filter(|&(row, _)| meets_strays(row)));
+        self.find_near(boxes);
+        let bystanders = (self.near.iter().copied().filter(is_dynamic_solid))
+            .filter(|&row| meets_strays(row) && !suspects.is_stray(row as usize));
+        self.bystanders.fill(simd, bystanders.map(|row| (row, boxes[row as usize])));
+    }
+
+    /// Lists at least those of the `boxes` that overlap one of the paths.
+    fn find_near(&mut self, boxes: &[Aabb<N>]) {
+        self.paths.fit_capacity();
+        self.near.clear();
+        self.near.reserve_for(boxes.len());
+        if self.paths.len() > MAX_FILTERED_PATHS {
+            return self.near.extend(0..boxes.len() as u32);
+        }
+        for paths in self.paths.chunks(BoxFilter::<N>::CAPACITY) {
+            let filter = BoxFilter::new(paths);
+            for (row, bounds) in boxes.iter().enumerate() {
+                if filter.may_overlap(bounds) {
+                    self.near.push(row as u32);
+                }
+            }
+            self.near.sort_unstable();
+            self.near.dedup();
+        }
+    }
+
+    /// Visits the rows of the static, sleeping and kinematic colliders along a corridor.
+    pub fn for_each_ground<D: Geometry<N>>(
+        &self,
+        state: &State<N, D>,
+        corridor: &Corridor<N>,
+        mut visit: impl FnMut(usize),
+    ) {
+        for_each_resting(state, corridor, &mut visit);
+        self.kinematics.search(corridor, |row| {
+            visit(row);
+            true
+        });
+    }
+
+    /// Visits the rows of the moving dynamic solids along a stray's corridor, and says which are strays.
+    pub fn for_each_dynamic(&self, corridor: &Corridor<N>, mut visit: impl FnMut(usize, bool)) {
+        self.bystanders.search(corridor, |row| {
+            visit(row, false);
+            true
+        });
+        let mut crossings = [0_u32; MAX_CROSSINGS];
+        let mut count = 0;
+        self.strays.search(corridor, |row| {
+            count += 1;
+            crossings.get_mut(count - 1).map(|crossing| *crossing = row as u32).is_some()
+        });
+        crossings.get(..count).unwrap_or_default().iter().for_each(|&row| visit(row as usize, true));
+    }
+}
