@@ -32,6 +32,9 @@ const PUSH_SPEED_MARGIN: f32 = 1.5;
 /// A bend that takes a path less than this fraction of the slop off the straight line is left out.
 const MIN_BEND: f64 = 0.2;
 
+/// However small and thin a shape is, its contacts may sag by this fraction of the slop.
+const MIN_SAG: f64 = 0.2;
+
 /// How deep a collider may go into another before that counts as an impact.
 #[derive(Clone, Copy)]
 struct Depths {
@@ -300,20 +303,29 @@ impl<'a, const N: usize, D: Geometry<N>> Sweeper<'a, N, D> {
         guards_center: bool,
         follows_arc: bool,
     ) -> Option<(Moment<N>, Point<N>)> {
-        let margin = 0.1 * Depths::of(small, self.state.tolerances.slop).solved;
+        let slop = self.state.tolerances.slop;
+        let solved = Depths::of(small, slop).solved;
+        let margin = 0.1 * solved;
+        // A shape as thin as a segment sags into its support by more than its own thickness, and would be
+        // lifted out in every step. So it may go into the other shape by some of that one's thickness.
+        let [own_depth, other_depth] =
+            [small, large].map(|shape| f64::from(INNER_SCALE) * shape.inner_radius());
+        let sag = greater(solved, MIN_SAG * f64::from(slop));
+        let allowance = lesser(sag - own_depth, other_depth);
         let mut core = small.scaled(INNER_SCALE.into(), follows_arc);
         let mut start = ShapePair(&core, large).start();
-        if start.separation <= margin {
+        if start.separation + allowance <= margin {
             core = guards_center.then(|| small.scaled(0.0, follows_arc))?;
             start = ShapePair(&core, large).start();
         }
-        if start.separation <= 0.0 {
+        let clearance = start.separation + allowance;
+        if clearance <= 0.0 {
             return None;
         }
-        let gap = 0.25 * lesser(margin, start.separation);
-        let moment = ShapePair(&core, large).advance(start, gap, gap, |_| ())?;
+        let gap = 0.25 * lesser(margin, clearance);
+        let moment = ShapePair(&core, large).advance(start, gap - allowance, gap, |_| ())?;
         // A centre that is pressed ever closer to the surface would in the end be rounded across it.
-        Some((moment, math::scale(start.normal, greater(margin - start.separation, 0.0))))
+        Some((moment, math::scale(start.normal, greater(margin - clearance, 0.0))))
     }
 
     /// Whether the solver had a constraint between the colliders in two rows.

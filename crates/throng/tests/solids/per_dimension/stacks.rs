@@ -136,3 +136,19 @@ fn steps_of_very_different_lengths_leave_a_tower_standing() {
     }
     assert_within(height(&world, tower[9]), 9.5, 0.03);
 }
+
+#[test]
+fn a_shape_with_no_thickness_comes_to_rest_on_the_floor() {
+    for half in [0.02, 0.3, 1.0, 5.0] {
+        let foil = Collider::cuboid(xyz(half, 1e-5, half));
+        for (shape, tilt) in
+            [thin_floor(-half, half), foil].iter().flat_map(|shape| [(shape, 0.0), (shape, 0.3)])
+        {
+            let (mut world, _) = world_with_floor();
+            let body = spawn(&mut world, body_at(0.0, half).rotation(about_z(tilt)), shape.clone());
+            run(&mut world, 240);
+            assert!(world.is_sleeping(body).unwrap(), "{shape:?} at {tilt}");
+            assert_within(height(&world, body), 0.0, 0.005);
+        }
+    }
+}
