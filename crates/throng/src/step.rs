@@ -47,7 +47,7 @@ impl<const N: usize, D: SolverKernels<N> + OverlapKernels<N>> Pipeline<N, D> {
             stats.shape_tests += pairs.len();
 
             // 4. Narrow phase.
-            stage!(stats.shapes, narrow_phase.collide(context, state, pairs, predictions.motions()));
+            stage!(stats.shapes, narrow_phase.collide(context, state, pairs, predictions));
             if !narrow_phase.wake_touched(state)
                 && !stage!(stats.tunnelling, ccd.wake_struck(state, predictions, dt))
             {

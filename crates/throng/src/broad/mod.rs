@@ -26,7 +26,7 @@ pub(crate) use self::{
     bounds::update_bounds,
     finders::{Choice, Finders, Installer},
     motion::{BodyRef, INNER_SCALE, PredictedMotion, WideMotion},
-    prediction::{Predictions, WIDTHS_AHEAD},
+    prediction::{Predictions, WIDTHS_AHEAD, outruns_reach},
     sorted_pairs::SortedPairs,
 };
 use self::{

@@ -1,7 +1,10 @@
 //! Speculative bounds: placing the moving colliders before a step, in boxes that hold all they may reach
 //! during it.
 
-use std::array;
+use std::{
+    array,
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
+};
 
 use throng_exec::{Scratch, greater, lesser};
 use throng_pairs::Aabb;
@@ -26,6 +29,8 @@ pub(crate) const WIDTHS_AHEAD: f32 = 2.0;
 pub(crate) struct Predictions<const N: usize> {
     motions: Scratch<PredictedMotion<N>>,
     moving: usize,
+    /// Whether some bullet's box reaches beyond [`WIDTHS_AHEAD`].
+    pub has_fast_bullets: bool,
 }
 
 impl<const N: usize> Predictions<N> {
@@ -45,6 +50,7 @@ impl<const N: usize> Predictions<N> {
 
         // Each collider of a pair covers half of the speculative distance.
         let margin = 0.5 * tolerances.speculative_distance;
+        let has_fast_bullets = AtomicBool::new(false);
         let jobs = PlacementJob::all(colliders, COLLIDERS_PER_JOB).zip(motions.chunks_mut(COLLIDERS_PER_JOB));
         workers.each(jobs, |(mut job, motions)| {
             let view = bodies.views();
@@ -53,11 +59,18 @@ impl<const N: usize> Predictions<N> {
                 let body = view(job.owners[index]);
                 let (bounds, motion) = place_and_predict(&mut job, index, body, dt);
                 let owner = job.owners[index];
-                let is_limited = || motion.body_ref().is_dynamic() && !bodies.pool[owner].bullet;
+                let is_limited = || {
+                    let is_bullet = bodies.pool[owner].bullet;
+                    if is_bullet {
+                        has_fast_bullets.store(true, Relaxed);
+                    }
+                    motion.body_ref().is_dynamic() && !is_bullet
+                };
                 job.boxes[index] = stretched(bounds, motion.travel(), motion.max_arc() + margin, is_limited);
                 motions[index] = motion;
             }
         });
+        self.has_fast_bullets = has_fast_bullets.into_inner();
     }
 }
 
@@ -118,12 +131,24 @@ fn stretched<const N: usize>(
     is_limited: impl Fn() -> bool,
 ) -> Aabb<N> {
     let Aabb { mut min, mut max } = bounds;
-    let limit = WIDTHS_AHEAD * math::sub(max, min).into_iter().fold(0.0, greater);
-    let longest = travel.map(f32::abs).into_iter().fold(0.0, greater);
+    let (limit, longest) = limit_and_travel(bounds, travel);
     let ahead = if longest > limit && is_limited() { math::scale(travel, limit / longest) } else { travel };
     for axis in 0..N {
         min[axis] += lesser(ahead[axis], 0.0) - padding;
         max[axis] += greater(ahead[axis], 0.0) + padding;
     }
     Aabb { min, max }
+}
+
+/// Whether a collider with these tight `bounds` travels more than [`WIDTHS_AHEAD`].
+pub(crate) fn outruns_reach<const N: usize>(bounds: Aabb<N>, travel: [f32; N]) -> bool {
+    let (limit, longest) = limit_and_travel(bounds, travel);
+    longest > limit
+}
+
+/// How far a box may reach ahead, and how far it travels along any axis.
+#[inline(always)]
+fn limit_and_travel<const N: usize>(Aabb { min, max }: Aabb<N>, travel: [f32; N]) -> (f32, f32) {
+    let width = math::sub(max, min).into_iter().fold(0.0, greater);
+    (WIDTHS_AHEAD * width, travel.map(f32::abs).into_iter().fold(0.0, greater))
 }

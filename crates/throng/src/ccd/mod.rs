@@ -44,6 +44,10 @@ use crate::{
 
 const SUSPECTS_PER_JOB: usize = 64;
 
+/// The number of suspects varies widely from step to step. So that a warm step allocates nothing, the lists
+/// keep room for one in this many colliders.
+const COLLIDERS_PER_SPARE: usize = 16;
+
 /// A body that is held back may hold up one that follows it, and that one another. A queue is followed this
 /// far in one step.
 const MAX_QUEUE_LENGTH: usize = 4;
@@ -120,14 +124,16 @@ impl<const N: usize, D: SolverKernels<N>> ContinuousCollision<N, D> {
         stats.paths_checked = suspects.all.len();
 
         let sweeper = Sweeper::new(state, starts, &suspects.exits, dt);
+        let spare = moving(predictions).len() / COLLIDERS_PER_SPARE;
         let jobs = suspects.all.chunks(SUSPECTS_PER_JOB);
-        let job_impacts = grow_to(job_impacts, jobs.len().max(1));
+        let job_impacts = grow_to(job_impacts, jobs.len().max(spare / SUSPECTS_PER_JOB + 1));
         job_impacts.iter_mut().for_each(|impacts| impacts.clear());
         job_impacts.iter_mut().for_each(|impacts| impacts.reserve_for(SUSPECTS_PER_JOB));
         workers.for_items(jobs.len(), 1).each(job_impacts.iter_mut().zip(jobs), |(impacts, suspects)| {
             impacts.extend(suspects.iter().filter_map(|&suspect| sweeper.first_impact(obstacles, suspect)));
         });
         impacts.clear();
+        impacts.reserve_for(spare);
         job_impacts.iter().for_each(|found| impacts.extend_from_slice(found));
         impacts.fit_capacity();
 
@@ -140,6 +146,10 @@ impl<const N: usize, D: SolverKernels<N>> ContinuousCollision<N, D> {
                     place_in_queue == 0 && !solution.is_some_and(|solution| solution.includes(impact.body));
                 let end = Sweeper::new(state, starts, &suspects.exits, dt).clear_of_ground(obstacles, impact);
                 hold_back::move_back(state, starts, field, impact, end, flew_freely, dt);
+            }
+
+            if place_in_queue + 1 == MAX_QUEUE_LENGTH {
+                break;
             }
 
             // The held bodies have new paths, on which they may meet other dynamic bodies.

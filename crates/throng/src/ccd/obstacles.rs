@@ -8,6 +8,7 @@ use throng_exec::{List, Simd};
 use throng_pairs::{Aabb, BoxTree};
 
 use super::{
+    COLLIDERS_PER_SPARE,
     box_filter::BoxFilter,
     suspects::{Suspect, Suspects, turns_fast},
     sweep::Sweeper,
@@ -20,31 +21,39 @@ use crate::{
     state::{ColliderProxy, Filter, Purpose, State},
 };
 
-/// Scanning up to this many boxes is quicker than building a tree of them. It is no more than
-/// [`MAX_CROSSINGS`], so the scan's coarser test cannot make a stray look crowded.
-const MAX_SCANNED: usize = 128;
+/// Unless both the boxes and the searches are more than this, scanning is quicker than building a tree.
+const MAX_SCANNED: usize = 64;
 
 /// With more paths than this, indexing all the colliders is quicker than picking out those near a path.
 const MAX_FILTERED_PATHS: usize = 512;
 
 /// A stray whose path crosses those of more strays than this is part of a dense burst, and is not swept
 /// against them. That would take time in proportion to the square of their number.
-const MAX_CROSSINGS: usize = 128;
+const MAX_CROSSINGS: usize = 32;
 
 /// The rows of some colliders, each with a box that holds its whole path.
 #[derive(Default)]
 struct BoxSet<const N: usize> {
     boxes: List<(u32, Aabb<N>)>,
     tree: BoxTree<N>,
+    uses_tree: bool,
 }
 
 impl<const N: usize> BoxSet<N> {
-    fn fill(&mut self, simd: Simd, boxes: impl Iterator<Item = (u32, Aabb<N>)>) {
+    /// Replaces the boxes, for this many `searches` in a world of `moving` colliders.
+    fn fill(
+        &mut self,
+        simd: Simd,
+        moving: usize,
+        searches: usize,
+        boxes: impl Iterator<Item = (u32, Aabb<N>)>,
+    ) {
         self.boxes.clear();
-        self.boxes.reserve_for(MAX_SCANNED);
+        self.boxes.reserve_for(MAX_SCANNED + moving / COLLIDERS_PER_SPARE);
         self.boxes.extend(boxes);
         self.boxes.fit_capacity();
-        if self.boxes.len() > MAX_SCANNED {
+        self.uses_tree = self.boxes.len().min(searches) > MAX_SCANNED;
+        if self.uses_tree {
             self.tree.set_simd(simd);
             self.tree.refill(&self.boxes).expect("a world's boxes are valid").for_each(drop);
         }
@@ -52,7 +61,7 @@ impl<const N: usize> BoxSet<N> {
 
     /// Visits the rows along a corridor, for as long as `visit` returns `true`.
     fn search(&self, corridor: &Corridor<N>, mut visit: impl FnMut(usize) -> bool) {
-        if self.boxes.len() > MAX_SCANNED {
+        if self.uses_tree {
             return cast(&self.tree, corridor, |row| visit(row as usize));
         }
         let bounds = corridor.bounds();
@@ -112,6 +121,7 @@ impl<const N: usize> Obstacles<N> {
 
         let is_blade = |row: &u32| turns_fast(state, &motions[*row as usize], dt);
         self.paths.clear();
+        self.paths.reserve_for(boxes.len() / COLLIDERS_PER_SPARE);
         self.paths.extend(suspects.kinematics.iter().copied().filter(is_blade).map(path_bounds));
         self.find_near(boxes);
         let in_reach = self.near.iter().copied().filter(is_dynamic_solid);
@@ -121,7 +131,12 @@ impl<const N: usize> Obstacles<N> {
         // Any other kinematic solid has kept to its box.
         let kinematics = suspects.kinematics.iter().filter(|_| !suspects.all.is_empty());
         let bounds_of = |row: &u32| if is_blade(row) { path_bounds(*row) } else { boxes[*row as usize] };
-        self.kinematics.fill(simd, kinematics.map(|row| (*row, bounds_of(row))));
+        self.kinematics.fill(
+            simd,
+            boxes.len(),
+            suspects.all.len(),
+            kinematics.map(|row| (*row, bounds_of(row))),
+        );
 
         let strays = || suspects.all.iter().filter(|suspect| suspect.is_stray).map(|suspect| suspect.row);
         let filter_of = |row: u32| colliders.pair_filters[row as usize].filter;
@@ -129,12 +144,21 @@ impl<const N: usize> Obstacles<N> {
         let meets_strays = |row: u32| filter_of(row).can_pair(any_stray, Purpose::Contacts);
         self.paths.clear();
         self.paths.extend(strays().map(path_bounds));
-        self.strays
-            .fill(simd, strays().zip(self.paths.iter().copied()).filter(|&(row, _)| meets_strays(row)));
+        self.strays.fill(
+            simd,
+            boxes.len(),
+            self.paths.len(),
+            strays().zip(self.paths.iter().copied()).filter(|&(row, _)| meets_strays(row)),
+        );
         self.find_near(boxes);
         let bystanders = (self.near.iter().copied().filter(is_dynamic_solid))
             .filter(|&row| meets_strays(row) && !suspects.is_stray(row as usize));
-        self.bystanders.fill(simd, bystanders.map(|row| (row, boxes[row as usize])));
+        self.bystanders.fill(
+            simd,
+            boxes.len(),
+            self.paths.len(),
+            bystanders.map(|row| (row, boxes[row as usize])),
+        );
     }
 
     /// Lists at least those of the `boxes` that overlap one of the paths.

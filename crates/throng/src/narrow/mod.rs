@@ -11,7 +11,8 @@
 //! 5. `speculative` keeps the points that may touch during the step, with the help of `rotation_bounds`.
 //! 6. `output` writes the contact, its `manifold` and its `constraint`. `restitution` decides if it bounces.
 //!
-//! Afterwards `ghost_contacts` drops the contacts with the inner edges of ground that is made of many pieces.
+//! Afterwards `ghost_contacts` drops the contacts with the inner edges of ground that is made of many pieces,
+//! and `occlusion` those of a bullet with what lies behind its first hit.
 //!
 //! The shapes of a pair are called A and B. A normal `n` points from A to B, and a separation `s` is
 //! negative where they overlap. Points are measured from A's origin, which keeps them precise far from the
@@ -26,6 +27,7 @@ pub(crate) mod d2;
 pub(crate) mod d3;
 mod ghost_contacts;
 mod manifold;
+mod occlusion;
 mod output;
 mod persistence;
 mod queue;
@@ -53,7 +55,7 @@ pub(crate) use self::{
 };
 use crate::{
     base::StepContext,
-    broad::{BodyRef, PredictedMotion},
+    broad::{BodyRef, Predictions},
     state::{ContactStatus, PairKey, SolverSet, State, pair_key},
 };
 
@@ -68,6 +70,7 @@ pub(crate) struct NarrowPhase<const N: usize, D: ManifoldKernels<N>> {
     /// Each worker has its own queues.
     queues: Vec<Queues>,
     ghost_filter: GhostFilter<N>,
+    occlusion_filter: occlusion::OcclusionFilter,
     /// The slots of the sleeping bodies that the last call of `collide` found in contact, with repeats.
     touched_sleepers: Vec<u32>,
 }
@@ -80,8 +83,9 @@ impl<const N: usize, D: ManifoldKernels<N>> NarrowPhase<N, D> {
         context: StepContext,
         state: &mut State<N, D>,
         pairs: &[PairKey],
-        motions: &[PredictedMotion<N>],
+        predictions: &Predictions<N>,
     ) {
+        let motions = predictions.motions();
         let StepContext { workers, simd, dt } = context;
         let scale = impulse_scale(state, dt);
         let State { bodies, colliders, contacts, .. } = state;
@@ -98,6 +102,10 @@ impl<const N: usize, D: ManifoldKernels<N>> NarrowPhase<N, D> {
             carry_over(pairs, previous, scale, output.contacts);
             queues.collide(simd, &input, &mut output);
         });
+
+        if predictions.has_fast_bullets {
+            self.occlusion_filter.drop_occluded((bodies, colliders), motions, drafts, manifolds, constraints);
+        }
 
         if !bodies.sets.rows(SolverSet::Sleeping).is_empty() {
             let with_resting = drafts.iter().zip(constraints).filter(|(contact, constraint)| {

@@ -367,3 +367,18 @@ fn no_part_of_a_tumbling_dumbbell_leaves_a_pen() {
         }
     }
 }
+
+#[test]
+fn a_bullet_strikes_nothing_behind_what_stops_it() {
+    let rng = &mut rng(13);
+    for round in 0..200_usize {
+        let mut world = World::new();
+        let sheltered = spawn(&mut world, body_at(0.3, 0.0), Collider::ball(0.1));
+        let shield = Body::new([BodyKind::Static, BodyKind::Kinematic, BodyKind::Dynamic][round % 3]);
+        spawn(&mut world, shield, Collider::cuboid(xyz(0.05, 1.0, 1.0)).density(1e4));
+        let shot = body_at(-rng.random_range(0.2..9.0), 0.0).velocity(xy(300.0, 0.0)).bullet(true);
+        let shot = spawn(&mut world, shot, Collider::ball(0.02).restitution([0.0, 0.8][round % 2]));
+        run(&mut world, 4);
+        assert!(position(&world, shot).x < 0.0 && speed(&world, sheltered) == 0.0, "round {round}");
+    }
+}
