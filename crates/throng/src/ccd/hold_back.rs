@@ -69,8 +69,8 @@ impl<'a, const N: usize, D: Geometry<N>> Sweeper<'a, N, D> {
     }
 
     /// The first breach of ground other than the `carrier` by the body in a row, on a `detour`. Without
-    /// `obstacles`, only resting solids count. A ride must start on the body's true path, so it `follows_arc`. A
-    /// push only has to get each collider's end to the right side.
+    /// `obstacles`, only resting solids count. A ride must start on the body's true path, so it
+    /// `follows_arc`. A push only has to get each collider's end to the right side.
     fn first_breach(
         &self,
         body: usize,

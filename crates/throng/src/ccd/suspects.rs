@@ -239,8 +239,8 @@ fn displacement<const N: usize, D: Geometry<N>>(
 }
 
 /// How far a collider may go where the narrow phase did not foresee it, before it needs a sweep: half its
-/// inner radius. A large one may go until its centre is within `margin` of what it meets, which spares a lively
-/// crowd nearly all its sweeps.
+/// inner radius. A large one may go until its centre is within `margin` of what it meets, which spares a
+/// lively crowd nearly all its sweeps.
 #[inline(always)]
 fn stray_distance<const N: usize>(motion: &PredictedMotion<N>, margin: f32) -> f32 {
     motion.safe_distance + greater(motion.safe_distance - margin, 0.0)

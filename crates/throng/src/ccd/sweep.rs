@@ -233,8 +233,8 @@ impl<'a, const N: usize, D: Geometry<N>> Sweeper<'a, N, D> {
         })
     }
 
-    /// Where the body in a row ends the step if it rides on the `carrier` from `time` on, and whether it keeps
-    /// its pose relative to that. It does not if it should turn, and has a locked axis.
+    /// Where the body in a row ends the step if it rides on the `carrier` from `time` on, and whether it
+    /// keeps its pose relative to that. It does not if it should turn, and has a locked axis.
     pub fn ride(
         &self,
         body: usize,
@@ -263,7 +263,8 @@ impl<'a, const N: usize, D: Geometry<N>> Sweeper<'a, N, D> {
         let start = pair.start();
         let mut touch = None;
         if start.separation > unsolved {
-            // The shapes are left half of `unsolved` apart at most, so that they start the next step in touch.
+            // The shapes are left half of `unsolved` apart at most, so that they start the next step in
+            // touch.
             let touch_if_deeper_than = |depth: f64| {
                 let mut last_apart = start;
                 pair.advance(start, -depth, 0.25 * depth, |moment| {

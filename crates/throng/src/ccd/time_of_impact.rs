@@ -85,7 +85,8 @@ impl<'a, const N: usize, D: Geometry<N>> MovingShape<'a, N, D> {
     }
 
     /// The collider scaled about its centre. One that lies off the centre of mass goes round its arc if it
-    /// `follows_arc`. Otherwise it moves as its centre does from end to end, with its final rotation all along.
+    /// `follows_arc`. Otherwise it moves as its centre does from end to end, with its final rotation all
+    /// along.
     pub fn scaled(&self, scale: f64, follows_arc: bool) -> Self {
         let Path { start, end, bend, .. } = self.path;
         let [first, last] = [start, end].map(|placement| self.inner_center(placement));
@@ -213,7 +214,8 @@ impl<const N: usize, D: Geometry<N>> ShapePair<'_, '_, N, D> {
     /// Along a fixed normal, shapes with the swing radii `R` close at no more than
     /// `-(vA - vB)·n + |ωA × n| RA + |ωB × n| RB`. That is far too much for a small shape near the hub of a
     /// long blade, or for one that rides on a turntable. In B's own frame, no point of A is faster than
-    /// `|vA - vB - ωB × (cA - cB)| + |ωA - ωB| RA`, with `c` as the centres of mass, and the lesser bound holds.
+    /// `|vA - vB - ωB × (cA - cB)| + |ωA - ωB| RA`, with `c` as the centres of mass, and the lesser bound
+    /// holds.
     fn max_closing_speed(self, Moment { time, normal, .. }: Moment<N>) -> (f64, f64) {
         let Self(a, b) = self;
         let (center_a, velocity_a, until_a) = a.path.piece_at(time);

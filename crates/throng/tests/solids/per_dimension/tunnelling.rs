@@ -154,7 +154,8 @@ fn a_body_that_a_wall_holds_back_is_not_left_behind_by_a_bat() {
     }
 }
 
-/// Checks that a ball that comes along x cuts the `object` ball by 30°, with an enter in the step of the blow.
+/// Checks that a ball that comes along x cuts the `object` ball by 30°, with an enter in the step of the
+/// blow.
 fn check_cut(world: &mut World, object: BodyId, case: &str) {
     for _ in 0..60 {
         run(world, 1);
