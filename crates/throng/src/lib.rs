@@ -75,6 +75,12 @@ mod narrow;
 // The constraint solver, friction included, and integration.
 mod solver;
 
+// The exact solver, for small islands that soft contacts get wrong.
+mod exact;
+
+// Choosing each island's solver and sub-steps.
+mod effort;
+
 // Continuous collision detection.
 mod ccd;
 

@@ -7,6 +7,8 @@ use crate::{
     base::{BodyId, Error, StepContext, StepStats},
     broad::{BroadPhase, Finders, Predictions, SortedPairs},
     ccd::ContinuousCollision,
+    effort::Efforts,
+    exact::ExactSolver,
     narrow::NarrowPhase,
     particles::ParticleSolver,
     sleep::Islands,
@@ -20,6 +22,9 @@ const WORK_PER_THREAD: usize = 8192;
 
 /// This many sub-steps of a particle are about as much work as a moving collider.
 const PARTICLE_SUBSTEPS_PER_WORK: usize = 6;
+
+/// A contact of the exact solver is about as much work as this many moving colliders.
+const EXACT_CONTACT_COST: usize = 64;
 
 /// All that a world needs to take a step, apart from its state. Nothing here affects the results.
 pub(crate) struct Pipeline<const N: usize, D: SolverKernels<N>> {
@@ -39,7 +44,9 @@ pub(crate) struct Stages<const N: usize, D: SolverKernels<N>> {
     pub predictions: Predictions<N>,
     pub sorted_pairs: SortedPairs,
     pub narrow_phase: NarrowPhase<N, D>,
+    pub efforts: Efforts,
     pub solver: Solver<N, D>,
+    pub exact_solver: ExactSolver<N, D>,
     pub ccd: ContinuousCollision<N, D>,
     pub particles: ParticleSolver<N, D>,
     pub triggers: Triggers<N>,
@@ -110,6 +117,8 @@ impl<const N: usize, D: SolverKernels<N>> Pipeline<N, D> {
     ) -> Result<(), Error> {
         zone!("step");
         let whole_step = Stopwatch::start();
+        let exact_work =
+            if self.stats.exact_islands > 1 { EXACT_CONTACT_COST * self.stats.exact_contacts } else { 0 };
         self.stats = StepStats { query_tree_builds: state.query_tree.reset(), ..StepStats::default() };
         self.finders().for_each(Finders::rewind);
         self.sweep_hits_mut().into_iter().for_each(|hits| hits.clear());
@@ -117,7 +126,7 @@ impl<const N: usize, D: SolverKernels<N>> Pipeline<N, D> {
         self.field.update(state);
         state.begin_step();
 
-        let work = solver_work(state).max(particle_work(state));
+        let work = solver_work(state).max(particle_work(state)).max(exact_work);
         let outcome = Workers::enter(&self.threads.clone(), work, WORK_PER_THREAD, |workers| {
             let with_workers = Stopwatch::start();
             let shared_before = Workers::shared_time();

@@ -19,8 +19,18 @@ impl<const N: usize, D: SolverKernels<N> + OverlapKernels<N>> Pipeline<N, D> {
     fn run_stages(&mut self, all: StepContext, state: &mut State<N, D>) -> Result<(), Error> {
         let Self { broad_phases, field, integrator, stages, stats, .. } = self;
         let [broad_phase, trigger_broad_phase] = broad_phases;
-        let Stages { predictions, sorted_pairs, narrow_phase, solver, ccd, particles, triggers, islands } =
-            stages;
+        let Stages {
+            predictions,
+            sorted_pairs,
+            narrow_phase,
+            efforts,
+            solver,
+            exact_solver,
+            ccd,
+            particles,
+            triggers,
+            islands,
+        } = stages;
         let context = sized_for(all, solver_work(state));
         let StepContext { workers, simd, dt } = context;
 
@@ -66,13 +76,23 @@ impl<const N: usize, D: SolverKernels<N> + OverlapKernels<N>> Pipeline<N, D> {
 
         // 6. Ghost contacts.
         stats.contacts = stage!(stats.shapes, narrow_phase.drop_ghost_contacts(state));
-        let manifolds = narrow_phase.manifolds(state);
 
-        // 7. Solve.
-        let solution = stage!(stats.solve, solver.solve(context, state, field, manifolds, stats.contacts));
+        // 7. Solve. An island that soft contacts turn out to get wrong is solved again, exactly.
+        stage!(stats.solve, {
+            let (constraints, manifolds) = narrow_phase.constraints_mut(state);
+            let counts = efforts.choose(state, constraints, stats.contacts, dt);
+            solver.solve(context, state, field, constraints, manifolds, counts);
+            efforts.reconsider(state, constraints, dt);
+            exact_solver.solve(all, state, field, constraints, efforts.exact_islands(), solver, stats);
+        });
+        let manifolds = narrow_phase.manifolds(state);
+        let solution = solver.solution();
 
         // 8. Integrate.
-        stage!(stats.integrate, integrator.integrate(context, state, field, solution));
+        stage!(stats.integrate, {
+            integrator.integrate(context, state, field, solution);
+            exact_solver.place_bodies(state);
+        });
 
         // 9. Continuous collision.
         stage!(stats.tunnelling, ccd.stop_tunnelling(context, state, field, predictions, solution, stats));
@@ -89,6 +109,7 @@ impl<const N: usize, D: SolverKernels<N> + OverlapKernels<N>> Pipeline<N, D> {
 
         // 12. Sleep.
         stage!(stats.sleep, {
+            exact_solver.add_new_contacts(state);
             particles.wake_pushed(state);
             islands.update_sleep(state, dt);
             if outcome.is_ok() { state.end_step() } else { state.end_step_with_stale_overlaps() }

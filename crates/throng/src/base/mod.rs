@@ -23,7 +23,7 @@ pub(crate) use self::{
     handle::Handle,
     hasher::{StateHasher, mix},
     stats::stage,
-    tolerances::Tolerances,
+    tolerances::{MIN_SCALE, Tolerances},
 };
 pub use self::{
     error::{Error, InvalidState, PolygonFault},

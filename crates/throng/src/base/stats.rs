@@ -29,6 +29,13 @@ pub struct StepStats {
     /// The pairs of solids that were passed to the solver, because they touched or might have during the
     /// step.
     pub contacts: usize,
+    /// The islands that the exact solver took, because soft contacts would get them wrong.
+    pub exact_islands: usize,
+    /// The contacts of those islands.
+    pub exact_contacts: usize,
+    /// The Newton steps that the exact solver took, summed over those islands.
+    pub exact_iterations: usize,
+
     /// The colliders whose paths were checked by continuous collision detection.
     pub paths_checked: usize,
     /// How many times queries had to build the tree of moving colliders, between the step before and this

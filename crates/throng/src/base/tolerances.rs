@@ -1,4 +1,14 @@
-//! Every length and speed that the engine compares against. All of them scale with the length unit.
+//! Every length and speed that the engine compares against. All of them scale with the length unit, and the
+//! lengths shrink for small shapes.
+
+use throng_exec::{greater, lesser};
+
+/// A shape whose inner radius is at least this many length units gets the full lengths.
+const FULL_SIZE: f32 = 0.04;
+
+/// However thin a shape is, it gets this fraction of the lengths. Its speculative distance is then still
+/// more than a body falls from rest in a step.
+pub(crate) const MIN_SCALE: f32 = 0.1;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Tolerances {
@@ -19,6 +29,8 @@ pub(crate) struct Tolerances {
     pub sleep_speed: f32,
     /// Below this, floats are at most 0.03 mm apart. Contacts measure greater coordinates in `f64`.
     pub far_distance: f32,
+    /// The reciprocal of [`FULL_SIZE`], in the world's units.
+    pub inverse_full_size: f32,
 }
 
 impl Tolerances {
@@ -33,6 +45,20 @@ impl Tolerances {
             restitution_threshold: unit,
             sleep_speed: 0.05 * unit,
             far_distance: 512.0 * unit,
+            inverse_full_size: 1.0 / (FULL_SIZE * unit),
+        }
+    }
+
+    /// The tolerances of a shape or a contact of this `size`. A shape's size is its inner radius, and a
+    /// contact's is that of its smaller dynamic shape.
+    #[inline(always)]
+    pub fn for_size(&self, size: f32) -> Self {
+        let scale = greater(lesser(size * self.inverse_full_size, 1.0), MIN_SCALE);
+        Self {
+            slop: self.slop * scale,
+            rounding: self.rounding * scale,
+            speculative_distance: self.speculative_distance * scale,
+            ..*self
         }
     }
 }

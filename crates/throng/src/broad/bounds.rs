@@ -12,13 +12,13 @@ const COLLIDERS_PER_JOB: usize = 2048;
 
 /// A run of moving colliders. Its slices are equally long, but `oriented_shapes` is empty in a world of
 /// balls.
-pub(super) struct PlacementJob<'a, const N: usize, D: Geometry<N>> {
+pub(crate) struct PlacementJob<'a, const N: usize, D: Geometry<N>> {
     pub shapes: &'a [LocalShape<N, D>],
     pub owners: &'a [u32],
     pub pair_filters: &'a [PairFilter],
     pub proxies: &'a mut [ColliderProxy<N>],
     pub boxes: &'a mut [Aabb<N>],
-    oriented_shapes: &'a mut [D::OrientedShape],
+    pub oriented_shapes: &'a mut [D::OrientedShape],
 }
 
 impl<'a, const N: usize, D: Geometry<N>> PlacementJob<'a, N, D> {

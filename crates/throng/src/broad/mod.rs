@@ -23,10 +23,10 @@ use throng_exec::{List, Workers};
 use throng_pairs::{Aabb, DEFAULT_PAIR_LIMIT};
 
 pub(crate) use self::{
-    bounds::update_bounds,
+    bounds::{PlacementJob, update_bounds},
     finders::{Choice, Finders, Installer},
     motion::{BodyRef, INNER_SCALE, PredictedMotion, WideMotion},
-    prediction::{Predictions, WIDTHS_AHEAD, outruns_reach},
+    prediction::{Predictions, WIDTHS_AHEAD, margin, outruns_reach},
     sorted_pairs::SortedPairs,
 };
 use self::{

@@ -1,9 +1,12 @@
 //! The motion that is predicted for a collider during the step.
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
-use throng_exec::{LANES, gather};
+use throng_exec::{LANES, gather, lesser};
 
-use crate::{base::Floats, math};
+use crate::{
+    base::{Floats, check::MAX_LENGTH},
+    math,
+};
 
 /// Continuous collision follows a collider's *inner shape*, which is the collider scaled by this about its
 /// centre.
@@ -46,9 +49,12 @@ impl BodyRef {
     }
 }
 
-/// Where the last two fields lie in [`PredictedMotion::words`].
-const MAX_ARC: usize = 6;
+/// Where the last fields lie in [`PredictedMotion::words`]. The arc and the size need little precision, so
+/// they share a word, in which each keeps the upper half of its bits.
+const MAX_ARC_AND_SIZE: usize = 6;
 const BODY_REF: usize = 7;
+
+const UPPER_HALF: u32 = 0xFFFF_0000;
 
 #[derive(Clone, Copy)]
 pub(crate) struct PredictedMotion<const N: usize> {
@@ -67,13 +73,16 @@ impl<const N: usize> PredictedMotion<N> {
     pub fn new(
         travel_and_arm: [[f32; N]; 2],
         max_arc: f32,
+        size: f32,
         body_ref: BodyRef,
         swing_radius: f32,
         safe_distance: f32,
     ) -> Self {
         let mut words = [0.0; 8];
         words[..2 * N].copy_from_slice(travel_and_arm.as_flattened());
-        words[MAX_ARC] = max_arc;
+        // The arc is a bound, so it is rounded up.
+        let max_arc = (lesser(max_arc, MAX_LENGTH).to_bits() + !UPPER_HALF) & UPPER_HALF;
+        words[MAX_ARC_AND_SIZE] = f32::from_bits(max_arc | size.to_bits() >> 16);
         words[BODY_REF] = f32::from_bits(body_ref.0);
         Self { words, swing_radius, safe_distance }
     }
@@ -85,7 +94,13 @@ impl<const N: usize> PredictedMotion<N> {
 
     #[inline(always)]
     pub fn max_arc(&self) -> f32 {
-        self.words[MAX_ARC]
+        f32::from_bits(self.words[MAX_ARC_AND_SIZE].to_bits() & UPPER_HALF)
+    }
+
+    /// See [`WideMotion::size`].
+    #[inline(always)]
+    pub fn size(&self) -> f32 {
+        f32::from_bits(self.words[MAX_ARC_AND_SIZE].to_bits() << 16)
     }
 
     #[inline(always)]
@@ -103,7 +118,7 @@ impl<const N: usize> PredictedMotion<N> {
 
 impl<const N: usize> Default for PredictedMotion<N> {
     fn default() -> Self {
-        Self::new([[0.0; N]; 2], 0.0, BodyRef::RESTING, 0.0, 0.0)
+        Self::new([[0.0; N]; 2], 0.0, f32::INFINITY, BodyRef::RESTING, 0.0, 0.0)
     }
 }
 
@@ -122,6 +137,8 @@ pub(crate) struct WideMotion<S: Simd, const N: usize> {
     pub anchor: [f32x8<S>; N],
     /// A bound on how much farther rotation can move any point of the collider.
     pub max_arc: f32x8<S>,
+    /// The inner radius of a dynamic collider, from which its tolerances follow. It is infinite for any other.
+    pub size: f32x8<S>,
     /// The bits of a [`BodyRef`].
     pub body_ref: u32x8<S>,
 }
@@ -138,6 +155,9 @@ impl<S: Simd, const N: usize> WideMotion<S, N> {
         let mut anchor = [words[0]; N];
         travel.copy_from_slice(&words[..N]);
         anchor.copy_from_slice(&words[N..2 * N]);
-        Self { travel, anchor, max_arc: words[MAX_ARC], body_ref: words[BODY_REF].to_bits() }
+        let shared = words[MAX_ARC_AND_SIZE].to_bits();
+        let max_arc = f32x8::from_bits(shared & UPPER_HALF);
+        let size = f32x8::from_bits(shared << 16);
+        Self { travel, anchor, max_arc, size, body_ref: words[BODY_REF].to_bits() }
     }
 }

@@ -11,7 +11,7 @@ use throng_pairs::Aabb;
 
 use super::{BodyRef, INNER_SCALE, PredictedMotion, bounds::PlacementJob};
 use crate::{
-    base::{Floats, StepContext, check::MAX_LENGTH},
+    base::{Floats, StepContext, Tolerances, check::MAX_LENGTH},
     geometry::Geometry,
     math,
     state::{BodyView, ColliderProxy, Roles, SolverSet, State},
@@ -23,6 +23,9 @@ const COLLIDERS_PER_JOB: usize = 256;
 /// all of itself. What lies beyond is left to continuous collision, which holds the collider back until the
 /// next step. A bullet's box has no limit, so that its blows land without that delay.
 pub(crate) const WIDTHS_AHEAD: f32 = 2.0;
+
+/// The size of a segment, as a fraction of its half length.
+const SEGMENT_SIZE: f32 = 0.125;
 
 /// The predicted motion of each moving collider.
 #[derive(Default)]
@@ -42,14 +45,13 @@ impl<const N: usize> Predictions<N> {
     /// Places the moving colliders, predicts their motions, and stretches their boxes over those.
     pub fn update<D: Geometry<N>>(&mut self, context: StepContext, state: &mut State<N, D>) {
         let StepContext { workers, dt, .. } = context;
-        let State { bodies, colliders, tolerances, .. } = state;
+        let tolerances = state.tolerances;
+        let State { bodies, colliders, .. } = state;
         self.moving = colliders.sets.rows(SolverSet::Moving).len();
         let (resting, motions) =
             self.motions.room(self.moving + 1).split_last_mut().expect("it is not empty");
         *resting = PredictedMotion::default();
 
-        // Each collider of a pair covers half of the speculative distance.
-        let margin = 0.5 * tolerances.speculative_distance;
         let has_fast_bullets = AtomicBool::new(false);
         let jobs = PlacementJob::all(colliders, COLLIDERS_PER_JOB).zip(motions.chunks_mut(COLLIDERS_PER_JOB));
         workers.each(jobs, |(mut job, motions)| {
@@ -57,7 +59,8 @@ impl<const N: usize> Predictions<N> {
             let motions = &mut motions[..job.checked_len()];
             for index in 0..motions.len() {
                 let body = view(job.owners[index]);
-                let (bounds, motion) = place_and_predict(&mut job, index, body, dt);
+                let (bounds, motion) = job.place_and_predict(index, body, dt);
+                let padding = motion.max_arc() + margin(&tolerances, motion.size());
                 let owner = job.owners[index];
                 let is_limited = || {
                     let is_bullet = bodies.pool[owner].bullet;
@@ -66,7 +69,7 @@ impl<const N: usize> Predictions<N> {
                     }
                     motion.body_ref().is_dynamic() && !is_bullet
                 };
-                job.boxes[index] = stretched(bounds, motion.travel(), motion.max_arc() + margin, is_limited);
+                job.boxes[index] = stretched(bounds, motion.travel(), padding, is_limited);
                 motions[index] = motion;
             }
         });
@@ -74,52 +77,65 @@ impl<const N: usize> Predictions<N> {
     }
 }
 
-/// Places a collider, and extrapolates it at its body's present velocities: its origin travels by
-/// `(v + ω × r) dt`, where `r` leads there from the centre of mass. Returns its box and its motion.
+impl<const N: usize, D: Geometry<N>> PlacementJob<'_, N, D> {
+    /// Places a collider, and extrapolates it at its body's present velocities: its origin travels by
+    /// `(v + ω × r) dt`, where `r` leads there from the centre of mass. Returns its box and its motion.
+    #[inline(always)]
+    pub fn place_and_predict(
+        &mut self,
+        index: usize,
+        body: BodyView<'_, N, D>,
+        dt: f32,
+    ) -> (Aabb<N>, PredictedMotion<N>) {
+        // The body is read before anything is written, so that its cache misses overlap.
+        let pose = body.pose();
+        let angle = body.cold.angular_velocity.get(body.lane()).scaled(dt);
+        let mut travel = math::scale(body.hot.velocity.get(body.lane()), dt);
+        let mut anchor = math::sub([0.0; N], body.cold.center.get(body.lane()));
+        let body_ref = BodyRef::moving(body.row, self.pair_filters[index].filter.roles.has(Roles::DYNAMIC));
+
+        let bounds = self.place(index, body);
+        let local = &self.shapes[index];
+        let proxy = &self.proxies[index];
+        let mut max_arc = 0.0;
+        let mut swing_radius = 0.0;
+        let mut size = proxy.radius;
+        let mut safe_distance = INNER_SCALE * size;
+        if !proxy.has(ColliderProxy::<N>::CENTERED_BALL) {
+            anchor = math::add(anchor, local.offset.position);
+            if !proxy.is_ball() {
+                let farthest: [f32; N] = array::from_fn(|axis| {
+                    greater(bounds.max[axis] - proxy.center[axis], proxy.center[axis] - bounds.min[axis])
+                });
+                swing_radius = math::dot(farthest, farthest).sqrt();
+                max_arc = lesser(angle.length(), 1.0) * swing_radius;
+            }
+            let (center, inner_radius) = D::inner_ball(&local.shape);
+            // A segment has no thickness, so its length stands in for that.
+            size = if inner_radius > 0.0 { inner_radius } else { SEGMENT_SIZE * swing_radius };
+            safe_distance = INNER_SCALE * inner_radius;
+            // An inner shape that lies off the collider's origin is also moved by turning.
+            if center != [0.0; N] {
+                safe_distance -= max_arc;
+            }
+        }
+
+        if anchor != [0.0; N] {
+            anchor = D::rotate(pose.rotation, anchor);
+            swing_radius += math::dot(anchor, anchor).sqrt();
+            travel = math::add(travel, D::angular_cross(angle, anchor));
+        }
+        let travel = travel.map(|part| lesser(greater(part, -MAX_LENGTH), MAX_LENGTH));
+        let size = if body_ref.is_dynamic() { size } else { f32::INFINITY };
+        (bounds, PredictedMotion::new([travel, anchor], max_arc, size, body_ref, swing_radius, safe_distance))
+    }
+}
+
+/// How far the box of a collider of this `size` is padded. Each collider of a pair covers half of the full
+/// speculative distance. A small one covers all of its own, as that is all that its pairs get.
 #[inline(always)]
-fn place_and_predict<const N: usize, D: Geometry<N>>(
-    job: &mut PlacementJob<'_, N, D>,
-    index: usize,
-    body: BodyView<'_, N, D>,
-    dt: f32,
-) -> (Aabb<N>, PredictedMotion<N>) {
-    // The body is read before anything is written, so that its cache misses overlap.
-    let pose = body.pose();
-    let angle = body.cold.angular_velocity.get(body.lane()).scaled(dt);
-    let mut travel = math::scale(body.hot.velocity.get(body.lane()), dt);
-    let mut anchor = math::sub([0.0; N], body.cold.center.get(body.lane()));
-    let body_ref = BodyRef::moving(body.row, job.pair_filters[index].filter.roles.has(Roles::DYNAMIC));
-
-    let bounds = job.place(index, body);
-    let local = &job.shapes[index];
-    let proxy = &job.proxies[index];
-    let mut max_arc = 0.0;
-    let mut swing_radius = 0.0;
-    let mut safe_distance = INNER_SCALE * proxy.radius;
-    if !proxy.has(ColliderProxy::<N>::CENTERED_BALL) {
-        anchor = math::add(anchor, local.offset.position);
-        if !proxy.is_ball() {
-            let farthest: [f32; N] = array::from_fn(|axis| {
-                greater(bounds.max[axis] - proxy.center[axis], proxy.center[axis] - bounds.min[axis])
-            });
-            swing_radius = math::dot(farthest, farthest).sqrt();
-            max_arc = lesser(angle.length(), 1.0) * swing_radius;
-        }
-        let (center, inner_radius) = D::inner_ball(&local.shape);
-        safe_distance = INNER_SCALE * inner_radius;
-        // An inner shape that lies off the collider's origin is also moved by turning.
-        if center != [0.0; N] {
-            safe_distance -= max_arc;
-        }
-    }
-
-    if anchor != [0.0; N] {
-        anchor = D::rotate(pose.rotation, anchor);
-        swing_radius += math::dot(anchor, anchor).sqrt();
-        travel = math::add(travel, D::angular_cross(angle, anchor));
-    }
-    let travel = travel.map(|part| lesser(greater(part, -MAX_LENGTH), MAX_LENGTH));
-    (bounds, PredictedMotion::new([travel, anchor], max_arc, body_ref, swing_radius, safe_distance))
+pub(crate) fn margin(tolerances: &Tolerances, size: f32) -> f32 {
+    lesser(0.5 * tolerances.speculative_distance, tolerances.for_size(size).speculative_distance)
 }
 
 /// Stretches a box along `travel`, by at most [`WIDTHS_AHEAD`] if it `is_limited`, and pads it on every side.

@@ -10,6 +10,7 @@ pub(crate) mod d3;
 mod dimension;
 mod lanes;
 mod pose;
+pub(crate) mod union_find;
 mod vector;
 pub(crate) mod vector64;
 pub(crate) mod wide;

@@ -69,11 +69,11 @@ impl<S: Simd, const N: usize> WidePair<'_, S, N> {
         &self,
         start: [f32x8<S>; N],
         travel: [f32x8<S>; N],
-        slop: f32,
+
         measure: impl Fn([f32x8<S>; N], [f32x8<S>; N]) -> (Separation<S, N>, T),
     ) -> Advancement<S, N, T> {
         let simd = start[0].simd;
-        let depth = TARGET_DEPTH * slop;
+        let depth = self.slop * TARGET_DEPTH;
         let one = f32x8::splat(simd, 1.0);
         let mut time = f32x8::splat(simd, 0.0);
         let mut is_advancing = self.is_new;
@@ -87,7 +87,7 @@ impl<S: Simd, const N: usize> WidePair<'_, S, N> {
             let sideways = math::add(travel, math::scale(normal, approach));
             // A pair goes on if it has not yet hit, is closing, and will reach its plane within the step. One
             // that meets head-on need not, as its normal will not change.
-            is_advancing &= distance.simd_gt(-0.5 * depth)
+            is_advancing &= distance.simd_gt(depth * -0.5)
                 & remaining_approach.simd_gt(0.0)
                 & (distance - remaining_approach).simd_lt(depth)
                 & math::dot(sideways, sideways).simd_gt(depth * depth);

@@ -27,6 +27,9 @@ pub(crate) trait Croppable<S: Simd, const N: usize> {
 
     /// Crops the shape in one lane to a window, and returns its new origin, measured from the old one.
     fn crop(&mut self, lane: usize, is_rounded: bool, window: Window<N>) -> Point<N>;
+
+    /// Replaces the shape in one lane by a cube about its origin, with one face along the unit `normal`.
+    fn set_cube(&mut self, lane: usize, normal: Point<N>, half_extent: f64);
 }
 
 pub(crate) struct Window<const N: usize> {

@@ -7,12 +7,13 @@
 
 use throng_exec::{List, lesser};
 
-use super::{Constraint, Manifold, ManifoldKernels};
+use super::{Constraint, Manifold, ManifoldKernels, Solids};
 use crate::{
+    base::Tolerances,
     broad::BodyRef,
     geometry::Convex,
     math::{self, vector64::to_f64},
-    state::{Colliders, Contact, ContactStatus, Roles, pair_key},
+    state::{Contact, ContactStatus, Roles, pair_key},
 };
 
 /// Normals whose dot product reaches this belong to one surface, and no part of a surface hides another.
@@ -30,10 +31,10 @@ const fn max_neighbours(dimensions: usize) -> usize {
 /// A contact between a dynamic collider and a piece of ground.
 #[derive(Clone, Copy)]
 struct GroundContact<const N: usize> {
-    dynamic_slot: u32,
+    dynamic_row: u32,
     /// The contact's index in the step's list.
     index: u32,
-    ground_slot: u32,
+    ground_row: u32,
     /// All static ground counts as one body.
     ground_body: BodyRef,
     /// The normal, pointing out of the ground.
@@ -41,19 +42,21 @@ struct GroundContact<const N: usize> {
 }
 
 #[derive(Default)]
-pub(super) struct GhostFilter<const N: usize> {
+pub(crate) struct GhostFilter<const N: usize> {
     ground_contacts: List<GroundContact<N>>,
 }
 
 impl<const N: usize> GhostFilter<N> {
-    /// Deactivates the ghost contacts, and returns how many constraints are left to solve.
+    /// Deactivates the ghost contacts, and returns how many constraints are left to solve. `row_of` turns
+    /// each half of a contact's key into a row.
     pub fn drop_ghosts<D: ManifoldKernels<N>>(
         &mut self,
-        colliders: &Colliders<N, D>,
+        solids: &Solids<'_, N, D>,
+        row_of: impl Fn(u32) -> u32,
         contacts: &mut [Contact<N, D>],
         manifolds: &[D::Manifold],
         constraints: &mut [Constraint],
-        slop: f32,
+        tolerances: &Tolerances,
     ) -> usize {
         let Self { ground_contacts } = self;
         ground_contacts.clear();
@@ -62,22 +65,30 @@ impl<const N: usize> GhostFilter<N> {
             remaining += usize::from(constraint.is_active());
             if constraint.body_refs[0].is_dynamic() != constraint.body_refs[1].is_dynamic() {
                 let ground_body = constraint.body_refs[usize::from(constraint.body_refs[0].is_dynamic())];
-                ground_contacts.push(GroundContact::new(colliders, index, &contacts[index], ground_body));
+                let rows = pair_key::slots(contacts[index].key).map(&row_of);
+                ground_contacts.push(GroundContact::new(
+                    solids,
+                    index,
+                    rows,
+                    contacts[index].normal,
+                    ground_body,
+                ));
             }
         }
         ground_contacts.fit_capacity();
-        ground_contacts.sort_unstable_by_key(|contact| (contact.dynamic_slot, contact.index));
+        ground_contacts.sort_unstable_by_key(|contact| (contact.dynamic_row, contact.index));
 
-        for of_one_collider in ground_contacts.chunk_by(|a, b| a.dynamic_slot == b.dynamic_slot) {
+        for of_one_collider in ground_contacts.chunk_by(|a, b| a.dynamic_row == b.dynamic_row) {
             for (position, contact) in of_one_collider.iter().enumerate() {
                 let index = contact.index as usize;
+                let slop = tolerances.for_size(constraints[index].size()).slop;
                 let neighbours = &of_one_collider[position.saturating_sub(max_neighbours(N))..];
                 // A contact is real after all if rotation has driven it deeper than the one that hides it.
                 let hides_it = |other: &GroundContact<N>| {
                     constraints[other.index as usize].is_active()
                         && manifolds[index].separation()
                             > lesser(manifolds[other.index as usize].separation(), 0.0) - slop
-                        && other.hides(contact, colliders, slop)
+                        && other.hides(contact, solids, slop)
                 };
                 if neighbours.iter().take(2 * max_neighbours(N) + 1).any(hides_it) {
                     constraints[index] = Constraint::INACTIVE;
@@ -92,28 +103,27 @@ impl<const N: usize> GhostFilter<N> {
 
 impl<const N: usize> GroundContact<N> {
     fn new<D: ManifoldKernels<N>>(
-        colliders: &Colliders<N, D>,
+        solids: &Solids<'_, N, D>,
         index: usize,
-        contact: &Contact<N, D>,
+        [first, second]: [u32; 2],
+        normal: [f32; N],
         ground_body: BodyRef,
     ) -> Self {
-        let [first, second] = pair_key::slots(contact.key);
-        let first_is_dynamic =
-            colliders.pair_filters[colliders.pool.row(first)].filter.roles.has(Roles::DYNAMIC);
-        let (dynamic_slot, ground_slot, sign) =
+        let first_is_dynamic = solids.pair_filters[first as usize].filter.roles.has(Roles::DYNAMIC);
+        let (dynamic_row, ground_row, sign) =
             if first_is_dynamic { (first, second, -1.0) } else { (second, first, 1.0) };
-        let normal = math::scale(contact.normal, sign);
-        Self { dynamic_slot, index: index as u32, ground_slot, ground_body, normal }
+        let normal = math::scale(normal, sign);
+        Self { dynamic_row, index: index as u32, ground_row, ground_body, normal }
     }
 
     /// Whether the `other` contact's piece of ground lies wholly behind this contact's plane.
-    fn hides<D: ManifoldKernels<N>>(&self, other: &Self, colliders: &Colliders<N, D>, slop: f32) -> bool {
-        let support = |slot| {
-            let hull = colliders.hull(colliders.pool.row(slot));
+    fn hides<D: ManifoldKernels<N>>(&self, other: &Self, solids: &Solids<'_, N, D>, slop: f32) -> bool {
+        let support = |row: u32| {
+            let hull = solids.hull(row as usize);
             hull.core_support(to_f64(self.normal)) + hull.radius()
         };
         self.ground_body == other.ground_body
             && math::dot(self.normal, other.normal) < SAME_SURFACE_COSINE
-            && support(other.ground_slot) < support(self.ground_slot) + MAX_PROTRUSION * f64::from(slop)
+            && support(other.ground_row) < support(self.ground_row) + MAX_PROTRUSION * f64::from(slop)
     }
 }

@@ -2,7 +2,7 @@
 
 use throng_exec::Simd;
 
-use super::{Constraint, PairBlock};
+use super::{Constraint, PairBlock, Solids};
 use crate::{
     base::Tolerances,
     broad::PredictedMotion,
@@ -11,7 +11,7 @@ use crate::{
         self,
         vector64::{Point, to_f64},
     },
-    state::{Bodies, Colliders, Contact},
+    state::{BodyView, Contact},
 };
 
 /// The separation of a manifold point that does not exist.
@@ -20,6 +20,9 @@ pub(crate) const ABSENT: f32 = f32::INFINITY;
 /// The collision kernels of one dimension.
 pub(crate) trait ManifoldKernels<const N: usize>: Geometry<N> {
     type Manifold: Manifold<N>;
+
+    /// The [kind of shape](Geometry::shape_kind) of a cuboid.
+    const CUBOID_KIND: usize;
 
     /// Returns the index of the kernel for two [kinds of shape](Geometry::shape_kind), and whether that
     /// kernel takes the shapes in the opposite order.
@@ -42,12 +45,19 @@ pub(crate) trait Manifold<const N: usize>: Copy + Default + Send + Sync {
     /// The separation at the deepest point, at the start of the step.
     fn separation(&self) -> f32;
     fn friction(&self) -> f32;
+    fn restitution(&self) -> f32;
+    /// The normal, and then the tangents along which the friction impulses are measured.
+    fn basis(&self) -> [[f32; N]; N];
+    /// The anchors of the point at which friction acts.
+    fn friction_anchors(&self) -> [[f32; N]; 2];
     /// Visits each point. `has_many` is the constraint's [`Constraint::has_many_points`].
     fn for_each_point(&self, has_many: bool, visit: impl FnMut(ManifoldPoint<N>));
 }
 
 /// One point of a manifold.
 pub(crate) struct ManifoldPoint<const N: usize> {
+    /// The index of the point's impulse among its contact's, if the manifold has several points.
+    pub index: usize,
     /// The point, measured from each body's centre of mass along the world's axes.
     pub anchors: [[f32; N]; 2],
     pub separation: f32,
@@ -55,8 +65,9 @@ pub(crate) struct ManifoldPoint<const N: usize> {
 
 /// Everything that the kernels read.
 pub(crate) struct NarrowInput<'a, const N: usize, D: ManifoldKernels<N>> {
-    pub bodies: &'a Bodies<N, D>,
-    pub colliders: &'a Colliders<N, D>,
+    pub solids: Solids<'a, N, D>,
+    /// Looks a body up by its entry in [`Solids::owners`]. Only rare cases need that.
+    pub body: &'a (dyn Fn(u32) -> BodyView<'a, N, D> + Sync),
     /// A motion for each moving row, and then one that stands for all resting colliders.
     pub motions: &'a [PredictedMotion<N>],
     pub tolerances: Tolerances,
@@ -66,9 +77,9 @@ pub(crate) struct NarrowInput<'a, const N: usize, D: ManifoldKernels<N>> {
 impl<const N: usize, D: ManifoldKernels<N>> NarrowInput<'_, N, D> {
     /// The origin of the collider in a row. Unlike its proxy's centre, this is not rounded to an `f32`.
     pub fn precise_origin(&self, row: u32) -> Point<N> {
-        let body = self.bodies.view(self.colliders.owners[row as usize]);
-        let offset = D::rotate(body.pose().rotation, self.colliders.shapes[row as usize].offset.position);
-        math::add(self.bodies.precise_position(body.row), to_f64(offset))
+        let body = (self.body)(self.solids.owners[row as usize]);
+        let offset = D::rotate(body.pose().rotation, self.solids.shapes[row as usize].offset.position);
+        math::add(body.hot.precise_position(body.lane()), to_f64(offset))
     }
 }
 
@@ -80,7 +91,7 @@ pub(crate) struct NarrowOutput<'a, const N: usize, D: ManifoldKernels<N>> {
 }
 
 /// The narrow phase's result: a constraint and a manifold for each contact of the step, in the contacts'
-/// order. A manifold means nothing unless its constraint [is solved](Constraint::is_solved).
+/// order. A manifold means nothing unless its constraint [is active](Constraint::is_active).
 #[derive(Clone, Copy)]
 pub(crate) struct Manifolds<'a, const N: usize, D: ManifoldKernels<N>> {
     pub constraints: &'a [Constraint],

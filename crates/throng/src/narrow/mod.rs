@@ -5,7 +5,7 @@
 //! 1. `persistence` starts the pair's contact, with the impulses and status that it had in the last step.
 //! 2. `queue` sorts the pairs by their kinds of shape, so that all lanes of a block need the same kernel.
 //! 3. `wide_pair` gathers the positions and predicted motions of a block's colliders. `cropping` cuts a vast
-//!    shape down to the part that is near the other.
+//!    shape down to the part that is near the other, and `planets` flattens a vast ball.
 //! 4. A kernel in `d2/collide_*.rs` or `d3/collide_*.rs` computes the normal and the points. It runs under
 //!    `advancement`, which moves shapes that are still apart on to where they would meet.
 //! 5. `speculative` keeps the points that may touch during the step, with the help of `rotation_bounds`.
@@ -30,9 +30,11 @@ mod manifold;
 mod occlusion;
 mod output;
 mod persistence;
+mod planets;
 mod queue;
 mod restitution;
 mod rotation_bounds;
+mod solids;
 mod speculative;
 mod wide_pair;
 
@@ -40,18 +42,20 @@ use throng_exec::{Scratch, grow_to};
 
 use self::{
     advancement::{Advancement, Separation},
-    constraint::WideConstraint,
+    constraint::{Traits, WideConstraint},
     cropping::{Croppable, Window},
-    ghost_contacts::GhostFilter,
-    manifold::{ABSENT, NarrowInput, NarrowOutput},
+    manifold::ABSENT,
     persistence::{carry_over, impulse_scale},
-    queue::{PairBlock, Queues},
+    queue::PairBlock,
     speculative::WideContact,
     wide_pair::WidePair,
 };
 pub(crate) use self::{
-    constraint::{Constraint, ConstraintKind},
-    manifold::{Manifold, ManifoldKernels, ManifoldPoint, Manifolds},
+    constraint::{Constraint, ConstraintKind, Effort},
+    ghost_contacts::GhostFilter,
+    manifold::{Manifold, ManifoldKernels, ManifoldPoint, Manifolds, NarrowInput, NarrowOutput},
+    queue::Queues,
+    solids::Solids,
 };
 use crate::{
     base::StepContext,
@@ -89,7 +93,14 @@ impl<const N: usize, D: ManifoldKernels<N>> NarrowPhase<N, D> {
         let StepContext { workers, simd, dt } = context;
         let scale = impulse_scale(state, dt);
         let State { bodies, colliders, contacts, .. } = state;
-        let input = NarrowInput { bodies, colliders, motions, tolerances: state.tolerances, dt };
+        let body = |slot| bodies.view(slot);
+        let input = NarrowInput {
+            solids: Solids::of(colliders),
+            body: &body,
+            motions,
+            tolerances: state.tolerances,
+            dt,
+        };
         let (previous, drafts) = contacts.draft(pairs.len());
         let manifolds = self.manifolds.room(pairs.len());
         let constraints = self.constraints.room(pairs.len());
@@ -100,7 +111,7 @@ impl<const N: usize, D: ManifoldKernels<N>> NarrowPhase<N, D> {
         let jobs = pairs.chunks(CONTACTS_PER_JOB).zip(outputs);
         workers.each_with(grow_to(&mut self.queues, workers.size()), jobs, |queues, (pairs, mut output)| {
             carry_over(pairs, previous, scale, output.contacts);
-            queues.collide(simd, &input, &mut output);
+            queues.collide(simd, &input, colliders.pool.rows(), &mut output);
         });
 
         if predictions.has_fast_bullets {
@@ -132,12 +143,19 @@ impl<const N: usize, D: ManifoldKernels<N>> NarrowPhase<N, D> {
         let contacts = state.contacts.now_mut();
         let constraints = &mut self.constraints[..contacts.len()];
         self.ghost_filter.drop_ghosts(
-            &state.colliders,
+            &Solids::of(&state.colliders),
+            state.colliders.pool.rows(),
             contacts,
             &self.manifolds,
             constraints,
-            state.tolerances.slop,
+            &state.tolerances,
         )
+    }
+
+    /// The constraints and the manifolds of the state's current contacts, for choosing their efforts.
+    pub fn constraints_mut(&mut self, state: &State<N, D>) -> (&mut [Constraint], &[D::Manifold]) {
+        let count = state.contacts.now().len();
+        (&mut self.constraints[..count], &self.manifolds[..count])
     }
 
     /// The manifolds of the state's current contacts.

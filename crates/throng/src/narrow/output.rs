@@ -3,7 +3,7 @@
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
 use throng_exec::{LANES, untranspose};
 
-use super::{ManifoldKernels, NarrowInput, NarrowOutput, WideConstraint, WideContact, WidePair};
+use super::{ManifoldKernels, NarrowInput, NarrowOutput, Traits, WideConstraint, WideContact, WidePair};
 use crate::{
     base::Floats,
     math::{
@@ -12,6 +12,9 @@ use crate::{
     },
     state::ContactStatus,
 };
+
+/// A pair is fast if it closes by more than this many times its size in a step.
+const FAST_TRAVEL: f32 = 1.5;
 
 impl<S: Simd, const N: usize> WidePair<'_, S, N> {
     /// Writes the contact and the constraint of each active lane, and has `write_manifold` write the
@@ -42,18 +45,19 @@ impl<S: Simd, const N: usize> WidePair<'_, S, N> {
         let normals = untranspose(pad_to_four(normal));
         let points = untranspose(pad_to_four(point));
 
-        // A pair that is deep from its first step was put there, and keeps that status while it is deep.
-        let is_deep = separation.simd_lt(-input.tolerances.speculative_distance);
-        let is_interpenetrating = is_deep
-            & (block.had_status(simd, ContactStatus::Unpaired)
-                | block.had_status(simd, ContactStatus::Interpenetrating));
+        // A pair that is deep from its first step was put there, and keeps that status until it is nearly out.
+        let is_deep = separation.simd_lt(-self.speculative_distance);
+        let is_interpenetrating = is_deep & block.had_status(simd, ContactStatus::Unpaired)
+            | separation.simd_lt(-self.slop) & block.had_status(simd, ContactStatus::Interpenetrating);
         let mut push_counts = block.push_counts(simd);
         let bounces = self.choose_bounces(input, &found, approach, &mut push_counts);
         let (has_many_points, single_point) = classify_points(simd, has_point);
+        let may_rock = a.may_rock_on(b) | b.may_rock_on(a);
+        let is_fast = approach.simd_gt(self.size * FAST_TRAVEL);
+        let traits = Traits { bounces, is_deep, is_interpenetrating, may_rock, is_fast };
         let wide_constraint =
-            WideConstraint::new([a.body, b.body], has_many_points, single_point, bounces, is_deep);
+            WideConstraint::new([a.body, b.body], has_many_points, single_point, traits, self.size);
         let push_counts = push_counts.to_array();
-        let interpenetrating_lanes = is_interpenetrating.to_bitmask();
 
         // With slices of one length, a single bounds check serves all three.
         let len = output.contacts.len();
@@ -64,11 +68,12 @@ impl<S: Simd, const N: usize> WidePair<'_, S, N> {
             let lane = active_lanes.trailing_zeros() as usize % LANES;
             active_lanes &= active_lanes - 1;
             let index = block.contacts[lane] as usize;
-            let constraint = wide_constraint.get(lane);
             let contact = &mut contacts[index];
+            let mut constraint = wide_constraint.get(lane);
+            constraint.set_history(contact.history);
             contact.normal = Floats::first_of(&normals[lane]);
             contact.point = Floats::first_of(&points[lane]);
-            contact.status = if interpenetrating_lanes >> lane & 1 != 0 {
+            contact.status = if constraint.is_interpenetrating() {
                 ContactStatus::Interpenetrating
             } else {
                 ContactStatus::Speculative

@@ -40,12 +40,13 @@ pub(super) fn carry_over<const N: usize, D: Geometry<N>>(
         let persists = previous.get(next).is_some_and(|old| old.key == key);
         let old = if persists { &previous[next] } else { &blank };
         next += usize::from(persists);
-        let scale = if old.status == ContactStatus::Touching { scale } else { 0.0 };
+        let scale = if old.touches() { scale } else { 0.0 };
         *contact = Contact {
             key,
             impulses: old.impulses.scaled(scale),
             status: ContactStatus::Separated,
             previous_status: old.status,
+            history: old.history.carried_over(old.touches()),
             push_count: old.push_count * u8::from(old.touches()),
             ..blank
         };

@@ -4,10 +4,10 @@
 use std::{array, mem};
 
 use fearless_simd::{Simd, mask32x8, prelude::*, u32x8};
-use throng_exec::LANES;
+use throng_exec::{LANES, greater};
 
-use super::{Constraint, ManifoldKernels, NarrowInput, NarrowOutput};
-use crate::state::{ColliderProxy, Contact, ContactStatus, pair_key};
+use super::{Constraint, ManifoldKernels, NarrowInput, NarrowOutput, planets};
+use crate::state::{Contact, ContactStatus, pair_key};
 
 /// No dimension has more kernels than this.
 const MAX_KERNELS: usize = 6;
@@ -112,27 +112,35 @@ impl Queue {
 
 /// One worker's queues.
 #[derive(Default)]
-pub(super) struct Queues([Queue; MAX_KERNELS]);
+pub(crate) struct Queues([Queue; MAX_KERNELS]);
 
 impl Queues {
     /// Computes the manifold of each of a job's contacts that may touch during the step. The other contacts
-    /// get an inactive constraint.
+    /// get an inactive constraint. `row_of` turns each half of a contact's key into a row.
     pub fn collide<const N: usize, D: ManifoldKernels<N>>(
         &mut self,
         simd: throng_exec::Simd,
         input: &NarrowInput<'_, N, D>,
+        row_of: impl Fn(u32) -> u32,
         output: &mut NarrowOutput<'_, N, D>,
     ) {
         let kernels: [[(usize, bool); MAX_SHAPE_KINDS]; MAX_SHAPE_KINDS] =
             array::from_fn(|kind_a| array::from_fn(|kind_b| D::kernel_for(kind_a, kind_b)));
-        let row_of = input.colliders.pool.rows();
-        let proxies: &[ColliderProxy<N>] = &input.colliders.proxies;
+        let proxies = input.solids.proxies;
+        let min_planet_radius = planets::MIN_RADIUS * input.tolerances.unit;
         output.constraints.fill(Constraint::INACTIVE);
         for first in (0..output.contacts.len()).step_by(Queue::CAPACITY) {
             for (index, contact) in (first..).zip(&output.contacts[first..]).take(Queue::CAPACITY) {
                 let [a, b] = pair_key::slots(contact.key).map(&row_of);
-                let (kernel, swapped) =
-                    kernels[proxies[a as usize].shape_kind()][proxies[b as usize].shape_kind()];
+                let sides = [&proxies[a as usize], &proxies[b as usize]];
+                let mut kinds = [sides[0].shape_kind(), sides[1].shape_kind()];
+                if greater(sides[0].radius, sides[1].radius) > min_planet_radius {
+                    let ball = usize::from(sides[1].radius > sides[0].radius);
+                    if kinds[0] != kinds[1] && planets::is_planet(input, [a, b][ball], [b, a][ball]) {
+                        kinds[ball] = D::CUBOID_KIND;
+                    }
+                }
+                let (kernel, swapped) = kernels[kinds[0]][kinds[1]];
                 self.0[kernel].push(index, contact, [a, b], swapped);
             }
             for (kernel, queue) in self.0.iter_mut().enumerate().filter(|(_, queue)| !queue.is_empty()) {

@@ -37,7 +37,7 @@ impl<S: Simd, const N: usize> WidePair<'_, S, N> {
         if has_restitution.all_false() {
             return has_restitution;
         }
-        let Tolerances { slop, restitution_threshold, sleep_speed, .. } = input.tolerances;
+        let Tolerances { restitution_threshold, sleep_speed, .. } = input.tolerances;
         let sliding = math::add(self.relative_travel(), math::scale(normal, approach));
         let normal_motion = approach.abs() + (self.a.max_arc + self.b.max_arc);
         let slow_motion = 2.0 * sleep_speed * input.dt;
@@ -45,7 +45,7 @@ impl<S: Simd, const N: usize> WidePair<'_, S, N> {
         let is_wall = BodyRef::are_dynamic(self.a.body) ^ BodyRef::are_dynamic(self.b.body);
         let is_still = (normal_motion + math::dot(sliding, sliding).sqrt()).simd_le(slow_motion)
             | normal_motion.simd_le(0.05 * slow_motion) & is_wall;
-        let is_deep = separation.simd_lt(-DEEP_SLOPS * slop) & has_restitution;
+        let is_deep = separation.simd_lt(self.slop * -DEEP_SLOPS) & has_restitution;
         let is_impact = approach.simd_gt(restitution_threshold * input.dt);
 
         // A deep contact that hardly moves adds 2 to its count in each step. It so takes a few steps to

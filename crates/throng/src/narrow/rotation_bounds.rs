@@ -9,13 +9,14 @@ use throng_exec::{LANES, greater, lesser};
 
 use super::{ManifoldKernels, NarrowInput, WidePair};
 use crate::{
-    base::{Floats, Tolerances},
+    base::Floats,
     geometry::Convex,
     math::{
         self, dot,
         vector64::{Point, between, length, negate, normalize, to_f32, to_f64},
         wide::max_zero,
     },
+    state::BodyView,
 };
 
 impl<S: Simd, const N: usize> WidePair<'_, S, N> {
@@ -30,8 +31,7 @@ impl<S: Simd, const N: usize> WidePair<'_, S, N> {
         separation: f32x8<S>,
         lanes: u64,
     ) -> u64 {
-        let Self { a, b, .. } = self;
-        let Tolerances { slop, speculative_distance, .. } = input.tolerances;
+        let Self { ref a, ref b, slop, speculative_distance, .. } = *self;
         let separated = lanes & (self.is_new & separation.simd_gt(slop)).to_bitmask();
         if separated == 0 {
             return 0;
@@ -46,7 +46,11 @@ impl<S: Simd, const N: usize> WidePair<'_, S, N> {
             .simd_gt(speculative_distance * speculative_distance);
         let may_close = separation.simd_lt(approach + max_arc + slop);
         let candidates = separated & ((needs_rotation | is_off_pivot) & may_close).to_bitmask();
-        if candidates == 0 { 0 } else { lanes_that_stay_apart(input, [a.rows, b.rows], candidates) }
+        if candidates == 0 {
+            0
+        } else {
+            lanes_that_stay_apart(input, [a.rows, b.rows], self.size.to_array(), candidates)
+        }
     }
 }
 
@@ -56,11 +60,12 @@ impl<S: Simd, const N: usize> WidePair<'_, S, N> {
 fn lanes_that_stay_apart<const N: usize, D: ManifoldKernels<N>>(
     input: &NarrowInput<'_, N, D>,
     rows: [[u32; LANES]; 2],
+    sizes: [f32; LANES],
     lanes: u64,
 ) -> u64 {
-    let speculative_distance = f64::from(input.tolerances.speculative_distance);
-    let slop = f64::from(input.tolerances.slop);
     let stays_apart = |&lane: &usize| {
+        let tolerances = input.tolerances.for_size(sizes[lane]);
+        let [slop, speculative_distance] = to_f64([tolerances.slop, tolerances.speculative_distance]);
         let [a, b] = rows.map(|rows| RotatingShape::new(input, rows[lane] as usize));
         a.max_arc() + b.max_arc() > speculative_distance
             && (a.stays_clear(&b, slop) || b.stays_clear(&a, slop))
@@ -82,12 +87,12 @@ struct RotatingShape<'a, const N: usize, D: ManifoldKernels<N>> {
 }
 
 impl<'a, const N: usize, D: ManifoldKernels<N>> RotatingShape<'a, N, D> {
-    fn new(&NarrowInput { bodies, colliders, dt, .. }: &NarrowInput<'a, N, D>, row: usize) -> Self {
-        let body = colliders.owners[row];
-        let hull = colliders.hull(row);
-        let (hot, lane) = bodies.hot(bodies.pool.row(body));
-        let (cold, _) = bodies.cold(bodies.pool.row(body));
-        let pivot = to_f64(bodies.pose(body).point(cold.center.get(lane)));
+    fn new(&NarrowInput { solids, body, dt, .. }: &NarrowInput<'a, N, D>, row: usize) -> Self {
+        let body = body(solids.owners[row]);
+        let BodyView { hot, cold, .. } = body;
+        let lane = body.lane();
+        let hull = solids.hull(row);
+        let pivot = to_f64(body.pose().point(cold.center.get(lane)));
         Self {
             hull,
             pivot,

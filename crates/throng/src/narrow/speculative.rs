@@ -46,7 +46,7 @@ impl<S: Simd, const N: usize> WidePair<'_, S, N> {
         let lone_approach = max(math::dot(a.travel, normal), -math::dot(b.travel, normal));
         let margin = max_zero(max(-math::dot(self.relative_travel(), normal), lone_approach))
             + (a.max_arc + b.max_arc)
-            + input.tolerances.speculative_distance;
+            + self.speculative_distance;
         let mut has_point = [misses; P];
         let mut separation = separations[0];
         for point in 0..P {
@@ -59,8 +59,8 @@ impl<S: Simd, const N: usize> WidePair<'_, S, N> {
         if active_lanes == 0 {
             return None;
         }
-        let [friction_a, restitution_a] = a.friction_and_restitution(&input.colliders.materials);
-        let [friction_b, restitution_b] = b.friction_and_restitution(&input.colliders.materials);
+        let [friction_a, restitution_a] = a.friction_and_restitution(input.solids.materials);
+        let [friction_b, restitution_b] = b.friction_and_restitution(input.solids.materials);
         let friction = (friction_a * friction_b).sqrt();
         let restitution = max(restitution_a, restitution_b);
         Some(WideContact { normal, separation, has_point, active_lanes, friction, restitution })

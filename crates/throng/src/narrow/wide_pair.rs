@@ -5,6 +5,7 @@ use throng_exec::LANES;
 
 use super::{ManifoldKernels, NarrowInput, PairBlock};
 use crate::{
+    base::MIN_SCALE,
     broad::WideMotion,
     math::{self, Lanes, vector64::to_f32, wide},
     state::{ColliderProxy, ContactStatus, Material, Overrides, WideProxy},
@@ -12,6 +13,10 @@ use crate::{
 
 /// The multipliers, one for each axis, that hash two colliders' tags into a direction.
 const HASH_FACTORS: [u32; 3] = [0x9E37_79B9, 0x85EB_CA6B, 0xC2B2_AE35];
+
+/// A slab balances on a ball whose radius is more than the slab's half thickness. The margin leaves out the
+/// balance that is too precarious to last.
+const MIN_ROCKER_RADIUS: f32 = 1.25;
 
 /// The colliders A, or the colliders B, of eight pairs.
 pub(crate) struct WideCollider<S: Simd, const N: usize> {
@@ -30,15 +35,29 @@ pub(crate) struct WideCollider<S: Simd, const N: usize> {
     pub anchor: [f32x8<S>; N],
     /// How much farther than the origin any point of the shape may move, through rotation.
     pub max_arc: f32x8<S>,
+    /// See [`WideMotion::size`].
+    pub(super) size: f32x8<S>,
 }
 
 impl<S: Simd, const N: usize> WideCollider<S, N> {
     #[inline(always)]
     fn gather<D: ManifoldKernels<N>>(simd: S, input: &NarrowInput<'_, N, D>, rows: [u32; LANES]) -> Self {
-        let WideProxy { center, radius, tag } = WideProxy::gather(simd, &input.colliders.proxies, rows);
-        let WideMotion { travel, anchor, max_arc, body_ref: side } =
+        let WideProxy { center, radius, tag } = WideProxy::gather(simd, input.solids.proxies, rows);
+        let WideMotion { travel, anchor, max_arc, size, body_ref: body } =
             WideMotion::gather(simd, input.motions, rows);
-        Self { rows, origin: center, radius: radius.abs(), tag, body: side, travel, anchor, max_arc }
+        Self { rows, origin: center, radius: radius.abs(), tag, body, travel, anchor, max_arc, size }
+    }
+
+    /// Balls are the first kind of shape in both dimensions.
+    #[inline(always)]
+    pub(super) fn is_ball(&self) -> mask32x8<S> {
+        (self.tag & ColliderProxy::<N>::KIND).simd_eq(0)
+    }
+
+    /// Whether this shape is dynamic, has a flat side, and is low enough to balance on the `other`'s curve.
+    #[inline(always)]
+    pub(super) fn may_rock_on(&self, other: &Self) -> mask32x8<S> {
+        !self.is_ball() & other.radius.simd_gt(self.size * MIN_ROCKER_RADIUS)
     }
 
     #[inline(always)]
@@ -67,6 +86,12 @@ pub(crate) struct WidePair<'a, S: Simd, const N: usize> {
     pub(super) offset: [f32x8<S>; N],
     /// Which pairs did not touch in the last step.
     pub(super) is_new: mask32x8<S>,
+    /// The size of the smaller dynamic shape, and the lengths of [`Tolerances::for_size`] for that.
+    ///
+    /// [`Tolerances::for_size`]: crate::base::Tolerances::for_size
+    pub(super) size: f32x8<S>,
+    pub slop: f32x8<S>,
+    pub(super) speculative_distance: f32x8<S>,
 }
 
 impl<'a, S: Simd, const N: usize> WidePair<'a, S, N> {
@@ -87,7 +112,13 @@ impl<'a, S: Simd, const N: usize> WidePair<'a, S, N> {
         if is_far.any_true() {
             offset = wide::select(is_far, precise_offsets(input, block).load(simd), offset);
         }
-        Self { block, a, b, offset, is_new: !touched }
+
+        let size = wide::min(a.size, b.size);
+        let scale = wide::min(size * input.tolerances.inverse_full_size, f32x8::splat(simd, 1.0));
+        let scale = wide::max(scale, f32x8::splat(simd, MIN_SCALE));
+        let slop = scale * input.tolerances.slop;
+        let speculative_distance = scale * input.tolerances.speculative_distance;
+        Self { block, a, b, offset, is_new: !touched, size, slop, speculative_distance }
     }
 
     /// The vector from A's origin to B's, at the start of the step.

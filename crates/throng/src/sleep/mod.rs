@@ -11,6 +11,7 @@ use throng_exec::{List, Scratch};
 
 use crate::{
     geometry::Geometry,
+    math::union_find::find_root,
     state::{Contact, ContactStatus, SolverSet, State, pair_key},
 };
 
@@ -85,19 +86,10 @@ impl Islands {
             let [row, _] = rows_of(contact);
             if can_sleep[find_root(parents, row)] {
                 sleepers.keep(bodies.slots[row], Contact { approach_speed: 0.0, ..*contact });
-                contact.asleep = true;
+                contact.history.fall_asleep();
             }
         }
         self.falling_asleep.fit_capacity();
         self.falling_asleep.iter().for_each(|&body| state.put_to_sleep(body));
     }
-}
-
-/// Finds the root of a row's tree, and halves the path to it on the way.
-fn find_root(parents: &mut [u32], mut row: usize) -> usize {
-    while parents[row] as usize != row {
-        parents[row] = parents[parents[row] as usize];
-        row = parents[row] as usize;
-    }
-    row
 }

@@ -45,6 +45,7 @@ pub(crate) struct ContactResult<I> {
     pub approach_speed: f32,
     /// The least separation of any point at the end of the step.
     pub separation: f32,
+    pub inverse_masses: [f32; 2],
 }
 
 /// The data from which batches are prepared.
@@ -71,6 +72,7 @@ impl<J, const P: usize> Batch<J, P> {
 
     /// Fills the batch with the constraints at `indices`, in which `NONE` leaves a lane empty. With
     /// `warm_start`, the constraints start from the last step's impulses, and otherwise from zero.
+    /// Returns a bit for each lane that is interpenetrating.
     #[inline(always)]
     pub fn prepare<S: Simd, const N: usize, D: SolverKernels<N>>(
         &mut self,
@@ -79,14 +81,18 @@ impl<J, const P: usize> Batch<J, P> {
         input: &BatchInput<'_, D::Manifold>,
         bodies: &mut SolverBodies<'_, N, D>,
         warm_start: bool,
-    ) where
+    ) -> u8
+    where
         J: Jacobians<N, D, P>,
     {
         let blank = D::Manifold::default();
         let mut manifolds = [&blank; LANES];
+        let mut interpenetrating_lanes = 0;
         for lane in 0..LANES {
             let constraint = input.constraints.get(indices[lane] as usize);
             [self.bodies[0][lane], self.bodies[1][lane]] = constraint.map_or([0; 2], |found| found.bodies);
+            interpenetrating_lanes |=
+                u8::from(constraint.is_some_and(|found| found.is_interpenetrating)) << lane;
             manifolds[lane] = constraint.map_or(&blank, |found| &input.manifolds[found.contact as usize]);
         }
         let inverse_masses = self.gather(simd, bodies.inverse_masses);
@@ -106,6 +112,8 @@ impl<J, const P: usize> Batch<J, P> {
         self.approach_speed.store([approach_speed]);
 
         if warm_start {
+            let normal_impulses = math::scale(normal_impulses, input.substep.fraction);
+            self.jacobians.scale_friction(simd, input.substep.fraction);
             // A warm start adds v - v_free to each body. Subtracting M⁻¹ Jᵀ λ from v_free therefore makes
             // the first sub-step apply λ.
             let mut free_velocities = self.gather(simd, bodies.free_velocities);
@@ -117,6 +125,7 @@ impl<J, const P: usize> Batch<J, P> {
             self.normal_impulses = Lanes::ZERO;
             self.jacobians.clear_friction();
         }
+        interpenetrating_lanes
     }
 
     /// Writes each lane's result to `results`, at the same `indices` that prepared the batch.
@@ -130,6 +139,8 @@ impl<J, const P: usize> Batch<J, P> {
         J: Jacobians<N, D, P>,
     {
         let separations = wide::min_of(self.separations.load::<S, P>(simd)).to_array();
+        let [a, b] = self.jacobians.inverse_masses(simd);
+        let inverse_masses = [a.to_array(), b.to_array()];
         for lane in (0..LANES).take_while(|&lane| indices[lane] != NONE) {
             let mut impulses = self.jacobians.friction_impulses(lane);
             impulses.floats_mut()[..P].copy_from_slice(&self.normal_impulses.get(lane));
@@ -138,6 +149,7 @@ impl<J, const P: usize> Batch<J, P> {
                 total_impulse: self.total_impulse.get(lane),
                 approach_speed: self.approach_speed.get(lane),
                 separation: separations[lane],
+                inverse_masses: [inverse_masses[0][lane], inverse_masses[1][lane]],
             };
         }
     }

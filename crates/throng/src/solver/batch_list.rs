@@ -10,7 +10,7 @@ use super::{
     batch::{Batch, BatchInput},
     restitution, soft_contact,
 };
-use crate::narrow::ConstraintKind;
+use crate::{math::Lanes, narrow::ConstraintKind};
 
 /// Manifolds are prefetched this many batches ahead of the batch that is being prepared.
 const PREFETCH_DISTANCE: usize = 3;
@@ -28,6 +28,7 @@ pub(crate) trait BatchSolver<const N: usize, D: SolverKernels<N>>: Default + Sen
     );
     fn apply_restitution(&mut self, simd: Simd, bodies: &mut SolverBodies<'_, N, D>, substep: Substep);
     fn solve_with_bias(&mut self, simd: Simd, bodies: &mut SolverBodies<'_, N, D>, substep: Substep);
+    fn withdraw_pushes(&mut self, simd: Simd, bodies: &mut SolverBodies<'_, N, D>);
     fn relax(&mut self, simd: Simd, bodies: &mut SolverBodies<'_, N, D>, substep: Substep);
     fn write_results(&self, simd: Simd, colouring: &Colouring, results: &mut [ContactResult<D::Impulses>]);
 }
@@ -39,6 +40,16 @@ pub(crate) struct BatchList<J, const P: usize> {
     /// The range of [`Colouring::batches`] from which the batches were filled.
     range: Range<usize>,
     resting_count: usize,
+    interpenetrating: Vec<InterpenetratingLanes<P>>,
+}
+
+/// The interpenetrating contacts of one resting batch.
+struct InterpenetratingLanes<const P: usize> {
+    batch: usize,
+    /// A bit for each such contact.
+    lanes: u8,
+    /// The batch's normal impulses before the solve with bias.
+    impulses: Lanes<[f32; P]>,
 }
 
 impl<const N: usize, D: SolverKernels<N>, J: Jacobians<N, D, P>, const P: usize> BatchSolver<N, D>
@@ -63,6 +74,8 @@ impl<const N: usize, D: SolverKernels<N>, J: Jacobians<N, D, P>, const P: usize>
         let spare = (capacity - input.constraints.len()) / LANES;
         self.batches.room(count + spare * count / colouring.batches().len().max(1));
 
+        self.interpenetrating.clear();
+
         let indices = &colouring.batches()[self.range.start..];
         vectorized!(simd, simd => for (number, batch) in self.batches.room(count).iter_mut().enumerate() {
             let upcoming = indices.get(number + PREFETCH_DISTANCE).into_iter().flatten();
@@ -70,7 +83,10 @@ impl<const N: usize, D: SolverKernels<N>, J: Jacobians<N, D, P>, const P: usize>
                 prefetch(input.manifolds, constraint.contact as usize);
             }
             let warm_start = number < self.resting_count;
-            batch.prepare(simd, &indices[number], input, bodies, warm_start);
+            let lanes = batch.prepare(simd, &indices[number], input, bodies, warm_start);
+            if warm_start && lanes != 0 {
+                self.interpenetrating.push(InterpenetratingLanes { batch: number, lanes, impulses: Lanes::ZERO });
+            }
         });
     }
 
@@ -81,6 +97,9 @@ impl<const N: usize, D: SolverKernels<N>, J: Jacobians<N, D, P>, const P: usize>
     }
 
     fn solve_with_bias(&mut self, simd: Simd, bodies: &mut SolverBodies<'_, N, D>, substep: Substep) {
+        for saved in &mut self.interpenetrating {
+            saved.impulses = self.batches[saved.batch].normal_impulses;
+        }
         vectorized!(simd, simd => {
             // Local copies let the loop keep these in registers, rather than reload them after each store.
             let (velocities, substep) = (&mut *bodies.velocities, substep);
@@ -90,11 +109,19 @@ impl<const N: usize, D: SolverKernels<N>, J: Jacobians<N, D, P>, const P: usize>
         });
     }
 
+    fn withdraw_pushes(&mut self, simd: Simd, bodies: &mut SolverBodies<'_, N, D>) {
+        vectorized!(simd, simd => for saved in &self.interpenetrating {
+            let batch = &mut self.batches[saved.batch];
+            soft_contact::withdraw_push(simd, batch, saved.lanes, saved.impulses.load(simd), bodies.velocities);
+        });
+    }
+
     fn relax(&mut self, simd: Simd, bodies: &mut SolverBodies<'_, N, D>, substep: Substep) {
         vectorized!(simd, simd => {
             // These are local copies for the same reason as in `solve_with_bias`.
             let (velocities, displacements, substep) =
                 (&mut *bodies.velocities, &*bodies.displacements, substep);
+
             for batch in &mut self.batches[..self.resting_count] {
                 soft_contact::relax(simd, batch, velocities, displacements, &substep);
             }

@@ -7,7 +7,7 @@ use fearless_simd::Simd;
 use throng_exec::Scratch;
 
 use super::{
-    Solution, SolverKernels,
+    BodyResult, Solution, SolverKernels,
     forces::{ForceField, damping_factor, integrate_velocity},
 };
 use crate::{
@@ -26,6 +26,14 @@ pub(super) struct BodyBuffers<const N: usize, D: SolverKernels<N>>([Scratch<D::M
 impl<const N: usize, D: SolverKernels<N>> BodyBuffers<N, D> {
     pub fn bodies(&mut self, count: usize) -> SolverBodies<'_, N, D> {
         SolverBodies::from_columns(self.0.each_mut().map(|column| column.room(count)))
+    }
+
+    pub fn set_result(&mut self, index: usize, result: BodyResult<D::Motion>) {
+        for (column, value) in
+            self.0.iter_mut().zip([result.velocity, result.displacement, result.free_velocity])
+        {
+            column.room(index + 1)[index] = value;
+        }
     }
 
     pub fn solution<'a>(&'a self, body_indices: &'a [u32]) -> Solution<'a, N, D> {
@@ -107,6 +115,7 @@ impl<'a, const N: usize, D: SolverKernels<N>> SolverBodies<'a, N, D> {
         field: &ForceField<N>,
         bodies: &[BodyRef],
         h: f32,
+        substeps: u32,
     ) {
         self.displacements.fill(Floats::ZERO);
         for (index, &body) in bodies.iter().enumerate() {
@@ -128,8 +137,7 @@ impl<'a, const N: usize, D: SolverKernels<N>> SolverBodies<'a, N, D> {
                         // Attraction is evaluated once, at the mean of the positions at which the sub-steps
                         // start, so that bodies in contact keep their orbits.
                         let center_offset = D::rotate(rotation, cold.center.get(lane));
-                        let ahead =
-                            math::scale(hot.velocity.get(lane), 0.5 * h * (state.substeps - 1) as f32);
+                        let ahead = math::scale(hot.velocity.get(lane), 0.5 * h * (substeps - 1) as f32);
                         let center = math::add(hot.position.get(lane), math::add(center_offset, ahead));
                         let attracted = field.add_attraction(
                             simd,

@@ -49,6 +49,11 @@ impl<const N: usize, D: SolverKernels<N>> ConstraintSet<N, D> {
         self.multi_point.solve_with_bias(simd, bodies, substep);
     }
 
+    pub fn withdraw_pushes(&mut self, simd: Simd, bodies: &mut SolverBodies<'_, N, D>) {
+        self.single_point.withdraw_pushes(simd, bodies);
+        self.multi_point.withdraw_pushes(simd, bodies);
+    }
+
     pub fn relax(&mut self, simd: Simd, bodies: &mut SolverBodies<'_, N, D>, substep: Substep) {
         self.single_point.relax(simd, bodies, substep);
         self.multi_point.relax(simd, bodies, substep);

@@ -87,6 +87,8 @@ pub(crate) trait Jacobians<const N: usize, D: SolverKernels<N>, const P: usize>:
     );
     /// Applies the opposite of the accumulated friction impulses.
     fn subtract_friction<S: Simd>(&self, velocities: &mut WideMotions<S>);
+    /// Multiplies the accumulated friction impulses by `factor`.
+    fn scale_friction<S: Simd>(&mut self, simd: S, factor: f32);
     /// Sets the accumulated friction impulses to zero.
     fn clear_friction(&mut self);
     /// One lane's accumulated friction impulses, with zeros in place of the normal impulses.

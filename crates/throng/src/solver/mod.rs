@@ -2,7 +2,8 @@
 //!
 //! | File | Job |
 //! |---|---|
-//! | `mod.rs` | the sub-step loop, and storing the impulses |
+//! | `mod.rs`, `group.rs` | the sub-step loop for each effort, and storing the impulses |
+//! | `strain.rs` | telling which contacts need more effort |
 //! | `soft_contact.rs` | resting contacts: the solve with bias, and the relax pass |
 //! | `softness.rs`, `substep.rs` | the coefficients of a soft contact, and a sub-step's other constants |
 //! | `restitution.rs` | bouncing contacts |
@@ -37,15 +38,15 @@ mod d2;
 mod d3;
 mod dimension;
 mod forces;
+mod group;
 mod integrate;
 mod jacobians;
 mod restitution;
 mod soft_contact;
 mod softness;
+mod strain;
 mod substep;
 mod tiles;
-
-use throng_exec::{Workers, baseline_token, grow_to, vectorized};
 
 use self::{
     batch::ContactResult,
@@ -53,6 +54,7 @@ use self::{
     bodies::{BodyBuffers, SolverBodies},
     colouring::Colouring,
     constraint_set::ConstraintSet,
+    group::ConstraintGroup,
     jacobians::{Jacobians, Pass, PreparedPoints, WideMotions},
     substep::Substep,
     tiles::{Tile, TileConstraint, Tiling},
@@ -60,160 +62,84 @@ use self::{
 pub(crate) use self::{
     dimension::SolverKernels,
     forces::{ForceField, damping_factor},
-    integrate::{Integrator, Solution},
+    integrate::{BodyResult, Integrator, Solution},
+    strain::{LOPSIDED_MASS_RATIO, Load, StrainGauge},
 };
 use crate::{
-    base::{Floats, MIN_TIME_STEP, StepContext, Tolerances},
-    narrow::{Constraint, Manifold, Manifolds},
-    state::{Contact, State},
+    base::{MIN_TIME_STEP, StepContext},
+    narrow::{Constraint, Effort, Manifold},
+    state::{SolverSet, State},
 };
-
-const CONTACTS_PER_JOB: usize = 2048;
 
 /// The solver's reusable buffers.
 #[derive(Default)]
 pub(crate) struct Solver<const N: usize, D: SolverKernels<N>> {
-    tiling: Tiling<N>,
-    body_buffers: BodyBuffers<N, D>,
-    /// The constraints inside each tile. Tiles share no body, so they are solved in parallel.
-    tile_sets: Vec<ConstraintSet<N, D>>,
-    /// The constraints between tiles, which one thread solves while no tile is being solved.
-    boundary: ConstraintSet<N, D>,
+    /// One for each of [`Effort::WIDE`]. The first also collects the results of all other efforts.
+    groups: [ConstraintGroup<N, D>; Effort::WIDE.len()],
+    /// How many bodies the first group has results for, or `None` if nothing has been solved in this step.
+    result_count: Option<usize>,
 }
 
 impl<const N: usize, D: SolverKernels<N>> Solver<N, D> {
-    /// Solves the step's contacts, of which `active_count` have a constraint, and stores their impulses in
-    /// the state. The bodies are not moved: the integrator does that, from the returned solution. Returns
-    /// `None` if there was nothing to solve.
+    /// Solves the constraints of each of [`Effort::WIDE`], of which there are `counts`, and stores their
+    /// impulses in the state. The bodies are not moved: the integrator does that, from the [`Solver::solution`].
     pub fn solve(
         &mut self,
         context: StepContext,
         state: &mut State<N, D>,
         field: &ForceField<N>,
-        Manifolds { constraints, manifolds }: Manifolds<'_, N, D>,
-        active_count: usize,
-    ) -> Option<Solution<'_, N, D>> {
-        let tolerances = state.tolerances;
-        if active_count == 0 || context.dt < MIN_TIME_STEP {
+        constraints: &mut [Constraint],
+        manifolds: &[D::Manifold],
+        counts: [usize; Effort::WIDE.len()],
+    ) {
+        self.result_count = None;
+        if context.dt < MIN_TIME_STEP {
             // Even a step too short to solve must tell which contacts touch.
             for ((contact, constraint), manifold) in
                 state.contacts.now_mut().iter_mut().zip(constraints).zip(manifolds)
             {
                 if constraint.is_active() {
-                    contact.finish_step(0.0, manifold.separation(), &tolerances);
+                    contact.finish_step(
+                        0.0,
+                        manifold.separation(),
+                        &state.tolerances.for_size(constraint.size()),
+                    );
                 }
             }
-            return None;
+            return;
         }
-        self.tiling.partition(&state.bodies, constraints, active_count);
-        let h = context.dt / state.substeps as f32;
-        state.contacts.mean_substep = substep::running_mean(state.contacts.mean_substep, h);
-        self.run_substeps(context, state, field, manifolds);
-        self.store_impulses(context.workers, constraints, &tolerances, state.contacts.now_mut());
-        state.contacts.substep = h;
-        Some(self.body_buffers.solution(self.tiling.body_indices()))
-    }
-
-    /// Prepares the bodies and the constraints, and takes them through all sub-steps. A sub-step is:
-    ///
-    /// 1. Apply restitution to the bouncing contacts.
-    /// 2. Integrate velocities, and warm start.
-    /// 3. Solve the resting contacts with bias.
-    /// 4. Integrate positions.
-    /// 5. Relax the resting contacts, and solve their friction.
-    fn run_substeps(
-        &mut self,
-        StepContext { workers, simd, dt }: StepContext,
-        state: &State<N, D>,
-        field: &ForceField<N>,
-        manifolds: &[D::Manifold],
-    ) {
-        let Self { tiling, body_buffers, tile_sets, boundary } = self;
-        let mut substep = Substep::new(
-            dt / state.substeps as f32,
-            state.contacts.mean_substep,
-            D::SPRING_CYCLES,
-            &state.tolerances,
-        );
-        let tiles = tiling.tiles();
-        let tile_sets = grow_to(tile_sets, tiles.len());
-        let mut all_bodies = body_buffers.bodies(tiling.body_count());
-
-        for_each_tile(workers, tiles, tile_sets, &mut all_bodies, |tile, set, bodies| {
-            bodies.load(baseline_token(), state, field, &tile.bodies, substep.h);
-            set.prepare(simd, &tile.constraints, tile.bodies.expected(), manifolds, substep, bodies);
-        });
-        let body_capacity = if tiles.len() > 1 { tiling.body_count() } else { 0 };
-        boundary.prepare(simd, &tiling.boundary, body_capacity, manifolds, substep, &mut all_bodies);
-
-        // The loop is rotated, so that a tile ends one sub-step and starts the next in a single job, while
-        // its batches are in the cache. Threads therefore synchronise only once in each sub-step.
-        for started in 0..=state.substeps {
-            let ends_previous = started > 0;
-            let starts_next = started < state.substeps;
-            substep.is_last = !starts_next;
-            substep.midpoint = (started as f32 - 0.5) * substep.h;
-            if ends_previous {
-                boundary.solve_with_bias(simd, &mut all_bodies, substep);
-                vectorized!(simd, _simd => all_bodies.integrate_positions(substep.h));
-                boundary.relax(simd, &mut all_bodies, substep);
+        if !constraints.iter().any(Constraint::is_active) {
+            return;
+        }
+        state.contacts.substep = context.dt / state.substeps as f32;
+        state.contacts.mean_substep =
+            substep::running_mean(state.contacts.mean_substep, state.contacts.substep);
+        for (level, (effort, count)) in Effort::WIDE.into_iter().zip(counts).enumerate() {
+            let group = &mut self.groups[level];
+            if count > 0 || effort == Effort::Standard {
+                group.tiling.partition(&state.bodies, constraints, effort, count);
+                group.solve(context, state, field, constraints, manifolds, 1 << level);
             }
-            if starts_next {
-                boundary.apply_restitution(simd, &mut all_bodies, substep);
+        }
+
+        let [standard, refined @ ..] = &mut self.groups;
+        let result_count = self.result_count.insert(standard.tiling.body_count());
+        for (group, _) in refined.iter().zip(&counts[1..]).filter(|&(_, &count)| count > 0) {
+            let solution = group.solution();
+            for row in state.bodies.sets.rows(SolverSet::Moving).filter(|&row| solution.includes(row)) {
+                standard.set_result(row, result_count, solution.of(row));
             }
-            for_each_tile(workers, tiles, tile_sets, &mut all_bodies, |_, set, bodies| {
-                if ends_previous {
-                    set.relax(simd, bodies, substep);
-                }
-                if starts_next {
-                    set.apply_restitution(simd, bodies, substep);
-                    vectorized!(simd, _simd => bodies.integrate_velocities_and_warm_start());
-                    set.solve_with_bias(simd, bodies, substep);
-                }
-            });
         }
     }
 
-    /// Copies each constraint's result to its contact, for events and for the next step's warm start.
-    fn store_impulses(
-        &self,
-        workers: Workers,
-        constraints: &[Constraint],
-        tolerances: &Tolerances,
-        contacts: &mut [Contact<N, D>],
-    ) {
-        workers.each(contacts.chunks_mut(CONTACTS_PER_JOB).enumerate(), |(job, contacts)| {
-            let first = job * CONTACTS_PER_JOB;
-            let tiles = self.tiling.tiles().iter().map(|tile| &tile.constraints).zip(&self.tile_sets);
-            for (solved, set) in tiles.chain([(&self.tiling.boundary, &self.boundary)]) {
-                // Each set's constraints are sorted by contact, so this job's contacts are one range of them.
-                let [from, to] = [first, first + contacts.len()]
-                    .map(|end| solved.partition_point(|constraint| (constraint.contact as usize) < end));
-                for (constraint, result) in solved[from..to].iter().zip(&set.results[from..]) {
-                    let ContactResult { impulses, total_impulse, approach_speed, separation } = *result;
-                    let index = constraint.contact as usize;
-                    let contact = &mut contacts[index - first];
-                    contact.impulses = impulses;
-                    // A single point is solved as point 0. Its impulse goes back under the point's own index.
-                    contact.impulses.floats_mut()[0] = 0.0;
-                    contact.impulses.floats_mut()[constraints[index].single_point()] = impulses.floats()[0];
-                    contact.approach_speed = approach_speed;
-                    contact.finish_step(total_impulse, separation, tolerances);
-                }
-            }
-        });
+    /// Gives the body in a moving row the result that another solver found.
+    pub fn set_result(&mut self, row: usize, result: BodyResult<D::Motion>) {
+        let result_count = self.result_count.as_mut().expect("the body has a contact");
+        self.groups[0].set_result(row, result_count, result);
     }
-}
 
-/// Runs `work` as one job for each tile, with that tile's constraint set and its own range of the bodies.
-fn for_each_tile<const N: usize, D: SolverKernels<N>>(
-    workers: Workers,
-    tiles: &[Tile],
-    sets: &mut [ConstraintSet<N, D>],
-    all_bodies: &mut SolverBodies<'_, N, D>,
-    work: impl Fn(&Tile, &mut ConstraintSet<N, D>, &mut SolverBodies<'_, N, D>) + Sync,
-) {
-    let mut remaining = all_bodies.reborrow();
-    let jobs = tiles.iter().zip(sets).map(|(tile, set)| (tile, set, remaining.take_front(tile.bodies.len())));
-    workers.for_items(tiles.len(), 1).each(jobs, |(tile, set, mut bodies)| work(tile, set, &mut bodies));
+    /// How the bodies that have contacts moved, or `None` if there was nothing to solve.
+    pub fn solution(&self) -> Option<Solution<'_, N, D>> {
+        self.result_count.map(|_| self.groups[0].solution())
+    }
 }

@@ -6,7 +6,7 @@
 //! A point with a positive separation is *speculative*. It is rigid in both passes, and only requires
 //! `vn ≥ -s / h`: the bodies may close the gap within the sub-step, but go no further.
 
-use fearless_simd::{Simd, f32x8, prelude::*};
+use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
 
 use super::{Jacobians, Pass, SolverKernels, Substep, batch::Batch, softness::Softness};
 use crate::math::{self, wide};
@@ -49,6 +49,27 @@ pub(super) fn solve_with_bias<S: Simd, const N: usize, D: SolverKernels<N>, cons
     }
 
     let impulses = batch.jacobians.solve_block(Pass::Soft, old_impulses, candidates, scaled_masses);
+    batch.jacobians.apply_normal_impulses(&mut velocities, math::sub(impulses, old_impulses));
+    batch.normal_impulses.store(impulses);
+    batch.scatter(body_velocities, velocities);
+}
+
+/// Puts the impulses of some `lanes` back to what they were `before` the solve with bias, once they have
+/// moved the bodies. This is known as a split impulse.
+///
+/// One relax pass removes the push from a lone contact, but not from a crowd that was put on one spot. What it
+/// left would add up, and throw the crowd apart.
+#[inline(always)]
+pub(super) fn withdraw_push<S: Simd, const N: usize, D: SolverKernels<N>, const P: usize>(
+    simd: S,
+    batch: &mut Batch<impl Jacobians<N, D, P>, P>,
+    lanes: u8,
+    before: [f32x8<S>; P],
+    body_velocities: &mut [D::Motion],
+) {
+    let old_impulses: [f32x8<S>; P] = batch.normal_impulses.load(simd);
+    let impulses = wide::select(mask32x8::from_bitmask(simd, lanes.into()), before, old_impulses);
+    let mut velocities = batch.gather(simd, body_velocities);
     batch.jacobians.apply_normal_impulses(&mut velocities, math::sub(impulses, old_impulses));
     batch.normal_impulses.store(impulses);
     batch.scatter(body_velocities, velocities);

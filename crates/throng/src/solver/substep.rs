@@ -10,7 +10,7 @@ use crate::{base::Tolerances, math::wide};
 const MAX_HERTZ: f32 = 240.0;
 
 /// A spring against a body that is not dynamic has this many times the usual frequency.
-const STATIC_HERTZ_FACTOR: f32 = 2.0;
+pub(super) const STATIC_HERTZ_FACTOR: f32 = 2.0;
 
 /// The weight of each step in the [`running_mean`].
 const MEAN_WEIGHT: f32 = 1.0 / 32.0;
@@ -34,6 +34,8 @@ pub(crate) struct Substep {
     pub is_last: bool,
     /// The time from the start of the step to the middle of the sub-step that is being relaxed, in seconds.
     pub midpoint: f32,
+    /// The sub-step as a fraction of the world's, for which the contacts' impulses are stored.
+    pub fraction: f32,
     pub slop: f32,
     /// The greatest separation that is taken for rounding error.
     pub rounding: f32,
@@ -45,13 +47,14 @@ pub(crate) struct Substep {
 
 impl Substep {
     /// `spring_cycles` is the frequency of a contact's spring, in cycles per sub-step of `mean_h` seconds.
-    pub fn new(h: f32, mean_h: f32, spring_cycles: f32, tolerances: &Tolerances) -> Self {
+    pub fn new(h: f32, mean_h: f32, fraction: f32, spring_cycles: f32, tolerances: &Tolerances) -> Self {
         let hertz = lesser(spring_cycles / greater(mean_h, MIN_MEAN_FRACTION * h), MAX_HERTZ);
         Self {
             h,
             inverse_h: 1.0 / h,
             is_last: false,
             midpoint: 0.0,
+            fraction,
             slop: tolerances.slop,
             rounding: tolerances.rounding,
             max_push_speed: tolerances.max_push_speed,

@@ -12,7 +12,7 @@ use throng_exec::{LANES, List, Scratch, grow_to, sample};
 use super::SolverKernels;
 use crate::{
     broad::BodyRef,
-    narrow::{Constraint, ConstraintKind},
+    narrow::{Constraint, ConstraintKind, Effort},
     state::{Bodies, NONE, SolverSet},
 };
 
@@ -40,6 +40,7 @@ pub(crate) struct TileConstraint {
     /// The indices of A and B among the tile's bodies or, for a boundary constraint, among all tiles' bodies.
     pub bodies: [u32; 2],
     pub kind: ConstraintKind,
+    pub is_interpenetrating: bool,
 }
 
 #[derive(Default)]
@@ -90,27 +91,38 @@ impl<const N: usize> Tiling<N> {
         &self.body_indices
     }
 
-    /// Distributes the constraints, of which `active_count` are to be solved, and their bodies among tiles.
+    pub fn set_body_index(&mut self, row: usize, index: u32) {
+        self.body_indices[row] = index;
+    }
+
+    /// Distributes the `active_count` constraints that have this `effort`, and their bodies, among tiles.
     pub fn partition<D: SolverKernels<N>>(
         &mut self,
         bodies: &Bodies<N, D>,
         constraints: &[Constraint],
+        effort: Effort,
         active_count: usize,
     ) {
         let min_tiles = if active_count * D::CONTACT_COST >= MIN_WORK_FOR_TWO_TILES { 2 } else { 1 };
         self.tile_count = 1 << (active_count / CONTACTS_PER_TILE).clamp(min_tiles, MAX_TILES).ilog2();
         let moving_count = bodies.sets.rows(SolverSet::Moving).len();
 
-        self.build_tree(bodies, constraints);
-        self.assign_bodies(bodies, constraints, moving_count);
-        self.assign_constraints(constraints, moving_count);
+        self.build_tree(bodies, constraints, effort);
+        self.assign_bodies(bodies, constraints, effort, moving_count);
+        self.assign_constraints(constraints, effort, moving_count);
         self.resolve_addresses(moving_count);
         self.reserve(active_count);
     }
 
     /// Chooses the splitting planes, from the positions of a sample of the constraints' dynamic bodies.
-    fn build_tree<D: SolverKernels<N>>(&mut self, bodies: &Bodies<N, D>, constraints: &[Constraint]) {
+    fn build_tree<D: SolverKernels<N>>(
+        &mut self,
+        bodies: &Bodies<N, D>,
+        constraints: &[Constraint],
+        effort: Effort,
+    ) {
         let sampled = sample(constraints.len(), (self.tile_count - 1) * SAMPLES_PER_SPLIT)
+            .filter(|&index| constraints[index].has_effort(effort))
             .filter_map(|index| constraints[index].body_refs.into_iter().find(|body| body.is_dynamic()));
         self.samples.clear();
         self.samples.extend(sampled.map(|body| position(bodies, body)));
@@ -124,6 +136,7 @@ impl<const N: usize> Tiling<N> {
         &mut self,
         bodies: &Bodies<N, D>,
         constraints: &[Constraint],
+        effort: Effort,
         moving_count: usize,
     ) {
         let tiles = grow_to(&mut self.tiles, self.tile_count);
@@ -137,9 +150,11 @@ impl<const N: usize> Tiling<N> {
         let addresses = self.body_indices.room((moving_count + 1).next_multiple_of(LANES));
         addresses.fill(NONE);
         let addresses = &mut addresses[..=moving_count];
-        for &Constraint { body_refs: [a, b], .. } in constraints {
-            addresses[a.dynamic_row_or(moving_count)] = 0;
-            addresses[b.dynamic_row_or(moving_count)] = 0;
+        for constraint in constraints {
+            let skipped = if constraint.has_effort(effort) { 0 } else { moving_count };
+            for body in constraint.body_refs {
+                addresses[body.dynamic_row_or(moving_count).max(skipped)] = 0;
+            }
         }
         addresses[moving_count] = NONE;
 
@@ -152,13 +167,16 @@ impl<const N: usize> Tiling<N> {
     }
 
     /// Adds each constraint to the tile of its dynamic bodies, or to the boundary if they are in two tiles.
-    fn assign_constraints(&mut self, constraints: &[Constraint], moving_count: usize) {
+    fn assign_constraints(&mut self, constraints: &[Constraint], effort: Effort, moving_count: usize) {
         let tiles = &mut self.tiles[..self.tile_count];
         let addresses = &self.body_indices[..=moving_count];
         self.boundary.clear();
-        for (contact, constraint) in (0..).zip(constraints).filter(|(_, constraint)| constraint.is_active()) {
+        for (contact, constraint) in
+            (0..).zip(constraints).filter(|(_, constraint)| constraint.has_effort(effort))
+        {
             let [body_a, body_b] = constraint.body_refs;
             let kind = constraint.kind();
+            let is_interpenetrating = constraint.is_interpenetrating();
             let a = addresses[body_a.dynamic_row_or(moving_count)];
             let b = addresses[body_b.dynamic_row_or(moving_count)];
             // `NONE` is above every address, so the lesser of the two belongs to a dynamic body.
@@ -168,11 +186,11 @@ impl<const N: usize> Tiling<N> {
                 (_, NONE) => [index_in_tile(a), tile.add_body(body_b)],
                 _ if tile_of(a ^ b) == 0 => [index_in_tile(a), index_in_tile(b)],
                 _ => {
-                    self.boundary.push(TileConstraint { contact, bodies: [a, b], kind });
+                    self.boundary.push(TileConstraint { contact, bodies: [a, b], kind, is_interpenetrating });
                     continue;
                 }
             };
-            tile.constraints.push(TileConstraint { contact, bodies, kind });
+            tile.constraints.push(TileConstraint { contact, bodies, kind, is_interpenetrating });
         }
     }
 

@@ -7,7 +7,10 @@ use throng_exec::LANES;
 
 use crate::{
     geometry::Geometry,
-    math::{Lanes, Pose},
+    math::{
+        self, Lanes, Pose,
+        vector64::{to_f32, to_f64},
+    },
 };
 
 /// Declares a struct of [`Lanes`], with the operations that must cover every one of its fields.
@@ -27,6 +30,11 @@ macro_rules! wide_block {
 
             pub(super) fn clear(&mut self, lane: usize) {
                 $(self.$field.set(lane, Self::ZERO.$field.get(0));)*
+            }
+
+            #[allow(dead_code, reason = "only cold blocks are copied")]
+            pub fn copy_lane(&mut self, lane: usize, source: &Self, source_lane: usize) {
+                $(self.$field.set(lane, source.$field.get(source_lane));)*
             }
 
             pub(super) fn swap(all: &mut [Self], a: usize, b: usize) {
@@ -63,6 +71,21 @@ impl<const N: usize> HotBlock<N> {
     pub fn set_position(&mut self, lane: usize, position: [f32; N]) {
         self.position.set(lane, position);
         self.residual.set(lane, [0.0; N]);
+    }
+
+    /// A body's origin, with its residual.
+    #[inline]
+    pub fn precise_position(&self, lane: usize) -> [f64; N] {
+        math::add(to_f64(self.position.get(lane)), to_f64(self.residual.get(lane)))
+    }
+
+    /// Moves a body's origin, but no farther than an `f32` reaches.
+    #[inline]
+    pub fn set_precise_position(&mut self, lane: usize, position: [f64; N]) {
+        let position = position.map(|x| x.clamp(f32::MIN.into(), f32::MAX.into()));
+        let rounded = to_f32(position);
+        self.position.set(lane, rounded);
+        self.residual.set(lane, to_f32(math::sub(position, to_f64(rounded))));
     }
 }
 

@@ -8,14 +8,7 @@ use super::{
     pool::{NONE, Pool},
     solver_sets::{SetRanges, SetStorage, SolverSet},
 };
-use crate::{
-    base::Error,
-    geometry::Geometry,
-    math::{
-        self, Pose,
-        vector64::{to_f32, to_f64},
-    },
-};
+use crate::{base::Error, geometry::Geometry, math::Pose};
 
 /// What moves a body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -189,17 +182,14 @@ impl<const N: usize, D: Geometry<N>> Bodies<N, D> {
     #[inline]
     pub fn precise_position(&self, row: usize) -> [f64; N] {
         let (hot, lane) = self.hot(row);
-        math::add(to_f64(hot.position.get(lane)), to_f64(hot.residual.get(lane)))
+        hot.precise_position(lane)
     }
 
     /// Moves the origin of the body in a row, but no farther than an `f32` reaches. This wakes nothing.
     #[inline]
     pub fn set_precise_position(&mut self, row: usize, position: [f64; N]) {
-        let position = position.map(|x| x.clamp(f32::MIN.into(), f32::MAX.into()));
-        let rounded = to_f32(position);
         let (hot, lane) = self.hot_mut(row);
-        hot.position.set(lane, rounded);
-        hot.residual.set(lane, to_f32(math::sub(position, to_f64(rounded))));
+        hot.set_precise_position(lane, position);
     }
 }
 

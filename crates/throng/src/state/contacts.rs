@@ -5,7 +5,7 @@ use std::mem;
 
 use throng_exec::Scratch;
 
-use super::{PairKey, pair_key::merge_into};
+use super::{History, PairKey, pair_key::merge_into};
 use crate::{
     base::{Floats, Tolerances},
     geometry::Geometry,
@@ -13,6 +13,9 @@ use crate::{
 
 /// The cap on [`Contact::push_count`].
 const MAX_PUSH_COUNT: u8 = 40;
+
+/// A contact begins with an impact if it approaches at over this fraction of the restitution threshold.
+const IMPACT_SPEED: f32 = 0.25;
 
 /// How close two solids came in a step. The statuses are ordered from the farthest to the closest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -25,8 +28,8 @@ pub(crate) enum ContactStatus {
     Speculative,
     /// The shapes pushed each other, or overlap at the end of the step.
     Touching,
-    /// The shapes were put deep inside each other, and are not yet out. Such a contact is not warm started:
-    /// in a crowd the impulses would build up against each other, and then burst.
+    /// The shapes were put deep inside each other, and are not yet out. Pushing them apart leaves
+    /// them no velocity.
     Interpenetrating,
 }
 
@@ -46,14 +49,16 @@ pub(crate) struct Contact<const N: usize, D: Geometry<N>> {
     pub status: ContactStatus,
     /// The status in the step before.
     pub previous_status: ContactStatus,
-    /// Whether the contact has been copied to a sleeping island. Events then come from that copy.
-    pub asleep: bool,
+    pub history: History,
     /// Tells a resting load from an impact. It rises with each step in which the contact pushes, and falls
     /// with each in which it does not.
     pub push_count: u8,
 }
 
 impl<const N: usize, D: Geometry<N>> Contact<N, D> {
+    /// The number of normal impulses, which come before those of friction.
+    pub const MAX_POINTS: usize = 2 * (N - 1);
+
     #[inline]
     pub fn touches(&self) -> bool {
         self.status >= ContactStatus::Touching
@@ -64,10 +69,21 @@ impl<const N: usize, D: Geometry<N>> Contact<N, D> {
         self.previous_status >= ContactStatus::Touching
     }
 
+    /// The sum of the normal impulses to warm start from.
+    #[inline]
+    pub fn normal_impulse(&self) -> f32 {
+        self.impulses.floats()[..Self::MAX_POINTS].iter().sum()
+    }
+
     /// Records the result of a step: the total normal `impulse`, and the `separation` at the end. A contact
-    /// that was touching goes on touching until it is a slop apart, so that its events do not flicker.
+    /// that was touching goes on touching until it is a slop apart, so that its events do not flicker. The
+    /// `tolerances` are those for the contact's size, and its approach speed must be up to date.
     #[inline]
     pub fn finish_step(&mut self, impulse: f32, separation: f32, tolerances: &Tolerances) {
+        let is_impact = self.approach_speed > IMPACT_SPEED * tolerances.restitution_threshold;
+        if is_impact & (impulse > 0.0) & !self.was_touching() {
+            self.history.note_impact();
+        }
         let tolerance = if self.was_touching() { tolerances.slop } else { tolerances.rounding };
         self.status = self.status.max(if (impulse > 0.0) | (separation <= tolerance) {
             ContactStatus::Touching
@@ -101,7 +117,7 @@ impl<const N: usize, D: Geometry<N>> Default for Contact<N, D> {
             impulse: 0.0,
             status: ContactStatus::Unpaired,
             previous_status: ContactStatus::Unpaired,
-            asleep: false,
+            history: History::default(),
             push_count: 0,
         }
     }
@@ -179,10 +195,28 @@ impl<const N: usize, D: Geometry<N>> Contacts<N, D> {
         for index in 0..mem::take(&mut self.lens[0]) {
             let contact = self.buffers[0][index];
             self.buffers[0][len] = contact;
-            len += usize::from(!contact.asleep);
+            len += usize::from(!contact.history.is_asleep());
         }
-        self.lens[0] = len + woken.len();
-        merge_into(self.buffers[0].room(self.lens[0]), woken, |contact| contact.key);
+        self.lens[0] = len;
+        self.merge(woken);
+    }
+
+    /// The current contact of a pair or, if it has none, a new one that follows on from the step before.
+    pub fn find_or_start(&self, key: PairKey) -> Contact<N, D> {
+        let find = |list: &[Contact<N, D>]| {
+            list.binary_search_by_key(&key, |contact| contact.key).map(|index| list[index])
+        };
+        find(self.now()).unwrap_or_else(|_| {
+            let before = find(&self.buffers[1][..self.lens[1]]);
+            let previous_status = before.map_or(ContactStatus::Unpaired, |old| old.status);
+            Contact { key, previous_status, ..Contact::default() }
+        })
+    }
+
+    /// Merges in the `added` contacts, which are sorted by key.
+    pub fn merge(&mut self, added: &[Contact<N, D>]) {
+        self.lens[0] += added.len();
+        merge_into(self.buffers[0].room(self.lens[0]), added, |contact| contact.key);
     }
 
     pub fn shrink_to_fit(&mut self) {
@@ -196,7 +230,9 @@ impl<const N: usize, D: Geometry<N>> Contacts<N, D> {
     /// The contacts that went on touching, and are awake.
     pub fn stayed(&self) -> impl Iterator<Item = &Contact<N, D>> {
         let is_old = |contact: &Contact<N, D>| contact.was_touching() || !self.is_fresh;
-        self.now().iter().filter(move |contact| contact.touches() && !contact.asleep && is_old(contact))
+        self.now()
+            .iter()
+            .filter(move |contact| contact.touches() && !contact.history.is_asleep() && is_old(contact))
     }
 
     /// The contacts that ceased to touch, as they were in the step before.
@@ -213,7 +249,7 @@ impl<const N: usize, D: Geometry<N>> Contacts<N, D> {
                     break;
                 }
             }
-            old.touches() & !old.asleep & !goes_on
+            old.touches() & !old.history.is_asleep() & !goes_on
         })
     }
 }

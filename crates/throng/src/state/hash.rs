@@ -218,7 +218,7 @@ pub(super) fn add_contact<const N: usize, D: Geometry<N>>(hash: &mut StateHasher
     let Contact {
         key,
         status,
-        asleep,
+        history,
         push_count,
         impulses,
         previous_status: _,
@@ -228,7 +228,7 @@ pub(super) fn add_contact<const N: usize, D: Geometry<N>>(hash: &mut StateHasher
         impulse: _,
     } = *contact;
     hash.word(key);
-    hash.pair(status as u32, asleep.into());
+    hash.pair(status as u32, history.0.into());
     if status >= ContactStatus::Touching {
         hash.word(push_count);
         hash.floats(impulses);

@@ -11,6 +11,7 @@ mod colliders;
 mod contacts;
 mod filter;
 mod hash;
+mod history;
 mod lazy;
 mod masses;
 mod overlaps;
@@ -38,6 +39,7 @@ pub(crate) use self::{
     colliders::{ColliderRecord, Colliders, Material},
     contacts::{Contact, ContactStatus, Contacts},
     filter::{Filter, PairFilter, Purpose, Roles},
+    history::{History, Strain},
     overlaps::{Overlaps, SortedKeys},
     overrides::Overrides,
     pair_key::PairKey,
@@ -54,6 +56,8 @@ use crate::{
     base::{BodyId, ColliderId, Floats, Participant, Tolerances},
     geometry::Geometry,
 };
+
+pub(crate) const DEFAULT_SUBSTEPS: u32 = 4;
 
 pub(crate) struct State<const N: usize, D: Geometry<N>> {
     pub gravity: [f32; N],
@@ -85,7 +89,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         let world = WORLDS.fetch_add(1, Ordering::Relaxed);
         Self {
             gravity: [0.0; N],
-            substeps: 4,
+            substeps: DEFAULT_SUBSTEPS,
             bodies: Bodies::new(world),
             colliders: Colliders::new(world),
             attractors: Pool::new("attractor", world),

@@ -17,12 +17,13 @@ pub(crate) struct ColliderProxy<const N: usize> {
     pub tag: u32,
 }
 
-const _: () = assert!(3 << ColliderProxy::<2>::KIND_SHIFT < ColliderProxy::<2>::DISABLED);
+const _: () = assert!(ColliderProxy::<2>::KIND < ColliderProxy::<2>::DISABLED);
 
 impl<const N: usize> ColliderProxy<N> {
     pub const SLOT: u32 = MAX_BOXES as u32 - 1;
     /// The two bits from this one up hold the [kind of shape](crate::geometry::Geometry::shape_kind).
     const KIND_SHIFT: u32 = Self::SLOT.count_ones();
+    pub const KIND: u32 = 3 << Self::KIND_SHIFT;
     /// The collider itself is disabled, whatever its body is.
     pub const DISABLED: u32 = 1 << 28;
     /// The collider is a ball on its body's origin.
@@ -51,7 +52,7 @@ impl<const N: usize> ColliderProxy<N> {
     }
 
     pub fn set_shape_kind(&mut self, shape_kind: usize) {
-        self.tag = self.tag & !(3 << Self::KIND_SHIFT) | (shape_kind as u32) << Self::KIND_SHIFT;
+        self.tag = self.tag & !Self::KIND | (shape_kind as u32) << Self::KIND_SHIFT;
     }
 
     #[inline(always)]

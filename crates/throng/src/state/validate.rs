@@ -229,7 +229,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         let is_awake = |key| {
             contacts
                 .binary_search_by_key(&key, |contact| contact.key)
-                .is_ok_and(|index| !contacts[index].asleep)
+                .is_ok_and(|index| !contacts[index].history.is_asleep())
         };
         ensure!(
             !self.sleepers.contacts().any(|contact| is_awake(contact.key)),

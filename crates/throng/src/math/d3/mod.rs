@@ -113,7 +113,11 @@ impl Dimension<3> for D3 {
         inertia::inverse(second, locks)
     }
 
+    fn inverse_inertia_tensor(rotation: [f32; 4], inverse: [f32; 8]) -> [[f32; 3]; 3] {
+        Inertia::of(inverse).in_world(rotation)
+    }
+
     fn apply_inverse_inertia(rotation: [f32; 4], inverse: [f32; 8], impulse: [f32; 3]) -> [f32; 3] {
-        math::to_basis(&Inertia::of(inverse).in_world(rotation), impulse)
+        math::to_basis(&Self::inverse_inertia_tensor(rotation, inverse), impulse)
     }
 }

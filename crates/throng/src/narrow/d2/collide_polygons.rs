@@ -32,7 +32,7 @@ pub(super) fn collide_polygons<S: Simd>(
     offset: Vector<S>,
     radii: [f32x8<S>; 2],
     remaining_travel: Vector<S>,
-    slop: f32,
+    slop: f32x8<S>,
 ) -> WideManifold<S> {
     let edges = EdgePair::find(polygons, offset, slop);
     let clipped = edges.clip(radii);
@@ -65,13 +65,13 @@ struct EdgePair<S: Simd> {
 
 impl<S: Simd> EdgePair<S> {
     #[inline(always)]
-    fn find(polygons: [&[Edge<S>]; 2], offset: Vector<S>, slop: f32) -> Self {
+    fn find(polygons: [&[Edge<S>]; 2], offset: Vector<S>, slop: f32x8<S>) -> Self {
         let simd = offset[0].simd;
         let zero = [f32x8::splat(simd, 0.0); 2];
         let (edge_a, separation_a) = find_max_separation(polygons[0], polygons[1], Some(offset));
         let (edge_b, separation_b) =
             find_max_separation(polygons[1], polygons[0], Some(math::sub(zero, offset)));
-        let flip = separation_b.simd_gt(separation_a + FLIP_BIAS * slop);
+        let flip = separation_b.simd_gt(separation_a + slop * FLIP_BIAS);
         let reference = Edge::select(flip, Edge { start: math::add(edge_b.start, offset), ..edge_b }, edge_a);
         let mut incident = find_incident_edge(&reference, polygons, flip);
         incident.start = math::add(incident.start, select(flip, zero, offset));
@@ -149,12 +149,12 @@ impl<S: Simd> EdgePair<S> {
     /// Whether the edges are less than the slop deep, and will share too little of their lengths in the rest
     /// of the step to be a real contact. This keeps a box from catching on the side of the next tile.
     #[inline(always)]
-    fn only_graze(&self, remaining_travel: Vector<S>, slop: f32) -> mask32x8<S> {
+    fn only_graze(&self, remaining_travel: Vector<S>, slop: f32x8<S>) -> mask32x8<S> {
         let Self { reference, incident, sign, separation, projections, .. } = *self;
         let slide = math::dot(remaining_travel, reference.direction) * sign;
         let shared_length =
             min(projections[1] + max_zero(slide), reference.length - projections[0] + max_zero(-slide));
-        let min_length = min(min(reference.length, incident.length) * 0.25, f32x8::splat(sign.simd, slop));
+        let min_length = min(min(reference.length, incident.length) * 0.25, slop);
         shared_length.simd_lt(min_length) & separation.simd_gt(-slop)
     }
 }

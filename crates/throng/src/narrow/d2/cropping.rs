@@ -62,6 +62,17 @@ impl<S: Simd, const V: usize> Croppable<S, 2> for [Edge<S>; V] {
         }
         window.center
     }
+
+    fn set_cube(&mut self, lane: usize, [x, y]: Point<2>, half_extent: f64) {
+        // A polygon of more vertices has room for the square, and leaves its other edges without length.
+        let directions = [[-y, x], [-x, -y], [y, -x], [x, y]];
+        for (index, edge) in self.iter_mut().enumerate() {
+            let [x, y] = directions[index.min(QUAD) % QUAD];
+            wide::set_lane(&mut edge.start, lane, to_f32([(y - x) * half_extent, (-x - y) * half_extent]));
+            wide::set_lane(&mut edge.direction, lane, to_f32([x, y]));
+            edge.length[lane] = if index < QUAD { 2.0 * half_extent as f32 } else { 0.0 };
+        }
+    }
 }
 
 /// The distinct vertices of a convex polygon, measured from the centre of a window.

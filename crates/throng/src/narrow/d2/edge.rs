@@ -11,7 +11,7 @@ use crate::{
         d2::{D2, complex_mul},
         wide,
     },
-    state::Colliders,
+    narrow::Solids,
 };
 
 /// The number of vertices in a [`Quad`](crate::geometry::d2::Quad), which holds all but the large polygons.
@@ -92,7 +92,7 @@ impl<S: Simd> Edge<S> {
 #[inline(always)]
 pub(super) fn gather_edges<S: Simd, const V: usize>(
     simd: S,
-    colliders: &Colliders<2, D2>,
+    solids: &Solids<'_, 2, D2>,
     rows: [u32; LANES],
     count: usize,
 ) -> [Edge<S>; V] {
@@ -100,7 +100,7 @@ pub(super) fn gather_edges<S: Simd, const V: usize>(
         let mut xs: [&[f32]; LANES] = [&[]; LANES];
         let mut ys: [&[f32]; LANES] = [&[]; LANES];
         for lane in 0..LANES {
-            let quad = &colliders.oriented_shapes[rows[lane] as usize];
+            let quad = &solids.oriented_shapes[rows[lane] as usize];
             xs[lane] = &quad.x;
             ys[lane] = &quad.y;
         }
@@ -114,8 +114,7 @@ pub(super) fn gather_edges<S: Simd, const V: usize>(
     let mut edges = [Edge { start: [zero; 2], direction: [zero; 2], length: zero }; V];
     for (lane, row) in rows.into_iter().enumerate() {
         for index in 0..count {
-            [edges[index].start[0][lane], edges[index].start[1][lane]] =
-                vertex(colliders, row as usize, index);
+            [edges[index].start[0][lane], edges[index].start[1][lane]] = vertex(solids, row as usize, index);
         }
     }
     for index in 0..count {
@@ -125,18 +124,18 @@ pub(super) fn gather_edges<S: Simd, const V: usize>(
 }
 
 /// A collider's vertex, rotated as in the world. An index beyond the last vertex gives the last.
-fn vertex(colliders: &Colliders<2, D2>, row: usize, index: usize) -> [f32; 2] {
-    match (colliders.oriented_shapes[row].stored_rotation(), &colliders.shapes[row].shape) {
+fn vertex(solids: &Solids<'_, 2, D2>, row: usize, index: usize) -> [f32; 2] {
+    match (solids.oriented_shapes[row].stored_rotation(), &solids.shapes[row].shape) {
         (Some(rotation), Shape::Polygon(polygon)) => {
             complex_mul(rotation, polygon.vertices()[index.min(polygon.vertices().len() - 1)])
         }
-        _ => colliders.oriented_shapes[row].vertex(index.min(QUAD - 1)),
+        _ => solids.oriented_shapes[row].vertex(index.min(QUAD - 1)),
     }
 }
 
 /// The most vertices that any collider in these rows has, and at least [`QUAD`].
-pub(super) fn max_vertex_count(colliders: &Colliders<2, D2>, rows: &[u32]) -> usize {
-    let counts = rows.iter().map(|&row| match &colliders.shapes[row as usize].shape {
+pub(super) fn max_vertex_count(solids: &Solids<'_, 2, D2>, rows: &[u32]) -> usize {
+    let counts = rows.iter().map(|&row| match &solids.shapes[row as usize].shape {
         Shape::Polygon(polygon) => polygon.vertices().len(),
         _ => QUAD,
     });

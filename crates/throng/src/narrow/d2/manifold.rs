@@ -41,20 +41,35 @@ impl narrow::Manifold<2> for Manifold {
         self.normal_anchors_and_material[2]
     }
 
+    fn restitution(&self) -> f32 {
+        self.normal_anchors_and_material[3]
+    }
+
+    fn basis(&self) -> [[f32; 2]; 2] {
+        let [x, y] = self.normal();
+        [[x, y], [-y, x]]
+    }
+
+    /// Every point of the tangent serves, so this is the first.
+    fn friction_anchors(&self) -> [[f32; 2]; 2] {
+        self.anchors(0)
+    }
+
     fn for_each_point(&self, has_many: bool, mut visit: impl FnMut(ManifoldPoint<2>)) {
-        for point in 0..=usize::from(has_many) {
-            // The complex product is `(r·n) n + (r·t) t`.
-            let anchor = |side: usize| {
-                complex_mul(
-                    self.normal(),
-                    [self.normal_anchors_and_material[side], self.tangent_anchors[2 * side + point]],
-                )
-            };
-            visit(ManifoldPoint {
-                anchors: [anchor(0), anchor(1)],
-                separation: self.normal_and_separations[2 + point],
-            });
+        for index in 0..=usize::from(has_many) {
+            let separation = self.normal_and_separations[2 + index];
+            visit(ManifoldPoint { index, anchors: self.anchors(index), separation });
         }
+    }
+}
+
+impl Manifold {
+    /// The anchors of a point, along the world's axes. The complex product is `(r·n) n + (r·t) t`.
+    fn anchors(&self, point: usize) -> [[f32; 2]; 2] {
+        [0, 1].map(|side| {
+            let anchor = [self.normal_anchors_and_material[side], self.tangent_anchors[2 * side + point]];
+            complex_mul(narrow::Manifold::normal(self), anchor)
+        })
     }
 }
 

@@ -29,7 +29,7 @@ use self::{
 pub(crate) use self::{edge::tangent, manifold::Manifold};
 use super::{ManifoldKernels, PairBlock, WidePair};
 use crate::{
-    geometry::d2::{BALL, LARGE_POLYGON, MAX_VERTICES},
+    geometry::d2::{BALL, LARGE_POLYGON, MAX_VERTICES, POLYGON},
     math::{d2::D2, wide::select},
 };
 
@@ -47,6 +47,8 @@ const LARGE_KERNEL_OFFSET: usize = 2;
 
 impl ManifoldKernels<2> for D2 {
     type Manifold = Manifold;
+
+    const CUBOID_KIND: usize = POLYGON;
 
     /// A polygon comes before a ball.
     #[inline(always)]
@@ -96,47 +98,45 @@ fn collide<S: Simd, const KIND: usize, const V: usize>(
     pair: &mut WidePair<'_, S, 2>,
     output: &mut NarrowOutput<'_>,
 ) {
-    let WidePair { a, b, .. } = &*pair;
-    let slop = input.tolerances.slop;
+    let rows = [pair.a.rows, pair.b.rows];
+    let slop = pair.slop;
     let travel = pair.relative_travel();
-    let radii = [a.radius, b.radius];
-    let count =
-        if V == QUAD { QUAD } else { max_vertex_count(input.colliders, [a.rows, b.rows].as_flattened()) };
+    let radii = [pair.a.radius, pair.b.radius];
+    let count = if V == QUAD { QUAD } else { max_vertex_count(&input.solids, rows.as_flattened()) };
     let advancement = if KIND == BALLS {
         pair.advance(
             pair.offset(),
             travel,
-            slop,
             #[inline(always)]
             |offset, _| collide_balls(pair, offset, radii).with_separation(),
         )
     } else if KIND == POLYGON_AND_BALL {
-        let mut shapes = [gather_edges::<S, V>(simd, input.colliders, a.rows, count)];
+        let mut shapes = [gather_edges::<S, V>(simd, &input.solids, rows[0], count)];
         pair.crop_vast_shapes(input, &mut shapes);
         let [polygon] = &shapes;
         pair.advance(
             pair.offset(),
             travel,
-            slop,
             #[inline(always)]
             |offset, _| collide_polygon_and_ball(&polygon[..count], offset, radii).with_separation(),
         )
     } else {
         let mut shapes = [
-            gather_edges::<S, V>(simd, input.colliders, a.rows, count),
-            gather_edges::<S, V>(simd, input.colliders, b.rows, count),
+            gather_edges::<S, V>(simd, &input.solids, rows[0], count),
+            gather_edges::<S, V>(simd, &input.solids, rows[1], count),
         ];
+        pair.flatten_planets(input, &mut shapes);
         pair.crop_vast_shapes(input, &mut shapes);
         let [edges_a, edges_b] = &shapes;
         let polygons = [&edges_a[..count], &edges_b[..count]];
+        let radii = [pair.a.radius, pair.b.radius];
         // Two segments have no inside to push each other out of, so they are given a radius. The second edge
         // has no length only in a polygon of two vertices.
         let are_segments = (edges_a[1].length + edges_b[1].length + (radii[0] + radii[1])).simd_eq(0.0);
-        let radii = select(are_segments, [f32x8::splat(simd, 0.5 * slop); 2], radii);
+        let radii = select(are_segments, [f32x8::splat(simd, 0.5 * input.tolerances.slop); 2], radii);
         pair.advance(
             pair.offset(),
             travel,
-            slop,
             #[inline(always)]
             |offset, remaining| collide_polygons(polygons, offset, radii, remaining, slop).with_separation(),
         )

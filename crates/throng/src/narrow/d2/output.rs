@@ -1,6 +1,6 @@
 //! Turning a kernel's wide manifold into the manifolds that the solver reads.
 
-use fearless_simd::{Simd, prelude::*};
+use fearless_simd::{Simd, f32x8, prelude::*};
 use throng_exec::untranspose;
 
 use super::{BALLS, Manifold, NarrowInput, NarrowOutput, POLYGONS, Vector, manifold::WideManifold, tangent};
@@ -48,7 +48,7 @@ pub(super) fn write_manifolds<S: Simd, const KIND: usize>(
     let advanced_separation = contacts.separation + math::dot(math::sub(offset, pair.offset()), normal);
     let rn_a = manifold.plane_offset + math::dot(a.anchor, normal);
     let rn_b = manifold.plane_offset + advanced_separation + math::dot(b_to_origin, normal);
-    let surface_point = reported_point(&manifold, input.tolerances.slop);
+    let surface_point = reported_point(&manifold, pair.slop);
 
     let normal_blocks = untranspose([normal[0], normal[1], separations[0], separations[1]]);
     let tangent_blocks = untranspose([rt_a[0], rt_a[1], rt_b[0], rt_b[1]]);
@@ -72,7 +72,7 @@ pub(super) fn write_manifolds<S: Simd, const KIND: usize>(
 
 /// The point on A's surface that events report: the deeper point, or the midpoint if both are equally deep.
 #[inline(always)]
-fn reported_point<S: Simd>(manifold: &WideManifold<S>, slop: f32) -> Vector<S> {
+fn reported_point<S: Simd>(manifold: &WideManifold<S>, slop: f32x8<S>) -> Vector<S> {
     let WideManifold { normal, separations, tangent_offsets: offsets, plane_offset, .. } = *manifold;
     let is_level = (separations[0] - separations[1]).abs().simd_lt(slop);
     let deeper = separations[0].simd_lt(separations[1]).select(offsets[0], offsets[1]);

@@ -17,11 +17,10 @@ use crate::{
 };
 
 #[inline(always)]
-pub(super) fn collide_balls<S: Simd>(pair: &WidePair<'_, S, 3>, slop: f32) -> WideManifold<S, 1> {
+pub(super) fn collide_balls<S: Simd>(pair: &WidePair<'_, S, 3>) -> WideManifold<S, 1> {
     let advancement = pair.advance(
         pair.offset(),
         pair.relative_travel(),
-        slop,
         #[inline(always)]
         |offset, _| {
             let normal = pair.normal_of_balls(offset);
@@ -35,13 +34,11 @@ pub(super) fn collide_balls<S: Simd>(pair: &WidePair<'_, S, 3>, slop: f32) -> Wi
 pub(super) fn collide_capsule_and_ball<S: Simd>(
     pair: &WidePair<'_, S, 3>,
     capsule: &WideShape<S>,
-    slop: f32,
 ) -> WideManifold<S, 1> {
     let radius_sum = pair.a.radius + pair.b.radius;
     let advancement = pair.advance(
         pair.offset(),
         pair.relative_travel(),
-        slop,
         #[inline(always)]
         |offset, _| {
             let from_segment = offset_from_segment(math::sub(offset, capsule.center), capsule.half_segment);
@@ -56,13 +53,11 @@ pub(super) fn collide_capsule_and_ball<S: Simd>(
 pub(super) fn collide_cuboid_and_ball<S: Simd>(
     pair: &WidePair<'_, S, 3>,
     cuboid: &WideShape<S>,
-    slop: f32,
 ) -> WideManifold<S, 1> {
     let axes = quaternion::axes(cuboid.rotation);
     let mut advancement = pair.advance(
         math::to_basis(&axes, pair.offset()),
         math::to_basis(&axes, pair.relative_travel()),
-        slop,
         #[inline(always)]
         |center, _| {
             let from_cuboid = offset_from_cuboid(center, cuboid.half_extents);

@@ -37,7 +37,6 @@ pub(super) fn collide_capsules<S: Simd>(
     pair: &WidePair<'_, S, 3>,
     a: &WideShape<S>,
     b: &WideShape<S>,
-    slop: f32,
 ) -> WideManifold<S, 2> {
     let radius_sum = pair.a.radius + pair.b.radius;
     let center_offset = math::sub(b.center, a.center);
@@ -48,7 +47,6 @@ pub(super) fn collide_capsules<S: Simd>(
         .advance(
             pair.offset(),
             pair.relative_travel(),
-            slop,
             #[inline(always)]
             |offset, _| {
                 // Start where the infinite lines are closest, clamped to A. Take the closest point to that on
@@ -99,16 +97,15 @@ pub(super) fn collide_cuboid_and_capsule<S: Simd>(
     pair: &WidePair<'_, S, 3>,
     cuboid: &WideShape<S>,
     capsule: &WideShape<S>,
-    slop: f32,
 ) -> WideManifold<S, 2> {
     let axes = quaternion::axes(cuboid.rotation);
     let radius = pair.b.radius;
+    let slop = pair.slop;
     let half_segment = math::to_basis(&axes, capsule.half_segment);
     let Advancement { separation, details: closest, position: center, time, advanced_distance, misses } =
         pair.advance(
             math::to_basis(&axes, math::add(pair.offset(), capsule.center)),
             math::to_basis(&axes, pair.relative_travel()),
-            slop,
             #[inline(always)]
             |center, _| separation_from_cuboid(cuboid.half_extents, center, half_segment, radius, slop),
         );
@@ -118,7 +115,7 @@ pub(super) fn collide_cuboid_and_capsule<S: Simd>(
     let face = ReferenceFace::new(normal, cuboid.half_extents);
     let center_on_face = face.project_point(center);
     let half_on_face = face.project_vector(half_segment);
-    let ridge = min(radius * RIDGE_HALF_WIDTH, f32x8::splat(radius.simd, slop));
+    let ridge = min(radius * RIDGE_HALF_WIDTH, slop);
     let ClippedCapsule { ends, has_two_points, slopes } =
         ClippedCapsule::new(&face, center_on_face, half_on_face, ridge, closest);
 
@@ -155,7 +152,7 @@ fn separation_from_cuboid<S: Simd>(
     center: Vector<S>,
     half_segment: Vector<S>,
     radius: f32x8<S>,
-    slop: f32,
+    slop: f32x8<S>,
 ) -> (Separation<S, 3>, f32x8<S>) {
     let t = segment_cuboid::closest_fraction(center, half_segment, half_extents);
     let from_cuboid = offset_from_cuboid(math::add(center, math::scale(half_segment, t)), half_extents);

@@ -35,18 +35,17 @@ pub(super) fn collide_cuboids<S: Simd>(
     pair: &WidePair<'_, S, 3>,
     a: &WideShape<S>,
     b: &WideShape<S>,
-    slop: f32,
 ) -> WideManifold<S, 4> {
     // A's axes are in the world's frame, and B's are in A's frame.
     let axes_a = quaternion::axes(a.rotation);
     let axes_b = quaternion::axes(quaternion::compose(quaternion::inverse(a.rotation), b.rotation));
+    let slop = pair.slop;
     // The tolerance is the slop, unless a cuboid is so thin that it needs less.
     let min_half_extent = min(wide::min_of(a.half_extents), wide::min_of(b.half_extents));
-    let tolerance = min(min_half_extent * 0.5, f32x8::splat(min_half_extent.simd, slop));
+    let tolerance = min(min_half_extent * 0.5, slop);
     let Advancement { separation, position: center_b, time, advanced_distance, misses, .. } = pair.advance(
         math::to_basis(&axes_a, pair.offset()),
         math::to_basis(&axes_a, pair.relative_travel()),
-        slop,
         #[inline(always)]
         |center_b, remaining| {
             let half_extents = [a.half_extents, b.half_extents];

@@ -39,6 +39,14 @@ impl<S: Simd> Croppable<S, 3> for WideShape<S> {
     fn crop(&mut self, lane: usize, is_rounded: bool, window: Window<3>) -> Point<3> {
         if is_rounded { self.crop_capsule(lane, window) } else { self.crop_cuboid(lane, window) }
     }
+
+    fn set_cube(&mut self, lane: usize, normal: Point<3>, half_extent: f64) {
+        // This is the shortest rotation that takes the y axis to the normal, or to its opposite.
+        let [x, y, z] = if normal[1] < 0.0 { math::scale(normal, -1.0) } else { normal };
+        let rotation = [z, 0.0, -x, 1.0 + y];
+        wide::set_lane(&mut self.rotation, lane, to_f32(math::scale(rotation, 1.0 / length(rotation))));
+        wide::set_lane(&mut self.half_extents, lane, [half_extent as f32; 3]);
+    }
 }
 
 impl<S: Simd> WideShape<S> {

@@ -72,21 +72,38 @@ impl narrow::Manifold<3> for Manifold {
         self.anchors[0][3]
     }
 
+    fn restitution(&self) -> f32 {
+        self.anchors[1][3]
+    }
+
+    fn basis(&self) -> [[f32; 3]; 3] {
+        basis(wide::splat(baseline_token(), self.normal())).map(|axis| wide::lane(axis, 0))
+    }
+
+    fn friction_anchors(&self) -> [[f32; 3]; 2] {
+        self.anchors_at(&self.basis(), [0.0; 2])
+    }
+
     fn for_each_point(&self, has_many: bool, mut visit: impl FnMut(ManifoldPoint<3>)) {
-        let frame =
-            basis(wide::splat(baseline_token(), self.normal())).map(|axis| axis.map(|lanes| lanes[0]));
-        let mut visit_at = |[u, v]: [f32; 2], separation| {
-            let anchors = self
-                .anchors
-                .map(|anchor| math::from_basis(&frame, [anchor[0], anchor[1] + u, anchor[2] + v]));
-            visit(ManifoldPoint { anchors, separation });
-        };
         if !has_many {
-            return visit_at([0.0; 2], self.separation());
+            return visit(ManifoldPoint {
+                index: 0,
+                anchors: self.friction_anchors(),
+                separation: self.separation(),
+            });
         }
-        for point in (0..4).filter(|&point| self.separations[point] < UNUSED_SEPARATION) {
-            visit_at(self.tangent_offsets.map(|offsets| offsets[point]), self.separations[point]);
+        let basis = self.basis();
+        for index in (0..4).filter(|&index| self.separations[index] < UNUSED_SEPARATION) {
+            let anchors = self.anchors_at(&basis, self.tangent_offsets.map(|offsets| offsets[index]));
+            visit(ManifoldPoint { index, anchors, separation: self.separations[index] });
         }
+    }
+}
+
+impl Manifold {
+    /// The anchors, along the world's axes, of the point that is offset from the centre by `u` and `v`.
+    fn anchors_at(&self, basis: &[[f32; 3]; 3], [u, v]: [f32; 2]) -> [[f32; 3]; 2] {
+        self.anchors.map(|anchor| math::from_basis(basis, [anchor[0], anchor[1] + u, anchor[2] + v]))
     }
 }
 

@@ -42,6 +42,8 @@ type Vector<S> = [f32x8<S>; 3];
 impl ManifoldKernels<3> for D3 {
     type Manifold = Manifold;
 
+    const CUBOID_KIND: usize = CUBOID;
+
     /// The sum numbers the six pairs of kinds in the order of the table below.
     #[inline(always)]
     fn kernel_for(kind_a: usize, kind_b: usize) -> (usize, bool) {
@@ -87,32 +89,31 @@ fn collide<S: Simd, const A: usize, const B: usize>(
     pair: &mut WidePair<'_, S, 3>,
     output: &mut NarrowOutput<'_>,
 ) {
-    let slop = input.tolerances.slop;
     let are_balls = [A == BALL, B == BALL];
     if A == BALL {
-        return write_manifolds(input, pair, collide_balls(pair, slop), are_balls, output);
+        return write_manifolds(input, pair, collide_balls(pair), are_balls, output);
     }
     let a = WideShape::gather(simd, input, pair.a.rows);
     if B == BALL {
         let mut shapes = [a];
         pair.crop_vast_shapes(input, &mut shapes);
         let [a] = shapes;
-        let manifold = if A == CUBOID {
-            collide_cuboid_and_ball(pair, &a, slop)
-        } else {
-            collide_capsule_and_ball(pair, &a, slop)
-        };
+        let manifold =
+            if A == CUBOID { collide_cuboid_and_ball(pair, &a) } else { collide_capsule_and_ball(pair, &a) };
         return write_manifolds(input, pair, manifold, are_balls, output);
     }
     let mut shapes = [a, WideShape::gather(simd, input, pair.b.rows)];
+    if A == CUBOID {
+        pair.flatten_planets(input, &mut shapes);
+    }
     pair.crop_vast_shapes(input, &mut shapes);
     let [a, b] = shapes;
     match (A, B) {
-        (CAPSULE, _) => write_manifolds(input, pair, collide_capsules(pair, &a, &b, slop), are_balls, output),
+        (CAPSULE, _) => write_manifolds(input, pair, collide_capsules(pair, &a, &b), are_balls, output),
         (_, CAPSULE) => {
-            write_manifolds(input, pair, collide_cuboid_and_capsule(pair, &a, &b, slop), are_balls, output)
+            write_manifolds(input, pair, collide_cuboid_and_capsule(pair, &a, &b), are_balls, output)
         }
-        _ => write_manifolds(input, pair, collide_cuboids(pair, &a, &b, slop), are_balls, output),
+        _ => write_manifolds(input, pair, collide_cuboids(pair, &a, &b), are_balls, output),
     }
 }
 
@@ -134,7 +135,7 @@ impl<S: Simd> WideShape<S> {
     fn gather(simd: S, input: &NarrowInput<'_>, rows: [u32; LANES]) -> Self {
         let mut records: [&[f32]; LANES] = [&[]; LANES];
         for lane in 0..LANES {
-            records[lane] = input.colliders.oriented_shapes[rows[lane] as usize].0.as_flattened();
+            records[lane] = input.solids.oriented_shapes[rows[lane] as usize].0.as_flattened();
         }
         let [x, y, z, w] = transpose(simd, records, 0);
         let [i, j, k, _] = transpose(simd, records, 4);

@@ -26,7 +26,7 @@ pub(super) fn write_manifolds<S: Simd, const P: usize>(
     let zero = f32x8::splat(normal[0].simd, 0.0);
     let Some(contacts) = pair.speculative_contacts(input, normal, separations, misses) else { return };
     let CenteredPoints { center, separations, tangent_offsets } =
-        CenteredPoints::new(&manifold, &contacts, input.tolerances.slop);
+        CenteredPoints::new(&manifold, &contacts, pair.slop);
 
     // The centre on each shape's own surface, from that shape's origin and in the contact frame.
     let advanced_separation = contacts.separation + math::dot(math::sub(offset, pair.offset()), normal);
@@ -79,7 +79,7 @@ impl<S: Simd> CenteredPoints<S> {
     fn new<const P: usize>(
         manifold: &WideManifold<S, P>,
         contacts: &WideContact<S, 3, P>,
-        slop: f32,
+        slop: f32x8<S>,
     ) -> Self {
         let WideManifold { separations, tangent_offsets: offsets, plane_offset, .. } = *manifold;
         let has_point = contacts.has_point;

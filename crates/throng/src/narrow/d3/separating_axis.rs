@@ -43,7 +43,7 @@ pub(super) fn cuboids<S: Simd>(
     center_b: Vector<S>,
     remaining_travel: Vector<S>,
     tolerance: f32x8<S>,
-    slop: f32,
+    slop: f32x8<S>,
 ) -> Separation<S, 3> {
     let simd = tolerance.simd;
     let axes_a = unit_axes(simd);
@@ -101,7 +101,7 @@ pub(super) fn cuboid_and_segment<S: Simd>(
     half_extents: Vector<S>,
     center: Vector<S>,
     half_segment: Vector<S>,
-    slop: f32,
+    slop: f32x8<S>,
 ) -> (Vector<S>, f32x8<S>) {
     let mut best = BestAxis::new(center, slop);
     for (axis, face_axis) in unit_axes(center[0].simd).into_iter().enumerate() {
@@ -159,7 +159,7 @@ impl<S: Simd> EdgeAxis<S> {
 /// The axis of the greatest separation so far.
 struct BestAxis<S: Simd> {
     center_b: Vector<S>,
-    bias: f32,
+    bias: f32x8<S>,
     /// It may have any length, and may point either way.
     axis: Vector<S>,
     separation: f32x8<S>,
@@ -169,10 +169,10 @@ struct BestAxis<S: Simd> {
 
 impl<S: Simd> BestAxis<S> {
     #[inline(always)]
-    fn new(center_b: Vector<S>, slop: f32) -> Self {
+    fn new(center_b: Vector<S>, slop: f32x8<S>) -> Self {
         let simd = center_b[0].simd;
         let separation = f32x8::splat(simd, f32::NEG_INFINITY);
-        Self { center_b, bias: BIAS * slop, axis: unit_axes(simd)[1], separation, score: separation }
+        Self { center_b, bias: slop * BIAS, axis: unit_axes(simd)[1], separation, score: separation }
     }
 
     #[inline(always)]

@@ -224,7 +224,7 @@ impl<const N: usize, D: ManifoldKernels<N>> Coupling<N, D> {
         let first = self.body_constraints.len();
         manifold.for_each_point(
             rigid_constraint.has_many_points(),
-            |ManifoldPoint { anchors, separation }| {
+            |ManifoldPoint { anchors, separation, .. }| {
                 // The manifold was found before the bodies moved, so their motion is added to its separation.
                 let anchors = [anchors[own_side], anchors[1 - own_side]];
                 let displacement = math::sub(own_motion.at(anchors[0]), other_motion.at(anchors[1]));

@@ -158,6 +158,11 @@ impl<const P: usize> solver::Jacobians<2, D2, P> for Jacobians<P> {
     }
 
     #[inline(always)]
+    fn scale_friction<S: Simd>(&mut self, simd: S, factor: f32) {
+        self.friction.impulse.store(math::scale(self.friction.impulse.load::<S, 1>(simd), factor));
+    }
+
+    #[inline(always)]
     fn clear_friction(&mut self) {
         self.friction.impulse = Lanes::ZERO;
     }

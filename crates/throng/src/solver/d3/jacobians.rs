@@ -155,6 +155,11 @@ impl<B: BlockSolver<P>, const P: usize> solver::Jacobians<3, D3, P> for Jacobian
     }
 
     #[inline(always)]
+    fn scale_friction<S: Simd>(&mut self, simd: S, factor: f32) {
+        self.friction.impulses.store(math::scale(self.friction.impulses.load::<S, 3>(simd), factor));
+    }
+
+    #[inline(always)]
     fn clear_friction(&mut self) {
         self.friction.impulses = Lanes::ZERO;
     }

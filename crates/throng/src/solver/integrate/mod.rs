@@ -21,11 +21,12 @@ use std::sync::{Mutex, PoisonError};
 use fearless_simd::prelude::*;
 use throng_exec::{LANES, lane_numbers, vectorized};
 
+pub(crate) use self::solution::{BodyResult, Solution};
 use self::{
     block::{Parameters, integrate_block},
+    sleep_timer::SleepTimer,
     solution::WideSolution,
 };
-pub(crate) use self::{sleep_timer::SleepTimer, solution::Solution};
 use super::{ForceField, SolverKernels};
 use crate::{
     base::{BodyId, StepContext},

@@ -2,12 +2,11 @@
 //! are accelerating.
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
-use throng_exec::baseline_token;
 
 use crate::{
     geometry::Geometry,
     math::{self, wide},
-    state::{Bodies, ColdBlock, HotBlock, State},
+    state::{ColdBlock, HotBlock, State},
 };
 
 /// A body that no contact pushes on may sleep only below this fraction of the usual speeds.
@@ -19,7 +18,7 @@ const MAX_ANGULAR_SPEED: f32 = 0.1;
 /// A small body may sleep only below this many of its radii per second, which for a die is 3.5 mm/s.
 const MAX_RADII_PER_SECOND: f32 = 0.25;
 
-pub(crate) struct SleepTimer {
+pub(super) struct SleepTimer {
     /// The speed below which a large, supported body is still, or `None` if sleeping is turned off.
     sleep_speed: Option<f32>,
     pub dt: f32,
@@ -66,27 +65,5 @@ impl SleepTimer {
         is_still &= math::dot(velocity, velocity).simd_le(max_speed_squared)
             & math::dot(displacement, displacement).simd_le(max_speed_squared * (self.dt * self.dt));
         hot.sleep_time.store([wide::masked(is_still, sleep_time + self.dt)]);
-    }
-
-    /// Times the body in `row` anew, after its motion through the step has been replaced. It must have its
-    /// final velocities. `previous_time` is its sleep time from before the step, and `displacement` is that
-    /// of its centre of mass.
-    #[expect(dead_code, reason = "it is for solvers that replace the integrator's result")]
-    pub fn update_one<const N: usize, D: Geometry<N>>(
-        &self,
-        bodies: &mut Bodies<N, D>,
-        row: usize,
-        previous_time: f32,
-        displacement: [f32; N],
-        is_supported: bool,
-    ) {
-        let simd = baseline_token();
-        let (hot, lane) = bodies.hot(row);
-        let mut copy = *hot;
-        copy.sleep_time.set(lane, previous_time);
-        let (displacement, velocity) = (wide::splat(simd, displacement), hot.velocity.load(simd));
-        let [moving, is_supported] = [true, is_supported].map(|flag| mask32x8::splat(simd, flag));
-        self.update(&mut copy, Some(bodies.cold(row).0), displacement, velocity, moving, is_supported);
-        bodies.hot_mut(row).0.sleep_time.set(lane, copy.sleep_time.get(lane));
     }
 }

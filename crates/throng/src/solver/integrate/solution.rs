@@ -23,6 +23,24 @@ impl<const N: usize, D: SolverKernels<N>> Solution<'_, N, D> {
     pub fn includes(&self, row: usize) -> bool {
         self.body_indices[row] != NONE
     }
+
+    /// The result of a row that the solution includes.
+    pub fn of(&self, row: usize) -> BodyResult<D::Motion> {
+        let index = self.body_indices[row] as usize;
+        BodyResult {
+            velocity: self.velocities[index],
+            displacement: self.displacements[index],
+            free_velocity: self.free_velocities[index],
+        }
+    }
+}
+
+/// One body's part of a [`Solution`].
+#[derive(Clone, Copy)]
+pub(crate) struct BodyResult<M> {
+    pub velocity: M,
+    pub displacement: M,
+    pub free_velocity: M,
 }
 
 /// The part of a [`Solution`] for one block of bodies. Only the lanes in `solved_lanes` hold valid values.

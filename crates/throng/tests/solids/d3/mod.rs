@@ -4,6 +4,7 @@
 #[allow(clippy::duplicate_mod, reason = "the tests are written once and compiled for each dimension")]
 mod per_dimension;
 
+mod block_tower;
 mod capsules;
 mod drawing;
 mod edges;

@@ -50,6 +50,18 @@ pub fn kinetic_energy(world: &World) -> f64 {
     world.bodies().map(twice).sum::<f64>() / 2.0
 }
 
+/// The depth of the deepest overlap between two solids that touch, by the reference geometry.
+pub fn deepest_overlap(world: &World) -> f64 {
+    let depth = |Collision { first, second, .. }| {
+        -Hull::of(world, first.collider).separation(&Hull::of(world, second.collider))
+    };
+    world.collision_enters().chain(world.collision_stays()).map(depth).max_by(f64::total_cmp).unwrap()
+}
+
+pub fn is_all_asleep(world: &World) -> bool {
+    world.stats().sleeping_bodies > 0 && world.stats().moving_bodies == 0
+}
+
 /// The horizontal part of a vector.
 pub fn horizontal(vector: DVec3) -> DVec3 {
     vector.with_y(0.0)

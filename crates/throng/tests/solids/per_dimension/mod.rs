@@ -2,19 +2,25 @@
 
 mod bad_input;
 mod bounces;
+mod chains;
 mod continuous;
 mod costs;
 mod determinism;
+mod effort;
 mod events;
 mod fast_rotation;
+mod heavy_loads;
 mod internal_edges;
 mod manifolds;
 mod mechanics;
+mod overlaps;
 mod particles;
 mod precision;
 mod queries;
+mod rocking;
 mod rollback;
 mod sleep;
+mod small_things;
 mod stacks;
 mod tunnelling;
 

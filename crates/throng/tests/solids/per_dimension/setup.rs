@@ -42,6 +42,19 @@ pub fn unit_box() -> Collider {
     Collider::cuboid([0.5; N])
 }
 
+pub fn cube(side: f32) -> Collider {
+    Collider::cuboid([side / 2.0; N])
+}
+
+/// Stacks `count` blocks of this `size` above `base`, and returns them from the lowest.
+pub fn tower(world: &mut World, base: [f32; N], size: [f32; N], count: u16) -> Vec<BodyId> {
+    let block = |level: u16| {
+        let place = narrow(widen(base) + DVec3::Y * f64::from((f32::from(level) + 0.5) * size[1]));
+        spawn(world, body_at_point(place), Collider::cuboid(size.map(|side| side / 2.0)))
+    };
+    (0..count).map(block).collect()
+}
+
 pub fn elastic(collider: Collider) -> Collider {
     collider.friction(0.0).restitution(1.0)
 }

@@ -201,7 +201,8 @@ fn a_struck_ball_cuts_the_next_at_the_right_angle() {
     let rng = &mut rng(7);
     for round in 0..400 {
         let mut world = World::new();
-        let gap = rng.random_range(0.03..0.3);
+        let max_gap = if rng.random() { 0.03 } else { 0.3 };
+        let gap = rng.random_range(0.01..max_gap);
         let object = pool_ball(&mut world, 3.0_f32.sqrt() * POOL_RADIUS + gap, POOL_RADIUS, 0.0);
         pool_ball(&mut world, 0.0, 0.0, 0.0);
         run(&mut world, 45 * (round % 2));

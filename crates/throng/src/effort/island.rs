@@ -1,0 +1,128 @@
+//! What is known of one island, and the effort that follows from it.
+
+use throng_exec::{greater, lesser};
+
+use crate::{
+    exact::{MAX_BODIES, MAX_CONTACTS, MAX_LINKS},
+    geometry::Geometry,
+    narrow::{Constraint, Effort},
+    solver::LOPSIDED_MASS_RATIO,
+    state::{Bodies, DEFAULT_SUBSTEPS},
+};
+
+/// An island is *slender* if it has at most this many links, or at most an eighth more than it has bodies. A
+/// direct solve of a tree takes linear time.
+const FEW_LINKS: u32 = 48;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Island {
+    pub effort: Effort,
+    pub contacts: u32,
+    bodies: u32,
+    links: u32,
+    unsettled_links: u32,
+    flat_links: u32,
+    interpenetrating_links: u32,
+    /// The sum of the links' sizes.
+    size_sum: f32,
+    is_strained: bool,
+    is_crushed: bool,
+    /// Whether a strain is that of a structure, and not of bodies that have just met.
+    has_lasting_strain: bool,
+    has_fast_bounce: bool,
+
+    rocks: bool,
+    /// The least and the greatest inverse mass. They are measured only for a candidate for the exact solver.
+    inverse_masses: [f32; 2],
+}
+
+impl Island {
+    pub fn new(bodies: u32) -> Self {
+        Self { bodies, inverse_masses: [f32::INFINITY, 0.0], ..Self::default() }
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, constraint: &Constraint) {
+        let [a, b] = constraint.body_refs;
+        let is_link = a.is_dynamic() & b.is_dynamic();
+        self.contacts += 1;
+        self.links += u32::from(is_link);
+        self.unsettled_links += u32::from(is_link & !constraint.history().is_settled());
+        self.interpenetrating_links += u32::from(is_link & constraint.is_interpenetrating());
+        self.flat_links += u32::from(is_link & constraint.has_many_points());
+        self.size_sum += if is_link { constraint.size() } else { 0.0 };
+    }
+
+    #[inline(always)]
+    pub fn note_strain(&mut self, constraint: &Constraint) {
+        self.is_strained = true;
+        self.is_crushed |= constraint.history().is_crushed();
+
+        self.has_lasting_strain |= constraint.history().is_settled() & !constraint.bounces();
+        self.has_fast_bounce |= constraint.is_fast() & constraint.bounces();
+        self.rocks |= constraint.may_rock();
+    }
+
+    pub fn note_masses<const N: usize, D: Geometry<N>>(
+        &mut self,
+        bodies: &Bodies<N, D>,
+        constraint: &Constraint,
+    ) {
+        for body in constraint.body_refs.into_iter().filter(|body| body.is_dynamic()) {
+            let (cold, lane) = bodies.cold(body.row());
+            let inverse_mass = cold.inverse_mass.get(lane);
+            let [least, greatest] = self.inverse_masses;
+            self.inverse_masses = [lesser(least, inverse_mass), greater(greatest, inverse_mass)];
+        }
+    }
+
+    /// Whether the island is bodies that were put inside each other, and not a heap with a few such.
+    fn is_tangled(&self) -> bool {
+        self.interpenetrating_links > self.links / 16
+    }
+
+    pub fn needs_untangling(&self) -> bool {
+        self.is_strained && self.is_tangled()
+    }
+
+    /// Whether the island is strained, is within the exact solver's limits, and has more to it than the one
+    /// contact, or the one body on the ground, that the wide solver gets right.
+    pub fn is_exact_candidate(&self) -> bool {
+        self.is_strained
+            && self.effort != Effort::Exact
+            && (self.rocks || self.links > 0 && self.contacts > 1)
+            && self.bodies as usize <= MAX_BODIES
+            && self.links as usize <= MAX_LINKS
+            && self.contacts as usize <= MAX_CONTACTS
+    }
+
+    /// Whether the exact solver's result repays its cost.
+    fn needs_exact_solver(&self, is_small: bool) -> bool {
+        let is_slender = self.links <= FEW_LINKS.max(self.bodies + self.bodies / 8);
+        let is_lopsided = self.inverse_masses[1] >= LOPSIDED_MASS_RATIO * self.inverse_masses[0];
+        // A shower of like bodies looks like a stack for a moment, but most of its links are new.
+        let is_structure = self.has_lasting_strain && self.unsettled_links <= 1 + self.bodies / 8;
+        let is_built = 8 * self.flat_links >= 7 * self.links;
+        let is_cheap_to_mend = is_slender && (is_structure || is_lopsided || self.has_fast_bounce);
+        // A plain heap of large things is left to sag a little, as a larger heap must be.
+        let must_be_mended =
+            self.is_crushed && (is_structure && (is_built || is_small) || is_lopsided || self.is_tangled());
+        self.links == 0 || is_cheap_to_mend || must_be_mended
+    }
+
+    /// `small_size` is that of the [`StrainGauge`](crate::solver::StrainGauge).
+    pub fn needed_effort(&self, small_size: f32, substeps: u32) -> Effort {
+        if !self.is_strained {
+            return Effort::Standard;
+        }
+        // Without links or gravity this is NaN or infinite, so nothing is small.
+        let relative_size = self.size_sum / self.links as f32 / small_size;
+        if self.is_exact_candidate() && self.needs_exact_solver(relative_size < 1.0) {
+            return Effort::Exact;
+        }
+        // Things of a quarter of the size behave alike in sub-steps of half the length.
+        let given = greater(substeps as f32 / DEFAULT_SUBSTEPS as f32, 1.0);
+        let ratio = relative_size * given * given;
+        Effort::WIDE[[1.0, 4.0, 16.0].into_iter().filter(|factor| ratio * factor < 1.0).count()]
+    }
+}

@@ -1,0 +1,33 @@
+//! The colliders as the narrow phase reads them: either a world's, or the exact solver's copy of one
+//! island's.
+
+use crate::{
+    geometry::Geometry,
+    state::{ColliderProxy, Colliders, LocalShape, Material, Overrides, PairFilter},
+};
+
+/// The slices are indexed by row.
+#[derive(Clone, Copy)]
+pub(crate) struct Solids<'a, const N: usize, D: Geometry<N>> {
+    pub shapes: &'a [LocalShape<N, D>],
+    pub proxies: &'a [ColliderProxy<N>],
+    /// Empty in a world of balls.
+    pub oriented_shapes: &'a [D::OrientedShape],
+    pub pair_filters: &'a [PairFilter],
+    /// The slot of each row's body.
+    pub owners: &'a [u32],
+    /// The materials, by the slots in the proxies.
+    pub materials: &'a Overrides<Material>,
+}
+
+impl<'a, const N: usize, D: Geometry<N>> Solids<'a, N, D> {
+    pub fn of(colliders: &'a Colliders<N, D>) -> Self {
+        let Colliders { shapes, proxies, oriented_shapes, pair_filters, owners, materials, .. } = colliders;
+        Self { shapes, proxies, oriented_shapes, pair_filters, owners, materials }
+    }
+
+    /// The collider in a row, where it was last placed.
+    pub fn hull(&self, row: usize) -> D::Hull<'a> {
+        self.shapes[row].hull(&self.proxies[row], self.oriented_shapes.get(row))
+    }
+}

@@ -1,0 +1,182 @@
+//! The constraints that share a number of sub-steps: the loop over those, and storing the impulses.
+
+use throng_exec::{Workers, baseline_token, grow_to, vectorized};
+
+use super::{
+    BodyBuffers, BodyResult, ConstraintSet, ContactResult, ForceField, Load, Solution, SolverBodies,
+    SolverKernels, StrainGauge, Substep, Tile, Tiling,
+};
+use crate::{
+    base::{Floats, StepContext},
+    narrow::Constraint,
+    state::{ContactStatus, State, Strain},
+};
+
+const CONTACTS_PER_JOB: usize = 2048;
+
+#[derive(Default)]
+pub(super) struct ConstraintGroup<const N: usize, D: SolverKernels<N>> {
+    pub tiling: Tiling<N>,
+    body_buffers: BodyBuffers<N, D>,
+    /// The constraints inside each tile. Tiles share no body, so they are solved in parallel.
+    tile_sets: Vec<ConstraintSet<N, D>>,
+    /// The constraints between tiles, which one thread solves while no tile is being solved.
+    boundary: ConstraintSet<N, D>,
+}
+
+impl<const N: usize, D: SolverKernels<N>> ConstraintGroup<N, D> {
+    /// Solves the constraints that have been partitioned, with `factor` times the world's sub-steps, and
+    /// stores their impulses in the state.
+    pub fn solve(
+        &mut self,
+        context: StepContext,
+        state: &mut State<N, D>,
+        field: &ForceField<N>,
+        constraints: &mut [Constraint],
+        manifolds: &[D::Manifold],
+        factor: u32,
+    ) {
+        self.run_substeps(context, state, field, manifolds, factor);
+        self.store_impulses(context, state, constraints, factor as f32);
+    }
+
+    /// Adds a result to the `count` that the group has, as that of the body in a moving row.
+    pub fn set_result(&mut self, row: usize, count: &mut usize, result: BodyResult<D::Motion>) {
+        self.tiling.set_body_index(row, *count as u32);
+        self.body_buffers.set_result(*count, result);
+        *count += 1;
+    }
+
+    pub fn solution(&self) -> Solution<'_, N, D> {
+        self.body_buffers.solution(self.tiling.body_indices())
+    }
+
+    /// Prepares the bodies and the constraints, and takes them through all sub-steps. A sub-step is:
+    ///
+    /// 1. Apply restitution to the bouncing contacts.
+    /// 2. Integrate velocities, and warm start.
+    /// 3. Solve the resting contacts with bias.
+    /// 4. Integrate positions.
+    /// 5. Relax the resting contacts, and solve their friction.
+    fn run_substeps(
+        &mut self,
+        StepContext { workers, simd, dt }: StepContext,
+        state: &State<N, D>,
+        field: &ForceField<N>,
+        manifolds: &[D::Manifold],
+        factor: u32,
+    ) {
+        let substeps = state.substeps * factor;
+        let Self { tiling, body_buffers, tile_sets, boundary } = self;
+        let fraction = 1.0 / factor as f32;
+        let mean_h = state.contacts.mean_substep * fraction;
+        let mut substep =
+            Substep::new(dt / substeps as f32, mean_h, fraction, D::SPRING_CYCLES, &state.tolerances);
+        let tiles = tiling.tiles();
+        let tile_sets = grow_to(tile_sets, tiles.len());
+        let mut all_bodies = body_buffers.bodies(tiling.body_count());
+
+        for_each_tile(workers, tiles, tile_sets, &mut all_bodies, |tile, set, bodies| {
+            bodies.load(baseline_token(), state, field, &tile.bodies, substep.h, substeps);
+            set.prepare(simd, &tile.constraints, tile.bodies.expected(), manifolds, substep, bodies);
+        });
+        let body_capacity = if tiles.len() > 1 { tiling.body_count() } else { 0 };
+        boundary.prepare(simd, &tiling.boundary, body_capacity, manifolds, substep, &mut all_bodies);
+
+        // The loop is rotated, so that a tile ends one sub-step and starts the next in a single job, while
+        // its batches are in the cache. Threads therefore synchronise only once in each sub-step.
+        for started in 0..=substeps {
+            let ends_previous = started > 0;
+            let starts_next = started < substeps;
+            substep.is_last = !starts_next;
+            substep.midpoint = (started as f32 - 0.5) * substep.h;
+            if ends_previous {
+                boundary.solve_with_bias(simd, &mut all_bodies, substep);
+                vectorized!(simd, _simd => all_bodies.integrate_positions(substep.h));
+                // No contact may be relaxed against a push, so this cannot wait for the tiles' jobs. There is
+                // seldom anything to withdraw.
+                let mut remaining = all_bodies.reborrow();
+                for (tile, set) in tiles.iter().zip(&mut *tile_sets) {
+                    set.withdraw_pushes(simd, &mut remaining.take_front(tile.bodies.len()));
+                }
+                boundary.withdraw_pushes(simd, &mut all_bodies);
+                boundary.relax(simd, &mut all_bodies, substep);
+            }
+            if starts_next {
+                boundary.apply_restitution(simd, &mut all_bodies, substep);
+            }
+            for_each_tile(workers, tiles, tile_sets, &mut all_bodies, |_, set, bodies| {
+                if ends_previous {
+                    set.relax(simd, bodies, substep);
+                }
+                if starts_next {
+                    set.apply_restitution(simd, bodies, substep);
+                    vectorized!(simd, _simd => bodies.integrate_velocities_and_warm_start());
+                    set.solve_with_bias(simd, bodies, substep);
+                }
+            });
+        }
+    }
+
+    /// Copies each constraint's result to its contact, for events and for the next step's warm start.
+    fn store_impulses(
+        &self,
+        context: StepContext,
+        state: &mut State<N, D>,
+        constraints: &mut [Constraint],
+        factor: f32,
+    ) {
+        let gauge = StrainGauge::new(state);
+        let tolerances = state.tolerances;
+        let substeps = state.substeps as f32;
+        let jobs = state
+            .contacts
+            .now_mut()
+            .chunks_mut(CONTACTS_PER_JOB)
+            .zip(constraints.chunks_mut(CONTACTS_PER_JOB));
+        context.workers.each(jobs.enumerate(), |(job, (contacts, constraints))| {
+            let first = job * CONTACTS_PER_JOB;
+            let tiles = self.tiling.tiles().iter().map(|tile| &tile.constraints).zip(&self.tile_sets);
+            for (solved, set) in tiles.chain([(&self.tiling.boundary, &self.boundary)]) {
+                // Each set's constraints are sorted by contact, so this job's contacts are one range of them.
+                let [from, to] = [first, first + contacts.len()]
+                    .map(|end| solved.partition_point(|constraint| (constraint.contact as usize) < end));
+                for (solved, result) in solved[from..to].iter().zip(&set.results[from..]) {
+                    let ContactResult { impulses, total_impulse, approach_speed, separation, inverse_masses } =
+                        *result;
+                    let contact = &mut contacts[solved.contact as usize - first];
+                    let constraint = &mut constraints[solved.contact as usize - first];
+                    let added_impulse = total_impulse - substeps * contact.normal_impulse();
+contact.impulses = impulses.scaled(factor);
+                    // A single point is solved as point 0. Its impulse goes back under the point's own index.
+                    contact.impulses.floats_mut()[0] = 0.0;
+                    contact.impulses.floats_mut()[constraint.single_point()] = impulses.floats()[0] * factor;
+                    contact.approach_speed = approach_speed;
+if constraint.is_interpenetrating() && separation < 0.0 {
+    contact.status = ContactStatus::Interpenetrating;
+}
+                    contact.finish_step(total_impulse, separation, &tolerances.for_size(constraint.size()));
+
+                    // A spring's sag goes with the square of the sub-step.
+                    let overlap = -separation * (factor * factor);
+                    let strain = gauge.strain(constraint, contact.history, Load { overlap, added_impulse, inverse_masses });
+                    contact.history.set_strain(if total_impulse > 0.0 { strain } else { Strain::None });
+                    constraint.set_history(contact.history);
+                }
+            }
+        });
+    }
+}
+
+/// Runs `work` as one job for each tile, with that tile's constraint set and its own range of the bodies.
+fn for_each_tile<const N: usize, D: SolverKernels<N>>(
+    workers: Workers,
+    tiles: &[Tile],
+    sets: &mut [ConstraintSet<N, D>],
+    all_bodies: &mut SolverBodies<'_, N, D>,
+    work: impl Fn(&Tile, &mut ConstraintSet<N, D>, &mut SolverBodies<'_, N, D>) + Sync,
+) {
+    let mut remaining = all_bodies.reborrow();
+    let jobs = tiles.iter().zip(sets).map(|(tile, set)| (tile, set, remaining.take_front(tile.bodies.len())));
+    workers.for_items(tiles.len(), 1).each(jobs, |(tile, set, mut bodies)| work(tile, set, &mut bodies));
+}

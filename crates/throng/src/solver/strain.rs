@@ -1,0 +1,102 @@
+//! Telling when a contact is *strained*: when soft contacts, at the standard effort, get it visibly wrong.
+//!
+//! Both solvers judge each contact after they have solved it. `effort/` then decides what its island gets.
+
+use std::f32::consts::TAU;
+
+use throng_exec::{greater, lesser};
+
+use super::{SolverKernels, substep::STATIC_HERTZ_FACTOR};
+use crate::{
+    base::Floats,
+    narrow::Constraint,
+    state::{DEFAULT_SUBSTEPS, History, State, Strain},
+};
+
+/// The overlaps that strain and crush a contact, as fractions of its size. The lowest of ten 1 m cubes sinks
+/// by the first.
+const STRAINING_OVERLAP: f32 = 0.004;
+const CRUSHING_OVERLAP: f32 = 0.03;
+
+/// However small a contact is, it may have an overlap of this many length units.
+const INVISIBLE_OVERLAP: f32 = 1e-4;
+
+/// A shape is *small* if `g h²` is more than this fraction of its size. At 60 Hz on Earth, that is a shape
+/// under 10 cm thick.
+const SMALL_SAG: f32 = 0.0035;
+
+/// A contact or an island is *lopsided* if one of its bodies is this many times as heavy as another.
+pub(crate) const LOPSIDED_MASS_RATIO: f32 = 4.0;
+
+/// What a step has asked of a contact.
+#[derive(Clone, Copy)]
+pub(crate) struct Load {
+    /// The overlap that the contact has, or would have, at the standard effort.
+    pub overlap: f32,
+    /// By how much its impulse over the step was more than its last load accounts for.
+    pub added_impulse: f32,
+    /// The inverse masses of A and of B.
+    pub inverse_masses: [f32; 2],
+}
+
+/// The limits that contacts are held to in one step. They are those of the default number of sub-steps, so
+/// that asking for more never takes a better solver away.
+#[derive(Clone, Copy)]
+pub(crate) struct StrainGauge {
+    invisible_overlap: f32,
+    /// A blow that changes a velocity by more than this is a *jolt*, which springs would pass on wrongly.
+    jolt_speed: f32,
+    /// The size below which a shape is small.
+    pub small_size: f32,
+    /// `1 / Ω²` for the spring between two dynamic bodies.
+    compliance: f32,
+}
+
+impl StrainGauge {
+    pub fn new<const N: usize, D: SolverKernels<N>>(state: &State<N, D>) -> Self {
+        // The springs follow the mean sub-step, so steps of varying length do not make efforts flicker.
+        let h = state.contacts.mean_substep * state.substeps as f32 / DEFAULT_SUBSTEPS as f32;
+        let inverse_frequency = h / (TAU * D::SPRING_CYCLES);
+        Self {
+            invisible_overlap: INVISIBLE_OVERLAP * state.tolerances.unit,
+            jolt_speed: state.tolerances.restitution_threshold,
+            small_size: state.gravity.length() * h * h / SMALL_SAG,
+            compliance: inverse_frequency * inverse_frequency,
+        }
+    }
+
+    /// How far a soft contact would sink under a force that, on its own, would give it this `acceleration`.
+    pub fn sag(&self, acceleration: f32, is_on_ground: bool) -> f32 {
+        let stiffening = if is_on_ground { STATIC_HERTZ_FACTOR * STATIC_HERTZ_FACTOR } else { 1.0 };
+        acceleration * self.compliance / stiffening
+    }
+
+    /// The strain of a contact that pushed in this step.
+    ///
+    /// Bodies of like mass that have only just met may overlap for a moment, as they do all through a crowd
+    /// or a falling heap.
+    #[inline(always)]
+    pub fn strain(&self, constraint: &Constraint, history: History, load: Load) -> Strain {
+        let size = constraint.size();
+        // A strained contact is held to half the limit, so that its island's effort does not flicker.
+        let margin = if history.is_strained() { 2.0 } else { 1.0 };
+        let exceeds =
+            |fraction: f32| load.overlap * margin > greater(fraction * size, self.invisible_overlap);
+        let [a, b] = load.inverse_masses;
+        let is_on_ground = lesser(a, b) == 0.0;
+        let is_lopsided = !is_on_ground & (greater(a, b) >= LOPSIDED_MASS_RATIO * lesser(a, b));
+        let is_jolted = load.added_impulse * (a + b) > self.jolt_speed;
+        let is_bearing = history.is_settled() & !constraint.bounces();
+
+        let counts = is_bearing | is_lopsided | (size < self.small_size);
+        let is_strained = counts & exceeds(STRAINING_OVERLAP)
+            | is_jolted & is_bearing
+            | constraint.may_rock() & (is_bearing | is_on_ground & !constraint.bounces())
+            | constraint.is_fast() & constraint.bounces();
+        match (counts & exceeds(CRUSHING_OVERLAP), is_strained) {
+            (true, _) => Strain::Crushed,
+            (false, true) => Strain::Strained,
+            (false, false) => Strain::None,
+        }
+    }
+}
