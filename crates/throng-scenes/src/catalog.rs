@@ -175,6 +175,12 @@ pub const BUILT_IN: &[BuiltIn] = &[
         make: |count, seed| AnyScene::D2(d2::tumbler(count, seed)),
     },
     BuiltIn {
+        name: "tabletop",
+        about: "dice, a block tower, dominoes and pool balls at their real sizes, from the side",
+        count: 59,
+        make: |count, seed| AnyScene::D2(d2::tabletop(count, seed)),
+    },
+    BuiltIn {
         name: "collisions-3d",
         about: "elastic spheres in a pen; two that collide take the same new colour",
         count: 200,
@@ -197,6 +203,12 @@ pub const BUILT_IN: &[BuiltIn] = &[
         about: "a pyramid of unit cubes, one cube deep",
         count: 1275,
         make: |count, _| AnyScene::D3(d3::pyramid(count)),
+    },
+    BuiltIn {
+        name: "tabletop-3d",
+        about: "dice, a block tower, dominoes and pool balls at their real sizes",
+        count: 110,
+        make: |count, seed| AnyScene::D3(d3::tabletop(count, seed)),
     },
     BuiltIn {
         name: "ball-pit",

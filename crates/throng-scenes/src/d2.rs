@@ -6,17 +6,17 @@ mod rigid;
 
 use std::f32::consts::{PI, TAU};
 
-use glam::Quat;
+use glam::{Quat, Vec3};
 use rand::RngExt;
 use throng::d2 as engine;
-pub use throng_files::scene::d2::{Attractor, Body, Collider, Description, Particle, Shape};
+pub use throng_files::scene::d2::{Attractor, Body, Collider, Description, Lock, Particle, Shape};
 use throng_files::scene::d2::{Rotation, Spin, upright};
 
 pub use self::per_dimension::SceneDef;
 pub(crate) use self::{
     per_dimension::{
         RunningScene, ball_pit, collisions, fountain, mixed_heap, pyramid, sparse_collisions,
-        sparse_triggers, stirred_pit, triggers,
+        sparse_triggers, stirred_pit, tabletop, triggers,
     },
     rigid::{bouncing, heap, mixed, tumbler},
 };
@@ -37,6 +37,16 @@ const COLLISIONS_SPACING: f32 = 0.547;
 
 fn quaternion(angle: Rotation) -> Quat {
     Quat::from_rotation_z(angle)
+}
+
+/// A turn about the vertical, which a side view does not show.
+fn heading(_angle: f32) -> Rotation {
+    upright()
+}
+
+/// The part of an angular velocity that turns things within the plane.
+fn spin(angular_velocity: Vec3) -> Spin {
+    angular_velocity.z
 }
 
 fn shape_view(shape: &engine::Shape) -> ShapeView<'_> {

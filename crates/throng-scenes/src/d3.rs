@@ -4,15 +4,15 @@
 #[allow(clippy::duplicate_mod, reason = "it is written once and compiled for each dimension")]
 mod per_dimension;
 
-use glam::Quat;
+use glam::{Quat, Vec3};
 use throng::d3 as engine;
-pub use throng_files::scene::d3::{Attractor, Body, Collider, Description, Particle, Shape};
+pub use throng_files::scene::d3::{Attractor, Body, Collider, Description, Lock, Particle, Shape};
 use throng_files::scene::d3::{Rotation, Spin, upright};
 
 pub use self::per_dimension::SceneDef;
 pub(crate) use self::per_dimension::{
     RunningScene, ball_pit, collisions, fountain, mixed_heap, pyramid, sparse_collisions, sparse_triggers,
-    stirred_pit, triggers,
+    stirred_pit, tabletop, triggers,
 };
 use crate::ShapeView;
 
@@ -27,6 +27,16 @@ const COLLISIONS_SPACING: f32 = 0.43;
 
 fn quaternion(rotation: Rotation) -> Quat {
     Quat::from_array(rotation)
+}
+
+/// A turn about the vertical, in radians.
+fn heading(angle: f32) -> Rotation {
+    let (sin, cos) = libm::sincosf(angle / 2.0);
+    [0.0, sin, 0.0, cos]
+}
+
+fn spin(angular_velocity: Vec3) -> Spin {
+    angular_velocity.into()
 }
 
 fn shape_view(shape: &engine::Shape) -> ShapeView<'_> {

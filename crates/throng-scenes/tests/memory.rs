@@ -123,6 +123,7 @@ fn warm_steps_allocate_nothing(threads: &Threads) {
     let sizes = |scene: &'static BuiltIn| match scene.name.trim_end_matches("-3d") {
         "collisions" | "collisions-sparse" | "mixed" => [(scene, 200, 600), (scene, 10_000, 600)],
         "bouncing" | "heap" | "heap-mixed" | "pyramid" | "tumbler" => [(scene, 200, 600), (scene, 3000, 500)],
+        "tabletop" => [(scene, 110, 900), (scene, 440, 900)],
         "ball-pit" | "ball-pit-stirred" => [(scene, 200, 300), (scene, 7000, 480)],
         "fountain" => [(scene, 200, 1200), (scene, 3000, 1200)],
         _ => [(scene, 1000, 5), (scene, 20_000, 5)],

@@ -144,6 +144,24 @@ fn scenes_of_solids_keep_their_bodies_and_balance_their_events() {
 }
 
 #[test]
+fn on_the_tabletop_the_dominoes_fall_and_the_tower_stands() {
+    for (name, dominoes) in [("tabletop", 10..23), ("tabletop-3d", 26..56)] {
+        let built_in = BuiltIn::named(name).unwrap();
+        let scene = built_in.make(built_in.count, 1);
+        let [start, end] = [0, 300].map(|steps| positions(&*run(&scene, &Settings::default(), steps)));
+        for piece in 0..built_in.count {
+            let [before, after] = [&start, &end].map(|positions| positions[piece][1]);
+            assert!(after > 0.003, "{name}: piece {piece} has left the table");
+            assert!(!dominoes.contains(&piece) || after < 0.02, "{name}: domino {piece} stands");
+            assert!(
+                piece < dominoes.end || (after - before).abs() < 0.001,
+                "{name}: block {piece} has moved"
+            );
+        }
+    }
+}
+
+#[test]
 fn the_3d_solids_start_apart_and_inside_their_pens() {
     let half_size = |collider: &d3::Collider| match collider.shape {
         d3::Shape::Ball { radius } => Vec3::splat(radius),

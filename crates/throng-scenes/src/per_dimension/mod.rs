@@ -9,6 +9,7 @@ pub(super) mod rigid;
 mod running;
 mod scene_def;
 mod scene_info;
+mod tabletop;
 mod triggers;
 
 pub use self::scene_def::SceneDef;
@@ -16,9 +17,10 @@ pub(crate) use self::{
     ball_pits::{ball_pit, fountain, stirred_pit},
     rigid::{collisions, mixed_heap, pyramid, sparse_collisions},
     running::RunningScene,
+    tabletop::tabletop,
     triggers::{sparse_triggers, triggers},
 };
 use super::{
     Attractor, Body, COLLISIONS_SPACING, Collider, Description, N, PEN_SIZE, Particle, Rotation, Shape, Spin,
-    engine, quaternion, shape_view, upright,
+    engine, heading, quaternion, shape_view, spin, upright,
 };
