@@ -113,6 +113,9 @@ impl Report {
                 "shape_tests": stats.shape_tests,
                 "overlaps": stats.overlaps,
                 "contacts": stats.contacts,
+                "exact_islands": stats.exact_islands,
+                "exact_contacts": stats.exact_contacts,
+                "exact_iterations": stats.exact_iterations,
                 "sleeping_bodies": stats.sleeping_bodies,
                 "particle_sorts": stats.particle_sorts,
             },
@@ -169,6 +172,13 @@ impl Report {
             "last step   {} box pairs, {} shape tests, {} overlaps, {} contacts, {} bodies asleep",
             stats.box_pairs, stats.shape_tests, stats.overlaps, stats.contacts, stats.sleeping_bodies
         )?;
+        if stats.exact_islands > 0 {
+            writeln!(
+                out,
+                "            {} exact islands, {} exact contacts, {} exact iterations",
+                stats.exact_islands, stats.exact_contacts, stats.exact_iterations
+            )?;
+        }
         writeln!(out, "events      {trigger_enter} trigger enters, {trigger_exit} trigger exits")?;
         writeln!(out, "            {collision_enter} collision enters, {collision_exit} collision exits")?;
         if particle_enter > 0 {

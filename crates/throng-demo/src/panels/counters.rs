@@ -23,23 +23,23 @@ pub fn show(ui: &mut Ui, session: &Session, viewport: &Viewport) {
     let width = (lesser(WIDTH, ui.available_width()) - GAP) / 2.0;
     ui.horizontal_top(|ui| {
         ui.spacing_mut().item_spacing.x = GAP;
-        column(ui, width, |ui| stage_times(ui, &session.history));
+        column(ui, width, |ui| times(ui, &session.history, viewport));
         column(ui, width, |ui| counters(ui, session, viewport));
     });
 }
 
-fn stage_times(ui: &mut Ui, history: &History) {
+fn times(ui: &mut Ui, history: &History, viewport: &Viewport) {
     let total = history.recent_mean(Sample::total_ms);
     row(ui, None, "step, ms", &figure(total));
     for (stage, name, colour) in stages() {
         row(ui, Some(colour), name, &format!("{:.2}", history.recent_mean(|sample| stage_ms(sample, stage))));
     }
+    row(ui, None, "drawing prep, ms", &format!("{:.2}", viewport.draw_list_ms));
 }
 
 fn counters(ui: &mut Ui, session: &Session, viewport: &Viewport) {
     let last = session.history.samples.back();
     let stats = last.map(|sample| sample.stats).unwrap_or_default();
-    row(ui, None, "drawing prep, ms", &format!("{:.2}", viewport.draw_list_ms));
     for (name, count) in [
         ("steps", session.history.steps),
         ("bodies", session.simulation.body_count()),
@@ -48,6 +48,9 @@ fn counters(ui: &mut Ui, session: &Session, viewport: &Viewport) {
         ("box pairs", stats.box_pairs),
         ("overlaps", stats.overlaps),
         ("solid contacts", stats.contacts),
+        ("exact islands", stats.exact_islands),
+        ("exact contacts", stats.exact_contacts),
+        ("exact iterations", stats.exact_iterations),
         ("cells drawn", viewport.cell_count()),
         ("allocations", last.map_or(0, |sample| sample.allocations)),
     ] {
