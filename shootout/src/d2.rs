@@ -8,6 +8,8 @@ mod per_dimension;
 mod box2d;
 #[cfg(feature = "rivals")]
 mod geometry;
+#[cfg(feature = "rivals")]
+mod values;
 
 #[cfg(feature = "rivals")]
 use rapier2d as rapier;

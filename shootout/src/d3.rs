@@ -9,6 +9,8 @@ mod per_dimension;
 mod box3d;
 #[cfg(feature = "rivals")]
 mod geometry;
+#[cfg(feature = "rivals")]
+mod values;
 
 use std::f64::consts::SQRT_2;
 

@@ -4,7 +4,12 @@
 use serde::{Deserialize, Serialize};
 use throng_scenes::{AnyScene, AnyWorkload, BuiltIn};
 
+use crate::{d2, d3};
+
 const SEED: u64 = 1;
+
+/// The names of the shootout's own scenes of towers, in 2D and in 3D. Their count is that of the towers.
+pub const TOWERS: [&str; 2] = ["towers", "towers-3d"];
 
 /// How many frames a game with rollback keeps.
 pub const SNAPSHOTS: usize = 8;
@@ -50,7 +55,11 @@ impl Job {
     }
 
     pub fn scene(&self) -> AnyScene {
-        BuiltIn::named(&self.name).expect("a built-in scene").make(self.count, SEED)
+        match self.name.as_str() {
+            name if name == TOWERS[0] => AnyScene::D2(d2::towers::scene(self.count, 1.0)),
+            name if name == TOWERS[1] => AnyScene::D3(d3::towers::scene(self.count, 1.0)),
+            name => BuiltIn::named(name).expect("a built-in scene").make(self.count, SEED),
+        }
     }
 }
 

@@ -23,9 +23,11 @@ mod metrics;
 mod sections;
 #[cfg(feature = "rivals")]
 mod textbook;
+#[cfg(feature = "rivals")]
+mod verdict;
 
 use anyhow::Result;
-use clap::Parser;
+use clap::{Parser, value_parser};
 
 #[derive(Parser)]
 enum Command {
@@ -36,6 +38,11 @@ enum Command {
     Against(against::Options),
     /// Run Throng on a job, for as many frames as each line of input asks
     Work { job: String },
+    /// Run Throng on the scene that the input describes, and print the motion of its bodies
+    Replay {
+        #[arg(value_parser = value_parser!(u8).range(2..=3))]
+        dimensions: u8,
+    },
 }
 
 fn main() -> Result<()> {
@@ -44,5 +51,7 @@ fn main() -> Result<()> {
         Command::Race(options) => options.run(),
         Command::Against(options) => options.run(),
         Command::Work { job } => worker::serve(serde_json::from_str(&job)?),
+        Command::Replay { dimensions: 2 } => d2::replay::serve(),
+        Command::Replay { .. } => d3::replay::serve(),
     }
 }

@@ -21,12 +21,16 @@ pub struct Selection {
 }
 
 impl Selection {
+    /// Whether the options select rows of this name.
+    pub fn wants(&self, name: &str) -> bool {
+        (self.only.is_empty() || self.only.iter().any(|only| only == name))
+            && self.dimensions.is_none_or(|wanted| wanted == dimensions(name))
+    }
+
     /// Returns a single-threaded job for each of `rows` that the options select.
     pub fn jobs(&self, task: Task, rows: &[(&str, usize)]) -> Vec<Job> {
         let wanted = rows.iter().filter(|(name, count)| {
-            (self.only.is_empty() || self.only.iter().any(|only| only == name))
-                && (self.counts.is_empty() || self.counts.contains(count))
-                && self.dimensions.is_none_or(|wanted| wanted == dimensions(name))
+            self.wants(name) && (self.counts.is_empty() || self.counts.contains(count))
         });
         let job = |&(name, count): &(&str, usize)| Job {
             task,

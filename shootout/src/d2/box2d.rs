@@ -7,7 +7,15 @@ use throng_scenes::{
     d2::{Body, Collider, SceneDef, Shape},
 };
 
-use super::per_dimension::{motion::Motion, rays::Ray, rivals::Engine};
+use super::{
+    geometry::rod_inertia,
+    per_dimension::{
+        motion::Motion,
+        rays::Ray,
+        rivals::{Engine, Tuning},
+    },
+    values::LOCKED,
+};
 
 pub const NAME: &str = "Box2D";
 
@@ -34,7 +42,7 @@ pub fn bytes() -> usize {
 }
 
 impl World {
-    pub fn new(scene: &SceneDef, threads: usize) -> Self {
+    pub fn new(scene: &SceneDef, threads: usize, tuning: Tuning) -> Self {
         let is_elastic = scene.script == Script::Recolour;
         // SAFETY: every definition starts from Box2D's default, and every id is one that it returned.
         unsafe {
@@ -44,10 +52,11 @@ impl World {
             definition.workerCount = threads as i32;
             // By default Box2D ignores restitution below 1 m/s, and most collisions in a gas are slower than
             // that.
-            definition.restitutionThreshold *= f32::from(!is_elastic);
+            definition.restitutionThreshold *= f32::from(!is_elastic && !tuning.is_unrestricted);
+            definition.contactHertz *= tuning.stiffness;
             let world = b2CreateWorld(&definition);
             let insert = |body: &Body| {
-                let definition = b2BodyDef {
+                let mut definition = b2BodyDef {
                     type_: match body.kind {
                         Kind::Static => b2BodyType_b2_staticBody,
                         Kind::Kinematic => b2BodyType_b2_kinematicBody,
@@ -57,8 +66,11 @@ impl World {
                     rotation: rotation(body.rotation),
                     linearVelocity: vector(body.velocity),
                     angularVelocity: body.angular_velocity,
+                    isBullet: body.bullet,
+                    allowFastRotation: tuning.is_unrestricted,
                     ..b2DefaultBodyDef()
                 };
+                definition.motionLocks.angularZ = body.rotation_locked == LOCKED;
                 let id = b2CreateBody(world, &definition);
                 body.colliders.iter().for_each(|collider| attach(id, collider, is_elastic));
                 id
@@ -101,7 +113,24 @@ unsafe fn attach(body: b2BodyId, collider: &Collider, reports_contacts: bool) {
                 let hull = b2ComputeHull(points.as_ptr(), points.len() as i32);
                 b2CreatePolygonShape(body, &definition, &b2MakePolygon(&hull, 0.0))
             }
-            ref other => panic!("no built-in scene has a {other:?}"),
+            Shape::Capsule { a, b, radius } => b2CreateCapsuleShape(
+                body,
+                &definition,
+                &b2Capsule { center1: vector(a), center2: vector(b), radius },
+            ),
+            Shape::Segment { a, b } => {
+                let shape = b2CreateSegmentShape(
+                    body,
+                    &definition,
+                    &b2Segment { point1: vector(a), point2: vector(b) },
+                );
+                // A segment has no area, so Box2D gives it no mass.
+                b2Body_SetMassData(
+                    body,
+                    b2MassData { mass: 1.0, center, rotationalInertia: rod_inertia(a, b) },
+                );
+                shape
+            }
         };
     }
 }

@@ -2,6 +2,7 @@
 
 use rapier2d::{
     math::Rotation as Complex,
+    parry::{query::sat, shape::Cuboid},
     prelude::{MassProperties, Pose, RigidBody, RigidBodyBuilder, SharedShape},
 };
 use throng_scenes::d2::Shape;
@@ -16,8 +17,21 @@ pub fn shape(shape: &Shape) -> SharedShape {
             SharedShape::convex_polyline(vertices.iter().map(|&vertex| vertex.into()).collect())
                 .expect("it is convex")
         }
-        ref other => panic!("no built-in scene has a {other:?}"),
+        Shape::Capsule { a, b, radius } => SharedShape::capsule(a.into(), b.into(), radius),
+        Shape::Segment { a, b } => SharedShape::segment(a.into(), b.into()),
     }
+}
+
+/// Rapier gives a segment no mass, so one that is centred on its body gets that of a rod of 1 kg.
+pub fn mass_without_volume(shape: &Shape) -> Option<MassProperties> {
+    let Shape::Segment { a, b } = *shape else { return None };
+    Some(MassProperties::new([0.0; N].into(), 1.0, rod_inertia(a, b)))
+}
+
+/// Returns the moment of inertia `m l² / 12` of a rod of 1 kg with these ends.
+pub fn rod_inertia(a: [f32; N], b: [f32; N]) -> f32 {
+    let [x, y] = [b[0] - a[0], b[1] - a[1]];
+    (x * x + y * y) / 12.0
 }
 
 pub fn pose(position: [f32; N], rotation: Rotation) -> Pose {
@@ -29,7 +43,7 @@ pub fn rotation_over(spin: Spin, time: f32) -> Complex {
     Complex::new(spin * time)
 }
 
-pub fn with_angular_velocity(body: RigidBodyBuilder, spin: Spin) -> RigidBodyBuilder {
+pub fn with_angular_velocity(body: RigidBodyBuilder, spin: Spin, _is_gyroscopic: bool) -> RigidBodyBuilder {
     body.angvel(spin)
 }
 
@@ -40,4 +54,14 @@ pub fn rotation_and_spin(body: &RigidBody) -> (Rotation, Spin) {
 /// Returns the kinetic energy of rotation, `I ω² / 2`, in joules.
 pub fn rotational_energy(mass: &MassProperties, _: Rotation, spin: Spin) -> f32 {
     mass.principal_inertia() * spin * spin / 2.0
+}
+
+/// Returns the separation of two cuboids along their best axis, which is negative if they overlap. `pose` is
+/// that of `b` in the frame of `a`.
+pub fn cuboid_separation(a: &Cuboid, b: &Cuboid, pose: &Pose) -> f32 {
+    let axes = [
+        sat::cuboid_cuboid_find_local_separating_normal_oneway(a, b, pose),
+        sat::cuboid_cuboid_find_local_separating_normal_oneway(b, a, &pose.inverse()),
+    ];
+    axes.into_iter().map(|(separation, _)| separation).max_by(f32::total_cmp).expect("there are axes")
 }

@@ -7,7 +7,14 @@ use throng_scenes::{
     d3::{Body, Collider, SceneDef, Shape},
 };
 
-use super::per_dimension::{motion::Motion, rays::Ray, rivals::Engine};
+use super::{
+    per_dimension::{
+        motion::Motion,
+        rays::Ray,
+        rivals::{Engine, Tuning},
+    },
+    values::LOCKED,
+};
 
 pub const NAME: &str = "Box3D";
 
@@ -33,7 +40,7 @@ pub fn bytes() -> usize {
 }
 
 impl World {
-    pub fn new(scene: &SceneDef, threads: usize) -> Self {
+    pub fn new(scene: &SceneDef, threads: usize, tuning: Tuning) -> Self {
         let is_elastic = scene.script == Script::Recolour;
         // SAFETY: every definition starts from Box3D's default, and every id is one that it returned.
         unsafe {
@@ -44,10 +51,11 @@ impl World {
             definition.workerCount = threads as u32;
             // By default Box3D ignores restitution below 1 m/s, and most collisions in a gas are slower than
             // that.
-            definition.restitutionThreshold *= f32::from(!is_elastic);
+            definition.restitutionThreshold *= f32::from(!is_elastic && !tuning.is_unrestricted);
+            definition.contactHertz *= tuning.stiffness;
             let world = b3CreateWorld(&definition);
             let insert = |body: &Body| {
-                let definition = b3BodyDef {
+                let mut definition = b3BodyDef {
                     type_: match body.kind {
                         Kind::Static => b3BodyType_b3_staticBody,
                         Kind::Kinematic => b3BodyType_b3_kinematicBody,
@@ -57,8 +65,12 @@ impl World {
                     rotation: rotation(body.rotation),
                     linearVelocity: vector(body.velocity),
                     angularVelocity: vector(body.angular_velocity),
+                    isBullet: body.bullet,
+                    allowFastRotation: tuning.is_unrestricted,
                     ..b3DefaultBodyDef()
                 };
+                let locks = &mut definition.motionLocks;
+                [locks.angularX, locks.angularY, locks.angularZ] = [body.rotation_locked == LOCKED; 3];
                 let id = b3CreateBody(world, &definition);
                 body.colliders.iter().for_each(|collider| attach(id, collider, is_elastic));
                 id
@@ -100,7 +112,11 @@ unsafe fn attach(body: b3BodyId, collider: &Collider, reports_contacts: bool) {
                 );
                 b3CreateHullShape(body, &definition, (&raw const hull).cast::<b3HullData>())
             }
-            ref other => panic!("no built-in scene has a {other:?}"),
+            Shape::Capsule { a, b, radius } => b3CreateCapsuleShape(
+                body,
+                &definition,
+                &b3Capsule { center1: vector(a), center2: vector(b), radius },
+            ),
         };
     }
 }

@@ -2,6 +2,7 @@
 
 use rapier3d::{
     math::{Rotation as Quaternion, Vector},
+    parry::{query::sat, shape::Cuboid},
     prelude::{MassProperties, Pose, RigidBody, RigidBodyBuilder, SharedShape},
 };
 use throng_scenes::d3::Shape;
@@ -12,8 +13,13 @@ pub fn shape(shape: &Shape) -> SharedShape {
     match *shape {
         Shape::Ball { radius } => SharedShape::ball(radius),
         Shape::Cuboid { half_extents: [x, y, z] } => SharedShape::cuboid(x, y, z),
-        ref other => panic!("no built-in scene has a {other:?}"),
+        Shape::Capsule { a, b, radius } => SharedShape::capsule(a.into(), b.into(), radius),
     }
+}
+
+/// Every 3D shape has a volume, from which Rapier works out its mass.
+pub fn mass_without_volume(_: &Shape) -> Option<MassProperties> {
+    None
 }
 
 pub fn pose(position: [f32; N], rotation: Rotation) -> Pose {
@@ -25,10 +31,10 @@ pub fn rotation_over(spin: Spin, time: f32) -> Quaternion {
     Quaternion::from_scaled_axis(Vector::from(spin) * time)
 }
 
-/// Sets a body's angular velocity. Spheres and cubes feel no gyroscopic torque, so Rapier is spared that
-/// work.
-pub fn with_angular_velocity(body: RigidBodyBuilder, spin: Spin) -> RigidBodyBuilder {
-    body.angvel(spin.into()).gyroscopic_forces_enabled(false)
+/// Sets a body's angular velocity. Spheres and cubes feel no gyroscopic torque, so the races spare Rapier
+/// that work.
+pub fn with_angular_velocity(body: RigidBodyBuilder, spin: Spin, is_gyroscopic: bool) -> RigidBodyBuilder {
+    body.angvel(spin.into()).gyroscopic_forces_enabled(is_gyroscopic)
 }
 
 pub fn rotation_and_spin(body: &RigidBody) -> (Rotation, Spin) {
@@ -39,4 +45,15 @@ pub fn rotation_and_spin(body: &RigidBody) -> (Rotation, Spin) {
 pub fn rotational_energy(mass: &MassProperties, rotation: Rotation, spin: Spin) -> f32 {
     let local = Quaternion::from_array(rotation).inverse() * Vector::from(spin);
     local.dot(mass.reconstruct_inertia_matrix() * local) / 2.0
+}
+
+/// Returns the separation of two cuboids along their best axis, which is negative if they overlap. `pose` is
+/// that of `b` in the frame of `a`.
+pub fn cuboid_separation(a: &Cuboid, b: &Cuboid, pose: &Pose) -> f32 {
+    let axes = [
+        sat::cuboid_cuboid_find_local_separating_normal_oneway(a, b, pose),
+        sat::cuboid_cuboid_find_local_separating_normal_oneway(b, a, &pose.inverse()),
+        sat::cuboid_cuboid_find_local_separating_edge_twoway(a, b, pose),
+    ];
+    axes.into_iter().map(|(separation, _)| separation).max_by(f32::total_cmp).expect("there are axes")
 }

@@ -2,8 +2,11 @@
 //! modules that differ: `engine` is Throng's, `rapier` is Rapier's, and `boxnd` runs Box2D or Box3D.
 
 pub(super) mod motion;
+mod parts;
 pub(super) mod rays;
+pub mod replay;
 pub mod throng_world;
+pub mod towers;
 
 #[cfg(feature = "rivals")]
 pub mod materials;
@@ -19,7 +22,14 @@ mod rapier_triggers;
 mod rapier_world;
 #[cfg(feature = "rivals")]
 pub mod rivals;
+#[cfg(feature = "rivals")]
+pub mod tower_race;
+#[cfg(feature = "rivals")]
+pub mod trials;
 
 use super::{N, Rotation, Spin, direction, engine, scenes};
 #[cfg(feature = "rivals")]
-use super::{boxnd, geometry, rapier};
+use super::{
+    boxnd, geometry, rapier,
+    values::{LOCKED, angle_about_z, rotation_about, rotation_about_z, segment, spin},
+};

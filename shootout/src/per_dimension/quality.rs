@@ -26,7 +26,7 @@ pub fn measure_engines(scene: &SceneDef, mut throng: WorkerProcess) -> Vec<(&'st
             for _ in 0..steps {
                 engine.step();
             }
-            (0..scene.description.bodies.len()).map(|body| engine.motion(body)).collect()
+            engine.motions(scene.description.bodies.len())
         };
         (name, measure(scene, advance))
     });

@@ -56,9 +56,18 @@ impl QualityMeter {
         let boxes: Vec<Aabb<N>> = self.colliders.iter().map(bounds).collect();
         let depth = |pair: &[u32; 2]| {
             let [a, b] = pair.map(|index| &self.colliders[index as usize]);
-            let contact = query::contact(&pose(a), &*a.shape, &pose(b), &*b.shape, 0.0)
-                .expect("parry knows these shapes");
-            contact.filter(|_| a.body != b.body).map(|contact| -contact.dist)
+            let separation = match (a.shape.as_cuboid(), b.shape.as_cuboid()) {
+                // The general query can be out by most of the size of small cuboids that barely touch.
+                (Some(first), Some(second)) => {
+                    geometry::cuboid_separation(first, second, &pose(a).inv_mul(&pose(b)))
+                }
+                _ => {
+                    query::contact(&pose(a), &*a.shape, &pose(b), &*b.shape, 0.0)
+                        .expect("parry knows these shapes")?
+                        .dist
+                }
+            };
+            (a.body != b.body && separation < 0.0).then_some(-separation)
         };
         self.finder
             .find(&boxes)

@@ -5,13 +5,18 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use throng_scenes::{Kind, Script};
 
 use super::{
-    N, geometry,
+    LOCKED, N, geometry,
     motion::Motion,
     rapier::{self, prelude::*},
     rays::Ray,
-    rivals::Engine,
+    rivals::{Engine, Tuning},
     scenes::{self, SceneDef},
 };
+
+/// How far soft continuous collision may look ahead, in metres. No body in a trial goes further in a step.
+const SOFT_CCD_DISTANCE: f32 = 0.5;
+
+const CCD_SUBSTEPS: usize = 4;
 
 pub struct World {
     world: PhysicsWorld,
@@ -60,13 +65,18 @@ pub fn empty_world(threads: usize) -> PhysicsWorld {
 }
 
 impl World {
-    pub fn new(scene: &SceneDef, threads: usize) -> Self {
+    pub fn new(scene: &SceneDef, threads: usize, tuning: Tuning) -> Self {
         let mut world = empty_world(threads);
         world.gravity = scene.description.gravity.into();
         world.integration_parameters.dt = scene.description.time_step;
         world.integration_parameters.num_solver_iterations = scene.description.substeps as usize;
+        world.integration_parameters.contact_softness.natural_frequency *= tuning.stiffness;
+        world.integration_parameters.static_contact_softness.natural_frequency *= tuning.stiffness;
+        if tuning.looks_ahead {
+            world.integration_parameters.max_ccd_substeps = CCD_SUBSTEPS;
+        }
         let insert = |description: &scenes::Body| {
-            let handle = world.bodies.insert(body(description).can_sleep(scene.description.sleep));
+            let handle = world.bodies.insert(body(description, tuning).can_sleep(scene.description.sleep));
             for description in &description.colliders {
                 let collider = collider(description, scene.script == Script::Recolour);
                 world.colliders.insert_with_parent(collider, handle, &mut world.bodies);
@@ -91,13 +101,17 @@ impl World {
     }
 }
 
-fn body(description: &scenes::Body) -> RigidBodyBuilder {
+fn body(description: &scenes::Body, tuning: Tuning) -> RigidBodyBuilder {
     let body = match description.kind {
         Kind::Static => RigidBodyBuilder::fixed(),
         Kind::Kinematic => RigidBodyBuilder::kinematic_velocity_based(),
         Kind::Dynamic => RigidBodyBuilder::dynamic(),
     };
-    geometry::with_angular_velocity(body, description.angular_velocity)
+    let body = if description.rotation_locked == LOCKED { body.lock_rotations() } else { body };
+    geometry::with_angular_velocity(body, description.angular_velocity, tuning.is_unrestricted)
+        .allow_fast_rotation(tuning.is_unrestricted)
+        .ccd_enabled(description.bullet)
+        .soft_ccd_prediction(if tuning.looks_ahead { SOFT_CCD_DISTANCE } else { 0.0 })
         .pose(geometry::pose(description.position, description.rotation))
         .linvel(description.velocity.into())
 }
@@ -112,6 +126,9 @@ pub fn collider(description: &scenes::Collider, reports_contacts: bool) -> Colli
         .friction_combine_rule(CoefficientCombineRule::GeometricMean)
         .restitution(description.restitution)
         .restitution_combine_rule(CoefficientCombineRule::Max);
+    if let Some(mass) = geometry::mass_without_volume(&description.shape) {
+        collider = collider.mass_properties(mass);
+    }
     if description.trigger {
         collider = collider.sensor(true).active_collision_types(ActiveCollisionTypes::all());
     }
@@ -129,7 +146,7 @@ impl Engine for World {
     }
 
     fn set_velocity(&mut self, body: usize, velocity: [f32; N]) {
-        self.world.bodies[self.bodies[body]].set_linvel(velocity.into(), false);
+        self.world.bodies[self.bodies[body]].set_linvel(velocity.into(), true);
     }
 
     fn step(&mut self) -> [u64; 2] {

@@ -17,6 +17,11 @@ pub trait Engine {
     /// Returns the motion of the body at this index in the scene.
     fn motion(&self, body: usize) -> Motion;
 
+    /// Returns the motions of the first `count` bodies.
+    fn motions(&self, count: usize) -> Vec<Motion> {
+        (0..count).map(|body| self.motion(body)).collect()
+    }
+
     fn set_velocity(&mut self, body: usize, velocity: [f32; N]);
 
     /// Steps, reads the events, and returns the numbers of enters and exits. A pair counts once.
@@ -26,11 +31,50 @@ pub trait Engine {
     fn cast(&self, ray: &Ray) -> Option<f32>;
 }
 
+/// How a rival's settings differ from those of the races.
+#[derive(Clone, Copy)]
+pub struct Tuning {
+    /// The frequency of its contacts, as a multiple of the default.
+    pub stiffness: f32,
+    /// Lifts the limit on spin and the threshold on bounces, and gives Rapier its gyroscopic term.
+    pub is_unrestricted: bool,
+    /// Gives Rapier its soft continuous collision, and several sub-steps of the usual kind.
+    pub looks_ahead: bool,
+}
+
+impl Default for Tuning {
+    fn default() -> Self {
+        Self { stiffness: 1.0, is_unrestricted: false, looks_ahead: false }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Rival {
+    /// Box2D or Box3D.
+    BoxNd,
+    Rapier,
+}
+
+impl Rival {
+    pub const ALL: [Self; 2] = [Self::BoxNd, Self::Rapier];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::BoxNd => boxnd::NAME,
+            Self::Rapier => "Rapier",
+        }
+    }
+
+    pub fn start(self, scene: &SceneDef, threads: usize, tuning: Tuning) -> Box<dyn Engine> {
+        match self {
+            Self::BoxNd => Box::new(boxnd::World::new(scene, threads, tuning)),
+            Self::Rapier => Box::new(rapier_world::World::new(scene, threads, tuning)),
+        }
+    }
+}
+
 pub fn engines(scene: &SceneDef, threads: usize) -> [(&'static str, Box<dyn Engine>); 2] {
-    [
-        (boxnd::NAME, Box::new(boxnd::World::new(scene, threads))),
-        ("Rapier", Box::new(rapier_world::World::new(scene, threads))),
-    ]
+    Rival::ALL.map(|rival| (rival.name(), rival.start(scene, threads, Tuning::default())))
 }
 
 pub fn stepping(scene: &SceneDef, threads: usize) -> Rivals {
@@ -56,7 +100,7 @@ pub fn casting(scene: &SceneDef, threads: usize) -> Rivals {
 
 /// Makes a contender that times a clone of Rapier's state. Dropping the oldest clone is not timed.
 pub fn cloning(scene: &SceneDef) -> Box<dyn Contender> {
-    let mut world = rapier_world::World::new(scene, 1);
+    let mut world = rapier_world::World::new(scene, 1, Tuning::default());
     let count = scene.description.bodies.len() as u64;
     let mut ring: [_; SNAPSHOTS] = std::array::from_fn(|_| world.clone_state());
     Box::new(move || {
@@ -73,7 +117,7 @@ pub fn cloning(scene: &SceneDef) -> Box<dyn Contender> {
 /// Returns the name of the rival that counts its memory, and the bytes that it holds after `steps` steps.
 pub fn bytes(scene: &SceneDef, steps: usize) -> (&'static str, usize) {
     let before = boxnd::bytes();
-    let mut world = boxnd::World::new(scene, 1);
+    let mut world = boxnd::World::new(scene, 1, Tuning::default());
     for _ in 0..steps {
         world.step();
     }
@@ -82,7 +126,7 @@ pub fn bytes(scene: &SceneDef, steps: usize) -> (&'static str, usize) {
 
 /// Makes a contender that times an engine's steps. The scene's script is not timed, and sets only the
 /// velocities that it changes.
-fn scripted_contender(mut engine: Box<dyn Engine>, scene: &SceneDef) -> Box<dyn Contender> {
+pub(super) fn scripted_contender(mut engine: Box<dyn Engine>, scene: &SceneDef) -> Box<dyn Contender> {
     let script = scene.script;
     let count = scene.description.bodies.len();
     let dt = scene.description.time_step;

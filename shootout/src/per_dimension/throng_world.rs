@@ -90,17 +90,21 @@ pub fn watch(scene: &SceneDef) -> Result<()> {
     let mut world = scene.build()?;
     for line in io::stdin().lines() {
         (0..line?.parse()?).try_for_each(|_: usize| world.step(scene.description.time_step))?;
-        let motion = |body: BodyId| -> Result<Motion> {
-            Ok(Motion {
-                position: world.position(body)?,
-                rotation: world.rotation(body)?,
-                velocity: world.velocity(body)?,
-                spin: world.angular_velocity(body)?,
-            })
-        };
-        let motions: Vec<Motion> = world.bodies().map(motion).collect::<Result<_>>()?;
-        let reply = Reply { motions: serde_json::to_value(motions)?, ..Reply::default() };
+        let reply = Reply { motions: serde_json::to_value(motions(&world)?)?, ..Reply::default() };
         writeln!(io::stdout(), "{}", serde_json::to_string(&reply)?)?;
     }
     Ok(())
+}
+
+/// Returns the motion of every body, in the scene's order.
+pub fn motions(world: &World) -> Result<Vec<Motion>> {
+    let motion = |body: BodyId| -> Result<Motion> {
+        Ok(Motion {
+            position: world.position(body)?,
+            rotation: world.rotation(body)?,
+            velocity: world.velocity(body)?,
+            spin: world.angular_velocity(body)?,
+        })
+    };
+    world.bodies().map(motion).collect()
 }

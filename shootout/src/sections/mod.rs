@@ -7,6 +7,7 @@ mod pits;
 mod rigid;
 mod rollback;
 mod throng_only;
+mod trials;
 
 use std::path::PathBuf;
 
@@ -47,6 +48,10 @@ enum Section {
     Rigid,
     /// Their overlap, drift and energy, beside the rivals
     Quality,
+    /// Which hard scenes each engine gets right
+    Trials,
+    /// Towers of small blocks, beside the rivals at the sub-steps that they need
+    Towers,
     /// Many rays, beside the rivals
     Rays,
     /// Saving and restoring a world, beside cloning Rapier's
@@ -77,6 +82,8 @@ impl Options {
                 Section::Steps => overlaps::steps(self),
                 Section::Rigid => rigid::times(self),
                 Section::Quality => rigid::quality(self),
+                Section::Trials => trials::results(self),
+                Section::Towers => trials::towers(self),
                 Section::Rays => rigid::rays(self),
                 Section::Rollback => rollback::snapshots(self),
                 Section::Particles => pits::pits(self),
