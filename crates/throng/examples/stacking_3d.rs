@@ -46,11 +46,7 @@ impl Game {
     fn new() -> Result<Self, Error> {
         let mut world = World::new();
         world.set_gravity([0.0, -9.81, 0.0])?;
-        // By default, shapes within 5 mm count as touching, which is a third of a block's height. A smaller
-        // length unit shrinks such tolerances.
-        world.set_length_unit(0.05)?;
-        // With the default of 4 sub-steps, the tower falls by itself.
-        world.set_substeps(16)?;
+
         let top = Collider::cuboid([1.0, 0.05, 1.0]).offset([0.0, -0.05, 0.0]);
         let table = world.spawn(&Body::fixed(), &[top])?;
         let wood = [Collider::cuboid(HALF_EXTENTS).density(600.0).friction(0.3)];

@@ -47,6 +47,7 @@ impl World {
 
     /// Sets the length of a metre, from 1e-6 to 1e6. For a game in which a metre is 50 pixels, that is 50. It
     /// scales only the engine's own tolerances: everything that you pass in and read out stays in your units.
+    /// Small things in metres do not need it, as each contact's tolerances follow the size of its shapes.
     pub fn set_length_unit(&mut self, unit: f32) -> Result<(), Error> {
         ieee(|| {
             check::within("length unit", unit, 1e-6..=1e6, "from 1e-6 to 1e6")?;

@@ -96,7 +96,8 @@ impl World {
         self.state.substeps
     }
 
-    /// Sets the number of sub-steps, from 1 to 1,000.
+    /// Sets the number of sub-steps, from 1 to 1,000. No scene should need this, as an island that needs more
+    /// effort gets it. More sub-steps make large heaps stiffer and free flight more exact, and take longer.
     pub fn set_substeps(&mut self, count: u32) -> Result<(), Error> {
         self.state.substeps = check::substeps(count)?;
         Ok(())

@@ -21,15 +21,17 @@ pub(super) struct Island {
     bodies: u32,
     links: u32,
     unsettled_links: u32,
-    flat_links: u32,
+
     interpenetrating_links: u32,
     /// The sum of the links' sizes.
     size_sum: f32,
     is_strained: bool,
-    is_crushed: bool,
+    /// How many contacts are crushed, and how many of those are between two faces.
+    crushed: u32,
+    crushed_flat: u32,
     /// Whether a strain is that of a structure, and not of bodies that have just met.
     has_lasting_strain: bool,
-    has_fast_bounce: bool,
+    has_bounce: bool,
 
     rocks: bool,
     /// The least and the greatest inverse mass. They are measured only for a candidate for the exact solver.
@@ -49,17 +51,18 @@ impl Island {
         self.links += u32::from(is_link);
         self.unsettled_links += u32::from(is_link & !constraint.history().is_settled());
         self.interpenetrating_links += u32::from(is_link & constraint.is_interpenetrating());
-        self.flat_links += u32::from(is_link & constraint.has_many_points());
+
         self.size_sum += if is_link { constraint.size() } else { 0.0 };
     }
 
     #[inline(always)]
     pub fn note_strain(&mut self, constraint: &Constraint) {
         self.is_strained = true;
-        self.is_crushed |= constraint.history().is_crushed();
+        self.crushed += u32::from(constraint.history().is_crushed());
+        self.crushed_flat += u32::from(constraint.history().is_crushed_flat());
 
         self.has_lasting_strain |= constraint.history().is_settled() & !constraint.bounces();
-        self.has_fast_bounce |= constraint.is_fast() & constraint.bounces();
+        self.has_bounce |= constraint.bounces();
         self.rocks |= constraint.may_rock();
     }
 
@@ -97,16 +100,16 @@ impl Island {
     }
 
     /// Whether the exact solver's result repays its cost.
-    fn needs_exact_solver(&self, is_small: bool) -> bool {
+    fn needs_exact_solver(&self) -> bool {
         let is_slender = self.links <= FEW_LINKS.max(self.bodies + self.bodies / 8);
         let is_lopsided = self.inverse_masses[1] >= LOPSIDED_MASS_RATIO * self.inverse_masses[0];
         // A shower of like bodies looks like a stack for a moment, but most of its links are new.
         let is_structure = self.has_lasting_strain && self.unsettled_links <= 1 + self.bodies / 8;
-        let is_built = 8 * self.flat_links >= 7 * self.links;
-        let is_cheap_to_mend = is_slender && (is_structure || is_lopsided || self.has_fast_bounce);
-        // A plain heap of large things is left to sag a little, as a larger heap must be.
+        let is_built = 3 * self.crushed_flat >= 2 * self.crushed;
+        let is_cheap_to_mend = is_slender && (is_structure || is_lopsided || self.has_bounce);
+        // A plain heap is jammed, which makes it slow to solve exactly. Its sag does not show as a wall's does.
         let must_be_mended =
-            self.is_crushed && (is_structure && (is_built || is_small) || is_lopsided || self.is_tangled());
+            self.crushed > 0 && (is_structure && is_built || is_lopsided || self.is_tangled());
         self.links == 0 || is_cheap_to_mend || must_be_mended
     }
 
@@ -115,14 +118,16 @@ impl Island {
         if !self.is_strained {
             return Effort::Standard;
         }
-        // Without links or gravity this is NaN or infinite, so nothing is small.
-        let relative_size = self.size_sum / self.links as f32 / small_size;
-        if self.is_exact_candidate() && self.needs_exact_solver(relative_size < 1.0) {
+        if self.is_exact_candidate() && self.needs_exact_solver() {
             return Effort::Exact;
         }
-        // Things of a quarter of the size behave alike in sub-steps of half the length.
+        // Things of a quarter of the size behave alike in sub-steps of half the length. Without links or
+        // gravity the ratio is NaN or infinite, and nothing is doubled.
         let given = greater(substeps as f32 / DEFAULT_SUBSTEPS as f32, 1.0);
-        let ratio = relative_size * given * given;
-        Effort::WIDE[[1.0, 4.0, 16.0].into_iter().filter(|factor| ratio * factor < 1.0).count()]
+        let ratio = self.size_sum / self.links as f32 / small_size * given * given;
+        let doublings = [1.0, 4.0, 16.0].into_iter().filter(|factor| ratio * factor < 1.0).count();
+        // An island of few bodies can afford one more.
+        let extra = usize::from(doublings > 0 && self.bodies as usize <= MAX_BODIES);
+        Effort::WIDE[(doublings + extra).min(Effort::WIDE.len() - 1)]
     }
 }

@@ -47,6 +47,8 @@ pub(super) struct ActiveContact {
     pub separations: [f64; 4],
     pub restitution: f64,
     pub has_friction: bool,
+    /// The lever of the row of twist friction, which 2D lacks.
+    twist_radius: f64,
     /// The normal, and the two tangents.
     basis: [[f64; 3]; 3],
     /// The side whose surface the contact slides over: that with the longer anchor across the normal.
@@ -129,17 +131,14 @@ impl ActiveContact {
         let point_count = system.problem.rows.len() - first;
 
         let friction = f64::from(manifold.friction());
+        let points = &mut system.problem.rows[first..];
+        let twist_radius = points.iter().map(|row| row.coefficient).fold(0.0, greater);
+        points.iter_mut().for_each(|row| row.coefficient /= twist_radius);
         if friction > 0.0 {
             if N == 3 {
-                let radius =
-                    system.problem.rows[first..].iter().map(|row| row.coefficient).fold(0.0, greater);
-                system.problem.rows[first..].iter_mut().for_each(|row| row.coefficient /= radius);
-                system.add_row(
-                    Jacobian(
-                        [-radius, radius].map(|arm| twist::wrench::<N>([0.0; 3], math::scale(normal, arm))),
-                    ),
-                    friction,
-                );
+                let moments = [-twist_radius, twist_radius].map(|arm| math::scale(normal, arm));
+                system
+                    .add_row(Jacobian(moments.map(|moment| twist::wrench::<N>([0.0; 3], moment))), friction);
             }
             tangents[..N - 1]
                 .iter()
@@ -155,6 +154,7 @@ impl ActiveContact {
             separations,
             restitution: manifold.restitution().into(),
             has_friction: friction > 0.0,
+            twist_radius,
             basis,
             table: usize::from(across[1] > across[0]),
             rocker_radius: 0.0,
@@ -260,23 +260,27 @@ impl ActiveContact {
         }
     }
 
-    /// Each row that has a place among the contact's stored impulses, with that place. Friction comes after
-    /// the two points of 2D, or the four of 3D.
-    fn stored_rows<const N: usize>(&self) -> impl Iterator<Item = (usize, usize)> {
-        self.points().zip(self.slots).chain(self.friction_rows::<N>().zip(2 * (N - 1)..))
+    /// Each row that has a place among the contact's stored impulses, with that place, and with the factor
+    /// from the row's impulse to the stored one. Friction comes after the two points of 2D, or the four of 3D,
+    /// and twist friction is stored as an angular impulse.
+    fn stored_rows<const N: usize>(&self) -> impl Iterator<Item = (usize, usize, f64)> {
+        let rows = self.points().zip(self.slots).chain(self.friction_rows::<N>().zip(2 * (N - 1)..));
+        rows.map(|(row, slot)| (row, slot, if N == 3 && slot == 4 { self.twist_radius } else { 1.0 }))
     }
 
     /// Takes the stored `impulses`, times `factor`, as the rows' guesses.
     pub fn guess<const N: usize>(&self, rows: &mut [Row], impulses: &impl Floats, factor: f64) {
-        self.stored_rows::<N>()
-            .for_each(|(row, slot)| rows[row].impulse = f64::from(impulses.floats()[slot]) * factor);
+        for (row, slot, lever) in self.stored_rows::<N>() {
+            rows[row].impulse = f64::from(impulses.floats()[slot]) * factor / lever;
+        }
     }
 
     /// The rows' impulses, times `factor`, as a contact stores them.
     pub fn impulses<const N: usize, I: Floats>(&self, rows: &[Row], factor: f64) -> I {
         let mut impulses = I::ZERO;
-        self.stored_rows::<N>()
-            .for_each(|(row, slot)| impulses.floats_mut()[slot] = (rows[row].impulse * factor) as f32);
+        for (row, slot, lever) in self.stored_rows::<N>() {
+            impulses.floats_mut()[slot] = (rows[row].impulse * factor * lever) as f32;
+        }
         impulses
     }
 

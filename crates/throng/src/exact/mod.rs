@@ -9,6 +9,7 @@
 //! |---|---|
 //! | `mod.rs` | sharing out the islands, and returning their results to the world |
 //! | `stepper.rs` | the sub-steps of one island |
+//! | `bounces.rs`, `overlaps.rs`, `records.rs` | its restitution, undoing its overlaps, and its results |
 //! | `bodies.rs`, `colliders.rs`, `pairs.rs` | the island's copies, and finding its manifolds |
 //! | `contacts.rs`, `rocking.rs` | the rows of a contact, and their laws in each kind of solve |
 //! | `row.rs`, `system.rs` | solving rows, of whatever constraints |
@@ -17,12 +18,15 @@
 
 mod active_set;
 mod bodies;
+mod bounces;
 mod cholesky;
 mod colliders;
 mod contacts;
 mod interior_point;
 mod newton;
+mod overlaps;
 mod pairs;
+mod records;
 mod rocking;
 mod row;
 mod stepper;
@@ -44,6 +48,9 @@ pub(crate) const MAX_BODIES: usize = 256;
 pub(crate) const MAX_LINKS: usize = 512;
 pub(crate) const MAX_CONTACTS: usize = 1024;
 
+/// A speed of less than this many length units a second is not worth a solve.
+const MIN_SPEED: f64 = 1e-7;
+
 /// What all islands read.
 struct Input<'a, const N: usize, D: SolverKernels<N>> {
     state: &'a State<N, D>,
@@ -51,6 +58,17 @@ struct Input<'a, const N: usize, D: SolverKernels<N>> {
     constraints: &'a [Constraint],
     simd: Simd,
     dt: f32,
+}
+
+impl<const N: usize, D: SolverKernels<N>> Input<'_, N, D> {
+    /// `h₀`: the length of the world's sub-steps.
+    fn substep(&self) -> f64 {
+        f64::from(self.dt) / f64::from(self.state.substeps)
+    }
+
+    fn min_speed(&self) -> f64 {
+        MIN_SPEED * f64::from(self.state.tolerances.unit)
+    }
 }
 
 /// The results of the islands that one worker took, in no particular order.

@@ -80,9 +80,9 @@ pub(super) fn along<const N: usize>(direction: [f64; 3], anchor: [f64; 3]) -> Tw
 /// identity, and a locked axis, whose inertia is infinite, is merely a column of zeros in `S`.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Mobility {
-    pub linear: f64,
+    linear: f64,
     /// The Cholesky factor of the inverse inertia.
-    pub angular: [[f64; 3]; 3],
+    angular: [[f64; 3]; 3],
 }
 
 impl Mobility {

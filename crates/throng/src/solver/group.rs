@@ -159,7 +159,7 @@ if constraint.is_interpenetrating() && separation < 0.0 {
 
                     // A spring's sag goes with the square of the sub-step.
                     let overlap = -separation * (factor * factor);
-                    let strain = gauge.strain(constraint, contact.history, Load { overlap, added_impulse, inverse_masses });
+                    let strain = gauge.strain(constraint, contact, Load { overlap, added_impulse, inverse_masses });
                     contact.history.set_strain(if total_impulse > 0.0 { strain } else { Strain::None });
                     constraint.set_history(contact.history);
                 }

@@ -9,8 +9,9 @@ use throng_exec::{greater, lesser};
 use super::{SolverKernels, substep::STATIC_HERTZ_FACTOR};
 use crate::{
     base::Floats,
+    geometry::Geometry,
     narrow::Constraint,
-    state::{DEFAULT_SUBSTEPS, History, State, Strain},
+    state::{Contact, DEFAULT_SUBSTEPS, State, Strain},
 };
 
 /// The overlaps that strain and crush a contact, as fractions of its size. The lowest of ten 1 m cubes sinks
@@ -46,6 +47,8 @@ pub(crate) struct StrainGauge {
     invisible_overlap: f32,
     /// A blow that changes a velocity by more than this is a *jolt*, which springs would pass on wrongly.
     jolt_speed: f32,
+    /// The size below which the speculative distance is a large part of a shape.
+    fine_size: f32,
     /// The size below which a shape is small.
     pub small_size: f32,
     /// `1 / Ω²` for the spring between two dynamic bodies.
@@ -60,6 +63,7 @@ impl StrainGauge {
         Self {
             invisible_overlap: INVISIBLE_OVERLAP * state.tolerances.unit,
             jolt_speed: state.tolerances.restitution_threshold,
+            fine_size: 1.0 / state.tolerances.inverse_full_size,
             small_size: state.gravity.length() * h * h / SMALL_SAG,
             compliance: inverse_frequency * inverse_frequency,
         }
@@ -76,7 +80,13 @@ impl StrainGauge {
     /// Bodies of like mass that have only just met may overlap for a moment, as they do all through a crowd
     /// or a falling heap.
     #[inline(always)]
-    pub fn strain(&self, constraint: &Constraint, history: History, load: Load) -> Strain {
+    pub fn strain<const N: usize, D: Geometry<N>>(
+        &self,
+        constraint: &Constraint,
+        contact: &Contact<N, D>,
+        load: Load,
+    ) -> Strain {
+        let history = contact.history;
         let size = constraint.size();
         // A strained contact is held to half the limit, so that its island's effort does not flicker.
         let margin = if history.is_strained() { 2.0 } else { 1.0 };
@@ -85,18 +95,26 @@ impl StrainGauge {
         let [a, b] = load.inverse_masses;
         let is_on_ground = lesser(a, b) == 0.0;
         let is_lopsided = !is_on_ground & (greater(a, b) >= LOPSIDED_MASS_RATIO * lesser(a, b));
-        let is_jolted = load.added_impulse * (a + b) > self.jolt_speed;
+        let blow = load.added_impulse * (a + b);
+        // A blow of a pair's own changes its velocity by at most twice its approach speed.
+        let is_passed_on = blow > 4.0 * contact.approach_speed + 0.25 * self.jolt_speed;
+        // Such a bounce has the normal of the start of the step, which is far off for a small shape.
+        let is_deflected = is_passed_on & !is_on_ground & (size < self.fine_size);
         let is_bearing = history.is_settled() & !constraint.bounces();
 
         let counts = is_bearing | is_lopsided | (size < self.small_size);
         let is_strained = counts & exceeds(STRAINING_OVERLAP)
-            | is_jolted & is_bearing
+            | (blow > self.jolt_speed) & (is_bearing | is_passed_on & is_lopsided & !constraint.bounces())
             | constraint.may_rock() & (is_bearing | is_on_ground & !constraint.bounces())
-            | constraint.is_fast() & constraint.bounces();
-        match (counts & exceeds(CRUSHING_OVERLAP), is_strained) {
-            (true, _) => Strain::Crushed,
-            (false, true) => Strain::Strained,
-            (false, false) => Strain::None,
+            | (constraint.is_fast() | is_deflected) & constraint.bounces();
+        if !(counts & exceeds(CRUSHING_OVERLAP)) {
+            return if is_strained { Strain::Strained } else { Strain::None };
+        }
+        let points = &contact.impulses.floats()[..Contact::<N, D>::MAX_POINTS];
+        if points.iter().filter(|&&impulse| impulse > 0.0).count() >= N {
+            Strain::CrushedFlat
+        } else {
+            Strain::Crushed
         }
     }
 }

@@ -10,7 +10,9 @@ pub(crate) enum Strain {
     /// The error would show in a tower or a chain.
     Strained = 0x20,
     /// The overlap would show anywhere.
-    Crushed = 0x60,
+    Crushed = 0x40,
+    /// The same, between two faces.
+    CrushedFlat = 0x60,
 }
 
 /// A flag, the [`Strain`], and below them the number of steps until the contact has settled.
@@ -40,7 +42,12 @@ impl History {
 
     #[inline(always)]
     pub fn is_crushed(self) -> bool {
-        self.0 & Self::STRAIN == Strain::Crushed as u8
+        self.0 & Strain::Crushed as u8 != 0
+    }
+
+    #[inline(always)]
+    pub fn is_crushed_flat(self) -> bool {
+        self.0 & Self::STRAIN == Strain::CrushedFlat as u8
     }
 
     /// Whether the contact has not lately begun with an impact. A structure is held up by settled contacts,

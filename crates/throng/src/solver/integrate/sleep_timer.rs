@@ -12,11 +12,13 @@ use crate::{
 /// A body that no contact pushes on may sleep only below this fraction of the usual speeds.
 const UNSUPPORTED_SPEED_FRACTION: f32 = 0.02;
 
-/// However small a body is, it may sleep only below this angular speed, in radians per second.
+/// A body may sleep only below this angular speed, in radians per second. A small one trembles faster, so it
+/// may also turn its rim at this fraction of the sleep speed.
 const MAX_ANGULAR_SPEED: f32 = 0.1;
+const TREMBLING_FRACTION: f32 = 0.1;
 
-/// A small body may sleep only below this many of its radii per second, which for a die is 3.5 mm/s.
-const MAX_RADII_PER_SECOND: f32 = 0.25;
+/// A small body may sleep only below this many of its radii per second, which for a die is 7 mm/s.
+const MAX_RADII_PER_SECOND: f32 = 0.5;
 
 pub(super) struct SleepTimer {
     /// The speed below which a large, supported body is still, or `None` if sleeping is turned off.
@@ -54,8 +56,11 @@ impl SleepTimer {
             let fraction = is_supported.select(dynamic, dynamic * UNSUPPORTED_SPEED_FRACTION);
             let usual_speed = fraction * sleep_speed;
             let angular_speed = cold.angular_velocity.squared(simd).sqrt();
-            is_still &= angular_speed.simd_le(fraction * MAX_ANGULAR_SPEED)
-                & (angular_speed * radius).simd_le(usual_speed);
+            let rim_speed = angular_speed * radius;
+            let trembles = rim_speed.simd_le(usual_speed * TREMBLING_FRACTION)
+                & angular_speed.simd_le(fraction * MAX_RADII_PER_SECOND);
+            is_still &= angular_speed.simd_le(fraction * MAX_ANGULAR_SPEED) & rim_speed.simd_le(usual_speed)
+                | trembles;
             let visible_speed = radius.simd_gt(0.0).select(radius * MAX_RADII_PER_SECOND, usual_speed);
             max_speed = wide::min(wide::max(visible_speed, drift_speed), usual_speed);
         }

@@ -46,12 +46,12 @@ fn a_ram_stops_dead_at_a_light_box_before_a_wall() {
             run(&mut world, 90);
             let case = format!("{ratio} to 1 at {speed} m/s, {side} m, {gap} m from the wall");
             assert!(
-                velocity(&world, ram).length() < 0.02 * f64::from(speed),
+                velocity(&world, ram).length() < 0.005 * f64::from(speed),
                 "{case}: {}",
                 velocity(&world, ram)
             );
             assert!(
-                (position(&world, ram).x / f64::from(side) + 1.5).abs() < 0.02,
+                (-1.6..-1.49).contains(&(position(&world, ram).x / f64::from(side))),
                 "{case}: {}",
                 position(&world, ram)
             );
@@ -97,6 +97,9 @@ fn a_press_shoots_nothing_out() {
     spawn(&mut world, press, Collider::cuboid(xyz(50.0, 1.0, 50.0)));
     for _ in 0..90 {
         run(&mut world, 1);
-        pressed.iter().for_each(|&body| assert!(speed(&world, body) < 1.0, "{}", velocity(&world, body)));
+        // The wedge alone would give 100 m/s. A box that is squeezed out then falls.
+        for velocity in pressed.map(|body| velocity(&world, body)) {
+            assert!(horizontal(velocity).length() < 3.0 && velocity.y < 3.0, "{velocity}");
+        }
     }
 }

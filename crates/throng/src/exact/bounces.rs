@@ -1,0 +1,109 @@
+//! Bounces, and blows that run along a chain of elastic contacts.
+//!
+//! Each *round* reflects all the elastic contacts that approach, together, while those that rest hold. The next
+//! round takes those that then approach. At a restitution of 1 each round keeps the energy, a cradle passes a
+//! blow to its last ball, and a symmetric break stays symmetric (Smith and others, "Reflections on simultaneous
+//! impact", 2012).
+
+use throng_exec::greater;
+
+use super::{Input, contacts::ActiveContact, stepper::Stepper};
+use crate::solver::SolverKernels;
+
+/// An approach of less than this many length units a second is not worth a bounce.
+const MIN_BOUNCE_SPEED: f64 = 1e-3;
+
+/// A blow passes along a chain until it has fallen to this fraction of its speed.
+const FAINTEST_ECHO: f64 = 1e-3;
+
+impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
+    /// Bounces the contacts that will close within `window` seconds, and returns whether there were any.
+    pub fn bounce(&mut self, input: &Input<'_, N, D>, window: f64) -> bool {
+        self.measure_accelerations(input);
+        let first_speed = self.plan_round(input, window, None);
+        if first_speed == 0.0 {
+            return false;
+        }
+        // A resting body has gained speed in the kick, which its support must first take away again.
+        self.solve_resting(input, window);
+
+        let mut speed = self.plan_round(input, window, None);
+        if speed == 0.0 {
+            return false;
+        }
+        while speed > 0.0 {
+            self.system.solve(&mut self.bodies.velocities, input.min_speed());
+            self.record_impulses();
+            let problem = &mut self.system.problem;
+            for (contact, constraint) in self.contacts.iter().zip(&mut problem.constraints) {
+                constraint.extra_load +=
+                    problem.rows[contact.points()].iter().map(|row| row.impulse).sum::<f64>();
+            }
+            speed = if self.has_budget() { self.plan_round(input, window, Some(first_speed)) } else { 0.0 };
+        }
+        // Friction comes afterwards, as together with restitution it could add energy.
+        self.solve_resting(input, window);
+        true
+    }
+
+    /// Sets the rows' laws for a round, and returns the greatest speed that it reflects. A later round is given
+    /// that of the first.
+    fn plan_round(&mut self, input: &Input<'_, N, D>, window: f64, first_speed: Option<f64>) -> f64 {
+        let problem = &mut self.system.problem;
+        let mut fastest = 0.0;
+        for contact in &mut self.contacts {
+            let mut approach_speed = 0.0;
+            contact.set_points(&mut problem.rows, |point| {
+                let jacobian = &problem.jacobians[contact.rows.start + point];
+                let gap = greater(contact.separations[point], 0.0);
+                let speed = contact.approach::<N>(jacobian, &self.bodies.velocities);
+                let acceleration = contact.max_acceleration::<N>(jacobian, &self.twists);
+                approach_speed = greater(speed, approach_speed);
+                if !contact.bounces(input, speed, acceleration) {
+                    return (!contact.constraint.bounces()).then_some(gap / window);
+                }
+                // After the first round, a pair that is still apart needs its manifold found again.
+                let is_due = match first_speed {
+                    None => gap <= (speed + 0.5 * acceleration * window) * window,
+                    Some(first_speed) => gap == 0.0 && speed > FAINTEST_ECHO * first_speed,
+                };
+                fastest = greater(if is_due { speed } else { 0.0 }, fastest);
+                is_due.then_some(-contact.restitution * speed)
+            });
+            contact.approach_speed = approach_speed;
+        }
+        fastest
+    }
+
+    /// Solves the contacts that rest, and the friction of all.
+    fn solve_resting(&mut self, input: &Input<'_, N, D>, window: f64) {
+        let rows = &mut self.system.problem.rows;
+        for contact in &self.contacts {
+            let rests = !contact.constraint.bounces() && !contact.bounces(input, contact.approach_speed, 0.0);
+            contact
+                .set_points(rows, |point| rests.then_some(greater(contact.separations[point], 0.0) / window));
+            contact.set_friction::<N>(rows, &self.bodies.velocities, 0.0);
+        }
+        self.system.solve(&mut self.bodies.velocities, input.min_speed());
+        self.record_impulses();
+    }
+}
+
+impl ActiveContact {
+    /// Whether a point that approaches at this `speed` and `acceleration` bounces. It does not if the forces
+    /// would bring it back within a step, or if it has been resting and the blow is a soft one.
+    pub fn bounces<const N: usize, D: SolverKernels<N>>(
+        &self,
+        input: &Input<'_, N, D>,
+        speed: f64,
+        acceleration: f64,
+    ) -> bool {
+        let tolerances = &input.state.tolerances;
+        let slowest = if self.constraint.bounces() {
+            MIN_BOUNCE_SPEED * f64::from(tolerances.unit) + 0.5 * acceleration * f64::from(input.dt)
+        } else {
+            tolerances.restitution_threshold.into()
+        };
+        self.restitution > 0.0 && speed > slowest
+    }
+}
