@@ -121,7 +121,7 @@ fn start(scene: &BuiltIn, count: usize, threads: &Threads) -> Box<dyn Simulation
 fn warm_steps_allocate_nothing(threads: &Threads) {
     // A scene of solids is warm once its number of contacts has come near its peak.
     let sizes = |scene: &'static BuiltIn| match scene.name.trim_end_matches("-3d") {
-        "collisions" | "collisions-sparse" | "mixed" => [(scene, 200, 600), (scene, 10_000, 600)],
+        "collisions" | "collisions-sparse" | "mixed" => [(scene, 200, 600), (scene, 10_000, 800)],
         "bouncing" | "heap" | "heap-mixed" | "pyramid" | "tumbler" => [(scene, 200, 600), (scene, 3000, 500)],
         "tabletop" => [(scene, 110, 900), (scene, 440, 900)],
         "ball-pit" | "ball-pit-stirred" => [(scene, 200, 300), (scene, 7000, 480)],

@@ -23,7 +23,7 @@ pub(crate) use self::{
     handle::Handle,
     hasher::{StateHasher, mix},
     stats::stage,
-    tolerances::{MIN_SCALE, Tolerances},
+    tolerances::{SPECULATIVE_DISTANCE_PER_SIZE, Tolerances},
 };
 pub use self::{
     error::{Error, InvalidState, PolygonFault},

@@ -1,14 +1,19 @@
 //! Every length and speed that the engine compares against. All of them scale with the length unit, and the
 //! lengths shrink for small shapes.
 
+use fearless_simd::{Simd, f32x8, prelude::*};
 use throng_exec::{greater, lesser};
 
-/// A shape whose inner radius is at least this many length units gets the full lengths.
-const FULL_SIZE: f32 = 0.04;
+/// A small shape's slop is at most this fraction of its size, and its speculative distance the second.
+const SLOP_PER_SIZE: f32 = 1.0 / 32.0;
+pub(crate) const SPECULATIVE_DISTANCE_PER_SIZE: f32 = 0.5;
 
-/// However thin a shape is, it gets this fraction of the lengths. Its speculative distance is then still
-/// more than a body falls from rest in a step.
-pub(crate) const MIN_SCALE: f32 = 0.1;
+/// However thin a shape is, it keeps these fractions of the two. Its speculative distance is then still more
+/// than a body falls from rest in a step.
+const MIN_SLOP_FRACTION: f32 = 0.04;
+const MIN_SPECULATIVE_FRACTION: f32 = 0.1;
+
+const ROUNDING_PER_SLOP: f32 = 0.01;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Tolerances {
@@ -29,8 +34,6 @@ pub(crate) struct Tolerances {
     pub sleep_speed: f32,
     /// Below this, floats are at most 0.03 mm apart. Contacts measure greater coordinates in `f64`.
     pub far_distance: f32,
-    /// The reciprocal of [`FULL_SIZE`], in the world's units.
-    pub inverse_full_size: f32,
 }
 
 impl Tolerances {
@@ -39,13 +42,12 @@ impl Tolerances {
         Self {
             unit,
             slop,
-            rounding: 0.01 * slop,
+            rounding: ROUNDING_PER_SLOP * slop,
             speculative_distance: 0.02 * unit,
             max_push_speed: 3.0 * unit,
             restitution_threshold: unit,
             sleep_speed: 0.05 * unit,
             far_distance: 512.0 * unit,
-            inverse_full_size: 1.0 / (FULL_SIZE * unit),
         }
     }
 
@@ -53,12 +55,31 @@ impl Tolerances {
     /// contact's is that of its smaller dynamic shape.
     #[inline(always)]
     pub fn for_size(&self, size: f32) -> Self {
-        let scale = greater(lesser(size * self.inverse_full_size, 1.0), MIN_SCALE);
-        Self {
-            slop: self.slop * scale,
-            rounding: self.rounding * scale,
-            speculative_distance: self.speculative_distance * scale,
-            ..*self
-        }
+        let shrunk = |length: f32, per_size: f32, min_fraction: f32| {
+            greater(lesser(size * per_size, length), min_fraction * length)
+        };
+        let slop = shrunk(self.slop, SLOP_PER_SIZE, MIN_SLOP_FRACTION);
+        let speculative_distance =
+            shrunk(self.speculative_distance, SPECULATIVE_DISTANCE_PER_SIZE, MIN_SPECULATIVE_FRACTION);
+        Self { slop, rounding: ROUNDING_PER_SLOP * slop, speculative_distance, ..*self }
     }
+
+    /// The slop and the speculative distance of [`Tolerances::for_size`], for eight sizes.
+    #[inline(always)]
+    pub fn for_sizes<S: Simd>(&self, sizes: f32x8<S>) -> [f32x8<S>; 2] {
+        [
+            clamp(sizes * SLOP_PER_SIZE, MIN_SLOP_FRACTION * self.slop, self.slop),
+            clamp(
+                sizes * SPECULATIVE_DISTANCE_PER_SIZE,
+                MIN_SPECULATIVE_FRACTION * self.speculative_distance,
+                self.speculative_distance,
+            ),
+        ]
+    }
+}
+
+#[inline(always)]
+fn clamp<S: Simd>(values: f32x8<S>, min: f32, max: f32) -> f32x8<S> {
+    let below_max = values.simd_lt(max).select(values, f32x8::splat(values.simd, max));
+    below_max.simd_gt(min).select(below_max, f32x8::splat(values.simd, min))
 }

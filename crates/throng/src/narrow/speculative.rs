@@ -54,7 +54,10 @@ impl<S: Simd, const N: usize> WidePair<'_, S, N> {
             separation = min(separation, separations[point]);
         }
 
-        let lanes = (separation.simd_lt(margin) & !misses & block.is_occupied(separation.simd)).to_bitmask();
+        // Shapes that rounding has shrunk to a point, or whose distance overflows, have no normal.
+        let has_normal = math::dot(normal, normal).simd_gt(0.5);
+        let lanes = (separation.simd_lt(margin) & has_normal & !misses & block.is_occupied(separation.simd))
+            .to_bitmask();
         let active_lanes = lanes & !self.stay_apart_while_rotating(input, normal, separation, lanes);
         if active_lanes == 0 {
             return None;

@@ -5,7 +5,6 @@ use throng_exec::LANES;
 
 use super::{ManifoldKernels, NarrowInput, PairBlock};
 use crate::{
-    base::MIN_SCALE,
     broad::WideMotion,
     math::{self, Lanes, vector64::to_f32, wide},
     state::{ColliderProxy, ContactStatus, Material, Overrides, WideProxy},
@@ -114,10 +113,7 @@ impl<'a, S: Simd, const N: usize> WidePair<'a, S, N> {
         }
 
         let size = wide::min(a.size, b.size);
-        let scale = wide::min(size * input.tolerances.inverse_full_size, f32x8::splat(simd, 1.0));
-        let scale = wide::max(scale, f32x8::splat(simd, MIN_SCALE));
-        let slop = scale * input.tolerances.slop;
-        let speculative_distance = scale * input.tolerances.speculative_distance;
+        let [slop, speculative_distance] = input.tolerances.for_sizes(size);
         Self { block, a, b, offset, is_new: !touched, size, slop, speculative_distance }
     }
 

@@ -8,7 +8,7 @@ use throng_exec::{greater, lesser};
 
 use super::{SolverKernels, substep::STATIC_HERTZ_FACTOR};
 use crate::{
-    base::Floats,
+    base::{Floats, SPECULATIVE_DISTANCE_PER_SIZE},
     geometry::Geometry,
     narrow::Constraint,
     state::{Contact, DEFAULT_SUBSTEPS, State, Strain},
@@ -63,7 +63,7 @@ impl StrainGauge {
         Self {
             invisible_overlap: INVISIBLE_OVERLAP * state.tolerances.unit,
             jolt_speed: state.tolerances.restitution_threshold,
-            fine_size: 1.0 / state.tolerances.inverse_full_size,
+            fine_size: state.tolerances.speculative_distance / SPECULATIVE_DISTANCE_PER_SIZE,
             small_size: state.gravity.length() * h * h / SMALL_SAG,
             compliance: inverse_frequency * inverse_frequency,
         }
