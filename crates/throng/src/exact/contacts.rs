@@ -18,7 +18,7 @@ use super::{
     twist::{self, Twist},
 };
 use crate::{
-    base::Floats,
+    base::{Floats, Tolerances},
     broad::BodyRef,
     geometry::Convex,
     math::{
@@ -29,6 +29,9 @@ use crate::{
     solver::SolverKernels,
     state::pair_key,
 };
+
+/// Two rectangles overlap in a polygon of at most this many corners.
+const MAX_POINTS: usize = 8;
 
 /// The surface of a turntable is taken to turn under its rider by at most this many radians.
 const MAX_TURNTABLE_ANGLE: f64 = 0.25;
@@ -41,10 +44,12 @@ pub(super) struct ActiveContact {
     pub bodies: [usize; 2],
     pub rows: Range<usize>,
     pub point_count: usize,
-    /// The index of each point's impulse among the contact's.
-    slots: [usize; 4],
+    /// How many of the points are the manifold's own. The others are its extra points.
+    stored_count: usize,
+    /// The index of each point's impulse among the contact's. An extra point's is added to its neighbour's.
+    slots: [usize; MAX_POINTS],
     /// Each point's separation. One that is within rounding of zero is exactly zero.
-    pub separations: [f64; 4],
+    pub separations: [f64; MAX_POINTS],
     pub restitution: f64,
     pub has_friction: bool,
     /// The lever of the row of twist friction, which 2D lacks.
@@ -75,8 +80,7 @@ pub(super) fn build<const N: usize, D: SolverKernels<N>>(
             let sides = constraint
                 .body_refs
                 .map(|body| if body == BodyRef::RESTING { bodies.ground() } else { body.row() });
-            let mut contact =
-                ActiveContact::new(input, pair, constraint, sides, &pairs.manifolds[pair], system);
+            let mut contact = ActiveContact::new(input, pairs, pair, sides, system);
             if constraint.may_rock() {
                 contact.add_rocking(input, colliders, pairs, system);
             }
@@ -95,40 +99,58 @@ fn relative<const N: usize>(direction: [f64; 3], [a, b]: [[f64; 3]; 2]) -> Jacob
 impl ActiveContact {
     fn new<const N: usize, D: SolverKernels<N>>(
         input: &Input<'_, N, D>,
+        pairs: &IslandPairs<N, D>,
         pair: usize,
-        constraint: Constraint,
         bodies: [usize; 2],
-        manifold: &D::Manifold,
         system: &mut System<N>,
     ) -> Self {
+        let (constraint, manifold) = (pairs.constraints[pair], &pairs.manifolds[pair]);
         let in_space = |vector: [f32; N]| twist::in_space(to_f64(vector));
         let axes = manifold.basis();
         let basis: [[f64; 3]; 3] = array::from_fn(|axis| axes.get(axis).copied().map_or([0.0; 3], in_space));
         let [normal, tangents @ ..] = basis;
         let center = manifold.friction_anchors().map(in_space);
         let across = center.map(|anchor| length(math::cross(anchor, normal)));
-        let rounding = f64::from(input.state.tolerances.for_size(constraint.size()).rounding);
+        let Tolerances { rounding, speculative_distance, .. } =
+            input.state.tolerances.for_size(constraint.size());
         let first = system.problem.rows.len();
         system.add_constraint(bodies);
 
-        let mut slots = [0; 4];
-        let mut separations = [f64::INFINITY; 4];
+        // Both bodies get the same offset from the centre, or rounding would make four points in a plane
+        // contradict each other.
+        let mut separations = [f64::INFINITY; MAX_POINTS];
+        let mut add_point = |point: usize, offset: [f64; 3], separation: f32| {
+            separations[point] = if separation.abs() > rounding { separation.into() } else { 0.0 };
+            let lever = greater(length(offset), input.state.tolerances.slop.into());
+            system.add_row(relative::<N>(normal, center.map(|anchor| math::add(anchor, offset))), lever);
+        };
+        let mut slots = [0; MAX_POINTS];
+        let mut offsets = [[0.0; 3]; MAX_POINTS];
+        let mut stored_count = 0;
         manifold.for_each_point(
             constraint.has_many_points(),
             |ManifoldPoint { index, anchors, separation }| {
-                let point = system.problem.rows.len() - first;
-                slots[point] = index + constraint.single_point();
-                separations[point] =
-                    if f64::from(separation.abs()) > rounding { separation.into() } else { 0.0 };
-                // Both bodies get the same offset from the centre, or rounding would make four points in a plane
-                // contradict each other.
                 let offset = between(center[0], in_space(anchors[0]));
-                let offset = add_scaled(offset, normal, -math::dot(offset, normal));
-                let lever = greater(length(offset), input.state.tolerances.slop.into());
-                system.add_row(relative::<N>(normal, center.map(|anchor| math::add(anchor, offset))), lever);
+                offsets[stored_count] = add_scaled(offset, normal, -math::dot(offset, normal));
+                slots[stored_count] = index + constraint.single_point();
+                add_point(stored_count, offsets[stored_count], separation);
+                stored_count += 1;
             },
         );
-        let point_count = system.problem.rows.len() - first;
+        let mut point_count = stored_count;
+        let max_separation = manifold.separation() + speculative_distance;
+        for &[u, v, separation] in
+            pairs.extra_points[pair].points().iter().filter(|point| point[2] < max_separation)
+        {
+            let [u, v] = between(tangents.map(|tangent| math::dot(center[0], tangent)), to_f64([u, v]));
+            let offset = add_scaled(math::scale(tangents[0], u), tangents[1], v);
+            let distance = |point: usize| length(between(offsets[point], offset));
+            let nearest = (1..stored_count)
+                .fold(0, |best, point| if distance(point) < distance(best) { point } else { best });
+            slots[point_count] = slots[nearest];
+            add_point(point_count, offset, separation);
+            point_count += 1;
+        }
 
         let friction = f64::from(manifold.friction());
         let points = &mut system.problem.rows[first..];
@@ -150,6 +172,7 @@ impl ActiveContact {
             bodies,
             rows: first..system.problem.rows.len(),
             point_count,
+            stored_count,
             slots,
             separations,
             restitution: manifold.restitution().into(),
@@ -273,13 +296,14 @@ impl ActiveContact {
         for (row, slot, lever) in self.stored_rows::<N>() {
             rows[row].impulse = f64::from(impulses.floats()[slot]) * factor / lever;
         }
+        rows[self.points()][self.stored_count..].iter_mut().for_each(|row| row.impulse = 0.0);
     }
 
     /// The rows' impulses, times `factor`, as a contact stores them.
     pub fn impulses<const N: usize, I: Floats>(&self, rows: &[Row], factor: f64) -> I {
         let mut impulses = I::ZERO;
         for (row, slot, lever) in self.stored_rows::<N>() {
-            impulses.floats_mut()[slot] = (rows[row].impulse * factor * lever) as f32;
+            impulses.floats_mut()[slot] += (rows[row].impulse * factor * lever) as f32;
         }
         impulses
     }

@@ -13,7 +13,7 @@ use super::{Input, MAX_CONTACTS, bodies::IslandBodies, colliders::IslandCollider
 use crate::{
     broad::margin,
     math::{self, vector64::to_f32},
-    narrow::{Constraint, GhostFilter, NarrowInput, NarrowOutput, Queues},
+    narrow::{Constraint, ExtraPoints, GhostFilter, NarrowInput, NarrowOutput, Queues},
     solver::SolverKernels,
     state::{Contact, ContactStatus, PairKey, Purpose, SolverSet, pair_key},
 };
@@ -40,6 +40,7 @@ pub(super) struct IslandPairs<const N: usize, D: SolverKernels<N>> {
     pub contacts: Vec<Contact<N, D>>,
     pub manifolds: Scratch<D::Manifold>,
     pub constraints: Scratch<Constraint>,
+    pub extra_points: Scratch<ExtraPoints>,
 
     /// The world's keys of all pairs, sorted.
     keys: Vec<PairKey>,
@@ -97,11 +98,13 @@ impl<const N: usize, D: SolverKernels<N>> IslandPairs<N, D> {
             NarrowInput { solids, body: &body, motions: &colliders.motions, tolerances, dt: horizon };
         let manifolds = self.manifolds.room(contacts.len());
         let constraints = self.constraints.room(contacts.len());
+        let extra_points = self.extra_points.room(contacts.len());
+        extra_points.fill(ExtraPoints::default());
         queues.collide(
             input.simd,
             &narrow_input,
             |index| index,
-            &mut NarrowOutput { contacts, manifolds, constraints },
+            &mut NarrowOutput { contacts, manifolds, constraints, extra_points },
         );
         ghost_filter.drop_ghosts(&solids, |index| index, contacts, manifolds, constraints, &tolerances);
     }

@@ -63,6 +63,32 @@ pub(crate) struct ManifoldPoint<const N: usize> {
     pub separation: f32,
 }
 
+/// The corners in which two faces overlap, beyond the four of their manifold. A spring gives way until the
+/// right four have been found, but a rigid contact that lacks a corner tips over within the step.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct ExtraPoints {
+    points: [[f32; 3]; 4],
+    len: usize,
+}
+
+impl ExtraPoints {
+    /// Each is `[rA·u, rA·v, s]`: A's anchor along the two tangents, and the separation.
+    pub fn points(&self) -> &[[f32; 3]] {
+        &self.points[..self.len]
+    }
+
+    /// Adds a point, unless it is within `merge_distance` of another.
+    #[cfg(feature = "d3")]
+    pub fn add(&mut self, point: [f32; 3], merge_distance: f32) {
+        let is_near =
+            |other: &[f32; 3]| (other[0] - point[0]).abs() + (other[1] - point[1]).abs() < merge_distance;
+        if self.len < self.points.len() && !self.points().iter().any(is_near) {
+            self.points[self.len] = point;
+            self.len += 1;
+        }
+    }
+}
+
 /// Everything that the kernels read.
 pub(crate) struct NarrowInput<'a, const N: usize, D: ManifoldKernels<N>> {
     pub solids: Solids<'a, N, D>,
@@ -88,6 +114,9 @@ pub(crate) struct NarrowOutput<'a, const N: usize, D: ManifoldKernels<N>> {
     pub contacts: &'a mut [Contact<N, D>],
     pub manifolds: &'a mut [D::Manifold],
     pub constraints: &'a mut [Constraint],
+    /// One for each contact, and at first without points. This is empty unless the exact solver asks.
+    #[cfg_attr(not(feature = "d3"), expect(dead_code, reason = "two edges meet in only two points"))]
+    pub extra_points: &'a mut [ExtraPoints],
 }
 
 /// The narrow phase's result: a constraint and a manifold for each contact of the step, in the contacts'

@@ -53,7 +53,7 @@ use self::{
 pub(crate) use self::{
     constraint::{Constraint, ConstraintKind, Effort},
     ghost_contacts::GhostFilter,
-    manifold::{Manifold, ManifoldKernels, ManifoldPoint, Manifolds, NarrowInput, NarrowOutput},
+    manifold::{ExtraPoints, Manifold, ManifoldKernels, ManifoldPoint, Manifolds, NarrowInput, NarrowOutput},
     queue::Queues,
     solids::Solids,
 };
@@ -107,7 +107,12 @@ impl<const N: usize, D: ManifoldKernels<N>> NarrowPhase<N, D> {
 
         let outputs = (drafts.chunks_mut(CONTACTS_PER_JOB))
             .zip(manifolds.chunks_mut(CONTACTS_PER_JOB).zip(constraints.chunks_mut(CONTACTS_PER_JOB)))
-            .map(|(contacts, (manifolds, constraints))| NarrowOutput { contacts, manifolds, constraints });
+            .map(|(contacts, (manifolds, constraints))| NarrowOutput {
+                contacts,
+                manifolds,
+                constraints,
+                extra_points: &mut [],
+            });
         let jobs = pairs.chunks(CONTACTS_PER_JOB).zip(outputs);
         workers.each_with(grow_to(&mut self.queues, workers.size()), jobs, |queues, (pairs, mut output)| {
             carry_over(pairs, previous, scale, output.contacts);

@@ -58,6 +58,13 @@ impl PairBlock {
         self.unpack(simd, Self::OCCUPIED_BYTE).simd_eq(1)
     }
 
+    /// Each lane that holds a pair of its own, with the index of that pair's contact.
+    #[cfg(feature = "d3")]
+    pub(super) fn occupied_lanes(&self) -> impl Iterator<Item = (usize, usize)> {
+        let lanes = (0..LANES).filter(|&lane| self.packed[lane] >> (8 * Self::OCCUPIED_BYTE) == 1);
+        lanes.map(|lane| (lane, self.contacts[lane] as usize))
+    }
+
     #[inline(always)]
     fn unpack<S: Simd>(&self, simd: S, byte: u32) -> u32x8<S> {
         (u32x8::load_array_ref(simd, &self.packed) >> (8 * byte)) & 0xFF

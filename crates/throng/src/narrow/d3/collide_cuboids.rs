@@ -4,7 +4,7 @@
 //! 2. A's face that most nearly looks along the normal is the *reference face*, and B's face that most nearly
 //!    looks back is the *incident face*.
 //! 3. The incident face is projected along the normal onto the reference face, and is clipped to it.
-//! 4. Manifold reduction keeps four corners of what remains.
+//! 4. Manifold reduction keeps four corners of what remains. The exact solver is given the others too.
 //!
 //! The same steps serve an edge that crosses an edge, so the points do not jump as such a contact flattens
 //! into one of two faces.
@@ -15,7 +15,7 @@ use super::{
     Vector, WideShape, basis,
     clipping::{IncidentFace, MajorAxis, ReferenceFace, clip_faces},
     manifold::WideManifold,
-    manifold_reduction::reduce_to_four,
+    manifold_reduction::{outer_points, reduce_to_four},
     separating_axis::{self, projected_radius},
 };
 use crate::{
@@ -24,7 +24,7 @@ use crate::{
         d3::quaternion,
         wide::{self, min},
     },
-    narrow::{ABSENT, Advancement, Separation, WidePair},
+    narrow::{ABSENT, Advancement, ExtraPoints, PairBlock, Separation, WidePair},
 };
 
 /// Points that are closer than this fraction of the tolerance count as one.
@@ -35,6 +35,7 @@ pub(super) fn collide_cuboids<S: Simd>(
     pair: &WidePair<'_, S, 3>,
     a: &WideShape<S>,
     b: &WideShape<S>,
+    extra_points: &mut [ExtraPoints],
 ) -> WideManifold<S, 4> {
     // A's axes are in the world's frame, and B's are in A's frame.
     let axes_a = quaternion::axes(a.rotation);
@@ -68,7 +69,20 @@ pub(super) fn collide_cuboids<S: Simd>(
         point[0] = math::dot(on_face, tangent_u);
         point[1] = math::dot(on_face, tangent_v);
     }
-    let (separations, tangent_offsets) = reduce_to_four(&points, tolerance * MERGE_DISTANCE, tolerance);
+    let merge_distance = tolerance * MERGE_DISTANCE;
+    let (separations, tangent_offsets) =
+        reduce_to_four(&points, merge_distance, tolerance, extra_points.is_empty());
+    if !extra_points.is_empty() {
+        let [_, anchor_u, anchor_v] = math::to_basis(&basis, pair.a.anchor);
+        let shift = [anchor_u, anchor_v, advanced_distance];
+        write_extra_points(
+            pair.block,
+            &outer_points(points, merge_distance),
+            shift,
+            merge_distance,
+            extra_points,
+        );
+    }
     WideManifold {
         basis,
         separations: math::add(separations, [advanced_distance; 4]),
@@ -76,6 +90,23 @@ pub(super) fn collide_cuboids<S: Simd>(
         plane_offset: projected_radius(a.half_extents, normal),
         offset: pair.offset_at(time),
         misses,
+    }
+}
+
+/// Gives each pair its `points` that are present and distinct, each plus `shift`.
+#[inline(never)]
+fn write_extra_points<S: Simd>(
+    block: &PairBlock,
+    points: &[Vector<S>],
+    shift: Vector<S>,
+    merge_distance: f32x8<S>,
+    extra_points: &mut [ExtraPoints],
+) {
+    for (lane, contact) in block.occupied_lanes() {
+        for point in points.iter().filter(|point| point[2][lane] != ABSENT) {
+            let point = math::add(wide::lane(*point, lane), wide::lane(shift, lane));
+            extra_points[contact].add(point, merge_distance[lane]);
+        }
     }
 }
 

@@ -15,12 +15,13 @@ use crate::{
 };
 
 /// Returns the separations of four points, and their offsets along each tangent. Points that are closer than
-/// `merge_distance` count as one.
+/// `merge_distance` count as one. Unless it `follows_load`, a point that lifts keeps its slot.
 #[inline(always)]
 pub(super) fn reduce_to_four<S: Simd>(
     points: &[Vector<S>],
     merge_distance: f32x8<S>,
     tolerance: f32x8<S>,
+    follows_load: bool,
 ) -> ([f32x8<S>; 4], [[f32x8<S>; 4]; 2]) {
     let simd = tolerance.simd;
     let far = f32x8::splat(simd, f32::MAX);
@@ -46,7 +47,7 @@ pub(super) fn reduce_to_four<S: Simd>(
     let widens_support =
         is_outside(spare, &extremes, tolerance) & shallowest.simd_gt(wide::max_zero(spare[2]));
     let is_deepest = (spare[2] + tolerance).simd_lt(wide::min_of(separations));
-    let mut needs_slot = widens_support | is_deepest;
+    let mut needs_slot = if follows_load { widens_support | is_deepest } else { is_deepest };
     for slot in 0..4 {
         let is_replaced = needs_slot & separations[slot].simd_eq(shallowest);
         [offsets[0][slot], offsets[1][slot], separations[slot]] =
@@ -54,6 +55,20 @@ pub(super) fn reduce_to_four<S: Simd>(
         needs_slot &= !is_replaced;
     }
     (separations, offsets)
+}
+
+/// The points that lie outside the four extreme ones. All others are made absent.
+#[inline(always)]
+pub(super) fn outer_points<S: Simd, const P: usize>(
+    mut points: [Vector<S>; P],
+    tolerance: f32x8<S>,
+) -> [Vector<S>; P] {
+    let extremes = extreme_points(tolerance.simd, &points);
+    for point in &mut points {
+        point[2] =
+            is_outside(*point, &extremes, tolerance).select(point[2], f32x8::splat(tolerance.simd, ABSENT));
+    }
+    points
 }
 
 /// The farthest point in the direction of each slot. The four are in anticlockwise order.

@@ -113,7 +113,10 @@ fn collide<S: Simd, const A: usize, const B: usize>(
         (_, CAPSULE) => {
             write_manifolds(input, pair, collide_cuboid_and_capsule(pair, &a, &b), are_balls, output)
         }
-        _ => write_manifolds(input, pair, collide_cuboids(pair, &a, &b), are_balls, output),
+        _ => {
+            let manifold = collide_cuboids(pair, &a, &b, output.extra_points);
+            write_manifolds(input, pair, manifold, are_balls, output)
+        }
     }
 }
 

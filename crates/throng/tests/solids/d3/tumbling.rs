@@ -90,7 +90,7 @@ fn a_brick_that_tumbles_just_above_a_floor_keeps_its_momentum_and_energy() {
     let hovering = || {
         let (mut world, _) = world_with_floor();
         let body = spinning(DQuat::from_rotation_x(1.2), NEAR_MIDDLE_AXIS).gravity_scale(0.0);
-        let clear = widen(BRICK).length() as f32 + 0.0045;
+        let clear = widen(BRICK).length() as f32 + 0.0028;
         let brick = spawn(&mut world, body.position([0.0, clear, 0.0]), Collider::cuboid(BRICK));
         (world, brick)
     };
