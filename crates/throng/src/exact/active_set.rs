@@ -1,4 +1,4 @@
-//! The first Newton step of a solve, which guesses from the last impulses which rows are at their bounds.
+//! The first and the last Newton step of a solve, each of which guesses from the last impulses which rows are at their bounds.
 //!
 //! A row between its bounds is to have `g = 0`. As in the augmented Lagrangian method, its model is a very
 //! stiff spring that starts from the last impulse. Unlike a rigid row, that lets the rows be redundant, as

@@ -13,7 +13,7 @@
 //! | `bodies.rs`, `colliders.rs`, `pairs.rs` | the island's copies, and finding its manifolds |
 //! | `contacts.rs`, `rocking.rs` | the rows of a contact, and their laws in each kind of solve |
 //! | `row.rs`, `system.rs` | solving rows, of whatever constraints |
-//! | `active_set.rs`, `interior_point.rs` | the rows' linear models in the first Newton step, and in later ones |
+//! | `active_set.rs`, `interior_point.rs` | the rows' linear models in the first and last Newton step, and in those between |
 //! | `newton.rs`, `cholesky.rs`, `twist.rs` | the linear algebra |
 
 mod active_set;

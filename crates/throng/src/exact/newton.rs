@@ -24,8 +24,9 @@ pub(super) struct Newton<const N: usize> {
     links: Vec<[usize; 2]>,
     /// Each row's weight and mix as `hessian` was factorised. Empty if it is not a factor of these rows.
     factorised: Vec<[f64; 2]>,
-    /// `y` and `Δy`, for each dynamic body.
+    /// For each dynamic body, `y`, what that was before the last step, and `Δy`.
     unknowns: Vec<Twist>,
+    previous: Vec<Twist>,
     changes: Vec<Twist>,
     /// For every body, first `Jᵀ model`, and then `S Δy`.
     twists: Vec<Twist>,
@@ -80,6 +81,7 @@ impl<const N: usize> Newton<N> {
             twist::accumulate::<N>(&mut self.changes[body], &self.unknowns[body], -1.0);
         }
         self.hessian.solve(&mut self.changes);
+        self.previous.clone_from(&self.unknowns);
 
         self.twists.fill(Twist::default());
         for (body, mobility) in problem.mobilities.iter().enumerate() {
@@ -91,6 +93,11 @@ impl<const N: usize> Newton<N> {
             let rows = &mut problem.rows[constraint.rows.clone()];
             update_rows::<N>(rows, &problem.jacobians[constraint.rows.clone()], changes);
         }
+    }
+
+    /// Undoes the last step, but not in the rows.
+    pub fn take_back_step(&mut self) {
+        self.unknowns.copy_from_slice(&self.previous);
     }
 
     /// Adds `S y` to the velocities.

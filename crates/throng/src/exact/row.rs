@@ -61,8 +61,8 @@ pub(super) struct Row {
     pub mix: f64,
     /// The interior-point method's own estimates of `λ` and `g`, which it keeps positive.
     pub interior: [f64; 2],
-    /// `λ` and `g` as the solve began.
-    pub start: [f64; 2],
+    /// `λ` and `g` before the last step of `active_set.rs`.
+    pub before_guess: [f64; 2],
 }
 
 impl Row {

@@ -3,7 +3,8 @@
 //! The solution is the velocity nearest to the free one, in kinetic energy, that the rows' laws allow. A solve
 //! first guesses which rows are at their bounds, from the impulses of the last one (`active_set.rs`). For an
 //! island at rest that is right, and one Newton step is exact. Otherwise an interior-point method takes over
-//! (`interior_point.rs`), and needs about seven steps however many contacts open and close.
+//! (`interior_point.rs`), and needs about seven steps however many contacts open and close. It leaves every
+//! contact slightly apart, which would keep a tower trembling, so a last guess starts from its result.
 //!
 //! Errors are measured against the greatest speed `V` that the system must remove, and a row's impulse against
 //! `c V`, where `c` is its scale. So they mean the same at any size and any ratio of masses.
@@ -127,38 +128,65 @@ impl<const N: usize> System<N> {
     /// Applies the impulses that the rows' laws call for to the `velocities`, and leaves them in the rows. A
     /// velocity of less than `min_speed` is not worth removing.
     pub fn solve(&mut self, velocities: &mut [Twist], min_speed: f64) {
-        let Self { problem, iterations, newton } = self;
-        let speed = problem.measure_free_velocities::<N>(velocities);
+        let speed = self.problem.measure_free_velocities::<N>(velocities);
         if speed <= min_speed {
-            return problem.rows.iter_mut().for_each(|row| row.impulse = 0.0);
+            return self.problem.rows.iter_mut().for_each(|row| row.impulse = 0.0);
         }
-        let total_mass: f64 = problem.mobilities.iter().map(|mobility| 1.0 / mobility.inverse_mass()).sum();
+        let total_mass: f64 =
+            self.problem.mobilities.iter().map(|mobility| 1.0 / mobility.inverse_mass()).sum();
         let scales = Scales { speed, total_mass, max_impulse: MAX_LEVERAGE * total_mass * speed };
 
-        newton.restart(velocities.len());
-        active_set::linearise(problem, scales);
-        newton.step(problem);
-        *iterations += 1;
-        let guess = problem.residuals(scales);
-        if guess.rows > TOLERANCE || guess.friction > FRICTION_TOLERANCE {
-            if guess.rows > MAX_USEFUL_RESIDUAL {
-                newton.restart(velocities.len());
-                problem.rows.iter_mut().for_each(|row| [row.impulse, row.velocity] = row.start);
-                problem.residuals(scales);
+        self.newton.restart(velocities.len());
+        let first = self.guess(scales);
+        if !first.are_small(1.0) {
+            if first.rows > MAX_USEFUL_RESIDUAL {
+                self.take_back_guess(scales);
             }
-            let mut method = InteriorPoint::new(problem, scales, greater(guess.rows, guess.friction));
-            for _ in 1..MAX_ITERATIONS {
-                method.linearise(problem);
-                newton.step(problem);
-                *iterations += 1;
-                let Residuals { rows, friction } = problem.residuals(scales);
-                if rows <= TOLERANCE && friction * method.friction_rate() <= FRICTION_TOLERANCE {
-                    break;
-                }
+            let method = InteriorPoint::new(&mut self.problem, scales, greater(first.rows, first.friction));
+            if self.converge(method, scales) && !self.guess(scales).are_small(1.0) {
+                self.take_back_guess(scales);
             }
         }
-        newton.apply(problem, velocities);
-        problem.drop_faint_impulses();
+        self.newton.apply(&self.problem, velocities);
+        self.problem.drop_faint_impulses();
+    }
+
+    fn step(&mut self, scales: Scales) -> Residuals {
+        self.newton.step(&mut self.problem);
+        self.iterations += 1;
+        self.problem.residuals(scales)
+    }
+
+    /// Takes a step with the rows that have an impulse, or that touch, as the active set.
+    fn guess(&mut self, scales: Scales) -> Residuals {
+        self.problem.rows.iter_mut().for_each(|row| row.before_guess = [row.impulse, row.velocity]);
+        active_set::linearise(&mut self.problem, scales);
+        self.step(scales)
+    }
+
+    fn take_back_guess(&mut self, scales: Scales) {
+        self.newton.take_back_step();
+        self.problem.rows.iter_mut().for_each(|row| [row.impulse, row.velocity] = row.before_guess);
+        self.problem.residuals(scales);
+    }
+
+    /// Runs the interior-point method, and returns whether it converged.
+    fn converge(&mut self, mut method: InteriorPoint, scales: Scales) -> bool {
+        for _ in 1..MAX_ITERATIONS {
+            method.linearise(&mut self.problem);
+            if self.step(scales).are_small(method.friction_rate()) {
+                self.problem.drop_faint_impulses();
+                return true;
+            }
+        }
+        false
+    }
+}
+
+impl Residuals {
+    /// The limits of friction are about to move `friction_rate` of the way to where their loads put them.
+    fn are_small(&self, friction_rate: f64) -> bool {
+        self.rows <= TOLERANCE && self.friction * friction_rate <= FRICTION_TOLERANCE
     }
 }
 
@@ -180,7 +208,6 @@ impl Problem {
                 } else if row.law != Law::Off && constraint.extra_load > 0.0 {
                     speed = greater(row.velocity.abs(), speed);
                 }
-                row.start = [row.impulse, row.velocity];
             }
         }
         speed

@@ -24,20 +24,23 @@ fn a_stack_is_as_high_as_its_parts_at_any_size() {
 
 #[test]
 fn an_uneven_tower_of_small_blocks_stands_while_it_is_awake() {
-    let mut world = world_without_sleep();
-    let rng = &mut rng(1);
-    let blocks: Vec<BodyId> = (0..24_u8)
-        .map(|level| {
-            let shift = horizontal(widen(random_vector(rng, 0.0015)));
-            let place = narrow(shift + DVec3::Y * (f64::from(level) + 0.5) * 0.0201);
-            spawn(&mut world, body_at_point(place).rotation(rotation(random_yaw(rng))), cube(0.02))
-        })
-        .collect();
-    run(&mut world, 60);
-    let settled = position(&world, blocks[23]);
-    assert_within(settled.y, 23.5 * 0.02, 3e-4);
-    run(&mut world, 1200);
-    assert_close(position(&world, blocks[23]), settled, 2e-4);
+    for (seed, side) in [0.01, 0.02, 0.02, 0.02, 0.02, 0.05, 0.1, 0.5].into_iter().enumerate() {
+        let mut world = world_without_sleep();
+        let rng = &mut rng(seed as u64);
+        let blocks: Vec<BodyId> = (0..24_u8)
+            .map(|level| {
+                let shift = horizontal(widen(random_vector(rng, 0.075)));
+                let place = narrow((shift + DVec3::Y * (f64::from(level) + 0.5) * 1.005) * side);
+                spawn(&mut world, body_at_point(place).rotation(rotation(random_yaw(rng))), cube(side as f32))
+            })
+            .collect();
+        run(&mut world, 60);
+        let settled = position(&world, blocks[23]);
+        assert_within(settled.y, 23.5 * side, 0.01 * side);
+        run(&mut world, 600);
+        assert_close(position(&world, blocks[23]), settled, 0.002 * side);
+        assert!(speed(&world, blocks[23]) < 1e-4, "{side} m: {}", speed(&world, blocks[23]));
+    }
 }
 
 #[test]
