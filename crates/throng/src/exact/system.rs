@@ -30,6 +30,10 @@ const MAX_ITERATIONS: usize = 30;
 const TOLERANCE: f64 = 3e-3;
 const FRICTION_TOLERANCE: f64 = 0.03;
 
+/// A velocity below this fraction of `V` is left alone. Each solve would otherwise shrink it, into the subnormal
+/// numbers, on which some processors are very slow.
+const NEGLIGIBLE_SPEED: f64 = 1e-9;
+
 /// The result of a guess is a useful start only if its residuals are below this.
 const MAX_USEFUL_RESIDUAL: f64 = 1.0;
 
@@ -209,6 +213,9 @@ impl Problem {
                     speed = greater(row.velocity.abs(), speed);
                 }
             }
+        }
+        for row in self.rows.iter_mut().filter(|row| row.velocity.abs() < NEGLIGIBLE_SPEED * speed) {
+            row.velocity = 0.0;
         }
         speed
     }
