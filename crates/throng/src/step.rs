@@ -65,23 +65,24 @@ impl<const N: usize, D: SolverKernels<N> + OverlapKernels<N>> Pipeline<N, D> {
             }
         }
         state.contacts.commit_draft();
+        stats.contacts = stage!(stats.shapes, narrow_phase.find_ground_contacts(state));
         stats.moving_bodies = state.bodies.sets.rows(SolverSet::Moving).len();
         stats.moving_colliders = state.colliders.sets.rows(SolverSet::Moving).len();
 
         // 5. Starting poses. Stages 9 to 11 follow the bodies' paths, and need to know how those began.
         let trigger_context = sized_for(context, collider_work(state));
-        stage!(stats.tunnelling, ccd.note_starts(context, state, narrow_phase.manifolds(state)));
+        stage!(stats.tunnelling, ccd.note_starts(context, state, narrow_phase));
         stage!(stats.bounds, triggers.sweeps.note_starts(trigger_context.workers, state, dt));
         stage!(stats.particles, particles.note_starts(state));
 
         // 6. Ghost contacts.
-        stats.contacts = stage!(stats.shapes, narrow_phase.drop_ghost_contacts(state));
+        stats.contacts -= stage!(stats.shapes, narrow_phase.drop_ghost_contacts(state));
 
         // 7. Solve. An island that soft contacts turn out to get wrong is solved again, exactly.
         stage!(stats.solve, {
             let (constraints, manifolds) = narrow_phase.constraints_mut(state);
-            let counts = efforts.choose(state, constraints, stats.contacts, dt);
-            solver.solve(context, state, field, constraints, manifolds, counts);
+            let plan = efforts.choose(state, constraints, stats.contacts, dt);
+            solver.solve(context, state, field, constraints, manifolds, plan);
             efforts.reconsider(state, constraints, dt);
             exact_solver.solve(all, state, field, constraints, efforts.exact_islands(), solver, stats);
         });

@@ -6,7 +6,8 @@
 
 use std::array;
 
-use throng_exec::{greater, lesser};
+use fearless_simd::{f32x8, mask32x8, prelude::*};
+use throng_exec::{Simd, greater, lesser, vectorized};
 use throng_pairs::Aabb;
 
 const BINS: usize = 128;
@@ -67,4 +68,27 @@ impl<const N: usize> BoxFilter<N> {
         }
         true
     }
+}
+
+/// Lists the `boxes` that overlap one of at most eight `others`. Those fit in the lanes, which is quicker still.
+pub(super) fn find_near_few<const N: usize>(
+    simd: Simd,
+    others: &[Aabb<N>],
+    boxes: &[Aabb<N>],
+    near: &mut Vec<u32>,
+) {
+    let Some(first) = others.first() else { return };
+    let other = |lane: usize| others.get(lane).unwrap_or(first);
+    let mins: [_; N] = array::from_fn(|axis| array::from_fn(|lane| other(lane).min[axis]));
+    let maxes: [_; N] = array::from_fn(|axis| array::from_fn(|lane| other(lane).max[axis]));
+    vectorized!(simd, simd => for (row, bounds) in (0..).zip(boxes) {
+        let mut overlaps = mask32x8::splat(simd, true);
+        for axis in 0..N {
+            overlaps &= f32x8::load_array(simd, mins[axis]).simd_le(bounds.max[axis])
+                & f32x8::load_array(simd, maxes[axis]).simd_ge(bounds.min[axis]);
+        }
+        if overlaps.any_true() {
+            near.push(row);
+        }
+    });
 }

@@ -37,7 +37,7 @@ use self::{
 use crate::{
     base::{StepContext, StepStats},
     broad::{PredictedMotion, Predictions},
-    narrow::Manifolds,
+    narrow::NarrowPhase,
     solver::{ForceField, Solution, SolverKernels},
     state::{ColliderProxy, SolverSet, State},
 };
@@ -96,10 +96,15 @@ impl<const N: usize, D: SolverKernels<N>> ContinuousCollision<N, D> {
     }
 
     /// Notes how the bodies start the step, and which of them have a contact with ground.
-    pub fn note_starts(&mut self, context: StepContext, state: &State<N, D>, manifolds: Manifolds<'_, N, D>) {
+    pub fn note_starts(
+        &mut self,
+        context: StepContext,
+        state: &State<N, D>,
+        narrow_phase: &NarrowPhase<N, D>,
+    ) {
         if Self::is_needed(state, context.dt) {
             self.starts.note(context.workers, &state.bodies);
-            self.suspects.note_ground_contacts(state, manifolds, context.dt);
+            self.suspects.note_ground_contacts(state, narrow_phase, context.dt);
         }
     }
 

@@ -4,12 +4,12 @@
 //! dynamic solids near a stray are indexed, so a large crowd with a few strays pays for one pass over its
 //! boxes.
 
-use throng_exec::{List, Simd};
+use throng_exec::{LANES, List, Simd};
 use throng_pairs::{Aabb, BoxTree};
 
 use super::{
     COLLIDERS_PER_SPARE,
-    box_filter::BoxFilter,
+    box_filter::{self, BoxFilter},
     suspects::{Suspect, Suspects, turns_fast},
     sweep::Sweeper,
     time_of_impact::Corridor,
@@ -123,7 +123,7 @@ impl<const N: usize> Obstacles<N> {
         self.paths.clear();
         self.paths.reserve_for(boxes.len() / COLLIDERS_PER_SPARE);
         self.paths.extend(suspects.kinematics.iter().copied().filter(is_blade).map(path_bounds));
-        self.find_near(boxes);
+        self.find_near(simd, boxes);
         let in_reach = self.near.iter().copied().filter(is_dynamic_solid);
         suspects.all.extend(in_reach.map(|row| Suspect { row, is_stray: false }));
         suspects.sort();
@@ -150,7 +150,7 @@ impl<const N: usize> Obstacles<N> {
             self.paths.len(),
             strays().zip(self.paths.iter().copied()).filter(|&(row, _)| meets_strays(row)),
         );
-        self.find_near(boxes);
+        self.find_near(simd, boxes);
         let bystanders = (self.near.iter().copied().filter(is_dynamic_solid))
             .filter(|&row| meets_strays(row) && !suspects.is_stray(row as usize));
         self.bystanders.fill(
@@ -162,12 +162,15 @@ impl<const N: usize> Obstacles<N> {
     }
 
     /// Lists at least those of the `boxes` that overlap one of the paths.
-    fn find_near(&mut self, boxes: &[Aabb<N>]) {
+    fn find_near(&mut self, simd: Simd, boxes: &[Aabb<N>]) {
         self.paths.fit_capacity();
         self.near.clear();
         self.near.reserve_for(boxes.len());
         if self.paths.len() > MAX_FILTERED_PATHS {
             return self.near.extend(0..boxes.len() as u32);
+        }
+        if self.paths.len() <= LANES {
+            return box_filter::find_near_few(simd, &self.paths, boxes, &mut self.near);
         }
         for paths in self.paths.chunks(BoxFilter::<N>::CAPACITY) {
             let filter = BoxFilter::new(paths);

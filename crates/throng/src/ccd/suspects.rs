@@ -8,8 +8,8 @@
 
 use std::array;
 
-use fearless_simd::{f32x8, prelude::*};
-use throng_exec::{LANES, List, Scratch, baseline_token, greater, grow_to};
+use fearless_simd::{Simd, f32x8, prelude::*};
+use throng_exec::{LANES, List, Scratch, greater, grow_to, vectorized};
 
 use super::path::Starts;
 use crate::{
@@ -17,8 +17,8 @@ use crate::{
     broad::{BodyRef, PredictedMotion, WIDTHS_AHEAD},
     geometry::Geometry,
     math::{self, wide},
-    narrow::{Manifold, ManifoldKernels, Manifolds},
-    state::{ColliderProxy, ContactStatus, Roles, SolverSet, State, pair_key},
+    narrow::{GroundContact, Manifold, ManifoldKernels, Manifolds, NarrowPhase},
+    state::{ColliderProxy, SolverSet, State},
 };
 
 const COLLIDERS_PER_JOB: usize = 512;
@@ -46,7 +46,7 @@ pub(super) struct Suspect {
 }
 
 /// A contact between a dynamic collider and ground.
-struct GroundContact<const N: usize> {
+struct Support<const N: usize> {
     row: u32,
     is_pressed: bool,
     /// How far the ground at the collider's origin travels in the step.
@@ -84,7 +84,7 @@ pub(super) struct Suspects<const N: usize> {
     pub kinematics: List<u32>,
     /// In order of `rows`.
     pub exits: List<Exit<N>>,
-    ground_contacts: List<GroundContact<N>>,
+    supports: List<Support<N>>,
     surprises: Scratch<[Surprise; LANES]>,
     findings: Vec<Findings>,
 }
@@ -93,25 +93,16 @@ impl<const N: usize> Suspects<N> {
     pub fn note_ground_contacts<D: ManifoldKernels<N>>(
         &mut self,
         state: &State<N, D>,
-        Manifolds { constraints, manifolds }: Manifolds<'_, N, D>,
+        narrow_phase: &NarrowPhase<N, D>,
         dt: f32,
     ) {
         let State { bodies, colliders, .. } = state;
-        self.ground_contacts.clear();
+        self.supports.clear();
         self.exits.clear();
-        for (index, constraint) in constraints.iter().enumerate() {
-            let [a, b] = constraint.body_refs;
-            if a.is_dynamic() == b.is_dynamic() {
-                continue;
-            }
-            // The normal points from the first body to the second.
-            let (body, ground, sign) = if b.is_dynamic() { (b, a, 1.0_f32) } else { (a, b, -1.0) };
-            let mut rows =
-                pair_key::slots(state.contacts.now()[index].key).map(|slot| colliders.pool.row(slot));
-            if !colliders.pair_filters[rows[0]].filter.roles.has(Roles::DYNAMIC) {
-                rows.reverse();
-            }
-            let [row, ground_row] = rows;
+        let Manifolds { constraints, manifolds } = narrow_phase.manifolds(state);
+        for contact in narrow_phase.ground_contacts() {
+            let GroundContact { dynamic_row, index, ground_row, ground_body: ground, normal } = *contact;
+            let [row, index, ground_row] = [dynamic_row, index, ground_row].map(|index| index as usize);
             let mut ground_travel = [0.0; N];
             if ground != BodyRef::RESTING {
                 let ((hot, lane), (cold, _)) = (bodies.hot(ground.row()), bodies.cold(ground.row()));
@@ -119,16 +110,14 @@ impl<const N: usize> Suspects<N> {
                 let swing = D::angular_cross(cold.angular_velocity.get(lane), arm);
                 ground_travel = math::scale(math::add(hot.velocity.get(lane), swing), dt);
             }
-            let manifold = &manifolds[index];
-            let is_pressed =
-                manifold.separation() < -PRESSED_DEPTH * D::inner_ball(&colliders.shapes[row].shape).1;
-            self.ground_contacts.push(GroundContact { row: row as u32, is_pressed, ground_travel });
-            if constraint.is_deep() && state.contacts.now()[index].status == ContactStatus::Interpenetrating {
-                let normal = math::scale(manifold.normal(), sign);
-                self.exits.push(Exit { rows: [body.row(), ground_row], normal });
+            let inner_radius = D::inner_ball(&colliders.shapes[row].shape).1;
+            let is_pressed = manifolds[index].separation() < -PRESSED_DEPTH * inner_radius;
+            self.supports.push(Support { row: dynamic_row, is_pressed, ground_travel });
+            if constraints[index].is_deep() && constraints[index].is_interpenetrating() {
+                self.exits.push(Exit { rows: [bodies.pool.row(colliders.owners[row]), ground_row], normal });
             }
         }
-        self.ground_contacts.fit_capacity();
+        self.supports.fit_capacity();
         self.exits.fit_capacity();
         self.exits.sort_unstable_by_key(|exit| exit.rows);
     }
@@ -136,16 +125,16 @@ impl<const N: usize> Suspects<N> {
     /// Lists the kinematic solids, the strays, and the colliders whose contacts with ground may have failed.
     pub fn find<D: Geometry<N>>(
         &mut self,
-        StepContext { workers, dt, .. }: StepContext,
+        StepContext { workers, simd, dt }: StepContext,
         state: &State<N, D>,
         starts: &Starts<N, D>,
         motions: &[PredictedMotion<N>],
     ) {
         let surprises = self.surprises.room(state.bodies.sets.rows(SolverSet::Moving).len().div_ceil(LANES));
         workers.each(surprises.chunks_mut(BLOCKS_PER_JOB).enumerate(), |(job, surprises)| {
-            for (block, surprises) in (job * BLOCKS_PER_JOB..).zip(surprises) {
-                *surprises = Surprise::of_block(state, starts, block * LANES, dt);
-            }
+            vectorized!(simd, simd => for (block, surprises) in (job * BLOCKS_PER_JOB..).zip(surprises.iter_mut()) {
+                *surprises = Surprise::of_block(simd, state, starts, block * LANES, dt);
+            });
         });
 
         let surprises = surprises.as_flattened();
@@ -163,7 +152,7 @@ impl<const N: usize> Suspects<N> {
             self.kinematics.extend_from_slice(kinematics);
         }
         self.kinematics.fit_capacity();
-        for &GroundContact { row, is_pressed, ground_travel } in self.ground_contacts.iter() {
+        for &Support { row, is_pressed, ground_travel } in self.supports.iter() {
             let motion = &motions[row as usize];
             let displacement =
                 displacement(state, row as usize, &state.colliders.proxies[row as usize], motion);
@@ -249,13 +238,13 @@ fn stray_distance<const N: usize>(motion: &PredictedMotion<N>, margin: f32) -> f
 impl Surprise {
     /// Measures the block of bodies that starts at `row`.
     #[inline(always)]
-    fn of_block<const N: usize, D: Geometry<N>>(
+    fn of_block<S: Simd, const N: usize, D: Geometry<N>>(
+        simd: S,
         state: &State<N, D>,
         starts: &Starts<N, D>,
         row: usize,
         dt: f32,
     ) -> [Self; LANES] {
-        let simd = baseline_token();
         let ((hot, _), (cold, _), (first, _)) =
             (state.bodies.hot(row), state.bodies.cold(row), starts.of(row));
         let displacement: [f32x8<_>; N] = math::sub(hot.position.load(simd), first.hot.position.load(simd));

@@ -17,11 +17,12 @@ const FEW_LINKS: u32 = 48;
 #[derive(Clone, Copy, Default)]
 pub(super) struct Island {
     pub effort: Effort,
+    /// Whether the state is to remember the island as a heap.
+    pub is_remembered: bool,
     pub contacts: u32,
     bodies: u32,
     links: u32,
     unsettled_links: u32,
-
     interpenetrating_links: u32,
     /// The sum of the links' sizes.
     size_sum: f32,
@@ -32,7 +33,6 @@ pub(super) struct Island {
     /// Whether a strain is that of a structure, and not of bodies that have just met.
     has_lasting_strain: bool,
     has_bounce: bool,
-
     rocks: bool,
     /// The least and the greatest inverse mass. They are measured only for a candidate for the exact solver.
     inverse_masses: [f32; 2],
@@ -51,7 +51,6 @@ impl Island {
         self.links += u32::from(is_link);
         self.unsettled_links += u32::from(is_link & !constraint.history().is_settled());
         self.interpenetrating_links += u32::from(is_link & constraint.is_interpenetrating());
-
         self.size_sum += if is_link { constraint.size() } else { 0.0 };
     }
 
@@ -60,7 +59,6 @@ impl Island {
         self.is_strained = true;
         self.crushed += u32::from(constraint.history().is_crushed());
         self.crushed_flat += u32::from(constraint.history().is_crushed_flat());
-
         self.has_lasting_strain |= constraint.history().is_settled() & !constraint.bounces();
         self.has_bounce |= constraint.bounces();
         self.rocks |= constraint.may_rock();
@@ -97,6 +95,13 @@ impl Island {
             && self.bodies as usize <= MAX_BODIES
             && self.links as usize <= MAX_LINKS
             && self.contacts as usize <= MAX_CONTACTS
+    }
+
+    pub fn is_heap(&self, small_size: f32, substeps: u32) -> bool {
+        self.is_strained
+            && self.bodies as usize > MAX_BODIES
+            && !self.is_tangled()
+            && self.needed_effort(small_size, substeps) == Effort::Standard
     }
 
     /// Whether the exact solver's result repays its cost.

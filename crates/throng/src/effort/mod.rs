@@ -3,79 +3,91 @@
 //! An *island* is a set of dynamic bodies that constraints connect, and a *link* is a constraint between two
 //! of them. An island keeps the standard effort until one of its contacts is strained (`solver/strain.rs`).
 //! Then the exact solver takes it if that is cheap enough, and otherwise it gets more sub-steps if its
-//! shapes are small.
+//! shapes are small. A large island that gets neither is a heap, which is left alone for a while (`state/heaps.rs`).
 
 mod island;
+mod search;
 
-use throng_exec::{List, Scratch};
+use throng_exec::List;
 
-use self::island::Island;
+use self::{island::Island, search::Search};
 use crate::{
     base::MIN_TIME_STEP,
-    math::union_find::{find_root, unite},
     narrow::{Constraint, Effort},
-    solver::{SolverKernels, StrainGauge},
-    state::{NONE, SolverSet, State},
+    solver::{Plan, SolverKernels, StrainGauge},
+    state::{SolverSet, State},
 };
 
 #[derive(Default)]
 pub(crate) struct Efforts {
     /// Whether the islands of this step have been found. A step without a strained contact needs none.
     has_islands: bool,
-    islands: List<Island>,
-    /// A union-find forest over the moving rows.
-    parents: Scratch<u32>,
-    /// For each root of the forest, the number of its bodies, and the index of its island.
-    roots: Scratch<[u32; 2]>,
-    /// The index of each constraint's island, or `NONE` if the constraint is not active.
-    island_of: Scratch<u32>,
+    search: Search,
+    /// For each moving row, whether its body is in a remembered heap. It is empty if there is none.
+    in_heap: List<bool>,
     /// The constraints of the exact solver, each as its island and its own index, in order.
     exact: List<[u32; 2]>,
 }
 
 impl Efforts {
-    /// Chooses the efforts from the strains of the last step, and returns how many of the `active_count`
-    /// constraints get each of [`Effort::WIDE`].
+    /// Chooses the efforts of the `active_count` constraints, from the strains of the last step.
     pub fn choose<const N: usize, D: SolverKernels<N>>(
         &mut self,
-        state: &State<N, D>,
+        state: &mut State<N, D>,
         constraints: &mut [Constraint],
         active_count: usize,
         dt: f32,
-    ) -> [usize; Effort::WIDE.len()] {
+    ) -> Plan<'_> {
         self.has_islands = false;
-        self.islands.clear();
+        self.search.clear();
         self.exact.clear();
+        self.in_heap.clear();
+        state.heaps.count_step();
+        if !state.heaps.is_empty() {
+            self.look_up_heaps(state);
+        }
+
         self.raise(state, constraints, dt, |_| true);
-        if self.islands.iter().any(Island::needs_untangling) {
+        let Search { islands, members, .. } = &self.search;
+        if islands.iter().any(Island::needs_untangling) {
             // The push that parts two bodies passes through their neighbours, and must leave no velocity there.
-            for (constraint, &island) in constraints.iter_mut().zip(self.island_of.iter()) {
-                if self.islands.get(island as usize).is_some_and(Island::needs_untangling) {
-                    constraint.set_interpenetrating();
-                }
+            for &[_, index] in members.iter().filter(|member| islands[member[0] as usize].needs_untangling())
+            {
+                constraints[index as usize].set_interpenetrating();
             }
         }
         let mut counts = [active_count, 0, 0, 0];
-        for island in self.islands.iter() {
+        for island in islands.iter() {
             counts[0] -= island.contacts as usize;
             if let Some(count) = counts.get_mut(island.effort as usize) {
                 *count += island.contacts as usize;
             }
         }
-        counts
+        Plan { counts, in_heap: &self.in_heap }
     }
 
     /// Hands the exact solver the islands that the wide solver has just found to need it, so that their step
-    /// is taken again.
+    /// is taken again. Then remembers the heaps, unless some are remembered already.
     pub fn reconsider<const N: usize, D: SolverKernels<N>>(
         &mut self,
-        state: &State<N, D>,
+        state: &mut State<N, D>,
         constraints: &mut [Constraint],
         dt: f32,
     ) {
         self.raise(state, constraints, dt, |effort| effort == Effort::Exact);
         self.exact.sort_unstable();
         self.exact.fit_capacity();
+
+        let small_size = StrainGauge::new(state).small_size;
+        let State { bodies, heaps, substeps, .. } = state;
+        let is_heap = |island: &Island| island.is_heap(small_size, *substeps);
+        if heaps.is_empty() && self.search.islands.iter().any(is_heap) {
+            self.search.islands.iter_mut().for_each(|island| island.is_remembered = is_heap(island));
+            let is_member =
+                |&row: &usize| self.search.island_of(row).is_some_and(|island| island.is_remembered);
+            let rows = bodies.sets.rows(SolverSet::Moving).filter(is_member);
+            heaps.set(rows.map(|row| bodies.slots[row]), bodies.pool.slot_count());
+        }
     }
 
     /// The constraints of each island of the exact solver, by index.
@@ -83,6 +95,14 @@ impl Efforts {
         &self,
     ) -> impl Iterator<Item = impl ExactSizeIterator<Item = usize> + Clone + Send> + Clone {
         self.exact.chunk_by(|a, b| a[0] == b[0]).map(|island| island.iter().map(|&[_, index]| index as usize))
+    }
+
+    /// Fills `in_heap`, and ends it with an entry that stands for all bodies that are not dynamic.
+    fn look_up_heaps<const N: usize, D: SolverKernels<N>>(&mut self, state: &State<N, D>) {
+        let moving = &state.bodies.slots[state.bodies.sets.rows(SolverSet::Moving)];
+        self.in_heap.reserve_for(moving.len() + 1);
+        self.in_heap.extend(moving.iter().map(|&body| state.heaps.contains(body)));
+        self.in_heap.push(true);
     }
 
     /// Gives each island that has a strained contact the effort that it needs, if that `is_available`.
@@ -93,24 +113,25 @@ impl Efforts {
         dt: f32,
         is_available: impl Fn(Effort) -> bool,
     ) {
-        if dt < MIN_TIME_STEP || !constraints.iter().any(|constraint| constraint.history().is_strained()) {
-            return;
-        }
-        if !std::mem::replace(&mut self.has_islands, true) {
-            self.find_islands(constraints, state.bodies.sets.rows(SolverSet::Moving).len());
-        }
-        let Self { islands, island_of, exact, .. } = self;
-        for (constraint, &island) in constraints.iter().zip(island_of.iter()) {
-            if constraint.history().is_strained() {
-                islands[island as usize].note_strain(constraint);
+        if !self.has_islands {
+            if dt < MIN_TIME_STEP || !Constraint::any_is_strained(constraints) {
+                return;
             }
+            if self.in_heap.is_empty() {
+                self.look_up_heaps(state);
+            }
+            self.search.run(constraints, &self.in_heap);
+            self.has_islands = true;
+        }
+        let Self { search: Search { islands, members, .. }, exact, .. } = self;
+        let members = || members.iter().map(|&[island, index]| (island as usize, index as usize));
+        for (island, index) in members().filter(|&(_, index)| constraints[index].history().is_strained()) {
+            islands[island].note_strain(&constraints[index]);
         }
         if islands.iter().any(Island::is_exact_candidate) {
-            for (constraint, &island) in constraints.iter().zip(island_of.iter()) {
-                if let Some(island) =
-                    islands.get_mut(island as usize).filter(|island| island.is_exact_candidate())
-                {
-                    island.note_masses(&state.bodies, constraint);
+            for (island, index) in members() {
+                if islands[island].is_exact_candidate() {
+                    islands[island].note_masses(&state.bodies, &constraints[index]);
                 }
             }
         }
@@ -124,52 +145,14 @@ impl Efforts {
                 is_any_raised = true;
             }
         }
-        if !is_any_raised {
-            return;
-        }
-        for (index, (constraint, &island)) in (0..).zip(constraints.iter_mut().zip(island_of.iter())) {
-            if let Some(&Island { effort, .. }) = islands.get(island as usize)
-                && !constraint.has_effort(effort)
-            {
-                constraint.set_effort(effort);
+        for (island, index) in members().take_while(|_| is_any_raised) {
+            let effort = islands[island].effort;
+            if !constraints[index].has_effort(effort) {
+                constraints[index].set_effort(effort);
                 if effort == Effort::Exact {
-                    exact.push([island, index]);
+                    exact.push([island as u32, index as u32]);
                 }
             }
         }
-    }
-
-    fn find_islands(&mut self, constraints: &[Constraint], moving_count: usize) {
-        let parents = self.parents.room(moving_count);
-        let roots = self.roots.room(moving_count);
-        (0..).zip(parents.iter_mut()).for_each(|(row, parent)| *parent = row);
-        for &Constraint { body_refs: [a, b], .. } in constraints {
-            if a.is_dynamic() & b.is_dynamic() {
-                unite(parents, a.row(), b.row());
-            }
-        }
-        roots.fill([0, NONE]);
-        for row in 0..moving_count {
-            let root = find_root(parents, row);
-            parents[row] = root as u32;
-            roots[root][0] += 1;
-        }
-
-        for (constraint, island) in constraints.iter().zip(self.island_of.room(constraints.len())) {
-            // Every reference to a body that is not dynamic is above those to bodies that are.
-            let [a, b] = constraint.body_refs;
-            let Some(&root) = parents.get(a.0.min(b.0) as usize) else {
-                *island = NONE;
-                continue;
-            };
-            let [bodies, index] = &mut roots[root as usize];
-            if *index == NONE {
-                *index = self.islands.len() as u32;
-                self.islands.push(Island::new(*bodies));
-            }
-            *island = *index;
-            self.islands[*index as usize].add(constraint);
-        }
-        self.islands.fit_capacity();
     }
 }

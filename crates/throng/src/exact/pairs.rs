@@ -106,7 +106,8 @@ impl<const N: usize, D: SolverKernels<N>> IslandPairs<N, D> {
             |index| index,
             &mut NarrowOutput { contacts, manifolds, constraints, extra_points },
         );
-        ghost_filter.drop_ghosts(&solids, |index| index, contacts, manifolds, constraints, &tolerances);
+        ghost_filter.find_ground_contacts(&solids, |index| index, contacts, constraints);
+        ghost_filter.drop_ghosts(&solids, contacts, manifolds, constraints, &tolerances);
     }
 
     /// Adds the pairs of each collider whose predicted path leaves the box that has been searched for it.

@@ -30,15 +30,15 @@ const fn max_neighbours(dimensions: usize) -> usize {
 
 /// A contact between a dynamic collider and a piece of ground.
 #[derive(Clone, Copy)]
-struct GroundContact<const N: usize> {
-    dynamic_row: u32,
+pub(crate) struct GroundContact<const N: usize> {
+    pub dynamic_row: u32,
     /// The contact's index in the step's list.
-    index: u32,
-    ground_row: u32,
+    pub index: u32,
+    pub ground_row: u32,
     /// All static ground counts as one body.
-    ground_body: BodyRef,
+    pub ground_body: BodyRef,
     /// The normal, pointing out of the ground.
-    normal: [f32; N],
+    pub normal: [f32; N],
 }
 
 #[derive(Default)]
@@ -47,25 +47,24 @@ pub(crate) struct GhostFilter<const N: usize> {
 }
 
 impl<const N: usize> GhostFilter<N> {
-    /// Deactivates the ghost contacts, and returns how many constraints are left to solve. `row_of` turns
-    /// each half of a contact's key into a row.
-    pub fn drop_ghosts<D: ManifoldKernels<N>>(
+    /// Lists the contacts with ground, and returns how many constraints are active. `row_of` turns each half of
+    /// a contact's key into a row.
+    pub fn find_ground_contacts<D: ManifoldKernels<N>>(
         &mut self,
         solids: &Solids<'_, N, D>,
         row_of: impl Fn(u32) -> u32,
-        contacts: &mut [Contact<N, D>],
-        manifolds: &[D::Manifold],
-        constraints: &mut [Constraint],
-        tolerances: &Tolerances,
+        contacts: &[Contact<N, D>],
+        constraints: &[Constraint],
     ) -> usize {
         let Self { ground_contacts } = self;
         ground_contacts.clear();
-        let mut remaining = 0;
+        let mut active_count = 0;
         for (index, constraint) in constraints.iter().enumerate() {
-            remaining += usize::from(constraint.is_active());
-            if constraint.body_refs[0].is_dynamic() != constraint.body_refs[1].is_dynamic() {
-                let ground_body = constraint.body_refs[usize::from(constraint.body_refs[0].is_dynamic())];
+            active_count += usize::from(constraint.is_active());
+            let [a, b] = constraint.body_refs;
+            if a.is_dynamic() != b.is_dynamic() {
                 let rows = pair_key::slots(contacts[index].key).map(&row_of);
+                let ground_body = if a.is_dynamic() { b } else { a };
                 ground_contacts.push(GroundContact::new(
                     solids,
                     index,
@@ -77,8 +76,24 @@ impl<const N: usize> GhostFilter<N> {
         }
         ground_contacts.fit_capacity();
         ground_contacts.sort_unstable_by_key(|contact| (contact.dynamic_row, contact.index));
+        active_count
+    }
 
-        for of_one_collider in ground_contacts.chunk_by(|a, b| a.dynamic_row == b.dynamic_row) {
+    pub fn ground_contacts(&self) -> &[GroundContact<N>] {
+        &self.ground_contacts
+    }
+
+    /// Deactivates the ghosts among the contacts that were listed, and returns how many there were.
+    pub fn drop_ghosts<D: ManifoldKernels<N>>(
+        &self,
+        solids: &Solids<'_, N, D>,
+        contacts: &mut [Contact<N, D>],
+        manifolds: &[D::Manifold],
+        constraints: &mut [Constraint],
+        tolerances: &Tolerances,
+    ) -> usize {
+        let mut dropped = 0;
+        for of_one_collider in self.ground_contacts.chunk_by(|a, b| a.dynamic_row == b.dynamic_row) {
             for (position, contact) in of_one_collider.iter().enumerate() {
                 let index = contact.index as usize;
                 let slop = tolerances.for_size(constraints[index].size()).slop;
@@ -93,11 +108,11 @@ impl<const N: usize> GhostFilter<N> {
                 if neighbours.iter().take(2 * max_neighbours(N) + 1).any(hides_it) {
                     constraints[index] = Constraint::INACTIVE;
                     contacts[index].status = ContactStatus::Separated;
-                    remaining -= 1;
+                    dropped += 1;
                 }
             }
         }
-        remaining
+        dropped
     }
 }
 

@@ -52,7 +52,7 @@ use self::{
 };
 pub(crate) use self::{
     constraint::{Constraint, ConstraintKind, Effort},
-    ghost_contacts::GhostFilter,
+    ghost_contacts::{GhostFilter, GroundContact},
     manifold::{ExtraPoints, Manifold, ManifoldKernels, ManifoldPoint, Manifolds, NarrowInput, NarrowOutput},
     queue::Queues,
     solids::Solids,
@@ -142,18 +142,33 @@ impl<const N: usize, D: ManifoldKernels<N>> NarrowPhase<N, D> {
         any
     }
 
-    /// Drops the contacts with the inner edges of ground that is made of many pieces, and returns how many
-    /// contacts are left for the solver.
-    pub fn drop_ghost_contacts(&mut self, state: &mut State<N, D>) -> usize {
-        let contacts = state.contacts.now_mut();
-        let constraints = &mut self.constraints[..contacts.len()];
-        self.ghost_filter.drop_ghosts(
-            &Solids::of(&state.colliders),
-            state.colliders.pool.rows(),
+    /// Lists the contacts with ground, and returns how many contacts are active.
+    pub fn find_ground_contacts(&mut self, state: &State<N, D>) -> usize {
+        let (colliders, contacts) = (&state.colliders, state.contacts.now());
+        let constraints = &self.constraints[..contacts.len()];
+        self.ghost_filter.find_ground_contacts(
+            &Solids::of(colliders),
+            colliders.pool.rows(),
             contacts,
-            &self.manifolds,
             constraints,
-            &state.tolerances,
+        )
+    }
+
+    pub fn ground_contacts(&self) -> &[GroundContact<N>] {
+        self.ghost_filter.ground_contacts()
+    }
+
+    /// Drops the contacts with the inner edges of ground that is made of many pieces, and returns how many
+    /// those were.
+    pub fn drop_ghost_contacts(&mut self, state: &mut State<N, D>) -> usize {
+        let State { colliders, contacts, tolerances, .. } = state;
+        let solids = Solids::of(colliders);
+        self.ghost_filter.drop_ghosts(
+            &solids,
+            contacts.now_mut(),
+            &self.manifolds,
+            &mut self.constraints,
+            tolerances,
         )
     }
 

@@ -141,9 +141,9 @@ impl Queues {
                 let [a, b] = pair_key::slots(contact.key).map(&row_of);
                 let sides = [&proxies[a as usize], &proxies[b as usize]];
                 let mut kinds = [sides[0].shape_kind(), sides[1].shape_kind()];
-                if greater(sides[0].radius, sides[1].radius) > min_planet_radius {
+                if (kinds[0] != kinds[1]) & (greater(sides[0].radius, sides[1].radius) > min_planet_radius) {
                     let ball = usize::from(sides[1].radius > sides[0].radius);
-                    if kinds[0] != kinds[1] && planets::is_planet(input, [a, b][ball], [b, a][ball]) {
+                    if planets::is_planet(input, [a, b][ball], [b, a][ball]) {
                         kinds[ball] = D::CUBOID_KIND;
                     }
                 }

@@ -1,16 +1,12 @@
-//! The constraints that share a number of sub-steps: the loop over those, and storing the impulses.
+//! The constraints that share a number of sub-steps: the loop over those, and its jobs.
 
 use throng_exec::{Workers, baseline_token, grow_to, vectorized};
 
 use super::{
-    BodyBuffers, BodyResult, ConstraintSet, ContactResult, ForceField, Load, Solution, SolverBodies,
-    SolverKernels, StrainGauge, Substep, Tile, Tiling,
+    BodyBuffers, BodyResult, ConstraintSet, ForceField, Solution, SolverBodies, SolverKernels, StrainGauge,
+    Substep, Tile, Tiling, store::Store,
 };
-use crate::{
-    base::{Floats, StepContext},
-    narrow::Constraint,
-    state::{ContactStatus, State, Strain},
-};
+use crate::{base::StepContext, narrow::Constraint, state::State};
 
 const CONTACTS_PER_JOB: usize = 2048;
 
@@ -25,21 +21,6 @@ pub(super) struct ConstraintGroup<const N: usize, D: SolverKernels<N>> {
 }
 
 impl<const N: usize, D: SolverKernels<N>> ConstraintGroup<N, D> {
-    /// Solves the constraints that have been partitioned, with `factor` times the world's sub-steps, and
-    /// stores their impulses in the state.
-    pub fn solve(
-        &mut self,
-        context: StepContext,
-        state: &mut State<N, D>,
-        field: &ForceField<N>,
-        constraints: &mut [Constraint],
-        manifolds: &[D::Manifold],
-        factor: u32,
-    ) {
-        self.run_substeps(context, state, field, manifolds, factor);
-        self.store_impulses(context, state, constraints, factor as f32);
-    }
-
     /// Adds a result to the `count` that the group has, as that of the body in a moving row.
     pub fn set_result(&mut self, row: usize, count: &mut usize, result: BodyResult<D::Motion>) {
         self.tiling.set_body_index(row, *count as u32);
@@ -51,14 +32,15 @@ impl<const N: usize, D: SolverKernels<N>> ConstraintGroup<N, D> {
         self.body_buffers.solution(self.tiling.body_indices())
     }
 
-    /// Prepares the bodies and the constraints, and takes them through all sub-steps. A sub-step is:
+    /// Prepares the bodies and the constraints that have been partitioned, and takes them through `factor` times
+    /// the world's sub-steps. A sub-step is:
     ///
     /// 1. Apply restitution to the bouncing contacts.
     /// 2. Integrate velocities, and warm start.
     /// 3. Solve the resting contacts with bias.
     /// 4. Integrate positions.
     /// 5. Relax the resting contacts, and solve their friction.
-    fn run_substeps(
+    pub fn run_substeps(
         &mut self,
         StepContext { workers, simd, dt }: StepContext,
         state: &State<N, D>,
@@ -118,22 +100,25 @@ impl<const N: usize, D: SolverKernels<N>> ConstraintGroup<N, D> {
         }
     }
 
-    /// Copies each constraint's result to its contact, for events and for the next step's warm start.
-    fn store_impulses(
+    /// Copies each constraint's result to its contact, for events and for the next step's warm start, and
+    /// judges the contact's strain unless it is `in_heap`.
+    pub fn store_impulses(
         &self,
         context: StepContext,
         state: &mut State<N, D>,
         constraints: &mut [Constraint],
-        factor: f32,
+        in_heap: &[bool],
+        factor: u32,
     ) {
-        let gauge = StrainGauge::new(state);
-        let tolerances = state.tolerances;
-        let substeps = state.substeps as f32;
-        let jobs = state
-            .contacts
-            .now_mut()
-            .chunks_mut(CONTACTS_PER_JOB)
-            .zip(constraints.chunks_mut(CONTACTS_PER_JOB));
+        let store = Store {
+            gauge: StrainGauge::new(state),
+            tolerances: state.tolerances,
+            substeps: state.substeps as f32,
+            factor: factor as f32,
+            in_heap,
+        };
+        let contacts = state.contacts.now_mut();
+        let jobs = contacts.chunks_mut(CONTACTS_PER_JOB).zip(constraints.chunks_mut(CONTACTS_PER_JOB));
         context.workers.each(jobs.enumerate(), |(job, (contacts, constraints))| {
             let first = job * CONTACTS_PER_JOB;
             let tiles = self.tiling.tiles().iter().map(|tile| &tile.constraints).zip(&self.tile_sets);
@@ -141,28 +126,7 @@ impl<const N: usize, D: SolverKernels<N>> ConstraintGroup<N, D> {
                 // Each set's constraints are sorted by contact, so this job's contacts are one range of them.
                 let [from, to] = [first, first + contacts.len()]
                     .map(|end| solved.partition_point(|constraint| (constraint.contact as usize) < end));
-                for (solved, result) in solved[from..to].iter().zip(&set.results[from..]) {
-                    let ContactResult { impulses, total_impulse, approach_speed, separation, inverse_masses } =
-                        *result;
-                    let contact = &mut contacts[solved.contact as usize - first];
-                    let constraint = &mut constraints[solved.contact as usize - first];
-                    let added_impulse = total_impulse - substeps * contact.normal_impulse();
-contact.impulses = impulses.scaled(factor);
-                    // A single point is solved as point 0. Its impulse goes back under the point's own index.
-                    contact.impulses.floats_mut()[0] = 0.0;
-                    contact.impulses.floats_mut()[constraint.single_point()] = impulses.floats()[0] * factor;
-                    contact.approach_speed = approach_speed;
-if constraint.is_interpenetrating() && separation < 0.0 {
-    contact.status = ContactStatus::Interpenetrating;
-}
-                    contact.finish_step(total_impulse, separation, &tolerances.for_size(constraint.size()));
-
-                    // A spring's sag goes with the square of the sub-step.
-                    let overlap = -separation * (factor * factor);
-                    let strain = gauge.strain(constraint, contact, Load { overlap, added_impulse, inverse_masses });
-                    contact.history.set_strain(if total_impulse > 0.0 { strain } else { Strain::None });
-                    constraint.set_history(contact.history);
-                }
+                store.store_all(&solved[from..to], &set.results[from..], first, contacts, constraints);
             }
         });
     }

@@ -2,8 +2,8 @@
 //!
 //! | File | Job |
 //! |---|---|
-//! | `mod.rs`, `group.rs` | the sub-step loop for each effort, and storing the impulses |
-//! | `strain.rs` | telling which contacts need more effort |
+//! | `mod.rs`, `group.rs` | the sub-step loop for each effort |
+//! | `store.rs`, `strain.rs` | storing the impulses, and telling which contacts need more effort |
 //! | `soft_contact.rs` | resting contacts: the solve with bias, and the relax pass |
 //! | `softness.rs`, `substep.rs` | the coefficients of a soft contact, and a sub-step's other constants |
 //! | `restitution.rs` | bouncing contacts |
@@ -44,6 +44,7 @@ mod jacobians;
 mod restitution;
 mod soft_contact;
 mod softness;
+mod store;
 mod strain;
 mod substep;
 mod tiles;
@@ -71,6 +72,15 @@ use crate::{
     state::{SolverSet, State},
 };
 
+/// What `effort/` has decided for a step.
+#[derive(Clone, Copy)]
+pub(crate) struct Plan<'a> {
+    /// How many constraints have each of [`Effort::WIDE`].
+    pub counts: [usize; Effort::WIDE.len()],
+    /// By moving row, whether a body is in a heap, whose contacts need not be judged. It may be empty.
+    pub in_heap: &'a [bool],
+}
+
 /// The solver's reusable buffers.
 #[derive(Default)]
 pub(crate) struct Solver<const N: usize, D: SolverKernels<N>> {
@@ -81,8 +91,8 @@ pub(crate) struct Solver<const N: usize, D: SolverKernels<N>> {
 }
 
 impl<const N: usize, D: SolverKernels<N>> Solver<N, D> {
-    /// Solves the constraints of each of [`Effort::WIDE`], of which there are `counts`, and stores their
-    /// impulses in the state. The bodies are not moved: the integrator does that, from the [`Solver::solution`].
+    /// Solves the constraints of each of [`Effort::WIDE`], and stores their impulses and their strains in the
+    /// state. The bodies are not moved: the integrator does that, from the [`Solver::solution`].
     pub fn solve(
         &mut self,
         context: StepContext,
@@ -90,7 +100,7 @@ impl<const N: usize, D: SolverKernels<N>> Solver<N, D> {
         field: &ForceField<N>,
         constraints: &mut [Constraint],
         manifolds: &[D::Manifold],
-        counts: [usize; Effort::WIDE.len()],
+        Plan { counts, in_heap }: Plan<'_>,
     ) {
         self.result_count = None;
         if context.dt < MIN_TIME_STEP {
@@ -118,7 +128,8 @@ impl<const N: usize, D: SolverKernels<N>> Solver<N, D> {
             let group = &mut self.groups[level];
             if count > 0 || effort == Effort::Standard {
                 group.tiling.partition(&state.bodies, constraints, effort, count);
-                group.solve(context, state, field, constraints, manifolds, 1 << level);
+                group.run_substeps(context, state, field, manifolds, 1 << level);
+                group.store_impulses(context, state, constraints, in_heap, 1 << level);
             }
         }
 

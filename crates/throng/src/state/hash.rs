@@ -25,6 +25,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
             particles,
             overlaps,
             contacts,
+            heaps,
             sleepers,
             given_masses,
             query_tree: _,
@@ -54,6 +55,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         hash.floats([contacts.substep, contacts.mean_substep]);
         hash.word(contacts.now().len() as u64);
         contacts.now().iter().for_each(|contact| add_contact(&mut hash, contact));
+        heaps.hash_into(&mut hash);
         sleepers.hash_into(&mut hash, bodies);
         hash.finish()
     }

@@ -11,6 +11,7 @@ mod colliders;
 mod contacts;
 mod filter;
 mod hash;
+mod heaps;
 mod history;
 mod lazy;
 mod masses;
@@ -39,6 +40,7 @@ pub(crate) use self::{
     colliders::{ColliderRecord, Colliders, Material},
     contacts::{Contact, ContactStatus, Contacts},
     filter::{Filter, PairFilter, Purpose, Roles},
+    heaps::Heaps,
     history::{History, Strain},
     overlaps::{Overlaps, SortedKeys},
     overrides::Overrides,
@@ -70,6 +72,7 @@ pub(crate) struct State<const N: usize, D: Geometry<N>> {
     pub particles: Particles<N>,
     pub overlaps: Overlaps,
     pub contacts: Contacts<N, D>,
+    pub heaps: Heaps,
     pub sleepers: Sleepers<N, D>,
     pub query_tree: LazyQueryTree<N>,
     /// The masses that the user gave, by body slot.
@@ -79,8 +82,8 @@ pub(crate) struct State<const N: usize, D: Geometry<N>> {
 }
 
 clone_by_field!([const N: usize, D: Geometry<N>] State<N, D> {
-    gravity, substeps, tolerances, bodies, colliders, attractors, particles, overlaps, contacts, sleepers,
-    given_masses, stale_masses; keep query_tree
+    gravity, substeps, tolerances, bodies, colliders, attractors, particles, overlaps, contacts, heaps,
+    sleepers, given_masses, stale_masses; keep query_tree
 });
 
 impl<const N: usize, D: Geometry<N>> State<N, D> {
@@ -97,6 +100,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
             overlaps: Overlaps::default(),
             tolerances: Tolerances::for_unit(1.0),
             contacts: Contacts::default(),
+            heaps: Heaps::default(),
             sleepers: Sleepers::default(),
             query_tree: LazyQueryTree::default(),
             given_masses: Overrides::new(None),
@@ -141,6 +145,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
             self.detach(self.bodies.pool[body].first_collider);
         }
         self.given_masses.set(body, None);
+        self.heaps.remove(body);
         self.bodies.remove(body);
     }
 
