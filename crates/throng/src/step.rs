@@ -81,7 +81,7 @@ impl<const N: usize, D: SolverKernels<N> + OverlapKernels<N>> Pipeline<N, D> {
         // 7. Solve. An island that soft contacts turn out to get wrong is solved again, exactly.
         stage!(stats.solve, {
             let (constraints, manifolds) = narrow_phase.constraints_mut(state);
-            let plan = efforts.choose(state, constraints, stats.contacts, dt);
+            let plan = efforts.choose(state, constraints, dt);
             solver.solve(context, state, field, constraints, manifolds, plan);
             efforts.reconsider(state, constraints, dt);
             exact_solver.solve(all, state, field, constraints, efforts.exact_islands(), solver, stats);

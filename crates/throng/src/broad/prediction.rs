@@ -3,7 +3,7 @@
 
 use std::{
     array,
-    sync::atomic::{AtomicBool, Ordering::Relaxed},
+    sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed},
 };
 
 use throng_exec::{Scratch, greater, lesser};
@@ -34,6 +34,8 @@ pub(crate) struct Predictions<const N: usize> {
     moving: usize,
     /// Whether some bullet's box reaches beyond [`WIDTHS_AHEAD`].
     pub has_fast_bullets: bool,
+    /// The least size of any dynamic collider.
+    pub min_size: f32,
 }
 
 impl<const N: usize> Predictions<N> {
@@ -53,10 +55,13 @@ impl<const N: usize> Predictions<N> {
         *resting = PredictedMotion::default();
 
         let has_fast_bullets = AtomicBool::new(false);
+        // The bits of a positive float sort as its value does.
+        let min_size = AtomicU32::new(f32::INFINITY.to_bits());
         let jobs = PlacementJob::all(colliders, COLLIDERS_PER_JOB).zip(motions.chunks_mut(COLLIDERS_PER_JOB));
         workers.each(jobs, |(mut job, motions)| {
             let view = bodies.views();
             let motions = &mut motions[..job.checked_len()];
+            let mut own_min_size = f32::INFINITY;
             for index in 0..motions.len() {
                 let body = view(job.owners[index]);
                 let (bounds, motion) = job.place_and_predict(index, body, dt);
@@ -71,9 +76,12 @@ impl<const N: usize> Predictions<N> {
                 };
                 job.boxes[index] = stretched(bounds, motion.travel(), padding, is_limited);
                 motions[index] = motion;
+                own_min_size = lesser(motion.size(), own_min_size);
             }
+            min_size.fetch_min(own_min_size.to_bits(), Relaxed);
         });
         self.has_fast_bullets = has_fast_bullets.into_inner();
+        self.min_size = f32::from_bits(min_size.into_inner());
     }
 }
 

@@ -4,12 +4,12 @@
 //! dynamic solids near a stray are indexed, so a large crowd with a few strays pays for one pass over its
 //! boxes.
 
-use throng_exec::{LANES, List, Simd};
+use throng_exec::{List, Simd, vectorized};
 use throng_pairs::{Aabb, BoxTree};
 
 use super::{
     COLLIDERS_PER_SPARE,
-    box_filter::{self, BoxFilter},
+    box_filter::BoxFilter,
     suspects::{Suspect, Suspects, turns_fast},
     sweep::Sweeper,
     time_of_impact::Corridor,
@@ -169,16 +169,15 @@ impl<const N: usize> Obstacles<N> {
         if self.paths.len() > MAX_FILTERED_PATHS {
             return self.near.extend(0..boxes.len() as u32);
         }
-        if self.paths.len() <= LANES {
-            return box_filter::find_near_few(simd, &self.paths, boxes, &mut self.near);
-        }
         for paths in self.paths.chunks(BoxFilter::<N>::CAPACITY) {
-            let filter = BoxFilter::new(paths);
-            for (row, bounds) in boxes.iter().enumerate() {
-                if filter.may_overlap(bounds) {
-                    self.near.push(row as u32);
+            vectorized!(simd, simd => {
+                let filter = BoxFilter::new(simd, paths);
+                for (row, bounds) in (0..).zip(boxes) {
+                    if filter.may_overlap(simd, bounds) {
+                        self.near.push(row);
+                    }
                 }
-            }
+            });
             self.near.sort_unstable();
             self.near.dedup();
         }

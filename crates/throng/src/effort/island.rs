@@ -19,7 +19,7 @@ pub(super) struct Island {
     pub effort: Effort,
     /// Whether the state is to remember the island as a heap.
     pub is_remembered: bool,
-    pub contacts: u32,
+    contacts: u32,
     bodies: u32,
     links: u32,
     unsettled_links: u32,

@@ -30,12 +30,12 @@ pub(crate) struct Efforts {
 }
 
 impl Efforts {
-    /// Chooses the efforts of the `active_count` constraints, from the strains of the last step.
+    /// Chooses the efforts of the constraints, from the strains of the last step.
     pub fn choose<const N: usize, D: SolverKernels<N>>(
         &mut self,
         state: &mut State<N, D>,
         constraints: &mut [Constraint],
-        active_count: usize,
+
         dt: f32,
     ) -> Plan<'_> {
         self.has_islands = false;
@@ -56,14 +56,9 @@ impl Efforts {
                 constraints[index as usize].set_interpenetrating();
             }
         }
-        let mut counts = [active_count, 0, 0, 0];
-        for island in islands.iter() {
-            counts[0] -= island.contacts as usize;
-            if let Some(count) = counts.get_mut(island.effort as usize) {
-                *count += island.contacts as usize;
-            }
-        }
-        Plan { counts, in_heap: &self.in_heap }
+        let is_used =
+            |effort| effort == Effort::Standard || islands.iter().any(|island| island.effort == effort);
+        Plan { is_used: Effort::WIDE.map(is_used), in_heap: &self.in_heap }
     }
 
     /// Hands the exact solver the islands that the wide solver has just found to need it, so that their step

@@ -94,8 +94,14 @@ impl<const N: usize, D: SolverKernels<N>> IslandPairs<N, D> {
         let tolerances = input.state.tolerances;
         let solids = colliders.solids(input.state);
         let body = |index: u32| bodies.view(index as usize);
-        let narrow_input =
-            NarrowInput { solids, body: &body, motions: &colliders.motions, tolerances, dt: horizon };
+        let narrow_input = NarrowInput {
+            solids,
+            body: &body,
+            motions: &colliders.motions,
+            min_size: 0.0,
+            tolerances,
+            dt: horizon,
+        };
         let manifolds = self.manifolds.room(contacts.len());
         let constraints = self.constraints.room(contacts.len());
         let extra_points = self.extra_points.room(contacts.len());

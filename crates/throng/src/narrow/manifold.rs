@@ -96,6 +96,8 @@ pub(crate) struct NarrowInput<'a, const N: usize, D: ManifoldKernels<N>> {
     pub body: &'a (dyn Fn(u32) -> BodyView<'a, N, D> + Sync),
     /// A motion for each moving row, and then one that stands for all resting colliders.
     pub motions: &'a [PredictedMotion<N>],
+    /// No dynamic collider is of a smaller size than this.
+    pub min_size: f32,
     pub tolerances: Tolerances,
     pub dt: f32,
 }

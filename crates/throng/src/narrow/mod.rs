@@ -98,6 +98,7 @@ impl<const N: usize, D: ManifoldKernels<N>> NarrowPhase<N, D> {
             solids: Solids::of(colliders),
             body: &body,
             motions,
+            min_size: predictions.min_size,
             tolerances: state.tolerances,
             dt,
         };

@@ -19,11 +19,16 @@ use crate::{
     },
 };
 
-/// A planet's radius is over this many length units, which spares most pairs any further test,
-pub(super) const MIN_RADIUS: f32 = 0.5;
+/// A planet's radius is over this many length units,
+const MIN_RADIUS: f32 = 0.5;
 
 /// and over this many times the reach of the other shape.
 const MIN_RADIUS_PER_REACH: f32 = 20.0;
+
+/// No ball up to this radius is a planet to any collider, which spares most pairs a further test.
+pub(super) fn min_radius<const N: usize, D: ManifoldKernels<N>>(input: &NarrowInput<'_, N, D>) -> f32 {
+    greater(MIN_RADIUS * input.tolerances.unit, MIN_RADIUS_PER_REACH * input.min_size)
+}
 
 /// Whether the collider in the row `ball` is a planet to that in the row `other`, which is not a ball.
 #[cold]

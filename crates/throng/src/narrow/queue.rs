@@ -134,14 +134,14 @@ impl Queues {
         let kernels: [[(usize, bool); MAX_SHAPE_KINDS]; MAX_SHAPE_KINDS] =
             array::from_fn(|kind_a| array::from_fn(|kind_b| D::kernel_for(kind_a, kind_b)));
         let proxies = input.solids.proxies;
-        let min_planet_radius = planets::MIN_RADIUS * input.tolerances.unit;
+        let min_planet_radius = planets::min_radius(input);
         output.constraints.fill(Constraint::INACTIVE);
         for first in (0..output.contacts.len()).step_by(Queue::CAPACITY) {
             for (index, contact) in (first..).zip(&output.contacts[first..]).take(Queue::CAPACITY) {
                 let [a, b] = pair_key::slots(contact.key).map(&row_of);
                 let sides = [&proxies[a as usize], &proxies[b as usize]];
                 let mut kinds = [sides[0].shape_kind(), sides[1].shape_kind()];
-                if (kinds[0] != kinds[1]) & (greater(sides[0].radius, sides[1].radius) > min_planet_radius) {
+                if greater(sides[0].radius, sides[1].radius) > min_planet_radius && kinds[0] != kinds[1] {
                     let ball = usize::from(sides[1].radius > sides[0].radius);
                     if planets::is_planet(input, [a, b][ball], [b, a][ball]) {
                         kinds[ball] = D::CUBOID_KIND;

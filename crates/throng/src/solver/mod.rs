@@ -75,8 +75,8 @@ use crate::{
 /// What `effort/` has decided for a step.
 #[derive(Clone, Copy)]
 pub(crate) struct Plan<'a> {
-    /// How many constraints have each of [`Effort::WIDE`].
-    pub counts: [usize; Effort::WIDE.len()],
+    /// Whether each of [`Effort::WIDE`] is to be solved. The first always is.
+    pub is_used: [bool; Effort::WIDE.len()],
     /// By moving row, whether a body is in a heap, whose contacts need not be judged. It may be empty.
     pub in_heap: &'a [bool],
 }
@@ -100,7 +100,7 @@ impl<const N: usize, D: SolverKernels<N>> Solver<N, D> {
         field: &ForceField<N>,
         constraints: &mut [Constraint],
         manifolds: &[D::Manifold],
-        Plan { counts, in_heap }: Plan<'_>,
+        Plan { is_used, in_heap }: Plan<'_>,
     ) {
         self.result_count = None;
         if context.dt < MIN_TIME_STEP {
@@ -124,10 +124,9 @@ impl<const N: usize, D: SolverKernels<N>> Solver<N, D> {
         state.contacts.substep = context.dt / state.substeps as f32;
         state.contacts.mean_substep =
             substep::running_mean(state.contacts.mean_substep, state.contacts.substep);
-        for (level, (effort, count)) in Effort::WIDE.into_iter().zip(counts).enumerate() {
-            let group = &mut self.groups[level];
-            if count > 0 || effort == Effort::Standard {
-                group.tiling.partition(&state.bodies, constraints, effort, count);
+        for (level, (effort, group)) in Effort::WIDE.into_iter().zip(&mut self.groups).enumerate() {
+            if is_used[level] {
+                group.tiling.partition(&state.bodies, constraints, effort);
                 group.run_substeps(context, state, field, manifolds, 1 << level);
                 group.store_impulses(context, state, constraints, in_heap, 1 << level);
             }
@@ -135,7 +134,7 @@ impl<const N: usize, D: SolverKernels<N>> Solver<N, D> {
 
         let [standard, refined @ ..] = &mut self.groups;
         let result_count = self.result_count.insert(standard.tiling.body_count());
-        for (group, _) in refined.iter().zip(&counts[1..]).filter(|&(_, &count)| count > 0) {
+        for (group, _) in refined.iter().zip(&is_used[1..]).filter(|&(_, &is_used)| is_used) {
             let solution = group.solution();
             for row in state.bodies.sets.rows(SolverSet::Moving).filter(|&row| solution.includes(row)) {
                 standard.set_result(row, result_count, solution.of(row));

@@ -86,23 +86,26 @@ impl StrainGauge {
         contact: &Contact<N, D>,
         load: Load,
     ) -> Strain {
-        let history = contact.history;
-        let size = constraint.size();
+        let (history, size) = (contact.history, constraint.size());
+        let [a, b] = load.inverse_masses;
+        let is_on_ground = lesser(a, b) == 0.0;
+        let is_lopsided = !is_on_ground & (greater(a, b) >= LOPSIDED_MASS_RATIO * lesser(a, b));
+        let is_bearing = history.is_settled() & !constraint.bounces();
+        let is_fine = size < self.fine_size;
+        let counts = is_bearing | is_lopsided | (size < self.small_size);
+        if !(counts | is_fine | constraint.may_rock() | constraint.is_fast()) {
+            return Strain::None;
+        }
+
         // A strained contact is held to half the limit, so that its island's effort does not flicker.
         let margin = if history.is_strained() { 2.0 } else { 1.0 };
         let exceeds =
             |fraction: f32| load.overlap * margin > greater(fraction * size, self.invisible_overlap);
-        let [a, b] = load.inverse_masses;
-        let is_on_ground = lesser(a, b) == 0.0;
-        let is_lopsided = !is_on_ground & (greater(a, b) >= LOPSIDED_MASS_RATIO * lesser(a, b));
         let blow = load.added_impulse * (a + b);
         // A blow of a pair's own changes its velocity by at most twice its approach speed.
         let is_passed_on = blow > 4.0 * contact.approach_speed + 0.25 * self.jolt_speed;
         // Such a bounce has the normal of the start of the step, which is far off for a small shape.
-        let is_deflected = is_passed_on & !is_on_ground & (size < self.fine_size);
-        let is_bearing = history.is_settled() & !constraint.bounces();
-
-        let counts = is_bearing | is_lopsided | (size < self.small_size);
+        let is_deflected = is_passed_on & !is_on_ground & is_fine;
         let is_strained = counts & exceeds(STRAINING_OVERLAP)
             | (blow > self.jolt_speed) & (is_bearing | is_passed_on & is_lopsided & !constraint.bounces())
             | constraint.may_rock() & (is_bearing | is_on_ground & !constraint.bounces())

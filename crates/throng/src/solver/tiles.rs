@@ -74,6 +74,9 @@ pub(crate) struct Tiling<const N: usize> {
     /// node `i` are at `2 i` and `2 i + 1`.
     splits: Vec<(usize, f32)>,
     samples: List<[f32; N]>,
+    /// The indices of the constraints that are being partitioned, and the rows of their dynamic bodies.
+    contacts: Scratch<u32>,
+    rows: Scratch<u32>,
 }
 
 impl<const N: usize> Tiling<N> {
@@ -95,21 +98,22 @@ impl<const N: usize> Tiling<N> {
         self.body_indices[row] = index;
     }
 
-    /// Distributes the `active_count` constraints that have this `effort`, and their bodies, among tiles.
+    /// Distributes the constraints that have this `effort`, and their bodies, among tiles.
     pub fn partition<D: SolverKernels<N>>(
         &mut self,
         bodies: &Bodies<N, D>,
         constraints: &[Constraint],
         effort: Effort,
-        active_count: usize,
     ) {
+        let has_effort = constraints.iter().map(|constraint| constraint.has_effort(effort));
+        let active_count = indices_where(self.contacts.room(constraints.len()), has_effort).len();
         let min_tiles = if active_count * D::CONTACT_COST >= MIN_WORK_FOR_TWO_TILES { 2 } else { 1 };
         self.tile_count = 1 << (active_count / CONTACTS_PER_TILE).clamp(min_tiles, MAX_TILES).ilog2();
         let moving_count = bodies.sets.rows(SolverSet::Moving).len();
 
         self.build_tree(bodies, constraints, effort);
-        self.assign_bodies(bodies, constraints, effort, moving_count);
-        self.assign_constraints(constraints, effort, moving_count);
+        self.assign_bodies(bodies, constraints, active_count, moving_count);
+        self.assign_constraints(constraints, active_count, moving_count);
         self.resolve_addresses(moving_count);
         self.reserve(active_count);
     }
@@ -136,7 +140,7 @@ impl<const N: usize> Tiling<N> {
         &mut self,
         bodies: &Bodies<N, D>,
         constraints: &[Constraint],
-        effort: Effort,
+        active_count: usize,
         moving_count: usize,
     ) {
         let tiles = grow_to(&mut self.tiles, self.tile_count);
@@ -150,30 +154,29 @@ impl<const N: usize> Tiling<N> {
         let addresses = self.body_indices.room((moving_count + 1).next_multiple_of(LANES));
         addresses.fill(NONE);
         let addresses = &mut addresses[..=moving_count];
-        for constraint in constraints {
-            let skipped = if constraint.has_effort(effort) { 0 } else { moving_count };
-            for body in constraint.body_refs {
-                addresses[body.dynamic_row_or(moving_count).max(skipped)] = 0;
+        for &contact in &self.contacts[..active_count] {
+            for body in constraints[contact as usize].body_refs {
+                addresses[body.dynamic_row_or(moving_count)] = 0;
             }
         }
         addresses[moving_count] = NONE;
 
         let splits = self.splits.as_slice();
-        for (row, address) in addresses.iter_mut().enumerate().filter(|(_, address)| **address != NONE) {
-            let body = BodyRef::moving(row, true);
+        let has_contact = addresses.iter().map(|&address| address != NONE);
+        for &row in indices_where(self.rows.room(addresses.len()), has_contact) {
+            let body = BodyRef::moving(row as usize, true);
             let tile = tile_at(splits, position(bodies, body));
-            *address = (tile as u32) << TILE_SHIFT | tiles[tile].add_body(body);
+            addresses[row as usize] = (tile as u32) << TILE_SHIFT | tiles[tile].add_body(body);
         }
     }
 
     /// Adds each constraint to the tile of its dynamic bodies, or to the boundary if they are in two tiles.
-    fn assign_constraints(&mut self, constraints: &[Constraint], effort: Effort, moving_count: usize) {
+    fn assign_constraints(&mut self, constraints: &[Constraint], active_count: usize, moving_count: usize) {
         let tiles = &mut self.tiles[..self.tile_count];
         let addresses = &self.body_indices[..=moving_count];
         self.boundary.clear();
-        for (contact, constraint) in
-            (0..).zip(constraints).filter(|(_, constraint)| constraint.has_effort(effort))
-        {
+        for &contact in &self.contacts[..active_count] {
+            let constraint = &constraints[contact as usize];
             let [body_a, body_b] = constraint.body_refs;
             let kind = constraint.kind();
             let is_interpenetrating = constraint.is_interpenetrating();
@@ -228,6 +231,18 @@ impl<const N: usize> Tiling<N> {
         let capacity = self.boundary.len().max(expected);
         self.boundary.reserve_for(capacity);
     }
+}
+
+/// Lists the indices of the `flags` that are true, in `room` for all of them. In a crowd the flags are as good
+/// as random, so this has no branch.
+#[inline(always)]
+fn indices_where(room: &mut [u32], flags: impl Iterator<Item = bool>) -> &[u32] {
+    let mut len = 0;
+    for (index, flag) in (0..).zip(flags) {
+        room[len] = index;
+        len += usize::from(flag);
+    }
+    &room[..len]
 }
 
 #[inline(always)]
