@@ -121,8 +121,8 @@ fn start(scene: &BuiltIn, count: usize, threads: &Threads) -> Box<dyn Simulation
 fn warm_steps_allocate_nothing(threads: &Threads) {
     // A scene of solids is warm once its number of contacts has come near its peak.
     let sizes = |scene: &'static BuiltIn| match scene.name.trim_end_matches("-3d") {
-        "collisions" | "collisions-sparse" | "mixed" => [(scene, 200, 600), (scene, 10_000, 800)],
-        "bouncing" | "heap" | "heap-mixed" | "pyramid" | "tumbler" => [(scene, 200, 600), (scene, 3000, 500)],
+        "collisions" | "collisions-sparse" | "mixed" => [(scene, 200, 800), (scene, 10_000, 800)],
+        "bouncing" | "heap" | "heap-mixed" | "pyramid" | "tumbler" => [(scene, 200, 600), (scene, 3000, 600)],
         "tabletop" => [(scene, 110, 900), (scene, 440, 900)],
         "ball-pit" | "ball-pit-stirred" => [(scene, 200, 300), (scene, 7000, 480)],
         "fountain" => [(scene, 200, 1200), (scene, 3000, 1200)],

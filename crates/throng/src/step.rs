@@ -65,6 +65,7 @@ impl<const N: usize, D: SolverKernels<N> + OverlapKernels<N>> Pipeline<N, D> {
             }
         }
         state.contacts.commit_draft();
+        stage!(stats.shapes, narrow_phase.keep_manifolds(state, dt));
         stats.contacts = stage!(stats.shapes, narrow_phase.find_ground_contacts(state));
         stats.moving_bodies = state.bodies.sets.rows(SolverSet::Moving).len();
         stats.moving_colliders = state.colliders.sets.rows(SolverSet::Moving).len();

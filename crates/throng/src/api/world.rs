@@ -128,6 +128,7 @@ impl World {
         self.pipeline.release_memory();
         self.state.overlaps.shrink_to_fit();
         self.state.contacts.shrink_to_fit();
+        self.state.kept_manifolds.shrink_to_fit();
         self.state.particles.overlaps.shrink_to_fit();
         self.state.particles.index.release_memory();
     }

@@ -62,6 +62,7 @@ impl<const N: usize> Predictions<N> {
             let view = bodies.views();
             let motions = &mut motions[..job.checked_len()];
             let mut own_min_size = f32::INFINITY;
+            let mut has_own_bullets = false;
             for index in 0..motions.len() {
                 let body = view(job.owners[index]);
                 let (bounds, motion) = job.place_and_predict(index, body, dt);
@@ -69,15 +70,14 @@ impl<const N: usize> Predictions<N> {
                 let owner = job.owners[index];
                 let is_limited = || {
                     let is_bullet = bodies.pool[owner].bullet;
-                    if is_bullet {
-                        has_fast_bullets.store(true, Relaxed);
-                    }
+                    has_own_bullets |= is_bullet;
                     motion.body_ref().is_dynamic() && !is_bullet
                 };
                 job.boxes[index] = stretched(bounds, motion.travel(), padding, is_limited);
                 motions[index] = motion;
                 own_min_size = lesser(motion.size(), own_min_size);
             }
+            has_fast_bullets.fetch_or(has_own_bullets, Relaxed);
             min_size.fetch_min(own_min_size.to_bits(), Relaxed);
         });
         self.has_fast_bullets = has_fast_bullets.into_inner();
@@ -152,7 +152,7 @@ fn stretched<const N: usize>(
     bounds: Aabb<N>,
     travel: [f32; N],
     padding: f32,
-    is_limited: impl Fn() -> bool,
+    is_limited: impl FnOnce() -> bool,
 ) -> Aabb<N> {
     let Aabb { mut min, mut max } = bounds;
     let (limit, longest) = limit_and_travel(bounds, travel);

@@ -50,7 +50,7 @@ const COLLIDERS_PER_SPARE: usize = 16;
 
 /// A body that is held back may hold up one that follows it, and that one another. A queue is followed this
 /// far in one step.
-const MAX_QUEUE_LENGTH: usize = 4;
+const MAX_QUEUE_LENGTH: usize = 32;
 
 #[derive(Default)]
 pub(crate) struct ContinuousCollision<const N: usize, D: SolverKernels<N>> {
@@ -153,7 +153,7 @@ impl<const N: usize, D: SolverKernels<N>> ContinuousCollision<N, D> {
                 hold_back::move_back(state, starts, field, impact, end, flew_freely, dt);
             }
 
-            if place_in_queue + 1 == MAX_QUEUE_LENGTH {
+            if impacts.is_empty() || place_in_queue + 1 == MAX_QUEUE_LENGTH {
                 break;
             }
 

@@ -14,6 +14,9 @@ use crate::{
 /// direct solve of a tree takes linear time.
 const FEW_LINKS: u32 = 48;
 
+/// A fast blow on more new links than this is taken for part of a shower.
+const MAX_STRUCK_LINKS: u32 = 12;
+
 #[derive(Clone, Copy, Default)]
 pub(super) struct Island {
     pub effort: Effort,
@@ -24,6 +27,8 @@ pub(super) struct Island {
     links: u32,
     unsettled_links: u32,
     interpenetrating_links: u32,
+    /// How many contacts have only one point.
+    point_contacts: u32,
     /// The sum of the links' sizes.
     size_sum: f32,
     is_strained: bool,
@@ -33,6 +38,7 @@ pub(super) struct Island {
     /// Whether a strain is that of a structure, and not of bodies that have just met.
     has_lasting_strain: bool,
     has_bounce: bool,
+    has_fast_blow: bool,
     rocks: bool,
     /// The least and the greatest inverse mass. They are measured only for a candidate for the exact solver.
     inverse_masses: [f32; 2],
@@ -51,7 +57,13 @@ impl Island {
         self.links += u32::from(is_link);
         self.unsettled_links += u32::from(is_link & !constraint.history().is_settled());
         self.interpenetrating_links += u32::from(is_link & constraint.is_interpenetrating());
+        self.point_contacts += u32::from(!constraint.has_many_points());
         self.size_sum += if is_link { constraint.size() } else { 0.0 };
+    }
+
+    /// Call before noting the strains anew, so that no contact counts twice.
+    pub fn recount_crushed(&mut self) {
+        [self.crushed, self.crushed_flat] = [0; 2];
     }
 
     #[inline(always)]
@@ -61,6 +73,7 @@ impl Island {
         self.crushed_flat += u32::from(constraint.history().is_crushed_flat());
         self.has_lasting_strain |= constraint.history().is_settled() & !constraint.bounces();
         self.has_bounce |= constraint.bounces();
+        self.has_fast_blow |= constraint.is_fast();
         self.rocks |= constraint.may_rock();
     }
 
@@ -111,7 +124,10 @@ impl Island {
         // A shower of like bodies looks like a stack for a moment, but most of its links are new.
         let is_structure = self.has_lasting_strain && self.unsettled_links <= 1 + self.bodies / 8;
         let is_built = 3 * self.crushed_flat >= 2 * self.crushed;
-        let is_cheap_to_mend = is_slender && (is_structure || is_lopsided || self.has_bounce);
+        // Boxes that land squarely on each other are a stack from the first moment.
+        let is_stack = self.point_contacts == 0 && self.links < self.bodies;
+        let is_struck = self.has_bounce || self.has_fast_blow && self.unsettled_links <= MAX_STRUCK_LINKS;
+        let is_cheap_to_mend = is_slender && (is_structure || is_stack || is_lopsided || is_struck);
         // A plain heap is jammed, which makes it slow to solve exactly. Its sag does not show as a wall's does.
         let must_be_mended =
             self.crushed > 0 && (is_structure && is_built || is_lopsided || self.is_tangled());

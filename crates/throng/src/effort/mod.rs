@@ -35,14 +35,15 @@ impl Efforts {
         &mut self,
         state: &mut State<N, D>,
         constraints: &mut [Constraint],
-
         dt: f32,
     ) -> Plan<'_> {
         self.has_islands = false;
         self.search.clear();
         self.exact.clear();
         self.in_heap.clear();
-        state.heaps.count_step();
+        if dt >= MIN_TIME_STEP {
+            state.heaps.count_step();
+        }
         if !state.heaps.is_empty() {
             self.look_up_heaps(state);
         }
@@ -119,6 +120,7 @@ impl Efforts {
             self.has_islands = true;
         }
         let Self { search: Search { islands, members, .. }, exact, .. } = self;
+        islands.iter_mut().for_each(Island::recount_crushed);
         let members = || members.iter().map(|&[island, index]| (island as usize, index as usize));
         for (island, index) in members().filter(|&(_, index)| constraints[index].history().is_strained()) {
             islands[island].note_strain(&constraints[index]);

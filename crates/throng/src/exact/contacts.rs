@@ -185,7 +185,7 @@ impl ActiveContact {
         }
     }
 
-    /// Adds the rows of `rocking.rs`. They leave out a round shape that is dynamic and the smaller of the two,
+    /// Adds the rows of `rocking.rs`, if either shape is round. They leave out a round shape that is dynamic and the smaller of the two,
     /// which they would keep from rolling.
     fn add_rocking<const N: usize, D: SolverKernels<N>>(
         &mut self,
@@ -202,6 +202,9 @@ impl ActiveContact {
         let round = usize::from(hulls[1].radius() > hulls[0].radius());
         let flat = hulls[1 - round];
         let radius = hulls[round].radius();
+        if radius == 0.0 {
+            return;
+        }
         let rolls = self.constraint.body_refs[round].is_dynamic()
             && radius < flat.core_max_distance(flat.origin()) + flat.radius();
         let basis = self.basis.map(|axis| array::from_fn(|index| axis[index]));

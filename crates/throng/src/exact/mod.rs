@@ -45,8 +45,8 @@ use crate::{
 
 /// The limits of an island that the exact solver takes. A *link* is a contact between two dynamic bodies.
 pub(crate) const MAX_BODIES: usize = 256;
-pub(crate) const MAX_LINKS: usize = 512;
-pub(crate) const MAX_CONTACTS: usize = 1024;
+pub(crate) const MAX_LINKS: usize = 1024;
+pub(crate) const MAX_CONTACTS: usize = 1536;
 
 /// A speed of less than this many length units a second is not worth a solve.
 const MIN_SPEED: f64 = 1e-7;

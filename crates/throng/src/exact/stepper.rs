@@ -15,6 +15,7 @@ use super::{
     colliders::IslandColliders,
     contacts::{self, ActiveContact},
     pairs::IslandPairs,
+    row::Row,
     system::System,
     twist::Twist,
 };
@@ -39,6 +40,9 @@ const MAX_OVERRUN: f64 = 0.5;
 const STALE_DISTANCE: f64 = 1e-4;
 const STALE_ANGLE: f64 = 1e-6;
 
+/// An approach of less than this fraction of the sleep speed is no blow.
+const FAINT_BLOW: f32 = 0.2;
+
 #[derive(Default)]
 pub(super) struct Stepper<const N: usize, D: SolverKernels<N>> {
     pub bodies: IslandBodies<N, D>,
@@ -51,6 +55,8 @@ pub(super) struct Stepper<const N: usize, D: SolverKernels<N>> {
     /// The times up to which the forces have been applied: now, and at the last solve.
     kicked: f64,
     solved: f64,
+    /// Whether the impulses that the pairs have stored include a blow.
+    stores_blow: bool,
 }
 
 impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
@@ -125,7 +131,21 @@ impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
         self.measure_approach_speeds();
         self.kick(input, dt);
         self.solve(input, world_substep, true);
+        if self.stores_blow {
+            self.measure_loads(input);
+        }
         self.push_apart(input);
+    }
+
+    /// Stores the impulses that the forces alone call for, and leaves the velocities as they are. The next
+    /// step warm starts from those, and would repeat a blow in each of its sub-steps.
+    fn measure_loads(&mut self, input: &Input<'_, N, D>) {
+        self.twists.clone_from(&self.bodies.velocities);
+        self.bodies.kick(input.field, input.substep());
+        self.set_laws(input, input.substep(), 0.0, true);
+        self.system.solve(&mut self.bodies.velocities, input.min_speed());
+        self.store_impulses(1.0);
+        self.bodies.velocities.clone_from(&self.twists);
     }
 
     pub fn has_budget(&self) -> bool {
@@ -220,6 +240,25 @@ impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
         // The stored impulses are those of the forces of one of the world's sub-steps.
         let span = (self.kicked - self.solved) / input.substep();
         self.solved = self.kicked;
+        self.set_laws(input, h, span, is_last);
+        if span > 0.0 {
+            self.bodies.free_velocities.clone_from(&self.bodies.velocities);
+        }
+        self.system.solve(&mut self.bodies.velocities, input.min_speed());
+        self.record_impulses();
+        if span > 0.0 {
+            self.store_impulses(1.0 / greater(span, 0.25));
+            let (rows, faint) = (&self.system.problem.rows, FAINT_BLOW * input.state.tolerances.sleep_speed);
+            self.stores_blow = self.contacts.iter().any(|contact| {
+                let is_struck =
+                    |row: &Row| row.impulse > 0.0 && contact.approach_speed - row.bias > faint.into();
+                rows[contact.points()].iter().any(is_struck)
+            });
+        }
+    }
+
+    /// Prepares the rows for [`Stepper::solve`]. Their guesses are the stored impulses times `span`.
+    fn set_laws(&mut self, input: &Input<'_, N, D>, h: f64, span: f64, is_last: bool) {
         for contact in &self.contacts {
             let impulses = &self.pairs.contacts[contact.pair].impulses;
             let is_bouncing = is_last
@@ -237,14 +276,12 @@ impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
                 row.is_closing = contact.approach_speed > row.bias;
             }
         }
-        if span > 0.0 {
-            self.bodies.free_velocities.clone_from(&self.bodies.velocities);
-        }
-        self.system.solve(&mut self.bodies.velocities, input.min_speed());
-        self.record_impulses();
-        for contact in self.contacts.iter().filter(|_| span > 0.0) {
+    }
+
+    fn store_impulses(&mut self, factor: f64) {
+        for contact in &self.contacts {
             self.pairs.contacts[contact.pair].impulses =
-                contact.impulses::<N, _>(&self.system.problem.rows, 1.0 / greater(span, 0.25));
+                contact.impulses::<N, _>(&self.system.problem.rows, factor);
         }
     }
 }

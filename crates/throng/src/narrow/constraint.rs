@@ -54,7 +54,7 @@ pub(crate) struct Constraint {
     /// The bodies of the manifold's shapes A and B.
     pub body_refs: [BodyRef; 2],
     /// From the lowest bit: the [`ConstraintKind`], four flags, the index of the lone point, the contact's
-    /// [`History`], the [`Effort`], the size's exponent and leading bits, and one more flag.
+    /// [`History`], the [`Effort`], a flag, the size's exponent and leading bits, and one more flag.
     bits: u32,
 }
 
@@ -72,7 +72,8 @@ impl Constraint {
     const HISTORY_SHIFT: u32 = 8;
     const EFFORT_SHIFT: u32 = 16;
     const EFFORT: u32 = 7 << Self::EFFORT_SHIFT;
-    const SIZE: u32 = 0xFFF << 19;
+    const KEPT: u32 = 1 << 19;
+    const SIZE: u32 = 0x7FF << 20;
     const INTERPENETRATING: u32 = 1 << 31;
 
     /// Whether the contact goes to the solver.
@@ -109,7 +110,8 @@ impl Constraint {
         (self.bits >> Self::POINT_SHIFT & 3) as usize
     }
 
-    /// Whether a dynamic shape with a flat side lies on a round one that is large enough for it to rock on.
+    /// Whether a dynamic shape with a flat side lies on a round one that is large enough for it to rock on,
+    /// or a pole stands on its end.
     #[inline(always)]
     pub fn may_rock(&self) -> bool {
         self.bits & Self::ROCKS != 0
@@ -125,13 +127,22 @@ impl Constraint {
         self.bits |= Self::INTERPENETRATING;
     }
 
+    /// Whether a manifold of several points has the anchors of an earlier step. See `kept.rs`.
+    pub fn is_kept(&self) -> bool {
+        self.bits & Self::KEPT != 0
+    }
+
+    pub fn set_kept(&mut self) {
+        self.bits |= Self::KEPT;
+    }
+
     /// Whether the shapes close by more than their size in the step.
     #[inline(always)]
     pub fn is_fast(&self) -> bool {
         self.bits & Self::FAST != 0
     }
 
-    /// The inner radius of the smaller dynamic shape, rounded down by at most 6%.
+    /// The inner radius of the smaller dynamic shape, rounded down by at most 12%.
     #[inline(always)]
     pub fn size(&self) -> f32 {
         f32::from_bits(self.bits & Self::SIZE)

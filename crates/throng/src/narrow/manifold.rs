@@ -50,6 +50,11 @@ pub(crate) trait Manifold<const N: usize>: Copy + Default + Send + Sync {
     fn basis(&self) -> [[f32; N]; N];
     /// The anchors of the point at which friction acts.
     fn friction_anchors(&self) -> [[f32; N]; 2];
+    /// For a manifold of several points that span a face and all overlap, the mean of their anchors on each
+    /// body, in the [`Manifold::basis`].
+    fn mean_anchors_if_flat(&self) -> Option<[[f32; N]; 2]>;
+    /// Moves each body's anchors along the tangents, by a shift that is given in the [`Manifold::basis`].
+    fn shift_anchors(&mut self, shifts: [[f32; N]; 2]);
     /// Visits each point. `has_many` is the constraint's [`Constraint::has_many_points`].
     fn for_each_point(&self, has_many: bool, visit: impl FnMut(ManifoldPoint<N>));
 }

@@ -1,6 +1,6 @@
 //! The narrow phase: from pairs of solids to contact manifolds.
 //!
-//! A pair becomes a manifold in these steps. From the third on, each takes eight pairs at a time.
+//! A pair becomes a manifold in these steps. From the third to the sixth, each takes eight pairs at a time.
 //!
 //! 1. `persistence` starts the pair's contact, with the impulses and status that it had in the last step.
 //! 2. `queue` sorts the pairs by their kinds of shape, so that all lanes of a block need the same kernel.
@@ -10,6 +10,7 @@
 //!    `advancement`, which moves shapes that are still apart on to where they would meet.
 //! 5. `speculative` keeps the points that may touch during the step, with the help of `rotation_bounds`.
 //! 6. `output` writes the contact, its `manifold` and its `constraint`. `restitution` decides if it bounces.
+//! 7. `kept` gives faces at rest the anchors that they had when they came to rest.
 //!
 //! Afterwards `ghost_contacts` drops the contacts with the inner edges of ground that is made of many pieces,
 //! and `occlusion` those of a bullet with what lies behind its first hit.
@@ -26,6 +27,7 @@ pub(crate) mod d2;
 #[cfg(feature = "d3")]
 pub(crate) mod d3;
 mod ghost_contacts;
+mod kept;
 mod manifold;
 mod occlusion;
 mod output;
@@ -38,7 +40,7 @@ mod solids;
 mod speculative;
 mod wide_pair;
 
-use throng_exec::{Scratch, grow_to};
+use throng_exec::{List, Scratch, grow_to};
 
 use self::{
     advancement::{Advancement, Separation},
@@ -58,9 +60,9 @@ pub(crate) use self::{
     solids::Solids,
 };
 use crate::{
-    base::StepContext,
+    base::{MIN_TIME_STEP, StepContext},
     broad::{BodyRef, Predictions},
-    state::{ContactStatus, PairKey, SolverSet, State, pair_key},
+    state::{ContactStatus, KeptManifold, PairKey, SolverSet, State, pair_key},
 };
 
 const CONTACTS_PER_JOB: usize = 512;
@@ -77,6 +79,7 @@ pub(crate) struct NarrowPhase<const N: usize, D: ManifoldKernels<N>> {
     occlusion_filter: occlusion::OcclusionFilter,
     /// The slots of the sleeping bodies that the last call of `collide` found in contact, with repeats.
     touched_sleepers: Vec<u32>,
+    earlier_manifolds: List<KeptManifold<N>>,
 }
 
 impl<const N: usize, D: ManifoldKernels<N>> NarrowPhase<N, D> {
@@ -92,7 +95,7 @@ impl<const N: usize, D: ManifoldKernels<N>> NarrowPhase<N, D> {
         let motions = predictions.motions();
         let StepContext { workers, simd, dt } = context;
         let scale = impulse_scale(state, dt);
-        let State { bodies, colliders, contacts, .. } = state;
+        let State { bodies, colliders, contacts, kept_manifolds, .. } = state;
         let body = |slot| bodies.view(slot);
         let input = NarrowInput {
             solids: Solids::of(colliders),
@@ -118,6 +121,7 @@ impl<const N: usize, D: ManifoldKernels<N>> NarrowPhase<N, D> {
         workers.each_with(grow_to(&mut self.queues, workers.size()), jobs, |queues, (pairs, mut output)| {
             carry_over(pairs, previous, scale, output.contacts);
             queues.collide(simd, &input, colliders.pool.rows(), &mut output);
+            kept::restore_anchors(kept_manifolds.all(), &input.tolerances, &mut output);
         });
 
         if predictions.has_fast_bullets {
@@ -141,6 +145,18 @@ impl<const N: usize, D: ManifoldKernels<N>> NarrowPhase<N, D> {
         let any = !self.touched_sleepers.is_empty();
         self.touched_sleepers.drain(..).for_each(|body| state.wake(body));
         any
+    }
+
+    /// Every few steps, keeps the manifolds of the faces that have come to rest.
+    pub fn keep_manifolds(&mut self, state: &mut State<N, D>, dt: f32) {
+        if dt >= MIN_TIME_STEP && state.kept_manifolds.count_step() {
+            let contacts = state.contacts.now();
+            let manifolds = Manifolds {
+                constraints: &self.constraints[..contacts.len()],
+                manifolds: &self.manifolds[..contacts.len()],
+            };
+            kept::renew(&mut state.kept_manifolds, &mut self.earlier_manifolds, contacts, manifolds);
+        }
     }
 
     /// Lists the contacts with ground, and returns how many contacts are active.

@@ -16,6 +16,10 @@ use crate::{
 /// A pair is fast if it closes by more than this many times its size in a step.
 const FAST_TRAVEL: f32 = 1.5;
 
+/// A shape that stands this many times as high as it is thick is a pole. The 3D block solver is slow to move
+/// its load from one edge to the other, so it would gain energy as it rocks.
+const POLE_SLENDERNESS: f32 = 12.0;
+
 impl<S: Simd, const N: usize> WidePair<'_, S, N> {
     /// Writes the contact and the constraint of each active lane, and has `write_manifold` write the
     /// manifold.
@@ -41,6 +45,8 @@ impl<S: Simd, const N: usize> WidePair<'_, S, N> {
         let approach = -math::dot(self.relative_travel(), normal);
         let time = min(max_zero(separation) * wide::recip_or_zero(approach), f32x8::splat(simd, 1.0));
         let point = math::add(a.origin, math::add(math::scale(a.travel, time), surface_point));
+        let height_a = math::dot(surface_point, normal);
+        let height_b = math::dot(self.offset(), normal) - height_a;
         let normal = wide::select(block.is_swapped(simd), math::scale(normal, -1.0), normal);
         let normals = untranspose(pad_to_four(normal));
         let points = untranspose(pad_to_four(point));
@@ -52,7 +58,11 @@ impl<S: Simd, const N: usize> WidePair<'_, S, N> {
         let mut push_counts = block.push_counts(simd);
         let bounces = self.choose_bounces(input, &found, approach, &mut push_counts);
         let (has_many_points, single_point) = classify_points(simd, has_point);
-        let may_rock = a.may_rock_on(b) | b.may_rock_on(a);
+        let mut may_rock = a.may_rock_on(b) | b.may_rock_on(a);
+        if P > 2 {
+            may_rock |= has_many_points
+                & (height_a.simd_gt(a.size * POLE_SLENDERNESS) | height_b.simd_gt(b.size * POLE_SLENDERNESS));
+        }
         let is_fast = approach.simd_gt(self.size * FAST_TRAVEL);
         let traits = Traits { bounces, is_deep, is_interpenetrating, may_rock, is_fast };
         let wide_constraint =

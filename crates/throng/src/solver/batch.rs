@@ -96,9 +96,8 @@ impl<J, const P: usize> Batch<J, P> {
             manifolds[lane] = constraint.map_or(&blank, |found| &input.manifolds[found.contact as usize]);
         }
         let inverse_masses = self.gather(simd, bodies.inverse_masses);
-        let leans = if P > 1 { Some(self.gather(simd, bodies.leans)) } else { None };
         let PreparedPoints { separations, normal_masses, normal_impulses, restitution } =
-            self.jacobians.prepare(simd, manifolds, &inverse_masses, leans, &input.substep);
+            self.jacobians.prepare(simd, manifolds, &inverse_masses, &input.substep);
         self.initial_separations.store(separations);
         self.separations.store(separations);
         self.normal_masses.store(normal_masses);

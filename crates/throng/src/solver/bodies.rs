@@ -17,7 +17,7 @@ use crate::{
     state::State,
 };
 
-const COLUMNS: usize = 7;
+const COLUMNS: usize = 6;
 
 /// The memory behind [`SolverBodies`], with its columns in the order of that type's fields.
 #[derive(Default)]
@@ -55,8 +55,6 @@ pub(crate) struct SolverBodies<'a, const N: usize, D: SolverKernels<N>> {
     damping_factors: &'a mut [D::Motion],
     /// `M⁻¹`, packed by [`SolverKernels::inverse_mass_matrix`]. It is zero unless the body is dynamic.
     pub inverse_masses: &'a mut [D::Motion],
-    /// The angle by which the body has rotated since it came to rest. See `integrate/lean.rs`.
-    pub leans: &'a mut [D::Motion],
 }
 
 impl<'a, const N: usize, D: SolverKernels<N>> SolverBodies<'a, N, D> {
@@ -68,7 +66,6 @@ impl<'a, const N: usize, D: SolverKernels<N>> SolverBodies<'a, N, D> {
             velocity_increments,
             damping_factors,
             inverse_masses,
-            leans,
         ] = columns;
         Self {
             velocities,
@@ -77,7 +74,6 @@ impl<'a, const N: usize, D: SolverKernels<N>> SolverBodies<'a, N, D> {
             velocity_increments,
             damping_factors,
             inverse_masses,
-            leans,
         }
     }
 
@@ -89,7 +85,6 @@ impl<'a, const N: usize, D: SolverKernels<N>> SolverBodies<'a, N, D> {
             &mut self.velocity_increments,
             &mut self.damping_factors,
             &mut self.inverse_masses,
-            &mut self.leans,
         ]
     }
 
@@ -119,7 +114,7 @@ impl<'a, const N: usize, D: SolverKernels<N>> SolverBodies<'a, N, D> {
     ) {
         self.displacements.fill(Floats::ZERO);
         for (index, &body) in bodies.iter().enumerate() {
-            let [mut velocity, mut increment, mut inverse_mass_matrix, mut lean] = [D::Motion::ZERO; 4];
+            let [mut velocity, mut increment, mut inverse_mass_matrix] = [D::Motion::ZERO; 3];
             let mut damping_rates = [0.0_f32; 2];
             if body != BodyRef::RESTING {
                 let (hot, lane) = state.bodies.hot(body.row());
@@ -154,7 +149,6 @@ impl<'a, const N: usize, D: SolverKernels<N>> SolverBodies<'a, N, D> {
                         increment = join_motion::<N, D>(acceleration, angular_acceleration).scaled(h);
                     }
 
-                    lean = join_motion::<N, D>([0.0; N], cold.lean.get(lane));
                     damping_rates = cold.damping.get(lane);
                     inverse_mass_matrix = D::inverse_mass_matrix(rotation, inverse_mass, inverse_inertia);
                 }
@@ -167,7 +161,6 @@ impl<'a, const N: usize, D: SolverKernels<N>> SolverBodies<'a, N, D> {
             self.free_velocities[index] = velocity;
             self.velocity_increments[index] = increment;
             self.inverse_masses[index] = inverse_mass_matrix;
-            self.leans[index] = lean;
         }
     }
 

@@ -71,7 +71,7 @@ impl<const N: usize, D: SolverKernels<N>> ConstraintGroup<N, D> {
             let ends_previous = started > 0;
             let starts_next = started < substeps;
             substep.is_last = !starts_next;
-            substep.midpoint = (started as f32 - 0.5) * substep.h;
+            substep.elapsed = [1.0, 0.5].map(|back| (started as f32 - back) * substep.h);
             if ends_previous {
                 boundary.solve_with_bias(simd, &mut all_bodies, substep);
                 vectorized!(simd, _simd => all_bodies.integrate_positions(substep.h));

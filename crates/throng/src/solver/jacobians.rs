@@ -32,13 +32,12 @@ pub(crate) trait Jacobians<const N: usize, D: SolverKernels<N>, const P: usize>:
     Copy + Default + Send + Sync
 {
     /// Builds the Jacobians from the manifolds and from each body's [`SolverKernels::inverse_mass_matrix`],
-    /// and loads the last step's friction impulses. The anchors are rotated back by `leans`, if given.
+    /// and loads the last step's friction impulses.
     fn prepare<S: Simd>(
         &mut self,
         simd: S,
         manifolds: [&D::Manifold; LANES],
         inverse_masses: &WideMotions<S>,
-        leans: Option<WideMotions<S>>,
         substep: &Substep,
     ) -> PreparedPoints<S, P>;
 
@@ -78,12 +77,12 @@ pub(crate) trait Jacobians<const N: usize, D: SolverKernels<N>, const P: usize>:
     ) -> [f32x8<S>; P];
 
     /// Runs one iteration of friction, within the limit that Coulomb's law sets for these normal impulses.
-    /// The contact has been moving over the bodies for `time` seconds since its anchors were measured.
+    /// `elapsed` is [`Substep::elapsed`]: how long the contact has moved since its anchors were measured.
     fn solve_friction<S: Simd>(
         &mut self,
         velocities: &mut WideMotions<S>,
         normal_impulses: [f32x8<S>; P],
-        time: f32,
+        elapsed: [f32; 2],
     );
     /// Applies the opposite of the accumulated friction impulses.
     fn subtract_friction<S: Simd>(&self, velocities: &mut WideMotions<S>);

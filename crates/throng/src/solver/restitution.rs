@@ -54,7 +54,7 @@ pub(super) fn apply_restitution<S: Simd, const N: usize, D: SolverKernels<N>, co
     let impulses = math::scale(inelastic, restitution + 1.0);
     let mut velocities = old_velocities;
     batch.jacobians.apply_normal_impulses(&mut velocities, impulses);
-    batch.jacobians.solve_friction(&mut velocities, impulses, 0.0);
+    batch.jacobians.solve_friction(&mut velocities, impulses, [0.0; 2]);
     batch.jacobians.clear_friction();
     batch.total_impulse.store([total_impulse + math::sum(impulses)]);
     batch.scatter(bodies.velocities, velocities);

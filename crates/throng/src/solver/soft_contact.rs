@@ -114,7 +114,7 @@ pub(super) fn relax<S: Simd, const N: usize, D: SolverKernels<N>, const P: usize
     let impulses = batch.jacobians.solve_block(Pass::Rigid, old_impulses, candidates, masses);
     batch.jacobians.apply_normal_impulses(&mut velocities, math::sub(impulses, old_impulses));
     batch.normal_impulses.store(impulses);
-    batch.jacobians.solve_friction(&mut velocities, impulses, substep.midpoint);
+    batch.jacobians.solve_friction(&mut velocities, impulses, substep.elapsed);
     let [total_impulse] = batch.total_impulse.load(simd);
     batch.total_impulse.store([total_impulse + math::sum(impulses)]);
     batch.scatter(body_velocities, velocities);

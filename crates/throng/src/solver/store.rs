@@ -1,5 +1,7 @@
 //! Copying the solver's results to the contacts.
 
+use std::hint::select_unpredictable;
+
 use super::{ContactResult, Load, SolverKernels, StrainGauge, TileConstraint};
 use crate::{
     base::{Floats, Tolerances},
@@ -51,9 +53,8 @@ impl Store<'_> {
         contact.impulses.floats_mut()[0] = 0.0;
         contact.impulses.floats_mut()[constraint.single_point()] = impulses.floats()[0];
         contact.approach_speed = approach_speed;
-        if constraint.is_interpenetrating() && separation < 0.0 {
-            contact.status = ContactStatus::Interpenetrating;
-        }
+        let is_inside = constraint.is_interpenetrating() & (separation < 0.0);
+        contact.status = select_unpredictable(is_inside, ContactStatus::Interpenetrating, contact.status);
         contact.finish_step(total_impulse, separation, &self.tolerances.for_size(constraint.size()));
 
         // Every reference to a body that is not dynamic is above those to bodies that are.

@@ -93,7 +93,8 @@ impl StrainGauge {
         let is_bearing = history.is_settled() & !constraint.bounces();
         let is_fine = size < self.fine_size;
         let counts = is_bearing | is_lopsided | (size < self.small_size);
-        if !(counts | is_fine | constraint.may_rock() | constraint.is_fast()) {
+        let may_be_flat = constraint.has_many_points() & !constraint.bounces();
+        if !(counts | is_fine | may_be_flat | constraint.may_rock() | constraint.is_fast()) {
             return Strain::None;
         }
 
@@ -106,18 +107,19 @@ impl StrainGauge {
         let is_passed_on = blow > 4.0 * contact.approach_speed + 0.25 * self.jolt_speed;
         // Such a bounce has the normal of the start of the step, which is far off for a small shape.
         let is_deflected = is_passed_on & !is_on_ground & is_fine;
+        let is_flat = || {
+            let points = &contact.impulses.floats()[..Contact::<N, D>::MAX_POINTS];
+            points.iter().filter(|&&impulse| impulse > 0.0).count() >= N
+        };
         let is_strained = counts & exceeds(STRAINING_OVERLAP)
             | (blow > self.jolt_speed) & (is_bearing | is_passed_on & is_lopsided & !constraint.bounces())
             | constraint.may_rock() & (is_bearing | is_on_ground & !constraint.bounces())
-            | (constraint.is_fast() | is_deflected) & constraint.bounces();
+            | constraint.is_fast() & (constraint.bounces() | !is_on_ground)
+            | is_deflected & constraint.bounces()
+            | (is_passed_on & may_be_flat && is_flat());
         if !(counts & exceeds(CRUSHING_OVERLAP)) {
             return if is_strained { Strain::Strained } else { Strain::None };
         }
-        let points = &contact.impulses.floats()[..Contact::<N, D>::MAX_POINTS];
-        if points.iter().filter(|&&impulse| impulse > 0.0).count() >= N {
-            Strain::CrushedFlat
-        } else {
-            Strain::Crushed
-        }
+        if is_flat() { Strain::CrushedFlat } else { Strain::Crushed }
     }
 }

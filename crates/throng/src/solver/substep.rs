@@ -32,8 +32,9 @@ pub(crate) struct Substep {
     pub h: f32,
     pub inverse_h: f32,
     pub is_last: bool,
-    /// The time from the start of the step to the middle of the sub-step that is being relaxed, in seconds.
-    pub midpoint: f32,
+    /// The times from the start of the step to the start and to the middle of the sub-step that is being
+    /// relaxed, in seconds.
+    pub elapsed: [f32; 2],
     /// The sub-step as a fraction of the world's, for which the contacts' impulses are stored.
     pub fraction: f32,
     pub slop: f32,
@@ -53,7 +54,7 @@ impl Substep {
             h,
             inverse_h: 1.0 / h,
             is_last: false,
-            midpoint: 0.0,
+            elapsed: [0.0; 2],
             fraction,
             slop: tolerances.slop,
             rounding: tolerances.rounding,

@@ -95,9 +95,6 @@ wide_block! {
     ColdBlock [const N: usize, D: Geometry<N>] [N, D] {
         rotation: D::Rotation,
         angular_velocity: D::Angular,
-        /// The angle through which the body has turned since it came to rest on something. See
-        /// `solver/integrate/lean.rs`.
-        lean: D::Angular,
         /// The sum of the forces applied since the last step.
         force: [f32; N],
         torque: D::Angular,

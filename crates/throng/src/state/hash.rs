@@ -25,6 +25,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
             particles,
             overlaps,
             contacts,
+            kept_manifolds,
             heaps,
             sleepers,
             given_masses,
@@ -55,6 +56,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         hash.floats([contacts.substep, contacts.mean_substep]);
         hash.word(contacts.now().len() as u64);
         contacts.now().iter().for_each(|contact| add_contact(&mut hash, contact));
+        kept_manifolds.hash_into(&mut hash);
         heaps.hash_into(&mut hash);
         sleepers.hash_into(&mut hash, bodies);
         hash.finish()
@@ -88,7 +90,6 @@ fn add_bodies<const N: usize, D: Geometry<N>>(hash: &mut StateHasher, bodies: &B
         let ColdBlock {
             rotation,
             angular_velocity,
-            lean,
             force,
             torque,
             damping,
@@ -99,7 +100,7 @@ fn add_bodies<const N: usize, D: Geometry<N>>(hash: &mut StateHasher, bodies: &B
             radius: _,
         } = bodies.cold(row).0;
         hash.floats(rotation.get(lane));
-        [angular_velocity, lean, torque].into_iter().for_each(|lanes| hash.floats(lanes.get(lane)));
+        [angular_velocity, torque].into_iter().for_each(|lanes| hash.floats(lanes.get(lane)));
         hash.floats(force.get(lane));
         hash.floats(damping.get(lane));
         hash.floats([gravity_scale.get(lane), sleep_time.get(lane)]);

@@ -13,6 +13,7 @@ mod filter;
 mod hash;
 mod heaps;
 mod history;
+mod kept_manifolds;
 mod lazy;
 mod masses;
 mod overlaps;
@@ -42,6 +43,7 @@ pub(crate) use self::{
     filter::{Filter, PairFilter, Purpose, Roles},
     heaps::Heaps,
     history::{History, Strain},
+    kept_manifolds::{KeptManifold, KeptManifolds},
     overlaps::{Overlaps, SortedKeys},
     overrides::Overrides,
     pair_key::PairKey,
@@ -72,6 +74,7 @@ pub(crate) struct State<const N: usize, D: Geometry<N>> {
     pub particles: Particles<N>,
     pub overlaps: Overlaps,
     pub contacts: Contacts<N, D>,
+    pub kept_manifolds: KeptManifolds<N>,
     pub heaps: Heaps,
     pub sleepers: Sleepers<N, D>,
     pub query_tree: LazyQueryTree<N>,
@@ -82,8 +85,8 @@ pub(crate) struct State<const N: usize, D: Geometry<N>> {
 }
 
 clone_by_field!([const N: usize, D: Geometry<N>] State<N, D> {
-    gravity, substeps, tolerances, bodies, colliders, attractors, particles, overlaps, contacts, heaps,
-    sleepers, given_masses, stale_masses; keep query_tree
+    gravity, substeps, tolerances, bodies, colliders, attractors, particles, overlaps, contacts,
+    kept_manifolds, heaps, sleepers, given_masses, stale_masses; keep query_tree
 });
 
 impl<const N: usize, D: Geometry<N>> State<N, D> {
@@ -100,6 +103,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
             overlaps: Overlaps::default(),
             tolerances: Tolerances::for_unit(1.0),
             contacts: Contacts::default(),
+            kept_manifolds: KeptManifolds::default(),
             heaps: Heaps::default(),
             sleepers: Sleepers::default(),
             query_tree: LazyQueryTree::default(),
@@ -209,6 +213,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
     /// anyway, unless a query has already indexed them.
     #[inline]
     pub fn teleported(&mut self, body: u32) {
+        self.heaps.remove(body);
         let row = self.bodies.pool.row(body);
         if self.bodies.sets.of(row) != SolverSet::Moving || self.query_tree.is_built() {
             return self.body_changed(body);

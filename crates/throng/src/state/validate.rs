@@ -41,6 +41,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         self.validate_particles()?;
         let colliders = self.colliders.pool.readable_slots();
         self.validate_contacts(&colliders)?;
+        self.kept_manifolds.validate()?;
         validate_overlaps(&self.overlaps, [&colliders, &colliders])?;
         validate_overlaps(&self.particles.overlaps, [&colliders, &self.particles.pool.readable_slots()])?;
         self.sleepers.validate(&self.bodies)

@@ -55,6 +55,19 @@ impl narrow::Manifold<2> for Manifold {
         self.anchors(0)
     }
 
+    #[inline(always)]
+    fn mean_anchors_if_flat(&self) -> Option<[[f32; 2]; 2]> {
+        let [_, _, first, second] = self.normal_and_separations;
+        let [a1, a2, b1, b2] = self.tangent_anchors;
+        let [a, b, ..] = self.normal_anchors_and_material;
+        (first < 0.0 && second < 0.0).then_some([[a, 0.5 * (a1 + a2)], [b, 0.5 * (b1 + b2)]])
+    }
+
+    #[inline(always)]
+    fn shift_anchors(&mut self, [[_, a], [_, b]]: [[f32; 2]; 2]) {
+        self.tangent_anchors = math::add(self.tangent_anchors, [a, a, b, b]);
+    }
+
     fn for_each_point(&self, has_many: bool, mut visit: impl FnMut(ManifoldPoint<2>)) {
         for index in 0..=usize::from(has_many) {
             let separation = self.normal_and_separations[2 + index];

@@ -84,6 +84,23 @@ impl narrow::Manifold<3> for Manifold {
         self.anchors_at(&self.basis(), [0.0; 2])
     }
 
+    #[inline(always)]
+    fn mean_anchors_if_flat(&self) -> Option<[[f32; 3]; 2]> {
+        let count = self.separations.iter().filter(|&&separation| separation < 0.0).count();
+        let lifts = self.separations.iter().any(|separation| (0.0..UNUSED_SEPARATION).contains(separation));
+        // An unused point has no offset.
+        let [u, v] = self.tangent_offsets.map(|offsets| math::sum(offsets) / count as f32);
+        (count >= 3 && !lifts).then(|| self.anchors.map(|anchor| [anchor[0], anchor[1] + u, anchor[2] + v]))
+    }
+
+    #[inline(always)]
+    fn shift_anchors(&mut self, shifts: [[f32; 3]; 2]) {
+        for (anchor, [_, u, v]) in self.anchors.iter_mut().zip(shifts) {
+            anchor[1] += u;
+            anchor[2] += v;
+        }
+    }
+
     fn for_each_point(&self, has_many: bool, mut visit: impl FnMut(ManifoldPoint<3>)) {
         if !has_many {
             return visit(ManifoldPoint {

@@ -49,7 +49,6 @@ impl<const P: usize> solver::Jacobians<2, D2, P> for Jacobians<P> {
         simd: S,
         manifolds: [&Manifold; LANES],
         [inverse_a, inverse_b]: &WideMotions<S>,
-        leans: Option<WideMotions<S>>,
         _: &Substep,
     ) -> PreparedPoints<S, P> {
         let mut fields: [[&[f32]; LANES]; 4] = [[&[]; LANES]; 4];
@@ -60,15 +59,9 @@ impl<const P: usize> solver::Jacobians<2, D2, P> for Jacobians<P> {
             fields[3][lane] = &manifolds[lane].impulses;
         }
         let [normal_x, normal_y, separations @ ..] = transpose(simd, fields[0], 0);
-        let mut offsets = transpose(simd, fields[1], 0);
+        let offsets = transpose(simd, fields[1], 0);
         let [rn_a, rn_b, friction, restitution] = transpose(simd, fields[2], 0);
         let [normal_impulses @ .., friction_impulse, _] = transpose(simd, fields[3], 0);
-        if let Some([lean_a, lean_b]) = leans {
-            // Rotating an anchor back by a small angle θ takes θ rn from rt.
-            let shift_a = lean_a[2] * rn_a;
-            let shift_b = lean_b[2] * rn_b;
-            offsets = math::sub(offsets, [shift_a, shift_a, shift_b, shift_b]);
-        }
 
         self.frame.normal.store([normal_x, normal_y]);
         self.frame.inverse_masses.store([inverse_a[0], inverse_b[0]]);
@@ -146,7 +139,7 @@ impl<const P: usize> solver::Jacobians<2, D2, P> for Jacobians<P> {
         &mut self,
         velocities: &mut WideMotions<S>,
         normal_impulses: [f32x8<S>; P],
-        _time: f32,
+        _time: [f32; 2],
     ) {
         self.friction.solve(&self.frame, velocities, math::sum(normal_impulses));
     }

@@ -42,14 +42,13 @@ pub(super) struct PreparedFrame<S: Simd> {
 }
 
 impl ContactFrame {
-    /// `anchors` are in the contact basis, and are rotated back by `leans`, if given.
+    /// `anchors` are in the contact basis.
     #[inline(always)]
     pub fn prepare<S: Simd>(
         &mut self,
         normal: Vector<S>,
         anchors: [Vector<S>; 2],
         inverse_masses: &WideMotions<S>,
-        leans: Option<WideMotions<S>>,
     ) -> PreparedFrame<S> {
         let basis = basis(normal);
         for axis in 0..3 {
@@ -61,15 +60,8 @@ impl ContactFrame {
         let mut k = [[f32x8::splat(normal[0].simd, 0.0); 3]; 3];
         k[0][0] = inverse_masses[0][0] + inverse_masses[1][0];
         for side in 0..2 {
-            let [rn, mut ru, mut rv] = anchors[side];
-            if let Some(leans) = &leans {
-                // Rotating an anchor back by a small angle θ takes θ × (rn n) from it.
-                let [_, lean_u, lean_v] =
-                    math::to_basis(&basis, [leans[side][3], leans[side][4], leans[side][5]]);
-                ru -= lean_v * rn;
-                rv += lean_u * rn;
-            }
-            self.anchors[side].store([rn, ru, rv]);
+            let [_, ru, rv] = anchors[side];
+            self.anchors[side].store(anchors[side]);
 
             let [_, xx, yy, zz, yz, zx, xy, _] = inverse_masses[side];
             let in_world = [[xx, xy, zx], [xy, yy, yz], [zx, yz, zz]];

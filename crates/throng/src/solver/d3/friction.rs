@@ -22,7 +22,8 @@
 //! ```
 //!
 //! whichever side the table is. Without that term, friction would carry a body on a turntable along its
-//! tangent in each step, and the body would creep outward.
+//! tangent in each step, and the body would creep outward. For the same reason the impulse has another lever
+//! on the table, which takes `-t (n × (vB - vA))·λt` more about the normal. Otherwise it would gain spin.
 
 use fearless_simd::{Simd, f32x8, prelude::*};
 
@@ -54,6 +55,8 @@ pub(super) struct Friction<const P: usize> {
     table_side: Lanes<f32>,
     /// The twist impulse and the sliding impulses along `u` and `v`, accumulated over the current sub-step.
     pub impulses: Lanes<[f32; 3]>,
+    /// The angular impulse that the table has been given for the contact's motion over it.
+    table_impulse: Lanes<f32>,
     /// `ρᵢ`: the lever arm of each point against twisting.
     twist_radii: Lanes<[f32; P]>,
 }
@@ -96,6 +99,7 @@ impl<const P: usize> Friction<P> {
         self.inverse_tangent_mass.store([inverse_tangent_mass]);
         self.coefficient.store([coefficient]);
         self.table_side.store([table_side(simd, frame)]);
+        self.table_impulse = Lanes::ZERO;
         self.impulses.store(impulses);
     }
 
@@ -112,19 +116,20 @@ impl<const P: usize> Friction<P> {
         self.twist_radii.store(radii);
     }
 
-    /// Runs one iteration of twist friction and then one of sliding friction, `time` seconds into the step.
+    /// Runs one iteration of twist friction and then one of sliding friction.
     #[inline(always)]
     pub fn solve<S: Simd>(
         &mut self,
         frame: &ContactFrame,
         velocities: &mut WideMotions<S>,
         normal_impulses: [f32x8<S>; P],
-        time: f32,
+        [start, middle]: [f32; 2],
     ) {
         let simd = normal_impulses[0].simd;
         let [[_, sliding_u, sliding_v], [twist_speed, ..]] = frame.relative_velocity(velocities);
-        let [sliding_u, sliding_v] =
-            math::add([sliding_u, sliding_v], self.table_turn(frame, velocities, time));
+        let (across, table_twist) = self.motion_over_table(frame, velocities);
+        let angle = wide::clamp_abs(table_twist * middle, f32x8::splat(simd, MAX_TABLE_ANGLE));
+        let [sliding_u, sliding_v] = math::add([sliding_u, sliding_v], math::scale(across, angle));
         let [old_twist, old_u, old_v] = self.impulses.load(simd);
         let [coefficient] = self.coefficient.load(simd);
 
@@ -148,20 +153,37 @@ impl<const P: usize> Friction<P> {
 
         let impulses = [twist, impulse_u, impulse_v];
         self.impulses.store(impulses);
-        apply_impulses(frame, velocities, math::sub(impulses, [old_twist, old_u, old_v]));
+
+        // The warm start has applied the last sub-step's impulse on the table again, so only the change is due.
+        let is_followed = (table_twist * middle).abs().simd_le(MAX_TABLE_ANGLE);
+        let on_table = wide::masked(is_followed, dot(across, [impulse_u, impulse_v]) * start);
+        let change = on_table - self.table_impulse.load::<S, 1>(simd)[0];
+        self.table_impulse.store([on_table]);
+        let [side] = self.table_side.load(simd);
+        let extra_twists =
+            [wide::masked(side.simd_gt(0.0), -change), wide::masked(side.simd_lt(0.0), change)];
+        apply_with_twists(
+            frame,
+            velocities,
+            math::sub(impulses, [old_twist, old_u, old_v]),
+            Some(extra_twists),
+        );
     }
 
-    /// `-ω t n × (vB - vA)` along `u` and `v`: what the table's turn adds to the sliding velocity.
+    /// `-n × (vB - vA)` along `u` and `v`, and the table's `ω`.
     #[inline(always)]
-    fn table_turn<S: Simd>(&self, frame: &ContactFrame, [a, b]: &WideMotions<S>, time: f32) -> [f32x8<S>; 2] {
+    fn motion_over_table<S: Simd>(
+        &self,
+        frame: &ContactFrame,
+        [a, b]: &WideMotions<S>,
+    ) -> ([f32x8<S>; 2], f32x8<S>) {
         let simd = a[0].simd;
         let [n, u, v] = frame.basis(simd);
         let [side] = self.table_side.load(simd);
         let twist_b = wide::masked(side.simd_lt(0.0), dot(n, [b[3], b[4], b[5]]));
         let twist = side.simd_gt(0.0).select(dot(n, [a[3], a[4], a[5]]), twist_b);
-        let angle = wide::clamp_abs(twist * time, f32x8::splat(simd, MAX_TABLE_ANGLE));
         let linear = [b[0] - a[0], b[1] - a[1], b[2] - a[2]];
-        [angle * dot(v, linear), -(angle * dot(u, linear))]
+        ([dot(v, linear), -dot(u, linear)], twist)
     }
 }
 
@@ -181,7 +203,18 @@ fn table_side<S: Simd>(simd: S, frame: &ContactFrame) -> f32x8<S> {
 pub(super) fn apply_impulses<S: Simd>(
     frame: &ContactFrame,
     velocities: &mut WideMotions<S>,
+    impulses: Vector<S>,
+) {
+    apply_with_twists(frame, velocities, impulses, None);
+}
+
+/// The same, with more twist for each side.
+#[inline(always)]
+fn apply_with_twists<S: Simd>(
+    frame: &ContactFrame,
+    velocities: &mut WideMotions<S>,
     [twist, impulse_u, impulse_v]: Vector<S>,
+    extra_twists: Option<[f32x8<S>; 2]>,
 ) {
     let simd = twist.simd;
     let [_, u, v] = frame.basis(simd);
@@ -189,6 +222,7 @@ pub(super) fn apply_impulses<S: Simd>(
     for side in 0..2 {
         // The angular impulse is λtwist n + r × λt, in the contact basis.
         let [rn, ru, rv] = frame.anchors[side].load(simd);
+        let twist = if let Some(extra) = extra_twists { twist + extra[side] } else { twist };
         let angular_impulse = [twist + (ru * impulse_v - rv * impulse_u), -(rn * impulse_v), rn * impulse_u];
         let [about_n, about_u, about_v] = &frame.angular_responses[side];
         let responses = [about_n.load(simd), about_u.load(simd), about_v.load(simd)];

@@ -38,7 +38,6 @@ impl<B: BlockSolver<P>, const P: usize> solver::Jacobians<3, D3, P> for Jacobian
         simd: S,
         manifolds: [&Manifold; LANES],
         inverse_masses: &WideMotions<S>,
-        leans: Option<WideMotions<S>>,
         substep: &Substep,
     ) -> PreparedPoints<S, P> {
         let [normal @ .., min_separation] =
@@ -48,7 +47,7 @@ impl<B: BlockSolver<P>, const P: usize> solver::Jacobians<3, D3, P> for Jacobian
         let [anchor_a @ .., friction] = load_field(simd, manifolds, |manifold| &manifold.anchors[0]);
         let [anchor_b @ .., restitution] = load_field(simd, manifolds, |manifold| &manifold.anchors[1]);
         let PreparedFrame { inverse_inertias, center_k } =
-            self.frame.prepare(normal, [anchor_a, anchor_b], inverse_masses, leans);
+            self.frame.prepare(normal, [anchor_a, anchor_b], inverse_masses);
         self.friction.prepare(&self.frame, &inverse_inertias, friction, friction_impulses);
 
         // A single point is at the contact's centre, and needs nothing more from its manifold.
@@ -143,9 +142,9 @@ impl<B: BlockSolver<P>, const P: usize> solver::Jacobians<3, D3, P> for Jacobian
         &mut self,
         velocities: &mut WideMotions<S>,
         normal_impulses: [f32x8<S>; P],
-        time: f32,
+        elapsed: [f32; 2],
     ) {
-        self.friction.solve(&self.frame, velocities, normal_impulses, time);
+        self.friction.solve(&self.frame, velocities, normal_impulses, elapsed);
     }
 
     #[inline(always)]

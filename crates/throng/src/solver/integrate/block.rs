@@ -5,7 +5,7 @@
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
 
-use super::{SleepTimer, WideSolution, lean};
+use super::{SleepTimer, WideSolution};
 use crate::{
     math::{self, Lanes, wide},
     solver::{
@@ -87,7 +87,6 @@ pub(super) fn integrate_block<S: Simd, const N: usize, D: SolverKernels<N>>(
     }
 
     let is_supported = mask32x8::from_bitmask(simd, solved.supported_lanes);
-    lean::update(simd, cold, &solved.mean_angular_velocity, sleep_timer.dt, moving, is_supported);
     sleep_timer.update(hot, Some(cold), center_displacement, velocity, moving, is_supported);
 
     // Normalising a rotation whose squared length overflows leaves all zeros, so zero is invalid too.
@@ -107,8 +106,7 @@ pub(super) fn integrate_block<S: Simd, const N: usize, D: SolverKernels<N>>(
     let has_cold_settings = cold.damping.nonzero(simd)
         | cold.center.nonzero(simd)
         | !gravity_scale.simd_eq(1.0) & cold.rotation.nonzero(simd);
-    *needs_cold =
-        (cold.angular_velocity.nonzero(simd) | cold.lean.nonzero(simd) | has_cold_settings).any_true();
+    *needs_cold = (cold.angular_velocity.nonzero(simd) | has_cold_settings).any_true();
     halted.to_bitmask()
 }
 

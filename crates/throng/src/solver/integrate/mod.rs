@@ -8,11 +8,9 @@
 //! | `mod.rs` | the loop over blocks |
 //! | `block.rs` | integrating one block |
 //! | `solution.rs` | the solver's results |
-//! | `lean.rs` | how far each resting body has rotated, which keeps towers from buckling |
 //! | `sleep_timer.rs` | how long each body has been still |
 
 mod block;
-mod lean;
 mod sleep_timer;
 mod solution;
 

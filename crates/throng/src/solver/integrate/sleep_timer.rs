@@ -23,7 +23,7 @@ const MAX_RADII_PER_SECOND: f32 = 0.5;
 pub(super) struct SleepTimer {
     /// The speed below which a large, supported body is still, or `None` if sleeping is turned off.
     sleep_speed: Option<f32>,
-    pub dt: f32,
+    dt: f32,
 }
 
 impl SleepTimer {

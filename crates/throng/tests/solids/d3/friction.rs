@@ -143,3 +143,17 @@ fn a_ball_on_a_turntable_circles_at_two_sevenths_of_its_rate() {
         }
     }
 }
+
+#[test]
+fn a_rider_does_not_speed_a_light_turntable_up() {
+    let (mut world, floor) = world_with_floor();
+    let table = body_at(0.0, 0.1).angular_velocity([0.0, 1.0, 0.0]).mass(8.0);
+    let table = spawn(&mut world, table, Collider::cuboid([2.0, 0.1, 2.0]).friction(1.0));
+    world.set_friction(collider_of(&world, floor), 0.0).unwrap();
+    for x in [-1.5, 1.5] {
+        let rider = body_at(x, 0.45).velocity([0.0, 0.0, -x]).angular_velocity([0.0, 1.0, 0.0]).mass(3.0);
+        spawn(&mut world, rider, cube(0.5));
+    }
+    run(&mut world, 1200);
+    assert_near(angular_velocity(&world, table).y, 1.0, 0.01);
+}

@@ -49,6 +49,103 @@ fn a_row_without_restitution_moves_off_as_one() {
 }
 
 #[test]
+fn a_row_with_gaps_and_without_restitution_moves_off_as_one() {
+    let mut faults = Vec::new();
+    for (radius, gap) in [(0.02, 0.001), (0.03, 0.01), (0.1, 0.002), (0.25, 0.02), (0.5, 0.001), (0.5, 0.1)] {
+        for (count, speed) in [(2, 1.0), (4, 3.0), (6, 6.0), (9, 12.0)] {
+            let mut world = World::new();
+            let balls = struck_row(&mut world, &Collider::ball(radius), radius, gap, count, speed);
+            run(&mut world, 120);
+            let error =
+                |&ball: &BodyId| (velocity(&world, ball).x as f32 - speed / f32::from(count + 1)).abs();
+            let error = balls.iter().map(error).fold(0.0, f32::max) / speed;
+            if error > 0.02 || !balls.is_sorted_by_key(|&ball| position(&world, ball).x) {
+                faults.push(format!("{count} of {radius} m, {gap} apart, at {speed}: {error}"));
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{faults:#?}");
+}
+
+/// How far the top of some boxes rises again after it has come down, as a fraction of their side.
+fn rebound(world: &mut World, top: BodyId, side: f32) -> f32 {
+    let mut lowest = height(world, top);
+    let rises = (0..120).map(|_| {
+        run(world, 1);
+        lowest = lowest.min(height(world, top));
+        height(world, top) - lowest
+    });
+    rises.fold(0.0, f32::max) / side
+}
+
+#[test]
+fn a_stack_with_gaps_does_not_rebound_from_any_height() {
+    let mut faults = Vec::new();
+    for (side, count) in [(1.0, 5_u8), (1.0, 16), (0.3, 10), (0.05, 8), (0.5, 30)] {
+        for (gap, drop) in [(0.0, 0.02), (0.0, 0.2), (0.002, 0.05), (0.002, 1.0), (0.03, 0.3), (0.1, 3.0)] {
+            let mut world = world_with_floor().0;
+            let place = |level: u8| body_at(0.0, (drop + 0.5 + f32::from(level) * (1.0 + gap)) * side);
+            let top = (0..count).map(|level| spawn(&mut world, place(level), cube(side))).last().unwrap();
+            let rise = rebound(&mut world, top, side);
+            if rise > 0.02 {
+                faults.push(format!("{count} of {side} m, {gap} apart, from {drop}: {rise}"));
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{faults:#?}");
+}
+
+#[test]
+fn a_box_that_is_slammed_onto_a_stack_stays_there() {
+    let mut faults = Vec::new();
+    for (side, count) in [(1.0, 1), (1.0, 4), (0.4, 9), (0.05, 5)] {
+        for (ratio, speed) in [(1.0, 0.8), (1.0, 8.0), (1.0, 30.0), (3.0, 3.0), (3.0, 15.0), (50.0, 6.0)] {
+            for wait in [0, 60] {
+                let mut world = world_with_floor().0;
+                tower(&mut world, [0.0; N], [side; N], count);
+                run(&mut world, wait);
+                let top =
+                    body_at(0.0, (f32::from(count) + 0.5) * side + 0.03 * speed).velocity(xy(0.0, -speed));
+                let top = spawn(&mut world, top, cube(side).density(ratio));
+                let rise = rebound(&mut world, top, side);
+                if rise > 0.02 {
+                    faults.push(format!(
+                        "{ratio} to 1 on {count} of {side} m at {speed}, after {wait}: {rise}"
+                    ));
+                }
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{faults:#?}");
+}
+
+#[test]
+fn a_ram_stops_dead_at_a_row_of_boxes_before_a_wall() {
+    let mut faults = Vec::new();
+    for (side, count, gap) in
+        [(1.0, 3_u8, 0.0), (1.0, 3, 0.01), (0.3, 6, 0.05), (0.05, 4, 0.001), (0.5, 12, 0.0)]
+    {
+        for (ratio, speed) in [(1.0, 0.7), (1.0, 10.0), (3.0, 0.7), (3.0, 5.0), (100.0, 0.5), (100.0, 8.0)] {
+            let mut world = World::new();
+            spawn(&mut world, Body::fixed().position(xy(1.0, 0.0)), Collider::cuboid(xyz(1.0, 9.0, 9.0)));
+            let x = |index: u8| 0.5 * side - f32::from(index + 1) * (side + gap);
+            for index in 0..count {
+                spawn(&mut world, body_at(x(index), 0.0), cube(side));
+            }
+            let ram = body_at(x(count) - 0.13 * speed, 0.0).velocity(xy(speed, 0.0));
+            let ram = spawn(&mut world, ram, cube(side).density(ratio));
+            run(&mut world, 120);
+            let rebound = -velocity(&world, ram).x as f32 / speed;
+            if rebound > 0.02 {
+                faults
+                    .push(format!("{ratio} to 1 on {count} of {side} m, {gap} apart, at {speed}: {rebound}"));
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{faults:#?}");
+}
+
+#[test]
 fn a_cradle_passes_the_whole_blow_to_its_last_ball() {
     for (radius, gap) in [(0.01, 0.0), (0.01, 2e-4), (0.0286, 0.0), (0.0286, 0.002), (0.5, 0.0), (0.5, 0.001)]
     {

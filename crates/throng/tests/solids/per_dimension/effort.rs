@@ -111,3 +111,20 @@ fn the_work_of_a_tumbling_pile_of_very_different_masses_is_bounded() {
     assert!(exact_steps > 50);
     assert!(deepest_overlap(&world) < 0.01, "{}", deepest_overlap(&world));
 }
+
+#[test]
+fn bodies_that_are_teleported_out_of_a_heap_get_their_own_effort_at_once() {
+    for wait in 40..56 {
+        let mut world = world_without_sleep();
+        let rows = (0..24_u8).flat_map(|row| (0..24 - row).map(move |column| [row, column].map(f32::from)));
+        let boxes: Vec<BodyId> =
+            rows.map(|[row, x]| spawn(&mut world, body_at(x + 0.5 * row, row + 0.5), unit_box())).collect();
+        run(&mut world, wait);
+        let [light, heavy] = [boxes[298], boxes[299]];
+        world.set_mass(heavy, Some(1000.0)).unwrap();
+        world.set_position(light, xy(-9.0, 0.5)).unwrap();
+        world.set_position(heavy, xy(-9.0, 1.5)).unwrap();
+        run(&mut world, 4);
+        assert_within(height(&world, heavy), 1.5, 0.003);
+    }
+}

@@ -152,3 +152,44 @@ fn a_shape_with_no_thickness_comes_to_rest_on_the_floor() {
         }
     }
 }
+
+#[test]
+fn tall_towers_stand_in_an_island_that_is_too_large_for_the_exact_solver() {
+    let mut world = world_without_sleep();
+    spawn(&mut world, body_at(0.0, 0.5), Collider::cuboid(xyz(20.0, 0.5, 2.0)));
+    let rng = &mut rng(3);
+    let mut tops = Vec::new();
+    for x in -4..=4_i8 {
+        let mut storey = |level: u8| {
+            let [dx, dz] = [0; 2].map(|_| rng.random_range(-0.002..0.002));
+            let place = xyz(4.0 * f32::from(x) + dx, f32::from(level) + 1.5, dz);
+            spawn(&mut world, body_at_point(place), unit_box())
+        };
+        tops.push(((0..30).map(&mut storey).collect::<Vec<_>>()[29], DVec3::X * 4.0 * f64::from(x)));
+    }
+    run(&mut world, 1200);
+    assert_eq!(world.stats().exact_islands, 0);
+    tops.into_iter().for_each(|(top, base)| assert_close(horizontal(position(&world, top)), base, 0.2));
+}
+
+#[test]
+fn a_pole_that_is_short_of_its_balance_rights_itself() {
+    let mut faults = Vec::new();
+    for (half_height, slenderness) in [(0.03, 0.1), (0.2, 0.03), (1.0, 0.01), (1.0, 0.1), (5.0, 0.02)] {
+        for fraction in [0.1, 0.5, 0.8] {
+            let (mut world, _) = world_with_floor();
+            let half_width = slenderness * half_height;
+            let tilt = fraction * libm::atanf(slenderness);
+            let center = rotated(quaternion(about_z(tilt)), xy(half_width, half_height));
+            let shape = Collider::cuboid(xyz(half_width, half_height, 0.5 * half_height));
+            let pole = spawn(&mut world, body_at_point(center).rotation(about_z(tilt)), shape);
+            run(&mut world, 1200);
+            // A slender pole loses so little in each landing that it may rightly still be rocking.
+            let lean = angle_about_z(&world, pole).abs() as f32;
+            if lean > if is_all_asleep(&world) { 0.005 } else { 1.01 * tilt } {
+                faults.push(format!("{half_height} m, {slenderness} wide, from {fraction}: {lean}"));
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{faults:#?}");
+}
