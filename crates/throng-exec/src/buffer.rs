@@ -1,6 +1,6 @@
 //! Reusable buffers, which stop allocating once their size is steady.
 //!
-//! Each buffer grows to a quarter more than it is asked for. So a size that fluctuates from frame to frame
+//! Each buffer grows to up to a quarter more than it is asked for. So a size that fluctuates between frames
 //! stays within the capacity, whereas with plain doubling it may lie just below the capacity and later cross
 //! it.
 

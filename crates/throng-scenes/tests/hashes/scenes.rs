@@ -3,19 +3,27 @@
 
 use throng_scenes::{AnyScene, BUILT_IN, Settings, Simulation};
 
+/// Makes a scene from its dimensions and its count of bodies.
+type Make = fn(usize, usize) -> AnyScene;
+
 /// The scenes that follow the built-in ones, with their dimensions.
-const TUMBLING: [(&str, usize); 2] = [("tumbling", 2), ("tumbling-3d", 3)];
+const EXTRA: [(&str, usize, Make); 4] = [
+    ("tumbling", 2, tumbling),
+    ("tumbling-3d", 3, tumbling),
+    ("dozing", 2, dozing),
+    ("dozing-3d", 3, dozing),
+];
 
 /// The name of every scene, in the order of the record.
 pub fn names() -> impl Iterator<Item = &'static str> {
-    BUILT_IN.iter().map(|scene| scene.name).chain(TUMBLING.map(|(name, _)| name))
+    BUILT_IN.iter().map(|scene| scene.name).chain(EXTRA.map(|(name, ..)| name))
 }
 
 /// The state hash of a scene of `count` bodies or particles after `steps` steps. `after_step` sees every
 /// step.
 pub fn hash(name: &str, count: usize, steps: usize, mut after_step: impl FnMut(&dyn Simulation)) -> u64 {
-    let scene = match TUMBLING.iter().find(|scene| scene.0 == name) {
-        Some(&(_, dimensions)) => tumbling(dimensions, count),
+    let scene = match EXTRA.iter().find(|scene| scene.0 == name) {
+        Some(&(_, dimensions, make)) => make(dimensions, count),
         None => BUILT_IN.iter().find(|scene| scene.name == name).expect("the name is known").make(count, 1),
     };
     let mut simulation = scene.start(&Settings::default()).expect("the scene is valid");
@@ -71,6 +79,28 @@ fn tumbling(dimensions: usize, count: usize) -> AnyScene {
     let text = format!(
         r#"{{"version": 1, "dimensions": {dimensions}, "gravity": {gravity},
             "attractors": [{attractors}], "bodies": [{bodies}]}}"#
+    );
+    AnyScene::from_json(&text).expect("the scene is valid")
+}
+
+/// Up to 100 bodies: boxes that stand in twos and fall asleep, and balls that land on them later. No built-in
+/// scene sleeps.
+fn dozing(dimensions: usize, count: usize) -> AnyScene {
+    let vector = |parts: [f32; 3]| format!("{:?}", &parts[..dimensions]);
+    let cuboid = |half_extents| format!(r#"{{"cuboid": {{"half_extents": {}}}}}"#, vector(half_extents));
+    let body = |kind: &str, position: [f32; 3], shape: &str| {
+        let position = vector(position);
+        format!(r#"{{"kind": "{kind}", "position": {position}, "colliders": [{{"shape": {shape}}}]}}"#)
+    };
+    let mut bodies = vec![body("static", [0.0, -1.0, 0.0], &cuboid([200.0, 1.0, 10.0]))];
+    for column in 0..count.min(100) as u16 / 3 {
+        let (x, drop) = (3.0 * f32::from(column), 8.0 + f32::from(column));
+        bodies.extend([0.5, 1.5].map(|y| body("dynamic", [x, y, 0.0], &cuboid([0.5; 3]))));
+        bodies.push(body("dynamic", [x + 0.2, drop, 0.1], r#"{"ball": {"radius": 0.3}}"#));
+    }
+    let (gravity, bodies) = (vector([0.0, -10.0, 0.0]), bodies.join(","));
+    let text = format!(
+        r#"{{"version": 1, "dimensions": {dimensions}, "gravity": {gravity}, "bodies": [{bodies}]}}"#
     );
     AnyScene::from_json(&text).expect("the scene is valid")
 }
