@@ -32,8 +32,8 @@ fn layers() -> Vec<String> {
     tokens.windows(2).filter(|two| is_word(two.first(), "mod")).map(|two| two[1].to_string()).collect()
 }
 
-/// Follows a path that has got to a module `depth` levels below the crate's root, and adds the names that it takes
-/// from that root.
+/// Follows a path that has got to a module `depth` levels below the crate's root, and adds the names that it
+/// takes from that root.
 fn follow(path: &[TokenTree], depth: usize, names: &mut Vec<String>) {
     match path.first() {
         Some(TokenTree::Group(list)) if list.delimiter() == Delimiter::Brace => {
@@ -48,7 +48,8 @@ fn follow(path: &[TokenTree], depth: usize, names: &mut Vec<String>) {
     }
 }
 
-/// The names that the code of a module takes from the crate's root, in imports and in paths, but for its unit tests.
+/// The names that the code of a module takes from the crate's root, in imports and in paths, but for its unit
+/// tests.
 fn root_names(code: &[TokenTree], depth: usize, names: &mut Vec<String>) {
     for (index, token) in code.iter().enumerate() {
         let (before, after) = (&code[..index], &code[index + 1..]);

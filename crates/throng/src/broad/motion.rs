@@ -137,7 +137,8 @@ pub(crate) struct WideMotion<S: Simd, const N: usize> {
     pub anchor: [f32x8<S>; N],
     /// A bound on how much farther rotation can move any point of the collider.
     pub max_arc: f32x8<S>,
-    /// The inner radius of a dynamic collider, from which its tolerances follow. It is infinite for any other.
+    /// The inner radius of a dynamic collider, from which its tolerances follow. It is infinite for any
+    /// other.
     pub size: f32x8<S>,
     /// The bits of a [`BodyRef`].
     pub body_ref: u32x8<S>,

@@ -128,7 +128,8 @@ impl Island {
         let is_stack = self.point_contacts == 0 && self.links < self.bodies;
         let is_struck = self.has_bounce || self.has_fast_blow && self.unsettled_links <= MAX_STRUCK_LINKS;
         let is_cheap_to_mend = is_slender && (is_structure || is_stack || is_lopsided || is_struck);
-        // A plain heap is jammed, which makes it slow to solve exactly. Its sag does not show as a wall's does.
+        // A plain heap is jammed, which makes it slow to solve exactly. Its sag does not show as a wall's
+        // does.
         let must_be_mended =
             self.crushed > 0 && (is_structure && is_built || is_lopsided || self.is_tangled());
         self.links == 0 || is_cheap_to_mend || must_be_mended

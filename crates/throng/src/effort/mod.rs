@@ -2,8 +2,8 @@
 //!
 //! An *island* is a set of dynamic bodies that constraints connect, and a *link* is a constraint between two
 //! of them. An island keeps the standard effort until one of its contacts is strained (`solver/strain.rs`).
-//! Then the exact solver takes it if that is cheap enough, and otherwise it gets more sub-steps if its
-//! shapes are small. A large island that gets neither is a heap, which is left alone for a while (`state/heaps.rs`).
+//! Then the exact solver takes it if that is cheap enough, and otherwise it gets more sub-steps if its shapes
+//! are small. A large island that gets neither is a heap, which is left alone for a while (`state/heaps.rs`).
 
 mod island;
 mod search;
@@ -51,7 +51,8 @@ impl Efforts {
         self.raise(state, constraints, dt, |_| true);
         let Search { islands, members, .. } = &self.search;
         if islands.iter().any(Island::needs_untangling) {
-            // The push that parts two bodies passes through their neighbours, and must leave no velocity there.
+            // The push that parts two bodies passes through their neighbours, and must leave no velocity
+            // there.
             for &[_, index] in members.iter().filter(|member| islands[member[0] as usize].needs_untangling())
             {
                 constraints[index as usize].set_interpenetrating();

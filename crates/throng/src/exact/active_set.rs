@@ -1,4 +1,5 @@
-//! The first and the last Newton step of a solve, each of which guesses from the last impulses which rows are at their bounds.
+//! The first and the last Newton step of a solve, each of which guesses from the last impulses which rows are
+//! at their bounds.
 //!
 //! A row between its bounds is to have `g = 0`. As in the augmented Lagrangian method, its model is a very
 //! stiff spring that starts from the last impulse. Unlike a rigid row, that lets the rows be redundant, as
@@ -17,8 +18,8 @@ const STIFFNESS: f64 = 1e6;
 /// drawer that fits tightly, then fade, and do not jam it.
 const DECAY: f64 = 0.9;
 
-/// A point that touches is taken to push, unless it parts faster than this fraction of `V`. A blow then passes
-/// through a whole stack at once.
+/// A point that touches is taken to push, unless it parts faster than this fraction of `V`. A blow then
+/// passes through a whole stack at once.
 const PARTING_SPEED: f64 = 1e-3;
 
 /// Friction is taken to stick if its last impulse is below this fraction of its limit.

@@ -1,9 +1,9 @@
 //! Bounces, and blows that run along a chain of elastic contacts.
 //!
-//! Each *round* reflects all the elastic contacts that approach, together, while those that rest hold. The next
-//! round takes those that then approach. At a restitution of 1 each round keeps the energy, a cradle passes a
-//! blow to its last ball, and a symmetric break stays symmetric (Smith and others, "Reflections on simultaneous
-//! impact", 2012).
+//! Each *round* reflects all the elastic contacts that approach, together, while those that rest hold. The
+//! next round takes those that then approach. At a restitution of 1 each round keeps the energy, a cradle
+//! passes a blow to its last ball, and a symmetric break stays symmetric (Smith and others, "Reflections on
+//! simultaneous impact", 2012).
 
 use throng_exec::greater;
 
@@ -46,8 +46,8 @@ impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
         true
     }
 
-    /// Sets the rows' laws for a round, and returns the greatest speed that it reflects. A later round is given
-    /// that of the first.
+    /// Sets the rows' laws for a round, and returns the greatest speed that it reflects. A later round is
+    /// given that of the first.
     fn plan_round(&mut self, input: &Input<'_, N, D>, window: f64, first_speed: Option<f64>) -> f64 {
         let problem = &mut self.system.problem;
         let mut fastest = 0.0;

@@ -92,8 +92,8 @@ impl<const N: usize> Cholesky<N> {
         self.entries[..self.starts[count]].iter_mut().for_each(|entry| entry.is_used = false);
     }
 
-    /// Adds `weight JᵀJ` for each of the `rows`, whose `J` has a part for each of two bodies. A body beyond the
-    /// last is fixed.
+    /// Adds `weight JᵀJ` for each of the `rows`, whose `J` has a part for each of two bodies. A body beyond
+    /// the last is fixed.
     #[inline(always)]
     pub fn add(&mut self, bodies: [usize; 2], rows: impl Iterator<Item = ([Twist; 2], f64)>) {
         // The rows are packed into blocks, so that their outer products are one product of blocks.

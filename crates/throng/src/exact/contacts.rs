@@ -1,7 +1,7 @@
 //! An island's contacts as rows of its system, and the rows' laws in each kind of solve.
 //!
-//! A contact has a row for each point of its manifold, then the rows of friction in the order of the contact's
-//! impulses, and then those of `rocking.rs`, if any. Friction is modelled as in the wide solver.
+//! A contact has a row for each point of its manifold, then the rows of friction in the order of the
+//! contact's impulses, and then those of `rocking.rs`, if any. Friction is modelled as in the wide solver.
 
 use std::{array, ops::Range};
 
@@ -185,8 +185,8 @@ impl ActiveContact {
         }
     }
 
-    /// Adds the rows of `rocking.rs`, if either shape is round. They leave out a round shape that is dynamic and the smaller of the two,
-    /// which they would keep from rolling.
+    /// Adds the rows of `rocking.rs`, if either shape is round. They leave out a round shape that is dynamic
+    /// and the smaller of the two, which they would keep from rolling.
     fn add_rocking<const N: usize, D: SolverKernels<N>>(
         &mut self,
         input: &Input<'_, N, D>,
@@ -239,8 +239,8 @@ impl ActiveContact {
         -jacobian.times::<N>(self.bodies.map(|body| &velocities[body]))
     }
 
-    /// A bound on how fast a point's approach gains speed, for the bodies' `accelerations`. Either body may be
-    /// held up by another contact, so an acceleration away from the other does not count.
+    /// A bound on how fast a point's approach gains speed, for the bodies' `accelerations`. Either body may
+    /// be held up by another contact, so an acceleration away from the other does not count.
     #[inline]
     pub fn max_acceleration<const N: usize>(&self, jacobian: &Jacobian, accelerations: &[Twist]) -> f64 {
         (0..2)
@@ -287,8 +287,8 @@ impl ActiveContact {
     }
 
     /// Each row that has a place among the contact's stored impulses, with that place, and with the factor
-    /// from the row's impulse to the stored one. Friction comes after the two points of 2D, or the four of 3D,
-    /// and twist friction is stored as an angular impulse.
+    /// from the row's impulse to the stored one. Friction comes after the two points of 2D, or the four of
+    /// 3D, and twist friction is stored as an angular impulse.
     fn stored_rows<const N: usize>(&self) -> impl Iterator<Item = (usize, usize, f64)> {
         let rows = self.points().zip(self.slots).chain(self.friction_rows::<N>().zip(2 * (N - 1)..));
         rows.map(|(row, slot)| (row, slot, if N == 3 && slot == 4 { self.twist_radius } else { 1.0 }))

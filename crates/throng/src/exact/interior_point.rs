@@ -1,15 +1,15 @@
 //! The primal-dual interior-point method, for a system in which contacts open, close, stick and slip.
 //!
-//! **A row that pushes** needs `λ ≥ 0`, `g ≥ 0` and `λ g = 0`. The method keeps positive estimates `(l, s)` of
-//! `λ` and `g`, and aims each step at `l s = τ`, for a *gap* `τ = μ c V²` that falls towards zero. Linearising
-//! that product gives:
+//! **A row that pushes** needs `λ ≥ 0`, `g ≥ 0` and `λ g = 0`. The method keeps positive estimates `(l, s)`
+//! of `λ` and `g`, and aims each step at `l s = τ`, for a *gap* `τ = μ c V²` that falls towards zero.
+//! Linearising that product gives:
 //!
 //! ```text
 //! λ' = l + τ / s - (l / s) g'
 //! ```
 //!
-//! So the weight `l / s` passes smoothly from that of an open contact to that of a closed one, and all contacts
-//! find their state together. Each row limits its own step, so that none holds the others back.
+//! So the weight `l / s` passes smoothly from that of an open contact to that of a closed one, and all
+//! contacts find their state together. Each row limits its own step, so that none holds the others back.
 //!
 //! **Friction** with the limit `R` is smoothed to `λ = -R g / ω`, where `ω = √(|g|² + μ V²)`. Newton's method
 //! on that alone overshoots. Following Chan, Golub and Mulet (1999), the last `λ / R` is kept as a second

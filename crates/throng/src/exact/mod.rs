@@ -2,8 +2,8 @@
 //! derives the method.
 //!
 //! An island is copied out of the world, and taken through the step on its own, in `f64`. Its contacts are
-//! rigid, all their impulses are solved together by a direct method, and its manifolds are found anew whenever
-//! its bodies have moved.
+//! rigid, all their impulses are solved together by a direct method, and its manifolds are found anew
+//! whenever its bodies have moved.
 //!
 //! | File | Job |
 //! |---|---|
@@ -87,8 +87,8 @@ pub(crate) struct ExactSolver<const N: usize, D: SolverKernels<N>> {
 }
 
 impl<const N: usize, D: SolverKernels<N>> ExactSolver<N, D> {
-    /// Takes the `islands`, each given as the indices of its constraints, through the step. Their contacts are
-    /// updated, and their bodies' results go to the `solver`, from which the integrator reads them.
+    /// Takes the `islands`, each given as the indices of its constraints, through the step. Their contacts
+    /// are updated, and their bodies' results go to the `solver`, from which the integrator reads them.
     #[expect(clippy::too_many_arguments, reason = "a stage is handed what it reads")]
     pub fn solve(
         &mut self,

@@ -1,8 +1,8 @@
 //! The geometric stiffness of a flat side that rocks on a curve.
 //!
-//! When a face on a ball of radius `R` tilts by `θ`, the contact moves along it by `R θ`, so the force `F` there
-//! gains the torque `-F R θ`. For a small body on a large ball that is a spring far too stiff for an explicit
-//! step. Implicit Euler evaluates it at the end of the sub-step, which adds the angular impulse
+//! When a face on a ball of radius `R` tilts by `θ`, the contact moves along it by `R θ`, so the force `F`
+//! there gains the torque `-F R θ`. For a small body on a large ball that is a spring far too stiff for an
+//! explicit step. Implicit Euler evaluates it at the end of the sub-step, which adds the angular impulse
 //!
 //! ```text
 //! -h² F R ω = -(h λ / R) R² ω
@@ -24,8 +24,8 @@ use crate::{
 /// The face is probed this far from the contact, as a fraction of the contact's size.
 const PROBE_DISTANCE: f64 = 0.01;
 
-/// The Jacobian of `R ω` for each of the `tangents` along which the `flat` shape goes on from the contact. It is
-/// zero beyond a corner or an edge, on which the shape pivots. `center` is the centre of the curve.
+/// The Jacobian of `R ω` for each of the `tangents` along which the `flat` shape goes on from the contact. It
+/// is zero beyond a corner or an edge, on which the shape pivots. `center` is the centre of the curve.
 pub(super) fn jacobians<'a, const N: usize, D: SolverKernels<N>>(
     flat: D::Hull<'a>,
     center: Point<N>,

@@ -90,7 +90,8 @@ impl Row {
     }
 }
 
-/// A row's Jacobian `J`, with a part for each of its constraint's bodies. It is scaled so that `J v` is a speed.
+/// A row's Jacobian `J`, with a part for each of its constraint's bodies. It is scaled so that `J v` is a
+/// speed.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Jacobian(pub [Twist; 2]);
 

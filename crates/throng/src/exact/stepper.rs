@@ -1,9 +1,9 @@
 //! Taking one island through a step.
 //!
 //! The sub-steps are leapfrog steps: a *kick* applies the forces, a solve adds the contacts' impulses, and a
-//! *drift* moves the bodies. A world's velocities are those of a drift of its own sub-step `h₀`. So the forces
-//! have been applied up to `t + (h + h₀) / 2` when a drift of `h` starts at `t`, and a free body takes the same
-//! path here as in the integrator. A last kick and solve end the step.
+//! *drift* moves the bodies. A world's velocities are those of a drift of its own sub-step `h₀`. So the
+//! forces have been applied up to `t + (h + h₀) / 2` when a drift of `h` starts at `t`, and a free body takes
+//! the same path here as in the integrator. A last kick and solve end the step.
 //!
 //! A sub-step is as long as its manifolds can be trusted. An island at rest takes one.
 
@@ -192,8 +192,8 @@ impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
         );
     }
 
-    /// The length of the next sub-step. It ends at the next bounce, but not before `soon`, and otherwise is no
-    /// shorter than `shortest`.
+    /// The length of the next sub-step. It ends at the next bounce, but not before `soon`, and otherwise is
+    /// no shorter than `shortest`.
     fn choose_substep(&mut self, input: &Input<'_, N, D>, remaining: f64, shortest: f64, soon: f64) -> f64 {
         self.measure_approach_speeds();
         self.measure_accelerations(input);
@@ -235,7 +235,8 @@ impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
 
     /// Solves all contacts, so that none closes by more than its separation in the next `h` seconds.
     ///
-    /// The last solve leaves a point that is apart and unloaded, or that is about to bounce, to the next step.
+    /// The last solve leaves a point that is apart and unloaded, or that is about to bounce, to the next
+    /// step.
     fn solve(&mut self, input: &Input<'_, N, D>, h: f64, is_last: bool) {
         // The stored impulses are those of the forces of one of the world's sub-steps.
         let span = (self.kicked - self.solved) / input.substep();

@@ -1,13 +1,14 @@
 //! A system of constraint rows, and the loop that solves it.
 //!
-//! The solution is the velocity nearest to the free one, in kinetic energy, that the rows' laws allow. A solve
-//! first guesses which rows are at their bounds, from the impulses of the last one (`active_set.rs`). For an
-//! island at rest that is right, and one Newton step is exact. Otherwise an interior-point method takes over
-//! (`interior_point.rs`), and needs about seven steps however many contacts open and close. It leaves every
-//! contact slightly apart, which would keep a tower trembling, so a last guess starts from its result.
+//! The solution is the velocity nearest to the free one, in kinetic energy, that the rows' laws allow. A
+//! solve first guesses which rows are at their bounds, from the impulses of the last one (`active_set.rs`).
+//! For an island at rest that is right, and one Newton step is exact. Otherwise an interior-point method
+//! takes over (`interior_point.rs`), and needs about seven steps however many contacts open and close. It
+//! leaves every contact slightly apart, which would keep a tower trembling, so a last guess starts from its
+//! result.
 //!
-//! Errors are measured against the greatest speed `V` that the system must remove, and a row's impulse against
-//! `c V`, where `c` is its scale. So they mean the same at any size and any ratio of masses.
+//! Errors are measured against the greatest speed `V` that the system must remove, and a row's impulse
+//! against `c V`, where `c` is its scale. So they mean the same at any size and any ratio of masses.
 
 use std::ops::Range;
 
@@ -30,15 +31,15 @@ const MAX_ITERATIONS: usize = 30;
 const TOLERANCE: f64 = 3e-3;
 const FRICTION_TOLERANCE: f64 = 0.03;
 
-/// A velocity below this fraction of `V` is left alone. Each solve would otherwise shrink it, into the subnormal
-/// numbers, on which some processors are very slow.
+/// A velocity below this fraction of `V` is left alone. Each solve would otherwise shrink it, into the
+/// subnormal numbers, on which some processors are very slow.
 const NEGLIGIBLE_SPEED: f64 = 1e-9;
 
 /// The result of a guess is a useful start only if its residuals are below this.
 const MAX_USEFUL_RESIDUAL: f64 = 1.0;
 
-/// No row's scale is more than this many times its effective mass. With the stiffness of `active_set.rs`, that
-/// leaves `f64` four digits.
+/// No row's scale is more than this many times its effective mass. With the stiffness of `active_set.rs`,
+/// that leaves `f64` four digits.
 const MAX_SCALE: f64 = 1e6;
 
 /// No impulse is more than this many times the one that gives all the bodies the speed `V`. Rows that

@@ -53,7 +53,8 @@ pub(crate) trait Dimension<const N: usize>: Copy + Default + Send + Sync + 'stat
     /// The inverse of that inertia. It is zero if there is no inertia, so such a body keeps its angular
     /// velocity.
     fn inverse_inertia(second: Matrix<N>, locks: [bool; 3]) -> Self::InverseInertia;
-    /// `R I⁻¹ Rᵀ`: the inverse inertia in the world's frame. In 2D it is the first entry, and the rest are zero.
+    /// `R I⁻¹ Rᵀ`: the inverse inertia in the world's frame. In 2D it is the first entry, and the rest are
+    /// zero.
     fn inverse_inertia_tensor(rotation: Self::Rotation, inverse: Self::InverseInertia) -> [[f32; 3]; 3];
     /// `Δω = R I⁻¹ Rᵀ L`: the change of angular velocity that an angular impulse `L` makes.
     fn apply_inverse_inertia(

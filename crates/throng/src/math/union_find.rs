@@ -1,4 +1,5 @@
-//! Union-find, for islands. A forest is a slice of parents, in which each root is the lowest item of its tree.
+//! Union-find, for islands. A forest is a slice of parents, in which each root is the lowest item of its
+//! tree.
 
 /// Finds the root of an item's tree, and halves the path to it on the way.
 #[inline]

@@ -154,7 +154,8 @@ impl Constraint {
         History((self.bits >> Self::HISTORY_SHIFT) as u8)
     }
 
-    /// Whether the history of any of the `constraints` is strained. Most often none is, so this has no branch.
+    /// Whether the history of any of the `constraints` is strained. Most often none is, so this has no
+    /// branch.
     pub fn any_is_strained(constraints: &[Self]) -> bool {
         let bits = constraints.iter().fold(0, |bits, constraint| bits | constraint.bits);
         Self { bits, ..Self::INACTIVE }.history().is_strained()

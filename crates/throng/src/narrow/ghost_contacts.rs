@@ -47,8 +47,8 @@ pub(crate) struct GhostFilter<const N: usize> {
 }
 
 impl<const N: usize> GhostFilter<N> {
-    /// Lists the contacts with ground, and returns how many constraints are active. `row_of` turns each half of
-    /// a contact's key into a row.
+    /// Lists the contacts with ground, and returns how many constraints are active. `row_of` turns each half
+    /// of a contact's key into a row.
     pub fn find_ground_contacts<D: ManifoldKernels<N>>(
         &mut self,
         solids: &Solids<'_, N, D>,

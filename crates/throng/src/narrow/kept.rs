@@ -1,8 +1,8 @@
 //! Keeping the manifolds of faces at rest, after Erin Catto's contact recycling in Box2D.
 //!
-//! Soft contacts let a tower bend. If the anchors of its contacts followed its boxes, its weight would bend it
-//! further, and a tower of over 20 boxes would buckle where a rigid one stands. So two faces that lie flat on
-//! each other keep the anchors with which they came to rest, until they slip, lift or turn too far.
+//! Soft contacts let a tower bend. If the anchors of its contacts followed its boxes, its weight would bend
+//! it further, and a tower of over 20 boxes would buckle where a rigid one stands. So two faces that lie flat
+//! on each other keep the anchors with which they came to rest, until they slip, lift or turn too far.
 //!
 //! The normal and the separations are always this step's, so that a slope that tilts is felt at once.
 

@@ -51,7 +51,8 @@ impl<S: Simd, const N: usize> WidePair<'_, S, N> {
         let normals = untranspose(pad_to_four(normal));
         let points = untranspose(pad_to_four(point));
 
-        // A pair that is deep from its first step was put there, and keeps that status until it is nearly out.
+        // A pair that is deep from its first step was put there, and keeps that status until it is nearly
+        // out.
         let is_deep = separation.simd_lt(-self.speculative_distance);
         let is_interpenetrating = is_deep & block.had_status(simd, ContactStatus::Unpaired)
             | separation.simd_lt(-self.slop) & block.had_status(simd, ContactStatus::Interpenetrating);

@@ -32,8 +32,8 @@ impl<const N: usize, D: SolverKernels<N>> ConstraintGroup<N, D> {
         self.body_buffers.solution(self.tiling.body_indices())
     }
 
-    /// Prepares the bodies and the constraints that have been partitioned, and takes them through `factor` times
-    /// the world's sub-steps. A sub-step is:
+    /// Prepares the bodies and the constraints that have been partitioned, and takes them through `factor`
+    /// times the world's sub-steps. A sub-step is:
     ///
     /// 1. Apply restitution to the bouncing contacts.
     /// 2. Integrate velocities, and warm start.

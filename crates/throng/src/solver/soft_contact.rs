@@ -57,8 +57,8 @@ pub(super) fn solve_with_bias<S: Simd, const N: usize, D: SolverKernels<N>, cons
 /// Puts the impulses of some `lanes` back to what they were `before` the solve with bias, once they have
 /// moved the bodies. This is known as a split impulse.
 ///
-/// One relax pass removes the push from a lone contact, but not from a crowd that was put on one spot. What it
-/// left would add up, and throw the crowd apart.
+/// One relax pass removes the push from a lone contact, but not from a crowd that was put on one spot. What
+/// it left would add up, and throw the crowd apart.
 #[inline(always)]
 pub(super) fn withdraw_push<S: Simd, const N: usize, D: SolverKernels<N>, const P: usize>(
     simd: S,

@@ -233,8 +233,8 @@ impl<const N: usize> Tiling<N> {
     }
 }
 
-/// Lists the indices of the `flags` that are true, in `room` for all of them. In a crowd the flags are as good
-/// as random, so this has no branch.
+/// Lists the indices of the `flags` that are true, in `room` for all of them. In a crowd the flags are as
+/// good as random, so this has no branch.
 #[inline(always)]
 fn indices_where(room: &mut [u32], flags: impl Iterator<Item = bool>) -> &[u32] {
     let mut len = 0;

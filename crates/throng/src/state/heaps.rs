@@ -1,8 +1,8 @@
-//! Remembering which bodies are in a *heap*: an island that is too large for the exact solver, and that needs no
-//! more sub-steps.
+//! Remembering which bodies are in a *heap*: an island that is too large for the exact solver, and that needs
+//! no more sub-steps.
 //!
-//! Finding that out anew in each step would cost a heap a sixth of its time. So its contacts are neither judged
-//! nor searched for a while, and a body that leaves it gets a greater effort that much later.
+//! Finding that out anew in each step would cost a heap a sixth of its time. So its contacts are neither
+//! judged nor searched for a while, and a body that leaves it gets a greater effort that much later.
 
 use throng_exec::clone_by_field;
 

@@ -154,7 +154,8 @@ impl<const P: usize> Friction<P> {
         let impulses = [twist, impulse_u, impulse_v];
         self.impulses.store(impulses);
 
-        // The warm start has applied the last sub-step's impulse on the table again, so only the change is due.
+        // The warm start has applied the last sub-step's impulse on the table again, so only the change is
+        // due.
         let is_followed = (table_twist * middle).abs().simd_le(MAX_TABLE_ANGLE);
         let on_table = wide::masked(is_followed, dot(across, [impulse_u, impulse_v]) * start);
         let change = on_table - self.table_impulse.load::<S, 1>(simd)[0];

@@ -31,7 +31,8 @@ fn the_tower_stands_at_its_height_while_it_is_awake() {
 
 #[test]
 fn a_loose_block_slides_out_and_leaves_the_tower_standing() {
-    // A block that is nearly out hangs wedged between two levels, whose friction takes 0.5 m/s from it in a step.
+    // A block that is nearly out hangs wedged between two levels, whose friction takes 0.5 m/s from it in a
+    // step.
     for (loose, pace) in [(7, 0.7), (19, 1.5), (12, 1.0)] {
         let mut world = world_with_floor().0;
         let blocks = block_tower(&mut world, Some(loose));
