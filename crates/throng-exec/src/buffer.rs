@@ -7,10 +7,10 @@
 use std::ops::{Deref, DerefMut};
 
 /// The capacity to allocate for `len` items. The constant is for small counts, which fluctuate by much more
-/// than a quarter. A vast count is steadier, so what it has beyond `VAST` gets only an eighth.
+/// than a quarter. A vast count is steadier, so what it has beyond `VAST` gets only a sixteenth.
 fn with_headroom(len: usize) -> usize {
     const VAST: usize = 1 << 15;
-    len + len / 4 + 64 - len.saturating_sub(VAST) / 8
+    len + len / 4 + 64 - len.saturating_sub(VAST) / 16 * 3
 }
 
 /// Working memory whose size is known before it is filled. It is never cleared, so it holds stale items.

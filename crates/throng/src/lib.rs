@@ -72,10 +72,13 @@ mod broad;
 // The narrow phase: from pairs of solids to contact manifolds.
 mod narrow;
 
+// Joints: their rows, and choosing how each linkage is solved.
+mod joint;
+
 // The constraint solver, friction included, and integration.
 mod solver;
 
-// The exact solver, for small islands that soft contacts get wrong.
+// The exact solver, for linkages and for small islands that soft contacts get wrong.
 mod exact;
 
 // Choosing each island's solver and sub-steps.
@@ -111,10 +114,10 @@ pub mod d3;
 #[cfg(feature = "scene-file")]
 pub use base::SceneError;
 pub use base::{
-    AttractorId, BodyId, ColliderId, Error, InvalidState, Participant, ParticleEvent, ParticleId,
-    PolygonFault, StepStats, StepTimes, TriggerEvent,
+    AttractorId, BodyId, BrokenJoint, ColliderId, Error, InvalidState, JointFault, JointId, Participant,
+    ParticleEvent, ParticleId, PolygonFault, StepStats, StepTimes, TriggerEvent,
 };
-pub use state::BodyKind;
+pub use state::{BodyKind, Freedom, JointAxis, JointKind, Motor, Spring};
 #[cfg(feature = "parallel")]
 pub use throng_pairs::ThreadsError;
 pub use throng_pairs::{

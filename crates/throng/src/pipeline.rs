@@ -8,7 +8,8 @@ use crate::{
     broad::{BroadPhase, Finders, Predictions, SortedPairs},
     ccd::ContinuousCollision,
     effort::Efforts,
-    exact::ExactSolver,
+    exact::{DirectLinkages, ExactSolver, Mender},
+    joint::JointPlan,
     narrow::NarrowPhase,
     particles::ParticleSolver,
     sleep::Islands,
@@ -23,7 +24,8 @@ const WORK_PER_THREAD: usize = 8192;
 /// This many sub-steps of a particle are about as much work as a moving collider.
 const PARTICLE_SUBSTEPS_PER_WORK: usize = 6;
 
-/// A contact of the exact solver is about as much work as this many moving colliders.
+/// A contact of the exact solver, or a joint that is solved directly, is about as much work as this many
+/// moving colliders.
 const EXACT_CONTACT_COST: usize = 64;
 
 /// All that a world needs to take a step, apart from its state. Nothing here affects the results.
@@ -44,8 +46,11 @@ pub(crate) struct Stages<const N: usize, D: SolverKernels<N>> {
     pub predictions: Predictions<N>,
     pub sorted_pairs: SortedPairs,
     pub narrow_phase: NarrowPhase<N, D>,
+    pub joints: JointPlan,
     pub efforts: Efforts,
     pub solver: Solver<N, D>,
+    pub direct: DirectLinkages<N, D>,
+    pub mender: Mender<N, D>,
     pub exact_solver: ExactSolver<N, D>,
     pub ccd: ContinuousCollision<N, D>,
     pub particles: ParticleSolver<N, D>,
@@ -105,6 +110,7 @@ impl<const N: usize, D: SolverKernels<N>> Pipeline<N, D> {
         halted.clone_into(&mut self.integrator.halted);
         sweep_hits.iter().zip(self.sweep_hits_mut()).for_each(|(saved, own)| saved[..].clone_into(own));
         self.broad_phases.iter_mut().for_each(BroadPhase::forget_plan);
+        self.stages.joints.forget();
     }
 
     /// Forgets the last step's events, gathers as many workers as the state can keep busy, and times
@@ -117,8 +123,10 @@ impl<const N: usize, D: SolverKernels<N>> Pipeline<N, D> {
     ) -> Result<(), Error> {
         zone!("step");
         let whole_step = Stopwatch::start();
-        let exact_work =
-            if self.stats.exact_islands > 1 { EXACT_CONTACT_COST * self.stats.exact_contacts } else { 0 };
+        let exact_contacts = if self.stats.exact_islands > 1 { self.stats.exact_contacts } else { 0 };
+        let direct_joints =
+            if self.stages.joints.linkages().len() > 1 { self.stats.direct_joints } else { 0 };
+        let exact_work = EXACT_CONTACT_COST * (exact_contacts + direct_joints);
         self.stats = StepStats { query_tree_builds: state.query_tree.reset(), ..StepStats::default() };
         self.finders().for_each(Finders::rewind);
         self.sweep_hits_mut().into_iter().for_each(|hits| hits.clear());
@@ -156,9 +164,9 @@ pub(crate) fn collider_work<const N: usize, D: SolverKernels<N>>(state: &State<N
     state.bodies.sets.rows(SolverSet::Moving).len().max(state.colliders.sets.rows(SolverSet::Moving).len())
 }
 
-/// The work of finding and solving contacts, judged by how many the last step had.
+/// The work of finding and solving contacts, judged by how many the last step had, and of solving joints.
 pub(crate) fn solver_work<const N: usize, D: SolverKernels<N>>(state: &State<N, D>) -> usize {
-    collider_work(state) + D::CONTACT_COST * state.contacts.now().len()
+    collider_work(state) + D::CONTACT_COST * (state.contacts.now().len() + state.joints.moving_count())
 }
 
 pub(crate) fn particle_work<const N: usize, D: SolverKernels<N>>(state: &State<N, D>) -> usize {

@@ -23,8 +23,11 @@ impl<const N: usize, D: SolverKernels<N> + OverlapKernels<N>> Pipeline<N, D> {
             predictions,
             sorted_pairs,
             narrow_phase,
+            joints,
             efforts,
             solver,
+            direct,
+            mender,
             exact_solver,
             ccd,
             particles,
@@ -53,7 +56,10 @@ impl<const N: usize, D: SolverKernels<N> + OverlapKernels<N>> Pipeline<N, D> {
                 stage!(stats.pairs, broad_phase.find(workers, &state.bodies, &state.colliders, stats))?;
 
             // 3. Sort.
-            let pairs = stage!(stats.events, sorted_pairs.sort(workers, &state.colliders, found, limit))?;
+            let pairs = stage!(
+                stats.events,
+                sorted_pairs.sort(workers, &state.colliders, &state.joints, found, limit)
+            )?;
             stats.shape_tests += pairs.len();
 
             // 4. Narrow phase.
@@ -70,7 +76,7 @@ impl<const N: usize, D: SolverKernels<N> + OverlapKernels<N>> Pipeline<N, D> {
         stats.moving_bodies = state.bodies.sets.rows(SolverSet::Moving).len();
         stats.moving_colliders = state.colliders.sets.rows(SolverSet::Moving).len();
 
-        // 5. Starting poses. Stages 9 to 11 follow the bodies' paths, and need to know how those began.
+        // 5. Starting poses. Stages 9 to 12 follow the bodies' paths, and need to know how those began.
         let trigger_context = sized_for(context, collider_work(state));
         stage!(stats.tunnelling, ccd.note_starts(context, state, narrow_phase));
         stage!(stats.bounds, triggers.sweeps.note_starts(trigger_context.workers, state, dt));
@@ -82,17 +88,23 @@ impl<const N: usize, D: SolverKernels<N> + OverlapKernels<N>> Pipeline<N, D> {
         // 7. Solve. An island that soft contacts turn out to get wrong is solved again, exactly.
         stage!(stats.solve, {
             let (constraints, manifolds) = narrow_phase.constraints_mut(state);
-            let plan = efforts.choose(state, constraints, dt);
-            solver.solve(context, state, field, constraints, manifolds, plan);
-            efforts.reconsider(state, constraints, dt);
-            exact_solver.solve(all, state, field, constraints, efforts.exact_islands(), solver, stats);
+            joints.update(state, dt);
+            let plan = efforts.choose(state, constraints, joints, dt);
+            let direct = &mut direct.start_step(all.workers, dt);
+            solver.solve(context, state, field, (constraints, manifolds), (joints, direct), plan);
+            efforts.reconsider(state, constraints, joints, dt);
+            let islands = efforts.exact_islands();
+            exact_solver.solve(all, state, field, (constraints, &joints.constraints), islands, solver, stats);
+            solver.store_joints(state, joints);
         });
+        stats.joints = joints.constraints.len();
         let manifolds = narrow_phase.manifolds(state);
         let solution = solver.solution();
 
         // 8. Integrate.
         stage!(stats.integrate, {
             integrator.integrate(context, state, field, solution);
+            direct.store(state, joints, dt, stats);
             exact_solver.place_bodies(state);
         });
 
@@ -103,15 +115,24 @@ impl<const N: usize, D: SolverKernels<N> + OverlapKernels<N>> Pipeline<N, D> {
         let particle_context = sized_for(all, particle_work(state));
         stage!(stats.particles, particles.run(particle_context, state, field, manifolds, stats));
 
-        // 11. Triggers. No motion depends on them, so the step goes on to its end even if they fail.
+        // 11. Mend.
+        stage!(stats.solve, {
+            [&ccd.held_jointed[..], particles.pushed()]
+                .into_iter()
+                .for_each(|bodies| joints.note_moved(state, bodies));
+            mender.mend(all, state, joints, stats);
+        });
+
+        // 12. Triggers. No motion depends on them, so the step goes on to its end even if they fail.
         let limit = trigger_broad_phase.pair_limit;
         let outcome = stage!(stats.particles, particles.triggers.find_overlaps(simd, state, limit))
             .and_then(|()| triggers.update(trigger_context, trigger_broad_phase, state, stats))
             .map(|()| stage!(stats.particles, particles.triggers.publish(state, dt)));
 
-        // 12. Sleep.
+        // 13. Sleep.
         stage!(stats.sleep, {
             exact_solver.add_new_contacts(state);
+            state.break_joints(&joints.breakable);
             particles.wake_pushed(state);
             islands.update_sleep(state, dt);
             if outcome.is_ok() { state.end_step() } else { state.end_step_with_stale_overlaps() }

@@ -2,13 +2,18 @@
 
 #[path = "description.rs"]
 mod description;
+#[path = "joint.rs"]
+mod joint;
 #[path = "migration.rs"]
 mod migration;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::description::{Attractor, Body, Collider, Description, Particle};
 pub(super) use self::migration::migrated;
+pub use self::{
+    description::{Attractor, Body, Collider, Description, Particle},
+    joint::Joint,
+};
 use super::values::{Zero, numbers};
 
 const N: usize = 2;

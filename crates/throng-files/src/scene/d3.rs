@@ -3,14 +3,20 @@
 #[path = "description.rs"]
 #[allow(clippy::duplicate_mod, reason = "it is written once and compiled for each dimension")]
 mod description;
+#[path = "joint.rs"]
+#[allow(clippy::duplicate_mod, reason = "it is written once and compiled for each dimension")]
+mod joint;
 #[path = "migration.rs"]
 #[allow(clippy::duplicate_mod, reason = "it is written once and compiled for each dimension")]
 mod migration;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::description::{Attractor, Body, Collider, Description, Particle};
 pub(super) use self::migration::migrated;
+pub use self::{
+    description::{Attractor, Body, Collider, Description, Particle},
+    joint::Joint,
+};
 use super::values::numbers;
 
 const N: usize = 3;

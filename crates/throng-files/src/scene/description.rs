@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Lock, N, Rotation, Shape, Spin, is_upright, upright};
+use super::{Joint, Lock, N, Rotation, Shape, Spin, is_upright, upright};
 use crate::scene::{Falloff, Kind, Simd, Tuning, VERSION, layout, values::*};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -44,6 +44,8 @@ pub struct Description {
     pub attractors: Vec<Attractor>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub bodies: Vec<Body>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub joints: Vec<Joint>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub particles: Vec<Particle>,
 }
@@ -166,6 +168,7 @@ impl Default for Description {
             pair_limit: None,
             attractors: Vec::new(),
             bodies: Vec::new(),
+            joints: Vec::new(),
             particles: Vec::new(),
         }
     }

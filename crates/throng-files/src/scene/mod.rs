@@ -5,6 +5,7 @@ pub mod d2;
 pub mod d3;
 
 mod case;
+mod freedom;
 mod layout;
 mod read;
 mod settings;
@@ -13,6 +14,7 @@ mod values;
 use serde::{Deserialize, Serialize};
 
 pub use self::{
+    freedom::{Axes, Freedom, JointKind, Motor, Spring},
     read::{Unreadable, check_counts, read},
     settings::{Simd, Tuning},
 };
@@ -20,7 +22,7 @@ pub use self::{
 /// The newest version of the format.
 pub const VERSION: u64 = 2;
 
-/// The most bodies in a file, and likewise colliders, particles and attractors.
+/// The most bodies in a file, and likewise colliders, joints, particles and attractors.
 pub const MAX_ITEMS: usize = 10_000_000;
 
 /// A scene of either dimension.

@@ -42,6 +42,7 @@ struct Header {
 #[serde(default)]
 struct Census {
     bodies: Vec<IgnoredAny>,
+    joints: Vec<IgnoredAny>,
     particles: Vec<IgnoredAny>,
     attractors: Vec<IgnoredAny>,
 }
@@ -55,9 +56,9 @@ pub fn read(text: &str) -> Result<AnyDescription, Unreadable> {
         return Err(Unreadable::Version(version));
     }
     if text.len() > MAX_ITEMS {
-        let Census { bodies, particles, attractors } = source.parse()?;
+        let Census { bodies, joints, particles, attractors } = source.parse()?;
         let colliders = source.snake_case.matches("\"shape\"").count();
-        check_counts([bodies.len(), colliders, particles.len(), attractors.len()])?;
+        check_counts([bodies.len(), colliders, joints.len(), particles.len(), attractors.len()])?;
     }
     match dimensions {
         Some(2) => source.parse().map(d2::migrated).map(AnyDescription::D2),
@@ -66,9 +67,10 @@ pub fn read(text: &str) -> Result<AnyDescription, Unreadable> {
     }
 }
 
-/// Checks the numbers of bodies, colliders, particles and attractors, in that order, against [`MAX_ITEMS`].
-pub fn check_counts(counts: [usize; 4]) -> Result<(), Unreadable> {
-    let mut lists = counts.into_iter().zip(["bodies", "colliders", "particles", "attractors"]);
+/// Checks the numbers of bodies, colliders, joints, particles and attractors, in that order, against
+/// [`MAX_ITEMS`].
+pub fn check_counts(counts: [usize; 5]) -> Result<(), Unreadable> {
+    let mut lists = counts.into_iter().zip(["bodies", "colliders", "joints", "particles", "attractors"]);
     lists.find(|list| list.0 > MAX_ITEMS).map_or(Ok(()), |(_, what)| Err(Unreadable::TooMany(what)))
 }
 

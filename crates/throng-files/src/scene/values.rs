@@ -12,6 +12,12 @@ pub fn numbers<'de, D: Deserializer<'de>, const K: usize>(input: D) -> Result<[f
     numbers.try_into().map_err(|_| D::Error::custom(format_args!("expected {K} numbers, found {count}")))
 }
 
+pub fn some_numbers<'de, D: Deserializer<'de>, const K: usize>(
+    input: D,
+) -> Result<Option<[f32; K]>, D::Error> {
+    numbers(input).map(Some)
+}
+
 pub fn not_negative<'de, D: Deserializer<'de>>(input: D) -> Result<f32, D::Error> {
     let value = f32::deserialize(input)?;
     let valid = (0.0..=f32::MAX).contains(&value);

@@ -24,8 +24,8 @@ impl World {
         })
     }
 
-    /// Removes a body and its colliders. The next step reports an exit for each of their overlaps and
-    /// collisions.
+    /// Removes a body, its colliders and its joints. The next step reports an exit for each of their overlaps
+    /// and collisions.
     pub fn despawn(&mut self, body: BodyId) -> Result<(), Error> {
         self.state.remove_body(self.state.bodies.pool.slot(body.0)?);
         Ok(())

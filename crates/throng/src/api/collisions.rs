@@ -70,13 +70,11 @@ impl World {
     }
 
     #[inline(always)]
-    fn collision(
-        &self,
-        &Contact { key, point, normal, approach_speed, impulse, .. }: &Contact<N, Dim>,
-    ) -> Collision {
+    fn collision(&self, contact: &Contact<N, Dim>) -> Collision {
+        let Contact { key, normal, approach_speed, impulse, .. } = *contact;
         let [first, second] = pair_key::slots(key);
         let first = self.state.participant(first);
         let second = self.state.participant(second);
-        Collision { first, second, point, normal, approach_speed, impulse }
+        Collision { first, second, point: contact.finite_point(), normal, approach_speed, impulse }
     }
 }

@@ -1,15 +1,18 @@
 //! Debug drawing: the world as circles and lines, for any renderer.
 
-use super::{Figure, Hull, World, trace};
+use super::{Figure, Hull, N, World, trace};
 use crate::{
-    base::ColliderId,
+    base::{ColliderId, JointId},
     geometry::Convex,
     math,
-    state::{BodyKind, LocalShape, Roles, SolverSet, pair_key},
+    state::{BodyKind, JointKind, LocalShape, NONE, Roles, SolverSet, State, pair_key},
 };
 
 /// The length at which a contact's normal is drawn, in metres.
 const NORMAL_LENGTH: f32 = 0.2;
+
+/// Half the width of the cross at a joint's anchor, in metres.
+const CROSS_RADIUS: f32 = 0.04;
 
 /// Something to draw, in the world's coordinates.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,9 +22,10 @@ pub struct Stroke {
     pub figure: Figure,
     /// What the stroke shows, from which to choose a colour.
     pub subject: Subject,
-    /// The collider that the stroke belongs to, which for a contact is the first. Later versions may draw
-    /// things that have none.
+    /// The collider that the stroke belongs to, which for a contact is the first. A joint's has none.
     pub collider: Option<ColliderId>,
+    /// The joint that the stroke belongs to, if any.
+    pub joint: Option<JointId>,
 }
 
 /// What a [`Stroke`] shows.
@@ -38,6 +42,8 @@ pub enum Subject {
     Bounds,
     /// A contact's normal, from its point.
     Contact,
+    /// A joint.
+    Joint,
 }
 
 /// # Debug drawing
@@ -52,7 +58,7 @@ impl World {
                 _ if body.asleep => Subject::Sleeping,
                 _ => Subject::Solid(body.kind),
             };
-            trace(&hull, |figure| draw(Stroke { figure, subject, collider: Some(collider) }));
+            trace(&hull, |figure| draw(Stroke { figure, subject, collider: Some(collider), joint: None }));
         });
     }
 
@@ -60,7 +66,7 @@ impl World {
     pub fn draw_bounds(&self, mut draw: impl FnMut(Stroke)) {
         self.for_each_hull(|_, collider, hull| {
             trace(&Hull::of_box(hull.bounds()), |figure| {
-                draw(Stroke { figure, subject: Subject::Bounds, collider: Some(collider) })
+                draw(Stroke { figure, subject: Subject::Bounds, collider: Some(collider), joint: None })
             });
         });
     }
@@ -70,14 +76,47 @@ impl World {
         let awake = &self.state.contacts;
         let asleep = &self.state.sleepers;
         for contact in awake.entered().chain(awake.stayed()).chain(asleep.contacts()) {
-            let to =
-                math::add(contact.point, math::scale(contact.normal, NORMAL_LENGTH * self.length_unit()));
+            let from = contact.finite_point();
+            let to = math::add(from, math::scale(contact.normal, NORMAL_LENGTH * self.length_unit()));
             let collider = ColliderId(self.state.colliders.pool.handle(pair_key::slots(contact.key)[0]));
             draw(Stroke {
-                figure: Figure::Line { from: contact.point, to },
+                figure: Figure::Line { from, to },
                 subject: Subject::Contact,
                 collider: Some(collider),
+                joint: None,
             });
+        }
+    }
+
+    /// Draws each joint that holds something: a line from each dynamic body's centre of mass to its anchor,
+    /// one between the anchors if they are apart, and a small cross at B's.
+    pub fn draw_joints(&self, mut draw: impl FnMut(Stroke)) {
+        let State { bodies, joints, .. } = &self.state;
+        for setup in joints.setups.iter().filter(|setup| joints.pool[setup.slot].kind != JointKind::Ignore) {
+            let joint = Some(self.joint_id(setup.slot));
+            let mut line = |from: [f32; N], to: [f32; N]| {
+                if from != to {
+                    draw(Stroke {
+                        figure: Figure::Line { from, to },
+                        subject: Subject::Joint,
+                        collider: None,
+                        joint,
+                    });
+                }
+            };
+            let anchors = self.anchors_in_world(setup);
+            for (body, anchor) in setup.bodies.into_iter().zip(anchors) {
+                if body != NONE && bodies.pool[body].kind == BodyKind::Dynamic {
+                    line(self.state.center_of_mass(body), anchor);
+                }
+            }
+            line(anchors[0], anchors[1]);
+            for axis in 0..N {
+                let mut ends = [anchors[1]; 2];
+                ends[0][axis] -= CROSS_RADIUS * self.length_unit();
+                ends[1][axis] += CROSS_RADIUS * self.length_unit();
+                line(ends[0], ends[1]);
+            }
         }
     }
 

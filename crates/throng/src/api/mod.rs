@@ -13,6 +13,10 @@ mod drawing;
 mod forces;
 mod hit;
 mod index;
+mod joint;
+mod joint_axes;
+mod joint_placing;
+mod joints;
 mod materials;
 mod particle;
 mod particle_bulk;
@@ -27,6 +31,8 @@ mod sweeps;
 mod triggers;
 mod world;
 
+#[allow(unused_imports, reason = "only 3D has an axle to give")]
+pub(super) use self::joint::Given;
 #[cfg(feature = "scene-file")]
 pub use self::scene::Scene;
 pub use self::{
@@ -36,6 +42,7 @@ pub use self::{
     collisions::Collision,
     drawing::{Stroke, Subject},
     hit::Hit,
+    joint::Joint,
     particle::Particle,
     snapshot::Snapshot,
     sweeps::{ParticleHit, TriggerHit},
@@ -43,7 +50,7 @@ pub use self::{
 };
 #[cfg(feature = "scene-file")]
 use super::convert;
-use super::{Dim, Figure, N, Shape, figure::trace};
+use super::{Dim, Figure, N, Shape, figure::trace, joint_frame};
 pub use crate::query::QueryFilter;
 use crate::{geometry::Geometry, math::Dimension};
 

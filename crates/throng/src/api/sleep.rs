@@ -8,13 +8,13 @@ use crate::{
 
 /// # Sleep
 ///
-/// Bodies that are connected by contacts form an island, which falls asleep once all of it has been nearly
-/// still for half a second, and none of it is accelerating. A sleeping body costs a step nothing, and keeps
-/// its contacts and overlaps.
+/// Bodies that are connected by contacts or joints form an island, which falls asleep once all of it has been
+/// nearly still for half a second, and none of it is accelerating. A sleeping body costs a step nothing, and
+/// keeps its contacts and overlaps.
 ///
 /// An island wakes when an awake solid reaches it; when one of its bodies is pushed, moved or changed; when a
-/// static solid beside it is moved or changed; and when gravity or an attractor changes. A trigger wakes
-/// nothing.
+/// static solid beside it is moved or changed; when one of its joints, or a body at the other end of one, is;
+/// and when gravity or an attractor changes. A trigger wakes nothing.
 impl World {
     /// Whether bodies may sleep. By default they may.
     pub fn is_sleep_allowed(&self) -> bool {

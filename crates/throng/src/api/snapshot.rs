@@ -32,9 +32,9 @@ impl Snapshot {
 /// # Snapshots
 ///
 /// A snapshot holds everything that can be read from the world or that decides what it will do: bodies,
-/// colliders, particles, attractors, settings, contacts, sleep, the last step's events, and which handles
-/// come next. The same calls after a restore give the same bits, handles and events as they did after the
-/// save.
+/// colliders, joints, particles, attractors, settings, contacts, sleep, the last step's events, and which
+/// handles come next. The same calls after a restore give the same bits, handles and events as they did after
+/// the save.
 ///
 /// It leaves out what belongs to the machine: threads, SIMD, the spatial index, the pair limit and the
 /// [statistics](Self::stats).

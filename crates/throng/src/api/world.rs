@@ -12,7 +12,7 @@ use crate::{
     state::State,
 };
 
-/// Bodies, their colliders, particles, and the events between them.
+/// Bodies, their colliders and joints, particles, and the events between them.
 ///
 /// Every method that takes a handle returns an error if it is stale or from another world, and every
 /// one that takes a number returns an error if it is NaN, infinite or out of range.
@@ -58,8 +58,8 @@ impl World {
     }
 
     /// A hash of everything that decides what the world will do: its settings, every property of its bodies,
-    /// colliders, particles and attractors, pending forces, contacts, overlaps, sleep, and which handles come
-    /// next. Within one version of Throng, the same calls give the same hash everywhere.
+    /// colliders, joints, particles and attractors, pending forces, contacts, overlaps, sleep, and which
+    /// handles come next. Within one version of Throng, the same calls give the same hash everywhere.
     ///
     /// It leaves out user data, the sign of a zero, and what belongs to the machine: threads, SIMD, the
     /// spatial index and the pair limit. None of those changes a step that succeeds. Each call reads the
@@ -169,6 +169,7 @@ impl fmt::Debug for World {
         f.debug_struct("World")
             .field("bodies", &self.body_count())
             .field("colliders", &self.collider_count())
+            .field("joints", &self.joint_count())
             .field("particles", &self.particle_count())
             .finish_non_exhaustive()
     }

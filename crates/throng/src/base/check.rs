@@ -26,6 +26,16 @@ pub(crate) fn not_negative(what: &'static str, value: f32) -> Result<f32, Error>
     within(what, value, 0.0..=f32::MAX, "zero or more")
 }
 
+/// A bound may be infinite. It then becomes the greatest finite number, which a file can hold.
+pub(crate) fn bound(what: &'static str, value: f32) -> Result<f32, Error> {
+    finite(what, value.clamp(f32::MIN, f32::MAX))
+}
+
+/// A [`bound`] on a force or a speed.
+pub(crate) fn strength(what: &'static str, value: f32) -> Result<f32, Error> {
+    not_negative(what, bound(what, value)?)
+}
+
 pub(crate) fn mass(value: f32) -> Result<f32, Error> {
     within("mass", value, f32::MIN_POSITIVE..=f32::MAX, "above zero")
 }

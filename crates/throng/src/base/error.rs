@@ -35,7 +35,9 @@ pub enum Error {
     },
     /// The vertices do not make a convex polygon.
     InvalidPolygon(PolygonFault),
-    /// The body, collider, particle or attractor that the handle named has been removed.
+    /// A joint, or a change to one, makes no sense.
+    InvalidJoint(JointFault),
+    /// The body, collider, joint, particle or attractor that the handle named has been removed.
     #[non_exhaustive]
     StaleHandle {
         /// The kind of handle.
@@ -68,7 +70,7 @@ pub enum Error {
         /// What is wrong with it.
         cause: Box<Error>,
     },
-    /// A world holds at most 2²⁶ (67 million) each of bodies, colliders, attractors and particles.
+    /// A world holds at most 2²⁶ (67 million) each of bodies, colliders, joints, attractors and particles.
     #[non_exhaustive]
     WorldFull {
         /// What there would be too many of.
@@ -115,6 +117,28 @@ pub enum PolygonFault {
     NotConvex(usize),
 }
 
+/// What is wrong with a joint.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum JointFault {
+    /// Its two bodies are the same.
+    SameBody,
+    /// An axis has no length, and so no direction.
+    ZeroAxis,
+    /// A wheel's axle lies along its suspension.
+    ParallelAxes,
+    /// The lower limit, which comes first, is above the upper one.
+    InvertedLimits(f32, f32),
+    /// A joint of this kind, or in this dimension, does not have the thing that is named.
+    Lacks(&'static str),
+}
+
+impl From<JointFault> for Error {
+    fn from(fault: JointFault) -> Self {
+        Self::InvalidJoint(fault)
+    }
+}
+
 impl Error {
     pub(crate) fn of_tuning(error: FinderError) -> Self {
         let FinderError::OutOfRange { what, value, expected, .. } = error else {
@@ -143,6 +167,7 @@ impl fmt::Display for Error {
                 write!(f, "the {what} must be {expected}, not {value:?}")
             }
             Self::InvalidPolygon(fault) => write!(f, "the polygon {fault}"),
+            Self::InvalidJoint(fault) => write!(f, "the joint {fault}"),
             Self::StaleHandle { what } => write!(f, "stale {what} handle: it has been removed"),
             Self::ForeignHandle { what } => write!(f, "the {what} handle belongs to another world"),
             Self::StaticBodyCannotMove => {
@@ -179,6 +204,20 @@ impl fmt::Display for PolygonFault {
             Self::NotConvex(index) => {
                 write!(f, "is concave or crosses itself, at the edge from vertex {index}")
             }
+        }
+    }
+}
+
+impl fmt::Display for JointFault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::SameBody => write!(f, "joins a body to itself"),
+            Self::ZeroAxis => write!(f, "has an axis of zero length"),
+            Self::ParallelAxes => write!(f, "has its axle along its suspension"),
+            Self::InvertedLimits(min, max) => {
+                write!(f, "has a lower limit, {min:?}, above its upper one, {max:?}")
+            }
+            Self::Lacks(what) => write!(f, "is of a kind that has no {what}"),
         }
     }
 }

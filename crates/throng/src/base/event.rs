@@ -1,6 +1,6 @@
-//! The trigger events, which are the same in 2D and 3D.
+//! The events that are the same in 2D and 3D.
 
-use super::{BodyId, ColliderId, ParticleId};
+use super::{BodyId, ColliderId, JointId, ParticleId};
 
 /// A trigger and a collider that began, went on or ceased to overlap.
 ///
@@ -45,4 +45,20 @@ pub struct Participant {
     pub body_data: u64,
     /// Whether the collider has been removed, alone or with its body.
     pub removed: bool,
+}
+
+/// A joint that broke in the last step, and has been removed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct BrokenJoint {
+    /// The handle that the joint had.
+    pub joint: JointId,
+    /// The joint's user data.
+    pub user_data: u64,
+    /// Its bodies A and B. A target joint has only one, which is given twice.
+    pub bodies: [BodyId; 2],
+    /// The size of the force that it bore in that step.
+    pub force: f32,
+    /// The size of the torque that it bore in that step.
+    pub torque: f32,
 }

@@ -52,3 +52,4 @@ handle!(BodyId, "a body");
 handle!(ColliderId, "a collider");
 handle!(AttractorId, "an attractor");
 handle!(ParticleId, "a particle");
+handle!(JointId, "a joint");

@@ -26,8 +26,8 @@ pub(crate) use self::{
     tolerances::{SPECULATIVE_DISTANCE_PER_SIZE, Tolerances},
 };
 pub use self::{
-    error::{Error, InvalidState, PolygonFault},
-    event::{Participant, ParticleEvent, TriggerEvent},
-    handle::{AttractorId, BodyId, ColliderId, ParticleId},
+    error::{Error, InvalidState, JointFault, PolygonFault},
+    event::{BrokenJoint, Participant, ParticleEvent, TriggerEvent},
+    handle::{AttractorId, BodyId, ColliderId, JointId, ParticleId},
     stats::{StepStats, StepTimes},
 };

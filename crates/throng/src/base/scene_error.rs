@@ -20,7 +20,7 @@ pub enum SceneError {
     },
     /// The file is of this version, which this release does not know.
     Version(u64),
-    /// A file holds at most 10,000,000 each of bodies, colliders, particles and attractors.
+    /// A file holds at most 10,000,000 each of bodies, colliders, joints, particles and attractors.
     #[non_exhaustive]
     TooMany {
         /// What there are too many of.

@@ -35,7 +35,12 @@ pub struct StepStats {
     pub exact_contacts: usize,
     /// The Newton steps that the exact solver took, summed over those islands.
     pub exact_iterations: usize,
-
+    /// The joints that were solved: those that hold a body that is dynamic, enabled and awake.
+    pub joints: usize,
+    /// How many of those were solved directly, as one system with the rest of their linkage.
+    pub direct_joints: usize,
+    /// The linkages that were pulled together after the solve, because a blow had opened a joint.
+    pub mended_linkages: usize,
     /// The colliders whose paths were checked by continuous collision detection.
     pub paths_checked: usize,
     /// How many times queries had to build the tree of moving colliders, between the step before and this
@@ -64,7 +69,7 @@ pub struct StepTimes {
     pub shapes: Duration,
     /// Sorting the overlaps and contacts, and comparing them with the last step's.
     pub events: Duration,
-    /// Solving the contacts.
+    /// Solving the contacts and the joints.
     pub solve: Duration,
     /// Continuous collision detection: stopping fast bodies at what they would have passed through.
     pub tunnelling: Duration,

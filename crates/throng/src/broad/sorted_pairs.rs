@@ -10,7 +10,7 @@ use super::{
 use crate::{
     base::Error,
     geometry::Geometry,
-    state::{ColliderProxy, Colliders, PairKey, Purpose, pair_key},
+    state::{ColliderProxy, Colliders, Joints, PairKey, Purpose, pair_key},
 };
 
 const COLLIDERS_PER_JOB: usize = 1024;
@@ -30,6 +30,7 @@ impl SortedPairs {
         &mut self,
         workers: Workers,
         colliders: &Colliders<N, D>,
+        joints: &Joints<N, D>,
         found: BoxPairs<'_>,
         pair_limit: usize,
     ) -> Result<&[PairKey], Error> {
@@ -46,6 +47,9 @@ impl SortedPairs {
                     keys[count] = pair_key::new(first.min(second), first.max(second));
                     let may_pair = || pair_filters[a].may_pair_with(&pair_filters[b], Purpose::Contacts);
                     count += usize::from(a.max(b) < trusted || may_pair());
+                }
+                if !joints.setups.is_empty() {
+                    count = drop_joined(&mut keys[..count], colliders, joints);
                 }
                 (count, count)
             });
@@ -67,4 +71,20 @@ impl SortedPairs {
         self.crowd_guard.check::<N>(keys, colliders.pool.slot_count(), pair_limit)?;
         Ok(keys)
     }
+}
+
+/// Moves the `keys` whose bodies no joint keeps from colliding to the front, and returns how many they are.
+#[inline(never)]
+fn drop_joined<const N: usize, D: Geometry<N>>(
+    keys: &mut [PairKey],
+    colliders: &Colliders<N, D>,
+    joints: &Joints<N, D>,
+) -> usize {
+    let mut count = 0;
+    for index in 0..keys.len() {
+        let [a, b] = pair_key::slots(keys[index]).map(|slot| colliders.pool[slot].body);
+        keys[count] = keys[index];
+        count += usize::from(joints.allow_contact(a, b));
+    }
+    count
 }

@@ -61,6 +61,8 @@ pub(crate) struct ContinuousCollision<const N: usize, D: SolverKernels<N>> {
     impacts: List<Impact<N, D>>,
     /// The slots of the sleeping bodies that are about to be struck, with repeats.
     struck_sleepers: Vec<u32>,
+    /// The slots of the jointed bodies that this step has held back, with repeats.
+    pub held_jointed: List<u32>,
 }
 
 impl<const N: usize, D: SolverKernels<N>> ContinuousCollision<N, D> {
@@ -120,10 +122,14 @@ impl<const N: usize, D: SolverKernels<N>> ContinuousCollision<N, D> {
         stats: &mut StepStats,
     ) {
         let StepContext { workers, dt, .. } = context;
+        self.held_jointed.clear();
         if !Self::is_needed(state, dt) {
             return;
         }
-        let Self { starts, suspects, obstacles, job_impacts, impacts, .. } = self;
+        let Self { starts, suspects, obstacles, job_impacts, impacts, held_jointed, .. } = self;
+        if state.joints.moving_count() > 0 {
+            held_jointed.reserve_for(state.joints.moving_count());
+        }
         suspects.find(context, state, starts, moving(predictions));
         obstacles.gather(context, &Sweeper::new(state, starts, &[], dt), moving(predictions), suspects);
         stats.paths_checked = suspects.all.len();
@@ -151,6 +157,8 @@ impl<const N: usize, D: SolverKernels<N>> ContinuousCollision<N, D> {
                     place_in_queue == 0 && !solution.is_some_and(|solution| solution.includes(impact.body));
                 let end = Sweeper::new(state, starts, &suspects.exits, dt).clear_of_ground(obstacles, impact);
                 hold_back::move_back(state, starts, field, impact, end, flew_freely, dt);
+                held_jointed
+                    .extend(Some(state.bodies.slots[impact.body]).filter(|&body| state.joints.has_any(body)));
             }
 
             if impacts.is_empty() || place_in_queue + 1 == MAX_QUEUE_LENGTH {

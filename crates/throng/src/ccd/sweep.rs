@@ -135,8 +135,9 @@ impl<'a, const N: usize, D: Geometry<N>> Sweeper<'a, N, D> {
     }
 
     pub fn may_collide(&self, a: usize, b: usize) -> bool {
-        let filters = &self.state.colliders.pair_filters;
-        filters[a].may_pair_with(&filters[b], Purpose::Contacts)
+        let State { colliders, joints, .. } = self.state;
+        colliders.pair_filters[a].may_pair_with(&colliders.pair_filters[b], Purpose::Contacts)
+            && joints.allow_contact(colliders.owners[a], colliders.owners[b])
     }
 
     pub fn first_impact(&self, obstacles: &Obstacles<N>, suspect: Suspect) -> Option<Impact<N, D>> {

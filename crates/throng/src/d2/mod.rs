@@ -4,8 +4,10 @@
 #[cfg(feature = "scene-file")]
 mod convert;
 mod figure;
+mod joints;
 
 pub use self::figure::Figure;
+use self::joints::joint_frame;
 pub use crate::geometry::d2::{Polygon, Shape};
 use crate::math::d2::D2 as Dim;
 
@@ -41,8 +43,8 @@ mod api;
 #[cfg(feature = "scene-file")]
 pub use api::Scene;
 pub use api::{
-    Attractor, Body, Collider, Collision, Hit, Particle, ParticleHit, QueryFilter, Snapshot, Stroke, Subject,
-    TriggerHit, World,
+    Attractor, Body, Collider, Collision, Hit, Joint, Particle, ParticleHit, QueryFilter, Snapshot, Stroke,
+    Subject, TriggerHit, World,
 };
 
 impl Collider {

@@ -4,9 +4,11 @@
 #[cfg(feature = "scene-file")]
 mod convert;
 mod figure;
+mod joints;
 mod locks;
 
 pub use self::figure::Figure;
+use self::joints::joint_frame;
 pub use crate::geometry::d3::Shape;
 use crate::math::d3::D3 as Dim;
 
@@ -38,6 +40,6 @@ mod api;
 #[cfg(feature = "scene-file")]
 pub use api::Scene;
 pub use api::{
-    Attractor, Body, Collider, Collision, Hit, Particle, ParticleHit, QueryFilter, Snapshot, Stroke, Subject,
-    TriggerHit, World,
+    Attractor, Body, Collider, Collision, Hit, Joint, Particle, ParticleHit, QueryFilter, Snapshot, Stroke,
+    Subject, TriggerHit, World,
 };

@@ -5,6 +5,7 @@ use throng_exec::{greater, lesser};
 use crate::{
     exact::{MAX_BODIES, MAX_CONTACTS, MAX_LINKS},
     geometry::Geometry,
+    joint::{Class, JointConstraint, Linkage},
     narrow::{Constraint, Effort},
     solver::LOPSIDED_MASS_RATIO,
     state::{Bodies, DEFAULT_SUBSTEPS},
@@ -17,6 +18,12 @@ const FEW_LINKS: u32 = 48;
 /// A fast blow on more new links than this is taken for part of a shower.
 const MAX_STRUCK_LINKS: u32 = 12;
 
+/// A loose linkage with fewer joints than this is more likely a vehicle than a ragdoll.
+const MIN_RAGDOLL_JOINTS: usize = 5;
+
+/// Ragdolls get the exact solver only under a body that is this many times as heavy as one of their limbs.
+const CRUSHING_MASS_RATIO: f32 = 100.0;
+
 #[derive(Clone, Copy, Default)]
 pub(super) struct Island {
     pub effort: Effort,
@@ -25,6 +32,11 @@ pub(super) struct Island {
     contacts: u32,
     bodies: u32,
     links: u32,
+    joints: u32,
+    /// How many joints are between two dynamic bodies, and how many of those are in loose linkages.
+    joint_links: u32,
+    loose_joints: u32,
+    has_lopsided_linkage: bool,
     unsettled_links: u32,
     interpenetrating_links: u32,
     /// How many contacts have only one point.
@@ -59,6 +71,21 @@ impl Island {
         self.interpenetrating_links += u32::from(is_link & constraint.is_interpenetrating());
         self.point_contacts += u32::from(!constraint.has_many_points());
         self.size_sum += if is_link { constraint.size() } else { 0.0 };
+    }
+
+    pub fn add_joint(&mut self, joint: &JointConstraint, linkage: &Linkage) {
+        self.joints += 1;
+        self.joint_links += u32::from(joint.body_refs.iter().all(|body| body.is_dynamic()));
+        self.loose_joints +=
+            u32::from(linkage.class == Class::Loose && linkage.members.len() >= MIN_RAGDOLL_JOINTS);
+        // No contact can tell that a light body has a heavy one behind it.
+        self.has_lopsided_linkage |= linkage.is_lopsided;
+        self.is_strained |= linkage.is_lopsided;
+    }
+
+    /// Whether the island is mostly limp figures of like masses, in which nobody sees a slight overlap.
+    fn is_ragdolls(&self) -> bool {
+        2 * self.loose_joints > self.bodies && !self.has_lopsided_linkage
     }
 
     /// Call before noting the strains anew, so that no contact counts twice.
@@ -104,35 +131,41 @@ impl Island {
     pub fn is_exact_candidate(&self) -> bool {
         self.is_strained
             && self.effort != Effort::Exact
-            && (self.rocks || self.links > 0 && self.contacts > 1)
+            && (self.rocks || self.links > 0 && self.contacts > 1 || self.joints > 0)
             && self.bodies as usize <= MAX_BODIES
-            && self.links as usize <= MAX_LINKS
-            && self.contacts as usize <= MAX_CONTACTS
+            && (self.links + self.joint_links) as usize <= MAX_LINKS
+            && (self.contacts + self.joints) as usize <= MAX_CONTACTS
     }
 
     pub fn is_heap(&self, small_size: f32, substeps: u32) -> bool {
         self.is_strained
-            && self.bodies as usize > MAX_BODIES
+            && (self.bodies as usize > MAX_BODIES || self.is_ragdolls())
             && !self.is_tangled()
             && self.needed_effort(small_size, substeps) == Effort::Standard
     }
 
     /// Whether the exact solver's result repays its cost.
     fn needs_exact_solver(&self) -> bool {
-        let is_slender = self.links <= FEW_LINKS.max(self.bodies + self.bodies / 8);
-        let is_lopsided = self.inverse_masses[1] >= LOPSIDED_MASS_RATIO * self.inverse_masses[0];
+        let [least, greatest] = self.inverse_masses;
+        if self.is_ragdolls() {
+            return self.crushed > 0 && greatest >= CRUSHING_MASS_RATIO * least;
+        }
+        let is_slender = self.links + self.joint_links <= FEW_LINKS.max(self.bodies + self.bodies / 8);
+        let is_lopsided = greatest >= LOPSIDED_MASS_RATIO * least || self.has_lopsided_linkage;
         // A shower of like bodies looks like a stack for a moment, but most of its links are new.
         let is_structure = self.has_lasting_strain && self.unsettled_links <= 1 + self.bodies / 8;
         let is_built = 3 * self.crushed_flat >= 2 * self.crushed;
         // Boxes that land squarely on each other are a stack from the first moment.
         let is_stack = self.point_contacts == 0 && self.links < self.bodies;
-        let is_struck = self.has_bounce || self.has_fast_blow && self.unsettled_links <= MAX_STRUCK_LINKS;
+        // A rack of balls is struck as one. A dense gas is not, and the wide solver keeps its energy better.
+        let is_rack = self.has_bounce && self.unsettled_links <= FEW_LINKS;
+        let is_struck = is_rack || self.has_fast_blow && self.unsettled_links <= MAX_STRUCK_LINKS;
         let is_cheap_to_mend = is_slender && (is_structure || is_stack || is_lopsided || is_struck);
         // A plain heap is jammed, which makes it slow to solve exactly. Its sag does not show as a wall's
         // does.
         let must_be_mended =
             self.crushed > 0 && (is_structure && is_built || is_lopsided || self.is_tangled());
-        self.links == 0 || is_cheap_to_mend || must_be_mended
+        self.links + self.joints == 0 || is_cheap_to_mend || must_be_mended
     }
 
     /// `small_size` is that of the [`StrainGauge`](crate::solver::StrainGauge).
@@ -148,6 +181,9 @@ impl Island {
         let given = greater(substeps as f32 / DEFAULT_SUBSTEPS as f32, 1.0);
         let ratio = self.size_sum / self.links as f32 / small_size * given * given;
         let doublings = [1.0, 4.0, 16.0].into_iter().filter(|factor| ratio * factor < 1.0).count();
+        if self.is_ragdolls() {
+            return Effort::WIDE[doublings.saturating_sub(1)];
+        }
         // An island of few bodies can afford one more.
         let extra = usize::from(doublings > 0 && self.bodies as usize <= MAX_BODIES);
         Effort::WIDE[(doublings + extra).min(Effort::WIDE.len() - 1)]

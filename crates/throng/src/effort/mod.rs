@@ -1,9 +1,10 @@
 //! Choosing the effort that each island gets, from the island's own state.
 //!
-//! An *island* is a set of dynamic bodies that constraints connect, and a *link* is a constraint between two
-//! of them. An island keeps the standard effort until one of its contacts is strained (`solver/strain.rs`).
-//! Then the exact solver takes it if that is cheap enough, and otherwise it gets more sub-steps if its shapes
-//! are small. A large island that gets neither is a heap, which is left alone for a while (`state/heaps.rs`).
+//! An *island* is a set of dynamic bodies that contacts and joints connect, and a *link* is a contact between
+//! two of them. An island keeps the standard effort until one of its contacts is strained
+//! (`solver/strain.rs`). Then the exact solver takes it if that is cheap enough, and otherwise it gets more
+//! sub-steps if its shapes are small. A large island that gets neither is a heap, which is left alone for a
+//! while (`state/heaps.rs`).
 
 mod island;
 mod search;
@@ -13,6 +14,8 @@ use throng_exec::List;
 use self::{island::Island, search::Search};
 use crate::{
     base::MIN_TIME_STEP,
+    exact::Members,
+    joint::JointPlan,
     narrow::{Constraint, Effort},
     solver::{Plan, SolverKernels, StrainGauge},
     state::{SolverSet, State},
@@ -27,6 +30,8 @@ pub(crate) struct Efforts {
     in_heap: List<bool>,
     /// The constraints of the exact solver, each as its island and its own index, in order.
     exact: List<[u32; 2]>,
+    /// The same for its joints, by row.
+    exact_joints: List<[u32; 2]>,
 }
 
 impl Efforts {
@@ -35,11 +40,13 @@ impl Efforts {
         &mut self,
         state: &mut State<N, D>,
         constraints: &mut [Constraint],
+        joints: &mut JointPlan,
         dt: f32,
     ) -> Plan<'_> {
         self.has_islands = false;
         self.search.clear();
         self.exact.clear();
+        self.exact_joints.clear();
         self.in_heap.clear();
         if dt >= MIN_TIME_STEP {
             state.heaps.count_step();
@@ -48,7 +55,7 @@ impl Efforts {
             self.look_up_heaps(state);
         }
 
-        self.raise(state, constraints, dt, |_| true);
+        self.raise(state, constraints, joints, dt, |_| true);
         let Search { islands, members, .. } = &self.search;
         if islands.iter().any(Island::needs_untangling) {
             // The push that parts two bodies passes through their neighbours, and must leave no velocity
@@ -69,11 +76,16 @@ impl Efforts {
         &mut self,
         state: &mut State<N, D>,
         constraints: &mut [Constraint],
+        joints: &mut JointPlan,
         dt: f32,
     ) {
-        self.raise(state, constraints, dt, |effort| effort == Effort::Exact);
+        self.raise(state, constraints, joints, dt, |effort| effort == Effort::Exact);
         self.exact.sort_unstable();
         self.exact.fit_capacity();
+        if !joints.constraints.is_empty() {
+            self.exact_joints.sort_unstable();
+            self.exact_joints.fit_capacity();
+        }
 
         let small_size = StrainGauge::new(state).small_size;
         let State { bodies, heaps, substeps, .. } = state;
@@ -87,11 +99,14 @@ impl Efforts {
         }
     }
 
-    /// The constraints of each island of the exact solver, by index.
-    pub fn exact_islands(
-        &self,
-    ) -> impl Iterator<Item = impl ExactSizeIterator<Item = usize> + Clone + Send> + Clone {
-        self.exact.chunk_by(|a, b| a[0] == b[0]).map(|island| island.iter().map(|&[_, index]| index as usize))
+    /// The islands of the exact solver.
+    pub fn exact_islands(&self) -> impl Iterator<Item = Members<'_>> + Clone {
+        self.exact.chunk_by(|a, b| a[0] == b[0]).map(|constraints| {
+            let island = constraints[0][0];
+            let [first, end] = [island, island + 1]
+                .map(|island| self.exact_joints.partition_point(|joint| joint[0] < island));
+            [constraints, &self.exact_joints[first..end]]
+        })
     }
 
     /// Fills `in_heap`, and ends it with an entry that stands for all bodies that are not dynamic.
@@ -107,17 +122,25 @@ impl Efforts {
         &mut self,
         state: &State<N, D>,
         constraints: &mut [Constraint],
+        joints: &mut JointPlan,
         dt: f32,
         is_available: impl Fn(Effort) -> bool,
     ) {
         if !self.has_islands {
-            if dt < MIN_TIME_STEP || !Constraint::any_is_strained(constraints) {
+            let may_be_crushed =
+                || !constraints.is_empty() && joints.linkages().iter().any(|linkage| linkage.is_lopsided);
+            if dt < MIN_TIME_STEP || !Constraint::any_is_strained(constraints) && !may_be_crushed() {
                 return;
             }
             if self.in_heap.is_empty() {
                 self.look_up_heaps(state);
             }
-            self.search.run(constraints, &self.in_heap);
+            self.search.run(constraints, &joints.constraints, &self.in_heap);
+            for (row, joint) in joints.constraints.iter().enumerate() {
+                if let Some(island) = self.search.index_of(joint) {
+                    self.search.islands[island].add_joint(joint, joints.linkage_of(row));
+                }
+            }
             self.has_islands = true;
         }
         let Self { search: Search { islands, members, .. }, exact, .. } = self;
@@ -150,6 +173,13 @@ impl Efforts {
                 if effort == Effort::Exact {
                     exact.push([island as u32, index as u32]);
                 }
+            }
+        }
+        for (row, joint) in (0..).zip(joints.constraints.iter_mut()).take_while(|_| is_any_raised) {
+            let Some(island) = self.search.index_of(joint) else { continue };
+            let effort = self.search.islands[island].effort;
+            if std::mem::replace(&mut joint.effort, effort) != effort && effort == Effort::Exact {
+                self.exact_joints.push([island as u32, row]);
             }
         }
     }

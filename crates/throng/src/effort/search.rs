@@ -4,6 +4,7 @@ use throng_exec::{List, Scratch};
 
 use super::island::Island;
 use crate::{
+    joint::JointConstraint,
     math::union_find::{find_root, unite},
     narrow::Constraint,
     state::NONE,
@@ -28,7 +29,7 @@ impl Search {
 
     /// `in_heap` has an entry for each moving row, and a last one, which is true, for all bodies that are not
     /// dynamic.
-    pub fn run(&mut self, constraints: &[Constraint], in_heap: &[bool]) {
+    pub fn run(&mut self, constraints: &[Constraint], joints: &[JointConstraint], in_heap: &[bool]) {
         let Self { islands, members, parents, roots } = self;
         let moving_count = in_heap.len() - 1;
         let (parents, roots) = (parents.room(moving_count), roots.room(moving_count));
@@ -46,6 +47,10 @@ impl Search {
                     unite(parents, a, b);
                 }
             }
+        }
+
+        for joint in joints.iter().filter(|joint| joint.body_refs.iter().all(|body| body.is_dynamic())) {
+            unite(parents, joint.body_refs[0].row(), joint.body_refs[1].row());
         }
 
         // A parent is never after its child, so one pass in order takes every row to its root.
@@ -70,6 +75,14 @@ impl Search {
             true
         });
         islands.fit_capacity();
+    }
+
+    /// The index of a joint's island, if the search found one. An island without contacts is not searched
+    /// for.
+    pub fn index_of(&self, joint: &JointConstraint) -> Option<usize> {
+        let [a, b] = joint.body_refs;
+        let index = self.roots[self.parents[a.0.min(b.0) as usize] as usize][1];
+        (index != NONE).then_some(index as usize)
     }
 
     /// The island of the body in a moving row, if the search found one.

@@ -6,17 +6,13 @@
 //! four corners on a floor are.
 
 use super::{
-    row::{Friction, Row, Unit, units},
+    row::{DECAY, Friction, Row, Unit, units},
     system::{Problem, Scales},
 };
 use crate::math::{self, vector64::length};
 
 /// The spring's weight, as a multiple of its row's scale.
 const STIFFNESS: f64 = 1e6;
-
-/// The spring starts from this fraction of the last impulse. Impulses that merely cancel each other, as in a
-/// drawer that fits tightly, then fade, and do not jam it.
-const DECAY: f64 = 0.9;
 
 /// A point that touches is taken to push, unless it parts faster than this fraction of `V`. A blow then
 /// passes through a whole stack at once.
@@ -36,7 +32,7 @@ pub(super) fn linearise(problem: &mut Problem, scales: Scales) {
                     friction.first.limit = friction.first.limit_for(load);
                     linearise_friction(&mut friction);
                 }
-                Unit::Damper(row) => row.set_model(-row.limit_for(load) * row.velocity, row.limit_for(load)),
+                Unit::Damper(row) => row.linearise_damper(load),
             }
         }
     }

@@ -88,6 +88,7 @@ impl<const N: usize, D: SolverKernels<N>> IslandBodies<N, D> {
         self.hot.clear();
         self.cold.clear();
         (0..self.rows.len()).for_each(|index| self.copy(world, index));
+        self.free_velocities.clone_from(&self.velocities);
     }
 
     /// The index of the body in a row of the world. One that is not dynamic is added if need be.
@@ -95,11 +96,54 @@ impl<const N: usize, D: SolverKernels<N>> IslandBodies<N, D> {
         let (dynamic, others) = self.rows.split_at(self.dynamic_count);
         let among_others =
             || others.iter().position(|&other| other == row).map(|index| dynamic.len() + index);
-        dynamic.binary_search(&row).ok().or_else(among_others).unwrap_or_else(|| {
-            self.rows.push(row);
-            self.copy(world, self.rows.len() - 1);
-            self.rows.len() - 1
-        })
+        dynamic.binary_search(&row).ok().or_else(among_others).unwrap_or_else(|| self.add(world, row))
+    }
+
+    /// As [`IslandBodies::index_of`], but a body that is not dynamic gets a new copy, which spares a search.
+    pub fn index_or_copy(&mut self, world: &Bodies<N, D>, row: usize) -> usize {
+        self.dynamic_rows().binary_search(&row).unwrap_or_else(|_| self.add(world, row))
+    }
+
+    fn add(&mut self, world: &Bodies<N, D>, row: usize) -> usize {
+        self.rows.push(row);
+        self.copy(world, self.rows.len() - 1);
+        self.rows.len() - 1
+    }
+
+    pub fn dynamic_rows(&self) -> &[usize] {
+        &self.rows[..self.dynamic_count]
+    }
+
+    pub fn center(&self, index: usize) -> Point<N> {
+        self.centers[index]
+    }
+
+    /// See [`ColdBlock::radius`].
+    pub fn radius(&self, index: usize) -> f64 {
+        self.cold[index / LANES].radius.get(index % LANES).into()
+    }
+
+    /// The sum of a body's motion so far.
+    pub fn displacement(&self, index: usize) -> &Twist {
+        &self.displacements[index]
+    }
+
+    /// Replaces `changes` by what `h` seconds of free rotation would add to each body's velocity, as of the
+    /// last [`IslandBodies::publish`].
+    pub fn predict_tumbling(&self, h: f64, changes: &mut Vec<Twist>) {
+        changes.clear();
+        changes.resize(self.rows.len(), Twist::default());
+        let simd = baseline_token();
+        for (cold, changes) in self.cold.iter().zip(changes.chunks_mut(LANES)) {
+            if (0..changes.len()).any(|lane| D::can_tumble(cold.inverse_inertia.get(lane))) {
+                let free = rotated_freely(cold, h);
+                let mut change = free.angular_velocity;
+                change.add_scaled(simd, &cold.angular_velocity, -1.0);
+                for (lane, twist) in changes.iter_mut().enumerate() {
+                    *twist = twist::join([0.0; N], change.get(lane).floats());
+                }
+            }
+        }
     }
 
     /// Copies the body at `index`, which is the next.
@@ -226,9 +270,8 @@ impl<const N: usize, D: SolverKernels<N>> IslandBodies<N, D> {
                 continue;
             }
 
-            // The kick has applied the torque and the damping, so the bodies rotate freely.
-            let mut free = ColdBlock { torque: Default::default(), ..*cold };
-            D::integrate_angular(simd, &mut free, h as f32, f32x8::splat(simd, 1.0));
+            // The kick has applied the torque and the damping.
+            let free = rotated_freely(cold, h);
             cold.rotation.blend(simd, mask32x8::from_bitmask(simd, turning_lanes), &free.rotation);
             for lane in (0..LANES).filter(|lane| turning_lanes >> lane & 1 != 0) {
                 let change =
@@ -252,11 +295,7 @@ impl<const N: usize, D: SolverKernels<N>> IslandBodies<N, D> {
     }
 
     pub fn moved(&self, index: usize) -> MovedBody<N, D> {
-        let motion = |twist: &Twist| {
-            let mut motion = D::Motion::ZERO;
-            motion.floats_mut().iter_mut().zip(twist).for_each(|(entry, &value)| *entry = value as f32);
-            motion
-        };
+        let motion = to_motion::<N, D>;
         MovedBody {
             row: self.rows[index],
             result: BodyResult {
@@ -268,6 +307,22 @@ impl<const N: usize, D: SolverKernels<N>> IslandBodies<N, D> {
             rotation: self.cold[index / LANES].rotation.get(index % LANES),
         }
     }
+}
+
+/// A block after `h` seconds of rotation without torque or damping.
+#[inline(never)]
+fn rotated_freely<const N: usize, D: SolverKernels<N>>(cold: &ColdBlock<N, D>, h: f64) -> ColdBlock<N, D> {
+    let simd = baseline_token();
+    let mut free = ColdBlock { torque: Default::default(), ..*cold };
+    D::integrate_angular(simd, &mut free, h as f32, f32x8::splat(simd, 1.0));
+    free
+}
+
+/// A twist as the wide solver holds it.
+pub(super) fn to_motion<const N: usize, D: SolverKernels<N>>(twist: &Twist) -> D::Motion {
+    let mut motion = D::Motion::ZERO;
+    motion.floats_mut().iter_mut().zip(twist).for_each(|(entry, &value)| *entry = value as f32);
+    motion
 }
 
 /// The angular part of a twist.

@@ -7,7 +7,7 @@
 
 use throng_exec::greater;
 
-use super::{Input, contacts::ActiveContact, stepper::Stepper};
+use super::{Input, contacts::ActiveContact, joints::Aim, stepper::Stepper};
 use crate::solver::SolverKernels;
 
 /// An approach of less than this many length units a second is not worth a bounce.
@@ -32,7 +32,7 @@ impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
             return false;
         }
         while speed > 0.0 {
-            self.system.solve(&mut self.bodies.velocities, input.min_speed());
+            self.solve_rows(input, Aim::Rebound { h: window, time: input.substep() });
             self.record_impulses();
             let problem = &mut self.system.problem;
             for (contact, constraint) in self.contacts.iter().zip(&mut problem.constraints) {
@@ -84,7 +84,7 @@ impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
                 .set_points(rows, |point| rests.then_some(greater(contact.separations[point], 0.0) / window));
             contact.set_friction::<N>(rows, &self.bodies.velocities, 0.0);
         }
-        self.system.solve(&mut self.bodies.velocities, input.min_speed());
+        self.solve_rows(input, Aim::Settle { h: window, time: 0.0 });
         self.record_impulses();
     }
 }

@@ -64,7 +64,7 @@ pub(super) struct ActiveContact {
     pub approach_speed: f64,
 }
 
-/// Replaces the system's bodies and constraints by the island's present ones.
+/// Starts the system anew, with the island's bodies and contacts as they now are.
 pub(super) fn build<const N: usize, D: SolverKernels<N>>(
     input: &Input<'_, N, D>,
     bodies: &IslandBodies<N, D>,
@@ -87,7 +87,6 @@ pub(super) fn build<const N: usize, D: SolverKernels<N>>(
             contacts.push(contact);
         }
     }
-    system.finish();
 }
 
 /// The Jacobian of B's velocity relative to A's, along a direction and at these anchors.

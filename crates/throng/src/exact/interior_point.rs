@@ -101,9 +101,7 @@ impl InteriorPoint {
                 match unit {
                     Unit::Push(_) => {}
                     Unit::Friction(mut friction) => self.linearise_friction(&mut friction, load, smoothing),
-                    Unit::Damper(row) => {
-                        row.set_model(-row.limit_for(load) * row.velocity, row.limit_for(load))
-                    }
+                    Unit::Damper(row) => row.linearise_damper(load),
                 }
             }
         }
@@ -122,7 +120,7 @@ impl InteriorPoint {
             sum += impulse * slack / row.scale;
             count += 1.0;
         }
-        sum / (count * self.scales.speed * self.scales.speed)
+        if count > 0.0 { sum / (count * self.scales.speed * self.scales.speed) } else { self.gap }
     }
 
     /// How much a row yields for a unit of impulse. One that is being crushed yields whatever keeps its

@@ -12,9 +12,11 @@
 //! | `bounces.rs`, `overlaps.rs`, `records.rs` | its restitution, undoing its overlaps, and its results |
 //! | `bodies.rs`, `colliders.rs`, `pairs.rs` | the island's copies, and finding its manifolds |
 //! | `contacts.rs`, `rocking.rs` | the rows of a contact, and their laws in each kind of solve |
+//! | `joints/` | the same for a joint |
+//! | `linkage.rs`, `direct.rs`, `mend.rs` | joints without contacts: inside the wide solver's sub-steps, and after a step |
 //! | `row.rs`, `system.rs` | solving rows, of whatever constraints |
 //! | `active_set.rs`, `interior_point.rs` | the rows' linear models in the first and last Newton step, and in those between |
-//! | `newton.rs`, `cholesky.rs`, `twist.rs` | the linear algebra |
+//! | `newton.rs`, `cholesky.rs`, `ordering.rs`, `twist.rs` | the linear algebra |
 
 mod active_set;
 mod bodies;
@@ -22,8 +24,13 @@ mod bounces;
 mod cholesky;
 mod colliders;
 mod contacts;
+mod direct;
 mod interior_point;
+mod joints;
+mod linkage;
+mod mend;
 mod newton;
+mod ordering;
 mod overlaps;
 mod pairs;
 mod records;
@@ -35,9 +42,11 @@ mod twist;
 
 use throng_exec::{List, Simd, grow_to};
 
-use self::{bodies::MovedBody, stepper::Stepper};
+use self::{bodies::MovedBody, joints::JointOutput, stepper::Stepper};
+pub(crate) use self::{direct::DirectLinkages, mend::Mender};
 use crate::{
     base::{StepContext, StepStats},
+    joint::JointConstraint,
     narrow::Constraint,
     solver::{ForceField, Solver, SolverKernels},
     state::{Contact, State},
@@ -51,11 +60,15 @@ pub(crate) const MAX_CONTACTS: usize = 1536;
 /// A speed of less than this many length units a second is not worth a solve.
 const MIN_SPEED: f64 = 1e-7;
 
+/// The constraints of an island, and its joints. Each entry is the island's number, and an index or a row.
+pub(crate) type Members<'a> = [&'a [[u32; 2]]; 2];
+
 /// What all islands read.
 struct Input<'a, const N: usize, D: SolverKernels<N>> {
     state: &'a State<N, D>,
     field: &'a ForceField<N>,
     constraints: &'a [Constraint],
+    joints: &'a [JointConstraint],
     simd: Simd,
     dt: f32,
 }
@@ -76,6 +89,7 @@ impl<const N: usize, D: SolverKernels<N>> Input<'_, N, D> {
 struct Output<const N: usize, D: SolverKernels<N>> {
     bodies: List<MovedBody<N, D>>,
     contacts: List<Contact<N, D>>,
+    joints: JointOutput<N, D>,
     iterations: usize,
 }
 
@@ -87,16 +101,16 @@ pub(crate) struct ExactSolver<const N: usize, D: SolverKernels<N>> {
 }
 
 impl<const N: usize, D: SolverKernels<N>> ExactSolver<N, D> {
-    /// Takes the `islands`, each given as the indices of its constraints, through the step. Their contacts
+    /// Takes the `islands`, through the step. Their contacts
     /// are updated, and their bodies' results go to the `solver`, from which the integrator reads them.
     #[expect(clippy::too_many_arguments, reason = "a stage is handed what it reads")]
-    pub fn solve(
+    pub fn solve<'a>(
         &mut self,
         StepContext { workers, simd, dt }: StepContext,
         state: &mut State<N, D>,
         field: &ForceField<N>,
-        constraints: &[Constraint],
-        islands: impl Iterator<Item = impl Iterator<Item = usize> + Clone + Send> + Clone,
+        (constraints, joints): (&[Constraint], &[JointConstraint]),
+        islands: impl Iterator<Item = Members<'a>> + Clone,
         solver: &mut Solver<N, D>,
         stats: &mut StepStats,
     ) {
@@ -110,7 +124,7 @@ impl<const N: usize, D: SolverKernels<N>> ExactSolver<N, D> {
         if stats.exact_islands == 0 {
             return;
         }
-        let input = Input { state, field, constraints, simd, dt };
+        let input = Input { state, field, constraints, joints, simd, dt };
         let workers = workers.for_items(stats.exact_islands, 1);
         workers.each_with(
             grow_to(&mut self.workers, workers.size()),
@@ -134,6 +148,7 @@ impl<const N: usize, D: SolverKernels<N>> ExactSolver<N, D> {
             stats.exact_contacts += output.contacts.len();
             stats.exact_iterations += output.iterations;
         }
+        self.workers.iter_mut().for_each(|(_, output)| output.joints.store(state));
     }
 
     /// Gives the bodies their exact poses. The integrator has only the mean of their angular velocities.

@@ -1,10 +1,11 @@
-//! Undoing overlaps, by a solve whose unknowns are displacements.
+//! Undoing overlaps and closing joints, by a solve whose unknowns are displacements.
 
 use throng_exec::{greater, lesser};
 
 use super::{
     Input,
-    bodies::angular,
+    bodies::{IslandBodies, angular},
+    joints::Aim,
     stepper::{MAX_ANGLE, Stepper},
     twist::{self, Twist},
 };
@@ -14,7 +15,9 @@ impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
     /// Moves the bodies out of their overlaps by the shortest way, weighted by mass. No velocity changes, so
     /// nothing is thrown.
     pub fn push_apart(&mut self, input: &Input<'_, N, D>) {
-        if self.contacts.iter().all(|contact| contact.separation() >= 0.0) {
+        if self.contacts.iter().all(|contact| contact.separation() >= 0.0)
+            && self.joints.are_closed(input.state)
+        {
             return;
         }
         let max_push = f64::from(input.state.tolerances.max_push_speed * input.dt);
@@ -25,15 +28,26 @@ impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
         }
         self.twists.clear();
         self.twists.resize(self.bodies.velocities.len(), Twist::default());
-        self.system.solve(&mut self.twists, 0.0);
-
-        let mut scale = 1.0;
-        for shift in &self.twists {
-            scale = lesser(max_push / length::<N>(twist::linear(shift)), scale);
-            scale = lesser(MAX_ANGLE / f64::from(angular::<N, D>(shift).length()), scale);
-        }
-        for (body, shift) in self.twists[..self.bodies.dynamic_count()].iter().enumerate() {
-            self.bodies.displace(body, &shift.map(|entry| entry * scale));
-        }
+        let aim = Aim::Close { h: input.substep() };
+        self.joints.set_laws(input.state, &mut self.system, &self.twists, aim);
+        self.joints.solve(&mut self.system, &mut self.twists, 0.0, aim);
+        displace(&mut self.bodies, &self.twists, max_push);
     }
+}
+
+/// Moves the dynamic bodies by their `shifts`, scaled down so that none moves by more than `reach` or turns
+/// far. Returns the farthest that one would have moved without the first bound.
+pub(super) fn displace<const N: usize, D: SolverKernels<N>>(
+    bodies: &mut IslandBodies<N, D>,
+    shifts: &[Twist],
+    reach: f64,
+) -> f64 {
+    let distance = shifts.iter().map(|shift| length::<N>(twist::linear(shift))).fold(0.0, greater);
+    let angle = shifts.iter().map(|shift| f64::from(angular::<N, D>(shift).length())).fold(0.0, greater);
+    let for_angle = lesser(MAX_ANGLE / angle, 1.0);
+    let scale = lesser(reach / distance, for_angle);
+    for (body, shift) in shifts[..bodies.dynamic_count()].iter().enumerate() {
+        bodies.displace(body, &shift.map(|entry| entry * scale));
+    }
+    distance * for_angle
 }

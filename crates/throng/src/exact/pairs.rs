@@ -175,7 +175,11 @@ impl<const N: usize, D: SolverKernels<N>> IslandPairs<N, D> {
         for index in 0..self.found.len() {
             let slots = self.found[index];
             let key = pair_key::new(slots[0], slots[1]);
-            if self.keys.len() < MAX_PAIRS && self.keys.binary_search(&key).is_err() {
+            let [a, b] = slots.map(|slot| world.pool[slot].body);
+            if self.keys.len() < MAX_PAIRS
+                && self.keys.binary_search(&key).is_err()
+                && state.joints.allow_contact(a, b)
+            {
                 self.add(
                     state.contacts.find_or_start(key),
                     slots.map(|slot| colliders.index_of(state, bodies, slot)),

@@ -10,8 +10,9 @@ use crate::{
 };
 
 impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
-    /// Adds the impulses of a solve to the pairs' records.
+    /// Adds the impulses of a solve to the records of the pairs and the joints.
     pub fn record_impulses(&mut self) {
+        self.joints.record_impulses(&self.system);
         let origin = to_f32(self.bodies.origin());
         for contact in &self.contacts {
             let impulse: f64 = self.system.problem.rows[contact.points()].iter().map(|row| row.impulse).sum();
@@ -42,6 +43,7 @@ impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
             return output.bodies.truncate(first);
         }
 
+        self.joints.write_results(input.state, &self.bodies, input.dt.into(), &mut output.joints);
         let gauge = StrainGauge::new(input.state);
         let mut active_contacts = self.contacts.iter().peekable();
         for (pair, record) in self.pairs.records.iter().enumerate() {

@@ -15,6 +15,10 @@ use throng_exec::{greater, lesser};
 
 use super::twist::{self, Twist};
 
+/// A stiff spring starts from this fraction of the last impulse. Impulses that merely cancel each other, as
+/// in a drawer that fits tightly, then fade, and do not jam it.
+pub(super) const DECAY: f64 = 0.9;
+
 /// What limits a row's impulse. The *load* is the sum of the impulses of its constraint's `Push` rows, which
 /// come first.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -34,6 +38,21 @@ pub(super) enum Law {
     TwistFriction,
     /// The impulse is the coefficient times the load times `-g`.
     Damper,
+    /// The impulse is at most the coefficient, either way.
+    Motor,
+    /// The impulse is the coefficient times `-g`.
+    Spring,
+    /// `g` is zero. The model is a spring, with the coefficient for its weight, that starts from the last
+    /// impulse.
+    Lock,
+}
+
+impl Law {
+    /// Whether the row has no impulse without a load.
+    #[inline(always)]
+    pub fn needs_load(self) -> bool {
+        !matches!(self, Self::Motor | Self::Spring | Self::Lock)
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -81,7 +100,18 @@ impl Row {
     /// The bound on the impulse of a row of friction, or the weight of a damper.
     #[inline(always)]
     pub fn limit_for(&self, load: Load) -> f64 {
-        self.coefficient * if self.law == Law::TwistFriction { load.levered } else { load.total }
+        match self.law {
+            Law::TwistFriction => self.coefficient * load.levered,
+            Law::Motor | Law::Spring | Law::Lock => self.coefficient,
+            _ => self.coefficient * load.total,
+        }
+    }
+
+    /// Sets the model of a row whose law is linear.
+    #[inline(always)]
+    pub fn linearise_damper(&mut self, load: Load) {
+        let start = if self.law == Law::Lock { DECAY * self.impulse } else { 0.0 };
+        self.set_model(start - self.limit_for(load) * self.velocity, self.limit_for(load));
     }
 
     #[inline(always)]
@@ -171,7 +201,7 @@ pub(super) fn units(rows: &mut [Row]) -> impl Iterator<Item = Unit<'_>> {
         let row = rows.next()?;
         Some(match row.law {
             Law::Push => Unit::Push(row),
-            Law::Damper => Unit::Damper(row),
+            Law::Damper | Law::Spring | Law::Lock => Unit::Damper(row),
             Law::PlanarFriction => Unit::Friction(Friction { first: row, second: rows.next() }),
             _ => Unit::Friction(Friction { first: row, second: None }),
         })

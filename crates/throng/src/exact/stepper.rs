@@ -5,15 +5,17 @@
 //! forces have been applied up to `t + (h + h₀) / 2` when a drift of `h` starts at `t`, and a free body takes
 //! the same path here as in the integrator. A last kick and solve end the step.
 //!
-//! A sub-step is as long as its manifolds can be trusted. An island at rest takes one.
+//! A sub-step is as long as its manifolds can be trusted. An island at rest takes one, unless it has
+//! joints, with which no sub-step is longer than the world's.
 
 use throng_exec::{greater, lesser};
 
 use super::{
-    Input, Output,
+    Input, Members, Output,
     bodies::{IslandBodies, angular},
     colliders::IslandColliders,
     contacts::{self, ActiveContact},
+    joints::{Aim, IslandJoints},
     pairs::IslandPairs,
     row::Row,
     system::System,
@@ -49,6 +51,7 @@ pub(super) struct Stepper<const N: usize, D: SolverKernels<N>> {
     pub colliders: IslandColliders<N, D>,
     pub pairs: IslandPairs<N, D>,
     pub contacts: Vec<ActiveContact>,
+    pub joints: IslandJoints<N, D>,
     pub system: System<N>,
     /// A twist for each body: its acceleration, or the speed at which it is pushed out of an overlap.
     pub twists: Vec<Twist>,
@@ -60,13 +63,9 @@ pub(super) struct Stepper<const N: usize, D: SolverKernels<N>> {
 }
 
 impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
-    /// Steps the island that has these constraints, and adds its results to the `output`.
-    pub fn step(
-        &mut self,
-        input: &Input<'_, N, D>,
-        island: impl Iterator<Item = usize> + Clone,
-        output: &mut Output<N, D>,
-    ) {
+    /// Steps the island that has these constraints and these rows of joints, and adds its results to the
+    /// `output`.
+    pub fn step(&mut self, input: &Input<'_, N, D>, island: Members<'_>, output: &mut Output<N, D>) {
         self.load(input, island);
         self.run_substeps(input);
         self.write_results(input, output);
@@ -74,13 +73,18 @@ impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
         self.colliders.clear();
     }
 
-    fn load(&mut self, input: &Input<'_, N, D>, island: impl Iterator<Item = usize> + Clone) {
+    fn load(&mut self, input: &Input<'_, N, D>, members: Members<'_>) {
         let state = input.state;
-        let body_refs = island.clone().flat_map(|index| input.constraints[index].body_refs);
+        let [island, joints] = members.map(|list| list.iter().map(|&[_, index]| index as usize));
+        let body_refs = (island.clone().flat_map(|index| input.constraints[index].body_refs))
+            .chain(joints.clone().flat_map(|row| input.joints[row].body_refs));
         let rows = body_refs.filter(|body| body.is_dynamic()).map(|body| body.row());
         self.bodies.load(&state.bodies, rows, state.tolerances.unit);
+        self.joints.load(state, &mut self.bodies, joints);
         self.pairs.clear();
-        for contact in island.map(|index| state.contacts.now()[index]) {
+        for mut contact in island.map(|index| state.contacts.now()[index]) {
+            // A step that is taken again must not count its push twice.
+            contact.push_count -= u8::from(contact.impulse > 0.0);
             let slots = pair_key::slots(contact.key);
             self.pairs.add(contact, slots.map(|slot| self.colliders.index_of(state, &mut self.bodies, slot)));
         }
@@ -121,6 +125,7 @@ impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
             if self.bodies.drift(h, stale_distance, STALE_ANGLE) {
                 self.collide(input, remaining);
             } else if h == dt
+                && self.joints.is_empty()
                 && self.contacts.iter().all(|contact| contact.approach_speed * dt < stale_distance)
             {
                 // The island is at rest, so the last solve would only repeat this one.
@@ -142,10 +147,18 @@ impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
     fn measure_loads(&mut self, input: &Input<'_, N, D>) {
         self.twists.clone_from(&self.bodies.velocities);
         self.bodies.kick(input.field, input.substep());
-        self.set_laws(input, input.substep(), 0.0, true);
-        self.system.solve(&mut self.bodies.velocities, input.min_speed());
+        let h = input.substep();
+        self.set_laws(input, h, 0.0, true);
+        self.solve_rows(input, Aim::Settle { h, time: h });
         self.store_impulses(1.0);
+        self.joints.store_forces(&self.system, h);
         self.bodies.velocities.clone_from(&self.twists);
+    }
+
+    /// Solves the system, whose contacts have their laws, with those that `aim` calls for in its joints.
+    pub fn solve_rows(&mut self, input: &Input<'_, N, D>, aim: Aim) {
+        self.joints.set_laws(input.state, &mut self.system, &self.bodies.velocities, aim);
+        self.joints.solve(&mut self.system, &mut self.bodies.velocities, input.min_speed(), aim);
     }
 
     pub fn has_budget(&self) -> bool {
@@ -153,9 +166,10 @@ impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
     }
 
     fn collide(&mut self, input: &Input<'_, N, D>, horizon: f64) {
-        let Self { bodies, colliders, pairs, system, contacts, .. } = self;
+        let Self { bodies, colliders, pairs, system, contacts, joints, .. } = self;
         pairs.collide(input, bodies, colliders, horizon as f32);
         contacts::build(input, bodies, colliders, pairs, system, contacts);
+        joints.build(input.state, bodies, system, input.substep());
         let origin = to_f32(bodies.origin());
         for (record, contact) in pairs.records.iter_mut().zip(&mut pairs.contacts) {
             record.status = ContactStatus::Separated;
@@ -197,7 +211,8 @@ impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
     fn choose_substep(&mut self, input: &Input<'_, N, D>, remaining: f64, shortest: f64, soon: f64) -> f64 {
         self.measure_approach_speeds();
         self.measure_accelerations(input);
-        let mut longest = remaining;
+        // The margin keeps rounding from adding a sub-step.
+        let mut longest = if self.joints.is_empty() { remaining } else { 1.001 * input.substep() };
         let mut next_bounce = remaining;
         for contact in &self.contacts {
             for index in pair_key::slots(self.pairs.contacts[contact.pair].key).map(|index| index as usize) {
@@ -239,15 +254,19 @@ impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
     /// step.
     fn solve(&mut self, input: &Input<'_, N, D>, h: f64, is_last: bool) {
         // The stored impulses are those of the forces of one of the world's sub-steps.
-        let span = (self.kicked - self.solved) / input.substep();
+        let time = self.kicked - self.solved;
+        let span = time / input.substep();
         self.solved = self.kicked;
         self.set_laws(input, h, span, is_last);
+        // Rounding can leave the last solve a sliver of time, whose impulses say nothing of the loads.
+        let span = if is_last && span < 1e-6 { 0.0 } else { span };
         if span > 0.0 {
             self.bodies.free_velocities.clone_from(&self.bodies.velocities);
         }
-        self.system.solve(&mut self.bodies.velocities, input.min_speed());
+        self.solve_rows(input, if is_last { Aim::Settle { h, time } } else { Aim::Advance { h, time } });
         self.record_impulses();
         if span > 0.0 {
+            self.joints.store_forces(&self.system, greater(span, 0.25) * input.substep());
             self.store_impulses(1.0 / greater(span, 0.25));
             let (rows, faint) = (&self.system.problem.rows, FAINT_BLOW * input.state.tolerances.sleep_speed);
             self.stores_blow = self.contacts.iter().any(|contact| {
@@ -260,9 +279,10 @@ impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
 
     /// Prepares the rows for [`Stepper::solve`]. Their guesses are the stored impulses times `span`.
     fn set_laws(&mut self, input: &Input<'_, N, D>, h: f64, span: f64, is_last: bool) {
+        let is_out_of_work = !self.has_budget();
         for contact in &self.contacts {
             let impulses = &self.pairs.contacts[contact.pair].impulses;
-            let is_bouncing = is_last
+            let is_bouncing = (is_last || is_out_of_work && contact.constraint.bounces())
                 && contact.bounces(input, contact.approach_speed, 0.0)
                 && contact.approach_speed > f64::from(input.state.tolerances.sleep_speed);
             contact.set_points(&mut self.system.problem.rows, |point| {

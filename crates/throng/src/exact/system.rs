@@ -70,6 +70,8 @@ pub(super) struct System<const N: usize> {
     pub problem: Problem,
     /// The number of Newton steps taken.
     pub iterations: usize,
+    /// The contacts' rows come before this one.
+    pub first_joint_row: usize,
     newton: Newton<N>,
 }
 
@@ -141,6 +143,10 @@ impl<const N: usize> System<N> {
             self.problem.mobilities.iter().map(|mobility| 1.0 / mobility.inverse_mass()).sum();
         let scales = Scales { speed, total_mass, max_impulse: MAX_LEVERAGE * total_mass * speed };
 
+        for row in self.problem.rows[self.first_joint_row..].iter_mut().filter(|row| row.law == Law::Motor) {
+            row.coefficient = lesser(row.coefficient, scales.max_impulse);
+        }
+
         self.newton.restart(velocities.len());
         let first = self.guess(scales);
         if !first.are_small(1.0) {
@@ -208,11 +214,16 @@ impl Problem {
                 } else {
                     row.velocity = jacobian.times::<N>(velocities) + row.bias;
                 }
-                if row.law == Law::Push {
-                    speed = greater(-row.velocity, speed);
-                } else if row.law != Law::Off && constraint.extra_load > 0.0 {
-                    speed = greater(row.velocity.abs(), speed);
-                }
+                let removed = match row.law {
+                    Law::Push => -row.velocity,
+                    Law::Off => 0.0,
+                    Law::Lock => row.velocity.abs(),
+                    Law::Motor => lesser(row.coefficient / row.mass, row.velocity.abs()),
+                    Law::Spring => row.velocity.abs() * row.coefficient / (row.coefficient + row.mass),
+                    _ if constraint.extra_load > 0.0 => row.velocity.abs(),
+                    _ => 0.0,
+                };
+                speed = greater(removed, speed);
             }
         }
         for row in self.rows.iter_mut().filter(|row| row.velocity.abs() < NEGLIGIBLE_SPEED * speed) {
@@ -262,7 +273,7 @@ impl Problem {
                 row.impulse = if row.trial() > 0.0 { greater(row.impulse, 0.0) } else { 0.0 };
             }
             if Load::of(rows, constraint.extra_load, |row| row.impulse).total == 0.0 {
-                rows.iter_mut().for_each(|row| row.impulse = 0.0);
+                rows.iter_mut().filter(|row| row.law.needs_load()).for_each(|row| row.impulse = 0.0);
             }
         }
     }
@@ -275,6 +286,11 @@ impl Scales {
         let load = Load::of(rows, extra_load, |row| row.impulse);
         let held_mass = lesser(load.total / self.speed, self.total_mass);
         for row in rows {
+            let held_mass = if row.law == Law::Motor {
+                lesser(row.impulse.abs() / self.speed, self.total_mass)
+            } else {
+                held_mass
+            };
             let scale = lesser(greater(row.mass, held_mass), MAX_SCALE * row.mass);
             // A scale that is about right is kept, as the last factorisation may then serve again.
             if !(0.5 * scale..=2.0 * scale).contains(&row.scale) {

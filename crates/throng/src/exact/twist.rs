@@ -2,6 +2,7 @@
 
 use std::array;
 
+pub(super) use crate::math::spatial::freedoms;
 use crate::math::{
     self,
     vector64::{Point, length},
@@ -9,11 +10,6 @@ use crate::math::{
 
 /// A linear part and then an angular part. 2D uses the first three entries, and leaves the others zero.
 pub(super) type Twist = [f64; 6];
-
-/// The number of entries of a [`Twist`] that `N` dimensions use.
-pub(super) const fn freedoms(dimensions: usize) -> usize {
-    3 * (dimensions - 1)
-}
 
 #[inline(always)]
 pub(super) fn dot<const N: usize>(a: &Twist, b: &Twist) -> f64 {

@@ -94,6 +94,10 @@ impl Dimension<2> for D2 {
         if inertia > 0.0 { math::saturate(1.0 / inertia) } else { 0.0 }
     }
 
+    fn can_tumble(_: f32) -> bool {
+        false
+    }
+
     fn inverse_inertia_tensor(_: [f32; 2], inverse: f32) -> [[f32; 3]; 3] {
         [[inverse, 0.0, 0.0], [0.0; 3], [0.0; 3]]
     }

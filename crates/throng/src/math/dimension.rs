@@ -10,11 +10,11 @@ use crate::base::{Error, Floats};
 /// `OverlapKernels`.
 pub(crate) trait Dimension<const N: usize>: Copy + Default + Send + Sync + 'static {
     /// A unit complex number in 2D, and a unit quaternion in 3D.
-    type Rotation: Floats;
+    type Rotation: Floats + Default;
     /// A rotation as users write it: an angle in 2D, and a quaternion in 3D.
     type Orientation: Floats;
     /// An angular velocity, a torque or an angular impulse: a scalar in 2D, and a vector in 3D.
-    type Angular: Floats;
+    type Angular: Floats + Default;
     /// The inverse inertia about the centre of mass, in the body's own frame.
     type InverseInertia: Floats;
     /// The inertia as users read it.
@@ -53,6 +53,8 @@ pub(crate) trait Dimension<const N: usize>: Copy + Default + Send + Sync + 'stat
     /// The inverse of that inertia. It is zero if there is no inertia, so such a body keeps its angular
     /// velocity.
     fn inverse_inertia(second: Matrix<N>, locks: [bool; 3]) -> Self::InverseInertia;
+    /// Whether a body's principal moments differ, so that its axis of rotation wanders as it turns.
+    fn can_tumble(inverse: Self::InverseInertia) -> bool;
     /// `R I⁻¹ Rᵀ`: the inverse inertia in the world's frame. In 2D it is the first entry, and the rest are
     /// zero.
     fn inverse_inertia_tensor(rotation: Self::Rotation, inverse: Self::InverseInertia) -> [[f32; 3]; 3];

@@ -21,9 +21,7 @@ impl<T: Floats> Lanes<T> {
     #[inline(always)]
     pub fn first_of<S: Simd>(registers: &[f32x8<S>]) -> Self {
         let mut lanes = Self::ZERO;
-        for (row, register) in lanes.0.as_mut().iter_mut().zip(registers) {
-            register.store_array(row);
-        }
+        lanes.store_first(registers);
         lanes
     }
 
@@ -39,11 +37,35 @@ impl<T: Floats> Lanes<T> {
         self.0.as_mut().iter_mut().zip(value.floats()).for_each(|(row, &float)| row[lane] = float);
     }
 
-    /// Loads a register for each component. `K` must be the number of floats in a `T`.
+    /// Sets the first `K` components of one lane.
+    #[inline(always)]
+    pub fn set_first<const K: usize>(&mut self, lane: usize, components: [f32; K]) {
+        self.0.as_mut().iter_mut().zip(components).for_each(|(row, float)| row[lane] = float);
+    }
+
+    /// Stores the first components, one from each of the `registers`.
+    #[inline(always)]
+    pub fn store_first<S: Simd>(&mut self, registers: &[f32x8<S>]) {
+        for (row, register) in self.0.as_mut().iter_mut().zip(registers) {
+            register.store_array(row);
+        }
+    }
+
+    /// Loads a register for each of the first `K` components.
     #[inline(always)]
     pub fn load<S: Simd, const K: usize>(&self, simd: S) -> [f32x8<S>; K] {
         let mut registers = [f32x8::splat(simd, 0.0); K];
         for component in 0..K {
+            registers[component] = f32x8::load_array_ref(simd, &self.0.as_ref()[component]);
+        }
+        registers
+    }
+
+    /// As [`Lanes::load`] for a `K` that may be greater. The registers that are left over are zero.
+    #[inline(always)]
+    pub fn load_padded<S: Simd, const K: usize>(&self, simd: S) -> [f32x8<S>; K] {
+        let mut registers = [f32x8::splat(simd, 0.0); K];
+        for component in 0..self.0.as_ref().len() {
             registers[component] = f32x8::load_array_ref(simd, &self.0.as_ref()[component]);
         }
         registers
@@ -100,5 +122,17 @@ impl<T: Floats> Lanes<T> {
             any |= !f32x8::load_array_ref(simd, row).simd_eq(0.0);
         }
         any
+    }
+}
+
+impl Lanes<f32> {
+    #[inline(always)]
+    pub fn of<S: Simd>(register: f32x8<S>) -> Self {
+        Self([register.to_array()])
+    }
+
+    #[inline(always)]
+    pub fn register<S: Simd>(&self, simd: S) -> f32x8<S> {
+        f32x8::load_array_ref(simd, &self.0[0])
     }
 }

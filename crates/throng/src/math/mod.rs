@@ -10,6 +10,9 @@ pub(crate) mod d3;
 mod dimension;
 mod lanes;
 mod pose;
+pub(crate) mod quaternion;
+mod scalar;
+pub(crate) mod spatial;
 pub(crate) mod union_find;
 mod vector;
 pub(crate) mod vector64;
@@ -20,6 +23,7 @@ pub(crate) use self::{
     dimension::Dimension,
     lanes::Lanes,
     pose::Pose,
+    scalar::Scalar,
     vector::{Real, add, cross, dot, from_basis, mul, saturate, scale, sub, sum, to_basis},
     vector64::{Matrix, matrix},
     wide::half_tangent_ratio,

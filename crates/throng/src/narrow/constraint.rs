@@ -46,6 +46,11 @@ pub(crate) enum Effort {
 impl Effort {
     /// The efforts of the wide solver. Each takes twice the sub-steps of the one before.
     pub const WIDE: [Self; 4] = [Self::Standard, Self::Double, Self::Quadruple, Self::Octuple];
+
+    /// How many times the world's sub-steps one of [`Effort::WIDE`] takes.
+    pub fn substep_factor(self) -> u32 {
+        1 << self as u32
+    }
 }
 
 /// The bodies that a contact joins, and how it is to be solved.

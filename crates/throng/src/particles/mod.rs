@@ -150,6 +150,11 @@ impl<const N: usize, D: ManifoldKernels<N>> ParticleSolver<N, D> {
         self.end_step(plan, state);
     }
 
+    /// The slots of the bodies that this step's particles have pushed.
+    pub fn pushed(&self) -> &[u32] {
+        &self.coupling.pushed_slots
+    }
+
     /// Wakes the bodies that particles have pushed. Waking reorders the bodies' rows, so it must wait until
     /// the end of the step.
     pub fn wake_pushed(&mut self, state: &mut State<N, D>) {

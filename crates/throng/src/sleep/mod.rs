@@ -1,5 +1,5 @@
-//! Putting islands to sleep. An *island* is a set of moving bodies that are connected by contacts, and it
-//! sleeps once all of its bodies have been still for long enough, and none is accelerating
+//! Putting islands to sleep. An *island* is a set of moving bodies that are connected by contacts and joints,
+//! and it sleeps once all of its bodies have been still for long enough, and none is accelerating
 //! (`acceleration.rs`).
 //!
 //! The integrator times how long each body has been still (`solver/integrate/sleep_timer.rs`). Sleeping
@@ -11,8 +11,9 @@ use throng_exec::{List, Scratch};
 
 use crate::{
     geometry::Geometry,
+    joint::Reading,
     math::union_find::find_root,
-    state::{Contact, ContactStatus, SolverSet, State, pair_key},
+    state::{Contact, ContactStatus, NONE, SolverSet, State, pair_key},
 };
 
 /// How long every body of an island must have been still, in seconds.
@@ -52,16 +53,24 @@ impl Islands {
             return;
         }
 
-        let State { bodies, colliders, contacts, sleepers, .. } = state;
         let parents = self.parents.room(moving);
         for row in 0..moving {
             parents[row] = row as u32;
         }
-        // The rows of a contact's bodies, lower first. A resting body joins no island, so the other body
-        // stands in for it.
+        for (row, setup) in state.joints.setups[..state.joints.moving_count()].iter().enumerate() {
+            let rows =
+                setup.bodies.map(|body| if body == NONE { moving } else { state.bodies.pool.row(body) });
+            let [a, b] = moving_rows(rows, moving).map(|row| find_root(parents, row));
+            parents[a.max(b)] = a.min(b) as u32;
+            can_sleep[a.min(b)] = can_sleep[a] && can_sleep[b] && !Reading::is_motor_running(state, row);
+        }
+
+        let State { bodies, colliders, contacts, sleepers, .. } = state;
         let rows_of = |contact: &Contact<N, D>| -> [usize; 2] {
-            let [a, b] = pair_key::slots(contact.key).map(|slot| bodies.pool.row(colliders.pool[slot].body));
-            [a.min(b), if a.max(b) < moving { a.max(b) } else { a.min(b) }]
+            moving_rows(
+                pair_key::slots(contact.key).map(|slot| bodies.pool.row(colliders.pool[slot].body)),
+                moving,
+            )
         };
         for contact in contacts.now().iter().filter(|contact| contact.status >= ContactStatus::Speculative) {
             let [a, b] = rows_of(contact).map(|row| find_root(parents, row));
@@ -92,4 +101,10 @@ impl Islands {
         self.falling_asleep.fit_capacity();
         self.falling_asleep.iter().for_each(|&body| state.put_to_sleep(body));
     }
+}
+
+/// The rows of a constraint's bodies, lower first. A body beyond the `moving` rows joins no island, so the
+/// other body stands in for it.
+fn moving_rows([a, b]: [usize; 2], moving: usize) -> [usize; 2] {
+    [a.min(b), if a.max(b) < moving { a.max(b) } else { a.min(b) }]
 }

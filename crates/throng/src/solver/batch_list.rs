@@ -64,7 +64,7 @@ impl<const N: usize, D: SolverKernels<N>, J: Jacobians<N, D, P>, const P: usize>
         bodies: &mut SolverBodies<'_, N, D>,
     ) {
         let [resting, bouncing] =
-            [false, true].map(|bounces| colouring.range(ConstraintKind::new(P > 1, bounces)));
+            [false, true].map(|bounces| colouring.range(ConstraintKind::new(P > 1, bounces) as usize));
         self.range = resting.start..bouncing.end;
         self.resting_count = resting.len();
 

@@ -1,4 +1,4 @@
-//! The solver's copies of the bodies that have contacts, and the passes over them.
+//! The solver's copies of the bodies that have contacts or joints, and the passes over them.
 //!
 //! Each quantity is a column of [`SolverKernels::Motion`]s, so a kernel fetches it for a body in one or two
 //! loads. The solver holds no positions or rotations, only displacements since the start of the step.
@@ -13,7 +13,7 @@ use super::{
 use crate::{
     base::Floats,
     broad::BodyRef,
-    math::{self, wide},
+    math::{self, spatial::freedoms, wide},
     state::State,
 };
 
@@ -162,6 +162,38 @@ impl<'a, const N: usize, D: SolverKernels<N>> SolverBodies<'a, N, D> {
             self.velocity_increments[index] = increment;
             self.inverse_masses[index] = inverse_mass_matrix;
         }
+    }
+
+    /// Makes the spin of the `bodies` stable under the pull of their joints. See
+    /// [`JointPlan::spin_stiffnesses`](crate::joint::JointPlan::spin_stiffnesses).
+    ///
+    /// That pull is a torsion spring of stiffness `k`. Where `h² k` is more than the inertia, an explicit
+    /// step would overshoot. Implicit Euler takes that for the inertia instead, and damps the spin by the
+    /// same ratio.
+    pub fn damp_taut_spins(&mut self, bodies: &[BodyRef], spin_stiffnesses: &[f32], h: f32) {
+        let inertia = if N == 2 { 2..3 } else { 1..7 };
+        for (index, body) in bodies.iter().enumerate() {
+            let Some(stiffness) = spin_stiffnesses.get(body.0 as usize) else { continue };
+            let inverse_inertia = &mut self.inverse_masses[index].floats_mut()[inertia.clone()];
+            let diagonal = &inverse_inertia[..freedoms(N) - N];
+            let ratio = h * h * stiffness * diagonal.iter().sum::<f32>() / diagonal.len() as f32;
+            if ratio > 1.0 {
+                inverse_inertia.iter_mut().for_each(|entry| *entry /= ratio);
+                self.damping_factors[index].floats_mut()[N..].iter_mut().for_each(|factor| *factor /= ratio);
+            }
+        }
+    }
+
+    /// The velocity that a body will have once the next sub-step has been warm started.
+    pub fn warm_started_velocity(&self, index: usize) -> D::Motion {
+        let mut velocity = self.velocities[index];
+        for (axis, velocity) in velocity.floats_mut().iter_mut().enumerate() {
+            let [free, increment, damping] =
+                [&self.free_velocities, &self.velocity_increments, &self.damping_factors]
+                    .map(|column| column[index].floats()[axis]);
+            *velocity = integrate_velocity(*velocity, increment, damping) + (*velocity - free);
+        }
+        velocity
     }
 
     /// Starts a sub-step: applies forces and damping, and then the last sub-step's contact impulses again.

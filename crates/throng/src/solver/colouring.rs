@@ -8,11 +8,17 @@ use std::{mem, ops::Range};
 
 use throng_exec::{LANES, Scratch};
 
-use super::TileConstraint;
 use crate::{narrow::ConstraintKind, state::NONE};
 
 /// The number of colours that a body tracks in a bit mask. Higher ones are *overflow* colours.
 const MASK_COLOURS: u32 = u32::BITS;
+
+/// A constraint of one of [`ConstraintKind::COUNT`] kinds, each of which has its own batches.
+pub(crate) trait Colourable {
+    /// The indices of its two bodies.
+    fn bodies(&self) -> [u32; 2];
+    fn kind(&self) -> usize;
+}
 
 /// The colours that one body has in use.
 #[derive(Clone, Copy, Default)]
@@ -44,9 +50,9 @@ impl Colouring {
     }
 
     /// The range of [`batches`](Self::batches) that holds one kind of constraint.
-    pub fn range(&self, kind: ConstraintKind) -> Range<usize> {
-        let start = (kind as usize).checked_sub(1).map_or(0, |previous| self.ends[previous]);
-        start..self.ends[kind as usize]
+    pub fn range(&self, kind: usize) -> Range<usize> {
+        let start = kind.checked_sub(1).map_or(0, |previous| self.ends[previous]);
+        start..self.ends[kind]
     }
 
     pub fn reserve(&mut self, constraint_count: usize, body_count: usize) {
@@ -56,20 +62,20 @@ impl Colouring {
     }
 
     /// Packs `constraints`, whose body indices are below `body_count`, into batches.
-    pub fn build(&mut self, constraints: &[TileConstraint], body_count: usize) {
+    pub fn build(&mut self, constraints: &[impl Colourable], body_count: usize) {
         self.assign_colours(constraints, body_count);
         self.sort_into_batches(constraints);
     }
 
     /// Fills `colours`, and counts the constraints of each colour and kind in `cursors`.
-    fn assign_colours(&mut self, constraints: &[TileConstraint], body_count: usize) {
+    fn assign_colours(&mut self, constraints: &[impl Colourable], body_count: usize) {
         let used = self.used.room(if constraints.is_empty() { 0 } else { body_count });
         used.fill(UsedColours::default());
         self.cursors.clear();
         self.cursors.resize(MASK_COLOURS as usize, [0; ConstraintKind::COUNT]);
         for (colour, constraint) in self.colours.room(constraints.len()).iter_mut().zip(constraints) {
-            let [a, b] = constraint.bodies.map(|body| body as usize);
-            let kind = constraint.kind as usize;
+            let [a, b] = constraint.bodies().map(|body| body as usize);
+            let kind = constraint.kind();
             let mask_a = used[a].masks[kind];
             let mask_b = used[b].masks[kind];
             let free = !(mask_a | mask_b);
@@ -90,7 +96,7 @@ impl Colouring {
     }
 
     /// Turns the counts in `cursors` into offsets, and fills `lanes` and `ends`.
-    fn sort_into_batches(&mut self, constraints: &[TileConstraint]) {
+    fn sort_into_batches(&mut self, constraints: &[impl Colourable]) {
         let mut lane_count = 0_u32;
         for kind in 0..ConstraintKind::COUNT {
             for cursors in &mut self.cursors {
@@ -102,7 +108,7 @@ impl Colouring {
         let lanes = self.lanes.room(lane_count as usize);
         lanes.fill(NONE);
         for (index, (&colour, constraint)) in self.colours.iter().zip(constraints).enumerate() {
-            let cursor = &mut self.cursors[colour as usize][constraint.kind as usize];
+            let cursor = &mut self.cursors[colour as usize][constraint.kind()];
             lanes[*cursor as usize] = index as u32;
             *cursor += 1;
         }

@@ -3,7 +3,7 @@
 use throng_exec::{List, Scratch, Simd};
 
 use super::{
-    BatchSolver, Colouring, ContactResult, SolverBodies, SolverKernels, Substep, TileConstraint,
+    BatchSolver, Colouring, ContactResult, JointSet, SolverBodies, SolverKernels, Substep, TileConstraint,
     batch::BatchInput,
 };
 
@@ -11,6 +11,8 @@ use super::{
 #[derive(Default)]
 #[repr(align(128))]
 pub(super) struct ConstraintSet<const N: usize, D: SolverKernels<N>> {
+    /// The joints come before the contacts in each pass, so that the contacts have the last word.
+    pub joints: JointSet<N, D>,
     colouring: Colouring,
     single_point: D::SinglePointBatches,
     multi_point: D::MultiPointBatches,
@@ -45,6 +47,7 @@ impl<const N: usize, D: SolverKernels<N>> ConstraintSet<N, D> {
     }
 
     pub fn solve_with_bias(&mut self, simd: Simd, bodies: &mut SolverBodies<'_, N, D>, substep: Substep) {
+        self.joints.solve_with_bias(simd, bodies, substep);
         self.single_point.solve_with_bias(simd, bodies, substep);
         self.multi_point.solve_with_bias(simd, bodies, substep);
     }
@@ -55,6 +58,7 @@ impl<const N: usize, D: SolverKernels<N>> ConstraintSet<N, D> {
     }
 
     pub fn relax(&mut self, simd: Simd, bodies: &mut SolverBodies<'_, N, D>, substep: Substep) {
+        self.joints.relax(simd, bodies, substep);
         self.single_point.relax(simd, bodies, substep);
         self.multi_point.relax(simd, bodies, substep);
         if substep.is_last {

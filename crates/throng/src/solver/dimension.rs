@@ -9,6 +9,9 @@ use crate::{base::Floats, math::Lanes, narrow::ManifoldKernels, state::ColdBlock
 pub(crate) trait SolverKernels<const N: usize>: ManifoldKernels<N> {
     /// A linear part and then an angular part, such as `[v, ω]`, padded to four floats in 2D and eight in 3D.
     type Motion: Floats + Default + AsRef<[f32]> + AsMut<[f32]>;
+    /// The distinct entries of an inverse inertia, and those of a symmetric `N × N` matrix.
+    type SymmetricTensor: Floats + Default;
+    type Triangle: Floats + Default;
     /// Solves the contacts that have one point.
     type SinglePointBatches: BatchSolver<N, Self>;
     /// Solves the contacts that have several points.

@@ -3,10 +3,15 @@
 use throng_exec::{Workers, baseline_token, grow_to, vectorized};
 
 use super::{
-    BodyBuffers, BodyResult, ConstraintSet, ForceField, Solution, SolverBodies, SolverKernels, StrainGauge,
-    Substep, Tile, Tiling, store::Store,
+    BodyBuffers, BodyResult, ConstraintSet, DirectSolver, ForceField, Solution, SolverBodies, SolverKernels,
+    StrainGauge, Substep, Tile, Tiling, store::Store,
 };
-use crate::{base::StepContext, narrow::Constraint, state::State};
+use crate::{
+    base::StepContext,
+    joint::JointPlan,
+    narrow::{Constraint, Effort},
+    state::State,
+};
 
 const CONTACTS_PER_JOB: usize = 2048;
 
@@ -32,22 +37,24 @@ impl<const N: usize, D: SolverKernels<N>> ConstraintGroup<N, D> {
         self.body_buffers.solution(self.tiling.body_indices())
     }
 
-    /// Prepares the bodies and the constraints that have been partitioned, and takes them through `factor`
-    /// times the world's sub-steps. A sub-step is:
+    /// Prepares the bodies and the constraints that have been partitioned, and takes them through the
+    /// sub-steps of an `effort`. A sub-step is:
     ///
     /// 1. Apply restitution to the bouncing contacts.
     /// 2. Integrate velocities, and warm start.
-    /// 3. Solve the resting contacts with bias.
+    /// 3. Solve the joints and the resting contacts with bias, and then the `direct` solver's joints.
     /// 4. Integrate positions.
-    /// 5. Relax the resting contacts, and solve their friction.
+    /// 5. Relax the joints and the resting contacts, and solve their friction.
     pub fn run_substeps(
         &mut self,
         StepContext { workers, simd, dt }: StepContext,
         state: &State<N, D>,
         field: &ForceField<N>,
         manifolds: &[D::Manifold],
-        factor: u32,
+        (joints, direct): (&JointPlan, &mut dyn DirectSolver<N, D>),
+        effort: Effort,
     ) {
+        let factor = effort.substep_factor();
         let substeps = state.substeps * factor;
         let Self { tiling, body_buffers, tile_sets, boundary } = self;
         let fraction = 1.0 / factor as f32;
@@ -60,10 +67,23 @@ impl<const N: usize, D: SolverKernels<N>> ConstraintGroup<N, D> {
 
         for_each_tile(workers, tiles, tile_sets, &mut all_bodies, |tile, set, bodies| {
             bodies.load(baseline_token(), state, field, &tile.bodies, substep.h, substeps);
+            if !joints.spin_stiffnesses.is_empty() {
+                bodies.damp_taut_spins(&tile.bodies, &joints.spin_stiffnesses, substep.h);
+            }
+            set.joints.prepare(simd, &tile.joints, tile.bodies.expected(), state, substep, bodies);
             set.prepare(simd, &tile.constraints, tile.bodies.expected(), manifolds, substep, bodies);
         });
         let body_capacity = if tiles.len() > 1 { tiling.body_count() } else { 0 };
+        boundary.joints.prepare(
+            simd,
+            &tiling.boundary_joints,
+            body_capacity,
+            state,
+            substep,
+            &mut all_bodies,
+        );
         boundary.prepare(simd, &tiling.boundary, body_capacity, manifolds, substep, &mut all_bodies);
+        direct.begin(state, joints, effort, substep.h, tiling.body_indices(), &mut all_bodies);
 
         // The loop is rotated, so that a tile ends one sub-step and starts the next in a single job, while
         // its batches are in the cache. Threads therefore synchronise only once in each sub-step.
@@ -74,6 +94,7 @@ impl<const N: usize, D: SolverKernels<N>> ConstraintGroup<N, D> {
             substep.elapsed = [1.0, 0.5].map(|back| (started as f32 - back) * substep.h);
             if ends_previous {
                 boundary.solve_with_bias(simd, &mut all_bodies, substep);
+                direct.advance(state, &mut all_bodies);
                 vectorized!(simd, _simd => all_bodies.integrate_positions(substep.h));
                 // No contact may be relaxed against a push, so this cannot wait for the tiles' jobs. There is
                 // seldom anything to withdraw.
@@ -97,6 +118,23 @@ impl<const N: usize, D: SolverKernels<N>> ConstraintGroup<N, D> {
                     set.solve_with_bias(simd, bodies, substep);
                 }
             });
+        }
+        direct.finish(state, &all_bodies);
+    }
+
+    /// Copies each joint's result to the state, unless the exact solver has taken its step again.
+    pub fn store_joints(&self, state: &mut State<N, D>, plan: &mut JointPlan) {
+        let tiles = self.tiling.tiles().iter().map(|tile| &tile.joints).zip(&self.tile_sets);
+        for (joints, set) in tiles.chain([(&self.tiling.boundary_joints, &self.boundary)]) {
+            for (row, result) in joints.iter().map(|joint| joint.row as usize).zip(set.joints.results.iter())
+            {
+                if plan.constraints[row].effort != Effort::Exact {
+                    state.joints.set_load(row, result.load);
+                    if JointPlan::is_torn(state, plan.linkage_of(row), result.errors) {
+                        plan.note_torn(row);
+                    }
+                }
+            }
         }
     }
 

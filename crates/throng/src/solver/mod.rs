@@ -1,4 +1,4 @@
-//! The contact solver and the integrator. `docs/solver.md` derives the method.
+//! The wide solver of contacts and joints, and the integrator. `docs/solver.md` derives the method.
 //!
 //! | File | Job |
 //! |---|---|
@@ -7,12 +7,13 @@
 //! | `soft_contact.rs` | resting contacts: the solve with bias, and the relax pass |
 //! | `softness.rs`, `substep.rs` | the coefficients of a soft contact, and a sub-step's other constants |
 //! | `restitution.rs` | bouncing contacts |
+//! | `joints/` | joints |
 //! | `d2/friction.rs`, `d3/friction.rs` | Coulomb friction, and twist friction in 3D |
 //! | `d2/block_solver.rs`, `d3/block_solver.rs` | solving a manifold's points together |
 //! | `jacobians.rs`, `dimension.rs` | the traits that `d2/` and `d3/` implement |
 //! | `bodies.rs` | the solver's copies of the bodies, their integration, and warm starting |
 //! | `forces.rs` | gravity, forces, attractors and damping |
-//! | `tiles.rs`, `colouring.rs` | dividing the constraints among threads, and among SIMD lanes |
+//! | `tiles.rs`, `kd_tree.rs`, `colouring.rs` | dividing the constraints among threads, and among SIMD lanes |
 //! | `constraint_set.rs`, `batch_list.rs`, `batch.rs` | a tile's constraints, down to batches of eight |
 //! | `integrate/` | moving every body, with or without contacts |
 //!
@@ -41,6 +42,8 @@ mod forces;
 mod group;
 mod integrate;
 mod jacobians;
+mod joints;
+mod kd_tree;
 mod restitution;
 mod soft_contact;
 mod softness;
@@ -52,15 +55,17 @@ mod tiles;
 use self::{
     batch::ContactResult,
     batch_list::{BatchList, BatchSolver},
-    bodies::{BodyBuffers, SolverBodies},
+    bodies::BodyBuffers,
     colouring::Colouring,
     constraint_set::ConstraintSet,
     group::ConstraintGroup,
     jacobians::{Jacobians, Pass, PreparedPoints, WideMotions},
+    joints::{JointSet, TileJoint},
     substep::Substep,
     tiles::{Tile, TileConstraint, Tiling},
 };
 pub(crate) use self::{
+    bodies::SolverBodies,
     dimension::SolverKernels,
     forces::{ForceField, damping_factor},
     integrate::{BodyResult, Integrator, Solution},
@@ -68,6 +73,7 @@ pub(crate) use self::{
 };
 use crate::{
     base::{MIN_TIME_STEP, StepContext},
+    joint::JointPlan,
     narrow::{Constraint, Effort, Manifold},
     state::{SolverSet, State},
 };
@@ -81,6 +87,26 @@ pub(crate) struct Plan<'a> {
     pub in_heap: &'a [bool],
 }
 
+/// Solves the joints of the [direct](crate::joint::Class::Direct) linkages inside the wide solver's
+/// sub-steps. `exact/` implements it.
+pub(crate) trait DirectSolver<const N: usize, D: SolverKernels<N>> {
+    /// Takes on the linkages that have this `effort`, for sub-steps of `h` seconds. `body_indices` gives each
+    /// moving row's index among the `bodies`, whose contacts have been prepared.
+    fn begin(
+        &mut self,
+        state: &State<N, D>,
+        plan: &JointPlan,
+        effort: Effort,
+        h: f32,
+        body_indices: &[u32],
+        bodies: &mut SolverBodies<'_, N, D>,
+    );
+    /// Makes the velocities keep the joints, just before they move the bodies.
+    fn advance(&mut self, state: &State<N, D>, bodies: &mut SolverBodies<'_, N, D>);
+    /// Call after the last sub-step.
+    fn finish(&mut self, state: &State<N, D>, bodies: &SolverBodies<'_, N, D>);
+}
+
 /// The solver's reusable buffers.
 #[derive(Default)]
 pub(crate) struct Solver<const N: usize, D: SolverKernels<N>> {
@@ -88,6 +114,8 @@ pub(crate) struct Solver<const N: usize, D: SolverKernels<N>> {
     groups: [ConstraintGroup<N, D>; Effort::WIDE.len()],
     /// How many bodies the first group has results for, or `None` if nothing has been solved in this step.
     result_count: Option<usize>,
+    /// Which groups have been solved, if any has.
+    is_used: [bool; Effort::WIDE.len()],
 }
 
 impl<const N: usize, D: SolverKernels<N>> Solver<N, D> {
@@ -98,11 +126,12 @@ impl<const N: usize, D: SolverKernels<N>> Solver<N, D> {
         context: StepContext,
         state: &mut State<N, D>,
         field: &ForceField<N>,
-        constraints: &mut [Constraint],
-        manifolds: &[D::Manifold],
+        (constraints, manifolds): (&mut [Constraint], &[D::Manifold]),
+        (joints, direct): (&JointPlan, &mut dyn DirectSolver<N, D>),
         Plan { is_used, in_heap }: Plan<'_>,
     ) {
         self.result_count = None;
+        self.is_used = is_used;
         if context.dt < MIN_TIME_STEP {
             // Even a step too short to solve must tell which contacts touch.
             for ((contact, constraint), manifold) in
@@ -118,7 +147,7 @@ impl<const N: usize, D: SolverKernels<N>> Solver<N, D> {
             }
             return;
         }
-        if !constraints.iter().any(Constraint::is_active) {
+        if joints.constraints.is_empty() && !constraints.iter().any(Constraint::is_active) {
             return;
         }
         state.contacts.substep = context.dt / state.substeps as f32;
@@ -126,9 +155,9 @@ impl<const N: usize, D: SolverKernels<N>> Solver<N, D> {
             substep::running_mean(state.contacts.mean_substep, state.contacts.substep);
         for (level, (effort, group)) in Effort::WIDE.into_iter().zip(&mut self.groups).enumerate() {
             if is_used[level] {
-                group.tiling.partition(&state.bodies, constraints, effort);
-                group.run_substeps(context, state, field, manifolds, 1 << level);
-                group.store_impulses(context, state, constraints, in_heap, 1 << level);
+                group.tiling.partition(&state.bodies, constraints, &joints.constraints, effort);
+                group.run_substeps(context, state, field, manifolds, (joints, direct), effort);
+                group.store_impulses(context, state, constraints, in_heap, effort.substep_factor());
             }
         }
 
@@ -142,9 +171,19 @@ impl<const N: usize, D: SolverKernels<N>> Solver<N, D> {
         }
     }
 
+    /// Stores the joints' results in the state. The exact solver must have read the old ones by now.
+    pub fn store_joints(&self, state: &mut State<N, D>, plan: &mut JointPlan) {
+        let solved = self
+            .groups
+            .iter()
+            .zip(self.is_used)
+            .filter(|&(_, is_used)| is_used && self.result_count.is_some());
+        solved.for_each(|(group, _)| group.store_joints(state, plan));
+    }
+
     /// Gives the body in a moving row the result that another solver found.
     pub fn set_result(&mut self, row: usize, result: BodyResult<D::Motion>) {
-        let result_count = self.result_count.as_mut().expect("the body has a contact");
+        let result_count = self.result_count.as_mut().expect("the body has a constraint");
         self.groups[0].set_result(row, result_count, result);
     }
 

@@ -5,13 +5,16 @@
 //! constraint*, and those are solved on one thread, in turns with the tiles. The partition depends only on
 //! the scene, so any number of threads solve the constraints in the same order.
 
-use std::{array, cmp::Ordering};
-
 use throng_exec::{LANES, List, Scratch, grow_to, sample};
 
-use super::SolverKernels;
+use super::{
+    SolverKernels, TileJoint,
+    colouring::Colourable,
+    kd_tree::{split, tile_at},
+};
 use crate::{
     broad::BodyRef,
+    joint::{Class, JointConstraint},
     narrow::{Constraint, ConstraintKind, Effort},
     state::{Bodies, NONE, SolverSet},
 };
@@ -43,10 +46,23 @@ pub(crate) struct TileConstraint {
     pub is_interpenetrating: bool,
 }
 
+impl Colourable for TileConstraint {
+    #[inline(always)]
+    fn bodies(&self) -> [u32; 2] {
+        self.bodies
+    }
+
+    #[inline(always)]
+    fn kind(&self) -> usize {
+        self.kind as usize
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Tile {
     /// The constraints, sorted by contact.
     pub constraints: List<TileConstraint>,
+    pub joints: List<TileJoint>,
     /// The first body is a dummy, for empty SIMD lanes. A body that is not dynamic is listed again for each
     /// of its contacts, so that those contacts share no body and can have the same colour.
     pub bodies: List<BodyRef>,
@@ -68,10 +84,10 @@ pub(crate) struct Tiling<const N: usize> {
     tile_count: usize,
     /// The boundary constraints, sorted by contact.
     pub boundary: List<TileConstraint>,
+    pub boundary_joints: List<TileJoint>,
     /// See [`Tiling::body_indices`]. It holds addresses until the tiles are complete.
     body_indices: Scratch<u32>,
-    /// The k-d tree's splitting planes, as an axis and a coordinate. The root is at 1, and the children of
-    /// node `i` are at `2 i` and `2 i + 1`.
+    /// The k-d tree.
     splits: Vec<(usize, f32)>,
     samples: List<[f32; N]>,
     /// The indices of the constraints that are being partitioned, and the rows of their dynamic bodies.
@@ -89,7 +105,7 @@ impl<const N: usize> Tiling<N> {
     }
 
     /// For each moving row, its index among the bodies of all tiles, or `NONE` if it is not a dynamic body
-    /// with a contact. The list is padded with `NONE` to a whole number of body blocks.
+    /// with a contact or a joint. The list is padded with `NONE` to a whole number of body blocks.
     pub fn body_indices(&self) -> &[u32] {
         &self.body_indices
     }
@@ -98,24 +114,31 @@ impl<const N: usize> Tiling<N> {
         self.body_indices[row] = index;
     }
 
-    /// Distributes the constraints that have this `effort`, and their bodies, among tiles.
+    /// Distributes the constraints and the joints that have this `effort`, and their bodies, among tiles. Of
+    /// a joint that is solved directly, only the bodies are taken.
     pub fn partition<D: SolverKernels<N>>(
         &mut self,
         bodies: &Bodies<N, D>,
         constraints: &[Constraint],
+        joints: &[JointConstraint],
         effort: Effort,
     ) {
         let has_effort = constraints.iter().map(|constraint| constraint.has_effort(effort));
         let active_count = indices_where(self.contacts.room(constraints.len()), has_effort).len();
-        let min_tiles = if active_count * D::CONTACT_COST >= MIN_WORK_FOR_TWO_TILES { 2 } else { 1 };
-        self.tile_count = 1 << (active_count / CONTACTS_PER_TILE).clamp(min_tiles, MAX_TILES).ilog2();
+        let joint_count =
+            joints.iter().filter(|joint| joint.effort == effort && joint.class != Class::Direct).count();
+        let work = active_count + joint_count;
+        let min_tiles = if work * D::CONTACT_COST >= MIN_WORK_FOR_TWO_TILES { 2 } else { 1 };
+        self.tile_count = 1 << (work / CONTACTS_PER_TILE).clamp(min_tiles, MAX_TILES).ilog2();
         let moving_count = bodies.sets.rows(SolverSet::Moving).len();
 
-        self.build_tree(bodies, constraints, effort);
-        self.assign_bodies(bodies, constraints, active_count, moving_count);
+        self.build_tree(bodies, constraints, joints, effort);
+        let joint_bodies = joints.iter().filter(|joint| joint.effort == effort).map(|joint| joint.body_refs);
+        self.assign_bodies(bodies, constraints, joint_bodies, active_count, moving_count);
         self.assign_constraints(constraints, active_count, moving_count);
+        self.assign_joints(joints, effort, moving_count);
         self.resolve_addresses(moving_count);
-        self.reserve(active_count);
+        self.reserve(active_count, joint_count);
     }
 
     /// Chooses the splitting planes, from the positions of a sample of the constraints' dynamic bodies.
@@ -123,11 +146,15 @@ impl<const N: usize> Tiling<N> {
         &mut self,
         bodies: &Bodies<N, D>,
         constraints: &[Constraint],
+        joints: &[JointConstraint],
         effort: Effort,
     ) {
-        let sampled = sample(constraints.len(), (self.tile_count - 1) * SAMPLES_PER_SPLIT)
-            .filter(|&index| constraints[index].has_effort(effort))
-            .filter_map(|index| constraints[index].body_refs.into_iter().find(|body| body.is_dynamic()));
+        let body_refs = |index: usize| match index.checked_sub(constraints.len()) {
+            None => constraints[index].has_effort(effort).then_some(constraints[index].body_refs),
+            Some(row) => (joints[row].effort == effort).then_some(joints[row].body_refs),
+        };
+        let sampled = sample(constraints.len() + joints.len(), (self.tile_count - 1) * SAMPLES_PER_SPLIT)
+            .filter_map(|index| body_refs(index)?.into_iter().find(|body| body.is_dynamic()));
         self.samples.clear();
         self.samples.extend(sampled.map(|body| position(bodies, body)));
         self.samples.reserve_for(self.tile_count * SAMPLES_PER_SPLIT);
@@ -140,12 +167,14 @@ impl<const N: usize> Tiling<N> {
         &mut self,
         bodies: &Bodies<N, D>,
         constraints: &[Constraint],
+        joint_bodies: impl Iterator<Item = [BodyRef; 2]>,
         active_count: usize,
         moving_count: usize,
     ) {
         let tiles = grow_to(&mut self.tiles, self.tile_count);
         for tile in tiles.iter_mut() {
             tile.constraints.clear();
+            tile.joints.clear();
             tile.bodies.clear();
             tile.add_body(BodyRef::RESTING);
         }
@@ -159,6 +188,7 @@ impl<const N: usize> Tiling<N> {
                 addresses[body.dynamic_row_or(moving_count)] = 0;
             }
         }
+        joint_bodies.flatten().for_each(|body| addresses[body.dynamic_row_or(moving_count)] = 0);
         addresses[moving_count] = NONE;
 
         let splits = self.splits.as_slice();
@@ -177,23 +207,23 @@ impl<const N: usize> Tiling<N> {
         self.boundary.clear();
         for &contact in &self.contacts[..active_count] {
             let constraint = &constraints[contact as usize];
-            let [body_a, body_b] = constraint.body_refs;
-            let kind = constraint.kind();
-            let is_interpenetrating = constraint.is_interpenetrating();
-            let a = addresses[body_a.dynamic_row_or(moving_count)];
-            let b = addresses[body_b.dynamic_row_or(moving_count)];
-            // `NONE` is above every address, so the lesser of the two belongs to a dynamic body.
-            let tile = &mut tiles[tile_of(a.min(b))];
-            let bodies = match (a, b) {
-                (NONE, _) => [tile.add_body(body_a), index_in_tile(b)],
-                (_, NONE) => [index_in_tile(a), tile.add_body(body_b)],
-                _ if tile_of(a ^ b) == 0 => [index_in_tile(a), index_in_tile(b)],
-                _ => {
-                    self.boundary.push(TileConstraint { contact, bodies: [a, b], kind, is_interpenetrating });
-                    continue;
-                }
-            };
-            tile.constraints.push(TileConstraint { contact, bodies, kind, is_interpenetrating });
+            let (kind, is_interpenetrating) = (constraint.kind(), constraint.is_interpenetrating());
+            let (tile, bodies) = locate(tiles, addresses, constraint.body_refs);
+            let list = tile.map_or(&mut self.boundary, |tile| &mut tile.constraints);
+            list.push(TileConstraint { contact, bodies, kind, is_interpenetrating });
+        }
+    }
+
+    fn assign_joints(&mut self, joints: &[JointConstraint], effort: Effort, moving_count: usize) {
+        let tiles = &mut self.tiles[..self.tile_count];
+        let addresses = &self.body_indices[..=moving_count];
+        self.boundary_joints.clear();
+        for (row, &JointConstraint { body_refs, layout, class, effort: own }) in (0..).zip(joints) {
+            if own == effort && class != Class::Direct {
+                let (tile, bodies) = locate(tiles, addresses, body_refs);
+                let list = tile.map_or(&mut self.boundary_joints, |tile| &mut tile.joints);
+                list.push(TileJoint { row, bodies, layout, class });
+            }
         }
     }
 
@@ -209,6 +239,7 @@ impl<const N: usize> Tiling<N> {
         let resolve = |address| {
             if address == NONE { NONE } else { first_bodies[tile_of(address)] + index_in_tile(address) }
         };
+        self.boundary_joints.iter_mut().for_each(|joint| joint.bodies = joint.bodies.map(resolve));
         for constraint in self.boundary.iter_mut() {
             constraint.bodies = constraint.bodies.map(resolve);
         }
@@ -219,7 +250,7 @@ impl<const N: usize> Tiling<N> {
 
     /// Reserves memory for later steps. The splitting planes move from step to step, so each of several
     /// tiles reserves one and a half times the mean size of a tile.
-    fn reserve(&mut self, active_count: usize) {
+    fn reserve(&mut self, active_count: usize, joint_count: usize) {
         let count = self.tile_count;
         let body_count = self.body_count();
         let per_tile = |total: usize| total / count + if count > 1 { total / count / 2 } else { 0 };
@@ -230,7 +261,36 @@ impl<const N: usize> Tiling<N> {
         let expected = if count > 1 { active_count / CONSTRAINTS_PER_BOUNDARY_CONSTRAINT } else { 0 };
         let capacity = self.boundary.len().max(expected);
         self.boundary.reserve_for(capacity);
+        if joint_count > 0 {
+            for Tile { joints, .. } in &mut self.tiles[..count] {
+                joints.reserve_for(joints.len().max(per_tile(joint_count)));
+            }
+            let expected = if count > 1 { joint_count / CONSTRAINTS_PER_BOUNDARY_CONSTRAINT } else { 0 };
+            let capacity = self.boundary_joints.len().max(expected);
+            self.boundary_joints.reserve_for(capacity);
+        }
     }
+}
+
+/// The tile of a constraint between these bodies, and their indices in it. If they are dynamic bodies of two
+/// tiles, there is no tile, and their addresses are returned.
+#[inline(always)]
+fn locate<'a>(
+    tiles: &'a mut [Tile],
+    addresses: &[u32],
+    [body_a, body_b]: [BodyRef; 2],
+) -> (Option<&'a mut Tile>, [u32; 2]) {
+    let a = addresses[body_a.dynamic_row_or(addresses.len() - 1)];
+    let b = addresses[body_b.dynamic_row_or(addresses.len() - 1)];
+    // `NONE` is above every address, so the lesser of the two belongs to a dynamic body.
+    let tile = &mut tiles[tile_of(a.min(b))];
+    let bodies = match (a, b) {
+        (NONE, _) => [tile.add_body(body_a), index_in_tile(b)],
+        (_, NONE) => [index_in_tile(a), tile.add_body(body_b)],
+        _ if tile_of(a ^ b) == 0 => [index_in_tile(a), index_in_tile(b)],
+        _ => return (None, [a, b]),
+    };
+    (Some(tile), bodies)
 }
 
 /// Lists the indices of the `flags` that are true, in `room` for all of them. In a crowd the flags are as
@@ -259,40 +319,4 @@ fn tile_of(address: u32) -> usize {
 #[inline(always)]
 fn index_in_tile(address: u32) -> u32 {
     address & ((1 << TILE_SHIFT) - 1)
-}
-
-/// Builds the subtree at `node`. Each node splits its `points` at their median, along the axis on which
-/// their interquartile range is widest.
-fn split<const N: usize>(splits: &mut [(usize, f32)], node: usize, points: &mut [[f32; N]]) {
-    if node >= splits.len() {
-        return;
-    }
-    let len = points.len();
-    let mut nth = |axis: usize, rank: usize| {
-        if len == 0 { 0.0 } else { points.select_nth_unstable_by(rank, |a, b| compare(a, b, axis)).1[axis] }
-    };
-    let spreads: [f32; N] = array::from_fn(|axis| nth(axis, len * 3 / 4) - nth(axis, len / 4));
-    let axis = (0..N).fold(0, |best, axis| if spreads[axis] > spreads[best] { axis } else { best });
-    splits[node] = (axis, nth(axis, len / 2));
-    let (low, high) = points.split_at_mut(len / 2);
-    split(splits, 2 * node, low);
-    split(splits, 2 * node + 1, high);
-}
-
-/// Orders points along an axis. Only equal points tie, so the two halves of a split do not depend on the
-/// standard library's selection algorithm.
-fn compare<const N: usize>(a: &[f32; N], b: &[f32; N], axis: usize) -> Ordering {
-    // Adding zero clears the sign of a zero, on which no result may depend.
-    let [a, b] = [a, b].map(|point| point.map(|x| x + 0.0));
-    a[axis].total_cmp(&b[axis]).then_with(|| a.map(f32::to_bits).cmp(&b.map(f32::to_bits)))
-}
-
-/// Descends the k-d tree to the tile that contains `point`.
-#[inline]
-fn tile_at<const N: usize>(splits: &[(usize, f32)], point: [f32; N]) -> usize {
-    let mut node = 1;
-    while let Some(&(axis, coordinate)) = splits.get(node) {
-        node = 2 * node + usize::from(point[axis] >= coordinate);
-    }
-    node - splits.len()
 }

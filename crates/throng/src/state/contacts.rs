@@ -69,6 +69,12 @@ impl<const N: usize, D: Geometry<N>> Contact<N, D> {
         self.previous_status >= ContactStatus::Touching
     }
 
+    /// The point, as users are told it. Where a body's motion has overflowed, a coordinate may be lost.
+    #[inline]
+    pub fn finite_point(&self) -> [f32; N] {
+        self.point.map(|x| if x.is_finite() { x } else { 0.0 })
+    }
+
     /// The sum of the normal impulses to warm start from.
     #[inline]
     pub fn normal_impulse(&self) -> f32 {

@@ -5,7 +5,8 @@
 
 use super::{
     AttractorRecord, Bodies, BodyRecord, ColdBlock, ColliderProxy, Colliders, Contact, ContactStatus, Filter,
-    HotBlock, LocalShape, Material, Overlaps, Particles, Roles, State,
+    Freedom, HotBlock, JointLoad, JointRecord, JointSetup, Joints, LocalShape, Material, Motor, Overlaps,
+    Particles, Roles, Spring, State,
 };
 use crate::{
     base::StateHasher,
@@ -21,6 +22,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
             tolerances,
             bodies,
             colliders,
+            joints,
             attractors,
             particles,
             overlaps,
@@ -43,6 +45,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
             colliders.of(&bodies.pool[slot]).for_each(|collider| hash.word(collider));
         }
         add_colliders(&mut hash, colliders);
+        add_joints(&mut hash, joints);
         add_particles(&mut hash, particles);
         attractors.hash_into(&mut hash);
         for slot in attractors.live_slots() {
@@ -165,6 +168,47 @@ fn add_shape<const N: usize>(hash: &mut StateHasher, shape: DistanceField<'_, N>
             hash.pair(2, vertices.len() as u32);
             vertices.iter().for_each(|&vertex| hash.floats(vertex));
         }
+    }
+}
+
+/// Joints are hashed in order of row, because they are solved in that order.
+fn add_joints<const N: usize, D: Geometry<N>>(hash: &mut StateHasher, joints: &Joints<N, D>) {
+    let Joints { pool, setups, loads, steady_spins, freedoms: _, sets: _, lists: _, broken: _, revision: _ } =
+        joints;
+    pool.hash_into(hash);
+    for (setup, load) in setups.iter().zip(loads.iter()) {
+        let JointSetup { slot, anchors, frames, max_swing, strength, bodies: _, shape: _ } = *setup;
+        let JointRecord { bodies, next, kind, collides, previous: _, user_data: _ } = pool[slot];
+        hash.pair(slot, kind as u32);
+        hash.word(collides);
+        for side in 0..2 {
+            hash.pair(bodies[side], next[side]);
+            hash.floats(anchors[side]);
+            hash.floats(frames[side]);
+            hash.floats(steady_spins.get(bodies[side]));
+        }
+        hash.optional(max_swing);
+        hash.floats(strength);
+        joints.freedoms(slot).iter().for_each(|freedom| add_freedom(hash, freedom));
+
+        let JointLoad { forces, swing_torque, angle, steady_spin, force: _, torque: _ } = *load;
+        hash.floats(forces);
+        hash.floats([swing_torque, angle]);
+        hash.floats(steady_spin);
+    }
+}
+
+fn add_freedom(hash: &mut StateHasher, &Freedom { limits, friction, spring, motor }: &Freedom) {
+    hash.flags([limits.is_some(), spring.is_some(), motor.is_some()]);
+    hash.floats(friction);
+    limits.into_iter().for_each(|limits| hash.floats(limits));
+    if let Some(Spring { frequency, damping_ratio, rest }) = spring {
+        hash.floats([frequency, damping_ratio]);
+        hash.optional(rest);
+    }
+    if let Some(Motor { speed, position, max_force }) = motor {
+        hash.floats([speed, max_force]);
+        hash.optional(position);
     }
 }
 

@@ -82,6 +82,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
             let has_size = mass > 0.0 && trace > 0.0;
             cold.radius.set(lane, if has_size { math::saturate((3.0 * trace / mass).sqrt()) } else { 0.0 });
             self.bodies.pool[body].mass_is_stale = false;
+            self.joints.revision += u64::from(self.joints.has_any(body));
         })
     }
 

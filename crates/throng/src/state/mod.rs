@@ -10,9 +10,12 @@ mod bodies;
 mod colliders;
 mod contacts;
 mod filter;
+mod freedom;
 mod hash;
 mod heaps;
 mod history;
+mod joint;
+mod joints;
 mod kept_manifolds;
 mod lazy;
 mod masses;
@@ -33,7 +36,6 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use throng_exec::{clone_by_field, ieee};
 use throng_pairs::Aabb;
 
-pub use self::bodies::BodyKind;
 pub(crate) use self::{
     attractor::{AttractorRecord, Falloff},
     blocks::{BodyView, ColdBlock, HotBlock},
@@ -43,6 +45,8 @@ pub(crate) use self::{
     filter::{Filter, PairFilter, Purpose, Roles},
     heaps::Heaps,
     history::{History, Strain},
+    joint::{JointLoad, JointRecord, JointSetup, Layout, Shape as JointShape},
+    joints::{Joints, NewJoint},
     kept_manifolds::{KeptManifold, KeptManifolds},
     overlaps::{Overlaps, SortedKeys},
     overrides::Overrides,
@@ -54,6 +58,10 @@ pub(crate) use self::{
     query_tree::{QueryProxy, QueryTree},
     sleep::MotionSample,
     solver_sets::{SetStorage, SolverSet},
+};
+pub use self::{
+    bodies::BodyKind,
+    freedom::{Freedom, JointAxis, JointKind, Motor, Spring},
 };
 use self::{query_tree::LazyQueryTree, sleep::Sleepers};
 use crate::{
@@ -69,6 +77,7 @@ pub(crate) struct State<const N: usize, D: Geometry<N>> {
     pub tolerances: Tolerances,
     pub bodies: Bodies<N, D>,
     pub colliders: Colliders<N, D>,
+    pub joints: Joints<N, D>,
     /// Attractors are few, so they have no rows.
     pub attractors: Pool<AttractorRecord<N>>,
     pub particles: Particles<N>,
@@ -85,7 +94,7 @@ pub(crate) struct State<const N: usize, D: Geometry<N>> {
 }
 
 clone_by_field!([const N: usize, D: Geometry<N>] State<N, D> {
-    gravity, substeps, tolerances, bodies, colliders, attractors, particles, overlaps, contacts,
+    gravity, substeps, tolerances, bodies, colliders, joints, attractors, particles, overlaps, contacts,
     kept_manifolds, heaps, sleepers, given_masses, stale_masses; keep query_tree
 });
 
@@ -98,6 +107,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
             substeps: DEFAULT_SUBSTEPS,
             bodies: Bodies::new(world),
             colliders: Colliders::new(world),
+            joints: Joints::new(world),
             attractors: Pool::new("attractor", world),
             particles: Particles::new(world),
             overlaps: Overlaps::default(),
@@ -148,6 +158,9 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         while self.bodies.pool[body].first_collider != NONE {
             self.detach(self.bodies.pool[body].first_collider);
         }
+        while let Some(joint) = { self.joints.of(body).next() } {
+            self.remove_joint(joint);
+        }
         self.given_masses.set(body, None);
         self.heaps.remove(body);
         self.bodies.remove(body);
@@ -178,10 +191,11 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         self.for_colliders_of(body, Self::wake_around);
         self.refresh_body(body);
         self.for_colliders_of(body, Self::wake_around);
+        self.wake_joined(body);
     }
 
-    /// Moves a body and its colliders to the solver set that its record calls for, and restarts its sleep
-    /// timer.
+    /// Moves a body, its colliders and its joints to the solver set that its record calls for, and restarts
+    /// its sleep timer.
     fn refresh_body(&mut self, body: u32) {
         let record = self.bodies.pool[body];
         let row = self.bodies.move_to_set(self.bodies.pool.row(body), record.solver_set());
@@ -196,6 +210,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         }
         self.bodies.hot_mut(row).0.sleep_time.set(lane, 0.0);
         self.for_colliders_of(body, Self::refresh_collider);
+        self.joints.refresh_around(body, &self.bodies);
     }
 
     /// Moves a body. Putting it where it already is wakes nothing, so a game may write all its poses in every
@@ -218,6 +233,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         if self.bodies.sets.of(row) != SolverSet::Moving || self.query_tree.is_built() {
             return self.body_changed(body);
         }
+        self.wake_joined(body);
         let (hot, lane) = self.bodies.hot_mut(row);
         hot.sleep_time.set(lane, 0.0);
     }
@@ -247,6 +263,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         self.particles.overlaps.begin_step();
         self.overlaps.begin_step();
         self.contacts.begin_step();
+        self.joints.broken.clear();
         self.update_masses();
     }
 
@@ -254,6 +271,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
     pub fn end_step(&mut self) {
         self.bodies.pool.end_step();
         self.colliders.pool.end_step();
+        self.joints.pool.end_step();
         self.attractors.end_step();
         self.particles.pool.end_step();
     }
@@ -263,6 +281,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
     pub fn end_step_with_stale_overlaps(&mut self) {
         self.bodies.pool.clear_fresh();
         self.colliders.pool.clear_fresh();
+        self.joints.pool.end_step();
         self.particles.pool.clear_fresh();
     }
 }

@@ -4,7 +4,8 @@
 use throng_exec::LANES;
 
 use super::{
-    BodyKind, BodyRecord, ColliderProxy, NONE, Overlaps, PairFilter, PairKey, Roles, SolverSet, State,
+    BodyKind, BodyRecord, ColliderProxy, JointShape, NONE, Overlaps, PairFilter, PairKey, Roles, SolverSet,
+    State,
     filter::{FilterCounts, RoleCounts},
     pair_key,
 };
@@ -38,6 +39,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         self.validate_bodies()?;
         self.validate_colliders()?;
         self.validate_collider_lists()?;
+        self.validate_joints()?;
         self.validate_particles()?;
         let colliders = self.colliders.pool.readable_slots();
         self.validate_contacts(&colliders)?;
@@ -246,6 +248,48 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
                 "the contact of {first} and {second} has an impulse that is not finite"
             );
         }
+        Ok(())
+    }
+
+    fn validate_joints(&self) -> Validity {
+        let Self { bodies, joints, .. } = self;
+        let len = joints.setups.len();
+        joints.pool.validate_rows(joints.setups.iter().map(|setup| setup.slot))?;
+        ensure!(joints.sets.covers(len) && joints.loads.len() == len, "the arrays of {len} joints disagree");
+        let mut ends = 0;
+        for (row, setup) in joints.setups.iter().enumerate() {
+            let (slot, record) = (setup.slot, &joints.pool[setup.slot]);
+            let [acts, moves] = joints.activity(slot, bodies);
+            ensure!(
+                moves == (joints.sets.of(row) == SolverSet::Moving),
+                "joint {slot} is in the wrong solver set"
+            );
+            let shape = JointShape::of::<N>(record.kind, joints.freedoms(slot), setup.max_swing);
+            ensure!(
+                setup.shape == shape && setup.bodies == record.bodies,
+                "joint {slot} has an outdated setup"
+            );
+            ensure!(joints.loads[row].is_finite(), "joint {slot} has a load that is not finite");
+            for body in record.bodies.into_iter().filter(|&body| body != NONE) {
+                ensure!(bodies.pool.is_live(body), "joint {slot} has lost a body");
+                let is_in_step =
+                    bodies.pool[body].asleep != moves || bodies.pool[body].kind == BodyKind::Static;
+                ensure!(is_in_step || !acts, "joint {slot} holds a body that is awake to one that is asleep");
+                ends += 1;
+            }
+        }
+        for &body in bodies.slots.iter() {
+            let (mut previous, mut count) = (NONE, 0);
+            for slot in joints.of(body) {
+                let is_own = joints.pool.is_live(slot) && joints.pool[slot].bodies.contains(&body);
+                let follows = is_own && joints.pool[slot].previous[joints.side_of(slot, body)] == previous;
+                ensure!(follows, "body {body} has a broken list of joints");
+                (previous, count) = (slot, count + 1);
+            }
+            ensure!(count == joints.lists.get(body).len, "body {body} has miscounted its joints");
+            ends -= i64::from(count);
+        }
+        ensure!(ends == 0, "a joint is missing from the list of its body");
         Ok(())
     }
 

@@ -6,7 +6,7 @@ use throng_pairs::{DEFAULT_PAIR_LIMIT, Method, Simd, Tuning};
 
 use super::{
     super::{Attractor, Body, Collider, Particle, World},
-    convert, keys,
+    convert, joints, keys,
 };
 use crate::{
     base::{Error, SceneError},
@@ -38,6 +38,7 @@ impl World {
                         .map_err(in_body)?;
                 }
             }
+            joints::add_all(&mut world, &scene.joints)?;
             for (index, keys) in scene.particles.iter().enumerate() {
                 world
                     .spawn_particle(&particle(keys))

@@ -5,7 +5,7 @@ use throng_pairs::{DEFAULT_PAIR_LIMIT, Method, Simd, Tuning};
 
 use super::{
     super::{Dim, N, World, particle::default_mass},
-    convert, keys,
+    convert, joints, keys,
 };
 use crate::{
     math::wide_vector,
@@ -31,6 +31,7 @@ pub fn world(world: &World) -> keys::Description {
         pair_limit: (world.pair_limit() < DEFAULT_PAIR_LIMIT).then_some(world.pair_limit() as u64),
         attractors: state.attractors.live_slots().map(|slot| attractor(state.attractors[slot])).collect(),
         bodies: state.bodies.pool.live_slots().map(|slot| body(state, slot)).collect(),
+        joints: joints::describe_all(state),
         particles: state.particles.pool.live_slots().map(|slot| particle(&state.particles, slot)).collect(),
         ..keys::Description::default()
     }

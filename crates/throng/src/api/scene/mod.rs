@@ -2,6 +2,7 @@
 
 mod build;
 mod describe;
+mod joints;
 
 use std::{fmt, path::Path};
 
@@ -19,8 +20,8 @@ use crate::base::{Error, SceneError, check};
 /// the files that this one writes.
 ///
 /// It has all that you can set on a world but its threads, a raised pair limit and an [index of your
-/// own](World::set_index): bodies, colliders, particles, attractors, settings, and the forces that wait for
-/// the next step.
+/// own](World::set_index): bodies, colliders, joints, particles, attractors, settings, and the forces that
+/// wait for the next step.
 ///
 /// It has nothing that steps have worked out. A world built from it starts awake, and its first step reports
 /// every overlap and contact as an enter. Handles are new, and the sides of an event may swap, so find things
@@ -104,9 +105,9 @@ impl Scene {
     /// If it holds too much to read again.
     pub fn to_json(&self) -> Result<String, SceneError> {
         ieee(|| {
-            let Description { bodies, particles, attractors, .. } = &self.0;
+            let Description { bodies, joints, particles, attractors, .. } = &self.0;
             let colliders: usize = bodies.iter().map(|body| body.colliders.len()).sum();
-            scene::check_counts([bodies.len(), colliders, particles.len(), attractors.len()])?;
+            scene::check_counts([bodies.len(), colliders, joints.len(), particles.len(), attractors.len()])?;
             Ok(self.0.to_json())
         })
     }

@@ -1,11 +1,11 @@
 //! Rotations in 3D, as unit quaternions `[x, y, z, w]`, and inertia tensors.
 
 mod inertia;
-pub(crate) mod quaternion;
 
 use fearless_simd::{Simd, f32x8};
 
 pub(crate) use self::inertia::Inertia;
+pub(crate) use super::quaternion;
 use super::{Dimension, Lanes, Matrix};
 use crate::{
     base::{Error, Floats, check},
@@ -111,6 +111,10 @@ impl Dimension<3> for D3 {
 
     fn inverse_inertia(second: Matrix<3>, locks: [bool; 3]) -> [f32; 8] {
         inertia::inverse(second, locks)
+    }
+
+    fn can_tumble(inverse: [f32; 8]) -> bool {
+        !Inertia::of(inverse).is_isotropic()
     }
 
     fn inverse_inertia_tensor(rotation: [f32; 4], inverse: [f32; 8]) -> [[f32; 3]; 3] {

@@ -28,6 +28,8 @@ use crate::{
 impl SolverKernels<2> for D2 {
     /// `[x, y, angle, unused]`.
     type Motion = [f32; 4];
+    type SymmetricTensor = f32;
+    type Triangle = [f32; 3];
     type SinglePointBatches = BatchList<Jacobians<1>, 1>;
     type MultiPointBatches = BatchList<Jacobians<2>, 2>;
 

@@ -37,6 +37,8 @@ type Vector<S> = [f32x8<S>; 3];
 impl SolverKernels<3> for D3 {
     /// Three linear components, three angular components, and two unused ones.
     type Motion = [f32; 8];
+    type SymmetricTensor = [f32; 6];
+    type Triangle = [f32; 6];
     type SinglePointBatches = BatchList<Jacobians<SinglePoint, 1>, 1>;
     type MultiPointBatches = BatchList<Jacobians<FourPoints, 4>, 4>;
 

@@ -139,9 +139,10 @@ fn the_sign_of_zero_does_not_affect_later_hashes() {
             let body = Body::new(kind).position(lattice(rng, extent)).velocity(velocity);
             let collider = Collider::new(random_shape(rng)).offset(lattice(rng, 1)).trigger(index % 7 == 3);
             spawn(&mut world, body, collider);
-            world
-                .spawn_particle(&Particle::new(0.2).position(lattice(rng, extent)).velocity(lattice(rng, 1)))
-                .unwrap();
+            if index < 600 {
+                let particle = Particle::new(0.2).position(lattice(rng, extent)).velocity(lattice(rng, 1));
+                world.spawn_particle(&particle).unwrap();
+            }
         }
         let hashes: Vec<_> = (0..6).map(|_| (step(&mut world), world.state_hash())).collect();
         assert!(count < 6000 || world.stats().contacts > 4096, "{} contacts", world.stats().contacts);

@@ -1,0 +1,408 @@
+//! An island's joints as rows of its system.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `mod.rs` | building the rows, and recording their impulses |
+//! | `laws.rs` | the rows' laws in each kind of solve |
+//! | `stiffness.rs` | the dampers that keep a taut chain stable |
+
+mod laws;
+mod stiffness;
+
+use std::{array, ops::Range};
+
+use throng_exec::greater;
+
+pub(super) use self::laws::Aim;
+use self::stiffness::Damper;
+use super::{
+    bodies::IslandBodies,
+    row::Jacobian,
+    system::System,
+    twist::{self, Twist, freedoms},
+};
+use crate::{
+    base::Floats,
+    joint::{Ends, Law, Mobilities, Rows, TRIANGLE_LEN, Wrench},
+    math::{
+        self,
+        vector64::{Point, between, length, to_f32},
+    },
+    solver::SolverKernels,
+    state::{JointLoad, NONE, State},
+};
+
+/// What a row does for its joint.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Lock,
+    Spring,
+    Friction,
+    Motor,
+    /// The lower limit, at 0, or the upper one, at 1.
+    Limit(usize),
+    Cone,
+}
+
+/// One row of the system.
+#[derive(Clone, Copy)]
+struct Part {
+    role: Role,
+    axis: usize,
+    /// The row's Jacobian is the axis' times this. It makes an angular row a speed, and an upper limit a
+    /// push.
+    scale: f64,
+}
+
+struct IslandJoint<const N: usize, D: SolverKernels<N>> {
+    /// The joint's row in the world.
+    row: usize,
+    bodies: [usize; 2],
+    load: JointLoad<N, D>,
+    /// The length by which an angle of this joint is compared with other lengths.
+    lever: f64,
+    /// An error of less than this length is left alone.
+    rounding: f64,
+    rows: Rows<f64, N>,
+    /// Its range of [`IslandJoints::parts`].
+    parts: Range<usize>,
+    /// Each free axis' mobility while the locked ones hold. It is found only for a spring or a motor.
+    mobilities: [f64; 6],
+    /// The first linear axis at the start of the step.
+    first_direction: Point<N>,
+    total: Wrench<f64, N>,
+}
+
+#[derive(Default)]
+pub(super) struct IslandJoints<const N: usize, D: SolverKernels<N>> {
+    joints: Vec<IslandJoint<N, D>>,
+    /// One for each of the system's rows, from its first joint row on. The dampers' rows come after those.
+    parts: Vec<Part>,
+    dampers: Vec<Damper>,
+    /// For each dynamic body, the angular velocity that its dampers leave alone, and their stiffness.
+    steady_spins: Vec<[f64; 3]>,
+    stiffnesses: Vec<f64>,
+    /// The velocities when the rows were built, and what a sub-step of tumbling adds to them.
+    velocities: Vec<Twist>,
+    tumbling: Vec<Twist>,
+    unsolved_velocities: Vec<Twist>,
+    /// The weight of a locked linear row, and the size of the island.
+    lock_weight: f64,
+    extent: f64,
+}
+
+/// What a step has found out about the joints and their bodies, for the state.
+#[derive(Default)]
+pub(super) struct JointOutput<const N: usize, D: SolverKernels<N>> {
+    /// By the joint's row, and by the body's slot.
+    loads: throng_exec::List<(usize, JointLoad<N, D>)>,
+    steady_spins: throng_exec::List<(u32, D::Angular)>,
+}
+
+impl<const N: usize, D: SolverKernels<N>> JointOutput<N, D> {
+    /// Moves the results to the state.
+    pub fn store(&mut self, State { joints, .. }: &mut State<N, D>) {
+        if !self.loads.is_empty() {
+            self.loads.fit_capacity();
+            self.steady_spins.fit_capacity();
+        }
+        self.loads.drain(..).for_each(|(row, load)| joints.set_load(row, load));
+        for (body, spin) in self.steady_spins.drain(..) {
+            joints.steady_spins.set(body, if spin.length().is_finite() { spin } else { Floats::ZERO });
+        }
+    }
+}
+
+/// A lock is a spring whose weight is this many times the island's mass, or this much for each body if that
+/// is more, as the joints of a chain give way in series. Any stiffer, and rounding would stress redundant
+/// joints.
+const MIN_LOCK_STIFFNESS: f64 = 1e4;
+const LOCK_STIFFNESS_PER_BODY: f64 = 100.0;
+
+impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
+    pub fn is_empty(&self) -> bool {
+        self.joints.is_empty()
+    }
+
+    pub fn len(&self) -> usize {
+        self.joints.len()
+    }
+
+    /// Takes the joints in these `rows`, whose dynamic bodies the island has already.
+    pub fn load(
+        &mut self,
+        state: &State<N, D>,
+        bodies: &mut IslandBodies<N, D>,
+        rows: impl Iterator<Item = usize>,
+    ) {
+        self.joints.clear();
+        for row in rows {
+            let setup = &state.joints.setups[row];
+            let sides = setup.bodies.map(|body| match body {
+                NONE => bodies.ground(),
+                _ => bodies.index_or_copy(&state.bodies, state.bodies.pool.row(body)),
+            });
+            let load = state.joints.loads[row];
+            let rows = measure(state, bodies, row, sides, load.angle);
+            let (mut lever, mut size) = (0.0, f64::INFINITY);
+            for side in (0..2).filter(|&side| sides[side] < bodies.dynamic_count()) {
+                let radius = bodies.radius(sides[side]);
+                lever = greater(greater(radius, length(rows.anchors[side])), lever);
+                size = if radius > 0.0 && radius < size { radius } else { size };
+            }
+            self.joints.push(IslandJoint {
+                row,
+                bodies: sides,
+                load,
+                lever: if lever > 0.0 { lever } else { state.tolerances.unit.into() },
+                rounding: state.tolerances.for_size(size as f32).rounding.into(),
+                rows,
+                parts: 0..0,
+                mobilities: [0.0; 6],
+                first_direction: rows.directions[0],
+                total: Wrench { force: [0.0; N], torque: [0.0; 3] },
+            });
+        }
+        if !self.is_empty() {
+            let count = bodies.dynamic_count();
+            let mass: f64 = (0..count)
+                .map(|body| {
+                    1.0 / f64::from(bodies.view(body).cold.inverse_mass.get(body % throng_exec::LANES))
+                })
+                .sum();
+            self.lock_weight = mass * greater(LOCK_STIFFNESS_PER_BODY * count as f64, MIN_LOCK_STIFFNESS);
+            self.extent = (0..count)
+                .map(|body| length(between(bodies.center(0), bodies.center(body))))
+                .fold(0.0, greater);
+            self.load_steady_spins(state, bodies);
+        }
+    }
+
+    /// Adds the rows to a system that has its contacts, and finishes it. The bodies must have been published.
+    pub fn build(
+        &mut self,
+        state: &State<N, D>,
+        bodies: &IslandBodies<N, D>,
+        system: &mut System<N>,
+        h: f64,
+    ) {
+        system.first_joint_row = system.problem.rows.len();
+        self.parts.clear();
+        self.dampers.clear();
+        if !self.is_empty() {
+            self.velocities.clone_from(&bodies.velocities);
+            bodies.predict_tumbling(h, &mut self.tumbling);
+            for joint in &mut self.joints {
+                joint.rows = measure(state, bodies, joint.row, joint.bodies, joint.load.angle);
+                joint.load.angle = joint.rows.positions[N] as f32;
+                joint.add_rows(state, system, &mut self.parts);
+            }
+            self.add_dampers(state, bodies, system);
+        }
+        system.finish();
+    }
+
+    /// The greatest length and the greatest angle by which any joint is beyond a lock or a limit.
+    pub fn errors(&self, state: &State<N, D>) -> [f32; 2] {
+        let mut errors = [0.0; 2];
+        for joint in &self.joints {
+            for part in &self.parts[joint.parts.clone()] {
+                let error = &mut errors[usize::from(part.axis >= N)];
+                *error = greater((joint.error(state, part) / part.scale).abs() as f32, *error);
+            }
+        }
+        errors
+    }
+
+    /// Whether no joint is out by enough to be worth a solve.
+    pub fn are_closed(&self, state: &State<N, D>) -> bool {
+        self.joints.iter().all(|joint| {
+            self.parts[joint.parts.clone()]
+                .iter()
+                .all(|part| joint.error(state, part).abs() <= 2.0 * joint.rounding)
+        })
+    }
+
+    /// Adds the impulses of a solve to the joints' totals.
+    pub fn record_impulses(&mut self, system: &System<N>) {
+        for joint in &mut self.joints {
+            let (impulses, swing_impulse) = joint.impulses(&self.parts, system);
+            let Wrench { force, torque } = joint.rows.wrench(impulses, swing_impulse);
+            joint.total = Wrench {
+                force: math::add(joint.total.force, force),
+                torque: math::add(joint.total.torque, torque),
+            };
+        }
+    }
+
+    /// Takes the impulses of a solve, which stood for `time` seconds, as the joints' present forces.
+    pub fn store_forces(&mut self, system: &System<N>, time: f64) {
+        for joint in &mut self.joints {
+            let (impulses, swing_impulse) = joint.impulses(&self.parts, system);
+            joint.load.forces = impulses.map(|impulse| (impulse / time) as f32);
+            joint.load.swing_torque = (swing_impulse / time) as f32;
+        }
+    }
+
+    /// Adds the results of a step of `dt` seconds to the `output`.
+    pub fn write_results(
+        &self,
+        state: &State<N, D>,
+        bodies: &IslandBodies<N, D>,
+        dt: f64,
+        output: &mut JointOutput<N, D>,
+    ) {
+        if self.is_empty() {
+            return;
+        }
+        output.loads.extend(self.joints.iter().map(|joint| {
+            let Wrench { force, torque } = joint.total;
+            let load = JointLoad {
+                force: to_f32(math::scale(force, 1.0 / dt)),
+                torque: Floats::first_of(&to_f32(math::scale(torque, 1.0 / dt))),
+                steady_spin: joint.next_steady_spin(dt),
+                ..joint.load
+            };
+            (joint.row, load)
+        }));
+        output.steady_spins.extend(self.next_steady_spins(state, bodies, dt));
+    }
+}
+
+/// The rows of the joint in a row of the world, between the island's bodies at these indices.
+fn measure<const N: usize, D: SolverKernels<N>>(
+    state: &State<N, D>,
+    bodies: &IslandBodies<N, D>,
+    row: usize,
+    [a, b]: [usize; 2],
+    angle: f32,
+) -> Rows<f64, N> {
+    let setup = &state.joints.setups[row];
+    let ends = Ends::new(
+        setup,
+        (a != bodies.ground()).then(|| bodies.view(a)),
+        bodies.view(b),
+        to_f32(bodies.origin()),
+    );
+    Rows::new(&ends.to_f64().place(), setup.shape.layout, angle.into())
+}
+
+impl<const N: usize, D: SolverKernels<N>> IslandJoint<N, D> {
+    fn law(&self, State { joints, .. }: &State<N, D>, axis: usize) -> Law<f64> {
+        let setup = &joints.setups[self.row];
+        Law::of(joints.freedom(setup, axis), setup.shape.layout)
+    }
+
+    /// The Jacobian of one axis.
+    fn jacobian(&self, axis: usize) -> Jacobian {
+        Jacobian(array::from_fn(|side| {
+            let sign = [-1.0, 1.0][side];
+            let mut twist = Twist::default();
+            if axis < N {
+                twist[..N].copy_from_slice(&self.rows.directions[axis]);
+            }
+            twist[N..freedoms(N)].copy_from_slice(&self.rows.lever(axis, side)[..freedoms(N) - N]);
+            twist.map(|entry| entry * sign)
+        }))
+    }
+
+    fn add_rows(&mut self, state: &State<N, D>, system: &mut System<N>, parts: &mut Vec<Part>) {
+        let setup = &state.joints.setups[self.row];
+        let first = parts.len();
+        system.add_constraint(self.bodies);
+        let mut add = |role: Role, axis: usize, Jacobian(jacobian): Jacobian| {
+            let sign = if matches!(role, Role::Limit(1) | Role::Cone) { -1.0 } else { 1.0 };
+            let scale = if axis < N { sign } else { sign * self.lever };
+            system.add_row(Jacobian(jacobian.map(|side| math::scale(side, scale))), 0.0);
+            parts.push(Part { role, axis, scale });
+        };
+        let mut needs_mobilities = false;
+        for axis in 0..freedoms(N) {
+            if setup.shape.is_locked(axis) {
+                add(Role::Lock, axis, self.jacobian(axis));
+            } else if setup.shape.is_detailed(axis) {
+                let (freedom, law) = (state.joints.freedom(setup, axis), self.law(state, axis));
+                let roles = [
+                    (Role::Spring, freedom.spring.is_some()),
+                    (Role::Friction, freedom.friction > 0.0),
+                    (Role::Motor, freedom.motor.is_some()),
+                    (Role::Limit(0), law.has_limit(0)),
+                    (Role::Limit(1), law.has_limit(1)),
+                ];
+                roles
+                    .into_iter()
+                    .filter(|role| role.1)
+                    .for_each(|(role, _)| add(role, axis, self.jacobian(axis)));
+                needs_mobilities |=
+                    freedom.spring.is_some() || freedom.motor.is_some_and(|motor| motor.position.is_some());
+            }
+        }
+        if setup.max_swing.is_some_and(|angle| angle > 0.0) {
+            let ([y, z], [ny, nz]) = ([4, 5].map(|axis| self.jacobian(axis).0), self.rows.swing_axis);
+            add(
+                Role::Cone,
+                4,
+                Jacobian([0, 1].map(|side| math::add(math::scale(y[side], ny), math::scale(z[side], nz)))),
+            );
+        }
+        self.parts = first..parts.len();
+        if needs_mobilities {
+            self.find_mobilities(setup.shape.locked, system);
+        }
+    }
+
+    fn find_mobilities(&mut self, locked: u8, system: &System<N>) {
+        let mobilities =
+            self.bodies.map(|body| system.problem.mobilities.get(body).copied().unwrap_or_default());
+        let mut scaled = [[Twist::default(); 2]; 6];
+        let mut matrix = Mobilities([0.0; TRIANGLE_LEN]);
+        for i in 0..freedoms(N) {
+            let Jacobian(jacobian) = self.jacobian(i);
+            scaled[i] = [0, 1].map(|side| mobilities[side].transposed_times::<N>(&jacobian[side]));
+            for j in 0..=i {
+                matrix.set(
+                    i,
+                    j,
+                    (0..2).map(|side| twist::dot::<N>(&scaled[i][side], &scaled[j][side])).sum(),
+                );
+            }
+        }
+        for pivot in (0..freedoms(N)).filter(|pivot| locked >> pivot & 1 != 0) {
+            // A slight compliance keeps the sweep finite where a body's locked rotation makes rows redundant.
+            matrix.set(pivot, pivot, matrix.get(pivot, pivot) * (1.0 + 1e-12));
+            matrix.sweep(freedoms(N), pivot, 1.0);
+        }
+        self.mobilities = array::from_fn(|axis| greater(matrix.get(axis, axis), 0.0));
+    }
+
+    /// The position of a lock or a limit's row, which is negative beyond a limit. Other rows have none.
+    fn separation(&self, state: &State<N, D>, part: &Part) -> f64 {
+        let from = |end: usize| self.rows.positions[part.axis] - self.law(state, part.axis).limits[end];
+        part.scale
+            * match part.role {
+                Role::Lock => from(0),
+                Role::Limit(end) => from(end),
+                Role::Cone => {
+                    self.rows.swing - f64::from(state.joints.setups[self.row].max_swing.unwrap_or(0.0))
+                }
+                _ => 0.0,
+            }
+    }
+
+    /// How far a row is from where it may be.
+    fn error(&self, state: &State<N, D>, part: &Part) -> f64 {
+        let separation = self.separation(state, part);
+        if part.role == Role::Lock { separation } else { greater(-separation, 0.0) }
+    }
+
+    /// The impulse along each axis in the last solve, and that of the cone.
+    fn impulses(&self, parts: &[Part], system: &System<N>) -> ([f64; 6], f64) {
+        let (mut impulses, mut swing_impulse) = ([0.0; 6], 0.0);
+        let rows = &system.problem.rows[system.first_joint_row..];
+        for (part, row) in parts[self.parts.clone()].iter().zip(&rows[self.parts.clone()]) {
+            *if part.role == Role::Cone { &mut swing_impulse } else { &mut impulses[part.axis] } +=
+                row.impulse * part.scale;
+        }
+        (impulses, swing_impulse)
+    }
+}

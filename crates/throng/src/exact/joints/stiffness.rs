@@ -1,0 +1,249 @@
+//! The geometric stiffness of joints under load.
+//!
+//! A force `F` at the end of an arm `r` turns a body back into line, as a torsion spring of stiffness
+//! `k = |F| |r|` would. Across a rod of length `L` it is a spring of stiffness `|F| / L`. For the light links
+//! of a chain that holds a tonne, those springs are far too stiff for an explicit step, and the chain would
+//! blow up (Tournier and others, "Stable constrained dynamics", 2015).
+//!
+//! Implicit Euler would add a damper of weight `h² k` on the spin. That is stable, but it also drags on a
+//! slow swing: a pendulum with a small bob loses five sixths of its energy in a minute. So the damper here
+//! acts only on the spin less its mean over the last few steps, the *steady spin*. It damps the shaking of a
+//! link as before, and to a slow swing it is a little more inertia.
+
+use std::array;
+
+use throng_exec::{greater, lesser};
+
+use super::{Aim, IslandJoint, IslandJoints};
+use crate::{
+    base::Floats,
+    exact::{
+        bodies::{IslandBodies, angular},
+        row::{Jacobian, Law},
+        system::System,
+        twist::{self, Twist, freedoms},
+    },
+    joint::Wrench,
+    math::{
+        self, spatial,
+        vector64::{length, to_f32, to_f64},
+    },
+    solver::SolverKernels,
+    state::{JointKind, Layout, State},
+};
+
+/// A damper's weight is this many times `h² k`, less this fraction of the mass that it acts on. So a joint
+/// under a light load has none.
+const MARGIN: f64 = 2.0;
+const STABLE_FRACTION: f64 = 0.5;
+
+/// Each step moves a steady spin this fraction of the way to the step's mean.
+const SMOOTHING: f64 = 0.5;
+
+/// A solve is repeated, at most this often, if its impulses call for a damper that multiplies some mass by
+/// more than the second number. That is the jerk of a chain that snaps taut.
+const MAX_REPEATS: usize = 2;
+const MAX_SURPRISE: f64 = 2.0;
+
+/// Displacements are solved again if they turn a body by more than this many radians. A straight chain that
+/// is too long would otherwise swing its links far aside.
+const MAX_LINEAR_ANGLE: f32 = 0.02;
+
+/// One row that damps a motion.
+#[derive(Clone, Copy)]
+pub(super) enum Damper {
+    /// The spin of a dynamic body about an axis of the world. The row is that times the `lever`.
+    Spin { body: usize, axis: usize, lever: f64 },
+    /// The motion of a distance joint's ends across its line.
+    Sway { joint: usize, axis: usize },
+}
+
+impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
+    pub(super) fn load_steady_spins(&mut self, state: &State<N, D>, bodies: &IslandBodies<N, D>) {
+        self.steady_spins.clear();
+        self.steady_spins.extend(bodies.dynamic_rows().iter().zip(&bodies.velocities).map(
+            |(&row, velocity)| {
+                no_faster::<N>(
+                    state.joints.steady_spins.get(state.bodies.slots[row]),
+                    spatial::split::<f64, N>(velocity).1,
+                )
+            },
+        ));
+        for joint in &mut self.joints {
+            let velocity = crate::joint::relative_velocity(
+                joint.rows.anchors,
+                &joint.bodies.map(|body| bodies.velocities[body]),
+            );
+            let spin = math::scale(
+                spatial::moment(joint.rows.directions[0], velocity),
+                1.0 / joint.rows.positions[0],
+            );
+            joint.load.steady_spin = Floats::first_of(&to_f32(no_faster::<N>(joint.load.steady_spin, spin)));
+        }
+    }
+
+    pub(super) fn next_steady_spins(
+        &self,
+        state: &State<N, D>,
+        bodies: &IslandBodies<N, D>,
+        dt: f64,
+    ) -> impl Iterator<Item = (u32, D::Angular)> {
+        let slots = bodies.dynamic_rows().iter().map(|&row| state.bodies.slots[row]).enumerate();
+        slots.filter(|&(_, slot)| state.joints.has_any(slot)).map(move |(body, slot)| {
+            (
+                slot,
+                smoothed(self.steady_spins[body], spatial::split::<f64, N>(bodies.displacement(body)).1, dt),
+            )
+        })
+    }
+
+    pub(super) fn add_dampers(
+        &mut self,
+        state: &State<N, D>,
+        bodies: &IslandBodies<N, D>,
+        system: &mut System<N>,
+    ) {
+        // This marks the bodies that have joints.
+        self.stiffnesses.clear();
+        self.stiffnesses.resize(bodies.velocities.len(), 0.0);
+        for (index, joint) in self.joints.iter().enumerate() {
+            joint
+                .bodies
+                .into_iter()
+                .for_each(|body| self.stiffnesses[body] = greater(joint.lever, self.stiffnesses[body]));
+            let setup = &state.joints.setups[joint.row];
+            if setup.shape.layout == Layout::Line && state.joints.pool[setup.slot].kind == JointKind::Distance
+            {
+                system.add_constraint(joint.bodies);
+                for axis in 1..N {
+                    system.add_row(joint.jacobian(axis), 0.0);
+                    self.dampers.push(Damper::Sway { joint: index, axis });
+                }
+            }
+        }
+        for (body, &lever) in
+            self.stiffnesses[..bodies.dynamic_count()].iter().enumerate().filter(|(_, lever)| **lever > 0.0)
+        {
+            system.add_constraint([bodies.ground(), body]);
+            for axis in 0..freedoms(N) - N {
+                let own = array::from_fn(|entry| if entry == N + axis { lever } else { 0.0 });
+                system.add_row(Jacobian([Twist::default(), own]), 0.0);
+                self.dampers.push(Damper::Spin { body, axis, lever });
+            }
+        }
+    }
+
+    /// Sets the dampers for the joints' stored forces.
+    pub(super) fn set_dampers(&mut self, system: &mut System<N>, aim: Aim) {
+        let first = system.first_joint_row + self.parts.len();
+        for (damper, row) in self.dampers.iter().zip(&mut system.problem.rows[first..]) {
+            (row.law, row.coefficient) = (Law::Off, 0.0);
+            row.bias = match *damper {
+                _ if matches!(aim, Aim::Close { .. }) => 0.0,
+                Damper::Spin { body, axis, lever } => -self.steady_spins[body][axis] * lever,
+                Damper::Sway { joint, axis } => {
+                    let IslandJoint { rows, load, .. } = &self.joints[joint];
+                    let velocity = spatial::angular_cross(widened(load.steady_spin), rows.directions[0]);
+                    -math::dot(velocity, rows.directions[axis]) * rows.positions[0]
+                }
+            };
+        }
+        if let Aim::Advance { h, .. } | Aim::Close { h } = aim {
+            self.stiffen(system, MARGIN * h * h, |joint, _| {
+                (to_f64(joint.load.forces), joint.load.swing_torque.into())
+            });
+        }
+    }
+
+    /// Raises the dampers' weights to `factor` times the stiffness of the joints' `loads`. Returns whether
+    /// that was a surprise.
+    fn stiffen(
+        &mut self,
+        system: &mut System<N>,
+        factor: f64,
+        loads: impl Fn(&IslandJoint<N, D>, (&[super::Part], &System<N>)) -> ([f64; 6], f64),
+    ) -> bool {
+        self.stiffnesses.fill(0.0);
+        for joint in &self.joints {
+            let (forces, swing_torque) = loads(joint, (&self.parts, system));
+            let Wrench { force, torque } = joint.rows.wrench(forces, swing_torque);
+            // A torque turns with its axis, which in 2D cannot turn.
+            let (force, torque) = (length(force), if N == 3 { length(torque) } else { 0.0 });
+            (0..2).for_each(|side| {
+                self.stiffnesses[joint.bodies[side]] += force * length(joint.rows.anchors[side]) + torque
+            });
+        }
+        let mut is_surprise = false;
+        for (index, damper) in (system.first_joint_row + self.parts.len()..).zip(&self.dampers) {
+            let stiffness = match *damper {
+                Damper::Spin { body, lever, .. } => self.stiffnesses[body] / (lever * lever),
+                Damper::Sway { joint, .. } => {
+                    let joint = &self.joints[joint];
+                    loads(joint, (&self.parts, system)).0[0].abs()
+                        / greater(joint.rows.positions[0], joint.rounding)
+                }
+            };
+            let row = &mut system.problem.rows[index];
+            let weight = lesser(
+                factor * stiffness - STABLE_FRACTION * row.mass,
+                super::laws::MAX_LOCK_STIFFNESS * row.mass,
+            );
+            if weight > row.coefficient {
+                is_surprise |= weight > MAX_SURPRISE * (row.coefficient + row.mass);
+                (row.law, row.coefficient) = (Law::Spring, weight);
+            }
+        }
+        is_surprise
+    }
+
+    /// Solves a system whose laws have been set for `aim`, with dampers that fit the impulses that it finds.
+    pub fn solve(&mut self, system: &mut System<N>, velocities: &mut [Twist], min_speed: f64, aim: Aim) {
+        if self.is_empty() {
+            return system.solve(velocities, min_speed);
+        }
+        velocities.clone_into(&mut self.unsolved_velocities);
+        system.solve(velocities, min_speed);
+        for _ in 0..MAX_REPEATS {
+            let turns_far =
+                || velocities.iter().any(|shift| angular::<N, D>(shift).length() > MAX_LINEAR_ANGLE);
+            let factor = match aim {
+                Aim::Advance { h, time } if time > 0.0 => MARGIN * h * h / time,
+                Aim::Close { .. } if turns_far() => 1.0,
+                _ => break,
+            };
+            if !self.stiffen(system, factor, |joint, (parts, system)| joint.impulses(parts, system)) {
+                break;
+            }
+            velocities.copy_from_slice(&self.unsolved_velocities);
+            system.solve(velocities, min_speed);
+        }
+    }
+}
+
+impl<const N: usize, D: SolverKernels<N>> IslandJoint<N, D> {
+    pub(super) fn next_steady_spin(&self, dt: f64) -> D::Angular {
+        smoothed(
+            widened(self.load.steady_spin),
+            spatial::moment(self.first_direction, self.rows.directions[0]),
+            dt,
+        )
+    }
+}
+
+fn widened(angular: impl Floats) -> [f64; 3] {
+    twist::linear(&twist::join([], angular.floats()))
+}
+
+/// A `steady` spin, shortened to twice the `present` one. It may be left from before a user stopped the body.
+fn no_faster<const N: usize>(steady: impl Floats, present: [f64; 3]) -> [f64; 3] {
+    let (limit, speed) =
+        (2.0 * spatial::angular_dot::<f64, N>(present, present).sqrt(), f64::from(steady.length()));
+    math::scale(widened(steady), if speed > limit { limit / speed } else { 1.0 })
+}
+
+/// The steady spin after a step of `dt` seconds, which turned by `angle`.
+fn smoothed<A: Floats>(steady: [f64; 3], angle: [f64; 3], dt: f64) -> A {
+    A::first_of(&to_f32(array::from_fn::<f64, 3, _>(|axis| {
+        steady[axis] + SMOOTHING * (angle[axis] / dt - steady[axis])
+    })))
+}

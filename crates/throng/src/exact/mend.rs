@@ -1,0 +1,65 @@
+//! Mending the linkages that a step has left open: where wide iterations could not keep up with a blow, or
+//! where continuous collision or particles have moved one body on its own.
+//!
+//! The bodies are moved together, and lose the velocities that would part them again. Both keep the linkage's
+//! momentum, and the second only takes energy away.
+
+use throng_exec::{List, grow_to};
+
+use super::{bodies::MovedBody, joints::Aim, linkage::LinkageSystem};
+use crate::{
+    base::{Floats, MIN_TIME_STEP, StepContext, StepStats},
+    joint::JointPlan,
+    solver::SolverKernels,
+    state::State,
+};
+
+#[derive(Default)]
+struct Worker<const N: usize, D: SolverKernels<N>> {
+    linkage: LinkageSystem<N, D>,
+    bodies: List<MovedBody<N, D>>,
+    count: usize,
+}
+
+#[derive(Default)]
+pub(crate) struct Mender<const N: usize, D: SolverKernels<N>> {
+    workers: Vec<Worker<N, D>>,
+}
+
+impl<const N: usize, D: SolverKernels<N>> Mender<N, D> {
+    pub fn mend(
+        &mut self,
+        StepContext { workers, dt, .. }: StepContext,
+        state: &mut State<N, D>,
+        plan: &mut JointPlan,
+        stats: &mut StepStats,
+    ) {
+        if plan.torn.is_empty() || dt < MIN_TIME_STEP {
+            return;
+        }
+        plan.torn.fit_capacity();
+        plan.torn.sort_unstable();
+        plan.torn.dedup();
+        let workers = workers.for_items(plan.torn.len(), 1);
+        let (shared, plan, h) = (&*state, &*plan, dt / state.substeps as f32);
+        workers.each_with(grow_to(&mut self.workers, workers.size()), plan.torn.iter(), |worker, &index| {
+            let (torn, linkage) = (&plan.linkages()[index as usize], &mut worker.linkage);
+            linkage.load(shared, plan, plan.rows_of(torn), h);
+            if JointPlan::is_torn(shared, torn, linkage.joints.errors(shared)) {
+                linkage.close(shared, dt);
+                linkage.solve(shared, Aim::Settle { h: h.into(), time: 0.0 });
+                worker.bodies.extend(linkage.moved_bodies());
+                worker.count += 1;
+            }
+        });
+        for Worker { bodies, count, .. } in &mut self.workers {
+            bodies.fit_capacity();
+            for body in bodies.drain(..) {
+                body.place(&mut state.bodies);
+                let (hot, lane) = state.bodies.hot_mut(body.row);
+                hot.velocity.set(lane, Floats::first_of(body.result.velocity.floats()));
+            }
+            stats.mended_linkages += std::mem::take(count);
+        }
+    }
+}

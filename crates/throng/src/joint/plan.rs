@@ -1,0 +1,205 @@
+//! The moving joints of a step, as the solvers schedule them.
+
+use throng_exec::{List, Scratch};
+
+use super::{
+    Class, Linkage,
+    linkage::{Linkages, arm, is_axle},
+};
+use crate::{
+    base::Floats,
+    broad::BodyRef,
+    geometry::Geometry,
+    narrow::Effort,
+    state::{Layout, NONE, SolverSet, State},
+};
+
+/// The wide solver sums a body's turning over the step. For a body that turns about an axle by more than this
+/// many radians, that sum no longer tells how the axle has tilted.
+const MAX_AXLE_ANGLE: f32 = 0.5;
+
+/// A joint that ends a step this many radians beyond a lock or a limit is mended.
+const MAX_BEND: f32 = 0.1;
+
+/// The bodies that a moving joint joins, and how it is to be solved.
+#[derive(Clone, Copy)]
+pub(crate) struct JointConstraint {
+    pub body_refs: [BodyRef; 2],
+    pub layout: Layout,
+    /// That of its linkage, in this step.
+    pub class: Class,
+    pub effort: Effort,
+}
+
+#[derive(Default)]
+pub(crate) struct JointPlan {
+    /// One for each moving joint.
+    pub constraints: List<JointConstraint>,
+    /// For each moving body of a net, `Σ |F| |r|` over its joints, in newton metres per radian. It is empty
+    /// if there is no net.
+    pub spin_stiffnesses: List<f32>,
+    /// The rows of the moving joints that can break.
+    pub breakable: List<u32>,
+    /// The linkages that may need mending, with repeats.
+    pub torn: List<u32>,
+    linkages: Linkages,
+    /// The revision of the joints that the linkages, and the two lists below, were found for.
+    revision: Option<u64>,
+    axles: List<u32>,
+    /// The length of each joint's two arms.
+    arms: Scratch<[f32; 2]>,
+}
+
+impl JointPlan {
+    /// Call after a restore. See [`BroadPhase::forget_plan`](crate::broad::BroadPhase::forget_plan).
+    pub fn forget(&mut self) {
+        self.revision = None;
+    }
+
+    /// Plans a step of `dt` seconds. No body may wake or be removed until its solve is over.
+    pub fn update<const N: usize, D: Geometry<N>>(&mut self, state: &State<N, D>, dt: f32) {
+        let State { bodies, joints, .. } = state;
+        if self.revision.replace(joints.revision) != Some(joints.revision) {
+            self.survey(state);
+        }
+        self.torn.clear();
+        self.torn.reserve_for(self.linkages.all.len());
+        let moving_count = bodies.sets.rows(SolverSet::Moving).len();
+        let row_of = bodies.pool.rows();
+        let body_ref = |body: u32| match (body != NONE).then(|| row_of(body) as usize) {
+            Some(row) if row < moving_count => {
+                BodyRef::moving(row, bodies.hot(row).0.dynamic.get(bodies.hot(row).1) > 0.0)
+            }
+            _ => BodyRef::RESTING,
+        };
+        let setups = &joints.setups[..joints.moving_count()];
+        self.constraints.clear();
+        self.constraints.reserve_for(setups.len());
+        self.constraints.extend(setups.iter().zip(self.linkages.indices.iter()).map(|(setup, &linkage)| {
+            JointConstraint {
+                body_refs: [body_ref(setup.bodies[0]), body_ref(setup.bodies[1])],
+                layout: setup.shape.layout,
+                class: self.linkages.all[linkage as usize].class,
+                effort: Effort::Standard,
+            }
+        }));
+        self.promote_fast_axles(state, dt);
+        self.measure_nets(state, moving_count);
+    }
+
+    fn survey<const N: usize, D: Geometry<N>>(&mut self, state: &State<N, D>) {
+        let State { bodies, joints, .. } = state;
+        self.breakable.clear();
+        self.axles.clear();
+        self.linkages.all.clear();
+        if joints.moving_count() == 0 {
+            return;
+        }
+        self.linkages.find(state);
+        let arms = self.arms.room(joints.moving_count());
+        for ((row, setup), arms) in (0..).zip(joints.setups.iter()).zip(arms) {
+            *arms = [0, 1].map(|side| {
+                if setup.bodies[side] == NONE {
+                    0.0
+                } else {
+                    arm(setup, side, bodies.view(setup.bodies[side]))
+                }
+            });
+            if setup.strength != [f32::MAX; 2] {
+                self.breakable.push(row);
+            }
+            if is_axle(setup) {
+                self.axles.push(row);
+            }
+        }
+        self.breakable.fit_capacity();
+        self.axles.fit_capacity();
+    }
+
+    /// Has the linkages in which an axle spins fast solved directly. An axle with limits cannot do so for
+    /// long.
+    fn promote_fast_axles<const N: usize, D: Geometry<N>>(&mut self, state: &State<N, D>, dt: f32) {
+        let is_fast = |body: &BodyRef| {
+            let (cold, lane) = state.bodies.cold(body.row());
+            cold.angular_velocity.get(lane).length() * dt > MAX_AXLE_ANGLE
+        };
+        for row in self.axles.iter().map(|&row| row as usize) {
+            let JointConstraint { body_refs, class, .. } = self.constraints[row];
+            if matches!(class, Class::Single | Class::Loose)
+                && body_refs.iter().filter(|&&body| body != BodyRef::RESTING).any(is_fast)
+                && state.joints.freedom(&state.joints.setups[row], N).limits.is_none()
+            {
+                let members = self.linkages.all[self.linkages.indices[row] as usize].members.clone();
+                self.linkages.members[members]
+                    .iter()
+                    .for_each(|&row| self.constraints[row as usize].class = Class::Direct);
+            }
+        }
+    }
+
+    fn measure_nets<const N: usize, D: Geometry<N>>(&mut self, state: &State<N, D>, moving_count: usize) {
+        self.spin_stiffnesses.clear();
+        for net in self.linkages.all.iter().filter(|linkage| linkage.class == Class::Net) {
+            // The last entry stands for all bodies that are not dynamic.
+            self.spin_stiffnesses.reserve_for(moving_count + 1);
+            self.spin_stiffnesses.resize(moving_count + 1, 0.0);
+            for row in self.linkages.members[net.members.clone()].iter().map(|&row| row as usize) {
+                let force = <[f32; N]>::first_of(&state.joints.loads[row].forces).length();
+                for (body, arm) in self.constraints[row].body_refs.into_iter().zip(self.arms[row]) {
+                    self.spin_stiffnesses[body.dynamic_row_or(moving_count)] += force * arm;
+                }
+            }
+        }
+    }
+
+    pub fn linkages(&self) -> &[Linkage] {
+        &self.linkages.all
+    }
+
+    /// The rows of a linkage's joints.
+    pub fn rows_of(&self, linkage: &Linkage) -> &[u32] {
+        &self.linkages.members[linkage.members.clone()]
+    }
+
+    /// The constraint of a linkage's first joint, whose class and effort are those of all.
+    pub fn first_of(&self, linkage: &Linkage) -> &JointConstraint {
+        &self.constraints[self.rows_of(linkage)[0] as usize]
+    }
+
+    /// The linkage of the joint in a moving row.
+    #[inline]
+    pub fn linkage_of(&self, row: usize) -> &Linkage {
+        &self.linkages.all[self.linkages.indices[row] as usize]
+    }
+
+    /// Whether a joint of a `linkage` needs mending, if it is out by this length and this angle.
+    #[inline]
+    pub fn is_torn<const N: usize, D: Geometry<N>>(
+        state: &State<N, D>,
+        linkage: &Linkage,
+        [stretch, bend]: [f32; 2],
+    ) -> bool {
+        stretch > state.tolerances.for_size(linkage.size).slop || bend > MAX_BEND
+    }
+
+    /// Notes that the joint in a moving row may need mending.
+    #[inline]
+    pub fn note_torn(&mut self, row: usize) {
+        let linkage = self.linkages.indices[row];
+        if self.constraints[row].class != Class::Net && self.torn.last() != Some(&linkage) {
+            self.torn.push(linkage);
+        }
+    }
+
+    /// Notes that a later stage has moved these bodies, without regard to their joints.
+    pub fn note_moved<const N: usize, D: Geometry<N>>(
+        &mut self,
+        State { joints, .. }: &State<N, D>,
+        bodies: &[u32],
+    ) {
+        if !self.constraints.is_empty() {
+            let rows = bodies.iter().flat_map(|&body| joints.of(body)).map(|slot| joints.pool.row(slot));
+            rows.filter(|&row| row < joints.moving_count()).for_each(|row| self.note_torn(row));
+        }
+    }
+}
