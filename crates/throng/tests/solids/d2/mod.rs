@@ -57,3 +57,8 @@ fn points_on(figure: Figure) -> Vec<[f32; N]> {
         Figure::Line { to, .. } => vec![to],
     }
 }
+
+/// 2D has no cones.
+fn with_cone(joint: Joint, _half_angle: f32) -> Joint {
+    joint
+}

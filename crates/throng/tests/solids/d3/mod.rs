@@ -9,6 +9,7 @@ mod capsules;
 mod drawing;
 mod edges;
 mod friction;
+mod joints;
 mod locks;
 mod minkowski;
 mod quaternions;
@@ -85,4 +86,8 @@ fn points_on(figure: Figure) -> Vec<[f32; N]> {
         }
         Figure::Line { from, to } => vec![from, to],
     }
+}
+
+fn with_cone(joint: Joint, half_angle: f32) -> Joint {
+    joint.swing(half_angle)
 }

@@ -11,6 +11,7 @@ mod events;
 mod fast_rotation;
 mod heavy_loads;
 mod internal_edges;
+pub mod joints;
 mod manifolds;
 mod mechanics;
 mod overlaps;
@@ -35,8 +36,8 @@ pub use std::{array, f32::consts::PI};
 pub use glam::{DMat3, DQuat, DVec3};
 pub use rand::{RngExt, SeedableRng};
 pub use rand_pcg::Pcg32;
-pub use throng::{BodyId, BodyKind, ColliderId, Error};
+pub use throng::{BodyId, BodyKind, ColliderId, Error, Freedom, JointAxis, JointId, Motor, Spring};
 
 pub use self::{measurements::*, reference::Hull, setup::*, shape_pair::ShapePair, vectors::*};
-pub use super::engine::{Body, Collider, Collision, Figure, Hit, QueryFilter, Shape, World};
+pub use super::engine::{Body, Collider, Collision, Figure, Hit, Joint, QueryFilter, Shape, World};
 use super::*;
