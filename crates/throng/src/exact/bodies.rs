@@ -41,6 +41,8 @@ pub(super) struct IslandBodies<const N: usize, D: SolverKernels<N>> {
     cold: Vec<ColdBlock<N, D>>,
     /// The sum of each body's motion so far.
     displacements: Vec<Twist>,
+    /// Whether the bodies have been moved far without a velocity, which must keep them awake.
+    pub are_restless: bool,
 }
 
 /// A dynamic body at the end of the step.
@@ -49,6 +51,7 @@ pub(super) struct MovedBody<const N: usize, D: SolverKernels<N>> {
     pub result: BodyResult<D::Motion>,
     position: Point<N>,
     rotation: D::Rotation,
+    is_restless: bool,
 }
 
 impl<const N: usize, D: SolverKernels<N>> MovedBody<N, D> {
@@ -62,6 +65,10 @@ impl<const N: usize, D: SolverKernels<N>> MovedBody<N, D> {
 
     pub fn place(&self, bodies: &mut Bodies<N, D>) {
         bodies.set_precise_position(self.row, self.position);
+        if self.is_restless {
+            let (hot, lane) = bodies.hot_mut(self.row);
+            hot.sleep_time.set(lane, 0.0);
+        }
         let (cold, lane) = bodies.cold_mut(self.row);
         cold.rotation.set(lane, self.rotation);
         cold.angular_velocity.set(lane, Floats::first_of(&self.result.velocity.floats()[N..]));
@@ -82,6 +89,7 @@ impl<const N: usize, D: SolverKernels<N>> IslandBodies<N, D> {
         );
         self.rows.push(usize::MAX);
 
+        self.are_restless = false;
         self.centers.clear();
         self.velocities.clear();
         self.displacements.clear();
@@ -116,6 +124,10 @@ impl<const N: usize, D: SolverKernels<N>> IslandBodies<N, D> {
 
     pub fn center(&self, index: usize) -> Point<N> {
         self.centers[index]
+    }
+
+    pub fn mass(&self, index: usize) -> f64 {
+        1.0 / f64::from(self.cold[index / LANES].inverse_mass.get(index % LANES))
     }
 
     /// See [`ColdBlock::radius`].
@@ -305,6 +317,7 @@ impl<const N: usize, D: SolverKernels<N>> IslandBodies<N, D> {
             },
             position: math::add(self.origin(), self.position(index)),
             rotation: self.cold[index / LANES].rotation.get(index % LANES),
+            is_restless: self.are_restless,
         }
     }
 }

@@ -11,6 +11,9 @@ use super::{
 };
 use crate::{base::Floats, math::vector64::length, solver::SolverKernels};
 
+/// Bodies that can go less than this fraction of their way in a step have farther to go, and may not sleep.
+const RESTLESS_FRACTION: f64 = 0.99;
+
 impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
     /// Moves the bodies out of their overlaps by the shortest way, weighted by mass. No velocity changes, so
     /// nothing is thrown.
@@ -46,6 +49,7 @@ pub(super) fn displace<const N: usize, D: SolverKernels<N>>(
     let angle = shifts.iter().map(|shift| f64::from(angular::<N, D>(shift).length())).fold(0.0, greater);
     let for_angle = lesser(MAX_ANGLE / angle, 1.0);
     let scale = lesser(reach / distance, for_angle);
+    bodies.are_restless |= scale < RESTLESS_FRACTION;
     for (body, shift) in shifts[..bodies.dynamic_count()].iter().enumerate() {
         bodies.displace(body, &shift.map(|entry| entry * scale));
     }

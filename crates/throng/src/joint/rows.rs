@@ -53,8 +53,14 @@ pub(crate) fn relative_velocity<T: Scalar, const N: usize, const K: usize>(
     math::sub(math::add(b.0, angular_cross(b.1, anchors[1])), math::add(a.0, angular_cross(a.1, anchors[0])))
 }
 
-/// How much B's anchor falls away from its tangent in `h` seconds, less A's, divided by `h`. For each that is
-/// `h ω × (ω × r) / 2`, bounded so that it never exceeds the arc's diameter.
+/// How far B's anchor strays from its tangent in `h` seconds, less A's, divided by `h`. For each, with the angle
+/// `θ = h |ω|`, that is:
+///
+/// ```text
+/// h (1 - cos θ) / θ² ω × (ω × r) - (1 - sin θ / θ) ω × r
+/// ```
+///
+/// The two factors are taken as rational functions, which have the same series near zero and stay bounded.
 #[inline(always)]
 pub(crate) fn sagitta<T: Scalar, const N: usize, const K: usize>(
     mut anchors: [[T; N]; 2],
@@ -63,8 +69,11 @@ pub(crate) fn sagitta<T: Scalar, const N: usize, const K: usize>(
 ) -> [T; N] {
     for side in 0..2 {
         let (_, spin) = spatial::split::<T, N>(&velocities[side]);
-        let factor = h / (angular_dot::<T, N>(spin, spin) * (h * h)).times(0.5).plus(2.0);
-        anchors[side] = math::scale(angular_cross(spin, angular_cross(spin, anchors[side])), factor);
+        let squared = angular_dot::<T, N>(spin, spin) * (h * h);
+        let half = h.constant(1.0) / (squared * squared.times(0.02).plus(1.0 / 6.0)).plus(2.0);
+        let tangent = angular_cross(spin, anchors[side]);
+        let inward = math::scale(angular_cross(spin, tangent), h * half);
+        anchors[side] = math::sub(inward, math::scale(tangent, (squared * half).times(1.0 / 3.0)));
     }
     math::sub(anchors[1], anchors[0])
 }
@@ -148,11 +157,12 @@ impl<T: Scalar, const N: usize> Rows<T, N> {
             if N == 2 { [h.constant(0.0); 3] } else { math::scale(math::cross(b, a), h.times(0.5)) };
         let mut curvatures = self.components(linear, angular);
         if layout == Layout::Line {
-            // Motion across a line of length L lengthens it to √(L² + h² v²).
+            // To keep its length L while it moves across by h v, a line must close by L - √(L² - h² v²).
             let across =
                 math::sub(velocity, math::scale(self.directions[0], math::dot(velocity, self.directions[0])));
             let (length, growth) = (self.positions[0], math::dot(across, across) * h);
-            let sum = (length * length + growth * h).square_root() + length;
+            let (squared, zero) = (growth * h, h.constant(0.0));
+            let sum = ((length * length - squared).at_least(zero).square_root() + length).at_least(squared.square_root());
             curvatures[0] = curvatures[0] + growth * sum.reciprocal_or_zero();
         }
         curvatures

@@ -11,12 +11,12 @@ mod stiffness;
 
 use std::{array, ops::Range};
 
-use throng_exec::greater;
+use throng_exec::{List, greater, lesser};
 
 pub(super) use self::laws::Aim;
 use self::stiffness::Damper;
 use super::{
-    bodies::IslandBodies,
+    bodies::{IslandBodies, angular},
     row::Jacobian,
     system::System,
     twist::{self, Twist, freedoms},
@@ -95,8 +95,8 @@ pub(super) struct IslandJoints<const N: usize, D: SolverKernels<N>> {
 #[derive(Default)]
 pub(super) struct JointOutput<const N: usize, D: SolverKernels<N>> {
     /// By the joint's row, and by the body's slot.
-    loads: throng_exec::List<(usize, JointLoad<N, D>)>,
-    steady_spins: throng_exec::List<(u32, D::Angular)>,
+    loads: List<(usize, JointLoad<N, D>)>,
+    steady_spins: List<(u32, D::Angular)>,
 }
 
 impl<const N: usize, D: SolverKernels<N>> JointOutput<N, D> {
@@ -113,11 +113,15 @@ impl<const N: usize, D: SolverKernels<N>> JointOutput<N, D> {
     }
 }
 
-/// A lock is a spring whose weight is this many times the island's mass, or this much for each body if that
-/// is more, as the joints of a chain give way in series. Any stiffer, and rounding would stress redundant
-/// joints.
-const MIN_LOCK_STIFFNESS: f64 = 1e4;
+/// A lock is a spring whose weight is the island's mass times a stiffness. That is at least the first number for
+/// each body, as the joints of a chain give way in series.
+///
+/// Joints that lock the same motion twice, as two hinges of a door do, are out of line by their rounding. They
+/// stress each other in proportion to the stiffness and the speed. So the stiffness is the second number divided by
+/// the greatest speed, in length units a second, and it reaches the third only near rest.
 const LOCK_STIFFNESS_PER_BODY: f64 = 100.0;
+const LOCK_STIFFNESS_AT_UNIT_SPEED: f64 = 300.0;
+const LOCK_STIFFNESS_AT_REST: f64 = 1e5;
 
 impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
     pub fn is_empty(&self) -> bool {
@@ -165,12 +169,7 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
         }
         if !self.is_empty() {
             let count = bodies.dynamic_count();
-            let mass: f64 = (0..count)
-                .map(|body| {
-                    1.0 / f64::from(bodies.view(body).cold.inverse_mass.get(body % throng_exec::LANES))
-                })
-                .sum();
-            self.lock_weight = mass * greater(LOCK_STIFFNESS_PER_BODY * count as f64, MIN_LOCK_STIFFNESS);
+            self.lock_weight = lock_weight(bodies, state.tolerances.unit);
             self.extent = (0..count)
                 .map(|body| length(between(bodies.center(0), bodies.center(body))))
                 .fold(0.0, greater);
@@ -267,6 +266,16 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
         }));
         output.steady_spins.extend(self.next_steady_spins(state, bodies, dt));
     }
+}
+
+fn lock_weight<const N: usize, D: SolverKernels<N>>(bodies: &IslandBodies<N, D>, unit: f32) -> f64 {
+    let count = bodies.dynamic_count();
+    let mass: f64 = (0..count).map(|body| bodies.mass(body)).sum();
+    let speeds = bodies.velocities.iter().enumerate().map(|(body, velocity)| {
+        length::<N>(twist::linear(velocity)) + f64::from(angular::<N, D>(velocity).length()) * bodies.radius(body)
+    });
+    let for_speed = LOCK_STIFFNESS_AT_UNIT_SPEED * f64::from(unit) / speeds.fold(0.0, greater);
+    mass * greater(lesser(for_speed, LOCK_STIFFNESS_AT_REST), LOCK_STIFFNESS_PER_BODY * count as f64)
 }
 
 /// The rows of the joint in a row of the world, between the island's bodies at these indices.

@@ -44,7 +44,7 @@ impl TileJoint {
     /// Where one iteration does not converge, the relax pass leaves some of the bias in the impulse, which
     /// the warm start then sums. Below a fifth of [`BAUMGARTE`], that sum makes a net shake for ever.
     fn compliance(&self) -> f32 {
-        if self.class == Class::Single { 0.005 } else { 0.1 }
+        if self.class == Class::Single { 0.001 } else { 0.1 }
     }
 }
 

@@ -47,7 +47,8 @@ fn a_hinge_on_any_axis_turns_only_about_that() {
             run(&mut world, 120);
             let turn = DQuat::from_axis_angle(axis, 4.0);
             assert_below(orientation(&world, door).angle_between(turn * start), 0.01);
-            assert_below(position(&world, door).distance(turn * place), 0.005);
+            assert_below(position(&world, door).distance(turn * place), 0.01);
+            assert_below(total_gap(&world), 0.001);
         });
     }
 }

@@ -148,8 +148,9 @@ fn a_car_drives_at_the_speed_of_its_wheels() {
         assert_below(peak(&mut world, if spin > 50.0 { by_dimension(1000, 560) } else { 240 }, astray), 0.004);
         assert_within(velocity(&world, chassis).x, 0.35 * spin, (0.01 * spin).into());
         assert_below(position(&world, chassis).z.abs(), 1.0);
-        let stiffness = 20.0 * (16.0 * PI) * (16.0 * PI) * wheels.len() as f32;
+        // This is the reduced mass of a wheel and its corner of the chassis.
+        let stiffness = by_dimension(18.8, 17.0) * (16.0 * PI) * (16.0 * PI) * wheels.len() as f32;
         let sag = wheels.iter().map(|&wheel| world.joint_travel(wheel).unwrap()).sum::<f32>() / wheels.len() as f32;
-        assert_within(sag, 8000.0 / stiffness, (0.15 * sag).into());
+        assert_within(sag, 8000.0 / stiffness, (0.05 * sag).into());
     }
 }

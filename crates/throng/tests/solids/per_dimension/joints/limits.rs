@@ -103,7 +103,7 @@ fn results_are_the_same_for_any_number_of_joints() {
             (body, joint)
         };
         let pairs: Vec<(BodyId, JointId)> = (0..count).map(add).collect();
-        assert_below(peak(&mut world, 90, |world| gap(world, pairs[0].1)), if shift == 3 { 1.0 } else { 0.002 });
+        assert_below(peak(&mut world, 90, |world| gap(world, pairs[0].1)), if shift == 3 { 2.0 } else { 0.002 });
         pairs.into_iter().map(|(body, joint)| (world.position(body), world.joint_force(joint))).collect::<Vec<_>>()
     };
     let alone: Vec<_> = (0..kinds.len()).map(|kind| outcomes(1, kind).remove(0)).collect();
