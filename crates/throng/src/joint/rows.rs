@@ -162,7 +162,8 @@ impl<T: Scalar, const N: usize> Rows<T, N> {
                 math::sub(velocity, math::scale(self.directions[0], math::dot(velocity, self.directions[0])));
             let (length, growth) = (self.positions[0], math::dot(across, across) * h);
             let (squared, zero) = (growth * h, h.constant(0.0));
-            let sum = ((length * length - squared).at_least(zero).square_root() + length).at_least(squared.square_root());
+            let sum = ((length * length - squared).at_least(zero).square_root() + length)
+                .at_least(squared.square_root());
             curvatures[0] = curvatures[0] + growth * sum.reciprocal_or_zero();
         }
         curvatures

@@ -272,7 +272,8 @@ fn lock_weight<const N: usize, D: SolverKernels<N>>(bodies: &IslandBodies<N, D>,
     let count = bodies.dynamic_count();
     let mass: f64 = (0..count).map(|body| bodies.mass(body)).sum();
     let speeds = bodies.velocities.iter().enumerate().map(|(body, velocity)| {
-        length::<N>(twist::linear(velocity)) + f64::from(angular::<N, D>(velocity).length()) * bodies.radius(body)
+        length::<N>(twist::linear(velocity))
+            + f64::from(angular::<N, D>(velocity).length()) * bodies.radius(body)
     });
     let for_speed = LOCK_STIFFNESS_AT_UNIT_SPEED * f64::from(unit) / speeds.fold(0.0, greater);
     mass * greater(lesser(for_speed, LOCK_STIFFNESS_AT_REST), LOCK_STIFFNESS_PER_BODY * count as f64)

@@ -10,17 +10,26 @@ fn a_cone_and_twist_limits_hold_from_any_side() {
             let (axis, half_angle) = (widen(random_direction(rng)), rng.random_range(0.2..2.2));
             let mut world = World::new();
             let side = axis.cross(widen(random_direction(rng))).normalize();
-            world.set_gravity(narrow(DQuat::from_axis_angle(side, f64::from(half_angle) + 0.6) * axis * 10.0)).unwrap();
+            world
+                .set_gravity(narrow(DQuat::from_axis_angle(side, f64::from(half_angle) + 0.6) * axis * 10.0))
+                .unwrap();
             let frame = world.spawn(&Body::fixed().rotation(random_rotation(rng)), &[]).unwrap();
-            let body = body_at_point(narrow(axis)).rotation(random_rotation(rng)).angular_velocity(narrow(axis * 6.0));
+            let body = body_at_point(narrow(axis))
+                .rotation(random_rotation(rng))
+                .angular_velocity(narrow(axis * 6.0));
             let bob = spawn(&mut world, body.linear_damping(1.0), Collider::ball(0.3));
-            let joint = Joint::spherical(frame, bob).anchor([0.0; 3]).axis(narrow(axis)).swing(half_angle).limits(-0.3, 0.5);
+            let joint = Joint::spherical(frame, bob)
+                .anchor([0.0; 3])
+                .axis(narrow(axis))
+                .swing(half_angle)
+                .limits(-0.3, 0.5);
             let joint = join(&mut world, joint);
             prepare(&mut world, bob);
             let start = orientation(&world, bob);
             let widest = peak(&mut world, 300, |world| {
                 let swing = DQuat::from_rotation_arc(axis, position(world, bob).normalize());
-                let twist = (swing.inverse() * orientation(world, bob) * start.inverse()).to_scaled_axis().dot(axis);
+                let twist =
+                    (swing.inverse() * orientation(world, bob) * start.inverse()).to_scaled_axis().dot(axis);
                 assert_within(libm::sin(twist), libm::sinf(world.joint_angle(joint).unwrap()), 0.01);
                 assert_within(world.joint_angle(joint).unwrap(), 0.1, 0.41);
                 position(world, bob).angle_between(axis)
@@ -40,7 +49,10 @@ fn a_hinge_on_any_axis_turns_only_about_that() {
             let frame = ground(&mut world);
             let body = body_at_point(random_vector(rng, 0.6)).rotation(random_rotation(rng));
             let door = spawn(&mut world, body, Collider::cuboid([0.5, 1.0, 0.03]));
-            let hinge = Joint::revolute(frame, door).anchor([0.0; 3]).axis(narrow(axis * 3.0)).motor(Motor::speed(2.0, 1e3));
+            let hinge = Joint::revolute(frame, door)
+                .anchor([0.0; 3])
+                .axis(narrow(axis * 3.0))
+                .motor(Motor::speed(2.0, 1e3));
             join(&mut world, hinge);
             prepare(&mut world, door);
             let (place, start) = (position(&world, door), orientation(&world, door));
@@ -58,7 +70,11 @@ fn a_hinge_on_any_axis_turns_only_about_that() {
 fn a_gyroscope_precesses() {
     let mut world = world_with_gravity();
     let stand = ground(&mut world);
-    let top = spawn(&mut world, body_at(0.1, 0.0).mass(1.0).angular_velocity([60.0, 0.0, 0.0]), Collider::cuboid([0.02, 0.3, 0.3]));
+    let top = spawn(
+        &mut world,
+        body_at(0.1, 0.0).mass(1.0).angular_velocity([60.0, 0.0, 0.0]),
+        Collider::cuboid([0.02, 0.3, 0.3]),
+    );
     join(&mut world, Joint::spherical(stand, top).anchor([0.0; 3]));
     assert_below(peak(&mut world, 180, |world| position(world, top).y.abs()), 0.005);
     let rate = 10.0 * 0.1 / (0.06 * 60.0);
@@ -72,14 +88,22 @@ fn a_four_bar_linkage_turns_freely_and_bears_only_its_weight() {
     let yaw = DQuat::from_rotation_y(0.7);
     let points = [[0.0, 0.0], [0.0, 0.5], [2.0, 1.5], [2.0, 0.0]].map(|[x, y]| yaw * DVec3::new(x, y, 0.0));
     let frame = ground(&mut world);
-    let bars = [0, 1, 2].map(|bar| spawn(&mut world, body_at_point(narrow(points[bar].midpoint(points[bar + 1]))).mass(1.0), cube(0.2)));
+    let bars = [0, 1, 2].map(|bar| {
+        spawn(&mut world, body_at_point(narrow(points[bar].midpoint(points[bar + 1]))).mass(1.0), cube(0.2))
+    });
     let bodies = [frame, bars[0], bars[1], bars[2], frame];
     let hinges = [0, 1, 2, 3].map(|hinge| {
-        join(&mut world, Joint::revolute(bodies[hinge], bodies[hinge + 1]).anchor(narrow(points[hinge])).axis(narrow(yaw * DVec3::Z)))
+        join(
+            &mut world,
+            Joint::revolute(bodies[hinge], bodies[hinge + 1])
+                .anchor(narrow(points[hinge]))
+                .axis(narrow(yaw * DVec3::Z)),
+        )
     });
     world.set_joint_motor(hinges[0], Motor::speed(3.0, 100.0)).unwrap();
     run(&mut world, 10);
-    let sideways = peak(&mut world, 590, |world| widen(world.joint_force(hinges[1]).unwrap()).dot(yaw * DVec3::Z).abs());
+    let sideways =
+        peak(&mut world, 590, |world| widen(world.joint_force(hinges[1]).unwrap()).dot(yaw * DVec3::Z).abs());
     assert_within(world.joint_angle(hinges[0]).unwrap(), 30.0, 0.05);
     assert_below(total_gap(&world), 0.001);
     assert_below(sideways, 10.0);
@@ -92,11 +116,16 @@ fn a_wheel_steers_about_its_suspension() {
         let chassis = ground(&mut world);
         let wheel = spawn(&mut world, Body::dynamic(), Collider::ball(0.3));
         let steering = Freedom::FREE.motor(Motor::position(0.5, 100.0));
-        let joint = Joint::wheel(chassis, wheel).motor(Motor::speed(10.0, 100.0)).freedom(JointAxis::SwingY, steering);
+        let joint = Joint::wheel(chassis, wheel)
+            .motor(Motor::speed(10.0, 100.0))
+            .freedom(JointAxis::SwingY, steering);
         join(&mut world, joint);
         prepare(&mut world, wheel);
         run(&mut world, 60);
-        assert_below(angular_velocity(&world, wheel).distance(DQuat::from_rotation_y(0.5) * DVec3::Z * 10.0), 0.15);
+        assert_below(
+            angular_velocity(&world, wheel).distance(DQuat::from_rotation_y(0.5) * DVec3::Z * 10.0),
+            0.15,
+        );
         let parallel = world.add_joint(&Joint::wheel(chassis, wheel).axle([0.0, 2.0, 0.0]));
         assert_eq!(parallel.unwrap_err().to_string(), "the joint has its axle along its suspension");
     });

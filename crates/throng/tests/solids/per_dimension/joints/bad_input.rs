@@ -39,9 +39,14 @@ fn each_fault_of_a_new_joint_is_named() {
 fn a_refused_change_keeps_the_joint_as_it_was() {
     let mut world = World::new();
     let [a, b] = [0.0, 1.0].map(|x| spawn(&mut world, body_at(x, 0.0), cube(0.5)));
-    let joints = world.add_joints(&[Joint::revolute(a, b).limits(-1.0, 1.0).user_data(3), Joint::ignore(a, b)]).unwrap();
+    let joints = world
+        .add_joints(&[Joint::revolute(a, b).limits(-1.0, 1.0).user_data(3), Joint::ignore(a, b)])
+        .unwrap();
     let hash = world.state_hash();
-    assert!(world.set_joint_limits(joints[0], [2.0, 1.0]).is_err() && world.set_joint_target(joints[0], [0.0; N]).is_err());
+    assert!(
+        world.set_joint_limits(joints[0], [2.0, 1.0]).is_err()
+            && world.set_joint_target(joints[0], [0.0; N]).is_err()
+    );
     assert!(world.set_joint_motor(joints[1], Motor::speed(1.0, 1.0)).is_err());
     assert_eq!(world.joint_axis_position(joints[0], JointAxis::SwingY).is_ok(), N == 3);
     assert_eq!(world.state_hash(), hash);
@@ -50,6 +55,9 @@ fn a_refused_change_keeps_the_joint_as_it_was() {
     assert!(world.joints_of(b).unwrap().eq([joints[1], joints[0]]));
 
     world.despawn(a).unwrap();
-    assert_eq!(world.joint_angle(joints[0]).unwrap_err().to_string(), "stale joint handle: it has been removed");
+    assert_eq!(
+        world.joint_angle(joints[0]).unwrap_err().to_string(),
+        "stale joint handle: it has been removed"
+    );
     assert_eq!((world.joint_count(), world.joints_of(b).unwrap().count()), (0, 0));
 }

@@ -36,9 +36,19 @@ fn a_swung_chain_keeps_its_length_and_gains_no_energy() {
 fn a_chain_that_snaps_taut_holds() {
     for seed in 0..24 {
         let rng = &mut rng(seed);
-        let (angle, count, mass) = (rng.random_range(0.2..1.5), rng.random_range(3..40), libm::powf(10.0, rng.random_range(0.0..3.5)));
+        let (angle, count, mass) = (
+            rng.random_range(0.2..1.5),
+            rng.random_range(3..40),
+            libm::powf(10.0, rng.random_range(0.0..3.5)),
+        );
         let mut world = world_with_gravity();
-        let load = loaded_chain(&mut world, DQuat::from_rotation_z(angle) * DVec3::X, count, mass, PINS[seed as usize % 2]);
+        let load = loaded_chain(
+            &mut world,
+            DQuat::from_rotation_z(angle) * DVec3::X,
+            count,
+            mass,
+            PINS[seed as usize % 2],
+        );
         world.set_velocity(load, random_vector(rng, 3.0)).unwrap();
         let (length, start) = (count as f64 * 0.25, energy(&world));
         let scale = f64::from(GRAVITY) * length * (f64::from(mass) + count as f64);
@@ -60,7 +70,11 @@ fn a_bridge_that_is_built_straight_or_slack_holds_a_load() {
         let left = chain(&mut world, banks, [DVec3::ZERO, down], 10, pin);
         let right = chain(&mut world, left[9], [down * 2.5, down.with_y(-down.y)], 10, pin);
         join(&mut world, pin(right[9], banks).anchor(xy(span as f32, 0.0)));
-        let load = spawn(&mut world, body_at_point(narrow(down * 2.5 - DVec3::Y * 0.5)).mass(200.0), Collider::ball(0.2));
+        let load = spawn(
+            &mut world,
+            body_at_point(narrow(down * 2.5 - DVec3::Y * 0.5)).mass(200.0),
+            Collider::ball(0.2),
+        );
         join(&mut world, pin(left[9], load).anchor(narrow(down * 2.5)));
         assert_below(peak(&mut world, 600, total_gap), 0.005);
         assert_within(height(&world, load), 2.5 * down.y - 0.5, 0.1);
@@ -78,7 +92,10 @@ fn a_cantilever_of_welded_cubes_does_not_droop() {
             join(&mut world, Joint::fixed(last, cube).anchor(xy(index.into(), 0.0)));
             last = cube;
         }
-        assert_below(peak(&mut world, 120, |world| position(world, last).y.abs()), 2e-4 * f64::from(count) * f64::from(count) / 2.0);
+        assert_below(
+            peak(&mut world, 120, |world| position(world, last).y.abs()),
+            2e-4 * f64::from(count) * f64::from(count) / 2.0,
+        );
         assert!(is_all_asleep(&world), "{count}");
     }
 }
@@ -90,7 +107,14 @@ fn a_rope_of_point_masses_holds_a_tonne() {
     for index in 1..=20_u8 {
         let body = body_at(0.25 * f32::from(index), 0.0).mass(if index == 20 { 1000.0 } else { 1.0 });
         let bead = world.spawn(&body, &[]).unwrap();
-        join(&mut world, if index % 2 == 0 { Joint::distance(last, bead) } else { Joint::distance(last, bead).limits(0.0, 0.25) });
+        join(
+            &mut world,
+            if index % 2 == 0 {
+                Joint::distance(last, bead)
+            } else {
+                Joint::distance(last, bead).limits(0.0, 0.25)
+            },
+        );
         last = bead;
     }
     let worst = peak(&mut world, 600, |world| {
@@ -119,7 +143,11 @@ fn a_net_sags_little_and_comes_to_rest() {
     let mut knots = Vec::new();
     for index in 0..SIDE * SIDE {
         let (x, y) = ((index % SIDE) as f32 * 0.2, (index / SIDE) as f32 * -0.2);
-        let body = if index < SIDE { Body::fixed() } else { Body::dynamic().velocity(xy(0.1, 0.0)).linear_damping(1.0) };
+        let body = if index < SIDE {
+            Body::fixed()
+        } else {
+            Body::dynamic().velocity(xy(0.1, 0.0)).linear_damping(1.0)
+        };
         knots.push(spawn(&mut world, body.position(xy(x, y)), Collider::ball(0.08)));
         if index >= SIDE {
             join(&mut world, Joint::spherical(knots[index - SIDE], knots[index]).anchor(xy(x, y + 0.1)));

@@ -5,7 +5,8 @@ use super::{super::super::engine::Particle, *};
 #[test]
 fn joined_bodies_collide_only_if_asked() {
     let ask = |a, b| Joint::distance(a, b).limits(0.0, 50.0).collide(true);
-    let kinds: [(fn(BodyId, BodyId) -> Joint, bool); 3] = [(Joint::ignore, false), (|a, b| Joint::distance(a, b).limits(0.0, 50.0), false), (ask, true)];
+    let kinds: [(fn(BodyId, BodyId) -> Joint, bool); 3] =
+        [(Joint::ignore, false), (|a, b| Joint::distance(a, b).limits(0.0, 50.0), false), (ask, true)];
     for ((kind, collides), fall) in kinds.into_iter().flat_map(|kind| [0.0, 200.0].map(|fall| (kind, fall))) {
         let (mut world, floor) = world_with_floor();
         let ball = spawn(&mut world, body_at(0.0, 1.0).velocity(xy(0.0, -fall)), Collider::ball(0.2));
@@ -32,7 +33,8 @@ fn bridge(world: &mut World) -> Vec<BodyId> {
     let mut planks = vec![banks];
     for index in 0..20 {
         let [from, to] = [at(index), at(index + 1)].map(widen);
-        let body = body_at_point(narrow(from.midpoint(to))).rotation(about_z(libm::atan2((to - from).y, (to - from).x) as f32));
+        let body = body_at_point(narrow(from.midpoint(to)))
+            .rotation(about_z(libm::atan2((to - from).y, (to - from).x) as f32));
         let plank = spawn(world, body.mass(1.0), Collider::cuboid(xyz(0.24, 0.04, 0.6)));
         join(world, Joint::revolute(planks[usize::from(index)], plank).anchor(at(index)));
         planks.push(plank);
@@ -88,7 +90,10 @@ fn a_wrecking_ball_knocks_a_wall_down() {
             total_gap(world)
         });
         assert_below(stretch, 0.01);
-        assert!(position(&world, bricks[1]).distance(widen(xy(0.8, -5.4))) > 1.0 && position(&world, ball).length() < 5.26);
+        assert!(
+            position(&world, bricks[1]).distance(widen(xy(0.8, -5.4))) > 1.0
+                && position(&world, ball).length() < 5.26
+        );
     }
 }
 
@@ -143,7 +148,11 @@ fn particles_push_jointed_bodies_without_tearing_them() {
     let mut world = world_with_gravity();
     let planks = bridge(&mut world);
     for side in [-1.0, 1.0].into_iter().take(2 * (N - 2)) {
-        spawn(&mut world, Body::fixed().position(xyz(0.0, 0.0, side * 0.8)), Collider::cuboid(xyz(9.0, 9.0, 0.18)));
+        spawn(
+            &mut world,
+            Body::fixed().position(xyz(0.0, 0.0, side * 0.8)),
+            Collider::cuboid(xyz(9.0, 9.0, 0.18)),
+        );
     }
     let grain = |index: usize| {
         let [x, y, z] = widen(cell(index, by_dimension(12, 5))).to_array().map(|cell| cell as f32 * 0.21);

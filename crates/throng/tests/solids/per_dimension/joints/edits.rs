@@ -34,7 +34,9 @@ fn moving_the_body_at_the_other_end_wakes_a_sleeper() {
     type Move = fn(&mut World, BodyId) -> Result<(), Error>;
     let teleport: Move = |world, top| world.set_position(top, xy(0.0, 0.5));
     let drive: Move = |world, top| world.set_velocity(top, xy(0.0, 1.0));
-    for (kind, change) in [(BodyKind::Static, teleport), (BodyKind::Kinematic, teleport), (BodyKind::Kinematic, drive)] {
+    for (kind, change) in
+        [(BodyKind::Static, teleport), (BodyKind::Kinematic, teleport), (BodyKind::Kinematic, drive)]
+    {
         let (mut world, top, links) = hanging(kind, 60);
         change(&mut world, top).unwrap();
         run(&mut world, 30);
@@ -62,7 +64,10 @@ fn a_jointed_body_may_be_removed_disabled_teleported_or_made_static() {
 
         let (mut world, _, links) = hanging(BodyKind::Static, steps);
         world.set_position(links[2], xyz(2.0, 1.0, 1.0)).unwrap();
-        assert_below(peak(&mut world, 120, |world| links.iter().map(|&link| f64::from(speed(world, link))).sum()), 12.0);
+        assert_below(
+            peak(&mut world, 120, |world| links.iter().map(|&link| f64::from(speed(world, link))).sum()),
+            12.0,
+        );
         assert_below(total_gap(&world), 0.001);
 
         let (mut world, top, links) = hanging(BodyKind::Static, steps);
@@ -75,7 +80,9 @@ fn a_jointed_body_may_be_removed_disabled_teleported_or_made_static() {
 
 #[test]
 fn joints_that_contradict_each_other_stay_calm() {
-    for kind in [Joint::fixed, Joint::revolute, Joint::spherical, |a, b| Joint::distance(a, b).limits(0.5, 0.5)] {
+    for kind in
+        [Joint::fixed, Joint::revolute, Joint::spherical, |a, b| Joint::distance(a, b).limits(0.5, 0.5)]
+    {
         let mut world = world_with_gravity();
         let walls = ground(&mut world);
         let [a, b] = [-0.5, 0.5].map(|x| spawn(&mut world, body_at(x, 0.0), cube(0.4)));
@@ -106,12 +113,18 @@ fn a_restored_world_goes_on_to_the_bit() {
     let (mut world, _) = world_with_floor();
     ragdoll(&mut world, DVec3::new(9.0, 1.0, 0.0), 0.3, 1.0);
     let top = world.spawn(&Body::fixed().position(xy(0.0, 3.0)), &[]).unwrap();
-    let links = chain(&mut world, top, [DVec3::Y * 3.0, DVec3::X], 16, |a, b| Joint::spherical(a, b).break_force(400.0));
+    let links = chain(&mut world, top, [DVec3::Y * 3.0, DVec3::X], 16, |a, b| {
+        Joint::spherical(a, b).break_force(400.0)
+    });
     world.set_mass(links[15], Some(60.0)).unwrap();
     run(&mut world, 20);
     let mut snapshot = Snapshot::new();
     world.save(&mut snapshot);
-    let history = |world: &mut World| (0..120).map(|_| (run(world, 1), world.state_hash(), world.broken_joints().to_vec())).collect::<Vec<_>>();
+    let history = |world: &mut World| {
+        (0..120)
+            .map(|_| (run(world, 1), world.state_hash(), world.broken_joints().to_vec()))
+            .collect::<Vec<_>>()
+    };
     let first = history(&mut world);
     assert!(first.iter().any(|(_, _, broken)| !broken.is_empty()));
     world.restore(&snapshot).unwrap();
@@ -127,7 +140,9 @@ fn joints_are_drawn_from_centres_to_anchors() {
     let (world, _, links) = hanging(BodyKind::Static, 1);
     let last = world.joints_of(links[3]).unwrap().next().unwrap();
     let mut points = Vec::new();
-    world.draw_joints(|stroke| points.extend(points_on(stroke.figure).into_iter().filter(|_| stroke.joint == Some(last))));
+    world.draw_joints(|stroke| {
+        points.extend(points_on(stroke.figure).into_iter().filter(|_| stroke.joint == Some(last)))
+    });
     assert!(points.iter().any(|&point| widen(point).distance(DVec3::Y * -0.75) < 1e-4), "{points:?}");
     assert!(points.iter().all(|&point| widen(point).distance(DVec3::Y * -0.75) < 0.126));
 }

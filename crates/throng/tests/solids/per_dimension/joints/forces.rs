@@ -3,7 +3,11 @@
 use super::*;
 
 /// 10 kg on a joint, whose anchor is `arm` to its left.
-fn hang(kind: impl Fn(BodyId, BodyId) -> Joint, arm: f32, prepare: &dyn Fn(&mut World, BodyId)) -> (World, BodyId, JointId) {
+fn hang(
+    kind: impl Fn(BodyId, BodyId) -> Joint,
+    arm: f32,
+    prepare: &dyn Fn(&mut World, BodyId),
+) -> (World, BodyId, JointId) {
     let mut world = world_with_gravity();
     let top = ground(&mut world);
     let load = spawn(&mut world, body_at(arm, -1.0).mass(10.0), cube(0.4));
@@ -15,9 +19,12 @@ fn hang(kind: impl Fn(BodyId, BodyId) -> Joint, arm: f32, prepare: &dyn Fn(&mut 
 #[test]
 fn a_joint_reports_its_load_at_any_number_of_substeps() {
     let kinds: [fn(BodyId, BodyId) -> Joint; 5] =
-        [Joint::fixed, Joint::revolute, Joint::spherical, Joint::distance, |a, b| Joint::distance(a, b).limits(0.0, 1.0)];
+        [Joint::fixed, Joint::revolute, Joint::spherical, Joint::distance, |a, b| {
+            Joint::distance(a, b).limits(0.0, 1.0)
+        }];
     in_both_solvers(|prepare| {
-        for (kind, substeps) in kinds.into_iter().flat_map(|kind| [1, 4, 13].map(|substeps| (kind, substeps))) {
+        for (kind, substeps) in kinds.into_iter().flat_map(|kind| [1, 4, 13].map(|substeps| (kind, substeps)))
+        {
             let (mut world, _, joint) = hang(kind, 0.0, prepare);
             world.set_substeps(substeps).unwrap();
             for steps in [1, 9, 60] {
@@ -37,14 +44,19 @@ fn a_joint_breaks_above_its_strength_with_one_event() {
     in_both_solvers(|prepare| {
         let cases = [([110.0, 1e3], false), ([90.0, 1e3], true), ([1e3, 55.0], false), ([1e3, 45.0], true)];
         for ([force, torque], breaks) in cases {
-            let weld = |a, b| Joint::fixed(a, b).anchor(xy(0.0, -1.0)).break_force(force).break_torque(torque).user_data(7);
+            let weld = |a, b| {
+                Joint::fixed(a, b).anchor(xy(0.0, -1.0)).break_force(force).break_torque(torque).user_data(7)
+            };
             let (mut world, load, joint) = hang(weld, 0.5, prepare);
             let mut events = Vec::new();
             for _ in 0..60 {
                 run(&mut world, 1);
                 events.extend_from_slice(world.broken_joints());
             }
-            assert_eq!((events.len(), world.contains_joint(joint), height(&world, load) < -5.0), (breaks.into(), !breaks, breaks));
+            assert_eq!(
+                (events.len(), world.contains_joint(joint), height(&world, load) < -5.0),
+                (breaks.into(), !breaks, breaks)
+            );
             for event in events {
                 assert_eq!((event.joint, event.user_data, event.bodies[1]), (joint, 7, load));
                 assert_within(event.force, 100.0, 2.0);

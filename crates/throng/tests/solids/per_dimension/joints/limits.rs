@@ -13,9 +13,14 @@ fn hinge_limits_work_across_half_a_turn_and_beyond_a_whole_one() {
             prepare(&mut world, arm);
             for (speed, limit) in [(12.0, max), (-12.0, min)] {
                 world.set_joint_motor(hinge, Motor::speed(speed, 50.0)).unwrap();
-                let beyond = peak(&mut world, 120, |world| ((world.joint_angle(hinge).unwrap() - limit) * speed.signum()).into());
+                let beyond = peak(&mut world, 120, |world| {
+                    ((world.joint_angle(hinge).unwrap() - limit) * speed.signum()).into()
+                });
                 assert_within(beyond, 0.0, 0.002);
-                assert_below(position(&world, arm).distance(DQuat::from_rotation_z(limit.into()) * DVec3::X), 0.003);
+                assert_below(
+                    position(&world, arm).distance(DQuat::from_rotation_z(limit.into()) * DVec3::X),
+                    0.003,
+                );
             }
         });
     }
@@ -26,7 +31,8 @@ fn a_free_hinge_counts_its_turns() {
     in_both_solvers(|prepare| {
         let mut world = World::new();
         let frame = ground(&mut world);
-        let wheel = spawn(&mut world, Body::dynamic().angular_velocity(angular_about_z(-40.0)), Collider::ball(0.5));
+        let wheel =
+            spawn(&mut world, Body::dynamic().angular_velocity(angular_about_z(-40.0)), Collider::ball(0.5));
         let hinge = join(&mut world, Joint::revolute(frame, wheel));
         prepare(&mut world, wheel);
         run(&mut world, 120);
@@ -41,7 +47,10 @@ fn a_slider_between_bodies_turned_half_a_turn_moves_along_its_axis_only() {
         let mut world = world_with_gravity();
         let rail = world.spawn(&Body::fixed().rotation(about_z(0.3)), &[]).unwrap();
         let car = spawn(&mut world, body_at(1.0, 2.0).rotation(about_z(0.3 + PI)), cube(0.4));
-        let slider = join(&mut world, Joint::prismatic(rail, car).anchor(xy(3.0, 1.0)).axis(xy(3.0, -4.0)).limits(-1.0, 6.0));
+        let slider = join(
+            &mut world,
+            Joint::prismatic(rail, car).anchor(xy(3.0, 1.0)).axis(xy(3.0, -4.0)).limits(-1.0, 6.0),
+        );
         prepare(&mut world, car);
         let start = orientation(&world, car);
         run(&mut world, 60);
@@ -99,12 +108,19 @@ fn results_are_the_same_for_any_number_of_joints() {
         let add = |index: usize| {
             let body = body_at(3.0, 0.0).velocity(xyz(0.0, 1.0, 0.5));
             let body = spawn(&mut world, body, Collider::ball(0.3).offset(xy(0.2, 0.1)).mask(0));
-            let joint = join(&mut world, kinds[(index + shift) % kinds.len()](frame, body).anchor(xy(0.0, 0.0)));
+            let joint =
+                join(&mut world, kinds[(index + shift) % kinds.len()](frame, body).anchor(xy(0.0, 0.0)));
             (body, joint)
         };
         let pairs: Vec<(BodyId, JointId)> = (0..count).map(add).collect();
-        assert_below(peak(&mut world, 90, |world| gap(world, pairs[0].1)), if shift == 3 { 2.0 } else { 0.002 });
-        pairs.into_iter().map(|(body, joint)| (world.position(body), world.joint_force(joint))).collect::<Vec<_>>()
+        assert_below(
+            peak(&mut world, 90, |world| gap(world, pairs[0].1)),
+            if shift == 3 { 2.0 } else { 0.002 },
+        );
+        pairs
+            .into_iter()
+            .map(|(body, joint)| (world.position(body), world.joint_force(joint)))
+            .collect::<Vec<_>>()
     };
     let alone: Vec<_> = (0..kinds.len()).map(|kind| outcomes(1, kind).remove(0)).collect();
     for count in [7, 64, 131] {

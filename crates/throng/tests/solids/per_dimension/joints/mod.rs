@@ -46,7 +46,13 @@ pub fn chain(
 }
 
 /// Such a chain from the origin, with a ball of this `mass` at its end. Returns the ball.
-pub fn loaded_chain(world: &mut World, along: DVec3, count: usize, mass: f32, pin: fn(BodyId, BodyId) -> Joint) -> BodyId {
+pub fn loaded_chain(
+    world: &mut World,
+    along: DVec3,
+    count: usize,
+    mass: f32,
+    pin: fn(BodyId, BodyId) -> Joint,
+) -> BodyId {
     let top = ground(world);
     let links = chain(world, top, [DVec3::ZERO, along], count, pin);
     let end = along * count as f64 * f64::from(LINK_LENGTH);
@@ -75,12 +81,14 @@ pub fn ragdoll(world: &mut World, feet: DVec3, turn: f32, friction: f32) -> Vec<
     let mut bodies: Vec<BodyId> = Vec::new();
     for (index, (parent, from, to, x, radius)) in bones.into_iter().enumerate() {
         let half = 0.5 * (to - from).abs();
-        let capsule = Collider::capsule(xy(0.0, -half), xy(0.0, half), radius).density(by_dimension(150.0, 1000.0));
+        let capsule =
+            Collider::capsule(xy(0.0, -half), xy(0.0, half), radius).density(by_dimension(150.0, 1000.0));
         bodies.push(spawn(world, body_at_point(at(x, 0.5 * (from + to))).rotation(about_z(turn)), capsule));
         if index > 0 {
             let joint = match index {
                 4 | 6 | 8 | 10 => Joint::revolute(bodies[parent], bodies[index]).limits(-2.0, 0.1),
-                _ => with_cone(Joint::spherical(bodies[parent], bodies[index]).local_axis(xy(0.0, 1.0)), 0.8).limits(-0.6, 0.6),
+                _ => with_cone(Joint::spherical(bodies[parent], bodies[index]).local_axis(xy(0.0, 1.0)), 0.8)
+                    .limits(-0.6, 0.6),
             };
             join(world, joint.anchor(at(x, from)).friction(friction));
         }
@@ -130,7 +138,8 @@ pub fn peak(world: &mut World, steps: usize, mut measure: impl FnMut(&World) -> 
 pub fn make_direct(world: &mut World, body: BodyId) {
     let center = world.center_of_mass(body).unwrap();
     let speck = Body::dynamic().position(center).mass(1e-5).gravity_scale(0.0);
-    let specks = [speck.clone(), speck].map(|speck| world.spawn(&speck.velocity(world.velocity(body).unwrap()), &[]).unwrap());
+    let specks = [speck.clone(), speck]
+        .map(|speck| world.spawn(&speck.velocity(world.velocity(body).unwrap()), &[]).unwrap());
     join(world, Joint::spherical(body, specks[0]));
     join(world, Joint::spherical(specks[0], specks[1]));
 }

@@ -4,13 +4,24 @@ use super::*;
 
 #[test]
 fn a_pendulum_keeps_its_energy_for_a_minute() {
-    let kinds: [fn(BodyId, BodyId) -> Joint; 3] =
-        [|a, b| Joint::revolute(a, b).anchor(xy(0.0, 0.0)), |a, b| Joint::spherical(a, b).anchor(xy(0.0, 0.0)), Joint::distance];
-    for (length, bob) in [(2.0, Collider::ball(0.2)), (2.0, Collider::ball(0.005)), (0.3, Collider::cuboid(xyz(0.1, 0.02, 0.05)))] {
+    let kinds: [fn(BodyId, BodyId) -> Joint; 3] = [
+        |a, b| Joint::revolute(a, b).anchor(xy(0.0, 0.0)),
+        |a, b| Joint::spherical(a, b).anchor(xy(0.0, 0.0)),
+        Joint::distance,
+    ];
+    for (length, bob) in [
+        (2.0, Collider::ball(0.2)),
+        (2.0, Collider::ball(0.005)),
+        (0.3, Collider::cuboid(xyz(0.1, 0.02, 0.05))),
+    ] {
         for (index, kind) in kinds.into_iter().enumerate() {
             let mut world = world_with_gravity();
             let top = ground(&mut world);
-            let bob = spawn(&mut world, body_at(length, 0.0).velocity(xyz(0.0, 0.0, 0.2 * index as f32)).mass(1.0), bob.clone());
+            let bob = spawn(
+                &mut world,
+                body_at(length, 0.0).velocity(xyz(0.0, 0.0, 0.2 * index as f32)).mass(1.0),
+                bob.clone(),
+            );
             join(&mut world, kind(top, bob));
             run(&mut world, 1);
             let start = energy(&world);
@@ -42,7 +53,11 @@ fn balls_that_whirl_on_a_rope_keep_their_speed() {
         in_both_solvers(|prepare| {
             let mut world = World::new();
             let [a, b] = [-1.0, 1.0].map(|side| {
-                spawn(&mut world, body_at(side * radius, 0.0).velocity(xy(0.0, side * own_speed)).mass(1.0), Collider::ball(0.1))
+                spawn(
+                    &mut world,
+                    body_at(side * radius, 0.0).velocity(xy(0.0, side * own_speed)).mass(1.0),
+                    Collider::ball(0.1),
+                )
             });
             let rope = join(&mut world, Joint::distance(a, b).limits(0.0, 2.0 * radius));
             prepare(&mut world, b);
@@ -76,7 +91,11 @@ fn a_slider_on_a_turning_base_feels_the_centrifugal_force() {
     in_both_solvers(|prepare| {
         let mut world = World::new();
         let base = world.spawn(&Body::kinematic().angular_velocity(angular_about_z(2.0)), &[]).unwrap();
-        let bead = spawn(&mut world, body_at(1.0, 0.0).velocity(xy(0.0, 2.0)).angular_velocity(angular_about_z(2.0)).mass(1.0), cube(0.2));
+        let bead = spawn(
+            &mut world,
+            body_at(1.0, 0.0).velocity(xy(0.0, 2.0)).angular_velocity(angular_about_z(2.0)).mass(1.0),
+            cube(0.2),
+        );
         let slider = join(&mut world, Joint::prismatic(base, bead).anchors(xy(0.0, 0.0), xy(1.0, 0.0)));
         prepare(&mut world, bead);
         run(&mut world, 60);
