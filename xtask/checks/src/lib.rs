@@ -26,6 +26,7 @@ pages! {
     collision_filtering: "docs/guide/collision-filtering.md",
     triggers: "docs/guide/triggers.md",
     collision_events: "docs/guide/collision-events.md",
+    joints: "docs/guide/joints.md",
     fast_bodies: "docs/guide/fast-bodies.md",
     queries: "docs/guide/queries.md",
     sleep: "docs/guide/sleep.md",
