@@ -211,6 +211,30 @@ pub const BUILT_IN: &[BuiltIn] = &[
         make: |count, seed| AnyScene::D3(d3::tabletop(count, seed)),
     },
     BuiltIn {
+        name: "joint-grid",
+        about: "a net of pinned balls, hung from the middle of its top row",
+        count: 10_000,
+        make: |count, _| AnyScene::D2(d2::joint_grid(count)),
+    },
+    BuiltIn {
+        name: "ragdolls",
+        about: "figures of 11 capsules with limited joints fall on a floor",
+        count: 6600,
+        make: |count, seed| AnyScene::D2(d2::ragdolls(count, seed)),
+    },
+    BuiltIn {
+        name: "joint-grid-3d",
+        about: "a net of pinned balls swings down from one edge",
+        count: 10_000,
+        make: |count, _| AnyScene::D3(d3::joint_grid(count)),
+    },
+    BuiltIn {
+        name: "ragdolls-3d",
+        about: "figures of 11 capsules with cone and twist limits fall on a floor",
+        count: 4400,
+        make: |count, seed| AnyScene::D3(d3::ragdolls(count, seed)),
+    },
+    BuiltIn {
         name: "ball-pit",
         about: "particles fall in a box",
         count: 7000,

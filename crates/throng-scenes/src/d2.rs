@@ -9,10 +9,10 @@ use std::f32::consts::{PI, TAU};
 use glam::{Quat, Vec3};
 use rand::RngExt;
 use throng::d2 as engine;
-pub use throng_files::scene::d2::{Attractor, Body, Collider, Description, Lock, Particle, Shape};
+pub use throng_files::scene::d2::{Attractor, Body, Collider, Description, Joint, Lock, Particle, Shape};
 use throng_files::scene::d2::{Rotation, Spin, upright};
 
-pub use self::per_dimension::SceneDef;
+pub use self::per_dimension::{SceneDef, joint_grid, ragdolls};
 pub(crate) use self::{
     per_dimension::{
         RunningScene, ball_pit, collisions, fountain, mixed_heap, pyramid, sparse_collisions,
@@ -42,6 +42,11 @@ fn quaternion(angle: Rotation) -> Quat {
 /// A turn about the vertical, which a side view does not show.
 fn heading(_angle: f32) -> Rotation {
     upright()
+}
+
+/// A turn about z, in radians.
+fn tilt(angle: f32) -> Rotation {
+    angle
 }
 
 /// The part of an angular velocity that turns things within the plane.

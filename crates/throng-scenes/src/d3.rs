@@ -6,14 +6,14 @@ mod per_dimension;
 
 use glam::{Quat, Vec3};
 use throng::d3 as engine;
-pub use throng_files::scene::d3::{Attractor, Body, Collider, Description, Lock, Particle, Shape};
+pub use throng_files::scene::d3::{Attractor, Body, Collider, Description, Joint, Lock, Particle, Shape};
 use throng_files::scene::d3::{Rotation, Spin, upright};
 
-pub use self::per_dimension::SceneDef;
 pub(crate) use self::per_dimension::{
     RunningScene, ball_pit, collisions, fountain, mixed_heap, pyramid, sparse_collisions, sparse_triggers,
     stirred_pit, tabletop, triggers,
 };
+pub use self::per_dimension::{SceneDef, joint_grid, ragdolls};
 use crate::ShapeView;
 
 const N: usize = 3;
@@ -33,6 +33,12 @@ fn quaternion(rotation: Rotation) -> Quat {
 fn heading(angle: f32) -> Rotation {
     let (sin, cos) = libm::sincosf(angle / 2.0);
     [0.0, sin, 0.0, cos]
+}
+
+/// A turn about z, in radians.
+fn tilt(angle: f32) -> Rotation {
+    let (sin, cos) = libm::sincosf(angle / 2.0);
+    [0.0, 0.0, sin, cos]
 }
 
 fn spin(angular_velocity: Vec3) -> Spin {

@@ -47,7 +47,7 @@ fn a_scene_has_one_hash_under_every_setting_and_another_for_another_seed() {
             run(&built_in.make(500, seed), &Settings { method, ..Settings::default() }, 60).state_hash()
         };
         assert_eq!(small(1, Method::Auto), small(1, Method::Brute), "{}", built_in.name);
-        let is_random = !built_in.name.starts_with("pyramid");
+        let is_random = !["pyramid", "joint-grid"].iter().any(|name| built_in.name.starts_with(name));
         assert_eq!(small(1, Method::Auto) != small(2, Method::Auto), is_random, "{}", built_in.name);
     }
 }
@@ -58,6 +58,7 @@ fn every_scene_runs_at_the_smallest_counts() {
         let grounds = usize::from(!built_in.name.starts_with("trigger") && built_in.name != "swirl");
         let expected: [usize; 2] = match built_in.name {
             name if name.starts_with("ball-pit") => [grounds, count],
+            name if name.starts_with("joint-grid") => [count, 0],
             name if name.starts_with("fountain") => [grounds + 3, count],
             _ => [count + grounds, 0],
         };

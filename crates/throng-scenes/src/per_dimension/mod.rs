@@ -5,6 +5,9 @@ mod drawing;
 mod emitter;
 mod grab;
 mod interaction;
+mod joint_grid;
+mod joints;
+mod ragdolls;
 pub(super) mod rigid;
 mod running;
 mod scene_def;
@@ -12,7 +15,6 @@ mod scene_info;
 mod tabletop;
 mod triggers;
 
-pub use self::scene_def::SceneDef;
 pub(crate) use self::{
     ball_pits::{ball_pit, fountain, stirred_pit},
     rigid::{collisions, mixed_heap, pyramid, sparse_collisions},
@@ -20,7 +22,8 @@ pub(crate) use self::{
     tabletop::tabletop,
     triggers::{sparse_triggers, triggers},
 };
+pub use self::{joint_grid::joint_grid, ragdolls::ragdolls, scene_def::SceneDef};
 use super::{
-    Attractor, Body, COLLISIONS_SPACING, Collider, Description, N, PEN_SIZE, Particle, Rotation, Shape, Spin,
-    engine, heading, quaternion, shape_view, spin, upright,
+    Attractor, Body, COLLISIONS_SPACING, Collider, Description, Joint, N, PEN_SIZE, Particle, Rotation,
+    Shape, Spin, engine, heading, quaternion, shape_view, spin, tilt, upright,
 };

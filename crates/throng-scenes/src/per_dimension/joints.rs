@@ -1,0 +1,24 @@
+//! The parts that the scenes with joints are built from.
+
+use std::array;
+
+use throng_files::scene::JointKind;
+
+use super::N;
+
+/// The kind of joint that holds two points together, and leaves every rotation free.
+pub const BALL_JOINT: JointKind = if N == 2 { JointKind::Revolute } else { JointKind::Spherical };
+
+/// A vector of the scene's dimension. In 2D, `z` is dropped.
+pub fn xyz(x: f32, y: f32, z: f32) -> [f32; N] {
+    array::from_fn(|axis| [x, y, z][axis])
+}
+
+/// A vector in the plane that both dimensions have.
+pub fn xy([x, y]: [f32; 2]) -> [f32; N] {
+    xyz(x, y, 0.0)
+}
+
+pub fn sum(a: [f32; N], b: [f32; N]) -> [f32; N] {
+    array::from_fn(|axis| a[axis] + b[axis])
+}
