@@ -122,6 +122,6 @@ fn main() -> Result<(), Error> {
         world.step(STEP)?;
     }
     let [_, lift, _] = world.joint_force(hand)?;
-    println!("hung up by one arm, it weighs {:.0} kg", lift / 9.81);
+    println!("it dangles from one arm, which bears {lift:.0} N");
     Ok(())
 }
