@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use libtest_mimic::{Arguments, Trial};
 use throng::{
     BodyId, Method, ParticleId, Threads,
-    d2::{Body, Collider, Particle, Snapshot, World},
+    d2::{Body, Collider, Joint, Particle, Snapshot, World},
 };
 use throng_lab::TrackingAllocator;
 use throng_pairs::PairFinder;
@@ -41,6 +41,7 @@ fn main() {
         a_world_takes_under_400_bytes_a_body(2),
         a_pit_takes_under_160_bytes_a_particle(2),
         spawning_and_removing_scale_with_the_count(),
+        a_chain_scales_with_its_links(),
         shrink_to_fit_frees_the_memory_of_removed_bodies(),
         coincident_solids_are_refused_before_they_use_much_memory(),
     ];
@@ -124,6 +125,9 @@ fn warm_steps_allocate_nothing(threads: &Threads) {
         "collisions" | "collisions-sparse" | "mixed" => [(scene, 200, 800), (scene, 10_000, 800)],
         "bouncing" | "heap" | "heap-mixed" | "pyramid" | "tumbler" => [(scene, 200, 600), (scene, 3000, 600)],
         "tabletop" => [(scene, 110, 900), (scene, 440, 900)],
+        "joint-grid" => [(scene, 100, 600), (scene, 2500, 600)],
+        "ragdolls" => [(scene, 110, 600), (scene, 1100, 600)],
+        "wrecking-ball" | "rope-bridge" | "car" => [(scene, scene.count, 900), (scene, 2 * scene.count, 900)],
         "ball-pit" | "ball-pit-stirred" => [(scene, 200, 300), (scene, 7000, 480)],
         "fountain" => [(scene, 200, 1200), (scene, 3000, 1200)],
         _ => [(scene, 1000, 5), (scene, 20_000, 5)],
@@ -265,6 +269,28 @@ fn spawning_and_removing_scale_with_the_count() {
     }
     check!(d2, |x: f32, y: f32| [x, y]);
     check!(d3, |x: f32, z: f32| [x, 0.0, z]);
+}
+
+fn a_chain_scales_with_its_links() {
+    let peak_bytes = |count: usize| {
+        let hang = || {
+            let mut world = World::new();
+            world.set_gravity([0.0, -10.0]).unwrap();
+            let mut last = world.spawn(&Body::fixed(), &[]).unwrap();
+            for depth in (0..count).map(|link| -0.25 * link as f32) {
+                let body = Body::dynamic().position([0.0, depth - 0.125]).mass(1.0);
+                let link = world.spawn(&body, &[Collider::cuboid([0.025, 0.125])]).unwrap();
+                world.add_joint(&Joint::revolute(last, link).anchor([0.0, depth])).unwrap();
+                last = link;
+            }
+            (0..3).for_each(|_| world.step(1.0 / 60.0).unwrap());
+            assert!(world.velocity(last).unwrap()[1].abs() < 0.01, "the end of {count} links falls");
+        };
+        HEAP.measure(hang).1.peak_bytes
+    };
+    let [short, long] = [12_500, 100_000].map(peak_bytes);
+    println!("{} bytes a link", long / 100_000);
+    assert!(long <= 9 * short, "{short} and {long} bytes");
 }
 
 fn shrink_to_fit_frees_the_memory_of_removed_bodies() {

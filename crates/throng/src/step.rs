@@ -113,13 +113,14 @@ impl<const N: usize, D: SolverKernels<N> + OverlapKernels<N>> Pipeline<N, D> {
 
         // 10. Particles.
         let particle_context = sized_for(all, particle_work(state));
-        stage!(stats.particles, particles.run(particle_context, state, field, manifolds, stats));
+        stage!(stats.particles, particles.run(particle_context, state, field, manifolds, joints, stats));
 
         // 11. Mend.
         stage!(stats.solve, {
             [&ccd.held_jointed[..], particles.pushed()]
                 .into_iter()
                 .for_each(|bodies| joints.note_moved(state, bodies));
+            joints.note_exact();
             mender.mend(all, state, joints, stats);
         });
 

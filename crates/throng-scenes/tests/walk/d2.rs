@@ -6,8 +6,8 @@ mod per_dimension;
 use std::f32::consts::TAU;
 
 use throng::{
-    BodyId, Error,
-    d2::{self as engine, Body, Collider, Polygon, Shape, World},
+    BodyId, Error, JointId,
+    d2::{self as engine, Body, Collider, Joint, Polygon, Shape, World},
 };
 
 pub use self::per_dimension::walk;
@@ -62,4 +62,14 @@ fn set_locks(world: &mut World, body: BodyId, locks: [bool; 3]) -> Result<(), Er
 
 fn locks(world: &World, body: BodyId) -> Result<[bool; 3], Error> {
     world.is_rotation_locked(body).map(|locked| [locked; 3])
+}
+
+/// 2D has neither.
+fn with_axle_or_swing(joint: Joint, _: &mut Random) -> Joint {
+    joint
+}
+
+/// A swing in 2D is a pair of limits.
+fn set_swing(world: &mut World, joint: JointId, angle: Option<f32>) -> Result<(), Error> {
+    world.set_joint_limits(joint, angle.map(|angle| [-angle, angle]))
 }

@@ -5,8 +5,8 @@
 mod per_dimension;
 
 use throng::{
-    BodyId, Error,
-    d3::{self as engine, Body, Collider, Shape, World},
+    BodyId, Error, JointId,
+    d3::{self as engine, Body, Collider, Joint, Shape, World},
 };
 
 pub use self::per_dimension::walk;
@@ -50,4 +50,16 @@ fn set_locks(world: &mut World, body: BodyId, locks: [bool; 3]) -> Result<(), Er
 
 fn locks(world: &World, body: BodyId) -> Result<[bool; 3], Error> {
     world.locked_axes(body)
+}
+
+fn with_axle_or_swing(joint: Joint, random: &mut Random) -> Joint {
+    match random.below(4) {
+        0 => joint.axle(random.vector::<N>(1.0)),
+        1 => joint.local_axle(random.vector::<N>(1.0)),
+        _ => joint.swing(random.number(0.0..3.2)),
+    }
+}
+
+fn set_swing(world: &mut World, joint: JointId, angle: Option<f32>) -> Result<(), Error> {
+    world.set_joint_swing(joint, angle)
 }

@@ -73,6 +73,13 @@ impl<const N: usize, D: SolverKernels<N>> MovedBody<N, D> {
         cold.rotation.set(lane, self.rotation);
         cold.angular_velocity.set(lane, Floats::first_of(&self.result.velocity.floats()[N..]));
     }
+
+    /// As [`MovedBody::place`], for a body whose linear velocity the integrator will not set.
+    pub fn place_with_velocity(&self, bodies: &mut Bodies<N, D>) {
+        self.place(bodies);
+        let (hot, lane) = bodies.hot_mut(self.row);
+        hot.velocity.set(lane, Floats::first_of(self.result.velocity.floats()));
+    }
 }
 
 impl<const N: usize, D: SolverKernels<N>> IslandBodies<N, D> {

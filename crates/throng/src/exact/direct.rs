@@ -61,7 +61,7 @@ impl<const N: usize, D: SolverKernels<N>> DirectLinkages<N, D> {
     pub fn store(&mut self, state: &mut State<N, D>, plan: &JointPlan, dt: f32, stats: &mut StepStats) {
         for Follower { linkage, first_row, .. } in &self.followers[..self.end] {
             if plan.constraints[*first_row].effort != Effort::Exact {
-                linkage.moved_bodies().for_each(|body| body.place(&mut state.bodies));
+                linkage.place(&mut state.bodies);
                 linkage.joints.write_results(state, &linkage.bodies, dt.into(), &mut self.output);
                 stats.direct_joints += linkage.joints.len();
             }

@@ -10,10 +10,10 @@ use super::{
     system::System,
     twist::{self, Twist},
 };
-use crate::{joint::JointPlan, math::vector64::length, solver::SolverKernels, state::State};
+use crate::{joint::JointPlan, math::{self, vector64::{Point, length}}, solver::SolverKernels, state::{Bodies, State}};
 
 /// The most solves of displacements that close a linkage in one step.
-const MAX_CLOSING_SOLVES: usize = 3;
+const MAX_CLOSING_SOLVES: usize = 6;
 
 #[derive(Default)]
 pub(super) struct LinkageSystem<const N: usize, D: SolverKernels<N>> {
@@ -23,6 +23,8 @@ pub(super) struct LinkageSystem<const N: usize, D: SolverKernels<N>> {
     /// The length of a sub-step, in seconds.
     pub h: f64,
     shifts: Vec<Twist>,
+    /// The dynamic bodies' centres before the linkage was closed.
+    starts: Vec<Point<N>>,
 }
 
 impl<const N: usize, D: SolverKernels<N>> LinkageSystem<N, D> {
@@ -53,12 +55,14 @@ impl<const N: usize, D: SolverKernels<N>> LinkageSystem<N, D> {
         self.joints.solve(&mut self.system, &mut self.bodies.velocities, min_speed, aim);
     }
 
-    /// Moves the bodies so that the joints close, and changes no velocity. In a step of `dt` seconds no body
+    /// Moves the bodies so that the joints close, and adds no energy. In a step of `dt` seconds no body
     /// moves farther than the fastest one can have been torn away, plus what an overlap is pushed.
     pub fn close(&mut self, state: &State<N, D>, dt: f32) {
         let speeds = self.bodies.velocities.iter().map(|velocity| length::<N>(twist::linear(velocity)));
         let mut reach =
             (speeds.fold(0.0, greater) + f64::from(state.tolerances.max_push_speed)) * f64::from(dt);
+        self.starts.clear();
+        self.starts.extend((0..self.bodies.dynamic_count()).map(|body| self.bodies.center(body)));
         for _ in 0..MAX_CLOSING_SOLVES {
             if reach <= 0.0 || self.joints.are_closed(state) {
                 break;
@@ -71,6 +75,32 @@ impl<const N: usize, D: SolverKernels<N>> LinkageSystem<N, D> {
             reach -= lesser(displace(&mut self.bodies, &self.shifts, reach), reach);
             self.rebuild(state);
         }
+        self.yield_to_closing(dt.into());
+    }
+
+    /// Takes from the velocities `v` what the closing, by the displacements `d`, has undone. Joints that
+    /// contradict each other pull their bodies into line in every step, and gravity would otherwise speed those
+    /// up for ever. Each gains `α d`, with the `α` between 0 and `1 / dt` that leaves the least energy.
+    fn yield_to_closing(&mut self, dt: f64) {
+        let Self { bodies, starts, .. } = self;
+        let (mut opposed, mut moved) = (0.0, 0.0);
+        for (body, &start) in starts.iter().enumerate() {
+            let shift = math::sub(bodies.center(body), start);
+            opposed -= bodies.mass(body) * math::dot(shift, twist::linear(&bodies.velocities[body]));
+            moved += bodies.mass(body) * math::dot(shift, shift);
+        }
+        if opposed > 0.0 {
+            let rate = lesser(opposed / moved, 1.0 / dt);
+            for (body, &start) in starts.iter().enumerate() {
+                let shift = math::sub(bodies.center(body), start);
+                bodies.velocities[body].iter_mut().zip(shift).for_each(|(speed, shift)| *speed += rate * shift);
+            }
+        }
+    }
+
+    /// Gives the dynamic bodies their poses and velocities in the world.
+    pub fn place(&self, bodies: &mut Bodies<N, D>) {
+        self.moved_bodies().for_each(|body| body.place_with_velocity(bodies));
     }
 
     /// The dynamic bodies as they now are, unless the motion of any has overflowed.

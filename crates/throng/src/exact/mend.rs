@@ -8,7 +8,7 @@ use throng_exec::{List, grow_to};
 
 use super::{bodies::MovedBody, joints::Aim, linkage::LinkageSystem};
 use crate::{
-    base::{Floats, MIN_TIME_STEP, StepContext, StepStats},
+    base::{MIN_TIME_STEP, StepContext, StepStats},
     joint::JointPlan,
     solver::SolverKernels,
     state::State,
@@ -54,11 +54,7 @@ impl<const N: usize, D: SolverKernels<N>> Mender<N, D> {
         });
         for Worker { bodies, count, .. } in &mut self.workers {
             bodies.fit_capacity();
-            for body in bodies.drain(..) {
-                body.place(&mut state.bodies);
-                let (hot, lane) = state.bodies.hot_mut(body.row);
-                hot.velocity.set(lane, Floats::first_of(body.result.velocity.floats()));
-            }
+            bodies.drain(..).for_each(|body| body.place_with_velocity(&mut state.bodies));
             stats.mended_linkages += std::mem::take(count);
         }
     }

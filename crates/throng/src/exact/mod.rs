@@ -13,7 +13,8 @@
 //! | `bodies.rs`, `colliders.rs`, `pairs.rs` | the island's copies, and finding its manifolds |
 //! | `contacts.rs`, `rocking.rs` | the rows of a contact, and their laws in each kind of solve |
 //! | `joints/` | the same for a joint |
-//! | `linkage.rs`, `direct.rs`, `mend.rs` | joints without contacts: inside the wide solver's sub-steps, and after a step |
+//! | `linkage.rs` | joints without contacts |
+//! | `direct.rs`, `response.rs`, `mend.rs` | those inside the wide solver's sub-steps, under particles, and after a step |
 //! | `row.rs`, `system.rs` | solving rows, of whatever constraints |
 //! | `active_set.rs`, `interior_point.rs` | the rows' linear models in the first and last Newton step, and in those between |
 //! | `newton.rs`, `cholesky.rs`, `ordering.rs`, `twist.rs` | the linear algebra |
@@ -34,6 +35,7 @@ mod ordering;
 mod overlaps;
 mod pairs;
 mod records;
+mod response;
 mod rocking;
 mod row;
 mod stepper;
@@ -43,7 +45,7 @@ mod twist;
 use throng_exec::{List, Simd, grow_to};
 
 use self::{bodies::MovedBody, joints::JointOutput, stepper::Stepper};
-pub(crate) use self::{direct::DirectLinkages, mend::Mender};
+pub(crate) use self::{direct::DirectLinkages, mend::Mender, response::LinkageResponse};
 use crate::{
     base::{StepContext, StepStats},
     joint::JointConstraint,
@@ -101,7 +103,7 @@ pub(crate) struct ExactSolver<const N: usize, D: SolverKernels<N>> {
 }
 
 impl<const N: usize, D: SolverKernels<N>> ExactSolver<N, D> {
-    /// Takes the `islands`, through the step. Their contacts
+    /// Takes the `islands` through the step. Their contacts
     /// are updated, and their bodies' results go to the `solver`, from which the integrator reads them.
     #[expect(clippy::too_many_arguments, reason = "a stage is handed what it reads")]
     pub fn solve<'a>(

@@ -191,6 +191,17 @@ impl JointPlan {
         }
     }
 
+    /// Notes the linkages that the exact solver has taken. It closes their joints with one solve, which is not
+    /// enough after a hard blow.
+    pub fn note_exact(&mut self) {
+        for index in 0..self.linkages.all.len() {
+            let row = self.rows_of(&self.linkages.all[index])[0] as usize;
+            if self.constraints[row].effort == Effort::Exact {
+                self.note_torn(row);
+            }
+        }
+    }
+
     /// Notes that a later stage has moved these bodies, without regard to their joints.
     pub fn note_moved<const N: usize, D: Geometry<N>>(
         &mut self,

@@ -46,8 +46,9 @@ use self::{
 };
 use crate::{
     base::{Floats, MIN_TIME_STEP, StepContext, StepStats, check::MAX_SUBSTEPS},
-    narrow::{ManifoldKernels, Manifolds},
-    solver::ForceField,
+    joint::JointPlan,
+    narrow::Manifolds,
+    solver::{ForceField, SolverKernels},
     state::{Particles, State},
 };
 
@@ -60,7 +61,7 @@ const STIFFENING_RATE: f32 = 0.5;
 const MAX_SUBSTEP_GROWTH: f32 = 1.1;
 
 #[derive(Default)]
-pub(crate) struct ParticleSolver<const N: usize, D: ManifoldKernels<N>> {
+pub(crate) struct ParticleSolver<const N: usize, D: SolverKernels<N>> {
     workspace: Workspace<N>,
     job_states: Vec<JobState<N>>,
     /// One for each worker thread.
@@ -96,7 +97,7 @@ struct StepPlan {
     needs_coupling: bool,
 }
 
-impl<const N: usize, D: ManifoldKernels<N>> ParticleSolver<N, D> {
+impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
     /// Records where the moving bodies and swept triggers start the step. Call this before the bodies move.
     pub fn note_starts(&mut self, state: &State<N, D>) {
         if state.particles.len() > 0 {
@@ -106,13 +107,14 @@ impl<const N: usize, D: ManifoldKernels<N>> ParticleSolver<N, D> {
     }
 
     /// Takes the particles through one step. Call this after the bodies have moved, with the `manifolds`
-    /// that the rigid-body solver used.
+    /// and the `joints` that the rigid-body solver used.
     pub fn run(
         &mut self,
         context: StepContext,
         state: &mut State<N, D>,
         field: &ForceField<N>,
         manifolds: Manifolds<'_, N, D>,
+        joints: &JointPlan,
         stats: &mut StepStats,
     ) {
         if state.particles.len() == 0 || context.dt < MIN_TIME_STEP {
@@ -139,7 +141,7 @@ impl<const N: usize, D: ManifoldKernels<N>> ParticleSolver<N, D> {
             self.apply_forces(plan, state, field);
             self.workspace.jitter_coincident(&mut state.particles);
             if plan.needs_coupling {
-                self.solve_coupling(plan, state, manifolds);
+                self.solve_coupling(plan, state, manifolds, joints);
             }
             let displacements = self.move_particles(plan, state, reference_displacement);
             let approach = displacements.max_approach();

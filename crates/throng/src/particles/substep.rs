@@ -10,12 +10,13 @@ use super::{
     integrate::{DisplacementBounds, PositionOutput, PositionPass},
 };
 use crate::{
-    narrow::{ManifoldKernels, Manifolds},
-    solver::{ForceField, damping_factor},
+    joint::JointPlan,
+    narrow::Manifolds,
+    solver::{ForceField, SolverKernels, damping_factor},
     state::{Particles, State},
 };
 
-impl<const N: usize, D: ManifoldKernels<N>> ParticleSolver<N, D> {
+impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
     /// Gives every particle its new velocity and its displacement, and lists the particles that are about to
     /// touch a dynamic body.
     pub(super) fn apply_forces(&mut self, plan: StepPlan, state: &mut State<N, D>, field: &ForceField<N>) {
@@ -84,11 +85,12 @@ impl<const N: usize, D: ManifoldKernels<N>> ParticleSolver<N, D> {
         plan: StepPlan,
         state: &mut State<N, D>,
         manifolds: Manifolds<'_, N, D>,
+        joints: &JointPlan,
     ) {
         let job_states = &self.job_states[..plan.partition.jobs().len()];
         let contacts = job_states.iter().flat_map(|job_state| job_state.body_contacts.iter());
         let displacements = &mut self.workspace.displacements;
-        self.coupling.solve(state, manifolds, contacts, displacements, plan.restitution_threshold);
+        self.coupling.solve(state, manifolds, joints, contacts, displacements, plan.restitution_threshold);
     }
 
     /// Projects the displacements out of the colliders, and then adds them to the positions.

@@ -1,4 +1,4 @@
-//! Every call that changes a world.
+//! Every call that changes a world, but for those on joints.
 
 use throng::BodyId;
 
@@ -30,6 +30,8 @@ macro_rules! call {
         );
     }};
 }
+
+pub(super) use call;
 
 impl Walk {
     pub fn add_or_remove(&mut self) {

@@ -1,10 +1,10 @@
 //! Chooses handles for calls: mostly live ones, some stale, and some from another world.
 
-use throng::{AttractorId, BodyId, ColliderId, ParticleId};
+use throng::{AttractorId, BodyId, ColliderId, JointId, ParticleId};
 
 use super::{
     N, Walk,
-    engine::{Attractor, Body, Collider, Particle, World},
+    engine::{Attractor, Body, Collider, Joint, Particle, World},
 };
 use crate::random::Random;
 
@@ -13,6 +13,7 @@ use crate::random::Random;
 pub struct Handles {
     bodies: [BodyId; 8],
     colliders: [ColliderId; 8],
+    joints: [JointId; 8],
     particles: [ParticleId; 8],
     attractors: [AttractorId; 8],
 }
@@ -25,6 +26,7 @@ impl Handles {
         Self {
             bodies: [body; 8],
             colliders: [collider; 8],
+            joints: [other.add_joint(&Joint::target(body, 1.0)).unwrap(); 8],
             particles: [other.spawn_particle(&Particle::new(1.0)).unwrap(); 8],
             attractors: [other.add_attractor(&Attractor::fading([0.0; N], 1.0, 1.0)).unwrap(); 8],
         }
@@ -39,6 +41,10 @@ impl Walk {
     pub fn collider(&mut self) -> ColliderId {
         let live = self.world.bodies().flat_map(|body| self.world.colliders_of(body).unwrap());
         choose(&mut self.random, live.collect(), &mut self.handles.colliders)
+    }
+
+    pub fn joint(&mut self) -> JointId {
+        choose(&mut self.random, self.world.joints().collect(), &mut self.handles.joints)
     }
 
     pub fn particle(&mut self) -> ParticleId {

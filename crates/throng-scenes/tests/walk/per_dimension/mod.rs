@@ -7,6 +7,7 @@
 mod builders;
 mod calls;
 mod handles;
+mod joints;
 mod observation;
 mod queries;
 mod tracker;
@@ -20,7 +21,8 @@ use self::{handles::Handles, observation::Observation, tracker::EventTracker};
 use super::{
     AngularVelocity, N, Rotation, angular_velocity,
     engine::{self, Scene, Snapshot, World},
-    locks, rotation, rotation_parts, set_locks, special_collider, special_shape, with_locks,
+    locks, rotation, rotation_parts, set_locks, set_swing, special_collider, special_shape,
+    with_axle_or_swing, with_locks,
 };
 use crate::{boxes::AllPairs, progress, random::Random};
 
@@ -47,8 +49,9 @@ struct Save {
 
 pub fn walk(random: Random, calls: usize) {
     let mut walk = Walk::new(random);
+    let has_joints = !walk.random.one_in(4);
     for _ in 0..calls {
-        match walk.random.below(100) {
+        match walk.random.below(110) {
             0..25 => walk.step(),
             25..37 => walk.add_or_remove(),
             37..55 => walk.change_body(),
@@ -59,7 +62,10 @@ pub fn walk(random: Random, calls: usize) {
             83..97 => walk.query(),
             97 => walk.change_performance_setting(),
             98 => walk.save_or_restore(),
-            _ => walk.round_trip_through_json(),
+            99 => walk.round_trip_through_json(),
+            // Linkages soon tie up most bodies, so some walks have none.
+            _ if has_joints => walk.change_joint(),
+            _ => {}
         }
     }
     walk.remove_all();
@@ -114,6 +120,7 @@ impl Walk {
             return assert_eq!(self.apply(format_args!("step({dt:?})"), |world| world.step(dt)), None);
         }
         progress::record_call(format_args!("step({dt:?})"));
+        let joint_count = self.world.joint_count();
         match [self.world.step(dt), TWIN_MODE.run(|| self.twin.step(dt))] {
             [Ok(()), Ok(())] => {}
             [Err(own @ Error::TooManyPairs { .. }), Err(other)] => assert_eq!(own, other),
@@ -121,6 +128,7 @@ impl Walk {
         }
         self.read();
         self.tracker.check_step(&self.world);
+        assert_eq!(self.world.joint_count() + self.world.broken_joints().len(), joint_count);
         self.observation.assert_same(&TWIN_MODE.run(|| Observation::of(&self.twin)), "the twin");
         // Staying at such a high number of sub-steps would take most of the walk's time.
         if self.world.substeps().max(self.world.particle_substeps()) > 100 {
@@ -189,6 +197,7 @@ impl Walk {
         world.despawn_many(&world.bodies().collect::<Vec<_>>()).unwrap();
         world.step(0.0).unwrap();
         world.validate().unwrap();
+        assert_eq!(world.joint_count(), 0);
         self.tracker.check_step(world);
         assert_eq!(self.tracker, EventTracker::default());
     }

@@ -1,9 +1,9 @@
 //! Records everything that a world's getters return, and checks that no value is NaN or infinite.
 
-use throng::{BodyId, BodyKind, ColliderId, Error, ParticleId};
+use throng::{BodyId, BodyKind, ColliderId, Error, Freedom, JointId, JointKind, ParticleId};
 use throng_exec::ieee;
 
-use super::{World, engine::Shape, locks, rotation_parts};
+use super::{World, engine::Shape, joints::AXES, locks, rotation_parts};
 
 /// Values, each labelled with the name of its getter.
 type Values<T> = Vec<(&'static str, T)>;
@@ -52,7 +52,7 @@ macro_rules! integer_values {
     )*};
 }
 
-integer_values!(bool, u32, u64, usize, BodyKind);
+integer_values!(bool, u32, u64, usize, BodyKind, JointKind);
 
 /// Calls each getter with the same arguments, and records the results.
 macro_rules! record {
@@ -68,7 +68,7 @@ impl Observation {
         let mut observation = Self::default();
         record!(observation.settings, world(): gravity, substeps, length_unit, is_sleep_allowed,
             particle_substeps, particle_friction, particle_damping, body_count, collider_count,
-            particle_count);
+            joint_count, particle_count);
         record!(observation.results, world(): state_hash, sleeping_body_count);
         world.attractors().count().record("attractors", &mut observation.settings);
         world.halted_bodies().len().record("halted_bodies", &mut observation.results);
@@ -79,6 +79,7 @@ impl Observation {
             (world.bodies().count(), observation.shapes.len()),
             (world.body_count(), world.collider_count())
         );
+        world.joints().for_each(|joint| observation.joint(world, joint));
 
         let mut particles: Vec<ParticleId> = world.particles().collect();
         let in_bulk =
@@ -126,6 +127,32 @@ impl Observation {
         let (position, rotation) = world.collider_pose(collider).unwrap();
         position.record("collider_pose", &mut self.results);
         rotation.record("collider_pose", &mut self.results);
+    }
+
+    fn joint(&mut self, world: &World, joint: JointId) {
+        record!(self.settings, world(joint): joint_kind, joint_data, joint_strength, joint_collides, contains_joint);
+        record!(self.results, world(joint): joint_anchors, joint_force, joint_torque);
+        for body in world.joint_bodies(joint).unwrap() {
+            assert!(world.joints_of(body).unwrap().any(|own| own == joint));
+        }
+        // Each kind of joint has only some of the axes.
+        let readings = [world.joint_angle(joint), world.joint_travel(joint), world.joint_speed(joint)];
+        let by_axis =
+            AXES.map(|axis| [world.joint_axis_position(joint, axis), world.joint_axis_speed(joint, axis)]);
+        for reading in readings.into_iter().chain(by_axis.into_iter().flatten()).flatten() {
+            reading.record("a joint's reading", &mut self.results);
+        }
+        for Freedom { friction, spring, motor, .. } in
+            AXES.into_iter().flat_map(|axis| world.joint_freedom(joint, axis))
+        {
+            let spring = spring.map_or([0.0; 2], |spring| [spring.frequency, spring.damping_ratio]);
+            let motor =
+                motor.map_or([0.0; 3], |motor| [motor.speed, motor.position.unwrap_or(0.0), motor.max_force]);
+            // Adding zero hides its sign, which a scene file does not keep for a value that it leaves out.
+            ieee(|| friction + 0.0).record("joint_freedom", &mut self.settings);
+            spring.record("joint_freedom", &mut self.settings);
+            motor.record("joint_freedom", &mut self.settings);
+        }
     }
 
     pub fn assert_same(&self, other: &Self, cause: &str) {

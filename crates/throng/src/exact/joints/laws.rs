@@ -31,6 +31,9 @@ pub(in crate::exact) enum Aim {
     Settle { h: f64, time: f64 },
     /// A bounce. A motor resists it with the impulse that it has in `time` seconds, but does not drive.
     Rebound { h: f64, time: f64 },
+    /// Changes to the velocities with which a step of `h` seconds has ended, from impulses that have acted for
+    /// `time` seconds.
+    Respond { h: f64, time: f64 },
     /// Displacements that close the errors, after sub-steps of `h` seconds.
     Close { h: f64 },
 }
@@ -74,6 +77,10 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
                             _ => {}
                         }
                     }
+                }
+                Aim::Respond { h, time } => {
+                    joint.set_dynamic_laws(state, parts, rows, [h, time], [0.0; 6]);
+                    joint.restrict_to_changes(state, parts, rows, time, joint.rows.rates(&before));
                 }
                 Aim::Close { .. } => joint.set_closing_laws(state, parts, rows),
             }
@@ -120,6 +127,29 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoint<N, D> {
             };
             if row.law != Law::Push && row.coefficient == 0.0 {
                 row.law = Law::Off;
+            }
+        }
+    }
+
+    /// Turns the dynamic laws into those of changes to the axes' `speeds`. Friction and a motor resist a change
+    /// with the force that they had to spare in the step.
+    fn restrict_to_changes(
+        &self,
+        state: &State<N, D>,
+        parts: &[Part],
+        rows: &mut [Row],
+        time: f64,
+        speeds: [f64; 6],
+    ) {
+        for (&Part { role, axis, scale }, row) in parts.iter().zip(rows) {
+            row.bias = match role {
+                Role::Limit(_) => greater(row.bias + speeds[axis] * scale, 0.0),
+                Role::Cone => row.bias,
+                _ => 0.0,
+            };
+            if row.law == Law::Motor {
+                row.coefficient -= f64::from(state.joints.loads[self.row].forces[axis].abs()) * time / scale;
+                row.law = if row.coefficient > 0.0 { Law::Motor } else { Law::Off };
             }
         }
     }

@@ -139,7 +139,7 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
         for (damper, row) in self.dampers.iter().zip(&mut system.problem.rows[first..]) {
             (row.law, row.coefficient) = (Law::Off, 0.0);
             row.bias = match *damper {
-                _ if matches!(aim, Aim::Close { .. }) => 0.0,
+                _ if matches!(aim, Aim::Respond { .. } | Aim::Close { .. }) => 0.0,
                 Damper::Spin { body, axis, lever } => -self.steady_spins[body][axis] * lever,
                 Damper::Sway { joint, axis } => {
                     let IslandJoint { rows, load, .. } = &self.joints[joint];
@@ -148,7 +148,7 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
                 }
             };
         }
-        if let Aim::Advance { h, .. } | Aim::Close { h } = aim {
+        if let Aim::Advance { h, .. } | Aim::Respond { h, .. } | Aim::Close { h } = aim {
             self.stiffen(system, MARGIN * h * h, |joint, _| {
                 (to_f64(joint.load.forces), joint.load.swing_torque.into())
             });

@@ -38,7 +38,7 @@ pub(super) struct CoupledBody<const N: usize, D: ManifoldKernels<N>> {
     ///
     /// Under an acceleration `a`, semi-implicit Euler with the sub-step `h` runs ahead of the exact parabola
     /// at the speed `a h / 2`. Bodies take a longer sub-step, `H`, so the correction is `a (h − H) / 2`. It
-    /// is set to zero for a body that turns out to have rigid-body contacts.
+    /// is set to zero for a body that turns out to have rigid-body contacts or joints.
     pub drift_correction: [f32; N],
     /// How far the body is from its trajectory, at the start and the end of the sub-step.
     pub deviations: [Twist<N, D>; 2],
@@ -48,6 +48,8 @@ pub(super) struct CoupledBody<const N: usize, D: ManifoldKernels<N>> {
     pub max_angular_deviation: f32,
     /// Whether the body's rigid-body contacts have been turned into constraints.
     pub has_constraints: bool,
+    /// Whether the body's linkage has been coupled.
+    pub has_linkage: bool,
 }
 
 impl<const N: usize, D: ManifoldKernels<N>> CoupledBody<N, D> {

@@ -11,6 +11,7 @@
 //! | [`body`] | a body that has been pushed: its velocity change and its deviation |
 //! | [`particle_constraint`] | the contact between a particle and a body |
 //! | [`body_constraint`] | the contact between a pushed body and another body, which limits the deviation |
+//! | [`linkages`] | the joints of the pushed bodies |
 //! | [`impulse`] | the accumulated normal and friction impulses that both kinds of constraint keep |
 //! | [`contact_graph`] | finds the rigid-body contacts of a body |
 
@@ -18,6 +19,7 @@ mod body;
 mod body_constraint;
 mod contact_graph;
 mod impulse;
+mod linkages;
 mod particle_constraint;
 mod trajectories;
 
@@ -30,6 +32,7 @@ use self::{
     body_constraint::BodyConstraint,
     contact_graph::ContactGraph,
     impulse::AccumulatedImpulse,
+    linkages::CoupledLinkages,
     particle_constraint::{ContactSettings, ParticleConstraint},
     trajectories::farthest_corner_distance,
 };
@@ -40,8 +43,10 @@ pub(super) use self::{
 use crate::{
     base::Floats,
     broad::BodyRef,
+    joint::JointPlan,
     math::{self, WideVector},
-    narrow::{Manifold, ManifoldKernels, ManifoldPoint, Manifolds},
+    narrow::{Manifold, ManifoldPoint, Manifolds},
+    solver::SolverKernels,
     state::{NONE, State},
 };
 
@@ -53,7 +58,7 @@ const SLIDING_THRESHOLD: f32 = 0.1;
 const ITERATIONS: usize = 3;
 
 #[derive(Default)]
-pub(super) struct Coupling<const N: usize, D: ManifoldKernels<N>> {
+pub(super) struct Coupling<const N: usize, D: SolverKernels<N>> {
     pub trajectories: Trajectories<N, D>,
     /// The length of a sub-step, in seconds.
     h: f32,
@@ -61,12 +66,13 @@ pub(super) struct Coupling<const N: usize, D: ManifoldKernels<N>> {
     particle_constraints: List<ParticleConstraint<N>>,
     /// These are added as bodies are first pushed, and last until the end of the step.
     body_constraints: List<BodyConstraint<N>>,
+    linkages: CoupledLinkages<N, D>,
     contact_graph: ContactGraph,
     /// The slots of the bodies that this step has pushed, which must be kept awake.
     pub pushed_slots: List<u32>,
 }
 
-impl<const N: usize, D: ManifoldKernels<N>> Coupling<N, D> {
+impl<const N: usize, D: SolverKernels<N>> Coupling<N, D> {
     /// Moves the coupled bodies on to one of the step's sub-steps, and predicts their deviations at its end.
     pub fn begin_substep(&mut self, substep: u32, substeps: u32) {
         let Trajectories { dt, substep_interval, coupled_bodies, .. } = &mut self.trajectories;
@@ -87,6 +93,7 @@ impl<const N: usize, D: ManifoldKernels<N>> Coupling<N, D> {
         &mut self,
         state: &mut State<N, D>,
         manifolds: Manifolds<'_, N, D>,
+        joints: &JointPlan,
         contacts: impl Iterator<Item = &'a BodyContact<N>>,
         displacements: &mut [WideVector<N>],
         restitution_threshold: f32,
@@ -106,6 +113,7 @@ impl<const N: usize, D: ManifoldKernels<N>> Coupling<N, D> {
         for constraint in self.body_constraints.iter() {
             constraint.warm_start(&mut self.trajectories.coupled_bodies);
         }
+        let elapsed = self.trajectories.substep_interval[1] * self.trajectories.dt;
         for _ in 0..ITERATIONS {
             for constraint in self.particle_constraints.iter_mut() {
                 let body = &mut self.trajectories.coupled_bodies[constraint.body as usize];
@@ -118,8 +126,10 @@ impl<const N: usize, D: ManifoldKernels<N>> Coupling<N, D> {
                     self.trajectories.coupled_bodies[index];
                 if !has_constraints && velocity_change.linear != [0.0; N] {
                     self.add_body_constraints(state, manifolds, index);
+                    self.add_linkage(state, joints, index);
                 }
             }
+            self.linkages.solve(state, &mut self.trajectories.coupled_bodies, elapsed);
             for constraint in self.body_constraints.iter_mut() {
                 constraint.solve(&mut self.trajectories.coupled_bodies, h);
             }
@@ -128,7 +138,6 @@ impl<const N: usize, D: ManifoldKernels<N>> Coupling<N, D> {
         for constraint in self.particle_constraints.iter() {
             constraint.apply_friction_to_displacement(displacements, h);
         }
-        let elapsed = self.trajectories.substep_interval[1] * self.trajectories.dt;
         self.trajectories.coupled_bodies.iter_mut().for_each(|body| body.integrate_deviation(h, elapsed));
     }
 
@@ -145,6 +154,7 @@ impl<const N: usize, D: ManifoldKernels<N>> Coupling<N, D> {
         self.pushed_slots.fit_capacity();
         self.body_constraints.fit_capacity();
         self.body_constraints.clear();
+        self.linkages.clear();
         self.contact_graph.invalidate();
     }
 
@@ -177,6 +187,7 @@ impl<const N: usize, D: ManifoldKernels<N>> Coupling<N, D> {
                 max_linear_deviation: trajectories.max_linear_deviation(&start, &end),
                 max_angular_deviation: deviation_margin / bounding_radius,
                 has_constraints: false,
+                has_linkage: false,
             };
             trajectories.coupled_indexes[row] = trajectories.coupled_bodies.len() as u32;
             trajectories.coupled_bodies.push(body);

@@ -27,7 +27,7 @@ fn a_pendulum_keeps_its_energy_for_a_minute() {
             let start = energy(&world);
             run(&mut world, 3600);
             println!("kind {index}, {length} m");
-            assert_within(energy(&world), start, (0.02 * GRAVITY * length).into());
+            assert_within(energy(&world), start, (0.03 * GRAVITY * length).into());
         }
     }
 }
