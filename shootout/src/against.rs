@@ -47,6 +47,7 @@ enum Table {
     Indexes,
     Steps,
     Rigid,
+    Joints,
     Rays,
     Rollback,
     Particles,
@@ -125,6 +126,12 @@ impl Options {
                 .collect(),
             Table::Steps => selected(Task::Step, rows::TRIGGERS, "step", rows::triggers_schedule),
             Table::Rigid => selected(Task::Step, rows::RIGID, "step", |_| rows::RIGID_SCHEDULE),
+            Table::Joints => {
+                (selected(Task::Step, rows::JOINT_GRIDS, "step", |_| rows::JOINT_GRIDS_SCHEDULE))
+                    .into_iter()
+                    .chain(selected(Task::Step, rows::RAGDOLLS, "step", |_| rows::RAGDOLLS_SCHEDULE))
+                    .collect()
+            }
             Table::Rays => selected(Task::Cast, rows::RAYS, "rays", |_| rows::RAYS_SCHEDULE),
             Table::Rollback => [(Task::Save, "save"), (Task::Restore, "restore")]
                 .into_iter()

@@ -14,6 +14,8 @@ mod values;
 #[cfg(feature = "rivals")]
 use rapier2d as rapier;
 use throng::d2 as engine;
+#[cfg(feature = "rivals")]
+use throng_files::scene::d2::Joint;
 use throng_scenes::d2 as scenes;
 
 #[cfg(feature = "rivals")]

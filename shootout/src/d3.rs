@@ -17,6 +17,8 @@ use std::f64::consts::SQRT_2;
 #[cfg(feature = "rivals")]
 use rapier3d as rapier;
 use throng::d3 as engine;
+#[cfg(feature = "rivals")]
+use throng_files::scene::d3::Joint;
 use throng_scenes::d3 as scenes;
 
 #[cfg(feature = "rivals")]

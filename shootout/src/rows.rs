@@ -80,6 +80,17 @@ pub const RIGID: Rows = &[
 /// This schedule covers a scene's first 300 steps.
 pub const RIGID_SCHEDULE: Schedule = Schedule { warm_up: 0, rounds: 15, frames: 19 };
 
+pub const JOINT_GRIDS: Rows = &[("joint-grid", 10_000), ("joint-grid-3d", 10_000)];
+
+/// This schedule covers a scene's first 150 steps.
+pub const JOINT_GRIDS_SCHEDULE: Schedule = Schedule { warm_up: 0, rounds: 10, frames: 14 };
+
+/// A figure has 11 bodies.
+pub const RAGDOLLS: Rows = &[("ragdolls", 6600), ("ragdolls-3d", 4400)];
+
+/// This schedule covers a scene's first 240 steps.
+pub const RAGDOLLS_SCHEDULE: Schedule = Schedule { warm_up: 0, rounds: 12, frames: 19 };
+
 pub const RAYS: Rows = &[("collisions-sparse", 40_000), ("collisions-sparse-3d", 40_000)];
 
 pub const RAYS_SCHEDULE: Schedule = Schedule { warm_up: 5, rounds: 10, frames: 10 };

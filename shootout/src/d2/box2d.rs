@@ -11,6 +11,7 @@ use super::{
     geometry::rod_inertia,
     per_dimension::{
         motion::Motion,
+        pivot::Pivot,
         rays::Ray,
         rivals::{Engine, Tuning},
     },
@@ -76,6 +77,7 @@ impl World {
                 id
             };
             let bodies: Vec<b2BodyId> = scene.description.bodies.iter().map(insert).collect();
+            Pivot::all(&scene.description).iter().for_each(|pivot| join(world, &bodies, pivot));
             Self {
                 world,
                 bodies,
@@ -96,6 +98,8 @@ unsafe fn attach(body: b2BodyId, collider: &Collider, reports_contacts: bool) {
         let mut definition = b2DefaultShapeDef();
         definition.isSensor = collider.trigger;
         definition.enableSensorEvents = collider.trigger;
+        definition.filter.categoryBits = collider.layers.into();
+        definition.filter.maskBits = collider.mask.into();
         definition.density = collider.density.unwrap_or(1.0);
         definition.enableContactEvents = reports_contacts;
         definition.material.friction = collider.friction;
@@ -132,6 +136,27 @@ unsafe fn attach(body: b2BodyId, collider: &Collider, reports_contacts: bool) {
                 shape
             }
         };
+    }
+}
+
+/// Adds a joint between two of `bodies`.
+///
+/// # Safety
+/// The world and the bodies must be live.
+unsafe fn join(world: b2WorldId, bodies: &[b2BodyId], pivot: &Pivot) {
+    // SAFETY: the definition starts from Box2D's default.
+    unsafe {
+        let mut definition = b2DefaultRevoluteJointDef();
+        let base = &mut definition.base;
+        [base.bodyIdA, base.bodyIdB] = pivot.bodies.map(|body| bodies[body]);
+        [base.localFrameA, base.localFrameB] = pivot.frames.map(|frame| b2Transform {
+            p: vector(frame.translation.into()),
+            q: rotation(frame.rotation.angle()),
+        });
+        base.collideConnected = pivot.collides;
+        definition.enableLimit = pivot.limits.is_some();
+        [definition.lowerAngle, definition.upperAngle] = pivot.limits.unwrap_or_default();
+        b2CreateRevoluteJoint(world, &definition);
     }
 }
 

@@ -3,7 +3,7 @@
 use rapier2d::{
     math::Rotation as Complex,
     parry::{query::sat, shape::Cuboid},
-    prelude::{MassProperties, Pose, RigidBody, RigidBodyBuilder, SharedShape},
+    prelude::{GenericJointBuilder, MassProperties, Pose, RigidBody, RigidBodyBuilder, SharedShape},
 };
 use throng_scenes::d2::Shape;
 
@@ -38,6 +38,16 @@ pub fn pose(position: [f32; N], rotation: Rotation) -> Pose {
     Pose::new(position.into(), rotation)
 }
 
+/// Returns the rotation of a joint's frame on A. In a plane an axis changes no angle, so it plays no part.
+pub fn joint_frame(_axis: Option<[f32; N]>, _is_hinge: bool) -> Complex {
+    Complex::IDENTITY
+}
+
+/// Returns the angle of a rotation, and a swing of zero.
+pub fn twist_and_swing(rotation: Complex) -> [f32; 2] {
+    [rotation.angle(), 0.0]
+}
+
 /// Returns the rotation that an angular velocity makes in `time` seconds.
 pub fn rotation_over(spin: Spin, time: f32) -> Complex {
     Complex::new(spin * time)
@@ -45,6 +55,10 @@ pub fn rotation_over(spin: Spin, time: f32) -> Complex {
 
 pub fn with_angular_velocity(body: RigidBodyBuilder, spin: Spin, _is_gyroscopic: bool) -> RigidBodyBuilder {
     body.angvel(spin)
+}
+
+pub fn with_cone(_: GenericJointBuilder, _swing: f32) -> GenericJointBuilder {
+    unreachable!("a pivot in 2D has no cone")
 }
 
 pub fn rotation_and_spin(body: &RigidBody) -> (Rotation, Spin) {

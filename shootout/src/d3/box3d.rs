@@ -1,7 +1,10 @@
 //! Runs a scene in Box3D. Two overlapping sensors each report the other, so the counts of their events are
 //! halved.
 
+use std::f32::consts::FRAC_PI_2;
+
 use boxddd_sys::ffi::*;
+use rapier3d::math::Rotation as Quaternion;
 use throng_scenes::{
     Kind, Script,
     d3::{Body, Collider, SceneDef, Shape},
@@ -10,6 +13,7 @@ use throng_scenes::{
 use super::{
     per_dimension::{
         motion::Motion,
+        pivot::Pivot,
         rays::Ray,
         rivals::{Engine, Tuning},
     },
@@ -75,9 +79,11 @@ impl World {
                 body.colliders.iter().for_each(|collider| attach(id, collider, is_elastic));
                 id
             };
+            let bodies: Vec<b3BodyId> = scene.description.bodies.iter().map(insert).collect();
+            Pivot::all(&scene.description).iter().for_each(|pivot| join(world, &bodies, pivot));
             Self {
                 world,
-                bodies: scene.description.bodies.iter().map(insert).collect(),
+                bodies,
                 time_step: scene.description.time_step,
                 substeps: scene.description.substeps as i32,
             }
@@ -96,6 +102,8 @@ unsafe fn attach(body: b3BodyId, collider: &Collider, reports_contacts: bool) {
         let mut definition = b3DefaultShapeDef();
         definition.isSensor = collider.trigger;
         definition.enableSensorEvents = collider.trigger;
+        definition.filter.categoryBits = collider.layers.into();
+        definition.filter.maskBits = collider.mask.into();
         definition.density = collider.density.unwrap_or(1.0);
         definition.enableContactEvents = reports_contacts;
         definition.baseMaterial.friction = collider.friction;
@@ -118,6 +126,41 @@ unsafe fn attach(body: b3BodyId, collider: &Collider, reports_contacts: bool) {
                 &b3Capsule { center1: vector(a), center2: vector(b), radius },
             ),
         };
+    }
+}
+
+/// Adds a joint between two of `bodies`.
+///
+/// # Safety
+/// The world and the bodies must be live.
+unsafe fn join(world: b3WorldId, bodies: &[b3BodyId], pivot: &Pivot) {
+    // Box3D's hinges and cones lie along the z of their frames, where a pivot's lie along x.
+    let z_to_x = Quaternion::from_rotation_y(FRAC_PI_2);
+    let place = |base: &mut b3JointDef| {
+        [base.bodyIdA, base.bodyIdB] = pivot.bodies.map(|body| bodies[body]);
+        [base.localFrameA, base.localFrameB] = pivot.frames.map(|frame| b3Transform {
+            p: vector(frame.translation.into()),
+            q: rotation((frame.rotation * z_to_x).normalize().to_array()),
+        });
+        base.collideConnected = pivot.collides;
+    };
+    // SAFETY: each definition starts from Box3D's default.
+    unsafe {
+        if pivot.is_hinge {
+            let mut definition = b3DefaultRevoluteJointDef();
+            place(&mut definition.base);
+            definition.enableLimit = pivot.limits.is_some();
+            [definition.lowerAngle, definition.upperAngle] = pivot.limits.unwrap_or_default();
+            b3CreateRevoluteJoint(world, &definition);
+        } else {
+            let mut definition = b3DefaultSphericalJointDef();
+            place(&mut definition.base);
+            definition.enableTwistLimit = pivot.limits.is_some();
+            [definition.lowerTwistAngle, definition.upperTwistAngle] = pivot.limits.unwrap_or_default();
+            definition.enableConeLimit = pivot.swing.is_some();
+            definition.coneAngle = pivot.swing.unwrap_or_default();
+            b3CreateSphericalJoint(world, &definition);
+        }
     }
 }
 

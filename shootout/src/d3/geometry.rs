@@ -3,7 +3,10 @@
 use rapier3d::{
     math::{Rotation as Quaternion, Vector},
     parry::{query::sat, shape::Cuboid},
-    prelude::{MassProperties, Pose, RigidBody, RigidBodyBuilder, SharedShape},
+    prelude::{
+        GenericJointBuilder, JointAxesMask, JointAxis, MassProperties, Pose, RigidBody, RigidBodyBuilder,
+        SharedShape,
+    },
 };
 use throng_scenes::d3::Shape;
 
@@ -26,6 +29,19 @@ pub fn pose(position: [f32; N], rotation: Rotation) -> Pose {
     Pose::from_parts(position.into(), Quaternion::from_array(rotation))
 }
 
+/// Returns the rotation of a joint's frame on A, which takes x to the joint's axis. Unless it is given, that
+/// is z for a hinge, and x otherwise.
+pub fn joint_frame(axis: Option<[f32; N]>, is_hinge: bool) -> Quaternion {
+    let axis = axis.map_or(if is_hinge { Vector::Z } else { Vector::X }, Vector::from);
+    Quaternion::from_rotation_arc(Vector::X, axis.normalize())
+}
+
+/// Splits a rotation into a twist about x and the swing that then moves x, and returns their angles.
+pub fn twist_and_swing(rotation: Quaternion) -> [f32; 2] {
+    let [x, y, z, w] = rotation.to_array();
+    [libm::atan2f(x, w), libm::atan2f(libm::hypotf(y, z), libm::hypotf(x, w))].map(|half| 2.0 * half)
+}
+
 /// Returns the rotation that an angular velocity makes in `time` seconds.
 pub fn rotation_over(spin: Spin, time: f32) -> Quaternion {
     Quaternion::from_scaled_axis(Vector::from(spin) * time)
@@ -35,6 +51,12 @@ pub fn rotation_over(spin: Spin, time: f32) -> Quaternion {
 /// that work.
 pub fn with_angular_velocity(body: RigidBodyBuilder, spin: Spin, is_gyroscopic: bool) -> RigidBodyBuilder {
     body.angvel(spin.into()).gyroscopic_forces_enabled(is_gyroscopic)
+}
+
+/// Keeps a joint's x axis within a cone of this half-angle. Two coupled axes share the first one's limits,
+/// and without the coupling the cone would be a pyramid.
+pub fn with_cone(joint: GenericJointBuilder, swing: f32) -> GenericJointBuilder {
+    joint.coupled_axes(JointAxesMask::ANG_Y | JointAxesMask::ANG_Z).limits(JointAxis::AngY, [-swing, swing])
 }
 
 pub fn rotation_and_spin(body: &RigidBody) -> (Rotation, Spin) {

@@ -9,9 +9,17 @@ pub mod throng_world;
 pub mod towers;
 
 #[cfg(feature = "rivals")]
+pub mod chain;
+#[cfg(feature = "rivals")]
+pub mod joint_error;
+#[cfg(feature = "rivals")]
+pub mod joint_limits;
+#[cfg(feature = "rivals")]
 pub mod materials;
 #[cfg(feature = "rivals")]
 pub mod pits;
+#[cfg(feature = "rivals")]
+pub(super) mod pivot;
 #[cfg(feature = "rivals")]
 pub mod quality;
 #[cfg(feature = "rivals")]
@@ -27,9 +35,9 @@ pub mod tower_race;
 #[cfg(feature = "rivals")]
 pub mod trials;
 
-use super::{N, Rotation, Spin, direction, engine, scenes};
 #[cfg(feature = "rivals")]
 use super::{
-    boxnd, geometry, rapier,
+    Joint, boxnd, geometry, rapier,
     values::{LOCKED, angle_about_z, rotation_about, rotation_about_z, segment, spin},
 };
+use super::{N, Rotation, Spin, direction, engine, scenes};

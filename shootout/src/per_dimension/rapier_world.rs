@@ -7,6 +7,7 @@ use throng_scenes::{Kind, Script};
 use super::{
     LOCKED, N, geometry,
     motion::Motion,
+    pivot::Pivot,
     rapier::{self, prelude::*},
     rays::Ray,
     rivals::{Engine, Tuning},
@@ -83,7 +84,12 @@ impl World {
             }
             handle
         };
-        Self { bodies: scene.description.bodies.iter().map(insert).collect(), world }
+        let bodies: Vec<RigidBodyHandle> = scene.description.bodies.iter().map(insert).collect();
+        for pivot in Pivot::all(&scene.description) {
+            let [a, b] = pivot.bodies.map(|body| bodies[body]);
+            world.insert_impulse_joint(a, b, joint(&pivot));
+        }
+        Self { world, bodies }
     }
 
     /// Returns a clone of all the state that Rapier needs to continue from here.
@@ -116,10 +122,28 @@ fn body(description: &scenes::Body, tuning: Tuning) -> RigidBodyBuilder {
         .linvel(description.velocity.into())
 }
 
+/// Converts a joint. Rapier's `warmstart_joints` is left at its default, which is off.
+fn joint(pivot: &Pivot) -> GenericJointBuilder {
+    let locked = if pivot.is_hinge { JointAxesMask::LOCKED_REVOLUTE_AXES } else { JointAxesMask::LIN_AXES };
+    let mut joint = GenericJointBuilder::new(locked)
+        .local_frame1(pivot.frames[0])
+        .local_frame2(pivot.frames[1])
+        .contacts_enabled(pivot.collides);
+    if let Some(limits) = pivot.limits {
+        joint = joint.limits(JointAxis::AngX, limits);
+    }
+    if let Some(swing) = pivot.swing {
+        joint = geometry::with_cone(joint, swing);
+    }
+    joint
+}
+
 /// Converts a collider. Rapier averages two materials by default, so it is given the combining rules of
 /// Throng, Box2D and Box3D.
 pub fn collider(description: &scenes::Collider, reports_contacts: bool) -> ColliderBuilder {
+    let [layers, mask] = [description.layers, description.mask].map(Group::from_bits_retain);
     let mut collider = ColliderBuilder::new(geometry::shape(&description.shape))
+        .collision_groups(InteractionGroups::new(layers, mask, InteractionTestMode::And))
         .position(geometry::pose(description.offset, description.rotation))
         .density(description.density.unwrap_or(1.0))
         .friction(description.friction)

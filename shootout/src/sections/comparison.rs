@@ -24,24 +24,34 @@ struct RivalResult {
     was_dropped: bool,
 }
 
+impl RivalResult {
+    fn time_cell(&self) -> String {
+        format!("{}{}", figure(self.summary.mean), if self.was_dropped { "†" } else { "" })
+    }
+}
+
 impl Comparison {
     /// Returns the best rival's time divided by Throng's, by one statistic. Dropped rivals are left out,
     /// because their times cover fewer frames than Throng's.
-    fn lead(&self, statistic: fn(&Summary) -> f64) -> f64 {
+    pub fn lead(&self, statistic: fn(&Summary) -> f64) -> f64 {
         let finishers = self.rivals.iter().filter(|rival| !rival.was_dropped);
         let best = finishers.map(|rival| statistic(&rival.summary)).min_by(f64::total_cmp);
         best.expect("the fastest rival is never dropped") / statistic(&self.ours)
     }
 
+    /// The name of the rival that sets the lead.
+    pub fn fastest_rival(&self) -> &'static str {
+        self.rivals[0].name
+    }
+
+    /// The mean time of the rival of this name or, if there is none, of Throng.
+    pub fn time_cell(&self, engine: &str) -> String {
+        let rival = self.rivals.iter().find(|rival| rival.name == engine);
+        rival.map_or_else(|| figure(self.ours.mean), RivalResult::time_cell)
+    }
+
     pub fn cells(&self) -> [String; 4] {
-        let listed = |rival: &RivalResult| {
-            format!(
-                "{} {}{}",
-                rival.name,
-                figure(rival.summary.mean),
-                if rival.was_dropped { "†" } else { "" }
-            )
-        };
+        let listed = |rival: &RivalResult| format!("{} {}", rival.name, rival.time_cell());
         [
             figure(self.ours.mean),
             format!("**{:.1}x**", self.lead(|summary| summary.mean)),

@@ -1,6 +1,7 @@
 //! The sections of the shootout. Each runs some races, and prints them as Markdown tables.
 
 mod comparison;
+mod joints;
 mod large_pits;
 mod overlaps;
 mod pits;
@@ -52,6 +53,8 @@ enum Section {
     Trials,
     /// Towers of small blocks, beside the rivals at the sub-steps that they need
     Towers,
+    /// Whole steps of jointed bodies, their error, and the stretch of a chain, beside the rivals
+    Joints,
     /// Many rays, beside the rivals
     Rays,
     /// Saving and restoring a world, beside cloning Rapier's
@@ -84,6 +87,7 @@ impl Options {
                 Section::Quality => rigid::quality(self),
                 Section::Trials => trials::results(self),
                 Section::Towers => trials::towers(self),
+                Section::Joints => joints::races(self).and_then(|()| joints::chains(self)),
                 Section::Rays => rigid::rays(self),
                 Section::Rollback => rollback::snapshots(self),
                 Section::Particles => pits::pits(self),

@@ -13,7 +13,7 @@ use std::path::Path;
 use anyhow::Result;
 use throng_scenes::Kind;
 
-pub use self::history::{History, distance};
+pub use self::history::{History, distance, greatest};
 use super::{
     N,
     replay::{Push, Replay},
