@@ -28,7 +28,11 @@ pub fn events(out: &mut dyn Write, step: u32, simulation: &dyn Simulation) -> Re
                 writeln!(out, "{step},{name},{body},{collider},{},", simulation.body_count() + particle);
         }
     });
-    outcome
+    outcome?;
+    simulation.broken_joints().iter().try_for_each(|broken| {
+        let [a, b] = broken.bodies.map(|body| body.index());
+        writeln!(out, "{step},joint_break,{a},,{b},")
+    })
 }
 
 /// Writes the position and velocity of each body and particle. Particles are numbered on from the last body.

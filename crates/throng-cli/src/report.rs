@@ -84,12 +84,14 @@ impl Report {
             collision_exit,
             particle_enter,
             particle_exit,
+            joint_break,
         } = simulation.event_counts();
         let summary = json!({
             "version": Samples::VERSION,
             "scene": self.scene,
             "dimensions": simulation.dimensions(),
             "bodies": simulation.body_count(),
+            "joints": simulation.joint_count(),
             "particles": simulation.particle_count(),
             "steps": self.steps.len(),
             "method": self.method,
@@ -116,11 +118,14 @@ impl Report {
                 "exact_islands": stats.exact_islands,
                 "exact_contacts": stats.exact_contacts,
                 "exact_iterations": stats.exact_iterations,
+                "joints": stats.joints,
+                "direct_joints": stats.direct_joints,
+                "mended_linkages": stats.mended_linkages,
                 "sleeping_bodies": stats.sleeping_bodies,
                 "particle_sorts": stats.particle_sorts,
             },
             "events": {"trigger_enter": trigger_enter, "trigger_exit": trigger_exit, "collision_enter": collision_enter, "collision_exit": collision_exit,
-                       "particle_enter": particle_enter, "particle_exit": particle_exit},
+                       "particle_enter": particle_enter, "particle_exit": particle_exit, "joint_break": joint_break},
             "state_hash": format!("{:016x}", simulation.state_hash()),
         });
         writeln!(out, "{summary}")
@@ -136,6 +141,7 @@ impl Report {
             collision_exit,
             particle_enter,
             particle_exit,
+            joint_break,
         } = simulation.event_counts();
         let stages: Vec<String> =
             self.stage_means().map(|(name, mean)| format!("{name} {mean:.3}")).collect();
@@ -177,6 +183,15 @@ impl Report {
                 out,
                 "            {} exact islands, {} exact contacts, {} exact iterations",
                 stats.exact_islands, stats.exact_contacts, stats.exact_iterations
+            )?;
+        }
+        if simulation.joint_count() > 0 || joint_break > 0 {
+            writeln!(
+                out,
+                "joints      {} whole, {joint_break} broken; the last step solved {}, {} of them directly",
+                simulation.joint_count(),
+                stats.joints,
+                stats.direct_joints
             )?;
         }
         writeln!(out, "events      {trigger_enter} trigger enters, {trigger_exit} trigger exits")?;

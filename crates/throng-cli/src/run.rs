@@ -39,7 +39,7 @@ pub struct Run {
     seed: Option<u64>,
     #[command(flatten)]
     options: Options,
-    /// Write every enter and exit to a CSV file
+    /// Write every enter, exit and broken joint to a CSV file
     #[arg(long, value_name = "FILE")]
     events: Option<PathBuf>,
     /// Write the final positions and velocities to a CSV file

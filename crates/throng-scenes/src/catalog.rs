@@ -59,7 +59,7 @@ pub struct BuiltIn {
     pub name: &'static str,
     /// A one-line description, which must be true at any count.
     pub about: &'static str,
-    /// The default number of moving bodies or particles.
+    /// The default number of moving bodies or particles. A car, a chain or a bridge is not part of it.
     pub count: usize,
     make: fn(usize, u64) -> AnyScene,
 }
@@ -211,6 +211,24 @@ pub const BUILT_IN: &[BuiltIn] = &[
         make: |count, seed| AnyScene::D3(d3::tabletop(count, seed)),
     },
     BuiltIn {
+        name: "wrecking-ball",
+        about: "a ball of a tonne, on a light chain, knocks a wall down",
+        count: 70,
+        make: |count, _| AnyScene::D2(d2::wrecking_ball(count)),
+    },
+    BuiltIn {
+        name: "rope-bridge",
+        about: "heavy balls and boxes fall on a bridge of light planks",
+        count: 24,
+        make: |count, seed| AnyScene::D2(d2::rope_bridge(count, seed)),
+    },
+    BuiltIn {
+        name: "car",
+        about: "a car on sprung wheels, with bumps, a ramp and crates to hit",
+        count: 30,
+        make: |count, seed| AnyScene::D2(d2::car(count, seed)),
+    },
+    BuiltIn {
         name: "joint-grid",
         about: "a net of pinned balls, hung from the middle of its top row",
         count: 10_000,
@@ -218,9 +236,27 @@ pub const BUILT_IN: &[BuiltIn] = &[
     },
     BuiltIn {
         name: "ragdolls",
-        about: "figures of 11 capsules with limited joints fall on a floor",
+        about: "figures of capsules with limited joints fall on a floor",
         count: 6600,
         make: |count, seed| AnyScene::D2(d2::ragdolls(count, seed)),
+    },
+    BuiltIn {
+        name: "wrecking-ball-3d",
+        about: "a ball of a tonne, on a light chain, knocks a wall down",
+        count: 196,
+        make: |count, _| AnyScene::D3(d3::wrecking_ball(count)),
+    },
+    BuiltIn {
+        name: "rope-bridge-3d",
+        about: "heavy balls and boxes fall on a bridge of light planks",
+        count: 54,
+        make: |count, seed| AnyScene::D3(d3::rope_bridge(count, seed)),
+    },
+    BuiltIn {
+        name: "car-3d",
+        about: "a car on sprung wheels, with bumps, a ramp and crates to hit",
+        count: 45,
+        make: |count, seed| AnyScene::D3(d3::car(count, seed)),
     },
     BuiltIn {
         name: "joint-grid-3d",
@@ -230,7 +266,7 @@ pub const BUILT_IN: &[BuiltIn] = &[
     },
     BuiltIn {
         name: "ragdolls-3d",
-        about: "figures of 11 capsules with cone and twist limits fall on a floor",
+        about: "figures of capsules with cone and twist limits fall on a floor",
         count: 4400,
         make: |count, seed| AnyScene::D3(d3::ragdolls(count, seed)),
     },

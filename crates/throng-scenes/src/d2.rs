@@ -15,8 +15,8 @@ use throng_files::scene::d2::{Rotation, Spin, upright};
 pub use self::per_dimension::{SceneDef, joint_grid, ragdolls};
 pub(crate) use self::{
     per_dimension::{
-        RunningScene, ball_pit, collisions, fountain, mixed_heap, pyramid, sparse_collisions,
-        sparse_triggers, stirred_pit, tabletop, triggers,
+        RunningScene, ball_pit, car, collisions, fountain, mixed_heap, pyramid, rope_bridge,
+        sparse_collisions, sparse_triggers, stirred_pit, tabletop, triggers, wrecking_ball,
     },
     rigid::{bouncing, heap, mixed, tumbler},
 };
@@ -52,6 +52,10 @@ fn tilt(angle: f32) -> Rotation {
 /// The part of an angular velocity that turns things within the plane.
 fn spin(angular_velocity: Vec3) -> Spin {
     angular_velocity.z
+}
+
+fn spin_vector(spin: Spin) -> Vec3 {
+    Vec3::Z * spin
 }
 
 fn shape_view(shape: &engine::Shape) -> ShapeView<'_> {

@@ -10,8 +10,8 @@ pub use throng_files::scene::d3::{Attractor, Body, Collider, Description, Joint,
 use throng_files::scene::d3::{Rotation, Spin, upright};
 
 pub(crate) use self::per_dimension::{
-    RunningScene, ball_pit, collisions, fountain, mixed_heap, pyramid, sparse_collisions, sparse_triggers,
-    stirred_pit, tabletop, triggers,
+    RunningScene, ball_pit, car, collisions, fountain, mixed_heap, pyramid, rope_bridge, sparse_collisions,
+    sparse_triggers, stirred_pit, tabletop, triggers, wrecking_ball,
 };
 pub use self::per_dimension::{SceneDef, joint_grid, ragdolls};
 use crate::ShapeView;
@@ -43,6 +43,10 @@ fn tilt(angle: f32) -> Rotation {
 
 fn spin(angular_velocity: Vec3) -> Spin {
     angular_velocity.into()
+}
+
+fn spin_vector(spin: Spin) -> Vec3 {
+    spin.into()
 }
 
 fn shape_view(shape: &engine::Shape) -> ShapeView<'_> {

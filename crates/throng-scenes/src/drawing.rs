@@ -22,6 +22,9 @@ pub trait Drawable {
     /// Calls `visit` with the two ends of each contact's normal.
     fn for_each_contact(&self, visit: &mut dyn FnMut([Vec3; 2]));
 
+    /// Calls `visit` with each line of the scene's joints.
+    fn for_each_joint_line(&self, visit: &mut dyn FnMut(JointLine));
+
     /// Calls `visit` with each cell or node of the spatial index, and its depth.
     fn for_each_cell(&self, visit: &mut dyn FnMut(Bounds, u32));
 
@@ -83,6 +86,15 @@ pub enum ShapeView<'a> {
 pub struct ParticleView {
     pub position: Vec3,
     pub radius: f32,
+    pub velocity: Vec3,
+}
+
+/// One of the lines with which a joint is drawn.
+#[derive(Clone, Copy, Debug)]
+pub struct JointLine {
+    /// The line's ends, in world space.
+    pub ends: [Vec3; 2],
+    /// The velocity of the joint's second body, with which a renderer can move the line between steps.
     pub velocity: Vec3,
 }
 

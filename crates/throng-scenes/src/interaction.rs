@@ -38,6 +38,13 @@ pub trait Interactive {
     /// The controls of the particle emitter. Every scene with particles has one.
     fn emitter(&mut self) -> Option<&mut EmitterControls>;
 
+    /// Where the scene's car is, if it has one.
+    fn car_position(&self) -> Option<Vec3>;
+
+    /// Sets the controls of the scene's car, if it has one. The car drives itself until they first leave
+    /// their defaults.
+    fn drive(&mut self, controls: CarControls);
+
     /// Changes how the world is stepped.
     fn apply_settings(&mut self, settings: &LiveSettings) -> Result<(), Error>;
 }
@@ -79,6 +86,15 @@ pub enum SpawnKind {
     Box,
     /// A ball in a circular orbit.
     Planet,
+}
+
+/// The controls of a car.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct CarControls {
+    /// From -1, which is full speed backwards, to 1, which is full speed forwards. At 0 the car coasts.
+    pub throttle: f32,
+    /// From -1, which is hard right, to 1, which is hard left. A 2D car does not steer.
+    pub steering: f32,
 }
 
 /// The controls of a particle emitter.

@@ -18,8 +18,8 @@ mod workload;
 
 pub use bounds::Bounds;
 pub use catalog::{AnyScene, BUILT_IN, BuiltIn};
-pub use drawing::{ColliderView, Drawable, ParticleView, ShapeView, is_backdrop};
-pub use interaction::{EmitterControls, Interactive, LiveSettings, Ray, SpawnKind};
+pub use drawing::{ColliderView, Drawable, JointLine, ParticleView, ShapeView, is_backdrop};
+pub use interaction::{CarControls, EmitterControls, Interactive, LiveSettings, Ray, SpawnKind};
 pub use palette::Appearance;
 pub use script::{Orbit, ParticleStream, Script};
 pub use simulation::{EventCounts, Settings, Simulation};

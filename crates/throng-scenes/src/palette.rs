@@ -11,6 +11,9 @@ pub const BACKGROUND: Colour = [15, 17, 24];
 /// The colour of a sleeping body, where sleep is shown.
 pub const ASLEEP: Colour = [112, 136, 200];
 
+/// The colour of a joint. It is that of a still particle, since a GIF's palette has no room for another.
+pub const JOINT: Colour = SPEED_COLOURS[0];
+
 const OBSTACLE: Colour = [128, 138, 160];
 const EMPTY_TRIGGER: Colour = [236, 84, 84];
 const OVERLAPPING_TRIGGER: Colour = [72, 214, 136];

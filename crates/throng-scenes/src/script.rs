@@ -28,6 +28,11 @@ pub enum Script<const N: usize> {
         /// The particles that are poured in meanwhile, if any.
         stream: Option<ParticleStream<N>>,
     },
+    /// The scene's first body is a car on wheel joints, which drives to and fro until a user takes over.
+    Drive {
+        /// The least and the greatest x to which the car drives itself.
+        turns: [f32; 2],
+    },
 }
 
 /// A horizontal circular path. A 2D scene sees it from the side, as a movement to and fro along x.
@@ -72,7 +77,7 @@ impl<const N: usize> Script<N> {
     /// Updates the `velocities` of bodies at `positions`, for a step of length `dt`.
     pub fn steer(&self, positions: &[[f32; N]], velocities: &mut [[f32; N]], dt: f32) {
         match *self {
-            Self::None | Self::Recolour | Self::Stir { .. } => {}
+            Self::None | Self::Recolour | Self::Stir { .. } | Self::Drive { .. } => {}
             Self::Reflect { half_extents } => {
                 for (position, velocity) in positions.iter().zip(velocities) {
                     for axis in 0..N {

@@ -1,7 +1,8 @@
 //! A running scene of either dimension.
 
 use throng::{
-    BodyId, DEFAULT_PAIR_LIMIT, Error, InvalidState, Method, Participant, Simd, StepStats, Threads, Tuning,
+    BodyId, BrokenJoint, DEFAULT_PAIR_LIMIT, Error, InvalidState, Method, Participant, Simd, StepStats,
+    Threads, Tuning,
 };
 use throng_pairs::PairFinder;
 
@@ -58,6 +59,8 @@ pub struct EventCounts {
     pub particle_enter: u64,
     /// Particles that left a trigger.
     pub particle_exit: u64,
+    /// Joints that broke.
+    pub joint_break: u64,
 }
 
 /// A running scene. The index in a body's or a collider's handle is its position in the scene's description.
@@ -82,7 +85,7 @@ pub trait Simulation: Drawable + Interactive + Send {
     /// Calls `visit` with each particle's position and velocity, in the scene's order.
     fn for_each_particle(&self, visit: &mut dyn FnMut(&[f32], &[f32]));
 
-    /// The world as it is now, as the text of a scene file.
+    /// The world as it is now, as the text of a scene file. It leaves out what a user's pointer is doing.
     fn to_json(&self) -> Result<String, SceneError>;
 
     /// The events of all steps so far.
@@ -93,6 +96,9 @@ pub trait Simulation: Drawable + Interactive + Send {
 
     /// The bodies that the last step halted, because their motion overflowed.
     fn halted_bodies(&self) -> &[BodyId];
+
+    /// The joints that broke in the last step.
+    fn broken_joints(&self) -> &[BrokenJoint];
 
     /// The hash of the world's state.
     fn state_hash(&self) -> u64;
@@ -108,6 +114,9 @@ pub trait Simulation: Drawable + Interactive + Send {
 
     /// The number of colliders.
     fn collider_count(&self) -> usize;
+
+    /// The number of joints, without the one by which a user holds a body.
+    fn joint_count(&self) -> usize;
 
     /// The number of particles.
     fn particle_count(&self) -> usize;

@@ -3,7 +3,9 @@
 use glam::Vec3;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
-use throng_scenes::{AnyScene, Appearance, BUILT_IN, BuiltIn, Ray, Settings, Simulation, SpawnKind};
+use throng_scenes::{
+    AnyScene, Appearance, BUILT_IN, BuiltIn, CarControls, Ray, Settings, Simulation, SpawnKind,
+};
 
 fn start(name: &str, count: usize) -> Box<dyn Simulation> {
     BuiltIn::named(name).unwrap().make(count, 1).start(&Settings::default()).unwrap()
@@ -42,10 +44,102 @@ fn a_body_is_dragged_through_the_front_wall_of_its_pen_and_falls_when_let_go() {
         assert!(simulation.grab(ray(rest)).unwrap(), "{name}");
         simulation.pull(ray(rest + Vec3::Y)).unwrap();
         run(simulation, 60);
-        assert!(bodies(simulation)[0].distance(rest + Vec3::Y) < 0.02, "{name}");
+        let held = simulation.held_point().unwrap();
+        assert!(held.truncate().distance((rest + Vec3::Y).truncate()) < 0.002, "{name}: {held}");
+        assert!(bodies(simulation)[0].distance(held) < 0.26, "{name}");
         simulation.release().unwrap();
         run(simulation, 120);
         assert!((bodies(simulation)[0].y - rest.y).abs() < 0.02, "{name}");
+    }
+}
+
+#[test]
+fn the_hand_lifts_a_whole_ragdoll_by_its_forearm() {
+    for name in ["ragdolls", "ragdolls-3d"] {
+        let simulation = &mut *start(name, 11);
+        let forearm = bodies(simulation)[10];
+        assert!(simulation.grab(ray(forearm)).unwrap(), "{name}");
+        simulation.pull(ray(forearm.with_y(5.0))).unwrap();
+        run(simulation, 360);
+        let (held, bones) = (simulation.held_point().unwrap(), &bodies(simulation)[..11]);
+        assert!((held.y - 5.0).abs() < 0.02, "{name}: {held}");
+        assert!(bones.iter().all(|at| (2.5..5.2).contains(&at.y)), "{name}: {bones:?}");
+    }
+}
+
+#[test]
+fn a_body_that_is_let_go_on_the_move_flies_on() {
+    for name in ["ragdolls", "ragdolls-3d"] {
+        let simulation = &mut *start(name, 1);
+        let from = bodies(simulation)[0];
+        assert!(simulation.grab(ray(from)).unwrap(), "{name}");
+        for step in 1..=30_u8 {
+            simulation.pull(ray(from + Vec3::X * 0.1 * f32::from(step))).unwrap();
+            run(simulation, 1);
+        }
+        simulation.release().unwrap();
+        let before = bodies(simulation)[0].x;
+        run(simulation, 10);
+        assert!((bodies(simulation)[0].x - before - 1.0).abs() < 0.2, "{name}: {:?}", bodies(simulation));
+    }
+}
+
+#[test]
+fn the_joint_of_the_hand_is_not_counted_drawn_or_saved_and_goes_with_its_body() {
+    for name in ["wrecking-ball", "wrecking-ball-3d"] {
+        let simulation = &mut *start(name, 0);
+        let observe = |simulation: &dyn Simulation| {
+            let mut lines = 0;
+            simulation.for_each_joint_line(&mut |_| lines += 1);
+            (simulation.joint_count(), lines, simulation.to_json().unwrap())
+        };
+        let before = observe(simulation);
+        let ball = bodies(simulation)[20];
+        assert!(simulation.grab(ray(ball)).unwrap(), "{name}");
+        assert_eq!(observe(simulation), before);
+        run(simulation, 1);
+        assert_eq!(simulation.stats().joints, 22);
+
+        simulation.remove(ray(ball)).unwrap();
+        simulation.pull(ray(Vec3::ZERO)).unwrap();
+        run(simulation, 1);
+        assert_eq!((observe(simulation).0, simulation.held_point()), (20, None));
+        simulation.release().unwrap();
+    }
+}
+
+#[test]
+fn the_car_obeys_its_controls_once_they_are_touched() {
+    for name in ["car", "car-3d"] {
+        let simulation = &mut *start(name, 0);
+        let mut drive = |throttle: f32, steering: f32, steps: usize| {
+            let before = simulation.car_position().unwrap();
+            simulation.drive(CarControls { throttle, steering });
+            run(simulation, steps);
+            simulation.car_position().unwrap() - before
+        };
+        assert!(drive(0.0, 0.0, 30).x > 0.3, "{name}");
+        assert!(drive(-0.2, 0.0, 120).x < -1.0, "{name}");
+        drive(0.0, 0.0, 240);
+        assert!(drive(0.0, 0.0, 60).length() < 0.01, "{name}");
+        // The car faces +x, so its left is -z.
+        let turn = drive(0.3, 1.0, 90);
+        assert!(turn.x > 2.0 && (turn.z < -1.0) == (name == "car-3d"), "{name}: {turn}");
+    }
+}
+
+#[test]
+fn a_car_may_lose_a_wheel_or_its_chassis() {
+    for name in ["car", "car-3d"] {
+        let simulation = &mut *start(name, 0);
+        // The rays start inside the fence.
+        let ray = |point: Vec3| Ray { origin: point + 5.0 * Vec3::Z, ..ray(point) };
+        simulation.remove(ray(bodies(simulation)[1] - 0.2 * Vec3::Y)).unwrap();
+        assert_eq!(simulation.joint_count(), 2 * simulation.dimensions() - 3);
+        run(simulation, 5);
+        simulation.remove(ray(simulation.car_position().unwrap())).unwrap();
+        run(simulation, 5);
+        assert_eq!((simulation.car_position(), simulation.joint_count()), (None, 0), "{name}");
     }
 }
 

@@ -47,7 +47,8 @@ fn a_scene_has_one_hash_under_every_setting_and_another_for_another_seed() {
             run(&built_in.make(500, seed), &Settings { method, ..Settings::default() }, 60).state_hash()
         };
         assert_eq!(small(1, Method::Auto), small(1, Method::Brute), "{}", built_in.name);
-        let is_random = !["pyramid", "joint-grid"].iter().any(|name| built_in.name.starts_with(name));
+        let is_random =
+            !["pyramid", "joint-grid", "wrecking-ball"].iter().any(|name| built_in.name.starts_with(name));
         assert_eq!(small(1, Method::Auto) != small(2, Method::Auto), is_random, "{}", built_in.name);
     }
 }
@@ -59,6 +60,10 @@ fn every_scene_runs_at_the_smallest_counts() {
         let expected: [usize; 2] = match built_in.name {
             name if name.starts_with("ball-pit") => [grounds, count],
             name if name.starts_with("joint-grid") => [count, 0],
+            name if name.starts_with("wrecking-ball") => [count + grounds + 21, 0],
+            name if name.starts_with("rope-bridge") => [count + grounds + 24, 0],
+            "car" => [count + grounds + 3, 0],
+            "car-3d" => [count + grounds + 5, 0],
             name if name.starts_with("fountain") => [grounds + 3, count],
             _ => [count + grounds, 0],
         };
@@ -162,12 +167,108 @@ fn on_the_tabletop_the_dominoes_fall_and_the_tower_stands() {
     }
 }
 
+/// The greatest distance between the anchors of a pinned joint, at the start and in any of `steps` steps.
+fn widest_gaps(scene: &AnyScene, steps: usize) -> [f32; 2] {
+    macro_rules! gaps {
+        ($scene:ident) => {{
+            let mut world = $scene.build().unwrap();
+            let gaps = (0..=steps).map(|_| {
+                let gaps = world.joints().map(|joint| {
+                    let [a, b] = world.joint_anchors(joint).unwrap();
+                    a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum::<f32>().sqrt()
+                });
+                let widest = gaps.max_by(f32::total_cmp).unwrap();
+                world.step(1.0 / 60.0).unwrap();
+                widest
+            });
+            gaps.collect::<Vec<f32>>()
+        }};
+    }
+    let gaps = match scene {
+        AnyScene::D2(scene) => gaps!(scene),
+        AnyScene::D3(scene) => gaps!(scene),
+    };
+    [gaps[0], gaps.into_iter().max_by(f32::total_cmp).unwrap()]
+}
+
+#[test]
+fn joints_start_closed_and_stay_so() {
+    let scenes = [("joint-grid", 390), ("ragdolls", 93), ("wrecking-ball", 70), ("rope-bridge", 30)];
+    let gaps = scenes.into_iter().flat_map(|(name, count)| {
+        [name.to_owned(), format!("{name}-3d")]
+            .map(|name| (widest_gaps(&BuiltIn::named(&name).unwrap().make(count, 1), 240), name))
+    });
+    let open: Vec<_> = gaps.filter(|&([first, widest], _)| first > 1e-5 || widest > 0.05).collect();
+    assert!(open.is_empty(), "{open:?}");
+}
+
+#[test]
+fn the_benchmarks_of_joints_have_their_stated_sizes() {
+    for (name, bodies, joints) in [
+        ("joint-grid", 10_000, 19_794),
+        ("joint-grid-3d", 10_000, 19_701),
+        ("ragdolls", 6601, 6000),
+        ("ragdolls-3d", 4401, 4000),
+    ] {
+        let built_in = BuiltIn::named(name).unwrap();
+        let simulation = run(&built_in.make(built_in.count, 1), &Settings::default(), 1);
+        assert_eq!([simulation.body_count(), simulation.joint_count()], [bodies, joints], "{name}");
+        assert_eq!(simulation.event_counts().collision_enter, 0, "{name}");
+    }
+}
+
+#[test]
+fn the_3d_net_swings_down_within_its_view() {
+    let simulation = run(&BuiltIn::named("joint-grid-3d").unwrap().make(100, 1), &Settings::default(), 90);
+    let lowest = positions(&*simulation).iter().map(|at| at[1]).min_by(f32::total_cmp).unwrap();
+    assert!((simulation.view_bounds().min.y - 0.1..-7.0).contains(&lowest), "{lowest}");
+}
+
+#[test]
+fn the_wall_stands_until_the_wrecking_ball_knocks_it_down() {
+    for name in ["wrecking-ball", "wrecking-ball-3d"] {
+        let built_in = BuiltIn::named(name).unwrap();
+        let scene = built_in.make(built_in.count, 1);
+        let [start, before, after] = [0, 70, 360].map(|steps| {
+            let positions = positions(&*run(&scene, &Settings::default(), steps));
+            positions[21..][..built_in.count].iter().map(|at| at[1]).sum::<f32>() / built_in.count as f32
+        });
+        assert!(before > 0.99 * start && after < 0.6 * start, "{name}: {start}, {before}, {after}");
+    }
+}
+
+#[test]
+fn the_bridge_bears_its_load() {
+    for name in ["rope-bridge", "rope-bridge-3d"] {
+        let built_in = BuiltIn::named(name).unwrap();
+        let positions = positions(&*run(&built_in.make(built_in.count, 1), &Settings::default(), 480));
+        let borne = positions[24..][..built_in.count].iter().filter(|at| at[1] > -1.5).count();
+        assert!(4 * borne >= 3 * built_in.count, "{name}: {borne}");
+    }
+}
+
+#[test]
+fn the_car_drives_itself_through_the_crates_and_back() {
+    for name in ["car", "car-3d"] {
+        let built_in = BuiltIn::named(name).unwrap();
+        let mut simulation = run(&built_in.make(built_in.count, 1), &Settings::default(), 0);
+        let mut path = Vec::new();
+        for _ in 0..2100 {
+            simulation.steer().and_then(|()| simulation.step()).unwrap();
+            path.push(simulation.car_position().unwrap());
+        }
+        let turn = path.iter().position(|at| at.x > 64.0).expect(name);
+        assert!(path[turn..].iter().any(|at| at.x < 10.0), "{name}: {:?}", path.last());
+        assert!(path.iter().all(|at| at.z.abs() < 2.0) && path.iter().any(|at| at.y > 1.6), "{name}");
+    }
+}
+
 #[test]
 fn the_3d_solids_start_apart_and_inside_their_pens() {
     let half_size = |collider: &d3::Collider| match collider.shape {
         d3::Shape::Ball { radius } => Vec3::splat(radius),
         d3::Shape::Cuboid { half_extents } => half_extents.into(),
-        d3::Shape::Capsule { .. } => panic!("no built-in scene has a capsule"),
+        d3::Shape::Capsule { .. } => panic!("none of these scenes has a capsule"),
     };
     for (name, walls) in
         [("collisions-3d", 6), ("collisions-sparse-3d", 6), ("heap-3d", 5), ("pyramid-3d", 1)]

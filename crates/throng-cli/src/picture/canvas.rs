@@ -16,6 +16,11 @@ use super::primitive::{Fill, LIGHT, Outline, Primitive};
 /// The margin around a picture, as a fraction of its longer side.
 const MARGIN: f64 = 0.016;
 
+/// A wire is this fraction of its length wide, so that small joints do not hide their bodies, but at most
+/// this many pixels.
+const WIRE_ASPECT: f32 = 0.15;
+const MAX_WIRE_WIDTH: f32 = 1.5;
+
 /// An image of a fixed part of the plane, with y pointing up.
 pub struct Canvas {
     pixmap: Pixmap,
@@ -50,6 +55,7 @@ impl Canvas {
             let solid = |brightness: f32, alpha: u8| Shader::SolidColor(shade(*colour, brightness, alpha));
             // An outline would hide the inside of a small shape.
             let is_small = path.bounds().width() < 5.0 && path.bounds().height() < 5.0;
+            let mut stroke = Stroke::default();
             let (inside, edge) = match *fill {
                 Fill::Empty => (None, Some(solid(1.0, 70))),
                 Fill::Translucent | Fill::Flat(_) if is_small => (Some(solid(1.0, 255)), None),
@@ -58,6 +64,12 @@ impl Canvas {
                     (Some(solid(brightness, 255)), (brightness < 1.0).then(|| solid(1.0, 255)))
                 }
                 Fill::Sphere => (sphere_shader(&path, *colour), None),
+                Fill::Wire => {
+                    let length = Vec2::new(path.bounds().width(), path.bounds().height()).length();
+                    // A width of zero would mean one pixel.
+                    stroke.width = (WIRE_ASPECT * length).clamp(0.01, MAX_WIRE_WIDTH);
+                    (None, Some(solid(1.0, 255)))
+                }
             };
             if let Some(shader) = inside {
                 let paint = Paint { shader, ..Paint::default() };
@@ -65,7 +77,7 @@ impl Canvas {
             }
             if let Some(shader) = edge {
                 let paint = Paint { shader, ..Paint::default() };
-                self.pixmap.stroke_path(&path, &paint, &Stroke::default(), Transform::identity(), None);
+                self.pixmap.stroke_path(&path, &paint, &stroke, Transform::identity(), None);
             }
         }
         &self.pixmap
@@ -85,6 +97,13 @@ impl Canvas {
                     if path.is_empty() { path.move_to(x, y) } else { path.line_to(x, y) }
                 }
                 path.close();
+                path.finish()
+            }
+            Outline::Line(ends) => {
+                let [from, to] = ends.map(pixel);
+                let mut path = PathBuilder::new();
+                path.move_to(from.x, from.y);
+                path.line_to(to.x, to.y);
                 path.finish()
             }
         }

@@ -7,7 +7,7 @@ use glam::{Quat, Vec2, Vec3};
 use throng::Error;
 use throng_scenes::{
     Appearance, Bounds, ColliderView, ShapeView, Simulation, is_backdrop,
-    palette::{ASLEEP, Colour},
+    palette::{ASLEEP, Colour, JOINT},
 };
 
 /// The camera's elevation, and its rotation about y, in radians.
@@ -17,7 +17,7 @@ const YAW: f32 = 0.45;
 /// The direction towards the light in view space, where z points at the camera.
 pub const LIGHT: Vec3 = Vec3::new(-0.36, 0.8, 0.48);
 
-/// A particle, a collider or one face of it, in the plane of a picture.
+/// A particle, a collider, one face of it or a line of a joint, in the plane of a picture.
 pub struct Primitive {
     pub outline: Outline,
     pub colour: Colour,
@@ -30,6 +30,7 @@ pub enum Outline {
     /// A centre and a radius.
     Circle(Vec2, f32),
     Polygon(Vec<Vec2>),
+    Line([Vec2; 2]),
 }
 
 /// What is inside an outline.
@@ -43,6 +44,8 @@ pub enum Fill {
     Flat(f32),
     /// The shading of a sphere.
     Sphere,
+    /// No fill, and a line that is thin if it is short.
+    Wire,
 }
 
 impl Primitive {
@@ -51,6 +54,7 @@ impl Primitive {
         match &self.outline {
             Outline::Circle(center, radius) => point(center).grown(*radius),
             Outline::Polygon(vertices) => vertices.iter().map(point).fold(Bounds::EMPTY, Bounds::union),
+            Outline::Line([from, to]) => point(from).union(point(to)),
         }
     }
 }
@@ -90,6 +94,11 @@ pub fn of_scene(simulation: &dyn Simulation) -> Result<Vec<Primitive>, Error> {
             fill: if is_2d { Fill::Flat(1.0) } else { Fill::Sphere },
             depth: center.z,
         });
+    });
+    // Joints lie inside solids, so they go in front of everything.
+    simulation.for_each_joint_line(&mut |line| {
+        let outline = Outline::Line(line.ends.map(|end| (view * end).truncate()));
+        primitives.push(Primitive { outline, colour: JOINT, fill: Fill::Wire, depth: f32::MAX });
     });
     primitives.sort_by(|a, b| a.depth.total_cmp(&b.depth));
     Ok(primitives)

@@ -99,6 +99,30 @@ fn the_json_summary_has_the_fixed_keys_and_one_hash() {
     assert_ne!(folder.json("run triggers --seed 2")["state_hash"], summary["state_hash"]);
 }
 
+/// Two balls of 1 kg hang on rods, of which the second is too weak.
+const PENDULUMS: &[u8] = br#"{"version": 2, "dimensions": 2, "gravity": [0, -10],
+    "bodies": [{"kind": "static"},
+        {"kind": "dynamic", "position": [0, -4], "mass": 1, "colliders": [{"shape": {"ball": {"radius": 0.5}}}]},
+        {"kind": "dynamic", "position": [2, -4], "mass": 1, "colliders": [{"shape": {"ball": {"radius": 0.5}}}]}],
+    "joints": [{"kind": "distance", "a": 0, "b": 1},
+        {"kind": "distance", "a": 0, "b": 2, "anchor_a": [2, 0], "break_force": 5}]}"#;
+
+#[test]
+fn joints_are_counted_and_drawn_and_one_that_breaks_is_an_event() {
+    let folder = TestFolder::with(&[("scene.json", PENDULUMS)]);
+    let summary = folder.json("run scene.json --steps 5 --events events.csv --png end.png --size 200");
+    let counts = [&summary["joints"], &summary["last_step"]["joints"], &summary["events"]["joint_break"]];
+    assert_eq!(counts.map(Value::as_u64), [Some(1); 3]);
+    assert_eq!(folder.read("events.csv").lines().skip(1).collect::<Vec<_>>(), ["1,joint_break,0,,2,"]);
+    assert!(folder.throng("run scene.json --steps 5").unwrap().contains("1 whole, 1 broken"));
+
+    // Only the rod that held crosses the upper half of the picture.
+    let picture = tiny_skia::Pixmap::load_png(folder.0.path().join("end.png")).unwrap();
+    let rod: Vec<u32> =
+        (0..picture.width()).filter(|&x| picture.pixel(x, 50).unwrap().blue() > 100).collect();
+    assert!(!rod.is_empty() && rod.iter().all(|&x| x < picture.width() / 2), "{rod:?}");
+}
+
 #[test]
 fn a_scene_file_gives_its_events_and_state_as_csv() {
     let folder = TestFolder::with(&[("scene.json", &[b"\xEF\xBB\xBF", BALL_THROUGH_TRIGGER].concat())]);

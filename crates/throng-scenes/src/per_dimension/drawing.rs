@@ -4,7 +4,9 @@ use glam::{Quat, Vec3};
 use throng::{BodyId, BodyKind, ColliderId, Error};
 
 use super::{N, RunningScene, engine::Figure, quaternion, shape_view};
-use crate::{Appearance, Bounds, ColliderView, Drawable, ParticleView, ShapeView, vector::to_vec3};
+use crate::{
+    Appearance, Bounds, ColliderView, Drawable, JointLine, ParticleView, ShapeView, vector::to_vec3,
+};
 
 /// The number of particles that are converted for drawing at a time.
 const BATCH_SIZE: usize = 256;
@@ -38,6 +40,18 @@ impl Drawable for RunningScene {
         self.world.draw_contacts(|stroke| {
             if let Figure::Line { from, to } = stroke.figure {
                 visit([from, to].map(to_vec3));
+            }
+        });
+    }
+
+    fn for_each_joint_line(&self, visit: &mut dyn FnMut(JointLine)) {
+        let (world, hand) = (&self.world, self.hand_joint());
+        world.draw_joints(|stroke| {
+            if let (Figure::Line { from, to }, Some(joint)) = (stroke.figure, stroke.joint)
+                && stroke.joint != hand
+                && let Ok(velocity) = world.joint_bodies(joint).and_then(|[_, b]| world.velocity(b))
+            {
+                visit(JointLine { ends: [from, to].map(to_vec3), velocity: to_vec3(velocity) });
             }
         });
     }

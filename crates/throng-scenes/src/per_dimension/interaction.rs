@@ -12,7 +12,8 @@ use super::{
     scene_info::Sun,
 };
 use crate::{
-    Drawable, EmitterControls, Interactive, LiveSettings, Ray, Script, Simulation, SpawnKind, is_backdrop,
+    CarControls, Drawable, EmitterControls, Interactive, LiveSettings, Ray, Script, Simulation, SpawnKind,
+    is_backdrop,
     sampling::uniform,
     vector::{to_array, to_vec3},
 };
@@ -26,6 +27,11 @@ const TOSS_HEIGHT: f32 = 0.6;
 /// The strength of the pointer's attractor, as a multiple of gravity.
 const PULL_STRENGTH: f32 = 3.5;
 
+/// The hand can accelerate what it holds by this multiple of gravity, or by this many of the scene's heights
+/// per second squared if that is more.
+const HAND_STRENGTH: f32 = 100.0;
+const HAND_AGILITY: f32 = 20.0;
+
 /// The radius within which particles are removed, as a multiple of the picked particle's radius.
 const REMOVAL_RADIUS: f32 = 8.0;
 
@@ -33,7 +39,9 @@ impl Interactive for RunningScene {
     fn grab(&mut self, ray: Ray) -> Result<bool, Error> {
         self.release()?;
         if let Some(hit) = self.pick(ray)? {
-            self.grab = Some(Grab::hold_body(&self.world, hit.target.body, to_vec3(hit.point), ray)?);
+            let acceleration = greater(HAND_STRENGTH * self.typical_gravity(), HAND_AGILITY * self.height());
+            let point = to_vec3(hit.point);
+            self.grab = Some(Grab::hold_body(&mut self.world, hit.target.body, point, ray, acceleration)?);
         }
         Ok(self.grab.is_some())
     }
@@ -150,6 +158,16 @@ impl Interactive for RunningScene {
 
     fn emitter(&mut self) -> Option<&mut EmitterControls> {
         self.emitter.as_mut().map(|emitter| &mut emitter.controls)
+    }
+
+    fn car_position(&self) -> Option<Vec3> {
+        self.driver.as_ref()?.position(&self.world)
+    }
+
+    fn drive(&mut self, controls: CarControls) {
+        if let Some(driver) = &mut self.driver {
+            driver.set_controls(controls);
+        }
     }
 
     fn apply_settings(&mut self, settings: &LiveSettings) -> Result<(), Error> {

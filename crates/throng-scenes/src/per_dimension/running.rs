@@ -2,15 +2,18 @@
 
 use rand_pcg::Pcg32;
 use throng::{
-    AttractorId, BodyId, Error, InvalidState, Participant, ParticleEvent, ParticleId, StepStats, TriggerEvent,
+    AttractorId, BodyId, BrokenJoint, Error, InvalidState, JointId, Participant, ParticleEvent, ParticleId,
+    StepStats, TriggerEvent,
 };
 use throng_files::scene::Unreadable;
 
 use super::{
     Attractor, Description, N, SceneDef,
+    driver::Driver,
     emitter::Emitter,
     engine::{self, World},
     grab::Grab,
+    linkage::swing_bounds,
     scene_info::SceneInfo,
 };
 use crate::{EventCounts, Kind, SceneError, Script, Settings, Simulation, sampling};
@@ -38,6 +41,7 @@ pub(crate) struct RunningScene {
     /// The attractor that a script may move.
     stirrer: Option<(AttractorId, Attractor)>,
     pub(super) emitter: Option<Emitter>,
+    pub(super) driver: Option<Driver>,
     pub(super) grab: Option<Grab>,
     /// Gives random velocities to the things that a user adds or tosses.
     pub(super) rng: Pcg32,
@@ -71,14 +75,36 @@ impl RunningScene {
             particles: world.particles().collect(),
             stirrer,
             emitter: None,
+            driver: Driver::for_scene(scene.script, &world),
             grab: None,
             rng: sampling::rng(0),
             steps: 0,
             world,
         };
-        running.info = running.info.clone().measure(&running, scene).map_err(invalid_key("bodies"))?;
+        let swing = swing_bounds(&running.world).map_err(invalid_key("joints"))?;
+        running.info = running.info.clone().measure(&running, scene, swing).map_err(invalid_key("bodies"))?;
         running.emitter = Emitter::for_scene(scene, running.info.view_bounds);
         Ok(running)
+    }
+
+    /// The joint by which a user holds a body, if there is one.
+    pub(super) fn hand_joint(&self) -> Option<JointId> {
+        self.grab.as_ref()?.joint(&self.world)
+    }
+
+    /// A copy of the world as it would be if the user let go.
+    fn released_world(&self, grab: &Grab) -> Result<World, Error> {
+        let mut snapshot = engine::Snapshot::new();
+        self.world.save(&mut snapshot);
+        let mut world = World::new();
+        world.restore(&snapshot)?;
+        // A scene file has these settings, and a snapshot does not.
+        world.set_simd(self.world.simd());
+        world.set_method(self.world.method().unwrap_or_default());
+        world.set_tuning(self.world.tuning())?;
+        world.set_pair_limit(self.world.pair_limit());
+        grab.release(&mut world)?;
+        Ok(world)
     }
 }
 
@@ -104,6 +130,9 @@ impl Simulation for RunningScene {
             self.world.read_velocities(&self.bodies, &mut self.velocities)?;
             self.script.steer(&self.positions, &mut self.velocities, self.time_step);
             self.world.write_velocities(&self.bodies, &self.velocities)?;
+        }
+        if let Some(driver) = &mut self.driver {
+            driver.steer(&mut self.world, self.time_step)?;
         }
         self.grab.as_ref().map_or(Ok(()), |grab| grab.steer(&mut self.world, self.time_step))
     }
@@ -132,6 +161,7 @@ impl Simulation for RunningScene {
         self.world.particle_exits().for_each(|event| self.overlaps[event.trigger.collider.index()] -= 1);
         self.counts.particle_enter += self.world.particle_enters().len() as u64;
         self.counts.particle_exit += self.world.particle_exits().len() as u64;
+        self.counts.joint_break += self.world.broken_joints().len() as u64;
         self.steps += 1;
         self.counts.collision_exit += self.world.collision_exits().count() as u64;
         Ok(())
@@ -171,7 +201,9 @@ impl Simulation for RunningScene {
     }
 
     fn to_json(&self) -> Result<String, SceneError> {
-        let mut scene = engine::Scene::of(&self.world);
+        let released = self.grab.as_ref().map(|grab| self.released_world(grab));
+        let released = released.transpose().map_err(invalid_key("bodies"))?;
+        let mut scene = engine::Scene::of(released.as_ref().unwrap_or(&self.world));
         scene.set_time_step(self.time_step).map_err(invalid_key("time_step"))?;
         scene.to_json()
     }
@@ -186,6 +218,10 @@ impl Simulation for RunningScene {
 
     fn halted_bodies(&self) -> &[BodyId] {
         self.world.halted_bodies()
+    }
+
+    fn broken_joints(&self) -> &[BrokenJoint] {
+        self.world.broken_joints()
     }
 
     fn state_hash(&self) -> u64 {
@@ -206,6 +242,10 @@ impl Simulation for RunningScene {
 
     fn collider_count(&self) -> usize {
         self.world.collider_count()
+    }
+
+    fn joint_count(&self) -> usize {
+        self.world.joint_count() - usize::from(self.hand_joint().is_some())
     }
 
     fn particle_count(&self) -> usize {

@@ -14,6 +14,9 @@ const MARGINS: Vec3 = if N == 2 { Vec3::new(0.15, 0.6, 0.0) } else { Vec3::splat
 /// Where there are only a few bodies, the view bounds may extend this many of their radii beyond them.
 const MARGIN_IN_RADII: f32 = 20.0;
 
+/// How far the view bounds reach above the middle of a car's course, in metres.
+const HEADROOM: f32 = 12.0;
+
 #[derive(Clone, Debug)]
 pub struct SceneInfo {
     pub view_bounds: Bounds,
@@ -65,8 +68,13 @@ impl SceneInfo {
     }
 
     /// Sets the view bounds and the radius of added bodies, from the scene as it is drawn before its first
-    /// step.
-    pub fn measure(mut self, drawable: &dyn Drawable, scene: &SceneDef) -> Result<Self, Error> {
+    /// step. `swing` is the box through which what hangs from joints may swing.
+    pub fn measure(
+        mut self,
+        drawable: &dyn Drawable,
+        scene: &SceneDef,
+        swing: Bounds,
+    ) -> Result<Self, Error> {
         let mut all = Bounds::EMPTY;
         // The box round what the viewer should see: everything but obstacles, of which only balls count.
         let mut subject = Bounds::EMPTY;
@@ -88,7 +96,12 @@ impl SceneInfo {
         if let Script::Stir { stream: Some(stream), .. } = scene.script {
             subject = subject.union(Bounds::point(to_vec3(stream.nozzle)));
         }
+        if matches!(scene.script, Script::Drive { .. }) {
+            // The car may go anywhere on its course.
+            subject = all.union(Bounds::point(all.center() + Vec3::Y * HEADROOM));
+        }
         if scene.description.gravity[1] < 0.0 {
+            subject = subject.union(swing);
             // The bodies will fall, so the view must reach down to the floor.
             subject.min.y = all.union(subject).min.y;
         }
