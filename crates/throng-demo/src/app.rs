@@ -9,6 +9,7 @@ use throng_lab::text::grouped;
 use throng_scenes::{SpawnKind, palette::BACKGROUND};
 
 use crate::{
+    car_keys,
     notice::Notice,
     panels::{Command, Panels, style},
     platform::{self, Host},
@@ -213,6 +214,7 @@ impl eframe::App for Playground {
         if !commands.is_empty() {
             context.request_repaint();
         }
+        self.session.simulation.drive(car_keys::controls(&context, self.session.is_2d()));
         let view = ui.available_rect_before_wrap();
         let is_dragging = context.input(|input| input.pointer.any_down());
         // The settings are applied before the commands, so that Step uses this frame's settings, and again

@@ -26,6 +26,17 @@ const MIN_VISIBLE_SIZE: f32 = 40.0;
 /// The distance by which a click may miss, in points.
 const PICK_TOLERANCE: f32 = 6.0;
 
+/// The half extents of the region that is framed round a car, in metres. A 3D camera stands back from the
+/// whole of its box, so that one is smaller.
+const CHASE_2D: Vec3 = Vec3::new(13.0, 4.0, 0.0);
+const CHASE_3D: Vec3 = Vec3::new(5.0, 1.5, 5.0);
+
+/// The yaw at which a 3D camera is behind a car that faces +x, and a little to its right, in radians.
+const CHASE_YAW: f32 = -1.0;
+
+/// The time in which a camera closes all but 1/e of its distance from the car, in seconds.
+const CHASE_TIME: f32 = 0.12;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Camera {
     pub is_2d: bool,
@@ -38,6 +49,8 @@ pub struct Camera {
     half_height: f32,
     yaw: f32,
     pitch: f32,
+    /// The point that the camera moves with, if it follows a car.
+    followed: Option<Vec3>,
     /// True until the user moves the camera. A fitted camera keeps the view bounds framed as the window is
     /// resized.
     pub is_fitted: bool,
@@ -54,8 +67,27 @@ impl Camera {
             half_height: 1.0,
             yaw,
             pitch,
+            followed: None,
             is_fitted: true,
         }
+    }
+
+    /// A camera that frames a car at `position`, and can [follow](Self::follow) it.
+    pub fn chasing(position: Vec3, is_2d: bool) -> Self {
+        let (reach, yaw) = if is_2d { (CHASE_2D, 0.0) } else { (CHASE_3D, CHASE_YAW) };
+        let bounds = Bounds { min: position - reach, max: position + reach };
+        Self { followed: Some(position), yaw, ..Self::new(bounds, is_2d) }
+    }
+
+    /// Moves a chasing camera after a car at `position` for so many `seconds`, and keeps the user's pan and
+    /// zoom. Returns whether it visibly has further to go.
+    pub fn follow(&mut self, position: Vec3, seconds: f32) -> bool {
+        let Some(followed) = self.followed else { return false };
+        let shift = (position - followed) * (1.0 - libm::expf(-seconds / CHASE_TIME));
+        self.followed = Some(followed + shift);
+        self.target += shift;
+        self.view_bounds = Bounds { min: self.view_bounds.min + shift, max: self.view_bounds.max + shift };
+        position.distance(followed + shift) > self.point_size()
     }
 
     /// Sets the part of the screen that the view fills, and frames the view bounds in it if the camera is
@@ -182,6 +214,22 @@ mod tests {
             };
             assert!(is_kept(50.0, 0.0) && is_kept(0.5, 100.0));
             assert!(!is_kept(1.0, 0.0) && !is_kept(0.01, 0.0) && !is_kept(1.0, 2000.0));
+        }
+    }
+
+    #[test]
+    fn a_chasing_camera_keeps_a_fast_car_in_view_and_catches_up() {
+        for is_2d in [true, false] {
+            let rect = Rect::from_min_size(Pos2::ZERO, vec2(900.0, 500.0));
+            let mut camera = Camera::chasing(Vec3::ZERO, is_2d);
+            let mut car = Vec3::ZERO;
+            for _ in 0..600 {
+                car.x += 0.25;
+                camera.set_rect(rect);
+                assert!(camera.follow(car, 1.0 / 60.0));
+                assert!(rect.scale_from_center(0.5).contains(camera.project(car).unwrap()));
+            }
+            assert!(!camera.follow(car, 2.0) && camera.project(car).unwrap().distance(rect.center()) < 1.0);
         }
     }
 

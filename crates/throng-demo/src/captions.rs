@@ -5,6 +5,7 @@ use throng_scenes::{Simulation, SpawnKind};
 
 use crate::{
     camera::Camera,
+    car_keys,
     panels::style::{ACCENT, DIM, TEXT, TEXT_BACKGROUND},
     platform,
     pointer::Tool,
@@ -54,7 +55,11 @@ pub fn title(painter: &Painter, [name, about]: [&str; 2], state: &str) {
 /// Writes the hints about keys and gestures in the bottom left corner.
 pub fn input_hints(painter: &Painter, tool: Tool, simulation: &mut dyn Simulation) {
     let is_touch = platform::is_touch_device() || painter.ctx().input(|input| input.has_touch_screen());
-    let hints = hints(tool, simulation.dimensions() == 2, simulation.emitter().is_some(), is_touch);
+    let is_2d = simulation.dimensions() == 2;
+    let mut hints = hints(tool, is_2d, simulation.emitter().is_some(), is_touch);
+    if simulation.car_position().is_some() && !is_touch {
+        hints.splice(..0, car_keys::hints(is_2d).iter().copied());
+    }
     // No-break spaces keep a hint on one line.
     let unbreakable = |words: &str, end: &str| words.replace(' ', "\u{a0}") + end;
     let hints: Vec<[String; 2]> = hints

@@ -7,6 +7,7 @@ mod auto_pause;
 mod brute_cost;
 mod camera;
 mod captions;
+mod car_keys;
 mod draw_list;
 mod history;
 mod notice;

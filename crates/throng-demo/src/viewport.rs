@@ -8,6 +8,7 @@ use eframe::{
     egui_glow::CallbackFn,
     glow,
 };
+use glam::Vec3;
 use throng_exec::Stopwatch;
 
 use crate::{
@@ -37,6 +38,8 @@ pub struct Viewport {
     drawn: Option<(usize, Overlays)>,
     /// The number of steps between the draw list's previous and current poses.
     steps_between_poses: usize,
+    /// The previous and the current position of the scene's car in the draw list, if it has one.
+    car: Option<[Vec3; 2]>,
     /// A moving average of the time to build the draw list.
     pub draw_list_ms: f64,
     slow_frames: u32,
@@ -46,11 +49,12 @@ impl Viewport {
     pub fn new(gl: &glow::Context, session: &Session) -> Result<Self> {
         Ok(Self {
             pointer: Pointer::default(),
-            camera: Camera::new(session.simulation.view_bounds(), session.is_2d()),
+            camera: first_camera(session),
             renderer: Arc::new(Mutex::new(Renderer::new(gl)?)),
             shows_all: false,
             drawn: None,
             steps_between_poses: 1,
+            car: None,
             draw_list_ms: 0.0,
             slow_frames: 0,
         })
@@ -61,13 +65,14 @@ impl Viewport {
         let tool = std::mem::take(&mut self.pointer).tool;
         self.pointer.tool = tool;
         self.drawn = None;
+        self.car = None;
         self.slow_frames = 0;
         self.renderer.lock().draw_list = DrawList::default();
     }
 
-    /// Frames the scene's view bounds.
+    /// Frames the scene's car, or else its view bounds.
     pub fn fit(&mut self, session: &Session) {
-        self.camera = Camera::new(session.simulation.view_bounds(), session.is_2d());
+        self.camera = first_camera(session);
         self.shows_all = false;
     }
 
@@ -124,9 +129,16 @@ impl Viewport {
         // Boxes and contacts come from the last step. Interpolated bodies would not line up with them.
         let is_exact = setup.is_paused || setup.overlays.boxes || setup.overlays.contacts;
         let lag = if is_exact { 0.0 } else { session.clock.lag(session.simulation.time_step()) };
+        let lag = lag / self.steps_between_poses as f32;
+        // The camera waits while something is dragged, since the pointer's target would move with it.
+        if let Some([previous, current]) = self.car.filter(|_| self.pointer.drag_point().is_none())
+            && self.camera.follow(current.lerp(previous, lag), ui.input(|input| input.stable_dt))
+        {
+            ui.ctx().request_repaint();
+        }
         let params = FrameParams {
             camera: self.camera,
-            lag: lag / self.steps_between_poses as f32,
+            lag,
             focus: session.simulation.view_bounds().center(),
             may_supersample: self.slow_frames < MAX_SLOW_FRAMES || (setup.is_paused && !view.dragged()),
         };
@@ -153,10 +165,19 @@ impl Viewport {
         let steps = session.history.steps;
         let before = self.drawn.replace((steps, overlays)).map_or(steps, |(steps, _)| steps);
         self.steps_between_poses = (steps - before).max(1);
+        let car = session.simulation.car_position();
+        self.car = car.map(|current| [self.car.map_or(current, |[_, previous]| previous), current]);
         let mut renderer = self.renderer.lock();
         renderer.is_uploaded = false;
         renderer.draw_list.update(&*session.simulation, self.steps_between_poses, overlays)?;
         self.draw_list_ms += 0.1 * (stopwatch.elapsed().as_secs_f64() * 1e3 - self.draw_list_ms);
         Ok(())
+    }
+}
+
+fn first_camera(session: &Session) -> Camera {
+    match session.simulation.car_position() {
+        Some(position) => Camera::chasing(position, session.is_2d()),
+        None => Camera::new(session.simulation.view_bounds(), session.is_2d()),
     }
 }

@@ -45,6 +45,8 @@ pub struct Pose {
 #[repr(C)]
 pub struct Line {
     pub ends: [Vec3; 2],
+    /// How far the line has moved since the previous poses.
+    pub motion: Vec3,
     pub colour: Rgba,
 }
 
@@ -57,7 +59,7 @@ impl Instance for ShapeInstance {
 }
 
 impl Instance for Line {
-    const FLOATS: &[i32] = &[3, 3];
+    const FLOATS: &[i32] = &[3, 3, 3];
 }
 
 #[inline]

@@ -56,10 +56,9 @@ impl DrawList {
         simulation.for_each_collider_view(&mut |collider| {
             self.add_collider(collider, instance_colour(collider, overlays.sleep))
         })?;
-        simulation.for_each_particle_batch(&mut |particles| {
-            self.add_particles(particles, steps as f32 * simulation.time_step())
-        });
-        self.lines.update(simulation, overlays)
+        let seconds = steps as f32 * simulation.time_step();
+        simulation.for_each_particle_batch(&mut |particles| self.add_particles(particles, seconds));
+        self.lines.update(simulation, seconds, overlays)
     }
 
     /// The bytes that are uploaded for particles, and for balls whose rotation is not drawn.
@@ -147,9 +146,22 @@ fn instance_colour(collider: &ColliderView<'_>, shows_sleep: bool) -> Rgba {
 
 #[cfg(test)]
 mod tests {
-    use throng_scenes::{AnyScene, Ray, Settings, SpawnKind};
+    use throng_scenes::{AnyScene, BuiltIn, Ray, Settings, SpawnKind};
 
     use super::*;
+
+    #[test]
+    fn joints_are_drawn_if_they_are_few_or_if_asked() {
+        let is_drawn = |count: usize, joints: Option<bool>| {
+            let scene = BuiltIn::named("joint-grid").unwrap().make(count, 1);
+            let mut draw_list = DrawList::default();
+            let overlays = Overlays { joints, ..Overlays::default() };
+            draw_list.update(&*scene.start(&Settings::default()).unwrap(), 1, overlays).unwrap();
+            !draw_list.lines.marks.is_empty()
+        };
+        assert!(is_drawn(100, None) && is_drawn(900, Some(true)));
+        assert!(!is_drawn(900, None) && !is_drawn(100, Some(false)));
+    }
 
     /// Halfway between its previous and current positions, a free body is about where it was one step ago.
     #[test]

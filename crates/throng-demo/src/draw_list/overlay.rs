@@ -1,5 +1,6 @@
 //! The lines that are drawn over a scene.
 
+use glam::Vec3;
 use throng::Error;
 use throng_scenes::{Bounds, Simulation, palette};
 
@@ -17,20 +18,26 @@ const CELL_OPACITY: u8 = 150;
 pub struct Lines {
     /// The edges of cells and bounding boxes. In 3D, solids in front of them hide them.
     pub edges: Vec<Line>,
-    /// The contact normals. They lie inside solids, so they are drawn without a depth test.
-    pub contacts: Vec<Line>,
+    /// The contact normals and the joints. They lie inside solids, so they are drawn without a depth test.
+    pub marks: Vec<Line>,
     pub cell_count: usize,
 }
 
 impl Lines {
     pub fn is_full(&self) -> bool {
-        self.edges.len() + self.contacts.len() >= MAX_LINES
+        self.edges.len() + self.marks.len() >= MAX_LINES
     }
 
-    pub fn update(&mut self, simulation: &dyn Simulation, overlays: Overlays) -> Result<(), Error> {
-        let Self { edges, contacts, cell_count } = self;
+    /// Rebuilds the lines from the scene, which has run for so many `seconds` since the last call.
+    pub fn update(
+        &mut self,
+        simulation: &dyn Simulation,
+        seconds: f32,
+        overlays: Overlays,
+    ) -> Result<(), Error> {
+        let Self { edges, marks, cell_count } = self;
         edges.clear();
-        contacts.clear();
+        marks.clear();
         *cell_count = 0;
         let dimensions = simulation.dimensions();
         let mut outline = |mut bounds: Bounds, colour: Rgba| {
@@ -38,7 +45,7 @@ impl Lines {
                 bounds.min.z = 0.0;
             }
             if edges.len() < MAX_LINES {
-                edges.extend(bounds.edges(dimensions).map(|ends| Line { ends, colour }));
+                edges.extend(bounds.edges(dimensions).map(|ends| Line { ends, motion: Vec3::ZERO, colour }));
             }
         };
         if overlays.cells {
@@ -54,11 +61,20 @@ impl Lines {
         if overlays.boxes {
             simulation.for_each_collider_view(&mut |collider| outline(collider.bounds(), BOX_COLOUR))?;
         }
+        let mut mark = |line: Line| {
+            if edges.len() + marks.len() < MAX_LINES {
+                marks.push(line);
+            }
+        };
+        if overlays.shows_joints(simulation.joint_count()) {
+            let colour = rgba(palette::JOINT, u8::MAX);
+            simulation.for_each_joint_line(&mut |line| {
+                mark(Line { ends: line.ends, motion: line.velocity * seconds, colour })
+            });
+        }
         if overlays.contacts {
             simulation.for_each_contact(&mut |ends| {
-                if edges.len() + contacts.len() < MAX_LINES {
-                    contacts.push(Line { ends, colour: CONTACT_COLOUR });
-                }
+                mark(Line { ends, motion: Vec3::ZERO, colour: CONTACT_COLOUR })
             });
         }
         Ok(())

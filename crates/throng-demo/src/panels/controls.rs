@@ -55,6 +55,11 @@ pub fn show(ui: &mut Ui, setup: &mut Setup, source: &Source, session: &mut Sessi
         for (index, (name, is_on)) in setup.overlays.switches().into_iter().enumerate() {
             columns[index % 2].checkbox(is_on, name);
         }
+        let joints = session.simulation.joint_count();
+        let mut is_on = setup.overlays.shows_joints(joints);
+        if joints > 0 && columns[0].checkbox(&mut is_on, "joints").changed() {
+            setup.overlays.joints = Some(is_on);
+        }
     });
     if setup.overlays.cells && matches!(setup.engine.method, Method::Auto | Method::Brute) {
         help_text(ui, &format!("{} has no cells to draw. Try another index.", setup.engine.method.name()));

@@ -18,6 +18,8 @@ use crate::{
 pub const WIDTH: f32 = 320.0;
 
 const GAP: f32 = 20.0;
+const ROW_HEIGHT: f32 = 15.5;
+const ROW_GAP: f32 = 1.0;
 
 pub fn show(ui: &mut Ui, session: &Session, viewport: &Viewport) {
     let width = (lesser(WIDTH, ui.available_width()) - GAP) / 2.0;
@@ -56,12 +58,26 @@ fn counters(ui: &mut Ui, session: &Session, viewport: &Viewport) {
     ] {
         row(ui, None, name, &grouped(count));
     }
+    if has_joints(session) {
+        row(ui, None, "joints", &grouped(session.simulation.joint_count()));
+        row(ui, None, "direct joints", &grouped(stats.direct_joints));
+        row(ui, None, "mended linkages", &grouped(stats.mended_linkages));
+    }
+}
+
+/// The height of the rows that only a scene with joints has, in points.
+pub fn extra_height(session: &Session) -> f32 {
+    if has_joints(session) { 3.0 * (ROW_HEIGHT + ROW_GAP) } else { 0.0 }
+}
+
+fn has_joints(session: &Session) -> bool {
+    session.simulation.joint_count() > 0
 }
 
 fn column(ui: &mut Ui, width: f32, add: impl FnOnce(&mut Ui)) {
     ui.allocate_ui_with_layout(vec2(width, 0.0), Layout::top_down(Align::LEFT), |ui| {
-        ui.spacing_mut().item_spacing = vec2(5.0, 1.0);
-        ui.spacing_mut().interact_size.y = 15.5;
+        ui.spacing_mut().item_spacing = vec2(5.0, ROW_GAP);
+        ui.spacing_mut().interact_size.y = ROW_HEIGHT;
         add(ui);
     });
 }

@@ -93,7 +93,7 @@ impl Panels {
         }
         if is_open(Tab::Plot) {
             let is_stacked = ui.available_width() < plot::SIDE_BY_SIDE;
-            let height = lesser(plot::height(is_stacked), ui.available_height());
+            let height = lesser(plot::height(session, is_stacked), ui.available_height());
             let panel = Panel::bottom("plot").exact_size(height);
             scrolled(ui, panel, &mut |ui| plot::show(ui, session, viewport, is_stacked));
         }

@@ -36,8 +36,8 @@ const STAGE_COLOURS: [Colour; 9] = [
 ];
 
 /// The height of the plot and its counters, in points.
-pub fn height(is_stacked: bool) -> f32 {
-    if is_stacked { 323.0 } else { 217.0 }
+pub fn height(session: &Session, is_stacked: bool) -> f32 {
+    counters::extra_height(session) + if is_stacked { 323.0 } else { 217.0 }
 }
 
 pub fn show(ui: &mut Ui, session: &Session, viewport: &Viewport, is_stacked: bool) {
@@ -48,7 +48,7 @@ pub fn show(ui: &mut Ui, session: &Session, viewport: &Viewport, is_stacked: boo
     } else {
         ui.horizontal_top(|ui| {
             let width = ui.available_width() - counters::WIDTH - ui.spacing().item_spacing.x;
-            plot(ui, session, vec2(width, 199.0));
+            plot(ui, session, vec2(width, 199.0 + counters::extra_height(session)));
             counters::show(ui, session, viewport);
         });
     }

@@ -40,7 +40,7 @@ pub struct Renderer {
     dots: Buffer<Dot>,
     shapes: Vec<Buffer<ShapeInstance>>,
     edges: Buffer<Line>,
-    contacts: Buffer<Line>,
+    marks: Buffer<Line>,
     screen: Buffer<()>,
     programs: Programs,
     target: Target,
@@ -90,7 +90,7 @@ impl Renderer {
             dots: Buffer::new(gl)?,
             shapes: draw_list.shapes.iter().map(|_| Buffer::new(gl)).collect::<Result<_>>()?,
             edges: Buffer::new(gl)?,
-            contacts: Buffer::new(gl)?,
+            marks: Buffer::new(gl)?,
             screen: Buffer::single(gl)?,
             programs: Programs::new(gl)?,
             target: Target::new(gl)?,
@@ -107,7 +107,7 @@ impl Renderer {
                 .zip(&self.draw_list.shapes)
                 .for_each(|(buffer, list)| buffer.upload(gl, list));
             self.edges.upload(gl, &self.draw_list.lines.edges);
-            self.contacts.upload(gl, &self.draw_list.lines.contacts);
+            self.marks.upload(gl, &self.draw_list.lines.marks);
         }
         let viewport = info.viewport_in_pixels();
         let size = [viewport.width_px, viewport.height_px];
@@ -132,7 +132,7 @@ impl Renderer {
             self.programs.ambient_occlusion.draw(gl, &self.screen, Depth::Ignore, &on_screen);
         }
         let bold = uniforms(params, size, 2.0 * info.pixels_per_point, Faces::All);
-        self.programs.line.draw(gl, &self.contacts, Depth::Ignore, &bold);
+        self.programs.line.draw(gl, &self.marks, Depth::Ignore, &bold);
     }
 
     fn paint_2d(&self, gl: &Context, uniforms: &Uniforms) {

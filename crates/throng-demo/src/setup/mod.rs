@@ -13,6 +13,9 @@ use throng_scenes::{BUILT_IN, BuiltIn};
 pub const COUNTS: RangeInclusive<usize> = 1..=250_000;
 pub const SUBSTEPS: RangeInclusive<u32> = 1..=64;
 
+/// More joints than this would hide their bodies, so they are drawn only if the user asks.
+const LEGIBLE_JOINTS: usize = 500;
+
 const DEFAULT_SCENE: &str = "fountain";
 const DEFAULT_SEED: u64 = 1;
 
@@ -56,12 +59,19 @@ pub struct Overlays {
     pub contacts: bool,
     /// Which bodies sleep.
     pub sleep: bool,
+    /// The joints. `None` means that they are drawn if they are few enough to be legible.
+    pub joints: Option<bool>,
 }
 
 impl Overlays {
-    /// The name and the flag of each overlay.
+    /// Whether the joints of a scene that has `count` of them are drawn.
+    pub fn shows_joints(self, count: usize) -> bool {
+        self.joints.unwrap_or(count <= LEGIBLE_JOINTS)
+    }
+
+    /// The name and the flag of each overlay that is off by default.
     pub fn switches(&mut self) -> [(&'static str, &mut bool); 4] {
-        let Self { cells, boxes, contacts, sleep } = self;
+        let Self { cells, boxes, contacts, sleep, .. } = self;
         [("cells", cells), ("boxes", boxes), ("contacts", contacts), ("sleep", sleep)]
     }
 }
@@ -103,7 +113,8 @@ impl Setup {
                 "sleep" => engine.sleep = Some(parse_bool(value)?),
                 "pour-rate" => engine.pour_rate = Some(parse_number(value, COUNTS)?),
                 "paused" => *is_paused = parse_bool(value)?,
-                "show" => *overlays = parse_overlays(value)?,
+                "show" => *overlays = Overlays { joints: overlays.joints, ..parse_overlays(value)? },
+                "joints" => overlays.joints = Some(parse_bool(value)?),
                 _ => bail!("there is no such setting"),
             }
             Ok(())
@@ -113,7 +124,7 @@ impl Setup {
 }
 
 /// Each key, with the name of its value and its help text.
-pub const KEYS: [(&str, &str, &str); 10] = [
+pub const KEYS: [(&str, &str, &str); 11] = [
     ("scene", "SCENE", "A built-in scene (see `throng scenes`) or a scene file"),
     ("count", "N", "How many moving bodies or particles a built-in scene has"),
     ("seed", "N", "The seed of a built-in scene"),
@@ -127,6 +138,7 @@ pub const KEYS: [(&str, &str, &str); 10] = [
     ("sleep", "yes|no", "Whether bodies may sleep"),
     ("pour-rate", "N", "How many particles the emitter pours in a step"),
     ("show", "LIST", "Overlays, separated by commas: cells, boxes, contacts, sleep"),
+    ("joints", "yes|no", "Whether joints are drawn [default: if there are few]"),
     ("paused", "yes|no", "Whether the scene starts paused"),
 ];
 

@@ -33,6 +33,7 @@ impl Setup {
             ("sleep", engine.sleep.map(yes_or_no)),
             ("pour-rate", engine.pour_rate.map(|rate| rate.to_string())),
             ("show", (!shown.is_empty()).then(|| shown.join(","))),
+            ("joints", self.overlays.joints.map(yes_or_no)),
             ("paused", is_paused.then(|| yes_or_no(true))),
         ];
         let pairs = values.into_iter().filter_map(|(key, value)| Some(format!("{key}={}", value?)));
@@ -47,7 +48,7 @@ mod tests {
     #[test]
     fn a_query_keeps_every_setting() {
         let query = "scene=heap-3d&count=90&seed=7&method=cached-bvh&substeps=8&particle-substeps=3\
-                     &sleep=no&pour-rate=20&show=cells,sleep&paused=yes";
+                     &sleep=no&pour-rate=20&show=cells,sleep&joints=no&paused=yes";
         let (setup, errors) = Setup::from_query(query);
         assert!(errors.is_empty() && setup.is_paused && setup.overlays.cells && !setup.overlays.boxes);
         assert_eq!((setup.choice.count, setup.engine.method), (90, Method::CachedBvh));

@@ -7,7 +7,8 @@ VARYING vec2 across;
 #ifdef VERTEX
 layout(location = 0) in vec3 from;
 layout(location = 1) in vec3 to;
-layout(location = 2) in vec4 colour;
+layout(location = 2) in vec3 motion;
+layout(location = 3) in vec4 colour;
 
 // The clip-space position of `end`. An end behind the near plane is moved along the line to that plane.
 vec4 clipped_end(vec3 end, vec3 other) {
@@ -17,8 +18,10 @@ vec4 clipped_end(vec3 end, vec3 other) {
 
 void main() {
     tint = colour;
-    vec4 a = clipped_end(to_view(from), to_view(to));
-    vec4 b = clipped_end(to_view(to), to_view(from));
+    vec3 first = to_view(from - motion * lag);
+    vec3 second = to_view(to - motion * lag);
+    vec4 a = clipped_end(first, second);
+    vec4 b = clipped_end(second, first);
     vec2 along = normalize((b.xy / b.w - a.xy / a.w) * viewport_size + 1e-6);
     vec2 corner = quad_corner();
     float shift = corner.y * (line_width + 1.0) / 2.0;
