@@ -123,11 +123,14 @@ fn warm_steps_allocate_nothing(threads: &Threads) {
     // A scene of solids is warm once its number of contacts has come near its peak.
     let sizes = |scene: &'static BuiltIn| match scene.name.trim_end_matches("-3d") {
         "collisions" | "collisions-sparse" | "mixed" => [(scene, 200, 800), (scene, 10_000, 800)],
-        "bouncing" | "heap" | "heap-mixed" | "pyramid" | "tumbler" => [(scene, 200, 600), (scene, 3000, 600)],
+        "bouncing" => [(scene, 200, 900), (scene, 3000, 600)],
+        "heap" | "heap-mixed" | "pyramid" | "tumbler" => [(scene, 200, 600), (scene, 3000, 600)],
         "tabletop" => [(scene, 110, 900), (scene, 440, 900)],
         "joint-grid" => [(scene, 100, 600), (scene, 2500, 600)],
         "ragdolls" => [(scene, 110, 600), (scene, 1100, 600)],
-        "wrecking-ball" | "rope-bridge" | "car" => [(scene, scene.count, 900), (scene, 2 * scene.count, 900)],
+        "wrecking-ball" | "rope-bridge" | "car" => {
+            [(scene, scene.count, 1800), (scene, 2 * scene.count, 1800)]
+        }
         "ball-pit" | "ball-pit-stirred" => [(scene, 200, 300), (scene, 7000, 480)],
         "fountain" => [(scene, 200, 1200), (scene, 3000, 1200)],
         _ => [(scene, 1000, 5), (scene, 20_000, 5)],

@@ -233,7 +233,7 @@ impl World {
     /// Sets whether the joint lets its bodies' solids collide.
     pub fn set_joint_collides(&mut self, joint: JointId, collides: bool) -> Result<(), Error> {
         if self.joint_collides(joint)? != collides {
-            self.state.joints.pool[joint.0.slot].collides = collides;
+            self.state.joints.set_collides(joint.0.slot, collides);
             self.state.wake_joint(joint.0.slot);
         }
         Ok(())

@@ -147,7 +147,7 @@ impl<const N: usize, D: SolverKernels<N>> DirectSolver<N, D> for DirectStep<'_, 
             for (velocity, &index) in linkage.bodies.velocities.iter_mut().zip(&*indices) {
                 *velocity = twist::join([], &bodies.velocities[index].floats()[..twist::freedoms(N)]);
             }
-            linkage.close(state, dt);
+            linkage.close(state, dt, 0.0);
         });
     }
 }

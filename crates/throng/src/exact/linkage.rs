@@ -10,7 +10,15 @@ use super::{
     system::System,
     twist::{self, Twist},
 };
-use crate::{joint::JointPlan, math::{self, vector64::{Point, length}}, solver::SolverKernels, state::{Bodies, State}};
+use crate::{
+    joint::JointPlan,
+    math::{
+        self,
+        vector64::{Point, length},
+    },
+    solver::SolverKernels,
+    state::{Bodies, State},
+};
 
 /// The most solves of displacements that close a linkage in one step.
 const MAX_CLOSING_SOLVES: usize = 6;
@@ -56,8 +64,9 @@ impl<const N: usize, D: SolverKernels<N>> LinkageSystem<N, D> {
     }
 
     /// Moves the bodies so that the joints close, and adds no energy. In a step of `dt` seconds no body
-    /// moves farther than the fastest one can have been torn away, plus what an overlap is pushed.
-    pub fn close(&mut self, state: &State<N, D>, dt: f32) {
+    /// moves farther than the fastest one can have been torn away, plus what an overlap is pushed. A gap of the
+    /// length `tolerance` may be left.
+    pub fn close(&mut self, state: &State<N, D>, dt: f32, tolerance: f32) {
         let speeds = self.bodies.velocities.iter().map(|velocity| length::<N>(twist::linear(velocity)));
         let mut reach =
             (speeds.fold(0.0, greater) + f64::from(state.tolerances.max_push_speed)) * f64::from(dt);
@@ -72,7 +81,11 @@ impl<const N: usize, D: SolverKernels<N>> LinkageSystem<N, D> {
             let aim = Aim::Close { h: self.h };
             self.joints.set_laws(state, &mut self.system, &self.shifts, aim);
             self.joints.solve(&mut self.system, &mut self.shifts, 0.0, aim);
-            reach -= lesser(displace(&mut self.bodies, &self.shifts, reach), reach);
+            let distance = displace(&mut self.bodies, &self.shifts, reach);
+            if distance <= reach && self.joints.are_closed_by(&self.shifts, tolerance.into()) {
+                break;
+            }
+            reach -= lesser(distance, reach);
             self.rebuild(state);
         }
         self.yield_to_closing(dt.into());
@@ -93,7 +106,10 @@ impl<const N: usize, D: SolverKernels<N>> LinkageSystem<N, D> {
             let rate = lesser(opposed / moved, 1.0 / dt);
             for (body, &start) in starts.iter().enumerate() {
                 let shift = math::sub(bodies.center(body), start);
-                bodies.velocities[body].iter_mut().zip(shift).for_each(|(speed, shift)| *speed += rate * shift);
+                bodies.velocities[body]
+                    .iter_mut()
+                    .zip(shift)
+                    .for_each(|(speed, shift)| *speed += rate * shift);
             }
         }
     }

@@ -61,6 +61,11 @@ impl<const N: usize, D: SolverKernels<N>> LinkageResponse<N, D> {
         }
     }
 
+    /// Adds the forces of the step's last [`LinkageResponse::constrain`] to those that the joints report.
+    pub fn add_to_loads(&self, state: &mut State<N, D>) {
+        self.linkage.joints.add_to_loads(state);
+    }
+
     /// The changes that the last [`LinkageResponse::constrain`] found.
     pub fn changes(&self) -> impl Iterator<Item = ([f32; N], D::Angular)> {
         self.changes.iter().map(|change| (to_f32(twist::linear(change)), angular::<N, D>(change)))

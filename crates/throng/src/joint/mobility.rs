@@ -15,7 +15,7 @@ use crate::math::{Scalar, spatial::freedoms};
 /// The number of entries in the lower triangle of a 3D joint's matrix. 2D uses the first six.
 pub(crate) const TRIANGLE_LEN: usize = 21;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Mobilities<T>(pub [T; TRIANGLE_LEN]);
 
 impl<T: Copy> Mobilities<T> {

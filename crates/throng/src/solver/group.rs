@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     base::StepContext,
-    joint::JointPlan,
+    joint::{Class, JointPlan},
     narrow::{Constraint, Effort},
     state::State,
 };
@@ -126,11 +126,13 @@ impl<const N: usize, D: SolverKernels<N>> ConstraintGroup<N, D> {
     pub fn store_joints(&self, state: &mut State<N, D>, plan: &mut JointPlan) {
         let tiles = self.tiling.tiles().iter().map(|tile| &tile.joints).zip(&self.tile_sets);
         for (joints, set) in tiles.chain([(&self.tiling.boundary_joints, &self.boundary)]) {
-            for (row, result) in joints.iter().map(|joint| joint.row as usize).zip(set.joints.results.iter())
-            {
+            for (joint, result) in joints.iter().zip(set.joints.results.iter()) {
+                let row = joint.row as usize;
                 if plan.constraints[row].effort != Effort::Exact {
                     state.joints.set_load(row, result.load);
-                    if JointPlan::is_torn(state, plan.linkage_of(row), result.errors) {
+                    if joint.class != Class::Net
+                        && JointPlan::is_torn(state, plan.linkage_of(row), result.errors)
+                    {
                         plan.note_torn(row);
                     }
                 }

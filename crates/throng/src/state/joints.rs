@@ -5,7 +5,7 @@
 
 use std::{iter, mem};
 
-use throng_exec::{Paged, clone_by_field};
+use throng_exec::{Paged, clone_by_field, prefetch};
 
 use super::{
     Bodies, BodyKind, Freedom, JointKind, JointLoad, JointRecord, JointSetup, NONE, Overrides, Pool,
@@ -22,7 +22,13 @@ use crate::{
 pub(super) struct JointList {
     pub first: u32,
     pub len: u32,
+    /// The body A of the one joint that has this body as its B, and keeps the two from colliding. It is `NONE`
+    /// if there is no such joint, and [`SEVERAL`] once there have been two. In a tree, this spares most pairs a
+    /// walk along a list.
+    pub barred: u32,
 }
+
+const SEVERAL: u32 = NONE - 1;
 
 pub(crate) struct Joints<const N: usize, D: Geometry<N>> {
     pub pool: Pool<JointRecord>,
@@ -53,7 +59,7 @@ impl<const N: usize, D: Geometry<N>> Joints<N, D> {
             setups: Paged::default(),
             loads: Paged::default(),
             freedoms: Paged::default(),
-            lists: Overrides::new(JointList { first: NONE, len: 0 }),
+            lists: Overrides::new(JointList { first: NONE, len: 0, barred: NONE }),
             steady_spins: Overrides::new(Floats::ZERO),
             broken: Vec::new(),
             revision: 0,
@@ -99,8 +105,31 @@ impl<const N: usize, D: Geometry<N>> Joints<N, D> {
     /// Whether no joint between two bodies keeps their solids from colliding.
     #[inline]
     pub fn allow_contact(&self, a: u32, b: u32) -> bool {
-        let (few, many) = if self.lists.get(a).len <= self.lists.get(b).len { (a, b) } else { (b, a) };
+        let [of_a, of_b] = [a, b].map(|body| self.lists.get(body));
+        if (of_a.barred != SEVERAL) & (of_b.barred != SEVERAL) {
+            return (of_a.barred != b) & (of_b.barred != a);
+        }
+        let (few, many) = if of_a.len <= of_b.len { (a, b) } else { (b, a) };
         self.of(few).all(|slot| !self.pool[slot].bodies.contains(&many) || self.pool[slot].collides)
+    }
+
+    pub fn set_collides(&mut self, slot: u32, collides: bool) {
+        if mem::replace(&mut self.pool[slot].collides, collides) != collides {
+            self.set_barred(slot, !collides);
+        }
+    }
+
+    /// Notes that the joint in a slot has begun or ceased to keep its bodies from colliding.
+    fn set_barred(&mut self, slot: u32, is_barred: bool) {
+        let [a, b] = self.pool[slot].bodies;
+        let list = self.lists.get(b);
+        let barred = match (list.barred, is_barred) {
+            _ if a == NONE => return,
+            (NONE, true) => a,
+            (SEVERAL, _) | (_, true) => SEVERAL,
+            (_, false) => NONE,
+        };
+        self.lists.set(b, JointList { barred, ..list });
     }
 
     /// The axes of the joint in a slot, as the user set them.
@@ -119,6 +148,22 @@ impl<const N: usize, D: Geometry<N>> Joints<N, D> {
         }
     }
 
+    /// Prefetches the setup and the load in a row. Each may reach into the cache line in which the next begins.
+    #[inline(always)]
+    pub fn prefetch(&self, row: usize) {
+        for row in [row, row + 1] {
+            prefetch(&self.setups, row);
+            prefetch(&self.loads, row);
+        }
+    }
+
+    /// Prefetches the first angular axis of the joint in a row, which is the one that is most often set.
+    #[inline(always)]
+    pub fn prefetch_freedoms(&self, row: usize) {
+        let index = self.setups[row].slot as usize * freedoms(N) + N;
+        [index, index + 1].into_iter().for_each(|index| prefetch(&self.freedoms, index));
+    }
+
     /// Stores what a step has found. A load that has overflowed must not be passed on to the next step.
     #[inline]
     pub fn set_load(&mut self, row: usize, load: JointLoad<N, D>) {
@@ -132,20 +177,20 @@ impl<const N: usize, D: Geometry<N>> Joints<N, D> {
     }
 
     fn link(&mut self, slot: u32, body: u32) {
-        let JointList { first, len } = self.lists.get(body);
+        let list @ JointList { first, len, .. } = self.lists.get(body);
         let side = self.side_of(slot, body);
         self.pool[slot].next[side] = first;
         if first != NONE {
             let side = self.side_of(first, body);
             self.pool[first].previous[side] = slot;
         }
-        self.lists.set(body, JointList { first: slot, len: len + 1 });
+        self.lists.set(body, JointList { first: slot, len: len + 1, ..list });
     }
 
     fn unlink(&mut self, slot: u32, body: u32) {
         let side = self.side_of(slot, body);
         let (next, previous) = (self.pool[slot].next[side], self.pool[slot].previous[side]);
-        let JointList { mut first, len } = self.lists.get(body);
+        let JointList { mut first, len, barred } = self.lists.get(body);
         if next != NONE {
             let side = self.side_of(next, body);
             self.pool[next].previous[side] = previous;
@@ -156,7 +201,7 @@ impl<const N: usize, D: Geometry<N>> Joints<N, D> {
             let side = self.side_of(previous, body);
             self.pool[previous].next[side] = next;
         }
-        self.lists.set(body, JointList { first, len: len - 1 });
+        self.lists.set(body, JointList { first, len: len - 1, barred: if len == 1 { NONE } else { barred } });
         if len == 1 {
             self.steady_spins.set(body, Floats::ZERO);
         }
@@ -225,7 +270,8 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
     pub fn add_joint(&mut self, new: &NewJoint<N, D>) -> u32 {
         let NewJoint { kind, collides, user_data, setup, angle, .. } = *new;
         let bodies = setup.bodies;
-        let record = JointRecord { user_data, bodies, next: [NONE; 2], previous: [NONE; 2], kind, collides };
+        let record =
+            JointRecord { user_data, bodies, next: [NONE; 2], previous: [NONE; 2], kind, collides: true };
         let joints = &mut self.joints;
         let slot = joints.pool.insert(record, joints.setups.len());
         joints.setups.push(JointSetup { slot, ..setup });
@@ -239,6 +285,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
             }
             joints.link(slot, body);
         }
+        joints.set_collides(slot, collides);
         self.wake_joint(slot);
         self.joints.refresh(slot, &self.bodies);
         slot
@@ -248,6 +295,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         self.wake_joint(slot);
         let joints = &mut self.joints;
         let bodies = joints.pool[slot].bodies;
+        joints.set_collides(slot, true);
         bodies.into_iter().filter(|&body| body != NONE).for_each(|body| joints.unlink(slot, body));
         joints.move_to_end(joints.pool.row(slot));
         joints.setups.pop();

@@ -287,6 +287,22 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
                 (previous, count) = (slot, count + 1);
             }
             ensure!(count == joints.lists.get(body).len, "body {body} has miscounted its joints");
+            let partners =
+                joints.of(body).flat_map(|slot| joints.pool[slot].bodies).filter(|&other| other != body);
+            for other in [joints.lists.get(body).barred]
+                .into_iter()
+                .chain(partners)
+                .filter(|&other| self.bodies.pool.get(other).is_some())
+                .take(4)
+            {
+                let is_barred = joints
+                    .of(body)
+                    .any(|slot| joints.pool[slot].bodies.contains(&other) && !joints.pool[slot].collides);
+                ensure!(
+                    joints.allow_contact(body, other) != is_barred,
+                    "body {body} is wrong about its collisions with {other}"
+                );
+            }
             ends -= i64::from(count);
         }
         ensure!(ends == 0, "a joint is missing from the list of its body");

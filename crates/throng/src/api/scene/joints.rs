@@ -53,6 +53,9 @@ pub fn add_all(world: &mut World, joints: &[keys::Joint]) -> Result<(), SceneErr
             (None, false) => return Err(malformed("missing field `a`".into())),
             (Some(_), true) => return Err(malformed("a target joint has only the body `b`".into())),
         };
+        if keys.kind == file::JointKind::Target && keys.motor.is_none() {
+            return Err(malformed("a target joint needs a `motor` with a `max_force`".into()));
+        }
         let joint = build(keys, [body("a", a)?, body("b", keys.b)?]);
         world.add_joint(&joint).map_err(SceneError::at(format_args!("joints[{index}]")))?;
     }
@@ -81,7 +84,11 @@ fn build(keys: &keys::Joint, [a, b]: [BodyId; 2]) -> Joint {
     let main = freedom(&file::Freedom {
         limits: keys.limits,
         spring: keys.spring,
-        motor: keys.motor,
+        // A target joint's motor is always a servo.
+        motor: keys.motor.map(|motor| file::Motor {
+            position: motor.position.or((kind == JointKind::Target).then_some(0.0)),
+            ..motor
+        }),
         friction: keys.friction,
     });
     joint = main.limits.into_iter().fold(joint, |joint, [min, max]| joint.limits(min, max));
@@ -116,7 +123,7 @@ fn freedom_keys(&Freedom { limits, friction, spring, motor }: &Freedom) -> file:
             rest,
         }),
         motor: motor.map(|Motor { speed, position, max_force }| file::Motor {
-            speed: Some(speed).filter(|&speed| speed != f32::MAX),
+            speed: Some(speed).filter(|&speed| speed != f32::MAX || position.is_none()),
             position,
             max_force,
         }),
@@ -173,6 +180,9 @@ fn describe(state: &State<N, Dim>, slot: u32, numbers: &[usize]) -> keys::Joint 
     if record.kind == JointKind::Distance && axes[0] == Freedom::FREE {
         // With nothing set, it would be read as a rod.
         keys.limits = Some([0.0, f32::MAX]);
+    }
+    if record.kind == JointKind::Target {
+        keys.motor.get_or_insert(file::Motor { speed: None, position: None, max_force: 0.0 });
     }
     let mut others = file::Axes::default();
     for (axis, keys) in axis_keys(&mut others) {

@@ -26,7 +26,7 @@ use crate::{
     joint::{Ends, Law, Mobilities, Rows, TRIANGLE_LEN, Wrench},
     math::{
         self,
-        vector64::{Point, between, length, to_f32},
+        vector64::{Point, between, length, to_f32, to_f64},
     },
     solver::SolverKernels,
     state::{JointLoad, NONE, State},
@@ -220,6 +220,27 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
                 .iter()
                 .all(|part| joint.error(state, part).abs() <= 2.0 * joint.rounding)
         })
+    }
+
+    /// Whether these `shifts`, which close the joints to first order, leave each within its rounding or within
+    /// the `tolerance`. An anchor strays from its tangent by `r θ² / 2`.
+    pub fn are_closed_by(&self, shifts: &[Twist], tolerance: f64) -> bool {
+        self.joints.iter().all(|joint| {
+            let turns = joint.bodies.map(|body| f64::from(angular::<N, D>(&shifts[body]).length()));
+            0.5 * joint.lever * math::dot(turns, turns) <= greater(tolerance, joint.rounding)
+        })
+    }
+
+    /// Adds the joints' present forces to the mean loads that the state has for the step.
+    pub fn add_to_loads(&self, State { joints, .. }: &mut State<N, D>) {
+        for joint in &self.joints {
+            let Wrench { force, torque } =
+                joint.rows.wrench(to_f64(joint.load.forces), joint.load.swing_torque.into());
+            let mut load = joints.loads[joint.row];
+            load.force = math::add(load.force, to_f32(force));
+            load.torque = load.torque.plus_scaled(Floats::first_of(&to_f32(torque)), 1.0);
+            joints.set_load(joint.row, load);
+        }
     }
 
     /// Adds the impulses of a solve to the joints' totals.

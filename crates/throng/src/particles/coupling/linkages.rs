@@ -28,7 +28,9 @@ pub(super) struct CoupledLinkages<const N: usize, D: SolverKernels<N>> {
 }
 
 impl<const N: usize, D: SolverKernels<N>> CoupledLinkages<N, D> {
-    pub fn clear(&mut self) {
+    /// Adds the particles' part to the joints' loads, and forgets the linkages.
+    pub fn end_step(&mut self, state: &mut State<N, D>) {
+        self.responses[..self.len].iter().for_each(|response| response.add_to_loads(state));
         self.len = 0;
         self.bodies.fit_capacity();
         self.bodies.clear();
@@ -56,8 +58,10 @@ impl<const N: usize, D: SolverKernels<N>> Coupling<N, D> {
         let State { bodies, joints, .. } = state;
         let CoupledBody { row, has_linkage, .. } = self.trajectories.coupled_bodies[index];
         let joint_rows = joints.of(bodies.slots[row as usize]).map(|slot| joints.pool.row(slot));
-        let linkage = joint_rows.filter(|&row| row < joints.moving_count()).map(|row| plan.linkage_of(row)).next();
-        let Some(linkage) = linkage.filter(|linkage| matches!(linkage.class, Class::Single | Class::Direct)) else {
+        let linkage =
+            joint_rows.filter(|&row| row < joints.moving_count()).map(|row| plan.linkage_of(row)).next();
+        let Some(linkage) = linkage.filter(|linkage| matches!(linkage.class, Class::Single | Class::Direct))
+        else {
             return;
         };
         if has_linkage {
@@ -65,7 +69,12 @@ impl<const N: usize, D: SolverKernels<N>> Coupling<N, D> {
         }
         let position = self.linkages.len;
         self.linkages.len += 1;
-        grow_to(&mut self.linkages.responses, position + 1)[position].load(state, plan, linkage, self.trajectories.dt);
+        grow_to(&mut self.linkages.responses, position + 1)[position].load(
+            state,
+            plan,
+            linkage,
+            self.trajectories.dt,
+        );
         for body in 0..self.linkages.responses[position].body_rows().len() {
             let index = self.couple_body(state, self.linkages.responses[position].body_rows()[body]);
             let body = &mut self.trajectories.coupled_bodies[index as usize];

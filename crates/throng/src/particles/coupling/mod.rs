@@ -154,7 +154,7 @@ impl<const N: usize, D: SolverKernels<N>> Coupling<N, D> {
         self.pushed_slots.fit_capacity();
         self.body_constraints.fit_capacity();
         self.body_constraints.clear();
-        self.linkages.clear();
+        self.linkages.end_step(state);
         self.contact_graph.invalidate();
     }
 

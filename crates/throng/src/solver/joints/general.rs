@@ -66,7 +66,7 @@ pub(super) struct GeneralBatch<const N: usize, D: SolverKernels<N>> {
     angular_axes: [Lanes<D::Angular>; 3],
     total_force: Lanes<[f32; N]>,
     total_torque: Lanes<D::Angular>,
-    mobilities: Lanes<[f32; TRIANGLE_LEN]>,
+    mobilities: Mobilities<Lanes<f32>>,
     axes: [Axis; 6],
     max_swing: Lanes<f32>,
     swing: Lanes<f32>,
@@ -80,6 +80,8 @@ fn has(bits: u8, axis: usize) -> bool {
 }
 
 impl<const N: usize, D: SolverKernels<N>> JointBatch<N, D> for GeneralBatch<N, D> {
+    const READS_FREEDOMS: bool = true;
+
     #[inline(always)]
     fn load<S: Simd>(
         &mut self,
@@ -157,7 +159,6 @@ impl<const N: usize, D: SolverKernels<N>> JointBatch<N, D> for GeneralBatch<N, D
         let zero = f32x8::splat(simd, 0.0);
         let mut velocities = self.pair.gather(simd, body_velocities);
         let rows = self.rows(simd);
-        let mobilities = Mobilities(self.mobilities.load(simd));
         let old = self.impulses(simd);
 
         // `results` holds the speed of each free axis, and the opposite of the change of each locked one's
@@ -173,14 +174,14 @@ impl<const N: usize, D: SolverKernels<N>> JointBatch<N, D> for GeneralBatch<N, D
         }
         for axis in 0..freedoms(N) {
             if has(self.usage.locked, axis) {
-                respond::<S, N>(&mut results, &mobilities, axis, -errors[axis]);
+                respond::<S, N>(&mut results, &self.mobilities, axis, -errors[axis]);
             }
         }
 
         let mut changes = [zero; 6];
         for axis in 0..freedoms(N) {
             if has(self.usage.governed, axis) {
-                let mobility = mobilities.get(axis, axis);
+                let mobility = self.mobilities.get(axis, axis).register(simd);
                 let free = self.free_axis(axis, results[axis], mobility, old[axis], substep, has_bias);
                 let law = Law::from_floats(self.axes[axis].law.load(simd));
                 let speed =
@@ -188,11 +189,11 @@ impl<const N: usize, D: SolverKernels<N>> JointBatch<N, D> for GeneralBatch<N, D
                 let impulse = free.impulse_for(free.limited(speed, law.limits, substep));
                 changes[axis] =
                     wide::masked(self.axes[axis].is_locked.register(simd).simd_eq(0.0), impulse - old[axis]);
-                respond::<S, N>(&mut results, &mobilities, axis, changes[axis]);
+                respond::<S, N>(&mut results, &self.mobilities, axis, changes[axis]);
             }
         }
         let swing_change = if N == 3 && self.usage.has_cone {
-            self.solve_cone(&mut results, &mobilities, substep, has_bias)
+            self.solve_cone(&mut results, substep, has_bias)
         } else {
             zero
         };
@@ -337,7 +338,9 @@ impl<const N: usize, D: SolverKernels<N>> GeneralBatch<N, D> {
                 matrix.sweep(freedoms(N), pivot, self.axes[pivot].is_locked.register(simd));
             }
         }
-        self.mobilities.store_first(&matrix.0[..Mobilities::<f32>::len::<N>()]);
+        for index in 0..Mobilities::<f32>::len::<N>() {
+            self.mobilities.0[index] = Lanes::of(matrix.0[index]);
+        }
     }
 
     /// `β C / h + Γ λ`, for a locked axis. An error is closed slowly, unless it is only the axis giving way.
@@ -375,7 +378,6 @@ impl<const N: usize, D: SolverKernels<N>> GeneralBatch<N, D> {
     fn solve_cone<S: Simd>(
         &mut self,
         results: &mut [f32x8<S>; 6],
-        mobilities: &Mobilities<f32x8<S>>,
         substep: &Substep,
         has_bias: bool,
     ) -> f32x8<S> {
@@ -388,8 +390,10 @@ impl<const N: usize, D: SolverKernels<N>> GeneralBatch<N, D> {
         ];
         let along_locked = [wide::masked(locked[0], y), wide::masked(locked[1], z)];
         [y, z] = [y - along_locked[0], z - along_locked[1]];
-        let mobility =
-            y * y * mobilities.get(4, 4) + y * z * mobilities.get(4, 5) * 2.0 + z * z * mobilities.get(5, 5);
+        let entry = |i: usize, j: usize| self.mobilities.get(i, j);
+        let mobility = y * y * entry(4, 4).register(simd)
+            + y * z * entry(4, 5).register(simd) * 2.0
+            + z * z * entry(5, 5).register(simd);
         let cone = FreeAxis {
             position: self.swing.register(simd),
             ..self.free_axis(4, y * results[4] + z * results[5], mobility, old, substep, has_bias)
@@ -400,7 +404,7 @@ impl<const N: usize, D: SolverKernels<N>> GeneralBatch<N, D> {
         let change = impulse - old;
         self.swing_impulse = Lanes::of(impulse);
         for (axis, share) in [(4, y), (5, z)] {
-            respond::<S, N>(results, mobilities, axis, share * change);
+            respond::<S, N>(results, &self.mobilities, axis, share * change);
             // What the cone applies along a locked axis, the lock need not.
             results[axis] += along_locked[axis - 4] * change;
         }
@@ -417,12 +421,12 @@ fn max_push_speed<const N: usize>(axis: usize, substep: &Substep) -> f32 {
 #[inline(always)]
 fn respond<S: Simd, const N: usize>(
     results: &mut [f32x8<S>; 6],
-    mobilities: &Mobilities<f32x8<S>>,
+    mobilities: &Mobilities<Lanes<f32>>,
     column: usize,
     amount: f32x8<S>,
 ) {
     for axis in 0..freedoms(N) {
-        results[axis] += mobilities.get(axis, column) * amount;
+        results[axis] += mobilities.get(axis, column).register(amount.simd) * amount;
     }
 }
 

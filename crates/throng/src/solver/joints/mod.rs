@@ -28,6 +28,9 @@ use crate::{
 /// The solve with bias closes this fraction of a joint's error in a sub-step.
 const BAUMGARTE: f32 = 0.35;
 
+/// Joints are prefetched this many batches ahead of the one that is being filled.
+const PREFETCH_DISTANCE: usize = 2;
+
 /// A joint, with its bodies given as indices among the solver's bodies.
 #[derive(Clone, Copy)]
 pub(crate) struct TileJoint {
@@ -79,6 +82,9 @@ enum Moment {
 
 /// Eight joints of one layout that share no body.
 trait JointBatch<const N: usize, D: SolverKernels<N>>: Copy + Default {
+    /// Whether [`JointBatch::load`] reads what is set on the axes.
+    const READS_FREEDOMS: bool;
+
     /// Fills the batch from the state. A lane without a joint is `None`.
     fn load<S: Simd>(
         &mut self,
@@ -196,7 +202,15 @@ impl<B: Copy + Default> BatchList<B> {
         if self.len > 0 {
             self.batches.room(self.len + (joints.expected() - joints.len()) / LANES);
         }
-        vectorized!(simd, simd => for (batch, indices) in self.batches.iter_mut().zip(indices) {
+        let rows_of = |batch: usize| {
+            let indices = indices.get(batch).into_iter().flatten();
+            indices.filter_map(|&index| joints.get(index as usize)).map(|joint| joint.row as usize)
+        };
+        vectorized!(simd, simd => for (number, (batch, indices)) in self.batches.iter_mut().zip(indices).enumerate() {
+            rows_of(number + PREFETCH_DISTANCE).for_each(|row| state.joints.prefetch(row));
+            if B::READS_FREEDOMS {
+                rows_of(number + 1).for_each(|row| state.joints.prefetch_freedoms(row));
+            }
             batch.load(simd, indices.map(|index| joints.get(index as usize)), state, bodies, h);
         });
     }

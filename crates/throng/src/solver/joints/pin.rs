@@ -40,6 +40,8 @@ pub(super) struct PinBatch<const N: usize, D: SolverKernels<N>> {
 }
 
 impl<const N: usize, D: SolverKernels<N>> JointBatch<N, D> for PinBatch<N, D> {
+    const READS_FREEDOMS: bool = false;
+
     #[inline(always)]
     fn load<S: Simd>(
         &mut self,

@@ -125,7 +125,8 @@ fn a_ragdoll_gains_no_energy_comes_to_rest_and_sleeps() {
             assert_below(energy(world), 1.001 * start);
             widest_gap(world)
         });
-        assert_below(widest, 0.006);
+        // A joint is mended once it is out by the slop, 5 mm, along any of its axes.
+        assert_below(widest, 0.012);
         assert!(friction == 0.0 || is_all_asleep(&world), "seed {seed}: {} J", kinetic_energy(&world));
         assert_below(kinetic_energy(&world), 1e-3 * start);
     }
@@ -154,6 +155,10 @@ fn particles_push_jointed_bodies_without_tearing_them() {
             Collider::cuboid(xyz(9.0, 9.0, 0.18)),
         );
     }
+    // Grains without friction would slide off the ends.
+    for side in [-1.0, 1.0] {
+        spawn(&mut world, Body::fixed().position(xy(side * 5.2, 0.0)), Collider::cuboid(xyz(0.18, 9.0, 9.0)));
+    }
     let grain = |index: usize| {
         let [x, y, z] = widen(cell(index, by_dimension(12, 5))).to_array().map(|cell| cell as f32 * 0.21);
         Particle::new(0.1).position(xyz(x - 2.0 + 0.01 * y, y + 0.5, z - 0.42)).mass(1.0)
@@ -168,5 +173,21 @@ fn particles_push_jointed_bodies_without_tearing_them() {
     assert_below(widest, 0.006);
     assert!(lowest < before - 0.02);
     let held = grains.iter().filter(|&&grain| world.particle_position(grain).unwrap()[1] > -0.6).count();
-    assert!(held > 90, "{held}");
+    assert_eq!(held, 100);
+}
+
+#[test]
+fn a_joint_bears_the_weight_of_particles() {
+    let mut world = world_with_gravity();
+    let wall = ground(&mut world);
+    let shelf = spawn(&mut world, body_at(0.0, 0.0).mass(5.0), Collider::cuboid(xyz(2.0, 0.1, 1.0)));
+    let joint = join(&mut world, Joint::fixed(wall, shelf).anchor(xy(-2.0, 0.0)));
+    for x in [-1.0, -0.5, 0.0, 0.5, 1.0] {
+        world.spawn_particle(&Particle::new(0.1).position(xy(x, 0.2)).mass(1.0)).unwrap();
+    }
+    run(&mut world, 60);
+    assert_within(world.joint_force(joint).unwrap()[1].into(), 100.0, 10.0);
+    world.set_joint_strength(joint, 80.0, f32::MAX).unwrap();
+    run(&mut world, 2);
+    assert!(!world.contains_joint(joint));
 }
