@@ -125,7 +125,8 @@ impl Report {
                 "particle_sorts": stats.particle_sorts,
             },
             "events": {"trigger_enter": trigger_enter, "trigger_exit": trigger_exit, "collision_enter": collision_enter, "collision_exit": collision_exit,
-                       "particle_enter": particle_enter, "particle_exit": particle_exit, "joint_break": joint_break},
+                       "particle_enter": particle_enter, "particle_exit": particle_exit,
+                       "joint_break": joint_break},
             "state_hash": format!("{:016x}", simulation.state_hash()),
         });
         writeln!(out, "{summary}")

@@ -249,7 +249,7 @@ pub const BUILT_IN: &[BuiltIn] = &[
     BuiltIn {
         name: "rope-bridge-3d",
         about: "heavy balls and boxes fall on a bridge of light planks",
-        count: 54,
+        count: 36,
         make: |count, seed| AnyScene::D3(d3::rope_bridge(count, seed)),
     },
     BuiltIn {

@@ -129,6 +129,16 @@ fn the_car_obeys_its_controls_once_they_are_touched() {
 }
 
 #[test]
+fn full_lock_at_full_throttle_does_not_roll_the_car_over() {
+    let simulation = &mut *start("car-3d", 0);
+    simulation.drive(CarControls { throttle: 1.0, steering: 1.0 });
+    for _ in 0..130 {
+        run(simulation, 1);
+        assert!(bodies(simulation)[1..5].iter().all(|wheel| wheel.y < 0.8), "{:?}", bodies(simulation));
+    }
+}
+
+#[test]
 fn a_car_may_lose_a_wheel_or_its_chassis() {
     for name in ["car", "car-3d"] {
         let simulation = &mut *start(name, 0);

@@ -102,8 +102,10 @@ fn the_json_summary_has_the_fixed_keys_and_one_hash() {
 /// Two balls of 1 kg hang on rods, of which the second is too weak.
 const PENDULUMS: &[u8] = br#"{"version": 2, "dimensions": 2, "gravity": [0, -10],
     "bodies": [{"kind": "static"},
-        {"kind": "dynamic", "position": [0, -4], "mass": 1, "colliders": [{"shape": {"ball": {"radius": 0.5}}}]},
-        {"kind": "dynamic", "position": [2, -4], "mass": 1, "colliders": [{"shape": {"ball": {"radius": 0.5}}}]}],
+        {"kind": "dynamic", "position": [0, -4], "mass": 1,
+         "colliders": [{"shape": {"ball": {"radius": 0.5}}}]},
+        {"kind": "dynamic", "position": [2, -4], "mass": 1,
+         "colliders": [{"shape": {"ball": {"radius": 0.5}}}]}],
     "joints": [{"kind": "distance", "a": 0, "b": 1},
         {"kind": "distance", "a": 0, "b": 2, "anchor_a": [2, 0], "break_force": 5}]}"#;
 

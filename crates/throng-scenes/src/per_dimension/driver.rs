@@ -2,6 +2,7 @@
 
 use glam::{Quat, Vec3};
 use throng::{BodyId, Error, Freedom, JointAxis, JointId, Motor};
+use throng_exec::greater;
 
 use super::{
     N,
@@ -24,6 +25,10 @@ const COASTING_TORQUE: f32 = 80.0;
 /// The angle of the front wheels at full lock, in radians, and how fast they turn, in radians per second.
 const FULL_LOCK: f32 = 0.5;
 const STEERING_RATE: f32 = 2.0;
+
+/// Above this speed, in metres per second, the lock shrinks so that a turn is no harder. A harder one would
+/// roll the car over.
+const CORNERING_SPEED: f32 = 5.0;
 
 /// How hard the car steers back to the middle of the course, in full locks per metre that it has strayed.
 const CENTRING: f32 = 0.2;
@@ -78,7 +83,9 @@ impl Driver {
         // A wheel that rolls towards +x turns clockwise about z.
         let spin = -throttle.clamp(-1.0, 1.0) * TOP_SPEED / WHEEL_RADIUS;
         let motor = Motor::speed(spin, if throttle == 0.0 { COASTING_TORQUE } else { DRIVING_TORQUE });
-        let servo = Motor::position(steering.clamp(-1.0, 1.0) * FULL_LOCK, STEERING_TORQUE);
+        let speed_squared: f32 = world.velocity(self.chassis)?.iter().map(|part| part * part).sum();
+        let lock = FULL_LOCK / greater(speed_squared / (CORNERING_SPEED * CORNERING_SPEED), 1.0);
+        let servo = Motor::position(steering.clamp(-1.0, 1.0) * lock, STEERING_TORQUE);
         self.wheels.retain(|&(wheel, _)| world.contains_joint(wheel));
         for &(wheel, steers) in &self.wheels {
             world.set_joint_motor(wheel, motor)?;

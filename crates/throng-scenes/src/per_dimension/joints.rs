@@ -24,6 +24,12 @@ pub fn cuboid([x, y, z]: [f32; 3]) -> Shape {
     Shape::Cuboid { half_extents: xyz(x / 2.0, y / 2.0, z / 2.0) }
 }
 
+/// The cell at `index` in a lattice that is filled along its first side, then its second, and then its third,
+/// which has no end.
+pub fn cell(index: usize, [first, second]: [usize; 2]) -> [usize; 3] {
+    [index % first, index / first % second, index / (first * second)]
+}
+
 pub fn sum(a: [f32; N], b: [f32; N]) -> [f32; N] {
     array::from_fn(|axis| a[axis] + b[axis])
 }

@@ -5,7 +5,7 @@ use throng_files::scene::JointKind;
 
 use super::{
     Body, Joint, N, SceneDef, Shape,
-    joints::{xy, xyz},
+    joints::{cell, xy, xyz},
     rigid::{WALL_HALF_THICKNESS, cube, jittered, slab, solid, with_gravity},
     tilt, upright,
 };
@@ -34,7 +34,7 @@ pub fn rope_bridge(count: usize, seed: u64) -> SceneDef {
         [along * span / 2.0, SAG * span * (along * along - 1.0)]
     };
     let load = |index: usize| {
-        let [column, layer, lane] = [index / LANES % columns, index / (LANES * columns), index % LANES];
+        let [lane, column, layer] = cell(index, [LANES, columns]);
         let x = 0.8 * (column as f32 + 0.5 - columns as f32 / 2.0);
         let point = xyz(x, 0.5 + 0.8 * layer as f32, 0.75 * (lane as f32 - (LANES / 2) as f32));
         let shape = if rng.random_ratio(1, 3) { Shape::Ball { radius: 0.28 } } else { cube(0.5) };

@@ -2,7 +2,7 @@
 
 use super::{
     Body, Joint, N, SceneDef, Shape,
-    joints::{BALL_JOINT, cuboid, xy, xyz},
+    joints::{BALL_JOINT, cell, cuboid, xy, xyz},
     rigid::{WALL_HALF_THICKNESS, slab, solid, with_gravity},
     tilt,
 };
@@ -51,7 +51,7 @@ pub fn wrecking_ball(count: usize) -> SceneDef {
 }
 
 fn brick(index: usize) -> Body {
-    let [leaf, course, column] = [index / (WIDTH * COURSES), index / WIDTH % COURSES, index % WIDTH];
+    let [column, course, leaf] = cell(index, [WIDTH, COURSES]);
     // Every other course is shifted, which bonds the wall. A quarter of a brick leaves the last one standing.
     let across = column as f32 - (WIDTH / 2) as f32 + 0.25 * (course % 2) as f32;
     // The gaps keep bricks that stand side by side from touching.
