@@ -120,7 +120,7 @@ impl<const N: usize, D: SolverKernels<N> + OverlapKernels<N>> Pipeline<N, D> {
             [&ccd.held_jointed[..], particles.pushed()]
                 .into_iter()
                 .for_each(|bodies| joints.note_moved(state, bodies));
-            joints.note_exact();
+            exact_solver.open_joints().for_each(|row| joints.note_torn(row));
             mender.mend(all, state, joints, stats);
         });
 

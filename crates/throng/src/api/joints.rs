@@ -160,7 +160,10 @@ impl World {
         spring: impl Into<Option<Spring>>,
     ) -> Result<(), Error> {
         let spring = spring.into();
-        self.change_setting(joint, Setting::Spring, &|freedom| freedom.spring = spring)
+        self.change_setting(joint, Setting::Spring, &|freedom| {
+            let rest = freedom.spring.and_then(|old| old.rest);
+            freedom.spring = spring.map(|new| Spring { rest: new.rest.or(rest), ..new });
+        })
     }
 
     /// Sets or removes the [motor](Joint::motor). A target joint takes its greatest force and speed from it.

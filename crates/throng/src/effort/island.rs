@@ -160,7 +160,10 @@ impl Island {
         // A rack of balls is struck as one. A dense gas is not, and the wide solver keeps its energy better.
         let is_rack = self.has_bounce && self.unsettled_links <= FEW_LINKS;
         let is_struck = is_rack || self.has_fast_blow && self.unsettled_links <= MAX_STRUCK_LINKS;
-        let is_cheap_to_mend = is_slender && (is_structure || is_stack || is_lopsided || is_struck);
+        // A joint may be dragging its body into something.
+        let is_dragged = self.joints > 0 && self.crushed > 0;
+        let is_cheap_to_mend =
+            is_slender && (is_structure || is_stack || is_lopsided || is_struck || is_dragged);
         // A plain heap is jammed, which makes it slow to solve exactly. Its sag does not show as a wall's
         // does.
         let must_be_mended =

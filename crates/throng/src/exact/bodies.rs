@@ -1,7 +1,7 @@
 //! An island's copies of its bodies, and of the static and kinematic ones that it may touch.
 
 use fearless_simd::{f32x8, mask32x8, prelude::*};
-use throng_exec::{LANES, baseline_token};
+use throng_exec::{LANES, baseline_token, greater};
 
 use super::twist::{self, Mobility, Twist};
 use crate::{
@@ -135,6 +135,14 @@ impl<const N: usize, D: SolverKernels<N>> IslandBodies<N, D> {
 
     pub fn mass(&self, index: usize) -> f64 {
         1.0 / f64::from(self.cold[index / LANES].inverse_mass.get(index % LANES))
+    }
+
+    pub fn greatest_speed(&self) -> f64 {
+        self.velocities.iter().map(|velocity| length::<N>(twist::linear(velocity))).fold(0.0, greater)
+    }
+
+    pub fn gravity_scale(&self, index: usize) -> f32 {
+        self.cold[index / LANES].gravity_scale.get(index % LANES)
     }
 
     /// See [`ColdBlock::radius`].

@@ -1,6 +1,6 @@
 //! One linkage's joints as a system of their own, without contacts.
 
-use throng_exec::{greater, lesser};
+use throng_exec::lesser;
 
 use super::{
     MIN_SPEED,
@@ -12,10 +12,7 @@ use super::{
 };
 use crate::{
     joint::JointPlan,
-    math::{
-        self,
-        vector64::{Point, length},
-    },
+    math::{self, vector64::Point},
     solver::SolverKernels,
     state::{Bodies, State},
 };
@@ -63,16 +60,15 @@ impl<const N: usize, D: SolverKernels<N>> LinkageSystem<N, D> {
         self.joints.solve(&mut self.system, &mut self.bodies.velocities, min_speed, aim);
     }
 
-    /// Moves the bodies so that the joints close, and adds no energy. In a step of `dt` seconds no body
-    /// moves farther than the fastest one can have been torn away, plus what an overlap is pushed. A gap of the
+    /// Moves the bodies so that the joints close, and adds no energy. In a step of `dt` seconds no body moves
+    /// farther than the fastest one can have been torn away, plus what an overlap is pushed. A gap of the
     /// length `tolerance` may be left.
     pub fn close(&mut self, state: &State<N, D>, dt: f32, tolerance: f32) {
-        let speeds = self.bodies.velocities.iter().map(|velocity| length::<N>(twist::linear(velocity)));
         let mut reach =
-            (speeds.fold(0.0, greater) + f64::from(state.tolerances.max_push_speed)) * f64::from(dt);
+            (self.bodies.greatest_speed() + f64::from(state.tolerances.max_push_speed)) * f64::from(dt);
         self.starts.clear();
         self.starts.extend((0..self.bodies.dynamic_count()).map(|body| self.bodies.center(body)));
-        for _ in 0..MAX_CLOSING_SOLVES {
+        for solve in 0..MAX_CLOSING_SOLVES {
             if reach <= 0.0 || self.joints.are_closed(state) {
                 break;
             }
@@ -81,6 +77,9 @@ impl<const N: usize, D: SolverKernels<N>> LinkageSystem<N, D> {
             let aim = Aim::Close { h: self.h };
             self.joints.set_laws(state, &mut self.system, &self.shifts, aim);
             self.joints.solve(&mut self.system, &mut self.shifts, 0.0, aim);
+            if solve == 0 {
+                self.joints.record_blocked(state, &self.system, dt.into());
+            }
             let distance = displace(&mut self.bodies, &self.shifts, reach);
             if distance <= reach && self.joints.are_closed_by(&self.shifts, tolerance.into()) {
                 break;
@@ -92,8 +91,8 @@ impl<const N: usize, D: SolverKernels<N>> LinkageSystem<N, D> {
     }
 
     /// Takes from the velocities `v` what the closing, by the displacements `d`, has undone. Joints that
-    /// contradict each other pull their bodies into line in every step, and gravity would otherwise speed those
-    /// up for ever. Each gains `α d`, with the `α` between 0 and `1 / dt` that leaves the least energy.
+    /// contradict each other pull their bodies into line in every step, and gravity would otherwise speed
+    /// those up for ever. Each gains `α d`, with the `α` between 0 and `1 / dt` that leaves the least energy.
     fn yield_to_closing(&mut self, dt: f64) {
         let Self { bodies, starts, .. } = self;
         let (mut opposed, mut moved) = (0.0, 0.0);

@@ -92,6 +92,8 @@ struct Output<const N: usize, D: SolverKernels<N>> {
     bodies: List<MovedBody<N, D>>,
     contacts: List<Contact<N, D>>,
     joints: JointOutput<N, D>,
+    /// The rows of the joints that may need mending.
+    open_joints: List<usize>,
     iterations: usize,
 }
 
@@ -120,6 +122,7 @@ impl<const N: usize, D: SolverKernels<N>> ExactSolver<N, D> {
         for (_, output) in &mut self.workers {
             output.bodies.clear();
             output.contacts.clear();
+            output.open_joints.clear();
             output.iterations = 0;
         }
         stats.exact_islands = islands.clone().count();
@@ -140,6 +143,7 @@ impl<const N: usize, D: SolverKernels<N>> ExactSolver<N, D> {
         for (_, output) in &mut self.workers {
             output.bodies.fit_capacity();
             output.contacts.fit_capacity();
+            output.open_joints.reserve_for(joints.len());
             output.bodies.iter().for_each(|body| solver.set_result(body.row, body.result));
             for &contact in output.contacts.iter() {
                 match contacts.binary_search_by_key(&contact.key, |contact| contact.key) {
@@ -151,6 +155,11 @@ impl<const N: usize, D: SolverKernels<N>> ExactSolver<N, D> {
             stats.exact_iterations += output.iterations;
         }
         self.workers.iter_mut().for_each(|(_, output)| output.joints.store(state));
+    }
+
+    /// The rows of the joints that the last step may have left open.
+    pub fn open_joints(&self) -> impl Iterator<Item = usize> {
+        self.workers.iter().flat_map(|(_, output)| output.open_joints.iter().copied())
     }
 
     /// Gives the bodies their exact poses. The integrator has only the mean of their angular velocities.

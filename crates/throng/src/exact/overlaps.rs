@@ -34,7 +34,11 @@ impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
         let aim = Aim::Close { h: input.substep() };
         self.joints.set_laws(input.state, &mut self.system, &self.twists, aim);
         self.joints.solve(&mut self.system, &mut self.twists, 0.0, aim);
-        displace(&mut self.bodies, &self.twists, max_push);
+        self.is_blocked = self.joints.record_blocked(input.state, &self.system, input.dt.into());
+        let distance = displace(&mut self.bodies, &self.twists, max_push);
+        // One solve may not close what a blow has opened. Mending ignores contacts, so it gets no other
+        // errors.
+        self.may_be_torn = !self.is_blocked && distance <= self.bodies.greatest_speed() * f64::from(input.dt);
     }
 }
 

@@ -44,6 +44,9 @@ impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
         }
 
         self.joints.write_results(input.state, &self.bodies, input.dt.into(), &mut output.joints);
+        if self.may_be_torn {
+            output.open_joints.extend(self.joints.rows());
+        }
         let gauge = StrainGauge::new(input.state);
         let mut active_contacts = self.contacts.iter().peekable();
         for (pair, record) in self.pairs.records.iter().enumerate() {
@@ -66,6 +69,8 @@ impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
             let strain = active.filter(|_| contact.touches()).map(|active| {
                 gauge.strain(&active.constraint, &contact, self.load_of(input, &gauge, active, &contact))
             });
+            // The other solvers close joints without regard to contacts, so a blocked island must stay here.
+            let strain = if self.is_blocked && active.is_some() { Some(Strain::Crushed) } else { strain };
             contact.history.set_strain(strain.unwrap_or(Strain::None));
             output.contacts.push(contact);
         }

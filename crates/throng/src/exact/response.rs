@@ -40,8 +40,8 @@ impl<const N: usize, D: SolverKernels<N>> LinkageResponse<N, D> {
         self.linkage.bodies.dynamic_rows()
     }
 
-    /// Takes the change to the linear and the angular velocity of each of those bodies, which has built up over
-    /// `elapsed` seconds. Finds the changes that keep the joints.
+    /// Takes the change to the linear and the angular velocity of each of those bodies, which has built up
+    /// over `elapsed` seconds. Finds the changes that keep the joints.
     pub fn constrain(
         &mut self,
         state: &State<N, D>,

@@ -60,6 +60,9 @@ pub(super) struct Stepper<const N: usize, D: SolverKernels<N>> {
     solved: f64,
     /// Whether the impulses that the pairs have stored include a blow.
     stores_blow: bool,
+    /// Whether a joint could not be closed, and whether the joints are worth mending.
+    pub is_blocked: bool,
+    pub may_be_torn: bool,
 }
 
 impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
@@ -89,6 +92,7 @@ impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
             self.pairs.add(contact, slots.map(|slot| self.colliders.index_of(state, &mut self.bodies, slot)));
         }
         self.system.iterations = 0;
+        [self.is_blocked, self.may_be_torn] = [false; 2];
         self.kicked = 0.0;
         self.solved = 0.0;
     }

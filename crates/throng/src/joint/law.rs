@@ -23,7 +23,7 @@ pub(crate) struct Law<T> {
     pub friction: T,
     pub motor_force: T,
     motor_speed: T,
-    motor_position: T,
+    pub motor_position: T,
     /// Zero for a motor that keeps a speed.
     servo_rate: T,
     /// `Ω`, in radians per second.
@@ -39,12 +39,18 @@ impl Law<f32> {
         let bounded = |value: f32| value.clamp(-VAST, VAST);
         let [mut min, max] = freedom.limits.unwrap_or([-VAST, VAST]).map(bounded);
         // A rope's ends may pass each other.
-        if layout == Layout::Line && min <= 0.0 {
+        let reaches_zero = layout == Layout::Line && min <= 0.0;
+        if reaches_zero {
             min = -VAST;
         }
         let [force, speed, position, rate] = freedom.motor.map_or([0.0; 4], |motor| {
-            let rate = if motor.position.is_some() { SERVO_RATE } else { 0.0 };
-            [bounded(motor.max_force), bounded(motor.speed), motor.position.unwrap_or(0.0), rate]
+            let (force, speed) = (bounded(motor.max_force), bounded(motor.speed));
+            match motor.position {
+                Some(position) => [force, speed, position, SERVO_RATE],
+                // A winch stops once it has no rope left.
+                None if reaches_zero && speed < 0.0 => [force, -speed, 0.0, SERVO_RATE],
+                None => [force, speed, 0.0, 0.0],
+            }
         });
         let [frequency, ratio, rest] = (freedom.spring).map_or([0.0; 3], |spring| {
             [TAU * spring.frequency, spring.damping_ratio, spring.rest.unwrap_or(0.0)]
@@ -56,6 +62,10 @@ impl Law<f32> {
 impl Law<f64> {
     pub fn of(freedom: &Freedom, layout: Layout) -> Self {
         Self::from_floats(Law::floats(freedom, layout).map(f64::from))
+    }
+
+    pub fn is_servo(&self) -> bool {
+        self.servo_rate > 0.0
     }
 
     /// Whether the lower or the upper limit is within reach.
@@ -100,16 +110,19 @@ impl<T: Scalar> Law<T> {
     /// seconds that ends at the speed `v`:
     ///
     /// ```text
-    /// p = Ω² (position - rest)         q = 2 ζ Ω + θ h Ω²         θ = min(1, h² Ω²)
+    /// p = ρ Ω² (position - rest)         q = ρ (2 ζ Ω + θ h Ω²)         θ = min(1, ρ h² Ω²)
     /// ```
+    ///
+    /// The `leverage` `ρ` is a linear axis' mobility over that of the bodies' centres. With it the spring's
+    /// stiffness is the same in every pose, as it must be to keep energy.
     ///
     /// At `θ = 0` that is semi-implicit Euler, which keeps a slow spring's energy. At `θ = 1` it is implicit
     /// Euler, which is stable however stiff the spring is.
     #[inline(always)]
-    pub fn spring(&self, position: T, h: T) -> [T; 2] {
-        let stiffness = self.spring_frequency * self.spring_frequency;
+    pub fn spring(&self, position: T, leverage: T, h: T) -> [T; 2] {
+        let stiffness = self.spring_frequency * self.spring_frequency * leverage;
         let implicitness = (stiffness * h * h).at_most(h.constant(1.0));
-        let damping = (self.damping_ratio * self.spring_frequency).times(2.0);
+        let damping = (self.damping_ratio * self.spring_frequency * leverage).times(2.0);
         [stiffness * (position - self.spring_rest), damping + implicitness * h * stiffness]
     }
 }

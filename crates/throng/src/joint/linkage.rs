@@ -72,6 +72,8 @@ struct Census {
     /// Whether some body is free to tumble about a joint, which only real rotations in the sub-steps get
     /// right.
     tumbles: bool,
+    /// Only the direct solver finds out what load a servo has to stop.
+    has_servo: bool,
 }
 
 impl Census {
@@ -84,6 +86,7 @@ impl Census {
         size: f32::INFINITY,
         has_long_arm: false,
         tumbles: false,
+        has_servo: false,
     };
 
     /// Counts the end of a joint that is on a dynamic `body`, which has had `earlier` joints counted.
@@ -116,7 +119,7 @@ impl Census {
         match self.joints {
             _ if loops > MAX_LOOPS => Class::Net,
             _ if self.has_long_arm => Class::Direct,
-            1 if self.tumbles => Class::Direct,
+            1 if self.tumbles || self.has_servo => Class::Direct,
             1 => Class::Single,
             joints if joints == self.links && joints <= MAX_LOOSE_JOINTS && loops == 0 && is_balanced => {
                 Class::Loose
@@ -184,6 +187,7 @@ impl Linkages {
             *index = tallies[root].0;
             let census = &mut self.censuses[*index as usize];
             census.joints += 1;
+            census.has_servo |= setup.shape.has_servo;
             census.links += u32::from(ends[0].is_some() && ends[1].is_some());
             for (side, body) in ends.into_iter().enumerate().filter_map(|(side, body)| Some((side, body?))) {
                 census.add_end(setup, side, body, tallies[body.row].1);

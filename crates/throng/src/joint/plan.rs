@@ -11,12 +11,15 @@ use crate::{
     broad::BodyRef,
     geometry::Geometry,
     narrow::Effort,
-    state::{Layout, NONE, SolverSet, State},
+    state::{BodyKind, Layout, NONE, SolverSet, State},
 };
 
 /// The wide solver sums a body's turning over the step. For a body that turns about an axle by more than this
 /// many radians, that sum no longer tells how the axle has tilted.
 const MAX_AXLE_ANGLE: f32 = 0.5;
+
+/// Two bodies that tumble as one lose energy in the wide solver, which shows above this many radians a step.
+const MAX_TUMBLING_ANGLE: f32 = 0.02;
 
 /// A joint that ends a step this many radians beyond a lock or a limit is mended.
 const MAX_BEND: f32 = 0.1;
@@ -45,7 +48,8 @@ pub(crate) struct JointPlan {
     linkages: Linkages,
     /// The revision of the joints that the linkages, and the two lists below, were found for.
     revision: Option<u64>,
-    axles: List<u32>,
+    /// The rows of the joints that are wide only while their bodies turn by under some angle in a step.
+    speed_limits: List<(u32, f32)>,
     /// The length of each joint's two arms.
     arms: Scratch<[f32; 2]>,
 }
@@ -83,14 +87,14 @@ impl JointPlan {
                 effort: Effort::Standard,
             }
         }));
-        self.promote_fast_axles(state, dt);
+        self.promote_fast(state, dt);
         self.measure_nets(state, moving_count);
     }
 
     fn survey<const N: usize, D: Geometry<N>>(&mut self, state: &State<N, D>) {
         let State { bodies, joints, .. } = state;
         self.breakable.clear();
-        self.axles.clear();
+        self.speed_limits.clear();
         self.linkages.all.clear();
         if joints.moving_count() == 0 {
             return;
@@ -108,26 +112,34 @@ impl JointPlan {
             if setup.strength != [f32::MAX; 2] {
                 self.breakable.push(row);
             }
-            if is_axle(setup) {
-                self.axles.push(row);
+            let is_pair =
+                self.linkages.all[self.linkages.indices[row as usize] as usize].class == Class::Single
+                    && setup.bodies.iter().all(|&body| {
+                        bodies.pool.get(body).is_some_and(|body| body.kind == BodyKind::Dynamic)
+                    });
+            if N == 3 && is_pair && setup.shape.layout != Layout::Line {
+                self.speed_limits.push((row, MAX_TUMBLING_ANGLE));
+            } else if is_axle(setup) {
+                self.speed_limits.push((row, MAX_AXLE_ANGLE));
             }
         }
         self.breakable.fit_capacity();
-        self.axles.fit_capacity();
+        self.speed_limits.fit_capacity();
     }
 
-    /// Has the linkages in which an axle spins fast solved directly. An axle with limits cannot do so for
-    /// long.
-    fn promote_fast_axles<const N: usize, D: Geometry<N>>(&mut self, state: &State<N, D>, dt: f32) {
-        let is_fast = |body: &BodyRef| {
-            let (cold, lane) = state.bodies.cold(body.row());
-            cold.angular_velocity.get(lane).length() * dt > MAX_AXLE_ANGLE
-        };
-        for row in self.axles.iter().map(|&row| row as usize) {
+    /// Has the linkages that turn too fast for the wide solver solved directly. An axle with limits cannot
+    /// spin fast for long.
+    fn promote_fast<const N: usize, D: Geometry<N>>(&mut self, state: &State<N, D>, dt: f32) {
+        for &(row, max_angle) in self.speed_limits.iter() {
+            let is_fast = |body: &BodyRef| {
+                let (cold, lane) = state.bodies.cold(body.row());
+                cold.angular_velocity.get(lane).length() * dt > max_angle
+            };
+            let row = row as usize;
             let JointConstraint { body_refs, class, .. } = self.constraints[row];
-            if matches!(class, Class::Single | Class::Loose)
-                && body_refs.iter().filter(|&&body| body != BodyRef::RESTING).any(is_fast)
-                && state.joints.freedom(&state.joints.setups[row], N).limits.is_none()
+            let is_limited = || state.joints.freedom(&state.joints.setups[row], N).limits.is_some();
+            if body_refs.iter().filter(|&&body| body != BodyRef::RESTING).any(is_fast)
+                && (class == Class::Single || class == Class::Loose && !is_limited())
             {
                 let members = self.linkages.all[self.linkages.indices[row] as usize].members.clone();
                 self.linkages.members[members]
@@ -188,17 +200,6 @@ impl JointPlan {
         let linkage = self.linkages.indices[row];
         if self.constraints[row].class != Class::Net && self.torn.last() != Some(&linkage) {
             self.torn.push(linkage);
-        }
-    }
-
-    /// Notes the linkages that the exact solver has taken. It closes their joints with one solve, which is not
-    /// enough after a hard blow.
-    pub fn note_exact(&mut self) {
-        for index in 0..self.linkages.all.len() {
-            let row = self.rows_of(&self.linkages.all[index])[0] as usize;
-            if self.constraints[row].effort == Effort::Exact {
-                self.note_torn(row);
-            }
         }
     }
 

@@ -53,10 +53,10 @@ impl Reading {
             let Some(motor) = freedom.motor.filter(|_| !setup.shape.is_locked(axis)) else { return false };
             let Self { positions, speeds } = Self::of(state, row);
             let unbounded = f64::from(f32::MAX);
-            let wanted =
-                Law::of(freedom, setup.shape.layout).motor_speed(positions[axis], unbounded, unbounded);
+            let law = Law::of(freedom, setup.shape.layout);
+            let wanted = law.motor_speed(positions[axis], unbounded, unbounded);
             let has_arrived =
-                motor.position.is_some() && wanted.abs() < ARRIVAL_SPEED && wanted.abs() < motor.speed.into();
+                law.is_servo() && wanted.abs() < ARRIVAL_SPEED && wanted.abs() < motor.speed.abs().into();
             !has_arrived && speeds[axis] * wanted > RUNNING_FRACTION * wanted * wanted
         })
     }

@@ -53,8 +53,8 @@ pub(crate) fn relative_velocity<T: Scalar, const N: usize, const K: usize>(
     math::sub(math::add(b.0, angular_cross(b.1, anchors[1])), math::add(a.0, angular_cross(a.1, anchors[0])))
 }
 
-/// How far B's anchor strays from its tangent in `h` seconds, less A's, divided by `h`. For each, with the angle
-/// `θ = h |ω|`, that is:
+/// How far B's anchor strays from its tangent in `h` seconds, less A's, divided by `h`. For each, with the
+/// angle `θ = h |ω|`, that is:
 ///
 /// ```text
 /// h (1 - cos θ) / θ² ω × (ω × r) - (1 - sin θ / θ) ω × r

@@ -138,10 +138,10 @@ impl Freedom {
 pub struct Spring {
     /// The frequency, in hertz.
     pub frequency: f32,
-    /// At 0 the spring swings for ever, and at 1 it just does not overshoot.
+    /// At 1 the spring just does not overshoot. At 0 it swings on, though one of over about 3 Hz fades.
     pub damping_ratio: f32,
     /// The position at which the spring is slack. By default that is zero, or a distance joint's length when
-    /// it is given the spring.
+    /// it is first given a spring. A spring that replaces another keeps that one's.
     pub rest: Option<f32>,
 }
 

@@ -40,6 +40,8 @@ pub(crate) struct Shape {
     pub locked: u8,
     /// The axes whose [`Freedom`] must be read, because they are neither plainly free nor locked at zero.
     pub detailed: u8,
+    /// Whether some axis has a motor to a position, in a joint that is not a target joint.
+    pub has_servo: bool,
 }
 
 impl Shape {
@@ -65,7 +67,9 @@ impl Shape {
             _ if (locked | detailed) == linear && max_swing.is_none() => Layout::Pin,
             _ => Layout::Hinge,
         };
-        Self { layout, locked, detailed }
+        let has_servo = kind != JointKind::Target
+            && bits(|freedom| freedom.motor.is_some_and(|motor| motor.position.is_some())) != 0;
+        Self { layout, locked, detailed, has_servo }
     }
 
     #[inline(always)]

@@ -3,7 +3,7 @@
 //! A joint's row is in the moving set while the joint holds a body that is dynamic, enabled and awake, and
 //! otherwise in the disabled one.
 
-use std::{iter, mem};
+use std::{f32::consts::TAU, iter, mem};
 
 use throng_exec::{Paged, clone_by_field, prefetch};
 
@@ -22,9 +22,9 @@ use crate::{
 pub(super) struct JointList {
     pub first: u32,
     pub len: u32,
-    /// The body A of the one joint that has this body as its B, and keeps the two from colliding. It is `NONE`
-    /// if there is no such joint, and [`SEVERAL`] once there have been two. In a tree, this spares most pairs a
-    /// walk along a list.
+    /// The body A of the one joint that has this body as its B, and keeps the two from colliding. It is
+    /// `NONE` if there is no such joint, and [`SEVERAL`] once there have been two. In a tree, this spares
+    /// most pairs a walk along a list.
     pub barred: u32,
 }
 
@@ -148,7 +148,8 @@ impl<const N: usize, D: Geometry<N>> Joints<N, D> {
         }
     }
 
-    /// Prefetches the setup and the load in a row. Each may reach into the cache line in which the next begins.
+    /// Prefetches the setup and the load in a row. Each may reach into the cache line in which the next
+    /// begins.
     #[inline(always)]
     pub fn prefetch(&self, row: usize) {
         for row in [row, row + 1] {
@@ -229,6 +230,19 @@ impl<const N: usize, D: Geometry<N>> Joints<N, D> {
         if self.sets.of(row) != set {
             self.move_to_set(row, set);
             self.revision += 1;
+        }
+    }
+
+    /// Call after a body has been teleported. A joint's whole turns are those nearest to its last angle, so
+    /// that is brought within half a turn of every angle that its limits allow.
+    #[inline]
+    pub(super) fn recount_turns(&mut self, body: u32) {
+        let mut slot = self.lists.get(body).first;
+        while slot != NONE {
+            if let Some([min, max]) = self.freedoms(slot)[N].limits.filter(|[min, max]| max - min < TAU) {
+                self.loads[self.pool.row(slot)].angle = 0.5 * min + 0.5 * max;
+            }
+            slot = self.after(slot, body);
         }
     }
 

@@ -229,6 +229,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
     #[inline]
     pub fn teleported(&mut self, body: u32) {
         self.heaps.remove(body);
+        self.joints.recount_turns(body);
         let row = self.bodies.pool.row(body);
         if self.bodies.sets.of(row) != SolverSet::Moving || self.query_tree.is_built() {
             return self.body_changed(body);

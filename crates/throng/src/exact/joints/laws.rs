@@ -19,6 +19,10 @@ use crate::{
 /// No lock's weight is more than this many times its row's own mass, which leaves `f64` four digits.
 pub(super) const MAX_LOCK_STIFFNESS: f64 = 1e12;
 
+/// Among contacts, an error is closed by a spring whose weight is this many times the island's mass. That is
+/// a fifth of the leverage that a contact has, so no joint drags a body through a wall.
+const CLOSING_STIFFNESS: f64 = 20.0;
+
 /// An axis that is slower than this many length units a second is guessed to be held by its friction.
 const STICKING_SPEED: f64 = 1e-4;
 
@@ -31,8 +35,8 @@ pub(in crate::exact) enum Aim {
     Settle { h: f64, time: f64 },
     /// A bounce. A motor resists it with the impulse that it has in `time` seconds, but does not drive.
     Rebound { h: f64, time: f64 },
-    /// Changes to the velocities with which a step of `h` seconds has ended, from impulses that have acted for
-    /// `time` seconds.
+    /// Changes to the velocities with which a step of `h` seconds has ended, from impulses that have acted
+    /// for `time` seconds.
     Respond { h: f64, time: f64 },
     /// Displacements that close the errors, after sub-steps of `h` seconds.
     Close { h: f64 },
@@ -44,12 +48,16 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
         if self.is_empty() {
             return;
         }
+        let lock_weight = match aim {
+            Aim::Close { .. } if system.first_joint_row > 0 => self.mass * CLOSING_STIFFNESS,
+            _ => self.lock_weight,
+        };
         let all_rows = &mut system.problem.rows[system.first_joint_row..];
         for joint in &self.joints {
             let (parts, rows) = (&self.parts[joint.parts.clone()], &mut all_rows[joint.parts.clone()]);
             for (part, row) in parts.iter().zip(&mut *rows) {
                 let leverage = if part.axis < N { 1.0 } else { greater(self.extent / joint.lever, 1.0) };
-                let weight = lesser(self.lock_weight * leverage * leverage, MAX_LOCK_STIFFNESS * row.mass);
+                let weight = lesser(lock_weight * leverage * leverage, MAX_LOCK_STIFFNESS * row.mass);
                 *row = Row { mass: row.mass, scale: row.scale, coefficient: weight, ..Row::default() };
             }
             let [before, tumbling, now] = [&self.velocities[..], &self.tumbling, velocities]
@@ -114,10 +122,15 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoint<N, D> {
                 }
                 Role::Friction => (Law::Motor, law().friction * time / scale),
                 Role::Motor => {
-                    row.bias -= law().motor_speed(position, mobility, 1.0 / h) * scale;
+                    row.bias -=
+                        law().motor_speed(position, lesser(mobility, self.braking[axis]), 1.0 / h) * scale;
                     (Law::Motor, law().motor_force * time / scale)
                 }
-                Role::Spring => match law().spring(position, h) {
+                Role::Spring => match law().spring(
+                    position,
+                    if axis < N { mobility / self.linear_mobility } else { 1.0 },
+                    h,
+                ) {
                     [acceleration, damping] if damping > 0.0 && mobility > 0.0 => {
                         row.bias += acceleration / damping * scale;
                         (Law::Spring, damping * time / (mobility * scale * scale))
@@ -131,8 +144,8 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoint<N, D> {
         }
     }
 
-    /// Turns the dynamic laws into those of changes to the axes' `speeds`. Friction and a motor resist a change
-    /// with the force that they had to spare in the step.
+    /// Turns the dynamic laws into those of changes to the axes' `speeds`. Friction and a motor resist a
+    /// change with the force that they had to spare in the step.
     fn restrict_to_changes(
         &self,
         state: &State<N, D>,
@@ -162,6 +175,7 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoint<N, D> {
             row.bias = separation - lesser(greater(separation, -self.rounding), self.rounding);
             row.law = match part.role {
                 Role::Lock => Law::Lock,
+                Role::Limit(_) | Role::Cone if row.bias < 0.0 => Law::Lock,
                 Role::Limit(_) | Role::Cone => Law::Push,
                 _ => Law::Off,
             };

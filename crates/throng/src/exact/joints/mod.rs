@@ -4,9 +4,11 @@
 //! |---|---|
 //! | `mod.rs` | building the rows, and recording their impulses |
 //! | `laws.rs` | the rows' laws in each kind of solve |
+//! | `servos.rs` | how hard each servo can brake |
 //! | `stiffness.rs` | the dampers that keep a taut chain stable |
 
 mod laws;
+mod servos;
 mod stiffness;
 
 use std::{array, ops::Range};
@@ -14,10 +16,10 @@ use std::{array, ops::Range};
 use throng_exec::{List, greater, lesser};
 
 pub(super) use self::laws::Aim;
-use self::stiffness::Damper;
+use self::{servos::ServoGauge, stiffness::Damper};
 use super::{
     bodies::{IslandBodies, angular},
-    row::Jacobian,
+    row::{Jacobian, Law as RowLaw, Row},
     system::System,
     twist::{self, Twist, freedoms},
 };
@@ -68,6 +70,10 @@ struct IslandJoint<const N: usize, D: SolverKernels<N>> {
     parts: Range<usize>,
     /// Each free axis' mobility while the locked ones hold. It is found only for a spring or a motor.
     mobilities: [f64; 6],
+    /// For a servo's axis, how fast it can brake for each unit of its force. It is infinite for any other.
+    braking: [f64; 6],
+    /// `1 / mA + 1 / mB`.
+    linear_mobility: f64,
     /// The first linear axis at the start of the step.
     first_direction: Point<N>,
     total: Wrench<f64, N>,
@@ -86,9 +92,11 @@ pub(super) struct IslandJoints<const N: usize, D: SolverKernels<N>> {
     velocities: Vec<Twist>,
     tumbling: Vec<Twist>,
     unsolved_velocities: Vec<Twist>,
-    /// The weight of a locked linear row, and the size of the island.
+    /// The weight of a locked linear row, and the mass and the size of the island.
     lock_weight: f64,
+    mass: f64,
     extent: f64,
+    gauge: ServoGauge<N>,
 }
 
 /// What a step has found out about the joints and their bodies, for the state.
@@ -113,15 +121,18 @@ impl<const N: usize, D: SolverKernels<N>> JointOutput<N, D> {
     }
 }
 
-/// A lock is a spring whose weight is the island's mass times a stiffness. That is at least the first number for
-/// each body, as the joints of a chain give way in series.
+/// A lock is a spring whose weight is the island's mass times a stiffness. That is at least the first number
+/// for each body, as the joints of a chain give way in series.
 ///
-/// Joints that lock the same motion twice, as two hinges of a door do, are out of line by their rounding. They
-/// stress each other in proportion to the stiffness and the speed. So the stiffness is the second number divided by
-/// the greatest speed, in length units a second, and it reaches the third only near rest.
+/// Joints that lock the same motion twice, as two hinges of a door do, are out of line by their rounding.
+/// They stress each other in proportion to the stiffness and the speed. So the stiffness is the second number
+/// divided by the greatest speed, in length units a second, and it reaches the third only near rest.
 const LOCK_STIFFNESS_PER_BODY: f64 = 100.0;
 const LOCK_STIFFNESS_AT_UNIT_SPEED: f64 = 300.0;
 const LOCK_STIFFNESS_AT_REST: f64 = 1e5;
+
+/// A joint is blocked if closing leaves it with over this fraction of its error, and with more than the slop.
+const BLOCKED_FRACTION: f64 = 0.45;
 
 impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
     pub fn is_empty(&self) -> bool {
@@ -130,6 +141,11 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
 
     pub fn len(&self) -> usize {
         self.joints.len()
+    }
+
+    /// The joints' rows in the world.
+    pub fn rows(&self) -> impl Iterator<Item = usize> {
+        self.joints.iter().map(|joint| joint.row)
     }
 
     /// Takes the joints in these `rows`, whose dynamic bodies the island has already.
@@ -163,17 +179,25 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
                 rows,
                 parts: 0..0,
                 mobilities: [0.0; 6],
+                braking: [f64::INFINITY; 6],
+                linear_mobility: sides
+                    .into_iter()
+                    .filter(|&body| body < bodies.dynamic_count())
+                    .map(|body| 1.0 / bodies.mass(body))
+                    .sum(),
                 first_direction: rows.directions[0],
                 total: Wrench { force: [0.0; N], torque: [0.0; 3] },
             });
         }
         if !self.is_empty() {
             let count = bodies.dynamic_count();
-            self.lock_weight = lock_weight(bodies, state.tolerances.unit);
+            self.mass = (0..count).map(|body| bodies.mass(body)).sum();
+            self.lock_weight = self.mass * lock_stiffness(bodies, state.tolerances.unit);
             self.extent = (0..count)
                 .map(|body| length(between(bodies.center(0), bodies.center(body))))
                 .fold(0.0, greater);
             self.load_steady_spins(state, bodies);
+            self.gauge_servos(state, bodies);
         }
     }
 
@@ -222,8 +246,8 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
         })
     }
 
-    /// Whether these `shifts`, which close the joints to first order, leave each within its rounding or within
-    /// the `tolerance`. An anchor strays from its tangent by `r θ² / 2`.
+    /// Whether these `shifts`, which close the joints to first order, leave each within its rounding or
+    /// within the `tolerance`. An anchor strays from its tangent by `r θ² / 2`.
     pub fn are_closed_by(&self, shifts: &[Twist], tolerance: f64) -> bool {
         self.joints.iter().all(|joint| {
             let turns = joint.bodies.map(|body| f64::from(angular::<N, D>(&shifts[body]).length()));
@@ -245,14 +269,23 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
 
     /// Adds the impulses of a solve to the joints' totals.
     pub fn record_impulses(&mut self, system: &System<N>) {
-        for joint in &mut self.joints {
-            let (impulses, swing_impulse) = joint.impulses(&self.parts, system);
-            let Wrench { force, torque } = joint.rows.wrench(impulses, swing_impulse);
-            joint.total = Wrench {
-                force: math::add(joint.total.force, force),
-                torque: math::add(joint.total.torque, torque),
-            };
+        self.joints.iter_mut().for_each(|joint| joint.record(&self.parts, system, 1.0));
+    }
+
+    /// Adds the pull of the joints that a solve of displacements could not close to their totals for a step
+    /// of `dt` seconds, and returns whether there are any. Something is in the way of such a joint, so it may
+    /// break.
+    pub fn record_blocked(&mut self, state: &State<N, D>, system: &System<N>, dt: f64) -> bool {
+        let (rows, slop) = (&system.problem.rows[system.first_joint_row..], f64::from(state.tolerances.slop));
+        let is_blocked = |row: &Row| {
+            row.law == RowLaw::Lock && row.velocity.abs() > greater(BLOCKED_FRACTION * row.bias.abs(), slop)
+        };
+        let mut is_any_blocked = false;
+        for joint in self.joints.iter_mut().filter(|joint| rows[joint.parts.clone()].iter().any(is_blocked)) {
+            joint.record(&self.parts, system, 1.0 / dt);
+            is_any_blocked = true;
         }
+        is_any_blocked
     }
 
     /// Takes the impulses of a solve, which stood for `time` seconds, as the joints' present forces.
@@ -289,15 +322,14 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
     }
 }
 
-fn lock_weight<const N: usize, D: SolverKernels<N>>(bodies: &IslandBodies<N, D>, unit: f32) -> f64 {
+fn lock_stiffness<const N: usize, D: SolverKernels<N>>(bodies: &IslandBodies<N, D>, unit: f32) -> f64 {
     let count = bodies.dynamic_count();
-    let mass: f64 = (0..count).map(|body| bodies.mass(body)).sum();
     let speeds = bodies.velocities.iter().enumerate().map(|(body, velocity)| {
         length::<N>(twist::linear(velocity))
             + f64::from(angular::<N, D>(velocity).length()) * bodies.radius(body)
     });
     let for_speed = LOCK_STIFFNESS_AT_UNIT_SPEED * f64::from(unit) / speeds.fold(0.0, greater);
-    mass * greater(lesser(for_speed, LOCK_STIFFNESS_AT_REST), LOCK_STIFFNESS_PER_BODY * count as f64)
+    greater(lesser(for_speed, LOCK_STIFFNESS_AT_REST), LOCK_STIFFNESS_PER_BODY * count as f64)
 }
 
 /// The rows of the joint in a row of the world, between the island's bodies at these indices.
@@ -364,8 +396,7 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoint<N, D> {
                     .into_iter()
                     .filter(|role| role.1)
                     .for_each(|(role, _)| add(role, axis, self.jacobian(axis)));
-                needs_mobilities |=
-                    freedom.spring.is_some() || freedom.motor.is_some_and(|motor| motor.position.is_some());
+                needs_mobilities |= freedom.spring.is_some() || law.is_servo();
             }
         }
         if setup.max_swing.is_some_and(|angle| angle > 0.0) {
@@ -424,6 +455,17 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoint<N, D> {
     fn error(&self, state: &State<N, D>, part: &Part) -> f64 {
         let separation = self.separation(state, part);
         if part.role == Role::Lock { separation } else { greater(-separation, 0.0) }
+    }
+
+    /// Adds the impulses of the last solve, times a `factor`, to the total.
+    fn record(&mut self, parts: &[Part], system: &System<N>, factor: f64) {
+        let (impulses, swing_impulse) = self.impulses(parts, system);
+        let Wrench { force, torque } =
+            self.rows.wrench(math::scale(impulses, factor), swing_impulse * factor);
+        self.total = Wrench {
+            force: math::add(self.total.force, force),
+            torque: math::add(self.total.torque, torque),
+        };
     }
 
     /// The impulse along each axis in the last solve, and that of the cone.

@@ -143,6 +143,10 @@ impl<const N: usize, D: SolverKernels<N>> Coupling<N, D> {
 
     /// Adds each coupled body's deviation and velocity change to its state in the world.
     pub fn end_step(&mut self, state: &mut State<N, D>) {
+        // A world without dynamic bodies needs no room for them.
+        if self.trajectories.coupled_indexes.is_empty() {
+            return;
+        }
         self.trajectories.coupled_bodies.fit_capacity();
         for body in self.trajectories.coupled_bodies.drain(..) {
             let row = body.row as usize;

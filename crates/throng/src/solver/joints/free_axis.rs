@@ -32,11 +32,12 @@ pub(super) struct FreeAxis<S: Simd> {
 }
 
 impl<S: Simd> FreeAxis<S> {
-    /// The speed after the spring, the friction and the motor have acted.
+    /// The speed after the spring, the friction and the motor have acted. See [`Law::spring`] for the
+    /// `leverage`.
     #[inline(always)]
-    pub fn driven(&self, law: &Law<f32x8<S>>, substep: &Substep) -> f32x8<S> {
+    pub fn driven(&self, law: &Law<f32x8<S>>, leverage: f32x8<S>, substep: &Substep) -> f32x8<S> {
         let h = f32x8::splat(self.speed.simd, substep.h);
-        let [acceleration, damping] = law.spring(self.position, h);
+        let [acceleration, damping] = law.spring(self.position, leverage, h);
         let kept = (damping * h + 1.0).recip();
         let speed = (self.speed - acceleration * h) * kept;
 

@@ -184,8 +184,15 @@ impl<const N: usize, D: SolverKernels<N>> JointBatch<N, D> for GeneralBatch<N, D
                 let mobility = self.mobilities.get(axis, axis).register(simd);
                 let free = self.free_axis(axis, results[axis], mobility, old[axis], substep, has_bias);
                 let law = Law::from_floats(self.axes[axis].law.load(simd));
-                let speed =
-                    if has(self.usage.driven, axis) { free.driven(&law, substep) } else { free.speed };
+                let mut speed = free.speed;
+                if has(self.usage.driven, axis) {
+                    let leverage = if axis < N {
+                        mobility * wide::recip_or_zero(self.pair.linear_mobility(simd))
+                    } else {
+                        zero + 1.0
+                    };
+                    speed = free.driven(&law, leverage, substep);
+                }
                 let impulse = free.impulse_for(free.limited(speed, law.limits, substep));
                 changes[axis] =
                     wide::masked(self.axes[axis].is_locked.register(simd).simd_eq(0.0), impulse - old[axis]);

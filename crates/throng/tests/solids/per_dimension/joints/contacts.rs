@@ -186,8 +186,47 @@ fn a_joint_bears_the_weight_of_particles() {
         world.spawn_particle(&Particle::new(0.1).position(xy(x, 0.2)).mass(1.0)).unwrap();
     }
     run(&mut world, 60);
-    assert_within(world.joint_force(joint).unwrap()[1].into(), 100.0, 10.0);
+    assert_within(f64::from(world.joint_force(joint).unwrap()[1]), 100.0, 10.0);
     world.set_joint_strength(joint, 80.0, f32::MAX).unwrap();
     run(&mut world, 2);
     assert!(!world.contains_joint(joint));
+}
+
+/// A crate lies behind a wall, and the rope or the chain of rods that leads to it is shortened.
+#[test]
+fn no_joint_drags_a_body_through_a_wall() {
+    for (beads, pace, strength) in [
+        (0_u8, 0.2, f32::MAX),
+        (0, 100.0, f32::MAX),
+        (2, 0.2, f32::MAX),
+        (2, 100.0, f32::MAX),
+        (0, 0.2, 5000.0),
+    ] {
+        let (mut world, _) = world_with_floor();
+        let post = ground(&mut world);
+        spawn(&mut world, Body::fixed().position(xy(2.0, 2.0)), Collider::cuboid(xyz(0.05, 2.0, 2.0)));
+        let crate_ = spawn(&mut world, body_at(3.0, 0.2).mass(5.0), cube(0.4));
+        let (mut last, mut x) = (crate_, 3.0);
+        for _ in 0..beads {
+            let bead = world.spawn(&body_at(x - 0.1, 0.2).mass(1.0).gravity_scale(0.0), &[]).unwrap();
+            join(&mut world, Joint::distance(last, bead));
+            (last, x) = (bead, x - 0.1);
+        }
+        let rope = Joint::distance(post, last).anchors(xy(0.0, 0.2), xy(x, 0.2)).limits(0.0, x);
+        let rope = join(&mut world, rope.break_force(strength));
+        let mut length = x;
+        for _ in 0..600 {
+            length = if length - pace * DT > 1.0 { length - pace * DT } else { 1.0 };
+            if world.contains_joint(rope) {
+                world.set_joint_limits(rope, [0.0, length]).unwrap();
+            }
+            run(&mut world, 1);
+            assert!(
+                position(&world, crate_).x > 2.18,
+                "{beads} beads at {pace}: {}",
+                position(&world, crate_)
+            );
+        }
+        assert_eq!(world.contains_joint(rope), strength == f32::MAX);
+    }
 }

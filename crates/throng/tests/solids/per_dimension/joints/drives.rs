@@ -192,10 +192,73 @@ fn a_car_drives_at_the_speed_of_its_wheels() {
         );
         assert_within(velocity(&world, chassis).x, 0.35 * spin, (0.01 * spin).into());
         assert_below(position(&world, chassis).z.abs(), 1.0);
-        // This is the reduced mass of a wheel and its corner of the chassis.
-        let stiffness = by_dimension(18.8, 17.0) * (16.0 * PI) * (16.0 * PI) * wheels.len() as f32;
+        // This is the reduced mass of a wheel and the chassis.
+        let stiffness = 20.0 * 800.0 / 820.0 * (16.0 * PI) * (16.0 * PI) * wheels.len() as f32;
         let sag =
             wheels.iter().map(|&wheel| world.joint_travel(wheel).unwrap()).sum::<f32>() / wheels.len() as f32;
         assert_within(sag, 8000.0 / stiffness, (0.05 * sag).into());
     }
+}
+
+#[test]
+fn a_servo_stops_all_that_it_carries_at_its_position() {
+    let mut world = World::new();
+    let stand = ground(&mut world);
+    let base = spawn(&mut world, body_at(0.0, 0.0).mass(20.0), cube(0.6));
+    let barrel = spawn(&mut world, body_at(1.5, 0.0).mass(200.0), Collider::cuboid(xyz(1.5, 0.1, 0.1)));
+    let turret = join(&mut world, Joint::revolute(stand, base).motor(Motor::position(1.0, 2000.0)));
+    join(&mut world, Joint::fixed(base, barrel));
+    assert_within(peak(&mut world, 120, |world| world.joint_angle(turret).unwrap().into()), 1.0, 0.01);
+
+    let mut world = world_with_gravity();
+    let shaft = ground(&mut world);
+    let cabin = spawn(&mut world, body_at(0.0, 0.0).mass(100.0), cube(1.0));
+    let lift = join(
+        &mut world,
+        Joint::prismatic(shaft, cabin).axis(xy(0.0, 1.0)).motor(Motor::position(-10.0, 1500.0)),
+    );
+    assert_within(peak(&mut world, 300, |world| -f64::from(world.joint_travel(lift).unwrap())), 10.0, 0.02);
+}
+
+#[test]
+fn a_winch_rests_once_its_rope_is_in() {
+    let mut world = world_with_gravity();
+    let top = ground(&mut world);
+    let load = spawn(&mut world, body_at(0.0, -1.0).mass(2.0), Collider::ball(0.1));
+    join(&mut world, Joint::distance(top, load).limits(0.0, 1.0).motor(Motor::speed(-1.0, 200.0)));
+    run(&mut world, 180);
+    assert!(is_all_asleep(&world) && position(&world, load).length() < 0.005, "{}", position(&world, load));
+}
+
+#[test]
+fn a_spring_off_the_centre_has_one_stiffness_in_every_pose() {
+    in_both_solvers(|prepare| {
+        let mut world = world_with_gravity();
+        let top = ground(&mut world);
+        let plank = spawn(&mut world, body_at(0.5, -1.0).mass(1.0), Collider::cuboid(xyz(0.5, 0.05, 0.05)));
+        join(
+            &mut world,
+            Joint::distance(top, plank).anchors(xy(0.0, 0.0), xy(0.0, -1.0)).spring(Spring::new(1.0, 0.0)),
+        );
+        prepare(&mut world, plank);
+        assert_below(peak(&mut world, 1200, |world| position(world, plank).y), -0.98);
+    });
+}
+
+#[test]
+fn a_spring_that_is_set_again_keeps_its_length() {
+    let mut world = world_with_gravity();
+    let top = ground(&mut world);
+    let load = spawn(&mut world, body_at(0.0, -1.0), Collider::ball(0.1));
+    let joint = join(&mut world, Joint::distance(top, load).spring(Spring::new(2.0, 1.0)));
+    for _ in 0..180 {
+        world.set_joint_spring(joint, Spring::new(2.0, 1.0)).unwrap();
+        run(&mut world, 1);
+    }
+    assert_within(
+        height(&world, load),
+        -1.0 - f64::from(GRAVITY) / (16.0 * std::f64::consts::PI * std::f64::consts::PI),
+        0.002,
+    );
+    assert!(is_all_asleep(&world));
 }

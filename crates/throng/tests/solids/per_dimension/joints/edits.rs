@@ -146,3 +146,16 @@ fn joints_are_drawn_from_centres_to_anchors() {
     assert!(points.iter().any(|&point| widen(point).distance(DVec3::Y * -0.75) < 1e-4), "{points:?}");
     assert!(points.iter().all(|&point| widen(point).distance(DVec3::Y * -0.75) < 0.126));
 }
+
+#[test]
+fn a_door_that_is_set_to_an_angle_within_its_limits_stays_there() {
+    let mut world = World::new();
+    let frame = ground(&mut world);
+    let door = spawn(&mut world, body_at(0.0, 0.0), cube(1.0));
+    let hinge = join(&mut world, Joint::revolute(frame, door).limits(-2.0, 2.0));
+    for angle in [1.9, -1.9, 1.9] {
+        world.set_rotation(door, about_z(angle)).unwrap();
+        run(&mut world, 30);
+        assert_within(f64::from(world.joint_angle(hinge).unwrap()), f64::from(angle), 1e-4);
+    }
+}

@@ -144,8 +144,8 @@ pub fn make_direct(world: &mut World, body: BodyId) {
     join(world, Joint::spherical(specks[0], specks[1]));
 }
 
-/// Runs a `test` with its joint in the wide solver, and then in the direct one. The test passes the joint's body
-/// to the function that it is given.
+/// Runs a `test` with its joint in the wide solver, and then in the direct one. The test passes the joint's
+/// body to the function that it is given.
 pub fn in_both_solvers(test: impl Fn(&dyn Fn(&mut World, BodyId))) {
     test(&|_, _| println!("in the wide solver"));
     test(&|world, body| {

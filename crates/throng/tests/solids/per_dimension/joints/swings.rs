@@ -123,3 +123,16 @@ fn a_free_linkage_keeps_its_momentum() {
         assert_below(momenta(&world)[1].distance(before[1]), 0.02 * (before[1].length() + 1.0));
     }
 }
+
+#[test]
+fn two_welded_bodies_that_tumble_keep_their_energy() {
+    let mut world = World::new();
+    let head = spawn(&mut world, body_at(0.0, 0.5).mass(3.0), Collider::cuboid(xyz(0.3, 0.08, 0.12)));
+    let handle = spawn(&mut world, body_at(0.0, 0.0).mass(1.0), Collider::cuboid(xyz(0.03, 0.4, 0.03)));
+    join(&mut world, Joint::fixed(head, handle));
+    world.apply_impulse_at(head, xyz(1.0, 1.0, 1.5), xyz(0.3, 0.6, 0.1)).unwrap();
+    run(&mut world, 5);
+    let start = kinetic_energy(&world);
+    run(&mut world, 900);
+    assert_within(kinetic_energy(&world) / start, 1.0, 0.03);
+}
