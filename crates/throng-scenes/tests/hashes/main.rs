@@ -18,10 +18,12 @@ const SIZES: [(usize, usize); 3] = [(100, 60), (600, 120), (5000, 200)];
 type IsUsed = fn(&StepStats) -> bool;
 
 /// The parts of the engine that some step of some run must use.
-const COVERAGE: [(&str, IsUsed); 6] = [
+const COVERAGE: [(&str, IsUsed); 8] = [
     ("trigger overlaps", |stats| stats.overlaps > 0),
     ("enough contacts for several solver tiles", |stats| stats.contacts > 8192),
     ("the exact solver", |stats| stats.exact_islands > 0),
+    ("the direct solve of joints", |stats| stats.direct_joints > 0),
+    ("mending", |stats| stats.mended_linkages > 0),
     ("sleep", |stats| stats.sleeping_bodies > 0),
     ("continuous collision", |stats| stats.paths_checked > 0),
     ("particles", |stats| stats.particle_sorts > 0),

@@ -58,7 +58,7 @@ fn a_row_with_gaps_and_without_restitution_moves_off_as_one() {
             run(&mut world, 120);
             let error =
                 |&ball: &BodyId| (velocity(&world, ball).x as f32 - speed / f32::from(count + 1)).abs();
-            let error = balls.iter().map(error).fold(0.0, f32::max) / speed;
+            let error = balls.iter().map(error).max_by(f32::total_cmp).unwrap() / speed;
             if error > 0.02 || !balls.is_sorted_by_key(|&ball| position(&world, ball).x) {
                 faults.push(format!("{count} of {radius} m, {gap} apart, at {speed}: {error}"));
             }
@@ -72,10 +72,10 @@ fn rebound(world: &mut World, top: BodyId, side: f32) -> f32 {
     let mut lowest = height(world, top);
     let rises = (0..120).map(|_| {
         run(world, 1);
-        lowest = lowest.min(height(world, top));
+        lowest = std::cmp::min_by(lowest, height(world, top), f32::total_cmp);
         height(world, top) - lowest
     });
-    rises.fold(0.0, f32::max) / side
+    rises.chain([0.0]).max_by(f32::total_cmp).unwrap() / side
 }
 
 #[test]

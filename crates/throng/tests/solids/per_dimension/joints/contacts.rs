@@ -2,10 +2,12 @@
 
 use super::{super::super::engine::Particle, *};
 
+type Kind = fn(BodyId, BodyId) -> Joint;
+
 #[test]
 fn joined_bodies_collide_only_if_asked() {
     let ask = |a, b| Joint::distance(a, b).limits(0.0, 50.0).collide(true);
-    let kinds: [(fn(BodyId, BodyId) -> Joint, bool); 3] =
+    let kinds: [(Kind, bool); 3] =
         [(Joint::ignore, false), (|a, b| Joint::distance(a, b).limits(0.0, 50.0), false), (ask, true)];
     for ((kind, collides), fall) in kinds.into_iter().flat_map(|kind| [0.0, 200.0].map(|fall| (kind, fall))) {
         let (mut world, floor) = world_with_floor();
