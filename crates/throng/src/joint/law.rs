@@ -13,6 +13,9 @@ const VAST: f32 = 1e15;
 /// Near its position, a servo closes the rest of the way at this rate, per second.
 const SERVO_RATE: f32 = 60.0;
 
+/// However hard a target joint pulls, it keeps this fraction of its force to stop its body from orbiting.
+const MIN_FORCE_ACROSS: f32 = 0.3;
+
 /// The number of floats in a [`Law`].
 pub(crate) const LAW_LEN: usize = 10;
 
@@ -90,6 +93,16 @@ impl<T: Scalar> Law<T> {
             damping_ratio,
             spring_rest,
         }
+    }
+
+    /// The law of a target joint's axis across its line, while the joint pulls along the line with this `force`.
+    /// It has what the pull leaves of the motor's force. With all of it, a hand that drags a taut chain would
+    /// stop the chain from swinging its way.
+    #[inline(always)]
+    pub fn across(self, force: T) -> Self {
+        let (full, zero) = (self.motor_force, force.constant(0.0));
+        let left = (full * full - force * force).at_least(zero).square_root();
+        Self { motor_force: left.at_least(full.times(MIN_FORCE_ACROSS)), ..self }
     }
 
     /// The speed that the motor wants at a `position`, where a unit impulse changes the speed by `mobility`.

@@ -31,7 +31,7 @@ use crate::{
         vector64::{Point, between, length, to_f32, to_f64},
     },
     solver::SolverKernels,
-    state::{JointLoad, NONE, State},
+    state::{JointLoad, Layout, NONE, State},
 };
 
 /// What a row does for its joint.
@@ -353,7 +353,12 @@ fn measure<const N: usize, D: SolverKernels<N>>(
 impl<const N: usize, D: SolverKernels<N>> IslandJoint<N, D> {
     fn law(&self, State { joints, .. }: &State<N, D>, axis: usize) -> Law<f64> {
         let setup = &joints.setups[self.row];
-        Law::of(joints.freedom(setup, axis), setup.shape.layout)
+        let law = Law::of(joints.freedom(setup, axis), setup.shape.layout);
+        if axis > 0 && setup.shape.layout == Layout::Line {
+            law.across(self.load.forces[0].into())
+        } else {
+            law
+        }
     }
 
     /// The Jacobian of one axis.

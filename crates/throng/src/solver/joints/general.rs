@@ -183,7 +183,10 @@ impl<const N: usize, D: SolverKernels<N>> JointBatch<N, D> for GeneralBatch<N, D
             if has(self.usage.governed, axis) {
                 let mobility = self.mobilities.get(axis, axis).register(simd);
                 let free = self.free_axis(axis, results[axis], mobility, old[axis], substep, has_bias);
-                let law = Law::from_floats(self.axes[axis].law.load(simd));
+                let mut law = Law::from_floats(self.axes[axis].law.load(simd));
+                if axis > 0 && self.layout == Some(Layout::Line) {
+                    law = law.across((old[0] + changes[0]) * substep.inverse_h);
+                }
                 let mut speed = free.speed;
                 if has(self.usage.driven, axis) {
                     let leverage = if axis < N {

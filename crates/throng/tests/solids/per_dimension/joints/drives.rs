@@ -262,3 +262,13 @@ fn a_spring_that_is_set_again_keeps_its_length() {
     );
     assert!(is_all_asleep(&world));
 }
+
+#[test]
+fn a_strong_hand_swings_a_taut_chain_towards_a_point_that_is_out_of_reach() {
+    let mut world = world_with_gravity();
+    let load = loaded_chain(&mut world, DVec3::NEG_Y, 20, 100.0, Joint::spherical);
+    let hand = join(&mut world, Joint::target(load, 1e5));
+    world.set_joint_target(hand, xy(10.0, 0.0)).unwrap();
+    run(&mut world, 180);
+    assert!(position(&world, load).x > 5.0, "{}", position(&world, load));
+}
