@@ -48,7 +48,7 @@ pub struct HeldBody {
 
 /// How a held body is moved.
 enum Grip {
-    /// A target joint drags a dynamic body. Its greatest force and acceleration are along each axis.
+    /// A target joint drags a dynamic body.
     Joint { joint: JointId, force: f32, acceleration: f32, linkage: Linkage },
     /// No force moves a kinematic body, so its velocity is set. It gets its old one back on release, because
     /// nothing would stop one that was thrown.

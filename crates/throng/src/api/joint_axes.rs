@@ -6,7 +6,7 @@ use super::N;
 use crate::{
     base::{Error, JointFault, check},
     math::spatial::freedoms,
-    state::{Freedom, JointAxis, JointKind},
+    state::{Freedom, JointAxis, JointKind, Motor},
 };
 
 /// The settings that need no axis to be named.
@@ -67,8 +67,9 @@ pub(super) fn complete(kind: JointKind, axes: &mut [Freedom], length: impl Fn() 
         if let Some(spring) = &mut freedom.spring {
             spring.rest.get_or_insert_with(|| if kind == JointKind::Distance { length() } else { 0.0 });
         }
-        if let (JointKind::Target, Some(motor)) = (kind, &mut freedom.motor) {
-            motor.position = Some(0.0);
+        if kind == JointKind::Target && index < N {
+            // A target joint always has a servo, though that may have no force.
+            freedom.motor.get_or_insert(Motor::position(0.0, 0.0)).position = Some(0.0);
         }
         *freedom = freedom.checked()?;
         if let (JointKind::Distance, Some([_, max])) = (kind, freedom.limits) {

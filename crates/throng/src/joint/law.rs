@@ -95,9 +95,9 @@ impl<T: Scalar> Law<T> {
         }
     }
 
-    /// The law of a target joint's axis across its line, while the joint pulls along the line with this `force`.
-    /// It has what the pull leaves of the motor's force. With all of it, a hand that drags a taut chain would
-    /// stop the chain from swinging its way.
+    /// The law of a target joint's axis across its line, while the joint pulls along the line with this
+    /// `force`. It has what the pull leaves of the motor's force. With all of it, a hand that drags a taut
+    /// chain would stop the chain from swinging its way.
     #[inline(always)]
     pub fn across(self, force: T) -> Self {
         let (full, zero) = (self.motor_force, force.constant(0.0));

@@ -10,7 +10,7 @@ use crate::{
     base::Floats,
     broad::BodyRef,
     geometry::Geometry,
-    narrow::{Constraint, Effort},
+    narrow::Effort,
     state::{BodyKind, Layout, NONE, SolverSet, State},
 };
 
@@ -20,10 +20,6 @@ const MAX_AXLE_ANGLE: f32 = 0.5;
 
 /// Two bodies that tumble as one lose energy in the wide solver, which shows above this many radians a step.
 const MAX_TUMBLING_ANGLE: f32 = 0.02;
-
-/// A body that a single joint holds up is solved directly while it has more contacts than this with dynamic bodies.
-/// The contacts of a pile on it see only its own mass, and would shake against the wide solver's bias for ever.
-const MAX_SINGLE_CONTACTS: u8 = 2;
 
 /// A joint that ends a step this many radians beyond a lock or a limit is mended.
 const MAX_BEND: f32 = 0.1;
@@ -56,8 +52,6 @@ pub(crate) struct JointPlan {
     speed_limits: List<(u32, f32)>,
     /// The length of each joint's two arms.
     arms: Scratch<[f32; 2]>,
-    /// For each moving body, how many contacts it has with dynamic bodies.
-    contact_counts: Scratch<u8>,
 }
 
 impl JointPlan {
@@ -67,12 +61,7 @@ impl JointPlan {
     }
 
     /// Plans a step of `dt` seconds. No body may wake or be removed until its solve is over.
-    pub fn update<const N: usize, D: Geometry<N>>(
-        &mut self,
-        state: &State<N, D>,
-        contacts: &[Constraint],
-        dt: f32,
-    ) {
+    pub fn update<const N: usize, D: Geometry<N>>(&mut self, state: &State<N, D>, dt: f32) {
         let State { bodies, joints, .. } = state;
         if self.revision.replace(joints.revision) != Some(joints.revision) {
             self.survey(state);
@@ -99,7 +88,6 @@ impl JointPlan {
             }
         }));
         self.promote_fast(state, dt);
-        self.promote_laden(contacts, moving_count);
         self.measure_nets(state, moving_count);
     }
 
@@ -158,30 +146,6 @@ impl JointPlan {
                     .iter()
                     .for_each(|&row| self.constraints[row as usize].class = Class::Direct);
             }
-        }
-    }
-
-    /// Has the single joints that may bear a pile solved directly.
-    fn promote_laden(&mut self, contacts: &[Constraint], moving_count: usize) {
-        let holds_up = |joint: &JointConstraint| {
-            joint.class == Class::Single && !joint.body_refs.iter().all(|body| body.is_dynamic())
-        };
-        if !self.linkages.all.iter().any(|linkage| holds_up(self.first_of(linkage))) {
-            return;
-        }
-        let counts = self.contact_counts.room(moving_count);
-        counts.fill(0);
-        let links = contacts.iter().filter(|contact| contact.is_active()).map(|contact| contact.body_refs);
-        for body in links.filter(|bodies| bodies.iter().all(|body| body.is_dynamic())).flatten() {
-            counts[body.row()] = counts[body.row()].saturating_add(1);
-        }
-        let is_laden = |body: &BodyRef| body.is_dynamic() && counts[body.row()] > MAX_SINGLE_CONTACTS;
-        for joint in self
-            .constraints
-            .iter_mut()
-            .filter(|joint| holds_up(joint) && joint.body_refs.iter().any(is_laden))
-        {
-            joint.class = Class::Direct;
         }
     }
 

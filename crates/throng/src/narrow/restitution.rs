@@ -12,7 +12,7 @@ use crate::{base::Tolerances, broad::BodyRef, math};
 /// An overlap of more than this many slops is deep.
 const DEEP_SLOPS: f32 = 2.0;
 
-/// From this push count on, a deep contact rests until it is no longer deep.
+/// From this push count on, a deep contact between slow bodies rests until it is no longer deep.
 const STUCK_PUSH_COUNT: u32 = 8;
 
 /// A contact of restitution `e` is taken to bear a load, and not merely to rattle, once `push_count (1 - e²)`
@@ -43,24 +43,29 @@ impl<S: Simd, const N: usize> WidePair<'_, S, N> {
         let slow_motion = 2.0 * sleep_speed * input.dt;
         // Sliding does not get a body out of a long wall, so there the motion along the normal can decide.
         let is_wall = BodyRef::are_dynamic(self.a.body) ^ BodyRef::are_dynamic(self.b.body);
-        let is_still = (normal_motion + math::dot(sliding, sliding).sqrt()).simd_le(slow_motion)
-            | normal_motion.simd_le(0.05 * slow_motion) & is_wall;
+        let motion = normal_motion + math::dot(sliding, sliding).sqrt();
+        let is_still = motion.simd_le(slow_motion) | normal_motion.simd_le(0.05 * slow_motion) & is_wall;
         let is_deep = separation.simd_lt(self.slop * -DEEP_SLOPS) & has_restitution;
         let is_impact = approach.simd_gt(restitution_threshold * input.dt);
+
+        // A fast body is likely to be knocked free, and would lose much if it were struck while it rests.
+        let is_fast = motion.simd_gt(restitution_threshold * input.dt);
+        let stuck_count = is_fast.select(
+            u32x8::splat(motion.simd, RESTING_PUSH_COUNT),
+            u32x8::splat(motion.simd, STUCK_PUSH_COUNT),
+        );
 
         // A deep contact that hardly moves adds 2 to its count in each step. It so takes a few steps to
         // become stuck, since one or two such steps may be chance in a dense gas. A count that is exactly at
         // the threshold is raised above it, as a step without a push would otherwise lower it and free the
         // contact.
-        let raised = push_count.simd_lt(STUCK_PUSH_COUNT).select(*push_count + 2, *push_count + 1);
-        let gains = is_deep
-            & (is_still & push_count.simd_lt(STUCK_PUSH_COUNT) | push_count.simd_eq(STUCK_PUSH_COUNT));
+        let raised = push_count.simd_lt(stuck_count).select(*push_count + 2, *push_count + 1);
+        let gains = is_deep & (is_still & push_count.simd_lt(stuck_count) | push_count.simd_eq(stuck_count));
         *push_count = gains.select(raised, *push_count);
 
         let energy_loss = push_count.to_float::<f32x8<S>>() * (-(restitution * restitution) + 1.0);
         let is_unloaded = energy_loss.simd_lt(RESTING_ENERGY_LOSS) & push_count.simd_lt(RESTING_PUSH_COUNT);
         has_restitution
-            & (is_deep & is_unloaded & push_count.simd_lt(STUCK_PUSH_COUNT)
-                | !is_deep & (is_impact | is_unloaded))
+            & (is_deep & is_unloaded & push_count.simd_lt(stuck_count) | !is_deep & (is_impact | is_unloaded))
     }
 }

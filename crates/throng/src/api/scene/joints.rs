@@ -181,9 +181,6 @@ fn describe(state: &State<N, Dim>, slot: u32, numbers: &[usize]) -> keys::Joint 
         // With nothing set, it would be read as a rod.
         keys.limits = Some([0.0, f32::MAX]);
     }
-    if record.kind == JointKind::Target {
-        keys.motor.get_or_insert(file::Motor { speed: None, position: None, max_force: 0.0 });
-    }
     let mut others = file::Axes::default();
     for (axis, keys) in axis_keys(&mut others) {
         let is_other = |index: &usize| {

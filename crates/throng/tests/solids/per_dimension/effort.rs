@@ -1,7 +1,5 @@
 //! An island gets the effort that its own state calls for, and that effort is bounded.
 
-use throng::Threads;
-
 use super::*;
 
 /// A tower that topples under a heavy ball, which gives the exact solver all its kinds of work.
@@ -33,7 +31,7 @@ fn a_hard_island_takes_the_same_path_beside_a_heap_as_alone() {
 fn hard_islands_are_shared_among_threads_and_restored_from_snapshots_to_the_bit() {
     let [mut alone, mut shared] = [1, 3].map(|threads| {
         let mut world = world_with_floor().0;
-        world.set_threads(Threads::new(threads).unwrap());
+        world.set_threads(throng::Threads::new(threads).unwrap());
         (0..40_u8).for_each(|index| drop(add_demolition(&mut world, 3.0 * f32::from(index))));
         world
     });

@@ -232,23 +232,3 @@ fn no_joint_drags_a_body_through_a_wall() {
         assert_eq!(world.contains_joint(rope), strength == f32::MAX);
     }
 }
-
-/// The pile is too large an island for the exact solver.
-#[test]
-#[ignore = "slow"]
-fn a_pile_is_calm_in_a_light_hopper_that_one_joint_holds() {
-    let mut world = world_with_gravity();
-    let frame = ground(&mut world);
-    let wall = |x: f32| Collider::cuboid(xyz(0.2, 3.0, 1.0)).offset(xy(x, 3.0));
-    let parts = [Collider::cuboid(xyz(3.0, 0.2, 1.0)), wall(-3.0), wall(3.0)];
-    let hopper = world.spawn(&Body::dynamic().mass(20.0), &parts).unwrap();
-    let weld = join(&mut world, Joint::fixed(frame, hopper));
-    for index in 0..260_u16 {
-        let [column, row] = [index % 25, index / 25].map(f32::from);
-        let body = body_at(-2.6 + 0.21 * column + 0.05 * (row % 2.0), 0.31 + 0.21 * row);
-        spawn(&mut world, body.mass(5.0), Collider::ball(0.1));
-    }
-    run(&mut world, 420);
-    let error = |world: &World| (f64::from(world.joint_force(weld).unwrap()[1]) / 13_200.0 - 1.0).abs();
-    assert_below(peak(&mut world, 120, error), 0.25);
-}
