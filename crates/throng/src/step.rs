@@ -88,7 +88,7 @@ impl<const N: usize, D: SolverKernels<N> + OverlapKernels<N>> Pipeline<N, D> {
         // 7. Solve. An island that soft contacts turn out to get wrong is solved again, exactly.
         stage!(stats.solve, {
             let (constraints, manifolds) = narrow_phase.constraints_mut(state);
-            joints.update(state, dt);
+            joints.update(state, constraints, dt);
             let plan = efforts.choose(state, constraints, joints, dt);
             let direct = &mut direct.start_step(all.workers, dt);
             solver.solve(context, state, field, (constraints, manifolds), (joints, direct), plan);

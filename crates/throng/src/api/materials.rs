@@ -54,6 +54,7 @@ impl World {
             if unit != self.length_unit() {
                 self.state.wake_all();
                 self.state.tolerances = Tolerances::for_unit(unit);
+                self.state.update_point_masses();
             }
             Ok(())
         })

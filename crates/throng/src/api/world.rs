@@ -65,7 +65,7 @@ impl World {
     /// spatial index and the pair limit. None of those changes a step that succeeds. Each call reads the
     /// whole world, and a step does no work for it.
     pub fn state_hash(&self) -> u64 {
-        self.state.hash()
+        ieee(|| self.state.hash())
     }
 
     /// Checks the invariants of the world's internal state, in about the time of a few steps. No call can

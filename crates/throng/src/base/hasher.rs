@@ -59,8 +59,8 @@ impl StateHasher {
 }
 
 /// The bits of a float, with both zeros alike and all NaNs alike. The sign of a zero affects no result, and
-/// the bits of a NaN differ between processors. This does no float arithmetic, so it does not depend on the
-/// thread's floating-point mode.
+/// the bits of a NaN differ between processors. The compiler may turn these tests into comparisons of floats,
+/// so they too need the default floating-point mode.
 #[inline]
 fn canonical_bits(value: f32) -> u32 {
     match value.to_bits() & !(1 << 31) {

@@ -5,7 +5,7 @@ use throng_exec::{greater, lesser};
 use crate::{
     exact::{MAX_BODIES, MAX_CONTACTS, MAX_LINKS},
     geometry::Geometry,
-    joint::{Class, JointConstraint, Linkage},
+    joint::{JointConstraint, Linkage},
     narrow::{Constraint, Effort},
     solver::LOPSIDED_MASS_RATIO,
     state::{Bodies, DEFAULT_SUBSTEPS},
@@ -17,9 +17,6 @@ const FEW_LINKS: u32 = 48;
 
 /// A fast blow on more new links than this is taken for part of a shower.
 const MAX_STRUCK_LINKS: u32 = 12;
-
-/// A loose linkage with fewer joints than this is more likely a vehicle than a ragdoll.
-const MIN_RAGDOLL_JOINTS: usize = 5;
 
 /// Ragdolls get the exact solver only under a body that is this many times as heavy as one of their limbs.
 const CRUSHING_MASS_RATIO: f32 = 100.0;
@@ -37,6 +34,8 @@ pub(super) struct Island {
     joint_links: u32,
     loose_joints: u32,
     has_lopsided_linkage: bool,
+    /// The effort that the pace of its fastest linkage needs.
+    pace: Effort,
     unsettled_links: u32,
     interpenetrating_links: u32,
     /// How many contacts have only one point.
@@ -75,9 +74,10 @@ impl Island {
 
     pub fn add_joint(&mut self, joint: &JointConstraint, linkage: &Linkage) {
         self.joints += 1;
+        self.pace = self.pace.max(joint.effort);
         self.joint_links += u32::from(joint.body_refs.iter().all(|body| body.is_dynamic()));
         self.loose_joints +=
-            u32::from(linkage.class == Class::Loose && linkage.members.len() >= MIN_RAGDOLL_JOINTS);
+            u32::from(linkage.is_ragdoll());
         // No contact can tell that a light body has a heavy one behind it.
         self.has_lopsided_linkage |= linkage.is_lopsided;
         self.is_strained |= linkage.is_lopsided;
@@ -173,6 +173,11 @@ impl Island {
 
     /// `small_size` is that of the [`StrainGauge`](crate::solver::StrainGauge).
     pub fn needed_effort(&self, small_size: f32, substeps: u32) -> Effort {
+        let pace = if self.bodies as usize <= MAX_BODIES { self.pace } else { Effort::Standard };
+        self.effort_for_strain(small_size, substeps).max(pace)
+    }
+
+    fn effort_for_strain(&self, small_size: f32, substeps: u32) -> Effort {
         if !self.is_strained {
             return Effort::Standard;
         }

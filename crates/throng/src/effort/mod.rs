@@ -7,11 +7,12 @@
 //! while (`state/heaps.rs`).
 
 mod island;
+mod pace;
 mod search;
 
 use throng_exec::List;
 
-use self::{island::Island, search::Search};
+use self::{island::Island, pace::effort_for_pace, search::Search};
 use crate::{
     base::MIN_TIME_STEP,
     exact::Members,
@@ -25,6 +26,7 @@ use crate::{
 pub(crate) struct Efforts {
     /// Whether the islands of this step have been found. A step without a strained contact needs none.
     has_islands: bool,
+    has_fast_linkage: bool,
     search: Search,
     /// For each moving row, whether its body is in a remembered heap. It is empty if there is none.
     in_heap: List<bool>,
@@ -55,6 +57,7 @@ impl Efforts {
             self.look_up_heaps(state);
         }
 
+        self.has_fast_linkage = self.pace_linkages(state, joints, dt);
         self.raise(state, constraints, joints, dt, |_| true);
         let Search { islands, members, .. } = &self.search;
         if islands.iter().any(Island::needs_untangling) {
@@ -65,8 +68,11 @@ impl Efforts {
                 constraints[index as usize].set_interpenetrating();
             }
         }
-        let is_used =
-            |effort| effort == Effort::Standard || islands.iter().any(|island| island.effort == effort);
+        let is_used = |effort| {
+            effort == Effort::Standard
+                || islands.iter().any(|island| island.effort == effort)
+                || self.has_fast_linkage && joints.constraints.iter().any(|joint| joint.effort == effort)
+        };
         Plan { is_used: Effort::WIDE.map(is_used), in_heap: &self.in_heap }
     }
 
@@ -117,6 +123,28 @@ impl Efforts {
         self.in_heap.push(true);
     }
 
+    /// Gives each linkage outside the heaps the effort that its pace needs. Returns whether any needs more
+    /// than the standard.
+    fn pace_linkages<const N: usize, D: SolverKernels<N>>(
+        &self,
+        state: &State<N, D>,
+        joints: &mut JointPlan,
+        dt: f32,
+    ) -> bool {
+        let mut is_any_fast = false;
+        for index in 0..joints.linkages().len() {
+            let linkage = &joints.linkages()[index];
+            if joints.body_rows_of(linkage).next().and_then(|row| self.in_heap.get(row)) != Some(&true) {
+                let effort = effort_for_pace(state, joints, linkage, dt / state.substeps as f32);
+                if effort != Effort::Standard {
+                    joints.set_effort(index, effort);
+                    is_any_fast = true;
+                }
+            }
+        }
+        is_any_fast
+    }
+
     /// Gives each island that has a strained contact the effort that it needs, if that `is_available`.
     fn raise<const N: usize, D: SolverKernels<N>>(
         &mut self,
@@ -127,18 +155,26 @@ impl Efforts {
         is_available: impl Fn(Effort) -> bool,
     ) {
         if !self.has_islands {
-            let may_be_crushed =
-                || !constraints.is_empty() && joints.linkages().iter().any(|linkage| linkage.is_lopsided);
-            if dt < MIN_TIME_STEP || !Constraint::any_is_strained(constraints) && !may_be_crushed() {
+            let has_hard_linkage = || {
+                !constraints.is_empty()
+                    && (self.has_fast_linkage || joints.linkages().iter().any(|linkage| linkage.is_lopsided))
+            };
+            if dt < MIN_TIME_STEP || !Constraint::any_is_strained(constraints) && !has_hard_linkage() {
                 return;
             }
             if self.in_heap.is_empty() {
                 self.look_up_heaps(state);
             }
             self.search.run(constraints, &joints.constraints, &self.in_heap);
-            for (row, joint) in joints.constraints.iter().enumerate() {
-                if let Some(island) = self.search.index_of(joint) {
-                    self.search.islands[island].add_joint(joint, joints.linkage_of(row));
+            for row in 0..joints.constraints.len() {
+                let joint = joints.constraints[row];
+                let island = self.search.index_of(&joint);
+                if let Some(island) = island {
+                    self.search.islands[island].add_joint(&joint, joints.linkage_of(row));
+                }
+                // A joint that shares a body with a contact must share its effort too.
+                if island.is_some() || self.search.is_in_heap(&joint) {
+                    joints.constraints[row].effort = Effort::Standard;
                 }
             }
             self.has_islands = true;

@@ -19,6 +19,8 @@ pub(super) struct Search {
     parents: Scratch<u32>,
     /// For each root of the forest, the number of its bodies, and the index of its island.
     roots: Scratch<[u32; 2]>,
+    /// The root of the heaps, or `NONE`.
+    heap: u32,
 }
 
 impl Search {
@@ -30,7 +32,7 @@ impl Search {
     /// `in_heap` has an entry for each moving row, and a last one, which is true, for all bodies that are not
     /// dynamic.
     pub fn run(&mut self, constraints: &[Constraint], joints: &[JointConstraint], in_heap: &[bool]) {
-        let Self { islands, members, parents, roots } = self;
+        let Self { islands, members, parents, roots, .. } = self;
         let moving_count = in_heap.len() - 1;
         let (parents, roots) = (parents.room(moving_count), roots.room(moving_count));
         let heap = in_heap.iter().position(|&is_member| is_member).expect("the last entry is true");
@@ -75,14 +77,24 @@ impl Search {
             true
         });
         islands.fit_capacity();
+        self.heap = heap;
     }
 
     /// The index of a joint's island, if the search found one. An island without contacts is not searched
     /// for.
     pub fn index_of(&self, joint: &JointConstraint) -> Option<usize> {
-        let [a, b] = joint.body_refs;
-        let index = self.roots[self.parents[a.0.min(b.0) as usize] as usize][1];
+        let index = self.roots[self.root_of(joint) as usize][1];
         (index != NONE).then_some(index as usize)
+    }
+
+    /// Whether a joint is part of a remembered heap, or touches one.
+    pub fn is_in_heap(&self, joint: &JointConstraint) -> bool {
+        self.root_of(joint) == self.heap
+    }
+
+    fn root_of(&self, joint: &JointConstraint) -> u32 {
+        let [a, b] = joint.body_refs;
+        self.parents[a.0.min(b.0) as usize]
     }
 
     /// The island of the body in a moving row, if the search found one.

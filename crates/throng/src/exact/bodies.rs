@@ -234,10 +234,14 @@ impl<const N: usize, D: SolverKernels<N>> IslandBodies<N, D> {
         math::sub(self.centers[index], to_f64(D::rotate(cold.rotation.get(lane), cold.center.get(lane))))
     }
 
-    pub fn mobility(&self, index: usize) -> Mobility {
+    /// The inverse inertia in the world's frame.
+    pub fn inverse_inertia(&self, index: usize) -> [[f32; 3]; 3] {
         let (cold, lane) = (&self.cold[index / LANES], index % LANES);
-        let tensor = D::inverse_inertia_tensor(cold.rotation.get(lane), cold.inverse_inertia.get(lane));
-        Mobility::new(cold.inverse_mass.get(lane), tensor)
+        D::inverse_inertia_tensor(cold.rotation.get(lane), cold.inverse_inertia.get(lane))
+    }
+
+    pub fn mobility(&self, index: usize) -> Mobility {
+        Mobility::new(self.cold[index / LANES].inverse_mass.get(index % LANES), self.inverse_inertia(index))
     }
 
     /// What gravity, forces and attractors add to a body's velocity in a second.

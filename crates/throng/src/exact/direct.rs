@@ -28,6 +28,7 @@ struct Follower<const N: usize, D: SolverKernels<N>> {
     linkage: LinkageSystem<N, D>,
     /// The row of its first joint.
     first_row: usize,
+    is_burdened: bool,
     /// For each dynamic body, its index among the wide solver's, what the joints added to its velocity in the
     /// last sub-step, and what tumbling then added.
     indices: Vec<usize>,
@@ -99,7 +100,9 @@ impl<const N: usize, D: SolverKernels<N>> DirectSolver<N, D> for DirectStep<'_, 
         *start = *end;
         for linkage in plan.linkages() {
             if (plan.first_of(linkage).class, plan.first_of(linkage).effort) == (Class::Direct, effort) {
-                grow_to(followers, *end + 1)[*end].first_row = plan.rows_of(linkage)[0] as usize;
+                let follower = &mut grow_to(followers, *end + 1)[*end];
+                follower.first_row = plan.rows_of(linkage)[0] as usize;
+                follower.is_burdened = plan.burdens.include(plan.first_of(linkage).body_refs);
                 *end += 1;
             }
         }
@@ -121,6 +124,15 @@ impl<const N: usize, D: SolverKernels<N>> DirectSolver<N, D> for DirectStep<'_, 
             for (&index, [change, _]) in indices.iter().zip(changes) {
                 bodies.free_velocities[index] =
                     bodies.free_velocities[index].plus_scaled(to_motion::<N, D>(change), -1.0);
+            }
+        }
+    }
+
+    fn iterate(&mut self, state: &State<N, D>, bodies: &mut SolverBodies<'_, N, D>) {
+        for follower in self.current().iter_mut().filter(|follower| follower.is_burdened) {
+            follower.solve(state, |index| bodies.velocities[index]);
+            for (&index, velocity) in follower.indices.iter().zip(&follower.linkage.bodies.velocities) {
+                bodies.velocities[index] = to_motion::<N, D>(velocity);
             }
         }
     }

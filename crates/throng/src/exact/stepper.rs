@@ -23,6 +23,7 @@ use super::{
 };
 use crate::{
     base::Floats,
+    joint::MAX_SUBSTEP_ANGLE,
     math::{self, vector64::to_f32},
     solver::SolverKernels,
     state::{ColliderProxy, ContactStatus, pair_key},
@@ -216,7 +217,11 @@ impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
         self.measure_approach_speeds();
         self.measure_accelerations(input);
         // The margin keeps rounding from adding a sub-step.
-        let mut longest = if self.joints.is_empty() { remaining } else { 1.001 * input.substep() };
+        let mut longest = remaining;
+        if !self.joints.is_empty() {
+            let spins = self.bodies.velocities.iter().map(|velocity| angular::<N, D>(velocity).length());
+            longest = lesser((MAX_SUBSTEP_ANGLE / spins.fold(0.0, greater)).into(), 1.001 * input.substep());
+        }
         let mut next_bounce = remaining;
         for contact in &self.contacts {
             for index in pair_key::slots(self.pairs.contacts[contact.pair].key).map(|index| index as usize) {

@@ -1,6 +1,6 @@
 //! What the limits, the friction, the spring and the motor of one axis ask of it.
 
-use std::f32::consts::TAU;
+use std::f32::consts::{FRAC_1_SQRT_2, TAU};
 
 use crate::{
     math::Scalar,
@@ -96,13 +96,14 @@ impl<T: Scalar> Law<T> {
     }
 
     /// The law of a target joint's axis across its line, while the joint pulls along the line with this
-    /// `force`. It has what the pull leaves of the motor's force. With all of it, a hand that drags a taut
+    /// `force`. The axes across share what the pull leaves of the motor's force. With all of it, a hand that drags a taut
     /// chain would stop the chain from swinging its way.
     #[inline(always)]
-    pub fn across(self, force: T) -> Self {
+    pub fn across<const N: usize>(self, force: T) -> Self {
         let (full, zero) = (self.motor_force, force.constant(0.0));
         let left = (full * full - force * force).at_least(zero).square_root();
-        Self { motor_force: left.at_least(full.times(MIN_FORCE_ACROSS)), ..self }
+        let share = if N == 2 { 1.0 } else { FRAC_1_SQRT_2 };
+        Self { motor_force: left.at_least(full.times(MIN_FORCE_ACROSS)).times(share), ..self }
     }
 
     /// The speed that the motor wants at a `position`, where a unit impulse changes the speed by `mobility`.
@@ -126,7 +127,7 @@ impl<T: Scalar> Law<T> {
     /// p = ρ Ω² (position - rest)         q = ρ (2 ζ Ω + θ h Ω²)         θ = min(1, ρ h² Ω²)
     /// ```
     ///
-    /// The `leverage` `ρ` is a linear axis' mobility over that of the bodies' centres. With it the spring's
+    /// The `leverage` `ρ` is the axis' mobility over [the one that the spring is tuned to](super::mobilities_at_zero). With it the spring's
     /// stiffness is the same in every pose, as it must be to keep energy.
     ///
     /// At `θ = 0` that is semi-implicit Euler, which keeps a slow spring's energy. At `θ = 1` it is implicit

@@ -26,6 +26,9 @@ const MAX_LOOPS: usize = 128;
 const MAX_LOOSE_JOINTS: u32 = 32;
 const MAX_LOOSE_MASS_RATIO: f32 = 16.0;
 
+/// A loose linkage with fewer joints than this is more likely a vehicle than a ragdoll.
+const MIN_RAGDOLL_JOINTS: usize = 5;
+
 /// In `f32`, a joint's matrix cannot be inverted once its anchor is this many of a body's radii from the
 /// centre.
 const MAX_ARM_PER_RADIUS: f32 = 50.0;
@@ -55,6 +58,12 @@ pub(crate) struct Linkage {
     pub size: f32,
     /// Whether the light bodies' contacts may have to bear the heavy ones.
     pub is_lopsided: bool,
+}
+
+impl Linkage {
+    pub fn is_ragdoll(&self) -> bool {
+        self.class == Class::Loose && self.members.len() >= MIN_RAGDOLL_JOINTS
+    }
 }
 
 /// What decides a linkage's class.

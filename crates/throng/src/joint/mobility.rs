@@ -10,7 +10,11 @@
 //! So a free axis' entry on the diagonal is its true mobility: for a hinge, one over `I + m r²` and not over
 //! `I`. Any axes may be the locked ones, and each lane may have its own.
 
-use crate::math::{Scalar, spatial::freedoms};
+use super::Placement;
+use crate::math::{
+    Scalar,
+    spatial::{self, Angular, freedoms},
+};
 
 /// The number of entries in the lower triangle of a 3D joint's matrix. 2D uses the first six.
 pub(crate) const TRIANGLE_LEN: usize = 21;
@@ -61,4 +65,46 @@ impl<T: Scalar> Mobilities<T> {
             self.set(i, pivot, zero.if_below(is_locked, swept, column[i]));
         }
     }
+}
+
+/// The mobility that each axis' spring is tuned to. For a linear axis it is `linear`, which is
+/// `1 / mA + 1 / mB`. For an angular one it is the true mobility while all the joint's angles are zero.
+///
+/// Each body's share of `K` is taken along its own frame's axes, so the result is the same in every pose. A
+/// spring whose stiffness followed the pose would gain energy. `spin_from` is `I⁻¹ L` for one side.
+#[inline(always)]
+pub(crate) fn mobilities_at_zero<T: Scalar, const N: usize>(
+    placement: &Placement<T, N>,
+    linear: T,
+    is_locked: [T; 6],
+    spin_from: impl Fn(usize, Angular<T>) -> Angular<T>,
+) -> [T; 6] {
+    let mut matrix = Mobilities([linear.constant(0.0); TRIANGLE_LEN]);
+    for side in 0..2 {
+        let axes = spatial::axes::<T, N>(placement.frames[side]);
+        let mut levers = [[linear.constant(1.0); 3]; 6];
+        for axis in 0..N {
+            levers[axis] = spatial::moment(placement.arms[side], axes[axis]);
+            if N == 3 {
+                levers[N + axis].copy_from_slice(&axes[axis]);
+            }
+        }
+        for i in 0..freedoms(N) {
+            let spin = spin_from(side, levers[i]);
+            for j in 0..=i {
+                matrix.set(i, j, matrix.get(i, j) + spatial::angular_dot::<T, N>(spin, levers[j]));
+            }
+        }
+    }
+    for axis in 0..N {
+        matrix.set(axis, axis, matrix.get(axis, axis) + linear);
+    }
+    for pivot in 0..freedoms(N) {
+        matrix.sweep(freedoms(N), pivot, is_locked[pivot]);
+    }
+    let mut mobilities = [linear; 6];
+    for axis in N..freedoms(N) {
+        mobilities[axis] = matrix.get(axis, axis);
+    }
+    mobilities
 }

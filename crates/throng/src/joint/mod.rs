@@ -10,8 +10,10 @@
 //! | `reading.rs` | a joint's positions and speeds between steps |
 //! | `linkage.rs` | finding the linkages, and choosing how each is solved |
 //! | `plan.rs` | the moving joints of a step, as the solvers schedule them |
+//! | `burden.rs` | the linkages that need more iterations, as a pile bears on them |
 
 mod angles;
+mod burden;
 mod law;
 mod linkage;
 mod mobility;
@@ -21,11 +23,12 @@ mod reading;
 mod rows;
 
 pub(crate) use self::{
+    burden::Burdens,
     law::{LAW_LEN, Law},
     linkage::{Class, Linkage},
-    mobility::{Mobilities, TRIANGLE_LEN},
+    mobility::{Mobilities, TRIANGLE_LEN, mobilities_at_zero},
     placement::{Ends, Placement},
-    plan::{JointConstraint, JointPlan},
+    plan::{JointConstraint, JointPlan, MAX_SUBSTEP_ANGLE},
     reading::Reading,
     rows::{Rows, Wrench, relative_velocity, sagitta},
 };

@@ -3,20 +3,23 @@
 use throng_exec::{List, Scratch};
 
 use super::{
-    Class, Linkage,
+    Burdens, Class, Linkage,
     linkage::{Linkages, arm, is_axle},
 };
 use crate::{
     base::Floats,
     broad::BodyRef,
     geometry::Geometry,
-    narrow::Effort,
+    narrow::{Constraint, Effort},
     state::{BodyKind, Layout, NONE, SolverSet, State},
 };
 
 /// The wide solver sums a body's turning over the step. For a body that turns about an axle by more than this
 /// many radians, that sum no longer tells how the axle has tilted.
 const MAX_AXLE_ANGLE: f32 = 0.5;
+
+/// Sub-steps are shortened until no body of a linkage turns by more than this many radians in one.
+pub(crate) const MAX_SUBSTEP_ANGLE: f32 = 0.4;
 
 /// Two bodies that tumble as one lose energy in the wide solver, which shows above this many radians a step.
 const MAX_TUMBLING_ANGLE: f32 = 0.02;
@@ -45,6 +48,7 @@ pub(crate) struct JointPlan {
     pub breakable: List<u32>,
     /// The linkages that may need mending, with repeats.
     pub torn: List<u32>,
+    pub burdens: Burdens,
     linkages: Linkages,
     /// The revision of the joints that the linkages, and the two lists below, were found for.
     revision: Option<u64>,
@@ -61,7 +65,7 @@ impl JointPlan {
     }
 
     /// Plans a step of `dt` seconds. No body may wake or be removed until its solve is over.
-    pub fn update<const N: usize, D: Geometry<N>>(&mut self, state: &State<N, D>, dt: f32) {
+    pub fn update<const N: usize, D: Geometry<N>>(&mut self, state: &State<N, D>, contacts: &[Constraint], dt: f32) {
         let State { bodies, joints, .. } = state;
         if self.revision.replace(joints.revision) != Some(joints.revision) {
             self.survey(state);
@@ -89,6 +93,9 @@ impl JointPlan {
         }));
         self.promote_fast(state, dt);
         self.measure_nets(state, moving_count);
+        let mut burdens = std::mem::take(&mut self.burdens);
+        burdens.weigh(state, self, contacts);
+        self.burdens = burdens;
     }
 
     fn survey<const N: usize, D: Geometry<N>>(&mut self, state: &State<N, D>) {
@@ -171,6 +178,18 @@ impl JointPlan {
     /// The rows of a linkage's joints.
     pub fn rows_of(&self, linkage: &Linkage) -> &[u32] {
         &self.linkages.members[linkage.members.clone()]
+    }
+
+    /// The rows of a linkage's dynamic bodies, with repeats.
+    pub fn body_rows_of(&self, linkage: &Linkage) -> impl Iterator<Item = usize> {
+        let bodies = self.rows_of(linkage).iter().flat_map(|&row| self.constraints[row as usize].body_refs);
+        bodies.filter(|body| body.is_dynamic()).map(|body| body.row())
+    }
+
+    /// Gives all joints of the linkage at `index` an effort.
+    pub fn set_effort(&mut self, index: usize, effort: Effort) {
+        let rows = &self.linkages.members[self.linkages.all[index].members.clone()];
+        rows.iter().for_each(|&row| self.constraints[row as usize].effort = effort);
     }
 
     /// The constraint of a linkage's first joint, whose class and effort are those of all.

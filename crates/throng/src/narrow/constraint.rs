@@ -30,7 +30,7 @@ impl ConstraintKind {
 }
 
 /// How much work an island's constraints get. `effort/` chooses it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Effort {
     /// The wide solver, with the world's number of sub-steps.
     #[default]

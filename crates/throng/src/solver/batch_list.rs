@@ -27,6 +27,8 @@ pub(crate) trait BatchSolver<const N: usize, D: SolverKernels<N>>: Default + Sen
         bodies: &mut SolverBodies<'_, N, D>,
     );
     fn apply_restitution(&mut self, simd: Simd, bodies: &mut SolverBodies<'_, N, D>, substep: Substep);
+    /// Notes the impulses to which [`BatchSolver::withdraw_pushes`] goes back.
+    fn note_impulses(&mut self);
     fn solve_with_bias(&mut self, simd: Simd, bodies: &mut SolverBodies<'_, N, D>, substep: Substep);
     fn withdraw_pushes(&mut self, simd: Simd, bodies: &mut SolverBodies<'_, N, D>);
     fn relax(&mut self, simd: Simd, bodies: &mut SolverBodies<'_, N, D>, substep: Substep);
@@ -96,10 +98,13 @@ impl<const N: usize, D: SolverKernels<N>, J: Jacobians<N, D, P>, const P: usize>
         });
     }
 
-    fn solve_with_bias(&mut self, simd: Simd, bodies: &mut SolverBodies<'_, N, D>, substep: Substep) {
+    fn note_impulses(&mut self) {
         for saved in &mut self.interpenetrating {
             saved.impulses = self.batches[saved.batch].normal_impulses;
         }
+    }
+
+    fn solve_with_bias(&mut self, simd: Simd, bodies: &mut SolverBodies<'_, N, D>, substep: Substep) {
         vectorized!(simd, simd => {
             // Local copies let the loop keep these in registers, rather than reload them after each store.
             let (velocities, substep) = (&mut *bodies.velocities, substep);

@@ -46,6 +46,13 @@ impl<const N: usize, D: SolverKernels<N>> ConstraintSet<N, D> {
         self.multi_point.apply_restitution(simd, bodies, substep);
     }
 
+    /// Takes a sub-step's first iteration with bias.
+    pub fn start_solve(&mut self, simd: Simd, bodies: &mut SolverBodies<'_, N, D>, substep: Substep) {
+        self.single_point.note_impulses();
+        self.multi_point.note_impulses();
+        self.solve_with_bias(simd, bodies, substep);
+    }
+
     pub fn solve_with_bias(&mut self, simd: Simd, bodies: &mut SolverBodies<'_, N, D>, substep: Substep) {
         self.joints.solve_with_bias(simd, bodies, substep);
         self.single_point.solve_with_bias(simd, bodies, substep);

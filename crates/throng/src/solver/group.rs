@@ -73,7 +73,7 @@ impl<const N: usize, D: SolverKernels<N>> ConstraintGroup<N, D> {
             set.joints.prepare(simd, &tile.joints, tile.bodies.expected(), state, substep, bodies);
             set.prepare(simd, &tile.constraints, tile.bodies.expected(), manifolds, substep, bodies);
         });
-        let body_capacity = if tiles.len() > 1 { tiling.body_count() } else { 0 };
+        let body_capacity = if tiles.len() > 1 || !joints.burdens.is_empty() { tiling.body_count() } else { 0 };
         boundary.joints.prepare(
             simd,
             &tiling.boundary_joints,
@@ -93,7 +93,11 @@ impl<const N: usize, D: SolverKernels<N>> ConstraintGroup<N, D> {
             substep.is_last = !starts_next;
             substep.elapsed = [1.0, 0.5].map(|back| (started as f32 - back) * substep.h);
             if ends_previous {
-                boundary.solve_with_bias(simd, &mut all_bodies, substep);
+                boundary.start_solve(simd, &mut all_bodies, substep);
+                for _ in 1..joints.burdens.iterations {
+                    direct.iterate(state, &mut all_bodies);
+                    boundary.solve_with_bias(simd, &mut all_bodies, substep);
+                }
                 direct.advance(state, &mut all_bodies);
                 vectorized!(simd, _simd => all_bodies.integrate_positions(substep.h));
                 // No contact may be relaxed against a push, so this cannot wait for the tiles' jobs. There is
@@ -115,7 +119,7 @@ impl<const N: usize, D: SolverKernels<N>> ConstraintGroup<N, D> {
                 if starts_next {
                     set.apply_restitution(simd, bodies, substep);
                     vectorized!(simd, _simd => bodies.integrate_velocities_and_warm_start());
-                    set.solve_with_bias(simd, bodies, substep);
+                    set.start_solve(simd, bodies, substep);
                 }
             });
         }

@@ -101,6 +101,8 @@ pub(crate) trait DirectSolver<const N: usize, D: SolverKernels<N>> {
         body_indices: &[u32],
         bodies: &mut SolverBodies<'_, N, D>,
     );
+    /// Makes the velocities keep the joints of the linkages that have a [burden](crate::joint::Burdens).
+    fn iterate(&mut self, state: &State<N, D>, bodies: &mut SolverBodies<'_, N, D>);
     /// Makes the velocities keep the joints, just before they move the bodies.
     fn advance(&mut self, state: &State<N, D>, bodies: &mut SolverBodies<'_, N, D>);
     /// Call after the last sub-step.
@@ -155,7 +157,7 @@ impl<const N: usize, D: SolverKernels<N>> Solver<N, D> {
             substep::running_mean(state.contacts.mean_substep, state.contacts.substep);
         for (level, (effort, group)) in Effort::WIDE.into_iter().zip(&mut self.groups).enumerate() {
             if is_used[level] {
-                group.tiling.partition(&state.bodies, constraints, &joints.constraints, effort);
+                group.tiling.partition(&state.bodies, constraints, joints, effort);
                 group.run_substeps(context, state, field, manifolds, (joints, direct), effort);
                 group.store_impulses(context, state, constraints, in_heap, effort.substep_factor());
             }

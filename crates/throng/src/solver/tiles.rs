@@ -2,7 +2,8 @@
 //! cache.
 //!
 //! The tiles are the leaves of a k-d tree. A constraint between dynamic bodies of two tiles is a *boundary
-//! constraint*, and those are solved on one thread, in turns with the tiles. The partition depends only on
+//! constraint*, and those are solved on one thread, in turns with the tiles. So are the constraints of a
+//! [burdened](Burdens) linkage. The partition depends only on
 //! the scene, so any number of threads solve the constraints in the same order.
 
 use throng_exec::{LANES, List, Scratch, grow_to, sample};
@@ -14,7 +15,7 @@ use super::{
 };
 use crate::{
     broad::BodyRef,
-    joint::{Class, JointConstraint},
+    joint::{Burdens, Class, JointConstraint, JointPlan},
     narrow::{Constraint, ConstraintKind, Effort},
     state::{Bodies, NONE, SolverSet},
 };
@@ -120,7 +121,7 @@ impl<const N: usize> Tiling<N> {
         &mut self,
         bodies: &Bodies<N, D>,
         constraints: &[Constraint],
-        joints: &[JointConstraint],
+        JointPlan { constraints: joints, burdens, .. }: &JointPlan,
         effort: Effort,
     ) {
         let has_effort = constraints.iter().map(|constraint| constraint.has_effort(effort));
@@ -137,6 +138,9 @@ impl<const N: usize> Tiling<N> {
         self.assign_bodies(bodies, constraints, joint_bodies, active_count, moving_count);
         self.assign_constraints(constraints, active_count, moving_count);
         self.assign_joints(joints, effort, moving_count);
+        if !burdens.is_empty() {
+            self.gather_burdened(burdens, constraints, joints);
+        }
         self.resolve_addresses(moving_count);
         self.reserve(active_count, joint_count);
     }
@@ -225,6 +229,18 @@ impl<const N: usize> Tiling<N> {
                 list.push(TileJoint { row, bodies, layout, class });
             }
         }
+    }
+
+    /// Moves the joints and the contacts of the burdened linkages to the boundary, where they can take turns.
+    fn gather_burdened(&mut self, burdens: &Burdens, constraints: &[Constraint], joints: &[JointConstraint]) {
+        for (number, tile) in (0_u32..).zip(&mut self.tiles[..self.tile_count]) {
+            let addresses = |indices: [u32; 2]| indices.map(|index| number << TILE_SHIFT | index);
+            let moved = tile.constraints.extract_if(.., |it| burdens.include(constraints[it.contact as usize].body_refs));
+            self.boundary.extend(moved.map(|it| TileConstraint { bodies: addresses(it.bodies), ..it }));
+            let moved = tile.joints.extract_if(.., |it| burdens.include(joints[it.row as usize].body_refs));
+            self.boundary_joints.extend(moved.map(|it| TileJoint { bodies: addresses(it.bodies), ..it }));
+        }
+        self.boundary.sort_unstable_by_key(|constraint| constraint.contact);
     }
 
     /// Replaces each address by an index among the bodies of all tiles. With one tile, the two are equal.

@@ -293,13 +293,15 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         joints.extend_disabled();
         joints.set_freedoms(slot, &new.freedoms);
         for body in bodies.into_iter().filter(|&body| body != NONE) {
-            if !joints.has_any(body) {
+            let is_first = !self.joints.has_any(body);
+            self.joints.link(slot, body);
+            if is_first {
                 let (cold, lane) = self.bodies.cold(self.bodies.pool.row(body));
-                joints.steady_spins.set(body, cold.angular_velocity.get(lane));
+                self.joints.steady_spins.set(body, cold.angular_velocity.get(lane));
+                self.update_point_mass(body);
             }
-            joints.link(slot, body);
         }
-        joints.set_collides(slot, collides);
+        self.joints.set_collides(slot, collides);
         self.wake_joint(slot);
         self.joints.refresh(slot, &self.bodies);
         slot
@@ -316,6 +318,11 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         joints.loads.pop();
         joints.pool.remove(slot);
         joints.revision += 1;
+        for body in bodies {
+            if body != NONE && !self.joints.has_any(body) {
+                self.update_point_mass(body);
+            }
+        }
     }
 
     /// Gives a joint other axes and another cone. Setting what is set already wakes nothing.

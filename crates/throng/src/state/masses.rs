@@ -13,6 +13,9 @@ use crate::{
 /// colliders one by one does not take quadratic time.
 const FEW_COLLIDERS: u32 = 4;
 
+/// The radius of the ball that a jointed body without a shape turns as, in length units.
+const POINT_RADIUS: f32 = 0.01;
+
 impl<const N: usize, D: Geometry<N>> State<N, D> {
     /// A body's mass properties, in its own frame. A mass that the user gave is distributed as the colliders'
     /// own mass is. If they have none, it is spread evenly over the solids or, failing those, over the
@@ -26,6 +29,33 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         let has_solid = self.colliders.of(&self.bodies.pool[body]).any(|slot| self.colliders.is_solid(slot));
         self.collider_mass_properties(body, |slot| f32::from(self.colliders.is_solid(slot) == has_solid))
             .scaled_to(mass)
+    }
+
+    /// A dynamic body without a shape has no inertia, which would keep it from turning, and so lock its
+    /// joints. Once it is joined, it is taken for a tiny ball.
+    fn solver_mass_properties(&self, body: u32) -> MassProperties<N> {
+        let own = self.mass_properties(body);
+        if own.second != [[0.0; N]; N] || !self.joints.has_any(body) {
+            return own;
+        }
+        let mass = if own.mass > 0.0 { own.mass as f32 } else { 1.0 };
+        MassProperties::ball(POINT_RADIUS * self.tolerances.unit).scaled_to(mass)
+    }
+
+    /// Call after the length unit has changed.
+    pub fn update_point_masses(&mut self) {
+        for row in 0..self.bodies.slots.len() {
+            if self.joints.has_any(self.bodies.slots[row]) {
+                self.update_point_mass(self.bodies.slots[row]);
+            }
+        }
+    }
+
+    /// Call after a body has got its first joint or lost its last.
+    pub(super) fn update_point_mass(&mut self, body: u32) {
+        if self.bodies.pool[body].kind == BodyKind::Dynamic {
+            self.update_mass(body);
+        }
     }
 
     fn collider_mass_properties(&self, body: u32, density: impl Fn(u32) -> f32) -> MassProperties<N> {
@@ -67,7 +97,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         ieee(|| {
             let dynamic = self.bodies.pool[body].kind == BodyKind::Dynamic;
             let MassProperties { mass, center, second } =
-                if dynamic { self.mass_properties(body) } else { MassProperties::NONE };
+                if dynamic { self.solver_mass_properties(body) } else { MassProperties::NONE };
             let row = self.bodies.pool.row(body);
             let locks = self.bodies.pool[body].locks;
             let (hot, lane) = self.bodies.hot_mut(row);

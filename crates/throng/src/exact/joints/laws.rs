@@ -12,6 +12,7 @@ use crate::{
         system::System,
         twist::Twist,
     },
+    math::Scalar,
     solver::SolverKernels,
     state::State,
 };
@@ -128,7 +129,7 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoint<N, D> {
                 }
                 Role::Spring => match law().spring(
                     position,
-                    if axis < N { mobility / self.linear_mobility } else { 1.0 },
+                    mobility * self.spring_mobilities[axis].reciprocal_or_zero(),
                     h,
                 ) {
                     [acceleration, damping] if damping > 0.0 && mobility > 0.0 => {

@@ -25,13 +25,13 @@ use super::{
 };
 use crate::{
     base::Floats,
-    joint::{Ends, Law, Mobilities, Rows, TRIANGLE_LEN, Wrench},
+    joint::{Ends, Law, Mobilities, Placement, Rows, TRIANGLE_LEN, Wrench, mobilities_at_zero},
     math::{
         self,
         vector64::{Point, between, length, to_f32, to_f64},
     },
     solver::SolverKernels,
-    state::{JointLoad, Layout, NONE, State},
+    state::{JointLoad, JointSetup, Layout, NONE, State},
 };
 
 /// What a row does for its joint.
@@ -72,8 +72,8 @@ struct IslandJoint<const N: usize, D: SolverKernels<N>> {
     mobilities: [f64; 6],
     /// For a servo's axis, how fast it can brake for each unit of its force. It is infinite for any other.
     braking: [f64; 6],
-    /// `1 / mA + 1 / mB`.
-    linear_mobility: f64,
+    /// The mobility that each axis' spring is tuned to.
+    spring_mobilities: [f64; 6],
     /// The first linear axis at the start of the step.
     first_direction: Point<N>,
     total: Wrench<f64, N>,
@@ -163,7 +163,10 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
                 _ => bodies.index_or_copy(&state.bodies, state.bodies.pool.row(body)),
             });
             let load = state.joints.loads[row];
-            let rows = measure(state, bodies, row, sides, load.angle);
+            let placement = place(setup, bodies, sides);
+            let rows = Rows::new(&placement, setup.shape.layout, load.angle.into());
+            let has_spring = (0..freedoms(N))
+                .any(|axis| setup.shape.is_detailed(axis) && state.joints.freedom(setup, axis).spring.is_some());
             let (mut lever, mut size) = (0.0, f64::INFINITY);
             for side in (0..2).filter(|&side| sides[side] < bodies.dynamic_count()) {
                 let radius = bodies.radius(sides[side]);
@@ -180,11 +183,11 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
                 parts: 0..0,
                 mobilities: [0.0; 6],
                 braking: [f64::INFINITY; 6],
-                linear_mobility: sides
-                    .into_iter()
-                    .filter(|&body| body < bodies.dynamic_count())
-                    .map(|body| 1.0 / bodies.mass(body))
-                    .sum(),
+                spring_mobilities: if has_spring {
+                    tune_springs(bodies, sides, &placement, setup)
+                } else {
+                    [0.0; 6]
+                },
                 first_direction: rows.directions[0],
                 total: Wrench { force: [0.0; N], torque: [0.0; 3] },
             });
@@ -216,7 +219,8 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
             self.velocities.clone_from(&bodies.velocities);
             bodies.predict_tumbling(h, &mut self.tumbling);
             for joint in &mut self.joints {
-                joint.rows = measure(state, bodies, joint.row, joint.bodies, joint.load.angle);
+                let setup = &state.joints.setups[joint.row];
+                joint.rows = Rows::new(&place(setup, bodies, joint.bodies), setup.shape.layout, joint.load.angle.into());
                 joint.load.angle = joint.rows.positions[N] as f32;
                 joint.add_rows(state, system, &mut self.parts);
             }
@@ -332,22 +336,26 @@ fn lock_stiffness<const N: usize, D: SolverKernels<N>>(bodies: &IslandBodies<N, 
     greater(lesser(for_speed, LOCK_STIFFNESS_AT_REST), LOCK_STIFFNESS_PER_BODY * count as f64)
 }
 
-/// The rows of the joint in a row of the world, between the island's bodies at these indices.
-fn measure<const N: usize, D: SolverKernels<N>>(
-    state: &State<N, D>,
+/// The placement of a joint between the island's bodies at these indices.
+fn place<const N: usize, D: SolverKernels<N>>(
+    setup: &JointSetup<N, D>,
     bodies: &IslandBodies<N, D>,
-    row: usize,
     [a, b]: [usize; 2],
-    angle: f32,
-) -> Rows<f64, N> {
-    let setup = &state.joints.setups[row];
-    let ends = Ends::new(
-        setup,
-        (a != bodies.ground()).then(|| bodies.view(a)),
-        bodies.view(b),
-        to_f32(bodies.origin()),
-    );
-    Rows::new(&ends.to_f64().place(), setup.shape.layout, angle.into())
+) -> Placement<f64, N> {
+    let a = (a != bodies.ground()).then(|| bodies.view(a));
+    Ends::new(setup, a, bodies.view(b), to_f32(bodies.origin())).to_f64().place()
+}
+
+fn tune_springs<const N: usize, D: SolverKernels<N>>(
+    bodies: &IslandBodies<N, D>,
+    sides: [usize; 2],
+    placement: &Placement<f64, N>,
+    setup: &JointSetup<N, D>,
+) -> [f64; 6] {
+    let linear = sides.into_iter().filter(|&body| body < bodies.dynamic_count()).map(|body| 1.0 / bodies.mass(body));
+    let tensors = sides.map(|body| bodies.inverse_inertia(body).map(to_f64));
+    let is_locked = array::from_fn(|axis| setup.shape.is_locked(axis).into());
+    mobilities_at_zero(placement, linear.sum(), is_locked, |side, impulse| math::to_basis(&tensors[side], impulse))
 }
 
 impl<const N: usize, D: SolverKernels<N>> IslandJoint<N, D> {
@@ -355,7 +363,7 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoint<N, D> {
         let setup = &joints.setups[self.row];
         let law = Law::of(joints.freedom(setup, axis), setup.shape.layout);
         if axis > 0 && setup.shape.layout == Layout::Line {
-            law.across(self.load.forces[0].into())
+            law.across::<N>(self.load.forces[0].into())
         } else {
             law
         }

@@ -14,7 +14,7 @@ use throng_exec::{LANES, greater};
 use super::{BAUMGARTE, JointBatch, JointResult, Moment, TileJoint, free_axis::FreeAxis, pair::BodyPair};
 use crate::{
     base::Floats,
-    joint::{LAW_LEN, Law, Mobilities, Rows, TRIANGLE_LEN, Wrench},
+    joint::{LAW_LEN, Law, Mobilities, Placement, Rows, TRIANGLE_LEN, Wrench, mobilities_at_zero},
     math::{
         self, Lanes,
         spatial::{self, Angular, angular_dot, freedoms},
@@ -40,6 +40,8 @@ struct Axis {
     position: Lanes<f32>,
     /// `Γ`: what a locked axis adds to its entry on the diagonal of `K`.
     give: Lanes<f32>,
+    /// The mass or the inertia that a spring is tuned to.
+    spring_mass: Lanes<f32>,
     law: Lanes<[f32; LAW_LEN]>,
 }
 
@@ -51,6 +53,7 @@ struct Usage {
     governed: u8,
     /// With one of the last three.
     driven: u8,
+    has_spring: bool,
     has_cone: bool,
 }
 
@@ -98,12 +101,16 @@ impl<const N: usize, D: SolverKernels<N>> JointBatch<N, D> for GeneralBatch<N, D
         self.layout = joints[0].map(|joint| joint.layout);
         let free = Lanes::first_of(&wide::splat(simd, Law::floats(&Freedom::FREE, Layout::Slide)));
         for axis in &mut self.axes[..freedoms(N)] {
-            (axis.is_locked, axis.impulse, axis.law) = (Lanes::ZERO, Lanes::ZERO, free);
+            [axis.is_locked, axis.impulse, axis.spring_mass] = [Lanes::ZERO; 3];
+            axis.law = free;
         }
         self.swing_impulse = Lanes::ZERO;
         for (lane, joint) in joints.iter().enumerate() {
             let Some(joint) = joint else { break };
             self.load_lane(lane, state, joint.row as usize, h);
+        }
+        if self.usage.has_spring {
+            self.tune_springs(simd, &placement);
         }
     }
 
@@ -185,15 +192,11 @@ impl<const N: usize, D: SolverKernels<N>> JointBatch<N, D> for GeneralBatch<N, D
                 let free = self.free_axis(axis, results[axis], mobility, old[axis], substep, has_bias);
                 let mut law = Law::from_floats(self.axes[axis].law.load(simd));
                 if axis > 0 && self.layout == Some(Layout::Line) {
-                    law = law.across((old[0] + changes[0]) * substep.inverse_h);
+                    law = law.across::<N>((old[0] + changes[0]) * substep.inverse_h);
                 }
                 let mut speed = free.speed;
                 if has(self.usage.driven, axis) {
-                    let leverage = if axis < N {
-                        mobility * wide::recip_or_zero(self.pair.linear_mobility(simd))
-                    } else {
-                        zero + 1.0
-                    };
+                    let leverage = mobility * self.axes[axis].spring_mass.register(simd);
                     speed = free.driven(&law, leverage, substep);
                 }
                 let impulse = free.impulse_for(free.limited(speed, law.limits, substep));
@@ -254,6 +257,7 @@ impl<const N: usize, D: SolverKernels<N>> GeneralBatch<N, D> {
                 axis.law.set(lane, Law::floats(freedom, shape.layout));
                 let is_driven = freedom.friction > 0.0 || freedom.spring.is_some() || freedom.motor.is_some();
                 self.usage.driven |= u8::from(is_driven) << index;
+                self.usage.has_spring |= freedom.spring.is_some();
             } else if shape.is_locked(index) {
                 axis.law.set_first(lane, [0.0; 2]);
             } else {
@@ -268,6 +272,24 @@ impl<const N: usize, D: SolverKernels<N>> GeneralBatch<N, D> {
         if setup.max_swing.is_some() {
             self.usage.has_cone = true;
             self.swing_impulse.set(lane, load.swing_torque * h);
+        }
+    }
+
+    #[inline(always)]
+    fn tune_springs<S: Simd>(&mut self, simd: S, placement: &Placement<f32x8<S>, N>) {
+        let mut is_locked = [f32x8::splat(simd, 0.0); 6];
+        for axis in 0..freedoms(N) {
+            is_locked[axis] = self.axes[axis].is_locked.register(simd);
+        }
+        let mobilities = mobilities_at_zero(
+            placement,
+            self.pair.linear_mobility(simd),
+            is_locked,
+            #[inline(always)]
+            |side, impulse| self.pair.spin_from(side, impulse),
+        );
+        for axis in 0..freedoms(N) {
+            self.axes[axis].spring_mass = Lanes::of(wide::recip_or_zero(mobilities[axis]));
         }
     }
 

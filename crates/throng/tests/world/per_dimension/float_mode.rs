@@ -44,3 +44,13 @@ fn a_subnormal_input_is_judged_alike_in_any_mode() {
     });
     assert!(outcomes.iter().all(Result::is_err), "{outcomes:?}");
 }
+
+#[test]
+fn a_subnormal_sleep_time_is_hashed_alike_in_any_mode() {
+    let mut world = World::new();
+    spawn(&mut world, Body::dynamic(), Collider::ball(1.0));
+    let before = world.state_hash();
+    world.step(1e-45).unwrap();
+    assert_ne!(world.state_hash(), before);
+    assert_eq!(FloatMode::FLUSH_TO_ZERO.run(|| world.state_hash()), world.state_hash());
+}
