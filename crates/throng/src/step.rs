@@ -87,8 +87,9 @@ impl<const N: usize, D: SolverKernels<N> + OverlapKernels<N>> Pipeline<N, D> {
 
         // 7. Solve. An island that soft contacts turn out to get wrong is solved again, exactly.
         stage!(stats.solve, {
+            joints.update(state, narrow_phase.manifolds(state).constraints, dt);
+            joints.note_walls(state, narrow_phase.ground_contacts(), narrow_phase.manifolds(state));
             let (constraints, manifolds) = narrow_phase.constraints_mut(state);
-            joints.update(state, constraints, dt);
             let plan = efforts.choose(state, constraints, joints, dt);
             let direct = &mut direct.start_step(all.workers, dt);
             solver.solve(context, state, field, (constraints, manifolds), (joints, direct), plan);

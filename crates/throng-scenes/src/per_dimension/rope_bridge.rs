@@ -7,7 +7,7 @@ use super::{
     Body, Joint, N, SceneDef, Shape,
     joints::{cell, xy, xyz},
     rigid::{WALL_HALF_THICKNESS, cube, jittered, slab, solid, with_gravity},
-    tilt, upright,
+    tilt,
 };
 use crate::{Kind, sampling};
 
@@ -44,11 +44,7 @@ pub fn rope_bridge(count: usize, seed: u64) -> SceneDef {
     let mut scene = with_gravity(Vec::new());
     // This is the body that the next plank hangs from, and the anchor on it.
     let mut last = (planks + count, xy(hinge(0)));
-    let pin = |(a, on_a), (b, on_b)| Joint {
-        // A 2D file holds a frame as an angle, so only a frame that began as one is saved to the bit.
-        frames: (N == 2).then(|| [upright(); 2]),
-        ..Joint::new(JointKind::Revolute, [a, b], [on_a, on_b])
-    };
+    let pin = |(a, on_a), (b, on_b)| Joint::new(JointKind::Revolute, [a, b], [on_a, on_b]);
     for index in 0..planks {
         let (body, half_length) = plank(hinge(index), hinge(index + 1));
         scene.description.bodies.push(body);

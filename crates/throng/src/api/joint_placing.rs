@@ -98,10 +98,9 @@ impl Joint {
         let on_a = joint_frame(self.kind, in_a(self.axis)?, in_a(self.axle)?)?;
         let in_world = spatial::compose::<f64, N>(spatial::inverse::<f64, N>(a.inverse_rotation), on_a);
         let on_b = spatial::compose::<f64, N>(b.inverse_rotation, in_world);
-        Ok([on_a, on_b].map(|frame| {
-            let rotation = Rotation::first_of(&to_f32(frame));
-            rotation.scaled(1.0 / rotation.length())
-        }))
+        // A 2D file holds a frame as an angle, so only a frame that has been one is saved to the bit.
+        let [on_a, on_b] = [on_a, on_b].map(|frame| Dim::orientation(Rotation::first_of(&to_f32(frame))));
+        Ok([Dim::rotation(on_a)?, Dim::rotation(on_b)?])
     }
 }
 

@@ -153,13 +153,13 @@ impl<const N: usize, D: SolverKernels<N>> DirectSolver<N, D> for DirectStep<'_, 
         }
     }
 
-    fn finish(&mut self, state: &State<N, D>, bodies: &SolverBodies<'_, N, D>) {
+    fn finish(&mut self, state: &State<N, D>, plan: &JointPlan, bodies: &SolverBodies<'_, N, D>) {
         let dt = self.dt;
         self.for_each(&|Follower { linkage, indices, .. }| {
             for (velocity, &index) in linkage.bodies.velocities.iter_mut().zip(&*indices) {
                 *velocity = twist::join([], &bodies.velocities[index].floats()[..twist::freedoms(N)]);
             }
-            linkage.close(state, dt, 0.0);
+            linkage.close(state, &plan.walls, dt, 0.0);
         });
     }
 }

@@ -1,18 +1,20 @@
 //! One linkage's joints as a system of their own, without contacts.
 
-use throng_exec::lesser;
+use throng_exec::{greater, lesser};
 
 use super::{
     MIN_SPEED,
     bodies::{IslandBodies, MovedBody},
     joints::{Aim, IslandJoints},
     overlaps::displace,
+    row::{Jacobian, Law},
     system::System,
     twist::{self, Twist},
 };
 use crate::{
-    joint::JointPlan,
-    math::{self, vector64::Point},
+    base::Floats,
+    joint::{JointPlan, Walls},
+    math::{self, vector64::{Point, to_f64}},
     solver::SolverKernels,
     state::{Bodies, State},
 };
@@ -30,6 +32,8 @@ pub(super) struct LinkageSystem<const N: usize, D: SolverKernels<N>> {
     shifts: Vec<Twist>,
     /// The dynamic bodies' centres before the linkage was closed.
     starts: Vec<Point<N>>,
+    /// The walls that the closing respects: a body, a normal, and the room that the body has. Their rows come first.
+    walls: Vec<(usize, [f32; N], f64)>,
 }
 
 impl<const N: usize, D: SolverKernels<N>> LinkageSystem<N, D> {
@@ -44,6 +48,7 @@ impl<const N: usize, D: SolverKernels<N>> LinkageSystem<N, D> {
         );
         self.joints.load(state, &mut self.bodies, rows);
         self.h = h.into();
+        self.walls.clear();
         self.rebuild(state);
     }
 
@@ -51,6 +56,10 @@ impl<const N: usize, D: SolverKernels<N>> LinkageSystem<N, D> {
     pub fn rebuild(&mut self, state: &State<N, D>) {
         self.bodies.publish();
         self.system.start((0..self.bodies.dynamic_count()).map(|body| self.bodies.mobility(body)));
+        for &(body, normal, _) in &self.walls {
+            self.system.add_constraint([self.bodies.ground(), body]);
+            self.system.add_row(Jacobian([Twist::default(), twist::join(normal, &[])]), 0.0);
+        }
         self.joints.build(state, &self.bodies, &mut self.system, self.h);
     }
 
@@ -63,7 +72,7 @@ impl<const N: usize, D: SolverKernels<N>> LinkageSystem<N, D> {
     /// Moves the bodies so that the joints close, and adds no energy. In a step of `dt` seconds no body moves
     /// farther than the fastest one can have been torn away, plus what an overlap is pushed. A gap of the
     /// length `tolerance` may be left.
-    pub fn close(&mut self, state: &State<N, D>, dt: f32, tolerance: f32) {
+    pub fn close(&mut self, state: &State<N, D>, walls: &Walls, dt: f32, tolerance: f32) {
         let mut reach =
             (self.bodies.greatest_speed() + f64::from(state.tolerances.max_push_speed)) * f64::from(dt);
         self.starts.clear();
@@ -71,6 +80,13 @@ impl<const N: usize, D: SolverKernels<N>> LinkageSystem<N, D> {
         for solve in 0..MAX_CLOSING_SOLVES {
             if reach <= 0.0 || self.joints.are_closed(state) {
                 break;
+            }
+            if solve == 0 {
+                self.add_walls(state, walls);
+            }
+            for (&(body, normal, room), row) in self.walls.iter().zip(&mut self.system.problem.rows) {
+                let moved = math::dot(to_f64(normal), math::sub(self.bodies.center(body), self.starts[body]));
+                (row.law, row.bias) = (Law::Push, greater(room + moved, 0.0));
             }
             self.shifts.clear();
             self.shifts.resize(self.bodies.velocities.len(), Twist::default());
@@ -87,7 +103,23 @@ impl<const N: usize, D: SolverKernels<N>> LinkageSystem<N, D> {
             reach -= lesser(distance, reach);
             self.rebuild(state);
         }
+        self.system.problem.rows[..self.walls.len()].iter_mut().for_each(|row| row.law = Law::Off);
         self.yield_to_closing(dt.into());
+    }
+
+    /// Takes the walls that a body has been pulled into, or all if the joints are wide open. The slight errors
+    /// of a chain that lies on the floor are not worth their rows.
+    fn add_walls(&mut self, state: &State<N, D>, walls: &Walls) {
+        let slop = state.tolerances.slop;
+        let is_open = self.joints.errors(state)[0] > slop;
+        for (body, &row) in self.bodies.dynamic_rows().iter().enumerate() {
+            let sag = state.tolerances.for_size(self.bodies.radius(body) as f32).slop;
+            let walls = walls.of(row).iter().filter(|wall| is_open || wall.separation < -sag);
+            self.walls.extend(walls.map(|wall| (body, Floats::first_of(&wall.normal), greater(wall.separation, 0.0).into())));
+        }
+        if !self.walls.is_empty() {
+            self.rebuild(state);
+        }
     }
 
     /// Takes from the velocities `v` what the closing, by the displacements `d`, has undone. Joints that

@@ -49,7 +49,7 @@ impl<const N: usize, D: SolverKernels<N>> Mender<N, D> {
             let (torn, linkage) = (&plan.linkages()[index as usize], &mut worker.linkage);
             linkage.load(shared, plan, plan.rows_of(torn), h);
             if JointPlan::is_torn(shared, torn, linkage.joints.errors(shared)) {
-                linkage.close(shared, dt, SLOP_FRACTION * shared.tolerances.for_size(torn.size).slop);
+                linkage.close(shared, &plan.walls, dt, SLOP_FRACTION * shared.tolerances.for_size(torn.size).slop);
                 linkage.solve(shared, Aim::Settle { h: h.into(), time: 0.0 });
                 worker.bodies.extend(linkage.moved_bodies());
                 worker.count += 1;

@@ -129,6 +129,7 @@ impl<const N: usize, D: SolverKernels<N>> ExactSolver<N, D> {
         if stats.exact_islands == 0 {
             return;
         }
+        stats.direct_joints += islands.clone().map(|[_, joints]| joints.len()).sum::<usize>();
         let input = Input { state, field, constraints, joints, simd, dt };
         let workers = workers.for_items(stats.exact_islands, 1);
         workers.each_with(

@@ -11,6 +11,7 @@
 //! | `linkage.rs` | finding the linkages, and choosing how each is solved |
 //! | `plan.rs` | the moving joints of a step, as the solvers schedule them |
 //! | `burden.rs` | the linkages that need more iterations, as a pile bears on them |
+//! | `walls.rs` | the ground that closing a joint must respect |
 
 mod angles;
 mod burden;
@@ -21,6 +22,7 @@ mod placement;
 mod plan;
 mod reading;
 mod rows;
+mod walls;
 
 pub(crate) use self::{
     burden::Burdens,
@@ -31,4 +33,5 @@ pub(crate) use self::{
     plan::{JointConstraint, JointPlan, MAX_SUBSTEP_ANGLE},
     reading::Reading,
     rows::{Rows, Wrench, relative_velocity, sagitta},
+    walls::Walls,
 };

@@ -3,7 +3,7 @@
 use throng_exec::{List, Scratch};
 
 use super::{
-    Burdens, Class, Linkage,
+    Burdens, Class, Linkage, Walls,
     linkage::{Linkages, arm, is_axle},
 };
 use crate::{
@@ -49,6 +49,7 @@ pub(crate) struct JointPlan {
     /// The linkages that may need mending, with repeats.
     pub torn: List<u32>,
     pub burdens: Burdens,
+    pub walls: Walls,
     linkages: Linkages,
     /// The revision of the joints that the linkages, and the two lists below, were found for.
     revision: Option<u64>,

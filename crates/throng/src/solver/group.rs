@@ -123,7 +123,7 @@ impl<const N: usize, D: SolverKernels<N>> ConstraintGroup<N, D> {
                 }
             });
         }
-        direct.finish(state, &all_bodies);
+        direct.finish(state, joints, &all_bodies);
     }
 
     /// Copies each joint's result to the state, unless the exact solver has taken its step again.

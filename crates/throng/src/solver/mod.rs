@@ -106,7 +106,7 @@ pub(crate) trait DirectSolver<const N: usize, D: SolverKernels<N>> {
     /// Makes the velocities keep the joints, just before they move the bodies.
     fn advance(&mut self, state: &State<N, D>, bodies: &mut SolverBodies<'_, N, D>);
     /// Call after the last sub-step.
-    fn finish(&mut self, state: &State<N, D>, bodies: &SolverBodies<'_, N, D>);
+    fn finish(&mut self, state: &State<N, D>, plan: &JointPlan, bodies: &SolverBodies<'_, N, D>);
 }
 
 /// The solver's reusable buffers.

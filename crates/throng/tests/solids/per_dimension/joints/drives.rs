@@ -151,7 +151,7 @@ fn a_target_joint_drags_its_anchor_with_no_more_than_its_force() {
             prepare(&mut world, body);
             world.set_joint_target(hand, xyz(1.0, 2.0, -0.5)).unwrap();
             let pull = peak(&mut world, 240, |world| widen(world.joint_force(hand).unwrap()).length());
-            assert_below(pull, f64::from(force) * (N as f64).sqrt() + 0.1);
+            assert_below(pull, 1.05 * f64::from(force));
             assert_eq!(gap(&world, hand) < 0.002, holds, "{}", gap(&world, hand));
         }
     });

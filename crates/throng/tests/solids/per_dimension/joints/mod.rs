@@ -7,6 +7,7 @@ mod drives;
 mod edits;
 mod forces;
 mod limits;
+mod piles;
 mod swings;
 
 use super::*;

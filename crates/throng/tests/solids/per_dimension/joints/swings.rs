@@ -136,3 +136,56 @@ fn two_welded_bodies_that_tumble_keep_their_energy() {
     run(&mut world, 900);
     assert_within(kinetic_energy(&world) / start, 1.0, 0.03);
 }
+
+#[test]
+fn an_undamped_spring_between_tumbling_bodies_gains_no_energy() {
+    in_both_solvers(|prepare| {
+        let mut world = World::new();
+        let trunk = spawn(&mut world, body_at(0.0, 0.0).mass(10.0), Collider::cuboid(xyz(0.5, 0.2, 0.3)));
+        let limb = spawn(&mut world, body_at(1.0, 0.1).mass(3.0), Collider::cuboid(xyz(0.5, 0.05, 0.1)));
+        join(&mut world, Joint::spherical(trunk, limb).anchor(xy(0.5, 0.1)).spring(Spring::new(1.0, 0.0)));
+        prepare(&mut world, trunk);
+        world.apply_impulse_at(trunk, xyz(0.0, 10.0, 12.0), xyz(-0.5, 0.2, 0.0)).unwrap();
+        let start = kinetic_energy(&world);
+        assert_below(peak(&mut world, 1800, kinetic_energy), 1.02 * start);
+    });
+}
+
+/// The bob is a point, so the period is that of a simple pendulum.
+#[test]
+fn a_body_without_colliders_swings_and_lets_others_swing() {
+    for has_hub in [false, true] {
+        let mut world = world_with_gravity();
+        let top = ground(&mut world);
+        let bob = world.spawn(&body_at(0.05, -1.0).mass(100.0), &[]).unwrap();
+        if has_hub {
+            let hub = world.spawn(&Body::dynamic(), &[]).unwrap();
+            join(&mut world, Joint::revolute(top, hub));
+            join(&mut world, Joint::fixed(hub, bob));
+        } else {
+            join(&mut world, Joint::revolute(top, bob).anchor([0.0; N]));
+        }
+        run(&mut world, 90);
+        assert_within(position(&world, bob).x, 0.05 * libm::cos(1.5 * 10.0_f64.sqrt()), 0.002);
+    }
+}
+
+/// The crank is 4 cm long and the rod 12 cm, so the piston stays from 8 to 16 cm.
+#[test]
+fn a_crank_at_six_thousand_turns_a_minute_keeps_its_stroke() {
+    let mut world = world_with_gravity();
+    let block = ground(&mut world);
+    let crank = spawn(&mut world, body_at(0.0, 0.0).mass(5.0), Collider::ball(0.05));
+    let rod = spawn(&mut world, body_at(0.1, 0.0).mass(0.5), Collider::cuboid(xyz(0.06, 0.004, 0.004)));
+    let piston = spawn(&mut world, body_at(0.16, 0.0).mass(0.5), cube(0.04));
+    let shaft = join(&mut world, Joint::revolute(block, crank));
+    join(&mut world, Joint::revolute(crank, rod).anchor(xy(0.04, 0.0)));
+    join(&mut world, Joint::revolute(rod, piston));
+    join(&mut world, Joint::prismatic(block, piston));
+    for step in 0..120_u8 {
+        world.set_joint_motor(shaft, Motor::speed(10.5 * f32::from(step.min(60)), 1e5)).unwrap();
+        run(&mut world, 1);
+        assert_within(position(&world, piston).x, 0.12, 0.0405);
+    }
+    assert_near(world.joint_speed(shaft).unwrap(), 630.0, 0.01);
+}
