@@ -69,5 +69,8 @@ fn the_documented_example_loads_whole() {
         (world.gravity_scale(body), world.mass(body), world.is_rotation_locked(body)),
         (Ok(0.5), Ok(4.0), Ok(true))
     );
+    let joint = world.joints().next().unwrap();
+    let hinge = throng::Freedom::FREE.limits(-1.0, 1.0).motor(throng::Motor::speed(2.0, 50.0));
+    assert_eq!(world.joint_freedom(joint, throng::JointAxis::Angle), Ok(hinge));
     assert_eq!((world.length_unit(), world.collider_count()), (2.0, 5));
 }

@@ -76,8 +76,7 @@ impl Island {
         self.joints += 1;
         self.pace = self.pace.max(joint.effort);
         self.joint_links += u32::from(joint.body_refs.iter().all(|body| body.is_dynamic()));
-        self.loose_joints +=
-            u32::from(linkage.is_ragdoll());
+        self.loose_joints += u32::from(linkage.is_ragdoll());
         // No contact can tell that a light body has a heavy one behind it.
         self.has_lopsided_linkage |= linkage.is_lopsided;
         self.is_strained |= linkage.is_lopsided;

@@ -13,8 +13,8 @@ use crate::{
     state::State,
 };
 
-/// The effort at which no body of a `linkage` turns too far in a sub-step, of which the world's is `h` seconds
-/// long. Nor does a body of a loose linkage then move farther than the smallest one's size.
+/// The effort at which no body of a `linkage` turns too far in a sub-step, of which the world's is `h`
+/// seconds long. Nor does a body of a loose linkage then move farther than the smallest one's size.
 pub(super) fn effort_for_pace<const N: usize, D: Geometry<N>>(
     State { bodies, .. }: &State<N, D>,
     plan: &JointPlan,

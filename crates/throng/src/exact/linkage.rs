@@ -14,13 +14,19 @@ use super::{
 use crate::{
     base::Floats,
     joint::{JointPlan, Walls},
-    math::{self, vector64::{Point, to_f64}},
+    math::{
+        self,
+        vector64::{Point, to_f64},
+    },
     solver::SolverKernels,
     state::{Bodies, State},
 };
 
 /// The most solves of displacements that close a linkage in one step.
 const MAX_CLOSING_SOLVES: usize = 6;
+
+/// Closing lifts a body out of a wall by at most this many slops.
+const MAX_LIFT: f32 = 4.0;
 
 #[derive(Default)]
 pub(super) struct LinkageSystem<const N: usize, D: SolverKernels<N>> {
@@ -32,7 +38,8 @@ pub(super) struct LinkageSystem<const N: usize, D: SolverKernels<N>> {
     shifts: Vec<Twist>,
     /// The dynamic bodies' centres before the linkage was closed.
     starts: Vec<Point<N>>,
-    /// The walls that the closing respects: a body, a normal, and the room that the body has. Their rows come first.
+    /// The walls that the closing respects: a body, a normal, and the room that the body has. Their rows come
+    /// first.
     walls: Vec<(usize, [f32; N], f64)>,
 }
 
@@ -86,7 +93,7 @@ impl<const N: usize, D: SolverKernels<N>> LinkageSystem<N, D> {
             }
             for (&(body, normal, room), row) in self.walls.iter().zip(&mut self.system.problem.rows) {
                 let moved = math::dot(to_f64(normal), math::sub(self.bodies.center(body), self.starts[body]));
-                (row.law, row.bias) = (Law::Push, greater(room + moved, 0.0));
+                (row.law, row.bias) = (Law::Push, room + moved);
             }
             self.shifts.clear();
             self.shifts.resize(self.bodies.velocities.len(), Twist::default());
@@ -107,15 +114,22 @@ impl<const N: usize, D: SolverKernels<N>> LinkageSystem<N, D> {
         self.yield_to_closing(dt.into());
     }
 
-    /// Takes the walls that a body has been pulled into, or all if the joints are wide open. The slight errors
-    /// of a chain that lies on the floor are not worth their rows.
+    /// Takes the walls that a body has been pulled into, or all if the joints are wide open. The slight
+    /// errors of a chain that lies on the floor are not worth their rows.
     fn add_walls(&mut self, state: &State<N, D>, walls: &Walls) {
         let slop = state.tolerances.slop;
         let is_open = self.joints.errors(state)[0] > slop;
         for (body, &row) in self.bodies.dynamic_rows().iter().enumerate() {
             let sag = state.tolerances.for_size(self.bodies.radius(body) as f32).slop;
             let walls = walls.of(row).iter().filter(|wall| is_open || wall.separation < -sag);
-            self.walls.extend(walls.map(|wall| (body, Floats::first_of(&wall.normal), greater(wall.separation, 0.0).into())));
+            // A body that is pressed in is moved a little way out, or the solve's tolerance would let it
+            // creep on.
+            let room = |separation: f32| {
+                greater(separation, lesser(greater(separation + sag, -MAX_LIFT * slop), 0.0))
+            };
+            self.walls.extend(
+                walls.map(|wall| (body, Floats::first_of(&wall.normal), room(wall.separation).into())),
+            );
         }
         if !self.walls.is_empty() {
             self.rebuild(state);

@@ -48,8 +48,15 @@ impl<const N: usize, D: SolverKernels<N>> Mender<N, D> {
         workers.each_with(grow_to(&mut self.workers, workers.size()), plan.torn.iter(), |worker, &index| {
             let (torn, linkage) = (&plan.linkages()[index as usize], &mut worker.linkage);
             linkage.load(shared, plan, plan.rows_of(torn), h);
+            // A ragdoll bears little, so the limits that it is at or beyond are the ones that matter.
+            linkage.system.only_guesses = torn.is_ragdoll();
             if JointPlan::is_torn(shared, torn, linkage.joints.errors(shared)) {
-                linkage.close(shared, &plan.walls, dt, SLOP_FRACTION * shared.tolerances.for_size(torn.size).slop);
+                linkage.close(
+                    shared,
+                    &plan.walls,
+                    dt,
+                    SLOP_FRACTION * shared.tolerances.for_size(torn.size).slop,
+                );
                 linkage.solve(shared, Aim::Settle { h: h.into(), time: 0.0 });
                 worker.bodies.extend(linkage.moved_bodies());
                 worker.count += 1;

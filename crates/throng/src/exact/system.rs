@@ -72,6 +72,8 @@ pub(super) struct System<const N: usize> {
     pub iterations: usize,
     /// The contacts' rows come before this one.
     pub first_joint_row: usize,
+    /// Whether a solve ends after its first guess, however good that is.
+    pub only_guesses: bool,
     newton: Newton<N>,
 }
 
@@ -149,7 +151,7 @@ impl<const N: usize> System<N> {
 
         self.newton.restart(velocities.len());
         let first = self.guess(scales);
-        if !first.are_small(1.0) {
+        if !self.only_guesses && !first.are_small(1.0) {
             if first.rows > MAX_USEFUL_RESIDUAL {
                 self.take_back_guess(scales);
             }

@@ -43,6 +43,14 @@ impl<T: Scalar> Angles<T> {
         Self { positions: [angle, zero, zero], axes: [[zero; 3]; 3], swing: zero, swing_axis: [zero; 2] }
     }
 
+    /// The one angle of a 2D joint.
+    #[inline(always)]
+    pub fn planar(angle: T) -> Self {
+        let mut angles = Self::unmeasured(angle);
+        angles.axes[0] = [angle.constant(1.0); 3];
+        angles
+    }
+
     /// The angles between two `frames`. The first has as many whole turns as bring it nearest to `near`.
     #[inline(always)]
     pub fn between<const N: usize>(frames: [Rotation<T>; 2], near: T) -> Self {
@@ -52,10 +60,9 @@ impl<T: Scalar> Angles<T> {
         } else {
             relative[0].arctangent(relative[3]).times(2.0)
         };
-        let mut angles = Self::unmeasured(angle + (near - angle).times(1.0 / TAU).nearest_whole().times(TAU));
+        let mut angles = Self::planar(angle + (near - angle).times(1.0 / TAU).nearest_whole().times(TAU));
         let (zero, one) = (near.constant(0.0), near.constant(1.0));
         if N == 2 {
-            angles.axes[0] = [one; 3];
             return angles;
         }
 

@@ -71,7 +71,8 @@ impl Burdens {
             if burden > LIGHT_BURDEN {
                 self.is_burdened.resize(moving_count + 1, false);
                 rows_of(linkage).for_each(|row| self.is_burdened[row] = true);
-                self.iterations = self.iterations.max(lesser(burden / BURDEN_PER_ITERATION, MAX_ITERATIONS) as u32);
+                self.iterations =
+                    self.iterations.max(lesser(burden / BURDEN_PER_ITERATION, MAX_ITERATIONS) as u32);
             }
         }
     }

@@ -96,8 +96,8 @@ impl<T: Scalar> Law<T> {
     }
 
     /// The law of a target joint's axis across its line, while the joint pulls along the line with this
-    /// `force`. The axes across share what the pull leaves of the motor's force. With all of it, a hand that drags a taut
-    /// chain would stop the chain from swinging its way.
+    /// `force`. The axes across share what the pull leaves of the motor's force. With all of it, a hand that
+    /// drags a taut chain would stop the chain from swinging its way.
     #[inline(always)]
     pub fn across<const N: usize>(self, force: T) -> Self {
         let (full, zero) = (self.motor_force, force.constant(0.0));
@@ -127,8 +127,9 @@ impl<T: Scalar> Law<T> {
     /// p = ρ Ω² (position - rest)         q = ρ (2 ζ Ω + θ h Ω²)         θ = min(1, ρ h² Ω²)
     /// ```
     ///
-    /// The `leverage` `ρ` is the axis' mobility over [the one that the spring is tuned to](super::mobilities_at_zero). With it the spring's
-    /// stiffness is the same in every pose, as it must be to keep energy.
+    /// The `leverage` `ρ` is the axis' mobility over [the one that the spring is tuned
+    /// to](super::mobilities_at_zero). With it the spring's stiffness is the same in every pose, as it must
+    /// be to keep energy.
     ///
     /// At `θ = 0` that is semi-implicit Euler, which keeps a slow spring's energy. At `θ = 1` it is implicit
     /// Euler, which is stable however stiff the spring is.

@@ -66,7 +66,12 @@ impl JointPlan {
     }
 
     /// Plans a step of `dt` seconds. No body may wake or be removed until its solve is over.
-    pub fn update<const N: usize, D: Geometry<N>>(&mut self, state: &State<N, D>, contacts: &[Constraint], dt: f32) {
+    pub fn update<const N: usize, D: Geometry<N>>(
+        &mut self,
+        state: &State<N, D>,
+        contacts: &[Constraint],
+        dt: f32,
+    ) {
         let State { bodies, joints, .. } = state;
         if self.revision.replace(joints.revision) != Some(joints.revision) {
             self.survey(state);

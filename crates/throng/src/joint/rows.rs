@@ -81,8 +81,29 @@ pub(crate) fn sagitta<T: Scalar, const N: usize, const K: usize>(
 impl<T: Scalar, const N: usize> Rows<T, N> {
     /// `angle` is the joint's last known angle, which gives its whole turns.
     #[inline(always)]
-    pub fn new(&Placement { gap, arms, frames }: &Placement<T, N>, layout: Layout, angle: T) -> Self {
-        let (zero, one) = (angle.constant(0.0), angle.constant(1.0));
+    pub fn new(placement: &Placement<T, N>, layout: Layout, angle: T) -> Self {
+        let angles = if layout == Layout::Line {
+            Angles::unmeasured(angle)
+        } else {
+            Angles::between::<N>(placement.frames, angle)
+        };
+        Self::with_angles(placement, layout, angles)
+    }
+
+    /// The rows of a 2D joint whose angle is known, which spares an arctangent.
+    #[inline(always)]
+    pub fn planar(placement: &Placement<T, N>, layout: Layout, angle: T) -> Self {
+        Self::with_angles(placement, layout, Angles::planar(angle))
+    }
+
+    #[inline(always)]
+    fn with_angles(
+        &Placement { gap, arms, frames }: &Placement<T, N>,
+        layout: Layout,
+        angles: Angles<T>,
+    ) -> Self {
+        let Angles { positions: angles, axes, swing, swing_axis } = angles;
+        let (zero, one) = (swing.constant(0.0), swing.constant(1.0));
         let mut anchors = arms;
         let mut directions = [[zero; N]; N];
         let mut positions = [zero; 6];
@@ -114,11 +135,6 @@ impl<T: Scalar, const N: usize> Rows<T, N> {
                 directions = spatial::basis_along(line);
             }
         }
-        let Angles { positions: angles, axes, swing, swing_axis } = if layout == Layout::Line {
-            Angles::unmeasured(angle)
-        } else {
-            Angles::between::<N>(frames, angle)
-        };
         positions[N..freedoms(N)].copy_from_slice(&angles[..freedoms(N) - N]);
         Self { anchors, directions, axes, positions, swing, swing_axis }
     }

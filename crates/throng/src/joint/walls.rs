@@ -26,7 +26,8 @@ pub(crate) struct Walls(List<Wall>);
 
 impl Walls {
     pub fn of(&self, body: usize) -> &[Wall] {
-        let [first, end] = [body, body + 1].map(|row| self.0.partition_point(|wall| (wall.body as usize) < row));
+        let [first, end] =
+            [body, body + 1].map(|row| self.0.partition_point(|wall| (wall.body as usize) < row));
         &self.0[first..end]
     }
 }
@@ -57,7 +58,9 @@ impl JointPlan {
                 });
             }
         }
-        let order = |wall: &Wall| (wall.body, wall.normal.map(|x| (x + 0.0).to_bits()), (wall.separation + 0.0).to_bits());
+        let order = |wall: &Wall| {
+            (wall.body, wall.normal.map(|x| (x + 0.0).to_bits()), (wall.separation + 0.0).to_bits())
+        };
         self.walls.0.sort_unstable_by_key(order);
     }
 }

@@ -73,7 +73,8 @@ impl<const N: usize, D: SolverKernels<N>> ConstraintGroup<N, D> {
             set.joints.prepare(simd, &tile.joints, tile.bodies.expected(), state, substep, bodies);
             set.prepare(simd, &tile.constraints, tile.bodies.expected(), manifolds, substep, bodies);
         });
-        let body_capacity = if tiles.len() > 1 || !joints.burdens.is_empty() { tiling.body_count() } else { 0 };
+        let body_capacity =
+            if tiles.len() > 1 || !joints.burdens.is_empty() { tiling.body_count() } else { 0 };
         boundary.joints.prepare(
             simd,
             &tiling.boundary_joints,

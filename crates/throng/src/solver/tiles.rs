@@ -235,7 +235,9 @@ impl<const N: usize> Tiling<N> {
     fn gather_burdened(&mut self, burdens: &Burdens, constraints: &[Constraint], joints: &[JointConstraint]) {
         for (number, tile) in (0_u32..).zip(&mut self.tiles[..self.tile_count]) {
             let addresses = |indices: [u32; 2]| indices.map(|index| number << TILE_SHIFT | index);
-            let moved = tile.constraints.extract_if(.., |it| burdens.include(constraints[it.contact as usize].body_refs));
+            let moved = tile
+                .constraints
+                .extract_if(.., |it| burdens.include(constraints[it.contact as usize].body_refs));
             self.boundary.extend(moved.map(|it| TileConstraint { bodies: addresses(it.bodies), ..it }));
             let moved = tile.joints.extract_if(.., |it| burdens.include(joints[it.row as usize].body_refs));
             self.boundary_joints.extend(moved.map(|it| TileJoint { bodies: addresses(it.bodies), ..it }));

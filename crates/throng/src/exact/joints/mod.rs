@@ -165,8 +165,9 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
             let load = state.joints.loads[row];
             let placement = place(setup, bodies, sides);
             let rows = Rows::new(&placement, setup.shape.layout, load.angle.into());
-            let has_spring = (0..freedoms(N))
-                .any(|axis| setup.shape.is_detailed(axis) && state.joints.freedom(setup, axis).spring.is_some());
+            let has_spring = (0..freedoms(N)).any(|axis| {
+                setup.shape.is_detailed(axis) && state.joints.freedom(setup, axis).spring.is_some()
+            });
             let (mut lever, mut size) = (0.0, f64::INFINITY);
             for side in (0..2).filter(|&side| sides[side] < bodies.dynamic_count()) {
                 let radius = bodies.radius(sides[side]);
@@ -220,7 +221,11 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
             bodies.predict_tumbling(h, &mut self.tumbling);
             for joint in &mut self.joints {
                 let setup = &state.joints.setups[joint.row];
-                joint.rows = Rows::new(&place(setup, bodies, joint.bodies), setup.shape.layout, joint.load.angle.into());
+                joint.rows = Rows::new(
+                    &place(setup, bodies, joint.bodies),
+                    setup.shape.layout,
+                    joint.load.angle.into(),
+                );
                 joint.load.angle = joint.rows.positions[N] as f32;
                 joint.add_rows(state, system, &mut self.parts);
             }
@@ -352,10 +357,13 @@ fn tune_springs<const N: usize, D: SolverKernels<N>>(
     placement: &Placement<f64, N>,
     setup: &JointSetup<N, D>,
 ) -> [f64; 6] {
-    let linear = sides.into_iter().filter(|&body| body < bodies.dynamic_count()).map(|body| 1.0 / bodies.mass(body));
+    let linear =
+        sides.into_iter().filter(|&body| body < bodies.dynamic_count()).map(|body| 1.0 / bodies.mass(body));
     let tensors = sides.map(|body| bodies.inverse_inertia(body).map(to_f64));
     let is_locked = array::from_fn(|axis| setup.shape.is_locked(axis).into());
-    mobilities_at_zero(placement, linear.sum(), is_locked, |side, impulse| math::to_basis(&tensors[side], impulse))
+    mobilities_at_zero(placement, linear.sum(), is_locked, |side, impulse| {
+        math::to_basis(&tensors[side], impulse)
+    })
 }
 
 impl<const N: usize, D: SolverKernels<N>> IslandJoint<N, D> {

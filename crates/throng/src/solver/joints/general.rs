@@ -71,6 +71,8 @@ pub(super) struct GeneralBatch<const N: usize, D: SolverKernels<N>> {
     total_torque: Lanes<D::Angular>,
     mobilities: Mobilities<Lanes<f32>>,
     axes: [Axis; 6],
+    /// The angle at the start of the step.
+    first_angle: Lanes<f32>,
     max_swing: Lanes<f32>,
     swing: Lanes<f32>,
     swing_axis: Lanes<[f32; 2]>,
@@ -124,8 +126,17 @@ impl<const N: usize, D: SolverKernels<N>> JointBatch<N, D> for GeneralBatch<N, D
     ) {
         let layout = self.layout.unwrap_or(Layout::Slide);
         let frames = [self.frames[0].load_padded(simd), self.frames[1].load_padded(simd)];
-        let placement = self.pair.placement(simd, frames, &self.pair.gather(simd, bodies.displacements));
-        let rows = Rows::new(&placement, layout, self.axes[N].position.register(simd));
+        let displacements = self.pair.gather(simd, bodies.displacements);
+        let placement = self.pair.placement(simd, frames, &displacements);
+        let rows = if N == 2 && moment != Moment::Start && layout != Layout::Line {
+            let turned = displacements[1][N] - displacements[0][N];
+            Rows::planar(&placement, layout, self.first_angle.register(simd) + turned)
+        } else {
+            Rows::new(&placement, layout, self.axes[N].position.register(simd))
+        };
+        if moment == Moment::Start {
+            self.first_angle = Lanes::of(rows.positions[N]);
+        }
         self.swing = Lanes::of(rows.swing);
         for axis in 0..freedoms(N) {
             self.axes[axis].position = Lanes::of(rows.positions[axis]);

@@ -69,18 +69,18 @@ fn a_hinge_on_any_axis_turns_only_about_that() {
 #[test]
 fn a_gyroscope_precesses() {
     for spin in [60.0, 150.0] {
-    let mut world = world_with_gravity();
-    let stand = ground(&mut world);
-    let top = spawn(
-        &mut world,
-        body_at(0.1, 0.0).mass(1.0).angular_velocity([spin, 0.0, 0.0]),
-        Collider::cuboid([0.02, 0.3, 0.3]),
-    );
-    join(&mut world, Joint::spherical(stand, top).anchor([0.0; 3]));
-    assert_below(peak(&mut world, 180, |world| position(world, top).y.abs()), 0.005);
-    let rate = 10.0 * 0.1 / (0.06 * f64::from(spin));
-    assert_within(libm::atan2(-position(&world, top).z, position(&world, top).x), 3.0 * rate, 0.03);
-}
+        let mut world = world_with_gravity();
+        let stand = ground(&mut world);
+        let top = spawn(
+            &mut world,
+            body_at(0.1, 0.0).mass(1.0).angular_velocity([spin, 0.0, 0.0]),
+            Collider::cuboid([0.02, 0.3, 0.3]),
+        );
+        join(&mut world, Joint::spherical(stand, top).anchor([0.0; 3]));
+        assert_below(peak(&mut world, 180, |world| position(world, top).y.abs()), 0.005);
+        let rate = 10.0 * 0.1 / (0.06 * f64::from(spin));
+        assert_within(libm::atan2(-position(&world, top).z, position(&world, top).x), 3.0 * rate, 0.03);
+    }
 }
 
 /// Four hinges about one axis lock three degrees of freedom twice over.

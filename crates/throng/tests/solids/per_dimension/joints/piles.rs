@@ -7,7 +7,8 @@ fn fill(world: &mut World, [x, y]: [f32; 2], mass: f32) {
     let layer = by_dimension(13, 39);
     for index in 0..400_u16 {
         let [column, depth, row] = [index % 13, index % layer / 13, index / layer].map(f32::from);
-        let at = xyz(x + 0.15 + 0.21 * column + 0.05 * (row % 2.0), y + 0.11 + 0.21 * row, 0.21 * (depth - 1.0));
+        let at =
+            xyz(x + 0.15 + 0.21 * column + 0.05 * (row % 2.0), y + 0.11 + 0.21 * row, 0.21 * (depth - 1.0));
         spawn(world, body_at_point(at).mass(mass), Collider::ball(0.1));
     }
 }
