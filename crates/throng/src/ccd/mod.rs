@@ -37,6 +37,7 @@ use self::{
 use crate::{
     base::{StepContext, StepStats},
     broad::{PredictedMotion, Predictions},
+    math::vector64::{between, normalize},
     narrow::NarrowPhase,
     solver::{ForceField, Solution, SolverKernels},
     state::{ColliderProxy, SolverSet, State},
@@ -141,7 +142,7 @@ impl<const N: usize, D: SolverKernels<N>> ContinuousCollision<N, D> {
         job_impacts.iter_mut().for_each(|impacts| impacts.clear());
         job_impacts.iter_mut().for_each(|impacts| impacts.reserve_for(SUSPECTS_PER_JOB));
         workers.for_items(jobs.len(), 1).each(job_impacts.iter_mut().zip(jobs), |(impacts, suspects)| {
-            impacts.extend(suspects.iter().filter_map(|&suspect| sweeper.first_impact(obstacles, suspect)));
+            suspects.iter().for_each(|&suspect| sweeper.find_impacts(obstacles, suspect, impacts));
         });
         impacts.clear();
         impacts.reserve_for(spare);
@@ -152,10 +153,11 @@ impl<const N: usize, D: SolverKernels<N>> ContinuousCollision<N, D> {
             // Each body is held back by the earliest impact of any of its colliders.
             impacts.sort_unstable_by(|a, b| a.body.cmp(&b.body).then(a.compare(b)));
             impacts.dedup_by_key(|impact| impact.body);
-            for impact in impacts.iter() {
+            for impact in impacts.iter_mut() {
                 let flew_freely =
                     place_in_queue == 0 && !solution.is_some_and(|solution| solution.includes(impact.body));
                 let end = Sweeper::new(state, starts, &suspects.exits, dt).clear_of_ground(obstacles, impact);
+                impact.wall = normalize(between(impact.detour.end.center, end.center)).unwrap_or(impact.wall);
                 hold_back::move_back(state, starts, field, impact, end, flew_freely, dt);
                 held_jointed
                     .extend(Some(state.bodies.slots[impact.body]).filter(|&body| state.joints.has_any(body)));
@@ -169,11 +171,14 @@ impl<const N: usize, D: SolverKernels<N>> ContinuousCollision<N, D> {
             let held_count = impacts.len();
             let sweeper = Sweeper::new(state, starts, &suspects.exits, dt);
             for index in 0..held_count {
-                let body = state.bodies.slots[impacts[index].body];
-                for row in sweeper.solids_of(body).filter(|&row| suspects.is_stray(row)) {
+                let Impact { body, wall, .. } = impacts[index];
+                // A body that is no suspect was being carried, by one that the wall must now stop.
+                let is_followed =
+                    |&row: &usize| suspects.is_stray(row) || wall != [0.0; N] && !suspects.includes(row);
+                for row in sweeper.solids_of(state.bodies.slots[body]).filter(is_followed) {
                     let held = sweeper.shape(row);
                     obstacles.for_each_dynamic(&held.corridor(), |other, _| {
-                        impacts.extend(sweeper.impact_in_queue(&held, other));
+                        impacts.extend(sweeper.impact_in_queue(&held, wall, other));
                     });
                 }
             }

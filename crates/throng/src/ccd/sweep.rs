@@ -7,7 +7,7 @@
 
 use std::cmp::Ordering;
 
-use throng_exec::{greater, lesser};
+use throng_exec::{List, greater, lesser};
 
 use super::{
     obstacles::Obstacles,
@@ -34,6 +34,12 @@ const MIN_BEND: f64 = 0.2;
 
 /// However small and thin a shape is, its contacts may sag by this fraction of the slop.
 const MIN_SAG: f64 = 0.2;
+
+/// A stray that runs into a body this many times lighter carries it along, and is not held back.
+const OUTWEIGHING_RATIO: f32 = 8.0;
+
+/// A wall faces a body that moves within 60° of straight at it.
+const FACING_COSINE: f64 = 0.5;
 
 /// How deep a collider may go into another before that counts as an impact.
 #[derive(Clone, Copy)]
@@ -86,6 +92,8 @@ pub(super) struct Impact<const N: usize, D: Geometry<N>> {
     pub detour: Path<N, D>,
     /// The slot of a body of ground that the detour keeps clear of, as it rides along with it.
     pub carrier: Option<u32>,
+    /// The normal of the ground that stops the body, or the front of its queue. It is zero if none does.
+    pub wall: Point<N>,
 }
 
 impl<const N: usize, D: Geometry<N>> Impact<N, D> {
@@ -140,13 +148,21 @@ impl<'a, const N: usize, D: Geometry<N>> Sweeper<'a, N, D> {
             && joints.allow_contact(colliders.owners[a], colliders.owners[b])
     }
 
-    pub fn first_impact(&self, obstacles: &Obstacles<N>, suspect: Suspect) -> Option<Impact<N, D>> {
+    /// Adds the first impact that holds a suspect back, and those of the light bodies that it runs into
+    /// before that.
+    pub fn find_impacts(&self, obstacles: &Obstacles<N>, suspect: Suspect, impacts: &mut List<Impact<N, D>>) {
         let own = self.shape(suspect.row as usize);
         let corridor = own.corridor();
         let mut first: Option<Impact<N, D>> = None;
+        let count = impacts.len();
         let mut sweep = |other: usize, target: Target| {
-            if self.may_collide(own.row, other)
-                && let Some(impact) = self.impact(&own, &self.shape(other), target, suspect.is_stray)
+            if !self.may_collide(own.row, other) {
+                return;
+            }
+            let other = self.shape(other);
+            if target == Target::Bystander && self.outweighs(own.row, other.row) {
+                impacts.extend(self.giving_way(&other, &own, true));
+            } else if let Some(impact) = self.impact(&own, &other, target, suspect.is_stray)
                 && first.as_ref().is_none_or(|first| impact.compare(first).is_lt())
             {
                 first = Some(impact);
@@ -158,19 +174,51 @@ impl<'a, const N: usize, D: Geometry<N>> Sweeper<'a, N, D> {
                 sweep(other, if is_stray { Target::Stray } else { Target::Bystander });
             });
         }
-        first
+        if let Some(first) = first {
+            impacts.extract_if(count.., |light| light.time > first.time).for_each(drop);
+            impacts.push(first);
+        }
     }
 
-    /// The impact between a collider that has been `held` back and the dynamic one in `row`. Whichever of
-    /// the two runs into the other gives way.
-    pub fn impact_in_queue(&self, held: &MovingShape<'a, N, D>, row: usize) -> Option<Impact<N, D>> {
+    /// Whether the body of the collider in row `a` is so much heavier that the one in row `b` must give way.
+    fn outweighs(&self, a: usize, b: usize) -> bool {
+        let State { bodies, colliders, .. } = self.state;
+        let [a, b] = [a, b].map(|row| bodies.view(colliders.owners[row]));
+        b.cold.inverse_mass.get(b.lane()) > OUTWEIGHING_RATIO * a.cold.inverse_mass.get(a.lane())
+    }
+
+    /// The impact between a collider that has been `held` back and the dynamic one in `row`. Whichever of the
+    /// two runs into the other gives way. A far heavier one does so only if the `wall` behind the held one
+    /// faces it.
+    pub fn impact_in_queue(
+        &self,
+        held: &MovingShape<'a, N, D>,
+        wall: Point<N>,
+        row: usize,
+    ) -> Option<Impact<N, D>> {
         let other = &self.may_collide(row, held.row).then(|| self.shape(row))?;
         let travel = math::add(other.path.displacement(), held.path.displacement());
         let held_leads = dot(travel, ShapePair(other, held).start().normal) < 0.0;
         let (follower, leader) = if held_leads { (other, held) } else { (held, other) };
-        let impact = self.impact(follower, leader, Target::Bystander, false)?;
+        let motion = follower.path.displacement();
+        let is_blocked = held_leads && dot(motion, wall) < -FACING_COSINE * length(motion);
+        if self.outweighs(follower.row, leader.row) && !is_blocked {
+            return self.giving_way(leader, follower, false);
+        }
+        let wall = if is_blocked { wall } else { [0.0; N] };
+        self.giving_way(follower, leader, false).map(|impact| Impact { wall, ..impact })
+    }
+
+    /// The impact that makes a collider which is no suspect give way to a dynamic `other`.
+    fn giving_way(
+        &self,
+        own: &MovingShape<'a, N, D>,
+        other: &MovingShape<'a, N, D>,
+        is_stray: bool,
+    ) -> Option<Impact<N, D>> {
+        let impact = self.impact(own, other, Target::Bystander, is_stray)?;
         // Nothing has checked this path against the ground, so the detour goes all the way back.
-        Some(Impact { detour: follower.path.leg(0.0, follower.path.start, impact.detour.end), ..impact })
+        Some(Impact { detour: own.path.leg(0.0, own.path.start, impact.detour.end), ..impact })
     }
 
     /// Whether a kinematic `blade` strikes the resting collider in `row`.
@@ -231,6 +279,10 @@ impl<'a, const N: usize, D: Geometry<N>> Sweeper<'a, N, D> {
             time,
             detour,
             carrier: (is_ground && rides).then_some(owners[1]),
+            wall: match meeting {
+                Meeting::Touch(moment) | Meeting::Breach { moment, .. } if is_ground => moment.normal,
+                _ => [0.0; N],
+            },
         })
     }
 

@@ -180,7 +180,8 @@ impl Island {
         if !self.is_strained {
             return Effort::Standard;
         }
-        if self.is_exact_candidate() && self.needs_exact_solver() {
+        // The exact solver takes at most four times the default number of sub-steps.
+        if self.is_exact_candidate() && self.needs_exact_solver() && self.pace < Effort::Octuple {
             return Effort::Exact;
         }
         // Things of a quarter of the size behave alike in sub-steps of half the length. Without links or

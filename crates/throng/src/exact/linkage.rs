@@ -28,6 +28,9 @@ const MAX_CLOSING_SOLVES: usize = 6;
 /// Closing lifts a body out of a wall by at most this many slops.
 const MAX_LIFT: f32 = 4.0;
 
+/// A linkage is not closed while a body is pressed into a wall by this fraction of its radius.
+const BLOCKING_DEPTH: f64 = 0.1;
+
 #[derive(Default)]
 pub(super) struct LinkageSystem<const N: usize, D: SolverKernels<N>> {
     pub bodies: IslandBodies<N, D>,
@@ -88,8 +91,8 @@ impl<const N: usize, D: SolverKernels<N>> LinkageSystem<N, D> {
             if reach <= 0.0 || self.joints.are_closed(state) {
                 break;
             }
-            if solve == 0 {
-                self.add_walls(state, walls);
+            if solve == 0 && !self.add_walls(state, walls) {
+                break;
             }
             for (&(body, normal, room), row) in self.walls.iter().zip(&mut self.system.problem.rows) {
                 let moved = math::dot(to_f64(normal), math::sub(self.bodies.center(body), self.starts[body]));
@@ -115,11 +118,20 @@ impl<const N: usize, D: SolverKernels<N>> LinkageSystem<N, D> {
     }
 
     /// Takes the walls that a body has been pulled into, or all if the joints are wide open. The slight
-    /// errors of a chain that lies on the floor are not worth their rows.
-    fn add_walls(&mut self, state: &State<N, D>, walls: &Walls) {
+    /// errors of a chain that lies on the floor are not worth their rows. Returns whether the linkage may be
+    /// closed at all.
+    fn add_walls(&mut self, state: &State<N, D>, walls: &Walls) -> bool {
         let slop = state.tolerances.slop;
         let is_open = self.joints.errors(state)[0] > slop;
         for (body, &row) in self.bodies.dynamic_rows().iter().enumerate() {
+            if walls
+                .of(row)
+                .iter()
+                .any(|wall| f64::from(-wall.separation) > BLOCKING_DEPTH * self.bodies.radius(body))
+            {
+                self.walls.clear();
+                return false;
+            }
             let sag = state.tolerances.for_size(self.bodies.radius(body) as f32).slop;
             let walls = walls.of(row).iter().filter(|wall| is_open || wall.separation < -sag);
             // A body that is pressed in is moved a little way out, or the solve's tolerance would let it
@@ -134,6 +146,7 @@ impl<const N: usize, D: SolverKernels<N>> LinkageSystem<N, D> {
         if !self.walls.is_empty() {
             self.rebuild(state);
         }
+        true
     }
 
     /// Takes from the velocities `v` what the closing, by the displacements `d`, has undone. Joints that

@@ -107,7 +107,8 @@ impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
         let mut substeps_left = MAX_SUBSTEPS;
         while remaining > 0.0 {
             if !self.has_budget() {
-                substeps_left = 1;
+                let for_joints = libm::ceil(remaining / self.longest_for_joints()) as usize;
+                substeps_left = for_joints.clamp(1, substeps_left);
             }
             let time = dt - remaining;
             let shortest = remaining / substeps_left as f64;
@@ -211,6 +212,12 @@ impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
         );
     }
 
+    /// The longest sub-step in which no body turns too far for its joints.
+    fn longest_for_joints(&self) -> f64 {
+        let spins = self.joints.bodies().map(|body| angular::<N, D>(&self.bodies.velocities[body]).length());
+        (MAX_SUBSTEP_ANGLE / spins.fold(0.0, greater)).into()
+    }
+
     /// The length of the next sub-step. It ends at the next bounce, but not before `soon`, and otherwise is
     /// no shorter than `shortest`.
     fn choose_substep(&mut self, input: &Input<'_, N, D>, remaining: f64, shortest: f64, soon: f64) -> f64 {
@@ -219,8 +226,7 @@ impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
         // The margin keeps rounding from adding a sub-step.
         let mut longest = remaining;
         if !self.joints.is_empty() {
-            let spins = self.bodies.velocities.iter().map(|velocity| angular::<N, D>(velocity).length());
-            longest = lesser((MAX_SUBSTEP_ANGLE / spins.fold(0.0, greater)).into(), 1.001 * input.substep());
+            longest = lesser(self.longest_for_joints(), 1.001 * input.substep());
         }
         let mut next_bounce = remaining;
         for contact in &self.contacts {

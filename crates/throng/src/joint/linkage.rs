@@ -15,7 +15,7 @@ use crate::{
         spatial::freedoms,
         union_find::{find_root, unite},
     },
-    state::{BodyView, JointSetup, NONE, SolverSet, State},
+    state::{BodyView, JointSetup, Layout, NONE, SolverSet, State},
 };
 
 /// A linkage with more closed loops than this is a net. The fill of a direct solve grows with the loops.
@@ -32,6 +32,10 @@ const MIN_RAGDOLL_JOINTS: usize = 5;
 /// In `f32`, a joint's matrix cannot be inverted once its anchor is this many of a body's radii from the
 /// centre.
 const MAX_ARM_PER_RADIUS: f32 = 50.0;
+
+/// A line does not hold its anchor across itself, so its pull swings a body about its own centre. On an arm
+/// of more than this many radii, that is too stiff for the wide kernels.
+const MAX_LINE_ARM_PER_RADIUS: f32 = 2.0;
 
 /// A linkage is lopsided if one of its bodies is this many times as heavy as another.
 const LOPSIDED_MASS_RATIO: f32 = 100.0;
@@ -58,11 +62,13 @@ pub(crate) struct Linkage {
     pub size: f32,
     /// Whether the light bodies' contacts may have to bear the heavy ones.
     pub is_lopsided: bool,
+    /// Whether all its joints hold two anchors together, so that it has no rope, slider or suspension.
+    is_skeleton: bool,
 }
 
 impl Linkage {
     pub fn is_ragdoll(&self) -> bool {
-        self.class == Class::Loose && self.members.len() >= MIN_RAGDOLL_JOINTS
+        self.class == Class::Loose && self.is_skeleton && self.members.len() >= MIN_RAGDOLL_JOINTS
     }
 }
 
@@ -83,6 +89,7 @@ struct Census {
     tumbles: bool,
     /// Only the direct solver finds out what load a servo has to stop.
     has_servo: bool,
+    is_skeleton: bool,
 }
 
 impl Census {
@@ -96,6 +103,7 @@ impl Census {
         has_long_arm: false,
         tumbles: false,
         has_servo: false,
+        is_skeleton: true,
     };
 
     /// Counts the end of a joint that is on a dynamic `body`, which has had `earlier` joints counted.
@@ -116,7 +124,9 @@ impl Census {
         }
         if radius > 0.0 {
             self.size = lesser(self.size, radius);
-            self.has_long_arm |= arm(setup, side, body) > MAX_ARM_PER_RADIUS * radius;
+            let max_arm =
+                if setup.shape.layout == Layout::Line { MAX_LINE_ARM_PER_RADIUS } else { MAX_ARM_PER_RADIUS };
+            self.has_long_arm |= arm(setup, side, body) > max_arm * radius;
         }
         self.tumbles |=
             setup.shape.free_rotations::<N>() > 1 && D::can_tumble(cold.inverse_inertia.get(lane));
@@ -196,6 +206,7 @@ impl Linkages {
             *index = tallies[root].0;
             let census = &mut self.censuses[*index as usize];
             census.joints += 1;
+            census.is_skeleton &= matches!(setup.shape.layout, Layout::Pin | Layout::Hinge);
             census.has_servo |= setup.shape.has_servo;
             census.links += u32::from(ends[0].is_some() && ends[1].is_some());
             for (side, body) in ends.into_iter().enumerate().filter_map(|(side, body)| Some((side, body?))) {
@@ -220,6 +231,7 @@ impl Linkages {
                 members: first..first,
                 size: census.size,
                 is_lopsided,
+                is_skeleton: census.is_skeleton,
             });
             first += census.joints as usize;
         }

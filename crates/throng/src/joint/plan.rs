@@ -18,7 +18,8 @@ use crate::{
 /// many radians, that sum no longer tells how the axle has tilted.
 const MAX_AXLE_ANGLE: f32 = 0.5;
 
-/// Sub-steps are shortened until no body of a linkage turns by more than this many radians in one.
+/// Sub-steps are shortened until no body of a loose or direct linkage outside a heap turns by more than this
+/// many radians in one.
 pub(crate) const MAX_SUBSTEP_ANGLE: f32 = 0.4;
 
 /// Two bodies that tumble as one lose energy in the wide solver, which shows above this many radians a step.
@@ -125,14 +126,18 @@ impl JointPlan {
             if setup.strength != [f32::MAX; 2] {
                 self.breakable.push(row);
             }
-            let is_pair =
-                self.linkages.all[self.linkages.indices[row as usize] as usize].class == Class::Single
-                    && setup.bodies.iter().all(|&body| {
-                        bodies.pool.get(body).is_some_and(|body| body.kind == BodyKind::Dynamic)
-                    });
+            let is_single =
+                self.linkages.all[self.linkages.indices[row as usize] as usize].class == Class::Single;
+            let is_gyroscope =
+                is_single && setup.shape.layout != Layout::Line && setup.shape.free_rotations::<N>() > 1;
+            let is_pair = is_single
+                && setup
+                    .bodies
+                    .iter()
+                    .all(|&body| bodies.pool.get(body).is_some_and(|body| body.kind == BodyKind::Dynamic));
             if N == 3 && is_pair && setup.shape.layout != Layout::Line {
                 self.speed_limits.push((row, MAX_TUMBLING_ANGLE));
-            } else if is_axle(setup) {
+            } else if is_axle(setup) || is_gyroscope {
                 self.speed_limits.push((row, MAX_AXLE_ANGLE));
             }
         }

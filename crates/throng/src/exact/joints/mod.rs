@@ -148,6 +148,11 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
         self.joints.iter().map(|joint| joint.row)
     }
 
+    /// The indices of the joints' bodies, with repeats.
+    pub fn bodies(&self) -> impl Iterator<Item = usize> {
+        self.joints.iter().flat_map(|joint| joint.bodies)
+    }
+
     /// Takes the joints in these `rows`, whose dynamic bodies the island has already.
     pub fn load(
         &mut self,

@@ -83,6 +83,16 @@ fn a_gyroscope_precesses() {
     }
 }
 
+#[test]
+fn a_ball_on_a_pin_keeps_a_fast_spin() {
+    let mut world = world_with_gravity();
+    let stand = ground(&mut world);
+    let top = spawn(&mut world, body_at(0.1, 0.0).angular_velocity([500.0, 0.0, 0.0]), Collider::ball(0.15));
+    join(&mut world, Joint::spherical(stand, top).anchor([0.0; 3]));
+    run(&mut world, 300);
+    assert_near(angular_velocity(&world, top).length(), 500.0, 0.001);
+}
+
 /// Four hinges about one axis lock three degrees of freedom twice over.
 #[test]
 fn a_four_bar_linkage_turns_freely_and_bears_only_its_weight() {

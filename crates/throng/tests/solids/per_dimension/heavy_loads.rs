@@ -114,3 +114,19 @@ fn a_wall_of_216_bricks_bears_a_heavy_beam() {
     run(&mut world, 60);
     assert_close(position(&world, beam), DVec3::Y * 2.6, 0.003);
 }
+
+#[test]
+fn a_fast_heavy_body_ploughs_through_light_ones_without_a_stutter() {
+    let (mut world, _) = world_with_floor();
+    for index in 0..400_u16 {
+        let [column, row] = [index % 40, index / 40].map(f32::from);
+        spawn(&mut world, body_at(0.21 * column, 0.1 + 0.2 * row).mass(0.2), cube(0.2));
+    }
+    let car = body_at(-6.0, 0.6).mass(800.0).velocity(xy(30.0, 0.0)).gravity_scale(0.0);
+    let car = spawn(&mut world, car, Collider::cuboid(xyz(1.8, 0.2, 0.7)));
+    for _ in 0..30 {
+        let start = position(&world, car);
+        run(&mut world, 1);
+        assert_close(position(&world, car) - start, velocity(&world, car) * f64::from(DT), 0.02);
+    }
+}

@@ -40,7 +40,7 @@ fn a_pile_comes_to_rest_in_a_hopper_of_a_hundredth_of_its_weight() {
 /// The rope is unbreakable and the contacts are soft, so the crate may be pressed into the wall.
 #[test]
 fn no_joint_drags_a_body_out_of_a_pile_through_a_wall() {
-    for (pace, is_winched) in [(0.2, true), (100.0, true), (1.0, false)] {
+    for (pace, is_winched) in [(0.2, true), (0.5, true), (100.0, true), (1.0, false)] {
         in_both_solvers(|prepare| {
             let (mut world, _) = world_with_floor();
             world.spawn(&Body::fixed(), &sides()).unwrap();
@@ -48,6 +48,11 @@ fn no_joint_drags_a_body_out_of_a_pile_through_a_wall() {
             let crate_ = spawn(&mut world, body_at(0.25, 0.2).mass(5.0), cube(0.4));
             let rope = join(&mut world, Joint::distance(tug, crate_).limits(0.0, 3.25));
             prepare(&mut world, crate_);
+            let mut last = crate_;
+            for x in [0.65, 0.95, 1.25].into_iter().filter(|_| pace == 0.5) {
+                let link = spawn(&mut world, body_at(x, 0.1).mass(2.0), cube(0.2));
+                join(&mut world, Joint::spherical(std::mem::replace(&mut last, link), link));
+            }
             fill(&mut world, [0.0, 0.4], 1.0);
             run(&mut world, 30);
             for step in 0..150_u8 {

@@ -189,3 +189,17 @@ fn a_crank_at_six_thousand_turns_a_minute_keeps_its_stroke() {
     }
     assert_near(world.joint_speed(shaft).unwrap(), 630.0, 0.01);
 }
+
+#[test]
+fn a_tiny_body_swings_calmly_from_a_rope_that_is_tied_far_from_its_centre() {
+    for arm in [0.1, 0.3, 0.5] {
+        let mut world = world_with_gravity();
+        let top = ground(&mut world);
+        let bob = spawn(&mut world, body_at(2.0, 0.0).mass(5.0), Collider::ball(0.01));
+        join(
+            &mut world,
+            Joint::distance(top, bob).anchors([0.0; N], xy(2.0 - arm, 0.0)).limits(0.0, 2.0 - arm),
+        );
+        assert_near(peak(&mut world, 300, |world| speed(world, bob).into()), 40.0_f64.sqrt(), 0.02);
+    }
+}
