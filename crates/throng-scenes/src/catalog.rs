@@ -211,6 +211,18 @@ pub const BUILT_IN: &[BuiltIn] = &[
         make: |count, seed| AnyScene::D3(d3::tabletop(count, seed)),
     },
     BuiltIn {
+        name: "convex-pile",
+        about: "columns of rocks, each a hull of 32 points, fall on a floor",
+        count: 2560,
+        make: |count, seed| AnyScene::D3(d3::convex_pile(count, seed)),
+    },
+    BuiltIn {
+        name: "terrain",
+        about: "balls, boxes, capsules and rocks fall on a wavy mesh",
+        count: 4800,
+        make: |count, seed| AnyScene::D3(d3::terrain(count, seed)),
+    },
+    BuiltIn {
         name: "wrecking-ball",
         about: "a ball of a tonne, on a light chain, knocks a wall down",
         count: 70,

@@ -1,8 +1,9 @@
-//! The 3D scenes. Each also exists in 2D, so all are in `per_dimension/`.
+//! The 3D scenes. Those that also exist in 2D are in `per_dimension/`.
 
 #[path = "per_dimension/mod.rs"]
 #[allow(clippy::duplicate_mod, reason = "it is written once and compiled for each dimension")]
 mod per_dimension;
+mod rubble;
 
 use glam::{Quat, Vec3};
 use throng::d3 as engine;
@@ -14,6 +15,8 @@ pub(crate) use self::per_dimension::{
     sparse_triggers, stirred_pit, tabletop, triggers, wrecking_ball,
 };
 pub use self::per_dimension::{SceneDef, joint_grid, ragdolls};
+pub use self::rubble::waves;
+pub(crate) use self::rubble::{convex_pile, terrain};
 use crate::ShapeView;
 
 const N: usize = 3;

@@ -268,7 +268,7 @@ fn the_3d_solids_start_apart_and_inside_their_pens() {
     let half_size = |collider: &d3::Collider| match collider.shape {
         d3::Shape::Ball { radius } => Vec3::splat(radius),
         d3::Shape::Cuboid { half_extents } => half_extents.into(),
-        d3::Shape::Capsule { .. } => panic!("none of these scenes has a capsule"),
+        _ => panic!("these scenes have only balls and cuboids"),
     };
     for (name, walls) in
         [("collisions-3d", 6), ("collisions-sparse-3d", 6), ("heap-3d", 5), ("pyramid-3d", 1)]

@@ -115,9 +115,10 @@ pub mod d3;
 pub use base::SceneError;
 pub use base::{
     AttractorId, BodyId, BrokenJoint, ColliderId, Error, InvalidState, JointFault, JointId, Participant,
-    ParticleEvent, ParticleId, PolygonFault, StepStats, StepTimes, TriggerEvent,
+    ParticleEvent, ParticleId, PolygonFault, ShapeFault, StepStats, StepTimes, TriggerEvent,
 };
-pub use state::{BodyKind, Freedom, JointAxis, JointKind, Motor, Spring};
+pub use geometry::{Part, Tiles};
+pub use state::{BodyKind, Combine, Freedom, JointAxis, JointKind, Motor, Spring};
 #[cfg(feature = "parallel")]
 pub use throng_pairs::ThreadsError;
 pub use throng_pairs::{

@@ -89,10 +89,10 @@ impl<const N: usize, D: SolverKernels<N> + OverlapKernels<N>> Pipeline<N, D> {
         stage!(stats.solve, {
             joints.update(state, narrow_phase.manifolds(state).constraints, dt);
             joints.note_walls(state, narrow_phase.ground_contacts(), narrow_phase.manifolds(state));
-            let (constraints, manifolds) = narrow_phase.constraints_mut(state);
+            let (constraints, contacts) = narrow_phase.constraints_mut(state);
             let plan = efforts.choose(state, constraints, joints, dt);
             let direct = &mut direct.start_step(all.workers, dt);
-            solver.solve(context, state, field, (constraints, manifolds), (joints, direct), plan);
+            solver.solve(context, state, field, (constraints, contacts), (joints, direct), plan);
             efforts.reconsider(state, constraints, joints, dt);
             let islands = efforts.exact_islands();
             exact_solver.solve(all, state, field, (constraints, &joints.constraints), islands, solver, stats);

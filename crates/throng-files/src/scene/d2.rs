@@ -14,7 +14,7 @@ pub use self::{
     description::{Attractor, Body, Collider, Description, Particle},
     joint::Joint,
 };
-use super::values::{Zero, numbers};
+use super::values::{Zero, is_default, numbers, rows_of_whole};
 
 const N: usize = 2;
 
@@ -55,5 +55,16 @@ pub enum Shape {
         a: [f32; N],
         #[serde(deserialize_with = "numbers")]
         b: [f32; N],
+    },
+    Chain {
+        vertices: Vec<[f32; N]>,
+        #[serde(default, skip_serializing_if = "is_default")]
+        closed: bool,
+    },
+    Tiles {
+        #[serde(deserialize_with = "numbers")]
+        size: [f32; N],
+        #[serde(deserialize_with = "rows_of_whole")]
+        cells: Vec<[i32; N]>,
     },
 }

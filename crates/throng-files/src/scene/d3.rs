@@ -17,7 +17,7 @@ pub use self::{
     description::{Attractor, Body, Collider, Description, Particle},
     joint::Joint,
 };
-use super::values::numbers;
+use super::values::{grid, numbers, rows_of_whole};
 
 const N: usize = 3;
 
@@ -63,5 +63,36 @@ pub enum Shape {
         #[serde(deserialize_with = "numbers")]
         b: [f32; N],
         radius: f32,
+    },
+    Cylinder {
+        half_height: f32,
+        radius: f32,
+    },
+    Cone {
+        half_height: f32,
+        radius: f32,
+    },
+    Hull {
+        points: Vec<[f32; N]>,
+    },
+    Mesh {
+        vertices: Vec<[f32; N]>,
+        #[serde(deserialize_with = "rows_of_whole")]
+        triangles: Vec<[u32; N]>,
+    },
+    HeightField {
+        /// Each row runs along x.
+        #[serde(deserialize_with = "grid")]
+        heights: Vec<Vec<f32>>,
+        #[serde(deserialize_with = "numbers")]
+        spacing: [f32; 2],
+        #[serde(default, deserialize_with = "rows_of_whole", skip_serializing_if = "Vec::is_empty")]
+        holes: Vec<[u32; 2]>,
+    },
+    Tiles {
+        #[serde(deserialize_with = "numbers")]
+        size: [f32; N],
+        #[serde(deserialize_with = "rows_of_whole")]
+        cells: Vec<[i32; N]>,
     },
 }

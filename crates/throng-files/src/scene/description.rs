@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Joint, Lock, N, Rotation, Shape, Spin, is_upright, upright};
-use crate::scene::{Falloff, Kind, Simd, Tuning, VERSION, layout, values::*};
+use crate::scene::{Combine, Falloff, Kind, Simd, Tuning, VERSION, layout, values::*};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -110,6 +110,16 @@ pub struct Collider {
     pub friction: f32,
     #[serde(default, deserialize_with = "not_negative", skip_serializing_if = "Zero::is_zero")]
     pub restitution: f32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub friction_rule: Option<Combine>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub restitution_rule: Option<Combine>,
+    #[serde(default, deserialize_with = "not_negative", skip_serializing_if = "Zero::is_zero")]
+    pub rolling_resistance: f32,
+    #[serde(default, deserialize_with = "some_numbers", skip_serializing_if = "Option::is_none")]
+    pub one_way: Option<[f32; N]>,
+    #[serde(default, deserialize_with = "numbers", skip_serializing_if = "Zero::is_zero")]
+    pub surface_velocity: [f32; N],
     #[serde(default, skip_serializing_if = "is_default")]
     pub trigger: bool,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -216,6 +226,11 @@ impl Collider {
             density: None,
             friction: friction(),
             restitution: 0.0,
+            friction_rule: None,
+            restitution_rule: None,
+            rolling_resistance: 0.0,
+            one_way: None,
+            surface_velocity: [0.0; N],
             trigger: false,
             swept: false,
             layers: layers(),

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 pub use self::{
     freedom::{Axes, Freedom, JointKind, Motor, Spring},
     read::{Unreadable, check_counts, read},
-    settings::{Simd, Tuning},
+    settings::{Combine, Simd, Tuning},
 };
 
 /// The newest version of the format.

@@ -32,3 +32,14 @@ pub struct Tuning {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_growth: Option<f32>,
 }
+
+/// How the friction or the restitution of two colliders becomes that of their contact.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Combine {
+    GeometricMean,
+    Average,
+    Max,
+    Multiply,
+    Min,
+}

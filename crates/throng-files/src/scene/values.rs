@@ -26,6 +26,37 @@ pub fn not_negative<'de, D: Deserializer<'de>>(input: D) -> Result<f32, D::Error
         .ok_or_else(|| D::Error::custom(format_args!("expected zero or more, found {value}")))
 }
 
+/// Reads a list of arrays of `K` whole numbers. Like [`whole`], it accepts `4.0` for 4.
+pub fn rows_of_whole<'de, D: Deserializer<'de>, T: TryFrom<i64>, const K: usize>(
+    input: D,
+) -> Result<Vec<[T; K]>, D::Error> {
+    let row = |(index, row): (usize, Vec<f64>)| {
+        let whole = row
+            .iter()
+            .filter(|float| float.fract() == 0.0)
+            .filter_map(|&float| T::try_from(float as i64).ok());
+        let converted =
+            (row.len() == K).then(|| <[T; K]>::try_from(whole.collect::<Vec<T>>()).ok()).flatten();
+        converted.ok_or_else(|| {
+            D::Error::custom(format_args!("item {index}: expected {K} whole numbers in range, found {row:?}"))
+        })
+    };
+    Vec::deserialize(input)?.into_iter().enumerate().map(row).collect()
+}
+
+/// Reads rows of numbers that are all equally long.
+pub fn grid<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<Vec<f32>>, D::Error> {
+    let rows: Vec<Vec<f32>> = Vec::deserialize(input)?;
+    match rows.iter().position(|row| row.len() != rows[0].len()) {
+        Some(row) => Err(D::Error::custom(format_args!(
+            "row {row} has {} numbers, but row 0 has {}",
+            rows[row].len(),
+            rows[0].len()
+        ))),
+        None => Ok(rows),
+    }
+}
+
 /// Reads a whole number. It accepts `4.0` for 4, because programs whose numbers are all floats write that.
 pub fn whole<'de, D: Deserializer<'de>, T: TryFrom<u64>>(input: D) -> Result<T, D::Error> {
     /// From 2⁵³ up, a float may be the result of rounding a different whole number.

@@ -147,8 +147,13 @@ impl World {
         self.body_record(body).map(|record| record.kind)
     }
 
-    /// Changes the body's kind. A body that becomes static loses its velocity.
+    /// Changes the body's kind. A body that becomes static loses its velocity. One that has a chain, a mesh,
+    /// a height field or a tile map cannot become dynamic.
     pub fn set_body_kind(&mut self, body: BodyId, kind: BodyKind) -> Result<(), Error> {
+        if self.body_kind(body)? != kind {
+            self.colliders_of(body)?
+                .try_for_each(|collider| super::levels::check_fit(kind, self.shape(collider)?))?;
+        }
         if std::mem::replace(&mut self.body_record_mut(body)?.kind, kind) != kind {
             self.state.body_changed(body.0.slot);
             self.state.mass_changed(body.0.slot);
@@ -228,7 +233,7 @@ impl World {
 
 pub(super) fn check_spawn(body: &Body, colliders: &[Collider]) -> Result<(), Error> {
     body.check()?;
-    (0..)
-        .zip(colliders)
-        .try_for_each(|(index, collider)| collider.check().map_err(Error::in_item("collider", index)))
+    (0..).zip(colliders).try_for_each(|(index, collider)| {
+        collider.check(body.kind).map_err(Error::in_item("collider", index))
+    })
 }

@@ -1,11 +1,11 @@
 //! The description of a collider.
 
-use super::{Dim, N, Orientation, Pose, Shape};
+use super::{Dim, N, Orientation, Pose, Shape, levels::check_fit};
 use crate::{
     base::{Error, check},
     geometry::Geometry,
     math::Dimension,
-    state::{ColliderRecord, Filter, LocalShape, Material, Roles, State},
+    state::{BodyKind, ColliderRecord, Filter, LocalShape, Material, Roles, State, Surface},
 };
 
 /// The description of a collider: a shape to put on a body. By default it is solid and enabled, lies on the
@@ -18,6 +18,7 @@ pub struct Collider {
     pub(crate) rotation: Orientation,
     pub(crate) density: Option<f32>,
     pub(crate) material: Material,
+    pub(crate) surface: Surface<N>,
     pub(crate) filter: Filter,
     pub(crate) enabled: bool,
     pub(crate) user_data: u64,
@@ -32,6 +33,7 @@ impl Collider {
             rotation: Dim::IDENTITY_ORIENTATION,
             density: None,
             material: Material::DEFAULT,
+            surface: Surface::PLAIN,
             filter: Filter { layers: 1, mask: u32::MAX, roles: Roles::SOLID },
             enabled: true,
             user_data: 0,
@@ -97,7 +99,10 @@ impl Collider {
         Self { user_data, ..self }
     }
 
-    pub(super) fn check(&self) -> Result<(), Error> {
+    /// Checks the collider for a body of this `kind`.
+    pub(super) fn check(&self, kind: BodyKind) -> Result<(), Error> {
+        check_fit(kind, &self.shape)?;
+        self.surface.checked()?;
         Dim::check_shape(&self.shape)?;
         checked_offset(self.offset, self.rotation)?;
         self.material.checked()?;
@@ -111,6 +116,7 @@ impl Collider {
         let local = LocalShape { shape: self.shape.clone(), offset };
         let slot = state.colliders.insert(&mut state.bodies.pool[body], record, local, self.filter);
         state.colliders.materials.set(slot, self.material.checked().expect("it was checked"));
+        state.colliders.surfaces.set(slot, self.surface);
         state.colliders.given_densities.set(slot, self.density);
         state.enable_collider(slot, self.enabled);
         slot

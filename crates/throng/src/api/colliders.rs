@@ -2,7 +2,7 @@
 
 use throng_exec::ieee;
 
-use super::{Collider, Dim, N, Pose, Shape, World, body::next_rotation};
+use super::{Collider, Dim, N, Pose, Shape, World, body::next_rotation, levels::check_fit};
 use crate::{
     base::{BodyId, ColliderId, Error, Floats, check},
     geometry::Geometry,
@@ -18,7 +18,7 @@ impl World {
     pub fn add_collider(&mut self, body: BodyId, collider: &Collider) -> Result<ColliderId, Error> {
         ieee(|| {
             let body = self.state.bodies.pool.slot(body.0)?;
-            collider.check()?;
+            collider.check(self.state.bodies.pool[body].kind)?;
             self.reserve(0, 1)?;
             let slot = collider.attach(&mut self.state, body);
             self.state.mass_changed(body);
@@ -64,6 +64,7 @@ impl World {
     pub fn set_shape(&mut self, collider: ColliderId, shape: Shape) -> Result<(), Error> {
         ieee(|| {
             Dim::check_shape(&shape)?;
+            check_fit(self.state.bodies.pool[self.collider_record(collider)?.body].kind, &shape)?;
             if shape != self.local_shape(collider)?.shape {
                 self.reshape(collider, |local_shape| local_shape.shape = shape);
             }

@@ -3,7 +3,8 @@
 use super::{Dim, N, World};
 use crate::{
     base::{BodyId, Participant},
-    state::{Contact, pair_key},
+    geometry::Part,
+    state::Contact,
 };
 
 /// Two solids that began, went on or ceased to touch.
@@ -15,6 +16,9 @@ pub struct Collision {
     pub first: Participant,
     /// The other collider.
     pub second: Participant,
+    /// If one of the two is a chain, a mesh, a height field or a tile map, its piece that pushed the hardest.
+    /// The point and the normal are that piece's.
+    pub part: Option<Part<N>>,
     /// The contact point, in the world. If they touch along an edge or over a face, it is the middle of that.
     pub point: [f32; N],
     /// The unit normal, from the first collider to the second.
@@ -46,7 +50,7 @@ impl Collision {
 impl World {
     /// The collisions that began in the last step.
     pub fn collision_enters(&self) -> impl Iterator<Item = Collision> {
-        self.state.contacts.entered().map(|contact| self.collision(contact))
+        self.state.contacts.entered().map(|contact| self.collision(&contact))
     }
 
     /// The collisions that began earlier and went on through the last step. Those of sleeping bodies come
@@ -55,8 +59,8 @@ impl World {
         self.state
             .contacts
             .stayed()
-            .chain(self.state.sleepers.contacts())
-            .map(|contact| self.collision(contact))
+            .chain(self.state.sleepers.collisions().copied())
+            .map(|contact| self.collision(&contact))
     }
 
     /// The collisions that ended in the last step. Each has its last point and normal, and zero for its speed
@@ -65,16 +69,24 @@ impl World {
         self.state.contacts.exited().map(|contact| Collision {
             approach_speed: 0.0,
             impulse: 0.0,
-            ..self.collision(contact)
+            ..self.collision(&contact)
         })
     }
 
     #[inline(always)]
     fn collision(&self, contact: &Contact<N, Dim>) -> Collision {
         let Contact { key, normal, approach_speed, impulse, .. } = *contact;
-        let [first, second] = pair_key::slots(key);
+        let [first, second] = key.slots();
         let first = self.state.participant(first);
         let second = self.state.participant(second);
-        Collision { first, second, point: contact.finite_point(), normal, approach_speed, impulse }
+        Collision {
+            first,
+            second,
+            part: contact.part.get(),
+            point: contact.finite_point(),
+            normal,
+            approach_speed,
+            impulse,
+        }
     }
 }

@@ -3,9 +3,9 @@
 use super::{Figure, Hull, N, World, trace};
 use crate::{
     base::{ColliderId, JointId},
-    geometry::Convex,
+    geometry::{Convex, Piece, Placed},
     math,
-    state::{BodyKind, JointKind, LocalShape, NONE, Roles, SolverSet, State, pair_key},
+    state::{BodyKind, JointKind, LocalShape, NONE, Roles, SolverSet, State},
 };
 
 /// The length at which a contact's normal is drawn, in metres.
@@ -49,7 +49,7 @@ pub enum Subject {
 /// # Debug drawing
 impl World {
     /// Outlines every enabled collider. A ball has a spoke in 2D and three circles in 3D, so that its
-    /// rotation shows.
+    /// rotation shows. A tile map shows the cells at its surface.
     pub fn draw_colliders(&self, mut draw: impl FnMut(Stroke)) {
         self.for_each_hull(|row, collider, hull| {
             let body = &self.state.bodies.pool[self.state.colliders.owners[row]];
@@ -58,7 +58,17 @@ impl World {
                 _ if body.asleep => Subject::Sleeping,
                 _ => Subject::Solid(body.kind),
             };
-            trace(&hull, |figure| draw(Stroke { figure, subject, collider: Some(collider), joint: None }));
+            let mut outline = |hull: &Hull<'_>| {
+                trace(hull, |figure| draw(Stroke { figure, subject, collider: Some(collider), joint: None }));
+            };
+            let LocalShape { shape, offset } = &self.state.colliders.shapes[row];
+            match Placed::new(shape, self.state.bodies.pose(self.state.colliders.owners[row]).then(*offset)) {
+                Placed::Convex(_) => outline(&hull),
+                Placed::Level(level) => level.for_each_piece(|piece| match (piece, level.level.as_tiles()) {
+                    (Piece::Cell { cell, .. }, Some(tiles)) if tiles.is_enclosed(cell) => {}
+                    _ => outline(&level.hull(&piece)),
+                }),
+            }
         });
     }
 
@@ -71,14 +81,19 @@ impl World {
         });
     }
 
-    /// Draws the normal of each pair of solids that touched in the last step.
+    /// Draws each normal of each pair of solids that touched in the last step.
     pub fn draw_contacts(&self, mut draw: impl FnMut(Stroke)) {
         let awake = &self.state.contacts;
         let asleep = &self.state.sleepers;
-        for contact in awake.entered().chain(awake.stayed()).chain(asleep.contacts()) {
+        for contact in awake
+            .now()
+            .iter()
+            .filter(|contact| contact.touches() && !contact.history.is_asleep())
+            .chain(asleep.contacts())
+        {
             let from = contact.finite_point();
             let to = math::add(from, math::scale(contact.normal, NORMAL_LENGTH * self.length_unit()));
-            let collider = ColliderId(self.state.colliders.pool.handle(pair_key::slots(contact.key)[0]));
+            let collider = ColliderId(self.state.colliders.pool.handle(contact.key.slots()[0]));
             draw(Stroke {
                 figure: Figure::Line { from, to },
                 subject: Subject::Contact,

@@ -1,7 +1,7 @@
 //! What a query finds.
 
 use super::N;
-use crate::base::Participant;
+use crate::{base::Participant, geometry::Part};
 
 /// A collider that a cast met, or that is near a point.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -9,6 +9,8 @@ use crate::base::Participant;
 pub struct Hit {
     /// The collider.
     pub target: Participant,
+    /// If the collider is a chain, a mesh, a height field or a tile map, its piece.
+    pub part: Option<Part<N>>,
     /// How far the ray or shape travelled, or how far the collider is from the point.
     pub distance: f32,
     /// The point on the collider, in the world.

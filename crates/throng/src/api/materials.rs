@@ -10,13 +10,14 @@ use crate::{
 
 impl Collider {
     /// The coefficient of friction, from 0 to 1,000. The default is 0.6. A contact uses the geometric mean of
-    /// its two colliders' coefficients.
+    /// its two colliders' coefficients, unless either has a [rule](Self::friction_rule).
     pub fn friction(self, friction: f32) -> Self {
         Self { material: Material { friction, ..self.material }, ..self }
     }
 
     /// The coefficient of restitution: the fraction of the approach speed that a bounce gives back, from 0 to
-    /// 1. The default is 0. A contact uses the greater of its two colliders' coefficients.
+    /// 1. The default is 0. A contact uses the greater of its two colliders' coefficients, unless either has
+    ///    a [rule](Self::restitution_rule).
     pub fn restitution(self, restitution: f32) -> Self {
         Self { material: Material { restitution, ..self.material }, ..self }
     }

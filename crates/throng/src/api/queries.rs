@@ -6,13 +6,13 @@ use throng_exec::ieee;
 
 use super::{Dim, Hit, Hull, N, Orientation, Pose, QueryFilter, Shape, World};
 use crate::{
-    base::{Error, Participant, check},
+    base::{Error, Participant, ShapeFault, check},
     geometry::{CastHit, Convex, Geometry},
     math::{
         self, Dimension,
         vector64::{to_f32, to_f64},
     },
-    query::{Cast, Query, checked_distance},
+    query::{Cast, Query, Target, checked_distance},
 };
 
 /// # Queries
@@ -201,9 +201,10 @@ impl World {
         Ok(())
     }
 
-    fn hit(&self, slot: u32, CastHit { time, point, normal }: CastHit<N>) -> Hit {
+    fn hit(&self, (slot, part): Target, CastHit { time, point, normal }: CastHit<N>) -> Hit {
         Hit {
             target: self.state.participant(slot),
+            part: part.get(),
             distance: math::saturate(time),
             point: to_f32(point),
             normal: to_f32(normal),
@@ -217,6 +218,9 @@ fn point(what: &'static str, point: [f32; N]) -> Result<Hull<'static>, Error> {
 
 fn posed(shape: &Shape, position: [f32; N], rotation: Orientation) -> Result<Hull<'_>, Error> {
     Dim::check_shape(shape)?;
+    if Dim::level(shape).is_some() {
+        return Err(ShapeFault::LevelInQuery.into());
+    }
     Ok(Hull::new(
         shape,
         Pose { position: check::finite("position", position)?, rotation: Dim::rotation(rotation)? },

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use throng_pairs::Aabb;
 
-use super::{Error, Floats};
+use super::{Error, Floats, ShapeFault};
 
 /// Sizes and offsets stay within this, so that a product of three or four lengths fits an `f32`.
 pub(crate) const MAX_LENGTH: f32 = 1e9;
@@ -46,6 +46,11 @@ pub(crate) fn size<T: Floats>(what: &'static str, value: T) -> Result<T, Error> 
 
 pub(crate) fn offset<T: Floats>(what: &'static str, value: T) -> Result<T, Error> {
     within(what, value, -MAX_LENGTH..=MAX_LENGTH, "from -1e9 to 1e9")
+}
+
+/// Checks how many of something a shape has.
+pub(crate) fn count(what: &'static str, count: usize, limit: usize) -> Result<(), Error> {
+    if count > limit { Err(ShapeFault::TooMany { what, limit }.into()) } else { Ok(()) }
 }
 
 pub(crate) fn substeps(count: u32) -> Result<u32, Error> {

@@ -35,6 +35,8 @@ pub enum Error {
     },
     /// The vertices do not make a convex polygon.
     InvalidPolygon(PolygonFault),
+    /// A level or a hull cannot be built, or a shape cannot be used in this way.
+    InvalidShape(ShapeFault),
     /// A joint, or a change to one, makes no sense.
     InvalidJoint(JointFault),
     /// The body, collider, joint, particle or attractor that the handle named has been removed.
@@ -117,6 +119,58 @@ pub enum PolygonFault {
     NotConvex(usize),
 }
 
+/// What is wrong with a shape, or with its use. Items count from 0, in the order given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ShapeFault {
+    /// It has none of the thing that is named.
+    Empty(&'static str),
+    /// It has more of something than the limit.
+    #[non_exhaustive]
+    TooMany {
+        /// What there are too many of.
+        what: &'static str,
+        /// The most that it may have.
+        limit: usize,
+    },
+    /// A triangle names a vertex that does not exist.
+    #[non_exhaustive]
+    IndexOutOfRange {
+        /// The triangle.
+        triangle: usize,
+        /// The index that it has.
+        index: u32,
+        /// The number of vertices.
+        vertices: usize,
+    },
+    /// A hull's points lie on one plane or one line.
+    NoVolume,
+    /// A height field's heights do not fill at least two rows of at least two columns.
+    #[non_exhaustive]
+    RaggedGrid {
+        /// The number of heights.
+        heights: usize,
+        /// The number in each row.
+        columns: usize,
+    },
+    /// This hole is not a cell of the height field.
+    HoleOutOfRange([u32; 2]),
+    /// A round shape was to be scaled by different factors across its curve.
+    UnevenScale,
+    /// A chain, a mesh, a height field or a tile map was to be on a dynamic body.
+    LevelOnDynamicBody,
+    /// One of those was given as the shape of a query.
+    LevelInQuery,
+    /// A cell was to be set on a collider that is not a tile map.
+    NotTiles,
+}
+
+impl From<ShapeFault> for Error {
+    fn from(fault: ShapeFault) -> Self {
+        Self::InvalidShape(fault)
+    }
+}
+
 /// What is wrong with a joint.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -167,6 +221,7 @@ impl fmt::Display for Error {
                 write!(f, "the {what} must be {expected}, not {value:?}")
             }
             Self::InvalidPolygon(fault) => write!(f, "the polygon {fault}"),
+            Self::InvalidShape(fault) => write!(f, "the shape {fault}"),
             Self::InvalidJoint(fault) => write!(f, "the joint {fault}"),
             Self::StaleHandle { what } => write!(f, "stale {what} handle: it has been removed"),
             Self::ForeignHandle { what } => write!(f, "the {what} handle belongs to another world"),
@@ -204,6 +259,38 @@ impl fmt::Display for PolygonFault {
             Self::NotConvex(index) => {
                 write!(f, "is concave or crosses itself, at the edge from vertex {index}")
             }
+        }
+    }
+}
+
+impl fmt::Display for ShapeFault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const LEVEL: &str = "is a chain, a mesh, a height field or a tile map";
+        match self {
+            Self::Empty(what) => write!(f, "is empty: it has no {what}"),
+            Self::TooMany { what, limit } => write!(f, "has more {what} than the limit of {limit}"),
+            Self::IndexOutOfRange { triangle, index, vertices } => {
+                write!(
+                    f,
+                    "has an index out of range: triangle {triangle} names vertex {index}, of {vertices} vertices"
+                )
+            }
+            Self::NoVolume => {
+                write!(f, "has no volume: the hull's points are collinear, or lie on one plane")
+            }
+            Self::RaggedGrid { heights, columns } => {
+                write!(
+                    f,
+                    "needs at least 2 whole rows of at least 2 columns, not {heights} heights in rows of {columns}"
+                )
+            }
+            Self::HoleOutOfRange(cell) => write!(f, "has a hole outside its grid, at the cell {cell:?}"),
+            Self::UnevenScale => write!(f, "is round, so it cannot be scaled unevenly across its curve"),
+            Self::LevelOnDynamicBody => {
+                write!(f, "{LEVEL}, which cannot be on a dynamic body; use convex shapes")
+            }
+            Self::LevelInQuery => write!(f, "{LEVEL}, but a query's own shape must be convex"),
+            Self::NotTiles => write!(f, "is not a tile map"),
         }
     }
 }

@@ -26,7 +26,7 @@ pub(crate) use self::{
     tolerances::{SPECULATIVE_DISTANCE_PER_SIZE, Tolerances},
 };
 pub use self::{
-    error::{Error, InvalidState, JointFault, PolygonFault},
+    error::{Error, InvalidState, JointFault, PolygonFault, ShapeFault},
     event::{BrokenJoint, Participant, ParticleEvent, TriggerEvent},
     handle::{AttractorId, BodyId, ColliderId, JointId, ParticleId},
     stats::{StepStats, StepTimes},

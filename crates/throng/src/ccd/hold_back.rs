@@ -9,7 +9,7 @@ use super::{
     obstacles::{self, Obstacles},
     path::{Path, Placement, Starts},
     sweep::{Impact, Sweeper},
-    time_of_impact::{Moment, MovingShape},
+    time_of_impact::{Moment, MovingShape, ShapePair},
 };
 use crate::{
     base::Floats,
@@ -29,9 +29,10 @@ const MAX_DEFLECTIONS: usize = 8;
 
 /// A collider's inner shape reaching a piece of ground.
 #[derive(Clone, Copy)]
-struct Breach<const N: usize> {
+struct Breach<'a, const N: usize, D: Geometry<N>> {
     /// The rows of the collider and of the ground.
     rows: [usize; 2],
+    ground: MovingShape<'a, N, D>,
     moment: Moment<N>,
     /// How far the collider should be moved out along the normal, to keep its centre clear.
     lift: f64,
@@ -48,12 +49,12 @@ impl<'a, const N: usize, D: Geometry<N>> Sweeper<'a, N, D> {
         let colliders = &self.state.colliders;
         let Impact { body, mut detour, mut carrier, .. } = *impact;
         for deflection in 0..MAX_DEFLECTIONS {
-            let Some(Breach { rows, moment, lift }) =
+            let Some(Breach { rows, ground, moment, lift }) =
                 self.first_breach(body, detour, carrier.take(), Some(obstacles), deflection == 0)
             else {
                 return detour.end;
             };
-            let (own, ground) = (MovingShape::new(colliders, rows[0], detour), self.shape(rows[1]));
+            let own = MovingShape::new(colliders, rows[0], detour);
             let end = if deflection == 0 && colliders.sets.of(rows[1]) == SolverSet::Moving {
                 let at = detour.at(moment.time).shifted(math::scale(moment.normal, lift));
                 let (end, is_rigid) = self.ride(body, at, &ground.path, moment.time);
@@ -78,9 +79,9 @@ impl<'a, const N: usize, D: Geometry<N>> Sweeper<'a, N, D> {
         carrier: Option<u32>,
         obstacles: Option<&Obstacles<N>>,
         follows_arc: bool,
-    ) -> Option<Breach<N>> {
+    ) -> Option<Breach<'a, N, D>> {
         let State { bodies, colliders, .. } = self.state;
-        let order = |Breach { rows, moment, .. }: Breach<N>| {
+        let order = |Breach { rows, moment, .. }: Breach<'a, N, D>| {
             (moment.time, rows.map(|row| colliders.proxies[row].slot()))
         };
         let mut first = None;
@@ -90,15 +91,23 @@ impl<'a, const N: usize, D: Geometry<N>> Sweeper<'a, N, D> {
                 if !self.may_collide(row, other) || carrier == Some(colliders.owners[other]) {
                     return;
                 }
-                let ground = self.shape(other);
-                if let Some((moment, lift)) = self.breach(&own, &ground, true, follows_arc) {
-                    let breach = Breach { rows: [row, other], moment, lift: length(lift) };
-                    if first.is_none_or(|first| order(breach) < order(first))
-                        && !self.is_pushed_out(body, &own, &ground)
-                    {
-                        first = Some(breach);
+                self.shape(other).for_each_piece(&own.corridor(), |ground| {
+                    if let Some((moment, lift)) = self.breach(&own, ground, true, follows_arc) {
+                        let breach =
+                            Breach { rows: [row, other], ground: *ground, moment, lift: length(lift) };
+                        let starts_in_touch = || ShapePair(&own, ground).start().separation <= 0.0;
+                        if first.is_none_or(|first| order(breach) < order(first))
+                            && !self.is_pushed_out(body, &own, ground)
+                            && !self.passes(
+                                [&own, ground],
+                                moment,
+                                colliders.surfaces.uniform().is_none() && starts_in_touch(),
+                            )
+                        {
+                            first = Some(breach);
+                        }
                     }
-                }
+                });
             };
             match obstacles {
                 Some(obstacles) => obstacles.for_each_ground(self.state, &own.corridor(), sweep),

@@ -171,10 +171,9 @@ impl<const N: usize, D: SolverKernels<N>> ContinuousCollision<N, D> {
             let held_count = impacts.len();
             let sweeper = Sweeper::new(state, starts, &suspects.exits, dt);
             for index in 0..held_count {
-                let Impact { body, wall, .. } = impacts[index];
-                // A body that is no suspect was being carried, by one that the wall must now stop.
-                let is_followed =
-                    |&row: &usize| suspects.is_stray(row) || wall != [0.0; N] && !suspects.includes(row);
+                let Impact { body, wall, is_carried, .. } = impacts[index];
+                // A light body that is carried into a wall must stop what carries it.
+                let is_followed = |&row: &usize| suspects.is_stray(row) || is_carried && wall != [0.0; N];
                 for row in sweeper.solids_of(state.bodies.slots[body]).filter(is_followed) {
                     let held = sweeper.shape(row);
                     obstacles.for_each_dynamic(&held.corridor(), |other, _| {

@@ -167,10 +167,6 @@ impl<const N: usize> Suspects<N> {
         self.all.dedup_by_key(|suspect| suspect.row);
     }
 
-    pub fn includes(&self, row: usize) -> bool {
-        self.all.binary_search_by_key(&row, |suspect| suspect.row as usize).is_ok()
-    }
-
     pub fn is_stray(&self, row: usize) -> bool {
         let found = self.all.binary_search_by_key(&row, |suspect| suspect.row as usize);
         found.is_ok_and(|index| self.all[index].is_stray)

@@ -22,7 +22,8 @@ use crate::{
         self, dot,
         vector64::{Point, add_scaled, between, length, to_f64},
     },
-    state::{ColliderProxy, ContactStatus, Purpose, SolverSet, State, pair_key},
+    narrow::one_way_stops,
+    state::{ColliderProxy, ContactKey, ContactStatus, Purpose, SolverSet, State},
 };
 
 /// A body that leaves an overlap at up to this multiple of the maximum push speed is being pushed out by the
@@ -94,6 +95,8 @@ pub(super) struct Impact<const N: usize, D: Geometry<N>> {
     pub carrier: Option<u32>,
     /// The normal of the ground that stops the body, or the front of its queue. It is zero if none does.
     pub wall: Point<N>,
+    /// Whether the body gives way to a far heavier one.
+    pub is_carried: bool,
 }
 
 impl<const N: usize, D: Geometry<N>> Impact<N, D> {
@@ -159,14 +162,15 @@ impl<'a, const N: usize, D: Geometry<N>> Sweeper<'a, N, D> {
             if !self.may_collide(own.row, other) {
                 return;
             }
-            let other = self.shape(other);
-            if target == Target::Bystander && self.outweighs(own.row, other.row) {
-                impacts.extend(self.giving_way(&other, &own, true));
-            } else if let Some(impact) = self.impact(&own, &other, target, suspect.is_stray)
-                && first.as_ref().is_none_or(|first| impact.compare(first).is_lt())
-            {
-                first = Some(impact);
-            }
+            self.shape(other).for_each_piece(&corridor, |other| {
+                if target == Target::Bystander && self.outweighs(own.row, other.row) {
+                    impacts.extend(self.giving_way(other, &own, true));
+                } else if let Some(impact) = self.impact(&own, other, target, suspect.is_stray)
+                    && first.as_ref().is_none_or(|first| impact.compare(first).is_lt())
+                {
+                    first = Some(impact);
+                }
+            });
         };
         obstacles.for_each_ground(self.state, &corridor, |other| sweep(other, Target::Ground));
         if suspect.is_stray {
@@ -240,6 +244,13 @@ impl<'a, const N: usize, D: Geometry<N>> Sweeper<'a, N, D> {
         let is_smaller = is_ground || (own.inner_radius(), slots[0]) < (other.inner_radius(), slots[1]);
         let (small, large) = if is_smaller { (own, other) } else { (other, own) };
         let meeting = self.meeting(small, large, is_stray, is_ground)?;
+        let (Meeting::Touch(moment) | Meeting::Breach { moment, .. }) = meeting;
+        // A body that is on its way out of a tile map passes through the cells before it.
+        let is_leaving =
+            || other.is_piece() && self.is_pushed_out(bodies.pool.row(colliders.owners[own.row]), own, other);
+        if self.passes([small, large], moment, matches!(meeting, Meeting::Breach { .. })) || is_leaving() {
+            return None;
+        }
 
         let owners = [own, other].map(|shape| colliders.owners[shape.row]);
         let rows = owners.map(|body| bodies.pool.row(body));
@@ -279,10 +290,8 @@ impl<'a, const N: usize, D: Geometry<N>> Sweeper<'a, N, D> {
             time,
             detour,
             carrier: (is_ground && rides).then_some(owners[1]),
-            wall: match meeting {
-                Meeting::Touch(moment) | Meeting::Breach { moment, .. } if is_ground => moment.normal,
-                _ => [0.0; N],
-            },
+            is_carried: !is_ground && self.outweighs(other.row, own.row),
+            wall: if is_ground { moment.normal } else { [0.0; N] },
         })
     }
 
@@ -385,9 +394,33 @@ impl<'a, const N: usize, D: Geometry<N>> Sweeper<'a, N, D> {
     /// Whether the solver had a constraint between the colliders in two rows.
     fn was_solved(&self, a: usize, b: usize) -> bool {
         let [a, b] = [a, b].map(|row| self.state.colliders.proxies[row].slot());
-        let contacts = self.state.contacts.now();
-        let found = contacts.binary_search_by_key(&pair_key::new(a.min(b), a.max(b)), |contact| contact.key);
-        found.is_ok_and(|index| contacts[index].status >= ContactStatus::Speculative)
+        let (contacts, key) = (self.state.contacts.now(), ContactKey::new([a.min(b), a.max(b)], 0));
+        let from_pair = contacts[contacts.partition_point(|contact| contact.key < key)..].iter();
+        from_pair
+            .take_while(|contact| contact.key.pair() == key)
+            .any(|contact| contact.status >= ContactStatus::Speculative)
+    }
+
+    /// Whether either of two colliders is one-way, and lets the other through at a `moment`. What
+    /// `starts_in_touch` is held only if the solver held it.
+    pub fn passes(
+        &self,
+        [a, b]: [&MovingShape<'a, N, D>; 2],
+        Moment { time, normal, .. }: Moment<N>,
+        starts_in_touch: bool,
+    ) -> bool {
+        let colliders = &self.state.colliders;
+        [(b, a, 1.0), (a, b, -1.0)].into_iter().any(|(platform, other, sign)| {
+            colliders.surfaces.get(colliders.proxies[platform.row].slot()).one_way.is_some_and(|up| {
+                let up = D::rotate(
+                    D::compose(platform.path.at(time).rotation, platform.local.offset.rotation),
+                    up,
+                );
+                let travel = between(platform.path.displacement(), other.path.displacement());
+                starts_in_touch && !self.was_solved(a.row, b.row)
+                    || !one_way_stops(up, math::scale(normal, sign), travel, starts_in_touch)
+            })
+        })
     }
 
     /// The farthest that the solver pushes a body out of an overlap in the step.

@@ -15,7 +15,7 @@ use throng_pairs::Aabb;
 use super::path::{Path, Placement};
 use crate::{
     base::Floats,
-    geometry::{Convex, Geometry},
+    geometry::{Convex, Frame, Geometry, Piece, PlacedLevel},
     math::{
         self, Pose, dot,
         vector64::{Point, between, length, to_f32, to_f64},
@@ -53,6 +53,8 @@ impl<const N: usize> Corridor<N> {
 pub(super) struct MovingShape<'a, const N: usize, D: Geometry<N>> {
     pub row: usize,
     pub local: &'a LocalShape<N, D>,
+    /// If the collider is a level, the piece that is meant. Without one, the box that holds it is.
+    piece: Option<Piece<N>>,
     pub path: Path<N, D>,
     /// The shape at the start of the path.
     hull: D::Hull<'a>,
@@ -64,10 +66,34 @@ pub(super) struct MovingShape<'a, const N: usize, D: Geometry<N>> {
 
 impl<'a, const N: usize, D: Geometry<N>> MovingShape<'a, N, D> {
     pub fn new(colliders: &'a Colliders<N, D>, row: usize, path: Path<N, D>) -> Self {
-        let local = &colliders.shapes[row];
-        let hull = place(local, path.local_center, path.start);
+        Self::of_piece(row, &colliders.shapes[row], None, path)
+    }
+
+    fn of_piece(row: usize, local: &'a LocalShape<N, D>, piece: Option<Piece<N>>, path: Path<N, D>) -> Self {
+        let hull = place(local, piece, path.local_center, path.start);
         let swing_radius = if path.turns() { hull.core_max_distance(path.start.center) } else { 0.0 };
-        Self { row, local, path, hull, swing_radius, scale: 1.0 }
+        Self { row, local, piece, path, hull, swing_radius, scale: 1.0 }
+    }
+
+    /// Visits the collider or, if it is a level, each of its pieces that may meet what is in a `corridor`.
+    #[inline]
+    pub fn for_each_piece(&self, corridor: &Corridor<N>, mut visit: impl FnMut(&Self)) {
+        let Some(level) = D::level(&self.local.shape) else { return visit(self) };
+        let level =
+            PlacedLevel::<N, D>::new(level, frame_of(self.local, self.path.local_center, self.path.start));
+        let start = D::Hull::of_box(corridor.start);
+        let translation = between(self.path.displacement(), to_f64(corridor.translation));
+        let reach =
+            lesser(start.core_max_distance(self.path.start.center) + length(translation), self.swing_radius);
+        let swing = reach * lesser(f64::from(self.path.turn.length()), 2.0);
+        level.sweep(&start, swing, translation, 1.0, &mut |piece| {
+            visit(&Self::of_piece(self.row, self.local, Some(piece), self.path));
+            1.0
+        });
+    }
+
+    pub fn is_piece(&self) -> bool {
+        self.piece.is_some()
     }
 
     /// The centre of the collider's inner ball, when its body is at `placement`.
@@ -77,7 +103,10 @@ impl<'a, const N: usize, D: Geometry<N>> MovingShape<'a, N, D> {
     }
 
     pub fn inner_radius(&self) -> f64 {
-        D::inner_ball(&self.local.shape).1.into()
+        match self.piece {
+            Some(Piece::Cell { size, .. }) => 0.5 * f64::from(size.into_iter().fold(f32::MAX, lesser)),
+            _ => D::inner_ball(&self.local.shape).1.into(),
+        }
     }
 
     pub fn outer_radius(&self) -> f64 {
@@ -116,7 +145,7 @@ impl<'a, const N: usize, D: Geometry<N>> MovingShape<'a, N, D> {
             return self.hull.moved(between(self.path.start.center, self.path.piece_at(time).0), 1.0);
         }
         let placement = self.path.at(time);
-        let hull = place(self.local, self.path.local_center, placement);
+        let hull = place(self.local, self.piece, self.path.local_center, placement);
         if self.scale < 1.0 { shrunk::<N, D>(hull, self.inner_center(placement), self.scale) } else { hull }
     }
 
@@ -141,14 +170,35 @@ fn shrunk<const N: usize, D: Geometry<N>>(hull: D::Hull<'_>, center: Point<N>, s
     if scale > 0.0 { hull.scaled_about(center, scale) } else { Convex::point(center) }
 }
 
-fn place<const N: usize, D: Geometry<N>>(
+fn origin_of<const N: usize, D: Geometry<N>>(
     local: &LocalShape<N, D>,
     local_center: [f32; N],
-    Placement { center, rotation }: Placement<N, D>,
+    placement: Placement<N, D>,
+) -> Point<N> {
+    placement.shifted_in_own_frame(math::sub(local.offset.position, local_center)).center
+}
+
+fn frame_of<const N: usize, D: Geometry<N>>(
+    local: &LocalShape<N, D>,
+    local_center: [f32; N],
+    placement: Placement<N, D>,
+) -> Frame<N> {
+    Frame {
+        origin: origin_of(local, local_center, placement),
+        axes: D::axes(D::compose(placement.rotation, local.offset.rotation)),
+    }
+}
+
+fn place<const N: usize, D: Geometry<N>>(
+    local: &LocalShape<N, D>,
+    piece: Option<Piece<N>>,
+    local_center: [f32; N],
+    placement: Placement<N, D>,
 ) -> D::Hull<'_> {
-    let origin = Placement::<N, D> { center, rotation }
-        .shifted_in_own_frame(math::sub(local.offset.position, local_center))
-        .center;
+    if let Some(piece) = piece {
+        return piece.hull::<D>(&frame_of(local, local_center, placement));
+    }
+    let (origin, rotation) = (origin_of(local, local_center, placement), placement.rotation);
     if let Some(radius) = D::ball_radius(&local.shape) {
         return Convex::ball(origin, radius.into());
     }

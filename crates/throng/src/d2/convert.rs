@@ -3,7 +3,7 @@
 use throng_files::scene::AnyDescription;
 pub(super) use throng_files::scene::d2 as keys;
 
-use super::{Dim, Polygon, Shape};
+use super::{Chain, Dim, Polygon, Shape, Tiles};
 use crate::{base::Error, math::Dimension};
 
 pub(super) fn of_this_dimension(scene: AnyDescription) -> Option<keys::Description> {
@@ -33,6 +33,8 @@ pub(super) fn shape(key: &keys::Shape) -> Result<Shape, Error> {
         keys::Shape::Capsule { a, b, radius } => Shape::Capsule { a, b, radius },
         keys::Shape::Segment { a, b } => Shape::Segment { a, b },
         keys::Shape::Polygon { ref vertices } => Shape::Polygon(Polygon::new(vertices.iter().copied())?),
+        keys::Shape::Chain { ref vertices, closed } => Shape::Chain(Chain::new(vertices.clone(), closed)?),
+        keys::Shape::Tiles { size, ref cells } => Shape::Tiles(Tiles::new(size, cells.iter().copied())?),
     })
 }
 
@@ -43,5 +45,9 @@ pub(super) fn shape_key(shape: &Shape) -> keys::Shape {
         Shape::Capsule { a, b, radius } => keys::Shape::Capsule { a, b, radius },
         Shape::Segment { a, b } => keys::Shape::Segment { a, b },
         Shape::Polygon(ref polygon) => keys::Shape::Polygon { vertices: polygon.vertices().into() },
+        Shape::Chain(ref chain) => {
+            keys::Shape::Chain { vertices: chain.vertices().into(), closed: chain.is_closed() }
+        }
+        Shape::Tiles(ref tiles) => keys::Shape::Tiles { size: tiles.size(), cells: tiles.cells() },
     }
 }

@@ -8,7 +8,10 @@ mod joints;
 
 pub use self::figure::Figure;
 use self::joints::joint_frame;
-pub use crate::geometry::d2::{Polygon, Shape};
+pub use crate::geometry::{
+    Part, Tiles,
+    d2::{Chain, Polygon, Shape},
+};
 use crate::math::d2::D2 as Dim;
 
 const N: usize = 2;
@@ -51,6 +54,11 @@ impl Collider {
     /// A [`Shape::Polygon`].
     pub fn polygon(polygon: Polygon) -> Self {
         Self::new(Shape::Polygon(polygon))
+    }
+
+    /// A [`Shape::Chain`].
+    pub fn chain(chain: Chain) -> Self {
+        Self::new(Shape::Chain(chain))
     }
 
     /// A [`Shape::Segment`].

@@ -3,7 +3,7 @@
 use throng_files::scene::AnyDescription;
 pub(super) use throng_files::scene::d3 as keys;
 
-use super::Shape;
+use super::{ConvexHull, HeightField, Mesh, Shape, Tiles};
 use crate::base::Error;
 
 pub(super) fn of_this_dimension(scene: AnyDescription) -> Option<keys::Description> {
@@ -30,6 +30,17 @@ pub(super) fn shape(key: &keys::Shape) -> Result<Shape, Error> {
         keys::Shape::Ball { radius } => Shape::Ball { radius },
         keys::Shape::Cuboid { half_extents } => Shape::Cuboid { half_extents },
         keys::Shape::Capsule { a, b, radius } => Shape::Capsule { a, b, radius },
+        keys::Shape::Cylinder { half_height, radius } => Shape::Cylinder { half_height, radius },
+        keys::Shape::Cone { half_height, radius } => Shape::Cone { half_height, radius },
+        keys::Shape::Hull { ref points } => Shape::Hull(ConvexHull::new(points.iter().copied())?),
+        keys::Shape::Mesh { ref vertices, ref triangles } => {
+            Shape::Mesh(Mesh::new(vertices.iter().copied(), triangles.iter().copied())?)
+        }
+        keys::Shape::HeightField { ref heights, spacing, ref holes } => {
+            let (columns, heights) = (heights.first().map_or(0, Vec::len), heights.iter().flatten().copied());
+            Shape::HeightField(HeightField::with_holes(columns, heights, spacing, holes.iter().copied())?)
+        }
+        keys::Shape::Tiles { size, ref cells } => Shape::Tiles(Tiles::new(size, cells.iter().copied())?),
     })
 }
 
@@ -38,5 +49,17 @@ pub(super) fn shape_key(shape: &Shape) -> keys::Shape {
         Shape::Ball { radius } => keys::Shape::Ball { radius },
         Shape::Cuboid { half_extents } => keys::Shape::Cuboid { half_extents },
         Shape::Capsule { a, b, radius } => keys::Shape::Capsule { a, b, radius },
+        Shape::Cylinder { half_height, radius } => keys::Shape::Cylinder { half_height, radius },
+        Shape::Cone { half_height, radius } => keys::Shape::Cone { half_height, radius },
+        Shape::Hull(ref hull) => keys::Shape::Hull { points: hull.vertices().into() },
+        Shape::Mesh(ref mesh) => {
+            keys::Shape::Mesh { vertices: mesh.vertices().into(), triangles: mesh.triangles().into() }
+        }
+        Shape::HeightField(ref field) => keys::Shape::HeightField {
+            heights: field.heights().chunks(field.columns()).map(Vec::from).collect(),
+            spacing: field.spacing(),
+            holes: field.holes().into(),
+        },
+        Shape::Tiles(ref tiles) => keys::Shape::Tiles { size: tiles.size(), cells: tiles.cells() },
     }
 }

@@ -9,7 +9,10 @@ mod locks;
 
 pub use self::figure::Figure;
 use self::joints::joint_frame;
-pub use crate::geometry::d3::Shape;
+pub use crate::geometry::{
+    Part, Tiles,
+    d3::{ConvexHull, HeightField, Mesh, Shape},
+};
 use crate::math::d3::D3 as Dim;
 
 const N: usize = 3;
@@ -43,3 +46,30 @@ pub use api::{
     Attractor, Body, Collider, Collision, Hit, Joint, Particle, ParticleHit, QueryFilter, Snapshot, Stroke,
     Subject, TriggerHit, World,
 };
+
+impl Collider {
+    /// A [`Shape::Cylinder`].
+    pub fn cylinder(half_height: f32, radius: f32) -> Self {
+        Self::new(Shape::Cylinder { half_height, radius })
+    }
+
+    /// A [`Shape::Cone`].
+    pub fn cone(half_height: f32, radius: f32) -> Self {
+        Self::new(Shape::Cone { half_height, radius })
+    }
+
+    /// A [`Shape::Hull`].
+    pub fn hull(hull: ConvexHull) -> Self {
+        Self::new(Shape::Hull(hull))
+    }
+
+    /// A [`Shape::Mesh`].
+    pub fn mesh(mesh: Mesh) -> Self {
+        Self::new(Shape::Mesh(mesh))
+    }
+
+    /// A [`Shape::HeightField`].
+    pub fn height_field(field: HeightField) -> Self {
+        Self::new(Shape::HeightField(field))
+    }
+}

@@ -107,6 +107,7 @@ impl<const N: usize, D: SolverKernels<N>> IslandColliders<N, D> {
             pair_filters,
             owners,
             materials: &state.colliders.materials,
+            surfaces: &state.colliders.surfaces,
         }
     }
 }

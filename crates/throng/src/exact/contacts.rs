@@ -1,7 +1,8 @@
 //! An island's contacts as rows of its system, and the rows' laws in each kind of solve.
 //!
 //! A contact has a row for each point of its manifold, then the rows of friction in the order of the
-//! contact's impulses, and then those of `rocking.rs`, if any. Friction is modelled as in the wide solver.
+//! contact's impulses, and then those against rolling and those of `rocking.rs`, if any. Friction is modelled
+//! as in the wide solver.
 
 use std::{array, ops::Range};
 
@@ -27,7 +28,6 @@ use crate::{
     },
     narrow::{Constraint, Manifold, ManifoldPoint},
     solver::SolverKernels,
-    state::pair_key,
 };
 
 /// Two rectangles overlap in a polygon of at most this many corners.
@@ -60,6 +60,10 @@ pub(super) struct ActiveContact {
     table: usize,
     /// The radius of the curve on which the other shape rocks, if it has rows for that.
     rocker_radius: f64,
+    /// The conveyor's velocity along the two tangents.
+    surface_velocity: [f64; 2],
+    /// The number of rows against rolling.
+    rolling_count: usize,
     /// The speed of the fastest approaching point, before the forces of this sub-step.
     pub approach_speed: f64,
 }
@@ -165,7 +169,21 @@ impl ActiveContact {
                 .iter()
                 .for_each(|&tangent| system.add_row(relative::<N>(tangent, center), friction));
         }
+        let surface = pairs.surfaces.get(pair).copied().flatten();
+        let rolling_lever = surface.map_or(0.0, |surface| f64::from(surface.rolling_lever));
+        let rolling_count = if rolling_lever > 0.0 { N - 1 } else { 0 };
+        for tangent in &tangents[..rolling_count] {
+            let axis = math::cross(normal, *tangent);
+            let arm = f64::from(constraint.size());
+            system.add_row(
+                Jacobian([-arm, arm].map(|arm| twist::wrench::<N>([0.0; 3], math::scale(axis, arm)))),
+                rolling_lever / arm,
+            );
+        }
         Self {
+            surface_velocity: tangents
+                .map(|tangent| surface.map_or(0.0, |surface| math::dot(in_space(surface.velocity), tangent))),
+            rolling_count,
             pair,
             constraint,
             bodies,
@@ -193,7 +211,7 @@ impl ActiveContact {
         pairs: &IslandPairs<N, D>,
         system: &mut System<N>,
     ) {
-        let mut sides = pair_key::slots(pairs.contacts[self.pair].key).map(|index| index as usize);
+        let mut sides = pairs.contacts[self.pair].key.slots().map(|index| index as usize);
         if colliders.motions[sides[0]].body_ref() != self.constraint.body_refs[0] {
             sides.reverse();
         }
@@ -259,18 +277,24 @@ impl ActiveContact {
         }
     }
 
-    /// Turns on friction and rocking, for a sub-step of `h` seconds.
+    /// Turns on friction, rolling and rocking, for a sub-step of `h` seconds.
     ///
     /// The contact slides over the table by `(vB - vA) h / 2` until the middle of the sub-step. If the table
     /// twists at `ω`, its surface there has another velocity, without which a rider would creep outward.
     pub fn set_friction<const N: usize>(&self, rows: &mut [Row], velocities: &[Twist], h: f64) {
         let friction = self.friction_rows::<N>();
-        for row in &mut rows[friction.end..self.rows.end] {
+        let rolling = friction.end..friction.end + self.rolling_count;
+        match &mut rows[rolling.clone()] {
+            [only] => only.law = Law::Friction,
+            [u, v] => [u.law, v.law] = [Law::PlanarFriction, Law::Partner],
+            _ => {}
+        }
+        for row in &mut rows[rolling.end..self.rows.end] {
             row.law = Law::Damper;
             row.coefficient = h / self.rocker_radius;
         }
         match &mut rows[friction] {
-            [sliding] => sliding.law = Law::Friction,
+            [sliding] => (sliding.law, sliding.bias) = (Law::Friction, self.surface_velocity[0]),
             [twisting, u, v] => {
                 [twisting.law, u.law, v.law] = [Law::TwistFriction, Law::PlanarFriction, Law::Partner];
                 let [a, b] = self.bodies.map(|body| velocities[body]);
@@ -279,7 +303,7 @@ impl ActiveContact {
                     .clamp(-MAX_TURNTABLE_ANGLE, MAX_TURNTABLE_ANGLE);
                 let [_, along_u, along_v] =
                     math::to_basis(&self.basis, between(twist::linear(&a), twist::linear(&b)));
-                [u.bias, v.bias] = [angle * along_v, -angle * along_u];
+                [u.bias, v.bias] = math::add([angle * along_v, -angle * along_u], self.surface_velocity);
             }
             _ => {}
         }

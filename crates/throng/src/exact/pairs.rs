@@ -6,16 +6,19 @@
 
 use std::{array, ops::ControlFlow};
 
-use throng_exec::{Scratch, greater, lesser};
+use throng_exec::{List, Scratch, greater, lesser};
 use throng_pairs::Aabb;
 
 use super::{Input, MAX_CONTACTS, bodies::IslandBodies, colliders::IslandColliders};
 use crate::{
     broad::margin,
     math::{self, vector64::to_f32},
-    narrow::{Constraint, ExtraPoints, GhostFilter, NarrowInput, NarrowOutput, Queues},
+    narrow::{
+        Constraint, ContactSurface, ExtraPoints, GeneralCollider, GhostFilter, Known, NarrowInput,
+        NarrowOutput, Patch, Queues,
+    },
     solver::SolverKernels,
-    state::{Contact, ContactStatus, PairKey, Purpose, SolverSet, pair_key},
+    state::{Contact, ContactKey, ContactStatus, Purpose, SolverSet},
 };
 
 /// No pairs are added beyond this many, so that an island's cost stays bounded.
@@ -41,9 +44,13 @@ pub(super) struct IslandPairs<const N: usize, D: SolverKernels<N>> {
     pub manifolds: Scratch<D::Manifold>,
     pub constraints: Scratch<Constraint>,
     pub extra_points: Scratch<ExtraPoints>,
+    /// This one is empty in a world of plain surfaces.
+    pub surfaces: Vec<Option<ContactSurface<N>>>,
 
-    /// The world's keys of all pairs, sorted.
-    keys: Vec<PairKey>,
+    /// The world's key of each contact, sorted, with its index here.
+    keys: Vec<(ContactKey, usize)>,
+    general: GeneralCollider<N>,
+    patches: List<Patch<N>>,
     /// For each collider, the box within which all its pairs are known.
     searched: Vec<Aabb<N>>,
     found: Vec<[u32; 2]>,
@@ -60,9 +67,12 @@ impl<const N: usize, D: SolverKernels<N>> IslandPairs<N, D> {
     }
 
     /// Adds a contact of the world, between the island's `colliders` that its key names.
-    pub fn add(&mut self, contact: Contact<N, D>, [first, second]: [u32; 2]) {
-        self.keys.insert(self.keys.partition_point(|&key| key < contact.key), contact.key);
-        self.contacts.push(Contact { key: pair_key::new(first, second), ..contact });
+    pub fn add(&mut self, contact: Contact<N, D>, colliders: [u32; 2]) {
+        self.keys.insert(
+            self.keys.partition_point(|&(key, _)| key < contact.key),
+            (contact.key, self.contacts.len()),
+        );
+        self.contacts.push(Contact { key: ContactKey::new(colliders, contact.key.ordinal()), ..contact });
         let status = contact.previous_status;
         self.records.push(Record {
             contact,
@@ -85,12 +95,6 @@ impl<const N: usize, D: SolverKernels<N>> IslandPairs<N, D> {
         colliders.place(bodies, horizon);
         self.search(input, bodies, colliders);
 
-        let Self { records, contacts, queues, ghost_filter, .. } = self;
-        for (contact, record) in contacts.iter_mut().zip(records.iter()) {
-            contact.status = ContactStatus::Separated;
-            contact.previous_status = record.status;
-            contact.push_count = record.contact.push_count;
-        }
         let tolerances = input.state.tolerances;
         let solids = colliders.solids(input.state);
         let body = |index: u32| bodies.view(index as usize);
@@ -101,7 +105,15 @@ impl<const N: usize, D: SolverKernels<N>> IslandPairs<N, D> {
             min_size: 0.0,
             tolerances,
             dt: horizon,
+            is_exact: true,
         };
+        self.collide_general(input, &narrow_input);
+        let Self { records, contacts, queues, ghost_filter, .. } = self;
+        for (contact, record) in contacts.iter_mut().zip(records.iter()) {
+            contact.status = ContactStatus::Separated;
+            contact.previous_status = record.status;
+            contact.push_count = record.contact.push_count;
+        }
         let manifolds = self.manifolds.room(contacts.len());
         let constraints = self.constraints.room(contacts.len());
         let extra_points = self.extra_points.room(contacts.len());
@@ -110,10 +122,50 @@ impl<const N: usize, D: SolverKernels<N>> IslandPairs<N, D> {
             input.simd,
             &narrow_input,
             |index| index,
+            &self.patches,
             &mut NarrowOutput { contacts, manifolds, constraints, extra_points },
         );
         ghost_filter.find_ground_contacts(&solids, |index| index, contacts, constraints);
         ghost_filter.drop_ghosts(&solids, contacts, manifolds, constraints, &tolerances);
+        self.surfaces.clear();
+        if solids.surfaces.uniform().is_none() {
+            self.surfaces.extend(contacts.iter().zip(constraints).map(|(contact, constraint)| {
+                constraint.is_active().then(|| {
+                    ContactSurface::of(&narrow_input, contact.key.slots(), contact.normal, constraint)
+                })?
+            }));
+        }
+    }
+
+    /// Finds the patches of the general pairs, and gives each a contact.
+    fn collide_general(&mut self, input: &Input<'_, N, D>, narrow_input: &NarrowInput<'_, N, D>) {
+        let Self { records, contacts, keys, general, patches, .. } = self;
+        patches.clear();
+        for pair in keys.chunk_by(|a, b| a.0.pair() == b.0.pair()) {
+            let (first, rows) = (patches.len(), contacts[pair[0].1].key.slots());
+            if rows.iter().any(|&row| narrow_input.solids.proxies[row as usize].is_general()) {
+                let known = pair.iter().map(|&(key, index)| Known {
+                    ordinal: key.ordinal(),
+                    normal: contacts[index].normal,
+                    touches: records[index].status >= ContactStatus::Touching,
+                });
+                general.collide(narrow_input, pair[0].0.pair(), rows, known, patches);
+                patches[first..].iter_mut().for_each(|patch| patch.contact = pair[0].1 as u32);
+            }
+        }
+        for index in 0..self.patches.len() {
+            let Patch { key, contact: sibling, .. } = self.patches[index];
+            self.patches[index].contact = match self.keys.binary_search_by_key(&key, |entry| entry.0) {
+                Ok(place) => self.keys[place].1,
+                Err(_) => {
+                    self.add(
+                        input.state.contacts.find_or_start(key),
+                        self.contacts[sibling as usize].key.slots(),
+                    );
+                    self.contacts.len() - 1
+                }
+            } as u32;
+        }
     }
 
     /// Adds the pairs of each collider whose predicted path leaves the box that has been searched for it.
@@ -174,10 +226,10 @@ impl<const N: usize, D: SolverKernels<N>> IslandPairs<N, D> {
         self.found.sort_unstable();
         for index in 0..self.found.len() {
             let slots = self.found[index];
-            let key = pair_key::new(slots[0], slots[1]);
+            let key = ContactKey::new(slots, 0);
             let [a, b] = slots.map(|slot| world.pool[slot].body);
             if self.keys.len() < MAX_PAIRS
-                && self.keys.binary_search(&key).is_err()
+                && self.keys.binary_search_by_key(&key, |entry| entry.0).is_err()
                 && state.joints.allow_contact(a, b)
             {
                 self.add(

@@ -21,9 +21,9 @@ impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
             record.status =
                 record.status.max(if touches { ContactStatus::Touching } else { ContactStatus::Speculative });
             if impulse > record.greatest_impulse {
-                let Contact { normal, point, .. } = self.pairs.contacts[contact.pair];
+                let Contact { normal, part, point, .. } = self.pairs.contacts[contact.pair];
                 record.greatest_impulse = impulse;
-                record.contact.normal = normal;
+                (record.contact.normal, record.contact.part) = (normal, part);
                 record.contact.point = math::add(point, origin);
             }
             if record.total_impulse == 0.0 || impulse > 0.0 {

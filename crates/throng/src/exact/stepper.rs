@@ -26,7 +26,7 @@ use crate::{
     joint::MAX_SUBSTEP_ANGLE,
     math::{self, vector64::to_f32},
     solver::SolverKernels,
-    state::{ColliderProxy, ContactStatus, pair_key},
+    state::{ColliderProxy, ContactStatus},
 };
 
 const MAX_SUBSTEPS: usize = 16;
@@ -89,7 +89,7 @@ impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
         for mut contact in island.map(|index| state.contacts.now()[index]) {
             // A step that is taken again must not count its push twice.
             contact.push_count -= u8::from(contact.impulse > 0.0);
-            let slots = pair_key::slots(contact.key);
+            let slots = contact.key.slots();
             self.pairs.add(contact, slots.map(|slot| self.colliders.index_of(state, &mut self.bodies, slot)));
         }
         self.system.iterations = 0;
@@ -183,7 +183,7 @@ impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
                 contact.impulses = Floats::ZERO;
             } else if record.total_impulse == 0.0 {
                 record.has_been_near = true;
-                record.contact.normal = contact.normal;
+                (record.contact.normal, record.contact.part) = (contact.normal, contact.part);
                 record.contact.point = math::add(contact.point, origin);
             }
         }
@@ -230,7 +230,7 @@ impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
         }
         let mut next_bounce = remaining;
         for contact in &self.contacts {
-            for index in pair_key::slots(self.pairs.contacts[contact.pair].key).map(|index| index as usize) {
+            for index in self.pairs.contacts[contact.pair].key.slots().map(|index| index as usize) {
                 if !self.colliders.proxies[index].has(ColliderProxy::<N>::CENTERED_BALL) {
                     let spin =
                         angular::<N, D>(&self.bodies.velocities[self.colliders.owners[index] as usize])

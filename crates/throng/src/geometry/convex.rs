@@ -8,7 +8,7 @@ use std::array;
 use throng_exec::greater;
 use throng_pairs::Aabb;
 
-use super::Geometry;
+use super::{Face, Frame, Geometry};
 use crate::math::{
     self, Pose, dot,
     vector64::{Point, add_scaled, between, length, negate, normalize, up},
@@ -25,11 +25,39 @@ pub(crate) struct CastHit<const N: usize> {
     pub normal: Point<N>,
 }
 
-/// Any shape, placed in the world: all points within a radius of a convex core shape.
+/// How two shapes are nearest to each other, or least deep in each other.
+#[derive(Clone, Copy)]
+pub(crate) struct Closest<const N: usize> {
+    /// These two are the [`Convex::separation`].
+    pub gap: f64,
+    pub normal: Point<N>,
+    /// The point of the first shape's core at which that gap is.
+    pub point: Point<N>,
+}
+
+/// What spares [`Convex::closest`] work.
+#[derive(Clone, Copy)]
+pub(crate) struct Search<const N: usize> {
+    /// A normal to start from.
+    pub hint: Option<Point<N>>,
+    /// Any gap above this will do.
+    pub limit: f64,
+    /// If the cores overlap by less than this along the hint, only the normals near that are tried.
+    pub shallow: f64,
+}
+
+impl<const N: usize> Search<N> {
+    pub const THOROUGH: Self = Self { hint: None, limit: f64::INFINITY, shallow: 0.0 };
+}
+
+/// A convex shape, placed in the world: all points within a radius of a convex core shape.
 pub(crate) trait Convex<'a, const N: usize, D: Geometry<N>>: Copy {
     fn ball(center: Point<N>, radius: f64) -> Self;
     fn new(shape: &'a D::Shape, pose: Pose<N, D>) -> Self;
     fn of_box(bounds: Aabb<N>) -> Self;
+    fn cuboid(frame: Frame<N>, half_extents: [f32; N]) -> Self;
+    /// A segment in 2D, and a triangle in 3D.
+    fn facet(corners: [Point<N>; N]) -> Self;
     /// Builds a shape other than a ball from its oriented form and the radius of its corners.
     fn oriented(shape: &'a D::Shape, origin: [f32; N], radius: f32, oriented: &D::OrientedShape) -> Self;
     /// The shape, moved by `fraction * translation`.
@@ -53,6 +81,11 @@ pub(crate) trait Convex<'a, const N: usize, D: Geometry<N>>: Copy {
     /// The gap between the two shapes along an axis that best separates them, and that axis as a unit vector
     /// towards this shape. The gap is at most their distance. In an overlap, it is the negated depth.
     fn separation(&self, other: &Self) -> (f64, Point<N>);
+    /// [`Convex::separation`], with the point at which it is found.
+    fn closest(&self, other: &Self, search: Search<N>) -> Closest<N>;
+    /// Finds the face of the core that has its farthest point along a unit `direction`, and that looks most
+    /// nearly that way. Where the core is curved or has no faces, that is a line or a point.
+    fn support_face(&self, direction: Point<N>, face: &mut Face<N>);
     /// [`Convex::cast`] for two shapes that are known not to overlap at the start.
     fn cast_from_outside(&self, translation: Point<N>, max_time: f64, target: &Self) -> Option<CastHit<N>>;
 

@@ -4,7 +4,10 @@
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
 
-use crate::math::{self, wide};
+use super::Piece;
+#[cfg(feature = "d3")]
+use super::d3::{Polyhedron, distances};
+use crate::math::{self, vector64::to_f32, wide};
 
 /// A ball whose centre passes the shape at this fraction of its radius or more is taken to miss it.
 const GRAZE_DISTANCE: f32 = 0.75;
@@ -15,7 +18,7 @@ const LONG_PATH: f32 = 1024.0;
 /// Most hits take one iteration. Near a graze, each iteration only halves the distance that remains.
 const MAX_ITERATIONS: usize = 12;
 
-/// Any shape, as a signed distance function.
+/// Any convex shape, as a signed distance function.
 #[derive(Clone, Copy)]
 pub(crate) enum DistanceField<'a, const N: usize> {
     /// All points within a radius of a segment: a capsule, a ball if the ends coincide, or a bare segment.
@@ -24,6 +27,13 @@ pub(crate) enum DistanceField<'a, const N: usize> {
     Cuboid { half_extents: [f32; N] },
     /// The vertices of a 2D polygon, in anticlockwise order.
     Polygon(&'a [[f32; N]]),
+    /// A cylinder or a cone along y, with its radii at the bottom and at the top.
+    #[cfg(feature = "d3")]
+    Frustum { half_height: f32, radii: [f32; 2] },
+    #[cfg(feature = "d3")]
+    Polyhedron(&'a Polyhedron),
+    /// A piece of a level.
+    Piece(Piece<N>),
 }
 
 /// A plane with the whole shape behind it, for a ball's path.
@@ -38,7 +48,7 @@ pub(crate) struct SeparatingPlane<S: Simd, const N: usize> {
 }
 
 /// A signed distance, which is negative inside the shape, and the unit normal along which it grows.
-type DistanceAndNormal<S, const N: usize> = (f32x8<S>, [f32x8<S>; N]);
+pub(super) type DistanceAndNormal<S, const N: usize> = (f32x8<S>, [f32x8<S>; N]);
 
 impl<const N: usize> DistanceField<'_, N> {
     /// Finds a plane for each of eight balls that move from `start` by `translation`. A ball that is kept a
@@ -93,6 +103,22 @@ impl<const N: usize> DistanceField<'_, N> {
             Self::Round { a, b, radius } => distance_to_capsule(point, a, b, radius),
             Self::Cuboid { half_extents } => distance_to_cuboid(point, half_extents),
             Self::Polygon(vertices) => distance_to_polygon(point, vertices),
+            #[cfg(feature = "d3")]
+            Self::Frustum { half_height, radii } => distances::to_frustum(point, half_height, radii),
+            #[cfg(feature = "d3")]
+            Self::Polyhedron(polyhedron) => distances::to_polyhedron(point, polyhedron),
+            #[cfg(feature = "d3")]
+            Self::Piece(Piece::Facet { corners, .. }) if N == 3 => distances::to_triangle(point, corners),
+            Self::Piece(Piece::Facet { corners, .. }) => {
+                distance_to_capsule(point, corners[0], corners[1], 0.0)
+            }
+            Self::Piece(Piece::Cell { cell, size }) => {
+                let center = to_f32(Piece::point_of_cell(cell, size, [0.5; N]));
+                distance_to_cuboid(
+                    math::sub(point, wide::splat(point[0].simd, center)),
+                    math::scale(size, 0.5),
+                )
+            }
         }
     }
 }
@@ -162,7 +188,7 @@ fn distance_to_cuboid<S: Simd, const N: usize>(
 /// Outside the polygon, the distance is that to the closest edge. Inside, it is the greatest height over an
 /// edge's line.
 #[inline(always)]
-fn distance_to_polygon<S: Simd, const N: usize>(
+pub(super) fn distance_to_polygon<S: Simd, const N: usize>(
     point: [f32x8<S>; N],
     vertices: &[[f32; N]],
 ) -> DistanceAndNormal<S, N> {
@@ -194,7 +220,7 @@ fn distance_to_polygon<S: Simd, const N: usize>(
 
 /// The vector to `point` from the closest point of the segment that runs from `start` to `start + segment`.
 #[inline(always)]
-fn offset_from_segment<S: Simd, const N: usize>(
+pub(super) fn offset_from_segment<S: Simd, const N: usize>(
     point: [f32x8<S>; N],
     start: [f32; N],
     segment: [f32; N],
@@ -217,7 +243,7 @@ fn offset_from_segment<S: Simd, const N: usize>(
 
 /// A vector that is too short to have a direction gets the `fallback`.
 #[inline(always)]
-fn length_and_direction<S: Simd, const N: usize>(
+pub(super) fn length_and_direction<S: Simd, const N: usize>(
     vector: [f32x8<S>; N],
     fallback: [f32x8<S>; N],
 ) -> DistanceAndNormal<S, N> {

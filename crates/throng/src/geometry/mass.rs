@@ -34,7 +34,7 @@ impl<const N: usize> MassProperties<N> {
     }
 
     /// A mass about the origin, with these second moments per unit of mass along the axes.
-    fn centered(mass: f64, variances: [f64; N]) -> Self {
+    pub fn centered(mass: f64, variances: [f64; N]) -> Self {
         Self { mass, center: [0.0; N], second: matrix(|i, j| if i == j { mass * variances[i] } else { 0.0 }) }
     }
 

@@ -1,37 +1,26 @@
 //! Shapes: their mass, bounds, distances and casts.
 //!
-//! Every shape is a convex *core shape* (a point, a segment, a polygon or a box) grown by a radius, which may
-//! be zero. It has four forms:
+//! A convex shape is a *core shape* (a point, a segment, a polygon, a box, a cylinder, a cone or a
+//! polyhedron) grown by a radius, which may be zero. Any other shape is a *level*, which is made of convex
+//! pieces (`level/`). A convex shape has four forms:
 //!
 //! | Form | Frame | Serves |
 //! |---|---|---|
 //! | `Shape` | the collider's | users, and mass properties (`mass`) |
-//! | `Quad` in 2D, `OrientedShape` in 3D | rotated as in the world | bounds, contacts, trigger overlaps |
-//! | `Hull`, a [`Convex`] | the world's, in `f64` | queries, casts, continuous collision, drawing |
+//! | `Quad` in 2D, `OrientedShape` in 3D | rotated as in the world | bounds, and the wide kernels of contacts and triggers |
+//! | `Hull`, a [`Convex`] | the world's, in `f64` | all other contacts, queries, casts, continuous collision, drawing |
 //! | [`DistanceField`] | the collider's | particles, and the state hash |
 //!
-//! # Adding a shape
+//! # Adding a convex shape
 //!
-//! 1. Add a variant to `Shape` in `d2/shape.rs` or `d3/shape.rs`, with its check, mass properties and inner
-//!    ball. Give the public `Collider` a constructor for it: in `api/collider.rs` if both dimensions have the
-//!    shape, and otherwise in the crate's own `d2/mod.rs` or `d3/mod.rs`.
-//! 2. Implement the rest of [`Geometry`] for it, in `d2/mod.rs` or `d3/mod.rs`. The compiler does not point
-//!    out `corner_radius`, or `shape_kind` in 2D, as those have catch-all arms.
-//! 3. Build its `Hull` in `hull.rs`, both from the shape and from its oriented form.
+//! 1. Add a variant to `Shape` in `d2/shape.rs` or `d3/shape.rs`, with its check, mass properties, inner ball
+//!    and scaling. Give the public `Collider` a constructor for it, in the crate's own `d2/` or `d3/`.
+//! 2. Make it of the [`GENERAL`] kind, in `d2/mod.rs` or `d3/mod.rs`.
+//! 3. In 3D, give it a core in `hull.rs`, and that core its support map and its faces in `support.rs`.
+//!    Contacts, triggers, queries and continuous collision all follow from those.
 //! 4. Give it a [`DistanceField`]. A new variant of that also needs an arm in `state/hash.rs`.
 //! 5. Add it to the scene file: in `throng-files`, with a new version number, and in the crate's own
-//!    `d2/convert.rs` or `d3/convert.rs`. `throng-scenes` needs to know how to show it.
-//!
-//! That is all for a 2D shape whose core fits a `Quad`: a sharp polygon of up to four vertices, or a segment
-//! with any radius. Other shapes need more, which the compiler does not point out:
-//!
-//! - In 2D, `narrow/d2/edge.rs` and `triggers/` read more than four vertices only from `Shape::Polygon`.
-//!   Neither `triggers/` nor [`DistanceField::Polygon`] knows of a polygon with a radius.
-//! - In 3D, a `Hull` is a box, or a point or a segment with a radius. Any other shape needs its own distances
-//!   and casts there, and its drawing in the crate's `d3/figure.rs`. `Hull::oriented` and `triggers/` take
-//!   any oriented shape with a radius for a capsule, and any other for a cuboid.
-//! - A new [kind of shape](Geometry::shape_kind) needs a kernel against every kind, in `narrow/d2/` or
-//!   `narrow/d3/`, and room for those in `MAX_KERNELS`. Each dimension uses three of the four kinds that fit.
+//!    `convert.rs`. Draw it in `figure.rs` there. `throng-scenes` needs to know how to show it.
 
 mod convex;
 #[cfg(feature = "d2")]
@@ -39,21 +28,30 @@ pub(crate) mod d2;
 #[cfg(feature = "d3")]
 pub(crate) mod d3;
 mod distance_field;
+mod face;
+mod frame;
+mod level;
 mod mass;
+mod placed;
 
 use std::fmt::Debug;
 
 use throng_exec::greater;
 use throng_pairs::Aabb;
 
+pub use self::level::{Part, Tiles};
 pub(crate) use self::{
-    convex::{CastHit, Convex, ray_cast_ball},
+    convex::{CastHit, Closest, Convex, Search, ray_cast_ball},
     distance_field::{DistanceField, SeparatingPlane},
+    face::Face,
+    frame::Frame,
+    level::{Facets, Level, MAX_FACETS, PartId, Piece, PlacedLevel, Sight, facet_normal},
     mass::MassProperties,
+    placed::Placed,
 };
 use crate::{
     base::{
-        Error, Floats,
+        Error, Floats, ShapeFault,
         check::{self, MIN_LENGTH, RESOLUTION},
     },
     math::{
@@ -61,6 +59,9 @@ use crate::{
         vector64::{between, length, to_f64},
     },
 };
+
+/// The [kind of shape](Geometry::shape_kind) that has no wide kernels.
+pub(crate) const GENERAL: usize = 3;
 
 /// The shapes of one dimension.
 pub(crate) trait Geometry<const N: usize>: Dimension<N> {
@@ -82,7 +83,13 @@ pub(crate) trait Geometry<const N: usize>: Dimension<N> {
     fn ball_radius(shape: &Self::Shape) -> Option<f32>;
     /// The radius to which the corners of a shape other than a ball are rounded.
     fn corner_radius(shape: &Self::Shape) -> f32;
-    /// The shape in the form in which particles collide with it.
+    /// The radius on which a round shape rolls.
+    fn rolling_radius(shape: &Self::Shape) -> Option<f32>;
+    /// The shape, if it is a level. A level's `Hull` is the box that holds it.
+    fn level(shape: &Self::Shape) -> Option<&dyn Level<N>>;
+    /// The rotation that the oriented form of a shape of the [`GENERAL`] kind holds.
+    fn rotation_of(oriented: &Self::OrientedShape) -> Self::Rotation;
+    /// A convex shape in the form in which particles collide with it.
     fn distance_field(shape: &Self::Shape) -> DistanceField<'_, N>;
     /// The centre of the shape, and the radius of a ball about that centre which lies wholly inside the
     /// shape.
@@ -102,4 +109,15 @@ fn check_ends<const N: usize>(what: &'static str, a: [f32; N], b: [f32; N]) -> R
         return Err(Error::OutOfRange { what, value, expected: "enough to tell its ends apart" });
     }
     Ok(())
+}
+
+/// The one factor by which a round shape is scaled across its curve, of those that a user gave.
+fn even_factor(factors: &[f32]) -> Result<f32, Error> {
+    let is_even = factors.iter().all(|factor| (factor - factors[0]).abs() <= 1e-5 * factors[0]);
+    if is_even { Ok(factors[0]) } else { Err(ShapeFault::UnevenScale.into()) }
+}
+
+/// The product of two vectors, axis by axis.
+fn stretched<const N: usize>(vector: [f32; N], factors: [f32; N]) -> [f32; N] {
+    std::array::from_fn(|axis| vector[axis] * factors[axis])
 }

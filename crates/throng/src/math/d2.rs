@@ -28,6 +28,12 @@ impl Dimension<2> for D2 {
     const IDENTITY: [f32; 2] = [1.0, 0.0];
     const IDENTITY_ORIENTATION: f32 = 0.0;
 
+    #[inline]
+    fn axes(rotation: [f32; 2]) -> Matrix<2> {
+        let [cos, sin] = super::vector64::normalize(rotation.map(f64::from)).unwrap_or([1.0, 0.0]);
+        [[cos, sin], [-sin, cos]]
+    }
+
     fn rotation(angle: f32) -> Result<[f32; 2], Error> {
         let (sin, cos) = libm::sincosf(check::finite("rotation", angle)?);
         Ok([cos, sin])

@@ -27,6 +27,8 @@ pub(crate) trait Dimension<const N: usize>: Copy + Default + Send + Sync + 'stat
     fn rotation(orientation: Self::Orientation) -> Result<Self::Rotation, Error>;
     fn orientation(rotation: Self::Rotation) -> Self::Orientation;
     fn rotate(rotation: Self::Rotation, vector: [f32; N]) -> [f32; N];
+    /// The rotated axes, which are orthonormal to the precision of an `f64`.
+    fn axes(rotation: Self::Rotation) -> Matrix<N>;
     /// [`Dimension::rotate`] in every lane.
     fn rotate_lanes<S: Simd>(
         simd: S,

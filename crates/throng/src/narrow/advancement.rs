@@ -17,11 +17,11 @@ use super::WidePair;
 use crate::math::{self, wide::min};
 
 /// Most hits take one iteration. Near a graze, each iteration only halves the distance that remains.
-const MAX_ITERATIONS: usize = 16;
+pub(super) const MAX_ITERATIONS: usize = 16;
 
 /// How deep a hit must go, as a fraction of the slop. A ball that rolls from one tile to the next goes less
 /// deep than this into the next tile's corner.
-const TARGET_DEPTH: f32 = 0.1;
+pub(super) const TARGET_DEPTH: f32 = 0.1;
 
 /// The normal and the signed distance of two shapes at one moment.
 #[derive(Clone, Copy)]

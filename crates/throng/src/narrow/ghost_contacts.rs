@@ -11,16 +11,16 @@ use super::{Constraint, Manifold, ManifoldKernels, Solids};
 use crate::{
     base::Tolerances,
     broad::BodyRef,
-    geometry::Convex,
+    geometry::{Convex, PartId, Placed},
     math::{self, vector64::to_f64},
-    state::{Contact, ContactStatus, Roles, pair_key},
+    state::{Contact, ContactStatus, Roles},
 };
 
 /// Normals whose dot product reaches this belong to one surface, and no part of a surface hides another.
 const SAME_SURFACE_COSINE: f32 = 0.999_999;
 
 /// How far a piece of ground may stand out of a plane and still be hidden by it, as a fraction of the slop.
-const MAX_PROTRUSION: f64 = 0.1;
+pub(super) const MAX_PROTRUSION: f64 = 0.1;
 
 /// A contact is compared with this many of its collider's contacts before it in the list, and as many after
 /// it. The limit keeps the time linear.
@@ -63,7 +63,7 @@ impl<const N: usize> GhostFilter<N> {
             active_count += usize::from(constraint.is_active());
             let [a, b] = constraint.body_refs;
             if a.is_dynamic() != b.is_dynamic() {
-                let rows = pair_key::slots(contacts[index].key).map(&row_of);
+                let rows = contacts[index].key.slots().map(&row_of);
                 let ground_body = if a.is_dynamic() { b } else { a };
                 ground_contacts.push(GroundContact::new(
                     solids,
@@ -103,7 +103,12 @@ impl<const N: usize> GhostFilter<N> {
                     constraints[other.index as usize].is_active()
                         && manifolds[index].separation()
                             > lesser(manifolds[other.index as usize].separation(), 0.0) - slop
-                        && other.hides(contact, solids, slop)
+                        && other.hides(
+                            contact,
+                            [other, contact].map(|it| contacts[it.index as usize].part),
+                            solids,
+                            slop,
+                        )
                 };
                 if neighbours.iter().take(2 * max_neighbours(N) + 1).any(hides_it) {
                     constraints[index] = Constraint::INACTIVE;
@@ -132,13 +137,27 @@ impl<const N: usize> GroundContact<N> {
     }
 
     /// Whether the `other` contact's piece of ground lies wholly behind this contact's plane.
-    fn hides<D: ManifoldKernels<N>>(&self, other: &Self, solids: &Solids<'_, N, D>, slop: f32) -> bool {
-        let support = |row: u32| {
-            let hull = solids.hull(row as usize);
+    fn hides<D: ManifoldKernels<N>>(
+        &self,
+        other: &Self,
+        parts: [PartId; 2],
+        solids: &Solids<'_, N, D>,
+        slop: f32,
+    ) -> bool {
+        let support = |row: u32, part: PartId| {
+            let hull = match solids.placed(row as usize) {
+                Placed::Convex(hull) => hull,
+                Placed::Level(level) => {
+                    level.hull(&level.level.piece(part.get().expect("the contact has a piece")))
+                }
+            };
             hull.core_support(to_f64(self.normal)) + hull.radius()
         };
+        // A level has dropped its own ghosts.
         self.ground_body == other.ground_body
+            && self.ground_row != other.ground_row
             && math::dot(self.normal, other.normal) < SAME_SURFACE_COSINE
-            && support(other.ground_row) < support(self.ground_row) + MAX_PROTRUSION * f64::from(slop)
+            && support(other.ground_row, parts[1])
+                < support(self.ground_row, parts[0]) + MAX_PROTRUSION * f64::from(slop)
     }
 }

@@ -1,14 +1,14 @@
 //! The contact manifold, and what each dimension must provide to compute it.
 
-use throng_exec::Simd;
+use throng_exec::{LANES, Simd};
 
-use super::{Constraint, PairBlock, Solids};
+use super::{Constraint, ContactSurface, PairBlock, Patch, Solids};
 use crate::{
     base::Tolerances,
     broad::PredictedMotion,
     geometry::Geometry,
     math::{
-        self,
+        self, Pose,
         vector64::{Point, to_f64},
     },
     state::{BodyView, Contact},
@@ -36,6 +36,17 @@ pub(crate) trait ManifoldKernels<const N: usize>: Geometry<N> {
         blocks: &[PairBlock],
         output: &mut NarrowOutput<'_, N, Self>,
     );
+
+    /// Writes the results of a block of general pairs, from the patch of each lane.
+    fn write_patches(
+        input: &NarrowInput<'_, N, Self>,
+        block: &PairBlock,
+        patches: [&Patch<N>; LANES],
+        output: &mut NarrowOutput<'_, N, Self>,
+    );
+
+    /// The [`Manifold::basis`] of a normal.
+    fn contact_basis(normal: [f32; N]) -> [[f32; N]; N];
 }
 
 /// What code that serves both dimensions can read of a manifold.
@@ -105,9 +116,21 @@ pub(crate) struct NarrowInput<'a, const N: usize, D: ManifoldKernels<N>> {
     pub min_size: f32,
     pub tolerances: Tolerances,
     pub dt: f32,
+    /// Whether the exact solver is asking.
+    pub is_exact: bool,
 }
 
 impl<const N: usize, D: ManifoldKernels<N>> NarrowInput<'_, N, D> {
+    #[inline]
+    pub fn motion(&self, row: u32) -> &PredictedMotion<N> {
+        &self.motions[(row as usize).min(self.motions.len() - 1)]
+    }
+
+    /// The pose of the collider in a row.
+    pub fn pose(&self, row: u32) -> Pose<N, D> {
+        (self.body)(self.solids.owners[row as usize]).pose().then(self.solids.shapes[row as usize].offset)
+    }
+
     /// The origin of the collider in a row. Unlike its proxy's centre, this is not rounded to an `f32`.
     pub fn precise_origin(&self, row: u32) -> Point<N> {
         let body = (self.body)(self.solids.owners[row as usize]);
@@ -124,6 +147,28 @@ pub(crate) struct NarrowOutput<'a, const N: usize, D: ManifoldKernels<N>> {
     /// One for each contact, and at first without points. This is empty unless the exact solver asks.
     #[cfg_attr(not(feature = "d3"), expect(dead_code, reason = "two edges meet in only two points"))]
     pub extra_points: &'a mut [ExtraPoints],
+}
+
+impl<const N: usize, D: ManifoldKernels<N>> NarrowOutput<'_, N, D> {
+    /// Splits off the first `count` contacts, which are those of the next job.
+    pub fn take_front(&mut self, count: usize) -> Self {
+        const FITS: &str = "the jobs add up to the whole";
+        Self {
+            contacts: self.contacts.split_off_mut(..count).expect(FITS),
+            manifolds: self.manifolds.split_off_mut(..count).expect(FITS),
+            constraints: self.constraints.split_off_mut(..count).expect(FITS),
+            extra_points: &mut [],
+        }
+    }
+}
+
+/// What the wide solver reads of the contacts.
+#[derive(Clone, Copy)]
+pub(crate) struct ContactData<'a, const N: usize, D: ManifoldKernels<N>> {
+    /// One for each contact.
+    pub manifolds: &'a [D::Manifold],
+    /// Only for the few contacts that have one, each after its contact's index, in order.
+    pub surfaces: &'a [(u32, ContactSurface<N>)],
 }
 
 /// The narrow phase's result: a constraint and a manifold for each contact of the step, in the contacts'

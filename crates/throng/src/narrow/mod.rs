@@ -12,6 +12,9 @@
 //! 6. `output` writes the contact, its `manifold` and its `constraint`. `restitution` decides if it bounces.
 //! 7. `kept` gives faces at rest the anchors that they had when they came to rest.
 //!
+//! A pair that has no kernel gets its manifolds from `general/` instead. `one_way` and `surfaces` apply to
+//! all.
+//!
 //! Afterwards `ghost_contacts` drops the contacts with the inner edges of ground that is made of many pieces,
 //! and `occlusion` those of a bullet with what lies behind its first hit.
 //!
@@ -26,10 +29,12 @@ mod cropping;
 pub(crate) mod d2;
 #[cfg(feature = "d3")]
 pub(crate) mod d3;
+mod general;
 mod ghost_contacts;
 mod kept;
 mod manifold;
 mod occlusion;
+mod one_way;
 mod output;
 mod persistence;
 mod planets;
@@ -38,6 +43,7 @@ mod restitution;
 mod rotation_bounds;
 mod solids;
 mod speculative;
+mod surfaces;
 mod wide_pair;
 
 use throng_exec::{List, Scratch, grow_to};
@@ -54,18 +60,70 @@ use self::{
 };
 pub(crate) use self::{
     constraint::{Constraint, ConstraintKind, Effort},
+    general::{GeneralCollider, Known, Patch},
     ghost_contacts::{GhostFilter, GroundContact},
-    manifold::{ExtraPoints, Manifold, ManifoldKernels, ManifoldPoint, Manifolds, NarrowInput, NarrowOutput},
+    manifold::{
+        ContactData, ExtraPoints, Manifold, ManifoldKernels, ManifoldPoint, Manifolds, NarrowInput,
+        NarrowOutput,
+    },
+    one_way::one_way_stops,
     queue::Queues,
     solids::Solids,
+    surfaces::ContactSurface,
 };
 use crate::{
     base::{MIN_TIME_STEP, StepContext},
     broad::{BodyRef, Predictions},
-    state::{ContactStatus, KeptManifold, PairKey, SolverSet, State, pair_key},
+    state::{Contact, ContactKey, ContactStatus, KeptManifold, PairKey, SolverSet, State},
 };
 
 const CONTACTS_PER_JOB: usize = 512;
+
+/// The general pairs among those of one job.
+#[derive(Default)]
+struct GeneralJob<const N: usize> {
+    patches: List<Patch<N>>,
+    /// The keys of all the job's contacts. It is empty in a world without general shapes.
+    keys: List<ContactKey>,
+}
+
+impl<const N: usize> GeneralJob<N> {
+    fn run<D: ManifoldKernels<N>>(
+        &mut self,
+        collider: &mut GeneralCollider<N>,
+        input: &NarrowInput<'_, N, D>,
+        row_of: impl Fn(u32) -> u32,
+        pairs: &[PairKey],
+        mut previous: &[Contact<N, D>],
+    ) {
+        let Self { patches, keys } = self;
+        patches.clear();
+        keys.clear();
+        previous = &previous[previous.partition_point(|old| old.key < ContactKey::of_pair(pairs[0]))..];
+        for key in pairs.iter().map(|&pair| ContactKey::of_pair(pair)) {
+            let rows = key.slots().map(&row_of);
+            if !rows.iter().any(|&row| input.solids.proxies[row as usize].is_general()) {
+                keys.push(key);
+                continue;
+            }
+            previous = &previous[previous.iter().take_while(|old| old.key < key).count()..];
+            let known = previous.iter().take_while(|old| old.key.pair() == key);
+            let known = known.map(|old| Known {
+                ordinal: old.key.ordinal(),
+                normal: old.normal,
+                touches: old.touches(),
+            });
+            let first = patches.len();
+            collider.collide(input, key, rows, known, patches);
+            for patch in &mut patches[first..] {
+                patch.contact = keys.len() as u32;
+                keys.push(patch.key);
+            }
+        }
+        patches.fit_capacity();
+        keys.fit_capacity();
+    }
+}
 
 /// The narrow phase's results, and the buffers that it reuses from step to step.
 #[derive(Default)]
@@ -75,6 +133,10 @@ pub(crate) struct NarrowPhase<const N: usize, D: ManifoldKernels<N>> {
     constraints: Scratch<Constraint>,
     /// Each worker has its own queues.
     queues: Vec<Queues>,
+    general_colliders: Vec<GeneralCollider<N>>,
+    general_jobs: Vec<GeneralJob<N>>,
+    /// The contacts on a surface that moves or resists rolling, each with its index.
+    surfaces: List<(u32, ContactSurface<N>)>,
     ghost_filter: GhostFilter<N>,
     occlusion_filter: occlusion::OcclusionFilter,
     /// The slots of the sleeping bodies that the last call of `collide` found in contact, with repeats.
@@ -104,25 +166,77 @@ impl<const N: usize, D: ManifoldKernels<N>> NarrowPhase<N, D> {
             min_size: predictions.min_size,
             tolerances: state.tolerances,
             dt,
+            is_exact: false,
         };
-        let (previous, drafts) = contacts.draft(pairs.len());
-        let manifolds = self.manifolds.room(pairs.len());
-        let constraints = self.constraints.room(pairs.len());
+        let jobs = pairs.chunks(CONTACTS_PER_JOB);
+        let general_jobs =
+            grow_to(&mut self.general_jobs, if colliders.has_general { jobs.len() } else { 0 });
+        if colliders.has_general {
+            let general_colliders = grow_to(&mut self.general_colliders, workers.size());
+            workers.each_with(
+                general_colliders,
+                jobs.clone().zip(&mut *general_jobs),
+                |collider, (pairs, job)| {
+                    job.run(collider, &input, colliders.pool.rows(), pairs, contacts.now());
+                },
+            );
+        }
+        let count = if colliders.has_general {
+            general_jobs.iter().map(|job| job.keys.len()).sum()
+        } else {
+            pairs.len()
+        };
+        let (previous, drafts) = contacts.draft(count);
+        let manifolds = self.manifolds.room(count);
+        let constraints = self.constraints.room(count);
 
-        let outputs = (drafts.chunks_mut(CONTACTS_PER_JOB))
-            .zip(manifolds.chunks_mut(CONTACTS_PER_JOB).zip(constraints.chunks_mut(CONTACTS_PER_JOB)))
-            .map(|(contacts, (manifolds, constraints))| NarrowOutput {
-                contacts,
-                manifolds,
-                constraints,
-                extra_points: &mut [],
-            });
-        let jobs = pairs.chunks(CONTACTS_PER_JOB).zip(outputs);
-        workers.each_with(grow_to(&mut self.queues, workers.size()), jobs, |queues, (pairs, mut output)| {
-            carry_over(pairs, previous, scale, output.contacts);
-            queues.collide(simd, &input, colliders.pool.rows(), &mut output);
-            kept::restore_anchors(kept_manifolds.all(), &input.tolerances, &mut output);
+        let mut rest = NarrowOutput { contacts: drafts, manifolds, constraints, extra_points: &mut [] };
+        let jobs = jobs.enumerate().map(|(index, pairs)| {
+            let general = general_jobs.get(index);
+            (pairs, general, rest.take_front(general.map_or(pairs.len(), |job| job.keys.len())))
         });
+        workers.each_with(
+            grow_to(&mut self.queues, workers.size()),
+            jobs,
+            |queues, (pairs, general, mut output)| {
+                match general {
+                    Some(job) => carry_over(job.keys.iter().copied(), previous, scale, output.contacts),
+                    None => carry_over(
+                        pairs.iter().map(|&pair| ContactKey::of_pair(pair)),
+                        previous,
+                        scale,
+                        output.contacts,
+                    ),
+                }
+                queues.collide(
+                    simd,
+                    &input,
+                    colliders.pool.rows(),
+                    general.map_or(&[], |job| &job.patches),
+                    &mut output,
+                );
+                kept::restore_anchors(kept_manifolds.all(), &input.tolerances, &mut output);
+            },
+        );
+
+        self.surfaces.clear();
+        if colliders.surfaces.uniform().is_none() {
+            let active = (0..)
+                .zip(drafts.iter().zip(&*constraints))
+                .filter(|(_, (_, constraint))| constraint.is_active());
+            self.surfaces.extend(active.filter_map(|(index, (contact, constraint))| {
+                Some((
+                    index,
+                    ContactSurface::of(
+                        &input,
+                        contact.key.slots().map(colliders.pool.rows()),
+                        contact.normal,
+                        constraint,
+                    )?,
+                ))
+            }));
+            self.surfaces.fit_capacity();
+        }
 
         if predictions.has_fast_bullets {
             self.occlusion_filter.drop_occluded((bodies, colliders), motions, drafts, manifolds, constraints);
@@ -134,7 +248,7 @@ impl<const N: usize, D: ManifoldKernels<N>> NarrowPhase<N, D> {
                     && contact.status >= ContactStatus::Speculative
             });
             let touched = with_resting
-                .flat_map(|(contact, _)| pair_key::slots(contact.key))
+                .flat_map(|(contact, _)| contact.key.slots())
                 .map(|slot| colliders.pool[slot].body);
             self.touched_sleepers.extend(touched.filter(|&body| bodies.pool[body].asleep));
         }
@@ -190,9 +304,10 @@ impl<const N: usize, D: ManifoldKernels<N>> NarrowPhase<N, D> {
     }
 
     /// The constraints and the manifolds of the state's current contacts, for choosing their efforts.
-    pub fn constraints_mut(&mut self, state: &State<N, D>) -> (&mut [Constraint], &[D::Manifold]) {
+    pub fn constraints_mut(&mut self, state: &State<N, D>) -> (&mut [Constraint], ContactData<'_, N, D>) {
         let count = state.contacts.now().len();
-        (&mut self.constraints[..count], &self.manifolds[..count])
+        let surfaces = if count == 0 { &[] } else { &self.surfaces[..] };
+        (&mut self.constraints[..count], ContactData { manifolds: &self.manifolds[..count], surfaces })
     }
 
     /// The manifolds of the state's current contacts.

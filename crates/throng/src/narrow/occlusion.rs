@@ -5,12 +5,12 @@
 
 use throng_exec::{List, greater, lesser};
 
-use super::{Constraint, Manifold, ManifoldKernels};
+use super::{Constraint, Manifold, ManifoldKernels, Solids};
 use crate::{
     broad::{PredictedMotion, outruns_reach},
     geometry::Convex,
     math,
-    state::{Bodies, Colliders, Contact, ContactStatus, pair_key},
+    state::{Bodies, Colliders, Contact, ContactStatus},
 };
 
 /// A contact whose plane a bullet is approaching.
@@ -43,13 +43,13 @@ impl OcclusionFilter {
         for (index, contact) in
             contacts.iter().enumerate().filter(|&(index, _)| constraints[index].is_active())
         {
-            let rows = pair_key::slots(contact.key).map(|slot| colliders.pool.row(slot));
+            let rows = contact.key.slots().map(|slot| colliders.pool.row(slot));
             let pair = rows.map(|row| &motions[row.min(motions.len() - 1)]);
             let approach = math::dot(math::sub(pair[0].travel(), pair[1].travel()), contact.normal);
             let separation = greater(manifolds[index].separation(), 0.0);
             for (row, motion) in rows.into_iter().zip(pair) {
                 let (bullet, depth) = (colliders.owners[row], greater(motion.safe_distance, 0.0));
-                let is_fast = || outruns_reach(colliders.hull(row).bounds(), motion.travel());
+                let is_fast = || outruns_reach(Solids::of(colliders).hull(row).bounds(), motion.travel());
                 if approach > 0.0 && motion.body_ref().is_dynamic() && bodies.pool[bullet].bullet && is_fast()
                 {
                     let (time, leeway) = (separation / approach, depth / approach);

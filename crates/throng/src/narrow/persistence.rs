@@ -5,7 +5,7 @@ use throng_exec::lesser;
 use crate::{
     base::{Floats, MIN_TIME_STEP},
     geometry::Geometry,
-    state::{Contact, ContactStatus, PairKey, State},
+    state::{Contact, ContactKey, ContactStatus, State},
 };
 
 /// Carried impulses grow by at most this factor when the time step grows. Those of a very short step are
@@ -26,14 +26,15 @@ pub(super) fn impulse_scale<const N: usize, D: Geometry<N>>(state: &State<N, D>,
 /// multiplied by `scale`.
 #[inline]
 pub(super) fn carry_over<const N: usize, D: Geometry<N>>(
-    keys: &[PairKey],
+    keys: impl Iterator<Item = ContactKey>,
     previous: &[Contact<N, D>],
     scale: f32,
     contacts: &mut [Contact<N, D>],
 ) {
-    let mut next = keys.first().map_or(0, |&first| previous.partition_point(|old| old.key < first));
+    let mut keys = keys.peekable();
+    let mut next = keys.peek().map_or(0, |&first| previous.partition_point(|old| old.key < first));
     let blank = Contact::<N, D>::default();
-    for (contact, &key) in contacts.iter_mut().zip(keys) {
+    for (contact, key) in contacts.iter_mut().zip(keys) {
         while previous.get(next).is_some_and(|old| old.key < key) {
             next += 1;
         }
@@ -43,6 +44,7 @@ pub(super) fn carry_over<const N: usize, D: Geometry<N>>(
         let scale = if old.touches() { scale } else { 0.0 };
         *contact = Contact {
             key,
+            normal: old.normal,
             impulses: old.impulses.scaled(scale),
             status: ContactStatus::Separated,
             previous_status: old.status,

@@ -37,7 +37,7 @@ pub(super) fn is_planet<const N: usize, D: ManifoldKernels<N>>(
     ball: u32,
     other: u32,
 ) -> bool {
-    let motion = |row: u32| &input.motions[(row as usize).min(input.motions.len() - 1)];
+    let motion = |row: u32| input.motion(row);
     let radius = input.solids.proxies[ball as usize].radius;
     if radius < MIN_RADIUS_PER_REACH * motion(other).size() {
         return false;

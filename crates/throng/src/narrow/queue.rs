@@ -6,8 +6,11 @@ use std::{array, mem};
 use fearless_simd::{Simd, mask32x8, prelude::*, u32x8};
 use throng_exec::{LANES, greater};
 
-use super::{Constraint, ManifoldKernels, NarrowInput, NarrowOutput, planets};
-use crate::state::{Contact, ContactStatus, pair_key};
+use super::{Constraint, ManifoldKernels, NarrowInput, NarrowOutput, Patch, planets};
+use crate::{
+    geometry::GENERAL,
+    state::{Contact, ContactStatus},
+};
 
 /// No dimension has more kernels than this.
 const MAX_KERNELS: usize = 6;
@@ -123,24 +126,30 @@ pub(crate) struct Queues([Queue; MAX_KERNELS]);
 
 impl Queues {
     /// Computes the manifold of each of a job's contacts that may touch during the step. The other contacts
-    /// get an inactive constraint. `row_of` turns each half of a contact's key into a row.
+    /// get an inactive constraint. `row_of` turns each half of a contact's key into a row. The general
+    /// pairs' manifolds are their `patches`.
     pub fn collide<const N: usize, D: ManifoldKernels<N>>(
         &mut self,
         simd: throng_exec::Simd,
         input: &NarrowInput<'_, N, D>,
         row_of: impl Fn(u32) -> u32,
+        patches: &[Patch<N>],
         output: &mut NarrowOutput<'_, N, D>,
     ) {
-        let kernels: [[(usize, bool); MAX_SHAPE_KINDS]; MAX_SHAPE_KINDS] =
-            array::from_fn(|kind_a| array::from_fn(|kind_b| D::kernel_for(kind_a, kind_b)));
+        let kernels: [[(usize, bool); MAX_SHAPE_KINDS]; MAX_SHAPE_KINDS] = array::from_fn(|kind_a| {
+            array::from_fn(|kind_b| D::kernel_for(kind_a % GENERAL, kind_b % GENERAL))
+        });
         let proxies = input.solids.proxies;
         let min_planet_radius = planets::min_radius(input);
         output.constraints.fill(Constraint::INACTIVE);
         for first in (0..output.contacts.len()).step_by(Queue::CAPACITY) {
             for (index, contact) in (first..).zip(&output.contacts[first..]).take(Queue::CAPACITY) {
-                let [a, b] = pair_key::slots(contact.key).map(&row_of);
+                let [a, b] = contact.key.slots().map(&row_of);
                 let sides = [&proxies[a as usize], &proxies[b as usize]];
                 let mut kinds = [sides[0].shape_kind(), sides[1].shape_kind()];
+                if kinds[0].max(kinds[1]) == GENERAL {
+                    continue;
+                }
                 if greater(sides[0].radius, sides[1].radius) > min_planet_radius && kinds[0] != kinds[1] {
                     let ball = usize::from(sides[1].radius > sides[0].radius);
                     if planets::is_planet(input, [a, b][ball], [b, a][ball]) {
@@ -153,6 +162,38 @@ impl Queues {
             for (kernel, queue) in self.0.iter_mut().enumerate().filter(|(_, queue)| !queue.is_empty()) {
                 D::run_kernel(simd, kernel, input, queue.take_blocks(), output);
             }
+        }
+        self.write_patches(input, row_of, patches, output);
+    }
+
+    fn write_patches<const N: usize, D: ManifoldKernels<N>>(
+        &mut self,
+        input: &NarrowInput<'_, N, D>,
+        row_of: impl Fn(u32) -> u32,
+        patches: &[Patch<N>],
+        output: &mut NarrowOutput<'_, N, D>,
+    ) {
+        for patch in patches {
+            let contact = &mut output.contacts[patch.contact as usize];
+            (contact.normal, contact.part) = (patch.contact_normal(), patch.part);
+        }
+        let mut patches = patches.iter().filter(|patch| patch.has_points()).peekable();
+        while let Some(&first) = patches.peek() {
+            let mut lanes = [first; LANES];
+            for (lane, patch) in lanes.iter_mut().zip(&mut patches) {
+                let mut contact = output.contacts[patch.contact as usize];
+                if patch.is_buried {
+                    contact.previous_status = ContactStatus::Interpenetrating;
+                }
+                self.0[0].push(
+                    patch.contact as usize,
+                    &contact,
+                    contact.key.slots().map(&row_of),
+                    patch.is_swapped,
+                );
+                *lane = patch;
+            }
+            D::write_patches(input, &self.0[0].take_blocks()[0], lanes, output);
         }
     }
 }

@@ -18,9 +18,8 @@ pub(crate) struct WideContact<S: Simd, const N: usize, const P: usize> {
     pub has_point: [mask32x8<S>; P],
     /// A bit for each pair that may touch.
     pub active_lanes: u64,
-    /// The geometric mean of the two colliders' frictions.
+    /// These two are combined from the colliders' own.
     pub friction: f32x8<S>,
-    /// The greater of the two colliders' restitutions.
     pub restitution: f32x8<S>,
 }
 
@@ -58,14 +57,19 @@ impl<S: Simd, const N: usize> WidePair<'_, S, N> {
         let has_normal = math::dot(normal, normal).simd_gt(0.5);
         let lanes = (separation.simd_lt(margin) & has_normal & !misses & block.is_occupied(separation.simd))
             .to_bitmask();
-        let active_lanes = lanes & !self.stay_apart_while_rotating(input, normal, separation, lanes);
+        let mut active_lanes = lanes & !self.stay_apart_while_rotating(input, normal, separation, lanes);
+        let has_surfaces = input.solids.surfaces.uniform().is_none();
+        if has_surfaces {
+            active_lanes &= !self.lanes_that_pass(input, normal, separation, active_lanes);
+        }
         if active_lanes == 0 {
             return None;
         }
         let [friction_a, restitution_a] = a.friction_and_restitution(input.solids.materials);
         let [friction_b, restitution_b] = b.friction_and_restitution(input.solids.materials);
-        let friction = (friction_a * friction_b).sqrt();
-        let restitution = max(restitution_a, restitution_b);
+        let combined = [(friction_a * friction_b).sqrt(), max(restitution_a, restitution_b)];
+        let [friction, restitution] =
+            if has_surfaces { self.combine_by_rules(input, combined) } else { combined };
         Some(WideContact { normal, separation, has_point, active_lanes, friction, restitution })
     }
 }

@@ -16,7 +16,7 @@ use super::{
 use crate::{
     base::Error,
     broad::key_sort::sort_by_digits,
-    geometry::{CastHit, Convex},
+    geometry::{CastHit, Convex, Placed, Sight},
     math::{
         self, Pose,
         vector64::{between, to_f32, to_f64},
@@ -125,15 +125,16 @@ impl<const N: usize> ParticleTriggers<N> {
             return;
         }
 
-        let hull = D::Hull::new(&colliders.shapes[trigger].shape, end);
+        let placed = Placed::new(&colliders.shapes[trigger].shape, end);
         let slot = colliders.proxies[trigger].slot();
         for particle in self.candidates.iter().map(|&particle| particle as usize) {
             let ball = particle_hull::<N, D>(particles, particle);
             let key = pair_key::new(slot, particles.slots[particle]);
-            let hit = hull.moved(to_f64(to_start), 1.0).cast(to_f64(math::scale(to_start, -1.0)), 1.0, &ball);
+            let back = to_f64(math::scale(to_start, -1.0));
+            let hit = placed.moved(back, -1.0).cast(back, 1.0, &Placed::Convex(ball), Sight::ALL);
             // A hit at time zero on a particle that was already inside does not count, so that the trigger
             // can leave the particle behind.
-            let is_swept = hit.is_some_and(|hit| hit.time > 0.0 || !was_overlapping(particles, key));
+            let is_swept = hit.is_some_and(|(hit, _)| hit.time > 0.0 || !was_overlapping(particles, key));
             self.keys.extend(is_swept.then_some(key));
         }
     }
@@ -169,6 +170,16 @@ impl<const N: usize> ParticleTriggers<N> {
         trigger: usize,
     ) {
         let State { colliders, particles, .. } = state;
+        if let Placed::Level(level) =
+            Placed::new(&colliders.shapes[trigger].shape, collider_pose(state, trigger))
+        {
+            let inside = self
+                .candidates
+                .iter()
+                .filter(|&&row| level.overlaps(&particle_hull::<N, D>(particles, row as usize)));
+            let slot = colliders.proxies[trigger].slot();
+            return self.keys.extend(inside.map(|&row| pair_key::new(slot, particles.slots[row as usize])));
+        }
         let transform = Transform::new(collider_pose(state, trigger));
         let field = D::distance_field(&colliders.shapes[trigger].shape);
         vectorized!(simd, simd => for rows in self.candidates.chunks(LANES) {
@@ -200,14 +211,19 @@ impl<const N: usize> ParticleTriggers<N> {
             let end = collider_pose(state, trigger);
             let start = self.start_positions.get(trigger).copied().unwrap_or(end.position);
             let translation = between(to_f64(start), to_f64(end.position));
-            let hull = D::Hull::new(&colliders.shapes[trigger].shape, end);
+            let placed = Placed::new(&colliders.shapes[trigger].shape, end);
             for &key in keys.iter().filter(|&&key| !was_overlapping(particles, key)) {
                 let slots = pair_key::slots(key);
                 let ball = particle_hull::<N, D>(particles, particles.pool.row(slots[1]));
                 // The overlap was found in `f32`, so the cast, which is in `f64`, may miss a grazing one.
-                let hit = hull.moved(translation, -1.0).cast(translation, 1.0, &ball);
-                let CastHit { time, point, normal } = hit
-                    .unwrap_or_else(|| CastHit { time: 1.0, ..ball.initial_hit(hull.origin(), translation) });
+                let hit = placed
+                    .moved(translation, -1.0)
+                    .cast(translation, 1.0, &Placed::Convex(ball), Sight::ALL)
+                    .map(|(hit, _)| hit);
+                let CastHit { time, point, normal } = hit.unwrap_or_else(|| CastHit {
+                    time: 1.0,
+                    ..ball.initial_hit(to_f64(end.position), translation)
+                });
                 let time = if translation == [0.0; N] { 0.0 } else { time as f32 * dt };
                 self.sweep_hits.push(SweepHit { slots, time, point: to_f32(point), normal: to_f32(normal) });
             }

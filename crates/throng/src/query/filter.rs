@@ -1,7 +1,7 @@
 //! Which colliders a query sees.
 
 use super::exclusions::Exclusions;
-use crate::base::BodyId;
+use crate::{base::BodyId, geometry::Sight};
 
 /// Which colliders a query sees. By default those are the enabled solids of every layer.
 #[derive(Clone, Copy, Debug)]
@@ -10,7 +10,7 @@ pub struct QueryFilter<'a> {
     pub(super) mask: u32,
     pub(super) solids: bool,
     pub(super) triggers: bool,
-    pub(super) from_inside: bool,
+    pub(super) sight: Sight,
     pub(super) exclusions: Exclusions<'a>,
 }
 
@@ -21,7 +21,7 @@ impl<'a> QueryFilter<'a> {
             mask: u32::MAX,
             solids: true,
             triggers: false,
-            from_inside: true,
+            sight: Sight::ALL,
             exclusions: Exclusions::NONE,
         }
     }
@@ -44,7 +44,13 @@ impl<'a> QueryFilter<'a> {
     /// Whether a cast sees the colliders that it starts on or inside. By default it does. Turn this off to
     /// cast the shape of something that rests on the ground.
     pub const fn from_inside(self, from_inside: bool) -> Self {
-        Self { from_inside, ..self }
+        Self { sight: Sight { from_inside, ..self.sight }, ..self }
+    }
+
+    /// Whether a cast sees the segments of a chain, and the triangles of a mesh or a height field, that it
+    /// meets from behind. By default it does.
+    pub const fn back_faces(self, back_faces: bool) -> Self {
+        Self { sight: Sight { back_faces, ..self.sight }, ..self }
     }
 
     /// Also leaves out this body, such as the one that is casting. It is no error if the body has been

@@ -13,10 +13,13 @@ use throng_exec::lesser;
 pub use self::filter::QueryFilter;
 use crate::{
     base::{BodyId, Error, check},
-    geometry::{CastHit, Convex, Geometry},
+    geometry::{CastHit, Convex, Geometry, PartId, Placed},
     math::vector64::{self, Point, between, normalize, to_f32, to_f64},
     state::{LocalShape, QueryProxy, QueryTree, Roles, State},
 };
+
+/// The slot of a collider that was found, and its piece.
+pub(crate) type Target = (u32, PartId);
 
 /// The direction and range of a cast.
 #[derive(Clone, Copy)]
@@ -38,8 +41,8 @@ pub(crate) fn checked_distance(distance: f32) -> Result<f32, Error> {
     if distance == f32::INFINITY { Ok(distance) } else { check::not_negative("greatest distance", distance) }
 }
 
-/// The colliders of a world that pass a filter. Each is reported by its slot, and a hit's `time` is a
-/// distance.
+/// The colliders of a world that pass a filter. Each is reported by its slot, a level once and with its
+/// piece, and a hit's `time` is a distance.
 pub(crate) struct Query<'a, const N: usize, D: Geometry<N>> {
     state: &'a State<N, D>,
     filter: &'a QueryFilter<'a>,
@@ -52,8 +55,8 @@ impl<'a, const N: usize, D: Geometry<N>> Query<'a, N, D> {
     }
 
     /// The first collider that a moving `shape` meets. Of two at one distance, it is that of the lower slot.
-    pub fn first_hit(&self, shape: &D::Hull<'a>, cast: Cast<N>) -> Option<(u32, CastHit<N>)> {
-        let mut first: Option<(u32, CastHit<N>)> = None;
+    pub fn first_hit(&self, shape: &D::Hull<'a>, cast: Cast<N>) -> Option<(Target, CastHit<N>)> {
+        let mut first: Option<(Target, CastHit<N>)> = None;
         self.cast(shape, cast, |slot, hit| {
             if first.is_none_or(|(other, best)| (hit.time as f32, slot) < (best.time as f32, other)) {
                 first = Some((slot, hit));
@@ -69,17 +72,17 @@ impl<'a, const N: usize, D: Geometry<N>> Query<'a, N, D> {
         &self,
         shape: &D::Hull<'a>,
         Cast { direction, mut range }: Cast<N>,
-        mut found: impl FnMut(u32, CastHit<N>) -> f32,
+        mut found: impl FnMut(Target, CastHit<N>) -> f32,
     ) {
         let bounds = shape.bounds();
         for tree in self.trees() {
             let search = tree.tree.cast_box(&bounds, to_f32(direction), padded(range), |slot, _| {
-                let hit = self
-                    .hull(tree, slot)
-                    .filter(|target| self.filter.from_inside || !shape.overlaps(target))
-                    .and_then(|target| shape.cast(direction, f64::MAX, &target));
-                if let Some(hit) = hit.filter(|hit| hit.time as f32 <= range) {
-                    range = lesser(range, found(slot, hit));
+                let reach = lesser(padded(range).into(), f64::MAX);
+                let hit = self.placed(tree, slot).and_then(|target| {
+                    Placed::Convex(*shape).cast(direction, reach, &target, self.filter.sight)
+                });
+                if let Some((hit, part)) = hit.filter(|(hit, _)| hit.time as f32 <= range) {
+                    range = lesser(range, found((slot, part), hit));
                 }
                 padded(range)
             });
@@ -91,7 +94,7 @@ impl<'a, const N: usize, D: Geometry<N>> Query<'a, N, D> {
     pub fn overlap(&self, shape: &D::Hull<'a>, mut found: impl FnMut(u32)) {
         for tree in self.trees() {
             let search = tree.tree.overlapping(&shape.bounds(), |slot| {
-                if self.hull(tree, slot).is_some_and(|other| other.overlaps(shape)) {
+                if self.placed(tree, slot).is_some_and(|other| other.overlaps(&Placed::Convex(*shape))) {
                     found(slot);
                 }
                 ControlFlow::Continue(())
@@ -102,15 +105,15 @@ impl<'a, const N: usize, D: Geometry<N>> Query<'a, N, D> {
 
     /// Reports the closest point of each collider within `range` of a point. `found` returns how far to look
     /// from then on.
-    pub fn near(&self, at: [f32; N], mut range: f32, mut found: impl FnMut(u32, CastHit<N>) -> f32) {
+    pub fn near(&self, at: [f32; N], mut range: f32, mut found: impl FnMut(Target, CastHit<N>) -> f32) {
         for tree in self.trees() {
             let search = tree.tree.near(at, padded(range), |slot, _| {
-                if let Some((point, distance)) =
-                    self.hull(tree, slot).map(|hull| hull.closest_point(to_f64(at)))
+                if let Some((point, distance, part)) =
+                    self.placed(tree, slot).and_then(|placed| placed.closest_point(to_f64(at), range.into()))
                     && distance as f32 <= range
                 {
                     let normal = normalize(between(point, to_f64(at))).unwrap_or(vector64::up());
-                    range = lesser(range, found(slot, CastHit { time: distance, point, normal }));
+                    range = lesser(range, found((slot, part), CastHit { time: distance, point, normal }));
                 }
                 padded(range)
             });
@@ -131,7 +134,7 @@ impl<'a, const N: usize, D: Geometry<N>> Query<'a, N, D> {
 
     /// A collider where it is now, if it passes the filter.
     #[inline]
-    fn hull(&self, tree: QueryTree<'_, N>, slot: u32) -> Option<D::Hull<'a>> {
+    fn placed(&self, tree: QueryTree<'_, N>, slot: u32) -> Option<Placed<'a, N, D>> {
         let State { bodies, colliders, .. } = self.state;
         let wanted = self.filter;
         let QueryProxy { proxy, filter, body } = self.state.query_proxy(tree, slot);
@@ -140,10 +143,10 @@ impl<'a, const N: usize, D: Geometry<N>> Query<'a, N, D> {
             && !wanted.exclusions.contains(body, || BodyId(bodies.pool.handle(body)));
         passes.then(|| {
             if proxy.is_ball() {
-                return Convex::ball(to_f64(proxy.center), proxy.radius.into());
+                return Placed::Convex(Convex::ball(to_f64(proxy.center), proxy.radius.into()));
             }
             let LocalShape { shape, offset } = &colliders.shapes[colliders.pool.row(slot)];
-            Convex::new(shape, bodies.pose(body).then(*offset))
+            Placed::new(shape, bodies.pose(body).then(*offset))
         })
     }
 }

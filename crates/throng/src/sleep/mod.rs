@@ -13,7 +13,7 @@ use crate::{
     geometry::Geometry,
     joint::Reading,
     math::union_find::find_root,
-    state::{Contact, ContactStatus, NONE, SolverSet, State, pair_key},
+    state::{Contact, ContactStatus, NONE, SolverSet, State},
 };
 
 /// How long every body of an island must have been still, in seconds.
@@ -67,10 +67,7 @@ impl Islands {
 
         let State { bodies, colliders, contacts, sleepers, .. } = state;
         let rows_of = |contact: &Contact<N, D>| -> [usize; 2] {
-            moving_rows(
-                pair_key::slots(contact.key).map(|slot| bodies.pool.row(colliders.pool[slot].body)),
-                moving,
-            )
+            moving_rows(contact.key.slots().map(|slot| bodies.pool.row(colliders.pool[slot].body)), moving)
         };
         for contact in contacts.now().iter().filter(|contact| contact.status >= ContactStatus::Speculative) {
             let [a, b] = rows_of(contact).map(|row| find_root(parents, row));
@@ -91,10 +88,16 @@ impl Islands {
         if self.falling_asleep.is_empty() {
             return;
         }
-        for contact in contacts.now_mut().iter_mut().filter(|contact| contact.touches()) {
-            let [row, _] = rows_of(contact);
-            if can_sleep[find_root(parents, row)] {
-                sleepers.keep(bodies.slots[row], Contact { approach_speed: 0.0, ..*contact });
+        for pair in contacts.now_mut().chunk_by_mut(Contact::is_of_same_pair) {
+            let (summary, [row, _]) = (Contact::summary(pair), rows_of(&pair[0]));
+            if !summary.touches() || !can_sleep[find_root(parents, row)] {
+                continue;
+            }
+            for contact in pair.iter_mut().filter(|contact| contact.touches()) {
+                // Only the summary counts as having touched before, so that the pair is reported once.
+                let other = Contact { previous_status: ContactStatus::Separated, ..*contact };
+                let kept = if contact.key == summary.key { summary } else { other };
+                sleepers.keep(bodies.slots[row], Contact { approach_speed: 0.0, ..kept });
                 contact.history.fall_asleep();
             }
         }

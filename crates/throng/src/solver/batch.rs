@@ -7,6 +7,7 @@ use super::{Jacobians, PreparedPoints, SolverBodies, SolverKernels, Substep, Til
 use crate::{
     base::Floats,
     math::{self, Lanes, wide},
+    narrow::ContactData,
     state::NONE,
 };
 
@@ -49,10 +50,10 @@ pub(crate) struct ContactResult<I> {
 }
 
 /// The data from which batches are prepared.
-pub(crate) struct BatchInput<'a, M> {
+pub(crate) struct BatchInput<'a, const N: usize, D: SolverKernels<N>> {
     pub constraints: &'a [TileConstraint],
-    /// The manifolds of all contacts, indexed by [`TileConstraint::contact`].
-    pub manifolds: &'a [M],
+    /// It is indexed by [`TileConstraint::contact`].
+    pub contacts: ContactData<'a, N, D>,
     pub substep: Substep,
 }
 
@@ -78,7 +79,7 @@ impl<J, const P: usize> Batch<J, P> {
         &mut self,
         simd: S,
         indices: &[u32; LANES],
-        input: &BatchInput<'_, D::Manifold>,
+        input: &BatchInput<'_, N, D>,
         bodies: &mut SolverBodies<'_, N, D>,
         warm_start: bool,
     ) -> u8
@@ -93,7 +94,8 @@ impl<J, const P: usize> Batch<J, P> {
             [self.bodies[0][lane], self.bodies[1][lane]] = constraint.map_or([0; 2], |found| found.bodies);
             interpenetrating_lanes |=
                 u8::from(constraint.is_some_and(|found| found.is_interpenetrating)) << lane;
-            manifolds[lane] = constraint.map_or(&blank, |found| &input.manifolds[found.contact as usize]);
+            manifolds[lane] =
+                constraint.map_or(&blank, |found| &input.contacts.manifolds[found.contact as usize]);
         }
         let inverse_masses = self.gather(simd, bodies.inverse_masses);
         let PreparedPoints { separations, normal_masses, normal_impulses, restitution } =

@@ -9,8 +9,12 @@ use super::{
     Colouring, ContactResult, Jacobians, SolverBodies, SolverKernels, Substep,
     batch::{Batch, BatchInput},
     restitution, soft_contact,
+    surfaces::SurfaceLane,
 };
-use crate::{math::Lanes, narrow::ConstraintKind};
+use crate::{
+    math::Lanes,
+    narrow::{ConstraintKind, Manifold},
+};
 
 /// Manifolds are prefetched this many batches ahead of the batch that is being prepared.
 const PREFETCH_DISTANCE: usize = 3;
@@ -23,7 +27,7 @@ pub(crate) trait BatchSolver<const N: usize, D: SolverKernels<N>>: Default + Sen
         simd: Simd,
         colouring: &Colouring,
         capacity: usize,
-        input: &BatchInput<'_, D::Manifold>,
+        input: &BatchInput<'_, N, D>,
         bodies: &mut SolverBodies<'_, N, D>,
     );
     fn apply_restitution(&mut self, simd: Simd, bodies: &mut SolverBodies<'_, N, D>, substep: Substep);
@@ -37,12 +41,14 @@ pub(crate) trait BatchSolver<const N: usize, D: SolverKernels<N>>: Default + Sen
 
 /// The batches whose contacts have `P` points: first the resting batches, and then the bouncing ones.
 #[derive(Default)]
-pub(crate) struct BatchList<J, const P: usize> {
+pub(crate) struct BatchList<J, const N: usize, const P: usize> {
     batches: Scratch<Batch<J, P>>,
     /// The range of [`Colouring::batches`] from which the batches were filled.
     range: Range<usize>,
     resting_count: usize,
     interpenetrating: Vec<InterpenetratingLanes<P>>,
+    /// In order of batch.
+    surfaces: Vec<SurfaceLane<N>>,
 }
 
 /// The interpenetrating contacts of one resting batch.
@@ -55,14 +61,14 @@ struct InterpenetratingLanes<const P: usize> {
 }
 
 impl<const N: usize, D: SolverKernels<N>, J: Jacobians<N, D, P>, const P: usize> BatchSolver<N, D>
-    for BatchList<J, P>
+    for BatchList<J, N, P>
 {
     fn prepare(
         &mut self,
         simd: Simd,
         colouring: &Colouring,
         capacity: usize,
-        input: &BatchInput<'_, D::Manifold>,
+        input: &BatchInput<'_, N, D>,
         bodies: &mut SolverBodies<'_, N, D>,
     ) {
         let [resting, bouncing] =
@@ -82,7 +88,7 @@ impl<const N: usize, D: SolverKernels<N>, J: Jacobians<N, D, P>, const P: usize>
         vectorized!(simd, simd => for (number, batch) in self.batches.room(count).iter_mut().enumerate() {
             let upcoming = indices.get(number + PREFETCH_DISTANCE).into_iter().flatten();
             for constraint in upcoming.filter_map(|&index| input.constraints.get(index as usize)) {
-                prefetch(input.manifolds, constraint.contact as usize);
+                prefetch(input.contacts.manifolds, constraint.contact as usize);
             }
             let warm_start = number < self.resting_count;
             let lanes = batch.prepare(simd, &indices[number], input, bodies, warm_start);
@@ -90,11 +96,26 @@ impl<const N: usize, D: SolverKernels<N>, J: Jacobians<N, D, P>, const P: usize>
                 self.interpenetrating.push(InterpenetratingLanes { batch: number, lanes, impulses: Lanes::ZERO });
             }
         });
+
+        self.surfaces.clear();
+        let surfaces = input.contacts.surfaces;
+        for (batch, indices) in indices[..if surfaces.is_empty() { 0 } else { count }].iter().enumerate() {
+            let constraints = indices.iter().map_while(|&index| input.constraints.get(index as usize));
+            self.surfaces.extend(constraints.enumerate().filter_map(|(lane, constraint)| {
+                let surface =
+                    surfaces[surfaces.binary_search_by_key(&constraint.contact, |entry| entry.0).ok()?].1;
+                let normal = input.contacts.manifolds[constraint.contact as usize].normal();
+                let bodies = constraint.bodies.map(|body| body as usize);
+                Some(SurfaceLane { batch, lane, bodies, normal, surface, rolling_impulse: [0.0; 3] })
+            }));
+        }
     }
 
     fn apply_restitution(&mut self, simd: Simd, bodies: &mut SolverBodies<'_, N, D>, substep: Substep) {
-        vectorized!(simd, simd => for batch in &mut self.batches[self.resting_count..self.range.len()] {
-            restitution::apply_restitution(simd, batch, bodies, substep.h);
+        self.for_each_run(self.resting_count..self.range.len(), bodies, &|batches, bodies| {
+            vectorized!(simd, simd => for batch in batches.iter_mut() {
+                restitution::apply_restitution(simd, batch, bodies, substep.h);
+            });
         });
     }
 
@@ -122,14 +143,14 @@ impl<const N: usize, D: SolverKernels<N>, J: Jacobians<N, D, P>, const P: usize>
     }
 
     fn relax(&mut self, simd: Simd, bodies: &mut SolverBodies<'_, N, D>, substep: Substep) {
-        vectorized!(simd, simd => {
-            // These are local copies for the same reason as in `solve_with_bias`.
-            let (velocities, displacements, substep) =
-                (&mut *bodies.velocities, &*bodies.displacements, substep);
-
-            for batch in &mut self.batches[..self.resting_count] {
-                soft_contact::relax(simd, batch, velocities, displacements, &substep);
-            }
+        self.for_each_run(0..self.resting_count, bodies, &|batches, bodies| {
+            vectorized!(simd, simd => {
+                // These are local copies for the same reason as in `solve_with_bias`.
+                let (velocities, displacements, substep) = (&mut *bodies.velocities, &*bodies.displacements, substep);
+                for batch in batches.iter_mut() {
+                    soft_contact::relax(simd, batch, velocities, displacements, &substep);
+                }
+            });
         });
     }
 
@@ -138,5 +159,40 @@ impl<const N: usize, D: SolverKernels<N>, J: Jacobians<N, D, P>, const P: usize>
         vectorized!(simd, simd => for (batch, indices) in self.batches.iter().zip(indices) {
             batch.write_results::<_, N, D>(simd, indices, results);
         });
+    }
+}
+
+/// A pass over some batches.
+type Pass<'a, J, const N: usize, D, const P: usize> =
+    &'a dyn Fn(&mut [Batch<J, P>], &mut SolverBodies<'_, N, D>);
+
+impl<J, const N: usize, const P: usize> BatchList<J, N, P> {
+    /// Runs a `pass` that solves friction on a `range` of the batches. One that has surfaces is run on its
+    /// own.
+    fn for_each_run<D: SolverKernels<N>>(
+        &mut self,
+        mut range: Range<usize>,
+        bodies: &mut SolverBodies<'_, N, D>,
+        pass: Pass<'_, J, N, D, P>,
+    ) {
+        for lanes in self.surfaces.chunk_by_mut(|a, b| a.batch == b.batch) {
+            let batch = lanes[0].batch;
+            if !range.contains(&batch) {
+                continue;
+            }
+            pass(&mut self.batches[range.start..batch], bodies);
+            lanes.iter().for_each(|lane| lane.shift(bodies.velocities, 1.0));
+            pass(&mut self.batches[batch..=batch], bodies);
+            let impulses =
+                std::array::from_fn(|lane| self.batches[batch].normal_impulses.get(lane).iter().sum());
+            for lane in lanes {
+                lane.shift(bodies.velocities, -1.0);
+                if lane.surface.rolling_lever > 0.0 {
+                    lane.resist_rolling(bodies, impulses);
+                }
+            }
+            range.start = batch + 1;
+        }
+        pass(&mut self.batches[range], bodies);
     }
 }

@@ -6,6 +6,7 @@ use super::{
     BatchSolver, Colouring, ContactResult, JointSet, SolverBodies, SolverKernels, Substep, TileConstraint,
     batch::BatchInput,
 };
+use crate::narrow::ContactData;
 
 /// The alignment keeps the sets of different threads off each other's cache lines.
 #[derive(Default)]
@@ -28,7 +29,7 @@ impl<const N: usize, D: SolverKernels<N>> ConstraintSet<N, D> {
         simd: Simd,
         constraints: &List<TileConstraint>,
         body_capacity: usize,
-        manifolds: &[D::Manifold],
+        contacts: ContactData<'_, N, D>,
         substep: Substep,
         bodies: &mut SolverBodies<'_, N, D>,
     ) {
@@ -36,7 +37,7 @@ impl<const N: usize, D: SolverKernels<N>> ConstraintSet<N, D> {
         self.colouring.reserve(capacity, body_capacity);
         self.results.room(capacity);
         self.colouring.build(constraints, bodies.velocities.len());
-        let input = BatchInput { constraints, manifolds, substep };
+        let input = BatchInput { constraints, contacts, substep };
         self.single_point.prepare(simd, &self.colouring, capacity, &input, bodies);
         self.multi_point.prepare(simd, &self.colouring, capacity, &input, bodies);
     }

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     base::StepContext,
     joint::{Class, JointPlan},
-    narrow::{Constraint, Effort},
+    narrow::{Constraint, ContactData, Effort},
     state::State,
 };
 
@@ -50,7 +50,7 @@ impl<const N: usize, D: SolverKernels<N>> ConstraintGroup<N, D> {
         StepContext { workers, simd, dt }: StepContext,
         state: &State<N, D>,
         field: &ForceField<N>,
-        manifolds: &[D::Manifold],
+        contacts: ContactData<'_, N, D>,
         (joints, direct): (&JointPlan, &mut dyn DirectSolver<N, D>),
         effort: Effort,
     ) {
@@ -71,7 +71,7 @@ impl<const N: usize, D: SolverKernels<N>> ConstraintGroup<N, D> {
                 bodies.damp_taut_spins(&tile.bodies, &joints.spin_stiffnesses, substep.h);
             }
             set.joints.prepare(simd, &tile.joints, tile.bodies.expected(), state, substep, bodies);
-            set.prepare(simd, &tile.constraints, tile.bodies.expected(), manifolds, substep, bodies);
+            set.prepare(simd, &tile.constraints, tile.bodies.expected(), contacts, substep, bodies);
         });
         let body_capacity =
             if tiles.len() > 1 || !joints.burdens.is_empty() { tiling.body_count() } else { 0 };
@@ -83,7 +83,7 @@ impl<const N: usize, D: SolverKernels<N>> ConstraintGroup<N, D> {
             substep,
             &mut all_bodies,
         );
-        boundary.prepare(simd, &tiling.boundary, body_capacity, manifolds, substep, &mut all_bodies);
+        boundary.prepare(simd, &tiling.boundary, body_capacity, contacts, substep, &mut all_bodies);
         direct.begin(state, joints, effort, substep.h, tiling.body_indices(), &mut all_bodies);
 
         // The loop is rotated, so that a tile ends one sub-step and starts the next in a single job, while

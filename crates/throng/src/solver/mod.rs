@@ -7,6 +7,7 @@
 //! | `soft_contact.rs` | resting contacts: the solve with bias, and the relax pass |
 //! | `softness.rs`, `substep.rs` | the coefficients of a soft contact, and a sub-step's other constants |
 //! | `restitution.rs` | bouncing contacts |
+//! | `surfaces.rs` | conveyors and rolling resistance |
 //! | `joints/` | joints |
 //! | `d2/friction.rs`, `d3/friction.rs` | Coulomb friction, and twist friction in 3D |
 //! | `d2/block_solver.rs`, `d3/block_solver.rs` | solving a manifold's points together |
@@ -50,6 +51,7 @@ mod softness;
 mod store;
 mod strain;
 mod substep;
+mod surfaces;
 mod tiles;
 
 use self::{
@@ -74,7 +76,7 @@ pub(crate) use self::{
 use crate::{
     base::{MIN_TIME_STEP, StepContext},
     joint::JointPlan,
-    narrow::{Constraint, Effort, Manifold},
+    narrow::{Constraint, ContactData, Effort, Manifold},
     state::{SolverSet, State},
 };
 
@@ -128,7 +130,7 @@ impl<const N: usize, D: SolverKernels<N>> Solver<N, D> {
         context: StepContext,
         state: &mut State<N, D>,
         field: &ForceField<N>,
-        (constraints, manifolds): (&mut [Constraint], &[D::Manifold]),
+        (constraints, contacts): (&mut [Constraint], ContactData<'_, N, D>),
         (joints, direct): (&JointPlan, &mut dyn DirectSolver<N, D>),
         Plan { is_used, in_heap }: Plan<'_>,
     ) {
@@ -137,7 +139,7 @@ impl<const N: usize, D: SolverKernels<N>> Solver<N, D> {
         if context.dt < MIN_TIME_STEP {
             // Even a step too short to solve must tell which contacts touch.
             for ((contact, constraint), manifold) in
-                state.contacts.now_mut().iter_mut().zip(constraints).zip(manifolds)
+                state.contacts.now_mut().iter_mut().zip(constraints).zip(contacts.manifolds)
             {
                 if constraint.is_active() {
                     contact.finish_step(
@@ -158,7 +160,7 @@ impl<const N: usize, D: SolverKernels<N>> Solver<N, D> {
         for (level, (effort, group)) in Effort::WIDE.into_iter().zip(&mut self.groups).enumerate() {
             if is_used[level] {
                 group.tiling.partition(&state.bodies, constraints, joints, effort);
-                group.run_substeps(context, state, field, manifolds, (joints, direct), effort);
+                group.run_substeps(context, state, field, contacts, (joints, direct), effort);
                 group.store_impulses(context, state, constraints, in_heap, effort.substep_factor());
             }
         }

@@ -4,7 +4,7 @@ use throng_exec::{Paged, clone_by_field};
 use throng_pairs::{Aabb, BoxTree, Leaf};
 
 use super::{
-    BodyKind, BodyView, LocalShape, Overrides,
+    BodyKind, BodyView, LocalShape, Overrides, Surface,
     bodies::BodyRecord,
     filter::{Filter, FilterCounts, PairFilter, RoleCounts, Roles},
     pool::{NONE, Pool},
@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     base::{Error, check},
-    geometry::Geometry,
+    geometry::{GENERAL, Geometry, Placed},
 };
 
 /// The data of a collider that steps seldom read. It is stored by slot.
@@ -60,8 +60,11 @@ pub(crate) struct Colliders<const N: usize, D: Geometry<N>> {
     pub owners: Paged<u32>,
     /// Empty until the world has had a shape other than a ball.
     pub oriented_shapes: Paged<D::OrientedShape>,
+    /// Whether the world has ever had a shape of the [`GENERAL`] kind.
+    pub has_general: bool,
     pub boxes: Paged<Aabb<N>>,
     pub materials: Overrides<Material>,
+    pub surfaces: Overrides<Surface<N>>,
     pub given_densities: Overrides<Option<f32>>,
     /// A bounding volume tree of the resting colliders, which holds their slots.
     pub tree: BoxTree<N>,
@@ -81,7 +84,8 @@ pub(crate) struct Colliders<const N: usize, D: Geometry<N>> {
 }
 
 clone_by_field!([const N: usize, D: Geometry<N>] Colliders<N, D> {
-    pool, sets, shapes, proxies, pair_filters, owners, oriented_shapes, boxes, materials, given_densities,
+    pool, sets, shapes, proxies, pair_filters, owners, oriented_shapes, boxes, materials, surfaces, given_densities,
+    has_general,
     tree, leaves, resting_filters, moving_layers, role_counts, dirty, revision
 });
 
@@ -97,6 +101,8 @@ impl<const N: usize, D: Geometry<N>> Colliders<N, D> {
             oriented_shapes: Paged::default(),
             boxes: Paged::default(),
             materials: Overrides::new(Material::DEFAULT),
+            surfaces: Overrides::new(Surface::PLAIN),
+            has_general: false,
             given_densities: Overrides::new(None),
             tree: BoxTree::new(),
             leaves: Paged::default(),
@@ -251,6 +257,7 @@ impl<const N: usize, D: Geometry<N>> Colliders<N, D> {
         let proxy = &mut self.proxies[row];
         proxy.radius = D::ball_radius(&local.shape).unwrap_or(-D::corner_radius(&local.shape));
         proxy.set_shape_kind(D::shape_kind(&local.shape));
+        self.has_general |= proxy.shape_kind() == GENERAL;
         proxy.set_flag(ColliderProxy::<N>::CENTERED, local.offset.position == [0.0; N]);
         proxy.set_flag(
             ColliderProxy::<N>::CENTERED_BALL,
@@ -288,8 +295,8 @@ impl<const N: usize, D: Geometry<N>> Colliders<N, D> {
 
     /// The collider in a row, where it was last placed.
     #[inline]
-    pub fn hull(&self, row: usize) -> D::Hull<'_> {
-        self.shapes[row].hull(&self.proxies[row], self.oriented_shapes.get(row))
+    pub fn placed(&self, row: usize) -> Placed<'_, N, D> {
+        self.shapes[row].placed(&self.proxies[row], self.oriented_shapes.get(row))
     }
 }
 

@@ -3,12 +3,12 @@
 
 use std::mem;
 
-use throng_exec::Scratch;
+use throng_exec::{Scratch, greater};
 
-use super::{History, PairKey, pair_key::merge_into};
+use super::{ContactKey, History, pair_key::merge_into};
 use crate::{
     base::{Floats, Tolerances},
-    geometry::Geometry,
+    geometry::{Geometry, PartId},
 };
 
 /// The cap on [`Contact::push_count`].
@@ -33,12 +33,14 @@ pub(crate) enum ContactStatus {
     Interpenetrating,
 }
 
-/// What is known about two solids whose bounding boxes overlapped in a step.
+/// What is known about two solids whose bounding boxes overlapped in a step. A pair with a level has a
+/// contact for each of its manifolds.
 #[derive(Clone, Copy)]
 pub(crate) struct Contact<const N: usize, D: Geometry<N>> {
-    /// The colliders' slots, the lower first.
-    pub key: PairKey,
-    /// The unit normal, from the first collider to the second.
+    pub key: ContactKey,
+    /// If one of the colliders is a level, its piece that is nearest.
+    pub part: PartId,
+    /// The unit normal, from the first collider to the second. A general pair's search starts from it.
     pub normal: [f32; N],
     pub point: [f32; N],
     /// The impulses of the last sub-step, with which the next step is warm started.
@@ -67,6 +69,34 @@ impl<const N: usize, D: Geometry<N>> Contact<N, D> {
     #[inline]
     pub fn was_touching(&self) -> bool {
         self.previous_status >= ContactStatus::Touching
+    }
+
+    /// All the `contacts` of one pair as one: that which pushed the hardest, with the impulse of all.
+    #[inline]
+    pub fn summary(contacts: &[Self]) -> Self {
+        if let [only] = contacts { *only } else { Self::summary_of_many(contacts) }
+    }
+
+    #[inline(never)]
+    fn summary_of_many(contacts: &[Self]) -> Self {
+        let rank = |contact: &Self| (contact.touches(), contact.impulse);
+        let hardest = contacts
+            .iter()
+            .fold(&contacts[0], |best, next| if rank(next) > rank(best) { next } else { best });
+        let touching = contacts.iter().filter(|contact| contact.touches());
+        Self {
+            impulse: touching.clone().map(|contact| contact.impulse).sum(),
+            approach_speed: touching.map(|contact| contact.approach_speed).fold(0.0, greater),
+            previous_status: contacts
+                .iter()
+                .fold(ContactStatus::Unpaired, |status, next| status.max(next.previous_status)),
+            ..*hardest
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_of_same_pair(&self, other: &Self) -> bool {
+        self.key.pair() == other.key.pair()
     }
 
     /// The point, as users are told it. Where a body's motion has overflowed, a coordinate may be lost.
@@ -115,7 +145,8 @@ impl<const N: usize, D: Geometry<N>> Contact<N, D> {
 impl<const N: usize, D: Geometry<N>> Default for Contact<N, D> {
     fn default() -> Self {
         Self {
-            key: 0,
+            key: ContactKey(0),
+            part: PartId::NONE,
             normal: [0.0; N],
             point: [0.0; N],
             impulses: Floats::ZERO,
@@ -158,7 +189,7 @@ impl<const N: usize, D: Geometry<N>> Clone for Contacts<N, D> {
         now.room(source.lens[0]).copy_from_slice(source.now());
         // This buffer will hold the next step's draft, so it needs room for all the contacts.
         let exits = before.room(source.lens[0].max(source.lens[1]));
-        let exit_count = exits.iter_mut().zip(source.exited()).map(|(to, from)| *to = *from).count();
+        let exit_count = exits.iter_mut().zip(source.exited()).map(|(to, from)| *to = from).count();
         self.lens = [source.lens[0], exit_count];
         self.substep = source.substep;
         self.mean_substep = source.mean_substep;
@@ -208,7 +239,7 @@ impl<const N: usize, D: Geometry<N>> Contacts<N, D> {
     }
 
     /// The current contact of a pair or, if it has none, a new one that follows on from the step before.
-    pub fn find_or_start(&self, key: PairKey) -> Contact<N, D> {
+    pub fn find_or_start(&self, key: ContactKey) -> Contact<N, D> {
         let find = |list: &[Contact<N, D>]| {
             list.binary_search_by_key(&key, |contact| contact.key).map(|index| list[index])
         };
@@ -229,33 +260,36 @@ impl<const N: usize, D: Geometry<N>> Contacts<N, D> {
         self.buffers.iter_mut().zip(self.lens).for_each(|(buffer, len)| buffer.shrink_to(len));
     }
 
-    pub fn entered(&self) -> impl Iterator<Item = &Contact<N, D>> {
-        self.now().iter().filter(|contact| contact.touches() && !contact.was_touching() && self.is_fresh)
+    /// The [summary](Contact::summary) of each pair that began to touch.
+    pub fn entered(&self) -> impl Iterator<Item = Contact<N, D>> {
+        summaries(self.now()).filter(|pair| pair.touches() && !pair.was_touching() && self.is_fresh)
     }
 
-    /// The contacts that went on touching, and are awake.
-    pub fn stayed(&self) -> impl Iterator<Item = &Contact<N, D>> {
-        let is_old = |contact: &Contact<N, D>| contact.was_touching() || !self.is_fresh;
-        self.now()
-            .iter()
-            .filter(move |contact| contact.touches() && !contact.history.is_asleep() && is_old(contact))
+    /// The pairs that went on touching, and are awake.
+    pub fn stayed(&self) -> impl Iterator<Item = Contact<N, D>> {
+        let is_old = |pair: &Contact<N, D>| pair.was_touching() || !self.is_fresh;
+        summaries(self.now()).filter(move |pair| pair.touches() && !pair.history.is_asleep() && is_old(pair))
     }
 
-    /// The contacts that ceased to touch, as they were in the step before.
-    pub fn exited(&self) -> impl Iterator<Item = &Contact<N, D>> {
+    /// The pairs that ceased to touch, as they were in the step before.
+    pub fn exited(&self) -> impl Iterator<Item = Contact<N, D>> {
         let before = &self.buffers[1][..if self.is_fresh { self.lens[1] } else { 0 }];
         let now = self.now();
         let mut next = 0;
-        before.iter().filter(move |old| {
+        summaries(before).filter(move |old| {
             let mut goes_on = false;
-            while let Some(new) = now.get(next).filter(|new| new.key <= old.key) {
+            while let Some(new) = now.get(next).filter(|new| new.key.pair() <= old.key.pair()) {
                 next += 1;
-                if new.key == old.key {
-                    goes_on = new.touches();
-                    break;
-                }
+                goes_on |= new.is_of_same_pair(old) & new.touches();
             }
             old.touches() & !old.history.is_asleep() & !goes_on
         })
     }
+}
+
+#[inline(always)]
+fn summaries<const N: usize, D: Geometry<N>>(
+    contacts: &[Contact<N, D>],
+) -> impl Iterator<Item = Contact<N, D>> {
+    contacts.chunk_by(Contact::is_of_same_pair).map(Contact::summary)
 }

@@ -6,7 +6,7 @@
 use super::{
     AttractorRecord, Bodies, BodyRecord, ColdBlock, ColliderProxy, Colliders, Contact, ContactStatus, Filter,
     Freedom, HotBlock, JointLoad, JointRecord, JointSetup, Joints, LocalShape, Material, Motor, Overlaps,
-    Particles, Roles, Spring, State,
+    Particles, Roles, Spring, State, Surface,
 };
 use crate::{
     base::StateHasher,
@@ -118,6 +118,8 @@ fn add_colliders<const N: usize, D: Geometry<N>>(hash: &mut StateHasher, collide
         proxies,
         pair_filters,
         materials,
+        surfaces,
+        has_general: _,
         given_densities,
         sets: _,
         owners: _,
@@ -135,7 +137,10 @@ fn add_colliders<const N: usize, D: Geometry<N>>(hash: &mut StateHasher, collide
     for slot in pool.live_slots() {
         let row = pool.row(slot);
         let LocalShape { shape, offset: Pose { position, rotation } } = &shapes[row];
-        add_shape(hash, D::distance_field(shape));
+        match D::level(shape) {
+            Some(level) => hash.word(level.checksum()),
+            None => add_shape(hash, D::distance_field(shape)),
+        }
         hash.floats(*position);
         hash.floats(*rotation);
 
@@ -149,6 +154,14 @@ fn add_colliders<const N: usize, D: Geometry<N>>(hash: &mut StateHasher, collide
         let Material { friction, restitution } = materials.get(slot);
         hash.floats([friction, restitution]);
         hash.optional(given_densities.get(slot));
+        if surfaces.get(slot) != Surface::PLAIN {
+            let Surface { one_way, velocity, rolling_resistance, friction_rule, restitution_rule } =
+                surfaces.get(slot);
+            hash.floats(one_way.unwrap_or([0.0; N]));
+            hash.floats(velocity);
+            hash.floats(rolling_resistance);
+            hash.list(&[friction_rule, restitution_rule].map(|rule| rule.map_or(0, |rule| rule as u32 + 1)));
+        }
     }
 }
 
@@ -168,6 +181,14 @@ fn add_shape<const N: usize>(hash: &mut StateHasher, shape: DistanceField<'_, N>
             hash.pair(2, vertices.len() as u32);
             vertices.iter().for_each(|&vertex| hash.floats(vertex));
         }
+        #[cfg(feature = "d3")]
+        DistanceField::Frustum { half_height, radii: [bottom, top] } => {
+            hash.pair(3, 0);
+            hash.floats([half_height, bottom, top]);
+        }
+        #[cfg(feature = "d3")]
+        DistanceField::Polyhedron(polyhedron) => hash.word(polyhedron.checksum),
+        DistanceField::Piece(_) => unreachable!("a piece is no collider's whole shape"),
     }
 }
 
@@ -269,12 +290,14 @@ pub(super) fn add_contact<const N: usize, D: Geometry<N>>(hash: &mut StateHasher
         push_count,
         impulses,
         previous_status: _,
-        normal: _,
+        normal,
+        part: _,
         point: _,
         approach_speed: _,
         impulse: _,
     } = *contact;
-    hash.word(key);
+    hash.word(key.0);
+    hash.floats(normal);
     hash.pair(status as u32, history.0.into());
     if status >= ContactStatus::Touching {
         hash.word(push_count);

@@ -3,7 +3,7 @@
 use throng_exec::Scratch;
 
 use super::{
-    PairKey,
+    ContactKey,
     validate::{Validity, ensure},
 };
 use crate::base::{Floats, StateHasher};
@@ -14,7 +14,7 @@ const STEPS_BETWEEN_RENEWALS: u8 = 8;
 /// A manifold as it was when its faces came to rest.
 #[derive(Clone, Copy)]
 pub(crate) struct KeptManifold<const N: usize> {
-    pub key: PairKey,
+    pub key: ContactKey,
     pub normal: [f32; N],
     /// The mean of the points, measured from each body's centre of mass along the world's axes.
     pub anchors: [[f32; N]; 2],
@@ -22,7 +22,7 @@ pub(crate) struct KeptManifold<const N: usize> {
 
 impl<const N: usize> Default for KeptManifold<N> {
     fn default() -> Self {
-        Self { key: 0, normal: [0.0; N], anchors: [[0.0; N]; 2] }
+        Self { key: ContactKey(0), normal: [0.0; N], anchors: [[0.0; N]; 2] }
     }
 }
 
@@ -78,7 +78,7 @@ impl<const N: usize> KeptManifolds<N> {
     pub(super) fn hash_into(&self, hash: &mut StateHasher) {
         hash.pair(self.len as u32, self.steps_until_renewal.into());
         for &KeptManifold { key, normal, anchors } in self.all() {
-            hash.word(key);
+            hash.word(key.0);
             [normal, anchors[0], anchors[1]].into_iter().for_each(|vector| hash.floats(vector));
         }
     }

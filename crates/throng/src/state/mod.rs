@@ -8,6 +8,7 @@ mod attractor;
 mod blocks;
 mod bodies;
 mod colliders;
+mod contact_key;
 mod contacts;
 mod filter;
 mod freedom;
@@ -29,6 +30,7 @@ mod proxy;
 mod query_tree;
 mod sleep;
 mod solver_sets;
+mod surface;
 mod validate;
 
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -41,6 +43,7 @@ pub(crate) use self::{
     blocks::{BodyView, ColdBlock, HotBlock},
     bodies::{Bodies, BodyRecord},
     colliders::{ColliderRecord, Colliders, Material},
+    contact_key::ContactKey,
     contacts::{Contact, ContactStatus, Contacts},
     filter::{Filter, PairFilter, Purpose, Roles},
     heaps::Heaps,
@@ -58,10 +61,12 @@ pub(crate) use self::{
     query_tree::{QueryProxy, QueryTree},
     sleep::MotionSample,
     solver_sets::{SetStorage, SolverSet},
+    surface::Surface,
 };
 pub use self::{
     bodies::BodyKind,
     freedom::{Freedom, JointAxis, JointKind, Motor, Spring},
+    surface::Combine,
 };
 use self::{query_tree::LazyQueryTree, sleep::Sleepers};
 use crate::{
@@ -144,6 +149,14 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         edit(&mut self.colliders, row);
         self.refresh_collider(collider);
         self.wake_around(collider);
+    }
+
+    /// Applies an `edit` that changes a collider's shape only within a box of the world, and wakes only the
+    /// bodies that are near that.
+    pub fn edit_collider_within(&mut self, collider: u32, bounds: Aabb<N>, edit: impl FnOnce(&mut D::Shape)) {
+        self.wake_within(collider, bounds);
+        edit(&mut self.colliders.shapes[self.colliders.pool.row(collider)].shape);
+        self.refresh_collider(collider);
     }
 
     pub fn detach(&mut self, collider: u32) {

@@ -18,7 +18,7 @@ pub(crate) fn slots(key: PairKey) -> [u32; 2] {
 }
 
 /// Merges the sorted `others` into the sorted front of `all`, whose last `others.len()` items are spare room.
-pub(super) fn merge_into<T: Copy>(all: &mut [T], others: &[T], key: impl Fn(&T) -> PairKey) {
+pub(super) fn merge_into<T: Copy, K: Ord>(all: &mut [T], others: &[T], key: impl Fn(&T) -> K) {
     let mut unmerged = all.len() - others.len();
     for (before, other) in others.iter().enumerate().rev() {
         let place = all[..unmerged].partition_point(|item| key(item) < key(other));

@@ -4,7 +4,7 @@ use throng_pairs::Aabb;
 
 use super::{BodyView, ColliderProxy};
 use crate::{
-    geometry::{Convex, Geometry},
+    geometry::{Convex, Geometry, Placed},
     math::{self, Pose, vector64::to_f64},
 };
 
@@ -46,6 +46,17 @@ impl<const N: usize, D: Geometry<N>> LocalShape<N, D> {
     }
 
     /// The collider where [`LocalShape::place`] last put it.
+    #[inline]
+    pub fn placed(&self, proxy: &ColliderProxy<N>, oriented: Option<&D::OrientedShape>) -> Placed<'_, N, D> {
+        match oriented.filter(|_| proxy.is_general()) {
+            Some(oriented) => {
+                Placed::new(&self.shape, Pose { position: proxy.center, rotation: D::rotation_of(oriented) })
+            }
+            None => Placed::Convex(self.hull(proxy, oriented)),
+        }
+    }
+
+    /// The same, but a level gives the box that holds it.
     #[inline]
     pub fn hull(&self, proxy: &ColliderProxy<N>, oriented: Option<&D::OrientedShape>) -> D::Hull<'_> {
         match oriented.filter(|_| !proxy.is_ball()) {

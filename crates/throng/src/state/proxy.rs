@@ -5,6 +5,8 @@ use fearless_simd::{Simd, f32x8, prelude::*, u32x8};
 use throng_exec::{LANES, transpose};
 use throng_pairs::MAX_BOXES;
 
+use crate::geometry::GENERAL;
+
 /// Everything that is needed to test two balls and name their overlap. It takes 16 bytes in 2D.
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -49,6 +51,11 @@ impl<const N: usize> ColliderProxy<N> {
     #[inline(always)]
     pub fn shape_kind(&self) -> usize {
         (self.tag >> Self::KIND_SHIFT & 3) as usize
+    }
+
+    #[inline(always)]
+    pub fn is_general(&self) -> bool {
+        self.shape_kind() == GENERAL
     }
 
     pub fn set_shape_kind(&mut self, shape_kind: usize) {

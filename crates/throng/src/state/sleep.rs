@@ -90,6 +90,11 @@ impl<const N: usize, D: Geometry<N>> Sleepers<N, D> {
         self.nodes.iter().map(|node| &node.contact).filter(|contact| contact.touches())
     }
 
+    /// One of those contacts for each pair: the one that sums it up.
+    pub fn collisions(&self) -> impl Iterator<Item = &Contact<N, D>> {
+        self.contacts().filter(|contact| contact.was_touching())
+    }
+
     /// The sample of the moving body in `row`, if that body has been still since the last search.
     pub fn sample(&self, bodies: &Bodies<N, D>, row: usize) -> Option<&MotionSample> {
         let (hot, lane) = bodies.hot(row);
@@ -222,6 +227,11 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
 
     /// Wakes a collider's body. For a static solid, wakes the sleeping bodies that may be resting against it.
     pub(super) fn wake_around(&mut self, collider: u32) {
+        self.wake_within(collider, self.colliders.boxes[self.colliders.pool.row(collider)]);
+    }
+
+    /// The same, for only the part of the collider that is within `bounds`.
+    pub(super) fn wake_within(&mut self, collider: u32, Aabb { min, max }: Aabb<N>) {
         if self.bodies.sets.rows(SolverSet::Sleeping).is_empty() {
             return;
         }
@@ -235,7 +245,6 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
             return;
         }
         let found = ieee(|| {
-            let Aabb { min, max } = colliders.boxes[own];
             let speculative_distance = 2.0 * tolerances.speculative_distance;
             let around = Aabb {
                 min: min.map(|x| x - speculative_distance),

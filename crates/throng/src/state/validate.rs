@@ -239,8 +239,9 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
             "a contact is both awake and asleep"
         );
         for contact in contacts.iter().chain(self.sleepers.contacts()) {
-            let [first, second] = pair_key::slots(contact.key);
-            let are_slots = first < second && names_readable_slots(contact.key, [readable_slots; 2]);
+            let [first, second] = contact.key.slots();
+            let are_slots =
+                first < second && names_readable_slots(pair_key::new(first, second), [readable_slots; 2]);
             ensure!(are_slots, "a contact is between the slots {first} and {second}");
             let is_sound = is_finite(contact.impulses) && contact.impulse.is_finite();
             ensure!(

@@ -20,7 +20,7 @@ impl OverlapKernels<2> for D2 {
         let simd = baseline_token();
         bitmask(pairs, |pair| {
             // A capsule or a segment has no interior for the fast tests to go by.
-            if pair.oriented_shapes[0].is_segment() {
+            if pair.oriented_shapes[0].is_segment() | pair.is_general() {
                 return pair.hulls_overlap(shapes);
             }
             let center = math::sub(pair.proxies[1].center, pair.proxies[0].center);
@@ -40,7 +40,8 @@ impl OverlapKernels<2> for D2 {
     fn overlap(shapes: &[LocalShape<2, D2>], pairs: &[Pair]) -> u64 {
         let simd = baseline_token();
         bitmask(pairs, |pair| {
-            if pair.oriented_shapes[0].is_segment() | pair.oriented_shapes[1].is_segment() {
+            if pair.oriented_shapes[0].is_segment() | pair.oriented_shapes[1].is_segment() | pair.is_general()
+            {
                 return pair.hulls_overlap(shapes);
             }
             let offset = math::sub(pair.proxies[1].center, pair.proxies[0].center);

@@ -16,8 +16,11 @@ use crate::{
 type Pair = Candidate<3, D3>;
 
 impl OverlapKernels<3> for D3 {
-    fn overlap_with_balls(_: &[LocalShape<3, D3>], pairs: &[Pair]) -> u64 {
+    fn overlap_with_balls(shapes: &[LocalShape<3, D3>], pairs: &[Pair]) -> u64 {
         bitmask(pairs, |pair| {
+            if pair.is_general() {
+                return pair.hulls_overlap(shapes);
+            }
             if pair.proxies[0].radius < 0.0 {
                 return capsule_overlaps_ball(pair);
             }
@@ -32,7 +35,7 @@ impl OverlapKernels<3> for D3 {
 
     fn overlap(shapes: &[LocalShape<3, D3>], pairs: &[Pair]) -> u64 {
         bitmask(pairs, |pair| {
-            if pair.proxies.iter().any(|proxy| proxy.radius < 0.0) {
+            if pair.is_general() || pair.proxies.iter().any(|proxy| proxy.radius < 0.0) {
                 return pair.hulls_overlap(shapes);
             }
             let [first, second] = &pair.oriented_shapes;

@@ -1,7 +1,7 @@
 //! The overlap tests that each dimension provides. Two balls need none: `narrow` tests them itself.
 
 use crate::{
-    geometry::{Convex, Geometry},
+    geometry::Geometry,
     state::{ColliderProxy, LocalShape},
 };
 
@@ -23,11 +23,16 @@ pub(crate) struct Candidate<const N: usize, D: Geometry<N>> {
 }
 
 impl<const N: usize, D: Geometry<N>> Candidate<N, D> {
+    #[inline(always)]
+    pub(super) fn is_general(&self) -> bool {
+        self.proxies[0].is_general() | self.proxies[1].is_general()
+    }
+
     /// The general test, in `f64`, for shapes that have no fast path.
     #[inline(never)]
     pub(super) fn hulls_overlap(&self, shapes: &[LocalShape<N, D>]) -> bool {
         let [first, second] = [0, 1].map(|side| {
-            shapes[self.rows[side] as usize].hull(&self.proxies[side], Some(&self.oriented_shapes[side]))
+            shapes[self.rows[side] as usize].placed(&self.proxies[side], Some(&self.oriented_shapes[side]))
         });
         first.overlaps(&second)
     }

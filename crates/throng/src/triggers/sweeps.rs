@@ -6,7 +6,7 @@ use super::OverlapKernels;
 use crate::{
     base::StepStats,
     broad::{BoxPairs, update_bounds},
-    geometry::{CastHit, Convex},
+    geometry::{CastHit, Sight},
     math::{
         self,
         vector64::{to_f32, to_f64},
@@ -35,13 +35,15 @@ impl<const N: usize> SweptOverlap<N> {
         rows: [u32; 2],
         travel: [f32; N],
     ) -> Option<Self> {
-        let [own, other] = rows.map(|row| colliders.hull(row as usize));
+        let [own, other] = rows.map(|row| colliders.placed(row as usize));
         let translation = to_f64(travel);
         let overlaps_at_end = own.overlaps(&other);
         // This cast keeps rounding from losing an overlap at the very end of the path.
-        let hit_at_end = || own.cast(translation, 0.0, &other).map(|hit| CastHit { time: 1.0, ..hit });
+        let hit_at_end =
+            || own.cast(translation, 0.0, &other, Sight::ALL).map(|(hit, _)| CastHit { time: 1.0, ..hit });
         let at_start = own.moved(translation, -1.0);
-        let CastHit { time, point, normal } = at_start.cast(translation, 1.0, &other).or_else(hit_at_end)?;
+        let on_the_way = at_start.cast(translation, 1.0, &other, Sight::ALL).map(|(hit, _)| hit);
+        let CastHit { time, point, normal } = on_the_way.or_else(hit_at_end)?;
         Some(Self { fraction: time as f32, point: to_f32(point), normal: to_f32(normal), overlaps_at_end })
     }
 }

@@ -10,8 +10,17 @@ use super::{
 };
 use crate::{
     base::{Error, SceneError},
-    state::BodyKind,
+    state::{BodyKind, Combine, Surface},
 };
+
+/// Each rule's key in a file.
+pub(super) const RULES: [(file::Combine, Combine); 5] = [
+    (file::Combine::GeometricMean, Combine::GeometricMean),
+    (file::Combine::Average, Combine::Average),
+    (file::Combine::Max, Combine::Max),
+    (file::Combine::Multiply, Combine::Multiply),
+    (file::Combine::Min, Combine::Min),
+];
 
 impl World {
     /// Builds a world from a description without going through text. It is for Throng's built-in scenes.
@@ -124,7 +133,16 @@ fn body(keys: &keys::Body) -> Body {
 }
 
 fn collider(keys: &keys::Collider) -> Result<Collider, Error> {
-    Ok(Collider { density: keys.density, ..Collider::new(convert::shape(&keys.shape)?) }
+    let rule =
+        |key: Option<file::Combine>| RULES.into_iter().find(|rule| Some(rule.0) == key).map(|rule| rule.1);
+    let surface = Surface {
+        one_way: keys.one_way,
+        velocity: keys.surface_velocity,
+        rolling_resistance: keys.rolling_resistance,
+        friction_rule: rule(keys.friction_rule),
+        restitution_rule: rule(keys.restitution_rule),
+    };
+    Ok(Collider { density: keys.density, surface, ..Collider::new(convert::shape(&keys.shape)?) }
         .offset(keys.offset)
         .rotation(keys.rotation)
         .friction(keys.friction)

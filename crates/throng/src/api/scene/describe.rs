@@ -5,13 +5,14 @@ use throng_pairs::{DEFAULT_PAIR_LIMIT, Method, Simd, Tuning};
 
 use super::{
     super::{Dim, N, World, particle::default_mass},
+    build::RULES,
     convert, joints, keys,
 };
 use crate::{
     math::wide_vector,
     state::{
-        AttractorRecord, BodyKind, ColliderProxy, Falloff, Filter, LocalShape, Material, Particles, Roles,
-        State,
+        AttractorRecord, BodyKind, ColliderProxy, Combine, Falloff, Filter, LocalShape, Material, Particles,
+        Roles, State,
     },
 };
 
@@ -85,6 +86,8 @@ fn collider(State { colliders, .. }: &State<N, Dim>, slot: u32) -> keys::Collide
     let LocalShape { shape, offset } = &colliders.shapes[row];
     let Material { friction, restitution } = colliders.materials.get(slot);
     let Filter { layers, mask, roles } = colliders.pair_filters[row].filter;
+    let surface = colliders.surfaces.get(slot);
+    let key = |own: Option<Combine>| RULES.into_iter().find(|rule| Some(rule.1) == own).map(|rule| rule.0);
     keys::Collider {
         shape: convert::shape_key(shape),
         offset: offset.position,
@@ -92,6 +95,11 @@ fn collider(State { colliders, .. }: &State<N, Dim>, slot: u32) -> keys::Collide
         density: colliders.given_densities.get(slot),
         friction,
         restitution,
+        friction_rule: key(surface.friction_rule),
+        restitution_rule: key(surface.restitution_rule),
+        rolling_resistance: surface.rolling_resistance,
+        one_way: surface.one_way,
+        surface_velocity: surface.velocity,
         trigger: roles.has(Roles::TRIGGER),
         swept: roles.has(Roles::SWEPT),
         layers,

@@ -5,7 +5,7 @@ use throng_pairs::Aabb;
 
 use super::{Shape, cast, quad::Quad};
 use crate::{
-    geometry::{CastHit, Convex, convex::separation_along},
+    geometry::{CastHit, Closest, Convex, Face, Frame, Level, Search, convex::separation_along},
     math::{
         Pose,
         d2::D2,
@@ -55,6 +55,8 @@ impl<'a> Convex<'a, 2, D2> for Hull<'a> {
             Shape::Polygon(ref polygon) => (Vertices::Borrowed(polygon.vertices()), 0.0),
             Shape::Capsule { a, b, radius } => (Vertices::Inline([a, b, b, b], 2), radius),
             Shape::Segment { a, b } => (Vertices::Inline([a, b, b, b], 2), 0.0),
+            Shape::Chain(ref chain) => (Self::of_box(chain.0.bounds()).vertices, 0.0),
+            Shape::Tiles(ref tiles) => (Self::of_box(tiles.bounds()).vertices, 0.0),
         };
         Self {
             vertices,
@@ -73,6 +75,17 @@ impl<'a> Convex<'a, 2, D2> for Hull<'a> {
             _ => Vertices::Inline([min, max, max, max], 2),
         };
         Self { vertices, ..Self::point([0.0; 2]) }
+    }
+
+    #[inline]
+    fn cuboid(Frame { origin, axes }: Frame<2>, half_extents: [f32; 2]) -> Self {
+        Self { origin, rotation: axes[0], ..Self::of_box(Aabb::around([0.0; 2], half_extents)) }
+    }
+
+    #[inline]
+    fn facet([start, end]: [Point; 2]) -> Self {
+        let vertices = Vertices::Inline([[0.0; 2], [1.0, 0.0], [1.0, 0.0], [1.0, 0.0]], 2);
+        Self { vertices, origin: start, rotation: between(start, end), radius: 0.0 }
     }
 
     #[inline]
@@ -169,6 +182,24 @@ impl<'a> Convex<'a, 2, D2> for Hull<'a> {
         shortest.and_then(|offset| separation_along(offset, radius_sum)).unwrap_or((-radius_sum, normal))
     }
 
+    /// The closest point is a vertex of one core. That is the other's if this one has an edge across the
+    /// normal.
+    fn closest(&self, other: &Self, _: Search<2>) -> Closest<2> {
+        let (gap, normal) = self.separation(other);
+        let (own, theirs) = (self.support_edge(negate(normal)), other.support_edge(normal));
+        let point = if -dot(own.1, normal) > dot(theirs.1, normal) {
+            add_scaled(theirs.0[0], normal, gap + self.radius + other.radius)
+        } else {
+            own.0[0]
+        };
+        Closest { gap, normal, point }
+    }
+
+    fn support_face(&self, direction: Point, face: &mut Face<2>) {
+        let (ends, normal) = self.support_edge(direction);
+        face.set(normal, ends.into_iter().take(self.local_vertices().len()));
+    }
+
     fn cast_from_outside(&self, translation: Point, max_time: f64, target: &Self) -> Option<CastHit<2>> {
         cast::cast_hull(self, translation, max_time, target)
     }
@@ -202,6 +233,19 @@ impl Hull<'_> {
         let local = self.local_vertices();
         let mut previous = self.world_point(local[local.len() - 1]);
         self.vertices().map(move |vertex| [std::mem::replace(&mut previous, vertex), vertex])
+    }
+
+    /// The edge that looks most nearly along `direction`, with its farther end first, and its normal. A
+    /// point's normal is zero.
+    fn support_edge(&self, direction: Point) -> ([Point; 2], Point) {
+        let with_normal = |[start, end]: [Point; 2]| {
+            ([start, end], normalize([end[1] - start[1], start[0] - end[0]]).unwrap_or([0.0; 2]))
+        };
+        let edges = self.edges().map(with_normal);
+        let best = edges
+            .reduce(|best, next| if dot(next.1, direction) > dot(best.1, direction) { next } else { best });
+        let ([start, end], normal) = best.expect("a core has a vertex");
+        (if dot(between(start, end), direction) > 0.0 { [end, start] } else { [start, end] }, normal)
     }
 
     /// The closest point to `point` on the core's boundary.

@@ -1,9 +1,10 @@
 //! The 2D shapes.
 //!
-//! `shape` and `polygon` are what users build. `quad` is the rotated form that pair tests read. `hull` is the
-//! placed form, with distances and overlaps, and `cast` has its shape cast.
+//! `shape`, `polygon` and `chain` are what users build. `quad` is the rotated form that pair tests read.
+//! `hull` is the placed form, with distances and overlaps, and `cast` has its shape cast.
 
 mod cast;
+mod chain;
 mod hull;
 mod polygon;
 mod quad;
@@ -12,12 +13,15 @@ mod shape;
 use throng_exec::{greater, lesser};
 use throng_pairs::Aabb;
 
+pub use self::{chain::Chain, polygon::Polygon, shape::Shape};
 pub(crate) use self::{hull::Hull, polygon::MAX_VERTICES, quad::Quad};
-pub use self::{polygon::Polygon, shape::Shape};
-use super::{DistanceField, Geometry, MassProperties};
+use super::{Convex, DistanceField, GENERAL, Geometry, Level, MassProperties};
 use crate::{
     base::{Error, check::RESOLUTION},
-    math::d2::{D2, complex_mul},
+    math::{
+        Pose,
+        d2::{D2, complex_mul},
+    },
 };
 
 /// The kind of a ball.
@@ -42,6 +46,7 @@ impl Geometry<2> for D2 {
         match shape {
             Shape::Ball { .. } => BALL,
             Shape::Polygon(polygon) if polygon.vertices().len() > 4 => LARGE_POLYGON,
+            Shape::Chain(_) | Shape::Tiles(_) => GENERAL,
             _ => POLYGON,
         }
     }
@@ -55,6 +60,23 @@ impl Geometry<2> for D2 {
         if let Shape::Capsule { radius, .. } = *shape { radius } else { 0.0 }
     }
 
+    fn rolling_radius(shape: &Shape) -> Option<f32> {
+        if let Shape::Ball { radius } | Shape::Capsule { radius, .. } = *shape { Some(radius) } else { None }
+    }
+
+    #[inline]
+    fn level(shape: &Shape) -> Option<&dyn Level<2>> {
+        match shape {
+            Shape::Chain(chain) => Some(&*chain.0),
+            Shape::Tiles(tiles) => Some(tiles),
+            _ => None,
+        }
+    }
+
+    fn rotation_of(quad: &Quad) -> [f32; 2] {
+        quad.stored_rotation().expect("a level stores its rotation")
+    }
+
     #[inline(always)]
     fn distance_field(shape: &Shape) -> DistanceField<'_, 2> {
         match *shape {
@@ -63,6 +85,7 @@ impl Geometry<2> for D2 {
             Shape::Polygon(ref polygon) => DistanceField::Polygon(polygon.vertices()),
             Shape::Capsule { a, b, radius } => DistanceField::Round { a, b, radius },
             Shape::Segment { a, b } => DistanceField::Round { a, b, radius: 0.0 },
+            Shape::Chain(_) | Shape::Tiles(_) => unreachable!("particles meet a level piece by piece"),
         }
     }
 
@@ -101,7 +124,13 @@ impl Geometry<2> for D2 {
                     quad::bounds_of(polygon.vertices().iter().map(|&vertex| complex_mul(rotation, vertex))),
                 );
             }
+            Shape::Chain(_) | Shape::Tiles(_) => return orient_level(shape, rotation),
         };
         (quad, quad.bounds())
     }
+}
+
+#[cold]
+fn orient_level(shape: &Shape, rotation: [f32; 2]) -> (Quad, Aabb<2>) {
+    (Quad::of_large_polygon(rotation), Hull::new(shape, Pose { position: [0.0; 2], rotation }).bounds())
 }

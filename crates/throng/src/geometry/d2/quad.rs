@@ -60,8 +60,8 @@ impl Quad {
         if self.is_segment() { 2 } else { 3 + usize::from(self.vertex(2) != self.vertex(3)) }
     }
 
-    /// The oriented shape of a polygon of more than four vertices: infinity as a marker, and then the
-    /// rotation.
+    /// The oriented shape of a level, or of a polygon of more than four vertices: infinity as a marker, and
+    /// then the rotation.
     pub fn of_large_polygon([cos, sin]: [f32; 2]) -> Self {
         Self { x: [f32::INFINITY, cos, sin, 0.0], y: [0.0; 4] }
     }

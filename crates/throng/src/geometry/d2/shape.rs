@@ -2,12 +2,12 @@
 
 use std::f64::consts::PI;
 
-use throng_exec::lesser;
+use throng_exec::{ieee, lesser};
 
-use super::polygon::Polygon;
+use super::{Chain, Polygon};
 use crate::{
     base::{Error, check},
-    geometry::{MassProperties, check_ends},
+    geometry::{MassProperties, Tiles, check_ends, even_factor, stretched},
     math::{
         matrix,
         vector64::{between, length, to_f64},
@@ -51,14 +51,47 @@ pub enum Shape {
         /// The other end.
         b: [f32; 2],
     },
+    /// A chain of segments, for a static or a kinematic body.
+    Chain(Chain),
+    /// A tile map, for a static or a kinematic body.
+    Tiles(Tiles<2>),
 }
 
 impl Shape {
+    /// A copy that is stretched from the origin by a factor along each axis.
+    ///
+    /// # Errors
+    /// If a factor is not above zero, a ball's or a capsule's factors differ, or the result is out of range.
+    pub fn scaled(&self, factors: impl Into<[f32; 2]>) -> Result<Self, Error> {
+        ieee(|| {
+            let factors = check::size("scale", factors.into())?;
+            let stretch = |&point: &[f32; 2]| stretched(point, factors);
+            let scaled = match self {
+                _ if factors == [1.0; 2] => self.clone(),
+                Self::Ball { radius } => Self::Ball { radius: radius * even_factor(&factors)? },
+                Self::Cuboid { half_extents } => Self::Cuboid { half_extents: stretch(half_extents) },
+                Self::Polygon(polygon) => {
+                    Self::Polygon(Polygon::new(polygon.vertices().iter().map(stretch))?)
+                }
+                Self::Capsule { a, b, radius } => {
+                    Self::Capsule { a: stretch(a), b: stretch(b), radius: radius * even_factor(&factors)? }
+                }
+                Self::Segment { a, b } => Self::Segment { a: stretch(a), b: stretch(b) },
+                Self::Chain(chain) => Self::Chain(Chain::new(
+                    chain.vertices().iter().map(stretch).collect(),
+                    chain.is_closed(),
+                )?),
+                Self::Tiles(tiles) => Self::Tiles(tiles.resized(stretch(&tiles.size()))?),
+            };
+            scaled.check().map(|()| scaled)
+        })
+    }
+
     pub(super) fn check(&self) -> Result<(), Error> {
         match *self {
             Self::Ball { radius } => check::size("radius", radius).map(drop),
             Self::Cuboid { half_extents } => check::size("half extent", half_extents).map(drop),
-            Self::Polygon(_) => Ok(()),
+            Self::Polygon(_) | Self::Chain(_) | Self::Tiles(_) => Ok(()),
             Self::Capsule { a, b, radius } => {
                 check::size("radius", radius).and(check_ends("capsule's length", a, b))
             }
@@ -78,6 +111,7 @@ impl Shape {
                 b,
                 length(between(to_f64(a), to_f64(b))) / SEGMENT_LENGTH_PER_RADIUS,
             ),
+            Self::Chain(_) | Self::Tiles(_) => MassProperties::NONE,
         }
     }
 
@@ -91,6 +125,7 @@ impl Shape {
             Self::Polygon(ref polygon) => polygon.inner_ball(),
             Self::Capsule { a, b, radius } => (middle(a, b), radius),
             Self::Segment { a, b } => (middle(a, b), 0.0),
+            Self::Chain(_) | Self::Tiles(_) => ([0.0; 2], 0.0),
         }
     }
 }

@@ -1,5 +1,5 @@
-//! The 3D shape casts: when a hull that moves in a straight line first touches another. The two must not
-//! overlap at the start.
+//! The 3D shape casts: when a box, a capsule or a ball that moves in a straight line first touches another.
+//! The two must not overlap at the start.
 
 use throng_exec::{greater, lesser};
 
@@ -23,10 +23,10 @@ const MAX_ITERATIONS: usize = 64;
 /// Along each axis the hulls overlap for one interval of time. They touch when the last interval begins,
 /// unless another has ended by then.
 pub(super) fn cast_sharp(
-    hull: &Hull,
+    hull: &Hull<'_>,
     translation: Point,
     max_time: f64,
-    target: &Hull,
+    target: &Hull<'_>,
 ) -> Option<CastHit<3>> {
     let mut enter_time = f64::NEG_INFINITY;
     let mut exit_time = max_time;
@@ -57,11 +57,11 @@ pub(super) fn cast_sharp(
 }
 
 /// A point at which two touching boxes meet. There is always one on an edge of one of them.
-fn contact_point(hull: &Hull, target: &Hull) -> Point {
+fn contact_point<'a>(hull: &Hull<'a>, target: &Hull<'a>) -> Point {
     if let Some(point) = hull.ball_center() {
         return point;
     }
-    let closest_to_edge = |owner: &Hull, other: &Hull, (midpoint, axis): (Point, usize)| {
+    let closest_to_edge = |owner: &Hull<'a>, other: &Hull<'a>, (midpoint, axis): (Point, usize)| {
         other.closest_to_segment(midpoint, math::scale(owner.axes[axis], owner.half[axis]))
     };
     let candidates = (hull.edges().map(|edge| closest_to_edge(hull, target, edge)))
@@ -74,10 +74,10 @@ fn contact_point(hull: &Hull, target: &Hull) -> Point {
 /// `t ← t + s / (-translation·n)`. This is Newton's method on `s(t)`, which is convex, so it never steps past
 /// the hit.
 pub(super) fn cast_rounded(
-    hull: &Hull,
+    hull: &Hull<'_>,
     translation: Point,
     max_time: f64,
-    target: &Hull,
+    target: &Hull<'_>,
 ) -> Option<CastHit<3>> {
     let radius_sum = hull.radius + target.radius;
     let scale: f64 = [hull, target].map(|hull| length(hull.center) + math::sum(hull.half)).iter().sum();

@@ -1,17 +1,18 @@
-//! Any 3D shape as a box with a radius, placed in the world.
+//! A convex 3D shape, placed in the world.
 //!
-//! A capsule's core box is a segment along its first axis, and a ball's is a point.
+//! A cuboid, a capsule and a ball are each a box with a radius: a capsule's box is a segment along its first
+//! axis, and a ball's is a point. Two such shapes are measured here, and any other pair in `gjk.rs`.
 
 use std::array;
 
 use throng_pairs::Aabb;
 
-use super::{OrientedShape, Shape, cast, segment_cuboid};
+use super::{OrientedShape, Polyhedron, Shape, cast, gjk, segment_cuboid};
 use crate::{
-    geometry::{CastHit, Convex, convex::separation_along},
+    geometry::{CastHit, Closest, Convex, Face, Frame, Geometry, Search, convex::separation_along},
     math::{
-        self, Pose, cross,
-        d3::{D3, quaternion},
+        self, Dimension, Pose, cross,
+        d3::D3,
         dot,
         vector64::{self, add_scaled, between, length, negate, normalize, to_f64},
     },
@@ -24,9 +25,23 @@ const WORLD_AXES: [Point; 3] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0
 /// Edges that are closer to parallel than this give no axis that rounding has not spoiled.
 const PARALLEL_SINE: f64 = 1e-6;
 
-/// All points within `radius` of a core box. Only a core that is a segment or a point has a radius.
+/// The kind of a hull's core, and what its `axes` and `half` mean for that.
 #[derive(Clone, Copy)]
-pub(crate) struct Hull {
+pub(crate) enum Core<'a> {
+    Box,
+    /// These two lie along the second axis, and fit the box.
+    Cylinder,
+    Cone,
+    /// Each half extent is the factor by which it is scaled.
+    Polyhedron(&'a Polyhedron),
+    /// The axes are its corners, in the world.
+    Triangle,
+}
+
+/// All points within `radius` of a core. Only a core that is a segment or a point has a radius.
+#[derive(Clone, Copy)]
+pub(crate) struct Hull<'a> {
+    pub core: Core<'a>,
     /// The origin of the shape's own frame, which for a capsule may differ from the centre.
     origin: Point,
     pub center: Point,
@@ -45,15 +60,15 @@ pub(super) struct ClosestPoints {
     pub b_to_a: Point,
 }
 
-impl Convex<'_, 3, D3> for Hull {
+impl<'a> Convex<'a, 3, D3> for Hull<'a> {
     #[inline]
     fn ball(center: Point, radius: f64) -> Self {
-        Self { origin: center, center, axes: WORLD_AXES, half: [0.0; 3], radius }
+        Self { core: Core::Box, origin: center, center, axes: WORLD_AXES, half: [0.0; 3], radius }
     }
 
     #[inline]
-    fn new(shape: &Shape, pose: Pose<3, D3>) -> Self {
-        let placed = Self { axes: rotation_axes(pose.rotation), ..Self::point(to_f64(pose.position)) };
+    fn new(shape: &'a Shape, pose: Pose<3, D3>) -> Self {
+        let placed = Self { axes: D3::axes(pose.rotation), ..Self::point(to_f64(pose.position)) };
         match *shape {
             Shape::Ball { radius } => Self { radius: radius.into(), ..placed },
             Shape::Cuboid { half_extents } => Self { half: to_f64(half_extents), ..placed },
@@ -62,6 +77,17 @@ impl Convex<'_, 3, D3> for Hull {
                 let [center, half_segment] = [math::add(to_f64(a), half_segment), half_segment]
                     .map(|local| math::from_basis(&placed.axes, local));
                 Self::capsule(placed.origin, center, half_segment, radius.into())
+            }
+            Shape::Cylinder { half_height, radius } => {
+                Self { core: Core::Cylinder, half: to_f64([radius, half_height, radius]), ..placed }
+            }
+            Shape::Cone { half_height, radius } => {
+                Self { core: Core::Cone, half: to_f64([radius, half_height, radius]), ..placed }
+            }
+            Shape::Hull(ref hull) => Self { core: Core::Polyhedron(&hull.0), half: [1.0; 3], ..placed },
+            Shape::Mesh(_) | Shape::HeightField(_) | Shape::Tiles(_) => {
+                let local = Self::of_box(D3::level(shape).expect("it is a level").bounds());
+                Self { center: placed.world_point(local.center), half: local.half, ..placed }
             }
         }
     }
@@ -72,17 +98,31 @@ impl Convex<'_, 3, D3> for Hull {
     }
 
     #[inline]
-    fn oriented(_: &Shape, origin: [f32; 3], radius: f32, oriented: &OrientedShape) -> Self {
+    fn cuboid(Frame { origin, axes }: Frame<3>, half_extents: [f32; 3]) -> Self {
+        Self { axes, half: to_f64(half_extents), ..Self::point(origin) }
+    }
+
+    #[inline]
+    fn facet(corners @ [a, b, c]: [Point; 3]) -> Self {
+        let center = math::scale(math::add(math::add(a, b), c), 1.0 / 3.0);
+        Self { core: Core::Triangle, axes: corners, half: [1.0; 3], ..Self::point(center) }
+    }
+
+    #[inline]
+    fn oriented(shape: &'a Shape, origin: [f32; 3], radius: f32, oriented: &OrientedShape) -> Self {
         let ball = Self::ball(to_f64(origin), radius.into());
         if radius > 0.0 {
             Self::capsule(ball.origin, to_f64(oriented.center()), to_f64(oriented.half()), ball.radius)
         } else {
-            Self { axes: rotation_axes(oriented.rotation()), half: to_f64(oriented.half()), ..ball }
+            Self::new(shape, Pose { position: origin, rotation: oriented.rotation() })
         }
     }
 
     #[inline]
     fn moved(self, translation: Point, fraction: f64) -> Self {
+        if let Core::Triangle = self.core {
+            return Self::facet(self.axes.map(|corner| add_scaled(corner, translation, fraction)));
+        }
         Self {
             origin: add_scaled(self.origin, translation, fraction),
             center: add_scaled(self.center, translation, fraction),
@@ -91,8 +131,11 @@ impl Convex<'_, 3, D3> for Hull {
     }
 
     fn scaled_about(self, pivot: Point, factor: f64) -> Self {
-        let [origin, center] =
-            [self.origin, self.center].map(|point| add_scaled(pivot, between(pivot, point), factor));
+        let scaled = |point: Point| add_scaled(pivot, between(pivot, point), factor);
+        if let Core::Triangle = self.core {
+            return Self::facet(self.axes.map(scaled));
+        }
+        let [origin, center] = [self.origin, self.center].map(scaled);
         Self { origin, center, half: math::scale(self.half, factor), radius: self.radius * factor, ..self }
     }
 
@@ -111,15 +154,25 @@ impl Convex<'_, 3, D3> for Hull {
 
     #[inline]
     fn core_support(&self, direction: Point) -> f64 {
-        dot(self.center, direction) + self.projected_radius(direction)
+        match self.core {
+            Core::Box => dot(self.center, direction) + self.projected_radius(direction),
+            _ => dot(self.support_point(direction), direction),
+        }
     }
 
     fn core_max_distance(&self, point: Point) -> f64 {
+        if !self.is_box() {
+            return self.farthest_distance(point);
+        }
         let local = math::to_basis(&self.axes, between(self.center, point));
         length(math::add(local.map(f64::abs), self.half))
     }
 
     fn closest_point(&self, point: Point) -> (Point, f64) {
+        if !self.is_box() {
+            let Closest { gap, normal, .. } = gjk::closest(&Self::point(point), self, Search::THOROUGH);
+            return if gap > 0.0 { (add_scaled(point, normal, -gap), gap) } else { (point, 0.0) };
+        }
         let from_core = self.closest_to_segment(point, [0.0; 3]).b_to_a;
         let distance = length(from_core) - self.radius;
         if distance <= 0.0 {
@@ -133,6 +186,9 @@ impl Convex<'_, 3, D3> for Hull {
     /// test.
     #[inline]
     fn overlaps(&self, other: &Self) -> bool {
+        if !(self.is_box() && other.is_box()) {
+            return gjk::overlap(self, other);
+        }
         let radius_sum = self.radius + other.radius;
         if radius_sum > 0.0 {
             let offset = self.closest_points(other).b_to_a;
@@ -144,6 +200,10 @@ impl Convex<'_, 3, D3> for Hull {
     }
 
     fn separation(&self, other: &Self) -> (f64, Point) {
+        if !(self.is_box() && other.is_box()) {
+            let Closest { gap, normal, .. } = gjk::closest(self, other, Search::THOROUGH);
+            return (gap, normal);
+        }
         let radius_sum = self.radius + other.radius;
         if radius_sum > 0.0
             && let Some(apart) = separation_along(self.closest_points(other).b_to_a, radius_sum)
@@ -164,8 +224,20 @@ impl Convex<'_, 3, D3> for Hull {
         (best.0 - radius_sum, best.1)
     }
 
+    #[inline]
+    fn closest(&self, other: &Self, search: Search<3>) -> Closest<3> {
+        gjk::closest(self, other, search)
+    }
+
+    #[inline]
+    fn support_face(&self, direction: Point, face: &mut Face<3>) {
+        self.find_face(direction, face);
+    }
+
     fn cast_from_outside(&self, translation: Point, max_time: f64, target: &Self) -> Option<CastHit<3>> {
-        if self.radius + target.radius > 0.0 {
+        if !(self.is_box() && target.is_box()) {
+            gjk::cast(self, translation, max_time, target)
+        } else if self.radius + target.radius > 0.0 {
             cast::cast_rounded(self, translation, max_time, target)
         } else {
             cast::cast_sharp(self, translation, max_time, target)
@@ -173,7 +245,12 @@ impl Convex<'_, 3, D3> for Hull {
     }
 }
 
-impl Hull {
+impl Hull<'_> {
+    #[inline]
+    fn is_box(&self) -> bool {
+        matches!(self.core, Core::Box)
+    }
+
     /// The `center` is measured from the `origin`. Both it and the `half_segment` are along the world's axes.
     fn capsule(origin: Point, center: Point, half_segment: Point, radius: f64) -> Self {
         let first = normalize(half_segment).unwrap_or(WORLD_AXES[0]);
@@ -181,6 +258,7 @@ impl Hull {
         let second = math::scale(second, 1.0 / length(second));
         let axes = [first, second, cross(first, second)];
         Self {
+            core: Core::Box,
             origin,
             center: math::add(origin, center),
             axes,
@@ -248,12 +326,4 @@ impl ClosestPoints {
     pub fn flipped(self) -> Self {
         Self { on_b: math::add(self.on_b, self.b_to_a), b_to_a: negate(self.b_to_a) }
     }
-}
-
-/// The axes of a rotation. Dividing by the quaternion's squared length makes them orthonormal to the
-/// precision of an `f64`, although the quaternion was normalised in `f32`.
-#[inline]
-fn rotation_axes(rotation: [f32; 4]) -> [Point; 3] {
-    let rotation = to_f64(rotation);
-    quaternion::axes(rotation).map(|axis| math::scale(axis, 1.0 / dot(rotation, rotation)))
 }

@@ -1,17 +1,21 @@
-//! A cuboid or a capsule in the small, rotated form that pair tests read.
+//! A shape in the small, rotated form that pair tests read.
 
 use std::array;
 
 use throng_pairs::Aabb;
 
-use super::Shape;
-use crate::math::{self, d3::quaternion};
+use super::{Hull, Shape};
+use crate::{
+    geometry::Convex,
+    math::{self, Pose, d3::quaternion},
+};
 
 /// Two blocks of four floats. The radius in the collider's proxy tells the two kinds of shape apart.
 ///
 /// - A cuboid has its rotation, and its half extents in its own frame.
 /// - A capsule has the vector from its origin to the middle of its segment, and the vector from there to one
 ///   end. Both are along the world's axes.
+/// - Any other shape has only its rotation.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
 pub(crate) struct OrientedShape(pub [[f32; 4]; 2]);
@@ -34,10 +38,11 @@ impl OrientedShape {
                 let bounds = Aabb::around(center, half_segment.map(|extent| extent.abs() + radius));
                 (Self([pad(center), pad(half_segment)]), bounds)
             }
+            _ => (Self([rotation, [0.0; 4]]), general_bounds(shape, rotation)),
         }
     }
 
-    /// A cuboid's rotation.
+    /// The rotation of any shape but a capsule.
     #[inline(always)]
     pub fn rotation(&self) -> [f32; 4] {
         self.0[0]
@@ -54,4 +59,9 @@ impl OrientedShape {
     pub fn half(&self) -> [f32; 3] {
         array::from_fn(|axis| self.0[1][axis])
     }
+}
+
+#[inline(never)]
+fn general_bounds(shape: &Shape, rotation: [f32; 4]) -> Aabb<3> {
+    Hull::new(shape, Pose { position: [0.0; 3], rotation }).bounds()
 }

@@ -26,6 +26,12 @@ impl Dimension<3> for D3 {
     const IDENTITY: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
     const IDENTITY_ORIENTATION: [f32; 4] = Self::IDENTITY;
 
+    #[inline]
+    fn axes(rotation: [f32; 4]) -> Matrix<3> {
+        let rotation = rotation.map(f64::from);
+        quaternion::axes(rotation).map(|axis| super::scale(axis, 1.0 / super::dot(rotation, rotation)))
+    }
+
     fn rotation(quaternion: [f32; 4]) -> Result<[f32; 4], Error> {
         let components = check::finite("rotation", quaternion)?.map(f64::from);
         let length = components.iter().map(|component| component * component).sum::<f64>().sqrt();

@@ -18,7 +18,7 @@ mod output;
 mod separating_axis;
 
 use fearless_simd::{Simd, f32x8, prelude::*};
-use throng_exec::vectorized;
+use throng_exec::{LANES, vectorized};
 
 use self::{
     collide_balls::{collide_balls, collide_polygon_and_ball},
@@ -27,7 +27,7 @@ use self::{
     output::write_manifolds,
 };
 pub(crate) use self::{edge::tangent, manifold::Manifold};
-use super::{ManifoldKernels, PairBlock, WidePair};
+use super::{ManifoldKernels, PairBlock, Patch, WidePair};
 use crate::{
     geometry::d2::{BALL, LARGE_POLYGON, MAX_VERTICES, POLYGON},
     math::{d2::D2, wide::select},
@@ -75,6 +75,19 @@ impl ManifoldKernels<2> for D2 {
             collide_blocks::<POLYGONS, MAX_VERTICES>,
         ];
         kernels[kernel](simd, input, blocks, output);
+    }
+
+    fn write_patches(
+        input: &NarrowInput<'_>,
+        block: &PairBlock,
+        patches: [&Patch<2>; LANES],
+        output: &mut NarrowOutput<'_>,
+    ) {
+        output::write_patches(input, block, patches, output);
+    }
+
+    fn contact_basis([x, y]: [f32; 2]) -> [[f32; 2]; 2] {
+        [[x, y], [-y, x]]
     }
 }
 

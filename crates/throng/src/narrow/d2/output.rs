@@ -1,12 +1,12 @@
 //! Turning a kernel's wide manifold into the manifolds that the solver reads.
 
-use fearless_simd::{Simd, f32x8, prelude::*};
-use throng_exec::untranspose;
+use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
+use throng_exec::{LANES, baseline_token, untranspose};
 
 use super::{BALLS, Manifold, NarrowInput, NarrowOutput, POLYGONS, Vector, manifold::WideManifold, tangent};
 use crate::{
     math::{self, wide::select},
-    narrow::{Advancement, WidePair},
+    narrow::{Advancement, PairBlock, Patch, WidePair},
 };
 
 /// Writes the manifolds, contacts and constraints of the pairs that may touch during the step.
@@ -68,6 +68,31 @@ pub(super) fn write_manifolds<S: Simd, const KIND: usize>(
             };
         },
     );
+}
+
+/// The same for the patches of eight general pairs.
+pub(super) fn write_patches(
+    input: &NarrowInput<'_>,
+    block: &PairBlock,
+    patches: [&Patch<2>; LANES],
+    output: &mut NarrowOutput<'_>,
+) {
+    let simd = baseline_token();
+    let pair = WidePair::gather(simd, input, block);
+    let lanes = |field: &dyn Fn(&Patch<2>) -> f32| f32x8::simd_from(simd, patches.map(field));
+    let of_points = |part: usize| [0, 1].map(|slot| lanes(&|patch| patch.points[slot][part]));
+    let (time, misses) = (lanes(&|patch| patch.time), mask32x8::splat(simd, false));
+    let (separation, details) = WideManifold {
+        normal: [0, 1].map(|axis| lanes(&|patch| patch.normal[axis])),
+        separations: of_points(2),
+        tangent_offsets: of_points(0),
+        plane_offset: lanes(&|patch| patch.plane_offset),
+        is_grazing: misses,
+    }
+    .with_separation();
+    let (position, advanced_distance) = (pair.offset_at(time), f32x8::splat(simd, 0.0));
+    let advancement = Advancement { separation, details, time, position, advanced_distance, misses };
+    write_manifolds::<_, POLYGONS>(input, &pair, advancement, output);
 }
 
 /// The point on A's surface that events report: the deeper point, or the midpoint if both are equally deep.

@@ -20,7 +20,7 @@ mod segment_distance;
 mod separating_axis;
 
 use fearless_simd::{Simd, f32x8};
-use throng_exec::{LANES, transpose, vectorized};
+use throng_exec::{LANES, baseline_token, transpose, vectorized};
 
 pub(crate) use self::manifold::{Manifold, UNUSED_SEPARATION, basis};
 use self::{
@@ -29,10 +29,10 @@ use self::{
     collide_cuboids::collide_cuboids,
     output::write_manifolds,
 };
-use super::{ManifoldKernels, PairBlock, WidePair};
+use super::{ManifoldKernels, PairBlock, Patch, WidePair};
 use crate::{
     geometry::d3::{BALL, CAPSULE, CUBOID},
-    math::d3::D3,
+    math::{d3::D3, wide},
 };
 
 type NarrowInput<'a> = super::NarrowInput<'a, 3, D3>;
@@ -66,6 +66,20 @@ impl ManifoldKernels<3> for D3 {
             collide_blocks::<CUBOID, CUBOID>,
         ];
         kernels[kernel](simd, input, blocks, output);
+    }
+
+    fn write_patches(
+        input: &NarrowInput<'_>,
+        block: &PairBlock,
+        patches: [&Patch<3>; LANES],
+        output: &mut NarrowOutput<'_>,
+    ) {
+        output::write_patches(input, block, patches, output);
+    }
+
+    #[inline]
+    fn contact_basis(normal: [f32; 3]) -> [[f32; 3]; 3] {
+        basis(wide::splat(baseline_token(), normal)).map(|axis| wide::lane(axis, 0))
     }
 }
 

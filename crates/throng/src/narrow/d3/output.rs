@@ -1,15 +1,17 @@
 //! Turning a kernel's wide manifold into the manifolds that the solver reads.
 
-use fearless_simd::{Simd, f32x8, prelude::*};
-use throng_exec::{LANES, untranspose};
+use std::array;
 
-use super::{NarrowInput, NarrowOutput, UNUSED_SEPARATION, Vector, manifold::WideManifold};
+use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
+use throng_exec::{LANES, baseline_token, untranspose};
+
+use super::{NarrowInput, NarrowOutput, UNUSED_SEPARATION, Vector, basis, manifold::WideManifold};
 use crate::{
     math::{
         self,
         wide::{self, masked},
     },
-    narrow::{WideContact, WidePair},
+    narrow::{ABSENT, PairBlock, Patch, WideContact, WidePair},
 };
 
 /// Writes the manifolds, contacts and constraints of the pairs that may touch during the step.
@@ -62,6 +64,37 @@ pub(super) fn write_manifolds<S: Simd, const P: usize>(
             }
         },
     );
+}
+
+/// The same for the patches of eight general pairs.
+pub(super) fn write_patches(
+    input: &NarrowInput<'_>,
+    block: &PairBlock,
+    patches: [&Patch<3>; LANES],
+    output: &mut NarrowOutput<'_>,
+) {
+    let simd = baseline_token();
+    let pair = WidePair::gather(simd, input, block);
+    let lanes = |field: &dyn Fn(&Patch<3>) -> f32| f32x8::simd_from(simd, patches.map(field));
+    let of_points = |part: usize| array::from_fn(|slot| lanes(&|patch| patch.points[slot][part]));
+    let manifold = WideManifold::<_, 4> {
+        basis: basis(array::from_fn(|axis| lanes(&|patch| patch.normal[axis]))),
+        separations: of_points(2),
+        tangent_offsets: [of_points(0), of_points(1)],
+        plane_offset: lanes(&|patch| patch.plane_offset),
+        offset: pair.offset_at(lanes(&|patch| patch.time)),
+        misses: mask32x8::splat(simd, false),
+    };
+    if !output.extra_points.is_empty() {
+        let [_, u, v] = math::to_basis(&manifold.basis, pair.a.anchor);
+        for (lane, contact) in block.occupied_lanes() {
+            let extra = patches[lane].points[4..].iter().filter(|point| point[2] < ABSENT);
+            extra.for_each(|&point| {
+                output.extra_points[contact].add(math::add(point, [u[lane], v[lane], 0.0]), 0.0)
+            });
+        }
+    }
+    write_manifolds(input, &pair, manifold, [false; 2], output);
 }
 
 /// A manifold's points, padded to four and measured from the centre of the contact.

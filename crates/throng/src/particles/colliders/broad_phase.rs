@@ -179,8 +179,11 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
         let mut is_complete = true;
         let mut add = |row: usize, swept_bounds: Aabb<N>| {
             if colliders.pair_filters[row].filter.can_pair(trajectories.particle_filter, Purpose::Contacts) {
-                is_complete &= candidates.len() < limit;
-                candidates.extend(is_complete.then(|| self.candidate(row, swept_bounds)));
+                self.for_each_candidate(row, swept_bounds, region, |candidate| {
+                    is_complete &= candidates.len() < limit;
+                    candidates.extend(is_complete.then_some(candidate));
+                    is_complete
+                });
             }
             if is_complete { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         };
@@ -201,6 +204,7 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
 /// Sorts candidates into the order in which they are resolved, and drops duplicates. The order in which a
 /// tree returns them depends on its shape, which must not affect any result.
 fn sort_candidates<const N: usize>(candidates: &mut Vec<CandidateCollider<N>>) {
-    candidates.sort_unstable_by_key(|candidate| (candidate.mobility, candidate.row));
-    candidates.dedup_by_key(|candidate| candidate.row);
+    let key = |it: &CandidateCollider<N>| (it.mobility, it.row, it.piece.map(|piece| piece.id()));
+    candidates.sort_unstable_by_key(key);
+    candidates.dedup_by_key(|candidate| key(candidate));
 }

@@ -6,7 +6,7 @@
 
 use std::array;
 
-use fearless_simd::{Simd, f32x8, mask32x8};
+use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
 
 use super::{
     Solids, Transform,
@@ -15,11 +15,16 @@ use super::{
     transform::matrix_times,
 };
 use crate::{
-    geometry::SeparatingPlane,
+    geometry::{DistanceField, SeparatingPlane},
     math::{self, wide},
     narrow::ManifoldKernels,
     particles::coupling::SubstepMotion,
 };
+
+/// A one-way collider holds a particle whose centre starts this many radii above it. One that passes is taken
+/// to be at least the second number away.
+const HELD_HEIGHT: f32 = 0.75;
+const PASSING_HEIGHT: f32 = 1.125;
 
 /// The motion of a block of particles relative to one collider. The vectors are in world space.
 pub(super) struct RelativeMotion<S: Simd, const N: usize> {
@@ -66,11 +71,29 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
             let anchor = math::sub(motion.start, wide::splat(simd, center));
             collider_velocity = math::add(wide::splat(simd, velocity), matrix_times(&cross_matrix, anchor));
         }
-        let field = D::distance_field(&collider.shape);
-        let local_plane = field.separating_plane([local_start, local_displacement], motion.radius, lanes);
+        let field = candidate.piece.map_or_else(|| D::distance_field(&collider.shape), DistanceField::Piece);
+        let mut local_plane = field.separating_plane([local_start, local_displacement], motion.radius, lanes);
+        if let Some(up) = candidate.one_way {
+            // A particle that passes is told that it is just clear, and stays so.
+            let stops = math::dot(local_plane.normal, wide::splat(simd, up)).simd_gt(0.0)
+                & local_plane.start.simd_gt(motion.radius * HELD_HEIGHT);
+            let clear = wide::max(local_plane.start, motion.radius * PASSING_HEIGHT);
+            [local_plane.start, local_plane.end] =
+                wide::select(stops, [local_plane.start, local_plane.end], [clear; 2]);
+        }
+        let mut displacement = transform.vector_to_world(local_displacement);
+        if let Some(velocity) = candidate.surface_velocity {
+            let velocity = wide::splat(simd, velocity);
+            let along = transform.vector_to_world(math::sub(
+                velocity,
+                math::scale(local_plane.normal, math::dot(velocity, local_plane.normal)),
+            ));
+            collider_velocity = math::add(collider_velocity, along);
+            displacement = math::sub(displacement, math::scale(along, self.plan.h));
+        }
         RelativeMotion {
             plane: SeparatingPlane { normal: transform.vector_to_world(local_plane.normal), ..local_plane },
-            displacement: transform.vector_to_world(local_displacement),
+            displacement,
             collider_velocity,
         }
     }

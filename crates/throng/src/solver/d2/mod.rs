@@ -30,8 +30,8 @@ impl SolverKernels<2> for D2 {
     type Motion = [f32; 4];
     type SymmetricTensor = f32;
     type Triangle = [f32; 3];
-    type SinglePointBatches = BatchList<Jacobians<1>, 1>;
-    type MultiPointBatches = BatchList<Jacobians<2>, 2>;
+    type SinglePointBatches = BatchList<Jacobians<1>, 2, 1>;
+    type MultiPointBatches = BatchList<Jacobians<2>, 2, 2>;
 
     const SPRING_CYCLES: f32 = 0.2;
     const CONTACT_COST: usize = 4;

@@ -39,8 +39,8 @@ impl SolverKernels<3> for D3 {
     type Motion = [f32; 8];
     type SymmetricTensor = [f32; 6];
     type Triangle = [f32; 6];
-    type SinglePointBatches = BatchList<Jacobians<SinglePoint, 1>, 1>;
-    type MultiPointBatches = BatchList<Jacobians<FourPoints, 4>, 4>;
+    type SinglePointBatches = BatchList<Jacobians<SinglePoint, 1>, 3, 1>;
+    type MultiPointBatches = BatchList<Jacobians<FourPoints, 4>, 3, 4>;
 
     /// Four such springs hold a box as stiffly as the two in 2D.
     const SPRING_CYCLES: f32 = 0.175;

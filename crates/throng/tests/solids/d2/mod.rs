@@ -3,13 +3,14 @@
 #[path = "../per_dimension/mod.rs"]
 mod per_dimension;
 
+mod levels;
 mod minkowski;
 mod polygons;
 mod shapes;
 
 use throng::d2 as engine;
 
-use self::{minkowski::MinkowskiDifference, per_dimension::*, shapes::*};
+use self::{levels::*, minkowski::MinkowskiDifference, per_dimension::*, shapes::*};
 
 const N: usize = 2;
 

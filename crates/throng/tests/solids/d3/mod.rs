@@ -9,7 +9,9 @@ mod capsules;
 mod drawing;
 mod edges;
 mod friction;
+mod hulls;
 mod joints;
+mod levels;
 mod locks;
 mod minkowski;
 mod quaternions;
@@ -21,7 +23,7 @@ use std::f64::consts::TAU;
 
 use throng::d3 as engine;
 
-use self::{minkowski::MinkowskiDifference, per_dimension::*, shapes::*};
+use self::{levels::*, minkowski::MinkowskiDifference, per_dimension::*, shapes::*};
 
 const N: usize = 3;
 

@@ -12,6 +12,7 @@ mod fast_rotation;
 mod heavy_loads;
 mod internal_edges;
 pub mod joints;
+mod levels;
 mod manifolds;
 mod mechanics;
 mod overlaps;
@@ -23,6 +24,7 @@ mod rollback;
 mod sleep;
 mod small_things;
 mod stacks;
+mod surfaces;
 mod tunnelling;
 
 mod measurements;

@@ -1,0 +1,278 @@
+//! The normal and the points of any two convex shapes.
+//!
+//! The normal is that of their closest points. Each shape then gives its face that looks along the normal.
+//! The one that looks more nearly along it is the *reference face*, and the other is clipped to it.
+
+use std::ops::Range;
+
+use throng_exec::{greater, lesser};
+
+use crate::{
+    geometry::{Closest, Convex, Face, Geometry, Search},
+    math::{
+        self, dot,
+        vector64::{Point, add_scaled, between, negate, up},
+    },
+    narrow::advancement::{MAX_ITERATIONS, TARGET_DEPTH},
+};
+
+/// A face whose normal is within this of the contact's, which is 2°, is tried as the contact's own.
+const FLUSH_COSINE: f64 = 0.9994;
+
+/// It is taken if it is this fraction of the slop from having the shapes' deepest point over it.
+const FLUSH_TOLERANCE: f64 = 0.05;
+
+/// A face that is turned further from the normal than this is no reference.
+const MIN_REFERENCE_COSINE: f64 = 0.5;
+
+/// Two lines lie along each other as far as they are within this many slops, as seen along the normal.
+const RIDGE_HALF_WIDTH: f64 = 4.0;
+
+/// Shapes that touched go on from their last normal while they overlap by less than this fraction of their
+/// size.
+const SHALLOW: f64 = 0.1;
+
+/// How a pair is predicted to move, and its tolerances.
+#[derive(Clone, Copy)]
+pub(super) struct Motion<const N: usize> {
+    pub travels: [Point<N>; 2],
+    /// What rotation may close, plus the speculative distance.
+    pub slack: f64,
+    pub slop: f64,
+    pub size: f64,
+    /// Whether A has no thickness, as a segment has not.
+    pub is_thin: bool,
+    /// Whether the pair is the exact solver's, which takes more points.
+    pub has_extra_points: bool,
+}
+
+impl<const N: usize> Motion<N> {
+    /// B's travel relative to A.
+    #[inline]
+    pub fn travel(&self) -> Point<N> {
+        between(self.travels[0], self.travels[1])
+    }
+
+    /// The separation along a `normal` below which a point may touch. See
+    /// [`speculative_contacts`](crate::narrow::WidePair::speculative_contacts).
+    #[inline]
+    pub fn margin(&self, normal: Point<N>) -> f64 {
+        greater(dot(self.travels[0], normal), 0.0) + greater(-dot(self.travels[1], normal), 0.0) + self.slack
+    }
+}
+
+/// A point on A's surface, and the separation there at the start of the step.
+#[derive(Clone, Copy)]
+pub(super) struct SurfacePoint<const N: usize> {
+    pub position: Point<N>,
+    pub separation: f64,
+}
+
+/// Two shapes that may touch during the step.
+#[derive(Clone)]
+pub(super) struct Touch<const N: usize> {
+    pub normal: Point<N>,
+    /// That of the deepest point.
+    pub separation: f64,
+    /// The fraction of the step to which they were advanced.
+    pub time: f64,
+    /// Its range of [`Toucher::points`].
+    pub points: Range<usize>,
+}
+
+#[derive(Default)]
+pub(super) struct Toucher<const N: usize> {
+    pub points: Vec<SurfacePoint<N>>,
+    /// A's face, and B's.
+    faces: [Face<N>; 2],
+}
+
+impl<const N: usize> Toucher<N> {
+    /// Collides two shapes, of which the `hint` is the last normal. If they cannot touch, the error is a
+    /// normal that separates them.
+    pub fn collide<'a, D: Geometry<N>>(
+        &mut self,
+        a: &D::Hull<'a>,
+        b: &D::Hull<'a>,
+        motion: &Motion<N>,
+        hint: Option<Point<N>>,
+        touched: bool,
+    ) -> Result<Touch<N>, Point<N>> {
+        let shallow = SHALLOW * motion.size;
+        if let Some(normal) = hint.filter(|_| touched) {
+            let reference = self.find_faces::<D>([a, b], normal);
+            if let Some(touch) = self
+                .flush::<D>([a, b], reference, normal, motion.slop)
+                .filter(|touch| touch.separation > -shallow)
+            {
+                return Ok(touch);
+            }
+        }
+        self.approach::<D>(
+            a,
+            b,
+            motion,
+            Search { hint, limit: 0.0, shallow },
+            if touched { f64::INFINITY } else { 0.0 },
+        )
+    }
+
+    /// Finds the closest points. Shapes that are more than `touching` apart are first advanced to where they
+    /// meet, as in `advancement.rs`.
+    pub fn approach<'a, D: Geometry<N>>(
+        &mut self,
+        a: &D::Hull<'a>,
+        b: &D::Hull<'a>,
+        motion: &Motion<N>,
+        mut search: Search<N>,
+        touching: f64,
+    ) -> Result<Touch<N>, Point<N>> {
+        let (travel, depth) = (motion.travel(), f64::from(TARGET_DEPTH) * motion.slop);
+        search.limit =
+            motion.travels.iter().map(|&travel| dot(travel, travel).sqrt()).sum::<f64>() + motion.slack;
+        let (mut time, mut moved) = (0.0, *b);
+        for iteration in 0..=MAX_ITERATIONS {
+            let closest @ Closest { gap, normal, .. } = moved.closest(a, search);
+            let approach = -dot(travel, normal);
+            let is_in_reach = gap + approach * time < motion.margin(normal);
+            if !is_in_reach || time > 0.0 && approach < 0.0 {
+                return Err(normal);
+            }
+            let (remaining, sideways) = (approach * (1.0 - time), add_scaled(travel, normal, approach));
+            let advances = (gap > touching || time > 0.0 && gap > -0.5 * depth)
+                && remaining > 0.0
+                && gap - remaining < depth
+                && dot(sideways, sideways) > depth * depth;
+            if !advances || iteration == MAX_ITERATIONS {
+                let touch = self.at_closest::<D>([a, &moved], closest, motion.slop);
+                return Ok(self.advanced(touch, time, approach * time));
+            }
+            time = lesser(time + (gap + depth) / approach, 1.0);
+            (moved, search.hint, search.shallow) = (b.moved(travel, time), Some(normal), 2.0 * depth);
+        }
+        Err(up())
+    }
+
+    /// A `touch` that was found at a later `time`, by when the shapes had closed by `distance`.
+    pub fn advanced(&mut self, touch: Touch<N>, time: f64, distance: f64) -> Touch<N> {
+        self.points[touch.points.clone()].iter_mut().for_each(|point| point.separation += distance);
+        Touch { separation: touch.separation + distance, time, ..touch }
+    }
+
+    /// The points of A that lie over a `facet`, whose normal towards A is the opposite of `normal`.
+    pub fn over_facet<'a, D: Geometry<N>>(
+        &mut self,
+        a: &D::Hull<'a>,
+        facet: [Point<N>; N],
+        normal: Point<N>,
+    ) -> Touch<N> {
+        a.support_face(normal, &mut self.faces[0]);
+        self.faces[1].set(negate(normal), facet);
+        self.clip(1, normal, [a.radius(), 0.0], f64::INFINITY)
+    }
+
+    /// Finds both faces for a `normal`, and returns the side of the reference.
+    fn find_faces<'a, D: Geometry<N>>(&mut self, [a, b]: [&D::Hull<'a>; 2], normal: Point<N>) -> usize {
+        a.support_face(normal, &mut self.faces[0]);
+        b.support_face(negate(normal), &mut self.faces[1]);
+        let cosines = [dot(self.faces[0].normal, normal), -dot(self.faces[1].normal, normal)];
+        // Of two faces that lie on each other, the larger shape's has the steadier normal.
+        usize::from(cosines[1] >= cosines[0] - 1e-8 && self.faces[1].corners.len() > 1)
+    }
+
+    /// The touch along the `reference` face's own normal, if that is near to `normal` and is right.
+    fn flush<'a, D: Geometry<N>>(
+        &mut self,
+        hulls: [&D::Hull<'a>; 2],
+        reference: usize,
+        normal: Point<N>,
+        slop: f64,
+    ) -> Option<Touch<N>> {
+        let outward = self.faces[reference].normal;
+        let own = if reference == 0 { outward } else { negate(outward) };
+        if dot(own, normal) < FLUSH_COSINE {
+            return None;
+        }
+        let [plane, incident] = self.faces.get_disjoint_mut([reference, 1 - reference]).expect("they differ");
+        hulls[1 - reference].support_face(negate(outward), incident);
+        let radii = hulls.map(|hull| hull.radius());
+        let heights = incident.corners.iter().map(|&corner| dot(between(plane.corners[0], corner), outward));
+        let gap = heights.fold(f64::INFINITY, lesser) - math::sum(radii);
+        let touch = self.clip(reference, own, radii, slop);
+        if touch.separation <= gap + FLUSH_TOLERANCE * slop {
+            return Some(touch);
+        }
+        self.points.truncate(touch.points.start);
+        None
+    }
+
+    /// The points of two shapes that have these `closest` points.
+    fn at_closest<'a, D: Geometry<N>>(
+        &mut self,
+        hulls: [&D::Hull<'a>; 2],
+        Closest { gap, normal, point }: Closest<N>,
+        slop: f64,
+    ) -> Touch<N> {
+        let radii = hulls.map(|hull| hull.radius());
+        let mut touch = Touch {
+            normal,
+            separation: f64::INFINITY,
+            time: 0.0,
+            points: self.points.len()..self.points.len(),
+        };
+        if hulls.iter().all(|hull| hull.ball_center().is_none()) {
+            let reference = self.find_faces::<D>(hulls, normal);
+            let is_flush = dot(self.faces[reference].normal, normal).abs() > 1.0 - 1e-6;
+            if is_flush {
+                if let Some(flush) = self.flush::<D>(hulls, reference, normal, slop) {
+                    return flush;
+                }
+                self.find_faces::<D>(hulls, normal);
+            }
+            touch = self.clip(reference, normal, radii, slop);
+        }
+        if touch.separation > gap + FLUSH_TOLERANCE * slop {
+            self.points.push(SurfacePoint {
+                position: add_scaled(point, normal, -(radii[1] + gap)),
+                separation: gap,
+            });
+        }
+        Touch { separation: gap, points: touch.points.start..self.points.len(), ..touch }
+    }
+
+    /// Clips the other face to the `reference`, and adds what is left to the points.
+    fn clip(&mut self, reference: usize, normal: Point<N>, radii: [f64; 2], slop: f64) -> Touch<N> {
+        let [plane, incident] = self.faces.get_disjoint_mut([reference, 1 - reference]).expect("they differ");
+        let outward = if reference == 0 { normal } else { negate(normal) };
+        let (first, cosine) = (self.points.len(), dot(plane.normal, outward));
+        let is_line = plane.corners.len() < N;
+        if cosine < MIN_REFERENCE_COSINE && !is_line {
+            incident.corners.clear();
+        }
+        incident.clip_to(plane, outward);
+        let mut separation = f64::INFINITY;
+        for &corner in &incident.corners {
+            let offset = between(plane.corners[0], corner);
+            let height = if is_line {
+                let line = between(plane.corners[0], plane.corners[1]);
+                let across = add_scaled(line, outward, -dot(line, outward));
+                let from_line = add_scaled(offset, line, -dot(offset, across) / dot(across, across));
+                let aside = add_scaled(from_line, outward, -dot(from_line, outward));
+                if dot(aside, aside).sqrt() <= RIDGE_HALF_WIDTH * slop {
+                    dot(from_line, outward)
+                } else {
+                    f64::INFINITY
+                }
+            } else {
+                dot(offset, plane.normal) / cosine
+            };
+            if height.is_finite() {
+                let position =
+                    add_scaled(corner, normal, if reference == 0 { radii[0] - height } else { radii[0] });
+                self.points.push(SurfacePoint { position, separation: height - math::sum(radii) });
+                separation = lesser(height - math::sum(radii), separation);
+            }
+        }
+        Touch { normal, separation, time: 0.0, points: first..self.points.len() }
+    }
+}
