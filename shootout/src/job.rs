@@ -2,7 +2,7 @@
 //! description.
 
 use serde::{Deserialize, Serialize};
-use throng_scenes::{AnyScene, AnyWorkload, BuiltIn};
+use throng_scenes::{AnyScene, AnyWorkload, BuiltIn, d3::{Shape, waves}};
 
 use crate::{d2, d3};
 
@@ -45,6 +45,8 @@ pub enum Task {
     Restore,
     /// Spawn bodies one by one, step once and remove them.
     Churn,
+    /// Build a mesh of at least `count` triangles.
+    Build,
 }
 
 impl Job {
@@ -52,6 +54,13 @@ impl Job {
         let Task::Pairs { scale, speed } = self.task else { panic!("{self:?} has no workload") };
         AnyWorkload::named(&self.name).expect("a built-in workload")(self.count, SEED)
             .adjusted(scale, speed, 1.0)
+    }
+
+    /// The vertices and the triangles for [`Task::Build`].
+    pub fn mesh(&self) -> (Vec<[f32; 3]>, Vec<[u32; 3]>) {
+        let cells = (self.count as f32 / 2.0).sqrt().ceil() as u32;
+        let Shape::Mesh { vertices, triangles } = waves(cells) else { unreachable!("the waves are a mesh") };
+        (vertices, triangles)
     }
 
     pub fn scene(&self) -> AnyScene {

@@ -91,7 +91,14 @@ pub const RAGDOLLS: Rows = &[("ragdolls", 6600), ("ragdolls-3d", 4400)];
 /// This schedule covers a scene's first 240 steps.
 pub const RAGDOLLS_SCHEDULE: Schedule = Schedule { warm_up: 0, rounds: 12, frames: 19 };
 
-pub const RAYS: Rows = &[("collisions-sparse", 40_000), ("collisions-sparse-3d", 40_000)];
+pub const CONVEX_PILE: Rows = &[("convex-pile", 2560)];
+
+pub const TERRAIN: Rows = &[("terrain", 4800)];
+
+/// This schedule covers a scene's first 240 steps.
+pub const TERRAIN_SCHEDULE: Schedule = RAGDOLLS_SCHEDULE;
+
+pub const RAYS: Rows = &[("collisions-sparse", 40_000), ("collisions-sparse-3d", 40_000), ("terrain", 4800)];
 
 pub const RAYS_SCHEDULE: Schedule = Schedule { warm_up: 5, rounds: 10, frames: 10 };
 

@@ -17,6 +17,7 @@ use serde_json::Value;
 use throng::{
     BodyId, Method, ParticleId, Threads,
     d2::{Body, Collider, World},
+    d3::Mesh,
 };
 use throng_lab::{Contender, Frame, TrackingAllocator, throng_pair_contender};
 use throng_scenes::{Settings, Simulation};
@@ -67,6 +68,7 @@ pub fn serve(job: Job) -> Result<()> {
             (on_scene!(job, throng_world::rolling_back(settings.threads, job.task == Task::Restore))?, 0)
         }
         Task::Watch => return on_scene!(job, throng_world::watch()),
+        Task::Build => (building(&job), 0),
         Task::Churn => (Box::new(move || churn(&job)), 0),
     };
     for line in io::stdin().lines() {
@@ -101,6 +103,17 @@ fn stepping(mut simulation: Box<dyn Simulation>, serial: Rc<Cell<Duration>>) -> 
                 counts.trigger_exit + counts.collision_exit,
             ],
         }
+    })
+}
+
+/// Makes a contender that times building a mesh. A frame's result is the bytes that the mesh holds.
+fn building(job: &Job) -> Box<dyn Contender> {
+    let (vertices, triangles) = job.mesh();
+    Box::new(move || {
+        let start = Instant::now();
+        let (_mesh, usage) =
+            HEAP.measure(|| Mesh::new(vertices.iter().copied(), triangles.iter().copied()).expect("it is valid"));
+        Frame { time: start.elapsed(), result: [usage.kept_bytes as u64, 0] }
     })
 }
 

@@ -26,7 +26,7 @@ const PROGRESS_DELAY: Duration = Duration::from_millis(500);
 
 #[derive(Args)]
 pub struct Run {
-    /// A built-in scene (see `throng scenes`) or a scene file
+    /// A built-in scene (see `throng scenes`), a scene file, or an OBJ or glTF file to open as a level
     scene: PathBuf,
     /// How many steps to take
     #[arg(long, value_name = "N", default_value_t = 600, value_parser = value_parser!(u32).range(..=100_000_000))]

@@ -1,4 +1,4 @@
-//! Reading scene files, and passing them from a dialog or a background reader to the application.
+//! Reading scene files and models, and passing them from a dialog or a background reader to the application.
 
 use std::{
     path::PathBuf,
@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::{Context, Result};
 use eframe::egui;
-use throng_scenes::AnyScene;
+use throng_scenes::{AnyScene, SceneError};
 
 pub struct SceneFile {
     pub name: String,
@@ -17,14 +17,13 @@ pub struct SceneFile {
 }
 
 impl SceneFile {
-    pub fn parse(name: String, path: Option<PathBuf>, text: &str) -> Result<Self> {
-        Ok(Self { scene: AnyScene::from_json(text).with_context(|| name.clone())?, name, path })
-    }
-
     pub fn read(path: PathBuf) -> Result<Self> {
         let name = path.file_name().unwrap_or(path.as_os_str()).display().to_string();
-        let text = throng_files::text::read(&path, usize::MAX)?;
-        Self::parse(name, Some(path), &text)
+        let scene = match AnyScene::read(&path) {
+            Err(SceneError::Io(error)) => return Err(error.into()),
+            scene => scene.with_context(|| name.clone())?,
+        };
+        Ok(Self { name, path: Some(path), scene })
     }
 }
 

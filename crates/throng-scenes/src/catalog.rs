@@ -1,11 +1,6 @@
 //! The list of built-in scenes, and the type that holds a scene of either dimension.
 
-use std::path::Path;
-
-use throng_files::{
-    scene::{self, AnyDescription},
-    text,
-};
+use throng_files::scene::{self, AnyDescription};
 
 use crate::{SceneError, Script, Settings, Simulation, d2, d3};
 
@@ -19,11 +14,6 @@ pub enum AnyScene {
 }
 
 impl AnyScene {
-    /// Reads a scene file.
-    pub fn read(path: &Path) -> Result<Self, SceneError> {
-        Self::from_json(&text::read(path, usize::MAX).map_err(SceneError::Io)?)
-    }
-
     /// Parses the text of a scene file.
     pub fn from_json(text: &str) -> Result<Self, SceneError> {
         Ok(match scene::read(text)? {
@@ -206,9 +196,27 @@ pub const BUILT_IN: &[BuiltIn] = &[
     },
     BuiltIn {
         name: "tabletop-3d",
-        about: "dice, a block tower, dominoes and pool balls at their real sizes",
-        count: 110,
+        about: "dice, a block tower, dominoes, pool balls and coins at their real sizes",
+        count: 121,
         make: |count, seed| AnyScene::D3(d3::tabletop(count, seed)),
+    },
+    BuiltIn {
+        name: "cave",
+        about: "balls and boxes fall on a conveyor, and into a cave of tiles that can be dug",
+        count: 600,
+        make: |count, seed| AnyScene::D2(d2::cave(count, seed)),
+    },
+    BuiltIn {
+        name: "cave-3d",
+        about: "balls and boxes fall on a conveyor, and into a cave of voxels that can be dug",
+        count: 600,
+        make: |count, seed| AnyScene::D3(d3::cave(count, seed)),
+    },
+    BuiltIn {
+        name: "rocks",
+        about: "rocks, barrels and cones tumble over a height field",
+        count: 400,
+        make: |count, seed| AnyScene::D3(d3::rocks(count, seed)),
     },
     BuiltIn {
         name: "convex-pile",

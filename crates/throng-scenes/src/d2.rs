@@ -15,7 +15,7 @@ use throng_files::scene::d2::{Rotation, Spin, upright};
 pub use self::per_dimension::{SceneDef, joint_grid, ragdolls};
 pub(crate) use self::{
     per_dimension::{
-        RunningScene, ball_pit, car, collisions, fountain, mixed_heap, pyramid, rope_bridge,
+        RunningScene, ball_pit, car, cave, collisions, fountain, mixed_heap, pyramid, rope_bridge,
         sparse_collisions, sparse_triggers, stirred_pit, tabletop, triggers, wrecking_ball,
     },
     rigid::{bouncing, heap, mixed, tumbler},
@@ -58,6 +58,11 @@ fn spin_vector(spin: Spin) -> Vec3 {
     Vec3::Z * spin
 }
 
+/// A side view of the table shows neither coins nor a twenty-sided die.
+fn trinkets() -> Vec<(Vec3, Shape)> {
+    Vec::new()
+}
+
 fn shape_view(shape: &engine::Shape) -> ShapeView<'_> {
     match *shape {
         engine::Shape::Ball { radius } => ShapeView::Ball { radius },
@@ -67,7 +72,7 @@ fn shape_view(shape: &engine::Shape) -> ShapeView<'_> {
         }
         engine::Shape::Segment { a, b } => ShapeView::Capsule { a: to_vec3(a), b: to_vec3(b), radius: 0.0 },
         engine::Shape::Polygon(ref polygon) => ShapeView::Polygon(polygon.vertices()),
-        _ => unreachable!("a scene holds no other shape"),
+        _ => ShapeView::Parts(shape),
     }
 }
 

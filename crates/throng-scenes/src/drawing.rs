@@ -4,7 +4,7 @@
 use glam::{Quat, Vec3};
 use throng::{ColliderId, Error};
 
-use crate::{Appearance, Bounds};
+use crate::{Appearance, Bounds, PartView, Parts};
 
 /// A running scene that can be drawn.
 pub trait Drawable {
@@ -78,6 +78,7 @@ pub enum ShapeView<'a> {
     Cuboid { half_extents: Vec3 },
     Capsule { a: Vec3, b: Vec3, radius: f32 },
     Polygon(&'a [[f32; 2]]),
+    Parts(&'a dyn Parts),
 }
 
 /// A particle as it is drawn.
@@ -119,6 +120,31 @@ impl ColliderView<'_> {
                 .iter()
                 .map(|&[x, y]| Bounds::point(self.to_world(Vec3::new(x, y, 0.0))))
                 .fold(Bounds::EMPTY, Bounds::union),
+            ShapeView::Parts(parts) => {
+                let mut all = Bounds::EMPTY;
+                parts.for_each_part(&mut |part| {
+                    all = match self.of_part(part) {
+                        Ok(view) => all.union(view.bounds()),
+                        Err(corners) => corners.map(Bounds::point).into_iter().fold(all, Bounds::union),
+                    }
+                });
+                all
+            }
+        }
+    }
+
+    /// One of the collider's parts as a collider of its own or, if it is a triangle, its corners in world space.
+    pub fn of_part(&self, part: PartView) -> Result<Self, [Vec3; 3]> {
+        match part {
+            PartView::Segment([a, b]) => {
+                Ok(Self { shape: ShapeView::Capsule { a, b, radius: 0.0 }, ..*self })
+            }
+            PartView::Cell { center, half_extents } => Ok(Self {
+                shape: ShapeView::Cuboid { half_extents },
+                position: self.to_world(center),
+                ..*self
+            }),
+            PartView::Triangle { corners, .. } => Err(corners.map(|corner| self.to_world(corner))),
         }
     }
 }

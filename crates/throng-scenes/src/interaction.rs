@@ -25,8 +25,8 @@ pub trait Interactive {
     /// Whether the scene has an inverse-square attractor for planets to orbit.
     fn has_sun(&self) -> bool;
 
-    /// Removes the first body along `ray`. If there is none, removes the first particle along it, and that
-    /// particle's neighbours.
+    /// Removes the first body along `ray`. If there is none, digs a hole in a tile map, or removes the first
+    /// particle along it and that particle's neighbours.
     fn remove(&mut self, ray: Ray) -> Result<(), Error>;
 
     /// Throws every dynamic body and every particle upwards.

@@ -9,7 +9,10 @@ pub mod palette;
 mod bounds;
 mod catalog;
 mod drawing;
+#[cfg(feature = "files")]
+mod files;
 mod interaction;
+mod parts;
 mod sampling;
 mod script;
 mod simulation;
@@ -21,6 +24,7 @@ pub use catalog::{AnyScene, BUILT_IN, BuiltIn};
 pub use drawing::{ColliderView, Drawable, JointLine, ParticleView, ShapeView, is_backdrop};
 pub use interaction::{CarControls, EmitterControls, Interactive, LiveSettings, Ray, SpawnKind};
 pub use palette::Appearance;
+pub use parts::{PartView, Parts};
 pub use script::{Orbit, ParticleStream, Script};
 pub use simulation::{EventCounts, Settings, Simulation};
 pub use throng::SceneError;

@@ -157,7 +157,7 @@ fn on_the_tabletop_the_dominoes_fall_and_the_tower_stands() {
         let [start, end] = [0, 300].map(|steps| positions(&*run(&scene, &Settings::default(), steps)));
         for piece in 0..built_in.count {
             let [before, after] = [&start, &end].map(|positions| positions[piece][1]);
-            assert!(after > 0.003, "{name}: piece {piece} has left the table");
+            assert!(after > 0.0009, "{name}: piece {piece} has left the table");
             assert!(!dominoes.contains(&piece) || after < 0.02, "{name}: domino {piece} stands");
             assert!(
                 piece < dominoes.end || (after - before).abs() < 0.001,

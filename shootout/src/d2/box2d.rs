@@ -122,6 +122,7 @@ unsafe fn attach(body: b2BodyId, collider: &Collider, reports_contacts: bool) {
                 &definition,
                 &b2Capsule { center1: vector(a), center2: vector(b), radius },
             ),
+            Shape::Chain { .. } | Shape::Tiles { .. } => panic!("no race has a level in 2D"),
             Shape::Segment { a, b } => {
                 let shape = b2CreateSegmentShape(
                     body,

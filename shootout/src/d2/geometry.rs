@@ -19,6 +19,7 @@ pub fn shape(shape: &Shape) -> SharedShape {
         }
         Shape::Capsule { a, b, radius } => SharedShape::capsule(a.into(), b.into(), radius),
         Shape::Segment { a, b } => SharedShape::segment(a.into(), b.into()),
+        Shape::Chain { .. } | Shape::Tiles { .. } => panic!("no race has a level in 2D"),
     }
 }
 

@@ -1,7 +1,7 @@
 //! Runs a scene in Box3D. Two overlapping sensors each report the other, so the counts of their events are
 //! halved.
 
-use std::f32::consts::FRAC_PI_2;
+use std::{f32::consts::FRAC_PI_2, ptr};
 
 use boxddd_sys::ffi::*;
 use rapier3d::math::Rotation as Quaternion;
@@ -125,6 +125,32 @@ unsafe fn attach(body: b3BodyId, collider: &Collider, reports_contacts: bool) {
                 &definition,
                 &b3Capsule { center1: vector(a), center2: vector(b), radius },
             ),
+            Shape::Hull { ref points } => {
+                let points: Vec<b3Vec3> = points.iter().copied().map(vector).collect();
+                let hull = b3CreateHull(points.as_ptr(), points.len() as i32, points.len() as i32);
+                let shape = b3CreateHullShape(body, &definition, hull);
+                b3DestroyHull(hull);
+                shape
+            }
+            Shape::Mesh { ref vertices, ref triangles } => {
+                let mut vertices: Vec<b3Vec3> = vertices.iter().copied().map(vector).collect();
+                let mut indices: Vec<i32> = triangles.iter().flatten().map(|&index| index as i32).collect();
+                let mesh = b3MeshDef {
+                    vertices: vertices.as_mut_ptr(),
+                    indices: indices.as_mut_ptr(),
+                    materialIndices: ptr::null_mut(),
+                    weldTolerance: 0.0,
+                    vertexCount: vertices.len() as i32,
+                    triangleCount: triangles.len() as i32,
+                    weldVertices: false,
+                    // Box3D advises this for a grid.
+                    useMedianSplit: true,
+                    identifyEdges: true,
+                };
+                // The shape borrows the mesh, which is therefore never freed.
+                b3CreateMeshShape(body, &definition, b3CreateMesh(&mesh, ptr::null_mut(), 0), vector([1.0; 3]))
+            }
+            _ => panic!("no race has {:?}", collider.shape),
         };
     }
 }

@@ -2,7 +2,7 @@
 
 use rapier3d::{
     math::{Rotation as Quaternion, Vector},
-    parry::{query::sat, shape::Cuboid},
+    parry::{query::sat, shape::{Cuboid, TriMeshFlags}},
     prelude::{
         GenericJointBuilder, JointAxesMask, JointAxis, MassProperties, Pose, RigidBody, RigidBodyBuilder,
         SharedShape,
@@ -13,10 +13,17 @@ use throng_scenes::d3::Shape;
 use super::{N, Rotation, Spin};
 
 pub fn shape(shape: &Shape) -> SharedShape {
+    let vectors = |points: &[[f32; N]]| -> Vec<Vector> { points.iter().map(|&point| point.into()).collect() };
     match *shape {
         Shape::Ball { radius } => SharedShape::ball(radius),
         Shape::Cuboid { half_extents: [x, y, z] } => SharedShape::cuboid(x, y, z),
         Shape::Capsule { a, b, radius } => SharedShape::capsule(a.into(), b.into(), radius),
+        Shape::Hull { ref points } => SharedShape::convex_hull(&vectors(points)).expect("it has a volume"),
+        Shape::Mesh { ref vertices, ref triangles } => {
+            SharedShape::trimesh_with_flags(vectors(vertices), triangles.clone(), TriMeshFlags::FIX_INTERNAL_EDGES)
+                .expect("it has triangles")
+        }
+        _ => panic!("no race has {shape:?}"),
     }
 }
 

@@ -21,8 +21,19 @@ impl Ray {
 
     /// Returns 10,000 rays in all directions, which start between the bodies of a scene that is laid out on a
     /// 1 m lattice. Each starts on the side of its body that faces the centre, because engines disagree about
-    /// a ray that starts in a wall.
+    /// a ray that starts in a wall. Over terrain, each starts above the bodies and looks down, as a player's
+    /// would.
     fn all(scene: &SceneDef) -> Vec<Self> {
+        if let [.., ground] = &scene.description.bodies[..]
+            && scene.description.gravity != [0.0; N]
+        {
+            let ray = |(number, body): (usize, &Body)| {
+                let (mut origin, mut direction) = (body.position, direction(number));
+                (origin[1], direction[1]) = (ground.position[1] + 8.0, -direction[1].abs());
+                Self { origin, direction }
+            };
+            return scene.description.bodies.iter().cycle().enumerate().take(10_000).map(ray).collect();
+        }
         let first = scene.description.bodies[0].position;
         let ray = |(number, body): (usize, &Body)| {
             let corner = |axis: usize| {

@@ -3,6 +3,7 @@
 mod comparison;
 mod joints;
 mod large_pits;
+mod levels;
 mod overlaps;
 mod pits;
 mod rigid;
@@ -55,6 +56,8 @@ enum Section {
     Towers,
     /// Whole steps of jointed bodies, their error, and the stretch of a chain, beside the rivals
     Joints,
+    /// Whole steps of hulls and of terrain, and building a mesh, beside the rivals
+    Levels,
     /// Many rays, beside the rivals
     Rays,
     /// Saving and restoring a world, beside cloning Rapier's
@@ -88,6 +91,7 @@ impl Options {
                 Section::Trials => trials::results(self),
                 Section::Towers => trials::towers(self),
                 Section::Joints => joints::races(self).and_then(|()| joints::chains(self)),
+                Section::Levels => levels::races(self).and_then(|()| levels::building(self)),
                 Section::Rays => rigid::rays(self),
                 Section::Rollback => rollback::snapshots(self),
                 Section::Particles => pits::pits(self),

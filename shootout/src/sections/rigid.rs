@@ -1,7 +1,7 @@
 //! The tables of solid bodies against the rivals: time, quality, rays and memory.
 
 use anyhow::Result;
-use throng_lab::{Contender, Frame, text::figure};
+use throng_lab::{Contender, Frame, Schedule, text::figure};
 
 use super::{
     Options, THREADS,
@@ -10,17 +10,24 @@ use super::{
 use crate::{
     job::{Job, Task, on_scene},
     metrics::QualityMetrics,
-    rows::{RAYS, RAYS_SCHEDULE, RIGID, RIGID_SCHEDULE},
+    rows::{CONVEX_PILE, RAYS, RAYS_SCHEDULE, RIGID, RIGID_SCHEDULE, Rows},
     table::{print_header, print_row},
 };
 
 pub fn times(options: &Options) -> Result<()> {
+    race(options, &[(RIGID, RIGID_SCHEDULE)])
+}
+
+/// Prints one table of whole steps, of some `groups` of rows that each have a schedule.
+pub fn race(options: &Options, groups: &[(Rows, Schedule)]) -> Result<()> {
     print_header(&[["Scene", "Bodies", &format!("Throng on {THREADS}, ms")], COLUMNS].concat());
-    for job in options.jobs(Task::Step, RIGID).map(|job| Job { threads: THREADS, ..job }) {
+    let jobs = |&(rows, schedule): &(Rows, Schedule)| options.jobs(Task::Step, rows).map(move |job| (job, schedule));
+    for (job, schedule) in groups.iter().flat_map(jobs) {
+        let job = Job { threads: THREADS, ..job };
         let rivals = on_scene!(job, rivals::stepping(job.threads));
         // Collisions are chaotic, so no two engines count the same events. The quality table compares their
         // results instead.
-        print_row(&job, &race_rivals(options, &job, rivals, RIGID_SCHEDULE, |_, _| true)?.cells());
+        print_row(&job, &race_rivals(options, &job, rivals, schedule, |_, _| true)?.cells());
     }
     Ok(())
 }
@@ -51,7 +58,7 @@ pub fn quality(options: &Options) -> Result<()> {
         "Drift, mm",
         "Energy kept",
     ]);
-    for job in options.jobs(Task::Watch, &RIGID[1..]) {
+    for job in options.jobs(Task::Watch, &[&RIGID[1..], CONVEX_PILE].concat()) {
         let throng = options.throng(&job)?;
         for (engine, metrics) in on_scene!(job, quality::measure_engines(throng)) {
             print_metrics(&job, engine, &metrics);

@@ -63,6 +63,7 @@ impl Canvas {
                 Fill::Flat(brightness) => {
                     (Some(solid(brightness, 255)), (brightness < 1.0).then(|| solid(1.0, 255)))
                 }
+                Fill::Facet(brightness) => (Some(solid(brightness, 255)), Some(solid(brightness, 255))),
                 Fill::Sphere => (sphere_shader(&path, *colour), None),
                 Fill::Wire => {
                     let length = Vec2::new(path.bounds().width(), path.bounds().height()).length();

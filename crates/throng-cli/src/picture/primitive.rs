@@ -42,6 +42,8 @@ pub enum Fill {
     Translucent,
     /// An opaque colour, at this fraction of its full brightness.
     Flat(f32),
+    /// The same without an outline, and without a seam between neighbours.
+    Facet(f32),
     /// The shading of a sphere.
     Sphere,
     /// No fill, and a line that is thin if it is short.
@@ -72,19 +74,20 @@ pub fn of_scene(simulation: &dyn Simulation) -> Result<Vec<Primitive>, Error> {
     let view = view(simulation);
     let is_2d = simulation.dimensions() == 2;
     let focus = view * simulation.view_bounds().center();
-    let mut primitives: Vec<Primitive> = Vec::new();
+    let [mut primitives, mut levels]: [Vec<Primitive>; 2] = Default::default();
     simulation.for_each_collider_view(&mut |collider| {
         let in_view = ColliderView {
             position: view * collider.position,
             rotation: view * collider.rotation,
             ..*collider
         };
-        match collider.shape {
-            ShapeView::Cuboid { half_extents } if !is_2d => {
-                primitives.extend(faces(&in_view, half_extents, focus))
-            }
-            _ => primitives.push(silhouette(&in_view, is_2d)),
-        }
+        // A large triangle has no one depth, so levels of them go behind everything.
+        let is_level = matches!(collider.shape, ShapeView::Parts(parts) if parts.is_level());
+        let mut add = |primitive: Primitive| match &primitive.outline {
+            Outline::Polygon(corners) if is_level && corners.len() == 3 => levels.push(primitive),
+            _ => primitives.push(primitive),
+        };
+        trace(&in_view, is_2d, focus, &mut add);
     })?;
     simulation.for_each_particle_view(&mut |particle| {
         let center = view * particle.position;
@@ -100,8 +103,35 @@ pub fn of_scene(simulation: &dyn Simulation) -> Result<Vec<Primitive>, Error> {
         let outline = Outline::Line(line.ends.map(|end| (view * end).truncate()));
         primitives.push(Primitive { outline, colour: JOINT, fill: Fill::Wire, depth: f32::MAX });
     });
-    primitives.sort_by(|a, b| a.depth.total_cmp(&b.depth));
-    Ok(primitives)
+    for list in [&mut levels, &mut primitives] {
+        list.sort_by(|a, b| a.depth.total_cmp(&b.depth));
+    }
+    levels.append(&mut primitives);
+    Ok(levels)
+}
+
+/// Adds the primitives of a collider that is in view space.
+fn trace(collider: &ColliderView<'_>, is_2d: bool, focus: Vec3, add: &mut dyn FnMut(Primitive)) {
+    match collider.shape {
+        ShapeView::Cuboid { half_extents } if !is_2d => faces(collider, half_extents, focus).for_each(add),
+        ShapeView::Parts(parts) => parts.for_each_part(&mut |part| match collider.of_part(part) {
+            Ok(part) => trace(&part, is_2d, focus, add),
+            Err(corners) => triangle(collider, corners, parts.is_level()).into_iter().for_each(&mut *add),
+        }),
+        _ => add(silhouette(collider, is_2d)),
+    }
+}
+
+/// A triangle, unless it is at the back of a convex shape. Those of one such shape share its depth.
+fn triangle(collider: &ColliderView<'_>, [a, b, c]: [Vec3; 3], is_level: bool) -> Option<Primitive> {
+    let normal = (b - a).cross(c - a).try_normalize().filter(|normal| is_level || normal.z > 0.0)?;
+    let brightness = 0.56 + 0.4 * normal.dot(LIGHT) * normal.z.signum();
+    Some(Primitive {
+        outline: Outline::Polygon([a, b, c].map(Vec3::truncate).into()),
+        colour: colour(collider),
+        fill: if collider.is_translucent { Fill::Translucent } else { Fill::Facet(brightness) },
+        depth: if is_level { (a.z + b.z + c.z) / 3.0 } else { collider.position.z },
+    })
 }
 
 fn silhouette(collider: &ColliderView<'_>, is_2d: bool) -> Primitive {
@@ -115,6 +145,7 @@ fn silhouette(collider: &ColliderView<'_>, is_2d: bool) -> Primitive {
             capsule_outline([a, b].map(|end| collider.to_world(end).truncate()), radius)
         }
         ShapeView::Polygon(vertices) => Outline::Polygon(vertices.iter().copied().map(flat).collect()),
+        ShapeView::Parts(_) => unreachable!("it is drawn part by part"),
     };
     let fill = match collider.appearance {
         Appearance::Trigger { .. } if is_2d || collider.is_translucent => Fill::Translucent,

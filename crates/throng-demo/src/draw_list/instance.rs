@@ -9,8 +9,9 @@ pub type Rgba = [u8; 4];
 
 /// A struct whose fields a vertex shader reads as attributes, in order from location 0.
 pub trait Instance: Pod {
-    /// The number of floats in each attribute except the last, which is an [`Rgba`].
+    /// The number of floats in each attribute before the one that is an [`Rgba`], and in each after it.
     const FLOATS: &[i32];
+    const LATER_FLOATS: &[i32] = &[];
 }
 
 /// A particle, or a ball whose rotation is not drawn.
@@ -34,7 +35,15 @@ pub struct ShapeInstance {
     pub colour: Rgba,
 }
 
+/// A 3D triangle. The shape's size is its first corner, and a bit for each edge that is outlined.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Triangle {
+    pub shape: ShapeInstance,
+    pub other_corners: [Vec3; 2],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Pose {
     pub position: Vec3,
@@ -56,6 +65,11 @@ impl Instance for Dot {
 
 impl Instance for ShapeInstance {
     const FLOATS: &[i32] = &[3, 4, 3, 4, 4];
+}
+
+impl Instance for Triangle {
+    const FLOATS: &[i32] = ShapeInstance::FLOATS;
+    const LATER_FLOATS: &[i32] = &[3, 3];
 }
 
 impl Instance for Line {

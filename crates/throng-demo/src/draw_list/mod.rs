@@ -3,6 +3,7 @@
 pub mod instance;
 mod overlay;
 mod previous_poses;
+mod triangles;
 
 use bytemuck::Zeroable;
 use glam::{Quat, Vec3};
@@ -13,6 +14,7 @@ pub use self::overlay::Lines;
 use self::{
     instance::{Dot, Pose, Rgba, ShapeInstance, rgba},
     previous_poses::PreviousPoses,
+    triangles::Triangles,
 };
 use crate::Overlays;
 
@@ -36,6 +38,7 @@ pub struct DrawList {
     pub(crate) dots: Vec<Dot>,
     /// Indexed by [`Batch`].
     pub(crate) shapes: [Vec<ShapeInstance>; 6],
+    pub(crate) triangles: Triangles,
     pub(crate) lines: Lines,
     previous_poses: PreviousPoses,
 }
@@ -53,9 +56,11 @@ impl DrawList {
     ) -> Result<(), Error> {
         self.dots.clear();
         self.shapes.iter_mut().for_each(Vec::clear);
+        self.triangles.clear();
         simulation.for_each_collider_view(&mut |collider| {
             self.add_collider(collider, instance_colour(collider, overlays.sleep))
         })?;
+        self.triangles.finish(simulation)?;
         let seconds = steps as f32 * simulation.time_step();
         simulation.for_each_particle_batch(&mut |particles| self.add_particles(particles, seconds));
         self.lines.update(simulation, seconds, overlays)
@@ -81,19 +86,29 @@ impl DrawList {
     }
 
     fn add_collider(&mut self, collider: &ColliderView<'_>, colour: Rgba) {
-        let (position, rotation) = match collider.shape {
-            ShapeView::Capsule { a, b, .. } => {
-                let axis = (b - a).normalize_or(Vec3::X);
-                // A capsule is symmetric, so the axis may point either way. Choosing +x never rotates a 2D
-                // shape out of its plane.
-                let to_axis = Quat::from_rotation_arc(Vec3::X, axis * axis.x.signum());
-                (collider.to_world(a.midpoint(b)), collider.rotation * to_axis)
-            }
-            ShapeView::Polygon(vertices) => (collider.to_world(vertex_mean(vertices)), collider.rotation),
-            ShapeView::Ball { .. } | ShapeView::Cuboid { .. } => (collider.position, collider.rotation),
-        };
-        let pose = Pose { position, rotation: rotation.into() };
+        let pose = pose_of(collider);
         let previous = self.previous_poses.replace(collider.id, pose);
+        let ShapeView::Parts(parts) = collider.shape else {
+            return self.add_shape(collider, [pose, previous], colour);
+        };
+        if parts.is_triangles() {
+            return self.triangles.add(collider, ShapeInstance { pose, previous, size: [0.0; 4], colour });
+        }
+        let before = ColliderView {
+            position: previous.position,
+            rotation: Quat::from_array(previous.rotation),
+            ..*collider
+        };
+        parts.for_each_part(&mut |part| {
+            if let [Ok(now), Ok(before)] = [collider, &before].map(|view| view.of_part(part)) {
+                self.add_shape(&now, [&now, &before].map(pose_of), colour);
+            }
+        });
+    }
+
+    /// Adds a shape that is drawn whole.
+    #[inline]
+    fn add_shape(&mut self, collider: &ColliderView<'_>, [pose, previous]: [Pose; 2], colour: Rgba) {
         let mut push = |batch: Batch, size: [f32; 4]| {
             self.shapes[batch as usize].push(ShapeInstance { pose, previous, size, colour });
         };
@@ -113,7 +128,7 @@ impl DrawList {
             }
             ShapeView::Ball { radius } => {
                 let dot = self.dots.push_mut(Dot::zeroed());
-                dot.position = position;
+                dot.position = pose.position;
                 dot.previous = previous.position;
                 dot.radius = radius;
                 dot.colour = colour;
@@ -126,8 +141,26 @@ impl DrawList {
                     push(Batch::Wedges, [from[0] - x, from[1] - y, to[0] - x, to[1] - y]);
                 }
             }
+            ShapeView::Parts(_) => unreachable!("it is drawn part by part"),
         }
     }
+}
+
+/// The pose of a collider's instance.
+#[inline]
+fn pose_of(collider: &ColliderView<'_>) -> Pose {
+    let (position, rotation) = match collider.shape {
+        ShapeView::Capsule { a, b, .. } => {
+            let axis = (b - a).normalize_or(Vec3::X);
+            // A capsule is symmetric, so the axis may point either way. Choosing +x never rotates a 2D shape
+            // out of its plane.
+            let to_axis = Quat::from_rotation_arc(Vec3::X, axis * axis.x.signum());
+            (collider.to_world(a.midpoint(b)), collider.rotation * to_axis)
+        }
+        ShapeView::Polygon(vertices) => (collider.to_world(vertex_mean(vertices)), collider.rotation),
+        _ => (collider.position, collider.rotation),
+    };
+    Pose { position, rotation: rotation.into() }
 }
 
 fn vertex_mean(vertices: &[[f32; 2]]) -> Vec3 {

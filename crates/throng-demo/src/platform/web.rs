@@ -5,6 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, ensure};
 use eframe::egui::DroppedFile;
 use throng::Threads;
+use throng_scenes::AnyScene;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{File, HtmlCanvasElement, js_sys::Uint8Array};
@@ -115,12 +116,17 @@ pub(crate) fn read_dropped_file(file: &dyn DroppedFile, file_sender: FileSender)
 }
 
 async fn read(file: &File) -> Result<SceneFile> {
-    let text = async {
+    let bytes = async {
         ensure!(file.size() <= MAX_FILE_BYTES, "the file is larger than a page's limit of 64 MiB");
         let buffer = JsFuture::from(file.array_buffer()).await.map_err(|error| anyhow!(describe(&error)))?;
-        Ok(throng_files::text::decode(Uint8Array::new(&buffer).to_vec())?)
+        Ok(Uint8Array::new(&buffer).to_vec())
     };
-    SceneFile::parse(file.name(), None, &text.await.with_context(|| format!("cannot read {}", file.name()))?)
+    let (name, bytes) = (file.name(), bytes.await.with_context(|| format!("cannot read {}", file.name()))?);
+    Ok(SceneFile {
+        scene: AnyScene::from_bytes(&name, bytes).with_context(|| name.clone())?,
+        name,
+        path: None,
+    })
 }
 
 fn describe(error: &JsValue) -> String {

@@ -126,8 +126,9 @@ impl<T> Buffer<T> {
 impl<T: Instance> Buffer<T> {
     pub fn new(gl: &Context) -> Result<Self> {
         let buffer = Self::without_layout(gl, 0)?;
-        let fields = T::FLOATS.iter().map(|&floats| (floats, glow::FLOAT)).chain([(4, glow::UNSIGNED_BYTE)]);
-        assert_eq!(4 * (T::FLOATS.iter().sum::<i32>() as usize + 1), size_of::<T>());
+        let floats = |counts: &'static [i32]| counts.iter().map(|&count| (count, glow::FLOAT));
+        let fields = floats(T::FLOATS).chain([(4, glow::UNSIGNED_BYTE)]).chain(floats(T::LATER_FLOATS));
+        assert_eq!(4 * (T::FLOATS.iter().chain(T::LATER_FLOATS).sum::<i32>() as usize + 1), size_of::<T>());
         // SAFETY: see the top of the file.
         unsafe {
             gl.bind_vertex_array(Some(buffer.vertex_array));
@@ -144,7 +145,7 @@ impl<T: Instance> Buffer<T> {
                     offset,
                 );
                 gl.vertex_attrib_divisor(location, 1);
-                offset += 4 * size;
+                offset += if kind == glow::FLOAT { 4 * size } else { size };
             }
             gl.bind_vertex_array(None);
         }

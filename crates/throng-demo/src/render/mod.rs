@@ -1,4 +1,4 @@
-//! The renderer. It makes one instanced draw call for each kind of shape, and uses no meshes.
+//! The renderer. It makes one instanced draw call for each kind of shape.
 //!
 //! 2D shapes are signed distance fields on quads. 3D shapes are drawn to an off-screen target with depth, and
 //! the round ones cast a ray for each pixel. A last pass copies that target to the screen with ambient
@@ -17,7 +17,7 @@ use crate::{
     camera::Camera,
     draw_list::{
         Batch,
-        instance::{Dot, Line, ShapeInstance},
+        instance::{Dot, Line, ShapeInstance, Triangle},
     },
 };
 
@@ -39,6 +39,8 @@ pub struct Renderer {
     pub is_uploaded: bool,
     dots: Buffer<Dot>,
     shapes: Vec<Buffer<ShapeInstance>>,
+    /// The opaque ones, the translucent ones and the standing ones.
+    triangles: [Buffer<Triangle>; 3],
     edges: Buffer<Line>,
     marks: Buffer<Line>,
     screen: Buffer<()>,
@@ -53,6 +55,7 @@ struct Programs {
     sphere: Program,
     capsule: Program,
     cuboid: Program,
+    triangle: Program,
     line: Program,
     ambient_occlusion: Program,
 }
@@ -76,6 +79,7 @@ impl Programs {
             sphere: program!(6, "dot_instance", "common_3d", "sphere"),
             capsule: program!(18, "shape_instance", "common_3d", "capsule"),
             cuboid: program!(18, "shape_instance", "common_3d", "cuboid"),
+            triangle: program!(3, "shape_instance", "common_3d", "triangle"),
             line: program!(6, "line"),
             ambient_occlusion: program!(6, "ambient_occlusion"),
         })
@@ -89,6 +93,7 @@ impl Renderer {
             is_uploaded: false,
             dots: Buffer::new(gl)?,
             shapes: draw_list.shapes.iter().map(|_| Buffer::new(gl)).collect::<Result<_>>()?,
+            triangles: [Buffer::new(gl)?, Buffer::new(gl)?, Buffer::new(gl)?],
             edges: Buffer::new(gl)?,
             marks: Buffer::new(gl)?,
             screen: Buffer::single(gl)?,
@@ -106,6 +111,12 @@ impl Renderer {
                 .iter_mut()
                 .zip(&self.draw_list.shapes)
                 .for_each(|(buffer, list)| buffer.upload(gl, list));
+            let triangles = &mut self.draw_list.triangles;
+            self.triangles[0].upload(gl, &triangles.opaque);
+            self.triangles[1].upload(gl, &triangles.translucent);
+            if !std::mem::replace(&mut triangles.is_standing_uploaded, true) {
+                self.triangles[2].upload(gl, &triangles.standing);
+            }
             self.edges.upload(gl, &self.draw_list.lines.edges);
             self.marks.upload(gl, &self.draw_list.lines.marks);
         }
@@ -147,8 +158,12 @@ impl Renderer {
 
     /// Draws the opaque shapes first, and then the translucent ones over them.
     fn paint_3d(&self, gl: &Context, uniforms: impl Fn(Faces) -> Uniforms) {
-        let Programs { sphere, capsule, cuboid, line, .. } = &self.programs;
+        let Programs { sphere, capsule, cuboid, triangle, line, .. } = &self.programs;
         sphere.draw(gl, &self.dots, Depth::TestAndWrite, &uniforms(Faces::All));
+        let [opaque, translucent, standing] = &self.triangles;
+        for triangles in [opaque, standing] {
+            triangle.draw(gl, triangles, Depth::TestAndWrite, &uniforms(Faces::All));
+        }
         for (program, batch, depth, faces) in [
             (capsule, Batch::Rounds, Depth::TestAndWrite, Faces::All),
             (cuboid, Batch::Cuboids, Depth::TestAndWrite, Faces::All),
@@ -159,6 +174,7 @@ impl Renderer {
         ] {
             program.draw(gl, &self.shapes[batch as usize], depth, &uniforms(faces));
         }
+        triangle.draw(gl, translucent, Depth::Test, &uniforms(Faces::Translucent));
         line.draw(gl, &self.edges, Depth::Test, &uniforms(Faces::All));
     }
 }

@@ -1,5 +1,7 @@
 //! The implementation of [`Interactive`]: picking, dragging, adding and removing.
 
+use std::array;
+
 use glam::Vec3;
 use rand::RngExt;
 use throng::{BodyKind, Error};
@@ -7,7 +9,7 @@ use throng_exec::greater;
 
 use super::{
     N, RunningScene,
-    engine::{Attractor, Body, Collider, Hit, QueryFilter},
+    engine::{Attractor, Body, Collider, Hit, Part, QueryFilter},
     grab::Grab,
     scene_info::Sun,
 };
@@ -112,6 +114,19 @@ impl Interactive for RunningScene {
             self.bodies.retain(|&body| body != hit.target.body);
             self.dynamic_count -= usize::from(self.is_of_kind(&hit, BodyKind::Dynamic));
             return self.world.despawn(hit.target.body);
+        }
+        let nearest = self.visible_hits(ray)?.next();
+        if let Some(Hit { target, part: Some(Part::Cell(cell)), .. }) = nearest {
+            // The hole is three cells wide.
+            let around = |index: i32| -> [i32; N] {
+                array::from_fn(|axis| cell[axis] + index / 3_i32.pow(axis as u32) % 3 - 1)
+            };
+            for cell in (0..3_i32.pow(N as u32)).map(around) {
+                if self.world.tiles(target.collider)?.contains(cell) {
+                    self.world.set_tile(target.collider, cell, false)?;
+                }
+            }
+            return Ok(());
         }
         let mut picked: Option<(Vec3, f32)> = None;
         self.for_each_particle_view(&mut |particle| {

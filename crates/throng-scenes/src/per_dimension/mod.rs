@@ -2,6 +2,7 @@
 
 mod ball_pits;
 mod car;
+mod cave;
 mod drawing;
 mod driver;
 mod emitter;
@@ -23,6 +24,7 @@ mod wrecking_ball;
 pub(crate) use self::{
     ball_pits::{ball_pit, fountain, stirred_pit},
     car::car,
+    cave::cave,
     rigid::{collisions, mixed_heap, pyramid, sparse_collisions},
     rope_bridge::rope_bridge,
     running::RunningScene,
@@ -33,5 +35,5 @@ pub(crate) use self::{
 pub use self::{joint_grid::joint_grid, ragdolls::ragdolls, scene_def::SceneDef};
 use super::{
     Attractor, Body, COLLISIONS_SPACING, Collider, Description, Joint, N, PEN_SIZE, Particle, Rotation,
-    Shape, Spin, engine, heading, quaternion, shape_view, spin, spin_vector, tilt, upright,
+    Shape, Spin, engine, heading, quaternion, shape_view, spin, spin_vector, tilt, trinkets, upright,
 };

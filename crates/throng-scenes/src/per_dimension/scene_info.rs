@@ -14,6 +14,9 @@ const MARGINS: Vec3 = if N == 2 { Vec3::new(0.15, 0.6, 0.0) } else { Vec3::splat
 /// Where there are only a few bodies, the view bounds may extend this many of their radii beyond them.
 const MARGIN_IN_RADII: f32 = 20.0;
 
+/// A level is part of the view bounds if it is at most this many times as large as the moving things' box.
+const MAX_LEVEL_RATIO: f32 = 4.0;
+
 /// How far the view bounds reach above the middle of a car's course, in metres.
 const HEADROOM: f32 = 12.0;
 
@@ -78,11 +81,15 @@ impl SceneInfo {
         let mut all = Bounds::EMPTY;
         // The box round what the viewer should see: everything but obstacles, of which only balls count.
         let mut subject = Bounds::EMPTY;
+        let mut levels = Bounds::EMPTY;
         let mut body_radius = Mean::default();
         let mut particle_radius = Mean::default();
         drawable.for_each_collider_view(&mut |collider| {
             let bounds = collider.bounds();
             all = all.union(bounds);
+            if matches!(collider.shape, ShapeView::Parts(parts) if parts.is_level()) {
+                levels = levels.union(bounds);
+            }
             if collider.appearance != Appearance::Obstacle || matches!(collider.shape, ShapeView::Ball { .. })
             {
                 subject = subject.union(bounds);
@@ -93,6 +100,10 @@ impl SceneInfo {
             subject = subject.union(Bounds::point(particle.position).grown(particle.radius));
             particle_radius.add(particle.radius);
         });
+        // A level is shown whole, unless that would leave the bodies too small to see.
+        if levels.size().max_element() < MAX_LEVEL_RATIO * subject.size().max_element() {
+            subject = subject.union(levels);
+        }
         if let Script::Stir { stream: Some(stream), .. } = scene.script {
             subject = subject.union(Bounds::point(to_vec3(stream.nozzle)));
         }

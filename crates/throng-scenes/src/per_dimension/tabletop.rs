@@ -1,4 +1,4 @@
-//! Games on a table, at their real sizes: dice, pool balls, dominoes and a tower of blocks. The 2D scene is a
+//! Games on a table, at their real sizes: dice, pool balls, dominoes, coins and a tower of blocks. The 2D scene is a
 //! side view, with the games in a row. Lengths are in metres, from the middle of the table's surface.
 
 use std::f32::consts::TAU;
@@ -9,7 +9,7 @@ use rand_pcg::Pcg32;
 use super::{
     Body, Collider, N, SceneDef, Shape, heading,
     rigid::{cube, slab, with_gravity},
-    spin,
+    spin, trinkets,
 };
 use crate::{
     Kind,
@@ -64,7 +64,8 @@ pub fn tabletop(count: usize, seed: u64) -> SceneDef {
 
 /// Everything on one table. No piece rests on a later one, so the list can be cut short anywhere.
 fn pieces(rng: &mut Pcg32) -> Vec<Body> {
-    dice(rng).chain(pool_balls()).chain(dominoes()).chain(tower()).collect()
+    let trinkets = trinkets().into_iter().map(|(place, shape)| piece(place, shape, 7000.0, 0.4, 0.0));
+    dice(rng).chain(pool_balls()).chain(dominoes()).chain(tower()).chain(trinkets).collect()
 }
 
 /// The table's top, the rails round it, and those that keep the dice and the balls from the other games.

@@ -117,6 +117,10 @@ pub enum PolygonFault {
     /// The polygon is concave or crosses itself: some vertex lies outside the edge that starts at this
     /// vertex.
     NotConvex(usize),
+    /// In an outline and its holes, the edges that start at these two vertices cross.
+    Crossing([usize; 2]),
+    /// An outline doubles back over itself, or a hole is outside it or over another.
+    Overlapping,
 }
 
 /// What is wrong with a shape, or with its use. Items count from 0, in the order given.
@@ -256,6 +260,10 @@ impl fmt::Display for PolygonFault {
             Self::VertexCount(count) => write!(f, "needs from 3 to 64 vertices, not {count}"),
             Self::RepeatedVertex(index) => write!(f, "repeats an earlier vertex at vertex {index}"),
             Self::Flat => write!(f, "has no area: its vertices lie on one line"),
+            Self::Crossing([first, second]) => {
+                write!(f, "crosses itself: the edges from vertex {first} and from vertex {second} cross")
+            }
+            Self::Overlapping => write!(f, "overlaps itself, or has a hole that is not inside it"),
             Self::NotConvex(index) => {
                 write!(f, "is concave or crosses itself, at the edge from vertex {index}")
             }

@@ -45,7 +45,9 @@ pub(crate) use self::{
     distance_field::{DistanceField, SeparatingPlane},
     face::Face,
     frame::Frame,
-    level::{Facets, Level, MAX_FACETS, PartId, Piece, PlacedLevel, Sight, facet_normal},
+    level::{
+        Facets, Level, MAX_FACETS, PartId, Piece, PlacedLevel, Sight, WayOut, facet_normal, ray_cast_facet,
+    },
     mass::MassProperties,
     placed::Placed,
 };

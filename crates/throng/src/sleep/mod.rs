@@ -73,8 +73,11 @@ impl Islands {
             let [a, b] = rows_of(contact).map(|row| find_root(parents, row));
             parents[a.max(b)] = a.min(b) as u32;
             // A contact that has only just begun keeps its island awake, or it would be reported as an enter
-            // and as a stay.
-            can_sleep[a.min(b)] = can_sleep[a] & can_sleep[b] & (contact.was_touching() | !contact.touches());
+            // and as a stay. So does a conveyor, however slow.
+            let is_conveyed =
+                contact.key.slots().iter().any(|&slot| colliders.surfaces.get(slot).velocity != [0.0; N]);
+            can_sleep[a.min(b)] =
+                can_sleep[a] & can_sleep[b] & (contact.was_touching() & !is_conveyed | !contact.touches());
         }
 
         self.falling_asleep.clear();

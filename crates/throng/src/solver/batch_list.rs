@@ -133,6 +133,10 @@ impl<const N: usize, D: SolverKernels<N>, J: Jacobians<N, D, P>, const P: usize>
                 soft_contact::solve_with_bias(simd, batch, velocities, &substep);
             }
         });
+        // The impulse against rolling is not kept from step to step, so a ball on a slope would creep.
+        for lane in self.surfaces.iter_mut().filter(|lane| lane.batch < self.resting_count) {
+            lane.resist_rolling(bodies, self.batches[lane.batch].normal_impulses.get(lane.lane).iter().sum());
+        }
     }
 
     fn withdraw_pushes(&mut self, simd: Simd, bodies: &mut SolverBodies<'_, N, D>) {
@@ -183,13 +187,9 @@ impl<J, const N: usize, const P: usize> BatchList<J, N, P> {
             pass(&mut self.batches[range.start..batch], bodies);
             lanes.iter().for_each(|lane| lane.shift(bodies.velocities, 1.0));
             pass(&mut self.batches[batch..=batch], bodies);
-            let impulses =
-                std::array::from_fn(|lane| self.batches[batch].normal_impulses.get(lane).iter().sum());
             for lane in lanes {
                 lane.shift(bodies.velocities, -1.0);
-                if lane.surface.rolling_lever > 0.0 {
-                    lane.resist_rolling(bodies, impulses);
-                }
+                lane.resist_rolling(bodies, self.batches[batch].normal_impulses.get(lane.lane).iter().sum());
             }
             range.start = batch + 1;
         }

@@ -13,7 +13,7 @@
 
 use std::array;
 
-use throng_exec::{LANES, greater};
+use throng_exec::greater;
 
 use super::{SolverBodies, SolverKernels};
 use crate::{base::Floats, math, narrow::ContactSurface};
@@ -37,13 +37,16 @@ impl<const N: usize> SurfaceLane<N> {
         (0..N).for_each(|axis| velocity[axis] += sign * self.surface.velocity[axis]);
     }
 
-    /// Takes one iteration of rolling resistance, under these normal `impulses` of the batch's lanes.
+    /// Takes one iteration of rolling resistance, under this `normal_impulse`.
     pub fn resist_rolling<D: SolverKernels<N>>(
         &mut self,
         bodies: &mut SolverBodies<'_, N, D>,
-        impulses: [f32; LANES],
+        normal_impulse: f32,
     ) {
-        let limit = self.surface.rolling_lever * impulses[self.lane];
+        if self.surface.rolling_lever == 0.0 {
+            return;
+        }
+        let limit = self.surface.rolling_lever * normal_impulse;
         let tensors = self.bodies.map(|body| match *bodies.inverse_masses[body].floats() {
             [_, xx, yy, zz, yz, zx, xy, ..] if N == 3 => [[xx, xy, zx], [xy, yy, yz], [zx, yz, zz]],
             ref floats => [[floats[2], 0.0, 0.0], [0.0; 3], [0.0; 3]],

@@ -1,10 +1,11 @@
 //! The 2D shapes.
 //!
-//! `shape`, `polygon` and `chain` are what users build. `quad` is the rotated form that pair tests read.
+//! `shape`, `polygon`, `decomposition` and `chain` are what users build. `quad` is the rotated form that pair tests read.
 //! `hull` is the placed form, with distances and overlaps, and `cast` has its shape cast.
 
 mod cast;
 mod chain;
+mod decomposition;
 mod hull;
 mod polygon;
 mod quad;

@@ -2,7 +2,7 @@
 //!
 //! | File | Job |
 //! |---|---|
-//! | `shape.rs`, `mesh.rs`, `polyhedron.rs`, `quickhull.rs` | what users build |
+//! | `shape.rs`, `mesh.rs`, `polyhedron.rs`, `quickhull.rs`, `decomposition.rs` | what users build |
 //! | `oriented.rs` | the rotated form that the wide kernels read |
 //! | `hull.rs`, `cast.rs` | the placed form, and the distances and casts of boxes, capsules and balls |
 //! | `support.rs`, `gjk.rs`, `simplex.rs` | the same for any convex shape, from its support map |
@@ -10,6 +10,8 @@
 //! | `segment_cuboid.rs` | the closest points that both hulls and the narrow phase need |
 
 mod cast;
+#[cfg(feature = "decomposition")]
+mod decomposition;
 pub(super) mod distances;
 mod gjk;
 mod hull;

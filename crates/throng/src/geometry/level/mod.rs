@@ -5,6 +5,7 @@
 //! |---|---|
 //! | `facets.rs`, `height_field.rs`, `tiles.rs` | storing the pieces |
 //! | `hierarchy.rs` | the bounding volume hierarchy of the first two |
+//! | `way_out.rs` | leaving a tile map |
 //! | `probe.rs` | what a search looks for |
 //! | `piece.rs` | one piece, and its name |
 //! | `placed.rs` | a level in the world, with its overlaps, casts and distances |
@@ -17,6 +18,7 @@ mod piece;
 mod placed;
 mod probe;
 mod tiles;
+mod way_out;
 
 use throng_pairs::Aabb;
 
@@ -25,8 +27,9 @@ pub use self::height_field::HeightField;
 pub(crate) use self::{
     facets::{Facets, MAX_FACETS},
     piece::{PartId, Piece, facet_normal},
-    placed::{PlacedLevel, Sight},
+    placed::{PlacedLevel, Sight, ray_cast_facet},
     probe::Probe,
+    way_out::WayOut,
 };
 pub use self::{piece::Part, tiles::Tiles};
 

@@ -163,7 +163,7 @@ fn padded(range: f64) -> f32 {
 /// The ray's side of each edge is computed from that edge's ends alone. So two facets agree about the edge
 /// that they share, and no ray slips between them.
 #[inline]
-fn ray_cast_facet<const N: usize>(
+pub(crate) fn ray_cast_facet<const N: usize>(
     start: Point<N>,
     direction: Point<N>,
     corners: [Point<N>; N],

@@ -180,15 +180,6 @@ impl<const N: usize> Tiles<N> {
         matches!(node, Node::Block(bits) if bits & Region::bit(at) != 0)
     }
 
-    /// Whether all the cells that share a face with this one are solid.
-    pub fn is_enclosed(&self, cell: impl Into<[i32; N]>) -> bool {
-        let cell = cell.into();
-        let beside = |side: usize| -> [i32; N] {
-            array::from_fn(|axis| cell[axis].saturating_add([-1, 1][side % 2] * i32::from(axis == side / 2)))
-        };
-        (0..2 * N).all(|side| self.contains(beside(side)))
-    }
-
     /// The solid cells, in an order that depends only on which they are.
     pub fn cells(&self) -> Vec<[i32; N]> {
         let mut cells = Vec::with_capacity(self.len());

@@ -22,7 +22,7 @@ use super::{
     touch::{Motion, SurfacePoint, Touch, Toucher},
 };
 use crate::{
-    geometry::{Convex, Geometry, PartId, Piece, PlacedLevel, Search, facet_normal},
+    geometry::{Convex, Geometry, PartId, Piece, PlacedLevel, Search, facet_normal, ray_cast_facet},
     math::{
         self, dot,
         vector64::{Point, add_scaled, between, length, negate, to_f64},
@@ -40,6 +40,10 @@ const MAX_PLANES: usize = 32;
 /// A triangle that is narrower than this fraction of the slop has a normal that is mostly rounding. Nothing
 /// can fall through it, so it is left to its neighbours.
 const MIN_WIDTH: f64 = 0.02;
+
+/// A shape that is this fraction of its size through the facet under its centre leaves along that one's
+/// normal. The shortest way off one facet may then be sideways, which only leads onto the next.
+const DEEP: f64 = 0.25;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Status {
@@ -294,7 +298,8 @@ impl<const N: usize> Candidate<N> {
             normal,
         );
         let touch = toucher.advanced(touch, time, approach * time);
-        let is_over = gap > -motion.slop && touch.separation <= gap + MAX_PROTRUSION * motion.slop;
+        let is_over = gap > -motion.slop && touch.separation <= gap + MAX_PROTRUSION * motion.slop
+            || touch.separation < -DEEP * motion.size && ray_cast_facet(center, normal, corners).is_some();
         Some(Self {
             part,
             corners,

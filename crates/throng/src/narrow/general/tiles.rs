@@ -4,15 +4,12 @@ use std::array;
 
 use super::touch::SurfacePoint;
 use crate::{
-    geometry::{Convex, Geometry, PartId, Piece, PlacedLevel},
+    geometry::{Convex, Geometry, PartId, Piece, PlacedLevel, WayOut},
     math::{
         dot,
-        vector64::{Point, add_scaled, between},
+        vector64::{Point, add_scaled},
     },
 };
-
-/// A buried shape looks this many cells along each axis for a way out. If there is none, it goes up.
-const MAX_DEPTH: i32 = 1024;
 
 /// Visits the facets of those faces of a solid `cell` that are free and that look towards `center`. Their
 /// corners are in the map's frame.
@@ -27,7 +24,7 @@ pub(super) fn for_each_facet<const N: usize, D: Geometry<N>>(
     let [low, high] = [0.0, 1.0].map(|end| Piece::point_of_cell(cell, tiles.size(), [end; N]));
     for axis in (0..N).filter(|&axis| !(low[axis]..high[axis]).contains(&center[axis])) {
         let (step, height) = if center[axis] < low[axis] { (-1, low[axis]) } else { (1, high[axis]) };
-        if tiles.contains(moved(cell, axis, step)) {
+        if tiles.is_covered(cell, axis, step) {
             continue;
         }
         let corner = |ends: [usize; 2]| {
@@ -50,34 +47,12 @@ pub(super) fn way_out<'a, const N: usize, D: Geometry<N>>(
     center: Point<N>,
 ) -> Option<(Point<N>, SurfacePoint<N>, PartId)> {
     let tiles = level.level.as_tiles()?;
-    let (local, size) = (level.frame.local_point(center), tiles.size());
-    let start: [i32; N] = array::from_fn(|axis| libm::floor(local[axis] / f64::from(size[axis])) as i32);
-    if !tiles.contains(start) {
-        return None;
-    }
-    let mut best: Option<(Point<N>, SurfacePoint<N>, PartId)> = None;
-    for (axis, step) in [1, 0, 2].into_iter().take(N).flat_map(|axis| [(axis, 1), (axis, -1)]) {
-        let depth_to_beat = best.map_or(f64::INFINITY, |(_, point, _)| -point.separation);
-        let is_inside = |cells: &i32| {
-            f64::from(cells - 1) * f64::from(size[axis]) < depth_to_beat
-                && tiles.contains(moved(start, axis, step * cells))
-        };
-        let cells = (1..MAX_DEPTH).take_while(is_inside).count() as i32;
-        let last = moved(start, axis, step * cells);
+    let reach = |axis: usize, step: i32| {
         let normal = level.frame.axis(axis, (-step).into());
-        let face = level.frame.point(Piece::point_of_cell(last, size, [f64::from(step > 0); N]));
-        let reach = hull.core_support(normal) + hull.radius() - dot(center, normal);
-        let position = add_scaled(center, normal, reach);
-        let separation = dot(between(position, face), normal);
-        if best.is_none() || cells + 1 < MAX_DEPTH && -separation < depth_to_beat {
-            best =
-                Some((normal, SurfacePoint { position, separation }, Piece::Cell { cell: last, size }.id()));
-        }
-    }
-    best
-}
-
-fn moved<const N: usize>(mut cell: [i32; N], axis: usize, steps: i32) -> [i32; N] {
-    cell[axis] += steps;
-    cell
+        hull.core_support(normal) + hull.radius() - dot(center, normal)
+    };
+    let WayOut { axis, step, depth, last } = tiles.way_out(level.frame.local_point(center), reach)?;
+    let normal = level.frame.axis(axis, (-step).into());
+    let point = SurfacePoint { position: add_scaled(center, normal, reach(axis, step)), separation: -depth };
+    Some((normal, point, Piece::Cell { cell: last, size: tiles.size() }.id()))
 }

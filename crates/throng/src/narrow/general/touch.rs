@@ -11,7 +11,7 @@ use crate::{
     geometry::{Closest, Convex, Face, Geometry, Search},
     math::{
         self, dot,
-        vector64::{Point, add_scaled, between, negate, up},
+        vector64::{Point, add_scaled, between, length, negate, up},
     },
     narrow::advancement::{MAX_ITERATIONS, TARGET_DEPTH},
 };
@@ -230,6 +230,13 @@ impl<const N: usize> Toucher<N> {
                 self.find_faces::<D>(hulls, normal);
             }
             touch = self.clip(reference, normal, radii, slop);
+        } else if let [None, Some(center)] = hulls.map(|hull| hull.ball_center()) {
+            // The ball may be a planet, on which one point would not hold a face still.
+            hulls[0].support_face(normal, &mut self.faces[0]);
+            self.points.extend(self.faces[0].corners.iter().map(|&corner| SurfacePoint {
+                position: add_scaled(corner, normal, radii[0]),
+                separation: length(between(corner, center)) - math::sum(radii),
+            }));
         }
         if touch.separation > gap + FLUSH_TOLERANCE * slop {
             self.points.push(SurfacePoint {

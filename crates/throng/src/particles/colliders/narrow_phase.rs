@@ -8,6 +8,8 @@ use std::array;
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
 
+use throng_exec::LANES;
+
 use super::{
     Solids, Transform,
     candidate::{CandidateCollider, Mobility},
@@ -15,8 +17,8 @@ use super::{
     transform::matrix_times,
 };
 use crate::{
-    geometry::{DistanceField, SeparatingPlane},
-    math::{self, wide},
+    geometry::{DistanceField, Piece, SeparatingPlane, Tiles},
+    math::{self, vector64::to_f64, wide},
     narrow::ManifoldKernels,
     particles::coupling::SubstepMotion,
 };
@@ -73,13 +75,21 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
         }
         let field = candidate.piece.map_or_else(|| D::distance_field(&collider.shape), DistanceField::Piece);
         let mut local_plane = field.separating_plane([local_start, local_displacement], motion.radius, lanes);
+        if let Some(Piece::Cell { cell, .. }) = candidate.piece
+            && let Some(tiles) = D::level(&collider.shape).and_then(|level| level.as_tiles())
+        {
+            ignore_inner_faces(
+                &mut local_plane,
+                tiles,
+                cell,
+                [local_start, local_displacement],
+                motion.radius,
+            );
+        }
         if let Some(up) = candidate.one_way {
-            // A particle that passes is told that it is just clear, and stays so.
             let stops = math::dot(local_plane.normal, wide::splat(simd, up)).simd_gt(0.0)
                 & local_plane.start.simd_gt(motion.radius * HELD_HEIGHT);
-            let clear = wide::max(local_plane.start, motion.radius * PASSING_HEIGHT);
-            [local_plane.start, local_plane.end] =
-                wide::select(stops, [local_plane.start, local_plane.end], [clear; 2]);
+            let_pass(&mut local_plane, !stops, motion.radius);
         }
         let mut displacement = transform.vector_to_world(local_displacement);
         if let Some(velocity) = candidate.surface_velocity {
@@ -95,6 +105,47 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
             plane: SeparatingPlane { normal: transform.vector_to_world(local_plane.normal), ..local_plane },
             displacement,
             collider_velocity,
+        }
+    }
+}
+
+/// Tells the particles of some `lanes` that they are just clear of a `plane`, and stay so.
+#[inline(always)]
+fn let_pass<S: Simd, const N: usize>(
+    plane: &mut SeparatingPlane<S, N>,
+    lanes: mask32x8<S>,
+    radius: f32x8<S>,
+) {
+    let clear = wide::max(plane.start, radius * PASSING_HEIGHT);
+    [plane.start, plane.end] = wide::select(lanes, [clear; 2], [plane.start, plane.end]);
+}
+
+/// Leaves a particle that is beyond a covered face of a `cell` to the cell that covers it. One that is buried
+/// in the map gets the plane of its way out.
+#[inline(never)]
+fn ignore_inner_faces<S: Simd, const N: usize>(
+    plane: &mut SeparatingPlane<S, N>,
+    tiles: &Tiles<N>,
+    cell: [i32; N],
+    [start, displacement]: [[f32x8<S>; N]; 2],
+    radius: f32x8<S>,
+) {
+    let mut is_beyond = mask32x8::splat(radius.simd, false);
+    let is_near = wide::min(plane.start, plane.end).simd_lt(radius * PASSING_HEIGHT);
+    for (axis, step) in (0..N).flat_map(|axis| [(axis, -1), (axis, 1)]) {
+        let looks_out = is_near & (plane.normal[axis] * step as f32).simd_gt(0.0);
+        if looks_out.any_true() && tiles.is_covered(cell, axis, step) {
+            is_beyond |= looks_out;
+        }
+    }
+    let buried = plane.start.simd_le(0.0).to_bitmask();
+    let_pass(plane, is_beyond, radius);
+    for lane in (0..LANES).filter(|lane| buried >> lane & 1 != 0) {
+        if let Some(way) = tiles.way_out(to_f64(wide::lane(start, lane)), |_, _| 0.0) {
+            (0..N)
+                .for_each(|axis| plane.normal[axis][lane] = (way.step * i32::from(axis == way.axis)) as f32);
+            plane.start[lane] = -way.depth as f32;
+            plane.end[lane] = plane.start[lane] + way.step as f32 * displacement[way.axis][lane];
         }
     }
 }

@@ -52,3 +52,45 @@ fn a_closed_chain_keeps_things_in_and_a_bad_one_is_refused() {
     assert!(message(&[]).contains("no segment") && message(&[[1.0, 1.0]; 3]).contains("no segment"));
     assert!(message(&[[0.0, 0.0], [1.0, f32::NAN]]).contains("vertex 1"));
 }
+
+#[test]
+fn the_pieces_of_a_concave_polygon_cover_it_once() {
+    let mut rng = rng(5);
+    for case in 0..100_u16 {
+        let count = 5 + 3 * case;
+        let star = |corner: u16| {
+            let (sin, cos) = libm::sincosf(2.0 * PI * f32::from(corner) / f32::from(count));
+            let radius = rng.random_range(1.5..4.0);
+            [radius * cos, radius * sin * [1.0, -1.0][usize::from(case % 2)]]
+        };
+        let mut outline: Vec<_> = (0..count).map(star).collect();
+        outline.push(outline[0]);
+        let hole = [[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]];
+        let pieces = Polygon::decompose_with_holes(outline.iter().copied(), [hole]).unwrap();
+        assert!(pieces.len() < outline.len() + 2);
+
+        let mut world = World::new();
+        let colliders: Vec<_> = pieces.into_iter().map(|it| Collider::polygon(it).density(1.0)).collect();
+        let body = world.spawn(&Body::dynamic(), &colliders).unwrap();
+        let area: f32 = outline.windows(2).map(|it| (it[0][0] * it[1][1] - it[0][1] * it[1][0]) / 2.0).sum();
+        assert_near(world.mass(body).unwrap(), area.abs() - 1.0, 1e-4);
+        for _ in 0..50 {
+            let ([x, y], mut found) = (random_vector(&mut rng, 4.0), Vec::new());
+            let crosses = |[a, b]: [[f32; 2]; 2]| {
+                (a[1] > y) != (b[1] > y) && x < a[0] + (y - a[1]) / (b[1] - a[1]) * (b[0] - a[0])
+            };
+            let crossings = outline.windows(2).filter(|it| crosses([it[0], it[1]])).count();
+            world.overlap_point([x, y], QueryFilter::default(), &mut found).unwrap();
+            assert_eq!(found.len(), crossings % 2 * usize::from(x.abs() > 0.5 || y.abs() > 0.5));
+        }
+    }
+}
+
+#[test]
+fn an_outline_that_crosses_itself_is_refused() {
+    let bow = Polygon::decompose([[0.0, 0.0], [1.0, 1.0], [1.0, 0.0], [0.0, 1.0]]).unwrap_err().to_string();
+    assert!(bow.contains("vertex 0 and from vertex 2"), "{bow}");
+    let triangle = |x: f32| [[x, 0.0], [x + 1.0, 0.0], [x, 1.0]];
+    let stray = Polygon::decompose_with_holes(triangle(0.0), [triangle(5.0)]).unwrap_err().to_string();
+    assert!(stray.contains("hole"), "{stray}");
+}

@@ -53,7 +53,7 @@ fn points_without_a_volume_have_no_hull() {
     let line = (0..9_u8).map(|step| [1.0, 2.0, 3.0].map(|x| x * f32::from(step) / 7.0)).collect();
     let plane = (0..9).map(|index| rotated(random_tilt(&mut rng(1)), cell(index, 3))).collect();
     for points in [line, plane, vec![[1.0; 3]; 5]] {
-        assert!(ConvexHull::new(points).unwrap_err().to_string().contains("one plane or one line"));
+        assert!(ConvexHull::new(points).unwrap_err().to_string().contains("collinear"));
     }
 }
 
@@ -170,4 +170,23 @@ fn a_scaled_shape_is_the_shape_of_that_size() {
     let cylinder = Shape::Cylinder { half_height: 1.0, radius: 1.0 };
     assert_eq!(cylinder.scaled([2.0, 3.0, 2.0]), Ok(Shape::Cylinder { half_height: 3.0, radius: 2.0 }));
     assert!(cylinder.scaled([2.0, 3.0, 1.0]).unwrap_err().to_string().contains("round"));
+}
+
+#[cfg(feature = "decomposition")]
+#[test]
+fn a_channel_that_is_decomposed_has_its_volume_and_holds_a_box() {
+    let section = [[0, 0], [4, 0], [4, 3], [3, 3], [3, 1], [1, 1], [1, 3], [0, 3]];
+    let vertices = [-1.0, 1.0].into_iter().flat_map(|z| section.map(|[x, y]| [x as f32 - 2.0, y as f32, z]));
+    let sides = (0..8).flat_map(|a| [[a, (a + 1) % 8, a + 8], [(a + 1) % 8, (a + 1) % 8 + 8, a + 8]]);
+    let cap = [[0, 1, 4], [0, 4, 5], [1, 2, 3], [1, 3, 4], [0, 5, 6], [0, 6, 7]];
+    let triangles = sides.chain(cap.map(|[a, b, c]| [c, b, a])).chain(cap.map(|it| it.map(|a| a + 8)));
+    let hulls = throng::d3::Mesh::new(vertices, triangles).unwrap().decompose().unwrap();
+    let colliders: Vec<_> = hulls.into_iter().map(|hull| Collider::hull(hull).density(1.0)).collect();
+
+    let (mut world, _) = world_with_floor();
+    let channel = world.spawn(&Body::dynamic(), &colliders).unwrap();
+    let load = spawn(&mut world, body_at(0.0, 4.0), cube(1.0));
+    run(&mut world, 120);
+    assert_near(world.mass(channel).unwrap(), 16.0, 0.08);
+    assert_within(height(&world, load), 1.5, 0.1);
 }

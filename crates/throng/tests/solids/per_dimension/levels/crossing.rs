@@ -7,6 +7,10 @@ use super::*;
 fn assert_glides(levels: &[Collider], shape: &Collider, pace: f32) {
     let (mut world, _) = world_on(levels);
     let body = spawn(&mut world, body_at_point(xyz(-6.1, 0.3, -0.7)), shape.clone().friction(0.0));
+    // An upright capsule would topple on any ground, from rounding alone.
+    if matches!(world.shape(collider_of(&world, body)), Ok(Shape::Capsule { a, .. }) if a[1] != 0.0) {
+        world.set_rotation_locked(body, true).unwrap();
+    }
     run(&mut world, 20);
     let (level, launch) = (height(&world, body), xyz(pace, 0.0, 0.11 * pace));
     assert_within(level, 0.3, 2e-3);
