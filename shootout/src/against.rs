@@ -133,9 +133,10 @@ impl Options {
                     .chain(selected(Task::Step, rows::RAGDOLLS, "step", |_| rows::RAGDOLLS_SCHEDULE))
                     .collect()
             }
-            Table::Levels => (selected(Task::Step, rows::CONVEX_PILE, "step", |_| rows::RIGID_SCHEDULE).into_iter())
-                .chain(selected(Task::Step, rows::TERRAIN, "step", |_| rows::TERRAIN_SCHEDULE))
-                .collect(),
+            Table::Levels => (selected(Task::Step, rows::CONVEX_PILE, "step", |_| rows::RIGID_SCHEDULE)
+                .into_iter())
+            .chain(selected(Task::Step, rows::TERRAIN, "step", |_| rows::TERRAIN_SCHEDULE))
+            .collect(),
             Table::Rays => selected(Task::Cast, rows::RAYS, "rays", |_| rows::RAYS_SCHEDULE),
             Table::Rollback => [(Task::Save, "save"), (Task::Restore, "restore")]
                 .into_iter()

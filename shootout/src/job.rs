@@ -2,7 +2,10 @@
 //! description.
 
 use serde::{Deserialize, Serialize};
-use throng_scenes::{AnyScene, AnyWorkload, BuiltIn, d3::{Shape, waves}};
+use throng_scenes::{
+    AnyScene, AnyWorkload, BuiltIn,
+    d3::{Shape, waves},
+};
 
 use crate::{d2, d3};
 

@@ -111,8 +111,8 @@ fn building(job: &Job) -> Box<dyn Contender> {
     let (vertices, triangles) = job.mesh();
     Box::new(move || {
         let start = Instant::now();
-        let (_mesh, usage) =
-            HEAP.measure(|| Mesh::new(vertices.iter().copied(), triangles.iter().copied()).expect("it is valid"));
+        let (_mesh, usage) = HEAP
+            .measure(|| Mesh::new(vertices.iter().copied(), triangles.iter().copied()).expect("it is valid"));
         Frame { time: start.elapsed(), result: [usage.kept_bytes as u64, 0] }
     })
 }

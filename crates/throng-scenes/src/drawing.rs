@@ -133,7 +133,8 @@ impl ColliderView<'_> {
         }
     }
 
-    /// One of the collider's parts as a collider of its own or, if it is a triangle, its corners in world space.
+    /// One of the collider's parts as a collider of its own or, if it is a triangle, its corners in world
+    /// space.
     pub fn of_part(&self, part: PartView) -> Result<Self, [Vec3; 3]> {
         match part {
             PartView::Segment([a, b]) => {

@@ -80,3 +80,8 @@ pub fn cuboid_separation(a: &Cuboid, b: &Cuboid, pose: &Pose) -> f32 {
     ];
     axes.into_iter().map(|(separation, _)| separation).max_by(f32::total_cmp).expect("there are axes")
 }
+
+/// Only 3D has hulls.
+pub fn is_hull(_: &Shape) -> bool {
+    false
+}

@@ -148,7 +148,12 @@ unsafe fn attach(body: b3BodyId, collider: &Collider, reports_contacts: bool) {
                     identifyEdges: true,
                 };
                 // The shape borrows the mesh, which is therefore never freed.
-                b3CreateMeshShape(body, &definition, b3CreateMesh(&mesh, ptr::null_mut(), 0), vector([1.0; 3]))
+                b3CreateMeshShape(
+                    body,
+                    &definition,
+                    b3CreateMesh(&mesh, ptr::null_mut(), 0),
+                    vector([1.0; 3]),
+                )
             }
             _ => panic!("no race has {:?}", collider.shape),
         };

@@ -2,7 +2,10 @@
 
 use rapier3d::{
     math::{Rotation as Quaternion, Vector},
-    parry::{query::sat, shape::{Cuboid, TriMeshFlags}},
+    parry::{
+        query::sat,
+        shape::{Cuboid, TriMeshFlags},
+    },
     prelude::{
         GenericJointBuilder, JointAxesMask, JointAxis, MassProperties, Pose, RigidBody, RigidBodyBuilder,
         SharedShape,
@@ -19,10 +22,12 @@ pub fn shape(shape: &Shape) -> SharedShape {
         Shape::Cuboid { half_extents: [x, y, z] } => SharedShape::cuboid(x, y, z),
         Shape::Capsule { a, b, radius } => SharedShape::capsule(a.into(), b.into(), radius),
         Shape::Hull { ref points } => SharedShape::convex_hull(&vectors(points)).expect("it has a volume"),
-        Shape::Mesh { ref vertices, ref triangles } => {
-            SharedShape::trimesh_with_flags(vectors(vertices), triangles.clone(), TriMeshFlags::FIX_INTERNAL_EDGES)
-                .expect("it has triangles")
-        }
+        Shape::Mesh { ref vertices, ref triangles } => SharedShape::trimesh_with_flags(
+            vectors(vertices),
+            triangles.clone(),
+            TriMeshFlags::FIX_INTERNAL_EDGES,
+        )
+        .expect("it has triangles"),
         _ => panic!("no race has {shape:?}"),
     }
 }
@@ -85,4 +90,8 @@ pub fn cuboid_separation(a: &Cuboid, b: &Cuboid, pose: &Pose) -> f32 {
         sat::cuboid_cuboid_find_local_separating_edge_twoway(a, b, pose),
     ];
     axes.into_iter().map(|(separation, _)| separation).max_by(f32::total_cmp).expect("there are axes")
+}
+
+pub fn is_hull(shape: &Shape) -> bool {
+    matches!(shape, Shape::Hull { .. })
 }

@@ -76,10 +76,17 @@ impl World {
         if tuning.looks_ahead {
             world.integration_parameters.max_ccd_substeps = CCD_SUBSTEPS;
         }
+        let mut hulls: Vec<(scenes::Shape, SharedShape)> = Vec::new();
         let insert = |description: &scenes::Body| {
             let handle = world.bodies.insert(body(description, tuning).can_sleep(scene.description.sleep));
             for description in &description.colliders {
-                let collider = collider(description, scene.script == Script::Recolour);
+                let mut collider = collider(description, scene.script == Script::Recolour);
+                // Colliders share a hull, as they do in the other engines.
+                let shapes = if geometry::is_hull(&description.shape) { &mut hulls } else { &mut Vec::new() };
+                match shapes.iter().find(|(shape, _)| *shape == description.shape) {
+                    Some((_, shared)) => collider.shape = SharedShape::clone(shared),
+                    None => shapes.push((description.shape.clone(), collider.shape.clone())),
+                }
                 world.colliders.insert_with_parent(collider, handle, &mut world.bodies);
             }
             handle

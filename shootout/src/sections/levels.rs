@@ -26,10 +26,12 @@ pub fn building(options: &Options) -> Result<()> {
         let (vertices, triangles) = job.mesh();
         let mut theirs = || {
             let start = Instant::now();
-            let mesh = TriMesh::new(vertices.iter().map(|&vertex| vertex.into()).collect(), triangles.clone());
+            let mesh =
+                TriMesh::new(vertices.iter().map(|&vertex| vertex.into()).collect(), triangles.clone());
             Frame { time: start.elapsed(), result: [mesh.expect("it is valid").heap_memory_size() as u64, 0] }
         };
-        let frames = race(&mut [&mut options.throng(&job)? as &mut dyn Contender, &mut theirs], BUILDS, |_, _| true);
+        let frames =
+            race(&mut [&mut options.throng(&job)? as &mut dyn Contender, &mut theirs], BUILDS, |_, _| true);
         let times = frames.iter().map(|frames| BUILDS.summarise(frames).mean);
         let megabytes = frames.iter().map(|frames| frames[0].result[0] as f64 / 1e6);
         print_row(&job, &times.chain(megabytes).map(figure).collect::<Vec<_>>());

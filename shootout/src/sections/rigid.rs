@@ -21,7 +21,8 @@ pub fn times(options: &Options) -> Result<()> {
 /// Prints one table of whole steps, of some `groups` of rows that each have a schedule.
 pub fn race(options: &Options, groups: &[(Rows, Schedule)]) -> Result<()> {
     print_header(&[["Scene", "Bodies", &format!("Throng on {THREADS}, ms")], COLUMNS].concat());
-    let jobs = |&(rows, schedule): &(Rows, Schedule)| options.jobs(Task::Step, rows).map(move |job| (job, schedule));
+    let jobs =
+        |&(rows, schedule): &(Rows, Schedule)| options.jobs(Task::Step, rows).map(move |job| (job, schedule));
     for (job, schedule) in groups.iter().flat_map(jobs) {
         let job = Job { threads: THREADS, ..job };
         let rivals = on_scene!(job, rivals::stepping(job.threads));

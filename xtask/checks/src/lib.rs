@@ -27,6 +27,7 @@ pages! {
     triggers: "docs/guide/triggers.md",
     collision_events: "docs/guide/collision-events.md",
     joints: "docs/guide/joints.md",
+    levels: "docs/guide/levels.md",
     fast_bodies: "docs/guide/fast-bodies.md",
     queries: "docs/guide/queries.md",
     sleep: "docs/guide/sleep.md",

@@ -10,7 +10,8 @@ pub struct Triangles {
     /// These two are listed anew for each frame.
     pub opaque: Vec<Triangle>,
     pub translucent: Vec<Triangle>,
-    /// Those of the levels that stand still. They may be millions, so they are kept until one of those changes.
+    /// Those of the levels that stand still. They may be millions, so they are kept until one of those
+    /// changes.
     pub standing: Vec<Triangle>,
     /// Whether the GPU has those.
     pub is_standing_uploaded: bool,

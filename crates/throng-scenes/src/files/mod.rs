@@ -1,5 +1,5 @@
-//! Opening files. Besides a scene file, that may be a model to use as a level: an OBJ or a glTF file, in metres
-//! and with y up.
+//! Opening files. Besides a scene file, that may be a model to use as a level: an OBJ or a glTF file, in
+//! metres and with y up.
 
 mod gltf;
 mod obj;

@@ -1,5 +1,6 @@
-//! Games on a table, at their real sizes: dice, pool balls, dominoes, coins and a tower of blocks. The 2D scene is a
-//! side view, with the games in a row. Lengths are in metres, from the middle of the table's surface.
+//! Games on a table, at their real sizes: dice, pool balls, dominoes, coins and a tower of blocks. The 2D
+//! scene is a side view, with the games in a row. Lengths are in metres, from the middle of the table's
+//! surface.
 
 use std::f32::consts::TAU;
 

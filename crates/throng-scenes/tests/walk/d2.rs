@@ -7,7 +7,7 @@ use std::f32::consts::TAU;
 
 use throng::{
     BodyId, Error, JointId,
-    d2::{self as engine, Body, Collider, Joint, Polygon, Shape, World},
+    d2::{self as engine, Body, Chain, Collider, Joint, Polygon, Shape, World},
 };
 
 pub use self::per_dimension::walk;
@@ -36,6 +36,10 @@ fn special_shape(random: &mut Random) -> Result<Shape, Error> {
     if random.one_in(3) {
         return Ok(Shape::Segment { a: random.vector(2.0), b: random.vector(2.0) });
     }
+    if random.one_in(3) {
+        let vertices: Vec<[f32; 2]> = (0..random.below(12)).map(|_| random.vector(3.0)).collect();
+        return if random.flag() { Chain::open(vertices) } else { Chain::closed(vertices) }.map(Shape::Chain);
+    }
     let count = random.pick(&[2, 3, 3, 4, 5, 8, 64, 65]);
     let [width, height] = random.numbers(0.1..1.0);
     let [x, y] = random.vector(0.5);
@@ -48,6 +52,8 @@ fn special_collider(shape: Shape) -> Collider {
     match shape {
         Shape::Polygon(polygon) => Collider::polygon(polygon),
         Shape::Segment { a, b } => Collider::segment(a, b),
+        Shape::Chain(chain) => Collider::chain(chain),
+        Shape::Tiles(tiles) => Collider::tiles(tiles),
         other => Collider::new(other),
     }
 }

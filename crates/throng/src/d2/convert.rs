@@ -26,7 +26,17 @@ pub(super) fn lock_key(locks: [bool; 3]) -> keys::Lock {
     locks[0]
 }
 
-pub(super) fn shape(key: &keys::Shape) -> Result<Shape, Error> {
+/// Makes a scene's shapes. None in 2D is worth sharing.
+#[derive(Default)]
+pub(super) struct Shapes(());
+
+impl Shapes {
+    pub fn get(&mut self, key: &keys::Shape) -> Result<Shape, Error> {
+        shape(key)
+    }
+}
+
+fn shape(key: &keys::Shape) -> Result<Shape, Error> {
     Ok(match *key {
         keys::Shape::Ball { radius } => Shape::Ball { radius },
         keys::Shape::Cuboid { half_extents } => Shape::Cuboid { half_extents },

@@ -1,5 +1,8 @@
 //! Converting to and from the keys of a scene file that are particular to 3D.
 
+use std::collections::hash_map::Entry;
+
+use rustc_hash::FxHashMap;
 use throng_files::scene::AnyDescription;
 pub(super) use throng_files::scene::d3 as keys;
 
@@ -25,7 +28,21 @@ pub(super) fn lock_key(locks: [bool; 3]) -> keys::Lock {
     if locks == [locks[0]; 3] { keys::Lock::All(locks[0]) } else { keys::Lock::Axes(locks) }
 }
 
-pub(super) fn shape(key: &keys::Shape) -> Result<Shape, Error> {
+/// Makes a scene's shapes. A thousand rocks of one hull share its memory, as they did before they were saved.
+#[derive(Default)]
+pub(super) struct Shapes(FxHashMap<Vec<[u32; 3]>, Shape>);
+
+impl Shapes {
+    pub fn get(&mut self, key: &keys::Shape) -> Result<Shape, Error> {
+        let keys::Shape::Hull { points } = key else { return shape(key) };
+        Ok(match self.0.entry(points.iter().map(|point| point.map(f32::to_bits)).collect()) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(place) => place.insert(shape(key)?).clone(),
+        })
+    }
+}
+
+fn shape(key: &keys::Shape) -> Result<Shape, Error> {
     Ok(match *key {
         keys::Shape::Ball { radius } => Shape::Ball { radius },
         keys::Shape::Cuboid { half_extents } => Shape::Cuboid { half_extents },

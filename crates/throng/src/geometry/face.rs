@@ -2,6 +2,8 @@
 
 use std::{array, mem};
 
+use throng_exec::greater;
+
 use crate::math::{
     self, dot,
     vector64::{Point, add_scaled, between, negate},
@@ -40,15 +42,16 @@ impl<const N: usize> Face<N> {
         match reference.corners[..] {
             [a, b] => {
                 let along = add_scaled(between(a, b), direction, -dot(between(a, b), direction));
-                self.cut(b, along);
-                self.cut(a, negate(along));
+                self.cut(along, dot(b, along));
+                self.cut(negate(along), -dot(a, along));
             }
             [a, b, c, ..] => {
                 let winding = dot(cross(between(a, b), between(b, c)), direction);
                 let direction = if winding < 0.0 { negate(direction) } else { direction };
                 let mut start = reference.corners[reference.corners.len() - 1];
                 for &end in &reference.corners {
-                    self.cut(start, cross(between(start, end), direction));
+                    let outward = cross(between(start, end), direction);
+                    self.cut(outward, dot(start, outward));
                     start = end;
                 }
             }
@@ -56,18 +59,46 @@ impl<const N: usize> Face<N> {
         }
     }
 
-    /// Removes what lies beyond the plane through `point` that faces `outward`.
+    /// Keeps the part that lies over a `facet`, or within about a `margin` of that. `front` is the facet's
+    /// own unit normal.
     #[inline]
-    fn cut(&mut self, point: Point<N>, outward: Point<N>) {
-        let height = |corner: Point<N>| dot(between(point, corner), outward);
+    pub fn clip_to_facet(&mut self, facet: &[Point<N>; N], front: Point<N>, margin: f64) {
+        let sides: [(Point<N>, f64); N] = array::from_fn(|corner| {
+            let edge = between(facet[corner], facet[(corner + 1) % N]);
+            let outward = if N == 2 { negate(edge) } else { cross(edge, front) };
+            (outward, dot(facet[corner], outward) + margin * math::sum(outward.map(f64::abs)))
+        });
+        // Most facets have nothing over them, so that is found out first, without branches.
+        let (mut all_beyond, mut any_beyond) = (u8::MAX, 0);
+        for &corner in &self.corners {
+            let bits =
+                (0..N).map(|side| u8::from(dot(corner, sides[side].0) > sides[side].1) << side).sum::<u8>();
+            (all_beyond, any_beyond) = (all_beyond & bits, any_beyond | bits);
+        }
+        if all_beyond != 0 {
+            return self.corners.clear();
+        }
+        for (_, (outward, offset)) in
+            sides.into_iter().enumerate().filter(|(side, _)| any_beyond >> side & 1 != 0)
+        {
+            self.cut(outward, offset);
+        }
+    }
+
+    /// Removes what lies beyond the plane that faces `outward`, and whose points have this dot product with
+    /// that.
+    #[inline]
+    fn cut(&mut self, outward: Point<N>, offset: f64) {
+        let height = |corner: Point<N>| dot(corner, outward) - offset;
         if self.corners.iter().all(|&corner| height(corner) <= 0.0) {
             return;
         }
         mem::swap(&mut self.corners, &mut self.spare);
         self.corners.clear();
         let mut start = self.spare[self.spare.len() - 1];
+        let mut from = height(start);
         for (index, &end) in self.spare.iter().enumerate() {
-            let [from, to] = [height(start), height(end)];
+            let to = height(end);
             // A segment is walked there and back, and must be cut only once.
             if (from > 0.0) != (to > 0.0) && (index > 0 || self.spare.len() > 2) {
                 self.corners.push(add_scaled(start, between(start, end), from / (from - to)));
@@ -75,8 +106,24 @@ impl<const N: usize> Face<N> {
             if to <= 0.0 {
                 self.corners.push(end);
             }
-            start = end;
+            (start, from) = (end, to);
         }
+    }
+
+    /// The edge that reaches the farthest along a `direction`.
+    #[inline]
+    pub fn leading_edge(&self, direction: Point<N>) -> [Point<N>; 2] {
+        let (count, height) = (self.corners.len(), |index: usize| dot(self.corners[index], direction));
+        let top = (1..count).fold(0, |top, next| if height(next) > height(top) { next } else { top });
+        let [before, after] =
+            [if top == 0 { count } else { top } - 1, if top + 1 == count { 0 } else { top + 1 }];
+        [top, if height(before) > height(after) { before } else { after }].map(|index| self.corners[index])
+    }
+
+    /// How far the face reaches along a `direction`.
+    #[inline]
+    pub fn support(&self, direction: Point<N>) -> f64 {
+        self.corners.iter().map(|&corner| dot(corner, direction)).fold(f64::MIN, greater)
     }
 }
 

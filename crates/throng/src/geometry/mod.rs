@@ -43,7 +43,7 @@ pub use self::level::{Part, Tiles};
 pub(crate) use self::{
     convex::{CastHit, Closest, Convex, Search, ray_cast_ball},
     distance_field::{DistanceField, SeparatingPlane},
-    face::Face,
+    face::{Face, cross},
     frame::Frame,
     level::{
         Facets, Level, MAX_FACETS, PartId, Piece, PlacedLevel, Sight, WayOut, facet_normal, ray_cast_facet,

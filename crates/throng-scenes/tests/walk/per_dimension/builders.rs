@@ -1,10 +1,10 @@
 //! Builds random bodies, colliders, particles and attractors.
 
-use throng::BodyKind;
+use throng::{BodyKind, Combine};
 
 use super::{
-    angular_velocity,
-    engine::{Attractor, Body, Collider, Particle, Shape},
+    N, angular_velocity,
+    engine::{Attractor, Body, Collider, Particle, Shape, Tiles},
     rotation, special_collider, special_shape, with_locks,
 };
 use crate::random::Random;
@@ -22,9 +22,30 @@ pub fn kind(random: &mut Random) -> BodyKind {
     ])
 }
 
+pub fn cell(random: &mut Random) -> [i32; N] {
+    random.vector(3.0).map(|x| x as i32)
+}
+
+fn tiles(random: &mut Random) -> Option<Shape> {
+    let cells: Vec<[i32; N]> = (0..random.below(30)).map(|_| cell(random)).collect();
+    let shape = Shape::Tiles(Tiles::new([1.0; N], cells).ok()?);
+    shape.scaled(random.numbers(0.3..1.5)).ok().filter(|_| random.flag())
+}
+
+pub fn rule(random: &mut Random) -> Option<Combine> {
+    random.pick(&[
+        None,
+        Some(Combine::Average),
+        Some(Combine::Multiply),
+        Some(Combine::Min),
+        Some(Combine::Max),
+    ])
+}
+
 pub fn shape(random: &mut Random) -> Shape {
-    match random.below(4) {
-        0 if let Ok(shape) = special_shape(random) => shape,
+    match random.below(6) {
+        0 | 4 if let Ok(shape) = special_shape(random) => shape,
+        5 if let Some(shape) = tiles(random) => shape,
         1 => Shape::Cuboid { half_extents: random.numbers(0.1..1.5) },
         2 => {
             Shape::Capsule { a: random.vector(1.0), b: random.vector(1.0), radius: random.number(0.05..0.5) }
@@ -63,7 +84,7 @@ pub fn collider(random: &mut Random) -> Collider {
         Shape::Capsule { a, b, radius } => Collider::capsule(a, b, radius),
         other => special_collider(other),
     };
-    (0..random.below(4)).fold(collider, |collider, _| match random.below(11) {
+    (0..random.below(4)).fold(collider, |collider, _| match random.below(15) {
         0 => collider.offset(random.vector(1.0)),
         1 => collider.rotation(rotation(random)),
         2 => collider.density(random.number(0.0..9.0)),
@@ -74,6 +95,10 @@ pub fn collider(random: &mut Random) -> Collider {
         7 => collider.layers(random.layers()),
         8 => collider.mask(random.layers()),
         9 => collider.enabled(random.flag()),
+        10 => collider.one_way(random.vector(1.0)),
+        11 => collider.surface_velocity(random.vector(3.0)),
+        12 => collider.rolling_resistance(random.number(0.0..0.5)),
+        13 => collider.friction_rule(rule(random)).restitution_rule(rule(random)),
         _ => collider.user_data(random.user_data()),
     })
 }

@@ -99,7 +99,7 @@ impl Walk {
 
     pub fn change_collider(&mut self) {
         let collider = self.collider();
-        match self.random.below(11) {
+        match self.random.below(18) {
             0 => {
                 let shape = builders::shape(&mut self.random);
                 self.apply(format_args!("set_shape{:?}", (collider, &shape)), |world| {
@@ -117,6 +117,17 @@ impl Walk {
             7 => call!(self.set_layers(collider, self.random.layers())),
             8 => call!(self.set_mask(collider, self.random.layers())),
             9 => call!(self.set_collider_enabled(collider, !self.random.one_in(3))),
+            10 => call!(self.set_one_way(collider, self.random.flag().then(|| self.random.vector::<N>(1.0)))),
+            11 => call!(self.set_surface_velocity(collider, self.random.vector::<N>(3.0))),
+            12 => call!(self.set_rolling_resistance(collider, self.random.number(0.0..0.5))),
+            13 => call!(self.set_friction_rule(collider, builders::rule(&mut self.random))),
+            14 => call!(self.set_restitution_rule(collider, builders::rule(&mut self.random))),
+            15 | 16 => {
+                let mut maps = self.world.bodies().flat_map(|body| self.world.colliders_of(body).unwrap());
+                let map = maps.find(|&it| self.world.tiles(it).is_ok()).unwrap_or(collider);
+                drop(maps);
+                call!(self.set_tile(map, builders::cell(&mut self.random), self.random.flag()));
+            }
             _ => call!(self.set_collider_data(collider, self.random.user_data())),
         }
     }

@@ -5,7 +5,7 @@ use throng_files::scene::{self as file, Falloff, Kind};
 use throng_pairs::{DEFAULT_PAIR_LIMIT, Method, Simd, Tuning};
 
 use super::{
-    super::{Attractor, Body, Collider, Particle, World},
+    super::{Attractor, Body, Collider, Particle, Shape, World},
     convert, joints, keys,
 };
 use crate::{
@@ -27,7 +27,7 @@ impl World {
     #[doc(hidden)]
     pub fn from_description(scene: &keys::Description) -> Result<Self, SceneError> {
         ieee(|| {
-            let mut world = with_settings(scene)?;
+            let (mut world, mut shapes) = (with_settings(scene)?, convert::Shapes::default());
             for (index, keys) in scene.attractors.iter().enumerate() {
                 world
                     .add_attractor(&attractor(keys))
@@ -37,8 +37,10 @@ impl World {
                 let in_body = |cause: Error| SceneError::at(format_args!("bodies[{index}]"))(cause);
                 let id = world.spawn(&body(keys), &[]).map_err(in_body)?;
                 for (number, keys) in keys.colliders.iter().enumerate() {
-                    (collider(keys).and_then(|collider| world.add_collider(id, &collider)))
-                        .map_err(SceneError::at(format_args!("bodies[{index}].colliders[{number}]")))?;
+                    (shapes
+                        .get(&keys.shape)
+                        .and_then(|shape| world.add_collider(id, &collider(keys, shape))))
+                    .map_err(SceneError::at(format_args!("bodies[{index}].colliders[{number}]")))?;
                 }
                 if (keys.force, keys.torque) != Default::default() {
                     world
@@ -132,7 +134,7 @@ fn body(keys: &keys::Body) -> Body {
     }
 }
 
-fn collider(keys: &keys::Collider) -> Result<Collider, Error> {
+fn collider(keys: &keys::Collider, shape: Shape) -> Collider {
     let rule =
         |key: Option<file::Combine>| RULES.into_iter().find(|rule| Some(rule.0) == key).map(|rule| rule.1);
     let surface = Surface {
@@ -142,7 +144,7 @@ fn collider(keys: &keys::Collider) -> Result<Collider, Error> {
         friction_rule: rule(keys.friction_rule),
         restitution_rule: rule(keys.restitution_rule),
     };
-    Ok(Collider { density: keys.density, surface, ..Collider::new(convert::shape(&keys.shape)?) }
+    Collider { density: keys.density, surface, ..Collider::new(shape) }
         .offset(keys.offset)
         .rotation(keys.rotation)
         .friction(keys.friction)
@@ -152,7 +154,7 @@ fn collider(keys: &keys::Collider) -> Result<Collider, Error> {
         .layers(keys.layers)
         .mask(keys.mask)
         .enabled(keys.enabled)
-        .user_data(keys.user_data))
+        .user_data(keys.user_data)
 }
 
 fn particle(keys: &keys::Particle) -> Particle {

@@ -22,8 +22,8 @@ const MAX_OUTLINE_VERTICES: usize = 4096;
 type Ring = Vec<Point<2>>;
 
 impl Polygon {
-    /// Cuts the polygon of any `outline` into convex ones, which can be the colliders of one body. The outline
-    /// may run either way, and may repeat a vertex.
+    /// Cuts the polygon of any `outline` into convex ones, which can be the colliders of one body. The
+    /// outline may run either way, and may repeat a vertex.
     ///
     /// # Errors
     /// If the outline crosses itself, has no area or over 4,096 vertices, or a coordinate is beyond ±1e9.

@@ -1,7 +1,7 @@
 //! The 2D shapes.
 //!
-//! `shape`, `polygon`, `decomposition` and `chain` are what users build. `quad` is the rotated form that pair tests read.
-//! `hull` is the placed form, with distances and overlaps, and `cast` has its shape cast.
+//! `shape`, `polygon`, `decomposition` and `chain` are what users build. `quad` is the rotated form that pair
+//! tests read. `hull` is the placed form, with distances and overlaps, and `cast` has its shape cast.
 
 mod cast;
 mod chain;

@@ -186,6 +186,9 @@ impl<'a> Convex<'a, 3, D3> for Hull<'a> {
     /// test.
     #[inline]
     fn overlaps(&self, other: &Self) -> bool {
+        if let (Some(point), Core::Polyhedron(polyhedron)) = (self.bare_point(), other.core) {
+            return polyhedron.contains(other.unscaled(between(other.center, point)));
+        }
         if !(self.is_box() && other.is_box()) {
             return gjk::overlap(self, other);
         }
@@ -235,7 +238,12 @@ impl<'a> Convex<'a, 3, D3> for Hull<'a> {
     }
 
     fn cast_from_outside(&self, translation: Point, max_time: f64, target: &Self) -> Option<CastHit<3>> {
-        if !(self.is_box() && target.is_box()) {
+        if let (Some(start), Core::Polyhedron(polyhedron)) = (self.bare_point(), target.core) {
+            let ray = [between(target.center, start), translation].map(|vector| target.unscaled(vector));
+            let (time, normal) = polyhedron.cast_ray(ray, max_time)?;
+            let normal = math::from_basis(&target.axes, normal);
+            Some(CastHit { time, point: add_scaled(start, translation, time), normal })
+        } else if !(self.is_box() && target.is_box()) {
             gjk::cast(self, translation, max_time, target)
         } else if self.radius + target.radius > 0.0 {
             cast::cast_rounded(self, translation, max_time, target)
@@ -249,6 +257,18 @@ impl Hull<'_> {
     #[inline]
     fn is_box(&self) -> bool {
         matches!(self.core, Core::Box)
+    }
+
+    /// The shape, if it is only a point.
+    #[inline]
+    fn bare_point(&self) -> Option<Point> {
+        self.ball_center().filter(|_| self.radius == 0.0)
+    }
+
+    /// A `vector` in the frame and at the scale of a polyhedron's own vertices.
+    #[inline]
+    fn unscaled(&self, vector: Point) -> Point {
+        math::scale(math::to_basis(&self.axes, vector), 1.0 / self.half[0])
     }
 
     /// The `center` is measured from the `origin`. Both it and the `half_segment` are along the world's axes.

@@ -166,6 +166,29 @@ impl Polyhedron {
         (blocks[lane] as usize * LANES + lane).min(self.vertices.len() - 1)
     }
 
+    pub fn contains(&self, point: Point) -> bool {
+        self.faces.iter().all(|face| dot(point, face.normal) <= face.offset)
+    }
+
+    /// The time at which a ray from outside enters, and the normal there.
+    pub fn cast_ray(&self, [start, direction]: [Point; 2], max_time: f64) -> Option<(f64, Point)> {
+        let aside = cross(between(start, self.mass.center), direction);
+        if dot(aside, aside) > 1.001 * self.reach * self.reach * dot(direction, direction) {
+            return None;
+        }
+        let (mut entry, mut exit) = ((f64::MIN, &self.faces[0]), max_time);
+        for face in &self.faces {
+            let (height, rate) = (dot(start, face.normal) - face.offset, dot(direction, face.normal));
+            if rate == 0.0 && height > 0.0 {
+                return None;
+            }
+            let time = -height / rate;
+            entry = if rate < 0.0 && time > entry.0 { (time, face) } else { entry };
+            exit = if rate > 0.0 { lesser(time, exit) } else { exit };
+        }
+        (0.0..=exit).contains(&entry.0).then_some((entry.0, entry.1.normal))
+    }
+
     /// Of the faces at a `vertex`, the one that looks most nearly along `direction`.
     #[inline]
     pub fn best_face(&self, vertex: usize, direction: Point) -> &Polygon {

@@ -116,12 +116,15 @@ impl Hull<'_> {
                 let vertex = polyhedron.support(local);
                 let polygon = polyhedron.best_face(vertex, local);
                 let corners = polyhedron.corners_of(polygon);
+                let normal = math::from_basis(&self.axes, polygon.normal);
+                let placed = |&corner: &u16| self.vertex(polyhedron.vertices[usize::from(corner)]);
+                if corners.len() <= MAX_CORNERS {
+                    return face.set(normal, corners.iter().map(placed));
+                }
                 // A face that loses some of its corners must keep the deepest.
                 let stride = corners.len().div_ceil(MAX_CORNERS);
-                let deepest = corners.iter().position(|&corner| stride == 1 || usize::from(corner) == vertex);
-                let kept = corners[deepest.unwrap_or(0) % stride..].iter().step_by(stride);
-                let normal = math::from_basis(&self.axes, polygon.normal);
-                face.set(normal, kept.map(|&corner| self.vertex(polyhedron.vertices[usize::from(corner)])));
+                let deepest = corners.iter().position(|&corner| usize::from(corner) == vertex);
+                face.set(normal, corners[deepest.unwrap_or(0) % stride..].iter().step_by(stride).map(placed));
             }
             Core::Triangle => {
                 let normal = normalize(facet_normal(&self.axes)).unwrap_or(direction);

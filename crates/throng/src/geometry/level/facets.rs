@@ -20,6 +20,9 @@ pub(crate) struct Facets<const N: usize> {
     pub indices: Box<[[u32; N]]>,
     /// It leaves out the facets that have no length or no area.
     hierarchy: Hierarchy<N>,
+    /// The corners of the hierarchy's items, in its order. A search would otherwise miss the cache twice for
+    /// each.
+    corners: Box<[[[f32; N]; N]]>,
     checksum: u64,
 }
 
@@ -45,7 +48,14 @@ impl<const N: usize> Facets<N> {
             Hierarchy::new(proper, |index| Piece::Facet { index, corners: corners(index) }.bounds()).ok_or(
                 ShapeFault::Empty(if N == 2 { "segment with a length" } else { "triangle with an area" }),
             )?;
-        Ok(Self { vertices: vertices.into(), indices: indices.into(), hierarchy, checksum: hash.finish() })
+        let corners = hierarchy.items.iter().copied().map(corners).collect();
+        Ok(Self {
+            vertices: vertices.into(),
+            indices: indices.into(),
+            hierarchy,
+            corners,
+            checksum: hash.finish(),
+        })
     }
 
     #[inline]
@@ -72,7 +82,9 @@ impl<const N: usize> Level<N> for Facets<N> {
     }
 
     fn search(&self, probe: &Probe<N>, range: f32, visit: Visit<'_, N>) {
-        self.hierarchy.search(probe, range, |index| visit(self.facet(index)));
+        self.hierarchy.search(probe, range, |place| {
+            visit(Piece::Facet { index: self.hierarchy.items[place], corners: self.corners[place] })
+        });
     }
 
     fn piece(&self, part: Part<N>) -> Piece<N> {

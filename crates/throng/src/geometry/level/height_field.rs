@@ -179,8 +179,8 @@ impl Level<3> for HeightField {
 
     fn search(&self, probe: &Probe<3>, mut range: f32, visit: Visit<'_, 3>) {
         let (grid, hierarchy) = &*self.0;
-        hierarchy.search(probe, range, |block| {
-            let (boxes, indices) = grid.boxes_of(block);
+        hierarchy.search(probe, range, |place| {
+            let (boxes, indices) = grid.boxes_of(hierarchy.items[place]);
             probe.visit(&boxes, &mut range, |lane, range| {
                 *range = lesser(visit(grid.facet(indices[lane])), *range)
             });

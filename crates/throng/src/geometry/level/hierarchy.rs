@@ -12,7 +12,7 @@ use super::probe::{Boxes, Probe};
 
 pub(super) struct Hierarchy<const N: usize> {
     /// The items' numbers, in the order of the leaves.
-    items: Box<[u32]>,
+    pub items: Box<[u32]>,
     /// The nodes of each height, from the lowest. The last height has only the root.
     nodes: Vec<Box<[Boxes<N>]>>,
     pub bounds: Aabb<N>,
@@ -40,8 +40,9 @@ impl<const N: usize> Hierarchy<N> {
         Some(Self { bounds: nodes[nodes.len() - 1][0].union(), items, nodes })
     }
 
-    /// Visits the items whose boxes the `probe` reaches. `visit` returns the range from then on.
-    pub fn search(&self, probe: &Probe<N>, mut range: f32, mut visit: impl FnMut(u32) -> f32) {
+    /// Visits the place in [`Hierarchy::items`] of each whose box the `probe` reaches. `visit` returns the
+    /// range from then on.
+    pub fn search(&self, probe: &Probe<N>, mut range: f32, mut visit: impl FnMut(usize) -> f32) {
         self.descend(probe, [self.nodes.len() - 1, 0], &mut range, &mut visit);
     }
 
@@ -50,10 +51,10 @@ impl<const N: usize> Hierarchy<N> {
         probe: &Probe<N>,
         [height, node]: [usize; 2],
         range: &mut f32,
-        visit: &mut impl FnMut(u32) -> f32,
+        visit: &mut impl FnMut(usize) -> f32,
     ) {
         probe.visit(&self.nodes[height][node], range, |lane, range| match height {
-            0 => *range = lesser(visit(self.items[LANES * node + lane]), *range),
+            0 => *range = lesser(visit(LANES * node + lane), *range),
             _ => self.descend(probe, [height - 1, LANES * node + lane], range, visit),
         });
     }

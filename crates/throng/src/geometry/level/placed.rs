@@ -54,15 +54,35 @@ impl<'a, const N: usize, D: Geometry<N>> PlacedLevel<'a, N, D> {
         range: f64,
         visit: Visit<'_, N>,
     ) {
+        self.sweep_box(self.local_bounds(hull, margin), translation, range, visit);
+    }
+
+    /// The corners of the box round a `hull` and a `margin`, in the level's frame.
+    #[inline]
+    pub fn local_bounds(&self, hull: &D::Hull<'_>, margin: f64) -> [Point<N>; 2] {
         let Frame { origin, axes } = self.frame;
-        let corners = [-1.0, 1.0].map(|sign: f64| {
+        if let Some(center) = hull.ball_center() {
+            return [-1.0, 1.0]
+                .map(|sign| self.frame.local_point(center).map(|x| x + sign * (hull.radius() + margin)));
+        }
+        [-1.0, 1.0].map(|sign: f64| {
             array::from_fn(|axis| {
                 sign * (hull.core_support(self.frame.axis(axis, sign)) + hull.radius() + margin)
                     - dot(origin, axes[axis])
             })
-        });
-        let probe = Probe::sweep(corners, self.frame.local_vector(translation), self.level.bounds());
-        self.level.search(&probe, padded(range), visit);
+        })
+    }
+
+    /// [`PlacedLevel::sweep`] for such a box.
+    pub fn sweep_box(&self, corners: [Point<N>; 2], translation: Point<N>, range: f64, visit: Visit<'_, N>) {
+        let (mut translation, [mut min, mut max]) = (self.frame.local_vector(translation), corners);
+        // The box round a short path is quicker to search, and hardly larger.
+        if (0..N).all(|axis| translation[axis].abs() * range < 0.25 * (max[axis] - min[axis])) {
+            min = array::from_fn(|axis| min[axis] + lesser(translation[axis] * range, 0.0));
+            max = array::from_fn(|axis| max[axis] + greater(translation[axis] * range, 0.0));
+            translation = [0.0; N];
+        }
+        self.level.search(&Probe::sweep([min, max], translation, self.level.bounds()), padded(range), visit);
     }
 
     /// Whether any piece that comes near a `hull` passes a `test`.

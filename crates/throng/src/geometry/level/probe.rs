@@ -73,6 +73,14 @@ impl<const N: usize> Probe<N> {
     /// range.
     #[inline(always)]
     pub(super) fn visit(&self, boxes: &Boxes<N>, range: &mut f32, mut visit: impl FnMut(usize, &mut f32)) {
+        if self.inverse_translation == Some([0.0; N]) {
+            let mut lanes = self.overlaps(boxes);
+            while lanes != 0 && *range >= 0.0 {
+                visit(lanes.trailing_zeros() as usize % LANES, range);
+                lanes &= lanes - 1;
+            }
+            return;
+        }
         let (distances, mut lanes) = self.measure(boxes, *range);
         while lanes != 0 {
             let mut nearest = lanes.trailing_zeros() as usize % LANES;
@@ -88,6 +96,18 @@ impl<const N: usize> Probe<N> {
             lanes &= !(1 << nearest);
             visit(nearest, range);
         }
+    }
+
+    /// A bit for each of the `boxes` that a probe which stands still overlaps.
+    #[inline(always)]
+    fn overlaps(&self, boxes: &Boxes<N>) -> u64 {
+        let simd = baseline_token();
+        let gap = |axis: usize| {
+            let [min, max] =
+                [&boxes.min[axis], &boxes.max[axis]].map(|ends| f32x8::load_array_ref(simd, ends));
+            wide::max(min - self.bounds.max[axis], -max + self.bounds.min[axis])
+        };
+        (1..N).fold(gap(0), |greatest, axis| wide::max(gap(axis), greatest)).simd_le(0.0).to_bitmask()
     }
 
     /// The range at which each box is reached, and a bit for each that is within `range`.

@@ -6,14 +6,12 @@
 //! facets are neighbours, and so serves any soup of them:
 //!
 //! 1. A facet that has the shape's deepest point over it gets a contact along its own normal.
-//! 2. A facet that lies wholly behind the plane of such a contact is *hidden*. Any other is measured in
-//!    general.
+//! 2. A facet that lies wholly behind the plane of such a contact is *hidden*. So is one that bends gently
+//!    from it, and that the shape is clear of. Any other is measured in general.
 //! 3. A contact is a *suspect* if its part of its facet lies behind the plane of another.
 //! 4. A suspect whose whole facet lies behind a trusted plane is hidden too. Otherwise it is at the foot of a
 //!    slope, and is measured again with the shape lifted clear of that plane.
 //! 5. Contacts of like normals make one manifold. Hidden facets add their points to it, if it is their own.
-
-use std::array;
 
 use throng_exec::{greater, lesser};
 
@@ -33,12 +31,16 @@ use crate::{
 /// Normals that are within 2° make one manifold. A round shape feels each of them, so its limit is 0.5°.
 const SAME_COSINES: [f64; 2] = [0.9994, 0.999_96];
 
+/// A facet that is bent by less than this from a contact's plane, which is 10°, and that the shape is clear
+/// of, needs no manifold of its own.
+const GENTLE_COSINE: f64 = 0.985;
+
 /// A pair keeps its nearest manifolds and planes, up to these numbers.
 const MAX_MANIFOLDS: usize = 16;
 const MAX_PLANES: usize = 32;
 
 /// A triangle that is narrower than this fraction of the slop has a normal that is mostly rounding. Nothing
-/// can fall through it, so it is left to its neighbours.
+/// can fall through it, so it is left to its neighbours. Those are grown by as much, which closes cracks too.
 const MIN_WIDTH: f64 = 0.02;
 
 /// A shape that is this fraction of its size through the facet under its centre leaves along that one's
@@ -57,6 +59,8 @@ enum Status {
 struct Candidate<const N: usize> {
     part: PartId,
     corners: [Point<N>; N],
+    /// The shape's separation from the facet's plane.
+    gap: f64,
     status: Status,
     /// Unless it is a suspect or is trusted, this has the facet's own normal, and the points over the facet.
     touch: Touch<N>,
@@ -114,7 +118,9 @@ impl<const N: usize> FacetCollider<N> {
         // Something else may stop either of the two, so each one's own travel is searched too.
         let margin = motion.slack + lesser(length(motion.travels[0]), length(motion.travels[1]));
         let mut range = 1.0;
-        level.sweep(a, margin, negate(motion.travel()), range, &mut |piece| {
+        let bounds = level.local_bounds(a, margin);
+        let wide = length(between(bounds[0], bounds[1])) + length(motion.travel());
+        level.sweep_box(bounds, negate(motion.travel()), range, &mut |piece| {
             let mut add = |corners: [Point<N>; N]| {
                 let corners = corners.map(|corner| level.frame.point(corner));
                 if let Some(candidate) = Candidate::new::<D>(toucher, piece.id(), corners, a, center, motion)
@@ -131,7 +137,7 @@ impl<const N: usize> FacetCollider<N> {
         });
         self.candidates
             .retain(|candidate| candidate.status != Status::Trusted || candidate.touch.time <= range);
-        self.measure::<D>(toucher, a, motion, range);
+        self.measure::<D>(toucher, a, motion, [range, wide]);
         self.try_suspects::<D>(toucher, a, motion);
     }
 
@@ -142,23 +148,36 @@ impl<const N: usize> FacetCollider<N> {
         toucher: &mut Toucher<N>,
         a: &D::Hull<'a>,
         motion: &Motion<N>,
-        range: f64,
+        [range, wide]: [f64; 2],
     ) {
         self.list_planes(motion.slop);
-        let planes = &self.planes;
-        self.candidates.retain_mut(|candidate| {
+        let Self { candidates, planes, .. } = self;
+        // A shape that lies on a ridge is over no facet. The nearest one then gives it a plane.
+        let separation = |index: usize| candidates[index].touch.separation;
+        let nearest = (0..candidates.len())
+            .reduce(|best, next| if separation(next) < separation(best) { next } else { best });
+        if let Some(index) = nearest.filter(|_| planes.is_empty()) {
+            let (own, candidate) = (candidates[index].touch.normal, &mut candidates[index]);
+            if !candidate.measure::<D>(toucher, a, motion, range) {
+                candidates.remove(index);
+            } else if dot(candidate.touch.normal, own) > GENTLE_COSINE
+                && candidate.touch.separation > -motion.slop
+            {
+                planes.push(candidate.plane(motion.slop));
+            }
+        }
+        candidates.retain_mut(|candidate| {
             if candidate.status != Status::Unmeasured {
                 return true;
             }
-            if planes.iter().any(|plane| candidate.is_behind(plane)) {
+            if planes
+                .iter()
+                .any(|plane| candidate.is_aside(plane, wide, motion) || candidate.is_behind(plane))
+            {
                 candidate.status = Status::Hidden;
-                return true;
+                return !candidate.touch.points.is_empty();
             }
-            let search = Search { hint: Some(candidate.touch.normal), limit: 0.0, shallow: motion.slop };
-            let touch =
-                toucher.approach::<D>(a, &Convex::facet(candidate.corners), motion, search, motion.slop);
-            candidate.status = Status::Trusted;
-            touch.map(|touch| candidate.touch = touch).is_ok() && candidate.touch.time <= range
+            candidate.measure::<D>(toucher, a, motion, range)
         });
     }
 
@@ -225,6 +244,7 @@ impl<const N: usize> FacetCollider<N> {
         &mut self,
         toucher: &Toucher<N>,
         a: &D::Hull<'a>,
+        motion: &Motion<N>,
         mut visit: impl FnMut(Point<N>, &[SurfacePoint<N>], PartId),
     ) {
         let same_cosine = SAME_COSINES[usize::from(a.radius() > 0.0)];
@@ -234,8 +254,10 @@ impl<const N: usize> FacetCollider<N> {
                 .reduce(|best, next| if next.touch.separation < best.touch.separation { next } else { best });
             let Some(&Candidate { part, touch: Touch { normal, .. }, .. }) = nearest else { break };
             self.points.clear();
-            self.candidates.retain(|Candidate { touch, .. }| {
-                let is_alike = dot(touch.normal, normal) >= same_cosine;
+            self.candidates.retain(|candidate @ Candidate { touch, .. }| {
+                let cosine = dot(touch.normal, normal);
+                let is_alike =
+                    cosine >= same_cosine || cosine > GENTLE_COSINE && !candidate.may_touch(motion);
                 self.points
                     .extend_from_slice(&toucher.points[if is_alike { touch.points.clone() } else { 0..0 }]);
                 !is_alike
@@ -243,6 +265,15 @@ impl<const N: usize> FacetCollider<N> {
             visit(normal, &self.points, part);
         }
     }
+}
+
+/// Whether a triangle is narrower than `min_width`, and than a hundredth of its length. Its area is half
+/// `size`.
+#[inline]
+fn is_sliver<const N: usize>(corners: &[Point<N>; N], size: f64, min_width: f64) -> bool {
+    let edges = (0..N).map(|corner| between(corners[corner], corners[(corner + 1) % N]));
+    let longest_squared = edges.map(|edge| dot(edge, edge)).fold(0.0, greater);
+    N == 3 && size * size < longest_squared * lesser(min_width * min_width, 1e-4 * longest_squared)
 }
 
 /// Adds a plane unless the list has it already. A full list gives up its farthest.
@@ -275,37 +306,68 @@ impl<const N: usize> Candidate<N> {
     ) -> Option<Self> {
         let front = facet_normal(&corners);
         let size = length(front);
-        let edges: [Point<N>; N] =
-            array::from_fn(|corner| between(corners[corner], corners[(corner + 1) % N]));
-        let longest_squared = edges.into_iter().map(|edge| dot(edge, edge)).fold(0.0, greater);
-        let min_width = MIN_WIDTH * motion.slop;
-        let is_sliver =
-            N == 3 && size * size < longest_squared * lesser(min_width * min_width, 1e-4 * longest_squared);
+        let front = math::scale(front, 1.0 / size);
         let normal =
-            math::scale(front, if dot(between(center, corners[0]), front) < 0.0 { -1.0 } else { 1.0 } / size);
+            math::scale(front, if dot(between(center, corners[0]), front) < 0.0 { -1.0 } else { 1.0 });
         // A segment has no side to be on, so it is given a radius.
-        let thickening = if motion.is_thin { motion.slop } else { 0.0 };
-        let corners = corners.map(|corner| add_scaled(corner, normal, -thickening));
-        let gap = dot(corners[0], normal) - a.core_support(normal) - a.radius();
-        if is_sliver || size == 0.0 || gap >= motion.margin(normal) {
+        let corners = if motion.is_thin {
+            corners.map(|corner| add_scaled(corner, normal, -motion.slop))
+        } else {
+            corners
+        };
+        let (offset, margin, min_width) =
+            (dot(corners[0], normal), motion.margin(normal), MIN_WIDTH * motion.slop);
+        if size == 0.0 {
+            return None;
+        }
+        let face = toucher.face_towards::<D>(a, normal);
+        let gap = offset - face.support(normal) - a.radius();
+        if gap >= margin || is_sliver(&corners, size, min_width) {
             return None;
         }
         let approach = -dot(motion.travel(), normal);
         let time = if gap > motion.slop && approach > 0.0 { lesser(gap / approach, 1.0) } else { 0.0 };
-        let touch = toucher.over_facet::<D>(
-            a,
-            corners.map(|corner| add_scaled(corner, motion.travel(), time)),
-            normal,
+        face.clip_to_facet(
+            &corners.map(|corner| add_scaled(corner, motion.travel(), time)),
+            front,
+            min_width,
         );
-        let touch = toucher.advanced(touch, time, approach * time);
+        let touch = Touch { time, ..toucher.over_facet(a.radius(), normal, offset, margin) };
         let is_over = gap > -motion.slop && touch.separation <= gap + MAX_PROTRUSION * motion.slop
             || touch.separation < -DEEP * motion.size && ray_cast_facet(center, normal, corners).is_some();
         Some(Self {
             part,
             corners,
+            gap,
             status: if is_over { Status::Trusted } else { Status::Unmeasured },
             touch,
         })
+    }
+
+    /// Whether the facet only carries on the surface of a contact's `plane`, with a slight bend, and the
+    /// shape will not touch it in this step. The shape is about this `wide`.
+    fn is_aside(&self, plane: &Plane<N>, wide: f64, motion: &Motion<N>) -> bool {
+        let cosine = dot(self.touch.normal, plane.normal);
+        let sunk = greater(lesser(plane.separation, 0.0) - self.gap - motion.slop, 0.0);
+        cosine > GENTLE_COSINE && sunk * sunk <= 2.0 * (1.0 - cosine) * wide * wide && !self.may_touch(motion)
+    }
+
+    fn may_touch(&self, motion: &Motion<N>) -> bool {
+        self.touch.separation < greater(-dot(motion.travel(), self.touch.normal), 0.0) + 0.5 * motion.slop
+    }
+
+    /// Measures the facet in general. Returns whether the shape reaches it within the `range`.
+    fn measure<'a, D: Geometry<N>>(
+        &mut self,
+        toucher: &mut Toucher<N>,
+        a: &D::Hull<'a>,
+        motion: &Motion<N>,
+        range: f64,
+    ) -> bool {
+        let search = Search { hint: Some(self.touch.normal), limit: 0.0, shallow: motion.slop };
+        let touch = toucher.approach::<D>(a, &Convex::facet(self.corners), motion, search, motion.slop);
+        self.status = Status::Trusted;
+        touch.map(|touch| self.touch = touch).is_ok() && self.touch.time <= range
     }
 
     /// The fraction of the step after which the shape, having run into this facet, can reach nothing more.

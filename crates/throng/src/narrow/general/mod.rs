@@ -22,6 +22,7 @@ use throng_exec::{List, lesser};
 pub(crate) use self::patch::Patch;
 use self::{
     facets::FacetCollider,
+    patch::Chooser,
     touch::{Motion, Toucher},
 };
 use super::{ManifoldKernels, NarrowInput};
@@ -51,6 +52,7 @@ pub(crate) struct Known<const N: usize> {
 pub(crate) struct GeneralCollider<const N: usize> {
     toucher: Toucher<N>,
     facets: FacetCollider<N>,
+    chooser: Chooser,
 }
 
 impl<const N: usize> GeneralCollider<N> {
@@ -89,24 +91,21 @@ impl<const N: usize> GeneralCollider<N> {
             Placed::Convex(b) => {
                 let last = known.clone().next();
                 let hint = last.and_then(|last| normalize(oriented(last.normal)));
-                patches.push(
-                    match self.toucher.collide::<D>(
-                        &a,
-                        &b,
-                        &motion,
-                        hint,
-                        last.is_some_and(|last| last.touches),
-                    ) {
-                        Ok(touch) => {
-                            let points = &self.toucher.points[touch.points];
-                            Patch {
-                                time: touch.time as f32,
-                                ..blank.with_points::<D>(touch.normal, points, &motion)
-                            }
-                        }
-                        Err(normal) => Patch { normal: to_f32(normal), ..blank },
-                    },
-                );
+                let touched = last.is_some_and(|last| last.touches);
+                patches.push(blank);
+                let patch = &mut patches[first];
+                match self.toucher.collide::<D>(&a, &b, &motion, hint, touched) {
+                    Ok(touch) => {
+                        patch.time = touch.time as f32;
+                        self.chooser.fill::<N, D>(
+                            patch,
+                            touch.normal,
+                            &self.toucher.points[touch.points],
+                            &motion,
+                        );
+                    }
+                    Err(normal) => patch.normal = to_f32(normal),
+                }
             }
             Placed::Level(level) => {
                 let motion = motion.on_level(input, [row_a, row_b], offset);
@@ -117,23 +116,24 @@ impl<const N: usize> GeneralCollider<N> {
                     false => to_f64(D::rotate(input.pose(row_a).rotation, inner_center)),
                 };
                 let mut add = |normal: Point<N>, points: &[_], part: PartId, is_buried: bool| {
-                    patches.push(Patch { part, is_buried, ..blank.with_points::<D>(normal, points, motion) });
+                    let index = patches.len();
+                    patches.push(Patch { part, is_buried, ..blank });
+                    self.chooser.fill::<N, D>(&mut patches[index], normal, points, motion);
                 };
                 match tiles::way_out(&level, &a, center) {
                     Some((normal, point, part)) => add(normal, &[point], part, true),
                     None => {
                         self.facets.gather(&mut self.toucher, &level, &a, center, motion);
-                        self.facets.for_each_manifold::<D>(&self.toucher, &a, |normal, points, part| {
-                            add(normal, points, part, false)
-                        });
+                        self.facets.for_each_manifold::<D>(
+                            &self.toucher,
+                            &a,
+                            motion,
+                            |normal, points, part| add(normal, points, part, false),
+                        );
                     }
                 }
                 number(patches, first, blank, known);
             }
-        }
-        // A ball is touched exactly in line with its centre. Otherwise rounding would set it spinning.
-        if input.solids.proxies[row_a as usize].is_ball() {
-            patches[first..].iter_mut().for_each(|patch| patch.keep_only_center());
         }
     }
 }
@@ -150,6 +150,7 @@ fn motion_of<const N: usize, D: ManifoldKernels<N>>(
         slack: f64::from(a.max_arc() + b.max_arc() + tolerances.speculative_distance),
         slop: tolerances.slop.into(),
         size: size.into(),
+        is_ball: input.solids.proxies[rows[0] as usize].is_ball(),
         has_extra_points: input.is_exact,
         is_thin: N == 2 && D::inner_ball(&input.solids.shapes[rows[0] as usize].shape).1 == 0.0,
     }

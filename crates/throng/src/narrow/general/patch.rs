@@ -5,7 +5,7 @@
 //! *bear*, which are about as deep as the deepest, choose first. A slot that is left over takes the point on
 //! which the shape would land first if it tipped.
 
-use std::array;
+use std::iter;
 
 use throng_exec::{greater, lesser};
 
@@ -14,7 +14,7 @@ use crate::{
     geometry::PartId,
     math::{
         self, dot,
-        vector64::{Point, between, normalize, to_f32, to_f64},
+        vector64::{Point, between, length, to_f32, to_f64},
     },
     narrow::{ABSENT, ManifoldKernels},
     state::ContactKey,
@@ -75,116 +75,139 @@ impl<const N: usize> Patch<N> {
         self.points[..4].iter().any(|point| point[2] < ABSENT)
     }
 
-    /// Leaves one point, at the deepest separation and in line with A's origin.
-    pub(super) fn keep_only_center(&mut self) {
-        let separation = self.points.iter().map(|point| point[2]).fold(ABSENT, lesser);
-        self.points = array::from_fn(|slot| [0.0, 0.0, if slot == 0 { separation } else { ABSENT }]);
-    }
-
     /// The normal in the contact's own order of colliders.
     pub fn contact_normal(&self) -> [f32; N] {
         if self.is_swapped { math::sub([0.0; N], self.normal) } else { self.normal }
     }
+}
 
-    pub(super) fn with_points<D: ManifoldKernels<N>>(
-        mut self,
+/// Chooses the points of patches.
+#[derive(Default)]
+pub(super) struct Chooser {
+    /// The points that may yet be chosen.
+    spots: Vec<Spot>,
+}
+
+impl Chooser {
+    /// Gives a `patch` its `normal`, and those of the `points` that it keeps.
+    pub fn fill<const N: usize, D: ManifoldKernels<N>>(
+        &mut self,
+        patch: &mut Patch<N>,
         normal: Point<N>,
         points: &[SurfacePoint<N>],
         motion: &Motion<N>,
-    ) -> Self {
-        self.normal = to_f32(normal);
+    ) {
+        patch.normal = to_f32(normal);
         let margin = motion.margin(normal);
-        let near = points.iter().filter(|point| point.separation < margin);
-        let Some(deepest) =
-            near.clone().reduce(|best, next| if next.separation < best.separation { next } else { best })
-        else {
-            return self;
-        };
-        self.plane_offset = dot(deepest.position, normal) as f32;
-        let basis = D::contact_basis(self.normal).map(to_f64);
+        let deepest =
+            points.iter().reduce(|best, next| if next.separation < best.separation { next } else { best });
+        let Some(deepest) = deepest.filter(|point| point.separation < margin) else { return };
+        patch.plane_offset = dot(deepest.position, normal) as f32;
+        // A ball is touched exactly in line with its centre. Otherwise rounding would set it spinning.
+        if motion.is_ball {
+            patch.points[0][2] = deepest.separation as f32;
+            return;
+        }
+        let basis = D::contact_basis(patch.normal).map(to_f64);
         let spot = |point: &SurfacePoint<N>| -> Spot {
-            (
-                array::from_fn(|axis| {
-                    basis.get(axis + 1).map_or(0.0, |&tangent| dot(point.position, tangent))
-                }),
-                point.separation,
-            )
+            let [u, v] = [1, N - 1].map(|axis| dot(point.position, basis[axis]));
+            ([u, if N == 3 { v } else { 0.0 }], point.separation)
         };
-        let slots: &[[f64; 2]] = if N == 2 { &SLOTS_2D } else { &SLOTS_3D };
-        let mut chosen = [None; 8];
-        chosen[0] = Some(spot(deepest));
-        if near.clone().nth(1).is_some() {
-            chosen = choose(near.map(spot), spot(deepest), slots, motion);
+        self.spots.clear();
+        self.spots.extend(points.iter().filter(|point| point.separation < margin).map(spot));
+        let mut chosen = Chosen { spots: [spot(deepest); 8], slots: 1 };
+        if self.spots.len() > 1 {
+            chosen = self.choose(spot(deepest), motion);
         }
         // A lone point is always the first.
-        if chosen.iter().flatten().count() == 1 {
-            chosen = array::from_fn(|slot| chosen.into_iter().flatten().nth(slot));
+        let is_alone = chosen.slots.is_power_of_two();
+        for slot in members(chosen.slots) {
+            let ([u, v], separation) = chosen.spots[slot];
+            patch.points[if is_alone { 0 } else { slot }] = to_f32([u, v, separation]);
         }
-        for (point, spot) in self.points.iter_mut().zip(chosen) {
-            *point = spot.map_or(*point, |([u, v], separation)| to_f32([u, v, separation]));
+    }
+
+    /// Fills the slots, and in 3D the extra points after them.
+    fn choose<const N: usize>(
+        &mut self,
+        deepest: Spot,
+        &Motion { slop, has_extra_points, .. }: &Motion<N>,
+    ) -> Chosen {
+        let directions: &[[f64; 2]] = if N == 2 { &SLOTS_2D } else { &SLOTS_3D };
+        let (count, all) = (directions.len(), (1 << directions.len()) - 1);
+        let level = greater(deepest.1 + BEARING_DEPTH * slop, 0.0);
+        let merge_distance = MERGE_DISTANCE * slop;
+        let mut chosen = Chosen { spots: [deepest; 8], slots: 0 };
+        for &spot in self.spots.iter().filter(|spot| spot.1 <= level) {
+            for (extreme, &direction) in chosen.spots.iter_mut().zip(directions) {
+                *extreme = if dot(between(extreme.0, spot.0), direction) > 0.0 { spot } else { *extreme };
+            }
         }
-        self
+        let sum = chosen.spots[..count].iter().fold([0.0; 2], |sum, spot| math::add(sum, spot.0));
+        let middle = math::scale(sum, 1.0 / count as f64);
+        for slot in 0..count {
+            let distance =
+                |other: usize| math::sum(between(chosen.spots[other].0, chosen.spots[slot].0).map(f64::abs));
+            chosen.slots |=
+                u8::from(members(chosen.slots).all(|other| distance(other) >= merge_distance)) << slot;
+        }
+        let facing = |spot: Spot, slots: u8| {
+            let alignment = |slot: usize| dot(between(middle, spot.0), directions[slot]);
+            members(slots).reduce(|best, next| if alignment(next) > alignment(best) { next } else { best })
+        };
+
+        // A bump among the others may be what the shape really rests on.
+        if members(chosen.slots).all(|slot| chosen.spots[slot].1 > deepest.1 + slop) {
+            chosen.put(facing(deepest, all & !chosen.slots).or(facing(deepest, all)).unwrap_or(0), deepest);
+        }
+
+        while chosen.slots.count_ones() < (count << u8::from(has_extra_points)) as u32 {
+            let mut best = (0.0, deepest);
+            // A point that widens the span by nothing will not do so later either.
+            self.spots.retain(|&spot| {
+                let outward = between(middle, spot.0);
+                let gains =
+                    members(chosen.slots).map(|slot| dot(between(chosen.spots[slot].0, spot.0), outward));
+                let (gain, distance) = (gains.fold(f64::INFINITY, lesser), length(outward));
+                let score = gain / (distance * (greater(spot.1 - level, 0.0) + BEARING_DEPTH * slop));
+                let widens = gain > merge_distance * distance;
+                best = if widens && score > best.0 { (score, spot) } else { best };
+                widens
+            });
+            if self.spots.is_empty() {
+                break;
+            }
+            chosen.put(
+                facing(best.1, all & !chosen.slots).unwrap_or(chosen.slots.trailing_ones() as usize),
+                best.1,
+            );
+            if self.spots.len() == 1 {
+                break;
+            }
+        }
+        chosen
     }
 }
 
-/// Fills the `slots`, and in 3D the extra points after them.
-fn choose<const N: usize>(
-    spots: impl Iterator<Item = Spot> + Clone,
-    deepest: Spot,
-    slots: &[[f64; 2]],
-    &Motion { slop, has_extra_points, .. }: &Motion<N>,
-) -> [Option<Spot>; 8] {
-    let level = greater(deepest.1 + BEARING_DEPTH * slop, 0.0);
-    let merge_distance = MERGE_DISTANCE * slop;
-    let mut extremes = [deepest; 4];
-    for spot in spots.clone().filter(|spot| spot.1 <= level) {
-        for (extreme, &direction) in extremes.iter_mut().zip(slots) {
-            *extreme = if dot(between(extreme.0, spot.0), direction) > 0.0 { spot } else { *extreme };
-        }
-    }
-    let mut chosen = [None; 8];
-    for slot in 0..slots.len() {
-        let is_near =
-            |other: &Spot| math::sum(between(other.0, extremes[slot].0).map(f64::abs)) < merge_distance;
-        chosen[slot] = (!chosen.iter().flatten().any(is_near)).then_some(extremes[slot]);
-    }
+struct Chosen {
+    spots: [Spot; 8],
+    /// A bit for each of those that is filled.
+    slots: u8,
+}
 
-    // A bump among the others may be what the shape really rests on.
-    let middle = math::scale(
-        extremes[..slots.len()].iter().fold([0.0; 2], |sum, spot| math::add(sum, spot.0)),
-        1.0 / slots.len() as f64,
-    );
-    let facing = |spot: Spot, is_free: &dyn Fn(usize) -> bool| {
-        let alignment = |slot: usize| dot(between(middle, spot.0), slots[slot]);
-        (0..slots.len())
-            .filter(|&slot| is_free(slot))
-            .reduce(|best, next| if alignment(next) > alignment(best) { next } else { best })
-    };
-    if chosen.iter().flatten().map(|spot| spot.1).fold(f64::INFINITY, lesser) > deepest.1 + slop {
-        let slot = facing(deepest, &|slot| chosen[slot].is_none()).or(facing(deepest, &|_| true));
-        chosen[slot.unwrap_or(0)] = Some(deepest);
+impl Chosen {
+    fn put(&mut self, slot: usize, spot: Spot) {
+        self.spots[slot] = spot;
+        self.slots |= 1 << slot;
     }
+}
 
-    for extra in
-        (0..slots.len()).map(|_| None).chain((4..2 * slots.len()).filter(|_| has_extra_points).map(Some))
-    {
-        if extra.is_none() && chosen[..slots.len()].iter().all(Option::is_some) {
-            continue;
-        }
-        let mut best = (0.0, None);
-        for spot in spots.clone() {
-            let Some(outward) = normalize(between(middle, spot.0)) else { continue };
-            let gain = chosen
-                .iter()
-                .flatten()
-                .map(|other| dot(between(other.0, spot.0), outward))
-                .fold(f64::INFINITY, lesser);
-            let score = gain / (greater(spot.1 - level, 0.0) + BEARING_DEPTH * slop);
-            best = if gain > merge_distance && score > best.0 { (score, Some(spot)) } else { best };
-        }
-        let Some(spot) = best.1 else { break };
-        let slot = extra.or(facing(spot, &|slot| chosen[slot].is_none()));
-        chosen[slot.expect("a slot is free")] = Some(spot);
-    }
-    chosen
+/// The places of the `bits` that are set.
+#[inline]
+fn members(mut bits: u8) -> impl Iterator<Item = usize> {
+    iter::from_fn(move || {
+        let place = (bits != 0).then(|| bits.trailing_zeros() as usize % 8);
+        bits &= bits.wrapping_sub(1);
+        place
+    })
 }

@@ -8,7 +8,7 @@ use std::ops::Range;
 use throng_exec::{greater, lesser};
 
 use crate::{
-    geometry::{Closest, Convex, Face, Geometry, Search},
+    geometry::{Closest, Convex, Face, Geometry, Search, cross},
     math::{
         self, dot,
         vector64::{Point, add_scaled, between, length, negate, up},
@@ -21,6 +21,11 @@ const FLUSH_COSINE: f64 = 0.9994;
 
 /// It is taken if it is this fraction of the slop from having the shapes' deepest point over it.
 const FLUSH_TOLERANCE: f64 = 0.05;
+
+/// Two edges are tried as a contact's own if their normal is within this of its last, which is 20°. They are
+/// taken if nothing else is deeper by the second fraction of the slop.
+const MIN_RESUMED_COSINE: f64 = 0.94;
+const EDGE_TOLERANCE: f64 = 1e-3;
 
 /// A face that is turned further from the normal than this is no reference.
 const MIN_REFERENCE_COSINE: f64 = 0.5;
@@ -40,6 +45,8 @@ pub(super) struct Motion<const N: usize> {
     pub slack: f64,
     pub slop: f64,
     pub size: f64,
+    /// Whether A is a ball.
+    pub is_ball: bool,
     /// Whether A has no thickness, as a segment has not.
     pub is_thin: bool,
     /// Whether the pair is the exact solver's, which takes more points.
@@ -99,12 +106,18 @@ impl<const N: usize> Toucher<N> {
         touched: bool,
     ) -> Result<Touch<N>, Point<N>> {
         let shallow = SHALLOW * motion.size;
-        if let Some(normal) = hint.filter(|_| touched) {
-            let reference = self.find_faces::<D>([a, b], normal);
-            if let Some(touch) = self
-                .flush::<D>([a, b], reference, normal, motion.slop)
-                .filter(|touch| touch.separation > -shallow)
-            {
+        if let Some(normal) = hint {
+            if !touched {
+                let gap = -b.core_support(negate(normal)) - a.core_support(normal) - a.radius() - b.radius();
+                if gap >= motion.margin(normal) {
+                    return Err(normal);
+                }
+            }
+            let is_settled = |touch: &Touch<N>| {
+                touch.separation > -shallow
+                    && (touched || touch.separation + dot(motion.travel(), touch.normal) > motion.slop)
+            };
+            if let Some(touch) = self.resume::<D>([a, b], normal, motion.slop).filter(is_settled) {
                 return Ok(touch);
             }
         }
@@ -159,16 +172,70 @@ impl<const N: usize> Toucher<N> {
         Touch { separation: touch.separation + distance, time, ..touch }
     }
 
-    /// The points of A that lie over a `facet`, whose normal towards A is the opposite of `normal`.
-    pub fn over_facet<'a, D: Geometry<N>>(
-        &mut self,
-        a: &D::Hull<'a>,
-        facet: [Point<N>; N],
-        normal: Point<N>,
-    ) -> Touch<N> {
+    /// Finds the face of A that looks along a `normal`, for [`Toucher::over_facet`].
+    #[inline]
+    pub fn face_towards<'a, D: Geometry<N>>(&mut self, a: &D::Hull<'a>, normal: Point<N>) -> &mut Face<N> {
         a.support_face(normal, &mut self.faces[0]);
-        self.faces[1].set(negate(normal), facet);
-        self.clip(1, normal, [a.radius(), 0.0], f64::INFINITY)
+        &mut self.faces[0]
+    }
+
+    /// The points of what is left of that face, grown by a `radius`, that are within a `margin` of the plane
+    /// at an `offset` along the `normal`.
+    #[inline]
+    pub fn over_facet(&mut self, radius: f64, normal: Point<N>, offset: f64, margin: f64) -> Touch<N> {
+        let (first, mut least) = (self.points.len(), f64::INFINITY);
+        for &corner in &self.faces[0].corners {
+            let separation = offset - dot(corner, normal) - radius;
+            if separation < margin {
+                self.points.push(SurfacePoint { position: add_scaled(corner, normal, radius), separation });
+                least = lesser(separation, least);
+            }
+        }
+        Touch { normal, separation: least, time: 0.0, points: first..self.points.len() }
+    }
+
+    /// The touch of two shapes that still meet with the features that look along their last `normal`: a face
+    /// and anything, or two edges. That spares most pairs the search.
+    fn resume<'a, D: Geometry<N>>(
+        &mut self,
+        hulls: [&D::Hull<'a>; 2],
+        normal: Point<N>,
+        slop: f64,
+    ) -> Option<Touch<N>> {
+        if hulls.iter().any(|hull| hull.ball_center().is_some()) {
+            return None;
+        }
+        let reference = self.find_faces::<D>(hulls, normal);
+        if dot(self.faces[reference].normal, normal).abs() >= FLUSH_COSINE || N == 2 {
+            return self.flush::<D>(hulls, reference, normal, slop);
+        }
+        let [[a, a_end], [b, b_end]] =
+            [self.faces[0].leading_edge(normal), self.faces[1].leading_edge(negate(normal))];
+        let (along_a, along_b, offset) = (between(a, a_end), between(b, b_end), between(a, b));
+        let across = cross(along_a, along_b);
+        let squared = dot(across, across);
+        // The lines are closest at these fractions of the edges.
+        let [s, t] = [along_b, along_a].map(|along| dot(cross(offset, along), across) / squared);
+        let cosine = dot(across, normal) / squared.sqrt();
+        if !((0.0..=1.0).contains(&s) && (0.0..=1.0).contains(&t) && cosine.abs() > MIN_RESUMED_COSINE) {
+            return None;
+        }
+        let normal = math::scale(across, cosine.signum() / squared.sqrt());
+        let reference = self.find_faces::<D>(hulls, normal);
+        let gap = -self.faces[1].support(negate(normal)) - self.faces[0].support(normal);
+        (gap > dot(offset, normal) - EDGE_TOLERANCE * slop).then(|| {
+            let radii = hulls.map(|hull| hull.radius());
+            let (touch, gap) = (self.clip(reference, normal, radii, slop), gap - math::sum(radii));
+            self.with_deepest(touch, add_scaled(add_scaled(a, along_a, s), normal, radii[0]), gap, slop)
+        })
+    }
+
+    /// Adds the deepest point of all, which has this `position` and `gap`, unless the `touch` has its like.
+    fn with_deepest(&mut self, touch: Touch<N>, position: Point<N>, gap: f64, slop: f64) -> Touch<N> {
+        if touch.separation > gap + FLUSH_TOLERANCE * slop {
+            self.points.push(SurfacePoint { position, separation: gap });
+        }
+        Touch { separation: gap, points: touch.points.start..self.points.len(), ..touch }
     }
 
     /// Finds both faces for a `normal`, and returns the side of the reference.
@@ -238,13 +305,7 @@ impl<const N: usize> Toucher<N> {
                 separation: length(between(corner, center)) - math::sum(radii),
             }));
         }
-        if touch.separation > gap + FLUSH_TOLERANCE * slop {
-            self.points.push(SurfacePoint {
-                position: add_scaled(point, normal, -(radii[1] + gap)),
-                separation: gap,
-            });
-        }
-        Touch { separation: gap, points: touch.points.start..self.points.len(), ..touch }
+        self.with_deepest(touch, add_scaled(point, normal, -(radii[1] + gap)), gap, slop)
     }
 
     /// Clips the other face to the `reference`, and adds what is left to the points.
