@@ -36,11 +36,17 @@ pub fn cave(count: usize, seed: u64) -> SceneDef {
     let cells = columns.flat_map(|[i, k]| (-DEPTH..9).map(move |j| [i, j, k]));
     let cells =
         cells.filter(|&cell| is_solid(cell, half_width)).map(|cell| array::from_fn(|axis| cell[axis]));
-    let colliders = vec![
+    let mut colliders = vec![
         Collider::new(Shape::Tiles { size: [TILE; N], cells: cells.collect() }),
         Collider { surface_velocity: xy([1.5, 0.0]), ..slab(xy([-5.0, 3.5]), xyz(3.0, 0.1, 1.5)) },
         Collider { one_way: Some(xy([0.0, 1.0])), ..slab(xy([1.0, -7.0]), xyz(1.5, 0.05, 1.5)) },
     ];
+    // In 3D, a pane on each side keeps things in.
+    let pane = |side: f32| {
+        let [x, y, z] = [half_width, DEPTH, HALF_THICKNESS].map(|tiles| tiles as f32 * TILE);
+        slab(xyz(0.0, -0.25 * y, side * (z + 0.1)), xyz(x, 0.75 * y, 0.1))
+    };
+    colliders.extend([-1.0, 1.0].map(pane).into_iter().filter(|_| N == 3));
     with_gravity((0..count).map(thing).chain([Body::new(Kind::Static, [0.0; N], colliders)]).collect())
 }
 

@@ -262,7 +262,7 @@ impl<'a, const N: usize, D: Geometry<N>> Sweeper<'a, N, D> {
         });
         let share = if target == Target::Stray { own_weight / (own_weight + other_weight) } else { 1.0 };
 
-        let (time, detour, rides) = match meeting {
+        let (time, mut detour, mut rides) = match meeting {
             Meeting::Touch(Moment { time, .. }) => {
                 let start = own.path.at(time);
                 let (mut end, is_rigid) = self.ride(rows[0], start, &other.path, time);
@@ -284,6 +284,16 @@ impl<'a, const N: usize, D: Geometry<N>> Sweeper<'a, N, D> {
                 (moment.time, own.path.leg(0.0, own.path.start, end), record.collider_count == 1)
             }
         };
+        // A body that struck resting ground by its spin would do so in every step, and stand still. It skids
+        // on.
+        let lost = between(detour.end.center, own.path.end.center);
+        let is_resting = is_ground && colliders.sets.of(other.row) != SolverSet::Moving;
+        if is_resting
+            && own.arc() > greater(own.outer_radius(), dot(own.path.displacement(), moment.normal).abs())
+        {
+            let end = detour.end.shifted(add_scaled(lost, moment.normal, -dot(lost, moment.normal)));
+            (detour, rides) = (detour.leg(detour.from, detour.start, end), false);
+        }
         Some(Impact {
             body: rows[0],
             slots,
@@ -429,7 +439,8 @@ impl<'a, const N: usize, D: Geometry<N>> Sweeper<'a, N, D> {
     }
 
     /// Whether the solver is pushing the body in a row out of a piece of `ground` that it was put in. It is
-    /// then left alone, as the shortest way out of a thin solid may lead through it.
+    /// then left alone, as the shortest way out of a thin solid may lead through it. A facet is always
+    /// left on the side where the centre is, or a body that spun deep into a mesh would be let in.
     pub fn is_pushed_out(
         &self,
         body: usize,
@@ -442,6 +453,8 @@ impl<'a, const N: usize, D: Geometry<N>> Sweeper<'a, N, D> {
         let leads_out = |exit: &Exit<N>| {
             dot(travel, to_f64(D::rotate(ground.path.rotation_after(0.0), exit.normal))) > 0.0
         };
-        length(travel) <= self.max_push() && exits.iter().take_while(|exit| exit.rows == rows).any(leads_out)
+        !ground.is_facet()
+            && length(travel) <= self.max_push()
+            && exits.iter().take_while(|exit| exit.rows == rows).any(leads_out)
     }
 }

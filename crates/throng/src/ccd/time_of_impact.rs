@@ -96,6 +96,15 @@ impl<'a, const N: usize, D: Geometry<N>> MovingShape<'a, N, D> {
         self.piece.is_some()
     }
 
+    pub fn is_facet(&self) -> bool {
+        matches!(self.piece, Some(Piece::Facet { .. }))
+    }
+
+    /// How far the shape's spin may take a point of it over the path.
+    pub fn arc(&self) -> f64 {
+        self.swing_radius * f64::from(self.path.turn.length())
+    }
+
     /// The centre of the collider's inner ball, when its body is at `placement`.
     pub fn inner_center(&self, placement: Placement<N, D>) -> Point<N> {
         let in_body = self.local.offset.point(D::inner_ball(&self.local.shape).0);

@@ -16,7 +16,7 @@ use crate::math::{
 };
 
 /// The least upward part of a normal that holds anything, and of one that holds whatever the motion.
-const MIN_RISE: f64 = 0.02;
+pub(super) const MIN_RISE: f64 = 0.02;
 const FACE_RISE: f64 = 0.7;
 
 /// Whether a one-way collider whose top is towards `up` stops a shape that has this `travel` relative to it.

@@ -25,7 +25,7 @@ use crate::{
         self, dot,
         vector64::{Point, add_scaled, between, length, negate, to_f64},
     },
-    narrow::ghost_contacts::MAX_PROTRUSION,
+    narrow::{ghost_contacts::MAX_PROTRUSION, one_way::MIN_RISE},
 };
 
 /// Normals that are within 2° make one manifold. A round shape feels each of them, so its limit is 0.5°.
@@ -131,7 +131,9 @@ impl<const N: usize> FacetCollider<N> {
             };
             match piece {
                 Piece::Facet { corners, .. } => add(corners.map(to_f64)),
-                Piece::Cell { cell, .. } => tiles::for_each_facet(level, cell, center, add),
+                Piece::Cell { cell, .. } => {
+                    tiles::for_each_facet(level, cell, center, motion.up.is_some(), add)
+                }
             }
             range as f32
         });
@@ -317,7 +319,8 @@ impl<const N: usize> Candidate<N> {
         };
         let (offset, margin, min_width) =
             (dot(corners[0], normal), motion.margin(normal), MIN_WIDTH * motion.slop);
-        if size == 0.0 {
+        // What a one-way level lets through must not hide what it holds.
+        if size == 0.0 || motion.up.is_some_and(|up| dot(normal, up) > -MIN_RISE) {
             return None;
         }
         let face = toucher.face_towards::<D>(a, normal);
@@ -333,8 +336,12 @@ impl<const N: usize> Candidate<N> {
             min_width,
         );
         let touch = Touch { time, ..toucher.over_facet(a.radius(), normal, offset, margin) };
+        let is_deep = touch.separation < -DEEP * motion.size;
+        if is_deep && motion.up.is_some() && touch.separation < -motion.slop {
+            return None;
+        }
         let is_over = gap > -motion.slop && touch.separation <= gap + MAX_PROTRUSION * motion.slop
-            || touch.separation < -DEEP * motion.size && ray_cast_facet(center, normal, corners).is_some();
+            || is_deep && ray_cast_facet(center, normal, corners).is_some();
         Some(Self {
             part,
             corners,

@@ -120,7 +120,7 @@ impl<const N: usize> GeneralCollider<N> {
                     patches.push(Patch { part, is_buried, ..blank });
                     self.chooser.fill::<N, D>(&mut patches[index], normal, points, motion);
                 };
-                match tiles::way_out(&level, &a, center) {
+                match motion.up.is_none().then(|| tiles::way_out(&level, &a, center)).flatten() {
                     Some((normal, point, part)) => add(normal, &[point], part, true),
                     None => {
                         self.facets.gather(&mut self.toucher, &level, &a, center, motion);
@@ -150,6 +150,11 @@ fn motion_of<const N: usize, D: ManifoldKernels<N>>(
         slack: f64::from(a.max_arc() + b.max_arc() + tolerances.speculative_distance),
         slop: tolerances.slop.into(),
         size: size.into(),
+        up: input
+            .solids
+            .surface(rows[1])
+            .one_way
+            .and_then(|up| normalize(to_f64(D::rotate(input.pose(rows[1]).rotation, up)))),
         is_ball: input.solids.proxies[rows[0] as usize].is_ball(),
         has_extra_points: input.is_exact,
         is_thin: N == 2 && D::inner_ball(&input.solids.shapes[rows[0] as usize].shape).1 == 0.0,

@@ -12,11 +12,13 @@ use crate::{
 };
 
 /// Visits the facets of those faces of a solid `cell` that are free and that look towards `center`. Their
-/// corners are in the map's frame.
+/// corners are in the map's frame. In a map that `is_one_way`, a shape may be among the cells, so every face
+/// counts as free.
 pub(super) fn for_each_facet<const N: usize, D: Geometry<N>>(
     level: &PlacedLevel<'_, N, D>,
     cell: [i32; N],
     center: Point<N>,
+    is_one_way: bool,
     mut visit: impl FnMut([Point<N>; N]),
 ) {
     let tiles = level.level.as_tiles().expect("only a tile map has cells");
@@ -24,7 +26,7 @@ pub(super) fn for_each_facet<const N: usize, D: Geometry<N>>(
     let [low, high] = [0.0, 1.0].map(|end| Piece::point_of_cell(cell, tiles.size(), [end; N]));
     for axis in (0..N).filter(|&axis| !(low[axis]..high[axis]).contains(&center[axis])) {
         let (step, height) = if center[axis] < low[axis] { (-1, low[axis]) } else { (1, high[axis]) };
-        if tiles.is_covered(cell, axis, step) {
+        if !is_one_way && tiles.is_covered(cell, axis, step) {
             continue;
         }
         let corner = |ends: [usize; 2]| {

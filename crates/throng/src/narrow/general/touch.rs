@@ -45,6 +45,8 @@ pub(super) struct Motion<const N: usize> {
     pub slack: f64,
     pub slop: f64,
     pub size: f64,
+    /// If B is one-way, the unit vector towards the side that it holds.
+    pub up: Option<Point<N>>,
     /// Whether A is a ball.
     pub is_ball: bool,
     /// Whether A has no thickness, as a segment has not.

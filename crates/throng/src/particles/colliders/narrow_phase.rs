@@ -76,6 +76,7 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
         let field = candidate.piece.map_or_else(|| D::distance_field(&collider.shape), DistanceField::Piece);
         let mut local_plane = field.separating_plane([local_start, local_displacement], motion.radius, lanes);
         if let Some(Piece::Cell { cell, .. }) = candidate.piece
+            && candidate.one_way.is_none()
             && let Some(tiles) = D::level(&collider.shape).and_then(|level| level.as_tiles())
         {
             ignore_inner_faces(

@@ -190,3 +190,23 @@ fn a_channel_that_is_decomposed_has_its_volume_and_holds_a_box() {
     assert_near(world.mass(channel).unwrap(), 16.0, 0.08);
     assert_within(height(&world, load), 1.5, 0.1);
 }
+
+#[test]
+fn a_coin_that_a_blow_sets_spinning_skids_on() {
+    let mut rng = rng(5);
+    for throw in 0..100 {
+        let (mut world, _) = world_with_floor();
+        let aim = (widen(random_vector(&mut rng, 1.0)) - 1.1 * DVec3::Y).normalize();
+        let thrown =
+            body_at(0.0, 1.0).velocity(narrow(30.0 * aim)).angular_velocity(random_vector(&mut rng, 15.0));
+        let (coin, mut held) = (spawn(&mut world, thrown, Collider::cylinder(0.002, 0.02)), 0);
+        for _ in 0..90 {
+            let before = position(&world, coin);
+            world.step(DT).unwrap();
+            let pace = horizontal(velocity(&world, coin)).length();
+            let is_held = pace > 3.0 && position(&world, coin).distance(before) < 0.1 * pace * f64::from(DT);
+            held = if is_held { held + 1 } else { 0 };
+            assert!(held < 8 && height(&world, coin) > 0.0, "throw {throw}");
+        }
+    }
+}

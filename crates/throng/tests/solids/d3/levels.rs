@@ -96,3 +96,24 @@ fn a_bad_level_is_refused_with_its_cause() {
         assert!(message.contains(cause), "{message}");
     }
 }
+
+#[test]
+fn a_thin_thing_that_strikes_a_corner_does_not_spin_its_way_into_a_mesh() {
+    let corner = |index: usize| -> [f32; 3] { array::from_fn(|axis| [-1.0, 1.0][index >> axis & 1]) };
+    let faces = [[0, 1, 3, 2], [4, 5, 7, 6], [0, 1, 5, 4], [2, 3, 7, 6], [0, 2, 6, 4], [1, 3, 7, 5]];
+    let triangles = faces.map(|[a, b, c, d]| [[a, b, c].map(corner), [a, c, d].map(corner)]);
+    let (block, mut rng) = (soup(triangles.as_flattened()), rng(9));
+    for shape in [Collider::cuboid([0.3, 0.02, 0.1]), Collider::cylinder(0.006, 0.06)] {
+        for throw in 0..3000 {
+            let mut world = world_with_gravity();
+            spawn(&mut world, Body::fixed(), block.clone());
+            let away = (DVec3::ONE + widen(random_vector(&mut rng, 0.9))).normalize();
+            let start = DVec3::ONE + widen(random_vector(&mut rng, 0.04)) + away * rng.random_range(0.7..1.2);
+            let thrown = body_at_point(narrow(start)).velocity(narrow(away * -30.0));
+            let body =
+                spawn(&mut world, thrown.angular_velocity(random_vector(&mut rng, 15.0)), shape.clone());
+            (0..15).for_each(|_| world.step(DT).unwrap());
+            assert!(position(&world, body).abs().max_element() > 1.0, "throw {throw} of {shape:?}");
+        }
+    }
+}

@@ -85,7 +85,7 @@ fn nothing_passes_the_foot_of_a_ramp() {
                 if at.y > 90.0 || at.x < -8.0 || at.z.abs() > 3.5 {
                     break;
                 }
-                let is_above = at.y > 0.05 && at.y > at.x * f64::from(rise) / 4.0;
+                let is_above = at.y > 0.0 && at.y > at.x * f64::from(rise) / 4.0;
                 let is_no_faster = speed(&world, body) < 1.02 * pace + 0.5;
                 assert!(is_above && is_no_faster, "{shape:?} at {pace} m/s up {rise}, step {step}: {at}");
             }

@@ -97,3 +97,18 @@ fn a_box_slides_along_a_corridor_of_its_own_height() {
     run(&mut world, 150);
     assert_close(velocity(&world, body), DVec3::X * 5.0, 0.01);
 }
+
+#[test]
+fn a_body_walks_through_a_step_of_one_way_tiles_and_stays_on_the_floor() {
+    for (size, shape) in
+        [0.25, 1.0].into_iter().flat_map(|size| [(size, cube(0.8)), (size, Collider::ball(0.4))])
+    {
+        let step = if size < 1.0 { 0..3 } else { 0..1 };
+        let cells = [cells_in([-20..60, -1..0, -4..4]), cells_in([2..5, step, -4..4])].concat();
+        let (mut world, _) =
+            world_on(&[Collider::tiles(Tiles::new([size; N], cells).unwrap()).one_way(xy(0.0, 1.0))]);
+        let body = spawn(&mut world, body_at(-1.0, 0.4).velocity(xy(3.0, 0.0)), shape.friction(0.0));
+        run(&mut world, 160);
+        assert_close(position(&world, body), DVec3::new(7.0, 0.4, 0.0), 0.01);
+    }
+}
