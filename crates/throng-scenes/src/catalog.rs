@@ -1,5 +1,7 @@
 //! The list of built-in scenes, and the type that holds a scene of either dimension.
 
+use std::sync::LazyLock;
+
 use throng_files::scene::{self, AnyDescription};
 
 use crate::{SceneError, Script, Settings, Simulation, d2, d3};
@@ -64,6 +66,15 @@ impl BuiltIn {
     /// Looks up a built-in scene by its name.
     pub fn named(name: &str) -> Option<&'static Self> {
         BUILT_IN.iter().find(|scene| scene.name == name)
+    }
+
+    /// Whether the scene is in 3D.
+    pub fn is_3d(&self) -> bool {
+        static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| {
+            let scenes = BUILT_IN.iter().filter(|scene| matches!(scene.make(1, 1), AnyScene::D3(_)));
+            scenes.map(|scene| scene.name).collect()
+        });
+        NAMES.contains(&self.name)
     }
 
     /// Makes the scene with `count` moving bodies or particles.
@@ -220,7 +231,7 @@ pub const BUILT_IN: &[BuiltIn] = &[
     },
     BuiltIn {
         name: "convex-pile",
-        about: "columns of rocks, each a hull of 32 points, fall on a floor",
+        about: "columns of rocks, which are convex hulls, fall on a floor",
         count: 2560,
         make: |count, seed| AnyScene::D3(d3::convex_pile(count, seed)),
     },

@@ -369,3 +369,18 @@ fn every_scene_survives_random_interaction() {
         }
     }
 }
+
+#[test]
+fn removing_digs_a_hole_in_a_cave() {
+    for (name, dug) in [("cave", 9), ("cave-3d", 18)] {
+        let simulation = &mut *start(name, 1);
+        let cell_count = |simulation: &dyn Simulation| {
+            let json = simulation.to_json().unwrap();
+            let cells = json.split_once("\"cells\"").unwrap().1;
+            cells.split_once('}').unwrap().0.matches('[').count()
+        };
+        let before = cell_count(simulation);
+        simulation.remove(ray(Vec3::new(0.2, -13.7, 0.0))).unwrap();
+        assert_eq!(before - cell_count(simulation), dug, "{name}");
+    }
+}

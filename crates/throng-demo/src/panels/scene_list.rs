@@ -26,7 +26,7 @@ fn list(ui: &mut Ui, source: &Source) -> Option<Command> {
         ui.spacing_mut().item_spacing.y = 2.0;
         for (title, is_3d) in [("2D SCENES", false), ("3D SCENES", true)] {
             style::section(ui, title);
-            for scene in BUILT_IN.iter().filter(|scene| scene.name.ends_with("-3d") == is_3d) {
+            for scene in BUILT_IN.iter().filter(|scene| scene.is_3d() == is_3d) {
                 let is_running = matches!(source, Source::BuiltIn(choice) if choice.scene == scene);
                 if ui.selectable_label(is_running, scene.name).on_hover_text(scene.about).clicked() {
                     command = Some(Command::Pick(scene));

@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     broad::INNER_SCALE,
-    geometry::Geometry,
+    geometry::{Convex, Geometry},
     math::{
         self, dot,
         vector64::{Point, add_scaled, between, length, to_f64},
@@ -38,6 +38,13 @@ const MIN_SAG: f64 = 0.2;
 
 /// A stray that runs into a body this many times lighter carries it along, and is not held back.
 const OUTWEIGHING_RATIO: f32 = 8.0;
+
+/// Nobody sees a body stand still that loses less than this fraction of its outer radius.
+const MIN_SKID: f64 = 0.25;
+
+/// A body that starts this fraction of its inner radius deep in a piece of a one-way level is passing
+/// through.
+const PASSING_DEPTH: f64 = 0.25;
 
 /// A wall faces a body that moves within 60° of straight at it.
 const FACING_COSINE: f64 = 0.5;
@@ -284,15 +291,8 @@ impl<'a, const N: usize, D: Geometry<N>> Sweeper<'a, N, D> {
                 (moment.time, own.path.leg(0.0, own.path.start, end), record.collider_count == 1)
             }
         };
-        // A body that struck resting ground by its spin would do so in every step, and stand still. It skids
-        // on.
-        let lost = between(detour.end.center, own.path.end.center);
-        let is_resting = is_ground && colliders.sets.of(other.row) != SolverSet::Moving;
-        if is_resting
-            && own.arc() > greater(own.outer_radius(), dot(own.path.displacement(), moment.normal).abs())
-        {
-            let end = detour.end.shifted(add_scaled(lost, moment.normal, -dot(lost, moment.normal)));
-            (detour, rides) = (detour.leg(detour.from, detour.start, end), false);
+        if is_ground && let Some(skid) = self.skid(own, other, &detour, moment.normal) {
+            (detour, rides) = (skid, false);
         }
         Some(Impact {
             body: rows[0],
@@ -303,6 +303,32 @@ impl<'a, const N: usize, D: Geometry<N>> Sweeper<'a, N, D> {
             is_carried: !is_ground && self.outweighs(other.row, own.row),
             wall: if is_ground { moment.normal } else { [0.0; N] },
         })
+    }
+
+    /// A body that strikes resting `ground` by its spin may do so in every step, and would stand still. So
+    /// its `detour` keeps the motion across the `normal`, unless that takes it away from the blow.
+    fn skid(
+        &self,
+        own: &MovingShape<'a, N, D>,
+        ground: &MovingShape<'a, N, D>,
+        detour: &Path<N, D>,
+        normal: Point<N>,
+    ) -> Option<Path<N, D>> {
+        let State { colliders, tolerances, .. } = self.state;
+        let approach = dot(own.path.displacement(), normal).abs();
+        let lost = between(detour.end.center, own.path.end.center);
+        let along = add_scaled(lost, normal, -dot(lost, normal));
+        if colliders.sets.of(ground.row) == SolverSet::Moving
+            || own.arc() <= 0.5 * approach
+            || length(along) < MIN_SKID * own.outer_radius()
+        {
+            return None;
+        }
+        let held = MovingShape::new(colliders, own.row, *detour).hull_at(1.0);
+        let [before, after] =
+            [held, held.moved(along, 1.0)].map(|hull| hull.separation(&ground.hull_at(1.0)).0);
+        (after < before + MIN_SAG * f64::from(tolerances.slop))
+            .then(|| detour.leg(detour.from, detour.start, detour.end.shifted(along)))
     }
 
     /// Where the body in a row ends the step if it rides on the `carrier` from `time` on, and whether it
@@ -427,8 +453,15 @@ impl<'a, const N: usize, D: Geometry<N>> Sweeper<'a, N, D> {
                     up,
                 );
                 let travel = between(platform.path.displacement(), other.path.displacement());
-                starts_in_touch && !self.was_solved(a.row, b.row)
-                    || !one_way_stops(up, math::scale(normal, sign), travel, starts_in_touch)
+                // The solver's contact with a level may have been with another of its pieces.
+                let is_among_pieces = || {
+                    platform.is_piece()
+                        && ShapePair(other, platform).start().separation
+                            < -PASSING_DEPTH * other.inner_radius()
+                };
+                let was_held = starts_in_touch && !platform.is_piece();
+                starts_in_touch && (!self.was_solved(a.row, b.row) || is_among_pieces())
+                    || !one_way_stops(up, math::scale(normal, sign), travel, was_held)
             })
         })
     }

@@ -96,7 +96,10 @@ pub(crate) trait Convex<'a, const N: usize, D: Geometry<N>>: Copy {
     /// A bounding box, with a margin for the rounding in the `f32` boxes that it is compared with.
     fn bounds(&self) -> Aabb<N> {
         let extreme = |axis: usize, sign: f64| {
-            let support = self.core_support(array::from_fn(|other| sign * f64::from(other == axis)));
+            let support = match self.ball_center() {
+                Some(center) => sign * center[axis],
+                None => self.core_support(array::from_fn(|other| sign * f64::from(other == axis))),
+            };
             let margin = (support.abs() + self.radius()) * f64::from(f32::EPSILON);
             math::saturate((support + self.radius() + margin) * sign)
         };

@@ -156,6 +156,10 @@ impl<'a> Convex<'a, 3, D3> for Hull<'a> {
     fn core_support(&self, direction: Point) -> f64 {
         match self.core {
             Core::Box => dot(self.center, direction) + self.projected_radius(direction),
+            Core::Polyhedron(polyhedron) => {
+                dot(self.center, direction)
+                    + self.half[0] * polyhedron.extent(math::to_basis(&self.axes, direction))
+            }
             _ => dot(self.support_point(direction), direction),
         }
     }

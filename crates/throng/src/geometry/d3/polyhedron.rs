@@ -42,6 +42,8 @@ pub(crate) struct Polyhedron {
     pub inner_ball: ([f32; 3], f32),
     /// The distance from the inner ball's centre to the farthest vertex.
     pub reach: f64,
+    /// A bound on the error of a vertex's height, in `f32`.
+    rounding: f64,
     pub checksum: u64,
 }
 
@@ -134,6 +136,9 @@ impl Polyhedron {
             mass,
             inner_ball: (to_f32(mass.center), inner_radius as f32),
             reach: points.iter().map(|&point| length(between(mass.center, point))).fold(0.0, greater),
+            rounding: 2.0
+                * f64::from(f32::EPSILON)
+                * points.iter().map(|&point| length(point)).fold(0.0, greater),
             checksum: hash.finish(),
         }
     }
@@ -161,9 +166,21 @@ impl Polyhedron {
             blocks = height.simd_gt(heights).select(f32x8::splat(simd, number as f32), blocks);
             heights = wide::max(height, heights);
         }
-        let greatest = heights.to_array().into_iter().fold(f32::MIN, greater);
+        let greatest = greatest_lane(heights.to_array());
         let lane = heights.simd_eq(greatest).to_bitmask().trailing_zeros() as usize % LANES;
         (blocks[lane] as usize * LANES + lane).min(self.vertices.len() - 1)
+    }
+
+    /// How far the vertices reach along a unit `direction`, rounded up.
+    #[inline]
+    pub fn extent(&self, direction: Point) -> f64 {
+        let simd = baseline_token();
+        let direction = wide::splat(simd, direction.map(|part| part as f32));
+        let height = |block: &[[f32; LANES]; 3]| {
+            dot(block.each_ref().map(|lanes| f32x8::load_array_ref(simd, lanes)), direction)
+        };
+        let heights = self.blocks[1..].iter().map(height).fold(height(&self.blocks[0]), wide::max);
+        f64::from(greatest_lane(heights.to_array())) + self.rounding
     }
 
     pub fn contains(&self, point: Point) -> bool {
@@ -196,6 +213,12 @@ impl Polyhedron {
         let aligned = faces.map(|face| (dot(face.normal, direction), face));
         aligned.reduce(|best, next| if next.0 > best.0 { next } else { best }).expect("a vertex has faces").1
     }
+}
+
+#[inline]
+fn greatest_lane(lanes: [f32; LANES]) -> f32 {
+    let half: [f32; 4] = array::from_fn(|lane| greater(lanes[lane], lanes[lane + 4]));
+    greater(greater(half[0], half[2]), greater(half[1], half[3]))
 }
 
 /// A face's normal, and the indices of its corners.

@@ -3,6 +3,7 @@
 //! Nothing here knows which facets are neighbours, and nothing that reads it needs to. So repeated vertices,
 //! T-junctions and mixed winding make no difference.
 
+use throng_exec::prefetch;
 use throng_pairs::Aabb;
 
 use super::{Level, Part, Piece, Probe, Visit, facet_normal, hierarchy::Hierarchy};
@@ -82,7 +83,9 @@ impl<const N: usize> Level<N> for Facets<N> {
     }
 
     fn search(&self, probe: &Probe<N>, range: f32, visit: Visit<'_, N>) {
-        self.hierarchy.search(probe, range, |place| {
+        let foresee =
+            |first: usize| [0, 2, 4, 5, 7].into_iter().for_each(|lane| prefetch(&self.corners, first + lane));
+        self.hierarchy.search(probe, range, foresee, |place| {
             visit(Piece::Facet { index: self.hierarchy.items[place], corners: self.corners[place] })
         });
     }

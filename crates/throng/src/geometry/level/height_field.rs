@@ -179,13 +179,21 @@ impl Level<3> for HeightField {
 
     fn search(&self, probe: &Probe<3>, mut range: f32, visit: Visit<'_, 3>) {
         let (grid, hierarchy) = &*self.0;
-        hierarchy.search(probe, range, |place| {
-            let (boxes, indices) = grid.boxes_of(hierarchy.items[place]);
-            probe.visit(&boxes, &mut range, |lane, range| {
-                *range = lesser(visit(grid.facet(indices[lane])), *range)
-            });
-            range
-        });
+        hierarchy.search(
+            probe,
+            range,
+            |_| (),
+            |place| {
+                let (boxes, indices) = grid.boxes_of(hierarchy.items[place]);
+                probe.visit(
+                    &boxes,
+                    &mut range,
+                    |_| (),
+                    |lane, range| *range = lesser(visit(grid.facet(indices[lane])), *range),
+                );
+                range
+            },
+        );
     }
 
     fn piece(&self, part: Part<3>) -> Piece<3> {

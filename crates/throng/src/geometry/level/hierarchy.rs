@@ -5,7 +5,7 @@
 
 use std::array;
 
-use throng_exec::{LANES, greater, lesser};
+use throng_exec::{LANES, greater, lesser, prefetch};
 use throng_pairs::Aabb;
 
 use super::probe::{Boxes, Probe};
@@ -42,8 +42,15 @@ impl<const N: usize> Hierarchy<N> {
 
     /// Visits the place in [`Hierarchy::items`] of each whose box the `probe` reaches. `visit` returns the
     /// range from then on.
-    pub fn search(&self, probe: &Probe<N>, mut range: f32, mut visit: impl FnMut(usize) -> f32) {
-        self.descend(probe, [self.nodes.len() - 1, 0], &mut range, &mut visit);
+    /// `foresee` is told the first place of each leaf that is about to be searched.
+    pub fn search(
+        &self,
+        probe: &Probe<N>,
+        mut range: f32,
+        foresee: impl Fn(usize),
+        mut visit: impl FnMut(usize) -> f32,
+    ) {
+        self.descend(probe, [self.nodes.len() - 1, 0], &mut range, &foresee, &mut visit);
     }
 
     fn descend(
@@ -51,11 +58,27 @@ impl<const N: usize> Hierarchy<N> {
         probe: &Probe<N>,
         [height, node]: [usize; 2],
         range: &mut f32,
+        foresee: &impl Fn(usize),
         visit: &mut impl FnMut(usize) -> f32,
     ) {
-        probe.visit(&self.nodes[height][node], range, |lane, range| match height {
-            0 => *range = lesser(visit(LANES * node + lane), *range),
-            _ => self.descend(probe, [height - 1, LANES * node + lane], range, visit),
+        let (boxes, first) = (&self.nodes[height][node], LANES * node);
+        if height == 0 {
+            return probe.visit(
+                boxes,
+                range,
+                |_| (),
+                |lane, range| *range = lesser(visit(first + lane), *range),
+            );
+        }
+        let fetch = |lane: usize| {
+            self.nodes[height - 1][first + lane].prefetch();
+            if height == 1 {
+                prefetch(&self.items, LANES * (first + lane));
+                foresee(LANES * (first + lane));
+            }
+        };
+        probe.visit(boxes, range, fetch, |lane, range| {
+            self.descend(probe, [height - 1, first + lane], range, foresee, visit)
         });
     }
 }

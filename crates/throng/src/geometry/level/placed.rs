@@ -54,7 +54,7 @@ impl<'a, const N: usize, D: Geometry<N>> PlacedLevel<'a, N, D> {
         range: f64,
         visit: Visit<'_, N>,
     ) {
-        self.sweep_box(self.local_bounds(hull, margin), translation, range, visit);
+        self.sweep_box(self.local_bounds(hull, margin), hull.radius() + margin, translation, range, visit);
     }
 
     /// The corners of the box round a `hull` and a `margin`, in the level's frame.
@@ -73,8 +73,15 @@ impl<'a, const N: usize, D: Geometry<N>> PlacedLevel<'a, N, D> {
         })
     }
 
-    /// [`PlacedLevel::sweep`] for such a box.
-    pub fn sweep_box(&self, corners: [Point<N>; 2], translation: Point<N>, range: f64, visit: Visit<'_, N>) {
+    /// [`PlacedLevel::sweep`] for such a box, whose corners are rounded to a `radius`.
+    pub fn sweep_box(
+        &self,
+        corners: [Point<N>; 2],
+        radius: f64,
+        translation: Point<N>,
+        range: f64,
+        visit: Visit<'_, N>,
+    ) {
         let (mut translation, [mut min, mut max]) = (self.frame.local_vector(translation), corners);
         // The box round a short path is quicker to search, and hardly larger.
         if (0..N).all(|axis| translation[axis].abs() * range < 0.25 * (max[axis] - min[axis])) {
@@ -82,7 +89,9 @@ impl<'a, const N: usize, D: Geometry<N>> PlacedLevel<'a, N, D> {
             max = array::from_fn(|axis| max[axis] + greater(translation[axis] * range, 0.0));
             translation = [0.0; N];
         }
-        self.level.search(&Probe::sweep([min, max], translation, self.level.bounds()), padded(range), visit);
+        let mut probe = Probe::sweep([min, max], translation, self.level.bounds());
+        probe.corner_radius = lesser(radius, f32::MAX.into()) as f32;
+        self.level.search(&probe, padded(range), visit);
     }
 
     /// Whether any piece that comes near a `hull` passes a `test`.

@@ -3,10 +3,11 @@
 use std::array;
 
 use fearless_simd::{f32x8, prelude::*};
-use throng_exec::{LANES, baseline_token, greater, lesser};
+use throng_exec::{LANES, baseline_token, greater, lesser, prefetch};
 use throng_pairs::Aabb;
 
 use crate::math::{
+    dot,
     vector64::{Point, to_f32},
     wide,
 };
@@ -35,6 +36,14 @@ impl<const N: usize> Boxes<N> {
         }
     }
 
+    #[inline]
+    pub fn prefetch(&self) {
+        prefetch(&self.min, 0);
+        prefetch(&self.min, N - 1);
+        prefetch(&self.max, 1);
+        prefetch(&self.max[N - 1], LANES - 1);
+    }
+
     pub fn union(&self) -> Aabb<N> {
         Aabb {
             min: self.min.map(|lanes| lanes.into_iter().fold(f32::INFINITY, lesser)),
@@ -49,6 +58,8 @@ pub(crate) struct Probe<const N: usize> {
     /// The reciprocal of the translation along each axis, or zero where there is none. Without a translation,
     /// a range is a distance.
     inverse_translation: Option<[f32; N]>,
+    /// The radius to which the corners of a box that stands still are rounded.
+    pub corner_radius: f32,
 }
 
 impl<const N: usize> Probe<N> {
@@ -62,6 +73,7 @@ impl<const N: usize> Probe<N> {
         Self {
             bounds: Aabb { min: to_f32(min.map(|x| x - padding)), max: to_f32(max.map(|x| x + padding)) },
             inverse_translation: Some(to_f32(inverse)),
+            corner_radius: 0.0,
         }
     }
 
@@ -70,11 +82,24 @@ impl<const N: usize> Probe<N> {
     }
 
     /// Visits the lanes of the `boxes` that are within `range`, the nearest first. `visit` may lower the
-    /// range.
+    /// range. Before that, `foresee` sees them all, so that their cache misses can overlap.
     #[inline(always)]
-    pub(super) fn visit(&self, boxes: &Boxes<N>, range: &mut f32, mut visit: impl FnMut(usize, &mut f32)) {
+    pub(super) fn visit(
+        &self,
+        boxes: &Boxes<N>,
+        range: &mut f32,
+        foresee: impl Fn(usize),
+        mut visit: impl FnMut(usize, &mut f32),
+    ) {
+        let foresee_all = |mut lanes: u64| {
+            while lanes != 0 {
+                foresee(lanes.trailing_zeros() as usize % LANES);
+                lanes &= lanes - 1;
+            }
+        };
         if self.inverse_translation == Some([0.0; N]) {
             let mut lanes = self.overlaps(boxes);
+            foresee_all(lanes);
             while lanes != 0 && *range >= 0.0 {
                 visit(lanes.trailing_zeros() as usize % LANES, range);
                 lanes &= lanes - 1;
@@ -82,6 +107,7 @@ impl<const N: usize> Probe<N> {
             return;
         }
         let (distances, mut lanes) = self.measure(boxes, *range);
+        foresee_all(lanes);
         while lanes != 0 {
             let mut nearest = lanes.trailing_zeros() as usize % LANES;
             let mut others = if distances[nearest] > 0.0 { lanes & (lanes - 1) } else { 0 };
@@ -107,7 +133,10 @@ impl<const N: usize> Probe<N> {
                 [&boxes.min[axis], &boxes.max[axis]].map(|ends| f32x8::load_array_ref(simd, ends));
             wide::max(min - self.bounds.max[axis], -max + self.bounds.min[axis])
         };
-        (1..N).fold(gap(0), |greatest, axis| wide::max(gap(axis), greatest)).simd_le(0.0).to_bitmask()
+        let gaps: [_; N] = array::from_fn(gap);
+        let from_core = gaps.map(|gap| wide::max_zero(gap + self.corner_radius));
+        let is_near = dot(from_core, from_core).simd_le(1.001 * self.corner_radius * self.corner_radius);
+        (is_near & gaps.into_iter().fold(gaps[0], wide::max).simd_le(0.0)).to_bitmask()
     }
 
     /// The range at which each box is reached, and a bit for each that is within `range`.

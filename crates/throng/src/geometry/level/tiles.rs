@@ -245,11 +245,16 @@ impl<const N: usize> Tiles<N> {
         for index in (0..1 << N).filter(|&index| !node.with_child(region, index, Node::is_empty)) {
             boxes.set(index, region.child(index).bounds(size));
         }
-        probe.visit(&boxes, range, |index, range| {
-            node.with_child(region, index, |child| {
-                self.descend(child, region.child(index), probe, range, visit)
-            });
-        });
+        probe.visit(
+            &boxes,
+            range,
+            |_| (),
+            |index, range| {
+                node.with_child(region, index, |child| {
+                    self.descend(child, region.child(index), probe, range, visit)
+                });
+            },
+        );
     }
 }
 

@@ -104,6 +104,13 @@ impl<const N: usize> Candidate<N> {
     }
 }
 
+impl<const N: usize> Motion<N> {
+    /// Whether the level is one-way, and the shape is so deep in a facet that it is passing through.
+    fn lets_through(&self, touch: &Touch<N>) -> bool {
+        self.up.is_some() && touch.separation < -greater(DEEP * self.size, self.slop)
+    }
+}
+
 impl<const N: usize> FacetCollider<N> {
     /// Finds the contacts between a `level` and the shape `a`, which has this `center`.
     pub fn gather<'a, D: Geometry<N>>(
@@ -120,7 +127,7 @@ impl<const N: usize> FacetCollider<N> {
         let mut range = 1.0;
         let bounds = level.local_bounds(a, margin);
         let wide = length(between(bounds[0], bounds[1])) + length(motion.travel());
-        level.sweep_box(bounds, negate(motion.travel()), range, &mut |piece| {
+        level.sweep_box(bounds, a.radius() + margin, negate(motion.travel()), range, &mut |piece| {
             let mut add = |corners: [Point<N>; N]| {
                 let corners = corners.map(|corner| level.frame.point(corner));
                 if let Some(candidate) = Candidate::new::<D>(toucher, piece.id(), corners, a, center, motion)
@@ -336,12 +343,11 @@ impl<const N: usize> Candidate<N> {
             min_width,
         );
         let touch = Touch { time, ..toucher.over_facet(a.radius(), normal, offset, margin) };
-        let is_deep = touch.separation < -DEEP * motion.size;
-        if is_deep && motion.up.is_some() && touch.separation < -motion.slop {
+        if motion.lets_through(&touch) {
             return None;
         }
         let is_over = gap > -motion.slop && touch.separation <= gap + MAX_PROTRUSION * motion.slop
-            || is_deep && ray_cast_facet(center, normal, corners).is_some();
+            || touch.separation < -DEEP * motion.size && ray_cast_facet(center, normal, corners).is_some();
         Some(Self {
             part,
             corners,
@@ -374,7 +380,9 @@ impl<const N: usize> Candidate<N> {
         let search = Search { hint: Some(self.touch.normal), limit: 0.0, shallow: motion.slop };
         let touch = toucher.approach::<D>(a, &Convex::facet(self.corners), motion, search, motion.slop);
         self.status = Status::Trusted;
-        touch.map(|touch| self.touch = touch).is_ok() && self.touch.time <= range
+        touch.map(|touch| self.touch = touch).is_ok()
+            && self.touch.time <= range
+            && !motion.lets_through(&self.touch)
     }
 
     /// The fraction of the step after which the shape, having run into this facet, can reach nothing more.
