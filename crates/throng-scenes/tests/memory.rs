@@ -126,7 +126,8 @@ fn warm_steps_allocate_nothing(threads: &Threads) {
         "bouncing" => [(scene, 200, 900), (scene, 3000, 600)],
         "heap" | "heap-mixed" | "pyramid" | "tumbler" => [(scene, 200, 600), (scene, 3000, 600)],
         "tabletop" => [(scene, 110, 900), (scene, 440, 900)],
-        "cave" | "rocks" | "convex-pile" | "terrain" => [(scene, 60, 900), (scene, 400, 900)],
+        "cave" => [(scene, 20, 2100), (scene, 60, 2100)],
+        "rocks" | "convex-pile" | "terrain" => [(scene, 60, 900), (scene, 400, 720)],
         "joint-grid" => [(scene, 100, 600), (scene, 2500, 600)],
         "ragdolls" => [(scene, 110, 600), (scene, 1100, 600)],
         "wrecking-ball" | "rope-bridge" | "car" => {

@@ -66,13 +66,14 @@ impl World {
     /// The collisions that ended in the last step. Each has its last point and normal, and zero for its speed
     /// and impulse.
     pub fn collision_exits(&self) -> impl Iterator<Item = Collision> {
-        self.state.contacts.exited().map(|contact| Collision {
-            approach_speed: 0.0,
-            impulse: 0.0,
-            ..self.collision(&contact)
-        })
+        self.state.contacts.exited().map(
+            #[inline(always)]
+            |contact| Collision { approach_speed: 0.0, impulse: 0.0, ..self.collision(contact) },
+        )
     }
 
+    #[inline(always)]
+    /// It is inlined so that a caller pays only for the fields that it reads.
     #[inline(always)]
     fn collision(&self, contact: &Contact<N, Dim>) -> Collision {
         let Contact { key, normal, approach_speed, impulse, .. } = *contact;

@@ -1,7 +1,7 @@
 //! The contacts of the last two steps. Collision events are the difference between the two, computed when
 //! they are read.
 
-use std::mem;
+use std::{iter, mem};
 
 use throng_exec::{Scratch, greater};
 
@@ -189,7 +189,7 @@ impl<const N: usize, D: Geometry<N>> Clone for Contacts<N, D> {
         now.room(source.lens[0]).copy_from_slice(source.now());
         // This buffer will hold the next step's draft, so it needs room for all the contacts.
         let exits = before.room(source.lens[0].max(source.lens[1]));
-        let exit_count = exits.iter_mut().zip(source.exited()).map(|(to, from)| *to = from).count();
+        let exit_count = exits.iter_mut().zip(source.exited()).map(|(to, from)| *to = *from).count();
         self.lens = [source.lens[0], exit_count];
         self.substep = source.substep;
         self.mean_substep = source.mean_substep;
@@ -262,34 +262,49 @@ impl<const N: usize, D: Geometry<N>> Contacts<N, D> {
 
     /// The [summary](Contact::summary) of each pair that began to touch.
     pub fn entered(&self) -> impl Iterator<Item = Contact<N, D>> {
-        summaries(self.now()).filter(|pair| pair.touches() && !pair.was_touching() && self.is_fresh)
+        let now = if self.is_fresh { self.now() } else { &[] };
+        summaries(now, |contact| contact.touches() & !contact.was_touching())
+            .filter(|pair| !pair.was_touching())
     }
 
     /// The pairs that went on touching, and are awake.
     pub fn stayed(&self) -> impl Iterator<Item = Contact<N, D>> {
-        let is_old = |pair: &Contact<N, D>| pair.was_touching() || !self.is_fresh;
-        summaries(self.now()).filter(move |pair| pair.touches() && !pair.history.is_asleep() && is_old(pair))
+        let is_old = move |pair: &Contact<N, D>| pair.was_touching() || !self.is_fresh;
+        summaries(self.now(), |contact| contact.touches() & !contact.history.is_asleep()).filter(is_old)
     }
 
-    /// The pairs that ceased to touch, as they were in the step before.
-    pub fn exited(&self) -> impl Iterator<Item = Contact<N, D>> {
+    /// The first contact that touched of each pair that ceased to, as it was in the step before.
+    pub fn exited(&self) -> impl Iterator<Item = &Contact<N, D>> {
         let before = &self.buffers[1][..if self.is_fresh { self.lens[1] } else { 0 }];
-        let now = self.now();
-        let mut next = 0;
-        summaries(before).filter(move |old| {
-            let mut goes_on = false;
-            while let Some(new) = now.get(next).filter(|new| new.key.pair() <= old.key.pair()) {
+        let (now, mut next) = (self.now(), 0);
+        let (mut pair, mut is_answered) = (ContactKey(u64::MAX), false);
+        before.iter().filter(move |old| {
+            is_answered &= old.key.pair() == pair;
+            pair = old.key.pair();
+            while let Some(new) = now.get(next).filter(|new| new.key.pair() <= pair) {
                 next += 1;
-                goes_on |= new.is_of_same_pair(old) & new.touches();
+                is_answered |= (new.key.pair() == pair) & new.touches();
             }
-            old.touches() & !old.history.is_asleep() & !goes_on
+            let exits = old.touches() & !old.history.is_asleep() & !is_answered;
+            is_answered |= exits;
+            exits
         })
     }
 }
 
+/// The [summary](Contact::summary) of each pair that has a contact which `matches`. Few do, so the pairs are
+/// told apart only then.
 #[inline(always)]
 fn summaries<const N: usize, D: Geometry<N>>(
-    contacts: &[Contact<N, D>],
+    mut contacts: &[Contact<N, D>],
+    matches: impl Fn(&Contact<N, D>) -> bool,
 ) -> impl Iterator<Item = Contact<N, D>> {
-    contacts.chunk_by(Contact::is_of_same_pair).map(Contact::summary)
+    iter::from_fn(move || {
+        let (before, after) = contacts.split_at(contacts.iter().position(&matches)?);
+        let is_of_pair = |other: &&Contact<N, D>| other.is_of_same_pair(&after[0]);
+        let first = before.len() - before.iter().rev().take_while(is_of_pair).count();
+        let (passed, rest) = contacts.split_at(before.len() + after.iter().take_while(is_of_pair).count());
+        contacts = rest;
+        Some(Contact::summary(&passed[first..]))
+    })
 }

@@ -13,6 +13,9 @@ pub(super) struct Vertex {
     pub on_a: Point,
 }
 
+/// A point of a triangle, and its barycentric coordinates.
+type OnTriangle = (Point, [f64; 3]);
+
 pub(super) struct Simplex {
     vertices: [Vertex; 4],
     len: usize,
@@ -72,9 +75,9 @@ fn closest_on_segment(a: Point, b: Point) -> (Point, f64) {
     }
 }
 
-/// The closest point to the origin, and its barycentric coordinates.
+/// The closest point to the origin.
 #[inline]
-pub(super) fn closest_on_triangle([a, b, c]: [Point; 3]) -> (Point, [f64; 3]) {
+pub(super) fn closest_on_triangle([a, b, c]: [Point; 3]) -> OnTriangle {
     let [ab, bc, ca] = [between(a, b), between(b, c), between(c, a)];
     let normal = cross(ab, bc);
     let areas = [dot(cross(b, bc), normal), dot(cross(c, ca), normal), dot(cross(a, ab), normal)];
@@ -97,7 +100,7 @@ pub(super) fn closest_on_triangle([a, b, c]: [Point; 3]) -> (Point, [f64; 3]) {
 }
 
 /// The closest face that has the last point, which is the newest. The other face was the closest before.
-fn closest_on_tetrahedron(points: [Point; 4]) -> Option<([usize; 3], (Point, [f64; 3]))> {
+fn closest_on_tetrahedron(points: [Point; 4]) -> Option<([usize; 3], OnTriangle)> {
     let faces = [[0, 1, 2], [1, 2, 0], [2, 0, 1]].into_iter().filter_map(|[i, j, other]| {
         let normal = cross(between(points[3], points[i]), between(points[3], points[j]));
         let is_outside = dot(normal, points[3]) * dot(normal, between(points[3], points[other])) >= 0.0;
