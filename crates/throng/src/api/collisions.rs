@@ -72,7 +72,6 @@ impl World {
         )
     }
 
-    #[inline(always)]
     /// It is inlined so that a caller pays only for the fields that it reads.
     #[inline(always)]
     fn collision(&self, contact: &Contact<N, Dim>) -> Collision {
