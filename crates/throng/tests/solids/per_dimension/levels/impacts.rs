@@ -126,6 +126,7 @@ fn a_heap_on_a_level_rolls_back_to_the_bit_with_any_threads() {
     run(&mut world, 40);
     let hash = world.state_hash();
     world.restore(&snapshot).unwrap();
+    #[cfg(feature = "parallel")]
     world.set_threads(throng::Threads::new(2).unwrap());
     run(&mut world, 40);
     assert_eq!(world.state_hash(), hash);
