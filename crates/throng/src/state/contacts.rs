@@ -275,19 +275,30 @@ impl<const N: usize, D: Geometry<N>> Contacts<N, D> {
 
     /// The first contact that touched of each pair that ceased to, as it was in the step before.
     pub fn exited(&self) -> impl Iterator<Item = &Contact<N, D>> {
-        let before = &self.buffers[1][..if self.is_fresh { self.lens[1] } else { 0 }];
-        let (now, mut next) = (self.now(), 0);
-        let (mut pair, mut is_answered) = (ContactKey(u64::MAX), false);
-        before.iter().filter(move |old| {
-            is_answered &= old.key.pair() == pair;
-            pair = old.key.pair();
-            while let Some(new) = now.get(next).filter(|new| new.key.pair() <= pair) {
-                next += 1;
-                is_answered |= (new.key.pair() == pair) & new.touches();
+        let mut before = &self.buffers[1][..if self.is_fresh { self.lens[1] } else { 0 }];
+        let (now, mut next, mut last_exit) = (self.now(), 0, ContactKey(u64::MAX));
+        iter::from_fn(move || {
+            loop {
+                // The two lists mostly run side by side, and such a run is passed in a tight loop.
+                let goes_on = |(old, new): &(&Contact<N, D>, &Contact<N, D>)| {
+                    (old.key == new.key) & (new.touches() | !old.touches())
+                };
+                let run = before.iter().zip(&now[next..]).take_while(goes_on).count();
+                let (old, rest) = before[run..].split_first()?;
+                (before, next) = (rest, next + run);
+                next += now[next..].iter().take_while(|new| new.key <= old.key).count();
+                let is_of_pair = |new: &&Contact<N, D>| new.is_of_same_pair(old);
+                let (earlier, later) = (now[..next].iter().rev(), now[next..].iter());
+                if old.touches() & !old.history.is_asleep() & (old.key.pair() != last_exit)
+                    && !earlier
+                        .take_while(is_of_pair)
+                        .chain(later.take_while(is_of_pair))
+                        .any(Contact::touches)
+                {
+                    last_exit = old.key.pair();
+                    return Some(old);
+                }
             }
-            let exits = old.touches() & !old.history.is_asleep() & !is_answered;
-            is_answered |= exits;
-            exits
         })
     }
 }
