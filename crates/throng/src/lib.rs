@@ -87,6 +87,12 @@ mod effort;
 // Continuous collision detection.
 mod ccd;
 
+// Moving a shape as a walker moves.
+mod mover;
+
+// Stepping the characters.
+mod characters;
+
 // Triggers (sensors) and their events.
 mod triggers;
 

@@ -7,6 +7,7 @@ use crate::{
     base::{BodyId, Error, StepContext, StepStats},
     broad::{BroadPhase, Finders, Predictions, SortedPairs},
     ccd::ContinuousCollision,
+    characters::CharacterStage,
     effort::Efforts,
     exact::{DirectLinkages, ExactSolver, Mender},
     joint::JointPlan,
@@ -14,7 +15,7 @@ use crate::{
     particles::ParticleSolver,
     sleep::Islands,
     solver::{ForceField, Integrator, Solver, SolverKernels},
-    state::{Purpose, SolverSet, State},
+    state::{Purpose, Replaced, SolverSet, State},
     triggers::{SweepHit, Triggers},
 };
 
@@ -27,6 +28,9 @@ const PARTICLE_SUBSTEPS_PER_WORK: usize = 6;
 /// A contact of the exact solver, or a joint that is solved directly, is about as much work as this many
 /// moving colliders.
 const EXACT_CONTACT_COST: usize = 64;
+
+/// A character's move is about as much work as this many.
+const CHARACTER_COST: usize = 32;
 
 /// All that a world needs to take a step, apart from its state. Nothing here affects the results.
 pub(crate) struct Pipeline<const N: usize, D: SolverKernels<N>> {
@@ -53,8 +57,11 @@ pub(crate) struct Stages<const N: usize, D: SolverKernels<N>> {
     pub mender: Mender<N, D>,
     pub exact_solver: ExactSolver<N, D>,
     pub ccd: ContinuousCollision<N, D>,
+    pub characters: CharacterStage<N, D>,
+    /// The bodies that have a target in this step.
+    pub targeted: Replaced<N, D::Angular>,
     pub particles: ParticleSolver<N, D>,
-    pub triggers: Triggers<N>,
+    pub triggers: Triggers<N, D>,
     pub islands: Islands,
 }
 
@@ -134,7 +141,7 @@ impl<const N: usize, D: SolverKernels<N>> Pipeline<N, D> {
         self.field.update(state);
         state.begin_step();
 
-        let work = solver_work(state).max(particle_work(state)).max(exact_work);
+        let work = solver_work(state).max(particle_work(state)).max(character_work(state)).max(exact_work);
         let outcome = Workers::enter(&self.threads.clone(), work, WORK_PER_THREAD, |workers| {
             let with_workers = Stopwatch::start();
             let shared_before = Workers::shared_time();
@@ -171,4 +178,8 @@ pub(crate) fn solver_work<const N: usize, D: SolverKernels<N>>(state: &State<N, 
 
 pub(crate) fn particle_work<const N: usize, D: SolverKernels<N>>(state: &State<N, D>) -> usize {
     state.particles.len().saturating_mul(state.particles.substeps as usize) / PARTICLE_SUBSTEPS_PER_WORK
+}
+
+pub(crate) fn character_work<const N: usize, D: SolverKernels<N>>(state: &State<N, D>) -> usize {
+    CHARACTER_COST * state.characters.moving_count()
 }

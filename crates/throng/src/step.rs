@@ -5,7 +5,7 @@
 
 use crate::{
     base::{Error, StepContext, stage},
-    pipeline::{Pipeline, Stages, collider_work, particle_work, sized_for, solver_work},
+    pipeline::{Pipeline, Stages, character_work, collider_work, particle_work, sized_for, solver_work},
     solver::SolverKernels,
     state::{SolverSet, State},
     triggers::OverlapKernels,
@@ -30,6 +30,8 @@ impl<const N: usize, D: SolverKernels<N> + OverlapKernels<N>> Pipeline<N, D> {
             mender,
             exact_solver,
             ccd,
+            characters,
+            targeted,
             particles,
             triggers,
             islands,
@@ -39,44 +41,64 @@ impl<const N: usize, D: SolverKernels<N> + OverlapKernels<N>> Pipeline<N, D> {
 
         // Stages 1 to 4 only draft the new contacts, so that the old ones stand if a search fails. An island
         // that they wake brings pairs of its own, so they repeat until none wakes.
-        loop {
+        state.head_for_targets(dt, targeted);
+        characters.begin_step();
+        let searched = loop {
             state.restore_woken_contacts();
+            stage!(stats.characters, characters.steer(state, field, dt));
             if state.colliders.role_counts.dynamic_solids == 0 {
                 // Nothing can collide, so the draft is empty.
                 state.contacts.draft(0);
-                break;
+                break Ok(());
             }
 
             // 1. Bounds.
-            stage!(stats.bounds, predictions.update(context, state));
+            stage!(stats.bounds, {
+                predictions.update(context, state);
+                characters.stretch_bounds(state);
+            });
 
             // 2. Broad phase.
             let limit = broad_phase.pair_limit;
             let found =
-                stage!(stats.pairs, broad_phase.find(workers, &state.bodies, &state.colliders, stats))?;
+                stage!(stats.pairs, broad_phase.find(workers, &state.bodies, &state.colliders, stats));
 
             // 3. Sort.
-            let pairs = stage!(
+            let sorted = stage!(
                 stats.events,
-                sorted_pairs.sort(workers, &state.colliders, &state.joints, found, limit)
-            )?;
+                found.and_then(|found| sorted_pairs.sort(
+                    workers,
+                    &state.colliders,
+                    &state.joints,
+                    found,
+                    limit
+                ))
+            );
+            let pairs = match sorted {
+                Ok(pairs) => stage!(stats.characters, characters.sift(state, pairs)),
+                Err(error) => break Err(error),
+            };
             stats.shape_tests += pairs.len();
 
             // 4. Narrow phase.
             stage!(stats.shapes, narrow_phase.collide(context, state, pairs, predictions));
-            if !narrow_phase.wake_touched(state)
+            if !(narrow_phase.wake_touched(state) | characters.wake_reached(state))
                 && !stage!(stats.tunnelling, ccd.wake_struck(state, predictions, dt))
             {
-                break;
+                break Ok(());
             }
-        }
+        };
+        searched.inspect_err(|_| {
+            characters.abandon(state);
+            state.turn_back_from_targets(targeted);
+        })?;
         state.contacts.commit_draft();
         stage!(stats.shapes, narrow_phase.keep_manifolds(state, dt));
         stats.contacts = stage!(stats.shapes, narrow_phase.find_ground_contacts(state));
         stats.moving_bodies = state.bodies.sets.rows(SolverSet::Moving).len();
         stats.moving_colliders = state.colliders.sets.rows(SolverSet::Moving).len();
 
-        // 5. Starting poses. Stages 9 to 12 follow the bodies' paths, and need to know how those began.
+        // 5. Starting poses. Stages 9 to 13 follow the bodies' paths, and need to know how those began.
         let trigger_context = sized_for(context, collider_work(state));
         stage!(stats.tunnelling, ccd.note_starts(context, state, narrow_phase));
         stage!(stats.bounds, triggers.sweeps.note_starts(trigger_context.workers, state, dt));
@@ -107,33 +129,43 @@ impl<const N: usize, D: SolverKernels<N> + OverlapKernels<N>> Pipeline<N, D> {
             integrator.integrate(context, state, field, solution);
             direct.store(state, joints, dt, stats);
             exact_solver.place_bodies(state);
+            state.reach_targets(targeted);
         });
 
         // 9. Continuous collision.
         stage!(stats.tunnelling, ccd.stop_tunnelling(context, state, field, predictions, solution, stats));
 
-        // 10. Particles.
+        // 10. Characters.
+        stage!(stats.characters, characters.advance(sized_for(all, character_work(state)), state, stats));
+
+        // 11. Particles.
         let particle_context = sized_for(all, particle_work(state));
         stage!(stats.particles, particles.run(particle_context, state, field, manifolds, joints, stats));
 
-        // 11. Mend.
+        // 12. Mend.
         stage!(stats.solve, {
-            [&ccd.held_jointed[..], particles.pushed()]
+            [&ccd.held_jointed[..], &characters.jointed, particles.pushed()]
                 .into_iter()
                 .for_each(|bodies| joints.note_moved(state, bodies));
             exact_solver.open_joints().for_each(|row| joints.note_torn(row));
             mender.mend(all, state, joints, stats);
         });
 
-        // 12. Triggers. No motion depends on them, so the step goes on to its end even if they fail.
+        // 13. Triggers. They push nothing, so the step goes on to its end even if they fail.
         let limit = trigger_broad_phase.pair_limit;
-        let outcome = stage!(stats.particles, particles.triggers.find_overlaps(simd, state, limit))
-            .and_then(|()| triggers.update(trigger_context, trigger_broad_phase, state, stats))
-            .map(|()| stage!(stats.particles, particles.triggers.publish(state, dt)));
+        let outcome =
+            stage!(stats.particles, particles.triggers.find_overlaps(simd, state, &triggers.sweeps, limit))
+                .and_then(|()| triggers.update(trigger_context, trigger_broad_phase, state, stats))
+                .map(|()| {
+                    stage!(stats.particles, particles.triggers.publish(state, &triggers.sweeps));
+                    triggers.sweeps.stop_shots(state);
+                });
 
-        // 13. Sleep.
+        // 14. Sleep.
         stage!(stats.sleep, {
             exact_solver.add_new_contacts(state);
+            characters.publish(state);
+            state.rest_at_targets(targeted);
             state.break_joints(&joints.breakable);
             particles.wake_pushed(state);
             islands.update_sleep(state, dt);

@@ -87,6 +87,18 @@ pub struct Body {
     #[serde(default, skip_serializing_if = "is_default")]
     pub rotation_locked: Lock,
     #[serde(default, skip_serializing_if = "is_default")]
+    pub translation_locked: [bool; N],
+    #[serde(default, deserialize_with = "numbers", skip_serializing_if = "Zero::is_zero")]
+    pub walk: [f32; N],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_slope: Option<f32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub step_height: Option<f32>,
+    #[serde(default, deserialize_with = "some_numbers", skip_serializing_if = "Option::is_none")]
+    pub up: Option<[f32; N]>,
+    #[serde(default = "yes", skip_serializing_if = "is_yes")]
+    pub can_sleep: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub bullet: bool,
     #[serde(default = "yes", skip_serializing_if = "is_yes")]
     pub enabled: bool,
@@ -124,6 +136,8 @@ pub struct Collider {
     pub trigger: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub swept: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub stops_at_solids: bool,
     #[serde(default = "layers", deserialize_with = "whole", skip_serializing_if = "is_layers")]
     pub layers: u32,
     #[serde(default = "mask", deserialize_with = "whole", skip_serializing_if = "is_mask")]
@@ -200,6 +214,12 @@ impl Body {
             gravity_scale: 1.0,
             mass: None,
             rotation_locked: Lock::default(),
+            translation_locked: [false; N],
+            walk: [0.0; N],
+            max_slope: None,
+            step_height: None,
+            up: None,
+            can_sleep: true,
             bullet: false,
             enabled: true,
             user_data: 0,
@@ -233,6 +253,7 @@ impl Collider {
             surface_velocity: [0.0; N],
             trigger: false,
             swept: false,
+            stops_at_solids: false,
             layers: layers(),
             mask: mask(),
             enabled: true,

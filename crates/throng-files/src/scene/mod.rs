@@ -38,6 +38,7 @@ pub enum Kind {
     Static,
     Kinematic,
     Dynamic,
+    Character,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -3,11 +3,11 @@
 use throng_exec::ieee;
 
 use super::{
-    Body, ColdBlock, Collider, Dim, HotBlock, N, World,
+    Body, ColdBlock, Collider, Dim, HotBlock, N, Orientation, Rotation, World,
     body::{check_velocity, next_rotation},
 };
 use crate::{
-    base::{BodyId, Error, check},
+    base::{BodyId, ColliderId, Error, check},
     math::Dimension,
     state::{BodyKind, BodyRecord, SolverSet},
 };
@@ -19,9 +19,21 @@ impl World {
     pub fn spawn(&mut self, body: &Body, colliders: &[Collider]) -> Result<BodyId, Error> {
         ieee(|| {
             check_spawn(body, colliders)?;
+            self.state.joints.reserve_locks(body.has_translation_lock().into())?;
             self.reserve(1, colliders.len())?;
             Ok(self.spawn_checked(body, colliders))
         })
+    }
+
+    /// [`spawn`](Self::spawn), which also returns the colliders' handles.
+    pub fn spawn_with_handles<const K: usize>(
+        &mut self,
+        body: &Body,
+        colliders: &[Collider; K],
+    ) -> Result<(BodyId, [ColliderId; K]), Error> {
+        let body = self.spawn(body, colliders)?;
+        let mut handles = self.colliders_of(body)?;
+        Ok((body, std::array::from_fn(|_| handles.next().expect("each collider was added"))))
     }
 
     /// Removes a body, its colliders and its joints. The next step reports an exit for each of their overlaps
@@ -80,6 +92,66 @@ impl World {
             }
             Ok(())
         })
+    }
+
+    /// The position of the body's origin, and its rotation.
+    pub fn pose(&self, body: BodyId) -> Result<([f32; N], output!(Rotation)), Error> {
+        Ok((self.position(body)?, self.rotation(body)?))
+    }
+
+    /// Teleports and turns the body at once. If either is refused, it does neither.
+    pub fn set_pose(
+        &mut self,
+        body: BodyId,
+        position: impl Into<[f32; N]>,
+        rotation: input!(Rotation),
+    ) -> Result<(), Error> {
+        ieee(|| {
+            let (position, rotation) = self.checked_pose(body, position.into(), rotation.into())?;
+            let before = self.state.bodies.pose(body.0.slot);
+            if (before.position, before.rotation) != (position, rotation) {
+                self.cold_mut(body).map(|(cold, lane)| cold.rotation.set(lane, rotation))?;
+                if before.position != position {
+                    self.hot_mut(body).map(|(hot, lane)| hot.set_position(lane, position))?;
+                }
+                self.state.teleported(body.0.slot);
+            }
+            Ok(())
+        })
+    }
+
+    /// Has a kinematic body move to a pose during the next step, however long that is, and stop there. Unlike
+    /// a teleport, that pushes what is in its way, and carries what stands on it. It turns the shorter way
+    /// round.
+    ///
+    /// The target replaces the body's velocities. A teleport cancels it, and a disabled body ignores it.
+    pub fn set_target_pose(
+        &mut self,
+        body: BodyId,
+        position: impl Into<[f32; N]>,
+        rotation: input!(Rotation),
+    ) -> Result<(), Error> {
+        ieee(|| {
+            let (position, rotation) = self.checked_pose(body, position.into(), rotation.into())?;
+            match *self.body_record(body)? {
+                BodyRecord { kind: BodyKind::Kinematic, enabled: true, .. } => {
+                    self.state.set_target(body.0.slot, position, rotation);
+                }
+                BodyRecord { kind: BodyKind::Kinematic, .. } => {}
+                _ => return Err(Error::WrongKind { expected: "kinematic" }),
+            }
+            Ok(())
+        })
+    }
+
+    fn checked_pose(
+        &self,
+        body: BodyId,
+        position: [f32; N],
+        rotation: Orientation,
+    ) -> Result<([f32; N], Rotation), Error> {
+        let (cold, lane) = self.cold(body)?;
+        Ok((check::finite("position", position)?, next_rotation(cold.rotation.get(lane), rotation)?))
     }
 
     /// The velocity of the point that the body turns about: its centre of mass if it is dynamic, and
@@ -142,21 +214,18 @@ impl World {
         })
     }
 
-    /// Whether the body is static, kinematic or dynamic.
+    /// Whether the body is static, kinematic, dynamic or a character.
     pub fn body_kind(&self, body: BodyId) -> Result<BodyKind, Error> {
         self.body_record(body).map(|record| record.kind)
     }
 
     /// Changes the body's kind. A body that becomes static loses its velocity. One that has a chain, a mesh,
-    /// a height field or a tile map cannot become dynamic.
+    /// a height field or a tile map cannot become dynamic, nor a character.
     pub fn set_body_kind(&mut self, body: BodyId, kind: BodyKind) -> Result<(), Error> {
         if self.body_kind(body)? != kind {
             self.colliders_of(body)?
                 .try_for_each(|collider| super::levels::check_fit(kind, self.shape(collider)?))?;
-        }
-        if std::mem::replace(&mut self.body_record_mut(body)?.kind, kind) != kind {
-            self.state.body_changed(body.0.slot);
-            self.state.mass_changed(body.0.slot);
+            self.state.set_kind(body.0.slot, kind);
         }
         Ok(())
     }
@@ -195,6 +264,9 @@ impl World {
             collider.attach(&mut self.state, slot);
         }
         self.state.update_mass(slot);
+        if body.has_translation_lock() {
+            self.state.set_translation_locks(slot, body.translation_locks);
+        }
         BodyId(self.state.bodies.pool.handle(slot))
     }
 

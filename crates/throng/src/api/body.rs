@@ -4,7 +4,7 @@ use super::{Angular, Dim, N, Orientation, Rotation};
 use crate::{
     base::{Error, Floats, check},
     math::Dimension,
-    state::{BodyKind, BodyRecord, State},
+    state::{BodyKind, BodyRecord, CharacterRecord, Gait, State},
 };
 
 /// The description of a body to [spawn](super::World::spawn). By default it is enabled, at rest and unrotated
@@ -21,7 +21,11 @@ pub struct Body {
     pub(crate) gravity_scale: f32,
     pub(crate) mass: Option<f32>,
     pub(crate) locks: [bool; 3],
+    pub(crate) translation_locks: [bool; N],
     pub(crate) bullet: bool,
+    pub(crate) can_sleep: bool,
+    pub(crate) walk: [f32; N],
+    pub(crate) gait: Gait<N>,
     pub(crate) enabled: bool,
     pub(crate) user_data: u64,
 }
@@ -39,7 +43,11 @@ impl Body {
             gravity_scale: 1.0,
             mass: None,
             locks: [false; 3],
+            translation_locks: [false; N],
             bullet: false,
+            can_sleep: true,
+            walk: [0.0; N],
+            gait: Gait::DEFAULT,
             enabled: true,
             user_data: 0,
         }
@@ -109,6 +117,17 @@ impl Body {
         Self { locks: [locked; 3], ..self }
     }
 
+    /// Keeps the centre of mass of a dynamic body or a character from moving along some of the world's axes.
+    /// A teleport still moves it. A locked body costs as much as one with a joint.
+    pub fn locked_translation(self, locks: [bool; N]) -> Self {
+        Self { translation_locks: locks, ..self }
+    }
+
+    /// Whether the body may fall asleep. By default it may. One that may not keeps its whole island awake.
+    pub fn can_sleep(self, can_sleep: bool) -> Self {
+        Self { can_sleep, ..self }
+    }
+
     /// A disabled body keeps its state, but neither moves nor overlaps anything.
     pub fn enabled(self, enabled: bool) -> Self {
         Self { enabled, ..self }
@@ -127,15 +146,32 @@ impl Body {
         check::not_negative("linear damping", self.damping[0])?;
         check::not_negative("angular damping", self.damping[1])?;
         check::offset("gravity scale", self.gravity_scale)?;
+        if (check::offset("walk", self.walk)?, self.gait.checked()?) != ([0.0; N], Gait::DEFAULT)
+            && self.kind != BodyKind::Character
+        {
+            return Err(Error::WrongKind { expected: "a character, so it has no walk, slope, step or up" });
+        }
         self.mass.map(check::mass).transpose().map(drop)
+    }
+
+    pub(super) fn has_translation_lock(&self) -> bool {
+        self.translation_locks.contains(&true)
     }
 
     /// Adds a body that has been checked, and returns its slot.
     pub(super) fn insert(&self, state: &mut State<N, Dim>) -> u32 {
-        let Self { kind, enabled, user_data, locks, bullet, .. } = *self;
-        let slot =
-            state.bodies.insert(BodyRecord { locks, bullet, ..BodyRecord::new(kind, enabled, user_data) });
+        let Self { kind, enabled, user_data, locks, bullet, can_sleep, .. } = *self;
+        let slot = state.bodies.insert(BodyRecord {
+            locks,
+            bullet,
+            can_sleep,
+            ..BodyRecord::new(kind, enabled, user_data)
+        });
         state.given_masses.set(slot, self.mass);
+        if kind == BodyKind::Character {
+            state.characters.insert(CharacterRecord::new(slot, self.gait, self.walk, self.velocity));
+            state.characters.refresh(slot, state.bodies.pool[slot].solver_set());
+        }
         let row = state.bodies.pool.row(slot);
         let (hot, lane) = state.bodies.hot_mut(row);
         hot.position.set(lane, self.position);

@@ -149,6 +149,9 @@ impl World {
             for (index, (body, colliders)) in bodies.iter().enumerate() {
                 check_spawn(body, colliders).map_err(Error::in_item("body", index))?;
             }
+            self.state
+                .joints
+                .reserve_locks(bodies.iter().filter(|(body, _)| body.has_translation_lock()).count())?;
             self.reserve(bodies.len(), bodies.iter().map(|(_, colliders)| colliders.len()).sum())?;
             Ok(bodies.iter().map(|(body, colliders)| self.spawn_checked(body, colliders)).collect())
         })
@@ -171,7 +174,7 @@ impl World {
 
     /// Checks every handle and value. `is_plainly_valid` is a quick test of a row and its value, and `check`
     /// is called only where that fails.
-    fn check_each<T: Copy>(
+    pub(super) fn check_each<T: Copy>(
         &self,
         bodies: &[BodyId],
         values: &[T],

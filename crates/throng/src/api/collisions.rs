@@ -42,7 +42,8 @@ impl Collision {
 /// # Collisions
 ///
 /// Two solids touch in a step if they pushed each other during it, or overlap at its end. They go on touching
-/// until they are 5 mm apart. At least one of the two is on a dynamic body.
+/// until they are 5 mm apart. At least one of the two is on a dynamic body or a character. A character
+/// touches what it stands on, and whatever stopped or pushed it in the step.
 ///
 /// Enters and exits are ordered by the first collider's [index](crate::ColliderId::index), and then by the
 /// second's. Every enter is followed by exactly one exit, whatever ends the contact. Falling asleep does not
@@ -74,7 +75,7 @@ impl World {
 
     /// It is inlined so that a caller pays only for the fields that it reads.
     #[inline(always)]
-    fn collision(&self, contact: &Contact<N, Dim>) -> Collision {
+    pub(super) fn collision(&self, contact: &Contact<N, Dim>) -> Collision {
         let Contact { key, normal, approach_speed, impulse, .. } = *contact;
         let [first, second] = key.slots();
         let first = self.state.participant(first);

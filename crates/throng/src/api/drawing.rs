@@ -5,7 +5,7 @@ use crate::{
     base::{ColliderId, JointId},
     geometry::{Convex, Piece, Placed},
     math,
-    state::{BodyKind, JointKind, LocalShape, NONE, Roles, SolverSet, State},
+    state::{BodyKind, JointKind, JointRecord, LocalShape, NONE, Roles, SolverSet, State},
 };
 
 /// The length at which a contact's normal is drawn, in metres.
@@ -107,7 +107,9 @@ impl World {
     /// one between the anchors if they are apart, and a small cross at B's.
     pub fn draw_joints(&self, mut draw: impl FnMut(Stroke)) {
         let State { bodies, joints, .. } = &self.state;
-        for setup in joints.setups.iter().filter(|setup| joints.pool[setup.slot].kind != JointKind::Ignore) {
+        let is_drawn =
+            |record: &JointRecord| record.kind != JointKind::Ignore && !record.is_translation_lock();
+        for setup in joints.setups.iter().filter(|setup| is_drawn(&joints.pool[setup.slot])) {
             let joint = Some(self.joint_id(setup.slot));
             let mut line = |from: [f32; N], to: [f32; N]| {
                 if from != to {
@@ -121,7 +123,7 @@ impl World {
             };
             let anchors = self.anchors_in_world(setup);
             for (body, anchor) in setup.bodies.into_iter().zip(anchors) {
-                if body != NONE && bodies.pool[body].kind == BodyKind::Dynamic {
+                if body != NONE && bodies.pool[body].kind.has_mass() {
                     line(self.state.center_of_mass(body), anchor);
                 }
             }

@@ -6,7 +6,6 @@ use super::{Angular, Dim, N, World};
 use crate::{
     base::{BodyId, Error, Floats, check},
     math::{self, Dimension},
-    state::BodyKind,
 };
 
 /// Whether a push lasts through the next step, as a force, or acts at once, as an impulse.
@@ -18,8 +17,9 @@ enum Push {
 
 /// # Mass and forces
 ///
-/// Forces and impulses are given in the world's frame. They act on enabled dynamic bodies, and other bodies
-/// ignore them. A dynamic body without mass is pushed as if its mass were 1, and no torque turns it.
+/// Forces and impulses are given in the world's frame. They act on enabled dynamic bodies and characters, and
+/// other bodies ignore them. A dynamic body without mass is pushed as if its mass were 1, and no torque turns
+/// it.
 impl World {
     /// The mass that the body was given, or else the sum of its colliders' masses.
     pub fn mass(&self, body: BodyId) -> Result<f32, Error> {
@@ -59,6 +59,20 @@ impl World {
     /// Locks or frees the rotation. Locking it stops the body turning.
     pub fn set_rotation_locked(&mut self, body: BodyId, locked: bool) -> Result<(), Error> {
         self.set_locks(body, [locked; 3])
+    }
+
+    /// See [`Body::locked_translation`](super::Body::locked_translation).
+    pub fn locked_translation(&self, body: BodyId) -> Result<[bool; N], Error> {
+        Ok(self.state.translation_locks(self.state.bodies.pool.slot(body.0)?))
+    }
+
+    /// Locks or frees the motion along each axis. Locking one stops a dynamic body moving along it.
+    pub fn set_locked_translation(&mut self, body: BodyId, locks: [bool; N]) -> Result<(), Error> {
+        if locks != self.locked_translation(body)? {
+            self.state.joints.reserve(1)?;
+            ieee(|| self.state.set_translation_locks(body.0.slot, locks));
+        }
+        Ok(())
     }
 
     pub(crate) fn set_locks(&mut self, body: BodyId, locks: [bool; 3]) -> Result<(), Error> {
@@ -142,7 +156,7 @@ impl World {
         ieee(|| {
             let point = point.map(|point| check::finite("point", point)).transpose()?;
             let record = *self.body_record(body)?;
-            if record.kind != BodyKind::Dynamic || !record.enabled {
+            if !record.kind.has_mass() || !record.enabled {
                 return Ok(());
             }
             if record.mass_is_stale {

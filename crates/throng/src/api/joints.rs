@@ -56,17 +56,17 @@ impl World {
 
     /// The number of joints.
     pub fn joint_count(&self) -> usize {
-        self.state.joints.setups.len()
+        self.state.joints.setups.len() - self.state.joints.translation_locks
     }
 
     /// Every joint, in order of [`JointId::index`].
     pub fn joints(&self) -> impl Iterator<Item = JointId> {
-        self.state.joints.pool.live_slots().map(|slot| self.joint_id(slot))
+        self.users_joints(self.state.joints.pool.live_slots())
     }
 
     /// The joints of a body, from the newest.
     pub fn joints_of(&self, body: BodyId) -> Result<impl Iterator<Item = JointId>, Error> {
-        Ok(self.state.joints.of(self.state.bodies.pool.slot(body.0)?).map(|slot| self.joint_id(slot)))
+        Ok(self.users_joints(self.state.joints.of(self.state.bodies.pool.slot(body.0)?)))
     }
 
     /// The joints that broke in the last step.
@@ -282,6 +282,13 @@ impl World {
                 self.state.bodies.pose(bodies[side]).point(anchors[side])
             }
         })
+    }
+
+    /// The handles of the joints in these `slots`, without the locks on translation.
+    fn users_joints(&self, slots: impl Iterator<Item = u32>) -> impl Iterator<Item = JointId> {
+        slots
+            .filter(|&slot| !self.state.joints.pool[slot].is_translation_lock())
+            .map(|slot| self.joint_id(slot))
     }
 
     pub(super) fn joint_id(&self, slot: u32) -> JointId {

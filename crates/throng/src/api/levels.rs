@@ -61,7 +61,7 @@ impl World {
 
 /// Checks that a body of this `kind` can have a `shape`.
 pub(super) fn check_fit(kind: BodyKind, shape: &Shape) -> Result<(), Error> {
-    if kind == BodyKind::Dynamic && Dim::level(shape).is_some() {
+    if kind.has_mass() && Dim::level(shape).is_some() {
         Err(ShapeFault::LevelOnDynamicBody.into())
     } else {
         Ok(())

@@ -3,9 +3,11 @@
 //! level.
 
 mod attractors;
+mod blast;
 mod bodies;
 mod body;
 mod bulk;
+mod characters;
 mod collider;
 mod colliders;
 mod collisions;
@@ -18,15 +20,18 @@ mod joint_axes;
 mod joint_placing;
 mod joints;
 mod levels;
+mod manifolds;
 mod materials;
 mod particle;
 mod particle_bulk;
 mod particle_search;
 mod particles;
+mod poses;
 mod queries;
 #[cfg(feature = "scene-file")]
 mod scene;
 mod sleep;
+mod sliding;
 mod snapshot;
 mod surfaces;
 mod sweeps;
@@ -39,13 +44,18 @@ pub(super) use self::joint::Given;
 pub use self::scene::Scene;
 pub use self::{
     attractors::Attractor,
+    blast::Blast,
     body::Body,
+    characters::Touch,
     collider::Collider,
     collisions::Collision,
     drawing::{Stroke, Subject},
     hit::Hit,
     joint::Joint,
+    manifolds::{Manifold, ManifoldPoint},
     particle::Particle,
+    poses::{BodyPose, Poses},
+    sliding::{Penetration, Slid, Slide},
     snapshot::Snapshot,
     sweeps::{ParticleHit, TriggerHit},
     world::World,

@@ -201,7 +201,7 @@ impl World {
         Ok(())
     }
 
-    fn hit(&self, (slot, part): Target, CastHit { time, point, normal }: CastHit<N>) -> Hit {
+    pub(super) fn hit(&self, (slot, part): Target, CastHit { time, point, normal }: CastHit<N>) -> Hit {
         Hit {
             target: self.state.participant(slot),
             part: part.get(),
@@ -216,7 +216,7 @@ fn point(what: &'static str, point: [f32; N]) -> Result<Hull<'static>, Error> {
     Ok(Hull::point(to_f64(check::finite(what, point)?)))
 }
 
-fn posed(shape: &Shape, position: [f32; N], rotation: Orientation) -> Result<Hull<'_>, Error> {
+pub(super) fn posed(shape: &Shape, position: [f32; N], rotation: Orientation) -> Result<Hull<'_>, Error> {
     Dim::check_shape(shape)?;
     if Dim::level(shape).is_some() {
         return Err(ShapeFault::LevelInQuery.into());

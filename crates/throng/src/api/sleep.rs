@@ -28,6 +28,19 @@ impl World {
         }
     }
 
+    /// See [`Body::can_sleep`](super::Body::can_sleep).
+    pub fn can_sleep(&self, body: BodyId) -> Result<bool, Error> {
+        self.body_record(body).map(|record| record.can_sleep)
+    }
+
+    /// Lets a body fall asleep, or wakes it and keeps it awake.
+    pub fn set_can_sleep(&mut self, body: BodyId, can_sleep: bool) -> Result<(), Error> {
+        if std::mem::replace(&mut self.body_record_mut(body)?.can_sleep, can_sleep) && !can_sleep {
+            self.state.wake(body.0.slot);
+        }
+        Ok(())
+    }
+
     /// Whether the body is asleep. A static or disabled one never is.
     pub fn is_sleeping(&self, body: BodyId) -> Result<bool, Error> {
         self.body_record(body).map(|record| record.asleep)

@@ -1,8 +1,9 @@
 //! Reading what swept triggers hit.
 
-use super::{N, World};
+use super::{Collider, N, World};
 use crate::{
-    base::{Participant, ParticleId},
+    base::{ColliderId, Error, Participant, ParticleId},
+    state::{Filter, Roles},
     triggers::SweepHit,
 };
 
@@ -41,14 +42,40 @@ pub struct ParticleHit {
     pub normal: [f32; N],
 }
 
+impl Collider {
+    /// Makes a [swept](Self::swept) trigger a shot, which stops at the first solid that it meets. It hits
+    /// that solid and nothing beyond. Its body ends the step there, at rest.
+    ///
+    /// Of the solids that it starts a step inside, only static ones stop it. So it can leave whoever fires
+    /// it.
+    pub fn stops_at_solids(self, stops: bool) -> Self {
+        Self { filter: Filter { roles: self.filter.roles.with(Roles::STOPS, stops), ..self.filter }, ..self }
+    }
+
+    /// A swept trigger of this shape that [stops at solids](Self::stops_at_solids).
+    pub fn shot(self) -> Self {
+        self.trigger(true).swept(true).stops_at_solids(true)
+    }
+}
+
 /// # Swept triggers
 impl World {
+    /// See [`Collider::stops_at_solids`].
+    pub fn stops_at_solids(&self, collider: ColliderId) -> Result<bool, Error> {
+        self.filter(collider).map(|filter| filter.roles.has(Roles::STOPS))
+    }
+
+    /// Sets whether the collider stops at solids, if it is a swept trigger.
+    pub fn set_stops_at_solids(&mut self, collider: ColliderId, stops: bool) -> Result<(), Error> {
+        self.refilter(collider, |filter| Filter { roles: filter.roles.with(Roles::STOPS, stops), ..filter })
+    }
+
     /// A hit for each of the last step's [enters](Self::trigger_enters) that has a
     /// [swept](super::Collider::swept) trigger, or two hits if both sides are swept. Hits are ordered by the
     /// trigger's index and then by time, so a projectile's first hit is the collider that it struck first.
     ///
-    /// Both colliders are taken to move in straight lines, with the rotations that they have at the end of
-    /// the step. A teleport is not swept.
+    /// Both bodies are taken to move in straight lines, and to turn at constant rates. A teleport is not
+    /// swept.
     pub fn trigger_hits(&self) -> impl ExactSizeIterator<Item = TriggerHit> {
         self.pipeline.sweep_hits()[0].iter().map(|hit| {
             let [trigger, other] = hit.slots.map(|slot| self.state.participant(slot));
@@ -57,11 +84,8 @@ impl World {
     }
 
     /// A hit for each of the last step's [particle enters](Self::particle_enters) that has a swept trigger,
-    /// in the same order as [`trigger_hits`](Self::trigger_hits). A particle is taken to have been at its
-    /// final position throughout the step.
-    ///
-    /// Nothing stops a trigger, so it also hits the particles behind a wall. Compare their times with that of
-    /// the wall's hit.
+    /// in the same order as [`trigger_hits`](Self::trigger_hits). A particle is taken to move in a straight
+    /// line.
     pub fn particle_hits(&self) -> impl ExactSizeIterator<Item = ParticleHit> {
         self.pipeline.sweep_hits()[1].iter().map(
             |&SweepHit { slots: [trigger, slot], time, point, normal }| {

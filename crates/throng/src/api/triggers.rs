@@ -39,7 +39,7 @@ impl World {
     /// The colliders that overlap a trigger or, for a solid, the triggers that it is in. That is everything
     /// that has entered and not exited, except what has been removed since the last step.
     ///
-    /// The first call after a step sorts the overlaps. Later calls take logarithmic time.
+    /// The first call after a step sorts the overlaps of what is awake. Later calls take logarithmic time.
     pub fn overlapping(&self, collider: ColliderId) -> Result<impl Iterator<Item = Participant>, Error> {
         let partners = self.state.overlaps.partners(self.state.colliders.pool.slot(collider.0)?);
         Ok(partners.map(|slot| self.state.participant(slot)).filter(|partner| !partner.removed))

@@ -53,6 +53,12 @@ pub enum Error {
     },
     /// A static body was given a velocity.
     StaticBodyCannotMove,
+    /// A call or a setting is only for another kind of body.
+    #[non_exhaustive]
+    WrongKind {
+        /// The kind that it is for, in words.
+        expected: &'static str,
+    },
     /// A bulk call was given different numbers of handles and values. For a call that covers all particles,
     /// `handles` is the world's number of particles.
     #[non_exhaustive]
@@ -161,7 +167,7 @@ pub enum ShapeFault {
     HoleOutOfRange([u32; 2]),
     /// A round shape was to be scaled by different factors across its curve.
     UnevenScale,
-    /// A chain, a mesh, a height field or a tile map was to be on a dynamic body.
+    /// A chain, a mesh, a height field or a tile map was to be on a dynamic body or a character.
     LevelOnDynamicBody,
     /// One of those was given as the shape of a query.
     LevelInQuery,
@@ -198,6 +204,8 @@ impl From<JointFault> for Error {
 }
 
 impl Error {
+    pub(crate) const NOT_A_CHARACTER: Self = Self::WrongKind { expected: "a character" };
+
     pub(crate) fn of_tuning(error: FinderError) -> Self {
         let FinderError::OutOfRange { what, value, expected, .. } = error else {
             unreachable!("a tuning can only be out of range: {error}")
@@ -232,6 +240,7 @@ impl fmt::Display for Error {
             Self::StaticBodyCannotMove => {
                 write!(f, "a static body cannot have a velocity; make it kinematic")
             }
+            Self::WrongKind { expected } => write!(f, "the body is not {expected}"),
             Self::LengthMismatch { handles, values } => write!(f, "{handles} handles but {values} values"),
             Self::InItem { what, index, cause } => write!(f, "{what} {index}: {cause}"),
             Self::WorldFull { what } => write!(f, "the world has no room for another {what}"),
@@ -295,7 +304,7 @@ impl fmt::Display for ShapeFault {
             Self::HoleOutOfRange(cell) => write!(f, "has a hole outside its grid, at the cell {cell:?}"),
             Self::UnevenScale => write!(f, "is round, so it cannot be scaled unevenly across its curve"),
             Self::LevelOnDynamicBody => {
-                write!(f, "{LEVEL}, which cannot be on a dynamic body; use convex shapes")
+                write!(f, "{LEVEL}, which cannot be on a dynamic body or a character; use convex shapes")
             }
             Self::LevelInQuery => write!(f, "{LEVEL}, but a query's own shape must be convex"),
             Self::NotTiles => write!(f, "is not a tile map"),

@@ -5,7 +5,7 @@ use super::{BodyId, ColliderId, JointId, ParticleId};
 /// A trigger and a collider that began, went on or ceased to overlap.
 ///
 /// Two triggers make one event, in which `trigger` is the one with the lower [`ColliderId::index`],
-/// so look for yours on both sides.
+/// so look for yours on both sides, or use [`seen_from`](Self::seen_from).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct TriggerEvent {
@@ -13,6 +13,14 @@ pub struct TriggerEvent {
     pub trigger: Participant,
     /// The collider that it overlaps, which may be a solid or a trigger.
     pub other: Participant,
+}
+
+impl TriggerEvent {
+    /// The side that is on `body` and then the other side, or `None` if `body` is neither.
+    pub fn seen_from(self, body: BodyId) -> Option<[Participant; 2]> {
+        let Self { trigger, other } = self;
+        [[trigger, other], [other, trigger]].into_iter().find(|sides| sides[0].body == body)
+    }
 }
 
 /// A trigger and a particle that began or ceased to overlap. All fields are valid even if either has been

@@ -43,6 +43,10 @@ pub struct StepStats {
     pub mended_linkages: usize,
     /// The colliders whose paths were checked by continuous collision detection.
     pub paths_checked: usize,
+    /// The characters that were moved.
+    pub characters: usize,
+    /// How many exact distances to their obstacles that took.
+    pub character_tests: usize,
     /// How many times queries had to build the tree of moving colliders, between the step before and this
     /// one.
     pub query_tree_builds: usize,
@@ -73,6 +77,8 @@ pub struct StepTimes {
     pub solve: Duration,
     /// Continuous collision detection: stopping fast bodies at what they would have passed through.
     pub tunnelling: Duration,
+    /// Moving the characters.
+    pub characters: Duration,
     /// Stepping the particles, and finding those in triggers.
     pub particles: Duration,
     /// Finding islands and putting them to sleep.
@@ -82,8 +88,19 @@ pub struct StepTimes {
 impl StepTimes {
     /// Each stage's name and time. Later versions may have more.
     pub fn stages(&self) -> impl Iterator<Item = (&'static str, Duration)> + use<> {
-        let Self { integrate, bounds, pairs, shapes, events, solve, tunnelling, particles, sleep, .. } =
-            *self;
+        let Self {
+            integrate,
+            bounds,
+            pairs,
+            shapes,
+            events,
+            solve,
+            tunnelling,
+            characters,
+            particles,
+            sleep,
+            ..
+        } = *self;
         [
             ("bounds", bounds),
             ("pairs", pairs),
@@ -92,6 +109,7 @@ impl StepTimes {
             ("solve", solve),
             ("integrate", integrate),
             ("tunnelling", tunnelling),
+            ("characters", characters),
             ("particles", particles),
             ("sleep", sleep),
         ]

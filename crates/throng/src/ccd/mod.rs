@@ -16,10 +16,12 @@
 //! | `sweep.rs` | whether two colliders met, and where that leaves the body |
 //! | `time_of_impact.rs` | conservative advancement of two shapes along their paths |
 //! | `hold_back.rs` | moving a body back, without putting it beyond other ground |
+//! | `passage.rs` | the same paths, for swept triggers |
 
 mod box_filter;
 mod hold_back;
 mod obstacles;
+mod passage;
 mod path;
 mod suspects;
 mod sweep;
@@ -27,6 +29,7 @@ mod time_of_impact;
 
 use throng_exec::{List, grow_to};
 
+pub(crate) use self::passage::Passages;
 use self::{
     obstacles::Obstacles,
     path::{Path, Starts},

@@ -59,7 +59,7 @@ pub(super) struct MovingShape<'a, const N: usize, D: Geometry<N>> {
     /// The shape at the start of the path.
     hull: D::Hull<'a>,
     /// How far the shape's core reaches from the centre of mass, or zero if the body does not turn.
-    swing_radius: f64,
+    pub swing_radius: f64,
     /// The factor by which the collider is scaled about its centre.
     scale: f64,
 }

@@ -46,8 +46,9 @@ mod api;
 #[cfg(feature = "scene-file")]
 pub use api::Scene;
 pub use api::{
-    Attractor, Body, Collider, Collision, Hit, Joint, Particle, ParticleHit, QueryFilter, Snapshot, Stroke,
-    Subject, TriggerHit, World,
+    Attractor, Blast, Body, BodyPose, Collider, Collision, Hit, Joint, Manifold, ManifoldPoint, Particle,
+    ParticleHit, Penetration, Poses, QueryFilter, Slid, Slide, Snapshot, Stroke, Subject, Touch, TriggerHit,
+    World,
 };
 
 impl Collider {
@@ -64,5 +65,12 @@ impl Collider {
     /// A [`Shape::Segment`].
     pub fn segment(a: impl Into<[f32; 2]>, b: impl Into<[f32; 2]>) -> Self {
         Self::new(Shape::Segment { a: a.into(), b: b.into() })
+    }
+}
+
+impl BodyPose {
+    /// The rotation as an angle from −π to π. This takes ten times as long as reading the rest of a pose.
+    pub fn angle(&self) -> f32 {
+        libm::atan2f(self.rotation[1], self.rotation[0])
     }
 }

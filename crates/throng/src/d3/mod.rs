@@ -43,8 +43,9 @@ mod api;
 #[cfg(feature = "scene-file")]
 pub use api::Scene;
 pub use api::{
-    Attractor, Body, Collider, Collision, Hit, Joint, Particle, ParticleHit, QueryFilter, Snapshot, Stroke,
-    Subject, TriggerHit, World,
+    Attractor, Blast, Body, BodyPose, Collider, Collision, Hit, Joint, Manifold, ManifoldPoint, Particle,
+    ParticleHit, Penetration, Poses, QueryFilter, Slid, Slide, Snapshot, Stroke, Subject, Touch, TriggerHit,
+    World,
 };
 
 impl Collider {

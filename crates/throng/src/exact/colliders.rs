@@ -108,6 +108,7 @@ impl<const N: usize, D: SolverKernels<N>> IslandColliders<N, D> {
             owners,
             materials: &state.colliders.materials,
             surfaces: &state.colliders.surfaces,
+            treads: &state.colliders.treads,
         }
     }
 }

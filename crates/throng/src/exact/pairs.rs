@@ -128,7 +128,7 @@ impl<const N: usize, D: SolverKernels<N>> IslandPairs<N, D> {
         ghost_filter.find_ground_contacts(&solids, |index| index, contacts, constraints);
         ghost_filter.drop_ghosts(&solids, contacts, manifolds, constraints, &tolerances);
         self.surfaces.clear();
-        if solids.surfaces.uniform().is_none() {
+        if solids.has_surfaces() {
             self.surfaces.extend(contacts.iter().zip(constraints).map(|(contact, constraint)| {
                 constraint.is_active().then(|| {
                     ContactSurface::of(&narrow_input, contact.key.slots(), contact.normal, constraint)

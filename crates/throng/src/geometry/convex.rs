@@ -66,6 +66,8 @@ pub(crate) trait Convex<'a, const N: usize, D: Geometry<N>>: Copy {
 
     /// The origin of the shape's own frame, which need not be its centre.
     fn origin(&self) -> Point<N>;
+    /// A point well inside the core shape.
+    fn middle(&self) -> Point<N>;
     /// The radius by which the core shape is grown.
     fn radius(&self) -> f64;
     /// The core shape, if it is a single point.
@@ -83,6 +85,11 @@ pub(crate) trait Convex<'a, const N: usize, D: Geometry<N>>: Copy {
     fn separation(&self, other: &Self) -> (f64, Point<N>);
     /// [`Convex::separation`], with the point at which it is found.
     fn closest(&self, other: &Self, search: Search<N>) -> Closest<N>;
+    /// The ends of the core, if it is a segment or a point and has a radius.
+    fn rounded_ends(&self) -> Option<[Point<N>; 2]>;
+    /// The distance from the core to a `point` that is clearly outside it, and the normal towards that point,
+    /// where those have a closed form.
+    fn distance_from_core(&self, point: Point<N>) -> Option<(f64, Point<N>)>;
     /// Finds the face of the core that has its farthest point along a unit `direction`, and that looks most
     /// nearly that way. Where the core is curved or has no faces, that is a line or a point.
     fn support_face(&self, direction: Point<N>, face: &mut Face<N>);
@@ -95,13 +102,20 @@ pub(crate) trait Convex<'a, const N: usize, D: Geometry<N>>: Copy {
 
     /// A bounding box, with a margin for the rounding in the `f32` boxes that it is compared with.
     fn bounds(&self) -> Aabb<N> {
+        self.grown_bounds(0.0)
+    }
+
+    /// The same, for all points within a `distance` of the shape.
+    #[inline]
+    fn grown_bounds(&self, distance: f64) -> Aabb<N> {
+        let radius = self.radius() + distance;
         let extreme = |axis: usize, sign: f64| {
             let support = match self.ball_center() {
                 Some(center) => sign * center[axis],
                 None => self.core_support(array::from_fn(|other| sign * f64::from(other == axis))),
             };
-            let margin = (support.abs() + self.radius()) * f64::from(f32::EPSILON);
-            math::saturate((support + self.radius() + margin) * sign)
+            let margin = (support.abs() + radius) * f64::from(f32::EPSILON);
+            math::saturate((support + radius + margin) * sign)
         };
         Aabb {
             min: array::from_fn(|axis| extreme(axis, -1.0)),

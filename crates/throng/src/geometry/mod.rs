@@ -33,6 +33,7 @@ mod frame;
 mod level;
 mod mass;
 mod placed;
+mod skin;
 
 use std::fmt::Debug;
 
@@ -50,6 +51,7 @@ pub(crate) use self::{
     },
     mass::MassProperties,
     placed::Placed,
+    skin::{Skin, Stop},
 };
 use crate::{
     base::{

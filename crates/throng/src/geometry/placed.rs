@@ -64,6 +64,22 @@ impl<'a, const N: usize, D: Geometry<N>> Placed<'a, N, D> {
         }
     }
 
+    /// Visits the shape or, if it is a level, at least its pieces that come within `margin` of a `hull`.
+    pub fn for_each_near(
+        &self,
+        hull: &D::Hull<'a>,
+        margin: f64,
+        mut visit: impl FnMut(&D::Hull<'a>, PartId),
+    ) {
+        match self {
+            Self::Convex(own) => visit(own, PartId::NONE),
+            Self::Level(level) => level.sweep(hull, margin, [0.0; N], 0.0, &mut |piece| {
+                visit(&level.hull(&piece), piece.id());
+                0.0
+            }),
+        }
+    }
+
     /// Casts each piece of a `level` that the target can reach.
     #[cold]
     fn cast_level(

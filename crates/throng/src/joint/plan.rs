@@ -11,7 +11,7 @@ use crate::{
     broad::BodyRef,
     geometry::Geometry,
     narrow::{Constraint, Effort},
-    state::{BodyKind, Layout, NONE, SolverSet, State},
+    state::{Layout, NONE, SolverSet, State},
 };
 
 /// The wide solver sums a body's turning over the step. For a body that turns about an axle by more than this
@@ -134,7 +134,7 @@ impl JointPlan {
                 && setup
                     .bodies
                     .iter()
-                    .all(|&body| bodies.pool.get(body).is_some_and(|body| body.kind == BodyKind::Dynamic));
+                    .all(|&body| bodies.pool.get(body).is_some_and(|body| body.kind.has_mass()));
             if N == 3 && is_pair && setup.shape.layout != Layout::Line {
                 self.speed_limits.push((row, MAX_TUMBLING_ANGLE));
             } else if is_axle(setup) || is_gyroscope {

@@ -54,3 +54,9 @@ pub(crate) fn up<const N: usize>() -> Point<N> {
 pub(crate) fn matrix<const N: usize>(entry: impl Fn(usize, usize) -> f64) -> Matrix<N> {
     array::from_fn(|i| array::from_fn(|j| entry(i, j)))
 }
+
+/// The part of a `vector` that is perpendicular to a unit `axis`.
+#[inline]
+pub(crate) fn across<const N: usize>(vector: Point<N>, axis: Point<N>) -> Point<N> {
+    add_scaled(vector, axis, -dot(vector, axis))
+}

@@ -220,7 +220,7 @@ impl<const N: usize, D: ManifoldKernels<N>> NarrowPhase<N, D> {
         );
 
         self.surfaces.clear();
-        if colliders.surfaces.uniform().is_none() {
+        if input.solids.has_surfaces() {
             let active = (0..)
                 .zip(drafts.iter().zip(&*constraints))
                 .filter(|(_, (_, constraint))| constraint.is_active());

@@ -58,7 +58,7 @@ impl<S: Simd, const N: usize> WidePair<'_, S, N> {
         let lanes = (separation.simd_lt(margin) & has_normal & !misses & block.is_occupied(separation.simd))
             .to_bitmask();
         let mut active_lanes = lanes & !self.stay_apart_while_rotating(input, normal, separation, lanes);
-        let has_surfaces = input.solids.surfaces.uniform().is_none();
+        let has_surfaces = input.solids.has_surfaces();
         if has_surfaces {
             active_lanes &= !self.lanes_that_pass(input, normal, separation, active_lanes);
         }

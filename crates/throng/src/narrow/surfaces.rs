@@ -7,6 +7,9 @@ use throng_exec::{LANES, greater, lesser};
 use super::{Constraint, ManifoldKernels, NarrowInput, WidePair};
 use crate::{base::Floats, math};
 
+/// A character grips what it stands on this well, whatever the materials, and slides along all else.
+const TREAD_FRICTION: f32 = 1.5;
+
 #[derive(Clone, Copy)]
 pub(crate) struct ContactSurface<const N: usize> {
     /// How fast B's surface moves over its own body, less A's, along the contact's plane.
@@ -28,12 +31,13 @@ impl<const N: usize> ContactSurface<N> {
         }
         let [a, b] = rows.map(|row| input.solids.surface(row));
         let resistance = greater(a.rolling_resistance, b.rolling_resistance);
-        if [a.velocity, b.velocity] == [[0.0; N]; 2] && resistance == 0.0 {
+        let soles = rows.map(|row| input.solids.tread(row).map_or([0.0; N], |tread| tread.velocity));
+        if [a.velocity, b.velocity, soles[0], soles[1]] == [[0.0; N]; 4] && resistance == 0.0 {
             return None;
         }
         let velocity = math::sub(
-            D::rotate(input.pose(rows[1]).rotation, b.velocity),
-            D::rotate(input.pose(rows[0]).rotation, a.velocity),
+            math::add(D::rotate(input.pose(rows[1]).rotation, b.velocity), soles[1]),
+            math::add(D::rotate(input.pose(rows[0]).rotation, a.velocity), soles[0]),
         );
         let dynamic = rows.into_iter().filter(|&row| input.motion(row).body_ref().is_dynamic());
         let radii = dynamic.filter_map(|row| D::rolling_radius(&input.solids.shapes[row as usize].shape));
@@ -60,6 +64,13 @@ impl<S: Simd, const N: usize> WidePair<'_, S, N> {
                 rows.map(|row| input.solids.materials.get(input.solids.proxies[row as usize].slot()));
             friction[lane] = a.friction(&b, materials.map(|material| material.friction));
             restitution[lane] = a.restitution(&b, materials.map(|material| material.restitution));
+            for [own, other] in [rows, [rows[1], rows[0]]] {
+                if let Some(tread) = input.solids.tread(own) {
+                    let is_ground = tread.ground == input.solids.proxies[other as usize].slot();
+                    friction[lane] = if is_ground { TREAD_FRICTION } else { 0.0 };
+                    restitution[lane] = if is_ground { 0.0 } else { restitution[lane] };
+                }
+            }
         }
         [friction, restitution]
     }

@@ -98,7 +98,7 @@ struct StepPlan {
 }
 
 impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
-    /// Records where the moving bodies and swept triggers start the step. Call this before the bodies move.
+    /// Records where the moving bodies and the particles start the step. Call this before the bodies move.
     pub fn note_starts(&mut self, state: &State<N, D>) {
         if state.particles.len() > 0 {
             self.coupling.trajectories.note_starts(&state.bodies);

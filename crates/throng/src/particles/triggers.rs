@@ -6,7 +6,7 @@
 use std::{mem, ops::ControlFlow};
 
 use fearless_simd::{f32x8, prelude::*};
-use throng_exec::{Buckets, LANES, List, Scratch, Simd, vectorized};
+use throng_exec::{Buckets, LANES, List, Scratch, Simd, greater, vectorized};
 use throng_pairs::Aabb;
 
 use super::{
@@ -16,20 +16,31 @@ use super::{
 use crate::{
     base::Error,
     broad::key_sort::sort_by_digits,
-    geometry::{CastHit, Convex, Placed, Sight},
+    geometry::{CastHit, Convex, Placed},
     math::{
         self, Pose,
-        vector64::{between, to_f32, to_f64},
+        vector64::{between, to_f64},
     },
     narrow::ManifoldKernels,
     state::{Filter, Overlaps, PairKey, Particles, Purpose, Roles, SolverSet, State, pair_key},
-    triggers::{SweepHit, events::merge},
+    triggers::{SweepHit, Sweeps, events::merge, straight_touch},
 };
+
+#[derive(Clone, Copy)]
+struct Start<const N: usize>([f32; N]);
+
+impl<const N: usize> Default for Start<N> {
+    fn default() -> Self {
+        Self([0.0; N])
+    }
+}
 
 #[derive(Default)]
 pub(crate) struct ParticleTriggers<const N: usize> {
-    /// The position of each moving collider at the start of the step. Empty if no trigger is swept.
-    start_positions: List<[f32; N]>,
+    /// Where each particle started the step, by slot. It is filled only if some trigger is swept.
+    starts: Scratch<Start<N>>,
+    /// How far any particle has gone along any axis since then.
+    max_travel: f32,
     /// The rows of the particles that may overlap the trigger that is being tested.
     candidates: List<u32>,
     /// The overlaps that this step has found. A key holds a trigger's slot and then a particle's.
@@ -42,12 +53,19 @@ pub(crate) struct ParticleTriggers<const N: usize> {
 
 impl<const N: usize> ParticleTriggers<N> {
     pub(super) fn note_starts<D: ManifoldKernels<N>>(&mut self, state: &State<N, D>) {
-        self.start_positions.clear();
-        if state.colliders.role_counts.swept_triggers > 0 {
-            let rows = state.colliders.sets.rows(SolverSet::Moving);
-            self.start_positions.extend(rows.map(|row| collider_pose(state, row).position));
-            self.start_positions.fit_capacity();
+        let State { colliders, particles, .. } = state;
+        if colliders.role_counts.swept_triggers > 0 {
+            let starts = self.starts.room(particles.pool.slot_count());
+            for (&slot, &position) in particles.slots.iter().zip(particles.positions()) {
+                starts[slot as usize] = Start(position);
+            }
         }
+    }
+
+    /// How far the particle in a row has gone in the step.
+    fn travel(&self, particles: &Particles<N>, row: usize) -> [f32; N] {
+        let travel = math::sub(particles.positions()[row], self.starts[particles.slots[row] as usize].0);
+        travel.map(|part| part.clamp(f32::MIN / 2.0, f32::MAX / 2.0))
     }
 
     /// Finds and sorts the overlaps, without changing the state. Fails if there are more than `limit`.
@@ -55,6 +73,7 @@ impl<const N: usize> ParticleTriggers<N> {
         &mut self,
         simd: Simd,
         state: &State<N, D>,
+        sweeps: &Sweeps<N, D>,
         limit: usize,
     ) -> Result<(), Error> {
         let State { colliders, particles, .. } = state;
@@ -62,6 +81,9 @@ impl<const N: usize> ParticleTriggers<N> {
         if colliders.role_counts.triggers == 0 || particles.len() == 0 {
             return Ok(());
         }
+        let travellers = 0..if colliders.role_counts.swept_triggers > 0 { particles.len() } else { 0 };
+        self.max_travel =
+            travellers.flat_map(|row| self.travel(particles, row)).map(f32::abs).fold(0.0, greater);
         let senses_particles =
             |filter: Filter| filter.can_pair(particles.combined_filter(), Purpose::Overlaps);
         let has_resting_triggers = senses_particles(colliders.resting_filters.union());
@@ -69,13 +91,13 @@ impl<const N: usize> ParticleTriggers<N> {
         let resting = colliders.sets.resting().filter(|_| has_resting_triggers && !queries_tree);
         for trigger in colliders.sets.rows(SolverSet::Moving).chain(resting) {
             if senses_particles(colliders.pair_filters[trigger].filter) {
-                self.add_overlaps_of_trigger(simd, state, trigger);
+                self.add_overlaps_of_trigger(simd, state, sweeps, trigger);
                 self.check_limit(limit)?;
             }
         }
         if has_resting_triggers && queries_tree {
             for particle in 0..particles.len() {
-                self.add_resting_overlaps_of_particle(simd, state, particle);
+                self.add_resting_overlaps_of_particle(simd, state, sweeps, particle);
                 self.check_limit(limit)?;
             }
         }
@@ -91,8 +113,8 @@ impl<const N: usize> ParticleTriggers<N> {
 
     /// Turns the overlaps that [`Self::find_overlaps`] found into events, and into hits for the swept
     /// triggers.
-    pub fn publish<D: ManifoldKernels<N>>(&mut self, state: &mut State<N, D>, dt: f32) {
-        self.find_sweep_hits(state, dt);
+    pub fn publish<D: ManifoldKernels<N>>(&mut self, state: &mut State<N, D>, sweeps: &Sweeps<N, D>) {
+        self.find_sweep_hits(state, sweeps);
         self.update_events(&mut state.particles.overlaps);
     }
 
@@ -105,37 +127,46 @@ impl<const N: usize> ParticleTriggers<N> {
         &mut self,
         simd: Simd,
         state: &State<N, D>,
+        sweeps: &Sweeps<N, D>,
         trigger: usize,
     ) {
         let State { colliders, particles, .. } = state;
-        let end = collider_pose(state, trigger);
         let Filter { layers, mask, roles } = colliders.pair_filters[trigger].filter;
-        let start = self.start_positions.get(trigger).filter(|_| roles.has(Roles::SWEPT));
-        let to_start = start.map_or([0.0; N], |&start| math::sub(start, end.position));
-        let end_bounds = state.placed_bounds(trigger);
-        let swept_bounds = union(translated(end_bounds, to_start), end_bounds);
+        let (mut bounds, mut margin) = (state.placed_bounds(trigger), 0.0);
+        if roles.has(Roles::SWEPT) {
+            let travel = sweeps.travel(trigger, collider_pose(state, trigger).position);
+            bounds = union(translated(bounds, math::scale(travel, -1.0)), bounds);
+            margin = sweeps.swing(state, trigger) + self.max_travel;
+        }
         self.candidates.clear();
-        particles.query_aabb(expanded(swept_bounds, 0.0), |particle| {
+        particles.query_aabb(expanded(bounds, margin), |particle| {
             self.candidates
                 .extend(particles.passes_filter(particle, layers, mask).then_some(particle as u32));
         });
         self.candidates.fit_capacity();
         self.add_overlapping_candidates(simd, state, trigger);
-        if to_start == [0.0; N] {
-            return;
+        if roles.has(Roles::SWEPT) {
+            self.add_passing_candidates(state, sweeps, trigger);
         }
+    }
 
-        let placed = Placed::new(&colliders.shapes[trigger].shape, end);
-        let slot = colliders.proxies[trigger].slot();
-        for particle in self.candidates.iter().map(|&particle| particle as usize) {
-            let ball = particle_hull::<N, D>(particles, particle);
+    /// Adds the candidates that a swept trigger met on the way.
+    fn add_passing_candidates<D: ManifoldKernels<N>>(
+        &mut self,
+        state: &State<N, D>,
+        sweeps: &Sweeps<N, D>,
+        trigger: usize,
+    ) {
+        let (particles, slot) = (&state.particles, state.colliders.proxies[trigger].slot());
+        let first_touch = first_touch_of(state, sweeps, trigger);
+        for index in 0..self.candidates.len() {
+            let particle = self.candidates[index] as usize;
             let key = pair_key::new(slot, particles.slots[particle]);
-            let back = to_f64(math::scale(to_start, -1.0));
-            let hit = placed.moved(back, -1.0).cast(back, 1.0, &Placed::Convex(ball), Sight::ALL);
             // A hit at time zero on a particle that was already inside does not count, so that the trigger
             // can leave the particle behind.
-            let is_swept = hit.is_some_and(|(hit, _)| hit.time > 0.0 || !was_overlapping(particles, key));
-            self.keys.extend(is_swept.then_some(key));
+            let hit = first_touch(particle, self.travel(particles, particle));
+            self.keys
+                .extend(hit.filter(|hit| hit.time > 0.0 || !was_overlapping(particles, key)).map(|_| key));
         }
     }
 
@@ -144,11 +175,15 @@ impl<const N: usize> ParticleTriggers<N> {
         &mut self,
         simd: Simd,
         state: &State<N, D>,
+        sweeps: &Sweeps<N, D>,
         particle: usize,
     ) {
         let State { colliders, particles, .. } = state;
         let center = particles.positions()[particle];
-        let bounds = expanded(Aabb { min: center, max: center }, particles.radii.get(particle));
+        let travel = if self.max_travel > 0.0 { self.travel(particles, particle) } else { [0.0; N] };
+        let end = Aabb { min: center, max: center };
+        let bounds =
+            expanded(union(translated(end, math::scale(travel, -1.0)), end), particles.radii.get(particle));
         let query = colliders.tree.overlapping(&bounds, |slot| {
             let row = colliders.pool.row(slot);
             let Filter { layers, mask, roles } = colliders.pair_filters[row].filter;
@@ -156,6 +191,9 @@ impl<const N: usize> ParticleTriggers<N> {
                 self.candidates.clear();
                 self.candidates.push(particle as u32);
                 self.add_overlapping_candidates(simd, state, row);
+                if roles.has(Roles::SWEPT) {
+                    self.add_passing_candidates(state, sweeps, row);
+                }
             }
             ControlFlow::Continue(())
         });
@@ -197,37 +235,39 @@ impl<const N: usize> ParticleTriggers<N> {
         });
     }
 
-    /// Casts each swept trigger against the particles that have just entered it, for the time and the point.
-    fn find_sweep_hits<D: ManifoldKernels<N>>(&mut self, state: &State<N, D>, dt: f32) {
+    /// Finds when and where each particle that has just entered a swept trigger did so, and drops those that
+    /// a shot did not get as far as.
+    fn find_sweep_hits<D: ManifoldKernels<N>>(&mut self, state: &State<N, D>, sweeps: &Sweeps<N, D>) {
         let State { colliders, particles, .. } = state;
         if colliders.role_counts.swept_triggers == 0 {
             return;
         }
-        for keys in self.keys.chunk_by(|&a, &b| pair_key::slots(a)[0] == pair_key::slots(b)[0]) {
-            let trigger = colliders.pool.row(pair_key::slots(keys[0])[0]);
-            if !colliders.pair_filters[trigger].filter.roles.has(Roles::SWEPT) {
-                continue;
+        let mut keys = mem::take(&mut self.keys);
+        keys.retain(|&key| {
+            let slots = pair_key::slots(key);
+            let (trigger, particle) = (colliders.pool.row(slots[0]), particles.pool.row(slots[1]));
+            if !colliders.pair_filters[trigger].filter.roles.has(Roles::SWEPT)
+                || was_overlapping(particles, key)
+            {
+                return true;
             }
-            let end = collider_pose(state, trigger);
-            let start = self.start_positions.get(trigger).copied().unwrap_or(end.position);
-            let translation = between(to_f64(start), to_f64(end.position));
-            let placed = Placed::new(&colliders.shapes[trigger].shape, end);
-            for &key in keys.iter().filter(|&&key| !was_overlapping(particles, key)) {
-                let slots = pair_key::slots(key);
-                let ball = particle_hull::<N, D>(particles, particles.pool.row(slots[1]));
-                // The overlap was found in `f32`, so the cast, which is in `f64`, may miss a grazing one.
-                let hit = placed
-                    .moved(translation, -1.0)
-                    .cast(translation, 1.0, &Placed::Convex(ball), Sight::ALL)
-                    .map(|(hit, _)| hit);
-                let CastHit { time, point, normal } = hit.unwrap_or_else(|| CastHit {
-                    time: 1.0,
-                    ..ball.initial_hit(to_f64(end.position), translation)
-                });
-                let time = if translation == [0.0; N] { 0.0 } else { time as f32 * dt };
-                self.sweep_hits.push(SweepHit { slots, time, point: to_f32(point), normal: to_f32(normal) });
-            }
-        }
+            // The overlap was found in `f32`, so the cast, which is in `f64`, may miss a grazing one.
+            let hit = first_touch_of(state, sweeps, trigger)(particle, self.travel(particles, particle));
+            let hit = hit.unwrap_or_else(|| {
+                let end = collider_pose(state, trigger).position;
+                let travel =
+                    between(to_f64(self.travel(particles, particle)), to_f64(sweeps.travel(trigger, end)));
+                let time = f64::from(travel != [0.0; N]);
+                CastHit {
+                    time,
+                    ..particle_hull::<N, D>(particles, particle).initial_hit(to_f64(end), travel)
+                }
+            });
+            let is_reached = sweeps.gets_as_far_as(state, trigger, hit.time);
+            self.sweep_hits.extend(is_reached.then(|| sweeps.timed(slots, hit)));
+            is_reached
+        });
+        self.keys = keys;
         self.sweep_hits.sort_unstable_by_key(SweepHit::rank);
         self.sweep_hits.fit_capacity();
     }
@@ -245,6 +285,26 @@ impl<const N: usize> ParticleTriggers<N> {
         live.buffer.room(capacity)[..live.len].copy_from_slice(&self.keys);
         let previous = &mut exited.buffer.room(capacity.max(exited.len))[..exited.len];
         [entered.len, exited.len] = merge(&self.keys, previous, entered.buffer.room(capacity));
+    }
+}
+
+/// Gives a function that tells when a swept trigger first touched a particle, from that one's row and travel.
+fn first_touch_of<'a, const N: usize, D: ManifoldKernels<N>>(
+    state: &'a State<N, D>,
+    sweeps: &'a Sweeps<N, D>,
+    trigger: usize,
+) -> impl Fn(usize, [f32; N]) -> Option<CastHit<N>> + 'a {
+    let end = collider_pose(state, trigger);
+    let placed = Placed::new(&state.colliders.shapes[trigger].shape, end);
+    let own_travel = to_f64(sweeps.travel(trigger, end.position));
+    let turns = sweeps.swing(state, trigger) > state.tolerances.rounding;
+    move |particle, travel| {
+        let (ball, travel) = (particle_hull::<N, D>(&state.particles, particle), to_f64(travel));
+        if turns {
+            sweeps.passages().first_touch_of_ball(state, trigger, ball.moved(travel, -1.0), travel)
+        } else {
+            straight_touch([&placed, &Placed::Convex(ball)], [own_travel, travel])
+        }
     }
 }
 

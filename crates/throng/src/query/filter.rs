@@ -1,7 +1,21 @@
 //! Which colliders a query sees.
 
+use std::fmt;
+
 use super::exclusions::Exclusions;
-use crate::{base::BodyId, geometry::Sight};
+use crate::{
+    base::{BodyId, Participant},
+    geometry::Sight,
+};
+
+#[derive(Clone, Copy)]
+pub(super) struct Predicate<'a>(pub &'a (dyn Fn(Participant) -> bool + Sync));
+
+impl fmt::Debug for Predicate<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Predicate")
+    }
+}
 
 /// Which colliders a query sees. By default those are the enabled solids of every layer.
 #[derive(Clone, Copy, Debug)]
@@ -12,6 +26,7 @@ pub struct QueryFilter<'a> {
     pub(super) triggers: bool,
     pub(super) sight: Sight,
     pub(super) exclusions: Exclusions<'a>,
+    pub(super) predicate: Option<Predicate<'a>>,
 }
 
 impl<'a> QueryFilter<'a> {
@@ -23,7 +38,13 @@ impl<'a> QueryFilter<'a> {
             triggers: false,
             sight: Sight::ALL,
             exclusions: Exclusions::NONE,
+            predicate: None,
         }
+    }
+
+    /// The layers that it sees.
+    pub(crate) fn layers(&self) -> u32 {
+        self.mask
     }
 
     /// Sees only the colliders that are in one of these layers. The colliders' own masks play no part.
@@ -41,8 +62,7 @@ impl<'a> QueryFilter<'a> {
         Self { triggers, ..self }
     }
 
-    /// Whether a cast sees the colliders that it starts on or inside. By default it does. Turn this off to
-    /// cast the shape of something that rests on the ground.
+    /// Whether a cast sees the colliders that it starts on or inside. By default it does.
     pub const fn from_inside(self, from_inside: bool) -> Self {
         Self { sight: Sight { from_inside, ..self.sight }, ..self }
     }
@@ -51,6 +71,12 @@ impl<'a> QueryFilter<'a> {
     /// meets from behind. By default it does.
     pub const fn back_faces(self, back_faces: bool) -> Self {
         Self { sight: Sight { back_faces, ..self.sight }, ..self }
+    }
+
+    /// Sees only the colliders for which this returns true. It is asked about those that pass the rest of the
+    /// filter and that the query comes near, in no fixed order, and perhaps more than once.
+    pub const fn predicate(self, predicate: &'a (dyn Fn(Participant) -> bool + Sync)) -> Self {
+        Self { predicate: Some(Predicate(predicate)), ..self }
     }
 
     /// Also leaves out this body, such as the one that is casting. It is no error if the body has been

@@ -2,20 +2,36 @@
 //!
 //! A query walks two trees of bounding boxes, one of the moving colliders and one of the resting ones, and
 //! tests the shapes that they yield exactly, in `f64`.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `mod.rs` | casts, overlaps and nearest points |
+//! | `filter.rs`, `exclusions.rs` | which colliders a query sees |
+//! | `sliding.rs` | casts with a skin, and moving a shape as a character moves |
+//! | `penetrations.rs` | how deep a shape is in what it overlaps |
+//! | `manifolds.rs` | one collider's contacts, and their points |
 
 mod exclusions;
 mod filter;
+mod manifolds;
+mod penetrations;
+mod sliding;
 
 use std::ops::ControlFlow;
 
 use throng_exec::lesser;
+use throng_pairs::Aabb;
 
 pub use self::filter::QueryFilter;
+pub(crate) use self::{
+    manifolds::{MAX_POINTS, PointFinder, for_each_contact},
+    penetrations::Depth,
+};
 use crate::{
     base::{BodyId, Error, check},
     geometry::{CastHit, Convex, Geometry, PartId, Placed},
     math::vector64::{self, Point, between, normalize, to_f32, to_f64},
-    state::{LocalShape, QueryProxy, QueryTree, Roles, State},
+    state::{Filter, LocalShape, QueryProxy, QueryTree, Roles, State},
 };
 
 /// The slot of a collider that was found, and its piece.
@@ -92,15 +108,11 @@ impl<'a, const N: usize, D: Geometry<N>> Query<'a, N, D> {
 
     /// Reports the colliders that share a point with `shape`, in any order.
     pub fn overlap(&self, shape: &D::Hull<'a>, mut found: impl FnMut(u32)) {
-        for tree in self.trees() {
-            let search = tree.tree.overlapping(&shape.bounds(), |slot| {
-                if self.placed(tree, slot).is_some_and(|other| other.overlaps(&Placed::Convex(*shape))) {
-                    found(slot);
-                }
-                ControlFlow::Continue(())
-            });
-            search.expect("the shape was checked");
-        }
+        self.for_each_in(&shape.bounds(), |slot, other| {
+            if other.overlaps(&Placed::Convex(*shape)) {
+                found(slot);
+            }
+        });
     }
 
     /// Reports the closest point of each collider within `range` of a point. `found` returns how far to look
@@ -132,16 +144,33 @@ impl<'a, const N: usize, D: Geometry<N>> Query<'a, N, D> {
         sees_moving.then(|| state.moving_tree()).into_iter().chain([state.resting_tree()])
     }
 
+    /// Whether a collider passes the filter.
+    #[inline]
+    fn sees(&self, slot: u32, filter: Filter, body: u32) -> bool {
+        let wanted = self.filter;
+        filter.layers & wanted.mask != 0
+            && if filter.roles.has(Roles::TRIGGER) { wanted.triggers } else { wanted.solids }
+            && !wanted.exclusions.contains(body, || BodyId(self.state.bodies.pool.handle(body)))
+            && wanted.predicate.is_none_or(|predicate| predicate.0(self.state.participant(slot)))
+    }
+
+    /// Visits the colliders whose boxes overlap the `bounds`, in any order.
+    pub fn for_each_in(&self, bounds: &Aabb<N>, mut visit: impl FnMut(u32, Placed<'a, N, D>)) {
+        for tree in self.trees() {
+            let search = tree.tree.overlapping(bounds, |slot| {
+                self.placed(tree, slot).into_iter().for_each(|placed| visit(slot, placed));
+                ControlFlow::Continue(())
+            });
+            search.expect("the shape was checked");
+        }
+    }
+
     /// A collider where it is now, if it passes the filter.
     #[inline]
     fn placed(&self, tree: QueryTree<'_, N>, slot: u32) -> Option<Placed<'a, N, D>> {
         let State { bodies, colliders, .. } = self.state;
-        let wanted = self.filter;
         let QueryProxy { proxy, filter, body } = self.state.query_proxy(tree, slot);
-        let passes = filter.layers & wanted.mask != 0
-            && if filter.roles.has(Roles::TRIGGER) { wanted.triggers } else { wanted.solids }
-            && !wanted.exclusions.contains(body, || BodyId(bodies.pool.handle(body)));
-        passes.then(|| {
+        self.sees(slot, filter, body).then(|| {
             if proxy.is_ball() {
                 return Placed::Convex(Convex::ball(to_f64(proxy.center), proxy.radius.into()));
             }

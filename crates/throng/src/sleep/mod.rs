@@ -46,7 +46,11 @@ impl Islands {
             let (hot, lane) = state.bodies.hot(row);
             let sleep_time = hot.sleep_time.get(lane);
             let is_at_rest = sleep_time > 0.0 && !acceleration::sample(state, row);
-            can_sleep[row] = is_at_rest && sleep_time >= TIME_TO_SLEEP;
+            let body = state.bodies.slots[row];
+            can_sleep[row] = is_at_rest
+                && sleep_time >= TIME_TO_SLEEP
+                && state.bodies.pool[body].can_sleep
+                && !state.has_target(body);
         }
         state.sleepers.since_search = 0.0;
         if !can_sleep.contains(&true) {

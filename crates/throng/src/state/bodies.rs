@@ -21,6 +21,17 @@ pub enum BodyKind {
     Kinematic,
     /// The body is also moved by contacts, gravity, attractors, forces, impulses and damping.
     Dynamic,
+    /// The body walks at the velocity that it is given, falls, and stays upright. It slides along walls and
+    /// climbs steps, and it pushes and weighs on dynamic bodies by its mass.
+    Character,
+}
+
+impl BodyKind {
+    /// Whether the solver can push the body. It takes a character for a dynamic body that cannot turn.
+    #[inline]
+    pub(crate) fn has_mass(self) -> bool {
+        matches!(self, Self::Dynamic | Self::Character)
+    }
 }
 
 /// The data of a body that steps seldom read. It is stored by slot.
@@ -36,6 +47,8 @@ pub(crate) struct BodyRecord {
     /// Whether rotation is locked about each axis of the world. In 2D all three are equal.
     pub locks: [bool; 3],
     pub bullet: bool,
+    pub can_sleep: bool,
+    pub has_translation_lock: bool,
     /// Whether the body's colliders or its kind have changed since its mass was computed.
     pub mass_is_stale: bool,
 }
@@ -51,6 +64,8 @@ impl BodyRecord {
             asleep: false,
             locks: [false; 3],
             bullet: false,
+            can_sleep: true,
+            has_translation_lock: false,
             mass_is_stale: false,
         }
     }
@@ -59,8 +74,8 @@ impl BodyRecord {
         match self.kind {
             _ if !self.enabled => SolverSet::Disabled,
             BodyKind::Static => SolverSet::Static,
-            BodyKind::Kinematic | BodyKind::Dynamic if self.asleep => SolverSet::Sleeping,
-            BodyKind::Kinematic | BodyKind::Dynamic => SolverSet::Moving,
+            _ if self.asleep => SolverSet::Sleeping,
+            _ => SolverSet::Moving,
         }
     }
 }
@@ -176,6 +191,13 @@ impl<const N: usize, D: Geometry<N>> Bodies<N, D> {
     #[inline]
     pub fn pose(&self, slot: u32) -> Pose<N, D> {
         self.view(slot).pose()
+    }
+
+    /// Sets the linear and the angular velocity of the body in a row. This wakes nothing.
+    pub fn set_velocities(&mut self, row: usize, velocity: [f32; N], angular_velocity: D::Angular) {
+        let (hot, lane) = self.hot_mut(row);
+        hot.velocity.set(lane, velocity);
+        self.cold_mut(row).0.angular_velocity.set(lane, angular_velocity);
     }
 
     /// The origin of the body in a row, with its [residual](HotBlock::residual).

@@ -1,10 +1,10 @@
 //! Storage for colliders.
 
-use throng_exec::{Paged, clone_by_field};
+use throng_exec::{List, Paged, clone_by_field};
 use throng_pairs::{Aabb, BoxTree, Leaf};
 
 use super::{
-    BodyKind, BodyView, LocalShape, Overrides, Surface,
+    BodyKind, BodyView, LocalShape, Overrides, Surface, Tread,
     bodies::BodyRecord,
     filter::{Filter, FilterCounts, PairFilter, RoleCounts, Roles},
     pool::{NONE, Pool},
@@ -65,6 +65,8 @@ pub(crate) struct Colliders<const N: usize, D: Geometry<N>> {
     pub boxes: Paged<Aabb<N>>,
     pub materials: Overrides<Material>,
     pub surfaces: Overrides<Surface<N>>,
+    /// During a step, one for each solid of a character that the solver has, in order of slot.
+    pub treads: List<Tread<N>>,
     pub given_densities: Overrides<Option<f32>>,
     /// A bounding volume tree of the resting colliders, which holds their slots.
     pub tree: BoxTree<N>,
@@ -85,8 +87,7 @@ pub(crate) struct Colliders<const N: usize, D: Geometry<N>> {
 
 clone_by_field!([const N: usize, D: Geometry<N>] Colliders<N, D> {
     pool, sets, shapes, proxies, pair_filters, owners, oriented_shapes, boxes, materials, surfaces, given_densities,
-    has_general,
-    tree, leaves, resting_filters, moving_layers, role_counts, dirty, revision
+    has_general, tree, leaves, resting_filters, moving_layers, role_counts, dirty, revision; keep treads
 });
 
 impl<const N: usize, D: Geometry<N>> Colliders<N, D> {
@@ -102,6 +103,7 @@ impl<const N: usize, D: Geometry<N>> Colliders<N, D> {
             boxes: Paged::default(),
             materials: Overrides::new(Material::DEFAULT),
             surfaces: Overrides::new(Surface::PLAIN),
+            treads: List::default(),
             has_general: false,
             given_densities: Overrides::new(None),
             tree: BoxTree::new(),
@@ -240,7 +242,8 @@ impl<const N: usize, D: Geometry<N>> Colliders<N, D> {
     pub fn refresh(&mut self, slot: u32, body: &BodyRecord, view: BodyView<'_, N, D>) {
         let row = self.pool.row(slot);
         let filter = self.pair_filters[row].filter;
-        let roles = filter.roles.with(Roles::DYNAMIC, body.kind == BodyKind::Dynamic);
+        let roles = (filter.roles.with(Roles::DYNAMIC, body.kind.has_mass()))
+            .with(Roles::CHARACTER, body.kind == BodyKind::Character);
         if roles != filter.roles {
             self.set_filter(row, Filter { roles, ..filter });
         }

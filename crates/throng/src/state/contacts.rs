@@ -5,7 +5,7 @@ use std::{iter, mem};
 
 use throng_exec::{Scratch, greater};
 
-use super::{ContactKey, History, pair_key::merge_into};
+use super::{ContactKey, History, NONE, lazy::Lazy, pair_key::merge_into};
 use crate::{
     base::{Floats, Tolerances},
     geometry::{Geometry, PartId},
@@ -173,6 +173,17 @@ pub(crate) struct Contacts<const N: usize, D: Geometry<N>> {
     pub mean_substep: f32,
     /// Whether the last step got as far as committing its contacts. If not, no contact entered or exited.
     is_fresh: bool,
+    by_second: Lazy<SecondSides>,
+}
+
+/// For each collider, a list of the touching contacts that have it on their second side. An entry of either
+/// vector that names no such contact ends the list, so nothing has to be cleared between steps.
+#[derive(Default)]
+struct SecondSides {
+    /// By slot.
+    heads: Vec<u32>,
+    /// By contact.
+    next: Scratch<u32>,
 }
 
 impl<const N: usize, D: Geometry<N>> Clone for Contacts<N, D> {
@@ -194,6 +205,7 @@ impl<const N: usize, D: Geometry<N>> Clone for Contacts<N, D> {
         self.substep = source.substep;
         self.mean_substep = source.mean_substep;
         self.is_fresh = source.is_fresh;
+        self.by_second.outdate();
     }
 }
 
@@ -209,6 +221,7 @@ impl<const N: usize, D: Geometry<N>> Contacts<N, D> {
 
     pub fn begin_step(&mut self) {
         self.is_fresh = false;
+        self.by_second.outdate();
     }
 
     /// Returns the current contacts, and room for the `len` contacts that are to replace them.
@@ -256,7 +269,60 @@ impl<const N: usize, D: Geometry<N>> Contacts<N, D> {
         merge_into(self.buffers[0].room(self.lens[0]), added, |contact| contact.key);
     }
 
+    /// Makes these pairs touch. The `touches` are sorted by key, and each is a pair's first contact. Those
+    /// that were new to the step are left in the list.
+    pub fn add_touches(&mut self, touches: &mut Vec<Contact<N, D>>) {
+        let [now, before] = &mut self.buffers;
+        let (mut now, mut before) = (&mut now[..self.lens[0]], &before[..self.lens[1]]);
+        touches.retain_mut(|touch| {
+            let earlier = now.iter().take_while(|contact| contact.key < touch.key).count();
+            now = &mut mem::take(&mut now)[earlier..];
+            let count = now.iter().take_while(|contact| contact.is_of_same_pair(touch)).count();
+            if count == 0 {
+                before = &before[before.iter().take_while(|contact| contact.key < touch.key).count()..];
+                let old = before.iter().take_while(|contact| contact.is_of_same_pair(touch));
+                touch.previous_status =
+                    old.fold(ContactStatus::Unpaired, |status, old| status.max(old.status));
+            } else if !now[..count].iter().any(Contact::touches) {
+                now[0] = Contact { key: now[0].key, previous_status: now[0].previous_status, ..*touch };
+            }
+            count == 0
+        });
+        self.merge(touches);
+    }
+
+    /// The current contacts of a collider that touch and are awake. The first call after a step passes over
+    /// all contacts once.
+    pub fn touching(&self, collider: u32) -> impl Iterator<Item = &Contact<N, D>> {
+        let now = self.now();
+        let is_listed = |contact: &Contact<N, D>| contact.touches() & !contact.history.is_asleep();
+        let listed = move |index: u32, slot: u32| {
+            now.get(index as usize).filter(|&contact| is_listed(contact) && contact.key.slots()[1] == slot)
+        };
+        let SecondSides { heads, next } = self.by_second.get_or_rebuild(|SecondSides { heads, next }| {
+            let next = next.room(now.len());
+            for (index, contact) in (0..).zip(now).filter(|(_, contact)| is_listed(contact)) {
+                let slot = contact.key.slots()[1] as usize;
+                if slot >= heads.len() {
+                    heads.resize(slot + 1, NONE);
+                }
+                let head = mem::replace(&mut heads[slot], index);
+                next[index as usize] = if head < index { head } else { NONE };
+            }
+        });
+        let mut index = heads.get(collider as usize).copied().unwrap_or(NONE);
+        let as_second = iter::from_fn(move || {
+            let contact = listed(index, collider)?;
+            index = next[index as usize];
+            Some(contact)
+        });
+        let as_first = now[now.partition_point(|contact| contact.key.slots()[0] < collider)..].iter();
+        let as_first = as_first.take_while(move |contact| contact.key.slots()[0] == collider);
+        as_second.chain(as_first.filter(move |contact| is_listed(contact)))
+    }
+
     pub fn shrink_to_fit(&mut self) {
+        self.by_second = Lazy::default();
         self.buffers.iter_mut().zip(self.lens).for_each(|(buffer, len)| buffer.shrink_to(len));
     }
 

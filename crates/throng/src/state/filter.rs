@@ -18,10 +18,13 @@ pub(crate) struct Roles(u8);
 impl Roles {
     pub const TRIGGER: Self = Self(1);
     pub const SOLID: Self = Self(2);
-    /// The collider is on a dynamic body.
+    /// The collider is on a dynamic body or a character.
     pub const DYNAMIC: Self = Self(4);
     /// If the collider is a trigger, it overlaps everything along its path during a step.
     pub const SWEPT: Self = Self(8);
+    pub const CHARACTER: Self = Self(16);
+    /// If the collider is a swept trigger, its body stops at the first solid that it meets.
+    pub const STOPS: Self = Self(32);
 
     pub const DYNAMIC_SOLID: Self = Self::SOLID.with(Self::DYNAMIC, true);
     pub const SWEPT_TRIGGER: Self = Self::TRIGGER.with(Self::SWEPT, true);

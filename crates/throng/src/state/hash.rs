@@ -23,6 +23,8 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
             bodies,
             colliders,
             joints,
+            characters,
+            targets,
             attractors,
             particles,
             overlaps,
@@ -42,10 +44,12 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         add_bodies(&mut hash, bodies);
         for &slot in bodies.slots.iter() {
             hash.optional(given_masses.get(slot));
+            targets.hash_into(&mut hash, slot);
             colliders.of(&bodies.pool[slot]).for_each(|collider| hash.word(collider));
         }
         add_colliders(&mut hash, colliders);
         add_joints(&mut hash, joints);
+        characters.hash_into(&mut hash);
         add_particles(&mut hash, particles);
         attractors.hash_into(&mut hash);
         for slot in attractors.live_slots() {
@@ -77,14 +81,16 @@ fn add_bodies<const N: usize, D: Geometry<N>>(hash: &mut StateHasher, bodies: &B
             asleep,
             locks: [x, y, z],
             bullet,
+            can_sleep,
             collider_count,
+            has_translation_lock: _,
             first_collider: _,
             user_data: _,
             mass_is_stale: _,
         } = pool[slot];
         hash.pair(slot, collider_count);
         hash.word(kind as u64);
-        hash.flags([enabled, asleep, x, y, z, bullet]);
+        hash.flags([!can_sleep, enabled, asleep, x, y, z, bullet]);
 
         let (HotBlock { position, velocity, sleep_time, residual, dynamic: _ }, lane) = bodies.hot(row);
         hash.floats(position.get(lane));
@@ -119,6 +125,7 @@ fn add_colliders<const N: usize, D: Geometry<N>>(hash: &mut StateHasher, collide
         pair_filters,
         materials,
         surfaces,
+        treads: _,
         has_general: _,
         given_densities,
         sets: _,
@@ -147,6 +154,7 @@ fn add_colliders<const N: usize, D: Geometry<N>>(hash: &mut StateHasher, collide
         let Filter { layers, mask, roles } = pair_filters[row].filter;
         hash.pair(layers, mask);
         hash.flags([
+            roles.has(Roles::STOPS),
             roles.has(Roles::TRIGGER),
             roles.has(Roles::SWEPT),
             proxies[row].has(ColliderProxy::<N>::DISABLED),
@@ -194,8 +202,18 @@ fn add_shape<const N: usize>(hash: &mut StateHasher, shape: DistanceField<'_, N>
 
 /// Joints are hashed in order of row, because they are solved in that order.
 fn add_joints<const N: usize, D: Geometry<N>>(hash: &mut StateHasher, joints: &Joints<N, D>) {
-    let Joints { pool, setups, loads, steady_spins, freedoms: _, sets: _, lists: _, broken: _, revision: _ } =
-        joints;
+    let Joints {
+        pool,
+        setups,
+        loads,
+        steady_spins,
+        freedoms: _,
+        sets: _,
+        lists: _,
+        broken: _,
+        translation_locks: _,
+        revision: _,
+    } = joints;
     pool.hash_into(hash);
     for (setup, load) in setups.iter().zip(loads.iter()) {
         let JointSetup { slot, anchors, frames, max_swing, strength, bodies: _, shape: _ } = *setup;

@@ -8,8 +8,8 @@ use std::{f32::consts::TAU, iter, mem};
 use throng_exec::{Paged, clone_by_field, prefetch};
 
 use super::{
-    Bodies, BodyKind, Freedom, JointKind, JointLoad, JointRecord, JointSetup, NONE, Overrides, Pool,
-    SetStorage, SolverSet, State, joint::Shape, solver_sets::SetRanges,
+    Bodies, Freedom, JointKind, JointLoad, JointRecord, JointSetup, NONE, Overrides, Pool, SetStorage,
+    SolverSet, State, joint::Shape, solver_sets::SetRanges,
 };
 use crate::{
     base::{BodyId, BrokenJoint, Error, Floats, JointId},
@@ -43,12 +43,14 @@ pub(crate) struct Joints<const N: usize, D: Geometry<N>> {
     pub steady_spins: Overrides<D::Angular>,
     /// The joints that broke in the last step.
     pub broken: Vec<BrokenJoint>,
+    /// How many of the joints are [locks](JointRecord::is_translation_lock).
+    pub translation_locks: usize,
     /// Counts the changes that may alter how the moving joints are solved.
     pub revision: u64,
 }
 
 clone_by_field!([const N: usize, D: Geometry<N>] Joints<N, D> {
-    pool, sets, setups, loads, freedoms, lists, steady_spins, broken, revision
+    pool, sets, setups, loads, freedoms, lists, steady_spins, broken, translation_locks, revision
 });
 
 impl<const N: usize, D: Geometry<N>> Joints<N, D> {
@@ -62,6 +64,7 @@ impl<const N: usize, D: Geometry<N>> Joints<N, D> {
             lists: Overrides::new(JointList { first: NONE, len: 0, barred: NONE }),
             steady_spins: Overrides::new(Floats::ZERO),
             broken: Vec::new(),
+            translation_locks: 0,
             revision: 0,
         }
     }
@@ -211,8 +214,7 @@ impl<const N: usize, D: Geometry<N>> Joints<N, D> {
     /// Whether the joint in a slot acts on anything, awake or asleep; and whether it moves.
     pub(super) fn activity(&self, slot: u32, bodies: &Bodies<N, D>) -> [bool; 2] {
         let records = self.pool[slot].bodies.map(|body| bodies.pool.get(body));
-        let mut dynamic =
-            records.into_iter().flatten().filter(|body| body.kind == BodyKind::Dynamic).peekable();
+        let mut dynamic = records.into_iter().flatten().filter(|body| body.kind.has_mass()).peekable();
         let acts = self.pool[slot].kind != JointKind::Ignore
             && records.into_iter().flatten().all(|body| body.enabled)
             && dynamic.peek().is_some();
@@ -288,6 +290,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
             JointRecord { user_data, bodies, next: [NONE; 2], previous: [NONE; 2], kind, collides: true };
         let joints = &mut self.joints;
         let slot = joints.pool.insert(record, joints.setups.len());
+        joints.translation_locks += usize::from(record.is_translation_lock());
         joints.setups.push(JointSetup { slot, ..setup });
         joints.loads.push(JointLoad::at(angle));
         joints.extend_disabled();
@@ -311,6 +314,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         self.wake_joint(slot);
         let joints = &mut self.joints;
         let bodies = joints.pool[slot].bodies;
+        joints.translation_locks -= usize::from(joints.pool[slot].is_translation_lock());
         joints.set_collides(slot, true);
         bodies.into_iter().filter(|&body| body != NONE).for_each(|body| joints.unlink(slot, body));
         joints.move_to_end(joints.pool.row(slot));

@@ -2,7 +2,7 @@
 
 use throng_exec::ieee;
 
-use super::{BodyKind, State};
+use super::{BodyKind, BodyRecord, State};
 use crate::{
     base::Floats,
     geometry::{Geometry, MassProperties},
@@ -53,7 +53,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
 
     /// Call after a body has got its first joint or lost its last.
     pub(super) fn update_point_mass(&mut self, body: u32) {
-        if self.bodies.pool[body].kind == BodyKind::Dynamic {
+        if self.bodies.pool[body].kind.has_mass() {
             self.update_mass(body);
         }
     }
@@ -95,11 +95,14 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
 
     pub fn update_mass(&mut self, body: u32) {
         ieee(|| {
-            let dynamic = self.bodies.pool[body].kind == BodyKind::Dynamic;
+            let BodyRecord { kind, locks, .. } = self.bodies.pool[body];
+            let dynamic = kind.has_mass();
             let MassProperties { mass, center, second } =
                 if dynamic { self.solver_mass_properties(body) } else { MassProperties::NONE };
             let row = self.bodies.pool.row(body);
-            let locks = self.bodies.pool[body].locks;
+            // Nothing turns a character, and it moves as its origin does.
+            let (center, locks) =
+                if kind == BodyKind::Character { ([0.0; N], [true; 3]) } else { (center, locks) };
             let (hot, lane) = self.bodies.hot_mut(row);
             hot.dynamic.set(lane, f32::from(dynamic));
             let (cold, lane) = self.bodies.cold_mut(row);
@@ -113,6 +116,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
             cold.radius.set(lane, if has_size { math::saturate((3.0 * trace / mass).sqrt()) } else { 0.0 });
             self.bodies.pool[body].mass_is_stale = false;
             self.joints.revision += u64::from(self.joints.has_any(body));
+            self.anchor_translation_lock(body);
         })
     }
 

@@ -7,6 +7,7 @@
 mod attractor;
 mod blocks;
 mod bodies;
+mod characters;
 mod colliders;
 mod contact_key;
 mod contacts;
@@ -31,6 +32,8 @@ mod query_tree;
 mod sleep;
 mod solver_sets;
 mod surface;
+mod targets;
+mod translation_locks;
 mod validate;
 
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -42,6 +45,7 @@ pub(crate) use self::{
     attractor::{AttractorRecord, Falloff},
     blocks::{BodyView, ColdBlock, HotBlock},
     bodies::{Bodies, BodyRecord},
+    characters::{CharacterRecord, Characters, Gait, TouchRecord, Tread},
     colliders::{ColliderRecord, Colliders, Material},
     contact_key::ContactKey,
     contacts::{Contact, ContactStatus, Contacts},
@@ -62,6 +66,7 @@ pub(crate) use self::{
     sleep::MotionSample,
     solver_sets::{SetStorage, SolverSet},
     surface::Surface,
+    targets::{Replaced, Targets},
 };
 pub use self::{
     bodies::BodyKind,
@@ -83,6 +88,8 @@ pub(crate) struct State<const N: usize, D: Geometry<N>> {
     pub bodies: Bodies<N, D>,
     pub colliders: Colliders<N, D>,
     pub joints: Joints<N, D>,
+    pub characters: Characters<N>,
+    pub targets: Targets<N, D>,
     /// Attractors are few, so they have no rows.
     pub attractors: Pool<AttractorRecord<N>>,
     pub particles: Particles<N>,
@@ -99,8 +106,8 @@ pub(crate) struct State<const N: usize, D: Geometry<N>> {
 }
 
 clone_by_field!([const N: usize, D: Geometry<N>] State<N, D> {
-    gravity, substeps, tolerances, bodies, colliders, joints, attractors, particles, overlaps, contacts,
-    kept_manifolds, heaps, sleepers, given_masses, stale_masses; keep query_tree
+    gravity, substeps, tolerances, bodies, colliders, joints, characters, targets, attractors, particles,
+    overlaps, contacts, kept_manifolds, heaps, sleepers, given_masses, stale_masses; keep query_tree
 });
 
 impl<const N: usize, D: Geometry<N>> State<N, D> {
@@ -113,6 +120,8 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
             bodies: Bodies::new(world),
             colliders: Colliders::new(world),
             joints: Joints::new(world),
+            characters: Characters::default(),
+            targets: Targets::default(),
             attractors: Pool::new("attractor", world),
             particles: Particles::new(world),
             overlaps: Overlaps::default(),
@@ -132,8 +141,8 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         self.clone_from(saved);
         self.query_tree.outdate();
         self.particles.index.outdate();
-        self.overlaps.outdate_mirror();
-        self.particles.overlaps.outdate_mirror();
+        self.overlaps.outdate_mirrors();
+        self.particles.overlaps.outdate_mirrors();
     }
 
     pub fn enable_collider(&mut self, collider: u32, enabled: bool) {
@@ -174,6 +183,8 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         while let Some(joint) = { self.joints.of(body).next() } {
             self.remove_joint(joint);
         }
+        self.characters.remove(body);
+        self.targets.cancel(body);
         self.given_masses.set(body, None);
         self.heaps.remove(body);
         self.bodies.remove(body);
@@ -190,6 +201,10 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         })
     }
 
+    pub fn refresh_colliders_of(&mut self, body: u32) {
+        self.for_colliders_of(body, Self::refresh_collider);
+    }
+
     fn for_colliders_of(&mut self, body: u32, visit: impl Fn(&mut Self, u32)) {
         let mut collider = self.bodies.pool[body].first_collider;
         for _ in 0..self.bodies.pool[body].collider_count {
@@ -198,8 +213,20 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         }
     }
 
+    /// Gives a body another kind. One that becomes a character has the default settings.
+    pub fn set_kind(&mut self, body: u32, kind: BodyKind) {
+        self.bodies.pool[body].kind = kind;
+        self.characters.remove(body);
+        if kind == BodyKind::Character {
+            self.characters.insert(CharacterRecord::new(body, Gait::DEFAULT, [0.0; N], [0.0; N]));
+        }
+        self.body_changed(body);
+        self.mass_changed(body);
+    }
+
     /// Call after changing a body's kind, or enabling or disabling it.
     pub fn body_changed(&mut self, body: u32) {
+        self.forget_course(body);
         self.wake(body);
         self.for_colliders_of(body, Self::wake_around);
         self.refresh_body(body);
@@ -213,7 +240,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         let record = self.bodies.pool[body];
         let row = self.bodies.move_to_set(self.bodies.pool.row(body), record.solver_set());
         let (cold, lane) = self.bodies.cold_mut(row);
-        if record.kind != BodyKind::Dynamic || !record.enabled {
+        if !record.kind.has_mass() || !record.enabled {
             cold.force.set(lane, Floats::ZERO);
             cold.torque.set(lane, Floats::ZERO);
         }
@@ -222,8 +249,17 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
             self.bodies.hot_mut(row).0.velocity.set(lane, Floats::ZERO);
         }
         self.bodies.hot_mut(row).0.sleep_time.set(lane, 0.0);
-        self.for_colliders_of(body, Self::refresh_collider);
+        self.refresh_colliders_of(body);
         self.joints.refresh_around(body, &self.bodies);
+        self.characters.refresh(body, record.solver_set());
+    }
+
+    /// Drops what held only where a body was, and as it was.
+    #[inline]
+    fn forget_course(&mut self, body: u32) {
+        self.characters.forget_touches(body);
+        self.targets.cancel(body);
+        self.anchor_translation_lock(body);
     }
 
     /// Moves a body. Putting it where it already is wakes nothing, so a game may write all its poses in every
@@ -247,6 +283,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         if self.bodies.sets.of(row) != SolverSet::Moving || self.query_tree.is_built() {
             return self.body_changed(body);
         }
+        self.forget_course(body);
         self.wake_joined(body);
         let (hot, lane) = self.bodies.hot_mut(row);
         hot.sleep_time.set(lane, 0.0);
@@ -278,6 +315,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         self.overlaps.begin_step();
         self.contacts.begin_step();
         self.joints.broken.clear();
+        self.sleepers.newly_asleep.clear();
         self.update_masses();
     }
 

@@ -1,5 +1,7 @@
 //! The trigger overlaps as of the last completed step, and how they differ from those of the step before.
 
+use std::iter;
+
 use throng_exec::{List, Scratch, clone_by_field};
 
 use super::{
@@ -73,29 +75,33 @@ pub(crate) struct Overlaps {
     pub may_have_dormant: bool,
     pub entered: SortedKeys,
     pub exited: SortedKeys,
-    /// All overlaps with their two slots swapped, sorted, for finding those of a collider on the second side.
-    mirrored: Lazy<List<PairKey>>,
+    /// The live overlaps with their two slots swapped, sorted, for finding those of a collider on the second
+    /// side.
+    live_mirror: Lazy<List<PairKey>>,
+    /// The same for the dormant ones. Once a query has built it, steps keep it up to date.
+    dormant_mirror: Lazy<SortedKeys>,
 }
 
-clone_by_field!([] Overlaps { live, dormant, may_have_dormant, entered, exited; keep mirrored });
+clone_by_field!([] Overlaps { live, dormant, may_have_dormant, entered, exited; keep live_mirror, dormant_mirror });
 
 impl Overlaps {
     /// Forgets the last step's events.
     pub fn begin_step(&mut self) {
         self.entered.len = 0;
         self.exited.len = 0;
-        self.outdate_mirror();
+        self.live_mirror.outdate();
     }
 
-    pub fn outdate_mirror(&mut self) {
-        self.mirrored.outdate();
+    pub fn outdate_mirrors(&mut self) {
+        self.live_mirror.outdate();
+        self.dormant_mirror.outdate();
     }
 
     pub fn shrink_to_fit(&mut self) {
         for keys in [&mut self.live, &mut self.dormant, &mut self.entered, &mut self.exited] {
             keys.buffer.shrink_to(keys.len);
         }
-        self.mirrored = Lazy::default();
+        (self.live_mirror, self.dormant_mirror) = Default::default();
     }
 
     pub fn len(&self) -> usize {
@@ -107,13 +113,21 @@ impl Overlaps {
         spare.clear();
         self.live.extract(is_resting, spare);
         self.dormant.absorb(spare);
+        if let Some(mirror) = self.dormant_mirror.built_mut() {
+            reflect(spare);
+            mirror.absorb(spare);
+        }
     }
 
     /// Moves the keys for which `dirty` is true from `dormant` to `live`.
     pub fn make_live(&mut self, dirty: impl Fn(PairKey) -> bool, spare: &mut Vec<PairKey>) {
         spare.clear();
-        self.dormant.extract(dirty, spare);
+        self.dormant.extract(&dirty, spare);
         self.live.absorb(spare);
+        if let Some(mirror) = self.dormant_mirror.built_mut().filter(|_| !spare.is_empty()) {
+            spare.clear();
+            mirror.extract(|key| dirty(key.rotate_left(32)), spare);
+        }
     }
 
     /// The overlaps that did not begin in the last step, live and dormant merged in order of key.
@@ -137,16 +151,29 @@ impl Overlaps {
 
     /// The slots that overlap `slot`, on either side of a key.
     pub fn partners(&self, slot: u32) -> impl Iterator<Item = u32> {
-        let mirrored = self.mirrored.get_or_rebuild(|keys| {
+        let live_mirror = self.live_mirror.get_or_rebuild(|keys| {
             keys.clear();
-            keys.extend(
-                self.live.as_slice().iter().chain(self.dormant.as_slice()).map(|key| key.rotate_left(32)),
-            );
-            keys.sort_unstable();
+            keys.extend_from_slice(self.live.as_slice());
+            reflect(keys);
             keys.fit_capacity();
         });
-        [mirrored, self.live.as_slice(), self.dormant.as_slice()]
-            .into_iter()
-            .flat_map(move |keys| SortedKeys::partners(keys, slot))
+        let dormant_mirror = self.dormant_mirror.get_or_rebuild(|keys| {
+            keys.clone_from(&self.dormant);
+            reflect(keys.buffer.room(keys.len));
+        });
+        let [mut first, mut second] =
+            [live_mirror, dormant_mirror.as_slice()].map(|keys| SortedKeys::partners(keys, slot).peekable());
+        let holders = iter::from_fn(move || match (first.peek(), second.peek()) {
+            (Some(live), Some(dormant)) if dormant < live => second.next(),
+            _ => first.next().or_else(|| second.next()),
+        });
+        let held = [&self.live, &self.dormant].into_iter();
+        holders.chain(held.flat_map(move |keys| SortedKeys::partners(keys.as_slice(), slot)))
     }
+}
+
+/// Swaps the slots of each key, and sorts the keys again.
+fn reflect(keys: &mut [PairKey]) {
+    keys.iter_mut().for_each(|key| *key = key.rotate_left(32));
+    keys.sort_unstable();
 }

@@ -1,6 +1,6 @@
 //! Sleeping islands: where their bodies and contacts are kept, and what wakes them.
 
-use std::{mem, ops::ControlFlow};
+use std::{iter, mem, ops::ControlFlow};
 
 use throng_exec::{LANES, Paged, clone_by_field, ieee};
 use throng_pairs::Aabb;
@@ -60,12 +60,14 @@ pub(crate) struct Sleepers<const N: usize, D: Geometry<N>> {
     /// The heads of the contact lists of bodies that have woken. The next step restores them, so that an edit
     /// changes no event.
     woken: Vec<u32>,
+    /// The slots of the bodies that fell asleep in the last step.
+    pub newly_asleep: Vec<u32>,
     restored: Vec<Contact<N, D>>,
     to_wake: Vec<u32>,
 }
 
 clone_by_field!([const N: usize, D: Geometry<N>] Sleepers<N, D> {
-    allowed, since_search, samples, bodies, nodes, first_free, woken; keep restored, to_wake
+    allowed, since_search, samples, bodies, nodes, first_free, woken, newly_asleep; keep restored, to_wake
 });
 
 impl<const N: usize, D: Geometry<N>> Default for Sleepers<N, D> {
@@ -78,6 +80,7 @@ impl<const N: usize, D: Geometry<N>> Default for Sleepers<N, D> {
             nodes: Paged::default(),
             first_free: NONE,
             woken: Vec::new(),
+            newly_asleep: Vec::new(),
             restored: Vec::new(),
             to_wake: Vec::new(),
         }
@@ -93,6 +96,21 @@ impl<const N: usize, D: Geometry<N>> Sleepers<N, D> {
     /// One of those contacts for each pair: the one that sums it up.
     pub fn collisions(&self) -> impl Iterator<Item = &Contact<N, D>> {
         self.contacts().filter(|contact| contact.was_touching())
+    }
+
+    /// The contacts that a sleeping body keeps. Each contact is kept by only one of its two bodies.
+    pub fn kept_by(&self, body: u32) -> impl Iterator<Item = &Contact<N, D>> {
+        self.list(self.bodies[body as usize].first_contact)
+    }
+
+    /// The contacts of the bodies that have woken since the last step.
+    pub fn of_woken(&self) -> impl Iterator<Item = &Contact<N, D>> {
+        self.woken.iter().flat_map(|&first| self.list(first))
+    }
+
+    fn list(&self, first: u32) -> impl Iterator<Item = &Contact<N, D>> {
+        iter::successors(self.nodes.get(first as usize), |node| self.nodes.get(node.next as usize))
+            .map(|node| &node.contact)
     }
 
     /// The sample of the moving body in `row`, if that body has been still since the last search.
@@ -185,6 +203,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         cold.angular_velocity.set(lane, Floats::ZERO);
         self.bodies.hot_mut(row).0.velocity.set(lane, Floats::ZERO);
         self.bodies.pool[body].asleep = true;
+        self.sleepers.newly_asleep.push(body);
         self.refresh_body(body);
     }
 

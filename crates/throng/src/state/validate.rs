@@ -40,6 +40,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         self.validate_colliders()?;
         self.validate_collider_lists()?;
         self.validate_joints()?;
+        self.characters.validate(&self.bodies)?;
         self.validate_particles()?;
         let colliders = self.colliders.pool.readable_slots();
         self.validate_contacts(&colliders)?;
@@ -86,7 +87,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         let is_still = velocity == [0.0; N] && angular_velocity == Floats::ZERO;
         ensure!(is_still || !set.rests(), "body {slot} is static or asleep, but has a velocity");
 
-        let is_dynamic = record.kind == BodyKind::Dynamic;
+        let is_dynamic = record.kind.has_mass();
         let has_mass_of_its_kind = hot.dynamic.get(lane) == f32::from(is_dynamic)
             && (is_dynamic || cold.inverse_mass.get(lane) == 0.0);
         ensure!(
@@ -171,7 +172,8 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         ensure!(
             is_solid != filter.roles.has(Roles::TRIGGER)
                 && is_solid == proxy.has(ColliderProxy::<N>::SOLID)
-                && filter.roles.has(Roles::DYNAMIC) == (body.kind == BodyKind::Dynamic),
+                && filter.roles.has(Roles::DYNAMIC) == body.kind.has_mass()
+                && filter.roles.has(Roles::CHARACTER) == (body.kind == BodyKind::Character),
             "collider {slot} has the wrong roles, {:?}",
             filter.roles
         );
@@ -257,6 +259,8 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         let len = joints.setups.len();
         joints.pool.validate_rows(joints.setups.iter().map(|setup| setup.slot))?;
         ensure!(joints.sets.covers(len) && joints.loads.len() == len, "the arrays of {len} joints disagree");
+        let locks = joints.setups.iter().filter(|setup| joints.pool[setup.slot].is_translation_lock());
+        ensure!(locks.count() == joints.translation_locks, "the locks on translation are miscounted");
         let mut ends = 0;
         for (row, setup) in joints.setups.iter().enumerate() {
             let (slot, record) = (setup.slot, &joints.pool[setup.slot]);

@@ -5,12 +5,12 @@ use throng_files::scene::{self as file, Falloff, Kind};
 use throng_pairs::{DEFAULT_PAIR_LIMIT, Method, Simd, Tuning};
 
 use super::{
-    super::{Attractor, Body, Collider, Particle, Shape, World},
+    super::{Attractor, Body, Collider, N, Particle, Shape, World},
     convert, joints, keys,
 };
 use crate::{
     base::{Error, SceneError},
-    state::{BodyKind, Combine, Surface},
+    state::{BodyKind, Combine, Gait, Surface},
 };
 
 /// Each rule's key in a file.
@@ -119,6 +119,7 @@ fn body(keys: &keys::Body) -> Body {
             Kind::Static => BodyKind::Static,
             Kind::Kinematic => BodyKind::Kinematic,
             Kind::Dynamic => BodyKind::Dynamic,
+            Kind::Character => BodyKind::Character,
         },
         position: keys.position,
         rotation: keys.rotation,
@@ -128,6 +129,14 @@ fn body(keys: &keys::Body) -> Body {
         gravity_scale: keys.gravity_scale,
         mass: keys.mass,
         locks: convert::locks(keys.rotation_locked),
+        translation_locks: keys.translation_locked,
+        walk: keys.walk,
+        gait: Gait {
+            max_slope: keys.max_slope.unwrap_or(Gait::<N>::DEFAULT.max_slope),
+            step_height: keys.step_height,
+            up: keys.up,
+        },
+        can_sleep: keys.can_sleep,
         bullet: keys.bullet,
         enabled: keys.enabled,
         user_data: keys.user_data,
@@ -151,6 +160,7 @@ fn collider(keys: &keys::Collider, shape: Shape) -> Collider {
         .restitution(keys.restitution)
         .trigger(keys.trigger)
         .swept(keys.swept)
+        .stops_at_solids(keys.stops_at_solids)
         .layers(keys.layers)
         .mask(keys.mask)
         .enabled(keys.enabled)

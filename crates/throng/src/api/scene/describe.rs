@@ -11,8 +11,8 @@ use super::{
 use crate::{
     math::wide_vector,
     state::{
-        AttractorRecord, BodyKind, ColliderProxy, Combine, Falloff, Filter, LocalShape, Material, Particles,
-        Roles, State,
+        AttractorRecord, BodyKind, ColliderProxy, Combine, Falloff, Filter, Gait, LocalShape, Material,
+        Particles, Roles, State,
     },
 };
 
@@ -57,11 +57,14 @@ fn body(state: &State<N, Dim>, slot: u32) -> keys::Body {
     let row = state.bodies.pool.row(slot);
     let (hot, lane) = state.bodies.hot(row);
     let (cold, _) = state.bodies.cold(row);
+    let character = state.characters.row(slot).map(|row| &state.characters.records[row]);
+    let gait = character.map_or(Gait::DEFAULT, |character| character.gait);
     keys::Body {
         kind: match record.kind {
             BodyKind::Static => Kind::Static,
             BodyKind::Kinematic => Kind::Kinematic,
             BodyKind::Dynamic => Kind::Dynamic,
+            BodyKind::Character => Kind::Character,
         },
         position: hot.position.get(lane),
         rotation: convert::rotation_key(cold.rotation.get(lane)),
@@ -74,6 +77,12 @@ fn body(state: &State<N, Dim>, slot: u32) -> keys::Body {
         gravity_scale: cold.gravity_scale.get(lane),
         mass: state.given_masses.get(slot),
         rotation_locked: convert::lock_key(record.locks),
+        translation_locked: state.translation_locks(slot),
+        walk: character.map_or([0.0; N], |character| character.walk),
+        max_slope: Some(gait.max_slope).filter(|&slope| slope != Gait::<N>::DEFAULT.max_slope),
+        step_height: gait.step_height,
+        up: gait.up,
+        can_sleep: record.can_sleep,
         bullet: record.bullet,
         enabled: record.enabled,
         user_data: record.user_data,
@@ -102,6 +111,7 @@ fn collider(State { colliders, .. }: &State<N, Dim>, slot: u32) -> keys::Collide
         surface_velocity: surface.velocity,
         trigger: roles.has(Roles::TRIGGER),
         swept: roles.has(Roles::SWEPT),
+        stops_at_solids: roles.has(Roles::STOPS),
         layers,
         mask,
         enabled: !colliders.proxies[row].has(ColliderProxy::<N>::DISABLED),

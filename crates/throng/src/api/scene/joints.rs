@@ -136,7 +136,8 @@ pub fn describe_all(state: &State<N, Dim>) -> Vec<keys::Joint> {
     for (number, slot) in state.bodies.pool.live_slots().enumerate().take(numbers.len()) {
         numbers[slot as usize] = number;
     }
-    state.joints.pool.live_slots().map(|slot| describe(state, slot, &numbers)).collect()
+    let slots = state.joints.pool.live_slots().filter(|&slot| !state.joints.pool[slot].is_translation_lock());
+    slots.map(|slot| describe(state, slot, &numbers)).collect()
 }
 
 /// `numbers` has the place in the file of each body, by slot.

@@ -16,6 +16,9 @@ use crate::{
 
 pub(super) type Point = vector64::Point<2>;
 
+/// Lengths are known to this fraction of the coordinates that they come from.
+const ROUNDING: f64 = 1e-12;
+
 pub(super) fn cross(a: Point, b: Point) -> f64 {
     a[0] * b[1] - a[1] * b[0]
 }
@@ -122,6 +125,11 @@ impl<'a> Convex<'a, 2, D2> for Hull<'a> {
         self.origin
     }
 
+    fn middle(&self) -> Point {
+        let share = 1.0 / self.local_vertices().len() as f64;
+        self.vertices().fold([0.0; 2], |sum, vertex| add_scaled(sum, vertex, share))
+    }
+
     fn radius(&self) -> f64 {
         self.radius
     }
@@ -173,26 +181,50 @@ impl<'a> Convex<'a, 2, D2> for Hull<'a> {
         let (gap, normal) = if own_gap > gap { (own_gap, negate(own_normal)) } else { (gap, normal) };
         let are_sharp =
             radius_sum == 0.0 && self.local_vertices().len().min(other.local_vertices().len()) > 2;
-        if gap < 0.0 || are_sharp {
+        let rounding = ROUNDING * (self.magnitude() + other.magnitude());
+        if gap < -rounding || are_sharp {
             return (gap - radius_sum, normal);
         }
         let offsets = (self.vertices().map(|vertex| between(other.closest_on_boundary(vertex), vertex)))
             .chain(other.vertices().map(|vertex| between(vertex, self.closest_on_boundary(vertex))));
         let shortest = offsets.reduce(|a, b| if dot(b, b) < dot(a, a) { b } else { a });
-        shortest.and_then(|offset| separation_along(offset, radius_sum)).unwrap_or((-radius_sum, normal))
+        // Between cores that all but touch, the offset is rounding error, and only an edge has a true normal.
+        let at_corner = shortest.filter(|&offset| length(offset) > gap + 2.0 * rounding);
+        at_corner
+            .and_then(|offset| separation_along(offset, radius_sum))
+            .unwrap_or((gap - radius_sum, normal))
     }
 
     /// The closest point is a vertex of one core. That is the other's if this one has an edge across the
-    /// normal.
+    /// normal. If both have, the point is moved to where the two edges face each other.
     fn closest(&self, other: &Self, _: Search<2>) -> Closest<2> {
         let (gap, normal) = self.separation(other);
         let (own, theirs) = (self.support_edge(negate(normal)), other.support_edge(normal));
-        let point = if -dot(own.1, normal) > dot(theirs.1, normal) {
-            add_scaled(theirs.0[0], normal, gap + self.radius + other.radius)
+        let (vertex, edge) = if -dot(own.1, normal) > dot(theirs.1, normal) {
+            (add_scaled(theirs.0[0], normal, gap + self.radius + other.radius), own.0)
         } else {
-            own.0[0]
+            (own.0[0], theirs.0)
         };
+        let tangent = [-normal[1], normal[0]];
+        let [a, b] = edge.map(|end| dot(between(vertex, end), tangent));
+        let point = add_scaled(vertex, tangent, greater(lesser(a, b), 0.0) + lesser(greater(a, b), 0.0));
         Closest { gap, normal, point }
+    }
+
+    #[inline]
+    fn rounded_ends(&self) -> Option<[Point; 2]> {
+        match self.vertices {
+            Vertices::Inline([a, b, ..], ..=2) if self.radius > 0.0 => {
+                Some([a, b].map(|end| self.world_point(end)))
+            }
+            _ => None,
+        }
+    }
+
+    #[inline]
+    fn distance_from_core(&self, point: Point) -> Option<(f64, Point)> {
+        let (distance, normal) = separation_along(between(self.closest_on_boundary(point), point), 0.0)?;
+        (self.core_support(normal) < dot(point, normal) - 0.5 * distance).then_some((distance, normal))
     }
 
     fn support_face(&self, direction: Point, face: &mut Face<2>) {
@@ -218,6 +250,14 @@ impl Hull<'_> {
     fn world_point(&self, [x, y]: [f32; 2]) -> Point {
         let [cos, sin] = self.rotation;
         add_scaled(add_scaled(self.origin, [cos, sin], x.into()), [-sin, cos], y.into())
+    }
+
+    /// About how large the coordinates of the core are.
+    #[inline]
+    fn magnitude(&self) -> f64 {
+        let [first, last] =
+            [0, self.local_vertices().len() - 1].map(|index| self.world_point(self.local_vertices()[index]));
+        first[0].abs() + first[1].abs() + last[0].abs() + last[1].abs()
     }
 
     /// The core's vertices in the world, in anticlockwise order.

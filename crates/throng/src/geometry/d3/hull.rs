@@ -143,6 +143,14 @@ impl<'a> Convex<'a, 3, D3> for Hull<'a> {
         self.origin
     }
 
+    #[inline]
+    fn middle(&self) -> Point {
+        match self.core {
+            Core::Polyhedron(polyhedron) => self.vertex(polyhedron.inner_ball.0),
+            _ => self.center,
+        }
+    }
+
     fn radius(&self) -> f64 {
         self.radius
     }
@@ -234,6 +242,17 @@ impl<'a> Convex<'a, 3, D3> for Hull<'a> {
     #[inline]
     fn closest(&self, other: &Self, search: Search<3>) -> Closest<3> {
         gjk::closest(self, other, search)
+    }
+
+    #[inline]
+    fn rounded_ends(&self) -> Option<[Point; 2]> {
+        (self.radius > 0.0)
+            .then(|| [-1.0, 1.0].map(|end| add_scaled(self.center, self.axes[0], end * self.half[0])))
+    }
+
+    #[inline]
+    fn distance_from_core(&self, point: Point) -> Option<(f64, Point)> {
+        self.core_distance(point)
     }
 
     #[inline]

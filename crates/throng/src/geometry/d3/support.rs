@@ -36,16 +36,7 @@ const RIM: [[f64; 2]; 12] = {
 const MIN_TILT: f64 = 2e-3;
 
 impl Hull<'_> {
-    /// A point well inside the core.
-    #[inline]
-    pub(super) fn middle(&self) -> Point {
-        match self.core {
-            Core::Polyhedron(polyhedron) => self.vertex(polyhedron.inner_ball.0),
-            _ => self.center,
-        }
-    }
-
-    /// How far the core reaches from there, to within a small factor.
+    /// How far the core reaches from its middle, to within a small factor.
     #[inline]
     pub(super) fn reach(&self) -> f64 {
         match self.core {

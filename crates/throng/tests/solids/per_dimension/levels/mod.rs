@@ -12,7 +12,7 @@ use super::{
 };
 
 /// A level of each kind, whose top is flat at y = 0 between two whole values of x. Its pieces are 0.5 m wide.
-fn flat_levels(from: f32, to: f32) -> Vec<Collider> {
+pub(super) fn flat_levels(from: f32, to: f32) -> Vec<Collider> {
     let columns = (2.0 * from) as i32..(2.0 * to) as i32;
     let mut levels = terrains(from, to, 0.5, |_, _| 0.0);
     levels.push(Collider::tiles(Tiles::new([0.5; N], cells_in([columns, -2..0, -8..8])).unwrap()));
@@ -20,13 +20,13 @@ fn flat_levels(from: f32, to: f32) -> Vec<Collider> {
 }
 
 /// The cells within these ranges. In 2D, the last is ignored.
-fn cells_in([xs, ys, zs]: [std::ops::Range<i32>; 3]) -> Vec<[i32; N]> {
+pub(super) fn cells_in([xs, ys, zs]: [std::ops::Range<i32>; 3]) -> Vec<[i32; N]> {
     let zs = if N == 2 { 0..1 } else { zs };
     let columns = xs.flat_map(|x| ys.clone().map(move |y| [x, y]));
     columns.flat_map(|[x, y]| zs.clone().map(move |z| array::from_fn(|axis| [x, y, z][axis]))).collect()
 }
 
-fn world_on(levels: &[Collider]) -> (World, BodyId) {
+pub(super) fn world_on(levels: &[Collider]) -> (World, BodyId) {
     let mut world = world_with_gravity();
     let ground = world.spawn(&Body::fixed(), levels).unwrap();
     (world, ground)
@@ -39,6 +39,6 @@ fn convex_shapes(half: f32) -> Vec<Collider> {
     [vec![Collider::ball(half), cube(2.0 * half), lying, upright], other_convex_shapes(half)].concat()
 }
 
-fn hills(x: f32, z: f32) -> f32 {
+pub(super) fn hills(x: f32, z: f32) -> f32 {
     0.6 * libm::sinf(0.9 * x) * libm::cosf(0.7 * z)
 }
