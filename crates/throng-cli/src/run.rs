@@ -17,7 +17,7 @@ use crate::{
     HEAP, csv_output, memory,
     options::Options,
     outputs::Outputs,
-    picture::{self, GifRecorder},
+    picture::{self, Framing, GifRecorder},
     report::Report,
 };
 
@@ -57,6 +57,8 @@ pub struct Run {
     /// The longer side of those pictures [default: 1000 for a PNG, 600 for a GIF]
     #[arg(long, value_name = "PIXELS", value_parser = value_parser!(u16).range(32..=4096))]
     size: Option<u16>,
+    #[command(flatten)]
+    framing: Framing,
     /// Print the summary as one JSON object
     #[arg(long)]
     json: bool,
@@ -75,6 +77,8 @@ impl Run {
         let (simulation, build_usage) = HEAP.measure(|| scene.start(&settings));
         drop(scene);
         let mut simulation = simulation.with_context(|| name.clone())?;
+
+        self.framing.region(simulation.dimensions())?;
 
         let method = self.options.method.as_ref().map_or(settings.method.name(), |method| &method.text);
         let mut report = Report::new(name, method.into(), &settings, build_usage);
@@ -106,7 +110,8 @@ impl Run {
             outputs.write_bytes(path, json.as_bytes())?;
         }
         if let Some(path) = &self.png {
-            outputs.write_bytes(path, &picture::png(&*simulation, self.size.unwrap_or(1000))?)?;
+            outputs
+                .write_bytes(path, &picture::png(&*simulation, &self.framing, self.size.unwrap_or(1000))?)?;
         }
         if let Some((path, recorder)) = self.gif.as_ref().zip(recorder) {
             outputs.write_bytes(path, &recorder.finish()?)?;
@@ -123,9 +128,12 @@ impl Run {
     /// of a scene file may go anywhere, so there the picture also covers the whole scene.
     fn start_gif(&self, simulation: &dyn Simulation) -> Result<GifRecorder> {
         let view_bounds = simulation.view_bounds();
-        let frame =
-            if self.built_in().is_some() { view_bounds } else { view_bounds.union(simulation.bounds()?) };
-        GifRecorder::new(simulation, frame, self.steps, self.size.unwrap_or(600))
+        let frame = match self.framing.region(simulation.dimensions())? {
+            Some(region) => region,
+            None if self.built_in().is_some() => view_bounds,
+            None => view_bounds.union(simulation.bounds()?),
+        };
+        GifRecorder::new(simulation, frame, self.framing.flip_y, self.steps, self.size.unwrap_or(600))
     }
 
     fn built_in(&self) -> Option<&'static BuiltIn> {

@@ -10,7 +10,7 @@ use throng_scenes::{
     palette::{self, BACKGROUND, Colour},
 };
 
-use super::{canvas::Canvas, primitive};
+use super::{canvas::Canvas, framing::in_view, primitive};
 
 /// About how long a frame is shown, in seconds.
 const FRAME_TIME: f64 = 0.05;
@@ -40,10 +40,14 @@ pub struct GifRecorder {
 impl GifRecorder {
     /// Starts a GIF of the region `frame` for a run of `steps` steps, and records its first frame. The
     /// picture's longer side has `size` pixels.
-    pub fn new(simulation: &dyn Simulation, frame: Bounds, steps: u32, size: u16) -> Result<Self> {
-        let view = primitive::view(simulation);
-        let corners = frame.corners().map(|corner| Bounds::point(view * corner));
-        let canvas = Canvas::new(corners.into_iter().fold(Bounds::EMPTY, Bounds::union), size)?;
+    pub fn new(
+        simulation: &dyn Simulation,
+        frame: Bounds,
+        is_flipped: bool,
+        steps: u32,
+        size: u16,
+    ) -> Result<Self> {
+        let canvas = Canvas::new(in_view(simulation, frame), size, is_flipped)?;
         let [width, height] = canvas.size();
         let palette = Palette::new();
         let mut encoder =

@@ -21,26 +21,29 @@ const MARGIN: f64 = 0.016;
 const WIRE_ASPECT: f32 = 0.15;
 const MAX_WIRE_WIDTH: f32 = 1.5;
 
-/// An image of a fixed part of the plane, with y pointing up.
+/// An image of a fixed part of the plane.
 pub struct Canvas {
     pixmap: Pixmap,
     /// The point at the top left corner.
     corner: DVec2,
-    /// The scale, in pixels per metre.
-    scale: f64,
+    /// The scale along each axis, in pixels per metre. Rows of pixels count downwards.
+    scale: DVec2,
 }
 
 impl Canvas {
     /// Makes a canvas that shows the x and y ranges of `frame`, and has `size` pixels on its longer side.
-    pub fn new(frame: Bounds, size: u16) -> Result<Self> {
+    /// Its y points up unless it `is_flipped`.
+    pub fn new(frame: Bounds, size: u16, is_flipped: bool) -> Result<Self> {
         let frame = frame.non_empty().unwrap_or(Bounds::point(Vec3::ZERO).grown(0.5));
         let [low, high] = [frame.min, frame.max].map(|corner| corner.truncate().as_dvec2());
         let span = Some((high - low).max_element()).filter(|&span| span > 0.0).unwrap_or(1.0);
         let scale = f64::from(size) * (1.0 - 2.0 * MARGIN) / span;
         let margin = MARGIN * f64::from(size) / scale;
-        let [width, height]: [u32; 2] = ((high - low + 2.0 * margin) * scale).round().as_uvec2().into();
+        let [width, height]: [u32; 2] =
+            ((high - low + 2.0 * margin) * scale).round().max(DVec2::ONE).as_uvec2().into();
         let pixmap = Pixmap::new(width, height).context("the picture has no size")?;
-        Ok(Self { pixmap, corner: DVec2::new(low.x - margin, high.y + margin), scale })
+        let (top, downward) = if is_flipped { (low.y - margin, scale) } else { (high.y + margin, -scale) };
+        Ok(Self { pixmap, corner: DVec2::new(low.x - margin, top), scale: DVec2::new(scale, downward) })
     }
 
     pub fn size(&self) -> [u32; 2] {
@@ -86,11 +89,10 @@ impl Canvas {
 
     /// Converts an outline to a path in pixels.
     fn pixel_path(&self, outline: &Outline) -> Option<Path> {
-        let pixel =
-            |point: Vec2| ((point.as_dvec2() - self.corner) * DVec2::new(1.0, -1.0) * self.scale).as_vec2();
+        let pixel = |point: Vec2| ((point.as_dvec2() - self.corner) * self.scale).as_vec2();
         match outline {
             Outline::Circle(center, radius) => {
-                PathBuilder::from_circle(pixel(*center).x, pixel(*center).y, radius * self.scale as f32)
+                PathBuilder::from_circle(pixel(*center).x, pixel(*center).y, radius * self.scale.x as f32)
             }
             Outline::Polygon(vertices) => {
                 let mut path = PathBuilder::new();

@@ -126,6 +126,25 @@ fn joints_are_counted_and_drawn_and_one_that_breaks_is_an_event() {
 }
 
 #[test]
+fn a_picture_shows_the_region_that_is_asked_for_either_way_up() {
+    let scene = br#"{"version": 2, "dimensions": 2, "bodies": [
+        {"kind": "dynamic", "position": [-5, 3], "colliders": [{"shape": {"ball": {"radius": 0.5}}}]},
+        {"kind": "dynamic", "position": [900, 0], "colliders": [{"shape": {"ball": {"radius": 0.5}}}]}]}"#;
+    let folder = TestFolder::with(&[("scene.json", scene)]);
+    for (flip, ball, mirror) in [("", 33, 67), (" --flip-y", 67, 33)] {
+        folder
+            .throng(&format!("run scene.json --steps 1 --png end.png --size 200 --region -10,-1,2,5{flip}"))
+            .unwrap();
+        let picture = tiny_skia::Pixmap::load_png(folder.0.path().join("end.png")).unwrap();
+        assert_eq!((picture.width(), picture.height()), (200, 103));
+        let is_blank = |y| picture.pixel(83, y) == picture.pixel(0, 0);
+        assert!(!is_blank(ball) && is_blank(mirror));
+    }
+    let error = folder.throng("run scene.json --png end.png --region 0,0,1").unwrap_err();
+    assert!(error.contains("--region needs 4 numbers in 2D, not 3"), "{error}");
+}
+
+#[test]
 fn a_scene_file_gives_its_events_and_state_as_csv() {
     let folder = TestFolder::with(&[("scene.json", &[b"\xEF\xBB\xBF", BALL_THROUGH_TRIGGER].concat())]);
     let summary = folder.json("run scene.json --steps 6 --events events.csv --state state.csv");
