@@ -216,6 +216,7 @@ impl eframe::App for Playground {
         }
         self.session.simulation.drive(car_keys::controls(&context, self.session.is_2d()));
         let view = ui.available_rect_before_wrap();
+        self.viewport.play(&context, &mut self.session, view);
         let is_dragging = context.input(|input| input.pointer.any_down());
         // The settings are applied before the commands, so that Step uses this frame's settings, and again
         // afterwards, so that a scene that a command has started gets them too.

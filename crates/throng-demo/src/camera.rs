@@ -49,7 +49,7 @@ pub struct Camera {
     half_height: f32,
     yaw: f32,
     pitch: f32,
-    /// The point that the camera moves with, if it follows a car.
+    /// The point that the camera moves with, if it follows something.
     followed: Option<Vec3>,
     /// True until the user moves the camera. A fitted camera keeps the view bounds framed as the window is
     /// resized.
@@ -72,15 +72,16 @@ impl Camera {
         }
     }
 
-    /// A camera that frames a car at `position`, and can [follow](Self::follow) it.
-    pub fn chasing(position: Vec3, is_2d: bool) -> Self {
-        let (reach, yaw) = if is_2d { (CHASE_2D, 0.0) } else { (CHASE_3D, CHASE_YAW) };
+    /// A camera that frames a car or a character at `position`, and can [follow](Self::follow) it. At a
+    /// `scale` of 1, that is of its real size.
+    pub fn chasing(position: Vec3, is_2d: bool, scale: f32) -> Self {
+        let (reach, yaw) = if is_2d { (CHASE_2D * scale, 0.0) } else { (CHASE_3D * scale, CHASE_YAW) };
         let bounds = Bounds { min: position - reach, max: position + reach };
         Self { followed: Some(position), yaw, ..Self::new(bounds, is_2d) }
     }
 
-    /// Moves a chasing camera after a car at `position` for so many `seconds`, and keeps the user's pan and
-    /// zoom. Returns whether it visibly has further to go.
+    /// Moves a chasing camera after what is now at `position` for so many `seconds`, and keeps the user's pan
+    /// and zoom. Returns whether it visibly has further to go.
     pub fn follow(&mut self, position: Vec3, seconds: f32) -> bool {
         let Some(followed) = self.followed else { return false };
         let shift = (position - followed) * (1.0 - libm::expf(-seconds / CHASE_TIME));
@@ -221,7 +222,7 @@ mod tests {
     fn a_chasing_camera_keeps_a_fast_car_in_view_and_catches_up() {
         for is_2d in [true, false] {
             let rect = Rect::from_min_size(Pos2::ZERO, vec2(900.0, 500.0));
-            let mut camera = Camera::chasing(Vec3::ZERO, is_2d);
+            let mut camera = Camera::chasing(Vec3::ZERO, is_2d, 1.0);
             let mut car = Vec3::ZERO;
             for _ in 0..600 {
                 car.x += 0.25;

@@ -7,7 +7,7 @@ use crate::{
     camera::Camera,
     car_keys,
     panels::style::{ACCENT, DIM, TEXT, TEXT_BACKGROUND},
-    platform,
+    platform, player_input,
     pointer::Tool,
 };
 
@@ -59,6 +59,9 @@ pub fn input_hints(painter: &Painter, tool: Tool, simulation: &mut dyn Simulatio
     let mut hints = hints(tool, is_2d, simulation.emitter().is_some(), is_touch);
     if simulation.car_position().is_some() && !is_touch {
         hints.splice(..0, car_keys::hints(is_2d).iter().copied());
+    }
+    if simulation.player().is_some() && !is_touch {
+        hints.splice(..0, player_input::hints(is_2d).iter().copied());
     }
     // No-break spaces keep a hint on one line.
     let unbreakable = |words: &str, end: &str| words.replace(' ', "\u{a0}") + end;

@@ -13,6 +13,7 @@ mod history;
 mod notice;
 mod panels;
 mod platform;
+mod player_input;
 mod pointer;
 mod render;
 mod scene_file;

@@ -14,7 +14,8 @@ use throng_exec::Stopwatch;
 use crate::{
     DrawList, Overlays,
     camera::Camera,
-    captions,
+    captions, platform,
+    player_input::PlayerInput,
     pointer::Pointer,
     render::{FrameParams, Renderer},
     session::Session,
@@ -28,6 +29,9 @@ const MAX_SLOW_FRAMES: u32 = 4;
 /// A frame is slow if it spends longer than this on things other than steps.
 const SLOW_FRAME_SECONDS: f32 = 0.03;
 
+/// The height of a character that the camera frames as it does a car, in metres.
+const PERSON_HEIGHT: f32 = 1.8;
+
 pub struct Viewport {
     pub pointer: Pointer,
     pub camera: Camera,
@@ -38,8 +42,9 @@ pub struct Viewport {
     drawn: Option<(usize, Overlays)>,
     /// The number of steps between the draw list's previous and current poses.
     steps_between_poses: usize,
-    /// The previous and the current position of the scene's car in the draw list, if it has one.
-    car: Option<[Vec3; 2]>,
+    /// The previous and the current position in the draw list of the car or the player, if there is one.
+    subject: Option<[Vec3; 2]>,
+    player_input: PlayerInput,
     /// A moving average of the time to build the draw list.
     pub draw_list_ms: f64,
     slow_frames: u32,
@@ -54,7 +59,8 @@ impl Viewport {
             shows_all: false,
             drawn: None,
             steps_between_poses: 1,
-            car: None,
+            subject: None,
+            player_input: PlayerInput::default(),
             draw_list_ms: 0.0,
             slow_frames: 0,
         })
@@ -65,12 +71,12 @@ impl Viewport {
         let tool = std::mem::take(&mut self.pointer).tool;
         self.pointer.tool = tool;
         self.drawn = None;
-        self.car = None;
+        self.subject = None;
         self.slow_frames = 0;
         self.renderer.lock().draw_list = DrawList::default();
     }
 
-    /// Frames the scene's car, or else its view bounds.
+    /// Frames the scene's car or its player, or else its view bounds.
     pub fn fit(&mut self, session: &Session) {
         self.camera = first_camera(session);
         self.shows_all = false;
@@ -95,6 +101,12 @@ impl Viewport {
         }
     }
 
+    /// Passes the keys, and the buttons in the `view`, on to the scene's character.
+    pub fn play(&mut self, context: &egui::Context, session: &mut Session, view: egui::Rect) {
+        let buttons = shows_buttons(session).then_some(view);
+        session.simulation.play(self.player_input.controls(context, buttons, &self.camera));
+    }
+
     pub fn cell_count(&self) -> usize {
         self.renderer.lock().draw_list.lines.cell_count
     }
@@ -112,13 +124,12 @@ impl Viewport {
         }
         self.camera.set_rect(view.rect);
         let steps = session.history.steps;
-        let edited = self.pointer.handle_input(
-            &view,
-            &mut self.camera,
-            &mut *session.simulation,
-            &mut setup.engine.pour_rate,
-            steps,
-        );
+        let edited = if self.player_input.has_pointer() {
+            Ok(false)
+        } else {
+            let pour_rate = &mut setup.engine.pour_rate;
+            self.pointer.handle_input(&view, &mut self.camera, &mut *session.simulation, pour_rate, steps)
+        };
         let overlays = Overlays { cells: setup.overlays.cells && session.has_indexed(), ..setup.overlays };
         if !matches!(edited, Ok(false)) || self.drawn != Some((steps, overlays)) {
             self.update_draw_list(session, overlays)?;
@@ -131,7 +142,7 @@ impl Viewport {
         let lag = if is_exact { 0.0 } else { session.clock.lag(session.simulation.time_step()) };
         let lag = lag / self.steps_between_poses as f32;
         // The camera waits while something is dragged, since the pointer's target would move with it.
-        if let Some([previous, current]) = self.car.filter(|_| self.pointer.drag_point().is_none())
+        if let Some([previous, current]) = self.subject.filter(|_| self.pointer.drag_point().is_none())
             && self.camera.follow(current.lerp(previous, lag), ui.input(|input| input.stable_dt))
         {
             ui.ctx().request_repaint();
@@ -155,6 +166,9 @@ impl Viewport {
             _ => status::running(session.simulation.time_step(), session.clock.speed()),
         };
         captions::markers(&painter, &self.camera, self.pointer.drag_point(), &mut *session.simulation);
+        if shows_buttons(session) {
+            self.player_input.paint(&painter, view.rect);
+        }
         captions::title(&painter, heading, &state);
         captions::input_hints(&painter, self.pointer.tool, &mut *session.simulation);
         edited.map(drop)
@@ -165,8 +179,13 @@ impl Viewport {
         let steps = session.history.steps;
         let before = self.drawn.replace((steps, overlays)).map_or(steps, |(steps, _)| steps);
         self.steps_between_poses = (steps - before).max(1);
-        let car = session.simulation.car_position();
-        self.car = car.map(|current| [self.car.map_or(current, |[_, previous]| previous), current]);
+        let subject = subject_of(session).map(|(position, _)| position);
+        // A user has just taken over a character.
+        if subject.is_some() && self.subject.is_none() && steps > 0 {
+            self.fit(session);
+        }
+        self.subject =
+            subject.map(|current| [self.subject.map_or(current, |[_, previous]| previous), current]);
         let mut renderer = self.renderer.lock();
         renderer.is_uploaded = false;
         renderer.draw_list.update(&*session.simulation, self.steps_between_poses, overlays)?;
@@ -176,8 +195,20 @@ impl Viewport {
 }
 
 fn first_camera(session: &Session) -> Camera {
-    match session.simulation.car_position() {
-        Some(position) => Camera::chasing(position, session.is_2d()),
+    match subject_of(session) {
+        Some((position, scale)) => Camera::chasing(position, session.is_2d(), scale),
         None => Camera::new(session.simulation.view_bounds(), session.is_2d()),
     }
+}
+
+/// Where the thing is that the camera follows, and its scale.
+fn subject_of(session: &Session) -> Option<(Vec3, f32)> {
+    let player = session.simulation.player().filter(|player| player.is_active);
+    let car = session.simulation.car_position().map(|position| (position, 1.0));
+    car.or(player.map(|player| (player.position, player.height / PERSON_HEIGHT)))
+}
+
+/// Without keys, the buttons are the only way to take a character over.
+fn shows_buttons(session: &Session) -> bool {
+    session.simulation.player().is_some_and(|player| player.is_active || platform::is_touch_device())
 }

@@ -51,7 +51,8 @@ pub struct BuiltIn {
     pub name: &'static str,
     /// A one-line description, which must be true at any count.
     pub about: &'static str,
-    /// The default number of moving bodies or particles. A car, a chain or a bridge is not part of it.
+    /// The default number of moving bodies or particles. A car, a player, a chain or a bridge is not part of
+    /// it.
     pub count: usize,
     make: fn(usize, u64) -> AnyScene,
 }
@@ -240,6 +241,30 @@ pub const BUILT_IN: &[BuiltIn] = &[
         about: "balls, boxes, capsules and rocks fall on a wavy mesh",
         count: 4800,
         make: |count, seed| AnyScene::D3(d3::terrain(count, seed)),
+    },
+    BuiltIn {
+        name: "platformer",
+        about: "a level to play: slopes, stairs, ledges, crates, a conveyor, lifts, ladders and a rope bridge",
+        count: 6,
+        make: |count, seed| AnyScene::D2(d2::platformer(count, seed)),
+    },
+    BuiltIn {
+        name: "platformer-3d",
+        about: "a level to play: slopes, stairs, ledges, crates, a conveyor, lifts, ladders and a rope bridge",
+        count: 18,
+        make: |count, seed| AnyScene::D3(d3::platformer(count, seed)),
+    },
+    BuiltIn {
+        name: "walkers",
+        about: "characters pace up and down the steps of a tile map",
+        count: 100,
+        make: |count, seed| AnyScene::D2(d2::walkers(count, seed)),
+    },
+    BuiltIn {
+        name: "walkers-3d",
+        about: "characters pace in all directions on a wavy mesh",
+        count: 400,
+        make: |count, seed| AnyScene::D3(d3::walkers(count, seed)),
     },
     BuiltIn {
         name: "wrecking-ball",

@@ -3,6 +3,7 @@
 #[path = "per_dimension/mod.rs"]
 mod per_dimension;
 mod rigid;
+mod walkers;
 
 use std::f32::consts::{PI, TAU};
 
@@ -15,10 +16,11 @@ use throng_files::scene::d2::{Rotation, Spin, upright};
 pub use self::per_dimension::{SceneDef, joint_grid, ragdolls};
 pub(crate) use self::{
     per_dimension::{
-        RunningScene, ball_pit, car, cave, collisions, fountain, mixed_heap, pyramid, rope_bridge,
-        sparse_collisions, sparse_triggers, stirred_pit, tabletop, triggers, wrecking_ball,
+        RunningScene, ball_pit, car, cave, collisions, fountain, mixed_heap, platformer, pyramid,
+        rope_bridge, sparse_collisions, sparse_triggers, stirred_pit, tabletop, triggers, wrecking_ball,
     },
     rigid::{bouncing, heap, mixed, tumbler},
+    walkers::walkers,
 };
 use crate::{
     Falloff, Kind, Script, ShapeView,

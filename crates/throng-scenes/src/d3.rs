@@ -16,13 +16,13 @@ use throng_files::scene::d3::{Rotation, Spin, upright};
 #[cfg(feature = "files")]
 pub(crate) use self::level::level;
 pub(crate) use self::per_dimension::{
-    RunningScene, ball_pit, car, cave, collisions, fountain, mixed_heap, pyramid, rope_bridge,
+    RunningScene, ball_pit, car, cave, collisions, fountain, mixed_heap, platformer, pyramid, rope_bridge,
     sparse_collisions, sparse_triggers, stirred_pit, tabletop, triggers, wrecking_ball,
 };
 pub use self::per_dimension::{SceneDef, joint_grid, ragdolls};
 pub(crate) use self::rocks::rocks;
 pub use self::rubble::waves;
-pub(crate) use self::rubble::{convex_pile, terrain};
+pub(crate) use self::rubble::{convex_pile, terrain, walkers};
 use crate::ShapeView;
 
 const N: usize = 3;

@@ -11,6 +11,15 @@ pub trait Drawable {
     /// Calls `visit` with each enabled collider.
     fn for_each_collider_view(&self, visit: &mut dyn FnMut(&ColliderView<'_>)) -> Result<(), Error>;
 
+    /// The same, but for the *dots*: the moving bodies that are only a trigger ball.
+    fn for_each_view_but_dots(&self, visit: &mut dyn FnMut(&ColliderView<'_>)) -> Result<(), Error>;
+
+    /// Calls `visit` with the dots, a few hundred at a time.
+    fn for_each_dot_batch(&self, visit: &mut dyn FnMut(DotBatch<'_>)) -> Result<(), Error>;
+
+    /// A number that changes whenever a dot comes or goes. While it stays, the dots keep their order.
+    fn dot_revision(&self) -> u64;
+
     /// Calls `visit` with the particles, a few hundred at a time. Their order changes from step to step.
     fn for_each_particle_batch(&self, visit: &mut dyn FnMut(&[ParticleView]));
 
@@ -79,6 +88,15 @@ pub enum ShapeView<'a> {
     Capsule { a: Vec3, b: Vec3, radius: f32 },
     Polygon(&'a [[f32; 2]]),
     Parts(&'a dyn Parts),
+}
+
+/// Some dots as they are drawn. The slices are equally long.
+#[derive(Clone, Copy, Debug)]
+#[expect(missing_docs, reason = "the names say what the fields are")]
+pub struct DotBatch<'a> {
+    pub positions: &'a [Vec3],
+    pub radii: &'a [f32],
+    pub are_overlapping: &'a [bool],
 }
 
 /// A particle as it is drawn.

@@ -45,6 +45,12 @@ pub trait Interactive {
     /// their defaults.
     fn drive(&mut self, controls: CarControls);
 
+    /// The scene's first character, if it has one.
+    fn player(&self) -> Option<PlayerView>;
+
+    /// Sets the controls of that character. It goes its own way until they first leave their defaults.
+    fn play(&mut self, controls: PlayerControls);
+
     /// Changes how the world is stepped.
     fn apply_settings(&mut self, settings: &LiveSettings) -> Result<(), Error>;
 }
@@ -95,6 +101,30 @@ pub struct CarControls {
     pub throttle: f32,
     /// From -1, which is hard right, to 1, which is hard left. A 2D car does not steer.
     pub steering: f32,
+}
+
+/// The controls of a character.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct PlayerControls {
+    /// The level direction in which to walk. At a length of 1, that is at full speed.
+    pub walk: Vec3,
+    /// Whether a jump has just been asked for.
+    pub jumps: bool,
+    /// Whether to climb a ladder.
+    pub rises: bool,
+    /// Whether to crouch, to drop through a ledge, or to climb down.
+    pub ducks: bool,
+}
+
+/// A character that a user can play.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PlayerView {
+    /// Where its origin is.
+    pub position: Vec3,
+    /// How tall it stands.
+    pub height: f32,
+    /// Whether it is being played, by a user or by the scene.
+    pub is_active: bool,
 }
 
 /// The controls of a particle emitter.

@@ -21,8 +21,10 @@ mod workload;
 
 pub use bounds::Bounds;
 pub use catalog::{AnyScene, BUILT_IN, BuiltIn};
-pub use drawing::{ColliderView, Drawable, JointLine, ParticleView, ShapeView, is_backdrop};
-pub use interaction::{CarControls, EmitterControls, Interactive, LiveSettings, Ray, SpawnKind};
+pub use drawing::{ColliderView, DotBatch, Drawable, JointLine, ParticleView, ShapeView, is_backdrop};
+pub use interaction::{
+    CarControls, EmitterControls, Interactive, LiveSettings, PlayerControls, PlayerView, Ray, SpawnKind,
+};
 pub use palette::Appearance;
 pub use parts::{PartView, Parts};
 pub use script::{Orbit, ParticleStream, Script};

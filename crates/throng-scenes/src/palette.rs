@@ -14,9 +14,13 @@ pub const ASLEEP: Colour = [112, 136, 200];
 /// The colour of a joint. It is that of a still particle, since a GIF's palette has no room for another.
 pub const JOINT: Colour = SPEED_COLOURS[0];
 
+/// The colours of a trigger that is empty, and of one that is not.
+pub const TRIGGERS: [Colour; 2] = [[236, 84, 84], [72, 214, 136]];
+
+/// A GIF's palette has this one as a particle's too.
+const CHARACTER: Colour = SPEED_COLOURS[68];
+
 const OBSTACLE: Colour = [128, 138, 160];
-const EMPTY_TRIGGER: Colour = [236, 84, 84];
-const OVERLAPPING_TRIGGER: Colour = [72, 214, 136];
 const SUN: Colour = [255, 224, 130];
 
 /// The colours of dynamic solids. They differ a little, so that the bodies in a pile can be told apart.
@@ -50,6 +54,8 @@ pub enum Appearance {
     Solid,
     /// A solid on a dynamic body that is coloured by the serial number of its last collision.
     Collided(u32),
+    /// A character's solid.
+    Character,
     /// A solid on a static or kinematic body.
     Obstacle,
     /// A static or kinematic ball at the position of the scene's inverse-square attractor.
@@ -72,11 +78,10 @@ impl ColliderView<'_> {
                 SOLIDS[hash_to_byte(mixed.wrapping_mul(mixed)) * SOLIDS.len() / 256]
             }
             Appearance::Collided(number) => hue(number),
+            Appearance::Character => CHARACTER,
             Appearance::Obstacle => OBSTACLE,
             Appearance::Sun => SUN,
-            Appearance::Trigger { is_overlapping } => {
-                [EMPTY_TRIGGER, OVERLAPPING_TRIGGER][usize::from(is_overlapping)]
-            }
+            Appearance::Trigger { is_overlapping } => TRIGGERS[usize::from(is_overlapping)],
         }
     }
 }
@@ -100,7 +105,7 @@ pub fn hue(number: u32) -> Colour {
 /// palette.
 pub fn swatches() -> impl Iterator<Item = Colour> {
     let gradients = SPEED_COLOURS.into_iter().step_by(17).chain(HUES.into_iter().step_by(22));
-    [ASLEEP, OBSTACLE, EMPTY_TRIGGER, OVERLAPPING_TRIGGER].into_iter().chain(SOLIDS).chain(gradients)
+    [ASLEEP, OBSTACLE].into_iter().chain(TRIGGERS).chain(SOLIDS).chain(gradients)
 }
 
 /// Fibonacci hashing: maps consecutive numbers to values below 256 that are far apart.

@@ -33,6 +33,17 @@ pub enum Script<const N: usize> {
         /// The least and the greatest x to which the car drives itself.
         turns: [f32; 2],
     },
+    /// The scene's first body is a character, which plays by itself until a user takes over. Triggers are
+    /// ladders.
+    Play {
+        /// The kinematic bodies turn back after this many steps.
+        leg_steps: u32,
+    },
+    /// Characters walk to and fro.
+    Pace {
+        /// They turn back after this many steps.
+        leg_steps: u32,
+    },
 }
 
 /// A horizontal circular path. A 2D scene sees it from the side, as a movement to and fro along x.
@@ -74,10 +85,18 @@ impl<const N: usize> Orbit<N> {
 }
 
 impl<const N: usize> Script<N> {
+    /// Pacing, whose first leg is as long as a race in the shootout.
+    pub(crate) const PACE: Self = Self::Pace { leg_steps: 240 };
+
     /// Updates the `velocities` of bodies at `positions`, for a step of length `dt`.
     pub fn steer(&self, positions: &[[f32; N]], velocities: &mut [[f32; N]], dt: f32) {
         match *self {
-            Self::None | Self::Recolour | Self::Stir { .. } | Self::Drive { .. } => {}
+            Self::None
+            | Self::Recolour
+            | Self::Stir { .. }
+            | Self::Drive { .. }
+            | Self::Play { .. }
+            | Self::Pace { .. } => {}
             Self::Reflect { half_extents } => {
                 for (position, velocity) in positions.iter().zip(velocities) {
                     for axis in 0..N {

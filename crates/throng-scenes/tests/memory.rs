@@ -126,6 +126,8 @@ fn warm_steps_allocate_nothing(threads: &Threads) {
         "bouncing" => [(scene, 200, 900), (scene, 3000, 600)],
         "heap" | "heap-mixed" | "pyramid" | "tumbler" => [(scene, 200, 600), (scene, 3000, 600)],
         "tabletop" => [(scene, 110, 900), (scene, 440, 900)],
+        "platformer" => [(scene, 0, 4800), (scene, 6, 4800)],
+        "walkers" => [(scene, 100, 720), (scene, 2000, 720)],
         "cave" => [(scene, 20, 2100), (scene, 60, 2100)],
         "rocks" | "convex-pile" | "terrain" => [(scene, 60, 900), (scene, 400, 720)],
         "joint-grid" => [(scene, 100, 600), (scene, 2500, 600)],

@@ -62,6 +62,7 @@ fn every_scene_runs_at_the_smallest_counts() {
             name if name.starts_with("joint-grid") => [count, 0],
             name if name.starts_with("wrecking-ball") => [count + grounds + 21, 0],
             name if name.starts_with("rope-bridge") => [count + grounds + 24, 0],
+            name if name.starts_with("platformer") => [count + grounds + 17, 0],
             "car" => [count + grounds + 3, 0],
             "car-3d" => [count + grounds + 5, 0],
             name if name.starts_with("fountain") => [grounds + 3, count],
@@ -406,5 +407,26 @@ fn a_malformed_file_gets_an_error_that_names_the_place() {
         let started = AnyScene::from_json(&text).and_then(|scene| scene.start(&Settings::default()));
         let message = started.err().expect(&text).to_string();
         assert!(expected.iter().all(|part| message.contains(part)), "{message}");
+    }
+}
+
+#[test]
+fn the_player_crosses_the_platformer_by_itself_and_walkers_stay_on_their_ground() {
+    for name in ["platformer", "platformer-3d"] {
+        let built_in = BuiltIn::named(name).unwrap();
+        let mut simulation = run(&built_in.make(built_in.count, 1), &Settings::default(), 0);
+        let mut path = Vec::new();
+        for _ in 0..1800 {
+            simulation.steer().and_then(|()| simulation.step()).unwrap();
+            path.push(simulation.player().unwrap().position);
+        }
+        let is_on_bridge = |at: &Vec3| (31.0..33.0).contains(&at.x) && (4.5..5.9).contains(&at.y);
+        assert!(path.iter().any(is_on_bridge) && path.iter().any(|at| at.x > 42.0), "{name}");
+        assert!(path.iter().all(|at| at.y > 0.89), "{name}");
+    }
+    for (name, lowest) in [("walkers", 0.39), ("walkers-3d", -0.11)] {
+        let simulation = run(&BuiltIn::named(name).unwrap().make(100, 1), &Settings::default(), 600);
+        assert!(positions(&*simulation)[..100].iter().all(|at| at[1] > lowest), "{name}");
+        assert_eq!(simulation.stats().characters, 100);
     }
 }

@@ -1,5 +1,6 @@
 //! Turns a scene into lists of instances that are ready for the GPU.
 
+mod dots;
 pub mod instance;
 mod overlay;
 mod previous_poses;
@@ -12,11 +13,15 @@ use throng_scenes::{Appearance, ColliderView, ParticleView, ShapeView, Simulatio
 
 pub use self::overlay::Lines;
 use self::{
+    dots::KeptDots,
     instance::{Dot, Pose, Rgba, ShapeInstance, rgba},
     previous_poses::PreviousPoses,
     triangles::Triangles,
 };
 use crate::Overlays;
+
+/// The opacity of the inside of a trigger or an obstacle.
+const TRIGGER_OPACITY: u8 = 96;
 
 /// The lists of [`ShapeInstance`]s. Each list is drawn with one instanced call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,6 +45,7 @@ pub struct DrawList {
     pub(crate) shapes: [Vec<ShapeInstance>; 6],
     pub(crate) triangles: Triangles,
     pub(crate) lines: Lines,
+    kept_dots: KeptDots,
     previous_poses: PreviousPoses,
 }
 
@@ -54,12 +60,21 @@ impl DrawList {
         steps: usize,
         overlays: Overlays,
     ) -> Result<(), Error> {
-        self.dots.clear();
         self.shapes.iter_mut().for_each(Vec::clear);
         self.triangles.clear();
-        simulation.for_each_collider_view(&mut |collider| {
-            self.add_collider(collider, instance_colour(collider, overlays.sleep))
-        })?;
+        // Only a collider's own view tells whether it sleeps.
+        if overlays.sleep {
+            self.kept_dots = KeptDots::default();
+            self.dots.clear();
+            simulation.for_each_collider_view(&mut |collider| {
+                self.add_collider(collider, instance_colour(collider, true))
+            })?;
+        } else {
+            self.kept_dots.update(simulation, &mut self.dots)?;
+            simulation.for_each_view_but_dots(&mut |collider| {
+                self.add_collider(collider, instance_colour(collider, false))
+            })?;
+        }
         self.triangles.finish(simulation)?;
         let seconds = steps as f32 * simulation.time_step();
         simulation.for_each_particle_batch(&mut |particles| self.add_particles(particles, seconds));
@@ -171,8 +186,8 @@ fn instance_colour(collider: &ColliderView<'_>, shows_sleep: bool) -> Rgba {
     let colour = if shows_sleep && collider.is_asleep { ASLEEP } else { collider.colour() };
     let opacity = match collider.appearance {
         Appearance::Trigger { .. } if collider.is_translucent => 50,
-        Appearance::Trigger { .. } | Appearance::Obstacle => 96,
-        Appearance::Solid | Appearance::Collided(_) | Appearance::Sun => u8::MAX,
+        Appearance::Trigger { .. } | Appearance::Obstacle => TRIGGER_OPACITY,
+        Appearance::Solid | Appearance::Collided(_) | Appearance::Character | Appearance::Sun => u8::MAX,
     };
     rgba(colour, opacity)
 }
@@ -194,6 +209,24 @@ mod tests {
         };
         assert!(is_drawn(100, None) && is_drawn(900, Some(true)));
         assert!(!is_drawn(900, None) && !is_drawn(100, Some(false)));
+    }
+
+    #[test]
+    fn kept_dots_are_the_same_as_those_that_are_listed_anew() {
+        let mut simulation =
+            BuiltIn::named("triggers").unwrap().make(700, 1).start(&Settings::default()).unwrap();
+        let [mut kept, mut listed]: [DrawList; 2] = Default::default();
+        for step in 0..8 {
+            simulation.step().unwrap();
+            if step == 4 {
+                let origin = kept.dots[300].position;
+                simulation.remove(Ray { origin, direction: Vec3::NEG_Z, tolerance: 0.1 }).unwrap();
+            }
+            kept.update(&*simulation, 1, Overlays { sleep: false, ..Overlays::default() }).unwrap();
+            listed.update(&*simulation, 1, Overlays { sleep: true, ..Overlays::default() }).unwrap();
+            assert!(step == 4 || kept.dot_bytes() == listed.dot_bytes(), "step {step}");
+        }
+        assert_eq!(kept.dots.len(), 699);
     }
 
     /// Halfway between its previous and current positions, a free body is about where it was one step ago.

@@ -23,7 +23,7 @@ pub const SIDE_BY_SIDE: f32 = 560.0;
 const LABEL_MARGIN: Vec2 = vec2(3.0, 1.0);
 
 /// The colour of each stage, in the order of [`StepTimes::stages`].
-const STAGE_COLOURS: [Colour; 9] = [
+const STAGE_COLOURS: [Colour; 10] = [
     [150, 160, 186],
     [236, 96, 96],
     [244, 160, 72],
@@ -31,6 +31,7 @@ const STAGE_COLOURS: [Colour; 9] = [
     [88, 206, 140],
     [72, 208, 220],
     [232, 124, 200],
+    [236, 226, 208],
     [76, 140, 244],
     [160, 128, 244],
 ];

@@ -5,14 +5,17 @@ use throng::d3::Mesh;
 
 use super::{
     Body, Collider, SceneDef, Shape,
-    per_dimension::rigid::{lattice, with_gravity},
+    per_dimension::{
+        platformer::person,
+        rigid::{lattice, with_gravity},
+    },
     rocks::thing,
 };
 use crate::{Bounds, Kind, sampling};
 
 const DROPPED_COUNT: usize = 100;
 
-/// A few things, of a size that suits it, fall on a `mesh`, which is the last body.
+/// A few things and a character, of sizes that suit it, fall on a `mesh`, which is the last body.
 pub(crate) fn level(mesh: &Mesh) -> SceneDef {
     let rng = &mut sampling::rng(1);
     let bounds =
@@ -22,9 +25,13 @@ pub(crate) fn level(mesh: &Mesh) -> SceneDef {
     let spread = bounds.size().max(Vec3::splat(30.0 * radius));
     let above = bounds.center().with_y(bounds.max.y + 2.0 * radius);
     let things = places.into_iter().map(|place| thing(rng, above + Vec3::from(place) * spread, radius));
+    // A model that is of a level's size is taken to be in metres.
+    let scale = if (12.0..400.0).contains(&bounds.size().max_element()) { 1.0 } else { 2.0 * radius };
+    let player = person((above + Vec3::Y * 0.2 * spread.y).into(), scale);
     let shape = Shape::Mesh { vertices: mesh.vertices().into(), triangles: mesh.triangles().into() };
-    let mut scene =
-        with_gravity(things.chain([Body::new(Kind::Static, [0.0; 3], vec![Collider::new(shape)])]).collect());
+    let mut scene = with_gravity(
+        things.chain([player, Body::new(Kind::Static, [0.0; 3], vec![Collider::new(shape)])]).collect(),
+    );
     scene.description.sleep = true;
     scene
 }

@@ -1,14 +1,17 @@
-//! Crowds of hulls, at the sizes of Box3D's benchmarks. The ground is the last body.
+//! Crowds of hulls, at the sizes of Box3D's benchmarks, and of characters. The ground is the last body.
 
 use glam::Vec3;
 use rand::RngExt;
 
 use super::{
     Body, Collider, SceneDef, Shape, heading,
-    per_dimension::rigid::{WALL_HALF_THICKNESS, lattice, slab, solid, with_gravity},
+    per_dimension::{
+        platformer::person,
+        rigid::{WALL_HALF_THICKNESS, lattice, slab, solid, with_gravity},
+    },
 };
 use crate::{
-    Kind,
+    Kind, Script,
     sampling::{self, rotated, uniform},
 };
 
@@ -40,12 +43,16 @@ pub(crate) fn convex_pile(count: usize, seed: u64) -> SceneDef {
     )
 }
 
+fn wave_height(x: f32, z: f32) -> f32 {
+    libm::sinf(0.4 * x) * libm::sinf(0.3 * z + 1.0)
+}
+
 /// A wavy square mesh round the origin, with this many `cells` along each side.
 pub fn waves(cells: u32) -> Shape {
     let vertex = |index: u32| {
         let [x, z] =
             [index % (cells + 1), index / (cells + 1)].map(|at| (at as f32 - cells as f32 / 2.0) * CELL_SIDE);
-        [x, libm::sinf(0.4 * x) * libm::sinf(0.3 * z + 1.0), z]
+        [x, wave_height(x, z), z]
     };
     let triangles = |cell: u32| {
         let [a, b, c, d] = [0, 1, cells + 1, cells + 2].map(|step| cell + cell / cells + step);
@@ -76,4 +83,18 @@ pub(crate) fn terrain(count: usize, seed: u64) -> SceneDef {
     let mut scene = with_gravity(places.into_iter().map(thing).chain([ground]).collect());
     scene.description.sleep = false;
     scene
+}
+
+/// Characters, 2 m apart, pace to and fro in all directions on [`waves`].
+pub(crate) fn walkers(count: usize, seed: u64) -> SceneDef {
+    let rng = &mut sampling::rng(seed);
+    let columns = (count as f32).sqrt().ceil() as u32;
+    let walker = |[x, _, z]: [f32; 3]| {
+        let [walk_x, walk_z] =
+            rotated([rng.random_range(1.0..2.5), 0.0], rng.random_range(0.0..std::f32::consts::TAU));
+        Body { walk: [walk_x, 0.0, walk_z], ..person([x, wave_height(x, z) + 0.1, z], 1.0) }
+    };
+    let ground = Body::new(Kind::Static, [0.0; 3], vec![Collider::new(waves(4 * columns + 48))]);
+    let bodies = lattice(count, columns as usize, 2.0).0.into_iter().map(walker).chain([ground]).collect();
+    SceneDef { script: Script::PACE, ..with_gravity(bodies) }
 }

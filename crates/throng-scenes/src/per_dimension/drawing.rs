@@ -3,17 +3,47 @@
 use glam::{Quat, Vec3};
 use throng::{BodyId, BodyKind, ColliderId, Error};
 
-use super::{N, RunningScene, engine::Figure, quaternion, shape_view};
+use super::{N, RunningScene, engine::Figure, quaternion, roster::Roster, shape_view};
 use crate::{
-    Appearance, Bounds, ColliderView, Drawable, JointLine, ParticleView, ShapeView, vector::to_vec3,
+    Appearance, Bounds, ColliderView, DotBatch, Drawable, JointLine, ParticleView, ShapeView, vector::to_vec3,
 };
 
-/// The number of particles that are converted for drawing at a time.
+/// The number of particles or dots that are converted for drawing at a time.
 const BATCH_SIZE: usize = 256;
 
 impl Drawable for RunningScene {
     fn for_each_collider_view(&self, visit: &mut dyn FnMut(&ColliderView<'_>)) -> Result<(), Error> {
         self.bodies.iter().try_for_each(|&body| self.visit_body(body, visit))
+    }
+
+    fn for_each_view_but_dots(&self, visit: &mut dyn FnMut(&ColliderView<'_>)) -> Result<(), Error> {
+        self.roster.others.iter().try_for_each(|&body| self.visit_body(body, visit))
+    }
+
+    fn for_each_dot_batch(&self, visit: &mut dyn FnMut(DotBatch<'_>)) -> Result<(), Error> {
+        let Roster { dots, radii, colliders, .. } = &self.roster;
+        let (mut read, mut positions, mut are_overlapping) =
+            ([[0.0; N]; BATCH_SIZE], [Vec3::ZERO; BATCH_SIZE], [false; BATCH_SIZE]);
+        for ((dots, radii), colliders) in
+            dots.chunks(BATCH_SIZE).zip(radii.chunks(BATCH_SIZE)).zip(colliders.chunks(BATCH_SIZE))
+        {
+            self.world.read_positions(dots, &mut read[..dots.len()])?;
+            positions.iter_mut().zip(read).for_each(|(position, read)| *position = to_vec3(read));
+            are_overlapping
+                .iter_mut()
+                .zip(colliders)
+                .for_each(|(flag, &index)| *flag = self.overlaps[index as usize] > 0);
+            visit(DotBatch {
+                positions: &positions[..dots.len()],
+                radii,
+                are_overlapping: &are_overlapping[..dots.len()],
+            });
+        }
+        Ok(())
+    }
+
+    fn dot_revision(&self) -> u64 {
+        self.roster.revision
     }
 
     fn for_each_particle_batch(&self, visit: &mut dyn FnMut(&[ParticleView])) {
@@ -70,7 +100,7 @@ impl Drawable for RunningScene {
         let world = &self.world;
         let mut all = Bounds::EMPTY;
         for &body in &self.bodies {
-            if world.body_kind(body)? != BodyKind::Dynamic {
+            if !can_fall(world.body_kind(body)?) {
                 all = all.union(self.bounds_of(body)?);
             }
         }
@@ -81,7 +111,7 @@ impl Drawable for RunningScene {
         };
         let gravity = to_vec3(world.gravity());
         for &body in &self.bodies {
-            if world.body_kind(body)? == BodyKind::Dynamic {
+            if can_fall(world.body_kind(body)?) {
                 let bounds = self.bounds_of(body)?;
                 if !is_lost(bounds, to_vec3(world.velocity(body)?), gravity * world.gravity_scale(body)?) {
                     all = all.union(bounds);
@@ -151,6 +181,8 @@ impl RunningScene {
         }
         if is_trigger {
             view.appearance = Appearance::Trigger { is_overlapping: self.overlaps[id.index()] > 0 };
+        } else if kind == BodyKind::Character {
+            view.appearance = Appearance::Character;
         } else if kind == BodyKind::Dynamic {
             let last_collision = self.last_collisions.get(id.index()).filter(|&&number| number > 0);
             view.appearance =
@@ -163,4 +195,8 @@ impl RunningScene {
         visit(&view);
         Ok(())
     }
+}
+
+fn can_fall(kind: BodyKind) -> bool {
+    matches!(kind, BodyKind::Dynamic | BodyKind::Character)
 }

@@ -48,7 +48,7 @@ pub struct HeldBody {
 
 /// How a held body is moved.
 enum Grip {
-    /// A target joint drags a dynamic body.
+    /// A target joint drags a dynamic body or a character.
     Joint { joint: JointId, force: f32, acceleration: f32, linkage: Linkage },
     /// No force moves a kinematic body, so its velocity is set. It gets its old one back on release, because
     /// nothing would stop one that was thrown.
@@ -65,7 +65,7 @@ impl Grab {
         acceleration: f32,
     ) -> Result<Self, Error> {
         let (position, rotation) = pose(world, body)?;
-        let grip = if world.body_kind(body)? == BodyKind::Dynamic {
+        let grip = if matches!(world.body_kind(body)?, BodyKind::Dynamic | BodyKind::Character) {
             let linkage = Linkage::of(world, body)?;
             let mass = lesser(linkage.mass(world)?, MAX_LOAD * world.mass(body)?);
             let force = mass * acceleration;

@@ -14,8 +14,8 @@ use super::{
     scene_info::Sun,
 };
 use crate::{
-    CarControls, Drawable, EmitterControls, Interactive, LiveSettings, Ray, Script, Simulation, SpawnKind,
-    is_backdrop,
+    CarControls, Drawable, EmitterControls, Interactive, LiveSettings, PlayerControls, PlayerView, Ray,
+    Script, Simulation, SpawnKind, is_backdrop,
     sampling::uniform,
     vector::{to_array, to_vec3},
 };
@@ -94,6 +94,7 @@ impl Interactive for RunningScene {
         let body = Body::dynamic().position(to_array::<N>(position)).velocity(velocity);
         let body = self.world.spawn(&body, &[collider])?;
         self.bodies.push(body);
+        self.roster.add(&self.world, body)?;
         self.dynamic_count += 1;
         for index in self.world.colliders_of(body)?.map(|collider| collider.index()) {
             self.overlaps.resize(self.overlaps.len().max(index + 1), 0);
@@ -112,7 +113,10 @@ impl Interactive for RunningScene {
     fn remove(&mut self, ray: Ray) -> Result<(), Error> {
         if let Some(hit) = self.pick(ray)? {
             self.bodies.retain(|&body| body != hit.target.body);
-            self.dynamic_count -= usize::from(self.is_of_kind(&hit, BodyKind::Dynamic));
+            self.roster.remove(hit.target.body);
+            self.dynamic_count -= usize::from(
+                [BodyKind::Dynamic, BodyKind::Character].into_iter().any(|kind| self.is_of_kind(&hit, kind)),
+            );
             return self.world.despawn(hit.target.body);
         }
         let nearest = self.visible_hits(ray)?.next();
@@ -157,7 +161,7 @@ impl Interactive for RunningScene {
             to_array(to_vec3(velocity) + (up + spread) * speed * self.rng.random_range(0.7..1.0))
         };
         for &body in &self.bodies {
-            if self.world.body_kind(body)? == BodyKind::Dynamic {
+            if matches!(self.world.body_kind(body)?, BodyKind::Dynamic | BodyKind::Character) {
                 self.world.set_velocity(body, thrown(self.world.velocity(body)?))?;
             }
         }
@@ -182,6 +186,18 @@ impl Interactive for RunningScene {
     fn drive(&mut self, controls: CarControls) {
         if let Some(driver) = &mut self.driver {
             driver.set_controls(controls);
+        }
+    }
+
+    fn player(&self) -> Option<PlayerView> {
+        let player = self.player.as_ref()?;
+        let (position, height) = player.place(&self.world)?;
+        Some(PlayerView { position, height, is_active: player.is_active() })
+    }
+
+    fn play(&mut self, controls: PlayerControls) {
+        if let Some(player) = &mut self.player {
+            player.set_controls(controls);
         }
     }
 

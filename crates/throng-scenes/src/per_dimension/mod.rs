@@ -11,9 +11,12 @@ mod interaction;
 mod joint_grid;
 mod joints;
 mod linkage;
+pub(super) mod platformer;
+mod player;
 mod ragdolls;
 pub(super) mod rigid;
 mod rope_bridge;
+mod roster;
 mod running;
 mod scene_def;
 mod scene_info;
@@ -25,6 +28,7 @@ pub(crate) use self::{
     ball_pits::{ball_pit, fountain, stirred_pit},
     car::car,
     cave::cave,
+    platformer::platformer,
     rigid::{collisions, mixed_heap, pyramid, sparse_collisions},
     rope_bridge::rope_bridge,
     running::RunningScene,

@@ -57,7 +57,7 @@ pub fn rope_bridge(count: usize, seed: u64) -> SceneDef {
 }
 
 /// The plank between two hinges, and half the distance between those. In 3D it has a kerb at each side.
-fn plank(from: [f32; 2], to: [f32; 2]) -> (Body, f32) {
+pub fn plank(from: [f32; 2], to: [f32; 2]) -> (Body, f32) {
     let [x, y] = [0, 1].map(|axis| (to[axis] - from[axis]) / 2.0);
     let half_length = (x * x + y * y).sqrt();
     let mut colliders = vec![slab([0.0; N], xyz(half_length - 0.03, 0.06, HALF_WIDTH))];

@@ -2,8 +2,8 @@
 
 use rand_pcg::Pcg32;
 use throng::{
-    AttractorId, BodyId, BrokenJoint, Error, InvalidState, JointId, Participant, ParticleEvent, ParticleId,
-    StepStats, TriggerEvent,
+    AttractorId, BodyId, BodyKind, BrokenJoint, Error, InvalidState, JointId, Participant, ParticleEvent,
+    ParticleId, StepStats, TriggerEvent,
 };
 use throng_files::scene::Unreadable;
 
@@ -14,6 +14,8 @@ use super::{
     engine::{self, World},
     grab::Grab,
     linkage::swing_bounds,
+    player::Player,
+    roster::Roster,
     scene_info::SceneInfo,
 };
 use crate::{EventCounts, Kind, SceneError, Script, Settings, Simulation, sampling};
@@ -24,7 +26,7 @@ pub(crate) struct RunningScene {
     pub(super) script: Script<N>,
     pub(super) info: SceneInfo,
     pub(super) bodies: Vec<BodyId>,
-    /// The number of bodies that are dynamic and enabled.
+    /// The number of enabled bodies that are dynamic or characters.
     pub(super) dynamic_count: usize,
     /// Scratch for the script: the position of each of `bodies`.
     positions: Vec<[f32; N]>,
@@ -42,6 +44,8 @@ pub(crate) struct RunningScene {
     stirrer: Option<(AttractorId, Attractor)>,
     pub(super) emitter: Option<Emitter>,
     pub(super) driver: Option<Driver>,
+    pub(super) player: Option<Player>,
+    pub(super) roster: Roster,
     pub(super) grab: Option<Grab>,
     /// Gives random velocities to the things that a user adds or tosses.
     pub(super) rng: Pcg32,
@@ -63,7 +67,10 @@ impl RunningScene {
             script: scene.script,
             info: SceneInfo::new(scene),
             bodies: world.bodies().collect(),
-            dynamic_count: bodies.iter().filter(|body| body.kind == Kind::Dynamic && body.enabled).count(),
+            dynamic_count: bodies
+                .iter()
+                .filter(|body| matches!(body.kind, Kind::Dynamic | Kind::Character) && body.enabled)
+                .count(),
             positions: vec![[0.0; N]; bodies.len()],
             velocities: vec![[0.0; N]; bodies.len()],
             overlaps: vec![0; world.collider_count()],
@@ -76,6 +83,8 @@ impl RunningScene {
             stirrer,
             emitter: None,
             driver: Driver::for_scene(scene.script, &world),
+            player: Player::for_scene(scene.script, &world),
+            roster: Roster::of(&world).map_err(invalid_key("bodies"))?,
             grab: None,
             rng: sampling::rng(0),
             steps: 0,
@@ -90,6 +99,23 @@ impl RunningScene {
     /// The joint by which a user holds a body, if there is one.
     pub(super) fn hand_joint(&self) -> Option<JointId> {
         self.grab.as_ref()?.joint(&self.world)
+    }
+
+    /// At the end of each leg, reverses the platforms or the characters that the script moves.
+    fn turn_back(&mut self) -> Result<(), Error> {
+        let (Script::Play { leg_steps } | Script::Pace { leg_steps }) = self.script else { return Ok(()) };
+        if self.steps == 0 || !self.steps.is_multiple_of(leg_steps) {
+            return Ok(());
+        }
+        let (world, played) =
+            (&mut self.world, self.player.as_ref().filter(|it| it.is_active()).map(Player::body));
+        self.bodies.iter().filter(|&&body| Some(body) != played).try_for_each(|&body| {
+            match world.body_kind(body)? {
+                BodyKind::Kinematic => world.set_velocity(body, world.velocity(body)?.map(|part| -part)),
+                BodyKind::Character => world.set_walk(body, world.walk(body)?.map(|part| -part)),
+                _ => Ok(()),
+            }
+        })
     }
 
     /// A copy of the world as it would be if the user let go.
@@ -133,6 +159,10 @@ impl Simulation for RunningScene {
         }
         if let Some(driver) = &mut self.driver {
             driver.steer(&mut self.world, self.time_step)?;
+        }
+        self.turn_back()?;
+        if let Some(player) = &mut self.player {
+            player.steer(&mut self.world, self.time_step)?;
         }
         self.grab.as_ref().map_or(Ok(()), |grab| grab.steer(&mut self.world, self.time_step))
     }

@@ -51,6 +51,7 @@ impl SceneInfo {
         // A solid collider is preferred to a trigger on the same body.
         let first_collider = moving_bodies
             .clone()
+            .filter(|body| body.kind != Kind::Character)
             .find_map(|body| body.colliders.iter().min_by_key(|collider| collider.trigger));
         let mut suns = scene
             .description
@@ -110,6 +111,9 @@ impl SceneInfo {
         if matches!(scene.script, Script::Drive { .. }) {
             // The car may go anywhere on its course.
             subject = all.union(Bounds::point(all.center() + Vec3::Y * HEADROOM));
+        }
+        if matches!(scene.script, Script::Play { .. }) {
+            subject = all;
         }
         if scene.description.gravity[1] < 0.0 {
             subject = subject.union(swing);

@@ -16,6 +16,7 @@ pub fn kind(random: &mut Random) -> BodyKind {
     random.pick(&[
         BodyKind::Static,
         BodyKind::Kinematic,
+        BodyKind::Character,
         BodyKind::Dynamic,
         BodyKind::Dynamic,
         BodyKind::Dynamic,
@@ -58,9 +59,13 @@ pub fn body(random: &mut Random) -> Body {
     let body = match kind(random) {
         BodyKind::Static => Body::fixed(),
         BodyKind::Kinematic => Body::kinematic(),
+        BodyKind::Character if random.flag() => Body::character().walk(random.vector(5.0)),
+        BodyKind::Character => {
+            Body::character().max_slope(random.number(0.0..1.6)).step_height(random.number(0.0..1.0))
+        }
         _ => Body::dynamic(),
     };
-    (0..random.below(4)).fold(body.position(random.vector(EXTENT)), |body, _| match random.below(13) {
+    (0..random.below(4)).fold(body.position(random.vector(EXTENT)), |body, _| match random.below(15) {
         0 => body.rotation(rotation(random)),
         1 => body.velocity(random.vector(3.0)),
         2 => body.velocity(random.vector(300.0)),
@@ -73,6 +78,8 @@ pub fn body(random: &mut Random) -> Body {
         9 => with_locks(body, [random.flag(), random.flag(), random.flag()]),
         10 => body.bullet(random.flag()),
         11 => body.enabled(random.flag()),
+        12 => body.locked_translation(std::array::from_fn(|_| random.flag())),
+        13 => body.can_sleep(random.flag()),
         _ => body.user_data(random.user_data()),
     })
 }
@@ -91,7 +98,7 @@ pub fn collider(random: &mut Random) -> Collider {
         3 => collider.friction(random.number(0.0..2.0)),
         4 => collider.restitution(random.number(0.0..1.01)),
         5 => collider.trigger(true),
-        6 => collider.trigger(true).swept(true),
+        6 => collider.trigger(true).swept(true).stops_at_solids(random.flag()),
         7 => collider.layers(random.layers()),
         8 => collider.mask(random.layers()),
         9 => collider.enabled(random.flag()),

@@ -1,10 +1,11 @@
 //! Every call that changes a world, but for those on joints.
 
-use throng::BodyId;
+use throng::{BodyId, BodyKind};
 
 use super::{
     AngularVelocity, N, Rotation, Walk, angular_velocity,
     builders::{self, EXTENT},
+    engine::{Blast, QueryFilter},
     rotation, set_locks,
 };
 use crate::random::Random;
@@ -67,7 +68,7 @@ impl Walk {
         let body = self.body();
         let point = self.random.vector(EXTENT);
         let vector = self.random.vector(9.0);
-        match self.random.below(25) {
+        match self.random.below(30) {
             0 => call!(self.set_rotation(body, rotation(&mut self.random))),
             1 => call!(self.set_velocity(body, vector)),
             2 => call!(self.set_angular_velocity(body, angular_velocity(&mut self.random))),
@@ -93,7 +94,43 @@ impl Walk {
             17 => call!(self.apply_impulse_at(body, vector, point)),
             18 => call!(self.apply_angular_impulse(body, angular_velocity(&mut self.random))),
             19 => call!(self.wake(body)),
+            20 => call!(self.set_pose(body, point, rotation(&mut self.random))),
+            21 | 22 => call!(self.set_target_pose(
+                self.body_of_kind(BodyKind::Kinematic),
+                point,
+                rotation(&mut self.random)
+            )),
+            23 => call!(
+                self.set_locked_translation(body, std::array::from_fn::<_, N, _>(|_| self.random.one_in(3)))
+            ),
+            24 => call!(self.set_can_sleep(body, !self.random.one_in(4))),
+            25 => {
+                let make = if self.random.flag() { Blast::impulse } else { Blast::speed };
+                let blast = make(point, self.random.number(0.5..6.0), self.random.number(-5.0..9.0));
+                call!(self.apply_blast(&blast, QueryFilter::new()));
+            }
             _ => call!(self.set_position(body, point)),
+        }
+    }
+
+    pub fn change_character(&mut self) {
+        let body = self.body_of_kind(BodyKind::Character);
+        match self.random.below(10) {
+            0 => call!(self.jump(body, self.random.number(0.0..9.0))),
+            1 => call!(self.drop_through(body)),
+            2 => call!(self.set_max_slope(body, self.random.number(0.0..1.6))),
+            3 => call!(self.set_step_height(body, self.random.flag().then(|| self.random.number(0.0..1.0)))),
+            4 => call!(self.set_up(body, self.random.flag().then(|| self.random.vector::<N>(1.0)))),
+            5 => {
+                let own = self.world.colliders_of(body).ok().and_then(|mut all| all.next());
+                let (collider, shape) =
+                    (own.unwrap_or_else(|| self.collider()), builders::shape(&mut self.random));
+                self.apply(format_args!("try_set_shape{:?}", (collider, &shape)), |world| {
+                    world.try_set_shape(collider, shape.clone())
+                });
+            }
+            6 => call!(self.write_walks(&[body], &self.values(1, |random| random.vector(5.0)))),
+            _ => call!(self.set_walk(body, self.random.vector::<N>(5.0))),
         }
     }
 
@@ -113,7 +150,8 @@ impl Walk {
             3 => call!(self.set_friction(collider, self.random.number(0.0..2.0))),
             4 => call!(self.set_restitution(collider, self.random.number(0.0..1.01))),
             5 => call!(self.set_trigger(collider, self.random.one_in(3))),
-            6 => call!(self.set_swept(collider, self.random.flag())),
+            6 if self.random.flag() => call!(self.set_swept(collider, self.random.flag())),
+            6 => call!(self.set_stops_at_solids(collider, self.random.flag())),
             7 => call!(self.set_layers(collider, self.random.layers())),
             8 => call!(self.set_mask(collider, self.random.layers())),
             9 => call!(self.set_collider_enabled(collider, !self.random.one_in(3))),

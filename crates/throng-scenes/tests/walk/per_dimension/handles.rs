@@ -1,6 +1,6 @@
 //! Chooses handles for calls: mostly live ones, some stale, and some from another world.
 
-use throng::{AttractorId, BodyId, ColliderId, JointId, ParticleId};
+use throng::{AttractorId, BodyId, BodyKind, ColliderId, JointId, ParticleId};
 
 use super::{
     N, Walk,
@@ -36,6 +36,11 @@ impl Handles {
 impl Walk {
     pub fn body(&mut self) -> BodyId {
         choose(&mut self.random, self.world.bodies().collect(), &mut self.handles.bodies)
+    }
+
+    pub fn body_of_kind(&mut self, kind: BodyKind) -> BodyId {
+        let live = self.world.bodies().filter(|&body| self.world.body_kind(body) == Ok(kind));
+        choose(&mut self.random, live.collect(), &mut self.handles.bodies)
     }
 
     pub fn collider(&mut self) -> ColliderId {

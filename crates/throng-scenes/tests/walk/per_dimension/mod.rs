@@ -51,7 +51,7 @@ pub fn walk(random: Random, calls: usize) {
     let mut walk = Walk::new(random);
     let has_joints = !walk.random.one_in(4);
     for _ in 0..calls {
-        match walk.random.below(110) {
+        match walk.random.below(116) {
             0..25 => walk.step(),
             25..37 => walk.add_or_remove(),
             37..55 => walk.change_body(),
@@ -63,6 +63,7 @@ pub fn walk(random: Random, calls: usize) {
             97 => walk.change_performance_setting(),
             98 => walk.save_or_restore(),
             99 => walk.round_trip_through_json(),
+            100..106 => walk.change_character(),
             // Linkages soon tie up most bodies, so some walks have none.
             _ if has_joints => walk.change_joint(),
             _ => {}

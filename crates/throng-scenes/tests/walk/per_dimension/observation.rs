@@ -74,6 +74,7 @@ impl Observation {
         world.halted_bodies().len().record("halted_bodies", &mut observation.results);
         world.trigger_hits().for_each(|hit| hit.time.record("trigger_hits", &mut observation.results));
         world.particle_hits().for_each(|hit| hit.time.record("particle_hits", &mut observation.results));
+        world.moved_bodies().for_each(|pose| pose.position.record("moved_bodies", &mut observation.results));
         world.bodies().for_each(|body| observation.body(world, body));
         assert_eq!(
             (world.bodies().count(), observation.shapes.len()),
@@ -104,7 +105,17 @@ impl Observation {
     fn body(&mut self, world: &World, body: BodyId) {
         record!(self.settings, world(body): position, velocity, angular_velocity, linear_damping,
             angular_damping, body_kind, is_body_enabled, body_data, mass, gravity_scale, is_rotation_locked,
-            is_bullet, contains_body);
+            is_bullet, contains_body, locked_translation, can_sleep);
+        if world.body_kind(body) == Ok(BodyKind::Character) {
+            record!(self.settings, world(body): walk, max_slope, step_height);
+            record!(self.results, world(body): is_squeezed);
+            for touch in [world.ground(body), world.wall(body), world.ceiling(body)]
+                .into_iter()
+                .filter_map(Result::unwrap)
+            {
+                [touch.point, touch.normal, touch.velocity].record("a touch", &mut self.results);
+            }
+        }
         record!(self.results, world(body): rotation, center_of_mass, inertia, is_sleeping);
         locks(world, body).record("locks", &mut self.settings);
         let rotation = world.rotation(body).unwrap();
@@ -118,7 +129,7 @@ impl Observation {
     }
 
     fn collider(&mut self, world: &World, collider: ColliderId) {
-        record!(self.settings, world(collider): density, friction, restitution, is_trigger, is_swept, layers,
+        record!(self.settings, world(collider): density, friction, restitution, is_trigger, is_swept, stops_at_solids, layers,
             mask, is_collider_enabled, collider_data, contains_collider);
         self.shapes.push(world.shape(collider).unwrap().clone());
         let (offset, local_rotation) = world.local_pose(collider).unwrap();

@@ -7,7 +7,7 @@ use throng::{BodyId, Error};
 use super::{
     N, Walk, World,
     builders::{self, EXTENT},
-    engine::{Hit, QueryFilter, Stroke},
+    engine::{Hit, QueryFilter, Slide, Stroke},
     rotation,
     tracker::assert_surface,
 };
@@ -29,11 +29,12 @@ impl Walk {
         let range = self.random.number(0.0..20.0);
         let count = self.random.pick(&[0, 1, 3, usize::MAX]);
         let mask = self.random.layers();
-        let choice = self.random.below(11);
+        let choice = self.random.below(15);
+        let skin = self.random.number(0.0..0.1);
         let corner: [f32; N] = std::array::from_fn(|i| origin[i] + size[i]);
         let name = format_args!(
             "query {choice} of {:?}",
-            (origin, direction, corner, range, count, &shape, orientation, filter)
+            (origin, direction, corner, range, skin, count, &shape, orientation, filter)
         );
         let hits: Option<Vec<Hit>> = match choice {
             0 => {
@@ -72,6 +73,29 @@ impl Walk {
                 });
             }
             9 => return self.read_many(),
+            10 => self.apply(name, |world| {
+                world
+                    .cast_shape_with_skin(&shape, origin, orientation, direction, range, skin, filter)
+                    .map(Vec::from_iter)
+            }),
+            11 => {
+                let slide = Slide::by(direction).skin(skin);
+                let slid = self
+                    .apply(name, |world| world.move_and_slide(&shape, origin, orientation, &slide, filter));
+                let hits = slid.iter().flat_map(|slid| [slid.ground, slid.wall, slid.ceiling]).flatten();
+                return hits.for_each(|hit| assert_surface(hit.point, hit.normal, &hit));
+            }
+            12 => {
+                return self.check_list_query(name, |world, found| {
+                    world.penetrations(&shape, origin, orientation, filter, found)
+                });
+            }
+            13 => {
+                let body = self.body();
+                return self.check_list_query(format_args!("contacts_of({body:?})"), |world, found| {
+                    world.contacts_of(body, found)
+                });
+            }
             _ => return self.draw(),
         };
         let hits: Vec<Hit> = hits.unwrap_or_default();
