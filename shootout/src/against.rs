@@ -49,6 +49,7 @@ enum Table {
     Rigid,
     Joints,
     Levels,
+    Characters,
     Rays,
     Rollback,
     Particles,
@@ -137,6 +138,7 @@ impl Options {
                 .into_iter())
             .chain(selected(Task::Step, rows::TERRAIN, "step", |_| rows::TERRAIN_SCHEDULE))
             .collect(),
+            Table::Characters => selected(Task::Walk, rows::WALKERS, "step", |_| rows::WALKERS_SCHEDULE),
             Table::Rays => selected(Task::Cast, rows::RAYS, "rays", |_| rows::RAYS_SCHEDULE),
             Table::Rollback => [(Task::Save, "save"), (Task::Restore, "restore")]
                 .into_iter()

@@ -36,6 +36,8 @@ pub enum Task {
     Pairs { scale: f32, speed: f32 },
     /// Step a scene and read its events.
     Step,
+    /// The same for a scene of characters, with how many stand and how far they have come.
+    Walk,
     /// Cast rays into a scene, after a step that is not timed.
     Cast,
     /// Step a scene, and report the motion of its bodies.

@@ -98,6 +98,11 @@ pub const TERRAIN: Rows = &[("terrain", 4800)];
 /// This schedule covers a scene's first 240 steps.
 pub const TERRAIN_SCHEDULE: Schedule = RAGDOLLS_SCHEDULE;
 
+pub const WALKERS: Rows = &[("walkers", 10_000), ("walkers-3d", 10_000)];
+
+/// This schedule covers a scene's first 240 steps.
+pub const WALKERS_SCHEDULE: Schedule = RAGDOLLS_SCHEDULE;
+
 pub const RAYS: Rows = &[("collisions-sparse", 40_000), ("collisions-sparse-3d", 40_000), ("terrain", 4800)];
 
 pub const RAYS_SCHEDULE: Schedule = Schedule { warm_up: 5, rounds: 10, frames: 10 };

@@ -63,6 +63,7 @@ pub fn serve(job: Job) -> Result<()> {
                 _ => (stepping(simulation, serial.clone()), bytes),
             }
         }
+        Task::Walk => (on_scene!(job, throng_world::walking(settings.threads))?, 0),
         Task::Cast => (on_scene!(job, throng_world::casting(settings.threads))?, 0),
         Task::Save | Task::Restore => {
             (on_scene!(job, throng_world::rolling_back(settings.threads, job.task == Task::Restore))?, 0)

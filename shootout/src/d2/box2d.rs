@@ -62,6 +62,7 @@ impl World {
                         Kind::Static => b2BodyType_b2_staticBody,
                         Kind::Kinematic => b2BodyType_b2_kinematicBody,
                         Kind::Dynamic => b2BodyType_b2_dynamicBody,
+                        Kind::Character => panic!("only Rapier is raced with characters"),
                     },
                     position: vector(body.position),
                     rotation: rotation(body.rotation),
@@ -122,7 +123,7 @@ unsafe fn attach(body: b2BodyId, collider: &Collider, reports_contacts: bool) {
                 &definition,
                 &b2Capsule { center1: vector(a), center2: vector(b), radius },
             ),
-            Shape::Chain { .. } | Shape::Tiles { .. } => panic!("no race has a level in 2D"),
+            Shape::Chain { .. } | Shape::Tiles { .. } => panic!("Box2D is in no race that has a level"),
             Shape::Segment { a, b } => {
                 let shape = b2CreateSegmentShape(
                     body,

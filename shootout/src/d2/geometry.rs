@@ -19,7 +19,10 @@ pub fn shape(shape: &Shape) -> SharedShape {
         }
         Shape::Capsule { a, b, radius } => SharedShape::capsule(a.into(), b.into(), radius),
         Shape::Segment { a, b } => SharedShape::segment(a.into(), b.into()),
-        Shape::Chain { .. } | Shape::Tiles { .. } => panic!("no race has a level in 2D"),
+        Shape::Tiles { size, ref cells } => {
+            SharedShape::voxels(size.into(), &cells.iter().map(|&cell| cell.into()).collect::<Vec<_>>())
+        }
+        Shape::Chain { .. } => panic!("no race has a chain"),
     }
 }
 

@@ -64,6 +64,7 @@ impl World {
                         Kind::Static => b3BodyType_b3_staticBody,
                         Kind::Kinematic => b3BodyType_b3_kinematicBody,
                         Kind::Dynamic => b3BodyType_b3_dynamicBody,
+                        Kind::Character => panic!("only Rapier is raced with characters"),
                     },
                     position: vector(body.position),
                     rotation: rotation(body.rotation),

@@ -27,6 +27,8 @@ mod quality_meter;
 #[cfg(feature = "rivals")]
 mod rapier_triggers;
 #[cfg(feature = "rivals")]
+pub mod rapier_walkers;
+#[cfg(feature = "rivals")]
 mod rapier_world;
 #[cfg(feature = "rivals")]
 pub mod rivals;

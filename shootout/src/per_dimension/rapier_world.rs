@@ -20,8 +20,8 @@ const SOFT_CCD_DISTANCE: f32 = 0.5;
 const CCD_SUBSTEPS: usize = 4;
 
 pub struct World {
-    world: PhysicsWorld,
-    bodies: Vec<RigidBodyHandle>,
+    pub world: PhysicsWorld,
+    pub bodies: Vec<RigidBodyHandle>,
 }
 
 /// Counts the enters and the exits, which is cheaper than the channel of events that Rapier offers.
@@ -118,6 +118,7 @@ fn body(description: &scenes::Body, tuning: Tuning) -> RigidBodyBuilder {
     let body = match description.kind {
         Kind::Static => RigidBodyBuilder::fixed(),
         Kind::Kinematic => RigidBodyBuilder::kinematic_velocity_based(),
+        Kind::Character => RigidBodyBuilder::kinematic_position_based(),
         Kind::Dynamic => RigidBodyBuilder::dynamic(),
     };
     let body = if description.rotation_locked == LOCKED { body.lock_rotations() } else { body };

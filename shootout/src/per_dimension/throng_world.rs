@@ -2,6 +2,7 @@
 
 use std::{
     array,
+    hint::black_box,
     io::{self, Write},
     time::Instant,
 };
@@ -36,6 +37,36 @@ pub fn casting(scene: &SceneDef, threads: Threads) -> Result<Box<dyn Contender>>
         hit.map(|hit| hit.distance)
     };
     Ok(rays::casting(scene, world, move |world| world.step(time_step).expect("few boxes overlap"), cast))
+}
+
+/// Makes a contender that times whole steps of characters, which are all bodies but the last. A frame's
+/// result is that of [`progress`].
+pub fn walking(scene: &SceneDef, threads: Threads) -> Result<Box<dyn Contender>> {
+    let mut world = scene.build()?;
+    let (scene, bodies): (_, Vec<BodyId>) = (scene.clone(), world.bodies().collect());
+    world.set_threads(threads);
+    Ok(Box::new(move || {
+        let start = Instant::now();
+        world.step(scene.description.time_step).expect("few boxes overlap");
+        black_box(world.collision_enters().count() + world.collision_exits().count());
+        let time = start.elapsed();
+        let place = |&body: &BodyId| Some((world.position(body).ok()?, world.ground(body).ok()?.is_some()));
+        Frame { time, result: progress(&scene, bodies.iter().filter_map(place)) }
+    }))
+}
+
+/// How many characters stand on the ground, and the sum of how far each has come along its walk, in
+/// millimetres.
+pub fn progress(scene: &SceneDef, places: impl Iterator<Item = ([f32; N], bool)>) -> [u64; 2] {
+    let (mut standing, mut distance) = (0, 0.0);
+    for (body, (position, stands)) in scene.description.bodies.iter().zip(places) {
+        let along_walk =
+            |vector: [f32; N]| -> f32 { (0..N).map(|axis| vector[axis] * body.walk[axis]).sum() };
+        standing += u64::from(stands);
+        distance +=
+            f64::from((along_walk(position) - along_walk(body.position)) / along_walk(body.walk).sqrt());
+    }
+    [standing, (1000.0 * distance) as u64]
 }
 
 /// Makes a contender that steps a world and saves it into a ring of snapshots. It times the save or, with

@@ -1,5 +1,6 @@
 //! The sections of the shootout. Each runs some races, and prints them as Markdown tables.
 
+mod characters;
 mod comparison;
 mod joints;
 mod large_pits;
@@ -58,6 +59,8 @@ enum Section {
     Joints,
     /// Whole steps of hulls and of terrain, and building a mesh, beside the rivals
     Levels,
+    /// Whole steps of characters, beside Rapier's character controller
+    Characters,
     /// Many rays, beside the rivals
     Rays,
     /// Saving and restoring a world, beside cloning Rapier's
@@ -92,6 +95,7 @@ impl Options {
                 Section::Towers => trials::towers(self),
                 Section::Joints => joints::races(self).and_then(|()| joints::chains(self)),
                 Section::Levels => levels::races(self).and_then(|()| levels::building(self)),
+                Section::Characters => characters::walkers(self),
                 Section::Rays => rigid::rays(self),
                 Section::Rollback => rollback::snapshots(self),
                 Section::Particles => pits::pits(self),
