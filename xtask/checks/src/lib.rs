@@ -28,6 +28,7 @@ pages! {
     collision_events: "docs/guide/collision-events.md",
     joints: "docs/guide/joints.md",
     levels: "docs/guide/levels.md",
+    characters: "docs/guide/characters.md",
     fast_bodies: "docs/guide/fast-bodies.md",
     queries: "docs/guide/queries.md",
     sleep: "docs/guide/sleep.md",
