@@ -164,8 +164,8 @@ impl World {
     pub fn set_velocity(&mut self, body: BodyId, velocity: impl Into<[f32; N]>) -> Result<(), Error> {
         ieee(|| {
             let velocity = check_velocity(self.is_static(body)?, "velocity", velocity.into())?;
-            self.state.wake_for(body.0.slot, velocity);
-            self.hot_mut(body).map(|(hot, lane)| hot.velocity.set(lane, velocity))
+            self.state.set_velocity(body.0.slot, velocity);
+            Ok(())
         })
     }
 

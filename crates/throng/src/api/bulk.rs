@@ -136,9 +136,7 @@ impl World {
                 check_velocity(self.is_static(body)?, "velocity", velocity).map(drop)
             })?;
             for (body, &velocity) in bodies.iter().zip(velocities) {
-                self.state.wake_for(body.0.slot, velocity);
-                let (hot, lane) = self.state.bodies.hot_mut(self.state.bodies.pool.row(body.0.slot));
-                hot.velocity.set(lane, velocity);
+                self.state.set_velocity(body.0.slot, velocity);
             }
             Ok(())
         })

@@ -19,6 +19,12 @@ use crate::{
 /// A new shape has room if it is deeper in nothing than the old one, to within this fraction of its size.
 const ROOM_PER_SIZE: f64 = 1.0 / 32.0;
 
+/// How deep a shape is in anything, and how far up it must go to be out of the ground.
+struct Overlap {
+    depth: f64,
+    lift: f64,
+}
+
 /// A solid that a character has met.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -52,7 +58,7 @@ impl Body {
         Self { gait: Gait { max_slope: angle, ..self.gait }, ..self }
     }
 
-    /// The highest step that a character walks up, and the deepest that it follows the ground down. By
+    /// The highest step that a character walks up, and the least that it follows the ground down. By
     /// default that is three quarters of its radius, or of half its width.
     pub fn step_height(self, height: f32) -> Self {
         Self { gait: Gait { step_height: Some(height), ..self.gait }, ..self }
@@ -207,10 +213,13 @@ impl World {
             let [old, new] = [&local.shape, &shape].map(|shape| Hull::new(shape, pose));
             let up = up_of(&self.state, &record).unwrap_or([0.0; N]);
             let sole = |hull: &Hull<'_>| hull.core_support(negate(up)) + hull.radius();
-            let end = add_scaled(start, up, sole(&new) - sole(&old));
-            let allowed = self.depth_in_solids(collider.0.slot, &old.moved(start, 1.0))?
-                + ROOM_PER_SIZE * skin_of(&self.state, body.0.slot).size;
-            if self.depth_in_solids(collider.0.slot, &new.moved(end, 1.0))? > allowed {
+            let limits = Limits::new(&record.gait, Some(up), skin_of(&self.state, body.0.slot));
+            let overlaps =
+                |hull: &Hull<'_>, at| self.overlaps_of(collider.0.slot, &hull.moved(at, 1.0), &limits);
+            // A wider foot needs lifting out of a slope.
+            let on_sole = add_scaled(start, up, sole(&new) - sole(&old));
+            let end = add_scaled(on_sole, up, overlaps(&new, on_sole)?.lift);
+            if overlaps(&new, end)?.depth > overlaps(&old, start)?.depth + ROOM_PER_SIZE * limits.skin.size {
                 return Ok(false);
             }
             self.state.keep_awake(body.0.slot);
@@ -227,7 +236,7 @@ impl World {
     }
 
     /// How deep a `hull` is in the solids that would stop a character's collider from all sides.
-    fn depth_in_solids(&self, collider: u32, hull: &Hull<'_>) -> Result<f64, Error> {
+    fn overlaps_of(&self, collider: u32, hull: &Hull<'_>, limits: &Limits<N>) -> Result<Overlap, Error> {
         let (colliders, joints) = (&self.state.colliders, &self.state.joints);
         let (own, body) =
             (&colliders.pair_filters[colliders.pool.row(collider)], colliders.pool[collider].body);
@@ -240,11 +249,16 @@ impl World {
                 && joints.allow_contact(body, owner)
                 && colliders.surfaces.get(slot).one_way.is_none()
         };
-        let (filter, mut deepest) = (QueryFilter::new().mask(own.filter.mask).predicate(&stops), 0.0);
-        let skin = Skin { width: 0.0, ..skin_of(&self.state, body) };
-        Query::new(&self.state, &filter)?
-            .penetrations(hull, skin, |found| deepest = greater(found.depth, deepest));
-        Ok(deepest)
+        let filter = QueryFilter::new().mask(own.filter.mask).predicate(&stops);
+        let mut worst = Overlap { depth: 0.0, lift: 0.0 };
+        Query::new(&self.state, &filter)?.penetrations(hull, Skin { width: 0.0, ..limits.skin }, |found| {
+            let rise = dot(found.normal, limits.up);
+            worst.depth = greater(found.depth, worst.depth);
+            if rise >= limits.min_rise {
+                worst.lift = greater(found.depth / rise, worst.lift);
+            }
+        });
+        Ok(worst)
     }
 
     fn character(&self, body: BodyId) -> Result<&CharacterRecord<N>, Error> {

@@ -6,7 +6,7 @@ use throng_exec::LANES;
 
 use super::{N, Rotation, World};
 use crate::{
-    base::{BodyId, Floats},
+    base::{BodyId, Floats, Handle},
     math::{self, Lanes},
     state::SolverSet,
 };
@@ -32,6 +32,8 @@ pub struct Poses {
     slots: Vec<u32>,
     /// The row of each of those slots. The other entries are left from earlier.
     rows: Vec<u32>,
+    /// The generation of each row's body.
+    generations: Vec<u32>,
     blocks: Vec<(Lanes<[f32; N]>, Lanes<Rotation>)>,
 }
 
@@ -43,13 +45,18 @@ impl Poses {
 
     /// The pose of the body in a slot, which is most likely still in the same `row`.
     #[inline(always)]
-    fn get(&self, slot: u32, mut row: usize) -> Option<([f32; N], Rotation)> {
+    fn get(
+        &self,
+        BodyId(Handle { slot, generation, .. }): BodyId,
+        mut row: usize,
+    ) -> Option<([f32; N], Rotation)> {
         if self.slots.get(row) != Some(&slot) {
             row = *self.rows.get(slot as usize).filter(|&&row| self.slots.get(row as usize) == Some(&slot))?
                 as usize;
         }
         self.blocks
             .get(row / LANES)
+            .filter(|_| self.generations.get(row) == Some(&generation))
             .map(|(positions, rotations)| (positions.get(row % LANES), rotations.get(row % LANES)))
     }
 }
@@ -74,6 +81,8 @@ impl World {
             poses.rows.resize(bodies.pool.slot_count(), 0);
             (0..).zip(slots).for_each(|(row, &slot)| poses.rows[slot as usize] = row);
         }
+        poses.generations.clear();
+        poses.generations.extend(slots.iter().map(|&slot| bodies.pool.handle(slot).generation));
         let blocks =
             bodies.hot_blocks.iter().zip(bodies.cold_blocks.iter()).take(slots.len().div_ceil(LANES));
         poses.blocks.clear();
@@ -86,7 +95,7 @@ impl World {
         let blended = self.awake_poses().map(
             #[inline(always)]
             move |(row, now)| {
-                let Some((position, rotation)) = before.get(now.body.0.slot, row) else { return now };
+                let Some((position, rotation)) = before.get(now.body, row) else { return now };
                 let position = math::add(position, math::scale(math::sub(now.position, position), alpha));
                 BodyPose { position, rotation: blend(rotation, now.rotation, alpha), ..now }
             },

@@ -1,5 +1,7 @@
 //! One character's move, what it has met, and how fast it goes afterwards.
 
+use throng_exec::{greater, lesser};
+
 use super::{
     intent::{Course, Intent, bounded, velocity_at},
     neighbours::Neighbours,
@@ -61,7 +63,11 @@ impl<const N: usize> Advance<N> {
             yielded,
             drops: record.drops,
         };
-        if let (Stance::Standing(foothold), Some(ground)) = (course.stance, intent.ground) {
+        if let Some(ground) = intent.ground.filter(|_| record.drops) {
+            // It must first go down with its platform, or it would not get into that.
+            request.carry = surroundings.travel_of(state.colliders.pool.row(ground.colliders[1]), [0.0; N]);
+            request.translation = between(request.carry, course.travel);
+        } else if let (Stance::Standing(foothold), Some(ground)) = (course.stance, intent.ground) {
             let under = state.colliders.pool.row(ground.colliders[1]);
             let own = math::add(
                 math::add(intent.walk, course.drift),
@@ -80,7 +86,7 @@ impl<const N: usize> Advance<N> {
         } else {
             Mover::new(&state.colliders, &surroundings, buffers, intent.limits, intent.start).run(&request)
         };
-        outcome.translation = bounded(outcome.translation);
+        outcome.translation = math::mul(bounded(outcome.translation), intent.freedom);
         let is_idle = request.carry == [0.0; N] && intent.walk == [0.0; N] && outcome.ground.is_some();
         if is_idle && length(outcome.translation) < MIN_MOVE * intent.limits.skin.tolerance {
             outcome.translation = [0.0; N];
@@ -110,7 +116,8 @@ fn tugged_course<const N: usize, D: Geometry<N>>(
     dt: f64,
 ) -> Course<N> {
     let State { bodies, joints, .. } = state;
-    let force = joints.of(intent.body).fold([0.0; N], |sum, slot| {
+    let ropes = joints.of(intent.body).filter(|&slot| !joints.pool[slot].is_translation_lock());
+    let force = ropes.fold([0.0; N], |sum, slot| {
         let sign = if joints.pool[slot].bodies[1] == intent.body { 1.0 } else { -1.0 };
         add_scaled(sum, to_f64(joints.loads[joints.pool.row(slot)].force), sign)
     });
@@ -158,7 +165,7 @@ impl<const N: usize, D: Geometry<N>> Arrival<'_, N, D> {
         if let (Stance::Standing(_), Some(left)) = (self.course.stance, intent.ground) {
             drift = math::add(drift, to_f64(ground.unwrap_or(left).velocity));
         } else if let Some(ground) = ground.filter(|_| !intent.is_weightless) {
-            drift = to_f64(ground.velocity);
+            drift = self.landed(drift, to_f64(ground.velocity));
         }
         let first_touch = touches.len();
         touches.extend(ground.map(|ground| self.contact(&ground, position)));
@@ -220,6 +227,13 @@ impl<const N: usize, D: Geometry<N>> Arrival<'_, N, D> {
             Some(ground) if !intent.is_weightless => intent.along(level, to_f64(ground.normal)),
             _ => level,
         })
+    }
+
+    /// The drift after landing. It skids with its own momentum, but grips ground that moves under it at once.
+    fn landed(&self, drift: Point<N>, of_ground: Point<N>) -> Point<N> {
+        let slip = across(between(of_ground, drift), self.intent.limits.up);
+        let own_share = lesser(greater(dot(drift, slip) / dot(slip, slip), 0.0), 1.0);
+        add_scaled(of_ground, slip, own_share)
     }
 
     fn bounce(&self, ground: &TouchRecord<N>) -> f32 {

@@ -42,6 +42,8 @@ pub(super) struct Intent<const N: usize> {
     /// The acceleration from gravity and attractors, and that from forces.
     pub free_fall: Point<N>,
     pub thrust: Point<N>,
+    /// 0 along each axis that is locked, and 1 along the others.
+    pub freedom: Point<N>,
     pub damping: f64,
     pub mass: f64,
     pub course: Course<N>,
@@ -132,16 +134,23 @@ impl<const N: usize> Intent<N> {
         let limits = Limits::new(&record.gait, up, skin_of(state, record.body));
         let is_weightless = up.is_none() || gravity_scale == 0.0;
         let inverse_mass = f64::from(cold.inverse_mass.get(lane));
+        let freedom = state.translation_locks(record.body).map(|is_locked| f64::from(!is_locked));
+        let free = |vector: Point<N>| math::mul(bounded(vector), freedom);
         let mut intent = Self {
             body: record.body,
             start: hot.precise_position(lane),
             limits,
             is_weightless,
             ground: record.ground.filter(|ground| state.colliders.pool.is_live(ground.colliders[1])),
-            walk: if is_weightless { to_f64(record.walk) } else { across(to_f64(record.walk), limits.up) },
-            drift: bounded(between(to_f64(record.walked), to_f64(velocity))),
-            free_fall: bounded(free_fall),
-            thrust: bounded(math::scale(to_f64(force), inverse_mass)),
+            walk: free(if is_weightless {
+                to_f64(record.walk)
+            } else {
+                across(to_f64(record.walk), limits.up)
+            }),
+            drift: free(between(to_f64(record.walked), to_f64(velocity))),
+            free_fall: free(free_fall),
+            thrust: free(math::scale(to_f64(force), inverse_mass)),
+            freedom,
             damping: cold.damping.get(lane)[0].into(),
             mass: 1.0 / greater(inverse_mass, f32::MIN_POSITIVE.into()),
             course: Course { stance: Stance::Airborne, drift: [0.0; N], passive: [0.0; N], travel: [0.0; N] },

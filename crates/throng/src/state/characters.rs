@@ -4,7 +4,7 @@
 
 use std::f32::consts::FRAC_PI_2;
 
-use throng_exec::{Paged, clone_by_field};
+use throng_exec::{Paged, clone_by_field, greater, lesser};
 
 use super::{
     Bodies, BodyKind, NONE, Overrides, SetStorage, SolverSet,
@@ -176,6 +176,19 @@ impl<const N: usize> Characters<N> {
     pub fn refresh(&mut self, body: u32, set: SolverSet) {
         if let Some(row) = self.row(body) {
             self.move_to_set(row, if set == SolverSet::Moving { set } else { SolverSet::Disabled });
+        }
+    }
+
+    /// Call before a body's velocity is set from `old` to `new`. Along an axis that changes, a character's
+    /// walk explains as much as it can, and the rest is momentum. So a game may read the velocity, edit it
+    /// and write it back, and a velocity of zero leaves no momentum.
+    #[inline]
+    pub fn replace_velocity(&mut self, body: u32, old: [f32; N], new: [f32; N]) {
+        let Some(row) = self.row(body).filter(|_| old != new) else { return };
+        let CharacterRecord { walk, walked, .. } = &mut self.records[row];
+        let up_to = |value: f32, end: f32| greater(lesser(value, greater(end, 0.0)), lesser(end, 0.0));
+        for axis in (0..N).filter(|&axis| old[axis] != new[axis]) {
+            walked[axis] = up_to(up_to(new[axis], walked[axis]), walk[axis]);
         }
     }
 

@@ -262,6 +262,17 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         self.anchor_translation_lock(body);
     }
 
+    /// Gives a body a velocity, as a user does.
+    #[inline]
+    pub fn set_velocity(&mut self, body: u32, velocity: [f32; N]) {
+        self.wake_for(body, velocity);
+        let (hot, lane) = self.bodies.hot_mut(self.bodies.pool.row(body));
+        if !self.characters.records.is_empty() {
+            self.characters.replace_velocity(body, hot.velocity.get(lane), velocity);
+        }
+        hot.velocity.set(lane, velocity);
+    }
+
     /// Moves a body. Putting it where it already is wakes nothing, so a game may write all its poses in every
     /// frame.
     #[inline]

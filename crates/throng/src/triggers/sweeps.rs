@@ -12,6 +12,7 @@ use crate::{
         self,
         vector64::{Point, add_scaled, between, to_f32, to_f64},
     },
+    narrow::one_way_stops,
     state::{ColliderProxy, PairKey, Purpose, Roles, SolverSet, State, pair_key},
 };
 
@@ -179,6 +180,11 @@ impl<const N: usize, D: Geometry<N>> Sweeps<N, D> {
         // This cast keeps rounding from losing an overlap at the very end of the path.
         let at_end = || own.cast(between(travels[1], travels[0]), 0.0, &other, Sight::ALL);
         let hit = on_the_way.or_else(|| at_end().map(|(hit, _)| CastHit { time: 1.0, ..hit }))?;
+        if has_role(state, rows[0], Roles::STOPS)
+            && lets_through(state, indexes[1], &hit, between(travels[1], travels[0]))
+        {
+            return None;
+        }
 
         let [first, second] = ranked.map(|row| colliders.proxies[row as usize].slot());
         let key = pair_key::new(first, second);
@@ -265,6 +271,21 @@ pub(crate) fn straight_touch<'a, const N: usize, D: Geometry<N>>(
     let translation = between(travels[1], travels[0]);
     let (hit, _) = own.moved(translation, -1.0).cast(translation, 1.0, other, Sight::ALL)?;
     Some(CastHit { point: add_scaled(hit.point, travels[1], hit.time - 1.0), ..hit })
+}
+
+/// Whether the collider in a row is a one-way solid that a shot with this `travel` meets from behind.
+fn lets_through<const N: usize, D: Geometry<N>>(
+    state: &State<N, D>,
+    row: usize,
+    hit: &CastHit<N>,
+    travel: Point<N>,
+) -> bool {
+    let State { bodies, colliders, .. } = state;
+    let one_way = colliders.surfaces.get(colliders.proxies[row].slot()).one_way;
+    one_way.filter(|_| has_role(state, row as u32, Roles::SOLID)).is_some_and(|up| {
+        let pose = bodies.pose(colliders.owners[row]).then(colliders.shapes[row].offset);
+        hit.time == 0.0 || !one_way_stops(D::rotate(pose.rotation, up), hit.normal, travel, false)
+    })
 }
 
 fn has_role<const N: usize, D: Geometry<N>>(state: &State<N, D>, row: u32, role: Roles) -> bool {

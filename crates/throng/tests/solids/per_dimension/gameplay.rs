@@ -227,3 +227,15 @@ fn what_overlaps_a_solid_is_right_as_it_sleeps_and_wakes() {
         }
     }
 }
+
+#[test]
+fn a_body_is_not_blended_with_the_one_whose_slot_it_has_taken() {
+    let (mut world, mut before) = (World::new(), super::engine::Poses::new());
+    let gone = spawn(&mut world, body_at(100.0, 0.0), Collider::ball(0.5));
+    world.save_poses(&mut before);
+    world.despawn(gone).unwrap();
+    let new = spawn(&mut world, body_at(0.0, 0.0), Collider::ball(0.5));
+    assert_eq!(new.index(), gone.index());
+    run(&mut world, 1);
+    assert_eq!(world.blended_poses(&before, 0.5).map(|pose| pose.position).collect::<Vec<_>>(), [[0.0; N]]);
+}

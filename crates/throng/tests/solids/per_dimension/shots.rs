@@ -81,3 +81,16 @@ fn a_shot_leaves_its_shooter_stops_at_the_first_solid_and_hits_nothing_beyond() 
         assert_eq!(world.trigger_exits().count(), 3);
     }
 }
+
+#[test]
+fn a_shot_passes_a_one_way_solid_from_behind_and_stops_on_its_face() {
+    for (side, hits) in [(-1.0, 0), (1.0, 1)] {
+        let mut world = World::new();
+        spawn(&mut world, Body::fixed(), Collider::cuboid(xyz(2.0, 0.5, 2.0)).one_way(xy(0.0, 1.0)));
+        let shot = Body::kinematic().position(xy(0.0, 2.0 * side)).velocity(xy(0.0, -20.0 * side));
+        let shot = spawn(&mut world, shot, Collider::ball(0.1).shot());
+        let count: usize = (0..12).map(|_| world.step(DT).map_or(0, |()| world.trigger_hits().count())).sum();
+        assert_eq!(count, hits);
+        assert_within(height(&world, shot), [2.0, 0.6][hits], 1e-2);
+    }
+}

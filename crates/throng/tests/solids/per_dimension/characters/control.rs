@@ -164,3 +164,62 @@ fn what_makes_no_sense_for_a_character_is_refused_by_name() {
     }
     assert_eq!(world.state_hash(), hash);
 }
+
+#[test]
+fn a_velocity_that_is_set_leaves_no_hidden_momentum_and_one_that_is_written_back_changes_nothing() {
+    let (mut world, _) = world_on(&slopes(-30.0)[0]);
+    let body = spawn(&mut world, standing_at(-1.0, 0.0).walk(xy(3.0, 0.0)), capsule());
+    run(&mut world, 60);
+    let (hash, own) = (world.state_hash(), world.velocity(body).unwrap());
+    world.write_velocities(&[body], &[own]).unwrap();
+    assert_eq!(world.state_hash(), hash);
+
+    world.set_position(body, xy(-5.0, 9.0)).unwrap();
+    world.set_velocity(body, [0.0; N]).unwrap();
+    world.set_walk(body, [0.0; N]).unwrap();
+    run(&mut world, 60);
+    assert_close(position(&world, body), widen(xy(-5.0, 4.0)), 1e-3);
+
+    world.set_walk(body, xy(1.0, 0.0)).unwrap();
+    run(&mut world, 1);
+    world.set_velocity(body, xy(1.0, 5.0)).unwrap();
+    run(&mut world, 30);
+    assert_close(velocity(&world, body), DVec3::X, 1e-3);
+}
+
+#[test]
+fn a_knock_with_some_lift_ends_in_a_skid() {
+    let (mut world, _) = world_with_floor();
+    let body = spawn(&mut world, standing_at(0.0, 0.0), capsule());
+    run(&mut world, 1);
+    world.set_velocity(body, xy(10.0, 0.5)).unwrap();
+    run(&mut world, 120);
+    // It flies for a tenth of a second, and then slows at 8 a second.
+    assert_within(position(&world, body).x, 1.0 + 1.25, 0.2);
+}
+
+#[test]
+fn it_stands_up_on_a_slope_where_its_foot_gets_wider() {
+    for_each_figure_on(&slopes(44.0), |mut world, figure| {
+        let upright = spawn(&mut world, Body::fixed().enabled(false), figure);
+        let upright = world.shape(collider_of(&world, upright)).unwrap().clone();
+        let body = spawn(&mut world, standing_at(3.0, 3.0), Collider::ball(0.3));
+        run(&mut world, 60);
+        assert!(world.try_set_shape(collider_of(&world, body), upright).unwrap());
+        run(&mut world, 10);
+        assert!(is_grounded(&world, body));
+        assert_within(position(&world, body).x, 3.0, 0.01);
+    });
+}
+
+#[test]
+fn with_a_locked_axis_it_jumps_as_high_and_does_not_move_along_that() {
+    let (mut world, _) = world_with_floor();
+    let locks = std::array::from_fn(|axis| axis == 0);
+    let body =
+        spawn(&mut world, standing_at(0.0, 0.0).locked_translation(locks).walk(xy(3.0, 0.0)), capsule());
+    run(&mut world, 1);
+    world.jump(body, 5.0).unwrap();
+    (0..10).for_each(|_| world.step(0.05).unwrap());
+    assert_close(position(&world, body), widen(xy(0.0, HALF_HEIGHT + 1.25)), 1e-3);
+}

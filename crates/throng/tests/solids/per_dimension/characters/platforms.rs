@@ -121,3 +121,21 @@ fn it_jumps_up_through_a_one_way_platform_and_drops_through_it_when_told() {
         }
     }
 }
+
+#[test]
+fn it_drops_through_a_one_way_platform_that_sinks() {
+    for (figure, pace) in
+        figures().into_iter().flat_map(|figure| [0.5, 3.0].map(|pace| (figure.clone(), pace)))
+    {
+        let mut world = world_with_gravity();
+        let lift =
+            spawn(&mut world, Body::kinematic(), block([-2.0, 2.0], [-0.1, 0.0]).one_way(xy(0.0, 1.0)));
+        let body = spawn(&mut world, standing_at(0.0, 0.0), figure);
+        run(&mut world, 1);
+        world.set_velocity(lift, xy(0.0, -pace)).unwrap();
+        run(&mut world, 10);
+        world.drop_through(body).unwrap();
+        run(&mut world, 60);
+        assert_within(sole(&world, body) - height(&world, lift), -5.0, 0.02);
+    }
+}
