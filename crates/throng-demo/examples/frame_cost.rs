@@ -1,5 +1,5 @@
 //! Measures the time to prepare a frame for the GPU, next to the time of the step that the frame shows.
-//! Prints the table that is in docs/performance.md.
+//! Prints the table that is in docs/performance.md, or the rows of the one scene that is named.
 
 use std::{hint::black_box, time::Instant};
 
@@ -14,7 +14,9 @@ const STEPS: usize = 480;
 
 fn main() -> Result<()> {
     println!("| Scene | Threads | Step, ms | Frame, ms | Share |\n|---|---|---|---|---|");
-    for name in ["ball-pit", "ball-pit-stirred", "ball-pit-3d", "triggers"] {
+    let only = std::env::args().nth(1);
+    let names = ["ball-pit", "ball-pit-stirred", "ball-pit-3d", "triggers"];
+    for name in names.into_iter().filter(|name| only.as_ref().is_none_or(|only| only == name)) {
         for threads in [Threads::single(), Threads::all()] {
             let count = threads.count();
             let scene = BuiltIn::named(name).context("no such scene")?.make(COUNT, 1);
@@ -34,7 +36,7 @@ fn main() -> Result<()> {
 /// instances, since a graphics driver makes one.
 fn medians(simulation: &mut dyn Simulation) -> Result<[f64; 2]> {
     let mut draw_list = DrawList::default();
-    let mut staging = Vec::new();
+    let mut staging = [Vec::new(), Vec::new()];
     let mut step_times = Vec::new();
     let mut frame_times = Vec::new();
     for _ in 0..STEPS {
@@ -43,7 +45,11 @@ fn medians(simulation: &mut dyn Simulation) -> Result<[f64; 2]> {
         simulation.step()?;
         let stepped = Instant::now();
         draw_list.update(simulation, 1, Overlays::default())?;
-        draw_list.dot_bytes().clone_into(black_box(&mut staging));
+        draw_list
+            .dot_bytes()
+            .into_iter()
+            .zip(&mut staging)
+            .for_each(|(bytes, copy)| bytes.clone_into(black_box(copy)));
         frame_times.push(stepped.elapsed());
         step_times.push(stepped - start);
     }

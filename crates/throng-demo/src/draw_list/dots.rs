@@ -1,5 +1,6 @@
-//! The instances of the bodies that are only a trigger ball. They are kept from frame to frame, and each
-//! frame writes only their positions and colours.
+//! The bodies that are only a trigger ball. Large scenes are mostly those, and preparing them is bound by
+//! memory. So a frame writes only their positions and colours, while their radii and previous positions stay
+//! on the GPU.
 
 use bytemuck::Zeroable;
 use throng::Error;
@@ -7,39 +8,38 @@ use throng_scenes::{DotBatch, Simulation, palette::TRIGGERS};
 
 use super::{
     TRIGGER_OPACITY,
-    instance::{Dot, rgba},
+    instance::{Spot, rgba},
 };
 
 #[derive(Debug, Default)]
 pub struct KeptDots {
-    /// The scene's revision that the first dots of the list are of.
+    pub spots: Vec<Spot>,
+    pub radii: Vec<f32>,
+    /// Whether the GPU has the radii, and earlier spots, of these same dots.
+    pub are_known_to_gpu: bool,
+    /// The scene's revision that the radii are of.
     revision: Option<u64>,
 }
 
 impl KeptDots {
-    /// Leaves just the scene's dots in the list.
-    pub fn update(&mut self, simulation: &dyn Simulation, dots: &mut Vec<Dot>) -> Result<(), Error> {
-        let is_new = self.revision.replace(simulation.dot_revision()) != Some(simulation.dot_revision());
+    pub fn update(&mut self, simulation: &dyn Simulation) -> Result<(), Error> {
+        let are_new = self.revision.replace(simulation.dot_revision()) != Some(simulation.dot_revision());
+        if are_new {
+            *self = Self { revision: self.revision, ..Self::default() };
+        }
         let colours = TRIGGERS.map(|colour| rgba(colour, TRIGGER_OPACITY));
         let mut count = 0;
         simulation.for_each_dot_batch(&mut |DotBatch { positions, radii, are_overlapping }| {
-            if is_new {
-                dots.truncate(count);
-                dots.extend(positions.iter().zip(radii).map(|(&position, &radius)| Dot {
-                    position,
-                    radius,
-                    ..Dot::zeroed()
-                }));
+            if are_new {
+                self.radii.extend_from_slice(radii);
+                self.spots.resize(self.radii.len(), Spot::zeroed());
             }
-            for ((dot, &position), &is_overlapping) in
-                dots[count..].iter_mut().zip(positions).zip(are_overlapping)
+            for ((spot, &position), &is_overlapping) in
+                self.spots[count..].iter_mut().zip(positions).zip(are_overlapping)
             {
-                dot.previous = std::mem::replace(&mut dot.position, position);
-                dot.colour = colours[usize::from(is_overlapping)];
+                *spot = Spot { position, colour: colours[usize::from(is_overlapping)] };
             }
             count += positions.len();
-        })?;
-        dots.truncate(count);
-        Ok(())
+        })
     }
 }

@@ -24,6 +24,14 @@ pub struct Dot {
     pub colour: Rgba,
 }
 
+/// The part of a [`Dot`] that changes from frame to frame.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Spot {
+    pub position: Vec3,
+    pub colour: Rgba,
+}
+
 /// Any shape that is not a [`Dot`].
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]

@@ -11,9 +11,8 @@ use glam::{Quat, Vec3};
 use throng::Error;
 use throng_scenes::{Appearance, ColliderView, ParticleView, ShapeView, Simulation, palette::ASLEEP};
 
-pub use self::overlay::Lines;
+pub use self::{dots::KeptDots, overlay::Lines};
 use self::{
-    dots::KeptDots,
     instance::{Dot, Pose, Rgba, ShapeInstance, rgba},
     previous_poses::PreviousPoses,
     triangles::Triangles,
@@ -45,7 +44,7 @@ pub struct DrawList {
     pub(crate) shapes: [Vec<ShapeInstance>; 6],
     pub(crate) triangles: Triangles,
     pub(crate) lines: Lines,
-    kept_dots: KeptDots,
+    pub(crate) kept_dots: KeptDots,
     previous_poses: PreviousPoses,
 }
 
@@ -62,15 +61,15 @@ impl DrawList {
     ) -> Result<(), Error> {
         self.shapes.iter_mut().for_each(Vec::clear);
         self.triangles.clear();
+        self.dots.clear();
         // Only a collider's own view tells whether it sleeps.
         if overlays.sleep {
             self.kept_dots = KeptDots::default();
-            self.dots.clear();
             simulation.for_each_collider_view(&mut |collider| {
                 self.add_collider(collider, instance_colour(collider, true))
             })?;
         } else {
-            self.kept_dots.update(simulation, &mut self.dots)?;
+            self.kept_dots.update(simulation)?;
             simulation.for_each_view_but_dots(&mut |collider| {
                 self.add_collider(collider, instance_colour(collider, false))
             })?;
@@ -82,8 +81,8 @@ impl DrawList {
     }
 
     /// The bytes that are uploaded for particles, and for balls whose rotation is not drawn.
-    pub fn dot_bytes(&self) -> &[u8] {
-        bytemuck::cast_slice(&self.dots)
+    pub fn dot_bytes(&self) -> [&[u8]; 2] {
+        [bytemuck::cast_slice(&self.dots), bytemuck::cast_slice(&self.kept_dots.spots)]
     }
 
     /// Adds particles, with their previous positions extrapolated `seconds` back along their velocities. The
@@ -219,14 +218,19 @@ mod tests {
         for step in 0..8 {
             simulation.step().unwrap();
             if step == 4 {
-                let origin = kept.dots[300].position;
+                let origin = kept.kept_dots.spots[300].position;
                 simulation.remove(Ray { origin, direction: Vec3::NEG_Z, tolerance: 0.1 }).unwrap();
             }
             kept.update(&*simulation, 1, Overlays { sleep: false, ..Overlays::default() }).unwrap();
             listed.update(&*simulation, 1, Overlays { sleep: true, ..Overlays::default() }).unwrap();
-            assert!(step == 4 || kept.dot_bytes() == listed.dot_bytes(), "step {step}");
+            let KeptDots { spots, radii, .. } = &kept.kept_dots;
+            let dots = spots.iter().zip(radii).map(|(spot, &radius)| (spot.position, spot.colour, radius));
+            assert!(
+                dots.eq(listed.dots.iter().map(|dot| (dot.position, dot.colour, dot.radius))),
+                "step {step}"
+            );
         }
-        assert_eq!(kept.dots.len(), 699);
+        assert_eq!(kept.kept_dots.spots.len(), 699);
     }
 
     /// Halfway between its previous and current positions, a free body is about where it was one step ago.

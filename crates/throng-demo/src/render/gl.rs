@@ -4,7 +4,7 @@
 //! context, and each buffer's layout is that of the slice that filled it.
 #![expect(unsafe_code, reason = "every function of OpenGL is unsafe")]
 
-use std::marker::PhantomData;
+use std::{marker::PhantomData, mem::offset_of};
 
 use anyhow::{Error, Result, ensure};
 use eframe::{
@@ -12,7 +12,10 @@ use eframe::{
     glow::{self, Context, HasContext},
 };
 
-use crate::draw_list::instance::Instance;
+use crate::draw_list::{
+    KeptDots,
+    instance::{Instance, Spot},
+};
 
 /// The value of a uniform.
 #[derive(Clone, Copy)]
@@ -135,16 +138,7 @@ impl<T: Instance> Buffer<T> {
             gl.bind_buffer(glow::ARRAY_BUFFER, Some(buffer.vertex_buffer));
             let mut offset = 0;
             for (location, (size, kind)) in (0..).zip(fields) {
-                gl.enable_vertex_attrib_array(location);
-                gl.vertex_attrib_pointer_f32(
-                    location,
-                    size,
-                    kind,
-                    kind != glow::FLOAT,
-                    size_of::<T>() as i32,
-                    offset,
-                );
-                gl.vertex_attrib_divisor(location, 1);
+                point_attribute(gl, location, (size, kind), size_of::<T>(), offset);
                 offset += if kind == glow::FLOAT { 4 * size } else { size };
             }
             gl.bind_vertex_array(None);
@@ -159,6 +153,64 @@ impl<T: Instance> Buffer<T> {
             gl.bind_buffer(glow::ARRAY_BUFFER, Some(self.vertex_buffer));
             gl.buffer_data_u8_slice(glow::ARRAY_BUFFER, bytemuck::cast_slice(instances), glow::STREAM_DRAW);
         }
+    }
+}
+
+/// The [`KeptDots`], for the programs of a `Dot`. The last frame's spots serve as the previous positions.
+pub struct DotBuffers {
+    /// It holds the radii.
+    pub instances: Buffer<f32>,
+    /// This frame's, and the last one's.
+    spots: [glow::Buffer; 2],
+}
+
+impl DotBuffers {
+    pub fn new(gl: &Context) -> Result<Self> {
+        // SAFETY: see the top of the file.
+        let create = || unsafe { gl.create_buffer() }.map_err(Error::msg);
+        Ok(Self { instances: Buffer::without_layout(gl, 0)?, spots: [create()?, create()?] })
+    }
+
+    pub fn upload(&mut self, gl: &Context, dots: &mut KeptDots) {
+        let are_new = !std::mem::replace(&mut dots.are_known_to_gpu, true);
+        self.instances.count = dots.spots.len() as i32;
+        self.spots.reverse();
+        let (spots, radii): (&[u8], &[u8]) =
+            (bytemuck::cast_slice(&dots.spots), bytemuck::cast_slice(&dots.radii));
+        // SAFETY: see the top of the file.
+        unsafe {
+            let bind = |buffer: glow::Buffer, bytes: Option<&[u8]>| {
+                gl.bind_buffer(glow::ARRAY_BUFFER, Some(buffer));
+                bytes
+                    .into_iter()
+                    .for_each(|bytes| gl.buffer_data_u8_slice(glow::ARRAY_BUFFER, bytes, glow::STREAM_DRAW));
+            };
+            gl.bind_vertex_array(Some(self.instances.vertex_array));
+            bind(self.spots[0], Some(spots));
+            point_attribute(gl, 0, (3, glow::FLOAT), size_of::<Spot>(), 0);
+            point_attribute(
+                gl,
+                3,
+                (4, glow::UNSIGNED_BYTE),
+                size_of::<Spot>(),
+                offset_of!(Spot, colour) as i32,
+            );
+            bind(self.spots[1], are_new.then_some(spots));
+            point_attribute(gl, 1, (3, glow::FLOAT), size_of::<Spot>(), 0);
+            bind(self.instances.vertex_buffer, are_new.then_some(radii));
+            point_attribute(gl, 2, (1, glow::FLOAT), size_of::<f32>(), 0);
+            gl.bind_vertex_array(None);
+        }
+    }
+}
+
+/// Has the bound vertex array read an attribute of each instance from the bound buffer.
+fn point_attribute(gl: &Context, location: u32, (size, kind): (i32, u32), stride: usize, offset: i32) {
+    // SAFETY: see the top of the file.
+    unsafe {
+        gl.enable_vertex_attrib_array(location);
+        gl.vertex_attrib_pointer_f32(location, size, kind, kind != glow::FLOAT, stride as i32, offset);
+        gl.vertex_attrib_divisor(location, 1);
     }
 }
 

@@ -11,7 +11,7 @@ use eframe::{egui::PaintCallbackInfo, egui_glow::Painter, glow::Context};
 use glam::{Mat3, Vec3};
 use throng_scenes::palette::BACKGROUND;
 
-use self::gl::{Buffer, Depth, Program, Target, Uniform};
+use self::gl::{Buffer, Depth, DotBuffers, Program, Target, Uniform};
 use crate::{
     DrawList,
     camera::Camera,
@@ -38,6 +38,7 @@ pub struct Renderer {
     /// Whether the GPU has the current draw list.
     pub is_uploaded: bool,
     dots: Buffer<Dot>,
+    kept_dots: DotBuffers,
     shapes: Vec<Buffer<ShapeInstance>>,
     /// The opaque ones, the translucent ones and the standing ones.
     triangles: [Buffer<Triangle>; 3],
@@ -92,6 +93,7 @@ impl Renderer {
         Ok(Self {
             is_uploaded: false,
             dots: Buffer::new(gl)?,
+            kept_dots: DotBuffers::new(gl)?,
             shapes: draw_list.shapes.iter().map(|_| Buffer::new(gl)).collect::<Result<_>>()?,
             triangles: [Buffer::new(gl)?, Buffer::new(gl)?, Buffer::new(gl)?],
             edges: Buffer::new(gl)?,
@@ -107,6 +109,7 @@ impl Renderer {
         let gl = painter.gl();
         if !std::mem::replace(&mut self.is_uploaded, true) {
             self.dots.upload(gl, &self.draw_list.dots);
+            self.kept_dots.upload(gl, &mut self.draw_list.kept_dots);
             self.shapes
                 .iter_mut()
                 .zip(&self.draw_list.shapes)
@@ -152,6 +155,7 @@ impl Renderer {
             rounded_box.draw(gl, &self.shapes[batch as usize], Depth::Ignore, uniforms);
         }
         wedge.draw(gl, &self.shapes[Batch::Wedges as usize], Depth::Ignore, uniforms);
+        disc.draw(gl, &self.kept_dots.instances, Depth::Ignore, uniforms);
         disc.draw(gl, &self.dots, Depth::Ignore, uniforms);
         line.draw(gl, &self.edges, Depth::Ignore, uniforms);
     }
@@ -159,6 +163,7 @@ impl Renderer {
     /// Draws the opaque shapes first, and then the translucent ones over them.
     fn paint_3d(&self, gl: &Context, uniforms: impl Fn(Faces) -> Uniforms) {
         let Programs { sphere, capsule, cuboid, triangle, line, .. } = &self.programs;
+        sphere.draw(gl, &self.kept_dots.instances, Depth::TestAndWrite, &uniforms(Faces::All));
         sphere.draw(gl, &self.dots, Depth::TestAndWrite, &uniforms(Faces::All));
         let [opaque, translucent, standing] = &self.triangles;
         for triangles in [opaque, standing] {
