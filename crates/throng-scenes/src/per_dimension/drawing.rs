@@ -21,18 +21,27 @@ impl Drawable for RunningScene {
     }
 
     fn for_each_dot_batch(&self, visit: &mut dyn FnMut(DotBatch<'_>)) -> Result<(), Error> {
-        let Roster { dots, radii, colliders, .. } = &self.roster;
+        let Roster { dots, radii, indexes, .. } = &self.roster;
         let (mut read, mut positions, mut are_overlapping) =
             ([[0.0; N]; BATCH_SIZE], [Vec3::ZERO; BATCH_SIZE], [false; BATCH_SIZE]);
-        for ((dots, radii), colliders) in
-            dots.chunks(BATCH_SIZE).zip(radii.chunks(BATCH_SIZE)).zip(colliders.chunks(BATCH_SIZE))
+        let mut moved = self.world.moved_bodies();
+        for ((dots, radii), indexes) in
+            dots.chunks(BATCH_SIZE).zip(radii.chunks(BATCH_SIZE)).zip(indexes.chunks(BATCH_SIZE))
         {
-            self.world.read_positions(dots, &mut read[..dots.len()])?;
+            // Where the bodies that moved are just the dots in their order, no handle has to be looked up.
+            let mut matches = 0;
+            moved.by_ref().take(dots.len()).enumerate().for_each(|(place, pose)| {
+                read[place] = pose.position;
+                matches += usize::from(pose.body.index() == indexes[place][0] as usize);
+            });
+            if matches < dots.len() {
+                self.world.read_positions(dots, &mut read[..dots.len()])?;
+            }
             positions.iter_mut().zip(read).for_each(|(position, read)| *position = to_vec3(read));
             are_overlapping
                 .iter_mut()
-                .zip(colliders)
-                .for_each(|(flag, &index)| *flag = self.overlaps[index as usize] > 0);
+                .zip(indexes)
+                .for_each(|(flag, index)| *flag = self.overlaps[index[1] as usize] > 0);
             visit(DotBatch {
                 positions: &positions[..dots.len()],
                 radii,

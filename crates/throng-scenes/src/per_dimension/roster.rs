@@ -12,9 +12,9 @@ use super::{
 #[derive(Default)]
 pub struct Roster {
     pub dots: Vec<BodyId>,
-    /// The radius of each dot, and the index of its collider.
+    /// The radius of each dot, and the indexes of its body and its collider.
     pub radii: Vec<f32>,
-    pub colliders: Vec<u32>,
+    pub indexes: Vec<[u32; 2]>,
     pub others: Vec<BodyId>,
     /// Counts the changes to the dots.
     pub revision: u64,
@@ -39,7 +39,7 @@ impl Roster {
         {
             self.dots.push(body);
             self.radii.push(radius);
-            self.colliders.push(only.index() as u32);
+            self.indexes.push([body.index() as u32, only.index() as u32]);
             self.revision += 1;
         } else {
             self.others.push(body);
@@ -52,7 +52,7 @@ impl Roster {
         if let Some(index) = self.dots.iter().position(|&dot| dot == body) {
             self.dots.remove(index);
             self.radii.remove(index);
-            self.colliders.remove(index);
+            self.indexes.remove(index);
             self.revision += 1;
         }
     }

@@ -70,7 +70,10 @@ impl World {
     pub fn set_locked_translation(&mut self, body: BodyId, locks: [bool; N]) -> Result<(), Error> {
         if locks != self.locked_translation(body)? {
             self.state.joints.reserve(1)?;
-            ieee(|| self.state.set_translation_locks(body.0.slot, locks));
+            ieee(|| {
+                self.state.set_translation_locks(body.0.slot, locks);
+                self.state.stop_along_locks(body.0.slot);
+            });
         }
         Ok(())
     }

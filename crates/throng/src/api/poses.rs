@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use throng_exec::LANES;
+use throng_exec::{LANES, prefetch};
 
 use super::{N, Rotation, World};
 use crate::{
@@ -10,6 +10,9 @@ use crate::{
     math::{self, Lanes},
     state::SolverSet,
 };
+
+/// The positions are a quarter of each block, and the processor does not foresee such strides by itself.
+const PREFETCH_DISTANCE: usize = 12;
 
 /// Where a body is.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -109,6 +112,7 @@ impl World {
         let slots = &bodies.slots[bodies.sets.rows(SolverSet::Moving)];
         let blocks = slots.chunks(LANES).zip(bodies.hot_blocks.iter().zip(bodies.cold_blocks.iter()));
         blocks.enumerate().flat_map(move |(block, (slots, (hot, cold)))| {
+            prefetch(&bodies.hot_blocks, block + PREFETCH_DISTANCE);
             slots.iter().enumerate().map(
                 #[inline(always)]
                 move |(lane, &slot)| {

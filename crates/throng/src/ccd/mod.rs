@@ -97,6 +97,7 @@ impl<const N: usize, D: SolverKernels<N>> ContinuousCollision<N, D> {
             }
         }
         let any = !self.struck_sleepers.is_empty();
+        self.struck_sleepers.sort_unstable();
         self.struck_sleepers.drain(..).for_each(|body| state.wake(body));
         any
     }

@@ -284,7 +284,14 @@ impl<'a, const N: usize, D: Geometry<N>, S: Scenery<'a, N, D>> Mover<'a, '_, N, 
         let (obstacle, skin, translation) =
             (&self.buffers.obstacles[index], self.limits.skin, between(from, to));
         let [own, other] = self.hulls(obstacle, from);
-        let one_way = self.buffers.nearby[obstacle.nearby as usize].one_way;
+        let Nearby { one_way, travel, .. } = self.buffers.nearby[obstacle.nearby as usize];
+        // A one-way solid that has moved on from round the shape lets that go on through it.
+        if one_way.is_some() && travel != [0.0; N] {
+            let [own, other] = self.hulls(obstacle, travel);
+            if self.is_overlap(skin.measure::<N, D>(&own, &other, None).gap) {
+                return None;
+            }
+        }
         let start =
             skin.measure::<N, D>(&own, &other, Some(obstacle.normal).filter(|&normal| normal != [0.0; N]));
         self.buffers.tests += 1;

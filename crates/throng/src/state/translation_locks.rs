@@ -3,6 +3,8 @@
 //! A lock is a joint between the world and the body's centre of mass, so every solver keeps it, and no
 //! contact needs a mass for each axis. Users never see that joint.
 
+use throng_exec::ieee;
+
 use super::{
     BodyKind, Freedom, JointKind, JointRecord, JointSetup, JointShape, Joints, NONE, NewJoint, State,
 };
@@ -19,7 +21,7 @@ impl JointRecord {
 }
 
 impl<const N: usize, D: Geometry<N>> Joints<N, D> {
-    /// Makes room for locks. A world without any takes no memory for joints.
+    /// Makes room for joints, of which there may be none. A world without any takes no memory for them.
     pub fn reserve_locks(&mut self, count: usize) -> Result<(), Error> {
         if count == 0 { Ok(()) } else { self.reserve(count) }
     }
@@ -61,10 +63,14 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         };
         self.add_joint(&NewJoint { kind, collides: true, user_data: 0, setup, freedoms: axes, angle: 0.0 });
         self.anchor_translation_lock(body);
+    }
+
+    /// Takes away a dynamic body's velocity along the axes that are locked.
+    pub fn stop_along_locks(&mut self, body: u32) {
         if self.bodies.pool[body].kind == BodyKind::Dynamic {
+            let freedom = self.translation_locks(body).map(|is_locked| f32::from(!is_locked));
             let (hot, lane) = self.bodies.hot_mut(self.bodies.pool.row(body));
-            hot.velocity
-                .set(lane, math::mul(hot.velocity.get(lane), locks.map(|is_locked| f32::from(!is_locked))));
+            hot.velocity.set(lane, math::mul(hot.velocity.get(lane), freedom));
         }
     }
 
@@ -78,7 +84,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
             let view = self.bodies.view(body);
             let center = view.cold.center.get(view.lane());
             let row = self.joints.pool.row(slot);
-            self.joints.setups[row].anchors = [view.pose().point(center), center];
+            self.joints.setups[row].anchors = [ieee(|| view.pose().point(center)), center];
             self.joints.revision += 1;
         }
     }

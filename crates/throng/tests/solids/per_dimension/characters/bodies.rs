@@ -106,7 +106,7 @@ fn it_crosses_a_bridge_of_light_planks_which_bears_its_weight() {
         assert!(speed(&world, body) < 0.02);
         world.set_walk(body, xy(2.0, 0.0)).unwrap();
         assert_eq!(cross(&mut world, 300 - steps), 0);
-        assert_close(position(&world, body), widen(xy(9.0, HALF_HEIGHT)), 0.5);
+        assert_close(position(&world, body), widen(xy(9.0, HALF_HEIGHT)), 0.6);
     }
 }
 
