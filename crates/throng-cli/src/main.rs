@@ -4,6 +4,7 @@ mod bench;
 mod box_file;
 mod compare;
 mod csv_output;
+mod diff;
 mod fields;
 mod first_row;
 #[cfg(test)]
@@ -39,8 +40,10 @@ static HEAP: TrackingAllocator = TrackingAllocator::with_failure_handler(memory:
 enum Command {
     /// List the built-in scenes
     Scenes,
-    /// Step a built-in scene or a scene file, and print a summary
+    /// Step a built-in scene, a scene file or a snapshot, and print a summary
     Run(run::Run),
+    /// Name the first things in which two snapshots differ, and exit with status 1 if there are any
+    Diff(diff::Diff),
     /// Print the overlapping pairs in a file of boxes, as `i,j` lines, zero-based and sorted
     Pairs(pairs::Pairs),
     /// Race the spatial indexes, on built-in workloads or on your own boxes
@@ -51,7 +54,10 @@ enum Command {
 
 fn main() -> ExitCode {
     memory::set_limit();
-    let Err(error) = execute(Command::parse()) else { return ExitCode::SUCCESS };
+    let error = match execute(Command::parse()) {
+        Ok(status) => return status,
+        Err(error) => error,
+    };
     if is_closed_pipe(&error) {
         return ExitCode::SUCCESS;
     }
@@ -66,7 +72,8 @@ fn is_closed_pipe(error: &anyhow::Error) -> bool {
     cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe && cause.raw_os_error().is_some())
 }
 
-fn execute(command: Command) -> Result<()> {
+fn execute(command: Command) -> Result<ExitCode> {
+    let mut status = ExitCode::SUCCESS;
     let out: &mut dyn Write = &mut BufWriter::new(io::stdout());
     match command {
         Command::Scenes => {
@@ -75,9 +82,11 @@ fn execute(command: Command) -> Result<()> {
             }
         }
         Command::Run(run) => run.execute(out)?,
+        Command::Diff(diff) => status = ExitCode::from(u8::from(!diff.execute(out)?)),
         Command::Pairs(pairs) => pairs.execute(out)?,
         Command::Bench(bench) => bench.execute(out)?,
         Command::Compare(compare) => compare.execute(out)?,
     }
-    Ok(out.flush()?)
+    out.flush()?;
+    Ok(status)
 }

@@ -2,7 +2,7 @@
 
 use std::{
     io::Write,
-    path::PathBuf,
+    path::{Path, PathBuf},
     time::{Duration, Instant},
 };
 
@@ -26,7 +26,8 @@ const PROGRESS_DELAY: Duration = Duration::from_millis(500);
 
 #[derive(Args)]
 pub struct Run {
-    /// A built-in scene (see `throng scenes`), a scene file, or an OBJ or glTF file to open as a level
+    /// A built-in scene (see `throng scenes`), a scene file, a snapshot, or an OBJ or glTF file to open as a
+    /// level
     scene: PathBuf,
     /// How many steps to take
     #[arg(long, value_name = "N", default_value_t = 600, value_parser = value_parser!(u32).range(..=100_000_000))]
@@ -48,6 +49,9 @@ pub struct Run {
     /// Write the final world to a scene file
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
+    /// Write the final world as a snapshot, from which a run goes on to the bit
+    #[arg(long, value_name = "FILE")]
+    snapshot: Option<PathBuf>,
     /// Draw the final state to a PNG file
     #[arg(long, value_name = "FILE")]
     png: Option<PathBuf>,
@@ -69,7 +73,9 @@ impl Run {
         let input = self.built_in().is_none().then_some(&*self.scene);
         Outputs::check(
             input,
-            [&self.events, &self.state, &self.save, &self.png, &self.gif].into_iter().flatten(),
+            [&self.events, &self.state, &self.save, &self.snapshot, &self.png, &self.gif]
+                .into_iter()
+                .flatten(),
         )?;
         let name = self.scene.display().to_string();
         let scene = self.load()?;
@@ -101,13 +107,10 @@ impl Run {
             outputs.write(path, |file| Ok(csv_output::state(file, &*simulation)?))?;
         }
         if let Some(path) = &self.save {
-            let json = simulation.to_json()?;
-            ensure!(
-                json.len() <= MAX_BYTES,
-                "cannot write {}: it is larger than the limit of 1 GiB",
-                path.display()
-            );
-            outputs.write_bytes(path, json.as_bytes())?;
+            outputs.write_bytes(path, readable(path, simulation.to_json()?.as_bytes())?)?;
+        }
+        if let Some(path) = &self.snapshot {
+            outputs.write_bytes(path, readable(path, &simulation.to_snapshot()?)?)?;
         }
         if let Some(path) = &self.png {
             outputs
@@ -198,4 +201,14 @@ impl Run {
         }
         Ok(())
     }
+}
+
+/// Refuses a file that would be too large to read again.
+fn readable<'a>(path: &Path, bytes: &'a [u8]) -> Result<&'a [u8]> {
+    ensure!(
+        bytes.len() <= MAX_BYTES,
+        "cannot write {}: it is larger than the limit of 1 GiB",
+        path.display()
+    );
+    Ok(bytes)
 }

@@ -18,8 +18,8 @@ impl Source {
     pub fn heading(&self) -> [&str; 2] {
         match self {
             Self::BuiltIn(choice) => [choice.scene.name, choice.scene.about],
-            Self::File(file) if file.path.is_some() => [&file.name, "a scene file, which Reset reads again"],
-            Self::File(file) => [&file.name, "a scene file"],
+            Self::File(file) if file.path.is_some() => [&file.name, "a file, which Reset reads again"],
+            Self::File(file) => [&file.name, "a file"],
         }
     }
 

@@ -22,6 +22,30 @@ pub fn read(path: &Path, max_lines: usize) -> io::Result<String> {
     read_file().map_err(cannot("read", path))
 }
 
+/// What a file holds.
+#[derive(Debug)]
+pub enum Content {
+    /// Text, as [`read`] gives it.
+    Text(String),
+    /// All the bytes of a file that begins with the signature.
+    Binary(Vec<u8>),
+}
+
+/// Reads a file as text, unless it begins with a `signature`. It reads only once, so the file may be a pipe.
+pub fn read_unless_signed(path: &Path, signature: &[u8]) -> io::Result<Content> {
+    let read_file = || -> io::Result<Content> {
+        let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+        check_size(file.metadata()?.len())?;
+        file.by_ref().take(signature.len() as u64).read_to_end(&mut bytes)?;
+        if bytes != signature {
+            return read_within_limits(bytes.chain(file), usize::MAX).map(Content::Text);
+        }
+        file.take(MAX_BYTES as u64).read_to_end(&mut bytes)?;
+        check_size(bytes.len() as u64).map(|()| Content::Binary(bytes))
+    };
+    read_file().map_err(cannot("read", path))
+}
+
 /// Decodes bytes that are already in memory, as [`read`] would.
 pub fn decode(bytes: Vec<u8>) -> io::Result<String> {
     read_within_limits(&bytes[..], usize::MAX)

@@ -2,9 +2,10 @@
 
 use std::sync::LazyLock;
 
-use throng_files::scene::{self, AnyDescription};
+use throng::SnapshotError;
+use throng_files::scene::{self, AnyDescription, Unreadable};
 
-use crate::{SceneError, Script, Settings, Simulation, d2, d3};
+use crate::{SceneError, Settings, Simulation, d2, d3};
 
 /// A scene of either dimension.
 #[derive(Clone, Debug)]
@@ -19,9 +20,20 @@ impl AnyScene {
     /// Parses the text of a scene file.
     pub fn from_json(text: &str) -> Result<Self, SceneError> {
         Ok(match scene::read(text)? {
-            AnyDescription::D2(description) => Self::D2(d2::SceneDef { description, script: Script::None }),
-            AnyDescription::D3(description) => Self::D3(d3::SceneDef { description, script: Script::None }),
+            AnyDescription::D2(description) => Self::D2(description.into()),
+            AnyDescription::D3(description) => Self::D3(description.into()),
         })
+    }
+
+    /// Reads the bytes of a snapshot, to go on from there.
+    pub fn from_snapshot(bytes: &[u8]) -> Result<Self, SceneError> {
+        let scene = match throng::d2::Snapshot::from_bytes(bytes) {
+            Err(SnapshotError::Dimensions(_)) => {
+                throng::d3::Snapshot::from_bytes(bytes).map(d3::SceneDef::resuming).map(Self::D3)
+            }
+            snapshot => snapshot.map(d2::SceneDef::resuming).map(Self::D2),
+        };
+        scene.map_err(|cause| Unreadable::Malformed(cause.to_string()).into())
     }
 
     /// The settings that the scene itself asks for, with one thread.

@@ -1,10 +1,13 @@
 //! What a built-in scene does between steps. A script is plain data, so that the shootout's other engines can
 //! follow it too.
 
+use serde::{Deserialize, Serialize};
+
 use crate::sampling::rotated;
 
-/// What a scene does to its world before each step.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+/// What a scene does to its world before each step. Snapshots hold it, so add new variants at the end.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(bound = "[f32; N]: Serialize + serde::de::DeserializeOwned")]
 pub enum Script<const N: usize> {
     /// Nothing.
     #[default]
@@ -47,7 +50,8 @@ pub enum Script<const N: usize> {
 }
 
 /// A horizontal circular path. A 2D scene sees it from the side, as a movement to and fro along x.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(bound = "[f32; N]: Serialize + serde::de::DeserializeOwned")]
 pub struct Orbit<const N: usize> {
     /// The centre of the circle.
     pub center: [f32; N],
@@ -58,7 +62,8 @@ pub struct Orbit<const N: usize> {
 }
 
 /// A stream of particles.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(bound = "[f32; N]: Serialize + serde::de::DeserializeOwned")]
 pub struct ParticleStream<const N: usize> {
     /// The point at which particles are emitted.
     pub nozzle: [f32; N],

@@ -88,6 +88,9 @@ pub trait Simulation: Drawable + Interactive + Send {
     /// The world as it is now, as the text of a scene file. It leaves out what a user's pointer is doing.
     fn to_json(&self) -> Result<String, SceneError>;
 
+    /// The same as the bytes of a snapshot, from which the scene goes on with its script.
+    fn to_snapshot(&self) -> Result<Vec<u8>, Error>;
+
     /// The events of all steps so far.
     fn event_counts(&self) -> EventCounts;
 

@@ -123,6 +123,8 @@ pub use base::{
     AttractorId, BodyId, BrokenJoint, ColliderId, Error, InvalidState, JointFault, JointId, Participant,
     ParticleEvent, ParticleId, PolygonFault, ShapeFault, StepStats, StepTimes, TriggerEvent,
 };
+#[cfg(feature = "snapshot-bytes")]
+pub use base::{Mismatch, SNAPSHOT_SIGNATURE, SnapshotError};
 pub use geometry::{Part, Tiles};
 pub use state::{BodyKind, Combine, Freedom, JointAxis, JointKind, Motor, Spring};
 #[cfg(feature = "parallel")]

@@ -19,6 +19,9 @@ use crate::{
     triggers::{SweepHit, Triggers},
 };
 
+/// The time step that a world is taken to have until it is stepped.
+pub(crate) const DEFAULT_TIME_STEP: f32 = 1.0 / 60.0;
+
 /// The least work that repays waking a thread. Work is counted in moving colliders.
 const WORK_PER_THREAD: usize = 8192;
 
@@ -42,6 +45,16 @@ pub(crate) struct Pipeline<const N: usize, D: SolverKernels<N>> {
     pub integrator: Integrator,
     pub stages: Stages<N, D>,
     pub stats: StepStats,
+    /// The length of the last step that took any time, in seconds.
+    pub time_step: f32,
+}
+
+/// What the pipeline keeps of the last step, and a copy of the world needs too.
+#[derive(Clone, Copy)]
+pub(crate) struct LastStep<'a, const N: usize> {
+    pub time_step: f32,
+    pub halted: &'a [BodyId],
+    pub sweep_hits: [&'a [SweepHit<N>]; 2],
 }
 
 /// The stages that have no settings, only buffers.
@@ -75,9 +88,21 @@ impl<const N: usize, D: SolverKernels<N>> Pipeline<N, D> {
             integrator: Integrator::default(),
             stages: Stages::default(),
             stats: StepStats::default(),
+            time_step: DEFAULT_TIME_STEP,
         };
         pipeline.set_threads(Threads::all());
         pipeline
+    }
+
+    /// A new pipeline with these threads, indexes, pair limits and statistics.
+    pub fn with_same_settings(&self) -> Self {
+        let mut copy = Self { stats: self.stats, ..Self::new() };
+        copy.set_threads(self.threads.clone());
+        for (own, other) in copy.broad_phases.iter_mut().zip(&self.broad_phases) {
+            own.finders.imitate(&other.finders);
+            own.pair_limit = other.pair_limit;
+        }
+        copy
     }
 
     pub fn finders(&mut self) -> impl Iterator<Item = &mut Finders<N>> {
@@ -111,9 +136,14 @@ impl<const N: usize, D: SolverKernels<N>> Pipeline<N, D> {
         [&mut self.stages.triggers.sweeps.sweep_hits, &mut self.stages.particles.triggers.sweep_hits]
     }
 
+    pub fn last_step(&self) -> LastStep<'_, N> {
+        LastStep { time_step: self.time_step, halted: self.halted(), sweep_hits: self.sweep_hits() }
+    }
+
     /// Goes on from a restored state: takes over what its last step reported, and drops what was cached about
     /// the old one.
-    pub fn resume(&mut self, halted: &[BodyId], sweep_hits: &[Vec<SweepHit<N>>; 2]) {
+    pub fn resume(&mut self, LastStep { time_step, halted, sweep_hits }: LastStep<'_, N>) {
+        self.time_step = time_step;
         halted.clone_into(&mut self.integrator.halted);
         sweep_hits.iter().zip(self.sweep_hits_mut()).for_each(|(saved, own)| saved[..].clone_into(own));
         self.broad_phases.iter_mut().for_each(BroadPhase::forget_plan);
@@ -138,6 +168,7 @@ impl<const N: usize, D: SolverKernels<N>> Pipeline<N, D> {
         self.finders().for_each(Finders::rewind);
         self.sweep_hits_mut().into_iter().for_each(|hits| hits.clear());
         self.integrator.halted.clear();
+        self.time_step = if dt > 0.0 { dt } else { self.time_step };
         self.field.update(state);
         state.begin_step();
 

@@ -35,6 +35,7 @@ pages! {
     bulk_and_threads: "docs/guide/bulk-and-threads.md",
     drawing: "docs/guide/drawing.md",
     determinism: "docs/guide/determinism.md",
+    networking: "docs/guide/networking.md",
     saving: "docs/guide/saving.md",
     three_dimensions: "docs/guide/3d.md",
     particles: "docs/guide/particles.md",

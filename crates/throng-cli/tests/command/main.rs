@@ -7,6 +7,7 @@ mod compare;
 mod limits;
 #[cfg(target_os = "linux")]
 mod outputs;
+mod snapshots;
 
 use std::{fs, path::Path, process::Command};
 

@@ -1,13 +1,17 @@
-//! Opening files. Besides a scene file, that may be a model to use as a level: an OBJ or a glTF file, in
-//! metres and with y up.
+//! Opening files. Besides a scene file or a snapshot, that may be a model to use as a level: an OBJ or a glTF
+//! file, in metres and with y up.
 
 mod gltf;
 mod obj;
 
 use std::path::Path;
 
-use throng::d3::Mesh;
-use throng_files::{read_bytes, scene::Unreadable, text};
+use throng::{SNAPSHOT_SIGNATURE, d3::Mesh};
+use throng_files::{
+    read_bytes,
+    scene::Unreadable,
+    text::{self, Content},
+};
 
 use crate::{AnyScene, SceneError, d3};
 
@@ -15,20 +19,27 @@ use crate::{AnyScene, SceneError, d3};
 const MAX_COUNT: usize = 1 << 24;
 
 impl AnyScene {
-    /// Reads a scene file, or an OBJ or a glTF file as a level.
+    /// Reads a scene file, a snapshot, or an OBJ or a glTF file as a level. A snapshot is known by its
+    /// content.
     pub fn read(path: &Path) -> Result<Self, SceneError> {
-        match ModelFormat::of(path) {
-            Some(format) => {
-                format.read(read_bytes(path).map_err(SceneError::Io)?, path.parent()).map(Self::D3)
-            }
-            None => Self::from_json(&text::read(path, usize::MAX).map_err(SceneError::Io)?),
+        if ModelFormat::of(path).is_some() {
+            return Self::decode(path, read_bytes(path).map_err(SceneError::Io)?, path.parent());
+        }
+        match text::read_unless_signed(path, SNAPSHOT_SIGNATURE).map_err(SceneError::Io)? {
+            Content::Text(text) => Self::from_json(&text),
+            Content::Binary(bytes) => Self::from_snapshot(&bytes),
         }
     }
 
     /// The same for the `bytes` of a file that has this `name`, and no folder.
     pub fn from_bytes(name: &str, bytes: Vec<u8>) -> Result<Self, SceneError> {
-        match ModelFormat::of(Path::new(name)) {
-            Some(format) => format.read(bytes, None).map(Self::D3),
+        Self::decode(Path::new(name), bytes, None)
+    }
+
+    fn decode(name: &Path, bytes: Vec<u8>, folder: Option<&Path>) -> Result<Self, SceneError> {
+        match ModelFormat::of(name) {
+            _ if bytes.starts_with(SNAPSHOT_SIGNATURE) => Self::from_snapshot(&bytes),
+            Some(format) => format.read(bytes, folder).map(Self::D3),
             None => Self::from_json(&text::decode(bytes).map_err(SceneError::Io)?),
         }
     }

@@ -1,6 +1,7 @@
 //! Drives a scene's car, by a user's controls or by itself.
 
 use glam::{Quat, Vec3};
+use serde::{Deserialize, Serialize};
 use throng::{BodyId, Error, Freedom, JointAxis, JointId, Motor};
 use throng_exec::greater;
 
@@ -46,6 +47,12 @@ pub struct Driver {
     controls: Option<CarControls>,
     /// The least and the greatest x to which the car drives itself.
     turns: [f32; 2],
+    pub course: Course,
+}
+
+/// How the car is getting on by itself.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Course {
     /// 1 while the car drives itself forwards, and -1 while it reverses.
     direction: f32,
     /// How long the car has been stalled, in seconds.
@@ -59,7 +66,7 @@ impl Driver {
         let chassis = world.bodies().next()?;
         let steers = |wheel| world.joint_freedom(wheel, JointAxis::SwingY).is_ok_and(|it| it.motor.is_some());
         let wheels = world.joints_of(chassis).ok()?.map(|wheel| (wheel, steers(wheel))).collect();
-        Some(Self { chassis, wheels, controls: None, turns, direction: 1.0, stalled: 0.0 })
+        Some(Self { chassis, wheels, controls: None, turns, course: Course { direction: 1.0, stalled: 0.0 } })
     }
 
     /// Where the chassis is, unless it has been removed.
@@ -100,14 +107,15 @@ impl Driver {
     /// The controls that take the car to and fro along the middle of the course.
     fn own_controls(&mut self, world: &World, position: Vec3, dt: f32) -> Result<CarControls, Error> {
         let is_slow = world.velocity(self.chassis)?[0].abs() < STALL_SPEED;
-        self.stalled = if is_slow { self.stalled + dt } else { 0.0 };
-        let goal = self.turns[usize::from(self.direction > 0.0)];
-        if (position.x - goal) * self.direction > 0.0 || self.stalled > STALL_TIME {
-            (self.direction, self.stalled) = (-self.direction, 0.0);
+        let course = &mut self.course;
+        course.stalled = if is_slow { course.stalled + dt } else { 0.0 };
+        let goal = self.turns[usize::from(course.direction > 0.0)];
+        if (position.x - goal) * course.direction > 0.0 || course.stalled > STALL_TIME {
+            (course.direction, course.stalled) = (-course.direction, 0.0);
         }
         let heading = sideways(quaternion(world.rotation(self.chassis)?));
-        let steering = CENTRING * position.z + 2.0 * self.direction * heading;
-        Ok(CarControls { throttle: CRUISE * self.direction, steering })
+        let steering = CENTRING * position.z + 2.0 * course.direction * heading;
+        Ok(CarControls { throttle: CRUISE * course.direction, steering })
     }
 }
 

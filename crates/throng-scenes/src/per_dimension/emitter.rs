@@ -5,6 +5,7 @@ use std::array;
 use glam::Vec3;
 use rand::RngExt;
 use rand_pcg::Pcg32;
+use serde::{Deserialize, Serialize};
 use throng::{Error, ParticleId};
 use throng_exec::{greater, lesser};
 
@@ -30,6 +31,12 @@ pub struct Emitter {
     stream: ParticleStream<N>,
     /// New particles take their mass, layers and mask from this one.
     template: super::Particle,
+    pub pouring: Pouring,
+}
+
+/// How far an emitter has come.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Pouring {
     rng: Pcg32,
     /// The number of particles emitted so far, including those that the scene started with.
     emitted: usize,
@@ -60,8 +67,7 @@ impl Emitter {
                 target: to_vec3(target),
             },
             template: first_particle.unwrap_or(super::Particle::new(nozzle, radii[1])),
-            rng: sampling::rng(seed),
-            emitted: scene.description.particles.len(),
+            pouring: Pouring { rng: sampling::rng(seed), emitted: scene.description.particles.len() },
             stream,
         })
     }
@@ -111,7 +117,7 @@ impl Emitter {
             let [up, aside] = [index_in_layer % width, index_in_layer / width]
                 .map(|cell| (cell as f32 - (width - 1) as f32 / 2.0) * spacing);
             let offset = sideways.cross(forward) * up + sideways * aside;
-            let radius = min_radius + (max_radius - min_radius) * self.rng.random::<f32>();
+            let radius = min_radius + (max_radius - min_radius) * self.pouring.rng.random::<f32>();
             let super::Particle { mass, layers: collision_layers, mask, .. } = self.template;
             let mut particle = Particle::new(radius);
             if let Some(mass) = mass {
@@ -120,17 +126,17 @@ impl Emitter {
             let particle = particle
                 .layers(collision_layers)
                 .mask(mask)
-                .user_data((self.emitted % count) as u64)
+                .user_data((self.pouring.emitted % count) as u64)
                 .position(array::from_fn(|axis| nozzle[axis] + velocity[axis] * head_start + offset[axis]))
-                .velocity(jittered(&mut self.rng, velocity, 0.02 * speed));
+                .velocity(jittered(&mut self.pouring.rng, velocity, 0.02 * speed));
             if particles.len() < count {
                 particles.push(world.spawn_particle(&particle)?);
             } else {
-                let oldest = &mut particles[self.emitted % count];
+                let oldest = &mut particles[self.pouring.emitted % count];
                 world.despawn_particle(*oldest)?;
                 *oldest = world.spawn_particle(&particle)?;
             }
-            self.emitted += 1;
+            self.pouring.emitted = self.pouring.emitted.wrapping_add(1);
         }
         Ok(())
     }

@@ -13,6 +13,7 @@ mod joints;
 mod linkage;
 pub(super) mod platformer;
 mod player;
+mod progress;
 mod ragdolls;
 pub(super) mod rigid;
 mod rope_bridge;

@@ -1,6 +1,7 @@
 //! Moves a scene's first character, by a user's controls or by itself.
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 use throng::{BodyId, BodyKind, ColliderId, Error};
 use throng_exec::greater;
 
@@ -39,9 +40,15 @@ pub struct Player {
     /// The solid's shape, upright and crouching.
     shapes: [Shape; 2],
     height: f32,
-    start: [f32; N],
     /// The user's controls, once they have been touched.
     controls: Option<PlayerControls>,
+    pub stroll: Stroll,
+}
+
+/// How the player is getting on.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Stroll {
+    start: [f32; N],
     /// The direction along x in which it walks by itself, if it does.
     direction: Option<f32>,
     /// How long ago it last stood, a jump was last asked for, and it last made headway, in seconds.
@@ -76,12 +83,14 @@ impl Player {
             solid,
             shapes: [upright.clone(), crouching.unwrap_or(upright)],
             height,
-            start: world.position(body).ok()?,
             controls: None,
-            direction: matches!(script, Script::Play { .. }).then_some(1.0),
-            since_ground: f32::INFINITY,
-            since_jump: f32::INFINITY,
-            since_headway: 0.0,
+            stroll: Stroll {
+                start: world.position(body).ok()?,
+                direction: matches!(script, Script::Play { .. }).then_some(1.0),
+                since_ground: f32::INFINITY,
+                since_jump: f32::INFINITY,
+                since_headway: 0.0,
+            },
         })
     }
 
@@ -91,7 +100,7 @@ impl Player {
 
     /// Whether a user or the script moves it.
     pub fn is_active(&self) -> bool {
-        self.controls.is_some() || self.direction.is_some()
+        self.controls.is_some() || self.stroll.direction.is_some()
     }
 
     /// Where it is and how tall, unless it has been removed.
@@ -105,7 +114,7 @@ impl Player {
             self.controls = Some(controls);
         }
         if controls.jumps {
-            self.since_jump = 0.0;
+            self.stroll.since_jump = 0.0;
         }
     }
 
@@ -115,8 +124,8 @@ impl Player {
         }
         let body = self.body;
         let up = world.up(body)?.map_or(Vec3::ZERO, to_vec3);
-        if (to_vec3(self.start) - to_vec3(world.position(body)?)).dot(up) > MAX_FALL * self.height {
-            world.set_position(body, self.start)?;
+        if (to_vec3(self.stroll.start) - to_vec3(world.position(body)?)).dot(up) > MAX_FALL * self.height {
+            world.set_position(body, self.stroll.start)?;
             world.set_velocity(body, [0.0; N])?;
         }
         let PlayerControls { walk, rises, ducks, .. } = match self.controls {
@@ -124,24 +133,24 @@ impl Player {
             None => self.own_controls(world, dt)?,
         };
         let ground = world.ground(body)?;
-        self.since_ground = if ground.is_some() { 0.0 } else { self.since_ground + dt };
+        self.stroll.since_ground = if ground.is_some() { 0.0 } else { self.stroll.since_ground + dt };
 
         // Walking into a ladder climbs it too. Once on it, the player hangs until it jumps or leaves.
         let was_climbing = world.gravity_scale(body)? == 0.0;
         let climb = f32::from(rises || world.wall(body)?.is_some() && walk != Vec3::ZERO) - f32::from(ducks);
-        let is_at_ladder = self.direction.is_some() && world.overlapping(self.solid)?.next().is_some();
-        let wants_jump = self.since_jump <= GRACE_TIME && !(is_at_ladder && rises);
+        let is_at_ladder = self.stroll.direction.is_some() && world.overlapping(self.solid)?.next().is_some();
+        let wants_jump = self.stroll.since_jump <= GRACE_TIME && !(is_at_ladder && rises);
         let climbs = is_at_ladder && !wants_jump && (climb > 0.0 || was_climbing && ground.is_none());
-        if climbs != was_climbing && self.direction.is_some() {
+        if climbs != was_climbing && self.stroll.direction.is_some() {
             world.set_gravity_scale(body, f32::from(!climbs))?;
             world.set_velocity(body, to_array::<N>(to_vec3(world.velocity(body)?).with_y(0.0)))?;
         }
-        if wants_jump && (self.since_ground <= GRACE_TIME || was_climbing) {
+        if wants_jump && (self.stroll.since_ground <= GRACE_TIME || was_climbing) {
             let gravity = to_vec3(world.gravity()).length();
             world.jump(body, (2.0 * gravity * JUMP_HEIGHT * self.height).sqrt())?;
-            (self.since_jump, self.since_ground) = (f32::INFINITY, f32::INFINITY);
+            (self.stroll.since_jump, self.stroll.since_ground) = (f32::INFINITY, f32::INFINITY);
         }
-        self.since_jump += dt;
+        self.stroll.since_jump += dt;
 
         if ducks {
             world.drop_through(body)?;
@@ -159,17 +168,17 @@ impl Player {
 
     /// The controls that take it along the level, over whatever holds it up, and back from the end.
     fn own_controls(&mut self, world: &World, dt: f32) -> Result<PlayerControls, Error> {
-        let mut direction = self.direction.unwrap_or(0.0);
+        let mut direction = self.stroll.direction.unwrap_or(0.0);
         let velocity = to_vec3(world.velocity(self.body)?);
         let is_climbing = world.gravity_scale(self.body)? == 0.0;
         let has_headway = velocity.x * direction > 0.5 * self.height || is_climbing && velocity.y > 0.0;
-        self.since_headway = if has_headway { 0.0 } else { self.since_headway + dt };
-        if self.since_headway > STALL_TIME {
-            (direction, self.since_headway) = (-direction, 0.0);
-            self.direction = Some(direction);
+        self.stroll.since_headway = if has_headway { 0.0 } else { self.stroll.since_headway + dt };
+        if self.stroll.since_headway > STALL_TIME {
+            (direction, self.stroll.since_headway) = (-direction, 0.0);
+            self.stroll.direction = Some(direction);
         }
-        if self.since_headway > GRACE_TIME && world.ground(self.body)?.is_some() {
-            self.since_jump = 0.0;
+        if self.stroll.since_headway > GRACE_TIME && world.ground(self.body)?.is_some() {
+            self.stroll.since_jump = 0.0;
         }
         // In 3D it keeps to the middle.
         let stray = to_vec3(world.position(self.body)?).z.clamp(-0.5, 0.5);

@@ -2,8 +2,8 @@
 
 use rand_pcg::Pcg32;
 use throng::{
-    AttractorId, BodyId, BodyKind, BrokenJoint, Error, InvalidState, JointId, Participant, ParticleEvent,
-    ParticleId, StepStats, TriggerEvent,
+    AttractorId, BodyId, BodyKind, BrokenJoint, ColliderId, Error, InvalidState, JointId, Participant,
+    ParticleEvent, ParticleId, StepStats, TriggerEvent,
 };
 use throng_files::scene::Unreadable;
 
@@ -15,6 +15,7 @@ use super::{
     grab::Grab,
     linkage::swing_bounds,
     player::Player,
+    progress::Progress,
     roster::Roster,
     scene_info::SceneInfo,
 };
@@ -50,6 +51,8 @@ pub(crate) struct RunningScene {
     /// Gives random velocities to the things that a user adds or tosses.
     pub(super) rng: Pcg32,
     steps: u32,
+    /// What another program has put into the snapshot that the scene goes on from.
+    user_data: Vec<u8>,
 }
 
 impl RunningScene {
@@ -88,12 +91,41 @@ impl RunningScene {
             grab: None,
             rng: sampling::rng(0),
             steps: 0,
+            user_data: Vec::new(),
             world,
         };
         let swing = swing_bounds(&running.world).map_err(invalid_key("joints"))?;
         running.info = running.info.clone().measure(&running, scene, swing).map_err(invalid_key("bodies"))?;
         running.emitter = Emitter::for_scene(scene, running.info.view_bounds);
+        if let Some(snapshot) = &scene.snapshot {
+            running.resume(snapshot);
+        }
         Ok(running)
+    }
+
+    /// Takes up the overlaps of a world that has been restored, and its script where that was.
+    fn resume(&mut self, snapshot: &engine::Snapshot) {
+        let world = &self.world;
+        let colliders = || world.bodies().flat_map(|body| world.colliders_of(body).into_iter().flatten());
+        for collider in colliders() {
+            let held = world.particles_in_trigger(collider).map_or(0, Iterator::count);
+            count_overlaps(&mut self.overlaps, collider, held as i32);
+        }
+        for event in world.trigger_enters().chain(world.trigger_stays()) {
+            [event.trigger, event.other]
+                .into_iter()
+                .for_each(|side| count_overlaps(&mut self.overlaps, side.collider, 1));
+        }
+        let Some(Progress { script, steps, course, stroll, pouring }) = Progress::of(snapshot) else {
+            return snapshot.user_data().clone_into(&mut self.user_data);
+        };
+        self.steps = steps;
+        self.driver.iter_mut().zip(course).for_each(|(driver, course)| driver.course = course);
+        self.player.iter_mut().zip(stroll).for_each(|(player, stroll)| player.stroll = stroll);
+        self.emitter.iter_mut().zip(pouring).for_each(|(emitter, pouring)| emitter.pouring = pouring);
+        if matches!(script, Script::Stir { stream: Some(_), .. }) {
+            self.particles.sort_by_key(|&particle| world.particle_data(particle).ok());
+        }
     }
 
     /// The joint by which a user holds a body, if there is one.
@@ -120,18 +152,19 @@ impl RunningScene {
 
     /// A copy of the world as it would be if the user let go.
     fn released_world(&self, grab: &Grab) -> Result<World, Error> {
-        let mut snapshot = engine::Snapshot::new();
-        self.world.save(&mut snapshot);
-        let mut world = World::new();
-        world.restore(&snapshot)?;
-        // A scene file has these settings, and a snapshot does not.
-        world.set_simd(self.world.simd());
-        world.set_method(self.world.method().unwrap_or_default());
-        world.set_tuning(self.world.tuning())?;
-        world.set_pair_limit(self.world.pair_limit());
+        let mut world = self.world.clone();
         grab.release(&mut world)?;
         Ok(world)
     }
+}
+
+/// The list grows if need be, as a world that has been restored may have gaps among its colliders.
+#[inline]
+fn count_overlaps(overlaps: &mut Vec<u32>, collider: ColliderId, change: i32) {
+    if collider.index() >= overlaps.len() {
+        overlaps.resize(collider.index() + 1, 0);
+    }
+    overlaps[collider.index()] = overlaps[collider.index()].wrapping_add_signed(change);
 }
 
 /// Returns a function for `map_err` that reports an engine error as a fault in the scene's `key`.
@@ -171,8 +204,7 @@ impl Simulation for RunningScene {
         self.world.step(self.time_step)?;
         let mut count_overlap = |event: TriggerEvent, change: i32| {
             for side in [event.trigger, event.other] {
-                let overlaps = &mut self.overlaps[side.collider.index()];
-                *overlaps = overlaps.wrapping_add_signed(change);
+                count_overlaps(&mut self.overlaps, side.collider, change);
             }
         };
         self.world.trigger_enters().for_each(|event| count_overlap(event, 1));
@@ -187,12 +219,16 @@ impl Simulation for RunningScene {
                 }
             }
         }
-        self.world.particle_enters().for_each(|event| self.overlaps[event.trigger.collider.index()] += 1);
-        self.world.particle_exits().for_each(|event| self.overlaps[event.trigger.collider.index()] -= 1);
+        self.world
+            .particle_enters()
+            .for_each(|event| count_overlaps(&mut self.overlaps, event.trigger.collider, 1));
+        self.world
+            .particle_exits()
+            .for_each(|event| count_overlaps(&mut self.overlaps, event.trigger.collider, -1));
         self.counts.particle_enter += self.world.particle_enters().len() as u64;
         self.counts.particle_exit += self.world.particle_exits().len() as u64;
         self.counts.joint_break += self.world.broken_joints().len() as u64;
-        self.steps += 1;
+        self.steps = self.steps.wrapping_add(1);
         self.counts.collision_exit += self.world.collision_exits().count() as u64;
         Ok(())
     }
@@ -236,6 +272,25 @@ impl Simulation for RunningScene {
         let mut scene = engine::Scene::of(released.as_ref().unwrap_or(&self.world));
         scene.set_time_step(self.time_step).map_err(invalid_key("time_step"))?;
         scene.to_json()
+    }
+
+    fn to_snapshot(&self) -> Result<Vec<u8>, Error> {
+        let released = self.grab.as_ref().map(|grab| self.released_world(grab)).transpose()?;
+        let mut snapshot = engine::Snapshot::of(released.as_ref().unwrap_or(&self.world));
+        snapshot.set_time_step(self.time_step)?;
+        let progress = Progress {
+            script: self.script,
+            steps: self.steps,
+            course: self.driver.as_ref().map(|driver| driver.course),
+            stroll: self.player.as_ref().map(|player| player.stroll),
+            pouring: self.emitter.as_ref().map(|emitter| emitter.pouring.clone()),
+        };
+        snapshot.set_user_data(&if self.script == Script::None {
+            self.user_data.clone()
+        } else {
+            progress.to_bytes()
+        });
+        snapshot.to_bytes()
     }
 
     fn event_counts(&self) -> EventCounts {

@@ -51,7 +51,7 @@ impl World {
     /// Small things in metres do not need it, as each contact's tolerances follow the size of its shapes.
     pub fn set_length_unit(&mut self, unit: f32) -> Result<(), Error> {
         ieee(|| {
-            check::within("length unit", unit, 1e-6..=1e6, "from 1e-6 to 1e6")?;
+            check::length_unit(unit)?;
             if unit != self.length_unit() {
                 self.state.wake_all();
                 self.state.tolerances = Tolerances::for_unit(unit);

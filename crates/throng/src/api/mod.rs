@@ -7,6 +7,8 @@ mod blast;
 mod bodies;
 mod body;
 mod bulk;
+#[cfg(feature = "snapshot-bytes")]
+mod bytes;
 mod characters;
 mod collider;
 mod colliders;
@@ -62,6 +64,8 @@ pub use self::{
 };
 #[cfg(feature = "scene-file")]
 use super::convert;
+#[cfg(feature = "snapshot-bytes")]
+use super::stored;
 use super::{Dim, Figure, N, Shape, figure::trace, joint_frame};
 pub use crate::query::QueryFilter;
 use crate::{geometry::Geometry, math::Dimension};

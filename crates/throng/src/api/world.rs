@@ -7,7 +7,7 @@ use throng_pairs::{Simd, Threads};
 
 use super::{Dim, N};
 use crate::{
-    base::{BodyId, Error, InvalidState, StepStats, check},
+    base::{BodyId, Error, Handle, InvalidState, StepStats, check},
     pipeline::Pipeline,
     state::State,
 };
@@ -24,7 +24,14 @@ pub struct World {
 impl World {
     /// An empty world without gravity.
     pub fn new() -> Self {
-        Self { state: State::new(), pipeline: Pipeline::new() }
+        Self { state: State::new(Handle::next_world()), pipeline: Pipeline::new() }
+    }
+
+    /// An empty world whose handles are also those of every other world that was made with this `id`. It is
+    /// for peers that each build the same world by the same calls, and send each other
+    /// [handles](BodyId::to_bits). A clone or a snapshot of a world needs no such help.
+    pub fn with_id(id: u16) -> Self {
+        Self { state: State::new(id.into()), pipeline: Pipeline::new() }
     }
 
     /// Moves the world on by `dt` seconds, then finds what overlaps. A `dt` of zero does only the latter.
@@ -155,6 +162,17 @@ impl World {
         self.state.query_tree.simd = simd;
         self.state.particles.index.simd = simd;
         self.state.colliders.tree.set_simd(simd);
+    }
+}
+
+/// A clone accepts the same handles, has the same events, and goes on to the same bits. It shares the shapes
+/// and the threads, and has the same index and pair limit.
+impl Clone for World {
+    fn clone(&self) -> Self {
+        let mut copy = Self { state: self.state.clone(), pipeline: self.pipeline.with_same_settings() };
+        copy.set_simd(self.simd());
+        copy.pipeline.resume(self.pipeline.last_step());
+        copy
     }
 }
 

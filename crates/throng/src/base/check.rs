@@ -53,6 +53,10 @@ pub(crate) fn count(what: &'static str, count: usize, limit: usize) -> Result<()
     if count > limit { Err(ShapeFault::TooMany { what, limit }.into()) } else { Ok(()) }
 }
 
+pub(crate) fn length_unit(unit: f32) -> Result<f32, Error> {
+    within("length unit", unit, 1e-6..=1e6, "from 1e-6 to 1e6")
+}
+
 pub(crate) fn substeps(count: u32) -> Result<u32, Error> {
     within("number of sub-steps", count as f32, 1.0..=MAX_SUBSTEPS as f32, "from 1 to 1000").map(|_| count)
 }

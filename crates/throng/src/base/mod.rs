@@ -10,6 +10,8 @@ mod handle;
 mod hasher;
 #[cfg(feature = "scene-file")]
 mod scene_error;
+#[cfg(feature = "snapshot-bytes")]
+mod snapshot_error;
 mod stats;
 mod tolerances;
 
@@ -17,6 +19,8 @@ pub(crate) use throng_pairs::Error as FinderError;
 
 #[cfg(feature = "scene-file")]
 pub use self::scene_error::SceneError;
+#[cfg(feature = "snapshot-bytes")]
+pub use self::snapshot_error::{Mismatch, SNAPSHOT_SIGNATURE, SnapshotError};
 pub(crate) use self::{
     context::{MIN_TIME_STEP, StepContext},
     floats::Floats,

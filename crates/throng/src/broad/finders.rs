@@ -66,6 +66,12 @@ impl<const N: usize> Finders<N> {
         Ok(())
     }
 
+    /// Takes the index and the tuning of `other`.
+    pub fn imitate(&mut self, other: &Self) {
+        self.choose(other.choice.clone());
+        self.set_tuning(other.tuning).expect("the other finders took it");
+    }
+
     pub fn set_simd(&mut self, simd: Simd) {
         self.pool.iter_mut().for_each(|finder| finder.set_simd(simd));
         self.simd = simd;

@@ -5,6 +5,8 @@
 mod convert;
 mod figure;
 mod joints;
+#[cfg(feature = "snapshot-bytes")]
+mod stored;
 
 pub use self::figure::Figure;
 use self::joints::joint_frame;

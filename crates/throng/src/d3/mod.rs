@@ -6,6 +6,8 @@ mod convert;
 mod figure;
 mod joints;
 mod locks;
+#[cfg(feature = "snapshot-bytes")]
+mod stored;
 
 pub use self::figure::Figure;
 use self::joints::joint_frame;

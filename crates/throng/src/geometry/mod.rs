@@ -20,7 +20,8 @@
 //!    Contacts, triggers, queries and continuous collision all follow from those.
 //! 4. Give it a [`DistanceField`]. A new variant of that also needs an arm in `state/hash.rs`.
 //! 5. Add it to the scene file: in `throng-files`, with a new version number, and in the crate's own
-//!    `convert.rs`. Draw it in `figure.rs` there. `throng-scenes` needs to know how to show it.
+//!    `convert.rs`; and to snapshot bytes, in `stored.rs` there. Draw it in `figure.rs` there.
+//!    `throng-scenes` needs to know how to show it.
 
 mod convex;
 #[cfg(feature = "d2")]
@@ -40,6 +41,8 @@ use std::fmt::Debug;
 use throng_exec::greater;
 use throng_pairs::Aabb;
 
+#[cfg(feature = "snapshot-bytes")]
+pub(crate) use self::level::TileChanges;
 pub use self::level::{Part, Tiles};
 pub(crate) use self::{
     convex::{CastHit, Closest, Convex, Search, ray_cast_ball},

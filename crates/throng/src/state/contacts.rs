@@ -127,7 +127,7 @@ impl<const N: usize, D: Geometry<N>> Contact<N, D> {
             ContactStatus::Speculative
         });
         self.push_count = if impulse > 0.0 {
-            MAX_PUSH_COUNT.min(self.push_count + 1)
+            (MAX_PUSH_COUNT - 1).min(self.push_count) + 1
         } else {
             self.push_count.saturating_sub(1)
         };
@@ -165,14 +165,14 @@ impl<const N: usize, D: Geometry<N>> Default for Contact<N, D> {
 pub(crate) struct Contacts<const N: usize, D: Geometry<N>> {
     /// The current contacts, and then those of the step before. During a step the second buffer holds the
     /// draft of the next.
-    buffers: [Scratch<Contact<N, D>>; 2],
-    lens: [usize; 2],
+    pub(super) buffers: [Scratch<Contact<N, D>>; 2],
+    pub(super) lens: [usize; 2],
     /// The length of the sub-steps that the impulses are for, in seconds.
     pub substep: f32,
     /// A running mean of that length, or zero before the first contact. The contacts' stiffness follows it.
     pub mean_substep: f32,
     /// Whether the last step got as far as committing its contacts. If not, no contact entered or exited.
-    is_fresh: bool,
+    pub is_fresh: bool,
     by_second: Lazy<SecondSides>,
 }
 
@@ -278,13 +278,14 @@ impl<const N: usize, D: Geometry<N>> Contacts<N, D> {
             let earlier = now.iter().take_while(|contact| contact.key < touch.key).count();
             now = &mut mem::take(&mut now)[earlier..];
             let count = now.iter().take_while(|contact| contact.is_of_same_pair(touch)).count();
-            if count == 0 {
-                before = &before[before.iter().take_while(|contact| contact.key < touch.key).count()..];
-                let old = before.iter().take_while(|contact| contact.is_of_same_pair(touch));
-                touch.previous_status =
-                    old.fold(ContactStatus::Unpaired, |status, old| status.max(old.status));
-            } else if !now[..count].iter().any(Contact::touches) {
-                now[0] = Contact { key: now[0].key, previous_status: now[0].previous_status, ..*touch };
+            before = &before[before.iter().take_while(|contact| contact.key < touch.key).count()..];
+            let old = before.iter().take_while(|contact| contact.is_of_same_pair(touch));
+            touch.previous_status = old.fold(ContactStatus::Unpaired, |status, old| status.max(old.status));
+            // The pair may have touched through a contact that it no longer has.
+            if count > 0 && !now[..count].iter().any(Contact::touches) {
+                now[0] = Contact { key: now[0].key, ..*touch };
+            } else if count > 0 {
+                now[0].previous_status = now[0].previous_status.max(touch.previous_status);
             }
             count == 0
         });

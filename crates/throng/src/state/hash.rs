@@ -116,7 +116,7 @@ fn add_bodies<const N: usize, D: Geometry<N>>(hash: &mut StateHasher, bodies: &B
     }
 }
 
-/// Colliders are hashed in order of slot, because no result depends on a collider's row.
+/// A collider's row is hashed too, because particles meet colliders in that order.
 fn add_colliders<const N: usize, D: Geometry<N>>(hash: &mut StateHasher, colliders: &Colliders<N, D>) {
     let Colliders {
         pool,
@@ -144,15 +144,13 @@ fn add_colliders<const N: usize, D: Geometry<N>>(hash: &mut StateHasher, collide
     for slot in pool.live_slots() {
         let row = pool.row(slot);
         let LocalShape { shape, offset: Pose { position, rotation } } = &shapes[row];
-        match D::level(shape) {
-            Some(level) => hash.word(level.checksum()),
-            None => add_shape(hash, D::distance_field(shape)),
-        }
+        add_shape::<N, D>(hash, shape);
         hash.floats(*position);
         hash.floats(*rotation);
 
         let Filter { layers, mask, roles } = pair_filters[row].filter;
         hash.pair(layers, mask);
+        hash.word(row as u64);
         hash.flags([
             roles.has(Roles::STOPS),
             roles.has(Roles::TRIGGER),
@@ -173,8 +171,13 @@ fn add_colliders<const N: usize, D: Geometry<N>>(hash: &mut StateHasher, collide
     }
 }
 
-fn add_shape<const N: usize>(hash: &mut StateHasher, shape: DistanceField<'_, N>) {
-    match shape {
+/// A stored difference names its base by this too, so a change here needs a new version of the snapshot
+/// format.
+pub(super) fn add_shape<const N: usize, D: Geometry<N>>(hash: &mut StateHasher, shape: &D::Shape) {
+    if let Some(level) = D::level(shape) {
+        return hash.word(level.checksum());
+    }
+    match D::distance_field(shape) {
         DistanceField::Round { a, b, radius } => {
             hash.pair(0, 0);
             hash.floats(a);

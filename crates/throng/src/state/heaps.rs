@@ -15,7 +15,7 @@ const STEPS_REMEMBERED: u8 = 16;
 pub(crate) struct Heaps {
     /// Indexed by body slot, up to the last that is a member.
     is_member: Vec<bool>,
-    steps_left: u8,
+    pub steps_left: u8,
 }
 
 clone_by_field!([] Heaps { is_member, steps_left });

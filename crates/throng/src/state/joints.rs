@@ -174,7 +174,7 @@ impl<const N: usize, D: Geometry<N>> Joints<N, D> {
         self.loads[row] = if load.is_finite() { load } else { JointLoad::default() };
     }
 
-    fn set_freedoms(&mut self, slot: u32, axes: &[Freedom]) {
+    pub(super) fn set_freedoms(&mut self, slot: u32, axes: &[Freedom]) {
         let first = slot as usize * freedoms(N);
         self.freedoms.resize(self.freedoms.len().max(first + freedoms(N)), Freedom::FREE);
         (0..freedoms(N)).for_each(|axis| self.freedoms[first + axis] = axes[axis]);
@@ -222,7 +222,7 @@ impl<const N: usize, D: Geometry<N>> Joints<N, D> {
     }
 
     /// Moves a joint to the solver set that its bodies call for.
-    fn refresh(&mut self, slot: u32, bodies: &Bodies<N, D>) {
+    pub(super) fn refresh(&mut self, slot: u32, bodies: &Bodies<N, D>) {
         let [acts, moves] = self.activity(slot, bodies);
         let row = self.pool.row(slot);
         if !acts {

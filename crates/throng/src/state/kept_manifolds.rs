@@ -33,7 +33,7 @@ pub(crate) struct KeptManifolds<const N: usize> {
     len: usize,
     /// How many there could have been, which a copy reserves room for too.
     capacity: usize,
-    steps_until_renewal: u8,
+    pub steps_until_renewal: u8,
 }
 
 impl<const N: usize> Clone for KeptManifolds<N> {

@@ -25,6 +25,8 @@ mod overlaps;
 mod overrides;
 pub(crate) mod pair_key;
 pub(crate) mod particles;
+#[cfg(feature = "snapshot-bytes")]
+mod parts;
 mod placement;
 mod pool;
 mod proxy;
@@ -34,13 +36,13 @@ mod solver_sets;
 mod surface;
 mod targets;
 mod translation_locks;
-mod validate;
-
-use std::sync::atomic::{AtomicU32, Ordering};
+pub(crate) mod validate;
 
 use throng_exec::{clone_by_field, ieee};
 use throng_pairs::Aabb;
 
+#[cfg(feature = "snapshot-bytes")]
+pub(crate) use self::parts::Vacancies;
 pub(crate) use self::{
     attractor::{AttractorRecord, Falloff},
     blocks::{BodyView, ColdBlock, HotBlock},
@@ -111,9 +113,8 @@ clone_by_field!([const N: usize, D: Geometry<N>] State<N, D> {
 });
 
 impl<const N: usize, D: Geometry<N>> State<N, D> {
-    pub fn new() -> Self {
-        static WORLDS: AtomicU32 = AtomicU32::new(0);
-        let world = WORLDS.fetch_add(1, Ordering::Relaxed);
+    /// An empty state, whose handles carry the id of this `world`.
+    pub fn new(world: u32) -> Self {
         Self {
             gravity: [0.0; N],
             substeps: DEFAULT_SUBSTEPS,

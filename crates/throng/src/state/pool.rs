@@ -16,27 +16,27 @@ use crate::base::{Error, Handle, StateHasher};
 pub(crate) const NONE: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
-struct SlotHeader {
-    generation: u32,
+pub(super) struct SlotHeader {
+    pub generation: u32,
     /// `NONE` once the slot has been removed.
-    row: u32,
+    pub row: u32,
 }
 
 pub(crate) struct Pool<T> {
-    what: &'static str,
-    world: u32,
-    headers: Paged<SlotHeader>,
-    values: Paged<T>,
+    pub(super) what: &'static str,
+    pub(super) world: u32,
+    pub(super) headers: Paged<SlotHeader>,
+    pub(super) values: Paged<T>,
     /// A bit for each slot that was filled since the last step. No event names such a slot, so removing it
     /// frees it at once.
-    fresh: Vec<u64>,
-    /// The indexes of the words of `additional_slots` that are not zero.
-    fresh_words: Vec<u32>,
-    free: Vec<u32>,
+    pub(super) fresh: Vec<u64>,
+    /// The indexes of the words of `fresh` that are not zero.
+    pub(super) fresh_words: Vec<u32>,
+    pub(super) free: Vec<u32>,
     /// The slots removed since the last completed step. The next step's events may name them.
-    removed: Vec<u32>,
+    pub(super) removed: Vec<u32>,
     /// The slots removed before the last completed step, whose events may name them.
-    removed_earlier: Vec<u32>,
+    pub(super) removed_earlier: Vec<u32>,
 }
 
 clone_by_field!([T: Clone] Pool<T> {
@@ -117,7 +117,7 @@ impl<T> Pool<T> {
     /// Frees a slot for reuse, unless it has run out of generations.
     fn release(&mut self, slot: u32) {
         let header = &mut self.headers[slot as usize];
-        if header.generation < u32::MAX {
+        if header.generation < Handle::LAST_GENERATION {
             header.generation += 1;
             self.free.push(slot);
         }
@@ -209,7 +209,10 @@ impl<T> Pool<T> {
             is_accounted_for[slot as usize] = true;
         }
         for (slot, header) in self.headers.iter().enumerate() {
-            ensure!(is_accounted_for[slot] || header.generation == u32::MAX, "{what} slot {slot} has leaked");
+            ensure!(
+                is_accounted_for[slot] || header.generation == Handle::LAST_GENERATION,
+                "{what} slot {slot} has leaked"
+            );
         }
         Ok(())
     }

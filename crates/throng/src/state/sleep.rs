@@ -18,17 +18,17 @@ use crate::{
 
 /// The links of a sleeping body.
 #[derive(Clone, Copy)]
-struct SleepingBody {
+pub(super) struct SleepingBody {
     /// The next body in the circular list of the island's bodies.
-    next: u32,
+    pub next: u32,
     /// The head of the list of the contacts that this body keeps, or `NONE`.
-    first_contact: u32,
+    pub first_contact: u32,
 }
 
 #[derive(Clone, Copy)]
-struct ContactNode<const N: usize, D: Geometry<N>> {
-    contact: Contact<N, D>,
-    next: u32,
+pub(super) struct ContactNode<const N: usize, D: Geometry<N>> {
+    pub contact: Contact<N, D>,
+    pub next: u32,
 }
 
 /// The motion of a slow body at the last search for islands. See `sleep/acceleration.rs`.
@@ -54,12 +54,12 @@ pub(crate) struct Sleepers<const N: usize, D: Geometry<N>> {
     /// body's sleep time is more than `since_search`.
     pub samples: Paged<MotionSample>,
     /// Indexed by body slot, up to the last that has ever slept.
-    bodies: Paged<SleepingBody>,
-    nodes: Paged<ContactNode<N, D>>,
-    first_free: u32,
+    pub(super) bodies: Paged<SleepingBody>,
+    pub(super) nodes: Paged<ContactNode<N, D>>,
+    pub first_free: u32,
     /// The heads of the contact lists of bodies that have woken. The next step restores them, so that an edit
     /// changes no event.
-    woken: Vec<u32>,
+    pub woken: Vec<u32>,
     /// The slots of the bodies that fell asleep in the last step.
     pub newly_asleep: Vec<u32>,
     restored: Vec<Contact<N, D>>,
@@ -277,6 +277,8 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
             })
         });
         found.expect("a world's boxes are valid");
+        // The order of waking decides the rows, and a tree's order depends on its history.
+        self.sleepers.to_wake.sort_unstable();
         while let Some(body) = self.sleepers.to_wake.pop() {
             self.wake(body);
         }

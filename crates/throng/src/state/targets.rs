@@ -14,9 +14,9 @@ use crate::{
 
 pub(crate) struct Targets<const N: usize, D: Geometry<N>> {
     /// By body slot.
-    poses: Overrides<Option<([f32; N], D::Rotation)>>,
+    pub(super) poses: Overrides<Option<([f32; N], D::Rotation)>>,
     /// The slots that have had a target since the last step, some of them twice.
-    bodies: Vec<u32>,
+    pub(super) bodies: Vec<u32>,
 }
 
 clone_by_field!([const N: usize, D: Geometry<N>] Targets<N, D> { poses, bodies });

@@ -28,9 +28,9 @@ macro_rules! ensure {
     };
 }
 
-pub(super) use ensure;
+pub(crate) use ensure;
 
-pub(super) type Validity = Result<(), InvalidState>;
+pub(crate) type Validity = Result<(), InvalidState>;
 
 impl<const N: usize, D: Geometry<N>> State<N, D> {
     /// Returns the first invariant that is broken. It takes time in proportion to the size of the state.
@@ -67,6 +67,11 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         let set = self.bodies.sets.of(body.row);
         ensure!(set == record.solver_set(), "body {slot} is in the wrong solver set, {set:?}");
 
+        ensure!(
+            record.asleep == (set == SolverSet::Sleeping),
+            "body {slot} is asleep, but static or disabled"
+        );
+
         let velocity = hot.velocity.get(lane);
         let angular_velocity = cold.angular_velocity.get(lane);
         let rotation = cold.rotation.get(lane);
@@ -80,10 +85,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
             is_finite(velocity) && is_finite(angular_velocity),
             "body {slot} has a velocity that is not finite"
         );
-        ensure!(
-            (rotation.dot(rotation) - 1.0).abs() < UNIT_TOLERANCE,
-            "body {slot} has the rotation {rotation:?}"
-        );
+        ensure!(is_unit(rotation), "body {slot} has the rotation {rotation:?}");
         let is_still = velocity == [0.0; N] && angular_velocity == Floats::ZERO;
         ensure!(is_still || !set.rests(), "body {slot} is static or asleep, but has a velocity");
 
@@ -349,6 +351,10 @@ fn validate_overlaps(overlaps: &Overlaps, readable_slots: [&[bool]; 2]) -> Valid
 fn names_readable_slots(key: PairKey, readable_slots: [&[bool]; 2]) -> bool {
     let slots = pair_key::slots(key);
     (0..2).all(|side| readable_slots[side].get(slots[side] as usize) == Some(&true))
+}
+
+pub(crate) fn is_unit(rotation: impl Floats) -> bool {
+    (rotation.dot(rotation) - 1.0).abs() < UNIT_TOLERANCE
 }
 
 fn is_finite(value: impl Floats) -> bool {

@@ -51,7 +51,7 @@ pub fn walk(random: Random, calls: usize) {
     let mut walk = Walk::new(random);
     let has_joints = !walk.random.one_in(4);
     for _ in 0..calls {
-        match walk.random.below(116) {
+        match walk.random.below(118) {
             0..25 => walk.step(),
             25..37 => walk.add_or_remove(),
             37..55 => walk.change_body(),
@@ -64,6 +64,7 @@ pub fn walk(random: Random, calls: usize) {
             98 => walk.save_or_restore(),
             99 => walk.round_trip_through_json(),
             100..106 => walk.change_character(),
+            106 | 107 => walk.copy_to_twin(),
             // Linkages soon tie up most bodies, so some walks have none.
             _ if has_joints => walk.change_joint(),
             _ => {}
@@ -127,6 +128,12 @@ impl Walk {
             [Err(own @ Error::TooManyPairs { .. }), Err(other)] => assert_eq!(own, other),
             other => panic!("{other:?}"),
         }
+        if self.world.state_hash() != self.twin.state_hash() {
+            panic!(
+                "the twin differs: {:#?}",
+                Snapshot::of(&self.world).compare(&Snapshot::of(&self.twin), 3)
+            );
+        }
         self.read();
         self.tracker.check_step(&self.world);
         assert_eq!(self.world.joint_count() + self.world.broken_joints().len(), joint_count);
@@ -173,6 +180,31 @@ impl Walk {
             self.observation = Observation::of(&self.world);
             self.observation.assert_same(&save.observation, "the restored world");
         }
+    }
+
+    /// Replaces the twin by a clone, or by a world from bytes. Later steps show whether that is a true copy.
+    fn copy_to_twin(&mut self) {
+        let way = self.random.below(4);
+        progress::record_call(format_args!("copy {way}"));
+        let Self { world, twin, saves, .. } = self;
+        TWIN_MODE.run(|| {
+            let copy = match way {
+                0 => return *twin = world.clone(),
+                1 => Snapshot::from_bytes(&world.to_bytes()),
+                _ => {
+                    let base = &saves[way - 2].snapshot;
+                    let far_base = Snapshot::from_bytes(&base.to_bytes().unwrap()).unwrap();
+                    Snapshot::from_difference(&Snapshot::of(world).to_difference(base).unwrap(), &far_base)
+                }
+            };
+            let copy = copy.unwrap();
+            assert_eq!(
+                (copy.state_hash(), copy.compare(&Snapshot::of(world), 3)),
+                (world.state_hash(), Vec::new())
+            );
+            twin.restore(&copy).unwrap();
+        });
+        self.observation.assert_same(&TWIN_MODE.run(|| Observation::of(&self.twin)), "the copy");
     }
 
     fn round_trip_through_json(&mut self) {

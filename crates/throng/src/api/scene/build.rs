@@ -23,11 +23,11 @@ pub(super) const RULES: [(file::Combine, Combine); 5] = [
 ];
 
 impl World {
-    /// Builds a world from a description without going through text. It is for Throng's built-in scenes.
+    /// Fills a new world from a description without going through text. It is for Throng's built-in scenes.
     #[doc(hidden)]
-    pub fn from_description(scene: &keys::Description) -> Result<Self, SceneError> {
+    pub fn filled(self, scene: &keys::Description) -> Result<Self, SceneError> {
         ieee(|| {
-            let (mut world, mut shapes) = (with_settings(scene)?, convert::Shapes::default());
+            let (mut world, mut shapes) = (with_settings(self, scene)?, convert::Shapes::default());
             for (index, keys) in scene.attractors.iter().enumerate() {
                 world
                     .add_attractor(&attractor(keys))
@@ -60,8 +60,7 @@ impl World {
     }
 }
 
-fn with_settings(scene: &keys::Description) -> Result<World, SceneError> {
-    let mut world = World::new();
+fn with_settings(mut world: World, scene: &keys::Description) -> Result<World, SceneError> {
     world.set_gravity(scene.gravity).map_err(SceneError::at("gravity"))?;
     world.set_substeps(scene.substeps).map_err(SceneError::at("substeps"))?;
     world.set_sleep_allowed(scene.sleep);

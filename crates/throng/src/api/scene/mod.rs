@@ -54,7 +54,19 @@ impl Scene {
     /// # Errors
     /// If the world refuses a value.
     pub fn to_world(&self) -> Result<World, SceneError> {
-        World::from_description(&self.0)
+        World::new().filled(&self.0)
+    }
+
+    /// The same, but the world is made [with an id](World::with_id), so that peers who each load the file
+    /// have the same handles.
+    pub fn to_world_with_id(&self, id: u16) -> Result<World, SceneError> {
+        World::with_id(id).filled(&self.0)
+    }
+
+    /// The scene as plain data. It is for Throng's own programs.
+    #[doc(hidden)]
+    pub fn into_description(self) -> Description {
+        self.0
     }
 
     /// The time step at which the scene is meant to run, in seconds. A world does not store it.

@@ -24,6 +24,8 @@ use throng_pairs::Aabb;
 
 #[cfg(feature = "d3")]
 pub use self::height_field::HeightField;
+#[cfg(feature = "snapshot-bytes")]
+pub(crate) use self::tiles::TileChanges;
 pub(crate) use self::{
     facets::{Facets, MAX_FACETS},
     piece::{PartId, Piece, facet_normal},

@@ -43,6 +43,11 @@ impl PartId {
         })
     }
 
+    #[cfg(feature = "snapshot-bytes")]
+    pub fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+
     pub fn bits(self) -> u64 {
         self.0
     }

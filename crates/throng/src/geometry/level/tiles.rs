@@ -3,11 +3,16 @@
 //! The solid cells are kept in a quadtree or an octree whose nodes are shared. An edit copies only the nodes
 //! above its cell, and only if a snapshot or another collider still has them.
 
+#[cfg(feature = "snapshot-bytes")]
+mod changes;
+
 use std::{array, fmt, sync::Arc};
 
 use throng_exec::{LANES, ieee, lesser};
 use throng_pairs::Aabb;
 
+#[cfg(feature = "snapshot-bytes")]
+pub(crate) use self::changes::TileChanges;
 use super::{Level, Part, PartId, Piece, Probe, Visit, probe::Boxes};
 use crate::base::{Error, StateHasher, check, mix};
 
@@ -130,6 +135,25 @@ impl Node {
     }
 }
 
+impl<const N: usize> Map<N> {
+    /// Doubles the width of the root.
+    fn grow(&mut self) {
+        let region = Region::around(self.region.corner, self.region.level + 1);
+        let mut children: [Node; LANES] = Default::default();
+        children[region.index_of_child(self.region.corner)] = std::mem::take(&mut self.root);
+        (self.root, self.region) = (Node::Branch(Arc::new(children)), region);
+    }
+
+    /// Notes that a cell has become solid, or free.
+    fn count(&mut self, cell: [i32; N], solid: bool) {
+        let hash = mix(PartId::new(Part::Cell(cell)).bits());
+        (self.len, self.checksum) = match solid {
+            true => (self.len + 1, self.checksum.wrapping_add(hash)),
+            false => (self.len - 1, self.checksum.wrapping_sub(hash)),
+        };
+    }
+}
+
 impl<const N: usize> Tiles<N> {
     /// Creates a map whose cells have this `size`, and in which these `cells` are solid. There may be none
     /// yet.
@@ -198,17 +222,10 @@ impl<const N: usize> Tiles<N> {
         }
         let (map, at) = (Arc::make_mut(&mut self.0), cell.map(|x| x + BIAS));
         while !map.region.contains(at) {
-            let region = Region::around(map.region.corner, map.region.level + 1);
-            let mut children: [Node; LANES] = Default::default();
-            children[region.index_of_child(map.region.corner)] = std::mem::take(&mut map.root);
-            (map.root, map.region) = (Node::Branch(Arc::new(children)), region);
+            map.grow();
         }
         map.root.flip(map.region, at);
-        let hash = mix(PartId::new(Part::Cell(cell)).bits());
-        (map.len, map.checksum) = match solid {
-            true => (map.len + 1, map.checksum.wrapping_add(hash)),
-            false => (map.len - 1, map.checksum.wrapping_sub(hash)),
-        };
+        map.count(cell, solid);
         Ok(())
     }
 

@@ -44,9 +44,14 @@ impl<T: Copy + PartialEq> Column<T> {
             self.uniform = value;
             self.rows.clear();
         } else if value != self.get(row) {
-            resize_buffer(&mut self.rows, padded_len(len), self.uniform);
+            self.store_rows(len);
             self.rows[row] = value;
         }
+    }
+
+    /// Makes the column store each of `len` rows, even if they are equal.
+    pub fn store_rows(&mut self, len: usize) {
+        resize_buffer(&mut self.rows, padded_len(len), self.uniform);
     }
 
     /// Resizes the column for `len` particles.

@@ -243,7 +243,8 @@ impl<const N: usize> Particles<N> {
     pub fn compact_columns(&mut self) {
         let len = self.len();
         [&mut self.radii, &mut self.masses].into_iter().for_each(|column| column.compact(0..len));
-        if !self.is_growing {
+        // Only stored rows can grow.
+        if !self.is_growing || (0..len).all(|row| self.contact_radii.get(row) == self.radii.get(row)) {
             self.contact_radii.compact(0..len);
         }
         [&mut self.layers, &mut self.masks].into_iter().for_each(|column| column.compact(0..len));
