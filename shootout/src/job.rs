@@ -48,6 +48,10 @@ pub enum Task {
     Save,
     /// Step and save a scene, and then restore the oldest snapshot.
     Restore,
+    /// Step a scene, and write its world as bytes.
+    Write,
+    /// The same, and then read a world from those.
+    Read,
     /// Spawn bodies one by one, step once and remove them.
     Churn,
     /// Build a mesh of at least `count` triangles.

@@ -98,6 +98,9 @@ pub const TERRAIN: Rows = &[("terrain", 4800)];
 /// This schedule covers a scene's first 240 steps.
 pub const TERRAIN_SCHEDULE: Schedule = RAGDOLLS_SCHEDULE;
 
+#[cfg(feature = "rivals")]
+pub const BYTES: Rows = &[("heap", 7_000)];
+
 pub const WALKERS: Rows = &[("walkers", 10_000), ("walkers-3d", 10_000)];
 
 /// This schedule covers a scene's first 240 steps.

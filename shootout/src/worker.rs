@@ -68,6 +68,9 @@ pub fn serve(job: Job) -> Result<()> {
         Task::Save | Task::Restore => {
             (on_scene!(job, throng_world::rolling_back(settings.threads, job.task == Task::Restore))?, 0)
         }
+        Task::Write | Task::Read => {
+            (on_scene!(job, throng_world::serialising(settings.threads, job.task == Task::Read))?, 0)
+        }
         Task::Watch => return on_scene!(job, throng_world::watch()),
         Task::Build => (building(&job), 0),
         Task::Churn => (Box::new(move || churn(&job)), 0),

@@ -7,7 +7,7 @@ use std::f32::consts::TAU;
 
 use anyhow::{Context, Result, ensure};
 use throng_files::scene::JointKind;
-use throng_scenes::{Kind, Script};
+use throng_scenes::Kind;
 
 use super::{
     Joint, N, geometry,
@@ -54,7 +54,7 @@ fn spun(joint: &Joint, angular_velocity: [f32; 3]) -> SceneDef {
     ];
     let joints = vec![Joint { axis: Some(vector([cos, -sin, 0.0])), ..joint.clone() }];
     let description = Description { gravity: [0.0; N], bodies, joints, ..Description::default() };
-    SceneDef { description, script: Script::None }
+    description.into()
 }
 
 /// Fails unless the furthest that the ball turns from its start is `expected` radians, in every engine.

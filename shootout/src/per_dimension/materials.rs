@@ -7,7 +7,7 @@
 use std::array;
 
 use anyhow::{Context, Result, ensure};
-use throng_scenes::{Kind, Script};
+use throng_scenes::Kind;
 
 use super::{
     N, rivals,
@@ -52,7 +52,7 @@ fn on_a_floor(collider: Collider, height: f32, velocity: [f32; N]) -> SceneDef {
             vec![Collider { friction: FLOOR_COEFFICIENT, restitution: FLOOR_COEFFICIENT, ..slab }],
         ),
     ];
-    SceneDef { description: Description { bodies, ..Description::default() }, script: Script::None }
+    Description { bodies, ..Description::default() }.into()
 }
 
 fn expect_speed(scene: &SceneDef, axis: usize, expected: f32) -> Result<()> {

@@ -25,6 +25,8 @@ pub mod quality;
 #[cfg(feature = "rivals")]
 mod quality_meter;
 #[cfg(feature = "rivals")]
+pub mod rapier_bytes;
+#[cfg(feature = "rivals")]
 mod rapier_triggers;
 #[cfg(feature = "rivals")]
 pub mod rapier_walkers;

@@ -5,7 +5,6 @@ use std::io;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use throng::BodyId;
-use throng_scenes::Script;
 
 use super::{
     N,
@@ -31,7 +30,7 @@ pub struct Push {
 
 impl Replay {
     pub fn scene(&self) -> SceneDef {
-        SceneDef { description: self.description.clone(), script: Script::None }
+        SceneDef::from(self.description.clone())
     }
 
     pub fn pushes_before(&self, step: usize) -> impl Iterator<Item = &Push> {

@@ -69,6 +69,29 @@ pub fn progress(scene: &SceneDef, places: impl Iterator<Item = ([f32; N], bool)>
     [standing, (1000.0 * distance) as u64]
 }
 
+/// Makes a contender that steps a world and times writing it as bytes or, with `times_reading`, making a
+/// world of those. A frame's result is their number.
+pub fn serialising(scene: &SceneDef, threads: Threads, times_reading: bool) -> Result<Box<dyn Contender>> {
+    let (mut world, time_step) = (scene.build()?, scene.description.time_step);
+    world.set_threads(threads);
+    Ok(Box::new(move || {
+        world.step(time_step).expect("few boxes overlap");
+        let read = |bytes: &[u8]| super::engine::World::from_bytes(bytes).expect("it was just written");
+        time_bytes(|| world.to_bytes(), times_reading.then_some(read))
+    }))
+}
+
+/// Times `write` or, if there is one, `read` on its result. Dropping what they return is not timed.
+pub fn time_bytes<T>(write: impl FnOnce() -> Vec<u8>, read: Option<impl FnOnce(&[u8]) -> T>) -> Frame {
+    let mut start = Instant::now();
+    let bytes = write();
+    let _world = black_box(read.map(|read| {
+        start = Instant::now();
+        read(&bytes)
+    }));
+    Frame { time: start.elapsed(), result: [bytes.len() as u64, 0] }
+}
+
 /// Makes a contender that steps a world and saves it into a ring of snapshots. It times the save or, with
 /// `times_restore`, a restore of the oldest snapshot. That restore is then undone, so that the world goes on.
 pub fn rolling_back(scene: &SceneDef, threads: Threads, times_restore: bool) -> Result<Box<dyn Contender>> {

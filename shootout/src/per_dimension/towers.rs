@@ -1,7 +1,5 @@
 //! Towers of small blocks, which soft contacts hold up only at many sub-steps.
 
-use throng_scenes::Script;
-
 use super::{
     N,
     parts::{cuboid, dynamic, falling, floor},
@@ -41,5 +39,5 @@ pub fn scene(count: usize, scale: f32) -> SceneDef {
     });
     let description = falling(towers.chain([floor(scale * SPACING * (columns + 8) as f32)]));
     let gravity = description.gravity.map(|part| part * scale);
-    SceneDef { description: Description { gravity, sleep: false, ..description }, script: Script::None }
+    Description { gravity, sleep: false, ..description }.into()
 }

@@ -65,6 +65,8 @@ enum Section {
     Rays,
     /// Saving and restoring a world, beside cloning Rapier's
     Rollback,
+    /// Writing a world as bytes and reading it, beside Rapier
+    Bytes,
     /// Ball pits, beside the rivals and our textbook baseline
     Particles,
     /// Larger pits, and their memory
@@ -98,6 +100,7 @@ impl Options {
                 Section::Characters => characters::walkers(self),
                 Section::Rays => rigid::rays(self),
                 Section::Rollback => rollback::snapshots(self),
+                Section::Bytes => rollback::bytes(self),
                 Section::Particles => pits::pits(self),
                 Section::Crowds => large_pits::counts(self),
                 Section::SixtyHz => large_pits::most_at_60_hz(self),
