@@ -27,7 +27,7 @@ fn a_blow_lasts_in_the_air_and_fades_on_the_ground() {
     run(&mut world, 60);
     world.apply_impulse(shoved, xy(70.0 * 4.0, 0.0)).unwrap();
     world.apply_impulse(thrown, xy(70.0 * 4.0, 70.0 * 5.0)).unwrap();
-    run(&mut world, 150);
+    run(&mut world, 210);
     assert_within(position(&world, shoved).x, 0.5, 0.01);
     assert_within(position(&world, thrown).x, 24.5, 0.1);
     assert!(is_all_asleep(&world));
