@@ -67,6 +67,14 @@ fn every_listed_scene_runs_and_draws() {
             assert!(has_particles, "{name} has no blue");
             continue;
         }
+        if name.starts_with("walkers") {
+            let mut colours = picture.pixels().iter().map(|pixel| [pixel.red(), pixel.green(), pixel.blue()]);
+            assert!(
+                colours.any(|colour| matches!(colour, [0..120, 161..=255, 161..=255])),
+                "{name} has no cyan"
+            );
+            continue;
+        }
         assert!(picture.pixels().iter().any(|pixel| pixel.red() > 200), "{name}");
         if name.starts_with("trigger") || ["swirl", "planets"].contains(&name) {
             assert!(picture.pixels().iter().any(|pixel| pixel.green() > 200), "{name}");
