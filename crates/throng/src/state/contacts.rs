@@ -292,6 +292,19 @@ impl<const N: usize, D: Geometry<N>> Contacts<N, D> {
         self.merge(touches);
     }
 
+    /// Call last in a step. A pair with a level may touch through another contact than it did before, and must
+    /// not enter again.
+    pub fn link_to_earlier_touches(&mut self) {
+        let [now, before] = &mut self.buffers;
+        let before = &before[..self.lens[1]];
+        for contact in now[..self.lens[0]].iter_mut().filter(|it| it.touches() & !it.was_touching()) {
+            let first = before.partition_point(|old| old.key < contact.key.pair());
+            if before[first..].iter().take_while(|old| old.is_of_same_pair(contact)).any(Contact::touches) {
+                contact.previous_status = ContactStatus::Touching;
+            }
+        }
+    }
+
     /// The current contacts of a collider that touch and are awake. The first call after a step passes over
     /// all contacts once.
     pub fn touching(&self, collider: u32) -> impl Iterator<Item = &Contact<N, D>> {

@@ -4,7 +4,7 @@ use throng_exec::clone_by_field;
 
 use super::{Overrides, State};
 use crate::{
-    base::{Floats, MIN_TIME_STEP, StateHasher},
+    base::{Floats, MIN_TIME_STEP, StateHasher, check::MAX_LENGTH},
     geometry::Geometry,
     math::{
         self,
@@ -86,8 +86,13 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
                 view.hot.velocity.get(view.lane()),
                 view.cold.angular_velocity.get(view.lane()),
             ));
-            let travel = between(self.bodies.precise_position(row), to_f64(position));
+            let mut travel = between(self.bodies.precise_position(row), to_f64(position));
             let turn = D::turn_between(view.pose().rotation, rotation);
+            // Whatever followed a body along so long a path would overflow, so it jumps there.
+            if travel.iter().any(|part| part.abs() > f64::from(MAX_LENGTH)) {
+                self.bodies.set_precise_position(row, to_f64(position));
+                travel = [0.0; N];
+            }
             self.bodies.set_velocities(
                 row,
                 to_f32(math::scale(travel, 1.0 / f64::from(dt))),
