@@ -1,6 +1,7 @@
 //! Characters: telling them what to do, and reading what they have met.
 
 use throng_exec::{greater, ieee};
+use throng_pairs::Aabb;
 
 use super::{Body, Dim, Hull, N, Pose, QueryFilter, Shape, World, levels::check_fit};
 use crate::{
@@ -23,6 +24,8 @@ const ROOM_PER_SIZE: f64 = 1.0 / 32.0;
 struct Overlap {
     depth: f64,
     lift: f64,
+    /// The height of the tallest body that would have to be pushed away, and which the others leave out.
+    headroom: f64,
 }
 
 /// A solid that a character has met.
@@ -194,7 +197,7 @@ impl World {
 
     /// Changes the shape of a character's solid, to crouch or to stand up, and moves the body so that the
     /// solid's sole stays where it is. Returns false, and changes nothing, if there is no room for the new
-    /// shape.
+    /// shape. A loose body that is lighter than the character is pushed away, if there is room for that too.
     ///
     /// The mass follows the shape unless the body has been [given one](Body::mass).
     pub fn try_set_shape(&mut self, collider: ColliderId, shape: Shape) -> Result<bool, Error> {
@@ -219,7 +222,9 @@ impl World {
             // A wider foot needs lifting out of a slope.
             let on_sole = add_scaled(start, up, sole(&new) - sole(&old));
             let end = add_scaled(on_sole, up, overlaps(&new, on_sole)?.lift);
-            if overlaps(&new, end)?.depth > overlaps(&old, start)?.depth + ROOM_PER_SIZE * limits.skin.size {
+            let (before, after) = (overlaps(&old, start)?, overlaps(&new, end)?);
+            let depth = greater(after.depth, overlaps(&new, add_scaled(end, up, after.headroom))?.depth);
+            if depth > before.depth + ROOM_PER_SIZE * limits.skin.size {
                 return Ok(false);
             }
             self.state.keep_awake(body.0.slot);
@@ -250,9 +255,20 @@ impl World {
                 && colliders.surfaces.get(slot).one_way.is_none()
         };
         let filter = QueryFilter::new().mask(own.filter.mask).predicate(&stops);
-        let mut worst = Overlap { depth: 0.0, lift: 0.0 };
+        let mut worst = Overlap { depth: 0.0, lift: 0.0, headroom: 0.0 };
+        let inverse_mass = |body: u32| {
+            let view = self.state.bodies.view(body);
+            view.cold.inverse_mass.get(view.lane())
+        };
         Query::new(&self.state, &filter)?.penetrations(hull, Skin { width: 0.0, ..limits.skin }, |found| {
             let rise = dot(found.normal, limits.up);
+            let owner = colliders.pool[found.target.0].body;
+            let is_loose = self.state.bodies.pool[owner].kind == BodyKind::Dynamic && !joints.has_any(owner);
+            if is_loose && rise < limits.min_rise && inverse_mass(owner) > inverse_mass(body) {
+                let Aabb { min, max } = self.state.placed_bounds(colliders.pool.row(found.target.0));
+                let height = dot(between(to_f64(min), to_f64(max)), limits.up.map(f64::abs));
+                return worst.headroom = greater(height, worst.headroom);
+            }
             worst.depth = greater(found.depth, worst.depth);
             if rise >= limits.min_rise {
                 worst.lift = greater(found.depth / rise, worst.lift);

@@ -47,6 +47,10 @@ pub(super) struct Intent<const N: usize> {
     pub damping: f64,
     pub mass: f64,
     pub course: Course<N>,
+    /// What a character under this one adds to its velocity by jumping.
+    lift: Point<N>,
+    /// Whether one that stands on this has met a ceiling.
+    pub is_held_down: bool,
     /// These three are the body's, from before the step changed them.
     pub sleep_time: f32,
     velocity: [f32; N],
@@ -154,6 +158,8 @@ impl<const N: usize> Intent<N> {
             damping: cold.damping.get(lane)[0].into(),
             mass: 1.0 / greater(inverse_mass, f32::MIN_POSITIVE.into()),
             course: Course { stance: Stance::Airborne, drift: [0.0; N], passive: [0.0; N], travel: [0.0; N] },
+            lift: [0.0; N],
+            is_held_down: false,
             sleep_time: hot.sleep_time.get(lane),
             velocity,
             force,
@@ -197,6 +203,25 @@ impl<const N: usize> Intent<N> {
         let is_unknown = record.is_placed && dot(drift, up) <= 0.0;
         let stance = if is_unknown { Stance::Unknown } else { Stance::Airborne };
         course(stance, drift, math::scale(math::add(self.drift, drift), 0.5))
+    }
+
+    /// The collider that it stands on.
+    pub fn footing(&self) -> Option<u32> {
+        let ground = self.ground.filter(|_| matches!(self.course.stance, Stance::Standing(_)));
+        ground.map(|ground| ground.colliders[1])
+    }
+
+    /// Makes a standing character go up with the one at the `foot` of its stack, or stop if that is held
+    /// down.
+    pub fn rise_with(&mut self, foot: &Self, dt: f64) {
+        let (up, travel) = (self.limits.up, foot.course.passive);
+        let Some(ground) = self.ground.as_mut().filter(|_| dot(travel, up) > 0.0) else { return };
+        let speed = if foot.is_held_down { 0.0 } else { dot(travel, up) / dt };
+        let lift = math::scale(up, speed - dot(to_f64(ground.velocity), up));
+        self.lift = math::mul(bounded(lift), self.freedom);
+        ground.velocity = to_f32(math::add(to_f64(ground.velocity), self.lift));
+        self.course.passive = bounded(add_scaled(self.course.passive, self.lift, dt));
+        self.course.travel = bounded(add_scaled(self.course.travel, self.lift, dt));
     }
 
     /// The velocity at which a standing character means to go along its ground.
@@ -247,9 +272,9 @@ impl<const N: usize> Intent<N> {
         }
     }
 
-    /// The velocity with which it ended the last step.
+    /// The velocity with which it ended the last step, and any lift.
     pub fn last_velocity(&self) -> Point<N> {
-        bounded(to_f64(self.velocity))
+        bounded(math::add(to_f64(self.velocity), self.lift))
     }
 
     pub fn steer_proxy<D: Geometry<N>>(&self, state: &mut State<N, D>, row: usize, dt: f32) {

@@ -17,6 +17,8 @@ mod intent;
 mod neighbours;
 mod surroundings;
 
+use std::iter;
+
 use throng_exec::{List, grow_to};
 
 pub(crate) use self::intent::{skin_of, up_of};
@@ -29,12 +31,15 @@ use crate::{
     base::{MIN_TIME_STEP, StepContext, StepStats},
     geometry::Geometry,
     math,
-    mover::MoverBuffers,
+    mover::{MoverBuffers, Stance},
     solver::ForceField,
-    state::{Contact, PairKey, SolverSet, State},
+    state::{Contact, PairKey, Roles, SolverSet, State},
 };
 
 const CHARACTERS_PER_JOB: usize = 64;
+
+/// The most characters that one can jump with, standing on each other.
+const MAX_STACK: usize = 16;
 
 #[derive(Default)]
 struct JobOutput<const N: usize, D: Geometry<N>> {
@@ -64,16 +69,39 @@ impl<const N: usize, D: Geometry<N>> CharacterStage<N, D> {
 
     /// Gives the proxies their velocities. Call it again after bodies have woken.
     pub fn steer(&mut self, state: &mut State<N, D>, field: &ForceField<N>, dt: f32) {
-        for row in self.intents.len()..state.characters.moving_count() {
-            let intent = Intent::new(state, field, row, dt);
-            if dt >= MIN_TIME_STEP {
-                intent.steer_proxy(state, row, dt);
+        let rows = self.intents.len()..state.characters.moving_count();
+        if rows.is_empty() {
+            return;
+        }
+        self.intents.extend(rows.clone().map(|row| Intent::new(state, field, row, dt)));
+        self.intents.fit_capacity();
+        if dt < MIN_TIME_STEP {
+            return;
+        }
+        for row in rows.clone().filter(|&row| state.characters.records[row].ceiling.is_some()) {
+            self.leaper_under(state, row).into_iter().for_each(|foot| self.intents[foot].is_held_down = true);
+        }
+        for row in rows {
+            if let Some(foot) = self.leaper_under(state, row).map(|foot| self.intents[foot]) {
+                self.intents[row].rise_with(&foot, dt.into());
             }
-            self.intents.push(intent);
+            self.intents[row].steer_proxy(state, row, dt);
         }
-        if !self.intents.is_empty() {
-            self.intents.fit_capacity();
-        }
+    }
+
+    /// The row of the character at the foot of the stack that the one in a row stands on, if that is in the
+    /// air.
+    fn leaper_under(&self, state: &State<N, D>, row: usize) -> Option<usize> {
+        let State { colliders, characters, .. } = state;
+        let carrier = |&row: &usize| {
+            let ground = colliders.pool.row(self.intents[row].footing()?);
+            let is_character = colliders.pair_filters[ground].filter.roles.has(Roles::CHARACTER);
+            is_character
+                .then(|| characters.row(colliders.owners[ground]))?
+                .filter(|&row| row < self.intents.len())
+        };
+        let foot = iter::successors(Some(row), carrier).skip(1).take(MAX_STACK).last()?;
+        matches!(self.intents[foot].course.stance, Stance::Airborne).then_some(foot)
     }
 
     /// Undoes [`CharacterStage::steer`], for a step that has failed.

@@ -7,7 +7,6 @@ use crate::{
     base::Floats,
     geometry::Geometry,
     math::vector64::{Point, negate, to_f32},
-    mover::Stance,
     state::{NONE, PairKey, Roles, SolverSet, State, Tread, pair_key},
 };
 
@@ -110,7 +109,7 @@ impl<const N: usize, D: Geometry<N>> Neighbours<N, D> {
         treads.reserve_for(intents.len());
         for (intent, _) in intents.iter().zip(self.is_coupled.iter()).filter(|&(_, &is_coupled)| is_coupled) {
             let is_dynamic = |&slot: &u32| has_role(state, state.colliders.pool.row(slot), Roles::DYNAMIC);
-            let ground = standing_on(intent).filter(is_dynamic);
+            let ground = intent.footing().filter(is_dynamic);
             let velocity = ground.map_or([0.0; N], |_| to_f32(negate(intent.stride_velocity())));
             treads.extend(solid_rows(state, intent.body).map(|row| Tread {
                 collider: state.colliders.proxies[row].slot(),
@@ -135,13 +134,8 @@ fn character_first<const N: usize, D: Geometry<N>>(state: &State<N, D>, pair: Pa
     [[a, b], [b, a]].into_iter().find(|rows| has_role(state, rows[0], Roles::CHARACTER))
 }
 
-fn standing_on<const N: usize>(intent: &Intent<N>) -> Option<u32> {
-    let ground = intent.ground.filter(|_| matches!(intent.course.stance, Stance::Standing(_)));
-    ground.map(|ground| ground.colliders[1])
-}
-
 /// Whether the solid in a row is one-way, and not what a character stands on.
 fn passes<const N: usize, D: Geometry<N>>(state: &State<N, D>, intent: &Intent<N>, row: usize) -> bool {
     let slot = state.colliders.proxies[row].slot();
-    state.colliders.surfaces.get(slot).one_way.is_some() && standing_on(intent) != Some(slot)
+    state.colliders.surfaces.get(slot).one_way.is_some() && intent.footing() != Some(slot)
 }

@@ -223,3 +223,18 @@ fn with_a_locked_axis_it_jumps_as_high_and_does_not_move_along_that() {
     (0..10).for_each(|_| world.step(0.05).unwrap());
     assert_close(position(&world, body), widen(xy(0.0, HALF_HEIGHT + 1.25)), 1e-3);
 }
+
+#[test]
+fn it_stands_up_under_a_light_box_but_not_under_a_heavy_one_or_where_that_has_no_room() {
+    for (mass, ceiling, has_room) in [(2.0, 9.0, true), (200.0, 9.0, false), (2.0, 1.9, false)] {
+        let (mut world, _) =
+            world_on(&[block([-8.0, 8.0], [-1.0, 0.0]), block([-8.0, 8.0], [ceiling, 10.0])]);
+        let body = spawn(&mut world, standing_at(0.0, -0.5), Collider::cuboid([0.4; N]));
+        spawn(&mut world, Body::dynamic().position(xy(0.0, 1.0)).mass(mass), Collider::cuboid([0.2; N]));
+        run(&mut world, 60);
+        let tall = Shape::Cuboid { half_extents: xyz(0.4, HALF_HEIGHT, 0.4) };
+        assert_eq!(world.try_set_shape(collider_of(&world, body), tall), Ok(has_room));
+        run(&mut world, 120);
+        assert_close(position(&world, body), widen(xy(0.0, if has_room { HALF_HEIGHT } else { 0.4 })), 0.05);
+    }
+}

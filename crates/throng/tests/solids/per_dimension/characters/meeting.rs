@@ -65,3 +65,24 @@ fn a_crowd_that_is_spawned_on_one_spot_spreads_and_one_that_converges_keeps_its_
         }
     }
 }
+
+#[test]
+fn it_jumps_as_high_with_two_others_on_its_head_until_a_ceiling_stops_them() {
+    for (ceiling, expected) in [(20.0, 1.25), (6.0, 0.6)] {
+        let (mut world, _) =
+            world_on(&[block([-8.0, 8.0], [-1.0, 0.0]), block([-8.0, 8.0], [ceiling, 30.0])]);
+        let stack = [0.0, 1.85, 3.7].map(|y| spawn(&mut world, standing_at(0.0, y), figures()[1].clone()));
+        run(&mut world, 90);
+        world.jump(stack[0], 5.0).unwrap();
+        let mut peak = 0.0;
+        for _ in 0..150 {
+            run(&mut world, 1);
+            peak = throng_exec::greater(peak, sole(&world, stack[0]));
+            assert!(sole(&world, stack[2]) + 1.8 < ceiling + 0.01);
+        }
+        assert_within(peak, expected, 0.2 * (1.3 - expected));
+        for (body, y) in stack.into_iter().zip([0.0, 1.8, 3.6]) {
+            assert_close(position(&world, body), widen(xy(0.0, y + HALF_HEIGHT)), 0.01);
+        }
+    }
+}
