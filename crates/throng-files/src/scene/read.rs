@@ -50,6 +50,9 @@ struct Census {
 /// Reads a scene of either dimension and any version, and migrates it to the newest version.
 pub fn read(text: &str) -> Result<AnyDescription, Unreadable> {
     let original = text.trim_start_matches('\u{FEFF}');
+    if original.trim().is_empty() {
+        return Err(Unreadable::Malformed("the file is empty".into()));
+    }
     let source = Source { original, snake_case: case::to_snake_case(original) };
     let Header { version, dimensions } = source.parse()?;
     if !(1..=VERSION).contains(&version) {

@@ -6,7 +6,7 @@ use super::{Collision, N, World};
 use crate::{
     base::{BodyId, Error},
     math::{self, vector64::to_f32},
-    query::{MAX_POINTS, PointFinder, for_each_contact},
+    query::{MAX_POINTS, PointFinder, for_each_contact, merge_alike},
 };
 
 /// Where two solids touch along one normal. Two convex solids have one manifold. A solid that lies in a
@@ -57,6 +57,7 @@ impl World {
                 contacts
                     .retain(|contact| contact.key.slots().iter().all(|&slot| colliders.pool.is_live(slot)));
                 contacts.sort_unstable_by_key(|contact| contact.key);
+                merge_alike(&mut contacts);
                 for contact in contacts.drain(..) {
                     let corners = finder.points_of(&self.state, &contact);
                     let points = std::array::from_fn(|index| {

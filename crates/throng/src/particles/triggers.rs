@@ -139,9 +139,12 @@ impl<const N: usize> ParticleTriggers<N> {
             margin = sweeps.swing(state, trigger) + self.max_travel;
         }
         self.candidates.clear();
-        particles.query_aabb(expanded(bounds, margin), |particle| {
-            self.candidates
-                .extend(particles.passes_filter(particle, layers, mask).then_some(particle as u32));
+        let bounds = expanded(bounds, margin);
+        particles.query_aabb(bounds, |particle| {
+            // Which others the index visits depends on its history, and a test of a far one may overflow.
+            let own = Aabb::around(particles.positions()[particle], [2.0 * particles.radii.get(particle); N]);
+            let is_candidate = own.overlaps(&bounds) && particles.passes_filter(particle, layers, mask);
+            self.candidates.extend(is_candidate.then_some(particle as u32));
         });
         self.candidates.fit_capacity();
         self.add_overlapping_candidates(simd, state, trigger);

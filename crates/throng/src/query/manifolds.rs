@@ -51,6 +51,26 @@ pub(crate) fn for_each_contact<const N: usize, D: Geometry<N>>(
     search.expect("a world's boxes are valid");
 }
 
+/// Sums up those of the sorted `contacts` that are of one pair and face the same way. Within a step of the
+/// exact solver, one manifold may pass from one contact to another.
+pub(crate) fn merge_alike<const N: usize, D: Geometry<N>>(contacts: &mut Vec<Contact<N, D>>) {
+    let mut len = 0;
+    for index in 0..contacts.len() {
+        let next = contacts[index];
+        let mut of_pair = contacts[..len].iter_mut().rev().take_while(|kept| kept.is_of_same_pair(&next));
+        let is_alike = |kept: &Contact<N, D>| {
+            kept.part == next.part && f64::from(dot(kept.normal, next.normal)) > FLAT_COSINE
+        };
+        if let Some(kept) = of_pair.find(|kept| is_alike(kept)) {
+            *kept = Contact::summary(&[*kept, next]);
+        } else {
+            contacts[len] = next;
+            len += 1;
+        }
+    }
+    contacts.truncate(len);
+}
+
 #[derive(Default)]
 pub(crate) struct PointFinder<const N: usize> {
     faces: [Face<N>; 2],

@@ -24,7 +24,7 @@ use throng_pairs::Aabb;
 
 pub use self::filter::QueryFilter;
 pub(crate) use self::{
-    manifolds::{MAX_POINTS, PointFinder, for_each_contact},
+    manifolds::{MAX_POINTS, PointFinder, for_each_contact, merge_alike},
     penetrations::Depth,
 };
 use crate::{

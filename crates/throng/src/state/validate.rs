@@ -325,6 +325,10 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
             ensure!(is_sound, "particle {slot} has a position or a velocity that is not finite");
             let has_size = particles.radii.get(row) > 0.0 && particles.masses.get(row) > 0.0;
             ensure!(has_size, "particle {slot} has no radius, or no mass");
+            ensure!(
+                particles.is_growing || particles.contact_radii.get(row) == particles.radii.get(row),
+                "particle {slot} has shrunk, but is not growing back"
+            );
         }
         Ok(())
     }

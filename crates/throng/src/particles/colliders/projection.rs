@@ -165,7 +165,9 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
                 // right side of every static collider.
                 let zero = wide::splat(range.simd, [0.0; N]);
                 motion.displacement = wide::select(is_stuck | is_uncovered, zero, motion.displacement);
-                motion.velocity = wide::select(is_stuck | is_uncovered, zero, motion.velocity);
+                // A collider may move so fast that what it passes on has overflowed.
+                let is_finite = math::sum(wide::abs(motion.velocity)).simd_le(f32::MAX);
+                motion.velocity = wide::select(is_stuck | is_uncovered | !is_finite, zero, motion.velocity);
                 return distance - motion.radius;
             }
             let wider = wide::min(length_squared.sqrt() * 2.0, f32x8::splat(range.simd, MAX_LENGTH));
