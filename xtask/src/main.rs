@@ -31,9 +31,8 @@ enum Chore {
         /// keeps under 90% of its speed
         #[arg(long, value_name = "REVISION|WORKER", conflicts_with = "chipmunk")]
         against: Option<String>,
-        /// Tables (pairs, indexes, steps, rigid, rays, rollback, particles and, but for `--against`, quality,
-        /// crowds, sixty-hz, scale, threads, memory), `--only NAMES`, `--counts COUNTS`, `--dimensions N` and
-        /// `--max-count N`
+        /// Tables (docs/performance.md lists them, under Method), `--only NAMES`, `--counts COUNTS`,
+        /// `--dimensions N` and `--max-count N`
         #[arg(allow_hyphen_values = true)]
         rest: Vec<String>,
     },

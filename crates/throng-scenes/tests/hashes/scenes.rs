@@ -20,14 +20,19 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 }
 
 /// The state hash of a scene of `count` bodies or particles after `steps` steps. `after_step` sees every
-/// step.
+/// step. Halfway, the scene is turned into a snapshot's bytes, and goes on from those.
 pub fn hash(name: &str, count: usize, steps: usize, mut after_step: impl FnMut(&dyn Simulation)) -> u64 {
     let scene = match EXTRA.iter().find(|scene| scene.0 == name) {
         Some(&(_, dimensions, make)) => make(dimensions, count),
         None => BUILT_IN.iter().find(|scene| scene.name == name).expect("the name is known").make(count, 1),
     };
     let mut simulation = scene.start(&Settings::default()).expect("the scene is valid");
-    for _ in 0..steps {
+    for step in 0..steps {
+        if step == steps / 2 {
+            let bytes = simulation.to_snapshot().expect("the world is within the limits");
+            let resumed = AnyScene::from_snapshot(&bytes).expect("the bytes are valid");
+            simulation = resumed.start(&Settings::default()).expect("the scene is valid");
+        }
         simulation.steer().and_then(|()| simulation.step()).expect("the scene stays under the pair limit");
         after_step(&*simulation);
     }
