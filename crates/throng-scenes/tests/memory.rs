@@ -226,7 +226,8 @@ fn a_finder_takes_under_100_bytes_a_box(threads: &Threads) {
     }
 }
 
-/// The scene's own tables of handles, positions, velocities and overlap counts are not counted.
+/// The scene's own tables are not counted: its handles, positions, velocities and overlap counts, and the
+/// handles, radii and indexes of its dots.
 fn a_world_takes_under_400_bytes_a_body(threads: &Threads) {
     for count in [10_000, 40_000, 66_000] {
         let warm = || {
@@ -234,7 +235,8 @@ fn a_world_takes_under_400_bytes_a_body(threads: &Threads) {
             (0..5).for_each(|_| simulation.step().unwrap());
             simulation
         };
-        let bytes = HEAP.measure(warm).1.kept_bytes / count - (size_of::<BodyId>() + 8 + 8 + 4);
+        let own_tables = (size_of::<BodyId>() + 8 + 8 + 4) + (size_of::<BodyId>() + 4 + 8);
+        let bytes = HEAP.measure(warm).1.kept_bytes / count - own_tables;
         assert!(bytes <= 400, "{count}: {bytes}");
     }
 }

@@ -24,6 +24,9 @@ impl Roster {
     pub fn of(world: &World) -> Result<Self, Error> {
         let mut roster = Self::default();
         world.bodies().try_for_each(|body| roster.add(world, body))?;
+        roster.dots.shrink_to_fit();
+        roster.radii.shrink_to_fit();
+        roster.indexes.shrink_to_fit();
         Ok(roster)
     }
 

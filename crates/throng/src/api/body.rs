@@ -4,7 +4,7 @@ use super::{Angular, Dim, N, Orientation, Rotation};
 use crate::{
     base::{Error, Floats, check},
     math::Dimension,
-    state::{BodyKind, BodyRecord, CharacterRecord, Gait, State},
+    state::{BodyKind, BodyRecord, CharacterRecord, Gait, RotationLocks, State},
 };
 
 /// The description of a body to [spawn](super::World::spawn). By default it is enabled, at rest and unrotated
@@ -162,7 +162,7 @@ impl Body {
     pub(super) fn insert(&self, state: &mut State<N, Dim>) -> u32 {
         let Self { kind, enabled, user_data, locks, bullet, can_sleep, .. } = *self;
         let slot = state.bodies.insert(BodyRecord {
-            locks,
+            locks: RotationLocks::new(locks),
             bullet,
             can_sleep,
             ..BodyRecord::new(kind, enabled, user_data)

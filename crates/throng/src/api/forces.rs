@@ -6,6 +6,7 @@ use super::{Angular, Dim, N, World};
 use crate::{
     base::{BodyId, Error, Floats, check},
     math::{self, Dimension},
+    state::RotationLocks,
 };
 
 /// Whether a push lasts through the next step, as a force, or acts at once, as an impulse.
@@ -53,7 +54,7 @@ impl World {
 
     /// See [`Body::rotation_locked`](super::Body::rotation_locked).
     pub fn is_rotation_locked(&self, body: BodyId) -> Result<bool, Error> {
-        self.body_record(body).map(|record| record.locks == [true; 3])
+        self.body_record(body).map(|record| record.locks.axes() == [true; 3])
     }
 
     /// Locks or frees the rotation. Locking it stops the body turning.
@@ -79,7 +80,8 @@ impl World {
     }
 
     pub(crate) fn set_locks(&mut self, body: BodyId, locks: [bool; 3]) -> Result<(), Error> {
-        let before = std::mem::replace(&mut self.body_record_mut(body)?.locks, locks);
+        let before =
+            std::mem::replace(&mut self.body_record_mut(body)?.locks, RotationLocks::new(locks)).axes();
         if before != locks {
             self.state.mass_changed(body.0.slot);
             let (cold, lane) = self.cold_mut(body)?;

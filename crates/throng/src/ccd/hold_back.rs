@@ -174,7 +174,7 @@ pub(super) fn move_back<const N: usize, D: Geometry<N>>(
     // The angular velocity turns back with the body, which keeps the energy of an asymmetric one. It has `N`
     // components only in 3D.
     let mut spin = cold.angular_velocity.get(lane);
-    let is_locked = bodies.pool[bodies.slots[row]].locks.contains(&true);
+    let is_locked = bodies.pool[bodies.slots[row]].locks.any();
     if end.rotation != reached.rotation {
         if let (Ok(vector), false) = (<[f32; N]>::try_from(spin.floats()), is_locked) {
             let turn = D::rotation_by(D::turn_between(reached.rotation, end.rotation));

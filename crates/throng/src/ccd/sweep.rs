@@ -342,7 +342,7 @@ impl<'a, const N: usize, D: Geometry<N>> Sweeper<'a, N, D> {
     ) -> (Placement<N, D>, bool) {
         let bodies = &self.state.bodies;
         let end = carrier.carry(at, time);
-        if carrier.turns() && bodies.pool[bodies.slots[body]].locks.contains(&true) {
+        if carrier.turns() && bodies.pool[bodies.slots[body]].locks.any() {
             (Placement { rotation: at.rotation, ..end }, false)
         } else {
             (end, true)

@@ -16,7 +16,7 @@ impl Body {
 impl World {
     /// See [`Body::locked_axes`].
     pub fn locked_axes(&self, body: BodyId) -> Result<[bool; 3], Error> {
-        self.body_record(body).map(|record| record.locks)
+        self.body_record(body).map(|record| record.locks.axes())
     }
 
     /// Locks or frees each axis. Locking one stops the body turning about it.

@@ -34,6 +34,25 @@ impl BodyKind {
     }
 }
 
+/// Whether rotation is locked about each axis of the world. In 2D all three are equal. They are bits, which
+/// keeps a [`BodyRecord`] at 24 bytes.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct RotationLocks(u8);
+
+impl RotationLocks {
+    pub fn new([x, y, z]: [bool; 3]) -> Self {
+        Self(u8::from(x) | u8::from(y) << 1 | u8::from(z) << 2)
+    }
+
+    pub fn axes(self) -> [bool; 3] {
+        [1, 2, 4].map(|bit| self.0 & bit != 0)
+    }
+
+    pub fn any(self) -> bool {
+        self.0 != 0
+    }
+}
+
 /// The data of a body that steps seldom read. It is stored by slot.
 #[derive(Clone, Copy)]
 pub(crate) struct BodyRecord {
@@ -44,8 +63,7 @@ pub(crate) struct BodyRecord {
     pub kind: BodyKind,
     pub enabled: bool,
     pub asleep: bool,
-    /// Whether rotation is locked about each axis of the world. In 2D all three are equal.
-    pub locks: [bool; 3],
+    pub locks: RotationLocks,
     pub bullet: bool,
     pub can_sleep: bool,
     pub has_translation_lock: bool,
@@ -62,7 +80,7 @@ impl BodyRecord {
             kind,
             enabled,
             asleep: false,
-            locks: [false; 3],
+            locks: RotationLocks::default(),
             bullet: false,
             can_sleep: true,
             has_translation_lock: false,

@@ -292,8 +292,8 @@ impl<const N: usize, D: Geometry<N>> Contacts<N, D> {
         self.merge(touches);
     }
 
-    /// Call last in a step. A pair with a level may touch through another contact than it did before, and must
-    /// not enter again.
+    /// Call last in a step. A pair with a level may touch through another contact than it did before, and
+    /// must not enter again.
     pub fn link_to_earlier_touches(&mut self) {
         let [now, before] = &mut self.buffers;
         let before = &before[..self.lens[1]];

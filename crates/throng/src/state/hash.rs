@@ -79,7 +79,7 @@ fn add_bodies<const N: usize, D: Geometry<N>>(hash: &mut StateHasher, bodies: &B
             kind,
             enabled,
             asleep,
-            locks: [x, y, z],
+            locks,
             bullet,
             can_sleep,
             collider_count,
@@ -90,6 +90,7 @@ fn add_bodies<const N: usize, D: Geometry<N>>(hash: &mut StateHasher, bodies: &B
         } = pool[slot];
         hash.pair(slot, collider_count);
         hash.word(kind as u64);
+        let [x, y, z] = locks.axes();
         hash.flags([!can_sleep, enabled, asleep, x, y, z, bullet]);
 
         let (HotBlock { position, velocity, sleep_time, residual, dynamic: _ }, lane) = bodies.hot(row);

@@ -2,7 +2,7 @@
 
 use throng_exec::ieee;
 
-use super::{BodyKind, BodyRecord, State};
+use super::{BodyKind, State};
 use crate::{
     base::Floats,
     geometry::{Geometry, MassProperties},
@@ -95,7 +95,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
 
     pub fn update_mass(&mut self, body: u32) {
         ieee(|| {
-            let BodyRecord { kind, locks, .. } = self.bodies.pool[body];
+            let (kind, locks) = (self.bodies.pool[body].kind, self.bodies.pool[body].locks.axes());
             let dynamic = kind.has_mass();
             let MassProperties { mass, center, second } =
                 if dynamic { self.solver_mass_properties(body) } else { MassProperties::NONE };

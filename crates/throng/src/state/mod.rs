@@ -46,7 +46,7 @@ pub(crate) use self::parts::Vacancies;
 pub(crate) use self::{
     attractor::{AttractorRecord, Falloff},
     blocks::{BodyView, ColdBlock, HotBlock},
-    bodies::{Bodies, BodyRecord},
+    bodies::{Bodies, BodyRecord, RotationLocks},
     characters::{CharacterRecord, Characters, Gait, TouchRecord, Tread},
     colliders::{ColliderRecord, Colliders, Material},
     contact_key::ContactKey,

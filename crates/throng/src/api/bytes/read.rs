@@ -173,7 +173,7 @@ fn check_body(body: &Body) -> Result<(), Error> {
 fn add_body(state: &mut State, body: &Body) {
     let slot = state.bodies.insert(BodyRecord {
         asleep: body.asleep,
-        locks: body.rotation_locks,
+        locks: state::RotationLocks::new(body.rotation_locks),
         bullet: body.bullet,
         can_sleep: body.can_sleep,
         ..BodyRecord::new(body.kind.into(), body.enabled, body.user_data)

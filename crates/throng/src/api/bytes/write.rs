@@ -172,7 +172,7 @@ fn body(state: &State, slot: u32) -> Body {
         damping: cold.damping.get(lane),
         gravity_scale: cold.gravity_scale.get(lane),
         mass: state.given_masses.get(slot),
-        rotation_locks: locks,
+        rotation_locks: locks.axes(),
         enabled,
         bullet,
         can_sleep,

@@ -76,7 +76,7 @@ fn body(state: &State<N, Dim>, slot: u32) -> keys::Body {
         angular_damping: cold.damping.get(lane)[1],
         gravity_scale: cold.gravity_scale.get(lane),
         mass: state.given_masses.get(slot),
-        rotation_locked: convert::lock_key(record.locks),
+        rotation_locked: convert::lock_key(record.locks.axes()),
         translation_locked: state.translation_locks(slot),
         walk: character.map_or([0.0; N], |character| character.walk),
         max_slope: Some(gait.max_slope).filter(|&slope| slope != Gait::<N>::DEFAULT.max_slope),
