@@ -371,7 +371,7 @@ fn a_malformed_file_gets_an_error_that_names_the_place() {
     };
     let collider = |collider: &str| body(&format!(r#"{{"kind": "dynamic", "colliders": [{{{collider}}}]}}"#));
     let cases: [(String, &[&str]); 16] = [
-        (String::new(), &["line 1"]),
+        (String::new(), &["the file is empty"]),
         (r#"{"dimensions": 2}"#.into(), &["missing field `version`"]),
         (r#"{"version": 3, "joints": []}"#.into(), &["version 3", "versions 1 to 2"]),
         (r#"{"version": 0, "dimensions": 2}"#.into(), &["version 0"]),
