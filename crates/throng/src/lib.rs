@@ -121,7 +121,7 @@ pub mod d3;
 pub use base::SceneError;
 pub use base::{
     AttractorId, BodyId, BrokenJoint, ColliderId, Error, InvalidState, JointFault, JointId, Participant,
-    ParticleEvent, ParticleId, PolygonFault, ShapeFault, StepStats, StepTimes, TriggerEvent,
+    ParticleEvent, ParticleId, PolygonFault, ShapeFault, StepStats, StepTimes, Thing, TriggerEvent,
 };
 #[cfg(feature = "snapshot-bytes")]
 pub use base::{Mismatch, SNAPSHOT_SIGNATURE, SnapshotError};

@@ -208,7 +208,9 @@ pub(crate) fn solver_work<const N: usize, D: SolverKernels<N>>(state: &State<N, 
 }
 
 pub(crate) fn particle_work<const N: usize, D: SolverKernels<N>>(state: &State<N, D>) -> usize {
-    state.particles.len().saturating_mul(state.particles.substeps as usize) / PARTICLE_SUBSTEPS_PER_WORK
+    let particles = &state.particles;
+    let awake = particles.len() - particles.sleeping_count;
+    awake.saturating_mul(particles.history.substeps as usize) / PARTICLE_SUBSTEPS_PER_WORK
 }
 
 pub(crate) fn character_work<const N: usize, D: SolverKernels<N>>(state: &State<N, D>) -> usize {

@@ -37,7 +37,7 @@ impl<const N: usize, D: SolverKernels<N> + OverlapKernels<N>> Pipeline<N, D> {
             islands,
         } = stages;
         let context = sized_for(all, solver_work(state));
-        let StepContext { workers, simd, dt } = context;
+        let StepContext { workers, dt, .. } = context;
 
         // Stages 1 to 4 only draft the new contacts, so that the old ones stand if a search fails. An island
         // that they wake brings pairs of its own, so they repeat until none wakes.
@@ -154,7 +154,7 @@ impl<const N: usize, D: SolverKernels<N> + OverlapKernels<N>> Pipeline<N, D> {
         // 13. Triggers. They push nothing, so the step goes on to its end even if they fail.
         let limit = trigger_broad_phase.pair_limit;
         let outcome =
-            stage!(stats.particles, particles.triggers.find_overlaps(simd, state, &triggers.sweeps, limit))
+            stage!(stats.particles, particles.find_overlaps(context, state, &triggers.sweeps, limit))
                 .and_then(|()| triggers.update(trigger_context, trigger_broad_phase, state, stats))
                 .map(|()| {
                     stage!(stats.particles, particles.triggers.publish(state, &triggers.sweeps));
@@ -170,8 +170,8 @@ impl<const N: usize, D: SolverKernels<N> + OverlapKernels<N>> Pipeline<N, D> {
             }
             state.rest_at_targets(targeted);
             state.break_joints(&joints.breakable);
-            particles.wake_pushed(state);
-            islands.update_sleep(state, dt);
+            particles.wake_bodies(state);
+            islands.update_sleep(state, particles, dt);
             if outcome.is_ok() { state.end_step() } else { state.end_step_with_stale_overlaps() }
         });
         stats.sleeping_bodies = state.bodies.sets.rows(SolverSet::Sleeping).len();

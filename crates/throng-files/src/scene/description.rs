@@ -22,16 +22,20 @@ pub struct Description {
     pub sleep: bool,
     #[serde(default = "one", skip_serializing_if = "is_one")]
     pub length_unit: f32,
-    #[serde(
-        default = "particle_substeps",
-        deserialize_with = "whole",
-        skip_serializing_if = "is_particle_substeps"
-    )]
-    pub particle_substeps: u32,
+    #[serde(default, deserialize_with = "some_whole", skip_serializing_if = "Option::is_none")]
+    pub particle_substeps: Option<u32>,
     #[serde(default, skip_serializing_if = "Zero::is_zero")]
     pub particle_friction: f32,
     #[serde(default, skip_serializing_if = "Zero::is_zero")]
     pub particle_damping: f32,
+    #[serde(default, skip_serializing_if = "Zero::is_zero")]
+    pub particle_restitution: f32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub particle_impact_speed: Option<f32>,
+    #[serde(default = "one", skip_serializing_if = "is_one")]
+    pub water_viscosity: f32,
+    #[serde(default = "one", skip_serializing_if = "is_one")]
+    pub water_tension: f32,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub method: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -152,6 +156,8 @@ pub struct Collider {
 #[serde(deny_unknown_fields)]
 pub struct Particle {
     pub radius: f32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub water: bool,
     #[serde(default, deserialize_with = "numbers", skip_serializing_if = "Zero::is_zero")]
     pub position: [f32; N],
     #[serde(default, deserialize_with = "numbers", skip_serializing_if = "Zero::is_zero")]
@@ -183,9 +189,13 @@ impl Default for Description {
             substeps: substeps(),
             sleep: true,
             length_unit: 1.0,
-            particle_substeps: particle_substeps(),
+            particle_substeps: None,
             particle_friction: 0.0,
             particle_damping: 0.0,
+            particle_restitution: 0.0,
+            particle_impact_speed: None,
+            water_viscosity: 1.0,
+            water_tension: 1.0,
             method: None,
             tuning: Tuning::default(),
             simd: Simd::Auto,
@@ -267,6 +277,7 @@ impl Particle {
     pub fn new(position: [f32; N], radius: f32) -> Self {
         Self {
             radius,
+            water: false,
             position,
             velocity: [0.0; N],
             mass: None,

@@ -121,7 +121,6 @@ defaults! {
     one, is_one: f32 = 1.0;
     time_step, is_time_step: f32 = 1.0 / 60.0;
     substeps, is_substeps: u32 = 4;
-    particle_substeps, is_particle_substeps: u32 = 15;
     friction, is_friction: f32 = 0.6;
     layers, is_layers: u32 = 1;
     mask, is_mask: u32 = u32::MAX;

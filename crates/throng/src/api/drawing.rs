@@ -2,9 +2,9 @@
 
 use super::{Figure, Hull, N, World, trace};
 use crate::{
-    base::{ColliderId, JointId},
+    base::{ColliderId, JointId, ParticleId},
     geometry::{Convex, Piece, Placed},
-    math,
+    math::{self, vector64::to_f64},
     state::{BodyKind, JointKind, JointRecord, LocalShape, NONE, Roles, SolverSet, State},
 };
 
@@ -22,10 +22,12 @@ pub struct Stroke {
     pub figure: Figure,
     /// What the stroke shows, from which to choose a colour.
     pub subject: Subject,
-    /// The collider that the stroke belongs to, which for a contact is the first. A joint's has none.
+    /// The collider that the stroke belongs to, which for a contact is the first. Those of joints and particles have none.
     pub collider: Option<ColliderId>,
     /// The joint that the stroke belongs to, if any.
     pub joint: Option<JointId>,
+    /// The particle that the stroke belongs to, if any.
+    pub particle: Option<ParticleId>,
 }
 
 /// What a [`Stroke`] shows.
@@ -34,7 +36,7 @@ pub struct Stroke {
 pub enum Subject {
     /// A solid on a body of this kind that is awake.
     Solid(BodyKind),
-    /// A solid on a sleeping body.
+    /// A solid on a sleeping body, or a sleeping particle.
     Sleeping,
     /// A trigger.
     Trigger,
@@ -44,6 +46,10 @@ pub enum Subject {
     Contact,
     /// A joint.
     Joint,
+    /// A particle that is awake, and not water.
+    Particle,
+    /// A particle of water that is awake.
+    Water,
 }
 
 /// # Debug drawing
@@ -59,7 +65,7 @@ impl World {
                 _ => Subject::Solid(body.kind),
             };
             let mut outline = |hull: &Hull<'_>| {
-                trace(hull, |figure| draw(Stroke { figure, subject, collider: Some(collider), joint: None }));
+                trace(hull, |figure| draw(Stroke { figure, subject, collider: Some(collider), joint: None, particle: None }));
             };
             let LocalShape { shape, offset } = &self.state.colliders.shapes[row];
             match Placed::new(shape, self.state.bodies.pose(self.state.colliders.owners[row]).then(*offset)) {
@@ -72,11 +78,28 @@ impl World {
         });
     }
 
+    /// Outlines every particle, with a circle in 2D and three in 3D.
+    pub fn draw_particles(&self, mut draw: impl FnMut(Stroke)) {
+        let particles = &self.state.particles;
+        for (row, &slot) in particles.slots.iter().enumerate() {
+            let awake = if particles.is_water(row) { Subject::Water } else { Subject::Particle };
+            let subject = if particles.is_asleep(slot) { Subject::Sleeping } else { awake };
+            let particle = Some(ParticleId(particles.pool.handle(slot)));
+            let ball = Hull::ball(to_f64(particles.positions()[row]), particles.radii.get(row).into());
+            trace(&ball, |figure| {
+                // A particle does not rotate, so it needs no spoke.
+                if matches!(figure, Figure::Circle { .. }) {
+                    draw(Stroke { figure, subject, collider: None, joint: None, particle });
+                }
+            });
+        }
+    }
+
     /// Outlines the bounding box of every enabled collider.
     pub fn draw_bounds(&self, mut draw: impl FnMut(Stroke)) {
         self.for_each_hull(|_, collider, hull| {
             trace(&Hull::of_box(hull.bounds()), |figure| {
-                draw(Stroke { figure, subject: Subject::Bounds, collider: Some(collider), joint: None })
+                draw(Stroke { figure, subject: Subject::Bounds, collider: Some(collider), joint: None, particle: None })
             });
         });
     }
@@ -99,6 +122,7 @@ impl World {
                 subject: Subject::Contact,
                 collider: Some(collider),
                 joint: None,
+                particle: None,
             });
         }
     }
@@ -118,6 +142,7 @@ impl World {
                         subject: Subject::Joint,
                         collider: None,
                         joint,
+                        particle: None,
                     });
                 }
             };

@@ -27,6 +27,7 @@ mod materials;
 mod particle;
 mod particle_bulk;
 mod particle_search;
+mod particle_settings;
 mod particles;
 mod poses;
 mod queries;
@@ -37,6 +38,7 @@ mod sliding;
 mod snapshot;
 mod surfaces;
 mod sweeps;
+mod things;
 mod triggers;
 mod world;
 
@@ -56,10 +58,12 @@ pub use self::{
     joint::Joint,
     manifolds::{Manifold, ManifoldPoint},
     particle::Particle,
+    particle_search::ParticleImpact,
     poses::{BodyPose, Poses},
     sliding::{Penetration, Slid, Slide},
     snapshot::Snapshot,
-    sweeps::{ParticleHit, TriggerHit},
+    sweeps::{ParticleHit, SweptHit, TriggerHit},
+    things::{ThingHit, Things},
     world::World,
 };
 #[cfg(feature = "scene-file")]

@@ -1,13 +1,22 @@
-//! All the particles at once, and the settings that they share.
+//! All the particles at once: reading them, steering them, and filling a box with them.
 
-use throng_exec::ieee;
+use throng_exec::{greater, ieee, lesser};
 
-use super::{N, World};
+use super::{N, Particle, World};
 use crate::{
-    base::{Error, ParticleId, check},
-    math::wide_vector,
-    state::Material,
+    base::{Error, Floats, ParticleId, check},
+    math::{
+        self,
+        vector64::{across, add_scaled, between, length, normalize, to_f64},
+        wide_vector,
+    },
 };
+
+/// A steered particle stops pressing on once it overlaps another by this many radii.
+const MAX_SQUEEZE: f32 = 0.02;
+
+/// The most particles that one call fills a box with.
+const MAX_FILL: usize = 10_000_000;
 
 /// # All particles at once
 ///
@@ -33,68 +42,102 @@ impl World {
         (0..self.particle_count()).map(|row| self.state.particles.radii.get(row))
     }
 
+    /// The particles' user data.
+    pub fn particle_user_data(&self) -> impl ExactSizeIterator<Item = u64> {
+        self.state.particles.slots.iter().map(|&slot| self.state.particles.pool[slot])
+    }
+
+    /// Whether each particle is [water](Particle::water).
+    pub fn particles_are_water(&self) -> impl ExactSizeIterator<Item = bool> {
+        (0..self.particle_count()).map(|row| self.state.particles.is_water(row))
+    }
+
     /// Sets the velocity of every particle, in the present order. An error names the particle at fault, and
     /// nothing is changed.
+    ///
+    /// A crowd that is driven in this way in every step presses as hard as it must to keep those velocities,
+    /// and takes more sub-steps to keep its spacing. [Steering](Self::steer_particles) is cheaper.
     pub fn write_particle_velocities(&mut self, velocities: &[[f32; N]]) -> Result<(), Error> {
-        let particles = &mut self.state.particles;
-        if velocities.len() != particles.len() {
-            return Err(Error::LengthMismatch { handles: particles.len(), values: velocities.len() });
-        }
-        for (index, &velocity) in velocities.iter().enumerate() {
-            check::finite("velocity", velocity).map_err(Error::in_item("particle", index))?;
-        }
-        velocities
-            .iter()
-            .enumerate()
-            .for_each(|(row, &velocity)| wide_vector::set(&mut particles.velocities, row, velocity));
+        self.check_particle_velocities(velocities)?;
+        ieee(|| velocities.iter().enumerate().for_each(|(row, &velocity)| self.write_particle_row(row, velocity)));
+        let history = &mut self.state.particles.history;
+        history.overwrites = history.overwrites.saturating_add(velocities.len() as u32);
         Ok(())
     }
-}
 
-/// # Particle settings
-impl World {
-    /// How many sub-steps particles take in a step. The default is 15, whatever [the bodies'
-    /// number](Self::substeps) is.
+    /// Moves the velocity of every particle towards the one that it wants, by at most `max_change`. That is
+    /// its acceleration times the time step. Call this before each step, with the particles in their present
+    /// order.
     ///
-    /// The overlaps in a pile are proportional to the weight on them, and to the square of a sub-step's
-    /// length. So twice the sub-steps carry a pile four times as deep. A step that is much longer than those
-    /// before it takes extra sub-steps.
-    pub fn particle_substeps(&self) -> u32 {
-        self.state.particles.substeps
-    }
-
-    /// Sets the number of sub-steps, from 1 to 1,000.
-    pub fn set_particle_substeps(&mut self, count: u32) -> Result<(), Error> {
-        ieee(|| check::substeps(count).map(|count| self.state.particles.set_substeps(count)))
-    }
-
-    /// The coefficient of friction of all particles. The default is zero, with which they flow like a liquid
-    /// and are fastest to step. Against a collider, the geometric mean of this and the collider's coefficient
-    /// is used.
-    pub fn particle_friction(&self) -> f32 {
-        self.state.particles.friction
-    }
-
-    /// Sets the friction, from 0 to 1,000.
-    pub fn set_particle_friction(&mut self, friction: f32) -> Result<(), Error> {
+    /// A particle that is squeezed by others gives up, so a crowd keeps its spacing however large it is. The
+    /// part of a velocity that is along gravity is left alone, so that a horde can fall and climb.
+    ///
+    /// An error names the particle at fault, and nothing is changed.
+    pub fn steer_particles(&mut self, velocities: &[[f32; N]], max_change: f32) -> Result<(), Error> {
         ieee(|| {
-            Material { friction, ..Material::DEFAULT }
-                .checked()
-                .map(|_| self.state.particles.set_friction(friction))
-        })
-    }
-
-    /// How fast every particle's velocity decays: by about a factor of e every `1 / rate` seconds. The
-    /// default is zero.
-    pub fn particle_damping(&self) -> f32 {
-        self.state.particles.damping
-    }
-
-    /// Sets the damping, zero or more.
-    pub fn set_particle_damping(&mut self, rate: f32) -> Result<(), Error> {
-        ieee(|| {
-            self.state.particles.damping = check::not_negative("particle damping", rate)?;
+            self.check_particle_velocities(velocities)?;
+            let max_change = f64::from(check::not_negative("greatest change of velocity", max_change)?);
+            let down = normalize(to_f64(self.state.gravity)).unwrap_or([0.0; N]);
+            self.state.particles.history.is_steered = true;
+            for (row, &wanted) in velocities.iter().enumerate() {
+                let particles = &self.state.particles;
+                let room = greater(1.0 - particles.squeezes.get(row) / MAX_SQUEEZE, 0.0);
+                let velocity = to_f64(wide_vector::get(&particles.velocities, row));
+                let change = across(between(velocity, to_f64(wanted.scaled(room))), down);
+                let steered = add_scaled(velocity, change, lesser(max_change / length(change), 1.0));
+                self.write_particle_row(row, steered.map(math::saturate));
+            }
             Ok(())
         })
+    }
+
+    /// Fills the axis-aligned box with these corners with copies of a particle, a diameter apart, and returns
+    /// their handles. It takes as many whole diameters as fit along each axis, from the lower corner. The
+    /// particle's own position is ignored.
+    ///
+    /// # Errors
+    /// If that would be more than 10,000,000 particles. None is added then.
+    pub fn fill_with_particles(
+        &mut self,
+        min: impl Into<[f32; N]>,
+        max: impl Into<[f32; N]>,
+        particle: &Particle,
+    ) -> Result<Vec<ParticleId>, Error> {
+        ieee(|| {
+            let bounds = check::corners(min.into(), max.into())?;
+            let diameter = 2.0 * f64::from(particle.checked()?.radius);
+            // A box that is a whole number of diameters wide must not lose one to rounding.
+            let counts = between(to_f64(bounds.min), to_f64(bounds.max)).map(|side| (side / diameter + 1e-3) as usize);
+            let total = counts.into_iter().fold(1_usize, usize::saturating_mul);
+            check::count("number of particles in the box", total, MAX_FILL)?;
+            let nth = |mut index: usize| {
+                let mut position = bounds.min;
+                for axis in 0..N {
+                    let offset = ((index % counts[axis]) as f64 + 0.5) * diameter;
+                    position[axis] = (f64::from(bounds.min[axis]) + offset) as f32;
+                    index /= counts[axis];
+                }
+                particle.position(position)
+            };
+            self.spawn_particles(&(0..total).map(nth).collect::<Vec<_>>())
+        })
+    }
+
+    fn check_particle_velocities(&self, velocities: &[[f32; N]]) -> Result<(), Error> {
+        if velocities.len() != self.particle_count() {
+            return Err(Error::LengthMismatch { handles: self.particle_count(), values: velocities.len() });
+        }
+        velocities.iter().enumerate().try_for_each(|(index, &velocity)| {
+            check::finite("velocity", velocity).map(drop).map_err(Error::in_item("particle", index))
+        })
+    }
+
+    /// Sets a velocity, and wakes the particle unless that is zero.
+    #[inline]
+    fn write_particle_row(&mut self, row: usize, velocity: [f32; N]) {
+        if row >= self.state.particles.active_len && velocity != [0.0; N] {
+            self.state.wake_particle(self.state.particles.slots[row]);
+        }
+        wide_vector::set(&mut self.state.particles.velocities, row, velocity);
     }
 }

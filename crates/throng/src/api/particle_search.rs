@@ -1,24 +1,44 @@
-//! Finding particles: by box, by radius, and in triggers.
+//! Finding particles: by box, by radius, in triggers, and where they struck solids.
 
 use throng_exec::ieee;
 use throng_pairs::Aabb;
 
 use super::{Hull, N, World};
 use crate::{
-    base::{ColliderId, Error, ParticleEvent, ParticleId, check},
+    base::{ColliderId, Error, Participant, ParticleEvent, ParticleId, check},
     geometry::Convex,
     math::vector64::{between, length, to_f64},
-    state::{PairKey, Particles, pair_key},
+    state::{PairKey, Particles, pair_key, particles::Impact},
 };
+
+/// A particle that struck a solid. All fields are valid even if either has been removed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ParticleImpact {
+    /// The particle.
+    pub particle: ParticleId,
+    /// The particle's user data.
+    pub particle_data: u64,
+    /// The solid.
+    pub solid: Participant,
+    /// The time of the impact, in seconds from the start of the step.
+    pub time: f32,
+    /// The point on the solid, in the world.
+    pub point: [f32; N],
+    /// The unit normal, which points out of the solid.
+    pub normal: [f32; N],
+    /// The speed at which the two approached along the normal.
+    pub speed: f32,
+}
 
 /// # Finding particles
 ///
-/// The other queries and events do not see particles. The two queries here see every edit at once, and count
+/// For rays, casts and the nearest, see [`things`](Self::things). The two queries here see every edit at once, and count
 /// touching as overlapping. Each clears the vector that it is given, and fills it with the particles that are
 /// in a layer of `mask`, in order of [index](ParticleId::index).
 ///
-/// A trigger sees particles where they are at the end of each step, and a swept trigger sees those along its
-/// whole path. Events are ordered by the trigger's index, and then by the particle's. Every enter is followed
+/// A trigger sees particles where they are at the end of each step, and those that have
+/// passed through it. A swept trigger also sees those along its own path. Events are ordered by the trigger's index, and then by the particle's. Every enter is followed
 /// by exactly one exit, whatever ends the overlap.
 impl World {
     /// The particles that overlap the axis-aligned box with these corners.
@@ -74,6 +94,22 @@ impl World {
     /// The particles that left a trigger in the last step.
     pub fn particle_exits(&self) -> impl ExactSizeIterator<Item = ParticleEvent> {
         self.state.particles.overlaps.exited.as_slice().iter().map(|&key| self.particle_event(key))
+    }
+
+    /// The particles that struck a solid in the last step, at the [speed](Self::set_particle_impact_speed) that
+    /// you have set or faster. Each is reported once for each solid. They are ordered by the particle's index,
+    /// and then by time.
+    pub fn particle_impacts(&self) -> impl ExactSizeIterator<Item = ParticleImpact> {
+        let Particles { pool, impacts, .. } = &self.state.particles;
+        impacts.iter().map(|&Impact { slots: [slot, solid], time, point, normal, speed }| ParticleImpact {
+            particle: ParticleId(pool.handle(slot)),
+            particle_data: pool[slot],
+            solid: self.state.participant(solid),
+            time,
+            point,
+            normal,
+            speed,
+        })
     }
 
     /// Finds the particles of which some part is within `range` of a box.

@@ -11,8 +11,8 @@ use crate::{
 
 /// # Particles
 ///
-/// Particles collide with each other and with every solid collider, push dynamic bodies and keep them awake,
-/// and fall under gravity and attractors. They never sleep, and make no collision events.
+/// Particles collide with each other and with every solid collider, push dynamic bodies, and fall under
+/// gravity and attractors. They sleep in islands, as bodies do, and any change to one wakes it.
 ///
 /// Particles that are put inside each other, by spawning, moving or enlarging them or by a change of layers,
 /// do not burst apart: they give way as if they had shrunk, and regain their full size within two seconds.
@@ -42,7 +42,7 @@ impl World {
 
     /// Removes a particle.
     pub fn despawn_particle(&mut self, particle: ParticleId) -> Result<(), Error> {
-        ieee(|| self.state.particles.pool.slot(particle.0).map(|slot| self.state.particles.remove(slot)))
+        ieee(|| self.state.particles.pool.slot(particle.0).map(|slot| self.remove_particle(slot)))
     }
 
     /// Removes particles. A particle that is listed twice is removed once. An error names the one at fault,
@@ -54,7 +54,7 @@ impl World {
         ieee(|| {
             for &particle in particles {
                 if self.contains_particle(particle) {
-                    self.state.particles.remove(particle.0.slot);
+                    self.remove_particle(particle.0.slot);
                 }
             }
         });
@@ -83,7 +83,7 @@ impl World {
         position: impl Into<[f32; N]>,
     ) -> Result<(), Error> {
         let position = check::finite("position", position.into())?;
-        self.edit_particle(particle, |all, row| all.set_position(row, position))
+        self.change_particle(particle, Self::particle_position, position, Particles::set_position)
     }
 
     /// The particle's velocity.
@@ -98,7 +98,10 @@ impl World {
         velocity: impl Into<[f32; N]>,
     ) -> Result<(), Error> {
         let velocity = check::finite("velocity", velocity.into())?;
-        self.edit_particle(particle, |all, row| wide_vector::set(&mut all.velocities, row, velocity))
+        self.change_particle(particle, Self::particle_velocity, velocity, |all, row, velocity| {
+            wide_vector::set(&mut all.velocities, row, velocity);
+            all.history.overwrites = all.history.overwrites.saturating_add(1);
+        })
     }
 
     /// The particle's radius.
@@ -108,10 +111,7 @@ impl World {
 
     /// Sets the radius. The mass stays the same.
     pub fn set_particle_radius(&mut self, particle: ParticleId, radius: f32) -> Result<(), Error> {
-        if check::size("radius", radius)? == self.particle_radius(particle)? {
-            return Ok(());
-        }
-        self.edit_particle(particle, |all, row| all.set_radius(row, radius))
+        self.change_particle(particle, Self::particle_radius, check::size("radius", radius)?, Particles::set_radius)
     }
 
     /// See [`Particle::mass`].
@@ -122,7 +122,7 @@ impl World {
     /// Sets the mass.
     pub fn set_particle_mass(&mut self, particle: ParticleId, mass: f32) -> Result<(), Error> {
         let mass = check_mass(mass)?;
-        self.edit_particle(particle, |all, row| all.masses.set(row, mass, all.slots.len()))
+        self.change_particle(particle, Self::particle_mass, mass, |all, row, mass| all.masses.set(row, mass, all.slots.len()))
     }
 
     /// See [`Particle::layers`].
@@ -132,7 +132,7 @@ impl World {
 
     /// Sets the layers that the particle is in.
     pub fn set_particle_layers(&mut self, particle: ParticleId, layers: u32) -> Result<(), Error> {
-        self.edit_particle(particle, |all, row| all.set_filter(row, layers, all.masks.get(row)))
+        self.change_particle(particle, Self::particle_layers, layers, |all, row, layers| all.set_filter(row, layers, all.masks.get(row)))
     }
 
     /// See [`Particle::mask`].
@@ -142,7 +142,7 @@ impl World {
 
     /// Sets the layers that the particle may meet.
     pub fn set_particle_mask(&mut self, particle: ParticleId, mask: u32) -> Result<(), Error> {
-        self.edit_particle(particle, |all, row| all.set_filter(row, all.layers.get(row), mask))
+        self.change_particle(particle, Self::particle_mask, mask, |all, row, mask| all.set_filter(row, all.layers.get(row), mask))
     }
 
     /// See [`Particle::user_data`].
@@ -152,7 +152,27 @@ impl World {
 
     /// Sets the particle's user data.
     pub fn set_particle_data(&mut self, particle: ParticleId, user_data: u64) -> Result<(), Error> {
-        self.edit_particle(particle, |all, _| all.pool[particle.0.slot] = user_data)
+        self.state.particles.pool.slot(particle.0).map(|slot| self.state.particles.pool[slot] = user_data)
+    }
+
+    /// Whether the particle is [water](Particle::water).
+    pub fn is_water(&self, particle: ParticleId) -> Result<bool, Error> {
+        self.particle_row(particle).map(|row| self.state.particles.is_water(row))
+    }
+
+    /// Whether the particle is asleep.
+    pub fn is_particle_sleeping(&self, particle: ParticleId) -> Result<bool, Error> {
+        self.state.particles.pool.slot(particle.0).map(|slot| self.state.particles.is_asleep(slot))
+    }
+
+    /// The number of particles that are asleep.
+    pub fn sleeping_particle_count(&self) -> usize {
+        self.state.particles.sleeping_count
+    }
+
+    fn remove_particle(&mut self, slot: u32) {
+        self.state.wake_particle(slot);
+        self.state.particles.remove(slot);
     }
 
     fn insert_particle(&mut self, def: &ParticleDef<N>) -> ParticleId {
@@ -164,11 +184,21 @@ impl World {
         self.state.particles.pool.resolve(particle.0)
     }
 
-    fn edit_particle(
+    /// Wakes a particle and sets a property, unless it has that value already.
+    fn change_particle<T: PartialEq>(
         &mut self,
         particle: ParticleId,
-        edit: impl FnOnce(&mut Particles<N>, usize),
+        get: impl FnOnce(&Self, ParticleId) -> Result<T, Error>,
+        value: T,
+        set: impl FnOnce(&mut Particles<N>, usize, T),
     ) -> Result<(), Error> {
-        self.particle_row(particle).map(|row| ieee(|| edit(&mut self.state.particles, row)))
+        let row = self.particle_row(particle)?;
+        ieee(|| {
+            if get(self, particle)? != value {
+                self.state.wake_particle(particle.0.slot);
+                set(&mut self.state.particles, row, value);
+            }
+            Ok(())
+        })
     }
 }

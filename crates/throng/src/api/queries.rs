@@ -171,7 +171,7 @@ impl World {
         Ok(())
     }
 
-    fn nearest_hits(
+    pub(super) fn nearest_hits(
         &self,
         at: [f32; N],
         count: usize,
@@ -212,7 +212,7 @@ impl World {
     }
 }
 
-fn point(what: &'static str, point: [f32; N]) -> Result<Hull<'static>, Error> {
+pub(super) fn point(what: &'static str, point: [f32; N]) -> Result<Hull<'static>, Error> {
     Ok(Hull::point(to_f64(check::finite(what, point)?)))
 }
 

@@ -8,7 +8,7 @@ use crate::{
 
 /// # Sleep
 ///
-/// Bodies that are connected by contacts or joints form an island, which falls asleep once all of it has been
+/// Bodies and particles that are connected by contacts or joints form an island, which falls asleep once all of it has been
 /// nearly still for half a second, and none of it is accelerating. A sleeping body costs a step nothing, and
 /// keeps its contacts and overlaps.
 ///
@@ -16,7 +16,7 @@ use crate::{
 /// static solid beside it is moved or changed; when one of its joints, or a body at the other end of one, is;
 /// and when gravity or an attractor changes. A trigger wakes nothing.
 impl World {
-    /// Whether bodies may sleep. By default they may.
+    /// Whether bodies and particles may sleep. By default they may.
     pub fn is_sleep_allowed(&self) -> bool {
         self.state.sleepers.allowed
     }

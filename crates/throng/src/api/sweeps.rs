@@ -2,7 +2,7 @@
 
 use super::{Collider, N, World};
 use crate::{
-    base::{ColliderId, Error, Participant, ParticleId},
+    base::{ColliderId, Error, Participant, ParticleId, Thing},
     state::{Filter, Roles},
     triggers::SweepHit,
 };
@@ -39,6 +39,22 @@ pub struct ParticleHit {
     /// The point on the particle, in the world.
     pub point: [f32; N],
     /// The unit normal, which points out of the particle.
+    pub normal: [f32; N],
+}
+
+/// When and where a swept trigger began to overlap a collider or a particle.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SweptHit {
+    /// The swept trigger.
+    pub trigger: Participant,
+    /// What it met.
+    pub thing: Thing,
+    /// The time of the hit, as in a [`TriggerHit`].
+    pub time: f32,
+    /// The point on the thing, in the world, at that time.
+    pub point: [f32; N],
+    /// The unit normal, which points out of the thing.
     pub normal: [f32; N],
 }
 
@@ -80,6 +96,20 @@ impl World {
         self.pipeline.sweep_hits()[0].iter().map(|hit| {
             let [trigger, other] = hit.slots.map(|slot| self.state.participant(slot));
             TriggerHit { trigger, other, time: hit.time, point: hit.point, normal: hit.normal }
+        })
+    }
+
+    /// The [hits on colliders](Self::trigger_hits) and [those on particles](Self::particle_hits) in one list,
+    /// ordered by the trigger's index and then by time.
+    pub fn swept_hits(&self) -> impl ExactSizeIterator<Item = SweptHit> {
+        let mut lists = self.pipeline.sweep_hits();
+        (0..lists[0].len() + lists[1].len()).map(move |_| {
+            let keys = lists.map(|hits| hits.first().map_or((u32::MAX, u32::MAX), |hit| (hit.slots[0], hit.time.to_bits())));
+            let is_particle = keys[1] < keys[0];
+            let &SweepHit { slots: [trigger, slot], time, point, normal } =
+                lists[usize::from(is_particle)].split_off_first().expect("the hits were counted");
+            let thing = if is_particle { self.particle_thing(slot) } else { Thing::Collider(self.state.participant(slot)) };
+            SweptHit { trigger: self.state.participant(trigger), thing, time, point, normal }
         })
     }
 

@@ -55,6 +55,38 @@ pub struct Participant {
     pub removed: bool,
 }
 
+/// A collider or a particle, for code that treats an enemy alike whichever it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Thing {
+    /// A collider, with its body.
+    Collider(Participant),
+    /// A particle.
+    Particle {
+        /// Its handle.
+        particle: ParticleId,
+        /// Its user data.
+        user_data: u64,
+    },
+}
+
+impl Thing {
+    /// The user data of the collider's body, or of the particle.
+    pub fn user_data(self) -> u64 {
+        match self {
+            Self::Collider(participant) => participant.body_data,
+            Self::Particle { user_data, .. } => user_data,
+        }
+    }
+
+    /// The order of results that are otherwise equal: colliders first, and each kind by its index.
+    pub(crate) fn rank(self) -> (bool, usize) {
+        match self {
+            Self::Collider(participant) => (false, participant.collider.index()),
+            Self::Particle { particle, .. } => (true, particle.index()),
+        }
+    }
+}
+
 /// A joint that broke in the last step, and has been removed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]

@@ -31,7 +31,7 @@ pub(crate) use self::{
 };
 pub use self::{
     error::{Error, InvalidState, JointFault, PolygonFault, ShapeFault},
-    event::{BrokenJoint, Participant, ParticleEvent, TriggerEvent},
+    event::{BrokenJoint, Participant, ParticleEvent, Thing, TriggerEvent},
     handle::{AttractorId, BodyId, ColliderId, JointId, ParticleId},
     stats::{StepStats, StepTimes},
 };

@@ -50,6 +50,10 @@ pub struct StepStats {
     /// How many times queries had to build the tree of moving colliders, between the step before and this
     /// one.
     pub query_tree_builds: usize,
+    /// The particles that were moved: those that are awake.
+    pub moving_particles: usize,
+    /// The sub-steps that they took.
+    pub particle_substeps: usize,
     /// How many times the particles were sorted and their neighbours listed: once if they are at rest, and at
     /// most once a sub-step.
     pub particle_sorts: usize,

@@ -49,7 +49,7 @@ mod api;
 pub use api::Scene;
 pub use api::{
     Attractor, Blast, Body, BodyPose, Collider, Collision, Hit, Joint, Manifold, ManifoldPoint, Particle,
-    ParticleHit, Penetration, Poses, QueryFilter, Slid, Slide, Snapshot, Stroke, Subject, Touch, TriggerHit,
+    ParticleHit, ParticleImpact, SweptHit, ThingHit, Things, Penetration, Poses, QueryFilter, Slid, Slide, Snapshot, Stroke, Subject, Touch, TriggerHit,
     World,
 };
 

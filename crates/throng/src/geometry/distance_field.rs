@@ -10,7 +10,7 @@ use super::d3::{Polyhedron, distances};
 use crate::math::{self, vector64::to_f32, wide};
 
 /// A ball whose centre passes the shape at this fraction of its radius or more is taken to miss it.
-const GRAZE_DISTANCE: f32 = 0.75;
+const GRAZE_DISTANCE: f32 = 31.0 / 32.0;
 
 /// On a path of more than this many radii, rounding hides which side of the end's plane the path starts on.
 const LONG_PATH: f32 = 1024.0;
@@ -62,18 +62,18 @@ impl<const N: usize> DistanceField<'_, N> {
         lanes: mask32x8<S>,
     ) -> SeparatingPlane<S, N> {
         // The plane closest to the end is the one to slide along. Where two tiles meet, the plane closest to
-        // the start would be a bump. The end's plane serves as long as the path starts well in front of it.
+        // the start would be a bump. The end's plane serves as long as the path starts clear of it.
         let (end, normal) = self.signed_distance(math::add(start, translation));
         let at_end = SeparatingPlane { normal, start: end - math::dot(normal, translation), end };
+        let graze = radius * GRAZE_DISTANCE;
         let is_long = math::sum(wide::abs(translation)).simd_gt(radius * LONG_PATH);
-        let may_tunnel = lanes & (at_end.start.simd_lt(radius * 0.5) | is_long);
+        let may_tunnel = lanes & (at_end.start.simd_lt(graze) | is_long);
         if may_tunnel.all_false() {
             return at_end;
         }
 
         // Conservative advancement (Mirtich, 1996): move on to where the path comes within grazing distance
         // of the closest plane, and measure again, until the ball touches the shape or is sure to miss it.
-        let graze = radius * GRAZE_DISTANCE;
         let mut t = radius * 0.0;
         let mut is_advancing = may_tunnel;
         let mut at_hit = at_end;

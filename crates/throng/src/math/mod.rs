@@ -1,8 +1,9 @@
-//! Vectors, wide vectors, rotations, poses and inertia.
+//! Vectors, wide vectors, rotations, poses, bounding boxes and inertia.
 //!
 //! A vector is a plain array. A *wide* value holds the same quantity of eight bodies or contacts, one in each
 //! SIMD lane.
 
+pub(crate) mod bounds;
 #[cfg(feature = "d2")]
 pub(crate) mod d2;
 #[cfg(feature = "d3")]

@@ -30,6 +30,32 @@ use crate::math::{self, wide};
 /// `γ`: the stiffness of the tangential spring, as a fraction of the normal stiffness.
 const TANGENTIAL_STIFFNESS: f32 = 0.5;
 
+/// The friction of eight contacts.
+#[derive(Clone, Copy)]
+pub(super) struct Friction<S: Simd> {
+    pub coefficient: f32x8<S>,
+    /// Adding this to a shear rounds it to a whole number of periods. See [`shear_rounder`].
+    pub rounder: f32,
+}
+
+impl<S: Simd> Friction<S> {
+    #[inline(always)]
+    fn wrapped<const N: usize>(&self, mut shear: [f32x8<S>; N]) -> [f32x8<S>; N] {
+        for axis in 0..N {
+            shear[axis] -= (shear[axis] + self.rounder) - self.rounder;
+        }
+        shear
+    }
+}
+
+/// Shear displacements are kept modulo a period, which is the power of two between one and two diameters.
+/// Motion that a whole heap shares then leaves its springs alone, however far it goes. The floats near the
+/// number that this returns are one period apart.
+pub(super) fn shear_rounder(radius: f32) -> f32 {
+    const EXPONENT_BITS: u32 = 0x7f80_0000;
+    f32::from_bits((4.0 * radius).to_bits() & EXPONENT_BITS) * 1.5 / f32::EPSILON
+}
+
 /// The sums over the contacts of eight particles.
 pub(super) struct ContactSums<S: Simd, const N: usize> {
     /// The scaled force of all contacts but the pending one.
@@ -67,11 +93,12 @@ impl<S: Simd, const N: usize> ContactSums<S, N> {
         math::add(self.force, math::scale(self.pending_vector, self.pending_factor))
     }
 
-    /// Estimates the greatest scaled normal force of any one contact, by taking `|d|` to be a diameter.
+    /// Estimates the deepest overlap of any one contact, in radii, by taking the neighbour to be like the
+    /// particle itself.
     #[inline(always)]
-    pub fn peak_force<const FRICTION: bool>(&self, radius: f32x8<S>) -> f32x8<S> {
+    pub fn deepest_overlap<const FRICTION: bool>(&self, own: &WideParticle<S, N>) -> f32x8<S> {
         let peak = self.peak_force_over_distance;
-        (if FRICTION { peak } else { wide::max(peak, self.pending_factor) }) * (radius + radius)
+        (if FRICTION { peak } else { wide::max(peak, self.pending_factor) }) * own.split_inverse_mass * 8.0
     }
 
     /// Adds one neighbour of each particle. A neighbour that does not touch contributes nothing.
@@ -81,7 +108,7 @@ impl<S: Simd, const N: usize> ContactSums<S, N> {
         own: &WideParticle<S, N>,
         other: &WideParticle<S, N>,
         radius_sum: f32x8<S>,
-        friction: f32,
+        friction: Friction<S>,
     ) {
         self.force = self.total_force();
         if !FRICTION {
@@ -109,14 +136,14 @@ impl<S: Simd, const N: usize> ContactSums<S, N> {
         let half_strain = numerator / denominator;
 
         // sₜ = s − d (s · d) / |d|²
-        let shear = math::sub(own.shear, other.shear);
+        let shear = friction.wrapped(math::sub(own.shear, other.shear));
         let along_offset =
             wide::masked(distance_squared.simd_gt(0.0), math::dot(shear, offset) / distance_squared);
         let tangential = math::sub(shear, math::scale(offset, along_offset));
 
         // σ = min(μ δ / (γ |sₜ|), 1), where δ = 2 |d| × half_strain.
         let coulomb_limit = half_strain
-            * (2.0 * friction / TANGENTIAL_STIFFNESS)
+            * (friction.coefficient * (2.0 / TANGENTIAL_STIFFNESS))
             * (distance_squared / math::dot(tangential, tangential)).sqrt();
         let sticking = wide::masked(is_touching, wide::min(coulomb_limit, one));
 
@@ -133,16 +160,13 @@ impl<S: Simd, const N: usize> ContactSums<S, N> {
     /// The particle's shear displacement after its contacts have slipped: `sᵢ − Σ (1 − σ) sₜ / (2 z)`.
     ///
     /// A tangential spring is the difference between two particles' shear displacements, so no contact needs
-    /// a history of its own. Each particle gives up half of the slip, averaged over its contacts. Each
-    /// component is limited to the contact radius, and a particle that touches no other is reset to zero.
+    /// a history of its own. Each particle gives up half of the slip, averaged over its contacts. A
+    /// particle that touches no other is reset to zero.
     #[inline(always)]
-    pub fn shear_after_slip(&self, own: &WideParticle<S, N>) -> [f32x8<S>; N] {
-        let mut shear = math::sub(own.shear, math::scale(self.slip, (self.contact_count * 2.0).recip()));
+    pub fn shear_after_slip(&self, own: &WideParticle<S, N>, friction: Friction<S>) -> [f32x8<S>; N] {
+        let mut shear = friction.wrapped(math::sub(own.shear, math::scale(self.slip, (self.contact_count * 2.0).recip())));
         for axis in 0..N {
-            shear[axis] = wide::masked(
-                self.contact_count.simd_gt(0.0),
-                wide::clamp_abs(shear[axis], own.contact_radius),
-            );
+            shear[axis] = wide::masked(self.contact_count.simd_gt(0.0), shear[axis]);
         }
         shear
     }

@@ -24,6 +24,9 @@ const MIN_SCALE: f32 = 1.0 / 1024.0;
 /// or from the weight of a pile.
 const OVERLAP_TOLERANCE: f32 = 1e-3;
 
+/// Particles of water may be this much nearer than touching, since at rest they do not keep to a lattice.
+const WATER_SPACING: f32 = 0.8;
+
 impl<const N: usize> Workspace<N> {
     /// Shrinks each newly placed particle and the neighbours that it overlaps, and lists the particles that
     /// coincide with another.
@@ -31,36 +34,39 @@ impl<const N: usize> Workspace<N> {
     /// Returns whether any contact radius fell below half its former value. The particles around it may then
     /// have been too dense for the neighbour lists to hold every pair.
     pub fn shrink_overlapping(&mut self, particles: &mut Particles<N>) -> bool {
-        let len = particles.len();
-        let Particles { crowding, radii, contact_radii, has_newly_placed, is_growing, .. } = particles;
+        let len = particles.active_len;
         let position = |row: usize| -> [f32; N] { records::prefix(&self.records[row]) };
         let mut has_halved = false;
         self.coincident_rows.clear();
         for (job, lists) in Partition::new(len).jobs().zip(&self.neighbours.job_lists) {
-            if !*has_newly_placed && !lists.has_coincident {
+            if !particles.history.has_newly_placed && !lists.has_coincident {
                 continue;
             }
-            let is_suspect = |&row: &usize| crowding[row] == NEWLY_PLACED || lists.has_coincident;
-            for row in (job.start..job.end).filter(is_suspect) {
+            for row in job.start..job.end {
+                let is_new = particles.crowding[row] == NEWLY_PLACED;
+                if !is_new && !lists.has_coincident {
+                    continue;
+                }
                 for other in lists.neighbours_of(row - job.start).take_while(|&other| other < len) {
                     // With both contact radii multiplied by `scale`, the two particles would just touch.
                     let offset = math::sub(position(row), position(other));
                     let scale = math::dot(offset, offset).sqrt()
-                        / (contact_radii.get(row) + contact_radii.get(other));
+                        / (particles.core_radius(row) + particles.core_radius(other));
+                    let scale = if particles.is_water(row) && particles.is_water(other) { scale / WATER_SPACING } else { scale };
                     let coincides = scale == 0.0;
                     if coincides && self.coincident_rows.last() != Some(&(row as u32)) {
                         self.coincident_rows.push(row as u32);
                     }
                     // Coincident particles that are still growing have been jittered before. They do not
                     // shrink again, because they must grow large enough to stay apart.
-                    let is_full_grown = contact_radii.get(row) == radii.get(row);
-                    let is_placed_inside = scale < 1.0 - OVERLAP_TOLERANCE && crowding[row] == NEWLY_PLACED;
-                    if coincides && is_full_grown || is_placed_inside {
+                    let is_placed_inside = scale < 1.0 - OVERLAP_TOLERANCE && is_new;
+                    if coincides && !particles.has_shrunk(row) || is_placed_inside {
                         for row in [row, other] {
-                            let shrunk = greater(contact_radii.get(row) * scale, radii.get(row) * MIN_SCALE);
-                            has_halved = has_halved || shrunk < 0.5 * contact_radii.get(row);
-                            *is_growing = true;
-                            contact_radii.set(row, shrunk, len);
+                            let before = particles.contact_radii.get(row);
+                            let shrunk = greater(before * scale, particles.full_contact_radius(row) * MIN_SCALE);
+                            has_halved = has_halved || shrunk < 0.5 * before;
+                            particles.history.is_growing = true;
+                            particles.contact_radii.set(row, shrunk, particles.slots.len());
                         }
                     }
                 }
@@ -72,14 +78,14 @@ impl<const N: usize> Workspace<N> {
     /// Adds a pseudo-random displacement to each coincident particle. A contact between two particles at the
     /// same position has no normal, so it could not separate them.
     pub fn jitter_coincident(&mut self, particles: &mut Particles<N>) {
-        particles.jitter_count =
-            particles.jitter_count.wrapping_add(u32::from(!self.coincident_rows.is_empty()));
+        particles.history.jitter_count =
+            particles.history.jitter_count.wrapping_add(u32::from(!self.coincident_rows.is_empty()));
         for row in self.coincident_rows.drain(..).map(|row| row as usize) {
             let radius = particles.radii.get(row);
-            let contact_radius = particles.contact_radii.get(row);
+            let contact_radius = particles.core_radius(row);
             // The jitter is uniform in a cube of this width, and takes 16 random bits for each axis.
             let width = if contact_radius < 2.0 * MIN_SCALE * radius { radius } else { 4.0 * contact_radius };
-            let mut bits = mix(u64::from(particles.jitter_count) << 32 | u64::from(particles.slots[row]));
+            let mut bits = mix(u64::from(particles.history.jitter_count) << 32 | u64::from(particles.slots[row]));
             let jitter = array::from_fn(|_| {
                 bits = bits.rotate_left(16);
                 f32::from(bits as i16) / 65536.0 * width

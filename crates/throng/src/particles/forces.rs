@@ -10,8 +10,11 @@
 //! ```text
 //! Δv = h (Σ f / m + g)
 //! v ← v + Δv
-//! Δx = h (v + α Δv)
+//! Δx = h v + α hₛ Δv
 //! ```
+//!
+//! The last term damps contacts as a dashpot would, without reading a neighbour's velocity. The fewer contacts
+//! a particle has, the greater the `α` that is stable, and with one it is enough to leave no bounce.
 //!
 //! # Stability
 //!
@@ -28,19 +31,23 @@
 //! contacts spread evenly over `N` dimensions, `ω² h² ≤ κ z / (N c)`. With `c ≥ 0.39 z / N`, the left side
 //! of the bound is at most 3.23.
 
-use fearless_simd::{Simd, f32x8, prelude::*};
-use throng_exec::LANES;
+use fearless_simd::{Simd, f32x8, prelude::*, u32x8};
+use throng_exec::{LANES, greater, vectorized};
 
 use super::{
-    contact::ContactSums,
-    jobs::Job,
+    StepPlan,
+    colliders::{JobMotions, ParticleProperties},
+    contact::{ContactSums, Friction},
     neighbours::JobLists,
-    records::{self, ExtraRecord, Record, WideParticle},
+    records::{self, Neighbourhood, WideParticle},
+    strays::{BulkMotion, MAX_CLOSING},
+    water::WaterLaw,
 };
 use crate::{
     base::check::MAX_LENGTH,
     math::{self, WideVector, wide, wide_vector},
-    state::{AttractorRecord, particles::Column},
+    solver::ForceField,
+    state::particles::{Settings, WATER_REACH, full_contact_radii},
 };
 
 /// `κ`: the dimensionless contact stiffness. In one sub-step, a lone contact with the overlap `δ` adds
@@ -49,7 +56,10 @@ pub(super) const STIFFNESS: f32 = 0.84;
 
 /// `α`: the displacement anticipates this fraction of the next change in velocity. That damps the fastest
 /// vibrations of a pile, and leaves its bulk motion alone.
-pub(super) const NUMERICAL_DAMPING: f32 = 0.25;
+const NUMERICAL_DAMPING: f32 = 0.25;
+
+/// The greatest `α` that is stable with two contacts.
+const CHAIN_DAMPING: f32 = 0.45;
 
 /// The crowding factor for each contact per dimension. It keeps a pile within the stability bound.
 const CROWDING_PER_CONTACT: f32 = 0.39;
@@ -58,136 +68,245 @@ const CROWDING_PER_CONTACT: f32 = 0.39;
 /// that open and close would make the stiffness flicker.
 const CROWDING_DECAY: f32 = 1.0 - 1.0 / 64.0;
 
+/// A crowding factor that is more than the first number times what is needed decays at only the second rate,
+/// per second. It belongs to a pile that has woken to stiffer contacts, which must not erupt.
+const SLACK_CROWDING: [f32; 2] = [1.6, 4.0];
+
+/// In the measure of a job's overlap, each block has this weight against those before it. The bottom of a pile
+/// thus counts in full, and a single impact does not.
+const OVERLAP_WEIGHT: f32 = 0.25;
+
 /// Friction multiplies the crowding factor by this, to allow for the stiffness of the tangential springs.
 const FRICTION_CROWDING: f32 = 1.3;
 
 /// Velocities are clamped to this, and displacements to [`MAX_LENGTH`], so that nothing overflows.
-const MAX_SPEED: f32 = 1e18;
+pub(super) const MAX_SPEED: f32 = 1e18;
 
 /// Damping rounds slower velocities to zero, before they reach the subnormal numbers that slow some
 /// processors down.
 const MIN_SPEED: f32 = 1e-18;
 
+/// This is added to a length that must not be zero, and to a mean that must not decay into the subnormals.
+const NEGLIGIBLE: f32 = 1e-18;
+
+/// The `α` of a particle with one contact. It is fitted to give two that meet the restitution.
+pub(super) fn lone_damping(settings: &Settings) -> f32 {
+    let loss = 1.0 - settings.restitution;
+    let fourth = (loss * loss) * (loss * loss);
+    let damping = 0.72 * loss + 0.3 * loss * loss + 0.38 * fourth * fourth;
+    if settings.friction > 0.0 { damping * FRICTION_CROWDING.sqrt() } else { damping }
+}
+
 /// The inputs of the force pass, which all jobs share.
 pub(super) struct ForcePass<'a, const N: usize> {
-    /// The length of a sub-step, in seconds.
-    pub h: f32,
-    /// Turns a scaled force into the true force times `h²`.
-    pub force_scale: f32,
-    pub gravity: [f32; N],
-    pub attractors: &'a [AttractorRecord<N>],
-    pub friction: f32,
+    pub plan: &'a StepPlan<N>,
+    pub field: &'a ForceField<N>,
+    pub particles: ParticleProperties<'a>,
+    pub neighbourhood: Neighbourhood<'a>,
+    pub water: WaterLaw<'a>,
+    pub wall_forces: &'a [WideVector<N>],
     /// The fraction of a velocity that is left after one sub-step of damping.
     pub damping_factor: f32,
-    pub masses: &'a Column<f32>,
-    /// The contact radius, if all particles have the same.
-    pub uniform_radius: Option<f32>,
-    pub records: &'a [Record],
-    pub extras: &'a [ExtraRecord],
+    pub lone_damping: f32,
+    pub shear_rounder: f32,
+    /// `None` if no two particles can collide, so that none is a stray.
+    pub bulk: Option<BulkMotion<N>>,
 }
 
-/// One job's slices of the arrays that the force pass writes.
+/// One job's slices of the arrays that the force pass writes, besides its [`JobMotions`].
 pub(super) struct ForceOutput<'a, const N: usize> {
-    pub job: Job,
-    pub velocities: &'a mut [WideVector<N>],
-    pub displacements: &'a mut [WideVector<N>],
     pub shears: &'a mut [WideVector<N>],
     pub crowding: &'a mut [[f32; LANES]],
-    pub peak_forces: &'a mut [[u32; LANES]],
+    pub stray_marks: &'a mut [u8],
 }
 
+/// What the force pass found in one job.
+#[derive(Clone, Copy, Default)]
+pub(super) struct ForceSummary {
+    /// The greatest running mean of the particles' deepest overlaps, in radii.
+    pub overlap: f32,
+    pub has_strays: bool,
+}
+
+/// The kinds of force that a kernel sums, as the bits of a constant.
+const GRAINS: u8 = 1;
+const WATER: u8 = 2;
+const MIXED_RADII: u8 = 4;
+const FRICTION: u8 = 8;
+
 impl<const N: usize> ForcePass<'_, N> {
-    #[inline(always)]
-    pub fn run<S: Simd>(&self, simd: S, lists: &JobLists, output: &mut ForceOutput<'_, N>) {
-        match self.uniform_radius {
-            _ if self.friction > 0.0 => self.sum_contacts::<S, true, true>(simd, lists, output),
-            None => self.sum_contacts::<S, true, false>(simd, lists, output),
-            Some(_) => self.sum_contacts::<S, false, false>(simd, lists, output),
+    pub fn run(&self, lists: &JobLists, motions: &mut JobMotions<'_, N>, mut output: ForceOutput<'_, N>) -> ForceSummary {
+        let (simd, output) = (self.plan.context.simd, &mut output);
+        macro_rules! sum {
+            ($kinds:expr) => {
+                vectorized!(simd, simd => self.sum_forces::<_, { $kinds }>(simd, lists, motions, output))
+            };
         }
-        self.integrate_velocities(simd, output);
+        let is_uniform = self.neighbourhood.uniform_radius.is_some();
+        match (self.plan.has_grains, self.plan.has_water) {
+            (false, _) if is_uniform => sum!(WATER),
+            (false, _) => sum!(WATER | MIXED_RADII),
+            (true, true) => sum!(GRAINS | WATER | MIXED_RADII | FRICTION),
+            _ if self.particles.settings.friction > 0.0 => sum!(GRAINS | MIXED_RADII | FRICTION),
+            _ if is_uniform => sum!(GRAINS),
+            _ => sum!(GRAINS | MIXED_RADII),
+        }
+        vectorized!(simd, simd => self.integrate_velocities(simd, motions, output.stray_marks))
     }
 
-    /// Sums each particle's scaled contact forces, and leaves the sum in `displacements` for
-    /// [`Self::integrate_velocities`]. Unless `READ_RADII` is set, all particles have the uniform radius.
+    /// Sums each particle's scaled forces, and leaves the sum in its displacement for
+    /// [`Self::integrate_velocities`]. The two lowest bits of its overlap are set to its number of contacts,
+    /// or to zero if that is more than two.
     #[inline(always)]
-    fn sum_contacts<S: Simd, const READ_RADII: bool, const FRICTION: bool>(
+    fn sum_forces<S: Simd, const KINDS: u8>(
         &self,
         simd: S,
         lists: &JobLists,
-        ForceOutput { job, displacements, shears, crowding, peak_forces, .. }: &mut ForceOutput<'_, N>,
+        JobMotions { job, displacements, overlaps, .. }: &mut JobMotions<'_, N>,
+        ForceOutput { shears, crowding, .. }: &mut ForceOutput<'_, N>,
     ) {
-        let radius = f32x8::splat(simd, self.uniform_radius.unwrap_or(0.0));
-        let min_crowding = f32x8::splat(simd, if FRICTION { FRICTION_CROWDING } else { 1.0 });
-        let has_extras = FRICTION || READ_RADII && N == 3;
-        // Where there are no extra records, the main ones stand in for them and are ignored.
-        let extras = if has_extras { self.extras } else { self.records };
-        let own_records = self.records[job.start..].as_chunks::<LANES>().0.iter();
-        let own_blocks = own_records.zip(extras[job.start..].as_chunks::<LANES>().0);
-        for (block, (records, own_extras)) in job.blocks().zip(own_blocks) {
-            let own =
-                WideParticle::load(records.each_ref(), has_extras.then_some(own_extras.each_ref()), radius);
-            let mut sums = ContactSums::<S, N>::new(simd);
-            for (records, extras) in lists.gather(block, self.records).zip(lists.gather(block, extras)) {
-                let other = WideParticle::load(records, has_extras.then_some(extras), radius);
-                let radius_sum =
-                    if READ_RADII { own.contact_radius + other.contact_radius } else { radius + radius };
-                sums.add::<FRICTION>(&own, &other, radius_sum, self.friction);
+        let zero = f32x8::splat(simd, 0.0);
+        let friction = Friction { coefficient: zero + self.particles.settings.friction, rounder: self.shear_rounder };
+        let min_crowding = zero + if KINDS & GRAINS != 0 && !shears.is_empty() { FRICTION_CROWDING } else { 1.0 };
+        let slow_decay = 1.0 / (1.0 + SLACK_CROWDING[1] * self.plan.h);
+        let has_extras = KINDS & FRICTION != 0 || KINDS & MIXED_RADII != 0 && N == 3;
+        for block in job.blocks() {
+            let row = job.first_row(block);
+            let own = self.neighbourhood.own::<S, N>(simd, row, has_extras);
+            let (mut force, mut overlap, mut needed, mut contacts) = ([zero; N], zero, min_crowding, zero);
+            if KINDS & GRAINS != 0 {
+                let sums;
+                (sums, overlap) = if KINDS & FRICTION != 0 {
+                    self.sum_contacts::<S, KINDS, true>(lists, block, own, friction)
+                } else {
+                    self.sum_contacts::<S, KINDS, false>(lists, block, own, friction)
+                };
+                (force, contacts) = (sums.total_force(), sums.contact_count);
+                needed = wide::max(contacts * (min_crowding * (CROWDING_PER_CONTACT / N as f32)), needed);
+                if KINDS & FRICTION != 0 && !shears.is_empty() {
+                    wide_vector::store(&mut shears[block], sums.shear_after_slip(&own, friction));
+                }
             }
-            wide_vector::store(&mut displacements[block], sums.total_force());
-            let peak_force =
-                sums.peak_force::<FRICTION>(if READ_RADII { own.contact_radius } else { radius });
-            peak_force.to_bits().store_array(&mut peak_forces[block]);
+            if KINDS & WATER != 0 && own.is_water().any_true() {
+                let (water_force, water_crowding) = if KINDS & MIXED_RADII != 0 {
+                    self.water.sum::<S, N, true>(&self.neighbourhood, lists, (block, row), &own)
+                } else {
+                    self.water.sum::<S, N, false>(&self.neighbourhood, lists, (block, row), &own)
+                };
+                force = math::add(math::add(force, water_force), wide_vector::load(simd, &self.wall_forces[row / LANES]));
+                needed = wide::max(water_crowding, needed);
+                overlap = wide::max(f32x8::from_bits(u32x8::load_array_ref(simd, &overlaps[block])), overlap);
+                contacts = wide::masked(!own.is_water(), contacts);
+            }
+            wide_vector::store(&mut displacements[block], force);
+            let few_contacts = (wide::masked(contacts.simd_le(2.0), contacts) + 1.0 / f32::EPSILON).to_bits() & 3;
+            (overlap.to_bits() & !3 | few_contacts).store_array(&mut overlaps[block]);
 
-            let needed = sums.contact_count * (min_crowding * (CROWDING_PER_CONTACT / N as f32));
-            let decayed = f32x8::load_array_ref(simd, &crowding[block]) * CROWDING_DECAY;
-            wide::max(needed, wide::max(decayed, min_crowding)).store_array(&mut crowding[block]);
-            if FRICTION {
-                wide_vector::store(&mut shears[block], sums.shear_after_slip(&own));
-            }
+            let before = f32x8::load_array_ref(simd, &crowding[block]);
+            let decay = before.simd_gt(needed * SLACK_CROWDING[0]).select(zero + slow_decay, zero + CROWDING_DECAY);
+            wide::max(before * decay, needed).store_array(&mut crowding[block]);
         }
     }
 
-    /// Applies the summed forces, gravity, attractors and damping to the velocities, and replaces each sum
-    /// with the particle's displacement.
+    /// Sums the contact springs of one block, and returns each particle's deepest overlap too.
     #[inline(always)]
-    fn integrate_velocities<S: Simd>(
+    fn sum_contacts<S: Simd, const KINDS: u8, const HAS_FRICTION: bool>(
         &self,
-        simd: S,
-        ForceOutput { job, velocities, displacements, .. }: &mut ForceOutput<'_, N>,
-    ) {
-        let Self { h, damping_factor, attractors, .. } = *self;
-        let impulse_scale = self.force_scale / h;
-        let gravity_change = math::scale(self.gravity, h);
-        let records = self.records[job.start..].as_chunks::<LANES>().0;
-        for (((block, records), velocities), displacements) in
-            job.blocks().zip(records).zip(velocities.iter_mut()).zip(displacements.iter_mut())
-        {
-            let inverse_mass = self.masses.load(simd, job.first_row(block)).recip();
-            let force_per_mass = math::scale(wide_vector::load(simd, displacements), inverse_mass);
+        lists: &JobLists,
+        block: usize,
+        mut own: WideParticle<S, N>,
+        friction: Friction<S>,
+    ) -> (ContactSums<S, N>, f32x8<S>) {
+        let simd = own.contact_radius.simd;
+        let radius = f32x8::splat(simd, self.neighbourhood.uniform_radius.unwrap_or(0.0));
+        let has_extras = HAS_FRICTION || KINDS & MIXED_RADII != 0 && N == 3;
+        let extras = self.neighbourhood.extras_or_records(has_extras);
+        let is_water = own.is_water();
+        if KINDS & WATER != 0 {
+            own = as_grain(own);
+        }
+        let mut sums = ContactSums::<S, N>::new(simd);
+        for (records, extras) in lists.gather(block, self.neighbourhood.records).zip(lists.gather(block, extras)) {
+            let other = WideParticle::load(records, has_extras.then_some(extras), radius);
+            if KINDS & WATER != 0 {
+                // Water meets a grain as a grain without friction would, and other water not at all.
+                let grain = as_grain(other);
+                let radius_sum = wide::masked(!(is_water & other.is_water()), own.contact_radius + grain.contact_radius);
+                let coefficient = wide::masked(!(is_water | other.is_water()), friction.coefficient);
+                sums.add::<HAS_FRICTION>(&own, &grain, radius_sum + NEGLIGIBLE, Friction { coefficient, ..friction });
+            } else if KINDS & MIXED_RADII != 0 {
+                sums.add::<HAS_FRICTION>(&own, &other, own.contact_radius + other.contact_radius, friction);
+            } else {
+                sums.add::<HAS_FRICTION>(&own, &other, radius + radius, friction);
+            }
+        }
+        let overlap = sums.deepest_overlap::<HAS_FRICTION>(&own);
+        (sums, overlap)
+    }
+
+    /// Applies the summed forces, gravity, attractors and damping to the velocities, replaces each sum with
+    /// the particle's displacement, and marks the strays.
+    #[inline(always)]
+    fn integrate_velocities<S: Simd>(&self, simd: S, motions: &mut JobMotions<'_, N>, stray_marks: &mut [u8]) -> ForceSummary {
+        let JobMotions { job, records, velocities, displacements, overlaps, .. } = motions;
+        let StepPlan { h, stiff_substep, force_scale, .. } = *self.plan;
+        let ParticleProperties { masses, radii, kinds, .. } = self.particles;
+        let impulse_scale = force_scale / h;
+        let gravity_change = math::scale(self.field.gravity, h);
+        let zero = f32x8::splat(simd, 0.0);
+        let chain_damping = (self.lone_damping.clamp(NUMERICAL_DAMPING, CHAIN_DAMPING)) * stiff_substep;
+        let bulk = self.bulk.unwrap_or(BulkMotion { displacement: [0.0; N], max_deviation: f32::INFINITY });
+        let has_small = self.bulk.is_some() && radii.uniform().is_none();
+        let (mut mean_overlap, mut max_overlap, mut all_marks) = (zero, zero, 0);
+        let blocks = job.blocks().zip(records.iter()).zip(velocities.iter_mut().zip(displacements.iter_mut()));
+        for (((block, records), (velocities, displacements)), (overlaps, marks)) in blocks.zip(overlaps.iter().zip(stray_marks)) {
+            let (row, live) = (job.first_row(block), job.live_lanes(simd, block));
+            let overlap = u32x8::load_array_ref(simd, overlaps);
+            let anticipation = (overlap & 1).simd_eq(0).select(
+                (overlap & 2).simd_eq(0).select(zero + NUMERICAL_DAMPING * stiff_substep, zero + chain_damping),
+                zero + self.lone_damping * stiff_substep,
+            );
+            mean_overlap = mean_overlap * (1.0 - OVERLAP_WEIGHT) + (wide::masked(live, f32x8::from_bits(overlap & !3)) + NEGLIGIBLE) * OVERLAP_WEIGHT;
+            max_overlap = wide::max(mean_overlap, max_overlap);
+
+            let force_per_mass = math::scale(wide_vector::load(simd, displacements), masses.load(simd, row).recip());
             let mut velocity = wide_vector::load(simd, velocities);
             // Attractors are left out of the term α Δv, which would make orbits decay.
-            for attractor in attractors {
+            for attractor in &self.field.attractors {
                 let acceleration = attractor.at(simd, records::positions(simd, records));
                 velocity = math::add(velocity, math::scale(acceleration, h));
             }
             let mut displacement = force_per_mass;
             for axis in 0..N {
                 let velocity_change = force_per_mass[axis] * impulse_scale + gravity_change[axis];
-                velocity[axis] =
-                    wide::clamp_abs(velocity[axis] + velocity_change, f32x8::splat(simd, MAX_SPEED));
-                if damping_factor < 1.0 {
-                    velocity[axis] = wide::masked(
-                        velocity[axis].abs().simd_gt(MIN_SPEED),
-                        velocity[axis] * damping_factor,
-                    );
+                velocity[axis] = wide::clamp_abs(velocity[axis] + velocity_change, f32x8::splat(simd, MAX_SPEED));
+                if self.damping_factor < 1.0 {
+                    velocity[axis] = wide::masked(velocity[axis].abs().simd_gt(MIN_SPEED), velocity[axis] * self.damping_factor);
                 }
-                displacement[axis] = wide::clamp_abs(
-                    (velocity[axis] + velocity_change * NUMERICAL_DAMPING) * h,
-                    f32x8::splat(simd, MAX_LENGTH),
-                );
+                displacement[axis] = wide::clamp_abs(velocity[axis] * h + velocity_change * anticipation, f32x8::splat(simd, MAX_LENGTH));
             }
             wide_vector::store(velocities, velocity);
             wide_vector::store(displacements, displacement);
+
+            let deviation = math::sub(displacement, wide::splat(simd, bulk.displacement));
+            let mut limit = zero + bulk.max_deviation;
+            if has_small {
+                limit = wide::min(full_contact_radii(simd, radii, kinds, row) * (MAX_CLOSING * h / stiff_substep), limit);
+            }
+            *marks |= (live & math::dot(deviation, deviation).simd_gt(limit * limit)).to_bitmask() as u8;
+            all_marks |= *marks;
         }
+        ForceSummary { overlap: max_overlap.to_array().into_iter().fold(0.0, greater), has_strays: all_marks != 0 }
+    }
+}
+
+/// A particle as a contact spring sees it: water has its true size, and no minus sign.
+#[inline(always)]
+fn as_grain<S: Simd, const N: usize>(particle: WideParticle<S, N>) -> WideParticle<S, N> {
+    let radius = particle.contact_radius;
+    WideParticle {
+        split_inverse_mass: particle.split_inverse_mass.abs(),
+        contact_radius: particle.is_water().select(radius * (1.0 / WATER_REACH), radius),
+        ..particle
     }
 }

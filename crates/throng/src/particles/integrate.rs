@@ -1,25 +1,29 @@
 //! The end of a sub-step: adds each particle's displacement to its position, and rewrites its records. The
 //! same pass measures how much of the neighbour lists' skin the sub-step has used.
 
-use fearless_simd::{Simd, f32x8, prelude::*};
+use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
 use throng_exec::{LANES, greater, lesser};
 use throng_pairs::Aabb;
 
 use super::{
-    bounds::{WideBounds, union},
+    colliders::ParticleProperties,
     jobs::Job,
     records::{self, ExtraRecord, Record, WideParticle},
 };
 use crate::{
-    math::{self, WideVector, wide, wide_vector},
-    state::particles::Column,
+    math::{
+        self, WideVector,
+        bounds::{WideBounds, union},
+        wide, wide_vector,
+    },
+    state::particles::full_contact_radii,
 };
 
 /// The inputs of the position pass, which all jobs share.
 pub(super) struct PositionPass<'a, const N: usize> {
     pub crowding: &'a [f32],
-    pub masses: &'a Column<f32>,
-    pub radii: &'a Column<f32>,
+    pub particles: ParticleProperties<'a>,
+    pub stray_marks: &'a [u8],
     /// The contact radius of every particle, if [`PositionOutput::contact_radii`] is empty.
     pub uniform_radius: f32,
     /// The fraction of its radius that a shrunken particle regains in this sub-step.
@@ -37,7 +41,7 @@ pub(super) struct PositionOutput<'a, const N: usize> {
     pub contact_radii: &'a mut [[f32; LANES]],
 }
 
-/// Bounds on how the particles moved and grew in one sub-step.
+/// Bounds on how the particles grew in one sub-step, and on how all but the strays moved.
 #[derive(Clone, Copy, Default)]
 pub(super) struct DisplacementBounds<const N: usize> {
     /// The bounding box of the displacements.
@@ -57,6 +61,7 @@ impl<const N: usize> PositionPass<'_, N> {
         displacements: &[WideVector<N>],
         output: PositionOutput<'_, N>,
     ) -> DisplacementBounds<N> {
+        let ParticleProperties { masses, radii, kinds, .. } = self.particles;
         let reference = wide::splat(simd, self.reference_displacement);
         let mut bounds = WideBounds::empty(simd);
         let mut max_deviation_squared = f32x8::splat(simd, 0.0);
@@ -69,14 +74,21 @@ impl<const N: usize> PositionPass<'_, N> {
             // The sum is rounded, so the true displacement may differ from the intended one.
             let displacement = math::sub(position, start);
             let deviation = math::sub(displacement, reference);
-            max_deviation_squared =
-                wide::max(max_deviation_squared, wide::masked(live, math::dot(deviation, deviation)));
-            bounds.add_points(live, displacement);
+            let mut squared = math::dot(deviation, deviation);
+            let marks = self.stray_marks[row / LANES];
+            if marks == 0 && row + LANES <= job.end {
+                bounds.add_points(mask32x8::splat(simd, true), displacement);
+            } else {
+                let counted = live & !mask32x8::from_bitmask(simd, marks.into());
+                squared = wide::masked(counted, squared);
+                bounds.add_points(counted, displacement);
+            }
+            max_deviation_squared = wide::max(max_deviation_squared, squared);
 
             let crowding = f32x8::from_slice(simd, &self.crowding[row..row + LANES]);
             let mut particle = WideParticle {
                 position,
-                split_inverse_mass: crowding / self.masses.load(simd, row),
+                split_inverse_mass: records::split_inverse_mass(crowding, masses, kinds, row),
                 contact_radius: f32x8::splat(simd, self.uniform_radius),
                 shear: displacement,
             };
@@ -86,7 +98,7 @@ impl<const N: usize> PositionPass<'_, N> {
             }
             if let Some(contact_radii) = output.contact_radii.get_mut(block) {
                 let before = f32x8::load_array_ref(simd, contact_radii);
-                let radius = self.radii.load(simd, row);
+                let radius = full_contact_radii(simd, radii, kinds, row);
                 particle.contact_radius = wide::min(before + radius * self.growth, radius);
                 particle.contact_radius.store_array(contact_radii);
                 max_growth = wide::max(max_growth, wide::masked(live, particle.contact_radius - before));
@@ -108,9 +120,9 @@ impl<const N: usize> DisplacementBounds<N> {
         }
     }
 
-    /// The centre of the displacements' bounding box.
-    pub fn center(&self) -> [f32; N] {
-        math::scale(math::add(self.aabb.min, self.aabb.max), 0.5)
+    /// The displacements' bounding box, unless every particle is a stray.
+    pub fn aabb(&self) -> Option<Aabb<N>> {
+        (self.aabb.min[0] <= self.aabb.max[0]).then_some(self.aabb)
     }
 
     /// An upper bound on how much the separation of any two particles has fallen.

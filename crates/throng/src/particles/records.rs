@@ -1,15 +1,45 @@
 //! The data that a contact reads of a particle, packed into records of 16 bytes. Neighbours are read in no
 //! regular order, so the kernel loads a whole record for each lane and transposes the eight records.
 
-use fearless_simd::{Simd, f32x8};
+use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
 use throng_exec::{LANES, transpose, untranspose};
 
+use crate::state::particles::Column;
+
 /// `[x, y, w, r]` in 2D and `[x, y, z, w]` in 3D, where `w` is the split inverse mass and `r` is the contact
-/// radius.
+/// radius. For water, `w` has a minus sign.
 pub(super) type Record = [f32; 4];
 
 /// The shear displacement, followed in 3D by the contact radius.
 pub(super) type ExtraRecord = [f32; 4];
+
+/// The velocity of a particle of water, and last its pressure.
+pub(super) type WaterRecord = [f32; 4];
+
+/// The records of all particles, as the kernels that sum over neighbours read them.
+#[derive(Clone, Copy)]
+pub(super) struct Neighbourhood<'a> {
+    pub records: &'a [Record],
+    pub extras: &'a [ExtraRecord],
+    /// The contact radius, if all particles have the same.
+    pub uniform_radius: Option<f32>,
+}
+
+impl<'a> Neighbourhood<'a> {
+    /// The block from the row `first`.
+    #[inline(always)]
+    pub fn own<S: Simd, const N: usize>(&self, simd: S, first: usize, has_extras: bool) -> WideParticle<S, N> {
+        let block_of = |all: &'a [Record]| all[first..].first_chunk::<LANES>().expect("the rows are padded").each_ref();
+        let extras = if has_extras { Some(block_of(self.extras)) } else { None };
+        WideParticle::load(block_of(self.records), extras, f32x8::splat(simd, self.uniform_radius.unwrap_or(0.0)))
+    }
+
+    /// Where there are no extra records, the main ones stand in for them and are ignored.
+    #[inline(always)]
+    pub fn extras_or_records(&self, has_extras: bool) -> &'a [Record] {
+        if has_extras { self.extras } else { self.records }
+    }
+}
 
 /// The dummy particle that pads the neighbour lists. It is too far away to touch anything, yet near enough
 /// for the square of its distance to be finite.
@@ -48,6 +78,11 @@ impl<S: Simd, const N: usize> WideParticle<S, N> {
     }
 
     #[inline(always)]
+    pub fn is_water(&self) -> mask32x8<S> {
+        self.split_inverse_mass.simd_lt(0.0)
+    }
+
+    #[inline(always)]
     pub fn store(&self, records: &mut [Record; LANES], extras: Option<&mut [ExtraRecord; LANES]>) {
         let mut record = [self.contact_radius; 4];
         record[..N].copy_from_slice(&self.position);
@@ -59,6 +94,13 @@ impl<S: Simd, const N: usize> WideParticle<S, N> {
             *extras = untranspose(extra);
         }
     }
+}
+
+/// `w` as the records of the eight rows from `first` hold it.
+#[inline(always)]
+pub(super) fn split_inverse_mass<S: Simd>(crowding: f32x8<S>, masses: &Column<f32>, kinds: &Column<u32>, first: usize) -> f32x8<S> {
+    let simd = crowding.simd;
+    f32x8::from_bits((crowding / masses.load(simd, first)).to_bits() | kinds.load(simd, first))
 }
 
 /// The positions in the records of a block.

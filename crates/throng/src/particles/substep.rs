@@ -1,147 +1,208 @@
 //! Runs the stages of a sub-step: splits the arrays between the jobs, and calls the kernels on each job.
 
-use throng_exec::vectorized;
+use throng_exec::{greater, lesser, vectorized};
+use throng_pairs::Aabb;
 
 use super::{
     ParticleSolver, StepPlan, Workspace,
     colliders::{JobMotions, ParticleProperties, Solids},
+    contact::shear_rounder,
     depenetration::GROWTH_RATE,
-    forces::{ForceOutput, ForcePass},
+    forces::{ForceOutput, ForcePass, lone_damping},
     integrate::{DisplacementBounds, PositionOutput, PositionPass},
+    records::Neighbourhood,
+    strays::{BulkMotion, Findings, MAX_CLOSING},
+    water::{DensityOutput, DensityPass, WaterLaw},
 };
 use crate::{
+    base::{Floats, StepStats, check::MAX_LENGTH},
     joint::JointPlan,
+    math,
     narrow::Manifolds,
     solver::{ForceField, SolverKernels, damping_factor},
     state::{Particles, State},
 };
 
-impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
-    /// Gives every particle its new velocity and its displacement, and lists the particles that are about to
-    /// touch a dynamic body.
-    pub(super) fn apply_forces(&mut self, plan: StepPlan, state: &mut State<N, D>, field: &ForceField<N>) {
-        let StepPlan { context, partition, h, force_scale, .. } = plan;
-        let Workspace { records, extras, displacements, peak_forces, clearances, neighbours, .. } =
-            &mut self.workspace;
-        let State { bodies, colliders, particles, .. } = state;
-        let friction = particles.friction;
-        let Particles {
-            velocities,
-            shears,
-            crowding,
-            radii,
-            contact_radii,
-            masses,
-            layers,
-            masks,
-            damping,
-            ..
-        } = particles;
-        let pass = ForcePass {
-            h,
-            force_scale,
-            gravity: field.gravity,
-            attractors: &field.attractors,
-            friction,
-            damping_factor: damping_factor(*damping, h),
-            masses,
-            uniform_radius: contact_radii.uniform(),
-            records,
-            extras,
-        };
-        let particles = ParticleProperties { radii, masses, layers, masks, friction };
-        let solids = Solids { bodies, colliders, trajectories: &self.coupling.trajectories, particles, plan };
+/// A particle is a stray if it is this many times as fast as the census expects any to be, and gains the
+/// second number of contact radii on the others in a sub-step.
+const STRAY_SPEED: f32 = 2.5;
+const MIN_STRAY_TRAVEL: f32 = 0.02;
 
-        let vectors = (partition.split_blocks(velocities))
-            .zip(partition.split_blocks(displacements))
-            .zip(partition.split_blocks(shears));
-        let scalars = partition.split_rows(crowding).zip(partition.split_rows(peak_forces));
-        let outputs = partition.jobs().zip(vectors.zip(scalars)).map(|(job, (vectors, scalars))| {
-            let ((velocities, displacements), shears) = vectors;
-            let (crowding, peak_forces) = scalars;
-            ForceOutput { job, velocities, displacements, shears, crowding, peak_forces }
-        });
-        let per_job = neighbours.job_lists.iter().zip(&mut self.job_states);
-        let jobs = outputs.zip(partition.split_rows(clearances)).zip(per_job);
-        context.workers.each_with(&mut self.scratches, jobs, |scratch, slices| {
-            let ((mut output, clearances), (lists, job_state)) = slices;
-            vectorized!(context.simd, simd => pass.run(simd, lists, &mut output));
-            if plan.needs_coupling {
-                let ForceOutput { job, velocities, displacements, peak_forces, .. } = output;
-                let records = records[job.start..].as_chunks().0;
-                let motions = JobMotions { job, records, peak_forces, displacements, velocities, clearances };
-                let cache = &mut job_state.candidates;
-                let contacts = &mut job_state.body_contacts;
-                vectorized!(context.simd, simd => {
-                    solids.find_body_contacts(simd, &motions, cache, scratch, contacts);
-                });
+/// Which parts of [`ParticleSolver::move_particles`] to run. Running both at once saves a pass over memory.
+#[derive(Clone, Copy)]
+struct Moves {
+    project: bool,
+    integrate: bool,
+}
+
+impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
+    pub(super) fn take_substeps(
+        &mut self,
+        plan: &StepPlan<N>,
+        state: &mut State<N, D>,
+        field: &ForceField<N>,
+        (manifolds, joints): (Manifolds<'_, N, D>, &JointPlan),
+        stats: &mut StepStats,
+    ) {
+        let StepPlan { substeps, h, census, .. } = *plan;
+        let max_deviation = MAX_CLOSING * census.contact_radius * h / plan.stiff_substep;
+        let expected = greater(STRAY_SPEED * census.top_speed * h, MIN_STRAY_TRAVEL * census.contact_radius);
+        let mut bulk = BulkMotion {
+            displacement: census.velocity.scaled(h).map(|x| x.clamp(-MAX_LENGTH, MAX_LENGTH)),
+            max_deviation: lesser(expected, max_deviation),
+        };
+        // How much closer any two particles may still come before the lists could miss a contact. It starts
+        // negative, so that the first sub-step builds the lists.
+        let mut skin_left = -1.0_f32;
+        state.particles.history.stray_hits = 0;
+        for substep in 0..substeps {
+            if skin_left < 0.0 {
+                let (particles, left) = (&mut state.particles, substeps - substep);
+                skin_left = self.workspace.rebuild_neighbours(plan.context, particles, left, h, substep == 0);
+                stats.particle_sorts += 1;
             }
+            self.coupling.begin_substep(substep, substeps);
+            if plan.has_water {
+                self.find_pressures(plan, state);
+            }
+            let has_strays = self.apply_forces(plan, state, field, bulk);
+            self.workspace.jitter_coincident(&mut state.particles);
+            if plan.needs_coupling {
+                self.solve_coupling(plan, state, manifolds, joints);
+            }
+
+            // Strays are swept along paths that walls have cut short, and walls have the last word too.
+            let mut findings = Findings::default();
+            if has_strays {
+                self.move_particles(plan, state, bulk, Moves { project: true, integrate: false });
+                findings = self.workspace.sweep_strays(plan, bulk, &mut state.particles);
+            }
+            self.move_particles(plan, state, bulk, Moves { project: !has_strays || findings.hits > 0, integrate: true });
+
+            let job_states = &self.job_states[..plan.partition.jobs().len()];
+            let bounds = job_states.iter().map(|job_state| job_state.displacement_bounds);
+            let displacements = bounds.reduce(DisplacementBounds::merged).expect("there are particles");
+            if let Some(Aabb { min, max }) = displacements.aabb() {
+                let drift = &mut self.workspace.strays.drift;
+                *drift = Aabb { min: math::add(drift.min, min), max: math::add(drift.max, max) };
+                bulk.displacement = math::scale(math::add(min, max), 0.5);
+            }
+            let approach = displacements.max_approach();
+            skin_left = if findings.needs_rebuild { -1.0 } else { skin_left - approach };
+            bulk.max_deviation = if findings.are_many { max_deviation } else { bulk.max_deviation };
+            let history = &mut state.particles.history;
+            history.closing_speed = lesser(approach / h, f32::MAX);
+            history.stray_hits = history.stray_hits.saturating_add(findings.hits);
+        }
+    }
+
+    /// Gives every particle of water its pressure, and lists the pushes on dynamic bodies.
+    fn find_pressures(&mut self, plan: &StepPlan<N>, state: &mut State<N, D>) {
+        let StepPlan { context, partition, .. } = *plan;
+        let Workspace { records, extras, displacements, overlaps, clearances, neighbours, water_records, wall_forces, .. } = &mut self.workspace;
+        let State { bodies, colliders, particles, .. } = state;
+        let neighbourhood = Neighbourhood { records, extras, uniform_radius: particles.contact_radii.uniform() };
+        let is_mixed = plan.has_grains || neighbourhood.uniform_radius.is_none();
+        let Particles { velocities, slots, radii, masses, layers, masks, kinds, settings, .. } = particles;
+        let particles = ParticleProperties { slots, radii, masses, layers, masks, kinds, settings };
+        let solids = Solids { bodies, colliders, trajectories: &self.coupling.trajectories, particles, plan };
+        let pass = DensityPass { neighbourhood, solids: &solids };
+
+        let motions = JobMotions::split(partition, displacements, velocities, overlaps, clearances);
+        let outputs = partition.split_rows(water_records).zip(partition.split_blocks(wall_forces));
+        let jobs = motions.zip(outputs).zip(neighbours.job_lists.iter().zip(&mut self.job_states));
+        context.workers.each_with(&mut self.scratches, jobs, |scratch, slices| {
+            let ((motions, (water_records, wall_forces)), (lists, job_state)) = slices;
+            let motions = &mut JobMotions { records: records[motions.job.start..].as_chunks().0, ..motions };
+            let output = DensityOutput { water_records, wall_forces, pushes: &mut job_state.water_pushes };
+            let buffers = (&mut job_state.candidates, scratch);
+            vectorized!(context.simd, simd => pass.run(simd, is_mixed, lists, motions, buffers, output));
         });
     }
 
-    /// Solves the contacts with dynamic bodies that [`Self::apply_forces`] found. This stage is serial.
-    pub(super) fn solve_coupling(
-        &mut self,
-        plan: StepPlan,
-        state: &mut State<N, D>,
-        manifolds: Manifolds<'_, N, D>,
-        joints: &JointPlan,
-    ) {
+    /// Gives every particle its new velocity and its displacement, and lists the particles that are about to
+    /// touch a dynamic body. Returns whether there are strays.
+    fn apply_forces(&mut self, plan: &StepPlan<N>, state: &mut State<N, D>, field: &ForceField<N>, bulk: BulkMotion<N>) -> bool {
+        let StepPlan { context, partition, h, .. } = *plan;
+        let Workspace { records, extras, displacements, overlaps, clearances, neighbours, strays, water_records, wall_forces, .. } = &mut self.workspace;
+        let State { bodies, colliders, particles, tolerances, .. } = state;
+        let neighbourhood = Neighbourhood { records, extras, uniform_radius: particles.contact_radii.uniform() };
+        let Particles { velocities, shears, crowding, slots, radii, masses, layers, masks, kinds, settings, .. } = particles;
+        let particles = ParticleProperties { slots, radii, masses, layers, masks, kinds, settings };
+        let pass = ForcePass {
+            plan,
+            field,
+            particles,
+            neighbourhood,
+            water: WaterLaw::new(water_records, plan, settings, tolerances.unit),
+            wall_forces,
+            damping_factor: damping_factor(settings.damping, h),
+            lone_damping: lone_damping(settings),
+            shear_rounder: shear_rounder(plan.census.contact_radius),
+            bulk: neighbours.may_collide.then_some(bulk),
+        };
+        let solids = Solids { bodies, colliders, trajectories: &self.coupling.trajectories, particles, plan };
+
+        let motions = JobMotions::split(partition, displacements, velocities, overlaps, clearances);
+        let outputs = (partition.split_blocks(shears).zip(partition.split_rows(crowding)))
+            .zip(partition.split_blocks(&mut strays.marks))
+            .map(|((shears, crowding), stray_marks)| ForceOutput { shears, crowding, stray_marks });
+        let jobs = motions.zip(outputs).zip(neighbours.job_lists.iter().zip(&mut self.job_states));
+        context.workers.each_with(&mut self.scratches, jobs, |scratch, slices| {
+            let ((motions, output), (lists, job_state)) = slices;
+            let motions = &mut JobMotions { records: records[motions.job.start..].as_chunks().0, ..motions };
+            job_state.forces = pass.run(lists, motions, output);
+            job_state.lasting_overlap = lesser(job_state.forces.overlap, job_state.lasting_overlap);
+            if plan.needs_coupling {
+                let lists = (&mut job_state.body_contacts, &mut *job_state.impacts);
+                let cache = &mut job_state.candidates;
+                vectorized!(context.simd, simd => solids.find_body_contacts(simd, motions, cache, scratch, lists));
+            }
+        });
+        self.job_states[..partition.jobs().len()].iter().any(|job_state| job_state.forces.has_strays)
+    }
+
+    /// Solves the contacts with dynamic bodies that the stages before found. This stage is serial.
+    fn solve_coupling(&mut self, plan: &StepPlan<N>, state: &mut State<N, D>, manifolds: Manifolds<'_, N, D>, joints: &JointPlan) {
         let job_states = &self.job_states[..plan.partition.jobs().len()];
         let contacts = job_states.iter().flat_map(|job_state| job_state.body_contacts.iter());
-        let displacements = &mut self.workspace.displacements;
-        self.coupling.solve(state, manifolds, joints, contacts, displacements, plan.restitution_threshold);
+        self.coupling.apply_pushes(state, job_states.iter().flat_map(|job_state| job_state.water_pushes.iter()));
+        self.coupling.solve(state, manifolds, joints, contacts, plan.restitution_threshold);
     }
 
     /// Projects the displacements out of the colliders, and then adds them to the positions.
-    /// `reference_displacement` is a guess at the centre of the displacements.
-    pub(super) fn move_particles(
-        &mut self,
-        plan: StepPlan,
-        state: &mut State<N, D>,
-        reference_displacement: [f32; N],
-    ) -> DisplacementBounds<N> {
-        let StepPlan { context, partition, h, .. } = plan;
-        let Workspace { records, extras, displacements, peak_forces, clearances, .. } = &mut self.workspace;
+    fn move_particles(&mut self, plan: &StepPlan<N>, state: &mut State<N, D>, bulk: BulkMotion<N>, moves: Moves) {
+        let StepPlan { context, partition, h, .. } = *plan;
+        let Workspace { records, extras, displacements, overlaps, clearances, strays, .. } = &mut self.workspace;
         let State { bodies, colliders, particles, .. } = state;
-        let friction = particles.friction;
-        let Particles { velocities, shears, crowding, radii, contact_radii, masses, layers, masks, .. } =
+        let Particles { velocities, shears, crowding, contact_radii, slots, radii, masses, layers, masks, kinds, settings, .. } =
             particles;
+        let particles = ParticleProperties { slots, radii, masses, layers, masks, kinds, settings };
         let pass = PositionPass {
             crowding,
-            masses,
-            radii,
+            particles,
+            stray_marks: &strays.marks,
             uniform_radius: contact_radii.get(0),
             growth: GROWTH_RATE * h,
-            reference_displacement,
+            reference_displacement: bulk.displacement,
         };
-        let particles = ParticleProperties { radii, masses, layers, masks, friction };
         let solids = Solids { bodies, colliders, trajectories: &self.coupling.trajectories, particles, plan };
 
         let outputs = (partition.split_rows(records).zip(partition.split_rows(extras)))
             .zip(partition.split_blocks(shears).zip(partition.split_rows(contact_radii.rows_mut())))
-            .map(|((records, extras), (shears, contact_radii))| PositionOutput {
-                records,
-                extras,
-                shears,
-                contact_radii,
-            });
-        let motions = (partition.split_blocks(displacements))
-            .zip(partition.split_blocks(velocities))
-            .zip(partition.split_rows(clearances));
-        let jobs = partition.jobs().zip(&mut self.job_states).zip(outputs.zip(motions));
-        context.workers.each_with(&mut self.scratches, jobs, |scratch, slices| {
-            let ((job, job_state), (output, ((displacements, velocities), clearances))) = slices;
-            let records = &*output.records;
-            let peak_forces = peak_forces[job.start..].as_chunks().0;
-            let mut motions = JobMotions { job, records, peak_forces, displacements, velocities, clearances };
-            let cache = &mut job_state.candidates;
-            vectorized!(context.simd, simd => solids.project(simd, &mut motions, cache, scratch));
-            job_state.displacement_bounds =
-                vectorized!(context.simd, simd => pass.run(simd, job, displacements, output));
+            .map(|((records, extras), (shears, contact_radii))| PositionOutput { records, extras, shears, contact_radii });
+        let motions = JobMotions::split(partition, displacements, velocities, overlaps, clearances);
+        let jobs = motions.zip(outputs).zip(&mut self.job_states);
+        context.workers.each_with(&mut self.scratches, jobs, |scratch, ((motions, output), job_state)| {
+            let JobMotions { job, displacements, .. } = motions;
+            if moves.project {
+                let mut motions = JobMotions { records: output.records, displacements, ..motions };
+                let (cache, impacts) = (&mut job_state.candidates, &mut job_state.impacts);
+                vectorized!(context.simd, simd => solids.project(simd, &mut motions, cache, scratch, impacts));
+            }
+            if moves.integrate {
+                job_state.displacement_bounds = vectorized!(context.simd, simd => pass.run(simd, job, displacements, output));
+            }
         });
-        let job_states = &self.job_states[..partition.jobs().len()];
-        let bounds = job_states.iter().map(|job_state| job_state.displacement_bounds);
-        bounds.reduce(DisplacementBounds::merged).expect("there are particles")
     }
 }

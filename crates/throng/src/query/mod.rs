@@ -7,6 +7,7 @@
 //! |---|---|
 //! | `mod.rs` | casts, overlaps and nearest points |
 //! | `filter.rs`, `exclusions.rs` | which colliders a query sees |
+//! | `particles.rs` | the same queries, for particles |
 //! | `sliding.rs` | casts with a skin, and moving a shape as a character moves |
 //! | `penetrations.rs` | how deep a shape is in what it overlaps |
 //! | `manifolds.rs` | one collider's contacts, and their points |
@@ -14,6 +15,7 @@
 mod exclusions;
 mod filter;
 mod manifolds;
+mod particles;
 mod penetrations;
 mod sliding;
 

@@ -1,5 +1,5 @@
-//! Putting islands to sleep. An *island* is a set of moving bodies that are connected by contacts and joints,
-//! and it sleeps once all of its bodies have been still for long enough, and none is accelerating
+//! Putting islands to sleep. An *island* is a set of moving bodies and particles that are connected by contacts and joints,
+//! and it sleeps once all of them have been still for long enough, and none is accelerating
 //! (`acceleration.rs`).
 //!
 //! The integrator times how long each body has been still (`solver/integrate/sleep_timer.rs`). Sleeping
@@ -10,10 +10,11 @@ mod acceleration;
 use throng_exec::{List, Scratch};
 
 use crate::{
-    geometry::Geometry,
     joint::Reading,
     math::union_find::find_root,
-    state::{Contact, ContactStatus, NONE, SolverSet, State},
+    particles::ParticleSolver,
+    solver::SolverKernels,
+    state::{Contact, ContactStatus, NONE, Particles, SolverSet, State},
 };
 
 /// How long every body of an island must have been still, in seconds.
@@ -25,23 +26,32 @@ const SEARCH_INTERVAL: f32 = 0.125;
 
 #[derive(Default)]
 pub(crate) struct Islands {
-    /// A union-find forest over the moving rows. The root of an island is its lowest row.
+    /// A union-find forest over the rows of the moving bodies, followed by those of the active particles. The root of an island is its lowest row.
     parents: Scratch<u32>,
     /// For each root, whether its island may sleep.
     can_sleep: Scratch<bool>,
+    /// Scratch for [`put_particles_to_sleep`].
+    rings: Scratch<u32>,
     /// The slots of the bodies that this step puts to sleep.
     falling_asleep: List<u32>,
 }
 
 impl Islands {
     /// Builds the islands, and puts to sleep those in which every body has been still for [`TIME_TO_SLEEP`].
-    pub fn update_sleep<const N: usize, D: Geometry<N>>(&mut self, state: &mut State<N, D>, dt: f32) {
+    pub fn update_sleep<const N: usize, D: SolverKernels<N>>(&mut self, state: &mut State<N, D>, particles: &ParticleSolver<N, D>, dt: f32) {
         state.sleepers.since_search += dt;
         if !state.sleepers.allowed || state.sleepers.since_search < SEARCH_INTERVAL {
             return;
         }
         let moving = state.bodies.sets.rows(SolverSet::Moving).len();
-        let can_sleep = self.can_sleep.room(moving);
+        let count = moving + state.particles.active_len;
+        let can_sleep = self.can_sleep.room(count);
+        if count > moving {
+            // Making room now keeps the step in which a particle first comes to rest from allocating.
+            self.parents.room(count);
+            self.rings.room(moving);
+            particles.time_stillness(state, state.sleepers.since_search, TIME_TO_SLEEP, &mut can_sleep[moving..]);
+        }
         for row in 0..moving {
             let (hot, lane) = state.bodies.hot(row);
             let sleep_time = hot.sleep_time.get(lane);
@@ -57,8 +67,8 @@ impl Islands {
             return;
         }
 
-        let parents = self.parents.room(moving);
-        for row in 0..moving {
+        let parents = self.parents.room(count);
+        for row in 0..count {
             parents[row] = row as u32;
         }
         for (row, setup) in state.joints.setups[..state.joints.moving_count()].iter().enumerate() {
@@ -67,6 +77,10 @@ impl Islands {
             let [a, b] = moving_rows(rows, moving).map(|row| find_root(parents, row));
             parents[a.max(b)] = a.min(b) as u32;
             can_sleep[a.min(b)] = can_sleep[a] && can_sleep[b] && !Reading::is_motor_running(state, row);
+        }
+
+        if count > moving {
+            join_particles(state, particles, parents, can_sleep);
         }
 
         let State { bodies, colliders, contacts, sleepers, .. } = state;
@@ -92,6 +106,9 @@ impl Islands {
                 self.falling_asleep.push(bodies.slots[row]);
             }
         }
+        if count > moving {
+            put_particles_to_sleep(&mut state.particles, parents, can_sleep, &mut self.rings);
+        }
         if self.falling_asleep.is_empty() {
             return;
         }
@@ -110,6 +127,48 @@ impl Islands {
         }
         self.falling_asleep.fit_capacity();
         self.falling_asleep.iter().for_each(|&body| state.put_to_sleep(body));
+    }
+}
+
+/// Joins the active particles to those that they touch, and to the bodies. Their items end the forest.
+fn join_particles<const N: usize, D: SolverKernels<N>>(
+    state: &State<N, D>,
+    solver: &ParticleSolver<N, D>,
+    parents: &mut [u32],
+    can_sleep: &mut [bool],
+) {
+    let first = parents.len() - state.particles.active_len;
+    let has_still_particles = can_sleep[first..].contains(&true);
+    let mut join = |a: usize, b: usize| {
+        let [a, b] = [a, b].map(|item| find_root(parents, item));
+        parents[a.max(b)] = a.min(b) as u32;
+        can_sleep[a.min(b)] = can_sleep[a] & can_sleep[b];
+    };
+    if has_still_particles {
+        solver.for_each_link(state, |a, b| join(first + a, first + b));
+    }
+    ParticleSolver::for_each_touch(state, |body, particle| join(body, first + particle));
+}
+
+/// Puts to sleep the particles whose islands may. Their items end the forest.
+fn put_particles_to_sleep<const N: usize>(particles: &mut Particles<N>, parents: &mut [u32], can_sleep: &[bool], rings: &mut Scratch<u32>) {
+    let first = parents.len() - particles.active_len;
+    let sleeping_before = particles.sleeping_count;
+    // For each island whose root is a body, the slot of its first particle.
+    let rings = rings.room(first);
+    rings.fill(NONE);
+    for row in 0..particles.active_len {
+        let island = find_root(parents, first + row);
+        if can_sleep[island] {
+            if island < first && rings[island] == NONE {
+                rings[island] = particles.slots[row];
+            }
+            let root = if island < first { rings[island] } else { particles.slots[island - first] };
+            particles.put_to_sleep(row, root);
+        }
+    }
+    if particles.sleeping_count > sleeping_before {
+        particles.retire_sleepers();
     }
 }
 

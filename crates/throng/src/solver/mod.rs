@@ -70,7 +70,7 @@ pub(crate) use self::{
     bodies::SolverBodies,
     dimension::SolverKernels,
     forces::{ForceField, damping_factor},
-    integrate::{BodyResult, Integrator, Solution},
+    integrate::{BodyResult, Integrator, MAX_RADII_PER_SECOND, Solution},
     strain::{LOPSIDED_MASS_RATIO, Load, StrainGauge},
 };
 use crate::{

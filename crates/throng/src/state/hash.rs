@@ -6,7 +6,8 @@
 use super::{
     AttractorRecord, Bodies, BodyRecord, ColdBlock, ColliderProxy, Colliders, Contact, ContactStatus, Filter,
     Freedom, HotBlock, JointLoad, JointRecord, JointSetup, Joints, LocalShape, Material, Motor, Overlaps,
-    Particles, Roles, Spring, State, Surface,
+    NONE, Particles, Roles, Spring, State, Surface,
+    particles::{Settings, Stillness},
 };
 use crate::{
     base::StateHasher,
@@ -268,27 +269,35 @@ fn add_particles<const N: usize>(hash: &mut StateHasher, particles: &Particles<N
         masses,
         layers,
         masks,
-        substeps,
-        friction,
-        damping,
-        stiff_substep,
-        closing_speed,
-        jitter_count,
-        has_newly_placed,
-        is_growing,
+        kinds,
+        squeezes,
+        settings,
+        history,
+        active_len,
         overlaps,
+        sleeping_count: _,
+        stillness: _,
+        next_asleep: _,
+        impacts: _,
         position_storage: _,
         index: _,
     } = particles;
+    let Settings { substeps, friction, restitution, damping, viscosity, tension, impact_speed } = *settings;
     pool.hash_into(hash);
-    hash.pair(*substeps, *jitter_count);
-    hash.floats([*friction, *damping, *stiff_substep, *closing_speed]);
-    hash.flags([*has_newly_placed, *is_growing]);
+    hash.pair(substeps.unwrap_or(0), *active_len as u32);
+    hash.floats([friction, restitution, damping, viscosity, tension]);
+    hash.optional(impact_speed);
+    hash.pair(history.substeps, history.jitter_count);
+    hash.pair(history.overwrites, history.stray_hits);
+    hash.floats(history.measures());
+    hash.flags([history.is_steered, history.has_newly_placed, history.is_growing]);
     for (row, (&slot, &position)) in slots.iter().zip(particles.positions()).enumerate() {
-        hash.word(slot);
+        let Stillness { anchor: [x, y, z], ticks } = particles.stillness_of(slot);
+        hash.pair(slot, kinds.get(row));
+        hash.pair(u32::from_le_bytes([x, y, z, ticks]), particles.next_in_island(slot).unwrap_or(NONE));
         hash.floats(position);
         hash.floats(wide_vector::get(velocities, row));
-        hash.floats([crowding[row], radii.get(row), contact_radii.get(row), masses.get(row)]);
+        hash.floats([crowding[row], radii.get(row), contact_radii.get(row), masses.get(row), squeezes.get(row)]);
         hash.pair(layers.get(row), masks.get(row));
         if !shears.is_empty() {
             hash.floats(wide_vector::get(shears, row));

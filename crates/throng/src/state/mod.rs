@@ -37,6 +37,7 @@ mod surface;
 mod targets;
 mod translation_locks;
 pub(crate) mod validate;
+mod waking;
 
 use throng_exec::{clone_by_field, ieee};
 use throng_pairs::Aabb;
@@ -323,6 +324,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
 
     /// Forgets the last step's events, and brings the masses up to date.
     pub fn begin_step(&mut self) {
+        self.particles.impacts.clear();
         self.particles.overlaps.begin_step();
         self.overlaps.begin_step();
         self.contacts.begin_step();

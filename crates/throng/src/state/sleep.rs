@@ -9,11 +9,12 @@ use super::{
     Bodies, ColliderProxy, Contact, ContactStatus, NONE, SolverSet, State,
     hash::add_contact,
     validate::{Validity, ensure},
+    waking::Disturbances,
 };
 use crate::{
     base::{Floats, StateHasher},
     geometry::Geometry,
-    math::Lanes,
+    math::{Lanes, bounds::expanded},
 };
 
 /// The links of a sleeping body.
@@ -64,10 +65,12 @@ pub(crate) struct Sleepers<const N: usize, D: Geometry<N>> {
     pub newly_asleep: Vec<u32>,
     restored: Vec<Contact<N, D>>,
     to_wake: Vec<u32>,
+    /// Scratch for `state/waking.rs`.
+    pub(super) disturbances: Disturbances<N>,
 }
 
 clone_by_field!([const N: usize, D: Geometry<N>] Sleepers<N, D> {
-    allowed, since_search, samples, bodies, nodes, first_free, woken, newly_asleep; keep restored, to_wake
+    allowed, since_search, samples, bodies, nodes, first_free, woken, newly_asleep; keep restored, to_wake, disturbances
 });
 
 impl<const N: usize, D: Geometry<N>> Default for Sleepers<N, D> {
@@ -83,6 +86,7 @@ impl<const N: usize, D: Geometry<N>> Default for Sleepers<N, D> {
             newly_asleep: Vec::new(),
             restored: Vec::new(),
             to_wake: Vec::new(),
+            disturbances: Disturbances::default(),
         }
     }
 }
@@ -207,10 +211,18 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         self.refresh_body(body);
     }
 
-    /// Wakes the whole island of a body. This moves rows.
+    /// Wakes the whole island of a body, and the particles that it touches. This moves the rows of bodies.
     #[inline]
-    pub fn wake(&mut self, mut body: u32) {
+    pub fn wake(&mut self, body: u32) {
+        if self.bodies.pool[body].asleep {
+            self.wake_island(body);
+            self.spread_waking();
+        }
+    }
+
+    pub(super) fn wake_island(&mut self, mut body: u32) {
         while mem::take(&mut self.bodies.pool[body].asleep) {
+            self.disturb_particles_on(body);
             self.refresh_body(body);
             let sleeper = &mut self.sleepers.bodies[body as usize];
             if sleeper.first_contact != NONE {
@@ -237,6 +249,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
 
     /// Wakes every island, and restarts every sleep timer.
     pub fn wake_all(&mut self) {
+        self.particles.wake_all();
         let blocks = self.bodies.sets.rows(SolverSet::Moving).len().div_ceil(LANES);
         self.bodies.hot_blocks.front_mut(blocks).iter_mut().for_each(|hot| hot.sleep_time = Lanes::ZERO);
         while let Some(row) = self.bodies.sets.rows(SolverSet::Sleeping).next() {
@@ -244,13 +257,15 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         }
     }
 
-    /// Wakes a collider's body. For a static solid, wakes the sleeping bodies that may be resting against it.
+    /// Wakes a collider's body. For a static solid, wakes the sleeping bodies and particles that may be resting against it.
     pub(super) fn wake_around(&mut self, collider: u32) {
         self.wake_within(collider, self.colliders.boxes[self.colliders.pool.row(collider)]);
     }
 
     /// The same, for only the part of the collider that is within `bounds`.
-    pub(super) fn wake_within(&mut self, collider: u32, Aabb { min, max }: Aabb<N>) {
+    pub(super) fn wake_within(&mut self, collider: u32, bounds: Aabb<N>) {
+        self.disturb_particles_near(self.colliders.pool.row(collider), bounds);
+        self.spread_waking();
         if self.bodies.sets.rows(SolverSet::Sleeping).is_empty() {
             return;
         }
@@ -264,11 +279,7 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
             return;
         }
         let found = ieee(|| {
-            let speculative_distance = 2.0 * tolerances.speculative_distance;
-            let around = Aabb {
-                min: min.map(|x| x - speculative_distance),
-                max: max.map(|x| x + speculative_distance),
-            };
+            let around = expanded(bounds, 2.0 * tolerances.speculative_distance);
             colliders.tree.overlapping(&around, |slot| {
                 if is_solid_in(colliders.pool.row(slot), SolverSet::Sleeping) {
                     sleepers.to_wake.push(colliders.pool[slot].body);

@@ -326,11 +326,11 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
             let has_size = particles.radii.get(row) > 0.0 && particles.masses.get(row) > 0.0;
             ensure!(has_size, "particle {slot} has no radius, or no mass");
             ensure!(
-                particles.is_growing || particles.contact_radii.get(row) == particles.radii.get(row),
+                particles.history.is_growing || !particles.has_shrunk(row),
                 "particle {slot} has shrunk, but is not growing back"
             );
         }
-        Ok(())
+        particles.validate_sleep()
     }
 }
 

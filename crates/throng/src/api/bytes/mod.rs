@@ -15,6 +15,7 @@ mod envelope;
 mod read;
 mod read_history;
 mod read_joints;
+mod read_particles;
 mod records;
 mod shapes;
 mod table;

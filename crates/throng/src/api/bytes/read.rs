@@ -1,23 +1,22 @@
-//! From stored records to a state: its settings, bodies, colliders, characters, particles and attractors.
+//! From stored records to a state: its settings, bodies, colliders, characters and attractors.
 //!
 //! The records may hold anything. Each value gets the check that it gets from a user, and each index is
 //! checked before it is followed. The engine's own edits then derive the rest, and `validate` has the last
 //! word.
 
 use super::{
-    super::{Dim, N, Pose, Shape, Snapshot, levels::check_fit, particle::check_mass},
-    State, read_history, read_joints,
+    super::{Dim, N, Pose, Shape, Snapshot, levels::check_fit},
+    State, read_history, read_joints, read_particles,
     records::*,
     shapes,
 };
 use crate::{
     base::{Error, Floats, Handle, InvalidState, Tolerances, check},
     geometry::{Geometry, PartId},
-    math::{Dimension, wide_vector},
+    math::{Dimension},
     state::{
         self, BodyRecord, ColliderProxy, ColliderRecord, Filter, LocalShape, Material, Roles, SetStorage,
         SolverSet, Vacancies,
-        particles::ParticleDef,
         validate::{Validity, ensure, is_unit},
     },
 };
@@ -45,12 +44,13 @@ pub(super) fn snapshot(
     state.derive_masses(bodies.iter().filter_map(|body| Some((body.slot, body.stale_center?))))?;
     characters.iter().try_for_each(|character| add_character(&mut state, character))?;
     targets.iter().try_for_each(|target| add_target(&mut state, target))?;
-    add_particles(&mut state, &particles, particle_pool)?;
+    read_particles::add_particles(&mut state, &particles, particle_pool, &contents.solver)?;
     add_attractors(&mut state, &attractors, attractor_pool)?;
 
     let heap = bodies.iter().filter(|body| body.is_in_heap).map(|body| body.slot);
     read_history::set_solver(&mut state, &contents.solver, &contents.kept_manifolds, heap)?;
     read_history::set_contacts(&mut state, &contents.contacts, &contents.events)?;
+    read_particles::set_impacts(&mut state, &contents.events.particle_impacts)?;
     read_history::set_overlaps(&mut state, &contents.overlaps);
     read_history::set_sleep(
         &mut state,
@@ -76,10 +76,16 @@ fn set_settings(state: &mut State, settings: &Settings) -> Result<(), Error> {
     state.substeps = check::substeps(settings.substeps)?;
     state.tolerances = Tolerances::for_unit(check::length_unit(settings.length_unit)?);
     state.sleepers.allowed = settings.sleep_allowed;
-    state.particles.substeps = check::substeps(settings.particle_substeps)?;
-    Material { friction: settings.particle_friction, ..Material::DEFAULT }.checked()?;
-    state.particles.friction = settings.particle_friction;
-    state.particles.damping = check::not_negative("particle damping", settings.particle_damping)?;
+    state.particles.settings = state::particles::Settings {
+        substeps: settings.particle_substeps,
+        friction: settings.particle_friction,
+        restitution: settings.particle_restitution,
+        damping: settings.particle_damping,
+        viscosity: settings.water_viscosity,
+        tension: settings.water_tension,
+        impact_speed: settings.particle_impact_speed,
+    }
+    .checked()?;
     check::not_negative("time step", settings.time_step).map(drop)
 }
 
@@ -335,42 +341,6 @@ fn add_target(
     );
     targets.insert(body, (check::finite("target", position).map_err(refused("body", body))?, rotation));
     Ok(())
-}
-
-fn add_particles(State { particles, .. }: &mut State, stored: &[Particle], pool: Pool) -> Validity {
-    if !stored.is_empty() {
-        particles.reserve(stored.len()).map_err(no_room)?;
-    }
-    let filling = Filling::start(&mut particles.pool, pool, stored.len(), 0)?;
-    for (row, particle) in stored.iter().enumerate() {
-        let Particle {
-            slot,
-            position,
-            velocity,
-            radius,
-            mass,
-            layers,
-            mask,
-            user_data,
-            shrunk_radius,
-            crowding,
-            shear,
-        } = *particle;
-        check::size("radius", radius).and(check_mass(mass)).map_err(refused("particle", slot))?;
-        let is_sound = shrunk_radius.is_none_or(|shrunk| (0.0..radius).contains(&shrunk))
-            && (crowding == state::particles::NEWLY_PLACED || (1.0..=f32::MAX).contains(&crowding))
-            && shear.is_some() == (particles.friction > 0.0);
-        ensure!(is_sound, "particle {slot} has contacts that no step could leave");
-        particles.pool.choose(slot)?;
-        particles.insert(&ParticleDef { position, velocity, radius, mass, layers, mask, user_data });
-        particles.contact_radii.set(row, shrunk_radius.unwrap_or(radius), row + 1);
-        particles.crowding[row] = crowding;
-        shear.into_iter().for_each(|shear| wide_vector::set(&mut particles.shears, row, shear));
-    }
-    if stored.iter().any(|particle| particle.shrunk_radius.is_some()) {
-        particles.contact_radii.store_rows(stored.len());
-    }
-    filling.finish(&mut particles.pool, |removed| removed.user_data)
 }
 
 fn add_attractors(State { attractors, .. }: &mut State, stored: &[Attractor], pool: Pool) -> Validity {

@@ -24,15 +24,9 @@ pub(super) fn set_solver(
     heap: impl Iterator<Item = u32>,
 ) -> Validity {
     let measures =
-        [solver.substep, solver.mean_substep, solver.particle_stiff_substep, solver.particle_closing_speed];
-    ensure!(measures.iter().all(|&measure| measure >= 0.0), "a solver has a time or a speed below zero");
+        [solver.substep, solver.mean_substep];
+    ensure!(measures.iter().all(|&measure| measure >= 0.0), "a solver has a time below zero");
     (state.contacts.substep, state.contacts.mean_substep) = (solver.substep, solver.mean_substep);
-    let particles = &mut state.particles;
-    (particles.stiff_substep, particles.closing_speed) =
-        (solver.particle_stiff_substep, solver.particle_closing_speed);
-    particles.jitter_count = solver.particle_jitter_count;
-    (particles.has_newly_placed, particles.is_growing) =
-        (solver.has_newly_placed_particles, solver.has_growing_particles);
     if solver.heap_steps_left > 0 {
         state.heaps.set(heap, state.bodies.pool.slot_count());
         state.heaps.steps_left = solver.heap_steps_left;

@@ -133,9 +133,13 @@ records! {
         substeps: u32,
         length_unit: f32,
         sleep_allowed: bool,
-        particle_substeps: u32,
+        particle_substeps: Option<u32>,
         particle_friction: f32,
+        particle_restitution: f32,
         particle_damping: f32,
+        particle_impact_speed: Option<f32>,
+        water_viscosity: f32,
+        water_tension: f32,
         time_step: f32,
     }
 
@@ -283,11 +287,18 @@ records! {
         mass: f32,
         layers: u32,
         mask: u32,
+        is_water: bool,
         user_data: u64,
-        /// Its contact radius, while that is less than its radius.
+        /// Its contact radius, while that is less than its full size.
         shrunk_radius: Option<f32>,
         crowding: f32,
         shear: Option<Vector>,
+        /// Its deepest overlap, if the particles are steered and that is not zero.
+        squeeze: Option<f32>,
+        /// The anchor and the ticks of its stillness, unless all are zero.
+        stillness: Option<[u8; 4]>,
+        /// If it is asleep, the next particle of its island.
+        next_asleep: Option<u32>,
     }
 
     struct Attractor {
@@ -368,8 +379,15 @@ records! {
         collision_exits: Vec<Contact>,
         trigger_hits: Vec<Hit>,
         particle_hits: Vec<Hit>,
+        particle_impacts: Vec<Impact>,
         broken_joints: Vec<BrokenJoint>,
         halted_bodies: Vec<[u32; 2]>,
+    }
+
+    /// The slots are the particle's and the collider's.
+    struct Impact {
+        hit: Hit,
+        speed: f32,
     }
 
     struct Hit {
@@ -392,9 +410,17 @@ records! {
         mean_substep: f32,
         heap_steps_left: u8,
         steps_until_renewal: u8,
+        active_particles: u32,
+        particle_substeps: u32,
         particle_stiff_substep: f32,
+        particle_sleeping_substep: f32,
+        particle_overlap: f32,
+        particle_pushed_mass: f32,
         particle_closing_speed: f32,
         particle_jitter_count: u32,
+        particle_stray_hits: u32,
+        particle_overwrites: u32,
+        are_particles_steered: bool,
         has_newly_placed_particles: bool,
         has_growing_particles: bool,
     }

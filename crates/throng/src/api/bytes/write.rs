@@ -33,9 +33,13 @@ pub(super) fn contents(
             substeps: state.substeps,
             length_unit: state.tolerances.unit,
             sleep_allowed: sleepers.allowed,
-            particle_substeps: particles.substeps,
-            particle_friction: particles.friction,
-            particle_damping: particles.damping,
+            particle_substeps: particles.settings.substeps,
+            particle_friction: particles.settings.friction,
+            particle_restitution: particles.settings.restitution,
+            particle_damping: particles.settings.damping,
+            particle_impact_speed: particles.settings.impact_speed,
+            water_viscosity: particles.settings.viscosity,
+            water_tension: particles.settings.tension,
             time_step: last_step.time_step,
         },
         pools: [
@@ -86,11 +90,19 @@ pub(super) fn contents(
             mean_substep: contacts.mean_substep,
             heap_steps_left: state.heaps.steps_left,
             steps_until_renewal: state.kept_manifolds.steps_until_renewal,
-            particle_stiff_substep: particles.stiff_substep,
-            particle_closing_speed: particles.closing_speed,
-            particle_jitter_count: particles.jitter_count,
-            has_newly_placed_particles: particles.has_newly_placed,
-            has_growing_particles: particles.is_growing,
+            active_particles: particles.active_len as u32,
+            particle_substeps: particles.history.substeps,
+            particle_stiff_substep: particles.history.stiff_substep,
+            particle_sleeping_substep: particles.history.sleeping_substep,
+            particle_overlap: particles.history.overlap,
+            particle_pushed_mass: particles.history.pushed_mass,
+            particle_closing_speed: particles.history.closing_speed,
+            particle_jitter_count: particles.history.jitter_count,
+            particle_stray_hits: particles.history.stray_hits,
+            particle_overwrites: particles.history.overwrites,
+            are_particles_steered: particles.history.is_steered,
+            has_newly_placed_particles: particles.history.has_newly_placed,
+            has_growing_particles: particles.history.is_growing,
         },
         kept_manifolds: (state.kept_manifolds.all().iter())
             .map(|&state::KeptManifold { key, normal, anchors }| KeptManifold {
@@ -319,6 +331,7 @@ fn character(record: &state::CharacterRecord<N>) -> Character {
 
 fn particle(particles: &state::Particles<N>, row: usize) -> Particle {
     let (slot, radius) = (particles.slots[row], particles.radii.get(row));
+    let state::particles::Stillness { anchor: [x, y, z], ticks } = particles.stillness_of(slot);
     Particle {
         slot,
         position: particles.positions()[row],
@@ -327,10 +340,14 @@ fn particle(particles: &state::Particles<N>, row: usize) -> Particle {
         mass: particles.masses.get(row),
         layers: particles.layers.get(row),
         mask: particles.masks.get(row),
+        is_water: particles.is_water(row),
         user_data: particles.pool[slot],
-        shrunk_radius: Some(particles.contact_radii.get(row)).filter(|&shrunk| shrunk != radius),
+        shrunk_radius: particles.has_shrunk(row).then(|| particles.contact_radii.get(row)),
         crowding: particles.crowding[row],
         shear: (!particles.shears.is_empty()).then(|| wide_vector::get(&particles.shears, row)),
+        squeeze: Some(particles.squeezes.get(row)).filter(|&squeeze| squeeze != 0.0),
+        stillness: Some([x, y, z, ticks]).filter(|&bytes| bytes != [0; 4]),
+        next_asleep: particles.next_in_island(slot),
     }
 }
 
@@ -389,6 +406,9 @@ fn events(state: &State, last_step: LastStep<'_, N>) -> Events {
         collision_exits: state.contacts.exited().map(contact).collect(),
         trigger_hits,
         particle_hits,
+        particle_impacts: (state.particles.impacts.iter())
+            .map(|&state::particles::Impact { slots, time, point, normal, speed }| Impact { hit: Hit { slots, time, point, normal }, speed })
+            .collect(),
         broken_joints: state.joints.broken.iter().map(broken).collect(),
         halted_bodies: last_step.halted.iter().map(|body| name(body.0)).collect(),
     }

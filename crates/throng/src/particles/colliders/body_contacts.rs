@@ -16,6 +16,7 @@ use crate::{
     math::{self, wide},
     narrow::ManifoldKernels,
     particles::coupling::BodyContact,
+    state::{Material, particles::Impact},
 };
 
 /// A separation of up to this fraction of the radius counts as touching. Without it, rounding would make a
@@ -34,7 +35,7 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
         motions: &JobMotions<'_, N>,
         cache: &mut CandidateCache<N>,
         scratch: &mut WorkerScratch<N>,
-        contacts: &mut List<BodyContact<N>>,
+        (contacts, impacts): (&mut List<BodyContact<N>>, &mut Vec<Impact<N>>),
     ) {
         cache.begin_pass();
         contacts.clear();
@@ -49,7 +50,7 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
             let (candidates, _) = cache.query(self, motions, &motion, range, &mut scratch.candidates);
             for dynamic in candidates.iter().take_while(|candidate| candidate.mobility == Mobility::Dynamic) {
                 let first = contacts.len();
-                self.add_contacts(dynamic, &motion, range, motions.job.first_row(block), contacts);
+                self.add_contacts(dynamic, &motion, range, contacts, impacts);
                 if contacts.len() == first {
                     continue;
                 }
@@ -67,30 +68,33 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
         candidate: &CandidateCollider<N>,
         motion: &ParticleMotions<S, N>,
         range: f32x8<S>,
-        first_row: usize,
         contacts: &mut List<BodyContact<N>>,
+        impacts: &mut Vec<Impact<N>>,
     ) {
         let lanes = candidate.distance_bound(motion).simd_lt(range);
         if lanes.all_false() {
             return;
         }
-        let SeparatingPlane { normal, start, end } = self.relative_motion(candidate, motion, lanes).plane;
+        let relative = self.relative_motion(candidate, motion, lanes);
+        let SeparatingPlane { normal, start, end } = relative.plane;
         let contact_height = motion.radius * (1.0 + CONTACT_SLOP);
         // The time of impact, as a fraction of the sub-step. It is zero for a particle that already touches.
         let time = wide::masked(start.simd_gt(contact_height), (start - contact_height) / (start - end));
         let center = math::add(motion.start, math::scale(motion.displacement, time));
         let point = math::sub(center, math::scale(normal, motion.radius));
-        let mut hits = (lanes & end.simd_lt(contact_height)).to_bitmask();
+        let lanes = lanes & end.simd_lt(contact_height);
+        self.note_impacts(candidate, &relative, motion, lanes, impacts);
+        let (mut hits, water) = (lanes.to_bitmask(), motion.is_water.to_bitmask());
         while hits != 0 {
             let lane = hits.trailing_zeros() as usize;
             hits &= hits - 1;
             contacts.push(BodyContact {
-                particle_row: (first_row + lane) as u32,
+                particle_row: (motion.first_row + lane) as u32,
                 body_row: self.body_row(candidate) as u32,
                 normal: wide::lane(normal, lane),
                 point: wide::lane(point, lane),
                 overlap: motion.radius[lane] - start[lane],
-                material: candidate.material,
+                material: if water >> lane & 1 == 0 { candidate.material } else { Material { friction: 0.0, restitution: 0.0 } },
                 free_normal: wide::lane(normal, lane),
                 supported_velocity: None,
                 is_wedged: false,

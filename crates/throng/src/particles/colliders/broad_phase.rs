@@ -15,9 +15,8 @@ use super::{
     motion::ParticleMotions,
 };
 use crate::{
-    math::{self, wide},
+    math::{self, bounds::{WideBounds, expanded}, wide},
     narrow::ManifoldKernels,
-    particles::bounds::{WideBounds, expanded},
     state::{Purpose, SolverSet},
 };
 
@@ -82,7 +81,7 @@ impl<const N: usize> CandidateCache<N> {
     }
 
     /// Call this before each pass over the job's blocks.
-    pub(super) fn begin_pass(&mut self) {
+    pub fn begin_pass(&mut self) {
         if self.status == CacheStatus::Fresh {
             self.status = CacheStatus::Old;
         }

@@ -1,7 +1,7 @@
 //! A solid collider that the broad phase has found near some particles.
 
 use fearless_simd::{Simd, f32x8, prelude::*};
-use throng_exec::lesser;
+use throng_exec::{greater, lesser};
 use throng_pairs::Aabb;
 
 use super::{Solids, Transform, motion::ParticleMotions};
@@ -9,11 +9,11 @@ use crate::{
     base::Floats,
     geometry::{Convex, Piece, Placed},
     math::{
+        bounds::expanded,
         vector64::{length, normalize, to_f32, to_f64},
         wide,
     },
     narrow::ManifoldKernels,
-    particles::bounds::expanded,
     state::{Filter, LocalShape, Material, Roles, SolverSet, Surface},
 };
 
@@ -40,7 +40,7 @@ pub(super) struct CandidateCollider<const N: usize> {
     pub transform: Transform<N>,
     /// `None` if all particles have the same filter, which the broad phase has then tested already.
     pub filter: Option<Filter>,
-    /// The collider's restitution, and its friction combined with the particles'.
+    /// The collider's material, combined with that of grains. Water has no friction and no restitution.
     pub material: Material,
     /// These two are its surface's, in its own frame. The direction is of unit length.
     pub one_way: Option<[f32; N]>,
@@ -68,8 +68,8 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
             transform: Transform::new(pose),
             filter: has_mixed_filters.then_some(filter),
             material: Material {
-                friction: surface.friction(&Surface::PLAIN, [material.friction, self.particles.friction]),
-                ..material
+                friction: surface.friction(&Surface::PLAIN, [material.friction, self.particles.settings.friction]),
+                restitution: greater(material.restitution, self.particles.settings.restitution),
             },
             one_way: surface.one_way.and_then(|up| normalize(to_f64(up))).map(to_f32),
             surface_velocity: (surface.velocity != [0.0; N]).then_some(surface.velocity),

@@ -13,19 +13,27 @@
 //! | [`transform`] | converts between world space and a collider's local space |
 //! | [`body_contacts`] | lists the contacts with dynamic bodies, for the [coupling](super::coupling) |
 //! | [`projection`] | projects the displacements, and applies restitution and friction |
+//! | [`impacts`] | notes the particles that strike a collider |
+//! | [`walls`] | finds the colliders beside water |
+//! | [`escape`] | frees the particles that are crushed between two colliders |
 
 mod body_contacts;
 mod broad_phase;
 mod candidate;
+mod escape;
+mod impacts;
 mod motion;
 mod narrow_phase;
 mod projection;
 mod transform;
+mod walls;
 
 pub(super) use self::{
     broad_phase::{CandidateCache, WorkerScratch},
+    escape::free_crushed,
     motion::{JobMotions, ParticleProperties},
     transform::Transform,
+    walls::Wall,
 };
 use super::{StepPlan, coupling::Trajectories};
 use crate::{
@@ -39,5 +47,5 @@ pub(super) struct Solids<'a, const N: usize, D: ManifoldKernels<N>> {
     pub colliders: &'a Colliders<N, D>,
     pub trajectories: &'a Trajectories<N, D>,
     pub particles: ParticleProperties<'a>,
-    pub plan: StepPlan,
+    pub plan: &'a StepPlan<N>,
 }

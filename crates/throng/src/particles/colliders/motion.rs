@@ -6,10 +6,11 @@ use throng_exec::LANES;
 use crate::{
     math::{self, WideVector, wide, wide_vector},
     particles::{
-        jobs::Job,
+        StepPlan,
+        jobs::{Job, Partition},
         records::{self, Record},
     },
-    state::particles::Column,
+    state::particles::{Column, Settings, WATER},
 };
 
 /// The number of blocks that [`JobMotions::spend_clearances`] handles at once: one for each bit of a `u64`.
@@ -19,18 +20,21 @@ pub(super) const CLEARANCE_BATCH: usize = 64;
 /// contact radius.
 #[derive(Clone, Copy)]
 pub(in crate::particles) struct ParticleProperties<'a> {
+    pub slots: &'a [u32],
     pub radii: &'a Column<f32>,
     pub masses: &'a Column<f32>,
     pub layers: &'a Column<u32>,
     pub masks: &'a Column<u32>,
-    pub friction: f32,
+    pub kinds: &'a Column<u32>,
+    pub settings: &'a Settings,
 }
 
 /// One job's slices of the arrays that the collider kernels use, with one item for each block.
 pub(in crate::particles) struct JobMotions<'a, const N: usize> {
     pub job: Job,
     pub records: &'a [[Record; LANES]],
-    pub peak_forces: &'a [[u32; LANES]],
+    /// See [`Workspace::overlaps`](crate::particles::Workspace::overlaps).
+    pub overlaps: &'a mut [[u32; LANES]],
     pub displacements: &'a mut [WideVector<N>],
     pub velocities: &'a mut [WideVector<N>],
     pub clearances: &'a mut [[f32; LANES]],
@@ -45,11 +49,30 @@ pub(super) struct ParticleMotions<S: Simd, const N: usize> {
     pub radius: f32x8<S>,
     pub layers: u32x8<S>,
     pub masks: u32x8<S>,
+    pub is_water: mask32x8<S>,
+    /// The deepest overlap with another particle, in radii.
+    overlap: f32x8<S>,
+    pub first_row: usize,
     /// The lanes that hold a particle.
     pub live: mask32x8<S>,
 }
 
-impl<const N: usize> JobMotions<'_, N> {
+impl<'a, const N: usize> JobMotions<'a, N> {
+    /// Splits the arrays between the jobs. The caller fills in the `records`.
+    pub fn split(
+        partition: Partition,
+        displacements: &'a mut [WideVector<N>],
+        velocities: &'a mut [WideVector<N>],
+        overlaps: &'a mut [u32],
+        clearances: &'a mut [f32],
+    ) -> impl Iterator<Item = Self> {
+        let vectors = partition.split_blocks(displacements).zip(partition.split_blocks(velocities));
+        let scalars = partition.split_rows(overlaps).zip(partition.split_rows(clearances));
+        partition.jobs().zip(vectors.zip(scalars)).map(|(job, ((displacements, velocities), (overlaps, clearances)))| {
+            Self { job, records: &[], overlaps, displacements, velocities, clearances }
+        })
+    }
+
     /// Subtracts the displacements from the clearances, for one batch of blocks from `first`. Returns a bit
     /// for each block in which some clearance has run out.
     ///
@@ -90,6 +113,9 @@ impl<const N: usize> JobMotions<'_, N> {
             radius: particles.radii.load(simd, row),
             layers: particles.layers.load(simd, row),
             masks: particles.masks.load(simd, row),
+            is_water: particles.kinds.load(simd, row).simd_eq(WATER),
+            overlap: f32x8::from_bits(u32x8::load_array_ref(simd, &self.overlaps[block]) & !3),
+            first_row: row,
             live: self.job.live_lanes(simd, block),
         }
     }
@@ -100,6 +126,12 @@ impl<S: Simd, const N: usize> ParticleMotions<S, N> {
     #[inline(always)]
     pub fn max_travel(&self) -> f32x8<S> {
         l1_norm(self.displacement)
+    }
+
+    /// `f h² / m`: about how far its strongest contact alone would move each particle in the sub-step.
+    #[inline(always)]
+    pub fn compression(&self, plan: &StepPlan<N>) -> f32x8<S> {
+        self.overlap * self.radius * (plan.force_scale / 5.0)
     }
 
     /// Replaces `distance` with −∞ in the lanes without a particle. As a search range it then finds nothing,

@@ -12,7 +12,7 @@
 //! Coulomb friction then takes up to `μ` times each normal correction from the tangential part of the same
 //! quantity. Where several colliders touch a particle, they are projected in turn (Gauss–Seidel).
 
-use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
+use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
 use throng_exec::lane_numbers;
 
 use super::{
@@ -26,7 +26,7 @@ use crate::{
     geometry::SeparatingPlane,
     math::{self, wide, wide_vector},
     narrow::ManifoldKernels,
-    state::Material,
+    state::{Material, particles::Impact},
 };
 
 /// A particle that is inside a collider leaves by this fraction of its radius in each sub-step. The
@@ -56,6 +56,9 @@ const BUCKLING_GAIN: f32 = 0.25;
 /// Otherwise a column of particles could stand against a wall with nothing to hold it there.
 const MIN_BUCKLING_GAIN: f32 = 1.0 / 64.0;
 
+/// The clearance that marks a particle for which a moving collider has left no room.
+pub(super) const CRUSHED: f32 = f32::MIN;
+
 /// The colliders that are within range of one block, and the parameters for projecting it out of them.
 #[derive(Clone, Copy)]
 struct ActiveSet<'a, S: Simd, const N: usize> {
@@ -78,6 +81,7 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
         motions: &mut JobMotions<'_, N>,
         cache: &mut CandidateCache<N>,
         scratch: &mut WorkerScratch<N>,
+        impacts: &mut Vec<Impact<N>>,
     ) {
         cache.begin_pass();
         for first in motions.job.blocks().step_by(CLEARANCE_BATCH) {
@@ -86,8 +90,7 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
                 let block = first + exhausted.trailing_zeros() as usize;
                 exhausted &= exhausted - 1;
                 let mut motion = motions.load(simd, &self.particles, block);
-                let lift = self.buckling_lift(motions, block, motion.radius);
-                let clearance = self.project_block(&mut motion, lift, motions, cache, scratch);
+                let clearance = self.project_block(&mut motion, motions, cache, scratch, impacts);
                 wide_vector::store(&mut motions.displacements[block], motion.displacement);
                 wide_vector::store(&mut motions.velocities[block], motion.velocity);
                 motion.live_only(clearance - motion.max_travel()).store_array(&mut motions.clearances[block]);
@@ -102,23 +105,14 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
     /// particle's motion towards the surface, which takes a contact that pushes far harder than the particle
     /// is pressed against the surface.
     #[inline(always)]
-    fn buckling_lift<S: Simd>(
-        &self,
-        motions: &JobMotions<'_, N>,
-        block: usize,
-        radius: f32x8<S>,
-    ) -> f32x8<S> {
-        let simd = radius.simd;
-        let peak_force = f32x8::from_bits(u32x8::load_array_ref(simd, &motions.peak_forces[block]));
-        let mass = self.particles.masses.load(simd, motions.job.first_row(block));
-        // f h² / m: how far the strongest contact alone would move the particle.
-        let compression = peak_force / mass * self.plan.force_scale;
+    fn buckling_lift<S: Simd>(&self, motion: &ParticleMotions<S, N>) -> f32x8<S> {
+        let (radius, compression) = (motion.radius, motion.compression(self.plan));
         let lift = wide::max(
             (compression - radius * BUCKLING_THRESHOLD) * BUCKLING_GAIN,
             compression * MIN_BUCKLING_GAIN,
         );
         let lift = wide::min(lift, radius * MAX_DEPENETRATION);
-        wide::masked((lane_numbers(simd) & 1).simd_eq(0), lift)
+        wide::masked((lane_numbers(radius.simd) & 1).simd_eq(0) & !motion.is_water, lift)
     }
 
     /// Projects one block. Returns each particle's clearance at the start of its path.
@@ -126,11 +120,12 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
     fn project_block<S: Simd>(
         &self,
         motion: &mut ParticleMotions<S, N>,
-        lift: f32x8<S>,
         motions: &JobMotions<'_, N>,
         cache: &mut CandidateCache<N>,
         scratch: &mut WorkerScratch<N>,
+        impacts: &mut Vec<Impact<N>>,
     ) -> f32x8<S> {
+        let lift = self.buckling_lift(motion);
         let unprojected = *motion;
         let travel = motion.max_travel();
         let is_fast = (travel.simd_gt(motion.radius) & motion.live).any_true();
@@ -156,7 +151,7 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
             }
 
             let active = ActiveSet { candidates, indexes: &scratch.in_range, range, lift, is_fast };
-            let is_stuck = self.iterate(active, motion, &mut distance);
+            let is_stuck = self.iterate(active, motion, &mut distance, impacts);
             let length_squared = math::dot(motion.displacement, motion.displacement);
             let is_uncovered = motion.live & !length_squared.simd_le(covered * covered);
             queries += 1;
@@ -177,13 +172,14 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
     }
 
     /// Projects the block out of each active collider in turn, until the corrections converge. Returns the
-    /// lanes that the static colliders leave stuck, and lowers `distance` to that from the static colliders.
+    /// lanes that the static colliders leave stuck, and lowers `distance` to that from the static colliders, or to [`CRUSHED`].
     #[inline(always)]
     fn iterate<S: Simd>(
         &self,
         mut active: ActiveSet<'_, S, N>,
         motion: &mut ParticleMotions<S, N>,
         distance: &mut f32x8<S>,
+        impacts: &mut Vec<Impact<N>>,
     ) -> mask32x8<S> {
         let candidates = active.candidates;
         let no_lanes = mask32x8::splat(active.range.simd, false);
@@ -205,6 +201,9 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
                 if candidate.mobility == Mobility::Static {
                     *distance = wide::min(*distance, lanes.select(relative.plane.start, bound));
                 }
+                if candidate.mobility != Mobility::Dynamic {
+                    self.note_impacts(candidate, &relative, motion, lanes & relative.plane.end.simd_lt(motion.radius), impacts);
+                }
                 let correction = self.project_onto_plane(candidate, &relative, lanes, active.lift, motion);
                 let is_corrected = correction.simd_gt(motion.radius * TOLERANCE);
                 active.lift = wide::masked(!correction.simd_gt(0.0), active.lift);
@@ -219,7 +218,11 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
                     if visit >= (MAX_ITERATIONS - 1) * count { is_stuck | is_corrected } else { is_stuck };
             }
             // The colliders conflict, so try again with only the static ones. A particle that a moving
-            // collider crushes against a static one thus ends up inside the moving one.
+            // collider crushes against a static one thus ends up inside the moving one, until the
+            // end of the step.
+            if candidates[active.indexes[0] as usize].mobility != Mobility::Static {
+                *distance = is_stuck.select(f32x8::splat(distance.simd, CRUSHED), *distance);
+            }
             match active
                 .indexes
                 .iter()
@@ -266,21 +269,23 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
         let correction = wide::masked(hits, target - end);
         let mut displacement = math::add(motion.displacement, math::scale(normal, correction));
 
+        let Material { friction, restitution } = candidate.material;
+        let grain_friction = wide::masked(!motion.is_water, f32x8::splat(start.simd, friction));
+        if friction > 0.0 {
+            // Only the motion into the plane counts as load. Depenetration causes no friction.
+            let load = wide::min(correction, wide::max_zero(start - end));
+            displacement = math::sub(displacement, clamped_tangent(relative.displacement, normal, load * grain_friction));
+        }
+
         // The coupling has already applied the impulses from dynamic bodies.
         if candidate.mobility != Mobility::Dynamic {
-            let Material { friction, restitution } = candidate.material;
             let relative_velocity = math::sub(motion.velocity, relative.collider_velocity);
             let approach_speed = wide::max_zero(-math::dot(relative_velocity, normal));
-            let bounces = approach_speed.simd_gt(self.plan.restitution_threshold);
+            let bounces = approach_speed.simd_gt(self.plan.restitution_threshold) & !motion.is_water;
             let normal_change = approach_speed + wide::masked(bounces, approach_speed * restitution);
             let mut velocity = math::add(motion.velocity, math::scale(normal, normal_change));
             if friction > 0.0 {
-                // Only the motion into the plane counts as load. Depenetration causes no friction.
-                let load = wide::min(correction, wide::max_zero(start - end));
-                velocity =
-                    math::sub(velocity, clamped_tangent(relative_velocity, normal, normal_change * friction));
-                displacement =
-                    math::sub(displacement, clamped_tangent(relative.displacement, normal, load * friction));
+                velocity = math::sub(velocity, clamped_tangent(relative_velocity, normal, normal_change * grain_friction));
             }
             motion.velocity = wide::select(hits, velocity, motion.velocity);
         }

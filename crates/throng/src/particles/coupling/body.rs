@@ -2,8 +2,8 @@
 
 use throng_exec::{greater, lesser};
 
-use super::trajectories::{BodyState, SubstepMotion};
-use crate::{base::Floats, math, narrow::ManifoldKernels, state::Bodies};
+use super::{seepage::Wetting, trajectories::{BodyState, SubstepMotion}};
+use crate::{base::Floats, math, narrow::ManifoldKernels, solver::MAX_RADII_PER_SECOND, state::Bodies};
 
 /// The linear and angular parts of a rigid motion: either a velocity or a small displacement.
 #[derive(Clone, Copy)]
@@ -50,6 +50,7 @@ pub(super) struct CoupledBody<const N: usize, D: ManifoldKernels<N>> {
     pub has_constraints: bool,
     /// Whether the body's linkage has been coupled.
     pub has_linkage: bool,
+    pub wetting: Wetting<N>,
 }
 
 impl<const N: usize, D: ManifoldKernels<N>> CoupledBody<N, D> {
@@ -138,6 +139,19 @@ impl<const N: usize, D: ManifoldKernels<N>> CoupledBody<N, D> {
             cold.angular_velocity.set(lane, angular_velocity);
         }
         is_valid
+    }
+
+    /// Corrects the body's sleep timer after [`Self::write_back`]. The rigid-body step saw a body that floats
+    /// as falling, and did not see one that particles have set in motion.
+    pub fn time_stillness(&self, bodies: &mut Bodies<N, D>, sleep_speed: Option<f32>, dt: f32) {
+        let row = self.row as usize;
+        let (cold, lane) = bodies.cold(row);
+        let radius = cold.radius.get(lane);
+        let rim_speed = cold.angular_velocity.get(lane).length() * radius;
+        let (hot, _) = bodies.hot_mut(row);
+        let speed = greater(hot.velocity.get(lane).length(), rim_speed);
+        let is_still = sleep_speed.is_some_and(|limit| speed <= lesser(limit, MAX_RADII_PER_SECOND * radius));
+        hot.sleep_time.set(lane, if is_still { self.step_states[0].sleep_time + dt } else { 0.0 });
     }
 }
 

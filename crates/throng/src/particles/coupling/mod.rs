@@ -11,6 +11,7 @@
 //! | [`body`] | a body that has been pushed: its velocity change and its deviation |
 //! | [`particle_constraint`] | the contact between a particle and a body |
 //! | [`body_constraint`] | the contact between a pushed body and another body, which limits the deviation |
+//! | [`seepage`] | the push of water, and its lift under a body that stands on the floor |
 //! | [`linkages`] | the joints of the pushed bodies |
 //! | [`impulse`] | the accumulated normal and friction impulses that both kinds of constraint keep |
 //! | [`contact_graph`] | finds the rigid-body contacts of a body |
@@ -21,11 +22,12 @@ mod contact_graph;
 mod impulse;
 mod linkages;
 mod particle_constraint;
+mod seepage;
 mod trajectories;
 
 use std::mem;
 
-use throng_exec::{List, greater};
+use throng_exec::{List, greater, lesser};
 
 use self::{
     body::{CoupledBody, Twist},
@@ -34,17 +36,19 @@ use self::{
     impulse::AccumulatedImpulse,
     linkages::CoupledLinkages,
     particle_constraint::{ContactSettings, ParticleConstraint},
+    seepage::Wetting,
     trajectories::farthest_corner_distance,
 };
 pub(super) use self::{
     particle_constraint::BodyContact,
+    seepage::WaterPush,
     trajectories::{SubstepMotion, Trajectories},
 };
 use crate::{
     base::Floats,
     broad::BodyRef,
     joint::JointPlan,
-    math::{self, WideVector},
+    math,
     narrow::{Manifold, ManifoldPoint, Manifolds},
     solver::SolverKernels,
     state::{NONE, State},
@@ -68,7 +72,7 @@ pub(super) struct Coupling<const N: usize, D: SolverKernels<N>> {
     body_constraints: List<BodyConstraint<N>>,
     linkages: CoupledLinkages<N, D>,
     contact_graph: ContactGraph,
-    /// The slots of the bodies that this step has pushed, which must be kept awake.
+    /// The slots of the bodies that this step has pushed, which must be woken.
     pub pushed_slots: List<u32>,
 }
 
@@ -95,7 +99,6 @@ impl<const N: usize, D: SolverKernels<N>> Coupling<N, D> {
         manifolds: Manifolds<'_, N, D>,
         joints: &JointPlan,
         contacts: impl Iterator<Item = &'a BodyContact<N>>,
-        displacements: &mut [WideVector<N>],
         restitution_threshold: f32,
     ) {
         let h = self.h;
@@ -114,10 +117,13 @@ impl<const N: usize, D: SolverKernels<N>> Coupling<N, D> {
             constraint.warm_start(&mut self.trajectories.coupled_bodies);
         }
         let elapsed = self.trajectories.substep_interval[1] * self.trajectories.dt;
-        for _ in 0..ITERATIONS {
+        for iteration in 0..ITERATIONS {
             for constraint in self.particle_constraints.iter_mut() {
                 let body = &mut self.trajectories.coupled_bodies[constraint.body as usize];
                 constraint.solve(body, &mut state.particles.velocities);
+            }
+            if iteration == 1 {
+                self.apply_seepage(state);
             }
             // A body gets its constraints when it is first pushed, so a push spreads by one body in each
             // iteration.
@@ -135,24 +141,26 @@ impl<const N: usize, D: SolverKernels<N>> Coupling<N, D> {
             }
         }
 
-        for constraint in self.particle_constraints.iter() {
-            constraint.apply_friction_to_displacement(displacements, h);
-        }
         self.trajectories.coupled_bodies.iter_mut().for_each(|body| body.integrate_deviation(h, elapsed));
     }
 
-    /// Adds each coupled body's deviation and velocity change to its state in the world.
-    pub fn end_step(&mut self, state: &mut State<N, D>) {
+    /// Adds each coupled body's deviation and velocity change to its state in the world. Returns their
+    /// total mass.
+    pub fn end_step(&mut self, state: &mut State<N, D>) -> f32 {
         // A world without dynamic bodies needs no room for them.
         if self.trajectories.coupled_indexes.is_empty() {
-            return;
+            return 0.0;
         }
+        let mut mass = 0.0_f32;
+        let sleep_speed = state.sleepers.allowed.then_some(state.tolerances.sleep_speed);
         self.trajectories.coupled_bodies.fit_capacity();
         for body in self.trajectories.coupled_bodies.drain(..) {
             let row = body.row as usize;
             self.trajectories.coupled_indexes[row] = NONE;
             if body.write_back(&mut state.bodies) {
                 self.pushed_slots.push(state.bodies.slots[row]);
+                body.time_stillness(&mut state.bodies, sleep_speed, self.trajectories.dt);
+                mass += 1.0 / body.inverse_mass;
             }
         }
         self.pushed_slots.fit_capacity();
@@ -160,6 +168,7 @@ impl<const N: usize, D: SolverKernels<N>> Coupling<N, D> {
         self.body_constraints.clear();
         self.linkages.end_step(state);
         self.contact_graph.invalidate();
+        lesser(mass, f32::MAX)
     }
 
     /// Returns the index of the [`CoupledBody`] for a body's row, and creates it if there is none yet.
@@ -192,6 +201,7 @@ impl<const N: usize, D: SolverKernels<N>> Coupling<N, D> {
                 max_angular_deviation: deviation_margin / bounding_radius,
                 has_constraints: false,
                 has_linkage: false,
+                wetting: Wetting::DRY,
             };
             trajectories.coupled_indexes[row] = trajectories.coupled_bodies.len() as u32;
             trajectories.coupled_bodies.push(body);

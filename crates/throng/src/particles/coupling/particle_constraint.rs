@@ -5,7 +5,7 @@
 //! can move only along `n_free`, which is `n` unless another collider supports it. An iteration is:
 //!
 //! ```text
-//! K = max(n_free · n / m, 0) + K_body
+//! K = max(n_free · n, n_free · n_free) / m + K_body
 //! λₙ ← max(λₙ + (v_target − (v − u) · n) / K, 0)
 //! ```
 //!
@@ -19,7 +19,6 @@ use crate::{
     base::Floats,
     math::{self, WideVector, wide_vector},
     narrow::ManifoldKernels,
-    particles::forces::NUMERICAL_DAMPING,
     state::{Material, Particles},
 };
 
@@ -102,7 +101,7 @@ impl<const N: usize> ParticleConstraint<N> {
         let inverse_mass = if contact.is_wedged { 0.0 } else { 1.0 / particles.masses.get(row) };
         let particle_response = math::scale(contact.free_normal, inverse_mass);
         let inverse_effective_mass =
-            greater(math::dot(particle_response, normal), 0.0) + body.inverse_effective_mass(anchor, normal);
+            greater(math::dot(particle_response, normal), math::dot(particle_response, contact.free_normal)) + body.inverse_effective_mass(anchor, normal);
         Self {
             particle_row,
             body: body_index,
@@ -132,6 +131,7 @@ impl<const N: usize> ParticleConstraint<N> {
         let normal_impulse = self.impulse.add_normal(unclamped, 0.0);
         velocity = velocity.plus_scaled(self.particle_response, normal_impulse);
         body.apply_impulse(anchor, math::scale(normal, -normal_impulse));
+        body.wetting.impulse = body.wetting.impulse.plus_scaled(normal, -normal_impulse);
 
         if self.friction > 0.0 {
             let relative_velocity = math::sub(velocity, body.velocity_at(anchor));
@@ -144,18 +144,6 @@ impl<const N: usize> ParticleConstraint<N> {
         }
         if velocity.length().is_finite() {
             wide_vector::set(velocities, row, velocity);
-        }
-    }
-
-    /// Adds `(1 + α) h λₜ / m` to the particle's displacement, as the force pass would have done had it known
-    /// of the friction. The normal impulse needs no such term, since the projection corrects along the
-    /// normal.
-    pub fn apply_friction_to_displacement(&self, displacements: &mut [WideVector<N>], h: f32) {
-        let row = self.particle_row as usize;
-        let factor = self.inverse_mass * h * (1.0 + NUMERICAL_DAMPING);
-        let displacement = wide_vector::get(displacements, row).plus_scaled(self.impulse.friction, factor);
-        if displacement.length().is_finite() {
-            wide_vector::set(displacements, row, displacement);
         }
     }
 }

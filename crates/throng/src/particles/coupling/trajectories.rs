@@ -11,9 +11,8 @@ use throng_pairs::{Aabb, BoxTree};
 use super::body::{CoupledBody, Twist};
 use crate::{
     base::Floats,
-    math::{self, Pose},
+    math::{self, Pose, bounds::{expanded, translated, union}},
     narrow::ManifoldKernels,
-    particles::bounds::{expanded, translated, union},
     state::{Bodies, Filter, NONE, Purpose, Roles, SolverSet, State},
 };
 
@@ -32,6 +31,7 @@ pub(super) struct BodyState<const N: usize, D: ManifoldKernels<N>> {
     pub rotation: D::Rotation,
     pub velocity: [f32; N],
     pub angular_velocity: D::Angular,
+    pub sleep_time: f32,
 }
 
 /// The motion of a body during one sub-step.
@@ -55,6 +55,7 @@ pub(in crate::particles) struct Trajectories<const N: usize, D: ManifoldKernels<
     pub(super) deviation_margin: f32,
     /// How far particles may move any point of a sleeping body, or zero if no body is asleep.
     pub sleeping_margin: f32,
+    has_dynamic: bool,
     /// A filter that accepts every collider that any particle accepts.
     pub particle_filter: Filter,
     /// The state of each moving body at the start of the step.
@@ -77,12 +78,10 @@ impl<const N: usize, D: ManifoldKernels<N>> Trajectories<N, D> {
         self.start_states.fit_capacity();
     }
 
-    /// Builds the tree of swept boxes. Call this after the bodies have moved. Returns whether there may be a
-    /// dynamic solid for the particles to push.
-    pub fn prepare(&mut self, simd: Simd, state: &State<N, D>, dt: f32) -> bool {
+    /// Finds the swept boxes. Call this after the bodies have moved.
+    pub fn sweep_solids(&mut self, state: &State<N, D>, dt: f32) {
         let State { bodies, colliders, tolerances, particles, .. } = state;
-        let sleeping_rows = bodies.sets.rows(SolverSet::Sleeping);
-        let has_sleeping = !sleeping_rows.is_empty();
+        let has_sleeping = !bodies.sets.rows(SolverSet::Sleeping).is_empty();
         self.dt = dt;
         self.deviation_margin = 0.5 * tolerances.speculative_distance;
         self.sleeping_margin = if has_sleeping { 2.0 * self.deviation_margin } else { 0.0 };
@@ -90,7 +89,7 @@ impl<const N: usize, D: ManifoldKernels<N>> Trajectories<N, D> {
 
         self.solid_rows.clear();
         self.swept_boxes.clear();
-        let mut has_dynamic = has_sleeping;
+        self.has_dynamic = has_sleeping;
         for row in colliders.sets.rows(SolverSet::Moving) {
             let filter = colliders.pair_filters[row].filter;
             if filter.can_pair(self.particle_filter, Purpose::Contacts) {
@@ -99,15 +98,37 @@ impl<const N: usize, D: ManifoldKernels<N>> Trajectories<N, D> {
                 let bounds = self.swept_bounds(bodies, body_row, state.placed_bounds(row), is_dynamic);
                 self.swept_boxes.push((self.solid_rows.len() as u32, bounds));
                 self.solid_rows.push(row as u32);
-                has_dynamic |= is_dynamic;
+                self.has_dynamic |= is_dynamic;
             }
         }
         self.solid_rows.fit_capacity();
         self.swept_boxes.fit_capacity();
+    }
+
+    /// Builds the tree of those boxes. Returns whether there may be a dynamic solid for the particles to push.
+    pub fn prepare(&mut self, simd: Simd, state: &State<N, D>) -> bool {
         self.tree.set_simd(simd);
         drop(self.tree.refill(&self.swept_boxes).expect("a grown box is valid"));
-        self.coupled_indexes.resize(if has_dynamic { sleeping_rows.end } else { 0 }, NONE);
-        has_dynamic
+        let rows = state.bodies.sets.rows(SolverSet::Sleeping).end;
+        self.coupled_indexes.resize(if self.has_dynamic { rows } else { 0 }, NONE);
+        self.has_dynamic
+    }
+
+    /// The collider row and the swept box of each moving solid that particles may hit.
+    pub fn moving_solids(&self) -> impl ExactSizeIterator<Item = (usize, Aabb<N>)> {
+        self.solid_rows.iter().zip(self.swept_boxes.iter()).map(|(&row, &(_, bounds))| (row as usize, bounds))
+    }
+
+    /// How far the centre of mass of the body in a row has moved in this step.
+    pub fn travel(&self, bodies: &Bodies<N, D>, row: usize) -> [f32; N] {
+        let [start, end] = self.step_states(bodies, row);
+        math::sub(end.center, start.center)
+    }
+
+    /// The seconds from the start of the step to a `fraction` of the current sub-step.
+    pub fn time_at(&self, fraction: f32) -> f32 {
+        let [start, end] = self.substep_interval;
+        (start + fraction * (end - start)) * self.dt
     }
 
     /// A box that contains a collider throughout the step, given its box at the end of the step.
@@ -182,6 +203,7 @@ impl<const N: usize, D: ManifoldKernels<N>> BodyState<N, D> {
             rotation: pose.rotation,
             velocity: hot.velocity.get(lane),
             angular_velocity: cold.angular_velocity.get(lane),
+            sleep_time: hot.sleep_time.get(lane),
         }
     }
 
@@ -204,6 +226,7 @@ impl<const N: usize, D: ManifoldKernels<N>> BodyState<N, D> {
             rotation: if is_turning { rotation.scaled(1.0 / length) } else { end.rotation },
             velocity: lerp(self.velocity, end.velocity, t),
             angular_velocity: lerp(self.angular_velocity, end.angular_velocity, t),
+            ..*self
         }
     }
 

@@ -5,11 +5,11 @@
 
 use std::ops::Range;
 
-use fearless_simd::Simd;
+use fearless_simd::{Simd, prelude::*};
 use throng_exec::{Buckets, LANES, List, Scratch, grow_to, vectorized};
 
-use super::particle_search::{LevelSearch, NEIGHBOUR_BUFFER_LEN, NeighbourBuffer, SortedParticles};
-use crate::{base::StepContext, particles::jobs::Partition};
+use super::particle_search::{LevelSearch, NEIGHBOUR_BUFFER_LEN, NeighbourBuffer, SortedParticles, max_rank_difference};
+use crate::{base::StepContext, particles::jobs::Partition, state::particles::Level};
 
 #[derive(Default)]
 pub(super) struct CrossLevelPairs {
@@ -34,7 +34,7 @@ impl CrossLevelPairs {
         if self.is_empty {
             return;
         }
-        let partition = Partition::new(sorted.particles.len());
+        let partition = Partition::new(sorted.particles.active_len);
         let job_pairs = grow_to(&mut self.job_pairs, partition.jobs().len());
         workers.each(partition.jobs().zip(job_pairs.iter_mut()), |(job, pairs)| {
             pairs.clear();
@@ -49,7 +49,7 @@ impl CrossLevelPairs {
                 for coarser in levels[..index].iter().filter(|coarser| coarser.may_collide(level)) {
                     vectorized!(simd, simd => {
                         let search = LevelSearch::new(simd, sorted, coarser);
-                        search_level(search, rows.clone(), &mut buffer, pairs);
+                        search_level(search, (level, rows.clone()), &mut buffer, pairs);
                     });
                 }
             }
@@ -82,12 +82,20 @@ impl CrossLevelPairs {
 #[inline(always)]
 fn search_level<S: Simd, const N: usize>(
     search: LevelSearch<'_, S, N, false>,
-    rows: Range<usize>,
+    (own_level, rows): (&Level<N>, Range<usize>),
     buffer: &mut NeighbourBuffer,
     pairs: &mut Vec<[u32; 2]>,
 ) {
+    let is_crowded = search.level.max_occupancy as usize > max_rank_difference(&search.level);
     for first in rows.clone().step_by(LANES) {
-        for (row, key) in (first..rows.end).zip(search.keys(first)) {
+        let own_keys = own_level.keys(search.sorted.positions(search.simd, first)).to_array();
+        for ((row, key), own_key) in (first..rows.end).zip(search.keys(first)).zip(own_keys) {
+            // Only where two crowds meet on one spot does the limit on ranks apply, to keep the work linear.
+            let company = search.sorted.grid.rows_of_cells(own_level, own_key..own_key + 1).len();
+            if is_crowded && company <= max_rank_difference(own_level) {
+                search.for_each_neighbour(row, key, |other| pairs.push([row as u32, other]));
+                continue;
+            }
             let count = search.find_neighbours(row, key, buffer).count;
             pairs.extend(buffer[..count].iter().map(|&other| [row as u32, other]));
         }

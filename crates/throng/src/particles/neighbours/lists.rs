@@ -20,7 +20,7 @@ use crate::{
         jobs::{Job, Partition},
         records::{self, Record},
     },
-    state::particles::padded_len,
+    state::particles::{WATER, padded_len},
 };
 
 /// The entries to reserve for each block, in 2D and in 3D: as many as a dense pile of equal balls needs.
@@ -29,10 +29,15 @@ const UNIFORM_ENTRIES: [usize; 2] = [10, 13];
 /// The entries to reserve when the radii differ. The largest particle of a block then has more neighbours.
 const MIXED_ENTRIES: [usize; 2] = [13, 17];
 
+/// The entries to reserve for water.
+const WATER_ENTRIES: [usize; 2] = [26, 72];
+
 /// The neighbour lists of all particles.
 #[derive(Default)]
 pub(in crate::particles) struct NeighbourLists {
     pub job_lists: Vec<JobLists>,
+    /// Whether the filters may let any two particles collide.
+    pub may_collide: bool,
     cross_level: CrossLevelPairs,
     /// For each worker thread, a buffer for the lists of one block before they are interleaved.
     scratches: Vec<Scratch<u32>>,
@@ -53,11 +58,11 @@ impl NeighbourLists {
     pub(super) fn rebuild<const N: usize>(&mut self, context: StepContext, sorted: &SortedParticles<'_, N>) {
         self.cross_level.find(context, sorted);
         let cross_level = &self.cross_level;
-        let partition = Partition::new(sorted.particles.len());
+        let partition = Partition::new(sorted.particles.active_len);
         let sentinel_row = padded_len(partition.len) as u32 - 1;
         let may_collide = sorted.may_collide();
-        let entries_per_block =
-            if sorted.particles.contact_radii.uniform().is_some() { UNIFORM_ENTRIES } else { MIXED_ENTRIES };
+        self.may_collide = may_collide;
+        let entries_per_block = if sorted.particles.kinds.uniform() == Some(WATER) { WATER_ENTRIES } else if sorted.particles.contact_radii.uniform().is_some() { UNIFORM_ENTRIES } else { MIXED_ENTRIES };
         let job_lists = grow_to(&mut self.job_lists, partition.jobs().len());
         let scratches = grow_to(&mut self.scratches, context.workers.size());
         scratches.iter_mut().for_each(|scratch| _ = scratch.room(NEIGHBOUR_BUFFER_LEN + 256));
@@ -134,7 +139,7 @@ impl JobLists {
             let is_simple = first + LANES <= job.end.min(level_end)
                 && (UNIFORM
                     || has_one_filter
-                        && !search.level.ignores_own_kind
+                        && !search.level.ignores_own_kind()
                         && !cross_level.involves(first..first + LANES));
             if is_simple && let Some(neighbours) = BlockNeighbours::find(&search, first, keys) {
                 self.has_coincident |= neighbours.has_coincident;

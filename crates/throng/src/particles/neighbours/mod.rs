@@ -24,8 +24,8 @@ use throng_pairs::Aabb;
 
 pub(super) use self::lists::{JobLists, NeighbourLists};
 use self::{particle_search::SortedParticles, skin::choose_skin, sort::position_columns};
-use super::{Workspace, bounds::WideBounds, jobs::Partition, records};
-use crate::{base::StepContext, state::Particles};
+use super::{Workspace, jobs::Partition, records};
+use crate::{base::StepContext, math::bounds::WideBounds, state::Particles};
 
 /// The most rounds of shrinking overlapping particles in one step. Each round makes the cells smaller, so
 /// that the next lists hold many times more of the pairs in a dense cluster.
@@ -53,7 +53,7 @@ impl<const N: usize> Workspace<N> {
             }
             skin = self.sort_and_list(context, particles, substeps_left, h, true);
         }
-        if particles.is_growing {
+        if particles.history.is_growing {
             self.write_records(context, particles);
         }
         skin
@@ -68,16 +68,17 @@ impl<const N: usize> Workspace<N> {
         h: f32,
         may_have_resized: bool,
     ) -> f32 {
-        if may_have_resized || particles.is_growing {
-            self.grid.assign_levels(particles, &particles.contact_radii);
+        if may_have_resized || particles.history.is_growing {
+            self.grid.assign_levels(particles, &particles.contact_radii, 0..particles.active_len);
         }
         let skin = choose_skin(&self.grid, particles, substeps_left, h);
-        self.grid.lay_out(self.position_bounds(context, Partition::new(particles.len())), skin);
+        self.grid.lay_out(self.position_bounds(context, Partition::new(particles.active_len)), skin);
         self.sort_by_cell(context, particles);
         self.write_records(context, particles);
-        let coordinates = position_columns(&self.displacements);
+        let coordinates = position_columns(&self.displacements, particles.active_len);
         self.neighbours.rebuild(context, &SortedParticles { particles, grid: &self.grid, coordinates, skin });
-        skin
+        self.strays.reset(particles.active_len);
+        if self.neighbours.may_collide { skin } else { f32::INFINITY }
     }
 
     /// The bounding box of the particles' centres.

@@ -18,13 +18,16 @@ use crate::{
 /// limit then keeps the work from growing with the square of their number.
 const MAX_RANK_DIFFERENCE: usize = 37;
 
+/// The same for water, whose cells are wider.
+const MAX_WATER_RANK_DIFFERENCE: usize = 150;
+
 /// Enough for every neighbour in 27 cells, and for the last store of eight lanes.
-pub(super) const NEIGHBOUR_BUFFER_LEN: usize = 27 * (2 * MAX_RANK_DIFFERENCE + 1) + LANES;
+pub(super) const NEIGHBOUR_BUFFER_LEN: usize = 27 * (2 * MAX_WATER_RANK_DIFFERENCE + 1) + LANES;
 
 pub(super) type NeighbourBuffer = [u32; NEIGHBOUR_BUFFER_LEN];
 
 /// For each length that a run can have, a bit for each of the first eight lanes that the run fills.
-const LANE_MASKS: [u8; (3 * MAX_RANK_DIFFERENCE).next_power_of_two()] = {
+const LANE_MASKS: [u8; (3 * MAX_WATER_RANK_DIFFERENCE).next_power_of_two()] = {
     let mut masks = [u8::MAX; _];
     let mut len = 0;
     while len < LANES {
@@ -74,15 +77,21 @@ pub(super) struct SearchResult {
     pub has_coincident: bool,
 }
 
+/// The most particles that a cell of a level holds, unless they overlap deeply.
+#[inline(always)]
+pub(super) fn max_rank_difference<const N: usize>(level: &Level<N>) -> usize {
+    if level.is_water() { MAX_WATER_RANK_DIFFERENCE } else { MAX_RANK_DIFFERENCE }
+}
+
 impl SearchResult {
     pub const EMPTY: Self = Self { count: 0, has_coincident: false };
 }
 
 impl<const N: usize> SortedParticles<'_, N> {
-    /// Whether all particles have the same contact radius, layers and mask.
+    /// Whether all particles are of the same kind, and have the same contact radius, layers and mask.
     pub fn is_uniform(&self) -> bool {
-        let Particles { contact_radii, layers, masks, .. } = self.particles;
-        contact_radii.uniform().is_some() && layers.uniform().is_some() && masks.uniform().is_some()
+        let Particles { contact_radii, layers, masks, kinds, .. } = self.particles;
+        contact_radii.uniform().is_some() && [layers, masks, kinds].iter().all(|it| it.uniform().is_some())
     }
 
     /// Whether the filters may let any two particles collide.
@@ -111,7 +120,7 @@ impl<'a, S: Simd, const N: usize, const UNIFORM: bool> LevelSearch<'a, S, N, UNI
         for axis in 1..N {
             sorted.coordinates[axis] = &sorted.coordinates[axis][..sorted.coordinates[0].len()];
         }
-        let is_sparse = level.max_occupancy as usize <= MAX_RANK_DIFFERENCE;
+        let is_sparse = level.max_occupancy as usize <= max_rank_difference(level);
         let len = if is_sparse { level.key_mask as usize + 2 } else { 0 };
         let cell_starts = &sorted.grid.cell_starts[level.first_cell as usize..][..len];
         Self { simd, sorted, level: *level, run_offsets, cell_starts }
@@ -188,17 +197,36 @@ impl<'a, S: Simd, const N: usize, const UNIFORM: bool> LevelSearch<'a, S, N, UNI
         let grid = self.sorted.grid;
         let level = &self.level;
         let own_cell = grid.rows_of_cells(level, key..key + 1);
-        let rank = if own_cell.contains(&query.row) { query.row - own_cell.start } else { 0 };
+        let rank = if own_cell.contains(&query.row) { query.row - own_cell.start } else { query.row % own_cell.len().max(1) };
+        let limit = max_rank_difference(level);
         let mut result = SearchResult::EMPTY;
         for index in 0..3 * Level::<N>::RUNS {
-            let cell =
-                key.wrapping_add(self.run_offsets[index / 3]).wrapping_add(index as u32 % 3) & level.key_mask;
-            let Range { start, end } = grid.rows_of_cells(level, cell..cell + 1);
-            let window_start = end.min(start + rank.saturating_sub(MAX_RANK_DIFFERENCE));
-            let window_end = end.min(start + rank + MAX_RANK_DIFFERENCE + 1);
+            let Range { start, end } = self.rows_of_adjacent_cell(key, index);
+            let window_start = end.min(start + rank.saturating_sub(limit));
+            let window_end = end.min(start + rank + limit + 1);
             self.search_rows(&query, window_start as u32..window_end as u32, &mut result, buffer);
         }
         result
+    }
+
+    /// Visits every neighbour in this level of a particle of another, however full the cells are.
+    #[inline(always)]
+    pub fn for_each_neighbour(&self, row: usize, key: u32, mut visit: impl FnMut(u32)) {
+        let query = self.query(row);
+        for index in 0..3 * Level::<N>::RUNS {
+            let rows = self.rows_of_adjacent_cell(key, index);
+            for first in rows.clone().step_by(LANES) {
+                let hits = self.test_eight(&query, first as u32, (rows.end - first).min(LANES) as u32, None);
+                (0..LANES).filter(|lane| hits >> lane & 1 != 0).for_each(|lane| visit((first + lane) as u32));
+            }
+        }
+    }
+
+    /// The rows in one of the 9 or 27 cells around the cell `key`.
+    #[inline(always)]
+    fn rows_of_adjacent_cell(&self, key: u32, index: usize) -> Range<usize> {
+        let cell = key.wrapping_add(self.run_offsets[index / 3]).wrapping_add(index as u32 % 3) & self.level.key_mask;
+        self.sorted.grid.rows_of_cells(&self.level, cell..cell + 1)
     }
 
     /// Appends the neighbours in a range of rows to `buffer`.

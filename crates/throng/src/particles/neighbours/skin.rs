@@ -2,10 +2,14 @@
 
 use throng_exec::lesser;
 
-use crate::state::particles::{Grid, Particles};
+use crate::state::particles::{Grid, Level, Particles, WATER_REACH};
 
 /// The thickest skin, in diameters, in 2D and in 3D. Beyond it, longer lists cost more than rebuilds do.
 const MAX_SKIN: [f32; 2] = [0.6, 0.25];
+const MAX_WATER_SKIN: [f32; 2] = [0.6, 0.4];
+
+/// This many particles may be smaller than those that set the scale of the skin.
+const MAX_IGNORED: usize = 16;
 
 /// The skin is this much thicker than predicted, in diameters, because even a pile at rest sometimes slips.
 const SKIN_MARGIN: f32 = 0.08;
@@ -29,9 +33,10 @@ pub(super) fn choose_skin<const N: usize>(
     substeps: u32,
     h: f32,
 ) -> f32 {
-    let diameter = 2.0 * reference_radius(grid, particles);
-    let max_skin = MAX_SKIN[N - 2] * diameter;
-    let approach = SPEED_MARGIN * particles.closing_speed * h;
+    let level = reference_level(grid, particles);
+    let diameter = 2.0 * level.max_radius / if level.is_water() { WATER_REACH } else { 1.0 };
+    let max_skin = if level.is_water() { MAX_WATER_SKIN } else { MAX_SKIN }[N - 2] * diameter;
+    let approach = SPEED_MARGIN * particles.history.closing_speed * h;
     let rebuilds = substeps.div_ceil(((max_skin / approach) as u32).saturating_add(1));
     match substeps.div_ceil(rebuilds) - 1 {
         0 => 0.0,
@@ -39,13 +44,14 @@ pub(super) fn choose_skin<const N: usize>(
     }
 }
 
-/// The radius that sets the scale of the skin: that of the grid's finest level. While particles are growing
-/// back, the smallest tenth are ignored, since they may be small only for a moment.
-fn reference_radius<const N: usize>(grid: &Grid<N>, particles: &Particles<N>) -> f32 {
-    let mut to_ignore = if particles.is_growing { particles.len() / 10 } else { 0 };
+/// The level that sets the scale of the skin: the finest, but for a few odd particles. While particles are
+/// growing back, the smallest tenth are ignored, since they may be small only for a moment.
+fn reference_level<'a, const N: usize>(grid: &'a Grid<N>, particles: &Particles<N>) -> &'a Level<N> {
+    let tenth = particles.active_len / 10;
+    let mut to_ignore = if particles.history.is_growing { tenth } else { tenth.min(MAX_IGNORED) };
     for level in grid.levels.iter().rev() {
         if level.count > to_ignore {
-            return level.max_radius;
+            return level;
         }
         to_ignore -= level.count;
     }

@@ -1,9 +1,9 @@
 //! Sorting the particles by cell, so that neighbours in space are close together in memory.
 //!
-//! The sort allocates nothing. It keeps its permutation in [`Workspace::peak_forces`], and uses
+//! The sort allocates nothing. It keeps its permutation in [`Workspace::overlaps`], and uses
 //! [`Workspace::displacements`] as scratch. The force pass overwrites both.
 
-use std::{array, mem};
+use std::array;
 
 use fearless_simd::{f32x8, prelude::*};
 use throng_exec::{LANES, Workers, gather, vectorized};
@@ -16,7 +16,7 @@ use crate::{
         jobs::Partition,
         records::{self, WideParticle},
     },
-    state::particles::{Particles, resize_buffer},
+    state::particles::{Particles, padded_len, resize_buffer},
 };
 
 impl<const N: usize> Workspace<N> {
@@ -25,13 +25,13 @@ impl<const N: usize> Workspace<N> {
     pub(super) fn sort_by_cell(&mut self, context: StepContext, particles: &mut Particles<N>) {
         self.find_order(context, particles);
         self.permute_columns(context.workers, particles);
-        self.gather_positions(context, Partition::new(particles.len()));
+        self.gather_positions(context, Partition::new(particles.active_len));
     }
 
     /// Finds the permutation: for each new row, the old row.
     fn find_order(&mut self, StepContext { workers, simd, .. }: StepContext, particles: &Particles<N>) {
-        let Self { grid, records, displacements: scratch, peak_forces: order, .. } = self;
-        let partition = Partition::new(particles.len());
+        let Self { grid, records, displacements: scratch, overlaps: order, .. } = self;
+        let partition = Partition::new(particles.active_len);
         // The keys are integers, stored as the bits of floats.
         let keys = scratch.as_flattened_mut().as_flattened_mut();
         workers.each(partition.jobs().zip(partition.split_rows(keys)), |(job, keys)| {
@@ -48,8 +48,8 @@ impl<const N: usize> Workspace<N> {
 
     /// Applies the permutation to every column that is in use, other than the positions.
     fn permute_columns(&mut self, workers: Workers, particles: &mut Particles<N>) {
-        let Self { displacements: scratch, clearances, peak_forces: order, .. } = self;
-        let len = particles.len();
+        let Self { displacements: scratch, clearances, overlaps: order, .. } = self;
+        let len = particles.active_len;
         let partition = Partition::new(len);
         let Particles {
             slots,
@@ -61,15 +61,16 @@ impl<const N: usize> Workspace<N> {
             masses,
             layers,
             masks,
+            kinds,
             ..
         } = particles;
         for vectors in [velocities, shears].into_iter().filter(|vectors| !vectors.is_empty()) {
             permute_vectors(workers, partition, order, vectors, scratch);
-            mem::swap(vectors, scratch);
+            vectors[..len.div_ceil(LANES)].copy_from_slice(&scratch[..len.div_ceil(LANES)]);
         }
 
         let scratch = scratch.as_flattened_mut().as_flattened_mut();
-        let integer_columns: [&mut [u32]; 3] = [slots, layers.rows_mut(), masks.rows_mut()];
+        let integer_columns: [&mut [u32]; 4] = [slots, layers.rows_mut(), masks.rows_mut(), kinds.rows_mut()];
         for column in integer_columns.into_iter().filter(|rows| !rows.is_empty()) {
             permute(workers, partition, order, |row| f32::from_bits(column[row]), scratch);
             column.iter_mut().zip(&scratch[..len]).for_each(|(integer, float)| *integer = float.to_bits());
@@ -84,7 +85,7 @@ impl<const N: usize> Workspace<N> {
 
     /// Copies the positions from the unsorted records into [`position_columns`], in sorted order.
     fn gather_positions(&mut self, StepContext { workers, simd, .. }: StepContext, partition: Partition) {
-        let Self { records, displacements: scratch, peak_forces: order, .. } = self;
+        let Self { records, displacements: scratch, overlaps: order, .. } = self;
         let floats = scratch.as_flattened_mut().as_flattened_mut();
         let mut columns = floats.chunks_mut(order.len()).map(|column| partition.split_rows(column));
         let mut columns: [_; N] = array::from_fn(|_| columns.next().expect("there is one an axis"));
@@ -109,13 +110,14 @@ impl<const N: usize> Workspace<N> {
         particles: &Particles<N>,
     ) {
         let Self { records, extras, displacements, .. } = self;
-        let partition = Partition::new(particles.len());
-        let coordinates = position_columns(displacements);
-        let has_extras = particles.friction > 0.0 || N == 3 && particles.contact_radii.uniform().is_none();
+        let partition = Partition::new(particles.active_len);
+        let coordinates = position_columns(displacements, partition.len);
+        let has_extras = particles.settings.friction > 0.0 || particles.kinds.uniform().is_none() || N == 3 && particles.contact_radii.uniform().is_none();
         resize_buffer(extras, if has_extras { records.len() } else { 0 }, [0.0; 4]);
         if let Some(sentinel) = extras.last_mut() {
             *sentinel = [0.0; 4];
         }
+        let Particles { masses, kinds, .. } = particles;
         let outputs = partition.split_rows(records).zip(partition.split_rows(extras));
         workers.each(partition.jobs().zip(outputs), |(job, (records, extras))| {
             vectorized!(simd, simd => for block in job.blocks() {
@@ -126,7 +128,7 @@ impl<const N: usize> Workspace<N> {
                 let mut particle = WideParticle {
                     position: [one; N],
                     // A newly placed particle is marked by a crowding factor of zero, which counts as one.
-                    split_inverse_mass: wide::max(crowding, one) / particles.masses.load(simd, row),
+                    split_inverse_mass: records::split_inverse_mass(wide::max(crowding, one), masses, kinds, row),
                     contact_radius: particles.contact_radii.load(simd, row),
                     shear: wide_vector::load(simd, shear),
                 };
@@ -139,11 +141,11 @@ impl<const N: usize> Workspace<N> {
     }
 }
 
-/// The sorted positions, as one array for each axis. They occupy the memory of the displacements from a sort
+/// The sorted positions of `count` particles, as one array for each axis. They occupy the memory of the displacements from a sort
 /// until the next force pass.
-pub(super) fn position_columns<const N: usize>(displacements: &[WideVector<N>]) -> [&[f32]; N] {
+pub(super) fn position_columns<const N: usize>(displacements: &[WideVector<N>], count: usize) -> [&[f32]; N] {
     let floats = displacements.as_flattened().as_flattened();
-    let len = displacements.len() * LANES;
+    let len = padded_len(count);
     array::from_fn(|axis| &floats[axis * len..][..len])
 }
 

@@ -18,7 +18,7 @@ const MAX_ANGULAR_SPEED: f32 = 0.1;
 const TREMBLING_FRACTION: f32 = 0.1;
 
 /// A small body may sleep only below this many of its radii per second, which for a die is 7 mm/s.
-const MAX_RADII_PER_SECOND: f32 = 0.5;
+pub(crate) const MAX_RADII_PER_SECOND: f32 = 0.5;
 
 pub(super) struct SleepTimer {
     /// The speed below which a large, supported body is still, or `None` if sleeping is turned off.

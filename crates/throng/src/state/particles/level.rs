@@ -10,6 +10,7 @@ use fearless_simd::{Simd, f32x8, prelude::*, u32x8};
 use throng_exec::{LANES, greater};
 use throng_pairs::Aabb;
 
+use super::grid::{PASSING_GROUP, WATER_GROUP};
 use crate::state::{Filter, Purpose};
 
 /// The greatest [`Level::RUNS`], which is that of 3D.
@@ -38,9 +39,8 @@ pub(crate) struct Level<const N: usize> {
     pub max_radius: f32,
     /// The number of particles in the level.
     pub count: usize,
-    /// Whether each particle's mask leaves out its own layers, as a bullet's usually does. Such particles may
-    /// pile up in one cell indefinitely, so they are kept apart from the others.
-    pub ignores_own_kind: bool,
+    /// The group of the particles. See [`Grid`](super::Grid).
+    pub(super) group: u32,
     /// The union of the particles' filters.
     pub filter: Filter,
     /// The most particles in any one cell.
@@ -62,11 +62,11 @@ impl<const N: usize> Level<N> {
     /// The number of runs of three cells that cover a cell and all the cells adjacent to it.
     pub const RUNS: usize = 3_usize.pow(N as u32 - 1);
 
-    pub(super) fn new(max_radius: f32, count: usize, ignores_own_kind: bool, filter: Filter) -> Self {
+    pub(super) fn new(max_radius: f32, count: usize, group: u32, filter: Filter) -> Self {
         Self {
             max_radius,
             count,
-            ignores_own_kind,
+            group,
             filter,
             max_occupancy: 0,
             inverse_cell_width: 0.0,
@@ -78,20 +78,39 @@ impl<const N: usize> Level<N> {
         }
     }
 
+    /// Whether each particle's mask leaves out its own layers.
+    #[inline(always)]
+    pub fn ignores_own_kind(&self) -> bool {
+        self.group >= PASSING_GROUP
+    }
+
+    #[inline(always)]
+    pub fn is_water(&self) -> bool {
+        self.group == WATER_GROUP
+    }
+
+    pub(super) fn cell_width(&self) -> f32 {
+        1.0 / self.inverse_cell_width
+    }
+
+    /// How far from a box the centre of a particle that overlaps it can be.
+    pub(super) fn search_margin(&self) -> f32 {
+        self.max_radius * ROUNDING_MARGIN
+    }
+
     /// Whether the filters may let a particle of this level collide with a particle of the other.
     #[inline(always)]
     pub fn may_collide(&self, other: &Self) -> bool {
         self.filter.can_pair(other.filter, Purpose::Contacts)
     }
 
-    /// Visits ranges of keys whose cells together hold every particle of this level that overlaps `bounds`.
-    /// Some cells may be visited twice.
+    /// Visits ranges of keys whose cells together hold every particle of this level whose centre is in
+    /// `bounds`. Some cells may be visited twice.
     pub(super) fn query(&self, bounds: Aabb<N>, mut visit: impl FnMut(Range<u32>)) {
-        let margin = self.max_radius * ROUNDING_MARGIN;
         let table_len = self.key_mask + 1;
-        let min_cell = bounds.min.map(|x| self.cell_coordinate(x - margin));
+        let min_cell = bounds.min.map(|x| self.cell_coordinate(x));
         let widths: [u32; N] = array::from_fn(|axis| {
-            min_cell[axis].abs_diff(self.cell_coordinate(bounds.max[axis] + margin)) + 1
+            min_cell[axis].abs_diff(self.cell_coordinate(bounds.max[axis])) + 1
         });
         if widths.iter().map(|&width| f64::from(width)).product::<f64>() >= f64::from(table_len) {
             return visit(0..table_len);

@@ -3,31 +3,60 @@
 //! A particle has a *slot*, which its handle names and which never changes, and a *row* in the arrays, which
 //! changes whenever a step sorts the particles by cell.
 //!
-//! [`column`](mod@column) stores a quantity that is often the same for all particles. [`grid`] and [`level`]
+//! The *active* rows come first, and a step moves only those. The others hold the particles that [`sleep`].
+//!
+//! [`rows`] adds and removes particles, and [`settings`] has what they share. [`column`](mod@column) stores a quantity that is often the same for all particles. [`grid`] and [`level`]
 //! are the spatial hash that both the solver's neighbour search and the [`index`] for queries are built on.
 
 mod column;
 mod grid;
 mod index;
 mod level;
+mod rows;
+mod settings;
+mod sleep;
 
+use fearless_simd::{Simd, f32x8, prelude::*};
 use throng_exec::{LANES, clone_by_field, make_room};
+use throng_pairs::Aabb;
 
 use self::index::ParticleIndex;
 pub(crate) use self::{
     column::Column,
     grid::Grid,
     level::{Level, MAX_RUNS},
+    rows::Row,
+    settings::{History, Settings},
+    sleep::Stillness,
 };
 use super::{Filter, Overlaps, Pool, Roles};
-use crate::{
-    base::Error,
-    math::{WideVector, wide_vector},
-};
+use crate::math::{WideVector, wide_vector};
 
 /// The crowding factor that marks a particle which the user has spawned, moved, resized or given another
 /// filter since the last step. Such a particle may be deep inside others.
 pub(crate) const NEWLY_PLACED: f32 = 0.0;
+
+/// The kinds of particle. Water's is the sign bit of a float, which is where the solver's records keep it.
+pub(crate) const GRAIN: u32 = 0;
+pub(crate) const WATER: u32 = 1 << 31;
+
+/// The contact radius of water, in true radii. Two such particles act on each other within 2.2 diameters.
+/// With less, water behaves as a soft crystal, in which a body that should sink gets stuck.
+pub(crate) const WATER_REACH: f32 = 2.2;
+
+/// A particle that struck a solid.
+#[derive(Clone, Copy)]
+pub(crate) struct Impact<const N: usize> {
+    /// The particle's slot, and the collider's.
+    pub slots: [u32; 2],
+    /// Seconds from the start of the step.
+    pub time: f32,
+    pub point: [f32; N],
+    /// The normal points out of the collider.
+    pub normal: [f32; N],
+    /// The speed of approach along the normal.
+    pub speed: f32,
+}
 
 /// The description of a new particle.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,6 +67,7 @@ pub(crate) struct ParticleDef<const N: usize> {
     pub mass: f32,
     pub layers: u32,
     pub mask: u32,
+    pub kind: u32,
     pub user_data: u64,
 }
 
@@ -54,36 +84,32 @@ pub(crate) struct Particles<const N: usize> {
     /// of a contact is the difference between two of these. Empty if there is no friction.
     pub shears: Vec<WideVector<N>>,
     /// The crowding factor, by which a particle with many contacts softens them to stay stable. It is 1 or
-    /// more, or else [`NEWLY_PLACED`].
+    /// more, or else [`NEWLY_PLACED`]. See [`Particles::put_to_sleep`] for a sleeping particle's.
     pub crowding: Vec<f32>,
     pub radii: Column<f32>,
-    /// The contact radius, which is used between particles. It equals the true radius, except while a
+    /// The contact radius, which is used between particles. It is [of full size](full_contact_radius), except while a
     /// particle that was placed inside others is growing back.
     pub contact_radii: Column<f32>,
     pub masses: Column<f32>,
     pub layers: Column<u32>,
     pub masks: Column<u32>,
+    pub kinds: Column<u32>,
+    /// Each particle's deepest overlap after the last step, in radii. All are zero unless they are steered.
+    pub squeezes: Column<f32>,
 
-    /// The least number of sub-steps in a step.
-    pub substeps: u32,
-    /// The coefficient of friction.
-    pub friction: f32,
-    /// The rate of linear damping, per second.
-    pub damping: f32,
-    /// `hₛ`: the length of sub-step, in seconds, for which the contact stiffness is tuned. Each step raises
-    /// it to at least the actual sub-step. It is zero before the first step.
-    pub stiff_substep: f32,
-    /// An upper bound on the speed at which any two particles approached in the last sub-step. It predicts
-    /// the skin that the next neighbour lists will need.
-    pub closing_speed: f32,
-    /// How many times coincident particles have been jittered. It seeds the jitter, so that each attempt
-    /// takes new directions.
-    pub jitter_count: u32,
-    /// Whether any particle may be marked as [`NEWLY_PLACED`].
-    pub has_newly_placed: bool,
-    /// Whether any contact radius may be less than the true radius.
-    pub is_growing: bool,
+    pub settings: Settings,
+    pub history: History,
 
+    /// The number of active rows.
+    pub active_len: usize,
+    pub sleeping_count: usize,
+    /// These two are indexed by slot, and may be too short for the newest. The second holds the next slot in
+    /// the ring of a sleeping island, or `NONE`.
+    pub stillness: Vec<Stillness>,
+    pub next_asleep: Vec<u32>,
+
+    /// The last step's impacts, by particle and then by time.
+    pub impacts: Vec<Impact<N>>,
     /// The overlaps with triggers. Each key holds a trigger's slot and then a particle's.
     pub overlaps: Overlaps,
     pub index: ParticleIndex<N>,
@@ -91,13 +117,31 @@ pub(crate) struct Particles<const N: usize> {
 
 clone_by_field!([const N: usize] Particles<N> {
     pool, slots, position_storage, velocities, shears, crowding, radii, contact_radii, masses, layers, masks,
-    substeps, friction, damping, stiff_substep, closing_speed, jitter_count, has_newly_placed, is_growing,
+    kinds, squeezes, settings, history, active_len, sleeping_count, stillness, next_asleep, impacts,
     overlaps; keep index
 });
 
 /// The length of a column for `len` particles, padded so that eight lanes can be loaded from any row.
 pub(crate) fn padded_len(len: usize) -> usize {
     len.next_multiple_of(LANES) + LANES
+}
+
+/// The contact radius of a particle that has not shrunk.
+#[inline]
+pub(crate) fn full_contact_radius(radius: f32, kind: u32) -> f32 {
+    if kind == WATER { radius * WATER_REACH } else { radius }
+}
+
+/// The same, for the eight rows from `first`.
+#[inline(always)]
+pub(crate) fn full_contact_radii<S: Simd>(
+    simd: S,
+    radii: &Column<f32>,
+    kinds: &Column<u32>,
+    first: usize,
+) -> f32x8<S> {
+    let radius = radii.load(simd, first);
+    kinds.load(simd, first).simd_eq(WATER).select(radius * WATER_REACH, radius)
 }
 
 /// Resizes a vector like `Vec::resize`, but leaves less spare capacity when it has to grow.
@@ -120,14 +164,15 @@ impl<const N: usize> Particles<N> {
             masses: Column::new(1.0),
             layers: Column::new(1),
             masks: Column::new(u32::MAX),
-            substeps: 15,
-            friction: 0.0,
-            damping: 0.0,
-            stiff_substep: 0.0,
-            closing_speed: 0.0,
-            jitter_count: 0,
-            has_newly_placed: false,
-            is_growing: false,
+            kinds: Column::new(GRAIN),
+            squeezes: Column::new(0.0),
+            settings: Settings::DEFAULT,
+            history: History::NEW,
+            active_len: 0,
+            sleeping_count: 0,
+            stillness: Vec::new(),
+            next_asleep: Vec::new(),
+            impacts: Vec::new(),
             overlaps: Overlaps::default(),
             index: ParticleIndex::default(),
         }
@@ -144,54 +189,32 @@ impl<const N: usize> Particles<N> {
         &self.position_storage.as_flattened().as_flattened().as_chunks().0[..self.len()]
     }
 
-    /// Makes sure that `additional` more particles can be inserted.
-    pub fn reserve(&mut self, additional: usize) -> Result<(), Error> {
-        self.pool.reserve(additional)?;
-        make_room(&mut self.slots, additional);
-        // Growing the columns and shrinking them again leaves them with the capacity.
-        self.resize_columns(self.len() + additional);
-        self.resize_columns(self.len());
-        Ok(())
+    /// The box around the particle in a row.
+    #[inline]
+    pub fn bounds_of(&self, row: usize) -> Aabb<N> {
+        let (center, radius) = (self.positions()[row], self.radii.get(row));
+        Aabb { min: center.map(|x| x - radius), max: center.map(|x| x + radius) }
     }
 
-    /// Adds a particle and returns its slot. The caller must have validated `def` and reserved the space.
-    pub fn insert(&mut self, def: &ParticleDef<N>) -> u32 {
-        let row = self.len();
-        let len = row + 1;
-        let slot = self.pool.insert(def.user_data, row);
-        self.slots.push(slot);
-        self.resize_columns(len);
-        wide_vector::as_vectors(&mut self.position_storage)[row] = def.position;
-        wide_vector::set(&mut self.velocities, row, def.velocity);
-        self.masses.set(row, def.mass, len);
-        self.layers.set(row, def.layers, len);
-        self.masks.set(row, def.mask, len);
-        self.set_radius(row, def.radius);
-        slot
+    #[inline]
+    pub fn is_water(&self, row: usize) -> bool {
+        self.kinds.get(row) == WATER
     }
 
-    /// Removes a particle, and moves the last row into the gap.
-    pub fn remove(&mut self, slot: u32) {
-        let row = self.pool.row(slot);
-        let last = self.len() - 1;
-        self.pool.set_row(self.slots[last], row);
-        self.pool.remove(slot);
-        self.slots.swap_remove(row);
-        wide_vector::as_vectors(&mut self.position_storage).swap(row, last);
-        for vectors in
-            [&mut self.velocities, &mut self.shears].into_iter().filter(|column| !column.is_empty())
-        {
-            let vector = wide_vector::get(vectors, last);
-            wide_vector::set(vectors, row, vector);
-        }
-        self.crowding[row] = self.crowding[last];
-        for column in [&mut self.radii, &mut self.contact_radii, &mut self.masses] {
-            column.set(row, column.get(last), last + 1);
-        }
-        for column in [&mut self.layers, &mut self.masks] {
-            column.set(row, column.get(last), last + 1);
-        }
-        self.resize_columns(last);
+    #[inline]
+    pub fn has_shrunk(&self, row: usize) -> bool {
+        self.contact_radii.get(row) < self.full_contact_radius(row)
+    }
+
+    #[inline]
+    pub fn full_contact_radius(&self, row: usize) -> f32 {
+        full_contact_radius(self.radii.get(row), self.kinds.get(row))
+    }
+
+    /// The part of the contact radius that is solid. For water, the rest is the reach of its pressure.
+    #[inline]
+    pub fn core_radius(&self, row: usize) -> f32 {
+        self.contact_radii.get(row) / full_contact_radius(1.0, self.kinds.get(row))
     }
 
     pub fn set_position(&mut self, row: usize, position: [f32; N]) {
@@ -204,18 +227,17 @@ impl<const N: usize> Particles<N> {
 
     pub fn set_radius(&mut self, row: usize, radius: f32) {
         self.radii.set(row, radius, self.slots.len());
-        self.contact_radii.set(row, radius, self.slots.len());
+        self.contact_radii.set(row, self.full_contact_radius(row), self.slots.len());
         self.mark_newly_placed(row);
     }
 
-    /// Sets the number of sub-steps, and retunes the contact stiffness for it at once.
-    pub fn set_substeps(&mut self, count: u32) {
-        self.stiff_substep *= self.substeps as f32 / count as f32;
-        self.substeps = count;
-    }
-
-    pub fn set_friction(&mut self, friction: f32) {
-        self.friction = friction;
+    /// Changes the settings. A new number of sub-steps retunes the contact stiffness at once.
+    pub fn set_settings(&mut self, settings: Settings) {
+        if let Some(count) = settings.substeps.filter(|_| settings.substeps != self.settings.substeps) {
+            self.history.stiff_substep *= self.history.substeps as f32 / count as f32;
+            self.history.substeps = count;
+        }
+        self.settings = settings;
         self.resize_columns(self.len());
     }
 
@@ -242,33 +264,30 @@ impl<const N: usize> Particles<N> {
     /// Makes each column uniform again if all its values are equal, which enables the solver's fast paths.
     pub fn compact_columns(&mut self) {
         let len = self.len();
-        [&mut self.radii, &mut self.masses].into_iter().for_each(|column| column.compact(0..len));
+        self.radii.compact(0..len);
+        self.masses.compact(0..len);
         // Only stored rows can grow.
-        if !self.is_growing || (0..len).all(|row| self.contact_radii.get(row) == self.radii.get(row)) {
+        if !self.history.is_growing || !(0..len).any(|row| self.has_shrunk(row)) {
             self.contact_radii.compact(0..len);
         }
-        [&mut self.layers, &mut self.masks].into_iter().for_each(|column| column.compact(0..len));
+        self.integer_columns().into_iter().for_each(|column| column.compact(0..len));
     }
 
     /// Marks a particle for depenetration in the next step, and clears its friction history.
-    fn mark_newly_placed(&mut self, row: usize) {
+    pub fn mark_newly_placed(&mut self, row: usize) {
         self.crowding[row] = NEWLY_PLACED;
-        self.has_newly_placed = true;
+        self.history.has_newly_placed = true;
         if !self.shears.is_empty() {
             wide_vector::set(&mut self.shears, row, [0.0; N]);
         }
-        self.index.mark_unsorted(self.slots[row]);
+        self.index.mark_unsorted(self.slots[row], row < self.active_len);
     }
 
-    fn resize_columns(&mut self, len: usize) {
-        let blocks = padded_len(len) / LANES;
-        resize_buffer(&mut self.position_storage, blocks, [[0.0; LANES]; N]);
-        resize_buffer(&mut self.velocities, blocks, [[0.0; LANES]; N]);
-        resize_buffer(&mut self.shears, if self.friction > 0.0 { blocks } else { 0 }, [[0.0; LANES]; N]);
-        resize_buffer(&mut self.crowding, padded_len(len), 1.0);
-        [&mut self.radii, &mut self.contact_radii, &mut self.masses]
-            .into_iter()
-            .for_each(|column| column.resize(len));
-        [&mut self.layers, &mut self.masks].into_iter().for_each(|column| column.resize(len));
+    fn float_columns(&mut self) -> [&mut Column<f32>; 4] {
+        [&mut self.radii, &mut self.contact_radii, &mut self.masses, &mut self.squeezes]
+    }
+
+    fn integer_columns(&mut self) -> [&mut Column<u32>; 3] {
+        [&mut self.layers, &mut self.masks, &mut self.kinds]
     }
 }

@@ -29,6 +29,14 @@ fn bad_input_is_refused_by_name_and_changes_nothing() {
         (world.set_particle_substeps(0), "sub-steps"),
         (world.set_particle_friction(f32::NAN), "friction"),
         (world.set_particle_damping(-1.0), "damping"),
+        (world.set_particle_restitution(1.5), "restitution"),
+        (world.set_water_viscosity(101.0), "viscosity"),
+        (world.set_water_tension(-1.0), "tension"),
+        (world.set_particle_impact_speed(Some(f32::NAN)), "impact speed"),
+        (world.spawn_particle(&Particle::water(0.1).density(0.0)).map(drop), "density"),
+        (world.steer_particles(&velocities, 1.0), "particle 7: the velocity"),
+        (world.steer_particles(&vec![[0.0; N]; velocities.len()], -1.0), "change of velocity"),
+        (world.fill_with_particles([0.0; N], [1e6; N], &good).map(drop), "number of particles in the box"),
         (world.particles_in_box([1.0; N], [0.0; N], 1, &mut Vec::new()), "box's size"),
         (world.particles_in_radius(nan, 1.0, 1, &mut Vec::new()), "point"),
     ];
@@ -99,8 +107,8 @@ fn no_mix_of_extremes_makes_a_nan_or_a_panic() {
             );
         }
         for _ in 0..30 {
-            let particle =
-                Particle::new(random_magnitude(rng, 9.0)).position(vector(rng)).velocity(vector(rng));
+            let kind = if round % 4 > rng.random_range(0..3) { Particle::water } else { Particle::new };
+            let particle = kind(random_magnitude(rng, 9.0)).position(vector(rng)).velocity(vector(rng));
             add_particle(
                 &mut world,
                 if rng.random() { particle } else { particle.mass(random_magnitude(rng, 12.0)) },

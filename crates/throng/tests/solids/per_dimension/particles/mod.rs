@@ -3,9 +3,16 @@
 mod bad_input;
 mod bodies;
 mod contacts;
+mod crowds;
+mod floating;
 mod handles;
+mod impacts;
+mod loads;
 mod queries;
+mod sleep;
+mod things;
 mod walls;
+mod water;
 
 use throng::ParticleId;
 
@@ -38,6 +45,29 @@ fn pit(layers: usize) -> World {
     add_pen(&mut world, 1.0);
     world.spawn_particles(&lattice(&mut rng(1), layers * 20_usize.pow(N as u32 - 1), 18, -1.0)).unwrap();
     world
+}
+
+/// Adds an open tank whose floor reaches from the origin to `size`, and whose walls are as high as that.
+fn add_tank(world: &mut World, size: [f32; N]) {
+    let sides = (0..2 * N).filter(|&side| side != N + 1).map(|side| {
+        let (mut half_extents, mut offset) = (size.map(|x| x / 2.0 + 1.0), size.map(|x| x / 2.0));
+        half_extents[side % N] = 0.5;
+        offset[side % N] = if side < N { -0.5 } else { size[side % N] + 0.5 };
+        Collider::cuboid(half_extents).offset(offset)
+    });
+    world.spawn(&Body::fixed(), &sides.collect::<Vec<_>>()).unwrap();
+}
+
+/// A world with gravity and a tank, which is filled up to `size` with particles a diameter apart.
+fn filled_tank(size: [f32; N], particle: Particle) -> World {
+    let mut world = world_with_gravity();
+    add_tank(&mut world, array::from_fn(|axis| size[axis] * if axis == 1 { 4.0 } else { 1.0 }));
+    world.fill_with_particles([0.0; N], size, &particle).unwrap();
+    world
+}
+
+fn mean_height(world: &World) -> f32 {
+    world.particle_positions().iter().map(|at| at[1]).sum::<f32>() / world.particle_count() as f32
 }
 
 fn particle_position(world: &World, particle: ParticleId) -> DVec3 {

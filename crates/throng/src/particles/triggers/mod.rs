@@ -1,46 +1,36 @@
-//! Finding the particles that overlap each trigger at the end of a step, and turning the changes into events.
+//! Finding the particles that overlap each trigger at the end of a step, or passed through it, and turning the changes into events.
 //!
 //! Each moving trigger queries the index of the particles. So do static and sleeping triggers, unless there
 //! are more resting colliders than particles. In that case each particle queries the tree of those colliders.
 
+mod paths;
+
 use std::{mem, ops::ControlFlow};
 
 use fearless_simd::{f32x8, prelude::*};
-use throng_exec::{Buckets, LANES, List, Scratch, Simd, greater, vectorized};
+use throng_exec::{Buckets, LANES, List, Scratch, Simd, vectorized};
 use throng_pairs::Aabb;
 
-use super::{
-    bounds::{expanded, translated, union},
-    colliders::Transform,
-};
+use self::paths::{Paths, Waypoint};
+use super::{ParticleSolver, colliders::Transform, coupling::Trajectories};
 use crate::{
-    base::Error,
+    base::{Error, Floats, StepContext},
     broad::key_sort::sort_by_digits,
-    geometry::{CastHit, Convex, Placed},
+    geometry::{CastHit, Convex, Placed, Sight},
     math::{
         self, Pose,
-        vector64::{between, to_f64},
+        bounds::{expanded, translated, union},
+        vector64::{add_scaled, between, to_f64},
     },
     narrow::ManifoldKernels,
-    state::{Filter, Overlaps, PairKey, Particles, Purpose, Roles, SolverSet, State, pair_key},
+    solver::SolverKernels,
+    state::{Filter, NONE, Overlaps, PairKey, Particles, Purpose, Roles, SolverSet, State, pair_key},
     triggers::{SweepHit, Sweeps, events::merge, straight_touch},
 };
 
-#[derive(Clone, Copy)]
-struct Start<const N: usize>([f32; N]);
-
-impl<const N: usize> Default for Start<N> {
-    fn default() -> Self {
-        Self([0.0; N])
-    }
-}
-
 #[derive(Default)]
 pub(crate) struct ParticleTriggers<const N: usize> {
-    /// Where each particle started the step, by slot. It is filled only if some trigger is swept.
-    starts: Scratch<Start<N>>,
-    /// How far any particle has gone along any axis since then.
-    max_travel: f32,
+    pub(super) paths: Paths<N>,
     /// The rows of the particles that may overlap the trigger that is being tested.
     candidates: List<u32>,
     /// The overlaps that this step has found. A key holds a trigger's slot and then a particle's.
@@ -51,39 +41,43 @@ pub(crate) struct ParticleTriggers<const N: usize> {
     pub sweep_hits: List<SweepHit<N>>,
 }
 
-impl<const N: usize> ParticleTriggers<N> {
-    pub(super) fn note_starts<D: ManifoldKernels<N>>(&mut self, state: &State<N, D>) {
-        let State { colliders, particles, .. } = state;
-        if colliders.role_counts.swept_triggers > 0 {
-            let starts = self.starts.room(particles.pool.slot_count());
-            for (&slot, &position) in particles.slots.iter().zip(particles.positions()) {
-                starts[slot as usize] = Start(position);
-            }
-        }
-    }
+/// What the search for overlaps reads.
+#[derive(Clone, Copy)]
+struct Search<'a, const N: usize, D: ManifoldKernels<N>> {
+    simd: Simd,
+    dt: f32,
+    state: &'a State<N, D>,
+    sweeps: &'a Sweeps<N, D>,
+    trajectories: &'a Trajectories<N, D>,
+}
 
-    /// How far the particle in a row has gone in the step.
-    fn travel(&self, particles: &Particles<N>, row: usize) -> [f32; N] {
-        let travel = math::sub(particles.positions()[row], self.starts[particles.slots[row] as usize].0);
-        travel.map(|part| part.clamp(f32::MIN / 2.0, f32::MAX / 2.0))
-    }
-
+impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
     /// Finds and sorts the overlaps, without changing the state. Fails if there are more than `limit`.
-    pub fn find_overlaps<D: ManifoldKernels<N>>(
+    pub fn find_overlaps(
         &mut self,
-        simd: Simd,
+        StepContext { simd, dt, .. }: StepContext,
         state: &State<N, D>,
         sweeps: &Sweeps<N, D>,
         limit: usize,
     ) -> Result<(), Error> {
-        let State { colliders, particles, .. } = state;
+        let search = Search { simd, dt, state, sweeps, trajectories: &self.coupling.trajectories };
+        self.triggers.find_overlaps(search, limit)
+    }
+}
+
+impl<const N: usize> ParticleTriggers<N> {
+    /// Notes where the first `len` rows start the step.
+    pub(super) fn note_starts<D: ManifoldKernels<N>>(&mut self, state: &State<N, D>, len: usize) {
+        self.paths.note_starts(&state.particles, if state.colliders.role_counts.triggers > 0 { len } else { 0 });
+    }
+
+    fn find_overlaps<D: ManifoldKernels<N>>(&mut self, search: Search<'_, N, D>, limit: usize) -> Result<(), Error> {
+        let State { colliders, particles, .. } = search.state;
         self.keys.clear();
         if colliders.role_counts.triggers == 0 || particles.len() == 0 {
             return Ok(());
         }
-        let travellers = 0..if colliders.role_counts.swept_triggers > 0 { particles.len() } else { 0 };
-        self.max_travel =
-            travellers.flat_map(|row| self.travel(particles, row)).map(f32::abs).fold(0.0, greater);
+        self.paths.measure(search.simd, particles);
         let senses_particles =
             |filter: Filter| filter.can_pair(particles.combined_filter(), Purpose::Overlaps);
         let has_resting_triggers = senses_particles(colliders.resting_filters.union());
@@ -91,13 +85,13 @@ impl<const N: usize> ParticleTriggers<N> {
         let resting = colliders.sets.resting().filter(|_| has_resting_triggers && !queries_tree);
         for trigger in colliders.sets.rows(SolverSet::Moving).chain(resting) {
             if senses_particles(colliders.pair_filters[trigger].filter) {
-                self.add_overlaps_of_trigger(simd, state, sweeps, trigger);
+                self.add_overlaps_of_trigger(search, trigger);
                 self.check_limit(limit)?;
             }
         }
         if has_resting_triggers && queries_tree {
             for particle in 0..particles.len() {
-                self.add_resting_overlaps_of_particle(simd, state, sweeps, particle);
+                self.add_resting_overlaps_of_particle(search, particle);
                 self.check_limit(limit)?;
             }
         }
@@ -122,88 +116,77 @@ impl<const N: usize> ParticleTriggers<N> {
         if self.keys.len() > limit { Err(Error::too_many_overlaps(limit)) } else { Ok(()) }
     }
 
-    /// Adds the particles that overlap the trigger in a row, and those that it swept through in this step.
-    fn add_overlaps_of_trigger<D: ManifoldKernels<N>>(
-        &mut self,
-        simd: Simd,
-        state: &State<N, D>,
-        sweeps: &Sweeps<N, D>,
-        trigger: usize,
-    ) {
-        let State { colliders, particles, .. } = state;
-        let Filter { layers, mask, roles } = colliders.pair_filters[trigger].filter;
-        let (mut bounds, mut margin) = (state.placed_bounds(trigger), 0.0);
-        if roles.has(Roles::SWEPT) {
-            let travel = sweeps.travel(trigger, collider_pose(state, trigger).position);
-            bounds = union(translated(bounds, math::scale(travel, -1.0)), bounds);
-            margin = sweeps.swing(state, trigger) + self.max_travel;
-        }
+    /// Adds the particles that overlap the trigger in a row, and those that it met on the way.
+    fn add_overlaps_of_trigger<D: ManifoldKernels<N>>(&mut self, search: Search<'_, N, D>, trigger: usize) {
+        let State { colliders, particles, .. } = search.state;
+        let Filter { layers, mask, .. } = colliders.pair_filters[trigger].filter;
+        let bounds = search.swept_bounds(trigger);
+        let region = expanded(bounds, self.paths.margin);
         self.candidates.clear();
-        let bounds = expanded(bounds, margin);
-        particles.query_aabb(bounds, |particle| {
+        particles.query_aabb(region, |particle| {
             // Which others the index visits depends on its history, and a test of a far one may overflow.
             let own = Aabb::around(particles.positions()[particle], [2.0 * particles.radii.get(particle); N]);
-            let is_candidate = own.overlaps(&bounds) && particles.passes_filter(particle, layers, mask);
-            self.candidates.extend(is_candidate.then_some(particle as u32));
+            let path = union(translated(own, self.paths.travel(particles, particle).scaled(-1.0)), own);
+            self.candidates.extend(path.overlaps(&bounds).then_some(particle as u32));
         });
+        self.paths.query_long(bounds, |particle| self.candidates.push(particle as u32));
         self.candidates.fit_capacity();
-        self.add_overlapping_candidates(simd, state, trigger);
-        if roles.has(Roles::SWEPT) {
-            self.add_passing_candidates(state, sweeps, trigger);
-        }
+        self.candidates.retain(|&particle| particles.passes_filter(particle as usize, layers, mask));
+        self.add_overlapping_candidates(search.simd, search.state, trigger);
+        self.add_passing_candidates(search, trigger);
     }
 
-    /// Adds the candidates that a swept trigger met on the way.
-    fn add_passing_candidates<D: ManifoldKernels<N>>(
-        &mut self,
-        state: &State<N, D>,
-        sweeps: &Sweeps<N, D>,
-        trigger: usize,
-    ) {
-        let (particles, slot) = (&state.particles, state.colliders.proxies[trigger].slot());
+    /// Adds the candidates that met a trigger on the way. A trigger that is not swept meets in this way only
+    /// the particles that have gone farther than their radius.
+    fn add_passing_candidates<D: ManifoldKernels<N>>(&mut self, search: Search<'_, N, D>, trigger: usize) {
+        let Search { state, sweeps, dt, .. } = search;
+        let State { colliders, particles, .. } = state;
+        if self.candidates.is_empty() {
+            return;
+        }
+        let is_swept = colliders.pair_filters[trigger].filter.roles.has(Roles::SWEPT);
         let first_touch = first_touch_of(state, sweeps, trigger);
-        for index in 0..self.candidates.len() {
-            let particle = self.candidates[index] as usize;
-            let key = pair_key::new(slot, particles.slots[particle]);
+        let placed = Placed::<N, D>::new(&colliders.shapes[trigger].shape, collider_pose(state, trigger));
+        // A path is taken into the frame in which the trigger stands where it ends the step.
+        let own_travel = to_f64(search.travel(trigger));
+        let seen = |point: Waypoint<N>| add_scaled(to_f64(point.center), own_travel, f64::from(1.0 - point.time / dt));
+        for particle in self.candidates.iter().map(|&row| row as usize) {
+            let key = pair_key::new(colliders.proxies[trigger].slot(), particles.slots[particle]);
             // A hit at time zero on a particle that was already inside does not count, so that the trigger
             // can leave the particle behind.
-            let hit = first_touch(particle, self.travel(particles, particle));
-            self.keys
-                .extend(hit.filter(|hit| hit.time > 0.0 || !was_overlapping(particles, key)).map(|_| key));
+            let counts = |hit: CastHit<N>| hit.time > 0.0 || !was_overlapping(particles, key);
+            let (radius, points) = (particles.radii.get(particle), self.paths.waypoints(particles, particle, dt));
+            let has_met = if is_swept && points.clone().count() == 2 {
+                first_touch(particle, self.paths.travel(particles, particle)).is_some_and(counts)
+            } else {
+                points.clone().zip(points.skip(1)).any(|(from, to)| {
+                    let ball = Placed::Convex(D::Hull::ball(seen(from), radius.into()));
+                    (is_swept || math::sub(to.center, from.center).length() > radius)
+                        && ball.cast(between(seen(from), seen(to)), 1.0, &placed, Sight::ALL).is_some_and(|(hit, _)| counts(hit))
+                })
+            };
+            self.keys.extend(has_met.then_some(key));
         }
     }
 
-    /// Adds the static and sleeping triggers that overlap the particle in a row.
-    fn add_resting_overlaps_of_particle<D: ManifoldKernels<N>>(
-        &mut self,
-        simd: Simd,
-        state: &State<N, D>,
-        sweeps: &Sweeps<N, D>,
-        particle: usize,
-    ) {
-        let State { colliders, particles, .. } = state;
-        let center = particles.positions()[particle];
-        let travel = if self.max_travel > 0.0 { self.travel(particles, particle) } else { [0.0; N] };
-        let end = Aabb { min: center, max: center };
-        let bounds =
-            expanded(union(translated(end, math::scale(travel, -1.0)), end), particles.radii.get(particle));
-        let query = colliders.tree.overlapping(&bounds, |slot| {
+    /// Adds the static and sleeping triggers that overlap the particle in a row, or that it passed through.
+    fn add_resting_overlaps_of_particle<D: ManifoldKernels<N>>(&mut self, search: Search<'_, N, D>, particle: usize) {
+        let State { colliders, particles, .. } = search.state;
+        let query = colliders.tree.overlapping(&self.paths.bounds(particles, particle), |slot| {
             let row = colliders.pool.row(slot);
             let Filter { layers, mask, roles } = colliders.pair_filters[row].filter;
             if roles.has(Roles::TRIGGER) && particles.passes_filter(particle, layers, mask) {
                 self.candidates.clear();
                 self.candidates.push(particle as u32);
-                self.add_overlapping_candidates(simd, state, row);
-                if roles.has(Roles::SWEPT) {
-                    self.add_passing_candidates(state, sweeps, row);
-                }
+                self.add_overlapping_candidates(search.simd, search.state, row);
+                self.add_passing_candidates(search, row);
             }
             ControlFlow::Continue(())
         });
         query.expect("a grown box is valid");
     }
 
-    /// The narrow phase: adds the candidates that overlap the trigger at its final pose.
+    /// The narrow phase: adds the candidates that overlap the trigger at its final pose, and keeps the others.
     fn add_overlapping_candidates<D: ManifoldKernels<N>>(
         &mut self,
         simd: Simd,
@@ -211,19 +194,15 @@ impl<const N: usize> ParticleTriggers<N> {
         trigger: usize,
     ) {
         let State { colliders, particles, .. } = state;
-        if let Placed::Level(level) =
-            Placed::new(&colliders.shapes[trigger].shape, collider_pose(state, trigger))
-        {
-            let inside = self
-                .candidates
-                .iter()
-                .filter(|&&row| level.overlaps(&particle_hull::<N, D>(particles, row as usize)));
-            let slot = colliders.proxies[trigger].slot();
-            return self.keys.extend(inside.map(|&row| pair_key::new(slot, particles.slots[row as usize])));
+        let slot = colliders.proxies[trigger].slot();
+        let key_of = |row: u32| pair_key::new(slot, particles.slots[row as usize]);
+        if let Placed::Level(level) = Placed::new(&colliders.shapes[trigger].shape, collider_pose(state, trigger)) {
+            let inside = self.candidates.extract_if(.., |row| level.overlaps(&particle_hull::<N, D>(particles, *row as usize)));
+            return self.keys.extend(inside.map(key_of));
         }
         let transform = Transform::new(collider_pose(state, trigger));
         let field = D::distance_field(&colliders.shapes[trigger].shape);
-        vectorized!(simd, simd => for rows in self.candidates.chunks(LANES) {
+        vectorized!(simd, simd => for rows in self.candidates.chunks_mut(LANES) {
             let mut centers = [f32x8::splat(simd, 0.0); N];
             let mut radii = f32x8::splat(simd, 0.0);
             for (lane, &row) in rows.iter().enumerate() {
@@ -232,10 +211,10 @@ impl<const N: usize> ParticleTriggers<N> {
             }
             let (distance, _) = field.signed_distance(transform.point_to_local(centers));
             let overlap_bits = distance.simd_le(radii).to_bitmask();
-            let inside = rows.iter().enumerate().filter(|(lane, _)| overlap_bits >> lane & 1 != 0);
-            let slot = colliders.proxies[trigger].slot();
-            self.keys.extend(inside.map(|(_, &row)| pair_key::new(slot, particles.slots[row as usize])));
+            let inside = rows.iter_mut().enumerate().filter(|(lane, _)| overlap_bits >> lane & 1 != 0);
+            self.keys.extend(inside.map(|(_, row)| key_of(mem::replace(row, NONE))));
         });
+        self.candidates.retain(|&row| row != NONE);
     }
 
     /// Finds when and where each particle that has just entered a swept trigger did so, and drops those that
@@ -255,11 +234,11 @@ impl<const N: usize> ParticleTriggers<N> {
                 return true;
             }
             // The overlap was found in `f32`, so the cast, which is in `f64`, may miss a grazing one.
-            let hit = first_touch_of(state, sweeps, trigger)(particle, self.travel(particles, particle));
+            let hit = first_touch_of(state, sweeps, trigger)(particle, self.paths.travel(particles, particle));
             let hit = hit.unwrap_or_else(|| {
                 let end = collider_pose(state, trigger).position;
                 let travel =
-                    between(to_f64(self.travel(particles, particle)), to_f64(sweeps.travel(trigger, end)));
+                    between(to_f64(self.paths.travel(particles, particle)), to_f64(sweeps.travel(trigger, end)));
                 let time = f64::from(travel != [0.0; N]);
                 CastHit {
                     time,
@@ -288,6 +267,26 @@ impl<const N: usize> ParticleTriggers<N> {
         live.buffer.room(capacity)[..live.len].copy_from_slice(&self.keys);
         let previous = &mut exited.buffer.room(capacity.max(exited.len))[..exited.len];
         [entered.len, exited.len] = merge(&self.keys, previous, entered.buffer.room(capacity));
+    }
+}
+
+impl<const N: usize, D: ManifoldKernels<N>> Search<'_, N, D> {
+    /// How far the trigger in a row has moved in this step.
+    fn travel(&self, trigger: usize) -> [f32; N] {
+        let State { bodies, colliders, .. } = self.state;
+        if colliders.pair_filters[trigger].filter.roles.has(Roles::SWEPT) {
+            return self.sweeps.travel(trigger, collider_pose(self.state, trigger).position);
+        }
+        let travel = self.trajectories.travel(bodies, bodies.pool.row(colliders.owners[trigger]));
+        if travel.length().is_finite() { travel } else { [0.0; N] }
+    }
+
+    /// The box around the trigger in a row, all along its path.
+    fn swept_bounds(&self, trigger: usize) -> Aabb<N> {
+        let end = self.state.placed_bounds(trigger);
+        let is_swept = self.state.colliders.pair_filters[trigger].filter.roles.has(Roles::SWEPT);
+        let swing = if is_swept { self.sweeps.swing(self.state, trigger) } else { 0.0 };
+        expanded(union(translated(end, self.travel(trigger).scaled(-1.0)), end), swing)
     }
 }
 

@@ -9,7 +9,7 @@ use throng_pairs::Aabb;
 use crate::math::{self, wide};
 
 /// Accumulates the bounding box of many points, eight at a time. Each lane has a box of its own.
-pub(super) struct WideBounds<S: Simd, const N: usize> {
+pub(crate) struct WideBounds<S: Simd, const N: usize> {
     min: [f32x8<S>; N],
     max: [f32x8<S>; N],
 }
@@ -52,19 +52,19 @@ impl<S: Simd, const N: usize> WideBounds<S, N> {
     }
 }
 
-pub(super) fn union<const N: usize>(a: Aabb<N>, b: Aabb<N>) -> Aabb<N> {
+pub(crate) fn union<const N: usize>(a: Aabb<N>, b: Aabb<N>) -> Aabb<N> {
     Aabb {
         min: array::from_fn(|axis| lesser(a.min[axis], b.min[axis])),
         max: array::from_fn(|axis| greater(a.max[axis], b.max[axis])),
     }
 }
 
-pub(super) fn translated<const N: usize>(Aabb { min, max }: Aabb<N>, translation: [f32; N]) -> Aabb<N> {
+pub(crate) fn translated<const N: usize>(Aabb { min, max }: Aabb<N>, translation: [f32; N]) -> Aabb<N> {
     Aabb { min: math::add(min, translation), max: math::add(max, translation) }
 }
 
 /// Expands a box by `margin` on every side, and clamps it to finite coordinates. A margin of zero is how
 /// callers make a box valid for a tree query.
-pub(super) fn expanded<const N: usize>(Aabb { min, max }: Aabb<N>, margin: f32) -> Aabb<N> {
+pub(crate) fn expanded<const N: usize>(Aabb { min, max }: Aabb<N>, margin: f32) -> Aabb<N> {
     Aabb { min: min.map(|x| greater(x - margin, f32::MIN)), max: max.map(|x| lesser(x + margin, f32::MAX)) }
 }

@@ -1,0 +1,142 @@
+//! Choosing the stiffness of the contacts, and with it the number of sub-steps.
+//!
+//! The stiffness is given as `hₛ`, the longest sub-step that it is stable with. In a pile `n` particles deep,
+//! under the acceleration `a`, the overlaps are proportional to `n a hₛ²`. Before there is a pile, that
+//! formula gives a guess. Afterwards the measured overlap corrects `hₛ`, a little in each step: stiffer
+//! springs push a pile's overlaps apart, and a sudden change would make it erupt.
+
+use throng_exec::{greater, lesser};
+
+use super::{census::Census, water};
+use crate::{
+    base::{Floats, check::MAX_SUBSTEPS},
+    state::particles::{History, Particles},
+};
+
+/// The lasting overlap to aim for, in radii.
+const MAX_OVERLAP: f32 = 0.03;
+
+/// The same if the user has fixed the number of sub-steps. Beyond it, a pile collapses into itself.
+const COLLAPSING_OVERLAP: f32 = 0.35;
+
+/// The lasting overlap of a pile, divided by `n a hₛ² / r`, for grains and for water.
+const SOFTNESS: [f32; 2] = [5.0, 1.5];
+
+/// The contacts are always stiff enough for a pile of this depth, which may land at any moment.
+const NOMINAL_DEPTH: f32 = 16.0;
+
+/// No pile is taken to be deeper than this many times the side of a cube of all the particles. An overlap
+/// that such a depth cannot explain comes from a lack of room, and stiffening would only raise the forces.
+const MAX_ASPECT: f32 = 8.0;
+
+/// The range of `hₛ` that the solver chooses from, in seconds: from 256 to 4 sub-steps at 60 Hz.
+const MIN_SUBSTEP: f32 = 1.0 / 15_360.0;
+const MAX_SUBSTEP: f32 = 1.0 / 240.0;
+
+/// Below this `hₛ`, the overlap that is allowed grows with the number of sub-steps. The work then grows only
+/// with the cube root of the load.
+const COSTLY_SUBSTEP: f32 = 1.0 / 1920.0;
+
+/// All but a few particles should move less than this many contact radii in `hₛ`, relative to the rest.
+const MAX_TRAVEL: f32 = 0.4;
+
+/// Speed alone shortens `hₛ` by at most this factor. Faster particles may be falling out of the world, and
+/// count only once more than [`MAX_STRAY_HITS`] of them strike others in a step.
+const MAX_SPEED_FACTOR: f32 = 3.0;
+const MAX_STRAY_HITS: u32 = 32;
+
+/// A crowd that changes its course takes about this long to do so, in seconds.
+const TURNING_TIME: f32 = 0.25;
+
+/// Velocities are *overwritten* if the user has set one in this many since the last step.
+const OVERWRITTEN_SHARE: usize = 8;
+
+/// The rates, per second, at which `hₛ` falls: to follow the time step, and to bear a load. It falls faster
+/// where that pushes apart no more than `RELEASE_RATE` radii of overlap a second.
+const FOLLOWING_RATE: f32 = 0.5;
+const STIFFENING_RATE: f32 = 2.0;
+const RELEASE_RATE: f32 = 0.06;
+
+/// The rates, per second, at which `hₛ` rises: towards the solver's own choice, and towards the user's.
+const SOFTENING_RATE: f32 = 0.25;
+const RETURNING_RATE: f32 = 6.0;
+
+/// A long frame changes `hₛ` no more than a step of this many seconds does.
+const MAX_RETUNING_TIME: f32 = 1.0 / 30.0;
+
+/// A fixed number of sub-steps may make them this much longer than `hₛ`. A long frame takes more instead,
+/// since softer contacts would let a pile collapse into itself and then erupt.
+const MAX_SUBSTEP_GROWTH: f32 = 1.1;
+
+/// Retunes the stiffness for a step of `dt` seconds, and chooses its number of sub-steps. `unit` is the
+/// length of a metre.
+pub(super) fn retune<const N: usize>(particles: &mut Particles<N>, census: &Census<N>, dt: f32, unit: f32) {
+    let History { stiff_substep: current, overlap, overwrites, .. } = particles.history;
+    let fixed = particles.settings.substeps;
+    let is_overwritten = overwrites as usize >= particles.active_len.div_ceil(OVERWRITTEN_SHARE);
+    let is_lenient = fixed.is_some() && !is_overwritten;
+    // A bounce keeps its energy only if it lasts for several sub-steps.
+    let fineness = 1.0 + particles.settings.restitution;
+    let side = libm::powf(particles.active_len as f32, 1.0 / N as f32);
+
+    let softest = match fixed {
+        Some(count) => fineness * dt / count as f32,
+        None => unloaded_substep(particles, census, unit),
+    };
+    let speed = census.top_speed + if is_overwritten { census.velocity.length() } else { 0.0 };
+    let acceleration = census.acceleration + speed / if is_overwritten { dt } else { TURNING_TIME };
+    let depth = lesser(MAX_ASPECT * side, particles.active_len as f32) * census.heaviness
+        + particles.history.pushed_mass / census.mass;
+    let stiffest = lesser(substep_for_pile(census, depth * acceleration), softest);
+    let limit = if is_lenient { COLLAPSING_OVERLAP } else { MAX_OVERLAP * greater(COSTLY_SUBSTEP / current, 1.0) };
+
+    let time = lesser(dt, MAX_RETUNING_TIME);
+    let stiffened = |rate: f32, bound: f32| greater(current / (1.0 + rate * time), bound);
+    let quick_rate = greater(RELEASE_RATE / overlap, STIFFENING_RATE);
+    let retuned = if current == 0.0 {
+        if fixed.is_some() { softest } else { lesser(substep_for_pile(census, side * census.acceleration), softest) }
+    } else if overlap > limit && current > stiffest {
+        stiffened(STIFFENING_RATE, stiffest)
+    } else if current > softest {
+        stiffened(if fixed.is_some() { FOLLOWING_RATE } else { quick_rate }, softest)
+    } else if overlap < 0.5 * limit || current < stiffest {
+        // A pile that sleeps must find its contacts as stiff as it left them.
+        let sleeping = if particles.sleeping_count > 0 { particles.history.sleeping_substep } else { f32::MAX };
+        let rate = if is_lenient || current < MIN_SUBSTEP { RETURNING_RATE } else { SOFTENING_RATE };
+        lesser(current * (1.0 + rate * time), lesser(greater(sleeping, current), softest))
+    } else {
+        current
+    };
+
+    let needed = (fineness * dt / retuned - 1e-3).ceil() as u32;
+    let substeps = match fixed {
+        Some(count) if softest <= MAX_SUBSTEP_GROWTH * retuned && overlap < limit => count,
+        _ => needed.clamp(fixed.unwrap_or(1), MAX_SUBSTEPS),
+    };
+    let stiff_substep = greater(retuned, dt / substeps as f32);
+    particles.history = History { substeps, stiff_substep, overwrites: 0, ..particles.history };
+}
+
+/// The longest `hₛ` that the solver chooses, whatever the overlaps are.
+fn unloaded_substep<const N: usize>(particles: &Particles<N>, census: &Census<N>, unit: f32) -> f32 {
+    let depth = greater(NOMINAL_DEPTH, census.heaviness);
+    let mut substep = lesser(substep_for_pile(census, depth * census.acceleration), MAX_SUBSTEP);
+    if census.is_water {
+        substep = lesser(substep, water::max_substep(&particles.settings, census.radius, unit));
+    }
+
+    // Particles that are crushed are fast because they are stiff, so their speed is no reason to stiffen.
+    let History { overlap, stray_hits, .. } = particles.history;
+    let for_speed = MAX_TRAVEL * census.contact_radius / census.top_speed;
+    if overlap < COLLAPSING_OVERLAP && (MAX_SPEED_FACTOR * for_speed > substep || stray_hits > MAX_STRAY_HITS) {
+        substep = lesser(substep, for_speed);
+    }
+    greater(substep, MIN_SUBSTEP)
+}
+
+/// The `hₛ` at which a pile of typical particles has the overlap that is allowed. `load` is `n a`.
+fn substep_for_pile<const N: usize>(census: &Census<N>, load: f32) -> f32 {
+    let squared = MAX_OVERLAP * census.radius / (SOFTNESS[usize::from(census.is_water)] * load);
+    let is_costly = squared < COSTLY_SUBSTEP * COSTLY_SUBSTEP;
+    greater(if is_costly { libm::cbrtf(squared * COSTLY_SUBSTEP) } else { squared.sqrt() }, MIN_SUBSTEP)
+}
