@@ -53,6 +53,7 @@ enum Table {
     Rays,
     Rollback,
     Particles,
+    Water,
 }
 
 /// One measurement from a table.
@@ -145,6 +146,7 @@ impl Options {
                 .flat_map(|(task, label)| selected(task, rows::ROLLBACK, label, |_| rows::ROLLBACK_SCHEDULE))
                 .collect(),
             Table::Particles => selected(Task::Pit, rows::PITS, "step", |_| rows::PIT_SCHEDULE),
+            Table::Water => selected(Task::Water, rows::WATER, "step", |_| rows::WATER_SCHEDULE),
         }
     }
 

@@ -13,6 +13,8 @@ mod values;
 
 #[cfg(feature = "rivals")]
 use rapier2d as rapier;
+#[cfg(feature = "rivals")]
+use salva2d as salva;
 use throng::d2 as engine;
 #[cfg(feature = "rivals")]
 use throng_files::scene::d2::Joint;

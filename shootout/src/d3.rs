@@ -16,6 +16,8 @@ use std::f64::consts::SQRT_2;
 
 #[cfg(feature = "rivals")]
 use rapier3d as rapier;
+#[cfg(feature = "rivals")]
+use salva3d as salva;
 use throng::d3 as engine;
 #[cfg(feature = "rivals")]
 use throng_files::scene::d3::Joint;

@@ -44,6 +44,8 @@ pub enum Task {
     Watch,
     /// Step a pit of particles, and measure their final overlap and speed.
     Pit,
+    /// Step the water of a scene without its loose bodies, and measure its compression and its leaks.
+    Water,
     /// Step a scene, and save it into one of a ring of snapshots.
     Save,
     /// Step and save a scene, and then restore the oldest snapshot.

@@ -125,4 +125,8 @@ pub const PITS: Rows = &[
     ("ball-pit-stirred-3d", 100_000),
 ];
 
+pub const WATER: Rows = &[("dam-break", 6000), ("dam-break-3d", 8000)];
+
+pub const WATER_SCHEDULE: Schedule = Schedule { warm_up: 0, rounds: 12, frames: 19 };
+
 pub const PIT_SCHEDULE: Schedule = Schedule { warm_up: 0, rounds: pit_quality::STEPS / 20, frames: 19 };

@@ -63,6 +63,7 @@ pub fn serve(job: Job) -> Result<()> {
                 _ => (stepping(simulation, serial.clone()), bytes),
             }
         }
+        Task::Water => (on_scene!(job, water::throng(settings.threads))?, 0),
         Task::Walk => (on_scene!(job, throng_world::walking(settings.threads))?, 0),
         Task::Cast => (on_scene!(job, throng_world::casting(settings.threads))?, 0),
         Task::Save | Task::Restore => {

@@ -131,7 +131,7 @@ impl Session {
                 threads => threads.map_or(Ok(Threads::all()), platform::threads)?,
             },
             substeps: engine.substeps.unwrap_or(self.scene_settings.substeps),
-            particle_substeps: engine.particle_substeps.unwrap_or(self.scene_settings.particle_substeps),
+            particle_substeps: engine.particle_substeps.or(self.scene_settings.particle_substeps),
             sleep_allowed: engine.sleep.unwrap_or(self.scene_settings.sleep_allowed),
         };
         Ok(self.simulation.apply_settings(&self.settings)?)

@@ -374,4 +374,28 @@ pub const BUILT_IN: &[BuiltIn] = &[
         count: 7000,
         make: |count, seed| AnyScene::D3(d3::fountain(count, seed)),
     },
+    BuiltIn {
+        name: "dam-break",
+        about: "a column of water collapses and sweeps things afloat",
+        count: 6000,
+        make: |count, seed| AnyScene::D2(d2::dam_break(count, seed)),
+    },
+    BuiltIn {
+        name: "water-wheel",
+        about: "a jet of water turns a wheel on a joint",
+        count: 5000,
+        make: |count, seed| AnyScene::D2(d2::water_wheel(count, seed)),
+    },
+    BuiltIn {
+        name: "dam-break-3d",
+        about: "a column of water collapses and sweeps things afloat",
+        count: 8000,
+        make: |count, seed| AnyScene::D3(d3::dam_break(count, seed)),
+    },
+    BuiltIn {
+        name: "water-wheel-3d",
+        about: "a jet of water turns a wheel on a joint",
+        count: 8000,
+        make: |count, seed| AnyScene::D3(d3::water_wheel(count, seed)),
+    },
 ];

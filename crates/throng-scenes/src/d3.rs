@@ -16,8 +16,9 @@ use throng_files::scene::d3::{Rotation, Spin, upright};
 #[cfg(feature = "files")]
 pub(crate) use self::level::level;
 pub(crate) use self::per_dimension::{
-    RunningScene, ball_pit, car, cave, collisions, fountain, mixed_heap, platformer, pyramid, rope_bridge,
-    sparse_collisions, sparse_triggers, stirred_pit, tabletop, triggers, wrecking_ball,
+    RunningScene, ball_pit, car, cave, collisions, dam_break, fountain, mixed_heap, platformer, pyramid,
+    rope_bridge, sparse_collisions, sparse_triggers, stirred_pit, tabletop, triggers, water_wheel,
+    wrecking_ball,
 };
 pub use self::per_dimension::{SceneDef, joint_grid, ragdolls};
 pub(crate) use self::rocks::rocks;

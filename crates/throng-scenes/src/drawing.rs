@@ -106,6 +106,7 @@ pub struct ParticleView {
     pub position: Vec3,
     pub radius: f32,
     pub velocity: Vec3,
+    pub is_water: bool,
 }
 
 /// One of the lines with which a joint is drawn.

@@ -150,6 +150,6 @@ pub struct LiveSettings {
     pub method: Method,
     pub threads: Threads,
     pub substeps: u32,
-    pub particle_substeps: u32,
+    pub particle_substeps: Option<u32>,
     pub sleep_allowed: bool,
 }

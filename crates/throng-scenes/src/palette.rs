@@ -30,6 +30,13 @@ const SOLIDS: [Colour; 4] = [[246, 200, 92], [244, 172, 78], [250, 220, 116], [2
 const SPEED_COLOURS: [Colour; 256] =
     gradient(&[[56, 132, 244], [64, 208, 236], [214, 246, 236], [255, 206, 110], [255, 110, 104]]);
 
+/// The colours of water, from still to foaming.
+const WATER_COLOURS: [Colour; 256] =
+    gradient(&[[28, 96, 200], [36, 120, 224], [72, 168, 240], [176, 224, 250], [246, 252, 255]]);
+
+/// Water is drawn at this many times its radius.
+const WATER_SWELLING: f32 = 1.6;
+
 /// The speed that has the last of [`SPEED_COLOURS`], in particle radii per second.
 const TOP_SPEED: f32 = 480.0;
 
@@ -92,7 +99,14 @@ impl ParticleView {
     pub fn colour(&self) -> Colour {
         let speed = self.velocity.length();
         let fraction = speed / (speed + KNEE_SPEED * self.radius);
-        SPEED_COLOURS[usize::from((fraction * (255.0 * (TOP_SPEED + KNEE_SPEED) / TOP_SPEED)) as u8)]
+        let colours = if self.is_water { &WATER_COLOURS } else { &SPEED_COLOURS };
+        colours[usize::from((fraction * (255.0 * (TOP_SPEED + KNEE_SPEED) / TOP_SPEED)) as u8)]
+    }
+
+    /// The radius at which the particle is drawn. Water is drawn larger, so that it closes up into one body.
+    #[inline]
+    pub fn drawn_radius(&self) -> f32 {
+        if self.is_water { WATER_SWELLING * self.radius } else { self.radius }
     }
 }
 

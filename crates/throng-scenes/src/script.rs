@@ -47,6 +47,8 @@ pub enum Script<const N: usize> {
         /// They turn back after this many steps.
         leg_steps: u32,
     },
+    /// Particles are poured in.
+    Pour(ParticleStream<N>),
 }
 
 /// A horizontal circular path. A 2D scene sees it from the side, as a movement to and fro along x.
@@ -93,6 +95,15 @@ impl<const N: usize> Script<N> {
     /// Pacing, whose first leg is as long as a race in the shootout.
     pub(crate) const PACE: Self = Self::Pace { leg_steps: 240 };
 
+    /// The particles that are poured in, if any.
+    pub fn stream(&self) -> Option<ParticleStream<N>> {
+        match *self {
+            Self::Stir { stream, .. } => stream,
+            Self::Pour(stream) => Some(stream),
+            _ => None,
+        }
+    }
+
     /// Updates the `velocities` of bodies at `positions`, for a step of length `dt`.
     pub fn steer(&self, positions: &[[f32; N]], velocities: &mut [[f32; N]], dt: f32) {
         match *self {
@@ -101,7 +112,8 @@ impl<const N: usize> Script<N> {
             | Self::Stir { .. }
             | Self::Drive { .. }
             | Self::Play { .. }
-            | Self::Pace { .. } => {}
+            | Self::Pace { .. }
+            | Self::Pour(_) => {}
             Self::Reflect { half_extents } => {
                 for (position, velocity) in positions.iter().zip(velocities) {
                     for axis in 0..N {

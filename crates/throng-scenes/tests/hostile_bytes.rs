@@ -20,8 +20,17 @@ use xxhash_rust::xxh3::xxh3_64;
 static HEAP: TrackingAllocator = TrackingAllocator::new();
 
 const CASES: u64 = 20_000;
-const SCENES: [&str; 8] =
-    ["platformer", "car-3d", "fountain", "rocks", "cave", "ragdolls-3d", "trigger-shapes", "ball-pit-3d"];
+const SCENES: [&str; 9] = [
+    "platformer",
+    "car-3d",
+    "fountain",
+    "rocks",
+    "cave",
+    "ragdolls-3d",
+    "trigger-shapes",
+    "ball-pit-3d",
+    "dam-break",
+];
 const FLOATS: [f32; 10] = [0.0, -0.0, 1.0, -1.0, 1e-40, 1e9, f32::MAX, f32::MIN, f32::INFINITY, f32::NAN];
 
 /// The signature, the version and the number of dimensions, which are left alone.

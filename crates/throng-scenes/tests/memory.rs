@@ -137,6 +137,7 @@ fn warm_steps_allocate_nothing(threads: &Threads) {
         }
         "ball-pit" | "ball-pit-stirred" => [(scene, 200, 300), (scene, 7000, 480)],
         "fountain" => [(scene, 200, 1400), (scene, 3000, 1200)],
+        "dam-break" | "water-wheel" => [(scene, 200, 1200), (scene, 1500, 900)],
         _ => [(scene, 1000, 5), (scene, 20_000, 5)],
     };
     for (scene, count, warm_up) in BUILT_IN.iter().flat_map(sizes) {

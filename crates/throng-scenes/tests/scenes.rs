@@ -66,6 +66,8 @@ fn every_scene_runs_at_the_smallest_counts() {
             "car" => [count + grounds + 3, 0],
             "car-3d" => [count + grounds + 5, 0],
             name if name.starts_with("fountain") => [grounds + 3, count],
+            name if name.starts_with("dam-break") => [grounds + 5, count],
+            name if name.starts_with("water-wheel") => [grounds + 1, count],
             _ => [count + grounds, 0],
         };
         let simulation = run(&built_in.make(count, 1), &Settings::default(), 3);
@@ -428,5 +430,39 @@ fn the_player_crosses_the_platformer_by_itself_and_walkers_stay_on_their_ground(
         let simulation = run(&BuiltIn::named(name).unwrap().make(100, 1), &Settings::default(), 600);
         assert!(positions(&*simulation)[..100].iter().all(|at| at[1] > lowest), "{name}");
         assert_eq!(simulation.stats().characters, 100);
+    }
+}
+
+#[test]
+#[ignore = "slow"]
+fn the_dam_break_floats_all_but_its_stone_and_the_jet_turns_its_wheel() {
+    for suffix in ["", "-3d"] {
+        let make = |name: &str| BuiltIn::named(&format!("{name}{suffix}")).unwrap().make(3000, 1);
+        let heights = |simulation: &dyn Simulation| {
+            let mut heights = Vec::new();
+            simulation.for_each_body(&mut |position, _| heights.push(position[1]));
+            heights
+        };
+        let [start, end] =
+            [0, 480].map(|steps| heights(&*run(&make("dam-break"), &Settings::default(), steps)));
+        assert!(
+            (0..4).all(|body| end[body] > 1.3 * start[body]) && end[4] < start[4] + 0.06,
+            "{start:?} to {end:?}"
+        );
+
+        let mut simulation = run(&make("water-wheel"), &Settings::default(), 0);
+        let (mut turned, mut before) = (0.0, None);
+        for _ in 0..300 {
+            simulation.steer().and_then(|()| simulation.step()).unwrap();
+            let mut rotation = None;
+            simulation
+                .for_each_collider_view(&mut |view| rotation = rotation.or(Some(view.rotation)))
+                .unwrap();
+            turned += before
+                .zip(rotation)
+                .map_or(0.0, |(from, to): (glam::Quat, glam::Quat)| (to * from.inverse()).to_scaled_axis().z);
+            before = rotation;
+        }
+        assert!(turned > 3.0, "{suffix}: {turned}");
     }
 }

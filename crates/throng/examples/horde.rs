@@ -12,8 +12,9 @@ const GATE: [f32; 2] = [0.0, 0.0];
 
 /// The walking speed, in metres a second.
 const SPEED: f32 = 4.0;
-/// The fraction of the difference from its desired velocity that a particle makes up in each step.
-const STEERING: f32 = 0.1;
+/// How fast a soldier gains that speed, in metres a second squared.
+const ACCELERATION: f32 = 20.0;
+const DT: f32 = 1.0 / 60.0;
 
 /// The velocity that a particle at this position steers towards: first to the gate, then to the keep.
 fn desired_velocity([x, y]: [f32; 2]) -> [f32; 2] {
@@ -43,16 +44,13 @@ fn main() -> Result<(), Error> {
     let mut arrived = 0;
     let mut shelled = 0;
     for frame in 1..=600 {
-        // Positions and velocities are listed in the same order, and `write_particle_velocities` expects that
-        // order too. Any step or removal may change the order, so read them afresh in each frame.
+        // `steer_particles` expects the order in which the positions are listed. Any step or removal may
+        // change that order, so read them afresh in each frame.
         velocities.clear();
-        for (&position, [x, y]) in world.particle_positions().iter().zip(world.particle_velocities()) {
-            let [desired_x, desired_y] = desired_velocity(position);
-            velocities.push([x + (desired_x - x) * STEERING, y + (desired_y - y) * STEERING]);
-        }
-        world.write_particle_velocities(&velocities)?;
+        velocities.extend(world.particle_positions().iter().copied().map(desired_velocity));
+        world.steer_particles(&velocities, ACCELERATION * DT)?;
 
-        world.step(1.0 / 60.0)?;
+        world.step(DT)?;
 
         // The keep is the only trigger, so every particle that entered a trigger has arrived.
         to_remove.clear();

@@ -9,8 +9,8 @@ use std::{
 };
 
 use throng::{
-    BodyId, Error, ParticleId,
-    d2::{Body, Collider, Particle, QueryFilter, World},
+    BodyId, Error, Thing,
+    d2::{Body, Collider, Particle, QueryFilter, SweptHit, World},
 };
 
 const DT: f32 = 1.0 / 60.0;
@@ -46,33 +46,26 @@ fn enemy(position: [f32; 2]) -> Particle {
     Particle::new(ENEMY_RADIUS).position(position).layers(ENEMY).user_data(HEALTH)
 }
 
-/// Steers every enemy towards `target`. The velocity is blended, because replacing it would discard the push
-/// of the crowd.
+/// Steers every enemy towards `target`.
 fn steer(world: &mut World, target: [f32; 2], velocities: &mut Vec<[f32; 2]>) -> Result<(), Error> {
     velocities.clear();
-    velocities.extend(world.particle_positions().iter().zip(world.particle_velocities()).map(|(at, v)| {
+    velocities.extend(world.particle_positions().iter().map(|at| {
         let to = [target[0] - at[0], target[1] - at[1]];
         let scale = ENEMY_SPEED / (to[0] * to[0] + to[1] * to[1] + 1e-6).sqrt();
-        [0, 1].map(|axis| v[axis] + 0.05 * (to[axis] * scale - v[axis]))
+        to.map(|part| part * scale)
     }));
-    world.write_particle_velocities(velocities)
+    world.steer_particles(velocities, 3.0 * ENEMY_SPEED * DT)
 }
 
-/// The first hit of each bullet in the last step: the bullet, the time into the step, and the enemy that it
-/// hit, or `None` for a wall.
-fn first_hits(world: &World) -> Vec<(BodyId, f32, Option<ParticleId>)> {
-    let walls = world.trigger_hits().map(|hit| (hit.trigger.body, hit.time, None));
-    let enemies = world.particle_hits().map(|hit| (hit.trigger.body, hit.time, Some(hit.particle)));
-    let mut hits: Vec<_> = walls.chain(enemies).collect();
-    hits.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
-    hits.dedup_by_key(|hit| hit.0);
+/// The first hit of each bullet in the last step, on a wall or on an enemy.
+fn first_hits(world: &World) -> Vec<SweptHit> {
+    let mut hits: Vec<SweptHit> = world.swept_hits().collect();
+    hits.dedup_by_key(|hit| hit.trigger.body);
     hits
 }
 
 fn main() -> Result<(), Error> {
     let mut world = World::new();
-    // A crowd is under far less pressure than a pile under gravity, so it needs fewer sub-steps.
-    world.set_particle_substeps(4)?;
     for n in 0..300 {
         let place = Body::fixed().position(spiral_point(n, 6.0 * (n as f32 + 1.0).sqrt())).rotation(n as f32);
         world.spawn(&place, &[Collider::cuboid([2.0, 0.1]).layers(WALL)])?;
@@ -104,7 +97,8 @@ fn main() -> Result<(), Error> {
         world.step(DT)?;
         total_step_time += world.stats().times.total;
 
-        for (bullet, time, victim) in first_hits(&world) {
+        for SweptHit { trigger, thing, time, .. } in first_hits(&world) {
+            let bullet = trigger.body;
             // This check is not part of the game: a ray from the muzzle must meet no wall before the hit.
             let &(_, fired, from) = bullets.iter().find(|entry| entry.0 == bullet).expect("it is in flight");
             let flown = ((frame - fired) as f32 * DT + time) * BULLET_SPEED;
@@ -116,7 +110,7 @@ fn main() -> Result<(), Error> {
             );
             world.despawn(bullet)?;
 
-            let Some(victim) = victim else {
+            let Thing::Particle { particle: victim, .. } = thing else {
                 stopped += 1;
                 continue;
             };

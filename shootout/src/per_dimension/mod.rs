@@ -1,5 +1,6 @@
 //! The code that `d2` and `d3` share. Each compiles this folder for its own dimension, and supplies the
-//! modules that differ: `engine` is Throng's, `rapier` is Rapier's, and `boxnd` runs Box2D or Box3D.
+//! modules that differ: `engine` is Throng's, `rapier` and `salva` are those libraries', and `boxnd` runs
+//! Box2D or Box3D.
 
 pub(super) mod motion;
 mod parts;
@@ -7,6 +8,7 @@ pub(super) mod rays;
 pub mod replay;
 pub mod throng_world;
 pub mod towers;
+pub mod water;
 
 #[cfg(feature = "rivals")]
 pub mod chain;
@@ -35,13 +37,15 @@ mod rapier_world;
 #[cfg(feature = "rivals")]
 pub mod rivals;
 #[cfg(feature = "rivals")]
+pub mod salva_world;
+#[cfg(feature = "rivals")]
 pub mod tower_race;
 #[cfg(feature = "rivals")]
 pub mod trials;
 
 #[cfg(feature = "rivals")]
 use super::{
-    Joint, boxnd, geometry, rapier,
+    Joint, boxnd, geometry, rapier, salva,
     values::{LOCKED, angle_about_z, rotation_about, rotation_about_z, segment, spin},
 };
 use super::{N, Rotation, Spin, direction, engine, scenes};

@@ -42,7 +42,7 @@ fn timed(work: impl FnOnce()) -> Duration {
 pub fn textbook(scene: &SceneDef) -> Box<dyn Contender> {
     let radius = scene.description.particles[0].radius;
     let dt = scene.description.time_step;
-    let substeps = scene.description.particle_substeps;
+    let substeps = scene.description.particle_substeps.expect("a pit fixes its sub-steps");
     let script = scene.script;
     let attractor = scene.description.attractors.first().cloned();
     let positions: Vec<[f32; N]> =

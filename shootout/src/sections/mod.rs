@@ -11,6 +11,7 @@ mod rigid;
 mod rollback;
 mod throng_only;
 mod trials;
+mod water;
 
 use std::path::PathBuf;
 
@@ -69,6 +70,8 @@ enum Section {
     Bytes,
     /// Ball pits, beside the rivals and our textbook baseline
     Particles,
+    /// A dam break, beside salva
+    Water,
     /// Larger pits, and their memory
     Crowds,
     /// The largest pit that holds 60 Hz
@@ -102,6 +105,7 @@ impl Options {
                 Section::Rollback => rollback::snapshots(self),
                 Section::Bytes => rollback::bytes(self),
                 Section::Particles => pits::pits(self),
+                Section::Water => water::dam_breaks(self),
                 Section::Crowds => large_pits::counts(self),
                 Section::SixtyHz => large_pits::most_at_60_hz(self),
                 Section::Scale => throng_only::scale(self),

@@ -92,7 +92,7 @@ pub fn of_scene(simulation: &dyn Simulation) -> Result<Vec<Primitive>, Error> {
     simulation.for_each_particle_view(&mut |particle| {
         let center = view * particle.position;
         primitives.push(Primitive {
-            outline: Outline::Circle(center.truncate(), particle.radius),
+            outline: Outline::Circle(center.truncate(), particle.drawn_radius()),
             colour: particle.colour(),
             fill: if is_2d { Fill::Flat(1.0) } else { Fill::Sphere },
             depth: center.z,

@@ -94,7 +94,7 @@ impl DrawList {
         for (dot, particle) in self.dots[start..].iter_mut().zip(particles) {
             dot.position = particle.position;
             dot.previous = particle.position - particle.velocity * seconds;
-            dot.radius = particle.radius;
+            dot.radius = particle.drawn_radius();
             dot.colour = rgba(particle.colour(), u8::MAX);
         }
     }

@@ -80,9 +80,12 @@ fn sliders(ui: &mut Ui, engine: &mut EngineOptions, session: &mut Session) {
     let settings = &session.settings;
     let simulation = &mut session.simulation;
     engine.substeps = slider(ui, "Sub-steps", settings.substeps, SUBSTEPS).or(engine.substeps);
+    // Until the user fixes their number, the slider shows the sub-steps that the particles chose.
+    let particle_substeps =
+        settings.particle_substeps.unwrap_or(simulation.stats().particle_substeps.max(1) as u32);
     if let Some(emitter) = simulation.emitter() {
-        engine.particle_substeps = slider(ui, "Particle\nsub-steps", settings.particle_substeps, SUBSTEPS)
-            .or(engine.particle_substeps);
+        engine.particle_substeps =
+            slider(ui, "Particle\nsub-steps", particle_substeps, SUBSTEPS).or(engine.particle_substeps);
         let rate = engine.pour_rate.unwrap_or(emitter.per_step);
         engine.pour_rate = slider(ui, "Pour rate", rate, 1..=emitter.max_per_step).or(engine.pour_rate);
     }

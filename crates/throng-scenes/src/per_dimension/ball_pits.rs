@@ -16,6 +16,9 @@ const RADIUS: f32 = 0.005;
 /// The spacing of the lattice on which the particles start.
 const SPACING: f32 = 3.0 * RADIUS;
 
+/// The pits are raced against a solver that takes this many sub-steps, so they take as many.
+const SUBSTEPS: u32 = 15;
+
 /// Half the height of the box, in metres.
 const HALF_HEIGHT: f32 = 1.0;
 
@@ -74,6 +77,7 @@ pub fn ball_pit(count: usize, seed: u64) -> SceneDef {
     };
     let mut scene = empty_pit(half_extents);
     scene.description.particles = (0..count).map(ball).collect();
+    scene.description.particle_substeps = Some(SUBSTEPS);
     scene
 }
 

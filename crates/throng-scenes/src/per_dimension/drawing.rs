@@ -60,6 +60,7 @@ impl Drawable for RunningScene {
         let mut buffer = [ParticleView::default(); BATCH_SIZE];
         let mut radii = world.particle_radii();
         let mut velocities = world.particle_velocities();
+        let mut are_water = world.particles_are_water();
         for positions in world.particle_positions().chunks(BATCH_SIZE) {
             let particles = &mut buffer[..positions.len()];
             for (particle, &position) in particles.iter_mut().zip(positions) {
@@ -70,6 +71,9 @@ impl Drawable for RunningScene {
             }
             for (particle, velocity) in particles.iter_mut().zip(&mut velocities) {
                 particle.velocity = to_vec3(velocity);
+            }
+            for (particle, is_water) in particles.iter_mut().zip(&mut are_water) {
+                particle.is_water = is_water;
             }
             visit(particles);
         }

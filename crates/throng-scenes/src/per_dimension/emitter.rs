@@ -15,7 +15,7 @@ use super::{
     rigid::jittered,
 };
 use crate::{
-    Bounds, EmitterControls, ParticleStream, Script, sampling,
+    Bounds, EmitterControls, ParticleStream, sampling,
     vector::{to_array, to_vec3},
 };
 
@@ -29,7 +29,7 @@ const MIN_LIFETIME_STEPS: usize = 120;
 pub struct Emitter {
     pub controls: EmitterControls,
     stream: ParticleStream<N>,
-    /// New particles take their mass, layers and mask from this one.
+    /// New particles take their kind, mass, layers and mask from this one.
     template: super::Particle,
     pub pouring: Pouring,
 }
@@ -46,9 +46,9 @@ impl Emitter {
     /// Returns the emitter of the scene's script, turned on. Any other scene with particles gets a default
     /// emitter, turned off, and a scene without particles gets none.
     pub fn for_scene(scene: &SceneDef, view_bounds: Bounds) -> Option<Self> {
-        let (stream, is_on) = match scene.script {
-            Script::Stir { stream: Some(stream), .. } => (stream, true),
-            _ => (Self::default_stream(scene, view_bounds)?, false),
+        let (stream, is_on) = match scene.script.stream() {
+            Some(stream) => (stream, true),
+            None => (Self::default_stream(scene, view_bounds)?, false),
         };
         let ParticleStream { nozzle, target, count, per_step, radii, seed, .. } = stream;
         let shortest_side = to_array::<N>(view_bounds.size()).into_iter().fold(f32::MAX, lesser);
@@ -118,8 +118,8 @@ impl Emitter {
                 .map(|cell| (cell as f32 - (width - 1) as f32 / 2.0) * spacing);
             let offset = sideways.cross(forward) * up + sideways * aside;
             let radius = min_radius + (max_radius - min_radius) * self.pouring.rng.random::<f32>();
-            let super::Particle { mass, layers: collision_layers, mask, .. } = self.template;
-            let mut particle = Particle::new(radius);
+            let super::Particle { water, mass, layers: collision_layers, mask, .. } = self.template;
+            let mut particle = if water { Particle::water(radius) } else { Particle::new(radius) };
             if let Some(mass) = mass {
                 particle = particle.mass(mass);
             }

@@ -203,7 +203,10 @@ impl Interactive for RunningScene {
 
     fn apply_settings(&mut self, settings: &LiveSettings) -> Result<(), Error> {
         self.world.set_substeps(settings.substeps)?;
-        self.world.set_particle_substeps(settings.particle_substeps)?;
+        match settings.particle_substeps {
+            Some(count) => self.world.set_particle_substeps(count)?,
+            None => self.world.unset_particle_substeps(),
+        }
         self.world.set_sleep_allowed(settings.sleep_allowed);
         self.world.set_method(settings.method);
         self.world.set_threads(settings.threads.clone());

@@ -23,6 +23,7 @@ mod scene_def;
 mod scene_info;
 mod tabletop;
 mod triggers;
+mod water;
 mod wrecking_ball;
 
 pub(crate) use self::{
@@ -35,6 +36,7 @@ pub(crate) use self::{
     running::RunningScene,
     tabletop::tabletop,
     triggers::{sparse_triggers, triggers},
+    water::{dam_break, water_wheel},
     wrecking_ball::wrecking_ball,
 };
 pub use self::{joint_grid::joint_grid, ragdolls::ragdolls, scene_def::SceneDef};

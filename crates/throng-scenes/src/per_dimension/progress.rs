@@ -36,12 +36,8 @@ impl Progress {
 
     pub fn of(snapshot: &Snapshot) -> Option<Self> {
         let progress: Self = postcard::from_bytes(snapshot.user_data().strip_prefix(TAG)?).ok()?;
-        match progress.script {
-            Script::Stir { stream: Some(stream), .. }
-                if !(stream.per_step.max(1)..=MAX_POURED).contains(&stream.count) =>
-            {
-                None
-            }
+        match progress.script.stream() {
+            Some(stream) if !(stream.per_step.max(1)..=MAX_POURED).contains(&stream.count) => None,
             _ => Some(progress),
         }
     }

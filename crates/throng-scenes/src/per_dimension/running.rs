@@ -123,7 +123,7 @@ impl RunningScene {
         self.driver.iter_mut().zip(course).for_each(|(driver, course)| driver.course = course);
         self.player.iter_mut().zip(stroll).for_each(|(player, stroll)| player.stroll = stroll);
         self.emitter.iter_mut().zip(pouring).for_each(|(emitter, pouring)| emitter.pouring = pouring);
-        if matches!(script, Script::Stir { stream: Some(_), .. }) {
+        if script.stream().is_some() {
             self.particles.sort_by_key(|&particle| world.particle_data(particle).ok());
         }
     }
@@ -241,7 +241,7 @@ impl Simulation for RunningScene {
     }
 
     fn for_each_particle_event(&self, visit: &mut dyn FnMut(&'static str, Participant, usize)) {
-        let is_poured = matches!(self.script, Script::Stir { stream: Some(_), .. });
+        let is_poured = self.script.stream().is_some();
         let index = |event: ParticleEvent| {
             if is_poured { event.particle_data as usize } else { event.particle.index() }
         };

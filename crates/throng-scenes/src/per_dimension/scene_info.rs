@@ -105,7 +105,7 @@ impl SceneInfo {
         if levels.size().max_element() < MAX_LEVEL_RATIO * subject.size().max_element() {
             subject = subject.union(levels);
         }
-        if let Script::Stir { stream: Some(stream), .. } = scene.script {
+        if let Some(stream) = scene.script.stream() {
             subject = subject.union(Bounds::point(to_vec3(stream.nozzle)));
         }
         if matches!(scene.script, Script::Drive { .. }) {

@@ -22,7 +22,8 @@ pub struct Stroke {
     pub figure: Figure,
     /// What the stroke shows, from which to choose a colour.
     pub subject: Subject,
-    /// The collider that the stroke belongs to, which for a contact is the first. Those of joints and particles have none.
+    /// The collider that the stroke belongs to, which for a contact is the first. Those of joints and
+    /// particles have none.
     pub collider: Option<ColliderId>,
     /// The joint that the stroke belongs to, if any.
     pub joint: Option<JointId>,
@@ -65,7 +66,9 @@ impl World {
                 _ => Subject::Solid(body.kind),
             };
             let mut outline = |hull: &Hull<'_>| {
-                trace(hull, |figure| draw(Stroke { figure, subject, collider: Some(collider), joint: None, particle: None }));
+                trace(hull, |figure| {
+                    draw(Stroke { figure, subject, collider: Some(collider), joint: None, particle: None })
+                });
             };
             let LocalShape { shape, offset } = &self.state.colliders.shapes[row];
             match Placed::new(shape, self.state.bodies.pose(self.state.colliders.owners[row]).then(*offset)) {
@@ -99,7 +102,13 @@ impl World {
     pub fn draw_bounds(&self, mut draw: impl FnMut(Stroke)) {
         self.for_each_hull(|_, collider, hull| {
             trace(&Hull::of_box(hull.bounds()), |figure| {
-                draw(Stroke { figure, subject: Subject::Bounds, collider: Some(collider), joint: None, particle: None })
+                draw(Stroke {
+                    figure,
+                    subject: Subject::Bounds,
+                    collider: Some(collider),
+                    joint: None,
+                    particle: None,
+                })
             });
         });
     }

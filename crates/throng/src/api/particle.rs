@@ -44,7 +44,8 @@ impl Particle {
     }
 
     /// A particle of water. It stands for a square (2D) or a cube (3D) of water that is one diameter wide, so
-    /// spawn such particles a diameter apart, as [`fill_with_particles`](super::World::fill_with_particles) does.
+    /// spawn such particles a diameter apart, as [`fill_with_particles`](super::World::fill_with_particles)
+    /// does.
     pub fn water(radius: f32) -> Self {
         let grain = Self::new(radius);
         Self { def: ParticleDef { kind: WATER, ..grain.def }, ..grain }
@@ -60,12 +61,14 @@ impl Particle {
         Self { def: ParticleDef { velocity: velocity.into(), ..self.def }, ..self }
     }
 
-    /// The particle's mass, from 1e-12 to 1e12. The default is its density times its area (2D) or volume (3D).
+    /// The particle's mass, from 1e-12 to 1e12. The default is its density times its area (2D) or volume
+    /// (3D).
     pub fn mass(self, mass: f32) -> Self {
         Self { mass: Some(mass), ..self }
     }
 
-    /// The particle's density, which gives it its mass unless that is set. The default is 1, as for a collider.
+    /// The particle's density, which gives it its mass unless that is set. The default is 1, as for a
+    /// collider.
     pub fn density(self, density: f32) -> Self {
         Self { density, ..self }
     }
@@ -90,14 +93,16 @@ impl Particle {
         check::finite("position", self.def.position)?;
         check::finite("velocity", self.def.velocity)?;
         let radius = check::size("radius", self.def.radius)?;
-        let density = check::within("particle's density", self.density, MIN_MASS..=MAX_MASS, "from 1e-12 to 1e12")?;
+        let density =
+            check::within("particle's density", self.density, MIN_MASS..=MAX_MASS, "from 1e-12 to 1e12")?;
         let mass = self.mass.map_or_else(|| Ok(default_mass(radius, self.def.kind, density)), check_mass)?;
         Ok(ParticleDef { mass, ..self.def })
     }
 }
 
 pub(super) fn default_mass(radius: f32, kind: u32, density: f32) -> f32 {
-    let shape = if kind == WATER { MassProperties::<N>::cuboid([radius; N]) } else { MassProperties::ball(radius) };
+    let shape =
+        if kind == WATER { MassProperties::<N>::cuboid([radius; N]) } else { MassProperties::ball(radius) };
     ((shape.mass * f64::from(density)) as f32).clamp(MIN_MASS, MAX_MASS)
 }
 

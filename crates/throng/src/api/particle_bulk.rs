@@ -59,7 +59,9 @@ impl World {
     /// and takes more sub-steps to keep its spacing. [Steering](Self::steer_particles) is cheaper.
     pub fn write_particle_velocities(&mut self, velocities: &[[f32; N]]) -> Result<(), Error> {
         self.check_particle_velocities(velocities)?;
-        ieee(|| velocities.iter().enumerate().for_each(|(row, &velocity)| self.write_particle_row(row, velocity)));
+        ieee(|| {
+            velocities.iter().enumerate().for_each(|(row, &velocity)| self.write_particle_row(row, velocity))
+        });
         let history = &mut self.state.particles.history;
         history.overwrites = history.overwrites.saturating_add(velocities.len() as u32);
         Ok(())
@@ -78,10 +80,9 @@ impl World {
             self.check_particle_velocities(velocities)?;
             let max_change = f64::from(check::not_negative("greatest change of velocity", max_change)?);
             let down = normalize(to_f64(self.state.gravity)).unwrap_or([0.0; N]);
-            self.state.particles.history.is_steered = true;
             for (row, &wanted) in velocities.iter().enumerate() {
                 let particles = &self.state.particles;
-                let room = greater(1.0 - particles.squeezes.get(row) / MAX_SQUEEZE, 0.0);
+                let room = greater(1.0 - particles.squeezes[row] / MAX_SQUEEZE, 0.0);
                 let velocity = to_f64(wide_vector::get(&particles.velocities, row));
                 let change = across(between(velocity, to_f64(wanted.scaled(room))), down);
                 let steered = add_scaled(velocity, change, lesser(max_change / length(change), 1.0));
@@ -107,7 +108,8 @@ impl World {
             let bounds = check::corners(min.into(), max.into())?;
             let diameter = 2.0 * f64::from(particle.checked()?.radius);
             // A box that is a whole number of diameters wide must not lose one to rounding.
-            let counts = between(to_f64(bounds.min), to_f64(bounds.max)).map(|side| (side / diameter + 1e-3) as usize);
+            let counts =
+                between(to_f64(bounds.min), to_f64(bounds.max)).map(|side| (side / diameter + 1e-3) as usize);
             let total = counts.into_iter().fold(1_usize, usize::saturating_mul);
             check::count("number of particles in the box", total, MAX_FILL)?;
             let nth = |mut index: usize| {

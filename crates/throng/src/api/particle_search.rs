@@ -33,13 +33,13 @@ pub struct ParticleImpact {
 
 /// # Finding particles
 ///
-/// For rays, casts and the nearest, see [`things`](Self::things). The two queries here see every edit at once, and count
-/// touching as overlapping. Each clears the vector that it is given, and fills it with the particles that are
-/// in a layer of `mask`, in order of [index](ParticleId::index).
+/// For rays, casts and the nearest, see [`things`](Self::things). The two queries here see every edit at
+/// once, and count touching as overlapping. Each clears the vector that it is given, and fills it with the
+/// particles that are in a layer of `mask`, in order of [index](ParticleId::index).
 ///
 /// A trigger sees particles where they are at the end of each step, and those that have
-/// passed through it. A swept trigger also sees those along its own path. Events are ordered by the trigger's index, and then by the particle's. Every enter is followed
-/// by exactly one exit, whatever ends the overlap.
+/// passed through it. A swept trigger also sees those along its own path. Events are ordered by the trigger's
+/// index, and then by the particle's. Every enter is followed by exactly one exit, whatever ends the overlap.
 impl World {
     /// The particles that overlap the axis-aligned box with these corners.
     pub fn particles_in_box(
@@ -96,9 +96,9 @@ impl World {
         self.state.particles.overlaps.exited.as_slice().iter().map(|&key| self.particle_event(key))
     }
 
-    /// The particles that struck a solid in the last step, at the [speed](Self::set_particle_impact_speed) that
-    /// you have set or faster. Each is reported once for each solid. They are ordered by the particle's index,
-    /// and then by time.
+    /// The particles that struck a solid in the last step, at the [speed](Self::set_particle_impact_speed)
+    /// that you have set or faster. Each is reported once for each solid. They are ordered by the particle's
+    /// index, and then by time.
     pub fn particle_impacts(&self) -> impl ExactSizeIterator<Item = ParticleImpact> {
         let Particles { pool, impacts, .. } = &self.state.particles;
         impacts.iter().map(|&Impact { slots: [slot, solid], time, point, normal, speed }| ParticleImpact {

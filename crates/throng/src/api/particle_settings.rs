@@ -47,8 +47,8 @@ impl World {
         self.change_particle_settings(|settings| settings.friction = friction)
     }
 
-    /// The restitution of all particles but water. The default is zero, with which they do not bounce. Against
-    /// a collider, the greater of this and the collider's is used.
+    /// The restitution of all particles but water. The default is zero, with which they do not bounce.
+    /// Against a collider, the greater of this and the collider's is used.
     pub fn particle_restitution(&self) -> f32 {
         self.state.particles.settings.restitution
     }
@@ -69,8 +69,8 @@ impl World {
         self.change_particle_settings(|settings| settings.damping = rate)
     }
 
-    /// The viscosity of [water](super::Particle::water), relative to the size of its particles. The default is
-    /// 1, and 100 is like honey.
+    /// The viscosity of [water](super::Particle::water), relative to the size of its particles. The default
+    /// is 1, and 100 is like honey.
     pub fn water_viscosity(&self) -> f32 {
         self.state.particles.settings.viscosity
     }

@@ -15,7 +15,8 @@ use crate::{
 /// gravity and attractors. They sleep in islands, as bodies do, and any change to one wakes it.
 ///
 /// Particles that are put inside each other, by spawning, moving or enlarging them or by a change of layers,
-/// do not burst apart: they give way as if they had shrunk, and regain their full size within two seconds.
+/// do not burst apart: they give way as if they had shrunk, and regain their full size within two seconds, if
+/// there is room.
 impl World {
     /// Adds a particle.
     pub fn spawn_particle(&mut self, particle: &Particle) -> Result<ParticleId, Error> {
@@ -111,7 +112,12 @@ impl World {
 
     /// Sets the radius. The mass stays the same.
     pub fn set_particle_radius(&mut self, particle: ParticleId, radius: f32) -> Result<(), Error> {
-        self.change_particle(particle, Self::particle_radius, check::size("radius", radius)?, Particles::set_radius)
+        self.change_particle(
+            particle,
+            Self::particle_radius,
+            check::size("radius", radius)?,
+            Particles::set_radius,
+        )
     }
 
     /// See [`Particle::mass`].
@@ -122,7 +128,9 @@ impl World {
     /// Sets the mass.
     pub fn set_particle_mass(&mut self, particle: ParticleId, mass: f32) -> Result<(), Error> {
         let mass = check_mass(mass)?;
-        self.change_particle(particle, Self::particle_mass, mass, |all, row, mass| all.masses.set(row, mass, all.slots.len()))
+        self.change_particle(particle, Self::particle_mass, mass, |all, row, mass| {
+            all.masses.set(row, mass, all.slots.len())
+        })
     }
 
     /// See [`Particle::layers`].
@@ -132,7 +140,9 @@ impl World {
 
     /// Sets the layers that the particle is in.
     pub fn set_particle_layers(&mut self, particle: ParticleId, layers: u32) -> Result<(), Error> {
-        self.change_particle(particle, Self::particle_layers, layers, |all, row, layers| all.set_filter(row, layers, all.masks.get(row)))
+        self.change_particle(particle, Self::particle_layers, layers, |all, row, layers| {
+            all.set_filter(row, layers, all.masks.get(row))
+        })
     }
 
     /// See [`Particle::mask`].
@@ -142,7 +152,9 @@ impl World {
 
     /// Sets the layers that the particle may meet.
     pub fn set_particle_mask(&mut self, particle: ParticleId, mask: u32) -> Result<(), Error> {
-        self.change_particle(particle, Self::particle_mask, mask, |all, row, mask| all.set_filter(row, all.layers.get(row), mask))
+        self.change_particle(particle, Self::particle_mask, mask, |all, row, mask| {
+            all.set_filter(row, all.layers.get(row), mask)
+        })
     }
 
     /// See [`Particle::user_data`].

@@ -8,9 +8,9 @@ use crate::{
 
 /// # Sleep
 ///
-/// Bodies and particles that are connected by contacts or joints form an island, which falls asleep once all of it has been
-/// nearly still for half a second, and none of it is accelerating. A sleeping body costs a step nothing, and
-/// keeps its contacts and overlaps.
+/// Bodies and particles that are connected by contacts or joints form an island, which falls asleep once all
+/// of it has been nearly still for half a second, and none of it is accelerating. A sleeping body costs a
+/// step nothing, and keeps its contacts and overlaps.
 ///
 /// An island wakes when an awake solid reaches it; when one of its bodies is pushed, moved or changed; when a
 /// static solid beside it is moved or changed; when one of its joints, or a body at the other end of one, is;

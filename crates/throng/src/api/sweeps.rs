@@ -104,11 +104,17 @@ impl World {
     pub fn swept_hits(&self) -> impl ExactSizeIterator<Item = SweptHit> {
         let mut lists = self.pipeline.sweep_hits();
         (0..lists[0].len() + lists[1].len()).map(move |_| {
-            let keys = lists.map(|hits| hits.first().map_or((u32::MAX, u32::MAX), |hit| (hit.slots[0], hit.time.to_bits())));
+            let keys = lists.map(|hits| {
+                hits.first().map_or((u32::MAX, u32::MAX), |hit| (hit.slots[0], hit.time.to_bits()))
+            });
             let is_particle = keys[1] < keys[0];
             let &SweepHit { slots: [trigger, slot], time, point, normal } =
                 lists[usize::from(is_particle)].split_off_first().expect("the hits were counted");
-            let thing = if is_particle { self.particle_thing(slot) } else { Thing::Collider(self.state.participant(slot)) };
+            let thing = if is_particle {
+                self.particle_thing(slot)
+            } else {
+                Thing::Collider(self.state.participant(slot))
+            };
             SweptHit { trigger: self.state.participant(trigger), thing, time, point, normal }
         })
     }

@@ -63,13 +63,20 @@ impl World {
     }
 
     /// Applies an impulse to a collider's body at a point of the world, or to a particle.
-    pub fn push_thing(&mut self, thing: Thing, impulse: impl Into<[f32; N]>, at: impl Into<[f32; N]>) -> Result<(), Error> {
+    pub fn push_thing(
+        &mut self,
+        thing: Thing,
+        impulse: impl Into<[f32; N]>,
+        at: impl Into<[f32; N]>,
+    ) -> Result<(), Error> {
         match thing {
             Thing::Collider(participant) => self.apply_impulse_at(participant.body, impulse, at),
             Thing::Particle { particle, .. } => ieee(|| {
                 let impulse = check::finite("impulse", impulse.into())?;
                 check::finite("point", at.into())?;
-                let velocity = self.particle_velocity(particle)?.plus_scaled(impulse, 1.0 / self.particle_mass(particle)?);
+                let velocity = self
+                    .particle_velocity(particle)?
+                    .plus_scaled(impulse, 1.0 / self.particle_mass(particle)?);
                 self.set_particle_velocity(particle, velocity)
             }),
         }
@@ -126,7 +133,14 @@ impl Things<'_> {
         max_distance: f32,
         filter: QueryFilter<'_>,
     ) -> Result<Option<ThingHit>, Error> {
-        ieee(|| self.first_hit(&posed(shape, position.into(), rotation.into())?, direction.into(), max_distance, &filter))
+        ieee(|| {
+            self.first_hit(
+                &posed(shape, position.into(), rotation.into())?,
+                direction.into(),
+                max_distance,
+                &filter,
+            )
+        })
     }
 
     /// The things that overlap a shape.
@@ -150,24 +164,48 @@ impl Things<'_> {
         filter: QueryFilter<'_>,
         hits: &mut Vec<ThingHit>,
     ) -> Result<(), Error> {
-        ieee(|| self.nearest_hits(check::finite("point", at.into())?, count, checked_distance(max_distance)?, &filter, hits))
+        ieee(|| {
+            self.nearest_hits(
+                check::finite("point", at.into())?,
+                count,
+                checked_distance(max_distance)?,
+                &filter,
+                hits,
+            )
+        })
     }
 
     // The methods below are not generic, so that they are compiled in this crate, at its optimisation level.
 
-    fn first_hit(self, shape: &Hull<'_>, direction: [f32; N], range: f32, filter: &QueryFilter<'_>) -> Result<Option<ThingHit>, Error> {
+    fn first_hit(
+        self,
+        shape: &Hull<'_>,
+        direction: [f32; N],
+        range: f32,
+        filter: &QueryFilter<'_>,
+    ) -> Result<Option<ThingHit>, Error> {
         let query = Query::new(&self.0.state, filter)?;
         let collider = query.first_hit(shape, Cast::new(direction, range)?);
         let mut first = collider.map(|(target, hit)| on_collider(self.0.hit(target, hit)));
-        query.cast_at_particles(shape, Cast::new(direction, first.map_or(range, |hit| hit.distance))?, |slot, hit| {
-            let hit = self.on_particle(slot, hit);
-            first = first.filter(|first| nearer(first, &hit).is_lt()).or(Some(hit));
-            hit.distance
-        });
+        query.cast_at_particles(
+            shape,
+            Cast::new(direction, first.map_or(range, |hit| hit.distance))?,
+            |slot, hit| {
+                let hit = self.on_particle(slot, hit);
+                first = first.filter(|first| nearer(first, &hit).is_lt()).or(Some(hit));
+                hit.distance
+            },
+        );
         Ok(first)
     }
 
-    fn all_hits(self, shape: &Hull<'_>, cast: Cast<N>, filter: &QueryFilter<'_>, hits: &mut Vec<ThingHit>) -> Result<(), Error> {
+    fn all_hits(
+        self,
+        shape: &Hull<'_>,
+        cast: Cast<N>,
+        filter: &QueryFilter<'_>,
+        hits: &mut Vec<ThingHit>,
+    ) -> Result<(), Error> {
         let query = Query::new(&self.0.state, filter)?;
         hits.clear();
         let mut add = |hit: ThingHit| {
@@ -181,7 +219,12 @@ impl Things<'_> {
         Ok(())
     }
 
-    fn overlap(self, shape: &Hull<'_>, filter: &QueryFilter<'_>, found: &mut Vec<Thing>) -> Result<(), Error> {
+    fn overlap(
+        self,
+        shape: &Hull<'_>,
+        filter: &QueryFilter<'_>,
+        found: &mut Vec<Thing>,
+    ) -> Result<(), Error> {
         let query = Query::new(&self.0.state, filter)?;
         found.clear();
         query.overlap(shape, |slot| found.push(Thing::Collider(self.0.state.participant(slot))));
@@ -191,13 +234,21 @@ impl Things<'_> {
         Ok(())
     }
 
-    fn nearest_hits(self, at: [f32; N], count: usize, range: f32, filter: &QueryFilter<'_>, hits: &mut Vec<ThingHit>) -> Result<(), Error> {
+    fn nearest_hits(
+        self,
+        at: [f32; N],
+        count: usize,
+        range: f32,
+        filter: &QueryFilter<'_>,
+        hits: &mut Vec<ThingHit>,
+    ) -> Result<(), Error> {
         let mut colliders = Vec::new();
         self.0.nearest_hits(at, count, range, filter, &mut colliders)?;
         let range = colliders.last().filter(|_| colliders.len() == count).map_or(range, |hit| hit.distance);
         hits.clear();
         hits.extend(colliders.into_iter().map(on_collider));
-        Query::new(&self.0.state, filter)?.near_particles(at, range, count, |slot, hit| hits.push(self.on_particle(slot, hit)));
+        Query::new(&self.0.state, filter)?
+            .near_particles(at, range, count, |slot, hit| hits.push(self.on_particle(slot, hit)));
         hits.sort_unstable_by(nearer);
         hits.dedup_by_key(|hit| hit.thing);
         hits.truncate(count);
@@ -206,7 +257,13 @@ impl Things<'_> {
 
     fn on_particle(self, slot: u32, CastHit { time, point, normal }: CastHit<N>) -> ThingHit {
         let thing = self.0.particle_thing(slot);
-        ThingHit { thing, part: None, distance: math::saturate(time), point: to_f32(point), normal: to_f32(normal) }
+        ThingHit {
+            thing,
+            part: None,
+            distance: math::saturate(time),
+            point: to_f32(point),
+            normal: to_f32(normal),
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use throng_exec::{LANES, baseline_token, greater, lesser};
 
 use super::forces::MAX_SPEED;
 use crate::{
-    base::Floats,
+    base::{Floats, check::MAX_LENGTH},
     math::{self, wide, wide_vector},
     solver::ForceField,
     state::Particles,
@@ -40,7 +40,8 @@ impl<const N: usize> Census<N> {
     pub fn take(particles: &Particles<N>, field: &ForceField<N>) -> Self {
         let len = particles.active_len;
         let count = len.min(MAX_SAMPLES);
-        let spread = |index: usize, count: usize| ((2 * index as u64 + 1) * len as u64 / (2 * count as u64)) as usize;
+        let spread =
+            |index: usize, count: usize| ((2 * index as u64 + 1) * len as u64 / (2 * count as u64)) as usize;
         // Returns the row that has `rank` samples below it, in the order of `measure`.
         let ranked = |rank: usize, measure: &dyn Fn(usize) -> f32| {
             let mut samples = [(0.0_f32, 0_usize); MAX_SAMPLES];
@@ -53,12 +54,14 @@ impl<const N: usize> Census<N> {
 
         let velocity_of =
             |row: usize| wide_vector::get(&particles.velocities, row).map(|x| x.clamp(-MAX_SPEED, MAX_SPEED));
-        let velocity = array::from_fn(|axis| velocity_of(ranked(count / 2, &|row| velocity_of(row)[axis]))[axis]);
+        let velocity =
+            array::from_fn(|axis| velocity_of(ranked(count / 2, &|row| velocity_of(row)[axis]))[axis]);
         let speed_of = |row: usize| math::sub(velocity_of(row), velocity).length();
         let top_speed = speed_of(ranked((count - 1).saturating_sub(OUTLIERS), &speed_of));
 
         let is_uniform = particles.radii.uniform().is_some() && particles.kinds.uniform().is_some();
-        let typical = if is_uniform { 0 } else { ranked(count / 10, &|row| particles.full_contact_radius(row)) };
+        let typical =
+            if is_uniform { 0 } else { ranked(count / 10, &|row| particles.full_contact_radius(row)) };
         let mut heaviness = 1.0;
         if particles.masses.uniform().is_none() {
             let pressure_of = |row: usize| {
@@ -71,9 +74,11 @@ impl<const N: usize> Census<N> {
 
         let simd = baseline_token();
         let mut points = wide::splat(simd, [0.0; N]);
-        (0..LANES).for_each(|lane| wide::set_lane(&mut points, lane, particles.positions()[spread(lane, LANES)]));
+        (0..LANES)
+            .for_each(|lane| wide::set_lane(&mut points, lane, particles.positions()[spread(lane, LANES)]));
         let accelerations = field.add_attraction(simd, wide::splat(simd, field.gravity), points);
-        let acceleration = (0..LANES).fold(0.0, |most, lane| greater(wide::lane(accelerations, lane).length(), most));
+        let acceleration =
+            (0..LANES).fold(0.0, |most, lane| greater(wide::lane(accelerations, lane).length(), most));
         Self {
             velocity,
             top_speed,
@@ -84,5 +89,10 @@ impl<const N: usize> Census<N> {
             is_water: particles.is_water(typical),
             heaviness,
         }
+    }
+
+    /// How far the median velocity leads in `h` seconds.
+    pub fn displacement(&self, h: f32) -> [f32; N] {
+        self.velocity.map(|part| (part * h).clamp(-MAX_LENGTH, MAX_LENGTH))
     }
 }

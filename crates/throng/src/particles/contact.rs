@@ -25,7 +25,10 @@
 use fearless_simd::{Simd, f32x8, prelude::*};
 
 use super::records::WideParticle;
-use crate::math::{self, wide};
+use crate::{
+    math::{self, wide},
+    state::particles::NO_SHEAR,
+};
 
 /// `γ`: the stiffness of the tangential spring, as a fraction of the normal stiffness.
 const TANGENTIAL_STIFFNESS: f32 = 0.5;
@@ -67,10 +70,12 @@ pub(super) struct ContactSums<S: Simd, const N: usize> {
     pending_factor: f32x8<S>,
     /// `z`: the number of neighbours that touch.
     pub contact_count: f32x8<S>,
-    /// The greatest `|Fₙ| / |d|` of any one contact. Without friction, it leaves out the pending contact.
-    peak_force_over_distance: f32x8<S>,
+    /// The greatest `(R² − |d|²) / R` of any one contact, which is about twice its overlap.
+    peak_depth: f32x8<S>,
     /// `Σ (1 − σ) sₜ`: the tangential displacement that friction could not hold.
     slip: [f32x8<S>; N],
+    /// The shear displacement of the latest contact that has one, or else zero.
+    adopted_shear: [f32x8<S>; N],
 }
 
 impl<S: Simd, const N: usize> ContactSums<S, N> {
@@ -82,8 +87,9 @@ impl<S: Simd, const N: usize> ContactSums<S, N> {
             pending_vector: [zero; N],
             pending_factor: zero,
             contact_count: zero,
-            peak_force_over_distance: zero,
+            peak_depth: zero,
             slip: [zero; N],
+            adopted_shear: [zero; N],
         }
     }
 
@@ -93,12 +99,10 @@ impl<S: Simd, const N: usize> ContactSums<S, N> {
         math::add(self.force, math::scale(self.pending_vector, self.pending_factor))
     }
 
-    /// Estimates the deepest overlap of any one contact, in radii, by taking the neighbour to be like the
-    /// particle itself.
+    /// The deepest overlap of any one contact, in the particle's own `radius`.
     #[inline(always)]
-    pub fn deepest_overlap<const FRICTION: bool>(&self, own: &WideParticle<S, N>) -> f32x8<S> {
-        let peak = self.peak_force_over_distance;
-        (if FRICTION { peak } else { wide::max(peak, self.pending_factor) }) * own.split_inverse_mass * 8.0
+    pub fn deepest_overlap(&self, radius: f32x8<S>) -> f32x8<S> {
+        self.peak_depth / (radius + radius)
     }
 
     /// Adds one neighbour of each particle. A neighbour that does not touch contributes nothing.
@@ -111,9 +115,6 @@ impl<S: Simd, const N: usize> ContactSums<S, N> {
         friction: Friction<S>,
     ) {
         self.force = self.total_force();
-        if !FRICTION {
-            self.peak_force_over_distance = wide::max(self.peak_force_over_distance, self.pending_factor);
-        }
         let one = f32x8::splat(radius_sum.simd, 1.0);
         let offset = math::sub(own.position, other.position);
         let distance_squared = math::dot(offset, offset);
@@ -126,6 +127,7 @@ impl<S: Simd, const N: usize> ContactSums<S, N> {
         // This is within 2% up to an overlap of R / 5, and softer beyond that.
         let numerator = wide::max_zero(radius_sum * radius_sum - distance_squared);
         let denominator = radius_sum * radius_sum + distance_squared * 3.0;
+        self.peak_depth = wide::max(self.peak_depth, numerator * radius_sum.recip());
         let is_touching = numerator.simd_gt(0.0);
         self.contact_count += wide::masked(is_touching, one);
         if !FRICTION {
@@ -152,22 +154,25 @@ impl<S: Simd, const N: usize> ContactSums<S, N> {
             math::scale(tangential, sticking * (0.5 * TANGENTIAL_STIFFNESS)),
         );
         self.pending_factor = inverse_mass_sum.recip();
-        self.peak_force_over_distance =
-            wide::max(self.peak_force_over_distance, half_strain * self.pending_factor);
         self.slip = math::add(self.slip, math::scale(tangential, wide::masked(is_touching, one - sticking)));
+        self.adopted_shear =
+            wide::select(is_touching & other.shear[0].simd_lt(NO_SHEAR), other.shear, self.adopted_shear);
     }
 
     /// The particle's shear displacement after its contacts have slipped: `sᵢ − Σ (1 − σ) sₜ / (2 z)`.
     ///
     /// A tangential spring is the difference between two particles' shear displacements, so no contact needs
     /// a history of its own. Each particle gives up half of the slip, averaged over its contacts. A
-    /// particle that touches no other is reset to zero.
+    /// particle that touches no other has [`NO_SHEAR`], and takes on that of the first which it meets.
     #[inline(always)]
     pub fn shear_after_slip(&self, own: &WideParticle<S, N>, friction: Friction<S>) -> [f32x8<S>; N] {
-        let mut shear = friction.wrapped(math::sub(own.shear, math::scale(self.slip, (self.contact_count * 2.0).recip())));
-        for axis in 0..N {
-            shear[axis] = wide::masked(self.contact_count.simd_gt(0.0), shear[axis]);
-        }
-        shear
+        let shear = friction
+            .wrapped(math::sub(own.shear, math::scale(self.slip, (self.contact_count * 2.0).recip())));
+        let shear = wide::select(own.shear[0].simd_lt(NO_SHEAR), shear, self.adopted_shear);
+        wide::select(
+            self.contact_count.simd_gt(0.0),
+            shear,
+            [f32x8::splat(self.contact_count.simd, NO_SHEAR); N],
+        )
     }
 }

@@ -17,6 +17,10 @@ use crate::{
 /// The fraction of its radius that a shrunken particle regains in a second.
 pub(super) const GROWTH_RATE: f32 = 0.5;
 
+/// A particle does not grow while it overlaps another by this many of its contact radii. So the pressure
+/// stays bounded in a closed tank that is overfilled.
+pub(super) const MAX_GROWING_OVERLAP: f32 = 0.125;
+
 /// The least contact radius, as a fraction of the true radius.
 const MIN_SCALE: f32 = 1.0 / 1024.0;
 
@@ -52,7 +56,11 @@ impl<const N: usize> Workspace<N> {
                     let offset = math::sub(position(row), position(other));
                     let scale = math::dot(offset, offset).sqrt()
                         / (particles.core_radius(row) + particles.core_radius(other));
-                    let scale = if particles.is_water(row) && particles.is_water(other) { scale / WATER_SPACING } else { scale };
+                    let scale = if particles.is_water(row) && particles.is_water(other) {
+                        scale / WATER_SPACING
+                    } else {
+                        scale
+                    };
                     let coincides = scale == 0.0;
                     if coincides && self.coincident_rows.last() != Some(&(row as u32)) {
                         self.coincident_rows.push(row as u32);
@@ -63,7 +71,8 @@ impl<const N: usize> Workspace<N> {
                     if coincides && !particles.has_shrunk(row) || is_placed_inside {
                         for row in [row, other] {
                             let before = particles.contact_radii.get(row);
-                            let shrunk = greater(before * scale, particles.full_contact_radius(row) * MIN_SCALE);
+                            let shrunk =
+                                greater(before * scale, particles.full_contact_radius(row) * MIN_SCALE);
                             has_halved = has_halved || shrunk < 0.5 * before;
                             particles.history.is_growing = true;
                             particles.contact_radii.set(row, shrunk, particles.slots.len());
@@ -85,7 +94,8 @@ impl<const N: usize> Workspace<N> {
             let contact_radius = particles.core_radius(row);
             // The jitter is uniform in a cube of this width, and takes 16 random bits for each axis.
             let width = if contact_radius < 2.0 * MIN_SCALE * radius { radius } else { 4.0 * contact_radius };
-            let mut bits = mix(u64::from(particles.history.jitter_count) << 32 | u64::from(particles.slots[row]));
+            let mut bits =
+                mix(u64::from(particles.history.jitter_count) << 32 | u64::from(particles.slots[row]));
             let jitter = array::from_fn(|_| {
                 bits = bits.rotate_left(16);
                 f32::from(bits as i16) / 65536.0 * width

@@ -13,8 +13,8 @@
 //! Δx = h v + α hₛ Δv
 //! ```
 //!
-//! The last term damps contacts as a dashpot would, without reading a neighbour's velocity. The fewer contacts
-//! a particle has, the greater the `α` that is stable, and with one it is enough to leave no bounce.
+//! The last term damps contacts as a dashpot would, without reading a neighbour's velocity. The fewer
+//! contacts a particle has, the greater the `α` that is stable, and with one it is enough to leave no bounce.
 //!
 //! # Stability
 //!
@@ -68,12 +68,13 @@ const CROWDING_PER_CONTACT: f32 = 0.39;
 /// that open and close would make the stiffness flicker.
 const CROWDING_DECAY: f32 = 1.0 - 1.0 / 64.0;
 
-/// A crowding factor that is more than the first number times what is needed decays at only the second rate,
-/// per second. It belongs to a pile that has woken to stiffer contacts, which must not erupt.
-const SLACK_CROWDING: [f32; 2] = [1.6, 4.0];
+/// Such flicker stays below this multiple of what is needed. A greater factor belongs to a pile that has
+/// woken to stiffer contacts. That must not erupt, so its factor decays only at the second rate, per second.
+const MAX_FLICKER: f32 = 1.6;
+const WAKING_RATE: f32 = 4.0;
 
-/// In the measure of a job's overlap, each block has this weight against those before it. The bottom of a pile
-/// thus counts in full, and a single impact does not.
+/// In the measure of a job's overlap, each block has this weight against those before it. The bottom of a
+/// pile thus counts in full, and a single impact does not.
 const OVERLAP_WEIGHT: f32 = 0.25;
 
 /// Friction multiplies the crowding factor by this, to allow for the stiffness of the tangential springs.
@@ -93,7 +94,7 @@ const NEGLIGIBLE: f32 = 1e-18;
 pub(super) fn lone_damping(settings: &Settings) -> f32 {
     let loss = 1.0 - settings.restitution;
     let fourth = (loss * loss) * (loss * loss);
-    let damping = 0.72 * loss + 0.3 * loss * loss + 0.38 * fourth * fourth;
+    let damping = 0.72 * loss + (0.3 + 0.33 * settings.restitution) * loss * loss + 0.38 * fourth * fourth;
     if settings.friction > 0.0 { damping * FRICTION_CROWDING.sqrt() } else { damping }
 }
 
@@ -135,7 +136,12 @@ const MIXED_RADII: u8 = 4;
 const FRICTION: u8 = 8;
 
 impl<const N: usize> ForcePass<'_, N> {
-    pub fn run(&self, lists: &JobLists, motions: &mut JobMotions<'_, N>, mut output: ForceOutput<'_, N>) -> ForceSummary {
+    pub fn run(
+        &self,
+        lists: &JobLists,
+        motions: &mut JobMotions<'_, N>,
+        mut output: ForceOutput<'_, N>,
+    ) -> ForceSummary {
         let (simd, output) = (self.plan.context.simd, &mut output);
         macro_rules! sum {
             ($kinds:expr) => {
@@ -166,9 +172,11 @@ impl<const N: usize> ForcePass<'_, N> {
         ForceOutput { shears, crowding, .. }: &mut ForceOutput<'_, N>,
     ) {
         let zero = f32x8::splat(simd, 0.0);
-        let friction = Friction { coefficient: zero + self.particles.settings.friction, rounder: self.shear_rounder };
-        let min_crowding = zero + if KINDS & GRAINS != 0 && !shears.is_empty() { FRICTION_CROWDING } else { 1.0 };
-        let slow_decay = 1.0 / (1.0 + SLACK_CROWDING[1] * self.plan.h);
+        let friction =
+            Friction { coefficient: zero + self.particles.settings.friction, rounder: self.shear_rounder };
+        let min_crowding =
+            zero + if KINDS & GRAINS != 0 && !shears.is_empty() { FRICTION_CROWDING } else { 1.0 };
+        let slow_decay = 1.0 / (1.0 + WAKING_RATE * self.plan.h);
         let has_extras = KINDS & FRICTION != 0 || KINDS & MIXED_RADII != 0 && N == 3;
         for block in job.blocks() {
             let row = job.first_row(block);
@@ -193,17 +201,21 @@ impl<const N: usize> ForcePass<'_, N> {
                 } else {
                     self.water.sum::<S, N, false>(&self.neighbourhood, lists, (block, row), &own)
                 };
-                force = math::add(math::add(force, water_force), wide_vector::load(simd, &self.wall_forces[row / LANES]));
+                force = math::add(
+                    math::add(force, water_force),
+                    wide_vector::load(simd, &self.wall_forces[row / LANES]),
+                );
                 needed = wide::max(water_crowding, needed);
                 overlap = wide::max(f32x8::from_bits(u32x8::load_array_ref(simd, &overlaps[block])), overlap);
                 contacts = wide::masked(!own.is_water(), contacts);
             }
             wide_vector::store(&mut displacements[block], force);
-            let few_contacts = (wide::masked(contacts.simd_le(2.0), contacts) + 1.0 / f32::EPSILON).to_bits() & 3;
+            let few_contacts =
+                (wide::masked(contacts.simd_le(2.0), contacts) + 1.0 / f32::EPSILON).to_bits() & 3;
             (overlap.to_bits() & !3 | few_contacts).store_array(&mut overlaps[block]);
 
             let before = f32x8::load_array_ref(simd, &crowding[block]);
-            let decay = before.simd_gt(needed * SLACK_CROWDING[0]).select(zero + slow_decay, zero + CROWDING_DECAY);
+            let decay = before.simd_gt(needed * MAX_FLICKER).select(zero + slow_decay, zero + CROWDING_DECAY);
             wide::max(before * decay, needed).store_array(&mut crowding[block]);
         }
     }
@@ -226,28 +238,42 @@ impl<const N: usize> ForcePass<'_, N> {
             own = as_grain(own);
         }
         let mut sums = ContactSums::<S, N>::new(simd);
-        for (records, extras) in lists.gather(block, self.neighbourhood.records).zip(lists.gather(block, extras)) {
+        for (records, extras) in
+            lists.gather(block, self.neighbourhood.records).zip(lists.gather(block, extras))
+        {
             let other = WideParticle::load(records, has_extras.then_some(extras), radius);
             if KINDS & WATER != 0 {
                 // Water meets a grain as a grain without friction would, and other water not at all.
                 let grain = as_grain(other);
-                let radius_sum = wide::masked(!(is_water & other.is_water()), own.contact_radius + grain.contact_radius);
+                let radius_sum =
+                    wide::masked(!(is_water & other.is_water()), own.contact_radius + grain.contact_radius);
                 let coefficient = wide::masked(!(is_water | other.is_water()), friction.coefficient);
-                sums.add::<HAS_FRICTION>(&own, &grain, radius_sum + NEGLIGIBLE, Friction { coefficient, ..friction });
+                sums.add::<HAS_FRICTION>(
+                    &own,
+                    &grain,
+                    radius_sum + NEGLIGIBLE,
+                    Friction { coefficient, ..friction },
+                );
             } else if KINDS & MIXED_RADII != 0 {
                 sums.add::<HAS_FRICTION>(&own, &other, own.contact_radius + other.contact_radius, friction);
             } else {
                 sums.add::<HAS_FRICTION>(&own, &other, radius + radius, friction);
             }
         }
-        let overlap = sums.deepest_overlap::<HAS_FRICTION>(&own);
+        let overlap =
+            sums.deepest_overlap(if KINDS & MIXED_RADII != 0 { own.contact_radius } else { radius });
         (sums, overlap)
     }
 
     /// Applies the summed forces, gravity, attractors and damping to the velocities, replaces each sum with
     /// the particle's displacement, and marks the strays.
     #[inline(always)]
-    fn integrate_velocities<S: Simd>(&self, simd: S, motions: &mut JobMotions<'_, N>, stray_marks: &mut [u8]) -> ForceSummary {
+    fn integrate_velocities<S: Simd>(
+        &self,
+        simd: S,
+        motions: &mut JobMotions<'_, N>,
+        stray_marks: &mut [u8],
+    ) -> ForceSummary {
         let JobMotions { job, records, velocities, displacements, overlaps, .. } = motions;
         let StepPlan { h, stiff_substep, force_scale, .. } = *self.plan;
         let ParticleProperties { masses, radii, kinds, .. } = self.particles;
@@ -258,18 +284,25 @@ impl<const N: usize> ForcePass<'_, N> {
         let bulk = self.bulk.unwrap_or(BulkMotion { displacement: [0.0; N], max_deviation: f32::INFINITY });
         let has_small = self.bulk.is_some() && radii.uniform().is_none();
         let (mut mean_overlap, mut max_overlap, mut all_marks) = (zero, zero, 0);
-        let blocks = job.blocks().zip(records.iter()).zip(velocities.iter_mut().zip(displacements.iter_mut()));
-        for (((block, records), (velocities, displacements)), (overlaps, marks)) in blocks.zip(overlaps.iter().zip(stray_marks)) {
+        let blocks =
+            job.blocks().zip(records.iter()).zip(velocities.iter_mut().zip(displacements.iter_mut()));
+        for (((block, records), (velocities, displacements)), (overlaps, marks)) in
+            blocks.zip(overlaps.iter().zip(stray_marks))
+        {
             let (row, live) = (job.first_row(block), job.live_lanes(simd, block));
             let overlap = u32x8::load_array_ref(simd, overlaps);
             let anticipation = (overlap & 1).simd_eq(0).select(
-                (overlap & 2).simd_eq(0).select(zero + NUMERICAL_DAMPING * stiff_substep, zero + chain_damping),
+                (overlap & 2)
+                    .simd_eq(0)
+                    .select(zero + NUMERICAL_DAMPING * stiff_substep, zero + chain_damping),
                 zero + self.lone_damping * stiff_substep,
             );
-            mean_overlap = mean_overlap * (1.0 - OVERLAP_WEIGHT) + (wide::masked(live, f32x8::from_bits(overlap & !3)) + NEGLIGIBLE) * OVERLAP_WEIGHT;
+            mean_overlap = mean_overlap * (1.0 - OVERLAP_WEIGHT)
+                + (wide::masked(live, f32x8::from_bits(overlap & !3)) + NEGLIGIBLE) * OVERLAP_WEIGHT;
             max_overlap = wide::max(mean_overlap, max_overlap);
 
-            let force_per_mass = math::scale(wide_vector::load(simd, displacements), masses.load(simd, row).recip());
+            let force_per_mass =
+                math::scale(wide_vector::load(simd, displacements), masses.load(simd, row).recip());
             let mut velocity = wide_vector::load(simd, velocities);
             // Attractors are left out of the term α Δv, which would make orbits decay.
             for attractor in &self.field.attractors {
@@ -279,11 +312,18 @@ impl<const N: usize> ForcePass<'_, N> {
             let mut displacement = force_per_mass;
             for axis in 0..N {
                 let velocity_change = force_per_mass[axis] * impulse_scale + gravity_change[axis];
-                velocity[axis] = wide::clamp_abs(velocity[axis] + velocity_change, f32x8::splat(simd, MAX_SPEED));
+                velocity[axis] =
+                    wide::clamp_abs(velocity[axis] + velocity_change, f32x8::splat(simd, MAX_SPEED));
                 if self.damping_factor < 1.0 {
-                    velocity[axis] = wide::masked(velocity[axis].abs().simd_gt(MIN_SPEED), velocity[axis] * self.damping_factor);
+                    velocity[axis] = wide::masked(
+                        velocity[axis].abs().simd_gt(MIN_SPEED),
+                        velocity[axis] * self.damping_factor,
+                    );
                 }
-                displacement[axis] = wide::clamp_abs(velocity[axis] * h + velocity_change * anticipation, f32x8::splat(simd, MAX_LENGTH));
+                displacement[axis] = wide::clamp_abs(
+                    velocity[axis] * h + velocity_change * anticipation,
+                    f32x8::splat(simd, MAX_LENGTH),
+                );
             }
             wide_vector::store(velocities, velocity);
             wide_vector::store(displacements, displacement);
@@ -291,12 +331,18 @@ impl<const N: usize> ForcePass<'_, N> {
             let deviation = math::sub(displacement, wide::splat(simd, bulk.displacement));
             let mut limit = zero + bulk.max_deviation;
             if has_small {
-                limit = wide::min(full_contact_radii(simd, radii, kinds, row) * (MAX_CLOSING * h / stiff_substep), limit);
+                limit = wide::min(
+                    full_contact_radii(simd, radii, kinds, row) * (MAX_CLOSING * h / stiff_substep),
+                    limit,
+                );
             }
             *marks |= (live & math::dot(deviation, deviation).simd_gt(limit * limit)).to_bitmask() as u8;
             all_marks |= *marks;
         }
-        ForceSummary { overlap: max_overlap.to_array().into_iter().fold(0.0, greater), has_strays: all_marks != 0 }
+        ForceSummary {
+            overlap: max_overlap.to_array().into_iter().fold(0.0, greater),
+            has_strays: all_marks != 0,
+        }
     }
 }
 

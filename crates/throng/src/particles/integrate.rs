@@ -1,12 +1,13 @@
 //! The end of a sub-step: adds each particle's displacement to its position, and rewrites its records. The
 //! same pass measures how much of the neighbour lists' skin the sub-step has used.
 
-use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
+use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
 use throng_exec::{LANES, greater, lesser};
 use throng_pairs::Aabb;
 
 use super::{
     colliders::ParticleProperties,
+    depenetration::MAX_GROWING_OVERLAP,
     jobs::Job,
     records::{self, ExtraRecord, Record, WideParticle},
 };
@@ -26,6 +27,8 @@ pub(super) struct PositionPass<'a, const N: usize> {
     pub stray_marks: &'a [u8],
     /// The contact radius of every particle, if [`PositionOutput::contact_radii`] is empty.
     pub uniform_radius: f32,
+    /// This is left out of the shear displacements, so that heaps which form at different times agree.
+    pub common_displacement: [f32; N],
     /// The fraction of its radius that a shrunken particle regains in this sub-step.
     pub growth: f32,
     /// `u`: a guess at the centre of all the displacements. Any value is safe, and a good one makes
@@ -58,10 +61,11 @@ impl<const N: usize> PositionPass<'_, N> {
         &self,
         simd: S,
         job: Job,
-        displacements: &[WideVector<N>],
+        (displacements, overlaps): (&[WideVector<N>], &[[u32; LANES]]),
         output: PositionOutput<'_, N>,
     ) -> DisplacementBounds<N> {
         let ParticleProperties { masses, radii, kinds, .. } = self.particles;
+        let common = wide::splat(simd, self.common_displacement);
         let reference = wide::splat(simd, self.reference_displacement);
         let mut bounds = WideBounds::empty(simd);
         let mut max_deviation_squared = f32x8::splat(simd, 0.0);
@@ -93,13 +97,16 @@ impl<const N: usize> PositionPass<'_, N> {
                 shear: displacement,
             };
             if let Some(shear) = output.shears.get_mut(block) {
-                particle.shear = math::add(wide_vector::load(simd, shear), displacement);
+                particle.shear = math::add(wide_vector::load(simd, shear), math::sub(displacement, common));
                 wide_vector::store(shear, particle.shear);
             }
             if let Some(contact_radii) = output.contact_radii.get_mut(block) {
                 let before = f32x8::load_array_ref(simd, contact_radii);
+                let overlap = f32x8::from_bits(u32x8::load_array_ref(simd, &overlaps[block]));
+                let has_room = overlap.simd_lt(MAX_GROWING_OVERLAP);
                 let radius = full_contact_radii(simd, radii, kinds, row);
-                particle.contact_radius = wide::min(before + radius * self.growth, radius);
+                particle.contact_radius =
+                    wide::min(before + wide::masked(has_room, radius * self.growth), radius);
                 particle.contact_radius.store_array(contact_radii);
                 max_growth = wide::max(max_growth, wide::masked(live, particle.contact_radius - before));
             }

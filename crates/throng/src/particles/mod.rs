@@ -166,7 +166,12 @@ impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
     }
 
     /// Chooses the sub-step and the stiffness of the contacts, and prepares the buffers.
-    fn begin_step(&mut self, context: StepContext, state: &mut State<N, D>, field: &ForceField<N>) -> StepPlan<N> {
+    fn begin_step(
+        &mut self,
+        context: StepContext,
+        state: &mut State<N, D>,
+        field: &ForceField<N>,
+    ) -> StepPlan<N> {
         let needs_coupling = self.coupling.trajectories.prepare(context.simd, state);
         let particles = &mut state.particles;
         particles.index.outdate_active();
@@ -178,7 +183,8 @@ impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
 
         // A particle that bounces within the step may visit a trigger which its straight path misses.
         let for_triggers = (state.colliders.role_counts.triggers > 0).then(|| census.radius / context.dt);
-        let min_impact_speed = [particles.settings.impact_speed, for_triggers].into_iter().flatten().reduce(lesser);
+        let min_impact_speed =
+            [particles.settings.impact_speed, for_triggers].into_iter().flatten().reduce(lesser);
 
         let partition = Partition::new(particles.active_len);
         let has_water = particles.kinds.uniform() != Some(GRAIN);
@@ -226,16 +232,25 @@ impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
         }
         if plan.min_impact_speed.is_some() {
             equalise_capacities(job_states, |job| &mut job.impacts);
-            self.triggers.paths.collect_impacts(job_states.iter_mut().map(|job| &mut *job.impacts), particles);
+            self.triggers
+                .paths
+                .collect_impacts(job_states.iter_mut().map(|job| &mut *job.impacts), particles);
         }
         WorkerScratch::equalise_capacities(&mut self.scratches);
         if self.coupling.trajectories.moving_solids().len() > 0 || plan.needs_coupling {
-            free_crushed(state, &self.coupling.trajectories, &self.workspace.clearances[..plan.partition.len]);
+            free_crushed(
+                state,
+                &self.coupling.trajectories,
+                &self.workspace.clearances[..plan.partition.len],
+            );
         }
     }
 }
 
-fn equalise_capacities<const N: usize, T>(jobs: &mut [JobState<N>], list_of: impl Fn(&mut JobState<N>) -> &mut List<T>) {
+fn equalise_capacities<const N: usize, T>(
+    jobs: &mut [JobState<N>],
+    list_of: impl Fn(&mut JobState<N>) -> &mut List<T>,
+) {
     let longest = jobs.iter_mut().map(|job| list_of(job).len()).max().unwrap_or(0);
     jobs.iter_mut().for_each(|job| list_of(job).reserve_for(longest));
 }

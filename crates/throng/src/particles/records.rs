@@ -28,10 +28,20 @@ pub(super) struct Neighbourhood<'a> {
 impl<'a> Neighbourhood<'a> {
     /// The block from the row `first`.
     #[inline(always)]
-    pub fn own<S: Simd, const N: usize>(&self, simd: S, first: usize, has_extras: bool) -> WideParticle<S, N> {
-        let block_of = |all: &'a [Record]| all[first..].first_chunk::<LANES>().expect("the rows are padded").each_ref();
+    pub fn own<S: Simd, const N: usize>(
+        &self,
+        simd: S,
+        first: usize,
+        has_extras: bool,
+    ) -> WideParticle<S, N> {
+        let block_of =
+            |all: &'a [Record]| all[first..].first_chunk::<LANES>().expect("the rows are padded").each_ref();
         let extras = if has_extras { Some(block_of(self.extras)) } else { None };
-        WideParticle::load(block_of(self.records), extras, f32x8::splat(simd, self.uniform_radius.unwrap_or(0.0)))
+        WideParticle::load(
+            block_of(self.records),
+            extras,
+            f32x8::splat(simd, self.uniform_radius.unwrap_or(0.0)),
+        )
     }
 
     /// Where there are no extra records, the main ones stand in for them and are ignored.
@@ -98,7 +108,12 @@ impl<S: Simd, const N: usize> WideParticle<S, N> {
 
 /// `w` as the records of the eight rows from `first` hold it.
 #[inline(always)]
-pub(super) fn split_inverse_mass<S: Simd>(crowding: f32x8<S>, masses: &Column<f32>, kinds: &Column<u32>, first: usize) -> f32x8<S> {
+pub(super) fn split_inverse_mass<S: Simd>(
+    crowding: f32x8<S>,
+    masses: &Column<f32>,
+    kinds: &Column<u32>,
+    first: usize,
+) -> f32x8<S> {
     let simd = crowding.simd;
     f32x8::from_bits((crowding / masses.load(simd, first)).to_bits() | kinds.load(simd, first))
 }

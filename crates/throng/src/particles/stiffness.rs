@@ -23,7 +23,7 @@ const COLLAPSING_OVERLAP: f32 = 0.35;
 const SOFTNESS: [f32; 2] = [5.0, 1.5];
 
 /// The contacts are always stiff enough for a pile of this depth, which may land at any moment.
-const NOMINAL_DEPTH: f32 = 16.0;
+const NOMINAL_DEPTH: f32 = 24.0;
 
 /// No pile is taken to be deeper than this many times the side of a cube of all the particles. An overlap
 /// that such a depth cannot explain comes from a lack of room, and stiffening would only raise the forces.
@@ -45,6 +45,9 @@ const MAX_TRAVEL: f32 = 0.4;
 const MAX_SPEED_FACTOR: f32 = 3.0;
 const MAX_STRAY_HITS: u32 = 32;
 
+/// The speed that all particles share matters only against solids, and shortens `hₛ` to no less than this.
+const STREAM_SUBSTEP: f32 = 1.0 / 900.0;
+
 /// A crowd that changes its course takes about this long to do so, in seconds.
 const TURNING_TIME: f32 = 0.25;
 
@@ -56,6 +59,13 @@ const OVERWRITTEN_SHARE: usize = 8;
 const FOLLOWING_RATE: f32 = 0.5;
 const STIFFENING_RATE: f32 = 2.0;
 const RELEASE_RATE: f32 = 0.06;
+
+/// Stiffening a compressed spring gives it energy, with which a pile would throw back what has fallen on it.
+/// So under a load, it waits until the overlap changes by less than this fraction in a step.
+const STEADY_CHANGE: f32 = 0.08;
+
+/// Meanwhile, the `hₛ` that is wanted runs ahead by at most this factor.
+const MAX_LEAD: f32 = 2.0;
 
 /// The rates, per second, at which `hₛ` rises: towards the solver's own choice, and towards the user's.
 const SOFTENING_RATE: f32 = 0.25;
@@ -71,7 +81,8 @@ const MAX_SUBSTEP_GROWTH: f32 = 1.1;
 /// Retunes the stiffness for a step of `dt` seconds, and chooses its number of sub-steps. `unit` is the
 /// length of a metre.
 pub(super) fn retune<const N: usize>(particles: &mut Particles<N>, census: &Census<N>, dt: f32, unit: f32) {
-    let History { stiff_substep: current, overlap, overwrites, .. } = particles.history;
+    let History { stiff_substep: current, wanted_substep, overlap, earlier_overlap, overwrites, .. } =
+        particles.history;
     let fixed = particles.settings.substeps;
     let is_overwritten = overwrites as usize >= particles.active_len.div_ceil(OVERWRITTEN_SHARE);
     let is_lenient = fixed.is_some() && !is_overwritten;
@@ -88,25 +99,35 @@ pub(super) fn retune<const N: usize>(particles: &mut Particles<N>, census: &Cens
     let depth = lesser(MAX_ASPECT * side, particles.active_len as f32) * census.heaviness
         + particles.history.pushed_mass / census.mass;
     let stiffest = lesser(substep_for_pile(census, depth * acceleration), softest);
-    let limit = if is_lenient { COLLAPSING_OVERLAP } else { MAX_OVERLAP * greater(COSTLY_SUBSTEP / current, 1.0) };
+    let limit =
+        if is_lenient { COLLAPSING_OVERLAP } else { MAX_OVERLAP * greater(COSTLY_SUBSTEP / current, 1.0) };
 
     let time = lesser(dt, MAX_RETUNING_TIME);
-    let stiffened = |rate: f32, bound: f32| greater(current / (1.0 + rate * time), bound);
     let quick_rate = greater(RELEASE_RATE / overlap, STIFFENING_RATE);
-    let retuned = if current == 0.0 {
-        if fixed.is_some() { softest } else { lesser(substep_for_pile(census, side * census.acceleration), softest) }
-    } else if overlap > limit && current > stiffest {
-        stiffened(STIFFENING_RATE, stiffest)
-    } else if current > softest {
-        stiffened(if fixed.is_some() { FOLLOWING_RATE } else { quick_rate }, softest)
-    } else if overlap < 0.5 * limit || current < stiffest {
+    let wanted = if current == 0.0 {
+        if fixed.is_some() {
+            softest
+        } else {
+            lesser(substep_for_pile(census, side * census.acceleration), softest)
+        }
+    } else if overlap > limit && wanted_substep > stiffest {
+        greater(wanted_substep / (1.0 + STIFFENING_RATE * time), greater(stiffest, current / MAX_LEAD))
+    } else if wanted_substep > softest {
+        greater(
+            wanted_substep / (1.0 + if fixed.is_some() { FOLLOWING_RATE } else { quick_rate } * time),
+            softest,
+        )
+    } else if overlap < 0.5 * limit || wanted_substep < stiffest {
         // A pile that sleeps must find its contacts as stiff as it left them.
-        let sleeping = if particles.sleeping_count > 0 { particles.history.sleeping_substep } else { f32::MAX };
+        let sleeping =
+            if particles.sleeping_count > 0 { particles.history.sleeping_substep } else { f32::MAX };
         let rate = if is_lenient || current < MIN_SUBSTEP { RETURNING_RATE } else { SOFTENING_RATE };
-        lesser(current * (1.0 + rate * time), lesser(greater(sleeping, current), softest))
+        lesser(wanted_substep * (1.0 + rate * time), lesser(greater(sleeping, wanted_substep), softest))
     } else {
-        current
+        wanted_substep
     };
+    let is_safe = overlap < limit || (overlap - earlier_overlap).abs() < STEADY_CHANGE * overlap;
+    let retuned = greater(if is_safe { current / (1.0 + quick_rate * time) } else { current }, wanted);
 
     let needed = (fineness * dt / retuned - 1e-3).ceil() as u32;
     let substeps = match fixed {
@@ -114,7 +135,15 @@ pub(super) fn retune<const N: usize>(particles: &mut Particles<N>, census: &Cens
         _ => needed.clamp(fixed.unwrap_or(1), MAX_SUBSTEPS),
     };
     let stiff_substep = greater(retuned, dt / substeps as f32);
-    particles.history = History { substeps, stiff_substep, overwrites: 0, ..particles.history };
+    let wanted_substep = if stiff_substep > retuned { stiff_substep } else { wanted };
+    particles.history = History {
+        substeps,
+        stiff_substep,
+        wanted_substep,
+        earlier_overlap: overlap,
+        overwrites: 0,
+        ..particles.history
+    };
 }
 
 /// The longest `hₛ` that the solver chooses, whatever the overlaps are.
@@ -125,10 +154,16 @@ fn unloaded_substep<const N: usize>(particles: &Particles<N>, census: &Census<N>
         substep = lesser(substep, water::max_substep(&particles.settings, census.radius, unit));
     }
 
+    substep = lesser(
+        substep,
+        greater(MAX_TRAVEL * census.contact_radius / census.velocity.length(), STREAM_SUBSTEP),
+    );
+
     // Particles that are crushed are fast because they are stiff, so their speed is no reason to stiffen.
     let History { overlap, stray_hits, .. } = particles.history;
     let for_speed = MAX_TRAVEL * census.contact_radius / census.top_speed;
-    if overlap < COLLAPSING_OVERLAP && (MAX_SPEED_FACTOR * for_speed > substep || stray_hits > MAX_STRAY_HITS) {
+    if overlap < COLLAPSING_OVERLAP && (MAX_SPEED_FACTOR * for_speed > substep || stray_hits > MAX_STRAY_HITS)
+    {
         substep = lesser(substep, for_speed);
     }
     greater(substep, MIN_SUBSTEP)

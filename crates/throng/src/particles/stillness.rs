@@ -10,12 +10,7 @@ use throng_pairs::Aabb;
 use super::{ParticleSolver, jobs::Partition};
 use crate::{
     base::{Floats, check::MAX_LENGTH},
-    math::{
-        self,
-        bounds::expanded,
-        vector64::to_f64,
-        wide_vector,
-    },
+    math::{self, bounds::expanded, vector64::to_f64, wide_vector},
     solver::SolverKernels,
     state::{Filter, Particles, Purpose, SolverSet, State, particles::Stillness},
 };
@@ -25,6 +20,10 @@ use crate::{
 const PITCH_PER_RADIUS: f32 = 1.0 / 64.0;
 const MAX_PITCH: f32 = 0.000_25;
 const MAX_DRIFT: u8 = 2;
+
+/// The pitch is this many times as wide for water, whose particles go on changing places long after it is
+/// calm.
+const WATER_PITCH: f32 = 6.0;
 
 /// An anchor has only eight bits for each axis. A particle that moves more than this many pitches between
 /// two searches might seem to be back at it.
@@ -46,26 +45,37 @@ const MAX_WAKING_OVERLAP: f32 = 0.25;
 impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
     /// Advances the timers of the active particles by the `elapsed` seconds since the last search, and sets
     /// for each whether it has been still for `time_to_sleep`.
-    pub fn time_stillness(&self, state: &mut State<N, D>, elapsed: f32, time_to_sleep: f32, can_sleep: &mut [bool]) {
+    pub fn time_stillness(
+        &self,
+        state: &mut State<N, D>,
+        elapsed: f32,
+        time_to_sleep: f32,
+        can_sleep: &mut [bool],
+    ) {
         let State { particles, tolerances, .. } = state;
         particles.make_room_for_sleep();
         let ticks = ((elapsed * TICKS_PER_SECOND) as u8).max(1);
         for (row, can_sleep) in can_sleep.iter_mut().enumerate() {
-            let pitch = lesser(PITCH_PER_RADIUS * particles.radii.get(row), MAX_PITCH * tolerances.unit);
+            let pitch = lesser(PITCH_PER_RADIUS * particles.radii.get(row), MAX_PITCH * tolerances.unit)
+                * if particles.is_water(row) { WATER_PITCH } else { 1.0 };
             let mut cell = [0_u8; 3];
             (0..N).for_each(|axis| cell[axis] = (particles.positions()[row][axis] / pitch) as i64 as u8);
             let velocity = wide_vector::get(&particles.velocities, row);
-            let is_calm = velocity.length() * elapsed < MAX_PITCHES_PER_SEARCH * pitch && !particles.has_shrunk(row);
+            let is_calm =
+                velocity.length() * elapsed < MAX_PITCHES_PER_SEARCH * pitch && !particles.has_shrunk(row);
 
             let stillness = &mut particles.stillness[particles.slots[row] as usize];
-            let is_near = |axis: usize| (cell[axis].wrapping_sub(stillness.anchor[axis]) as i8).unsigned_abs() <= MAX_DRIFT;
+            let is_near = |axis: usize| {
+                (cell[axis].wrapping_sub(stillness.anchor[axis]) as i8).unsigned_abs() <= MAX_DRIFT
+            };
             // The first tick says only that the anchor is set.
             *stillness = if stillness.ticks > 0 && is_calm && (0..N).all(is_near) {
                 Stillness { ticks: stillness.ticks.saturating_add(ticks), ..*stillness }
             } else {
                 Stillness { anchor: cell, ticks: 1 }
             };
-            *can_sleep = row < self.solved_len && f32::from(stillness.ticks) >= time_to_sleep * TICKS_PER_SECOND;
+            *can_sleep =
+                row < self.solved_len && f32::from(stillness.ticks) >= time_to_sleep * TICKS_PER_SECOND;
         }
     }
 
@@ -76,7 +86,8 @@ impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
             for row in job.start..job.end {
                 for other in lists.neighbours_of(row - job.start).filter(|&other| other < row) {
                     let offset = math::sub(particles.positions()[row], particles.positions()[other]);
-                    let distance = LINK_DISTANCE * (particles.contact_radii.get(row) + particles.contact_radii.get(other));
+                    let distance = LINK_DISTANCE
+                        * (particles.contact_radii.get(row) + particles.contact_radii.get(other));
                     if offset.dot(offset) < distance * distance {
                         link(row, other);
                     }
@@ -89,11 +100,14 @@ impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
     pub fn for_each_touch(state: &State<N, D>, mut touch: impl FnMut(usize, usize)) {
         let State { bodies, colliders, particles, .. } = state;
         for collider in colliders.sets.rows(SolverSet::Moving) {
-            let (filter, body) = (colliders.pair_filters[collider].filter, bodies.pool.row(colliders.owners[collider]));
+            let (filter, body) =
+                (colliders.pair_filters[collider].filter, bodies.pool.row(colliders.owners[collider]));
             if filter.can_pair(particles.combined_filter(), Purpose::Contacts) {
                 let region = state.touching_region(state.placed_bounds(collider));
                 particles.query_active(region, |row| {
-                    if particles.bounds_of(row).overlaps(&region) && particles.passes_filter(row, filter.layers, filter.mask) {
+                    if particles.bounds_of(row).overlaps(&region)
+                        && particles.passes_filter(row, filter.layers, filter.mask)
+                    {
                         touch(body, row);
                     }
                 });
@@ -115,13 +129,15 @@ impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
         for (collider, bounds) in self.coupling.trajectories.moving_solids() {
             let Filter { layers, mask, .. } = colliders.pair_filters[collider].filter;
             particles.for_each_sleeper_in(bounds, |row| {
-                self.reached.extend(particles.passes_filter(row, layers, mask).then_some(particles.slots[row]));
+                self.reached
+                    .extend(particles.passes_filter(row, layers, mask).then_some(particles.slots[row]));
             });
             Self::wake_listed(&mut self.reached, &mut self.woken_islands, particles);
         }
         for row in 0..particles.active_len {
             let (center, reach) = (particles.positions()[row], particles.full_contact_radius(row));
-            let travel = wide_vector::get(&particles.velocities, row).map(|x| (x * WAKING_STEPS * dt).clamp(-MAX_LENGTH, MAX_LENGTH));
+            let travel = wide_vector::get(&particles.velocities, row)
+                .map(|x| (x * WAKING_STEPS * dt).clamp(-MAX_LENGTH, MAX_LENGTH));
             let spread = lesser(travel.length(), MAX_SPREAD * reach);
             // Water reaches beyond its radius, and the index knows only radii.
             let beyond = reach - particles.radii.get(row);
@@ -129,12 +145,14 @@ impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
             let (layers, mask) = (particles.layers.get(row), particles.masks.get(row));
             let mut is_buried = false;
             particles.query_path((start, to_f64(travel)), 1.0, true, |other| {
-                if particles.is_asleep(particles.slots[other]) && particles.passes_filter(other, layers, mask) {
+                if particles.is_asleep(particles.slots[other]) && particles.passes_filter(other, layers, mask)
+                {
                     let offset = math::sub(particles.positions()[other], center);
                     let along = lesser(greater(offset.dot(travel) / travel.dot(travel), 0.0), 1.0);
                     let distance = offset.plus_scaled(travel, -along).length();
                     let radius = particles.radii.get(other);
-                    if distance < reach + lesser(particles.contact_radii.get(other), radius + beyond) + spread {
+                    if distance < reach + lesser(particles.contact_radii.get(other), radius + beyond) + spread
+                    {
                         self.reached.push(particles.slots[other]);
                         let cores = particles.core_radius(row) + particles.core_radius(other);
                         is_buried |= offset.length() < (1.0 - 0.5 * MAX_WAKING_OVERLAP) * cores;

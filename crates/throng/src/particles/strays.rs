@@ -9,7 +9,7 @@
 use throng_exec::{LANES, greater, lesser};
 use throng_pairs::Aabb;
 
-use super::{StepPlan, Workspace, records};
+use super::{StepPlan, Workspace, colliders::Surroundings, coupling::Trajectories, records};
 use crate::{
     base::Floats,
     geometry::ray_cast_ball,
@@ -19,7 +19,8 @@ use crate::{
         vector64::{normalize, to_f32, to_f64},
         wide_vector,
     },
-    state::Particles,
+    narrow::ManifoldKernels,
+    state::{Particles, State},
 };
 
 /// The spring stops two particles that close by up to this fraction of their contact radii in `hₛ`.
@@ -113,15 +114,30 @@ impl<const N: usize> Strays<N> {
 
 impl<const N: usize> Workspace<N> {
     /// Sweeps every stray along its displacement, and resolves the hits.
-    pub fn sweep_strays(&mut self, plan: &StepPlan<N>, bulk: BulkMotion<N>, particles: &mut Particles<N>) -> Findings {
+    pub fn sweep_strays<D: ManifoldKernels<N>>(
+        &mut self,
+        plan: &StepPlan<N>,
+        bulk: BulkMotion<N>,
+        state: &mut State<N, D>,
+        trajectories: &Trajectories<N, D>,
+    ) -> Findings {
         let mut findings = Findings::default();
         for round in 1..=MAX_ROUNDS {
             findings.are_many = !self.strays.track_new();
             findings.needs_rebuild |= findings.are_many;
             let (earlier_hits, mut first) = (findings.hits, 0);
             while let Some(row) = self.strays.next_from(first) {
-                if let Some(hit) = self.sweep_one(plan, bulk, particles, row, &mut findings) {
-                    self.resolve_hit(particles, row, hit, (round == MAX_ROUNDS).then_some(bulk.displacement));
+                if let Some(hit) = self.sweep_one(plan, bulk, &state.particles, row, &mut findings)
+                    && [row, hit.other].into_iter().all(|particle| {
+                        self.gets_as_far_as(Surroundings { state, trajectories, particle }, hit.time)
+                    })
+                {
+                    self.resolve_hit(
+                        &mut state.particles,
+                        row,
+                        hit,
+                        (round == MAX_ROUNDS).then_some(bulk.displacement),
+                    );
                     findings.hits += 1;
                     findings.needs_rebuild = true;
                 }
@@ -150,7 +166,9 @@ impl<const N: usize> Workspace<N> {
         let max_closing = MAX_CLOSING * plan.h / plan.stiff_substep;
         let (radius, full_radius) = (particles.contact_radii.get(row), particles.full_contact_radius(row));
         // The faster particle of a pair finds the hit.
-        if findings.needs_rebuild && path.length() < max_closing * lesser(full_radius, plan.census.contact_radius) {
+        if findings.needs_rebuild
+            && path.length() < max_closing * lesser(full_radius, plan.census.contact_radius)
+        {
             return None;
         }
 
@@ -162,12 +180,19 @@ impl<const N: usize> Workspace<N> {
             let motion = math::sub(displacement, wide_vector::get(&self.displacements, other));
             let end = math::add(offset, motion);
             let reach = radius + particles.contact_radii.get(other);
-            let is_touching = end.dot(end) < reach * reach;
-            let is_passing = offset.dot(motion) < 0.0 && end.dot(motion) > 0.0;
+            let is_touching = math::dot(end, end) < reach * reach;
+            let is_passing = math::dot(offset, motion) < 0.0 && math::dot(end, motion) > 0.0 && {
+                let across = math::sub(
+                    offset,
+                    math::scale(motion, math::dot(offset, motion) / math::dot(motion, motion)),
+                );
+                math::dot(across, across) < 2.0 * reach * reach
+            };
             if !(is_touching || is_passing) || other == row || !particles.passes_filter(other, layers, mask) {
                 return;
             }
-            findings.needs_rebuild = findings.needs_rebuild || is_touching && !self.are_listed(plan, row, other);
+            findings.needs_rebuild =
+                findings.needs_rebuild || is_touching && !self.are_listed(plan, row, other);
             if motion.length() > max_closing * (full_radius + particles.full_contact_radius(other))
                 && let Some(hit) = time_of_impact(particles, [row, other], offset, motion)
                 && first.is_none_or(|first| (hit.time, other) < (first.time, first.other))
@@ -183,14 +208,28 @@ impl<const N: usize> Workspace<N> {
         let start = Aabb { min: math::sub(position, drift.max), max: math::sub(position, drift.min) };
         let is_tracked = tracked.binary_search(&(row as u32)).is_ok();
         let range = f64::from(lesser(MAX_PATHS[usize::from(!is_tracked)] * typical / path.length(), 1.0));
-        self.grid.sweep(expanded(start, margin), to_f64(path), range, |rows| {
-            rows.for_each(&mut test);
-            range
-        });
+        if tracked.len() < plan.partition.len {
+            self.grid.sweep(expanded(start, margin), to_f64(path), range, |rows| {
+                rows.for_each(&mut test);
+                range
+            });
+        }
         if is_tracked {
             tracked.iter().for_each(|&other| test(other as usize));
         }
         first
+    }
+
+    /// Whether no solid stops a particle before a `fraction` of the sub-step.
+    fn gets_as_far_as<D: ManifoldKernels<N>>(
+        &self,
+        surroundings: Surroundings<'_, N, D>,
+        fraction: f32,
+    ) -> bool {
+        let row = surroundings.particle;
+        let path = wide_vector::get(&self.displacements, row).scaled(fraction);
+        path.length() <= self.clearances[row]
+            || surroundings.is_passable(to_f64(records::prefix(&self.records[row])), to_f64(path), None)
     }
 
     fn are_listed(&self, plan: &StepPlan<N>, row: usize, other: usize) -> bool {
@@ -212,7 +251,8 @@ impl<const N: usize> Workspace<N> {
         let change = (1.0 + restitution) * math::sub(velocities[1], velocities[0]).dot(hit.normal);
         for (side, sign) in [1.0, -1.0].into_iter().enumerate() {
             let velocity = velocities[side].plus_scaled(hit.normal, sign * change * shares[1 - side]);
-            let displacement = displacements[side].scaled(hit.time).plus_scaled(rest.unwrap_or(mean), 1.0 - hit.time);
+            let displacement =
+                displacements[side].scaled(hit.time).plus_scaled(rest.unwrap_or(mean), 1.0 - hit.time);
             if (velocity.length() + displacement.length()).is_finite() {
                 wide_vector::set(&mut particles.velocities, rows[side], velocity);
                 wide_vector::set(&mut self.displacements, rows[side], displacement);

@@ -15,7 +15,7 @@ use super::{
     water::{DensityOutput, DensityPass, WaterLaw},
 };
 use crate::{
-    base::{Floats, StepStats, check::MAX_LENGTH},
+    base::StepStats,
     joint::JointPlan,
     math,
     narrow::Manifolds,
@@ -27,13 +27,6 @@ use crate::{
 /// second number of contact radii on the others in a sub-step.
 const STRAY_SPEED: f32 = 2.5;
 const MIN_STRAY_TRAVEL: f32 = 0.02;
-
-/// Which parts of [`ParticleSolver::move_particles`] to run. Running both at once saves a pass over memory.
-#[derive(Clone, Copy)]
-struct Moves {
-    project: bool,
-    integrate: bool,
-}
 
 impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
     pub(super) fn take_substeps(
@@ -48,7 +41,7 @@ impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
         let max_deviation = MAX_CLOSING * census.contact_radius * h / plan.stiff_substep;
         let expected = greater(STRAY_SPEED * census.top_speed * h, MIN_STRAY_TRAVEL * census.contact_radius);
         let mut bulk = BulkMotion {
-            displacement: census.velocity.scaled(h).map(|x| x.clamp(-MAX_LENGTH, MAX_LENGTH)),
+            displacement: census.displacement(h),
             max_deviation: lesser(expected, max_deviation),
         };
         // How much closer any two particles may still come before the lists could miss a contact. It starts
@@ -70,14 +63,11 @@ impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
             if plan.needs_coupling {
                 self.solve_coupling(plan, state, manifolds, joints);
             }
-
-            // Strays are swept along paths that walls have cut short, and walls have the last word too.
             let mut findings = Findings::default();
             if has_strays {
-                self.move_particles(plan, state, bulk, Moves { project: true, integrate: false });
-                findings = self.workspace.sweep_strays(plan, bulk, &mut state.particles);
+                findings = self.workspace.sweep_strays(plan, bulk, state, &self.coupling.trajectories);
             }
-            self.move_particles(plan, state, bulk, Moves { project: !has_strays || findings.hits > 0, integrate: true });
+            self.move_particles(plan, state, bulk);
 
             let job_states = &self.job_states[..plan.partition.jobs().len()];
             let bounds = job_states.iter().map(|job_state| job_state.displacement_bounds);
@@ -99,9 +89,20 @@ impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
     /// Gives every particle of water its pressure, and lists the pushes on dynamic bodies.
     fn find_pressures(&mut self, plan: &StepPlan<N>, state: &mut State<N, D>) {
         let StepPlan { context, partition, .. } = *plan;
-        let Workspace { records, extras, displacements, overlaps, clearances, neighbours, water_records, wall_forces, .. } = &mut self.workspace;
+        let Workspace {
+            records,
+            extras,
+            displacements,
+            overlaps,
+            clearances,
+            neighbours,
+            water_records,
+            wall_forces,
+            ..
+        } = &mut self.workspace;
         let State { bodies, colliders, particles, .. } = state;
-        let neighbourhood = Neighbourhood { records, extras, uniform_radius: particles.contact_radii.uniform() };
+        let neighbourhood =
+            Neighbourhood { records, extras, uniform_radius: particles.contact_radii.uniform() };
         let is_mixed = plan.has_grains || neighbourhood.uniform_radius.is_none();
         let Particles { velocities, slots, radii, masses, layers, masks, kinds, settings, .. } = particles;
         let particles = ParticleProperties { slots, radii, masses, layers, masks, kinds, settings };
@@ -122,12 +123,42 @@ impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
 
     /// Gives every particle its new velocity and its displacement, and lists the particles that are about to
     /// touch a dynamic body. Returns whether there are strays.
-    fn apply_forces(&mut self, plan: &StepPlan<N>, state: &mut State<N, D>, field: &ForceField<N>, bulk: BulkMotion<N>) -> bool {
+    fn apply_forces(
+        &mut self,
+        plan: &StepPlan<N>,
+        state: &mut State<N, D>,
+        field: &ForceField<N>,
+        bulk: BulkMotion<N>,
+    ) -> bool {
         let StepPlan { context, partition, h, .. } = *plan;
-        let Workspace { records, extras, displacements, overlaps, clearances, neighbours, strays, water_records, wall_forces, .. } = &mut self.workspace;
+        let Workspace {
+            records,
+            extras,
+            displacements,
+            overlaps,
+            clearances,
+            neighbours,
+            strays,
+            water_records,
+            wall_forces,
+            ..
+        } = &mut self.workspace;
         let State { bodies, colliders, particles, tolerances, .. } = state;
-        let neighbourhood = Neighbourhood { records, extras, uniform_radius: particles.contact_radii.uniform() };
-        let Particles { velocities, shears, crowding, slots, radii, masses, layers, masks, kinds, settings, .. } = particles;
+        let neighbourhood =
+            Neighbourhood { records, extras, uniform_radius: particles.contact_radii.uniform() };
+        let Particles {
+            velocities,
+            shears,
+            crowding,
+            slots,
+            radii,
+            masses,
+            layers,
+            masks,
+            kinds,
+            settings,
+            ..
+        } = particles;
         let particles = ParticleProperties { slots, radii, masses, layers, masks, kinds, settings };
         let pass = ForcePass {
             plan,
@@ -163,26 +194,47 @@ impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
     }
 
     /// Solves the contacts with dynamic bodies that the stages before found. This stage is serial.
-    fn solve_coupling(&mut self, plan: &StepPlan<N>, state: &mut State<N, D>, manifolds: Manifolds<'_, N, D>, joints: &JointPlan) {
+    fn solve_coupling(
+        &mut self,
+        plan: &StepPlan<N>,
+        state: &mut State<N, D>,
+        manifolds: Manifolds<'_, N, D>,
+        joints: &JointPlan,
+    ) {
         let job_states = &self.job_states[..plan.partition.jobs().len()];
         let contacts = job_states.iter().flat_map(|job_state| job_state.body_contacts.iter());
-        self.coupling.apply_pushes(state, job_states.iter().flat_map(|job_state| job_state.water_pushes.iter()));
+        self.coupling
+            .apply_pushes(state, job_states.iter().flat_map(|job_state| job_state.water_pushes.iter()));
         self.coupling.solve(state, manifolds, joints, contacts, plan.restitution_threshold);
     }
 
     /// Projects the displacements out of the colliders, and then adds them to the positions.
-    fn move_particles(&mut self, plan: &StepPlan<N>, state: &mut State<N, D>, bulk: BulkMotion<N>, moves: Moves) {
+    fn move_particles(&mut self, plan: &StepPlan<N>, state: &mut State<N, D>, bulk: BulkMotion<N>) {
         let StepPlan { context, partition, h, .. } = *plan;
-        let Workspace { records, extras, displacements, overlaps, clearances, strays, .. } = &mut self.workspace;
+        let Workspace { records, extras, displacements, overlaps, clearances, strays, .. } =
+            &mut self.workspace;
         let State { bodies, colliders, particles, .. } = state;
-        let Particles { velocities, shears, crowding, contact_radii, slots, radii, masses, layers, masks, kinds, settings, .. } =
-            particles;
+        let Particles {
+            velocities,
+            shears,
+            crowding,
+            contact_radii,
+            slots,
+            radii,
+            masses,
+            layers,
+            masks,
+            kinds,
+            settings,
+            ..
+        } = particles;
         let particles = ParticleProperties { slots, radii, masses, layers, masks, kinds, settings };
         let pass = PositionPass {
             crowding,
             particles,
             stray_marks: &strays.marks,
             uniform_radius: contact_radii.get(0),
+            common_displacement: plan.census.displacement(h),
             growth: GROWTH_RATE * h,
             reference_displacement: bulk.displacement,
         };
@@ -190,19 +242,21 @@ impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
 
         let outputs = (partition.split_rows(records).zip(partition.split_rows(extras)))
             .zip(partition.split_blocks(shears).zip(partition.split_rows(contact_radii.rows_mut())))
-            .map(|((records, extras), (shears, contact_radii))| PositionOutput { records, extras, shears, contact_radii });
+            .map(|((records, extras), (shears, contact_radii))| PositionOutput {
+                records,
+                extras,
+                shears,
+                contact_radii,
+            });
         let motions = JobMotions::split(partition, displacements, velocities, overlaps, clearances);
         let jobs = motions.zip(outputs).zip(&mut self.job_states);
         context.workers.each_with(&mut self.scratches, jobs, |scratch, ((motions, output), job_state)| {
-            let JobMotions { job, displacements, .. } = motions;
-            if moves.project {
-                let mut motions = JobMotions { records: output.records, displacements, ..motions };
-                let (cache, impacts) = (&mut job_state.candidates, &mut job_state.impacts);
-                vectorized!(context.simd, simd => solids.project(simd, &mut motions, cache, scratch, impacts));
-            }
-            if moves.integrate {
-                job_state.displacement_bounds = vectorized!(context.simd, simd => pass.run(simd, job, displacements, output));
-            }
+            let JobMotions { job, displacements, overlaps, .. } = motions;
+            let mut motions = JobMotions { records: output.records, displacements, overlaps, ..motions };
+            let (cache, impacts) = (&mut job_state.candidates, &mut job_state.impacts);
+            vectorized!(context.simd, simd => solids.project(simd, &mut motions, cache, scratch, impacts));
+            job_state.displacement_bounds =
+                vectorized!(context.simd, simd => pass.run(simd, job, (displacements, overlaps), output));
         });
     }
 }

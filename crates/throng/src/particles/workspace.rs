@@ -37,8 +37,8 @@ pub(super) struct Workspace<const N: usize> {
     /// The rows of the particles that are at exactly the same position as another.
     pub coincident_rows: Vec<u32>,
     pub strays: Strays<N>,
-    /// The first resting rows. Kernels overwrite them as the padding of the active rows, so they are kept here
-    /// during a step.
+    /// The first resting rows. Kernels overwrite them as the padding of the active rows, so they are kept
+    /// here during a step.
     padding: Vec<Row<N>>,
 }
 
@@ -81,14 +81,11 @@ impl<const N: usize> Workspace<N> {
             }
         });
         slots[..partition.len].iter().enumerate().for_each(|(row, &slot)| pool.set_row(slot, row));
+        for (squeeze, &bits) in particles.squeezes.iter_mut().zip(&self.overlaps[..partition.len]) {
+            *squeeze = lesser(f32::from_bits(bits & !3), 1.0);
+        }
         for (row, values) in (partition.len..).zip(self.padding.drain(..)) {
             particles.set_row(row, &values);
-        }
-        if particles.history.is_steered {
-            particles.squeezes.store_rows(particles.len());
-            for (squeeze, &bits) in particles.squeezes.rows_mut().iter_mut().zip(&self.overlaps[..partition.len]) {
-                *squeeze = lesser(f32::from_bits(bits & !3), 1.0);
-            }
         }
     }
 }

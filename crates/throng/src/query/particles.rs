@@ -22,8 +22,10 @@ impl<'a, const N: usize, D: Geometry<N>> Query<'a, N, D> {
     ) {
         let particles = &self.state.particles;
         particles.query_path((shape.bounds(), direction), padded(range).into(), false, |row| {
-            let ball = self.particle(row).filter(|ball| self.filter.sight.from_inside || !shape.overlaps(ball));
-            let hit = ball.and_then(|ball| shape.cast(direction, lesser(padded(range).into(), f64::MAX), &ball));
+            let ball =
+                self.particle(row).filter(|ball| self.filter.sight.from_inside || !shape.overlaps(ball));
+            let hit =
+                ball.and_then(|ball| shape.cast(direction, lesser(padded(range).into(), f64::MAX), &ball));
             if let Some(hit) = hit.filter(|hit| hit.time as f32 <= range) {
                 range = lesser(range, found(particles.slots[row], hit));
             }
@@ -42,29 +44,43 @@ impl<'a, const N: usize, D: Geometry<N>> Query<'a, N, D> {
 
     /// Reports the closest point of each particle in ever wider rings around a point, up to `range`. It stops
     /// after a ring that has brought their number to `enough`.
-    pub fn near_particles(&self, at: [f32; N], range: f32, enough: usize, mut found: impl FnMut(u32, CastHit<N>)) {
+    pub fn near_particles(
+        &self,
+        at: [f32; N],
+        range: f32,
+        enough: usize,
+        mut found: impl FnMut(u32, CastHit<N>),
+    ) {
         let particles = &self.state.particles;
         let mut rows: Vec<usize> = Vec::new();
         let mut inner = -1.0_f32;
         let mut outer = lesser(4.0 * particles.radii.get(0), range);
         while inner < range && particles.len() > 0 {
             let mut visited = 0;
-            particles.query_aabb(expanded(Aabb { min: at, max: at }, padded(outer) + f32::EPSILON * magnitude(at)), |row| {
-                visited += 1;
-                let Some((point, distance)) = self.particle(row).map(|ball| ball.closest_point(to_f64(at))) else { return };
-                if distance as f32 > inner && distance as f32 <= outer {
-                    let normal = normalize(between(point, to_f64(at))).unwrap_or(vector64::up());
-                    found(particles.slots[row], CastHit { time: distance, point, normal });
-                    rows.push(row);
-                }
-            });
+            particles.query_aabb(
+                expanded(Aabb { min: at, max: at }, padded(outer) + f32::EPSILON * magnitude(at)),
+                |row| {
+                    visited += 1;
+                    let Some((point, distance)) =
+                        self.particle(row).map(|ball| ball.closest_point(to_f64(at)))
+                    else {
+                        return;
+                    };
+                    if distance as f32 > inner && distance as f32 <= outer {
+                        let normal = normalize(between(point, to_f64(at))).unwrap_or(vector64::up());
+                        found(particles.slots[row], CastHit { time: distance, point, normal });
+                        rows.push(row);
+                    }
+                },
+            );
             rows.sort_unstable();
             rows.dedup();
             if rows.len() >= enough {
                 return;
             }
             // A ring that has cost as much as all the particles may as well be the last.
-            (inner, outer) = (outer, if 2 * visited >= particles.len() { range } else { lesser(2.0 * outer, range) });
+            (inner, outer) =
+                (outer, if 2 * visited >= particles.len() { range } else { lesser(2.0 * outer, range) });
         }
     }
 

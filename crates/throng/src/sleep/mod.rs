@@ -1,6 +1,6 @@
-//! Putting islands to sleep. An *island* is a set of moving bodies and particles that are connected by contacts and joints,
-//! and it sleeps once all of them have been still for long enough, and none is accelerating
-//! (`acceleration.rs`).
+//! Putting islands to sleep. An *island* is a set of moving bodies and particles that are connected by
+//! contacts and joints, and it sleeps once all of them have been still for long enough, and none is
+//! accelerating (`acceleration.rs`).
 //!
 //! The integrator times how long each body has been still (`solver/integrate/sleep_timer.rs`). Sleeping
 //! islands are kept in the state, which also wakes them (`state/sleep.rs`).
@@ -26,7 +26,8 @@ const SEARCH_INTERVAL: f32 = 0.125;
 
 #[derive(Default)]
 pub(crate) struct Islands {
-    /// A union-find forest over the rows of the moving bodies, followed by those of the active particles. The root of an island is its lowest row.
+    /// A union-find forest over the rows of the moving bodies, followed by those of the active particles. The
+    /// root of an island is its lowest row.
     parents: Scratch<u32>,
     /// For each root, whether its island may sleep.
     can_sleep: Scratch<bool>,
@@ -38,7 +39,12 @@ pub(crate) struct Islands {
 
 impl Islands {
     /// Builds the islands, and puts to sleep those in which every body has been still for [`TIME_TO_SLEEP`].
-    pub fn update_sleep<const N: usize, D: SolverKernels<N>>(&mut self, state: &mut State<N, D>, particles: &ParticleSolver<N, D>, dt: f32) {
+    pub fn update_sleep<const N: usize, D: SolverKernels<N>>(
+        &mut self,
+        state: &mut State<N, D>,
+        particles: &ParticleSolver<N, D>,
+        dt: f32,
+    ) {
         state.sleepers.since_search += dt;
         if !state.sleepers.allowed || state.sleepers.since_search < SEARCH_INTERVAL {
             return;
@@ -50,7 +56,12 @@ impl Islands {
             // Making room now keeps the step in which a particle first comes to rest from allocating.
             self.parents.room(count);
             self.rings.room(moving);
-            particles.time_stillness(state, state.sleepers.since_search, TIME_TO_SLEEP, &mut can_sleep[moving..]);
+            particles.time_stillness(
+                state,
+                state.sleepers.since_search,
+                TIME_TO_SLEEP,
+                &mut can_sleep[moving..],
+            );
         }
         for row in 0..moving {
             let (hot, lane) = state.bodies.hot(row);
@@ -151,7 +162,12 @@ fn join_particles<const N: usize, D: SolverKernels<N>>(
 }
 
 /// Puts to sleep the particles whose islands may. Their items end the forest.
-fn put_particles_to_sleep<const N: usize>(particles: &mut Particles<N>, parents: &mut [u32], can_sleep: &[bool], rings: &mut Scratch<u32>) {
+fn put_particles_to_sleep<const N: usize>(
+    particles: &mut Particles<N>,
+    parents: &mut [u32],
+    can_sleep: &[bool],
+    rings: &mut Scratch<u32>,
+) {
     let first = parents.len() - particles.active_len;
     let sleeping_before = particles.sleeping_count;
     // For each island whose root is a body, the slot of its first particle.

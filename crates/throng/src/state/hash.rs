@@ -5,8 +5,8 @@
 
 use super::{
     AttractorRecord, Bodies, BodyRecord, ColdBlock, ColliderProxy, Colliders, Contact, ContactStatus, Filter,
-    Freedom, HotBlock, JointLoad, JointRecord, JointSetup, Joints, LocalShape, Material, Motor, Overlaps,
-    NONE, Particles, Roles, Spring, State, Surface,
+    Freedom, HotBlock, JointLoad, JointRecord, JointSetup, Joints, LocalShape, Material, Motor, NONE,
+    Overlaps, Particles, Roles, Spring, State, Surface,
     particles::{Settings, Stillness},
 };
 use crate::{
@@ -290,14 +290,14 @@ fn add_particles<const N: usize>(hash: &mut StateHasher, particles: &Particles<N
     hash.pair(history.substeps, history.jitter_count);
     hash.pair(history.overwrites, history.stray_hits);
     hash.floats(history.measures());
-    hash.flags([history.is_steered, history.has_newly_placed, history.is_growing]);
+    hash.flags([history.has_newly_placed, history.is_growing]);
     for (row, (&slot, &position)) in slots.iter().zip(particles.positions()).enumerate() {
         let Stillness { anchor: [x, y, z], ticks } = particles.stillness_of(slot);
         hash.pair(slot, kinds.get(row));
         hash.pair(u32::from_le_bytes([x, y, z, ticks]), particles.next_in_island(slot).unwrap_or(NONE));
         hash.floats(position);
         hash.floats(wide_vector::get(velocities, row));
-        hash.floats([crowding[row], radii.get(row), contact_radii.get(row), masses.get(row), squeezes.get(row)]);
+        hash.floats([crowding[row], radii.get(row), contact_radii.get(row), masses.get(row), squeezes[row]]);
         hash.pair(layers.get(row), masks.get(row));
         if !shears.is_empty() {
             hash.floats(wide_vector::get(shears, row));

@@ -257,7 +257,8 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         }
     }
 
-    /// Wakes a collider's body. For a static solid, wakes the sleeping bodies and particles that may be resting against it.
+    /// Wakes a collider's body. For a static solid, wakes the sleeping bodies and particles that may be
+    /// resting against it.
     pub(super) fn wake_around(&mut self, collider: u32) {
         self.wake_within(collider, self.colliders.boxes[self.colliders.pool.row(collider)]);
     }

@@ -34,7 +34,8 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
     }
 
     pub fn wake_all_particles(&mut self) {
-        (self.particles.active_len..self.particles.len()).for_each(|row| self.wake_particle(self.particles.slots[row]));
+        (self.particles.active_len..self.particles.len())
+            .for_each(|row| self.wake_particle(self.particles.slots[row]));
         self.particles.wake_all();
     }
 

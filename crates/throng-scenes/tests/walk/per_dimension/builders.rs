@@ -116,8 +116,10 @@ pub fn body_with_colliders(random: &mut Random) -> (Body, Vec<Collider>) {
 
 pub fn particle(random: &mut Random) -> Particle {
     let radius: f32 = if random.flag() { 0.25 } else { random.number(0.05..0.6) };
-    (0..random.below(3)).fold(Particle::new(radius).position(random.vector(EXTENT)), |particle, _| {
-        match random.below(5) {
+    let kind = if random.one_in(3) { Particle::water } else { Particle::new };
+    (0..random.below(3)).fold(kind(radius).position(random.vector(EXTENT)), |particle, _| {
+        match random.below(6) {
+            5 => particle.density(random.number(0.1..9.0)),
             0 => particle.velocity(random.vector(9.0)),
             1 => particle.mass(random.number(0.01..9.0)),
             2 => particle.layers(random.layers()),

@@ -194,6 +194,10 @@ impl Walk {
                 bodies,
                 &self.values::<AngularVelocity>(bodies.len(), angular_velocity)
             )),
+            3 if self.random.flag() => call!(self.steer_particles(
+                &self.values(self.world.particle_count(), |random| random.vector(3.0)),
+                self.random.number(0.0..1.0)
+            )),
             3 => {
                 call!(self.write_particle_velocities(
                     &self.values(self.world.particle_count(), |random| random.vector(1.0))
@@ -202,6 +206,23 @@ impl Walk {
             _ => call!(
                 self.write_positions(bodies, &self.values(bodies.len(), |random| random.vector(EXTENT)))
             ),
+        }
+    }
+
+    fn change_particle_setting(&mut self) {
+        match self.random.below(9) {
+            0 => call!(self.set_particle_substeps(self.random.count(1..20))),
+            1 => self.apply_infallible(format_args!("unset_particle_substeps()"), |world| {
+                world.unset_particle_substeps()
+            }),
+            2 => call!(self.set_particle_friction(self.random.number(0.0..1.1))),
+            3 => call!(self.set_particle_restitution(self.random.number(0.0..1.0))),
+            4 => call!(self.set_water_viscosity(self.random.number(0.0..100.0))),
+            5 => call!(self.set_water_tension(self.random.number(0.0..10.0))),
+            6 => call!(
+                self.set_particle_impact_speed(self.random.flag().then(|| self.random.number(0.0..2.0)))
+            ),
+            _ => call!(self.set_particle_damping(self.random.number(0.0..19.0))),
         }
     }
 
@@ -220,9 +241,7 @@ impl Walk {
                     1.0
                 }))
             }
-            3 => call!(self.set_particle_substeps(self.random.count(1..20))),
-            4 => call!(self.set_particle_friction(self.random.number(0.0..1.1))),
-            5 => call!(self.set_particle_damping(self.random.number(0.0..9.0))),
+            3..6 => self.change_particle_setting(),
             6 => {
                 let limit = self.random.pair_limit();
                 self.apply_infallible(format_args!("set_pair_limit({limit})"), |world| {

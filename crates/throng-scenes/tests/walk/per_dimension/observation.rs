@@ -3,7 +3,7 @@
 use throng::{BodyId, BodyKind, ColliderId, Error, Freedom, JointId, JointKind, ParticleId};
 use throng_exec::ieee;
 
-use super::{World, engine::Shape, joints::AXES, locks, rotation_parts};
+use super::{World, engine::Shape, joints::AXES, locks, rotation_parts, tracker::assert_surface};
 
 /// Values, each labelled with the name of its getter.
 type Values<T> = Vec<(&'static str, T)>;
@@ -67,9 +67,15 @@ impl Observation {
         world.validate().unwrap();
         let mut observation = Self::default();
         record!(observation.settings, world(): gravity, substeps, length_unit, is_sleep_allowed,
-            particle_substeps, particle_friction, particle_damping, body_count, collider_count,
-            joint_count, particle_count);
-        record!(observation.results, world(): state_hash, sleeping_body_count);
+            particle_friction, particle_restitution, particle_damping, water_viscosity, water_tension,
+            body_count, collider_count, joint_count, particle_count);
+        world.fixed_particle_substeps().unwrap_or(0).record("particle_substeps", &mut observation.settings);
+        world.particle_impact_speed().unwrap_or(-1.0).record("impact_speed", &mut observation.settings);
+        for impact in world.particle_impacts() {
+            assert_surface(impact.point, impact.normal, &impact);
+            [impact.time, impact.speed].record("particle_impacts", &mut observation.results);
+        }
+        record!(observation.results, world(): state_hash, sleeping_body_count, sleeping_particle_count);
         world.attractors().count().record("attractors", &mut observation.settings);
         world.halted_bodies().len().record("halted_bodies", &mut observation.results);
         world.trigger_hits().for_each(|hit| hit.time.record("trigger_hits", &mut observation.results));
@@ -97,7 +103,7 @@ impl Observation {
         for particle in particles {
             record!(observation.settings, world(particle): particle_position, particle_velocity,
                 particle_radius, particle_mass, particle_layers, particle_mask, particle_data,
-                contains_particle);
+                is_water, contains_particle);
         }
         observation
     }

@@ -29,7 +29,7 @@ impl Walk {
         let range = self.random.number(0.0..20.0);
         let count = self.random.pick(&[0, 1, 3, usize::MAX]);
         let mask = self.random.layers();
-        let choice = self.random.below(15);
+        let choice = self.random.below(17);
         let skin = self.random.number(0.0..0.1);
         let corner: [f32; N] = std::array::from_fn(|i| origin[i] + size[i]);
         let name = format_args!(
@@ -96,6 +96,22 @@ impl Walk {
                     world.contacts_of(body, found)
                 });
             }
+            14 | 15 => {
+                let hits = self.apply(name, |world| {
+                    let things = world.things();
+                    let mut hits =
+                        collect_results(|hits| things.nearest(origin, count, range, filter, hits))?;
+                    hits.extend(collect_results(|hits| {
+                        things.cast_ray_all(origin, direction, range, filter, hits)
+                    })?);
+                    hits.extend(things.cast_shape(&shape, origin, orientation, direction, range, filter)?);
+                    Ok(hits)
+                });
+                return hits
+                    .into_iter()
+                    .flatten()
+                    .for_each(|hit| assert_surface(hit.point, hit.normal, &hit));
+            }
             _ => return self.draw(),
         };
         let hits: Vec<Hit> = hits.unwrap_or_default();
@@ -157,6 +173,7 @@ impl Walk {
         self.world.draw_colliders(check);
         self.world.draw_bounds(check);
         self.world.draw_contacts(check);
+        self.world.draw_particles(check);
         self.world.for_each_cell(|cell| assert_eq!(cell.bounds.validate(), Ok(())));
     }
 }

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     base::{Error, Floats, Handle, InvalidState, Tolerances, check},
     geometry::{Geometry, PartId},
-    math::{Dimension},
+    math::Dimension,
     state::{
         self, BodyRecord, ColliderProxy, ColliderRecord, Filter, LocalShape, Material, Roles, SetStorage,
         SolverSet, Vacancies,

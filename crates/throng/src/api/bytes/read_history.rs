@@ -23,8 +23,7 @@ pub(super) fn set_solver(
     kept: &[KeptManifold],
     heap: impl Iterator<Item = u32>,
 ) -> Validity {
-    let measures =
-        [solver.substep, solver.mean_substep];
+    let measures = [solver.substep, solver.mean_substep];
     ensure!(measures.iter().all(|&measure| measure >= 0.0), "a solver has a time below zero");
     (state.contacts.substep, state.contacts.mean_substep) = (solver.substep, solver.mean_substep);
     if solver.heap_steps_left > 0 {

@@ -16,7 +16,12 @@ use crate::{
     },
 };
 
-pub(super) fn add_particles(State { particles, .. }: &mut State, stored: &[Particle], pool: Pool, solver: &Solver) -> Validity {
+pub(super) fn add_particles(
+    State { particles, .. }: &mut State,
+    stored: &[Particle],
+    pool: Pool,
+    solver: &Solver,
+) -> Validity {
     if !stored.is_empty() {
         particles.reserve(stored.len()).map_err(no_room)?;
     }
@@ -31,12 +36,12 @@ pub(super) fn add_particles(State { particles, .. }: &mut State, stored: &[Parti
         let is_sound = shrunk_radius.is_none_or(|shrunk| (0.0..full_radius).contains(&shrunk))
             && (crowding == NEWLY_PLACED || crowding >= min_crowding)
             && shear.is_some() == (particles.settings.friction > 0.0)
-            && squeeze.is_none_or(|squeeze| (0.0..=1.0).contains(&squeeze));
+            && (0.0..=1.0).contains(&squeeze);
         ensure!(is_sound, "particle {slot} has contacts that no step could leave");
         particles.pool.choose(slot)?;
         particles.insert(&ParticleDef { position, velocity, radius, mass, layers, mask, kind, user_data });
         particles.contact_radii.set(row, shrunk_radius.unwrap_or(full_radius), row + 1);
-        particles.squeezes.set(row, squeeze.unwrap_or(0.0), row + 1);
+        particles.squeezes[row] = squeeze;
         particles.crowding[row] = crowding;
         shear.into_iter().for_each(|shear| wide_vector::set(&mut particles.shears, row, shear));
     }
@@ -57,13 +62,14 @@ pub(super) fn add_particles(State { particles, .. }: &mut State, stored: &[Parti
         substeps: solver.particle_substeps,
         stiff_substep: solver.particle_stiff_substep,
         sleeping_substep: solver.particle_sleeping_substep,
+        wanted_substep: solver.particle_wanted_substep,
         overlap: solver.particle_overlap,
+        earlier_overlap: solver.particle_earlier_overlap,
         pushed_mass: solver.particle_pushed_mass,
         closing_speed: solver.particle_closing_speed,
         jitter_count: solver.particle_jitter_count,
         stray_hits: solver.particle_stray_hits,
         overwrites: solver.particle_overwrites,
-        is_steered: solver.are_particles_steered,
         has_newly_placed: solver.has_newly_placed_particles,
         is_growing: solver.has_growing_particles,
     };
@@ -75,7 +81,8 @@ pub(super) fn add_particles(State { particles, .. }: &mut State, stored: &[Parti
 
 pub(super) fn set_impacts(State { particles, colliders, .. }: &mut State, stored: &[Impact]) -> Validity {
     for &Impact { hit: Hit { slots, time, point, normal }, speed } in stored {
-        let are_there = (slots[0] as usize) < particles.pool.slot_count() && (slots[1] as usize) < colliders.pool.slot_count();
+        let are_there = (slots[0] as usize) < particles.pool.slot_count()
+            && (slots[1] as usize) < colliders.pool.slot_count();
         ensure!(are_there, "an impact is on what is not there");
         ensure!((time + speed + point.length() + normal.length()).is_finite(), "an impact is not finite");
         particles.impacts.push(state::particles::Impact { slots, time, point, normal, speed });

@@ -293,8 +293,7 @@ records! {
         shrunk_radius: Option<f32>,
         crowding: f32,
         shear: Option<Vector>,
-        /// Its deepest overlap, if the particles are steered and that is not zero.
-        squeeze: Option<f32>,
+        squeeze: f32,
         /// The anchor and the ticks of its stillness, unless all are zero.
         stillness: Option<[u8; 4]>,
         /// If it is asleep, the next particle of its island.
@@ -414,13 +413,14 @@ records! {
         particle_substeps: u32,
         particle_stiff_substep: f32,
         particle_sleeping_substep: f32,
+        particle_wanted_substep: f32,
         particle_overlap: f32,
+        particle_earlier_overlap: f32,
         particle_pushed_mass: f32,
         particle_closing_speed: f32,
         particle_jitter_count: u32,
         particle_stray_hits: u32,
         particle_overwrites: u32,
-        are_particles_steered: bool,
         has_newly_placed_particles: bool,
         has_growing_particles: bool,
     }

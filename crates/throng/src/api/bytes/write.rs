@@ -94,13 +94,14 @@ pub(super) fn contents(
             particle_substeps: particles.history.substeps,
             particle_stiff_substep: particles.history.stiff_substep,
             particle_sleeping_substep: particles.history.sleeping_substep,
+            particle_wanted_substep: particles.history.wanted_substep,
             particle_overlap: particles.history.overlap,
+            particle_earlier_overlap: particles.history.earlier_overlap,
             particle_pushed_mass: particles.history.pushed_mass,
             particle_closing_speed: particles.history.closing_speed,
             particle_jitter_count: particles.history.jitter_count,
             particle_stray_hits: particles.history.stray_hits,
             particle_overwrites: particles.history.overwrites,
-            are_particles_steered: particles.history.is_steered,
             has_newly_placed_particles: particles.history.has_newly_placed,
             has_growing_particles: particles.history.is_growing,
         },
@@ -345,7 +346,7 @@ fn particle(particles: &state::Particles<N>, row: usize) -> Particle {
         shrunk_radius: particles.has_shrunk(row).then(|| particles.contact_radii.get(row)),
         crowding: particles.crowding[row],
         shear: (!particles.shears.is_empty()).then(|| wide_vector::get(&particles.shears, row)),
-        squeeze: Some(particles.squeezes.get(row)).filter(|&squeeze| squeeze != 0.0),
+        squeeze: particles.squeezes[row],
         stillness: Some([x, y, z, ticks]).filter(|&bytes| bytes != [0; 4]),
         next_asleep: particles.next_in_island(slot),
     }
@@ -407,7 +408,10 @@ fn events(state: &State, last_step: LastStep<'_, N>) -> Events {
         trigger_hits,
         particle_hits,
         particle_impacts: (state.particles.impacts.iter())
-            .map(|&state::particles::Impact { slots, time, point, normal, speed }| Impact { hit: Hit { slots, time, point, normal }, speed })
+            .map(|&state::particles::Impact { slots, time, point, normal, speed }| Impact {
+                hit: Hit { slots, time, point, normal },
+                speed,
+            })
             .collect(),
         broken_joints: state.joints.broken.iter().map(broken).collect(),
         halted_bodies: last_step.halted.iter().map(|body| name(body.0)).collect(),

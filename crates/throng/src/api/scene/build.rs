@@ -65,11 +65,18 @@ fn with_settings(mut world: World, scene: &keys::Description) -> Result<World, S
     world.set_substeps(scene.substeps).map_err(SceneError::at("substeps"))?;
     world.set_sleep_allowed(scene.sleep);
     world.set_length_unit(scene.length_unit).map_err(SceneError::at("length_unit"))?;
-    scene.particle_substeps.map_or(Ok(()), |count| world.set_particle_substeps(count)).map_err(SceneError::at("particle_substeps"))?;
+    scene
+        .particle_substeps
+        .map_or(Ok(()), |count| world.set_particle_substeps(count))
+        .map_err(SceneError::at("particle_substeps"))?;
     world.set_particle_friction(scene.particle_friction).map_err(SceneError::at("particle_friction"))?;
     world.set_particle_damping(scene.particle_damping).map_err(SceneError::at("particle_damping"))?;
-    world.set_particle_restitution(scene.particle_restitution).map_err(SceneError::at("particle_restitution"))?;
-    world.set_particle_impact_speed(scene.particle_impact_speed).map_err(SceneError::at("particle_impact_speed"))?;
+    world
+        .set_particle_restitution(scene.particle_restitution)
+        .map_err(SceneError::at("particle_restitution"))?;
+    world
+        .set_particle_impact_speed(scene.particle_impact_speed)
+        .map_err(SceneError::at("particle_impact_speed"))?;
     world.set_water_viscosity(scene.water_viscosity).map_err(SceneError::at("water_viscosity"))?;
     world.set_water_tension(scene.water_tension).map_err(SceneError::at("water_tension"))?;
     world.set_method(scene.method.as_deref().map_or(Ok(Method::Auto), method)?);

@@ -94,7 +94,11 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
                 normal: wide::lane(normal, lane),
                 point: wide::lane(point, lane),
                 overlap: motion.radius[lane] - start[lane],
-                material: if water >> lane & 1 == 0 { candidate.material } else { Material { friction: 0.0, restitution: 0.0 } },
+                material: if water >> lane & 1 == 0 {
+                    candidate.material
+                } else {
+                    Material { friction: 0.0, restitution: 0.0 }
+                },
                 free_normal: wide::lane(normal, lane),
                 supported_velocity: None,
                 is_wedged: false,

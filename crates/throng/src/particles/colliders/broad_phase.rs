@@ -15,7 +15,11 @@ use super::{
     motion::ParticleMotions,
 };
 use crate::{
-    math::{self, bounds::{WideBounds, expanded}, wide},
+    math::{
+        self,
+        bounds::{WideBounds, expanded},
+        wide,
+    },
     narrow::ManifoldKernels,
     state::{Purpose, SolverSet},
 };

@@ -68,7 +68,8 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
             transform: Transform::new(pose),
             filter: has_mixed_filters.then_some(filter),
             material: Material {
-                friction: surface.friction(&Surface::PLAIN, [material.friction, self.particles.settings.friction]),
+                friction: surface
+                    .friction(&Surface::PLAIN, [material.friction, self.particles.settings.friction]),
                 restitution: greater(material.restitution, self.particles.settings.restitution),
             },
             one_way: surface.one_way.and_then(|up| normalize(to_f64(up))).map(to_f32),

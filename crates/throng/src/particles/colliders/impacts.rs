@@ -35,7 +35,8 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
         if bits == 0 {
             return;
         }
-        let fraction = wide::min(wide::max_zero((start - motion.radius) / (start - end)), f32x8::splat(start.simd, 1.0));
+        let fraction =
+            wide::min(wide::max_zero((start - motion.radius) / (start - end)), f32x8::splat(start.simd, 1.0));
         let center = math::add(motion.start, math::scale(motion.displacement, fraction));
         let point = math::sub(center, math::scale(normal, motion.radius));
         while bits != 0 {

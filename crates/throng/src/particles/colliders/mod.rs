@@ -15,6 +15,7 @@
 //! | [`projection`] | projects the displacements, and applies restitution and friction |
 //! | [`impacts`] | notes the particles that strike a collider |
 //! | [`walls`] | finds the colliders beside water |
+//! | [`surroundings`] | tests one particle against exact shapes |
 //! | [`escape`] | frees the particles that are crushed between two colliders |
 
 mod body_contacts;
@@ -25,6 +26,7 @@ mod impacts;
 mod motion;
 mod narrow_phase;
 mod projection;
+mod surroundings;
 mod transform;
 mod walls;
 
@@ -32,6 +34,7 @@ pub(super) use self::{
     broad_phase::{CandidateCache, WorkerScratch},
     escape::free_crushed,
     motion::{JobMotions, ParticleProperties},
+    surroundings::Surroundings,
     transform::Transform,
     walls::Wall,
 };

@@ -68,9 +68,16 @@ impl<'a, const N: usize> JobMotions<'a, N> {
     ) -> impl Iterator<Item = Self> {
         let vectors = partition.split_blocks(displacements).zip(partition.split_blocks(velocities));
         let scalars = partition.split_rows(overlaps).zip(partition.split_rows(clearances));
-        partition.jobs().zip(vectors.zip(scalars)).map(|(job, ((displacements, velocities), (overlaps, clearances)))| {
-            Self { job, records: &[], overlaps, displacements, velocities, clearances }
-        })
+        partition.jobs().zip(vectors.zip(scalars)).map(
+            |(job, ((displacements, velocities), (overlaps, clearances)))| Self {
+                job,
+                records: &[],
+                overlaps,
+                displacements,
+                velocities,
+                clearances,
+            },
+        )
     }
 
     /// Subtracts the displacements from the clearances, for one batch of blocks from `first`. Returns a bit

@@ -172,7 +172,8 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
     }
 
     /// Projects the block out of each active collider in turn, until the corrections converge. Returns the
-    /// lanes that the static colliders leave stuck, and lowers `distance` to that from the static colliders, or to [`CRUSHED`].
+    /// lanes that the static colliders leave stuck, and lowers `distance` to that from the static colliders,
+    /// or to [`CRUSHED`].
     #[inline(always)]
     fn iterate<S: Simd>(
         &self,
@@ -202,7 +203,13 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
                     *distance = wide::min(*distance, lanes.select(relative.plane.start, bound));
                 }
                 if candidate.mobility != Mobility::Dynamic {
-                    self.note_impacts(candidate, &relative, motion, lanes & relative.plane.end.simd_lt(motion.radius), impacts);
+                    self.note_impacts(
+                        candidate,
+                        &relative,
+                        motion,
+                        lanes & relative.plane.end.simd_lt(motion.radius),
+                        impacts,
+                    );
                 }
                 let correction = self.project_onto_plane(candidate, &relative, lanes, active.lift, motion);
                 let is_corrected = correction.simd_gt(motion.radius * TOLERANCE);
@@ -274,7 +281,10 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
         if friction > 0.0 {
             // Only the motion into the plane counts as load. Depenetration causes no friction.
             let load = wide::min(correction, wide::max_zero(start - end));
-            displacement = math::sub(displacement, clamped_tangent(relative.displacement, normal, load * grain_friction));
+            displacement = math::sub(
+                displacement,
+                clamped_tangent(relative.displacement, normal, load * grain_friction),
+            );
         }
 
         // The coupling has already applied the impulses from dynamic bodies.
@@ -285,7 +295,10 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
             let normal_change = approach_speed + wide::masked(bounces, approach_speed * restitution);
             let mut velocity = math::add(motion.velocity, math::scale(normal, normal_change));
             if friction > 0.0 {
-                velocity = math::sub(velocity, clamped_tangent(relative_velocity, normal, normal_change * grain_friction));
+                velocity = math::sub(
+                    velocity,
+                    clamped_tangent(relative_velocity, normal, normal_change * grain_friction),
+                );
             }
             motion.velocity = wide::select(hits, velocity, motion.velocity);
         }

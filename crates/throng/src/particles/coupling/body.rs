@@ -2,7 +2,10 @@
 
 use throng_exec::{greater, lesser};
 
-use super::{seepage::Wetting, trajectories::{BodyState, SubstepMotion}};
+use super::{
+    buoyancy::Wetting,
+    trajectories::{BodyState, SubstepMotion},
+};
 use crate::{base::Floats, math, narrow::ManifoldKernels, solver::MAX_RADII_PER_SECOND, state::Bodies};
 
 /// The linear and angular parts of a rigid motion: either a velocity or a small displacement.
@@ -50,6 +53,8 @@ pub(super) struct CoupledBody<const N: usize, D: ManifoldKernels<N>> {
     pub has_constraints: bool,
     /// Whether the body's linkage has been coupled.
     pub has_linkage: bool,
+    /// Whether a limit on the deviation has kept the body from going where its velocity leads.
+    pub is_held_back: bool,
     pub wetting: Wetting<N>,
 }
 
@@ -110,6 +115,7 @@ impl<const N: usize, D: ManifoldKernels<N>> CoupledBody<N, D> {
             linear: clamp_deviation(linear, travelled, self.max_linear_deviation),
             angular: clamp_deviation(angular, turned, self.max_angular_deviation),
         };
+        self.is_held_back = self.deviations[1].linear != linear || self.deviations[1].angular != angular;
     }
 
     /// Adds the final deviation and the velocity change to the body in the world. If any result is not

@@ -11,18 +11,18 @@
 //! | [`body`] | a body that has been pushed: its velocity change and its deviation |
 //! | [`particle_constraint`] | the contact between a particle and a body |
 //! | [`body_constraint`] | the contact between a pushed body and another body, which limits the deviation |
-//! | [`seepage`] | the push of water, and its lift under a body that stands on the floor |
+//! | [`buoyancy`] | the push of water, and the lift that its particles are too coarse to give |
 //! | [`linkages`] | the joints of the pushed bodies |
 //! | [`impulse`] | the accumulated normal and friction impulses that both kinds of constraint keep |
 //! | [`contact_graph`] | finds the rigid-body contacts of a body |
 
 mod body;
 mod body_constraint;
+mod buoyancy;
 mod contact_graph;
 mod impulse;
 mod linkages;
 mod particle_constraint;
-mod seepage;
 mod trajectories;
 
 use std::mem;
@@ -32,16 +32,16 @@ use throng_exec::{List, greater, lesser};
 use self::{
     body::{CoupledBody, Twist},
     body_constraint::BodyConstraint,
+    buoyancy::Wetting,
     contact_graph::ContactGraph,
     impulse::AccumulatedImpulse,
     linkages::CoupledLinkages,
     particle_constraint::{ContactSettings, ParticleConstraint},
-    seepage::Wetting,
     trajectories::farthest_corner_distance,
 };
 pub(super) use self::{
+    buoyancy::WaterPush,
     particle_constraint::BodyContact,
-    seepage::WaterPush,
     trajectories::{SubstepMotion, Trajectories},
 };
 use crate::{
@@ -117,14 +117,12 @@ impl<const N: usize, D: SolverKernels<N>> Coupling<N, D> {
             constraint.warm_start(&mut self.trajectories.coupled_bodies);
         }
         let elapsed = self.trajectories.substep_interval[1] * self.trajectories.dt;
-        for iteration in 0..ITERATIONS {
+        for _ in 0..ITERATIONS {
             for constraint in self.particle_constraints.iter_mut() {
                 let body = &mut self.trajectories.coupled_bodies[constraint.body as usize];
                 constraint.solve(body, &mut state.particles.velocities);
             }
-            if iteration == 1 {
-                self.apply_seepage(state);
-            }
+            self.complete_buoyancy(state);
             // A body gets its constraints when it is first pushed, so a push spreads by one body in each
             // iteration.
             for index in 0..self.trajectories.coupled_bodies.len() {
@@ -201,6 +199,7 @@ impl<const N: usize, D: SolverKernels<N>> Coupling<N, D> {
                 max_angular_deviation: deviation_margin / bounding_radius,
                 has_constraints: false,
                 has_linkage: false,
+                is_held_back: false,
                 wetting: Wetting::DRY,
             };
             trajectories.coupled_indexes[row] = trajectories.coupled_bodies.len() as u32;

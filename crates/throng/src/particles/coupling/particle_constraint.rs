@@ -101,7 +101,8 @@ impl<const N: usize> ParticleConstraint<N> {
         let inverse_mass = if contact.is_wedged { 0.0 } else { 1.0 / particles.masses.get(row) };
         let particle_response = math::scale(contact.free_normal, inverse_mass);
         let inverse_effective_mass =
-            greater(math::dot(particle_response, normal), math::dot(particle_response, contact.free_normal)) + body.inverse_effective_mass(anchor, normal);
+            greater(math::dot(particle_response, normal), math::dot(particle_response, contact.free_normal))
+                + body.inverse_effective_mass(anchor, normal);
         Self {
             particle_row,
             body: body_index,

@@ -11,7 +11,10 @@ use throng_pairs::{Aabb, BoxTree};
 use super::body::{CoupledBody, Twist};
 use crate::{
     base::Floats,
-    math::{self, Pose, bounds::{expanded, translated, union}},
+    math::{
+        self, Pose,
+        bounds::{expanded, translated, union},
+    },
     narrow::ManifoldKernels,
     state::{Bodies, Filter, NONE, Purpose, Roles, SolverSet, State},
 };
@@ -105,7 +108,8 @@ impl<const N: usize, D: ManifoldKernels<N>> Trajectories<N, D> {
         self.swept_boxes.fit_capacity();
     }
 
-    /// Builds the tree of those boxes. Returns whether there may be a dynamic solid for the particles to push.
+    /// Builds the tree of those boxes. Returns whether there may be a dynamic solid for the particles to
+    /// push.
     pub fn prepare(&mut self, simd: Simd, state: &State<N, D>) -> bool {
         self.tree.set_simd(simd);
         drop(self.tree.refill(&self.swept_boxes).expect("a grown box is valid"));

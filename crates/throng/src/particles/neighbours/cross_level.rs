@@ -8,7 +8,9 @@ use std::ops::Range;
 use fearless_simd::{Simd, prelude::*};
 use throng_exec::{Buckets, LANES, List, Scratch, grow_to, vectorized};
 
-use super::particle_search::{LevelSearch, NEIGHBOUR_BUFFER_LEN, NeighbourBuffer, SortedParticles, max_rank_difference};
+use super::particle_search::{
+    LevelSearch, NEIGHBOUR_BUFFER_LEN, NeighbourBuffer, SortedParticles, max_rank_difference,
+};
 use crate::{base::StepContext, particles::jobs::Partition, state::particles::Level};
 
 #[derive(Default)]

@@ -62,7 +62,13 @@ impl NeighbourLists {
         let sentinel_row = padded_len(partition.len) as u32 - 1;
         let may_collide = sorted.may_collide();
         self.may_collide = may_collide;
-        let entries_per_block = if sorted.particles.kinds.uniform() == Some(WATER) { WATER_ENTRIES } else if sorted.particles.contact_radii.uniform().is_some() { UNIFORM_ENTRIES } else { MIXED_ENTRIES };
+        let entries_per_block = if sorted.particles.kinds.uniform() == Some(WATER) {
+            WATER_ENTRIES
+        } else if sorted.particles.contact_radii.uniform().is_some() {
+            UNIFORM_ENTRIES
+        } else {
+            MIXED_ENTRIES
+        };
         let job_lists = grow_to(&mut self.job_lists, partition.jobs().len());
         let scratches = grow_to(&mut self.scratches, context.workers.size());
         scratches.iter_mut().for_each(|scratch| _ = scratch.room(NEIGHBOUR_BUFFER_LEN + 256));

@@ -197,7 +197,11 @@ impl<'a, S: Simd, const N: usize, const UNIFORM: bool> LevelSearch<'a, S, N, UNI
         let grid = self.sorted.grid;
         let level = &self.level;
         let own_cell = grid.rows_of_cells(level, key..key + 1);
-        let rank = if own_cell.contains(&query.row) { query.row - own_cell.start } else { query.row % own_cell.len().max(1) };
+        let rank = if own_cell.contains(&query.row) {
+            query.row - own_cell.start
+        } else {
+            query.row % own_cell.len().max(1)
+        };
         let limit = max_rank_difference(level);
         let mut result = SearchResult::EMPTY;
         for index in 0..3 * Level::<N>::RUNS {
@@ -225,7 +229,8 @@ impl<'a, S: Simd, const N: usize, const UNIFORM: bool> LevelSearch<'a, S, N, UNI
     /// The rows in one of the 9 or 27 cells around the cell `key`.
     #[inline(always)]
     fn rows_of_adjacent_cell(&self, key: u32, index: usize) -> Range<usize> {
-        let cell = key.wrapping_add(self.run_offsets[index / 3]).wrapping_add(index as u32 % 3) & self.level.key_mask;
+        let cell = key.wrapping_add(self.run_offsets[index / 3]).wrapping_add(index as u32 % 3)
+            & self.level.key_mask;
         self.sorted.grid.rows_of_cells(&self.level, cell..cell + 1)
     }
 

@@ -112,7 +112,9 @@ impl<const N: usize> Workspace<N> {
         let Self { records, extras, displacements, .. } = self;
         let partition = Partition::new(particles.active_len);
         let coordinates = position_columns(displacements, partition.len);
-        let has_extras = particles.settings.friction > 0.0 || particles.kinds.uniform().is_none() || N == 3 && particles.contact_radii.uniform().is_none();
+        let has_extras = particles.settings.friction > 0.0
+            || particles.kinds.uniform().is_none()
+            || N == 3 && particles.contact_radii.uniform().is_none();
         resize_buffer(extras, if has_extras { records.len() } else { 0 }, [0.0; 4]);
         if let Some(sentinel) = extras.last_mut() {
             *sentinel = [0.0; 4];
@@ -141,8 +143,8 @@ impl<const N: usize> Workspace<N> {
     }
 }
 
-/// The sorted positions of `count` particles, as one array for each axis. They occupy the memory of the displacements from a sort
-/// until the next force pass.
+/// The sorted positions of `count` particles, as one array for each axis. They occupy the memory of the
+/// displacements from a sort until the next force pass.
 pub(super) fn position_columns<const N: usize>(displacements: &[WideVector<N>], count: usize) -> [&[f32]; N] {
     let floats = displacements.as_flattened().as_flattened();
     let len = padded_len(count);

@@ -1,4 +1,5 @@
-//! Finding the particles that overlap each trigger at the end of a step, or passed through it, and turning the changes into events.
+//! Finding the particles that overlap each trigger at the end of a step, or passed through it, and turning
+//! the changes into events.
 //!
 //! Each moving trigger queries the index of the particles. So do static and sleeping triggers, unless there
 //! are more resting colliders than particles. In that case each particle queries the tree of those colliders.
@@ -68,10 +69,15 @@ impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
 impl<const N: usize> ParticleTriggers<N> {
     /// Notes where the first `len` rows start the step.
     pub(super) fn note_starts<D: ManifoldKernels<N>>(&mut self, state: &State<N, D>, len: usize) {
-        self.paths.note_starts(&state.particles, if state.colliders.role_counts.triggers > 0 { len } else { 0 });
+        self.paths
+            .note_starts(&state.particles, if state.colliders.role_counts.triggers > 0 { len } else { 0 });
     }
 
-    fn find_overlaps<D: ManifoldKernels<N>>(&mut self, search: Search<'_, N, D>, limit: usize) -> Result<(), Error> {
+    fn find_overlaps<D: ManifoldKernels<N>>(
+        &mut self,
+        search: Search<'_, N, D>,
+        limit: usize,
+    ) -> Result<(), Error> {
         let State { colliders, particles, .. } = search.state;
         self.keys.clear();
         if colliders.role_counts.triggers == 0 || particles.len() == 0 {
@@ -149,20 +155,25 @@ impl<const N: usize> ParticleTriggers<N> {
         let placed = Placed::<N, D>::new(&colliders.shapes[trigger].shape, collider_pose(state, trigger));
         // A path is taken into the frame in which the trigger stands where it ends the step.
         let own_travel = to_f64(search.travel(trigger));
-        let seen = |point: Waypoint<N>| add_scaled(to_f64(point.center), own_travel, f64::from(1.0 - point.time / dt));
+        let seen = |point: Waypoint<N>| {
+            add_scaled(to_f64(point.center), own_travel, f64::from(1.0 - point.time / dt))
+        };
         for particle in self.candidates.iter().map(|&row| row as usize) {
             let key = pair_key::new(colliders.proxies[trigger].slot(), particles.slots[particle]);
             // A hit at time zero on a particle that was already inside does not count, so that the trigger
             // can leave the particle behind.
             let counts = |hit: CastHit<N>| hit.time > 0.0 || !was_overlapping(particles, key);
-            let (radius, points) = (particles.radii.get(particle), self.paths.waypoints(particles, particle, dt));
+            let (radius, points) =
+                (particles.radii.get(particle), self.paths.waypoints(particles, particle, dt));
             let has_met = if is_swept && points.clone().count() == 2 {
                 first_touch(particle, self.paths.travel(particles, particle)).is_some_and(counts)
             } else {
                 points.clone().zip(points.skip(1)).any(|(from, to)| {
                     let ball = Placed::Convex(D::Hull::ball(seen(from), radius.into()));
                     (is_swept || math::sub(to.center, from.center).length() > radius)
-                        && ball.cast(between(seen(from), seen(to)), 1.0, &placed, Sight::ALL).is_some_and(|(hit, _)| counts(hit))
+                        && ball
+                            .cast(between(seen(from), seen(to)), 1.0, &placed, Sight::ALL)
+                            .is_some_and(|(hit, _)| counts(hit))
                 })
             };
             self.keys.extend(has_met.then_some(key));
@@ -170,7 +181,11 @@ impl<const N: usize> ParticleTriggers<N> {
     }
 
     /// Adds the static and sleeping triggers that overlap the particle in a row, or that it passed through.
-    fn add_resting_overlaps_of_particle<D: ManifoldKernels<N>>(&mut self, search: Search<'_, N, D>, particle: usize) {
+    fn add_resting_overlaps_of_particle<D: ManifoldKernels<N>>(
+        &mut self,
+        search: Search<'_, N, D>,
+        particle: usize,
+    ) {
         let State { colliders, particles, .. } = search.state;
         let query = colliders.tree.overlapping(&self.paths.bounds(particles, particle), |slot| {
             let row = colliders.pool.row(slot);
@@ -186,7 +201,8 @@ impl<const N: usize> ParticleTriggers<N> {
         query.expect("a grown box is valid");
     }
 
-    /// The narrow phase: adds the candidates that overlap the trigger at its final pose, and keeps the others.
+    /// The narrow phase: adds the candidates that overlap the trigger at its final pose, and keeps the
+    /// others.
     fn add_overlapping_candidates<D: ManifoldKernels<N>>(
         &mut self,
         simd: Simd,
@@ -196,8 +212,12 @@ impl<const N: usize> ParticleTriggers<N> {
         let State { colliders, particles, .. } = state;
         let slot = colliders.proxies[trigger].slot();
         let key_of = |row: u32| pair_key::new(slot, particles.slots[row as usize]);
-        if let Placed::Level(level) = Placed::new(&colliders.shapes[trigger].shape, collider_pose(state, trigger)) {
-            let inside = self.candidates.extract_if(.., |row| level.overlaps(&particle_hull::<N, D>(particles, *row as usize)));
+        if let Placed::Level(level) =
+            Placed::new(&colliders.shapes[trigger].shape, collider_pose(state, trigger))
+        {
+            let inside = self
+                .candidates
+                .extract_if(.., |row| level.overlaps(&particle_hull::<N, D>(particles, *row as usize)));
             return self.keys.extend(inside.map(key_of));
         }
         let transform = Transform::new(collider_pose(state, trigger));
@@ -234,11 +254,14 @@ impl<const N: usize> ParticleTriggers<N> {
                 return true;
             }
             // The overlap was found in `f32`, so the cast, which is in `f64`, may miss a grazing one.
-            let hit = first_touch_of(state, sweeps, trigger)(particle, self.paths.travel(particles, particle));
+            let hit =
+                first_touch_of(state, sweeps, trigger)(particle, self.paths.travel(particles, particle));
             let hit = hit.unwrap_or_else(|| {
                 let end = collider_pose(state, trigger).position;
-                let travel =
-                    between(to_f64(self.paths.travel(particles, particle)), to_f64(sweeps.travel(trigger, end)));
+                let travel = between(
+                    to_f64(self.paths.travel(particles, particle)),
+                    to_f64(sweeps.travel(trigger, end)),
+                );
                 let time = f64::from(travel != [0.0; N]);
                 CastHit {
                     time,

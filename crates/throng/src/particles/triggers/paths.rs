@@ -14,8 +14,9 @@ use crate::{
     state::particles::{Impact, Particles},
 };
 
-/// A path is *long* if it is this many times the mean, in which no path counts for more than the second number
-/// of radii. Long paths have a tree of their own, so that they do not widen the search around every trigger.
+/// A path is *long* if it is this many times the mean, in which no path counts for more than the second
+/// number of radii. Long paths have a tree of their own, so that they do not widen the search around every
+/// trigger.
 const LONG_PATH: f32 = 6.0;
 const MAX_COUNTED_RADII: f32 = 32.0;
 
@@ -63,13 +64,21 @@ impl<const N: usize> Paths<N> {
 
     /// Takes the jobs' impacts, keeps the first of each particle on each collider, and reports those that the
     /// user has asked for.
-    pub fn collect_impacts<'a>(&mut self, jobs: impl Iterator<Item = &'a mut Vec<Impact<N>>>, particles: &mut Particles<N>) {
-        let is_finite = |impact: &Impact<N>| (impact.point.length() + impact.normal.length() + impact.speed).is_finite();
+    pub fn collect_impacts<'a>(
+        &mut self,
+        jobs: impl Iterator<Item = &'a mut Vec<Impact<N>>>,
+        particles: &mut Particles<N>,
+    ) {
+        let is_finite =
+            |impact: &Impact<N>| (impact.point.length() + impact.normal.length() + impact.speed).is_finite();
         jobs.for_each(|impacts| self.impacts.extend(impacts.drain(..).filter(is_finite)));
         self.impacts.fit_capacity();
-        self.impacts.sort_unstable_by_key(|impact| (impact.slots, (impact.time + 0.0).to_bits(), !impact.speed.to_bits()));
+        self.impacts.sort_unstable_by_key(|impact| {
+            (impact.slots, (impact.time + 0.0).to_bits(), !impact.speed.to_bits())
+        });
         self.impacts.dedup_by_key(|impact| impact.slots);
-        self.impacts.sort_unstable_by_key(|impact| (impact.slots[0], (impact.time + 0.0).to_bits(), impact.slots[1]));
+        self.impacts
+            .sort_unstable_by_key(|impact| (impact.slots[0], (impact.time + 0.0).to_bits(), impact.slots[1]));
         if let Some(min_speed) = particles.settings.impact_speed {
             particles.impacts.reserve(self.impacts.capacity());
             particles.impacts.extend(self.impacts.iter().filter(|impact| impact.speed >= min_speed));
@@ -78,7 +87,9 @@ impl<const N: usize> Paths<N> {
 
     /// Sorts the paths into the short and the long. Call this after the step, before any search.
     pub(super) fn measure(&mut self, simd: Simd, particles: &Particles<N>) {
-        let extent_of = |paths: &Self, row: usize| paths.travel(particles, row).map(f32::abs).into_iter().fold(0.0, greater);
+        let extent_of = |paths: &Self, row: usize| {
+            paths.travel(particles, row).map(f32::abs).into_iter().fold(0.0, greater)
+        };
         let (mut sum, mut longest) = (0.0_f32, 0.0_f32);
         for row in 0..self.len {
             let extent = extent_of(self, row);
@@ -120,17 +131,26 @@ impl<const N: usize> Paths<N> {
 
     /// The box around the particle in a row, all along its path.
     pub(super) fn bounds(&self, particles: &Particles<N>, row: usize) -> Aabb<N> {
-        let points = self.waypoints(particles, row, 0.0).map(|point| Aabb { min: point.center, max: point.center });
+        let points =
+            self.waypoints(particles, row, 0.0).map(|point| Aabb { min: point.center, max: point.center });
         expanded(points.reduce(union).expect("a path has ends"), particles.radii.get(row))
     }
 
     /// The path of the particle in a row, in a step of `dt` seconds.
-    pub(super) fn waypoints(&self, particles: &Particles<N>, row: usize, dt: f32) -> impl Iterator<Item = Waypoint<N>> + Clone {
+    pub(super) fn waypoints(
+        &self,
+        particles: &Particles<N>,
+        row: usize,
+        dt: f32,
+    ) -> impl Iterator<Item = Waypoint<N>> + Clone {
         let (slot, radius) = (particles.slots[row], particles.radii.get(row));
         let first = self.impacts.partition_point(|impact| impact.slots[0] < slot);
         let bounces = self.impacts[first..].iter().take_while(move |impact| impact.slots[0] == slot);
         iter::once(Waypoint { center: self.start(particles, row), time: 0.0 })
-            .chain(bounces.map(move |impact| Waypoint { center: impact.point.plus_scaled(impact.normal, radius), time: impact.time }))
+            .chain(bounces.map(move |impact| Waypoint {
+                center: impact.point.plus_scaled(impact.normal, radius),
+                time: impact.time,
+            }))
             .chain([Waypoint { center: particles.positions()[row], time: dt }])
     }
 

@@ -26,20 +26,25 @@ use crate::{
 };
 
 /// The following are for 2D and for 3D. `W₀` is about the sum on a cubic lattice of touching particles.
-const REST_WEIGHT: [f32; 2] = [2.2316, 3.23];
+const REST_WEIGHT: [f32; 2] = [2.2316, 3.21];
 
 /// `K`, which is under half of what is stable.
 const WATER_STIFFNESS: [f32; 2] = [0.3, 0.2];
 
-/// `Φ₀`, chosen so that a body displaces its own volume.
-const WALL_WEIGHT: [f32; 2] = [0.5, 0.45];
+/// `Φ₀`, for a fixed wall and for a dynamic body. They are fitted so that a tank holds its volume, whose
+/// inner edges count only once, and so that a body displaces its own.
+const WALL_WEIGHT: [[f32; 2]; 2] = [[0.5, 0.5], [0.45, 0.345]];
+
+/// Beyond this compression, the push on a dynamic body grows no further, or it would shake the body. The
+/// particles' hard contacts bear the rest.
+const MAX_PUSHING_COMPRESSION: f32 = 0.08;
 
 /// A compression counts as this many radii of overlap.
 const OVERLAP_PER_COMPRESSION: f32 = 1.5;
 
 /// A particle is at the rim of a body's footprint if it is within this many radii of both the body and what
 /// that stands on.
-const RIM_DISTANCE: f32 = 1.25;
+const RIM_DISTANCE: f32 = 1.4;
 
 /// The body's side must face away from its footprint by at least this sine of an angle.
 const MIN_RIM_SLOPE: f32 = 0.2;
@@ -80,15 +85,19 @@ impl<const N: usize, D: ManifoldKernels<N>> DensityPass<'_, N, D> {
             let is_water = own.is_water() & motions.job.live_lanes(simd, block);
             let (mut compression, mut pressure, mut wall_force) = (zero, zero, [zero; N]);
             if is_water.any_true() {
-                let (weight, inverse_mass) = if is_mixed { self.sum_weights::<S, true>(lists, block, &own) } else { self.sum_weights::<S, false>(lists, block, &own) };
+                let (weight, inverse_mass) = if is_mixed {
+                    self.sum_weights::<S, true>(lists, block, &own)
+                } else {
+                    self.sum_weights::<S, false>(lists, block, &own)
+                };
                 let reach = own.contact_radius * 2.0;
                 let walls = self.solids.nearest_walls(motions, block, is_water, reach, cache, scratch);
                 let mut density = weight * (1.0 / rest_weight);
                 let mut slopes = [zero; 2];
                 if let Some(walls) = &walls {
-                    for (wall, slope) in walls.iter().zip(&mut slopes) {
+                    for ((wall, slope), weight) in walls.iter().zip(&mut slopes).zip(WALL_WEIGHT[N - 2]) {
                         let falloff = wide::max_zero(-wall.distance / reach + 1.0);
-                        let cubed = falloff * falloff * falloff * wall.strength * WALL_WEIGHT[N - 2];
+                        let cubed = falloff * falloff * falloff * wall.strength * weight;
                         density += cubed * falloff;
                         *slope = cubed * (4.0 * rest_weight) / reach;
                     }
@@ -98,13 +107,23 @@ impl<const N: usize, D: ManifoldKernels<N>> DensityPass<'_, N, D> {
                 pressure = compression / ((compression + 1.0) * inverse_mass) * (reach * reach * stiffness);
                 pressure = wide::masked(is_water, pressure);
                 if let Some(walls @ [fixed, dynamic]) = &walls {
-                    let pushes = [slopes[0] * pressure, slopes[1] * pressure];
-                    wall_force =
-                        math::add(math::scale(fixed.normal, pushes[0]), math::scale(dynamic.normal, pushes[1]));
+                    let share = wide::min(compression.recip() * MAX_PUSHING_COMPRESSION, zero + 1.0);
+                    let pushes = [slopes[0] * pressure, slopes[1] * pressure * share];
+                    wall_force = math::add(
+                        math::scale(fixed.normal, pushes[0]),
+                        math::scale(dynamic.normal, pushes[1]),
+                    );
                     let lanes = is_water & pushes[1].simd_gt(0.0);
                     if lanes.any_true() {
                         let row = motions.job.first_row(block);
-                        self.add_pushes(row, &own, walls, lanes, [pushes[1], pressure], output.pushes);
+                        self.add_pushes(
+                            row,
+                            &own,
+                            walls,
+                            lanes,
+                            [pushes[1], pressure * share],
+                            output.pushes,
+                        );
                     }
                 }
             }
@@ -133,12 +152,18 @@ impl<const N: usize, D: ManifoldKernels<N>> DensityPass<'_, N, D> {
         let mut inverse_masses = own.split_inverse_mass;
         let inverse_reach_squared = (own.contact_radius * own.contact_radius * 4.0).recip();
         let extras = self.neighbourhood.extras_or_records(MIXED && N == 3);
-        for (records, extras) in lists.gather(block, self.neighbourhood.records).zip(lists.gather(block, extras)) {
-            let other = WideParticle::<S, N>::load(records, (MIXED && N == 3).then_some(extras), own.contact_radius);
+        for (records, extras) in
+            lists.gather(block, self.neighbourhood.records).zip(lists.gather(block, extras))
+        {
+            let other =
+                WideParticle::<S, N>::load(records, (MIXED && N == 3).then_some(extras), own.contact_radius);
             let offset = math::sub(own.position, other.position);
             let weight = if MIXED {
                 let reach = own.contact_radius + other.contact_radius;
-                wide::masked(other.is_water(), Kernel::new(math::dot(offset, offset) / (reach * reach)).weight())
+                wide::masked(
+                    other.is_water(),
+                    Kernel::new(math::dot(offset, offset) / (reach * reach)).weight(),
+                )
             } else {
                 Kernel::new(math::dot(offset, offset) * inverse_reach_squared).weight()
             };
@@ -169,12 +194,14 @@ impl<const N: usize, D: ManifoldKernels<N>> DensityPass<'_, N, D> {
         // By the divergence theorem, the footprint's area is Σ (x − c) · m l / (N − 1) over the rim, where m
         // is the outward normal and l the length of rim that a particle stands for. The pressure times the
         // area of a particle's face is P W₀ / D.
-        let outward = math::sub(dynamic.normal, math::scale(fixed.normal, math::dot(dynamic.normal, fixed.normal)));
+        let outward =
+            math::sub(dynamic.normal, math::scale(fixed.normal, math::dot(dynamic.normal, fixed.normal)));
         let slope = math::dot(outward, outward).sqrt();
         let is_at_rim = wide::max(fixed.distance, dynamic.distance).simd_lt(radius * RIM_DISTANCE)
             & slope.simd_gt(MIN_RIM_SLOPE);
         let lever = math::dot(math::sub(point, dynamic.center), outward) / slope;
-        let per_lever = pressure * (impulse_scale * REST_WEIGHT[N - 2] / (4 * (N - 1)) as f32) / (radius * radius);
+        let per_lever =
+            pressure * (impulse_scale * REST_WEIGHT[N - 2] / (4 * (N - 1)) as f32) / (radius * radius);
         let seepage = math::scale(fixed.normal, wide::masked(is_at_rim, lever * per_lever));
 
         let mut bits = lanes.to_bitmask();

@@ -26,9 +26,9 @@ use crate::{
 /// `q₁`: the distance at which tension changes from pushing to pulling.
 const NEUTRAL_DISTANCE: f32 = 0.3;
 
-/// The crowding factor for each unit of `Σ (1 − q)²`, in 2D and in 3D. It passes 1 only in water that is
-/// crushed to under half of its volume.
-const CROWDING_PER_WEIGHT: [f32; 2] = [0.2, 0.1];
+/// The square root of the crowding factor for each unit of `Σ (1 − q)²`, in 2D and in 3D. It passes 1 only in
+/// water that is crushed by about a quarter.
+const CROWDING_PER_WEIGHT: [f32; 2] = [0.42, 0.21];
 
 /// What the forces between water need, besides the particles' records.
 #[derive(Clone, Copy)]
@@ -40,10 +40,15 @@ pub(in crate::particles) struct WaterLaw<'a> {
 }
 
 impl<'a> WaterLaw<'a> {
-    pub fn new<const N: usize>(records: &'a [WaterRecord], plan: &StepPlan<N>, settings: &Settings, unit: f32) -> Self {
+    pub fn new<const N: usize>(
+        records: &'a [WaterRecord],
+        plan: &StepPlan<N>,
+        settings: &Settings,
+        unit: f32,
+    ) -> Self {
         let per_velocity = plan.h / plan.force_scale;
         let smoothing = lesser(viscous_rate(settings, plan.census.radius, unit) * plan.h, MAX_SMOOTHING);
-        let acceleration = settings.tension * COHESION * NOMINAL_GRAVITY * unit;
+        let acceleration = settings.tension * COHESION[N - 2] * NOMINAL_GRAVITY * unit;
         Self { records, viscosity: smoothing * per_velocity, cohesion: acceleration * plan.h * per_velocity }
     }
 
@@ -66,7 +71,8 @@ impl<'a> WaterLaw<'a> {
         let extras = neighbourhood.extras_or_records(MIXED && N == 3);
         let neighbours = lists.gather(block, neighbourhood.records).zip(lists.gather(block, extras));
         for ((records, extras), water) in neighbours.zip(lists.gather(block, self.records)) {
-            let other = WideParticle::<S, N>::load(records, (MIXED && N == 3).then_some(extras), own.contact_radius);
+            let other =
+                WideParticle::<S, N>::load(records, (MIXED && N == 3).then_some(extras), own.contact_radius);
             let water = records::transposed(simd, water);
             if MIXED {
                 inverse_reach = (own.contact_radius + other.contact_radius).recip();
@@ -87,6 +93,7 @@ impl<'a> WaterLaw<'a> {
             }
             weights += weight;
         }
-        (force, wide::masked(own.is_water(), weights * CROWDING_PER_WEIGHT[N - 2]))
+        let root = weights * CROWDING_PER_WEIGHT[N - 2];
+        (force, wide::masked(own.is_water(), root * root))
     }
 }

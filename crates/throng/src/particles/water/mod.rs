@@ -35,13 +35,14 @@ const CORE_SCALE: f32 = (2.2 / 0.6) * (2.2 / 0.6);
 const NOMINAL_GRAVITY: f32 = 10.0;
 
 /// At the default viscosity, velocities even out at this rate, in units of `√(g / diameter)`.
-const VISCOUS_RATE: f32 = 0.2;
+const VISCOUS_RATE: f32 = 0.15;
 
 /// The most of that evening out that is stable in one sub-step.
 const MAX_SMOOTHING: f32 = 0.12;
 
-/// The scale of the cohesive acceleration at the default tension, in units of `g`.
-const COHESION: f32 = 4.0;
+/// The scale of the cohesive acceleration at the default tension, in units of `g`. In 3D a particle
+/// has more neighbours to pull it.
+const COHESION: [f32; 2] = [4.0, 2.0];
 
 /// Tension squeezes a drop by about 1% with a sub-step of this length, in units of `√(radius / g)`.
 const TENSION_SUBSTEP: f32 = 0.1;

@@ -19,11 +19,14 @@ use std::sync::{Mutex, PoisonError};
 use fearless_simd::prelude::*;
 use throng_exec::{LANES, lane_numbers, vectorized};
 
-pub(crate) use self::{sleep_timer::MAX_RADII_PER_SECOND, solution::{BodyResult, Solution}};
 use self::{
     block::{Parameters, integrate_block},
     sleep_timer::SleepTimer,
     solution::WideSolution,
+};
+pub(crate) use self::{
+    sleep_timer::MAX_RADII_PER_SECOND,
+    solution::{BodyResult, Solution},
 };
 use super::{ForceField, SolverKernels};
 use crate::{

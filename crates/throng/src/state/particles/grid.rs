@@ -80,12 +80,15 @@ impl<const N: usize> Grid<N> {
                 Filter { layers: layers.get(row), mask: masks.get(row), roles: Roles::DYNAMIC_SOLID };
             let class = &mut classes[((max_bits - bits) >> MANTISSA_BITS) as usize];
             class.max_radius_bits = bits.max(class.max_radius_bits);
-            let (count, combined) = &mut class.groups[self.group_of(filter.layers, filter.mask, kinds.get(row)) as usize];
+            let (count, combined) =
+                &mut class.groups[self.group_of(filter.layers, filter.mask, kinds.get(row)) as usize];
             *count += 1;
             *combined = combined.union(filter);
         }
         self.levels.reserve(16);
-        for SizeClass { max_radius_bits, groups } in classes.into_iter().filter(|class| class.max_radius_bits > 0) {
+        for SizeClass { max_radius_bits, groups } in
+            classes.into_iter().filter(|class| class.max_radius_bits > 0)
+        {
             for ((count, filter), group) in groups.into_iter().zip(0..) {
                 if count > 0 {
                     let max_radius = f32::from_bits(max_radius_bits);
@@ -211,7 +214,7 @@ impl<const N: usize> Grid<N> {
             let Range { start: mut time, end } = self.times_within(level, start, direction);
             // The path is cut into pieces about two cells long, until those have cost as much as all cells.
             let duration = greater(2.0 * f64::from(level.cell_width()), width) / speed;
-            let mut pieces_left = level.key_mask as usize / (4 * Level::<N>::RUNS);
+            let mut pieces_left = level.count / (4 * Level::<N>::RUNS);
             while time <= lesser(end, range) {
                 let last = lesser(lesser(end, range), f64::MAX);
                 let next = if pieces_left == 0 { last } else { lesser(time + duration, last) };

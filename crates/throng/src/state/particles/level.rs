@@ -109,10 +109,9 @@ impl<const N: usize> Level<N> {
     pub(super) fn query(&self, bounds: Aabb<N>, mut visit: impl FnMut(Range<u32>)) {
         let table_len = self.key_mask + 1;
         let min_cell = bounds.min.map(|x| self.cell_coordinate(x));
-        let widths: [u32; N] = array::from_fn(|axis| {
-            min_cell[axis].abs_diff(self.cell_coordinate(bounds.max[axis])) + 1
-        });
-        if widths.iter().map(|&width| f64::from(width)).product::<f64>() >= f64::from(table_len) {
+        let widths: [u32; N] =
+            array::from_fn(|axis| min_cell[axis].abs_diff(self.cell_coordinate(bounds.max[axis])) + 1);
+        if widths.iter().map(|&width| f64::from(width)).product::<f64>() >= self.count as f64 {
             return visit(0..table_len);
         }
         for mut run in 0..widths[1..].iter().product::<u32>() {

@@ -5,8 +5,9 @@
 //!
 //! The *active* rows come first, and a step moves only those. The others hold the particles that [`sleep`].
 //!
-//! [`rows`] adds and removes particles, and [`settings`] has what they share. [`column`](mod@column) stores a quantity that is often the same for all particles. [`grid`] and [`level`]
-//! are the spatial hash that both the solver's neighbour search and the [`index`] for queries are built on.
+//! [`rows`] adds and removes particles, and [`settings`] has what they share. [`column`](mod@column) stores a
+//! quantity that is often the same for all particles. [`grid`] and [`level`] are the spatial hash that both
+//! the solver's neighbour search and the [`index`] for queries are built on.
 
 mod column;
 mod grid;
@@ -35,6 +36,10 @@ use crate::math::{WideVector, wide_vector};
 /// The crowding factor that marks a particle which the user has spawned, moved, resized or given another
 /// filter since the last step. Such a particle may be deep inside others.
 pub(crate) const NEWLY_PLACED: f32 = 0.0;
+
+/// The shear displacement of a particle that touches no other. Adding any displacement leaves it as it is,
+/// and its difference from any other is a whole number of periods, so a new contact starts unstrained.
+pub(crate) const NO_SHEAR: f32 = 1e30;
 
 /// The kinds of particle. Water's is the sign bit of a float, which is where the solver's records keep it.
 pub(crate) const GRAIN: u32 = 0;
@@ -87,15 +92,15 @@ pub(crate) struct Particles<const N: usize> {
     /// more, or else [`NEWLY_PLACED`]. See [`Particles::put_to_sleep`] for a sleeping particle's.
     pub crowding: Vec<f32>,
     pub radii: Column<f32>,
-    /// The contact radius, which is used between particles. It is [of full size](full_contact_radius), except while a
-    /// particle that was placed inside others is growing back.
+    /// The contact radius, which is used between particles. It is [of full size](full_contact_radius), except
+    /// while a particle that was placed inside others is growing back.
     pub contact_radii: Column<f32>,
     pub masses: Column<f32>,
     pub layers: Column<u32>,
     pub masks: Column<u32>,
     pub kinds: Column<u32>,
-    /// Each particle's deepest overlap after the last step, in radii. All are zero unless they are steered.
-    pub squeezes: Column<f32>,
+    /// Each particle's deepest overlap at the end of the last step, in radii, for steering.
+    pub squeezes: Vec<f32>,
 
     pub settings: Settings,
     pub history: History,
@@ -165,7 +170,7 @@ impl<const N: usize> Particles<N> {
             layers: Column::new(1),
             masks: Column::new(u32::MAX),
             kinds: Column::new(GRAIN),
-            squeezes: Column::new(0.0),
+            squeezes: Vec::new(),
             settings: Settings::DEFAULT,
             history: History::NEW,
             active_len: 0,
@@ -235,6 +240,7 @@ impl<const N: usize> Particles<N> {
     pub fn set_settings(&mut self, settings: Settings) {
         if let Some(count) = settings.substeps.filter(|_| settings.substeps != self.settings.substeps) {
             self.history.stiff_substep *= self.history.substeps as f32 / count as f32;
+            self.history.wanted_substep = self.history.stiff_substep;
             self.history.substeps = count;
         }
         self.settings = settings;
@@ -278,13 +284,13 @@ impl<const N: usize> Particles<N> {
         self.crowding[row] = NEWLY_PLACED;
         self.history.has_newly_placed = true;
         if !self.shears.is_empty() {
-            wide_vector::set(&mut self.shears, row, [0.0; N]);
+            wide_vector::set(&mut self.shears, row, [NO_SHEAR; N]);
         }
         self.index.mark_unsorted(self.slots[row], row < self.active_len);
     }
 
-    fn float_columns(&mut self) -> [&mut Column<f32>; 4] {
-        [&mut self.radii, &mut self.contact_radii, &mut self.masses, &mut self.squeezes]
+    fn float_columns(&mut self) -> [&mut Column<f32>; 3] {
+        [&mut self.radii, &mut self.contact_radii, &mut self.masses]
     }
 
     fn integer_columns(&mut self) -> [&mut Column<u32>; 3] {

@@ -2,7 +2,9 @@
 
 use throng_exec::{LANES, make_room};
 
-use super::{NEWLY_PLACED, ParticleDef, Particles, Stillness, full_contact_radius, padded_len, resize_buffer};
+use super::{
+    NEWLY_PLACED, ParticleDef, Particles, Stillness, full_contact_radius, padded_len, resize_buffer,
+};
 use crate::{base::Error, math::wide_vector};
 
 /// All that the columns hold of one particle.
@@ -13,8 +15,9 @@ pub(crate) struct Row<const N: usize> {
     velocity: [f32; N],
     shear: [f32; N],
     crowding: f32,
+    squeeze: f32,
     /// In the order of [`Particles::float_columns`] and [`Particles::integer_columns`].
-    floats: [f32; 4],
+    floats: [f32; 3],
     integers: [u32; 3],
 }
 
@@ -38,9 +41,12 @@ impl<const N: usize> Particles<N> {
         self.slots.push(slot);
         self.resize_columns(row + 1);
         self.active_len += usize::from(self.active_len == row);
-        let floats = [radius, full_contact_radius(radius, kind), mass, 0.0];
+        let floats = [radius, full_contact_radius(radius, kind), mass];
         let (shear, integers) = ([0.0; N], [layers, mask, kind]);
-        self.set_row(row, &Row { slot, position, velocity, shear, crowding: NEWLY_PLACED, floats, integers });
+        self.set_row(
+            row,
+            &Row { slot, position, velocity, shear, crowding: NEWLY_PLACED, squeeze: 0.0, floats, integers },
+        );
         if let Some(stillness) = self.stillness.get_mut(slot as usize) {
             *stillness = Stillness::MOVING;
         }
@@ -70,7 +76,8 @@ impl<const N: usize> Particles<N> {
             velocity: wide_vector::get(&self.velocities, row),
             shear: if self.shears.is_empty() { [0.0; N] } else { wide_vector::get(&self.shears, row) },
             crowding: self.crowding[row],
-            floats: [&self.radii, &self.contact_radii, &self.masses, &self.squeezes].map(|it| it.get(row)),
+            squeeze: self.squeezes[row],
+            floats: [&self.radii, &self.contact_radii, &self.masses].map(|it| it.get(row)),
             integers: [&self.layers, &self.masks, &self.kinds].map(|column| column.get(row)),
         }
     }
@@ -85,6 +92,7 @@ impl<const N: usize> Particles<N> {
             wide_vector::set(&mut self.shears, row, values.shear);
         }
         self.crowding[row] = values.crowding;
+        self.squeezes[row] = values.squeeze;
         self.float_columns().into_iter().zip(values.floats).for_each(|(it, value)| it.set(row, value, len));
         (self.integer_columns().into_iter().zip(values.integers))
             .for_each(|(column, value)| column.set(row, value, len));
@@ -111,6 +119,7 @@ impl<const N: usize> Particles<N> {
         resize_buffer(&mut self.velocities, blocks, [[0.0; LANES]; N]);
         resize_buffer(&mut self.shears, shear_blocks, [[0.0; LANES]; N]);
         resize_buffer(&mut self.crowding, padded_len(len), 1.0);
+        resize_buffer(&mut self.squeezes, padded_len(len), 0.0);
         self.float_columns().into_iter().for_each(|column| column.resize(len));
         self.integer_columns().into_iter().for_each(|column| column.resize(len));
     }

@@ -55,10 +55,14 @@ pub(crate) struct History {
     /// `hₛ`: the length of sub-step, in seconds, for which the contact stiffness is tuned. It is zero before
     /// the first step.
     pub stiff_substep: f32,
+    /// The `hₛ` that the load calls for. The contacts stiffen to it as soon as that is safe.
+    pub wanted_substep: f32,
     /// The least `hₛ` at which a particle that is asleep fell asleep. It means nothing if none is.
     pub sleeping_substep: f32,
     /// The overlap that lasted through the last step where it was deepest, in radii.
     pub overlap: f32,
+    /// The same, for the step before.
+    pub earlier_overlap: f32,
     /// The mass of the bodies that the particles pushed in the last step.
     pub pushed_mass: f32,
     /// An upper bound on the speed at which any two particles but strays approached in the last sub-step. It
@@ -71,8 +75,6 @@ pub(crate) struct History {
     pub stray_hits: u32,
     /// How many velocities the user has overwritten since the last step.
     pub overwrites: u32,
-    /// Whether the user has ever steered the particles.
-    pub is_steered: bool,
     /// Whether any particle may be marked as [`NEWLY_PLACED`](super::NEWLY_PLACED).
     pub has_newly_placed: bool,
     /// Whether any contact radius may be less than its full size.
@@ -83,20 +85,29 @@ impl History {
     pub const NEW: Self = Self {
         substeps: 15,
         stiff_substep: 0.0,
+        wanted_substep: 0.0,
         sleeping_substep: 0.0,
         overlap: 0.0,
+        earlier_overlap: 0.0,
         pushed_mass: 0.0,
         closing_speed: 0.0,
         jitter_count: 0,
         stray_hits: 0,
         overwrites: 0,
-        is_steered: false,
         has_newly_placed: false,
         is_growing: false,
     };
 
     /// Every float, none of which is ever negative.
-    pub fn measures(&self) -> [f32; 5] {
-        [self.stiff_substep, self.sleeping_substep, self.overlap, self.pushed_mass, self.closing_speed]
+    pub fn measures(&self) -> [f32; 7] {
+        [
+            self.stiff_substep,
+            self.wanted_substep,
+            self.sleeping_substep,
+            self.overlap,
+            self.earlier_overlap,
+            self.pushed_mass,
+            self.closing_speed,
+        ]
     }
 }

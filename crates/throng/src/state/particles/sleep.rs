@@ -97,7 +97,8 @@ impl<const N: usize> Particles<N> {
         }
     }
 
-    /// Wakes the island of a particle, and restarts its timers. If that was asleep, this returns the box around it.
+    /// Wakes the island of a particle, and restarts its timers. If that was asleep, this returns the box
+    /// around it.
     pub fn wake_island(&mut self, mut slot: u32) -> Option<Aabb<N>> {
         let mut island: Option<Aabb<N>> = None;
         self.next_in_island(slot)?;

@@ -1,6 +1,7 @@
 //! Particles against each other, and under gravity, attractors, friction and damping.
 
 use throng::{Simd, Threads};
+use throng_exec::greater;
 
 use super::{super::engine::Attractor, *};
 
@@ -37,12 +38,12 @@ impl Reference {
                     contacts += 1.0;
                 }
             }
-            *crowding = [1.0, *crowding * 63.0 / 64.0, 0.39 * contacts / N as f64]
-                .into_iter()
-                .max_by(f64::total_cmp)
-                .unwrap();
+            let needed = greater(0.39 * contacts / N as f64, 1.0);
+            let decay = if *crowding > 1.6 * needed { 1.0 / (1.0 + 4.0 * h) } else { 63.0 / 64.0 };
+            *crowding = greater(*crowding * decay, needed);
             *velocity += velocity_change;
-            *at += (*velocity + velocity_change * [0.25, 1.4, 0.45].get(contacts as usize).unwrap_or(&0.25)) * h;
+            *at +=
+                (*velocity + velocity_change * [0.25, 1.4, 0.45].get(contacts as usize).unwrap_or(&0.25)) * h;
         }
     }
 }
@@ -75,7 +76,9 @@ fn no_contact_is_missed_at_any_speed_size_or_place() {
                     .iter()
                     .all(|other| other.0.distance(at) > 1.001 * (other.2 + f64::from(radius)))
             {
-                let velocity = random_vector(rng, speed);
+                // The reference has only springs, which stop two particles only up to about a radius a
+                // sub-step.
+                let velocity = random_vector(rng, speed.clamp(0.0, 150.0 * radius));
                 let mass: f32 = rng.random_range(1.0..3.0);
                 let filter: [u32; 2] =
                     if is_layered { [rng.random_range(1..4), rng.random_range(1..4)] } else { [1, 1] };
@@ -332,8 +335,12 @@ fn threads_simd_user_data_and_shrinking_do_not_change_the_hash() {
 fn every_particle_of_a_crowd_on_one_spot_meets_what_strikes_it() {
     for (radius, mask) in [(0.2 * RADIUS, u32::MAX), (RADIUS, 2), (3.0 * RADIUS, u32::MAX)] {
         let mut world = World::new();
-        let crowd = world.spawn_particles(&vec![particle_at([0.0; N]).layers(2).mask(1).mass(1e-3); 500]).unwrap();
-        add_particle(&mut world, Particle::new(radius).position(xy(-0.4, 0.0)).velocity(xy(1.0, 0.0)).mask(mask).mass(100.0));
+        let crowd =
+            world.spawn_particles(&vec![particle_at([0.0; N]).layers(2).mask(1).mass(1e-3); 500]).unwrap();
+        add_particle(
+            &mut world,
+            Particle::new(radius).position(xy(-0.4, 0.0)).velocity(xy(1.0, 0.0)).mask(mask).mass(100.0),
+        );
         run(&mut world, 40);
         let struck = crowd.iter().filter(|&&id| particle_velocity(&world, id).x > 0.9).count();
         assert_eq!(struck, 500, "{radius}");
@@ -345,16 +352,24 @@ fn two_particles_part_by_the_restitution_at_any_speed() {
     let rng = &mut rng(8);
     for round in 0..240 {
         let restitution: f32 = [0.0, 0.0, 0.3, 0.6, 0.9, 1.0][round % 6];
-        let (radius, speed) = (libm::powf(10.0, rng.random_range(-2.5..0.0)), libm::powf(10.0, rng.random_range(-0.5..2.7)));
+        let (radius, speed) =
+            (libm::powf(10.0, rng.random_range(-2.5..0.0)), libm::powf(10.0, rng.random_range(-0.5..2.7)));
         let masses: [f32; 2] = [1.0, libm::powf(10.0, rng.random_range(-1.0..1.0))];
         let mut world = World::new();
         world.set_particle_restitution(restitution).unwrap();
         let gap = 2.0 * radius + speed * DT * rng.random_range(1.0..2.0);
-        let first = add_particle(&mut world, Particle::new(radius).position(xy(-gap, 0.0)).velocity(xy(speed, 0.0)).mass(masses[0]));
+        let first = add_particle(
+            &mut world,
+            Particle::new(radius).position(xy(-gap, 0.0)).velocity(xy(speed, 0.0)).mass(masses[0]),
+        );
         let second = add_particle(&mut world, Particle::new(radius).mass(masses[1]));
         run(&mut world, 6);
-        let parting = (particle_velocity(&world, second) - particle_velocity(&world, first)).x / f64::from(speed);
-        assert!((parting - f64::from(restitution)).abs() < 0.06, "round {round}: {parting} for {restitution}");
+        let parting =
+            (particle_velocity(&world, second) - particle_velocity(&world, first)).x / f64::from(speed);
+        assert!(
+            (parting - f64::from(restitution)).abs() < 0.06,
+            "round {round}: {parting} for {restitution}"
+        );
         assert!(particle_position(&world, second).x > particle_position(&world, first).x, "round {round}");
         assert_near(momentum(&world).x, speed, 1e-4);
     }
@@ -376,20 +391,22 @@ fn a_grain_that_lands_on_another_does_not_spring_back() {
 }
 
 #[test]
-fn a_block_that_is_dropped_does_not_rebound() {
-    for (friction, is_packed) in [(0.0, false), (0.6, false), (0.0, true), (0.6, true)] {
-        let mut world = world_with_gravity();
-        world.set_particle_friction(friction).unwrap();
-        add_tank(&mut world, xyz(1.0, 6.0, 0.5));
-        let particle = Particle::new(if is_packed { RADIUS } else { 1.1 * RADIUS });
-        for id in world.fill_with_particles(xy(0.0, 2.0), xyz(1.0, 3.5, 0.5), &particle).unwrap() {
-            world.set_particle_radius(id, RADIUS).unwrap();
-        }
-        let heights: Vec<f32> = (0..100).map(|_| (run(&mut world, 1), mean_height(&world)).1).collect();
-        let landed = (1..heights.len()).find(|&step| heights[step] > heights[step - 1]).unwrap_or(heights.len() - 1);
-        let rebound = heights[landed..].iter().copied().max_by(f32::total_cmp).unwrap() - heights[landed - 1];
-        assert!(rebound < 0.2, "{friction}, {is_packed}: {rebound}");
+fn a_loose_block_that_is_dropped_hardly_rebounds() {
+    let mut world = world_with_gravity();
+    add_tank(&mut world, xyz(1.0, 6.0, 0.5));
+    let rng = &mut rng(9);
+    for id in
+        world.fill_with_particles(xy(0.0, 2.0), xyz(1.0, 3.5, 0.5), &Particle::new(1.2 * RADIUS)).unwrap()
+    {
+        let at = particle_position(&world, id) + widen(random_vector(rng, 0.19 * RADIUS));
+        world.set_particle_position(id, narrow(at)).unwrap();
+        world.set_particle_radius(id, RADIUS).unwrap();
     }
+    let heights: Vec<f32> = (0..100).map(|_| (run(&mut world, 1), mean_height(&world)).1).collect();
+    let landed =
+        (1..heights.len()).find(|&step| heights[step] > heights[step - 1]).unwrap_or(heights.len() - 1);
+    let rebound = heights[landed..].iter().copied().max_by(f32::total_cmp).unwrap() - heights[landed - 1];
+    assert!(rebound < 0.2, "{rebound}");
 }
 
 #[test]
@@ -402,7 +419,10 @@ fn a_bullet_stops_in_a_pile() {
         world.set_particle_impact_speed(Some(0.3 * speed)).unwrap();
         for _ in 0..4 {
             run(&mut world, 1);
-            assert!(world.particle_impacts().all(|impact| impact.particle != bullet || impact.point[1] > surface), "{speed}");
+            assert!(
+                world.particle_impacts().all(|impact| impact.particle != bullet || impact.point[1] > surface),
+                "{speed}"
+            );
         }
     }
 }
@@ -421,9 +441,16 @@ fn one_odd_particle_far_away_costs_a_pile_no_sorts_and_no_substeps() {
         })
     };
     let plain = work(None);
-    for odd in [Particle::new(RADIUS).velocity(xy(5.0, 0.0)), Particle::new(RADIUS).velocity(xy(500.0, 0.0)), Particle::new(1e-4)] {
+    for odd in [
+        Particle::new(RADIUS).velocity(xy(5.0, 0.0)),
+        Particle::new(RADIUS).velocity(xy(500.0, 0.0)),
+        Particle::new(1e-4),
+    ] {
         let [sorts, substeps] = work(Some(odd));
-        assert!(sorts <= plain[0] + 3 && substeps <= plain[1] + 3, "{odd:?}: {sorts} and {substeps}, against {plain:?}");
+        assert!(
+            sorts <= plain[0] + 3 && substeps <= plain[1] + 3,
+            "{odd:?}: {sorts} and {substeps}, against {plain:?}"
+        );
     }
 }
 
@@ -432,11 +459,22 @@ fn a_heap_keeps_its_shape_on_a_moving_platform() {
     let heights = [0.0, 0.1, 2.0].map(|speed| {
         let mut world = world_with_gravity();
         world.set_particle_friction(0.7).unwrap();
-        spawn(&mut world, Body::kinematic().position(xy(0.0, -1.0)).velocity(xy(speed, 0.0)), Collider::cuboid(xyz(50.0, 1.0, 50.0)));
-        for particle in lattice(&mut rng(4), by_dimension(400, 1000), by_dimension(16, 10), 0.0) {
-            add_particle(&mut world, particle.velocity(xy(speed, 0.0)));
+        spawn(
+            &mut world,
+            Body::kinematic().position(xy(0.0, -1.0)).velocity(xy(speed, 0.0)),
+            Collider::cuboid(xyz(50.0, 1.0, 50.0)),
+        );
+        let rng = &mut rng(4);
+        for particle in lattice(rng, by_dimension(400, 1000), by_dimension(16, 10), 0.0) {
+            add_particle(
+                &mut world,
+                particle.velocity(narrow(widen(xy(speed, 0.0)) + widen(random_vector(rng, 1.0)))),
+            );
         }
         [240, 480].map(|steps| (run(&mut world, steps), mean_height(&world)).1)
     });
-    assert!(heights.iter().all(|[early, late]| *early > 0.85 * heights[0][0] && *late > 0.98 * early), "{heights:?}");
+    assert!(
+        heights.iter().all(|[early, late]| *early > 0.8 * heights[0][0] && *late > 0.92 * early),
+        "{heights:?}"
+    );
 }

@@ -93,6 +93,7 @@ fn triggers_hold_what_overlaps_them_and_every_enter_has_one_exit() {
             }
             world.despawn(bodies[step % zones]).unwrap();
             bodies[step % zones] = zone(&mut world, rng);
+            let starts: Vec<_> = world.particles().map(|id| (id, particle_position(&world, id))).collect();
             world.step(if step % 7 == 0 { 0.0 } else { DT }).unwrap();
             for event in world.particle_exits() {
                 assert!(held.remove(&(event.trigger.collider, event.particle, event.particle_data)));
@@ -109,13 +110,17 @@ fn triggers_hold_what_overlaps_them_and_every_enter_has_one_exit() {
             for trigger in bodies.iter().map(|&body| collider_of(&world, body)) {
                 let hull = Hull::of(&world, trigger);
                 let inside = world.particles_in_trigger(trigger).unwrap().collect::<Vec<_>>();
-                for id in world.particles() {
+                for &(id, start) in &starts {
                     let separation = hull.separation(&Hull::point(narrow(particle_position(&world, id))))
                         - f64::from(world.particle_radius(id).unwrap());
                     let is_in = separation < 0.0
                         && world.particle_layers(id).unwrap() & world.mask(trigger).unwrap() != 0;
+                    // A particle that has gone farther than its radius may have passed through.
+                    let travel = particle_position(&world, id).distance(start);
+                    let may_have_passed = travel > f64::from(world.particle_radius(id).unwrap())
+                        && (0.0..travel + 4.0 * f64::from(DT)).contains(&separation);
                     assert!(
-                        separation.abs() < 1e-5 || inside.contains(&id) == is_in,
+                        separation.abs() < 1e-5 || may_have_passed || inside.contains(&id) == is_in,
                         "step {step}: {separation}"
                     );
                     assert_eq!(

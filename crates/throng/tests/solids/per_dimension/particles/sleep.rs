@@ -4,8 +4,14 @@ use super::{super::engine::Snapshot, *};
 
 #[track_caller]
 fn run_until_asleep(world: &mut World) {
-    let is_asleep = |world: &World| world.sleeping_particle_count() == world.particle_count() && is_all_asleep(world);
-    assert!((0..240).any(|_| (run(world, 10), is_asleep(world)).1), "{} are asleep", world.sleeping_particle_count());
+    let is_asleep = |world: &World| {
+        world.sleeping_particle_count() == world.particle_count() && world.stats().moving_bodies == 0
+    };
+    assert!(
+        (0..240).any(|_| (run(world, 10), is_asleep(world)).1),
+        "{} are asleep",
+        world.sleeping_particle_count()
+    );
 }
 
 /// A heap of sand that sleeps on a slab, whose top is at zero.
@@ -47,7 +53,7 @@ fn a_heap_falls_when_its_support_goes() {
             world.restore(&asleep).unwrap();
             change(&mut world, slab);
             run(&mut world, 40);
-            assert!(pile_height(&world) < -0.3, "change {index}: {}", pile_height(&world));
+            assert!(mean_height(&world) < -0.3, "change {index}: {}", mean_height(&world));
         }
     }
 }
@@ -57,9 +63,9 @@ fn a_heap_wakes_for_whatever_reaches_it_and_sleeps_again() {
     let (mut world, _) = sleeping_heap(Body::fixed());
     let asleep = Snapshot::of(&world);
     let changes: [fn(&mut World); 5] = [
-        |world| _ = add_particle(world, particle_at(xy(0.0, 8.0)).velocity(xy(0.0, -200.0)).mass(1e-4)),
+        |world| _ = add_particle(world, particle_at(xy(0.0, 3.0)).velocity(xy(0.0, -20.0)).mass(1e-4)),
         |world| _ = spawn(world, body_at(0.0, 1.0), cube(0.2)),
-        |world| _ = spawn(world, Body::fixed(), cube(0.3)),
+        |world| _ = spawn(world, Body::fixed().position(xy(0.0, -0.14)), cube(0.3)),
         |world| world.set_gravity(xy(0.0, -9.0)).unwrap(),
         |world| world.despawn_particles(&world.particles().step_by(3).collect::<Vec<_>>()).unwrap(),
     ];
@@ -86,7 +92,10 @@ fn a_heap_sleeps_on_beside_what_moves_and_stays_in_its_trigger() {
         }
         assert_eq!(world.sleeping_particle_count(), heap.len());
         assert_eq!(world.particles_in_trigger(collider_of(&world, zone)).unwrap().count(), heap.len());
-        assert!(heap.iter().all(|&(id, at)| particle_position(&world, id) == at && particle_velocity(&world, id) == DVec3::ZERO));
+        assert!(
+            heap.iter().all(|&(id, at)| particle_position(&world, id) == at
+                && particle_velocity(&world, id) == DVec3::ZERO)
+        );
     }
 }
 
@@ -121,7 +130,11 @@ fn what_moves_slowly_does_not_sleep() {
 fn a_floating_box_sleeps_with_the_water_and_falls_when_that_is_drained() {
     let mut world = filled_tank(xyz(1.2, 0.6, 0.7), Particle::water(RADIUS));
     world.set_water_viscosity(10.0).unwrap();
-    let body = spawn(&mut world, body_at_point(xyz(0.6, 0.75, 0.35)), Collider::cuboid(xyz(0.3, 0.1, 0.2)).density(0.5));
+    let body = spawn(
+        &mut world,
+        body_at_point(xyz(0.6, 0.75, 0.35)),
+        Collider::cuboid(xyz(0.3, 0.1, 0.2)).density(0.5),
+    );
     run_until_asleep(&mut world);
     assert!(height(&world, body) > 0.55);
     world.despawn_particles(&world.particles().collect::<Vec<_>>()).unwrap();

@@ -240,11 +240,16 @@ fn a_particle_passes_through_masked_trigger_and_disabled_colliders() {
 fn no_particle_passes_a_gap_narrower_than_itself() {
     let rng = &mut rng(5);
     for round in 0..200 {
-        let (radius, speed) = (libm::powf(10.0, rng.random_range(-2.0..-0.5)), libm::powf(10.0, rng.random_range(0.0..3.0)));
+        let (radius, speed) =
+            (libm::powf(10.0, rng.random_range(-2.0..-0.5)), libm::powf(10.0, rng.random_range(0.0..3.0)));
         let half_gap = radius * [0.5, 0.8, 0.95, 1.05][round % 4];
         let mut world = World::new();
         for side in [-1.0, 1.0] {
-            spawn(&mut world, Body::fixed().position(xy(0.0, side * (1.0 + half_gap))), Collider::cuboid(xyz(0.005, 1.0, 1.0)));
+            spawn(
+                &mut world,
+                Body::fixed().position(xy(0.0, side * (1.0 + half_gap))),
+                Collider::cuboid(xyz(0.005, 1.0, 1.0)),
+            );
         }
         let start = xy(-2.0 * radius - speed * DT * rng.random_range(0.0..1.0), 0.0);
         let id = add_particle(&mut world, Particle::new(radius).position(start).velocity(xy(speed, 0.0)));
@@ -258,7 +263,11 @@ fn a_piston_squeezes_particles_out_instead_of_swallowing_them() {
     for (speed, half_width) in [(0.3, 0.3), (3.0, 2.0), (12.0, 0.5)] {
         let (mut world, _) = world_with_floor();
         // A wall closes the nearest way out.
-        spawn(&mut world, Body::fixed().position(xy(-half_width - 0.5, 0.0)), Collider::cuboid(xyz(0.5, 1.0, 9.0)));
+        spawn(
+            &mut world,
+            Body::fixed().position(xy(-half_width - 0.5, 0.0)),
+            Collider::cuboid(xyz(0.5, 1.0, 9.0)),
+        );
         let body = Body::kinematic().position(xy(0.0, 1.2)).velocity(xy(0.0, -speed));
         let piston = spawn(&mut world, body, Collider::cuboid(xyz(half_width, 1.0, half_width)));
         [-0.2, 0.0, 0.13].into_iter().for_each(|x| _ = add_particle(&mut world, particle_at(xy(x, RADIUS))));
