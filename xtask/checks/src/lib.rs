@@ -39,6 +39,7 @@ pages! {
     saving: "docs/guide/saving.md",
     three_dimensions: "docs/guide/3d.md",
     particles: "docs/guide/particles.md",
+    water: "docs/guide/water.md",
     common_mistakes: "docs/guide/common-mistakes.md",
     limits: "docs/guide/limits.md",
 }
