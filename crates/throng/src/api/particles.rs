@@ -15,8 +15,8 @@ use crate::{
 /// gravity and attractors. They sleep in islands, as bodies do, and any change to one wakes it.
 ///
 /// Particles that are put inside each other, by spawning, moving or enlarging them or by a change of layers,
-/// do not burst apart: they give way as if they had shrunk, and regain their full size within two seconds, if
-/// there is room.
+/// do not burst apart: they give way as if they had shrunk, and regain their full size in two or three
+/// seconds, if there is room.
 impl World {
     /// Adds a particle.
     pub fn spawn_particle(&mut self, particle: &Particle) -> Result<ParticleId, Error> {

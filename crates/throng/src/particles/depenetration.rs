@@ -7,7 +7,7 @@ use std::array;
 
 use throng_exec::greater;
 
-use super::{Workspace, jobs::Partition, records};
+use super::{Workspace, jobs::Partition, records, water::GRAIN_DISTANCE};
 use crate::{
     base::mix,
     math::{self, wide_vector},
@@ -54,13 +54,14 @@ impl<const N: usize> Workspace<N> {
                 for other in lists.neighbours_of(row - job.start).take_while(|&other| other < len) {
                     // With both contact radii multiplied by `scale`, the two particles would just touch.
                     let offset = math::sub(position(row), position(other));
-                    let scale = math::dot(offset, offset).sqrt()
-                        / (particles.core_radius(row) + particles.core_radius(other));
-                    let scale = if particles.is_water(row) && particles.is_water(other) {
-                        scale / WATER_SPACING
-                    } else {
-                        scale
-                    };
+                    let size =
+                        |own: usize, other: usize| match (particles.is_water(own), particles.is_water(other))
+                        {
+                            (false, _) => particles.core_radius(own),
+                            (true, false) => particles.core_radius(own) * GRAIN_DISTANCE,
+                            (true, true) => particles.core_radius(own) * WATER_SPACING,
+                        };
+                    let scale = math::dot(offset, offset).sqrt() / (size(row, other) + size(other, row));
                     let coincides = scale == 0.0;
                     if coincides && self.coincident_rows.last() != Some(&(row as u32)) {
                         self.coincident_rows.push(row as u32);

@@ -41,7 +41,7 @@ use super::{
     neighbours::JobLists,
     records::{self, Neighbourhood, WideParticle},
     strays::{BulkMotion, MAX_CLOSING},
-    water::WaterLaw,
+    water::{GRAIN_DISTANCE, WaterLaw},
 };
 use crate::{
     base::check::MAX_LENGTH,
@@ -195,16 +195,15 @@ impl<const N: usize> ForcePass<'_, N> {
                     wide_vector::store(&mut shears[block], sums.shear_after_slip(&own, friction));
                 }
             }
-            if KINDS & WATER != 0 && own.is_water().any_true() {
+            if KINDS & WATER != 0 && (own.is_water() & job.live_lanes(simd, block)).any_true() {
                 let (water_force, water_crowding) = if KINDS & MIXED_RADII != 0 {
                     self.water.sum::<S, N, true>(&self.neighbourhood, lists, (block, row), &own)
                 } else {
                     self.water.sum::<S, N, false>(&self.neighbourhood, lists, (block, row), &own)
                 };
-                force = math::add(
-                    math::add(force, water_force),
-                    wide_vector::load(simd, &self.wall_forces[row / LANES]),
-                );
+                let water_force =
+                    math::add(water_force, wide_vector::load(simd, &self.wall_forces[row / LANES]));
+                force = wide::select(own.is_water(), math::add(force, water_force), force);
                 needed = wide::max(water_crowding, needed);
                 overlap = wide::max(f32x8::from_bits(u32x8::load_array_ref(simd, &overlaps[block])), overlap);
                 contacts = wide::masked(!own.is_water(), contacts);
@@ -346,13 +345,13 @@ impl<const N: usize> ForcePass<'_, N> {
     }
 }
 
-/// A particle as a contact spring sees it: water has its true size, and no minus sign.
+/// A particle as a contact spring sees it: water has its size against grains, and no minus sign.
 #[inline(always)]
 fn as_grain<S: Simd, const N: usize>(particle: WideParticle<S, N>) -> WideParticle<S, N> {
     let radius = particle.contact_radius;
     WideParticle {
         split_inverse_mass: particle.split_inverse_mass.abs(),
-        contact_radius: particle.is_water().select(radius * (1.0 / WATER_REACH), radius),
+        contact_radius: particle.is_water().select(radius * (GRAIN_DISTANCE / WATER_REACH), radius),
         ..particle
     }
 }

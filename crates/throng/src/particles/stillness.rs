@@ -34,10 +34,13 @@ const TICKS_PER_SECOND: f32 = 256.0;
 /// Particles share an island if they are this near, as a multiple of the sum of their contact radii.
 const LINK_DISTANCE: f32 = 1.0625;
 
-/// A particle wakes those that it could reach in this many steps. It may be deflected, so it also wakes those
-/// beside its path, within the same distance but no more than [`MAX_SPREAD`] radii.
-const WAKING_STEPS: f32 = 1.25;
-const MAX_SPREAD: f32 = 4.0;
+/// A particle wakes those that it could reach in this many steps.
+const WAKING_STEPS: f32 = 1.5;
+
+/// It may be deflected, or knock another on, so it wakes them in every direction. All these searches together
+/// cover at most this many cells, and the second number more for each particle. Beyond its share, a particle
+/// wakes only those along its path.
+const WAKING_CELLS: [f32; 2] = [100_000.0, 16.0];
 
 /// A particle that is found deeper than this in a sleeper, in radii, is separated from it gently.
 const MAX_WAKING_OVERLAP: f32 = 0.25;
@@ -52,7 +55,7 @@ impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
         time_to_sleep: f32,
         can_sleep: &mut [bool],
     ) {
-        let State { particles, tolerances, .. } = state;
+        let State { particles, tolerances, gravity, .. } = state;
         particles.make_room_for_sleep();
         let ticks = ((elapsed * TICKS_PER_SECOND) as u8).max(1);
         for (row, can_sleep) in can_sleep.iter_mut().enumerate() {
@@ -61,8 +64,10 @@ impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
             let mut cell = [0_u8; 3];
             (0..N).for_each(|axis| cell[axis] = (particles.positions()[row][axis] / pitch) as i64 as u8);
             let velocity = wide_vector::get(&particles.velocities, row);
-            let is_calm =
-                velocity.length() * elapsed < MAX_PITCHES_PER_SEARCH * pitch && !particles.has_shrunk(row);
+            let is_falling = velocity.dot(*gravity) > 0.5 * elapsed * gravity.dot(*gravity);
+            let is_calm = velocity.length() * elapsed < MAX_PITCHES_PER_SEARCH * pitch
+                && !particles.has_shrunk(row)
+                && !is_falling;
 
             let stillness = &mut particles.stillness[particles.slots[row] as usize];
             let is_near = |axis: usize| {
@@ -134,11 +139,15 @@ impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
             });
             Self::wake_listed(&mut self.reached, &mut self.woken_islands, particles);
         }
+        let cells =
+            (WAKING_CELLS[0] + WAKING_CELLS[1] * particles.len() as f32) / particles.active_len as f32;
+        let max_spread = libm::powf(cells, 1.0 / N as f32);
         for row in 0..particles.active_len {
             let (center, reach) = (particles.positions()[row], particles.full_contact_radius(row));
             let travel = wide_vector::get(&particles.velocities, row)
                 .map(|x| (x * WAKING_STEPS * dt).clamp(-MAX_LENGTH, MAX_LENGTH));
-            let spread = lesser(travel.length(), MAX_SPREAD * reach);
+            let spread = lesser(travel.length(), max_spread * reach);
+            let travel = if spread < max_spread * reach { [0.0; N] } else { travel };
             // Water reaches beyond its radius, and the index knows only radii.
             let beyond = reach - particles.radii.get(row);
             let start = expanded(Aabb { min: center, max: center }, reach + beyond + spread);

@@ -6,18 +6,13 @@ use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
 use super::{CandidateCache, JobMotions, Solids, WorkerScratch, candidate::Mobility};
 use crate::{math::wide, narrow::ManifoldKernels};
 
-/// The push of water is a spring, which would shake a very light body. So a body's wall is weakened if its
-/// mass is less than this fraction of that of one layer of particles across it.
-const LIGHT_BODY: f32 = 0.7;
-
 /// The nearest solid of some kind to each particle of a block.
 #[derive(Clone, Copy)]
 pub(in crate::particles) struct Wall<S: Simd, const N: usize> {
-    /// From the particle's centre. It is at least half of the particle's radius.
+    /// From the particle's centre. It is at least half of the particle's radius, and the whole reach if there
+    /// is no solid.
     pub distance: f32x8<S>,
     pub normal: [f32x8<S>; N],
-    /// From 0 to 1.
-    pub strength: f32x8<S>,
     /// For a dynamic body, its row and its centre of mass.
     pub body_row: u32x8<S>,
     pub center: [f32x8<S>; N],
@@ -47,13 +42,7 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
         let (candidates, mut bound) = cache.query(self, motions, &motion, range, &mut scratch.candidates);
 
         let zero = f32x8::splat(simd, 0.0);
-        let none = Wall {
-            distance: reach,
-            normal: [zero; N],
-            strength: zero,
-            body_row: zero.to_bits(),
-            center: [zero; N],
-        };
+        let none = Wall { distance: reach, normal: [zero; N], body_row: zero.to_bits(), center: [zero; N] };
         let (mut walls, mut is_near) = ([none; 2], false);
         for candidate in candidates {
             let distance = candidate.distance_bound(&motion);
@@ -68,20 +57,13 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
             let is_nearest = near & plane.start.simd_lt(wall.distance);
             wall.distance = is_nearest.select(wide::max(plane.start, motion.radius * 0.5), wall.distance);
             wall.normal = wide::select(is_nearest, plane.normal, wall.normal);
-            let mut strength = zero + 1.0;
             if is_dynamic {
                 let body_row = self.body_row(candidate);
                 let (cold, lane) = self.bodies.cold(body_row);
-                let across = motion.radius.recip() * cold.radius.get(lane);
-                let layer =
-                    self.particles.masses.load(simd, row) * if N == 2 { across } else { across * across };
-                strength =
-                    wide::min((layer * (LIGHT_BODY * cold.inverse_mass.get(lane))).recip().sqrt(), strength);
                 let center = self.bodies.pose(self.bodies.slots[body_row]).point(cold.center.get(lane));
                 wall.center = wide::select(is_nearest, wide::splat(simd, center), wall.center);
                 wall.body_row = is_nearest.select(u32x8::splat(simd, body_row as u32), wall.body_row);
             }
-            wall.strength = is_nearest.select(strength, wall.strength);
             is_near = true;
         }
         motion

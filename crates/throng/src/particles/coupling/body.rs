@@ -35,6 +35,8 @@ pub(super) struct CoupledBody<const N: usize, D: ManifoldKernels<N>> {
     pub local_center: [f32; N],
     pub inverse_mass: f32,
     pub inverse_inertia: D::InverseInertia,
+    /// The inverse inertia is multiplied by this.
+    pub response: f32,
     /// What the coupling has added to the body's velocity so far in this step.
     pub velocity_change: Twist<N, D>,
     /// A velocity that makes the body fall as far as the particles around it do.
@@ -83,13 +85,25 @@ impl<const N: usize, D: ManifoldKernels<N>> CoupledBody<N, D> {
         let rotation = self.substep_states[1].rotation;
         Twist {
             linear: math::scale(impulse, self.inverse_mass),
-            angular: D::apply_inverse_inertia(rotation, self.inverse_inertia, D::moment(anchor, impulse)),
+            angular: D::apply_inverse_inertia(rotation, self.inverse_inertia, D::moment(anchor, impulse))
+                .scaled(self.response),
         }
     }
 
     /// `K = 1 / m + (r × n) · I⁻¹ (r × n)`, for the anchor `r` and the unit direction `n`.
     pub fn inverse_effective_mass(&self, anchor: [f32; N], direction: [f32; N]) -> f32 {
         math::dot(self.impulse_response(anchor, direction).at(anchor), direction)
+    }
+
+    /// Raises the mass to at least `least` for the rest of the step, and the inertia with it. Returns the
+    /// share of the mass that is not the body's own.
+    pub fn add_mass(&mut self, own_inverse_mass: f32, least: f32) -> f32 {
+        let factor = 1.0 / (self.inverse_mass * least);
+        if factor < 1.0 && factor > 0.0 {
+            self.inverse_mass *= factor;
+            self.response *= factor;
+        }
+        1.0 - self.inverse_mass / own_inverse_mass
     }
 
     pub fn apply_impulse(&mut self, anchor: [f32; N], impulse: [f32; N]) {

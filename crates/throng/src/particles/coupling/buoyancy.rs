@@ -34,6 +34,10 @@ const MAX_LOCKING: f32 = 5.0;
 /// A body is free of the locking once it rises or sinks at this speed, in units of `√(g × its radius)`.
 const FREE_SPEED: f32 = 0.25;
 
+/// A wet body has at least the inertia of this fraction of a layer of particles across it, as if that much
+/// water moved with it. A lighter one would rattle between the particles.
+const ADDED_MASS: f32 = 0.6;
+
 /// The reaction on a dynamic body of the pressure in one particle of water beside it.
 #[derive(Clone, Copy)]
 pub(in crate::particles) struct WaterPush<const N: usize> {
@@ -87,15 +91,25 @@ impl<const N: usize, D: SolverKernels<N>> Coupling<N, D> {
             {
                 continue;
             }
+            let (radius, mass) = [&state.particles.radii, &state.particles.masses]
+                .map(|it| it.get(push.particle_row as usize))
+                .into();
+            if body.wetting.density == 0.0 {
+                let (cold, lane) = state.bodies.cold(body.row as usize);
+                let layer = (1..N).fold(mass, |layer, _| layer * cold.radius.get(lane) / radius);
+                let carried_share = body.add_mass(cold.inverse_mass.get(lane), ADDED_MASS * layer);
+                // The water that moves with the body weighs nothing in water.
+                body.velocity_change.linear =
+                    body.velocity_change.linear.plus_scaled(state.gravity, -carried_share * self.h);
+            }
             body.apply_impulse(anchor, push.impulse);
-            let radius = state.particles.radii.get(push.particle_row as usize);
             let volume = (0..N).fold(1.0, |volume, _| volume * 2.0 * radius);
             let Wetting { impulse, seepage, squeeze, level, density, .. } = &mut body.wetting;
             *squeeze += push.impulse.length();
             *impulse = math::add(*impulse, push.impulse);
             *seepage = math::add(*seepage, push.seepage);
             *level = greater(radius * gravity - push.point.dot(state.gravity), *level);
-            *density = greater(state.particles.masses.get(push.particle_row as usize) / volume, *density);
+            *density = greater(mass / volume, *density);
         }
     }
 

@@ -192,6 +192,7 @@ impl<const N: usize, D: SolverKernels<N>> Coupling<N, D> {
                 local_center: cold.center.get(lane),
                 inverse_mass: cold.inverse_mass.get(lane),
                 inverse_inertia: cold.inverse_inertia.get(lane),
+                response: 1.0,
                 velocity_change: Twist::ZERO,
                 drift_correction: math::scale(math::sub(end.velocity, start.velocity), drift_factor),
                 deviations: [Twist::ZERO; 2],

@@ -62,8 +62,8 @@ impl<const N: usize> Paths<N> {
         }
     }
 
-    /// Takes the jobs' impacts, keeps the first of each particle on each collider, and reports those that the
-    /// user has asked for.
+    /// Takes the jobs' impacts. Of those that the user has asked for, it reports the first of each particle
+    /// on each collider.
     pub fn collect_impacts<'a>(
         &mut self,
         jobs: impl Iterator<Item = &'a mut Vec<Impact<N>>>,
@@ -73,15 +73,17 @@ impl<const N: usize> Paths<N> {
             |impact: &Impact<N>| (impact.point.length() + impact.normal.length() + impact.speed).is_finite();
         jobs.for_each(|impacts| self.impacts.extend(impacts.drain(..).filter(is_finite)));
         self.impacts.fit_capacity();
-        self.impacts.sort_unstable_by_key(|impact| {
-            (impact.slots, (impact.time + 0.0).to_bits(), !impact.speed.to_bits())
-        });
-        self.impacts.dedup_by_key(|impact| impact.slots);
-        self.impacts
-            .sort_unstable_by_key(|impact| (impact.slots[0], (impact.time + 0.0).to_bits(), impact.slots[1]));
+        let in_time = |impact: &Impact<N>| {
+            (impact.slots[0], (impact.time + 0.0).to_bits(), impact.slots[1], !impact.speed.to_bits())
+        };
+        self.impacts.sort_unstable_by_key(in_time);
         if let Some(min_speed) = particles.settings.impact_speed {
-            particles.impacts.reserve(self.impacts.capacity());
-            particles.impacts.extend(self.impacts.iter().filter(|impact| impact.speed >= min_speed));
+            let reported = &mut particles.impacts;
+            reported.reserve(self.impacts.capacity());
+            reported.extend(self.impacts.iter().filter(|impact| impact.speed >= min_speed));
+            reported.sort_unstable_by_key(|impact| (impact.slots, in_time(impact)));
+            reported.dedup_by_key(|impact| impact.slots);
+            reported.sort_unstable_by_key(in_time);
         }
     }
 
@@ -104,8 +106,8 @@ impl<const N: usize> Paths<N> {
                 self.long_paths.push((row as u32, bounds));
             }
         }
-        for index in 0..self.impacts.len() {
-            let row = particles.pool.row(self.impacts[index].slots[0]);
+        for bounces in self.impacts.chunk_by(|a, b| a.slots[0] == b.slots[0]) {
+            let row = particles.pool.row(bounces[0].slots[0]);
             let bounds = self.bounds(particles, row);
             self.long_paths.push((row as u32, bounds));
         }

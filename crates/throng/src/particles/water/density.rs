@@ -39,6 +39,9 @@ const WALL_WEIGHT: [[f32; 2]; 2] = [[0.5, 0.5], [0.45, 0.345]];
 /// particles' hard contacts bear the rest.
 const MAX_PUSHING_COMPRESSION: f32 = 0.08;
 
+/// Pressures are clamped to this, so that a sum of two is finite.
+const MAX_PRESSURE: f32 = 1e36;
+
 /// A compression counts as this many radii of overlap.
 const OVERLAP_PER_COMPRESSION: f32 = 1.5;
 
@@ -97,7 +100,7 @@ impl<const N: usize, D: ManifoldKernels<N>> DensityPass<'_, N, D> {
                 if let Some(walls) = &walls {
                     for ((wall, slope), weight) in walls.iter().zip(&mut slopes).zip(WALL_WEIGHT[N - 2]) {
                         let falloff = wide::max_zero(-wall.distance / reach + 1.0);
-                        let cubed = falloff * falloff * falloff * wall.strength * weight;
+                        let cubed = falloff * falloff * falloff * weight;
                         density += cubed * falloff;
                         *slope = cubed * (4.0 * rest_weight) / reach;
                     }
@@ -105,7 +108,7 @@ impl<const N: usize, D: ManifoldKernels<N>> DensityPass<'_, N, D> {
                 compression = wide::masked(is_water, wide::max_zero(density - 1.0));
                 let stiffness = WATER_STIFFNESS[N - 2] / (2.0 * STIFFNESS * rest_weight);
                 pressure = compression / ((compression + 1.0) * inverse_mass) * (reach * reach * stiffness);
-                pressure = wide::masked(is_water, pressure);
+                pressure = wide::masked(is_water, wide::min(pressure, zero + MAX_PRESSURE));
                 if let Some(walls @ [fixed, dynamic]) = &walls {
                     let share = wide::min(compression.recip() * MAX_PUSHING_COMPRESSION, zero + 1.0);
                     let pushes = [slopes[0] * pressure, slopes[1] * pressure * share];
@@ -162,10 +165,10 @@ impl<const N: usize, D: ManifoldKernels<N>> DensityPass<'_, N, D> {
                 let reach = own.contact_radius + other.contact_radius;
                 wide::masked(
                     other.is_water(),
-                    Kernel::new(math::dot(offset, offset) / (reach * reach)).weight(),
+                    Kernel::<S, N>::new(math::dot(offset, offset) / (reach * reach)).weight(),
                 )
             } else {
-                Kernel::new(math::dot(offset, offset) * inverse_reach_squared).weight()
+                Kernel::<S, N>::new(math::dot(offset, offset) * inverse_reach_squared).weight()
             };
             weights += weight;
             inverse_masses += weight * other.split_inverse_mass;

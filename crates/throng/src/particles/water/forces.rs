@@ -82,7 +82,7 @@ impl<'a> WaterLaw<'a> {
             if MIXED {
                 q_squared = (own.is_water() & other.is_water()).select(q_squared, f32x8::splat(simd, 1.0));
             }
-            let kernel = Kernel::new(q_squared);
+            let kernel = Kernel::<S, N>::new(q_squared);
             let weight = kernel.falloff * kernel.falloff;
             let mass = weight * 2.0 / (own.split_inverse_mass.abs() + other.split_inverse_mass.abs());
             let along = (own_water[3] + water[3]) * kernel.slope() * inverse_reach

@@ -24,8 +24,13 @@ pub(super) use self::{
 };
 use crate::{math::wide, state::particles::Settings};
 
-/// `A`: the height of the kernel's core.
-const CORE_HEIGHT: f32 = 0.1;
+/// Water meets a grain as if it were this many times its size. Grains add nothing to its density, so it
+/// crowds against them, and they would otherwise displace too little.
+pub(super) const GRAIN_DISTANCE: f32 = 1.4;
+
+/// `A`: the height of the kernel's core, in 2D and in 3D. It must hold particles apart in the corner of a
+/// tank.
+const CORE_HEIGHT: [f32; 2] = [0.1, 0.35];
 
 /// `1 / q₀²`. The core reaches 0.6 diameters.
 const CORE_SCALE: f32 = (2.2 / 0.6) * (2.2 / 0.6);
@@ -48,7 +53,7 @@ const COHESION: [f32; 2] = [4.0, 2.0];
 const TENSION_SUBSTEP: f32 = 0.1;
 
 /// The terms of the kernel for eight pairs.
-struct Kernel<S: Simd> {
+struct Kernel<S: Simd, const N: usize> {
     q: f32x8<S>,
     /// `max(1 − q, 0)`.
     falloff: f32x8<S>,
@@ -56,7 +61,7 @@ struct Kernel<S: Simd> {
     core: f32x8<S>,
 }
 
-impl<S: Simd> Kernel<S> {
+impl<S: Simd, const N: usize> Kernel<S, N> {
     #[inline(always)]
     fn new(q_squared: f32x8<S>) -> Self {
         let one = f32x8::splat(q_squared.simd, 1.0);
@@ -69,13 +74,14 @@ impl<S: Simd> Kernel<S> {
     #[inline(always)]
     fn weight(&self) -> f32x8<S> {
         let squared = self.falloff * self.falloff;
-        squared * squared * (self.q * 4.0 + 1.0) + self.core * self.core * CORE_HEIGHT
+        squared * squared * (self.q * 4.0 + 1.0) + self.core * self.core * CORE_HEIGHT[N - 2]
     }
 
     /// `−W′(q) / q`.
     #[inline(always)]
     fn slope(&self) -> f32x8<S> {
-        self.falloff * self.falloff * (self.falloff * 20.0) + self.core * (4.0 * CORE_HEIGHT * CORE_SCALE)
+        self.falloff * self.falloff * (self.falloff * 20.0)
+            + self.core * (4.0 * CORE_HEIGHT[N - 2] * CORE_SCALE)
     }
 }
 

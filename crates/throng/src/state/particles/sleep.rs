@@ -21,6 +21,9 @@ use crate::{
 /// The most by which a particle that wakes softens its contacts.
 const MAX_WAKING_CROWDING: f32 = 1e4;
 
+/// A particle with less overlap than this, in radii, has nothing to erupt with, and is not softened.
+const MIN_LOADED_OVERLAP: f32 = 1e-4;
+
 /// Where a particle came to rest, and how long ago.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Stillness {
@@ -108,7 +111,9 @@ impl<const N: usize> Particles<N> {
                 self.next_asleep[slot as usize] = NONE;
                 self.sleeping_count -= 1;
                 let crowding = self.crowding[row] / (self.history.stiff_substep * self.history.stiff_substep);
-                self.crowding[row] = lesser(greater(crowding, 1.0), MAX_WAKING_CROWDING);
+                let is_loaded = self.squeezes[row] > MIN_LOADED_OVERLAP;
+                self.crowding[row] =
+                    if is_loaded { lesser(greater(crowding, 1.0), MAX_WAKING_CROWDING) } else { 1.0 };
                 self.stillness[slot as usize] = Stillness::MOVING;
                 let own = self.bounds_of(row);
                 island = Some(island.map_or(own, |island| union(island, own)));

@@ -49,8 +49,7 @@ fn bad_input_is_refused_by_name_and_changes_nothing() {
 
 #[test]
 fn particles_that_fly_off_do_not_affect_others() {
-    let mut world = pit(6);
-    run(&mut world, 300);
+    let mut world = resting_pit(6);
     let pile: Vec<(ParticleId, DVec3)> =
         world.particles().map(|id| (id, particle_position(&world, id))).collect();
     for far in [1e10, -1e18, 1e18, 1e30, 1e30, f32::MAX, f32::MIN] {

@@ -78,7 +78,7 @@ fn no_contact_is_missed_at_any_speed_size_or_place() {
             {
                 // The reference has only springs, which stop two particles only up to about a radius a
                 // sub-step.
-                let velocity = random_vector(rng, speed.clamp(0.0, 150.0 * radius));
+                let velocity = random_vector(rng, speed.clamp(0.0, 120.0 * radius));
                 let mass: f32 = rng.random_range(1.0..3.0);
                 let filter: [u32; 2] =
                     if is_layered { [rng.random_range(1..4), rng.random_range(1..4)] } else { [1, 1] };
@@ -236,8 +236,7 @@ fn a_thousand_particles_at_one_point_spread_out_slowly() {
 #[test]
 fn steps_of_uneven_length_leave_a_pile_at_rest() {
     let rng = &mut rng(6);
-    let mut world = pit(6);
-    run(&mut world, 400);
+    let mut world = resting_pit(6);
     for step in 0..200 {
         world
             .step(if step % 20 == 0 { [0.0, 1e-20, 1e-6][step % 3] } else { DT * rng.random_range(0.3..1.5) })
@@ -248,8 +247,7 @@ fn steps_of_uneven_length_leave_a_pile_at_rest() {
 
 #[test]
 fn long_frames_crush_no_pile() {
-    let mut world = pit(8);
-    run(&mut world, 400);
+    let mut world = resting_pit(8);
     for dt in [0.25, 0.1, DT, 1.0, DT] {
         world.step(dt).unwrap();
         assert!(

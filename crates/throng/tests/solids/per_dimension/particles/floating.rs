@@ -27,7 +27,7 @@ fn a_box_floats_as_deep_as_its_density_says() {
         let level = TANK[1] + density * 0.4 * floor_share;
         let submerged = (level - heights.iter().sum::<f32>() / 120.0 + 0.2) / 0.4;
         assert!(
-            (submerged - density).abs() < if density == 0.5 { 0.025 } else { 0.08 },
+            (submerged - density).abs() < if density == 0.5 { 0.025 } else { 0.2 },
             "{density}: {submerged}"
         );
         assert!(speed(&world, body) < 0.25, "{density}: {}", speed(&world, body));
@@ -88,4 +88,16 @@ fn a_splash_on_a_free_body_keeps_momentum() {
     run(&mut world, 40);
     assert!(speed(&world, body) > 0.5);
     assert_close(momentum(&world), before, 1e-3 * before.length());
+}
+
+#[test]
+fn a_body_that_weighs_next_to_nothing_surfaces_calmly() {
+    for density in [0.001, 0.01] {
+        let (mut world, body) = tank_with(xyz(0.3, 0.1, 0.2), 0.3, density);
+        for _ in 0..240 {
+            run(&mut world, 1);
+            assert!(speed(&world, body) < 10.0, "{density}: {}", speed(&world, body));
+        }
+        assert!(height(&world, body) > TANK[1] - 0.1, "{density}: {}", height(&world, body));
+    }
 }

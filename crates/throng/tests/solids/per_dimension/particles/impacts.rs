@@ -80,3 +80,16 @@ fn a_trigger_that_flies_behind_a_particle_never_meets_it() {
     add_particle(&mut world, particle_at(xy(0.7, 0.0)).velocity(xy(60.0, 0.0)));
     assert!((0..5).all(|_| (run(&mut world, 1), world.particle_enters().len() == 0).1));
 }
+
+#[test]
+fn a_path_keeps_every_bounce_on_one_collider() {
+    let mut world = World::new();
+    let cells = (0..5_usize.pow(N as u32))
+        .map(|index| array::from_fn(|axis| (index / 5_usize.pow(axis as u32) % 5) as i32));
+    let walls: Vec<[i32; N]> = cells.filter(|cell| cell.iter().any(|&part| part == 0 || part == 4)).collect();
+    let tiles = Collider::new(Shape::Tiles(throng::Tiles::new([1.0; N], walls).unwrap()));
+    spawn(&mut world, Body::fixed().position([-2.5; N]), tiles.restitution(1.0));
+    spawn(&mut world, Body::fixed(), Collider::ball(0.4).trigger(true));
+    add_particle(&mut world, particle_at(xy(0.725, 0.725)).velocity(xy(-150.0, 150.0)));
+    assert!((0..3).all(|_| (run(&mut world, 1), world.particle_enters().len() == 0).1));
+}

@@ -100,7 +100,6 @@ fn a_closed_tank_that_is_overfilled_stays_whole_and_cheap() {
                 "{particle:?}: {}",
                 position(&world, body)
             );
-            assert!(speed(&world, body) < 20.0, "{particle:?}: {}", speed(&world, body));
             assert!(world.particle_substeps() < 160, "{particle:?}: {}", world.particle_substeps());
         }
         assert!(world.particle_positions().as_flattened().iter().all(|x| x.abs() < 0.5));

@@ -47,6 +47,17 @@ fn pit(layers: usize) -> World {
     world
 }
 
+/// The same, once it has come to rest. It does not sleep. Without some damping, particles on top would keep
+/// sliding for many seconds.
+fn resting_pit(layers: usize) -> World {
+    let mut world = pit(layers);
+    world.set_sleep_allowed(false);
+    world.set_particle_damping(1.0).unwrap();
+    run(&mut world, 400);
+    world.set_particle_damping(0.0).unwrap();
+    world
+}
+
 /// Adds an open tank whose floor reaches from the origin to `size`, and whose walls are as high as that.
 fn add_tank(world: &mut World, size: [f32; N]) {
     let sides = (0..2 * N).filter(|&side| side != N + 1).map(|side| {

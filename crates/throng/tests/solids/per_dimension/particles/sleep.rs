@@ -129,7 +129,7 @@ fn what_moves_slowly_does_not_sleep() {
 #[test]
 fn a_floating_box_sleeps_with_the_water_and_falls_when_that_is_drained() {
     let mut world = filled_tank(xyz(1.2, 0.6, 0.7), Particle::water(RADIUS));
-    world.set_water_viscosity(10.0).unwrap();
+    world.set_water_viscosity(by_dimension(1.0, 60.0)).unwrap();
     let body = spawn(
         &mut world,
         body_at_point(xyz(0.6, 0.75, 0.35)),
@@ -140,4 +140,31 @@ fn a_floating_box_sleeps_with_the_water_and_falls_when_that_is_drained() {
     world.despawn_particles(&world.particles().collect::<Vec<_>>()).unwrap();
     run(&mut world, 40);
     assert_within(height(&world, body), 0.1, 0.01);
+}
+
+#[test]
+fn a_blow_is_passed_on_to_sleepers_within_a_step() {
+    for (speed, phase) in
+        [5.0, 20.0, 100.0].into_iter().flat_map(|speed| [0.1, 0.5, 0.9].map(|phase| (speed, phase)))
+    {
+        let mut world = World::new();
+        world.set_particle_restitution(1.0).unwrap();
+        let [_, target] = [0.0, 0.225].map(|x| add_particle(&mut world, particle_at(xy(x, 0.0))));
+        run_until_asleep(&mut world);
+        add_particle(
+            &mut world,
+            particle_at(xy(-0.1 - speed * DT * (2.0 + phase), 0.0)).velocity(xy(speed, 0.0)),
+        );
+        run(&mut world, 10);
+        assert_near(particle_velocity(&world, target).x, speed, 0.1);
+    }
+}
+
+#[test]
+fn a_particle_falls_however_weak_gravity_is() {
+    let mut world = World::new();
+    world.set_gravity(xy(0.0, -1e-3)).unwrap();
+    let id = add_particle(&mut world, particle_at([0.0; N]));
+    run(&mut world, 300);
+    assert_near(particle_position(&world, id).y, -0.0125, 0.01);
 }
