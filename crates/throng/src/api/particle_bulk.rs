@@ -10,6 +10,7 @@ use crate::{
         vector64::{across, add_scaled, between, length, normalize, to_f64},
         wide_vector,
     },
+    state::particles::SQUEEZE_UNIT,
 };
 
 /// A steered particle stops pressing on once it overlaps another by this many radii.
@@ -82,7 +83,8 @@ impl World {
             let down = normalize(to_f64(self.state.gravity)).unwrap_or([0.0; N]);
             for (row, &wanted) in velocities.iter().enumerate() {
                 let particles = &self.state.particles;
-                let room = greater(1.0 - particles.squeezes[row] / MAX_SQUEEZE, 0.0);
+                let room =
+                    greater(1.0 - f32::from(particles.squeezes[row]) * SQUEEZE_UNIT / MAX_SQUEEZE, 0.0);
                 let velocity = to_f64(wide_vector::get(&particles.velocities, row));
                 let change = across(between(velocity, to_f64(wanted.scaled(room))), down);
                 let steered = add_scaled(velocity, change, lesser(max_change / length(change), 1.0));

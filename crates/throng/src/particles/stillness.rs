@@ -12,7 +12,10 @@ use crate::{
     base::{Floats, check::MAX_LENGTH},
     math::{self, bounds::expanded, vector64::to_f64, wide_vector},
     solver::SolverKernels,
-    state::{Filter, Particles, Purpose, SolverSet, State, particles::Stillness},
+    state::{
+        Filter, Particles, Purpose, SolverSet, State,
+        particles::{SleepRecord, Stillness},
+    },
 };
 
 /// Anchors lie on a lattice whose pitch is this fraction of the radius, and at most the second number of
@@ -23,13 +26,13 @@ const MAX_DRIFT: u8 = 2;
 
 /// The pitch is this many times as wide for water, whose particles go on changing places long after it is
 /// calm.
-const WATER_PITCH: f32 = 6.0;
+const WATER_PITCH: f32 = 12.0;
 
 /// An anchor has only eight bits for each axis. A particle that moves more than this many pitches between
 /// two searches might seem to be back at it.
 const MAX_PITCHES_PER_SEARCH: f32 = 100.0;
 
-const TICKS_PER_SECOND: f32 = 256.0;
+const TICKS_PER_SECOND: f32 = 128.0;
 
 /// Particles share an island if they are this near, as a multiple of the sum of their contact radii.
 const LINK_DISTANCE: f32 = 1.0625;
@@ -69,16 +72,18 @@ impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
                 && !particles.has_shrunk(row)
                 && !is_falling;
 
-            let stillness = &mut particles.stillness[particles.slots[row] as usize];
+            let record = &mut particles.sleep_records[particles.slots[row] as usize];
+            let stillness = record.stillness();
             let is_near = |axis: usize| {
                 (cell[axis].wrapping_sub(stillness.anchor[axis]) as i8).unsigned_abs() <= MAX_DRIFT
             };
             // The first tick says only that the anchor is set.
-            *stillness = if stillness.ticks > 0 && is_calm && (0..N).all(is_near) {
-                Stillness { ticks: stillness.ticks.saturating_add(ticks), ..*stillness }
+            let stillness = if stillness.ticks > 0 && is_calm && (0..N).all(is_near) {
+                Stillness { ticks: stillness.ticks.saturating_add(ticks), ..stillness }
             } else {
                 Stillness { anchor: cell, ticks: 1 }
             };
+            *record = SleepRecord::still(stillness);
             *can_sleep =
                 row < self.solved_len && f32::from(stillness.ticks) >= time_to_sleep * TICKS_PER_SECOND;
         }

@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use throng_exec::{LANES, Workers, lesser};
+use throng_exec::{LANES, Workers};
 
 use super::{
     jobs::Partition,
@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     math::{WideVector, wide_vector},
-    state::particles::{Grid, Particles, Row, padded_len, resize_buffer},
+    state::particles::{Grid, Particles, Row, SQUEEZE_UNIT, padded_len, resize_buffer},
 };
 
 #[derive(Default)]
@@ -82,7 +82,7 @@ impl<const N: usize> Workspace<N> {
         });
         slots[..partition.len].iter().enumerate().for_each(|(row, &slot)| pool.set_row(slot, row));
         for (squeeze, &bits) in particles.squeezes.iter_mut().zip(&self.overlaps[..partition.len]) {
-            *squeeze = lesser(f32::from_bits(bits & !3), 1.0);
+            *squeeze = (f32::from_bits(bits & !3) / SQUEEZE_UNIT) as u8;
         }
         for (row, values) in (partition.len..).zip(self.padding.drain(..)) {
             particles.set_row(row, &values);

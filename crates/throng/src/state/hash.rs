@@ -5,9 +5,8 @@
 
 use super::{
     AttractorRecord, Bodies, BodyRecord, ColdBlock, ColliderProxy, Colliders, Contact, ContactStatus, Filter,
-    Freedom, HotBlock, JointLoad, JointRecord, JointSetup, Joints, LocalShape, Material, Motor, NONE,
-    Overlaps, Particles, Roles, Spring, State, Surface,
-    particles::{Settings, Stillness},
+    Freedom, HotBlock, JointLoad, JointRecord, JointSetup, Joints, LocalShape, Material, Motor, Overlaps,
+    Particles, Roles, Spring, State, Surface, particles::Settings,
 };
 use crate::{
     base::StateHasher,
@@ -276,8 +275,7 @@ fn add_particles<const N: usize>(hash: &mut StateHasher, particles: &Particles<N
         active_len,
         overlaps,
         sleeping_count: _,
-        stillness: _,
-        next_asleep: _,
+        sleep_records: _,
         impacts: _,
         position_storage: _,
         index: _,
@@ -292,12 +290,11 @@ fn add_particles<const N: usize>(hash: &mut StateHasher, particles: &Particles<N
     hash.floats(history.measures());
     hash.flags([history.has_newly_placed, history.is_growing]);
     for (row, (&slot, &position)) in slots.iter().zip(particles.positions()).enumerate() {
-        let Stillness { anchor: [x, y, z], ticks } = particles.stillness_of(slot);
         hash.pair(slot, kinds.get(row));
-        hash.pair(u32::from_le_bytes([x, y, z, ticks]), particles.next_in_island(slot).unwrap_or(NONE));
+        hash.pair(particles.sleep_record(slot).0, squeezes[row].into());
         hash.floats(position);
         hash.floats(wide_vector::get(velocities, row));
-        hash.floats([crowding[row], radii.get(row), contact_radii.get(row), masses.get(row), squeezes[row]]);
+        hash.floats([crowding[row], radii.get(row), contact_radii.get(row), masses.get(row)]);
         hash.pair(layers.get(row), masks.get(row));
         if !shears.is_empty() {
             hash.floats(wide_vector::get(shears, row));

@@ -10,8 +10,8 @@ use crate::{
     base::{Floats, check},
     math::wide_vector,
     state::{
-        self, NONE,
-        particles::{GRAIN, History, NEWLY_PLACED, ParticleDef, Stillness, WATER, full_contact_radius},
+        self,
+        particles::{GRAIN, History, NEWLY_PLACED, ParticleDef, SleepRecord, WATER, full_contact_radius},
         validate::{Validity, ensure},
     },
 };
@@ -28,15 +28,14 @@ pub(super) fn add_particles(
     let filling = Filling::start(&mut particles.pool, pool, stored.len(), 0)?;
     for (row, particle) in stored.iter().enumerate() {
         let Particle { slot, position, velocity, radius, mass, layers, mask, user_data, .. } = *particle;
-        let Particle { is_water, shrunk_radius, crowding, shear, squeeze, next_asleep, .. } = *particle;
+        let Particle { is_water, shrunk_radius, crowding, shear, squeeze, sleep, .. } = *particle;
         check::size("radius", radius).and(check_mass(mass)).map_err(refused("particle", slot))?;
         let kind = if is_water { WATER } else { GRAIN };
         let full_radius = full_contact_radius(radius, kind);
-        let min_crowding = if next_asleep.is_some() { 0.0 } else { 1.0 };
+        let min_crowding = if SleepRecord(sleep).next_in_island().is_some() { 0.0 } else { 1.0 };
         let is_sound = shrunk_radius.is_none_or(|shrunk| (0.0..full_radius).contains(&shrunk))
             && (crowding == NEWLY_PLACED || crowding >= min_crowding)
-            && shear.is_some() == (particles.settings.friction > 0.0)
-            && (0.0..=1.0).contains(&squeeze);
+            && shear.is_some() == (particles.settings.friction > 0.0);
         ensure!(is_sound, "particle {slot} has contacts that no step could leave");
         particles.pool.choose(slot)?;
         particles.insert(&ParticleDef { position, velocity, radius, mass, layers, mask, kind, user_data });
@@ -51,11 +50,9 @@ pub(super) fn add_particles(
     filling.finish(&mut particles.pool, |removed| removed.user_data)?;
 
     particles.make_room_for_sleep();
-    for &Particle { slot, stillness, next_asleep, .. } in stored {
-        let [x, y, z, ticks] = stillness.unwrap_or_default();
-        particles.stillness[slot as usize] = Stillness { anchor: [x, y, z], ticks };
-        particles.next_asleep[slot as usize] = next_asleep.unwrap_or(NONE);
-        particles.sleeping_count += usize::from(next_asleep.is_some());
+    for &Particle { slot, sleep, .. } in stored {
+        particles.sleep_records[slot as usize] = SleepRecord(sleep);
+        particles.sleeping_count += usize::from(particles.is_asleep(slot));
     }
     particles.active_len = solver.active_particles as usize;
     particles.history = History {

@@ -293,11 +293,9 @@ records! {
         shrunk_radius: Option<f32>,
         crowding: f32,
         shear: Option<Vector>,
-        squeeze: f32,
-        /// The anchor and the ticks of its stillness, unless all are zero.
-        stillness: Option<[u8; 4]>,
-        /// If it is asleep, the next particle of its island.
-        next_asleep: Option<u32>,
+        squeeze: u8,
+        /// See [`state::particles::SleepRecord`].
+        sleep: u32,
     }
 
     struct Attractor {

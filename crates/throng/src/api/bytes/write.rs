@@ -332,7 +332,6 @@ fn character(record: &state::CharacterRecord<N>) -> Character {
 
 fn particle(particles: &state::Particles<N>, row: usize) -> Particle {
     let (slot, radius) = (particles.slots[row], particles.radii.get(row));
-    let state::particles::Stillness { anchor: [x, y, z], ticks } = particles.stillness_of(slot);
     Particle {
         slot,
         position: particles.positions()[row],
@@ -347,8 +346,7 @@ fn particle(particles: &state::Particles<N>, row: usize) -> Particle {
         crowding: particles.crowding[row],
         shear: (!particles.shears.is_empty()).then(|| wide_vector::get(&particles.shears, row)),
         squeeze: particles.squeezes[row],
-        stillness: Some([x, y, z, ticks]).filter(|&bytes| bytes != [0; 4]),
-        next_asleep: particles.next_in_island(slot),
+        sleep: particles.sleep_record(slot).0,
     }
 }
 

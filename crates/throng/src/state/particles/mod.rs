@@ -28,7 +28,7 @@ pub(crate) use self::{
     level::{Level, MAX_RUNS},
     rows::Row,
     settings::{History, Settings},
-    sleep::Stillness,
+    sleep::{SleepRecord, Stillness},
 };
 use super::{Filter, Overlaps, Pool, Roles};
 use crate::math::{WideVector, wide_vector};
@@ -48,6 +48,9 @@ pub(crate) const WATER: u32 = 1 << 31;
 /// The contact radius of water, in true radii. Two such particles act on each other within 2.2 diameters.
 /// With less, water behaves as a soft crystal, in which a body that should sink gets stuck.
 pub(crate) const WATER_REACH: f32 = 2.2;
+
+/// The unit of a squeeze, in radii.
+pub(crate) const SQUEEZE_UNIT: f32 = 1.0 / 4096.0;
 
 /// A particle that struck a solid.
 #[derive(Clone, Copy)]
@@ -99,8 +102,8 @@ pub(crate) struct Particles<const N: usize> {
     pub layers: Column<u32>,
     pub masks: Column<u32>,
     pub kinds: Column<u32>,
-    /// Each particle's deepest overlap at the end of the last step, in radii, for steering.
-    pub squeezes: Vec<f32>,
+    /// Each particle's deepest overlap at the end of the last step, in units of [`SQUEEZE_UNIT`].
+    pub squeezes: Vec<u8>,
 
     pub settings: Settings,
     pub history: History,
@@ -108,10 +111,8 @@ pub(crate) struct Particles<const N: usize> {
     /// The number of active rows.
     pub active_len: usize,
     pub sleeping_count: usize,
-    /// These two are indexed by slot, and may be too short for the newest. The second holds the next slot in
-    /// the ring of a sleeping island, or `NONE`.
-    pub stillness: Vec<Stillness>,
-    pub next_asleep: Vec<u32>,
+    /// This is indexed by slot, and may be too short for the newest.
+    pub sleep_records: Vec<SleepRecord>,
 
     /// The last step's impacts, by particle and then by time.
     pub impacts: Vec<Impact<N>>,
@@ -122,7 +123,7 @@ pub(crate) struct Particles<const N: usize> {
 
 clone_by_field!([const N: usize] Particles<N> {
     pool, slots, position_storage, velocities, shears, crowding, radii, contact_radii, masses, layers, masks,
-    kinds, squeezes, settings, history, active_len, sleeping_count, stillness, next_asleep, impacts,
+    kinds, squeezes, settings, history, active_len, sleeping_count, sleep_records, impacts,
     overlaps; keep index
 });
 
@@ -175,8 +176,7 @@ impl<const N: usize> Particles<N> {
             history: History::NEW,
             active_len: 0,
             sleeping_count: 0,
-            stillness: Vec::new(),
-            next_asleep: Vec::new(),
+            sleep_records: Vec::new(),
             impacts: Vec::new(),
             overlaps: Overlaps::default(),
             index: ParticleIndex::default(),

@@ -3,7 +3,7 @@
 use throng_exec::{LANES, make_room};
 
 use super::{
-    NEWLY_PLACED, ParticleDef, Particles, Stillness, full_contact_radius, padded_len, resize_buffer,
+    NEWLY_PLACED, ParticleDef, Particles, SleepRecord, full_contact_radius, padded_len, resize_buffer,
 };
 use crate::{base::Error, math::wide_vector};
 
@@ -15,7 +15,7 @@ pub(crate) struct Row<const N: usize> {
     velocity: [f32; N],
     shear: [f32; N],
     crowding: f32,
-    squeeze: f32,
+    squeeze: u8,
     /// In the order of [`Particles::float_columns`] and [`Particles::integer_columns`].
     floats: [f32; 3],
     integers: [u32; 3],
@@ -45,10 +45,10 @@ impl<const N: usize> Particles<N> {
         let (shear, integers) = ([0.0; N], [layers, mask, kind]);
         self.set_row(
             row,
-            &Row { slot, position, velocity, shear, crowding: NEWLY_PLACED, squeeze: 0.0, floats, integers },
+            &Row { slot, position, velocity, shear, crowding: NEWLY_PLACED, squeeze: 0, floats, integers },
         );
-        if let Some(stillness) = self.stillness.get_mut(slot as usize) {
-            *stillness = Stillness::MOVING;
+        if let Some(record) = self.sleep_records.get_mut(slot as usize) {
+            *record = SleepRecord::MOVING;
         }
         self.mark_newly_placed(row);
         slot
@@ -119,7 +119,7 @@ impl<const N: usize> Particles<N> {
         resize_buffer(&mut self.velocities, blocks, [[0.0; LANES]; N]);
         resize_buffer(&mut self.shears, shear_blocks, [[0.0; LANES]; N]);
         resize_buffer(&mut self.crowding, padded_len(len), 1.0);
-        resize_buffer(&mut self.squeezes, padded_len(len), 0.0);
+        resize_buffer(&mut self.squeezes, padded_len(len), 0);
         self.float_columns().into_iter().for_each(|column| column.resize(len));
         self.integer_columns().into_iter().for_each(|column| column.resize(len));
     }

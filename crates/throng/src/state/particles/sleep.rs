@@ -12,29 +12,50 @@ use throng_pairs::Aabb;
 use super::{Particles, resize_buffer};
 use crate::{
     math::{bounds::union, wide_vector},
-    state::{
-        NONE,
-        validate::{Validity, ensure},
-    },
+    state::validate::{Validity, ensure},
 };
 
 /// The most by which a particle that wakes softens its contacts.
 const MAX_WAKING_CROWDING: f32 = 1e4;
 
-/// A particle with less overlap than this, in radii, has nothing to erupt with, and is not softened.
-const MIN_LOADED_OVERLAP: f32 = 1e-4;
-
-/// Where a particle came to rest, and how long ago.
+/// Where a particle that is awake came to rest, and how long ago.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Stillness {
     /// The low bits of its position, on a fine lattice.
     pub anchor: [u8; 3],
-    /// The time since then, in ticks.
+    /// The time since then, in ticks, up to [`Stillness::MAX_TICKS`].
     pub ticks: u8,
 }
 
 impl Stillness {
-    pub const MOVING: Self = Self { anchor: [0; 3], ticks: 0 };
+    pub const MAX_TICKS: u8 = 127;
+}
+
+/// A particle's [`Stillness`] or, if the top bit is set, the next slot in the ring of its sleeping island.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct SleepRecord(pub u32);
+
+impl SleepRecord {
+    pub const MOVING: Self = Self(0);
+    const ASLEEP: u32 = 1 << 31;
+
+    pub fn still(Stillness { anchor: [x, y, z], ticks }: Stillness) -> Self {
+        Self(u32::from_le_bytes([x, y, z, ticks.min(Stillness::MAX_TICKS)]))
+    }
+
+    fn asleep(next: u32) -> Self {
+        Self(Self::ASLEEP | next)
+    }
+
+    pub fn stillness(self) -> Stillness {
+        let [x, y, z, ticks] = self.0.to_le_bytes();
+        Stillness { anchor: [x, y, z], ticks }
+    }
+
+    #[inline]
+    pub fn next_in_island(self) -> Option<u32> {
+        (self.0 & Self::ASLEEP != 0).then_some(self.0 & !Self::ASLEEP)
+    }
 }
 
 impl<const N: usize> Particles<N> {
@@ -46,25 +67,27 @@ impl<const N: usize> Particles<N> {
     /// The particle that follows a sleeping one in the ring of its island.
     #[inline]
     pub fn next_in_island(&self, slot: u32) -> Option<u32> {
-        self.next_asleep.get(slot as usize).copied().filter(|&next| next != NONE)
+        self.sleep_record(slot).next_in_island()
     }
 
-    pub fn stillness_of(&self, slot: u32) -> Stillness {
-        self.stillness.get(slot as usize).copied().unwrap_or(Stillness::MOVING)
+    #[inline]
+    pub fn sleep_record(&self, slot: u32) -> SleepRecord {
+        self.sleep_records.get(slot as usize).copied().unwrap_or(SleepRecord::MOVING)
     }
 
-    /// Gives every slot its records of sleep.
+    /// Gives every slot its record.
     pub fn make_room_for_sleep(&mut self) {
-        resize_buffer(&mut self.stillness, self.pool.slot_count(), Stillness::MOVING);
-        resize_buffer(&mut self.next_asleep, self.pool.slot_count(), NONE);
+        resize_buffer(&mut self.sleep_records, self.pool.slot_count(), SleepRecord::MOVING);
     }
 
     /// Stops the particle in a row, and adds it to the island of the slot `root`, which must be added first.
     /// Call [`Self::retire_sleepers`] after the last.
     pub fn put_to_sleep(&mut self, row: usize, root: u32) {
         let slot = self.slots[row];
-        let next = mem::replace(&mut self.next_asleep[root as usize], slot);
-        self.next_asleep[slot as usize] = if slot == root { slot } else { next };
+        let next = mem::replace(&mut self.sleep_records[root as usize], SleepRecord::asleep(slot));
+        if slot != root {
+            self.sleep_records[slot as usize] = next;
+        }
         wide_vector::set(&mut self.velocities, row, [0.0; N]);
 
         // The contacts may be stiffer by the time that it wakes, and its overlaps would then erupt. So it
@@ -108,13 +131,13 @@ impl<const N: usize> Particles<N> {
         ieee(|| {
             while let Some(next) = self.next_in_island(slot) {
                 let row = self.pool.row(slot);
-                self.next_asleep[slot as usize] = NONE;
+                self.sleep_records[slot as usize] = SleepRecord::MOVING;
                 self.sleeping_count -= 1;
                 let crowding = self.crowding[row] / (self.history.stiff_substep * self.history.stiff_substep);
-                let is_loaded = self.squeezes[row] > MIN_LOADED_OVERLAP;
+                // A particle without overlap has nothing to erupt with.
+                let is_loaded = self.squeezes[row] > 0;
                 self.crowding[row] =
                     if is_loaded { lesser(greater(crowding, 1.0), MAX_WAKING_CROWDING) } else { 1.0 };
-                self.stillness[slot as usize] = Stillness::MOVING;
                 let own = self.bounds_of(row);
                 island = Some(island.map_or(own, |island| union(island, own)));
                 slot = next;
@@ -128,7 +151,7 @@ impl<const N: usize> Particles<N> {
         for row in self.active_len..self.len() {
             self.wake_island(self.slots[row]);
         }
-        self.stillness.fill(Stillness::MOVING);
+        self.sleep_records.fill(SleepRecord::MOVING);
     }
 
     /// Visits the rows of the sleeping particles whose boxes overlap `bounds`, in no fixed order.
@@ -142,7 +165,7 @@ impl<const N: usize> Particles<N> {
 
     /// Checks that the sleeping particles are in the resting rows, and form closed rings.
     pub(in crate::state) fn validate_sleep(&self) -> Validity {
-        let mut is_followed = vec![false; self.next_asleep.len()];
+        let mut is_followed = vec![false; self.sleep_records.len()];
         let mut count = 0;
         ensure!(self.active_len <= self.len(), "more particles are active than there are");
         for (row, &slot) in self.slots.iter().enumerate() {

@@ -129,7 +129,7 @@ fn what_moves_slowly_does_not_sleep() {
 #[test]
 fn a_floating_box_sleeps_with_the_water_and_falls_when_that_is_drained() {
     let mut world = filled_tank(xyz(1.2, 0.6, 0.7), Particle::water(RADIUS));
-    world.set_water_viscosity(by_dimension(1.0, 60.0)).unwrap();
+    world.set_water_viscosity(by_dimension(1.0, 20.0)).unwrap();
     let body = spawn(
         &mut world,
         body_at_point(xyz(0.6, 0.75, 0.35)),
