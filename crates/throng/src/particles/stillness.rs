@@ -77,11 +77,14 @@ impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
             let is_near = |axis: usize| {
                 (cell[axis].wrapping_sub(stillness.anchor[axis]) as i8).unsigned_abs() <= MAX_DRIFT
             };
-            // The first tick says only that the anchor is set.
-            let stillness = if stillness.ticks > 0 && is_calm && (0..N).all(is_near) {
-                Stillness { ticks: stillness.ticks.saturating_add(ticks), ..stillness }
-            } else {
+            // The first tick says only that the anchor is set. One that has held for long is renewed, or in a
+            // large island some particle would always have just crept away from its own.
+            let stillness = if stillness.ticks == 0 || !is_calm || !(0..N).all(is_near) {
                 Stillness { anchor: cell, ticks: 1 }
+            } else if stillness.ticks.saturating_add(ticks) >= Stillness::MAX_TICKS {
+                Stillness { anchor: cell, ticks: (time_to_sleep * TICKS_PER_SECOND) as u8 }
+            } else {
+                Stillness { ticks: stillness.ticks + ticks, ..stillness }
             };
             *record = SleepRecord::still(stillness);
             *can_sleep =

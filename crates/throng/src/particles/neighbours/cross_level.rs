@@ -8,9 +8,7 @@ use std::ops::Range;
 use fearless_simd::{Simd, prelude::*};
 use throng_exec::{Buckets, LANES, List, Scratch, grow_to, vectorized};
 
-use super::particle_search::{
-    LevelSearch, NEIGHBOUR_BUFFER_LEN, NeighbourBuffer, SortedParticles, max_rank_difference,
-};
+use super::particle_search::{LevelSearch, MAX_BUFFER_LEN, SortedParticles, max_rank_difference};
 use crate::{base::StepContext, particles::jobs::Partition, state::particles::Level};
 
 #[derive(Default)]
@@ -40,7 +38,7 @@ impl CrossLevelPairs {
         let job_pairs = grow_to(&mut self.job_pairs, partition.jobs().len());
         workers.each(partition.jobs().zip(job_pairs.iter_mut()), |(job, pairs)| {
             pairs.clear();
-            let mut buffer = [0; NEIGHBOUR_BUFFER_LEN];
+            let mut buffer = [0; MAX_BUFFER_LEN];
             let mut level_start = 0_usize;
             for (index, level) in levels.iter().enumerate() {
                 let rows = level_start.max(job.start)..job.end.min(level_start + level.count);
@@ -85,7 +83,7 @@ impl CrossLevelPairs {
 fn search_level<S: Simd, const N: usize>(
     search: LevelSearch<'_, S, N, false>,
     (own_level, rows): (&Level<N>, Range<usize>),
-    buffer: &mut NeighbourBuffer,
+    buffer: &mut [u32],
     pairs: &mut Vec<[u32; 2]>,
 ) {
     let is_crowded = search.level.max_occupancy as usize > max_rank_difference(&search.level);

@@ -12,7 +12,7 @@ use throng_exec::{GatherList, LANES, Scratch, grow_to, vectorized};
 use super::{
     block_search::BlockNeighbours,
     cross_level::CrossLevelPairs,
-    particle_search::{LevelSearch, NEIGHBOUR_BUFFER_LEN, SearchResult, SortedParticles},
+    particle_search::{LevelSearch, SearchResult, SortedParticles, buffer_len},
 };
 use crate::{
     base::StepContext,
@@ -71,7 +71,8 @@ impl NeighbourLists {
         };
         let job_lists = grow_to(&mut self.job_lists, partition.jobs().len());
         let scratches = grow_to(&mut self.scratches, context.workers.size());
-        scratches.iter_mut().for_each(|scratch| _ = scratch.room(NEIGHBOUR_BUFFER_LEN + 256));
+        let longest = sorted.grid.levels.iter().map(buffer_len).max().unwrap_or(0);
+        scratches.iter_mut().for_each(|scratch| _ = scratch.room(longest + longest / 8));
         context.workers.each_with(scratches, partition.jobs().zip(job_lists), |scratch, (job, lists)| {
             lists.block_starts.clear();
             lists.block_starts.reserve_exact(partition.blocks_per_job + 1);
@@ -172,8 +173,7 @@ impl JobLists {
                     list.iter_mut().zip(pairs).for_each(|(neighbour, pair)| *neighbour = pair[1]);
                     total += pairs.len();
                 }
-                let buffer =
-                    scratch.room(total + NEIGHBOUR_BUFFER_LEN).last_chunk_mut().expect("there is room");
+                let buffer = &mut scratch.room(total + buffer_len(&search.level))[total..];
                 let SearchResult { count, has_coincident } =
                     if UNIFORM || search.level.may_collide(&search.level) {
                         search.find_neighbours(row, keys[lane] - search.level.first_cell, buffer)

@@ -21,10 +21,8 @@ const MAX_RANK_DIFFERENCE: usize = 37;
 /// The same for water, whose cells are wider.
 const MAX_WATER_RANK_DIFFERENCE: usize = 150;
 
-/// Enough for every neighbour in 27 cells, and for the last store of eight lanes.
-pub(super) const NEIGHBOUR_BUFFER_LEN: usize = 27 * (2 * MAX_WATER_RANK_DIFFERENCE + 1) + LANES;
-
-pub(super) type NeighbourBuffer = [u32; NEIGHBOUR_BUFFER_LEN];
+/// The greatest [`buffer_len`].
+pub(super) const MAX_BUFFER_LEN: usize = len_for_ranks(MAX_WATER_RANK_DIFFERENCE);
 
 /// For each length that a run can have, a bit for each of the first eight lanes that the run fills.
 const LANE_MASKS: [u8; (3 * MAX_WATER_RANK_DIFFERENCE).next_power_of_two()] = {
@@ -83,6 +81,17 @@ pub(super) fn max_rank_difference<const N: usize>(level: &Level<N>) -> usize {
     if level.is_water() { MAX_WATER_RANK_DIFFERENCE } else { MAX_RANK_DIFFERENCE }
 }
 
+/// The length of a buffer for the neighbours that one particle has in a level.
+#[inline(always)]
+pub(super) fn buffer_len<const N: usize>(level: &Level<N>) -> usize {
+    len_for_ranks(max_rank_difference(level))
+}
+
+/// Enough for every neighbour in 27 cells, and for the last store of eight lanes.
+const fn len_for_ranks(max_difference: usize) -> usize {
+    27 * (2 * max_difference + 1) + LANES
+}
+
 impl SearchResult {
     pub const EMPTY: Self = Self { count: 0, has_coincident: false };
 }
@@ -135,7 +144,7 @@ impl<'a, S: Simd, const N: usize, const UNIFORM: bool> LevelSearch<'a, S, N, UNI
     /// Writes the rows of a particle's neighbours in this level to `buffer`. `key` is the level's cell that
     /// contains the particle, which may itself belong to another level.
     #[inline(always)]
-    pub fn find_neighbours(&self, row: usize, key: u32, buffer: &mut NeighbourBuffer) -> SearchResult {
+    pub fn find_neighbours(&self, row: usize, key: u32, buffer: &mut [u32]) -> SearchResult {
         let query = self.query(row);
         let mut runs = [[0_u32; 2]; MAX_RUNS];
         for run in 0..Level::<N>::RUNS {
@@ -188,12 +197,7 @@ impl<'a, S: Simd, const N: usize, const UNIFORM: bool> LevelSearch<'a, S, N, UNI
     /// The slow path of [`Self::find_neighbours`], for when a run wraps round the end of the table or the
     /// limit on ranks applies.
     #[inline(always)]
-    fn find_cell_by_cell(
-        &self,
-        query: NeighbourQuery<S, N>,
-        key: u32,
-        buffer: &mut NeighbourBuffer,
-    ) -> SearchResult {
+    fn find_cell_by_cell(&self, query: NeighbourQuery<S, N>, key: u32, buffer: &mut [u32]) -> SearchResult {
         let grid = self.sorted.grid;
         let level = &self.level;
         let own_cell = grid.rows_of_cells(level, key..key + 1);
@@ -241,7 +245,7 @@ impl<'a, S: Simd, const N: usize, const UNIFORM: bool> LevelSearch<'a, S, N, UNI
         query: &NeighbourQuery<S, N>,
         Range { start: mut first, end }: Range<u32>,
         result: &mut SearchResult,
-        buffer: &mut NeighbourBuffer,
+        buffer: &mut [u32],
     ) {
         while first < end {
             let hits = self.test_eight(query, first, end - first, Some(&mut result.has_coincident));
@@ -286,7 +290,7 @@ impl<'a, S: Simd, const N: usize, const UNIFORM: bool> LevelSearch<'a, S, N, UNI
 
     /// Writes the rows that a test hit after the first `count` in `buffer`, and returns the new count.
     #[inline(always)]
-    fn append_hits(&self, first: u32, hits: u8, count: usize, buffer: &mut NeighbourBuffer) -> usize {
+    fn append_hits(&self, first: u32, hits: u8, count: usize, buffer: &mut [u32]) -> usize {
         (set_lanes(self.simd, hits) + first).store_slice(&mut buffer[count..count + LANES]);
         count + hits.count_ones() as usize
     }

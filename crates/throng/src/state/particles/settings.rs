@@ -42,8 +42,12 @@ impl Settings {
         check::within("water's viscosity", self.viscosity, 0.0..=MAX_VISCOSITY, "from 0 to 100")?;
         check::within("water's surface tension", self.tension, 0.0..=MAX_TENSION, "from 0 to 10")?;
         self.impact_speed.map(|speed| check::not_negative("impact speed", speed)).transpose()?;
-        // Adding zero clears the sign of a zero, by which the solver must not divide.
-        Ok(Self { viscosity: self.viscosity + 0.0, tension: self.tension + 0.0, ..self })
+        // Adding zero clears the sign of a zero, which no file keeps and by which the solver must not divide.
+        let [friction, restitution, damping, viscosity, tension] =
+            [self.friction, self.restitution, self.damping, self.viscosity, self.tension]
+                .map(|value| value + 0.0);
+        let impact_speed = self.impact_speed.map(|speed| speed + 0.0);
+        Ok(Self { friction, restitution, damping, viscosity, tension, impact_speed, ..self })
     }
 }
 
