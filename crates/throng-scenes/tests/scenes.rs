@@ -454,14 +454,12 @@ fn the_dam_break_floats_all_but_its_stone_and_the_jet_turns_its_wheel() {
         let (mut turned, mut before) = (0.0, None);
         for _ in 0..300 {
             simulation.steer().and_then(|()| simulation.step()).unwrap();
-            let mut rotation = None;
+            let mut paddle = None;
             simulation
-                .for_each_collider_view(&mut |view| rotation = rotation.or(Some(view.rotation)))
+                .for_each_collider_view(&mut |view| paddle = paddle.or(Some(view.rotation * Vec3::X)))
                 .unwrap();
-            turned += before
-                .zip(rotation)
-                .map_or(0.0, |(from, to): (glam::Quat, glam::Quat)| (to * from.inverse()).to_scaled_axis().z);
-            before = rotation;
+            turned += before.zip(paddle).map_or(0.0, |(from, to): (Vec3, Vec3)| from.cross(to).z);
+            before = paddle;
         }
         assert!(turned > 3.0, "{suffix}: {turned}");
     }
