@@ -84,7 +84,8 @@ pub fn water_wheel(count: usize, seed: u64) -> SceneDef {
     let (radius, hub) = (0.26 * height, xy([0.0, 0.52 * height]));
     let mut scene = tank(size, size[0], (count, seed), |[.., width]| {
         let paddle = |number: u8| {
-            let angle = TAU * f32::from(number) / f32::from(PADDLES);
+            // The angles lie within half a turn of zero, which is how a scene file gives them back.
+            let angle = TAU * ((f32::from(number) + 0.5) / f32::from(PADDLES) - 0.5);
             let offset = xy(sampling::rotated([0.6 * radius, 0.0], angle));
             Collider {
                 rotation: tilt(angle),
