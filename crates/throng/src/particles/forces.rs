@@ -41,13 +41,14 @@ use super::{
     neighbours::JobLists,
     records::{self, Neighbourhood, WideParticle},
     strays::{BulkMotion, MAX_CLOSING},
+    unloading::excess_energy,
     water::{GRAIN_DISTANCE, WaterLaw},
 };
 use crate::{
     base::check::MAX_LENGTH,
     math::{self, WideVector, wide, wide_vector},
     solver::ForceField,
-    state::particles::{Settings, WATER_REACH, full_contact_radii},
+    state::particles::{GRAIN, Settings, WATER_REACH, full_contact_radii},
 };
 
 /// `κ`: the dimensionless contact stiffness. In one sub-step, a lone contact with the overlap `δ` adds
@@ -126,6 +127,8 @@ pub(super) struct ForceOutput<'a, const N: usize> {
 pub(super) struct ForceSummary {
     /// The greatest running mean of the particles' deepest overlaps, in radii.
     pub overlap: f32,
+    /// The sum of each grain's [`excess_energy`], if there is friction.
+    pub energy: f32,
     pub has_strays: bool,
 }
 
@@ -282,7 +285,12 @@ impl<const N: usize> ForcePass<'_, N> {
         let chain_damping = (self.lone_damping.clamp(NUMERICAL_DAMPING, CHAIN_DAMPING)) * stiff_substep;
         let bulk = self.bulk.unwrap_or(BulkMotion { displacement: [0.0; N], max_deviation: f32::INFINITY });
         let has_small = self.bulk.is_some() && radii.uniform().is_none();
-        let (mut mean_overlap, mut max_overlap, mut all_marks) = (zero, zero, 0);
+        // The compiler cannot tell that the loop's stores leave these alone, and would load them in each turn.
+        let (attractors, damping_factor) = (self.field.attractors.as_slice(), self.damping_factor);
+        let uniform_inverse_mass = masses.uniform().map(|mass| zero + mass.recip());
+        let lone_damping = self.lone_damping * stiff_substep;
+        let has_friction = self.particles.settings.friction > 0.0;
+        let (mut mean_overlap, mut max_overlap, mut energy, mut all_marks) = (zero, zero, zero, 0);
         let blocks =
             job.blocks().zip(records.iter()).zip(velocities.iter_mut().zip(displacements.iter_mut()));
         for (((block, records), (velocities, displacements)), (overlaps, marks)) in
@@ -294,29 +302,38 @@ impl<const N: usize> ForcePass<'_, N> {
                 (overlap & 2)
                     .simd_eq(0)
                     .select(zero + NUMERICAL_DAMPING * stiff_substep, zero + chain_damping),
-                zero + self.lone_damping * stiff_substep,
+                zero + lone_damping,
             );
             mean_overlap = mean_overlap * (1.0 - OVERLAP_WEIGHT)
                 + (wide::masked(live, f32x8::from_bits(overlap & !3)) + NEGLIGIBLE) * OVERLAP_WEIGHT;
             max_overlap = wide::max(mean_overlap, max_overlap);
+            if has_friction {
+                energy +=
+                    wide::masked(live & kinds.load(simd, row).simd_eq(GRAIN), excess_energy(simd, overlaps));
+            }
 
-            let force_per_mass =
-                math::scale(wide_vector::load(simd, displacements), masses.load(simd, row).recip());
+            let inverse_mass = if let Some(uniform) = uniform_inverse_mass {
+                uniform
+            } else {
+                masses.load(simd, row).recip()
+            };
+            let force_per_mass = math::scale(wide_vector::load(simd, displacements), inverse_mass);
             let mut velocity = wide_vector::load(simd, velocities);
             // Attractors are left out of the term α Δv, which would make orbits decay.
-            for attractor in &self.field.attractors {
-                let acceleration = attractor.at(simd, records::positions(simd, records));
-                velocity = math::add(velocity, math::scale(acceleration, h));
+            for attractor in attractors {
+                if let Some(acceleration) = attractor.at(simd, records::positions(simd, records)) {
+                    velocity = math::add(velocity, math::scale(acceleration, h));
+                }
             }
             let mut displacement = force_per_mass;
             for axis in 0..N {
                 let velocity_change = force_per_mass[axis] * impulse_scale + gravity_change[axis];
                 velocity[axis] =
                     wide::clamp_abs(velocity[axis] + velocity_change, f32x8::splat(simd, MAX_SPEED));
-                if self.damping_factor < 1.0 {
+                if damping_factor < 1.0 {
                     velocity[axis] = wide::masked(
                         velocity[axis].abs().simd_gt(MIN_SPEED),
-                        velocity[axis] * self.damping_factor,
+                        velocity[axis] * damping_factor,
                     );
                 }
                 displacement[axis] = wide::clamp_abs(
@@ -340,6 +357,7 @@ impl<const N: usize> ForcePass<'_, N> {
         }
         ForceSummary {
             overlap: max_overlap.to_array().into_iter().fold(0.0, greater),
+            energy: energy.to_array().into_iter().sum(),
             has_strays: all_marks != 0,
         }
     }

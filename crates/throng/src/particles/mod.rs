@@ -16,8 +16,9 @@
 //!
 //! [`substep`] runs the parallel stages on the [`jobs`] into which the particles are partitioned. They work
 //! in the buffers of [`workspace`], and read a particle's neighbours from [`records`]. [`depenetration`]
-//! separates particles that the user has placed inside each other, [`triggers`] finds the particles in each
-//! trigger, and [`stillness`] finds those that may sleep and those that must wake.
+//! separates particles that the user has placed inside each other, [`unloading`] keeps a pile from springing
+//! back after a blow, [`triggers`] finds the particles in each trigger, and [`stillness`] finds those that may
+//! sleep and those that must wake.
 //!
 //! A particle's *row* is its index in the arrays of [`Particles`]. A *block* is eight consecutive rows, which
 //! a kernel handles at once, one in each SIMD lane.
@@ -37,6 +38,7 @@ mod stillness;
 mod strays;
 mod substep;
 mod triggers;
+mod unloading;
 mod water;
 mod workspace;
 
@@ -45,7 +47,7 @@ use throng_pairs::Aabb;
 
 use self::{
     census::Census,
-    colliders::{CandidateCache, WorkerScratch, free_crushed},
+    colliders::{Buried, CandidateCache, WorkerScratch, free_crushed},
     coupling::{BodyContact, Coupling, WaterPush},
     forces::{ForceSummary, STIFFNESS},
     integrate::DisplacementBounds,
@@ -86,6 +88,7 @@ pub(crate) struct ParticleSolver<const N: usize, D: SolverKernels<N>> {
 #[repr(align(128))]
 struct JobState<const N: usize> {
     candidates: CandidateCache<N>,
+    buried: List<Buried<N>>,
     body_contacts: List<BodyContact<N>>,
     water_pushes: List<WaterPush<N>>,
     impacts: List<Impact<N>>,
@@ -224,6 +227,7 @@ impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
 
         // Contacts pass from job to job as the particles move. Every job gets the capacity that the busiest
         // one needs, so that a later step does not allocate.
+        equalise_capacities(job_states, |job| &mut job.buried);
         if plan.needs_coupling {
             equalise_capacities(job_states, |job| &mut job.body_contacts);
         }

@@ -175,3 +175,8 @@ fn substep_for_pile<const N: usize>(census: &Census<N>, load: f32) -> f32 {
     let is_costly = squared < COSTLY_SUBSTEP * COSTLY_SUBSTEP;
     greater(if is_costly { libm::cbrtf(squared * COSTLY_SUBSTEP) } else { squared.sqrt() }, MIN_SUBSTEP)
 }
+
+/// The overlap, in radii, at the bottom of a pile of typical particles that is tuned for the `stiff_substep`.
+pub(super) fn pile_overlap<const N: usize>(census: &Census<N>, load: f32, stiff_substep: f32) -> f32 {
+    SOFTNESS[usize::from(census.is_water)] * load * stiff_substep * stiff_substep / census.radius
+}

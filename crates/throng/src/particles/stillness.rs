@@ -14,7 +14,7 @@ use crate::{
     solver::SolverKernels,
     state::{
         Filter, Particles, Purpose, SolverSet, State,
-        particles::{SleepRecord, Stillness},
+        particles::{NO_SHEAR, SleepRecord, Stillness},
     },
 };
 
@@ -24,9 +24,9 @@ const PITCH_PER_RADIUS: f32 = 1.0 / 64.0;
 const MAX_PITCH: f32 = 0.000_25;
 const MAX_DRIFT: u8 = 2;
 
-/// The pitch is this many times as wide for water, whose particles go on changing places long after it is
-/// calm.
-const WATER_PITCH: f32 = 12.0;
+/// The pitch is this many times as wide for water and for sand in a heap. In both, some particles go on
+/// changing places long after the whole is calm.
+const RESTLESS_PITCH: f32 = 12.0;
 
 /// An anchor has only eight bits for each axis. A particle that moves more than this many pitches between
 /// two searches might seem to be back at it.
@@ -62,8 +62,10 @@ impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
         particles.make_room_for_sleep();
         let ticks = ((elapsed * TICKS_PER_SECOND) as u8).max(1);
         for (row, can_sleep) in can_sleep.iter_mut().enumerate() {
+            let is_in_heap =
+                !particles.shears.is_empty() && wide_vector::get(&particles.shears, row)[0] < NO_SHEAR;
             let pitch = lesser(PITCH_PER_RADIUS * particles.radii.get(row), MAX_PITCH * tolerances.unit)
-                * if particles.is_water(row) { WATER_PITCH } else { 1.0 };
+                * if is_in_heap || particles.is_water(row) { RESTLESS_PITCH } else { 1.0 };
             let mut cell = [0_u8; 3];
             (0..N).for_each(|axis| cell[axis] = (particles.positions()[row][axis] / pitch) as i64 as u8);
             let velocity = wide_vector::get(&particles.velocities, row);

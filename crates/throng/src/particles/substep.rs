@@ -4,29 +4,66 @@ use throng_exec::{greater, lesser, vectorized};
 use throng_pairs::Aabb;
 
 use super::{
-    ParticleSolver, StepPlan, Workspace,
-    colliders::{JobMotions, ParticleProperties, Solids},
+    JobState, ParticleSolver, StepPlan, Workspace,
+    colliders::{JobMotions, ParticleProperties, Solids, Surroundings},
     contact::shear_rounder,
+    coupling::Trajectories,
     depenetration::GROWTH_RATE,
     forces::{ForceOutput, ForcePass, lone_damping},
     integrate::{DisplacementBounds, PositionOutput, PositionPass},
     records::Neighbourhood,
     strays::{BulkMotion, Findings, MAX_CLOSING},
+    unloading,
     water::{DensityOutput, DensityPass, WaterLaw},
 };
 use crate::{
     base::StepStats,
     joint::JointPlan,
-    math,
+    math::{self, WideVector},
     narrow::Manifolds,
     solver::{ForceField, SolverKernels, damping_factor},
-    state::{Particles, State},
+    state::{Particles, State, particles::Column},
 };
 
 /// A particle is a stray if it is this many times as fast as the census expects any to be, and gains the
 /// second number of contact radii on the others in a sub-step.
 const STRAY_SPEED: f32 = 2.5;
 const MIN_STRAY_TRAVEL: f32 = 0.02;
+
+/// The particles' state that a sub-step changes, other than their positions.
+struct Changing<'a, const N: usize> {
+    velocities: &'a mut [WideVector<N>],
+    shears: &'a mut [WideVector<N>],
+    crowding: &'a mut [f32],
+    contact_radii: &'a mut Column<f32>,
+}
+
+/// Borrows what the kernels only read, and what they change.
+fn split<'a, const N: usize, D: SolverKernels<N>>(
+    State { bodies, colliders, particles, .. }: &'a mut State<N, D>,
+    trajectories: &'a Trajectories<N, D>,
+    plan: &'a StepPlan<N>,
+) -> (Solids<'a, N, D>, Changing<'a, N>) {
+    let Particles {
+        velocities,
+        shears,
+        crowding,
+        contact_radii,
+        slots,
+        radii,
+        masses,
+        layers,
+        masks,
+        kinds,
+        settings,
+        ..
+    } = particles;
+    let particles = ParticleProperties { slots, radii, masses, layers, masks, kinds, settings };
+    (
+        Solids { bodies, colliders, trajectories, particles, plan },
+        Changing { velocities, shears, crowding, contact_radii },
+    )
+}
 
 impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
     pub(super) fn take_substeps(
@@ -49,16 +86,24 @@ impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
         let mut skin_left = -1.0_f32;
         state.particles.history.stray_hits = 0;
         for substep in 0..substeps {
+            self.coupling.begin_substep(substep, substeps);
+            if substep == 0 {
+                self.evict_buried(plan, state);
+            }
             if skin_left < 0.0 {
                 let (particles, left) = (&mut state.particles, substeps - substep);
                 skin_left = self.workspace.rebuild_neighbours(plan.context, particles, left, h, substep == 0);
                 stats.particle_sorts += 1;
             }
-            self.coupling.begin_substep(substep, substeps);
             if plan.has_water {
                 self.find_pressures(plan, state);
             }
             let has_strays = self.apply_forces(plan, state, field, bulk);
+            let energy =
+                self.job_states[..plan.partition.jobs().len()].iter().map(|job| job.forces.energy).sum();
+            if unloading::has_blow_peaked(&mut state.particles.history, energy, h) {
+                unloading::soften(&mut state.particles, &self.workspace.overlaps, &census);
+            }
             self.workspace.jitter_coincident(&mut state.particles);
             if plan.needs_coupling {
                 self.solve_coupling(plan, state, manifolds, joints);
@@ -86,6 +131,28 @@ impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
         }
     }
 
+    /// Moves the particles that start the step inside a solid to its surface.
+    fn evict_buried(&mut self, plan: &StepPlan<N>, state: &mut State<N, D>) {
+        let StepPlan { context, partition, .. } = *plan;
+        let Workspace { records, displacements, overlaps, clearances, .. } = &mut self.workspace;
+        let (solids, Changing { velocities, .. }) = split(state, &self.coupling.trajectories, plan);
+
+        let motions = JobMotions::split(partition, displacements, velocities, overlaps, clearances);
+        context.workers.each_with(&mut self.scratches, motions.zip(&mut self.job_states), |scratch, slices| {
+            let (motions, JobState { candidates, buried, .. }) = slices;
+            let motions = &mut JobMotions { records: records[motions.job.start..].as_chunks().0, ..motions };
+            vectorized!(context.simd, simd => solids.find_buried(simd, motions, candidates, scratch, buried));
+        });
+        for buried in self.job_states[..partition.jobs().len()].iter().flat_map(|job| job.buried.iter()) {
+            let surroundings =
+                Surroundings { state, trajectories: &self.coupling.trajectories, particle: buried.row };
+            if let Some(position) = surroundings.exit(buried) {
+                records[buried.row][..N].copy_from_slice(&position);
+                state.particles.mark_newly_placed(buried.row);
+            }
+        }
+    }
+
     /// Gives every particle of water its pressure, and lists the pushes on dynamic bodies.
     fn find_pressures(&mut self, plan: &StepPlan<N>, state: &mut State<N, D>) {
         let StepPlan { context, partition, .. } = *plan;
@@ -100,13 +167,10 @@ impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
             wall_forces,
             ..
         } = &mut self.workspace;
-        let State { bodies, colliders, particles, .. } = state;
-        let neighbourhood =
-            Neighbourhood { records, extras, uniform_radius: particles.contact_radii.uniform() };
+        let (solids, Changing { velocities, contact_radii, .. }) =
+            split(state, &self.coupling.trajectories, plan);
+        let neighbourhood = Neighbourhood { records, extras, uniform_radius: contact_radii.uniform() };
         let is_mixed = plan.has_grains || neighbourhood.uniform_radius.is_none();
-        let Particles { velocities, slots, radii, masses, layers, masks, kinds, settings, .. } = particles;
-        let particles = ParticleProperties { slots, radii, masses, layers, masks, kinds, settings };
-        let solids = Solids { bodies, colliders, trajectories: &self.coupling.trajectories, particles, plan };
         let pass = DensityPass { neighbourhood, solids: &solids };
 
         let motions = JobMotions::split(partition, displacements, velocities, overlaps, clearances);
@@ -143,36 +207,23 @@ impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
             wall_forces,
             ..
         } = &mut self.workspace;
-        let State { bodies, colliders, particles, tolerances, .. } = state;
-        let neighbourhood =
-            Neighbourhood { records, extras, uniform_radius: particles.contact_radii.uniform() };
-        let Particles {
-            velocities,
-            shears,
-            crowding,
-            slots,
-            radii,
-            masses,
-            layers,
-            masks,
-            kinds,
-            settings,
-            ..
-        } = particles;
-        let particles = ParticleProperties { slots, radii, masses, layers, masks, kinds, settings };
+        let unit = state.tolerances.unit;
+        let (solids, Changing { velocities, shears, crowding, contact_radii }) =
+            split(state, &self.coupling.trajectories, plan);
+        let neighbourhood = Neighbourhood { records, extras, uniform_radius: contact_radii.uniform() };
+        let settings = solids.particles.settings;
         let pass = ForcePass {
             plan,
             field,
-            particles,
+            particles: solids.particles,
             neighbourhood,
-            water: WaterLaw::new(water_records, plan, settings, tolerances.unit),
+            water: WaterLaw::new(water_records, plan, settings, unit),
             wall_forces,
             damping_factor: damping_factor(settings.damping, h),
             lone_damping: lone_damping(settings),
             shear_rounder: shear_rounder(plan.census.contact_radius),
             bulk: neighbours.may_collide.then_some(bulk),
         };
-        let solids = Solids { bodies, colliders, trajectories: &self.coupling.trajectories, particles, plan };
 
         let motions = JobMotions::split(partition, displacements, velocities, overlaps, clearances);
         let outputs = (partition.split_blocks(shears).zip(partition.split_rows(crowding)))
@@ -213,32 +264,17 @@ impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
         let StepPlan { context, partition, h, .. } = *plan;
         let Workspace { records, extras, displacements, overlaps, clearances, strays, .. } =
             &mut self.workspace;
-        let State { bodies, colliders, particles, .. } = state;
-        let Particles {
-            velocities,
-            shears,
-            crowding,
-            contact_radii,
-            slots,
-            radii,
-            masses,
-            layers,
-            masks,
-            kinds,
-            settings,
-            ..
-        } = particles;
-        let particles = ParticleProperties { slots, radii, masses, layers, masks, kinds, settings };
+        let (solids, Changing { velocities, shears, crowding, contact_radii }) =
+            split(state, &self.coupling.trajectories, plan);
         let pass = PositionPass {
             crowding,
-            particles,
+            particles: solids.particles,
             stray_marks: &strays.marks,
             uniform_radius: contact_radii.get(0),
             common_displacement: plan.census.displacement(h),
             growth: GROWTH_RATE * h,
             reference_displacement: bulk.displacement,
         };
-        let solids = Solids { bodies, colliders, trajectories: &self.coupling.trajectories, particles, plan };
 
         let outputs = (partition.split_rows(records).zip(partition.split_rows(extras)))
             .zip(partition.split_blocks(shears).zip(partition.split_rows(contact_radii.rows_mut())))

@@ -73,8 +73,9 @@ fn noise_level<const N: usize, D: Geometry<N>>(state: &State<N, D>, body: BodyVi
     let simd = baseline_token();
     let mut free_fall = math::scale(state.gravity, body.cold.gravity_scale.get(body.lane()));
     for slot in state.attractors.live_slots() {
-        let attraction = state.attractors[slot].at(simd, wide::splat(simd, body.position()));
-        free_fall = math::add(free_fall, wide::lane(attraction, 0));
+        if let Some(attraction) = state.attractors[slot].at(simd, wide::splat(simd, body.position())) {
+            free_fall = math::add(free_fall, wide::lane(attraction, 0));
+        }
     }
     greater(MIN_FRACTION_OF_FREE_FALL * free_fall.length(), MIN_ACCELERATION * state.tolerances.unit)
 }

@@ -60,7 +60,9 @@ impl<const N: usize> ForceField<N> {
         points: [f32x8<S>; N],
     ) -> [f32x8<S>; N] {
         for attractor in &self.attractors {
-            acceleration = math::add(acceleration, attractor.at(simd, points));
+            if let Some(attraction) = attractor.at(simd, points) {
+                acceleration = math::add(acceleration, attraction);
+            }
         }
         acceleration
     }

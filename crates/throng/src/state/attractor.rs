@@ -31,13 +31,17 @@ impl<const N: usize> AttractorRecord<N> {
         Ok(self)
     }
 
-    /// The acceleration at eight points.
+    /// The acceleration at eight points, unless all are out of its range.
     #[inline(always)]
-    pub fn at<S: Simd>(&self, simd: S, mut points: [f32x8<S>; N]) -> [f32x8<S>; N] {
+    pub fn at<S: Simd>(&self, simd: S, mut points: [f32x8<S>; N]) -> Option<[f32x8<S>; N]> {
         for axis in 0..N {
             points[axis] = f32x8::splat(simd, self.position[axis]) - points[axis];
         }
-        let distance = math::dot(points, points).sqrt();
+        let squared = math::dot(points, points);
+        if self.falloff == Falloff::Fading && !squared.simd_lt(self.radius * self.radius).any_true() {
+            return None;
+        }
+        let distance = squared.sqrt();
         let zero = f32x8::splat(simd, 0.0);
         let strength = f32x8::splat(simd, self.strength);
         let per_length = match self.falloff {
@@ -47,10 +51,10 @@ impl<const N: usize> AttractorRecord<N> {
                 strength / (clamped_distance * clamped_distance * clamped_distance)
             }
             Falloff::Fading => {
-                let inside = distance.simd_gt(0.0) & distance.simd_lt(self.radius);
+                let inside = distance.simd_gt(0.0) & squared.simd_lt(self.radius * self.radius);
                 inside.select(strength / distance - self.strength / self.radius, zero)
             }
         };
-        math::scale(points, per_length)
+        Some(math::scale(points, per_length))
     }
 }

@@ -64,6 +64,8 @@ pub(super) fn add_particles(
         earlier_overlap: solver.particle_earlier_overlap,
         pushed_mass: solver.particle_pushed_mass,
         closing_speed: solver.particle_closing_speed,
+        peak_energy: solver.particle_peak_energy,
+        mean_energy: solver.particle_mean_energy,
         jitter_count: solver.particle_jitter_count,
         stray_hits: solver.particle_stray_hits,
         overwrites: solver.particle_overwrites,

@@ -416,6 +416,8 @@ records! {
         particle_earlier_overlap: f32,
         particle_pushed_mass: f32,
         particle_closing_speed: f32,
+        particle_peak_energy: f32,
+        particle_mean_energy: f32,
         particle_jitter_count: u32,
         particle_stray_hits: u32,
         particle_overwrites: u32,

@@ -99,6 +99,8 @@ pub(super) fn contents(
             particle_earlier_overlap: particles.history.earlier_overlap,
             particle_pushed_mass: particles.history.pushed_mass,
             particle_closing_speed: particles.history.closing_speed,
+            particle_peak_energy: particles.history.peak_energy,
+            particle_mean_energy: particles.history.mean_energy,
             particle_jitter_count: particles.history.jitter_count,
             particle_stray_hits: particles.history.stray_hits,
             particle_overwrites: particles.history.overwrites,

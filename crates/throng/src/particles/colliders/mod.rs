@@ -16,10 +16,12 @@
 //! | [`impacts`] | notes the particles that strike a collider |
 //! | [`walls`] | finds the colliders beside water |
 //! | [`surroundings`] | tests one particle against exact shapes |
+//! | [`burial`] | moves out the particles that start a step inside a collider |
 //! | [`escape`] | frees the particles that are crushed between two colliders |
 
 mod body_contacts;
 mod broad_phase;
+mod burial;
 mod candidate;
 mod escape;
 mod impacts;
@@ -32,6 +34,7 @@ mod walls;
 
 pub(super) use self::{
     broad_phase::{CandidateCache, WorkerScratch},
+    burial::Buried,
     escape::free_crushed,
     motion::{JobMotions, ParticleProperties},
     surroundings::Surroundings,

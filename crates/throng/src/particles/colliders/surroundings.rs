@@ -37,6 +37,17 @@ impl<'a, const N: usize, D: ManifoldKernels<N>> Surroundings<'a, N, D> {
         is_free
     }
 
+    /// Whether no solid, other than the `ignored` row, is within so many `radii` of a place.
+    pub(super) fn is_clear(&self, at: Point<N>, radii: f64, ignored: Option<usize>) -> bool {
+        let radius = radii * f64::from(self.state.particles.radii.get(self.particle));
+        let ball = Placed::<N, D>::Convex(D::Hull::ball(at, radius));
+        let mut is_clear = true;
+        self.for_each_solid([at; 2], radius, |row, solid| {
+            is_clear = is_clear && (Some(row) == ignored || !ball.overlaps(&solid));
+        });
+        is_clear
+    }
+
     /// Visits the rows and the shapes of the solids that may be within `margin` of the box between two
     /// points.
     pub(super) fn for_each_solid(

@@ -12,7 +12,7 @@
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
 use throng_exec::{LANES, List, untranspose};
 
-use super::Kernel;
+use super::{Kernel, volume_share};
 use crate::{
     math::{self, WideVector, wide, wide_vector},
     narrow::ManifoldKernels,
@@ -162,10 +162,11 @@ impl<const N: usize, D: ManifoldKernels<N>> DensityPass<'_, N, D> {
                 WideParticle::<S, N>::load(records, (MIXED && N == 3).then_some(extras), own.contact_radius);
             let offset = math::sub(own.position, other.position);
             let weight = if MIXED {
-                let reach = own.contact_radius + other.contact_radius;
+                let inverse_reach = (own.contact_radius + other.contact_radius).recip();
+                let kernel = Kernel::<S, N>::new(math::dot(offset, offset) * (inverse_reach * inverse_reach));
                 wide::masked(
                     other.is_water(),
-                    Kernel::<S, N>::new(math::dot(offset, offset) / (reach * reach)).weight(),
+                    kernel.weight() * volume_share::<S, N>(other.contact_radius, inverse_reach),
                 )
             } else {
                 Kernel::<S, N>::new(math::dot(offset, offset) * inverse_reach_squared).weight()

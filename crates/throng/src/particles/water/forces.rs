@@ -12,7 +12,7 @@
 use fearless_simd::{Simd, f32x8, prelude::*};
 use throng_exec::{LANES, lesser};
 
-use super::{COHESION, Kernel, MAX_SMOOTHING, NOMINAL_GRAVITY, viscous_rate};
+use super::{COHESION, Kernel, MAX_SMOOTHING, NOMINAL_GRAVITY, viscous_rate, volume_share};
 use crate::{
     math::{self, wide},
     particles::{
@@ -85,7 +85,13 @@ impl<'a> WaterLaw<'a> {
             let kernel = Kernel::<S, N>::new(q_squared);
             let weight = kernel.falloff * kernel.falloff;
             let mass = weight * 2.0 / (own.split_inverse_mass.abs() + other.split_inverse_mass.abs());
-            let along = (own_water[3] + water[3]) * kernel.slope() * inverse_reach
+            let pressures = if MIXED {
+                own_water[3] * volume_share::<S, N>(other.contact_radius, inverse_reach)
+                    + water[3] * volume_share::<S, N>(own.contact_radius, inverse_reach)
+            } else {
+                own_water[3] + water[3]
+            };
+            let along = pressures * kernel.slope() * inverse_reach
                 + mass * (-kernel.q + NEUTRAL_DISTANCE) * self.cohesion;
             let drag = mass * self.viscosity;
             for axis in 0..N {

@@ -85,6 +85,14 @@ impl<S: Simd, const N: usize> Kernel<S, N> {
     }
 }
 
+/// How much a neighbour with this contact `radius` counts towards a density, if the pair has this
+/// `inverse_reach`. A small one counts by its volume, or the many that fit round a large one would crush it.
+#[inline(always)]
+fn volume_share<S: Simd, const N: usize>(radius: f32x8<S>, inverse_reach: f32x8<S>) -> f32x8<S> {
+    let ratio = wide::min((radius + radius) * inverse_reach, f32x8::splat(radius.simd, 1.0));
+    if N == 2 { ratio * ratio } else { ratio * ratio * ratio }
+}
+
 /// The rate, per second, at which viscosity evens out the velocities of particles of this `radius`.
 fn viscous_rate(settings: &Settings, radius: f32, unit: f32) -> f32 {
     settings.viscosity * VISCOUS_RATE * (NOMINAL_GRAVITY * unit / (2.0 * radius)).sqrt()

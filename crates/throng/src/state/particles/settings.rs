@@ -72,6 +72,9 @@ pub(crate) struct History {
     /// An upper bound on the speed at which any two particles but strays approached in the last sub-step. It
     /// predicts the skin that the next neighbour lists will need.
     pub closing_speed: f32,
+    /// The energy in the springs of compressed grains: its greatest since it last fell, and its running mean.
+    pub peak_energy: f32,
+    pub mean_energy: f32,
     /// How many times coincident particles have been jittered. It seeds the jitter, so that each attempt
     /// takes new directions.
     pub jitter_count: u32,
@@ -95,6 +98,8 @@ impl History {
         earlier_overlap: 0.0,
         pushed_mass: 0.0,
         closing_speed: 0.0,
+        peak_energy: 0.0,
+        mean_energy: 0.0,
         jitter_count: 0,
         stray_hits: 0,
         overwrites: 0,
@@ -103,7 +108,7 @@ impl History {
     };
 
     /// Every float, none of which is ever negative.
-    pub fn measures(&self) -> [f32; 7] {
+    pub fn measures(&self) -> [f32; 9] {
         [
             self.stiff_substep,
             self.wanted_substep,
@@ -112,6 +117,8 @@ impl History {
             self.earlier_overlap,
             self.pushed_mass,
             self.closing_speed,
+            self.peak_energy,
+            self.mean_energy,
         ]
     }
 }

@@ -476,3 +476,17 @@ fn a_heap_keeps_its_shape_on_a_moving_platform() {
         "{heights:?}"
     );
 }
+
+#[test]
+fn a_packed_block_of_sand_that_lands_flat_does_not_spring_back() {
+    let mut world = world_with_gravity();
+    add_tank(&mut world, [6.0; N]);
+    world.set_particle_friction(0.6).unwrap();
+    world.fill_with_particles([2.0; N], xyz(3.0, 4.0, 2.6), &Particle::new(RADIUS)).unwrap();
+    // It falls by 2 m in 38 steps, and standing on the floor it has its centre at 1 m.
+    run(&mut world, 42);
+    for _ in 0..90 {
+        run(&mut world, 1);
+        assert!(mean_height(&world) < 1.3, "{}", mean_height(&world));
+    }
+}

@@ -43,7 +43,8 @@ fn a_heavy_particle_rests_on_light_ones() {
 
 #[test]
 fn a_pile_that_slept_through_a_stiffening_wakes_calmly() {
-    let mut world = pit(8);
+    // Its columns are exact, so that none can topple by itself when the pile wakes.
+    let mut world = filled_tank(xyz(2.0, 1.0, 2.0), Particle::new(RADIUS));
     world.set_particle_friction(0.5).unwrap();
     assert!((0..20).any(|_| (run(&mut world, 30), world.stats().moving_particles == 0).1));
     let (pile, before): (Vec<ParticleId>, u32) = (world.particles().collect(), world.particle_substeps());
@@ -103,5 +104,18 @@ fn a_closed_tank_that_is_overfilled_stays_whole_and_cheap() {
             assert!(world.particle_substeps() < 160, "{particle:?}: {}", world.particle_substeps());
         }
         assert!(world.particle_positions().as_flattened().iter().all(|x| x.abs() < 0.5));
+    }
+}
+
+#[test]
+fn sand_bears_a_heavy_lid_that_is_dropped_on_it() {
+    let mut world = filled_tank(xyz(1.0, 0.8, 0.5), Particle::new(RADIUS));
+    world.set_particle_friction(0.6).unwrap();
+    let mass = 10.0 * world.particles().map(|id| world.particle_mass(id).unwrap()).sum::<f32>();
+    let body = Body::dynamic().position(xyz(0.5, 1.2, 0.25)).mass(mass);
+    let lid = spawn(&mut world, body, Collider::cuboid(xyz(0.49, 0.2, 0.24)).friction(0.0));
+    for _ in 0..180 {
+        run(&mut world, 1);
+        assert!((0.8..1.25).contains(&height(&world, lid)), "{}", height(&world, lid));
     }
 }

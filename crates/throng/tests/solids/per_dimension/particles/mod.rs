@@ -8,6 +8,7 @@ mod floating;
 mod handles;
 mod impacts;
 mod loads;
+mod placing;
 mod queries;
 mod sleep;
 mod things;

@@ -168,3 +168,18 @@ fn a_particle_falls_however_weak_gravity_is() {
     run(&mut world, 300);
     assert_near(particle_position(&world, id).y, -0.0125, 0.01);
 }
+
+#[test]
+fn sand_that_has_tumbled_into_a_pit_falls_asleep() {
+    let mut world = world_with_gravity();
+    add_pen(&mut world, 1.0);
+    world.set_particle_friction(0.5).unwrap();
+    let layer = 17_usize.pow(N as u32 - 1);
+    // Every other layer is shifted, so that no column stands.
+    for (index, particle) in lattice(&mut rng(4), 10 * layer, 17, -1.0).into_iter().enumerate() {
+        let id = add_particle(&mut world, particle);
+        let shifted = particle_position(&world, id) + DVec3::X * 0.06 * (index / layer % 2) as f64;
+        world.set_particle_position(id, narrow(shifted)).unwrap();
+    }
+    assert!((0..40).any(|_| (run(&mut world, 30), world.stats().moving_particles == 0).1));
+}

@@ -1,0 +1,59 @@
+//! Solids that are placed among particles, and particles that are placed inside solids.
+
+use super::*;
+
+fn grains_and_water() -> [(Particle, f32); 3] {
+    [(Particle::new(RADIUS), 0.0), (Particle::new(RADIUS), 0.6), (Particle::water(RADIUS), 0.0)]
+}
+
+/// The greatest height that any particle reaches in so many steps.
+fn highest_flight(world: &mut World, steps: usize) -> f32 {
+    let heights = (0..steps).map(|_| {
+        run(world, 1);
+        pile_height(world)
+    });
+    heights.max_by(f32::total_cmp).unwrap()
+}
+
+#[test]
+fn a_solid_that_is_placed_in_a_heap_or_a_pool_flings_nothing() {
+    let bodies = [Body::fixed(), Body::kinematic(), Body::dynamic()];
+    for ((particle, friction), body) in grains_and_water().into_iter().zip(bodies.into_iter().cycle().skip(N))
+    {
+        let mut world = filled_tank(xyz(2.0, 1.2, 1.0), particle);
+        world.set_particle_friction(friction).unwrap();
+        run(&mut world, 90);
+        let before = pile_height(&world);
+        let solid =
+            spawn(&mut world, body.position(xyz(1.0, 0.5, 0.5)), Collider::cuboid([0.3; N]).density(2.0));
+        let rise = highest_flight(&mut world, 150) - before;
+        assert!(rise < 0.7, "{particle:?} rose by {rise}");
+        let center = widen(world.position(solid).unwrap());
+        assert!(world.particle_positions().iter().all(|&at| widen(at).distance(center) > 0.3));
+    }
+}
+
+#[test]
+fn particles_that_are_placed_in_a_rock_on_a_thin_floor_come_out_above_the_floor() {
+    for (particle, _) in grains_and_water() {
+        let mut world = world_with_gravity();
+        world.spawn(&Body::fixed(), &thin_walls(1.0)).unwrap();
+        spawn(&mut world, Body::fixed().position(xy(0.0, -0.8)), Collider::cuboid([0.4; N]));
+        world.fill_with_particles([-1.0; N], xyz(1.0, -0.5, 1.0), &particle).unwrap();
+        assert!(highest_flight(&mut world, 150) < 0.0, "{particle:?}");
+        for &at in world.particle_positions() {
+            let is_in_rock = (widen(at) - DVec3::Y * -0.8).abs().max_element() < 0.4;
+            assert!(widen(at).abs().max_element() < 1.0 && !is_in_rock, "{particle:?} at {at:?}");
+        }
+    }
+}
+
+#[test]
+fn a_dense_line_of_water_that_is_placed_in_a_pool_only_raises_its_level() {
+    let mut world = filled_tank(xyz(2.0, 1.2, 1.0), Particle::water(RADIUS));
+    run(&mut world, 90);
+    let drop = |index: u16| Particle::water(RADIUS).position(xyz(0.5 + f32::from(index) / 60.0, 0.5, 0.5));
+    world.spawn_particles(&(0..60).map(drop).collect::<Vec<_>>()).unwrap();
+    let highest = highest_flight(&mut world, 150);
+    assert!(highest < 1.7, "{highest}");
+}
