@@ -4,14 +4,12 @@
 //! [projection](super::projection) can then only leave it inside the piston. So at the end of the step, such
 //! a particle is moved along the floor to the nearest place beside the piston that it can reach.
 
-use std::array;
-
-use super::{Surroundings, projection::CRUSHED};
+use super::{Surroundings, projection::CRUSHED, surroundings::axis_directions};
 use crate::{
-    geometry::{Convex, Placed, Sight},
+    geometry::{Convex, Placed},
     math::{
         self,
-        vector64::{Point, across, add_scaled, between, length, negate, normalize, to_f32, to_f64},
+        vector64::{Point, across, add_scaled, between, length, normalize, to_f32, to_f64},
     },
     narrow::ManifoldKernels,
     particles::coupling::Trajectories,
@@ -43,6 +41,7 @@ impl<const N: usize, D: ManifoldKernels<N>> Surroundings<'_, N, D> {
     fn way_out(&self) -> Option<Point<N>> {
         let center = to_f64(self.state.particles.positions()[self.particle]);
         let radius = f64::from(self.state.particles.radii.get(self.particle));
+        let ball = |at: Point<N>, radii: f64| Placed::<N, D>::Convex(D::Hull::ball(at, radii * radius));
 
         // The particle is deepest in the crusher, and slides along the solid that it is least deep in. Rows
         // break ties, since the order of a search depends on its history.
@@ -67,44 +66,21 @@ impl<const N: usize, D: ManifoldKernels<N>> Surroundings<'_, N, D> {
         let (_, crusher) = crusher.filter(|&(distance, _)| distance < INSIDE_DISTANCE * radius)?;
         let (_, normal) = support?;
 
-        let along_support =
-            axis_directions().map(|axis| across(axis, normal)).filter(|&along| length(along) > 0.5);
-        self.nearest_beside(crusher, center, along_support.filter_map(normalize), |direction, distance| {
-            self.is_passable(center, math::scale(direction, distance), Some(crusher))
-                && self.is_clear(add_scaled(center, direction, distance), INSIDE_DISTANCE, None)
-        })
-    }
-
-    /// The nearest place beside the solid in a row, along one of some `directions` from a `center` in it. The way
-    /// there, as a direction and a distance, must be open.
-    pub(super) fn nearest_beside(
-        &self,
-        solid: usize,
-        center: Point<N>,
-        directions: impl Iterator<Item = Point<N>>,
-        is_open: impl Fn(Point<N>, f64) -> bool,
-    ) -> Option<Point<N>> {
-        let radius = f64::from(self.state.particles.radii.get(self.particle));
-        let bounds = self.state.placed_bounds(solid);
-        let beyond = length(between(to_f64(bounds.min), to_f64(bounds.max))) + 4.0 * radius;
         let mut nearest: Option<(f64, Point<N>)> = None;
-        for direction in directions {
-            // A ball that comes from outside stops at the nearest free place.
-            let outside =
-                Placed::<N, D>::Convex(D::Hull::ball(add_scaled(center, direction, beyond), radius));
-            let hit = outside.cast(negate(direction), beyond, &self.placed(solid), Sight::ALL);
-            if let Some(distance) = hit.map(|(hit, _)| beyond - hit.time)
-                && nearest.is_none_or(|(best, _)| distance < best)
-                && is_open(direction, distance)
-            {
-                nearest = Some((distance, add_scaled(center, direction, distance)));
-            }
+        for direction in axis_directions()
+            .map(|axis| across(axis, normal))
+            .filter(|&along| length(along) > 0.5)
+            .filter_map(normalize)
+        {
+            let Some(distance) = self.distance_past(crusher, center, direction) else { continue };
+            let end = add_scaled(center, direction, distance);
+            let mut is_free = nearest.is_none_or(|(best, _)| distance < best)
+                && self.is_passable(center, math::scale(direction, distance), Some(crusher));
+            self.for_each_solid([end; 2], radius, |_, solid| {
+                is_free = is_free && !ball(end, INSIDE_DISTANCE).overlaps(&solid)
+            });
+            nearest = if is_free { Some((distance, end)) } else { nearest };
         }
         nearest.map(|(_, end)| end)
     }
-}
-
-/// Both directions along each axis.
-pub(super) fn axis_directions<const N: usize>() -> impl Iterator<Item = Point<N>> {
-    (0..2 * N).map(|side| array::from_fn(|axis| [1.0, -1.0][side % 2] * f64::from(axis == side / 2)))
 }

@@ -25,7 +25,7 @@ use crate::{
 
 /// A one-way collider holds a particle whose centre starts this many radii above it. One that passes is taken
 /// to be at least the second number away.
-const HELD_HEIGHT: f32 = 0.75;
+pub(super) const HELD_HEIGHT: f32 = 0.75;
 const PASSING_HEIGHT: f32 = 1.125;
 
 /// The motion of a block of particles relative to one collider. The vectors are in world space.

@@ -8,7 +8,11 @@ use throng_pairs::Aabb;
 
 use crate::{
     geometry::{Convex, Placed, Sight},
-    math::{self, bounds::expanded, vector64::Point},
+    math::{
+        self,
+        bounds::expanded,
+        vector64::{Point, add_scaled, between, length, negate, to_f64},
+    },
     narrow::ManifoldKernels,
     particles::coupling::Trajectories,
     state::{Purpose, State},
@@ -37,20 +41,42 @@ impl<'a, const N: usize, D: ManifoldKernels<N>> Surroundings<'a, N, D> {
         is_free
     }
 
-    /// Whether no solid, other than the `ignored` row, is within so many `radii` of a place.
-    pub(super) fn is_clear(&self, at: Point<N>, radii: f64, ignored: Option<usize>) -> bool {
-        let radius = radii * f64::from(self.state.particles.radii.get(self.particle));
-        let ball = Placed::<N, D>::Convex(D::Hull::ball(at, radius));
-        let mut is_clear = true;
-        self.for_each_solid([at; 2], radius, |row, solid| {
-            is_clear = is_clear && (Some(row) == ignored || !ball.overlaps(&solid));
-        });
-        is_clear
-    }
-
     /// Visits the rows and the shapes of the solids that may be within `margin` of the box between two
     /// points.
     pub(super) fn for_each_solid(
+        &self,
+        ends: [Point<N>; 2],
+        margin: f64,
+        mut visit: impl FnMut(usize, Placed<'a, N, D>),
+    ) {
+        self.for_each_surface(ends, margin, |row, solid| {
+            if !self.is_one_way(row) {
+                visit(row, solid);
+            }
+        });
+    }
+
+    pub(super) fn is_one_way(&self, row: usize) -> bool {
+        let colliders = &self.state.colliders;
+        colliders.surfaces.get(colliders.proxies[row].slot()).one_way.is_some()
+    }
+
+    /// The distance along a `direction` from a `center` to where the particle is just past the solid in a row,
+    /// if that is in its way.
+    pub(super) fn distance_past(&self, row: usize, center: Point<N>, direction: Point<N>) -> Option<f64> {
+        let radius = f64::from(self.state.particles.radii.get(self.particle));
+        let bounds = self.state.placed_bounds(row);
+        let beyond = length(between(to_f64(bounds.min), to_f64(bounds.max)))
+            + length(between(center, to_f64(bounds.min)))
+            + 4.0 * radius;
+        // A ball that comes from outside stops at the nearest free place.
+        let outside = Placed::<N, D>::Convex(D::Hull::ball(add_scaled(center, direction, beyond), radius));
+        let (hit, _) = outside.cast(negate(direction), beyond, &self.placed(row), Sight::ALL)?;
+        Some(beyond - hit.time)
+    }
+
+    /// The same as [`Self::for_each_solid`], with the one-way solids too.
+    pub(super) fn for_each_surface(
         &self,
         ends: [Point<N>; 2],
         margin: f64,
@@ -66,7 +92,6 @@ impl<'a, const N: usize, D: ManifoldKernels<N>> Surroundings<'a, N, D> {
             let filter = colliders.pair_filters[row].filter;
             if filter.can_pair(self.trajectories.particle_filter, Purpose::Contacts)
                 && particles.passes_filter(self.particle, filter.layers, filter.mask)
-                && colliders.surfaces.get(colliders.proxies[row].slot()).one_way.is_none()
             {
                 visit(row, self.placed(row));
             }
@@ -85,4 +110,9 @@ impl<'a, const N: usize, D: ManifoldKernels<N>> Surroundings<'a, N, D> {
             bodies.pose(colliders.owners[row]).then(colliders.shapes[row].offset),
         )
     }
+}
+
+/// Both directions along each axis.
+pub(super) fn axis_directions<const N: usize>() -> impl Iterator<Item = Point<N>> {
+    (0..2 * N).map(|side| array::from_fn(|axis| [1.0, -1.0][side % 2] * f64::from(axis == side / 2)))
 }

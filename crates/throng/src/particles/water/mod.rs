@@ -86,10 +86,11 @@ impl<S: Simd, const N: usize> Kernel<S, N> {
 }
 
 /// How much a neighbour with this contact `radius` counts towards a density, if the pair has this
-/// `inverse_reach`. A small one counts by its volume, or the many that fit round a large one would crush it.
+/// `inverse_reach`. One of less than half the size counts by its volume, or the many that fit round a large
+/// one would crush it. Nearer sizes count in full, which keeps the volume of a mixture.
 #[inline(always)]
 fn volume_share<S: Simd, const N: usize>(radius: f32x8<S>, inverse_reach: f32x8<S>) -> f32x8<S> {
-    let ratio = wide::min((radius + radius) * inverse_reach, f32x8::splat(radius.simd, 1.0));
+    let ratio = wide::min(radius * inverse_reach * 3.0, f32x8::splat(radius.simd, 1.0));
     if N == 2 { ratio * ratio } else { ratio * ratio * ratio }
 }
 

@@ -94,3 +94,19 @@ fn an_outline_that_crosses_itself_is_refused() {
     let stray = Polygon::decompose_with_holes(triangle(0.0), [triangle(5.0)]).unwrap_err().to_string();
     assert!(stray.contains("hole"), "{stray}");
 }
+
+#[test]
+fn a_particle_that_is_placed_in_the_tip_of_a_chain_stays_in_it() {
+    for (half_width, start) in
+        [0.2, 0.5, 1.2].into_iter().flat_map(|it| [[0.0, 0.15], [0.005, 0.1]].map(|at| (it, at)))
+    {
+        let mut world = World::new();
+        world.set_gravity([0.0, -10.0]).unwrap();
+        let funnel = Chain::open([[-half_width, 2.0], [0.0, 0.0], [half_width, 2.0]]).unwrap();
+        world.spawn(&Body::fixed(), &[Collider::chain(funnel)]).unwrap();
+        let particle = world.spawn_particle(&engine::Particle::new(0.1).position(start)).unwrap();
+        (0..60).for_each(|_| world.step(1.0 / 60.0).unwrap());
+        let [x, y] = world.particle_position(particle).unwrap();
+        assert!(x.abs() < half_width * y / 2.0, "{half_width}, {start:?}: {x}, {y}");
+    }
+}

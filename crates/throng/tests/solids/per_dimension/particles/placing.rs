@@ -57,3 +57,49 @@ fn a_dense_line_of_water_that_is_placed_in_a_pool_only_raises_its_level() {
     let highest = highest_flight(&mut world, 150);
     assert!(highest < 1.7, "{highest}");
 }
+
+#[test]
+fn solids_that_overlap_or_abut_give_up_their_particles_gently() {
+    let rocks = [0.8, 1.2].map(|x| Collider::ball(0.3).offset(xyz(x, 0.5, 0.5))).to_vec();
+    let brick =
+        |index: usize| Collider::cuboid([0.11; N]).offset(cell(index, 3).map(|cell| 0.3 + 0.22 * cell));
+    let bricks: Vec<Collider> = (0..3_usize.pow(N as u32)).map(brick).collect();
+    for (pieces, (particle, friction)) in
+        [rocks, bricks].iter().flat_map(|it| grains_and_water().map(|kind| (it, kind)))
+    {
+        let mut world = filled_tank(xyz(2.0, 1.0, 1.0), particle);
+        world.set_particle_friction(friction).unwrap();
+        world.spawn(&Body::fixed(), pieces).unwrap();
+        let highest = highest_flight(&mut world, 150);
+        assert!(highest < 2.0, "{particle:?}, {}: {highest}", pieces.len());
+        let mut found = Vec::new();
+        for &at in world.particle_positions() {
+            world.overlap_point(at, QueryFilter::new(), &mut found).unwrap();
+            assert!(found.is_empty(), "{particle:?}, {}: {at:?}", pieces.len());
+        }
+    }
+}
+
+#[test]
+fn a_crate_that_is_placed_on_a_one_way_floor_sends_no_particle_through() {
+    let mut world = world_with_gravity();
+    add_tank(&mut world, xyz(1.0, 4.0, 1.0));
+    let floor = Collider::cuboid(xyz(1.0, 0.05, 1.0)).one_way(xy(0.0, 1.0));
+    spawn(&mut world, Body::fixed().position(xyz(0.5, 0.95, 0.5)), floor);
+    world.fill_with_particles(xy(0.0, 1.0), xyz(1.0, 1.6, 1.0), &Particle::new(RADIUS)).unwrap();
+    run(&mut world, 30);
+    spawn(&mut world, Body::fixed().position(xyz(0.5, 1.3, 0.5)), Collider::cuboid([0.3; N]));
+    run(&mut world, 60);
+    assert!(world.particle_positions().iter().all(|at| at[1] > 1.0));
+}
+
+#[test]
+fn water_of_two_sizes_keeps_its_volume() {
+    let mut world = filled_tank(xyz(1.6, 0.8, 0.8), Particle::water(0.1));
+    world.fill_with_particles(xy(0.0, 0.8), xyz(1.6, 1.6, 0.8), &Particle::water(RADIUS)).unwrap();
+    run(&mut world, 400);
+    let masses: Vec<f32> = world.particles().map(|id| world.particle_mass(id).unwrap()).collect();
+    let moment: f32 = world.particle_positions().iter().zip(&masses).map(|(at, mass)| at[1] * mass).sum();
+    let level = 2.0 * moment / masses.iter().sum::<f32>();
+    assert!((level / 1.6 - 1.0).abs() < 0.03, "{level}");
+}
