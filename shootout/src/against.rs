@@ -128,7 +128,12 @@ impl Options {
                 .map(|row| Row { job: Job { method: row.label.into(), ..row.job }, ..row })
                 .collect(),
             Table::Steps => selected(Task::Step, rows::TRIGGERS, "step", rows::triggers_schedule),
-            Table::Rigid => selected(Task::Step, rows::RIGID, "step", |_| rows::RIGID_SCHEDULE),
+            Table::Rigid => ([(rows::RIGID, rows::RIGID_SCHEDULE)].into_iter().chain(rows::BENCHMARKS))
+                .flat_map(|(group, schedule)| {
+                    let rows = selected(Task::Step, group, "step", |_| rows::RIGID_SCHEDULE);
+                    rows.into_iter().map(move |row| Row { schedule, ..row })
+                })
+                .collect(),
             Table::Joints => {
                 (selected(Task::Step, rows::JOINT_GRIDS, "step", |_| rows::JOINT_GRIDS_SCHEDULE))
                     .into_iter()

@@ -80,6 +80,14 @@ pub const RIGID: Rows = &[
 /// This schedule covers a scene's first 300 steps.
 pub const RIGID_SCHEDULE: Schedule = Schedule { warm_up: 0, rounds: 15, frames: 19 };
 
+/// Box2D's benchmarks, each for as many steps as Box2D gives it.
+pub const BENCHMARKS: [(Rows, Schedule); 4] = [
+    (&[("many-pyramids", 22_000)], Schedule { warm_up: 0, rounds: 6, frames: 19 }),
+    (&[("junkyard", 8000)], Schedule { warm_up: 0, rounds: 18, frames: 24 }),
+    (&[("compounds", 3000)], Schedule { warm_up: 0, rounds: 20, frames: 24 }),
+    (&[("spinner", 6076), ("washer", 8100)], RIGID_SCHEDULE),
+];
+
 pub const JOINT_GRIDS: Rows = &[("joint-grid", 10_000), ("joint-grid-3d", 10_000)];
 
 /// This schedule covers a scene's first 150 steps.

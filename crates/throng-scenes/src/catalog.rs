@@ -189,6 +189,36 @@ pub const BUILT_IN: &[BuiltIn] = &[
         make: |count, seed| AnyScene::D2(d2::tumbler(count, seed)),
     },
     BuiltIn {
+        name: "many-pyramids",
+        about: "separate pyramids of boxes on shelves",
+        count: 22_000,
+        make: |count, _| AnyScene::D2(d2::many_pyramids(count)),
+    },
+    BuiltIn {
+        name: "junkyard",
+        about: "a block ploughs through pentagons in a pen of tiles",
+        count: 8000,
+        make: |count, seed| AnyScene::D2(d2::junkyard(count, seed)),
+    },
+    BuiltIn {
+        name: "compounds",
+        about: "bodies of two triangles fall in a pen",
+        count: 3000,
+        make: |count, seed| AnyScene::D2(d2::compounds(count, seed)),
+    },
+    BuiltIn {
+        name: "spinner",
+        about: "a blade spins among capsules, balls and boxes in a ring",
+        count: 6076,
+        make: |count, seed| AnyScene::D2(d2::spinner(count, seed)),
+    },
+    BuiltIn {
+        name: "washer",
+        about: "small boxes in a round drum with paddles",
+        count: 8100,
+        make: |count, seed| AnyScene::D2(d2::washer(count, seed)),
+    },
+    BuiltIn {
         name: "tabletop",
         about: "dice, a block tower, dominoes and pool balls at their real sizes, from the side",
         count: 59,

@@ -1,5 +1,6 @@
 //! The 2D scenes. Those that also exist in 3D are in `per_dimension/`.
 
+mod benchmarks;
 #[path = "per_dimension/mod.rs"]
 mod per_dimension;
 mod rigid;
@@ -15,6 +16,7 @@ use throng_files::scene::d2::{Rotation, Spin, upright};
 
 pub use self::per_dimension::{SceneDef, joint_grid, ragdolls};
 pub(crate) use self::{
+    benchmarks::{compounds, junkyard, many_pyramids, spinner, washer},
     per_dimension::{
         RunningScene, ball_pit, car, cave, collisions, dam_break, fountain, mixed_heap, platformer, pyramid,
         rope_bridge, sparse_collisions, sparse_triggers, stirred_pit, tabletop, triggers, water_wheel,

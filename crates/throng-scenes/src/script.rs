@@ -42,7 +42,7 @@ pub enum Script<const N: usize> {
         /// The kinematic bodies turn back after this many steps.
         leg_steps: u32,
     },
-    /// Characters walk to and fro.
+    /// Characters and kinematic bodies go to and fro.
     Pace {
         /// They turn back after this many steps.
         leg_steps: u32,

@@ -125,6 +125,8 @@ fn warm_steps_allocate_nothing(threads: &Threads) {
         "collisions" | "collisions-sparse" | "mixed" => [(scene, 200, 800), (scene, 10_000, 800)],
         "bouncing" => [(scene, 200, 900), (scene, 3000, 600)],
         "heap" | "heap-mixed" | "pyramid" | "tumbler" => [(scene, 200, 600), (scene, 3000, 600)],
+        "many-pyramids" | "compounds" | "spinner" | "washer" => [(scene, 200, 900), (scene, 1000, 900)],
+        "junkyard" => [(scene, 200, 1800), (scene, 1000, 1800)],
         "tabletop" => [(scene, 110, 900), (scene, 440, 900)],
         "platformer" => [(scene, 0, 4800), (scene, 6, 4800)],
         "walkers" => [(scene, 100, 720), (scene, 2000, 720)],

@@ -131,10 +131,12 @@ unsafe fn attach(body: b2BodyId, collider: &Collider, reports_contacts: bool) {
                     &b2Segment { point1: vector(a), point2: vector(b) },
                 );
                 // A segment has no area, so Box2D gives it no mass.
-                b2Body_SetMassData(
-                    body,
-                    b2MassData { mass: 1.0, center, rotationalInertia: rod_inertia(a, b) },
-                );
+                if b2Body_GetType(body) == b2BodyType_b2_dynamicBody {
+                    b2Body_SetMassData(
+                        body,
+                        b2MassData { mass: 1.0, center, rotationalInertia: rod_inertia(a, b) },
+                    );
+                }
                 shape
             }
         };

@@ -10,12 +10,12 @@ use super::{
 use crate::{
     job::{Job, Task, on_scene},
     metrics::QualityMetrics,
-    rows::{CONVEX_PILE, RAYS, RAYS_SCHEDULE, RIGID, RIGID_SCHEDULE, Rows},
+    rows::{BENCHMARKS, CONVEX_PILE, RAYS, RAYS_SCHEDULE, RIGID, RIGID_SCHEDULE, Rows},
     table::{print_header, print_row},
 };
 
 pub fn times(options: &Options) -> Result<()> {
-    race(options, &[(RIGID, RIGID_SCHEDULE)])
+    race(options, &[&[(RIGID, RIGID_SCHEDULE)][..], &BENCHMARKS].concat())
 }
 
 /// Prints one table of whole steps, of some `groups` of rows that each have a schedule.
