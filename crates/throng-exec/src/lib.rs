@@ -39,4 +39,6 @@ pub use threads::Threads;
 #[cfg(feature = "parallel")]
 pub use threads::ThreadsError;
 pub use transpose::{transpose, untranspose};
+#[cfg(feature = "threads")]
+pub use workers::Helper;
 pub use workers::Workers;

@@ -1,10 +1,15 @@
 //! The user's choice of threads.
 
 #[cfg(feature = "parallel")]
-use std::{fmt, sync::Arc};
+use std::fmt;
+#[cfg(feature = "threads")]
+use std::sync::Arc;
 
 #[cfg(feature = "parallel")]
 use rayon_core::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
+
+#[cfg(feature = "threads")]
+use crate::workers::{Helper, Scheduler};
 
 /// Which threads do the work. Every choice gives the same bits, and small jobs stay on the calling
 /// thread whatever the choice.
@@ -23,11 +28,13 @@ pub(crate) enum Pool {
     Ambient,
     #[cfg(feature = "parallel")]
     Given(Arc<ThreadPool>),
+    #[cfg(feature = "threads")]
+    Host(Scheduler),
 }
 
 impl Threads {
-    /// The most threads that [`Threads::new`] starts.
-    #[cfg(feature = "parallel")]
+    /// The most threads that share a job.
+    #[cfg(feature = "threads")]
     const MAX: usize = 256;
 
     /// The calling thread alone.
@@ -66,6 +73,16 @@ impl Threads {
         Self(Pool::Given(pool.into()))
     }
 
+    /// Uses your own scheduler, in place of rayon. A large call gives `spawn` a [`Helper`] for each thread
+    /// that it wants besides its own, and `spawn` should queue a task that runs it. The call never waits for
+    /// a helper to start, so one that starts late, or never, costs only speed.
+    ///
+    /// `count` includes the calling thread, and is kept within 1 to 256.
+    #[cfg(feature = "threads")]
+    pub fn from_scheduler(count: usize, spawn: impl Fn(Helper) + Send + Sync + 'static) -> Self {
+        Self(Pool::Host(Scheduler { thread_count: count.clamp(1, Self::MAX), spawn: Arc::new(spawn) }))
+    }
+
     /// How many threads share a large job.
     pub fn count(&self) -> usize {
         match &self.0 {
@@ -74,6 +91,8 @@ impl Threads {
             Pool::Ambient => rayon_core::current_num_threads(),
             #[cfg(feature = "parallel")]
             Pool::Given(pool) => pool.current_num_threads(),
+            #[cfg(feature = "threads")]
+            Pool::Host(scheduler) => scheduler.thread_count,
         }
     }
 }

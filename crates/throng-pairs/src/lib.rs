@@ -71,6 +71,8 @@ pub use custom::{Candidates, SpatialIndex};
 pub use error::{BoxFault, Error};
 pub use finder::{DEFAULT_PAIR_LIMIT, MAX_BOXES, PairFinder};
 pub use method::Method;
+#[cfg(feature = "threads")]
+pub use throng_exec::Helper;
 #[cfg(feature = "parallel")]
 pub use throng_exec::ThreadsError;
 pub use throng_exec::{Simd, Threads};

@@ -127,6 +127,8 @@ pub use base::{
 pub use base::{Mismatch, SNAPSHOT_SIGNATURE, SnapshotError};
 pub use geometry::{Part, Tiles};
 pub use state::{BodyKind, Combine, Freedom, JointAxis, JointKind, Motor, Spring};
+#[cfg(feature = "threads")]
+pub use throng_pairs::Helper;
 #[cfg(feature = "parallel")]
 pub use throng_pairs::ThreadsError;
 pub use throng_pairs::{

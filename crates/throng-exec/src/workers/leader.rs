@@ -2,16 +2,16 @@
 
 use std::{cell::RefCell, marker::PhantomData, sync::Arc};
 
-use super::{
-    recruiter::Recruiter,
-    stage_slot::{StageSlot, Task},
-};
-use crate::Threads;
+#[cfg(feature = "parallel")]
+use super::recruiter::Recruiter;
+use super::stage_slot::{StageSlot, Task};
+use crate::{Threads, threads::Pool};
 
 #[derive(Default)]
 struct Leader {
     slot: Arc<StageSlot>,
     /// Each pool has its own recruiter, because a recruiter blocks for as long as its pool is busy.
+    #[cfg(feature = "parallel")]
     recruiters: RefCell<Vec<Recruiter>>,
     /// The helpers that the innermost call has asked for.
     demand: RefCell<Option<Demand>>,
@@ -34,16 +34,25 @@ impl Leader {
     fn replace_demand(&self, demand: Option<Demand>) -> Option<Demand> {
         self.slot.release_helpers();
         if let Some(Demand { threads, helpers }) = &demand {
-            let mut recruiters = self.recruiters.borrow_mut();
-            recruiters.retain(Recruiter::has_pool);
-            let index =
-                recruiters.iter().position(|recruiter| recruiter.is_for(threads)).unwrap_or_else(|| {
-                    recruiters.push(Recruiter::new(self.slot.clone(), threads));
-                    recruiters.len() - 1
-                });
-            recruiters[index].recruit(*helpers);
+            match &threads.0 {
+                Pool::None => {}
+                Pool::Host(scheduler) => scheduler.recruit(&self.slot, *helpers),
+                #[cfg(feature = "parallel")]
+                Pool::Ambient | Pool::Given(_) => self.recruit_from_rayon(threads, *helpers),
+            }
         }
         self.demand.replace(demand)
+    }
+
+    #[cfg(feature = "parallel")]
+    fn recruit_from_rayon(&self, threads: &Threads, helpers: usize) {
+        let mut recruiters = self.recruiters.borrow_mut();
+        recruiters.retain(Recruiter::has_pool);
+        let index = recruiters.iter().position(|recruiter| recruiter.is_for(threads)).unwrap_or_else(|| {
+            recruiters.push(Recruiter::new(self.slot.clone(), threads));
+            recruiters.len() - 1
+        });
+        recruiters[index].recruit(helpers);
     }
 
     fn helpers(&self) -> usize {

@@ -1,21 +1,27 @@
 //! Sharing one stage's jobs among threads without allocating.
 //!
 //! The calling thread is the *leader*: it runs all the serial code, and takes jobs like any other worker. The
-//! threads of a rayon pool join it as *helpers* when they are free. The leader waits only for jobs that a
+//! threads of a rayon pool, or of the host's scheduler, join it as *helpers* when they are free. The leader waits only for jobs that a
 //! helper has begun, and never runs the pool's other work. So a call finishes however busy the pool is, and
 //! whatever locks the caller holds.
 
-#[cfg(feature = "parallel")]
+#[cfg(feature = "threads")]
 mod jobs;
-#[cfg(feature = "parallel")]
+#[cfg(feature = "threads")]
 mod leader;
 #[cfg(feature = "parallel")]
 mod recruiter;
-#[cfg(feature = "parallel")]
+#[cfg(feature = "threads")]
+mod scheduler;
+#[cfg(feature = "threads")]
 mod stage_slot;
 
 use std::{cell::Cell, time::Duration};
 
+#[cfg(feature = "threads")]
+pub use self::scheduler::Helper;
+#[cfg(feature = "threads")]
+pub(crate) use self::scheduler::Scheduler;
 use crate::Threads;
 
 thread_local! {
@@ -38,7 +44,7 @@ impl Workers {
     pub fn enter<R>(threads: &Threads, items: usize, grain: usize, work: impl FnOnce(Workers) -> R) -> R {
         let wanted = items / grain;
         let workers = Self { size: if wanted > 1 { wanted.min(threads.count()) } else { 1 } };
-        #[cfg(feature = "parallel")]
+        #[cfg(feature = "threads")]
         let _call = (workers.size > 1).then(|| leader::CallGuard::with_helpers(threads, workers.size - 1));
         work(workers)
     }
@@ -46,7 +52,7 @@ impl Workers {
     /// Runs the user's code, and returns this thread's helpers to their pool meanwhile. Otherwise there could
     /// be a deadlock: the user's code may wait for the pool, whose threads are waiting for the call to end.
     pub fn without_helpers<R>(work: impl FnOnce() -> R) -> R {
-        #[cfg(feature = "parallel")]
+        #[cfg(feature = "threads")]
         let _call = leader::CallGuard::without_helpers();
         work()
     }
@@ -74,7 +80,7 @@ impl Workers {
         jobs: impl Iterator<Item = J>,
         work: impl Fn(&mut W, J) + Sync,
     ) {
-        #[cfg(feature = "parallel")]
+        #[cfg(feature = "threads")]
         if self.size > 1 {
             return jobs::run_all(&mut scratches[..self.size], jobs, &work);
         }
@@ -153,6 +159,33 @@ mod tests {
         Workers::enter(&Threads::from_pool(busy.clone()), 2, 1, |_| thread::sleep(Duration::from_millis(50)));
         Workers::enter(&Threads::new(2).unwrap(), 2, 1, |workers| on_every_worker(workers, || ()));
         gate.wait();
+    }
+
+    #[test]
+    fn every_helper_of_a_hosts_scheduler_joins_and_returns() {
+        let (sender, spawned) = std::sync::mpsc::channel();
+        let threads =
+            Threads::from_scheduler(4, move |helper| sender.send(thread::spawn(|| helper.run())).unwrap());
+        for size in [4, 2, 1, 3] {
+            Workers::enter(&threads, size, 1, |workers| on_every_worker(workers, || ()));
+            assert_eq!(spawned.try_iter().map(|helper| helper.join().unwrap()).count(), size - 1);
+        }
+    }
+
+    #[test]
+    fn a_call_finishes_if_its_helpers_are_run_at_once_or_late_or_never() {
+        let (sender, late) = std::sync::mpsc::channel();
+        let schedulers = [
+            Threads::from_scheduler(3, Helper::run),
+            Threads::from_scheduler(3, move |helper| sender.send(helper).unwrap()),
+            Threads::from_scheduler(3, drop),
+        ];
+        for threads in schedulers {
+            let done = AtomicUsize::new(0);
+            Workers::enter(&threads, 3, 1, |workers| workers.each(0..10, |_| _ = done.fetch_add(1, Relaxed)));
+            assert_eq!(done.into_inner(), 10);
+        }
+        assert_eq!(thread::spawn(move || late.into_iter().map(Helper::run).count()).join().unwrap(), 2);
     }
 
     #[test]
