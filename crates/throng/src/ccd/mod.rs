@@ -27,7 +27,7 @@ mod suspects;
 mod sweep;
 mod time_of_impact;
 
-use throng_exec::{List, grow_to};
+use throng_exec::{List, Workers, grow_to};
 
 pub(crate) use self::passage::Passages;
 use self::{
@@ -141,17 +141,12 @@ impl<const N: usize, D: SolverKernels<N>> ContinuousCollision<N, D> {
 
         let sweeper = Sweeper::new(state, starts, &suspects.exits, dt);
         let spare = moving(predictions).len() / COLLIDERS_PER_SPARE;
-        let jobs = suspects.all.chunks(SUSPECTS_PER_JOB);
-        let job_impacts = grow_to(job_impacts, jobs.len().max(spare / SUSPECTS_PER_JOB + 1));
-        job_impacts.iter_mut().for_each(|impacts| impacts.clear());
-        job_impacts.iter_mut().for_each(|impacts| impacts.reserve_for(SUSPECTS_PER_JOB));
-        workers.for_items(jobs.len(), 1).each(job_impacts.iter_mut().zip(jobs), |(impacts, suspects)| {
-            suspects.iter().for_each(|&suspect| sweeper.find_impacts(obstacles, suspect, impacts));
+        grow_to(job_impacts, spare / SUSPECTS_PER_JOB + 1);
+        in_jobs(workers, job_impacts, &suspects.all, |&suspect, found| {
+            sweeper.find_impacts(obstacles, suspect, found)
         });
-        impacts.clear();
-        impacts.reserve_for(spare);
-        job_impacts.iter().for_each(|found| impacts.extend_from_slice(found));
-        impacts.fit_capacity();
+        impacts.reserve_for(spare.max(impacts.len()));
+        collect(job_impacts, impacts);
 
         for place_in_queue in 0..MAX_QUEUE_LENGTH {
             // Each body is held back by the earliest impact of any of its colliders.
@@ -172,23 +167,45 @@ impl<const N: usize, D: SolverKernels<N>> ContinuousCollision<N, D> {
             }
 
             // The held bodies have new paths, on which they may meet other dynamic bodies.
-            let held_count = impacts.len();
             let sweeper = Sweeper::new(state, starts, &suspects.exits, dt);
-            for index in 0..held_count {
-                let Impact { body, wall, is_carried, .. } = impacts[index];
+            in_jobs(workers, job_impacts, impacts, |&Impact { body, wall, is_carried, .. }, found| {
                 // A light body that is carried into a wall must stop what carries it.
                 let is_followed = |&row: &usize| suspects.is_stray(row) || is_carried && wall != [0.0; N];
-                for row in sweeper.solids_of(state.bodies.slots[body]).filter(is_followed) {
+                for row in sweeper.solids_of(sweeper.state.bodies.slots[body]).filter(is_followed) {
                     let held = sweeper.shape(row);
                     obstacles.for_each_dynamic(&held.corridor(), |other, _| {
-                        impacts.extend(sweeper.impact_in_queue(&held, wall, other));
+                        found.extend(sweeper.impact_in_queue(&held, wall, other));
                     });
                 }
-            }
-            impacts.fit_capacity();
-            impacts.drain(..held_count);
+            });
+            collect(job_impacts, impacts);
         }
     }
+}
+
+/// Shares the `items` among the workers, and lets `sweep` add the impacts of each to its job's list.
+fn in_jobs<T: Sync, I: Send>(
+    workers: Workers,
+    lists: &mut Vec<List<I>>,
+    items: &[T],
+    sweep: impl Fn(&T, &mut List<I>) + Sync,
+) {
+    let jobs = items.chunks(SUSPECTS_PER_JOB);
+    grow_to(lists, jobs.len());
+    for list in lists.iter_mut() {
+        list.clear();
+        list.reserve_for(SUSPECTS_PER_JOB);
+    }
+    workers.for_items(jobs.len(), 1).each(lists.iter_mut().zip(jobs), |(list, items)| {
+        items.iter().for_each(|item| sweep(item, list));
+    });
+}
+
+/// Replaces `all` with the items of the `lists`.
+fn collect<I: Copy>(lists: &[List<I>], all: &mut List<I>) {
+    all.clear();
+    lists.iter().for_each(|list| all.extend_from_slice(list));
+    all.fit_capacity();
 }
 
 /// The motions of the moving colliders, without the placeholder for the resting ones.

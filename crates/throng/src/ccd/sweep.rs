@@ -36,6 +36,9 @@ const MIN_BEND: f64 = 0.2;
 /// However small and thin a shape is, its contacts may sag by this fraction of the slop.
 const MIN_SAG: f64 = 0.2;
 
+/// An inner shape that is within this fraction of the solved depth from the other shape is in touch with it.
+const BREACH_MARGIN: f64 = 0.1;
+
 /// A stray that runs into a body this many times lighter carries it along, and is not held back.
 const OUTWEIGHING_RATIO: f32 = 8.0;
 
@@ -208,6 +211,9 @@ impl<'a, const N: usize, D: Geometry<N>> Sweeper<'a, N, D> {
         row: usize,
     ) -> Option<Impact<N, D>> {
         let other = &self.may_collide(row, held.row).then(|| self.shape(row))?;
+        // Whether the two meet does not depend on which gives way, and most do not.
+        let (small, large) = if self.is_smaller(held, other) { (held, other) } else { (other, held) };
+        self.meeting(small, large, false, false)?;
         let travel = math::add(other.path.displacement(), held.path.displacement());
         let held_leads = dot(travel, ShapePair(other, held).start().normal) < 0.0;
         let (follower, leader) = if held_leads { (other, held) } else { (held, other) };
@@ -237,6 +243,13 @@ impl<'a, const N: usize, D: Geometry<N>> Sweeper<'a, N, D> {
         self.may_collide(blade.row, row) && self.meeting(&self.shape(row), blade, false, true).is_some()
     }
 
+    /// Two dynamic colliders are taken in one order, whichever of them asks, so that they agree.
+    fn is_smaller(&self, a: &MovingShape<'a, N, D>, b: &MovingShape<'a, N, D>) -> bool {
+        let [a, b] =
+            [a, b].map(|shape| (shape.inner_radius(), self.state.colliders.proxies[shape.row].slot()));
+        a < b
+    }
+
     fn impact(
         &self,
         own: &MovingShape<'a, N, D>,
@@ -246,9 +259,8 @@ impl<'a, const N: usize, D: Geometry<N>> Sweeper<'a, N, D> {
     ) -> Option<Impact<N, D>> {
         let State { bodies, colliders, .. } = self.state;
         let slots = [own, other].map(|shape| colliders.proxies[shape.row].slot());
-        // Two dynamic colliders are taken in one order, whichever of them asks, so that they agree.
         let is_ground = target == Target::Ground;
-        let is_smaller = is_ground || (own.inner_radius(), slots[0]) < (other.inner_radius(), slots[1]);
+        let is_smaller = is_ground || self.is_smaller(own, other);
         let (small, large) = if is_smaller { (own, other) } else { (other, own) };
         let meeting = self.meeting(small, large, is_stray, is_ground)?;
         let (Meeting::Touch(moment) | Meeting::Breach { moment, .. }) = meeting;
@@ -356,9 +368,20 @@ impl<'a, const N: usize, D: Geometry<N>> Sweeper<'a, N, D> {
         is_stray: bool,
         is_ground: bool,
     ) -> Option<Meeting<N>> {
-        let Depths { solved, unsolved } = Depths::of(small, self.state.tolerances.slop);
+        // In a crowd that moves fast, most of what lies along a path moves along with it.
         let pair = ShapePair(small, large);
+        if pair.stays_clear(self.state.tolerances.slop.into()) {
+            return None;
+        }
+        let Depths { solved, unsolved } = Depths::of(small, self.state.tolerances.slop);
         let start = pair.start();
+        let inner_depth = f64::from(INNER_SCALE) * small.inner_radius();
+        // The inner shape is swept with its final rotation, which may take it as far again.
+        if start.separation <= unsolved
+            && pair.least_separation(start) - small.arc() + inner_depth > BREACH_MARGIN * solved
+        {
+            return None;
+        }
         let mut touch = None;
         if start.separation > unsolved {
             // The shapes are left half of `unsolved` apart at most, so that they start the next step in
@@ -380,7 +403,7 @@ impl<'a, const N: usize, D: Geometry<N>> Sweeper<'a, N, D> {
                 touch = touch_if_deeper_than(depth);
             }
             // Only a thin shape can get its inner shape into the other without going that deep.
-            if depth <= f64::from(INNER_SCALE) * small.inner_radius() {
+            if depth <= inner_depth {
                 return touch.map(Meeting::Touch);
             }
         }
@@ -404,7 +427,7 @@ impl<'a, const N: usize, D: Geometry<N>> Sweeper<'a, N, D> {
     ) -> Option<(Moment<N>, Point<N>)> {
         let slop = self.state.tolerances.slop;
         let solved = Depths::of(small, slop).solved;
-        let margin = 0.1 * solved;
+        let margin = BREACH_MARGIN * solved;
         // A shape as thin as a segment sags into its support by more than its own thickness, and would be
         // lifted out in every step. So it may go into the other shape by some of that one's thickness.
         let [own_depth, other_depth] =

@@ -18,7 +18,7 @@ use crate::{
     geometry::{Convex, Frame, Geometry, Piece, PlacedLevel},
     math::{
         self, Pose, dot,
-        vector64::{Point, between, length, to_f32, to_f64},
+        vector64::{Point, add_scaled, between, length, to_f32, to_f64},
     },
     state::{Colliders, LocalShape},
 };
@@ -60,6 +60,8 @@ pub(super) struct MovingShape<'a, const N: usize, D: Geometry<N>> {
     hull: D::Hull<'a>,
     /// How far the shape's core reaches from the centre of mass, or zero if the body does not turn.
     pub swing_radius: f64,
+    /// How far the shape reaches from the centre of mass.
+    reach: f64,
     /// The factor by which the collider is scaled about its centre.
     scale: f64,
 }
@@ -71,8 +73,9 @@ impl<'a, const N: usize, D: Geometry<N>> MovingShape<'a, N, D> {
 
     fn of_piece(row: usize, local: &'a LocalShape<N, D>, piece: Option<Piece<N>>, path: Path<N, D>) -> Self {
         let hull = place(local, piece, path.local_center, path.start);
-        let swing_radius = if path.turns() { hull.core_max_distance(path.start.center) } else { 0.0 };
-        Self { row, local, piece, path, hull, swing_radius, scale: 1.0 }
+        let core_reach = hull.core_max_distance(path.start.center);
+        let swing_radius = if path.turns() { core_reach } else { 0.0 };
+        Self { row, local, piece, path, hull, swing_radius, reach: core_reach + hull.radius(), scale: 1.0 }
     }
 
     /// Visits the collider or, if it is a level, each of its pieces that may meet what is in a `corridor`.
@@ -239,6 +242,35 @@ impl<const N: usize, D: Geometry<N>> ShapePair<'_, '_, N, D> {
     fn at(self, time: f64) -> Moment<N> {
         let (separation, normal) = self.0.hull_at(time).separation(&self.1.hull_at(time));
         Moment { time, separation, normal }
+    }
+
+    /// The first centre of mass as seen from the second, at the corners of their relative path.
+    fn relative_path(self) -> [Point<N>; 4] {
+        let from = self.0.path.from;
+        let [a, b] =
+            [self.0, self.1].map(|shape| shape.path.bend.map_or(1.0, |(time, _)| greater(time, from)));
+        let at = |time: f64| between(self.1.path.piece_at(time).0, self.0.path.piece_at(time).0);
+        let last = between(self.1.path.end.center, self.0.path.end.center);
+        let bend = |time: f64| if time < 1.0 { at(time) } else { last };
+        [at(from), bend(lesser(a, b)), bend(greater(a, b)), last]
+    }
+
+    /// Whether the balls that hold the two shapes, however they turn, stay over `gap` apart.
+    pub fn stays_clear(self, gap: f64) -> bool {
+        let distance = self.0.reach + self.1.reach + gap;
+        self.relative_path().array_windows().all(|&[start, end]| {
+            let leg = between(start, end);
+            // A leg of no length gives NaN, which `greater` turns into zero.
+            let nearest = add_scaled(start, leg, lesser(greater(-dot(start, leg) / dot(leg, leg), 0.0), 1.0));
+            dot(nearest, nearest) > distance * distance
+        })
+    }
+
+    /// A lower bound on the separation over the whole path, from that along the normal at its `start`.
+    pub fn least_separation(self, start: Moment<N>) -> f64 {
+        let [first, later @ ..] = self.relative_path();
+        let approach = later.into_iter().map(|at| dot(between(at, first), start.normal)).fold(0.0, greater);
+        start.separation - approach - self.0.arc() - self.1.arc()
     }
 
     /// Advances from `moment` until the separation is between `target` and `target + tolerance`, and shows

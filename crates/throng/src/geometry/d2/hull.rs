@@ -42,6 +42,15 @@ pub(crate) struct Hull<'a> {
     pub radius: f64,
 }
 
+/// The height of one core above an edge of another.
+struct EdgeGap {
+    gap: f64,
+    /// The edge's outward normal.
+    normal: Point,
+    /// Whether the lowest vertex is over the edge, which makes the gap the distance.
+    faces_vertex: bool,
+}
+
 impl<'a> Convex<'a, 2, D2> for Hull<'a> {
     #[inline]
     fn ball(origin: Point, radius: f64) -> Self {
@@ -140,7 +149,8 @@ impl<'a> Convex<'a, 2, D2> for Hull<'a> {
     }
 
     fn core_max_distance(&self, point: Point) -> f64 {
-        self.vertices().map(|vertex| length(between(point, vertex))).fold(0.0, greater)
+        let offsets = self.vertices().map(|vertex| between(point, vertex));
+        offsets.map(|offset| dot(offset, offset)).fold(0.0, greater).sqrt()
     }
 
     fn closest_point(&self, point: Point) -> (Point, f64) {
@@ -177,12 +187,16 @@ impl<'a> Convex<'a, 2, D2> for Hull<'a> {
         if let (Some(own), Some(center)) = (self.ball_center(), other.ball_center()) {
             return separation_along(between(center, own), radius_sum).unwrap_or((-radius_sum, up()));
         }
-        let ((own_gap, own_normal), (gap, normal)) = (self.best_edge(other), other.best_edge(self));
-        let (gap, normal) = if own_gap > gap { (own_gap, negate(own_normal)) } else { (gap, normal) };
+        let (own, theirs) = (self.best_edge(other), other.best_edge(self));
+        let EdgeGap { gap, normal, faces_vertex } =
+            if own.gap > theirs.gap { EdgeGap { normal: negate(own.normal), ..own } } else { theirs };
         let are_sharp =
             radius_sum == 0.0 && self.local_vertices().len().min(other.local_vertices().len()) > 2;
+        if are_sharp || faces_vertex {
+            return (gap - radius_sum, normal);
+        }
         let rounding = ROUNDING * (self.magnitude() + other.magnitude());
-        if gap < -rounding || are_sharp {
+        if gap < -rounding {
             return (gap - radius_sum, normal);
         }
         let offsets = (self.vertices().map(|vertex| between(other.closest_on_boundary(vertex), vertex)))
@@ -306,16 +320,26 @@ impl Hull<'_> {
         closest
     }
 
-    /// The greatest height of the other core above an edge of this one, and that edge's outward normal.
-    fn best_edge(&self, other: &Self) -> (f64, Point) {
-        let mut best = (f64::MIN, up());
+    /// The edge of this core above which the other is highest.
+    #[inline]
+    fn best_edge(&self, other: &Self) -> EdgeGap {
+        let mut best = EdgeGap { gap: f64::MIN, normal: up(), faces_vertex: false };
+        let ([cos, sin], corners) = (other.rotation, other.local_vertices());
         for [start, end] in self.edges() {
-            if let Some(normal) = normalize([end[1] - start[1], start[0] - end[0]]) {
-                let heights = other.vertices().map(|vertex| dot(between(start, vertex), normal));
-                let height = heights.fold(f64::MAX, lesser);
-                if height > best.0 {
-                    best = (height, normal);
-                }
+            let edge = between(start, end);
+            let Some(normal) = normalize([edge[1], -edge[0]]) else { continue };
+            // Turning the normal into the other's frame is less work than placing each of its vertices.
+            let local = [dot([cos, sin], normal), dot([-sin, cos], normal)];
+            let height = |corner: [f32; 2]| dot(to_f64(corner), local);
+            let lowest = corners.iter().map(|&corner| height(corner)).fold(f64::MAX, lesser);
+            let gap = dot(between(start, other.origin), normal) + lowest;
+            if gap > best.gap {
+                let is_over = |&corner: &[f32; 2]| {
+                    height(corner) == lowest
+                        && (0.0..=dot(edge, edge))
+                            .contains(&dot(between(start, other.world_point(corner)), edge))
+                };
+                best = EdgeGap { gap, normal, faces_vertex: corners.iter().any(is_over) };
             }
         }
         best
