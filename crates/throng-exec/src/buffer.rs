@@ -127,6 +127,6 @@ pub fn grow_to<T: Default>(pool: &mut Vec<T>, count: usize) -> &mut [T] {
 #[inline]
 pub fn make_room<T>(items: &mut Vec<T>, additional: usize) {
     if items.capacity() - items.len() < additional {
-        items.reserve_exact(additional.max(items.len() / 16 + 16));
+        items.reserve_exact(additional.max(items.len() / 16 + items.len().min(16)));
     }
 }

@@ -47,8 +47,9 @@ fn a_scene_has_one_hash_under_every_setting_and_another_for_another_seed() {
             run(&built_in.make(500, seed), &Settings { method, ..Settings::default() }, 60).state_hash()
         };
         assert_eq!(small(1, Method::Auto), small(1, Method::Brute), "{}", built_in.name);
-        let is_random =
-            !["pyramid", "joint-grid", "wrecking-ball"].iter().any(|name| built_in.name.starts_with(name));
+        let is_random = !["pyramid", "many-pyramids", "joint-grid", "wrecking-ball"]
+            .iter()
+            .any(|name| built_in.name.starts_with(name));
         assert_eq!(small(1, Method::Auto) != small(2, Method::Auto), is_random, "{}", built_in.name);
     }
 }
@@ -63,6 +64,7 @@ fn every_scene_runs_at_the_smallest_counts() {
             name if name.starts_with("wrecking-ball") => [count + grounds + 21, 0],
             name if name.starts_with("rope-bridge") => [count + grounds + 24, 0],
             name if name.starts_with("platformer") => [count + grounds + 17, 0],
+            "junkyard" | "spinner" => [count + grounds + 1, 0],
             "car" => [count + grounds + 3, 0],
             "car-3d" => [count + grounds + 5, 0],
             name if name.starts_with("fountain") => [grounds + 3, count],
@@ -463,4 +465,33 @@ fn the_dam_break_floats_all_but_its_stone_and_the_jet_turns_its_wheel() {
         }
         assert!(turned > 3.0, "{suffix}: {turned}");
     }
+}
+
+/// Most of these worlds step in buffers that a world of another scene has just used.
+#[test]
+fn all_scenes_end_the_same_when_they_step_together() {
+    let (mut flat, mut solid) = (Vec::new(), Vec::new());
+    for (count, built_in) in
+        [40, 7, 90].into_iter().flat_map(|count| BUILT_IN.iter().map(move |it| (count, it)))
+    {
+        match built_in.make(count, 1) {
+            AnyScene::D2(scene) => flat.push(scene.build().unwrap()),
+            AnyScene::D3(scene) => solid.push(scene.build().unwrap()),
+        }
+    }
+    macro_rules! check {
+        ($together:ident, $dimension:ident) => {
+            let mut alone = $together.clone();
+            for _ in 0..60 {
+                alone.iter_mut().for_each(|world| world.step(1.0 / 60.0).unwrap());
+                throng::$dimension::World::step_all(&mut $together, 1.0 / 60.0, &Threads::single()).unwrap();
+                for (index, (a, b)) in alone.iter().zip(&$together).enumerate() {
+                    assert_eq!(a.state_hash(), b.state_hash(), "world {index}");
+                    assert_eq!(a.trigger_hits().count(), b.trigger_hits().count(), "world {index}");
+                }
+            }
+        };
+    }
+    check!(flat, d2);
+    check!(solid, d3);
 }

@@ -1,6 +1,8 @@
 //! The stages' settings and reusable buffers, and the bookkeeping around a step: threads, timing and
 //! snapshots.
 
+use std::mem;
+
 use throng_exec::{List, Simd, Stopwatch, Threads, Workers, frame_mark, plot, zone};
 
 use crate::{
@@ -43,7 +45,10 @@ pub(crate) struct Pipeline<const N: usize, D: SolverKernels<N>> {
     pub broad_phases: [BroadPhase<N>; 2],
     pub field: ForceField<N>,
     pub integrator: Integrator,
-    pub stages: Stages<N, D>,
+    /// `None` until the world has taken a step in buffers of its own.
+    stages: Option<Box<Stages<N, D>>>,
+    /// The last step's hits of swept triggers: those on colliders, and those on particles.
+    sweep_hits: [List<SweepHit<N>>; 2],
     pub stats: StepStats,
     /// The length of the last step that took any time, in seconds.
     pub time_step: f32,
@@ -78,6 +83,14 @@ pub(crate) struct Stages<const N: usize, D: SolverKernels<N>> {
     pub islands: Islands,
 }
 
+impl<const N: usize, D: SolverKernels<N>> Stages<N, D> {
+    /// The stages fill these lists, but the pipeline keeps them between steps.
+    fn swap_sweep_hits(&mut self, [on_colliders, on_particles]: &mut [List<SweepHit<N>>; 2]) {
+        mem::swap(&mut self.triggers.sweeps.sweep_hits, on_colliders);
+        mem::swap(&mut self.particles.triggers.sweep_hits, on_particles);
+    }
+}
+
 impl<const N: usize, D: SolverKernels<N>> Pipeline<N, D> {
     pub fn new() -> Self {
         let mut pipeline = Self {
@@ -86,7 +99,8 @@ impl<const N: usize, D: SolverKernels<N>> Pipeline<N, D> {
             broad_phases: [Purpose::Contacts, Purpose::Overlaps].map(BroadPhase::new),
             field: ForceField::new(),
             integrator: Integrator::default(),
-            stages: Stages::default(),
+            stages: None,
+            sweep_hits: Default::default(),
             stats: StepStats::default(),
             time_step: DEFAULT_TIME_STEP,
         };
@@ -117,9 +131,7 @@ impl<const N: usize, D: SolverKernels<N>> Pipeline<N, D> {
     /// Frees the buffers, but keeps what the last step reported.
     pub fn release_memory(&mut self) {
         self.broad_phases.iter_mut().for_each(BroadPhase::release_memory);
-        let hits = self.sweep_hits_mut().map(std::mem::take);
-        self.stages = Stages::default();
-        [self.stages.triggers.sweeps.sweep_hits, self.stages.particles.triggers.sweep_hits] = hits;
+        self.stages = None;
     }
 
     /// The bodies whose motion overflowed in the last step.
@@ -127,13 +139,8 @@ impl<const N: usize, D: SolverKernels<N>> Pipeline<N, D> {
         &self.integrator.halted
     }
 
-    /// The last step's hits of swept triggers: those on colliders, and those on particles.
     pub fn sweep_hits(&self) -> [&[SweepHit<N>]; 2] {
-        [&self.stages.triggers.sweeps.sweep_hits, &self.stages.particles.triggers.sweep_hits]
-    }
-
-    fn sweep_hits_mut(&mut self) -> [&mut List<SweepHit<N>>; 2] {
-        [&mut self.stages.triggers.sweeps.sweep_hits, &mut self.stages.particles.triggers.sweep_hits]
+        self.sweep_hits.each_ref().map(|hits| &hits[..])
     }
 
     pub fn last_step(&self) -> LastStep<'_, N> {
@@ -145,28 +152,45 @@ impl<const N: usize, D: SolverKernels<N>> Pipeline<N, D> {
     pub fn resume(&mut self, LastStep { time_step, halted, sweep_hits }: LastStep<'_, N>) {
         self.time_step = time_step;
         halted.clone_into(&mut self.integrator.halted);
-        sweep_hits.iter().zip(self.sweep_hits_mut()).for_each(|(saved, own)| saved[..].clone_into(own));
+        sweep_hits.iter().zip(&mut self.sweep_hits).for_each(|(saved, own)| saved[..].clone_into(own));
         self.broad_phases.iter_mut().for_each(BroadPhase::forget_plan);
-        self.stages.joints.forget();
+        self.stages.iter_mut().for_each(|stages| stages.joints.forget());
+    }
+
+    /// Runs `work` with the buffers of a `lender`, unless this pipeline has its own. Small worlds that take
+    /// turns with one set of buffers keep it in the cache.
+    pub fn borrowing<R>(&mut self, lender: &mut Self, work: impl FnOnce(&mut Self) -> R) -> R {
+        if self.stages.is_some() {
+            return work(self);
+        }
+        let hand_over = |from: &mut Self, to: &mut Self| {
+            to.stages = from.stages.take();
+            to.stages.iter_mut().for_each(|stages| stages.joints.forget());
+        };
+        hand_over(lender, self);
+        let result = work(self);
+        hand_over(self, lender);
+        result
     }
 
     /// Forgets the last step's events, gathers as many workers as the state can keep busy, and times
-    /// `stages`.
+    /// `run_stages`.
     pub fn run(
         &mut self,
         state: &mut State<N, D>,
         dt: f32,
-        stages: impl FnOnce(&mut Self, StepContext, &mut State<N, D>) -> Result<(), Error>,
+        run_stages: impl FnOnce(&mut Self, &mut Stages<N, D>, StepContext, &mut State<N, D>) -> Result<(), Error>,
     ) -> Result<(), Error> {
         zone!("step");
         let whole_step = Stopwatch::start();
+        let mut stages = self.stages.take().unwrap_or_default();
         let exact_contacts = if self.stats.exact_islands > 1 { self.stats.exact_contacts } else { 0 };
-        let direct_joints =
-            if self.stages.joints.linkages().len() > 1 { self.stats.direct_joints } else { 0 };
+        let direct_joints = if stages.joints.linkages().len() > 1 { self.stats.direct_joints } else { 0 };
         let exact_work = EXACT_CONTACT_COST * (exact_contacts + direct_joints);
         self.stats = StepStats { query_tree_builds: state.query_tree.reset(), ..StepStats::default() };
         self.finders().for_each(Finders::rewind);
-        self.sweep_hits_mut().into_iter().for_each(|hits| hits.clear());
+        self.sweep_hits.iter_mut().for_each(|hits| hits.clear());
+        stages.swap_sweep_hits(&mut self.sweep_hits);
         self.integrator.halted.clear();
         self.time_step = if dt > 0.0 { dt } else { self.time_step };
         self.field.update(state);
@@ -176,13 +200,15 @@ impl<const N: usize, D: SolverKernels<N>> Pipeline<N, D> {
         let outcome = Workers::enter(&self.threads.clone(), work, WORK_PER_THREAD, |workers| {
             let with_workers = Stopwatch::start();
             let shared_before = Workers::shared_time();
-            let outcome = stages(self, StepContext { workers, simd: self.simd, dt }, state);
+            let outcome = run_stages(self, &mut stages, StepContext { workers, simd: self.simd, dt }, state);
             self.stats.threads = workers.size();
             self.stats.times.serial =
                 with_workers.elapsed().saturating_sub(Workers::shared_time() - shared_before);
             outcome
         });
 
+        stages.swap_sweep_hits(&mut self.sweep_hits);
+        self.stages = Some(stages);
         self.stats.times.total = whole_step.elapsed();
         plot!("box pairs", self.stats.box_pairs);
         plot!("contacts", self.stats.contacts);

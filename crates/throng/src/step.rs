@@ -16,8 +16,13 @@ impl<const N: usize, D: SolverKernels<N> + OverlapKernels<N>> Pipeline<N, D> {
         self.run(state, dt, Self::run_stages)
     }
 
-    fn run_stages(&mut self, all: StepContext, state: &mut State<N, D>) -> Result<(), Error> {
-        let Self { broad_phases, field, integrator, stages, stats, .. } = self;
+    fn run_stages(
+        &mut self,
+        stages: &mut Stages<N, D>,
+        all: StepContext,
+        state: &mut State<N, D>,
+    ) -> Result<(), Error> {
+        let Self { broad_phases, field, integrator, stats, .. } = self;
         let [broad_phase, trigger_broad_phase] = broad_phases;
         let Stages {
             predictions,
@@ -171,7 +176,7 @@ impl<const N: usize, D: SolverKernels<N> + OverlapKernels<N>> Pipeline<N, D> {
             state.rest_at_targets(targeted);
             state.break_joints(&joints.breakable);
             particles.wake_bodies(state);
-            islands.update_sleep(state, particles, dt);
+            islands.update_sleep(state, field, particles, dt);
             if outcome.is_ok() { state.end_step() } else { state.end_step_with_stale_overlaps() }
         });
         stats.sleeping_bodies = state.bodies.sets.rows(SolverSet::Sleeping).len();

@@ -23,6 +23,7 @@ mod joint_placing;
 mod joints;
 mod levels;
 mod manifolds;
+mod many_worlds;
 mod materials;
 mod particle;
 mod particle_bulk;
@@ -31,6 +32,7 @@ mod particle_settings;
 mod particles;
 mod poses;
 mod queries;
+mod rays;
 #[cfg(feature = "scene-file")]
 mod scene;
 mod sleep;
@@ -60,6 +62,7 @@ pub use self::{
     particle::Particle,
     particle_search::ParticleImpact,
     poses::{BodyPose, Poses},
+    rays::Ray,
     sliding::{Penetration, Slid, Slide},
     snapshot::Snapshot,
     sweeps::{ParticleHit, SweptHit, TriggerHit},

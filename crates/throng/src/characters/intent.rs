@@ -3,7 +3,7 @@
 //! A character's velocity is its *walk* plus its *drift*. The drift is momentum: gravity, forces and impulses
 //! change it. On the ground it is the ground's velocity and a *slip*, which fades.
 
-use throng_exec::{baseline_token, greater, lesser};
+use throng_exec::{greater, lesser};
 
 use crate::{
     base::check::MAX_LENGTH,
@@ -11,7 +11,6 @@ use crate::{
     math::{
         self, dot,
         vector64::{Point, across, add_scaled, between, length, negate, normalize, to_f32, to_f64},
-        wide,
     },
     mover::{Foothold, Limits, Stance},
     solver::ForceField,
@@ -127,12 +126,7 @@ impl<const N: usize> Intent<N> {
             (hot.velocity.get(lane), cold.force.get(lane), cold.gravity_scale.get(lane));
         let mut free_fall = math::scale(to_f64(field.gravity), f64::from(gravity_scale));
         if !field.attractors.is_empty() {
-            let [zero, point] =
-                [[0.0; N], body.position()].map(|vector| wide::splat(baseline_token(), vector));
-            free_fall = math::add(
-                free_fall,
-                to_f64(wide::lane(field.add_attraction(baseline_token(), zero, point), 0)),
-            );
+            free_fall = math::add(free_fall, to_f64(field.add_attraction_at([0.0; N], body.position())));
         }
         let up = up_of(state, record);
         let limits = Limits::new(&record.gait, up, skin_of(state, record.body));

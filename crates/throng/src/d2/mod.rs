@@ -49,8 +49,8 @@ mod api;
 pub use api::Scene;
 pub use api::{
     Attractor, Blast, Body, BodyPose, Collider, Collision, Hit, Joint, Manifold, ManifoldPoint, Particle,
-    ParticleHit, ParticleImpact, Penetration, Poses, QueryFilter, Slid, Slide, Snapshot, Stroke, Subject,
-    SweptHit, ThingHit, Things, Touch, TriggerHit, World,
+    ParticleHit, ParticleImpact, Penetration, Poses, QueryFilter, Ray, Slid, Slide, Snapshot, Stroke,
+    Subject, SweptHit, ThingHit, Things, Touch, TriggerHit, World,
 };
 
 impl Collider {

@@ -9,7 +9,6 @@ use crate::{
     math::{
         self,
         vector64::{Point, add_scaled, length, to_f32, to_f64},
-        wide,
     },
     solver::{BodyResult, ForceField, SolverKernels},
     state::{Bodies, BodyView, ColdBlock, HotBlock},
@@ -256,9 +255,7 @@ impl<const N: usize, D: SolverKernels<N>> IslandBodies<N, D> {
             cold.inverse_mass.get(lane),
         );
         if !field.attractors.is_empty() {
-            let simd = baseline_token();
-            let center = wide::splat(simd, to_f32(math::add(self.origin(), self.centers[index])));
-            linear = wide::lane(field.add_attraction(simd, wide::splat(simd, linear), center), 0);
+            linear = field.add_attraction_at(linear, to_f32(math::add(self.origin(), self.centers[index])));
         }
         let mut angular = cold.torque.get(lane);
         if angular != Floats::ZERO {

@@ -286,7 +286,7 @@ impl<const N: usize> ForcePass<'_, N> {
         let bulk = self.bulk.unwrap_or(BulkMotion { displacement: [0.0; N], max_deviation: f32::INFINITY });
         let has_small = self.bulk.is_some() && radii.uniform().is_none();
         // The compiler cannot tell that the loop's stores leave these alone, and would load them in each turn.
-        let (attractors, damping_factor) = (self.field.attractors.as_slice(), self.damping_factor);
+        let (has_attractors, damping_factor) = (!self.field.attractors.is_empty(), self.damping_factor);
         let uniform_inverse_mass = masses.uniform().map(|mass| zero + mass.recip());
         let lone_damping = self.lone_damping * stiff_substep;
         let has_friction = self.particles.settings.friction > 0.0;
@@ -320,10 +320,10 @@ impl<const N: usize> ForcePass<'_, N> {
             let force_per_mass = math::scale(wide_vector::load(simd, displacements), inverse_mass);
             let mut velocity = wide_vector::load(simd, velocities);
             // Attractors are left out of the term α Δv, which would make orbits decay.
-            for attractor in attractors {
-                if let Some(acceleration) = attractor.at(simd, records::positions(simd, records)) {
-                    velocity = math::add(velocity, math::scale(acceleration, h));
-                }
+            if has_attractors {
+                let acceleration =
+                    self.field.add_attraction(simd, [zero; N], records::positions(simd, records));
+                velocity = math::add(velocity, math::scale(acceleration, h));
             }
             let mut displacement = force_per_mass;
             for axis in 0..N {

@@ -7,13 +7,14 @@
 //! So each search for islands samples the velocities of the slow bodies, and compares the mean accelerations
 //! of the last two intervals. This reads only the state, whatever moved the bodies.
 
-use throng_exec::{baseline_token, greater};
+use throng_exec::greater;
 
 use super::TIME_TO_SLEEP;
 use crate::{
     base::Floats,
     geometry::Geometry,
-    math::{self, wide},
+    math,
+    solver::ForceField,
     state::{BodyView, MotionSample, State},
 };
 
@@ -37,7 +38,11 @@ const ONSET_GROWTH: f32 = 10.0;
 const DAMPING_MARGIN: f32 = 1.5;
 
 /// Samples the motion of the slow body in `row`, and returns whether it is accelerating steadily.
-pub(super) fn sample<const N: usize, D: Geometry<N>>(state: &mut State<N, D>, row: usize) -> bool {
+pub(super) fn sample<const N: usize, D: Geometry<N>>(
+    state: &mut State<N, D>,
+    field: &ForceField<N>,
+    row: usize,
+) -> bool {
     let slot = state.bodies.slots[row];
     let body = state.bodies.view(slot);
     let mut sample = MotionSample { velocity: velocity_of(body), ..MotionSample::ZERO };
@@ -45,7 +50,7 @@ pub(super) fn sample<const N: usize, D: Geometry<N>>(state: &mut State<N, D>, ro
     if let Some(previous) = state.sleepers.sample(&state.bodies, row) {
         let change = math::sub(sample.velocity, previous.velocity);
         sample.acceleration = change.scaled(1.0 / state.sleepers.since_search);
-        if sample.acceleration.length() > noise_level(state, body) && !is_coasting(body, &sample) {
+        if sample.acceleration.length() > noise_level(state, field, body) && !is_coasting(body, &sample) {
             // Among the many bodies of a pile, some jitter looks steady by chance, so it must do so twice in
             // a row. A body that has only just slowed down is excused what its landing did.
             let is_steady = is_steady(previous.acceleration, sample.acceleration);
@@ -69,14 +74,13 @@ fn velocity_of<const N: usize, D: Geometry<N>>(body: BodyView<'_, N, D>) -> [f32
 }
 
 /// The acceleration that rounding and the solver's errors may give a body. Both grow with its weight.
-fn noise_level<const N: usize, D: Geometry<N>>(state: &State<N, D>, body: BodyView<'_, N, D>) -> f32 {
-    let simd = baseline_token();
-    let mut free_fall = math::scale(state.gravity, body.cold.gravity_scale.get(body.lane()));
-    for slot in state.attractors.live_slots() {
-        if let Some(attraction) = state.attractors[slot].at(simd, wide::splat(simd, body.position())) {
-            free_fall = math::add(free_fall, wide::lane(attraction, 0));
-        }
-    }
+fn noise_level<const N: usize, D: Geometry<N>>(
+    state: &State<N, D>,
+    field: &ForceField<N>,
+    body: BodyView<'_, N, D>,
+) -> f32 {
+    let gravity = math::scale(state.gravity, body.cold.gravity_scale.get(body.lane()));
+    let free_fall = field.add_attraction_at(gravity, body.position());
     greater(MIN_FRACTION_OF_FREE_FALL * free_fall.length(), MIN_ACCELERATION * state.tolerances.unit)
 }
 

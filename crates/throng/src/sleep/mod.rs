@@ -13,7 +13,7 @@ use crate::{
     joint::Reading,
     math::union_find::find_root,
     particles::ParticleSolver,
-    solver::SolverKernels,
+    solver::{ForceField, SolverKernels},
     state::{Contact, ContactStatus, NONE, Particles, SolverSet, State},
 };
 
@@ -42,6 +42,7 @@ impl Islands {
     pub fn update_sleep<const N: usize, D: SolverKernels<N>>(
         &mut self,
         state: &mut State<N, D>,
+        field: &ForceField<N>,
         particles: &ParticleSolver<N, D>,
         dt: f32,
     ) {
@@ -66,7 +67,7 @@ impl Islands {
         for row in 0..moving {
             let (hot, lane) = state.bodies.hot(row);
             let sleep_time = hot.sleep_time.get(lane);
-            let is_at_rest = sleep_time > 0.0 && !acceleration::sample(state, row);
+            let is_at_rest = sleep_time > 0.0 && !acceleration::sample(state, field, row);
             let body = state.bodies.slots[row];
             can_sleep[row] = is_at_rest
                 && sleep_time >= TIME_TO_SLEEP
@@ -137,7 +138,7 @@ impl Islands {
             }
         }
         self.falling_asleep.fit_capacity();
-        self.falling_asleep.iter().for_each(|&body| state.put_to_sleep(body));
+        state.put_to_sleep(&self.falling_asleep);
     }
 }
 

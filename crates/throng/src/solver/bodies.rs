@@ -3,7 +3,6 @@
 //! Each quantity is a column of [`SolverKernels::Motion`]s, so a kernel fetches it for a body in one or two
 //! loads. The solver holds no positions or rotations, only displacements since the start of the step.
 
-use fearless_simd::Simd;
 use throng_exec::Scratch;
 
 use super::{
@@ -13,7 +12,7 @@ use super::{
 use crate::{
     base::Floats,
     broad::BodyRef,
-    math::{self, spatial::freedoms, wide},
+    math::{self, spatial::freedoms},
     state::State,
 };
 
@@ -103,9 +102,8 @@ impl<'a, const N: usize, D: SolverKernels<N>> SolverBodies<'a, N, D> {
     /// Copies the given bodies out of the state, for sub-steps of `h` seconds. A static or sleeping body is
     /// all zeros, and a kinematic one has only a velocity.
     #[inline(always)]
-    pub fn load<S: Simd>(
+    pub fn load(
         &mut self,
-        simd: S,
         state: &State<N, D>,
         field: &ForceField<N>,
         bodies: &[BodyRef],
@@ -134,12 +132,7 @@ impl<'a, const N: usize, D: SolverKernels<N>> SolverBodies<'a, N, D> {
                         let center_offset = D::rotate(rotation, cold.center.get(lane));
                         let ahead = math::scale(hot.velocity.get(lane), 0.5 * h * (substeps - 1) as f32);
                         let center = math::add(hot.position.get(lane), math::add(center_offset, ahead));
-                        let attracted = field.add_attraction(
-                            simd,
-                            wide::splat(simd, acceleration),
-                            wide::splat(simd, center),
-                        );
-                        acceleration = wide::lane(attracted, 0);
+                        acceleration = field.add_attraction_at(acceleration, center);
                     }
                     increment = join_motion::<N, D>(acceleration, Floats::ZERO).scaled(h);
                     let torque = cold.torque.get(lane);

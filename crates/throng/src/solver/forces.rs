@@ -10,11 +10,14 @@
 
 use std::ops::{Add, Div, Mul};
 
-use fearless_simd::{Simd, f32x8};
+use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
+use throng_exec::{LANES, baseline_token, lane_numbers};
+use throng_pairs::Aabb;
 
+use super::attractor_grid::AttractorGrid;
 use crate::{
     geometry::Geometry,
-    math::{self, Real},
+    math::{self, Real, wide},
     state::{AttractorRecord, State},
 };
 
@@ -23,17 +26,22 @@ pub(crate) struct ForceField<const N: usize> {
     pub gravity: [f32; N],
     /// A dense copy of the state's attractors, in order of slot.
     pub attractors: Vec<AttractorRecord<N>>,
+    grid: AttractorGrid<N>,
 }
 
 impl<const N: usize> ForceField<N> {
     pub fn new() -> Self {
-        Self { gravity: [0.0; N], attractors: Vec::new() }
+        Self { gravity: [0.0; N], attractors: Vec::new(), grid: AttractorGrid::default() }
     }
 
     pub fn update<D: Geometry<N>>(&mut self, state: &State<N, D>) {
         self.gravity = state.gravity;
-        self.attractors.clear();
-        self.attractors.extend(state.attractors.live_slots().map(|slot| state.attractors[slot]));
+        let attractors = || state.attractors.live_slots().map(|slot| state.attractors[slot]);
+        if !attractors().eq(self.attractors.iter().copied()) {
+            self.attractors.clear();
+            self.attractors.extend(attractors());
+            self.grid.rebuild(&self.attractors);
+        }
     }
 
     /// `s g + F / m`: the part of the acceleration that stays the same through the step.
@@ -59,9 +67,39 @@ impl<const N: usize> ForceField<N> {
         mut acceleration: [f32x8<S>; N],
         points: [f32x8<S>; N],
     ) -> [f32x8<S>; N] {
-        for attractor in &self.attractors {
+        for attractor in &self.grid.everywhere {
             if let Some(attraction) = attractor.at(simd, points) {
                 acceleration = math::add(acceleration, attraction);
+            }
+        }
+        let Some(bounds) = self.grid.bounds else { return acceleration };
+        let mut is_inside = mask32x8::splat(simd, true);
+        for axis in 0..N {
+            is_inside &= points[axis].simd_ge(bounds.min[axis]) & points[axis].simd_le(bounds.max[axis]);
+        }
+        let mut lanes = is_inside.to_bitmask();
+        while lanes != 0 {
+            let lane = lanes.trailing_zeros() % LANES as u32;
+            lanes &= lanes - 1;
+            for index in self.grid.near(wide::lane(points, lane as usize)) {
+                if let Some(attraction) = self.attractors[index].at(simd, points) {
+                    let sum = math::add(acceleration, attraction);
+                    acceleration = wide::select(lane_numbers(simd).simd_eq(lane), sum, acceleration);
+                }
+            }
+        }
+        acceleration
+    }
+
+    /// Adds the attractors' accelerations at one `point`.
+    pub fn add_attraction_at(&self, mut acceleration: [f32; N], point: [f32; N]) -> [f32; N] {
+        let simd = baseline_token();
+        let is_inside =
+            self.grid.bounds.is_some_and(|bounds| bounds.overlaps(&Aabb { min: point, max: point }));
+        let near = is_inside.then(|| self.grid.near(point)).into_iter().flatten();
+        for attractor in self.grid.everywhere.iter().chain(near.map(|index| &self.attractors[index])) {
+            if let Some(attraction) = attractor.at(simd, wide::splat(simd, point)) {
+                acceleration = math::add(acceleration, wide::lane(attraction, 0));
             }
         }
         acceleration

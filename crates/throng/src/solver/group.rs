@@ -1,6 +1,6 @@
 //! The constraints that share a number of sub-steps: the loop over those, and its jobs.
 
-use throng_exec::{Workers, baseline_token, grow_to, vectorized};
+use throng_exec::{Workers, grow_to, vectorized};
 
 use super::{
     BodyBuffers, BodyResult, ConstraintSet, DirectSolver, ForceField, Solution, SolverBodies, SolverKernels,
@@ -66,7 +66,7 @@ impl<const N: usize, D: SolverKernels<N>> ConstraintGroup<N, D> {
         let mut all_bodies = body_buffers.bodies(tiling.body_count());
 
         for_each_tile(workers, tiles, tile_sets, &mut all_bodies, |tile, set, bodies| {
-            bodies.load(baseline_token(), state, field, &tile.bodies, substep.h, substeps);
+            bodies.load(state, field, &tile.bodies, substep.h, substeps);
             if !joints.spin_stiffnesses.is_empty() {
                 bodies.damp_taut_spins(&tile.bodies, &joints.spin_stiffnesses, substep.h);
             }

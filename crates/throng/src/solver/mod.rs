@@ -13,7 +13,7 @@
 //! | `d2/block_solver.rs`, `d3/block_solver.rs` | solving a manifold's points together |
 //! | `jacobians.rs`, `dimension.rs` | the traits that `d2/` and `d3/` implement |
 //! | `bodies.rs` | the solver's copies of the bodies, their integration, and warm starting |
-//! | `forces.rs` | gravity, forces, attractors and damping |
+//! | `forces.rs`, `attractor_grid.rs` | gravity, forces, attractors and damping |
 //! | `tiles.rs`, `kd_tree.rs`, `colouring.rs` | dividing the constraints among threads, and among SIMD lanes |
 //! | `constraint_set.rs`, `batch_list.rs`, `batch.rs` | a tile's constraints, down to batches of eight |
 //! | `integrate/` | moving every body, with or without contacts |
@@ -29,6 +29,7 @@
 //! K      J M⁻¹ Jᵀ                               mᵢ    the effective mass of point i, 1 / Kᵢᵢ
 //! ```
 
+mod attractor_grid;
 mod batch;
 mod batch_list;
 mod bodies;

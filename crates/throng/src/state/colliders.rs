@@ -72,6 +72,8 @@ pub(crate) struct Colliders<const N: usize, D: Geometry<N>> {
     pub tree: BoxTree<N>,
     /// Each slot's leaf in that tree. The list ends at the last slot that has ever rested.
     pub(super) leaves: Paged<Option<Leaf>>,
+    /// While this is set, a collider that comes to rest gets no leaf until [`Colliders::refill_tree`].
+    pub(super) awaits_refill: bool,
     /// A summary of the filters of the colliders in the tree.
     pub resting_filters: FilterCounts,
     /// Every layer that a moving solid has ever been in, and then the same for moving triggers.
@@ -87,7 +89,7 @@ pub(crate) struct Colliders<const N: usize, D: Geometry<N>> {
 
 clone_by_field!([const N: usize, D: Geometry<N>] Colliders<N, D> {
     pool, sets, shapes, proxies, pair_filters, owners, oriented_shapes, boxes, materials, surfaces, given_densities,
-    has_general, tree, leaves, resting_filters, moving_layers, role_counts, dirty, revision; keep treads
+    has_general, tree, leaves, resting_filters, moving_layers, role_counts, dirty, revision; keep treads, awaits_refill
 });
 
 impl<const N: usize, D: Geometry<N>> Colliders<N, D> {
@@ -108,6 +110,7 @@ impl<const N: usize, D: Geometry<N>> Colliders<N, D> {
             given_densities: Overrides::new(None),
             tree: BoxTree::new(),
             leaves: Paged::default(),
+            awaits_refill: false,
             role_counts: RoleCounts::default(),
             dirty: Vec::new(),
             resting_filters: FilterCounts::default(),
@@ -283,10 +286,24 @@ impl<const N: usize, D: Geometry<N>> Colliders<N, D> {
             Some(leaf) => self.tree.move_to(leaf, self.boxes[row]).map(|()| leaf),
             None => {
                 self.resting_filters.count(self.pair_filters[row].filter, 1);
+                if self.awaits_refill {
+                    return;
+                }
                 self.tree.insert(slot, self.boxes[row])
             }
         };
         self.leaves[slot as usize] = Some(leaf.expect("a checked shape at a finite pose has a valid box"));
+    }
+
+    /// Builds the tree anew, from all the resting colliders.
+    pub(super) fn refill_tree(&mut self) {
+        self.awaits_refill = false;
+        let rows = self.sets.rows(SolverSet::Sleeping).chain(self.sets.rows(SolverSet::Static));
+        let boxes: Vec<(u32, Aabb<N>)> =
+            rows.map(|row| (self.proxies[row].slot(), self.boxes[row])).collect();
+        for (leaf, &(slot, _)) in self.tree.refill(&boxes).expect("a world's boxes are valid").zip(&boxes) {
+            self.leaves[slot as usize] = Some(leaf);
+        }
     }
 
     fn leave_tree(&mut self, slot: u32) {

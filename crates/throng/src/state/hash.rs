@@ -135,6 +135,7 @@ fn add_colliders<const N: usize, D: Geometry<N>>(hash: &mut StateHasher, collide
         boxes: _,
         tree: _,
         leaves: _,
+        awaits_refill: _,
         resting_filters: _,
         moving_layers: _,
         role_counts: _,

@@ -17,6 +17,11 @@ use crate::{
     math::{Lanes, bounds::expanded},
 };
 
+/// When at least this many bodies fall asleep at once, the tree of resting colliders may be built anew. One
+/// insertion costs about as much as building the second number of leaves.
+const MIN_AVALANCHE: usize = 1024;
+const LEAVES_PER_INSERTION: usize = 8;
+
 /// The links of a sleeping body.
 #[derive(Clone, Copy)]
 pub(super) struct SleepingBody {
@@ -200,8 +205,20 @@ impl<const N: usize, D: Geometry<N>> Sleepers<N, D> {
 }
 
 impl<const N: usize, D: Geometry<N>> State<N, D> {
-    /// Stops a body that has joined an island, and moves it to the sleeping set.
-    pub fn put_to_sleep(&mut self, body: u32) {
+    /// Stops some `bodies` that have joined islands, and moves them to the sleeping set. They are in the order
+    /// of their rows.
+    pub fn put_to_sleep(&mut self, bodies: &[u32]) {
+        let is_avalanche =
+            bodies.len() >= MIN_AVALANCHE.max(self.colliders.tree.len() / LEAVES_PER_INSERTION);
+        self.colliders.awaits_refill = is_avalanche;
+        // The sleeping set follows the moving one, so from the last row back the fewest rows are swapped.
+        bodies.iter().rev().for_each(|&body| self.put_body_to_sleep(body));
+        if is_avalanche {
+            self.colliders.refill_tree();
+        }
+    }
+
+    fn put_body_to_sleep(&mut self, body: u32) {
         let row = self.bodies.pool.row(body);
         let (cold, lane) = self.bodies.cold_mut(row);
         cold.angular_velocity.set(lane, Floats::ZERO);

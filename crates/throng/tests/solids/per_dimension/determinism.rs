@@ -49,6 +49,12 @@ fn simd_threads_and_method_change_no_bit() {
     assert!(history(|world| world.set_method(Method::Brute)) == expected);
     #[cfg(feature = "parallel")]
     assert!(history(|world| world.set_threads(Threads::new(2).unwrap())) == expected);
+    #[cfg(feature = "threads")]
+    assert!(
+        history(|world| world
+            .set_threads(Threads::from_scheduler(2, |helper| drop(std::thread::spawn(|| helper.run())))))
+            == expected
+    );
 }
 
 /// A step takes only as many workers as its contacts can keep busy, so five need a larger pile. That every
@@ -73,4 +79,20 @@ fn five_workers_share_a_large_step_and_change_no_bit() {
         // The number of workers follows from the contacts of the step before, and the first step has none.
         assert!(step == 0 || stats.threads == 5, "step {step}: {stats:?}");
     }
+}
+
+#[test]
+fn worlds_that_step_together_end_as_they_do_alone_even_if_some_fail() {
+    let mut together: Vec<World> = (0..40).map(|index| pile(4 + index, 3, 0.5)).collect();
+    [7, 30].into_iter().for_each(|index| together[index].set_pair_limit(1));
+    let mut alone = together.clone();
+    for _ in 0..20 {
+        let outcomes: Vec<_> = alone.iter_mut().map(|world| world.step(DT)).collect();
+        let error = World::step_all(&mut together, DT, &Threads::all()).unwrap_err();
+        assert!(matches!(error, throng::Error::InItem { index: 7, .. }), "{error}");
+        assert_eq!(outcomes.iter().filter(|outcome| outcome.is_err()).count(), 2);
+    }
+    assert!(World::step_all(&mut together, f32::NAN, &Threads::all()).is_err());
+    assert!(together.iter().map(World::state_hash).eq(alone.iter().map(World::state_hash)));
+    World::step_all(&mut [], DT, &Threads::all()).unwrap();
 }

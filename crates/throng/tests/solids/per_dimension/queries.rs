@@ -267,3 +267,20 @@ fn exclusions_add_up_and_too_many_are_refused() {
         assert_eq!((hits.len(), found.len()), (2, 1));
     }
 }
+
+#[test]
+fn many_rays_at_once_find_what_each_finds_alone() {
+    let (mut world, rng) = (World::new(), &mut rng(12));
+    (0..300).for_each(|_| _ = spawn_random_body(&mut world, rng, 30.0 * SCALE));
+    run(&mut world, 1);
+    let ray = |_| engine::Ray::new(random_vector(rng, 30.0 * SCALE), random_vector(rng, 1.0), 5.0);
+    let (mut rays, mut hits): (Vec<_>, _) = ((0..3000).map(ray).collect(), vec![None; 7]);
+    world.cast_rays(&rays, ALL.mask(1), &mut hits).unwrap();
+    let alone = |ray: &engine::Ray| world.cast_ray(ray.origin, ray.direction, 5.0, ALL.mask(1)).unwrap();
+    assert!(hits == rays.iter().map(alone).collect::<Vec<_>>());
+    assert!((100..2900).contains(&hits.iter().flatten().count()));
+
+    rays[1234].direction = [0.0; N];
+    let error = world.cast_rays(&rays, ALL, &mut hits).unwrap_err();
+    assert!(matches!(error, throng::Error::InItem { index: 1234, .. }) && hits.len() == 3000, "{error}");
+}

@@ -323,3 +323,24 @@ fn a_stack_falls_asleep_under_steps_of_random_length() {
         assert_close(position(&world, stack[9]), 9.5 * DVec3::Y, 0.03);
     }
 }
+
+#[test]
+fn thousands_that_fall_asleep_at_once_are_all_found_and_woken() {
+    let mut world = World::new();
+    let place = |index: usize| cell(index, 20).map(|cell| 2.0 * cell);
+    let kind = |index: usize| if index.is_multiple_of(10) { Body::fixed() } else { Body::dynamic() };
+    let bodies: Vec<BodyId> = (0..2000)
+        .map(|index| spawn(&mut world, kind(index).position(place(index)), Collider::ball(0.5)))
+        .collect();
+    run(&mut world, 60);
+    assert_eq!(world.stats().sleeping_bodies, 1800);
+    let mut found = Vec::new();
+    for (index, &body) in bodies.iter().enumerate() {
+        world.overlap_point(place(index), QueryFilter::new(), &mut found).unwrap();
+        assert!(found.iter().map(|it| it.body).eq([body]));
+    }
+    world.despawn(bodies[0]).unwrap();
+    world.set_velocity(bodies[1], xy(5.0, 0.0)).unwrap();
+    run(&mut world, 20);
+    assert!(world.position(bodies[2]).unwrap()[0] > place(2)[0]);
+}

@@ -199,6 +199,34 @@ fn attractors_pull_as_documented() {
 }
 
 #[test]
+fn hundreds_of_attractors_of_all_sizes_add_up() {
+    let (mut world, rng) = (World::new(), &mut rng(8));
+    let mut attractors = Vec::new();
+    for index in 0..300 {
+        let radius = if index % 40 == 0 { 30.0 } else { rng.random_range(0.5..4.0) };
+        let (position, strength) = (random_vector(rng, 12.0), rng.random_range(-5.0..5.0));
+        world.add_attractor(&Attractor::fading(position, strength, radius)).unwrap();
+        attractors.push((position, strength, radius));
+    }
+    world.add_attractor(&Attractor::fading(xy(1e7, 0.0), 1.0, 1.0)).unwrap();
+    let places: Vec<[f32; N]> = (0..500).map(|_| random_vector(rng, 18.0)).collect();
+    let bodies: Vec<BodyId> =
+        places.iter().map(|&at| world.spawn(&Body::dynamic().position(at), &[]).unwrap()).collect();
+    world.step(1e-3).unwrap();
+    for (body, at) in bodies.into_iter().zip(places) {
+        for axis in 0..N {
+            let pull = |&(position, strength, radius): &([f32; N], f32, f32)| {
+                let distance =
+                    (0..N).map(|k| (position[k] - at[k]) * (position[k] - at[k])).sum::<f32>().sqrt();
+                strength * (1.0 - distance / radius).clamp(0.0, 1.0) * (position[axis] - at[axis]) / distance
+            };
+            let error = world.velocity(body).unwrap()[axis] * 1e3 - attractors.iter().map(pull).sum::<f32>();
+            assert!(error.abs() < 1e-2, "{at:?}: {error}");
+        }
+    }
+}
+
+#[test]
 fn bulk_calls_do_what_single_ones_do() {
     let rng = &mut rng(3);
     let mut world = World::new();

@@ -1,0 +1,67 @@
+//! Casting many rays at once.
+
+use throng_exec::{Workers, ieee};
+
+use super::{Hit, N, QueryFilter, World, queries::point};
+use crate::{
+    base::Error,
+    query::{Cast, Query},
+};
+
+/// The fewest rays that repay waking a thread, and the number in a job.
+const RAYS_PER_THREAD: usize = 512;
+const RAYS_PER_JOB: usize = 128;
+
+/// One of the rays of [`World::cast_rays`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ray {
+    /// Where it starts.
+    pub origin: [f32; N],
+    /// Which way it goes. This need not have unit length.
+    pub direction: [f32; N],
+    /// How far it goes.
+    pub max_distance: f32,
+}
+
+impl Ray {
+    /// A ray from an `origin`.
+    pub fn new(origin: impl Into<[f32; N]>, direction: impl Into<[f32; N]>, max_distance: f32) -> Self {
+        Self { origin: origin.into(), direction: direction.into(), max_distance }
+    }
+}
+
+/// # Many rays
+impl World {
+    /// Replaces `hits` with what [`cast_ray`](Self::cast_ray) gives for each of the `rays`, in their order.
+    /// Many rays are shared among the world's [threads](Self::set_threads).
+    ///
+    /// # Errors
+    /// If a ray is bad, the error is [`Error::InItem`] with its index, and `hits` is unchanged.
+    pub fn cast_rays(
+        &self,
+        rays: &[Ray],
+        filter: QueryFilter<'_>,
+        hits: &mut Vec<Option<Hit>>,
+    ) -> Result<(), Error> {
+        let checked = |ray: &Ray| -> Result<_, Error> {
+            Ok((point("origin", ray.origin)?, Cast::new(ray.direction, ray.max_distance)?))
+        };
+        ieee(|| {
+            let query = Query::new(&self.state, &filter)?;
+            for (index, ray) in rays.iter().enumerate() {
+                checked(ray).map_err(Error::in_item("ray", index))?;
+            }
+            hits.clear();
+            hits.resize(rays.len(), None);
+            Workers::enter(self.threads(), rays.len(), RAYS_PER_THREAD, |workers| {
+                workers.each(rays.chunks(RAYS_PER_JOB).zip(hits.chunks_mut(RAYS_PER_JOB)), |(rays, hits)| {
+                    for (ray, hit) in rays.iter().zip(hits) {
+                        let (origin, cast) = checked(ray).expect("it has been checked");
+                        *hit = query.first_hit(&origin, cast).map(|(target, hit)| self.hit(target, hit));
+                    }
+                });
+            });
+            Ok(())
+        })
+    }
+}
