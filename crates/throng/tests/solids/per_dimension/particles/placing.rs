@@ -40,7 +40,9 @@ fn particles_that_are_placed_in_a_rock_on_a_thin_floor_come_out_above_the_floor(
         world.spawn(&Body::fixed(), &thin_walls(1.0)).unwrap();
         spawn(&mut world, Body::fixed().position(xy(0.0, -0.8)), Collider::cuboid([0.4; N]));
         world.fill_with_particles([-1.0; N], xyz(1.0, -0.5, 1.0), &particle).unwrap();
-        assert!(highest_flight(&mut world, 150) < 0.0, "{particle:?}");
+        // The half metre of them that is in the rock may all go on top of it, which is at -0.4 m.
+        let highest = highest_flight(&mut world, 150);
+        assert!(highest < 0.5, "{particle:?}: {highest}");
         for &at in world.particle_positions() {
             let is_in_rock = (widen(at) - DVec3::Y * -0.8).abs().max_element() < 0.4;
             assert!(widen(at).abs().max_element() < 1.0 && !is_in_rock, "{particle:?} at {at:?}");
