@@ -140,10 +140,13 @@ impl<const N: usize, D: SolverKernels<N>> ExactSolver<N, D> {
             },
         );
 
+        // Any worker may take all the islands in a later step, so each keeps room for all their results.
+        let body_count = self.workers.iter().map(|(_, output)| output.bodies.len()).sum();
+        let contact_count = self.workers.iter().map(|(_, output)| output.contacts.len()).sum();
         let contacts = state.contacts.now_mut();
         for (_, output) in &mut self.workers {
-            output.bodies.fit_capacity();
-            output.contacts.fit_capacity();
+            output.bodies.reserve_for(body_count);
+            output.contacts.reserve_for(contact_count);
             output.open_joints.reserve_for(joints.len());
             output.bodies.iter().for_each(|body| solver.set_result(body.row, body.result));
             for &contact in output.contacts.iter() {
