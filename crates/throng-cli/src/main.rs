@@ -18,6 +18,7 @@ mod pairs;
 mod picture;
 mod report;
 mod run;
+mod sharing;
 mod signals;
 mod timings;
 

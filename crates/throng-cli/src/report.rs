@@ -10,6 +10,8 @@ use throng::{StepStats, StepTimes};
 use throng_lab::{Summary, Usage, bench::samples::Samples, text::bytes};
 use throng_scenes::{EventCounts, Settings, Simulation};
 
+use crate::sharing::{Sharing, speed_up};
+
 /// A run is cut into this many rounds. `throng compare` tests their means, because the times of successive
 /// steps are correlated.
 const ROUNDS: usize = 10;
@@ -22,6 +24,7 @@ pub struct Report {
     steps: Vec<Duration>,
     /// Each stage's name and its time over all steps.
     stages: Vec<(&'static str, Duration)>,
+    sharing: Sharing,
     /// The heap usage of building the world and of all steps.
     memory: Usage,
     step_allocations: usize,
@@ -39,6 +42,7 @@ impl Report {
             threads: settings.threads.count(),
             steps: Vec::new(),
             stages,
+            sharing: Sharing::default(),
             memory: build_usage,
             step_allocations: 0,
             last_allocating_step: 0,
@@ -53,6 +57,10 @@ impl Report {
             self.last_allocating_step = self.steps.len();
         }
         self.stages.iter_mut().zip(stats.times.stages()).for_each(|(sum, (_, time))| sum.1 += time);
+        // The first step mostly waits for its memory.
+        if self.steps.len() > 1 {
+            self.sharing.record(stats);
+        }
     }
 
     /// Returns each stage's name and its mean time per step, in milliseconds.
@@ -100,6 +108,7 @@ impl Report {
             "step_ms": {"mean": mean, "median": median, "p95": p95, "worst": worst},
             "round_ms": self.round_means(),
             "stage_ms": self.stage_means().map(|(name, mean)| (name.to_owned(), mean.into())).collect::<Map<String, Value>>(),
+            "sharing": self.sharing.shares().map(|[serial, longest_jobs]| json!({"serial": serial, "longest_jobs": longest_jobs})),
             "memory": {
                 "live_bytes": self.memory.kept_bytes,
                 "peak_bytes": self.memory.peak_bytes,
@@ -164,6 +173,18 @@ impl Report {
         )?;
         writeln!(out, "step, ms    mean {mean:.3}, median {median:.3}, p95 {p95:.3}, worst {worst:.3}")?;
         writeln!(out, "stages, ms  {}", stages.join(", "))?;
+        if let Some(shares @ [serial, longest_jobs]) = self.sharing.shares() {
+            let [on_8, on_16] = [8.0, 16.0].map(|cores| {
+                let [least, most] = speed_up(shares, cores);
+                format!("{least:.1}x to {most:.1}x")
+            });
+            writeln!(
+                out,
+                "threads     {:.1}% of the work is serial, {:.1}% in longest jobs; that allows {on_8} on 8 cores, {on_16} on 16",
+                100.0 * serial,
+                100.0 * longest_jobs
+            )?;
+        }
         let [live, peak] = [self.memory.kept_bytes, self.memory.peak_bytes].map(bytes);
         let last_allocation = match self.last_allocating_step {
             0 => String::new(),

@@ -96,9 +96,10 @@ impl Buckets {
         self.ends.room(bucket_count);
     }
 
-    /// Records that `len` items form a single bucket, which needs no sort.
-    pub fn single(&mut self, len: usize) {
-        self.ends.room(1)[0] = len as u32;
+    /// Records that all `len` items are in one `bucket`, which is the last. That needs no sort.
+    pub fn all_in(&mut self, bucket: usize, len: usize) {
+        self.ends.room(bucket + 1).fill(0);
+        self.ends[bucket] = len as u32;
     }
 
     /// The positions of one bucket's items.

@@ -28,7 +28,16 @@ impl<T: Copy + Default> Scratch<T> {
     #[inline]
     pub fn room(&mut self, len: usize) -> &mut [T] {
         if len > self.0.len() {
-            self.grow(len);
+            self.grow(with_headroom(len));
+        }
+        &mut self.0[..len]
+    }
+
+    /// The same, with less headroom for a few items. It is for what each of many small worlds holds.
+    #[inline]
+    pub fn snug_room(&mut self, len: usize) -> &mut [T] {
+        if len > self.0.len() {
+            self.grow(with_headroom(len).min(len.saturating_mul(3) + 4));
         }
         &mut self.0[..len]
     }
@@ -41,7 +50,6 @@ impl<T: Copy + Default> Scratch<T> {
 
     #[cold]
     fn grow(&mut self, len: usize) {
-        let len = with_headroom(len);
         self.0.reserve_exact(len - self.0.len());
         self.0.resize(len, T::default());
     }

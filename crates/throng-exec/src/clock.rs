@@ -32,4 +32,10 @@ impl Stopwatch {
     pub fn elapsed(self) -> Duration {
         Self::start().0 - self.0
     }
+
+    /// Starts anew, and returns the time until now.
+    pub fn lap(&mut self) -> Duration {
+        let before = std::mem::replace(self, Self::start());
+        self.0 - before.0
+    }
 }

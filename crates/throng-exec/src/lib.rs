@@ -41,4 +41,4 @@ pub use threads::ThreadsError;
 pub use transpose::{transpose, untranspose};
 #[cfg(feature = "threads")]
 pub use workers::Helper;
-pub use workers::Workers;
+pub use workers::{SharedTime, Workers};

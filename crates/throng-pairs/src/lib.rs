@@ -76,7 +76,7 @@ pub use throng_exec::Helper;
 #[cfg(feature = "parallel")]
 pub use throng_exec::ThreadsError;
 pub use throng_exec::{Simd, Threads};
-pub use tree::{BoxTree, Leaf};
+pub use tree::{BoxCast, BoxTree, Candidate, Leaf};
 pub use tuning::Tuning;
 
 /// The indexes of two boxes.

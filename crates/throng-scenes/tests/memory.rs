@@ -39,6 +39,7 @@ fn main() {
         a_finder_takes_under_100_bytes_a_box(2),
         a_world_takes_under_400_bytes_a_body(1),
         a_world_takes_under_400_bytes_a_body(2),
+        a_world_of_four_bodies_takes_under_16_kb(),
         a_pit_takes_under_160_bytes_a_particle(2),
         spawning_and_removing_scale_with_the_count(),
         a_chain_scales_with_its_links(),
@@ -242,6 +243,25 @@ fn a_world_takes_under_400_bytes_a_body(threads: &Threads) {
         let bytes = HEAP.measure(warm).1.kept_bytes / count - own_tables;
         assert!(bytes <= 400, "{count}: {bytes}");
     }
+}
+
+fn a_world_of_four_bodies_takes_under_16_kb() {
+    use throng::d2::{Body, Collider, World};
+
+    let stepped = |_| {
+        let mut world = World::new();
+        world.set_gravity([0.0, -10.0]).unwrap();
+        world.spawn(&Body::fixed().position([0.0, -0.5]), &[Collider::cuboid([4.0, 0.5])]).unwrap();
+        for x in [-2.0, 0.0, 2.0] {
+            world.spawn(&Body::dynamic().position([x, 0.5]), &[Collider::cuboid([0.5, 0.5])]).unwrap();
+        }
+        (0..10).for_each(|_| world.step(1.0 / 60.0).unwrap());
+        world
+    };
+    // The first world makes the buffers that all share.
+    stepped(0);
+    let bytes = HEAP.measure(|| (0..100).map(stepped).collect::<Vec<_>>()).1.kept_bytes / 100;
+    assert!(bytes < 16_000, "{bytes}");
 }
 
 /// The neighbour lists are longest as the balls land. The scene's own table of handles is not counted.

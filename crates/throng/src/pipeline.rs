@@ -1,7 +1,12 @@
 //! The stages' settings and reusable buffers, and the bookkeeping around a step: threads, timing and
 //! snapshots.
 
-use std::mem;
+use std::{
+    cell::Cell,
+    mem,
+    sync::atomic::{AtomicUsize, Ordering::Relaxed},
+    thread::LocalKey,
+};
 
 use throng_exec::{List, Simd, Stopwatch, Threads, Workers, frame_mark, plot, zone};
 
@@ -37,6 +42,11 @@ const EXACT_CONTACT_COST: usize = 64;
 /// A character's move is about as much work as this many.
 const CHARACTER_COST: usize = 32;
 
+/// A small world has at most this many bodies, colliders, joints and particles in all.
+const MAX_SMALL_WORLD: usize = 256;
+
+pub(crate) type SpareStages<const N: usize, D> = Cell<Option<Box<Stages<N, D>>>>;
+
 /// All that a world needs to take a step, apart from its state. Nothing here affects the results.
 pub(crate) struct Pipeline<const N: usize, D: SolverKernels<N>> {
     pub simd: Simd,
@@ -47,6 +57,8 @@ pub(crate) struct Pipeline<const N: usize, D: SolverKernels<N>> {
     pub integrator: Integrator,
     /// `None` until the world has taken a step in buffers of its own.
     stages: Option<Box<Stages<N, D>>>,
+    /// Names the world's present run of steps in one set of buffers. What those cache holds only for that.
+    run_number: usize,
     /// The last step's hits of swept triggers: those on colliders, and those on particles.
     sweep_hits: [List<SweepHit<N>>; 2],
     pub stats: StepStats,
@@ -81,6 +93,8 @@ pub(crate) struct Stages<const N: usize, D: SolverKernels<N>> {
     pub particles: ParticleSolver<N, D>,
     pub triggers: Triggers<N, D>,
     pub islands: Islands,
+    /// The [`Pipeline::run_number`] of the last step in these buffers.
+    last_run: usize,
 }
 
 impl<const N: usize, D: SolverKernels<N>> Stages<N, D> {
@@ -100,6 +114,7 @@ impl<const N: usize, D: SolverKernels<N>> Pipeline<N, D> {
             field: ForceField::new(),
             integrator: Integrator::default(),
             stages: None,
+            run_number: new_run_number(),
             sweep_hits: Default::default(),
             stats: StepStats::default(),
             time_step: DEFAULT_TIME_STEP,
@@ -154,22 +169,26 @@ impl<const N: usize, D: SolverKernels<N>> Pipeline<N, D> {
         halted.clone_into(&mut self.integrator.halted);
         sweep_hits.iter().zip(&mut self.sweep_hits).for_each(|(saved, own)| saved[..].clone_into(own));
         self.broad_phases.iter_mut().for_each(BroadPhase::forget_plan);
-        self.stages.iter_mut().for_each(|stages| stages.joints.forget());
+        self.run_number = new_run_number();
     }
 
-    /// Runs `work` with the buffers of a `lender`, unless this pipeline has its own. Small worlds that take
-    /// turns with one set of buffers keep it in the cache.
-    pub fn borrowing<R>(&mut self, lender: &mut Self, work: impl FnOnce(&mut Self) -> R) -> R {
-        if self.stages.is_some() {
-            return work(self);
+    /// Runs `work`, which takes a step. A small world takes it in this thread's `spare` buffers, so that
+    /// thousands of such need only one set, and keep that in the cache.
+    pub fn sharing<R>(
+        &mut self,
+        state: &mut State<N, D>,
+        spare: &'static LocalKey<SpareStages<N, D>>,
+        work: impl FnOnce(&mut Self, &mut State<N, D>) -> R,
+    ) -> R {
+        let size = state.colliders.pool.slot_count() + state.bodies.slots.len() + state.joints.setups.len();
+        if self.stages.is_some() || size + state.particles.len() > MAX_SMALL_WORLD {
+            return work(self, state);
         }
-        let hand_over = |from: &mut Self, to: &mut Self| {
-            to.stages = from.stages.take();
-            to.stages.iter_mut().for_each(|stages| stages.joints.forget());
-        };
-        hand_over(lender, self);
-        let result = work(self);
-        hand_over(self, lender);
+        // The spare is gone while a thread exits.
+        self.stages = spare.try_with(Cell::take).ok().flatten();
+        let result = work(self, state);
+        let stages = self.stages.take();
+        spare.try_with(|spare| spare.set(stages)).ok();
         result
     }
 
@@ -184,6 +203,11 @@ impl<const N: usize, D: SolverKernels<N>> Pipeline<N, D> {
         zone!("step");
         let whole_step = Stopwatch::start();
         let mut stages = self.stages.take().unwrap_or_default();
+        if stages.last_run != self.run_number {
+            self.run_number = new_run_number();
+            stages.last_run = self.run_number;
+            stages.joints.forget();
+        }
         let exact_contacts = if self.stats.exact_islands > 1 { self.stats.exact_contacts } else { 0 };
         let direct_joints = if stages.joints.linkages().len() > 1 { self.stats.direct_joints } else { 0 };
         let exact_work = EXACT_CONTACT_COST * (exact_contacts + direct_joints);
@@ -202,8 +226,10 @@ impl<const N: usize, D: SolverKernels<N>> Pipeline<N, D> {
             let shared_before = Workers::shared_time();
             let outcome = run_stages(self, &mut stages, StepContext { workers, simd: self.simd, dt }, state);
             self.stats.threads = workers.size();
-            self.stats.times.serial =
-                with_workers.elapsed().saturating_sub(Workers::shared_time() - shared_before);
+            let shared = Workers::shared_time();
+            self.stats.times.serial = with_workers.elapsed().saturating_sub(shared.wall - shared_before.wall);
+            self.stats.times.jobs = shared.jobs - shared_before.jobs;
+            self.stats.times.longest_jobs = shared.longest_jobs - shared_before.longest_jobs;
             outcome
         });
 
@@ -216,6 +242,11 @@ impl<const N: usize, D: SolverKernels<N>> Pipeline<N, D> {
         frame_mark!("steps");
         outcome
     }
+}
+
+fn new_run_number() -> usize {
+    static NEXT: AtomicUsize = AtomicUsize::new(1);
+    NEXT.fetch_add(1, Relaxed)
 }
 
 /// The context with only as many workers as `work` keeps busy.

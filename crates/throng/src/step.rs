@@ -40,6 +40,7 @@ impl<const N: usize, D: SolverKernels<N> + OverlapKernels<N>> Pipeline<N, D> {
             particles,
             triggers,
             islands,
+            ..
         } = stages;
         let context = sized_for(all, solver_work(state));
         let StepContext { workers, dt, .. } = context;
@@ -71,13 +72,7 @@ impl<const N: usize, D: SolverKernels<N> + OverlapKernels<N>> Pipeline<N, D> {
             // 3. Sort.
             let sorted = stage!(
                 stats.events,
-                found.and_then(|found| sorted_pairs.sort(
-                    workers,
-                    &state.colliders,
-                    &state.joints,
-                    found,
-                    limit
-                ))
+                found.and_then(|found| sorted_pairs.sort(context, state, &predictions.rods, found, limit))
             );
             let pairs = match sorted {
                 Ok(pairs) => stage!(stats.characters, characters.sift(state, pairs)),
@@ -98,8 +93,8 @@ impl<const N: usize, D: SolverKernels<N> + OverlapKernels<N>> Pipeline<N, D> {
             state.turn_back_from_targets(targeted);
         })?;
         state.contacts.commit_draft();
-        stage!(stats.shapes, narrow_phase.keep_manifolds(state, dt));
-        stats.contacts = stage!(stats.shapes, narrow_phase.find_ground_contacts(state));
+        stage!(stats.shapes, narrow_phase.keep_manifolds(context, state));
+        stats.contacts = stage!(stats.shapes, narrow_phase.find_ground_contacts(workers, state));
         stats.moving_bodies = state.bodies.sets.rows(SolverSet::Moving).len();
         stats.moving_colliders = state.colliders.sets.rows(SolverSet::Moving).len();
 
@@ -114,16 +109,16 @@ impl<const N: usize, D: SolverKernels<N> + OverlapKernels<N>> Pipeline<N, D> {
 
         // 7. Solve. An island that soft contacts turn out to get wrong is solved again, exactly.
         stage!(stats.solve, {
-            joints.update(state, narrow_phase.manifolds(state).constraints, dt);
+            joints.update(context, state, narrow_phase.manifolds(state).constraints);
             joints.note_walls(state, narrow_phase.ground_contacts(), narrow_phase.manifolds(state));
             let (constraints, contacts) = narrow_phase.constraints_mut(state);
-            let plan = efforts.choose(state, constraints, joints, dt);
+            let plan = efforts.choose(context, state, constraints, joints);
             let direct = &mut direct.start_step(all.workers, dt);
             solver.solve(context, state, field, (constraints, contacts), (joints, direct), plan);
-            efforts.reconsider(state, constraints, joints, dt);
+            efforts.reconsider(context, state, constraints, joints);
             let islands = efforts.exact_islands();
             exact_solver.solve(all, state, field, (constraints, &joints.constraints), islands, solver, stats);
-            solver.store_joints(state, joints);
+            solver.store_joints(workers, state, joints);
         });
         stats.joints = joints.constraints.len();
         let manifolds = narrow_phase.manifolds(state);

@@ -48,19 +48,32 @@ impl Ray {
 /// Makes a contender that steps a world, and then times only the rays. No other query comes between, so
 /// whatever an engine defers until its first query is timed. A frame's result is the number of hits and the
 /// sum of their distances in millimetres.
-pub fn casting<W: 'static>(
+pub fn casting_all<W: 'static>(
     scene: &SceneDef,
     mut world: W,
     step: impl Fn(&mut W) + 'static,
-    cast: impl Fn(&W, &Ray) -> Option<f32> + 'static,
+    mut cast_all: impl FnMut(&W, &[Ray]) -> [u64; 2] + 'static,
 ) -> Box<dyn Contender> {
     let rays = Ray::all(scene);
     Box::new(move || {
         step(&mut world);
         let start = Instant::now();
-        let hits = rays.iter().filter_map(|ray| cast(&world, ray));
-        let result =
-            hits.fold([0; 2], |[count, sum], distance| [count + 1, sum + (distance * 1000.0) as u64]);
+        let result = cast_all(&world, &rays);
         Frame { time: start.elapsed(), result }
     })
+}
+
+/// The same for an engine that has no call for many rays.
+pub fn casting<W: 'static>(
+    scene: &SceneDef,
+    world: W,
+    step: impl Fn(&mut W) + 'static,
+    cast: impl Fn(&W, &Ray) -> Option<f32> + 'static,
+) -> Box<dyn Contender> {
+    casting_all(scene, world, step, move |world, rays| tally(rays.iter().filter_map(|ray| cast(world, ray))))
+}
+
+/// The result of a frame whose hits are at these `distances`.
+pub fn tally(distances: impl Iterator<Item = f32>) -> [u64; 2] {
+    distances.fold([0; 2], |[count, sum], distance| [count + 1, sum + (distance * 1000.0) as u64])
 }

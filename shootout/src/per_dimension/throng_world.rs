@@ -14,7 +14,7 @@ use throng_scenes::Simulation;
 
 use super::{
     N,
-    engine::{QueryFilter, Snapshot, World},
+    engine::{self, QueryFilter, Snapshot, World},
     motion::Motion,
     rays::{self, Ray},
     scenes::SceneDef,
@@ -30,13 +30,14 @@ pub fn casting(scene: &SceneDef, threads: Threads) -> Result<Box<dyn Contender>>
     let mut world = scene.build()?;
     let time_step = scene.description.time_step;
     world.set_threads(threads);
-    let cast = |world: &World, ray: &Ray| {
-        let hit = world
-            .cast_ray(ray.origin, ray.direction, Ray::LENGTH, QueryFilter::new())
-            .expect("the ray is valid");
-        hit.map(|hit| hit.distance)
+    let (mut own_rays, mut hits) = (Vec::new(), Vec::new());
+    let cast = move |world: &World, rays: &[Ray]| {
+        own_rays.clear();
+        own_rays.extend(rays.iter().map(|ray| engine::Ray::new(ray.origin, ray.direction, Ray::LENGTH)));
+        world.cast_rays(&own_rays, QueryFilter::new(), &mut hits).expect("the rays are valid");
+        rays::tally(hits.iter().flatten().map(|hit| hit.distance))
     };
-    Ok(rays::casting(scene, world, move |world| world.step(time_step).expect("few boxes overlap"), cast))
+    Ok(rays::casting_all(scene, world, move |world| world.step(time_step).expect("few boxes overlap"), cast))
 }
 
 /// Makes a contender that times whole steps of characters, which are all bodies but the last. A frame's

@@ -1,8 +1,13 @@
 //! Distributing a stage's jobs among the workers, with work stealing.
 
+use std::{
+    sync::atomic::{AtomicU64, Ordering::Relaxed},
+    time::Duration,
+};
+
 use crossbeam_utils::atomic::AtomicCell;
 
-use super::{SHARED_TIME, leader};
+use super::{SHARED_TIME, SharedTime, leader};
 use crate::Stopwatch;
 
 /// The most jobs in one batch. A batch is stored on the leader's stack.
@@ -54,18 +59,32 @@ fn run_batch<W: Send, J: Send>(
 
     let share =
         |worker: usize| &batch.slots[count * worker / worker_count..count * (worker + 1) / worker_count];
+    // The time of all jobs, and that of the longest.
+    let nanoseconds = [const { AtomicU64::new(0) }; 2];
     let task = |own: usize| {
         let Some(scratch) = free_scratches.slots.get(own).and_then(AtomicCell::take) else { return };
         crate::zone!("worker");
-        share(own).iter().filter_map(AtomicCell::take).for_each(|job| work(scratch, job));
-        for other in (own + 1..own + worker_count).map(|worker| share(worker % worker_count)) {
-            other.iter().rev().filter_map(AtomicCell::take).for_each(|job| work(scratch, job));
+        let others =
+            (own + 1..own + worker_count).flat_map(|worker| share(worker % worker_count).iter().rev());
+        let (mut watch, mut sum, mut longest) = (Stopwatch::start(), 0, 0);
+        for job in share(own).iter().chain(others).filter_map(AtomicCell::take) {
+            work(scratch, job);
+            let time = watch.lap().as_nanos() as u64;
+            (sum, longest) = (sum + time, longest.max(time));
         }
+        nanoseconds[0].fetch_add(sum, Relaxed);
+        nanoseconds[1].fetch_max(longest, Relaxed);
     };
     if worker_count > 1 {
         let watch = Stopwatch::start();
         leader::run_stage(&task);
-        SHARED_TIME.set(SHARED_TIME.get() + watch.elapsed());
+        let [sum, longest] = nanoseconds.map(|time| Duration::from_nanos(time.into_inner()));
+        let SharedTime { wall, jobs, longest_jobs } = SHARED_TIME.get();
+        SHARED_TIME.set(SharedTime {
+            wall: wall + watch.elapsed(),
+            jobs: jobs + sum,
+            longest_jobs: longest_jobs + longest,
+        });
     } else {
         task(0);
     }

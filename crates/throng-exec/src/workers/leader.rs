@@ -92,6 +92,11 @@ impl Drop for CallGuard {
     }
 }
 
+/// How many helpers this thread has asked for.
+pub fn helpers() -> usize {
+    LEADER.try_with(Leader::helpers).unwrap_or(0)
+}
+
 /// Runs a stage on this thread and on whichever helpers have arrived.
 pub fn run_stage(task: Task<'_>) {
     LEADER.try_with(|leader| leader.slot.run_stage(task)).unwrap_or_else(|_| task(0));

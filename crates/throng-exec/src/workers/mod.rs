@@ -16,7 +16,11 @@ mod scheduler;
 #[cfg(feature = "threads")]
 mod stage_slot;
 
-use std::{cell::Cell, time::Duration};
+use std::{
+    cell::Cell,
+    sync::atomic::{AtomicUsize, Ordering::Relaxed},
+    time::Duration,
+};
 
 #[cfg(feature = "threads")]
 pub use self::scheduler::Helper;
@@ -25,7 +29,19 @@ pub(crate) use self::scheduler::Scheduler;
 use crate::Threads;
 
 thread_local! {
-    static SHARED_TIME: Cell<Duration> = const { Cell::new(Duration::ZERO) };
+    static SHARED_TIME: Cell<SharedTime> =
+        const { Cell::new(SharedTime { wall: Duration::ZERO, jobs: Duration::ZERO, longest_jobs: Duration::ZERO }) };
+}
+
+/// Sums over the stages that a thread has led, and that had more than one worker.
+#[derive(Clone, Copy, Debug)]
+pub struct SharedTime {
+    /// How long each stage took.
+    pub wall: Duration,
+    /// How long its jobs took, on all threads together.
+    pub jobs: Duration,
+    /// How long each stage's longest job took. No number of threads could make the stage quicker than that.
+    pub longest_jobs: Duration,
 }
 
 /// The threads that may work on a call: the caller, and helpers.
@@ -40,9 +56,12 @@ impl Workers {
 
     /// Runs `work` on the calling thread, with one worker for every `grain` of the `items`, up to the number
     /// of threads. If that makes one worker, no thread is woken, as waking takes tens of microseconds. A
-    /// nested call shares the helpers of the enclosing call.
+    /// nested call shares the helpers of the enclosing call, and as those are awake, it takes one for every
+    /// quarter of a `grain`.
     pub fn enter<R>(threads: &Threads, items: usize, grain: usize, work: impl FnOnce(Workers) -> R) -> R {
         let wanted = items / grain;
+        #[cfg(feature = "threads")]
+        let wanted = wanted.max((items / grain.div_ceil(4)).min(1 + leader::helpers()));
         let workers = Self { size: if wanted > 1 { wanted.min(threads.count()) } else { 1 } };
         #[cfg(feature = "threads")]
         let _call = (workers.size > 1).then(|| leader::CallGuard::with_helpers(threads, workers.size - 1));
@@ -87,8 +106,21 @@ impl Workers {
         jobs.for_each(|job| work(&mut scratches[0], job));
     }
 
-    /// The total time that this thread has spent leading stages that had more than one worker.
-    pub fn shared_time() -> Duration {
+    /// Sums `count` over pieces of the `items`, which must be light work. Even that is worth sharing, since each
+    /// worker mostly has its own pieces in its cache.
+    pub fn sum<T: Sync>(self, items: &[T], count: impl Fn(&[T]) -> usize + Sync) -> usize {
+        const MIN_PIECE: usize = 1024;
+        if self.size == 1 {
+            return count(items);
+        }
+        let total = AtomicUsize::new(0);
+        let pieces = items.chunks(items.len().div_ceil(8 * self.size).max(MIN_PIECE));
+        self.each(pieces, |piece| _ = total.fetch_add(count(piece), Relaxed));
+        total.into_inner()
+    }
+
+    /// The totals of this thread so far.
+    pub fn shared_time() -> SharedTime {
         SHARED_TIME.get()
     }
 }
@@ -97,10 +129,7 @@ impl Workers {
 mod tests {
     use std::{
         panic::{AssertUnwindSafe, catch_unwind},
-        sync::{
-            Arc, Barrier,
-            atomic::{AtomicUsize, Ordering::Relaxed},
-        },
+        sync::{Arc, Barrier},
         thread,
     };
 

@@ -13,6 +13,9 @@ use throng_exec::{Simd, Workers};
 /// The fewest boxes for which it pays to wake a thread.
 pub(crate) const BOXES_PER_THREAD: usize = 8192;
 
+/// The fewest for which it pays to use one that is awake.
+pub(crate) const BOXES_PER_WORKER: usize = BOXES_PER_THREAD / 4;
+
 /// The settings of one search.
 pub(crate) struct Context {
     pub simd: Simd,

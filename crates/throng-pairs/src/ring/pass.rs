@@ -13,7 +13,7 @@ use crate::{
     Pair,
     error::OverLimit,
     kernel::{
-        BOXES_PER_THREAD, Context,
+        BOXES_PER_WORKER, Context,
         hits::{Budget, Hits, Output, Recorder},
         parallel::search_in_parallel,
         set::{Ids, Set},
@@ -65,7 +65,7 @@ impl<const N: usize> Pass<N> {
         sets: &[Set<'_, N>],
         pairs: &mut Vec<Pair>,
     ) -> Result<(), OverLimit> {
-        let workers = context.workers.for_items(sets.iter().map(Set::len).sum(), BOXES_PER_THREAD);
+        let workers = context.workers.for_items(sets.iter().map(Set::len).sum(), BOXES_PER_WORKER);
         for (side, set) in sets.iter().enumerate() {
             self.place(context, workers, ring, side, *set);
         }
@@ -111,7 +111,8 @@ impl<const N: usize> Pass<N> {
     }
 
     fn place(&mut self, context: &Context, workers: Workers, ring: &Ring<N>, side: usize, set: Set<'_, N>) {
-        let size = CHUNK_BOXES.max(CHUNK_BOXES_PER_BAND * ring.band_count());
+        let share = if workers.size() > 1 { set.len().div_ceil(4 * workers.size()) } else { CHUNK_BOXES };
+        let size = CHUNK_BOXES.min(share).max(CHUNK_BOXES_PER_BAND * ring.band_count());
         let (pool, used) = &mut self.chunks[side];
         *used = set.len().div_ceil(size);
         let chunks = grow_to(pool, *used);
@@ -136,7 +137,7 @@ impl<const N: usize> Pass<N> {
     ) -> Result<(), OverLimit> {
         let is_same_set = many.is_none();
         let many = many.unwrap_or(few);
-        let workers = context.workers.for_items(many.len(), BOXES_PER_THREAD);
+        let workers = context.workers.for_items(many.len(), BOXES_PER_WORKER);
         let budget = Budget::new(context.limit - pairs.len(), 1);
         let tags = match few.ids {
             Ids::Listed(ids) => ids,

@@ -91,7 +91,7 @@ impl Chunk {
         let entries = self.entries.room(count);
         if ring.band_count() == 1 {
             entries.iter_mut().zip(unsorted_entries).for_each(|(slot, entry)| *slot = entry);
-            self.bands.single(count);
+            self.bands.all_in(0, count);
         } else if ring.band_count() > FEW_BANDS {
             self.bands.group(ring.band_count(), unsorted_entries, Entry::band, entries);
         } else {

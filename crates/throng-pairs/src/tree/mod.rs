@@ -4,6 +4,7 @@
 //! order of insertion can unbalance it.
 
 mod edit;
+mod many_casts;
 mod node;
 mod query;
 mod refill;
@@ -12,6 +13,7 @@ use std::{fmt, num::NonZeroU32};
 
 use throng_exec::{Paged, Simd, clone_by_field};
 
+pub use self::many_casts::{BoxCast, Candidate};
 use self::{
     node::{Child, NO_NODE, Node},
     refill::Sorter,

@@ -86,7 +86,10 @@ impl<const N: usize> BoxTree<N> {
         vectorized!(self.simd, simd => self.traverse_nearest_first(
             range,
             #[inline(always)]
-            |node, range| slab_test(simd, node, bounds, direction, range),
+            |node, range| {
+                let [entry, exit] = slab_test(simd, node, bounds, direction, range);
+                (entry.to_array(), entry.simd_le(exit).to_bitmask() as u32)
+            },
             visit,
         ));
         Ok(())
@@ -122,7 +125,12 @@ impl<const N: usize> BoxTree<N> {
         if parent.height == 0 {
             return prefetch(&self.leaves, child);
         }
-        let node = &self.nodes[child];
+        self.prefetch_node(child as u32);
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch_node(&self, node: u32) {
+        let node = self.node(node);
         prefetch(&node.min, 0);
         prefetch(&node.max, N - 1);
         prefetch(&node.children, LANES - 1);
@@ -207,34 +215,31 @@ fn overlapping_lanes<S: Simd, const N: usize>(simd: S, node: &Node<N>, bounds: &
     all.to_bitmask() as u32
 }
 
-/// The slab test. Returns the `t` at which the moving box enters each child, and a bit for each child that it
-/// hits.
+/// The slab test. Returns the `t` at which the moving box enters each child, and that at which it leaves or its
+/// range ends. It hits those that it enters no later.
 ///
 /// It divides by the direction, because a reciprocal could overflow. Rounding is monotonic, so a ray that
-/// touches a box never misses the box's ancestors.
+/// touches a box never misses the box's ancestors. A direction of zero gives an infinity of the right sign or,
+/// on the side of a box, a NaN that the comparisons pass over.
 #[inline(always)]
-fn slab_test<S: Simd, const N: usize>(
+pub(super) fn slab_test<S: Simd, const N: usize>(
     simd: S,
     node: &Node<N>,
     start: &Aabb<N>,
     direction: [f32; N],
     range: f32,
-) -> ([f32; LANES], u32) {
+) -> [f32x8<S>; 2] {
     let mut entry = f32x8::splat(simd, 0.0);
     let mut exit = f32x8::splat(simd, lesser(range, f32::MAX));
-    let mut hit = mask32x8::splat(simd, true);
     for axis in 0..N {
-        let low = f32x8::load_array_ref(simd, &node.min[axis]) - start.max[axis];
-        let high = f32x8::load_array_ref(simd, &node.max[axis]) - start.min[axis];
-        if direction[axis] == 0.0 {
-            hit &= low.simd_le(0.0) & high.simd_ge(0.0);
-        } else {
-            let (near, far) = if direction[axis] > 0.0 { (low, high) } else { (high, low) };
-            let near = near / direction[axis];
-            let far = far / direction[axis];
-            entry = near.simd_gt(entry).select(near, entry);
-            exit = far.simd_lt(exit).select(far, exit);
-        }
+        // Adding zero clears the sign of a zero.
+        let direction = f32x8::splat(simd, direction[axis]) + 0.0;
+        let low = (f32x8::load_array_ref(simd, &node.min[axis]) - start.max[axis]) / direction;
+        let high = (f32x8::load_array_ref(simd, &node.max[axis]) - start.min[axis]) / direction;
+        let is_back = direction.simd_lt(0.0);
+        let (near, far) = (is_back.select(high, low), is_back.select(low, high));
+        entry = near.simd_gt(entry).select(near, entry);
+        exit = far.simd_lt(exit).select(far, exit);
     }
-    (entry.to_array(), (hit & entry.simd_le(exit)).to_bitmask() as u32)
+    [entry, exit]
 }

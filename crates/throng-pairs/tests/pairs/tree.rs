@@ -3,7 +3,7 @@
 use std::{array, ops::ControlFlow};
 
 use rand::RngExt;
-use throng_pairs::{Aabb, BoxTree, Error, Leaf, Simd};
+use throng_pairs::{Aabb, BoxCast, BoxTree, Candidate, Error, Leaf, Simd};
 
 use crate::layouts::{Layout, rng};
 
@@ -83,6 +83,24 @@ fn random_edits<const N: usize>(layout: Layout, simd: Simd) -> usize {
         let mut nearest = None;
         tree.cast_ray(origin, direction, range, |_, t| *nearest.insert(t)).unwrap();
         assert_eq!(nearest, expected.iter().map(|hit| hit.1).min_by(f32::total_cmp), "{layout:?}");
+
+        if id % 16 == 0 {
+            // The first cast takes all that it crosses, and the second looks only for the nearest.
+            let mut casts = [BoxCast { start: Aabb { min: origin, max: origin }, direction, range }; 2];
+            crossed.clear();
+            let visit = |casts: &mut [BoxCast<N>], candidates: &[Candidate]| {
+                for &Candidate { cast, id, distance } in candidates {
+                    match cast {
+                        0 => crossed.push((id, distance)),
+                        _ if distance < casts[1].range => casts[1].range = distance,
+                        _ => {}
+                    }
+                }
+            };
+            tree.cast_many(&mut casts, visit).unwrap();
+            crossed.sort_by_key(|hit| hit.0);
+            assert_eq!((&crossed, casts[1].range), (&expected, nearest.unwrap_or(range)), "{layout:?}");
+        }
         hits += found.len() + crossed.len();
     }
     hits

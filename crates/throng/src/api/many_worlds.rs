@@ -13,8 +13,7 @@ const JOBS_PER_THREAD: usize = 16;
 /// # Many worlds
 impl World {
     /// Takes each of the `worlds` through a [step](Self::step), and shares them among the `threads`. Each
-    /// ends just as it would by itself. Worlds that are only ever stepped in this way share most of their working
-    /// memory.
+    /// ends just as it would by itself.
     ///
     /// # Errors
     /// If `dt` is negative or not finite, nothing happens. If some worlds fail, the others take their steps
@@ -25,19 +24,11 @@ impl World {
             let per_job = worlds.len().div_ceil(workers.size() * JOBS_PER_THREAD).max(1);
             let first_failure: Mutex<Option<(usize, Error)>> = Mutex::new(None);
             workers.each(worlds.chunks_mut(per_job).enumerate(), |(job, worlds)| {
-                let note = |index: usize, outcome: Result<(), Error>| {
-                    let Err(error) = outcome else { return };
-                    let mut first = first_failure.lock().expect("no holder panics");
-                    *first = first.take().filter(|first| first.0 < index).or(Some((index, error)));
-                };
-                let (lender, others) = worlds.split_first_mut().expect("no chunk is empty");
-                note(job * per_job, lender.step(dt));
-                for (index, Self { state, pipeline }) in (job * per_job + 1..).zip(others) {
-                    note(
-                        index,
-                        pipeline
-                            .borrowing(&mut lender.pipeline, |pipeline| ieee(|| pipeline.step(state, dt))),
-                    );
+                for (index, world) in (job * per_job..).zip(worlds) {
+                    if let Err(error) = world.step(dt) {
+                        let mut first = first_failure.lock().expect("no holder panics");
+                        *first = first.take().filter(|first| first.0 < index).or(Some((index, error)));
+                    }
                 }
             });
             let first = first_failure.into_inner().expect("no holder panics");

@@ -1,16 +1,18 @@
 //! Casting many rays at once.
 
+use std::array;
+
 use throng_exec::{Workers, ieee};
 
-use super::{Hit, N, QueryFilter, World, queries::point};
+use super::{Hit, N, QueryFilter, World};
 use crate::{
-    base::Error,
-    query::{Cast, Query},
+    base::{Error, check},
+    math::vector64::to_f64,
+    query::{Cast, MAX_RAYS, Query},
 };
 
-/// The fewest rays that repay waking a thread, and the number in a job.
+/// The fewest rays that repay waking a thread.
 const RAYS_PER_THREAD: usize = 512;
-const RAYS_PER_JOB: usize = 128;
 
 /// One of the rays of [`World::cast_rays`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,7 +35,7 @@ impl Ray {
 /// # Many rays
 impl World {
     /// Replaces `hits` with what [`cast_ray`](Self::cast_ray) gives for each of the `rays`, in their order.
-    /// Many rays are shared among the world's [threads](Self::set_threads).
+    /// It is up to twice as fast, and many rays are shared among the world's [threads](Self::set_threads).
     ///
     /// # Errors
     /// If a ray is bad, the error is [`Error::InItem`] with its index, and `hits` is unchanged.
@@ -44,7 +46,7 @@ impl World {
         hits: &mut Vec<Option<Hit>>,
     ) -> Result<(), Error> {
         let checked = |ray: &Ray| -> Result<_, Error> {
-            Ok((point("origin", ray.origin)?, Cast::new(ray.direction, ray.max_distance)?))
+            Ok((to_f64(check::finite("origin", ray.origin)?), Cast::new(ray.direction, ray.max_distance)?))
         };
         ieee(|| {
             let query = Query::new(&self.state, &filter)?;
@@ -54,10 +56,12 @@ impl World {
             hits.clear();
             hits.resize(rays.len(), None);
             Workers::enter(self.threads(), rays.len(), RAYS_PER_THREAD, |workers| {
-                workers.each(rays.chunks(RAYS_PER_JOB).zip(hits.chunks_mut(RAYS_PER_JOB)), |(rays, hits)| {
-                    for (ray, hit) in rays.iter().zip(hits) {
-                        let (origin, cast) = checked(ray).expect("it has been checked");
-                        *hit = query.first_hit(&origin, cast).map(|(target, hit)| self.hit(target, hit));
+                workers.each(rays.chunks(MAX_RAYS).zip(hits.chunks_mut(MAX_RAYS)), |(rays, hits)| {
+                    let padded =
+                        |index: usize| checked(&rays[index.min(rays.len() - 1)]).expect("it was checked");
+                    let firsts = query.first_hits(&array::from_fn::<_, MAX_RAYS, _>(padded)[..rays.len()]);
+                    for (hit, first) in hits.iter_mut().zip(firsts) {
+                        *hit = first.map(|(target, first)| self.hit(target, first));
                     }
                 });
             });

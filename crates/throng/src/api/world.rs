@@ -1,5 +1,6 @@
 //! The world itself: its settings and its step.
 
+use std::cell::Cell;
 use std::fmt;
 
 use throng_exec::ieee;
@@ -8,7 +9,7 @@ use throng_pairs::{Simd, Threads};
 use super::{Dim, N};
 use crate::{
     base::{BodyId, Error, Handle, InvalidState, StepStats, check},
-    pipeline::Pipeline,
+    pipeline::{Pipeline, SpareStages},
     state::State,
 };
 
@@ -50,7 +51,11 @@ impl World {
     /// Either way the world can go on, and the next good step reports every overlap that has begun or ended
     /// since.
     pub fn step(&mut self, dt: f32) -> Result<(), Error> {
-        ieee(|| self.pipeline.step(&mut self.state, check::not_negative("time step", dt)?))
+        thread_local!(static SPARE: SpareStages<N, Dim> = const { Cell::new(None) });
+        ieee(|| {
+            let dt = check::not_negative("time step", dt)?;
+            self.pipeline.sharing(&mut self.state, &SPARE, |pipeline, state| pipeline.step(state, dt))
+        })
     }
 
     /// The times and work counters of the last step.

@@ -67,6 +67,11 @@ pub struct StepTimes {
     pub total: Duration,
     /// The part of the stages below during which work was not shared among threads.
     pub serial: Duration,
+    /// The work that was shared, on all threads together.
+    pub jobs: Duration,
+    /// The longest job of each part that was shared, summed. However many threads there are, a step takes
+    /// this and [`serial`](Self::serial).
+    pub longest_jobs: Duration,
     /// Applying forces and moving bodies.
     pub integrate: Duration,
     /// Placing colliders and computing their bounding boxes.

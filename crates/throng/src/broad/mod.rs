@@ -4,6 +4,7 @@
 //! - `bounds` and `prediction` place the colliders and compute their boxes.
 //! - `groups` and `plan` decide which sets of boxes to search against each other, and `finders` and
 //!   `tree_queries` search.
+//! - `rods` drops the pairs of long, thin colliders whose boxes are far larger than they are.
 //! - `sorted_pairs` and `key_sort` put the pairs in an order that does not depend on how they were found.
 
 mod bounds;
@@ -14,6 +15,7 @@ mod limit;
 mod motion;
 mod plan;
 mod prediction;
+mod rods;
 mod sorted_pairs;
 mod tree_queries;
 

@@ -3,13 +3,17 @@
 
 use std::{
     array,
-    sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed},
+    sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering::Relaxed},
 };
 
 use throng_exec::{Scratch, greater, lesser};
 use throng_pairs::Aabb;
 
-use super::{BodyRef, INNER_SCALE, PredictedMotion, bounds::PlacementJob};
+use super::{
+    BodyRef, INNER_SCALE, PredictedMotion,
+    bounds::PlacementJob,
+    rods::{Rods, is_rod},
+};
 use crate::{
     base::{Floats, StepContext, Tolerances, check::MAX_LENGTH},
     geometry::Geometry,
@@ -36,6 +40,7 @@ pub(crate) struct Predictions<const N: usize> {
     pub has_fast_bullets: bool,
     /// The least size of any dynamic collider.
     pub min_size: f32,
+    pub rods: Rods,
 }
 
 impl<const N: usize> Predictions<N> {
@@ -54,7 +59,7 @@ impl<const N: usize> Predictions<N> {
             self.motions.room(self.moving + 1).split_last_mut().expect("it is not empty");
         *resting = PredictedMotion::default();
 
-        let has_fast_bullets = AtomicBool::new(false);
+        let (has_fast_bullets, rod_count) = (AtomicBool::new(false), AtomicUsize::new(0));
         // The bits of a positive float sort as its value does.
         let min_size = AtomicU32::new(f32::INFINITY.to_bits());
         let jobs = PlacementJob::all(colliders, COLLIDERS_PER_JOB).zip(motions.chunks_mut(COLLIDERS_PER_JOB));
@@ -62,7 +67,7 @@ impl<const N: usize> Predictions<N> {
             let view = bodies.views();
             let motions = &mut motions[..job.checked_len()];
             let mut own_min_size = f32::INFINITY;
-            let mut has_own_bullets = false;
+            let (mut has_own_bullets, mut own_rods) = (false, 0);
             for index in 0..motions.len() {
                 let body = view(job.owners[index]);
                 let (bounds, motion) = job.place_and_predict(index, body, dt);
@@ -76,12 +81,15 @@ impl<const N: usize> Predictions<N> {
                 job.boxes[index] = stretched(bounds, motion.travel(), padding, is_limited);
                 motions[index] = motion;
                 own_min_size = lesser(motion.size(), own_min_size);
+                own_rods += usize::from(is_rod(&motion));
             }
+            rod_count.fetch_add(own_rods, Relaxed);
             has_fast_bullets.fetch_or(has_own_bullets, Relaxed);
             min_size.fetch_min(own_min_size.to_bits(), Relaxed);
         });
         self.has_fast_bullets = has_fast_bullets.into_inner();
         self.min_size = f32::from_bits(min_size.into_inner());
+        self.rods.update(workers, state, &self.motions, rod_count.into_inner());
     }
 }
 

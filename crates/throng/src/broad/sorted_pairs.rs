@@ -1,19 +1,22 @@
 //! The sorted list of the pairs of solids, from which a step's contacts are made.
 
-use throng_exec::{Buckets, Scratch, Workers, grow_to};
+use std::array;
+
+use throng_exec::{Buckets, LANES, Scratch, grow_to, vectorized};
 
 use super::{
     BoxPairs,
     key_sort::{self, KeyBins},
     limit::CrowdGuard,
+    rods::Rods,
 };
 use crate::{
-    base::Error,
+    base::{Error, StepContext},
     geometry::Geometry,
-    state::{ColliderProxy, Colliders, Joints, PairKey, Purpose, pair_key},
+    state::{ColliderProxy, Colliders, Joints, PairKey, Purpose, State, pair_key},
 };
 
-const COLLIDERS_PER_JOB: usize = 1024;
+const COLLIDERS_PER_JOB: usize = 512;
 
 #[derive(Default)]
 pub(crate) struct SortedPairs {
@@ -28,9 +31,9 @@ impl SortedPairs {
     /// the pair limit.
     pub fn sort<const N: usize, D: Geometry<N>>(
         &mut self,
-        workers: Workers,
-        colliders: &Colliders<N, D>,
-        joints: &Joints<N, D>,
+        StepContext { workers, simd, .. }: StepContext,
+        State { colliders, joints, .. }: &State<N, D>,
+        rods: &Rods,
         found: BoxPairs<'_>,
         pair_limit: usize,
     ) -> Result<&[PairKey], Error> {
@@ -40,13 +43,26 @@ impl SortedPairs {
                 let proxies: &[ColliderProxy<N>] = &colliders.proxies;
                 let mut count = 0;
                 let pair_filters = &colliders.pair_filters[..proxies.len()];
-                for pair in pairs {
+                let mut add = |pair: &[u32; 2]| {
                     let [a, b] = pair.map(|row| row as usize);
                     let first = proxies[a].slot();
                     let second = proxies[b].slot();
                     keys[count] = pair_key::new(first.min(second), first.max(second));
                     let may_pair = || pair_filters[a].may_pair_with(&pair_filters[b], Purpose::Contacts);
                     count += usize::from(a.max(b) < trusted || may_pair());
+                };
+                if rods.is_empty() {
+                    pairs.iter().for_each(add);
+                } else {
+                    vectorized!(simd, simd => for pairs in pairs.chunks(LANES) {
+                        let padded = || array::from_fn(|lane| pairs[lane.min(pairs.len() - 1)]);
+                        let block = pairs.try_into().unwrap_or_else(|_| padded());
+                        let mut lanes = rods.may_touch::<_, N>(simd, &block) & ((1 << pairs.len()) - 1);
+                        while lanes != 0 {
+                            add(&pairs[lanes.trailing_zeros() as usize]);
+                            lanes &= lanes - 1;
+                        }
+                    });
                 }
                 if !joints.setups.is_empty() {
                     count = drop_joined(&mut keys[..count], colliders, joints);

@@ -46,7 +46,7 @@ use crate::{
     state::{ColliderProxy, SolverSet, State},
 };
 
-const SUSPECTS_PER_JOB: usize = 64;
+const SUSPECTS_PER_JOB: usize = 16;
 
 /// The number of suspects varies widely from step to step. So that a warm step allocates nothing, the lists
 /// keep room for one in this many colliders.
@@ -55,6 +55,10 @@ const COLLIDERS_PER_SPARE: usize = 16;
 /// A body that is held back may hold up one that follows it, and that one another. A queue is followed this
 /// far in one step.
 const MAX_QUEUE_LENGTH: usize = 32;
+
+/// A body that has been held back this many times in a step is caught between others, and would only go to
+/// and fro.
+const MAX_HOLDS: u8 = 3;
 
 #[derive(Default)]
 pub(crate) struct ContinuousCollision<const N: usize, D: SolverKernels<N>> {
@@ -152,6 +156,7 @@ impl<const N: usize, D: SolverKernels<N>> ContinuousCollision<N, D> {
             // Each body is held back by the earliest impact of any of its colliders.
             impacts.sort_unstable_by(|a, b| a.body.cmp(&b.body).then(a.compare(b)));
             impacts.dedup_by_key(|impact| impact.body);
+            impacts.retain(|impact| starts.holds(impact.body) < MAX_HOLDS);
             for impact in impacts.iter_mut() {
                 let flew_freely =
                     place_in_queue == 0 && !solution.is_some_and(|solution| solution.includes(impact.body));
@@ -168,6 +173,9 @@ impl<const N: usize, D: SolverKernels<N>> ContinuousCollision<N, D> {
 
             // The held bodies have new paths, on which they may meet other dynamic bodies.
             let sweeper = Sweeper::new(state, starts, &suspects.exits, dt);
+            for row in impacts.iter().flat_map(|impact| sweeper.solids_of(state.bodies.slots[impact.body])) {
+                obstacles.note_detour(&sweeper, row);
+            }
             in_jobs(workers, job_impacts, impacts, |&Impact { body, wall, is_carried, .. }, found| {
                 // A light body that is carried into a wall must stop what carries it.
                 let is_followed = |&row: &usize| suspects.is_stray(row) || is_carried && wall != [0.0; N];

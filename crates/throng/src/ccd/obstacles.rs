@@ -4,7 +4,9 @@
 //! dynamic solids near a stray are indexed, so a large crowd with a few strays pays for one pass over its
 //! boxes.
 
-use throng_exec::{List, Simd, vectorized};
+use std::ops::ControlFlow::{Break, Continue};
+
+use throng_exec::{List, Scratch, Simd, Workers, vectorized};
 use throng_pairs::{Aabb, BoxTree};
 
 use super::{
@@ -30,6 +32,12 @@ const MAX_FILTERED_PATHS: usize = 512;
 /// A stray whose path crosses those of more strays than this is part of a dense burst, and is not swept
 /// against them. That would take time in proportion to the square of their number.
 const MAX_CROSSINGS: usize = 32;
+
+/// The corridors of the bystanders are noted only if there are at most this many for each stray. Beyond that,
+/// most would never be read.
+const MAX_BYSTANDERS_PER_STRAY: usize = 16;
+
+const ROWS_PER_JOB: usize = 256;
 
 /// The rows of some colliders, each with a box that holds its whole path.
 #[derive(Default)]
@@ -70,8 +78,13 @@ impl<const N: usize> BoxSet<N> {
 }
 
 fn cast<const N: usize>(tree: &BoxTree<N>, corridor: &Corridor<N>, mut visit: impl FnMut(u32) -> bool) {
-    let search =
-        tree.cast_box(&corridor.start, corridor.translation, 1.0, |id, _| if visit(id) { 1.0 } else { -1.0 });
+    let Corridor { start, translation } = corridor;
+    // The box round a short path is quicker to search, and not much larger.
+    let search = if (0..N).all(|axis| translation[axis].abs() <= start.max[axis] - start.min[axis]) {
+        tree.overlapping(&corridor.bounds(), |id| if visit(id) { Continue(()) } else { Break(()) })
+    } else {
+        tree.cast_box(start, *translation, 1.0, |id, _| if visit(id) { 1.0 } else { -1.0 })
+    };
     search.expect("a world's boxes are valid");
 }
 
@@ -98,6 +111,11 @@ pub(super) struct Obstacles<const N: usize> {
     paths: List<Aabb<N>>,
     /// The rows of the moving colliders that are near those paths, in order.
     near: List<u32>,
+    /// By moving row, the corridors of the strays and the bystanders, if it `has_corridors`. In a crowd that
+    /// moves fast, most of what lies along a path moves along with it, and these tell so quickly.
+    corridors: Scratch<Corridor<N>>,
+    has_corridors: bool,
+    slop: f32,
 }
 
 impl<const N: usize> Obstacles<N> {
@@ -105,7 +123,7 @@ impl<const N: usize> Obstacles<N> {
     /// moving solids that any suspect may have met.
     pub fn gather<D: Geometry<N>>(
         &mut self,
-        StepContext { simd, dt, .. }: StepContext,
+        StepContext { workers, simd, dt }: StepContext,
         sweeper: &Sweeper<'_, N, D>,
         motions: &[PredictedMotion<N>],
         suspects: &mut Suspects<N>,
@@ -142,8 +160,11 @@ impl<const N: usize> Obstacles<N> {
         let filter_of = |row: u32| colliders.pair_filters[row as usize].filter;
         let any_stray = strays().map(filter_of).fold(Filter::default(), Filter::union);
         let meets_strays = |row: u32| filter_of(row).can_pair(any_stray, Purpose::Contacts);
+        self.near.clear();
+        self.near.extend(strays());
+        self.note_corridors(workers, sweeper, boxes.len());
         self.paths.clear();
-        self.paths.extend(strays().map(path_bounds));
+        self.paths.extend(strays().map(|row| self.corridors[row as usize].bounds()));
         self.strays.fill(
             simd,
             boxes.len(),
@@ -151,14 +172,46 @@ impl<const N: usize> Obstacles<N> {
             strays().zip(self.paths.iter().copied()).filter(|&(row, _)| meets_strays(row)),
         );
         self.find_near(simd, boxes);
-        let bystanders = (self.near.iter().copied().filter(is_dynamic_solid))
-            .filter(|&row| meets_strays(row) && !suspects.is_stray(row as usize));
-        self.bystanders.fill(
-            simd,
-            boxes.len(),
-            self.paths.len(),
-            bystanders.map(|row| (row, boxes[row as usize])),
-        );
+        let mut strays = strays().peekable();
+        self.near.retain(|row| {
+            while strays.next_if(|stray| stray < row).is_some() {}
+            strays.peek() != Some(row) && is_dynamic_solid(row) && meets_strays(*row)
+        });
+        let bystanders = self.near.iter().map(|&row| (row, boxes[row as usize]));
+        self.bystanders.fill(simd, boxes.len(), self.paths.len(), bystanders);
+        self.slop = state.tolerances.slop;
+        self.has_corridors = self.near.len() <= MAX_BYSTANDERS_PER_STRAY * self.paths.len();
+        if self.has_corridors {
+            self.note_corridors(workers, sweeper, boxes.len());
+        }
+    }
+
+    /// Notes the corridors of the rows in `near`.
+    fn note_corridors<D: Geometry<N>>(
+        &mut self,
+        workers: Workers,
+        sweeper: &Sweeper<'_, N, D>,
+        moving: usize,
+    ) {
+        let (corridors, mut rest) = (self.corridors.room(moving), &self.near[..]);
+        let workers = workers.for_items(rest.len(), ROWS_PER_JOB / 4);
+        let jobs = corridors.chunks_mut(ROWS_PER_JOB).zip(1..).map_while(|(corridors, number)| {
+            rest.first()?;
+            let count = rest.partition_point(|&row| (row as usize) < number * ROWS_PER_JOB);
+            Some((corridors, rest.split_off(..count)?))
+        });
+        workers.each(jobs, |(corridors, rows)| {
+            for row in rows.iter().map(|&row| row as usize) {
+                corridors[row % ROWS_PER_JOB] = sweeper.shape(row).corridor();
+            }
+        });
+    }
+
+    /// Call when the collider in a moving row has been given another path.
+    pub fn note_detour<D: Geometry<N>>(&mut self, sweeper: &Sweeper<'_, N, D>, row: usize) {
+        if self.has_corridors {
+            self.corridors[row] = sweeper.shape(row).corridor();
+        }
     }
 
     /// Lists at least those of the `boxes` that overlap one of the paths.
@@ -199,6 +252,11 @@ impl<const N: usize> Obstacles<N> {
 
     /// Visits the rows of the moving dynamic solids along a stray's corridor, and says which are strays.
     pub fn for_each_dynamic(&self, corridor: &Corridor<N>, mut visit: impl FnMut(usize, bool)) {
+        let mut visit = |row: usize, is_stray: bool| {
+            if !self.has_corridors || corridor.may_meet(&self.corridors[row], self.slop) {
+                visit(row, is_stray);
+            }
+        };
         self.bystanders.search(corridor, |row| {
             visit(row, false);
             true

@@ -17,7 +17,7 @@ use crate::{
     state::{Bodies, HotBlock, SolverSet},
 };
 
-const BLOCKS_PER_JOB: usize = 512;
+const BLOCKS_PER_JOB: usize = 128;
 
 /// Beyond this many radians in a step, rounding leaves no way to count the whole turns.
 const MAX_TURN: f32 = 1e4;
@@ -29,8 +29,8 @@ pub(super) struct StartBlock<const N: usize, D: Geometry<N>> {
     pub rotation: Lanes<D::Rotation>,
     pub angular_velocity: Lanes<D::Angular>,
     pub force: Lanes<[f32; N]>,
-    /// Which of the bodies have been held back since.
-    pub is_held: [bool; LANES],
+    /// How many times each of the bodies has been held back since.
+    pub holds: [u8; LANES],
 }
 
 impl<const N: usize, D: Geometry<N>> Default for StartBlock<N, D> {
@@ -40,7 +40,7 @@ impl<const N: usize, D: Geometry<N>> Default for StartBlock<N, D> {
             rotation: Lanes::ZERO,
             angular_velocity: Lanes::ZERO,
             force: Lanes::ZERO,
-            is_held: [false; LANES],
+            holds: [0; LANES],
         }
     }
 }
@@ -61,7 +61,7 @@ impl<const N: usize, D: Geometry<N>> Starts<N, D> {
                 block.rotation = cold.rotation;
                 block.angular_velocity = cold.angular_velocity;
                 block.force = cold.force;
-                block.is_held = [false; LANES];
+                block.holds = [0; LANES];
             }
         });
     }
@@ -72,8 +72,12 @@ impl<const N: usize, D: Geometry<N>> Starts<N, D> {
         (&self.blocks[row / LANES], row % LANES)
     }
 
+    pub fn holds(&self, row: usize) -> u8 {
+        self.blocks[row / LANES].holds[row % LANES]
+    }
+
     pub fn mark_held(&mut self, row: usize) {
-        self.blocks[row / LANES].is_held[row % LANES] = true;
+        self.blocks[row / LANES].holds[row % LANES] += 1;
     }
 }
 
@@ -165,10 +169,10 @@ impl<const N: usize, D: Geometry<N>> Path<N, D> {
             // A body that was struck turned at least as far as the slower of its two spins would take it.
             let spins = [first.angular_velocity.get(lane), cold.angular_velocity.get(lane)];
             let slower = spins[usize::from(spins[1].dot(spins[1]) < spins[0].dot(spins[0]))];
-            let expected = if first.is_held[lane] { Floats::ZERO } else { slower.scaled(dt) };
+            let expected = if first.holds[lane] > 0 { Floats::ZERO } else { slower.scaled(dt) };
             path.turn = with_whole_turns(D::turn_between(rotation, path.end.rotation), expected);
         }
-        if !first.is_held[lane] {
+        if first.holds[lane] == 0 {
             let travels =
                 [&first.hot, hot].map(|hot| math::scale(to_f64(hot.velocity.get(lane)), f64::from(dt)));
             path.bend = path.find_bend(travels, tolerance);

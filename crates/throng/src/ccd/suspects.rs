@@ -22,7 +22,7 @@ use crate::{
 };
 
 const COLLIDERS_PER_JOB: usize = 512;
-const BLOCKS_PER_JOB: usize = 512;
+const BLOCKS_PER_JOB: usize = 128;
 
 /// A collider that ends within this fraction of its [`stray_distance`] of where it was predicted to be has
 /// kept to its box, or nearly so.

@@ -368,7 +368,6 @@ impl<'a, const N: usize, D: Geometry<N>> Sweeper<'a, N, D> {
         is_stray: bool,
         is_ground: bool,
     ) -> Option<Meeting<N>> {
-        // In a crowd that moves fast, most of what lies along a path moves along with it.
         let pair = ShapePair(small, large);
         if pair.stays_clear(self.state.tolerances.slop.into()) {
             return None;
@@ -376,36 +375,32 @@ impl<'a, const N: usize, D: Geometry<N>> Sweeper<'a, N, D> {
         let Depths { solved, unsolved } = Depths::of(small, self.state.tolerances.slop);
         let start = pair.start();
         let inner_depth = f64::from(INNER_SCALE) * small.inner_radius();
+        let least = pair.least_separation(start);
         // The inner shape is swept with its final rotation, which may take it as far again.
-        if start.separation <= unsolved
-            && pair.least_separation(start) - small.arc() + inner_depth > BREACH_MARGIN * solved
-        {
-            return None;
-        }
+        let is_inner_clear = least - small.arc() + inner_depth > BREACH_MARGIN * solved;
         let mut touch = None;
         if start.separation > unsolved {
+            // Most pairs do not meet at all, so the contact is looked up only for those that may.
+            let is_unforeseen =
+                is_stray && (least > -0.75 * unsolved || !self.was_solved(small.row, large.row));
+            let depth = if is_unforeseen { unsolved } else { solved };
             // The shapes are left half of `unsolved` apart at most, so that they start the next step in
             // touch.
-            let touch_if_deeper_than = |depth: f64| {
-                let mut last_apart = start;
-                pair.advance(start, -depth, 0.25 * depth, |moment| {
-                    if moment.separation > 0.5 * unsolved {
-                        last_apart = moment;
-                    }
-                })?;
-                pair.advance(last_apart, 0.25 * unsolved, 0.25 * unsolved, |_| ())
+            let mut last_apart = start;
+            let note_if_apart = |moment: Moment<N>| {
+                if moment.separation > 0.5 * unsolved {
+                    last_apart = moment;
+                }
             };
-            // Most pairs do not meet at all, so the contact is looked up only for those that do.
-            let mut depth = if is_stray { unsolved } else { solved };
-            touch = touch_if_deeper_than(depth);
-            if touch.is_some() && is_stray && self.was_solved(small.row, large.row) {
-                depth = solved;
-                touch = touch_if_deeper_than(depth);
+            if least <= -0.75 * depth && pair.advance(start, -depth, 0.25 * depth, note_if_apart).is_some() {
+                touch = pair.advance(last_apart, 0.25 * unsolved, 0.25 * unsolved, |_| ());
             }
             // Only a thin shape can get its inner shape into the other without going that deep.
             if depth <= inner_depth {
                 return touch.map(Meeting::Touch);
             }
+        } else if is_inner_clear {
+            return None;
         }
         // Dynamic bodies that were put inside each other may have to pass through each other to get apart.
         let travel = between(small.path.displacement(), large.path.displacement());

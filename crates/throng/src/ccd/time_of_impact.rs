@@ -32,6 +32,7 @@ const MAX_ITERATIONS: usize = 256;
 const OFF_CENTER: f64 = 1e-3;
 
 /// A box that moves in a straight line, and holds a collider all along its path.
+#[derive(Clone, Copy)]
 pub(super) struct Corridor<const N: usize> {
     pub start: Aabb<N>,
     pub translation: [f32; N],
@@ -45,6 +46,29 @@ impl<const N: usize> Corridor<N> {
             max[axis] = lesser(max[axis] + greater(self.translation[axis], 0.0), f32::MAX);
         }
         Aabb { min, max }
+    }
+
+    /// Whether the two boxes may come within `gap` of each other at one and the same time.
+    #[inline]
+    pub fn may_meet(&self, other: &Self, gap: f32) -> bool {
+        let (mut entry, mut exit) = (0.0, 1.0);
+        for axis in 0..N {
+            let [own, theirs] = [self.translation[axis], other.translation[axis]];
+            let gap = gap + 4.0 * f32::EPSILON * (own.abs() + theirs.abs());
+            let speed = own - theirs;
+            let low = other.start.min[axis] - self.start.max[axis] - gap;
+            let high = other.start.max[axis] - self.start.min[axis] + gap;
+            let [near, far] = if speed < 0.0 { [-high, -low] } else { [low, high] };
+            // `greater` and `lesser` pass over the NaN that a speed of zero may give.
+            (entry, exit) = (greater(near / speed.abs(), entry), lesser(far / speed.abs(), exit));
+        }
+        entry <= exit
+    }
+}
+
+impl<const N: usize> Default for Corridor<N> {
+    fn default() -> Self {
+        Self { start: Aabb::default(), translation: [0.0; N] }
     }
 }
 

@@ -14,7 +14,7 @@ use throng_exec::List;
 
 use self::{island::Island, pace::effort_for_pace, search::Search};
 use crate::{
-    base::MIN_TIME_STEP,
+    base::{MIN_TIME_STEP, StepContext},
     exact::Members,
     joint::JointPlan,
     narrow::{Constraint, Effort},
@@ -40,11 +40,12 @@ impl Efforts {
     /// Chooses the efforts of the constraints, from the strains of the last step.
     pub fn choose<const N: usize, D: SolverKernels<N>>(
         &mut self,
+        context: StepContext,
         state: &mut State<N, D>,
         constraints: &mut [Constraint],
         joints: &mut JointPlan,
-        dt: f32,
     ) -> Plan<'_> {
+        let dt = context.dt;
         self.has_islands = false;
         self.search.clear();
         self.exact.clear();
@@ -58,7 +59,7 @@ impl Efforts {
         }
 
         self.has_fast_linkage = self.pace_linkages(state, joints, dt);
-        self.raise(state, constraints, joints, dt, |_| true);
+        self.raise(context, state, constraints, joints, |_| true);
         let Search { islands, members, .. } = &self.search;
         if islands.iter().any(Island::needs_untangling) {
             // The push that parts two bodies passes through their neighbours, and must leave no velocity
@@ -80,12 +81,12 @@ impl Efforts {
     /// is taken again. Then remembers the heaps, unless some are remembered already.
     pub fn reconsider<const N: usize, D: SolverKernels<N>>(
         &mut self,
+        context: StepContext,
         state: &mut State<N, D>,
         constraints: &mut [Constraint],
         joints: &mut JointPlan,
-        dt: f32,
     ) {
-        self.raise(state, constraints, joints, dt, |effort| effort == Effort::Exact);
+        self.raise(context, state, constraints, joints, |effort| effort == Effort::Exact);
         self.exact.sort_unstable();
         self.exact.fit_capacity();
         if !joints.constraints.is_empty() {
@@ -148,10 +149,10 @@ impl Efforts {
     /// Gives each island that has a strained contact the effort that it needs, if that `is_available`.
     fn raise<const N: usize, D: SolverKernels<N>>(
         &mut self,
+        StepContext { workers, dt, .. }: StepContext,
         state: &State<N, D>,
         constraints: &mut [Constraint],
         joints: &mut JointPlan,
-        dt: f32,
         is_available: impl Fn(Effort) -> bool,
     ) {
         if !self.has_islands {
@@ -159,7 +160,9 @@ impl Efforts {
                 !constraints.is_empty()
                     && (self.has_fast_linkage || joints.linkages().iter().any(|linkage| linkage.is_lopsided))
             };
-            if dt < MIN_TIME_STEP || !Constraint::any_is_strained(constraints) && !has_hard_linkage() {
+            let is_strained =
+                || workers.sum(constraints, |piece| Constraint::any_is_strained(piece).into()) > 0;
+            if dt < MIN_TIME_STEP || !is_strained() && !has_hard_linkage() {
                 return;
             }
             if self.in_heap.is_empty() {

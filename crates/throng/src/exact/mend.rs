@@ -50,7 +50,7 @@ impl<const N: usize, D: SolverKernels<N>> Mender<N, D> {
             linkage.load(shared, plan, plan.rows_of(torn), h);
             // A ragdoll bears little, so the limits that it is at or beyond are the ones that matter.
             linkage.system.only_guesses = torn.is_ragdoll();
-            if JointPlan::is_torn(shared, torn, linkage.joints.errors(shared)) {
+            if JointPlan::is_torn(&shared.tolerances, torn, linkage.joints.errors(shared)) {
                 linkage.close(
                     shared,
                     &plan.walls,

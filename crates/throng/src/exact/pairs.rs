@@ -6,7 +6,7 @@
 
 use std::{array, ops::ControlFlow};
 
-use throng_exec::{List, Scratch, greater, lesser};
+use throng_exec::{List, Scratch, Workers, greater, lesser};
 use throng_pairs::Aabb;
 
 use super::{Input, MAX_CONTACTS, bodies::IslandBodies, colliders::IslandColliders};
@@ -125,7 +125,7 @@ impl<const N: usize, D: SolverKernels<N>> IslandPairs<N, D> {
             &self.patches,
             &mut NarrowOutput { contacts, manifolds, constraints, extra_points },
         );
-        ghost_filter.find_ground_contacts(&solids, |index| index, contacts, constraints);
+        ghost_filter.find_ground_contacts(Workers::SINGLE, &solids, |index| index, contacts, constraints);
         ghost_filter.drop_ghosts(&solids, contacts, manifolds, constraints, &tolerances);
         self.surfaces.clear();
         if solids.has_surfaces() {
@@ -149,7 +149,7 @@ impl<const N: usize, D: SolverKernels<N>> IslandPairs<N, D> {
                     normal: contacts[index].normal,
                     touches: records[index].status >= ContactStatus::Touching,
                 });
-                general.collide(narrow_input, pair[0].0.pair(), rows, known, patches);
+                general.collide(narrow_input, pair[0].0.pair(), rows, known, None, patches);
                 patches[first..].iter_mut().for_each(|patch| patch.contact = pair[0].1 as u32);
             }
         }

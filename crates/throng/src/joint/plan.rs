@@ -7,7 +7,7 @@ use super::{
     linkage::{Linkages, arm, is_axle},
 };
 use crate::{
-    base::Floats,
+    base::{Floats, StepContext, Tolerances},
     broad::BodyRef,
     geometry::Geometry,
     narrow::{Constraint, Effort},
@@ -27,6 +27,8 @@ const MAX_TUMBLING_ANGLE: f32 = 0.02;
 
 /// A joint that ends a step this many radians beyond a lock or a limit is mended.
 const MAX_BEND: f32 = 0.1;
+
+const JOINTS_PER_JOB: usize = 512;
 
 /// The bodies that a moving joint joins, and how it is to be solved.
 #[derive(Clone, Copy)]
@@ -66,12 +68,12 @@ impl JointPlan {
         self.revision = None;
     }
 
-    /// Plans a step of `dt` seconds. No body may wake or be removed until its solve is over.
+    /// Plans a step. No body may wake or be removed until its solve is over.
     pub fn update<const N: usize, D: Geometry<N>>(
         &mut self,
+        StepContext { workers, dt, .. }: StepContext,
         state: &State<N, D>,
         contacts: &[Constraint],
-        dt: f32,
     ) {
         let State { bodies, joints, .. } = state;
         if self.revision.replace(joints.revision) != Some(joints.revision) {
@@ -88,16 +90,31 @@ impl JointPlan {
             _ => BodyRef::RESTING,
         };
         let setups = &joints.setups[..joints.moving_count()];
-        self.constraints.clear();
+        let blank = JointConstraint {
+            body_refs: [BodyRef::RESTING; 2],
+            layout: Layout::Pin,
+            class: Class::Single,
+            effort: Effort::Standard,
+        };
+        self.constraints.truncate(setups.len());
         self.constraints.reserve_for(setups.len());
-        self.constraints.extend(setups.iter().zip(self.linkages.indices.iter()).map(|(setup, &linkage)| {
-            JointConstraint {
-                body_refs: [body_ref(setup.bodies[0]), body_ref(setup.bodies[1])],
-                layout: setup.shape.layout,
-                class: self.linkages.all[linkage as usize].class,
-                effort: Effort::Standard,
-            }
-        }));
+        self.constraints.resize(setups.len(), blank);
+        let linkages = &self.linkages;
+        let sources = setups.chunks(JOINTS_PER_JOB).zip(linkages.indices.chunks(JOINTS_PER_JOB));
+        workers.each(
+            self.constraints.chunks_mut(JOINTS_PER_JOB).zip(sources),
+            |(constraints, (setups, indices))| {
+                for (constraint, (setup, &linkage)) in constraints.iter_mut().zip(setups.iter().zip(indices))
+                {
+                    *constraint = JointConstraint {
+                        body_refs: [body_ref(setup.bodies[0]), body_ref(setup.bodies[1])],
+                        layout: setup.shape.layout,
+                        class: linkages.all[linkage as usize].class,
+                        ..blank
+                    };
+                }
+            },
+        );
         self.promote_fast(state, dt);
         self.measure_nets(state, moving_count);
         let mut burdens = std::mem::take(&mut self.burdens);
@@ -216,12 +233,8 @@ impl JointPlan {
 
     /// Whether a joint of a `linkage` needs mending, if it is out by this length and this angle.
     #[inline]
-    pub fn is_torn<const N: usize, D: Geometry<N>>(
-        state: &State<N, D>,
-        linkage: &Linkage,
-        [stretch, bend]: [f32; 2],
-    ) -> bool {
-        stretch > state.tolerances.for_size(linkage.size).slop || bend > MAX_BEND
+    pub fn is_torn(tolerances: &Tolerances, linkage: &Linkage, [stretch, bend]: [f32; 2]) -> bool {
+        stretch > tolerances.for_size(linkage.size).slop || bend > MAX_BEND
     }
 
     /// Notes that the joint in a moving row may need mending.

@@ -209,7 +209,7 @@ impl<'a, const N: usize, D: Geometry<N>, S: Scenery<'a, N, D>> Mover<'a, '_, N, 
                 };
                 let (frame, level) = (collider.frame, PlacedLevel::<N, D>::new(level, collider.frame));
                 let corners = local_bounds(&frame, region, collider.travel);
-                level.sweep_box(corners, padding, [0.0; N], 0.0, &mut |piece| {
+                level.sweep_box(corners, padding, None, [0.0; N], 0.0, &mut |piece| {
                     match piece {
                         Piece::Facet { corners, .. } => {
                             let corners = corners.map(|corner| frame.point(to_f64(corner)));

@@ -6,9 +6,10 @@ use throng_exec::LANES;
 use crate::{broad::BodyRef, state::History};
 
 /// Which of the solver's kernels takes a contact. `restitution.rs` chooses between resting and bouncing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum ConstraintKind {
     /// A soft contact with one point.
+    #[default]
     Resting,
     /// A bouncing contact with one point.
     Bouncing,

@@ -5,7 +5,7 @@
 //! way like a step or a ramp. So a contact is dropped if its piece of ground lies wholly behind the plane of
 //! another contact of the same collider. *Ground* here is any collider that is static or kinematic.
 
-use throng_exec::{List, lesser};
+use throng_exec::{List, Workers, grow_to, lesser};
 
 use super::{Constraint, Manifold, ManifoldKernels, Solids};
 use crate::{
@@ -28,6 +28,10 @@ const fn max_neighbours(dimensions: usize) -> usize {
     if dimensions == 2 { 4 } else { 12 }
 }
 
+/// Contacts are listed in this many jobs, if each gets at least the second number.
+const MAX_JOBS: usize = 16;
+const MIN_CONTACTS_PER_JOB: usize = 512;
+
 /// A contact between a dynamic collider and a piece of ground.
 #[derive(Clone, Copy)]
 pub(crate) struct GroundContact<const N: usize> {
@@ -44,6 +48,8 @@ pub(crate) struct GroundContact<const N: usize> {
 #[derive(Default)]
 pub(crate) struct GhostFilter<const N: usize> {
     ground_contacts: List<GroundContact<N>>,
+    /// What each job found: its contacts with ground, and how many of its constraints are active.
+    findings: Vec<(List<GroundContact<N>>, usize)>,
 }
 
 impl<const N: usize> GhostFilter<N> {
@@ -51,32 +57,42 @@ impl<const N: usize> GhostFilter<N> {
     /// of a contact's key into a row.
     pub fn find_ground_contacts<D: ManifoldKernels<N>>(
         &mut self,
+        workers: Workers,
         solids: &Solids<'_, N, D>,
-        row_of: impl Fn(u32) -> u32,
+        row_of: impl Fn(u32) -> u32 + Sync,
         contacts: &[Contact<N, D>],
         constraints: &[Constraint],
     ) -> usize {
-        let Self { ground_contacts } = self;
-        ground_contacts.clear();
-        let mut active_count = 0;
-        for (index, constraint) in constraints.iter().enumerate() {
-            active_count += usize::from(constraint.is_active());
-            let [a, b] = constraint.body_refs;
-            if a.is_dynamic() != b.is_dynamic() {
-                let rows = contacts[index].key.slots().map(&row_of);
-                let ground_body = if a.is_dynamic() { b } else { a };
-                ground_contacts.push(GroundContact::new(
-                    solids,
-                    index,
-                    rows,
-                    contacts[index].normal,
-                    ground_body,
-                ));
+        let Self { ground_contacts, findings } = self;
+        let job_size = constraints.len().div_ceil(MAX_JOBS).max(MIN_CONTACTS_PER_JOB);
+        let findings = grow_to(findings, constraints.len().div_ceil(job_size));
+        let jobs = findings.iter_mut().zip(constraints.chunks(job_size)).enumerate();
+        workers.each(jobs, |(job, ((found, active_count), constraints))| {
+            found.clear();
+            *active_count = constraints.iter().filter(|constraint| constraint.is_active()).count();
+            for (index, &Constraint { body_refs: [a, b], .. }) in (job * job_size..).zip(constraints) {
+                if a.is_dynamic() != b.is_dynamic() {
+                    let Contact { key, normal, .. } = contacts[index];
+                    let ground_body = if a.is_dynamic() { b } else { a };
+                    found.push(GroundContact::new(
+                        solids,
+                        index,
+                        key.slots().map(&row_of),
+                        normal,
+                        ground_body,
+                    ));
+                }
             }
-        }
+        });
+        ground_contacts.clear();
+        findings.iter().for_each(|(found, _)| ground_contacts.extend_from_slice(found));
         ground_contacts.fit_capacity();
-        ground_contacts.sort_unstable_by_key(|contact| (contact.dynamic_row, contact.index));
-        active_count
+        // The contacts with ground may all pass from one job to another.
+        let most = ground_contacts.len().min(job_size);
+        findings.iter_mut().for_each(|(found, _)| found.reserve_for(most));
+        ground_contacts
+            .sort_unstable_by_key(|contact| u64::from(contact.dynamic_row) << 32 | u64::from(contact.index));
+        findings.iter().map(|(_, active_count)| active_count).sum()
     }
 
     pub fn ground_contacts(&self) -> &[GroundContact<N>] {
@@ -93,7 +109,10 @@ impl<const N: usize> GhostFilter<N> {
         tolerances: &Tolerances,
     ) -> usize {
         let mut dropped = 0;
-        for of_one_collider in self.ground_contacts.chunk_by(|a, b| a.dynamic_row == b.dynamic_row) {
+        let by_collider = self.ground_contacts.chunk_by(|a, b| a.dynamic_row == b.dynamic_row);
+        for of_one_collider in
+            by_collider.filter(|all| all.iter().any(|it| it.ground_row != all[0].ground_row))
+        {
             for (position, contact) in of_one_collider.iter().enumerate() {
                 let index = contact.index as usize;
                 let slop = tolerances.for_size(constraints[index].size()).slop;

@@ -8,13 +8,13 @@
 
 use std::array;
 
-use throng_exec::List;
+use throng_exec::{Scratch, Workers};
 
 use super::{Constraint, ConstraintKind, Manifold, ManifoldKernels, Manifolds, NarrowOutput};
 use crate::{
     base::{Floats, Tolerances},
     math,
-    state::{Contact, KeptManifold, KeptManifolds},
+    state::{Contact, ContactKey, KeptList, KeptManifold},
 };
 
 /// A manifold is kept until its normal has turned by this many radians, or its anchors have moved by this
@@ -24,6 +24,8 @@ const MAX_SLIP: f32 = 0.5;
 
 /// In 2D, only a column can buckle: bodies whose centres are out of line by less than this slope.
 const MAX_COLUMN_SLOPE: f32 = 0.25;
+
+const CONTACTS_PER_JOB: usize = 512;
 
 /// Gives each of a job's manifolds the anchors that have been kept for it, if those still fit.
 pub(super) fn restore_anchors<const N: usize, D: ManifoldKernels<N>>(
@@ -63,33 +65,59 @@ fn restore<const N: usize>(kept: &KeptManifold<N>, manifold: &mut impl Manifold<
     is_kept
 }
 
-/// Lists the manifolds that are to be kept from now on. `earlier` is room for the old list.
-pub(super) fn renew<const N: usize, D: ManifoldKernels<N>>(
-    list: &mut KeptManifolds<N>,
-    earlier: &mut List<KeptManifold<N>>,
-    contacts: &[Contact<N, D>],
-    Manifolds { constraints, manifolds }: Manifolds<'_, N, D>,
-) {
-    let capacity = constraints.iter().filter(|constraint| constraint.has_many_points()).count();
-    earlier.clear();
-    earlier.reserve_for(capacity.max(list.all().len()));
-    earlier.extend_from_slice(list.all());
-    let mut earlier = earlier.iter();
-    let keep = |index: usize| {
-        let (key, manifold) = (contacts[index].key, &manifolds[index]);
-        if constraints[index].is_kept() {
-            return earlier.find(|kept| kept.key == key).copied();
+/// The buffers for listing the manifolds that are to be kept from now on.
+#[derive(Default)]
+pub(super) struct Renewal<const N: usize> {
+    /// Each job has room for its manifolds of several points. It notes how many those are, and how many it keeps.
+    found: Scratch<KeptManifold<N>>,
+    counts: Scratch<[usize; 2]>,
+}
+
+impl<const N: usize> Renewal<N> {
+    pub fn run<D: ManifoldKernels<N>>(
+        &mut self,
+        workers: Workers,
+        list: &mut KeptList<KeptManifold<N>>,
+        contacts: &[Contact<N, D>],
+        Manifolds { constraints, manifolds }: Manifolds<'_, N, D>,
+    ) {
+        let counts = self.counts.room(contacts.len().div_ceil(CONTACTS_PER_JOB));
+        for ([room, _], constraints) in counts.iter_mut().zip(constraints.chunks(CONTACTS_PER_JOB)) {
+            *room = constraints.iter().filter(|constraint| constraint.has_many_points()).count();
         }
-        let anchors = manifold.mean_anchors_if_flat()?;
-        let lever = math::sub(anchors[0], anchors[1]);
-        (N == 3 || lever[1].abs() < MAX_COLUMN_SLOPE * lever[0].abs()).then(|| {
-            let basis = manifold.basis();
-            let in_world = |anchor| array::from_fn(|axis| math::dot(basis.map(|along| along[axis]), anchor));
-            KeptManifold { key, normal: basis[0], anchors: anchors.map(in_world) }
-        })
-    };
-    let links = (0..contacts.len()).filter(|&index| is_resting_link(&constraints[index]));
-    list.renew(capacity, links.filter_map(keep));
+        let capacity = counts.iter().map(|[room, _]| room).sum();
+        let (mut rest, earlier) = (self.found.room(capacity), &list[..]);
+        let jobs = counts.iter_mut().map_while(|[room, count]| Some((rest.split_off_mut(..*room)?, count)));
+        workers.each(jobs.enumerate(), |(job, (found, count))| {
+            let first = job * CONTACTS_PER_JOB;
+            let mut earlier =
+                earlier[earlier.partition_point(|kept| kept.key < contacts[first].key)..].iter();
+            let indices = (first..contacts.len()).take(CONTACTS_PER_JOB);
+            let kept = indices.filter(|&index| is_resting_link(&constraints[index])).filter_map(|index| {
+                let key = contacts[index].key;
+                match constraints[index].is_kept() {
+                    true => earlier.find(|kept| kept.key == key).copied(),
+                    false => keep(key, &manifolds[index]),
+                }
+            });
+            *count = found.iter_mut().zip(kept).map(|(to, from)| *to = from).count();
+        });
+        let mut rest = &self.found[..];
+        let pieces = counts.iter().map_while(|&[room, count]| Some(&rest.split_off(..room)?[..count]));
+        list.renew(capacity, pieces);
+    }
+}
+
+/// The `manifold` as it is to be kept, if it is one that could let a tower buckle.
+#[inline]
+fn keep<const N: usize>(key: ContactKey, manifold: &impl Manifold<N>) -> Option<KeptManifold<N>> {
+    let anchors = manifold.mean_anchors_if_flat()?;
+    let lever = math::sub(anchors[0], anchors[1]);
+    (N == 3 || lever[1].abs() < MAX_COLUMN_SLOPE * lever[0].abs()).then(|| {
+        let basis = manifold.basis();
+        let in_world = |anchor| array::from_fn(|axis| math::dot(basis.map(|along| along[axis]), anchor));
+        KeptManifold { key, normal: basis[0], anchors: anchors.map(in_world) }
+    })
 }
 
 /// Whether a constraint is a soft contact of several points between two dynamic bodies.

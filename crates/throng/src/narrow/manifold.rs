@@ -169,6 +169,8 @@ pub(crate) struct ContactData<'a, const N: usize, D: ManifoldKernels<N>> {
     pub manifolds: &'a [D::Manifold],
     /// Only for the few contacts that have one, each after its contact's index, in order.
     pub surfaces: &'a [(u32, ContactSurface<N>)],
+    /// See [`NarrowInput::min_size`].
+    pub min_size: f32,
 }
 
 /// The narrow phase's result: a constraint and a manifold for each contact of the step, in the contacts'

@@ -46,12 +46,13 @@ mod speculative;
 mod surfaces;
 mod wide_pair;
 
-use throng_exec::{List, Scratch, grow_to};
+use throng_exec::{List, Scratch, Workers, grow_to};
 
 use self::{
     advancement::{Advancement, Separation},
     constraint::{Traits, WideConstraint},
     cropping::{Croppable, Window},
+    general::Kept,
     manifold::ABSENT,
     persistence::{carry_over, impulse_scale},
     queue::PairBlock,
@@ -74,7 +75,7 @@ pub(crate) use self::{
 use crate::{
     base::{MIN_TIME_STEP, StepContext},
     broad::{BodyRef, Predictions},
-    state::{Contact, ContactKey, ContactStatus, KeptManifold, PairKey, SolverSet, State},
+    state::{Contact, ContactKey, ContactStatus, KeptPatch, PairKey, SolverSet, State},
 };
 
 const CONTACTS_PER_JOB: usize = 512;
@@ -85,6 +86,8 @@ struct GeneralJob<const N: usize> {
     patches: List<Patch<N>>,
     /// The keys of all the job's contacts. It is empty in a world without general shapes.
     keys: List<ContactKey>,
+    /// The patches that the next step may recycle.
+    kept: List<KeptPatch<N>>,
 }
 
 impl<const N: usize> GeneralJob<N> {
@@ -95,8 +98,11 @@ impl<const N: usize> GeneralJob<N> {
         row_of: impl Fn(u32) -> u32,
         pairs: &[PairKey],
         mut previous: &[Contact<N, D>],
+        mut earlier: &[KeptPatch<N>],
     ) {
-        let Self { patches, keys } = self;
+        let Self { patches, keys, kept } = self;
+        kept.clear();
+        earlier = &earlier[earlier.partition_point(|old| old.key < ContactKey::of_pair(pairs[0]))..];
         patches.clear();
         keys.clear();
         previous = &previous[previous.partition_point(|old| old.key < ContactKey::of_pair(pairs[0]))..];
@@ -114,7 +120,8 @@ impl<const N: usize> GeneralJob<N> {
                 touches: old.touches(),
             });
             let first = patches.len();
-            collider.collide(input, key, rows, known, patches);
+            earlier = &earlier[earlier.iter().take_while(|old| old.key < key).count()..];
+            collider.collide(input, key, rows, known, Some(Kept { earlier, later: kept }), patches);
             for patch in &mut patches[first..] {
                 patch.contact = keys.len() as u32;
                 keys.push(patch.key);
@@ -122,6 +129,7 @@ impl<const N: usize> GeneralJob<N> {
         }
         patches.fit_capacity();
         keys.fit_capacity();
+        kept.reserve_for(patches.len());
     }
 }
 
@@ -134,14 +142,17 @@ pub(crate) struct NarrowPhase<const N: usize, D: ManifoldKernels<N>> {
     /// Each worker has its own queues.
     queues: Vec<Queues>,
     general_colliders: Vec<GeneralCollider<N>>,
+    /// Only the first `general_job_count` are in use.
     general_jobs: Vec<GeneralJob<N>>,
+    general_job_count: usize,
     /// The contacts on a surface that moves or resists rolling, each with its index.
     surfaces: List<(u32, ContactSurface<N>)>,
     ghost_filter: GhostFilter<N>,
     occlusion_filter: occlusion::OcclusionFilter,
     /// The slots of the sleeping bodies that the last call of `collide` found in contact, with repeats.
     touched_sleepers: Vec<u32>,
-    earlier_manifolds: List<KeptManifold<N>>,
+    renewal: kept::Renewal<N>,
+    min_size: f32,
 }
 
 impl<const N: usize, D: ManifoldKernels<N>> NarrowPhase<N, D> {
@@ -155,6 +166,7 @@ impl<const N: usize, D: ManifoldKernels<N>> NarrowPhase<N, D> {
         predictions: &Predictions<N>,
     ) {
         let motions = predictions.motions();
+        self.min_size = predictions.min_size;
         let StepContext { workers, simd, dt } = context;
         let scale = impulse_scale(state, dt);
         let State { bodies, colliders, contacts, kept_manifolds, .. } = state;
@@ -169,15 +181,22 @@ impl<const N: usize, D: ManifoldKernels<N>> NarrowPhase<N, D> {
             is_exact: false,
         };
         let jobs = pairs.chunks(CONTACTS_PER_JOB);
-        let general_jobs =
-            grow_to(&mut self.general_jobs, if colliders.has_general { jobs.len() } else { 0 });
+        self.general_job_count = if colliders.has_general { jobs.len() } else { 0 };
+        let general_jobs = grow_to(&mut self.general_jobs, self.general_job_count);
         if colliders.has_general {
             let general_colliders = grow_to(&mut self.general_colliders, workers.size());
             workers.each_with(
                 general_colliders,
                 jobs.clone().zip(&mut *general_jobs),
                 |collider, (pairs, job)| {
-                    job.run(collider, &input, colliders.pool.rows(), pairs, contacts.now());
+                    job.run(
+                        collider,
+                        &input,
+                        colliders.pool.rows(),
+                        pairs,
+                        contacts.now(),
+                        &kept_manifolds.patches,
+                    );
                 },
             );
         }
@@ -215,7 +234,7 @@ impl<const N: usize, D: ManifoldKernels<N>> NarrowPhase<N, D> {
                     general.map_or(&[], |job| &job.patches),
                     &mut output,
                 );
-                kept::restore_anchors(kept_manifolds.all(), &input.tolerances, &mut output);
+                kept::restore_anchors(&kept_manifolds.faces, &input.tolerances, &mut output);
             },
         );
 
@@ -261,23 +280,29 @@ impl<const N: usize, D: ManifoldKernels<N>> NarrowPhase<N, D> {
         any
     }
 
-    /// Every few steps, keeps the manifolds of the faces that have come to rest.
-    pub fn keep_manifolds(&mut self, state: &mut State<N, D>, dt: f32) {
+    /// Keeps the patches that may be recycled and, every few steps, the manifolds of the faces that have come to
+    /// rest.
+    pub fn keep_manifolds(&mut self, StepContext { workers, dt, .. }: StepContext, state: &mut State<N, D>) {
+        let jobs =
+            &self.general_jobs[..if state.contacts.now().is_empty() { 0 } else { self.general_job_count }];
+        let capacity = jobs.iter().map(|job| job.patches.len()).sum();
+        state.kept_manifolds.patches.renew(capacity, jobs.iter().map(|job| &job.kept[..]));
         if dt >= MIN_TIME_STEP && state.kept_manifolds.count_step() {
             let contacts = state.contacts.now();
             let manifolds = Manifolds {
                 constraints: &self.constraints[..contacts.len()],
                 manifolds: &self.manifolds[..contacts.len()],
             };
-            kept::renew(&mut state.kept_manifolds, &mut self.earlier_manifolds, contacts, manifolds);
+            self.renewal.run(workers, &mut state.kept_manifolds.faces, contacts, manifolds);
         }
     }
 
     /// Lists the contacts with ground, and returns how many contacts are active.
-    pub fn find_ground_contacts(&mut self, state: &State<N, D>) -> usize {
+    pub fn find_ground_contacts(&mut self, workers: Workers, state: &State<N, D>) -> usize {
         let (colliders, contacts) = (&state.colliders, state.contacts.now());
         let constraints = &self.constraints[..contacts.len()];
         self.ghost_filter.find_ground_contacts(
+            workers,
             &Solids::of(colliders),
             colliders.pool.rows(),
             contacts,
@@ -307,7 +332,10 @@ impl<const N: usize, D: ManifoldKernels<N>> NarrowPhase<N, D> {
     pub fn constraints_mut(&mut self, state: &State<N, D>) -> (&mut [Constraint], ContactData<'_, N, D>) {
         let count = state.contacts.now().len();
         let surfaces = if count == 0 { &[] } else { &self.surfaces[..] };
-        (&mut self.constraints[..count], ContactData { manifolds: &self.manifolds[..count], surfaces })
+        (
+            &mut self.constraints[..count],
+            ContactData { manifolds: &self.manifolds[..count], surfaces, min_size: self.min_size },
+        )
     }
 
     /// The manifolds of the state's current contacts.

@@ -34,6 +34,8 @@ pub(super) struct Census<const N: usize> {
     pub is_water: bool,
     /// The greatest mass per unit of cross-section, as a multiple of the median.
     pub heaviness: f32,
+    /// Whether most particles have shrunk, because they were placed inside each other.
+    pub is_shrunken: bool,
 }
 
 impl<const N: usize> Census<N> {
@@ -88,6 +90,8 @@ impl<const N: usize> Census<N> {
             mass: particles.masses.get(typical),
             is_water: particles.is_water(typical),
             heaviness,
+            is_shrunken: particles.history.is_growing
+                && 2 * (0..count).filter(|&index| particles.has_shrunk(spread(index, count))).count() > count,
         }
     }
 

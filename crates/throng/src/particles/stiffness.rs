@@ -94,7 +94,12 @@ pub(super) fn retune<const N: usize>(particles: &mut Particles<N>, census: &Cens
         Some(count) => fineness * dt / count as f32,
         None => unloaded_substep(particles, census, unit),
     };
-    let speed = census.top_speed + if is_overwritten { census.velocity.length() } else { 0.0 };
+    let speed = match (is_overwritten, census.is_shrunken) {
+        (true, _) => census.top_speed + census.velocity.length(),
+        // A cloud that grows back flies apart, and its speed presses on nothing.
+        (false, true) => 0.0,
+        (false, false) => census.top_speed,
+    };
     let acceleration = census.acceleration + speed / if is_overwritten { dt } else { TURNING_TIME };
     let depth = lesser(MAX_ASPECT * side, particles.active_len as f32) * census.heaviness
         + particles.history.pushed_mass / census.mass;

@@ -7,6 +7,7 @@
 //! |---|---|
 //! | `mod.rs` | casts, overlaps and nearest points |
 //! | `filter.rs`, `exclusions.rs` | which colliders a query sees |
+//! | `rays.rs` | many rays at once |
 //! | `particles.rs` | the same queries, for particles |
 //! | `sliding.rs` | casts with a skin, and moving a shape as a character moves |
 //! | `penetrations.rs` | how deep a shape is in what it overlaps |
@@ -17,6 +18,7 @@ mod filter;
 mod manifolds;
 mod particles;
 mod penetrations;
+mod rays;
 mod sliding;
 
 use std::ops::ControlFlow;
@@ -28,6 +30,7 @@ pub use self::filter::QueryFilter;
 pub(crate) use self::{
     manifolds::{MAX_POINTS, PointFinder, for_each_contact, merge_alike},
     penetrations::Depth,
+    rays::MAX_RAYS,
 };
 use crate::{
     base::{BodyId, Error, check},
@@ -95,17 +98,28 @@ impl<'a, const N: usize, D: Geometry<N>> Query<'a, N, D> {
         let bounds = shape.bounds();
         for tree in self.trees() {
             let search = tree.tree.cast_box(&bounds, to_f32(direction), padded(range), |slot, _| {
-                let reach = lesser(padded(range).into(), f64::MAX);
-                let hit = self.placed(tree, slot).and_then(|target| {
-                    Placed::Convex(*shape).cast(direction, reach, &target, self.filter.sight)
-                });
-                if let Some((hit, part)) = hit.filter(|(hit, _)| hit.time as f32 <= range) {
-                    range = lesser(range, found((slot, part), hit));
+                if let Some((target, hit)) = self.hit_on(tree, slot, shape, Cast { direction, range }) {
+                    range = lesser(range, found(target, hit));
                 }
                 padded(range)
             });
             search.expect("the cast was checked");
         }
+    }
+
+    /// Where a moving `shape` meets the collider in a `slot`, if that passes the filter.
+    #[inline]
+    fn hit_on(
+        &self,
+        tree: QueryTree<'_, N>,
+        slot: u32,
+        shape: &D::Hull<'a>,
+        Cast { direction, range }: Cast<N>,
+    ) -> Option<(Target, CastHit<N>)> {
+        let reach = lesser(padded(range).into(), f64::MAX);
+        let (hit, part) =
+            Placed::Convex(*shape).cast(direction, reach, &self.placed(tree, slot)?, self.filter.sight)?;
+        (hit.time as f32 <= range).then_some(((slot, part), hit))
     }
 
     /// Reports the colliders that share a point with `shape`, in any order.

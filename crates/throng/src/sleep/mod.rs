@@ -24,6 +24,11 @@ const TIME_TO_SLEEP: f32 = 0.5;
 /// searched in every step.
 const SEARCH_INTERVAL: f32 = 0.125;
 
+/// One search puts islands to sleep until they have this many bodies, or one in the second number of all that are
+/// moving or asleep. That is about as much work as the rest of the step, and the others wait for the next search.
+const MIN_BUDGET: usize = 16_384;
+const BODIES_PER_BUDGET: usize = 32;
+
 #[derive(Default)]
 pub(crate) struct Islands {
     /// A union-find forest over the rows of the moving bodies, followed by those of the active particles. The
@@ -31,7 +36,7 @@ pub(crate) struct Islands {
     parents: Scratch<u32>,
     /// For each root, whether its island may sleep.
     can_sleep: Scratch<bool>,
-    /// Scratch for [`put_particles_to_sleep`].
+    /// Scratch for [`keep_to_budget`] and [`put_particles_to_sleep`].
     rings: Scratch<u32>,
     /// The slots of the bodies that this step puts to sleep.
     falling_asleep: List<u32>,
@@ -110,6 +115,10 @@ impl Islands {
                 can_sleep[a] & can_sleep[b] & (contact.was_touching() & !is_conveyed | !contact.touches());
         }
 
+        let budget = MIN_BUDGET.max(bodies.sets.rows(SolverSet::Sleeping).end / BODIES_PER_BUDGET);
+        if moving > budget {
+            keep_to_budget(parents, can_sleep, self.rings.room(moving), budget);
+        }
         self.falling_asleep.clear();
         for row in 0..moving {
             let island = find_root(parents, row);
@@ -139,6 +148,17 @@ impl Islands {
         }
         self.falling_asleep.fit_capacity();
         state.put_to_sleep(&self.falling_asleep);
+    }
+}
+
+/// Keeps awake the islands that come after the first `budget` bodies that can sleep, counted from the last row.
+/// `sizes` has room for each moving body.
+fn keep_to_budget(parents: &mut [u32], can_sleep: &mut [bool], sizes: &mut [u32], mut budget: usize) {
+    sizes.fill(0);
+    (0..sizes.len()).for_each(|row| sizes[find_root(parents, row)] += 1);
+    for (can_sleep, &size) in can_sleep.iter_mut().zip(&*sizes).rev() {
+        *can_sleep &= budget > 0;
+        budget = budget.saturating_sub(if *can_sleep { size as usize } else { 0 });
     }
 }
 

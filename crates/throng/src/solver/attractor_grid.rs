@@ -2,14 +2,22 @@
 //!
 //! Each attractor is listed in the bucket of every cell that its range overlaps. Cells that share a bucket do
 //! no harm, since an attractor gives nothing to a point that is out of its range.
+//!
+//! Before that, eight points at a time are looked up in a hash of finer cells that only says whether any
+//! attractor may reach one.
 
 use std::array;
 
-use throng_exec::{LANES, Scratch, baseline_token, counts_to_starts};
+use fearless_simd::{Simd, f32x8, prelude::*, u32x8};
+use throng_exec::{LANES, Scratch, baseline_token, counts_to_starts, greater};
 use throng_pairs::Aabb;
 
 use crate::{
-    math::bounds::{expanded, union},
+    base::Floats,
+    math::{
+        bounds::{expanded, union},
+        wide,
+    },
     state::{AttractorRecord, Falloff},
 };
 
@@ -25,6 +33,18 @@ const BUCKETS_PER_ENTRY: usize = 4;
 /// A range is grown by this factor, so that rounding loses no point that is in it.
 const RANGE_MARGIN: f32 = 1.001;
 
+/// A cell is this many fine cells wide, in 2D and in 3D.
+const FINE_CELLS: [f32; 2] = [4.0, 2.0];
+
+/// The table of fine cells has this many entries for each bucket.
+const FINE_BITS: u32 = 4;
+
+/// Adding this to a smaller float leaves the nearest whole number in its lowest bits.
+const ROUNDER: f32 = 12_582_912.0;
+const MAX_FINE_CELL: f32 = ROUNDER / 4.0;
+
+const HASH_FACTORS: [u32; 3] = [0x9E37_79B1, 0x85EB_CA77, 0xC2B2_AE3D];
+
 #[derive(Default)]
 pub(super) struct AttractorGrid<const N: usize> {
     /// The attractors that are not in the grid, in their order.
@@ -38,6 +58,8 @@ pub(super) struct AttractorGrid<const N: usize> {
     /// A bucket and the index of an attractor, sorted.
     entries: Vec<[u32; 2]>,
     radii: Vec<f32>,
+    /// By the hash of a fine cell, whether any range overlaps it.
+    is_reached: Vec<bool>,
 }
 
 impl<const N: usize> AttractorGrid<N> {
@@ -55,6 +77,8 @@ impl<const N: usize> AttractorGrid<N> {
         let count = self.radii.len();
         self.cells_per_length = 0.5 / *self.radii.select_nth_unstable_by(count * 9 / 10, f32::total_cmp).1;
         self.bucket_bits = ((count * BUCKETS_PER_ENTRY) << N).next_power_of_two().ilog2();
+        self.is_reached.clear();
+        self.is_reached.resize(1 << (self.bucket_bits + FINE_BITS).min(24), false);
 
         for (index, attractor) in (0..).zip(attractors) {
             let center = Aabb { min: attractor.position, max: attractor.position };
@@ -66,6 +90,7 @@ impl<const N: usize> AttractorGrid<N> {
                 continue;
             }
             self.bounds = Some(self.bounds.map_or(range, |bounds| union(bounds, range)));
+            self.mark_fine_cells(attractor, range);
             for mut number in 0..spans.iter().product() {
                 let mut cell = first;
                 for axis in 0..N {
@@ -81,6 +106,62 @@ impl<const N: usize> AttractorGrid<N> {
         starts.fill(0);
         self.entries.iter().for_each(|&[bucket, _]| starts[bucket as usize] += 1);
         counts_to_starts(baseline_token(), starts);
+    }
+
+    fn mark_fine_cells(&mut self, attractor: &AttractorRecord<N>, range: Aabb<N>) {
+        let simd = baseline_token();
+        let [first, last] =
+            [range.min, range.max].map(|corner| self.fine_cells(wide::splat(simd, corner)).map(|it| it[0]));
+        let (mut cell, scale) = (first, self.cells_per_length * FINE_CELLS[N - 2]);
+        loop {
+            let hash = self.fine_hashes(cell.map(|coordinate| u32x8::splat(simd, coordinate)))[0];
+            let gaps: [f32; N] = array::from_fn(|axis| {
+                let (middle, center) =
+                    (f32::from_bits(cell[axis]) - ROUNDER, attractor.position[axis] * scale);
+                // The outermost cells reach on for ever.
+                let half = if middle.abs() < MAX_FINE_CELL {
+                    0.5 + 2.0 * f32::EPSILON * center.abs()
+                } else {
+                    f32::MAX
+                };
+                greater((middle - center).abs() - half, 0.0)
+            });
+            self.is_reached[hash as usize] |= gaps.length() <= attractor.radius * scale * RANGE_MARGIN;
+            let Some(axis) = (0..N).find(|&axis| cell[axis] < last[axis]) else { return };
+            cell[axis] += 1;
+            cell[..axis].copy_from_slice(&first[..axis]);
+        }
+    }
+
+    /// A bit for each of the `points` that an attractor of the grid may reach.
+    #[inline(always)]
+    pub fn may_reach<S: Simd>(&self, points: [f32x8<S>; N]) -> u64 {
+        let hashes = self.fine_hashes(self.fine_cells(points)).to_array();
+        let mut lanes = 0;
+        for lane in 0..LANES {
+            lanes |= u64::from(self.is_reached[hashes[lane] as usize]) << lane;
+        }
+        lanes
+    }
+
+    #[inline(always)]
+    fn fine_cells<S: Simd>(&self, points: [f32x8<S>; N]) -> [u32x8<S>; N] {
+        let limit = f32x8::splat(points[0].simd, MAX_FINE_CELL);
+        let mut cells = [limit.to_bits(); N];
+        for axis in 0..N {
+            let scaled = points[axis] * (self.cells_per_length * FINE_CELLS[N - 2]);
+            cells[axis] = (wide::clamp_abs(scaled, limit) + ROUNDER).to_bits();
+        }
+        cells
+    }
+
+    #[inline(always)]
+    fn fine_hashes<S: Simd>(&self, cells: [u32x8<S>; N]) -> u32x8<S> {
+        let mut hash = cells[0] * HASH_FACTORS[0];
+        for axis in 1..N {
+            hash = (hash ^ cells[axis]) * HASH_FACTORS[axis];
+        }
+        hash >> (u32::BITS - self.is_reached.len().trailing_zeros())
     }
 
     /// The indices of some attractors, in order, which include all in the grid that reach a `point`.

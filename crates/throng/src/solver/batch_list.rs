@@ -34,6 +34,7 @@ pub(crate) trait BatchSolver<const N: usize, D: SolverKernels<N>>: Default + Sen
     /// Notes the impulses to which [`BatchSolver::withdraw_pushes`] goes back.
     fn note_impulses(&mut self);
     fn solve_with_bias(&mut self, simd: Simd, bodies: &mut SolverBodies<'_, N, D>, substep: Substep);
+    fn has_pushes(&self) -> bool;
     fn withdraw_pushes(&mut self, simd: Simd, bodies: &mut SolverBodies<'_, N, D>);
     fn relax(&mut self, simd: Simd, bodies: &mut SolverBodies<'_, N, D>, substep: Substep);
     fn write_results(&self, simd: Simd, colouring: &Colouring, results: &mut [ContactResult<D::Impulses>]);
@@ -137,6 +138,10 @@ impl<const N: usize, D: SolverKernels<N>, J: Jacobians<N, D, P>, const P: usize>
         for lane in self.surfaces.iter_mut().filter(|lane| lane.batch < self.resting_count) {
             lane.resist_rolling(bodies, self.batches[lane.batch].normal_impulses.get(lane.lane).iter().sum());
         }
+    }
+
+    fn has_pushes(&self) -> bool {
+        !self.interpenetrating.is_empty()
     }
 
     fn withdraw_pushes(&mut self, simd: Simd, bodies: &mut SolverBodies<'_, N, D>) {

@@ -87,6 +87,11 @@ impl<'a, const N: usize, D: SolverKernels<N>> SolverBodies<'a, N, D> {
         ]
     }
 
+    /// The columns that a pass over contacts may change.
+    pub fn motions(&mut self) -> [&mut [D::Motion]; 3] {
+        [self.velocities, self.displacements, self.free_velocities]
+    }
+
     pub fn reborrow(&mut self) -> SolverBodies<'_, N, D> {
         SolverBodies::from_columns(self.columns().map(|column| &mut **column))
     }

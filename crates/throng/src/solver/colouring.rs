@@ -2,7 +2,8 @@
 //!
 //! Each constraint takes the lowest colour that neither of its bodies has in use. The kinds of constraint
 //! run in different kernels, so each kind is coloured separately. A counting sort then orders the
-//! constraints by kind and colour, and pads each colour to a whole number of batches.
+//! constraints by kind and colour. The last batch of a colour is filled up from the next, as far as its
+//! bodies allow.
 
 use std::{mem, ops::Range};
 
@@ -13,6 +14,9 @@ use crate::{narrow::ConstraintKind, state::NONE};
 /// The number of colours that a body tracks in a bit mask. Higher ones are *overflow* colours.
 const MASK_COLOURS: u32 = u32::BITS;
 
+/// This many constraints of the next colour are tried for the last batch of a colour.
+const MAX_TRIES: usize = 2 * LANES;
+
 /// A constraint of one of [`ConstraintKind::COUNT`] kinds, each of which has its own batches.
 pub(crate) trait Colourable {
     /// The indices of its two bodies.
@@ -20,23 +24,18 @@ pub(crate) trait Colourable {
     fn kind(&self) -> usize;
 }
 
-/// The colours that one body has in use.
-#[derive(Clone, Copy, Default)]
-struct UsedColours {
-    masks: [u32; ConstraintKind::COUNT],
-    /// The body uses no colour from `MASK_COLOURS + overflow` up. Taking the next overflow colour, rather
-    /// than searching for the lowest free one, keeps the time linear for a body with very many contacts.
-    overflow: u32,
-}
-
 #[derive(Default)]
 pub(crate) struct Colouring {
-    /// The colours of each body.
-    used: Scratch<UsedColours>,
+    /// For each body and kind, a bit for each colour that it has in use. Between builds, all are zero.
+    used: Scratch<[u32; ConstraintKind::COUNT]>,
+    /// Once any colour has overflowed, how many overflow colours each body has gone through. Taking the next,
+    /// rather than searching for the lowest free one, keeps the time linear for a body with very many contacts.
+    overflows: Scratch<[u32; ConstraintKind::COUNT]>,
     /// The colour of each constraint.
     colours: Scratch<u32>,
-    /// For each colour and kind, first the number of constraints, and then the next free index in `lanes`.
+    /// For each colour and kind, first the number of constraints, and then the next free index in `sorted`.
     cursors: Vec<[u32; ConstraintKind::COUNT]>,
+    sorted: Scratch<u32>,
     /// For each lane of each batch, the index of its constraint, or `NONE` for padding.
     lanes: Scratch<u32>,
     /// For each kind, the index after its last batch.
@@ -58,59 +57,109 @@ impl Colouring {
     pub fn reserve(&mut self, constraint_count: usize, body_count: usize) {
         self.used.room(body_count);
         self.colours.room(constraint_count);
+        self.sorted.room(constraint_count);
         self.lanes.room(constraint_count + MASK_COLOURS as usize * LANES);
     }
 
     /// Packs `constraints`, whose body indices are below `body_count`, into batches.
     pub fn build(&mut self, constraints: &[impl Colourable], body_count: usize) {
         self.assign_colours(constraints, body_count);
-        self.sort_into_batches(constraints);
+        self.sort(constraints);
+        self.fill_batches(constraints);
     }
 
     /// Fills `colours`, and counts the constraints of each colour and kind in `cursors`.
     fn assign_colours(&mut self, constraints: &[impl Colourable], body_count: usize) {
         let used = self.used.room(if constraints.is_empty() { 0 } else { body_count });
-        used.fill(UsedColours::default());
         self.cursors.clear();
-        self.cursors.resize(MASK_COLOURS as usize, [0; ConstraintKind::COUNT]);
+        self.cursors.resize(constraints.len().min(MASK_COLOURS as usize), [0; ConstraintKind::COUNT]);
         for (colour, constraint) in self.colours.room(constraints.len()).iter_mut().zip(constraints) {
             let [a, b] = constraint.bodies().map(|body| body as usize);
             let kind = constraint.kind();
-            let mask_a = used[a].masks[kind];
-            let mask_b = used[b].masks[kind];
+            let mask_a = used[a][kind];
+            let mask_b = used[b][kind];
             let free = !(mask_a | mask_b);
             if free != 0 {
                 let lowest_free = free & free.wrapping_neg();
-                used[a].masks[kind] = mask_a | lowest_free;
-                used[b].masks[kind] = mask_b | lowest_free;
+                used[a][kind] = mask_a | lowest_free;
+                used[b][kind] = mask_b | lowest_free;
                 *colour = free.trailing_zeros();
             } else {
-                let overflow = used[a].overflow.max(used[b].overflow);
-                used[a].overflow = overflow + 1;
-                used[b].overflow = overflow + 1;
+                let overflows = self.overflows.room(body_count);
+                if self.cursors.len() == MASK_COLOURS as usize {
+                    overflows.fill(Default::default());
+                }
+                let overflow = overflows[a][kind].max(overflows[b][kind]);
+                overflows[a][kind] = overflow + 1;
+                overflows[b][kind] = overflow + 1;
                 *colour = MASK_COLOURS + overflow;
                 self.cursors.resize(self.cursors.len().max(*colour as usize + 1), [0; ConstraintKind::COUNT]);
             }
             self.cursors[*colour as usize][kind] += 1;
         }
+        if 4 * constraints.len() < body_count {
+            constraints
+                .iter()
+                .flat_map(|it| it.bodies())
+                .for_each(|body| used[body as usize] = Default::default());
+        } else {
+            used.fill(Default::default());
+        }
     }
 
-    /// Turns the counts in `cursors` into offsets, and fills `lanes` and `ends`.
-    fn sort_into_batches(&mut self, constraints: &[impl Colourable]) {
-        let mut lane_count = 0_u32;
+    /// Fills `sorted`, and leaves each cursor at the end of its constraints.
+    fn sort(&mut self, constraints: &[impl Colourable]) {
+        let mut total = 0_u32;
         for kind in 0..ConstraintKind::COUNT {
-            for cursors in &mut self.cursors {
-                let count = mem::replace(&mut cursors[kind], lane_count);
-                lane_count += count.next_multiple_of(LANES as u32);
-            }
-            self.ends[kind] = lane_count as usize / LANES;
+            self.cursors.iter_mut().for_each(|cursors| total += mem::replace(&mut cursors[kind], total));
         }
-        let lanes = self.lanes.room(lane_count as usize);
-        lanes.fill(NONE);
+        let sorted = self.sorted.room(constraints.len());
         for (index, (&colour, constraint)) in self.colours.iter().zip(constraints).enumerate() {
             let cursor = &mut self.cursors[colour as usize][constraint.kind()];
-            lanes[*cursor as usize] = index as u32;
+            sorted[*cursor as usize] = index as u32;
             *cursor += 1;
+        }
+    }
+
+    /// Fills `lanes` and `ends`. A constraint that joins a batch of an earlier colour still comes after all with
+    /// which it shares a body, so no result changes.
+    fn fill_batches(&mut self, constraints: &[impl Colourable]) {
+        let bodies = |index: u32| constraints[index as usize].bodies();
+        let (mut start, mut len) = (0, 0_usize);
+        for kind in 0..ConstraintKind::COUNT {
+            for end in self.cursors.iter().map(|cursors| cursors[kind] as usize) {
+                let colour = &mut self.sorted[mem::replace(&mut start, end)..end];
+                if colour.is_empty() {
+                    continue;
+                }
+                let lanes = self.lanes.room(len + colour.len() + 2 * LANES);
+                let mut in_use = [[NONE; 2]; LANES];
+                in_use
+                    .iter_mut()
+                    .zip(&lanes[len - len % LANES..len])
+                    .for_each(|(it, &index)| *it = bodies(index));
+                let (free, mut taken) = (len.next_multiple_of(LANES) - len, 0);
+                for tried in 0..colour.len().min(MAX_TRIES) {
+                    if taken == free {
+                        break;
+                    }
+                    let [a, b] = bodies(colour[tried]);
+                    if !in_use.as_flattened().iter().fold(false, |shares, &it| shares | (it == a) | (it == b))
+                    {
+                        colour.swap(taken, tried);
+                        taken += 1;
+                    }
+                }
+                let (joining, rest) = colour.split_at(taken);
+                lanes[len..][..LANES].fill(NONE);
+                lanes[len..][..taken].copy_from_slice(joining);
+                len += if rest.is_empty() { taken } else { free };
+                lanes[len..][..rest.len()].copy_from_slice(rest);
+                len += rest.len();
+            }
+            self.lanes.room(len + LANES)[len..].fill(NONE);
+            len = len.next_multiple_of(LANES);
+            self.ends[kind] = len / LANES;
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The constraints of one tile, or the boundary constraints between tiles, and the passes over them.
+//! The constraints of one part of a tiling, and the passes over them.
 
 use throng_exec::{List, Scratch, Simd};
 
@@ -58,6 +58,11 @@ impl<const N: usize, D: SolverKernels<N>> ConstraintSet<N, D> {
         self.joints.solve_with_bias(simd, bodies, substep);
         self.single_point.solve_with_bias(simd, bodies, substep);
         self.multi_point.solve_with_bias(simd, bodies, substep);
+    }
+
+    /// Whether [`ConstraintSet::withdraw_pushes`] has anything to do, which is seldom.
+    pub fn has_pushes(&self) -> bool {
+        self.single_point.has_pushes() || self.multi_point.has_pushes()
     }
 
     pub fn withdraw_pushes(&mut self, simd: Simd, bodies: &mut SolverBodies<'_, N, D>) {

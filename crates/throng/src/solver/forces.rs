@@ -78,6 +78,9 @@ impl<const N: usize> ForceField<N> {
             is_inside &= points[axis].simd_ge(bounds.min[axis]) & points[axis].simd_le(bounds.max[axis]);
         }
         let mut lanes = is_inside.to_bitmask();
+        if lanes != 0 {
+            lanes &= self.grid.may_reach(points);
+        }
         while lanes != 0 {
             let lane = lanes.trailing_zeros() % LANES as u32;
             lanes &= lanes - 1;

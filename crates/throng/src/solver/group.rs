@@ -1,10 +1,14 @@
 //! The constraints that share a number of sub-steps: the loop over those, and its jobs.
 
-use throng_exec::{Workers, grow_to, vectorized};
+use std::ops::Range;
+
+use throng_exec::{List, Workers, grow_to, vectorized};
 
 use super::{
     BodyBuffers, BodyResult, ConstraintSet, DirectSolver, ForceField, Solution, SolverBodies, SolverKernels,
-    StrainGauge, Substep, Tile, Tiling, store::Store,
+    StrainGauge, Substep, Tiling,
+    store::Store,
+    tiles::{BURDENED, Part},
 };
 use crate::{
     base::StepContext,
@@ -13,16 +17,76 @@ use crate::{
     state::State,
 };
 
-const CONTACTS_PER_JOB: usize = 2048;
+/// Results are stored in about this many jobs, of at least the second number of constraints.
+const STORING_JOBS: usize = 32;
+const MIN_STORED_PER_JOB: usize = 512;
+
+/// The fewest boundary constraints that repay another thread.
+const BOUNDARY_CONSTRAINTS_PER_WORKER: usize = 128;
 
 #[derive(Default)]
 pub(super) struct ConstraintGroup<const N: usize, D: SolverKernels<N>> {
     pub tiling: Tiling<N>,
     body_buffers: BodyBuffers<N, D>,
-    /// The constraints inside each tile. Tiles share no body, so they are solved in parallel.
-    tile_sets: Vec<ConstraintSet<N, D>>,
-    /// The constraints between tiles, which one thread solves while no tile is being solved.
-    boundary: ConstraintSet<N, D>,
+    /// One for each part of the tiling.
+    sets: Vec<ConstraintSet<N, D>>,
+    /// For each job that stores joints, the rows of those that have torn.
+    torn: Vec<List<u32>>,
+}
+
+/// The parts of a tiling with their sets and their bodies, and the ways to run a pass over those.
+struct Schedule<'a, const N: usize, D: SolverKernels<N>> {
+    workers: Workers,
+    tiling: &'a Tiling<N>,
+    sets: &'a mut [ConstraintSet<N, D>],
+    bodies: SolverBodies<'a, N, D>,
+}
+
+type Pass<'a, const N: usize, D> =
+    &'a (dyn Fn(&Part, &mut ConstraintSet<N, D>, &mut SolverBodies<'_, N, D>) + Sync);
+
+impl<const N: usize, D: SolverKernels<N>> Schedule<'_, N, D> {
+    fn tiles(&mut self, pass: Pass<'_, N, D>) {
+        self.run(self.workers, self.tiling.tiles(), pass);
+    }
+
+    /// Takes the boundary constraints of one depth after another, and those of the hubs at the root's end.
+    fn boundaries(&mut self, from_root: bool, pass: Pass<'_, N, D>) {
+        let mut depths = self.tiling.boundaries();
+        if from_root {
+            self.hubs(pass);
+        }
+        while let Some(nodes) = if from_root { depths.next() } else { depths.next_back() } {
+            let count = self.tiling.parts()[nodes.clone()].iter().map(Part::len).sum();
+            self.run(self.workers.for_items(count, BOUNDARY_CONSTRAINTS_PER_WORKER), nodes, pass);
+        }
+        if !from_root {
+            self.hubs(pass);
+        }
+    }
+
+    fn hubs(&mut self, pass: Pass<'_, N, D>) {
+        let (tiling, part) = (self.tiling, self.tiling.hub_part());
+        if tiling.parts()[part].len() > 0 {
+            tiling
+                .hubs
+                .split(&mut self.bodies, |bodies| pass(&tiling.parts()[part], &mut self.sets[part], bodies));
+        }
+    }
+
+    fn burdened(&mut self, pass: Pass<'_, N, D>) {
+        if self.tiling.parts()[BURDENED].len() > 0 {
+            pass(&self.tiling.parts()[BURDENED], &mut self.sets[BURDENED], &mut self.bodies);
+        }
+    }
+
+    /// Runs one job for each of the `nodes` of a depth.
+    fn run(&mut self, workers: Workers, nodes: Range<usize>, pass: Pass<'_, N, D>) {
+        let (tiling, mut rest) = (self.tiling, self.bodies.reborrow());
+        let jobs = (nodes.clone().zip(&mut self.sets[nodes.clone()]))
+            .map(|(node, set)| (&tiling.parts()[node], set, rest.take_front(tiling.bodies_of(node).len())));
+        workers.for_items(nodes.len(), 1).each(jobs, |(part, set, mut bodies)| pass(part, set, &mut bodies));
+    }
 }
 
 impl<const N: usize, D: SolverKernels<N>> ConstraintGroup<N, D> {
@@ -56,93 +120,107 @@ impl<const N: usize, D: SolverKernels<N>> ConstraintGroup<N, D> {
     ) {
         let factor = effort.substep_factor();
         let substeps = state.substeps * factor;
-        let Self { tiling, body_buffers, tile_sets, boundary } = self;
+        let Self { tiling, body_buffers, sets, .. } = self;
         let fraction = 1.0 / factor as f32;
         let mean_h = state.contacts.mean_substep * fraction;
         let mut substep =
             Substep::new(dt / substeps as f32, mean_h, fraction, D::SPRING_CYCLES, &state.tolerances);
-        let tiles = tiling.tiles();
-        let tile_sets = grow_to(tile_sets, tiles.len());
-        let mut all_bodies = body_buffers.bodies(tiling.body_count());
+        let sets = grow_to(sets, tiling.parts().len());
+        let mut schedule =
+            Schedule { workers, tiling, sets, bodies: body_buffers.bodies(tiling.body_count()) };
 
-        for_each_tile(workers, tiles, tile_sets, &mut all_bodies, |tile, set, bodies| {
+        let prepare: Pass<'_, N, D> = &move |part, set, bodies| {
+            let body_capacity = part.bodies.expected().max(bodies.velocities.len());
+            set.joints.prepare(simd, &part.joints, body_capacity, state, substep, bodies);
+            set.prepare(simd, &part.constraints, body_capacity, contacts, substep, bodies);
+        };
+        schedule.tiles(&|tile, set, bodies| {
             bodies.load(state, field, &tile.bodies, substep.h, substeps);
             if !joints.spin_stiffnesses.is_empty() {
                 bodies.damp_taut_spins(&tile.bodies, &joints.spin_stiffnesses, substep.h);
             }
-            set.joints.prepare(simd, &tile.joints, tile.bodies.expected(), state, substep, bodies);
-            set.prepare(simd, &tile.constraints, tile.bodies.expected(), contacts, substep, bodies);
+            prepare(tile, set, bodies);
         });
-        let body_capacity =
-            if tiles.len() > 1 || !joints.burdens.is_empty() { tiling.body_count() } else { 0 };
-        boundary.joints.prepare(
-            simd,
-            &tiling.boundary_joints,
-            body_capacity,
-            state,
-            substep,
-            &mut all_bodies,
-        );
-        boundary.prepare(simd, &tiling.boundary, body_capacity, contacts, substep, &mut all_bodies);
-        direct.begin(state, joints, effort, substep.h, tiling.body_indices(), &mut all_bodies);
+        schedule.boundaries(false, prepare);
+        schedule.burdened(prepare);
+        direct.begin(state, joints, effort, substep.h, tiling.body_indices(), &mut schedule.bodies);
 
         // The loop is rotated, so that a tile ends one sub-step and starts the next in a single job, while
-        // its batches are in the cache. Threads therefore synchronise only once in each sub-step.
+        // its batches are in the cache.
         for started in 0..=substeps {
             let ends_previous = started > 0;
             let starts_next = started < substeps;
             substep.is_last = !starts_next;
             substep.elapsed = [1.0, 0.5].map(|back| (started as f32 - back) * substep.h);
             if ends_previous {
-                boundary.start_solve(simd, &mut all_bodies, substep);
+                let start_solve: Pass<'_, N, D> = &|_, set, bodies| set.start_solve(simd, bodies, substep);
+                schedule.boundaries(false, start_solve);
+                schedule.burdened(start_solve);
                 for _ in 1..joints.burdens.iterations {
-                    direct.iterate(state, &mut all_bodies);
-                    boundary.solve_with_bias(simd, &mut all_bodies, substep);
+                    direct.iterate(state, &mut schedule.bodies);
+                    schedule.burdened(&|_, set, bodies| set.solve_with_bias(simd, bodies, substep));
                 }
-                direct.advance(state, &mut all_bodies);
-                vectorized!(simd, _simd => all_bodies.integrate_positions(substep.h));
-                // No contact may be relaxed against a push, so this cannot wait for the tiles' jobs. There is
-                // seldom anything to withdraw.
-                let mut remaining = all_bodies.reborrow();
-                for (tile, set) in tiles.iter().zip(&mut *tile_sets) {
-                    set.withdraw_pushes(simd, &mut remaining.take_front(tile.bodies.len()));
+                direct.advance(state, &mut schedule.bodies);
+                // No contact may be relaxed until every push has moved its bodies and has been withdrawn.
+                let withdraw: Pass<'_, N, D> = &|_, set, bodies| set.withdraw_pushes(simd, bodies);
+                schedule.tiles(&|tile, set, bodies| {
+                    vectorized!(simd, _simd => bodies.integrate_positions(substep.h));
+                    withdraw(tile, set, bodies);
+                });
+                if schedule.sets[..tiling.tiles().start].iter().any(ConstraintSet::has_pushes)
+                    || schedule.sets[tiling.hub_part()].has_pushes()
+                {
+                    schedule.boundaries(false, withdraw);
+                    schedule.burdened(withdraw);
                 }
-                boundary.withdraw_pushes(simd, &mut all_bodies);
-                boundary.relax(simd, &mut all_bodies, substep);
             }
-            if starts_next {
-                boundary.apply_restitution(simd, &mut all_bodies, substep);
-            }
-            for_each_tile(workers, tiles, tile_sets, &mut all_bodies, |_, set, bodies| {
+            let turn: Pass<'_, N, D> = &|_, set, bodies| {
                 if ends_previous {
                     set.relax(simd, bodies, substep);
                 }
                 if starts_next {
                     set.apply_restitution(simd, bodies, substep);
+                }
+            };
+            schedule.burdened(turn);
+            schedule.boundaries(true, turn);
+            schedule.tiles(&|tile, set, bodies| {
+                turn(tile, set, bodies);
+                if starts_next {
                     vectorized!(simd, _simd => bodies.integrate_velocities_and_warm_start());
                     set.start_solve(simd, bodies, substep);
                 }
             });
         }
-        direct.finish(state, joints, &all_bodies);
+        direct.finish(state, joints, &schedule.bodies);
     }
 
     /// Copies each joint's result to the state, unless the exact solver has taken its step again.
-    pub fn store_joints(&self, state: &mut State<N, D>, plan: &mut JointPlan) {
-        let tiles = self.tiling.tiles().iter().map(|tile| &tile.joints).zip(&self.tile_sets);
-        for (joints, set) in tiles.chain([(&self.tiling.boundary_joints, &self.boundary)]) {
-            for (joint, result) in joints.iter().zip(set.joints.results.iter()) {
-                let row = joint.row as usize;
-                if plan.constraints[row].effort != Effort::Exact {
-                    state.joints.set_load(row, result.load);
-                    if joint.class != Class::Net
-                        && JointPlan::is_torn(state, plan.linkage_of(row), result.errors)
-                    {
-                        plan.note_torn(row);
+    pub fn store_joints(&mut self, workers: Workers, state: &mut State<N, D>, plan: &mut JointPlan) {
+        let Self { tiling, sets, torn, .. } = self;
+        let job_size = (plan.constraints.len() / STORING_JOBS).max(MIN_STORED_PER_JOB);
+        let jobs = state.joints.loads.front_mut(plan.constraints.len()).chunks_mut(job_size);
+        let torn = grow_to(torn, jobs.len());
+        workers.each(jobs.zip(&mut *torn).enumerate(), |(job, (loads, torn))| {
+            let first = job * job_size;
+            torn.clear();
+            torn.reserve_for(loads.len());
+            for (Part { joints, .. }, set) in tiling.parts().iter().zip(&*sets) {
+                let range = range_of(joints, first..first + loads.len(), |joint| joint.row);
+                for (joint, result) in joints[range.clone()].iter().zip(&set.joints.results[range]) {
+                    let row = joint.row as usize;
+                    if plan.constraints[row].effort != Effort::Exact {
+                        loads[row - first] = result.load.unless_overflowed();
+                        if joint.class != Class::Net
+                            && JointPlan::is_torn(&state.tolerances, plan.linkage_of(row), result.errors)
+                        {
+                            torn.push(joint.row);
+                        }
                     }
                 }
             }
-        }
+        });
+        torn.iter().flat_map(|rows| rows.iter()).for_each(|&row| plan.note_torn(row as usize));
     }
 
     /// Copies each constraint's result to its contact, for events and for the next step's warm start, and
@@ -163,29 +241,20 @@ impl<const N: usize, D: SolverKernels<N>> ConstraintGroup<N, D> {
             in_heap,
         };
         let contacts = state.contacts.now_mut();
-        let jobs = contacts.chunks_mut(CONTACTS_PER_JOB).zip(constraints.chunks_mut(CONTACTS_PER_JOB));
+        let job_size = (contacts.len() / STORING_JOBS).max(MIN_STORED_PER_JOB);
+        let jobs = contacts.chunks_mut(job_size).zip(constraints.chunks_mut(job_size));
         context.workers.each(jobs.enumerate(), |(job, (contacts, constraints))| {
-            let first = job * CONTACTS_PER_JOB;
-            let tiles = self.tiling.tiles().iter().map(|tile| &tile.constraints).zip(&self.tile_sets);
-            for (solved, set) in tiles.chain([(&self.tiling.boundary, &self.boundary)]) {
-                // Each set's constraints are sorted by contact, so this job's contacts are one range of them.
-                let [from, to] = [first, first + contacts.len()]
-                    .map(|end| solved.partition_point(|constraint| (constraint.contact as usize) < end));
-                store.store_all(&solved[from..to], &set.results[from..], first, contacts, constraints);
+            let first = job * job_size;
+            for (Part { constraints: solved, .. }, set) in self.tiling.parts().iter().zip(&self.sets) {
+                let range = range_of(solved, first..first + contacts.len(), |constraint| constraint.contact);
+                store.store_all(&solved[range.clone()], &set.results[range], first, contacts, constraints);
             }
         });
     }
 }
 
-/// Runs `work` as one job for each tile, with that tile's constraint set and its own range of the bodies.
-fn for_each_tile<const N: usize, D: SolverKernels<N>>(
-    workers: Workers,
-    tiles: &[Tile],
-    sets: &mut [ConstraintSet<N, D>],
-    all_bodies: &mut SolverBodies<'_, N, D>,
-    work: impl Fn(&Tile, &mut ConstraintSet<N, D>, &mut SolverBodies<'_, N, D>) + Sync,
-) {
-    let mut remaining = all_bodies.reborrow();
-    let jobs = tiles.iter().zip(sets).map(|(tile, set)| (tile, set, remaining.take_front(tile.bodies.len())));
-    workers.for_items(tiles.len(), 1).each(jobs, |(tile, set, mut bodies)| work(tile, set, &mut bodies));
+/// The range of a part's constraints, which are sorted by `number`, that have the `numbers` of one job.
+fn range_of<T>(sorted: &[T], numbers: Range<usize>, number: impl Fn(&T) -> u32) -> Range<usize> {
+    let place = |end: usize| sorted.partition_point(|item| (number(item) as usize) < end);
+    place(numbers.start)..place(numbers.end)
 }

@@ -14,7 +14,8 @@
 //! | `jacobians.rs`, `dimension.rs` | the traits that `d2/` and `d3/` implement |
 //! | `bodies.rs` | the solver's copies of the bodies, their integration, and warm starting |
 //! | `forces.rs`, `attractor_grid.rs` | gravity, forces, attractors and damping |
-//! | `tiles.rs`, `kd_tree.rs`, `colouring.rs` | dividing the constraints among threads, and among SIMD lanes |
+//! | `tiles.rs`, `kd_tree.rs`, `bins.rs` | dividing the constraints among threads |
+//! | `colouring.rs`, `hubs.rs` | dividing them among SIMD lanes |
 //! | `constraint_set.rs`, `batch_list.rs`, `batch.rs` | a tile's constraints, down to batches of eight |
 //! | `integrate/` | moving every body, with or without contacts |
 //!
@@ -32,6 +33,7 @@
 mod attractor_grid;
 mod batch;
 mod batch_list;
+mod bins;
 mod bodies;
 mod colouring;
 mod constraint_set;
@@ -42,6 +44,7 @@ mod d3;
 mod dimension;
 mod forces;
 mod group;
+mod hubs;
 mod integrate;
 mod jacobians;
 mod joints;
@@ -55,6 +58,8 @@ mod substep;
 mod surfaces;
 mod tiles;
 
+use throng_exec::Workers;
+
 use self::{
     batch::ContactResult,
     batch_list::{BatchList, BatchSolver},
@@ -65,7 +70,7 @@ use self::{
     jacobians::{Jacobians, Pass, PreparedPoints, WideMotions},
     joints::{JointSet, TileJoint},
     substep::Substep,
-    tiles::{Tile, TileConstraint, Tiling},
+    tiles::{TileConstraint, Tiling},
 };
 pub(crate) use self::{
     bodies::SolverBodies,
@@ -160,7 +165,13 @@ impl<const N: usize, D: SolverKernels<N>> Solver<N, D> {
             substep::running_mean(state.contacts.mean_substep, state.contacts.substep);
         for (level, (effort, group)) in Effort::WIDE.into_iter().zip(&mut self.groups).enumerate() {
             if is_used[level] {
-                group.tiling.partition(&state.bodies, constraints, joints, effort);
+                group.tiling.partition(
+                    context.workers,
+                    &state.bodies,
+                    (constraints, contacts.min_size),
+                    joints,
+                    effort,
+                );
                 group.run_substeps(context, state, field, contacts, (joints, direct), effort);
                 group.store_impulses(context, state, constraints, in_heap, effort.substep_factor());
             }
@@ -177,13 +188,13 @@ impl<const N: usize, D: SolverKernels<N>> Solver<N, D> {
     }
 
     /// Stores the joints' results in the state. The exact solver must have read the old ones by now.
-    pub fn store_joints(&self, state: &mut State<N, D>, plan: &mut JointPlan) {
+    pub fn store_joints(&mut self, workers: Workers, state: &mut State<N, D>, plan: &mut JointPlan) {
         let solved = self
             .groups
-            .iter()
+            .iter_mut()
             .zip(self.is_used)
             .filter(|&(_, is_used)| is_used && self.result_count.is_some());
-        solved.for_each(|(group, _)| group.store_joints(state, plan));
+        solved.for_each(|(group, _)| group.store_joints(workers, state, plan));
     }
 
     /// Gives the body in a moving row the result that another solver found.

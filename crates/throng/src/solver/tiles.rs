@@ -2,20 +2,27 @@
 //! cache.
 //!
 //! The tiles are the leaves of a k-d tree. A constraint between dynamic bodies of two tiles is a *boundary
-//! constraint*, and those are solved on one thread, in turns with the tiles. So are the constraints of a
-//! [burdened](Burdens) linkage. The partition depends only on
-//! the scene, so any number of threads solve the constraints in the same order.
+//! constraint*, and belongs to a node above both. The bodies are numbered tile by tile, so each node has a
+//! range of them, and the nodes of one depth are solved in parallel. The partition depends only on the scene,
+//! so any number of threads solve the constraints in the same order.
+//!
+//! The constraints of a node are its *part*. Two more parts are solved on one thread, and over all bodies: that
+//! of the [burdened](crate::joint::Burdens) linkages, and that of the [hubs](super::hubs).
 
-use throng_exec::{LANES, List, Scratch, grow_to, sample};
+use std::{hint::select_unpredictable, ops::Range};
+
+use throng_exec::{LANES, List, Scratch, Workers, grow_to, sample};
 
 use super::{
     SolverKernels, TileJoint,
+    bins::{Binned, Bins},
     colouring::Colourable,
-    kd_tree::{split, tile_at},
+    hubs::Hubs,
+    kd_tree::{KdTree, common_ancestor, leaf_at},
 };
 use crate::{
     broad::BodyRef,
-    joint::{Burdens, Class, JointConstraint, JointPlan},
+    joint::{Class, JointConstraint, JointPlan},
     narrow::{Constraint, ConstraintKind, Effort},
     state::{Bodies, NONE, SolverSet},
 };
@@ -24,27 +31,36 @@ use crate::{
 const CONTACTS_PER_TILE: usize = 2048;
 const MAX_TILES: usize = 32;
 
+/// Until there are this many tiles, they are half of that size. Each halving costs one thread a twentieth of the
+/// solve.
+const DESKTOP_CORES: usize = 8;
+
 /// From this much work, counted in moving colliders, a second thread repays two tiles even if they are small.
 const MIN_WORK_FOR_TWO_TILES: usize = 8192;
 
 /// The number of constraints that are sampled for each splitting plane of the k-d tree.
-const SAMPLES_PER_SPLIT: usize = 64;
+const SAMPLES_PER_SPLIT: usize = 40;
 
-/// Memory is reserved for at least one constraint in this many to be a boundary constraint.
+const ROWS_PER_JOB: usize = 1024;
+
+/// At each depth, memory is reserved for at least one constraint in this many to be a boundary constraint.
 const CONSTRAINTS_PER_BOUNDARY_CONSTRAINT: usize = 16;
 
-/// While tiles are being filled, a body's *address* is `tile << TILE_SHIFT | index in that tile`.
-const TILE_SHIFT: u32 = 27;
+/// The part of the burdened linkages. It has the number that the tree leaves free, and so does whatever else
+/// belongs to no node while it is being binned.
+pub(super) const BURDENED: usize = 0;
+const ROOT: usize = 1;
 
 /// A constraint, with its bodies given as indices among the solver's bodies.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct TileConstraint {
     /// The index of the contact, and of its manifold.
     pub contact: u32,
-    /// The indices of A and B among the tile's bodies or, for a boundary constraint, among all tiles' bodies.
+    /// The indices of A and B among the bodies of the constraint's part.
     pub bodies: [u32; 2],
     pub kind: ConstraintKind,
     pub is_interpenetrating: bool,
+    node: u8,
 }
 
 impl Colourable for TileConstraint {
@@ -59,50 +75,93 @@ impl Colourable for TileConstraint {
     }
 }
 
+impl Binned for TileConstraint {
+    #[inline(always)]
+    fn node(&self) -> usize {
+        self.node.into()
+    }
+
+    #[inline(always)]
+    fn bodies_mut(&mut self) -> &mut [u32; 2] {
+        &mut self.bodies
+    }
+}
+
 #[derive(Default)]
-pub(crate) struct Tile {
-    /// The constraints, sorted by contact.
+#[repr(align(128))]
+pub(crate) struct Part {
+    /// The constraints, sorted by contact, and the joints, sorted by row.
     pub constraints: List<TileConstraint>,
     pub joints: List<TileJoint>,
-    /// The first body is a dummy, for empty SIMD lanes. A body that is not dynamic is listed again for each
-    /// of its contacts, so that those contacts share no body and can have the same colour.
+    /// Only a tile has bodies of its own. The first is a dummy, for empty SIMD lanes. A body that is not
+    /// dynamic is listed again for each of its contacts, so that those share no body and can have one colour.
     pub bodies: List<BodyRef>,
 }
 
-impl Tile {
-    /// Returns the body's index in the tile.
-    #[inline]
-    fn add_body(&mut self, body: BodyRef) -> u32 {
-        self.bodies.push(body);
-        self.bodies.len() as u32 - 1
+impl Part {
+    pub fn len(&self) -> usize {
+        self.constraints.len() + self.joints.len()
     }
+}
+
+/// What a worker needs to number the bodies of a tile.
+#[derive(Default)]
+struct Numbering {
+    /// By moving row, the body's index in the tile. Between tiles, all are zero.
+    indices: Scratch<u32>,
+    bodies: Scratch<u32>,
 }
 
 #[derive(Default)]
 pub(crate) struct Tiling<const N: usize> {
-    /// Only the first `tile_count` tiles are in use. The others keep their memory.
-    tiles: Vec<Tile>,
+    /// [`BURDENED`], the nodes of the tree, and then the part of the hubs. Any others only keep their memory.
+    parts: Vec<Part>,
     tile_count: usize,
-    /// The boundary constraints, sorted by contact.
-    pub boundary: List<TileConstraint>,
-    pub boundary_joints: List<TileJoint>,
-    /// See [`Tiling::body_indices`]. It holds addresses until the tiles are complete.
+    /// The index of each tile's first body, and then the number of bodies.
+    first_bodies: Vec<usize>,
+    pub(super) hubs: Hubs,
+    /// See [`Tiling::body_indices`].
     body_indices: Scratch<u32>,
-    /// The k-d tree.
-    splits: Vec<(usize, f32)>,
-    samples: List<[f32; N]>,
-    /// The indices of the constraints that are being partitioned, and the rows of their dynamic bodies.
-    contacts: Scratch<u32>,
-    rows: Scratch<u32>,
+    /// The k-d tree, and the leaf of each moving row. One more entry, of zero, stands for all bodies that are
+    /// not dynamic.
+    tree: KdTree<N>,
+    leaves: Scratch<u8>,
+    constraint_bins: Bins<TileConstraint>,
+    joint_bins: Bins<TileJoint>,
+    numberings: Vec<Numbering>,
 }
 
 impl<const N: usize> Tiling<N> {
-    pub fn tiles(&self) -> &[Tile] {
-        &self.tiles[..self.tile_count]
+    pub fn parts(&self) -> &[Part] {
+        &self.parts[..=self.hub_part()]
+    }
+
+    /// The numbers of the parts that are tiles.
+    pub fn tiles(&self) -> Range<usize> {
+        self.tile_count..2 * self.tile_count
+    }
+
+    /// The nodes that may have boundary constraints, a depth at a time from the root. In 2D those are few, and
+    /// the root takes them all.
+    pub fn boundaries(&self) -> impl DoubleEndedIterator<Item = Range<usize>> + use<N> {
+        (0..self.tile_count.ilog2().min(if N == 2 { 1 } else { u32::MAX }))
+            .map(|depth| 1 << depth..2 << depth)
+    }
+
+    pub fn hub_part(&self) -> usize {
+        2 * self.tile_count
     }
 
     pub fn body_count(&self) -> usize {
-        self.tiles().iter().map(|tile| tile.bodies.len()).sum()
+        self.first_bodies[self.tile_count]
+    }
+
+    /// The range of the bodies that a part's indices count from.
+    pub fn bodies_of(&self, part: usize) -> Range<usize> {
+        let node = if part == BURDENED || part == self.hub_part() { ROOT } else { part };
+        let height = self.tile_count.ilog2() - node.ilog2();
+        let first_body = |node: usize| self.first_bodies[(node << height) - self.tile_count];
+        first_body(node)..first_body(node + 1)
     }
 
     /// For each moving row, its index among the bodies of all tiles, or `NONE` if it is not a dynamic body
@@ -115,33 +174,33 @@ impl<const N: usize> Tiling<N> {
         self.body_indices[row] = index;
     }
 
-    /// Distributes the constraints and the joints that have this `effort`, and their bodies, among tiles. Of
-    /// a joint that is solved directly, only the bodies are taken.
+    /// Distributes the constraints and the joints that have this `effort`, and their bodies. Of a joint that is
+    /// solved directly, only the bodies are taken. No dynamic collider is smaller than `min_size`.
     pub fn partition<D: SolverKernels<N>>(
         &mut self,
+        workers: Workers,
         bodies: &Bodies<N, D>,
-        constraints: &[Constraint],
-        JointPlan { constraints: joints, burdens, .. }: &JointPlan,
+        (constraints, min_size): (&[Constraint], f32),
+        plan: &JointPlan,
         effort: Effort,
     ) {
-        let has_effort = constraints.iter().map(|constraint| constraint.has_effort(effort));
-        let active_count = indices_where(self.contacts.room(constraints.len()), has_effort).len();
-        let joint_count =
-            joints.iter().filter(|joint| joint.effort == effort && joint.class != Class::Direct).count();
+        let is_active = |constraint: &&Constraint| constraint.has_effort(effort);
+        let active_count = workers.sum(constraints, |piece| piece.iter().filter(is_active).count());
+        let is_wide = |joint: &&JointConstraint| joint.effort == effort && joint.class != Class::Direct;
+        let joint_count = workers.sum(&plan.constraints, |piece| piece.iter().filter(is_wide).count());
         let work = active_count + joint_count;
         let min_tiles = if work * D::CONTACT_COST >= MIN_WORK_FOR_TWO_TILES { 2 } else { 1 };
-        self.tile_count = 1 << (work / CONTACTS_PER_TILE).clamp(min_tiles, MAX_TILES).ilog2();
+        let wanted = (work / CONTACTS_PER_TILE).max((2 * work / CONTACTS_PER_TILE).min(DESKTOP_CORES));
+        self.tile_count = 1 << wanted.clamp(min_tiles, MAX_TILES).ilog2();
         let moving_count = bodies.sets.rows(SolverSet::Moving).len();
 
-        self.build_tree(bodies, constraints, joints, effort);
-        let joint_bodies = joints.iter().filter(|joint| joint.effort == effort).map(|joint| joint.body_refs);
-        self.assign_bodies(bodies, constraints, joint_bodies, active_count, moving_count);
-        self.assign_constraints(constraints, active_count, moving_count);
-        self.assign_joints(joints, effort, moving_count);
-        if !burdens.is_empty() {
-            self.gather_burdened(burdens, constraints, joints);
-        }
-        self.resolve_addresses(moving_count);
+        self.hubs.find(bodies, constraints.iter().filter(is_active), active_count, min_size);
+        self.build_tree(bodies, constraints, &plan.constraints, effort);
+        self.find_leaves(workers, bodies, moving_count);
+        self.bin(workers, bodies, constraints, plan, effort);
+        self.fill_tiles(workers, moving_count);
+        self.index_bodies(moving_count);
+        self.fill_other_parts(bodies, plan);
         self.reserve(active_count, joint_count);
     }
 
@@ -157,184 +216,243 @@ impl<const N: usize> Tiling<N> {
             None => constraints[index].has_effort(effort).then_some(constraints[index].body_refs),
             Some(row) => (joints[row].effort == effort).then_some(joints[row].body_refs),
         };
-        let sampled = sample(constraints.len() + joints.len(), (self.tile_count - 1) * SAMPLES_PER_SPLIT)
+        let count = (self.tile_count - 1) * SAMPLES_PER_SPLIT;
+        let sampled = sample(constraints.len() + joints.len(), count)
             .filter_map(|index| body_refs(index)?.into_iter().find(|body| body.is_dynamic()));
-        self.samples.clear();
-        self.samples.extend(sampled.map(|body| position(bodies, body)));
-        self.samples.reserve_for(self.tile_count * SAMPLES_PER_SPLIT);
-        self.splits.resize(self.tile_count, (0, 0.0));
-        split(&mut self.splits, 1, &mut self.samples);
+        self.tree.build(self.tile_count, count, sampled.map(|body| position(bodies, body.row())));
     }
 
-    /// Empties the tiles, adds each dynamic body that has a constraint to its tile, and notes its address.
-    fn assign_bodies<D: SolverKernels<N>>(
+    fn find_leaves<D: SolverKernels<N>>(
         &mut self,
+        workers: Workers,
         bodies: &Bodies<N, D>,
-        constraints: &[Constraint],
-        joint_bodies: impl Iterator<Item = [BodyRef; 2]>,
-        active_count: usize,
         moving_count: usize,
     ) {
-        let tiles = grow_to(&mut self.tiles, self.tile_count);
-        for tile in tiles.iter_mut() {
-            tile.constraints.clear();
-            tile.joints.clear();
-            tile.bodies.clear();
-            tile.add_body(BodyRef::RESTING);
-        }
-
-        // One extra entry, at `moving_count`, stands for all bodies that are not dynamic. It saves a branch.
-        let addresses = self.body_indices.room((moving_count + 1).next_multiple_of(LANES));
-        addresses.fill(NONE);
-        let addresses = &mut addresses[..=moving_count];
-        for &contact in &self.contacts[..active_count] {
-            for body in constraints[contact as usize].body_refs {
-                addresses[body.dynamic_row_or(moving_count)] = 0;
-            }
-        }
-        joint_bodies.flatten().for_each(|body| addresses[body.dynamic_row_or(moving_count)] = 0);
-        addresses[moving_count] = NONE;
-
-        let splits = self.splits.as_slice();
-        let has_contact = addresses.iter().map(|&address| address != NONE);
-        for &row in indices_where(self.rows.room(addresses.len()), has_contact) {
-            let body = BodyRef::moving(row as usize, true);
-            let tile = tile_at(splits, position(bodies, body));
-            addresses[row as usize] = (tile as u32) << TILE_SHIFT | tiles[tile].add_body(body);
-        }
-    }
-
-    /// Adds each constraint to the tile of its dynamic bodies, or to the boundary if they are in two tiles.
-    fn assign_constraints(&mut self, constraints: &[Constraint], active_count: usize, moving_count: usize) {
-        let tiles = &mut self.tiles[..self.tile_count];
-        let addresses = &self.body_indices[..=moving_count];
-        self.boundary.clear();
-        for &contact in &self.contacts[..active_count] {
-            let constraint = &constraints[contact as usize];
-            let (kind, is_interpenetrating) = (constraint.kind(), constraint.is_interpenetrating());
-            let (tile, bodies) = locate(tiles, addresses, constraint.body_refs);
-            let list = tile.map_or(&mut self.boundary, |tile| &mut tile.constraints);
-            list.push(TileConstraint { contact, bodies, kind, is_interpenetrating });
-        }
-    }
-
-    fn assign_joints(&mut self, joints: &[JointConstraint], effort: Effort, moving_count: usize) {
-        let tiles = &mut self.tiles[..self.tile_count];
-        let addresses = &self.body_indices[..=moving_count];
-        self.boundary_joints.clear();
-        for (row, &JointConstraint { body_refs, layout, class, effort: own }) in (0..).zip(joints) {
-            if own == effort && class != Class::Direct {
-                let (tile, bodies) = locate(tiles, addresses, body_refs);
-                let list = tile.map_or(&mut self.boundary_joints, |tile| &mut tile.joints);
-                list.push(TileJoint { row, bodies, layout, class });
-            }
-        }
-    }
-
-    /// Moves the joints and the contacts of the burdened linkages to the boundary, where they can take turns.
-    fn gather_burdened(&mut self, burdens: &Burdens, constraints: &[Constraint], joints: &[JointConstraint]) {
-        for (number, tile) in (0_u32..).zip(&mut self.tiles[..self.tile_count]) {
-            let addresses = |indices: [u32; 2]| indices.map(|index| number << TILE_SHIFT | index);
-            let moved = tile
-                .constraints
-                .extract_if(.., |it| burdens.include(constraints[it.contact as usize].body_refs));
-            self.boundary.extend(moved.map(|it| TileConstraint { bodies: addresses(it.bodies), ..it }));
-            let moved = tile.joints.extract_if(.., |it| burdens.include(joints[it.row as usize].body_refs));
-            self.boundary_joints.extend(moved.map(|it| TileJoint { bodies: addresses(it.bodies), ..it }));
-        }
-        self.boundary.sort_unstable_by_key(|constraint| constraint.contact);
-    }
-
-    /// Replaces each address by an index among the bodies of all tiles. With one tile, the two are equal.
-    fn resolve_addresses(&mut self, moving_count: usize) {
+        let (last, leaves) = self.leaves.room(moving_count + 1).split_last_mut().expect("it is not empty");
+        *last = 0;
         if self.tile_count == 1 {
-            return;
+            return leaves.fill(ROOT as u8);
         }
-        let mut first_bodies = [0_u32; MAX_TILES];
-        for tile in 1..self.tile_count {
-            first_bodies[tile] = first_bodies[tile - 1] + self.tiles[tile - 1].bodies.len() as u32;
-        }
-        let resolve = |address| {
-            if address == NONE { NONE } else { first_bodies[tile_of(address)] + index_in_tile(address) }
-        };
-        self.boundary_joints.iter_mut().for_each(|joint| joint.bodies = joint.bodies.map(resolve));
-        for constraint in self.boundary.iter_mut() {
-            constraint.bodies = constraint.bodies.map(resolve);
-        }
-        for address in &mut self.body_indices[..=moving_count] {
-            *address = resolve(*address);
-        }
-    }
-
-    /// Reserves memory for later steps. The splitting planes move from step to step, so each of several
-    /// tiles reserves one and a half times the mean size of a tile.
-    fn reserve(&mut self, active_count: usize, joint_count: usize) {
-        let count = self.tile_count;
-        let body_count = self.body_count();
-        let per_tile = |total: usize| total / count + if count > 1 { total / count / 2 } else { 0 };
-        for tile in &mut self.tiles[..count] {
-            tile.constraints.reserve_for(tile.constraints.len().max(per_tile(active_count)));
-            tile.bodies.reserve_for(tile.bodies.len().max(per_tile(body_count)));
-        }
-        let expected = if count > 1 { active_count / CONSTRAINTS_PER_BOUNDARY_CONSTRAINT } else { 0 };
-        let capacity = self.boundary.len().max(expected);
-        self.boundary.reserve_for(capacity);
-        if joint_count > 0 {
-            for Tile { joints, .. } in &mut self.tiles[..count] {
-                joints.reserve_for(joints.len().max(per_tile(joint_count)));
+        let splits = self.tree.splits.as_slice();
+        workers.each(leaves.chunks_mut(ROWS_PER_JOB).enumerate(), |(job, leaves)| {
+            for (row, leaf) in (job * ROWS_PER_JOB..).zip(leaves) {
+                *leaf = leaf_at(splits, position(bodies, row)) as u8;
             }
-            let expected = if count > 1 { joint_count / CONSTRAINTS_PER_BOUNDARY_CONSTRAINT } else { 0 };
-            let capacity = self.boundary_joints.len().max(expected);
-            self.boundary_joints.reserve_for(capacity);
+        });
+    }
+
+    fn bin<D: SolverKernels<N>>(
+        &mut self,
+        workers: Workers,
+        bodies: &Bodies<N, D>,
+        constraints: &[Constraint],
+        JointPlan { constraints: joints, burdens, .. }: &JointPlan,
+        effort: Effort,
+    ) {
+        let moving_count = bodies.sets.rows(SolverSet::Moving).len();
+        let (leaves, hubs, node_count) = (&self.leaves[..=moving_count], &self.hubs, 2 * self.tile_count);
+        let node_of = |body_refs: [BodyRef; 2]| {
+            let [a, b] = body_refs.map(|body| leaves[body.dynamic_row_or(moving_count)]);
+            let is_inside = (a == b) | (a.min(b) == 0);
+            select_unpredictable(is_inside, a | b, if N == 2 { ROOT as u8 } else { common_ancestor(a, b) })
+        };
+        let is_plain = burdens.is_empty() && hubs.is_empty();
+        let needs_sort = !is_plain || self.tile_count > 1;
+        self.constraint_bins.fill(
+            workers,
+            constraints,
+            needs_sort.then_some(node_count),
+            |contact, constraint| {
+                let body_refs = constraint.body_refs;
+                let has_node =
+                    is_plain || !burdens.include(body_refs) && hubs.split_side(bodies, body_refs).is_none();
+                let item = TileConstraint {
+                    contact,
+                    bodies: body_refs.map(|body| body.0),
+                    kind: constraint.kind(),
+                    is_interpenetrating: constraint.is_interpenetrating(),
+                    node: if has_node { node_of(body_refs) } else { BURDENED as u8 },
+                };
+                (item, constraint.has_effort(effort))
+            },
+        );
+        self.joint_bins.fill(workers, joints, Some(node_count), |row, joint| {
+            let JointConstraint { body_refs, layout, class, .. } = *joint;
+            let has_node = class != Class::Direct && !burdens.include(body_refs);
+            let node = if has_node { node_of(body_refs) } else { BURDENED as u8 };
+            (
+                TileJoint { row, bodies: body_refs.map(|body| body.0), layout, class, node },
+                joint.effort == effort,
+            )
+        });
+    }
+
+    /// Gives each tile its constraints, and the bodies of those.
+    fn fill_tiles(&mut self, workers: Workers, moving_count: usize) {
+        let tiles = self.tiles();
+        let Self { parts, constraint_bins, joint_bins, numberings, .. } = self;
+        let size = |tile: usize| {
+            constraint_bins.of(tile).map(<[_]>::len).chain(joint_bins.of(tile).map(<[_]>::len)).sum::<usize>()
+        };
+        let largest = tiles.clone().map(size).max().unwrap_or(0);
+        let workers = workers.for_items(tiles.len(), 1);
+        let numberings = grow_to(numberings, workers.size());
+        for Numbering { indices, bodies } in numberings.iter_mut() {
+            indices.room(moving_count + 1);
+            bodies.room(2 * largest + 1);
+        }
+        let jobs = tiles.clone().zip(&mut grow_to(parts, tiles.end + 1)[tiles]);
+        workers.each_with(numberings, jobs, |Numbering { indices, bodies }, (node, tile)| {
+            let (indices, bodies) = (&mut indices[..=moving_count], &mut bodies[..]);
+            bodies[0] = BodyRef::RESTING.0;
+            let count = number(constraint_bins.of(node), &mut tile.constraints, indices, bodies, 1);
+            let count = number(joint_bins.of(node), &mut tile.joints, indices, bodies, count);
+            tile.bodies.clear();
+            tile.bodies.extend(bodies[..count].iter().map(|&bits| BodyRef(bits)));
+            tile.bodies.iter().for_each(|body| indices[body.dynamic_row_or(moving_count)] = 0);
+        });
+    }
+
+    /// Adds the dynamic bodies that have no constraint inside their tile, and fills `body_indices`.
+    fn index_bodies(&mut self, moving_count: usize) {
+        let tiles = self.tiles();
+        let Self { parts, first_bodies, leaves, constraint_bins, joint_bins, .. } = self;
+        let indices = self.body_indices.room((moving_count + 1).next_multiple_of(LANES));
+        indices.fill(NONE);
+        let mut index_all = |parts: &[Part], indices: &mut [u32]| {
+            first_bodies.clear();
+            first_bodies.push(0);
+            for tile in &parts[tiles.clone()] {
+                let first = first_bodies[first_bodies.len() - 1];
+                for (index, body) in (first as u32..).zip(tile.bodies.iter()) {
+                    indices[body.dynamic_row_or(moving_count)] = index;
+                }
+                first_bodies.push(first + tile.bodies.len());
+            }
+        };
+        index_all(parts, indices);
+        let mut has_added = false;
+        for node in 0..tiles.start {
+            let of_contacts = constraint_bins.of(node).flatten().map(|constraint| constraint.bodies);
+            let of_joints = joint_bins.of(node).flatten().map(|joint| joint.bodies);
+            of_contacts.chain(of_joints).flatten().map(BodyRef).for_each(|body| {
+                if indices[body.dynamic_row_or(moving_count)] == NONE {
+                    (indices[body.row()], has_added) = (0, true);
+                    parts[usize::from(leaves[body.row()])].bodies.push(body);
+                }
+            });
+        }
+        if has_added {
+            index_all(parts, indices);
+        }
+        indices[moving_count] = NONE;
+    }
+
+    /// Fills the parts that are not tiles. The last tile takes whatever other bodies those need.
+    fn fill_other_parts<D: SolverKernels<N>>(&mut self, bodies: &Bodies<N, D>, plan: &JointPlan) {
+        for node in ROOT..self.tile_count {
+            let first = self.bodies_of(node).start as u32;
+            let index = |bits: u32| self.body_indices[bits as usize] - first;
+            let Part { constraints, joints, .. } = &mut self.parts[node];
+            gather(self.constraint_bins.of(node), constraints, index);
+            gather(self.joint_bins.of(node), joints, index);
+        }
+
+        let Self { tile_count, body_indices, hubs, .. } = self;
+        let parts = self.parts.get_disjoint_mut([BURDENED, 2 * *tile_count - 1, 2 * *tile_count]);
+        let [burdened, last_tile, of_hubs] = parts.expect("they differ");
+        let count = &mut self.first_bodies[*tile_count];
+        let mut add_body = |body: BodyRef| {
+            last_tile.bodies.push(body);
+            *count += 1;
+            *count as u32 - 1
+        };
+        hubs.add_replicas(body_indices, &mut add_body);
+        let mut index =
+            |body: BodyRef| if body.is_dynamic() { body_indices[body.row()] } else { add_body(body) };
+        burdened.constraints.clear();
+        of_hubs.constraints.clear();
+        of_hubs.joints.clear();
+        for &constraint in self.constraint_bins.of(BURDENED).flatten() {
+            let body_refs = constraint.bodies.map(BodyRef);
+            let mut constraint = TileConstraint { bodies: body_refs.map(&mut index), ..constraint };
+            match hubs.split_side(bodies, body_refs).filter(|_| !plan.burdens.include(body_refs)) {
+                Some(side) => {
+                    constraint.bodies[side] = hubs.deal(body_refs[side], constraint.kind);
+                    of_hubs.constraints.push(constraint);
+                }
+                None => burdened.constraints.push(constraint),
+            }
+        }
+        let joints = self.joint_bins.of(BURDENED).flatten().filter(|joint| joint.class != Class::Direct);
+        burdened.joints.clear();
+        burdened
+            .joints
+            .extend(joints.map(|&it| TileJoint { bodies: it.bodies.map(BodyRef).map(&mut index), ..it }));
+    }
+
+    /// Reserves memory for later steps. The splitting planes move from step to step, so each of several nodes
+    /// at one depth reserves one and a half times their mean size.
+    fn reserve(&mut self, active_count: usize, joint_count: usize) {
+        let least = [active_count, joint_count].map(|count| count / CONSTRAINTS_PER_BOUNDARY_CONSTRAINT);
+        let alone = [BURDENED, self.hub_part()].map(|part| (part..part + 1, [0; 2]));
+        let depths = self.boundaries().chain([self.tiles()]).map(|nodes| (nodes, least));
+        for (nodes, [constraints, joints]) in depths.chain(alone) {
+            let parts = &mut self.parts[nodes];
+            reserve_evenly(parts, constraints, |part| &mut part.constraints);
+            reserve_evenly(parts, joints, |part| &mut part.joints);
+            reserve_evenly(parts, 0, |part| &mut part.bodies);
         }
     }
 }
 
-/// The tile of a constraint between these bodies, and their indices in it. If they are dynamic bodies of two
-/// tiles, there is no tile, and their addresses are returned.
-#[inline(always)]
-fn locate<'a>(
-    tiles: &'a mut [Tile],
-    addresses: &[u32],
-    [body_a, body_b]: [BodyRef; 2],
-) -> (Option<&'a mut Tile>, [u32; 2]) {
-    let a = addresses[body_a.dynamic_row_or(addresses.len() - 1)];
-    let b = addresses[body_b.dynamic_row_or(addresses.len() - 1)];
-    // `NONE` is above every address, so the lesser of the two belongs to a dynamic body.
-    let tile = &mut tiles[tile_of(a.min(b))];
-    let bodies = match (a, b) {
-        (NONE, _) => [tile.add_body(body_a), index_in_tile(b)],
-        (_, NONE) => [index_in_tile(a), tile.add_body(body_b)],
-        _ if tile_of(a ^ b) == 0 => [index_in_tile(a), index_in_tile(b)],
-        _ => return (None, [a, b]),
-    };
-    (Some(tile), bodies)
-}
-
-/// Lists the indices of the `flags` that are true, in `room` for all of them. In a crowd the flags are as
-/// good as random, so this has no branch.
-#[inline(always)]
-fn indices_where(room: &mut [u32], flags: impl Iterator<Item = bool>) -> &[u32] {
-    let mut len = 0;
-    for (index, flag) in (0..).zip(flags) {
-        room[len] = index;
-        len += usize::from(flag);
+fn reserve_evenly<T>(parts: &mut [Part], least: usize, list: impl Fn(&mut Part) -> &mut List<T>) {
+    let total = parts.iter_mut().map(|part| list(part).len()).sum::<usize>().max(least);
+    let each = if parts.len() > 1 { (3 * total).div_ceil(2 * parts.len()) } else { total };
+    for list in parts.iter_mut().map(list).filter(|_| total > 0) {
+        list.reserve_for(each.max(list.len()));
     }
-    &room[..len]
+}
+
+/// Replaces a `list` with the constraints of some `pieces`, and each of their bodies with its `index`.
+#[inline(always)]
+fn gather<'a, T: Binned + 'a>(
+    pieces: impl Iterator<Item = &'a [T]>,
+    list: &mut List<T>,
+    mut index: impl FnMut(u32) -> u32,
+) {
+    list.clear();
+    pieces.filter(|piece| !piece.is_empty()).for_each(|piece| list.extend_from_slice(piece));
+    for [a, b] in list.iter_mut().map(T::bodies_mut) {
+        *a = index(*a);
+        *b = index(*b);
+    }
+}
+
+/// The same for a tile, whose `count` of `bodies` grows by each that is new. Returns the new count.
+#[inline(never)]
+fn number<'a, T: Binned + 'a>(
+    pieces: impl Iterator<Item = &'a [T]>,
+    list: &mut List<T>,
+    indices: &mut [u32],
+    bodies: &mut [u32],
+    mut count: usize,
+) -> usize {
+    gather(pieces, list, |bits| {
+        let body = BodyRef(bits);
+        let known = &mut indices[body.dynamic_row_or(indices.len() - 1)];
+        let is_new = *known == 0;
+        let index = select_unpredictable(is_new, count as u32, *known);
+        *known = select_unpredictable(body.is_dynamic(), index, 0);
+        bodies[count] = bits;
+        count += usize::from(is_new);
+        index
+    });
+    count
 }
 
 #[inline(always)]
-fn position<const N: usize, D: SolverKernels<N>>(bodies: &Bodies<N, D>, body: BodyRef) -> [f32; N] {
-    let (hot, lane) = bodies.hot(body.row());
+fn position<const N: usize, D: SolverKernels<N>>(bodies: &Bodies<N, D>, row: usize) -> [f32; N] {
+    let (hot, lane) = bodies.hot(row);
     hot.position.get(lane)
-}
-
-#[inline(always)]
-fn tile_of(address: u32) -> usize {
-    (address >> TILE_SHIFT) as usize
-}
-
-#[inline(always)]
-fn index_in_tile(address: u32) -> u32 {
-    address & ((1 << TILE_SHIFT) - 1)
 }

@@ -197,9 +197,9 @@ impl<const N: usize, D: Geometry<N>> Clone for Contacts<N, D> {
     /// of it.
     fn clone_from(&mut self, source: &Self) {
         let [now, before] = &mut self.buffers;
-        now.room(source.lens[0]).copy_from_slice(source.now());
+        now.snug_room(source.lens[0]).copy_from_slice(source.now());
         // This buffer will hold the next step's draft, so it needs room for all the contacts.
-        let exits = before.room(source.lens[0].max(source.lens[1]));
+        let exits = before.snug_room(source.lens[0].max(source.lens[1]));
         let exit_count = exits.iter_mut().zip(source.exited()).map(|(to, from)| *to = *from).count();
         self.lens = [source.lens[0], exit_count];
         self.substep = source.substep;
@@ -227,9 +227,9 @@ impl<const N: usize, D: Geometry<N>> Contacts<N, D> {
     /// Returns the current contacts, and room for the `len` contacts that are to replace them.
     pub fn draft(&mut self, len: usize) -> (&[Contact<N, D>], &mut [Contact<N, D>]) {
         let [now, next] = &mut self.buffers;
-        now.room(len);
+        now.snug_room(len);
         self.lens[1] = len;
-        (&now[..self.lens[0]], next.room(len))
+        (&now[..self.lens[0]], next.snug_room(len))
     }
 
     /// Makes the drafted contacts the current ones.

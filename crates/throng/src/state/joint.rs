@@ -122,6 +122,12 @@ pub(crate) struct JointLoad<const N: usize, D: Dimension<N>> {
 }
 
 impl<const N: usize, D: Dimension<N>> JointLoad<N, D> {
+    /// A load that has overflowed must not be passed on to the next step.
+    #[inline]
+    pub fn unless_overflowed(self) -> Self {
+        if self.is_finite() { self } else { Self::default() }
+    }
+
     /// No load, at this angle.
     pub fn at(angle: f32) -> Self {
         let zero = Floats::ZERO;

@@ -168,10 +168,10 @@ impl<const N: usize, D: Geometry<N>> Joints<N, D> {
         [index, index + 1].into_iter().for_each(|index| prefetch(&self.freedoms, index));
     }
 
-    /// Stores what a step has found. A load that has overflowed must not be passed on to the next step.
+    /// Stores what a step has found.
     #[inline]
     pub fn set_load(&mut self, row: usize, load: JointLoad<N, D>) {
-        self.loads[row] = if load.is_finite() { load } else { JointLoad::default() };
+        self.loads[row] = load.unless_overflowed();
     }
 
     pub(super) fn set_freedoms(&mut self, slot: u32, axes: &[Freedom]) {

@@ -3,7 +3,7 @@
 
 use std::mem;
 
-use throng_exec::{List, Simd};
+use throng_exec::{List, Simd, prefetch};
 use throng_pairs::{Aabb, BoxTree, Leaf};
 
 use super::{Bodies, ColliderProxy, Colliders, Filter, SolverSet, State, lazy::Lazy};
@@ -27,6 +27,13 @@ pub(crate) struct QueryProxy<const N: usize> {
 pub(crate) struct QueryTree<'a, const N: usize> {
     pub tree: &'a BoxTree<N>,
     query_proxies: &'a [QueryProxy<N>],
+}
+
+impl<const N: usize> QueryTree<'_, N> {
+    #[inline]
+    pub fn prefetch(&self, slot: u32) {
+        prefetch(self.query_proxies, slot as usize);
+    }
 }
 
 #[derive(Default)]

@@ -47,8 +47,21 @@ struct EdgeGap {
     gap: f64,
     /// The edge's outward normal.
     normal: Point,
-    /// Whether the lowest vertex is over the edge, which makes the gap the distance.
-    faces_vertex: bool,
+    ends: [Point; 2],
+}
+
+impl EdgeGap {
+    /// That of a point, which has no edge.
+    const NONE: Self = Self { gap: f64::MIN, normal: [0.0, 1.0], ends: [[f64::NAN; 2]; 2] };
+
+    /// Whether the lowest vertex of the core `above` is over the edge, which makes the gap the distance.
+    #[inline]
+    fn faces_lowest_vertex(&self, above: &Hull<'_>) -> bool {
+        let (edge, lowest) = (between(self.ends[0], self.ends[1]), above.lowest(self.normal));
+        above.heights(self.normal).zip(above.vertices()).any(|(height, vertex)| {
+            height == lowest && (0.0..=dot(edge, edge)).contains(&dot(between(self.ends[0], vertex), edge))
+        })
+    }
 }
 
 impl<'a> Convex<'a, 2, D2> for Hull<'a> {
@@ -184,15 +197,23 @@ impl<'a> Convex<'a, 2, D2> for Hull<'a> {
     /// at a corner, which matters where a radius rounds it or a core has no area.
     fn separation(&self, other: &Self) -> (f64, Point) {
         let radius_sum = self.radius + other.radius;
-        if let (Some(own), Some(center)) = (self.ball_center(), other.ball_center()) {
-            return separation_along(between(center, own), radius_sum).unwrap_or((-radius_sum, up()));
-        }
-        let (own, theirs) = (self.best_edge(other), other.best_edge(self));
-        let EdgeGap { gap, normal, faces_vertex } =
-            if own.gap > theirs.gap { EdgeGap { normal: negate(own.normal), ..own } } else { theirs };
+        let (own, theirs) = match (self.ball_center(), other.ball_center()) {
+            (Some(own), Some(center)) => {
+                return separation_along(between(center, own), radius_sum).unwrap_or((-radius_sum, up()));
+            }
+            (Some(_), None) => (EdgeGap::NONE, other.best_edge(self)),
+            (None, Some(_)) => (self.best_edge(other), EdgeGap::NONE),
+            (None, None) => (self.best_edge(other), other.best_edge(self)),
+        };
+        let (best, normal, above) = if own.gap > theirs.gap {
+            (&own, negate(own.normal), other)
+        } else {
+            (&theirs, theirs.normal, self)
+        };
+        let gap = best.gap;
         let are_sharp =
             radius_sum == 0.0 && self.local_vertices().len().min(other.local_vertices().len()) > 2;
-        if are_sharp || faces_vertex {
+        if are_sharp || best.faces_lowest_vertex(above) {
             return (gap - radius_sum, normal);
         }
         let rounding = ROUNDING * (self.magnitude() + other.magnitude());
@@ -323,26 +344,40 @@ impl Hull<'_> {
     /// The edge of this core above which the other is highest.
     #[inline]
     fn best_edge(&self, other: &Self) -> EdgeGap {
-        let mut best = EdgeGap { gap: f64::MIN, normal: up(), faces_vertex: false };
-        let ([cos, sin], corners) = (other.rotation, other.local_vertices());
-        for [start, end] in self.edges() {
-            let edge = between(start, end);
-            let Some(normal) = normalize([edge[1], -edge[0]]) else { continue };
-            // Turning the normal into the other's frame is less work than placing each of its vertices.
-            let local = [dot([cos, sin], normal), dot([-sin, cos], normal)];
-            let height = |corner: [f32; 2]| dot(to_f64(corner), local);
-            let lowest = corners.iter().map(|&corner| height(corner)).fold(f64::MAX, lesser);
-            let gap = dot(between(start, other.origin), normal) + lowest;
-            if gap > best.gap {
-                let is_over = |&corner: &[f32; 2]| {
-                    height(corner) == lowest
-                        && (0.0..=dot(edge, edge))
-                            .contains(&dot(between(start, other.world_point(corner)), edge))
-                };
-                best = EdgeGap { gap, normal, faces_vertex: corners.iter().any(is_over) };
+        // Heights are compared as `height |height| / length²`, so that only the best edge needs a square root.
+        let (mut best, mut best_score) = (None, f64::NEG_INFINITY);
+        for ends @ [start, end] in self.edges() {
+            let outward = [end[1] - start[1], start[0] - end[0]];
+            let height = dot(between(start, other.origin), outward) + other.lowest(outward);
+            let score = height * (height.abs() / dot(outward, outward));
+            // An edge of no length gives NaN, which is never greater.
+            if score > best_score {
+                (best, best_score) = (Some((ends, outward)), score);
             }
         }
-        best
+        best.and_then(|(ends, outward)| {
+            let normal = normalize(outward)?;
+            Some(EdgeGap {
+                gap: dot(between(ends[0], other.origin), normal) + other.lowest(normal),
+                normal,
+                ends,
+            })
+        })
+        .unwrap_or(EdgeGap::NONE)
+    }
+
+    /// The height of each vertex along a `direction`, from the origin. Turning the direction into the core's
+    /// frame is less work than placing each vertex.
+    #[inline]
+    fn heights(&self, direction: Point) -> impl Iterator<Item = f64> {
+        let [cos, sin] = self.rotation;
+        let local = [dot([cos, sin], direction), dot([-sin, cos], direction)];
+        self.local_vertices().iter().map(move |&vertex| dot(to_f64(vertex), local))
+    }
+
+    #[inline]
+    fn lowest(&self, direction: Point) -> f64 {
+        self.heights(direction).fold(f64::MAX, lesser)
     }
 
     /// Whether all of the other core is outside one edge of this core, or beyond an end if this core is a

@@ -355,7 +355,11 @@ impl Hull<'_> {
         let mut on_segment = center;
         if half_segment != [0.0; 3] {
             let local_half_segment = math::to_basis(&self.axes, half_segment);
-            let t = segment_cuboid::closest_fraction(local_point, local_half_segment, self.half);
+            let t = if self.half[1] + self.half[2] == 0.0 {
+                segment_cuboid::closest_fraction_to_segment(local_point, local_half_segment, self.half[0])
+            } else {
+                segment_cuboid::closest_fraction(local_point, local_half_segment, self.half)
+            };
             local_point = add_scaled(local_point, local_half_segment, t);
             on_segment = add_scaled(center, half_segment, t);
         }

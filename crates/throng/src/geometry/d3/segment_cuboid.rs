@@ -87,6 +87,16 @@ pub(crate) fn closest_fraction<T: Ordered>(center: [T; 3], half_segment: [T; 3],
     low + (high - low) * (low_slope / (low_slope - high_slope)).clamped(zero, one)
 }
 
+/// The same for a cuboid that is a segment along x: the point of that which is closest to the other's line, and
+/// then the closest to that point.
+#[inline]
+pub(super) fn closest_fraction_to_segment(center: [f64; 3], half_segment: [f64; 3], half_length: f64) -> f64 {
+    let ([x, y, z], [along, dy, dz]) = (center, half_segment);
+    let of_lines = (-(y * dy + z * dz) / (dy * dy + dz * dz)).clamped(-1.0, 1.0);
+    let offset = [x - (x + of_lines * along).clamped(-half_length, half_length), y, z];
+    (-math::dot(offset, half_segment) / math::dot(half_segment, half_segment)).clamped(-1.0, 1.0)
+}
+
 /// Half the derivative of the squared distance with respect to `t`.
 #[inline(always)]
 fn slope_at<T: Ordered>(center: [T; 3], half_segment: [T; 3], half_extents: [T; 3], t: T) -> T {

@@ -216,7 +216,9 @@ impl Hull<'_> {
         let distance = |corner: Point| length(between(point, corner));
         match self.core {
             Core::Polyhedron(polyhedron) => {
-                polyhedron.vertices.iter().map(|&vertex| distance(self.vertex(vertex))).fold(0.0, greater)
+                let offsets =
+                    polyhedron.vertices.iter().map(|&it| add_scaled([x, y, z], to_f64(it), -self.half[0]));
+                offsets.map(|offset| dot(offset, offset)).fold(0.0, greater).sqrt()
             }
             Core::Triangle => self.axes.into_iter().map(distance).fold(0.0, greater),
             Core::Cone => greater(length([x, y - height, z]), length([length([x, z]) + radius, y + height])),

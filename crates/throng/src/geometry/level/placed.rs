@@ -10,7 +10,7 @@ use crate::{
     geometry::{CastHit, Convex, Frame, Geometry, face::cross},
     math::{
         self, dot,
-        vector64::{Point, add_scaled, between, negate, normalize, to_f32, to_f64},
+        vector64::{Point, add_scaled, between, length, negate, normalize, to_f32, to_f64},
     },
 };
 
@@ -54,7 +54,8 @@ impl<'a, const N: usize, D: Geometry<N>> PlacedLevel<'a, N, D> {
         range: f64,
         visit: Visit<'_, N>,
     ) {
-        self.sweep_box(self.local_bounds(hull, margin), hull.radius() + margin, translation, range, visit);
+        let radius = hull.radius() + margin;
+        self.sweep_box(self.local_bounds(hull, margin), radius, None, translation, range, visit);
     }
 
     /// The corners of the box round a `hull` and a `margin`, in the level's frame.
@@ -73,16 +74,19 @@ impl<'a, const N: usize, D: Geometry<N>> PlacedLevel<'a, N, D> {
         })
     }
 
-    /// [`PlacedLevel::sweep`] for such a box, whose corners are rounded to a `radius`.
+    /// [`PlacedLevel::sweep`] for such a box, whose corners are rounded to a `radius`. If a `ball` in the world is
+    /// given, only what is in that too need be visited.
     pub fn sweep_box(
         &self,
         corners: [Point<N>; 2],
         radius: f64,
+        ball: Option<(Point<N>, f64)>,
         translation: Point<N>,
         range: f64,
         visit: Visit<'_, N>,
     ) {
         let (mut translation, [mut min, mut max]) = (self.frame.local_vector(translation), corners);
+        let half_path = math::scale(translation, 0.5 * range);
         // The box round a short path is quicker to search, and hardly larger.
         if (0..N).all(|axis| translation[axis].abs() * range < 0.25 * (max[axis] - min[axis])) {
             min = array::from_fn(|axis| min[axis] + lesser(translation[axis] * range, 0.0));
@@ -91,6 +95,12 @@ impl<'a, const N: usize, D: Geometry<N>> PlacedLevel<'a, N, D> {
         }
         let mut probe = Probe::sweep([min, max], translation, self.level.bounds());
         probe.corner_radius = lesser(radius, f32::MAX.into()) as f32;
+        if let Some((center, radius)) = ball {
+            probe.keep_within(
+                math::add(self.frame.local_point(center), half_path),
+                radius + length(half_path),
+            );
+        }
         self.level.search(&probe, padded(range), visit);
     }
 

@@ -58,8 +58,11 @@ pub(crate) struct Probe<const N: usize> {
     /// The reciprocal of the translation along each axis, or zero where there is none. Without a translation,
     /// a range is a distance.
     inverse_translation: Option<[f32; N]>,
-    /// The radius to which the corners of a box that stands still are rounded.
+    /// A box that stands still has its corners rounded to this radius, and is cut down to this ball, which is a
+    /// centre and a radius.
     pub corner_radius: f32,
+    ball: ([f32; N], f32),
+    padding: f64,
 }
 
 impl<const N: usize> Probe<N> {
@@ -74,7 +77,14 @@ impl<const N: usize> Probe<N> {
             bounds: Aabb { min: to_f32(min.map(|x| x - padding)), max: to_f32(max.map(|x| x + padding)) },
             inverse_translation: Some(to_f32(inverse)),
             corner_radius: 0.0,
+            ball: ([0.0; N], f32::INFINITY),
+            padding,
         }
+    }
+
+    #[inline]
+    pub fn keep_within(&mut self, center: Point<N>, radius: f64) {
+        self.ball = (to_f32(center), (1.001 * radius + 2.0 * self.padding) as f32);
     }
 
     pub fn near(point: Point<N>, level: Aabb<N>) -> Self {
@@ -136,7 +146,14 @@ impl<const N: usize> Probe<N> {
         let gaps: [_; N] = array::from_fn(gap);
         let from_core = gaps.map(|gap| wide::max_zero(gap + self.corner_radius));
         let is_near = dot(from_core, from_core).simd_le(1.001 * self.corner_radius * self.corner_radius);
-        (is_near & gaps.into_iter().fold(gaps[0], wide::max).simd_le(0.0)).to_bitmask()
+        let (center, radius) = self.ball;
+        let from_center: [_; N] = array::from_fn(|axis| {
+            let [min, max] =
+                [&boxes.min[axis], &boxes.max[axis]].map(|ends| f32x8::load_array_ref(simd, ends));
+            wide::max_zero(wide::max(min - center[axis], -max + center[axis]))
+        });
+        let is_in_ball = dot(from_center, from_center).simd_le(radius * radius);
+        (is_near & is_in_ball & gaps.into_iter().fold(gaps[0], wide::max).simd_le(0.0)).to_bitmask()
     }
 
     /// The range at which each box is reached, and a bit for each that is within `range`.

@@ -2,6 +2,8 @@
 //!
 //! [`narrow::cropping`]: crate::narrow::cropping
 
+use std::mem;
+
 use fearless_simd::{Simd, f32x8};
 use throng_exec::greater;
 
@@ -20,7 +22,7 @@ use crate::{
 /// leave an edge too short to have a precise normal.
 const VERTEX_CLEARANCE: f64 = 0.25;
 
-impl<S: Simd, const V: usize> Croppable<S, 2> for [Edge<S>; V] {
+impl<S: Simd> Croppable<S, 2> for &mut [Edge<S>] {
     #[inline(always)]
     fn extent(&self) -> f32x8<S> {
         let mut longest = self[0].length;
@@ -38,7 +40,7 @@ impl<S: Simd, const V: usize> Croppable<S, 2> for [Edge<S>; V] {
     fn crop(&mut self, lane: usize, _is_rounded: bool, window: Window<2>) -> Point<2> {
         // The edge that closes the polygon is the last that the kernel reads.
         let Some(last) = self.iter().rposition(|edge| edge.length[lane] > 0.0) else { return [0.0; 2] };
-        let mut outline = Outline::EMPTY;
+        let [mut outline, mut clipped] = [&mut Outline::default(), &mut Outline::default()];
         for edge in &self[..=last] {
             outline.push(between(window.center, to_f64(wide::lane(edge.start, lane))));
         }
@@ -47,9 +49,9 @@ impl<S: Simd, const V: usize> Croppable<S, 2> for [Edge<S>; V] {
         let capacity = outline.len.max(QUAD);
         let (distance, [x, y]) = outline.nearest_edge();
         for normal in [[x, y], negate([x, y]), [y, -x], [-y, x]] {
-            let clipped = outline.clipped(normal, window.half_width(distance));
+            outline.clip(normal, window.half_width(distance), clipped);
             if (2..=capacity).contains(&clipped.len) {
-                outline = clipped;
+                mem::swap(&mut outline, &mut clipped);
             }
         }
 
@@ -82,15 +84,21 @@ struct Outline {
     len: usize,
 }
 
-impl Outline {
-    const EMPTY: Self = Self { vertices: [[0.0; 2]; MAX_VERTICES + 1], len: 0 };
+impl Default for Outline {
+    fn default() -> Self {
+        Self { vertices: [[0.0; 2]; _], len: 0 }
+    }
+}
 
+impl Outline {
     fn vertices(&self) -> &[Point<2>] {
         &self.vertices[..self.len]
     }
 
     fn edges(&self) -> impl Iterator<Item = [Point<2>; 2]> {
-        (0..self.len).map(|index| [self.vertices[index], self.vertices[(index + 1) % self.len]])
+        (0..self.len).map(|index| {
+            [self.vertices[index], self.vertices[if index + 1 < self.len { index + 1 } else { 0 }]]
+        })
     }
 
     fn push(&mut self, vertex: Point<2>) {
@@ -114,14 +122,14 @@ impl Outline {
         nearest
     }
 
-    /// The part in which `p·normal` is below a limit, which is `min_limit` or more.
-    fn clipped(&self, normal: Point<2>, min_limit: f64) -> Self {
+    /// Finds the part in which `p·normal` is below a limit, which is `min_limit` or more.
+    fn clip(&self, normal: Point<2>, min_limit: f64, clipped: &mut Self) {
         let mut limit = min_limit;
         while self.vertices().iter().any(|&p| (dot(p, normal) - limit).abs() < VERTEX_CLEARANCE * limit) {
             limit *= 2.0;
         }
         let excess = |point: Point<2>| dot(point, normal) - limit;
-        let mut clipped = Self::EMPTY;
+        clipped.len = 0;
         for [start, end] in self.edges() {
             let starts_inside = excess(start) < 0.0;
             if starts_inside {
@@ -134,6 +142,5 @@ impl Outline {
                 clipped.push(add_scaled(inner, between(inner, outer), fraction));
             }
         }
-        clipped
     }
 }

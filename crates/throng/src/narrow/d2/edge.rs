@@ -9,7 +9,7 @@ use crate::{
     math::{
         self,
         d2::{D2, complex_mul},
-        wide,
+        wide, wide_vector,
     },
     narrow::Solids,
 };
@@ -33,6 +33,12 @@ pub(super) struct Edge<S: Simd> {
 }
 
 impl<S: Simd> Edge<S> {
+    #[inline(always)]
+    pub fn zero(simd: S) -> Self {
+        let zero = f32x8::splat(simd, 0.0);
+        Self { start: [zero; 2], direction: [zero; 2], length: zero }
+    }
+
     #[inline(always)]
     fn new(start: Vector<S>, end: Vector<S>) -> Self {
         let vector = math::sub(end, start);
@@ -85,51 +91,51 @@ impl<S: Simd> Edge<S> {
     }
 }
 
-/// Gathers the first `count` edges of eight colliders, each from its own origin and along the world's axes.
+/// Fills `edges` with those of eight colliders, each from its own origin and along the world's axes.
 ///
-/// A polygon with fewer vertices repeats its last, which changes no result. `V` is either [`QUAD`] or enough
-/// for any polygon.
+/// A polygon with fewer vertices repeats its last, which changes no result. Unless the colliders
+/// `may_be_large`, there are [`QUAD`] edges.
 #[inline(always)]
-pub(super) fn gather_edges<S: Simd, const V: usize>(
+pub(super) fn gather_edges<S: Simd>(
     simd: S,
     solids: &Solids<'_, 2, D2>,
     rows: [u32; LANES],
-    count: usize,
-) -> [Edge<S>; V] {
-    if V == QUAD {
-        let mut xs: [&[f32]; LANES] = [&[]; LANES];
-        let mut ys: [&[f32]; LANES] = [&[]; LANES];
+    may_be_large: bool,
+    edges: &mut [Edge<S>],
+) {
+    let mut xs: [&[f32]; LANES] = [&[]; LANES];
+    let mut ys: [&[f32]; LANES] = [&[]; LANES];
+    for lane in 0..LANES {
+        let quad = &solids.oriented_shapes[rows[lane] as usize];
+        xs[lane] = &quad.x;
+        ys[lane] = &quad.y;
+    }
+    let [xs, ys] = [transpose(simd, xs, 0), transpose(simd, ys, 0)];
+    for (index, edge) in edges.iter_mut().enumerate() {
+        edge.start = [xs[index.min(QUAD - 1)], ys[index.min(QUAD - 1)]];
+    }
+    if may_be_large {
+        // See `Quad::of_large_polygon`.
+        let (is_large, rotation) = (xs[0].simd_eq(f32::INFINITY), [xs[1], xs[2]]);
+        let mut polygons: [&[[f32; 2]]; LANES] = [&[[0.0; 2]]; LANES];
         for lane in 0..LANES {
-            let quad = &solids.oriented_shapes[rows[lane] as usize];
-            xs[lane] = &quad.x;
-            ys[lane] = &quad.y;
+            if let Shape::Polygon(polygon) = &solids.shapes[rows[lane] as usize].shape {
+                polygons[lane] = polygon.vertices();
+            }
         }
-        let [x0, x1, x2, x3] = transpose(simd, xs, 0);
-        let [y0, y1, y2, y3] = transpose(simd, ys, 0);
-        let [a, b, c, d] = [[x0, y0], [x1, y1], [x2, y2], [x3, y3]];
-        let edges = [Edge::new(a, b), Edge::new(b, c), Edge::new(c, d), Edge::new(d, a)];
-        return *edges.first_chunk().expect("`V` is 4");
-    }
-    let zero = f32x8::splat(simd, 0.0);
-    let mut edges = [Edge { start: [zero; 2], direction: [zero; 2], length: zero }; V];
-    for (lane, row) in rows.into_iter().enumerate() {
-        for index in 0..count {
-            [edges[index].start[0][lane], edges[index].start[1][lane]] = vertex(solids, row as usize, index);
+        for (index, edge) in edges.iter_mut().enumerate() {
+            let mut local = [[0.0; LANES]; 2];
+            for lane in 0..LANES {
+                [local[0][lane], local[1][lane]] = polygons[lane][index.min(polygons[lane].len() - 1)];
+            }
+            edge.start =
+                wide::select(is_large, complex_mul(rotation, wide_vector::load(simd, &local)), edge.start);
         }
     }
-    for index in 0..count {
-        edges[index] = Edge::new(edges[index].start, edges[(index + 1) % count].start);
-    }
-    edges
-}
-
-/// A collider's vertex, rotated as in the world. An index beyond the last vertex gives the last.
-fn vertex(solids: &Solids<'_, 2, D2>, row: usize, index: usize) -> [f32; 2] {
-    match (solids.oriented_shapes[row].stored_rotation(), &solids.shapes[row].shape) {
-        (Some(rotation), Shape::Polygon(polygon)) => {
-            complex_mul(rotation, polygon.vertices()[index.min(polygon.vertices().len() - 1)])
-        }
-        _ => solids.oriented_shapes[row].vertex(index.min(QUAD - 1)),
+    let mut end = edges[0].start;
+    for edge in edges.iter_mut().rev() {
+        *edge = Edge::new(edge.start, end);
+        end = edge.start;
     }
 }
 

@@ -23,7 +23,7 @@ use throng_exec::{LANES, vectorized};
 use self::{
     collide_balls::{collide_balls, collide_polygon_and_ball},
     collide_polygons::collide_polygons,
-    edge::{QUAD, gather_edges, max_vertex_count},
+    edge::{Edge, QUAD, gather_edges, max_vertex_count},
     output::write_manifolds,
 };
 pub(crate) use self::{edge::tangent, manifold::Manifold};
@@ -98,8 +98,11 @@ fn collide_blocks<const KIND: usize, const V: usize>(
     blocks: &[PairBlock],
     output: &mut NarrowOutput<'_>,
 ) {
-    vectorized!(simd, simd => for block in blocks {
-        collide::<_, KIND, V>(simd, input, &mut WidePair::gather(simd, input, block), output);
+    vectorized!(simd, simd => {
+        let mut room = [[Edge::zero(simd); V]; 2];
+        for block in blocks {
+            collide::<_, KIND, V>(simd, input, &mut WidePair::gather(simd, input, block), &mut room, output);
+        }
     });
 }
 
@@ -109,6 +112,7 @@ fn collide<S: Simd, const KIND: usize, const V: usize>(
     simd: S,
     input: &NarrowInput<'_>,
     pair: &mut WidePair<'_, S, 2>,
+    [room_a, room_b]: &mut [[Edge<S>; V]; 2],
     output: &mut NarrowOutput<'_>,
 ) {
     let rows = [pair.a.rows, pair.b.rows];
@@ -124,24 +128,22 @@ fn collide<S: Simd, const KIND: usize, const V: usize>(
             |offset, _| collide_balls(pair, offset, radii).with_separation(),
         )
     } else if KIND == POLYGON_AND_BALL {
-        let mut shapes = [gather_edges::<S, V>(simd, &input.solids, rows[0], count)];
-        pair.crop_vast_shapes(input, &mut shapes);
-        let [polygon] = &shapes;
+        let polygon = &mut room_a[..count];
+        gather_edges(simd, &input.solids, rows[0], V > QUAD, polygon);
+        pair.crop_vast_shapes(input, &mut [&mut *polygon]);
         pair.advance(
             pair.offset(),
             travel,
             #[inline(always)]
-            |offset, _| collide_polygon_and_ball(&polygon[..count], offset, radii).with_separation(),
+            |offset, _| collide_polygon_and_ball(polygon, offset, radii).with_separation(),
         )
     } else {
-        let mut shapes = [
-            gather_edges::<S, V>(simd, &input.solids, rows[0], count),
-            gather_edges::<S, V>(simd, &input.solids, rows[1], count),
-        ];
-        pair.flatten_planets(input, &mut shapes);
-        pair.crop_vast_shapes(input, &mut shapes);
-        let [edges_a, edges_b] = &shapes;
-        let polygons = [&edges_a[..count], &edges_b[..count]];
+        let (edges_a, edges_b) = (&mut room_a[..count], &mut room_b[..count]);
+        gather_edges(simd, &input.solids, rows[0], V > QUAD, edges_a);
+        gather_edges(simd, &input.solids, rows[1], V > QUAD, edges_b);
+        pair.flatten_planets(input, &mut [&mut *edges_a, &mut *edges_b]);
+        pair.crop_vast_shapes(input, &mut [&mut *edges_a, &mut *edges_b]);
+        let polygons = [&*edges_a, &*edges_b];
         let radii = [pair.a.radius, pair.b.radius];
         // Two segments have no inside to push each other out of, so they are given a radius. The second edge
         // has no length only in a polygon of two vertices.

@@ -36,7 +36,7 @@ const SAME_COSINES: [f64; 2] = [0.9994, 0.999_96];
 const GENTLE_COSINE: f64 = 0.985;
 
 /// A pair keeps its nearest manifolds and planes, up to these numbers.
-const MAX_MANIFOLDS: usize = 16;
+pub(super) const MAX_MANIFOLDS: usize = 16;
 const MAX_PLANES: usize = 32;
 
 /// A triangle that is narrower than this fraction of the slop has a normal that is mostly rounding. Nothing
@@ -127,7 +127,8 @@ impl<const N: usize> FacetCollider<N> {
         let mut range = 1.0;
         let bounds = level.local_bounds(a, margin);
         let wide = length(between(bounds[0], bounds[1])) + length(motion.travel());
-        level.sweep_box(bounds, a.radius() + margin, negate(motion.travel()), range, &mut |piece| {
+        let ball = (a.radius() == 0.0).then(|| (center, a.core_max_distance(center) + margin));
+        level.sweep_box(bounds, a.radius() + margin, ball, negate(motion.travel()), range, &mut |piece| {
             let mut add = |corners: [Point<N>; N]| {
                 let corners = corners.map(|corner| level.frame.point(corner));
                 if let Some(candidate) = Candidate::new::<D>(toucher, piece.id(), corners, a, center, motion)

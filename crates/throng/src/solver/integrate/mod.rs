@@ -34,7 +34,7 @@ use crate::{
     state::{Bodies, SolverSet, State},
 };
 
-const BLOCKS_PER_JOB: usize = 128;
+const BLOCKS_PER_JOB: usize = 32;
 
 #[derive(Default)]
 pub(crate) struct Integrator {

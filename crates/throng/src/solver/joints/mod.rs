@@ -19,7 +19,7 @@ use fearless_simd::Simd;
 use throng_exec::{LANES, List, Scratch, vectorized};
 
 use self::{general::GeneralBatch, pin::PinBatch};
-use super::{Colouring, SolverBodies, SolverKernels, Substep, colouring::Colourable};
+use super::{Colouring, SolverBodies, SolverKernels, Substep, bins::Binned, colouring::Colourable};
 use crate::{
     joint::Class,
     state::{JointLoad, Layout, State},
@@ -38,6 +38,26 @@ pub(crate) struct TileJoint {
     pub bodies: [u32; 2],
     pub layout: Layout,
     pub class: Class,
+    /// Its node of the tiles' tree.
+    pub node: u8,
+}
+
+impl Default for TileJoint {
+    fn default() -> Self {
+        Self { row: 0, bodies: [0; 2], layout: Layout::Pin, class: Class::Single, node: 0 }
+    }
+}
+
+impl Binned for TileJoint {
+    #[inline(always)]
+    fn node(&self) -> usize {
+        self.node.into()
+    }
+
+    #[inline(always)]
+    fn bodies_mut(&mut self) -> &mut [u32; 2] {
+        &mut self.bodies
+    }
 }
 
 impl TileJoint {

@@ -16,6 +16,7 @@ mod internal_edges;
 pub mod joints;
 mod levels;
 mod manifolds;
+mod many_contacts;
 mod mechanics;
 mod overlaps;
 mod particles;

@@ -344,3 +344,19 @@ fn thousands_that_fall_asleep_at_once_are_all_found_and_woken() {
     run(&mut world, 20);
     assert!(world.position(bodies[2]).unwrap()[0] > place(2)[0]);
 }
+
+#[test]
+fn a_vast_crowd_falls_asleep_over_a_few_searches() {
+    let mut world = World::new();
+    for index in 0..40_000 {
+        spawn(&mut world, body_at_point(cell(index, 200)), Collider::ball(0.2));
+    }
+    let mut counts: Vec<usize> = (0..60)
+        .map(|_| {
+            world.step(DT).unwrap();
+            world.stats().sleeping_bodies
+        })
+        .collect();
+    counts.dedup();
+    assert_eq!(counts, [0, 16_384, 32_768, 40_000]);
+}

@@ -1,5 +1,6 @@
 //! Chains, meshes, height fields and tile maps.
 
+mod creeping;
 mod crossing;
 mod events;
 mod impacts;

@@ -490,3 +490,18 @@ fn a_packed_block_of_sand_that_lands_flat_does_not_spring_back() {
         assert!(mean_height(&world) < 1.3, "{}", mean_height(&world));
     }
 }
+
+#[test]
+fn a_cloud_from_one_spot_spreads_without_more_substeps() {
+    let mut world = World::new();
+    world.spawn_particles(&vec![particle_at([0.0; N]); 3000]).unwrap();
+    for _ in 0..360 {
+        world.step(DT).unwrap();
+        assert!(world.stats().particle_substeps <= 8);
+    }
+    let places: Vec<DVec3> = world.particle_positions().iter().map(|&place| widen(place)).collect();
+    let is_clear = |(index, a): (usize, &DVec3)| {
+        places[..index].iter().all(|b| a.distance(*b) > 1.8 * f64::from(RADIUS))
+    };
+    assert!(places.iter().enumerate().all(is_clear));
+}
