@@ -258,8 +258,8 @@ fn a_world_of_four_bodies_takes_under_16_kb() {
         (0..10).for_each(|_| world.step(1.0 / 60.0).unwrap());
         world
     };
-    // The first world makes the buffers that all share.
-    stepped(0);
+    // The first world makes the buffers that all share, and keeps them alive.
+    let _first = stepped(0);
     let bytes = HEAP.measure(|| (0..100).map(stepped).collect::<Vec<_>>()).1.kept_bytes / 100;
     assert!(bytes < 16_000, "{bytes}");
 }

@@ -105,6 +105,9 @@ mod sleep;
 // Ray casts, shape casts, overlap and nearest-point queries.
 mod query;
 
+// The buffers that small worlds share.
+mod spare_buffers;
+
 // The settings and reusable buffers of all stages.
 mod pipeline;
 

@@ -2,10 +2,11 @@
 //! snapshots.
 
 use std::{
-    cell::Cell,
     mem,
-    sync::atomic::{AtomicUsize, Ordering::Relaxed},
-    thread::LocalKey,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
 };
 
 use throng_exec::{List, Simd, Stopwatch, Threads, Workers, frame_mark, plot, zone};
@@ -22,6 +23,7 @@ use crate::{
     particles::ParticleSolver,
     sleep::Islands,
     solver::{ForceField, Integrator, Solver, SolverKernels},
+    spare_buffers::{Registry, SpareBuffers},
     state::{Purpose, Replaced, SolverSet, State},
     triggers::{SweepHit, Triggers},
 };
@@ -45,8 +47,6 @@ const CHARACTER_COST: usize = 32;
 /// A small world has at most this many bodies, colliders, joints and particles in all.
 const MAX_SMALL_WORLD: usize = 256;
 
-pub(crate) type SpareStages<const N: usize, D> = Cell<Option<Box<Stages<N, D>>>>;
-
 /// All that a world needs to take a step, apart from its state. Nothing here affects the results.
 pub(crate) struct Pipeline<const N: usize, D: SolverKernels<N>> {
     pub simd: Simd,
@@ -57,6 +57,8 @@ pub(crate) struct Pipeline<const N: usize, D: SolverKernels<N>> {
     pub integrator: Integrator,
     /// `None` until the world has taken a step in buffers of its own.
     stages: Option<Box<Stages<N, D>>>,
+    /// The buffers that it shares while it is small.
+    spares: Option<Arc<SpareBuffers<Stages<N, D>>>>,
     /// Names the world's present run of steps in one set of buffers. What those cache holds only for that.
     run_number: usize,
     /// The last step's hits of swept triggers: those on colliders, and those on particles.
@@ -114,6 +116,7 @@ impl<const N: usize, D: SolverKernels<N>> Pipeline<N, D> {
             field: ForceField::new(),
             integrator: Integrator::default(),
             stages: None,
+            spares: None,
             run_number: new_run_number(),
             sweep_hits: Default::default(),
             stats: StepStats::default(),
@@ -145,6 +148,7 @@ impl<const N: usize, D: SolverKernels<N>> Pipeline<N, D> {
 
     /// Frees the buffers, but keeps what the last step reported.
     pub fn release_memory(&mut self) {
+        self.spares.take().iter().for_each(|spares| spares.release_memory());
         self.broad_phases.iter_mut().for_each(BroadPhase::release_memory);
         self.stages = None;
     }
@@ -172,23 +176,23 @@ impl<const N: usize, D: SolverKernels<N>> Pipeline<N, D> {
         self.run_number = new_run_number();
     }
 
-    /// Runs `work`, which takes a step. A small world takes it in this thread's `spare` buffers, so that
-    /// thousands of such need only one set, and keep that in the cache.
+    /// Runs `work`, which takes a step. A small world takes it in the spare buffers of the `registry`.
     pub fn sharing<R>(
         &mut self,
         state: &mut State<N, D>,
-        spare: &'static LocalKey<SpareStages<N, D>>,
+        registry: &Registry<Stages<N, D>>,
         work: impl FnOnce(&mut Self, &mut State<N, D>) -> R,
     ) -> R {
         let size = state.colliders.pool.slot_count() + state.bodies.slots.len() + state.joints.setups.len();
         if self.stages.is_some() || size + state.particles.len() > MAX_SMALL_WORLD {
+            self.spares = None;
             return work(self, state);
         }
-        // The spare is gone while a thread exits.
-        self.stages = spare.try_with(Cell::take).ok().flatten();
+        let spares = self.spares.take().unwrap_or_else(|| SpareBuffers::join(registry));
+        self.stages = spares.shelf().take();
         let result = work(self, state);
-        let stages = self.stages.take();
-        spare.try_with(|spare| spare.set(stages)).ok();
+        *spares.shelf() = self.stages.take();
+        self.spares = Some(spares);
         result
     }
 

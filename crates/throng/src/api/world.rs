@@ -1,7 +1,9 @@
 //! The world itself: its settings and its step.
 
-use std::cell::Cell;
-use std::fmt;
+use std::{
+    fmt,
+    sync::{Mutex, Weak},
+};
 
 use throng_exec::ieee;
 use throng_pairs::{Simd, Threads};
@@ -9,7 +11,8 @@ use throng_pairs::{Simd, Threads};
 use super::{Dim, N};
 use crate::{
     base::{BodyId, Error, Handle, InvalidState, StepStats, check},
-    pipeline::{Pipeline, SpareStages},
+    pipeline::{Pipeline, Stages},
+    spare_buffers::Registry,
     state::State,
 };
 
@@ -51,10 +54,10 @@ impl World {
     /// Either way the world can go on, and the next good step reports every overlap that has begun or ended
     /// since.
     pub fn step(&mut self, dt: f32) -> Result<(), Error> {
-        thread_local!(static SPARE: SpareStages<N, Dim> = const { Cell::new(None) });
+        static SPARES: Registry<Stages<N, Dim>> = Mutex::new(Weak::new());
         ieee(|| {
             let dt = check::not_negative("time step", dt)?;
-            self.pipeline.sharing(&mut self.state, &SPARE, |pipeline, state| pipeline.step(state, dt))
+            self.pipeline.sharing(&mut self.state, &SPARES, |pipeline, state| pipeline.step(state, dt))
         })
     }
 

@@ -139,7 +139,7 @@ pub(super) fn move_back<const N: usize, D: Geometry<N>>(
     state: &mut State<N, D>,
     starts: &mut Starts<N, D>,
     field: &ForceField<N>,
-    &Impact { body: row, detour, .. }: &Impact<N, D>,
+    &Impact { body: row, detour, pusher, wall, .. }: &Impact<N, D>,
     end: Placement<N, D>,
     flew_freely: bool,
     dt: f32,
@@ -190,7 +190,7 @@ pub(super) fn move_back<const N: usize, D: Geometry<N>>(
     if velocity.iter().all(|part| part.is_finite()) {
         bodies.hot_mut(row).0.velocity.set(lane, to_f32(velocity));
     }
-    starts.mark_held(row);
+    starts.mark_held(row, pusher, to_f32(wall));
 }
 
 /// The mean of the attractors' acceleration along a line, from eight samples.

@@ -57,7 +57,7 @@ const COLLIDERS_PER_SPARE: usize = 16;
 const MAX_QUEUE_LENGTH: usize = 32;
 
 /// A body that has been held back this many times in a step is caught between others, and would only go to
-/// and fro.
+/// and fro. One that a far heavier body drives is exempt, as a queue settles from one end.
 const MAX_HOLDS: u8 = 3;
 
 #[derive(Default)]
@@ -156,7 +156,7 @@ impl<const N: usize, D: SolverKernels<N>> ContinuousCollision<N, D> {
             // Each body is held back by the earliest impact of any of its colliders.
             impacts.sort_unstable_by(|a, b| a.body.cmp(&b.body).then(a.compare(b)));
             impacts.dedup_by_key(|impact| impact.body);
-            impacts.retain(|impact| starts.holds(impact.body) < MAX_HOLDS);
+            impacts.retain(|impact| impact.is_driven() || starts.holds(impact.body) < MAX_HOLDS);
             for impact in impacts.iter_mut() {
                 let flew_freely =
                     place_in_queue == 0 && !solution.is_some_and(|solution| solution.includes(impact.body));
@@ -176,13 +176,15 @@ impl<const N: usize, D: SolverKernels<N>> ContinuousCollision<N, D> {
             for row in impacts.iter().flat_map(|impact| sweeper.solids_of(state.bodies.slots[impact.body])) {
                 obstacles.note_detour(&sweeper, row);
             }
-            in_jobs(workers, job_impacts, impacts, |&Impact { body, wall, is_carried, .. }, found| {
-                // A light body that is carried into a wall must stop what carries it.
-                let is_followed = |&row: &usize| suspects.is_stray(row) || is_carried && wall != [0.0; N];
-                for row in sweeper.solids_of(sweeper.state.bodies.slots[body]).filter(is_followed) {
+            let pushed = impacts.iter().filter(|impact| impact.pusher.is_some());
+            let pushed = pushed.flat_map(|impact| sweeper.solids_of(state.bodies.slots[impact.body]));
+            obstacles.look_ahead(context, &sweeper, moving(predictions), suspects, pushed);
+            in_jobs(workers, job_impacts, impacts, |impact, found| {
+                let is_followed = |&row: &usize| impact.is_driven() || suspects.is_stray(row);
+                for row in sweeper.solids_of(sweeper.state.bodies.slots[impact.body]).filter(is_followed) {
                     let held = sweeper.shape(row);
                     obstacles.for_each_dynamic(&held.corridor(), |other, _| {
-                        found.extend(sweeper.impact_in_queue(&held, wall, other));
+                        found.extend(sweeper.impact_in_queue(&held, other));
                     });
                 }
             });

@@ -4,7 +4,10 @@
 //! dynamic solids near a stray are indexed, so a large crowd with a few strays pays for one pass over its
 //! boxes.
 
-use std::ops::ControlFlow::{Break, Continue};
+use std::{
+    iter,
+    ops::ControlFlow::{Break, Continue},
+};
 
 use throng_exec::{List, Scratch, Simd, Workers, vectorized};
 use throng_pairs::{Aabb, BoxTree};
@@ -100,6 +103,14 @@ pub(super) fn for_each_resting<const N: usize, D: Geometry<N>>(
     });
 }
 
+fn is_dynamic_solid<const N: usize, D: Geometry<N>>(
+    state: &State<N, D>,
+    motions: &[PredictedMotion<N>],
+    row: usize,
+) -> bool {
+    motions[row].body_ref().is_dynamic() && state.colliders.proxies[row].has(ColliderProxy::<N>::SOLID)
+}
+
 #[derive(Default)]
 pub(super) struct Obstacles<const N: usize> {
     kinematics: BoxSet<N>,
@@ -107,6 +118,8 @@ pub(super) struct Obstacles<const N: usize> {
     strays: BoxSet<N>,
     /// The other dynamic solids that are near a stray's path.
     bystanders: BoxSet<N>,
+    /// Yet others, that are near the bodies which are being pushed along.
+    ahead: BoxSet<N>,
     /// The boxes of the paths near which colliders are being looked for.
     paths: List<Aabb<N>>,
     /// The rows of the moving colliders that are near those paths, in order.
@@ -132,10 +145,7 @@ impl<const N: usize> Obstacles<N> {
         let colliders = &state.colliders;
         let boxes = &colliders.boxes[..motions.len()];
         let path_bounds = |row: u32| sweeper.shape(row as usize).corridor().bounds();
-        let is_dynamic_solid = |row: &u32| {
-            motions[*row as usize].body_ref().is_dynamic()
-                && colliders.proxies[*row as usize].has(ColliderProxy::<N>::SOLID)
-        };
+        let is_dynamic_solid = |row: &u32| is_dynamic_solid(state, motions, *row as usize);
 
         let is_blade = |row: &u32| turns_fast(state, &motions[*row as usize], dt);
         self.paths.clear();
@@ -179,8 +189,38 @@ impl<const N: usize> Obstacles<N> {
         });
         let bystanders = self.near.iter().map(|&row| (row, boxes[row as usize]));
         self.bystanders.fill(simd, boxes.len(), self.paths.len(), bystanders);
+        self.ahead.fill(simd, boxes.len(), 0, iter::empty());
         self.slop = state.tolerances.slop;
         self.has_corridors = self.near.len() <= MAX_BYSTANDERS_PER_STRAY * self.paths.len();
+        if self.has_corridors {
+            self.note_corridors(workers, sweeper, boxes.len());
+        }
+    }
+
+    /// Indexes the dynamic solids along the paths of the `pushed` colliders, which may lead beyond those of
+    /// all strays.
+    pub fn look_ahead<D: Geometry<N>>(
+        &mut self,
+        StepContext { workers, simd, .. }: StepContext,
+        sweeper: &Sweeper<'_, N, D>,
+        motions: &[PredictedMotion<N>],
+        suspects: &Suspects<N>,
+        pushed: impl Iterator<Item = usize>,
+    ) {
+        let boxes = &sweeper.state.colliders.boxes[..motions.len()];
+        self.paths.clear();
+        self.paths.extend(pushed.map(|row| sweeper.shape(row).corridor().bounds()));
+        if self.paths.is_empty() {
+            return;
+        }
+        self.find_near(simd, boxes);
+        self.near.retain(|&row| {
+            self.bystanders.boxes.binary_search_by_key(&row, |known| known.0).is_err()
+                && !suspects.is_stray(row as usize)
+                && is_dynamic_solid(sweeper.state, motions, row as usize)
+        });
+        let ahead = self.near.iter().map(|&row| (row, boxes[row as usize]));
+        self.ahead.fill(simd, boxes.len(), self.paths.len(), ahead);
         if self.has_corridors {
             self.note_corridors(workers, sweeper, boxes.len());
         }
@@ -257,10 +297,12 @@ impl<const N: usize> Obstacles<N> {
                 visit(row, is_stray);
             }
         };
-        self.bystanders.search(corridor, |row| {
-            visit(row, false);
-            true
-        });
+        for set in [&self.bystanders, &self.ahead] {
+            set.search(corridor, |row| {
+                visit(row, false);
+                true
+            });
+        }
         let mut crossings = [0_u32; MAX_CROSSINGS];
         let mut count = 0;
         self.strays.search(corridor, |row| {

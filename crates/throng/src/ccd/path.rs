@@ -31,6 +31,9 @@ pub(super) struct StartBlock<const N: usize, D: Geometry<N>> {
     pub force: Lanes<[f32; N]>,
     /// How many times each of the bodies has been held back since.
     pub holds: [u8; LANES],
+    /// For those that have been, the `pusher` and the `wall` of the last impact. Infinity means no pusher.
+    pushers: [f32; LANES],
+    walls: [[f32; N]; LANES],
 }
 
 impl<const N: usize, D: Geometry<N>> Default for StartBlock<N, D> {
@@ -41,6 +44,8 @@ impl<const N: usize, D: Geometry<N>> Default for StartBlock<N, D> {
             angular_velocity: Lanes::ZERO,
             force: Lanes::ZERO,
             holds: [0; LANES],
+            pushers: [f32::INFINITY; LANES],
+            walls: [[0.0; N]; LANES],
         }
     }
 }
@@ -76,8 +81,23 @@ impl<const N: usize, D: Geometry<N>> Starts<N, D> {
         self.blocks[row / LANES].holds[row % LANES]
     }
 
-    pub fn mark_held(&mut self, row: usize) {
-        self.blocks[row / LANES].holds[row % LANES] += 1;
+    /// The inverse mass of the far heavier body that pushes the one in a row along, if any does.
+    pub fn pusher(&self, row: usize) -> Option<f32> {
+        let (block, lane) = self.of(row);
+        Some(block.pushers[lane]).filter(|pusher| block.holds[lane] > 0 && pusher.is_finite())
+    }
+
+    /// The normal of what stops the body in a row, or zero.
+    pub fn wall(&self, row: usize) -> [f32; N] {
+        let (block, lane) = self.of(row);
+        if block.holds[lane] > 0 { block.walls[lane] } else { [0.0; N] }
+    }
+
+    pub fn mark_held(&mut self, row: usize, pusher: Option<f32>, wall: [f32; N]) {
+        let (block, lane) = (&mut self.blocks[row / LANES], row % LANES);
+        block.holds[lane] += 1;
+        block.walls[lane] = wall;
+        block.pushers[lane] = pusher.unwrap_or(f32::INFINITY);
     }
 }
 

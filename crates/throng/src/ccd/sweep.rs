@@ -105,11 +105,20 @@ pub(super) struct Impact<const N: usize, D: Geometry<N>> {
     pub carrier: Option<u32>,
     /// The normal of the ground that stops the body, or the front of its queue. It is zero if none does.
     pub wall: Point<N>,
-    /// Whether the body gives way to a far heavier one.
+    /// Whether the body gives way to a far heavier one, or was being pushed along by one.
     pub is_carried: bool,
+    /// The inverse mass of the far heavier body that pushes this one along, directly or through others. It
+    /// runs into what is ahead as if it had that mass.
+    pub pusher: Option<f32>,
 }
 
 impl<const N: usize, D: Geometry<N>> Impact<N, D> {
+    /// Whether the body is pushed along, or carried into a wall. It must then move what is ahead of it, or stop
+    /// what is behind.
+    pub fn is_driven(&self) -> bool {
+        self.pusher.is_some() || self.is_carried && self.wall != [0.0; N]
+    }
+
     /// Orders impacts from the earliest, in a way that does not depend on how they were found.
     pub fn compare(&self, other: &Self) -> Ordering {
         // Adding zero clears the sign of a zero, on which no result may depend.
@@ -174,7 +183,7 @@ impl<'a, const N: usize, D: Geometry<N>> Sweeper<'a, N, D> {
             }
             self.shape(other).for_each_piece(&corridor, |other| {
                 if target == Target::Bystander && self.outweighs(own.row, other.row) {
-                    impacts.extend(self.giving_way(other, &own, true));
+                    impacts.extend(self.pushed_along(other, &own, true));
                 } else if let Some(impact) = self.impact(&own, other, target, suspect.is_stray)
                     && first.as_ref().is_none_or(|first| impact.compare(first).is_lt())
                 {
@@ -196,34 +205,61 @@ impl<'a, const N: usize, D: Geometry<N>> Sweeper<'a, N, D> {
 
     /// Whether the body of the collider in row `a` is so much heavier that the one in row `b` must give way.
     fn outweighs(&self, a: usize, b: usize) -> bool {
-        let State { bodies, colliders, .. } = self.state;
-        let [a, b] = [a, b].map(|row| bodies.view(colliders.owners[row]));
-        b.cold.inverse_mass.get(b.lane()) > OUTWEIGHING_RATIO * a.cold.inverse_mass.get(a.lane())
+        self.inverse_mass(b) > OUTWEIGHING_RATIO * self.pusher(a).unwrap_or_else(|| self.inverse_mass(a))
+    }
+
+    fn inverse_mass(&self, row: usize) -> f32 {
+        let body = self.state.bodies.view(self.state.colliders.owners[row]);
+        body.cold.inverse_mass.get(body.lane())
+    }
+
+    /// The [`Impact::pusher`] of the body of the moving collider in a row.
+    fn pusher(&self, row: usize) -> Option<f32> {
+        self.starts.pusher(self.body_row(row))
+    }
+
+    fn body_row(&self, collider: usize) -> usize {
+        self.state.bodies.pool.row(self.state.colliders.owners[collider])
     }
 
     /// The impact between a collider that has been `held` back and the dynamic one in `row`. Whichever of the
-    /// two runs into the other gives way. A far heavier one does so only if the `wall` behind the held one
+    /// two runs into the other gives way. A far heavier one does so only if a wall behind the other
     /// faces it.
-    pub fn impact_in_queue(
-        &self,
-        held: &MovingShape<'a, N, D>,
-        wall: Point<N>,
-        row: usize,
-    ) -> Option<Impact<N, D>> {
+    pub fn impact_in_queue(&self, held: &MovingShape<'a, N, D>, row: usize) -> Option<Impact<N, D>> {
         let other = &self.may_collide(row, held.row).then(|| self.shape(row))?;
         // Whether the two meet does not depend on which gives way, and most do not.
         let (small, large) = if self.is_smaller(held, other) { (held, other) } else { (other, held) };
         self.meeting(small, large, false, false)?;
         let travel = math::add(other.path.displacement(), held.path.displacement());
-        let held_leads = dot(travel, ShapePair(other, held).start().normal) < 0.0;
+        let normal = ShapePair(other, held).start().normal;
+        let held_leads = dot(travel, normal) < 0.0;
         let (follower, leader) = if held_leads { (other, held) } else { (held, other) };
         let motion = follower.path.displacement();
-        let is_blocked = held_leads && dot(motion, wall) < -FACING_COSINE * length(motion);
+        let wall = to_f64(self.starts.wall(self.body_row(leader.row)));
+        let is_blocked = dot(motion, wall) < -FACING_COSINE * length(motion);
         if self.outweighs(follower.row, leader.row) && !is_blocked {
-            return self.giving_way(leader, follower, false);
+            return self.pushed_along(leader, follower, false);
         }
-        let wall = if is_blocked { wall } else { [0.0; N] };
-        self.giving_way(follower, leader, false).map(|impact| Impact { wall, ..impact })
+        // What a pushed body cannot push aside is a wall to it, and to all that push it.
+        let is_pushed = self.pusher(follower.row).is_some();
+        let wall = match (is_blocked, is_pushed) {
+            (true, _) => wall,
+            (false, true) => math::scale(normal, if held_leads { 1.0 } else { -1.0 }),
+            (false, false) => [0.0; N],
+        };
+        let impact = self.giving_way(follower, leader, false)?;
+        Some(Impact { wall, is_carried: impact.is_carried || is_pushed, ..impact })
+    }
+
+    /// The impact that makes a `light` collider go ahead of one that outweighs it.
+    fn pushed_along(
+        &self,
+        light: &MovingShape<'a, N, D>,
+        heavy: &MovingShape<'a, N, D>,
+        is_stray: bool,
+    ) -> Option<Impact<N, D>> {
+        let pusher = self.pusher(heavy.row).or(Some(self.inverse_mass(heavy.row)));
+        self.giving_way(light, heavy, is_stray).map(|impact| Impact { pusher, ..impact })
     }
 
     /// The impact that makes a collider which is no suspect give way to a dynamic `other`.
@@ -265,8 +301,7 @@ impl<'a, const N: usize, D: Geometry<N>> Sweeper<'a, N, D> {
         let meeting = self.meeting(small, large, is_stray, is_ground)?;
         let (Meeting::Touch(moment) | Meeting::Breach { moment, .. }) = meeting;
         // A body that is on its way out of a tile map passes through the cells before it.
-        let is_leaving =
-            || other.is_piece() && self.is_pushed_out(bodies.pool.row(colliders.owners[own.row]), own, other);
+        let is_leaving = || other.is_piece() && self.is_pushed_out(self.body_row(own.row), own, other);
         if self.passes([small, large], moment, matches!(meeting, Meeting::Breach { .. })) || is_leaving() {
             return None;
         }
@@ -313,6 +348,7 @@ impl<'a, const N: usize, D: Geometry<N>> Sweeper<'a, N, D> {
             detour,
             carrier: (is_ground && rides).then_some(owners[1]),
             is_carried: !is_ground && self.outweighs(other.row, own.row),
+            pusher: None,
             wall: if is_ground { moment.normal } else { [0.0; N] },
         })
     }

@@ -38,8 +38,10 @@ const DESKTOP_CORES: usize = 8;
 /// From this much work, counted in moving colliders, a second thread repays two tiles even if they are small.
 const MIN_WORK_FOR_TWO_TILES: usize = 8192;
 
-/// The number of constraints that are sampled for each splitting plane of the k-d tree.
+/// The number of constraints that are sampled for each splitting plane of the k-d tree, and for the whole tree
+/// at least. Fewer would now and then leave one of two tiles with three quarters of the work.
 const SAMPLES_PER_SPLIT: usize = 40;
+const MIN_SAMPLES: usize = 160;
 
 const ROWS_PER_JOB: usize = 1024;
 
@@ -216,7 +218,7 @@ impl<const N: usize> Tiling<N> {
             None => constraints[index].has_effort(effort).then_some(constraints[index].body_refs),
             Some(row) => (joints[row].effort == effort).then_some(joints[row].body_refs),
         };
-        let count = (self.tile_count - 1) * SAMPLES_PER_SPLIT;
+        let count = ((self.tile_count - 1) * SAMPLES_PER_SPLIT).max(MIN_SAMPLES);
         let sampled = sample(constraints.len() + joints.len(), count)
             .filter_map(|index| body_refs(index)?.into_iter().find(|body| body.is_dynamic()));
         self.tree.build(self.tile_count, count, sampled.map(|body| position(bodies, body.row())));

@@ -130,3 +130,42 @@ fn a_fast_heavy_body_ploughs_through_light_ones_without_a_stutter() {
         assert_close(position(&world, car) - start, velocity(&world, car) * f64::from(DT), 0.02);
     }
 }
+
+/// A ball of 100 kg at a `pace`, and then a row of `count` balls of 1 kg that ends at the origin.
+fn ram_and_row(world: &mut World, pace: f32, count: u8, lead: f32) -> Vec<BodyId> {
+    let place = |index: u8| -0.35 * f32::from(count - index);
+    let ram = body_at(place(0) - lead, 0.0).mass(100.0).velocity(xy(pace, 0.0));
+    let row = (1..=count).map(|index| body_at(place(index), 0.0).mass(1.0));
+    [ram].into_iter().chain(row).map(|body| spawn(world, body, Collider::ball(0.1))).collect()
+}
+
+#[test]
+fn a_fast_heavy_ball_keeps_a_row_of_light_ones_in_order_and_shares_its_momentum() {
+    for pace in [30.0, 60.0, 120.0] {
+        for (count, tenths) in (1..=8).flat_map(|count| (0..10_u8).map(move |tenths| (count, tenths))) {
+            let mut world = World::new();
+            let balls = ram_and_row(&mut world, pace, count, 0.1 * f32::from(tenths) * pace * DT);
+            run(&mut world, 30);
+            let places: Vec<_> = balls.iter().map(|&ball| position(&world, ball).x).collect();
+            assert!(places.is_sorted(), "{pace} m/s, {tenths} tenths of a step away: {places:?}");
+            let shared = f64::from(pace) * 100.0 / (100.0 + f64::from(count));
+            assert!((velocity(&world, balls[0]).x - shared).abs() < 0.02 * shared);
+        }
+    }
+}
+
+#[test]
+fn a_fast_heavy_ball_pushes_no_light_one_through_a_thin_dynamic_wall() {
+    for pace in [60.0, 120.0] {
+        for (count, tenths) in (1..=4).flat_map(|count| (0..10_u8).map(move |tenths| (count, tenths))) {
+            let mut world = World::new();
+            let wall =
+                spawn(&mut world, body_at(0.11, 0.0).mass(1e4), Collider::cuboid(xyz(0.01, 20.0, 20.0)));
+            let balls = ram_and_row(&mut world, pace, count, 0.1 * f32::from(tenths) * pace * DT);
+            run(&mut world, 30);
+            let places: Vec<_> = balls.iter().map(|&ball| position(&world, ball).x).collect();
+            let wall = position(&world, wall).x;
+            assert!(places.iter().all(|&x| x < wall), "{pace} m/s, {tenths} tenths away: {places:?}, {wall}");
+        }
+    }
+}
