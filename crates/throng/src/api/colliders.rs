@@ -208,7 +208,6 @@ impl World {
     /// Changes a collider's shape or offset. The caller has checked the handle.
     fn reshape(&mut self, collider: ColliderId, change: impl FnOnce(&mut LocalShape<N, Dim>)) {
         let slot = collider.0.slot;
-        self.state.kept_manifolds.patches.clear();
         self.state.edit_collider(slot, |colliders, row| change(&mut colliders.shapes[row]));
         self.state.mass_changed(self.state.colliders.pool[slot].body);
     }

@@ -100,6 +100,11 @@ impl<const N: usize> Newton<N> {
         self.unknowns.copy_from_slice(&self.previous);
     }
 
+    /// `|y|²`, which is twice the kinetic energy of the change in the velocities.
+    pub fn energy(&self) -> f64 {
+        self.unknowns.iter().map(|y| twist::dot::<N>(y, y)).sum()
+    }
+
     /// Adds `S y` to the velocities.
     pub fn apply(&self, problem: &Problem, velocities: &mut [Twist]) {
         for ((velocity, mobility), y) in velocities.iter_mut().zip(&problem.mobilities).zip(&self.unknowns) {

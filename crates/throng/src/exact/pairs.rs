@@ -149,7 +149,7 @@ impl<const N: usize, D: SolverKernels<N>> IslandPairs<N, D> {
                     normal: contacts[index].normal,
                     touches: records[index].status >= ContactStatus::Touching,
                 });
-                general.collide(narrow_input, pair[0].0.pair(), rows, known, None, patches);
+                general.collide(narrow_input, pair[0].0.pair(), rows, known, patches);
                 patches[first..].iter_mut().for_each(|patch| patch.contact = pair[0].1 as u32);
             }
         }

@@ -46,6 +46,10 @@ const MAX_SCALE: f64 = 1e6;
 /// contradict each other, as in a kinematic press, would otherwise shoot out what lies between them.
 const MAX_LEVERAGE: f64 = 100.0;
 
+/// A solve that has not converged is dropped if it changes the bodies' velocities by over this many times `V`,
+/// as a root mean square by mass. Each next one would multiply them again.
+const MAX_UNSETTLED_GAIN: f64 = 4.0;
+
 /// The rows between two bodies.
 #[derive(Clone, Default)]
 pub(super) struct Constraint {
@@ -156,8 +160,14 @@ impl<const N: usize> System<N> {
                 self.take_back_guess(scales);
             }
             let method = InteriorPoint::new(&mut self.problem, scales, greater(first.rows, first.friction));
-            if self.converge(method, scales) && !self.guess(scales).are_small(1.0) {
-                self.take_back_guess(scales);
+            if self.converge(method, scales) {
+                if !self.guess(scales).are_small(1.0) {
+                    self.take_back_guess(scales);
+                }
+            } else if self.newton.energy()
+                > total_mass * (MAX_UNSETTLED_GAIN * speed) * (MAX_UNSETTLED_GAIN * speed)
+            {
+                return self.problem.rows.iter_mut().for_each(|row| row.impulse = 0.0);
             }
         }
         self.newton.apply(&self.problem, velocities);

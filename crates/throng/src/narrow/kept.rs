@@ -14,7 +14,7 @@ use super::{Constraint, ConstraintKind, Manifold, ManifoldKernels, Manifolds, Na
 use crate::{
     base::{Floats, Tolerances},
     math,
-    state::{Contact, ContactKey, KeptList, KeptManifold},
+    state::{Contact, ContactKey, KeptManifold, KeptManifolds},
 };
 
 /// A manifold is kept until its normal has turned by this many radians, or its anchors have moved by this
@@ -77,7 +77,7 @@ impl<const N: usize> Renewal<N> {
     pub fn run<D: ManifoldKernels<N>>(
         &mut self,
         workers: Workers,
-        list: &mut KeptList<KeptManifold<N>>,
+        list: &mut KeptManifolds<N>,
         contacts: &[Contact<N, D>],
         Manifolds { constraints, manifolds }: Manifolds<'_, N, D>,
     ) {
@@ -86,7 +86,7 @@ impl<const N: usize> Renewal<N> {
             *room = constraints.iter().filter(|constraint| constraint.has_many_points()).count();
         }
         let capacity = counts.iter().map(|[room, _]| room).sum();
-        let (mut rest, earlier) = (self.found.room(capacity), &list[..]);
+        let (mut rest, earlier) = (self.found.room(capacity), list.all());
         let jobs = counts.iter_mut().map_while(|[room, count]| Some((rest.split_off_mut(..*room)?, count)));
         workers.each(jobs.enumerate(), |(job, (found, count))| {
             let first = job * CONTACTS_PER_JOB;
@@ -104,7 +104,7 @@ impl<const N: usize> Renewal<N> {
         });
         let mut rest = &self.found[..];
         let pieces = counts.iter().map_while(|&[room, count]| Some(&rest.split_off(..room)?[..count]));
-        list.renew(capacity, pieces);
+        list.renew(capacity, pieces.flatten().copied());
     }
 }
 

@@ -52,7 +52,6 @@ use self::{
     advancement::{Advancement, Separation},
     constraint::{Traits, WideConstraint},
     cropping::{Croppable, Window},
-    general::Kept,
     manifold::ABSENT,
     persistence::{carry_over, impulse_scale},
     queue::PairBlock,
@@ -75,7 +74,7 @@ pub(crate) use self::{
 use crate::{
     base::{MIN_TIME_STEP, StepContext},
     broad::{BodyRef, Predictions},
-    state::{Contact, ContactKey, ContactStatus, KeptPatch, PairKey, SolverSet, State},
+    state::{Contact, ContactKey, ContactStatus, PairKey, SolverSet, State},
 };
 
 const CONTACTS_PER_JOB: usize = 512;
@@ -86,8 +85,6 @@ struct GeneralJob<const N: usize> {
     patches: List<Patch<N>>,
     /// The keys of all the job's contacts. It is empty in a world without general shapes.
     keys: List<ContactKey>,
-    /// The patches that the next step may recycle.
-    kept: List<KeptPatch<N>>,
 }
 
 impl<const N: usize> GeneralJob<N> {
@@ -98,11 +95,8 @@ impl<const N: usize> GeneralJob<N> {
         row_of: impl Fn(u32) -> u32,
         pairs: &[PairKey],
         mut previous: &[Contact<N, D>],
-        mut earlier: &[KeptPatch<N>],
     ) {
-        let Self { patches, keys, kept } = self;
-        kept.clear();
-        earlier = &earlier[earlier.partition_point(|old| old.key < ContactKey::of_pair(pairs[0]))..];
+        let Self { patches, keys } = self;
         patches.clear();
         keys.clear();
         previous = &previous[previous.partition_point(|old| old.key < ContactKey::of_pair(pairs[0]))..];
@@ -120,8 +114,7 @@ impl<const N: usize> GeneralJob<N> {
                 touches: old.touches(),
             });
             let first = patches.len();
-            earlier = &earlier[earlier.iter().take_while(|old| old.key < key).count()..];
-            collider.collide(input, key, rows, known, Some(Kept { earlier, later: kept }), patches);
+            collider.collide(input, key, rows, known, patches);
             for patch in &mut patches[first..] {
                 patch.contact = keys.len() as u32;
                 keys.push(patch.key);
@@ -129,7 +122,6 @@ impl<const N: usize> GeneralJob<N> {
         }
         patches.fit_capacity();
         keys.fit_capacity();
-        kept.reserve_for(patches.len());
     }
 }
 
@@ -142,9 +134,7 @@ pub(crate) struct NarrowPhase<const N: usize, D: ManifoldKernels<N>> {
     /// Each worker has its own queues.
     queues: Vec<Queues>,
     general_colliders: Vec<GeneralCollider<N>>,
-    /// Only the first `general_job_count` are in use.
     general_jobs: Vec<GeneralJob<N>>,
-    general_job_count: usize,
     /// The contacts on a surface that moves or resists rolling, each with its index.
     surfaces: List<(u32, ContactSurface<N>)>,
     ghost_filter: GhostFilter<N>,
@@ -181,22 +171,15 @@ impl<const N: usize, D: ManifoldKernels<N>> NarrowPhase<N, D> {
             is_exact: false,
         };
         let jobs = pairs.chunks(CONTACTS_PER_JOB);
-        self.general_job_count = if colliders.has_general { jobs.len() } else { 0 };
-        let general_jobs = grow_to(&mut self.general_jobs, self.general_job_count);
+        let general_jobs =
+            grow_to(&mut self.general_jobs, if colliders.has_general { jobs.len() } else { 0 });
         if colliders.has_general {
             let general_colliders = grow_to(&mut self.general_colliders, workers.size());
             workers.each_with(
                 general_colliders,
                 jobs.clone().zip(&mut *general_jobs),
                 |collider, (pairs, job)| {
-                    job.run(
-                        collider,
-                        &input,
-                        colliders.pool.rows(),
-                        pairs,
-                        contacts.now(),
-                        &kept_manifolds.patches,
-                    );
+                    job.run(collider, &input, colliders.pool.rows(), pairs, contacts.now());
                 },
             );
         }
@@ -234,7 +217,7 @@ impl<const N: usize, D: ManifoldKernels<N>> NarrowPhase<N, D> {
                     general.map_or(&[], |job| &job.patches),
                     &mut output,
                 );
-                kept::restore_anchors(&kept_manifolds.faces, &input.tolerances, &mut output);
+                kept::restore_anchors(kept_manifolds.all(), &input.tolerances, &mut output);
             },
         );
 
@@ -280,20 +263,15 @@ impl<const N: usize, D: ManifoldKernels<N>> NarrowPhase<N, D> {
         any
     }
 
-    /// Keeps the patches that may be recycled and, every few steps, the manifolds of the faces that have come to
-    /// rest.
+    /// Every few steps, keeps the manifolds of the faces that have come to rest.
     pub fn keep_manifolds(&mut self, StepContext { workers, dt, .. }: StepContext, state: &mut State<N, D>) {
-        let jobs =
-            &self.general_jobs[..if state.contacts.now().is_empty() { 0 } else { self.general_job_count }];
-        let capacity = jobs.iter().map(|job| job.patches.len()).sum();
-        state.kept_manifolds.patches.renew(capacity, jobs.iter().map(|job| &job.kept[..]));
         if dt >= MIN_TIME_STEP && state.kept_manifolds.count_step() {
             let contacts = state.contacts.now();
             let manifolds = Manifolds {
                 constraints: &self.constraints[..contacts.len()],
                 manifolds: &self.manifolds[..contacts.len()],
             };
-            self.renewal.run(workers, &mut state.kept_manifolds.faces, contacts, manifolds);
+            self.renewal.run(workers, &mut state.kept_manifolds, contacts, manifolds);
         }
     }
 

@@ -38,10 +38,8 @@ const DESKTOP_CORES: usize = 8;
 /// From this much work, counted in moving colliders, a second thread repays two tiles even if they are small.
 const MIN_WORK_FOR_TWO_TILES: usize = 8192;
 
-/// The number of constraints that are sampled for each splitting plane of the k-d tree, and for the whole tree
-/// at least. Fewer would now and then leave one of two tiles with three quarters of the work.
+/// The number of constraints that are sampled for each splitting plane of the k-d tree.
 const SAMPLES_PER_SPLIT: usize = 40;
-const MIN_SAMPLES: usize = 160;
 
 const ROWS_PER_JOB: usize = 1024;
 
@@ -218,7 +216,7 @@ impl<const N: usize> Tiling<N> {
             None => constraints[index].has_effort(effort).then_some(constraints[index].body_refs),
             Some(row) => (joints[row].effort == effort).then_some(joints[row].body_refs),
         };
-        let count = ((self.tile_count - 1) * SAMPLES_PER_SPLIT).max(MIN_SAMPLES);
+        let count = (self.tile_count - 1) * SAMPLES_PER_SPLIT;
         let sampled = sample(constraints.len() + joints.len(), count)
             .filter_map(|index| body_refs(index)?.into_iter().find(|body| body.is_dynamic()));
         self.tree.build(self.tile_count, count, sampled.map(|body| position(bodies, body.row())));
@@ -394,7 +392,7 @@ impl<const N: usize> Tiling<N> {
     }
 
     /// Reserves memory for later steps. The splitting planes move from step to step, so each of several nodes
-    /// at one depth reserves one and a half times their mean size.
+    /// at one depth reserves one and a half times their mean size. Either of two may get nearly all.
     fn reserve(&mut self, active_count: usize, joint_count: usize) {
         let least = [active_count, joint_count].map(|count| count / CONSTRAINTS_PER_BOUNDARY_CONSTRAINT);
         let alone = [BURDENED, self.hub_part()].map(|part| (part..part + 1, [0; 2]));
@@ -410,7 +408,7 @@ impl<const N: usize> Tiling<N> {
 
 fn reserve_evenly<T>(parts: &mut [Part], least: usize, list: impl Fn(&mut Part) -> &mut List<T>) {
     let total = parts.iter_mut().map(|part| list(part).len()).sum::<usize>().max(least);
-    let each = if parts.len() > 1 { (3 * total).div_ceil(2 * parts.len()) } else { total };
+    let each = if parts.len() > 2 { (3 * total).div_ceil(2 * parts.len()) } else { total };
     for list in parts.iter_mut().map(list).filter(|_| total > 0) {
         list.reserve_for(each.max(list.len()));
     }

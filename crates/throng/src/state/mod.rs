@@ -57,7 +57,7 @@ pub(crate) use self::{
     history::{History, Strain},
     joint::{JointLoad, JointRecord, JointSetup, Layout, Shape as JointShape},
     joints::{Joints, NewJoint},
-    kept_manifolds::{KeptList, KeptManifold, KeptManifolds, KeptPatch},
+    kept_manifolds::{KeptManifold, KeptManifolds},
     overlaps::{Overlaps, SortedKeys},
     overrides::Overrides,
     pair_key::PairKey,
@@ -166,7 +166,6 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
     /// bodies that are near that.
     pub fn edit_collider_within(&mut self, collider: u32, bounds: Aabb<N>, edit: impl FnOnce(&mut D::Shape)) {
         self.wake_within(collider, bounds);
-        self.kept_manifolds.patches.clear();
         edit(&mut self.colliders.shapes[self.colliders.pool.row(collider)].shape);
         self.refresh_collider(collider);
     }

@@ -58,7 +58,6 @@ pub(super) fn snapshots(snapshots: [&Snapshot; 2], limit: usize) -> Vec<Mismatch
     comparison.list("motion sample of body", both.map(|it| &it.samples), |sample| sample.body);
     comparison
         .list("kept manifold", both.map(|it| &it.kept_manifolds), |kept| (kept.colliders, kept.ordinal));
-    comparison.field("solver", "kept patches", both.map(|it| &it.kept_patches));
     a.sleep.compare(&b.sleep, "sleep", &mut comparison);
     comparison.field("sleep", "contacts", both.map(|it| &it.sleeping_contacts));
     a.solver.compare(&b.solver, "solver", &mut comparison);

@@ -48,8 +48,7 @@ pub(super) fn snapshot(
     add_attractors(&mut state, &attractors, attractor_pool)?;
 
     let heap = bodies.iter().filter(|body| body.is_in_heap).map(|body| body.slot);
-    read_history::set_solver(&mut state, &contents.solver, heap)?;
-    read_history::set_kept(&mut state, &contents.kept_manifolds, &contents.kept_patches)?;
+    read_history::set_solver(&mut state, &contents.solver, &contents.kept_manifolds, heap)?;
     read_history::set_contacts(&mut state, &contents.contacts, &contents.events)?;
     read_particles::set_impacts(&mut state, &contents.events.particle_impacts)?;
     read_history::set_overlaps(&mut state, &contents.overlaps);

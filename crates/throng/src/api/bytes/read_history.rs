@@ -17,7 +17,12 @@ use crate::{
     triggers::SweepHit,
 };
 
-pub(super) fn set_solver(state: &mut State, solver: &Solver, heap: impl Iterator<Item = u32>) -> Validity {
+pub(super) fn set_solver(
+    state: &mut State,
+    solver: &Solver,
+    kept: &[KeptManifold],
+    heap: impl Iterator<Item = u32>,
+) -> Validity {
     let measures = [solver.substep, solver.mean_substep];
     ensure!(measures.iter().all(|&measure| measure >= 0.0), "a solver has a time below zero");
     (state.contacts.substep, state.contacts.mean_substep) = (solver.substep, solver.mean_substep);
@@ -25,26 +30,13 @@ pub(super) fn set_solver(state: &mut State, solver: &Solver, heap: impl Iterator
         state.heaps.set(heap, state.bodies.pool.slot_count());
         state.heaps.steps_left = solver.heap_steps_left;
     }
-    state.kept_manifolds.steps_until_renewal = solver.steps_until_renewal;
-    Ok(())
-}
 
-pub(super) fn set_kept(state: &mut State, faces: &[KeptManifold], patches: &[KeptPatch]) -> Validity {
-    ensure!(
-        faces.iter().all(|kept| is_key(kept.colliders, kept.ordinal))
-            && patches.iter().all(|kept| is_key(kept.colliders, 0)),
-        "a kept manifold names no contact"
-    );
-    let faces = Vec::from_iter(faces.iter().map(|&KeptManifold { colliders, ordinal, normal, anchors }| {
+    ensure!(kept.iter().all(|kept| is_key(kept.colliders, kept.ordinal)), "a kept manifold names no contact");
+    let manifolds = kept.iter().map(|&KeptManifold { colliders, ordinal, normal, anchors }| {
         state::KeptManifold { key: ContactKey::new(colliders, ordinal.into()), normal, anchors }
-    }));
-    let patches = Vec::from_iter(patches.iter().map(|kept| {
-        let &KeptPatch { colliders, part, origin, axes, normal, reach, anchors, separations } = kept;
-        let (key, part) = (ContactKey::new(colliders, 0), PartId::from_bits(part));
-        state::KeptPatch { key, part, origin, axes, normal, reach, anchors, separations }
-    }));
-    state.kept_manifolds.faces.renew(faces.len(), [&faces[..]]);
-    state.kept_manifolds.patches.renew(patches.len(), [&patches[..]]);
+    });
+    state.kept_manifolds.renew(kept.len(), manifolds);
+    state.kept_manifolds.steps_until_renewal = solver.steps_until_renewal;
     Ok(())
 }
 

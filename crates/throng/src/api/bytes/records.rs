@@ -91,7 +91,6 @@ pub(super) struct Contents {
     pub events: Events,
     pub solver: Solver,
     pub kept_manifolds: Vec<KeptManifold>,
-    pub kept_patches: Vec<KeptPatch>,
     pub user_data: Vec<u8>,
 }
 
@@ -431,16 +430,5 @@ records! {
         ordinal: u8,
         normal: Vector,
         anchors: [Vector; 2],
-    }
-
-    struct KeptPatch {
-        colliders: [u32; 2],
-        part: u64,
-        origin: Vector,
-        axes: [Vector; N],
-        normal: Vector,
-        reach: f32,
-        anchors: [Vector; 4],
-        separations: [f32; 4],
     }
 }

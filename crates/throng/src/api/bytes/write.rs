@@ -107,18 +107,12 @@ pub(super) fn contents(
             has_newly_placed_particles: particles.history.has_newly_placed,
             has_growing_particles: particles.history.is_growing,
         },
-        kept_manifolds: (state.kept_manifolds.faces.iter())
+        kept_manifolds: (state.kept_manifolds.all().iter())
             .map(|&state::KeptManifold { key, normal, anchors }| KeptManifold {
                 colliders: key.slots(),
                 ordinal: key.ordinal() as u8,
                 normal,
                 anchors,
-            })
-            .collect(),
-        kept_patches: (state.kept_manifolds.patches.iter())
-            .map(|&state::KeptPatch { key, part, origin, axes, normal, reach, anchors, separations }| {
-                let (colliders, part) = (key.slots(), part.bits());
-                KeptPatch { colliders, part, origin, axes, normal, reach, anchors, separations }
             })
             .collect(),
         user_data: user_data.into(),

@@ -90,10 +90,6 @@ impl<const N: usize> Level<N> for Facets<N> {
         });
     }
 
-    fn has(&self, part: Part<N>) -> bool {
-        matches!(part, Part::Facet(index) if (index as usize) < self.indices.len())
-    }
-
     fn piece(&self, part: Part<N>) -> Piece<N> {
         let Part::Facet(index) = part else { unreachable!("a mesh has no cells") };
         self.facet(index)

@@ -196,10 +196,6 @@ impl Level<3> for HeightField {
         );
     }
 
-    fn has(&self, part: Part<3>) -> bool {
-        matches!(part, Part::Facet(index) if index / 2 < self.0.0.cell_counts().iter().product())
-    }
-
     fn piece(&self, part: Part<3>) -> Piece<3> {
         let Part::Facet(index) = part else { unreachable!("a height field's pieces are facets") };
         self.0.0.facet(index)

@@ -45,8 +45,6 @@ pub(crate) trait Level<const N: usize>: Sync {
     /// Visits at least the pieces that the `probe` reaches within `range`. Nearer ones tend to come first,
     /// and the order depends only on the pieces.
     fn search(&self, probe: &Probe<N>, range: f32, visit: Visit<'_, N>);
-    /// Whether a name is one that [`Level::piece`] takes.
-    fn has(&self, part: Part<N>) -> bool;
     /// The piece of a name that a search has given.
     fn piece(&self, part: Part<N>) -> Piece<N>;
     /// A hash of the pieces, which takes constant time.

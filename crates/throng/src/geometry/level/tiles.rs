@@ -296,10 +296,6 @@ impl<const N: usize> Level<N> for Tiles<N> {
         self.descend(&self.0.root, self.0.region, probe, &mut range, visit);
     }
 
-    fn has(&self, part: Part<N>) -> bool {
-        matches!(part, Part::Cell(_))
-    }
-
     fn piece(&self, part: Part<N>) -> Piece<N> {
         let Part::Cell(cell) = part else { unreachable!("a tile map's pieces are cells") };
         Piece::Cell { cell, size: self.0.size }

@@ -9,25 +9,22 @@
 //! | `facets.rs` | the same for the facets of a level, without their ghosts |
 //! | `tiles.rs` | a tile map's facets, and the way out of it |
 //! | `patch.rs` | reducing the points to a manifold |
-//! | `recycling.rs` | sparing a pair that hardly moves all of that |
 //!
 //! Shape A is the convex one or the smaller one. It is held still at the origin, while B moves.
 
 mod facets;
 mod patch;
-mod recycling;
 mod tiles;
 mod touch;
 
 use throng_exec::{List, lesser};
 
+pub(crate) use self::patch::Patch;
 use self::{
     facets::FacetCollider,
     patch::Chooser,
-    recycling::Recycler,
     touch::{Motion, Toucher},
 };
-pub(crate) use self::{patch::Patch, recycling::Kept};
 use super::{ManifoldKernels, NarrowInput};
 use crate::{
     base::Floats,
@@ -60,15 +57,13 @@ pub(crate) struct GeneralCollider<const N: usize> {
 
 impl<const N: usize> GeneralCollider<N> {
     /// Adds the patches of the pair of a `key`, whose colliders are in `rows`, in order of ordinal. There is
-    /// one for the first contact and for each `known` one that touches, even if it has no points. Without
-    /// any that are `kept`, the pair is always measured.
+    /// one for the first contact and for each `known` one that touches, even if it has no points.
     pub fn collide<D: ManifoldKernels<N>>(
         &mut self,
         input: &NarrowInput<'_, N, D>,
         key: ContactKey,
         rows: [u32; 2],
         known: impl Iterator<Item = Known<N>> + Clone,
-        kept: Option<Kept<'_, N>>,
         patches: &mut List<Patch<N>>,
     ) {
         let shapes = rows.map(|row| &input.solids.shapes[row as usize].shape);
@@ -85,21 +80,13 @@ impl<const N: usize> GeneralCollider<N> {
         } else {
             between(center_a, center_b)
         };
-        let (first, blank) = (patches.len(), Patch::empty(key, is_swapped));
-        let mut recycler = kept.and_then(|kept| Recycler::new(input, kept, key, [row_a, row_b], offset));
-        let level = D::level(&input.solids.shapes[row_b as usize].shape);
-        if recycler.as_mut().is_some_and(|recycler| recycler.restore::<D>(level, blank, patches)) {
-            if level.is_some() {
-                number(patches, first, blank, known);
-            }
-            return;
-        }
-
         let a = input.solids.hull(row_a as usize).moved(center_a, -1.0);
         let b = input.solids.placed(row_b as usize).moved(between(center_b, offset), 1.0);
         let mut motion = motion_of(input, [row_a, row_b]);
 
         self.toucher.points.clear();
+        let first = patches.len();
+        let blank = Patch::empty(key, is_swapped);
         match b {
             Placed::Convex(b) => {
                 let last = known.clone().next();
@@ -147,9 +134,6 @@ impl<const N: usize> GeneralCollider<N> {
                 }
                 number(patches, first, blank, known);
             }
-        }
-        if let Some(recycler) = &mut recycler {
-            recycler.keep::<D>(&a, &patches[first..]);
         }
     }
 }

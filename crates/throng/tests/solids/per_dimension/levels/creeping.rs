@@ -1,4 +1,4 @@
-//! Bodies that move so slowly over a level that their manifolds are recycled.
+//! Bodies that move very slowly over a level.
 
 use super::*;
 
