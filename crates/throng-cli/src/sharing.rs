@@ -27,8 +27,8 @@ impl Sharing {
     }
 }
 
-/// The least and the greatest speed-up that these shares allow on some `cores`, by the bounds of Graham (1969).
-/// Memory and waiting are taken to cost nothing more than they did.
+/// The least and the greatest speed-up that these shares allow on some `cores`, by the bounds of Graham
+/// (1969). Memory and waiting are taken to cost nothing more than they did.
 pub fn speed_up([serial, longest_jobs]: [f64; 2], cores: f64) -> [f64; 2] {
     let even = (1.0 - serial) / cores;
     [even + longest_jobs * (1.0 - 1.0 / cores), greater(even, longest_jobs)]

@@ -123,6 +123,8 @@ fn start(scene: &BuiltIn, count: usize, threads: &Threads) -> Box<dyn Simulation
 fn warm_steps_allocate_nothing(threads: &Threads) {
     // A scene of solids is warm once its number of contacts has come near its peak.
     let sizes = |scene: &'static BuiltIn| match scene.name.trim_end_matches("-3d") {
+        // The few islands that this gas has for the exact solver come late.
+        _ if scene.name == "collisions-3d" => [(scene, 200, 800), (scene, 10_000, 1100)],
         "collisions" | "collisions-sparse" | "mixed" => [(scene, 200, 800), (scene, 10_000, 800)],
         "bouncing" => [(scene, 200, 900), (scene, 3000, 600)],
         "heap" | "heap-mixed" | "pyramid" | "tumbler" => [(scene, 200, 600), (scene, 3000, 600)],

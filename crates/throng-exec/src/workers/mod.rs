@@ -1,9 +1,9 @@
 //! Sharing one stage's jobs among threads without allocating.
 //!
 //! The calling thread is the *leader*: it runs all the serial code, and takes jobs like any other worker. The
-//! threads of a rayon pool, or of the host's scheduler, join it as *helpers* when they are free. The leader waits only for jobs that a
-//! helper has begun, and never runs the pool's other work. So a call finishes however busy the pool is, and
-//! whatever locks the caller holds.
+//! threads of a rayon pool, or of the host's scheduler, join it as *helpers* when they are free. The leader
+//! waits only for jobs that a helper has begun, and never runs the pool's other work. So a call finishes
+//! however busy the pool is, and whatever locks the caller holds.
 
 #[cfg(feature = "threads")]
 mod jobs;
@@ -106,8 +106,8 @@ impl Workers {
         jobs.for_each(|job| work(&mut scratches[0], job));
     }
 
-    /// Sums `count` over pieces of the `items`, which must be light work. Even that is worth sharing, since each
-    /// worker mostly has its own pieces in its cache.
+    /// Sums `count` over pieces of the `items`, which must be light work. Even that is worth sharing, since
+    /// each worker mostly has its own pieces in its cache.
     pub fn sum<T: Sync>(self, items: &[T], count: impl Fn(&[T]) -> usize + Sync) -> usize {
         const MIN_PIECE: usize = 1024;
         if self.size == 1 {

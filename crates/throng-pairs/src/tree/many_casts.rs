@@ -1,8 +1,8 @@
 //! Casting many boxes or rays at once.
 //!
 //! One cast spends most of its time waiting: for the next node to come from memory, and for the branches that
-//! its result decides. Many casts descend the tree together instead, a level at a time, so that all the tests of
-//! a level are independent and none branches.
+//! its result decides. Many casts descend the tree together instead, a level at a time, so that all the tests
+//! of a level are independent and none branches.
 //!
 //! That visits the boxes in no order, so a cast cannot stop at the first. It goes through one *window* of its
 //! range after another, each longer than the last, and stops after that in which it has hit something.
@@ -18,11 +18,12 @@ use crate::{Aabb, Error, kernel::extent::longest_side};
 /// The most casts that descend together, and the most tests between two descents.
 const BATCH: usize = 64;
 
-/// The first window is as long as a node of the lowest level is wide. Each later one ends this many times as far
-/// as the last.
+/// The first window is as long as a node of the lowest level is wide. Each later one ends this many times as
+/// far as the last.
 const WINDOW_GROWTH: f32 = 3.0;
 
-/// One of the casts of [`BoxTree::cast_many`]: a box that moves by `t * direction`, for a `t` from 0 to `range`.
+/// One of the casts of [`BoxTree::cast_many`]: a box that moves by `t * direction`, for a `t` from 0 to
+/// `range`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct BoxCast<const N: usize> {
     /// Where it starts. For a ray, both corners are the origin.
@@ -59,7 +60,8 @@ impl<const N: usize> BoxTree<N> {
     /// Each box within a cast's final range is among its candidates once.
     ///
     /// # Errors
-    /// If a box is not valid, a direction is not finite, or a range is negative or NaN. Nothing is visited then.
+    /// If a box is not valid, a direction is not finite, or a range is negative or NaN. Nothing is visited
+    /// then.
     pub fn cast_many(
         &self,
         casts: &mut [BoxCast<N>],
@@ -102,7 +104,8 @@ impl<const N: usize> BoxTree<N> {
         greater(longest_side(&node.bounds()) as f32, greater(least, 1e-9))
     }
 
-    /// Makes some `tests` of one level, which are a list of casts and one of nodes, and all that follow from them.
+    /// Makes some `tests` of one level, which are a list of casts and one of nodes, and all that follow from
+    /// them.
     fn descend(
         &self,
         casts: &mut [BoxCast<N>],

@@ -215,12 +215,12 @@ fn overlapping_lanes<S: Simd, const N: usize>(simd: S, node: &Node<N>, bounds: &
     all.to_bitmask() as u32
 }
 
-/// The slab test. Returns the `t` at which the moving box enters each child, and that at which it leaves or its
-/// range ends. It hits those that it enters no later.
+/// The slab test. Returns the `t` at which the moving box enters each child, and that at which it leaves or
+/// its range ends. It hits those that it enters no later.
 ///
 /// It divides by the direction, because a reciprocal could overflow. Rounding is monotonic, so a ray that
-/// touches a box never misses the box's ancestors. A direction of zero gives an infinity of the right sign or,
-/// on the side of a box, a NaN that the comparisons pass over.
+/// touches a box never misses the box's ancestors. A direction of zero gives an infinity of the right sign
+/// or, on the side of a box, a NaN that the comparisons pass over.
 #[inline(always)]
 pub(super) fn slab_test<S: Simd, const N: usize>(
     simd: S,

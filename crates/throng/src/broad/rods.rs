@@ -1,7 +1,7 @@
 //! Dropping the pairs of *rods*, which are long and thin colliders, that lie side by side but apart.
 //!
-//! The box of a tilted rod is mostly empty, so in a bundle each box overlaps hundreds of others. A capsule round
-//! each rod and its motion tells those pairs apart for a thirtieth of what they would cost later.
+//! The box of a tilted rod is mostly empty, so in a bundle each box overlaps hundreds of others. A capsule
+//! round each rod and its motion tells those pairs apart for a thirtieth of what they would cost later.
 
 use fearless_simd::{Simd, f32x8, prelude::*, u32x8};
 use throng_exec::{LANES, Scratch, Workers, gather, lesser};
@@ -89,7 +89,8 @@ fn vector<S: Simd, const N: usize>(floats: &[f32x8<S>]) -> [f32x8<S>; N] {
     *floats.first_chunk().expect("a capsule has two vectors")
 }
 
-/// A capsule that holds the collider in a moving row, and all that the narrow phase may give it a contact with.
+/// A capsule that holds the collider in a moving row, and all that the narrow phase may give it a contact
+/// with.
 fn capsule_of<const N: usize, D: Geometry<N>>(
     State { bodies, colliders, tolerances, .. }: &State<N, D>,
     row: usize,

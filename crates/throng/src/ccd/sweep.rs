@@ -113,8 +113,8 @@ pub(super) struct Impact<const N: usize, D: Geometry<N>> {
 }
 
 impl<const N: usize, D: Geometry<N>> Impact<N, D> {
-    /// Whether the body is pushed along, or carried into a wall. It must then move what is ahead of it, or stop
-    /// what is behind.
+    /// Whether the body is pushed along, or carried into a wall. It must then move what is ahead of it, or
+    /// stop what is behind.
     pub fn is_driven(&self) -> bool {
         self.pusher.is_some() || self.is_carried && self.wall != [0.0; N]
     }

@@ -46,8 +46,8 @@ const MAX_SCALE: f64 = 1e6;
 /// contradict each other, as in a kinematic press, would otherwise shoot out what lies between them.
 const MAX_LEVERAGE: f64 = 100.0;
 
-/// A solve that has not converged is dropped if it changes the bodies' velocities by over this many times `V`,
-/// as a root mean square by mass. Each next one would multiply them again.
+/// A solve that has not converged is dropped if it changes the bodies' velocities by over this many times
+/// `V`, as a root mean square by mass. Each next one would multiply them again.
 const MAX_UNSETTLED_GAIN: f64 = 4.0;
 
 /// The rows between two bodies.

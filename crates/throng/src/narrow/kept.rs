@@ -68,7 +68,8 @@ fn restore<const N: usize>(kept: &KeptManifold<N>, manifold: &mut impl Manifold<
 /// The buffers for listing the manifolds that are to be kept from now on.
 #[derive(Default)]
 pub(super) struct Renewal<const N: usize> {
-    /// Each job has room for its manifolds of several points. It notes how many those are, and how many it keeps.
+    /// Each job has room for its manifolds of several points. It notes how many those are, and how many it
+    /// keeps.
     found: Scratch<KeptManifold<N>>,
     counts: Scratch<[usize; 2]>,
 }

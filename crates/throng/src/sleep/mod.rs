@@ -24,8 +24,9 @@ const TIME_TO_SLEEP: f32 = 0.5;
 /// searched in every step.
 const SEARCH_INTERVAL: f32 = 0.125;
 
-/// One search puts islands to sleep until they have this many bodies, or one in the second number of all that are
-/// moving or asleep. That is about as much work as the rest of the step, and the others wait for the next search.
+/// One search puts islands to sleep until they have this many bodies, or one in the second number of all that
+/// are moving or asleep. That is about as much work as the rest of the step, and the others wait for the next
+/// search.
 const MIN_BUDGET: usize = 16_384;
 const BODIES_PER_BUDGET: usize = 32;
 
@@ -151,8 +152,8 @@ impl Islands {
     }
 }
 
-/// Keeps awake the islands that come after the first `budget` bodies that can sleep, counted from the last row.
-/// `sizes` has room for each moving body.
+/// Keeps awake the islands that come after the first `budget` bodies that can sleep, counted from the last
+/// row. `sizes` has room for each moving body.
 fn keep_to_budget(parents: &mut [u32], can_sleep: &mut [bool], sizes: &mut [u32], mut budget: usize) {
     sizes.fill(0);
     (0..sizes.len()).for_each(|row| sizes[find_root(parents, row)] += 1);

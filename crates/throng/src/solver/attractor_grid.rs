@@ -173,7 +173,8 @@ impl<const N: usize> AttractorGrid<N> {
             .map(|entry| entry[1] as usize)
     }
 
-    /// Any function that never falls would do, so the coordinates are rounded towards zero, which is quickest.
+    /// Any function that never falls would do, so the coordinates are rounded towards zero, which is
+    /// quickest.
     #[inline(always)]
     fn cell_of(&self, point: [f32; N]) -> [i32; N] {
         let mut cell = [0; N];

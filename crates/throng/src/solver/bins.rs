@@ -25,7 +25,8 @@ pub(super) struct Bins<T> {
 
 impl<T: Binned> Bins<T> {
     /// `make` is given each of the `sources` and its index, and returns its item and whether to keep that. In
-    /// a crowd that is as good as random, so this does not branch on it. Without a `node_count`, all items are the root's.
+    /// a crowd that is as good as random, so this does not branch on it. Without a `node_count`, all items
+    /// are the root's.
     #[inline(always)]
     pub fn fill<C: Sync>(
         &mut self,

@@ -29,7 +29,8 @@ pub(crate) struct Colouring {
     /// For each body and kind, a bit for each colour that it has in use. Between builds, all are zero.
     used: Scratch<[u32; ConstraintKind::COUNT]>,
     /// Once any colour has overflowed, how many overflow colours each body has gone through. Taking the next,
-    /// rather than searching for the lowest free one, keeps the time linear for a body with very many contacts.
+    /// rather than searching for the lowest free one, keeps the time linear for a body with very many
+    /// contacts.
     overflows: Scratch<[u32; ConstraintKind::COUNT]>,
     /// The colour of each constraint.
     colours: Scratch<u32>,
@@ -121,8 +122,8 @@ impl Colouring {
         }
     }
 
-    /// Fills `lanes` and `ends`. A constraint that joins a batch of an earlier colour still comes after all with
-    /// which it shares a body, so no result changes.
+    /// Fills `lanes` and `ends`. A constraint that joins a batch of an earlier colour still comes after all
+    /// with which it shares a body, so no result changes.
     fn fill_batches(&mut self, constraints: &[impl Colourable]) {
         let bodies = |index: u32| constraints[index as usize].bodies();
         let (mut start, mut len) = (0, 0_usize);

@@ -1,10 +1,10 @@
-//! Solving the contacts of a *hub* eight at a time. A hub is a dynamic body with very many contacts, such as a
-//! barge under its cargo.
+//! Solving the contacts of a *hub* eight at a time. A hub is a dynamic body with very many contacts, such as
+//! a barge under its cargo.
 //!
 //! The contacts of a batch may share no body, so each of a hub's would have a batch to itself. Instead, those
-//! with far lighter bodies are dealt out to eight *replicas* of the hub, each with an eighth of its mass. After
-//! each pass the hub takes their mean velocity, which keeps momentum. This is the mass splitting of Tonge,
-//! Benevolenski and Voroshilov (2012).
+//! with far lighter bodies are dealt out to eight *replicas* of the hub, each with an eighth of its mass.
+//! After each pass the hub takes their mean velocity, which keeps momentum. This is the mass splitting of
+//! Tonge, Benevolenski and Voroshilov (2012).
 
 use throng_exec::{LANES, List, Scratch, greater};
 

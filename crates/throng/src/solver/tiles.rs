@@ -6,8 +6,8 @@
 //! range of them, and the nodes of one depth are solved in parallel. The partition depends only on the scene,
 //! so any number of threads solve the constraints in the same order.
 //!
-//! The constraints of a node are its *part*. Two more parts are solved on one thread, and over all bodies: that
-//! of the [burdened](crate::joint::Burdens) linkages, and that of the [hubs](super::hubs).
+//! The constraints of a node are its *part*. Two more parts are solved on one thread, and over all bodies:
+//! that of the [burdened](crate::joint::Burdens) linkages, and that of the [hubs](super::hubs).
 
 use std::{hint::select_unpredictable, ops::Range};
 
@@ -31,8 +31,8 @@ use crate::{
 const CONTACTS_PER_TILE: usize = 2048;
 const MAX_TILES: usize = 32;
 
-/// Until there are this many tiles, they are half of that size. Each halving costs one thread a twentieth of the
-/// solve.
+/// Until there are this many tiles, they are half of that size. Each halving costs one thread a twentieth of
+/// the solve.
 const DESKTOP_CORES: usize = 8;
 
 /// From this much work, counted in moving colliders, a second thread repays two tiles even if they are small.
@@ -141,8 +141,8 @@ impl<const N: usize> Tiling<N> {
         self.tile_count..2 * self.tile_count
     }
 
-    /// The nodes that may have boundary constraints, a depth at a time from the root. In 2D those are few, and
-    /// the root takes them all.
+    /// The nodes that may have boundary constraints, a depth at a time from the root. In 2D those are few,
+    /// and the root takes them all.
     pub fn boundaries(&self) -> impl DoubleEndedIterator<Item = Range<usize>> + use<N> {
         (0..self.tile_count.ilog2().min(if N == 2 { 1 } else { u32::MAX }))
             .map(|depth| 1 << depth..2 << depth)
@@ -174,8 +174,8 @@ impl<const N: usize> Tiling<N> {
         self.body_indices[row] = index;
     }
 
-    /// Distributes the constraints and the joints that have this `effort`, and their bodies. Of a joint that is
-    /// solved directly, only the bodies are taken. No dynamic collider is smaller than `min_size`.
+    /// Distributes the constraints and the joints that have this `effort`, and their bodies. Of a joint that
+    /// is solved directly, only the bodies are taken. No dynamic collider is smaller than `min_size`.
     pub fn partition<D: SolverKernels<N>>(
         &mut self,
         workers: Workers,
@@ -392,7 +392,8 @@ impl<const N: usize> Tiling<N> {
     }
 
     /// Reserves memory for later steps. The splitting planes move from step to step, so each of several nodes
-    /// at one depth reserves one and a half times their mean size. Either of two may get nearly all.
+    /// at one depth reserves one and a half times their mean size. Up to four are placed from fewer samples,
+    /// and reserve twice that.
     fn reserve(&mut self, active_count: usize, joint_count: usize) {
         let least = [active_count, joint_count].map(|count| count / CONSTRAINTS_PER_BOUNDARY_CONSTRAINT);
         let alone = [BURDENED, self.hub_part()].map(|part| (part..part + 1, [0; 2]));
@@ -408,7 +409,11 @@ impl<const N: usize> Tiling<N> {
 
 fn reserve_evenly<T>(parts: &mut [Part], least: usize, list: impl Fn(&mut Part) -> &mut List<T>) {
     let total = parts.iter_mut().map(|part| list(part).len()).sum::<usize>().max(least);
-    let each = if parts.len() > 2 { (3 * total).div_ceil(2 * parts.len()) } else { total };
+    let each = if parts.len() > 4 {
+        (3 * total).div_ceil(2 * parts.len())
+    } else {
+        total.min(2 * total / parts.len())
+    };
     for list in parts.iter_mut().map(list).filter(|_| total > 0) {
         list.reserve_for(each.max(list.len()));
     }

@@ -87,8 +87,8 @@ pub(crate) fn closest_fraction<T: Ordered>(center: [T; 3], half_segment: [T; 3],
     low + (high - low) * (low_slope / (low_slope - high_slope)).clamped(zero, one)
 }
 
-/// The same for a cuboid that is a segment along x: the point of that which is closest to the other's line, and
-/// then the closest to that point.
+/// The same for a cuboid that is a segment along x: the point of that which is closest to the other's line,
+/// and then the closest to that point.
 #[inline]
 pub(super) fn closest_fraction_to_segment(center: [f64; 3], half_segment: [f64; 3], half_length: f64) -> f64 {
     let ([x, y, z], [along, dy, dz]) = (center, half_segment);

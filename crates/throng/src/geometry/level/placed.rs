@@ -74,8 +74,8 @@ impl<'a, const N: usize, D: Geometry<N>> PlacedLevel<'a, N, D> {
         })
     }
 
-    /// [`PlacedLevel::sweep`] for such a box, whose corners are rounded to a `radius`. If a `ball` in the world is
-    /// given, only what is in that too need be visited.
+    /// [`PlacedLevel::sweep`] for such a box, whose corners are rounded to a `radius`. If a `ball` in the
+    /// world is given, only what is in that too need be visited.
     pub fn sweep_box(
         &self,
         corners: [Point<N>; 2],

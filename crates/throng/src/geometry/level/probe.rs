@@ -58,8 +58,8 @@ pub(crate) struct Probe<const N: usize> {
     /// The reciprocal of the translation along each axis, or zero where there is none. Without a translation,
     /// a range is a distance.
     inverse_translation: Option<[f32; N]>,
-    /// A box that stands still has its corners rounded to this radius, and is cut down to this ball, which is a
-    /// centre and a radius.
+    /// A box that stands still has its corners rounded to this radius, and is cut down to this ball, which is
+    /// a centre and a radius.
     pub corner_radius: f32,
     ball: ([f32; N], f32),
     padding: f64,

@@ -60,7 +60,8 @@ fn tilted_rods_are_tested_only_against_those_that_they_can_reach() {
         run(&mut world, 1);
         assert!(world.stats().box_pairs > 1000 && world.stats().shape_tests == 0);
 
-        // The first strikes the second in the third step, just as it does where the rods are too few to be sifted.
+        // The first strikes the second in the third step, just as it does where the rods are too few to be
+        // sifted.
         let [in_bundle, alone] = [world, bundle(2)].map(|mut world| {
             let rods: Vec<BodyId> = world.bodies().collect();
             world.set_velocity(rods[0], across(20.0)).unwrap();
