@@ -64,6 +64,7 @@ pub fn casting_all<W: 'static>(
 }
 
 /// The same for an engine that has no call for many rays.
+#[cfg(feature = "rivals")]
 pub fn casting<W: 'static>(
     scene: &SceneDef,
     world: W,
