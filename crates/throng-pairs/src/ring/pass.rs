@@ -111,8 +111,8 @@ impl<const N: usize> Pass<N> {
     }
 
     fn place(&mut self, context: &Context, workers: Workers, ring: &Ring<N>, side: usize, set: Set<'_, N>) {
-        let share = if workers.size() > 1 { set.len().div_ceil(4 * workers.size()) } else { CHUNK_BOXES };
-        let size = CHUNK_BOXES.min(share).max(CHUNK_BOXES_PER_BAND * ring.band_count());
+        // The order of the pairs depends on this size, so the size must not depend on the threads.
+        let size = CHUNK_BOXES.max(CHUNK_BOXES_PER_BAND * ring.band_count());
         let (pool, used) = &mut self.chunks[side];
         *used = set.len().div_ceil(size);
         let chunks = grow_to(pool, *used);
