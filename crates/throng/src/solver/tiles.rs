@@ -392,7 +392,7 @@ impl<const N: usize> Tiling<N> {
     }
 
     /// Reserves memory for later steps. The splitting planes move from step to step, so each of several nodes
-    /// at one depth reserves one and a half times their mean size. Up to four are placed from fewer samples,
+    /// at one depth reserves one and a half times their mean size. Up to two, or four in 3D, are less even,
     /// and reserve twice that.
     fn reserve(&mut self, active_count: usize, joint_count: usize) {
         let least = [active_count, joint_count].map(|count| count / CONSTRAINTS_PER_BOUNDARY_CONSTRAINT);
@@ -400,16 +400,20 @@ impl<const N: usize> Tiling<N> {
         let depths = self.boundaries().chain([self.tiles()]).map(|nodes| (nodes, least));
         for (nodes, [constraints, joints]) in depths.chain(alone) {
             let parts = &mut self.parts[nodes];
-            reserve_evenly(parts, constraints, |part| &mut part.constraints);
-            reserve_evenly(parts, joints, |part| &mut part.joints);
-            reserve_evenly(parts, 0, |part| &mut part.bodies);
+            reserve_evenly::<N, _>(parts, constraints, |part| &mut part.constraints);
+            reserve_evenly::<N, _>(parts, joints, |part| &mut part.joints);
+            reserve_evenly::<N, _>(parts, 0, |part| &mut part.bodies);
         }
     }
 }
 
-fn reserve_evenly<T>(parts: &mut [Part], least: usize, list: impl Fn(&mut Part) -> &mut List<T>) {
+fn reserve_evenly<const N: usize, T>(
+    parts: &mut [Part],
+    least: usize,
+    list: impl Fn(&mut Part) -> &mut List<T>,
+) {
     let total = parts.iter_mut().map(|part| list(part).len()).sum::<usize>().max(least);
-    let each = if parts.len() > 4 {
+    let each = if parts.len() > 1 << (N - 1) {
         (3 * total).div_ceil(2 * parts.len())
     } else {
         total.min(2 * total / parts.len())
