@@ -241,7 +241,9 @@ impl fmt::Display for Error {
                 write!(f, "a static body cannot have a velocity; make it kinematic")
             }
             Self::WrongKind { expected } => write!(f, "the body is not {expected}"),
-            Self::LengthMismatch { handles, values } => write!(f, "{handles} handles but {values} values"),
+            Self::LengthMismatch { handles, values } => {
+                write!(f, "{values} values were given, where {handles} are needed")
+            }
             Self::InItem { what, index, cause } => write!(f, "{what} {index}: {cause}"),
             Self::WorldFull { what } => write!(f, "the world has no room for another {what}"),
             Self::TooManyPairs { limit, stepped: true, .. } => {

@@ -3,10 +3,7 @@
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
 use throng_exec::{LANES, gather, lesser};
 
-use crate::{
-    base::{Floats, check::MAX_LENGTH},
-    math,
-};
+use crate::base::{Floats, check::MAX_LENGTH};
 
 /// Continuous collision follows a collider's *inner shape*, which is the collider scaled by this about its
 /// centre.
@@ -63,8 +60,7 @@ pub(crate) struct PredictedMotion<const N: usize> {
     /// A bound on how far a point of the collider moves for each radian that its body turns. A ball's spin
     /// about its own centre does not count.
     pub swing_radius: f32,
-    /// How far the collider's origin can travel without its inner shape entering another solid. It may be
-    /// zero or negative.
+    /// How far the collider's inner shape can travel without entering another solid. It may be zero.
     pub safe_distance: f32,
 }
 
@@ -106,13 +102,6 @@ impl<const N: usize> PredictedMotion<N> {
     #[inline(always)]
     pub fn body_ref(&self) -> BodyRef {
         BodyRef(self.words[BODY_REF].to_bits())
-    }
-
-    /// Whether a `translation` is too short to need a check for tunnelling.
-    #[inline(always)]
-    pub fn is_safe_translation(&self, translation: [f32; N]) -> bool {
-        (self.safe_distance > 0.0)
-            & (math::dot(translation, translation) <= self.safe_distance * self.safe_distance)
     }
 }
 

@@ -126,14 +126,10 @@ impl<const N: usize, D: Geometry<N>> PlacementJob<'_, N, D> {
                 swing_radius = math::dot(farthest, farthest).sqrt();
                 max_arc = lesser(angle.length(), 1.0) * swing_radius;
             }
-            let (center, inner_radius) = D::inner_ball(&local.shape);
+            let inner_radius = D::inner_ball(&local.shape).1;
             // A segment has no thickness, so its length stands in for that.
             size = if inner_radius > 0.0 { inner_radius } else { SEGMENT_SIZE * swing_radius };
             safe_distance = INNER_SCALE * inner_radius;
-            // An inner shape that lies off the collider's origin is also moved by turning.
-            if center != [0.0; N] {
-                safe_distance -= max_arc;
-            }
         }
 
         if anchor != [0.0; N] {

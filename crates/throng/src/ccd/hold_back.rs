@@ -180,13 +180,11 @@ pub(super) fn move_back<const N: usize, D: Geometry<N>>(
             let turn = D::rotation_by(D::turn_between(reached.rotation, end.rotation));
             spin = Floats::first_of(&D::rotate(turn, vector));
         }
-        let (cold, _) = bodies.cold_mut(row);
-        cold.rotation.set(lane, end.rotation.scaled(1.0 / end.rotation.length()));
         if spin.floats().iter().all(|part| part.is_finite()) {
-            cold.angular_velocity.set(lane, spin);
+            bodies.cold_mut(row).0.angular_velocity.set(lane, spin);
         }
     }
-    bodies.set_precise_position(row, end.shifted_in_own_frame(math::scale(detour.local_center, -1.0)).center);
+    end.give_to(bodies, row);
     if velocity.iter().all(|part| part.is_finite()) {
         bodies.hot_mut(row).0.velocity.set(lane, to_f32(velocity));
     }

@@ -118,13 +118,7 @@ impl<const N: usize, D: Geometry<N>> Passages<N, D> {
     /// Takes the body in a moving row back to a `fraction` of the step, shifts it, and stops it.
     pub fn stop(&self, bodies: &mut Bodies<N, D>, row: usize, fraction: f64, shift: Point<N>) {
         let path = self.path(bodies, row);
-        let placement = path.at(fraction).shifted(shift);
-        let origin = placement.shifted_in_own_frame(math::scale(path.local_center, -1.0)).center;
-        if origin.iter().all(|x| x.is_finite()) {
-            bodies.set_precise_position(row, origin);
-            let (cold, lane) = bodies.cold_mut(row);
-            cold.rotation.set(lane, placement.rotation);
-        }
+        path.at(fraction).shifted(shift).give_to(bodies, row);
         bodies.set_velocities(row, [0.0; N], Floats::ZERO);
     }
 }

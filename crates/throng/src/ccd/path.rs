@@ -116,6 +116,19 @@ impl<const N: usize, D: Geometry<N>> Placement<N, D> {
         Self::from_origin(bodies.precise_position(row), cold.rotation.get(lane), cold.center.get(lane))
     }
 
+    /// Puts the body in a row here, unless that is out of range. A new rotation is normalised, as the
+    /// rounding of its products would otherwise add up from step to step.
+    pub fn give_to(self, bodies: &mut Bodies<N, D>, row: usize) {
+        let (cold, lane) = bodies.cold_mut(row);
+        let origin = self.shifted_in_own_frame(math::scale(cold.center.get(lane), -1.0)).center;
+        if origin.iter().all(|x| x.is_finite()) {
+            if self.rotation != cold.rotation.get(lane) {
+                cold.rotation.set(lane, self.rotation.scaled(1.0 / self.rotation.length()));
+            }
+            bodies.set_precise_position(row, origin);
+        }
+    }
+
     fn from_origin(origin: Point<N>, rotation: D::Rotation, local_center: [f32; N]) -> Self {
         Self { center: origin, rotation }.shifted_in_own_frame(local_center)
     }
@@ -221,6 +234,20 @@ impl<const N: usize, D: Geometry<N>> Path<N, D> {
 
     pub fn turns(&self) -> bool {
         self.turn != Floats::ZERO
+    }
+
+    /// The rotation that takes the first placement's to the last's.
+    #[inline]
+    pub fn net_rotation(&self) -> D::Rotation {
+        D::compose(self.end.rotation, D::inverse_rotation(self.start.rotation))
+    }
+
+    /// How far the bend lies off the straight line between the ends. No other moment lies farther off.
+    #[inline]
+    pub fn bulge(&self) -> Point<N> {
+        self.bend.map_or([0.0; N], |(time, center)| {
+            between(math::scale(self.displacement(), time), between(self.start.center, center))
+        })
     }
 
     /// The angle turned in a whole step.

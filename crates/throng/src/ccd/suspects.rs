@@ -49,6 +49,8 @@ pub(super) struct Suspect {
 struct Support<const N: usize> {
     row: u32,
     is_pressed: bool,
+    /// Whether the collider's inner shape lies off its origin, and so is also moved by turning.
+    is_off_center: bool,
     /// How far the ground at the collider's origin travels in the step.
     ground_travel: [f32; N],
 }
@@ -110,9 +112,10 @@ impl<const N: usize> Suspects<N> {
                 let swing = D::angular_cross(cold.angular_velocity.get(lane), arm);
                 ground_travel = math::scale(math::add(hot.velocity.get(lane), swing), dt);
             }
-            let inner_radius = D::inner_ball(&colliders.shapes[row].shape).1;
+            let (center, inner_radius) = D::inner_ball(&colliders.shapes[row].shape);
             let is_pressed = manifolds[index].separation() < -PRESSED_DEPTH * inner_radius;
-            self.supports.push(Support { row: dynamic_row, is_pressed, ground_travel });
+            let is_off_center = center != [0.0; N];
+            self.supports.push(Support { row: dynamic_row, is_pressed, is_off_center, ground_travel });
             if constraints[index].is_deep() && constraints[index].is_interpenetrating() {
                 self.exits.push(Exit { rows: [bodies.pool.row(colliders.owners[row]), ground_row], normal });
             }
@@ -152,11 +155,13 @@ impl<const N: usize> Suspects<N> {
             self.kinematics.extend_from_slice(kinematics);
         }
         self.kinematics.fit_capacity();
-        for &Support { row, is_pressed, ground_travel } in self.supports.iter() {
+        for &Support { row, is_pressed, is_off_center, ground_travel } in self.supports.iter() {
             let motion = &motions[row as usize];
             let displacement =
                 displacement(state, row as usize, &state.colliders.proxies[row as usize], motion);
-            if is_pressed || !motion.is_safe_translation(math::sub(displacement, ground_travel)) {
+            let arc = if is_off_center { motion.max_arc() } else { 0.0 };
+            let is_safe = math::sub(displacement, ground_travel).length() + arc < motion.safe_distance;
+            if is_pressed || !is_safe {
                 self.all.push(Suspect { row, is_stray: false });
             }
         }

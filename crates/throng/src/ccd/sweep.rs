@@ -411,9 +411,7 @@ impl<'a, const N: usize, D: Geometry<N>> Sweeper<'a, N, D> {
         let Depths { solved, unsolved } = Depths::of(small, self.state.tolerances.slop);
         let start = pair.start();
         let inner_depth = f64::from(INNER_SCALE) * small.inner_radius();
-        let least = pair.least_separation(start);
-        // The inner shape is swept with its final rotation, which may take it as far again.
-        let is_inner_clear = least - small.arc() + inner_depth > BREACH_MARGIN * solved;
+        let [least, least_of_inner] = pair.least_separations(start);
         let mut touch = None;
         if start.separation > unsolved {
             // Most pairs do not meet at all, so the contact is looked up only for those that may.
@@ -435,8 +433,9 @@ impl<'a, const N: usize, D: Geometry<N>> Sweeper<'a, N, D> {
             if depth <= inner_depth {
                 return touch.map(Meeting::Touch);
             }
-        } else if is_inner_clear {
-            return None;
+        }
+        if least_of_inner > BREACH_MARGIN * solved {
+            return touch.map(Meeting::Touch);
         }
         // Dynamic bodies that were put inside each other may have to pass through each other to get apart.
         let travel = between(small.path.displacement(), large.path.displacement());

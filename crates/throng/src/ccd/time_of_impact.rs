@@ -15,10 +15,11 @@ use throng_pairs::Aabb;
 use super::path::{Path, Placement};
 use crate::{
     base::Floats,
+    broad::INNER_SCALE,
     geometry::{Convex, Frame, Geometry, Piece, PlacedLevel},
     math::{
         self, Pose, dot,
-        vector64::{Point, add_scaled, between, length, to_f32, to_f64},
+        vector64::{Point, add_scaled, between, length, negate, to_f32, to_f64},
     },
     state::{Colliders, LocalShape},
 };
@@ -30,6 +31,9 @@ const MAX_ITERATIONS: usize = 256;
 /// A collider whose centre is within this fraction of its reach from the centre of mass is there but for
 /// rounding.
 const OFF_CENTER: f64 = 1e-3;
+
+/// A direction that has been rotated in `f32` is off by less than this angle.
+const ROUNDING: f64 = 1e-6;
 
 /// A box that moves in a straight line, and holds a collider all along its path.
 #[derive(Clone, Copy)]
@@ -186,17 +190,13 @@ impl<'a, const N: usize, D: Geometry<N>> MovingShape<'a, N, D> {
     }
 
     pub fn corridor(&self) -> Corridor<N> {
-        let Path { start, turn, bend, .. } = self.path;
-        let translation = self.path.displacement();
+        let (translation, bulge) = (self.path.displacement(), self.path.bulge());
         // No rotation takes a point farther than across its circle.
-        let swing = self.swing_radius * lesser(f64::from(turn.length()), 2.0);
-        let detour = bend.map_or([0.0; N], |(time, center)| {
-            between(math::scale(translation, time), between(start.center, center))
-        });
+        let swing = self.swing_radius * lesser(f64::from(self.path.turn.length()), 2.0);
         let Aabb { mut min, mut max } = self.hull.bounds();
         for axis in 0..N {
-            min[axis] = math::saturate(f64::from(min[axis]) + lesser(detour[axis], 0.0) - swing);
-            max[axis] = math::saturate(f64::from(max[axis]) + greater(detour[axis], 0.0) + swing);
+            min[axis] = math::saturate(f64::from(min[axis]) + lesser(bulge[axis], 0.0) - swing);
+            max[axis] = math::saturate(f64::from(max[axis]) + greater(bulge[axis], 0.0) + swing);
         }
         Corridor { start: Aabb { min, max }, translation: to_f32(translation) }
     }
@@ -290,11 +290,50 @@ impl<const N: usize, D: Geometry<N>> ShapePair<'_, '_, N, D> {
         })
     }
 
-    /// A lower bound on the separation over the whole path, from that along the normal at its `start`.
-    pub fn least_separation(self, start: Moment<N>) -> f64 {
-        let [first, later @ ..] = self.relative_path();
-        let approach = later.into_iter().map(|at| dot(between(at, first), start.normal)).fold(0.0, greater);
-        start.separation - approach - self.0.arc() - self.1.arc()
+    /// Lower bounds on the separation over the whole step, of the first shape and of its inner shape.
+    ///
+    /// They are heights above the plane that separates the shapes at the `start`, which is carried along with
+    /// the second. If all points moved in straight lines in that shape's frame, the least height would be at
+    /// one end of the step. A point whose acceleration is at most `a` leaves its line by at most `a / 8`.
+    /// With `r` as the vector between the centres of mass, and `R` as the reach of A's core:
+    ///
+    /// ```text
+    /// a ≤ θB² |r| + 2 θB |Δr| + (θA + θB)² R
+    /// ```
+    pub fn least_separations(self, start: Moment<N>) -> [f64; 2] {
+        let Self(a, b) = self;
+        let turned = |rotation: D::Rotation, vector: Point<N>| to_f64(D::rotate(rotation, to_f32(vector)));
+        let down = negate(start.normal);
+        let last_down = if b.path.turns() { turned(b.path.net_rotation(), down) } else { down };
+        let own_down = turned(D::inverse_rotation(a.path.net_rotation()), last_down);
+
+        // How far A reaches down from its inner centre, and the height of that, at each end of the step.
+        let [first_center, last_center] = [a.path.start, a.path.end].map(|end| a.inner_center(end));
+        let extent = |down: Point<N>| a.hull.core_support(down) + a.hull.radius() - dot(first_center, down);
+        let [first_extent, last_extent] = [extent(down), extent(own_down)];
+        let first_height = start.separation + first_extent;
+        let last_height = first_height + dot(between(b.path.start.center, first_center), down)
+            - dot(between(b.path.end.center, last_center), last_down);
+
+        let [turn_a, turn_b] = [a, b].map(|shape| f64::from(shape.path.turn.length()));
+        let (core_reach, arm) =
+            (a.reach - a.hull.radius(), between(b.path.start.center, a.path.start.center));
+        let mut sag = (0.125 * (turn_a + turn_b) * (turn_a + turn_b) + ROUNDING) * core_reach;
+        let bulges = [a.path.bulge(), negate(b.path.bulge())];
+        sag += greater(dot(bulges[0], down), 0.0) + greater(dot(bulges[1], down), 0.0);
+        if b.path.turns() {
+            let travel = length(between(b.path.displacement(), a.path.displacement()));
+            sag += (0.125 * turn_b * turn_b + ROUNDING) * (length(arm) + travel)
+                + turn_b * (0.25 * travel + length(bulges[0]) + length(bulges[1]));
+        }
+
+        // The inner shape may be swept with its final rotation all along.
+        let inner_extent = greater(first_extent, last_extent + 2.0 * turn_b * core_reach);
+        let scale = f64::from(INNER_SCALE);
+        [
+            lesser(start.separation, last_height - last_extent) - sag,
+            lesser(first_height - scale * inner_extent, last_height - scale * last_extent) - sag,
+        ]
     }
 
     /// Advances from `moment` until the separation is between `target` and `target + tolerance`, and shows
@@ -354,5 +393,68 @@ impl<const N: usize, D: Geometry<N>> ShapePair<'_, '_, N, D> {
             + f64::from(spin_a.plus_scaled(spin_b, -1.0).length())
                 * a.hull.core_max_distance(a.path.start.center);
         (lesser(in_frame, along_normal), until)
+    }
+}
+
+#[cfg(all(test, feature = "d3"))]
+mod tests {
+    use std::array;
+
+    use rand::{RngExt, SeedableRng};
+    use rand_pcg::Pcg32;
+
+    use super::*;
+    use crate::{
+        geometry::d3::Shape,
+        math::{Dimension, d3::D3},
+    };
+
+    fn vector(rng: &mut Pcg32, size: f32) -> [f32; 3] {
+        array::from_fn(|_| size * rng.random_range(-1.0..1.0))
+    }
+
+    fn random_path(rng: &mut Pcg32) -> Path<3, D3> {
+        let [pace, spin] = [0, 1].map(|_| [0.0, 0.05, 0.5, 2.0][rng.random_range(0..4)]);
+        let (center, turn) = (to_f64(vector(rng, 2.0)), vector(rng, spin));
+        let start = Placement { center, rotation: D3::rotation_by(vector(rng, 3.0)) };
+        let end = Placement {
+            center: math::add(center, to_f64(vector(rng, pace))),
+            rotation: D3::compose(D3::rotation_by(turn), start.rotation),
+        };
+        let bend = (rng.random_range(0.1..0.9), math::add(center, to_f64(vector(rng, pace))));
+        let (bend, local_center) = (rng.random::<bool>().then_some(bend), vector(rng, 0.3));
+        Path { from: 0.0, start, end, turn, bend, local_center }
+    }
+
+    #[test]
+    fn no_moment_of_a_path_is_below_its_least_separations() {
+        let rng = &mut Pcg32::seed_from_u64(1);
+        let mut tight = 0;
+        for _ in 0..3000 {
+            let locals = [0, 1].map(|_| LocalShape::<3, D3> {
+                shape: match rng.random() {
+                    true => Shape::Cuboid { half_extents: vector(rng, 1.0).map(|half| half.abs() + 0.01) },
+                    false => Shape::Capsule { a: vector(rng, 1.0), b: vector(rng, 1.0), radius: 0.2 },
+                },
+                offset: Pose { position: vector(rng, 0.3), rotation: D3::rotation_by(vector(rng, 3.0)) },
+            });
+            let [a, b] =
+                locals.each_ref().map(|local| MovingShape::of_piece(0, local, None, random_path(rng)));
+            let start = ShapePair(&a, &b).start();
+            let least_height = |a: &MovingShape<'_, 3, D3>| {
+                let heights = (0..=32).map(|sample| f64::from(sample) / 32.0).map(|time| {
+                    let turn = D3::rotation_by(b.path.turn.scaled(time as f32));
+                    let normal = to_f64(D3::rotate(turn, to_f32(start.normal)));
+                    let [a, b] = [a.hull_at(time), b.hull_at(time)];
+                    -a.core_support(negate(normal)) - a.radius() - b.core_support(normal) - b.radius()
+                });
+                heights.fold(f64::MAX, lesser)
+            };
+            let [least, least_of_inner] = ShapePair(&a, &b).least_separations(start);
+            assert!(least <= least_height(&a) + 1e-5);
+            assert!(least_of_inner <= least_height(&a.scaled(INNER_SCALE.into(), true)) + 1e-5);
+            tight += usize::from(least > least_height(&a) - 0.02);
+        }
+        assert!(tight > 300, "{tight}");
     }
 }

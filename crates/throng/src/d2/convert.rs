@@ -1,5 +1,8 @@
 //! Converting to and from the keys of a scene file that are particular to 2D.
 
+use std::collections::hash_map::Entry;
+
+use rustc_hash::FxHashMap;
 use throng_files::scene::AnyDescription;
 pub(super) use throng_files::scene::d2 as keys;
 
@@ -26,13 +29,17 @@ pub(super) fn lock_key(locks: [bool; 3]) -> keys::Lock {
     locks[0]
 }
 
-/// Makes a scene's shapes. None in 2D is worth sharing.
+/// Makes a scene's shapes. A thousand rocks of one polygon share its memory, and so keep it in the cache.
 #[derive(Default)]
-pub(super) struct Shapes(());
+pub(super) struct Shapes(FxHashMap<Vec<[u32; 2]>, Shape>);
 
 impl Shapes {
     pub fn get(&mut self, key: &keys::Shape) -> Result<Shape, Error> {
-        shape(key)
+        let keys::Shape::Polygon { vertices } = key else { return shape(key) };
+        Ok(match self.0.entry(vertices.iter().map(|vertex| vertex.map(f32::to_bits)).collect()) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(place) => place.insert(shape(key)?).clone(),
+        })
     }
 }
 

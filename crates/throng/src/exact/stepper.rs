@@ -31,8 +31,12 @@ use crate::{
 
 const MAX_SUBSTEPS: usize = 16;
 
-/// Once an island's Newton steps times its pairs have come to this, the rest of the step is one sub-step.
+/// Once an island's Newton steps times its pairs have come to this, a blow gets no sub-step of its own.
 const WORK_BUDGET: usize = 8192;
+
+/// A shape that spins fast gets its sub-steps for longer. Without them it turns deep into its neighbours,
+/// whose contacts then contradict each other and shoot it out.
+const WORK_BUDGET_FOR_SPINS: usize = 8 * WORK_BUDGET;
 
 /// In one sub-step, a shape that has a contact turns by at most this many radians, and a blow carries it at
 /// most this fraction of its size beyond where the blow lands.
@@ -107,8 +111,11 @@ impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
         let mut substeps_left = MAX_SUBSTEPS;
         while remaining > 0.0 {
             if !self.has_budget() {
-                let for_joints = libm::ceil(remaining / self.longest_for_joints()) as usize;
-                substeps_left = for_joints.clamp(1, substeps_left);
+                let mut longest = self.longest_for_joints();
+                if self.work() < WORK_BUDGET_FOR_SPINS {
+                    longest = lesser(self.longest_for_spins(), longest);
+                }
+                substeps_left = (libm::ceil(remaining / longest) as usize).clamp(1, substeps_left);
             }
             let time = dt - remaining;
             let shortest = remaining / substeps_left as f64;
@@ -168,7 +175,11 @@ impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
     }
 
     pub fn has_budget(&self) -> bool {
-        self.system.iterations * self.pairs.records.len() < WORK_BUDGET
+        self.work() < WORK_BUDGET
+    }
+
+    fn work(&self) -> usize {
+        self.system.iterations * self.pairs.records.len()
     }
 
     fn collide(&mut self, input: &Input<'_, N, D>, horizon: f64) {
@@ -218,26 +229,30 @@ impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
         (MAX_SUBSTEP_ANGLE / spins.fold(0.0, greater)).into()
     }
 
+    /// The longest sub-step in which no shape turns too far for its contacts.
+    fn longest_for_spins(&self) -> f64 {
+        let colliders =
+            self.contacts.iter().flat_map(|contact| self.pairs.contacts[contact.pair].key.slots());
+        let spins = colliders
+            .map(|index| index as usize)
+            .filter(|&index| !self.colliders.proxies[index].has(ColliderProxy::<N>::CENTERED_BALL))
+            .map(|index| {
+                angular::<N, D>(&self.bodies.velocities[self.colliders.owners[index] as usize]).length()
+            });
+        MAX_ANGLE / f64::from(spins.fold(0.0, greater))
+    }
+
     /// The length of the next sub-step. It ends at the next bounce, but not before `soon`, and otherwise is
     /// no shorter than `shortest`.
     fn choose_substep(&mut self, input: &Input<'_, N, D>, remaining: f64, shortest: f64, soon: f64) -> f64 {
         self.measure_approach_speeds();
         self.measure_accelerations(input);
         // The margin keeps rounding from adding a sub-step.
-        let mut longest = remaining;
-        if !self.joints.is_empty() {
-            longest = lesser(self.longest_for_joints(), 1.001 * input.substep());
-        }
+        let for_joints = || lesser(self.longest_for_joints(), 1.001 * input.substep());
+        let mut longest =
+            lesser(self.longest_for_spins(), if self.joints.is_empty() { remaining } else { for_joints() });
         let mut next_bounce = remaining;
         for contact in &self.contacts {
-            for index in self.pairs.contacts[contact.pair].key.slots().map(|index| index as usize) {
-                if !self.colliders.proxies[index].has(ColliderProxy::<N>::CENTERED_BALL) {
-                    let spin =
-                        angular::<N, D>(&self.bodies.velocities[self.colliders.owners[index] as usize])
-                            .length();
-                    longest = lesser(MAX_ANGLE / f64::from(spin), longest);
-                }
-            }
             let size = greater(contact.constraint.size(), input.state.tolerances.slop);
             let overrun = MAX_OVERRUN * f64::from(size);
             if contact.restitution == 0.0 && contact.approach_speed * remaining < overrun {

@@ -58,6 +58,11 @@ impl Dimension<2> for D2 {
         complex_mul(outer, inner)
     }
 
+    #[inline]
+    fn inverse_rotation([cos, sin]: [f32; 2]) -> [f32; 2] {
+        [cos, -sin]
+    }
+
     /// Multiplies by `(1 + i θ/2)²` and normalises, which rotates by `2 atan(θ/2) ≈ θ`.
     fn integrate_rotation(rotation: [f32; 2], angle: f32) -> [f32; 2] {
         if angle == 0.0 {

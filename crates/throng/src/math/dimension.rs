@@ -37,6 +37,7 @@ pub(crate) trait Dimension<const N: usize>: Copy + Default + Send + Sync + 'stat
     ) -> [f32x8<S>; N];
     /// The rotation that applies `inner` first, and then `outer`.
     fn compose(outer: Self::Rotation, inner: Self::Rotation) -> Self::Rotation;
+    fn inverse_rotation(rotation: Self::Rotation) -> Self::Rotation;
     /// Advances a rotation by a small `angle`, which is given in the world's frame.
     fn integrate_rotation(rotation: Self::Rotation, angle: Self::Angular) -> Self::Rotation;
     /// The small angle that takes one rotation to the other.

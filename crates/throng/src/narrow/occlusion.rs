@@ -48,7 +48,7 @@ impl OcclusionFilter {
             let approach = math::dot(math::sub(pair[0].travel(), pair[1].travel()), contact.normal);
             let separation = greater(manifolds[index].separation(), 0.0);
             for (row, motion) in rows.into_iter().zip(pair) {
-                let (bullet, depth) = (colliders.owners[row], greater(motion.safe_distance, 0.0));
+                let (bullet, depth) = (colliders.owners[row], motion.safe_distance);
                 let is_fast = || outruns_reach(Solids::of(colliders).hull(row).bounds(), motion.travel());
                 if approach > 0.0 && motion.body_ref().is_dynamic() && bodies.pool[bullet].bullet && is_fast()
                 {

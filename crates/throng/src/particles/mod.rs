@@ -143,6 +143,8 @@ impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
     ) {
         self.solved_len = 0;
         if state.particles.len() > 0 && context.dt >= MIN_TIME_STEP {
+            // Whether a column of equal values is stored depends on past edits, so no search may see that.
+            state.particles.compact_columns();
             self.coupling.trajectories.sweep_solids(state, context.dt);
             self.wake_reached(state, context.dt);
             self.solved_len = state.particles.active_len;
@@ -178,7 +180,6 @@ impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
         let needs_coupling = self.coupling.trajectories.prepare(context.simd, state);
         let particles = &mut state.particles;
         particles.index.outdate_active();
-        particles.compact_columns();
         let census = Census::take(particles, field);
         stiffness::retune(particles, &census, context.dt, state.tolerances.unit);
         let (substeps, stiff_substep) = (particles.history.substeps, particles.history.stiff_substep);

@@ -19,10 +19,7 @@ pub(crate) use self::{hull::Hull, polygon::MAX_VERTICES, quad::Quad};
 use super::{Convex, DistanceField, GENERAL, Geometry, Level, MassProperties};
 use crate::{
     base::{Error, check::RESOLUTION},
-    math::{
-        Pose,
-        d2::{D2, complex_mul},
-    },
+    math::{Pose, d2::D2},
 };
 
 /// The kind of a ball.
@@ -116,13 +113,12 @@ impl Geometry<2> for D2 {
                 let Aabb { min, max } = ends.bounds();
                 return (ends, Aabb { min: min.map(|x| x - radius), max: max.map(|x| x + radius) });
             }
-            Shape::Polygon(polygon) if polygon.vertices().len() <= 4 => {
-                Quad::of(polygon.vertices()).rotated(rotation)
-            }
+            Shape::Polygon(polygon) if polygon.vertices().len() <= 4 => polygon.quad(0).rotated(rotation),
             Shape::Polygon(polygon) => {
+                let quads = (0..polygon.vertices().len().div_ceil(4)).map(|index| *polygon.quad(index));
                 return (
                     Quad::of_large_polygon(rotation),
-                    quad::bounds_of(polygon.vertices().iter().map(|&vertex| complex_mul(rotation, vertex))),
+                    quad::bounds_of(quads.map(|it| it.rotated(rotation))),
                 );
             }
             Shape::Chain(_) | Shape::Tiles(_) => return orient_level(shape, rotation),

@@ -4,6 +4,7 @@ use std::{array, fmt, sync::Arc};
 
 use throng_exec::{greater, ieee, lesser};
 
+use super::Quad;
 use super::hull::cross;
 use crate::{
     base::{
@@ -27,6 +28,8 @@ pub struct Polygon(Arc<PolygonData>);
 #[derive(PartialEq)]
 struct PolygonData {
     vertices: Box<[[f32; 2]]>,
+    /// The same, four at a time. The last vertex repeats to fill its quad, and then one more.
+    quads: Box<[Quad]>,
     inner_ball: ([f32; 2], f32),
 }
 
@@ -65,7 +68,14 @@ impl Polygon {
             }
         }
         let inner_ball = inner_ball(&vertices);
-        Ok(Self(Arc::new(PolygonData { vertices: vertices.into(), inner_ball })))
+        let quads = vertices.chunks(4).chain([&vertices[vertices.len() - 1..]]).map(Quad::of).collect();
+        Ok(Self(Arc::new(PolygonData { vertices: vertices.into(), quads, inner_ball })))
+    }
+
+    /// The four vertices from `4 * index` on. Beyond the last vertex, that one repeats.
+    #[inline(always)]
+    pub(crate) fn quad(&self, index: usize) -> &Quad {
+        &self.0.quads[index.min(self.0.quads.len() - 1)]
     }
 
     /// The centroid, and its distance from the nearest edge.

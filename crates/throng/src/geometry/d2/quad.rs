@@ -12,7 +12,7 @@ use crate::math;
 /// As a collider's oriented shape it holds the whole core shape, from the collider's origin and along the
 /// world's axes. A polygon of more than four vertices does not fit, and
 /// [stores its rotation](Quad::of_large_polygon).
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 #[repr(align(32))]
 pub(crate) struct Quad {
     pub x: [f32; 4],
@@ -20,6 +20,8 @@ pub(crate) struct Quad {
 }
 
 impl Quad {
+    pub const ZERO: Self = Self { x: [0.0; 4], y: [0.0; 4] };
+
     /// The first four of the `vertices`.
     #[inline(always)]
     pub fn of(vertices: &[[f32; 2]]) -> Self {
@@ -73,11 +75,14 @@ impl Quad {
     }
 }
 
-/// The bounding box of any number of points.
+/// The bounding box of any number of quads.
 #[inline(always)]
-pub(super) fn bounds_of(points: impl Iterator<Item = [f32; 2]>) -> Aabb<2> {
-    points.fold(Aabb { min: [f32::MAX; 2], max: [f32::MIN; 2] }, |Aabb { min, max }, point| Aabb {
-        min: array::from_fn(|axis| lesser(min[axis], point[axis])),
-        max: array::from_fn(|axis| greater(max[axis], point[axis])),
-    })
+pub(super) fn bounds_of(quads: impl Iterator<Item = Quad>) -> Aabb<2> {
+    let each = |pick: fn(f32, f32) -> f32, a: Quad, b: Quad| Quad {
+        x: array::from_fn(|index| pick(a.x[index], b.x[index])),
+        y: array::from_fn(|index| pick(a.y[index], b.y[index])),
+    };
+    let none = [f32::MAX, f32::MIN].map(|limit| Quad::of(&[[limit; 2]]));
+    let [min, max] = quads.fold(none, |[min, max], quad| [each(lesser, min, quad), each(greater, max, quad)]);
+    Aabb { min: min.bounds().min, max: max.bounds().max }
 }

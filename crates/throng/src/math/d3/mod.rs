@@ -70,6 +70,11 @@ impl Dimension<3> for D3 {
         quaternion::compose(outer, inner)
     }
 
+    #[inline]
+    fn inverse_rotation(rotation: [f32; 4]) -> [f32; 4] {
+        quaternion::inverse(rotation)
+    }
+
     /// Multiplies by the quaternion `[θ/2, 1]` and normalises, which rotates by `2 atan(|θ|/2) ≈ |θ|`.
     fn integrate_rotation(rotation: [f32; 4], angle: [f32; 3]) -> [f32; 4] {
         if angle == [0.0; 3] {

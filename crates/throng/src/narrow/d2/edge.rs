@@ -5,16 +5,16 @@ use throng_exec::{LANES, transpose};
 
 use super::Vector;
 use crate::{
-    geometry::d2::Shape,
+    geometry::d2::{Quad, Shape},
     math::{
         self,
         d2::{D2, complex_mul},
-        wide, wide_vector,
+        wide,
     },
     narrow::Solids,
 };
 
-/// The number of vertices in a [`Quad`](crate::geometry::d2::Quad), which holds all but the large polygons.
+/// The number of vertices in a [`Quad`], which holds all but the large polygons.
 pub(super) const QUAD: usize = 4;
 
 /// The tangent of a normal, which is a quarter turn anticlockwise from it.
@@ -103,33 +103,27 @@ pub(super) fn gather_edges<S: Simd>(
     may_be_large: bool,
     edges: &mut [Edge<S>],
 ) {
-    let mut xs: [&[f32]; LANES] = [&[]; LANES];
-    let mut ys: [&[f32]; LANES] = [&[]; LANES];
+    let mut quads = [&Quad::ZERO; LANES];
     for lane in 0..LANES {
-        let quad = &solids.oriented_shapes[rows[lane] as usize];
-        xs[lane] = &quad.x;
-        ys[lane] = &quad.y;
+        quads[lane] = &solids.oriented_shapes[rows[lane] as usize];
     }
-    let [xs, ys] = [transpose(simd, xs, 0), transpose(simd, ys, 0)];
+    let vertices = vertices_of(simd, quads);
     for (index, edge) in edges.iter_mut().enumerate() {
-        edge.start = [xs[index.min(QUAD - 1)], ys[index.min(QUAD - 1)]];
+        edge.start = vertices[index.min(QUAD - 1)];
     }
     if may_be_large {
         // See `Quad::of_large_polygon`.
-        let (is_large, rotation) = (xs[0].simd_eq(f32::INFINITY), [xs[1], xs[2]]);
-        let mut polygons: [&[[f32; 2]]; LANES] = [&[[0.0; 2]]; LANES];
-        for lane in 0..LANES {
-            if let Shape::Polygon(polygon) = &solids.shapes[rows[lane] as usize].shape {
-                polygons[lane] = polygon.vertices();
-            }
-        }
-        for (index, edge) in edges.iter_mut().enumerate() {
-            let mut local = [[0.0; LANES]; 2];
+        let (is_large, rotation) = (vertices[0][0].simd_eq(f32::INFINITY), [vertices[1][0], vertices[2][0]]);
+        for (number, edges) in edges.chunks_mut(QUAD).enumerate() {
+            let mut quads = [&Quad::ZERO; LANES];
             for lane in 0..LANES {
-                [local[0][lane], local[1][lane]] = polygons[lane][index.min(polygons[lane].len() - 1)];
+                if let Shape::Polygon(polygon) = &solids.shapes[rows[lane] as usize].shape {
+                    quads[lane] = polygon.quad(number);
+                }
             }
-            edge.start =
-                wide::select(is_large, complex_mul(rotation, wide_vector::load(simd, &local)), edge.start);
+            for (edge, local) in edges.iter_mut().zip(vertices_of(simd, quads)) {
+                edge.start = wide::select(is_large, complex_mul(rotation, local), edge.start);
+            }
         }
     }
     let mut end = edges[0].start;
@@ -137,6 +131,18 @@ pub(super) fn gather_edges<S: Simd>(
         *edge = Edge::new(edge.start, end);
         end = edge.start;
     }
+}
+
+#[inline(always)]
+fn vertices_of<S: Simd>(simd: S, quads: [&Quad; LANES]) -> [Vector<S>; QUAD] {
+    let mut xs: [&[f32]; LANES] = [&[]; LANES];
+    let mut ys: [&[f32]; LANES] = [&[]; LANES];
+    for lane in 0..LANES {
+        xs[lane] = &quads[lane].x;
+        ys[lane] = &quads[lane].y;
+    }
+    let [xs, ys] = [transpose(simd, xs, 0), transpose(simd, ys, 0)];
+    [[xs[0], ys[0]], [xs[1], ys[1]], [xs[2], ys[2]], [xs[3], ys[3]]]
 }
 
 /// The most vertices that any collider in these rows has, and at least [`QUAD`].

@@ -17,7 +17,7 @@ use super::{
 use crate::{
     math::{
         self,
-        bounds::{WideBounds, expanded},
+        bounds::{WideBounds, expanded, union},
         wide,
     },
     narrow::ManifoldKernels,
@@ -204,10 +204,50 @@ impl<const N: usize, D: ManifoldKernels<N>> Solids<'_, N, D> {
     }
 }
 
-/// Sorts candidates into the order in which they are resolved, and drops duplicates. The order in which a
+/// Sorts candidates into the order in which they are resolved, and merges duplicates. The order in which a
 /// tree returns them depends on its shape, which must not affect any result.
 fn sort_candidates<const N: usize>(candidates: &mut Vec<CandidateCollider<N>>) {
     let key = |it: &CandidateCollider<N>| (it.mobility, it.row, it.piece.map(|piece| piece.id()));
     candidates.sort_unstable_by_key(key);
-    candidates.dedup_by_key(|candidate| key(candidate));
+    candidates.dedup_by(|next, kept| {
+        let is_same = key(next) == key(kept);
+        // The box of a piece of a turning level depends on the region in which it was found.
+        if is_same {
+            kept.swept_bounds = union(kept.swept_bounds, next.swept_bounds);
+        }
+        is_same
+    });
+}
+
+#[cfg(all(test, feature = "d2"))]
+mod tests {
+    use super::{
+        super::{Transform, candidate::Mobility},
+        *,
+    };
+    use crate::{
+        math::{Dimension, Pose, d2::D2},
+        state::Material,
+    };
+
+    #[test]
+    fn a_collider_that_is_found_twice_gets_the_same_box_in_either_order() {
+        let found_within = |half: f32| CandidateCollider {
+            mobility: Mobility::Kinematic,
+            row: 3,
+            piece: None,
+            swept_bounds: Aabb::around([0.0; 2], [half; 2]),
+            transform: Transform::new(Pose::<2, D2> { position: [0.0; 2], rotation: D2::IDENTITY }),
+            filter: None,
+            material: Material { friction: 0.0, restitution: 0.0 },
+            one_way: None,
+            surface_velocity: None,
+        };
+        for halves in [[1.0, 2.0], [2.0, 1.0]] {
+            let mut candidates = halves.map(found_within).to_vec();
+            sort_candidates(&mut candidates);
+            let boxes: Vec<_> = candidates.iter().map(|candidate| candidate.swept_bounds).collect();
+            assert_eq!(boxes, [Aabb::around([0.0; 2], [2.0; 2])]);
+        }
+    }
 }

@@ -51,6 +51,23 @@ fn a_thin_trigger_is_entered_by_a_solid_that_swings_through_it_and_by_a_particle
 }
 
 #[test]
+fn a_spinning_shot_that_is_stopped_again_and_again_keeps_a_true_rotation() {
+    let mut world = World::new();
+    spawn(&mut world, Body::fixed().position(xy(1.0, 0.0)), Collider::cuboid(xyz(0.01, 2.0, 2.0)));
+    let bolt = Collider::cuboid([0.05; N]).trigger(true).swept(true).stops_at_solids(true);
+    let bolt = spawn(&mut world, Body::kinematic(), bolt);
+    for _ in 0..2000 {
+        world.set_position(bolt, [0.0; N]).unwrap();
+        world.set_velocity(bolt, xy(100.0, 0.0)).unwrap();
+        world.set_angular_velocity(bolt, angular_from_fn(|| 7.0)).unwrap();
+        run(&mut world, 1);
+        assert_eq!(speed(&world, bolt), 0.0);
+        let length = orientation(&world, bolt).length();
+        assert!((length - 1.0).abs() < 3e-7, "{length}");
+    }
+}
+
+#[test]
 fn a_shot_leaves_its_shooter_stops_at_the_first_solid_and_hits_nothing_beyond() {
     let wall = Collider::cuboid(xyz(0.01, 2.0, 2.0));
     for (kind, wall) in [

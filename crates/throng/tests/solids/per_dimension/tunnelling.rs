@@ -67,6 +67,33 @@ fn nothing_leaves_a_cup_that_is_shaken_and_turned() {
 }
 
 #[test]
+#[ignore = "slow"]
+fn dice_in_a_cup_that_is_whirled_about_gain_little_more_speed_than_its_corners_have() {
+    let rng = &mut rng(5);
+    let (size, cup_speed, cup_spin) = (0.1, 60.0, 100.0);
+    let corner_speed = (cup_speed + cup_spin * 5.0 * size * (N as f32).sqrt()) * (N as f32).sqrt();
+    for round in 0..36_u8 {
+        let mut world = world_with_gravity();
+        let cup = world.spawn(&Body::kinematic(), &walls(5.0 * size, 0.0015)).unwrap();
+        let dice = [-3.0, -1.5, 0.0, 1.5, 3.0].map(|place: f32| {
+            let die = Collider::cuboid([size; N]).restitution(f32::from(round % 3) * 0.3);
+            spawn(&mut world, body_at(place * size, (place.abs() * 1.5 - 2.0) * size), die)
+        });
+        for step in 0..180 {
+            if step % 4 == 0 {
+                world.set_velocity(cup, random_vector(rng, cup_speed)).unwrap();
+                let spin = angular_from_fn(|| cup_spin * rng.random_range(-1.0..1.0));
+                world.set_angular_velocity(cup, spin).unwrap();
+            }
+            run(&mut world, 1);
+            for speed in dice.map(|die| speed(&world, die)) {
+                assert!(speed < 1.5 * corner_speed, "round {round}, step {step}: {speed}");
+            }
+        }
+    }
+}
+
+#[test]
 fn a_blade_strikes_a_resting_ball_in_its_first_turn() {
     let rng = &mut rng(3);
     for round in 0..480_usize {

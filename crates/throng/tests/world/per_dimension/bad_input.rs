@@ -71,7 +71,7 @@ fn each_refusal_names_its_cause_and_changes_nothing() {
         (world.despawn_many(&[body, stale]), "body 1: stale body handle"),
         (world.write_positions(&bodies[..2], &[xy(9.0, 9.0), xy(NAN, 0.0)]), "body 1: the position is NaN"),
         (world.write_velocities(&[body, wall], &[xy(9.0, 9.0); 2]), "body 1: a static body"),
-        (world.write_velocities(&bodies, &[]), "100 handles but 0 values"),
+        (world.write_velocities(&bodies, &[]), "0 values were given, where 100 are needed"),
         (
             world.read_positions(&foreign[..1], &mut [[0.0; N]]),
             "body 0: the body handle belongs to another world",

@@ -25,7 +25,7 @@ fn bad_input_is_refused_by_name_and_changes_nothing() {
         (world.set_particle_radius(id, -1.0), "radius"),
         (world.set_particle_mass(id, f32::NAN), "mass"),
         (world.write_particle_velocities(&velocities), "particle 7: the velocity"),
-        (world.write_particle_velocities(&velocities[..3]), "handles but 3 values"),
+        (world.write_particle_velocities(&velocities[..3]), "3 values were given"),
         (world.set_particle_substeps(0), "sub-steps"),
         (world.set_particle_friction(f32::NAN), "friction"),
         (world.set_particle_damping(-1.0), "damping"),

@@ -215,6 +215,18 @@ fn a_particle_that_starts_in_a_wall_leaves_it_without_speed() {
 }
 
 #[test]
+fn a_mask_holds_in_the_step_after_the_last_particle_with_another_has_gone() {
+    let mut world = World::new();
+    spawn(&mut world, Body::fixed(), thin_floor(-5.0, 5.0).layers(2));
+    let masked = add_particle(&mut world, particle_at(xy(0.0, 0.01)).mask(1));
+    let other = add_particle(&mut world, particle_at(xy(3.0, 3.0)).mask(2));
+    run(&mut world, 1);
+    world.despawn_particle(other).unwrap();
+    run(&mut world, 1);
+    assert_eq!(world.particle_position(masked).unwrap(), xy(0.0, 0.01));
+}
+
+#[test]
 fn a_particle_passes_through_masked_trigger_and_disabled_colliders() {
     let mut world = world_with_gravity();
     let floors = [
