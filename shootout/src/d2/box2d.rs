@@ -1,6 +1,8 @@
 //! Runs a scene in Box2D. Two overlapping sensors each report the other, so the counts of their events are
 //! halved.
 
+use std::ffi::{CStr, c_char};
+
 use boxdd_sys::ffi::*;
 use throng_scenes::{
     Kind, Script,
@@ -36,6 +38,12 @@ fn rotation(angle: f32) -> b2Rot {
     b2Rot { c, s }
 }
 
+/// Box2D would print its warnings in the middle of a table.
+unsafe extern "C" fn warn(message: *const c_char) {
+    // SAFETY: Box2D passes a string that ends in a zero.
+    eprintln!("Box2D: {}", unsafe { CStr::from_ptr(message) }.to_string_lossy());
+}
+
 /// Returns the bytes that all of Box2D's worlds hold.
 pub fn bytes() -> usize {
     // SAFETY: the call only reads a counter.
@@ -47,6 +55,7 @@ impl World {
         let is_elastic = scene.script == Script::Recolour;
         // SAFETY: every definition starts from Box2D's default, and every id is one that it returned.
         unsafe {
+            b2SetLogFcn(Some(warn));
             let mut definition = b2DefaultWorldDef();
             definition.gravity = vector(scene.description.gravity);
             definition.enableSleep = scene.description.sleep;

@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// Throng must be this many times as fast as the fastest rival, with no greater error than that rival's.
-const MIN_LEAD: f64 = 1.5;
+const MIN_LEAD: f64 = 2.0;
 
 /// The loads on the chain, in kilograms.
 const LOADS: [usize; 2] = [100, 1000];
@@ -111,8 +111,8 @@ mod tests {
     #[test]
     fn the_verdict_names_each_bar_that_is_missed() {
         let theirs = JointError { mean_gap: 1.0, worst_gap: 2.0, worst_angle: Some(0.1) };
-        assert_eq!(verdict(1.5, theirs, theirs), "**1.50x**, with no greater error");
+        assert_eq!(verdict(2.0, theirs, theirs), "**2.00x**, with no greater error");
         let ours = JointError { mean_gap: f32::NAN, worst_angle: Some(0.2), ..theirs };
-        assert_eq!(verdict(1.4, ours, theirs), "1.40x, **misses** on speed, mean gap, angle");
+        assert_eq!(verdict(1.9, ours, theirs), "1.90x, **misses** on speed, mean gap, angle");
     }
 }
