@@ -84,7 +84,8 @@ const fn table(dimensions: u32) -> Table {
         let (mut digits, mut shift) = (0, bits);
         while shift > 0 {
             shift -= dimensions;
-            let gray = rotated_left((code >> shift) % corners ^ entrance, dimensions - axis - 1, dimensions);
+            let corner = (code >> shift) % corners;
+            let gray = rotated_left(corner ^ entrance, dimensions - axis - 1, dimensions);
             let child = gray ^ gray >> 1 ^ gray >> 2;
             let (even, turn) =
                 if child == 0 { (0, 0) } else { ((child - 1) & !1, ((child - 1) | 1).trailing_ones()) };
