@@ -37,7 +37,7 @@ pub struct BoxCast<const N: usize> {
 /// A node and a cast of the batch, as `node * BATCH + cast`.
 type Test = u32;
 
-const _: () = assert!(MAX_BOXES * BATCH - 1 <= Test::MAX as usize);
+const _: () = assert!(MAX_BOXES.ilog2() + BATCH.ilog2() <= Test::BITS);
 
 /// What all levels of a descent share.
 struct Descent<'a, const N: usize> {
