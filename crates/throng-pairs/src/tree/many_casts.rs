@@ -13,7 +13,7 @@ use fearless_simd::prelude::*;
 use throng_exec::{LANES, greater, set_lanes, vectorized};
 
 use super::{BoxTree, query::slab_test};
-use crate::{Aabb, Error, kernel::extent::longest_side};
+use crate::{Aabb, Error, MAX_BOXES, kernel::extent::longest_side};
 
 /// The most casts that descend together, and the most tests between two descents.
 const BATCH: usize = 64;
@@ -34,13 +34,22 @@ pub struct BoxCast<const N: usize> {
     pub range: f32,
 }
 
-/// The tests of one level. Each is a cast, and a node or, below the lowest level, a leaf.
-struct Tests {
-    casts: [u32; LANES * BATCH],
-    targets: [u32; LANES * BATCH],
-}
+/// A node and a cast of the batch, as `node * BATCH + cast`.
+type Test = u32;
 
-type Visit<'a, const N: usize> = &'a mut dyn FnMut(&mut [BoxCast<N>], &[Candidate]);
+const _: () = assert!(MAX_BOXES.ilog2() + BATCH.ilog2() <= Test::BITS);
+
+/// What all levels of a descent share.
+struct Descent<'a, const N: usize> {
+    casts: &'a mut [BoxCast<N>],
+    /// The index of the batch's first cast.
+    first: usize,
+    window: Range<f32>,
+    visit: &'a mut dyn FnMut(&mut [BoxCast<N>], &[Candidate]),
+    /// For each of the latest tests, the distance to each of its node's children.
+    distances: [[f32; LANES]; BATCH],
+    candidates: [Candidate; BATCH],
+}
 
 /// A box that a cast of [`BoxTree::cast_many`] touches.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -74,20 +83,27 @@ impl<const N: usize> BoxTree<N> {
             }
         }
         if !self.is_empty() {
-            (0..casts.len()).step_by(BATCH).for_each(|first| self.cast_batch(casts, first, &mut visit));
+            let (distances, candidates) = ([[0.0; LANES]; BATCH], [Candidate::default(); BATCH]);
+            let (count, first_window) = (casts.len(), -1.0..self.first_window());
+            let mut descent =
+                Descent { casts, first: 0, window: 0.0..0.0, visit: &mut visit, distances, candidates };
+            for first in (0..count).step_by(BATCH) {
+                (descent.first, descent.window) = (first, first_window.clone());
+                self.cast_batch(&mut descent);
+            }
         }
         Ok(())
     }
 
-    fn cast_batch(&self, casts: &mut [BoxCast<N>], first: usize, visit: Visit<'_, N>) {
-        let mut live: [u32; BATCH] = std::array::from_fn(|index| (first + index) as u32);
-        let mut len = BATCH.min(casts.len() - first);
-        let mut window = -1.0..self.first_window();
+    fn cast_batch(&self, descent: &mut Descent<'_, N>) {
+        let mut live: [Test; BATCH] = std::array::from_fn(|cast| self.root * BATCH as u32 + cast as u32);
+        let mut len = BATCH.min(descent.casts.len() - descent.first);
         while len > 0 {
-            self.descend(casts, [&live[..len], &[self.root; BATCH][..len]], &window, visit);
-            window = window.end..window.end * WINDOW_GROWTH;
+            self.descend(descent, &live[..len]);
+            let Descent { casts, first, window, .. } = descent;
+            *window = window.end..window.end * WINDOW_GROWTH;
             vectorized!(self.simd, simd => for index in 0..std::mem::take(&mut len) {
-                let BoxCast { start, direction, range } = &casts[live[index] as usize];
+                let BoxCast { start, direction, range } = &casts[*first + live[index] as usize % BATCH];
                 let [entry, exit] = slab_test(simd, self.node(self.root), start, *direction, *range);
                 live[len] = live[index];
                 len += usize::from((entry.simd_le(exit) & exit.simd_gt(window.start)).any_true());
@@ -104,49 +120,46 @@ impl<const N: usize> BoxTree<N> {
         greater(longest_side(&node.bounds()) as f32, greater(least, 1e-9))
     }
 
-    /// Makes some `tests` of one level, which are a list of casts and one of nodes, and all that follow from
-    /// them.
-    fn descend(
-        &self,
-        casts: &mut [BoxCast<N>],
-        tests: [&[u32]; 2],
-        window: &Range<f32>,
-        visit: Visit<'_, N>,
-    ) {
-        let mut next = Tests { casts: [0; _], targets: [0; _] };
-        let is_lowest = tests[1].first().is_some_and(|&node| self.node(node).height == 0);
-        let mut distances = [0.0; LANES * BATCH];
-        for (cast_indices, nodes) in tests[0].chunks(BATCH).zip(tests[1].chunks(BATCH)) {
-            let mut len = 0;
-            vectorized!(self.simd, simd => for (test, (&cast, &node)) in (0..).zip(cast_indices.iter().zip(nodes)) {
-                let BoxCast { start, direction, range } = &casts[cast as usize];
-                let [entry, exit] = slab_test(simd, self.node(node), start, *direction, *range);
+    /// Makes some `tests` of one level, and all that follow from them.
+    fn descend(&self, descent: &mut Descent<'_, N>, tests: &[Test]) {
+        let is_lowest = self.node(tests[0] / BATCH as u32).height == 0;
+        // The place of each hit among the `distances`, which then becomes a test of the next level.
+        let mut next = [0; LANES * BATCH];
+        for tests in tests.chunks(BATCH) {
+            let Descent { casts, first, window, distances, .. } = descent;
+            let (batch, window, mut len) = (&casts[*first..], window.clone(), 0);
+            vectorized!(self.simd, simd => for (number, &test) in tests.iter().enumerate() {
+                let BoxCast { start, direction, range } = &batch[test as usize % BATCH];
+                let [entry, exit] = slab_test(simd, self.node(test / BATCH as u32), start, *direction, *range);
                 // A box belongs to the window in which it is entered.
                 let is_late = if is_lowest { entry } else { exit }.simd_gt(window.start);
                 let hits = (entry.simd_le(exit) & entry.simd_le(window.end) & is_late).to_bitmask() as u8;
-                entry.store_slice(&mut distances[LANES * test as usize..][..LANES]);
-                (set_lanes(simd, hits) + LANES as u32 * test).store_slice(&mut next.targets[len..][..LANES]);
+                entry.store_array(&mut distances[number % BATCH]);
+                (set_lanes(simd, hits) + (LANES * number) as u32).store_slice(&mut next[len..][..LANES]);
                 len += hits.count_ones() as usize;
             });
-            let child =
-                |place: u32| self.node(nodes[place as usize / LANES]).children[place as usize % LANES];
-            let cast = |place: u32| cast_indices[place as usize / LANES];
+            let child_and_cast = |place: u32| {
+                let test = tests[place as usize / LANES];
+                (self.node(test / BATCH as u32).children[place as usize % LANES], test % BATCH as u32)
+            };
             if is_lowest {
-                for places in next.targets[..len].chunks(BATCH) {
-                    let mut candidates = [Candidate::default(); BATCH];
+                let Descent { casts, first, visit, distances, candidates, .. } = descent;
+                for places in next[..len].chunks(BATCH) {
                     for (candidate, &place) in candidates.iter_mut().zip(places) {
-                        let id = self.leaves[child(place) as usize].id;
-                        *candidate =
-                            Candidate { cast: cast(place) as usize, id, distance: distances[place as usize] };
+                        let (leaf, cast) = child_and_cast(place);
+                        let (id, distance) =
+                            (self.leaves[leaf as usize].id, distances.as_flattened()[place as usize]);
+                        *candidate = Candidate { cast: *first + cast as usize, id, distance };
                     }
                     visit(casts, &candidates[..places.len()]);
                 }
             } else if len > 0 {
-                for (next_cast, target) in next.casts.iter_mut().zip(&mut next.targets[..len]) {
-                    (*next_cast, *target) = (cast(*target), child(*target));
-                    self.prefetch_node(*target);
+                for place in &mut next[..len] {
+                    let (node, cast) = child_and_cast(*place);
+                    *place = node * BATCH as u32 + cast;
+                    self.prefetch_node(node);
                 }
-                self.descend(casts, [&next.casts[..len], &next.targets[..len]], window, visit);
+                self.descend(descent, &next[..len]);
             }
         }
     }

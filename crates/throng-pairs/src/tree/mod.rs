@@ -3,6 +3,7 @@
 //! It is an R-tree (Guttman, 1984) with eight children a node. All leaves lie at one depth, so no
 //! order of insertion can unbalance it.
 
+mod curve;
 mod edit;
 mod many_casts;
 mod node;

@@ -7,16 +7,14 @@ use throng_exec::{Buckets, LANES, Scratch};
 
 use super::{
     BoxTree, Leaf, LeafSlot,
+    curve::{Curve, POSITION_BITS},
     node::{Child, NO_NODE, Node},
     validate,
 };
-use crate::{
-    Aabb, Error, MAX_BOXES,
-    kernel::extent::{central_bounds, longest_side},
-};
+use crate::{Aabb, Error, MAX_BOXES};
 
-/// The radix sort has two digits of this many bits, so the curve has 16 million cells.
-const DIGIT_BITS: u32 = 12;
+/// The radix sort has two digits.
+const DIGIT_BITS: u32 = POSITION_BITS / 2;
 
 /// Fewer boxes than this are sorted by comparison.
 const FEW_BOXES: usize = 512;
@@ -116,92 +114,5 @@ impl Sorter {
             self.buckets.group(1 << DIGIT_BITS, spare.iter().copied(), digit(1), keys);
         }
         keys
-    }
-}
-
-/// A space-filling curve: Hilbert's in 2D, and the Z-order (Morton) curve in 3D.
-struct Curve<const N: usize> {
-    origin: [f32; N],
-    cells_per_length: f32,
-}
-
-impl<const N: usize> Curve<N> {
-    const CELLS: u32 = 1 << (2 * DIGIT_BITS / N as u32);
-
-    /// A curve that spans twice the [`central_bounds`] of the boxes, so that a few distant boxes do not make
-    /// its cells coarser.
-    fn covering(boxes: &[(u32, Aabb<N>)]) -> Self {
-        let bounds = central_bounds(boxes.len(), |index| &boxes[index].1);
-        let span = longest_side(&bounds) as f32;
-        Self {
-            origin: bounds.min.map(|low| low - span / 2.0),
-            cells_per_length: Self::CELLS as f32 / (2.0 * span),
-        }
-    }
-
-    fn position(&self, bounds: &Aabb<N>) -> u32 {
-        let z_order = (0..N).fold(0, |position: u32, axis| {
-            let cell = ((bounds.center()[axis] - self.origin[axis]) * self.cells_per_length) as u32;
-            position | spread_bits::<N>(cell.min(Self::CELLS - 1)) << axis
-        });
-        if N == 2 { hilbert(z_order) } else { z_order }
-    }
-}
-
-/// Inserts `N - 1` zeros between the bits of a cell's coordinate, for a Morton code.
-fn spread_bits<const N: usize>(cell: u32) -> u32 {
-    let steps: &[(u32, u32)] = match N {
-        2 => &[(8, 0x00FF_00FF), (4, 0x0F0F_0F0F), (2, 0x3333_3333), (1, 0x5555_5555)],
-        _ => &[(8, 0x0000_F00F), (4, 0x000C_30C3), (2, 0x0024_9249)],
-    };
-    steps.iter().fold(cell, |bits, (shift, mask)| (bits | bits << shift) & mask)
-}
-
-/// Converts a position on the Z-order curve to one on the Hilbert curve, which never jumps and so gives
-/// tighter nodes.
-fn hilbert(z_order: u32) -> u32 {
-    let mut position = 0;
-    let mut orientation = 0;
-    for byte in &z_order.to_be_bytes()[1..] {
-        let (digits, next) = HILBERT[orientation][usize::from(*byte)];
-        (position, orientation) = (position << 8 | u32::from(digits), next.into());
-    }
-    position
-}
-
-/// A table that converts four levels of the curve at once. It maps an orientation and a byte of the Morton
-/// code to the Hilbert digits and the next orientation. An orientation's low bit swaps the axes, and its high
-/// bit reverses both.
-static HILBERT: [[(u8, u8); 256]; 4] = {
-    let mut table = [[(0, 0); 256]; 4];
-    let mut entry = 0;
-    while entry < 4 * 256 {
-        let mut digits = 0;
-        let mut orientation = (entry / 256) as u8;
-        let mut level = 4_u32;
-        while level > 0 {
-            level -= 1;
-            let cell = (entry as u8 >> (2 * level) & 3) ^ (3 * (orientation >> 1));
-            let (x, y) = if orientation & 1 == 0 { (cell & 1, cell >> 1) } else { (cell >> 1, cell & 1) };
-            digits = digits << 2 | ((3 * x) ^ y);
-            orientation ^= if y == 0 { 1 + 2 * x } else { 0 };
-        }
-        table[entry / 256][entry % 256] = (digits, orientation);
-        entry += 1;
-    }
-    table
-};
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn each_cell_of_the_curve_is_beside_the_last() {
-        let mut cells: Vec<[u32; 2]> = (0..64 * 64).map(|index| [index % 64, index / 64]).collect();
-        cells.sort_by_key(|&[x, y]| hilbert(spread_bits::<2>(x) | spread_bits::<2>(y) << 1));
-        assert!(
-            cells.windows(2).all(|two| two[0][0].abs_diff(two[1][0]) + two[0][1].abs_diff(two[1][1]) == 1)
-        );
     }
 }

@@ -60,6 +60,8 @@ impl World {
                     let padded =
                         |index: usize| checked(&rays[index.min(rays.len() - 1)]).expect("it was checked");
                     let firsts = query.first_hits(&array::from_fn::<_, MAX_RAYS, _>(padded)[..rays.len()]);
+                    let (bodies, colliders) = (&self.state.bodies.pool, &self.state.colliders.pool);
+                    firsts.iter().flatten().for_each(|&((slot, _), _)| bodies.prefetch(colliders[slot].body));
                     for (hit, first) in hits.iter_mut().zip(firsts) {
                         *hit = first.map(|(target, first)| self.hit(target, first));
                     }

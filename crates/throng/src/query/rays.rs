@@ -44,6 +44,7 @@ impl<'a, const N: usize, D: Geometry<N>> Query<'a, N, D> {
                             })
                         {
                             (*first, casts[index].range) = (Some((target, hit)), padded(hit.time as f32));
+                            self.state.colliders.pool.prefetch(slot);
                         }
                     }
                 }

@@ -145,6 +145,9 @@ impl<const N: usize, D: SolverKernels<N>, J: Jacobians<N, D, P>, const P: usize>
     }
 
     fn withdraw_pushes(&mut self, simd: Simd, bodies: &mut SolverBodies<'_, N, D>) {
+        if self.interpenetrating.is_empty() {
+            return;
+        }
         vectorized!(simd, simd => for saved in &self.interpenetrating {
             let batch = &mut self.batches[saved.batch];
             soft_contact::withdraw_push(simd, batch, saved.lanes, saved.impulses.load(simd), bodies.velocities);
@@ -198,6 +201,8 @@ impl<J, const N: usize, const P: usize> BatchList<J, N, P> {
             }
             range.start = batch + 1;
         }
-        pass(&mut self.batches[range], bodies);
+        if !range.is_empty() {
+            pass(&mut self.batches[range], bodies);
+        }
     }
 }

@@ -82,6 +82,9 @@ impl<const N: usize, D: SolverKernels<N>> Schedule<'_, N, D> {
 
     /// Runs one job for each of the `nodes` of a depth.
     fn run(&mut self, workers: Workers, nodes: Range<usize>, pass: Pass<'_, N, D>) {
+        if nodes.len() == 1 {
+            return pass(&self.tiling.parts()[nodes.start], &mut self.sets[nodes.start], &mut self.bodies);
+        }
         let (tiling, mut rest) = (self.tiling, self.bodies.reborrow());
         let jobs = (nodes.clone().zip(&mut self.sets[nodes.clone()]))
             .map(|(node, set)| (&tiling.parts()[node], set, rest.take_front(tiling.bodies_of(node).len())));
@@ -197,6 +200,9 @@ impl<const N: usize, D: SolverKernels<N>> ConstraintGroup<N, D> {
 
     /// Copies each joint's result to the state, unless the exact solver has taken its step again.
     pub fn store_joints(&mut self, workers: Workers, state: &mut State<N, D>, plan: &mut JointPlan) {
+        if plan.constraints.is_empty() {
+            return;
+        }
         let Self { tiling, sets, torn, .. } = self;
         let job_size = (plan.constraints.len() / STORING_JOBS).max(MIN_STORED_PER_JOB);
         let jobs = state.joints.loads.front_mut(plan.constraints.len()).chunks_mut(job_size);

@@ -157,6 +157,13 @@ impl<T> Pool<T> {
         self.values.get(slot as usize)
     }
 
+    /// Prefetches what [`Pool::get`] and [`Pool::handle`] read.
+    #[inline]
+    pub fn prefetch(&self, slot: u32) {
+        throng_exec::prefetch(&self.headers, slot as usize);
+        throng_exec::prefetch(&self.values, slot as usize);
+    }
+
     #[inline]
     pub fn handle(&self, slot: u32) -> Handle {
         Handle {

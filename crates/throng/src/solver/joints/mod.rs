@@ -171,21 +171,31 @@ impl<const N: usize, D: SolverKernels<N>> JointSet<N, D> {
         self.linearise(simd, bodies, substep, Moment::Start);
     }
 
+    fn is_empty(&self) -> bool {
+        self.pins.len + self.others.len == 0
+    }
+
     pub fn solve_with_bias(
         &mut self,
         simd: throng_exec::Simd,
         bodies: &mut SolverBodies<'_, N, D>,
         substep: Substep,
     ) {
+        if self.is_empty() {
+            return;
+        }
         self.pins.solve::<N, D>(simd, bodies.velocities, substep, true);
         self.others.solve::<N, D>(simd, bodies.velocities, substep, true);
     }
 
     pub fn relax(&mut self, simd: throng_exec::Simd, bodies: &mut SolverBodies<'_, N, D>, substep: Substep) {
+        if self.is_empty() {
+            return;
+        }
         self.pins.solve::<N, D>(simd, bodies.velocities, substep, false);
         self.others.solve::<N, D>(simd, bodies.velocities, substep, false);
         self.linearise(simd, bodies, substep, if substep.is_last { Moment::End } else { Moment::Between });
-        if substep.is_last && self.pins.len + self.others.len > 0 {
+        if substep.is_last {
             let (pins, others) = self.colouring.batches().split_at(self.pins.len);
             self.pins.write_results(pins, &mut self.results, substep);
             self.others.write_results(others, &mut self.results, substep);
