@@ -14,7 +14,7 @@ use crate::{
     solver::SolverKernels,
     state::{
         Filter, Particles, Purpose, SolverSet, State,
-        particles::{NO_SHEAR, SleepRecord, Stillness},
+        particles::{NO_SHEAR, Path, SleepRecord, Stillness},
     },
 };
 
@@ -163,7 +163,7 @@ impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
             let start = expanded(Aabb { min: center, max: center }, reach + beyond + spread);
             let (layers, mask) = (particles.layers.get(row), particles.masks.get(row));
             let mut is_buried = false;
-            particles.query_path((start, to_f64(travel)), 1.0, true, |other| {
+            particles.query_path(Path { start, direction: to_f64(travel) }, 1.0, true, |other| {
                 if particles.is_asleep(particles.slots[other]) && particles.passes_filter(other, layers, mask)
                 {
                     let offset = math::sub(particles.positions()[other], center);

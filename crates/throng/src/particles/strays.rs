@@ -20,7 +20,7 @@ use crate::{
         wide_vector,
     },
     narrow::ManifoldKernels,
-    state::{Particles, State},
+    state::{Particles, State, particles::Path},
 };
 
 /// The spring stops two particles that close by up to this fraction of their contact radii in `hₛ`.
@@ -209,10 +209,14 @@ impl<const N: usize> Workspace<N> {
         let is_tracked = tracked.binary_search(&(row as u32)).is_ok();
         let range = f64::from(lesser(MAX_PATHS[usize::from(!is_tracked)] * typical / path.length(), 1.0));
         if tracked.len() < plan.partition.len {
-            self.grid.sweep(expanded(start, margin), to_f64(path), range, |rows| {
-                rows.for_each(&mut test);
-                range
-            });
+            self.grid.sweep(
+                Path { start: expanded(start, margin), direction: to_f64(path) },
+                range,
+                |rows| {
+                    rows.for_each(&mut test);
+                    range
+                },
+            );
         }
         if is_tracked {
             tracked.iter().for_each(|&other| test(other as usize));

@@ -10,6 +10,7 @@ use crate::{
         bounds::expanded,
         vector64::{self, between, normalize, to_f64},
     },
+    state::particles::Path,
 };
 
 impl<'a, const N: usize, D: Geometry<N>> Query<'a, N, D> {
@@ -21,11 +22,21 @@ impl<'a, const N: usize, D: Geometry<N>> Query<'a, N, D> {
         mut found: impl FnMut(u32, CastHit<N>) -> f32,
     ) {
         let particles = &self.state.particles;
-        particles.query_path((shape.bounds(), direction), padded(range).into(), false, |row| {
+        let path = Path { start: shape.bounds(), direction };
+        particles.query_path(path, padded(range).into(), false, |row| {
+            // From far away, the exact test cannot tell a hit from a near miss. It sees only the particles
+            // whose boxes the path meets, so that no result depends on which others the index visits.
+            let center = particles.positions()[row];
+            let times =
+                path.times_within(Aabb { min: center, max: center }, padded(particles.radii.get(row)));
+            if times.start > lesser(times.end, padded(range).into()) {
+                return padded(range).into();
+            }
             let ball =
                 self.particle(row).filter(|ball| self.filter.sight.from_inside || !shape.overlaps(ball));
             let hit =
                 ball.and_then(|ball| shape.cast(direction, lesser(padded(range).into(), f64::MAX), &ball));
+            let hit = hit.map(|hit| CastHit { time: greater(hit.time, times.start), ..hit });
             if let Some(hit) = hit.filter(|hit| hit.time as f32 <= range) {
                 range = lesser(range, found(particles.slots[row], hit));
             }

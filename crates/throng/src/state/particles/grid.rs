@@ -13,11 +13,8 @@ use fearless_simd::{Simd, f32x8, prelude::*, u32x8};
 use throng_exec::{counts_to_starts, greater, interleave, lesser};
 use throng_pairs::Aabb;
 
-use super::{Column, Level, Particles, WATER, resize_buffer};
-use crate::{
-    math::vector64::Point,
-    state::{Filter, Roles},
-};
+use super::{Column, Level, Particles, Path, WATER, resize_buffer};
+use crate::state::{Filter, Roles};
 
 /// The sort works on this many ranges of rows in turn. The rows are nearly sorted already, so consecutive
 /// rows increment the same counter, and in a single stream each increment would wait for the one before.
@@ -199,51 +196,27 @@ impl<const N: usize> Grid<N> {
         }
     }
 
-    /// Does the same for every particle that the box `start` meets as it moves by up to `range` times
-    /// `direction`. `visit` returns the range from then on.
-    pub fn sweep(
-        &self,
-        start: Aabb<N>,
-        direction: Point<N>,
-        mut range: f64,
-        mut visit: impl FnMut(Range<usize>) -> f64,
-    ) {
+    /// Does the same for every particle that a `path` meets up to the time `range`. `visit` returns the range
+    /// from then on.
+    pub fn sweep(&self, path: Path<N>, mut range: f64, mut visit: impl FnMut(Range<usize>) -> f64) {
+        let Path { start, direction } = path;
         let speed = direction.map(f64::abs).into_iter().fold(0.0, greater);
         let width = (0..N).map(|axis| f64::from(start.max[axis] - start.min[axis])).fold(0.0, greater);
         for level in &self.levels {
-            let Range { start: mut time, end } = self.times_within(level, start, direction);
+            let Range { start: mut time, end } = path.times_within(self.bounds, level.cell_width());
             // The path is cut into pieces about two cells long, until those have cost as much as all cells.
             let duration = greater(2.0 * f64::from(level.cell_width()), width) / speed;
             let mut pieces_left = level.count / (4 * Level::<N>::RUNS);
             while time <= lesser(end, range) {
                 let last = lesser(lesser(end, range), f64::MAX);
                 let next = if pieces_left == 0 { last } else { lesser(time + duration, last) };
-                let mut piece = start;
-                for axis in 0..N {
-                    let [from, to] = [time * direction[axis], next * direction[axis]];
-                    piece.min[axis] = ((f64::from(start.min[axis]) + lesser(from, to)) as f32).next_down();
-                    piece.max[axis] = ((f64::from(start.max[axis]) + greater(from, to)) as f32).next_up();
-                }
-                self.query_level(level, piece, |rows| range = lesser(range, visit(rows)));
+                self.query_level(level, path.bounds(time..next), |rows| range = lesser(range, visit(rows)));
                 if next == last {
                     break;
                 }
                 (time, pieces_left) = (next, pieces_left - 1);
             }
         }
-    }
-
-    /// The times at which a moving box overlaps the box around all that a level may hold.
-    fn times_within(&self, level: &Level<N>, start: Aabb<N>, direction: Point<N>) -> Range<f64> {
-        let mut times = 0.0..f64::INFINITY;
-        let margin = f64::from(level.cell_width());
-        for axis in (0..N).filter(|&axis| direction[axis] != 0.0) {
-            let enter = f64::from(self.bounds.min[axis]) - margin - f64::from(start.max[axis]);
-            let exit = f64::from(self.bounds.max[axis]) + margin - f64::from(start.min[axis]);
-            let [a, b] = [enter / direction[axis], exit / direction[axis]];
-            times = greater(times.start, lesser(a, b))..lesser(times.end, greater(a, b));
-        }
-        times
     }
 
     #[inline]

@@ -8,8 +8,8 @@ use fearless_simd::{f32x8, prelude::*};
 use throng_exec::{LANES, Simd, greater, lesser, vectorized};
 use throng_pairs::Aabb;
 
-use super::{Grid, Particles, padded_len, resize_buffer};
-use crate::{math::vector64::Point, state::lazy::Lazy};
+use super::{Grid, Particles, Path, padded_len, resize_buffer};
+use crate::state::lazy::Lazy;
 
 #[derive(Default)]
 struct BuiltIndex<const N: usize> {
@@ -78,11 +78,11 @@ impl<const N: usize> Particles<N> {
         self.query_one(self.resting_index(), bounds, visit);
     }
 
-    /// Visits the row of every particle that the box `start` meets as it moves by up to `range` times
-    /// `direction`. `visit` returns the range from then on. `only_resting` leaves out the active rows.
+    /// Visits the row of every particle that a `path` meets up to the time `range`. `visit` returns the range
+    /// from then on. `only_resting` leaves out the active rows.
     pub fn query_path(
         &self,
-        (start, direction): (Aabb<N>, Point<N>),
+        path: Path<N>,
         mut range: f64,
         only_resting: bool,
         mut visit: impl FnMut(usize) -> f64,
@@ -95,7 +95,7 @@ impl<const N: usize> Particles<N> {
                 range
             };
             let first_range = lesser(first_range, visit_slots(&index.unsorted_slots));
-            index.grid.sweep(start, direction, first_range, |cells| visit_slots(&index.sorted_slots[cells]));
+            index.grid.sweep(path, first_range, |cells| visit_slots(&index.sorted_slots[cells]));
         }
     }
 

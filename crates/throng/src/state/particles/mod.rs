@@ -13,6 +13,7 @@ mod column;
 mod grid;
 mod index;
 mod level;
+mod path;
 mod rows;
 mod settings;
 mod sleep;
@@ -26,6 +27,7 @@ pub(crate) use self::{
     column::Column,
     grid::Grid,
     level::{Level, MAX_RUNS},
+    path::Path,
     rows::Row,
     settings::{History, Settings},
     sleep::{SleepRecord, Stillness},

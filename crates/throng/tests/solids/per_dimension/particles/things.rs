@@ -137,3 +137,36 @@ fn debug_drawing_shows_each_particle_by_its_kind() {
     strokes.dedup();
     assert_eq!(strokes, [(sleeper, Subject::Sleeping), (grain, Subject::Particle), (drop, Subject::Water)]);
 }
+
+/// From so far away, even a double cannot tell one side of a particle from the other.
+#[test]
+fn a_cast_from_far_away_meets_only_the_particles_on_its_path() {
+    let rng = &mut rng(2);
+    for count in [2, 3000] {
+        let mut world = World::new();
+        for index in 0..count {
+            add_particle(
+                &mut world,
+                Particle::new(0.1).position(xy(5.0, 4.0 * index as f32)).user_data(index),
+            );
+        }
+        for round in 0..50 {
+            let (shape, turn) = (random_shape(rng, 0.4), random_rotation(rng));
+            let from = -libm::powf(10.0, rng.random_range(12.0..30.0));
+            let hit = |y: f32| {
+                let things = world.things();
+                things.cast_shape(&shape, xy(from, y), turn, xy(1.0, 0.0), f32::INFINITY, QueryFilter::new())
+            };
+            assert_eq!(hit(2.0), Ok(None), "round {round}");
+            let mut hits = Vec::new();
+            let things = world.things();
+            things
+                .cast_ray_all(xy(from, 4.0), xy(1.0, 0.0), f32::INFINITY, QueryFilter::new(), &mut hits)
+                .unwrap();
+            assert!(
+                matches!(hits[..], [ThingHit { thing: Thing::Particle { user_data: 1, .. }, .. }]),
+                "{hits:?}"
+            );
+        }
+    }
+}
