@@ -30,19 +30,17 @@ impl Buckets {
         let cursors = self.ends.room(bucket_count);
         let mask = cursors.len() - 1;
         cursors.fill(0);
-        for item in items.clone() {
-            cursors[bucket_of(item) & mask] += 1;
-        }
+        items.clone().for_each(|item| cursors[bucket_of(item) & mask] += 1);
         let mut total = 0;
         for cursor in cursors.iter_mut() {
             total += std::mem::replace(cursor, total);
         }
-        for item in items {
+        items.for_each(|item| {
             let cursor = &mut cursors[bucket_of(item) & mask];
             let position = *cursor as usize;
             *cursor += 1;
             grouped[position] = item;
-        }
+        });
     }
 
     /// A form of [`Buckets::group`] for few buckets. It sorts `item(i)` for each `i` below `grouped.len()`.

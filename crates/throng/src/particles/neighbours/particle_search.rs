@@ -135,12 +135,6 @@ impl<'a, S: Simd, const N: usize, const UNIFORM: bool> LevelSearch<'a, S, N, UNI
         Self { simd, sorted, level: *level, run_offsets, cell_starts }
     }
 
-    /// The keys of the cells of this level that contain the eight rows from `first`.
-    #[inline(always)]
-    pub fn keys(&self, first: usize) -> [u32; LANES] {
-        self.level.keys(self.sorted.positions(self.simd, first)).to_array()
-    }
-
     /// Writes the rows of a particle's neighbours in this level to `buffer`. `key` is the level's cell that
     /// contains the particle, which may itself belong to another level.
     #[inline(always)]

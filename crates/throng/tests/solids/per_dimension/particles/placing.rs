@@ -105,3 +105,32 @@ fn water_of_two_sizes_keeps_its_volume() {
     let level = 2.0 * moment / masses.iter().sum::<f32>();
     assert!((level / 1.6 - 1.0).abs() < 0.03, "{level}");
 }
+
+#[test]
+fn a_crowd_on_one_spot_regains_its_size_in_three_seconds_however_large_it_is() {
+    for count in [100, 1000, 10_000] {
+        let mut world = World::new();
+        world.spawn_particles(&vec![particle_at([0.0; N]); count]).unwrap();
+        run(&mut world, 180);
+        let (mut near, mut crowded) = (Vec::new(), 0);
+        for &at in world.particle_positions() {
+            world.particles_in_radius(at, 0.9 * RADIUS, u32::MAX, &mut near).unwrap();
+            crowded += usize::from(near.len() > 1);
+        }
+        assert_eq!(crowded, 0, "{count}");
+        let width = 2.0 * RADIUS * libm::powf(count as f32, 1.0 / N as f32);
+        assert!(max_speed(&world) < f64::from(width), "{count}: {}", max_speed(&world));
+    }
+}
+
+#[test]
+fn a_crowd_on_one_spot_is_scattered_through_no_wall_and_into_no_other_particle() {
+    let mut world = World::new();
+    world.spawn(&Body::fixed(), &thin_walls(1.0)).unwrap();
+    let bystander = add_particle(&mut world, Particle::new(0.1).position(xy(0.9, 0.35)));
+    world.spawn_particles(&vec![Particle::new(0.02).position(xy(0.9, 0.0)); 2000]).unwrap();
+    run(&mut world, 1);
+    assert!(particle_velocity(&world, bystander).length() < 1e-3);
+    run(&mut world, 180);
+    assert!(world.particle_positions().iter().all(|&at| widen(at).abs().max_element() < 1.0));
+}
