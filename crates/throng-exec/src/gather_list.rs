@@ -62,25 +62,36 @@ impl GatherList {
         self.rows[rows].iter().map(move |row| row[lane] as usize / 2)
     }
 
-    /// Yields, for each of `rows`, the eight records that it indexes.
+    /// Pairs the list with the array that it indexes.
     ///
     /// # Panics
     /// If `records` is too short for the greatest index allowed.
     #[inline(always)]
-    pub fn follow<'a>(
-        &'a self,
-        rows: Range<usize>,
-        records: &'a [Record],
-    ) -> impl Iterator<Item = [&'a Record; LANES]> {
-        let mut picked = [&records[self.last as usize]; LANES];
+    pub fn over<'a>(&'a self, records: &'a [Record]) -> Gather<'a> {
+        Gather { rows: &self.rows, records: &records[..=self.last as usize] }
+    }
+}
+
+/// A [`GatherList`] and an array that is long enough for every index in it.
+#[derive(Clone, Copy, Debug)]
+pub struct Gather<'a> {
+    rows: &'a [[u32; LANES]],
+    records: &'a [Record],
+}
+
+impl<'a> Gather<'a> {
+    /// Yields, for each of `rows`, the eight records that it indexes.
+    #[inline(always)]
+    pub fn follow(self, rows: Range<usize>) -> impl Iterator<Item = [&'a Record; LANES]> {
+        let mut picked = [&[0.0; 4]; LANES];
         self.rows[rows].iter().map(
             #[inline(always)]
             move |row| {
                 for lane in 0..LANES {
-                    // SAFETY: `push` stored twice an index of at most `last`, and indexing `records` by
-                    // `last` above has shown that such a record exists.
+                    // SAFETY: `push` stored twice an index of at most `last`, and `over` has checked that such
+                    // a record exists.
                     picked[lane] =
-                        unsafe { &*records.as_ptr().cast::<[f32; 2]>().add(row[lane] as usize).cast() };
+                        unsafe { &*self.records.as_ptr().cast::<[f32; 2]>().add(row[lane] as usize).cast() };
                 }
                 picked
             },

@@ -25,7 +25,7 @@ pub use clock::Stopwatch;
 pub use clock::lend_clock;
 pub use float_mode::{FloatMode, ieee};
 pub use gather::{gather, scatter};
-pub use gather_list::GatherList;
+pub use gather_list::{Gather, GatherList};
 pub use min_max::{wide_max, wide_min};
 pub use paged::Paged;
 #[cfg(feature = "tracy")]

@@ -6,7 +6,7 @@ use std::array;
 
 use throng_exec::{LANES, baseline_token, greater, lesser};
 
-use super::forces::MAX_SPEED;
+use super::velocities::MAX_SPEED;
 use crate::{
     base::{Floats, check::MAX_LENGTH},
     math::{self, wide, wide_vector},

@@ -22,7 +22,7 @@
 //! F = (δ n − σ γ sₜ) / (2 (wᵢ + wⱼ))
 //! ```
 
-use fearless_simd::{Simd, f32x8, prelude::*};
+use fearless_simd::{Simd, f32x8, i32x8, prelude::*};
 
 use super::records::WideParticle;
 use crate::{
@@ -61,7 +61,7 @@ pub(super) fn shear_rounder(radius: f32) -> f32 {
 
 /// The sums over the contacts of eight particles.
 pub(super) struct ContactSums<S: Simd, const N: usize> {
-    /// The scaled force of all contacts but the pending one.
+    /// The scaled force of all contacts but the pending one. It and the pending one are multiplied by −3.
     force: [f32x8<S>; N],
     /// The scaled force of the latest contact is `pending_vector × pending_factor`. It is added one contact
     /// late, when the division that gives the factor has finished. Instructions that wait for a division
@@ -69,8 +69,9 @@ pub(super) struct ContactSums<S: Simd, const N: usize> {
     pending_vector: [f32x8<S>; N],
     pending_factor: f32x8<S>,
     /// `z`: the number of neighbours that touch.
-    pub contact_count: f32x8<S>,
-    /// The greatest `(R² − |d|²) / R` of any one contact, which is about twice its overlap.
+    pub touching: i32x8<S>,
+    /// The greatest `(R² − |d|²) / R` of any one contact, which is about twice its overlap. Where all contacts
+    /// have the same `R`, the division is left to [`Self::deepest_overlap`].
     peak_depth: f32x8<S>,
     /// `Σ (1 − σ) sₜ`: the tangential displacement that friction could not hold.
     slip: [f32x8<S>; N],
@@ -86,7 +87,7 @@ impl<S: Simd, const N: usize> ContactSums<S, N> {
             force: [zero; N],
             pending_vector: [zero; N],
             pending_factor: zero,
-            contact_count: zero,
+            touching: i32x8::splat(simd, 0),
             peak_depth: zero,
             slip: [zero; N],
             adopted_shear: [zero; N],
@@ -96,27 +97,41 @@ impl<S: Simd, const N: usize> ContactSums<S, N> {
     /// `Σ F`: the total scaled force.
     #[inline(always)]
     pub fn total_force(&self) -> [f32x8<S>; N] {
+        math::scale(self.with_pending(), -1.0 / 3.0)
+    }
+
+    #[inline(always)]
+    fn with_pending(&self) -> [f32x8<S>; N] {
         math::add(self.force, math::scale(self.pending_vector, self.pending_factor))
     }
 
-    /// The deepest overlap of any one contact, in the particle's own `radius`.
     #[inline(always)]
-    pub fn deepest_overlap(&self, radius: f32x8<S>) -> f32x8<S> {
-        self.peak_depth / (radius + radius)
+    pub fn contact_count(&self) -> f32x8<S> {
+        self.touching.to_float()
     }
 
-    /// Adds one neighbour of each particle. A neighbour that does not touch contributes nothing.
+    /// The deepest overlap of any one contact, in the particle's own `radius`. `is_uniform` must be what
+    /// [`Self::add`] was given.
+    #[inline(always)]
+    pub fn deepest_overlap(&self, radius: f32x8<S>, is_uniform: bool) -> f32x8<S> {
+        let diameter = radius + radius;
+        if is_uniform { self.peak_depth * (diameter * diameter).recip() } else { self.peak_depth / diameter }
+    }
+
+    /// Adds one neighbour of each particle. A neighbour that does not touch contributes nothing. `is_uniform`
+    /// says that every contact has the same `radius_sum`.
     #[inline(always)]
     pub fn add<const FRICTION: bool>(
         &mut self,
         own: &WideParticle<S, N>,
         other: &WideParticle<S, N>,
-        radius_sum: f32x8<S>,
+        (radius_sum, is_uniform): (f32x8<S>, bool),
         friction: Friction<S>,
     ) {
-        self.force = self.total_force();
+        self.force = self.with_pending();
         let one = f32x8::splat(radius_sum.simd, 1.0);
-        let offset = math::sub(own.position, other.position);
+        // This is −d. The particle's own position can then stay in memory, as the second operand.
+        let offset = math::sub(other.position, own.position);
         let distance_squared = math::dot(offset, offset);
         let inverse_mass_sum = own.split_inverse_mass + other.split_inverse_mass;
 
@@ -124,18 +139,22 @@ impl<S: Simd, const N: usize> ContactSums<S, N> {
         //
         //     δ / (2 |d|) = (√q − 1) / 2 ≈ (R² − |d|²) / (R² + 3 |d|²)
         //
-        // This is within 2% up to an overlap of R / 5, and softer beyond that.
+        // This is within 2% up to an overlap of R / 5, and softer beyond that. The denominator here is a third
+        // of that one, which saves a multiplication where R is constant.
         let numerator = wide::max_zero(radius_sum * radius_sum - distance_squared);
-        let denominator = radius_sum * radius_sum + distance_squared * 3.0;
-        self.peak_depth = wide::max(self.peak_depth, numerator * radius_sum.recip());
+        let denominator = radius_sum * radius_sum * (1.0 / 3.0) + distance_squared;
+        let depth = if is_uniform { numerator } else { numerator * radius_sum.recip() };
+        self.peak_depth = wide::max(self.peak_depth, depth);
         let is_touching = numerator.simd_gt(0.0);
-        self.contact_count += wide::masked(is_touching, one);
+        // A true mask is −1.
+        self.touching -= is_touching.to_vector();
         if !FRICTION {
             self.pending_vector = offset;
             self.pending_factor = numerator / (denominator * inverse_mass_sum);
             return;
         }
-        let half_strain = numerator / denominator;
+        // 3 δ / (2 |d|)
+        let strain = numerator / denominator;
 
         // sₜ = s − d (s · d) / |d|²
         let shear = friction.wrapped(math::sub(own.shear, other.shear));
@@ -143,15 +162,15 @@ impl<S: Simd, const N: usize> ContactSums<S, N> {
             wide::masked(distance_squared.simd_gt(0.0), math::dot(shear, offset) / distance_squared);
         let tangential = math::sub(shear, math::scale(offset, along_offset));
 
-        // σ = min(μ δ / (γ |sₜ|), 1), where δ = 2 |d| × half_strain.
-        let coulomb_limit = half_strain
-            * (friction.coefficient * (2.0 / TANGENTIAL_STIFFNESS))
+        // σ = min(μ δ / (γ |sₜ|), 1), where δ = 2 |d| × strain / 3.
+        let coulomb_limit = strain
+            * (friction.coefficient * (2.0 / (3.0 * TANGENTIAL_STIFFNESS)))
             * (distance_squared / math::dot(tangential, tangential)).sqrt();
         let sticking = wide::masked(is_touching, wide::min(coulomb_limit, one));
 
-        self.pending_vector = math::sub(
-            math::scale(offset, half_strain),
-            math::scale(tangential, sticking * (0.5 * TANGENTIAL_STIFFNESS)),
+        self.pending_vector = math::add(
+            math::scale(offset, strain),
+            math::scale(tangential, sticking * (1.5 * TANGENTIAL_STIFFNESS)),
         );
         self.pending_factor = inverse_mass_sum.recip();
         self.slip = math::add(self.slip, math::scale(tangential, wide::masked(is_touching, one - sticking)));
@@ -167,12 +186,8 @@ impl<S: Simd, const N: usize> ContactSums<S, N> {
     #[inline(always)]
     pub fn shear_after_slip(&self, own: &WideParticle<S, N>, friction: Friction<S>) -> [f32x8<S>; N] {
         let shear = friction
-            .wrapped(math::sub(own.shear, math::scale(self.slip, (self.contact_count * 2.0).recip())));
+            .wrapped(math::sub(own.shear, math::scale(self.slip, (self.contact_count() * 2.0).recip())));
         let shear = wide::select(own.shear[0].simd_lt(NO_SHEAR), shear, self.adopted_shear);
-        wide::select(
-            self.contact_count.simd_gt(0.0),
-            shear,
-            [f32x8::splat(self.contact_count.simd, NO_SHEAR); N],
-        )
+        wide::select(self.touching.simd_gt(0), shear, [f32x8::splat(self.touching.simd, NO_SHEAR); N])
     }
 }

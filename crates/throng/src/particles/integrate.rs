@@ -2,7 +2,7 @@
 //! same pass measures how much of the neighbour lists' skin the sub-step has used.
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
-use throng_exec::{LANES, greater, lesser};
+use throng_exec::{LANES, greater, lesser, vectorized};
 use throng_pairs::Aabb;
 
 use super::{
@@ -56,8 +56,26 @@ pub(super) struct DisplacementBounds<const N: usize> {
 }
 
 impl<const N: usize> PositionPass<'_, N> {
+    pub fn run(
+        &self,
+        simd: throng_exec::Simd,
+        job: Job,
+        motions: (&[WideVector<N>], &[[u32; LANES]]),
+        output: PositionOutput<'_, N>,
+    ) -> DisplacementBounds<N> {
+        let ParticleProperties { masses, kinds, .. } = self.particles;
+        let is_plain = (masses.uniform().is_some() && kinds.uniform().is_some())
+            && (output.extras.is_empty() && output.shears.is_empty() && output.contact_radii.is_empty());
+        if is_plain {
+            vectorized!(simd, simd => self.move_blocks::<_, true>(simd, job, motions, output))
+        } else {
+            vectorized!(simd, simd => self.move_blocks::<_, false>(simd, job, motions, output))
+        }
+    }
+
+    /// `PLAIN` says that the particles are of one kind and mass, and that only their records need writing.
     #[inline(always)]
-    pub fn run<S: Simd>(
+    fn move_blocks<S: Simd, const PLAIN: bool>(
         &self,
         simd: S,
         job: Job,
@@ -70,16 +88,23 @@ impl<const N: usize> PositionPass<'_, N> {
         let mut bounds = WideBounds::empty(simd);
         let mut max_deviation_squared = f32x8::splat(simd, 0.0);
         let mut max_growth = f32x8::splat(simd, 0.0);
-        for block in job.blocks() {
+        // The compiler cannot tell that the loop's stores leave these alone, and would load them in each turn.
+        let (first_mass, first_kind) = (masses.load(simd, 0), kinds.load(simd, 0));
+        let uniform_radius = f32x8::splat(simd, self.uniform_radius);
+        let count = job.blocks().len();
+        let stray_marks = &self.stray_marks[job.start / LANES..][..count];
+        let crowding = &self.crowding[job.start..].as_chunks().0[..count];
+        let (all_records, displacements) = (&mut output.records[..count], &displacements[..count]);
+        for block in 0..count {
             let row = job.first_row(block);
             let live = job.live_lanes(simd, block);
-            let start = records::positions(simd, &output.records[block]);
+            let start = records::positions(simd, &all_records[block]);
             let position = math::add(start, wide_vector::load(simd, &displacements[block]));
             // The sum is rounded, so the true displacement may differ from the intended one.
             let displacement = math::sub(position, start);
             let deviation = math::sub(displacement, reference);
             let mut squared = math::dot(deviation, deviation);
-            let marks = self.stray_marks[row / LANES];
+            let marks = stray_marks[block];
             if marks == 0 && row + LANES <= job.end {
                 bounds.add_points(mask32x8::splat(simd, true), displacement);
             } else {
@@ -89,18 +114,23 @@ impl<const N: usize> PositionPass<'_, N> {
             }
             max_deviation_squared = wide::max(max_deviation_squared, squared);
 
-            let crowding = f32x8::from_slice(simd, &self.crowding[row..row + LANES]);
+            let crowding = f32x8::load_array_ref(simd, &crowding[block]);
+            let (mass, kind) = if PLAIN {
+                (first_mass, first_kind)
+            } else {
+                (masses.load(simd, row), kinds.load(simd, row))
+            };
             let mut particle = WideParticle {
                 position,
-                split_inverse_mass: records::split_inverse_mass(crowding, masses, kinds, row),
-                contact_radius: f32x8::splat(simd, self.uniform_radius),
+                split_inverse_mass: records::split_inverse_mass(crowding, mass, kind),
+                contact_radius: uniform_radius,
                 shear: displacement,
             };
-            if let Some(shear) = output.shears.get_mut(block) {
+            if !PLAIN && let Some(shear) = output.shears.get_mut(block) {
                 particle.shear = math::add(wide_vector::load(simd, shear), math::sub(displacement, common));
                 wide_vector::store(shear, particle.shear);
             }
-            if let Some(contact_radii) = output.contact_radii.get_mut(block) {
+            if !PLAIN && let Some(contact_radii) = output.contact_radii.get_mut(block) {
                 let before = f32x8::load_array_ref(simd, contact_radii);
                 let overlap = f32x8::from_bits(u32x8::load_array_ref(simd, &overlaps[block]));
                 let has_room = overlap.simd_lt(MAX_GROWING_OVERLAP);
@@ -110,7 +140,7 @@ impl<const N: usize> PositionPass<'_, N> {
                 particle.contact_radius.store_array(contact_radii);
                 max_growth = wide::max(max_growth, wide::masked(live, particle.contact_radius - before));
             }
-            particle.store(&mut output.records[block], output.extras.get_mut(block));
+            particle.store(&mut all_records[block], if PLAIN { None } else { output.extras.get_mut(block) });
         }
         let [max_deviation_squared, max_growth] =
             [max_deviation_squared, max_growth].map(|lanes| lanes.to_array().into_iter().fold(0.0, greater));

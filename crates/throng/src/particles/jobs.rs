@@ -63,6 +63,6 @@ impl Job {
     /// The lanes of a block that hold a particle. Only the very last block can have others.
     #[inline(always)]
     pub fn live_lanes<S: Simd>(self, simd: S, block: usize) -> mask32x8<S> {
-        lane_numbers(simd).simd_lt((self.end - self.first_row(block)) as u32)
+        lane_numbers(simd).cast_signed().simd_lt((self.end - self.first_row(block)) as i32)
     }
 }

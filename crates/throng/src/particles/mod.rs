@@ -8,7 +8,7 @@
 //! |---|---|
 //! | Rebuild the neighbour lists, if their skin is used up | [`neighbours`] |
 //! | Find the pressure of water | [`water`] |
-//! | Sum the forces, and find each particle's velocity and displacement | [`forces`], [`contact`] |
+//! | Sum the forces, and find each particle's velocity and displacement | [`forces`], [`contact`], [`velocities`] |
 //! | Exchange impulses with dynamic bodies | [`coupling`] |
 //! | Project the displacements out of solid colliders | [`colliders`] |
 //! | Sweep the few particles that are much faster than the rest | [`strays`] |
@@ -39,6 +39,7 @@ mod strays;
 mod substep;
 mod triggers;
 mod unloading;
+mod velocities;
 mod water;
 mod workspace;
 
@@ -49,10 +50,11 @@ use self::{
     census::Census,
     colliders::{Buried, CandidateCache, WorkerScratch, free_crushed},
     coupling::{BodyContact, Coupling, WaterPush},
-    forces::{ForceSummary, STIFFNESS},
+    forces::STIFFNESS,
     integrate::DisplacementBounds,
     jobs::Partition,
     triggers::ParticleTriggers,
+    velocities::ForceSummary,
     workspace::Workspace,
 };
 use crate::{

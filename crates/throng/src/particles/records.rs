@@ -1,10 +1,8 @@
 //! The data that a contact reads of a particle, packed into records of 16 bytes. Neighbours are read in no
 //! regular order, so the kernel loads a whole record for each lane and transposes the eight records.
 
-use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
+use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
 use throng_exec::{LANES, transpose, untranspose};
-
-use crate::state::particles::Column;
 
 /// `[x, y, w, r]` in 2D and `[x, y, z, w]` in 3D, where `w` is the split inverse mass and `r` is the contact
 /// radius. For water, `w` has a minus sign.
@@ -106,16 +104,10 @@ impl<S: Simd, const N: usize> WideParticle<S, N> {
     }
 }
 
-/// `w` as the records of the eight rows from `first` hold it.
+/// `w` as the records hold it.
 #[inline(always)]
-pub(super) fn split_inverse_mass<S: Simd>(
-    crowding: f32x8<S>,
-    masses: &Column<f32>,
-    kinds: &Column<u32>,
-    first: usize,
-) -> f32x8<S> {
-    let simd = crowding.simd;
-    f32x8::from_bits((crowding / masses.load(simd, first)).to_bits() | kinds.load(simd, first))
+pub(super) fn split_inverse_mass<S: Simd>(crowding: f32x8<S>, mass: f32x8<S>, kind: u32x8<S>) -> f32x8<S> {
+    f32x8::from_bits((crowding / mass).to_bits() | kind)
 }
 
 /// The positions in the records of a block.

@@ -291,8 +291,7 @@ impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
             let mut motions = JobMotions { records: output.records, displacements, overlaps, ..motions };
             let (cache, impacts) = (&mut job_state.candidates, &mut job_state.impacts);
             vectorized!(context.simd, simd => solids.project(simd, &mut motions, cache, scratch, impacts));
-            job_state.displacement_bounds =
-                vectorized!(context.simd, simd => pass.run(simd, job, (displacements, overlaps), output));
+            job_state.displacement_bounds = pass.run(context.simd, job, (displacements, overlaps), output);
         });
     }
 }

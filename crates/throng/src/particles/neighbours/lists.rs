@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use fearless_simd::{Simd, prelude::*, u32x8};
-use throng_exec::{GatherList, LANES, Scratch, grow_to, vectorized};
+use throng_exec::{Gather, GatherList, LANES, Scratch, grow_to, vectorized};
 
 use super::{
     block_search::BlockNeighbours,
@@ -54,6 +54,26 @@ pub(in crate::particles) struct JobLists {
     pub has_coincident: bool,
 }
 
+/// One job's lists, and the records that they index.
+#[derive(Clone, Copy)]
+pub(in crate::particles) struct NeighbourRecords<'a> {
+    entries: Gather<'a>,
+    block_starts: &'a [u32],
+}
+
+impl<'a> NeighbourRecords<'a> {
+    /// The records of the neighbours of one of the job's blocks, one entry at a time.
+    #[inline(always)]
+    pub fn of(self, block: usize) -> impl Iterator<Item = [&'a Record; LANES]> {
+        self.entries.follow(entry_range(self.block_starts, block))
+    }
+}
+
+#[inline(always)]
+fn entry_range(block_starts: &[u32], block: usize) -> Range<usize> {
+    block_starts[block] as usize..block_starts[block + 1] as usize
+}
+
 impl NeighbourLists {
     pub(super) fn rebuild<const N: usize>(&mut self, context: StepContext, sorted: &SortedParticles<'_, N>) {
         self.cross_level.find(context, sorted);
@@ -96,25 +116,16 @@ impl NeighbourLists {
 }
 
 impl JobLists {
-    /// The records of the neighbours of one of the job's blocks, one entry at a time.
+    /// The lists, as they lead to the neighbours' `records`.
     #[inline(always)]
-    pub fn gather<'a>(
-        &'a self,
-        block: usize,
-        records: &'a [Record],
-    ) -> impl Iterator<Item = [&'a Record; LANES]> {
-        self.entries.follow(self.entry_range(block), records)
+    pub fn over<'a>(&'a self, records: &'a [Record]) -> NeighbourRecords<'a> {
+        NeighbourRecords { entries: self.entries.over(records), block_starts: &self.block_starts }
     }
 
     /// The rows of one particle's neighbours, followed by any padding. `particle` counts from the job's
     /// start.
     pub fn neighbours_of(&self, particle: usize) -> impl Iterator<Item = usize> {
-        self.entries.lane(self.entry_range(particle / LANES), particle % LANES)
-    }
-
-    #[inline(always)]
-    fn entry_range(&self, block: usize) -> Range<usize> {
-        self.block_starts[block] as usize..self.block_starts[block + 1] as usize
+        self.entries.lane(entry_range(&self.block_starts, particle / LANES), particle % LANES)
     }
 
     /// Lists the neighbours of all the job's particles. `UNIFORM` is [`SortedParticles::is_uniform`].

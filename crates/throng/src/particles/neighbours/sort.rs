@@ -126,11 +126,12 @@ impl<const N: usize> Workspace<N> {
                 let row = job.first_row(block);
                 let one = f32x8::splat(simd, 1.0);
                 let crowding = f32x8::from_slice(simd, &particles.crowding[row..row + LANES]);
+                let (mass, kind) = (masses.load(simd, row), kinds.load(simd, row));
                 let shear = particles.shears.get(row / LANES).unwrap_or(&[[0.0; LANES]; N]);
                 let mut particle = WideParticle {
                     position: [one; N],
                     // A newly placed particle is marked by a crowding factor of zero, which counts as one.
-                    split_inverse_mass: records::split_inverse_mass(wide::max(crowding, one), masses, kinds, row),
+                    split_inverse_mass: records::split_inverse_mass(wide::max(crowding, one), mass, kind),
                     contact_radius: particles.contact_radii.load(simd, row),
                     shear: wide_vector::load(simd, shear),
                 };

@@ -19,9 +19,10 @@ use crate::{
     particles::{
         colliders::{CandidateCache, JobMotions, Solids, Wall, WorkerScratch},
         coupling::WaterPush,
-        forces::{MAX_SPEED, STIFFNESS},
+        forces::STIFFNESS,
         neighbours::JobLists,
         records::{Neighbourhood, WaterRecord, WideParticle},
+        velocities::MAX_SPEED,
     },
 };
 
@@ -156,7 +157,7 @@ impl<const N: usize, D: ManifoldKernels<N>> DensityPass<'_, N, D> {
         let inverse_reach_squared = (own.contact_radius * own.contact_radius * 4.0).recip();
         let extras = self.neighbourhood.extras_or_records(MIXED && N == 3);
         for (records, extras) in
-            lists.gather(block, self.neighbourhood.records).zip(lists.gather(block, extras))
+            lists.over(self.neighbourhood.records).of(block).zip(lists.over(extras).of(block))
         {
             let other =
                 WideParticle::<S, N>::load(records, (MIXED && N == 3).then_some(extras), own.contact_radius);

@@ -69,8 +69,8 @@ impl<'a> WaterLaw<'a> {
         let mut weights = f32x8::splat(simd, 0.0);
         let mut inverse_reach = (own.contact_radius * 2.0).recip();
         let extras = neighbourhood.extras_or_records(MIXED && N == 3);
-        let neighbours = lists.gather(block, neighbourhood.records).zip(lists.gather(block, extras));
-        for ((records, extras), water) in neighbours.zip(lists.gather(block, self.records)) {
+        let neighbours = lists.over(neighbourhood.records).of(block).zip(lists.over(extras).of(block));
+        for ((records, extras), water) in neighbours.zip(lists.over(self.records).of(block)) {
             let other =
                 WideParticle::<S, N>::load(records, (MIXED && N == 3).then_some(extras), own.contact_radius);
             let water = records::transposed(simd, water);
