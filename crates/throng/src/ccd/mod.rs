@@ -57,7 +57,7 @@ const COLLIDERS_PER_SPARE: usize = 16;
 const MAX_QUEUE_LENGTH: usize = 32;
 
 /// A body that has been held back this many times in a step is caught between others, and would only go to
-/// and fro. One that a far heavier body drives is exempt, as a queue settles from one end.
+/// and fro. It still gives way to a far heavier body, as a queue settles from that end.
 const MAX_HOLDS: u8 = 3;
 
 #[derive(Default)]
@@ -154,9 +154,11 @@ impl<const N: usize, D: SolverKernels<N>> ContinuousCollision<N, D> {
 
         for place_in_queue in 0..MAX_QUEUE_LENGTH {
             // Each body is held back by the earliest impact of any of its colliders.
+            impacts.retain(|impact| {
+                impact.is_driven() || impact.is_carried || starts.holds(impact.body) < MAX_HOLDS
+            });
             impacts.sort_unstable_by(|a, b| a.body.cmp(&b.body).then(a.compare(b)));
             impacts.dedup_by_key(|impact| impact.body);
-            impacts.retain(|impact| impact.is_driven() || starts.holds(impact.body) < MAX_HOLDS);
             for impact in impacts.iter_mut() {
                 let flew_freely =
                     place_in_queue == 0 && !solution.is_some_and(|solution| solution.includes(impact.body));
@@ -180,11 +182,14 @@ impl<const N: usize, D: SolverKernels<N>> ContinuousCollision<N, D> {
             let pushed = pushed.flat_map(|impact| sweeper.solids_of(state.bodies.slots[impact.body]));
             obstacles.look_ahead(context, &sweeper, moving(predictions), suspects, pushed);
             in_jobs(workers, job_impacts, impacts, |impact, found| {
-                let is_followed = |&row: &usize| impact.is_driven() || suspects.is_stray(row);
-                for row in sweeper.solids_of(sweeper.state.bodies.slots[impact.body]).filter(is_followed) {
-                    let held = sweeper.shape(row);
+                for row in sweeper.solids_of(sweeper.state.bodies.slots[impact.body]) {
+                    // A slow body that has only given way may be squeezed among its equals.
+                    let (held, meets_all) =
+                        (sweeper.shape(row), impact.is_driven() || suspects.is_stray(row));
                     obstacles.for_each_dynamic(&held.corridor(), |other, _| {
-                        found.extend(sweeper.impact_in_queue(&held, other));
+                        if meets_all || sweeper.outweighs(other, row) {
+                            found.extend(sweeper.impact_in_queue(&held, other));
+                        }
                     });
                 }
             });

@@ -41,6 +41,8 @@ const MAX_CROSSINGS: usize = 32;
 const MAX_BYSTANDERS_PER_STRAY: usize = 16;
 
 const ROWS_PER_JOB: usize = 256;
+const FILTERED_PER_JOB: usize = 512;
+const ROWS_PER_WORD: usize = u64::BITS as usize;
 
 /// The rows of some colliders, each with a box that holds its whole path.
 #[derive(Default)]
@@ -124,6 +126,8 @@ pub(super) struct Obstacles<const N: usize> {
     paths: List<Aabb<N>>,
     /// The rows of the moving colliders that are near those paths, in order.
     near: List<u32>,
+    /// The same as a bit for each row, while they are being looked for.
+    near_marks: Scratch<u64>,
     /// By moving row, the corridors of the strays and the bystanders, if it `has_corridors`. In a crowd that
     /// moves fast, most of what lies along a path moves along with it, and these tell so quickly.
     corridors: Scratch<Corridor<N>>,
@@ -136,7 +140,7 @@ impl<const N: usize> Obstacles<N> {
     /// moving solids that any suspect may have met.
     pub fn gather<D: Geometry<N>>(
         &mut self,
-        StepContext { workers, simd, dt }: StepContext,
+        context @ StepContext { workers, simd, dt }: StepContext,
         sweeper: &Sweeper<'_, N, D>,
         motions: &[PredictedMotion<N>],
         suspects: &mut Suspects<N>,
@@ -151,7 +155,7 @@ impl<const N: usize> Obstacles<N> {
         self.paths.clear();
         self.paths.reserve_for(boxes.len() / COLLIDERS_PER_SPARE);
         self.paths.extend(suspects.kinematics.iter().copied().filter(is_blade).map(path_bounds));
-        self.find_near(simd, boxes);
+        self.find_near(context, boxes);
         let in_reach = self.near.iter().copied().filter(is_dynamic_solid);
         suspects.all.extend(in_reach.map(|row| Suspect { row, is_stray: false }));
         suspects.sort();
@@ -181,7 +185,7 @@ impl<const N: usize> Obstacles<N> {
             self.paths.len(),
             strays().zip(self.paths.iter().copied()).filter(|&(row, _)| meets_strays(row)),
         );
-        self.find_near(simd, boxes);
+        self.find_near(context, boxes);
         let mut strays = strays().peekable();
         self.near.retain(|row| {
             while strays.next_if(|stray| stray < row).is_some() {}
@@ -201,7 +205,7 @@ impl<const N: usize> Obstacles<N> {
     /// all strays.
     pub fn look_ahead<D: Geometry<N>>(
         &mut self,
-        StepContext { workers, simd, .. }: StepContext,
+        context @ StepContext { workers, simd, .. }: StepContext,
         sweeper: &Sweeper<'_, N, D>,
         motions: &[PredictedMotion<N>],
         suspects: &Suspects<N>,
@@ -213,7 +217,7 @@ impl<const N: usize> Obstacles<N> {
         if self.paths.is_empty() {
             return;
         }
-        self.find_near(simd, boxes);
+        self.find_near(context, boxes);
         self.near.retain(|&row| {
             self.bystanders.boxes.binary_search_by_key(&row, |known| known.0).is_err()
                 && !suspects.is_stray(row as usize)
@@ -255,24 +259,36 @@ impl<const N: usize> Obstacles<N> {
     }
 
     /// Lists at least those of the `boxes` that overlap one of the paths.
-    fn find_near(&mut self, simd: Simd, boxes: &[Aabb<N>]) {
+    fn find_near(&mut self, StepContext { workers, simd, .. }: StepContext, boxes: &[Aabb<N>]) {
         self.paths.fit_capacity();
         self.near.clear();
         self.near.reserve_for(boxes.len());
         if self.paths.len() > MAX_FILTERED_PATHS {
             return self.near.extend(0..boxes.len() as u32);
         }
+        let marks = self.near_marks.room(boxes.len().div_ceil(ROWS_PER_WORD));
+        if self.paths.is_empty() {
+            return;
+        }
+        marks.fill(0);
         for paths in self.paths.chunks(BoxFilter::<N>::CAPACITY) {
-            vectorized!(simd, simd => {
-                let filter = BoxFilter::new(simd, paths);
-                for (row, bounds) in (0..).zip(boxes) {
-                    if filter.may_overlap(simd, bounds) {
-                        self.near.push(row);
+            let filter = vectorized!(simd, simd => BoxFilter::new(simd, paths));
+            let jobs = marks.chunks_mut(FILTERED_PER_JOB / ROWS_PER_WORD).zip(boxes.chunks(FILTERED_PER_JOB));
+            workers.for_items(jobs.len(), 2).each(jobs, |(marks, boxes)| {
+                vectorized!(simd, simd => for (marks, boxes) in marks.iter_mut().zip(boxes.chunks(ROWS_PER_WORD)) {
+                    let mut found = 0;
+                    for bounds in boxes.iter().rev() {
+                        found = found << 1 | u64::from(filter.may_overlap(simd, bounds));
                     }
-                }
+                    *marks |= found;
+                });
             });
-            self.near.sort_unstable();
-            self.near.dedup();
+        }
+        for (first, mut marks) in (0..).step_by(ROWS_PER_WORD).zip(marks.iter().copied()) {
+            while marks != 0 {
+                self.near.push(first + marks.trailing_zeros());
+                marks &= marks - 1;
+            }
         }
     }
 

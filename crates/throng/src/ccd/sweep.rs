@@ -91,6 +91,9 @@ enum Target {
     Stray,
 }
 
+/// A shape that is over this many times as long as another is the larger of the two, however thin it is.
+const MAX_LENGTH_RATIO: f64 = 4.0;
+
 /// An impact that holds a body back.
 #[derive(Clone, Copy)]
 pub(super) struct Impact<const N: usize, D: Geometry<N>> {
@@ -204,7 +207,7 @@ impl<'a, const N: usize, D: Geometry<N>> Sweeper<'a, N, D> {
     }
 
     /// Whether the body of the collider in row `a` is so much heavier that the one in row `b` must give way.
-    fn outweighs(&self, a: usize, b: usize) -> bool {
+    pub fn outweighs(&self, a: usize, b: usize) -> bool {
         self.inverse_mass(b) > OUTWEIGHING_RATIO * self.pusher(a).unwrap_or_else(|| self.inverse_mass(a))
     }
 
@@ -279,8 +282,13 @@ impl<'a, const N: usize, D: Geometry<N>> Sweeper<'a, N, D> {
         self.may_collide(blade.row, row) && self.meeting(&self.shape(row), blade, false, true).is_some()
     }
 
-    /// Two dynamic colliders are taken in one order, whichever of them asks, so that they agree.
+    /// Two dynamic colliders are taken in one order, whichever of them asks, so that they agree. The smaller
+    /// is the thinner, unless that is far longer: the other could then pass through it beyond its inner shape.
     fn is_smaller(&self, a: &MovingShape<'a, N, D>, b: &MovingShape<'a, N, D>) -> bool {
+        let lengths = [a, b].map(MovingShape::outer_radius);
+        if greater(lengths[0], lengths[1]) > MAX_LENGTH_RATIO * lesser(lengths[0], lengths[1]) {
+            return lengths[0] < lengths[1];
+        }
         let [a, b] =
             [a, b].map(|shape| (shape.inner_radius(), self.state.colliders.proxies[shape.row].slot()));
         a < b

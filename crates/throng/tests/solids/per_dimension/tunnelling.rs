@@ -411,3 +411,29 @@ fn a_bullet_strikes_nothing_behind_what_stops_it() {
         assert!(position(&world, shot).x < 0.0 && speed(&world, sheltered) == 0.0, "round {round}");
     }
 }
+
+#[test]
+fn no_body_of_a_fast_crowd_passes_through_a_far_heavier_one() {
+    let half: f32 = by_dimension(8.0, 2.5);
+    for seed in 0..4 {
+        let (rng, mut world) = (&mut rng(seed), World::new());
+        world.spawn(&Body::fixed(), &walls(half, 0.2)).unwrap();
+        let divider =
+            spawn(&mut world, Body::dynamic(), Collider::cuboid(xyz(0.01, half, half)).density(1e9));
+        let bodies: Vec<(BodyId, f64)> = (0..700)
+            .map(|index| {
+                let mut at = random_vector(rng, half - 0.5);
+                at[0] += 0.2_f32.copysign(at[0]);
+                let velocity = random_vector(rng, if index % 8 == 0 { 300.0 } else { 2.0 });
+                let body = Body::dynamic().position(at).velocity(velocity);
+                (spawn(&mut world, body, elastic(Collider::ball(0.1))), at[0].into())
+            })
+            .collect();
+        for step in 0..10 {
+            run(&mut world, 1);
+            let has_crossed =
+                |&&(body, side): &&(BodyId, f64)| seen_from(&world, divider, body).x * side < 0.0;
+            assert_eq!(bodies.iter().filter(has_crossed).count(), 0, "seed {seed}, step {step}");
+        }
+    }
+}
