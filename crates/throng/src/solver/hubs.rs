@@ -6,7 +6,7 @@
 //! After each pass the hub takes their mean velocity, which keeps momentum. This is the mass splitting of
 //! Tonge, Benevolenski and Voroshilov (2012).
 
-use throng_exec::{LANES, List, Scratch, greater};
+use throng_exec::{LANES, List, Scratch};
 
 use super::{LOPSIDED_MASS_RATIO, SolverBodies, SolverKernels};
 use crate::{
@@ -39,7 +39,7 @@ struct Hub {
 pub(super) struct Hubs {
     /// In order of row.
     hubs: List<Hub>,
-    /// If there is a hub, the number of contacts of each moving row.
+    /// If there may be a hub, the number of contacts of each moving row.
     counts: Scratch<u32>,
 }
 
@@ -54,12 +54,15 @@ impl Hubs {
     ) {
         self.hubs.clear();
         let moving_count = bodies.sets.rows(SolverSet::Moving).len();
-        let is_large = |block: usize| {
-            let (radii, dynamic) = (&bodies.cold_blocks[block].radius, &bodies.hot_blocks[block].dynamic);
-            (0..LANES).map(|lane| radii.get(lane) * dynamic.get(lane)).fold(0.0, greater)
+        let is_large = |block: usize, lane: usize| {
+            bodies.cold_blocks[block].radius.get(lane) * bodies.hot_blocks[block].dynamic.get(lane)
                 >= MIN_SIZE_RATIO * min_size
         };
-        if count <= MIN_CONTACTS as usize || !(0..moving_count.div_ceil(LANES)).any(is_large) {
+        let has_large = |block: usize| (0..LANES).fold(false, |any, lane| any | is_large(block, lane));
+        self.counts.room(moving_count + 1);
+        // Where there are few contacts, counting them is quicker than looking for a large body.
+        let is_sparse = count < moving_count / 4;
+        if count <= MIN_CONTACTS as usize || !is_sparse && !(0..moving_count.div_ceil(LANES)).any(has_large) {
             return;
         }
         let counts = self.counts.room(moving_count + 1);
@@ -68,7 +71,12 @@ impl Hubs {
             .flat_map(|it| it.body_refs)
             .for_each(|body| counts[body.dynamic_row_or(moving_count)] += 1);
         counts[moving_count] = 0;
-        self.hubs.extend((0..moving_count).filter(|&row| counts[row] > MIN_CONTACTS).map(|row| Hub {
+        // No count is greater than the union of all their bits, which is quick to find.
+        if counts.iter().fold(0, |bits, &count| bits | count) <= MIN_CONTACTS {
+            return;
+        }
+        let is_hub = |&row: &usize| counts[row] > MIN_CONTACTS && is_large(row / LANES, row % LANES);
+        self.hubs.extend((0..moving_count).filter(is_hub).map(|row| Hub {
             body: BodyRef::moving(row, true),
             index: 0,
             first_replica: 0,

@@ -3,6 +3,7 @@
 
 use std::array;
 
+use fearless_simd::{Simd, f32x8, prelude::*, u32x8};
 use throng_exec::{List, Scratch};
 
 /// The spread of a node's points is judged from this many.
@@ -82,14 +83,16 @@ fn split<const N: usize>(
     split(splits, 2 * node + 1, high, spare, coordinates);
 }
 
-/// Descends the k-d tree to the leaf that contains `point`.
-#[inline]
-pub(super) fn leaf_at<const N: usize>(splits: &[(usize, f32)], point: [f32; N]) -> usize {
-    let mut node = 1;
-    while let Some(&(axis, coordinate)) = splits.get(node) {
-        node = 2 * node + usize::from(point[axis] >= coordinate);
+/// Descends the k-d tree to the leaves that contain eight `points`.
+#[inline(always)]
+pub(super) fn leaves_at<S: Simd, const N: usize>(splits: &[(usize, f32)], points: [f32x8<S>; N]) -> u32x8<S> {
+    let mut nodes = u32x8::splat(points[0].simd, 1);
+    // Parents come before their children. A true mask is −1.
+    for (node, &(axis, coordinate)) in (0_u32..).zip(splits).skip(1) {
+        let is_above = points[axis].simd_ge(coordinate).to_vector().cast_unsigned();
+        nodes += (nodes - is_above) & nodes.simd_eq(node).to_vector().cast_unsigned();
     }
-    node
+    nodes
 }
 
 /// The lowest node above two different leaves.

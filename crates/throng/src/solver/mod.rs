@@ -166,7 +166,7 @@ impl<const N: usize, D: SolverKernels<N>> Solver<N, D> {
         for (level, (effort, group)) in Effort::WIDE.into_iter().zip(&mut self.groups).enumerate() {
             if is_used[level] {
                 group.tiling.partition(
-                    context.workers,
+                    context,
                     &state.bodies,
                     (constraints, contacts.min_size),
                     joints,

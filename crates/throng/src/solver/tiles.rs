@@ -11,16 +11,18 @@
 
 use std::{hint::select_unpredictable, ops::Range};
 
-use throng_exec::{LANES, List, Scratch, Workers, grow_to, sample};
+use fearless_simd::prelude::*;
+use throng_exec::{LANES, List, Scratch, Workers, grow_to, sample, vectorized};
 
 use super::{
     SolverKernels, TileJoint,
     bins::{Binned, Bins},
     colouring::Colourable,
     hubs::Hubs,
-    kd_tree::{KdTree, common_ancestor, leaf_at},
+    kd_tree::{KdTree, common_ancestor, leaves_at},
 };
 use crate::{
+    base::StepContext,
     broad::BodyRef,
     joint::{Class, JointConstraint, JointPlan},
     narrow::{Constraint, ConstraintKind, Effort},
@@ -38,10 +40,14 @@ const DESKTOP_CORES: usize = 8;
 /// From this much work, counted in moving colliders, a second thread repays two tiles even if they are small.
 const MIN_WORK_FOR_TWO_TILES: usize = 8192;
 
+/// In a world of that many bodies the threads are awake anyway. They share a few tiles as small as this.
+const MIN_CONTACTS_PER_TILE: usize = 256;
+const MAX_SMALL_TILES: usize = 4;
+
 /// The number of constraints that are sampled for each splitting plane of the k-d tree.
 const SAMPLES_PER_SPLIT: usize = 40;
 
-const ROWS_PER_JOB: usize = 1024;
+const BLOCKS_PER_JOB: usize = 128;
 
 /// At each depth, memory is reserved for at least one constraint in this many to be a boundary constraint.
 const CONSTRAINTS_PER_BOUNDARY_CONSTRAINT: usize = 16;
@@ -178,7 +184,7 @@ impl<const N: usize> Tiling<N> {
     /// is solved directly, only the bodies are taken. No dynamic collider is smaller than `min_size`.
     pub fn partition<D: SolverKernels<N>>(
         &mut self,
-        workers: Workers,
+        context @ StepContext { workers, .. }: StepContext,
         bodies: &Bodies<N, D>,
         (constraints, min_size): (&[Constraint], f32),
         plan: &JointPlan,
@@ -189,14 +195,20 @@ impl<const N: usize> Tiling<N> {
         let is_wide = |joint: &&JointConstraint| joint.effort == effort && joint.class != Class::Direct;
         let joint_count = workers.sum(&plan.constraints, |piece| piece.iter().filter(is_wide).count());
         let work = active_count + joint_count;
-        let min_tiles = if work * D::CONTACT_COST >= MIN_WORK_FOR_TWO_TILES { 2 } else { 1 };
+        let moving_count = bodies.sets.rows(SolverSet::Moving).len();
+        let min_tiles = if moving_count >= MIN_WORK_FOR_TWO_TILES {
+            (work / MIN_CONTACTS_PER_TILE).clamp(1, MAX_SMALL_TILES)
+        } else if work * D::CONTACT_COST >= MIN_WORK_FOR_TWO_TILES {
+            2
+        } else {
+            1
+        };
         let wanted = (work / CONTACTS_PER_TILE).max((2 * work / CONTACTS_PER_TILE).min(DESKTOP_CORES));
         self.tile_count = 1 << wanted.clamp(min_tiles, MAX_TILES).ilog2();
-        let moving_count = bodies.sets.rows(SolverSet::Moving).len();
 
         self.hubs.find(bodies, constraints.iter().filter(is_active), active_count, min_size);
         self.build_tree(bodies, constraints, &plan.constraints, effort);
-        self.find_leaves(workers, bodies, moving_count);
+        self.find_leaves(context, bodies, moving_count);
         self.bin(workers, bodies, constraints, plan, effort);
         self.fill_tiles(workers, moving_count);
         self.index_bodies(moving_count);
@@ -224,21 +236,28 @@ impl<const N: usize> Tiling<N> {
 
     fn find_leaves<D: SolverKernels<N>>(
         &mut self,
-        workers: Workers,
+        StepContext { workers, simd, .. }: StepContext,
         bodies: &Bodies<N, D>,
         moving_count: usize,
     ) {
-        let (last, leaves) = self.leaves.room(moving_count + 1).split_last_mut().expect("it is not empty");
-        *last = 0;
+        let leaves = self.leaves.room((moving_count + 1).next_multiple_of(LANES));
         if self.tile_count == 1 {
-            return leaves.fill(ROOT as u8);
+            leaves.fill(ROOT as u8);
+        } else {
+            let (splits, blocks) =
+                (self.tree.splits.as_slice(), &bodies.hot_blocks[..moving_count.div_ceil(LANES)]);
+            let jobs = leaves
+                .as_chunks_mut::<LANES>()
+                .0
+                .chunks_mut(BLOCKS_PER_JOB)
+                .zip(blocks.chunks(BLOCKS_PER_JOB));
+            workers.each(jobs, |(leaves, blocks)| {
+                vectorized!(simd, simd => for (leaves, block) in leaves.iter_mut().zip(blocks) {
+                    *leaves = leaves_at::<_, N>(splits, block.position.load(simd)).to_array().map(|leaf| leaf as u8);
+                });
+            });
         }
-        let splits = self.tree.splits.as_slice();
-        workers.each(leaves.chunks_mut(ROWS_PER_JOB).enumerate(), |(job, leaves)| {
-            for (row, leaf) in (job * ROWS_PER_JOB..).zip(leaves) {
-                *leaf = leaf_at(splits, position(bodies, row)) as u8;
-            }
-        });
+        leaves[moving_count] = 0;
     }
 
     fn bin<D: SolverKernels<N>>(
