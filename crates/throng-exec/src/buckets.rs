@@ -27,6 +27,10 @@ impl Buckets {
         grouped: &mut [T],
     ) {
         assert!(bucket_count.is_power_of_two());
+        if bucket_count == 1 {
+            let len = items.enumerate().map(|(position, item)| grouped[position] = item).count();
+            return self.all_in(0, len);
+        }
         let cursors = self.ends.room(bucket_count);
         let mask = cursors.len() - 1;
         cursors.fill(0);

@@ -66,8 +66,11 @@ impl<const N: usize, D: SolverKernels<N> + OverlapKernels<N>> Pipeline<N, D> {
 
             // 2. Broad phase.
             let limit = broad_phase.pair_limit;
-            let found =
-                stage!(stats.pairs, broad_phase.find(workers, &state.bodies, &state.colliders, stats));
+            let State { bodies, colliders, contacts, .. } = &*state;
+            let found = stage!(
+                stats.pairs,
+                broad_phase.find(workers, bodies, colliders, contacts.now().len(), stats)
+            );
 
             // 3. Sort.
             let sorted = stage!(

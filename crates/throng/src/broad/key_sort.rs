@@ -26,6 +26,17 @@ pub(crate) struct KeyBins {
     chunks: Vec<KeyChunk>,
 }
 
+/// One worker's counters, for two digits.
+#[derive(Default)]
+pub(crate) struct Counters(Scratch<u32>);
+
+impl Counters {
+    /// Makes room for any sort.
+    pub fn reserve(&mut self) {
+        self.0.room(2 << DIGIT_BITS);
+    }
+}
+
 /// The keys that one job made, binned by range.
 #[derive(Default)]
 #[repr(align(128))]
@@ -100,7 +111,7 @@ impl BinnedKeys<'_> {
 
     /// Collects the keys of one range into `sorted`, in order. A radix sort takes the same time however they
     /// are distributed.
-    pub fn sort(&self, buckets: &mut Buckets, range: usize, sorted: &mut [PairKey], spare: &mut [PairKey]) {
+    pub fn sort(&self, counters: &mut Counters, range: usize, sorted: &mut [PairKey], spare: &mut [PairKey]) {
         let digits = digits(0, self.slot_bits).chain(digits(32, self.range_bits));
         let passes = if sorted.len() < FEW_KEYS { 0 } else { digits.clone().count() };
         let (from, to) = if passes.is_multiple_of(2) { (sorted, spare) } else { (spare, sorted) };
@@ -111,45 +122,67 @@ impl BinnedKeys<'_> {
         if passes == 0 {
             return from.sort_unstable();
         }
-        radix_passes(buckets, digits, from, to);
+        radix_passes(counters, digits, from, to);
     }
 }
 
 /// Sorts keys on one thread. `bits` are the widths of the keys' lower and upper halves.
 pub(crate) fn sort_by_digits(
-    buckets: &mut Buckets,
+    counters: &mut Counters,
     bits: [u32; 2],
     keys: &mut [PairKey],
     spare: &mut [PairKey],
 ) {
-    reserve_counters(buckets);
+    counters.reserve();
     let digits = digits(0, bits[0]).chain(digits(32, bits[1]));
     if keys.len() < FEW_KEYS {
         return keys.sort_unstable();
     }
     if digits.clone().count().is_multiple_of(2) {
-        return radix_passes(buckets, digits, keys, spare);
+        return radix_passes(counters, digits, keys, spare);
     }
     spare.copy_from_slice(keys);
-    radix_passes(buckets, digits, spare, keys);
+    radix_passes(counters, digits, spare, keys);
 }
 
-/// The result is in `from` after an even number of passes, and otherwise in `to`.
+/// The result is in `from` after an even number of passes, and otherwise in `to`. Each pass also counts the
+/// next one's digits.
 fn radix_passes<'a>(
-    buckets: &mut Buckets,
-    digits: impl Iterator<Item = (u32, u32)>,
+    counters: &mut Counters,
+    mut digits: impl Iterator<Item = (u32, u32)>,
     mut from: &'a mut [PairKey],
     mut to: &'a mut [PairKey],
 ) {
-    for (shift, bits) in digits {
-        buckets.group(1 << bits, from.iter().copied(), |key| (key >> shift) as usize, to);
-        mem::swap(&mut from, &mut to);
+    let (mut cursors, mut next_counts) = counters.0.room(2 << DIGIT_BITS).split_at_mut(1 << DIGIT_BITS);
+    let mut upcoming = digits.next();
+    let digit_of = |key: PairKey, shift: u32, table: &[u32]| (key >> shift) as usize & (table.len() - 1);
+    if let Some((shift, bits)) = upcoming {
+        let counts = &mut cursors[..1 << bits];
+        counts.fill(0);
+        from.iter().for_each(|&key| counts[digit_of(key, shift, counts)] += 1);
     }
-}
-
-/// Makes room in a worker's counters for any [`BinnedKeys::sort`].
-pub(crate) fn reserve_counters(buckets: &mut Buckets) {
-    buckets.reserve(1 << DIGIT_BITS);
+    while let Some((shift, bits)) = upcoming {
+        let starts = &mut cursors[..1 << bits];
+        let mut total = 0;
+        starts.iter_mut().for_each(|start| total += mem::replace(start, total));
+        let mut place = |key: PairKey| {
+            let position = &mut starts[digit_of(key, shift, starts)];
+            to[mem::replace(position, *position + 1) as usize] = key;
+        };
+        upcoming = digits.next();
+        if let Some((shift, bits)) = upcoming {
+            let counts = &mut next_counts[..1 << bits];
+            counts.fill(0);
+            for &key in from.iter() {
+                place(key);
+                counts[digit_of(key, shift, counts)] += 1;
+            }
+        } else {
+            from.iter().copied().for_each(place);
+        }
+        mem::swap(&mut from, &mut to);
+        mem::swap(&mut cursors, &mut next_counts);
+    }
 }
 
 pub(crate) fn take_front<'a>(keys: &mut &'a mut [PairKey], count: usize) -> &'a mut [PairKey] {

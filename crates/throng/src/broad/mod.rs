@@ -112,11 +112,13 @@ impl<const N: usize> BroadPhase<N> {
     }
 
     /// Finds the pairs of rows whose boxes overlap, of which at least one is moving. Fails at the pair limit.
+    /// `expected` is about how many of them will be of use.
     pub fn find<D: Geometry<N>>(
         &mut self,
         workers: Workers,
         bodies: &Bodies<N, D>,
         colliders: &Colliders<N, D>,
+        expected: usize,
         stats: &mut StepStats,
     ) -> Result<BoxPairs<'_>, Error> {
         let moving = colliders.sets.rows(SolverSet::Moving);
@@ -143,7 +145,7 @@ impl<const N: usize> BroadPhase<N> {
             return Ok(BoxPairs { pairs, need_filtering, trusted_rows });
         }
         self.pairs.clear();
-        let searched_all = self.try_single_search(boxes, planned, limit, stats);
+        let searched_all = self.try_single_search(boxes, planned, (expected, limit), stats);
         let mut outcome = if searched_all { Ok(()) } else { self.run_searches(boxes, limit) };
         if uses_tree && outcome.is_ok() {
             outcome = self
@@ -159,21 +161,21 @@ impl<const N: usize> BroadPhase<N> {
 
     /// Tries one search of all boxes in place of the plan, and returns whether that succeeded.
     ///
-    /// A plan guards against the worst case, and with many layers it searches each box many times. Where it
-    /// would, a single search is usually cheaper. That search gives up once it has found as many pairs as the
-    /// plan would have cost.
+    /// A plan guards against the worst case, so it searches each moving box twice if many others rest, and
+    /// many times if there are many layers. A single search is then usually cheaper. It gives up once it has
+    /// found as many more pairs than `expected` as the plan would have searched more boxes.
     fn try_single_search(
         &mut self,
         boxes: &[Aabb<N>],
         planned: usize,
-        limit: usize,
+        (expected, limit): (usize, usize),
         stats: &mut StepStats,
     ) -> bool {
         self.single_search_delay = self.single_search_delay.saturating_sub(1);
-        if planned <= 2 * boxes.len() || self.single_search_delay > 0 {
+        if 2 * planned <= 3 * boxes.len() || self.single_search_delay > 0 {
             return false;
         }
-        let Ok(pairs) = self.finders.next(limit.min(planned - boxes.len())).find(boxes) else {
+        let Ok(pairs) = self.finders.next(limit.min(expected + planned - boxes.len())).find(boxes) else {
             self.single_search_delay = SINGLE_SEARCH_RETRY_STEPS;
             stats.boxes_searched += boxes.len();
             return false;

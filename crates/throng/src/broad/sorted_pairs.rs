@@ -2,11 +2,11 @@
 
 use std::array;
 
-use throng_exec::{Buckets, LANES, Scratch, grow_to, vectorized};
+use throng_exec::{LANES, Scratch, grow_to, vectorized};
 
 use super::{
     BoxPairs,
-    key_sort::{self, KeyBins},
+    key_sort::{self, Counters, KeyBins},
     limit::CrowdGuard,
     rods::Rods,
 };
@@ -21,7 +21,7 @@ const COLLIDERS_PER_JOB: usize = 512;
 #[derive(Default)]
 pub(crate) struct SortedPairs {
     bins: KeyBins,
-    scratches: Vec<Buckets>,
+    scratches: Vec<Counters>,
     buffers: [Scratch<PairKey>; 2],
     crowd_guard: CrowdGuard,
 }
@@ -79,9 +79,9 @@ impl SortedPairs {
             )
         });
         let scratches = grow_to(&mut self.scratches, workers.size());
-        scratches.iter_mut().for_each(key_sort::reserve_counters);
-        workers.each_with(scratches, jobs, |buckets, (range, sorted, spare)| {
-            binned.sort(buckets, range, sorted, spare)
+        scratches.iter_mut().for_each(Counters::reserve);
+        workers.each_with(scratches, jobs, |counters, (range, sorted, spare)| {
+            binned.sort(counters, range, sorted, spare)
         });
         let keys = &self.buffers[0][..len];
         self.crowd_guard.check::<N>(keys, colliders.pool.slot_count(), pair_limit)?;

@@ -50,7 +50,7 @@ pub(super) fn sample<const N: usize, D: Geometry<N>>(
     if let Some(previous) = state.sleepers.sample(&state.bodies, row) {
         let change = math::sub(sample.velocity, previous.velocity);
         sample.acceleration = change.scaled(1.0 / state.sleepers.since_search);
-        if sample.acceleration.length() > noise_level(state, field, body) && !is_coasting(body, &sample) {
+        if !is_noise(state, field, body, sample.acceleration.length()) && !is_coasting(body, &sample) {
             // Among the many bodies of a pile, some jitter looks steady by chance, so it must do so twice in
             // a row. A body that has only just slowed down is excused what its landing did.
             let is_steady = is_steady(previous.acceleration, sample.acceleration);
@@ -73,15 +73,17 @@ fn velocity_of<const N: usize, D: Geometry<N>>(body: BodyView<'_, N, D>) -> [f32
     velocity
 }
 
-/// The acceleration that rounding and the solver's errors may give a body. Both grow with its weight.
-fn noise_level<const N: usize, D: Geometry<N>>(
+/// Whether rounding and the solver's errors may give a body this `acceleration`. Both grow with its weight.
+fn is_noise<const N: usize, D: Geometry<N>>(
     state: &State<N, D>,
     field: &ForceField<N>,
     body: BodyView<'_, N, D>,
-) -> f32 {
-    let gravity = math::scale(state.gravity, body.cold.gravity_scale.get(body.lane()));
-    let free_fall = field.add_attraction_at(gravity, body.position());
-    greater(MIN_FRACTION_OF_FREE_FALL * free_fall.length(), MIN_ACCELERATION * state.tolerances.unit)
+    acceleration: f32,
+) -> bool {
+    acceleration <= MIN_ACCELERATION * state.tolerances.unit || {
+        let gravity = math::scale(state.gravity, body.cold.gravity_scale.get(body.lane()));
+        acceleration <= MIN_FRACTION_OF_FREE_FALL * field.add_attraction_at(gravity, body.position()).length()
+    }
 }
 
 /// Whether the body's damping explains its acceleration.

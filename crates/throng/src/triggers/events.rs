@@ -3,7 +3,7 @@
 
 use std::{mem, ops::Range};
 
-use throng_exec::{Buckets, Workers, grow_to};
+use throng_exec::{Workers, grow_to};
 
 use crate::{
     broad::key_sort::{self, BinnedKeys, take_front},
@@ -12,7 +12,7 @@ use crate::{
 
 #[derive(Default)]
 pub(super) struct EventFinder {
-    scratches: Vec<Buckets>,
+    scratches: Vec<key_sort::Counters>,
     spans: Vec<RangeSpan>,
 }
 
@@ -52,9 +52,9 @@ impl EventFinder {
             )
         });
         let scratches = grow_to(&mut self.scratches, workers.size());
-        scratches.iter_mut().for_each(key_sort::reserve_counters);
-        workers.each_with(scratches, jobs, |buckets, (range, span, new, spare, old)| {
-            touching.sort(buckets, range, new, spare);
+        scratches.iter_mut().for_each(key_sort::Counters::reserve);
+        workers.each_with(scratches, jobs, |counters, (range, span, new, spare, old)| {
+            touching.sort(counters, range, new, spare);
             let [enters, exits] = merge(new, old, spare);
             span.entered.end = span.entered.start + enters;
             span.exited.end = span.exited.start + exits;

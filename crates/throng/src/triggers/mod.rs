@@ -63,7 +63,7 @@ impl<const N: usize, D: OverlapKernels<N>> Triggers<N, D> {
         let found = stage!(stats.pairs, {
             self.dormant.update(colliders, overlaps);
             let limit = broad_phase.pair_limit;
-            let found = broad_phase.find(workers, bodies, colliders, stats);
+            let found = broad_phase.find(workers, bodies, colliders, overlaps.live.as_slice().len(), stats);
             found.and_then(|found| self.dormant.add_dirty(colliders, found, limit))
         })?;
         let touching = stage!(stats.shapes, {

@@ -9,14 +9,14 @@ mod paths;
 use std::{mem, ops::ControlFlow};
 
 use fearless_simd::{f32x8, prelude::*};
-use throng_exec::{Buckets, LANES, List, Scratch, Simd, vectorized};
+use throng_exec::{LANES, List, Scratch, Simd, vectorized};
 use throng_pairs::Aabb;
 
 use self::paths::{Paths, Waypoint};
 use super::{ParticleSolver, colliders::Transform, coupling::Trajectories};
 use crate::{
     base::{Error, Floats, StepContext},
-    broad::key_sort::sort_by_digits,
+    broad::key_sort::{Counters, sort_by_digits},
     geometry::{CastHit, Convex, Placed, Sight},
     math::{
         self, Pose,
@@ -37,7 +37,7 @@ pub(crate) struct ParticleTriggers<const N: usize> {
     /// The overlaps that this step has found. A key holds a trigger's slot and then a particle's.
     keys: List<PairKey>,
     sort_scratch: Scratch<PairKey>,
-    sort_buckets: Buckets,
+    sort_counters: Counters,
     /// The particles that entered swept triggers, ordered by trigger and then by time.
     pub sweep_hits: List<SweepHit<N>>,
 }
@@ -106,7 +106,7 @@ impl<const N: usize> ParticleTriggers<N> {
         let slot_bits = [particles.pool.slot_count(), colliders.pool.slot_count()]
             .map(|count| count.next_power_of_two().ilog2());
         let scratch = &mut self.sort_scratch.room(self.keys.expected())[..self.keys.len()];
-        sort_by_digits(&mut self.sort_buckets, slot_bits, &mut self.keys, scratch);
+        sort_by_digits(&mut self.sort_counters, slot_bits, &mut self.keys, scratch);
         self.keys.dedup();
         Ok(())
     }
