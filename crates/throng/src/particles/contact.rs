@@ -61,7 +61,7 @@ pub(super) fn shear_rounder(radius: f32) -> f32 {
 
 /// The sums over the contacts of eight particles.
 pub(super) struct ContactSums<S: Simd, const N: usize> {
-    /// The scaled force of all contacts but the pending one. It and the pending one are multiplied by −3.
+    /// The scaled force of all contacts but the pending one.
     force: [f32x8<S>; N],
     /// The scaled force of the latest contact is `pending_vector × pending_factor`. It is added one contact
     /// late, when the division that gives the factor has finished. Instructions that wait for a division
@@ -97,11 +97,6 @@ impl<S: Simd, const N: usize> ContactSums<S, N> {
     /// `Σ F`: the total scaled force.
     #[inline(always)]
     pub fn total_force(&self) -> [f32x8<S>; N] {
-        math::scale(self.with_pending(), -1.0 / 3.0)
-    }
-
-    #[inline(always)]
-    fn with_pending(&self) -> [f32x8<S>; N] {
         math::add(self.force, math::scale(self.pending_vector, self.pending_factor))
     }
 
@@ -115,7 +110,7 @@ impl<S: Simd, const N: usize> ContactSums<S, N> {
     #[inline(always)]
     pub fn deepest_overlap(&self, radius: f32x8<S>, is_uniform: bool) -> f32x8<S> {
         let diameter = radius + radius;
-        if is_uniform { self.peak_depth * (diameter * diameter).recip() } else { self.peak_depth / diameter }
+        (if is_uniform { self.peak_depth * diameter.recip() } else { self.peak_depth }) / diameter
     }
 
     /// Adds one neighbour of each particle. A neighbour that does not touch contributes nothing. `is_uniform`
@@ -128,10 +123,9 @@ impl<S: Simd, const N: usize> ContactSums<S, N> {
         (radius_sum, is_uniform): (f32x8<S>, bool),
         friction: Friction<S>,
     ) {
-        self.force = self.with_pending();
+        self.force = self.total_force();
         let one = f32x8::splat(radius_sum.simd, 1.0);
-        // This is −d. The particle's own position can then stay in memory, as the second operand.
-        let offset = math::sub(other.position, own.position);
+        let offset = math::sub(own.position, other.position);
         let distance_squared = math::dot(offset, offset);
         let inverse_mass_sum = own.split_inverse_mass + other.split_inverse_mass;
 
@@ -139,10 +133,9 @@ impl<S: Simd, const N: usize> ContactSums<S, N> {
         //
         //     δ / (2 |d|) = (√q − 1) / 2 ≈ (R² − |d|²) / (R² + 3 |d|²)
         //
-        // This is within 2% up to an overlap of R / 5, and softer beyond that. The denominator here is a third
-        // of that one, which saves a multiplication where R is constant.
+        // This is within 2% up to an overlap of R / 5, and softer beyond that.
         let numerator = wide::max_zero(radius_sum * radius_sum - distance_squared);
-        let denominator = radius_sum * radius_sum * (1.0 / 3.0) + distance_squared;
+        let denominator = radius_sum * radius_sum + distance_squared * 3.0;
         let depth = if is_uniform { numerator } else { numerator * radius_sum.recip() };
         self.peak_depth = wide::max(self.peak_depth, depth);
         let is_touching = numerator.simd_gt(0.0);
@@ -153,8 +146,7 @@ impl<S: Simd, const N: usize> ContactSums<S, N> {
             self.pending_factor = numerator / (denominator * inverse_mass_sum);
             return;
         }
-        // 3 δ / (2 |d|)
-        let strain = numerator / denominator;
+        let half_strain = numerator / denominator;
 
         // sₜ = s − d (s · d) / |d|²
         let shear = friction.wrapped(math::sub(own.shear, other.shear));
@@ -162,15 +154,15 @@ impl<S: Simd, const N: usize> ContactSums<S, N> {
             wide::masked(distance_squared.simd_gt(0.0), math::dot(shear, offset) / distance_squared);
         let tangential = math::sub(shear, math::scale(offset, along_offset));
 
-        // σ = min(μ δ / (γ |sₜ|), 1), where δ = 2 |d| × strain / 3.
-        let coulomb_limit = strain
-            * (friction.coefficient * (2.0 / (3.0 * TANGENTIAL_STIFFNESS)))
+        // σ = min(μ δ / (γ |sₜ|), 1), where δ = 2 |d| × half_strain.
+        let coulomb_limit = half_strain
+            * (friction.coefficient * (2.0 / TANGENTIAL_STIFFNESS))
             * (distance_squared / math::dot(tangential, tangential)).sqrt();
         let sticking = wide::masked(is_touching, wide::min(coulomb_limit, one));
 
-        self.pending_vector = math::add(
-            math::scale(offset, strain),
-            math::scale(tangential, sticking * (1.5 * TANGENTIAL_STIFFNESS)),
+        self.pending_vector = math::sub(
+            math::scale(offset, half_strain),
+            math::scale(tangential, sticking * (0.5 * TANGENTIAL_STIFFNESS)),
         );
         self.pending_factor = inverse_mass_sum.recip();
         self.slip = math::add(self.slip, math::scale(tangential, wide::masked(is_touching, one - sticking)));

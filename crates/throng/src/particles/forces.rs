@@ -26,7 +26,7 @@ use super::{
     colliders::{JobMotions, ParticleProperties},
     contact::{ContactSums, Friction},
     neighbours::JobLists,
-    records::{self, ExtraRecord, Neighbourhood, Record, WideParticle},
+    records::{ExtraRecord, Neighbourhood, Record, WideParticle},
     strays::BulkMotion,
     velocities::{ForceSummary, VelocityStep, attract},
     water::{GRAIN_DISTANCE, WaterLaw},

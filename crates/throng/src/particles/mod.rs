@@ -15,10 +15,10 @@
 //! | Add the displacements to the positions | [`integrate`] |
 //!
 //! [`substep`] runs the parallel stages on the [`jobs`] into which the particles are partitioned. They work
-//! in the buffers of [`workspace`], and read a particle's neighbours from [`records`]. [`depenetration`]
-//! separates particles that the user has placed inside each other, [`unloading`] keeps a pile from springing
-//! back after a blow, [`triggers`] finds the particles in each trigger, and [`stillness`] finds those that may
-//! sleep and those that must wake.
+//! in the buffers of [`workspace`], and read a particle's neighbours from [`records`]. [`depenetration`] and
+//! [`scatter`] separate particles that the user has placed inside each other, [`unloading`] keeps a pile from
+//! springing back after a blow, [`triggers`] finds the particles in each trigger, and [`stillness`] finds those
+//! that may sleep and those that must wake.
 //!
 //! A particle's *row* is its index in the arrays of [`Particles`]. A *block* is eight consecutive rows, which
 //! a kernel handles at once, one in each SIMD lane.
@@ -33,6 +33,7 @@ mod integrate;
 mod jobs;
 mod neighbours;
 mod records;
+mod scatter;
 mod stiffness;
 mod stillness;
 mod strays;

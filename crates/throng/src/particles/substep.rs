@@ -93,6 +93,10 @@ impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
             if skin_left < 0.0 {
                 let (particles, left) = (&mut state.particles, substeps - substep);
                 skin_left = self.workspace.rebuild_neighbours(plan.context, particles, left, h, substep == 0);
+                if self.workspace.scatter_coincident(state, &self.coupling.trajectories) {
+                    skin_left =
+                        self.workspace.rebuild_neighbours(plan.context, &mut state.particles, left, h, true);
+                }
                 stats.particle_sorts += 1;
             }
             if plan.has_water {
@@ -104,7 +108,7 @@ impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
             if unloading::has_blow_peaked(&mut state.particles.history, energy, h) {
                 unloading::soften(&mut state.particles, &self.workspace.overlaps, &census);
             }
-            self.workspace.jitter_coincident(&mut state.particles);
+            self.workspace.jitter_coincident(&state.particles);
             if plan.needs_coupling {
                 self.solve_coupling(plan, state, manifolds, joints);
             }

@@ -68,6 +68,14 @@ impl<const N: usize> Workspace<N> {
         mem::swap(&mut self.displacements, &mut particles.position_storage);
     }
 
+    /// The position of every particle, during a step. The resting ones are still in the borrowed memory.
+    pub fn all_positions(&self, particles: &Particles<N>) -> impl Iterator<Item = [f32; N]> {
+        let active = self.records[..particles.active_len].iter().map(|record| records::prefix(record));
+        let stored = self.displacements.as_flattened().as_flattened().as_chunks().0;
+        let resting = &stored[particles.active_len + self.padding.len()..particles.len()];
+        active.chain(self.padding.iter().map(|row| row.position)).chain(resting.iter().copied())
+    }
+
     /// Ends a step: returns the memory with the new positions in it, and points each handle at its new row.
     pub fn store_results(&mut self, workers: Workers, particles: &mut Particles<N>) {
         let Particles { pool, slots, position_storage, active_len, .. } = particles;

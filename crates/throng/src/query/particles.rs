@@ -29,14 +29,16 @@ impl<'a, const N: usize, D: Geometry<N>> Query<'a, N, D> {
             let center = particles.positions()[row];
             let times =
                 path.times_within(Aabb { min: center, max: center }, padded(particles.radii.get(row)));
-            if times.start > lesser(times.end, padded(range).into()) {
+            let Some(entry) =
+                times.map(|times| *times.start()).filter(|&entry| entry <= padded(range).into())
+            else {
                 return padded(range).into();
-            }
+            };
             let ball =
                 self.particle(row).filter(|ball| self.filter.sight.from_inside || !shape.overlaps(ball));
             let hit =
                 ball.and_then(|ball| shape.cast(direction, lesser(padded(range).into(), f64::MAX), &ball));
-            let hit = hit.map(|hit| CastHit { time: greater(hit.time, times.start), ..hit });
+            let hit = hit.map(|hit| CastHit { time: greater(hit.time, entry), ..hit });
             if let Some(hit) = hit.filter(|hit| hit.time as f32 <= range) {
                 range = lesser(range, found(particles.slots[row], hit));
             }

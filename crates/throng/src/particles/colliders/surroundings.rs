@@ -1,5 +1,5 @@
 //! The solids around one particle, for the rare cases that test exact shapes one at a time. The bodies are
-//! taken to be where they end the step.
+//! taken to be where they end the step, unless a method says otherwise.
 
 use std::{array, ops::ControlFlow};
 
@@ -15,11 +15,14 @@ use crate::{
     },
     narrow::ManifoldKernels,
     particles::coupling::Trajectories,
-    state::{Purpose, State},
+    state::{Purpose, SolverSet, State},
 };
 
 /// A way is passable if it is this many radii wide on each side.
 const PASSAGE_RADIUS: f64 = 0.5;
+
+/// A particle that rests against a solid is clear of it if it is shrunk to this many radii.
+const UNPRESSED_RADIUS: f64 = 0.85;
 
 /// The solids that the particle in a row collides with.
 pub(in crate::particles) struct Surroundings<'a, const N: usize, D: ManifoldKernels<N>> {
@@ -37,6 +40,26 @@ impl<'a, const N: usize, D: ManifoldKernels<N>> Surroundings<'a, N, D> {
         self.for_each_solid([from, math::add(from, translation)], radius, |row, solid| {
             is_free = is_free
                 && (Some(row) == ignored || ball.cast(translation, 1.0, &solid, Sight::ALL).is_none());
+        });
+        is_free
+    }
+
+    /// Whether the particle could be moved by `translation` before the bodies move, and meet no solid of any
+    /// kind. Call this in the first sub-step.
+    pub fn is_free_at_start(&self, from: Point<N>, translation: Point<N>) -> bool {
+        let State { bodies, colliders, particles, .. } = self.state;
+        let radius = UNPRESSED_RADIUS * f64::from(particles.radii.get(self.particle));
+        let ball = Placed::<N, D>::Convex(D::Hull::ball(from, radius));
+        let mut is_free = true;
+        self.for_each_surface([from, math::add(from, translation)], radius, |row, mut solid| {
+            if colliders.sets.of(row) == SolverSet::Moving {
+                let motion = self.trajectories.substep_motion(bodies, bodies.pool.row(colliders.owners[row]));
+                solid = Placed::new(
+                    &colliders.shapes[row].shape,
+                    motion.poses[0].then(colliders.shapes[row].offset),
+                );
+            }
+            is_free = is_free && ball.cast(translation, 1.0, &solid, Sight::ALL).is_none();
         });
         is_free
     }

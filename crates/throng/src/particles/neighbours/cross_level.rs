@@ -178,6 +178,7 @@ fn test_runs<S: Simd, const N: usize>(
     let (own_layers, own_masks) = (layers.load(simd, first), masks.load(simd, first));
     // The levels may collide, so one filter for all lets every pair through.
     let has_filters = layers.uniform().is_none() || masks.uniform().is_none();
+    const { assert!((CANDIDATES_PER_RUN * MAX_RUNS * LANES + 1) * LANES <= MAX_BUFFER_LEN / 2) };
     let (smaller, larger) = buffer.split_at_mut(buffer.len() / 2);
     let mut count = 0;
     for &[start, end] in runs {

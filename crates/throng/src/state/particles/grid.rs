@@ -203,7 +203,8 @@ impl<const N: usize> Grid<N> {
         let speed = direction.map(f64::abs).into_iter().fold(0.0, greater);
         let width = (0..N).map(|axis| f64::from(start.max[axis] - start.min[axis])).fold(0.0, greater);
         for level in &self.levels {
-            let Range { start: mut time, end } = path.times_within(self.bounds, level.cell_width());
+            let Some(times) = path.times_within(self.bounds, level.cell_width()) else { continue };
+            let (mut time, end) = times.into_inner();
             // The path is cut into pieces about two cells long, until those have cost as much as all cells.
             let duration = greater(2.0 * f64::from(level.cell_width()), width) / speed;
             let mut pieces_left = level.count / (4 * Level::<N>::RUNS);

@@ -1,6 +1,6 @@
 //! The path of a moving box, as the grid and the casts at particles both see it.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use throng_exec::{greater, lesser};
 use throng_pairs::Aabb;
@@ -15,20 +15,20 @@ pub(crate) struct Path<const N: usize> {
 }
 
 impl<const N: usize> Path<N> {
-    /// The times at which the box is within `margin` of `bounds` on every axis. The range includes its end.
-    pub fn times_within(&self, bounds: Aabb<N>, margin: f32) -> Range<f64> {
-        let mut times = 0.0..f64::INFINITY;
+    /// The times at which the box is within `margin` of `bounds` on every axis, if there are any.
+    pub fn times_within(&self, bounds: Aabb<N>, margin: f32) -> Option<RangeInclusive<f64>> {
+        let (mut first, mut last) = (0.0, f64::INFINITY);
         for (axis, speed) in self.direction.into_iter().enumerate() {
             let enter = f64::from(bounds.min[axis]) - f64::from(margin) - f64::from(self.start.max[axis]);
             let exit = f64::from(bounds.max[axis]) + f64::from(margin) - f64::from(self.start.min[axis]);
             if speed != 0.0 {
                 let [a, b] = [enter / speed, exit / speed];
-                times = greater(times.start, lesser(a, b))..lesser(times.end, greater(a, b));
+                (first, last) = (greater(first, lesser(a, b)), lesser(last, greater(a, b)));
             } else if enter > 0.0 || exit < 0.0 {
-                times.end = -1.0;
+                return None;
             }
         }
-        times
+        (first <= last).then_some(first..=last)
     }
 
     /// The box around the path between two times. It allows for the rounding of [`Self::times_within`], which

@@ -11,7 +11,7 @@ use crate::{base::Error, math::wide_vector};
 #[derive(Clone, Copy)]
 pub(crate) struct Row<const N: usize> {
     slot: u32,
-    position: [f32; N],
+    pub position: [f32; N],
     velocity: [f32; N],
     shear: [f32; N],
     crowding: f32,

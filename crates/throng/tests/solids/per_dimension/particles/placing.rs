@@ -124,13 +124,45 @@ fn a_crowd_on_one_spot_regains_its_size_in_three_seconds_however_large_it_is() {
 }
 
 #[test]
-fn a_crowd_on_one_spot_is_scattered_through_no_wall_and_into_no_other_particle() {
+fn a_crowd_on_one_spot_fills_the_corner_of_a_room_however_that_moves() {
+    for speed in [0.0, -20.0, 20.0] {
+        let mut world = World::new();
+        let room = world.spawn(&Body::kinematic().velocity(xy(speed, 0.0)), &thin_walls(1.0)).unwrap();
+        let particle = Particle::new(0.02).position(xy(0.9, -0.9)).velocity(xy(speed, 0.0));
+        world.spawn_particles(&vec![particle; by_dimension(2000, 5000)]).unwrap();
+        run(&mut world, 1);
+        let depths = |world: &World| -> Vec<f64> {
+            let depth = |&at: &[f32; N]| 1.0 - (widen(at) - position(world, room)).abs().max_element();
+            world.particle_positions().iter().map(depth).collect()
+        };
+        let on_walls = depths(&world).iter().filter(|&&depth| depth < 0.022).count();
+        assert!(on_walls < world.particle_count() / 20, "{speed}: {on_walls}");
+        assert!(depths(&world).iter().any(|&depth| depth > 0.15), "{speed}");
+        run(&mut world, 30);
+        assert!(depths(&world).iter().all(|&depth| depth > 0.0), "{speed}");
+    }
+}
+
+#[test]
+fn a_crowd_on_one_spot_flings_no_neighbour() {
+    for distance in [0.5, 1.1, 1.4, 3.0] {
+        let mut world = World::new();
+        let neighbour = add_particle(&mut world, particle_at(xy(distance * RADIUS, 0.0)));
+        world.spawn_particles(&vec![particle_at([0.0; N]); 2000]).unwrap();
+        run(&mut world, 1);
+        let speed = particle_velocity(&world, neighbour).length();
+        assert!(speed < 1.0, "{distance}: {speed}");
+    }
+}
+
+#[test]
+fn a_crowd_on_one_spot_stops_short_of_particles_that_sleep() {
     let mut world = World::new();
-    world.spawn(&Body::fixed(), &thin_walls(1.0)).unwrap();
-    let bystander = add_particle(&mut world, Particle::new(0.1).position(xy(0.9, 0.35)));
-    world.spawn_particles(&vec![Particle::new(0.02).position(xy(0.9, 0.0)); 2000]).unwrap();
+    world.fill_with_particles(xyz(0.2, -0.3, -0.3), xyz(0.4, 0.3, 0.3), &Particle::new(0.02)).unwrap();
+    run(&mut world, 90);
+    assert_eq!(world.sleeping_particle_count(), world.particle_count());
+    let crowd = world.spawn_particles(&vec![particle_at([0.0; N]); 5000]).unwrap();
     run(&mut world, 1);
-    assert!(particle_velocity(&world, bystander).length() < 1e-3);
-    run(&mut world, 180);
-    assert!(world.particle_positions().iter().all(|&at| widen(at).abs().max_element() < 1.0));
+    let farthest = crowd.iter().map(|&id| particle_position(&world, id).x).max_by(f64::total_cmp).unwrap();
+    assert!((0.15..0.21).contains(&farthest), "{farthest}");
 }
