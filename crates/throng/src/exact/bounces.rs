@@ -16,39 +16,71 @@ const MIN_BOUNCE_SPEED: f64 = 1e-3;
 /// A blow passes along a chain until it has fallen to this fraction of its speed.
 const FAINTEST_ECHO: f64 = 1e-3;
 
+/// A round may give back this fraction more than it took, which covers the solver's tolerance.
+const ENERGY_TOLERANCE: f64 = 0.03;
+
 impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
     /// Bounces the contacts that will close within `window` seconds, and returns whether there were any.
     pub fn bounce(&mut self, input: &Input<'_, N, D>, window: f64) -> bool {
         self.measure_accelerations(input);
-        let first_speed = self.plan_round(input, window, None);
+        let first_speed = self.plan_round(input, window, None, true);
         if first_speed == 0.0 {
             return false;
         }
         // A resting body has gained speed in the kick, which its support must first take away again.
         self.solve_resting(input, window);
 
-        let mut speed = self.plan_round(input, window, None);
+        let mut speed = self.plan_round(input, window, None, true);
         if speed == 0.0 {
             return false;
         }
+        let (aim, mut echo_of) = (Aim::Rebound { h: window, time: input.substep() }, None);
         while speed > 0.0 {
-            self.solve_rows(input, Aim::Rebound { h: window, time: input.substep() });
+            self.before_round.clone_from(&self.bodies.velocities);
+            self.solve_rows(input, aim);
+            if self.has_gained_energy() {
+                self.bodies.velocities.clone_from(&self.before_round);
+                self.plan_round(input, window, echo_of, false);
+                self.solve_rows(input, aim);
+            }
             self.record_impulses();
             let problem = &mut self.system.problem;
             for (contact, constraint) in self.contacts.iter().zip(&mut problem.constraints) {
                 constraint.extra_load +=
                     problem.rows[contact.points()].iter().map(|row| row.impulse).sum::<f64>();
             }
-            speed = if self.has_budget() { self.plan_round(input, window, Some(first_speed)) } else { 0.0 };
+            echo_of = Some(first_speed);
+            speed = if self.has_budget() { self.plan_round(input, window, echo_of, true) } else { 0.0 };
         }
         // Friction comes afterwards, as together with restitution it could add energy.
         self.solve_resting(input, window);
         true
     }
 
+    /// Whether the round's impulses have done work, which is `Σ λ (v + v') / 2`. A contact that holds does some
+    /// if it was opening, and a thin body that is wedged between two would gain speed in every round.
+    fn has_gained_energy(&self) -> bool {
+        let problem = &self.system.problem;
+        let [before, after] = [&self.before_round, &self.bodies.velocities].map(|velocities| -> f64 {
+            let points =
+                self.contacts.iter().flat_map(|contact| contact.points().map(move |row| (contact, row)));
+            let weighted = |(contact, row): (&ActiveContact, usize)| {
+                problem.rows[row].impulse * contact.approach::<N>(&problem.jacobians[row], velocities)
+            };
+            points.map(weighted).sum()
+        });
+        -after > before + ENERGY_TOLERANCE * before.abs()
+    }
+
     /// Sets the rows' laws for a round, and returns the greatest speed that it reflects. A later round is
-    /// given that of the first.
-    fn plan_round(&mut self, input: &Input<'_, N, D>, window: f64, first_speed: Option<f64>) -> f64 {
+    /// given that of the first. Unless the round `is_elastic`, it only stops what approaches.
+    fn plan_round(
+        &mut self,
+        input: &Input<'_, N, D>,
+        window: f64,
+        first_speed: Option<f64>,
+        is_elastic: bool,
+    ) -> f64 {
         let problem = &mut self.system.problem;
         let mut fastest = 0.0;
         for contact in &mut self.contacts {
@@ -68,7 +100,7 @@ impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
                     Some(first_speed) => gap == 0.0 && speed > FAINTEST_ECHO * first_speed,
                 };
                 fastest = greater(if is_due { speed } else { 0.0 }, fastest);
-                is_due.then_some(-contact.restitution * speed)
+                is_due.then_some(if is_elastic { -contact.restitution * speed } else { 0.0 })
             });
             contact.approach_speed = approach_speed;
         }

@@ -60,6 +60,8 @@ pub(super) struct Stepper<const N: usize, D: SolverKernels<N>> {
     pub system: System<N>,
     /// A twist for each body: its acceleration, or the speed at which it is pushed out of an overlap.
     pub twists: Vec<Twist>,
+    /// The velocities before a round of bounces.
+    pub before_round: Vec<Twist>,
     /// The times up to which the forces have been applied: now, and at the last solve.
     kicked: f64,
     solved: f64,

@@ -61,6 +61,8 @@ fn nothing_leaves_a_cup_that_is_shaken_and_turned() {
                     place.abs().max_element() < f64::from(half) + 0.0015,
                     "round {round}, step {step}: {place}"
                 );
+                let corner_speed = f64::from(2.0 * speed + 3.0 * half * spin);
+                assert!(velocity(&world, die).length() < 4.0 * corner_speed, "round {round}, step {step}");
             }
         }
     }
