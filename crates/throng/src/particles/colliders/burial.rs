@@ -146,7 +146,8 @@ impl<'a, const N: usize, D: ManifoldKernels<N>> Surroundings<'a, N, D> {
                 best = Some((distance * cost_per_length, add_scaled(center, direction, distance + spread)));
             }
         }
-        best.map(|(_, exit)| exit.map(math::saturate))
+        // The normal is NaN if the solid's motion has overflowed, as it may in a step of many years.
+        best.map(|(_, exit)| exit.map(math::saturate)).filter(|exit| exit.iter().all(|x| x.is_finite()))
     }
 
     /// The least distance along a `direction`, within a range, at which the particle is clear of all solids.
