@@ -129,18 +129,33 @@ pub fn lane_numbers<S: fearless_simd::Simd>(simd: S) -> u32x8<S> {
 #[inline(always)]
 pub fn compress_store<S: fearless_simd::Simd>(values: u32x8<S>, keep: mask32x8<S>, out: &mut [u32]) {
     let out = &mut out[..LANES];
-    // SSE2 has no variable shuffle, and scalar stores are four times faster than emulating one.
-    #[cfg(target_feature = "sse2")]
-    if matches!(values.simd.level(), Level::Sse2(_)) {
-        let kept = keep.to_bitmask();
-        let mut count = 0;
-        for lane in 0..LANES {
-            out[count % LANES] = values[lane];
-            count += (kept >> lane & 1) as usize;
+    match values.simd.level() {
+        // SSE2 has no variable shuffle, and scalar stores are four times faster than emulating one.
+        #[cfg(target_feature = "sse2")]
+        Level::Sse2(_) => {
+            let kept = keep.to_bitmask();
+            let mut count = 0;
+            for lane in 0..LANES {
+                out[count % LANES] = values[lane];
+                count += (kept >> lane & 1) as usize;
+            }
         }
-        return;
+        // The portable form also clears the remaining lanes, which takes longer than the shuffle.
+        #[cfg(target_arch = "x86_64")]
+        Level::Avx2(avx2) => {
+            use std::arch::x86_64::{__m256i, _mm256_permutevar8x32_epi32};
+            fearless_simd::kernel!(
+                #[inline(always)]
+                fn shuffle(_avx2: Avx2, values: __m256i, places: __m256i) -> __m256i {
+                    _mm256_permutevar8x32_epi32(values, places)
+                }
+            );
+            let values = u32x8::simd_from(avx2, values.to_array());
+            let places = set_lanes(avx2, keep.to_bitmask() as u8);
+            u32x8::simd_from(avx2, shuffle(avx2, values.into(), places.into())).store_slice(out);
+        }
+        _ => values.compress(keep).store_slice(out),
     }
-    values.compress(keep).store_slice(out);
 }
 
 /// The positions of the set bits of `bits`, in rising order. The remaining lanes are unspecified.

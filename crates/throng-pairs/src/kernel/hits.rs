@@ -2,8 +2,8 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use fearless_simd::{Simd, prelude::*, u32x8};
-use throng_exec::{LANES, compress_store, count_lanes};
+use fearless_simd::{Simd, f32x8, prelude::*, u32x8};
+use throng_exec::{LANES, compress_store, count_lanes, lane_numbers};
 
 use super::tag::{CONTINUED, INDEX, SECOND_SET};
 use crate::{Pair, error::OverLimit};
@@ -20,12 +20,13 @@ pub(crate) struct Hits {
     starts: [u32; BATCH + LANES],
     /// A bit for each entry of the run, which is set for a hit.
     bits: [u32; BATCH + LANES],
-    pairs: [Pair; BATCH + LANES],
+    /// The first and the second index of each pair of a round.
+    pairs: [[u32; BATCH + LANES]; 2],
 }
 
 impl Default for Hits {
     fn default() -> Self {
-        Self { tags: [0; _], starts: [0; _], bits: [0; _], pairs: [[0; 2]; _] }
+        Self { tags: [0; _], starts: [0; _], bits: [0; _], pairs: [[0; _]; 2] }
     }
 }
 
@@ -127,29 +128,50 @@ fn flush<S: Simd>(simd: S, output: &mut Output<'_>, others: &[u32], mut len: usi
     simd.vectorize(
         #[inline(always)]
         || {
-            let Hits { tags, starts, bits, pairs } = &mut *output.hits;
+            let Hits { tags, starts, bits, pairs: [lows, highs] } = &mut *output.hits;
             let mut seen = 0;
             let before = output.pairs.len();
             while len > 0 {
-                let mut found = 0;
-                let mut left = 0;
-                for record in 0..len.min(BATCH + LANES) {
-                    let tag = tags[record];
-                    let start = starts[record];
-                    let hit = bits[record];
-                    let other = others[(start + hit.trailing_zeros()) as usize];
-                    let a = tag & (SECOND_SET | INDEX);
-                    let b = other & (SECOND_SET | INDEX);
-                    pairs[found] = [a.min(b), a.max(b) & INDEX];
-                    found += usize::from(tag & other & CONTINUED == 0);
-                    (tags[left], starts[left], bits[left]) = (tag, start, hit & (hit - 1));
-                    left += usize::from(hit & (hit - 1) != 0);
+                let (mut found, mut left) = (0, 0);
+                for at in (0..len.min(BATCH + LANES)).step_by(LANES) {
+                    let tag = u32x8::from_slice(simd, &tags[at..at + LANES]);
+                    let start = u32x8::from_slice(simd, &starts[at..at + LANES]);
+                    let hits = u32x8::from_slice(simd, &bits[at..at + LANES]);
+                    let is_record = lane_numbers(simd).cast_signed().simd_lt((len - at) as i32);
+                    let later_hits = hits & (hits - 1);
+                    let positions = start + place_of_bit(hits ^ later_hits);
+                    let mut other = is_record.select(positions, u32x8::splat(simd, 0)).to_array();
+                    for other in &mut other {
+                        *other = others[*other as usize];
+                    }
+                    let other = u32x8::simd_from(simd, other);
+
+                    let (a, b) = (tag & (SECOND_SET | INDEX), other & (SECOND_SET | INDEX));
+                    let is_pair = is_record & (tag & other & CONTINUED).simd_eq(0);
+                    compress_store(a.min(b), is_pair, &mut lows[found..]);
+                    compress_store(a.max(b) & INDEX, is_pair, &mut highs[found..]);
+                    found += count_lanes(is_pair);
+
+                    let is_left = is_record & !later_hits.simd_eq(0);
+                    compress_store(tag, is_left, &mut tags[left..]);
+                    compress_store(start, is_left, &mut starts[left..]);
+                    compress_store(later_hits, is_left, &mut bits[left..]);
+                    left += count_lanes(is_left);
                 }
-                output.pairs.extend_from_slice(&pairs[..found]);
+                output
+                    .pairs
+                    .extend(lows[..found].iter().zip(&highs[..found]).map(|(&low, &high)| [low, high]));
                 seen += std::mem::replace(&mut len, left);
             }
             let found = output.pairs.len() - before;
             output.budget.spend(found, seen - found)
         },
     )
+}
+
+/// The place of the one bit that is set in each lane. It is the exponent of that number as a float.
+#[inline(always)]
+fn place_of_bit<S: Simd>(bit: u32x8<S>) -> u32x8<S> {
+    let float: f32x8<S> = bit.cast_signed().to_float();
+    (float.abs().to_bits() >> 23) - 127
 }
