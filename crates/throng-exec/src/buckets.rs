@@ -27,10 +27,6 @@ impl Buckets {
         grouped: &mut [T],
     ) {
         assert!(bucket_count.is_power_of_two());
-        if bucket_count == 1 {
-            let len = items.enumerate().map(|(position, item)| grouped[position] = item).count();
-            return self.all_in(0, len);
-        }
         let cursors = self.ends.room(bucket_count);
         let mask = cursors.len() - 1;
         cursors.fill(0);
@@ -47,50 +43,32 @@ impl Buckets {
         });
     }
 
-    /// A form of [`Buckets::group`] for few buckets. It sorts `item(i)` for each `i` below `grouped.len()`.
-    ///
-    /// With few buckets, consecutive items often increment the same counter, and each increment waits for the
-    /// last. So the items are cut into runs that are processed in turn, each with its own counters.
+    /// A faster form of [`Buckets::group`], which sorts `item_of(index, source)` for each of the `sources`.
     #[inline(always)]
-    pub fn group_few<T: Copy>(
+    pub fn group_slice<S: Copy, T>(
         &mut self,
         bucket_count: usize,
-        item: impl Fn(usize) -> T,
-        bucket_of: impl Fn(T) -> usize,
+        sources: &[S],
+        bucket_of: impl Fn(S) -> usize,
+        item_of: impl Fn(usize, S) -> T,
         grouped: &mut [T],
     ) {
-        const RUNS: usize = 4;
         assert!(bucket_count.is_power_of_two());
-        let cursors = self.ends.room(RUNS * bucket_count).as_chunks_mut().0;
-        let mask = cursors.len() - 1;
-        let len = grouped.len();
-        let run_len = grouped.len() / RUNS;
-        cursors.fill([0; RUNS]);
-        interleave::<RUNS>(
-            len,
-            run_len,
-            #[inline(always)]
-            |run, index| cursors[bucket_of(item(index)) & mask][run] += 1,
-        );
+        if bucket_count == 1 {
+            for (index, (item, &source)) in grouped[..sources.len()].iter_mut().zip(sources).enumerate() {
+                *item = item_of(index, source);
+            }
+            return self.all_in(0, sources.len());
+        }
+        let cursors = self.ends.room(bucket_count);
+        let bucket_of = move |source: S| bucket_of(source) & (bucket_count - 1);
+        cursors.fill(0);
+        sources.iter().for_each(|&source| cursors[bucket_of(source)] += 1);
         let mut total = 0;
-        for cursor in cursors.as_flattened_mut() {
+        for cursor in cursors.iter_mut() {
             total += std::mem::replace(cursor, total);
         }
-        interleave::<RUNS>(
-            len,
-            run_len,
-            #[inline(always)]
-            |run, index| {
-                let item = item(index);
-                let cursor = &mut cursors[bucket_of(item) & mask][run];
-                let position = *cursor as usize;
-                *cursor += 1;
-                grouped[position] = item;
-            },
-        );
-        for bucket in 0..bucket_count {
-            self.ends[bucket] = self.ends[RUNS * bucket + RUNS - 1];
-        }
+        distribute(sources, cursors, bucket_of, item_of, grouped);
     }
 
     /// Makes room for up to `bucket_count` buckets.
@@ -115,6 +93,41 @@ impl Buckets {
     pub fn span(&self, first: usize, last: usize) -> Range<usize> {
         let start = first.checked_sub(1).map_or(0, |before| self.ends[before]);
         start as usize..self.ends[last] as usize
+    }
+}
+
+/// The last pass of a counting sort. For each of the `sources` in turn, it writes `item_of(index, source)` at
+/// the cursor of its bucket, and moves that on.
+///
+/// A load that sometimes follows a store to the same place, as that of a cursor does, is made to wait until
+/// all earlier stores have their addresses. Here those come from cursors too, so each item would wait for the
+/// last. Moving four cursors before writing any item makes the pass twice as fast.
+// Inlined in a larger loop, it would spill its registers.
+#[inline(never)]
+pub fn distribute<S: Copy, T>(
+    sources: &[S],
+    cursors: &mut [u32],
+    bucket_of: impl Fn(S) -> usize,
+    item_of: impl Fn(usize, S) -> T,
+    sorted: &mut [T],
+) {
+    const GROUP: usize = 4;
+    let mut claim = |source: S| {
+        let cursor = &mut cursors[bucket_of(source)];
+        std::mem::replace(cursor, *cursor + 1) as usize
+    };
+    let (groups, rest) = sources.as_chunks::<GROUP>();
+    for (number, group) in groups.iter().enumerate() {
+        let mut positions = [0; GROUP];
+        for member in 0..GROUP {
+            positions[member] = claim(group[member]);
+        }
+        for member in 0..GROUP {
+            sorted[positions[member]] = item_of(GROUP * number + member, group[member]);
+        }
+    }
+    for (index, &source) in (GROUP * groups.len()..).zip(rest) {
+        sorted[claim(source)] = item_of(index, source);
     }
 }
 

@@ -18,7 +18,7 @@ mod threads;
 mod transpose;
 mod workers;
 
-pub use buckets::{Buckets, counts_to_starts, interleave};
+pub use buckets::{Buckets, counts_to_starts, distribute, interleave};
 pub use buffer::{List, Scratch, grow_to, make_room};
 pub use clock::Stopwatch;
 #[cfg(all(target_family = "wasm", target_os = "unknown"))]

@@ -112,7 +112,7 @@ impl<const N: usize> Quadtree<N> {
             *bucket = (1 + sides(&bounds.min)) * u8::from(sides(&bounds.min) == sides(&bounds.max));
         }
         let order = self.order.room(items.len());
-        self.buckets.group_few(2 << N, |index| index as u32, |index| bucket_of[index as usize].into(), order);
+        self.buckets.group_slice(2 << N, bucket_of, usize::from, |index, _| index as u32, order);
         items.iter_mut().zip(order).for_each(|(item, &mut index)| *item = unsorted[index as usize]);
         let bucket_range =
             |bucket: usize| start + self.buckets.range(bucket).start..start + self.buckets.range(bucket).end;

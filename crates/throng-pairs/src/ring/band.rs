@@ -1,7 +1,7 @@
 //! The second stage of a pass: sorting one band's entries by cell, and copying their boxes into columns.
 
 use fearless_simd::{Simd, f32x8, i32x8, mask32x8, prelude::*, u32x8};
-use throng_exec::{LANES, Scratch, counts_to_starts, prefetch};
+use throng_exec::{LANES, Scratch, counts_to_starts, distribute, prefetch};
 
 use super::{
     entry::Entry,
@@ -135,15 +135,13 @@ impl<const N: usize> Band<N> {
         }
         counts_to_starts(simd, &mut cursors[..ring.band_cells() as usize]);
         let sorted = self.sorted.room(len + LANES);
+        // `load` reads each box next. With a million boxes, prefetching it here halves the time of a search.
+        let prefetched = move |_, entry: Entry| {
+            prefetch(set.boxes, (entry.tag & INDEX) as usize);
+            entry
+        };
         for chunk in chunks {
-            for &entry in chunk.band(band) {
-                let position = cursors[entry.cell()] as usize;
-                cursors[entry.cell()] += 1;
-                sorted[position] = entry;
-                // `load` reads this box next. With a million boxes, prefetching it here halves the time of a
-                // search.
-                prefetch(set.boxes, (entry.tag & INDEX) as usize);
-            }
+            distribute(chunk.band(band), cursors, Entry::cell, prefetched, sorted);
         }
         sorted[len..].fill(Entry::default());
         len

@@ -15,10 +15,6 @@ use crate::{
 /// `place_small` takes boxes that cover up to this many cells after their first, whatever the ring's limits.
 const SMALL_LENGTH: u32 = 15;
 
-/// With more bands than this, two consecutive entries seldom share a band, so the plain counting sort is
-/// faster than the interleaved one.
-const FEW_BANDS: usize = 128;
-
 /// The entries of a run of boxes.
 #[derive(Default)]
 pub(super) struct Chunk {
@@ -84,26 +80,14 @@ impl Chunk {
         self.oversize.fit_capacity();
 
         self.entry_count = count;
-        let unsorted_entries = unsorted.spans[..count]
-            .iter()
-            .zip(&unsorted.tags[..count])
-            .map(|(&span, &tag)| Entry { span, tag });
-        let entries = self.entries.room(count);
-        if ring.band_count() == 1 {
-            entries.iter_mut().zip(unsorted_entries).for_each(|(slot, entry)| *slot = entry);
-            self.bands.all_in(0, count);
-        } else if ring.band_count() > FEW_BANDS {
-            self.bands.group(ring.band_count(), unsorted_entries, Entry::band, entries);
-        } else {
-            let spans = &unsorted.spans[..count];
-            let tags = &unsorted.tags[..count];
-            self.bands.group_few(
-                ring.band_count(),
-                |index| Entry { span: spans[index], tag: tags[index] },
-                Entry::band,
-                entries,
-            );
-        }
+        let (spans, tags) = (&unsorted.spans[..count], &unsorted.tags[..count]);
+        self.bands.group_slice(
+            ring.band_count(),
+            spans,
+            |span| Entry { span, tag: 0 }.band(),
+            move |index, span| Entry { span, tag: tags[index] },
+            self.entries.room(count),
+        );
     }
 
     #[inline(always)]

@@ -110,8 +110,8 @@ impl Sorter {
             keys.sort_unstable();
         } else {
             let digit = |number: u32| move |key: u64| (key >> (32 + number * DIGIT_BITS)) as usize;
-            self.buckets.group(1 << DIGIT_BITS, keys.iter().copied(), digit(0), spare);
-            self.buckets.group(1 << DIGIT_BITS, spare.iter().copied(), digit(1), keys);
+            self.buckets.group_slice(1 << DIGIT_BITS, keys, digit(0), |_, key| key, spare);
+            self.buckets.group_slice(1 << DIGIT_BITS, spare, digit(1), |_, key| key, keys);
         }
         keys
     }

@@ -26,14 +26,14 @@ pub(crate) struct KeyBins {
     chunks: Vec<KeyChunk>,
 }
 
-/// One worker's counters, for two digits.
+/// One worker's counters.
 #[derive(Default)]
-pub(crate) struct Counters(Scratch<u32>);
+pub(crate) struct Counters(Buckets);
 
 impl Counters {
     /// Makes room for any sort.
     pub fn reserve(&mut self) {
-        self.0.room(2 << DIGIT_BITS);
+        self.0.reserve(1 << DIGIT_BITS);
     }
 }
 
@@ -77,8 +77,8 @@ impl KeyBins {
         let range_count = job_count.next_power_of_two();
         let range_bits = slot_bits - range_count.ilog2();
         let group = |chunk: &mut KeyChunk, keys: &[PairKey]| {
-            let range_of = |key: PairKey| (key >> (32 + range_bits)) as usize;
-            chunk.ranges.group(range_count, keys.iter().copied(), range_of, chunk.keys.room(keys.len()));
+            let range_of = move |key: PairKey| (key >> (32 + range_bits)) as usize;
+            chunk.ranges.group_slice(range_count, keys, range_of, |_, key| key, chunk.keys.room(keys.len()));
         };
 
         let pairs_per_job = pairs.len().div_ceil(job_count);
@@ -145,43 +145,16 @@ pub(crate) fn sort_by_digits(
     radix_passes(counters, digits, spare, keys);
 }
 
-/// The result is in `from` after an even number of passes, and otherwise in `to`. Each pass also counts the
-/// next one's digits.
+/// The result is in `from` after an even number of passes, and otherwise in `to`.
 fn radix_passes<'a>(
-    counters: &mut Counters,
-    mut digits: impl Iterator<Item = (u32, u32)>,
+    Counters(buckets): &mut Counters,
+    digits: impl Iterator<Item = (u32, u32)>,
     mut from: &'a mut [PairKey],
     mut to: &'a mut [PairKey],
 ) {
-    let (mut cursors, mut next_counts) = counters.0.room(2 << DIGIT_BITS).split_at_mut(1 << DIGIT_BITS);
-    let mut upcoming = digits.next();
-    let digit_of = |key: PairKey, shift: u32, table: &[u32]| (key >> shift) as usize & (table.len() - 1);
-    if let Some((shift, bits)) = upcoming {
-        let counts = &mut cursors[..1 << bits];
-        counts.fill(0);
-        from.iter().for_each(|&key| counts[digit_of(key, shift, counts)] += 1);
-    }
-    while let Some((shift, bits)) = upcoming {
-        let starts = &mut cursors[..1 << bits];
-        let mut total = 0;
-        starts.iter_mut().for_each(|start| total += mem::replace(start, total));
-        let mut place = |key: PairKey| {
-            let position = &mut starts[digit_of(key, shift, starts)];
-            to[mem::replace(position, *position + 1) as usize] = key;
-        };
-        upcoming = digits.next();
-        if let Some((shift, bits)) = upcoming {
-            let counts = &mut next_counts[..1 << bits];
-            counts.fill(0);
-            for &key in from.iter() {
-                place(key);
-                counts[digit_of(key, shift, counts)] += 1;
-            }
-        } else {
-            from.iter().copied().for_each(place);
-        }
+    for (shift, bits) in digits {
+        buckets.group_slice(1 << bits, from, move |key| (key >> shift) as usize, |_, key| key, to);
         mem::swap(&mut from, &mut to);
-        mem::swap(&mut cursors, &mut next_counts);
     }
 }
 

@@ -1,7 +1,7 @@
 //! Sorting pairs into a queue for each kernel, so that the eight pairs of a block have the same kinds of
 //! shape.
 
-use std::{array, mem};
+use std::array;
 
 use fearless_simd::{Simd, mask32x8, prelude::*, u32x8};
 use throng_exec::{LANES, greater};
@@ -76,47 +76,57 @@ impl PairBlock {
 
 /// The pairs that wait for one kernel.
 #[derive(Default)]
-struct Queue {
-    blocks: [PairBlock; Self::CAPACITY / LANES],
-    len: usize,
-}
+struct Queue([PairBlock; Self::CAPACITY / LANES]);
 
 impl Queue {
     const CAPACITY: usize = 256;
 
-    fn is_empty(&self) -> bool {
-        self.len == 0
-    }
-
-    /// Adds the contact at `index`, whose colliders are in `rows`.
+    /// Puts the contact at `index`, whose colliders are in `rows`, at a `place` in the queue.
     #[inline(always)]
-    fn push<const N: usize, D: ManifoldKernels<N>>(
+    fn put<const N: usize, D: ManifoldKernels<N>>(
         &mut self,
+        place: usize,
         index: usize,
         contact: &Contact<N, D>,
         rows: [u32; 2],
         swapped: bool,
     ) {
-        let block = &mut self.blocks[self.len % Self::CAPACITY / LANES];
-        let lane = self.len % LANES;
+        let block = &mut self.0[place % Self::CAPACITY / LANES];
+        let lane = place % LANES;
         block.contacts[lane] = index as u32;
         block.rows[usize::from(swapped)][lane] = rows[0];
         block.rows[usize::from(!swapped)][lane] = rows[1];
         block.packed[lane] =
             u32::from_le_bytes([contact.push_count, contact.previous_status as u8, swapped.into(), 1]);
-        self.len += 1;
     }
 
-    /// Empties the queue and returns its blocks, with the last one padded. The queue must not be empty.
-    fn take_blocks(&mut self) -> &[PairBlock] {
-        let len = mem::take(&mut self.len);
-        let PairBlock { rows: [a, b], packed, .. } = &mut self.blocks[(len - 1) / LANES];
+    /// The blocks of the first `len` places, with the last one padded. There must be at least one.
+    fn blocks(&mut self, len: usize) -> &[PairBlock] {
+        let PairBlock { rows: [a, b], packed, .. } = &mut self.0[(len - 1) / LANES];
         for lane in (len - 1) % LANES + 1..LANES {
             a[lane] = a[0];
             b[lane] = b[0];
             packed[lane] = packed[0] & !(0xFF << (8 * PairBlock::OCCUPIED_BYTE));
         }
-        &self.blocks[..len.div_ceil(LANES)]
+        &self.0[..len.div_ceil(LANES)]
+    }
+}
+
+/// The length of each queue, packed so that all stay in one register. In memory, each pair would wait for the
+/// last.
+struct Lens(u64);
+
+impl Lens {
+    const BITS: usize = u64::BITS as usize / MAX_KERNELS;
+
+    #[inline(always)]
+    fn of(&self, kernel: usize) -> usize {
+        (self.0 >> (Self::BITS * kernel)) as usize % (1 << Self::BITS)
+    }
+
+    #[inline(always)]
+    fn increment(&mut self, kernel: usize) {
+        self.0 += 1 << (Self::BITS * kernel);
     }
 }
 
@@ -143,6 +153,7 @@ impl Queues {
         let min_planet_radius = planets::min_radius(input);
         output.constraints.fill(Constraint::INACTIVE);
         for first in (0..output.contacts.len()).step_by(Queue::CAPACITY) {
+            let mut lens = Lens(0);
             for (index, contact) in (first..).zip(&output.contacts[first..]).take(Queue::CAPACITY) {
                 let [a, b] = contact.key.slots().map(&row_of);
                 let sides = [&proxies[a as usize], &proxies[b as usize]];
@@ -157,10 +168,11 @@ impl Queues {
                     }
                 }
                 let (kernel, swapped) = kernels[kinds[0]][kinds[1]];
-                self.0[kernel].push(index, contact, [a, b], swapped);
+                self.0[kernel].put(lens.of(kernel), index, contact, [a, b], swapped);
+                lens.increment(kernel);
             }
-            for (kernel, queue) in self.0.iter_mut().enumerate().filter(|(_, queue)| !queue.is_empty()) {
-                D::run_kernel(simd, kernel, input, queue.take_blocks(), output);
+            for (kernel, queue) in self.0.iter_mut().enumerate().filter(|&(kernel, _)| lens.of(kernel) > 0) {
+                D::run_kernel(simd, kernel, input, queue.blocks(lens.of(kernel)), output);
             }
         }
         self.write_patches(input, row_of, patches, output);
@@ -179,21 +191,22 @@ impl Queues {
         }
         let mut patches = patches.iter().filter(|patch| patch.has_points()).peekable();
         while let Some(&first) = patches.peek() {
-            let mut lanes = [first; LANES];
+            let (mut lanes, mut len) = ([first; LANES], 0);
             for (lane, patch) in lanes.iter_mut().zip(&mut patches) {
                 let mut contact = output.contacts[patch.contact as usize];
                 if patch.is_buried {
                     contact.previous_status = ContactStatus::Interpenetrating;
                 }
-                self.0[0].push(
+                self.0[0].put(
+                    len,
                     patch.contact as usize,
                     &contact,
                     contact.key.slots().map(&row_of),
                     patch.is_swapped,
                 );
-                *lane = patch;
+                (*lane, len) = (patch, len + 1);
             }
-            D::write_patches(input, &self.0[0].take_blocks()[0], lanes, output);
+            D::write_patches(input, &self.0[0].blocks(len)[0], lanes, output);
         }
     }
 }

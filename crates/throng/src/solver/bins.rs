@@ -44,7 +44,7 @@ impl<T: Binned> Bins<T> {
         self.items.room(sources.len());
         let runs = self.items.chunks_mut(CONSTRAINTS_PER_JOB);
         let pieces = grow_to(&mut self.pieces, runs.len());
-        pieces.iter_mut().for_each(|pieces| pieces.reserve(4 * node_count.unwrap_or(2)));
+        pieces.iter_mut().for_each(|pieces| pieces.reserve(node_count.unwrap_or(2)));
         let jobs = sources.chunks(CONSTRAINTS_PER_JOB).zip(runs).zip(pieces).enumerate();
         workers.each_with(scratches, jobs, |made, (job, ((sources, run), pieces))| {
             let (items, mut len) = (if node_count.is_some() { &mut made[..] } else { &mut *run }, 0);
@@ -55,7 +55,7 @@ impl<T: Binned> Bins<T> {
             }
             match node_count {
                 Some(count) => {
-                    pieces.group_few(count, |index| made[index], |item| item.node(), &mut run[..len])
+                    pieces.group_slice(count, &made[..len], |item| item.node(), |_, item| item, run)
                 }
                 None => pieces.all_in(1, len),
             }
@@ -64,7 +64,7 @@ impl<T: Binned> Bins<T> {
 
     /// The pieces of a node, in the order of the sources.
     #[inline]
-    pub fn of(&self, node: usize) -> impl Iterator<Item = &[T]> {
+    pub fn of(&self, node: usize) -> impl Iterator<Item = &[T]> + Clone {
         let runs = self.items.chunks(CONSTRAINTS_PER_JOB).zip(&self.pieces[..self.job_count]);
         runs.map(move |(run, pieces)| &run[pieces.range(node)])
     }

@@ -7,7 +7,7 @@
 
 use std::{mem, ops::Range};
 
-use throng_exec::{LANES, Scratch};
+use throng_exec::{LANES, Scratch, distribute};
 
 use crate::{narrow::ConstraintKind, state::NONE};
 
@@ -32,8 +32,8 @@ pub(crate) struct Colouring {
     /// rather than searching for the lowest free one, keeps the time linear for a body with very many
     /// contacts.
     overflows: Scratch<[u32; ConstraintKind::COUNT]>,
-    /// The colour of each constraint.
-    colours: Scratch<u32>,
+    /// The colour and the kind of each constraint, as an index into the flattened `cursors`.
+    buckets: Scratch<u32>,
     /// For each colour and kind, first the number of constraints, and then the next free index in `sorted`.
     cursors: Vec<[u32; ConstraintKind::COUNT]>,
     sorted: Scratch<u32>,
@@ -57,7 +57,7 @@ impl Colouring {
 
     pub fn reserve(&mut self, constraint_count: usize, body_count: usize) {
         self.used.room(body_count);
-        self.colours.room(constraint_count);
+        self.buckets.room(constraint_count);
         self.sorted.room(constraint_count);
         self.lanes.room(constraint_count + MASK_COLOURS as usize * LANES);
     }
@@ -65,26 +65,26 @@ impl Colouring {
     /// Packs `constraints`, whose body indices are below `body_count`, into batches.
     pub fn build(&mut self, constraints: &[impl Colourable], body_count: usize) {
         self.assign_colours(constraints, body_count);
-        self.sort(constraints);
+        self.sort(constraints.len());
         self.fill_batches(constraints);
     }
 
-    /// Fills `colours`, and counts the constraints of each colour and kind in `cursors`.
+    /// Fills `buckets`, and gives `cursors` a row of zeros for each colour.
     fn assign_colours(&mut self, constraints: &[impl Colourable], body_count: usize) {
         let used = self.used.room(if constraints.is_empty() { 0 } else { body_count });
         self.cursors.clear();
         self.cursors.resize(constraints.len().min(MASK_COLOURS as usize), [0; ConstraintKind::COUNT]);
-        for (colour, constraint) in self.colours.room(constraints.len()).iter_mut().zip(constraints) {
+        for (bucket, constraint) in self.buckets.room(constraints.len()).iter_mut().zip(constraints) {
             let [a, b] = constraint.bodies().map(|body| body as usize);
             let kind = constraint.kind();
             let mask_a = used[a][kind];
             let mask_b = used[b][kind];
             let free = !(mask_a | mask_b);
-            if free != 0 {
+            let colour = if free != 0 {
                 let lowest_free = free & free.wrapping_neg();
                 used[a][kind] = mask_a | lowest_free;
                 used[b][kind] = mask_b | lowest_free;
-                *colour = free.trailing_zeros();
+                free.trailing_zeros()
             } else {
                 let overflows = self.overflows.room(body_count);
                 if self.cursors.len() == MASK_COLOURS as usize {
@@ -93,10 +93,11 @@ impl Colouring {
                 let overflow = overflows[a][kind].max(overflows[b][kind]);
                 overflows[a][kind] = overflow + 1;
                 overflows[b][kind] = overflow + 1;
-                *colour = MASK_COLOURS + overflow;
-                self.cursors.resize(self.cursors.len().max(*colour as usize + 1), [0; ConstraintKind::COUNT]);
-            }
-            self.cursors[*colour as usize][kind] += 1;
+                let colour = MASK_COLOURS + overflow;
+                self.cursors.resize(self.cursors.len().max(colour as usize + 1), [0; ConstraintKind::COUNT]);
+                colour
+            };
+            *bucket = colour * ConstraintKind::COUNT as u32 + kind as u32;
         }
         if 4 * constraints.len() < body_count {
             constraints
@@ -109,17 +110,21 @@ impl Colouring {
     }
 
     /// Fills `sorted`, and leaves each cursor at the end of its constraints.
-    fn sort(&mut self, constraints: &[impl Colourable]) {
+    fn sort(&mut self, len: usize) {
+        let (buckets, counts) = (&self.buckets[..len], self.cursors.as_flattened_mut());
+        buckets.iter().for_each(|&bucket| counts[bucket as usize] += 1);
         let mut total = 0_u32;
         for kind in 0..ConstraintKind::COUNT {
             self.cursors.iter_mut().for_each(|cursors| total += mem::replace(&mut cursors[kind], total));
         }
-        let sorted = self.sorted.room(constraints.len());
-        for (index, (&colour, constraint)) in self.colours.iter().zip(constraints).enumerate() {
-            let cursor = &mut self.cursors[colour as usize][constraint.kind()];
-            sorted[*cursor as usize] = index as u32;
-            *cursor += 1;
-        }
+        let cursors = self.cursors.as_flattened_mut();
+        distribute(
+            buckets,
+            cursors,
+            |bucket| bucket as usize,
+            |index, _| index as u32,
+            self.sorted.room(len),
+        );
     }
 
     /// Fills `lanes` and `ends`. A constraint that joins a batch of an earlier colour still comes after all

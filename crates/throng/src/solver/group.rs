@@ -8,7 +8,7 @@ use super::{
     BodyBuffers, BodyResult, ConstraintSet, DirectSolver, ForceField, Solution, SolverBodies, SolverKernels,
     StrainGauge, Substep, Tiling,
     store::Store,
-    tiles::{BURDENED, Part},
+    tiles::{BURDENED, Part, follow_tiles},
 };
 use crate::{
     base::StepContext,
@@ -30,6 +30,8 @@ pub(super) struct ConstraintGroup<const N: usize, D: SolverKernels<N>> {
     body_buffers: BodyBuffers<N, D>,
     /// One for each part of the tiling.
     sets: Vec<ConstraintSet<N, D>>,
+    /// The number of tiles that those are laid out for.
+    tile_count: usize,
     /// For each job that stores joints, the rows of those that have torn.
     torn: Vec<List<u32>>,
 }
@@ -123,12 +125,12 @@ impl<const N: usize, D: SolverKernels<N>> ConstraintGroup<N, D> {
     ) {
         let factor = effort.substep_factor();
         let substeps = state.substeps * factor;
-        let Self { tiling, body_buffers, sets, .. } = self;
+        let Self { tiling, body_buffers, sets, tile_count, .. } = self;
         let fraction = 1.0 / factor as f32;
         let mean_h = state.contacts.mean_substep * fraction;
         let mut substep =
             Substep::new(dt / substeps as f32, mean_h, fraction, D::SPRING_CYCLES, &state.tolerances);
-        let sets = grow_to(sets, tiling.parts().len());
+        follow_tiles(sets, tile_count, tiling.tiles().len());
         let mut schedule =
             Schedule { workers, tiling, sets, bodies: body_buffers.bodies(tiling.body_count()) };
 

@@ -9,7 +9,7 @@
 //! The constraints of a node are its *part*. Two more parts are solved on one thread, and over all bodies:
 //! that of the [burdened](crate::joint::Burdens) linkages, and that of the [hubs](super::hubs).
 
-use std::{hint::select_unpredictable, ops::Range};
+use std::{hint::select_unpredictable, mem, ops::Range};
 
 use fearless_simd::prelude::*;
 use throng_exec::{LANES, List, Scratch, Workers, grow_to, sample, vectorized};
@@ -204,7 +204,8 @@ impl<const N: usize> Tiling<N> {
             1
         };
         let wanted = (work / CONTACTS_PER_TILE).max((2 * work / CONTACTS_PER_TILE).min(DESKTOP_CORES));
-        self.tile_count = 1 << wanted.clamp(min_tiles, MAX_TILES).ilog2();
+        let tile_count = 1 << wanted.clamp(min_tiles, MAX_TILES).ilog2();
+        follow_tiles(&mut self.parts, &mut self.tile_count, tile_count);
 
         self.hubs.find(bodies, constraints.iter().filter(is_active), active_count, min_size);
         self.build_tree(bodies, constraints, &plan.constraints, effort);
@@ -320,7 +321,7 @@ impl<const N: usize> Tiling<N> {
             indices.room(moving_count + 1);
             bodies.room(2 * largest + 1);
         }
-        let jobs = tiles.clone().zip(&mut grow_to(parts, tiles.end + 1)[tiles]);
+        let jobs = tiles.clone().zip(&mut parts[tiles]);
         workers.each_with(numberings, jobs, |Numbering { indices, bodies }, (node, tile)| {
             let (indices, bodies) = (&mut indices[..=moving_count], &mut bodies[..]);
             bodies[0] = BodyRef::RESTING.0;
@@ -426,6 +427,16 @@ impl<const N: usize> Tiling<N> {
     }
 }
 
+/// Fits a list of `buffers`, one for each part, to a `new` number of tiles. The tiles' large buffers move to
+/// their new numbers, or each depth of the tree that once had the tiles would keep a set of them.
+pub(super) fn follow_tiles<T: Default>(buffers: &mut Vec<T>, tile_count: &mut usize, new: usize) {
+    let old = mem::replace(tile_count, new);
+    if old != new {
+        grow_to(buffers, 2 * new + 1);
+        (0..old.min(new)).for_each(|tile| buffers.swap(old + tile, new + tile));
+    }
+}
+
 fn reserve_evenly<const N: usize, T>(
     parts: &mut [Part],
     least: usize,
@@ -459,23 +470,29 @@ fn gather<'a, T: Binned + 'a>(
 
 /// The same for a tile, whose `count` of `bodies` grows by each that is new. Returns the new count.
 #[inline(never)]
-fn number<'a, T: Binned + 'a>(
-    pieces: impl Iterator<Item = &'a [T]>,
+fn number<'a, T: Binned + Colourable + 'a>(
+    pieces: impl Iterator<Item = &'a [T]> + Clone,
     list: &mut List<T>,
     indices: &mut [u32],
     bodies: &mut [u32],
     mut count: usize,
 ) -> usize {
-    gather(pieces, list, |bits| {
+    gather(pieces.clone(), list, |bits| {
         let body = BodyRef(bits);
         let known = &mut indices[body.dynamic_row_or(indices.len() - 1)];
         let is_new = *known == 0;
         let index = select_unpredictable(is_new, count as u32, *known);
         *known = select_unpredictable(body.is_dynamic(), index, 0);
-        bodies[count] = bits;
         count += usize::from(is_new);
         index
     });
+    // In the loop above, each constraint would wait for these stores. See `distribute`.
+    let mut numbered = &list[..];
+    for piece in pieces {
+        for (old, new) in piece.iter().zip(numbered.split_off(..piece.len()).expect("it has them all")) {
+            (0..2).for_each(|side| bodies[new.bodies()[side] as usize] = old.bodies()[side]);
+        }
+    }
     count
 }
 

@@ -113,13 +113,11 @@ impl Geometry<2> for D2 {
                 let Aabb { min, max } = ends.bounds();
                 return (ends, Aabb { min: min.map(|x| x - radius), max: max.map(|x| x + radius) });
             }
-            Shape::Polygon(polygon) if polygon.vertices().len() <= 4 => polygon.quad(0).rotated(rotation),
+            Shape::Polygon(polygon) if polygon.vertices().len() <= 4 => polygon.quads()[0].rotated(rotation),
             Shape::Polygon(polygon) => {
-                let quads = (0..polygon.vertices().len().div_ceil(4)).map(|index| *polygon.quad(index));
-                return (
-                    Quad::of_large_polygon(rotation),
-                    quad::bounds_of(quads.map(|it| it.rotated(rotation))),
-                );
+                let count = polygon.vertices().len();
+                let bounds = quad::bounds_of(&polygon.quads()[..count.div_ceil(4)], rotation);
+                return (Quad::of_large_polygon(rotation, count), bounds);
             }
             Shape::Chain(_) | Shape::Tiles(_) => return orient_level(shape, rotation),
         };
@@ -129,5 +127,5 @@ impl Geometry<2> for D2 {
 
 #[cold]
 fn orient_level(shape: &Shape, rotation: [f32; 2]) -> (Quad, Aabb<2>) {
-    (Quad::of_large_polygon(rotation), Hull::new(shape, Pose { position: [0.0; 2], rotation }).bounds())
+    (Quad::of_large_polygon(rotation, 0), Hull::new(shape, Pose { position: [0.0; 2], rotation }).bounds())
 }

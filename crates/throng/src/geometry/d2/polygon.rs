@@ -28,7 +28,6 @@ pub struct Polygon(Arc<PolygonData>);
 #[derive(PartialEq)]
 struct PolygonData {
     vertices: Box<[[f32; 2]]>,
-    /// The same, four at a time. The last vertex repeats to fill its quad, and then one more.
     quads: Box<[Quad]>,
     inner_ball: ([f32; 2], f32),
 }
@@ -72,10 +71,10 @@ impl Polygon {
         Ok(Self(Arc::new(PolygonData { vertices: vertices.into(), quads, inner_ball })))
     }
 
-    /// The four vertices from `4 * index` on. Beyond the last vertex, that one repeats.
+    /// The vertices, four at a time. The last one repeats to fill its quad, and then one more quad.
     #[inline(always)]
-    pub(crate) fn quad(&self, index: usize) -> &Quad {
-        &self.0.quads[index.min(self.0.quads.len() - 1)]
+    pub(crate) fn quads(&self) -> &[Quad] {
+        &self.0.quads
     }
 
     /// The centroid, and its distance from the nearest edge.

@@ -2,10 +2,11 @@
 
 use std::array;
 
-use throng_exec::{greater, lesser};
+use fearless_simd::{f32x4, f32x8, prelude::*};
+use throng_exec::{baseline_token, greater, lesser};
 use throng_pairs::Aabb;
 
-use crate::math;
+use crate::math::{self, wide};
 
 /// Four vertices in anticlockwise order. The last vertex repeats if there are fewer than four.
 ///
@@ -63,9 +64,16 @@ impl Quad {
     }
 
     /// The oriented shape of a level, or of a polygon of more than four vertices: infinity as a marker, and
-    /// then the rotation.
-    pub fn of_large_polygon([cos, sin]: [f32; 2]) -> Self {
-        Self { x: [f32::INFINITY, cos, sin, 0.0], y: [0.0; 4] }
+    /// then the rotation and the number of vertices.
+    #[inline(always)]
+    pub fn of_large_polygon([cos, sin]: [f32; 2], count: usize) -> Self {
+        Self { x: [f32::INFINITY, cos, sin, f32::from(count as u8)], y: [0.0; 4] }
+    }
+
+    /// The number of vertices of a [large polygon](Quad::of_large_polygon), or else zero.
+    #[inline(always)]
+    pub fn stored_count(&self) -> usize {
+        usize::from(self.x[3] as u8) * usize::from(self.x[0] == f32::INFINITY)
     }
 
     /// The rotation, if this stands for a [large polygon](Quad::of_large_polygon).
@@ -75,14 +83,16 @@ impl Quad {
     }
 }
 
-/// The bounding box of any number of quads.
+/// The bounding box of any number of quads, after a `rotation`.
 #[inline(always)]
-pub(super) fn bounds_of(quads: impl Iterator<Item = Quad>) -> Aabb<2> {
-    let each = |pick: fn(f32, f32) -> f32, a: Quad, b: Quad| Quad {
-        x: array::from_fn(|index| pick(a.x[index], b.x[index])),
-        y: array::from_fn(|index| pick(a.y[index], b.y[index])),
-    };
-    let none = [f32::MAX, f32::MIN].map(|limit| Quad::of(&[[limit; 2]]));
-    let [min, max] = quads.fold(none, |[min, max], quad| [each(lesser, min, quad), each(greater, max, quad)]);
-    Aabb { min: min.bounds().min, max: max.bounds().max }
+pub(super) fn bounds_of(quads: &[Quad], [cos, sin]: [f32; 2]) -> Aabb<2> {
+    let simd = baseline_token();
+    let [mut min, mut max] = [f32::MAX, f32::MIN].map(|limit| f32x8::splat(simd, limit));
+    for quad in quads {
+        let (x, y) = (f32x4::load_array_ref(simd, &quad.x), f32x4::load_array_ref(simd, &quad.y));
+        let rotated = (x * cos - y * sin).combine(x * sin + y * cos);
+        [min, max] = [wide::min(min, rotated), wide::max(max, rotated)];
+    }
+    let quad = |(x, y): (f32x4<_>, f32x4<_>)| Quad { x: x.to_array(), y: y.to_array() };
+    Aabb { min: quad(min.split()).bounds().min, max: quad(max.split()).bounds().max }
 }

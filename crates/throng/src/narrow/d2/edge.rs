@@ -114,12 +114,15 @@ pub(super) fn gather_edges<S: Simd>(
     if may_be_large {
         // See `Quad::of_large_polygon`.
         let (is_large, rotation) = (vertices[0][0].simd_eq(f32::INFINITY), [vertices[1][0], vertices[2][0]]);
+        let mut polygons = [&[Quad::ZERO][..]; LANES];
+        for lane in 0..LANES {
+            if let Shape::Polygon(polygon) = &solids.shapes[rows[lane] as usize].shape {
+                polygons[lane] = polygon.quads();
+            }
+        }
         for (number, edges) in edges.chunks_mut(QUAD).enumerate() {
-            let mut quads = [&Quad::ZERO; LANES];
             for lane in 0..LANES {
-                if let Shape::Polygon(polygon) = &solids.shapes[rows[lane] as usize].shape {
-                    quads[lane] = polygon.quad(number);
-                }
+                quads[lane] = &polygons[lane][number.min(polygons[lane].len() - 1)];
             }
             for (edge, local) in edges.iter_mut().zip(vertices_of(simd, quads)) {
                 edge.start = wide::select(is_large, complex_mul(rotation, local), edge.start);
@@ -147,9 +150,6 @@ fn vertices_of<S: Simd>(simd: S, quads: [&Quad; LANES]) -> [Vector<S>; QUAD] {
 
 /// The most vertices that any collider in these rows has, and at least [`QUAD`].
 pub(super) fn max_vertex_count(solids: &Solids<'_, 2, D2>, rows: &[u32]) -> usize {
-    let counts = rows.iter().map(|&row| match &solids.shapes[row as usize].shape {
-        Shape::Polygon(polygon) => polygon.vertices().len(),
-        _ => QUAD,
-    });
+    let counts = rows.iter().map(|&row| solids.oriented_shapes[row as usize].stored_count());
     counts.fold(QUAD, usize::max)
 }

@@ -4,7 +4,6 @@
 //! returns.
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
-use throng_exec::baseline_token;
 
 use super::Vector;
 use crate::{
@@ -32,6 +31,16 @@ pub(crate) fn basis<S: Simd>(normal: Vector<S>) -> [Vector<S>; 3] {
     let is_near_pole = math::dot(first_pole, normal).abs().simd_gt(NEAR_POLE_COSINE);
     let across = math::cross(wide::select(is_near_pole, second_pole, first_pole), normal);
     let tangent = math::scale(across, wide::recip_or_zero(math::dot(across, across).sqrt()));
+    [normal, tangent, math::cross(normal, tangent)]
+}
+
+/// [`basis`] for one normal.
+#[inline(always)]
+pub(super) fn basis_of_one(normal: [f32; 3]) -> [[f32; 3]; 3] {
+    let across =
+        math::cross(POLES[usize::from(math::dot(POLES[0], normal).abs() > NEAR_POLE_COSINE)], normal);
+    let length = math::dot(across, across).sqrt();
+    let tangent = math::scale(across, if length >= f32::MIN_POSITIVE { 1.0 / length } else { 0.0 });
     [normal, tangent, math::cross(normal, tangent)]
 }
 
@@ -76,8 +85,9 @@ impl narrow::Manifold<3> for Manifold {
         self.anchors[1][3]
     }
 
+    #[inline(always)]
     fn basis(&self) -> [[f32; 3]; 3] {
-        basis(wide::splat(baseline_token(), self.normal())).map(|axis| wide::lane(axis, 0))
+        basis_of_one(self.normal())
     }
 
     fn friction_anchors(&self) -> [[f32; 3]; 2] {

@@ -20,7 +20,7 @@ mod segment_distance;
 mod separating_axis;
 
 use fearless_simd::{Simd, f32x8};
-use throng_exec::{LANES, baseline_token, transpose, vectorized};
+use throng_exec::{LANES, transpose, vectorized};
 
 pub(crate) use self::manifold::{Manifold, UNUSED_SEPARATION, basis};
 use self::{
@@ -32,7 +32,7 @@ use self::{
 use super::{ManifoldKernels, PairBlock, Patch, WidePair};
 use crate::{
     geometry::d3::{BALL, CAPSULE, CUBOID},
-    math::{d3::D3, wide},
+    math::d3::D3,
 };
 
 type NarrowInput<'a> = super::NarrowInput<'a, 3, D3>;
@@ -79,7 +79,7 @@ impl ManifoldKernels<3> for D3 {
 
     #[inline]
     fn contact_basis(normal: [f32; 3]) -> [[f32; 3]; 3] {
-        basis(wide::splat(baseline_token(), normal)).map(|axis| wide::lane(axis, 0))
+        manifold::basis_of_one(normal)
     }
 }
 
