@@ -133,18 +133,17 @@ fn push_out<'a, const N: usize, D: Geometry<N>>(
     math::scale(normal, greater(depth, 0.0) / dot(normal, normal))
 }
 
-/// Moves the body of an impact to `end`, and takes back the velocity that it gained on the part of its path
-/// that it loses. Otherwise each bounce would gain energy.
+/// Moves the body of an impact to the end of its detour, and takes back the velocity that it gained on the
+/// part of its path that it loses. Otherwise each bounce would gain energy.
 pub(super) fn move_back<const N: usize, D: Geometry<N>>(
     state: &mut State<N, D>,
     starts: &mut Starts<N, D>,
     field: &ForceField<N>,
     &Impact { body: row, detour, pusher, wall, .. }: &Impact<N, D>,
-    end: Placement<N, D>,
     flew_freely: bool,
     dt: f32,
 ) {
-    let half_substep = 0.5 * f64::from(dt) / f64::from(state.substeps);
+    let (end, half_substep) = (detour.end, 0.5 * f64::from(dt) / f64::from(state.substeps));
     let bodies = &mut state.bodies;
     let reached = Placement::of(bodies, row);
     let ((hot, lane), (cold, _), (first, _)) = (bodies.hot(row), bodies.cold(row), starts.of(row));

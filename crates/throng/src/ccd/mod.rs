@@ -47,6 +47,7 @@ use crate::{
 };
 
 const SUSPECTS_PER_JOB: usize = 16;
+const IMPACTS_PER_JOB: usize = 4;
 
 /// The number of suspects varies widely from step to step. So that a warm step allocates nothing, the lists
 /// keep room for one in this many colliders.
@@ -159,12 +160,21 @@ impl<const N: usize, D: SolverKernels<N>> ContinuousCollision<N, D> {
             });
             impacts.sort_unstable_by(|a, b| a.body.cmp(&b.body).then(a.compare(b)));
             impacts.dedup_by_key(|impact| impact.body);
-            for impact in impacts.iter_mut() {
+            // Ground is never held back, so no body's detour depends on another's.
+            let (sweeper, jobs) =
+                (Sweeper::new(state, starts, &suspects.exits, dt), impacts.chunks_mut(IMPACTS_PER_JOB));
+            workers.for_items(jobs.len(), 1).each(jobs, |impacts| {
+                for impact in impacts {
+                    let end = sweeper.clear_of_ground(obstacles, impact);
+                    impact.wall =
+                        normalize(between(impact.detour.end.center, end.center)).unwrap_or(impact.wall);
+                    impact.detour.end = end;
+                }
+            });
+            for impact in impacts.iter() {
                 let flew_freely =
                     place_in_queue == 0 && !solution.is_some_and(|solution| solution.includes(impact.body));
-                let end = Sweeper::new(state, starts, &suspects.exits, dt).clear_of_ground(obstacles, impact);
-                impact.wall = normalize(between(impact.detour.end.center, end.center)).unwrap_or(impact.wall);
-                hold_back::move_back(state, starts, field, impact, end, flew_freely, dt);
+                hold_back::move_back(state, starts, field, impact, flew_freely, dt);
                 held_jointed
                     .extend(Some(state.bodies.slots[impact.body]).filter(|&body| state.joints.has_any(body)));
             }
@@ -205,7 +215,8 @@ fn in_jobs<T: Sync, I: Send>(
     items: &[T],
     sweep: impl Fn(&T, &mut List<I>) + Sync,
 ) {
-    let jobs = items.chunks(SUSPECTS_PER_JOB);
+    // A few items are spread over the lists that there are, as each sweep takes microseconds.
+    let jobs = items.chunks(items.len().div_ceil(lists.len()).clamp(IMPACTS_PER_JOB, SUSPECTS_PER_JOB));
     grow_to(lists, jobs.len());
     for list in lists.iter_mut() {
         list.clear();
