@@ -44,6 +44,7 @@ fn main() {
         spawning_and_removing_scale_with_the_count(),
         a_chain_scales_with_its_links(),
         shrink_to_fit_frees_the_memory_of_removed_bodies(),
+        the_impacts_of_a_step_take_bounded_memory(),
         coincident_solids_are_refused_before_they_use_much_memory(),
     ];
     libtest_mimic::run(&Arguments { test_threads: Some(1), ..Arguments::from_args() }, trials).exit()
@@ -341,6 +342,24 @@ fn shrink_to_fit_frees_the_memory_of_removed_bodies() {
     assert_eq!(world.trigger_stays().len(), 3);
     world.step(0.1).unwrap();
     assert_eq!((world.trigger_enters().len(), world.trigger_stays().len()), (0, 3));
+}
+
+fn the_impacts_of_a_step_take_bounded_memory() {
+    let mut world = World::new();
+    for side in [-1.0, 1.0] {
+        let wall = Collider::cuboid([1.0, 200.0]).restitution(1.0).friction(0.0);
+        world.spawn(&Body::fixed().position([1.2 * side, 0.0]), &[wall]).unwrap();
+    }
+    for place in 0..100_u8 {
+        world
+            .spawn_particle(&Particle::new(0.1).position([0.0, place.into()]).velocity([12_000.0, 0.0]))
+            .unwrap();
+    }
+    world.set_particle_substeps(1000).unwrap();
+    world.set_particle_impact_speed(Some(1.0)).unwrap();
+    let (outcome, usage) = HEAP.measure(|| world.step(1.0 / 60.0));
+    assert!(outcome.is_ok() && usage.peak_bytes < 2 << 20, "{outcome:?}, {} bytes", usage.peak_bytes);
+    assert_eq!(world.particle_impacts().len(), 200);
 }
 
 fn coincident_solids_are_refused_before_they_use_much_memory() {

@@ -148,8 +148,8 @@ fn flush<S: Simd>(simd: S, output: &mut Output<'_>, others: &[u32], mut len: usi
 
                     let (a, b) = (tag & (SECOND_SET | INDEX), other & (SECOND_SET | INDEX));
                     let is_pair = is_record & (tag & other & CONTINUED).simd_eq(0);
-                    compress_store(a.min(b), is_pair, &mut lows[found..]);
-                    compress_store(a.max(b) & INDEX, is_pair, &mut highs[found..]);
+                    compress_store(a.simd_lt(b).select(a, b), is_pair, &mut lows[found..]);
+                    compress_store(a.simd_lt(b).select(b, a) & INDEX, is_pair, &mut highs[found..]);
                     found += count_lanes(is_pair);
 
                     let is_left = is_record & !later_hits.simd_eq(0);

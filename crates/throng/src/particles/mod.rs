@@ -95,6 +95,8 @@ struct JobState<const N: usize> {
     body_contacts: List<BodyContact<N>>,
     water_pushes: List<WaterPush<N>>,
     impacts: List<Impact<N>>,
+    /// How many of those were left when they were last thinned out in this step.
+    thinned_impacts: usize,
     forces: ForceSummary,
     /// The least of [`ForceSummary::overlap`] in this step. A load lasts through it, and an impact does not.
     lasting_overlap: f32,
@@ -199,6 +201,7 @@ impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
         for job_state in grow_to(&mut self.job_states, partition.jobs().len()) {
             job_state.candidates.reset();
             job_state.water_pushes.clear();
+            job_state.thinned_impacts = 0;
             job_state.lasting_overlap = f32::MAX;
         }
         grow_to(&mut self.scratches, context.workers.size());

@@ -22,13 +22,19 @@ use crate::{
     math::{self, WideVector},
     narrow::Manifolds,
     solver::{ForceField, SolverKernels, damping_factor},
-    state::{Particles, State, particles::Column},
+    state::{
+        Particles, State,
+        particles::{Column, Impact},
+    },
 };
 
 /// A particle is a stray if it is this many times as fast as the census expects any to be, and gains the
 /// second number of contact radii on the others in a sub-step.
 const STRAY_SPEED: f32 = 2.5;
 const MIN_STRAY_TRAVEL: f32 = 0.02;
+
+/// A job's impacts are thinned out whenever they have doubled, and are more than this.
+const MIN_THINNED_IMPACTS: usize = 4096;
 
 /// The particles' state that a sub-step changes, other than their positions.
 struct Changing<'a, const N: usize> {
@@ -295,6 +301,10 @@ impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
             let mut motions = JobMotions { records: output.records, displacements, overlaps, ..motions };
             let (cache, impacts) = (&mut job_state.candidates, &mut job_state.impacts);
             vectorized!(context.simd, simd => solids.project(simd, &mut motions, cache, scratch, impacts));
+            if impacts.len() > MIN_THINNED_IMPACTS.max(2 * job_state.thinned_impacts) {
+                Impact::thin_out(impacts, solids.particles.settings.impact_speed);
+                job_state.thinned_impacts = impacts.len();
+            }
             job_state.displacement_bounds = pass.run(context.simd, job, (displacements, overlaps), output);
         });
     }

@@ -69,22 +69,17 @@ impl<const N: usize> Paths<N> {
         jobs: impl Iterator<Item = &'a mut Vec<Impact<N>>>,
         particles: &mut Particles<N>,
     ) {
-        let is_finite =
-            |impact: &Impact<N>| (impact.point.length() + impact.normal.length() + impact.speed).is_finite();
-        jobs.for_each(|impacts| self.impacts.extend(impacts.drain(..).filter(is_finite)));
+        jobs.for_each(|impacts| self.impacts.append(impacts));
         self.impacts.fit_capacity();
-        let in_time = |impact: &Impact<N>| {
-            (impact.slots[0], (impact.time + 0.0).to_bits(), impact.slots[1], !impact.speed.to_bits())
-        };
-        self.impacts.sort_unstable_by_key(in_time);
+        Impact::thin_out(&mut self.impacts, particles.settings.impact_speed);
         if let Some(min_speed) = particles.settings.impact_speed {
             let reported = &mut particles.impacts;
             reported.reserve(self.impacts.capacity());
             reported.extend(self.impacts.iter().filter(|impact| impact.speed >= min_speed));
-            reported.sort_unstable_by_key(|impact| (impact.slots, in_time(impact)));
             reported.dedup_by_key(|impact| impact.slots);
-            reported.sort_unstable_by_key(in_time);
+            reported.sort_unstable_by_key(Impact::in_time);
         }
+        self.impacts.sort_unstable_by_key(Impact::in_time);
     }
 
     /// Sorts the paths into the short and the long. Call this after the step, before any search.

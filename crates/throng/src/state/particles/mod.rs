@@ -11,6 +11,7 @@
 
 mod column;
 mod grid;
+mod impact;
 mod index;
 mod level;
 mod path;
@@ -26,6 +27,7 @@ use self::index::ParticleIndex;
 pub(crate) use self::{
     column::Column,
     grid::Grid,
+    impact::Impact,
     level::{Level, MAX_RUNS},
     path::Path,
     rows::Row,
@@ -53,20 +55,6 @@ pub(crate) const WATER_REACH: f32 = 2.2;
 
 /// The unit of a squeeze, in radii.
 pub(crate) const SQUEEZE_UNIT: f32 = 1.0 / 4096.0;
-
-/// A particle that struck a solid.
-#[derive(Clone, Copy)]
-pub(crate) struct Impact<const N: usize> {
-    /// The particle's slot, and the collider's.
-    pub slots: [u32; 2],
-    /// Seconds from the start of the step.
-    pub time: f32,
-    pub point: [f32; N],
-    /// The normal points out of the collider.
-    pub normal: [f32; N],
-    /// The speed of approach along the normal.
-    pub speed: f32,
-}
 
 /// The description of a new particle.
 #[derive(Clone, Copy, Debug, PartialEq)]
