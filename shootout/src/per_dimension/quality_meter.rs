@@ -67,7 +67,12 @@ impl QualityMeter {
                         .dist
                 }
             };
-            (a.body != b.body && separation < 0.0).then_some(-separation)
+            // Against a vast floor the general query can give far more than parts even the two boxes.
+            let [first, second] = pair.map(|index| boxes[index as usize]);
+            let pushes = (0..N)
+                .flat_map(|axis| [first.max[axis] - second.min[axis], second.max[axis] - first.min[axis]]);
+            let depth = pushes.fold(-separation, |least, push| if push < least { push } else { least });
+            (a.body != b.body && separation < 0.0).then_some(depth)
         };
         self.finder
             .find(&boxes)
