@@ -243,9 +243,11 @@ impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
         }
         if plan.min_impact_speed.is_some() {
             equalise_capacities(job_states, |job| &mut job.impacts);
-            self.triggers
-                .paths
-                .collect_impacts(job_states.iter_mut().map(|job| &mut *job.impacts), particles);
+            self.triggers.paths.collect_impacts(
+                job_states.iter_mut().map(|job| &mut *job.impacts),
+                particles,
+                plan.context.dt,
+            );
         }
         WorkerScratch::equalise_capacities(&mut self.scratches);
         if self.coupling.trajectories.moving_solids().len() > 0 || plan.needs_coupling {

@@ -302,7 +302,7 @@ impl<const N: usize, D: SolverKernels<N>> ParticleSolver<N, D> {
             let (cache, impacts) = (&mut job_state.candidates, &mut job_state.impacts);
             vectorized!(context.simd, simd => solids.project(simd, &mut motions, cache, scratch, impacts));
             if impacts.len() > MIN_THINNED_IMPACTS.max(2 * job_state.thinned_impacts) {
-                Impact::thin_out(impacts, solids.particles.settings.impact_speed);
+                Impact::thin_out(impacts, context.dt, solids.particles.settings.impact_speed);
                 job_state.thinned_impacts = impacts.len();
             }
             job_state.displacement_bounds = pass.run(context.simd, job, (displacements, overlaps), output);

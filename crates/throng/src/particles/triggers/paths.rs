@@ -68,10 +68,11 @@ impl<const N: usize> Paths<N> {
         &mut self,
         jobs: impl Iterator<Item = &'a mut Vec<Impact<N>>>,
         particles: &mut Particles<N>,
+        dt: f32,
     ) {
         jobs.for_each(|impacts| self.impacts.append(impacts));
+        Impact::thin_out(&mut self.impacts, dt, particles.settings.impact_speed);
         self.impacts.fit_capacity();
-        Impact::thin_out(&mut self.impacts, particles.settings.impact_speed);
         if let Some(min_speed) = particles.settings.impact_speed {
             let reported = &mut particles.impacts;
             reported.reserve(self.impacts.capacity());

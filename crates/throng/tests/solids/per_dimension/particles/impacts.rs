@@ -74,6 +74,21 @@ fn a_trigger_sees_the_path_of_a_particle_that_bounces_within_a_step() {
 }
 
 #[test]
+fn a_trigger_sees_the_last_of_many_bounces_in_a_step() {
+    let mut world = World::new();
+    for side in [-1.0, 1.0] {
+        let wall = cube(40.0).restitution(1.0).friction(0.0);
+        spawn(&mut world, Body::fixed().position(xy(side * (21.0 + RADIUS), 0.0)), wall);
+    }
+    // The 35th of 40 bounces is at this trigger.
+    spawn(&mut world, Body::fixed().position(xy(1.0, 8.6)), cube(0.8).trigger(true));
+    add_particle(&mut world, particle_at(xy(0.0, 0.0)).velocity(xy(80.0 / DT, 10.0 / DT)));
+    world.set_particle_substeps(1000).unwrap();
+    run(&mut world, 1);
+    assert_eq!(world.particle_enters().len(), 1);
+}
+
+#[test]
 fn a_trigger_that_flies_behind_a_particle_never_meets_it() {
     let mut world = World::new();
     spawn(&mut world, Body::kinematic().velocity(xy(60.0, 0.0)), unit_box().trigger(true));
