@@ -1,5 +1,6 @@
 //! Chores that need more than cargo.
 
+mod bevy_race;
 mod hashes;
 mod install;
 mod pictures;
@@ -36,6 +37,14 @@ enum Chore {
         #[arg(allow_hyphen_values = true)]
         rest: Vec<String>,
     },
+    /// Race whole Bevy frames against Avian and bevy_rapier, and print the table of docs/performance.md
+    BevyRace {
+        /// Give Bevy and every engine their threads
+        #[arg(long)]
+        threaded: bool,
+        /// [default: all]
+        scenes: Vec<String>,
+    },
     /// Check that every scene has its recorded state hash in unoptimised builds and on other targets
     Hashes {
         /// [default: all]
@@ -67,6 +76,7 @@ fn main() -> Result<()> {
             shootout::against(&shell, &base, threaded, &rest)
         }
         Chore::Shootout { chipmunk, threaded, rest, .. } => shootout::run(&shell, chipmunk, threaded, &rest),
+        Chore::BevyRace { threaded, scenes } => bevy_race::run(&shell, threaded, &scenes),
         Chore::Hashes { builds } => hashes::check(&shell, &builds),
         Chore::SlowChecks => slow_checks::run(&shell),
         Chore::Web { no_serve: true, .. } => web::build(&shell).map(drop),

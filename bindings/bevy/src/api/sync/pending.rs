@@ -1,0 +1,158 @@
+//! The work that a pull has to do.
+
+use bevy_app::App;
+use bevy_ecs::{
+    entity::{EntityHashMap, EntityIndexMap, EntityIndexSet},
+    entity_disabling::Disabled,
+    prelude::*,
+};
+use throng::{BodyId, ColliderId, JointId};
+
+use super::{
+    super::{
+        BodyHandle, Collider, ColliderDisabled, ColliderHandle, Joint, JointHandle, NoTransformEasing,
+        PhysicsWorld, RigidBody, RigidBodyDisabled, Sensor,
+    },
+    Edits, Tracked,
+    links::Link,
+    tracked::Edited,
+};
+use crate::changes::AlsoDisabled;
+
+/// Keeps a body disabled until it has the colliders of its meshes.
+#[derive(Component, Default)]
+pub struct AwaitsMesh;
+
+/// What has happened to an entity.
+#[derive(Clone, Copy, Default)]
+pub struct Change {
+    /// Its place in the world may be another.
+    pub moved: bool,
+    /// Its collider has changed.
+    pub reshaped: bool,
+    /// Its descendants are affected too.
+    pub spreads: bool,
+}
+
+impl Change {
+    pub const MOVED: Self = Self { moved: true, reshaped: false, spreads: true };
+    const RESHAPED: Self = Self { moved: false, reshaped: true, spreads: false };
+    const SPREADS: Self = Self { moved: false, reshaped: false, spreads: true };
+}
+
+/// The order of spawns and removals decides the engine's handles, and with them its results. So those are noted by
+/// observers as they happen, and not found in the order of Bevy's tables.
+#[derive(Resource, Default)]
+pub struct Pending {
+    /// The entities whose bodies and colliders must be looked at.
+    pub changes: EntityIndexMap<Change>,
+    pub joints: EntityIndexSet,
+    /// The joints that lack a body. These are kept from one pull to the next.
+    pub waiting_joints: EntityIndexSet,
+    /// What may no longer have an entity.
+    pub suspect_bodies: Vec<BodyId>,
+    pub suspect_colliders: Vec<ColliderId>,
+    pub suspect_joints: Vec<JointId>,
+    /// The entities that need all their properties applied.
+    pub new_bodies: EntityIndexSet,
+    pub new_colliders: EntityIndexSet,
+    /// The bodies whose velocities the engine has changed in this pull.
+    pub stale_velocities: Vec<Entity>,
+    /// During a refresh, the parts of transforms that the game has written.
+    pub edited: EntityHashMap<Edited>,
+}
+
+impl Pending {
+    pub fn note(&mut self, entity: Entity, change: Change) {
+        let all = self.changes.entry(entity).or_default();
+        all.moved |= change.moved;
+        all.reshaped |= change.reshaped;
+        all.spreads |= change.spreads;
+    }
+}
+
+/// The components that are only there or not, and that the linking of bodies and colliders reads.
+type Markers = (Sensor, RigidBodyDisabled, ColliderDisabled, Disabled, AwaitsMesh, NoTransformEasing);
+
+pub fn observers(app: &mut App) {
+    app.add_observer(note::<Add, (RigidBody, Collider)>(Change::MOVED))
+        .add_observer(note::<Remove, RigidBody>(Change::SPREADS))
+        .add_observer(note::<Remove, Collider>(Change::default()))
+        .add_observer(note::<Insert, ChildOf>(Change::MOVED))
+        .add_observer(note::<Remove, ChildOf>(Change::MOVED))
+        .add_observer(note::<Add, Markers>(Change::default()))
+        .add_observer(note::<Remove, Markers>(Change::default()))
+        .add_observer(|added: On<Add, Joint>, mut pending: ResMut<Pending>| {
+            pending.joints.insert(added.entity);
+        })
+        .add_observer(forget_joint)
+        .add_observer(suspect::<BodyHandle>)
+        .add_observer(suspect::<ColliderHandle>)
+        .add_observer(suspect::<JointHandle>);
+}
+
+fn note<E: EntityEvent, B: Bundle>(
+    change: Change,
+) -> impl Fn(On<E, B>, Query<(), (With<Tracked>, AlsoDisabled)>, ResMut<Pending>) {
+    move |event, tracked, mut pending| {
+        if tracked.contains(event.event_target()) {
+            pending.note(event.event_target(), change);
+        }
+    }
+}
+
+/// A handle that is despawned or replaced may leave its object without an entity.
+fn suspect<L: Link>(event: On<Discard, L>, handles: Query<&L, AlsoDisabled>, mut pending: ResMut<Pending>) {
+    L::suspects(&mut pending).extend(handles.get(event.entity).map(L::handle));
+}
+
+/// A joint that is inserted again starts afresh, even before the next pull.
+fn forget_joint(
+    removed: On<Remove, Joint>,
+    mut handles: Query<&mut JointHandle, AlsoDisabled>,
+    mut pending: ResMut<Pending>,
+) {
+    pending.waiting_joints.swap_remove(&removed.entity);
+    if let Ok(mut handle) = handles.get_mut(removed.entity) {
+        pending.suspect_joints.push(std::mem::take(&mut *handle).id);
+    }
+}
+
+pub fn find_changes(
+    mut pending: ResMut<Pending>,
+    bodies: Query<(Entity, Ref<RigidBody>), AlsoDisabled>,
+    colliders: Query<(Entity, Ref<Collider>), AlsoDisabled>,
+    joints: Query<(Entity, Ref<Joint>), AlsoDisabled>,
+    edits: Edits,
+) {
+    let ticks = edits.ticks();
+    ticks.for_each_changed(&bodies, |entity, _| pending.note(entity, Change::SPREADS));
+    ticks.for_each_changed(&colliders, |entity, _| pending.note(entity, Change::RESHAPED));
+    ticks.for_each_changed(&joints, |entity, _| {
+        pending.joints.insert(entity);
+    });
+}
+
+/// Puts the changes [in order](Edits::in_order). What has no handle yet comes last, in the order of its spawning.
+pub fn sort(
+    mut pending: ResMut<Pending>,
+    handles: Query<(Option<&BodyHandle>, Option<&ColliderHandle>, Option<&JointHandle>), AlsoDisabled>,
+) {
+    fn index<L: Link>(link: Option<&L>) -> usize {
+        link.map_or_else(|| L::default().index(), L::index)
+    }
+    let indices = |&entity: &Entity| {
+        let (body, collider, joint) = handles.get(entity).unwrap_or_default();
+        ([index(body), index(collider)], index(joint))
+    };
+    pending.changes.sort_by_cached_key(|entity, _| indices(entity).0);
+    pending.joints.sort_by_cached_key(|entity| indices(entity).1);
+}
+
+pub fn finish(mut pending: ResMut<Pending>, mut physics: ResMut<PhysicsWorld>) {
+    physics.needs_refresh = false;
+    pending.changes.clear();
+    pending.new_bodies.clear();
+    pending.new_colliders.clear();
+    pending.edited.clear();
+}
