@@ -4,11 +4,9 @@ use std::fmt::Display;
 
 use bevy_ecs::{prelude::*, system::SystemParam};
 
-use crate::changes::AlsoDisabled;
-
 #[derive(SystemParam)]
 pub struct Report<'w, 's> {
-    names: Query<'w, 's, &'static Name, AlsoDisabled>,
+    names: Query<'w, 's, &'static Name>,
 }
 
 impl Report<'_, '_> {

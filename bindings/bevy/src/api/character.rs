@@ -10,7 +10,7 @@ use super::{
     space::Vector,
     sync::{Edits, Pending, Property, Tracked},
 };
-use crate::{changes::AlsoDisabled, entity_of, report::Report, user_data::entity_or_placeholder};
+use crate::{entity_of, report::Report, user_data::entity_or_placeholder};
 
 /// Tells a [`RigidBody::Character`] what to do, and makes its entity one unless it is given another kind. Give
 /// it one solid collider, such as an upright capsule.
@@ -137,11 +137,8 @@ impl Property for Character {
 pub(super) fn apply_jumps(
     mut physics: ResMut<PhysicsWorld>,
     mut pending: ResMut<Pending>,
-    mut queries: ParamSet<(
-        Query<(Entity, Ref<Character>), AlsoDisabled>,
-        Query<(&mut Character, &BodyHandle), AlsoDisabled>,
-    )>,
-    handles: Query<&BodyHandle, AlsoDisabled>,
+    mut queries: ParamSet<(Query<(Entity, Ref<Character>)>, Query<(&mut Character, &BodyHandle)>)>,
+    handles: Query<&BodyHandle>,
     mut edits: Edits,
     report: Report,
 ) {

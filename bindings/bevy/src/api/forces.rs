@@ -13,7 +13,7 @@ use super::{
     sync::{Edits, Pending, Property},
     time::Clocks,
 };
-use crate::{changes::AlsoDisabled, report::Report};
+use crate::report::Report;
 
 /// Pushes a body. Every [`RigidBody`](super::RigidBody) has this, so query for `&mut Forces`.
 ///
@@ -91,12 +91,9 @@ impl Push {
 pub(super) fn apply_pushes(
     mut physics: ResMut<PhysicsWorld>,
     mut pending: ResMut<Pending>,
-    mut queries: ParamSet<(
-        Query<(Entity, Ref<Forces>), AlsoDisabled>,
-        Query<(&mut Forces, &BodyHandle), AlsoDisabled>,
-    )>,
+    mut queries: ParamSet<(Query<(Entity, Ref<Forces>)>, Query<(&mut Forces, &BodyHandle)>)>,
     clocks: Clocks,
-    handles: Query<&BodyHandle, AlsoDisabled>,
+    handles: Query<&BodyHandle>,
     mut edits: Edits,
     report: Report,
 ) {

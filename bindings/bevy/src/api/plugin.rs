@@ -78,7 +78,7 @@ impl Plugin for PhysicsPlugins {
             .add_message::<JointBroken>()
             .add_message::<ParticleEnter>()
             .add_message::<ParticleExit>()
-            .add_plugins((register_types, sync::plugin))
+            .add_plugins(register_types)
             // By now the task pool is there, whatever the order of the plugins.
             .add_systems(PreStartup, |mut physics: ResMut<PhysicsWorld>| {
                 physics.set_threads(threads::of_compute_pool());
@@ -89,18 +89,12 @@ impl Plugin for PhysicsPlugins {
                 sync_physics.in_set(PhysicsSystems::Sync).before(TransformSystems::Propagate),
             );
 
-        let after_steps = RunFixedMainLoopSystems::AfterFixedMainLoop;
-        if self.interpolates {
-            app.add_systems(FixedFirst, sync::settle.in_set(PhysicsSystems::Settle)).add_systems(
-                RunFixedMainLoop,
-                sync::ease.in_set(PhysicsSystems::Interpolate).in_set(after_steps),
-            );
-        } else {
-            app.add_systems(FixedFirst, sync_physics.in_set(PhysicsSystems::Settle)).add_systems(
-                RunFixedMainLoop,
-                sync_physics.in_set(PhysicsSystems::Interpolate).in_set(after_steps),
-            );
-        }
+        let ease = sync::ease
+            .in_set(PhysicsSystems::Interpolate)
+            .in_set(RunFixedMainLoopSystems::AfterFixedMainLoop);
+        app.add_systems(FixedFirst, sync::settle.in_set(PhysicsSystems::Settle))
+            .add_systems(RunFixedMainLoop, ease);
+        sync::build(app, self.interpolates);
         #[cfg(feature = "mesh")]
         app.add_plugins((constructor::plugin, particle_mesh::plugin));
     }

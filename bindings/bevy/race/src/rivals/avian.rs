@@ -26,14 +26,15 @@ pub fn app(scene: &Scene) -> App {
                 Shape::Ball { radius } => avian_ball(radius),
                 Shape::Cuboid { half_extents } => avian_cuboid(half_extents),
             };
+            // Avian reads this as the collider is added.
+            if scene.reads_events {
+                entity.insert(CollisionEventsEnabled);
+            }
             if part.is_sensor {
                 // A sensor has no mass, and a dynamic body needs some.
                 entity.insert((Sensor, MassPropertiesBundle::from_shape(&collider, 1.0)));
             }
             entity.insert((collider, Friction::new(part.friction), Restitution::new(part.restitution)));
-            if scene.reads_events {
-                entity.insert(CollisionEventsEnabled);
-            }
         },
     );
     app

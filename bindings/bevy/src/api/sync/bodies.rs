@@ -16,7 +16,7 @@ use super::{
     hierarchy::{Hierarchy, Placement},
     links::Link,
 };
-use crate::{changes::AlsoDisabled, report::Report};
+use crate::report::Report;
 
 type Switches = (Has<RigidBodyDisabled>, Has<Disabled>, Has<AwaitsMesh>);
 
@@ -24,8 +24,8 @@ pub fn link(
     mut physics: ResMut<PhysicsWorld>,
     pending: ResMut<Pending>,
     mut hierarchy: Hierarchy,
-    mut bodies: Query<(&mut BodyHandle, Switches, Has<NoTransformEasing>), AlsoDisabled>,
-    mut velocities: Query<(&mut LinearVelocity, &mut AngularVelocity), AlsoDisabled>,
+    mut bodies: Query<(&mut BodyHandle, Switches, Has<NoTransformEasing>)>,
+    mut velocities: Query<(&mut LinearVelocity, &mut AngularVelocity)>,
     (clocks, report): (Clocks, Report),
 ) {
     let (world, pending) = (&mut **physics, pending.into_inner());

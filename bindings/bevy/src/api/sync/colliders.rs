@@ -16,7 +16,7 @@ use super::{
     hierarchy::{Hierarchy, Placement},
     links::{Link, remove_collider},
 };
-use crate::{changes::AlsoDisabled, report::Report};
+use crate::report::Report;
 
 /// This many of the last shapes with data of their own are kept during a pull.
 const KEPT_SHAPES: usize = 32;
@@ -37,9 +37,9 @@ pub fn link(
     mut physics: ResMut<PhysicsWorld>,
     pending: ResMut<Pending>,
     hierarchy: Hierarchy,
-    bodies: Query<&BodyHandle, AlsoDisabled>,
-    shapes: Query<&Collider, AlsoDisabled>,
-    mut colliders: Query<(&mut ColliderHandle, Switches), AlsoDisabled>,
+    bodies: Query<&BodyHandle>,
+    shapes: Query<&Collider>,
+    mut colliders: Query<(&mut ColliderHandle, Switches)>,
     report: Report,
 ) {
     let (world, pending) = (&mut **physics, pending.into_inner());

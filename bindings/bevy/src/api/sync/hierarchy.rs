@@ -17,17 +17,14 @@ use super::{
     pending::Change,
     tracked::Pose,
 };
-use crate::{
-    changes::AlsoDisabled,
-    frame::{Frame, is_same_rotation},
-};
+use crate::frame::{Frame, is_same_rotation};
 
 #[derive(SystemParam)]
 pub struct Hierarchy<'w, 's> {
-    pub nodes: Query<'w, 's, &'static mut Tracked, AlsoDisabled>,
-    pub kinds: Query<'w, 's, &'static RigidBody, AlsoDisabled>,
-    parents: Query<'w, 's, &'static ChildOf, AlsoDisabled>,
-    children: Query<'w, 's, &'static Children, (With<Tracked>, AlsoDisabled)>,
+    pub nodes: Query<'w, 's, &'static mut Tracked>,
+    pub kinds: Query<'w, 's, &'static RigidBody>,
+    parents: Query<'w, 's, &'static ChildOf>,
+    children: Query<'w, 's, &'static Children, With<Tracked>>,
 }
 
 /// Where a body or a collider is, as the engine takes it.
@@ -161,7 +158,7 @@ pub fn spread_changes(
     mut commands: Commands,
     mut pending: ResMut<Pending>,
     mut hierarchy: Hierarchy,
-    transforms: Query<&Transform, AlsoDisabled>,
+    transforms: Query<&Transform>,
     mut stack: Local<Vec<Entity>>,
 ) {
     for index in 0..pending.changes.len() {

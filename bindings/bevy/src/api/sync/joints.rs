@@ -13,13 +13,13 @@ use super::{
     hierarchy::{Hierarchy, Placement},
     links::Link,
 };
-use crate::{changes::AlsoDisabled, report::Report};
+use crate::report::Report;
 
 pub fn link(
     mut physics: ResMut<PhysicsWorld>,
     pending: ResMut<Pending>,
-    mut joints: Query<(&Joint, &mut JointHandle), AlsoDisabled>,
-    bodies: Query<&BodyHandle, AlsoDisabled>,
+    mut joints: Query<(&Joint, &mut JointHandle)>,
+    bodies: Query<&BodyHandle>,
     (hierarchy, entities, report): (Hierarchy, &Entities, Report),
 ) {
     let (world, pending) = (&mut **physics, pending.into_inner());

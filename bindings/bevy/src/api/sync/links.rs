@@ -10,7 +10,7 @@ use super::{
     Pending,
     pending::Change,
 };
-use crate::{changes::AlsoDisabled, entity_of};
+use crate::entity_of;
 
 /// A component that has a handle.
 pub trait Link: Component<Mutability = Mutable> + Default {
@@ -43,7 +43,7 @@ pub trait Link: Component<Mutability = Mutable> + Default {
 }
 
 /// The entities that call for an object of the engine's.
-pub type Owners<L> = (With<<L as Link>::Owner>, AlsoDisabled);
+pub type Owners<L> = With<<L as Link>::Owner>;
 
 impl Link for BodyHandle {
     type Id = BodyId;

@@ -1,7 +1,7 @@
 //! Keeping the entities and the engine's world alike.
 //!
 //! A *pull* hands the engine all that the game has changed since the last one. Whatever writes to the
-//! components pulls first, and ends by noting the change tick. So any later tick is the game's doing, and the
+//! components makes sure first that none has been edited since, and ends by noting the change tick. So any later tick is the game's doing, and the
 //! plugin never takes its own results for an edit.
 
 mod bodies;
@@ -16,17 +16,19 @@ mod refresh;
 mod tracked;
 mod write_back;
 
-use std::{time::Duration, vec::Drain};
+use std::{any::TypeId, time::Duration, vec::Drain};
 
 use bevy_app::App;
 use bevy_ecs::{
     change_detection::Tick,
+    entity_disabling::DefaultQueryFilters,
     prelude::*,
     query::ArchetypeFilter,
     schedule::{ScheduleLabel, SingleThreadedExecutor},
     system::{ScheduleSystem, SystemChangeTick, SystemParam},
 };
 use bevy_time::{Fixed, Time};
+use bevy_transform::components::Transform;
 use throng::Error;
 
 pub(super) use self::{
@@ -40,8 +42,13 @@ use crate::changes::TickRange;
 /// Where the plugin is in a frame.
 #[derive(Resource)]
 pub(super) struct Progress {
+    interpolates: bool,
     /// The change tick at which the plugin last let go of the components.
     synced: Tick,
+    /// The same for the transforms, which it also writes between pulls.
+    drawn: Tick,
+    /// Whether a step has been taken since the last pull.
+    has_stepped: bool,
     /// The change tick at which the transforms were last put at their true poses.
     settled: Tick,
     /// How far the transforms are from the poses before the last step, at 0, to those after it, at 1.
@@ -66,6 +73,12 @@ impl Edits<'_, '_> {
         TickRange { since: self.progress.synced, now: self.now.this_run() }
     }
 
+    /// As [`ticks`](Self::ticks), for a `T` that may be the `Transform`.
+    fn ticks_of<T: 'static>(&self) -> TickRange {
+        let is_drawn = TypeId::of::<T>() == TypeId::of::<Transform>();
+        TickRange { since: if is_drawn { self.progress.drawn } else { self.progress.synced }, ..self.ticks() }
+    }
+
     /// The entities whose `T` has changed, in order of the `index` of their handles. Those without one are left out.
     ///
     /// The order in which bodies wake shows in the engine's results. Peers agree on the handles, but may differ in
@@ -76,7 +89,7 @@ impl Edits<'_, '_> {
         query: &Query<(Entity, Ref<T>), F>,
         mut index: impl FnMut(Entity, &T) -> Option<usize>,
     ) -> Drain<'_, (usize, Entity)> {
-        self.ticks().for_each_changed(query, |entity, value| {
+        self.ticks_of::<T>().for_each_changed(query, |entity, value| {
             self.found.extend(index(entity, value).map(|index| (index, entity)));
         });
         self.found.sort_unstable_by_key(|&(index, _)| index);
@@ -86,6 +99,7 @@ impl Edits<'_, '_> {
 
 #[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Stage {
+    Look,
     Pull,
     Settle,
     Step,
@@ -93,12 +107,15 @@ enum Stage {
     Ease,
 }
 
-pub(super) fn plugin(app: &mut App) {
+pub(super) fn build(app: &mut App, interpolates: bool) {
     use properties::apply;
 
     let start = Tick::new(0);
     app.init_resource::<Pending>().add_plugins(pending::observers).insert_resource(Progress {
+        interpolates,
         synced: start,
+        drawn: start,
+        has_stepped: false,
         settled: start,
         alpha: 1.0,
         is_before_step: false,
@@ -161,6 +178,7 @@ pub(super) fn plugin(app: &mut App) {
         events::notify_observers::<JointBroken>,
     );
     add_stage(app, Stage::Notify, notify);
+    add_stage(app, Stage::Look, (pending::look,));
     add_stage(app, Stage::Settle, (easing::settle,));
     add_stage(app, Stage::Ease, (easing::ease,));
 }
@@ -169,12 +187,17 @@ pub(super) fn plugin(app: &mut App) {
 fn add_stage<M>(app: &mut App, stage: Stage, systems: impl IntoScheduleConfigs<ScheduleSystem, M>) {
     let mut schedule = Schedule::new(stage);
     schedule.set_executor(SingleThreadedExecutor::new()).add_systems(systems.chain());
+    // Queries take the default filters as they are made. These must see disabled entities, to disable their bodies.
+    let world = app.world_mut();
+    world.resource_scope(|world, _: Mut<DefaultQueryFilters>| {
+        schedule.initialize(world).expect("it is a chain")
+    });
     app.add_schedule(schedule);
 }
 
 /// Hands the engine all that has changed in the components, at once.
 ///
-/// The plugin does this before each step, before `Update` and after it. Call it, or add it as a system, to
+/// The plugin does this before each step, and at the end of each frame. Call it, or add it as a system, to
 /// query something that you have just spawned, or to have the components follow a restored snapshot.
 pub fn sync_physics(world: &mut World) {
     run(world, Stage::Pull);
@@ -206,21 +229,39 @@ pub(super) fn tick(world: &mut World) {
     }
 }
 
+/// What the game did after a step is always pulled apart from what it does before the next, whether or not a frame ends
+/// between the two. So the engine gets the same calls at any frame rate.
 pub(super) fn settle(world: &mut World) {
-    run(world, Stage::Pull);
-    run(world, Stage::Settle);
+    if world.resource::<Progress>().has_stepped || is_pull_due(world) {
+        run(world, Stage::Pull);
+    }
+    if world.resource::<Progress>().interpolates {
+        run(world, Stage::Settle);
+    }
 }
 
 pub(super) fn ease(world: &mut World) {
-    run(world, Stage::Pull);
-    if world.contains_resource::<Time<Fixed>>() {
+    if is_pull_due(world) {
+        run(world, Stage::Pull);
+    }
+    if world.resource::<Progress>().interpolates && world.contains_resource::<Time<Fixed>>() {
         run(world, Stage::Ease);
     }
 }
 
+fn is_pull_due(world: &mut World) -> bool {
+    world.run_schedule(Stage::Look);
+    world.resource::<Pending>().is_due
+}
+
 fn run(world: &mut World, stage: Stage) {
     world.run_schedule(stage);
-    world.resource_mut::<Progress>().synced = world.increment_change_tick();
+    let now = world.increment_change_tick();
+    let mut progress = world.resource_mut::<Progress>();
+    progress.drawn = now;
+    if matches!(stage, Stage::Pull | Stage::Step) {
+        (progress.synced, progress.has_stepped) = (now, stage == Stage::Step);
+    }
 }
 
 /// An error that comes in step after step is logged once.

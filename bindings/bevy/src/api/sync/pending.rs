@@ -5,7 +5,9 @@ use bevy_ecs::{
     entity::{EntityHashMap, EntityIndexMap, EntityIndexSet},
     entity_disabling::Disabled,
     prelude::*,
+    query::Allow,
 };
+use bevy_transform::components::Transform;
 use throng::{BodyId, ColliderId, JointId};
 
 use super::{
@@ -17,7 +19,6 @@ use super::{
     links::Link,
     tracked::Edited,
 };
-use crate::changes::AlsoDisabled;
 
 /// Keeps a body disabled until it has the colliders of its meshes.
 #[derive(Component, Default)]
@@ -44,6 +45,8 @@ impl Change {
 /// observers as they happen, and not found in the order of Bevy's tables.
 #[derive(Resource, Default)]
 pub struct Pending {
+    /// What [`look`] has found.
+    pub is_due: bool,
     /// The entities whose bodies and colliders must be looked at.
     pub changes: EntityIndexMap<Change>,
     pub joints: EntityIndexSet,
@@ -93,7 +96,7 @@ pub fn observers(app: &mut App) {
 
 fn note<E: EntityEvent, B: Bundle>(
     change: Change,
-) -> impl Fn(On<E, B>, Query<(), (With<Tracked>, AlsoDisabled)>, ResMut<Pending>) {
+) -> impl Fn(On<E, B>, Query<(), (With<Tracked>, Allow<Disabled>)>, ResMut<Pending>) {
     move |event, tracked, mut pending| {
         if tracked.contains(event.event_target()) {
             pending.note(event.event_target(), change);
@@ -102,14 +105,18 @@ fn note<E: EntityEvent, B: Bundle>(
 }
 
 /// A handle that is despawned or replaced may leave its object without an entity.
-fn suspect<L: Link>(event: On<Discard, L>, handles: Query<&L, AlsoDisabled>, mut pending: ResMut<Pending>) {
+fn suspect<L: Link>(
+    event: On<Discard, L>,
+    handles: Query<&L, Allow<Disabled>>,
+    mut pending: ResMut<Pending>,
+) {
     L::suspects(&mut pending).extend(handles.get(event.entity).map(L::handle));
 }
 
 /// A joint that is inserted again starts afresh, even before the next pull.
 fn forget_joint(
     removed: On<Remove, Joint>,
-    mut handles: Query<&mut JointHandle, AlsoDisabled>,
+    mut handles: Query<&mut JointHandle, Allow<Disabled>>,
     mut pending: ResMut<Pending>,
 ) {
     pending.waiting_joints.swap_remove(&removed.entity);
@@ -118,11 +125,26 @@ fn forget_joint(
     }
 }
 
+/// Finds whether anything has been spawned, removed, moved or restored. Other changes can wait for the next step or
+/// the end of the frame, which halves the search for them.
+pub fn look(
+    mut pending: ResMut<Pending>,
+    physics: Res<PhysicsWorld>,
+    transforms: Query<(Entity, Ref<Transform>), With<Tracked>>,
+    edits: Edits,
+) {
+    let Pending { changes, joints, suspect_bodies, suspect_colliders, suspect_joints, .. } = &*pending;
+    let queued =
+        changes.len() + joints.len() + suspect_bodies.len() + suspect_colliders.len() + suspect_joints.len();
+    pending.is_due = queued > 0 || physics.needs_refresh;
+    edits.ticks_of::<Transform>().for_each_changed(&transforms, |_, _| pending.is_due = true);
+}
+
 pub fn find_changes(
     mut pending: ResMut<Pending>,
-    bodies: Query<(Entity, Ref<RigidBody>), AlsoDisabled>,
-    colliders: Query<(Entity, Ref<Collider>), AlsoDisabled>,
-    joints: Query<(Entity, Ref<Joint>), AlsoDisabled>,
+    bodies: Query<(Entity, Ref<RigidBody>)>,
+    colliders: Query<(Entity, Ref<Collider>)>,
+    joints: Query<(Entity, Ref<Joint>)>,
     edits: Edits,
 ) {
     let ticks = edits.ticks();
@@ -136,7 +158,7 @@ pub fn find_changes(
 /// Puts the changes [in order](Edits::in_order). What has no handle yet comes last, in the order of its spawning.
 pub fn sort(
     mut pending: ResMut<Pending>,
-    handles: Query<(Option<&BodyHandle>, Option<&ColliderHandle>, Option<&JointHandle>), AlsoDisabled>,
+    handles: Query<(Option<&BodyHandle>, Option<&ColliderHandle>, Option<&JointHandle>)>,
 ) {
     fn index<L: Link>(link: Option<&L>) -> usize {
         link.map_or_else(|| L::default().index(), L::index)

@@ -8,7 +8,7 @@ use super::{
     Edits, Pending,
     links::Link,
 };
-use crate::{changes::AlsoDisabled, report::Report};
+use crate::report::Report;
 
 /// A component that is handed to the engine whenever it is added, changed or removed.
 pub trait Property: Component + Copy {
@@ -53,10 +53,10 @@ impl Target for ColliderHandle {
 pub fn apply<T: Property>(
     mut physics: ResMut<PhysicsWorld>,
     pending: Res<Pending>,
-    values: Query<(Entity, Ref<T>), AlsoDisabled>,
+    values: Query<(Entity, Ref<T>)>,
     mut removed: RemovedComponents<T>,
-    handles: Query<&T::Handle, AlsoDisabled>,
-    bodies: Query<&BodyHandle, AlsoDisabled>,
+    handles: Query<&T::Handle>,
+    bodies: Query<&BodyHandle>,
     (mut edits, report): (Edits, Report),
 ) {
     if values.is_empty() && removed.is_empty() {

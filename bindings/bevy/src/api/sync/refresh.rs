@@ -14,7 +14,6 @@ use super::{
     tracked::Pose,
     write_back::{Velocities, read_poses, write_velocities},
 };
-use crate::changes::AlsoDisabled;
 
 pub fn relink<L: Link>(
     mut physics: ResMut<PhysicsWorld>,
@@ -67,7 +66,7 @@ pub fn read_bodies(
     physics: Res<PhysicsWorld>,
     mut pending: ResMut<Pending>,
     mut hierarchy: Hierarchy,
-    mut transforms: Query<(&BodyHandle, &mut Transform), AlsoDisabled>,
+    mut transforms: Query<(&BodyHandle, &mut Transform)>,
     mut bodies: Query<(Entity, Ref<BodyHandle>, Velocities), Owners<BodyHandle>>,
     edits: Edits,
 ) {

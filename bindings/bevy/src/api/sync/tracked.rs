@@ -11,7 +11,7 @@ use super::{
     links::Link,
     pending::Change,
 };
-use crate::{changes::AlsoDisabled, report::Report};
+use crate::report::Report;
 
 /// A `Transform` without its scale.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -117,8 +117,8 @@ impl Tracked {
 pub fn take_edits(
     mut physics: ResMut<PhysicsWorld>,
     mut pending: ResMut<Pending>,
-    transforms: Query<(Entity, Ref<Transform>), (With<Tracked>, AlsoDisabled)>,
-    mut nodes: Query<(&mut Tracked, Option<&BodyHandle>), AlsoDisabled>,
+    transforms: Query<(Entity, Ref<Transform>), With<Tracked>>,
+    mut nodes: Query<(&mut Tracked, Option<&BodyHandle>)>,
     (mut edits, clocks, report): (Edits, Clocks, Report),
 ) {
     let Progress { alpha, is_before_step, .. } = *edits.progress;

@@ -1,62 +1,113 @@
 //! Writing the results of a step to the components.
 
-use bevy_ecs::{entity::EntityIndexSet, prelude::*};
+use bevy_ecs::{
+    entity::{Entities, EntityIndexSet},
+    prelude::*,
+};
 use bevy_transform::components::Transform;
 use throng::BodyId;
 
 use super::{
-    super::{AngularVelocity, BodyHandle, LinearVelocity, PhysicsWorld, RigidBody, engine::World, space},
+    super::{
+        AngularVelocity, BodyHandle, LinearVelocity, PhysicsWorld, RigidBody,
+        engine::{BodyPose, World},
+        space,
+    },
     Pending, Tracked,
     hierarchy::Hierarchy,
     tracked::Pose,
 };
-use crate::{changes::AlsoDisabled, entity_of, frame::Frame};
+use crate::{
+    changes::{ALL_IN_TABLES, Column},
+    entity_of,
+    frame::Frame,
+};
 
 pub type Velocities = (&'static mut LinearVelocity, &'static mut AngularVelocity);
 
-/// The cost follows the number of bodies that are awake.
+/// What a step writes to in one of Bevy's tables.
+struct Table<'w> {
+    transforms: Column<'w, Transform>,
+    tracked: Column<'w, Tracked>,
+    linear: Column<'w, LinearVelocity>,
+    angular: Column<'w, AngularVelocity>,
+}
+
+/// The cost follows the number of bodies that are awake. `Query::get_mut` would find each column anew for each of
+/// them, which takes three times as long.
 pub fn moved_bodies(
     mut physics: ResMut<PhysicsWorld>,
     mut queries: ParamSet<(
-        Query<(&mut Transform, &mut Tracked, Velocities)>,
-        (Hierarchy, Query<(&BodyHandle, &mut Transform), AlsoDisabled>),
+        Query<(Entity, &mut Transform, &mut Tracked, Velocities)>,
+        (Hierarchy, Query<(&BodyHandle, &mut Transform)>),
     )>,
+    entities: &Entities,
     mut indirect: Local<EntityIndexSet>,
 ) {
-    let mut bodies = queries.p0();
-    for moved in physics.moved_bodies() {
-        let Some(entity) = entity_of(moved.user_data) else { continue };
-        let Ok((mut transform, mut tracked, (mut linear, mut angular))) = bodies.get_mut(entity) else {
-            continue;
-        };
-
-        write_velocities(&physics, moved.body, (linear.reborrow(), angular.reborrow()));
-        // An animated body has stopped at its `Transform`, unless it was given a velocity.
-        if tracked.is_animated && (*linear, *angular) == Default::default() {
-            continue;
-        }
-        if tracked.is_direct {
-            let translation = space::moved_to(tracked.current.translation, moved.position.into());
-            tracked.advance(Pose { translation, rotation: space::from_pose(moved.rotation) }, &mut transform);
-        } else {
+    let (mut bodies, mut tables) = (queries.p0(), Vec::new());
+    for (rows, transforms, tracked, (linear, angular)) in bodies.contiguous_iter_mut().expect(ALL_IN_TABLES) {
+        let index = entities.get_spawned(rows[0]).expect("it is in a table").table_id.as_usize();
+        tables.resize_with(tables.len().max(index + 1), || None);
+        tables[index] = Some(Table {
+            transforms: transforms.into(),
+            tracked: tracked.into(),
+            linear: linear.into(),
+            angular: angular.into(),
+        });
+    }
+    let world: &World = &physics;
+    world.moved_bodies().for_each(|moved| {
+        if let Some(entity) = entity_of(moved.user_data)
+            && let Ok(location) = entities.get_spawned(entity)
+            && let Some(Some(table)) = tables.get_mut(location.table_id.as_usize())
+            && !table.write(location.table_row.index(), world, moved)
+        {
             indirect.insert(entity);
         }
-    }
+    });
     if !indirect.is_empty() {
         let (mut hierarchy, mut bodies) = queries.p1();
         through_hierarchy(&mut physics, &mut hierarchy, &mut bodies, &mut indirect);
     }
 }
 
+impl Table<'_> {
+    /// Returns false if the body's pose must go through the hierarchy.
+    #[inline(always)]
+    fn write(&mut self, row: usize, world: &World, moved: BodyPose) -> bool {
+        let (linear, angular) = velocities_of(world, moved.body);
+        self.linear.set_if_neq(row, linear);
+        self.angular.set_if_neq(row, angular);
+        let Tracked { is_animated, is_direct, current, .. } = self.tracked.values[row];
+        // An animated body has stopped at its `Transform`, unless it was given a velocity.
+        if is_animated && (linear, angular) == Default::default() {
+            return true;
+        }
+        if is_direct {
+            let translation = space::moved_to(current.translation, moved.position.into());
+            let pose = Pose { translation, rotation: space::from_pose(moved.rotation) };
+            self.tracked.change(row).advance(pose, self.transforms.change(row));
+        }
+        is_direct
+    }
+}
+
 #[inline(always)]
+fn velocities_of(world: &World, body: BodyId) -> (LinearVelocity, AngularVelocity) {
+    let (linear, angular) =
+        (world.velocity(body).unwrap_or_default(), world.angular_velocity(body).unwrap_or_default());
+    (LinearVelocity(linear.into()), AngularVelocity(angular.into()))
+}
+
 pub fn write_velocities(
     world: &World,
     body: BodyId,
-    (mut linear, mut angular): (Mut<LinearVelocity>, Mut<AngularVelocity>),
+    mut components: (Mut<LinearVelocity>, Mut<AngularVelocity>),
 ) {
-    if let (Ok(velocity), Ok(angular_velocity)) = (world.velocity(body), world.angular_velocity(body)) {
-        linear.set_if_neq(LinearVelocity(velocity.into()));
-        angular.set_if_neq(AngularVelocity(angular_velocity.into()));
+    if world.contains_body(body) {
+        let (linear, angular) = velocities_of(world, body);
+        components.0.set_if_neq(linear);
+        components.1.set_if_neq(angular);
     }
 }
 
@@ -65,7 +116,7 @@ pub fn write_velocities(
 fn through_hierarchy(
     world: &mut World,
     hierarchy: &mut Hierarchy,
-    bodies: &mut Query<(&BodyHandle, &mut Transform), AlsoDisabled>,
+    bodies: &mut Query<(&BodyHandle, &mut Transform)>,
     moved: &mut EntityIndexSet,
 ) {
     let mut below = EntityIndexSet::new();
@@ -103,7 +154,7 @@ fn through_hierarchy(
 pub fn read_poses(
     world: &World,
     hierarchy: &mut Hierarchy,
-    bodies: &mut Query<(&BodyHandle, &mut Transform), AlsoDisabled>,
+    bodies: &mut Query<(&BodyHandle, &mut Transform)>,
     entities: Vec<Entity>,
     write: impl Fn(Entity, &mut Tracked, Pose, &mut Mut<Transform>),
 ) {
@@ -126,7 +177,7 @@ pub fn read_poses(
 pub fn stale_velocities(
     physics: Res<PhysicsWorld>,
     mut pending: ResMut<Pending>,
-    mut bodies: Query<(&BodyHandle, Velocities), AlsoDisabled>,
+    mut bodies: Query<(&BodyHandle, Velocities)>,
 ) {
     for entity in pending.stale_velocities.drain(..) {
         if let Ok((body, velocities)) = bodies.get_mut(entity) {
