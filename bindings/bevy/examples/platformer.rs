@@ -11,7 +11,8 @@ const RUN_SPEED: f32 = 7.0 * TILE;
 const JUMP_SPEED: f32 = 13.0 * TILE;
 const START: Vec3 = Vec3::new(2.5 * TILE, 3.0 * TILE, 1.0);
 
-/// `#` is a tile, `/` a slope, `=` a plank, `c` a crate, `o` a coin, `l` the lift and `b` the start of the bridge.
+/// `#` is a tile, `/` a slope, `=` a plank, `c` a crate, `o` a coin, `l` the lift and `b` the start of the
+/// bridge.
 const LEVEL: [&str; 14] = [
     "#                                      #",
     "#                     o o o            #",

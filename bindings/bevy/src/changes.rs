@@ -1,7 +1,7 @@
 //! Working on whole columns of components and their change ticks.
 //!
-//! A `Changed` filter visits every entity. This reads only the ticks, many at a time, so that a level of static and
-//! sleeping bodies costs next to nothing.
+//! A `Changed` filter visits every entity. This reads only the ticks, many at a time, so that a level of
+//! static and sleeping bodies costs next to nothing.
 
 use bevy_ecs::{
     change_detection::{ContiguousComponentTicksMut, Tick},
@@ -33,8 +33,8 @@ impl TickRange {
     /// Whether any of a run of ticks is in the range.
     #[inline(always)]
     fn contains_any(self, ticks: &[Tick]) -> bool {
-        // `since - tick` is negative for a later tick, and otherwise only for one that is over 2³¹ ticks old. Testing
-        // that sign takes half the instructions of the exact test.
+        // `since - tick` is negative for a later tick, and otherwise only for one that is over 2³¹ ticks old.
+        // Testing that sign takes half the instructions of the exact test.
         let signs = ticks.iter().fold(0, |signs, tick| signs | self.since.get().wrapping_sub(tick.get()));
         let is_long = self.now.get().wrapping_sub(self.since.get()) >= 1 << 31;
         (signs >= 1 << 31 || is_long)

@@ -11,6 +11,8 @@ use bevy_transform::components::Transform;
 pub struct Frame {
     pub translation: DVec3,
     pub rotation: DQuat,
+    /// The rotation before it is normalised. The engine gets this, and so the same bits as without Bevy.
+    pub given: DQuat,
     /// All scaling, mirroring and shearing.
     pub stretch: DMat3,
     /// The product of the signs of the scales along each axis.
@@ -21,6 +23,7 @@ impl Frame {
     pub const IDENTITY: Self = Self {
         translation: DVec3::ZERO,
         rotation: DQuat::IDENTITY,
+        given: DQuat::IDENTITY,
         stretch: DMat3::IDENTITY,
         signs: DVec3::ONE,
     };
@@ -33,7 +36,8 @@ impl Frame {
         Self {
             translation: self.translation + self.rotation * (self.stretch * local.translation.as_dvec3()),
             rotation: self.rotation * turn,
-            stretch: unscaled * DMat3::from_diagonal(local.scale.as_dvec3()),
+            given: self.given * self.mirrored(local.rotation.as_dquat()),
+            stretch: without_noise(unscaled) * DMat3::from_diagonal(local.scale.as_dvec3()),
             signs: self.signs * local.scale.as_dvec3().signum(),
         }
     }
@@ -44,12 +48,12 @@ impl Frame {
             return self;
         }
         let stretch = DMat3::from_quat(rotation.inverse() * self.rotation) * self.stretch;
-        Self { rotation, stretch, ..self }
+        Self { rotation, given: rotation, stretch: without_noise(stretch), ..self }
     }
 
     /// The frame as seen from its own translation and rotation.
     pub fn without_pose(self) -> Self {
-        Self { translation: DVec3::ZERO, rotation: DQuat::IDENTITY, ..self }
+        Self { translation: DVec3::ZERO, rotation: DQuat::IDENTITY, given: DQuat::IDENTITY, ..self }
     }
 
     /// The local translation of a child that is at `point`. It is not finite under a scale of zero.
@@ -67,6 +71,15 @@ impl Frame {
         let axis = rotation.xyz() * self.signs.yzx() * self.signs.zxy();
         DQuat::from_xyzw(axis.x, axis.y, axis.z, rotation.w)
     }
+}
+
+/// Turning a matrix there and back leaves rounding errors in place of its zeros. Those would show in the bits
+/// of a shape, and keep bodies from sharing it.
+fn without_noise(matrix: DMat3) -> DMat3 {
+    let clean = |column: DVec3| {
+        DVec3::select(column.abs().cmplt(DVec3::splat(1e-12 * column.length())), DVec3::ZERO, column)
+    };
+    DMat3::from_cols(clean(matrix.x_axis), clean(matrix.y_axis), clean(matrix.z_axis))
 }
 
 /// Whether two unit quaternions are one rotation, as far as a `Transform` can tell.

@@ -14,7 +14,7 @@ impl Report<'_, '_> {
     #[cold]
     pub fn refused<T>(&self, entity: Entity, cause: impl Display) {
         let component = std::any::type_name::<T>().rsplit("::").next().unwrap_or_default();
-        let name = self.names.get(entity).map(|name| format!(" ({name:?})")).unwrap_or_default();
+        let name = self.names.get(entity).map(|name| format!(" ({:?})", name.as_str())).unwrap_or_default();
         log::error!("the {component} of entity {entity}{name} is refused: {cause}");
     }
 

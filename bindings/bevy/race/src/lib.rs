@@ -1,7 +1,7 @@
 //! What the race's two programs share. Each contender is a *worker*: a process with one headless app.
 //!
-//! The first line of a worker's input is its [`Scene`], as JSON. Each later line is a number of frames to run,
-//! which it answers with a [`Reply`].
+//! The first line of a worker's input is its [`Scene`], as JSON. Each later line is a number of frames to
+//! run, which it answers with a [`Reply`].
 
 use std::{
     io,
@@ -77,8 +77,8 @@ impl Scene {
         if self.pen.is_some() { 1 } else { 4 }
     }
 
-    /// Spawns each body with the components that `body` gives, and each collider with those that `part` gives. A
-    /// single collider is on the entity of its body.
+    /// Spawns each body with the components that `body` gives, and each collider with those that `part`
+    /// gives. A single collider is on the entity of its body.
     pub fn spawn(
         &self,
         app: &mut App,
@@ -120,8 +120,8 @@ pub fn turned_back(pen: [f32; 3], position: Vec3, velocity: Vec3) -> Option<Vec3
     is_leaving.any().then(|| Vec3::select(is_leaving, -velocity, velocity))
 }
 
-/// Runs frames as the input asks. Each has one step, and ends half way to the next, so that there is something to
-/// interpolate.
+/// Runs frames as the input asks. Each has one step, and ends half way to the next, so that there is
+/// something to interpolate.
 pub fn serve(mut app: App) -> Result<()> {
     app.finish();
     app.cleanup();

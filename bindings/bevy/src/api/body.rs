@@ -12,7 +12,8 @@ use super::{
     sync::Property,
 };
 
-/// Makes its entity a rigid body. Its [`Collider`](super::Collider)s are on the entity and on its descendants.
+/// Makes its entity a rigid body. Its [`Collider`](super::Collider)s are on the entity and on its
+/// descendants.
 ///
 /// The body is where the entity's `Transform` puts it, and changing that teleports it. Its mass comes from
 /// its colliders, unless it has a [`Mass`].
@@ -55,7 +56,8 @@ pub struct LinearVelocity(pub Vector);
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct AngularVelocity(pub Angular);
 
-/// A body's mass, in place of the sum of its colliders' masses. Their densities still decide how it is spread.
+/// A body's mass, in place of the sum of its colliders' masses. Their densities still decide how it is
+/// spread.
 #[derive(Component, Clone, Copy, Debug, Deref, DerefMut, PartialEq, Reflect)]
 #[reflect(Component, Clone, Debug, PartialEq)]
 pub struct Mass(pub f32);
@@ -121,8 +123,8 @@ locks! {
     lock_rotation_z: rotation[2], "rotation about z";
 }
 
-/// Makes a body strike the first thing on its path within the step, and not in the next. No body needs this to
-/// keep from passing through things.
+/// Makes a body strike the first thing on its path within the step, and not in the next. No body needs this
+/// to keep from passing through things.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct Bullet;

@@ -12,8 +12,8 @@ use super::{
 };
 use crate::{entity_of, report::Report, user_data::entity_or_placeholder};
 
-/// Tells a [`RigidBody::Character`] what to do, and makes its entity one unless it is given another kind. Give
-/// it one solid collider, such as an upright capsule.
+/// Tells a [`RigidBody::Character`] what to do, and makes its entity one unless it is given another kind.
+/// Give it one solid collider, such as an upright capsule.
 ///
 /// It slides along walls, climbs slopes and steps, rides platforms and pushes crates. It never tips over, and
 /// only you turn it.
@@ -142,7 +142,7 @@ pub(super) fn apply_jumps(
     mut edits: Edits,
     report: Report,
 ) {
-    let jumpers = edits.in_order(&queries.p0(), |entity, character| {
+    let jumpers = edits.in_order(edits.ticks(), &queries.p0(), |entity, character| {
         (character.pending_jump.is_some() || character.pending_drop)
             .then(|| handles.get(entity).ok())
             .flatten()

@@ -12,15 +12,15 @@ use super::{
 };
 use crate::report::Report;
 
-/// Gives its entity a [`Collider`] from the entity's mesh, once that has loaded, and is then removed. If there are
-/// several pieces, they become children. A body on the entity stays disabled until then.
+/// Gives its entity a [`Collider`] from the entity's mesh, once that has loaded, and is then removed. If
+/// there are several pieces, they become children. A body on the entity stays disabled until then.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[require(AwaitsMesh)]
 pub struct ColliderConstructor(pub FromMesh);
 
-/// Gives a collider to each mesh below its entity, such as those of a glTF scene, whenever one appears. A body on
-/// the entity stays disabled until the first have theirs.
+/// Gives a collider to each mesh below its entity, such as those of a glTF scene, whenever one appears. A
+/// body on the entity stays disabled until the first have theirs.
 ///
 /// The colliders take this entity's [`CollisionLayers`], [`ColliderDensity`] and [`Sensor`] as they are made.
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect)]
@@ -31,7 +31,8 @@ pub struct ColliderConstructor(pub FromMesh);
 pub struct ColliderConstructorHierarchy {
     /// What is made of the meshes that no name applies to, if anything.
     pub default: Option<FromMesh>,
-    /// What is made of the meshes at or below an entity of each `Name`, such as a glTF node. The nearest counts.
+    /// What is made of the meshes at or below an entity of each `Name`, such as a glTF node. The nearest
+    /// counts.
     pub by_name: Vec<(String, Option<FromMesh>)>,
 }
 
@@ -54,8 +55,8 @@ impl ColliderConstructorHierarchy {
     }
 }
 
-/// The colliders of a [`ColliderConstructor`] or a [`ColliderConstructorHierarchy`] have been made. Observe it to
-/// spawn what would fall through a level that is still loading.
+/// The colliders of a [`ColliderConstructor`] or a [`ColliderConstructorHierarchy`] have been made. Observe
+/// it to spawn what would fall through a level that is still loading.
 #[derive(EntityEvent, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
 #[reflect(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -109,8 +110,15 @@ fn construct(
     mut commands: Commands,
     meshes: Res<Assets<Mesh>>,
     waiting: Query<(Entity, &ColliderConstructor, &MeshComponent, Inherited)>,
+    without_mesh: Query<Entity, (Added<ColliderConstructor>, Without<MeshComponent>)>,
     report: Report,
 ) {
+    for entity in &without_mesh {
+        report.refused::<ColliderConstructor>(
+            entity,
+            "the entity has no mesh; a scene needs a `ColliderConstructorHierarchy`",
+        );
+    }
     for (entity, constructor, mesh, inherited) in &waiting {
         let Some(mesh) = meshes.get(&mesh.0) else { continue };
         let colliders = report.check::<ColliderConstructor, _>(entity, constructor.0.colliders(mesh));

@@ -15,8 +15,8 @@ use crate::{entity_of, user_data::entity_or_placeholder};
 /// Two colliders began to touch, or a [`Sensor`](super::Sensor) to overlap a collider. Nothing needs to be
 /// switched on for this.
 ///
-/// As a message it comes once, and a sensor is `collider1` unless both are sensors. For observers it comes once
-/// for each of the two, with that one as `collider1`.
+/// As a message it comes once, and a sensor is `collider1` unless both are sensors. For observers it comes
+/// once for each of the two, with that one as `collider1`.
 #[derive(EntityEvent, Message, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -49,8 +49,8 @@ pub struct Impact {
     pub impulse: f32,
 }
 
-/// The end of a [`CollisionStart`]. Each of those has exactly one, whatever ends it. That of a despawned entity
-/// comes in the next step, and names it.
+/// The end of a [`CollisionStart`]. Each of those has exactly one, whatever ends it. That of a despawned
+/// entity comes in the next step, and names it.
 #[derive(EntityEvent, Message, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Clone, Debug, PartialEq)]
 #[non_exhaustive]

@@ -17,8 +17,8 @@ use crate::report::Report;
 
 /// Pushes a body. Every [`RigidBody`](super::RigidBody) has this, so query for `&mut Forces`.
 ///
-/// A *force* acts throughout the next step, so apply it in `FixedUpdate`, before each. An *impulse* changes the
-/// velocity once. All vectors and points are in the world. Only dynamic bodies and characters are pushed.
+/// A *force* acts throughout the next step, so apply it in `FixedUpdate`, before each. An *impulse* changes
+/// the velocity once. All vectors and points are in the world. Only dynamic bodies and characters are pushed.
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct Forces(Vec<Push>);
@@ -97,7 +97,7 @@ pub(super) fn apply_pushes(
     mut edits: Edits,
     report: Report,
 ) {
-    let pushed = edits.in_order(&queries.p0(), |entity, forces| {
+    let pushed = edits.in_order(edits.ticks(), &queries.p0(), |entity, forces| {
         (!forces.0.is_empty()).then(|| handles.get(entity).ok()).flatten().map(|body| body.id().index())
     });
     let is_paused = clocks.are_stopped();

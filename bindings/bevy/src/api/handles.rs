@@ -27,6 +27,8 @@ pub struct ColliderHandle {
     pub(super) id: ColliderId,
     /// The stretch that the engine's shape was made with.
     pub(super) stretch: Stretch,
+    /// Whether the engine has refused the collider, and that has been logged.
+    pub(super) is_refused: bool,
 }
 
 /// As [`BodyHandle`], for a [`Joint`].
@@ -74,7 +76,7 @@ impl From<BodyId> for BodyHandle {
 
 impl From<ColliderId> for ColliderHandle {
     fn from(id: ColliderId) -> Self {
-        Self { id, stretch: Stretch::default() }
+        Self { id, stretch: Stretch::default(), is_refused: false }
     }
 }
 

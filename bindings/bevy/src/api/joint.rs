@@ -136,8 +136,8 @@ impl Joint {
         Self::new(JointKind::Distance, body1, body2)
     }
 
-    /// A wheel that spins, and travels along its axis, which by default is y. The spring and the limits are the
-    /// suspension's, and the motor and the friction are the spin's.
+    /// A wheel that spins, and travels along its axis, which by default is y. The spring and the limits are
+    /// the suspension's, and the motor and the friction are the spin's.
     pub fn wheel(chassis: Entity, wheel: Entity) -> Self {
         Self::new(JointKind::Wheel, chassis, wheel)
     }

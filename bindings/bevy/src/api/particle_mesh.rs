@@ -16,13 +16,15 @@ use super::{
     sync::Progress,
 };
 
-/// Draws the [`PhysicsWorld`]'s particles, in one draw call. Spawn it with a material, and leave its `Transform` at
-/// the origin. It makes its own mesh, with an octagon for each particle in 2D and an icosahedron in 3D.
+/// Draws the [`PhysicsWorld`]'s particles, in one draw call. Spawn it with a material, and leave its
+/// `Transform` at the origin. It makes its own mesh, with an octagon for each particle in 2D and an
+/// icosahedron in 3D.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[require(MeshComponent, NoFrustumCulling, Drawn)]
 pub struct ParticleMesh {
-    /// It has the particles of these layers, so that each kind can have its own material. By default those are all.
+    /// It has the particles of these layers, so that each kind can have its own material. By default those
+    /// are all.
     pub layers: u32,
 }
 

@@ -37,8 +37,9 @@ pub enum PhysicsSystems {
 }
 
 impl PhysicsPlugins {
-    /// Steps in another schedule, such as that of a rollback library, by the `Time` that it has. The transforms
-    /// are interpolated only if that is `FixedPostUpdate`, or if you [ask for it](Self::with_interpolation).
+    /// Steps in another schedule, such as that of a rollback library, by the `Time` that it has. The
+    /// transforms are interpolated only if that is `FixedPostUpdate`, or if you [ask for
+    /// it](Self::with_interpolation).
     pub fn new(schedule: impl ScheduleLabel) -> Self {
         let schedule: Interned<dyn ScheduleLabel> = schedule.intern();
         Self { schedule, length_unit: 1.0, interpolates: schedule == FixedPostUpdate.intern() }

@@ -13,8 +13,8 @@ use crate::{entity_of, user_data::entity_or_placeholder};
 
 /// Asks what is at a place or along a path. Any number of systems can do so at once.
 ///
-/// A query sees the world as of the last step and the last [sync](super::sync_physics). Bad input is logged, and
-/// finds nothing.
+/// A query sees the world as of the last step and the last [sync](super::sync_physics). Bad input is logged,
+/// and finds nothing.
 #[derive(SystemParam, Debug)]
 pub struct SpatialQuery<'w> {
     physics: Res<'w, PhysicsWorld>,

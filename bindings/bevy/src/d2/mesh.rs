@@ -42,7 +42,8 @@ impl Collider {
     /// A closed polyline for each edge of a mesh: those of its islands, and those of its holes.
     pub fn outlines_from_mesh(mesh: &Mesh) -> Result<Vec<Self>, MeshError> {
         let points = mesh_data::positions(mesh)?;
-        // Vertices are often repeated, so a corner is known by its place. Adding zero clears the sign of a zero.
+        // Vertices are often repeated, so a corner is known by its place. Adding zero clears the sign of a
+        // zero.
         let key = |index: u32| (points[index as usize].truncate() + 0.0).to_array().map(f32::to_bits);
         let point = |key: [u32; 2]| Vec2::from(key.map(f32::from_bits));
 

@@ -59,7 +59,8 @@ impl Collider {
         Ok(shape)
     }
 
-    /// The hull of a primitive's `outline`. That would hide a negative size, so the primitive is checked first.
+    /// The hull of a primitive's `outline`. That would hide a negative size, so the primitive is checked
+    /// first.
     fn outlined(&self, stretch: &Stretch, outline: impl Iterator<Item = Vec2>) -> Result<Shape, Refusal> {
         self.shape(&Stretch::default())?.scaled(Vec2::ONE)?;
         hull(outline.map(|point| stretch.apply(point)).collect())
@@ -98,8 +99,8 @@ pub(super) fn corners_of_hull(mut points: Vec<Vec2>) -> Vec<Vec2> {
     corners
 }
 
-/// Drops the corners that stand out the least, until the engine can take the rest. Each round drops up to half
-/// of them, and no two neighbours.
+/// Drops the corners that stand out the least, until the engine can take the rest. Each round drops up to
+/// half of them, and no two neighbours.
 fn thinned(mut corners: Vec<Vec2>) -> Vec<Vec2> {
     while corners.len() > MAX_CORNERS {
         let count = corners.len();

@@ -69,7 +69,8 @@ impl Collider {
         Ok(shape)
     }
 
-    /// The hull of a primitive's `outline`. That would hide a negative size, so the primitive is checked first.
+    /// The hull of a primitive's `outline`. That would hide a negative size, so the primitive is checked
+    /// first.
     fn outlined(&self, stretch: &Stretch, outline: impl Iterator<Item = Vec3>) -> Result<Shape, Refusal> {
         self.shape(&Stretch::default())?.scaled(Vec3::ONE)?;
         Ok(Shape::Hull(ConvexHull::new(outline.map(|point| stretch.apply(point)))?))

@@ -26,6 +26,10 @@ fn turn(angles: Vec3) -> Quat {
     Quat::from_rotation_z(angles.z)
 }
 
+fn for_engine(rotation: Quat) -> f32 {
+    (2.0 * libm::atan2(rotation.z.into(), rotation.w.into())) as f32
+}
+
 fn ball(radius: f32) -> Collider {
     Collider::circle(radius)
 }

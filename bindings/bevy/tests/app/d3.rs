@@ -32,6 +32,10 @@ fn turn(angles: Vec3) -> Quat {
     Quat::from_scaled_axis(angles)
 }
 
+fn for_engine(rotation: Quat) -> Quat {
+    rotation
+}
+
 fn ball(radius: f32) -> Collider {
     Collider::sphere(radius)
 }
@@ -60,7 +64,8 @@ fn each_mesh_of_a_gltf_scene_gets_its_collider() {
         let assets = AssetPlugin { file_path: "examples/assets".into(), ..default() };
         app.add_plugins((assets, WorldSerializationPlugin, bevy::mesh::MeshPlugin, GltfPlugin::default()));
         app.init_asset::<Image>().add_plugins(PhysicsPlugins::default());
-        app.register_type::<(Transform, GlobalTransform, TransformTreeChanged, Name, ChildOf, Children, Mesh3d)>();
+        app.register_type::<(Transform, GlobalTransform, TransformTreeChanged)>();
+        app.register_type::<(Name, ChildOf, Children, Mesh3d)>();
         app.register_type::<(Visibility, InheritedVisibility, ViewVisibility, VisibilityClass, Aabb)>();
         app.register_type::<(GltfSceneName, GltfMeshName, GltfMaterialName)>();
     });
@@ -78,7 +83,8 @@ fn each_mesh_of_a_gltf_scene_gets_its_collider() {
         game.steps(0);
     }
 
-    // The ground, the middle of the ramp, the mirrored slope, the fourth step, and the tower that is left out.
+    // The ground, the middle of the ramp, the mirrored slope, the fourth step, and the tower that is left
+    // out.
     for (x, z, height) in
         [(0.0, 0.0, 0.0), (8.0, 4.0, 0.6), (8.0, -5.0, 1.25), (2.25, -5.0, 1.0), (5.0, -5.0, 0.0)]
     {

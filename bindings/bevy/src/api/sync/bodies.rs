@@ -80,8 +80,8 @@ fn is_direct(hierarchy: &Hierarchy, entity: Entity) -> bool {
     hierarchy.nodes.get(entity).is_ok_and(is_plain) && hierarchy.ancestors(entity).all(only_groups)
 }
 
-/// A body with a level's shape cannot become dynamic. It then loses its colliders, and gets back those that fit, so
-/// that it ends as it would have been spawned.
+/// A body with a level's shape cannot become dynamic. It then loses its colliders, and gets back those that
+/// fit, so that it ends as it would have been spawned.
 fn change_kind(world: &mut World, body: BodyId, kind: BodyKind) -> Result<(), Error> {
     world.set_body_kind(body, kind).or_else(|_| {
         let colliders = world.colliders_of(body)?.filter(|&own| ColliderHandle::entity(world, own).is_some());

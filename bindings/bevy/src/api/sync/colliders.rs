@@ -64,16 +64,30 @@ pub fn link(
         let Some((id, collider)) = id.zip(collider) else {
             let result =
                 collider.map(|collider| wanted.add(world, &hierarchy, made.shape(collider, stretch)?));
-            let id = result.and_then(|result| report.check::<Collider, _>(entity, result));
-            *handle = id.map_or_else(ColliderHandle::default, |id| ColliderHandle { id, stretch });
-            pending.new_colliders.extend(id.map(|_| entity));
+            *handle = match result {
+                Some(Ok(id)) => {
+                    pending.new_colliders.insert(entity);
+                    ColliderHandle { stretch, ..id.into() }
+                }
+                Some(Err(cause)) => {
+                    // It is tried again whenever it moves.
+                    if change.reshaped || !handle.is_refused {
+                        report.refused::<Collider>(entity, cause);
+                    }
+                    ColliderHandle { is_refused: true, ..ColliderHandle::default() }
+                }
+                None => ColliderHandle::default(),
+            };
             continue;
         };
 
         let is_restretched = !stretch.is_close_to(&handle.stretch);
         if change.reshaped || is_restretched {
             let result = made.shape(collider, stretch).and_then(|shape| Ok(world.set_shape(id, shape)?));
-            report.check::<Collider, _>(entity, result);
+            let is_known = std::mem::replace(&mut handle.is_refused, result.is_err()) && !change.reshaped;
+            if !is_known {
+                report.check::<Collider, _>(entity, result);
+            }
             handle.stretch = stretch;
             // A mirror turns the directions of a surface round.
             pending.new_colliders.extend(is_restretched.then_some(entity));

@@ -39,7 +39,7 @@ impl From<Frame> for Placement {
         let frame = simulated(frame);
         Self {
             position: space::to_vector(frame.translation.as_vec3()),
-            rotation: space::to_rotation(frame.rotation),
+            rotation: space::to_rotation(frame.given),
             stretch: Stretch(space::to_matrix(frame.stretch)),
         }
     }
@@ -90,8 +90,8 @@ impl Hierarchy<'_, '_> {
         }
     }
 
-    /// The local pose that puts an entity where the engine has its body, under a `parent` with this frame. A part
-    /// that is right already stays as it is, so that rounding does not add up.
+    /// The local pose that puts an entity where the engine has its body, under a `parent` with this frame. A
+    /// part that is right already stays as it is, so that rounding does not add up.
     pub fn pose_of_body(
         &self,
         entity: Entity,
@@ -120,11 +120,7 @@ impl Hierarchy<'_, '_> {
         let now = space::moved_precisely(own.translation, world.position(body)?.into());
         let is_there = parent.local_translation(now) == local.translation;
         let position = (!is_there).then(|| space::to_vector(own.translation.as_vec3()));
-        move_body(
-            world,
-            body,
-            Move { position, rotation: Some(space::simulated_part(own.rotation)), travels },
-        )
+        move_body(world, body, Move { position, rotation: Some(simulated(own).given), travels })
     }
 }
 
@@ -144,7 +140,8 @@ pub fn move_body(world: &mut World, body: BodyId, to: Move) -> Result<(), Error>
         return if position == world.position(body)? { Ok(()) } else { world.set_position(body, position) };
     }
     let now = world.rotation(body)?;
-    let turned = to.rotation.filter(|&rotation| !is_same_rotation(rotation, space::from_rotation(now)));
+    let turned =
+        to.rotation.filter(|&rotation| !is_same_rotation(rotation.normalize(), space::from_rotation(now)));
     let rotation = turned.map_or(now, |rotation| space::to_rotation(rotation).into());
     if to.travels && world.is_body_enabled(body)? {
         world.set_target_pose(body, position, rotation)
@@ -153,7 +150,8 @@ pub fn move_body(world: &mut World, body: BodyId, to: Move) -> Result<(), Error>
     }
 }
 
-/// Passes each change down to the descendants that it affects, and tracks the ancestors of all that has changed.
+/// Passes each change down to the descendants that it affects, and tracks the ancestors of all that has
+/// changed.
 pub fn spread_changes(
     mut commands: Commands,
     mut pending: ResMut<Pending>,

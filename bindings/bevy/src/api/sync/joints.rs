@@ -124,8 +124,8 @@ impl Joint {
         Ok(id)
     }
 
-    /// Sets what differs from the `old`, whether or not another setting is refused. Setting the rest could undo what the engine
-    /// has filled in, such as the length of a rod.
+    /// Sets what differs from the `old`, whether or not another setting is refused. Setting the rest could
+    /// undo what the engine has filled in, such as the length of a rod.
     fn update(&self, world: &mut World, id: JointId, old: &Self) -> Result<(), Refusal> {
         let mut errors: Vec<Error> = Vec::new();
         let mut set = |differs: bool, setter: &dyn Fn(&mut World) -> Result<(), Error>| {

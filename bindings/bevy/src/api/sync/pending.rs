@@ -41,8 +41,8 @@ impl Change {
     const SPREADS: Self = Self { moved: false, reshaped: false, spreads: true };
 }
 
-/// The order of spawns and removals decides the engine's handles, and with them its results. So those are noted by
-/// observers as they happen, and not found in the order of Bevy's tables.
+/// The order of spawns and removals decides the engine's handles, and with them its results. So those are
+/// noted by observers as they happen, and not found in the order of Bevy's tables.
 #[derive(Resource, Default)]
 pub struct Pending {
     /// What [`look`] has found.
@@ -125,8 +125,8 @@ fn forget_joint(
     }
 }
 
-/// Finds whether anything has been spawned, removed, moved or restored. Other changes can wait for the next step or
-/// the end of the frame, which halves the search for them.
+/// Finds whether anything has been spawned, removed, moved or restored. Other changes can wait for the next
+/// step or the end of the frame, which halves the search for them.
 pub fn look(
     mut pending: ResMut<Pending>,
     physics: Res<PhysicsWorld>,
@@ -137,7 +137,7 @@ pub fn look(
     let queued =
         changes.len() + joints.len() + suspect_bodies.len() + suspect_colliders.len() + suspect_joints.len();
     pending.is_due = queued > 0 || physics.needs_refresh;
-    edits.ticks_of::<Transform>().for_each_changed(&transforms, |_, _| pending.is_due = true);
+    edits.transform_ticks().for_each_changed(&transforms, |_, _| pending.is_due = true);
 }
 
 pub fn find_changes(
@@ -155,7 +155,8 @@ pub fn find_changes(
     });
 }
 
-/// Puts the changes [in order](Edits::in_order). What has no handle yet comes last, in the order of its spawning.
+/// Puts the changes [in order](Edits::in_order). What has no handle yet comes last, in the order of its
+/// spawning.
 pub fn sort(
     mut pending: ResMut<Pending>,
     handles: Query<(Option<&BodyHandle>, Option<&ColliderHandle>, Option<&JointHandle>)>,

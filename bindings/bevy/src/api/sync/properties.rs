@@ -105,7 +105,7 @@ pub fn apply<T: Property>(
         let of_body = || bodies.get(entity).ok().map(|body| usize::MAX - body.index());
         handles.get(entity).ok().map(Link::index).or_else(of_body)
     };
-    for (_, entity) in edits.in_order(&values, |entity, _| index_of(entity)) {
+    for (_, entity) in edits.in_order(edits.ticks(), &values, |entity, _| index_of(entity)) {
         follow(entity, value_of(entity));
     }
 }

@@ -61,7 +61,8 @@ pub fn find_stray_colliders(
     }
 }
 
-/// What the game has written since the last pull is kept, as it may be the input of the first step after a rollback.
+/// What the game has written since the last pull is kept, as it may be the input of the first step after a
+/// rollback.
 pub fn read_bodies(
     physics: Res<PhysicsWorld>,
     mut pending: ResMut<Pending>,

@@ -112,8 +112,8 @@ impl Tracked {
     }
 }
 
-/// Takes the parts of each `Transform` that the game has changed. So a system that only turns a falling body, or
-/// sorts it by depth, does not pull it back to where it was drawn.
+/// Takes the parts of each `Transform` that the game has changed. So a system that only turns a falling body,
+/// or sorts it by depth, does not pull it back to where it was drawn.
 pub fn take_edits(
     mut physics: ResMut<PhysicsWorld>,
     mut pending: ResMut<Pending>,
@@ -124,7 +124,7 @@ pub fn take_edits(
     let Progress { alpha, is_before_step, .. } = *edits.progress;
     let are_stopped = clocks.are_stopped();
     let index_of = |entity, _: &Transform| Some(nodes.get(entity).ok()?.1.map_or(0, Link::index));
-    for (_, entity) in edits.in_order(&transforms, index_of) {
+    for (_, entity) in edits.in_order(edits.transform_ticks(), &transforms, index_of) {
         let (Ok((_, transform)), Ok((mut tracked, body))) = (transforms.get(entity), nodes.get_mut(entity))
         else {
             continue;
@@ -165,7 +165,7 @@ pub fn take_edits(
                 let Pose { translation, rotation } = tracked.current;
                 let to = Move {
                     position: Some(space::to_vector(translation)),
-                    rotation: edited.rotation.then(|| rotation.as_dquat().normalize()),
+                    rotation: edited.rotation.then(|| rotation.as_dquat()),
                     travels: tracked.is_animated && !are_stopped,
                 };
                 report.check::<Transform, _>(entity, move_body(&mut physics, body, to));

@@ -33,8 +33,8 @@ struct Table<'w> {
     angular: Column<'w, AngularVelocity>,
 }
 
-/// The cost follows the number of bodies that are awake. `Query::get_mut` would find each column anew for each of
-/// them, which takes three times as long.
+/// The cost follows the number of bodies that are awake. `Query::get_mut` would find each column anew for
+/// each of them, which takes three times as long.
 pub fn moved_bodies(
     mut physics: ResMut<PhysicsWorld>,
     mut queries: ParamSet<(
@@ -111,8 +111,9 @@ pub fn write_velocities(
     }
 }
 
-/// A dynamic body or a character goes its own way, whatever a body above it does, so its local pose is found against
-/// the parent's new frame. Any other body is carried along, so it keeps its pose against the old frame.
+/// A dynamic body or a character goes its own way, whatever a body above it does, so its local pose is found
+/// against the parent's new frame. Any other body is carried along, so it keeps its pose against the old
+/// frame.
 fn through_hierarchy(
     world: &mut World,
     hierarchy: &mut Hierarchy,
@@ -173,7 +174,8 @@ pub fn read_poses(
     }
 }
 
-/// Shows an impulse or a jump in the velocities at once. Otherwise an edit of one of their parts would undo it.
+/// Shows an impulse or a jump in the velocities at once. Otherwise an edit of one of their parts would undo
+/// it.
 pub fn stale_velocities(
     physics: Res<PhysicsWorld>,
     mut pending: ResMut<Pending>,

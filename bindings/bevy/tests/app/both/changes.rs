@@ -7,8 +7,8 @@ use bevy_throng::throng::{BodyKind, Combine};
 
 use super::*;
 
-/// Takes a component through its life, and checks what the engine has: at first, then for each of the two `values`,
-/// and as at first again.
+/// Takes a component through its life, and checks what the engine has: at first, then for each of the two
+/// `values`, and as at first again.
 fn check<C: Component<Mutability = Mutable> + Clone, T: PartialEq + Debug>(
     values: [(C, T); 2],
     read: impl Fn(&engine::World, BodyId, ColliderId) -> T,

@@ -14,13 +14,20 @@ fn check(component: &str, cause: &str, spoil: impl Fn(&mut EntityWorldMut)) {
             game.frame(2.5);
         }
         spoil(&mut game.entity(bad));
-        (0..60).for_each(|_| game.frame(2.5));
+        for frame in 0..60_u8 {
+            game.frame(2.5);
+            if component == "Collider" {
+                game.edit::<Transform>(bad).scale =
+                    Vec3::splat(1.0 + f32::from(frame % 2 * u8::from(!is_late)));
+            }
+        }
 
         let errors = errors_with(&name);
         assert_eq!(errors.len(), 1, "{name}: {errors:?}");
         let (subject, reason) = errors[0].split_once(" is refused: ").unwrap();
         assert!(
-            subject.starts_with(&format!("the {component} of entity {bad} ")) && reason.contains(cause),
+            subject.starts_with(&format!("the {component} of entity {bad} (\"{name}\")"))
+                && reason.contains(cause),
             "{errors:?}"
         );
         assert!(game.position(good).distance(v(0.0, 0.5)) < 0.01);

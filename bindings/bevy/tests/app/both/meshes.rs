@@ -51,9 +51,8 @@ fn a_mesh_without_triangles_is_named() {
         .add(lines.with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, vec![Vec3::ZERO, Vec3::X]));
     game.spawn((MeshOf(lines), ColliderConstructor::default(), Name::new(format!("wires {N}"))));
     (0..3).for_each(|_| game.steps(1));
-    assert!(
-        matches!(&crate::logged::errors_with(&format!("wires {N}"))[..], [error] if error.contains("no triangles"))
-    );
+    let errors = crate::logged::errors_with(&format!("wires {N}"));
+    assert!(matches!(&errors[..], [error] if error.contains("no triangles")));
 }
 
 #[test]

@@ -122,8 +122,8 @@ fn a_restored_world_goes_on_to_the_same_hash() {
     assert_eq!(game.physics().state_hash(), hash);
 }
 
-/// As a rollback library does: it writes the saved components back, despawns what is newer, and spawns what is gone
-/// as new entities.
+/// As a rollback library does: it writes the saved components back, despawns what is newer, and spawns what
+/// is gone as new entities.
 #[test]
 fn entities_can_be_rolled_back_with_their_components() {
     let mut game = Game::new();
@@ -204,4 +204,21 @@ fn the_order_of_tables_changes_no_bit() {
         game.physics().state_hash()
     });
     assert_eq!(hashes[0], hashes[1]);
+}
+
+#[test]
+fn a_turned_body_has_the_bits_that_it_was_given() {
+    let (mut game, mut plain) = (Game::new(), engine::World::new());
+    plain.set_gravity(v(0.0, -9.81)).unwrap();
+    for index in 0..50_u8 {
+        let rotation = turn(0.06 * f32::from(index) * Vec3::new(0.7, 0.2, 1.0));
+        let place = at(3.0 * f32::from(index), 0.0).with_rotation(rotation);
+        game.spawn((RigidBody::Dynamic, place, children![(Collider::capsule(0.3, 1.0), at(0.5, 0.0))]));
+        let body = engine::Body::dynamic().position(flat(place.translation)).rotation(for_engine(rotation));
+        let limb = engine::Collider::capsule(v(0.0, -0.5), v(0.0, 0.5), 0.3).offset(v(0.5, 0.0));
+        plain.spawn(&body, &[limb]).unwrap();
+    }
+    game.steps(1);
+    plain.step(DT).unwrap();
+    assert_eq!(game.physics().state_hash(), plain.state_hash());
 }
