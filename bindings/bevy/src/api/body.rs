@@ -77,7 +77,8 @@ pub struct LinearDamping(pub f32);
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct AngularDamping(pub f32);
 
-/// The axes of the world along or about which nothing pushes a body. In 2D, the rotation is that about z.
+/// The axes of the world along or about which nothing pushes a body. An [`AngularVelocity`] that you set
+/// still turns it. In 2D, the rotation is that about z.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[must_use]
@@ -143,20 +144,6 @@ pub struct RigidBodyDisabled;
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct NoTransformEasing;
-
-impl Property for LinearVelocity {
-    type Handle = BodyHandle;
-
-    #[inline]
-    fn apply(value: Option<Self>, world: &mut World, body: &BodyHandle) -> Result<(), Error> {
-        match value {
-            Some(Self(velocity)) if velocity.to_array() != world.velocity(body.id())? => {
-                world.set_velocity(body.id(), velocity)
-            }
-            _ => Ok(()),
-        }
-    }
-}
 
 impl Property for AngularVelocity {
     type Handle = BodyHandle;

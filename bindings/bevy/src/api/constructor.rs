@@ -7,8 +7,8 @@ use bevy_mesh::Mesh;
 use bevy_reflect::prelude::*;
 
 use super::{
-    Collider, ColliderDensity, CollisionLayers, FromMesh, PhysicsSystems, Sensor, mesh::MeshComponent,
-    sync::AwaitsMesh,
+    Collider, ColliderDensity, CollisionLayers, Forces, FromMesh, PhysicsSystems, Sensor,
+    mesh::MeshComponent, sync::AwaitsMesh,
 };
 use crate::report::Report;
 
@@ -101,7 +101,7 @@ fn find_meshes(
             root.by_name.iter().rfind(|(wanted, _)| wanted == name.as_str()).map(|&(_, kind)| kind)
         });
         if let Some(kind) = named.unwrap_or(root.default) {
-            inherit(commands.entity(mesh).insert(ColliderConstructor(kind)), inherited);
+            inherit(commands.entity(mesh).try_insert(ColliderConstructor(kind)), inherited);
         }
     }
 }
@@ -123,14 +123,14 @@ fn construct(
         let Some(mesh) = meshes.get(&mesh.0) else { continue };
         let colliders = report.check::<ColliderConstructor, _>(entity, constructor.0.colliders(mesh));
         match <[Collider; 1]>::try_from(colliders.unwrap_or_default()) {
-            Ok([collider]) => drop(commands.entity(entity).insert(collider)),
+            Ok([collider]) => drop(commands.entity(entity).try_insert(collider)),
             Err(pieces) => {
                 for piece in pieces {
                     inherit(&mut commands.spawn((piece, ChildOf(entity))), inherited);
                 }
             }
         }
-        commands.entity(entity).remove::<ColliderConstructor>();
+        commands.entity(entity).try_remove::<ColliderConstructor>();
     }
 }
 
@@ -139,12 +139,12 @@ fn inherit(
     (layers, density, is_sensor): (Option<&CollisionLayers>, Option<&ColliderDensity>, bool),
 ) {
     if let Some(&layers) = layers {
-        entity.insert_if_new(layers);
+        entity.try_insert_if_new(layers);
     }
     if let Some(&density) = density {
-        entity.insert_if_new(density);
+        entity.try_insert_if_new(density);
     }
-    entity.insert_if(Sensor, || is_sensor);
+    entity.try_insert_if(Sensor, || is_sensor);
 }
 
 /// Frees the bodies whose colliders are all there.
@@ -156,11 +156,13 @@ fn announce(
     >,
     meshes: Query<Has<ColliderConstructor>, With<MeshComponent>>,
     children: Query<&Children>,
+    mut forces: Query<&mut Forces>,
 ) {
     for (entity, is_root) in &waiting {
         let unfinished = || meshes.iter_many([entity].into_iter().chain(children.iter_descendants(entity)));
         if !is_root || (unfinished().next().is_some() && !unfinished().any(|is_unfinished| is_unfinished)) {
-            commands.entity(entity).remove::<AwaitsMesh>().trigger(|entity| CollidersReady { entity });
+            forces.get_mut(entity).iter_mut().for_each(DetectChangesMut::set_changed);
+            commands.entity(entity).try_remove::<AwaitsMesh>().trigger(|entity| CollidersReady { entity });
         }
     }
 }

@@ -1,9 +1,11 @@
 //! What happened in a step, as messages and for observers.
 
+use std::collections::{HashMap, HashSet};
+
 use bevy_derive::Deref;
 use bevy_ecs::{entity::EntityHashSet, prelude::*};
 use bevy_reflect::prelude::*;
-use throng::{Participant, ParticleEvent, ParticleId};
+use throng::{ColliderId, Participant, ParticleEvent, ParticleId};
 
 use super::{
     BodyHandle, ColliderHandle, JointHandle, PhysicsWorld,
@@ -183,18 +185,28 @@ pub(super) fn list_colliding_entities(
     mut manifolds: Local<Vec<Manifold>>,
     mut found: Local<EntityHashSet>,
 ) {
+    // The engine lists contacts by body, so each body is asked once, however many of its colliders have
+    // lists.
+    let (mut asked, mut touching) = (HashSet::new(), HashMap::<ColliderId, Vec<Participant>>::new());
     for (mut list, body, collider) in &mut lists {
-        let whole_body = body.map(BodyHandle::id).filter(|&body| physics.contains_body(body));
-        let collider = collider.map(ColliderHandle::id);
-        let is_own = |own| whole_body.is_some() || collider == Some(own);
+        let of_body = body.and_then(|body| physics.colliders_of(body.id()).ok());
+        let alone = collider.map(ColliderHandle::id).filter(|_| of_body.is_none());
         found.clear();
-        if let Some(body) = whole_body.or_else(|| physics.body_of(collider?).ok()) {
-            physics.contacts_of(body, &mut manifolds).expect("the body is there");
-            let touching = manifolds.iter().map(|manifold| manifold.collision);
-            let touching = touching.filter(|collision| is_own(collision.first.collider));
-            let own = physics.colliders_of(body).into_iter().flatten().filter(|&own| is_own(own));
-            let overlapping = own.flat_map(|own| physics.overlapping(own)).flatten();
-            let others = touching.map(|collision| collision.second).chain(overlapping);
+        for own in of_body.into_iter().flatten().chain(alone) {
+            if let (Ok(body), Ok(false)) = (physics.body_of(own), physics.is_trigger(own))
+                && asked.insert(body)
+            {
+                physics.contacts_of(body, &mut manifolds).expect("the body is there");
+                for Manifold { collision, .. } in &*manifolds {
+                    touching.entry(collision.first.collider).or_default().push(collision.second);
+                }
+            }
+            let others = touching
+                .get(&own)
+                .into_iter()
+                .flatten()
+                .copied()
+                .chain(physics.overlapping(own).into_iter().flatten());
             found.extend(others.filter_map(|other| entity_of(other.collider_data)));
         }
         if list.0 != *found {

@@ -10,7 +10,7 @@ use super::{
     BodyHandle, PhysicsWorld,
     engine::World,
     space::{self, Angular, Vector},
-    sync::{Edits, Pending, Property},
+    sync::{AwaitsMesh, Edits, Pending, Property},
     time::Clocks,
 };
 use crate::report::Report;
@@ -91,7 +91,7 @@ impl Push {
 pub(super) fn apply_pushes(
     mut physics: ResMut<PhysicsWorld>,
     mut pending: ResMut<Pending>,
-    mut queries: ParamSet<(Query<(Entity, Ref<Forces>)>, Query<(&mut Forces, &BodyHandle)>)>,
+    mut queries: ParamSet<(Query<(Entity, Ref<Forces>)>, Query<(&mut Forces, &BodyHandle, Has<AwaitsMesh>)>)>,
     clocks: Clocks,
     handles: Query<&BodyHandle>,
     mut edits: Edits,
@@ -103,7 +103,12 @@ pub(super) fn apply_pushes(
     let is_paused = clocks.are_stopped();
     let mut bodies = queries.p1();
     for (_, entity) in pushed {
-        let Ok((mut forces, body)) = bodies.get_mut(entity) else { continue };
+        let Ok((mut forces, body, awaits_mesh)) = bodies.get_mut(entity) else { continue };
+        if awaits_mesh {
+            // An impulse that it was spawned with waits until it has a mass.
+            forces.0.retain(Push::is_impulse);
+            continue;
+        }
         if forces.0.iter().any(Push::is_impulse) {
             pending.stale_velocities.push(entity);
         }

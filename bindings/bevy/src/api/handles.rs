@@ -37,6 +37,8 @@ pub struct JointHandle {
     pub(super) id: JointId,
     /// What the engine's joint was last told.
     pub(super) applied: Option<Joint>,
+    /// The stretches of its bodies, which its anchors were placed with.
+    pub(super) stretches: [Stretch; 2],
     pub(super) is_broken: bool,
 }
 
@@ -82,7 +84,7 @@ impl From<ColliderId> for ColliderHandle {
 
 impl From<JointId> for JointHandle {
     fn from(id: JointId) -> Self {
-        Self { id, applied: None, is_broken: false }
+        Self { id, applied: None, stretches: Default::default(), is_broken: false }
     }
 }
 

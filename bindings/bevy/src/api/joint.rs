@@ -1,6 +1,7 @@
 //! The component of a joint.
 
 use bevy_ecs::prelude::*;
+use bevy_math::Quat;
 use bevy_reflect::prelude::*;
 
 use super::{Freedom, JointAxis, JointHandle, Motor, Spring, space::Vector};
@@ -8,8 +9,10 @@ use super::{Freedom, JointAxis, JointHandle, Motor, Spring, space::Vector};
 /// Ties two bodies together. Spawn it on an entity of its own, or on one of the two.
 ///
 /// Its angle, travel and speed are the second body's, relative to the first. They are zero where the anchors
-/// meet and the bodies are turned as they were when the joint was made. Changing the fields up to
-/// [`axle`](Self::axle) makes it anew, and the others may change in every frame.
+/// meet and the bodies are turned as they were when the joint was first made. The plugin then fills in the
+/// [`anchors`](Self::anchors) and the [`rest_rotation`](Self::rest_rotation), so a clone or a saved scene has
+/// the same joint. Changing the fields up to [`axle`](Self::axle) makes it anew, and the others may change in
+/// every frame.
 ///
 /// [`limits`](Self::limits), [`friction`](Self::friction), [`spring`](Self::spring) and
 /// [`motor`](Self::motor) act on the axis that the kind leaves free.
@@ -29,6 +32,8 @@ pub struct Joint {
     pub body2: Entity,
     /// Where it holds the bodies.
     pub anchors: JointAnchors,
+    /// The second body's rotation in the first one's frame, at an angle of zero.
+    pub rest_rotation: Option<Quat>,
     /// In the first body's frame: a hinge's pin, a slider's line, a wheel's suspension or a cone's middle.
     pub axis: Option<Vector>,
     /// In 3D, a wheel's axle in the chassis' frame. By default that is z.
@@ -54,6 +59,11 @@ pub struct Joint {
     /// The torque above which it breaks.
     pub break_torque: f32,
 }
+
+/// A [`Joint`] with this does nothing. Bevy's `Disabled` does the same.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+pub struct JointDisabled;
 
 /// The kinds of [`Joint`]. Each has a constructor there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
@@ -101,6 +111,7 @@ impl Joint {
             body1,
             body2,
             anchors: JointAnchors::Origin,
+            rest_rotation: None,
             axis: None,
             axle: None,
             limits: None,

@@ -39,7 +39,7 @@ pub use self::{
     },
     forces::{ConstantForce, ConstantLocalForce, ConstantLocalTorque, ConstantTorque, Forces},
     handles::{BodyHandle, ColliderHandle, JointHandle},
-    joint::{Joint, JointAnchors, JointKind},
+    joint::{Joint, JointAnchors, JointDisabled, JointKind},
     joint_settings::{Freedom, JointAxis, Motor, Spring},
     material::{
         CoefficientCombine, ColliderDensity, ColliderDisabled, CollisionLayers, Friction, OneWay,

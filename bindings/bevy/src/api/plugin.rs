@@ -66,13 +66,12 @@ impl Default for PhysicsPlugins {
 impl Plugin for PhysicsPlugins {
     fn build(&self, app: &mut App) {
         let mut physics = PhysicsWorld::default();
-        if let Err(error) = physics.set_length_unit(self.length_unit) {
-            log::error!("the length unit is refused: {error}");
-        }
+        physics.configure(self.length_unit);
         if !app.world().contains_resource::<Gravity>() {
             app.insert_resource(Gravity(physics.length_unit() * Gravity::default().0));
         }
-        app.insert_resource(physics)
+        app.insert_resource(world::LengthUnit(physics.length_unit()))
+            .insert_resource(physics)
             .init_resource::<Time<Physics>>()
             .add_message::<CollisionStart>()
             .add_message::<CollisionEnd>()
@@ -84,7 +83,7 @@ impl Plugin for PhysicsPlugins {
             .add_systems(PreStartup, |mut physics: ResMut<PhysicsWorld>| {
                 physics.set_threads(threads::of_compute_pool());
             })
-            .add_systems(self.schedule, sync::tick.in_set(PhysicsSystems::Step))
+            .add_systems(self.schedule, sync::tick.in_set(PhysicsSystems::Step).before(PhysicsSystems::Sync))
             .add_systems(
                 PostUpdate,
                 sync_physics.in_set(PhysicsSystems::Sync).before(TransformSystems::Propagate),
@@ -108,6 +107,6 @@ fn register_types(app: &mut App) {
         .register_type::<(Forces, ConstantForce, ConstantTorque, ConstantLocalForce, ConstantLocalTorque)>()
         .register_type::<(Collider, Sensor, Swept, ColliderDisabled, ColliderDensity, CollisionLayers)>()
         .register_type::<(Friction, Restitution, RollingResistance, OneWay, SurfaceVelocity)>()
-        .register_type::<(Character, CharacterContacts, Joint, CollidingEntities, NoTransformEasing)>()
+        .register_type::<(Character, CharacterContacts, Joint, JointDisabled, CollidingEntities, NoTransformEasing)>()
         .register_type::<(Gravity, Time<Physics>)>();
 }

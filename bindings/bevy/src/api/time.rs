@@ -4,8 +4,8 @@ use bevy_ecs::{prelude::*, system::SystemParam};
 use bevy_reflect::prelude::*;
 use bevy_time::{Time, Virtual};
 
-/// Above a speed of 1 a tick takes several steps, and this bounds their number.
-const MAX_SPEED: f32 = 100.0;
+/// A step is as much longer as time is faster, and contacts are found once in each.
+const MAX_SPEED: f32 = 10.0;
 
 /// The context of `Time<Physics>`, the clock of the simulation. [`PhysicsTime`] pauses and slows it.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
@@ -35,8 +35,8 @@ pub trait PhysicsTime {
     /// The simulated seconds in each second of the game.
     fn relative_speed(&self) -> f32;
 
-    /// Sets the speed, from 0 to 100. Below 1 the steps are shorter, and above it there are more of them. Any
-    /// other number is logged and ignored.
+    /// Sets the speed, from 0 to 10, which makes each step as much longer. Any other number is logged and
+    /// ignored.
     fn set_relative_speed(&mut self, speed: f32);
 }
 
@@ -67,12 +67,14 @@ impl PhysicsTime for Time<Physics> {
 }
 
 impl Physics {
-    /// The number of steps in a tick of the schedule, and the share of the tick's length that each takes.
-    pub(super) fn steps(&self) -> (u32, f32) {
-        // An inspector can set any speed. NaN makes no step.
-        let speed = if self.paused { 0.0 } else { self.relative_speed.clamp(0.0, MAX_SPEED) };
-        let count = speed.ceil() as u32;
-        (count, speed / count.max(1) as f32)
+    /// The length of a step, as a share of a tick of the schedule.
+    pub(super) fn speed(&self) -> f32 {
+        // An inspector can set any speed.
+        if self.paused || self.relative_speed.is_nan() {
+            0.0
+        } else {
+            self.relative_speed.clamp(0.0, MAX_SPEED)
+        }
     }
 }
 
@@ -86,7 +88,8 @@ pub(super) struct Clocks<'w> {
 impl Clocks<'_> {
     /// Whether no step is on its way.
     pub fn are_stopped(&self) -> bool {
-        let game_is_stopped = self.game.as_ref().is_some_and(|time| time.is_paused());
-        !self.progress.is_before_step && (game_is_stopped || self.physics.context().steps().0 == 0)
+        let game_is_stopped =
+            self.game.as_ref().is_some_and(|time| time.is_paused() || time.relative_speed() == 0.0);
+        !self.progress.is_before_step && (game_is_stopped || self.physics.context().speed() == 0.0)
     }
 }

@@ -21,6 +21,8 @@ use super::{
 pub struct PhysicsWorld {
     world: World,
     pub(super) needs_refresh: bool,
+    /// Whether it has yet to get the plugin's settings.
+    is_new: bool,
 }
 
 impl PhysicsWorld {
@@ -38,7 +40,7 @@ impl PhysicsWorld {
 
 impl Default for PhysicsWorld {
     fn default() -> Self {
-        Self { world: World::new(), needs_refresh: true }
+        Self { world: World::new(), needs_refresh: true, is_new: true }
     }
 }
 
@@ -75,8 +77,31 @@ impl Default for Gravity {
     }
 }
 
-pub(super) fn apply_gravity(mut physics: ResMut<PhysicsWorld>, gravity: Option<Res<Gravity>>) {
-    if let Some(gravity) = gravity.filter(Res::is_changed)
+/// The length unit that the plugin was given.
+#[derive(Resource)]
+pub(super) struct LengthUnit(pub f32);
+
+impl PhysicsWorld {
+    pub(super) fn configure(&mut self, unit: f32) {
+        self.is_new = false;
+        self.set_threads(crate::threads::of_compute_pool());
+        if let Err(error) = self.set_length_unit(unit) {
+            log::error!("the length unit is refused: {error}");
+        }
+    }
+}
+
+/// A game may start afresh by inserting a new [`PhysicsWorld`].
+pub(super) fn apply_settings(
+    mut physics: ResMut<PhysicsWorld>,
+    gravity: Option<Res<Gravity>>,
+    unit: Res<LengthUnit>,
+) {
+    let is_new = physics.is_new;
+    if is_new {
+        physics.configure(unit.0);
+    }
+    if let Some(gravity) = gravity.filter(|gravity| gravity.is_changed() || is_new)
         && let Err(error) = physics.set_gravity(gravity.0)
     {
         log::error!("the Gravity is refused: {error}");

@@ -29,6 +29,15 @@ pub fn moved_precisely(translation: DVec3, position: Vector) -> DVec3 {
     position.as_dvec2().extend(translation.z)
 }
 
+/// A game in 2D may well leave the scale of z at zero.
+pub fn simulated_scale(scale: Vec3) -> Vec3 {
+    if scale.z == 0.0 { scale.with_z(1.0) } else { scale }
+}
+
+pub fn to_spin(angular: Angular) -> DVec3 {
+    f64::from(angular) * DVec3::Z
+}
+
 pub fn to_matrix(matrix: DMat3) -> Matrix {
     Mat2::from_mat3(matrix.as_mat3())
 }

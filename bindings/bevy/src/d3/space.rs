@@ -27,6 +27,14 @@ pub fn moved_precisely(_: DVec3, position: Vector) -> DVec3 {
     position.as_dvec3()
 }
 
+pub fn simulated_scale(scale: Vec3) -> Vec3 {
+    scale
+}
+
+pub fn to_spin(angular: Angular) -> DVec3 {
+    angular.as_dvec3()
+}
+
 pub fn to_matrix(matrix: DMat3) -> Matrix {
     matrix.as_mat3()
 }

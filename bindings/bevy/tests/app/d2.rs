@@ -73,6 +73,15 @@ fn sorting_by_depth_wakes_nothing() {
 }
 
 #[test]
+fn a_scale_of_zero_along_z_does_no_harm() {
+    let mut game = Game::new();
+    let root = game.spawn(Transform::from_scale(Vec2::splat(2.0).extend(0.0)));
+    let body = game.spawn((RigidBody::Dynamic, ChildOf(root)));
+    game.steps(60);
+    assert!((game.position(body).y + 4.905).abs() < 0.03);
+}
+
+#[test]
 fn a_ring_has_two_outlines() {
     let outlines = Collider::outlines_from_mesh(&Annulus::new(1.0, 2.0).into()).unwrap();
     let mut radii: Vec<f32> = (outlines.iter())

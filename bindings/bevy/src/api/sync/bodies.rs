@@ -6,13 +6,14 @@ use throng::{BodyId, BodyKind, Error};
 
 use super::{
     super::{
-        AngularVelocity, BodyHandle, ColliderHandle, LinearVelocity, NoTransformEasing, PhysicsWorld,
-        RigidBody, RigidBodyDisabled,
+        AngularVelocity, BodyHandle, ColliderHandle, JointHandle, LinearVelocity, NoTransformEasing,
+        PhysicsWorld, RigidBody, RigidBodyDisabled,
         engine::{Body, World},
         space,
         time::Clocks,
     },
     AwaitsMesh, Pending,
+    carrying::Carried,
     hierarchy::{Hierarchy, Placement},
     links::Link,
 };
@@ -21,6 +22,7 @@ use crate::report::Report;
 type Switches = (Has<RigidBodyDisabled>, Has<Disabled>, Has<AwaitsMesh>);
 
 pub fn link(
+    mut commands: Commands,
     mut physics: ResMut<PhysicsWorld>,
     pending: ResMut<Pending>,
     mut hierarchy: Hierarchy,
@@ -34,7 +36,20 @@ pub fn link(
         let rigid_body = hierarchy.kinds.get(entity).ok().copied();
         let is_direct = rigid_body.is_some() && is_direct(&hierarchy, entity);
         let is_animated = rigid_body == Some(RigidBody::Animated);
+        let moves = |above: &RigidBody| *above != RigidBody::Static;
+        let is_carried =
+            matches!(rigid_body, Some(RigidBody::Static | RigidBody::Kinematic | RigidBody::Animated))
+                && hierarchy.kinds.iter_many(hierarchy.ancestors(entity)).any(moves);
         let Ok(mut tracked) = hierarchy.nodes.get_mut(entity) else { continue };
+        match (std::mem::replace(&mut tracked.is_carried, is_carried), is_carried) {
+            (false, true) => drop(commands.entity(entity).insert(Carried)),
+            (true, false) => {
+                commands.entity(entity).remove::<Carried>();
+                // It gets its own velocities back.
+                pending.new_bodies.insert(entity);
+            }
+            _ => {}
+        }
         let was_animated = tracked.is_animated;
         (tracked.is_direct, tracked.is_animated, tracked.snaps) = (is_direct, is_animated, snaps);
 
@@ -42,6 +57,7 @@ pub fn link(
             pending.suspect_bodies.push(std::mem::take(&mut *handle).id());
             continue;
         };
+        let kind = if is_carried { BodyKind::Kinematic } else { kind };
         let is_enabled = switches == (false, false, false);
         let Some(body) = handle.linked(world, entity) else {
             let Placement { position, rotation, .. } = hierarchy.frame(entity).into();
@@ -64,9 +80,14 @@ pub fn link(
         }
         world.set_body_enabled(body, is_enabled).expect("the body is there");
         // An animated body may have been on its way when it was disabled, or became another kind.
-        if change.moved || was_animated {
-            let travels = is_animated && !clocks.are_stopped();
+        if change.moved || change.travels || was_animated {
+            let travels = is_animated && !change.moved && !clocks.are_stopped();
             report.check::<Transform, _>(entity, hierarchy.place(entity, world, body, travels));
+        }
+        if change.moved {
+            // Its scale may have changed, and with that its anchors.
+            let joints = world.joints_of(body).into_iter().flatten();
+            pending.joints.extend(joints.filter_map(|joint| JointHandle::entity(world, joint)));
         }
     }
 }

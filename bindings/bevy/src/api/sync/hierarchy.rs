@@ -9,7 +9,7 @@ use throng::{BodyId, Error};
 
 use super::{
     super::{
-        RigidBody, Stretch,
+        BodyHandle, RigidBody, Stretch,
         engine::World,
         space::{self, Rotation, Vector},
     },
@@ -67,6 +67,17 @@ impl Hierarchy<'_, '_> {
     /// The nearest body at or above an entity.
     pub fn body_of(&self, entity: Entity) -> Option<Entity> {
         [entity].into_iter().chain(self.ancestors(entity)).find(|&entity| self.kinds.contains(entity))
+    }
+
+    /// Whether an entity is a body that goes its own way, whatever the bodies above it do.
+    pub fn is_free(
+        &self,
+        world: &World,
+        bodies: &Query<(&BodyHandle, &mut Transform)>,
+        entity: Entity,
+    ) -> bool {
+        matches!(self.kinds.get(entity), Ok(RigidBody::Dynamic | RigidBody::Character))
+            && bodies.get(entity).is_ok_and(|(body, _)| world.is_body_enabled(body.id()) == Ok(true))
     }
 
     pub fn local(&self, entity: Entity) -> Transform {
@@ -168,7 +179,7 @@ pub fn spread_changes(
                 // A child that will spread as much itself is left to do so.
                 let known = pending.changes.get(&child).copied().unwrap_or_default();
                 if !known.spreads || (change.moved && !known.moved) {
-                    pending.note(child, Change { reshaped: false, ..change });
+                    pending.note(child, Change { travels: false, reshaped: false, ..change });
                     stack.push(child);
                 }
             }

@@ -1,24 +1,25 @@
 //! Making joints, and keeping their settings as the entities have them.
 
-use bevy_ecs::{entity::Entities, prelude::*};
+use bevy_ecs::{entity::Entities, entity_disabling::Disabled, prelude::*};
 use throng::{BodyId, Error, JointId};
 
 use super::{
     super::{
-        BodyHandle, Joint, JointAnchors, JointHandle, JointKind, PhysicsWorld, Refusal,
+        BodyHandle, Joint, JointAnchors, JointDisabled, JointHandle, JointKind, PhysicsWorld, Refusal,
+        Stretch,
         engine::{self, World},
         space::{self, Vector},
     },
     Pending,
-    hierarchy::{Hierarchy, Placement},
+    hierarchy::{Hierarchy, Move, Placement, move_body},
     links::Link,
 };
-use crate::report::Report;
+use crate::{frame::Frame, report::Report};
 
 pub fn link(
     mut physics: ResMut<PhysicsWorld>,
     pending: ResMut<Pending>,
-    mut joints: Query<(&Joint, &mut JointHandle)>,
+    mut joints: Query<(&mut Joint, &mut JointHandle, Has<JointDisabled>, Has<Disabled>)>,
     bodies: Query<&BodyHandle>,
     (hierarchy, entities, report): (Hierarchy, &Entities, Report),
 ) {
@@ -27,44 +28,60 @@ pub fn link(
         pending.joints.extend(pending.waiting_joints.drain(..));
     }
     for entity in pending.joints.drain(..) {
-        let Ok((joint, mut handle)) = joints.get_mut(entity) else { continue };
+        let Ok((mut joint, mut handle, is_off, is_disabled)) = joints.get_mut(entity) else { continue };
         if handle.is_broken {
             continue;
         }
         let ends = [joint.body1, joint.body2];
         let ids = ends.map(|end| bodies.get(end).ok().and_then(|body| body.linked(world, end)));
-        let applied = handle.applied.replace(joint.clone());
-
-        if let Some(id) = handle.linked(world, entity) {
-            let applied = applied.as_ref().unwrap_or(joint);
-            if world.joint_bodies(id).is_ok_and(|held| held.map(Some) == ids) && joint.is_placed_like(applied)
-            {
-                report.check::<Joint, _>(entity, joint.update(world, id, applied));
-                continue;
+        let old = handle.linked(world, entity);
+        let ([Some(a), Some(b)], false) = (ids, is_off || is_disabled) else {
+            old.into_iter().for_each(|id| world.remove_joint(id).expect("the joint is there"));
+            pending
+                .waiting_joints
+                .extend(ends.iter().all(|&end| entities.contains_spawned(end)).then_some(entity));
+            // It is no fault for a joint to outlive one of its bodies.
+            let is_known = handle
+                .applied
+                .replace(joint.clone())
+                .is_some_and(|applied| [applied.body1, applied.body2] == ends);
+            if let (Some(side), false) = (ids.iter().position(Option::is_none), is_known) {
+                report.refused::<Joint>(entity, format!("entity {} has no body", ends[side]));
             }
-            world.remove_joint(id).expect("the joint is there");
-        }
-        let result = match ids {
-            [Some(a), Some(b)] => joint.add(world, &hierarchy, [a, b], entity),
-            _ => {
-                pending
-                    .waiting_joints
-                    .extend(ends.iter().all(|&end| entities.contains_spawned(end)).then_some(entity));
-                // It is no fault for a joint to outlive one of its bodies.
-                if applied.is_some_and(|applied| [applied.body1, applied.body2] == ends) {
-                    continue;
-                }
-                Err(format!("entity {} has no body", ends[usize::from(ids[0].is_some())]).into())
-            }
+            continue;
         };
-        handle.id = report.check::<Joint, _>(entity, result).unwrap_or(JointHandle::default().id);
+
+        let frames = ends.map(|end| hierarchy.frame(end));
+        let stretches = frames.map(|frame| Placement::from(frame).stretch);
+        let is_in_place = handle.applied.as_ref().is_none_or(|applied| {
+            joint.is_placed_like(applied)
+                && stretches.iter().zip(&handle.stretches).all(|(new, old)| new.is_close_to(old))
+        });
+        if let Some(id) = old.filter(|&id| is_in_place && world.joint_bodies(id) == Ok([a, b])) {
+            report.check::<Joint, _>(
+                entity,
+                joint.update(world, id, handle.applied.as_ref().unwrap_or(&joint)),
+            );
+        } else {
+            // The old joint holds if the new one is refused.
+            let Some(id) = report.check::<Joint, _>(entity, joint.add(world, [a, b], stretches, entity))
+            else {
+                continue;
+            };
+            old.into_iter().for_each(|id| world.remove_joint(id).expect("the joint is there"));
+            joint.fill_in(world, id, frames).expect("the joint is there");
+            handle.id = id;
+        }
+        (handle.applied, handle.stretches) = (Some(joint.clone()), stretches);
     }
 }
 
 impl Joint {
     /// Whether the engine's setters can make this of a joint that was made as `other`.
     fn is_placed_like(&self, other: &Self) -> bool {
-        let placing = |joint: &Self| (joint.kind, joint.anchors, joint.axis, joint.axle, joint.is_rod());
+        let placing = |joint: &Self| {
+            (joint.kind, joint.anchors, joint.rest_rotation, joint.axis, joint.axle, joint.is_rod())
+        };
         let keeps_freedoms = other.freedoms.iter().all(|old| self.freedoms.iter().any(|new| new.0 == old.0));
         placing(self) == placing(other) && keeps_freedoms
     }
@@ -75,14 +92,52 @@ impl Joint {
         self.kind == JointKind::Distance && is_plain && self.friction == 0.0
     }
 
+    /// Replaces what depends on where the bodies were by what does not.
+    fn fill_in(&mut self, world: &World, id: JointId, frames: [Frame; 2]) -> Result<(), Error> {
+        if !matches!(self.anchors, JointAnchors::Local(_)) {
+            let points = world.joint_anchors(id)?;
+            let local = |side: usize| {
+                frames[side]
+                    .local_translation(space::moved_precisely(frames[side].translation, points[side].into()))
+            };
+            let anchors = [0, 1].map(|side| space::to_vector(local(side)));
+            if anchors.iter().all(|anchor| anchor.is_finite()) {
+                self.anchors = JointAnchors::Local(anchors);
+            }
+        }
+        let [a, b] = world.joint_bodies(id)?.map(|body| world.rotation(body).map(space::from_rotation));
+        self.rest_rotation.get_or_insert((a?.inverse() * b?).as_quat());
+        if let (JointKind::Distance, Some(spring)) = (self.kind, &mut self.spring) {
+            spring.rest =
+                world.joint_freedom(id, throng::JointAxis::X)?.spring.and_then(|spring| spring.rest);
+        }
+        Ok(())
+    }
+
+    /// The engine takes the bodies' rotations for the joint's zero, so the second is turned to its rest
+    /// meanwhile.
     fn add(
         &self,
         world: &mut World,
-        hierarchy: &Hierarchy,
         [a, b]: [BodyId; 2],
+        stretches: [Stretch; 2],
         entity: Entity,
     ) -> Result<JointId, Refusal> {
-        let stretches = [self.body1, self.body2].map(|end| Placement::from(hierarchy.frame(end)).stretch);
+        let (now, first) = (world.rotation(b)?, space::from_rotation(world.rotation(a)?));
+        let at_rest = self.rest_rotation.map(|rest| space::simulated_part(first * rest.as_dquat()));
+        move_body(world, b, Move { position: None, rotation: at_rest.filter(|_| a != b), travels: false })?;
+        let result = self.add_as_turned(world, [a, b], stretches, entity);
+        world.set_rotation(b, now)?;
+        result
+    }
+
+    fn add_as_turned(
+        &self,
+        world: &mut World,
+        [a, b]: [BodyId; 2],
+        stretches: [Stretch; 2],
+        entity: Entity,
+    ) -> Result<JointId, Refusal> {
         let mut joint = match self.kind {
             JointKind::Fixed => engine::Joint::fixed(a, b),
             JointKind::Revolute => engine::Joint::revolute(a, b),

@@ -5,6 +5,7 @@
 //! later tick is the game's doing, and the plugin never takes its own results for an edit.
 
 mod bodies;
+mod carrying;
 mod colliders;
 mod easing;
 mod hierarchy;
@@ -16,6 +17,7 @@ mod properties;
 mod refresh;
 mod stages;
 mod tracked;
+mod velocities;
 mod write_back;
 
 use std::time::Duration;
@@ -42,29 +44,37 @@ pub fn sync_physics(world: &mut World) {
 }
 
 /// Takes one step of `dt` seconds at once, even during a pause, with all its syncing and events. Use it to
-/// simulate again after a rollback, or to go frame by frame.
+/// simulate again after a rollback, or to go frame by frame. Its result is drawn as it is, and not
+/// interpolated.
 pub fn step_physics(world: &mut World, dt: f32) {
+    step(world, dt, 1);
+    if world.resource::<Progress>().interpolates {
+        run(world, Stage::Settle);
+    }
+    world.run_schedule(Stage::Notify);
+}
+
+/// Takes the step of one tick of the plugin's schedule, if one is due.
+pub(super) fn tick(world: &mut World) {
+    let speed = world.resource::<Time<Physics>>().context().speed();
+    let dt = speed * world.resource::<Time>().delta_secs();
+    world.resource_mut::<Time<Physics>>().advance_by(Duration::from_secs_f32(dt));
+    if dt > 0.0 {
+        step(world, dt, speed.ceil() as u32);
+        // What the observers change is the game's doing, so no tick is noted after them.
+        world.run_schedule(Stage::Notify);
+    }
+}
+
+fn step(world: &mut World, dt: f32, substep_factor: u32) {
     let mut progress = world.resource_mut::<Progress>();
-    (progress.is_before_step, progress.time_step) = (true, dt);
+    (progress.is_before_step, progress.time_step, progress.substep_factor) = (true, dt, substep_factor);
     run(world, Stage::Pull);
-    if world.resource::<Progress>().alpha != 1.0 {
+    if matches!(world.resource(), Progress { interpolates: true, is_settled: false, .. }) {
         run(world, Stage::Settle);
     }
     run(world, Stage::Step);
     world.resource_mut::<Progress>().is_before_step = false;
-    // What the observers change is the game's doing.
-    world.run_schedule(Stage::Notify);
-}
-
-/// Takes the steps that are due in one tick of the plugin's schedule.
-pub(super) fn tick(world: &mut World) {
-    let (count, share) = world.resource::<Time<Physics>>().context().steps();
-    let dt = share * world.resource::<Time>().delta_secs();
-    let count = if dt > 0.0 { count } else { 0 };
-    world.resource_mut::<Time<Physics>>().advance_by(Duration::from_secs_f32(dt) * count);
-    for _ in 0..count {
-        step_physics(world, dt);
-    }
 }
 
 /// What the game did after a step is always pulled apart from what it does before the next, whether or not a
@@ -97,6 +107,9 @@ fn run(world: &mut World, stage: Stage) {
     let now = world.increment_change_tick();
     let mut progress = world.resource_mut::<Progress>();
     progress.drawn = now;
+    if stage != Stage::Pull {
+        progress.is_settled = stage == Stage::Settle;
+    }
     if matches!(stage, Stage::Pull | Stage::Step) {
         (progress.synced, progress.has_stepped) = (now, stage == Stage::Step);
     }

@@ -1,19 +1,17 @@
 //! The work that a pull has to do.
 
-use bevy_app::App;
 use bevy_ecs::{
     entity::{EntityHashMap, EntityIndexMap, EntityIndexSet},
     entity_disabling::Disabled,
     prelude::*,
-    query::Allow,
 };
 use bevy_transform::components::Transform;
 use throng::{BodyId, ColliderId, JointId};
 
 use super::{
     super::{
-        BodyHandle, Collider, ColliderDisabled, ColliderHandle, Joint, JointHandle, NoTransformEasing,
-        PhysicsWorld, RigidBody, RigidBodyDisabled, Sensor,
+        BodyHandle, Collider, ColliderDisabled, ColliderHandle, Joint, JointDisabled, JointHandle,
+        NoTransformEasing, PhysicsWorld, RigidBody, RigidBodyDisabled, Sensor, time::Clocks,
     },
     Edits, Tracked,
     links::Link,
@@ -29,6 +27,8 @@ pub struct AwaitsMesh;
 pub struct Change {
     /// Its place in the world may be another.
     pub moved: bool,
+    /// It is an animated body whose own `Transform` has changed.
+    pub travels: bool,
     /// Its collider has changed.
     pub reshaped: bool,
     /// Its descendants are affected too.
@@ -36,9 +36,10 @@ pub struct Change {
 }
 
 impl Change {
-    pub const MOVED: Self = Self { moved: true, reshaped: false, spreads: true };
-    const RESHAPED: Self = Self { moved: false, reshaped: true, spreads: false };
-    const SPREADS: Self = Self { moved: false, reshaped: false, spreads: true };
+    pub const MOVED: Self = Self { moved: true, travels: false, reshaped: false, spreads: true };
+    pub const TRAVELS: Self = Self { moved: false, travels: true, reshaped: false, spreads: false };
+    const RESHAPED: Self = Self { moved: false, travels: false, reshaped: true, spreads: false };
+    const SPREADS: Self = Self { moved: false, travels: false, reshaped: false, spreads: true };
 }
 
 /// The order of spawns and removals decides the engine's handles, and with them its results. So those are
@@ -52,6 +53,8 @@ pub struct Pending {
     pub joints: EntityIndexSet,
     /// The joints that lack a body. These are kept from one pull to the next.
     pub waiting_joints: EntityIndexSet,
+    /// The animated bodies that are waiting for a step. These are kept too.
+    pub travellers: EntityIndexSet,
     /// What may no longer have an entity.
     pub suspect_bodies: Vec<BodyId>,
     pub suspect_colliders: Vec<ColliderId>,
@@ -61,7 +64,7 @@ pub struct Pending {
     pub new_colliders: EntityIndexSet,
     /// The bodies whose velocities the engine has changed in this pull.
     pub stale_velocities: Vec<Entity>,
-    /// During a refresh, the parts of transforms that the game has written.
+    /// The parts of the changed transforms that the game has written.
     pub edited: EntityHashMap<Edited>,
 }
 
@@ -69,6 +72,7 @@ impl Pending {
     pub fn note(&mut self, entity: Entity, change: Change) {
         let all = self.changes.entry(entity).or_default();
         all.moved |= change.moved;
+        all.travels |= change.travels;
         all.reshaped |= change.reshaped;
         all.spreads |= change.spreads;
     }
@@ -77,26 +81,33 @@ impl Pending {
 /// The components that are only there or not, and that the linking of bodies and colliders reads.
 type Markers = (Sensor, RigidBodyDisabled, ColliderDisabled, Disabled, AwaitsMesh, NoTransformEasing);
 
-pub fn observers(app: &mut App) {
-    app.add_observer(note::<Add, (RigidBody, Collider)>(Change::MOVED))
-        .add_observer(note::<Remove, RigidBody>(Change::SPREADS))
-        .add_observer(note::<Remove, Collider>(Change::default()))
-        .add_observer(note::<Insert, ChildOf>(Change::MOVED))
-        .add_observer(note::<Remove, ChildOf>(Change::MOVED))
-        .add_observer(note::<Add, Markers>(Change::default()))
-        .add_observer(note::<Remove, Markers>(Change::default()))
-        .add_observer(|added: On<Add, Joint>, mut pending: ResMut<Pending>| {
-            pending.joints.insert(added.entity);
-        })
-        .add_observer(forget_joint)
-        .add_observer(suspect::<BodyHandle>)
-        .add_observer(suspect::<ColliderHandle>)
-        .add_observer(suspect::<JointHandle>);
+pub fn add_observers(world: &mut World) {
+    world.add_observer(note::<Add, (RigidBody, Collider)>(Change::MOVED));
+    world.add_observer(note::<Remove, RigidBody>(Change::SPREADS));
+    world.add_observer(note::<Remove, Collider>(Change::default()));
+    world.add_observer(note::<Insert, ChildOf>(Change::MOVED));
+    world.add_observer(note::<Remove, ChildOf>(Change::MOVED));
+    world.add_observer(note::<Add, Markers>(Change::default()));
+    world.add_observer(note::<Remove, Markers>(Change::default()));
+    world.add_observer(note_joint::<Add, (Joint, JointDisabled, Disabled)>);
+    world.add_observer(note_joint::<Remove, (JointDisabled, Disabled)>);
+    world.add_observer(forget_joint);
+    world.add_observer(suspect::<BodyHandle>);
+    world.add_observer(suspect::<ColliderHandle>);
+    world.add_observer(suspect::<JointHandle>);
+}
+
+fn note_joint<E: EntityEvent, B: Bundle>(
+    event: On<E, B>,
+    joints: Query<(), With<Joint>>,
+    mut pending: ResMut<Pending>,
+) {
+    pending.joints.extend(Some(event.event_target()).filter(|&entity| joints.contains(entity)));
 }
 
 fn note<E: EntityEvent, B: Bundle>(
     change: Change,
-) -> impl Fn(On<E, B>, Query<(), (With<Tracked>, Allow<Disabled>)>, ResMut<Pending>) {
+) -> impl Fn(On<E, B>, Query<(), With<Tracked>>, ResMut<Pending>) {
     move |event, tracked, mut pending| {
         if tracked.contains(event.event_target()) {
             pending.note(event.event_target(), change);
@@ -105,18 +116,14 @@ fn note<E: EntityEvent, B: Bundle>(
 }
 
 /// A handle that is despawned or replaced may leave its object without an entity.
-fn suspect<L: Link>(
-    event: On<Discard, L>,
-    handles: Query<&L, Allow<Disabled>>,
-    mut pending: ResMut<Pending>,
-) {
+fn suspect<L: Link>(event: On<Discard, L>, handles: Query<&L>, mut pending: ResMut<Pending>) {
     L::suspects(&mut pending).extend(handles.get(event.entity).map(L::handle));
 }
 
 /// A joint that is inserted again starts afresh, even before the next pull.
 fn forget_joint(
     removed: On<Remove, Joint>,
-    mut handles: Query<&mut JointHandle, Allow<Disabled>>,
+    mut handles: Query<&mut JointHandle>,
     mut pending: ResMut<Pending>,
 ) {
     pending.waiting_joints.swap_remove(&removed.entity);
@@ -145,8 +152,13 @@ pub fn find_changes(
     bodies: Query<(Entity, Ref<RigidBody>)>,
     colliders: Query<(Entity, Ref<Collider>)>,
     joints: Query<(Entity, Ref<Joint>)>,
-    edits: Edits,
+    (edits, clocks): (Edits, Clocks),
 ) {
+    if clocks.are_stopped() {
+        std::mem::take(&mut pending.travellers)
+            .into_iter()
+            .for_each(|entity| pending.note(entity, Change::TRAVELS));
+    }
     let ticks = edits.ticks();
     ticks.for_each_changed(&bodies, |entity, _| pending.note(entity, Change::SPREADS));
     ticks.for_each_changed(&colliders, |entity, _| pending.note(entity, Change::RESHAPED));

@@ -24,12 +24,16 @@ pub struct Progress {
     pub has_stepped: bool,
     /// The change tick at which the transforms were last put at their true poses.
     pub settled: Tick,
+    /// Whether nothing has been stepped or interpolated since then.
+    pub is_settled: bool,
     /// How far the transforms are from the poses before the last step, at 0, to those after it, at 1.
     pub alpha: f32,
     /// Whether this pull is the one that a step makes.
     pub is_before_step: bool,
     /// The length of the step that is being taken.
     pub time_step: f32,
+    /// A step that is longer than a tick takes this many times the sub-steps.
+    pub substep_factor: u32,
     pub last_error: Option<Error>,
 }
 
@@ -42,11 +46,18 @@ impl Progress {
             drawn: start,
             has_stepped: false,
             settled: start,
+            is_settled: true,
             alpha: 1.0,
+            substep_factor: 1,
             is_before_step: false,
             time_step: 0.0,
             last_error: None,
         }
+    }
+
+    /// Whether a change of pose is drawn as part of the coming step.
+    pub fn is_about_to_step(&self) -> bool {
+        self.is_before_step && self.alpha == 1.0
     }
 }
 

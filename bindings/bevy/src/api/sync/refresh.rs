@@ -6,13 +6,14 @@ use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
 
 use super::{
-    super::{BodyHandle, ColliderHandle, PhysicsWorld},
+    super::{AngularVelocity, BodyHandle, ColliderHandle, LinearVelocity, PhysicsWorld},
     Edits, Pending,
     hierarchy::Hierarchy,
     links::{Link, Owners},
     pending::Change,
     tracked::Pose,
-    write_back::{Velocities, read_poses, write_velocities},
+    velocities,
+    write_back::read_poses,
 };
 
 pub fn relink<L: Link>(
@@ -68,17 +69,23 @@ pub fn read_bodies(
     mut pending: ResMut<Pending>,
     mut hierarchy: Hierarchy,
     mut transforms: Query<(&BodyHandle, &mut Transform)>,
-    mut bodies: Query<(Entity, Ref<BodyHandle>, Velocities), Owners<BodyHandle>>,
+    mut bodies: Query<
+        (Entity, Ref<BodyHandle>, Option<(&mut LinearVelocity, &mut AngularVelocity)>),
+        Owners<BodyHandle>,
+    >,
     edits: Edits,
 ) {
     let mut entities = Vec::new();
     for (entity, body, velocities) in &mut bodies {
-        if body.linked(&physics, entity).is_some() {
-            // The velocities of an entity that has just been brought back are only defaults.
-            if edits.ticks().contains(body.added()) {
-                write_velocities(&physics, body.id(), velocities);
-            }
-            entities.push(entity);
+        if body.linked(&physics, entity).is_none() {
+            continue;
+        }
+        entities.push(entity);
+        // The velocities of an entity that has just been brought back may be only defaults.
+        if let (true, Some((mut linear, mut angular))) = (edits.ticks().contains(body.added()), velocities)
+            && (*linear, *angular) == Default::default()
+        {
+            (*linear, *angular) = velocities::of_body(&physics, body.id());
         }
     }
     pending.stale_velocities.extend(&entities);

@@ -6,7 +6,7 @@ use bevy_transform::components::Transform;
 
 use super::{
     super::{BodyHandle, PhysicsWorld, space, time::Clocks},
-    Edits, Pending, Progress,
+    Edits, Pending,
     hierarchy::{Move, move_body},
     links::Link,
     pending::Change,
@@ -56,6 +56,8 @@ pub struct Tracked {
     /// The true local pose.
     pub current: Pose,
     pub scale: Vec3,
+    /// The `LinearVelocity` as the plugin last saw it.
+    pub velocity: space::Vector,
     /// Whether the fields above have been read from the `Transform`.
     pub is_read: bool,
     /// Whether it has had a body or a collider below it.
@@ -66,6 +68,8 @@ pub struct Tracked {
     pub is_direct: bool,
     /// Whether it is a body that follows its `Transform`.
     pub is_animated: bool,
+    /// Whether it is a [carried](super::carrying) body.
+    pub is_carried: bool,
     /// Whether it is never interpolated.
     pub snaps: bool,
 }
@@ -80,7 +84,7 @@ impl Tracked {
         Transform {
             translation: self.current.translation,
             rotation: self.current.rotation,
-            scale: self.scale,
+            scale: space::simulated_scale(self.scale),
         }
     }
 
@@ -121,7 +125,7 @@ pub fn take_edits(
     mut nodes: Query<(&mut Tracked, Option<&BodyHandle>)>,
     (mut edits, clocks, report): (Edits, Clocks, Report),
 ) {
-    let Progress { alpha, is_before_step, .. } = *edits.progress;
+    let (alpha, is_about_to_step) = (edits.progress.alpha, edits.progress.is_about_to_step());
     let are_stopped = clocks.are_stopped();
     let index_of = |entity, _: &Transform| Some(nodes.get(entity).ok()?.1.map_or(0, Link::index));
     for (_, entity) in edits.in_order(edits.transform_ticks(), &transforms, index_of) {
@@ -146,31 +150,36 @@ pub fn take_edits(
         tracked.current = tracked.current.with(edited, new);
         tracked.scale = transform.scale;
         // An animated body travels during the step, and is drawn so, like what stands on it.
-        let travels = tracked.is_animated && !tracked.snaps && is_before_step && alpha == 1.0;
-        if !travels {
+        let travels = tracked.is_animated && !is_rescaled && !are_stopped;
+        if travels {
+            pending.travellers.insert(entity);
+        }
+        if !(travels && is_about_to_step) || tracked.snaps {
             tracked.previous = tracked.previous.with(edited, new);
         }
 
         let is_alone =
             tracked.is_direct && !tracked.is_ancestor && !is_rescaled && space::is_simulated(new.rotation);
         match body.map(BodyHandle::id) {
-            _ if physics.needs_refresh => {
-                pending.edited.insert(entity, edited);
-                pending.note(entity, Change::MOVED);
-            }
             // A game may move a whole crowd in this way, so it is spared the hierarchy.
             Some(body)
-                if is_alone && physics.contains_body(body) && !pending.changes.contains_key(&entity) =>
+                if is_alone
+                    && !physics.needs_refresh
+                    && physics.contains_body(body)
+                    && !pending.changes.contains_key(&entity) =>
             {
                 let Pose { translation, rotation } = tracked.current;
                 let to = Move {
                     position: Some(space::to_vector(translation)),
                     rotation: edited.rotation.then(|| rotation.as_dquat()),
-                    travels: tracked.is_animated && !are_stopped,
+                    travels,
                 };
                 report.check::<Transform, _>(entity, move_body(&mut physics, body, to));
             }
-            _ => pending.note(entity, Change::MOVED),
+            _ => {
+                pending.edited.insert(entity, edited);
+                pending.note(entity, if travels { Change::TRAVELS } else { Change::MOVED });
+            }
         }
     }
 }

@@ -5,17 +5,17 @@ use bevy_ecs::{
     prelude::*,
 };
 use bevy_transform::components::Transform;
-use throng::BodyId;
 
 use super::{
     super::{
-        AngularVelocity, BodyHandle, LinearVelocity, PhysicsWorld, RigidBody,
+        AngularVelocity, BodyHandle, LinearVelocity, PhysicsWorld,
         engine::{BodyPose, World},
         space,
     },
-    Pending, Tracked,
+    Tracked,
     hierarchy::Hierarchy,
     tracked::Pose,
+    velocities,
 };
 use crate::{
     changes::{ALL_IN_TABLES, Column},
@@ -23,14 +23,12 @@ use crate::{
     frame::Frame,
 };
 
-pub type Velocities = (&'static mut LinearVelocity, &'static mut AngularVelocity);
-
 /// What a step writes to in one of Bevy's tables.
 struct Table<'w> {
     transforms: Column<'w, Transform>,
     tracked: Column<'w, Tracked>,
-    linear: Column<'w, LinearVelocity>,
-    angular: Column<'w, AngularVelocity>,
+    linear: Option<Column<'w, LinearVelocity>>,
+    angular: Option<Column<'w, AngularVelocity>>,
 }
 
 /// The cost follows the number of bodies that are awake. `Query::get_mut` would find each column anew for
@@ -38,21 +36,27 @@ struct Table<'w> {
 pub fn moved_bodies(
     mut physics: ResMut<PhysicsWorld>,
     mut queries: ParamSet<(
-        Query<(Entity, &mut Transform, &mut Tracked, Velocities)>,
+        Query<(
+            Entity,
+            &mut Transform,
+            &mut Tracked,
+            Option<&mut LinearVelocity>,
+            Option<&mut AngularVelocity>,
+        )>,
         (Hierarchy, Query<(&BodyHandle, &mut Transform)>),
     )>,
     entities: &Entities,
     mut indirect: Local<EntityIndexSet>,
 ) {
     let (mut bodies, mut tables) = (queries.p0(), Vec::new());
-    for (rows, transforms, tracked, (linear, angular)) in bodies.contiguous_iter_mut().expect(ALL_IN_TABLES) {
+    for (rows, transforms, tracked, linear, angular) in bodies.contiguous_iter_mut().expect(ALL_IN_TABLES) {
         let index = entities.get_spawned(rows[0]).expect("it is in a table").table_id.as_usize();
         tables.resize_with(tables.len().max(index + 1), || None);
         tables[index] = Some(Table {
             transforms: transforms.into(),
             tracked: tracked.into(),
-            linear: linear.into(),
-            angular: angular.into(),
+            linear: linear.map(Into::into),
+            angular: angular.map(Into::into),
         });
     }
     let world: &World = &physics;
@@ -75,13 +79,18 @@ impl Table<'_> {
     /// Returns false if the body's pose must go through the hierarchy.
     #[inline(always)]
     fn write(&mut self, row: usize, world: &World, moved: BodyPose) -> bool {
-        let (linear, angular) = velocities_of(world, moved.body);
-        self.linear.set_if_neq(row, linear);
-        self.angular.set_if_neq(row, angular);
-        let Tracked { is_animated, is_direct, current, .. } = self.tracked.values[row];
+        let Tracked { is_animated, is_carried, is_direct, is_above_bodies, current, .. } =
+            self.tracked.values[row];
+        if is_carried {
+            return !is_above_bodies;
+        }
+        let (linear, angular) = velocities::of_body(world, moved.body);
+        self.tracked.values[row].velocity = linear.0;
+        self.linear.iter_mut().for_each(|column| column.set_if_neq(row, linear));
+        self.angular.iter_mut().for_each(|column| column.set_if_neq(row, angular));
         // An animated body has stopped at its `Transform`, unless it was given a velocity.
         if is_animated && (linear, angular) == Default::default() {
-            return true;
+            return !is_above_bodies;
         }
         if is_direct {
             let translation = space::moved_to(current.translation, moved.position.into());
@@ -92,28 +101,8 @@ impl Table<'_> {
     }
 }
 
-#[inline(always)]
-fn velocities_of(world: &World, body: BodyId) -> (LinearVelocity, AngularVelocity) {
-    let (linear, angular) =
-        (world.velocity(body).unwrap_or_default(), world.angular_velocity(body).unwrap_or_default());
-    (LinearVelocity(linear.into()), AngularVelocity(angular.into()))
-}
-
-pub fn write_velocities(
-    world: &World,
-    body: BodyId,
-    mut components: (Mut<LinearVelocity>, Mut<AngularVelocity>),
-) {
-    if world.contains_body(body) {
-        let (linear, angular) = velocities_of(world, body);
-        components.0.set_if_neq(linear);
-        components.1.set_if_neq(angular);
-    }
-}
-
-/// A dynamic body or a character goes its own way, whatever a body above it does, so its local pose is found
-/// against the parent's new frame. Any other body is carried along, so it keeps its pose against the old
-/// frame.
+/// Finds the local poses of the bodies that have `moved`, and of the [free](super::carrying) ones below them.
+/// The others below them are put where the hierarchy now has them.
 fn through_hierarchy(
     world: &mut World,
     hierarchy: &mut Hierarchy,
@@ -128,21 +117,17 @@ fn through_hierarchy(
             below.extend(hierarchy.descendants(entity).filter(|&entity| hierarchy.kinds.contains(entity)));
         }
     }
-    let kind = |entity: Entity| hierarchy.kinds.get(entity).ok().copied();
-    let is_free = |entity: &Entity| matches!(kind(*entity), Some(RigidBody::Dynamic | RigidBody::Character));
-    let carried: Vec<Entity> = below.iter().copied().filter(|entity| !is_free(entity)).collect();
-    moved.extend(below.iter().copied().filter(is_free));
-    let (mut free, mut driven): (Vec<Entity>, Vec<Entity>) = moved.drain(..).partition(is_free);
+    let (free, carried): (Vec<Entity>, Vec<Entity>) =
+        below.iter().partition(|&&entity| hierarchy.is_free(world, bodies, entity));
+    moved.extend(free);
+    let is_own = |entity: &Entity| hierarchy.nodes.get(*entity).is_ok_and(|tracked| !tracked.is_carried);
+    let mut moved: Vec<Entity> = moved.drain(..).filter(is_own).collect();
     if !below.is_empty() {
-        free.sort_by_cached_key(|&entity| hierarchy.ancestors(entity).count());
-        driven.sort_by_cached_key(|&entity| std::cmp::Reverse(hierarchy.ancestors(entity).count()));
+        moved.sort_by_cached_key(|&entity| hierarchy.ancestors(entity).count());
     }
-
-    for group in [driven, free] {
-        read_poses(world, hierarchy, bodies, group, |_, tracked, pose, transform| {
-            tracked.advance(pose, transform)
-        });
-    }
+    read_poses(world, hierarchy, bodies, moved, |_, tracked, pose, transform| {
+        tracked.advance(pose, transform)
+    });
     for entity in carried {
         if let Ok((body, _)) = bodies.get(entity) {
             // A pose that the engine refuses was reported when the game set it.
@@ -170,20 +155,6 @@ pub fn read_poses(
             && let Ok(mut tracked) = hierarchy.nodes.get_mut(entity)
         {
             write(entity, &mut tracked, pose, &mut transform);
-        }
-    }
-}
-
-/// Shows an impulse or a jump in the velocities at once. Otherwise an edit of one of their parts would undo
-/// it.
-pub fn stale_velocities(
-    physics: Res<PhysicsWorld>,
-    mut pending: ResMut<Pending>,
-    mut bodies: Query<(&BodyHandle, Velocities)>,
-) {
-    for entity in pending.stale_velocities.drain(..) {
-        if let Ok((body, velocities)) = bodies.get_mut(entity) {
-            write_velocities(&physics, body.id(), velocities);
         }
     }
 }

@@ -213,4 +213,33 @@ fn an_app_may_disable_entities_with_a_sparse_component() {
     game.edit::<LinearVelocity>(body).x = 60.0;
     game.frame(2.5);
     assert!((game.position(body).x - 1.5).abs() < 1e-3);
+    game.entity(body).insert(Hidden);
+    game.entity(body).despawn();
+    game.steps(0);
+    assert_eq!(game.physics().body_count(), 0);
+}
+
+#[test]
+fn an_edit_of_one_coordinate_does_not_undo_a_blast() {
+    let mut game = Game::new();
+    game.0.insert_resource(Gravity::ZERO);
+    let body = game.spawn((RigidBody::Dynamic, ball(0.5)));
+    game.steps(1);
+    game.entity(body).remove::<AngularVelocity>();
+    let id = game.body(body);
+    game.physics_mut().set_velocity(id, v(0.0, 8.0)).unwrap();
+    game.edit::<LinearVelocity>(body).x = 1.0;
+    game.steps(60);
+    assert!(game.position(body).distance(v(1.0, 8.0)) < 1e-3);
+}
+
+#[test]
+fn a_new_world_gets_the_settings_and_the_entities() {
+    let mut game = Game::of(PhysicsPlugins::default().with_length_unit(50.0));
+    let body = game.spawn((RigidBody::Dynamic, ball(20.0)));
+    game.steps(30);
+    game.0.insert_resource(PhysicsWorld::default());
+    game.steps(30);
+    assert_eq!(game.physics().length_unit(), 50.0);
+    assert!((game.get::<LinearVelocity>(body).y + 490.5).abs() < 0.1);
 }

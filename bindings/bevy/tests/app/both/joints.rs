@@ -96,3 +96,38 @@ fn a_target_joint_drags_its_body() {
     game.steps(90);
     assert!(game.position(body).distance(v(-3.0, 0.0)) < 0.01);
 }
+
+#[test]
+fn a_copy_of_a_joint_is_the_same_joint_anywhere() {
+    let mut game = Game::new();
+    let [frame, bob] = pendulum(&mut game);
+    let hinge = game.spawn(Joint::revolute(frame, bob).with_anchor(Vector::ZERO).with_limits(-0.5, 1.0));
+    game.steps(120);
+    let [new_frame, new_bob, copy] = [frame, bob, hinge].map(|entity| game.entity(entity).clone_and_spawn());
+    [new_frame, new_bob].into_iter().for_each(|entity| game.edit::<Transform>(entity).translation.x += 20.0);
+    let mut joint = game.edit::<Joint>(copy);
+    (joint.body1, joint.body2) = (new_frame, new_bob);
+    game.steps(120);
+    assert!((game.position(new_bob) - game.position(bob)).distance(v(20.0, 0.0)) < 0.01);
+}
+
+#[test]
+fn a_joint_follows_a_scale_and_outlasts_a_bad_edit_and_a_rest() {
+    let mut game = Game::new();
+    let root = game.spawn(Transform::IDENTITY);
+    let [frame, bob] = pendulum(&mut game);
+    game.entity(root).add_children(&[frame, bob]);
+    let weld = game.spawn(Joint::fixed(frame, bob));
+    game.steps(10);
+    game.edit::<Transform>(root).scale = Vec3::splat(2.0);
+    game.steps(60);
+    assert!(game.position(bob).distance(v(4.0, 0.0)) < 0.01);
+    game.entity(weld).insert(JointDisabled);
+    game.steps(10);
+    assert!(game.position(bob).y < -0.1);
+    game.entity(weld).remove::<JointDisabled>();
+    game.steps(10);
+    game.edit::<Joint>(weld).axis = Some(Vector::ZERO);
+    game.steps(120);
+    assert!(game.position(bob).distance(v(4.0, 0.0)) < 0.01);
+}

@@ -35,7 +35,10 @@ fn a_body_waits_for_its_meshes() {
     assert_eq!([single, model].map(|body| game.position(body).y), [1.0; 2]);
 
     meshes(&mut game).insert(&mesh, block_mesh()).unwrap();
-    (0..2).for_each(|_| game.steps(60));
+    game.edit::<Forces>(single).apply_linear_impulse(v(0.0, -3.0));
+    game.steps(0);
+    assert!((game.get::<LinearVelocity>(single).y + 3.0).abs() < 1e-3);
+    game.steps(90);
     for entity in [single, part] {
         assert!((game.position(entity).y - 0.5).abs() < 0.01);
         hierarchy::assert_block_is_where_it_is_drawn(&mut game, entity);

@@ -1,5 +1,6 @@
 //! The tests that are the same in 2D and 3D, and the headless game that they run in.
 
+mod carrying;
 mod changes;
 mod characters;
 mod errors;

@@ -140,3 +140,35 @@ fn a_crowd_steps_on_the_task_pool_to_the_same_bits() {
     assert_eq!(game.physics().state_hash(), alone.state_hash());
     assert_eq!(game.physics().stats().threads > 1, bevy::tasks::available_parallelism() > 1);
 }
+
+#[test]
+fn a_rollback_in_the_fixed_schedule_is_not_seen() {
+    let mut game = Game::of(PhysicsPlugins::default());
+    let body = runner(&mut game);
+    game.0.add_systems(FixedUpdate, |world: &mut World, mut past: Local<Vec<engine::Snapshot>>| {
+        sync_physics(world);
+        past.push(engine::Snapshot::of(world.resource::<PhysicsWorld>()));
+        if let Some(index) = past.len().checked_sub(5) {
+            world.resource_mut::<PhysicsWorld>().restore(&past[index]).unwrap();
+            (0..4).for_each(|_| step_physics(world, DT));
+        }
+    });
+    game.steps(1);
+    for frame in 1..40_u8 {
+        game.frame(0.4);
+        assert!((game.position(body).x - 0.4 * f32::from(frame)).abs() < 1e-3);
+    }
+}
+
+#[test]
+fn a_step_by_hand_does_not_flicker() {
+    let mut game = Game::of(PhysicsPlugins::default());
+    let body = runner(&mut game);
+    game.time().pause();
+    game.frame(0.1);
+    step_physics(game.world(), DT);
+    for _ in 0..5 {
+        game.frame(0.3);
+        assert!((game.position(body).x - 1.0).abs() < 1e-4);
+    }
+}

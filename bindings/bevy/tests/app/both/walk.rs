@@ -123,6 +123,7 @@ fn the_engine_has_what_the_entities_say() {
             if frame % 20 == 10 {
                 game.physics().save(&mut snapshot);
             }
+            // A failure shows the last of these.
             println!("seed {seed}, frame {frame}");
             check(&mut game, &entities, has_restored);
         }
