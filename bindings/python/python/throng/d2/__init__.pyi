@@ -1,0 +1,10 @@
+from ._api import Attractor as Attractor
+from ._api import Body as Body
+from ._api import Bulk as Bulk
+from ._api import Collider as Collider
+from ._api import Joint as Joint
+from ._api import Particle as Particle
+from ._api import Shape as Shape
+from ._api import Snapshot as Snapshot
+from ._api import World as World
+from ._api import Worlds as Worlds

@@ -1,0 +1,376 @@
+//! Stepping, and reading, writing and pushing by arrays, for one world and for a batch alike.
+
+use pyo3::prelude::*;
+use throng::{BodyId, Error, JointId, Motor};
+
+use super::{AngularRow, Body, Engine, Joint, N, RotationRow, State, body::Given, handle::Ids, store::View};
+use crate::{
+    arrays::{Output, Row, room_for, spread},
+    errors::invalid,
+};
+
+/// What World and Worlds have in common: stepping, arrays and events.
+///
+/// `bodies` is an array of ids, or any iterable of bodies or ids. Without it, there is a row for each body,
+/// in the order of `body_ids()`. The same goes for `joints`. The arrays of Worlds have one more dimension in
+/// front.
+///
+/// Results are new float32 arrays. Input may have any type of number, order or stride, and may leave out
+/// leading dimensions to give all the same values. If any of it is refused, nothing changes.
+#[pyclass(frozen, subclass, module = "throng")]
+pub struct Bulk(pub View);
+
+type Bodies = Option<Ids<Body>>;
+type Joints = Option<Ids<Joint>>;
+type Point = [f32; N];
+
+impl Bulk {
+    fn bodies(&self, py: Python<'_>, bodies: Bodies) -> PyResult<Vec<BodyId>> {
+        bodies.map_or_else(|| self.0.first(py, |world| Ok(world.bodies().collect())), |bodies| Ok(bodies.0))
+    }
+
+    fn joints(&self, py: Python<'_>, joints: Joints) -> PyResult<Vec<JointId>> {
+        joints.map_or_else(|| self.0.first(py, |world| Ok(world.joints().collect())), |joints| Ok(joints.0))
+    }
+
+    fn read<I, R: Row>(
+        &self,
+        py: Python<'_>,
+        ids: &[I],
+        read: impl Fn(&Engine, &[I], &mut [R]) -> Result<(), Error>,
+    ) -> PyResult<Output<R>> {
+        let mut rows = room_for(self.0.len() * ids.len())?;
+        rows.resize(self.0.len() * ids.len(), R::zeroed());
+        self.0.all(py, |worlds| {
+            worlds
+                .iter()
+                .zip(rows.chunks_mut(ids.len().max(1)))
+                .try_for_each(|(world, rows)| read(world, ids, rows))
+        })?;
+        Ok(Output { rows, shape: self.0.shape(ids.len()) })
+    }
+
+    fn read_each<I: Copy, R: Row>(
+        &self,
+        py: Python<'_>,
+        ids: &[I],
+        read: impl Fn(&Engine, I) -> Result<R, Error>,
+    ) -> PyResult<Output<R>> {
+        self.read(py, ids, |world, ids, rows| {
+            ids.iter().zip(rows).try_for_each(|(&id, row)| read(world, id).map(|value| *row = value))
+        })
+    }
+
+    /// A finite row for each of `count` items of each world.
+    fn input<R: Row<Number = f32>>(
+        &self,
+        what: &'static str,
+        values: &Bound<'_, PyAny>,
+        count: usize,
+    ) -> PyResult<Vec<R>> {
+        let rows: Vec<R> = spread(what, values, &self.0.shape(count))?;
+        match rows.iter().position(|row| !floats(row).iter().all(|number| number.is_finite())) {
+            Some(index) => Err(invalid(format!("the {what} must be finite, and row {index} is not"))),
+            None => Ok(rows),
+        }
+    }
+
+    /// Has `check` look at every row of every world, before `write` changes any.
+    fn write<I: Copy, R: Copy>(
+        &self,
+        py: Python<'_>,
+        (ids, rows): (&[I], &[R]),
+        check: impl Fn(&Engine, I, R) -> Result<(), Error>,
+        write: impl Fn(&mut Engine, I, R) -> Result<(), Error>,
+    ) -> PyResult<()> {
+        let chunks = || rows.chunks(ids.len().max(1)).map(|rows| ids.iter().zip(rows));
+        self.0.all(py, |worlds| {
+            worlds
+                .iter()
+                .zip(chunks())
+                .try_for_each(|(world, mut rows)| rows.try_for_each(|(&id, &row)| check(world, id, row)))?;
+            worlds
+                .iter_mut()
+                .zip(chunks())
+                .try_for_each(|(world, mut rows)| rows.try_for_each(|(&id, &row)| write(world, id, row)))
+        })
+    }
+
+    fn write_bodies<R: Row<Number = f32>>(
+        &self,
+        (what, values): (&'static str, &Bound<'_, PyAny>),
+        bodies: Bodies,
+        check: impl Fn(&Engine, BodyId, R) -> Result<(), Error>,
+        write: impl Fn(&mut Engine, BodyId, R) -> Result<(), Error>,
+    ) -> PyResult<()> {
+        let ids = self.bodies(values.py(), bodies)?;
+        self.write(values.py(), (&ids, &self.input(what, values, ids.len())?), check, write)
+    }
+}
+
+fn floats<R: Row<Number = f32>>(row: &R) -> &[f32] {
+    bytemuck::cast_slice(std::slice::from_ref(row))
+}
+
+fn exists<R>(world: &Engine, body: BodyId, _: R) -> Result<(), Error> {
+    world.body_kind(body).map(drop)
+}
+
+fn may_move<R: Row<Number = f32>>(world: &Engine, body: BodyId, velocity: R) -> Result<(), Error> {
+    let is_refused = world.body_kind(body)? == throng::BodyKind::Static
+        && floats(&velocity).iter().any(|&part| part != 0.0);
+    if is_refused { Err(Error::StaticBodyCannotMove) } else { Ok(()) }
+}
+
+/// A finite rotation is refused only if it is a quaternion near zero. Spawning such a body gives the error.
+fn may_turn(world: &Engine, body: BodyId, rotation: RotationRow) -> Result<(), Error> {
+    exists(world, body, ())?;
+    if N == 3 && floats(&rotation).iter().all(|part| part.abs() < 1e-9) {
+        Engine::new().spawn(&super::engine::Body::fixed().rotation(rotation), &[])?;
+    }
+    Ok(())
+}
+
+fn split(state: State) -> (Point, RotationRow, Point, AngularRow) {
+    let (position, rest) = bytemuck::bytes_of(&state).split_at(size_of::<Point>());
+    let (rotation, rest) = rest.split_at(size_of::<RotationRow>());
+    let (velocity, spin) = rest.split_at(size_of::<Point>());
+    use bytemuck::pod_read_unaligned as read;
+    (read(position), read(rotation), read(velocity), read(spin))
+}
+
+#[pymethods]
+impl Bulk {
+    /// Takes a step of `dt` seconds, by default `time_step`, or several. Other Python threads run meanwhile.
+    ///
+    /// Ctrl-C stops it between two steps. The events are those of the last step.
+    #[pyo3(signature = (dt=None, steps=1))]
+    fn step(&self, py: Python<'_>, dt: Option<f32>, steps: u64) -> PyResult<()> {
+        self.0.step(py, dt, steps)
+    }
+
+    /// The length of a step unless `step` is given another: 1/60 s, or that of the file that was loaded.
+    #[getter]
+    fn time_step(&self, py: Python<'_>) -> PyResult<f32> {
+        Ok(self.0.store(py)?.time_step)
+    }
+
+    #[setter]
+    fn set_time_step(&self, py: Python<'_>, dt: f32) -> PyResult<()> {
+        if !(0.0..=f32::MAX).contains(&dt) {
+            return Err(invalid(format!("the time step must be finite and not negative, not {dt}")));
+        }
+        self.0.store(py)?.time_step = dt;
+        Ok(())
+    }
+
+    /// The ids of all the bodies. They are in the order of adding, until a new body takes the place of a
+    /// removed one.
+    fn body_ids(&self, py: Python<'_>) -> PyResult<Output<u64>> {
+        Ok(self.bodies(py, None)?.into_iter().map(BodyId::to_bits).collect())
+    }
+
+    /// The ids of all the joints.
+    fn joint_ids(&self, py: Python<'_>) -> PyResult<Output<u64>> {
+        Ok(self.joints(py, None)?.into_iter().map(JointId::to_bits).collect())
+    }
+
+    /// The bodies' positions.
+    #[pyo3(signature = (bodies=None))]
+    fn positions(&self, py: Python<'_>, bodies: Bodies) -> PyResult<Output<Point>> {
+        self.read(py, &self.bodies(py, bodies)?, Engine::read_positions)
+    }
+
+    /// The bodies' angles in 2D, and their quaternions (x, y, z, w) in 3D.
+    #[pyo3(signature = (bodies=None))]
+    fn rotations(&self, py: Python<'_>, bodies: Bodies) -> PyResult<Output<RotationRow>> {
+        self.read(py, &self.bodies(py, bodies)?, Engine::read_rotations)
+    }
+
+    /// The bodies' velocities.
+    #[pyo3(signature = (bodies=None))]
+    fn velocities(&self, py: Python<'_>, bodies: Bodies) -> PyResult<Output<Point>> {
+        self.read(py, &self.bodies(py, bodies)?, Engine::read_velocities)
+    }
+
+    /// The bodies' angular velocities.
+    #[pyo3(signature = (bodies=None))]
+    fn angular_velocities(&self, py: Python<'_>, bodies: Bodies) -> PyResult<Output<AngularRow>> {
+        self.read(py, &self.bodies(py, bodies)?, Engine::read_angular_velocities)
+    }
+
+    /// The bodies' masses.
+    #[pyo3(signature = (bodies=None))]
+    fn masses(&self, py: Python<'_>, bodies: Bodies) -> PyResult<Output<f32>> {
+        self.read_each(py, &self.bodies(py, bodies)?, Engine::mass)
+    }
+
+    /// The bodies' user data, as uint64.
+    #[pyo3(signature = (bodies=None))]
+    fn user_data(&self, py: Python<'_>, bodies: Bodies) -> PyResult<Output<u64>> {
+        self.read_each(py, &self.bodies(py, bodies)?, Engine::body_data)
+    }
+
+    /// Each body's position, rotation, velocity and angular velocity in one row: 6 numbers in 2D, and 13 in
+    /// 3D.
+    #[pyo3(signature = (bodies=None))]
+    fn states(&self, py: Python<'_>, bodies: Bodies) -> PyResult<Output<State>> {
+        self.read_each(py, &self.bodies(py, bodies)?, |world, id| {
+            let ((position, rotation), velocity, spin) =
+                (world.pose(id)?, world.velocity(id)?, world.angular_velocity(id)?);
+            let mut numbers = [floats(&position), floats(&rotation), floats(&velocity), floats(&spin)]
+                .into_iter()
+                .flatten();
+            Ok(std::array::from_fn(|_| *numbers.next().expect("a state has as many")))
+        })
+    }
+
+    /// Teleports the bodies.
+    #[pyo3(signature = (positions, bodies=None))]
+    fn set_positions(&self, positions: &Bound<'_, PyAny>, bodies: Bodies) -> PyResult<()> {
+        self.write_bodies::<Point>(("positions", positions), bodies, exists, Engine::set_position)
+    }
+
+    /// Turns the bodies at once.
+    #[pyo3(signature = (rotations, bodies=None))]
+    fn set_rotations(&self, rotations: &Bound<'_, PyAny>, bodies: Bodies) -> PyResult<()> {
+        self.write_bodies(("rotations", rotations), bodies, may_turn, Engine::set_rotation)
+    }
+
+    /// Sets the bodies' velocities. That of a static body can only be zero.
+    #[pyo3(signature = (velocities, bodies=None))]
+    fn set_velocities(&self, velocities: &Bound<'_, PyAny>, bodies: Bodies) -> PyResult<()> {
+        self.write_bodies::<Point>(("velocities", velocities), bodies, may_move, Engine::set_velocity)
+    }
+
+    /// Sets the bodies' angular velocities.
+    #[pyo3(signature = (velocities, bodies=None))]
+    fn set_angular_velocities(&self, velocities: &Bound<'_, PyAny>, bodies: Bodies) -> PyResult<()> {
+        self.write_bodies::<AngularRow>(
+            ("angular velocities", velocities),
+            bodies,
+            may_move,
+            Engine::set_angular_velocity,
+        )
+    }
+
+    /// Sets all that `states` gives.
+    #[pyo3(signature = (states, bodies=None))]
+    fn set_states(&self, states: &Bound<'_, PyAny>, bodies: Bodies) -> PyResult<()> {
+        let check = |world: &Engine, id, state| {
+            let (_, rotation, velocity, spin) = split(state);
+            may_turn(world, id, rotation).and(may_move(world, id, velocity)).and(may_move(world, id, spin))
+        };
+        self.write_bodies(("states", states), bodies, check, |world, id, state| {
+            let (position, rotation, velocity, spin) = split(state);
+            world.set_pose(id, position, rotation)?;
+            world.set_velocity(id, velocity)?;
+            world.set_angular_velocity(id, spin)
+        })
+    }
+
+    /// Sets the velocities that some characters keep.
+    #[pyo3(signature = (velocities, bodies=None))]
+    fn set_walks(&self, velocities: &Bound<'_, PyAny>, bodies: Bodies) -> PyResult<()> {
+        self.write_bodies::<Point>(
+            ("walks", velocities),
+            bodies,
+            |world, id, _| world.walk(id).map(drop),
+            Engine::set_walk,
+        )
+    }
+
+    /// Applies forces at the bodies' centres of mass, throughout the next step.
+    #[pyo3(signature = (forces, bodies=None))]
+    fn apply_forces(&self, forces: &Bound<'_, PyAny>, bodies: Bodies) -> PyResult<()> {
+        self.write_bodies::<Point>(("forces", forces), bodies, exists, Engine::apply_force)
+    }
+
+    /// Applies torques throughout the next step.
+    #[pyo3(signature = (torques, bodies=None))]
+    fn apply_torques(&self, torques: &Bound<'_, PyAny>, bodies: Bodies) -> PyResult<()> {
+        self.write_bodies::<AngularRow>(("torques", torques), bodies, exists, Engine::apply_torque)
+    }
+
+    /// Applies impulses at the bodies' centres of mass.
+    #[pyo3(signature = (impulses, bodies=None))]
+    fn apply_impulses(&self, impulses: &Bound<'_, PyAny>, bodies: Bodies) -> PyResult<()> {
+        self.write_bodies::<Point>(("impulses", impulses), bodies, exists, Engine::apply_impulse)
+    }
+
+    /// Applies angular impulses.
+    #[pyo3(signature = (impulses, bodies=None))]
+    fn apply_angular_impulses(&self, impulses: &Bound<'_, PyAny>, bodies: Bodies) -> PyResult<()> {
+        self.write_bodies::<AngularRow>(("impulses", impulses), bodies, exists, Engine::apply_angular_impulse)
+    }
+
+    /// The joints' angles.
+    #[pyo3(signature = (joints=None))]
+    fn joint_angles(&self, py: Python<'_>, joints: Joints) -> PyResult<Output<f32>> {
+        self.read_each(py, &self.joints(py, joints)?, Engine::joint_angle)
+    }
+
+    /// The joints' travels or lengths.
+    #[pyo3(signature = (joints=None))]
+    fn joint_travels(&self, py: Python<'_>, joints: Joints) -> PyResult<Output<f32>> {
+        self.read_each(py, &self.joints(py, joints)?, Engine::joint_travel)
+    }
+
+    /// The speeds of the axes that the joints' motors would drive.
+    #[pyo3(signature = (joints=None))]
+    fn joint_speeds(&self, py: Python<'_>, joints: Joints) -> PyResult<Output<f32>> {
+        self.read_each(py, &self.joints(py, joints)?, Engine::joint_speed)
+    }
+
+    /// The mean forces that the joints put on their second bodies in the last step.
+    #[pyo3(signature = (joints=None))]
+    fn joint_forces(&self, py: Python<'_>, joints: Joints) -> PyResult<Output<Point>> {
+        self.read_each(py, &self.joints(py, joints)?, Engine::joint_force)
+    }
+
+    /// Gives the joints motors that keep `speeds`, with up to `max_forces`. With `positions` they are servos,
+    /// which go there at up to those speeds, if you give any.
+    #[pyo3(signature = (joints=None, *, max_forces, speeds=None, positions=None))]
+    fn set_motors(
+        &self,
+        py: Python<'_>,
+        joints: Joints,
+        max_forces: &Bound<'_, PyAny>,
+        speeds: Given<'_, '_>,
+        positions: Given<'_, '_>,
+    ) -> PyResult<()> {
+        let ids = self.joints(py, joints)?;
+        let input = |what, values: Given<'_, '_>| {
+            values.map(|values| self.input::<f32>(what, values, ids.len())).transpose()
+        };
+        let (speeds, positions) = (input("speeds", speeds)?, input("positions", positions)?);
+        let forces = spread::<f32>("greatest forces", max_forces, &self.0.shape(ids.len()))?;
+        let motor = |(index, &force): (usize, &f32)| {
+            let speed = speeds.as_ref().map(|speeds| speeds[index]);
+            match &positions {
+                Some(positions) => {
+                    Motor::position(positions[index], force).max_speed(speed.unwrap_or(f32::MAX))
+                }
+                None => Motor::speed(speed.unwrap_or(0.0), force),
+            }
+        };
+        let motors: Vec<Motor> = forces.iter().enumerate().map(motor).collect();
+        let is_sound = |motor: &Motor| {
+            let (aim, least_speed) =
+                motor.position.map_or((motor.speed, 0.0), |position| (position, motor.speed));
+            motor.max_force >= 0.0 && least_speed >= 0.0 && aim.abs() <= 1e9
+        };
+        if let Some(index) = motors.iter().position(|motor| !is_sound(motor)) {
+            return Err(invalid(format!(
+                "motor {index} needs a force and a greatest speed of zero or more, and an aim within 1e9"
+            )));
+        }
+        let check = |world: &Engine, id, _| match world.joint_kind(id)? {
+            throng::JointKind::Fixed | throng::JointKind::General | throng::JointKind::Ignore => {
+                Err(throng::JointFault::Lacks("motor").into())
+            }
+            _ => Ok(()),
+        };
+        self.write(py, (&ids, &motors), check, Engine::set_joint_motor)
+    }
+}

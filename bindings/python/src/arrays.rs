@@ -1,0 +1,155 @@
+//! NumPy arrays, in and out. Input is copied before the engine sees it, so no other thread can change it
+//! meanwhile.
+
+use bytemuck::Pod;
+use numpy::{
+    Element, IntoPyArray, PyArrayDescrMethods, PyArrayDyn, PyArrayMethods, PyUntypedArray,
+    PyUntypedArrayMethods,
+};
+use pyo3::prelude::*;
+
+use crate::errors::invalid;
+
+/// A number, or an array of a few.
+pub trait Row: Pod + Send + Sync {
+    type Number: Number;
+    /// The row's own dimensions.
+    const SHAPE: &[usize];
+}
+
+pub trait Number: Pod + Element + Send + Sync {
+    /// The kinds of NumPy's types that are converted to this one.
+    const KINDS: &[u8];
+    const WHAT: &str;
+    const IS_WHOLE: bool = true;
+}
+
+impl Number for f32 {
+    const KINDS: &[u8] = b"fiub";
+    const WHAT: &str = "real numbers";
+    const IS_WHOLE: bool = false;
+}
+
+macro_rules! rows {
+    ($($number:ty),*; $($whole:ty),*) => {
+        $(impl Row for $number {
+            type Number = Self;
+            const SHAPE: &[usize] = &[];
+        })*
+        $(impl Number for $whole {
+            const KINDS: &[u8] = b"iu";
+            const WHAT: &str = concat!("whole numbers that fit an ", stringify!($whole));
+        })*
+    };
+}
+
+rows!(f32, i32, u32, u64; i32, u32, u64);
+
+impl<T: Number, const K: usize> Row for [T; K] {
+    type Number = T;
+    const SHAPE: &[usize] = &[K];
+}
+
+/// The numbers of anything that NumPy can make an array of, in C's order.
+pub struct Input<T> {
+    what: &'static str,
+    pub shape: Vec<usize>,
+    pub numbers: Vec<T>,
+}
+
+impl<T: Number> Input<T> {
+    pub fn new(what: &'static str, value: &Bound<'_, PyAny>) -> PyResult<Self> {
+        let (py, numpy) = (value.py(), value.py().import("numpy")?);
+        let given = numpy.call_method1("asarray", (value,))?.cast_into::<PyUntypedArray>()?;
+        let refusal =
+            || invalid(format!("the {what} must be {}, and these {} are not", T::WHAT, given.dtype()));
+        if !given.is_empty() && !T::KINDS.contains(&given.dtype().kind()) {
+            return Err(refusal());
+        }
+        let array = numpy.call_method1("require", (&given, T::get_dtype(py), "CA"))?;
+        if T::IS_WHOLE
+            && !array.is(&given)
+            && !numpy.call_method1("array_equal", (&array, &given))?.is_truthy()?
+        {
+            return Err(refusal());
+        }
+        let array = array.cast_into::<PyArrayDyn<T>>()?;
+        Ok(Self { what, shape: given.shape().into(), numbers: array.to_vec().map_err(invalid)? })
+    }
+
+    pub fn wrong_shape(&self, wanted: &str) -> PyErr {
+        invalid(format!("the {} must have the shape {wanted}, not {}", self.what, tuple(None, &self.shape)))
+    }
+
+    /// Any number of rows.
+    pub fn rows<R: Row<Number = T>>(self) -> PyResult<Vec<R>> {
+        if self.shape != [0] && self.shape.get(1..) != Some(R::SHAPE) {
+            return Err(self.wrong_shape(&tuple(Some("n"), R::SHAPE)));
+        }
+        Ok(bytemuck::cast_slice(&self.numbers).to_vec())
+    }
+
+    /// A row for each item of an array of this `shape`. Where leading dimensions are left out, the rows are
+    /// repeated.
+    pub fn spread<R: Row<Number = T>>(self, shape: &[usize]) -> PyResult<Vec<R>> {
+        let (wanted, count) = ([shape, R::SHAPE].concat(), shape.iter().product::<usize>());
+        if self.shape == [0] && count == 0 {
+            return Ok(Vec::new());
+        }
+        if !wanted.ends_with(&self.shape) || self.shape.len() < R::SHAPE.len() {
+            return Err(self.wrong_shape(&tuple(None, &wanted)));
+        }
+        let mut rows = room_for(count)?;
+        rows.extend(bytemuck::cast_slice::<T, R>(&self.numbers).iter().cycle().take(count));
+        Ok(rows)
+    }
+}
+
+pub fn rows<R: Row>(what: &'static str, value: &Bound<'_, PyAny>) -> PyResult<Vec<R>> {
+    Input::new(what, value)?.rows()
+}
+
+pub fn spread<R: Row>(what: &'static str, value: &Bound<'_, PyAny>, shape: &[usize]) -> PyResult<Vec<R>> {
+    Input::new(what, value)?.spread(shape)
+}
+
+/// An empty vector with room for `count` items. Running out of memory is an exception in Python, and not the
+/// end.
+pub fn room_for<T>(count: usize) -> PyResult<Vec<T>> {
+    let mut items = Vec::new();
+    items
+        .try_reserve_exact(count)
+        .map_err(|error| pyo3::exceptions::PyMemoryError::new_err(error.to_string()))?;
+    Ok(items)
+}
+
+/// A shape as Python writes it.
+fn tuple(first: Option<&str>, rest: &[usize]) -> String {
+    let parts: Vec<String> =
+        first.map(String::from).into_iter().chain(rest.iter().map(usize::to_string)).collect();
+    format!("({}{})", parts.join(", "), if parts.len() == 1 { "," } else { "" })
+}
+
+/// Rows that become an array without being copied.
+pub struct Output<R> {
+    pub rows: Vec<R>,
+    pub shape: Vec<usize>,
+}
+
+impl<R> FromIterator<R> for Output<R> {
+    fn from_iter<I: IntoIterator<Item = R>>(rows: I) -> Self {
+        let rows: Vec<R> = rows.into_iter().collect();
+        Self { shape: vec![rows.len()], rows }
+    }
+}
+
+impl<'py, R: Row> IntoPyObject<'py> for Output<R> {
+    type Target = PyArrayDyn<R::Number>;
+    type Output = Bound<'py, Self::Target>;
+    type Error = PyErr;
+
+    fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
+        let numbers: Vec<R::Number> = bytemuck::cast_vec(self.rows);
+        numbers.into_pyarray(py).reshape([&self.shape, R::SHAPE].concat())
+    }
+}

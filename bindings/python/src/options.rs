@@ -1,0 +1,62 @@
+//! Keyword arguments that several methods share.
+
+use pyo3::{conversion::FromPyObjectOwned, exceptions::PyTypeError, prelude::*, types::PyDict};
+
+/// The keyword arguments that have not been taken yet.
+pub struct Options<'py> {
+    given: Option<Bound<'py, PyDict>>,
+    known: Vec<&'static str>,
+}
+
+impl<'py> Options<'py> {
+    /// Runs `take`, and refuses any keyword that it has left.
+    pub fn read<T>(
+        given: Option<&Bound<'py, PyDict>>,
+        take: impl FnOnce(&mut Self) -> PyResult<T>,
+    ) -> PyResult<T> {
+        let mut options = Self { given: given.map(PyDictMethods::copy).transpose()?, known: Vec::new() };
+        let value = take(&mut options)?;
+        let Some((name, _)) = options.given.and_then(|given| given.iter().next()) else { return Ok(value) };
+        let known = options.known.join(", ");
+        Err(PyTypeError::new_err(format!("unexpected keyword argument '{name}'; the options are {known}")))
+    }
+
+    /// The value of a keyword, unless it is absent or `None`.
+    pub fn take<T: FromPyObjectOwned<'py>>(&mut self, name: &'static str) -> PyResult<Option<T>> {
+        self.known.push(name);
+        let Some(given) = &self.given else { return Ok(None) };
+        let Some(value) = given.get_item(name)? else { return Ok(None) };
+        given.del_item(name)?;
+        value.extract::<Option<T>>().map_err(|error| {
+            let error: PyErr = error.into();
+            let message = format!("{name}: {}", error.value(value.py()));
+            PyErr::from_type(error.get_type(value.py()), message)
+        })
+    }
+
+    /// Calls a builder's `method` with the value of a keyword, if that is given.
+    pub fn build<B, T: FromPyObjectOwned<'py>>(
+        &mut self,
+        builder: B,
+        name: &'static str,
+        method: impl FnOnce(B, T) -> B,
+    ) -> PyResult<B> {
+        Ok(match self.take(name)? {
+            Some(value) => method(builder, value),
+            None => builder,
+        })
+    }
+}
+
+/// Passes each keyword that is given to the builder's method of the same name, or to a closure.
+macro_rules! build {
+    ($options:ident, $builder:expr; $($name:ident: $type:ty $(=> $method:expr)?),* $(,)?) => {{
+        let builder = $builder;
+        $(let builder = $options.build::<_, $type>(builder, stringify!($name), build!(@method $name $($method)?))?;)*
+        builder
+    }};
+    (@method $name:ident) => { |builder, value| builder.$name(value) };
+    (@method $name:ident $method:expr) => { $method };
+}
+
+pub(crate) use build;

@@ -1,0 +1,143 @@
+"""Arrays in and out, the pair finder, and many worlds."""
+
+import numpy
+import pytest
+import throng
+from numpy.testing import assert_allclose, assert_array_equal
+from throng import InvalidValueError
+
+
+def crowd(space, count=12):
+    world = space.World()
+    places = 3 * numpy.arange(count * space.n).reshape(count, space.n)
+    return world, world.add_bodies(space.Shape.ball(0.5), places, masses=2), places
+
+
+def layouts(values):
+    yield from (values.astype(kind) for kind in ("f2", "f4", "f8", ">f4", "g", "i2"))
+    yield from (values.tolist(), numpy.asfortranarray(values, "f4"), values.astype("f4")[::-1].copy()[::-1])
+    yield numpy.repeat(values.astype("f4"), 2, axis=1)[:, ::2]
+    yield numpy.frombuffer(b"\0" + values.astype("f4").tobytes(), "f4", offset=1).reshape(values.shape)
+
+
+def test_any_type_order_and_stride_gives_the_same(space):
+    world, _, places = crowd(space)
+    for values in layouts(places):
+        world.set_velocities(space.v(0, 0))
+        world.set_velocities(values)
+        assert_array_equal(world.velocities(), places.astype("f4"), strict=True)
+
+
+def test_arrays_agree_with_objects(space):
+    world, ids, _ = crowd(space)
+    world.apply_impulses([space.v(2, 0), space.v(0, 4)], ids[[5, 1]])
+    world.set_angular_velocities(space.about_z(1), [world.body(ids[1])])
+    world.step(steps=5)
+    rows = [numpy.hstack([b.position, b.rotation, b.velocity, b.angular_velocity]) for b in world.bodies]
+    assert_array_equal(world.states(), rows)
+    assert_array_equal(world.velocities(ids[[1, 5]]), [space.v(0, 2), space.v(1, 0)])
+    other, _, _ = crowd(space)
+    other.set_states(world.states())
+    assert_allclose(other.states(), rows, atol=1e-6)
+
+
+def test_a_wrong_shape_says_which_was_wanted(space):
+    world, _, places = crowd(space)
+    with pytest.raises(InvalidValueError, match=rf"shape \(12, {space.n}\), not \({space.n}, 12\)"):
+        world.set_positions(places.T)
+    with pytest.raises(InvalidValueError, match=rf"shape \(n, {space.n}\), not \(5,\)"):
+        world.add_bodies(space.Shape.ball(1), numpy.zeros(5))
+    with pytest.raises(InvalidValueError, match="real numbers"):
+        world.set_positions(places * 1j)
+    with pytest.raises(InvalidValueError, match="whole numbers"):
+        world.add_bodies(space.Shape.ball(1), places, user_data=-1)
+
+
+def test_refused_input_changes_nothing(space):
+    world, ids, places = crowd(space)
+    world.body(ids[-1]).kind = "static"
+    before = world.state_hash()
+    bad = places.astype(float)
+    bad[-1] = numpy.nan
+    calls = [
+        lambda: world.set_positions(bad),
+        lambda: world.set_velocities(places),
+        lambda: world.apply_forces(space.v(1, 0), [ids[0], 7]),
+        lambda: world.add_bodies(space.Shape.ball(1), bad),
+        lambda: world.remove_bodies([ids[0], 7]),
+    ]
+    if space.n == 3:
+        calls.append(lambda: world.set_rotations([(0, 1, 0, 0), (0, 0, 0, 0)], ids[:2]))
+    for call in calls:
+        with pytest.raises(throng.ThrongError):
+            call()
+        assert world.state_hash() == before
+
+
+def test_empty_arrays_have_their_shapes(space):
+    world = space.World()
+    assert world.add_bodies(space.Shape.ball(1), []).shape == (0,)
+    assert world.positions().shape == world.collision_enters().point.shape == (0, space.n)
+    assert world.cast_rays(space.v(0, 0), []).shape == (0,)
+    world.set_velocities([])
+
+
+def test_many_rays_agree_with_single_ones(space):
+    world = space.busy()
+    directions = numpy.random.default_rng(1).normal(size=(200, space.n))
+    hits = world.cast_rays(space.v(-2, 3), directions, 30)
+    assert 0 < hits.hit.sum() < 200
+    for direction, record in zip(directions, hits, strict=True):
+        hit = world.cast_ray(space.v(-2, 3), direction, 30)
+        assert (record.distance, record.body) == ((hit.distance, hit.body.id) if hit else (30, 0))
+
+
+def test_pairs_are_those_of_brute_force(space):
+    random = numpy.random.default_rng(2)
+    least = random.integers(0, 20, (300, space.n))
+    greatest = least + random.integers(0, 4, (300, space.n))
+    boxes = numpy.hstack([least, greatest])
+    meets = ((least[:, None] <= greatest) & (least <= greatest[:, None])).all(axis=2)
+    assert_array_equal(throng.find_pairs(boxes), numpy.argwhere(numpy.triu(meets, 1)))
+    assert_array_equal(throng.find_pairs(boxes[:100], boxes[100:]), numpy.argwhere(meets[:100, 100:]))
+    with pytest.raises(throng.TooManyPairsError):
+        throng.find_pairs(boxes, limit=5)
+    with pytest.raises(InvalidValueError, match=r"\(n, 4\) or \(n, 6\), not \(300, 3\)"):
+        throng.find_pairs(boxes[:, :3])
+
+
+def test_each_of_many_worlds_ends_as_it_would_alone(space):
+    world = space.busy()
+    worlds, speeds = space.Worlds(world, 9), numpy.arange(9.0)
+    worlds.set_motors(max_forces=50, speeds=speeds[:, None])
+    worlds.step(steps=20)
+    assert worlds.states().shape == (9, world.body_count, 6 if space.n == 2 else 13)
+    for index, speed in enumerate(speeds):
+        alone = world.copy()
+        alone.joints[0].motor = throng.Motor(50, speed)
+        alone.step(steps=20)
+        assert worlds.state_hashes()[index] == worlds[index].state_hash() == alone.state_hash()
+        stays = worlds.collision_stays()
+        assert_array_equal(stays[stays.world == index].point, alone.collision_stays().point)
+        assert worlds.joint_angles()[index, 0] == alone.joints[0].angle
+
+
+def test_chosen_worlds_are_reset(space):
+    world = space.busy()
+    worlds = space.Worlds(world, 4)
+    worlds.step()
+    later = worlds[0].snapshot()
+    worlds.step()
+    last = worlds[0].state_hash()
+    worlds.reset([True, False, False, False])
+    worlds.reset([-1, 1], later)
+    assert worlds.state_hashes().tolist() == [
+        world.state_hash(),
+        later.state_hash(),
+        last,
+        later.state_hash(),
+    ]
+    with pytest.raises(IndexError):
+        worlds.reset([0, 4])
+    with pytest.raises(InvalidValueError, match="at most"):
+        space.Worlds(world, 10**12)

@@ -1,0 +1,172 @@
+"""No call crashes the interpreter, from any thread, and nothing leaks."""
+
+import _thread
+import contextlib
+import gc
+import math
+import random
+import resource
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy
+import pytest
+import throng
+
+
+def test_a_removed_body_raises_and_the_world_goes_on(space):
+    world = space.busy()
+    body, joint = world.joints[0].bodies[1], world.joints[0]
+    collider = body.colliders[0]
+    body.remove()
+    for call in (lambda: body.position, body.wake, body.remove, lambda: joint.angle, lambda: collider.shape):
+        with pytest.raises(throng.HandleError):
+            call()
+    with pytest.raises(throng.HandleError):
+        space.busy().positions(world.body_ids())
+    assert (body.exists, repr(body)) == (False, "<Body 21: removed>")
+    world.step()
+
+
+def test_mistakes_are_named(space):
+    world = space.World()
+    with pytest.raises(throng.InvalidValueError, match="radius"):
+        space.Shape.ball(-1)
+    with pytest.raises(throng.InvalidValueError, match=f"position: expected a sequence of {space.n} numbers"):
+        world.add_body(position=(1, 2, 3, 4))
+    with pytest.raises(throng.InvalidValueError, match="kinematic"):
+        world.add_body(kind="fixed")
+    with pytest.raises(TypeError, match=r"'elasticity'.*restitution"):
+        world.add_body(elasticity=1)
+    with pytest.raises(TypeError, match="gravty"):
+        space.World(gravty=space.v(0, 1))
+
+
+def test_too_many_pairs_says_whether_it_stepped(space):
+    world = space.World(pair_limit=100)
+    world.add_bodies(space.Shape.ball(1), numpy.zeros((50, space.n)), trigger=True)
+    with pytest.raises(throng.TooManyPairsError) as raised:
+        world.step()
+    assert raised.value.stepped
+
+
+def test_the_world_owns_its_shapes_and_objects_own_their_world(space):
+    body = space.floored().add_body(space.block(1, 1).scaled(0.5), position=space.v(0, 3))
+    gc.collect()
+    body.world.step(steps=120)
+    assert body.position[1] == pytest.approx(0.5, abs=0.01)
+
+
+def test_half_a_million_reads_leave_memory_flat(space):
+    world = space.busy()
+
+    def peak_after(count):
+        for _ in range(count):
+            world.positions()
+        for _ in range(count // 50):
+            world.collision_stays()
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+
+    before = peak_after(10_000)
+    assert peak_after(500_000) < before + 4096
+
+
+def test_a_step_lets_other_threads_run_and_ctrl_c_stop_it(space):
+    world = space.busy()
+    # The timer can only fire while the step has let go of the interpreter.
+    threading.Timer(0.1, _thread.interrupt_main).start()
+    start = time.monotonic()
+    with pytest.raises(KeyboardInterrupt):
+        world.step(steps=10**12)
+    assert time.monotonic() - start < 30
+    world.step()
+
+
+def test_arguments_and_finalisers_may_call_back(space):
+    world = space.busy()
+
+    class Meddler:
+        def __float__(self):
+            world.step()
+            return 1.0
+
+        def __del__(self):
+            world.add_body()
+
+    count = world.body_count
+    world.bodies[1].position = [Meddler() for _ in range(space.n)]
+    assert world.body_count == count + space.n
+
+
+def call_at_random(space, world, seed):
+    """Calls every method and property with all sorts of arguments. A panic is no Exception, so it fails."""
+    choose = random.Random(seed)
+    batch = space.Worlds(world, 2)
+    things = [world, batch, world.snapshot(), space.Shape.ball(1), *world.joints, *world.bodies[19:]]
+    things += [world.bodies[0].colliders[0], world.particle(world.particle_ids()[0])]
+    values = [
+        None,
+        0,
+        1,
+        3,
+        -1,
+        0.5,
+        1e30,
+        math.nan,
+        2**70,
+        True,
+        "x",
+        "revolute",
+        b"",
+        [],
+        [[]],
+        space.v(1, 2),
+    ]
+    values += [
+        space.v(0, 0),
+        space.v(1e38, 0),
+        numpy.ones((3, space.n)),
+        numpy.ones((2, 0)),
+        world.body_ids(),
+    ]
+    values += [throng.Motor(5, 1), throng.Spring(1), throng.Freedom(), *things]
+    done = 0
+    for _ in range(500):
+        thing = choose.choice(things)
+        # These would write files or draw, or take a body's id for a number of steps.
+        name = choose.choice(
+            [name for name in dir(thing) if name not in ("save", "picture", "step") and name[0] != "_"]
+        )
+        with contextlib.suppress(Exception):
+            if callable(member := getattr(thing, name)):
+                member(*choose.choices(values, k=choose.randrange(4)))
+            else:
+                setattr(thing, name, choose.choice(values))
+            done += 1
+        with contextlib.suppress(throng.TooManyPairsError):
+            if choose.random() < 0.01:
+                choose.choice([world, batch]).step(0.01)
+    return done
+
+
+def test_random_calls_from_many_threads_only_raise(space):
+    start = space.busy()
+    with ThreadPoolExecutor(4) as pool:
+        # Calls soon remove or spoil what they work on, so each seed has a world of its own.
+        assert sum(pool.map(lambda seed: call_at_random(space, start.copy(), seed), range(100))) > 2500
+
+
+def test_threads_take_turns_on_one_world(space):
+    world = space.busy()
+    count = world.body_count
+
+    def meddle(_):
+        body = world.add_body(space.Shape.ball(0.1), position=space.v(50, 1))
+        world.step()
+        assert body.id in world.body_ids()
+        body.remove()
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(meddle, range(400)))
+    assert world.body_count == count
