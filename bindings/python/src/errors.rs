@@ -37,7 +37,14 @@ impl Raise for Error {
             root = cause;
         }
         match root {
-            Self::StaleHandle { .. } | Self::ForeignHandle { .. } => HandleError::new_err(message),
+            Self::StaleHandle { .. } => HandleError::new_err(message),
+            Self::ForeignHandle { .. } => {
+                HandleError::new_err(format!("{message}, or is no id of that kind"))
+            }
+            Self::TooManyPairs { .. } if root != &self => TooManyPairsError::new_err((
+                format!("{message}. The other worlds have taken the step."),
+                true,
+            )),
             Self::TooManyPairs { stepped, .. } => TooManyPairsError::new_err((message, *stepped)),
             _ => invalid(message),
         }

@@ -9,7 +9,7 @@ use throng_files::{
     text::{self, Content},
 };
 
-use crate::{d2, d3, errors::OrRaise};
+use crate::{d2, d3, errors::OrRaise, ids::next_world};
 
 /// Opens a scene file or a file of snapshot bytes, as a `d2.World` or a `d3.World` with the file's
 /// `time_step`.
@@ -19,11 +19,13 @@ pub fn load(py: Python<'_>, path: PathBuf) -> PyResult<Py<PyAny>> {
     match content.or_raise()? {
         Content::Text(text) => match py.detach(|| scene::read(&text)).map_err(SceneError::from).or_raise()? {
             AnyDescription::D2(scene) => {
-                let world = py.detach(|| throng::d2::World::new().filled(&scene)).or_raise()?;
+                let world =
+                    py.detach(|| throng::d2::World::with_id(next_world()).filled(&scene)).or_raise()?;
                 d2::api::World::of(py, world, scene.time_step)?.into_py_any(py)
             }
             AnyDescription::D3(scene) => {
-                let world = py.detach(|| throng::d3::World::new().filled(&scene)).or_raise()?;
+                let world =
+                    py.detach(|| throng::d3::World::with_id(next_world()).filled(&scene)).or_raise()?;
                 d3::api::World::of(py, world, scene.time_step)?.into_py_any(py)
             }
         },

@@ -3,6 +3,7 @@
 mod arrays;
 mod errors;
 mod files;
+mod ids;
 mod options;
 mod pairs;
 mod records;

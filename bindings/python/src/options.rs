@@ -1,6 +1,11 @@
 //! Keyword arguments that several methods share.
 
-use pyo3::{conversion::FromPyObjectOwned, exceptions::PyTypeError, prelude::*, types::PyDict};
+use pyo3::{
+    conversion::FromPyObjectOwned,
+    exceptions::{PyOverflowError, PyTypeError},
+    prelude::*,
+    types::PyDict,
+};
 
 /// The keyword arguments that have not been taken yet.
 pub struct Options<'py> {
@@ -21,6 +26,21 @@ impl<'py> Options<'py> {
         Err(PyTypeError::new_err(format!("unexpected keyword argument '{name}'; the options are {known}")))
     }
 
+    /// Those of some keywords that are given, and have not been taken yet.
+    pub fn given<'a>(&self, names: &[&'a str]) -> Vec<&'a str> {
+        let has = |name: &&str| {
+            self.given.as_ref().is_some_and(|given| {
+                given.get_item(name).is_ok_and(|value| value.is_some_and(|value| !value.is_none()))
+            })
+        };
+        names.iter().copied().filter(has).collect()
+    }
+
+    /// The number of keywords that have not been taken yet.
+    pub fn count(&self) -> usize {
+        self.given.as_ref().map_or(0, |given| given.len())
+    }
+
     /// The value of a keyword, unless it is absent or `None`.
     pub fn take<T: FromPyObjectOwned<'py>>(&mut self, name: &'static str) -> PyResult<Option<T>> {
         self.known.push(name);
@@ -30,7 +50,11 @@ impl<'py> Options<'py> {
         value.extract::<Option<T>>().map_err(|error| {
             let error: PyErr = error.into();
             let message = format!("{name}: {}", error.value(value.py()));
-            PyErr::from_type(error.get_type(value.py()), message)
+            if error.is_instance_of::<PyOverflowError>(value.py()) {
+                crate::errors::invalid(message)
+            } else {
+                PyErr::from_type(error.get_type(value.py()), message)
+            }
         })
     }
 

@@ -87,6 +87,7 @@ def test_many_rays_agree_with_single_ones(space):
     directions = numpy.random.default_rng(1).normal(size=(200, space.n))
     hits = world.cast_rays(space.v(-2, 3), directions, 30)
     assert 0 < hits.hit.sum() < 200
+    assert not hits.user_data.any()
     for direction, record in zip(directions, hits, strict=True):
         hit = world.cast_ray(space.v(-2, 3), direction, 30)
         assert (record.distance, record.body) == ((hit.distance, hit.body.id) if hit else (30, 0))

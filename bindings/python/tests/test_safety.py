@@ -170,3 +170,29 @@ def test_threads_take_turns_on_one_world(space):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(meddle, range(400)))
     assert world.body_count == count
+
+
+def test_an_id_is_good_for_only_its_own_kind(space):
+    world = space.busy()
+    for ids in (world.particle_ids(), world.joint_ids(), [world.bodies[1].colliders[0].id], [0, 1]):
+        with pytest.raises(throng.HandleError, match="no id of that kind"):
+            world.remove_bodies(ids)
+    assert world.positions(world.body_ids().astype(numpy.int64)).tolist() == world.positions().tolist()
+
+
+def test_no_option_is_dropped(space):
+    world = space.busy()
+    with pytest.raises(throng.InvalidValueError, match="without a shape"):
+        world.add_body(friction=0.1)
+    with pytest.raises(throng.InvalidValueError, match="not both"):
+        world.add_joint("fixed", *world.bodies[:2], anchor=space.v(0, 0), anchors=[space.v(0, 0)] * 2)
+    with pytest.raises(throng.InvalidValueError, match="layers"):
+        world.add_body(space.Shape.ball(1), layers=-1)
+
+
+def test_a_failure_in_a_batch_says_that_the_others_have_stepped(space):
+    worlds = space.Worlds(space.busy(), 3)
+    worlds[1].pair_limit = 2
+    with pytest.raises(throng.TooManyPairsError, match=r"world 1.*other worlds") as raised:
+        worlds.step()
+    assert raised.value.stepped

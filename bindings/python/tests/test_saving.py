@@ -26,8 +26,9 @@ def test_copies_go_on_to_the_bit(space):
     snapshot = pickle.loads(pickle.dumps(world.snapshot()))
     expected = hash_after(world)
     assert [(hash_after(other), other.pair_limit) for other in copies] == [(expected, 10**8)] * 4
-    world.restore(snapshot)
-    assert hash_after(world) == expected
+    for target in (world, space.World()):
+        target.restore(snapshot)
+        assert hash_after(target) == expected
 
 
 def test_a_pickle_goes_on_in_another_process(space):

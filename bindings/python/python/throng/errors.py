@@ -20,7 +20,8 @@ class FormatError(ThrongError, ValueError):
 class TooManyPairsError(ThrongError):
     """More bounding boxes overlap than the pair limit allows. Spread them out, or raise the limit.
 
-    If `stepped`, bodies have moved and collided as usual, and only the triggers have reported nothing.
+    If `stepped`, bodies have moved and collided as usual, and only the triggers have reported nothing. In a
+    batch it is always true, as the other worlds have taken the step.
     """
 
     def __init__(self, message: str, stepped: bool) -> None:

@@ -181,6 +181,8 @@ def save_gif(
     """Steps a world for some seconds, and saves that as a GIF. To act on it between steps, use a `Film`."""
     if world.time_step == 0 or not 0 <= seconds < math.inf:
         raise InvalidValueError("a film needs a time step above zero, and a finite length of zero or more")
+    if not Path(path).parent.is_dir():
+        raise FileNotFoundError(f"there is no folder {Path(path).parent}")
     steps_per_frame = max(1, round(1 / (30 * world.time_step)))
     film = Film(camera, 1 / (steps_per_frame * world.time_step))
     film.add(world)

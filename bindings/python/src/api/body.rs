@@ -12,7 +12,8 @@ use super::{
 };
 use crate::{
     arrays::{Output, Row, rows, spread},
-    errors::OrRaise,
+    errors::{OrRaise, invalid},
+    ids::Tagged,
     options::{Options, build},
     records::Records,
     values::{Named, Names, make, part},
@@ -221,6 +222,7 @@ impl FromPyObject<'_, '_> for Shapes {
 fn described(
     options: &mut Options<'_>,
     kind: BodyKind,
+    has_shape: bool,
 ) -> PyResult<(engine::Body, impl Fn(engine::Shape) -> engine::Collider + use<>)> {
     let body = build!(options, engine::Body::new(kind);
         gravity_scale: f32,
@@ -236,7 +238,14 @@ fn described(
         step_height: f32,
         up: Vector,
     );
-    Ok((more_of_body(options, body)?, collider::described(options)?))
+    let (body, left) = (more_of_body(options, body)?, options.count());
+    let collider = collider::described(options)?;
+    if !has_shape && options.count() < left {
+        return Err(invalid(
+            "a body without a shape takes no options of a collider; give them to `add_collider`",
+        ));
+    }
+    Ok((body, collider))
 }
 
 #[pymethods]
@@ -253,7 +262,8 @@ impl World {
         options: Option<&Bound<'_, PyDict>>,
     ) -> PyResult<Body> {
         let (body, collider) = Options::read(options, |options| {
-            let (body, collider) = described(options, kind.0)?;
+            let (body, collider) =
+                described(options, kind.0, shape.as_ref().is_some_and(|shapes| !shapes.0.is_empty()))?;
             let body = build!(options, body; position: Vector, rotation: Rotation, velocity: Vector, angular_velocity: Angular, mass: f32, user_data: u64);
             Ok((body, collider))
         })?;
@@ -284,7 +294,8 @@ impl World {
         user_data: Given<'_, '_>,
         options: Option<&Bound<'_, PyDict>>,
     ) -> PyResult<Output<u64>> {
-        let (body, collider) = Options::read(options, |options| described(options, kind.0))?;
+        let (body, collider) =
+            Options::read(options, |options| described(options, kind.0, !shape.0.is_empty()))?;
         let mut bodies: Vec<_> = rows::<[f32; N]>("positions", positions)?
             .into_iter()
             .map(|at| body.clone().position(at))
@@ -305,7 +316,7 @@ impl World {
         let whole = bodies.into_iter().enumerate().map(|(index, body)| Ok((body, colliders_of(index)?)));
         let bodies = whole.collect::<Result<Vec<_>, Error>>().or_raise()?;
         self.0.detached(py, |worlds, _| {
-            Ok(worlds[0].spawn_many(&bodies)?.into_iter().map(BodyId::to_bits).collect())
+            Ok(worlds[0].spawn_many(&bodies)?.into_iter().map(BodyId::to_id).collect())
         })
     }
 

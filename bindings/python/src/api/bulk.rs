@@ -7,6 +7,7 @@ use super::{AngularRow, Body, Engine, Joint, N, RotationRow, State, body::Given,
 use crate::{
     arrays::{Output, Row, room_for, spread},
     errors::invalid,
+    ids::Tagged,
 };
 
 /// What World and Worlds have in common: stepping, arrays and events.
@@ -167,12 +168,12 @@ impl Bulk {
     /// The ids of all the bodies. They are in the order of adding, until a new body takes the place of a
     /// removed one.
     fn body_ids(&self, py: Python<'_>) -> PyResult<Output<u64>> {
-        Ok(self.bodies(py, None)?.into_iter().map(BodyId::to_bits).collect())
+        Ok(self.bodies(py, None)?.into_iter().map(BodyId::to_id).collect())
     }
 
     /// The ids of all the joints.
     fn joint_ids(&self, py: Python<'_>) -> PyResult<Output<u64>> {
-        Ok(self.joints(py, None)?.into_iter().map(JointId::to_bits).collect())
+        Ok(self.joints(py, None)?.into_iter().map(JointId::to_id).collect())
     }
 
     /// The bodies' positions.

@@ -7,7 +7,7 @@ use super::{
     Body, Engine, N, Rotation, Shape, Vector, World, engine,
     handle::{handle, properties},
 };
-use crate::{arrays::Output, options::Options, values::Named};
+use crate::{arrays::Output, ids::Tagged, options::Options, values::Named};
 
 handle! {
     /// A shape on a body. It is solid, or a trigger, which only reports overlaps.
@@ -100,7 +100,7 @@ impl Collider {
     /// The ids of the particles that are in a trigger.
     fn particles_inside(&self, py: Python<'_>) -> PyResult<Output<u64>> {
         self.call(py, |world, id| {
-            Ok(world.particles_in_trigger(id)?.map(|particle| particle.to_bits()).collect())
+            Ok(world.particles_in_trigger(id)?.map(|particle| particle.to_id()).collect())
         })
     }
 

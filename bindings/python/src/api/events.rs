@@ -4,7 +4,10 @@ use pyo3::prelude::*;
 use throng::{ParticleEvent, Thing, TriggerEvent};
 
 use super::{Bulk, Engine, N, engine::Collision};
-use crate::records::{Records, records};
+use crate::{
+    ids::Tagged,
+    records::{Records, records},
+};
 
 /// Makes the records of one kind of event, of all the worlds. Each comes with the index of its world.
 macro_rules! listed {
@@ -18,10 +21,10 @@ macro_rules! listed {
 
 pub fn collisions(events: impl Iterator<Item = (u32, Collision)>) -> Records {
     records!(for (index, event) in events => {
-        first_body: u64 = event.first.body.to_bits(),
-        second_body: u64 = event.second.body.to_bits(),
-        first_collider: u64 = event.first.collider.to_bits(),
-        second_collider: u64 = event.second.collider.to_bits(),
+        first_body: u64 = event.first.body.to_id(),
+        second_body: u64 = event.second.body.to_id(),
+        first_collider: u64 = event.first.collider.to_id(),
+        second_collider: u64 = event.second.collider.to_id(),
         first_data: u64 = event.first.body_data,
         second_data: u64 = event.second.body_data,
         point: [f32; N] = event.point,
@@ -34,10 +37,10 @@ pub fn collisions(events: impl Iterator<Item = (u32, Collision)>) -> Records {
 
 fn overlaps(events: impl Iterator<Item = (u32, TriggerEvent)>) -> Records {
     records!(for (index, event) in events => {
-        trigger_body: u64 = event.trigger.body.to_bits(),
-        other_body: u64 = event.other.body.to_bits(),
-        trigger_collider: u64 = event.trigger.collider.to_bits(),
-        other_collider: u64 = event.other.collider.to_bits(),
+        trigger_body: u64 = event.trigger.body.to_id(),
+        other_body: u64 = event.other.body.to_id(),
+        trigger_collider: u64 = event.trigger.collider.to_id(),
+        other_collider: u64 = event.other.collider.to_id(),
         trigger_data: u64 = event.trigger.body_data,
         other_data: u64 = event.other.body_data,
         world: u32 = index,
@@ -46,10 +49,10 @@ fn overlaps(events: impl Iterator<Item = (u32, TriggerEvent)>) -> Records {
 
 fn particles(events: impl Iterator<Item = (u32, ParticleEvent)>) -> Records {
     records!(for (index, event) in events => {
-        trigger_body: u64 = event.trigger.body.to_bits(),
-        trigger_collider: u64 = event.trigger.collider.to_bits(),
+        trigger_body: u64 = event.trigger.body.to_id(),
+        trigger_collider: u64 = event.trigger.collider.to_id(),
         trigger_data: u64 = event.trigger.body_data,
-        particle: u64 = event.particle.to_bits(),
+        particle: u64 = event.particle.to_id(),
         particle_data: u64 = event.particle_data,
         world: u32 = index,
     })
@@ -57,12 +60,12 @@ fn particles(events: impl Iterator<Item = (u32, ParticleEvent)>) -> Records {
 
 fn hits(events: impl Iterator<Item = (u32, super::engine::SweptHit)>) -> Records {
     let id = |thing| match thing {
-        Thing::Collider(other) => other.collider.to_bits(),
-        Thing::Particle { particle, .. } => particle.to_bits(),
+        Thing::Collider(other) => other.collider.to_id(),
+        Thing::Particle { particle, .. } => particle.to_id(),
     };
     records!(for (index, hit) in events => {
-        trigger_body: u64 = hit.trigger.body.to_bits(),
-        trigger_collider: u64 = hit.trigger.collider.to_bits(),
+        trigger_body: u64 = hit.trigger.body.to_id(),
+        trigger_collider: u64 = hit.trigger.collider.to_id(),
         trigger_data: u64 = hit.trigger.body_data,
         other: u64 = id(hit.thing),
         other_data: u64 = hit.thing.user_data(),
@@ -76,10 +79,10 @@ fn hits(events: impl Iterator<Item = (u32, super::engine::SweptHit)>) -> Records
 
 fn impacts(events: impl Iterator<Item = (u32, super::engine::ParticleImpact)>) -> Records {
     records!(for (index, impact) in events => {
-        particle: u64 = impact.particle.to_bits(),
+        particle: u64 = impact.particle.to_id(),
         particle_data: u64 = impact.particle_data,
-        body: u64 = impact.solid.body.to_bits(),
-        collider: u64 = impact.solid.collider.to_bits(),
+        body: u64 = impact.solid.body.to_id(),
+        collider: u64 = impact.solid.collider.to_id(),
         time: f32 = impact.time,
         point: [f32; N] = impact.point,
         normal: [f32; N] = impact.normal,
@@ -90,7 +93,7 @@ fn impacts(events: impl Iterator<Item = (u32, super::engine::ParticleImpact)>) -
 
 fn breaks<'a>(events: impl Iterator<Item = (u32, &'a throng::BrokenJoint)>) -> Records {
     records!(for (index, broken) in events => {
-        joint: u64 = broken.joint.to_bits(),
+        joint: u64 = broken.joint.to_id(),
         user_data: u64 = broken.user_data,
         force: f32 = broken.force,
         torque: f32 = broken.torque,

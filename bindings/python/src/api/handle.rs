@@ -9,7 +9,7 @@ use crate::arrays::rows;
 pub trait Handle: pyo3::PyClass<Frozen = pyo3::pyclass::boolean_struct::True> + Sync {
     type Id: Copy;
 
-    fn from_bits(bits: u64) -> Self::Id;
+    fn from_id(id: u64) -> Self::Id;
     fn handle(&self) -> Self::Id;
 }
 
@@ -22,7 +22,7 @@ impl<H: Handle> FromPyObject<'_, '_> for Id<H> {
     fn extract(value: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
         match value.cast::<H>() {
             Ok(object) => Ok(Self(object.get().handle())),
-            Err(error) => value.extract().map(H::from_bits).map(Self).map_err(|_| error.into()),
+            Err(error) => value.extract().map(H::from_id).map(Self).map_err(|_| error.into()),
         }
     }
 }
@@ -35,7 +35,7 @@ impl<H: Handle> FromPyObject<'_, '_> for Ids<H> {
 
     fn extract(value: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
         if value.cast::<PyUntypedArray>().is_ok() {
-            return Ok(Self(rows::<u64>("ids", &value)?.into_iter().map(H::from_bits).collect()));
+            return Ok(Self(rows::<u64>("ids", &value)?.into_iter().map(H::from_id).collect()));
         }
         let id = |item: PyResult<Bound<'_, PyAny>>| {
             // The iterable may have no end.
@@ -60,8 +60,8 @@ macro_rules! handle {
         impl super::handle::Handle for $class {
             type Id = $id;
 
-            fn from_bits(bits: u64) -> $id {
-                <$id>::from_bits(bits)
+            fn from_id(id: u64) -> $id {
+                <$id>::from_id(id)
             }
 
             fn handle(&self) -> $id {
@@ -96,7 +96,7 @@ macro_rules! handle {
             /// The number that stands for it in arrays. It is the same in every copy of its world.
             #[getter]
             fn id(&self) -> u64 {
-                self.id.to_bits()
+                self.id.to_id()
             }
 
             /// The world that it is in.
@@ -126,16 +126,16 @@ macro_rules! handle {
             }
 
             fn __hash__(&self) -> u64 {
-                self.id.to_bits()
+                self.id.to_id()
             }
 
             fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (Py<World>, u64))> {
-                Ok((py.get_type::<Self>().getattr("_of")?, (self.world.clone_ref(py), self.id.to_bits())))
+                Ok((py.get_type::<Self>().getattr("_of")?, (self.world.clone_ref(py), self.id.to_id())))
             }
 
             #[classmethod]
             fn _of(_class: &Bound<'_, pyo3::types::PyType>, world: Py<World>, id: u64) -> Self {
-                Self { world, id: <$id>::from_bits(id) }
+                Self { world, id: <$id>::from_id(id) }
             }
         }
     };

@@ -12,6 +12,7 @@ use super::{
 };
 use crate::{
     errors::invalid,
+    ids::Tagged,
     options::{Options, build},
     values::{Floats, Named, Names, Setting},
 };
@@ -140,6 +141,15 @@ impl World {
             _ => return Err(invalid("a target joint has one body, and any other has two")),
         };
         let joint = Options::read(options, |options| {
+            for rivals in [
+                &["anchor", "anchors", "local_anchors"][..],
+                &["axis", "local_axis", "local_frames"],
+                &["axle", "local_axle"],
+            ] {
+                if let [first, second, ..] = options.given(rivals)[..] {
+                    return Err(invalid(format!("a joint takes `{first}` or `{second}`, and not both")));
+                }
+            }
             let mut joint = build!(options, joint;
                 anchor: Vector,
                 anchors: [Vector; 2] => |joint, [a, b]| joint.anchors(a, b),

@@ -11,6 +11,7 @@ use super::{
 };
 use crate::{
     arrays::{Output, rows, spread},
+    ids::Tagged,
     options::{Options, build},
 };
 
@@ -43,7 +44,7 @@ properties! { Particle:
 }
 
 fn ids(particles: impl IntoIterator<Item = ParticleId>) -> Output<u64> {
-    particles.into_iter().map(ParticleId::to_bits).collect()
+    particles.into_iter().map(ParticleId::to_id).collect()
 }
 
 /// Takes the options that are the same for all the particles of one call, and gives a particle of any radius.

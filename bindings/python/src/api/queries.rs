@@ -10,6 +10,7 @@ use super::{
 };
 use crate::{
     arrays::{Input, spread},
+    ids::Tagged,
     options::{Options, build},
     records::{Records, records},
     values::{make, part},
@@ -296,7 +297,7 @@ impl Bulk {
     /// of `cast_ray`.
     ///
     /// The result has a record for each ray, with the fields `hit`, `distance`, `point`, `normal`, `body`,
-    /// `collider` and `data`, which is the body's user data. A ray that hits nothing has its greatest
+    /// `collider` and the body's `user_data`. A ray that hits nothing has its greatest
     /// distance, and zeros for the rest.
     #[pyo3(signature = (origins, directions, max_distances=None, **filter))]
     fn cast_rays(
@@ -330,9 +331,9 @@ impl Bulk {
                 all.append(&mut hits);
             }
             let records = records!(for (found, ray) in all.iter().zip(&rays) => {
-                body: u64 = found.map_or(0, |found| found.target.body.to_bits()),
-                collider: u64 = found.map_or(0, |found| found.target.collider.to_bits()),
-                data: u64 = found.map_or(0, |found| found.target.body_data),
+                body: u64 = found.map_or(0, |found| found.target.body.to_id()),
+                collider: u64 = found.map_or(0, |found| found.target.collider.to_id()),
+                user_data: u64 = found.map_or(0, |found| found.target.body_data),
                 distance: f32 = found.map_or(ray.max_distance, |found| found.distance),
                 point: [f32; N] = found.map_or([0.0; N], |found| found.point),
                 normal: [f32; N] = found.map_or([0.0; N], |found| found.normal),

@@ -103,7 +103,13 @@ impl World {
     /// The objects and ids of that time are valid again. Forget those that were made since, as their ids will
     /// be given out again.
     fn restore(&self, py: Python<'_>, snapshot: &Snapshot) -> PyResult<()> {
-        self.0.detached(py, |worlds, _| worlds[0].restore(&snapshot.0))
+        self.0.detached(py, |worlds, _| worlds[0].restore(&snapshot.0))?;
+        // The worlds of a batch share one time step.
+        let mut store = self.0.store(py)?;
+        if store.worlds.len() == 1 {
+            store.time_step = snapshot.0.time_step();
+        }
+        Ok(())
     }
 
     /// A copy that goes on to the same bits, and has the same ids.
@@ -128,7 +134,7 @@ impl World {
     #[classmethod]
     fn from_json<'py>(class: &Bound<'py, PyType>, text: &str) -> PyResult<Bound<'py, Self>> {
         let scene = engine::Scene::from_json(text).or_raise()?;
-        Self::of(class.py(), scene.to_world().or_raise()?, scene.time_step())
+        Self::of(class.py(), scene.to_world_with_id(crate::ids::next_world()).or_raise()?, scene.time_step())
     }
 
     fn __copy__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, Self>> {

@@ -9,7 +9,7 @@ use super::{
     queries::Filter,
     store::{View, threads},
 };
-use crate::errors::invalid;
+use crate::{errors::invalid, ids::Tagged};
 
 /// Bodies, their colliders and joints, particles, and the events between them.
 ///
@@ -101,7 +101,7 @@ impl World {
     #[new]
     #[pyo3(signature = (**options))]
     fn new<'py>(py: Python<'py>, options: Option<&Bound<'py, PyDict>>) -> PyResult<Bound<'py, Self>> {
-        let world = Self::of(py, Engine::new(), 1.0 / 60.0)?;
+        let world = Self::of(py, Engine::with_id(crate::ids::next_world()), 1.0 / 60.0)?;
         for (name, value) in options.into_iter().flatten() {
             if !py.get_type::<Self>().hasattr(name.str()?)? {
                 return Err(pyo3::exceptions::PyTypeError::new_err(format!(
