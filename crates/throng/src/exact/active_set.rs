@@ -32,7 +32,7 @@ pub(super) fn linearise(problem: &mut Problem, scales: Scales) {
                     friction.first.limit = friction.first.limit_for(load);
                     linearise_friction(&mut friction);
                 }
-                Unit::Damper(row) => row.linearise_damper(load),
+                Unit::Damper(row) => row.linearise_damper(row.limit_for(load)),
             }
         }
     }

@@ -30,6 +30,8 @@ pub(super) struct Cholesky<const N: usize> {
     entries: Scratch<Entry>,
     /// Each body's block on the diagonal. After factorising, the pivots are stored as their reciprocals.
     diagonal: Scratch<Block>,
+    /// The rows that are being added, for each of their two bodies.
+    parts: [Block; 2],
 }
 
 impl<const N: usize> Cholesky<N> {
@@ -46,9 +48,9 @@ impl<const N: usize> Cholesky<N> {
     /// Starts a matrix as the identity.
     pub fn reset(&mut self) {
         let count = self.ordering.order.len();
-        let identity: Block =
-            std::array::from_fn(|column| std::array::from_fn(|row| f64::from(row == column)));
-        self.diagonal[..count].fill(identity);
+        for block in &mut self.diagonal[..count] {
+            set_diagonal::<N>(block, 1.0);
+        }
         self.entries[..self.ordering.neighbours.len()].iter_mut().for_each(|entry| entry.is_used = false);
     }
 
@@ -57,25 +59,24 @@ impl<const N: usize> Cholesky<N> {
     #[inline(always)]
     pub fn add(&mut self, bodies: [usize; 2], rows: impl Iterator<Item = ([Twist; 2], f64)>) {
         // The rows are packed into blocks, so that their outer products are one product of blocks.
-        let mut parts = [Block::default(); 2];
         let mut filled = 0;
         for ([a, b], weight) in rows {
             let root = weight.sqrt();
-            parts[0][filled] = a.map(|entry| entry * root);
-            parts[1][filled] = b.map(|entry| entry * root);
+            self.parts[0][filled] = twist::scaled::<N>(&a, root);
+            self.parts[1][filled] = twist::scaled::<N>(&b, root);
             filled += 1;
-            if filled == parts[0].len() {
-                self.add_products(bodies, &parts, std::mem::take(&mut filled));
+            if filled == self.parts[0].len() {
+                self.add_products(bodies, std::mem::take(&mut filled));
             }
         }
         if filled > 0 {
-            self.add_products(bodies, &parts, filled);
+            self.add_products(bodies, filled);
         }
     }
 
     #[inline(always)]
-    fn add_products(&mut self, bodies: [usize; 2], parts: &[Block; 2], filled: usize) {
-        let count = self.ordering.order.len();
+    fn add_products(&mut self, bodies: [usize; 2], filled: usize) {
+        let (count, parts) = (self.ordering.order.len(), &self.parts);
         for (body, part) in bodies.into_iter().zip(parts).filter(|&(body, _)| body < count) {
             add_product::<N>(&mut self.diagonal[body], &part[..filled], &part[..filled], 1.0);
         }
@@ -84,14 +85,14 @@ impl<const N: usize> Cholesky<N> {
             let first = usize::from(ranks[1] < ranks[0]);
             let mut column = self.entries[self.ordering.column(ranks[first])].iter_mut();
             let block =
-                column.find(|entry| entry.body == bodies[1 - first]).expect("it is linked").block_in_use();
+                column.find(|entry| entry.body == bodies[1 - first]).expect("it is linked").block_in_use::<N>();
             add_product::<N>(block, &parts[1 - first][..filled], &parts[first][..filled], 1.0);
         }
     }
 
     /// Replaces the matrix by its factor.
     pub fn factorise(&mut self) {
-        let Self { ordering, entries, diagonal } = self;
+        let Self { ordering, entries, diagonal, .. } = self;
         for (rank, body) in ordering.order.iter().map(|&body| body as usize).enumerate() {
             let range = ordering.column(rank);
             let (done, later) = entries.split_at_mut(range.end);
@@ -109,7 +110,7 @@ impl<const N: usize> Cholesky<N> {
                     .iter_mut();
                 for second in column[index + 1..].iter().filter(|entry| entry.is_used) {
                     let target = targets.find(|target| target.body == second.body).expect("it has filled in");
-                    subtract_product::<N>(target.block_in_use(), &second.block, &first.block);
+                    subtract_product::<N>(target.block_in_use::<N>(), &second.block, &first.block);
                 }
             }
         }
@@ -150,11 +151,21 @@ impl<const N: usize> Cholesky<N> {
 
 impl Entry {
     #[inline(always)]
-    fn block_in_use(&mut self) -> &mut Block {
+    fn block_in_use<const N: usize>(&mut self) -> &mut Block {
         if !std::mem::replace(&mut self.is_used, true) {
-            self.block = Block::default();
+            set_diagonal::<N>(&mut self.block, 0.0);
         }
         &mut self.block
+    }
+}
+
+/// Makes a block the identity times `value`.
+#[inline(always)]
+fn set_diagonal<const N: usize>(block: &mut Block, value: f64) {
+    for column in 0..freedoms(N) {
+        for row in 0..freedoms(N) {
+            block[column][row] = if row == column { value } else { 0.0 };
+        }
     }
 }
 
@@ -186,7 +197,7 @@ fn factorise_block<const N: usize>(block: &mut Block) {
         }
         // The matrix is the identity plus squares, so only rounding could take a pivot below one.
         let reciprocal = 1.0 / greater(sum[column], 1.0).sqrt();
-        block[column] = sum.map(|entry| entry * reciprocal);
+        block[column] = twist::scaled::<N>(&sum, reciprocal);
         block[column][column] = reciprocal;
     }
 }
@@ -199,6 +210,6 @@ fn divide_by_transpose<const N: usize>(block: &mut Block, factor: &Block) {
         for earlier in 0..column {
             twist::accumulate::<N>(&mut sum, &block[earlier], -factor[earlier][column]);
         }
-        block[column] = sum.map(|entry| entry * factor[column][column]);
+        block[column] = twist::scaled::<N>(&sum, factor[column][column]);
     }
 }

@@ -174,7 +174,7 @@ impl<const N: usize, D: SolverKernels<N>> Follower<N, D> {
             [linkage.bodies.velocities[body], *change] = [free; 2];
         }
         linkage.solve(state, Aim::Advance { h: linkage.h, time: linkage.h });
-        linkage.joints.store_forces(&linkage.system, linkage.h);
+        linkage.joints.store_forces(linkage.h);
         for ([change, solved], velocity) in changes.iter_mut().zip(&linkage.bodies.velocities) {
             [*change, *solved] = [math::sub(*velocity, *change), *velocity];
         }
@@ -182,7 +182,7 @@ impl<const N: usize, D: SolverKernels<N>> Follower<N, D> {
 
     fn drift(&mut self, state: &State<N, D>) {
         let Self { linkage, changes, .. } = self;
-        linkage.joints.record_impulses(&linkage.system);
+        linkage.joints.record_impulses();
         linkage.bodies.drift(linkage.h, 0.0, 0.0);
         for ([_, tumbling], velocity) in changes.iter_mut().zip(&linkage.bodies.velocities) {
             *tumbling = math::sub(*velocity, *tumbling);

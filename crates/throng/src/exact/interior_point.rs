@@ -101,7 +101,7 @@ impl InteriorPoint {
                 match unit {
                     Unit::Push(_) => {}
                     Unit::Friction(mut friction) => self.linearise_friction(&mut friction, load, smoothing),
-                    Unit::Damper(row) => row.linearise_damper(load),
+                    Unit::Damper(row) => row.linearise_damper(row.limit_for(load)),
                 }
             }
         }

@@ -115,8 +115,7 @@ impl<const N: usize> Newton<N> {
     fn factorise(&mut self, problem: &Problem) {
         self.hessian.reset();
         for constraint in &problem.constraints {
-            let mobilities =
-                constraint.bodies.map(|body| problem.mobilities.get(body).copied().unwrap_or_default());
+            let mobilities = constraint.bodies.map(|body| problem.mobility(body));
             let terms =
                 constraint.rows.clone().filter(|&index| problem.rows[index].weight > 0.0).map(|index| {
                     let Row { weight, mix, .. } = problem.rows[index];

@@ -12,7 +12,7 @@ use crate::{
 impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
     /// Adds the impulses of a solve to the records of the pairs and the joints.
     pub fn record_impulses(&mut self) {
-        self.joints.record_impulses(&self.system);
+        self.joints.record_impulses();
         let origin = to_f32(self.bodies.origin());
         for contact in &self.contacts {
             let impulse: f64 = self.system.problem.rows[contact.points()].iter().map(|row| row.impulse).sum();

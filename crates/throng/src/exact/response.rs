@@ -55,7 +55,7 @@ impl<const N: usize, D: SolverKernels<N>> LinkageResponse<N, D> {
         let aim = Aim::Respond { h: *h, time: elapsed.into() };
         joints.set_laws(state, system, changes, aim);
         joints.solve(system, changes, 0.0, aim);
-        joints.store_forces(system, elapsed.into());
+        joints.store_forces(elapsed.into());
         for (reaction, change) in reactions.iter_mut().zip(&*changes) {
             *reaction = math::sub(*change, *reaction);
         }

@@ -53,6 +53,12 @@ impl Law {
     pub fn needs_load(self) -> bool {
         !matches!(self, Self::Motor | Self::Spring | Self::Lock)
     }
+
+    /// Whether the impulse has no bounds, and so is a linear function of the row's own velocity.
+    #[inline(always)]
+    pub fn is_linear(self) -> bool {
+        matches!(self, Self::Off | Self::Spring | Self::Lock)
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -107,11 +113,11 @@ impl Row {
         }
     }
 
-    /// Sets the model of a row whose law is linear.
+    /// Sets the model of a damper, a spring or a lock that has this `weight`.
     #[inline(always)]
-    pub fn linearise_damper(&mut self, load: Load) {
+    pub fn linearise_damper(&mut self, weight: f64) {
         let start = if self.law == Law::Lock { DECAY * self.impulse } else { 0.0 };
-        self.set_model(start - self.limit_for(load) * self.velocity, self.limit_for(load));
+        self.set_model(start - weight * self.velocity, weight);
     }
 
     #[inline(always)]

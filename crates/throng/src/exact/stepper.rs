@@ -166,7 +166,7 @@ impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
         self.set_laws(input, h, 0.0, true);
         self.solve_rows(input, Aim::Settle { h, time: h });
         self.store_impulses(1.0);
-        self.joints.store_forces(&self.system, h);
+        self.joints.store_forces(h);
         self.bodies.velocities.clone_from(&self.twists);
     }
 
@@ -298,7 +298,7 @@ impl<const N: usize, D: SolverKernels<N>> Stepper<N, D> {
         self.solve_rows(input, if is_last { Aim::Settle { h, time } } else { Aim::Advance { h, time } });
         self.record_impulses();
         if span > 0.0 {
-            self.joints.store_forces(&self.system, greater(span, 0.25) * input.substep());
+            self.joints.store_forces(greater(span, 0.25) * input.substep());
             self.store_impulses(1.0 / greater(span, 0.25));
             let (rows, faint) = (&self.system.problem.rows, FAINT_BLOW * input.state.tolerances.sleep_speed);
             self.stores_blow = self.contacts.iter().any(|contact| {

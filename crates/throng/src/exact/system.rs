@@ -124,8 +124,7 @@ impl<const N: usize> System<N> {
         let mut inverse_mass = 0.0;
         for side in 0..2 {
             if let Some(mobility) = mobilities.get(constraint.bodies[side]) {
-                let scaled = mobility.transposed_times::<N>(&jacobian.0[side]);
-                inverse_mass += twist::dot::<N>(&scaled, &scaled);
+                inverse_mass += mobility.along::<N>(&jacobian.0[side]);
             }
         }
         let mass = if inverse_mass > 0.0 { 1.0 / inverse_mass } else { 0.0 };
@@ -145,6 +144,24 @@ impl<const N: usize> System<N> {
         if speed <= min_speed {
             return self.problem.rows.iter_mut().for_each(|row| row.impulse = 0.0);
         }
+        self.newton.restart(velocities.len());
+        if self.problem.rows.iter().all(|row| row.law.is_linear()) {
+            self.solve_linear();
+            self.newton.apply(&self.problem, velocities);
+        } else {
+            self.solve_bounded(velocities, speed);
+        }
+    }
+
+    /// Without bounds there is nothing to guess, and one step is exact.
+    fn solve_linear(&mut self) {
+        let rows = self.problem.rows.iter_mut().filter(|row| row.law != Law::Off);
+        rows.for_each(|row| row.linearise_damper(row.coefficient));
+        self.newton.step(&mut self.problem);
+        self.iterations += 1;
+    }
+
+    fn solve_bounded(&mut self, velocities: &mut [Twist], speed: f64) {
         let total_mass: f64 =
             self.problem.mobilities.iter().map(|mobility| 1.0 / mobility.inverse_mass()).sum();
         let scales = Scales { speed, total_mass, max_impulse: MAX_LEVERAGE * total_mass * speed };
@@ -153,7 +170,6 @@ impl<const N: usize> System<N> {
             row.coefficient = lesser(row.coefficient, scales.max_impulse);
         }
 
-        self.newton.restart(velocities.len());
         let first = self.guess(scales);
         if !self.only_guesses && !first.are_small(1.0) {
             if first.rows > MAX_USEFUL_RESIDUAL {
@@ -214,6 +230,11 @@ impl Residuals {
 }
 
 impl Problem {
+    #[inline(always)]
+    pub fn mobility(&self, body: usize) -> &Mobility {
+        self.mobilities.get(body).unwrap_or(&Mobility::FIXED)
+    }
+
     /// Starts each row at the free velocities, and returns `V`.
     fn measure_free_velocities<const N: usize>(&mut self, velocities: &[Twist]) -> f64 {
         let mut speed = 0.0;

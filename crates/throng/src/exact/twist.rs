@@ -30,6 +30,16 @@ pub(super) fn accumulate<const N: usize>(sum: &mut Twist, term: &Twist, factor: 
     }
 }
 
+/// `twist * factor`.
+#[inline(always)]
+pub(super) fn scaled<const N: usize>(twist: &Twist, factor: f64) -> Twist {
+    let mut product = Twist::default();
+    for index in 0..freedoms(N) {
+        product[index] = twist[index] * factor;
+    }
+    product
+}
+
 /// A vector that is longer than `limit`, shortened to that.
 #[inline(always)]
 pub(super) fn shortened(vector: [f64; 2], limit: f64) -> [f64; 2] {
@@ -74,7 +84,7 @@ pub(super) fn along<const N: usize>(direction: [f64; 3], anchor: [f64; 3]) -> Tw
 ///
 /// The solver's unknown is `y`, where `S y` is the change of velocity. In those terms the mass matrix is the
 /// identity, and a locked axis, whose inertia is infinite, is merely a column of zeros in `S`.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Mobility {
     linear: f64,
     /// The Cholesky factor of the inverse inertia.
@@ -85,15 +95,19 @@ impl Mobility {
     /// A pivot below this fraction of its diagonal entry is what rounding has left of zero.
     const MIN_PIVOT: f64 = 1e-6;
 
-    pub fn new(inverse_mass: f32, inverse_inertia: [[f32; 3]; 3]) -> Self {
-        let mut factor = [[0.0_f64; 3]; 3];
-        for column in 0..3 {
+    /// That of a body that nothing moves.
+    pub const FIXED: Self = Self { linear: 0.0, angular: [[0.0; 3]; 3] };
+
+    #[inline(always)]
+    pub fn new<const N: usize>(inverse_mass: f32, inverse_inertia: [[f32; 3]; 3]) -> Self {
+        let (mut factor, count) = ([[0.0_f64; 3]; 3], freedoms(N) - N);
+        for column in 0..count {
             let rest: [f64; 3] = array::from_fn(|row| {
                 f64::from(inverse_inertia[row][column]) - math::dot(factor[row], factor[column])
             });
             if rest[column] > Self::MIN_PIVOT * f64::from(inverse_inertia[column][column]) {
                 let root = rest[column].sqrt();
-                (column..3).for_each(|row| factor[row][column] = rest[row] / root);
+                (column..count).for_each(|row| factor[row][column] = rest[row] / root);
             }
         }
         Self { linear: f64::from(inverse_mass).sqrt(), angular: factor }
@@ -101,6 +115,20 @@ impl Mobility {
 
     pub fn inverse_mass(&self) -> f64 {
         self.linear * self.linear
+    }
+
+    /// `J M⁻¹ Jᵀ`: the speed along a Jacobian that a unit impulse along it gives.
+    #[inline(always)]
+    pub fn along<const N: usize>(&self, jacobian: &Twist) -> f64 {
+        let scaled = self.transposed_times::<N>(jacobian);
+        dot::<N>(&scaled, &scaled)
+    }
+
+    /// The sum of the inverse inertias about three axes, which is at least that about any one.
+    #[inline(always)]
+    pub fn angular_trace<const N: usize>(&self) -> f64 {
+        let rows = self.angular[..freedoms(N) - N].iter();
+        rows.flat_map(|row| &row[..freedoms(N) - N]).map(|entry| entry * entry).sum()
     }
 
     /// `S y`.

@@ -34,6 +34,11 @@ fn padded(rotation: impl Floats) -> Rotation<f32> {
     array::from_fn(|index| rotation.floats().get(index).copied().unwrap_or(0.0))
 }
 
+#[inline(always)]
+fn both_to_f64<const K: usize>([a, b]: [[f32; K]; 2]) -> [[f64; K]; 2] {
+    [to_f64(a), to_f64(b)]
+}
+
 impl<const N: usize> Ends<f32, N> {
     /// The ends of a joint in the world.
     #[inline(always)]
@@ -65,14 +70,15 @@ impl<const N: usize> Ends<f32, N> {
         }
     }
 
+    #[inline(always)]
     pub fn to_f64(self) -> Ends<f64, N> {
         Ends {
             offset: to_f64(self.offset),
             residual: to_f64(self.residual),
-            rotations: self.rotations.map(to_f64),
-            centers: self.centers.map(to_f64),
-            anchors: self.anchors.map(to_f64),
-            frames: self.frames.map(to_f64),
+            rotations: both_to_f64(self.rotations),
+            centers: both_to_f64(self.centers),
+            anchors: both_to_f64(self.anchors),
+            frames: both_to_f64(self.frames),
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::{
     exact::{
         row::{Law, Row},
         system::System,
-        twist::Twist,
+        twist::{self, Twist},
     },
     math::Scalar,
     solver::SolverKernels,
@@ -61,24 +61,22 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
                 let weight = lesser(lock_weight * leverage * leverage, MAX_LOCK_STIFFNESS * row.mass);
                 *row = Row { mass: row.mass, scale: row.scale, coefficient: weight, ..Row::default() };
             }
-            let [before, tumbling, now] = [&self.velocities[..], &self.tumbling, velocities]
-                .map(|all| joint.bodies.map(|body| all[body]));
+            let before = joint.own(&self.velocities);
             match aim {
                 Aim::Advance { h, time } => {
                     let layout = state.joints.setups[joint.row].shape.layout;
-                    let (mut curvatures, tumbling) =
-                        (joint.rows.curvatures(layout, &before, h), joint.rows.rates(&tumbling));
-                    curvatures
-                        .iter_mut()
-                        .zip(tumbling)
-                        .for_each(|(curvature, change)| *curvature += 0.5 * change);
+                    let mut curvatures = joint.rows.curvatures(layout, &before, h);
+                    if N == 3 {
+                        let changes = joint.rows.rates(&joint.own(&self.tumbling));
+                        twist::accumulate::<N>(&mut curvatures, &changes, 0.5);
+                    }
                     joint.set_dynamic_laws(state, parts, rows, [h, time], curvatures);
                     joint.guess(state, parts, rows, time, joint.rows.rates(&before));
                 }
                 Aim::Settle { h, time } => joint.set_dynamic_laws(state, parts, rows, [h, time], [0.0; 6]),
                 Aim::Rebound { h, time } => {
                     joint.set_dynamic_laws(state, parts, rows, [h, time], [0.0; 6]);
-                    let speeds = joint.rows.rates(&now);
+                    let speeds = joint.rows.rates(&joint.own(velocities));
                     for (part, row) in parts.iter().zip(rows) {
                         match part.role {
                             Role::Motor => row.bias = -speeds[part.axis] * part.scale,

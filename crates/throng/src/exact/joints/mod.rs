@@ -76,6 +76,8 @@ struct IslandJoint<const N: usize, D: SolverKernels<N>> {
     spring_mobilities: [f64; 6],
     /// The first linear axis at the start of the step.
     first_direction: Point<N>,
+    /// The impulse along each axis in the last solve, and that of the cone.
+    impulses: ([f64; 6], f64),
     total: Wrench<f64, N>,
 }
 
@@ -85,10 +87,12 @@ pub(super) struct IslandJoints<const N: usize, D: SolverKernels<N>> {
     /// One for each of the system's rows, from its first joint row on. The dampers' rows come after those.
     parts: Vec<Part>,
     dampers: Vec<Damper>,
-    /// For each dynamic body, the angular velocity that its dampers leave alone, and their stiffness.
+    /// For each dynamic body, the angular velocity that its dampers leave alone, their stiffness, and the
+    /// longest lever of its joints, which is zero if it has none.
     steady_spins: Vec<[f64; 3]>,
     stiffnesses: Vec<f64>,
-    /// The velocities when the rows were built, and what a sub-step of tumbling adds to them.
+    levers: Vec<f64>,
+    /// The velocities when the rows were built, and in 3D what a sub-step of tumbling adds to them.
     velocities: Vec<Twist>,
     tumbling: Vec<Twist>,
     unsolved_velocities: Vec<Twist>,
@@ -195,6 +199,7 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
                     [0.0; 6]
                 },
                 first_direction: rows.directions[0],
+                impulses: ([0.0; 6], 0.0),
                 total: Wrench { force: [0.0; N], torque: [0.0; 3] },
             });
         }
@@ -205,7 +210,7 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
             self.extent = (0..count)
                 .map(|body| length(between(bodies.center(0), bodies.center(body))))
                 .fold(0.0, greater);
-            self.load_steady_spins(state, bodies);
+            self.load_dampers(state, bodies);
             self.gauge_servos(state, bodies);
         }
     }
@@ -223,7 +228,9 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
         self.dampers.clear();
         if !self.is_empty() {
             self.velocities.clone_from(&bodies.velocities);
-            bodies.predict_tumbling(h, &mut self.tumbling);
+            if N == 3 {
+                bodies.predict_tumbling(h, &mut self.tumbling);
+            }
             for joint in &mut self.joints {
                 let setup = &state.joints.setups[joint.row];
                 joint.rows = Rows::new(
@@ -234,7 +241,7 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
                 joint.load.angle = joint.rows.positions[N] as f32;
                 joint.add_rows(state, system, &mut self.parts);
             }
-            self.add_dampers(state, bodies, system);
+            self.add_sway_dampers(state, system);
         }
         system.finish();
     }
@@ -282,8 +289,8 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
     }
 
     /// Adds the impulses of a solve to the joints' totals.
-    pub fn record_impulses(&mut self, system: &System<N>) {
-        self.joints.iter_mut().for_each(|joint| joint.record(&self.parts, system, 1.0));
+    pub fn record_impulses(&mut self) {
+        self.joints.iter_mut().for_each(|joint| joint.record(1.0));
     }
 
     /// Adds the pull of the joints that a solve of displacements could not close to their totals for a step
@@ -296,17 +303,19 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
         };
         let mut is_any_blocked = false;
         for joint in self.joints.iter_mut().filter(|joint| rows[joint.parts.clone()].iter().any(is_blocked)) {
-            joint.record(&self.parts, system, 1.0 / dt);
+            joint.record(1.0 / dt);
             is_any_blocked = true;
         }
         is_any_blocked
     }
 
     /// Takes the impulses of a solve, which stood for `time` seconds, as the joints' present forces.
-    pub fn store_forces(&mut self, system: &System<N>, time: f64) {
+    pub fn store_forces(&mut self, time: f64) {
         for joint in &mut self.joints {
-            let (impulses, swing_impulse) = joint.impulses(&self.parts, system);
-            joint.load.forces = impulses.map(|impulse| (impulse / time) as f32);
+            let (impulses, swing_impulse) = joint.impulses;
+            for axis in 0..freedoms(N) {
+                joint.load.forces[axis] = (impulses[axis] / time) as f32;
+            }
             joint.load.swing_torque = (swing_impulse / time) as f32;
         }
     }
@@ -347,6 +356,7 @@ fn lock_stiffness<const N: usize, D: SolverKernels<N>>(bodies: &IslandBodies<N, 
 }
 
 /// The placement of a joint between the island's bodies at these indices.
+#[inline(always)]
 fn place<const N: usize, D: SolverKernels<N>>(
     setup: &JointSetup<N, D>,
     bodies: &IslandBodies<N, D>,
@@ -383,32 +393,41 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoint<N, D> {
     }
 
     /// The Jacobian of one axis.
+    #[inline(always)]
     fn jacobian(&self, axis: usize) -> Jacobian {
-        Jacobian(array::from_fn(|side| {
-            let sign = [-1.0, 1.0][side];
-            let mut twist = Twist::default();
+        let mut sides = [Twist::default(); 2];
+        for (side, twist) in sides.iter_mut().enumerate() {
             if axis < N {
                 twist[..N].copy_from_slice(&self.rows.directions[axis]);
             }
             twist[N..freedoms(N)].copy_from_slice(&self.rows.lever(axis, side)[..freedoms(N) - N]);
-            twist.map(|entry| entry * sign)
-        }))
+        }
+        Jacobian([twist::scaled::<N>(&sides[0], -1.0), sides[1]])
+    }
+
+    /// The twists of the joint's two bodies, out of those of `all`.
+    #[inline(always)]
+    fn own(&self, all: &[Twist]) -> [Twist; 2] {
+        [all[self.bodies[0]], all[self.bodies[1]]]
+    }
+
+    /// Adds a row along an axis that has this Jacobian.
+    #[inline(always)]
+    fn add_row(&self, system: &mut System<N>, role: Role, axis: usize, Jacobian([a, b]): Jacobian) -> Part {
+        let sign = if matches!(role, Role::Limit(1) | Role::Cone) { -1.0 } else { 1.0 };
+        let scale = if axis < N { sign } else { sign * self.lever };
+        system.add_row(Jacobian([twist::scaled::<N>(&a, scale), twist::scaled::<N>(&b, scale)]), 0.0);
+        Part { role, axis, scale }
     }
 
     fn add_rows(&mut self, state: &State<N, D>, system: &mut System<N>, parts: &mut Vec<Part>) {
         let setup = &state.joints.setups[self.row];
         let first = parts.len();
         system.add_constraint(self.bodies);
-        let mut add = |role: Role, axis: usize, Jacobian(jacobian): Jacobian| {
-            let sign = if matches!(role, Role::Limit(1) | Role::Cone) { -1.0 } else { 1.0 };
-            let scale = if axis < N { sign } else { sign * self.lever };
-            system.add_row(Jacobian(jacobian.map(|side| math::scale(side, scale))), 0.0);
-            parts.push(Part { role, axis, scale });
-        };
         let mut needs_mobilities = false;
         for axis in 0..freedoms(N) {
             if setup.shape.is_locked(axis) {
-                add(Role::Lock, axis, self.jacobian(axis));
+                parts.push(self.add_row(system, Role::Lock, axis, self.jacobian(axis)));
             } else if setup.shape.is_detailed(axis) {
                 let (freedom, law) = (state.joints.freedom(setup, axis), self.law(state, axis));
                 let roles = [
@@ -418,20 +437,16 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoint<N, D> {
                     (Role::Limit(0), law.has_limit(0)),
                     (Role::Limit(1), law.has_limit(1)),
                 ];
-                roles
-                    .into_iter()
-                    .filter(|role| role.1)
-                    .for_each(|(role, _)| add(role, axis, self.jacobian(axis)));
+                for &(role, _) in roles.iter().filter(|role| role.1) {
+                    parts.push(self.add_row(system, role, axis, self.jacobian(axis)));
+                }
                 needs_mobilities |= freedom.spring.is_some() || law.is_servo();
             }
         }
         if setup.max_swing.is_some_and(|angle| angle > 0.0) {
             let ([y, z], [ny, nz]) = ([4, 5].map(|axis| self.jacobian(axis).0), self.rows.swing_axis);
-            add(
-                Role::Cone,
-                4,
-                Jacobian([0, 1].map(|side| math::add(math::scale(y[side], ny), math::scale(z[side], nz)))),
-            );
+            let swing = [0, 1].map(|side| math::add(math::scale(y[side], ny), math::scale(z[side], nz)));
+            parts.push(self.add_row(system, Role::Cone, 4, Jacobian(swing)));
         }
         self.parts = first..parts.len();
         if needs_mobilities {
@@ -440,8 +455,7 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoint<N, D> {
     }
 
     fn find_mobilities(&mut self, locked: u8, system: &System<N>) {
-        let mobilities =
-            self.bodies.map(|body| system.problem.mobilities.get(body).copied().unwrap_or_default());
+        let mobilities = self.bodies.map(|body| system.problem.mobility(body));
         let mut scaled = [[Twist::default(); 2]; 6];
         let mut matrix = Mobilities([0.0; TRIANGLE_LEN]);
         for i in 0..freedoms(N) {
@@ -484,8 +498,8 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoint<N, D> {
     }
 
     /// Adds the impulses of the last solve, times a `factor`, to the total.
-    fn record(&mut self, parts: &[Part], system: &System<N>, factor: f64) {
-        let (impulses, swing_impulse) = self.impulses(parts, system);
+    fn record(&mut self, factor: f64) {
+        let (impulses, swing_impulse) = self.impulses;
         let Wrench { force, torque } =
             self.rows.wrench(math::scale(impulses, factor), swing_impulse * factor);
         self.total = Wrench {
@@ -494,14 +508,13 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoint<N, D> {
         };
     }
 
-    /// The impulse along each axis in the last solve, and that of the cone.
-    fn impulses(&self, parts: &[Part], system: &System<N>) -> ([f64; 6], f64) {
-        let (mut impulses, mut swing_impulse) = ([0.0; 6], 0.0);
-        let rows = &system.problem.rows[system.first_joint_row..];
+    /// Takes the impulses of a solve, from the `parts` and the `rows` of all joints.
+    fn sum_impulses(&mut self, parts: &[Part], rows: &[Row]) {
+        self.impulses = ([0.0; 6], 0.0);
+        let (impulses, swing_impulse) = &mut self.impulses;
         for (part, row) in parts[self.parts.clone()].iter().zip(&rows[self.parts.clone()]) {
-            *if part.role == Role::Cone { &mut swing_impulse } else { &mut impulses[part.axis] } +=
+            *if part.role == Role::Cone { &mut *swing_impulse } else { &mut impulses[part.axis] } +=
                 row.impulse * part.scale;
         }
-        (impulses, swing_impulse)
     }
 }

@@ -23,7 +23,7 @@ use crate::{
         system::System,
         twist::{self, Twist, freedoms},
     },
-    joint::Wrench,
+    joint::{Wrench, relative_velocity},
     math::{
         self, spatial,
         vector64::{length, to_f32, to_f64},
@@ -59,7 +59,11 @@ pub(super) enum Damper {
 }
 
 impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
-    pub(super) fn load_steady_spins(&mut self, state: &State<N, D>, bodies: &IslandBodies<N, D>) {
+    pub(super) fn load_dampers(&mut self, state: &State<N, D>, bodies: &IslandBodies<N, D>) {
+        for numbers in [&mut self.stiffnesses, &mut self.levers] {
+            numbers.clear();
+            numbers.resize(bodies.velocities.len(), 0.0);
+        }
         self.steady_spins.clear();
         self.steady_spins.extend(bodies.dynamic_rows().iter().zip(&bodies.velocities).map(
             |(&row, velocity)| {
@@ -70,10 +74,10 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
             },
         ));
         for joint in &mut self.joints {
-            let velocity = crate::joint::relative_velocity(
-                joint.rows.anchors,
-                &joint.bodies.map(|body| bodies.velocities[body]),
-            );
+            for body in joint.bodies {
+                self.levers[body] = greater(joint.lever, self.levers[body]);
+            }
+            let velocity = relative_velocity(joint.rows.anchors, &joint.own(&bodies.velocities));
             let spin = math::scale(
                 spatial::moment(joint.rows.directions[0], velocity),
                 1.0 / joint.rows.positions[0],
@@ -97,20 +101,8 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
         })
     }
 
-    pub(super) fn add_dampers(
-        &mut self,
-        state: &State<N, D>,
-        bodies: &IslandBodies<N, D>,
-        system: &mut System<N>,
-    ) {
-        // This marks the bodies that have joints.
-        self.stiffnesses.clear();
-        self.stiffnesses.resize(bodies.velocities.len(), 0.0);
+    pub(super) fn add_sway_dampers(&mut self, state: &State<N, D>, system: &mut System<N>) {
         for (index, joint) in self.joints.iter().enumerate() {
-            joint
-                .bodies
-                .into_iter()
-                .for_each(|body| self.stiffnesses[body] = greater(joint.lever, self.stiffnesses[body]));
             let setup = &state.joints.setups[joint.row];
             if setup.shape.layout == Layout::Line && state.joints.pool[setup.slot].kind == JointKind::Distance
             {
@@ -121,14 +113,38 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
                 }
             }
         }
-        for (body, &lever) in
-            self.stiffnesses[..bodies.dynamic_count()].iter().enumerate().filter(|(_, lever)| **lever > 0.0)
-        {
-            system.add_constraint([bodies.ground(), body]);
+    }
+
+    /// Whether `factor` times some body's stiffness is enough for a damper. Under a light load it never is,
+    /// so the spins get their rows only then.
+    fn needs_spin_dampers(&self, system: &System<N>, factor: f64) -> bool {
+        let mut bodies = self.stiffnesses.iter().zip(&system.problem.mobilities);
+        bodies.any(|(stiffness, mobility)| factor * stiffness * mobility.angular_trace::<N>() > STABLE_FRACTION)
+    }
+
+    fn add_spin_dampers(&mut self, system: &mut System<N>, aim: Aim) {
+        let ground = system.problem.mobilities.len();
+        for (body, &lever) in self.levers[..ground].iter().enumerate().filter(|(_, lever)| **lever > 0.0) {
+            system.add_constraint([ground, body]);
             for axis in 0..freedoms(N) - N {
                 let own = array::from_fn(|entry| if entry == N + axis { lever } else { 0.0 });
                 system.add_row(Jacobian([Twist::default(), own]), 0.0);
-                self.dampers.push(Damper::Spin { body, axis, lever });
+                let damper = Damper::Spin { body, axis, lever };
+                system.problem.rows.last_mut().expect("it has been added").bias = self.bias_of(damper, aim);
+                self.dampers.push(damper);
+            }
+        }
+    }
+
+    /// Less the steady motion, which a damper leaves alone.
+    fn bias_of(&self, damper: Damper, aim: Aim) -> f64 {
+        match damper {
+            _ if matches!(aim, Aim::Respond { .. } | Aim::Close { .. }) => 0.0,
+            Damper::Spin { body, axis, lever } => -self.steady_spins[body][axis] * lever,
+            Damper::Sway { joint, axis } => {
+                let IslandJoint { rows, load, .. } = &self.joints[joint];
+                let velocity = spatial::angular_cross(widened(load.steady_spin), rows.directions[0]);
+                -math::dot(velocity, rows.directions[axis]) * rows.positions[0]
             }
         }
     }
@@ -138,20 +154,11 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
         let first = system.first_joint_row + self.parts.len();
         for (damper, row) in self.dampers.iter().zip(&mut system.problem.rows[first..]) {
             (row.law, row.coefficient) = (Law::Off, 0.0);
-            row.bias = match *damper {
-                _ if matches!(aim, Aim::Respond { .. } | Aim::Close { .. }) => 0.0,
-                Damper::Spin { body, axis, lever } => -self.steady_spins[body][axis] * lever,
-                Damper::Sway { joint, axis } => {
-                    let IslandJoint { rows, load, .. } = &self.joints[joint];
-                    let velocity = spatial::angular_cross(widened(load.steady_spin), rows.directions[0]);
-                    -math::dot(velocity, rows.directions[axis]) * rows.positions[0]
-                }
-            };
+            row.bias = self.bias_of(*damper, aim);
         }
         if let Aim::Advance { h, .. } | Aim::Respond { h, .. } | Aim::Close { h } = aim {
-            self.stiffen(system, MARGIN * h * h, |joint, _| {
-                (to_f64(joint.load.forces), joint.load.swing_torque.into())
-            });
+            let forces = |joint: &IslandJoint<N, D>| (to_f64(joint.load.forces), joint.load.swing_torque.into());
+            self.stiffen(system, aim, MARGIN * h * h, forces);
         }
     }
 
@@ -160,12 +167,13 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
     fn stiffen(
         &mut self,
         system: &mut System<N>,
+        aim: Aim,
         factor: f64,
-        loads: impl Fn(&IslandJoint<N, D>, (&[super::Part], &System<N>)) -> ([f64; 6], f64),
+        loads: impl Fn(&IslandJoint<N, D>) -> ([f64; 6], f64),
     ) -> bool {
         self.stiffnesses.fill(0.0);
         for joint in &self.joints {
-            let (forces, swing_torque) = loads(joint, (&self.parts, system));
+            let (forces, swing_torque) = loads(joint);
             let Wrench { force, torque } = joint.rows.wrench(forces, swing_torque);
             // A torque turns with its axis, which in 2D cannot turn.
             let (force, torque) = (length(force), if N == 3 { length(torque) } else { 0.0 });
@@ -173,13 +181,16 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
                 self.stiffnesses[joint.bodies[side]] += force * length(joint.rows.anchors[side]) + torque
             });
         }
+        if !matches!(self.dampers.last(), Some(Damper::Spin { .. })) && self.needs_spin_dampers(system, factor) {
+            self.add_spin_dampers(system, aim);
+        }
         let mut is_surprise = false;
         for (index, damper) in (system.first_joint_row + self.parts.len()..).zip(&self.dampers) {
             let stiffness = match *damper {
                 Damper::Spin { body, lever, .. } => self.stiffnesses[body] / (lever * lever),
                 Damper::Sway { joint, .. } => {
                     let joint = &self.joints[joint];
-                    loads(joint, (&self.parts, system)).0[0].abs()
+                    loads(joint).0[0].abs()
                         / greater(joint.rows.positions[0], joint.rounding)
                 }
             };
@@ -202,7 +213,7 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
             return system.solve(velocities, min_speed);
         }
         velocities.clone_into(&mut self.unsolved_velocities);
-        system.solve(velocities, min_speed);
+        self.solve_once(system, velocities, min_speed);
         for _ in 0..MAX_REPEATS {
             let turns_far =
                 || velocities.iter().any(|shift| angular::<N, D>(shift).length() > MAX_LINEAR_ANGLE);
@@ -211,12 +222,18 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
                 Aim::Close { .. } if turns_far() => 1.0,
                 _ => break,
             };
-            if !self.stiffen(system, factor, |joint, (parts, system)| joint.impulses(parts, system)) {
+            if !self.stiffen(system, aim, factor, |joint| joint.impulses) {
                 break;
             }
             velocities.copy_from_slice(&self.unsolved_velocities);
-            system.solve(velocities, min_speed);
+            self.solve_once(system, velocities, min_speed);
         }
+    }
+
+    fn solve_once(&mut self, system: &mut System<N>, velocities: &mut [Twist], min_speed: f64) {
+        system.solve(velocities, min_speed);
+        let rows = &system.problem.rows[system.first_joint_row..];
+        self.joints.iter_mut().for_each(|joint| joint.sum_impulses(&self.parts, rows));
     }
 }
 
