@@ -33,7 +33,7 @@ pub use profile::tracy_client;
 pub use sample::sample;
 pub use simd::{
     HAS_WIDE_PATH, Kernel, LANES, Simd, baseline_token, compress_store, count_lanes, greater, lane_numbers,
-    lesser, prefetch, set_lanes, wide_token,
+    lesser, prefetch, prefetch_all, set_lanes, wide_token,
 };
 pub use threads::Threads;
 #[cfg(feature = "parallel")]

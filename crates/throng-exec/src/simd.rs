@@ -200,7 +200,23 @@ pub fn greater<T: PartialOrd>(a: T, b: T) -> T {
 /// of range.
 #[inline(always)]
 pub fn prefetch<T>(items: &[T], index: usize) {
-    let item = items.as_ptr().wrapping_add(index);
+    prefetch_line(items.as_ptr().wrapping_add(index).cast());
+}
+
+/// Prefetches all of a value or a slice.
+#[inline]
+pub fn prefetch_all<T: ?Sized>(value: &T) {
+    const CACHE_LINE: usize = 64;
+    let start = std::ptr::from_ref(value).cast::<i8>();
+    let end = start.addr() + size_of_val(value);
+    if end > start.addr() {
+        let lines = (start.addr() / CACHE_LINE * CACHE_LINE..end).step_by(CACHE_LINE);
+        lines.for_each(|line| prefetch_line(start.with_addr(line)));
+    }
+}
+
+#[inline(always)]
+fn prefetch_line(address: *const i8) {
     #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
     {
         use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
@@ -210,8 +226,8 @@ pub fn prefetch<T>(items: &[T], index: usize) {
                 _mm_prefetch::<_MM_HINT_T1>(address);
             }
         );
-        fetch(baseline_token(), item.cast());
+        fetch(baseline_token(), address);
     }
     #[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
-    let _ = item;
+    let _ = address;
 }

@@ -44,9 +44,6 @@ const EXACT_CONTACT_COST: usize = 64;
 /// A character's move is about as much work as this many.
 const CHARACTER_COST: usize = 32;
 
-/// A small world has at most this many bodies, colliders, joints and particles in all.
-const MAX_SMALL_WORLD: usize = 256;
-
 /// All that a world needs to take a step, apart from its state. Nothing here affects the results.
 pub(crate) struct Pipeline<const N: usize, D: SolverKernels<N>> {
     pub simd: Simd,
@@ -183,8 +180,7 @@ impl<const N: usize, D: SolverKernels<N>> Pipeline<N, D> {
         registry: &Registry<Stages<N, D>>,
         work: impl FnOnce(&mut Self, &mut State<N, D>) -> R,
     ) -> R {
-        let size = state.colliders.pool.slot_count() + state.bodies.slots.len() + state.joints.setups.len();
-        if self.stages.is_some() || size + state.particles.len() > MAX_SMALL_WORLD {
+        if self.stages.is_some() || !state.is_small() {
             self.spares = None;
             return work(self, state);
         }
@@ -202,6 +198,7 @@ impl<const N: usize, D: SolverKernels<N>> Pipeline<N, D> {
         &mut self,
         state: &mut State<N, D>,
         dt: f32,
+        times_stages: bool,
         run_stages: impl FnOnce(&mut Self, &mut Stages<N, D>, StepContext, &mut State<N, D>) -> Result<(), Error>,
     ) -> Result<(), Error> {
         zone!("step");
@@ -215,7 +212,8 @@ impl<const N: usize, D: SolverKernels<N>> Pipeline<N, D> {
         let exact_contacts = if self.stats.exact_islands > 1 { self.stats.exact_contacts } else { 0 };
         let direct_joints = if stages.joints.linkages().len() > 1 { self.stats.direct_joints } else { 0 };
         let exact_work = EXACT_CONTACT_COST * (exact_contacts + direct_joints);
-        self.stats = StepStats { query_tree_builds: state.query_tree.reset(), ..StepStats::default() };
+        self.stats =
+            StepStats { query_tree_builds: state.query_tree.reset(), times_stages, ..StepStats::default() };
         self.finders().for_each(Finders::rewind);
         self.sweep_hits.iter_mut().for_each(|hits| hits.clear());
         stages.swap_sweep_hits(&mut self.sweep_hits);

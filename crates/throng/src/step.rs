@@ -12,8 +12,8 @@ use crate::{
 };
 
 impl<const N: usize, D: SolverKernels<N> + OverlapKernels<N>> Pipeline<N, D> {
-    pub fn step(&mut self, state: &mut State<N, D>, dt: f32) -> Result<(), Error> {
-        self.run(state, dt, Self::run_stages)
+    pub fn step(&mut self, state: &mut State<N, D>, dt: f32, times_stages: bool) -> Result<(), Error> {
+        self.run(state, dt, times_stages, Self::run_stages)
     }
 
     fn run_stages(

@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use throng_exec::{Threads, Workers, ieee};
+use throng_exec::{Threads, Workers, ieee, prefetch_all};
 
 use super::World;
 use crate::base::{Error, check};
@@ -15,6 +15,9 @@ impl World {
     /// Takes each of the `worlds` through a [step](Self::step), and shares them among the `threads`. Each
     /// ends just as it would by itself.
     ///
+    /// A world of up to 256 bodies, colliders, joints and particles in all does not time the stages in its
+    /// [statistics](Self::stats), as reading the clock would add up to a sixth to its step.
+    ///
     /// # Errors
     /// If `dt` is negative or not finite, nothing happens. If some worlds fail, the others take their steps
     /// all the same, and the error is [`Error::InItem`], for the first that failed.
@@ -24,8 +27,10 @@ impl World {
             let per_job = worlds.len().div_ceil(workers.size() * JOBS_PER_THREAD).max(1);
             let first_failure: Mutex<Option<(usize, Error)>> = Mutex::new(None);
             workers.each(worlds.chunks_mut(per_job).enumerate(), |(job, worlds)| {
-                for (index, world) in (job * per_job..).zip(worlds) {
-                    if let Err(error) = world.step(dt) {
+                for next in 0..worlds.len() {
+                    prefetch(&worlds[next + 1..]);
+                    let (index, world) = (job * per_job + next, &mut worlds[next]);
+                    if let Err(error) = world.take_step(dt, !world.state.is_small()) {
                         let mut first = first_failure.lock().expect("no holder panics");
                         *first = first.take().filter(|first| first.0 < index).or(Some((index, error)));
                     }
@@ -34,5 +39,16 @@ impl World {
             let first = first_failure.into_inner().expect("no holder panics");
             first.map_or(Ok(()), |(index, error)| Err(Error::in_item("world", index)(error)))
         })
+    }
+}
+
+/// Prefetches the `coming` worlds. A world's arrays can be found only once the world itself is in the cache,
+/// so that is fetched a turn earlier.
+fn prefetch(coming: &[World]) {
+    if let Some(second) = coming.get(1) {
+        prefetch_all(second);
+    }
+    if let Some(first) = coming.first().filter(|world| world.state.is_small()) {
+        first.state.prefetch();
     }
 }

@@ -54,10 +54,16 @@ impl World {
     /// Either way the world can go on, and the next good step reports every overlap that has begun or ended
     /// since.
     pub fn step(&mut self, dt: f32) -> Result<(), Error> {
+        self.take_step(dt, true)
+    }
+
+    /// A step, whose statistics have the time of each stage only if it `times_stages`.
+    pub(super) fn take_step(&mut self, dt: f32, times_stages: bool) -> Result<(), Error> {
         static SPARES: Registry<Stages<N, Dim>> = Mutex::new(Weak::new());
         ieee(|| {
             let dt = check::not_negative("time step", dt)?;
-            self.pipeline.sharing(&mut self.state, &SPARES, |pipeline, state| pipeline.step(state, dt))
+            self.pipeline
+                .sharing(&mut self.state, &SPARES, |pipeline, state| pipeline.step(state, dt, times_stages))
         })
     }
 

@@ -57,6 +57,7 @@ pub struct StepStats {
     /// How many times the particles were sorted and their neighbours listed: once if they are at rest, and at
     /// most once a sub-step.
     pub particle_sorts: usize,
+    pub(crate) times_stages: bool,
 }
 
 /// Wall time by stage. All are zero on `wasm32-unknown-unknown`, which has no clock.
@@ -131,9 +132,11 @@ impl StepTimes {
 macro_rules! stage {
     ($stats:ident.$name:ident, $work:expr) => {{
         throng_exec::zone!(stringify!($name));
-        let watch = throng_exec::Stopwatch::start();
+        let watch = $stats.times_stages.then(throng_exec::Stopwatch::start);
         let result = $work;
-        $stats.times.$name += watch.elapsed();
+        if let Some(watch) = watch {
+            $stats.times.$name += watch.elapsed();
+        }
         result
     }};
 }

@@ -240,7 +240,10 @@ impl<const N: usize, D: SolverKernels<N>> IslandBodies<N, D> {
     }
 
     pub fn mobility(&self, index: usize) -> Mobility {
-        Mobility::new::<N>(self.cold[index / LANES].inverse_mass.get(index % LANES), self.inverse_inertia(index))
+        Mobility::new::<N>(
+            self.cold[index / LANES].inverse_mass.get(index % LANES),
+            self.inverse_inertia(index),
+        )
     }
 
     /// What gravity, forces and attractors add to a body's velocity in a second.

@@ -84,8 +84,10 @@ impl<const N: usize> Cholesky<N> {
             let ranks = bodies.map(|body| self.ordering.ranks[body] as usize);
             let first = usize::from(ranks[1] < ranks[0]);
             let mut column = self.entries[self.ordering.column(ranks[first])].iter_mut();
-            let block =
-                column.find(|entry| entry.body == bodies[1 - first]).expect("it is linked").block_in_use::<N>();
+            let block = column
+                .find(|entry| entry.body == bodies[1 - first])
+                .expect("it is linked")
+                .block_in_use::<N>();
             add_product::<N>(block, &parts[1 - first][..filled], &parts[first][..filled], 1.0);
         }
     }

@@ -14,6 +14,8 @@ use crate::narrow::ContactData;
 pub(super) struct ConstraintSet<const N: usize, D: SolverKernels<N>> {
     /// The joints come before the contacts in each pass, so that the contacts have the last word.
     pub joints: JointSet<N, D>,
+    /// Without contacts, the passes skip the lists of batches, whose empty loops add up in a small world.
+    has_contacts: bool,
     colouring: Colouring,
     single_point: D::SinglePointBatches,
     multi_point: D::MultiPointBatches,
@@ -33,6 +35,7 @@ impl<const N: usize, D: SolverKernels<N>> ConstraintSet<N, D> {
         substep: Substep,
         bodies: &mut SolverBodies<'_, N, D>,
     ) {
+        self.has_contacts = !constraints.is_empty();
         let capacity = constraints.expected();
         self.colouring.reserve(capacity, body_capacity);
         self.results.room(capacity);
@@ -43,21 +46,27 @@ impl<const N: usize, D: SolverKernels<N>> ConstraintSet<N, D> {
     }
 
     pub fn apply_restitution(&mut self, simd: Simd, bodies: &mut SolverBodies<'_, N, D>, substep: Substep) {
-        self.single_point.apply_restitution(simd, bodies, substep);
-        self.multi_point.apply_restitution(simd, bodies, substep);
+        if self.has_contacts {
+            self.single_point.apply_restitution(simd, bodies, substep);
+            self.multi_point.apply_restitution(simd, bodies, substep);
+        }
     }
 
     /// Takes a sub-step's first iteration with bias.
     pub fn start_solve(&mut self, simd: Simd, bodies: &mut SolverBodies<'_, N, D>, substep: Substep) {
-        self.single_point.note_impulses();
-        self.multi_point.note_impulses();
+        if self.has_contacts {
+            self.single_point.note_impulses();
+            self.multi_point.note_impulses();
+        }
         self.solve_with_bias(simd, bodies, substep);
     }
 
     pub fn solve_with_bias(&mut self, simd: Simd, bodies: &mut SolverBodies<'_, N, D>, substep: Substep) {
         self.joints.solve_with_bias(simd, bodies, substep);
-        self.single_point.solve_with_bias(simd, bodies, substep);
-        self.multi_point.solve_with_bias(simd, bodies, substep);
+        if self.has_contacts {
+            self.single_point.solve_with_bias(simd, bodies, substep);
+            self.multi_point.solve_with_bias(simd, bodies, substep);
+        }
     }
 
     /// Whether [`ConstraintSet::withdraw_pushes`] has anything to do, which is seldom.
@@ -66,12 +75,17 @@ impl<const N: usize, D: SolverKernels<N>> ConstraintSet<N, D> {
     }
 
     pub fn withdraw_pushes(&mut self, simd: Simd, bodies: &mut SolverBodies<'_, N, D>) {
-        self.single_point.withdraw_pushes(simd, bodies);
-        self.multi_point.withdraw_pushes(simd, bodies);
+        if self.has_contacts {
+            self.single_point.withdraw_pushes(simd, bodies);
+            self.multi_point.withdraw_pushes(simd, bodies);
+        }
     }
 
     pub fn relax(&mut self, simd: Simd, bodies: &mut SolverBodies<'_, N, D>, substep: Substep) {
         self.joints.relax(simd, bodies, substep);
+        if !self.has_contacts {
+            return;
+        }
         self.single_point.relax(simd, bodies, substep);
         self.multi_point.relax(simd, bodies, substep);
         if substep.is_last {

@@ -29,6 +29,7 @@ pub(crate) mod particles;
 mod parts;
 mod placement;
 mod pool;
+mod prefetch;
 mod proxy;
 mod query_tree;
 mod sleep;
@@ -84,6 +85,9 @@ use crate::{
 
 pub(crate) const DEFAULT_SUBSTEPS: u32 = 4;
 
+/// A small world has at most this many bodies, colliders, joints and particles in all.
+const MAX_SMALL_WORLD: usize = 256;
+
 pub(crate) struct State<const N: usize, D: Geometry<N>> {
     pub gravity: [f32; N],
     pub substeps: u32,
@@ -114,6 +118,11 @@ clone_by_field!([const N: usize, D: Geometry<N>] State<N, D> {
 });
 
 impl<const N: usize, D: Geometry<N>> State<N, D> {
+    pub fn is_small(&self) -> bool {
+        let rigid = self.colliders.pool.slot_count() + self.bodies.slots.len() + self.joints.setups.len();
+        rigid + self.particles.len() <= MAX_SMALL_WORLD
+    }
+
     /// An empty state, whose handles carry the id of this `world`.
     pub fn new(world: u32) -> Self {
         Self {

@@ -1,6 +1,6 @@
 //! A value for every slot, which takes no memory while all slots have the default.
 
-use throng_exec::{Paged, clone_by_field};
+use throng_exec::{Paged, clone_by_field, prefetch_all};
 
 pub(crate) struct Overrides<T> {
     default: T,
@@ -24,6 +24,10 @@ impl<T: Copy + PartialEq> Overrides<T> {
     #[inline]
     pub fn uniform(&self) -> Option<T> {
         self.values.is_empty().then_some(self.default)
+    }
+
+    pub fn prefetch_all(&self) {
+        prefetch_all(&self.values[..]);
     }
 
     pub fn set(&mut self, slot: u32, value: T) {

@@ -119,7 +119,8 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
     /// so the spins get their rows only then.
     fn needs_spin_dampers(&self, system: &System<N>, factor: f64) -> bool {
         let mut bodies = self.stiffnesses.iter().zip(&system.problem.mobilities);
-        bodies.any(|(stiffness, mobility)| factor * stiffness * mobility.angular_trace::<N>() > STABLE_FRACTION)
+        bodies
+            .any(|(stiffness, mobility)| factor * stiffness * mobility.angular_trace::<N>() > STABLE_FRACTION)
     }
 
     fn add_spin_dampers(&mut self, system: &mut System<N>, aim: Aim) {
@@ -157,7 +158,8 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
             row.bias = self.bias_of(*damper, aim);
         }
         if let Aim::Advance { h, .. } | Aim::Respond { h, .. } | Aim::Close { h } = aim {
-            let forces = |joint: &IslandJoint<N, D>| (to_f64(joint.load.forces), joint.load.swing_torque.into());
+            let forces =
+                |joint: &IslandJoint<N, D>| (to_f64(joint.load.forces), joint.load.swing_torque.into());
             self.stiffen(system, aim, MARGIN * h * h, forces);
         }
     }
@@ -181,7 +183,9 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
                 self.stiffnesses[joint.bodies[side]] += force * length(joint.rows.anchors[side]) + torque
             });
         }
-        if !matches!(self.dampers.last(), Some(Damper::Spin { .. })) && self.needs_spin_dampers(system, factor) {
+        if !matches!(self.dampers.last(), Some(Damper::Spin { .. }))
+            && self.needs_spin_dampers(system, factor)
+        {
             self.add_spin_dampers(system, aim);
         }
         let mut is_surprise = false;
@@ -190,8 +194,7 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
                 Damper::Spin { body, lever, .. } => self.stiffnesses[body] / (lever * lever),
                 Damper::Sway { joint, .. } => {
                     let joint = &self.joints[joint];
-                    loads(joint).0[0].abs()
-                        / greater(joint.rows.positions[0], joint.rounding)
+                    loads(joint).0[0].abs() / greater(joint.rows.positions[0], joint.rounding)
                 }
             };
             let row = &mut system.problem.rows[index];
