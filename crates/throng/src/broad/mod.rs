@@ -1,12 +1,13 @@
 //! The broad phase: finding the pairs of colliders whose bounding boxes overlap, and whose filters let them
 //! pair.
 //!
-//! - `bounds` and `prediction` place the colliders and compute their boxes.
+//! - `bounds`, `prediction` and `ball_blocks` place the colliders and compute their boxes.
 //! - `groups` and `plan` decide which sets of boxes to search against each other, and `finders` and
 //!   `tree_queries` search.
 //! - `rods` drops the pairs of long, thin colliders whose boxes are far larger than they are.
 //! - `sorted_pairs` and `key_sort` put the pairs in an order that does not depend on how they were found.
 
+mod ball_blocks;
 mod bounds;
 mod finders;
 mod groups;

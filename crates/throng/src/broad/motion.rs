@@ -83,6 +83,12 @@ impl<const N: usize> PredictedMotion<N> {
         Self { words, swing_radius, safe_distance }
     }
 
+    /// What [`PredictedMotion::size`] would give for each of eight `sizes`.
+    #[inline(always)]
+    pub fn stored_sizes<S: Simd>(sizes: f32x8<S>) -> f32x8<S> {
+        f32x8::from_bits(sizes.to_bits() & UPPER_HALF)
+    }
+
     #[inline(always)]
     pub fn travel(&self) -> [f32; N] {
         Floats::first_of(&self.words)

@@ -6,7 +6,7 @@ use std::{
     sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering::Relaxed},
 };
 
-use throng_exec::{Scratch, greater, lesser};
+use throng_exec::{LANES, Scratch, greater, lesser, vectorized};
 use throng_pairs::Aabb;
 
 use super::{
@@ -51,7 +51,7 @@ impl<const N: usize> Predictions<N> {
 
     /// Places the moving colliders, predicts their motions, and stretches their boxes over those.
     pub fn update<D: Geometry<N>>(&mut self, context: StepContext, state: &mut State<N, D>) {
-        let StepContext { workers, dt, .. } = context;
+        let StepContext { workers, simd, dt } = context;
         let tolerances = state.tolerances;
         let State { bodies, colliders, .. } = state;
         self.moving = colliders.sets.rows(SolverSet::Moving).len();
@@ -68,7 +68,16 @@ impl<const N: usize> Predictions<N> {
             let motions = &mut motions[..job.checked_len()];
             let mut own_min_size = f32::INFINITY;
             let (mut has_own_bullets, mut own_rods) = (false, 0);
+            let mut are_done = [false; COLLIDERS_PER_JOB / LANES];
+            vectorized!(simd, simd => for (block, motions) in motions.as_chunks_mut().0.iter_mut().enumerate() {
+                if let Some(size) = job.predict_balls(simd, block * LANES, (bodies, &tolerances), dt, motions) {
+                    (own_min_size, are_done[block]) = (lesser(size, own_min_size), true);
+                }
+            });
             for index in 0..motions.len() {
+                if are_done[index / LANES] {
+                    continue;
+                }
                 let body = view(job.owners[index]);
                 let (bounds, motion) = job.place_and_predict(index, body, dt);
                 let padding = motion.max_arc() + margin(&tolerances, motion.size());
