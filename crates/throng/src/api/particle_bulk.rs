@@ -17,7 +17,7 @@ use crate::{
 const MAX_SQUEEZE: f32 = 0.02;
 
 /// The most particles that one call fills a box with.
-const MAX_FILL: usize = 10_000_000;
+const MAX_FILL: f32 = 1e7;
 
 /// # All particles at once
 ///
@@ -113,7 +113,12 @@ impl World {
             let counts =
                 between(to_f64(bounds.min), to_f64(bounds.max)).map(|side| (side / diameter + 1e-3) as usize);
             let total = counts.into_iter().fold(1_usize, usize::saturating_mul);
-            check::count("number of particles in the box", total, MAX_FILL)?;
+            check::within(
+                "number of particles in the box",
+                total as f32,
+                0.0..=MAX_FILL,
+                "at most 10,000,000",
+            )?;
             let nth = |mut index: usize| {
                 let mut position = bounds.min;
                 for axis in 0..N {

@@ -63,6 +63,7 @@ impl Law<f32> {
 }
 
 impl Law<f64> {
+    #[inline(always)]
     pub fn of(freedom: &Freedom, layout: Layout) -> Self {
         Self::from_floats(Law::floats(freedom, layout).map(f64::from))
     }

@@ -382,6 +382,7 @@ fn tune_springs<const N: usize, D: SolverKernels<N>>(
 }
 
 impl<const N: usize, D: SolverKernels<N>> IslandJoint<N, D> {
+    #[inline(always)]
     fn law(&self, State { joints, .. }: &State<N, D>, axis: usize) -> Law<f64> {
         let setup = &joints.setups[self.row];
         let law = Law::of(joints.freedom(setup, axis), setup.shape.layout);

@@ -96,3 +96,20 @@ fn worlds_that_step_together_end_as_they_do_alone_even_if_some_fail() {
     assert!(together.iter().map(World::state_hash).eq(alone.iter().map(World::state_hash)));
     World::step_all(&mut [], DT, &Threads::all()).unwrap();
 }
+
+#[test]
+fn a_small_world_among_many_times_only_its_whole_step() {
+    let mut worlds = [1, 200].map(|count| {
+        let mut world = World::new();
+        for index in 0..count {
+            world.spawn(&Body::dynamic().position([index as f32; N]), &[Collider::ball(0.6)]).unwrap();
+        }
+        world
+    });
+    World::step_all(&mut worlds, DT, &Threads::all()).unwrap();
+    let are_timed = |world: &World| world.stats().times.stages().any(|(_, time)| !time.is_zero());
+    assert_eq!(worlds.each_ref().map(are_timed), [false, true]);
+    assert!(!worlds[0].stats().times.total.is_zero());
+    worlds[0].step(DT).unwrap();
+    assert!(are_timed(&worlds[0]));
+}
