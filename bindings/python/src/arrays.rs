@@ -6,7 +6,7 @@ use numpy::{
     Element, IntoPyArray, PyArrayDescrMethods, PyArrayDyn, PyArrayMethods, PyUntypedArray,
     PyUntypedArrayMethods,
 };
-use pyo3::prelude::*;
+use pyo3::{exceptions::PyValueError, prelude::*};
 
 use crate::errors::invalid;
 
@@ -60,7 +60,7 @@ pub struct Input<T> {
 impl<T: Number> Input<T> {
     pub fn new(what: &'static str, value: &Bound<'_, PyAny>) -> PyResult<Self> {
         let (py, numpy) = (value.py(), value.py().import("numpy")?);
-        let given = numpy.call_method1("asarray", (value,))?.cast_into::<PyUntypedArray>()?;
+        let given = as_array::<T>(what, value)?;
         let refusal =
             || invalid(format!("the {what} must be {}, and these {} are not", T::WHAT, given.dtype()));
         if !given.is_empty() && !T::KINDS.contains(&given.dtype().kind()) {
@@ -103,6 +103,26 @@ impl<T: Number> Input<T> {
         rows.extend(bytemuck::cast_slice::<T, R>(&self.numbers).iter().cycle().take(count));
         Ok(rows)
     }
+}
+
+fn as_array<'py, T: Number>(what: &str, value: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyUntypedArray>> {
+    let py = value.py();
+    let array = py.import("numpy")?.call_method1("asarray", (value,)).map_err(|error| {
+        if error.is_instance_of::<PyValueError>(py) {
+            invalid(format!("the {what} must make an array: {}", error.value(py)))
+        } else {
+            error
+        }
+    })?;
+    let array = array.cast_into::<PyUntypedArray>()?;
+    // NumPy makes floats of a list that mixes signed numbers with those that only a uint64 holds.
+    if T::IS_WHOLE
+        && array.dtype().kind() == b'f'
+        && let Ok(wholes) = value.extract::<Vec<u64>>()
+    {
+        return Ok(wholes.into_pyarray(py).into_any().cast_into()?);
+    }
+    Ok(array)
 }
 
 pub fn rows<R: Row>(what: &'static str, value: &Bound<'_, PyAny>) -> PyResult<Vec<R>> {

@@ -1,6 +1,7 @@
 //! Small values on their way between Python and the engine.
 
 use pyo3::{
+    exceptions::PyTypeError,
     prelude::*,
     types::{PyString, PyTuple},
 };
@@ -44,6 +45,35 @@ impl<const K: usize> From<Floats<K>> for [f32; K] {
     fn from(floats: Floats<K>) -> Self {
         floats.0
     }
+}
+
+/// Layers, one bit for each. A negative number is taken as Python's `~` makes it, so `~2` is all but one.
+#[derive(Clone, Copy, IntoPyObject)]
+pub struct Bits(pub u32);
+
+impl FromPyObject<'_, '_> for Bits {
+    type Error = PyErr;
+
+    fn extract(value: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        match value.extract::<i128>()? {
+            bits if matches!(bits >> u32::BITS, 0 | -1) => Ok(Self(bits as u32)),
+            bits => Err(invalid(format!("there are 32 layers, and {bits:#b} has more bits"))),
+        }
+    }
+}
+
+impl From<u32> for Bits {
+    fn from(bits: u32) -> Self {
+        Self(bits)
+    }
+}
+
+/// Refuses a value that is not of this class of `throng.values`.
+fn expect(class: &str, value: &Bound<'_, PyAny>) -> PyResult<()> {
+    if value.is_instance(&value.py().import("throng.values")?.getattr(class)?)? {
+        return Ok(());
+    }
+    Err(PyTypeError::new_err(format!("expected a throng.{class}, not {}", short_repr(value))))
 }
 
 fn short_repr(value: &Bound<'_, PyAny>) -> String {
@@ -157,6 +187,7 @@ impl FromPyObject<'_, '_> for Setting<Spring> {
     type Error = PyErr;
 
     fn extract(value: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        expect("Spring", &value)?;
         let mut spring =
             Spring::new(value.getattr("frequency")?.extract()?, value.getattr("damping_ratio")?.extract()?);
         spring.rest = value.getattr("rest")?.extract()?;
@@ -168,6 +199,7 @@ impl FromPyObject<'_, '_> for Setting<Motor> {
     type Error = PyErr;
 
     fn extract(value: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        expect("Motor", &value)?;
         let max_force = value.getattr("max_force")?.extract()?;
         let speed: Option<f32> = value.getattr("speed")?.extract()?;
         Ok(Self(match value.getattr("position")?.extract()? {
@@ -181,6 +213,7 @@ impl FromPyObject<'_, '_> for Setting<Freedom> {
     type Error = PyErr;
 
     fn extract(value: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        expect("Freedom", &value)?;
         let mut freedom = Freedom::FREE.friction(value.getattr("friction")?.extract()?);
         freedom.limits = value.getattr("limits")?.extract::<Option<Floats<2>>>()?.map(Into::into);
         freedom.spring =

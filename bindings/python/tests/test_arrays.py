@@ -142,3 +142,9 @@ def test_chosen_worlds_are_reset(space):
         worlds.reset([0, 4])
     with pytest.raises(InvalidValueError, match="at most"):
         space.Worlds(world, 10**12)
+
+
+def test_user_data_keeps_all_64_bits(space):
+    world = space.World()
+    world.add_bodies(space.Shape.ball(1), numpy.zeros((2, space.n)), user_data=[1, 2**63 + 1])
+    assert world.user_data().tolist() == [1, 2**63 + 1]

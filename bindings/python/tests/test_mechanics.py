@@ -196,3 +196,26 @@ def test_a_height_field_has_rows_along_z():
     world = d3.World()
     world.add_body(d3.Shape.height_field([[0, 1, 2], [3, 4, 5]], (1, 10)), kind="static")
     assert world.cast_ray((1.5, 9, 5), (0, -1, 0)).point[1] == approx(3)
+
+
+def test_a_mask_may_be_inverted(space):
+    world = space.World()
+    body = world.add_body(space.Shape.ball(1), layers=2, mask=~2)
+    assert body.colliders[0].mask == 0xFFFF_FFFD
+    assert world.cast_ray(space.v(-5, 0), space.v(1, 0), mask=~2) is None
+    assert world.cast_ray(space.v(-5, 0), space.v(1, 0), mask=~1).body == body
+
+
+def test_a_target_joint_drags_its_body_to_its_target(space):
+    world = space.World()
+    body = world.add_body(space.Shape.ball(1))
+    world.add_joint("target", body, target=space.v(3, 4), motor=throng.Motor(1000, position=0))
+    world.step(steps=60)
+    assert body.position == pytest.approx(space.v(3, 4), abs=0.01)
+
+
+def test_equal_shapes_are_one_key(space):
+    def shapes():
+        return [space.Shape.ball(1), space.block(1, 2), space.Shape.tiles((1,) * space.n, [(0,) * space.n])]
+
+    assert len({*shapes(), *shapes()}) == 3

@@ -41,6 +41,52 @@ def test_mistakes_are_named(space):
         world.add_body(elasticity=1)
     with pytest.raises(TypeError, match="gravty"):
         space.World(gravty=space.v(0, 1))
+    with pytest.raises(throng.InvalidValueError, match="steps"):
+        world.step(steps=-1)
+    with pytest.raises(throng.InvalidValueError, match="positions must make an array"):
+        world.add_bodies(space.Shape.ball(1), [space.v(0, 0), (1,)])
+    with pytest.raises(throng.InvalidValueError, match="size"):
+        world.picture(size=100)
+    with pytest.raises(throng.InvalidValueError, match="32 layers"):
+        world.add_body(space.Shape.ball(1), mask=1 << 32)
+    with pytest.raises(throng.InvalidValueError, match="`mass`"):
+        world.add_bodies(space.Shape.ball(1), [space.v(0, 0)], mass=1, masses=[2])
+    with pytest.raises(TypeError, match=r"spring: expected a throng\.Spring"):
+        world.add_joint("distance", world.add_body(), world.add_body(), spring=(1, 2))
+    other = {2: throng.d3, 3: throng.d2}[space.n]
+    with pytest.raises(TypeError, match=rf"d{5 - space.n}\.Shape.*d{space.n}\.Shape"):
+        world.add_body(other.Shape.ball(1))
+
+
+def test_a_push_that_overflows_changes_nothing(space):
+    world = space.World()
+    bodies = world.add_bodies(space.Shape.ball(1), [space.v(0, 0), space.v(5, 0)], mass=1e-3)
+    before = world.state_hash()
+    with pytest.raises(throng.InvalidValueError):
+        world.apply_impulses([space.v(1, 0), space.v(1e37, 0)], bodies)
+    with pytest.raises(throng.InvalidValueError):
+        world.apply_forces(space.v(3e38, 0), [bodies[0], bodies[0]])
+    assert world.state_hash() == before
+    world.apply_impulses(space.v(1e13, 0))
+    assert world.velocities()[:, 0] == pytest.approx(1e16)
+
+
+def test_a_body_that_would_overflow_is_halted(space):
+    world = space.World()
+    body = world.add_body(kind="kinematic", position=space.v(3e38, 0), velocity=space.v(3e38, 0))
+    world.step(1)
+    assert list(world.halted_bodies()) == [body.id]
+
+
+def test_a_batch_refuses_what_only_some_of_its_worlds_have(space):
+    world = space.floored()
+    worlds = space.Worlds(world, 3)
+    worlds[2].add_body()
+    with pytest.raises(throng.InvalidValueError, match="worlds 0 and 2 have different bodies"):
+        worlds.positions()
+    assert worlds.positions(world.bodies).shape == (3, 1, space.n)
+    with pytest.raises(throng.InvalidValueError, match="share one time step"):
+        worlds[1].time_step = 0.1
 
 
 def test_too_many_pairs_says_whether_it_stepped(space):

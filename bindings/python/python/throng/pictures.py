@@ -58,7 +58,7 @@ class Camera:
     contacts: bool = False
 
     def __post_init__(self) -> None:
-        if len(self.size) != 2 or not all(0 < side <= MAX_SIDE for side in self.size):
+        if numpy.shape(self.size) != (2,) or not all(0 < side <= MAX_SIDE for side in self.size):
             raise InvalidValueError(f"the size must be two numbers from 1 to {MAX_SIDE}, not {self.size}")
 
     def fixed(self, world: World) -> Camera:

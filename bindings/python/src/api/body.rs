@@ -225,6 +225,10 @@ fn described(
     has_shape: bool,
 ) -> PyResult<(engine::Body, impl Fn(engine::Shape) -> engine::Collider + use<>)> {
     let body = build!(options, engine::Body::new(kind);
+        rotation: Rotation,
+        velocity: Vector,
+        angular_velocity: Angular,
+        mass: f32,
         gravity_scale: f32,
         linear_damping: f32,
         angular_damping: f32,
@@ -264,7 +268,7 @@ impl World {
         let (body, collider) = Options::read(options, |options| {
             let (body, collider) =
                 described(options, kind.0, shape.as_ref().is_some_and(|shapes| !shapes.0.is_empty()))?;
-            let body = build!(options, body; position: Vector, rotation: Rotation, velocity: Vector, angular_velocity: Angular, mass: f32, user_data: u64);
+            let body = build!(options, body; position: Vector, user_data: u64);
             Ok((body, collider))
         })?;
         let colliders: Vec<_> = shape.into_iter().flat_map(|shapes| shapes.0).map(collider).collect();
@@ -294,8 +298,22 @@ impl World {
         user_data: Given<'_, '_>,
         options: Option<&Bound<'_, PyDict>>,
     ) -> PyResult<Output<u64>> {
-        let (body, collider) =
-            Options::read(options, |options| described(options, kind.0, !shape.0.is_empty()))?;
+        let (body, collider) = Options::read(options, |options| {
+            let arrays = [
+                ("rotation", rotations),
+                ("velocity", velocities),
+                ("angular_velocity", angular_velocities),
+                ("mass", masses),
+            ];
+            if let Some((name, _)) =
+                arrays.iter().find(|(name, array)| array.is_some() && !options.given(&[name]).is_empty())
+            {
+                return Err(invalid(format!(
+                    "give `{name}` for all the bodies or an array for each, and not both"
+                )));
+            }
+            described(options, kind.0, !shape.0.is_empty())
+        })?;
         let mut bodies: Vec<_> = rows::<[f32; N]>("positions", positions)?
             .into_iter()
             .map(|at| body.clone().position(at))

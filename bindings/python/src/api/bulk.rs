@@ -25,13 +25,36 @@ type Bodies = Option<Ids<Body>>;
 type Joints = Option<Ids<Joint>>;
 type Point = [f32; N];
 
+/// A push below this cannot make a total overflow, unless its body's mass or inertia is under 1e-19.
+const VAST_PUSH: f32 = 1e12;
+
 impl Bulk {
     fn bodies(&self, py: Python<'_>, bodies: Bodies) -> PyResult<Vec<BodyId>> {
-        bodies.map_or_else(|| self.0.first(py, |world| Ok(world.bodies().collect())), |bodies| Ok(bodies.0))
+        let all = || self.common(py, "bodies", Engine::body_count, |world| world.bodies().collect());
+        bodies.map_or_else(all, |bodies| Ok(bodies.0))
     }
 
     fn joints(&self, py: Python<'_>, joints: Joints) -> PyResult<Vec<JointId>> {
-        joints.map_or_else(|| self.0.first(py, |world| Ok(world.joints().collect())), |joints| Ok(joints.0))
+        let all = || self.common(py, "joints", Engine::joint_count, |world| world.joints().collect());
+        joints.map_or_else(all, |joints| Ok(joints.0))
+    }
+
+    /// The ids of all things of one kind. No world of a batch may have more or fewer than the first.
+    fn common<I>(
+        &self,
+        py: Python<'_>,
+        what: &str,
+        count: impl Fn(&Engine) -> usize,
+        ids: impl Fn(&Engine) -> Vec<I>,
+    ) -> PyResult<Vec<I>> {
+        let (ids, odd) = self.0.all(py, |worlds| {
+            Ok((ids(&worlds[0]), worlds.iter().position(|world| count(world) != count(&worlds[0]))))
+        })?;
+        odd.map_or(Ok(ids), |odd| {
+            Err(invalid(format!(
+                "worlds 0 and {odd} have different {what}, so name some that all of them have"
+            )))
+        })
     }
 
     fn read<I, R: Row>(
@@ -107,6 +130,25 @@ impl Bulk {
         let ids = self.bodies(values.py(), bodies)?;
         self.write(values.py(), (&ids, &self.input(what, values, ids.len())?), check, write)
     }
+
+    /// Whether a push overflows depends on the pushes before it, so vast ones are first tried on copies.
+    fn push<R: Row<Number = f32>>(
+        &self,
+        (what, values): (&'static str, &Bound<'_, PyAny>),
+        bodies: Bodies,
+        push: impl Fn(&mut Engine, BodyId, R) -> Result<(), Error>,
+    ) -> PyResult<()> {
+        let ids = self.bodies(values.py(), bodies)?;
+        let rows: Vec<R> = self.input(what, values, ids.len())?;
+        if rows.iter().flat_map(floats).any(|part| part.abs() >= VAST_PUSH) {
+            self.0.all(values.py(), |worlds| {
+                worlds.iter().cloned().zip(rows.chunks(ids.len())).try_for_each(|(mut copy, rows)| {
+                    ids.iter().zip(rows).try_for_each(|(&id, &row)| push(&mut copy, id, row))
+                })
+            })?;
+        }
+        self.write(values.py(), (&ids, &rows), exists, push)
+    }
 }
 
 fn floats<R: Row<Number = f32>>(row: &R) -> &[f32] {
@@ -146,7 +188,9 @@ impl Bulk {
     ///
     /// Ctrl-C stops it between two steps. The events are those of the last step.
     #[pyo3(signature = (dt=None, steps=1))]
-    fn step(&self, py: Python<'_>, dt: Option<f32>, steps: u64) -> PyResult<()> {
+    fn step(&self, py: Python<'_>, dt: Option<f32>, steps: i64) -> PyResult<()> {
+        let steps =
+            steps.try_into().map_err(|_| invalid(format!("the steps must be zero or more, not {steps}")))?;
         self.0.step(py, dt, steps)
     }
 
@@ -161,7 +205,11 @@ impl Bulk {
         if !(0.0..=f32::MAX).contains(&dt) {
             return Err(invalid(format!("the time step must be finite and not negative, not {dt}")));
         }
-        self.0.store(py)?.time_step = dt;
+        let mut store = self.0.store(py)?;
+        if store.worlds.len() > self.0.len() {
+            return Err(invalid("the worlds of a batch share one time step, so set it on the batch"));
+        }
+        store.time_step = dt;
         Ok(())
     }
 
@@ -284,25 +332,25 @@ impl Bulk {
     /// Applies forces at the bodies' centres of mass, throughout the next step.
     #[pyo3(signature = (forces, bodies=None))]
     fn apply_forces(&self, forces: &Bound<'_, PyAny>, bodies: Bodies) -> PyResult<()> {
-        self.write_bodies::<Point>(("forces", forces), bodies, exists, Engine::apply_force)
+        self.push::<Point>(("forces", forces), bodies, Engine::apply_force)
     }
 
     /// Applies torques throughout the next step.
     #[pyo3(signature = (torques, bodies=None))]
     fn apply_torques(&self, torques: &Bound<'_, PyAny>, bodies: Bodies) -> PyResult<()> {
-        self.write_bodies::<AngularRow>(("torques", torques), bodies, exists, Engine::apply_torque)
+        self.push::<AngularRow>(("torques", torques), bodies, Engine::apply_torque)
     }
 
     /// Applies impulses at the bodies' centres of mass.
     #[pyo3(signature = (impulses, bodies=None))]
     fn apply_impulses(&self, impulses: &Bound<'_, PyAny>, bodies: Bodies) -> PyResult<()> {
-        self.write_bodies::<Point>(("impulses", impulses), bodies, exists, Engine::apply_impulse)
+        self.push::<Point>(("impulses", impulses), bodies, Engine::apply_impulse)
     }
 
     /// Applies angular impulses.
     #[pyo3(signature = (impulses, bodies=None))]
     fn apply_angular_impulses(&self, impulses: &Bound<'_, PyAny>, bodies: Bodies) -> PyResult<()> {
-        self.write_bodies::<AngularRow>(("impulses", impulses), bodies, exists, Engine::apply_angular_impulse)
+        self.push::<AngularRow>(("impulses", impulses), bodies, Engine::apply_angular_impulse)
     }
 
     /// The joints' angles.

@@ -7,7 +7,12 @@ use super::{
     Body, Engine, N, Rotation, Shape, Vector, World, engine,
     handle::{handle, properties},
 };
-use crate::{arrays::Output, ids::Tagged, options::Options, values::Named};
+use crate::{
+    arrays::Output,
+    ids::Tagged,
+    options::Options,
+    values::{Bits, Named},
+};
 
 handle! {
     /// A shape on a body. It is solid, or a trigger, which only reports overlaps.
@@ -30,7 +35,7 @@ pub fn described(options: &mut Options<'_>) -> PyResult<impl Fn(engine::Shape) -
     }
     take!(offset: Vector, density: f32, friction: f32, restitution: f32, rolling_resistance: f32);
     take!(friction_rule: Named<Combine> => 0, restitution_rule: Named<Combine> => 0);
-    take!(one_way: Vector, surface_velocity: Vector, layers: u32, mask: u32);
+    take!(one_way: Vector, surface_velocity: Vector, layers: Bits => 0, mask: Bits => 0);
     take!(trigger: bool, swept: bool, stops_at_solids: bool);
     Ok(move |shape| steps.iter().fold(engine::Collider::new(shape), |collider, step| step(collider)))
 }
@@ -73,9 +78,9 @@ properties! { Collider:
     stops_at_solids: bool = Engine::stops_at_solids, set_stops_at_solids = Engine::set_stops_at_solids;
     /// The layers that it is in, one bit for each. Two colliders meet only if each is in a layer of the
     /// other's mask.
-    layers: u32 = Engine::layers, set_layers = Engine::set_layers;
+    layers: Bits = Engine::layers, set_layers = |world, id, bits| world.set_layers(id, bits.0);
     /// The layers that it meets.
-    mask: u32 = Engine::mask, set_mask = Engine::set_mask;
+    mask: Bits = Engine::mask, set_mask = |world, id, bits| world.set_mask(id, bits.0);
     /// A disabled collider overlaps nothing, but keeps its mass.
     enabled: bool = Engine::is_collider_enabled, set_enabled = Engine::set_collider_enabled;
     /// A whole number of your own, from 0 to 2**64 - 1.

@@ -140,7 +140,7 @@ impl World {
             (JointKind::Ignore, a, Some(b)) => engine::Joint::ignore(a, b),
             _ => return Err(invalid("a target joint has one body, and any other has two")),
         };
-        let joint = Options::read(options, |options| {
+        let (joint, target) = Options::read(options, |options| {
             for rivals in [
                 &["anchor", "anchors", "local_anchors"][..],
                 &["axis", "local_axis", "local_frames"],
@@ -172,9 +172,17 @@ impl World {
                 joint =
                     joint.freedom(axis.into_pyobject(this.py())?.extract::<Named<JointAxis>>()?.0, freedom.0);
             }
-            more_of_joint(options, joint)
+            let target: Option<Vector> =
+                if kind.0 == JointKind::Target { options.take("target")? } else { None };
+            Ok((more_of_joint(options, joint)?, target))
         })?;
-        let id = this.get().0.first(this.py(), |world| world.add_joint(&joint))?;
+        if target.is_some_and(|target| !target.0.iter().all(|part| part.abs() <= 1e9)) {
+            return Err(invalid("the target must be within 1e9 of the origin"));
+        }
+        let id = this.get().0.first(this.py(), |world| {
+            let id = world.add_joint(&joint)?;
+            target.map_or(Ok(()), |target| world.set_joint_target(id, target)).map(|()| id)
+        })?;
         Ok(Joint::new(this.py(), this.as_unbound(), id))
     }
 

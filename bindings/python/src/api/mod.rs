@@ -33,8 +33,10 @@ pub type Vector = crate::values::Floats<N>;
 pub fn module(py: Python<'_>) -> PyResult<Bound<'_, PyModule>> {
     fn add<T: PyClass>(module: &Bound<'_, PyModule>) -> PyResult<()> {
         module.add_class::<T>()?;
-        // Pickle finds a class by this.
-        module.py().get_type::<T>().setattr("__module__", MODULE)
+        // Pickle finds a class by these. With the second, an error tells `d2.Shape` from `d3.Shape`.
+        let class = module.py().get_type::<T>();
+        class.setattr("__module__", "throng")?;
+        class.setattr("__qualname__", format!("d{N}.{}", class.name()?))
     }
     let module = PyModule::new(py, MODULE)?;
     let classes = [

@@ -13,6 +13,7 @@ use crate::{
     arrays::{Output, rows, spread},
     ids::Tagged,
     options::{Options, build},
+    values::Bits,
 };
 
 handle! {
@@ -32,9 +33,9 @@ properties! { Particle:
     /// Its mass.
     mass: f32 = Engine::particle_mass, set_mass = Engine::set_particle_mass;
     /// The layers that it is in.
-    layers: u32 = Engine::particle_layers, set_layers = Engine::set_particle_layers;
+    layers: Bits = Engine::particle_layers, set_layers = |world, id, bits| world.set_particle_layers(id, bits.0);
     /// The layers that it meets.
-    mask: u32 = Engine::particle_mask, set_mask = Engine::set_particle_mask;
+    mask: Bits = Engine::particle_mask, set_mask = |world, id, bits| world.set_particle_mask(id, bits.0);
     /// A whole number of your own, from 0 to 2**64 - 1.
     user_data: u64 = Engine::particle_data, set_user_data = Engine::set_particle_data;
     /// Whether it is water.
@@ -55,8 +56,8 @@ fn described(options: &mut Options<'_>) -> PyResult<impl Fn(f32) -> engine::Part
     Ok(move |radius| {
         make(radius)
             .density(density.unwrap_or(1.0))
-            .layers(layers.unwrap_or(1))
-            .mask(mask.unwrap_or(u32::MAX))
+            .layers(layers.map_or(1, |Bits(bits)| bits))
+            .mask(mask.map_or(u32::MAX, |Bits(bits)| bits))
     })
 }
 
@@ -177,30 +178,30 @@ impl World {
     }
 
     /// The ids of the particles in a layer of the mask that reach into the box with these corners.
-    #[pyo3(signature = (least, greatest, *, mask=u32::MAX))]
+    #[pyo3(signature = (least, greatest, *, mask=Bits(u32::MAX)))]
     fn particles_in_box(
         &self,
         py: Python<'_>,
         least: Vector,
         greatest: Vector,
-        mask: u32,
+        mask: Bits,
     ) -> PyResult<Output<u64>> {
         let mut found = Vec::new();
-        self.0.first(py, |world| world.particles_in_box(least, greatest, mask, &mut found))?;
+        self.0.first(py, |world| world.particles_in_box(least, greatest, mask.0, &mut found))?;
         Ok(ids(found))
     }
 
     /// The same for those that reach within a radius of a point.
-    #[pyo3(signature = (center, radius, *, mask=u32::MAX))]
+    #[pyo3(signature = (center, radius, *, mask=Bits(u32::MAX)))]
     fn particles_in_radius(
         &self,
         py: Python<'_>,
         center: Vector,
         radius: f32,
-        mask: u32,
+        mask: Bits,
     ) -> PyResult<Output<u64>> {
         let mut found = Vec::new();
-        self.0.first(py, |world| world.particles_in_radius(center, radius, mask, &mut found))?;
+        self.0.first(py, |world| world.particles_in_radius(center, radius, mask.0, &mut found))?;
         Ok(ids(found))
     }
 }

@@ -13,7 +13,7 @@ use crate::{
     ids::Tagged,
     options::{Options, build},
     records::{Records, records},
-    values::{make, part},
+    values::{Bits, make, part},
 };
 
 type Object<'py> = Bound<'py, PyAny>;
@@ -27,7 +27,7 @@ pub struct Filter {
 impl Filter {
     pub fn read(keywords: Option<&Bound<'_, PyDict>>) -> PyResult<Self> {
         Options::read(keywords, |options| {
-            let plain = build!(options, QueryFilter::new(); mask: u32, solids: bool, triggers: bool, from_inside: bool, back_faces: bool);
+            let plain = build!(options, QueryFilter::new(); mask: Bits => |filter, bits| filter.mask(bits.0), solids: bool, triggers: bool, from_inside: bool, back_faces: bool);
             Ok(Self {
                 plain,
                 excluded: options.take::<Ids<Body>>("exclude")?.map_or(Vec::new(), |ids| ids.0),

@@ -96,6 +96,15 @@ impl Shape {
         Ok(format!("Shape.{kind}({})", reprs.collect::<PyResult<Vec<_>>>()?.join(", ")))
     }
 
+    fn __hash__(&self, py: Python<'_>) -> PyResult<isize> {
+        // An array has no hash, so its length stands for it.
+        let hash =
+            |argument: Bound<'_, PyAny>| argument.hash().or_else(|_| argument.len().map(usize::cast_signed));
+        let (kind, arguments) = self.recipe(py)?;
+        let hashes = arguments.iter().map(hash).collect::<PyResult<Vec<_>>>()?;
+        (kind, PyTuple::new(py, hashes)?).into_pyobject(py)?.hash()
+    }
+
     fn __reduce__<'py>(
         &self,
         py: Python<'py>,

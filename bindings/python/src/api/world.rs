@@ -9,7 +9,7 @@ use super::{
     queries::Filter,
     store::{View, threads},
 };
-use crate::{errors::invalid, ids::Tagged};
+use crate::{arrays::Output, errors::invalid, ids::Tagged};
 
 /// Bodies, their colliders and joints, particles, and the events between them.
 ///
@@ -151,7 +151,8 @@ impl World {
         self.0.detached(py, |worlds, _| Ok(worlds[0].state_hash()))
     }
 
-    /// The seconds that the last step and its stages took, and its counts of work.
+    /// The seconds that the last step and its stages took, and its counts of work. The stages of small
+    /// worlds in a batch are not timed.
     fn stats<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
         let (stats, all) = (self.0.first(py, |world| Ok(*world.stats()))?, PyDict::new(py));
         macro_rules! add {
@@ -163,6 +164,11 @@ impl World {
         add!(total, integrate, bounds, pairs, shapes, events, solve, tunnelling, characters, particles, sleep;
             threads, moving_bodies, box_pairs, overlaps, contacts, moving_particles, particle_substeps);
         Ok(all)
+    }
+
+    /// The ids of the bodies that the last step stopped where they were, as their motion would have overflowed.
+    fn halted_bodies(&self, py: Python<'_>) -> PyResult<Output<u64>> {
+        self.0.first(py, |world| Ok(world.halted_bodies().iter().map(|body| body.to_id()).collect()))
     }
 
     /// Frees the working memory that steps keep, as after a large explosion.

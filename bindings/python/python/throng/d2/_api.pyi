@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, Literal, Self, SupportsIndex, TypeAlias, TypedDict, TypeVar, Unpack, final
+from typing import Any, Literal, Self, SupportsFloat, SupportsIndex, TypeAlias, TypedDict, TypeVar, Unpack, final
 
 import numpy
 from numpy.typing import ArrayLike, NDArray
@@ -28,7 +28,7 @@ from ._space import (
 
 _T = TypeVar("_T")
 
-VectorLike: TypeAlias = Sequence[float] | NDArray[Any]
+VectorLike: TypeAlias = Sequence[SupportsFloat] | NDArray[Any]
 Floats: TypeAlias = NDArray[numpy.float32]
 Wholes: TypeAlias = NDArray[numpy.uint64]
 Ids: TypeAlias = Iterable[_T | SupportsIndex]
@@ -44,12 +44,12 @@ Rule: TypeAlias = Literal["geometric_mean", "average", "max", "multiply", "min"]
 
 class MaterialOptions(TypedDict, total=False):
     offset: VectorLike
-    density: float
-    friction: float
-    restitution: float
+    density: SupportsFloat
+    friction: SupportsFloat
+    restitution: SupportsFloat
     friction_rule: Rule
     restitution_rule: Rule
-    rolling_resistance: float
+    rolling_resistance: SupportsFloat
     one_way: VectorLike
     surface_velocity: VectorLike
     trigger: bool
@@ -64,28 +64,29 @@ class ColliderOptions(MaterialOptions, total=False):
     user_data: int
 
 class BodiesOptions(MaterialOptions, MoreBodyOptions, total=False):
-    gravity_scale: float
-    linear_damping: float
-    angular_damping: float
+    rotation: RotationLike
+    velocity: VectorLike
+    angular_velocity: AngularLike
+    mass: SupportsFloat
+    gravity_scale: SupportsFloat
+    linear_damping: SupportsFloat
+    angular_damping: SupportsFloat
     rotation_locked: bool
     locked_translation: Sequence[bool]
     bullet: bool
     can_sleep: bool
     enabled: bool
     walk: VectorLike
-    max_slope: float
-    step_height: float
+    max_slope: SupportsFloat
+    step_height: SupportsFloat
     up: VectorLike
 
 class BodyOptions(BodiesOptions, total=False):
     position: VectorLike
-    rotation: RotationLike
-    velocity: VectorLike
-    angular_velocity: AngularLike
-    mass: float
     user_data: int
 
 class JointOptions(MoreJointOptions, total=False):
+    target: VectorLike
     anchor: VectorLike
     anchors: Sequence[VectorLike]
     local_anchors: Sequence[VectorLike]
@@ -95,40 +96,40 @@ class JointOptions(MoreJointOptions, total=False):
     limits: VectorLike
     spring: Spring
     motor: Motor
-    friction: float
+    friction: SupportsFloat
     freedoms: Mapping[Axis, Freedom]
     collide: bool
-    break_force: float
-    break_torque: float
+    break_force: SupportsFloat
+    break_torque: SupportsFloat
     user_data: int
 
 class ParticlesOptions(TypedDict, total=False):
     water: bool
-    density: float
+    density: SupportsFloat
     layers: int
     mask: int
 
 class FillOptions(ParticlesOptions, total=False):
     velocity: VectorLike
-    mass: float
+    mass: SupportsFloat
     user_data: int
 
 class WorldOptions(TypedDict, total=False):
     gravity: VectorLike
-    time_step: float
+    time_step: SupportsFloat
     substeps: int
-    length_unit: float
+    length_unit: SupportsFloat
     sleep: bool
     threads: int | None
     method: str
     pair_limit: int
-    particle_friction: float
-    particle_restitution: float
-    particle_damping: float
-    particle_impact_speed: float | None
+    particle_friction: SupportsFloat
+    particle_restitution: SupportsFloat
+    particle_damping: SupportsFloat
+    particle_impact_speed: SupportsFloat | None
     particle_substeps: int | None
-    water_viscosity: float
-    water_tension: float
+    water_viscosity: SupportsFloat
+    water_tension: SupportsFloat
 
 class Filter(TypedDict, total=False):
     mask: int
@@ -141,15 +142,16 @@ class Filter(TypedDict, total=False):
 @final
 class Shape(MoreOfShape):
     @staticmethod
-    def ball(radius: float) -> Shape: ...
+    def ball(radius: SupportsFloat) -> Shape: ...
     @staticmethod
     def cuboid(half_extents: VectorLike) -> Shape: ...
     @staticmethod
-    def capsule(a: VectorLike, b: VectorLike, radius: float) -> Shape: ...
+    def capsule(a: VectorLike, b: VectorLike, radius: SupportsFloat) -> Shape: ...
     @staticmethod
     def tiles(size: VectorLike, cells: ArrayLike) -> Shape: ...
     def scaled(self, factors: ArrayLike) -> Shape: ...
     def __eq__(self, other: object, /) -> bool: ...
+    def __hash__(self) -> int: ...
     @property
     def kind(self) -> str: ...
     @property
@@ -243,11 +245,11 @@ class Body(_Handle, MoreOfBody):
     @property
     def mass(self) -> float: ...
     @mass.setter
-    def mass(self, value: float | None) -> None: ...
+    def mass(self, value: SupportsFloat | None) -> None: ...
     @property
     def step_height(self) -> float: ...
     @step_height.setter
-    def step_height(self, value: float | None) -> None: ...
+    def step_height(self, value: SupportsFloat | None) -> None: ...
     @property
     def up(self) -> Vector | None: ...
     @up.setter
@@ -278,7 +280,7 @@ class Body(_Handle, MoreOfBody):
     def move_to(self, position: VectorLike, rotation: RotationLike | None = None) -> None: ...
     def wake(self) -> None: ...
     def contacts(self) -> Records: ...
-    def jump(self, speed: float) -> None: ...
+    def jump(self, speed: SupportsFloat) -> None: ...
     def drop_through(self) -> None: ...
 
 @final
@@ -340,7 +342,7 @@ class Particle(_Handle):
 
 @final
 class Attractor(_Handle):
-    def set(self, position: VectorLike, strength: float, radius: float, *, fading: bool = False) -> None: ...
+    def set(self, position: VectorLike, strength: SupportsFloat, radius: SupportsFloat, *, fading: bool = False) -> None: ...
 
 @final
 class Snapshot:
@@ -353,7 +355,7 @@ class Snapshot:
 @disjoint_base
 class Bulk:
     time_step: float
-    def step(self, dt: float | None = None, steps: int = 1) -> None: ...
+    def step(self, dt: SupportsFloat | None = None, steps: int = 1) -> None: ...
     def body_ids(self) -> Wholes: ...
     def joint_ids(self) -> Wholes: ...
     def positions(self, bodies: Ids[Body] | None = None) -> Floats: ...
@@ -475,15 +477,15 @@ class World(Bulk):
         **options: Unpack[JointOptions],
     ) -> Joint: ...
     def add_attractor(
-        self, position: VectorLike, strength: float, radius: float, *, fading: bool = False
+        self, position: VectorLike, strength: SupportsFloat, radius: SupportsFloat, *, fading: bool = False
     ) -> Attractor: ...
     def apply_blast(
         self,
         center: VectorLike,
-        radius: float,
+        radius: SupportsFloat,
         *,
-        impulse: float | None = None,
-        speed: float | None = None,
+        impulse: SupportsFloat | None = None,
+        speed: SupportsFloat | None = None,
         **filter: Unpack[Filter],
     ) -> None: ...
     def body(self, id: Body | SupportsIndex) -> Body: ...
@@ -501,7 +503,7 @@ class World(Bulk):
         **options: Unpack[ParticlesOptions],
     ) -> Wholes: ...
     def fill_with_particles(
-        self, least: VectorLike, greatest: VectorLike, radius: float, **options: Unpack[FillOptions]
+        self, least: VectorLike, greatest: VectorLike, radius: SupportsFloat, **options: Unpack[FillOptions]
     ) -> Wholes: ...
     def remove_particles(self, particles: Ids[Particle]) -> None: ...
     def particle_ids(self) -> Wholes: ...
@@ -510,14 +512,14 @@ class World(Bulk):
     def particle_radii(self) -> Floats: ...
     def particle_user_data(self) -> Wholes: ...
     def set_particle_velocities(self, velocities: ArrayLike) -> None: ...
-    def steer_particles(self, velocities: ArrayLike, max_change: float) -> None: ...
+    def steer_particles(self, velocities: ArrayLike, max_change: SupportsFloat) -> None: ...
     def particles_in_box(self, least: VectorLike, greatest: VectorLike, *, mask: int = ...) -> Wholes: ...
-    def particles_in_radius(self, center: VectorLike, radius: float, *, mask: int = ...) -> Wholes: ...
+    def particles_in_radius(self, center: VectorLike, radius: SupportsFloat, *, mask: int = ...) -> Wholes: ...
     def cast_ray(
         self,
         origin: VectorLike,
         direction: VectorLike,
-        max_distance: float = ...,
+        max_distance: SupportsFloat = ...,
         *,
         particles: bool = False,
         **filter: Unpack[Filter],
@@ -526,7 +528,7 @@ class World(Bulk):
         self,
         origin: VectorLike,
         direction: VectorLike,
-        max_distance: float = ...,
+        max_distance: SupportsFloat = ...,
         *,
         particles: bool = False,
         **filter: Unpack[Filter],
@@ -536,10 +538,10 @@ class World(Bulk):
         shape: Shape,
         position: VectorLike,
         direction: VectorLike,
-        max_distance: float = ...,
+        max_distance: SupportsFloat = ...,
         *,
         rotation: RotationLike | None = None,
-        skin: float | None = None,
+        skin: SupportsFloat | None = None,
         particles: bool = False,
         **filter: Unpack[Filter],
     ) -> Hit | None: ...
@@ -547,7 +549,7 @@ class World(Bulk):
         self,
         point: VectorLike,
         count: int = 1,
-        max_distance: float = ...,
+        max_distance: SupportsFloat = ...,
         *,
         particles: bool = False,
         **filter: Unpack[Filter],
@@ -580,9 +582,9 @@ class World(Bulk):
         *,
         rotation: RotationLike | None = None,
         up: VectorLike | None = None,
-        max_slope: float | None = None,
-        step_height: float | None = None,
-        skin: float | None = None,
+        max_slope: SupportsFloat | None = None,
+        step_height: SupportsFloat | None = None,
+        skin: SupportsFloat | None = None,
         **filter: Unpack[Filter],
     ) -> Slid[Hit]: ...
     def state_hash(self) -> int: ...
@@ -594,6 +596,7 @@ class World(Bulk):
     def save(self, path: str | os.PathLike[str]) -> None: ...
     def to_json(self) -> str: ...
     def stats(self) -> dict[str, float]: ...
+    def halted_bodies(self) -> Wholes: ...
     def shrink_to_fit(self) -> None: ...
     def outlines(self, *, contacts: bool = False, bounds: bool = False) -> Records: ...
     def picture(self, **options: Any) -> Image: ...

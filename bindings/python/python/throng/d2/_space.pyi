@@ -1,7 +1,7 @@
 # What is particular to 2D in `_api.pyi`.
 
 from collections.abc import Sequence
-from typing import TypeAlias, TypedDict
+from typing import SupportsFloat, TypeAlias, TypedDict
 
 from numpy.typing import ArrayLike
 
@@ -9,9 +9,9 @@ from ._api import Shape, VectorLike
 
 Vector: TypeAlias = tuple[float, float]
 Rotation: TypeAlias = float
-RotationLike: TypeAlias = float
+RotationLike: TypeAlias = SupportsFloat
 Angular: TypeAlias = float
-AngularLike: TypeAlias = float
+AngularLike: TypeAlias = SupportsFloat
 Inertia: TypeAlias = float
 
 class MoreBodyOptions(TypedDict, total=False): ...
