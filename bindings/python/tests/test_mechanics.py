@@ -209,7 +209,7 @@ def test_a_mask_may_be_inverted(space):
 def test_a_target_joint_drags_its_body_to_its_target(space):
     world = space.World()
     body = world.add_body(space.Shape.ball(1))
-    world.add_joint("target", body, target=space.v(3, 4), motor=throng.Motor(1000, position=0))
+    world.add_joint("target", body, target=space.v(3, 4), motor=Motor(1000, position=0))
     world.step(steps=60)
     assert body.position == pytest.approx(space.v(3, 4), abs=0.01)
 

@@ -233,7 +233,7 @@ def test_no_option_is_dropped(space):
     with pytest.raises(throng.InvalidValueError, match="not both"):
         world.add_joint("fixed", *world.bodies[:2], anchor=space.v(0, 0), anchors=[space.v(0, 0)] * 2)
     with pytest.raises(throng.InvalidValueError, match="layers"):
-        world.add_body(space.Shape.ball(1), layers=-1)
+        world.add_body(space.Shape.ball(1), layers=2**32)
 
 
 def test_a_failure_in_a_batch_says_that_the_others_have_stepped(space):

@@ -2,7 +2,18 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, Literal, Self, SupportsFloat, SupportsIndex, TypeAlias, TypedDict, TypeVar, Unpack, final
+from typing import (
+    Any,
+    Literal,
+    Self,
+    SupportsFloat,
+    SupportsIndex,
+    TypeAlias,
+    TypedDict,
+    TypeVar,
+    Unpack,
+    final,
+)
 
 import numpy
 from numpy.typing import ArrayLike, NDArray
@@ -342,7 +353,9 @@ class Particle(_Handle):
 
 @final
 class Attractor(_Handle):
-    def set(self, position: VectorLike, strength: SupportsFloat, radius: SupportsFloat, *, fading: bool = False) -> None: ...
+    def set(
+        self, position: VectorLike, strength: SupportsFloat, radius: SupportsFloat, *, fading: bool = False
+    ) -> None: ...
 
 @final
 class Snapshot:
@@ -514,7 +527,9 @@ class World(Bulk):
     def set_particle_velocities(self, velocities: ArrayLike) -> None: ...
     def steer_particles(self, velocities: ArrayLike, max_change: SupportsFloat) -> None: ...
     def particles_in_box(self, least: VectorLike, greatest: VectorLike, *, mask: int = ...) -> Wholes: ...
-    def particles_in_radius(self, center: VectorLike, radius: SupportsFloat, *, mask: int = ...) -> Wholes: ...
+    def particles_in_radius(
+        self, center: VectorLike, radius: SupportsFloat, *, mask: int = ...
+    ) -> Wholes: ...
     def cast_ray(
         self,
         origin: VectorLike,
