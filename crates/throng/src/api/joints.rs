@@ -103,6 +103,9 @@ impl World {
 
     /// The joint's angle, or in 3D its twist about its axis, in radians. It counts whole turns, except on a
     /// spherical joint in 3D that has nothing set.
+    ///
+    /// A teleport has no path along which to count. So the angle after one is within its limits if those span
+    /// under a turn, and otherwise the nearest to the angle before.
     pub fn joint_angle(&self, joint: JointId) -> Result<f32, Error> {
         self.joint_axis_position(joint, JointAxis::Angle)
     }

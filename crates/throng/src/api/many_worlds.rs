@@ -27,9 +27,9 @@ impl World {
             let per_job = worlds.len().div_ceil(workers.size() * JOBS_PER_THREAD).max(1);
             let first_failure: Mutex<Option<(usize, Error)>> = Mutex::new(None);
             workers.each(worlds.chunks_mut(per_job).enumerate(), |(job, worlds)| {
-                for next in 0..worlds.len() {
-                    prefetch(&worlds[next + 1..]);
-                    let (index, world) = (job * per_job + next, &mut worlds[next]);
+                for turn in 0..worlds.len() {
+                    prefetch_worlds(&worlds[turn + 1..]);
+                    let (index, world) = (job * per_job + turn, &mut worlds[turn]);
                     if let Err(error) = world.take_step(dt, !world.state.is_small()) {
                         let mut first = first_failure.lock().expect("no holder panics");
                         *first = first.take().filter(|first| first.0 < index).or(Some((index, error)));
@@ -44,7 +44,7 @@ impl World {
 
 /// Prefetches the `coming` worlds. A world's arrays can be found only once the world itself is in the cache,
 /// so that is fetched a turn earlier.
-fn prefetch(coming: &[World]) {
+fn prefetch_worlds(coming: &[World]) {
     if let Some(second) = coming.get(1) {
         prefetch_all(second);
     }

@@ -57,6 +57,7 @@ pub struct StepStats {
     /// How many times the particles were sorted and their neighbours listed: once if they are at rest, and at
     /// most once a sub-step.
     pub particle_sorts: usize,
+    /// Whether the `times` have the stages, and not only the total.
     pub(crate) times_stages: bool,
 }
 

@@ -46,6 +46,7 @@ impl<const N: usize> Newton<N> {
             self.changes.resize(count, Twist::default());
         }
         self.factorised.clear();
+        self.factorised.reserve(problem.rows.capacity());
     }
 
     /// Goes back to the free velocities of `body_count` bodies, the fixed ones included.

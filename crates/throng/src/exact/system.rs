@@ -132,7 +132,15 @@ impl<const N: usize> System<N> {
         jacobians.push(jacobian);
     }
 
-    /// Call once all constraints have been added.
+    /// Makes room for more constraints and rows, so that adding those allocates nothing.
+    pub fn reserve(&mut self, constraints: usize, rows: usize) {
+        self.problem.constraints.reserve(constraints);
+        self.problem.rows.reserve(rows);
+        self.problem.jacobians.reserve(rows);
+    }
+
+    /// Call once all constraints between dynamic bodies have been added. Those with a fixed body may follow
+    /// later, as they add no block to the matrix.
     pub fn finish(&mut self) {
         self.newton.analyse(&self.problem);
     }

@@ -242,6 +242,7 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
                 joint.add_rows(state, system, &mut self.parts);
             }
             self.add_sway_dampers(state, system);
+            self.reserve_spin_dampers(system);
         }
         system.finish();
     }

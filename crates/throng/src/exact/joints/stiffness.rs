@@ -115,6 +115,14 @@ impl<const N: usize, D: SolverKernels<N>> IslandJoints<N, D> {
         }
     }
 
+    /// A jerk can call for these long after the world has warmed up, and must not allocate then.
+    pub(super) fn reserve_spin_dampers(&mut self, system: &mut System<N>) {
+        let bodies = system.problem.mobilities.len();
+        let rows = bodies * (freedoms(N) - N);
+        system.reserve(bodies, rows);
+        self.dampers.reserve(rows);
+    }
+
     /// Whether `factor` times some body's stiffness is enough for a damper. Under a light load it never is,
     /// so the spins get their rows only then.
     fn needs_spin_dampers(&self, system: &System<N>, factor: f64) -> bool {
