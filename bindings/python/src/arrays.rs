@@ -31,19 +31,20 @@ impl Number for f32 {
 }
 
 macro_rules! rows {
-    ($($number:ty),*; $($whole:ty),*) => {
+    ($($number:ty),*; $($whole:ty: $range:literal),*) => {
         $(impl Row for $number {
             type Number = Self;
             const SHAPE: &[usize] = &[];
         })*
         $(impl Number for $whole {
             const KINDS: &[u8] = b"iu";
-            const WHAT: &str = concat!("whole numbers that fit an ", stringify!($whole));
+            const WHAT: &str = concat!("whole numbers from ", $range);
         })*
     };
 }
 
-rows!(f32, i32, u32, u64; i32, u32, u64);
+rows!(f32, i32, u32, i64, u64;
+    i32: "-2**31 to 2**31 - 1", u32: "0 to 2**32 - 1", i64: "-2**63 to 2**63 - 1", u64: "0 to 2**64 - 1");
 
 impl<T: Number, const K: usize> Row for [T; K] {
     type Number = T;
@@ -89,20 +90,39 @@ impl<T: Number> Input<T> {
         Ok(bytemuck::cast_slice(&self.numbers).to_vec())
     }
 
-    /// A row for each item of an array of this `shape`. Where leading dimensions are left out, the rows are
-    /// repeated.
+    /// A row for each item of an array of this `shape`. The rows are repeated along any dimension that is
+    /// left out in front or has a length of one, as NumPy broadcasts them.
     pub fn spread<R: Row<Number = T>>(self, shape: &[usize]) -> PyResult<Vec<R>> {
         let (wanted, count) = ([shape, R::SHAPE].concat(), shape.iter().product::<usize>());
         if self.shape == [0] && count == 0 {
             return Ok(Vec::new());
         }
-        if !wanted.ends_with(&self.shape) || self.shape.len() < R::SHAPE.len() {
+        let fits = |given: &&[usize]| {
+            given.len() <= shape.len()
+                && given.iter().rev().zip(shape.iter().rev()).all(|(&own, &full)| own == 1 || own == full)
+        };
+        let Some(given) = self.shape.strip_suffix(R::SHAPE).filter(fits) else {
             return Err(self.wrong_shape(&tuple(None, &wanted)));
-        }
+        };
+        let source = bytemuck::cast_slice::<T, R>(&self.numbers);
         let mut rows = room_for(count)?;
-        rows.extend(bytemuck::cast_slice::<T, R>(&self.numbers).iter().cycle().take(count));
+        if shape.ends_with(given) {
+            rows.extend(source.iter().cycle().take(count));
+        } else {
+            rows.extend((0..count).map(|index| source[broadcast_index(index, given, shape)]));
+        }
         Ok(rows)
     }
+}
+
+/// The item of an array of the `given` shape that is at `index` once that has been broadcast to `shape`.
+fn broadcast_index(mut index: usize, given: &[usize], shape: &[usize]) -> usize {
+    let (mut source, mut stride) = (0, 1);
+    for (&own, &full) in given.iter().rev().zip(shape.iter().rev()) {
+        source += index % full % own * stride;
+        (index, stride) = (index / full, stride * own);
+    }
+    source
 }
 
 fn as_array<'py, T: Number>(what: &str, value: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyUntypedArray>> {

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU16, Ordering};
 use throng::{AttractorId, BodyId, ColliderId, JointId, ParticleId};
 
 /// A handle's top 20 bits name its world. A world that is made here uses 16 of them, which leaves three for
-/// the kind, and keeps the id within an int64.
+/// the kind, and keeps the id positive.
 const KIND_SHIFT: u32 = 60;
 
 /// The number of a new world.
@@ -15,22 +15,25 @@ pub fn next_world() -> u16 {
 }
 
 /// A handle whose id depends on its kind. An id of another kind then names another world, and is refused.
+///
+/// Ids are signed, as NumPy makes an int64 of a Python number. It would compare that with a uint64 as floats,
+/// which cannot tell neighbouring ids apart.
 pub trait Tagged {
-    fn to_id(self) -> u64;
-    fn from_id(id: u64) -> Self;
+    fn to_id(self) -> i64;
+    fn from_id(id: i64) -> Self;
 }
 
 macro_rules! tags {
     ($($type:ty: $kind:literal),*) => {$(
         impl Tagged for $type {
             #[inline]
-            fn to_id(self) -> u64 {
-                self.to_bits() ^ $kind << KIND_SHIFT
+            fn to_id(self) -> i64 {
+                (self.to_bits() ^ $kind << KIND_SHIFT).cast_signed()
             }
 
             #[inline]
-            fn from_id(id: u64) -> Self {
-                Self::from_bits(id ^ $kind << KIND_SHIFT)
+            fn from_id(id: i64) -> Self {
+                Self::from_bits(id.cast_unsigned() ^ $kind << KIND_SHIFT)
             }
         }
     )*};

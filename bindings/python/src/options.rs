@@ -7,6 +7,8 @@ use pyo3::{
     types::PyDict,
 };
 
+use crate::{errors::invalid, values::short_repr};
+
 /// The keyword arguments that have not been taken yet.
 pub struct Options<'py> {
     given: Option<Bound<'py, PyDict>>,
@@ -14,12 +16,16 @@ pub struct Options<'py> {
 }
 
 impl<'py> Options<'py> {
+    pub fn new(given: Option<&Bound<'py, PyDict>>) -> PyResult<Self> {
+        Ok(Self { given: given.map(PyDictMethods::copy).transpose()?, known: Vec::new() })
+    }
+
     /// Runs `take`, and refuses any keyword that it has left.
     pub fn read<T>(
         given: Option<&Bound<'py, PyDict>>,
         take: impl FnOnce(&mut Self) -> PyResult<T>,
     ) -> PyResult<T> {
-        let mut options = Self { given: given.map(PyDictMethods::copy).transpose()?, known: Vec::new() };
+        let mut options = Self::new(given)?;
         let value = take(&mut options)?;
         let Some((name, _)) = options.given.and_then(|given| given.iter().next()) else { return Ok(value) };
         let known = options.known.join(", ");
@@ -47,15 +53,7 @@ impl<'py> Options<'py> {
         let Some(given) = &self.given else { return Ok(None) };
         let Some(value) = given.get_item(name)? else { return Ok(None) };
         given.del_item(name)?;
-        value.extract::<Option<T>>().map_err(|error| {
-            let error: PyErr = error.into();
-            let message = format!("{name}: {}", error.value(value.py()));
-            if error.is_instance_of::<PyOverflowError>(value.py()) {
-                crate::errors::invalid(message)
-            } else {
-                PyErr::from_type(error.get_type(value.py()), message)
-            }
-        })
+        named(name, &value)
     }
 
     /// Calls a builder's `method` with the value of a keyword, if that is given.
@@ -70,6 +68,24 @@ impl<'py> Options<'py> {
             None => builder,
         })
     }
+}
+
+/// Reads a value, and gives its `name` in any error. A number that is out of its type's range is an invalid
+/// value like any other.
+pub fn named<'py, T: FromPyObjectOwned<'py>>(name: &str, value: &Bound<'py, PyAny>) -> PyResult<T> {
+    value.extract::<T>().map_err(|error| {
+        let (py, error): (_, PyErr) = (value.py(), error.into());
+        if error.is_instance_of::<PyOverflowError>(py) {
+            invalid(format!("{name}: {} is out of range", short_repr(value)))
+        } else {
+            PyErr::from_type(error.get_type(py), format!("{name}: {}", error.value(py)))
+        }
+    })
+}
+
+/// An argument that counts something.
+pub fn count<'py, T: FromPyObjectOwned<'py>>(value: &Bound<'py, PyAny>) -> PyResult<T> {
+    named("a count", value)
 }
 
 /// Passes each keyword that is given to the builder's method of the same name, or to a closure.

@@ -18,7 +18,7 @@ use crate::{
 pub fn find_pairs(
     boxes: &Bound<'_, PyAny>,
     others: Option<&Bound<'_, PyAny>>,
-    limit: usize,
+    #[pyo3(from_py_with = crate::options::count)] limit: usize,
 ) -> PyResult<Output<[u32; 2]>> {
     let first = Input::new("boxes", boxes)?;
     let second = others.map(|others| Input::new("other boxes", others)).transpose()?;

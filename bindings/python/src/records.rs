@@ -24,7 +24,7 @@ macro_rules! fields {
     )*};
 }
 
-fields!(bool: "?", f32: "f4", u32: "u4", u64: "u8");
+fields!(bool: "?", f32: "f4", u32: "u4", i64: "i8", u64: "u8");
 
 impl<const K: usize> Field for [f32; K] {
     fn format() -> String {

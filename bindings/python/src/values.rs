@@ -76,7 +76,7 @@ fn expect(class: &str, value: &Bound<'_, PyAny>) -> PyResult<()> {
     Err(PyTypeError::new_err(format!("expected a throng.{class}, not {}", short_repr(value))))
 }
 
-fn short_repr(value: &Bound<'_, PyAny>) -> String {
+pub fn short_repr(value: &Bound<'_, PyAny>) -> String {
     let repr = value.py().import("reprlib").and_then(|reprlib| reprlib.call_method1("repr", (value,)));
     repr.map_or_else(|_| "that".into(), |repr| repr.to_string())
 }

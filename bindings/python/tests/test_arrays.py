@@ -148,3 +148,79 @@ def test_user_data_keeps_all_64_bits(space):
     world = space.World()
     world.add_bodies(space.Shape.ball(1), numpy.zeros((2, space.n)), user_data=[1, 2**63 + 1])
     assert world.user_data().tolist() == [1, 2**63 + 1]
+
+
+def test_numpy_tells_ids_apart_among_python_numbers(space):
+    world = space.World()
+    world.add_bodies(space.Shape.ball(1), [space.v(0.5 * i, 0) for i in range(200)])
+    world.bodies[0].remove()
+    world.add_body(space.Shape.ball(1))
+    world.step()
+    chosen = [body.id for body in world.bodies[:40]]
+    assert numpy.isin(world.body_ids(), chosen).sum() == 40
+    firsts = world.collision_enters().first_body
+    assert numpy.isin(firsts, chosen).tolist() == [first in chosen for first in firsts.tolist()]
+
+
+def test_bodies_may_be_named_in_any_way(space):
+    world = space.busy()
+    body = world.bodies[3]
+    ids = numpy.array([body.id])
+    for name in [body, body.id, ids[0], ids, ids.astype(numpy.uint64), numpy.array([body]), {body}]:
+        assert_array_equal(world.positions(name), [body.position])
+
+
+@pytest.mark.parametrize("shape", [(3, 1), (1, 4), (1, 1), (1,), (4,), (), (3, 4)])
+def test_rows_are_broadcast_as_numpy_does_it(space, shape):
+    world = space.World()
+    world.add_bodies(space.Shape.ball(1), numpy.zeros((4, space.n)))
+    worlds = space.Worlds(world, 3)
+    values = numpy.random.default_rng(0).integers(100, size=(*shape, space.n))
+    worlds.set_velocities(values)
+    assert_array_equal(worlds.velocities(), numpy.broadcast_to(values, (3, 4, space.n)))
+    with pytest.raises(InvalidValueError, match="shape"):
+        worlds.set_velocities(values[..., :1])
+
+
+def test_each_world_casts_a_fan_of_rays_from_its_own_place(space):
+    worlds = space.Worlds(space.floored(), 2)
+    origins = [[space.v(0, 3)], [space.v(0, 6)]]
+    hits = worlds.cast_rays(origins, [space.v(0, -1), space.v(4, -3)])
+    assert_allclose(hits.distance, [[3, 5], [6, 10]], rtol=1e-6)
+
+
+def test_joints_are_added_in_bulk(space):
+    def links():
+        world = space.World(gravity=space.v(0, -10))
+        world.add_body(kind="static")
+        world.add_bodies(space.block(0.5, 0.1), [space.v(i + 0.5, 0) for i in range(5)])
+        return world, world.body_ids()
+
+    points = [space.v(i, 0) for i in range(5)]
+    (bulk, ids), (single, others) = links(), links()
+    with pytest.raises(InvalidValueError, match="itself"):
+        bulk.add_joints("revolute", ids[:2], ids[[1, 1]])
+    joints = bulk.add_joints("revolute", ids[:-1], ids[1:], points=points, friction=0.1)
+    for a, b, point in zip(others[:-1], others[1:], points, strict=True):
+        single.add_joint("revolute", a, b, anchor=point, friction=0.1)
+    bulk.step(steps=20)
+    single.step(steps=20)
+    assert_array_equal(bulk.joint_angles(joints), single.joint_angles())
+    assert sorted(bulk.moved_bodies()) == sorted(ids[1:])
+
+
+def test_a_batch_is_reset_by_numpy_where(space):
+    world = space.busy()
+    worlds = space.Worlds(world, 3)
+    worlds.step()
+    worlds.reset(numpy.where([False, True, True]))
+    assert (worlds.state_hashes() == world.state_hash()).tolist() == [False, True, True]
+
+
+def test_water_is_told_from_grains(space):
+    world = space.floored()
+    grain = world.add_particles([space.v(0, 0.1)], 0.1)
+    world.add_particles([space.v(5, 100)], 0.1, water=True)
+    world.step(steps=90)
+    assert_array_equal(world.particle_ids()[~world.particles_are_water()], grain)
+    assert world.sleeping_particle_count == 1

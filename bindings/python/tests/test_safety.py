@@ -242,3 +242,37 @@ def test_a_failure_in_a_batch_says_that_the_others_have_stepped(space):
     with pytest.raises(throng.TooManyPairsError, match=r"world 1.*other worlds") as raised:
         worlds.step()
     assert raised.value.stepped
+
+
+def test_a_row_that_only_the_engine_refuses_changes_no_world(space):
+    world = space.World()
+    walkers = world.add_bodies(space.Shape.ball(1), [space.v(0, 0), space.v(5, 0)], kind="character")
+    heavy = world.add_body(space.Shape.ball(1))
+    speck = world.add_body(space.Shape.ball(1), mass=1e-28)
+    joints = [world.add_joint("revolute", heavy, speck), world.add_joint("fixed", heavy, speck)]
+    worlds = space.Worlds(world, 2)
+    for call in [
+        lambda: worlds.set_walks([[space.v(1, 0)] * 2, [space.v(1, 0), space.v(2e9, 0)]], walkers),
+        lambda: worlds.apply_impulses([space.v(1, 0), space.v(9e11, 0)], [heavy, speck]),
+        lambda: worlds.set_motors(joints, max_forces=1),
+        lambda: worlds.set_motors([joints[0]] * 2, max_forces=[1, math.nan]),
+    ]:
+        with pytest.raises(throng.InvalidValueError, match="row 1"):
+            call()
+        assert worlds.state_hashes().tolist() == [world.state_hash()] * 2
+    worlds.set_walks(space.v(5e8, 0), walkers)
+    assert worlds[1].body(walkers[1]).walk == space.v(5e8, 0)
+
+
+def test_a_whole_number_out_of_range_is_an_invalid_value(space):
+    world = space.busy()
+    for call in [
+        lambda: space.World(substeps=-1),
+        lambda: space.World(threads=-1),
+        lambda: space.Worlds(world, -1),
+        lambda: setattr(world.bodies[0], "user_data", -1),
+        lambda: world.nearest(space.v(0, 0), -1),
+        lambda: throng.find_pairs([], limit=-1),
+    ]:
+        with pytest.raises(throng.InvalidValueError, match="-1 is out of range"):
+            call()

@@ -122,3 +122,22 @@ def test_a_run_is_saved_as_a_gif(space, tmp_path):
     with Image.open(tmp_path / "run.gif") as film:
         assert (film.size, film.n_frames) == ((120, 90), 16)
     assert world.state_hash() == hash_after(twin, 30)
+
+
+def test_a_pickle_keeps_a_chosen_number_of_threads(space):
+    for count in [1, 3]:
+        for original in [space.World(threads=count), space.Worlds(space.World(), 2, threads=count)]:
+            assert pickle.loads(pickle.dumps(original)).threads == count
+
+
+def test_a_world_whose_gravity_points_along_y_is_drawn_as_on_a_screen():
+    def floor_is_below(down, **options):
+        world = d2.World(gravity=(0, 900 * down))
+        world.add_body(d2.Shape.cuboid((300, 10)), kind="static", position=(0, 200 * down))
+        world.add_body(d2.Shape.cuboid((20, 20)))
+        pixels = numpy.array(world.picture(**options), dtype=float)
+        return pixels[240:].sum() > pixels[:240].sum()
+
+    assert floor_is_below(1)
+    assert floor_is_below(-1)
+    assert not floor_is_below(1, y_down=False)

@@ -49,6 +49,8 @@ class Camera:
 
     `size` is in pixels. The picture shows the box between the two `corners`, which by default is round all
     that the world holds. A 3D world is seen without perspective, from `yaw` and `pitch` in radians.
+
+    With `y_down`, y points down as on a screen. By default it does in 2D if gravity has a positive y.
     """
 
     size: tuple[int, int] = (640, 480)
@@ -56,6 +58,7 @@ class Camera:
     yaw: float = 0.5
     pitch: float = 0.4
     contacts: bool = False
+    y_down: bool | None = None
 
     def __post_init__(self) -> None:
         if numpy.shape(self.size) != (2,) or not all(0 < side <= MAX_SIDE for side in self.size):
@@ -63,6 +66,8 @@ class Camera:
 
     def fixed(self, world: World) -> Camera:
         """The same camera, which keeps the view that it now has of a world."""
+        if self.y_down is None:
+            return replace(self, y_down=isinstance(world, d2.World) and world.gravity[1] > 0).fixed(world)
         if self.corners is not None:
             return self
         strokes = world.outlines()
@@ -115,6 +120,8 @@ class Camera:
             forward = numpy.array([-math.sin(self.yaw), 0.0, -math.cos(self.yaw)])
             up = math.cos(self.pitch) * numpy.array([0.0, 1.0, 0.0]) + math.sin(self.pitch) * forward
             axes = numpy.stack([right, -up], axis=1)
+        if self.y_down:
+            axes[1] *= -1
         extents = numpy.abs(corners[1] - corners[0]) @ numpy.abs(axes)
         matrix = axes * 0.94 / ((extents / size).max() or 1.0)
         return matrix, 0.5 * numpy.array(size) - corners.mean(axis=0) @ matrix

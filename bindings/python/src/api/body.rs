@@ -297,7 +297,7 @@ impl World {
         scales: Given<'_, '_>,
         user_data: Given<'_, '_>,
         options: Option<&Bound<'_, PyDict>>,
-    ) -> PyResult<Output<u64>> {
+    ) -> PyResult<Output<i64>> {
         let (body, collider) = Options::read(options, |options| {
             let arrays = [
                 ("rotation", rotations),

@@ -1,23 +1,24 @@
 //! Stepping, and reading, writing and pushing by arrays, for one world and for a batch alike.
 
 use pyo3::prelude::*;
-use throng::{BodyId, Error, JointId, Motor};
+use throng::{BodyId, BodyKind, Error, JointId, JointKind, Motor};
 
 use super::{AngularRow, Body, Engine, Joint, N, RotationRow, State, body::Given, handle::Ids, store::View};
 use crate::{
     arrays::{Output, Row, room_for, spread},
     errors::invalid,
     ids::Tagged,
+    options::named,
 };
 
 /// What World and Worlds have in common: stepping, arrays and events.
 ///
-/// `bodies` is an array of ids, or any iterable of bodies or ids. Without it, there is a row for each body,
+/// `bodies` is an array of ids, any iterable of bodies or ids, or one. Without it, there is a row for each body,
 /// in the order of `body_ids()`. The same goes for `joints`. The arrays of Worlds have one more dimension in
 /// front.
 ///
-/// Results are new float32 arrays. Input may have any type of number, order or stride, and may leave out
-/// leading dimensions to give all the same values. If any of it is refused, nothing changes.
+/// Results are new float32 arrays. Input may have any type of number, order or stride, and its rows are
+/// broadcast as NumPy does it. If any of it is refused, nothing changes.
 #[pyclass(frozen, subclass, module = "throng")]
 pub struct Bulk(pub View);
 
@@ -25,8 +26,8 @@ type Bodies = Option<Ids<Body>>;
 type Joints = Option<Ids<Joint>>;
 type Point = [f32; N];
 
-/// A push below this cannot make a total overflow, unless its body's mass or inertia is under 1e-19.
-const VAST_PUSH: f32 = 1e12;
+/// No walk, no aim of a motor and no push on a kilogram is refused for its size below this.
+const MODERATE: f32 = 1e8;
 
 impl Bulk {
     fn bodies(&self, py: Python<'_>, bodies: Bodies) -> PyResult<Vec<BodyId>> {
@@ -99,24 +100,31 @@ impl Bulk {
         }
     }
 
-    /// Has `check` look at every row of every world, before `write` changes any.
+    /// Writes every row of every world, or none. A row that `is_plain` cannot be refused. A world with any
+    /// other row is first tried on a copy, so only the engine judges what is valid.
     fn write<I: Copy, R: Copy>(
         &self,
         py: Python<'_>,
         (ids, rows): (&[I], &[R]),
-        check: impl Fn(&Engine, I, R) -> Result<(), Error>,
+        is_plain: impl Fn(&Engine, I, R) -> bool,
         write: impl Fn(&mut Engine, I, R) -> Result<(), Error>,
     ) -> PyResult<()> {
-        let chunks = || rows.chunks(ids.len().max(1)).map(|rows| ids.iter().zip(rows));
-        self.0.all(py, |worlds| {
-            worlds
-                .iter()
-                .zip(chunks())
-                .try_for_each(|(world, mut rows)| rows.try_for_each(|(&id, &row)| check(world, id, row)))?;
-            worlds
-                .iter_mut()
-                .zip(chunks())
-                .try_for_each(|(world, mut rows)| rows.try_for_each(|(&id, &row)| write(world, id, row)))
+        let mut written = 0;
+        let mut write_all = |world: &mut Engine, rows: &[R]| {
+            written = 0;
+            ids.iter().zip(rows).try_for_each(|(&id, &row)| write(world, id, row).map(|()| written += 1))
+        };
+        let result = self.0.all(py, |worlds| {
+            let chunks = || rows.chunks(ids.len().max(1));
+            for (world, rows) in worlds.iter().zip(chunks()) {
+                if !ids.iter().zip(rows).all(|(&id, &row)| is_plain(world, id, row)) {
+                    write_all(&mut world.clone(), rows)?;
+                }
+            }
+            worlds.iter_mut().zip(chunks()).try_for_each(|(world, rows)| write_all(world, rows))
+        });
+        result.map_err(|error| {
+            PyErr::from_type(error.get_type(py), format!("row {written}: {}", error.value(py)))
         })
     }
 
@@ -124,30 +132,11 @@ impl Bulk {
         &self,
         (what, values): (&'static str, &Bound<'_, PyAny>),
         bodies: Bodies,
-        check: impl Fn(&Engine, BodyId, R) -> Result<(), Error>,
+        is_plain: impl Fn(&Engine, BodyId, R) -> bool,
         write: impl Fn(&mut Engine, BodyId, R) -> Result<(), Error>,
     ) -> PyResult<()> {
         let ids = self.bodies(values.py(), bodies)?;
-        self.write(values.py(), (&ids, &self.input(what, values, ids.len())?), check, write)
-    }
-
-    /// Whether a push overflows depends on the pushes before it, so vast ones are first tried on copies.
-    fn push<R: Row<Number = f32>>(
-        &self,
-        (what, values): (&'static str, &Bound<'_, PyAny>),
-        bodies: Bodies,
-        push: impl Fn(&mut Engine, BodyId, R) -> Result<(), Error>,
-    ) -> PyResult<()> {
-        let ids = self.bodies(values.py(), bodies)?;
-        let rows: Vec<R> = self.input(what, values, ids.len())?;
-        if rows.iter().flat_map(floats).any(|part| part.abs() >= VAST_PUSH) {
-            self.0.all(values.py(), |worlds| {
-                worlds.iter().cloned().zip(rows.chunks(ids.len())).try_for_each(|(mut copy, rows)| {
-                    ids.iter().zip(rows).try_for_each(|(&id, &row)| push(&mut copy, id, row))
-                })
-            })?;
-        }
-        self.write(values.py(), (&ids, &rows), exists, push)
+        self.write(values.py(), (&ids, &self.input(what, values, ids.len())?), is_plain, write)
     }
 }
 
@@ -155,23 +144,37 @@ fn floats<R: Row<Number = f32>>(row: &R) -> &[f32] {
     bytemuck::cast_slice(std::slice::from_ref(row))
 }
 
-fn exists<R>(world: &Engine, body: BodyId, _: R) -> Result<(), Error> {
-    world.body_kind(body).map(drop)
+fn is_within<R: Row<Number = f32>>(row: R, limit: f32) -> bool {
+    floats(&row).iter().all(|part| part.abs() <= limit)
 }
 
-fn may_move<R: Row<Number = f32>>(world: &Engine, body: BodyId, velocity: R) -> Result<(), Error> {
-    let is_refused = world.body_kind(body)? == throng::BodyKind::Static
-        && floats(&velocity).iter().any(|&part| part != 0.0);
-    if is_refused { Err(Error::StaticBodyCannotMove) } else { Ok(()) }
+fn exists<R>(world: &Engine, body: BodyId, _: R) -> bool {
+    world.contains_body(body)
 }
 
-/// A finite rotation is refused only if it is a quaternion near zero. Spawning such a body gives the error.
-fn may_turn(world: &Engine, body: BodyId, rotation: RotationRow) -> Result<(), Error> {
-    exists(world, body, ())?;
-    if N == 3 && floats(&rotation).iter().all(|part| part.abs() < 1e-9) {
-        Engine::new().spawn(&super::engine::Body::fixed().rotation(rotation), &[])?;
-    }
-    Ok(())
+fn is_plain_velocity<R: Row<Number = f32>>(world: &Engine, body: BodyId, velocity: R) -> bool {
+    world.body_kind(body).is_ok_and(|kind| kind != BodyKind::Static || is_within(velocity, 0.0))
+}
+
+/// A quaternion near zero cannot be normalised.
+fn is_plain_rotation(world: &Engine, body: BodyId, rotation: RotationRow) -> bool {
+    world.contains_body(body) && (N == 2 || !is_within(rotation, 1e-3))
+}
+
+/// Even on a ball of the least radius, such a push changes a speed by too little to make it overflow.
+fn is_plain_push<R: Row<Number = f32>>(world: &Engine, body: BodyId, push: R) -> bool {
+    world
+        .mass(body)
+        .is_ok_and(|mass| is_within(push, if 0.0 < mass && mass < 1.0 { MODERATE * mass } else { MODERATE }))
+}
+
+fn is_plain_motor(world: &Engine, joint: JointId, motor: Motor) -> bool {
+    use JointKind::{Distance, Prismatic, Revolute, Spherical, Wheel};
+    let (aim, least_speed) = motor.position.map_or((motor.speed, 0.0), |position| (position, motor.speed));
+    matches!(world.joint_kind(joint), Ok(Revolute | Prismatic | Distance | Wheel | Spherical))
+        && motor.max_force >= 0.0
+        && least_speed >= 0.0
+        && is_within(aim, MODERATE)
 }
 
 fn split(state: State) -> (Point, RotationRow, Point, AngularRow) {
@@ -213,14 +216,26 @@ impl Bulk {
         Ok(())
     }
 
+    /// How many threads share a large step, or the worlds of a batch. That never changes a result. Set it to
+    /// None for all the cores.
+    #[getter]
+    fn threads(&self, py: Python<'_>) -> PyResult<usize> {
+        self.0.first(py, |world| Ok(world.threads().count()))
+    }
+
+    #[setter]
+    fn set_threads(&self, count: &Bound<'_, PyAny>) -> PyResult<()> {
+        self.0.set_threads(count.py(), named("threads", count)?)
+    }
+
     /// The ids of all the bodies. They are in the order of adding, until a new body takes the place of a
     /// removed one.
-    fn body_ids(&self, py: Python<'_>) -> PyResult<Output<u64>> {
+    fn body_ids(&self, py: Python<'_>) -> PyResult<Output<i64>> {
         Ok(self.bodies(py, None)?.into_iter().map(BodyId::to_id).collect())
     }
 
     /// The ids of all the joints.
-    fn joint_ids(&self, py: Python<'_>) -> PyResult<Output<u64>> {
+    fn joint_ids(&self, py: Python<'_>) -> PyResult<Output<i64>> {
         Ok(self.joints(py, None)?.into_iter().map(JointId::to_id).collect())
     }
 
@@ -283,13 +298,18 @@ impl Bulk {
     /// Turns the bodies at once.
     #[pyo3(signature = (rotations, bodies=None))]
     fn set_rotations(&self, rotations: &Bound<'_, PyAny>, bodies: Bodies) -> PyResult<()> {
-        self.write_bodies(("rotations", rotations), bodies, may_turn, Engine::set_rotation)
+        self.write_bodies(("rotations", rotations), bodies, is_plain_rotation, Engine::set_rotation)
     }
 
     /// Sets the bodies' velocities. That of a static body can only be zero.
     #[pyo3(signature = (velocities, bodies=None))]
     fn set_velocities(&self, velocities: &Bound<'_, PyAny>, bodies: Bodies) -> PyResult<()> {
-        self.write_bodies::<Point>(("velocities", velocities), bodies, may_move, Engine::set_velocity)
+        self.write_bodies::<Point>(
+            ("velocities", velocities),
+            bodies,
+            is_plain_velocity,
+            Engine::set_velocity,
+        )
     }
 
     /// Sets the bodies' angular velocities.
@@ -298,19 +318,22 @@ impl Bulk {
         self.write_bodies::<AngularRow>(
             ("angular velocities", velocities),
             bodies,
-            may_move,
+            is_plain_velocity,
             Engine::set_angular_velocity,
         )
     }
 
-    /// Sets all that `states` gives.
+    /// Sets all that `states` gives. Contacts and the joints' counts of whole turns stay, so to start an episode
+    /// afresh, use `World.restore` or `Worlds.reset`.
     #[pyo3(signature = (states, bodies=None))]
     fn set_states(&self, states: &Bound<'_, PyAny>, bodies: Bodies) -> PyResult<()> {
-        let check = |world: &Engine, id, state| {
+        let is_plain = |world: &Engine, id, state| {
             let (_, rotation, velocity, spin) = split(state);
-            may_turn(world, id, rotation).and(may_move(world, id, velocity)).and(may_move(world, id, spin))
+            is_plain_rotation(world, id, rotation)
+                && is_plain_velocity(world, id, velocity)
+                && is_plain_velocity(world, id, spin)
         };
-        self.write_bodies(("states", states), bodies, check, |world, id, state| {
+        self.write_bodies(("states", states), bodies, is_plain, |world, id, state| {
             let (position, rotation, velocity, spin) = split(state);
             world.set_pose(id, position, rotation)?;
             world.set_velocity(id, velocity)?;
@@ -324,7 +347,7 @@ impl Bulk {
         self.write_bodies::<Point>(
             ("walks", velocities),
             bodies,
-            |world, id, _| world.walk(id).map(drop),
+            |world, id, walk| world.walk(id).is_ok() && is_within(walk, MODERATE),
             Engine::set_walk,
         )
     }
@@ -332,25 +355,30 @@ impl Bulk {
     /// Applies forces at the bodies' centres of mass, throughout the next step.
     #[pyo3(signature = (forces, bodies=None))]
     fn apply_forces(&self, forces: &Bound<'_, PyAny>, bodies: Bodies) -> PyResult<()> {
-        self.push::<Point>(("forces", forces), bodies, Engine::apply_force)
+        self.write_bodies::<Point>(("forces", forces), bodies, is_plain_push, Engine::apply_force)
     }
 
     /// Applies torques throughout the next step.
     #[pyo3(signature = (torques, bodies=None))]
     fn apply_torques(&self, torques: &Bound<'_, PyAny>, bodies: Bodies) -> PyResult<()> {
-        self.push::<AngularRow>(("torques", torques), bodies, Engine::apply_torque)
+        self.write_bodies::<AngularRow>(("torques", torques), bodies, is_plain_push, Engine::apply_torque)
     }
 
     /// Applies impulses at the bodies' centres of mass.
     #[pyo3(signature = (impulses, bodies=None))]
     fn apply_impulses(&self, impulses: &Bound<'_, PyAny>, bodies: Bodies) -> PyResult<()> {
-        self.push::<Point>(("impulses", impulses), bodies, Engine::apply_impulse)
+        self.write_bodies::<Point>(("impulses", impulses), bodies, is_plain_push, Engine::apply_impulse)
     }
 
     /// Applies angular impulses.
     #[pyo3(signature = (impulses, bodies=None))]
     fn apply_angular_impulses(&self, impulses: &Bound<'_, PyAny>, bodies: Bodies) -> PyResult<()> {
-        self.push::<AngularRow>(("impulses", impulses), bodies, Engine::apply_angular_impulse)
+        self.write_bodies::<AngularRow>(
+            ("impulses", impulses),
+            bodies,
+            is_plain_push,
+            Engine::apply_angular_impulse,
+        )
     }
 
     /// The joints' angles.
@@ -404,22 +432,6 @@ impl Bulk {
             }
         };
         let motors: Vec<Motor> = forces.iter().enumerate().map(motor).collect();
-        let is_sound = |motor: &Motor| {
-            let (aim, least_speed) =
-                motor.position.map_or((motor.speed, 0.0), |position| (position, motor.speed));
-            motor.max_force >= 0.0 && least_speed >= 0.0 && aim.abs() <= 1e9
-        };
-        if let Some(index) = motors.iter().position(|motor| !is_sound(motor)) {
-            return Err(invalid(format!(
-                "motor {index} needs a force and a greatest speed of zero or more, and an aim within 1e9"
-            )));
-        }
-        let check = |world: &Engine, id, _| match world.joint_kind(id)? {
-            throng::JointKind::Fixed | throng::JointKind::General | throng::JointKind::Ignore => {
-                Err(throng::JointFault::Lacks("motor").into())
-            }
-            _ => Ok(()),
-        };
-        self.write(py, (&ids, &motors), check, Engine::set_joint_motor)
+        self.write(py, (&ids, &motors), is_plain_motor, Engine::set_joint_motor)
     }
 }

@@ -103,7 +103,7 @@ impl Collider {
     }
 
     /// The ids of the particles that are in a trigger.
-    fn particles_inside(&self, py: Python<'_>) -> PyResult<Output<u64>> {
+    fn particles_inside(&self, py: Python<'_>) -> PyResult<Output<i64>> {
         self.call(py, |world, id| {
             Ok(world.particles_in_trigger(id)?.map(|particle| particle.to_id()).collect())
         })
@@ -111,7 +111,8 @@ impl Collider {
 
     /// Fills or clears one cell of a tile map.
     #[pyo3(signature = (cell, solid=true))]
-    fn set_tile(&self, py: Python<'_>, cell: [i32; N], solid: bool) -> PyResult<()> {
+    fn set_tile(&self, py: Python<'_>, cell: &Bound<'_, PyAny>, solid: bool) -> PyResult<()> {
+        let cell: [i32; N] = crate::options::named("cell", cell)?;
         self.call(py, |world, id| world.set_tile(id, cell, solid))
     }
 

@@ -21,10 +21,10 @@ macro_rules! listed {
 
 pub fn collisions(events: impl Iterator<Item = (u32, Collision)>) -> Records {
     records!(for (index, event) in events => {
-        first_body: u64 = event.first.body.to_id(),
-        second_body: u64 = event.second.body.to_id(),
-        first_collider: u64 = event.first.collider.to_id(),
-        second_collider: u64 = event.second.collider.to_id(),
+        first_body: i64 = event.first.body.to_id(),
+        second_body: i64 = event.second.body.to_id(),
+        first_collider: i64 = event.first.collider.to_id(),
+        second_collider: i64 = event.second.collider.to_id(),
         first_data: u64 = event.first.body_data,
         second_data: u64 = event.second.body_data,
         point: [f32; N] = event.point,
@@ -37,10 +37,10 @@ pub fn collisions(events: impl Iterator<Item = (u32, Collision)>) -> Records {
 
 fn overlaps(events: impl Iterator<Item = (u32, TriggerEvent)>) -> Records {
     records!(for (index, event) in events => {
-        trigger_body: u64 = event.trigger.body.to_id(),
-        other_body: u64 = event.other.body.to_id(),
-        trigger_collider: u64 = event.trigger.collider.to_id(),
-        other_collider: u64 = event.other.collider.to_id(),
+        trigger_body: i64 = event.trigger.body.to_id(),
+        other_body: i64 = event.other.body.to_id(),
+        trigger_collider: i64 = event.trigger.collider.to_id(),
+        other_collider: i64 = event.other.collider.to_id(),
         trigger_data: u64 = event.trigger.body_data,
         other_data: u64 = event.other.body_data,
         world: u32 = index,
@@ -49,10 +49,10 @@ fn overlaps(events: impl Iterator<Item = (u32, TriggerEvent)>) -> Records {
 
 fn particles(events: impl Iterator<Item = (u32, ParticleEvent)>) -> Records {
     records!(for (index, event) in events => {
-        trigger_body: u64 = event.trigger.body.to_id(),
-        trigger_collider: u64 = event.trigger.collider.to_id(),
+        trigger_body: i64 = event.trigger.body.to_id(),
+        trigger_collider: i64 = event.trigger.collider.to_id(),
         trigger_data: u64 = event.trigger.body_data,
-        particle: u64 = event.particle.to_id(),
+        particle: i64 = event.particle.to_id(),
         particle_data: u64 = event.particle_data,
         world: u32 = index,
     })
@@ -64,10 +64,10 @@ fn hits(events: impl Iterator<Item = (u32, super::engine::SweptHit)>) -> Records
         Thing::Particle { particle, .. } => particle.to_id(),
     };
     records!(for (index, hit) in events => {
-        trigger_body: u64 = hit.trigger.body.to_id(),
-        trigger_collider: u64 = hit.trigger.collider.to_id(),
+        trigger_body: i64 = hit.trigger.body.to_id(),
+        trigger_collider: i64 = hit.trigger.collider.to_id(),
         trigger_data: u64 = hit.trigger.body_data,
-        other: u64 = id(hit.thing),
+        other: i64 = id(hit.thing),
         other_data: u64 = hit.thing.user_data(),
         time: f32 = hit.time,
         point: [f32; N] = hit.point,
@@ -79,10 +79,10 @@ fn hits(events: impl Iterator<Item = (u32, super::engine::SweptHit)>) -> Records
 
 fn impacts(events: impl Iterator<Item = (u32, super::engine::ParticleImpact)>) -> Records {
     records!(for (index, impact) in events => {
-        particle: u64 = impact.particle.to_id(),
+        particle: i64 = impact.particle.to_id(),
         particle_data: u64 = impact.particle_data,
-        body: u64 = impact.solid.body.to_id(),
-        collider: u64 = impact.solid.collider.to_id(),
+        body: i64 = impact.solid.body.to_id(),
+        collider: i64 = impact.solid.collider.to_id(),
         time: f32 = impact.time,
         point: [f32; N] = impact.point,
         normal: [f32; N] = impact.normal,
@@ -93,7 +93,7 @@ fn impacts(events: impl Iterator<Item = (u32, super::engine::ParticleImpact)>) -
 
 fn breaks<'a>(events: impl Iterator<Item = (u32, &'a throng::BrokenJoint)>) -> Records {
     records!(for (index, broken) in events => {
-        joint: u64 = broken.joint.to_id(),
+        joint: i64 = broken.joint.to_id(),
         user_data: u64 = broken.user_data,
         force: f32 = broken.force,
         torque: f32 = broken.torque,

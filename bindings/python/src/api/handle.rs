@@ -1,6 +1,6 @@
 //! What bodies, colliders, joints, particles and attractors have in common: each is a world and a handle.
 
-use numpy::PyUntypedArray;
+use numpy::{PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
 use crate::arrays::rows;
@@ -9,7 +9,7 @@ use crate::arrays::rows;
 pub trait Handle: pyo3::PyClass<Frozen = pyo3::pyclass::boolean_struct::True> + Sync {
     type Id: Copy;
 
-    fn from_id(id: u64) -> Self::Id;
+    fn from_id(id: i64) -> Self::Id;
     fn handle(&self) -> Self::Id;
 }
 
@@ -27,15 +27,18 @@ impl<H: Handle> FromPyObject<'_, '_> for Id<H> {
     }
 }
 
-/// An array of ids, or any iterable of objects or ids.
+/// An array of ids, any iterable of objects or ids, or one of those.
 pub struct Ids<H: Handle>(pub Vec<H::Id>);
 
 impl<H: Handle> FromPyObject<'_, '_> for Ids<H> {
     type Error = PyErr;
 
     fn extract(value: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
-        if value.cast::<PyUntypedArray>().is_ok() {
-            return Ok(Self(rows::<u64>("ids", &value)?.into_iter().map(H::from_id).collect()));
+        if value.cast::<PyUntypedArray>().is_ok_and(|array| array.dtype().kind() != b'O') {
+            return Ok(Self(rows::<i64>("ids", &value)?.into_iter().map(H::from_id).collect()));
+        }
+        if let Ok(Id::<H>(only)) = value.extract() {
+            return Ok(Self(vec![only]));
         }
         let id = |item: PyResult<Bound<'_, PyAny>>| {
             // The iterable may have no end.
@@ -60,7 +63,7 @@ macro_rules! handle {
         impl super::handle::Handle for $class {
             type Id = $id;
 
-            fn from_id(id: u64) -> $id {
+            fn from_id(id: i64) -> $id {
                 <$id>::from_id(id)
             }
 
@@ -95,7 +98,7 @@ macro_rules! handle {
         impl $class {
             /// The number that stands for it in arrays. It is the same in every copy of its world.
             #[getter]
-            fn id(&self) -> u64 {
+            fn id(&self) -> i64 {
                 self.id.to_id()
             }
 
@@ -125,16 +128,16 @@ macro_rules! handle {
                 (self.id, self.world.get().0.identity()) == (other.id, other.world.get().0.identity())
             }
 
-            fn __hash__(&self) -> u64 {
+            fn __hash__(&self) -> i64 {
                 self.id.to_id()
             }
 
-            fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (Py<World>, u64))> {
+            fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (Py<World>, i64))> {
                 Ok((py.get_type::<Self>().getattr("_of")?, (self.world.clone_ref(py), self.id.to_id())))
             }
 
             #[classmethod]
-            fn _of(_class: &Bound<'_, pyo3::types::PyType>, world: Py<World>, id: u64) -> Self {
+            fn _of(_class: &Bound<'_, pyo3::types::PyType>, world: Py<World>, id: i64) -> Self {
                 Self { world, id: <$id>::from_id(id) }
             }
         }
@@ -158,7 +161,8 @@ macro_rules! properties {
 
             $(
                 #[setter($name)]
-                fn $setter(&self, py: Python<'_>, value: $type) -> PyResult<()> {
+                fn $setter(&self, py: Python<'_>, value: &Bound<'_, PyAny>) -> PyResult<()> {
+                    let value: $type = crate::options::named(stringify!($name), value)?;
                     fn typed<I, T>(set: impl Fn(&mut Engine, I, $type) -> T) -> impl Fn(&mut Engine, I, $type) -> T {
                         set
                     }

@@ -1,16 +1,20 @@
 //! Joints, and adding them.
 
-use std::collections::BTreeMap;
-
-use pyo3::{prelude::*, types::PyDict};
-use throng::{Error, Freedom, JointAxis, JointId, JointKind, Motor, Spring};
+use pyo3::{
+    prelude::*,
+    types::{PyDict, PyMapping},
+};
+use throng::{BodyId, Error, Freedom, JointAxis, JointId, JointKind, Motor, Spring};
 
 use super::{
-    Angular, Body, Engine, Rotation, Vector, World, engine,
-    handle::{Id, handle, properties},
+    Angular, Body, Engine, N, Rotation, Vector, World,
+    body::{Given, each},
+    engine,
+    handle::{Id, Ids, handle, properties},
     more_of_joint,
 };
 use crate::{
+    arrays::Output,
     errors::invalid,
     ids::Tagged,
     options::{Options, build},
@@ -107,6 +111,61 @@ impl Joint {
     }
 }
 
+/// The ways to give a joint its anchors.
+const ANCHORS: [&str; 3] = ["anchor", "anchors", "local_anchors"];
+
+/// A joint with its options, and the target that it is to be given.
+fn described(
+    kind: JointKind,
+    a: BodyId,
+    b: Option<BodyId>,
+    options: Option<&Bound<'_, PyDict>>,
+) -> PyResult<(engine::Joint, Option<Vector>)> {
+    let joint = match (kind, a, b) {
+        (JointKind::Target, body, None) => engine::Joint::target(body, f32::MAX),
+        (JointKind::Fixed, a, Some(b)) => engine::Joint::fixed(a, b),
+        (JointKind::Revolute, a, Some(b)) => engine::Joint::revolute(a, b),
+        (JointKind::Prismatic, a, Some(b)) => engine::Joint::prismatic(a, b),
+        (JointKind::Distance, a, Some(b)) => engine::Joint::distance(a, b),
+        (JointKind::Wheel, a, Some(b)) => engine::Joint::wheel(a, b),
+        (JointKind::Spherical, a, Some(b)) => engine::Joint::spherical(a, b),
+        (JointKind::General, a, Some(b)) => engine::Joint::general(a, b),
+        (JointKind::Ignore, a, Some(b)) => engine::Joint::ignore(a, b),
+        _ => return Err(invalid("a target joint has one body, and any other has two")),
+    };
+    Options::read(options, |options| {
+        for rivals in [&ANCHORS[..], &["axis", "local_axis", "local_frames"], &["axle", "local_axle"]] {
+            if let [first, second, ..] = options.given(rivals)[..] {
+                return Err(invalid(format!("a joint takes `{first}` or `{second}`, and not both")));
+            }
+        }
+        let mut joint = build!(options, joint;
+            anchor: Vector,
+            anchors: [Vector; 2] => |joint, [a, b]| joint.anchors(a, b),
+            local_anchors: [Vector; 2] => |joint, [a, b]| joint.local_anchors(a, b),
+            axis: Vector,
+            local_axis: Vector,
+            local_frames: [Rotation; 2] => |joint, [a, b]| joint.local_frames(a, b),
+            limits: Floats<2> => |joint, Floats([min, max])| joint.limits(min, max),
+            spring: Setting<Spring> => |joint, spring| joint.spring(spring.0),
+            motor: Setting<Motor> => |joint, motor| joint.motor(motor.0),
+            friction: f32,
+            collide: bool,
+            break_force: f32,
+            break_torque: f32,
+            user_data: u64,
+        );
+        if let Some(freedoms) = options.take::<Bound<'_, PyMapping>>("freedoms")? {
+            for item in freedoms.items()? {
+                let (Named::<JointAxis>(axis), Setting::<Freedom>(freedom)) = item.extract()?;
+                joint = joint.freedom(axis, freedom);
+            }
+        }
+        let target: Option<Vector> = if kind == JointKind::Target { options.take("target")? } else { None };
+        Ok((more_of_joint(options, joint)?, target))
+    })
+}
+
 #[pymethods]
 impl World {
     /// Joins two bodies as they now are. Its angle and its travel start at zero.
@@ -128,54 +187,7 @@ impl World {
         b: Option<Id<Body>>,
         options: Option<&Bound<'_, PyDict>>,
     ) -> PyResult<Joint> {
-        let joint = match (kind.0, a.0, b.map(|b| b.0)) {
-            (JointKind::Target, body, None) => engine::Joint::target(body, f32::MAX),
-            (JointKind::Fixed, a, Some(b)) => engine::Joint::fixed(a, b),
-            (JointKind::Revolute, a, Some(b)) => engine::Joint::revolute(a, b),
-            (JointKind::Prismatic, a, Some(b)) => engine::Joint::prismatic(a, b),
-            (JointKind::Distance, a, Some(b)) => engine::Joint::distance(a, b),
-            (JointKind::Wheel, a, Some(b)) => engine::Joint::wheel(a, b),
-            (JointKind::Spherical, a, Some(b)) => engine::Joint::spherical(a, b),
-            (JointKind::General, a, Some(b)) => engine::Joint::general(a, b),
-            (JointKind::Ignore, a, Some(b)) => engine::Joint::ignore(a, b),
-            _ => return Err(invalid("a target joint has one body, and any other has two")),
-        };
-        let (joint, target) = Options::read(options, |options| {
-            for rivals in [
-                &["anchor", "anchors", "local_anchors"][..],
-                &["axis", "local_axis", "local_frames"],
-                &["axle", "local_axle"],
-            ] {
-                if let [first, second, ..] = options.given(rivals)[..] {
-                    return Err(invalid(format!("a joint takes `{first}` or `{second}`, and not both")));
-                }
-            }
-            let mut joint = build!(options, joint;
-                anchor: Vector,
-                anchors: [Vector; 2] => |joint, [a, b]| joint.anchors(a, b),
-                local_anchors: [Vector; 2] => |joint, [a, b]| joint.local_anchors(a, b),
-                axis: Vector,
-                local_axis: Vector,
-                local_frames: [Rotation; 2] => |joint, [a, b]| joint.local_frames(a, b),
-                limits: Floats<2> => |joint, Floats([min, max])| joint.limits(min, max),
-                spring: Setting<Spring> => |joint, spring| joint.spring(spring.0),
-                motor: Setting<Motor> => |joint, motor| joint.motor(motor.0),
-                friction: f32,
-                collide: bool,
-                break_force: f32,
-                break_torque: f32,
-                user_data: u64,
-            );
-            for (axis, freedom) in
-                options.take::<BTreeMap<String, Setting<Freedom>>>("freedoms")?.unwrap_or_default()
-            {
-                joint =
-                    joint.freedom(axis.into_pyobject(this.py())?.extract::<Named<JointAxis>>()?.0, freedom.0);
-            }
-            let target: Option<Vector> =
-                if kind.0 == JointKind::Target { options.take("target")? } else { None };
-            Ok((more_of_joint(options, joint)?, target))
-        })?;
+        let (joint, target) = described(kind.0, a.0, b.map(|b| b.0), options)?;
         if target.is_some_and(|target| !target.0.iter().all(|part| part.abs() <= 1e9)) {
             return Err(invalid("the target must be within 1e9 of the origin"));
         }
@@ -184,6 +196,32 @@ impl World {
             target.map_or(Ok(()), |target| world.set_joint_target(id, target)).map(|()| id)
         })?;
         Ok(Joint::new(this.py(), this.as_unbound(), id))
+    }
+
+    /// Joins each body of `a` to the one at the same place in `b`, and returns the joints' ids. If one is
+    /// refused, none is added.
+    ///
+    /// `points` has the `anchor` of each. The options are those of `add_joint`, and are the same for all.
+    #[pyo3(signature = (kind, a, b, *, points=None, **options))]
+    fn add_joints(
+        &self,
+        py: Python<'_>,
+        kind: Named<JointKind>,
+        a: Ids<Body>,
+        b: Ids<Body>,
+        points: Given<'_, '_>,
+        options: Option<&Bound<'_, PyDict>>,
+    ) -> PyResult<Output<i64>> {
+        if a.0.len() != b.0.len() {
+            return Err(invalid(format!("`a` has {} bodies, and `b` has {}", a.0.len(), b.0.len())));
+        }
+        if points.is_some() && !Options::new(options)?.given(&ANCHORS).is_empty() {
+            return Err(invalid("joints take `points` or anchors, and not both"));
+        }
+        let joint = |(a, b)| Ok(described(kind.0, a, Some(b), options)?.0);
+        let mut joints = a.0.into_iter().zip(b.0).map(joint).collect::<PyResult<Vec<_>>>()?;
+        each(&mut joints, "points", points, |joint, point: [f32; N]| joint.anchor(point))?;
+        self.0.first(py, |world| Ok(world.add_joints(&joints)?.into_iter().map(JointId::to_id).collect()))
     }
 
     /// The joint with an id from an array, or the counterpart of a joint in a copy of this world.

@@ -44,7 +44,7 @@ properties! { Particle:
     sleeping: bool = Engine::is_particle_sleeping;
 }
 
-fn ids(particles: impl IntoIterator<Item = ParticleId>) -> Output<u64> {
+fn ids(particles: impl IntoIterator<Item = ParticleId>) -> Output<i64> {
     particles.into_iter().map(ParticleId::to_id).collect()
 }
 
@@ -77,7 +77,7 @@ impl World {
         masses: Given<'_, '_>,
         user_data: Given<'_, '_>,
         options: Option<&Bound<'_, PyDict>>,
-    ) -> PyResult<Output<u64>> {
+    ) -> PyResult<Output<i64>> {
         let (particle, positions) =
             (Options::read(options, described)?, rows::<[f32; N]>("positions", positions)?);
         let radii = spread::<f32>("radii", radii, &[positions.len()])?;
@@ -100,7 +100,7 @@ impl World {
         greatest: Vector,
         radius: f32,
         options: Option<&Bound<'_, PyDict>>,
-    ) -> PyResult<Output<u64>> {
+    ) -> PyResult<Output<i64>> {
         let particle = Options::read(options, |options| {
             Ok(build!(options, described(options)?(radius); velocity: Vector, mass: f32, user_data: u64))
         })?;
@@ -119,7 +119,7 @@ impl World {
 
     /// The ids of all the particles, in the order of the other arrays. Any step or removal may change that
     /// order.
-    fn particle_ids(&self, py: Python<'_>) -> PyResult<Output<u64>> {
+    fn particle_ids(&self, py: Python<'_>) -> PyResult<Output<i64>> {
         self.0.first(py, |world| Ok(ids(world.particles())))
     }
 
@@ -154,6 +154,14 @@ impl World {
         self.0.first(py, |world| Ok(world.particle_radii().collect()))
     }
 
+    /// Which of all the particles are water.
+    fn particles_are_water<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, numpy::PyArray1<bool>>> {
+        Ok(numpy::PyArray1::from_vec(
+            py,
+            self.0.first(py, |world| Ok(world.particles_are_water().collect()))?,
+        ))
+    }
+
     /// The user data of all the particles.
     fn particle_user_data(&self, py: Python<'_>) -> PyResult<Output<u64>> {
         self.0.first(py, |world| Ok(world.particle_user_data().collect()))
@@ -178,28 +186,34 @@ impl World {
     }
 
     /// The ids of the particles in a layer of the mask that reach into the box with these corners.
-    #[pyo3(signature = (least, greatest, *, mask=Bits(u32::MAX)))]
+    #[pyo3(
+        signature = (least, greatest, *, mask=Bits(u32::MAX)),
+        text_signature = "($self, least, greatest, *, mask=0xFFFF_FFFF)"
+    )]
     fn particles_in_box(
         &self,
         py: Python<'_>,
         least: Vector,
         greatest: Vector,
         mask: Bits,
-    ) -> PyResult<Output<u64>> {
+    ) -> PyResult<Output<i64>> {
         let mut found = Vec::new();
         self.0.first(py, |world| world.particles_in_box(least, greatest, mask.0, &mut found))?;
         Ok(ids(found))
     }
 
     /// The same for those that reach within a radius of a point.
-    #[pyo3(signature = (center, radius, *, mask=Bits(u32::MAX)))]
+    #[pyo3(
+        signature = (center, radius, *, mask=Bits(u32::MAX)),
+        text_signature = "($self, center, radius, *, mask=0xFFFF_FFFF)"
+    )]
     fn particles_in_radius(
         &self,
         py: Python<'_>,
         center: Vector,
         radius: f32,
         mask: Bits,
-    ) -> PyResult<Output<u64>> {
+    ) -> PyResult<Output<i64>> {
         let mut found = Vec::new();
         self.0.first(py, |world| world.particles_in_radius(center, radius, mask.0, &mut found))?;
         Ok(ids(found))

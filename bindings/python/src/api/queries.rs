@@ -117,7 +117,10 @@ impl World {
     /// Every query sees the solids of all layers, unless its filter says otherwise: `mask` (the layers to
     /// see), `exclude` (bodies to skip), `triggers=True`, `solids=False`, `from_inside=False` (skip what a
     /// cast starts in) and `back_faces=False`. With `particles=True` it sees those too.
-    #[pyo3(signature = (origin, direction, max_distance=f32::INFINITY, *, particles=false, **filter))]
+    #[pyo3(
+        signature = (origin, direction, max_distance=f32::INFINITY, *, particles=false, **filter),
+        text_signature = "($self, origin, direction, max_distance=1e999, *, particles=False, **filter)"
+    )]
     fn cast_ray<'py>(
         this: &Bound<'py, Self>,
         origin: Vector,
@@ -133,7 +136,10 @@ impl World {
     }
 
     /// Every Hit along a ray, the nearest first.
-    #[pyo3(signature = (origin, direction, max_distance=f32::INFINITY, *, particles=false, **filter))]
+    #[pyo3(
+        signature = (origin, direction, max_distance=f32::INFINITY, *, particles=false, **filter),
+        text_signature = "($self, origin, direction, max_distance=1e999, *, particles=False, **filter)"
+    )]
     fn cast_ray_all<'py>(
         this: &Bound<'py, Self>,
         origin: Vector,
@@ -156,7 +162,10 @@ impl World {
     ///
     /// With a `skin`, which may be zero, it stays that far from every collider, and passes along what it
     /// rests on.
-    #[pyo3(signature = (shape, position, direction, max_distance=f32::INFINITY, *, rotation=None, skin=None, particles=false, **filter))]
+    #[pyo3(
+        signature = (shape, position, direction, max_distance=f32::INFINITY, *, rotation=None, skin=None, particles=false, **filter),
+        text_signature = "($self, shape, position, direction, max_distance=1e999, *, rotation=None, skin=None, particles=False, **filter)"
+    )]
     fn cast_shape<'py>(
         this: &Bound<'py, Self>,
         shape: Shape,
@@ -190,11 +199,14 @@ impl World {
 
     /// A Hit for each of the `count` nearest colliders, the nearest first. One that contains the point is at
     /// zero.
-    #[pyo3(signature = (point, count=1, max_distance=f32::INFINITY, *, particles=false, **filter))]
+    #[pyo3(
+        signature = (point, count=1, max_distance=f32::INFINITY, *, particles=false, **filter),
+        text_signature = "($self, point, count=1, max_distance=1e999, *, particles=False, **filter)"
+    )]
     fn nearest<'py>(
         this: &Bound<'py, Self>,
         point: Vector,
-        count: usize,
+        #[pyo3(from_py_with = crate::options::count)] count: usize,
         max_distance: f32,
         particles: bool,
         filter: Option<&Bound<'_, PyDict>>,
@@ -311,8 +323,10 @@ impl Bulk {
         let (origins, directions) =
             (Input::<f32>::new("origins", origins)?, Input::<f32>::new("directions", directions)?);
         let count_of = |input: &Input<f32>| input.shape.iter().rev().nth(1).copied();
-        let count =
-            count_of(&directions).or(count_of(&origins)).unwrap_or(usize::from(directions.shape != [0]));
+        let counts = [&directions, &origins].into_iter().filter_map(count_of);
+        let count = counts
+            .reduce(|first, second| if first == 1 { second } else { first })
+            .unwrap_or(usize::from(directions.shape != [0]));
         let shape = self.0.shape(count);
         let starts =
             origins.spread::<[f32; N]>(&shape)?.into_iter().zip(directions.spread::<[f32; N]>(&shape)?);
@@ -331,8 +345,8 @@ impl Bulk {
                 all.append(&mut hits);
             }
             let records = records!(for (found, ray) in all.iter().zip(&rays) => {
-                body: u64 = found.map_or(0, |found| found.target.body.to_id()),
-                collider: u64 = found.map_or(0, |found| found.target.collider.to_id()),
+                body: i64 = found.map_or(0, |found| found.target.body.to_id()),
+                collider: i64 = found.map_or(0, |found| found.target.collider.to_id()),
                 user_data: u64 = found.map_or(0, |found| found.target.body_data),
                 distance: f32 = found.map_or(ray.max_distance, |found| found.distance),
                 point: [f32; N] = found.map_or([0.0; N], |found| found.point),

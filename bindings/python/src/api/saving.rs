@@ -45,7 +45,11 @@ impl Snapshot {
 
     /// The first ways in which it differs from another, as sentences.
     #[pyo3(signature = (other, limit=10))]
-    fn compare(&self, other: &Self, limit: usize) -> Vec<String> {
+    fn compare(
+        &self,
+        other: &Self,
+        #[pyo3(from_py_with = crate::options::count)] limit: usize,
+    ) -> Vec<String> {
         self.0.compare(&other.0, limit).iter().map(ToString::to_string).collect()
     }
 
@@ -145,14 +149,21 @@ impl World {
         self.copy(memo.py())
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py, (Pickled, f32)>> {
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py, (Pickled, f32, Option<usize>)>> {
         let time_step = self.0.store(py)?.time_step;
         let world = self.0.detached(py, |worlds, _| Ok(pickled(&worlds[0])))?;
-        Ok((py.get_type::<Self>().getattr("_of")?, (world, time_step)))
+        Ok((py.get_type::<Self>().getattr("_of")?, (world, time_step, self.0.chosen_threads(py)?)))
     }
 
     #[classmethod]
-    fn _of<'py>(class: &Bound<'py, PyType>, world: Pickled, time_step: f32) -> PyResult<Bound<'py, Self>> {
-        Self::of(class.py(), unpickled(world)?, time_step)
+    fn _of<'py>(
+        class: &Bound<'py, PyType>,
+        world: Pickled,
+        time_step: f32,
+        threads: Option<usize>,
+    ) -> PyResult<Bound<'py, Self>> {
+        let world = Self::of(class.py(), unpickled(world)?, time_step)?;
+        world.get().0.set_threads(class.py(), threads)?;
+        Ok(world)
     }
 }

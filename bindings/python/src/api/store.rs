@@ -95,6 +95,22 @@ impl View {
         })
     }
 
+    pub fn set_threads(&self, py: Python<'_>, count: Option<usize>) -> PyResult<()> {
+        let threads = count.map_or(Ok(Threads::all()), |count| Threads::new(count).map_err(invalid))?;
+        let mut store = self.store(py)?;
+        store.worlds[self.range.clone()].iter_mut().for_each(|world| world.set_threads(threads.clone()));
+        if self.is_batch {
+            store.threads = threads;
+        }
+        Ok(())
+    }
+
+    /// The number of threads, unless that is all the cores.
+    pub fn chosen_threads(&self, py: Python<'_>) -> PyResult<Option<usize>> {
+        let count = self.first(py, |world| Ok(world.threads().count()))?;
+        Ok(Some(count).filter(|&count| count != Threads::all().count()))
+    }
+
     pub fn step(&self, py: Python<'_>, dt: Option<f32>, mut steps: u64) -> PyResult<()> {
         let dt = dt.unwrap_or(self.store(py)?.time_step);
         while steps > 0 {
@@ -115,10 +131,6 @@ impl View {
         }
         Ok(())
     }
-}
-
-pub fn threads(count: Option<usize>) -> PyResult<Threads> {
-    count.map_or(Ok(Threads::all()), |count| Threads::new(count).map_err(invalid))
 }
 
 fn poisoned<T>(_: PoisonError<T>) -> PyErr {

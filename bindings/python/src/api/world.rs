@@ -7,7 +7,7 @@ use super::{
     Bulk, Engine, N, Vector, engine,
     handle::{handle, properties},
     queries::Filter,
-    store::{View, threads},
+    store::View,
 };
 use crate::{arrays::Output, errors::invalid, ids::Tagged};
 
@@ -73,6 +73,8 @@ settings! {
     joint_count: usize;
     /// The number of particles.
     particle_count: usize;
+    /// The number of particles that are asleep.
+    sleeping_particle_count: usize;
 }
 
 properties! { World:
@@ -111,21 +113,6 @@ impl World {
             world.setattr(name.str()?, value)?;
         }
         Ok(world)
-    }
-
-    /// How many threads share a large step. That never changes a result. Set it to None for all the cores.
-    #[getter]
-    fn threads(&self, py: Python<'_>) -> PyResult<usize> {
-        self.0.first(py, |world| Ok(world.threads().count()))
-    }
-
-    #[setter]
-    fn set_threads(&self, py: Python<'_>, count: Option<usize>) -> PyResult<()> {
-        let threads = threads(count)?;
-        self.0.first(py, |world| {
-            world.set_threads(threads);
-            Ok(())
-        })
     }
 
     /// The name of the way in which pairs are found. That never changes a result.
@@ -167,8 +154,13 @@ impl World {
     }
 
     /// The ids of the bodies that the last step stopped where they were, as their motion would have overflowed.
-    fn halted_bodies(&self, py: Python<'_>) -> PyResult<Output<u64>> {
+    fn halted_bodies(&self, py: Python<'_>) -> PyResult<Output<i64>> {
         self.0.first(py, |world| Ok(world.halted_bodies().iter().map(|body| body.to_id()).collect()))
+    }
+
+    /// The ids of the bodies that may have moved in the last step. No other needs to be drawn anew.
+    fn moved_bodies(&self, py: Python<'_>) -> PyResult<Output<i64>> {
+        self.0.first(py, |world| Ok(world.moved_bodies().map(|pose| pose.body.to_id()).collect()))
     }
 
     /// Frees the working memory that steps keep, as after a large explosion.

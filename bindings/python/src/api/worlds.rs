@@ -6,7 +6,7 @@ use pyo3::{exceptions::PyIndexError, prelude::*, types::PyType};
 use super::{
     Bulk, Engine, N, Snapshot, World, engine,
     saving::{Pickled, Reduced, pickled, unpickled},
-    store::{View, threads},
+    store::View,
     world::contents,
 };
 use crate::{
@@ -19,8 +19,8 @@ const MAX_WORLDS: usize = 1 << 20;
 /// and this many bodies, colliders, joints and particles in all, which take about 10 GB.
 const MAX_OBJECTS: usize = 1 << 25;
 
-/// The worlds, their time step, and the snapshot that they are reset to.
-type PickledBatch = (Vec<Pickled>, f32, Py<Snapshot>);
+/// The worlds, their time step and threads, and the snapshot that they are reset to.
+type PickledBatch = (Vec<Pickled>, f32, Option<usize>, Py<Snapshot>);
 
 /// `count` copies of a world, which step together on all the cores.
 ///
@@ -37,12 +37,14 @@ impl Worlds {
         py: Python<'_>,
         worlds: Vec<Engine>,
         time_step: f32,
+        threads: Option<usize>,
         start: Py<Snapshot>,
     ) -> PyResult<Bound<'_, Self>> {
         if worlds.is_empty() {
             return Err(invalid("a batch needs at least one world"));
         }
         let view = View::new(worlds, time_step, true);
+        view.set_threads(py, threads)?;
         Bound::new(py, PyClassInitializer::from(Bulk(view.clone())).add_subclass(Self { view, start }))
     }
 
@@ -58,6 +60,8 @@ impl Worlds {
     fn chosen(&self, which: &Bound<'_, PyAny>) -> PyResult<Vec<usize>> {
         use numpy::{PyArrayDescrMethods, PyUntypedArrayMethods};
         let numpy = which.py().import("numpy")?;
+        // `numpy.where` gives its indices in a tuple of one.
+        let which = which.extract::<(Bound<'_, PyAny>,)>().map_or_else(|_| which.clone(), |(only,)| only);
         let mut which = numpy.call_method1("atleast_1d", (which,))?;
         let array = which.cast::<PyUntypedArray>()?;
         if array.dtype().kind() == b'b' {
@@ -81,11 +85,11 @@ impl Worlds {
     fn new<'py>(
         py: Python<'py>,
         world: &World,
-        count: usize,
-        threads: Option<usize>,
+        #[pyo3(from_py_with = crate::options::count)] count: usize,
+        #[pyo3(from_py_with = crate::options::count)] threads: Option<usize>,
     ) -> PyResult<Bound<'py, Self>> {
-        let (threads, time_step) = (self::threads(threads)?, world.0.store(py)?.time_step);
-        let mut original = world.0.first(py, |world| Ok(world.clone()))?;
+        let time_step = world.0.store(py)?.time_step;
+        let original = world.0.first(py, |world| Ok(world.clone()))?;
         let objects = original.body_count()
             + original.collider_count()
             + original.joint_count()
@@ -95,12 +99,9 @@ impl Worlds {
                 "a batch has at most {MAX_WORLDS} worlds and {MAX_OBJECTS} objects, not {count} worlds of {objects}"
             )));
         }
-        original.set_threads(threads.clone());
         let mut worlds = room_for(count)?;
         py.detach(|| worlds.resize(count, original.clone()));
-        let batch = Self::of(py, worlds, time_step, Py::new(py, Snapshot(engine::Snapshot::of(&original)))?)?;
-        batch.get().view.store(py)?.threads = threads;
-        Ok(batch)
+        Self::of(py, worlds, time_step, threads, Py::new(py, Snapshot(engine::Snapshot::of(&original)))?)
     }
 
     /// Puts some worlds back to a snapshot, which by default is the original as it was copied. `which` is
@@ -145,7 +146,10 @@ impl Worlds {
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py, PickledBatch>> {
         let time_step = self.view.store(py)?.time_step;
         let worlds = self.view.detached(py, |worlds, _| Ok(worlds.iter().map(pickled).collect()))?;
-        Ok((py.get_type::<Self>().getattr("_of")?, (worlds, time_step, self.start.clone_ref(py))))
+        Ok((
+            py.get_type::<Self>().getattr("_of")?,
+            (worlds, time_step, self.view.chosen_threads(py)?, self.start.clone_ref(py)),
+        ))
     }
 
     #[classmethod]
@@ -153,8 +157,15 @@ impl Worlds {
         class: &Bound<'py, PyType>,
         worlds: Vec<Pickled>,
         time_step: f32,
+        threads: Option<usize>,
         start: Py<Snapshot>,
     ) -> PyResult<Bound<'py, Self>> {
-        Self::of(class.py(), worlds.into_iter().map(unpickled).collect::<PyResult<_>>()?, time_step, start)
+        Self::of(
+            class.py(),
+            worlds.into_iter().map(unpickled).collect::<PyResult<_>>()?,
+            time_step,
+            threads,
+            start,
+        )
     }
 }
