@@ -33,23 +33,26 @@ fn step_and_observe(world: &mut World) -> (u64, String) {
     (world.state_hash(), format!("{events:?} {hit_times:?}"))
 }
 
-/// Eight bare balls in a row get their bounds from a wide kernel. A trigger after each ball breaks those rows,
-/// and changes nothing else.
+/// Eight balls in a row get their bounds from a wide kernel. Each ball here has a trigger that meets nothing,
+/// and those break the rows if they are added among the balls and not after them.
 #[test]
 fn a_crowd_of_balls_moves_alike_with_the_wide_bounds_and_without() {
-    let history = |colliders_each: usize| {
+    let history = |breaks_rows: bool| {
         let (mut world, rng) = (world_without_sleep(), &mut rng(2));
-        let side = by_dimension(20, 8);
-        let balls: Vec<_> = (0..400)
-            .map(|index| {
-                let radius = [0.004, 0.03, 0.1, 0.2][index / 8 % 4];
-                let body = body_at_point(cell(index, side).map(|cell| 0.45 * cell))
-                    .velocity(random_vector(rng, radius * if index % 97 == 0 { 900.0 } else { 30.0 }));
-                let colliders =
-                    [elastic(Collider::ball(radius)), Collider::ball(radius).trigger(true).mask(0)];
-                world.spawn(&body, &colliders[..colliders_each]).unwrap()
-            })
-            .collect();
+        let trigger = Collider::ball(0.001).trigger(true).mask(0);
+        let mut balls = Vec::new();
+        for index in 0..400 {
+            let radius = [0.004, 0.03, 0.1, 0.2][index / 8 % 4];
+            let body = body_at_point(cell(index, by_dimension(20, 8)).map(|cell| 0.45 * cell))
+                .velocity(random_vector(rng, radius * if index % 97 == 0 { 900.0 } else { 30.0 }));
+            balls.push(spawn(&mut world, body, elastic(Collider::ball(radius))));
+            if breaks_rows {
+                world.add_collider(balls[index], &trigger).unwrap();
+            }
+        }
+        for &ball in balls.iter().filter(|_| !breaks_rows) {
+            world.add_collider(ball, &trigger).unwrap();
+        }
         let observe = |_| {
             run(&mut world, 1);
             let positions: Vec<_> = balls.iter().map(|&ball| world.position(ball).unwrap()).collect();
@@ -57,9 +60,9 @@ fn a_crowd_of_balls_moves_alike_with_the_wide_bounds_and_without() {
         };
         (0..30).map(observe).collect::<Vec<_>>()
     };
-    let wide = history(1);
+    let wide = history(false);
     assert!(wide.iter().map(|step| step.0).sum::<usize>() > 500);
-    assert!(wide == history(2));
+    assert!(wide == history(true));
 }
 
 #[test]
