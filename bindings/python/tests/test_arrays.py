@@ -200,13 +200,15 @@ def test_joints_are_added_in_bulk(space):
     (bulk, ids), (single, others) = links(), links()
     with pytest.raises(InvalidValueError, match="itself"):
         bulk.add_joints("revolute", ids[:2], ids[[1, 1]])
-    joints = bulk.add_joints("revolute", ids[:-1], ids[1:], points=points, friction=0.1)
+    joints = bulk.add_joints("revolute", ids[:-1], ids[1:], anchors=points, friction=0.1)
     for a, b, point in zip(others[:-1], others[1:], points, strict=True):
         single.add_joint("revolute", a, b, anchor=point, friction=0.1)
     bulk.step(steps=20)
     single.step(steps=20)
     assert_array_equal(bulk.joint_angles(joints), single.joint_angles())
     assert sorted(bulk.moved_bodies()) == sorted(ids[1:])
+    rods = bulk.add_joints("distance", ids[0], ids[1:])
+    assert_allclose(bulk.joint_travels(rods), numpy.linalg.norm(bulk.positions(ids[1:]), axis=1), rtol=1e-6)
 
 
 def test_a_batch_is_reset_by_numpy_where(space):

@@ -249,17 +249,23 @@ def test_a_row_that_only_the_engine_refuses_changes_no_world(space):
     walkers = world.add_bodies(space.Shape.ball(1), [space.v(0, 0), space.v(5, 0)], kind="character")
     heavy = world.add_body(space.Shape.ball(1))
     speck = world.add_body(space.Shape.ball(1), mass=1e-28)
+    mote = world.add_body(space.Shape.ball(1e-9), density=1e-30)
     joints = [world.add_joint("revolute", heavy, speck), world.add_joint("fixed", heavy, speck)]
     worlds = space.Worlds(world, 2)
     for call in [
         lambda: worlds.set_walks([[space.v(1, 0)] * 2, [space.v(1, 0), space.v(2e9, 0)]], walkers),
         lambda: worlds.apply_impulses([space.v(1, 0), space.v(9e11, 0)], [heavy, speck]),
+        lambda: worlds.apply_impulses(space.v(2, 0), [heavy, mote]),
         lambda: worlds.set_motors(joints, max_forces=1),
         lambda: worlds.set_motors([joints[0]] * 2, max_forces=[1, math.nan]),
     ]:
         with pytest.raises(throng.InvalidValueError, match="row 1"):
             call()
         assert worlds.state_hashes().tolist() == [world.state_hash()] * 2
+    with pytest.raises(throng.HandleError, match="row 0 of world 1"):
+        worlds.set_positions(space.v(0, 0), [worlds[0].add_body()])
+    with pytest.raises(throng.InvalidValueError, match="on the batch"):
+        worlds[0].threads = 1
     worlds.set_walks(space.v(5e8, 0), walkers)
     assert worlds[1].body(walkers[1]).walk == space.v(5e8, 0)
 

@@ -26,8 +26,13 @@ type Bodies = Option<Ids<Body>>;
 type Joints = Option<Ids<Joint>>;
 type Point = [f32; N];
 
-/// No walk, no aim of a motor and no push on a kilogram is refused for its size below this.
+/// No walk and no aim of a motor is refused for its size below this.
 const MODERATE: f32 = 1e8;
+
+/// A push of up to this much on each kilogram changes a spin by under 1e29, even on a ball of the least
+/// radius. That, and a force of up to the second number, is too little to round any total up to infinity.
+const PLAIN_PUSH_PER_MASS: f32 = 1e10;
+const PLAIN_PUSH: f32 = 1e29;
 
 impl Bulk {
     fn bodies(&self, py: Python<'_>, bodies: Bodies) -> PyResult<Vec<BodyId>> {
@@ -86,6 +91,12 @@ impl Bulk {
         })
     }
 
+    /// Names the row at `index` among those of all the worlds, which have `count` each.
+    fn row_name(&self, index: usize, count: usize) -> String {
+        let (world, row) = (index / count.max(1), index % count.max(1));
+        if self.0.is_batch { format!("row {row} of world {world}") } else { format!("row {row}") }
+    }
+
     /// A finite row for each of `count` items of each world.
     fn input<R: Row<Number = f32>>(
         &self,
@@ -95,7 +106,9 @@ impl Bulk {
     ) -> PyResult<Vec<R>> {
         let rows: Vec<R> = spread(what, values, &self.0.shape(count))?;
         match rows.iter().position(|row| !floats(row).iter().all(|number| number.is_finite())) {
-            Some(index) => Err(invalid(format!("the {what} must be finite, and row {index} is not"))),
+            Some(index) => {
+                Err(invalid(format!("the {what} must be finite, and {} is not", self.row_name(index, count))))
+            }
             None => Ok(rows),
         }
     }
@@ -109,22 +122,25 @@ impl Bulk {
         is_plain: impl Fn(&Engine, I, R) -> bool,
         write: impl Fn(&mut Engine, I, R) -> Result<(), Error>,
     ) -> PyResult<()> {
-        let mut written = 0;
-        let mut write_all = |world: &mut Engine, rows: &[R]| {
-            written = 0;
-            ids.iter().zip(rows).try_for_each(|(&id, &row)| write(world, id, row).map(|()| written += 1))
+        let mut last_index = 0;
+        let mut write_all = |world: &mut Engine, (number, rows): (usize, &[R])| {
+            (number * ids.len()..).zip(ids.iter().zip(rows)).try_for_each(|(index, (&id, &row))| {
+                last_index = index;
+                write(world, id, row)
+            })
         };
         let result = self.0.all(py, |worlds| {
-            let chunks = || rows.chunks(ids.len().max(1));
-            for (world, rows) in worlds.iter().zip(chunks()) {
+            let chunks = || rows.chunks(ids.len().max(1)).enumerate();
+            for (world, (number, rows)) in worlds.iter().zip(chunks()) {
                 if !ids.iter().zip(rows).all(|(&id, &row)| is_plain(world, id, row)) {
-                    write_all(&mut world.clone(), rows)?;
+                    write_all(&mut world.clone(), (number, rows))?;
                 }
             }
-            worlds.iter_mut().zip(chunks()).try_for_each(|(world, rows)| write_all(world, rows))
+            worlds.iter_mut().zip(chunks()).try_for_each(|(world, chunk)| write_all(world, chunk))
         });
         result.map_err(|error| {
-            PyErr::from_type(error.get_type(py), format!("row {written}: {}", error.value(py)))
+            let message = format!("{}: {}", self.row_name(last_index, ids.len()), error.value(py));
+            PyErr::from_type(error.get_type(py), message)
         })
     }
 
@@ -161,20 +177,27 @@ fn is_plain_rotation(world: &Engine, body: BodyId, rotation: RotationRow) -> boo
     world.contains_body(body) && (N == 2 || !is_within(rotation, 1e-3))
 }
 
-/// Even on a ball of the least radius, such a push changes a speed by too little to make it overflow.
 fn is_plain_push<R: Row<Number = f32>>(world: &Engine, body: BodyId, push: R) -> bool {
-    world
-        .mass(body)
-        .is_ok_and(|mass| is_within(push, if 0.0 < mass && mass < 1.0 { MODERATE * mass } else { MODERATE }))
+    let Ok(mass) = world.mass(body) else { return false };
+    // A body without mass is pushed as a kilogram is, if at all. But a speck's mass reads as zero too.
+    let is_massless = || {
+        matches!(world.body_kind(body), Ok(BodyKind::Static | BodyKind::Kinematic))
+            || world.colliders_of(body).is_ok_and(|mut all| all.all(|own| world.density(own) == Ok(0.0)))
+    };
+    let mass = if mass == 0.0 && is_massless() { 1.0 } else { mass };
+    is_within(push, PLAIN_PUSH_PER_MASS * mass) && is_within(push, PLAIN_PUSH)
 }
 
 fn is_plain_motor(world: &Engine, joint: JointId, motor: Motor) -> bool {
-    use JointKind::{Distance, Prismatic, Revolute, Spherical, Wheel};
-    let (aim, least_speed) = motor.position.map_or((motor.speed, 0.0), |position| (position, motor.speed));
-    matches!(world.joint_kind(joint), Ok(Revolute | Prismatic | Distance | Wheel | Spherical))
-        && motor.max_force >= 0.0
-        && least_speed >= 0.0
-        && is_within(aim, MODERATE)
+    use JointKind::{Distance, Prismatic, Revolute, Spherical, Target, Wheel};
+    let is_servo = match world.joint_kind(joint) {
+        Ok(Target) => true,
+        Ok(Revolute | Prismatic | Distance | Wheel | Spherical) => motor.position.is_some(),
+        _ => return false,
+    };
+    motor.max_force >= 0.0
+        && (!is_servo || motor.speed >= 0.0)
+        && is_within(motor.position.unwrap_or(motor.speed), MODERATE)
 }
 
 fn split(state: State) -> (Point, RotationRow, Point, AngularRow) {

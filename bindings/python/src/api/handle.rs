@@ -34,18 +34,17 @@ impl<H: Handle> FromPyObject<'_, '_> for Ids<H> {
     type Error = PyErr;
 
     fn extract(value: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
-        if value.cast::<PyUntypedArray>().is_ok_and(|array| array.dtype().kind() != b'O') {
+        if value.cast::<PyUntypedArray>().is_ok_and(|array| array.ndim() > 0 && array.dtype().kind() != b'O')
+        {
             return Ok(Self(rows::<i64>("ids", &value)?.into_iter().map(H::from_id).collect()));
         }
-        if let Ok(Id::<H>(only)) = value.extract() {
-            return Ok(Self(vec![only]));
-        }
+        let Ok(items) = value.try_iter() else { return Ok(Self(vec![value.extract::<Id<H>>()?.0])) };
         let id = |item: PyResult<Bound<'_, PyAny>>| {
             // The iterable may have no end.
             value.py().check_signals()?;
             Ok(item?.extract::<Id<H>>()?.0)
         };
-        value.try_iter()?.map(id).collect::<PyResult<_>>().map(Self)
+        items.map(id).collect::<PyResult<_>>().map(Self)
     }
 }
 

@@ -198,29 +198,35 @@ impl World {
         Ok(Joint::new(this.py(), this.as_unbound(), id))
     }
 
-    /// Joins each body of `a` to the one at the same place in `b`, and returns the joints' ids. If one is
-    /// refused, none is added.
+    /// Joins each body of `a` to the one at the same place in `b`, and returns the joints' ids. Either may be
+    /// one body for all. If a joint is refused, none is added.
     ///
-    /// `points` has the `anchor` of each. The options are those of `add_joint`, and are the same for all.
-    #[pyo3(signature = (kind, a, b, *, points=None, **options))]
+    /// The kind is any but "target". Here `anchors` has a row for each joint, which is its `anchor`. The other
+    /// options are those of `add_joint`, and are the same for all.
+    #[pyo3(signature = (kind, a, b, *, anchors=None, **options))]
     fn add_joints(
         &self,
         py: Python<'_>,
         kind: Named<JointKind>,
         a: Ids<Body>,
         b: Ids<Body>,
-        points: Given<'_, '_>,
+        anchors: Given<'_, '_>,
         options: Option<&Bound<'_, PyDict>>,
     ) -> PyResult<Output<i64>> {
-        if a.0.len() != b.0.len() {
-            return Err(invalid(format!("`a` has {} bodies, and `b` has {}", a.0.len(), b.0.len())));
+        let count = match [a.0.len(), b.0.len()] {
+            [1, count] | [count, 1] => count,
+            [first, second] if first == second => first,
+            [first, second] => return Err(invalid(format!("`a` has {first} bodies, and `b` has {second}"))),
+        };
+        if anchors.is_some()
+            && let [other, ..] = Options::new(options)?.given(&ANCHORS)[..]
+        {
+            return Err(invalid(format!("joints take `anchors` or `{other}`, and not both")));
         }
-        if points.is_some() && !Options::new(options)?.given(&ANCHORS).is_empty() {
-            return Err(invalid("joints take `points` or anchors, and not both"));
-        }
+        let pairs = a.0.into_iter().cycle().zip(b.0.into_iter().cycle()).take(count);
         let joint = |(a, b)| Ok(described(kind.0, a, Some(b), options)?.0);
-        let mut joints = a.0.into_iter().zip(b.0).map(joint).collect::<PyResult<Vec<_>>>()?;
-        each(&mut joints, "points", points, |joint, point: [f32; N]| joint.anchor(point))?;
+        let mut joints = pairs.map(joint).collect::<PyResult<Vec<_>>>()?;
+        each(&mut joints, "anchors", anchors, |joint, point: [f32; N]| joint.anchor(point))?;
         self.0.first(py, |world| Ok(world.add_joints(&joints)?.into_iter().map(JointId::to_id).collect()))
     }
 

@@ -98,10 +98,11 @@ impl View {
     pub fn set_threads(&self, py: Python<'_>, count: Option<usize>) -> PyResult<()> {
         let threads = count.map_or(Ok(Threads::all()), |count| Threads::new(count).map_err(invalid))?;
         let mut store = self.store(py)?;
-        store.worlds[self.range.clone()].iter_mut().for_each(|world| world.set_threads(threads.clone()));
-        if self.is_batch {
-            store.threads = threads;
+        if store.worlds.len() > self.len() {
+            return Err(invalid("the worlds of a batch share their threads, so set those on the batch"));
         }
+        store.worlds.iter_mut().for_each(|world| world.set_threads(threads.clone()));
+        store.threads = threads;
         Ok(())
     }
 

@@ -158,7 +158,7 @@ impl World {
         self.0.first(py, |world| Ok(world.halted_bodies().iter().map(|body| body.to_id()).collect()))
     }
 
-    /// The ids of the bodies that may have moved in the last step. No other needs to be drawn anew.
+    /// The ids of the bodies that the last step may have moved. Static and disabled ones are never among them.
     fn moved_bodies(&self, py: Python<'_>) -> PyResult<Output<i64>> {
         self.0.first(py, |world| Ok(world.moved_bodies().map(|pose| pose.body.to_id()).collect()))
     }

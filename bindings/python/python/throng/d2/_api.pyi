@@ -97,10 +97,8 @@ class BodyOptions(BodiesOptions, total=False):
     position: VectorLike
     user_data: int
 
-class JointOptions(MoreJointOptions, total=False):
-    target: VectorLike
+class JointsOptions(MoreJointOptions, total=False):
     anchor: VectorLike
-    anchors: Sequence[VectorLike]
     local_anchors: Sequence[VectorLike]
     axis: VectorLike
     local_axis: VectorLike
@@ -114,6 +112,10 @@ class JointOptions(MoreJointOptions, total=False):
     break_force: SupportsFloat
     break_torque: SupportsFloat
     user_data: int
+
+class JointOptions(JointsOptions, total=False):
+    target: VectorLike
+    anchors: Sequence[VectorLike]
 
 class ParticlesOptions(TypedDict, total=False):
     water: bool
@@ -512,8 +514,8 @@ class World(Bulk):
         a: Ids[Body],
         b: Ids[Body],
         *,
-        points: ArrayLike | None = None,
-        **options: Unpack[JointOptions],
+        anchors: ArrayLike | None = None,
+        **options: Unpack[JointsOptions],
     ) -> IdArray: ...
     def joint(self, id: Joint | SupportsIndex) -> Joint: ...
     def particle(self, id: Particle | SupportsIndex) -> Particle: ...
