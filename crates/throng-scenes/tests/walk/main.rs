@@ -22,6 +22,9 @@ use self::random::Random;
 #[global_allocator]
 static HEAP: TrackingAllocator = TrackingAllocator::new();
 
+/// These have found faults: a refused impulse that changed the world, and an impulse that overflowed.
+const SEEDS_OF_FAULTS: [u64; 2] = [135, 525];
+
 /// The length of a range of seeds, unless a time is given.
 const RANGE_LENGTH: u64 = 24;
 
@@ -41,7 +44,7 @@ fn no_walk_panics_hangs_grows_or_breaks_an_invariant() {
     let setting = |name: &str| env::var(name).ok().map(|text| text.parse::<u64>().expect(name));
     let start = Instant::now();
     let seeds: Box<dyn Iterator<Item = u64>> = match (setting("WALK_SEED"), setting("WALK_SECONDS")) {
-        (None, None) => Box::new(0..12),
+        (None, None) => Box::new((0..12).chain(SEEDS_OF_FAULTS)),
         (Some(first), None) => Box::new(first..first + RANGE_LENGTH),
         (first, Some(seconds)) => {
             let has_time = move |_: &u64| start.elapsed() < Duration::from_secs(seconds);

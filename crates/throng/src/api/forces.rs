@@ -164,13 +164,10 @@ impl World {
             if !record.kind.has_mass() || !record.enabled {
                 return Ok(());
             }
-            if record.mass_is_stale {
-                self.state.update_mass(body.0.slot);
-            }
             let angular = point.map_or(angular, |point| {
                 Dim::moment(math::sub(point, self.state.center_of_mass(body.0.slot)), linear)
             });
-            // A push that is refused must not wake the body, so the new totals are checked first.
+            // A push that is refused must change nothing, so the new totals are checked first.
             let (cold, lane) = self.cold(body)?;
             let (linear_total, angular_total) = match push {
                 Push::Force => (
@@ -178,12 +175,9 @@ impl World {
                     check::finite("total torque", cold.torque.get(lane).plus_scaled(angular, 1.0))?,
                 ),
                 Push::Impulse => {
-                    let velocity = self.velocity(body)?.plus_scaled(linear, cold.inverse_mass.get(lane));
-                    let gain = Dim::apply_inverse_inertia(
-                        cold.rotation.get(lane),
-                        cold.inverse_inertia.get(lane),
-                        angular,
-                    );
+                    let (inverse_mass, inverse_inertia) = self.state.inverse_masses(body.0.slot);
+                    let velocity = self.velocity(body)?.plus_scaled(linear, inverse_mass);
+                    let gain = Dim::apply_inverse_inertia(cold.rotation.get(lane), inverse_inertia, angular);
                     (
                         check::finite("velocity after the impulse", velocity)?,
                         check::finite(
@@ -193,6 +187,9 @@ impl World {
                     )
                 }
             };
+            if record.mass_is_stale {
+                self.state.update_mass(body.0.slot);
+            }
             self.state.wake_for(body.0.slot, linear);
             self.state.wake_for(body.0.slot, angular);
             let row = self.state.bodies.pool.row(body.0.slot);

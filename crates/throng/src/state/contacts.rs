@@ -3,7 +3,7 @@
 
 use std::{iter, mem};
 
-use throng_exec::{Scratch, greater};
+use throng_exec::{Scratch, greater, lesser};
 
 use super::{ContactKey, History, NONE, lazy::Lazy, pair_key::merge_into};
 use crate::{
@@ -85,7 +85,7 @@ impl<const N: usize, D: Geometry<N>> Contact<N, D> {
             .fold(&contacts[0], |best, next| if rank(next) > rank(best) { next } else { best });
         let touching = contacts.iter().filter(|contact| contact.touches());
         Self {
-            impulse: touching.clone().map(|contact| contact.impulse).sum(),
+            impulse: lesser(touching.clone().map(|contact| contact.impulse).sum(), f32::MAX),
             approach_speed: touching.map(|contact| contact.approach_speed).fold(0.0, greater),
             previous_status: contacts
                 .iter()

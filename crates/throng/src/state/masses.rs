@@ -16,6 +16,14 @@ const FEW_COLLIDERS: u32 = 4;
 /// The radius of the ball that a jointed body without a shape turns as, in length units.
 const POINT_RADIUS: f32 = 0.01;
 
+/// The fields of a body's cold block that follow from its mass properties.
+struct SolverMass<const N: usize, D: Geometry<N>> {
+    center: [f32; N],
+    inverse_mass: f32,
+    inverse_inertia: D::InverseInertia,
+    radius: f32,
+}
+
 impl<const N: usize, D: Geometry<N>> State<N, D> {
     /// A body's mass properties, in its own frame. A mass that the user gave is distributed as the colliders'
     /// own mass is. If they have none, it is spread evenly over the solids or, failing those, over the
@@ -93,27 +101,51 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
         }
     }
 
+    /// What the solvers need of a body's mass, from its colliders as they are now.
+    fn solver_mass(&self, body: u32) -> SolverMass<N, D> {
+        let (kind, locks) = (self.bodies.pool[body].kind, self.bodies.pool[body].locks.axes());
+        let dynamic = kind.has_mass();
+        let MassProperties { mass, center, second } =
+            if dynamic { self.solver_mass_properties(body) } else { MassProperties::NONE };
+        // Nothing turns a character, and it moves as its origin does.
+        let (center, locks) =
+            if kind == BodyKind::Character { ([0.0; N], [true; 3]) } else { (center, locks) };
+        let trace: f64 = (0..N).map(|axis| second[axis][axis]).sum();
+        let has_size = mass > 0.0 && trace > 0.0;
+        SolverMass {
+            center: center.map(math::saturate),
+            inverse_mass: if mass > 0.0 { math::saturate(1.0 / mass) } else { f32::from(dynamic) },
+            inverse_inertia: if locks == [true; 3] {
+                Floats::ZERO
+            } else {
+                D::inverse_inertia(second, locks)
+            },
+            radius: if has_size { math::saturate((3.0 * trace / mass).sqrt()) } else { 0.0 },
+        }
+    }
+
+    /// A body's inverse mass and inverse inertia, even while its stored mass is stale.
+    #[inline]
+    pub fn inverse_masses(&self, body: u32) -> (f32, D::InverseInertia) {
+        if self.bodies.pool[body].mass_is_stale {
+            let SolverMass { inverse_mass, inverse_inertia, .. } = self.solver_mass(body);
+            return (inverse_mass, inverse_inertia);
+        }
+        let (cold, lane) = self.bodies.cold(self.bodies.pool.row(body));
+        (cold.inverse_mass.get(lane), cold.inverse_inertia.get(lane))
+    }
+
     pub fn update_mass(&mut self, body: u32) {
         ieee(|| {
-            let (kind, locks) = (self.bodies.pool[body].kind, self.bodies.pool[body].locks.axes());
-            let dynamic = kind.has_mass();
-            let MassProperties { mass, center, second } =
-                if dynamic { self.solver_mass_properties(body) } else { MassProperties::NONE };
-            let row = self.bodies.pool.row(body);
-            // Nothing turns a character, and it moves as its origin does.
-            let (center, locks) =
-                if kind == BodyKind::Character { ([0.0; N], [true; 3]) } else { (center, locks) };
+            let SolverMass { center, inverse_mass, inverse_inertia, radius } = self.solver_mass(body);
+            let (row, dynamic) = (self.bodies.pool.row(body), self.bodies.pool[body].kind.has_mass());
             let (hot, lane) = self.bodies.hot_mut(row);
             hot.dynamic.set(lane, f32::from(dynamic));
             let (cold, lane) = self.bodies.cold_mut(row);
-            cold.center.set(lane, center.map(math::saturate));
-            cold.inverse_mass
-                .set(lane, if mass > 0.0 { math::saturate(1.0 / mass) } else { f32::from(dynamic) });
-            cold.inverse_inertia
-                .set(lane, if locks == [true; 3] { Floats::ZERO } else { D::inverse_inertia(second, locks) });
-            let trace: f64 = (0..N).map(|axis| second[axis][axis]).sum();
-            let has_size = mass > 0.0 && trace > 0.0;
-            cold.radius.set(lane, if has_size { math::saturate((3.0 * trace / mass).sqrt()) } else { 0.0 });
+            cold.center.set(lane, center);
+            cold.inverse_mass.set(lane, inverse_mass);
+            cold.inverse_inertia.set(lane, inverse_inertia);
+            cold.radius.set(lane, radius);
             self.bodies.pool[body].mass_is_stale = false;
             self.joints.revision += u64::from(self.joints.has_any(body));
             self.anchor_translation_lock(body);

@@ -202,3 +202,16 @@ fn a_refused_impulse_wakes_nothing() {
         [body, floor].map(|side| world.collision_stays().find_map(|touch| touch.seen_from(side)).unwrap());
     assert_eq!((down.second.body, down.normal, up.normal), (floor, xy(0.0, -1.0), xy(0.0, 1.0)));
 }
+
+/// The mass of a body with many colliders is worked out late, and that moves the anchor of its lock.
+#[test]
+fn a_refused_impulse_leaves_a_growing_body_as_it_is() {
+    let mut world = World::new();
+    let body = spawn(&mut world, body_at(0.0, 0.0).locked_translation([true; N]), cube(0.01));
+    for index in 1..8_u8 {
+        world.add_collider(body, &cube(0.01).offset(xy(f32::from(index), 0.0))).unwrap();
+    }
+    let hash = world.state_hash();
+    assert!(world.apply_impulse(body, xy(f32::MAX, 0.0)).is_err());
+    assert_eq!(world.state_hash(), hash);
+}
