@@ -168,7 +168,7 @@ impl<const N: usize, D: SolverKernels<N> + OverlapKernels<N>> Pipeline<N, D> {
         stage!(stats.sleep, {
             exact_solver.add_new_contacts(state);
             characters.publish(state);
-            if state.colliders.has_general && !state.characters.records.is_empty() {
+            if state.colliders.has_general {
                 state.contacts.link_to_earlier_touches();
             }
             state.rest_at_targets(targeted);

@@ -22,8 +22,9 @@ use self::random::Random;
 #[global_allocator]
 static HEAP: TrackingAllocator = TrackingAllocator::new();
 
-/// These have found faults: a refused impulse that changed the world, and an impulse that overflowed.
-const SEEDS_OF_FAULTS: [u64; 2] = [135, 525];
+/// These have found faults: a refused impulse that changed the world, an impulse that overflowed, a body asleep
+/// on what it had left, and a level that was entered twice.
+const SEEDS_OF_FAULTS: [u64; 4] = [135, 525, 1555, 1665];
 
 /// The length of a range of seeds, unless a time is given.
 const RANGE_LENGTH: u64 = 24;

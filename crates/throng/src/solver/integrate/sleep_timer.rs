@@ -2,6 +2,7 @@
 //! are accelerating.
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
+use throng_exec::lesser;
 
 use crate::{
     geometry::Geometry,
@@ -20,6 +21,10 @@ const TREMBLING_FRACTION: f32 = 0.1;
 /// A small body may sleep only below this many of its radii per second, which for a die is 7 mm/s.
 pub(crate) const MAX_RADII_PER_SECOND: f32 = 0.5;
 
+/// A step that is longer than this many seconds lowers the sleep speed in proportion. Contacts are found before
+/// the move, so a body that went farther could fall asleep on something that it has left.
+const LONG_STEP: f32 = 0.25;
+
 pub(super) struct SleepTimer {
     /// The speed below which a large, supported body is still, or `None` if sleeping is turned off.
     sleep_speed: Option<f32>,
@@ -28,7 +33,8 @@ pub(super) struct SleepTimer {
 
 impl SleepTimer {
     pub fn new<const N: usize, D: Geometry<N>>(state: &State<N, D>, dt: f32) -> Self {
-        Self { sleep_speed: state.sleepers.allowed.then_some(state.tolerances.sleep_speed), dt }
+        let sleep_speed = state.tolerances.sleep_speed * lesser(LONG_STEP / dt, 1.0);
+        Self { sleep_speed: state.sleepers.allowed.then_some(sleep_speed), dt }
     }
 
     /// Adds `dt` to the sleep time of each `moving` body that is still, and resets that of the other lanes.
@@ -66,9 +72,9 @@ impl SleepTimer {
         }
 
         // The displacement is tested too, as pushing an overlap apart moves bodies but leaves no velocity.
-        let max_speed_squared = max_speed * max_speed;
-        is_still &= math::dot(velocity, velocity).simd_le(max_speed_squared)
-            & math::dot(displacement, displacement).simd_le(max_speed_squared * (self.dt * self.dt));
+        let max_distance = max_speed * self.dt;
+        is_still &= math::dot(velocity, velocity).simd_le(max_speed * max_speed)
+            & math::dot(displacement, displacement).simd_le(max_distance * max_distance);
         hot.sleep_time.store([wide::masked(is_still, sleep_time + self.dt)]);
     }
 }

@@ -360,3 +360,15 @@ fn a_vast_crowd_falls_asleep_over_a_few_searches() {
     counts.dedup();
     assert_eq!(counts, [0, 16_384, 32_768, 40_000]);
 }
+
+#[test]
+fn a_body_that_creeps_off_its_support_in_one_long_step_stays_awake() {
+    let mut world = World::new();
+    world.set_gravity(xy(0.0, -0.001)).unwrap();
+    spawn(&mut world, Body::fixed().position(xy(0.0, -0.02)), cube(0.04).friction(0.0));
+    let ball = spawn(&mut world, body_at(0.0, 0.5).velocity(xy(0.01, 0.0)), Collider::ball(0.5));
+    run(&mut world, 20);
+    world.step(100.0).unwrap();
+    assert!(world.position(ball).unwrap()[0] > 1.0);
+    assert_eq!(world.is_sleeping(ball), Ok(false));
+}
