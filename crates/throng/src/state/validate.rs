@@ -325,6 +325,12 @@ impl<const N: usize, D: Geometry<N>> State<N, D> {
             ensure!(is_sound, "particle {slot} has a position or a velocity that is not finite");
             let has_size = particles.radii.get(row) > 0.0 && particles.masses.get(row) > 0.0;
             ensure!(has_size, "particle {slot} has no radius, or no mass");
+            let (crowding, least) =
+                (particles.crowding[row], if particles.is_asleep(*slot) { 0.0 } else { 1.0 });
+            ensure!(
+                crowding == super::particles::NEWLY_PLACED || crowding >= least,
+                "particle {slot} has a crowding factor of {crowding}"
+            );
             ensure!(
                 particles.history.is_growing || !particles.has_shrunk(row),
                 "particle {slot} has shrunk, but is not growing back"

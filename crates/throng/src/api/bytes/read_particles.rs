@@ -11,7 +11,7 @@ use crate::{
     math::wide_vector,
     state::{
         self,
-        particles::{GRAIN, History, NEWLY_PLACED, ParticleDef, SleepRecord, WATER, full_contact_radius},
+        particles::{GRAIN, History, ParticleDef, SleepRecord, WATER, full_contact_radius},
         validate::{Validity, ensure},
     },
 };
@@ -28,13 +28,11 @@ pub(super) fn add_particles(
     let filling = Filling::start(&mut particles.pool, pool, stored.len(), 0)?;
     for (row, particle) in stored.iter().enumerate() {
         let Particle { slot, position, velocity, radius, mass, layers, mask, user_data, .. } = *particle;
-        let Particle { is_water, shrunk_radius, crowding, shear, squeeze, sleep, .. } = *particle;
+        let Particle { is_water, shrunk_radius, crowding, shear, squeeze, .. } = *particle;
         check::size("radius", radius).and(check_mass(mass)).map_err(refused("particle", slot))?;
         let kind = if is_water { WATER } else { GRAIN };
         let full_radius = full_contact_radius(radius, kind);
-        let min_crowding = if SleepRecord(sleep).next_in_island().is_some() { 0.0 } else { 1.0 };
         let is_sound = shrunk_radius.is_none_or(|shrunk| (0.0..full_radius).contains(&shrunk))
-            && (crowding == NEWLY_PLACED || crowding >= min_crowding)
             && shear.is_some() == (particles.settings.friction > 0.0);
         ensure!(is_sound, "particle {slot} has contacts that no step could leave");
         particles.pool.choose(slot)?;

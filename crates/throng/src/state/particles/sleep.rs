@@ -91,9 +91,11 @@ impl<const N: usize> Particles<N> {
         wide_vector::set(&mut self.velocities, row, [0.0; N]);
 
         // The contacts may be stiffer by the time that it wakes, and its overlaps would then erupt. So it
-        // keeps `c hₛ²`, from which it gets the crowding factor `c` that gives the same forces.
+        // keeps `c hₛ²`, from which it gets the crowding factor `c` that gives the same forces. A newly placed
+        // particle has a `c` of zero, and keeps that even if `hₛ²` overflows.
         let history = &mut self.history;
-        self.crowding[row] *= history.stiff_substep * history.stiff_substep;
+        self.crowding[row] =
+            greater(self.crowding[row] * (history.stiff_substep * history.stiff_substep), 0.0);
         let others = if self.sleeping_count == 0 { f32::MAX } else { history.sleeping_substep };
         history.sleeping_substep = lesser(others, history.stiff_substep);
         self.sleeping_count += 1;
