@@ -26,7 +26,7 @@ type Check = fn(&Shell) -> Result<()>;
 
 const CHECKS: [(&str, Check); 4] = [
     ("the hashes of other builds", other_builds),
-    ("the playground's page", |shell| web::build(shell).map(drop)),
+    ("the playground's page", web::check_size),
     ("the playground's tests", playground_tests),
     ("the shootout's tests", shootout_tests),
 ];

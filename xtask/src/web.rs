@@ -26,6 +26,12 @@ pub fn build(shell: &Shell) -> Result<PathBuf> {
         .generate(&site)?;
     shell.copy_file("crates/throng-demo/web/index.html", &site)?;
 
+    Ok(site)
+}
+
+/// Builds the page, and fails if it is too large to download.
+pub fn check_size(shell: &Shell) -> Result<()> {
+    let site = build(shell)?;
     let mut size = 0;
     for file in shell.read_dir(&site)?.iter().filter(|path| path.is_file()) {
         let mut gzip = GzEncoder::new(Vec::new(), Compression::default());
@@ -34,5 +40,5 @@ pub fn build(shell: &Shell) -> Result<PathBuf> {
     }
     eprintln!("{} holds the page: {:.2} MB with gzip", site.display(), size as f64 / 1e6);
     ensure!(size < SIZE_LIMIT, "the page is over its limit of {} MB", SIZE_LIMIT as f64 / 1e6);
-    Ok(site)
+    Ok(())
 }
