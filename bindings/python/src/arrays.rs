@@ -10,7 +10,7 @@ use pyo3::{exceptions::PyValueError, prelude::*};
 
 use crate::errors::invalid;
 
-/// A number, or an array of a few.
+/// A number, an array of a few, or a pair of those.
 pub trait Row: Pod + Send + Sync {
     type Number: Number;
     /// The row's own dimensions.
@@ -49,6 +49,11 @@ rows!(f32, i32, u32, i64, u64;
 impl<T: Number, const K: usize> Row for [T; K] {
     type Number = T;
     const SHAPE: &[usize] = &[K];
+}
+
+impl<T: Number, const K: usize> Row for [[T; K]; 2] {
+    type Number = T;
+    const SHAPE: &[usize] = &[2, K];
 }
 
 /// The numbers of anything that NumPy can make an array of, in C's order.

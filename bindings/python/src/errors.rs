@@ -30,24 +30,71 @@ pub fn invalid(message: impl ToString) -> PyErr {
     InvalidValueError::new_err(message.to_string())
 }
 
-impl Raise for Error {
+/// An error, and the row of an array and the world of a batch that it is about.
+pub struct Located {
+    row: Option<usize>,
+    world: Option<usize>,
+    error: Error,
+}
+
+impl Located {
+    /// For `map_err`: says which row an error is about.
+    pub fn in_row(row: usize) -> impl FnOnce(Error) -> Self {
+        move |error| Self { row: Some(row), world: None, error }
+    }
+
+    pub fn in_world(self, world: Option<usize>) -> Self {
+        Self { world, ..self }
+    }
+}
+
+impl From<Error> for Located {
+    /// The engine's "body 1" is a place in a slice. In Python it would read as the body that prints so.
+    fn from(error: Error) -> Self {
+        match error {
+            Error::InItem { what: "body" | "joint" | "particle" | "ray", index, cause, .. } => {
+                Self::in_row(index)(*cause)
+            }
+            _ => Self { row: None, world: None, error },
+        }
+    }
+}
+
+/// Names a row, a world, or a row of a world.
+pub fn place(row: Option<usize>, world: Option<usize>) -> String {
+    let parts = [row.map(|row| format!("row {row}")), world.map(|world| format!("world {world}"))];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(" of ")
+}
+
+impl Raise for Located {
     fn raise(self) -> PyErr {
-        let (message, mut root) = (self.to_string(), &self);
-        while let Self::InItem { cause, .. } = root {
+        let Self { row, world, error } = self;
+        let message = match place(row, world).as_str() {
+            "" => error.to_string(),
+            place => format!("{place}: {error}"),
+        };
+        let mut root = &error;
+        while let Error::InItem { cause, .. } = root {
             root = cause;
         }
         match root {
-            Self::StaleHandle { .. } => HandleError::new_err(message),
-            Self::ForeignHandle { .. } => {
+            Error::StaleHandle { .. } => HandleError::new_err(message),
+            Error::ForeignHandle { .. } => {
                 HandleError::new_err(format!("{message}, or is no id of that kind"))
             }
-            Self::TooManyPairs { .. } if root != &self => TooManyPairsError::new_err((
+            Error::TooManyPairs { .. } if root != &error => TooManyPairsError::new_err((
                 format!("{message}. The other worlds have taken the step."),
                 true,
             )),
-            Self::TooManyPairs { stepped, .. } => TooManyPairsError::new_err((message, *stepped)),
+            Error::TooManyPairs { stepped, .. } => TooManyPairsError::new_err((message, *stepped)),
             _ => invalid(message),
         }
+    }
+}
+
+impl Raise for Error {
+    fn raise(self) -> PyErr {
+        Located::from(self).raise()
     }
 }
 

@@ -1,6 +1,13 @@
 //! The engine's handles as the numbers that Python sees.
 
-use std::sync::atomic::{AtomicU16, Ordering};
+use std::{
+    hash::{BuildHasher, RandomState},
+    process,
+    sync::{
+        LazyLock,
+        atomic::{AtomicU16, Ordering},
+    },
+};
 
 use throng::{AttractorId, BodyId, ColliderId, JointId, ParticleId};
 
@@ -8,10 +15,12 @@ use throng::{AttractorId, BodyId, ColliderId, JointId, ParticleId};
 /// the kind, and keeps the id positive.
 const KIND_SHIFT: u32 = 60;
 
-/// The number of a new world.
+/// The number of a new world. Worlds are pickled from one process to another, so each process counts from a
+/// random start. A forked one shares its parent's random numbers, and has only its own id to tell it apart.
 pub fn next_world() -> u16 {
-    static NEXT: AtomicU16 = AtomicU16::new(0);
-    NEXT.fetch_add(1, Ordering::Relaxed)
+    static RANDOM: LazyLock<RandomState> = LazyLock::new(RandomState::new);
+    static MADE: AtomicU16 = AtomicU16::new(0);
+    (RANDOM.hash_one(process::id()) as u16).wrapping_add(MADE.fetch_add(1, Ordering::Relaxed))
 }
 
 /// A handle whose id depends on its kind. An id of another kind then names another world, and is refused.

@@ -200,7 +200,7 @@ def test_joints_are_added_in_bulk(space):
     (bulk, ids), (single, others) = links(), links()
     with pytest.raises(InvalidValueError, match="itself"):
         bulk.add_joints("revolute", ids[:2], ids[[1, 1]])
-    joints = bulk.add_joints("revolute", ids[:-1], ids[1:], anchors=points, friction=0.1)
+    joints = bulk.add_joints("revolute", ids[:-1], ids[1:], anchor=points, friction=0.1)
     for a, b, point in zip(others[:-1], others[1:], points, strict=True):
         single.add_joint("revolute", a, b, anchor=point, friction=0.1)
     bulk.step(steps=20)
@@ -226,3 +226,19 @@ def test_water_is_told_from_grains(space):
     world.step(steps=90)
     assert_array_equal(world.particle_ids()[~world.particles_are_water()], grain)
     assert world.sleeping_particle_count == 1
+
+
+def test_rods_in_bulk_have_their_own_ends(space):
+    world = space.World()
+    top = world.add_body(kind="static")
+    bobs = world.add_bodies(space.Shape.ball(0.05), [space.v(3, 0), space.v(5, 0)])
+    ends = [[space.v(0, 4), space.v(3, 0)], [space.v(0, 12), space.v(5, 0)]]
+    assert_allclose(world.joint_travels(world.add_joints("distance", top, bobs, anchors=ends)), [5, 13])
+    rods = world.add_joints("distance", top, bobs, local_anchors=[space.v(1, 0), space.v(0, 0)])
+    assert_allclose(world.joint_travels(rods), [2, 4])
+
+
+def test_one_ray_is_cast_to_many_distances(space):
+    hits = space.floored().cast_rays(space.v(0, 2), space.v(0, -1), [1, 3, 5])
+    assert hits.hit.tolist() == [False, True, True]
+    assert_allclose(hits.distance, [1, 2, 2])

@@ -10,7 +10,10 @@ class InvalidValueError(ThrongError, ValueError):
 
 
 class HandleError(ThrongError, LookupError):
-    """An object or an id that has been removed, or that is another world's."""
+    """An object or an id that has been removed, or that is another world's.
+
+    An id has 16 bits for its world, so two unrelated worlds accept each other's once in 65,536.
+    """
 
 
 class FormatError(ThrongError, ValueError):

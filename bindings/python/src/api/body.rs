@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     arrays::{Output, Row, rows, spread},
-    errors::{OrRaise, invalid},
+    errors::{Located, OrRaise, invalid},
     ids::Tagged,
     options::{Options, build},
     records::Records,
@@ -331,8 +331,11 @@ impl World {
             let scale = scales.as_ref().map_or(1.0, |scales| scales[index]);
             shape.0.iter().map(|shape| shape.scaled([scale; N]).map(&collider)).collect::<Result<Vec<_>, _>>()
         };
-        let whole = bodies.into_iter().enumerate().map(|(index, body)| Ok((body, colliders_of(index)?)));
-        let bodies = whole.collect::<Result<Vec<_>, Error>>().or_raise()?;
+        let whole = bodies
+            .into_iter()
+            .enumerate()
+            .map(|(index, body)| Ok((body, colliders_of(index).map_err(Located::in_row(index))?)));
+        let bodies = whole.collect::<Result<Vec<_>, Located>>().or_raise()?;
         self.0.detached(py, |worlds, _| {
             Ok(worlds[0].spawn_many(&bodies)?.into_iter().map(BodyId::to_id).collect())
         })

@@ -6,7 +6,7 @@ use throng::{BodyId, BodyKind, Error, JointId, JointKind, Motor};
 use super::{AngularRow, Body, Engine, Joint, N, RotationRow, State, body::Given, handle::Ids, store::View};
 use crate::{
     arrays::{Output, Row, room_for, spread},
-    errors::invalid,
+    errors::{Located, OrRaise, invalid, place},
     ids::Tagged,
     options::named,
 };
@@ -36,25 +36,26 @@ const PLAIN_PUSH: f32 = 1e29;
 
 impl Bulk {
     fn bodies(&self, py: Python<'_>, bodies: Bodies) -> PyResult<Vec<BodyId>> {
-        let all = || self.common(py, "bodies", Engine::body_count, |world| world.bodies().collect());
+        let all = || self.common(py, "bodies", |world| world.bodies().collect());
         bodies.map_or_else(all, |bodies| Ok(bodies.0))
     }
 
     fn joints(&self, py: Python<'_>, joints: Joints) -> PyResult<Vec<JointId>> {
-        let all = || self.common(py, "joints", Engine::joint_count, |world| world.joints().collect());
+        let all = || self.common(py, "joints", |world| world.joints().collect());
         joints.map_or_else(all, |joints| Ok(joints.0))
     }
 
-    /// The ids of all things of one kind. No world of a batch may have more or fewer than the first.
-    fn common<I>(
+    /// The ids of all things of one kind, which must be the same in every world of a batch.
+    fn common<I: PartialEq>(
         &self,
         py: Python<'_>,
         what: &str,
-        count: impl Fn(&Engine) -> usize,
         ids: impl Fn(&Engine) -> Vec<I>,
     ) -> PyResult<Vec<I>> {
         let (ids, odd) = self.0.all(py, |worlds| {
-            Ok((ids(&worlds[0]), worlds.iter().position(|world| count(world) != count(&worlds[0]))))
+            let first = ids(&worlds[0]);
+            let odd = (1..worlds.len()).find(|&number| ids(&worlds[number]) != first);
+            Ok((first, odd))
         })?;
         odd.map_or(Ok(ids), |odd| {
             Err(invalid(format!(
@@ -63,38 +64,32 @@ impl Bulk {
         })
     }
 
-    fn read<I, R: Row>(
+    fn read<I, R: Row, E: Into<Located>>(
         &self,
         py: Python<'_>,
         ids: &[I],
-        read: impl Fn(&Engine, &[I], &mut [R]) -> Result<(), Error>,
+        read: impl Fn(&Engine, &[I], &mut [R]) -> Result<(), E>,
     ) -> PyResult<Output<R>> {
         let mut rows = room_for(self.0.len() * ids.len())?;
         rows.resize(self.0.len() * ids.len(), R::zeroed());
-        self.0.all(py, |worlds| {
-            worlds
-                .iter()
-                .zip(rows.chunks_mut(ids.len().max(1)))
-                .try_for_each(|(world, rows)| read(world, ids, rows))
-        })?;
+        let read = |number: usize, world: &mut Engine| {
+            read(world, ids, &mut rows[number * ids.len()..][..ids.len()]).map_err(E::into)
+        };
+        self.0.all(py, |worlds| Ok(self.0.in_turn(worlds, read)))?.or_raise()?;
         Ok(Output { rows, shape: self.0.shape(ids.len()) })
     }
 
-    fn read_each<I: Copy, R: Row>(
+    pub fn read_each<I: Copy, R: Row>(
         &self,
         py: Python<'_>,
         ids: &[I],
         read: impl Fn(&Engine, I) -> Result<R, Error>,
     ) -> PyResult<Output<R>> {
         self.read(py, ids, |world, ids, rows| {
-            ids.iter().zip(rows).try_for_each(|(&id, row)| read(world, id).map(|value| *row = value))
+            ids.iter().zip(rows).enumerate().try_for_each(|(index, (&id, row))| {
+                read(world, id).map(|value| *row = value).map_err(Located::in_row(index))
+            })
         })
-    }
-
-    /// Names the row at `index` among those of all the worlds, which have `count` each.
-    fn row_name(&self, index: usize, count: usize) -> String {
-        let (world, row) = (index / count.max(1), index % count.max(1));
-        if self.0.is_batch { format!("row {row} of world {world}") } else { format!("row {row}") }
     }
 
     /// A finite row for each of `count` items of each world.
@@ -107,7 +102,8 @@ impl Bulk {
         let rows: Vec<R> = spread(what, values, &self.0.shape(count))?;
         match rows.iter().position(|row| !floats(row).iter().all(|number| number.is_finite())) {
             Some(index) => {
-                Err(invalid(format!("the {what} must be finite, and {} is not", self.row_name(index, count))))
+                let row = place(Some(index % count), self.0.is_batch.then_some(index / count));
+                Err(invalid(format!("the {what} must be finite, and {row} is not")))
             }
             None => Ok(rows),
         }
@@ -122,26 +118,20 @@ impl Bulk {
         is_plain: impl Fn(&Engine, I, R) -> bool,
         write: impl Fn(&mut Engine, I, R) -> Result<(), Error>,
     ) -> PyResult<()> {
-        let mut last_index = 0;
-        let mut write_all = |world: &mut Engine, (number, rows): (usize, &[R])| {
-            (number * ids.len()..).zip(ids.iter().zip(rows)).try_for_each(|(index, (&id, &row))| {
-                last_index = index;
-                write(world, id, row)
-            })
+        let rows_of = |number: usize| ids.iter().zip(&rows[number * ids.len()..]);
+        let write_all = |number: usize, world: &mut Engine| {
+            let mut rows = rows_of(number).enumerate();
+            rows.try_for_each(|(index, (&id, &row))| write(world, id, row).map_err(Located::in_row(index)))
         };
-        let result = self.0.all(py, |worlds| {
-            let chunks = || rows.chunks(ids.len().max(1)).enumerate();
-            for (world, (number, rows)) in worlds.iter().zip(chunks()) {
-                if !ids.iter().zip(rows).all(|(&id, &row)| is_plain(world, id, row)) {
-                    write_all(&mut world.clone(), (number, rows))?;
-                }
-            }
-            worlds.iter_mut().zip(chunks()).try_for_each(|(world, chunk)| write_all(world, chunk))
-        });
-        result.map_err(|error| {
-            let message = format!("{}: {}", self.row_name(last_index, ids.len()), error.value(py));
-            PyErr::from_type(error.get_type(py), message)
-        })
+        let rehearse = |number: usize, world: &mut Engine| {
+            let is_plain = rows_of(number).all(|(&id, &row)| is_plain(world, id, row));
+            if is_plain { Ok(()) } else { write_all(number, &mut world.clone()) }
+        };
+        let both = |worlds: &mut [Engine]| {
+            self.0.in_turn(worlds, rehearse)?;
+            self.0.in_turn(worlds, write_all)
+        };
+        self.0.all(py, |worlds| Ok(both(worlds)))?.or_raise()
     }
 
     fn write_bodies<R: Row<Number = f32>>(
@@ -440,11 +430,12 @@ impl Bulk {
         positions: Given<'_, '_>,
     ) -> PyResult<()> {
         let ids = self.joints(py, joints)?;
-        let input = |what, values: Given<'_, '_>| {
-            values.map(|values| self.input::<f32>(what, values, ids.len())).transpose()
-        };
-        let (speeds, positions) = (input("speeds", speeds)?, input("positions", positions)?);
-        let forces = spread::<f32>("greatest forces", max_forces, &self.0.shape(ids.len()))?;
+        let positions =
+            positions.map(|values| self.input::<f32>("positions", values, ids.len())).transpose()?;
+        // A greatest force or speed may be infinite.
+        let shape = self.0.shape(ids.len());
+        let speeds = speeds.map(|speeds| spread::<f32>("speeds", speeds, &shape)).transpose()?;
+        let forces = spread::<f32>("greatest forces", max_forces, &shape)?;
         let motor = |(index, &force): (usize, &f32)| {
             let speed = speeds.as_ref().map(|speeds| speeds[index]);
             match &positions {

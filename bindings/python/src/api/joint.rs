@@ -114,6 +114,14 @@ impl Joint {
 /// The ways to give a joint its anchors.
 const ANCHORS: [&str; 3] = ["anchor", "anchors", "local_anchors"];
 
+/// Refuses two of the options that set the same thing.
+fn one_of(given: &[&str]) -> PyResult<()> {
+    match given {
+        [first, second, ..] => Err(invalid(format!("a joint takes `{first}` or `{second}`, and not both"))),
+        _ => Ok(()),
+    }
+}
+
 /// A joint with its options, and the target that it is to be given.
 fn described(
     kind: JointKind,
@@ -135,9 +143,7 @@ fn described(
     };
     Options::read(options, |options| {
         for rivals in [&ANCHORS[..], &["axis", "local_axis", "local_frames"], &["axle", "local_axle"]] {
-            if let [first, second, ..] = options.given(rivals)[..] {
-                return Err(invalid(format!("a joint takes `{first}` or `{second}`, and not both")));
-            }
+            one_of(&options.given(rivals))?;
         }
         let mut joint = build!(options, joint;
             anchor: Vector,
@@ -175,10 +181,10 @@ impl World {
     /// bodies from colliding) and "target", which has one body and drags it to its `target` with the force of
     /// its `motor`.
     ///
-    /// Both anchors are at B's origin, unless you give `anchor` or `anchors` in the world, or
-    /// `local_anchors`. Give the `axis` in the world, or `local_axis` or `local_frames`. A wheel in 3D has an
-    /// `axle` or a `local_axle`. `freedoms` maps axes to Freedoms. The other options are properties of a
-    /// Joint.
+    /// A distance joint runs between its bodies' origins, and any other has both anchors at B's, unless you
+    /// give one `anchor` or two `anchors` in the world, or `local_anchors`. Give the `axis` in the world, or
+    /// `local_axis` or `local_frames`. A wheel in 3D has an `axle` or a `local_axle`. `freedoms` maps axes to
+    /// Freedoms. The other options are properties of a Joint.
     #[pyo3(signature = (kind, a, b=None, **options))]
     fn add_joint(
         this: &Bound<'_, Self>,
@@ -201,16 +207,19 @@ impl World {
     /// Joins each body of `a` to the one at the same place in `b`, and returns the joints' ids. Either may be
     /// one body for all. If a joint is refused, none is added.
     ///
-    /// The kind is any but "target". Here `anchors` has a row for each joint, which is its `anchor`. The other
-    /// options are those of `add_joint`, and are the same for all.
-    #[pyo3(signature = (kind, a, b, *, anchors=None, **options))]
+    /// The kind is any but "target", and the options are those of `add_joint`. `anchor`, `anchors` and
+    /// `local_anchors` have a point or a pair of points for each joint, or one for all. The others are the
+    /// same for all.
+    #[pyo3(signature = (kind, a, b, *, anchor=None, anchors=None, local_anchors=None, **options))]
     fn add_joints(
         &self,
         py: Python<'_>,
         kind: Named<JointKind>,
         a: Ids<Body>,
         b: Ids<Body>,
+        anchor: Given<'_, '_>,
         anchors: Given<'_, '_>,
+        local_anchors: Given<'_, '_>,
         options: Option<&Bound<'_, PyDict>>,
     ) -> PyResult<Output<i64>> {
         let count = match [a.0.len(), b.0.len()] {
@@ -218,15 +227,24 @@ impl World {
             [first, second] if first == second => first,
             [first, second] => return Err(invalid(format!("`a` has {first} bodies, and `b` has {second}"))),
         };
-        if anchors.is_some()
-            && let [other, ..] = Options::new(options)?.given(&ANCHORS)[..]
-        {
-            return Err(invalid(format!("joints take `anchors` or `{other}`, and not both")));
+        if kind.0 == JointKind::Target {
+            return Err(invalid("a target joint has one body, so add it with `add_joint`"));
+        }
+        let given = ANCHORS.into_iter().zip([anchor, anchors, local_anchors]);
+        one_of(&given.filter_map(|(name, array)| array.and(Some(name))).collect::<Vec<_>>())?;
+        if count == 0 {
+            // A mistake in the options is still one.
+            let nobody = BodyId::from_bits(0);
+            described(kind.0, nobody, Some(nobody), options).map(drop)?;
         }
         let pairs = a.0.into_iter().cycle().zip(b.0.into_iter().cycle()).take(count);
         let joint = |(a, b)| Ok(described(kind.0, a, Some(b), options)?.0);
         let mut joints = pairs.map(joint).collect::<PyResult<Vec<_>>>()?;
-        each(&mut joints, "anchors", anchors, |joint, point: [f32; N]| joint.anchor(point))?;
+        each(&mut joints, "anchor", anchor, |joint, point: [f32; N]| joint.anchor(point))?;
+        each(&mut joints, "anchors", anchors, |joint, [a, b]: [[f32; N]; 2]| joint.anchors(a, b))?;
+        each(&mut joints, "local anchors", local_anchors, |joint, [a, b]: [[f32; N]; 2]| {
+            joint.local_anchors(a, b)
+        })?;
         self.0.first(py, |world| Ok(world.add_joints(&joints)?.into_iter().map(JointId::to_id).collect()))
     }
 

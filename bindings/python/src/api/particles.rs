@@ -4,7 +4,7 @@ use pyo3::{prelude::*, types::PyDict};
 use throng::{Error, ParticleId};
 
 use super::{
-    Engine, N, Vector, World,
+    Bulk, Engine, N, Vector, World,
     body::{Given, each},
     engine,
     handle::{Id, Ids, handle, properties},
@@ -130,10 +130,10 @@ impl World {
         py: Python<'_>,
         particles: Option<Ids<Particle>>,
     ) -> PyResult<Output<[f32; N]>> {
-        self.0.first(py, |world| match particles {
-            Some(particles) => particles.0.into_iter().map(|id| world.particle_position(id)).collect(),
-            None => Ok(world.particle_positions().iter().copied().collect()),
-        })
+        match particles {
+            Some(particles) => self.read_particles(py, &particles.0, Engine::particle_position),
+            None => self.0.first(py, |world| Ok(world.particle_positions().iter().copied().collect())),
+        }
     }
 
     /// The same for their velocities.
@@ -143,10 +143,10 @@ impl World {
         py: Python<'_>,
         particles: Option<Ids<Particle>>,
     ) -> PyResult<Output<[f32; N]>> {
-        self.0.first(py, |world| match particles {
-            Some(particles) => particles.0.into_iter().map(|id| world.particle_velocity(id)).collect(),
-            None => Ok(world.particle_velocities().collect()),
-        })
+        match particles {
+            Some(particles) => self.read_particles(py, &particles.0, Engine::particle_velocity),
+            None => self.0.first(py, |world| Ok(world.particle_velocities().collect())),
+        }
     }
 
     /// The radii of all the particles.
@@ -221,6 +221,15 @@ impl World {
 }
 
 impl World {
+    fn read_particles(
+        &self,
+        py: Python<'_>,
+        ids: &[ParticleId],
+        read: fn(&Engine, ParticleId) -> Result<[f32; N], Error>,
+    ) -> PyResult<Output<[f32; N]>> {
+        Bulk(self.0.clone()).read_each(py, ids, read)
+    }
+
     fn for_all_particles(&self, velocities: &Bound<'_, PyAny>) -> PyResult<Vec<[f32; N]>> {
         spread(
             "velocities",

@@ -9,7 +9,8 @@ use super::{
     handle::Ids,
 };
 use crate::{
-    arrays::{Input, spread},
+    arrays::Input,
+    errors::OrRaise,
     ids::Tagged,
     options::{Options, build},
     records::{Records, records},
@@ -322,9 +323,12 @@ impl Bulk {
     ) -> PyResult<Records> {
         let (origins, directions) =
             (Input::<f32>::new("origins", origins)?, Input::<f32>::new("directions", directions)?);
+        let distances =
+            max_distances.map(|distances| Input::<f32>::new("distances", distances)).transpose()?;
         let count_of = |input: &Input<f32>| input.shape.iter().rev().nth(1).copied();
         let counts = [&directions, &origins].into_iter().filter_map(count_of);
         let count = counts
+            .chain(distances.as_ref().and_then(|distances| distances.shape.last().copied()))
             .reduce(|first, second| if first == 1 { second } else { first })
             .unwrap_or(usize::from(directions.shape != [0]));
         let shape = self.0.shape(count);
@@ -332,28 +336,28 @@ impl Bulk {
             origins.spread::<[f32; N]>(&shape)?.into_iter().zip(directions.spread::<[f32; N]>(&shape)?);
         let mut rays: Vec<_> =
             starts.map(|(origin, direction)| engine::Ray::new(origin, direction, f32::INFINITY)).collect();
-        if let Some(distances) = max_distances {
+        if let Some(distances) = distances {
             rays.iter_mut()
-                .zip(spread("distances", distances, &shape)?)
+                .zip(distances.spread(&shape)?)
                 .for_each(|(ray, distance)| ray.max_distance = distance);
         }
         let filter = Filter::read(filter)?;
-        self.0.detached(py, |worlds, _| {
-            let (mut all, mut hits) = (Vec::new(), Vec::new());
-            for (world, rays) in worlds.iter().zip(rays.chunks(count.max(1))) {
-                world.cast_rays(rays, filter.get(), &mut hits)?;
-                all.append(&mut hits);
-            }
-            let records = records!(for (found, ray) in all.iter().zip(&rays) => {
-                body: i64 = found.map_or(0, |found| found.target.body.to_id()),
-                collider: i64 = found.map_or(0, |found| found.target.collider.to_id()),
-                user_data: u64 = found.map_or(0, |found| found.target.body_data),
-                distance: f32 = found.map_or(ray.max_distance, |found| found.distance),
-                point: [f32; N] = found.map_or([0.0; N], |found| found.point),
-                normal: [f32; N] = found.map_or([0.0; N], |found| found.normal),
-                hit: bool = found.is_some(),
-            });
-            Ok(Records { shape: Some(shape), ..records })
-        })
+        let (mut all, mut hits) = (Vec::new(), Vec::new());
+        let cast = |number: usize, world: &mut Engine| {
+            world.cast_rays(&rays[number * count..][..count], filter.get(), &mut hits)?;
+            all.append(&mut hits);
+            Ok(())
+        };
+        self.0.detached(py, |worlds, _| Ok(self.0.in_turn(worlds, cast)))?.or_raise()?;
+        let records = records!(for (found, ray) in all.iter().zip(&rays) => {
+            body: i64 = found.map_or(0, |found| found.target.body.to_id()),
+            collider: i64 = found.map_or(0, |found| found.target.collider.to_id()),
+            user_data: u64 = found.map_or(0, |found| found.target.body_data),
+            distance: f32 = found.map_or(ray.max_distance, |found| found.distance),
+            point: [f32; N] = found.map_or([0.0; N], |found| found.point),
+            normal: [f32; N] = found.map_or([0.0; N], |found| found.normal),
+            hit: bool = found.is_some(),
+        });
+        Ok(Records { shape: Some(shape), ..records })
     }
 }

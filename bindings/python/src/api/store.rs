@@ -13,7 +13,7 @@ use pyo3::{prelude::*, sync::MutexExt};
 use throng::{Error, Threads};
 
 use super::Engine;
-use crate::errors::{OrRaise, ThrongError, invalid};
+use crate::errors::{Located, OrRaise, ThrongError, invalid};
 
 /// A long run of steps looks for Ctrl-C, and lets other threads have the world, this often.
 const PATIENCE: Duration = Duration::from_millis(20);
@@ -92,6 +92,17 @@ impl View {
         py.detach(|| {
             let Store { worlds, threads, .. } = &mut *self.store.lock().map_err(poisoned)?;
             work(&mut worlds[self.range.clone()], threads).or_raise()
+        })
+    }
+
+    /// Works on each of the view's `worlds` and its number. In a batch, an error names the world.
+    pub fn in_turn(
+        &self,
+        worlds: &mut [Engine],
+        mut work: impl FnMut(usize, &mut Engine) -> Result<(), Located>,
+    ) -> Result<(), Located> {
+        worlds.iter_mut().enumerate().try_for_each(|(number, world)| {
+            work(number, world).map_err(|error| error.in_world(self.is_batch.then_some(number)))
         })
     }
 

@@ -74,7 +74,15 @@ impl Worlds {
             }
             which = numpy.call_method1("flatnonzero", (which,))?;
         }
-        rows::<i32>("indices", &which)?.into_iter().map(|index| self.index(index as isize)).collect()
+        let indices = rows::<i32>("indices", &which)?;
+        let has_repeats = indices.len() > 2 || indices.len() == 2 && indices[0] == indices[1];
+        if indices.len() == self.view.len()
+            && has_repeats
+            && indices.iter().all(|index| matches!(index, 0 | 1))
+        {
+            return Err(invalid("these zeros and ones would be read as indices; a mask must be of booleans"));
+        }
+        indices.into_iter().map(|index| self.index(index as isize)).collect()
     }
 }
 

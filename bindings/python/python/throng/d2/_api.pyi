@@ -98,8 +98,6 @@ class BodyOptions(BodiesOptions, total=False):
     user_data: int
 
 class JointsOptions(MoreJointOptions, total=False):
-    anchor: VectorLike
-    local_anchors: Sequence[VectorLike]
     axis: VectorLike
     local_axis: VectorLike
     local_frames: Sequence[RotationLike]
@@ -115,7 +113,9 @@ class JointsOptions(MoreJointOptions, total=False):
 
 class JointOptions(JointsOptions, total=False):
     target: VectorLike
+    anchor: VectorLike
     anchors: Sequence[VectorLike]
+    local_anchors: Sequence[VectorLike]
 
 class ParticlesOptions(TypedDict, total=False):
     water: bool
@@ -514,7 +514,9 @@ class World(Bulk):
         a: Ids[Body],
         b: Ids[Body],
         *,
+        anchor: ArrayLike | None = None,
         anchors: ArrayLike | None = None,
+        local_anchors: ArrayLike | None = None,
         **options: Unpack[JointsOptions],
     ) -> IdArray: ...
     def joint(self, id: Joint | SupportsIndex) -> Joint: ...
