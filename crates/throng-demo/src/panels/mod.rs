@@ -12,6 +12,7 @@ use eframe::egui::{Button, Label, Panel, RichText, ScrollArea, Ui, vec2};
 use throng_exec::lesser;
 use throng_scenes::BuiltIn;
 
+use self::scene_list::SceneList;
 use crate::{session::Session, setup::Setup, source::Source, viewport::Viewport};
 
 /// A screen that is narrower or lower than this, in points, shows one panel at a time.
@@ -45,6 +46,7 @@ enum Tab {
 pub struct Panels {
     /// The panel that is open on a small screen. A large screen shows all of them.
     open: Option<Tab>,
+    scenes: SceneList,
 }
 
 impl Panels {
@@ -85,7 +87,7 @@ impl Panels {
         };
         if is_open(Tab::Scenes) {
             let panel = Panel::left("scenes").exact_size(176.0);
-            panel.resizable(false).show(ui, |ui| commands.extend(scene_list::show(ui, source)));
+            panel.resizable(false).show(ui, |ui| commands.extend(self.scenes.show(ui, source)));
         }
         if is_open(Tab::Controls) {
             let panel = Panel::right("controls").exact_size(248.0);

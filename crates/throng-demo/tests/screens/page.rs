@@ -216,6 +216,20 @@ fn the_url_keeps_the_settings_and_files_can_be_dropped() {
 
 #[test]
 #[ignore = "needs Chromium and its driver"]
+fn the_list_opens_at_the_running_scene() {
+    let page = Page::open("");
+    let screen: &dyn Screen = &page;
+    page.resize(1366, 620, false);
+    page.visit("?scene=water-wheel-3d&count=100&paused");
+    let times_named = || screen.labels().iter().filter(|label| label.0 == "water-wheel-3d").count();
+    screen.expect("the last scene in the list", || times_named() == 1 && screen.has_text("dam-break-3d"));
+    screen.click("2D");
+    screen.find("triggers");
+    assert_eq!(times_named(), 0);
+}
+
+#[test]
+#[ignore = "needs Chromium and its driver"]
 fn a_phone_plays_by_touch() {
     let page = Page::open("");
     let screen: &dyn Screen = &page;
@@ -273,7 +287,7 @@ fn the_controls_and_captions_suit_the_scene() {
         (-15..15).map(|x| picture.at(middle + Vec2::X * x as f32)[0]).max().unwrap()
     };
     let enabled = brightness();
-    screen.click("triggers-sparse");
+    screen.pick("triggers-sparse");
     screen.expect("a dim Throw", || brightness() < enabled - 40);
 
     // The ball misses the floor. Fit must leave it out, and Reset must show where it starts.
@@ -327,7 +341,7 @@ fn small_screens_cut_nothing_off() {
 
         open("Scenes");
         expect_whole("Open a scene file");
-        assert!(!screen.has_text("fountain-3d"), "the list should need scrolling at {width}");
+        assert!(!screen.has_text("water-wheel"), "the list should need scrolling at {width}");
         screen.send(Input::Move(Vec2::ONE));
         let row = screen.find("triggers").y;
         screen.expect("a scroll bar", || {

@@ -8,6 +8,7 @@ use std::{
 };
 
 use glam::Vec2;
+use throng_scenes::BUILT_IN;
 
 /// How long to wait for anything. Software rendering on a busy machine can be very slow.
 const TIMEOUT: Duration = Duration::from_secs(90);
@@ -26,8 +27,8 @@ pub enum Input<'a> {
     Press,
     Release,
     RightClick,
-    /// Turns the wheel this many notches away from the user.
-    Wheel(u8),
+    /// Turns the wheel this many notches away from the user, or towards them if it is negative.
+    Wheel(i8),
     /// A letter, a digit, `space` or `Return`.
     Key(&'a str),
 }
@@ -121,6 +122,22 @@ impl dyn Screen + '_ {
 
     pub fn click(&self, text: &str) {
         self.click_at(self.find(text));
+    }
+
+    /// Scrolls to the end of the list of scenes that this one is nearer to, and clicks on it.
+    pub fn pick(&self, name: &str) {
+        let is_3d = BUILT_IN.iter().any(|scene| scene.name == name && scene.is_3d());
+        let list: Vec<_> =
+            BUILT_IN.iter().filter(|scene| scene.is_3d() == is_3d).map(|scene| scene.name).collect();
+        let is_near_top = list[..list.len() / 2].contains(&name);
+        let (end, notches) = if is_near_top { (list[0], 10) } else { (list[list.len() - 1], -10) };
+        let tab = self.find(if is_3d { "3D" } else { "2D" });
+        self.click_at(tab);
+        self.find(list[list.len() / 2]);
+        self.send(Input::Move(tab + Vec2::new(0.0, 100.0)));
+        self.send(Input::Wheel(notches));
+        self.expect(end, || self.labels().iter().any(|label| label.0 == end && label.3));
+        self.click(name);
     }
 
     /// The top left and bottom right corners of the view, without its captions.

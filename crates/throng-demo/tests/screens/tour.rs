@@ -22,7 +22,7 @@ pub fn built_in_scenes(screen: &dyn Screen) {
 }
 
 fn triggers_and_indexes(screen: &dyn Screen) {
-    screen.click("triggers");
+    screen.pick("triggers");
     screen.expect_counter("bodies", 1000.0);
     screen.expect("red alone before a step", || {
         screen.pixels_of(RED).len() > 5000 && screen.pixels_of(GREEN).is_empty()
@@ -65,7 +65,7 @@ fn triggers_and_indexes(screen: &dyn Screen) {
 }
 
 fn ball_pit(screen: &dyn Screen) {
-    screen.click("ball-pit");
+    screen.pick("ball-pit");
     screen.expect_counter("particles", 7000.0);
     screen.click("Play");
     screen.wait_steps(120.0);
@@ -97,7 +97,7 @@ fn ball_pit(screen: &dyn Screen) {
 }
 
 fn solids_in_3d(screen: &dyn Screen) {
-    screen.click("heap-3d");
+    screen.pick("heap-3d");
     screen.expect_counter("bodies", 801.0);
     screen
         .expect("lit solids", || screen.pixels_of(WARM).len() > 10_000 && screen.pixels_of(BLUE).is_empty());

@@ -73,7 +73,8 @@ impl Screen for Window {
             Input::Press => "mousedown 1".into(),
             Input::Release => "mouseup 1 sleep 0.15".into(),
             Input::RightClick => "click 3".into(),
-            Input::Wheel(notches) => format!("click --repeat {notches} 4"),
+            Input::Wheel(notches @ 0..) => format!("click --repeat {notches} 4"),
+            Input::Wheel(notches) => format!("click --repeat {} 5", -notches),
             Input::Key(name) => format!("key {name}"),
         });
     }
