@@ -1,6 +1,7 @@
 //! Chores that need more than cargo.
 
 mod bevy_race;
+mod function_order;
 mod hashes;
 mod install;
 mod pictures;

@@ -7,7 +7,7 @@ use flate2::{Compression, write::GzEncoder};
 use wasm_bindgen_cli_support::Bindgen;
 use xshell::Shell;
 
-use crate::target::WASM;
+use crate::{function_order, target::WASM};
 
 /// The limit on the page's download size, in bytes after gzip.
 const SIZE_LIMIT: usize = 3_000_000;
@@ -21,9 +21,10 @@ pub fn build(shell: &Shell) -> Result<PathBuf> {
         .out_name("throng")
         .web(true)?
         .omit_default_module_path(false)
-        .remove_name_section(true)
         .typescript(false)
         .generate(&site)?;
+    let module = site.join("throng_bg.wasm");
+    shell.write_file(&module, function_order::sort_by_name(&shell.read_binary_file(&module)?)?)?;
     shell.copy_file("crates/throng-demo/web/index.html", &site)?;
 
     Ok(site)

@@ -1,6 +1,6 @@
 //! The look of the controls.
 
-use eframe::egui::{self, Color32, RichText, Ui, style::ScrollStyle};
+use eframe::egui::{self, Color32, FontData, FontDefinitions, RichText, Ui, style::ScrollStyle};
 use throng_scenes::palette::Colour;
 
 pub const TEXT: Color32 = Color32::from_rgb(226, 230, 240);
@@ -14,7 +14,17 @@ pub fn colour([red, green, blue]: Colour) -> Color32 {
     Color32::from_rgb(red, green, blue)
 }
 
+/// One font for all text. egui's others, for code and icons, would add 0.15 MB to the page's download.
+fn fonts() -> FontDefinitions {
+    let name = "Ubuntu-Light";
+    let mut fonts = FontDefinitions::empty();
+    fonts.font_data.insert(name.into(), FontData::from_static(epaint_default_fonts::UBUNTU_LIGHT).into());
+    fonts.families.values_mut().for_each(|family| family.push(name.into()));
+    fonts
+}
+
 pub fn apply(context: &egui::Context) {
+    context.set_fonts(fonts());
     // In a slow scene, the press and the release of a click can be handled seconds apart.
     context.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
     context.set_theme(egui::Theme::Dark);
