@@ -23,8 +23,8 @@ use self::random::Random;
 static HEAP: TrackingAllocator = TrackingAllocator::new();
 
 /// These have found faults: a refused impulse that changed the world, an impulse that overflowed, a body asleep
-/// on what it had left, and a level that was entered twice.
-const SEEDS_OF_FAULTS: [u64; 4] = [135, 525, 1555, 1665];
+/// on what it had left, a level that was entered twice, and an overlap that depended on an index's history.
+const SEEDS_OF_FAULTS: [u64; 5] = [135, 525, 1555, 1665, 3678];
 
 /// The length of a range of seeds, unless a time is given.
 const RANGE_LENGTH: u64 = 24;

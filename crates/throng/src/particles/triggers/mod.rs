@@ -130,10 +130,14 @@ impl<const N: usize> ParticleTriggers<N> {
         let region = expanded(bounds, self.paths.margin);
         self.candidates.clear();
         particles.query_aabb(region, |particle| {
-            // Which others the index visits depends on its history, and a test of a far one may overflow.
-            let own = Aabb::around(particles.positions()[particle], [2.0 * particles.radii.get(particle); N]);
-            let path = union(translated(own, self.paths.travel(particles, particle).scaled(-1.0)), own);
-            self.candidates.extend(path.overlaps(&bounds).then_some(particle as u32));
+            // Which others the index visits depends on its history, and rounding can take the path of a far one
+            // through the trigger. So only those that it has to visit count.
+            let (center, radius) = (particles.positions()[particle], particles.radii.get(particle));
+            if Aabb::around(center, [radius; N]).overlaps(&region) {
+                let own = Aabb::around(center, [2.0 * radius; N]);
+                let path = union(translated(own, self.paths.travel(particles, particle).scaled(-1.0)), own);
+                self.candidates.extend(path.overlaps(&bounds).then_some(particle as u32));
+            }
         });
         self.paths.query_long(bounds, |particle| self.candidates.push(particle as u32));
         self.candidates.fit_capacity();
