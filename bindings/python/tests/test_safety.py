@@ -6,6 +6,7 @@ import gc
 import math
 import random
 import resource
+import signal
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -118,6 +119,15 @@ def test_half_a_million_reads_leave_memory_flat(space):
     assert peak_after(500_000) < before + 4096
 
 
+@pytest.fixture
+def ctrl_c():
+    """A shell's background job starts with Ctrl-C ignored, and Python leaves it so."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("ctrl_c")
 def test_a_step_lets_other_threads_run_and_ctrl_c_stop_it(space):
     world = space.busy()
     # The timer can only fire while the step has let go of the interpreter.
